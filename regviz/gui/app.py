@@ -5,7 +5,7 @@ import signal
 import sys
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QEventLoop, QStandardPaths, Qt, QTimer
 from PySide6.QtGui import QIcon
@@ -15,17 +15,20 @@ from regviz.analysis.opening import with_options
 from regviz.analysis.settings import Provenance, Settings
 from regviz.gui.faults import Faults
 from regviz.gui.preferences import Preferences
-from regviz.gui.tuning import Tuning
-from regviz.gui.window import Window
+from regviz.gui.tuning import OwnProcessTuning, Tuning, restore_plain_imports
+
+if TYPE_CHECKING:
+    from regviz.gui.window import Window
 
 _OURS = "started by regviz"
-_open_windows: list[Window] = []
+_open_windows: list["Window"] = []
 
 
 def run(settings: Settings, file: Provenance | None, options: dict[str, Any]) -> int:
     """Show `settings`, or the file once it has been read; `options` are model flags."""
     # SciPy's own BLAS is loaded later, out of reach of the limit that `Tuning` sets.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    restore_plain_imports()
     app = application()
     window = open_window(settings, own_process=True)
     sys.excepthook = Faults(window.notices, window.preferences.folder / "regviz.log")
@@ -66,10 +69,16 @@ def application() -> QApplication:
     return app
 
 
-def open_window(settings: Settings, own_process: bool = False) -> Window:
+def open_window(settings: Settings, own_process: bool = False) -> "Window":
+    # Late, so that it loads after `restore_plain_imports`.
+    from regviz.gui.window import Window
+
     window = Window(settings, Preferences(user_folder()))
     window.setWindowIcon(QIcon(str(files("regviz") / "resources" / "regviz.svg")))
-    Tuning(window, own_process)
+    if own_process:
+        OwnProcessTuning(window, window.engine.right_of_way.give_way_to_window)
+    else:
+        Tuning(window)
     window.show()
     return window
 

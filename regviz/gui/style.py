@@ -114,7 +114,6 @@ QHeaderView::section, QTableCornerButton::section {{
     border-right: 1px solid {line}; padding: 3px 7px;
 }}
 QHeaderView::up-arrow, QHeaderView::down-arrow {{ subcontrol-position: top center; }}
-QTableView::item {{ padding: 0 5px; }}
 QSplitter::handle {{ background: transparent; }}
 """
 

@@ -1,29 +1,31 @@
 """Tuning the interpreter for a window with worker threads."""
 
+import builtins
 import ctypes
 import gc
 import platform
 import sys
+import threading
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
 from threadpoolctl import threadpool_limits
 
 _MANY_MODULES = 40
 _M_ARENA_MAX = -8
+_TRIM_MS = 5000
+
+
+def restore_plain_imports() -> None:
+    """PySide reads the source of every module imported after it, which costs a quarter more."""
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 
 class Tuning(QObject):
-    """Lasts as long as its parent, and then puts everything back.
+    """What any window needs. It lasts as long as its parent, and then puts everything back."""
 
-    Only a process that is regviz's `own` has its long-lived objects frozen.
-    """
-
-    def __init__(self, parent: QObject, own: bool) -> None:
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._own, self._modules = own, 0
-        if own and platform.libc_ver()[0] == "glibc":
-            # Each short-lived worker would otherwise leave a heap of its own, which never shrinks.
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
         collecting, interval = gc.isenabled(), sys.getswitchinterval()
         # The cycle collector crashes if it frees a Qt object on a worker, so it runs from a timer.
         gc.disable()
@@ -31,9 +33,7 @@ class Tuning(QObject):
         sys.setswitchinterval(0.0005)
         # Small factorisations are slower on several threads, whose spinning starves the window.
         limits = threadpool_limits(1, "blas")
-        timer = QTimer(self, interval=250)
-        timer.timeout.connect(self._collect)
-        timer.start()
+        _every(250, self, self.collect)
 
         def restore() -> None:
             # A window that opened beside another found all this already done.
@@ -44,11 +44,50 @@ class Tuning(QObject):
 
         self.destroyed.connect(restore)
 
-    def _collect(self) -> None:
-        if self._own and len(sys.modules) > self._modules + _MANY_MODULES:
-            # A library's objects never die, and visiting them all would stall the window.
-            self._modules = len(sys.modules)
-            gc.freeze()
+    def collect(self) -> None:
         counts, thresholds = gc.get_count(), gc.get_threshold()
         if due := [age for age in range(3) if counts[age] > thresholds[age]]:
             gc.collect(max(due))
+
+
+class OwnProcessTuning(Tuning):
+    """And what may be done only when the process is not somebody else's program."""
+
+    def __init__(self, parent: QObject, give_way: Callable[[], None]) -> None:
+        super().__init__(parent)
+        self._modules = 0
+        sys.meta_path.insert(0, _CourteousImports(give_way))
+        if platform.libc_ver()[0] == "glibc":
+            libc = ctypes.CDLL(None)
+            # Each short-lived worker would otherwise leave a heap of its own, which never shrinks.
+            libc.mallopt(_M_ARENA_MAX, 2)
+            # Nor are the holes that large arrays leave in a heap given back unasked.
+            _every(_TRIM_MS, self, lambda: _in_background(lambda: libc.malloc_trim(0)))
+
+    def collect(self) -> None:
+        if len(sys.modules) > self._modules + _MANY_MODULES:
+            # A library's objects never die, and visiting them all would stall the window.
+            self._modules = len(sys.modules)
+            gc.freeze()
+        super().collect()
+
+
+class _CourteousImports:
+    """Finds nothing. It lets a worker that is loading a large library pause between modules."""
+
+    def __init__(self, give_way: Callable[[], None]) -> None:
+        self._give_way = give_way
+
+    def find_spec(self, *_: object, **__: object) -> None:
+        if threading.current_thread() is not threading.main_thread():
+            self._give_way()
+
+
+def _every(milliseconds: int, parent: QObject, act: Callable[[], None]) -> None:
+    timer = QTimer(parent, interval=milliseconds)
+    timer.timeout.connect(act)
+    timer.start()
+
+
+def _in_background(act: Callable[[], None]) -> None:
+    threading.Thread(target=act, name="regviz-trim", daemon=True).start()

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from regviz.analysis.settings import Settings
 from regviz.errors import RegvizError
-from regviz.figures.theme import Theme
 from regviz.gui.controllers.appearance import Appearance
 from regviz.gui.controllers.document import Document
 from regviz.gui.controllers.errands import Latest
@@ -87,6 +86,7 @@ class Window(QMainWindow):
         self.splitter.restoreState(preferences.get("splitter", self.splitter.saveState()))
         # Late enough that loading the solvers never delays the first picture.
         QTimer.singleShot(700, self, self.engine.warmup.start)
+        QTimer.singleShot(1500, self, self.plots.build_ahead)
 
     def reset_layout(self) -> None:
         room = self.screen().availableGeometry()
@@ -159,7 +159,7 @@ class Window(QMainWindow):
         self.menus.fill_plot_menu(view)
 
     def _dress(self) -> None:
-        theme: Theme = self.appearance.theme
+        theme = self.appearance.theme
         self.plots.set_style(theme, self.appearance.scale)
         self.strip.readings.theme = theme
         if self.table is not None:

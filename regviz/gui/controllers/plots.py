@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication
 
@@ -13,10 +13,15 @@ from regviz.figures.catalog import PLOTS
 from regviz.figures.description import Box
 from regviz.figures.options import Option
 from regviz.figures.theme import LIGHT, Theme
+from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.document import Document
 from regviz.gui.controllers.selection import Selection
+from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.choices import QuietChoice, Toggle
 from regviz.gui.views.plot import PlotView
+
+_BUILD_PAUSE_MS = 25
+_LONGEST_CHOICE = 28
 
 
 class Plots(QObject):
@@ -34,11 +39,24 @@ class Plots(QObject):
         self.visible: list[PlotView] = []
         self._theme, self._scale, self._dimmed = LIGHT, 1.0, False
         self._holding = False
+        self._unbuilt = [name for topic in TOPICS.values() for name in topic.plots]
+        self._spare: list[PlotView] = []
+        self.destroyed.connect(partial(_discard, self._spare))
         document.arrived.connect(self._show_frame)
         document.released.connect(self._release_axes)
 
+    def build_ahead(self) -> None:
+        """Make the other pages' plots in idle moments: four at once would stall the window."""
+        if self._unbuilt and not (self._document.dragging or self._document.behind):
+            self._spare.append(self._build(self._unbuilt[0]))
+        if self._unbuilt:
+            QTimer.singleShot(_BUILD_PAUSE_MS, self, self.build_ahead)
+
     def make(self, name: str) -> PlotView:
-        view = PlotView(name, PLOTS[name].title)
+        if view := next((view for view in self._spare if view.name == name), None):
+            self._spare.remove(view)
+        else:
+            view = self._build(name)
         canvas = view.canvas
         canvas.zoomed.connect(partial(self._zoomed, name))
         canvas.knob_moved.connect(self._turn)
@@ -79,6 +97,10 @@ class Plots(QObject):
         for view in self.visible:
             view.set_dimmed(dimmed)
 
+    def _build(self, name: str) -> PlotView:
+        self._unbuilt.remove(name)
+        return PlotView(name, PLOTS[name].title)
+
     def _dress(self, view: PlotView) -> None:
         font = QFont(QApplication.font())
         font.setPointSizeF(font.pointSizeF() * 0.95 * self._scale)
@@ -94,21 +116,19 @@ class Plots(QObject):
             view.canvas.set_zoom(dict(document.look.zooms).get(view.name))
             view.show_figure(figure, self._holding)
             view.set_dimmed(self._dimmed and document.behind)
-            if (
-                offered := (
-                    frame.fit.model,
-                    frame.fit.path,
-                    frame.request.look,
-                    document.settings.against,
-                )
-            ) == self._offered.get(view):
-                continue
-            self._offered[view] = offered
-            for option, tool in self._tools[view]:
-                choices = option.choices(frame.fit)
-                tool.set_options([(value, text[:28]) for value, text in choices])
-                tool.show_value(option.value(document.settings, frame.request.look))
-                tool.setVisible(len(choices) > 1)
+            self._offer_options(view, frame)
+
+    def _offer_options(self, view: PlotView, frame: Frame) -> None:
+        settings, look = self._document.settings, frame.request.look
+        offered = (frame.fit.model, frame.fit.path, look, settings.against)
+        if offered == self._offered.get(view):
+            return
+        self._offered[view] = offered
+        for option, tool in self._tools[view]:
+            choices = option.choices(frame.fit)
+            tool.set_options([(value, text[:_LONGEST_CHOICE]) for value, text in choices])
+            tool.show_value(option.value(settings, look))
+            tool.setVisible(len(choices) > 1)
 
     def _release_axes(self) -> None:
         if self._holding:
@@ -132,3 +152,8 @@ class Plots(QObject):
         elif value:
             # Least squares is shown on the ridge path, so leaving λ = 0 means ridge.
             self._document.edit(penalty="ridge", lam=value)
+
+
+def _discard(views: list[PlotView], *_: object) -> None:
+    for view in views:
+        view.deleteLater()

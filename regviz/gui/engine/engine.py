@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from regviz.analysis.workspace import Workspace
 from regviz.gui.engine.frames import Frame, Request, compute
+from regviz.gui.engine.right_of_way import RightOfWay
 from regviz.gui.engine.slow_lane import SlowLane
 from regviz.gui.engine.warmup import Warmup
 from regviz.tasks import Cancelled, Task
@@ -21,7 +22,6 @@ T = TypeVar("T")
 _PATIENCE_SECONDS = 0.15
 _QUICK_SECONDS = 0.03
 _LONGEST_WAIT_SECONDS = 10
-_LONGEST_PAUSE_SECONDS = 0.2
 
 
 class Engine(QObject):
@@ -44,18 +44,17 @@ class Engine(QObject):
         self._likely: Request | None = None
         self._frame_seconds = 0.0
         self._undelivered = 0
-        self._window_served = threading.Event()
-        self._window_served.set()
+        self.right_of_way = RightOfWay(lambda: self.idle, self)
         self._errands: dict[Task, threading.Thread] = {}
         self.warmup = Warmup()
-        self._slow = SlowLane(self._redo, self._give_way)
+        self._slow = SlowLane(self._redo, self.right_of_way.give_way_to_frames)
         self.workspace = Workspace(self._slow)
         self._thread = threading.Thread(target=self._work, name="regviz-live", daemon=True)
         self._thread.start()
 
     def request(self, request: Request) -> None:
         """The newest request replaces any that is waiting."""
-        self._window_served.clear()
+        self.right_of_way.frame_wanted()
         with self._wake:
             self._newest, self._due, self._likely = request, True, None
             self._wake.notify()
@@ -68,7 +67,7 @@ class Engine(QObject):
 
     def painted(self) -> None:
         """The newest frame is on the screen, so background work may have the GIL again."""
-        self._window_served.set()
+        self.right_of_way.frame_painted()
 
     def errand(
         self,
@@ -78,7 +77,8 @@ class Engine(QObject):
         failed: Callable[[Exception], None],
     ) -> Task:
         """One job beside the fit, such as reading or writing a file. Cancelled, it says nothing."""
-        task = Task(label, self._give_way)
+        task = Task(label, self.right_of_way.give_way_to_frames)
+        self.right_of_way.work_begins()
 
         def conclude(report: Callable[[], None]) -> None:
             del self._errands[task]
@@ -126,7 +126,7 @@ class Engine(QObject):
         with self._wake:
             self._closed = True
             self._wake.notify()
-        self._window_served.set()
+        self.right_of_way.close()
         for task in self.tasks():
             task.cancel()
         self.warmup.close()
@@ -135,10 +135,6 @@ class Engine(QObject):
         for thread in self._errands.values():
             # One may be inside a library that cannot be interrupted; it writes nothing half-way.
             thread.join(_LONGEST_WAIT_SECONDS)
-
-    def _give_way(self) -> None:
-        if not self._window_served.wait(_LONGEST_PAUSE_SECONDS):
-            self._window_served.set()
 
     def _redo(self) -> None:
         with self._wake:
@@ -170,11 +166,8 @@ class Engine(QObject):
                 if self._closed or self._newest is None:
                     return
                 likely, self._likely = None if self._due else self._likely, None
-                request, task, start = (
-                    likely or self._newest,
-                    Task("Fitting", self._abandon_if_overtaken),
-                    time.monotonic(),
-                )
+                request, start = likely or self._newest, time.monotonic()
+                task = Task("Fitting", self._at_checkpoint)
                 self._due, self._running = False, (request, task, start)
             if likely:
                 # If it fails, it will fail again when it is really asked for, and be reported then.
@@ -199,8 +192,9 @@ class Engine(QObject):
         self._post(partial(self.arrived.emit, frame))
         self._slow.end_frame()
 
-    def _abandon_if_overtaken(self) -> None:
+    def _at_checkpoint(self) -> None:
         """Long work goes on only while the newest request would have to repeat it."""
+        self.right_of_way.give_way_to_window()
         running, newest = self._running, self._newest
         if running is None or newest is None or running[0] is newest:
             return

@@ -11,8 +11,8 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     Qt,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QToolTip
 
 from regviz.data.table import Column
 from regviz.export.cells import safe_text
@@ -22,6 +22,11 @@ Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROLES = Qt.ItemDataRole
 _MOST_COPIED_CELLS = 50_000
+_LONGEST_CELL = 200
+_PADDING = 8
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_FADED = QColor("#8c95a1")
 
 
 @dataclass(frozen=True)
@@ -66,41 +71,54 @@ class GridModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.fields)
 
     def data(self, index: Index, role: int = _ROLES.DisplayRole) -> Any:
-        if role == _DISPLAY:
-            return self.fields[index.column()].text(self.row_at(index.row()))[:200]
-        if role == _ALIGNMENT:
-            return _RIGHT if self.fields[index.column()].numeric else None
-        if role == _BACKGROUND:
-            return self.tint(self.row_at(index.row()))
-        if role == _FOREGROUND and self.faded(self.row_at(index.row()), index.column()):
-            return QColor("#8c95a1")
-        return None
+        if role != _ROLES.DisplayRole:
+            return None
+        return self.fields[index.column()].text(self.row_at(index.row()))[:_LONGEST_CELL]
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = _ROLES.DisplayRole
     ) -> Any:
         if orientation == Qt.Orientation.Horizontal and section < len(self.fields):
-            if role == _DISPLAY:
+            if role == _ROLES.DisplayRole:
                 return self.fields[section].title
-            if role == _ALIGNMENT:
+            if role == _ROLES.TextAlignmentRole:
                 return _RIGHT if self.fields[section].numeric else _LEFT
         return None
 
 
-# Looked up once: `data` runs seven times for every cell that is painted.
-_DISPLAY, _ALIGNMENT = int(_ROLES.DisplayRole), int(_ROLES.TextAlignmentRole)
-_BACKGROUND, _FOREGROUND = int(_ROLES.BackgroundRole), int(_ROLES.ForegroundRole)
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+class _CellPainter(QStyledItemDelegate):
+    """Qt's own asks the model seven questions about each cell, every one a call into Python."""
+
+    def __init__(self, cells: GridModel, parent: QTableView) -> None:
+        super().__init__(parent)
+        self._cells = cells
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        cells, rect, state, palette = self._cells, option.rect, option.state, option.palette
+        row, column = cells.row_at(index.row()), index.column()
+        if state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(rect, palette.highlight())
+        elif tint := cells.tint(row):
+            painter.fillRect(rect, tint)
+        painter.setPen(_FADED if cells.faded(row, column) else palette.text().color())
+        if state & QStyle.StateFlag.State_HasFocus:
+            painter.drawRect(rect.adjusted(0, 0, -1, -1))
+        field, room = cells.fields[column], rect.adjusted(_PADDING, 0, -_PADDING, 0)
+        words = " ".join(field.text(row)[:_LONGEST_CELL].split())
+        words = option.fontMetrics.elidedText(words, Qt.TextElideMode.ElideRight, room.width())
+        painter.drawText(room, _RIGHT if field.numeric else _LEFT, words)
 
 
 class Grid(QTableView):
+    """Space presses the heading of the current column."""
+
     def __init__(self, name: str) -> None:
         super().__init__(wordWrap=False, showGrid=False)
         configured(self, alternatingRowColors=True)
         self.cells = GridModel()
         self.cells.setParent(self)
         self.setModel(self.cells)
+        self.setItemDelegate(_CellPainter(self.cells, self))
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -127,12 +145,28 @@ class Grid(QTableView):
         return [range(s.top(), s.bottom() + 1) for s in map(spans.at, range(spans.count()))]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not event.matches(QKeySequence.StandardKey.Copy):
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self._copy()
+        elif event.key() == Qt.Key.Key_Space and not event.modifiers():
+            self._press_heading(max(self.currentIndex().column(), 0))
+        else:
             super().keyPressEvent(event)
+
+    def _press_heading(self, column: int) -> None:
+        header, orders = self.horizontalHeader(), Qt.SortOrder
+        if column >= len(self.cells.fields):
             return
+        if header.isSortIndicatorShown():
+            now = header.sortIndicatorSection(), header.sortIndicatorOrder()
+            rising = now != (column, orders.AscendingOrder)
+            header.setSortIndicator(column, orders.AscendingOrder if rising else orders.DescendingOrder)
+        header.sectionClicked.emit(column)
+
+    def _copy(self) -> None:
         cells, positions = self.cells, self.picked()
         if sum(map(len, positions)) * len(cells.fields) > _MOST_COPIED_CELLS:
-            QApplication.beep()
+            words = f"At most {_MOST_COPIED_CELLS:,} cells can be copied at once."
+            QToolTip.showText(self.mapToGlobal(self.rect().center()), words, self)
             return
         rows = [cells.row_at(at) for at in sorted({at for span in positions for at in span})]
         lines = [[safe_text(f.title) for f in cells.fields]]

@@ -41,6 +41,14 @@ _STEP: dict[str, Any] = {
     "example": tuple(EXAMPLES),
     "page": tuple(TOPICS),
 }
+_KINDS = {
+    int: "a whole number",
+    float: "a number",
+    str: "text in quotes",
+    bool: "true or false",
+    list: 'a list of text, as ["a", "b"]',
+    dict: "a table, as { degree = 3 }",
+}
 
 
 @dataclass(frozen=True)
@@ -141,10 +149,7 @@ class _Reader:
     ) -> tuple[Settings, Look]:
         given = entry.get(key, {})
         self._check(given, _CONTROLS)
-        changes = {
-            n: _CONTROLS[n](v) if _CONTROLS[n] is float else tuple(v) if _CONTROLS[n] is list else v
-            for n, v in given.items()
-        }
+        changes = {name: _as_setting(_CONTROLS[name], value) for name, value in given.items()}
         if not isinstance(settings.data.source, Generator):
             for name in changes.keys() & _GENERATOR.keys():
                 self._fail(name, f"only generated data have “{name}”")
@@ -152,11 +157,10 @@ class _Reader:
             name: changes.pop(name) for name in list(changes) if name in Look.__dataclass_fields__
         }
         try:
-            return self._workspace.fit(edited(settings, changes), whole=False).settings, replace(
-                look, **looks
-            )
+            fit = self._workspace.fit(edited(settings, changes), whole=False)
         except RegvizError as error:
             self._fail(key, str(error))
+        return fit.settings, replace(look, **looks)
 
     def _check(self, table: dict[str, Any], kinds: dict[str, Any]) -> None:
         for key, value in table.items():
@@ -181,11 +185,7 @@ class _Reader:
         raise RegvizError(f"line {next(lines, self._from) + 1}: {problem}")
 
 
-_KINDS = {
-    int: "a whole number",
-    float: "a number",
-    str: "text in quotes",
-    bool: "true or false",
-    list: 'a list of text, as ["a", "b"]',
-    dict: "a table, as { degree = 3 }",
-}
+def _as_setting(kind: object, value: Any) -> Any:
+    if kind is float:
+        return float(value)
+    return tuple(value) if kind is list else value

@@ -10,6 +10,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def so_far(done: int, total: int, noun: str) -> str:
+    return counted(done, noun) + (" so far" if done < total else "")
+
+
 def listed(names: Sequence[str], most: int = 5) -> str:
     quoted = [f"“{name}”" for name in names[:most]]
     if len(names) > most:

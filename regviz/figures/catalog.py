@@ -25,6 +25,7 @@ from regviz.figures.description import Figure
 from regviz.figures.error_plot import error_figure
 from regviz.figures.fit_plot import fit_figure
 from regviz.figures.geometry_plot import geometry_figure
+from regviz.figures.likelihood_plot import likelihood_figure
 from regviz.figures.map_plot import map_figure
 from regviz.figures.options import Option
 from regviz.figures.path_plot import path_figure
@@ -74,7 +75,7 @@ PLOTS = {
     "null-coefficients": Plot(
         "Coefficients in the null space", null_plots.null_coefficients_figure
     ),
-    "likelihood": Plot("Likelihood", prior_plots.likelihood_figure),
+    "likelihood": Plot("Likelihood", likelihood_figure),
     "prior": Plot("Prior, likelihood and posterior", prior_plots.prior_figure, (options.TERM,)),
     "prior-draws": Plot("Curves from the prior", prior_plots.prior_draws_figure),
     "posterior": Plot("The posterior", prior_plots.posterior_figure),

@@ -12,9 +12,9 @@ from regviz.errors import NotApplicable
 from regviz.figures.axes import Axis
 from regviz.figures.description import Bars, Entries, Figure, Mark, Points
 from regviz.figures.scene import Scene
-from regviz.figures.stems import ZERO_LINE, require_terms, term_axis
+from regviz.figures.stems import ZERO_LINE, dot_size, require_terms, term_axis, term_positions
 from regviz.figures.trace import covering_axis, in_original_units
-from regviz.words import figure
+from regviz.words import figure, so_far
 
 _TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
 _ENDS = tuple(f"{100 * tail:g}%" for tail in _TAILS)
@@ -60,10 +60,10 @@ def spread_figure(scene: Scene) -> Figure:
     fit = scene.fit
     require_terms(fit)
     x, values = term_axis(fit, original=False), fit.scaled_coefficients
-    positions, refits = np.arange(1.0, len(values) + 1), _bootstrap(scene, insist=True)
+    positions, refits = term_positions(len(values)), _bootstrap(scene, insist=True)
     ends = np.quantile(refits.scaled, _TAILS, axis=0) if refits else values[None]
     y = covering_axis(fit, np.vstack([ends, values]), original=False)
-    size = 7.0 if len(values) <= 40 else 4.0
+    size = dot_size(len(values))
     marks: list[Mark] = [ZERO_LINE]
     if refits:
         label = f"middle {LEVEL:.0%} of refits"
@@ -80,7 +80,12 @@ def spread_figure(scene: Scene) -> Figure:
         )
     marks.append(_per_term(scene, y.place(values), values, size, "fitted"))
     return Figure(
-        "Bootstrap spread", x, y, tuple(marks), _so_far(refits), awaiting=("refits",) * (not refits)
+        "Bootstrap spread",
+        x,
+        y,
+        tuple(marks),
+        _so_far(refits),
+        awaiting=() if refits else ("refits",),
     )
 
 
@@ -95,7 +100,7 @@ def selection_figure(scene: Scene) -> Figure:
     marks: list[Mark] = [ZERO_LINE]
     if refits := _bootstrap(scene, insist=True):
         share = 100 * (refits.scaled != 0).mean(axis=0)
-        positions, size = np.arange(1.0, len(share) + 1), 7.0 if len(share) <= 40 else 4.0
+        positions, size = term_positions(len(share)), dot_size(len(share))
         stems = Bars(positions, 0 * share, share, size / 4, ink="fit")
         marks += [
             replace(mark, layer="refits") for mark in (stems, _per_term(scene, share, share, size))
@@ -106,7 +111,7 @@ def selection_figure(scene: Scene) -> Figure:
         y,
         tuple(marks),
         _so_far(refits),
-        awaiting=("refits",) * (not refits),
+        awaiting=() if refits else ("refits",),
     )
 
 
@@ -125,7 +130,7 @@ def _per_term(
 ) -> Points:
     labels, terms = scene.fit.design.labels, np.arange(len(heights))
     return Points(
-        np.arange(1.0, len(terms) + 1),
+        term_positions(len(terms)),
         heights,
         size,
         ink="fit",
@@ -136,6 +141,4 @@ def _per_term(
 
 
 def _so_far(refits: Refits | None) -> str:
-    if refits is None:
-        return ""
-    return f"{len(refits)} bootstrap samples" + " so far" * (len(refits) < REPEATS)
+    return "" if refits is None else so_far(len(refits), REPEATS, "bootstrap sample")

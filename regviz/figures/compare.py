@@ -9,7 +9,14 @@ from regviz.figures.axes import Axis
 from regviz.figures.description import Entries, Figure, Heading, Mark, Rule
 from regviz.figures.pins import Pin, pinned
 from regviz.figures.scene import Scene
-from regviz.figures.stems import LOG_BOTH_WAYS, ZERO_LINE, selection_counts, stem_marks, term_axis
+from regviz.figures.stems import (
+    LOG_BOTH_WAYS,
+    ZERO_LINE,
+    selection_counts,
+    stem_marks,
+    term_axis,
+    term_positions,
+)
 from regviz.figures.summary import model_name
 from regviz.figures.trace import covering_axis, shown_coefficients, true_coefficients
 from regviz.words import figure
@@ -31,7 +38,7 @@ def compare_figure(scene: Scene) -> Figure:
     for k, (entrant, facet) in enumerate(zip(entrants, facets, strict=True)):
         fit = entrant.fit
         count = len(fit.design.names)
-        positions = k + (np.arange(1.0, count + 1) - facet.low) / (facet.high - facet.low)
+        positions = k + (term_positions(count) - facet.low) / (facet.high - facet.low)
         stems = stem_marks(fit, original, positions, y, count * len(fits) / 2, entrant.ink)
         marks += [m if m.ink != entrant.ink else replace(m, label="") for m in stems]
         lines = (
@@ -51,7 +58,7 @@ def errors_table(scene: Scene) -> Figure:
     cv = np.array([entrant.cv or (np.nan, np.nan) for entrant in entrants])
     test = np.array([fit.test_mse for fit in fits], float)
     columns = (
-        Entries("fit", [e.name + " (unproven)" * (not e.fit.proven) for e in entrants]),
+        Entries("fit", [e.name if e.fit.proven else f"{e.name} (unproven)" for e in entrants]),
         Entries("train", np.array([fit.train_mse for fit in fits]), 3),
         *([Entries("test", test, 3)] if np.isfinite(test).any() else []),
         Entries("CV", cv[:, 0], 3),
@@ -85,4 +92,4 @@ def _progress(scene: Scene, entrants: list[Pin]) -> str:
     wanted, ready = len(scene.fit.settings.pins), sum(entrant.ink != "fit" for entrant in entrants)
     if not wanted:
         return "pin this fit, then change the model"
-    return f"{wanted - ready} more to come" * (ready < wanted)
+    return f"{wanted - ready} more to come" if ready < wanted else ""

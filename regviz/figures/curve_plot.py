@@ -32,7 +32,7 @@ class CurvePlot:
         with_test = shows_test_rows(sample)
         self.x = column_axis(sample, column, 0.03, with_test)
         self.y = column_axis(sample, sample.target, 0.14, with_test)
-        self.box = scene.zoom or Box(self.x.low, self.x.high, self.y.low, self.y.high)
+        self.box = scene.zoom or Box.of(self.x, self.y)
         self.height = self.box.top - self.box.bottom
         self.grid = np.linspace(self.box.left, self.box.right, _SAMPLES)
         key = (sample.data, column.name)

@@ -14,7 +14,7 @@ from regviz.figures.formula import number
 from regviz.figures.geometry_plot import among_penalized, chosen_terms, geometry_figure
 from regviz.figures.lines import needed
 from regviz.figures.scene import Scene
-from regviz.figures.stems import ZERO_LINE, term_axis
+from regviz.figures.stems import ZERO_LINE, dot_size, term_axis, term_positions
 from regviz.figures.trace import covering_axis
 from regviz.solvers.descent import Method
 
@@ -58,7 +58,7 @@ class _State:
         last = len(self.run.iterates) - 1 if self.run else STEPS
         self.k = min(max(scene.look.iteration, 0), last)
         self.name = f"iterate {self.k:,}"
-        self.awaiting = (_LAYER,) * (self.run is None)
+        self.awaiting = (_LAYER,) if self.run is None else ()
         self.iterate: Coefficients | None = None
         if self.run:
             self.iterate = scene.fit.problem.lift(self.run.iterates[self.k : self.k + 1])
@@ -67,10 +67,8 @@ class _State:
 def descent_figure(scene: Scene) -> Figure:
     state, step = _State(scene), scene.look.step
     title, rule, story = METHODS[state.method]
-    x, y = (
-        Axis("iteration", -0.012 * STEPS, 1.012 * STEPS, "integer"),
-        Axis("distance to β*", -6, 1, "log"),
-    )
+    x = Axis("iteration", -0.012 * STEPS, 1.012 * STEPS, "integer")
+    y = Axis("distance to β*", -6, 1, "log")
     marks: list[Mark] = []
     numbers = ""
     if run := state.run:
@@ -90,7 +88,11 @@ def descent_figure(scene: Scene) -> Figure:
             scene.fit.path.memo(run, lambda: line),
             Points(steps[[state.k]], heights[[state.k]], 8, ink="other"),
         ]
-        rate = rf" \quad η = {number(step)}/L = {number(run.rate)}" * (state.method != "coordinate")
+        rate = (
+            rf" \quad η = {number(step)}/L = {number(run.rate)}"
+            if state.method != "coordinate"
+            else ""
+        )
         numbers = (
             rf"{rate} \quad ‖β_{{{state.k}}} − β^{{*}}‖ = {number(float(run.distances[state.k]))}"
         )
@@ -124,11 +126,9 @@ def descent_fit_figure(scene: Scene) -> Figure:
 def descent_stems_figure(scene: Scene) -> Figure:
     state, fit = _State(scene), scene.fit
     exact = fit.scaled_coefficients
-    y, positions = (
-        covering_axis(fit, np.vstack([1.3 * exact, -0.2 * exact]), False),
-        np.arange(1.0, len(exact) + 1),
-    )
-    size = 7.0 if len(exact) <= 40 else 4.0
+    y = covering_axis(fit, np.vstack([1.3 * exact, -0.2 * exact]), False)
+    positions = term_positions(len(exact))
+    size = dot_size(len(exact))
     marks: list[Mark] = [
         ZERO_LINE,
         Points(positions, y.place(exact), 1.8 * size, "dash", ink="fit", label="exact"),
@@ -144,7 +144,7 @@ def descent_stems_figure(scene: Scene) -> Figure:
                 positions[~zero], heights[~zero], size, ink="other", label="iterate", layer=_LAYER
             ),
         ]
-        remark = f"{zero.sum()} zeros of {np.count_nonzero(exact == 0)}" * (not exact.all())
+        remark = "" if exact.all() else f"{zero.sum()} zeros of {np.count_nonzero(exact == 0)}"
     return Figure(
         f"Stems of {state.name}",
         term_axis(fit, False),
@@ -163,7 +163,7 @@ def descent_geometry_figure(scene: Scene) -> Figure:
         x, y = state.run.iterates[: state.k + 1, pair].T
         marks.append(Line(x, y, 1.0, ink="other", label="iterates", layer=_LAYER))
         marks.append(Points(x[-1:], y[-1:], 8, ink="other", layer=_LAYER))
-    remark = "other terms at the optimum" * bool(backdrop.remark)
+    remark = "other terms at the optimum" if backdrop.remark else ""
     title = f"Route to {state.name}"
     return Figure(
         title, backdrop.x, backdrop.y, tuple(marks), remark, awaiting=state.awaiting, square=True

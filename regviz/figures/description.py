@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from regviz.analysis.settings import Knob
-from regviz.arrays import Floats, Ints
+from regviz.arrays import Floats, Ints, Mask
 from regviz.figures.axes import Axis
 from regviz.figures.theme import Ink
 from regviz.words import figure
@@ -25,6 +25,13 @@ class Box(NamedTuple):
     right: float
     bottom: float
     top: float
+
+    @staticmethod
+    def of(x: Axis, y: Axis) -> "Box":
+        return Box(x.low, x.high, y.low, y.high)
+
+    def contains(self, x: Floats, y: Floats) -> Mask:
+        return (x >= self.left) & (x <= self.right) & (y >= self.bottom) & (y <= self.top)
 
     def squared(self, aspect: float) -> "Box":
         """Widened about its centre, for equal units in a frame of this width ÷ height."""
@@ -175,7 +182,7 @@ class Figure:
 
     @property
     def box(self) -> Box:
-        return Box(self.x.low, self.x.high, self.y.low, self.y.high)
+        return Box.of(self.x, self.y)
 
     @property
     def legend(self) -> list[Mark]:

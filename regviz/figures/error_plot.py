@@ -9,16 +9,16 @@ from regviz.analysis import curves, validation
 from regviz.analysis.curves import Curve
 from regviz.analysis.fit import Fit
 from regviz.arrays import Floats
-from regviz.features.bases import BASES
 from regviz.figures.axes import Axis, padded
-from regviz.figures.description import Bars, Figure, Line, Mark, Points, Rule
+from regviz.figures.description import Bars, Figure, Line, Mark, Points
 from regviz.figures.scene import Scene
 from regviz.figures.stems import require_terms
 from regviz.figures.theme import Ink
-from regviz.figures.trace import trace_of
+from regviz.figures.trace import basis_axis, marker_at, trace_of
 from regviz.words import figure
 
 _MOST_ERROR_BARS = 32
+_CRITERION = "information criterion"
 
 
 def error_figure(scene: Scene) -> Figure:
@@ -70,14 +70,12 @@ def _against_penalty(scene: Scene) -> Figure:
 
 def _against_basis(scene: Scene) -> Figure:
     fit, criteria, settings = scene.fit, scene.look.criteria, scene.fit.settings
-    size, knob = BASES[settings.features.basis].size, curves.studied_knob(settings)
-    assert size is not None
+    knob = curves.studied_knob(settings)
+    assert knob is not None
     study = curves.basis_sweep(fit.sample, settings.features, settings.penalization)
     curve = scene.follow(study)
-    top = curves.basis_sizes(fit.sample, settings.features)[-1]
-    x = Axis(size.label, *padded(0, top, 0.025), "integer")
-    position = float(settings.value(size.field))
-    marker = Rule(position, width=1.6, handle=True, ink="fit")
+    x, position = basis_axis(fit), float(settings.value(knob))
+    marker = marker_at(position)
     held = f"at λ = {figure(fit.lam)}" if fit.path.penalty.knob == "lam" else ""
     if curve is None:
         y = error_axis(fit, fit.train_mse / 2)
@@ -90,9 +88,6 @@ def _against_basis(scene: Scene) -> Figure:
     lines = fit.sample.memo((curve, criteria), lambda: _marks(curve, x, y, name, criteria))
     marks = (*lines, marker, *_current(fit, position, y, criteria))
     return Figure(_title(criteria), x, y, marks, held, knobs=(knob, None))
-
-
-_CRITERION = "information criterion"
 
 
 def _title(criteria: bool) -> str:

@@ -30,7 +30,7 @@ def _curve(scene: Scene) -> Figure:
     editing = look.editing or (sample.truth is not None and sample.table.name == BLANK)
     under: list[Mark] = []
     awaiting: tuple[str, ...] = ()
-    remark = "click adds, right-click deletes" * editing
+    remark = "click adds, right-click deletes" if editing else ""
     over = _pinned_curves(scene, plot)
     if sample.train_count:
         over.append(Line(*plot.curve(fit), 2.4, ink="fit", label="fit"))
@@ -83,8 +83,10 @@ def _basis_functions(scene: Scene, plot: CurvePlot) -> tuple[list[Mark], str]:
     if scene.look.term in fit.design.names:
         chosen = term == fit.design.names.index(scene.look.term)
         marks.append(Line(x[chosen], y[chosen], 2.4, ink="selected"))
-    left_out = f"the {len(shown)} largest terms; " if len(shown) < len(active) else ""
-    return marks, f"{left_out}terms stand on the intercept" if problem.intercept else left_out[:-2]
+    remarks = [f"the {len(shown)} largest terms"] if len(shown) < len(active) else []
+    if problem.intercept:
+        remarks.append("terms stand on the intercept")
+    return marks, "; ".join(remarks)
 
 
 def _against_observed(scene: Scene) -> Figure:
@@ -97,7 +99,7 @@ def _against_observed(scene: Scene) -> Figure:
     x = replace(observed, label=f"observed {observed.label}")
     y = replace(observed, label=f"predicted {observed.label}")
     scatter = Scatter(scene, ("predicted", fit.key), place, moves=True)
-    rows, remark = scatter.marks(Box(x.low, x.high, y.low, y.high))
+    rows, remark = scatter.marks(Box.of(x, y))
     ends = np.array([2 * x.low - x.high, 2 * x.high - x.low])
     marks: list[Mark] = [Line(ends, ends, 1.0, "dashed", ink="muted", label="perfect fit")]
     for pin in pinned(scene):

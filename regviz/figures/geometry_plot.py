@@ -66,7 +66,7 @@ def geometry_figure(scene: Scene) -> Figure:
         Points(solution[:1], solution[1:], 11, ink="fit", label="solution"),
     ]
     others = len(fit.design.names) - 2
-    remark = f"{counted(others, 'other term')} held at the fitted values" * bool(others)
+    remark = f"{counted(others, 'other term')} held at the fitted values" if others else ""
     formula, explanation = _words(plane)
     return Figure(
         "Geometry",

@@ -11,7 +11,7 @@ from regviz.figures.axes import Axis, padded
 from regviz.figures.description import Dash, Figure, Line, Mark, Rule
 from regviz.figures.scene import Scene
 from regviz.figures.theme import Ink
-from regviz.words import figure
+from regviz.words import figure, so_far
 
 _ERROR = "mean squared error"
 
@@ -79,4 +79,4 @@ def _line(
 
 
 def _median_of(found: Learning) -> str:
-    return f"median of {found.draws} draws" + " so far" * (found.draws < DRAWS)
+    return f"median of {so_far(found.draws, DRAWS, 'draw')}"

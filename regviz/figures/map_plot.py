@@ -25,10 +25,8 @@ def map_figure(scene: Scene) -> Figure:
         raise NotApplicable(f"{obstacle} The map is made of it.")
     found = scene.follow(error_map(fit.sample, features, trace.path.family))
     top = curves.basis_sizes(fit.sample, features)[-1]
-    x, y = (
-        lambda_axis(found.extent if found else trace.extent),
-        Axis(size.label, -0.5, top + 0.5, "integer"),
-    )
+    x = lambda_axis(found.extent if found else trace.extent)
+    y = Axis(size.label, -0.5, top + 0.5, "integer")
     here = (
         np.array([min(max(x.at(fit.lam), x.zero_at or x.low), x.high)]),
         np.array([float(getattr(features, size.field))]),
@@ -42,12 +40,13 @@ def map_figure(scene: Scene) -> Figure:
     remark = ""
     if found and (best := found.best):
         remark = (
-            f"best{' so far' * (found.done <= top)}: {size.label} {best[0]}, λ = {figure(best[1])}"
+            f"best{' so far' if found.done <= top else ''}: {size.label} {best[0]}, λ = "
+            f"{figure(best[1])}"
         )
     knob: Knob = "degree" if size.field == "degree" else "count"
     title = f"{trace.path.penalty.title}: {validation.method(fit.model, trace.path)} error"
     return Figure(
-        title, x, y, tuple(marks), remark, awaiting=("map",) * (not found), knobs=("lam", knob)
+        title, x, y, tuple(marks), remark, awaiting=() if found else ("map",), knobs=("lam", knob)
     )
 
 

@@ -29,7 +29,7 @@ def design_figure(scene: Scene) -> Figure:
         n, p = fit.sample.train_count, len(fit.design.names)
         x = _terms(scene, A.shape[1])
         y = Axis(f"row, by {column.name}" if column else "row", 0.5, len(rows) + 0.5, "integer")
-        cut = f"{len(rows):,} rows and {A.shape[1]:,} terms shown" * (A.shape != (n, p))
+        cut = f"{len(rows):,} rows and {A.shape[1]:,} terms shown" if A.shape != (n, p) else ""
         return Figure(
             "Design matrix",
             x,
@@ -55,8 +55,8 @@ def correlation_figure(scene: Scene) -> Figure:
         correlations, x = unit.T @ unit, _terms(scene, unit.shape[1])
         largest = np.abs(np.triu(correlations, 1)).max()
         remarks = [
-            f"the first {_MOST} terms" * (len(fit.design.names) > _MOST),
-            "not centred" * (not problem.intercept),
+            f"the first {_MOST} terms" if len(fit.design.names) > _MOST else "",
+            "" if problem.intercept else "not centred",
         ]
         return Figure(
             "Correlations",
@@ -84,7 +84,7 @@ def _terms(scene: Scene, count: int) -> Axis:
 
 
 def _image(values: Floats, x: Axis, y: Axis, label: str) -> Image:
-    box = Box(x.low, x.high, y.low, y.high)
+    box = Box.of(x, y)
     return Image(
         (values + 1) / 2, box, "diverging", ("−1", "1"), numbers=values, ink="term", label=label
     )

@@ -11,7 +11,7 @@ from regviz.figures.curve_plot import CurvePlot, only_input
 from regviz.figures.description import Bars, Figure, Line, Points
 from regviz.figures.formula import number
 from regviz.figures.scene import Scene
-from regviz.figures.stems import ZERO_LINE, term_axis
+from regviz.figures.stems import ZERO_LINE, dot_size, term_axis, term_positions
 from regviz.figures.trace import covering_axis
 
 
@@ -61,8 +61,8 @@ def null_coefficients_figure(scene: Scene) -> Figure:
     y = covering_axis(
         fit, np.vstack([start.scaled + step.scaled, start.scaled - step.scaled]), False
     )
-    positions = np.arange(1.0, len(fit.design.names) + 1)
-    heights, size = y.place(here.scaled[0]), 7.0 if len(positions) <= 40 else 4.0
+    positions = term_positions(len(fit.design.names))
+    heights, size = y.place(here.scaled[0]), dot_size(len(positions))
     marks = (
         ZERO_LINE,
         Points(

@@ -13,6 +13,7 @@ from regviz.figures.trace import (
     Trace,
     coefficient_axis,
     shown_coefficients,
+    shown_labels,
     trace_of,
     true_coefficients,
 )
@@ -30,7 +31,7 @@ def path_figure(scene: Scene) -> Figure:
     key = (path_figure, trace.extent, original, scene.look.term)
     lines, drawn, remark = trace.path.memo(key, lambda: _lines(scene, trace, y))
     marker, values = trace.marker(fit), shown_coefficients(fit, original)
-    labels = fit.design.original_labels if original else fit.design.labels
+    labels = shown_labels(fit, original)
     active = drawn[values[drawn] != 0]
     dots = Points(
         np.full(len(active), marker.position),
@@ -49,7 +50,7 @@ def path_figure(scene: Scene) -> Figure:
 def _lines(scene: Scene, trace: Trace, y: Axis) -> tuple[list[Mark], Ints, str]:
     fit, original = scene.fit, scene.look.original_units
     names = fit.design.names
-    labels = fit.design.original_labels if original else fit.design.labels
+    labels = shown_labels(fit, original)
     values, coefficients = trace.coefficients(original)
     peaks = np.abs(np.nan_to_num(coefficients)).max(axis=0)
     moving = np.argsort(-peaks, kind="stable")[: np.count_nonzero(peaks)]
@@ -88,5 +89,7 @@ def _lines(scene: Scene, trace: Trace, y: Axis) -> tuple[list[Mark], Ints, str]:
         texts = tuple(shorten(labels[j]) for j in named)
         spots = np.full(len(named), positions[at]), heights[: len(named), at]
         marks.append(Labels(*spots, texts, ink="muted"))
-    remark = f"the {_MOST_LINES} largest of {len(moving):,} terms" * (len(moving) > _MOST_LINES)
+    remark = (
+        f"the {_MOST_LINES} largest of {len(moving):,} terms" if len(moving) > _MOST_LINES else ""
+    )
     return marks, drawn, remark

@@ -45,7 +45,7 @@ def profile_figure(scene: Scene) -> Figure:
     extent, y = scatter.extent(), column_axis(sample, sample.target, 0.08, with_test)
     low, high = padded(extent.bottom, extent.top, 0.06)
     y = replace(y, low=min(y.low, low), high=max(y.high, high))
-    box = scene.zoom or Box(x.low, x.high, y.low, y.high)
+    box = scene.zoom or Box.of(x, y)
     rows, remark = scatter.marks(box)
     rows = [replace(m, label="partial residuals") if m.label == "data" else m for m in rows]
     under: list[Mark] = []
@@ -81,7 +81,7 @@ def surface_figure(scene: Scene) -> Figure:
     first, second = surface_inputs(scene)
     held = held_values(sample, dict(scene.look.held))
     x, y = (column_axis(sample, column, 0.04) for column in (first, second))
-    box = scene.zoom or Box(x.low, x.high, y.low, y.high)
+    box = scene.zoom or Box.of(x, y)
     side = min(_SIDE, int((_MOST_CELLS / (len(fit.design.names) + 1)) ** 0.5))
     xs, ys = np.linspace(box.left, box.right, side), np.linspace(box.bottom, box.top, side)
     varied = {first.name: np.tile(xs, side), second.name: np.repeat(ys, side)}

@@ -71,8 +71,9 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     span = sample.memo("target span", lambda: sample.span(sample.target.name))
     reach = max(-box.bottom, box.top, 1e-9 * span.length)
     y = Axis("residual", -1.1 * reach, 1.1 * reach)
-    rows, remark = scatter.marks(Box(x.low, x.high, y.low, y.high))
-    remark = remark or "the training rows are fitted exactly" * inference.is_exact(fit)
+    rows, remark = scatter.marks(Box.of(x, y))
+    if not remark and inference.is_exact(fit):
+        remark = "the training rows are fitted exactly"
     return Figure(title, x, y, (ZERO_LINE, *rows), remark, rows_in=scatter.rows_in)
 
 
@@ -119,8 +120,7 @@ def qq_figure(scene: Scene) -> Figure:
         marks.append(Points(normal[chosen], residuals[chosen], 12, "ring", ink="selected"))
 
     def rows_in(box: Box) -> Ints:
-        inside = (normal >= box.left) & (normal <= box.right)
-        return np.sort(rows[inside & (residuals >= box.bottom) & (residuals <= box.top)])
+        return np.sort(rows[box.contains(normal, residuals)])
 
     x = Axis("normal quantile", *padded(normal[0], normal[-1], 0.06))
     y = Axis("residual ÷ noise SD", -reach, reach)
@@ -146,7 +146,7 @@ def leverage_figure(scene: Scene) -> Figure:
     def detail(row: int) -> str:
         if (i := int(shown.searchsorted(row))) >= len(shown) or shown[i] != row:
             return "(outside the sample that carries figures)"
-        cooks = f"\nCook’s distance {figure(found.cooks[i])}" * fit.is_least_squares
+        cooks = f"\nCook’s distance {figure(found.cooks[i])}" if fit.is_least_squares else ""
         return f"leverage {figure(found.leverage[i])}{cooks}"
 
     scatter = Scatter(scene, ("leverage", fit.key), place, True, False, detail)
@@ -154,7 +154,7 @@ def leverage_figure(scene: Scene) -> Figure:
     reach = 1.15 * max(-box.bottom, box.top, 2.0)
     x = Axis("leverage", 0, 1.12 * box.right or 1.0)
     y = Axis("standardised residual", -reach, reach)
-    rows, remark = scatter.marks(Box(x.low, x.high, y.low, y.high))
+    rows, remark = scatter.marks(Box.of(x, y))
     marks = [ZERO_LINE, *rows]
     if fit.is_least_squares:
         worst = np.argsort(-np.nan_to_num(found.cooks))[:3]

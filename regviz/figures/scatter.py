@@ -102,7 +102,7 @@ class Scatter:
         for role, rows in fit.sample.groups(False, most):
             if self.with_test or role != TEST:
                 x, y = self.place(rows)
-                inside = (x >= box.left) & (x <= box.right) & (y >= box.bottom) & (y <= box.top)
+                inside = box.contains(x, y)
                 yield rows[inside], x[inside], y[inside]
 
     def _everything(self) -> list[Mark]:
@@ -172,7 +172,8 @@ def row_points(
         names = [c for c in sample.table.columns if c.kind == "text" or c.identifier][:1]
         columns = [*names, *list(sample.columns.values())[:4], sample.target]
         cells = [f"{c.name}: {_cell(c, row)}" for c in columns]
-        return "\n".join([f"Row {row + 1:,}" + f" ({label})" * (label != "data"), *cells])
+        role = "" if label == "data" else f" ({label})"
+        return "\n".join([f"Row {row + 1:,}{role}", *cells])
 
     if label == "excluded":
         return Points(x, y, size, "cross", rows, ink="muted", label=label, describe=describe)
@@ -221,10 +222,8 @@ def column_axis(sample: Sample, column: Column, margin: float, with_test: bool =
         if sample.truth and column.name in sample.truth.domains:
             return sample.truth.domains[column.name]
         used = sample.roles >= (TEST if with_test else 0)
-        low, high = (
-            column.values.min(where=used, initial=np.inf),
-            column.values.max(where=used, initial=-np.inf),
-        )
+        low = column.values.min(where=used, initial=np.inf)
+        high = column.values.max(where=used, initial=-np.inf)
         return float(low), float(high)
 
     low, high = padded(*sample.memo((column_axis, column.name, with_test), extent), margin)

@@ -9,7 +9,7 @@ from regviz.figures.axes import Axis, padded
 from regviz.figures.description import Bars, Figure, Mark, Points, Rule, Shape
 from regviz.figures.formula import number
 from regviz.figures.scene import Scene
-from regviz.figures.stems import ZERO_LINE
+from regviz.figures.stems import ZERO_LINE, dot_size, term_positions
 from regviz.figures.theme import Ink
 from regviz.words import figure
 
@@ -91,7 +91,7 @@ def shrinkage_figure(scene: Scene) -> Figure:
     fit = scene.fit
     squares = singular_values(fit) ** 2
     kept = np.divide(squares, squares + fit.lam, out=np.zeros(len(squares)), where=squares > 0)
-    y, positions = Axis("share kept", -0.04, 1.06), np.arange(1.0, len(kept) + 1)
+    y, positions = Axis("share kept", -0.04, 1.06), term_positions(len(kept))
     stems = Bars(positions, 0 * kept, kept, 2.0 if len(kept) <= 40 else 1.0, ink="fit")
     formula = (
         rf"\mathrm{{df}} = Σ \frac{{s^{{2}}}}{{s^{{2}} + {number(fit.lam)}}} = "
@@ -114,7 +114,7 @@ def shrinkage_figure(scene: Scene) -> Figure:
 
 
 def _as_ridge(fit: Fit) -> str:
-    return "as if this λ were ridge’s" * bool(fit.lam and fit.path.l1_share)
+    return "as if this λ were ridge’s" if fit.lam and fit.path.l1_share else ""
 
 
 def _directions(values: Floats) -> Axis:
@@ -129,8 +129,8 @@ def _log_axis(label: str, values: Floats) -> Axis:
 
 
 def _dots(values: Floats, y: Axis, ink: Ink, label: str, shape: Shape = "circle") -> list[Mark]:
-    size = (7.0 if len(values) <= 40 else 4.0) + 4 * (shape == "ring")
-    positions = np.arange(1.0, len(values) + 1)
+    size = dot_size(len(values)) + 4 * (shape == "ring")
+    positions = term_positions(len(values))
 
     def describe(i: int) -> str:
         return f"direction {i + 1}\n{label}: {figure(values[i], 4)}"

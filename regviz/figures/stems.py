@@ -11,7 +11,13 @@ from regviz.figures.axes import Axis
 from regviz.figures.description import Bars, Figure, Mark, Points, Rule
 from regviz.figures.scene import Scene
 from regviz.figures.theme import Ink
-from regviz.figures.trace import coefficient_axis, shown_coefficients, trace_of, true_coefficients
+from regviz.figures.trace import (
+    coefficient_axis,
+    shown_coefficients,
+    shown_labels,
+    trace_of,
+    true_coefficients,
+)
 from regviz.words import figure
 
 LOG_BOTH_WAYS = "log scale away from 0"
@@ -28,7 +34,7 @@ def stems_figure(scene: Scene) -> Figure:
     require_terms(fit)
     original, count = look.original_units, len(fit.design.names)
     x, y = term_axis(fit, original), coefficient_axis(scene, trace_of(scene))
-    values, positions = shown_coefficients(fit, original), np.arange(1.0, count + 1)
+    values, positions = shown_coefficients(fit, original), term_positions(count)
     if look.by_size:
         order = np.argsort(-np.abs(values), kind="stable")
         positions[order] = positions.copy()
@@ -38,12 +44,21 @@ def stems_figure(scene: Scene) -> Figure:
     if look.term in fit.design.names:
         j = [fit.design.names.index(look.term)]
         marks.append(Points(positions[j], y.place(values[j]), 15, "ring", ink="selected"))
-    remarks = (selection_counts(fit), LOG_BOTH_WAYS * (y.scale == "asinh"))
+    remarks = (selection_counts(fit), LOG_BOTH_WAYS if y.scale == "asinh" else "")
     return Figure("Coefficients", x, y, tuple(marks), "; ".join(filter(None, remarks)))
 
 
+def term_positions(count: int) -> Floats:
+    return np.arange(1.0, count + 1)
+
+
+def dot_size(count: int) -> float:
+    """For a plain row of this many dots."""
+    return 7.0 if count <= 40 else 4.0
+
+
 def term_axis(fit: Fit, original: bool, margin: float = 0.015) -> Axis:
-    labels = fit.design.original_labels if original else fit.design.labels
+    labels = shown_labels(fit, original)
     count = len(labels)
     room = max(0.6, margin * count)
     return Axis("term", 1 - room, max(count, 1) + room, "integer", names=labels, subject=count)
@@ -52,7 +67,7 @@ def term_axis(fit: Fit, original: bool, margin: float = 0.015) -> Axis:
 def stem_marks(
     fit: Fit, original: bool, positions: Floats, y: Axis, in_view: float, ink: Ink = "fit"
 ) -> list[Mark]:
-    labels = fit.design.original_labels if original else fit.design.labels
+    labels = shown_labels(fit, original)
     values, true = shown_coefficients(fit, original), true_coefficients(fit, original)
     size, width = (8.0, 2.0) if in_view <= 32 else (5.0, 1.0) if in_view <= 130 else (3.0, 1.0)
     heights = y.place(values)

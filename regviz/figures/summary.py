@@ -64,7 +64,9 @@ def model_name(fit: Fit) -> str:
         parts.append(f"λ = {figure(fit.lam)}" if penalty.knob == "lam" else f"size {choice.size}")
     if "mix" in penalty.options:
         parts.append(f"mix {choice.mix:g}")
-    return ", ".join(parts + ["refitted"] * fit.path.refits)
+    if fit.path.refits:
+        parts.append("refitted")
+    return ", ".join(parts)
 
 
 def basis_name(fit: Fit) -> str:
@@ -79,7 +81,7 @@ def basis_name(fit: Fit) -> str:
         name += (
             f", degree {size}" if basis.size.field == "degree" else f", {size} {basis.size.label}"
         )
-    return name + f" + {counted(len(features.terms), 'typed term')}" * bool(features.terms)
+    return f"{name} + {counted(len(features.terms), 'typed term')}" if features.terms else name
 
 
 def caption(fit: Fit) -> str:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from regviz.analysis.curves import basis_sizes
 from regviz.analysis.fit import Fit
 from regviz.analysis.path import Path
 from regviz.analysis.problem import Problem
 from regviz.analysis.settings import Knob
 from regviz.arrays import Floats
+from regviz.features.bases import BASES
 from regviz.features.block import Form
 from regviz.figures.axes import Axis, padded
 from regviz.figures.description import Rule
@@ -31,7 +33,7 @@ class Trace:
     axis: Axis
 
     def marker(self, fit: Fit) -> Rule:
-        return Rule(self.axis.at(float(fit.position[0])), width=1.6, handle=True, ink="fit")
+        return marker_at(self.axis.at(float(fit.position[0])))
 
     def coefficients(self, original: bool) -> tuple[Floats, Floats]:
         """Values of the knob, and a row of coefficients for each."""
@@ -58,6 +60,18 @@ def trace_of(scene: Scene) -> Trace:
     return Trace(path, "lam", extent, lambda_axis(extent, subject))
 
 
+def marker_at(position: float) -> Rule:
+    return Rule(position, width=1.6, handle=True, ink="fit")
+
+
+def basis_axis(fit: Fit) -> Axis:
+    """Over the sizes that the basis is studied at."""
+    features = fit.settings.features
+    size = BASES[features.basis].size
+    assert size is not None
+    return Axis(size.label, *padded(0, basis_sizes(fit.sample, features)[-1], 0.025), "integer")
+
+
 def lambda_axis(extent: tuple[int, int], subject: object = None) -> Axis:
     low, high = extent
     zero = low - _ZERO_GAP * (high - low)
@@ -71,6 +85,10 @@ def in_original_units(problem: Problem, scaled: Floats) -> Floats:
 
 def shown_coefficients(fit: Fit, original: bool) -> Floats:
     return fit.original_unrefined[1:] if original else fit.scaled_coefficients
+
+
+def shown_labels(fit: Fit, original: bool) -> tuple[str, ...]:
+    return fit.design.original_labels if original else fit.design.labels
 
 
 def true_coefficients(fit: Fit, original: bool) -> Floats | None:

@@ -10,15 +10,15 @@ from regviz.analysis.bias_variance import Decomposition
 from regviz.analysis.resampling import REPEATS, Ensemble, generator_of
 from regviz.arrays import Floats
 from regviz.errors import NotApplicable
-from regviz.features.bases import BASES
-from regviz.figures.axes import Axis, padded
+from regviz.figures.axes import Axis
 from regviz.figures.curve_plot import COARSE, CurvePlot
-from regviz.figures.description import Dash, Figure, Line, Mark, Rule
+from regviz.figures.description import Dash, Figure, Line, Mark
 from regviz.figures.lines import bundle
 from regviz.figures.scene import Scene
 from regviz.figures.stems import require_terms
 from regviz.figures.theme import Ink
-from regviz.figures.trace import trace_of
+from regviz.figures.trace import basis_axis, marker_at, trace_of
+from regviz.words import so_far
 
 
 def fan_figure(scene: Scene) -> Figure:
@@ -35,7 +35,7 @@ def fan_figure(scene: Scene) -> Figure:
     opacity = min(0.6, 2.4 / math.sqrt(len(refits)))
     fan = Line(xs, ys, 1.0, ink="term", opacity=opacity, label="refits", layer="fan")
     mean = Line(x, fits.mean(axis=0), 2.0, ink="other", label="their mean", layer="fan")
-    remark = f"{len(refits)} samples" + " so far" * (len(refits) < REPEATS)
+    remark = so_far(len(refits), REPEATS, "sample")
     return plot.figure(title, [fan], [mean, own], remark)
 
 
@@ -43,11 +43,9 @@ def bias_variance_figure(scene: Scene) -> Figure:
     fit = scene.fit
     if generator_of(fit.sample) is None:
         raise NotApplicable("Bias is measured against the truth, which only generated data have.")
-    knob, size = curves.studied_knob(fit.settings), BASES[fit.settings.features.basis].size
-    if size and knob in ("degree", "count"):
-        top = curves.basis_sizes(fit.sample, fit.settings.features)[-1]
-        x = Axis(size.label, *padded(0, top, 0.025), "integer")
-        marker = Rule(fit.settings.value(knob), width=1.6, handle=True, ink="fit")
+    knob = curves.studied_knob(fit.settings)
+    if knob in ("degree", "count"):
+        x, marker = basis_axis(fit), marker_at(fit.settings.value(knob))
         found = scene.follow(bias_variance.along_basis(fit))
     else:
         require_terms(fit)
@@ -61,15 +59,16 @@ def bias_variance_figure(scene: Scene) -> Figure:
     remark = ""
     if found:
         y, marks = fit.sample.memo((found, x), lambda: _parts(found, x, y))
-        hidden = np.isnan(found.measurable_bias).any()
-        remark = f"{found.repeats} samples" + "; bias² only where measurable" * bool(hidden)
+        remark = f"{found.repeats} samples"
+        if np.isnan(found.measurable_bias).any():
+            remark += "; bias² only where measurable"
     return Figure(
         "Bias and variance",
         x,
         y,
         (*marks, marker),
         remark,
-        awaiting=("errors",) * (not found),
+        awaiting=() if found else ("errors",),
         knobs=(knob, None),
     )
 

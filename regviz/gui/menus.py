@@ -103,7 +103,7 @@ class Menus(QObject):
         opening, document = window.opening, window.document
         add("&Open…", opening.ask, Keys.Open)
         self._changing(menu, "Open &Recent", self._list_recent)
-        add("Re&load", opening.reload, Keys.Refresh, lambda: document.settings.provenance)
+        add("Re&load", opening.reload, Keys.Refresh, lambda: window.projects.data_file)
         add("&Import Preview…", opening.review, "Ctrl+I", lambda: document.settings.provenance)
         menu.addSeparator()
         add("&Save Project", window.projects.save, Keys.Save)
@@ -162,6 +162,8 @@ class Menus(QObject):
         pages = dict.fromkeys(topic.page for topic in TOPICS.values())
         for index, page in enumerate(pages):
             add(page, partial(window.pages.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
+        add("&Next Topic", partial(window.pages.step_topic, 1), "Ctrl+PgDown")
+        add("Pre&vious Topic", partial(window.pages.step_topic, -1), "Ctrl+PgUp")
         menu.addSeparator()
         self._changing(menu, "&Plots on This Page", self._list_plots)
         add("Reset &Zoom", lambda: window.document.set_look(zooms=()), "Ctrl+0")

@@ -40,11 +40,11 @@ class Pages(QWidget):
             topics = [(key, topic.title) for key, topic in TOPICS.items() if topic.page == page]
             if len(topics) > 1:
                 switch = self.switches[page] = Segments(topics)
-                switch.setFixedWidth(
+                switch.setMaximumWidth(
                     sum(self.fontMetrics().horizontalAdvance(title) + 19 for _, title in topics)
                 )
                 switch.changed.connect(self.show_topic)
-                self.head.addWidget(switch)
+                self.head.addWidget(switch, 1)
                 switch.hide()
         self.head.addStretch()
         self._stack = QStackedWidget()
@@ -81,6 +81,10 @@ class Pages(QWidget):
             switch.show_value(self._last[page])
         self._stack.setCurrentWidget(self._widgets[key])
         self.changed.emit()
+
+    def step_topic(self, by: int) -> None:
+        keys = list(TOPICS)
+        self.show_topic(keys[(keys.index(self.topic) + by) % len(keys)])
 
     def arrange(self, shown: tuple[str, ...]) -> None:
         self.board.arrange(shown)

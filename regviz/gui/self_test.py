@@ -173,9 +173,7 @@ def _trial(folder: Path) -> Iterator[_Trial]:
     finally:
         sys.excepthook = hook
         # Not close(), which would ask about unsaved work.
-        window.engine.close()
-        window.projects.close()
-        window.preferences.flush()
+        window.shut_down()
         window.deleteLater()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 

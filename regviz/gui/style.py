@@ -23,6 +23,11 @@ QTableView {{ selection-background-color: {selected}; selection-color: {text}; }
 QTableView#inset {{ border: none; }}
 QHeaderView {{ background: {paper}; }}
 QLineEdit#number {{ padding: 3px 3px; }}
+QLineEdit#number {{ min-width: {small_number}px; max-width: {small_number}px; }}
+QScrollArea#controls QLineEdit#number {{ min-width: {number}px; max-width: {number}px; }}
+QScrollArea#controls {{ min-width: {sidebar}px; }}
+QLabel#field {{ min-width: {label}px; }}
+QFrame#lessons {{ min-width: {lesson}px; max-width: {lesson}px; }}
 QLineEdit {{ placeholder-text-color: {muted}; }}
 QCheckBox::indicator, QListView::indicator {{
     width: 13px; height: 13px; background: {paper}; border: 1px solid {muted}; border-radius: 3px;
@@ -44,7 +49,8 @@ QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
 
 QFrame#card {{ background: {paper}; border: 1px solid {line}; border-radius: 7px; }}
-QLabel#title, QWidget#readings {{ font-size: {large}pt; }}
+QLabel#title {{ font-size: {large}pt; }}
+QScrollArea#controls QWidget, QWidget#readings {{ font-size: {medium}pt; }}
 QLabel#title, QLabel#heading {{ font-weight: 600; }}
 QWidget#muted {{ color: {muted}; }}
 QLabel#problem {{ color: {alarm}; background: {alarm_tint}; border-radius: 4px; padding: 5px; }}
@@ -53,7 +59,8 @@ QLabel#tip, QToolTip {{
 }}
 QFrame#rule {{ background: {line}; max-height: 1px; min-height: 1px; }}
 QScrollArea#lesson, QLabel#lesson {{ background: {tint}; font-size: {medium}pt; }}
-QFrame#notice {{ background: {tint}; border-radius: 6px; }}
+QFrame#ring {{ background: transparent; border: 2px solid {focus}; border-radius: 9px; }}
+QFrame#notice, QFrame#lessons {{ background: {tint}; border-radius: 6px; }}
 QFrame#alarm {{ background: {alarm_tint}; border-radius: 6px; }}
 
 QPushButton, QToolButton#segment, QLineEdit, QComboBox, QAbstractSpinBox {{
@@ -84,7 +91,7 @@ QToolButton {{
 QToolButton:hover {{ background: {hover}; }}
 QToolButton:checked {{ background: {tint}; color: {accent}; }}
 QToolButton:focus {{ border-color: {focus}; }}
-QToolButton#play {{ padding: 1px 0; font-size: 8pt; }}
+QScrollArea#controls QToolButton#play {{ padding: 1px 0; font-size: 8pt; }}
 QToolButton::menu-indicator {{ image: none; }}
 QToolButton#unfold:checked {{ background: transparent; color: {muted}; }}
 QToolButton#segment {{ color: {text}; padding: 3px 0; }}
@@ -141,10 +148,17 @@ def colours(theme: Theme) -> dict[str, str]:
 
 def apply(window: QWidget, theme: Theme, scale: float) -> None:
     """To the window alone, since the application may be somebody else's."""
-    size = window.font().pointSizeF()
+    size, width = window.font().pointSizeF(), window.fontMetrics().horizontalAdvance
+    # Controls grow less than the plots do, or they would leave the plots no room.
+    gently = scale**0.5
+    sizes = {
+        "large": scale * size,
+        "medium": gently * size,
+        "sidebar": round(gently * width("n" * 38)),
+        "lesson": round(gently * width("n" * 28)),
+        "label": round(gently * width("degree")),
+        "number": round(gently * width("0.00032")) + 6,
+        "small_number": width("0.00032") + 6,
+    }
     resources = str(files("regviz") / "resources").replace("\\", "/")
-    window.setStyleSheet(
-        _SHEET.format(
-            resources=resources, large=scale * size, medium=scale**0.5 * size, **colours(theme)
-        )
-    )
+    window.setStyleSheet(_SHEET.format(resources=resources, **sizes, **colours(theme)))

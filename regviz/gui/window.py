@@ -23,6 +23,7 @@ from regviz.gui.controllers.table import TableController
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.trays import TRAYS, with_tray
 from regviz.gui.engine.engine import Engine
+from regviz.gui.focus import move_focus
 from regviz.gui.menus import Menus
 from regviz.gui.pages import Pages
 from regviz.gui.panels.board import Board
@@ -86,12 +87,12 @@ class Window(QMainWindow):
         self.splitter.restoreState(preferences.get("splitter", self.splitter.saveState()))
         # Late enough that loading the solvers never delays the first picture.
         QTimer.singleShot(700, self, self.engine.warmup.start)
-        QTimer.singleShot(1500, self, self.plots.build_ahead)
+        QTimer.singleShot(1500, self, self.plots.builder.start)
 
     def reset_layout(self) -> None:
         room = self.screen().availableGeometry()
         self.resize(min(1400, room.width()), min(900, room.height() - 30))
-        self.splitter.setSizes([self.sidebar.minimumWidth(), self.width()])
+        self.splitter.setSizes([1, self.width()])
         for board in self.pages.boards.values():
             board.arrange(board.names)
         self._page_changed()
@@ -112,14 +113,17 @@ class Window(QMainWindow):
         if not self.sidebar.show_problem(message, fields):
             self.notices.tell("problem", message, alarm=True)
 
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        move_focus(self.splitter, forwards)
+        return True
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if paths := [
-            Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()
-        ]:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if paths:
             event.acceptProposedAction()
             self.opening.open_path(paths[0])
 
@@ -129,9 +133,13 @@ class Window(QMainWindow):
             return
         self.preferences.set("geometry", self.saveGeometry())
         self.preferences.set("splitter", self.splitter.saveState())
+        self.shut_down()
+
+    def shut_down(self) -> None:
         self.preferences.flush()
+        self.plots.close()
         self.engine.close()
-        self.projects.close()
+        self.projects.autosave.close()
 
     def _edit(self, changes: dict[str, Any]) -> None:
         self.document.edit(**changes)

@@ -106,8 +106,8 @@ def test_the_table_lists_sorts_and_links_its_selection(user, csv):
     assert page.columns.cells.rows == 3
 
     header = page.rows.horizontalHeader()
-    user.click(header.viewport(), QPoint(header.sectionViewportPosition(6) + 20, 8))
-    assert cell(user, 0, 6) == "2"
+    user.click(header.viewport(), QPoint(header.sectionViewportPosition(4) + 20, 8))
+    assert cell(user, 0, 4) == "2"
     user.click(page.rows.viewport(), page.rows.visualRect(page.rows.cells.index(0, 1)).center())
     assert user.mark("fit", "selected").y.tolist() == [2]
 

@@ -152,8 +152,8 @@ def test_work_is_offered_back_after_a_kill_during_a_job(launch, tmp_path, job):
         user = User(app.open_window(example("sine")))
         user.settle()
         user.enter("noise", 0.77)
-        user.window.projects.autosave_timer.timeout.emit()
-        user.window.projects.autosave_timer.stop()
+        user.window.projects.autosave.timer.timeout.emit()
+        user.window.projects.autosave.timer.stop()
         user.settle()
         {JOBS[job]}
         user.until(user.window.engine.tasks)

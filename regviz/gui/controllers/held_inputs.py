@@ -1,21 +1,26 @@
 """Sliders for the values at which the other inputs are held."""
 
 import math
+from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
 
 from regviz.analysis.sample import Sample
 from regviz.features.indicators import Indicators
+from regviz.features.spec import Span
 from regviz.figures.axes import shorten
 from regviz.gui.controllers.document import Document
 from regviz.gui.panels.choices import Choice
-from regviz.gui.panels.section import plain_label
+from regviz.gui.panels.labels import plain_label
 from regviz.gui.panels.slider import Scale, Slider
 
 _MOST = 48
 _ACROSS = 3
+# Dozens of sliders made at once would stall the window, so each turn makes this many.
+_AT_A_TIME = 9
 
 
 class HeldInputs(QScrollArea):
@@ -23,6 +28,10 @@ class HeldInputs(QScrollArea):
         super().__init__(widgetResizable=True)
         self._document = document
         self._built_for: object = None
+        self._unbuilt: Iterator[tuple[str, Span | Indicators]] = iter(())
+        self._grid: QGridLayout
+        self._next_turn = QTimer(self, singleShot=True, interval=10)
+        self._next_turn.timeout.connect(self._show)
         self.controls: dict[str, Slider | Choice] = {}
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -31,57 +40,53 @@ class HeldInputs(QScrollArea):
 
     def _show(self) -> None:
         frame = self._document.frame
-        if frame is None or not frame.held or self._document.dragging:
+        if frame is None or not frame.held or self._document.dragging or not self.isVisible():
             return
-        sample = frame.fit.sample
+        sample, along = frame.fit.sample, frame.request.look.input
         if sample.inputs != self._built_for:
-            self._built_for = sample.inputs
-            self._build(sample)
-        along = (
-            frame.request.look.input
-            if frame.request.look.input in sample.columns
-            else next(iter(sample.columns))
-        )
+            self._start_over(sample)
+        if batch := list(islice(self._unbuilt, _AT_A_TIME)):
+            for name, described in batch:
+                self._add(name, described)
+            tallest = 8 * self.fontMetrics().height() if len(self.controls) > 1 else 0
+            self.setFixedHeight(min(self._grid.sizeHint().height(), tallest))
+            self._next_turn.start()
+        if along not in sample.columns:
+            along = next(iter(sample.columns))
         for name, control in self.controls.items():
             control.show_value(frame.held[name])
             control.setEnabled(name != along)
 
-    def _build(self, sample: Sample) -> None:
-        body, self.controls = QWidget(), {}
+    def _start_over(self, sample: Sample) -> None:
+        self._built_for, self.controls = sample.inputs, {}
+        self._unbuilt = islice(sample.inputs.items(), _MOST)
+        body = QWidget()
         body.setObjectName("sidebar")
-        grid = QGridLayout(body)
-        grid.setContentsMargins(4, 0, 4, 0)
-        inputs = list(sample.inputs.items())[:_MOST]
-        rest = f" The other {len(sample.inputs) - _MOST:,} stay at their means." * (
-            len(sample.inputs) > _MOST
-        )
-        grid.addWidget(
-            plain_label(f"Hold the other inputs at these values.{rest}", "muted"),
-            0,
-            0,
-            1,
-            2 * _ACROSS,
-        )
-        for index, (name, described) in enumerate(inputs):
-            control: Slider | Choice
-            if isinstance(described, Indicators):
-                control = Choice(list(zip(described.codes, described.levels, strict=True)))
-            else:
-                step = 10 ** math.floor(math.log10(described.length / 50))
-                control = Slider(name, Scale(described.low, described.high, step))
-                control.dragging.connect(self._document.set_dragging)
-            control.setAccessibleName(name)
-            control.changed.connect(partial(self._hold, name))
-            self.controls[name] = control
-            row, column = divmod(index, _ACROSS)
-            grid.addWidget(plain_label(shorten(name)), row + 1, 2 * column)
-            grid.addWidget(control, row + 1, 2 * column + 1)
+        self._grid = QGridLayout(body)
+        self._grid.setContentsMargins(4, 0, 4, 0)
+        words = "Hold the other inputs at these values."
+        if (rest := len(sample.inputs) - _MOST) > 0:
+            words += f" The other {rest:,} stay at their means."
+        self._grid.addWidget(plain_label(words, "muted"), 0, 0, 1, 2 * _ACROSS)
         for column in range(_ACROSS):
-            grid.setColumnStretch(2 * column + 1, 1)
+            self._grid.setColumnStretch(2 * column + 1, 1)
         self.setWidget(body)
-        self.setFixedHeight(
-            min(body.sizeHint().height(), 8 * self.fontMetrics().height()) * (len(inputs) > 1)
-        )
+
+    def _add(self, name: str, described: Span | Indicators) -> None:
+        control: Slider | Choice
+        if isinstance(described, Indicators):
+            control = Choice(list(zip(described.codes, described.levels, strict=True)))
+        else:
+            step = 10 ** math.floor(math.log10(described.length / 50))
+            control = Slider(name, Scale(described.low, described.high, step))
+            control.dragging.connect(self._document.set_dragging)
+        control.setAccessibleName(name)
+        control.changed.connect(partial(self._hold, name))
+        row, column = divmod(len(self.controls), _ACROSS)
+        self.controls[name] = control
+        for offset, widget in enumerate((plain_label(shorten(name)), control)):
+            self._grid.addWidget(widget, row + 1, 2 * column + offset)
+            widget.show()
 
     def _hold(self, name: str, value: float) -> None:
         held = dict(self._document.look.held) | {name: float(value)}

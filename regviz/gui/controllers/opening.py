@@ -80,7 +80,7 @@ class Opening(QObject):
     def reload(self, source: Provenance | None = None) -> None:
         """Read the data again, perhaps in another way, and keep the model."""
         settings = self._document.settings
-        if wanted := source or settings.provenance:
+        if wanted := source or self._window.projects.data_file:
             self.load(wanted, lambda: reopened(settings, wanted, insist=source is None), again=True)
 
     def review(self, source: Provenance | None = None) -> None:
@@ -167,8 +167,9 @@ class Opening(QObject):
         preview = {"Import preview…": self.review} if frame.fit.settings.provenance else {}
         suspected = [suspicion.note for suspicion in table.suspicions]
         if notes := [note for note in table.notes if note not in suspected]:
-            rest = len(notes) - _NOTES_SHOWN
-            text = " ".join(notes[:_NOTES_SHOWN]) + f" ({counted(rest, 'more note')}.)" * (rest > 0)
+            text = " ".join(notes[:_NOTES_SHOWN])
+            if rest := notes[_NOTES_SHOWN:]:
+                text += f" ({counted(len(rest), 'more note')}.)"
             self._notices.tell("assumed", text, preview)
 
     def _exclude_suspects(self) -> None:

@@ -41,16 +41,16 @@ class Plots(QObject):
         self._holding = False
         self._unbuilt = [name for topic in TOPICS.values() for name in topic.plots]
         self._spare: list[PlotView] = []
-        self.destroyed.connect(partial(_discard, self._spare))
+        self.builder = QTimer(self, interval=_BUILD_PAUSE_MS)
+        self.builder.timeout.connect(self._build_ahead)
         document.arrived.connect(self._show_frame)
         document.released.connect(self._release_axes)
 
-    def build_ahead(self) -> None:
-        """Make the other pages' plots in idle moments: four at once would stall the window."""
-        if self._unbuilt and not (self._document.dragging or self._document.behind):
-            self._spare.append(self._build(self._unbuilt[0]))
-        if self._unbuilt:
-            QTimer.singleShot(_BUILD_PAUSE_MS, self, self.build_ahead)
+    def close(self) -> None:
+        """The spare plots are outside the window, so that restyling it does not wait for them."""
+        self.builder.stop()
+        while self._spare:
+            self._spare.pop().deleteLater()
 
     def make(self, name: str) -> PlotView:
         if view := next((view for view in self._spare if view.name == name), None):
@@ -97,8 +97,16 @@ class Plots(QObject):
         for view in self.visible:
             view.set_dimmed(dimmed)
 
+    def _build_ahead(self) -> None:
+        """Make the other pages' plots in idle moments: four at once would stall the window."""
+        if not self._unbuilt:
+            self.builder.stop()
+        elif not (self._document.dragging or self._document.behind):
+            self._spare.append(self._build(self._unbuilt[0]))
+
     def _build(self, name: str) -> PlotView:
-        self._unbuilt.remove(name)
+        if name in self._unbuilt:
+            self._unbuilt.remove(name)
         return PlotView(name, PLOTS[name].title)
 
     def _dress(self, view: PlotView) -> None:
@@ -152,8 +160,3 @@ class Plots(QObject):
         elif value:
             # Least squares is shown on the ridge path, so leaving λ = 0 means ridge.
             self._document.edit(penalty="ridge", lam=value)
-
-
-def _discard(views: list[PlotView], *_: object) -> None:
-    for view in views:
-        view.deleteLater()

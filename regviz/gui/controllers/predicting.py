@@ -25,7 +25,7 @@ from regviz.gui.controllers.document import Document
 from regviz.gui.controllers.errands import Latest
 from regviz.gui.controllers.exporting import Exporting
 from regviz.gui.panels.file_dialogs import TABLES, ask_to_open
-from regviz.gui.panels.section import plain_label
+from regviz.gui.panels.labels import plain_label
 from regviz.gui.preferences import Preferences
 from regviz.words import figure
 
@@ -89,20 +89,13 @@ class PredictDialog(QDialog):
             next(iter(self.fields.values())).setFocus()
 
     def _typed(self) -> None:
-        texts, scene = (
-            {name: line.text() for name, line in self.fields.items()},
-            self._document.scene(),
-        )
+        texts = {name: line.text() for name, line in self.fields.items()}
+        scene = self._document.scene()
         self._errands.cancel("predict")
-        if not texts or not all(text.strip() for text in texts.values()):
-            self._show(
-                (
-                    "",
-                    "Type a value for each input."
-                    if texts
-                    else "Choose a file of rows to predict.",
-                )
-            )
+        if not texts:
+            self._show(("", "Choose a file of rows to predict."))
+        elif not all(text.strip() for text in texts.values()):
+            self._show(("", "Type a value for each input."))
         else:
             self._errands.run(
                 "predict", "Predicting", lambda: _in_words(scene().fit, texts), self._show
@@ -131,9 +124,10 @@ def _in_words(fit: Fit, texts: dict[str, str]) -> tuple[str, str]:
             ("a new row", found.intervals.prediction),
         ):
             lines.append(f"95% interval for {what}: {figure(low[0], 6)} to {figure(high[0], 6)}")
-    return f"{fit.sample.target.label} = {figure(found.values[0], 7)}" + " (extrapolated)" * bool(
-        found.extrapolated[0]
-    ), "\n".join([*lines, *table.notes, *found.notes])
+    answer = f"{fit.sample.target.label} = {figure(found.values[0], 7)}"
+    if found.extrapolated[0]:
+        answer += " (extrapolated)"
+    return answer, "\n".join([*lines, *table.notes, *found.notes])
 
 
 def _write(source: Path, scene: Scene, path: Path) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt
@@ -10,21 +11,29 @@ from PySide6.QtGui import QColor
 from regviz.analysis.fit import Fit
 from regviz.analysis.listing import Order, fit_columns, order_by
 from regviz.analysis.settings import RowSet
-from regviz.data.dates import date_text
-from regviz.data.summary import ColumnSummary, summarize
 from regviz.data.table import Column, Table
 from regviz.figures.theme import Theme
+from regviz.gui.controllers.column_summary import summarize_into
 from regviz.gui.controllers.document import Document
 from regviz.gui.controllers.errands import Latest
 from regviz.gui.controllers.selection import Selection
 from regviz.gui.panels.table_page import TablePage
 from regviz.gui.style import colours
 from regviz.gui.views.grids import Field, field_of
-from regviz.tasks import checkpoint
-from regviz.words import counted, figure
+from regviz.words import counted
 
 _OWN = 4
 """The columns before the table's own: row, role, fitted and residual."""
+# Listing fewer rows than this is too quick for fading the old values to do anything but flicker.
+_MANY_ROWS = 20_000
+
+
+class _Listing(NamedTuple):
+    table: Table
+    own: tuple[Column, ...]
+    columns: list[Column]
+    sorted_by: object
+    order: Order | None
 
 
 class TableController(QObject):
@@ -32,12 +41,10 @@ class TableController(QObject):
         self, page: TablePage, document: Document, selection: Selection, errands: Latest
     ) -> None:
         super().__init__(page)
-        self.page, self._document, self._selection, self._errands = (
-            page,
-            document,
-            selection,
-            errands,
-        )
+        self.page = page
+        self._document = document
+        self._selection = selection
+        self._errands = errands
         self._cells, self._header = page.rows.cells, page.rows.horizontalHeader()
         self._table: Table | None = None
         self._own: tuple[Column, ...] = ()
@@ -47,11 +54,9 @@ class TableController(QObject):
         self._stale = False
         self._selected = document.look.selection
         self._colour = QColor()
-        self._cells.row_at, self._cells.tint, self._cells.faded = (
-            self._row_at,
-            self._tint,
-            self._faded,
-        )
+        self._cells.row_at = self._row_at
+        self._cells.tint = self._tint
+        self._cells.faded = self._faded
         self._header.sortIndicatorChanged.connect(self.refresh)
         page.rows.selectionModel().selectionChanged.connect(self._rows_picked)
         page.exclude.clicked.connect(selection.exclude)
@@ -74,61 +79,44 @@ class TableController(QObject):
             self._errands.run(
                 "listing", "Listing the rows", partial(self._list, fit, by, descending), self._show
             )
-            if fit.sample.table.rows > 20_000:
+            if fit.sample.table.rows > _MANY_ROWS:
                 self._cells.refresh()
         self._show_selection()
 
-    def _list(
-        self, fit: Fit, by: int, descending: bool
-    ) -> tuple[Table, tuple[Column, ...], object, Order | None]:
+    def _list(self, fit: Fit, by: int, descending: bool) -> _Listing:
         """Runs on a worker."""
         table, own = fit.sample.table, fit_columns(fit)
-        key = (table, by, descending, fit.key if 0 < by < _OWN else None)
-        if key == self._sorted_by or not (by or descending):
-            return table, own, key, self._order if by or descending else None
+        # The target stands beside its fitted value, and the inputs before the unused columns.
+        ranks = dict.fromkeys(fit.sample.columns, 1) | {fit.sample.target.name: 0}
+        columns = sorted(table.columns, key=lambda column: ranks.get(column.name, 2))
         numbers = Column("row", "number", np.arange(table.rows if by == 0 else 0, dtype=float))
-        return table, own, key, order_by((numbers, *own, *table.columns)[by], descending)
+        column = (numbers, *own, *columns)[by]
+        key = (table, by, column.name, descending, fit.key if 0 < by < _OWN else None)
+        order = self._order
+        if not (by or descending):
+            order = None
+        elif key != self._sorted_by:
+            order = order_by(column, descending)
+        return _Listing(table, own, columns, key, order)
 
-    def _show(self, listing: tuple[Table, tuple[Column, ...], object, Order | None]) -> None:
-        table, self._own, self._sorted_by, order = listing
+    def _show(self, listing: _Listing) -> None:
+        table, self._own, self._sorted_by = listing.table, listing.own, listing.sorted_by
         role, fitted, residual = self._own
-        if order is not self._order:
+        if listing.order is not self._order:
             self._drop_picks()
-        self._order, self._stale = order, False
-        fields = [Field("row", lambda row: f"{row + 1:,}"), field_of(role)]
-        fields += [
-            Field(c.name, partial(_rounded, c, _decimals(fitted, residual)))
-            for c in (fitted, residual)
+        self._order, self._stale = listing.order, False
+        decimals = _decimals(fitted, residual)
+        fields = [
+            Field("row", lambda row: f"{row + 1:,}"),
+            field_of(role),
+            *(Field(c.name, partial(_rounded, c, decimals)) for c in (fitted, residual)),
+            *map(field_of, listing.columns),
         ]
-        self._cells.show([*fields, *map(field_of, table.columns)], table.rows)
+        self._cells.show(fields, table.rows)
         if table is not self._table:
             self._table = table
-            self._errands.run(
-                "summary",
-                "Summarising the columns",
-                partial(_summaries, table),
-                self._show_summaries,
-            )
+            summarize_into(self.page.columns, table, self._errands)
         self._show_selection()
-
-    def _show_summaries(self, summaries: list[ColumnSummary]) -> None:
-        def statistic(name: str, row: int) -> str:
-            if (value := getattr(summaries[row], name)) is None:
-                return ""
-            return date_text(value)[:10] if summaries[row].kind == "date" else figure(value, 5)
-
-        counts = ("valid", "missing")
-        fields = [
-            Field("column", lambda row: summaries[row].name, numeric=False),
-            Field("kind", lambda row: _kind(summaries[row]), numeric=False),
-            *(
-                Field(n, partial(lambda n, row: f"{getattr(summaries[row], n):,}", n))
-                for n in counts
-            ),
-            *(Field(name, partial(statistic, name)) for name in ("min", "max", "mean", "sd")),
-        ]
-        self.page.columns.cells.show([], 0)
-        self.page.columns.cells.show(fields, len(summaries))
 
     def _row_at(self, position: int) -> int:
         return (
@@ -144,7 +132,9 @@ class TableController(QObject):
 
     def _faded(self, row: int, column: int) -> bool:
         left_out = row < len(self._own[0].values) and self._own[0].values[row] < 2
-        return bool(left_out or (self._stale and 0 < column < _OWN and self._cells.rows > 20_000))
+        return bool(
+            left_out or (self._stale and 0 < column < _OWN and self._cells.rows > _MANY_ROWS)
+        )
 
     def _rows_picked(self) -> None:
         spans = [(span.start, span.stop) for span in self.page.rows.picked()]
@@ -193,12 +183,10 @@ class TableController(QObject):
         self.page.restore.setText("Restore" if selected or not excluded else "Restore all")
 
 
-def _decimals(*columns: Column) -> int:
-    """One precision for all, which shows three digits of the first few residuals."""
-    first = np.abs(columns[-1].values[:50])
-    size = np.fmax.reduce(first, initial=0.0) or np.fmax.reduce(
-        np.abs(columns[0].values[:50]), initial=0.0
-    )
+def _decimals(fitted: Column, residual: Column) -> int:
+    """One precision for both, which shows three digits of the first few residuals."""
+    sizes = (np.fmax.reduce(np.abs(c.values[:50]), initial=0.0) for c in (residual, fitted))
+    size = next(filter(None, sizes), 0.0)
     return 3 - math.floor(math.log10(size)) if 0 < size < math.inf else 3
 
 
@@ -207,15 +195,3 @@ def _rounded(column: Column, decimals: int, row: int) -> str:
     if math.isnan(value):
         return ""
     return f"{value:.{max(decimals, 0)}f}" if -12 < decimals < 10 else f"{value:.6g}"
-
-
-def _kind(summary: ColumnSummary) -> str:
-    return summary.kind if summary.levels is None else f"{summary.kind} ({summary.levels:,})"
-
-
-def _summaries(table: Table) -> list[ColumnSummary]:
-    summaries = []
-    for index, column in enumerate(table.columns):
-        checkpoint(index / len(table.columns))
-        summaries.append(summarize(column))
-    return summaries

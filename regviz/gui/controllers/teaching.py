@@ -2,12 +2,20 @@
 
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from regviz.gui.controllers.document import Document, Work
 from regviz.gui.controllers.errands import Latest
 from regviz.gui.pages import Pages
 from regviz.gui.panels.lesson_strip import LessonStrip
 from regviz.lessons import Lesson, read_lesson
+
+
+class OwnWork(NamedTuple):
+    work: Work
+    topic: str
+    shown: dict[str, tuple[str, ...]]
+    """The plots on each topic's board."""
 
 
 class Teaching:
@@ -17,7 +25,7 @@ class Teaching:
         self._strip, self._document, self._pages, self._errands = strip, document, pages, errands
         self.lesson: Lesson | None = None
         self.index = 0
-        self.own_work: tuple[Work, str, dict[str, tuple[str, ...]]] | None = None
+        self.own_work: OwnWork | None = None
         strip.back.clicked.connect(lambda: self.go_to(self.index - 1))
         strip.next.clicked.connect(lambda: self.go_to(self.index + 1))
         strip.leave.clicked.connect(lambda: self.leave())
@@ -39,7 +47,8 @@ class Teaching:
     def leave(self) -> None:
         if self.own_work is None:
             return
-        (work, topic, shown), self.own_work, self.lesson = self.own_work, None, None
+        work, topic, shown = self.own_work
+        self.own_work = self.lesson = None
         self._strip.hide()
         self._document.take_up(work)
         for key, board in self._pages.boards.items():
@@ -50,7 +59,7 @@ class Teaching:
     def _begin(self, lesson: Lesson) -> None:
         if self.own_work is None:
             shown = {key: board.shown for key, board in self._pages.boards.items()}
-            self.own_work = self._document.set_aside(), self._pages.topic, shown
+            self.own_work = OwnWork(self._document.set_aside(), self._pages.topic, shown)
         self.lesson = lesson
         self.go_to(0)
         self._strip.next.setFocus()

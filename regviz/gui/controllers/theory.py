@@ -12,7 +12,7 @@ from regviz.figures.descent_plots import METHODS
 from regviz.gui.controllers.document import Document
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.choices import Choice
-from regviz.gui.panels.section import plain_label
+from regviz.gui.panels.labels import plain_label
 from regviz.gui.panels.slider import Scale, Slider, whole_numbers
 
 

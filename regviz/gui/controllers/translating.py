@@ -10,7 +10,7 @@ from regviz.analysis.translation import TOOLS, Translation, from_tool, translati
 from regviz.errors import RegvizError
 from regviz.gui.controllers.document import Document
 from regviz.gui.controllers.errands import Latest
-from regviz.gui.panels.section import plain_label
+from regviz.gui.panels.labels import plain_label
 
 
 class TranslatorDialog(QDialog):

@@ -10,10 +10,14 @@ from regviz.analysis.settings import Settings
 from regviz.analysis.workspace import Workspace
 from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.description import Figure
-from regviz.figures.prior_plots import sigma_of
+from regviz.figures.likelihood_plot import sigma_of
 from regviz.figures.scene import Look, Scene
 from regviz.figures.summary import Summary, summarize
 from regviz.tasks import Cancelled
+
+# The plots whose trays show numbers that have to be computed.
+_HOLDING = {"profile", "surface"}
+_BAYESIAN = {"likelihood", "prior", "prior-draws", "posterior", "evidence"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,28 +65,18 @@ def compute(request: Request, workspace: Workspace, previous: Frame | None = Non
             raise
         except Exception as error:
             # One broken plot must not take the fit and the other plots with it.
-            figures[name], fault = (
-                Figure(PLOTS[name].title, message="This plot could not be drawn."),
-                error,
-            )
+            figures[name] = Figure(PLOTS[name].title, message="This plot could not be drawn.")
+            fault = error
         if workspace.studies.unfinished == unfinished:
             final.add(name)
     extent = fit.path.extent(float(fit.position[0])) if fit.path.penalty.knob else None
-    holding = fit.sample.train_count and {"profile", "surface"} & set(request.plots)
-    held = held_values(fit.sample, dict(request.look.held)) if holding else {}
-    bayesian = fit.sample.train_count and {
-        "likelihood",
-        "prior",
-        "prior-draws",
-        "posterior",
-        "evidence",
-    } & set(figures)
-    sigma = sigma_of(scene) if bayesian else 1.0
-    best = (
-        best_evidence(fit, sigma)
-        if bayesian and fit.path.family.penalty == "ridge" and fit.problem.Z.any()
-        else None
-    )
+    plots = set(request.plots if fit.sample.train_count else ())
+    held = held_values(fit.sample, dict(request.look.held)) if plots & _HOLDING else {}
+    sigma, best = 1.0, None
+    if plots & _BAYESIAN:
+        sigma = sigma_of(scene)
+        if fit.path.family.penalty == "ridge" and fit.problem.Z.any():
+            best = best_evidence(fit, sigma)
     return Frame(
         request,
         fit,

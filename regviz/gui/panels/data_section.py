@@ -10,8 +10,10 @@ from regviz.analysis.settings import Settings
 from regviz.data.generators import BLANK, PAIR, SPARSE, Generator
 from regviz.data.table import Table
 from regviz.gui.engine.frames import Frame
-from regviz.gui.panels.choices import Choice, Picker
-from regviz.gui.panels.section import Section, plain_label
+from regviz.gui.panels.choices import Choice
+from regviz.gui.panels.labels import plain_label
+from regviz.gui.panels.picker import Picker
+from regviz.gui.panels.section import Section
 from regviz.gui.panels.slider import Scale, Slider, whole_numbers
 from regviz.gui.properties import configured
 from regviz.words import counted
@@ -102,40 +104,45 @@ class DataSection(Section):
         if shown_for == self._shown_for:
             return
         self._shown_for = shown_for
-        self._settings, data, controls = settings, settings.data, self.controls
+        self._settings, data = settings, settings.data
         source = data.source
         identity = source.name if isinstance(source, Generator) else source
         if identity != self._source:
             self._source = identity
             self._list_sources(source)
         if isinstance(source, Generator):
-            controls["source"].show_value(source.name)
-            sparse = source.name == SPARSE
-            fields = ["n", "noise", "seed", *(("p", "k", "correlation") if sparse else ())]
-            controls["k"].set_scale(whole_numbers(0, min(source.p, 100)))
-            controls["noise"].set_scale(Scale(0, 30, 0.25) if sparse else Scale(0, 1, 0.01))
-            fields += ["correlation"] * (source.name == PAIR)
-            fields = [] if source.name == BLANK else fields
-            shown = ["source", *fields]
+            fields, others = self._show_generator(source), ["source"]
         else:
-            controls["source"].show_value(_CURRENT)
-            fraction = bool(data.test_fraction and not data.split)
-            controls["split"].show_value(_FRACTION if fraction else data.split)
-            fields = ["target", "inputs", "weights", *["test_fraction"] * fraction]
-            shown = ["source", "split", "rows", *fields]
-            if (data.target, source) != self._listed_for:
-                self._listed_for = (data.target, source)
-                usable = (
-                    c
-                    for c in source.columns
-                    if c.kind != "text" or c.name in settings.features.inputs
-                )
-                controls["inputs"].names = [c.name for c in usable if c.name != data.target]
+            fields, others = self._show_table(source, settings), ["source", "split", "rows"]
             if frame is not None:
-                controls["rows"].setText(_row_counts(frame))
+                self.controls["rows"].setText(_row_counts(frame))
         for field in fields:
-            controls[field].show_value(settings.value(field))
-        self.show_only([*shown, *["untouch"] * bool(data.moved or data.added)])
+            self.controls[field].show_value(settings.value(field))
+        if data.moved or data.added:
+            others.append("untouch")
+        self.show_only([*fields, *others])
+
+    def _show_generator(self, source: Generator) -> list[str]:
+        """Returns the settings that apply to it."""
+        controls, sparse = self.controls, source.name == SPARSE
+        controls["source"].show_value(source.name)
+        controls["k"].set_scale(whole_numbers(0, min(source.p, 100)))
+        controls["noise"].set_scale(Scale(0, 30, 0.25) if sparse else Scale(0, 1, 0.01))
+        own = {SPARSE: ["p", "k", "correlation"], PAIR: ["correlation"]}.get(source.name, [])
+        return [] if source.name == BLANK else ["n", "noise", "seed", *own]
+
+    def _show_table(self, table: Table, settings: Settings) -> list[str]:
+        """Returns the settings that apply to it."""
+        controls, data, inputs = self.controls, settings.data, settings.features.inputs
+        fraction = data.test_fraction and not data.split
+        controls["source"].show_value(_CURRENT)
+        controls["split"].show_value(_FRACTION if fraction else data.split)
+        if (data.target, table) != self._listed_for:
+            self._listed_for = (data.target, table)
+            usable = (c.name for c in table.columns if c.kind != "text" or c.name in inputs)
+            controls["inputs"].names = [name for name in usable if name != data.target]
+        fields = ["target", "inputs", "weights"]
+        return [*fields, "test_fraction"] if fraction else fields
 
     def _list_sources(self, source: Table | Generator) -> None:
         own = [(_CURRENT, source.name), (None, "")] if isinstance(source, Table) else []

@@ -23,7 +23,7 @@ from regviz.export.layout import Layout, Wording
 from regviz.export.sheet import MM_PER_INCH, Sheet
 from regviz.figures.catalog import PLOTS
 from regviz.gui.panels.choices import Choice
-from regviz.gui.panels.section import plain_label
+from regviz.gui.panels.labels import plain_label
 
 PRESETS = {
     "Screen": Sheet(),
@@ -82,10 +82,8 @@ class ExportDialog(QDialog):
             box.setAccessibleName(name)
             box.setSpecialValueText("automatic" if name in ("width", "height", "columns") else "")
             box.valueChanged.connect(self._edited)
-        self.greyscale, self.caption = (
-            QCheckBox("Greyscale"),
-            QCheckBox("Caption with the model and λ"),
-        )
+        self.greyscale = QCheckBox("Greyscale")
+        self.caption = QCheckBox("Caption with the model and λ")
         self.words = {name: QLineEdit() for name in ("title", "x", "y")}
         self.preview, self.problem = Preview(), plain_label(name="problem", wrap=True)
         self.problem.hide()

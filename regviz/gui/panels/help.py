@@ -20,13 +20,8 @@ def about() -> str:
         for example in EXAMPLES.values()
         if example.credit
     ]
-    return "\n".join(
-        [
-            f"# regviz {__version__}\n\nAn explorer for regression fits, built on Qt.\n\n## "
-            "Example data\n",
-            *credits,
-        ]
-    )
+    heading = f"# regviz {__version__}\n\nAn explorer for regression fits, built on Qt.\n"
+    return "\n".join([heading, "## Example data\n", *credits])
 
 
 def show_help(parent: QWidget, title: str, markdown: str) -> None:

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from regviz.data.reading.options import DECIMAL_MARKS, DELIMITERS, ReadOptions
 from regviz.data.table import Kind
 from regviz.gui.panels.choices import Choice, Options
-from regviz.gui.panels.section import plain_label
+from regviz.gui.panels.labels import plain_label
 from regviz.gui.properties import configured
 from regviz.gui.views.grids import Grid, field_of
 
@@ -123,51 +123,21 @@ class ImportDialog(QDialog):
         self.parsed.horizontalHeader().sectionClicked.connect(self._offer_kinds)
 
     def show_preview(self, preview: "Preview") -> None:
-        lines = preview.raw.split("\n")
-        if (
-            raw := "\n".join(f"{n:>3}  {line[:400]}" for n, line in enumerate(lines, 1))
-        ) != self.raw.toPlainText():
+        lines = enumerate(preview.raw.split("\n"), 1)
+        raw = "\n".join(f"{number:>3}  {line[:400]}" for number, line in lines)
+        if raw != self.raw.toPlainText():
             self.raw.setPlainText(raw)
-        for field, choice in self.choices.items():
-            options = (
-                [(name, name) for name in preview.sheets]
-                if field == "sheet"
-                else _CHOICES[field][1]
-            )
-            given, found = getattr(self.options, field), getattr(preview.detected, field)
-            if given is not None and given not in dict(options):
-                options = [*options, (given, str(given))]
-            guess = dict(options).get(found, found)
-            choice.set_options(
-                [
-                    (
-                        None,
-                        "automatic" if given is not None or found is None else f"auto: {guess}",
-                    ),
-                    *options,
-                ]
-            )
-            choice.show_value(given)
-            applies = (
-                bool(preview.sheets)
-                if field == "sheet"
-                else field in ("decimal", "day_first") or not preview.sheets
-            )
-            choice.setVisible(applies)
-            self._labels[choice].setVisible(applies)
+        for field in self.choices:
+            self._show_choice(field, preview)
         line = preview.detected.header_row
         self.header.setSpecialValueText("automatic" if line is None else f"auto: {line or 'none'}")
         table = preview.table
         self._names = table.names if table else ()
         fields = [field_of(c, f"{c.label}\n{c.kind} ▾") for c in table.columns] if table else []
         self.parsed.cells.show(fields, table.rows if table else 0)
-        notes = (
-            self._whole[1]
-            if self.options == self._whole[0] and self._whole[1]
-            else table.notes
-            if table
-            else ()
-        )
+        whole_options, notes = self._whole
+        if self.options != whole_options or not notes:
+            notes = table.notes if table else ()
         self.notes.setPlainText(
             "\n".join(f"• {note}" for note in notes) or "Nothing had to be assumed."
         )
@@ -179,6 +149,21 @@ class ImportDialog(QDialog):
     def set_kind(self, name: str, kind: Kind | None) -> None:
         kinds = [pair for pair in self.options.kinds if pair[0] != name]
         self._set("kinds", (*kinds, (name, kind)) if kind else tuple(kinds))
+
+    def _show_choice(self, field: str, preview: "Preview") -> None:
+        choice, options = self.choices[field], _CHOICES[field][1]
+        applies = field in ("decimal", "day_first") or not preview.sheets
+        if field == "sheet":
+            options, applies = [(name, name) for name in preview.sheets], bool(preview.sheets)
+        given, found = getattr(self.options, field), getattr(preview.detected, field)
+        if given is not None and given not in dict(options):
+            options = [*options, (given, str(given))]
+        guessed = given is None and found is not None
+        automatic = f"auto: {dict(options).get(found, found)}" if guessed else "automatic"
+        choice.set_options([(None, automatic), *options])
+        choice.show_value(given)
+        choice.setVisible(applies)
+        self._labels[choice].setVisible(applies)
 
     def _set(self, field: str, value: Any) -> None:
         # These change the columns' names, which the chosen kinds go by.

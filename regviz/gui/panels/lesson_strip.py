@@ -3,14 +3,14 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout
 
-from regviz.gui.panels.section import plain_label
+from regviz.gui.panels.labels import plain_label
 from regviz.lessons import Lesson
 
 
 class LessonStrip(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.setObjectName("notice")
+        self.setObjectName("lessons")
         self.hide()
         self.title, self.place = plain_label(name="heading", wrap=True), plain_label(name="muted")
         self.text = plain_label(name="lesson", wrap=True)
@@ -32,7 +32,6 @@ class LessonStrip(QFrame):
             for button in pair:
                 row.addWidget(button)
             column.addLayout(row)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 28))
 
     def show_step(self, lesson: Lesson, index: int) -> None:
         step, last = lesson.steps[index], index == len(lesson.steps) - 1

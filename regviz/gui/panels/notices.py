@@ -1,11 +1,12 @@
 """Messages above the plots. They never take the focus, so none interrupts a drag."""
 
+import html
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
 
-from regviz.gui.panels.section import plain_label
+from regviz.gui.panels.labels import plain_label
 from regviz.gui.properties import configured
 
 _LONGEST = 420
@@ -18,6 +19,8 @@ class Notice(QFrame):
         configured(self, objectName="alarm" if alarm else "notice")
         self.text = text
         label = plain_label(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…", wrap=True)
+        if len(text) > _LONGEST:
+            label.setToolTip(f"<p>{html.escape(text)}</p>")
         label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons = {name: QPushButton(name) for name in actions}
         self.dismiss = configured(QToolButton(), text="✕", accessibleName="Dismiss")

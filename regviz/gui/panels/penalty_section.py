@@ -3,7 +3,8 @@
 from regviz.analysis.penalties import PENALTIES
 from regviz.analysis.settings import Settings
 from regviz.gui.engine.frames import Frame
-from regviz.gui.panels.choices import Check, Picker, Segments
+from regviz.gui.panels.choices import Check, Segments
+from regviz.gui.panels.picker import Picker
 from regviz.gui.panels.section import Section
 from regviz.gui.panels.slider import Scale, Slider, whole_numbers
 

@@ -15,17 +15,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from regviz.gui.panels.labels import plain_label
 from regviz.gui.panels.slider import Slider
 from regviz.gui.properties import configured
 
 W = TypeVar("W", bound=QWidget)
-
-
-def plain_label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:
-    """Never rich text, since the words may be the user's own."""
-    return configured(
-        QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), objectName=name
-    )
 
 
 class Section(QWidget):
@@ -72,8 +66,7 @@ class Section(QWidget):
         control.setToolTip(f"<p>{tip}</p>")
         control.setAccessibleName(control.accessibleName() or label or field.replace("_", " "))
         if label:
-            self._labels[field] = name = plain_label(label)
-            name.setMinimumWidth(self.fontMetrics().horizontalAdvance("degree"))
+            self._labels[field] = name = plain_label(label, "field")
             name.setToolTip(control.toolTip())
             self._form.addRow(name, control)
         else:

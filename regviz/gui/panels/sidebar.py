@@ -40,7 +40,7 @@ class Sidebar(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("n" * 38))
+        self.setObjectName("controls")
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         for section in self.sections:

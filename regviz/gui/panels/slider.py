@@ -98,7 +98,6 @@ class Slider(QWidget):
         self.groove.setAccessibleName(name)
         self.field.setAccessibleName(f"{name}, typed")
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0.00032") + 14)
         self.field.setObjectName("number")
         self.field.installEventFilter(self)
         self.row = QHBoxLayout(self)

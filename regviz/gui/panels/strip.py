@@ -2,23 +2,21 @@
 
 import html
 
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QEnterEvent, QFont, QFontMetricsF, QPainter, QPaintEvent, QPalette
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QEnterEvent, QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QMenu,
     QProgressBar,
-    QSizePolicy,
     QToolButton,
     QVBoxLayout,
-    QWidget,
     QWidgetAction,
 )
 
 from regviz.figures.summary import Summary
 from regviz.figures.theme import LIGHT
-from regviz.gui.panels.section import plain_label
+from regviz.gui.panels.labels import Line, plain_label
 from regviz.gui.properties import configured
 from regviz.gui.style import colours
 
@@ -26,33 +24,6 @@ _VERDICT = (
     "Every fit is checked against its optimality conditions. MSE is the mean squared error, and df "
     "the effective degrees of freedom."
 )
-
-
-class Line(QWidget):
-    """One line of plain text, cut short to fit. Changing it never disturbs the layout."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        configured(self, objectName="muted")
-        self.text = ""
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-
-    def set_text(self, text: str) -> None:
-        if text != self.text:
-            self.text = text
-            self.setAccessibleName(text)
-            self.update()
-
-    def sizeHint(self) -> QSize:
-        return QSize(100, self.fontMetrics().height() + 6)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, self.width())
-        with QPainter(self) as painter:
-            painter.setPen(self.palette().color(QPalette.ColorRole.WindowText))
-            painter.drawText(
-                self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text
-            )
 
 
 class Readings(Line):

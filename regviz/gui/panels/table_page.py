@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from regviz.gui.panels.board import Board
-from regviz.gui.panels.strip import Line
+from regviz.gui.panels.labels import Line
 from regviz.gui.views.grids import Grid
 
 

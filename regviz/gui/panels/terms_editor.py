@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from regviz.features.formulas import READY_MADE, FormulaError, parse, quote, with_x_as
-from regviz.gui.panels.section import plain_label
+from regviz.gui.panels.labels import plain_label
 from regviz.gui.properties import configured
 
 _MOST_LISTED = 12
@@ -25,10 +25,8 @@ class FormulaField(QLineEdit):
             return
         width, text = self.fontMetrics().horizontalAdvance, self.text()
         origin = self.cursorRect().center().x() + 1 - width(text[: self.cursorPosition()])
-        left, right = (
-            origin + width(text[: self.mistake.start]),
-            origin + width(text[: self.mistake.end]),
-        )
+        left = origin + width(text[: self.mistake.start])
+        right = origin + width(text[: self.mistake.end])
         with QPainter(self) as painter:
             painter.setClipRect(QRect(3, 0, self.width() - 6, self.height()))
             painter.setPen(QPen(QColor("#e0392b"), 2))
@@ -112,7 +110,7 @@ class TermsEditor(QWidget):
         hint = "Press Enter to add it."
         try:
             if text.strip():
-                parse(text, [*self.columns, *["x"] * self._x_is_the_input])
+                parse(text, [*self.columns, "x"] if self._x_is_the_input else self.columns)
         except FormulaError as mistake:
             self.field.mistake, hint = mistake, mistake.problem[0].upper() + mistake.problem[1:]
         self.hint.setText(hint)
@@ -133,10 +131,8 @@ class TermsEditor(QWidget):
         if earlier := self._terms[:-_MOST_LISTED]:
             rows.insert(0, (f"{len(earlier):,} earlier terms", set(earlier)))
         for text, terms in rows:
-            label, remove = (
-                plain_label(f"+ {text}"),
-                configured(QToolButton(), text="✕", accessibleName=f"Remove {text}"),
-            )
+            label = plain_label(f"+ {text}")
+            remove = configured(QToolButton(), text="✕", accessibleName=f"Remove {text}")
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             remove.clicked.connect(partial(self._remove, terms))

@@ -12,7 +12,15 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QToolTip
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QToolTip,
+)
 
 from regviz.data.table import Column
 from regviz.export.cells import safe_text
@@ -159,7 +167,9 @@ class Grid(QTableView):
         if header.isSortIndicatorShown():
             now = header.sortIndicatorSection(), header.sortIndicatorOrder()
             rising = now != (column, orders.AscendingOrder)
-            header.setSortIndicator(column, orders.AscendingOrder if rising else orders.DescendingOrder)
+            header.setSortIndicator(
+                column, orders.AscendingOrder if rising else orders.DescendingOrder
+            )
         header.sectionClicked.emit(column)
 
     def _copy(self) -> None:

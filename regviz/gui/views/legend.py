@@ -73,7 +73,7 @@ class Legend(QWidget):
             else:
                 width = (0.65 if isinstance(mark, Points) else 1.1) * line
                 groups.append([(mark, width), (mark.label, advance(mark.label))])
-        groups += [[(self._remark, advance(self._remark))]] * bool(self._remark)
+        groups += [[(self._remark, advance(self._remark))]] if self._remark else []
         self._placed, x, row = [], 0.0, 0
         for group in groups:
             length = sum(width + 4 for _, width in group)
@@ -104,10 +104,8 @@ class Legend(QWidget):
             )
             painter.drawLine(QLineF(room.left(), centre.y(), room.right(), centre.y()))
         elif isinstance(mark, Image) and mark.colours != "ink":
-            gradient, stops = (
-                QLinearGradient(room.topLeft(), room.topRight()),
-                pixels.stops(mark, self.theme),
-            )
+            gradient = QLinearGradient(room.topLeft(), room.topRight())
+            stops = pixels.stops(mark, self.theme)
             gradient.setStops(
                 [(i / (len(stops) - 1), QColor(stop)) for i, stop in enumerate(stops)]
             )

@@ -231,10 +231,8 @@ def _bars(painter: QPainter, mark: Bars, surface: Surface, colour: QColor) -> No
         starts = np.flatnonzero(np.diff(segments[:, 0], prepend=-np.inf))
         ends = np.sort(segments[:, 1::2], axis=1)
         x = segments[starts, 0]
-        top, bottom = (
-            np.minimum.reduceat(ends[:, 0], starts),
-            np.maximum.reduceat(ends[:, 1], starts),
-        )
+        top = np.minimum.reduceat(ends[:, 0], starts)
+        bottom = np.maximum.reduceat(ends[:, 1], starts)
         segments = np.column_stack([x, top, x, bottom])
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(segments) <= 40)
     painter.setPen(pen(colour, mark.width * surface.scale))

@@ -62,8 +62,6 @@ class PlotView(QFrame):
         head.addLayout(self._tools)
         head.addWidget(self.legend)
         self._body = QStackedLayout()
-        self._body.addWidget(self.canvas)
-        self._body.addWidget(self.message)
         self.grid: Grid | None = None
         self.caption = Caption()
         self.column = QVBoxLayout(self)
@@ -72,6 +70,9 @@ class PlotView(QFrame):
         self.column.addLayout(head)
         self.column.addLayout(self._body, 1)
         self.column.addWidget(self.caption)
+        # Only now: a stacked layout with no home yet would show the canvas as a window of its own.
+        self._body.addWidget(self.canvas)
+        self._body.addWidget(self.message)
         self.setMinimumSize(240, 170)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
@@ -102,7 +103,10 @@ class PlotView(QFrame):
             self.grid.setEnabled(not dimmed)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if not self.canvas.delete_at(event.globalPos()):
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        if not (
+            by_mouse and self.canvas.pointer.delete(self.canvas.mapFromGlobal(event.globalPos()))
+        ):
             self.menu.popup(event.globalPos())
 
     def _tabulate(self, figure: Figure) -> Grid:

@@ -1,0 +1,49 @@
+"""The summary of each column, on the Table page."""
+
+from functools import partial
+
+from regviz.data.dates import date_text
+from regviz.data.summary import ColumnSummary, summarize
+from regviz.data.table import Table
+from regviz.gui.controllers.errands import Latest
+from regviz.gui.views.grids import Field, Grid
+from regviz.tasks import checkpoint
+from regviz.words import figure
+
+
+def summarize_into(grid: Grid, table: Table, errands: Latest) -> None:
+    errands.run(
+        "summary", "Summarising the columns", partial(_summaries, table), partial(_show, grid)
+    )
+
+
+def _show(grid: Grid, summaries: list[ColumnSummary]) -> None:
+    def count(name: str, row: int) -> str:
+        return f"{getattr(summaries[row], name):,}"
+
+    def statistic(name: str, row: int) -> str:
+        if (value := getattr(summaries[row], name)) is None:
+            return ""
+        return date_text(value)[:10] if summaries[row].kind == "date" else figure(value, 5)
+
+    fields = [
+        Field("column", lambda row: summaries[row].name, numeric=False),
+        Field("kind", lambda row: _kind(summaries[row]), numeric=False),
+        *(Field(name, partial(count, name)) for name in ("valid", "missing")),
+        *(Field(name, partial(statistic, name)) for name in ("min", "max", "mean", "sd")),
+    ]
+    # Emptied first, so that the columns are sized afresh.
+    grid.cells.show([], 0)
+    grid.cells.show(fields, len(summaries))
+
+
+def _kind(summary: ColumnSummary) -> str:
+    return summary.kind if summary.levels is None else f"{summary.kind} ({summary.levels:,})"
+
+
+def _summaries(table: Table) -> list[ColumnSummary]:
+    summaries = []
+    for index, column in enumerate(table.columns):
+        checkpoint(index / len(table.columns))
+        summaries.append(summarize(column))
+    return summaries

@@ -1,0 +1,49 @@
+"""The order in which Tab visits the window: as it is read, not as it happened to be built."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QLayout,
+    QScrollArea,
+    QSplitter,
+    QWidget,
+)
+
+
+def move_focus(whole: QWidget, forwards: bool) -> None:
+    stops, current = list(tab_stops(whole)), QApplication.focusWidget()
+    if not forwards:
+        stops.reverse()
+    following = stops.index(current) + 1 if current in stops else 0
+    reason = Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason
+    stops[following % len(stops)].setFocus(reason)
+
+
+def tab_stops(widget: QWidget | None) -> Iterator[QWidget]:
+    if widget is None or not (widget.isVisible() and widget.isEnabled()):
+        return
+    if isinstance(widget, QSplitter):
+        for index in range(widget.count()):
+            yield from tab_stops(widget.widget(index))
+    elif isinstance(widget, QScrollArea) and (inside := list(tab_stops(widget.widget()))):
+        yield from inside
+    elif (layout := widget.layout()) is not None:
+        yield from _laid_out(layout)
+    elif _takes_tab(widget) or widget.hasFocus():
+        yield widget
+
+
+def _laid_out(layout: QLayout) -> Iterator[QWidget]:
+    for item in filter(None, map(layout.itemAt, range(layout.count()))):
+        inner = item.layout()
+        yield from tab_stops(item.widget()) if inner is None else _laid_out(inner)
+
+
+def _takes_tab(widget: QWidget) -> bool:
+    # A row of buttons is one stop, and the arrow keys choose within it.
+    if isinstance(widget, QAbstractButton) and widget.group():
+        return widget.isChecked()
+    return bool(widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value)

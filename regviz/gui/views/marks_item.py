@@ -1,0 +1,108 @@
+"""All the marks of a plot, as one pyqtgraph item."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLine, QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPixmap
+
+from regviz.figures.description import Box, Mark, Points, Rule
+from regviz.gui.views import painting
+from regviz.gui.views.painting import Surface
+from regviz.gui.views.tick_axis import TickAxis
+
+
+class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
+    """Marks that were also at the start of the last frame come from a cached picture."""
+
+    def __init__(self, view: pg.ViewBox, bottom: TickAxis, left: TickAxis) -> None:
+        super().__init__()
+        self._view, self._bottom, self._left = view, bottom, left
+        self.marks: tuple[Mark, ...] = ()
+        self.scale_marks, self.dimmed, self.painted = 1.0, False, True
+        self._steady = 0
+        self._rect = QRectF()
+        self._drawn_in: object = None
+        self._cache: tuple[tuple[Mark, ...], QPixmap] | None = None
+        self.setParentItem(view)
+        self.setZValue(-1)
+        view.sigResized.connect(self._resized)
+
+    def show_marks(self, marks: tuple[Mark, ...]) -> QRectF:
+        """Returns what must be painted again: often just the strip that a marker crossed."""
+        same = [a is b for a, b in zip(marks, self.marks, strict=False)]
+        steady = [*same, False].index(False)
+        changed = (*self.marks[steady:], *marks[steady:])
+        self.marks, self._steady, self.painted = marks, steady, False
+        places = [_only_place(mark) for mark in changed]
+        if not places or None in places:
+            return self._rect
+        x, reach = self.surface().x(np.array(places, float)), 10 * self.scale_marks
+        strip = QRectF(QPointF(x.min() - reach, 0), QPointF(x.max() + reach, self._rect.height()))
+        return strip & self._rect or self._rect
+
+    def surface(self) -> Surface:
+        (left, right), (bottom, top) = self._bottom.range, self._left.range
+        size = max(self._rect.width(), 1), max(self._rect.height(), 1)
+        return Surface(Box(left, right, bottom, top), *size, self._left.theme, self.scale_marks)
+
+    def boundingRect(self) -> QRectF:
+        return self._rect
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        surface, ratio = self.surface(), painter.device().devicePixelRatioF()
+        state = (surface, ratio, self._bottom.axis, self._left.axis)
+        steady = self.marks[: self._steady]
+        if state != self._drawn_in:
+            # While the axes are changing, a cached picture would never be used twice.
+            self._drawn_in, self._cache, steady = state, None, ()
+            self._paint_grid(painter, surface)
+        else:
+            if self._cache is None or self._cache[0] != steady:
+                self._cache = steady, self._picture(steady, surface, ratio)
+            painter.drawPixmap(0, 0, self._cache[1])
+        self._paint_marks(painter, self.marks[len(steady) :], surface)
+        self.painted = True
+        if self.dimmed:
+            veil = QColor(surface.theme.paper)
+            veil.setAlphaF(0.62)
+            painter.fillRect(self._rect, veil)
+
+    def _resized(self) -> None:
+        self.prepareGeometryChange()
+        self._rect = QRectF(0, 0, self._view.width(), self._view.height())
+
+    def _picture(self, marks: tuple[Mark, ...], surface: Surface, ratio: float) -> QPixmap:
+        picture = QPixmap(math.ceil(surface.width * ratio), math.ceil(surface.height * ratio))
+        picture.setDevicePixelRatio(ratio)
+        picture.fill(QColor(surface.theme.paper))
+        with QPainter(picture) as painter:
+            self._paint_grid(painter, surface)
+            self._paint_marks(painter, marks, surface)
+        return picture
+
+    def _paint_marks(self, painter: QPainter, marks: tuple[Mark, ...], surface: Surface) -> None:
+        painter.setFont(self._left.type)
+        painting.paint(painter, marks, surface)
+
+    def _paint_grid(self, painter: QPainter, surface: Surface) -> None:
+        width = int(surface.width)
+        height = int(surface.height)
+        bottom = self._bottom
+        left = self._left
+        lines = [QLine(x, 0, x, height) for x in bottom.tick_pixels() if bottom.axis.gridded]
+        lines += [QLine(0, y, width, y) for y in left.tick_pixels() if left.axis.gridded]
+        if lines:
+            painter.setPen(QColor(surface.theme.grid))
+            painter.drawLines(lines)
+
+
+def _only_place(mark: Mark) -> float | None:
+    """Where a mark is across the plot, if it is all in one place."""
+    if isinstance(mark, Rule) and mark.upright:
+        return mark.position
+    if isinstance(mark, Points) and 0 < len(mark.x) < 300 and mark.size < 16 and not np.ptp(mark.x):
+        return float(mark.x[0])
+    return None

@@ -1,0 +1,127 @@
+"""What pointing, clicking and dragging on a plot mean, whether by mouse or by keyboard."""
+
+from typing import TYPE_CHECKING, Literal
+
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtWidgets import QLabel, QRubberBand
+
+from regviz.figures.description import Box
+from regviz.gui.properties import configured
+from regviz.gui.views.picking import Pick
+
+if TYPE_CHECKING:
+    from regviz.gui.views.canvas import Canvas
+
+_CLICK_PIXELS = 4
+Modifiers = Qt.KeyboardModifier
+
+
+class Pointer:
+    """Dragging moves a point or the plot's marker, and Shift-dragging selects.
+
+    Places are in the canvas's pixels. What it does not take is left to pan the view.
+    """
+
+    def __init__(self, canvas: "Canvas") -> None:
+        self._canvas = canvas
+        self.tip = configured(
+            QLabel(canvas, textFormat=Qt.TextFormat.PlainText), objectName="tip", visible=False
+        )
+        self.tip.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._band = QRubberBand(QRubberBand.Shape.Rectangle, canvas)
+        self.gesture: Literal["select", "grab", "move", "knob"] | None = None
+        self._pressed: QPoint | None = None
+        self._held_row = 0
+
+    def hover(self, at: QPoint) -> None:
+        canvas, tip = self._canvas, self.tip
+        inside = canvas.plot_area.contains(at)
+        found = canvas.pick_at(at) if inside else None
+        canvas.viewport().setCursor(self._cursor(found) if inside else Qt.CursorShape.ArrowCursor)
+        tip.setVisible(found is not None)
+        if found and found.mark.describe:
+            tip.setText(found.mark.describe(found.point))
+            tip.adjustSize()
+            fits = at.x() + 14 + tip.width() < canvas.width()
+            x = at.x() + 14 if fits else at.x() - 10 - tip.width()
+            tip.move(max(x, 0), max(min(at.y() + 10, canvas.height() - tip.height()), 0))
+
+    def press(self, at: QPoint, modifiers: Modifiers) -> None:
+        canvas, figure = self._canvas, self._canvas.figure
+        if not canvas.plot_area.contains(at):
+            return
+        self._pressed = at
+        if modifiers & Modifiers.ShiftModifier and figure.rows_in:
+            self.gesture = "select"
+        if modifiers:
+            return
+        found = canvas.pick_at(at)
+        if figure.touch and found and found.row is not None:
+            self.gesture, self._held_row = "grab", found.row
+        elif any(figure.knobs):
+            self.gesture = "knob"
+            canvas.dragging.emit(True)
+            # A click on a line selects its term, and leaves the marker be.
+            if found is None or found.term is None:
+                self._turn_knobs(at)
+
+    def drag(self, at: QPoint) -> None:
+        if self.gesture == "knob":
+            self._turn_knobs(at)
+        elif self.gesture == "select" and self._pressed is not None:
+            self._band.setGeometry(QRect(self._pressed, at).normalized())
+            self._band.show()
+        elif self.gesture == "grab" and not _close(at, self._pressed):
+            self.gesture = "move"
+            self._canvas.dragging.emit(True)
+        if self.gesture == "move":
+            box, (x, y) = self._canvas.box, self._canvas.place_of(at)
+            inside = min(max(x, box.left), box.right), min(max(y, box.bottom), box.top)
+            self._canvas.point_moved.emit(self._held_row, *inside)
+
+    def release(self, at: QPoint, modifiers: Modifiers) -> None:
+        canvas, gesture, pressed = self._canvas, self.gesture, self._pressed
+        self.gesture = self._pressed = None
+        self._band.hide()
+        if gesture in ("knob", "move"):
+            canvas.dragging.emit(False)
+        if pressed is None or gesture == "move":
+            return
+        if _close(at, pressed):
+            found = canvas.pick_at(at)
+            on_a_row = found is not None and found.row is not None
+            if canvas.figure.touch == "edit" and not (gesture or modifiers or on_a_row):
+                canvas.point_added.emit(*canvas.place_of(at))
+            elif gesture != "knob" or (found and found.term is not None):
+                canvas.clicked.emit(found, bool(modifiers))
+        elif gesture == "select":
+            xs, ys = zip(canvas.place_of(pressed), canvas.place_of(at), strict=True)
+            canvas.boxed.emit(Box(min(xs), max(xs), min(ys), max(ys)))
+
+    def delete(self, at: QPoint) -> bool:
+        """If points are being edited and there is one there."""
+        found = self._canvas.pick_at(at)
+        if self._canvas.figure.touch != "edit" or found is None or found.row is None:
+            return False
+        self._canvas.point_deleted.emit(found.row)
+        return True
+
+    def _cursor(self, found: Pick | None) -> Qt.CursorShape:
+        figure, shapes = self._canvas.figure, Qt.CursorShape
+        if found and (found.row is not None or found.term is not None):
+            return shapes.PointingHandCursor
+        if figure.touch == "edit" or all(figure.knobs):
+            return shapes.CrossCursor
+        return shapes.SizeHorCursor if any(figure.knobs) else shapes.ArrowCursor
+
+    def _turn_knobs(self, at: QPoint) -> None:
+        canvas = self._canvas
+        for knob, axis, position in zip(
+            canvas.figure.knobs, canvas.axes, canvas.place_of(at), strict=True
+        ):
+            if knob is not None:
+                canvas.knob_moved.emit(knob, axis.setting_at(position))
+
+
+def _close(at: QPoint, pressed: QPoint | None) -> bool:
+    return pressed is not None and (at - pressed).manhattanLength() <= _CLICK_PIXELS

@@ -1,0 +1,165 @@
+"""Everything can be reached and worked without a mouse."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAccessible
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QSlider,
+    QTableView,
+    QWidget,
+)
+
+from regviz.analysis.examples import example
+from regviz.figures.topics import TOPICS
+from regviz.gui.views.canvas import Canvas
+
+Key, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier
+CONTROLS = (QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider, QTableView, Canvas)
+
+
+def press(user, key, modifier=Qt.KeyboardModifier.NoModifier, times=1):
+    for _ in range(times):
+        user.until(QApplication.focusWidget, seconds=10)
+        QTest.keyClick(QApplication.focusWidget(), key, modifier)
+        user.settle()
+
+
+def tab_round(user, key=Key.Key_Tab):
+    user.control("source").setFocus()
+    user.until(QApplication.focusWidget, seconds=10)
+    visited = []
+    while (widget := QApplication.focusWidget()) not in visited:
+        assert widget is not None, visited[-1]
+        visited.append(widget)
+        QTest.keyClick(widget, key)
+    assert widget is visited[0], "Tab is caught in a loop"
+    return visited
+
+
+def on_plot(user, name):
+    user.canvas(name).setFocus(Qt.FocusReason.TabFocusReason)
+    return user.canvas(name)
+
+
+def test_tab_visits_every_control_of_every_page_and_each_has_a_name(launch):
+    user = launch(example("penguins"))
+    user.penalty("ridge")
+    for section in user.window.sidebar.sections:
+        section.unfold.setChecked(True)
+    for topic in TOPICS:
+        user.show(topic)
+        visited = tab_round(user)
+        for widget in user.window.splitter.findChildren(QWidget):
+            usable = isinstance(widget, CONTROLS) and widget.isVisible() and widget.isEnabled()
+            if not usable or isinstance(widget.parent(), QAbstractSpinBox):
+                continue
+            group = widget.group() if isinstance(widget, QAbstractButton) else None
+            assert (group.checkedButton() if group else widget) in visited, (topic, widget)
+            name = QAccessible.queryAccessibleInterface(widget).text(QAccessible.Text.Name)
+            assert any(map(str.isalpha, name)), (topic, widget, name)
+
+
+def test_tab_goes_down_the_sidebar_and_then_across_the_plots(user):
+    visited = tab_round(user)
+    wanted = [user.control("n").groove, user.control("degree").groove, user.window.pages.tabs]
+    wanted += [view.canvas for view in user.window.pages.views]
+    assert [widget for widget in visited if widget in wanted] == wanted
+    assert tab_round(user, Key.Key_Backtab)[1:] == visited[:0:-1]
+
+
+def test_arrows_on_a_row_of_buttons_change_the_model_too(user):
+    user.control("penalty").buttons["none"].setFocus()
+    press(user, Key.Key_Right)
+    assert user.control("penalty").buttons["ridge"].isChecked()
+    assert user.settings.penalization.penalty == "ridge"
+
+
+def test_hopping_visits_every_point_once_and_space_selects(user):
+    canvas, names = on_plot(user, "fit"), []
+    count = user.fit.sample.train_count
+    for _ in range(count):
+        press(user, Key.Key_PageDown)
+        names.append(canvas.accessibleDescription().split("\n")[0])
+    assert len(set(names)) == count
+    press(user, Key.Key_Space)
+    assert [f"Row {row + 1}" for row in user.document.look.selection.rows] == names[-1:]
+    press(user, Key.Key_PageUp)
+    press(user, Key.Key_Space, SHIFT)
+    assert {f"Row {row + 1}" for row in user.document.look.selection.rows} == set(names[-2:])
+
+
+def test_enter_takes_hold_of_a_point_and_the_move_is_one_step_to_undo(user):
+    on_plot(user, "fit")
+    before = user.fit.sample.target.values.copy()
+    press(user, Key.Key_PageDown)
+    press(user, Key.Key_Return)
+    press(user, Key.Key_Up, times=3)
+    press(user, Key.Key_Return)
+    change = user.fit.sample.target.values - before
+    assert np.count_nonzero(change) == 1 and change.max() > 0
+    user.menu("Undo")
+    np.testing.assert_array_equal(user.fit.sample.target.values, before)
+
+
+def test_tabbing_away_lets_go_of_the_marker(user):
+    user.penalty("ridge")
+    on_plot(user, "path")
+    press(user, Key.Key_Return)
+    press(user, Key.Key_Right)
+    lam = user.fit.lam
+    press(user, Key.Key_Right)
+    assert user.document.dragging and user.fit.lam > lam
+    press(user, Key.Key_Tab)
+    assert not user.document.dragging
+
+
+def test_plus_zooms_and_the_edge_pans(user):
+    canvas = on_plot(user, "fit")
+    whole = canvas.box
+    press(user, Key.Key_Plus)
+    zoomed = canvas.box
+    assert zoomed.right - zoomed.left == pytest.approx(0.8 * (whole.right - whole.left))
+    press(user, Key.Key_Right, times=canvas.width() // 20 + 3)
+    assert canvas.box.left > zoomed.left and canvas.box.top == zoomed.top
+
+
+def test_space_sorts_the_table_by_the_current_column(user):
+    user.show("table")
+    grid = user.window.table.page.rows
+    grid.setFocus()
+    grid.setCurrentIndex(grid.cells.index(0, 4))
+    target = user.fit.sample.target
+    assert grid.cells.fields[4].title == target.label
+    for extreme in (target.values.argmin(), target.values.argmax()):
+        press(user, Key.Key_Space)
+        assert grid.cells.row_at(0) == extreme
+
+
+def test_the_topics_can_be_stepped_through(user):
+    seen = []
+    for _ in TOPICS:
+        seen.append(user.window.pages.topic)
+        user.menu("Next Topic")
+    assert seen == list(TOPICS) and user.window.pages.topic == "explore"
+
+
+def test_no_page_flashes_a_window_of_its_own_and_takes_the_focus(user, qapp):
+    class Watch(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Show and watched.isWidgetType() and watched.isWindow():
+                shown.append(type(watched))
+            return False
+
+    shown, watch = [], Watch()
+    qapp.installEventFilter(watch)
+    for topic in TOPICS:
+        user.show(topic)
+    qapp.removeEventFilter(watch)
+    assert not shown

@@ -13,7 +13,7 @@ from regviz.data import generators
 from regviz.data.table import Table
 from regviz.errors import RegvizError
 from regviz.figures.scene import Look
-from regviz.files import replacing
+from regviz.files import cause_of, replacing
 from regviz.project.encoding import Converters, Malformed, UnknownField, decode, encode
 from regviz.project.members import Reader, Writer, entry
 from regviz.project.tables import StoredTable, restore_rows, restore_table, store_rows, store_table
@@ -78,8 +78,7 @@ def load_project(path: Path) -> Project:
             raise RegvizError(f"{path} is not an ordinary file, so it cannot be a project.")
         stream = path.open("rb")
     except OSError as error:
-        cause = (error.strerror or str(error)).lower()
-        raise RegvizError(f"Could not read {path}: {cause}. Check the name.") from error
+        raise RegvizError(f"Could not read {path}: {cause_of(error)}. Check the name.") from error
     try:
         with stream, zipfile.ZipFile(stream) as archive:
             return _detached(_read(Reader(archive, path.name), path.name))

@@ -1,16 +1,13 @@
 """Autosaves, and finding those that a copy of regviz left behind when it died.
 
-Each running copy has a folder of its own and holds a lock on a file in it. The system frees a lock
-when its process ends, however it ends, so a lock that can be taken marks a dead owner. A process
-number would not do: they are reused.
+Each running copy has a folder of its own and holds a lock on a file in it, so a folder whose lock
+can be taken has lost its owner.
 """
 
 import json
 import secrets
 import shutil
-import sys
 import threading
-import time
 import zipfile
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,14 +15,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
+from regviz import files
 from regviz.errors import RegvizError
 from regviz.project.format import SUFFIX, Project, save_project
 
 _PREFIX = "autosave-"
 _WORK = f"work{SUFFIX}"
 _LOCK = "owner.lock"
-# A folder younger than this may belong to a copy that is just about to lock it.
-_SETTLING_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -77,10 +73,12 @@ class Recovery:
             self._closed = True
             for orphan in self._claimed.values():
                 orphan._lock.close()
-            if self._lock is not None and not (self._own / _WORK).exists():
-                _remove(self._own, self._lock)
-            elif self._lock is not None:
+            if self._lock is None:
+                return
+            if (self._own / _WORK).exists():
                 self._lock.close()
+            else:
+                _remove(self._own, self._lock)
 
     def orphans(self) -> list[Orphan]:
         """The newest first. They are offered to no other copy until this one closes."""
@@ -94,7 +92,7 @@ class Recovery:
 
     def _examine(self, folder: Path) -> None:
         work = folder / _WORK
-        if not work.exists() and time.time() - folder.stat().st_mtime < _SETTLING_SECONDS:
+        if not work.exists() and not files.is_settled(folder):
             return
         lock = _take_lock(folder)
         try:
@@ -116,7 +114,7 @@ class Recovery:
             self._own.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock = _take_lock(self._own)
         except OSError as error:
-            cause = (error.strerror or str(error)).lower()
+            cause = files.cause_of(error)
             raise RegvizError(
                 f"Could not autosave in {self._folder}: {cause}. Save your work yourself."
             ) from error
@@ -130,14 +128,7 @@ def _take_lock(folder: Path) -> BinaryIO:
     """Raises OSError if another holds it, even in the same process."""
     stream = (folder / _LOCK).open("ab")
     try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(stream.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        files.lock(stream)
     except OSError:
         stream.close()
         raise

@@ -1,6 +1,5 @@
 """Columns of cells to a finished table: names, kinds, identifiers and notes."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,25 +9,20 @@ import polars as pl
 
 from regviz.data.reading.columns import DATE_NAME, Interpreter
 from regviz.data.reading.header import distinct_names
+from regviz.data.reading.identifiers import is_identifier
 from regviz.data.reading.layout import NO_ROWS, Layout
 from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.store import Store
 from regviz.data.reading.suspicions import find_suspicions
-from regviz.data.reading.words import as_series
 from regviz.data.table import Column, Kind, Table, suggest
 from regviz.errors import RegvizError
 from regviz.tasks import checkpoint, interruptible
 
 # Reading the cells takes this share of the progress bar, and interpreting them the rest.
 READING_SHARE = 0.9
+# Up to this many cells are interpreted before anyone could want to cancel.
 _QUICK_ROWS = 200_000
-
-_ID_NAME = re.compile(
-    r"(?i:(?:.*[ _.-])?(?:id|uuid|guid)|id[ _.-].*|row[ _.]?(?:id|names?))|.*[a-z]I[dD]"
-)
-_COUNTER_NAME = re.compile(r"(?i)index|idx|row(?:[ _.]?n[a-z]*)?|obs|#|n[or]\.|nr|level_0")
-_NO_NAME = re.compile(r"|Unnamed: 0(?:\.\d)?|\.\.\.1|__index_level_0__")
 
 
 def chosen_kinds(names: Sequence[str], options: ReadOptions) -> dict[str, Kind]:
@@ -99,7 +93,7 @@ def finish(
 ) -> Table:
     """Mark identifiers by the names as `written`, and point out suspicious rows."""
     columns = [
-        replace(column, identifier=True) if _is_identifier(column, written[i], i) else column
+        replace(column, identifier=True) if is_identifier(column, written[i], i) else column
         for i, column in enumerate(columns)
     ]
     suspicions = find_suspicions(columns, interpreter.totals)
@@ -109,36 +103,5 @@ def finish(
 
 
 def _is_empty(column: Column) -> bool:
+    # The first cell spares most columns the count.
     return bool(np.isnan(column.values[0])) and not column.valid
-
-
-def _is_identifier(column: Column, written: str, position: int) -> bool:
-    unnamed = bool(_NO_NAME.fullmatch(written)) and (position == 0 or written != "")
-    counter = bool(_COUNTER_NAME.fullmatch(written))
-    if not (unnamed or counter or _ID_NAME.fullmatch(written)) or not column.valid:
-        return False
-    if column.kind == "text":
-        return as_series(column.levels).is_unique().all()
-    if column.kind != "number":
-        return False
-    values = column.values[~np.isnan(column.values)]
-    if (values != np.round(values)).any():
-        return False
-    # Years, wavelengths and price indices are whole and distinct too, but do not start low.
-    if counter and values.min() > 1:
-        return False
-    if unnamed and not written and values.min() > 1 and _is_axis(column):
-        return False
-    return bool((np.diff(values) > 0).all()) or len(np.unique(values)) == len(values)
-
-
-def _is_axis(column: Column) -> bool:
-    """Years, dates in digits or even steps, unlike the row numbers left after filtering."""
-    values = column.values[~np.isnan(column.values)]
-    steps = np.diff(values)
-    years = values.min() >= 1750 and values.max() <= 2200
-    return bool(
-        years
-        or values.min() > 175_000
-        or (len(steps) > 1 and (steps == steps[0]).all() and values[0] >= 100)
-    )

@@ -8,6 +8,7 @@ from regviz.data.reading.cells import PLAIN_NUMBER, VALUES, Cell, classify
 from regviz.data.reading.header import is_units_row
 from regviz.data.reading.records import Record
 from regviz.data.reading.shape import Shape, is_remark
+from regviz.data.reading.vocabulary import FIRST_YEAR, LAST_YEAR
 
 _RULE = re.compile(r"[-=_+:|~* ]{2,}")
 _DECORATION = re.compile(r"[^-+−.,\d\seE']")
@@ -174,6 +175,6 @@ def _are_years(numbers: Sequence[float]) -> bool:
     distinct = list(dict.fromkeys(numbers))
     return (
         bool(numbers)
-        and all(number.is_integer() and 1750 <= number <= 2200 for number in distinct)
+        and all(number.is_integer() and FIRST_YEAR <= number <= LAST_YEAR for number in distinct)
         and _is_monotonic(distinct)
     )

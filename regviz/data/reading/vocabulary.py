@@ -13,6 +13,9 @@ OTHER_MISSING = (
     r"|#(?:na|nv|div/0!|value!|ref!|num!|null!|name\?|wert!|zahl!)"
 )
 
+# A whole number in this range may be a year.
+FIRST_YEAR, LAST_YEAR = 1750, 2200
+
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|kr|zł)"
 
 _SYMBOL = (

@@ -10,13 +10,14 @@ from typing import Protocol
 
 from regviz.data.reading.delimited import TextFile
 from regviz.data.reading.options import Origin, Pasted, ReadOptions
-from regviz.data.reading.typed import ParquetFile
+from regviz.data.reading.parquet import ParquetFile
 from regviz.data.table import Table
 from regviz.errors import RegvizError
 
 PREVIEW_ROWS = 200
 _LONGEST_RAW_LINE = 2_000
 _DETECT = ReadOptions()
+# How files begin: zip and the older Excel container; then xz, 7z, RAR, Zstandard and bzip2.
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARCHIVES = (b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd", b"BZh91AY")
 

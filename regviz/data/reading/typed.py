@@ -1,8 +1,6 @@
 """Tables from columns that already have types: Parquet files and frames in memory."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -17,44 +15,14 @@ from regviz.data.reading.numerals import LARGEST_EXACT, Style
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import Column, Kind, Table
 from regviz.errors import RegvizError
-from regviz.limits import MAX_COLUMNS, require_memory
-from regviz.tasks import checkpoint, interruptible
-
-_HEAD_ROWS = 2_000
-# Once in polars' form and once in ours.
-_BYTES_PER_CELL = 16
-
-
-class ParquetFile:
-    sheets: tuple[str, ...] = ()
-
-    def __init__(self, path: Path, options: ReadOptions, head_only: bool) -> None:
-        self.detected = replace(options, delimiter=None, encoding=None, header_row=None, sheet=None)
-        # An absolute path is never taken for a URL.
-        scan = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
-        try:
-            width = len(scan.collect_schema())
-            _require_width(width)
-            if head_only:
-                scan = scan.head(_HEAD_ROWS)
-            cells = width * scan.select(pl.len()).collect().item()
-            require_memory(cells * _BYTES_PER_CELL, "it", "Keep fewer rows or columns.")
-            self._frame = interruptible(scan.collect)
-        except pl.exceptions.PolarsError:
-            raise RegvizError("the Parquet file is damaged or cut short. Write it again.") from None
-
-    def raw(self, count: int) -> list[str]:
-        rows = [self._frame.columns, *self._frame.head(count - 1).iter_rows()]
-        return ["\t".join("" if cell is None else str(cell) for cell in row) for row in rows]
-
-    def read(self, name: str) -> Table:
-        return typed_table(name, self._frame.columns, self._frame.get_columns(), self.detected)
+from regviz.limits import MAX_COLUMNS
+from regviz.tasks import checkpoint
 
 
 def typed_table(
     name: str, written: Sequence[str], columns: Sequence[pl.Series], options: ReadOptions
 ) -> Table:
-    _require_width(len(columns))
+    require_width(len(columns))
     if not columns or not len(columns[0]):
         raise RegvizError(NO_ROWS)
     notes = Notes()
@@ -69,7 +37,7 @@ def typed_table(
     return finish(name, built, written, notes, interpreter)
 
 
-def _require_width(width: int) -> None:
+def require_width(width: int) -> None:
     if width > MAX_COLUMNS:
         raise RegvizError(
             f"it has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer columns."

@@ -1,22 +1,23 @@
-"""Text to numbers: decimal marks, thousands separators, signs, units and flags.
+"""Text to numbers: decimal marks, thousands separators and exponents.
 
 Every cell is first rewritten as a bare numeral, so that the one parser, polars', rounds them all.
 """
 
-import re
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from regviz.arrays import Floats, Mask
+from regviz.data.reading.affixes import apply_affixes
 from regviz.data.reading.notes import Notes, quote
-from regviz.data.reading.vocabulary import CURRENCY, is_unit
+from regviz.data.reading.vocabulary import CURRENCY
 
 # 1.234 and 1,234: a thousand and more, or a little over one.
 _AMBIGUOUS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+# India groups by twos above the thousands: 12,34,567.
 _GROUPED_BY_COMMAS = r"^[1-9][0-9]{0,2}(?:,[0-9]{2})*(?:,[0-9]{3})+(?:\.[0-9]*)?$"
 _GROUPED_BY_POINTS = r"^[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?$"
 _PARTS = (
@@ -25,13 +26,13 @@ _PARTS = (
     r"(?:[eEdD](?P<power>[-+−]?[0-9]+))?"
     r"(?P<after>[^0-9]{0,14}|\s?[\[(][0-9]{1,2}[\])]|\s[^0-9]{1,12}[23])$"
 )
-_SYMBOL_FLAG = re.compile(r"[*#†‡⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᵖʳᵉ⁾]+|[\[(]\w{1,3}[\])]")
-_LETTER_FLAG = re.compile(r"[a-zA-Z]|[bcdefnprsuz]{2,3}|est\.?|prov\.?")
-# 12k and 3M are not 12 and 3 with a flag.
-_MULTIPLIERS = ("k", "K", "m", "M", "B", "G", "T", "bn")
-_SIGN = re.compile(f"{CURRENCY}|[%‰]")
 _FULL_WIDTH, _HALF_WIDTH = list("０１２３４５６７８９．，－＋％"), list("0123456789.,-+%")
+# From here on, a float cannot hold every whole number.
 LARGEST_EXACT = 2.0**53
+ROUNDED_NOTE = "Rounded whole numbers of more than 15 digits in {}."
+
+_Pending: TypeAlias = list[tuple[str, str]]
+"""Notes as templates with their entries, to be told only if the column stays numeric."""
 
 
 @dataclass(frozen=True)
@@ -83,19 +84,20 @@ class Numerals:
     def resolve(self, name: str, style: Style) -> "Numbers":
         """Settle the decimal mark and what stands around the digits. NaN where not a number."""
         values = self.values.copy()
-        notes: list[tuple[str, str]] = []
+        notes: _Pending = []
         mark = self._settle_mark(values, name, style, notes)
         unit = self._settle_affixes(values, name, notes)
         large = np.flatnonzero(np.abs(values) >= LARGEST_EXACT)
         if len(large) and _matches(self._cells.gather(large), r"^[-+]?[0-9]+[1-9]$").any():
-            notes.append(("Rounded whole numbers of more than 15 digits in {}.", quote(name)))
+            notes.append((ROUNDED_NOTE, quote(name)))
         return Numbers(values, unit, mark, notes)
 
-    def _settle_mark(
-        self, values: Floats, name: str, style: Style, notes: list[tuple[str, str]]
-    ) -> str | None:
+    def _settle_mark(self, values: Floats, name: str, style: Style, notes: _Pending) -> str | None:
+        """So far `values` has 1,234 and 1.234 as fractions. Put right those that are thousands."""
         points, commas = int(self.point.sum()), int(self.comma.sum())
-        own = None if not points and not commas else "," if commas > points else "."
+        own = None
+        if points or commas:
+            own = "," if commas > points else "."
         mark = style.chosen or own or style.seen or self._guess_mark(style)
         foreign = self.point if mark == "," else self.comma
         thousands = self._ambiguous & (self._has_point if mark == "," else self._has_comma)
@@ -131,53 +133,19 @@ class Numerals:
             return "," if (style.delimiter == ";" and not padded) or style.all_commas else "."
         return "," if padded and style.delimiter != "," else "."
 
-    def _settle_affixes(
-        self, values: Floats, name: str, notes: list[tuple[str, str]]
-    ) -> str | None:
+    def _settle_affixes(self, values: Floats, name: str, notes: _Pending) -> str | None:
         if self._affixes.is_empty():
             return None
-        groups = self._affixes.group_by("affix", maintain_order=True).agg("row")
-        found = [(_read_affix(affix), rows.to_numpy()) for affix, rows in zip(*groups, strict=True)]
         total = int(np.count_nonzero(~np.isnan(values)))
-        suffixes: Counter[str] = Counter()
-        for affix, rows in found:
-            suffixes[affix.suffix if affix else ""] += len(rows)
-        unit = _shared_unit(suffixes, total)
-        lettered = sum(count for suffix, count in suffixes.items() if suffix)
-        # 1A, 2B and 3C are labels, but 1.5p among plain numbers is a provisional figure.
-        fractional = (self._has_point | self._has_comma).sum() > total / 2
-        letters_flag = lettered <= total / 2 or fractional
-        flagged, bracketed = np.zeros(len(values), bool), np.zeros(len(values), bool)
-        signs: Counter[str] = Counter()
-        for affix, rows in found:
-            suffix = affix.suffix if affix else ""
-            is_flag = letters_flag and _is_letter_flag(suffix) and not (unit and is_unit(suffix))
-            if affix is None or not (suffix in ("", unit) or is_flag):
-                values[rows] = np.nan
-                continue
-            values[rows] *= -1 if affix.negative else 1
-            flagged[rows] = affix.flagged or bool(suffix and suffix != unit)
-            bracketed[rows] = affix.bracketed
-            signs[affix.sign or (suffix if suffix == unit else "")] += len(rows)
-        if flagged.any():
+        fractional = bool((self._has_point | self._has_comma).sum() > total / 2)
+        applied = apply_affixes(values, self._affixes, fractional)
+        if applied.flagged.any():
             template = "Dropped the flags after numbers in {}."
-            notes.append((template, self._example(name, flagged, values)))
-        if bracketed.any():
+            notes.append((template, self._example(name, applied.flagged, values)))
+        if applied.bracketed.any():
             template = "Read numbers in brackets as negative in {}."
-            notes.append((template, self._example(name, bracketed, values)))
-        del signs[""]
-        if len(signs) > 1:
-            template = "Different signs were dropped without converting the numbers in {}."
-            notes.append((template, f"{quote(name)} ({', '.join(signs)})"))
-            return None
-        for sign, count in signs.items():
-            share = "" if count == total else f", on {count:,} of {total:,} cells"
-            entry = f"{quote(name)} ({sign}{share})"
-            if count > total / 2:
-                notes.append(("Took the sign beside the numbers for the unit of {}.", entry))
-                return sign
-            notes.append(("Dropped a sign without converting the numbers in {}.", entry))
-        return None
+            notes.append((template, self._example(name, applied.bracketed, values)))
+        return _unit_among(applied.signs, total, name, notes)
 
     def _example(self, name: str, where: Mask, values: Floats) -> str:
         row = int(where.argmax())
@@ -185,57 +153,31 @@ class Numerals:
 
 
 class Numbers(NamedTuple):
-    """`notes` are templates with their entries, to be told if the column stays numeric."""
-
     values: Floats
     unit: str | None
     mark: str | None
-    notes: list[tuple[str, str]]
+    notes: _Pending
 
     def tell(self, notes: Notes) -> None:
         for template, entry in self.notes:
             notes.merge(template, entry)
 
 
-class _Affix(NamedTuple):
-    negative: bool
-    bracketed: bool
-    flagged: bool
-    sign: str
-    suffix: str
-
-
-def _read_affix(affix: str) -> _Affix | None:
-    """The meaning of the text before and after the digits, which a bar separates."""
-    before, _, after = affix.partition("|")
-    after = after.strip()
-    flag = _SYMBOL_FLAG.search(after)
-    # The ² of m² is no footnote.
-    flagged = bool(flag and flag.end() == len(after) and not (flag.start() and is_unit(after)))
-    if flag and flagged:
-        after = after[: flag.start()].strip()
-    bracketed = "(" in before
-    if bracketed and ")" not in after:
+def _unit_among(signs: Counter[str], total: int, name: str, notes: _Pending) -> str | None:
+    """The column's unit: its only sign, if most of its `total` numbers carry it."""
+    if not signs:
         return None
-    after = after.replace(")", "", bracketed).strip()
-    minuses = sum(before.count(minus) for minus in "-−–") + (after == "-") + bracketed
-    if minuses + before.count("+") > 1:
+    if len(signs) > 1:
+        template = "Different signs were dropped without converting the numbers in {}."
+        notes.append((template, f"{quote(name)} ({', '.join(signs)})"))
         return None
-    sign, after = before.strip("-+−–( \t\xa0\u202f\u2009"), "" if after == "-" else after
-    if not sign and _SIGN.fullmatch(after):
-        sign, after = after, ""
-    return _Affix(minuses == 1, bracketed, flagged, sign, after)
-
-
-def _is_letter_flag(suffix: str) -> bool:
-    return bool(_LETTER_FLAG.fullmatch(suffix)) and suffix not in _MULTIPLIERS
-
-
-def _shared_unit(suffixes: Counter[str], total: int) -> str | None:
-    """The unit written after the numbers. A single letter must follow nearly all of them."""
-    for suffix, count in suffixes.most_common():
-        if is_unit(suffix):
-            return suffix if len(suffix) > 1 or count > 0.8 * total else None
+    [(sign, count)] = signs.items()
+    share = "" if count == total else f", on {count:,} of {total:,} cells"
+    entry = f"{quote(name)} ({sign}{share})"
+    if count > total / 2:
+        notes.append(("Took the sign beside the numbers for the unit of {}.", entry))
+        return sign
+    notes.append(("Dropped a sign without converting the numbers in {}.", entry))
     return None
 
 

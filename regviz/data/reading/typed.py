@@ -11,7 +11,7 @@ from regviz.data.reading.header import distinct_names
 from regviz.data.reading.layout import NO_ROWS
 from regviz.data.reading.moments import to_years
 from regviz.data.reading.notes import Notes, quote
-from regviz.data.reading.numerals import LARGEST_EXACT, Style
+from regviz.data.reading.numerals import LARGEST_EXACT, ROUNDED_NOTE, Style
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import Column, Kind, Table
 from regviz.errors import RegvizError
@@ -63,7 +63,7 @@ def _column(
     ):
         values = cells.cast(pl.Float64).to_numpy(writable=True)
         if dtype.is_integer() and (np.abs(values) > LARGEST_EXACT).any():
-            notes.merge("Rounded whole numbers of more than 15 digits in {}.", quote(name))
+            notes.merge(ROUNDED_NOTE, quote(name))
         return interpreter.numbers(name, values)
     if dtype in (pl.Categorical, pl.Enum, pl.Boolean):
         kind = kind or "category"

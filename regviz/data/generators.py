@@ -23,6 +23,9 @@ BLANK = "blank"
 
 _TEST_ROWS = 1000
 _SPARSE_TEST_ROWS = 80
+# A float, and the working copies made in mixing and joining the draws.
+_BYTES_PER_CELL = 32.0
+# Keys of the streams. Saved projects draw their data again, so these can never change.
 _INPUTS, _NOISE, _WEIGHTS = range(3)
 _TRAIN, _TEST, _REPEATS = range(3)
 
@@ -68,6 +71,7 @@ CURVES = {
     "runge": Truth(lambda x: 1 / (1 + 25 * x**2), {"x": (-1.0, 1.0)}),
     "step": Truth(lambda x: np.where(x < 0.5, 0.0, 1.0), {"x": (0.0, 1.0)}),
 }
+NAMES = (*CURVES, SPARSE, PAIR, BLANK)
 
 
 def generate(spec: Generator) -> tuple[Table, Truth]:
@@ -122,7 +126,7 @@ def _check(spec: Generator) -> None:
         "The seed must not be negative": spec.seed >= 0,
         f"p must be from 1 to {MAX_COLUMNS:,}": 1 <= spec.p <= MAX_COLUMNS,
         "The two-input example has p = 2": spec.name != PAIR or spec.p == 2,
-        f"There is no generator “{spec.name}”": spec.name in (*CURVES, SPARSE, PAIR),
+        f"There is no generator “{spec.name}”": spec.name in NAMES,
         "k must not be negative": spec.k >= 0,
         "The correlation must be from 0 to 1": 0 <= spec.correlation <= 1,
     }
@@ -130,4 +134,5 @@ def _check(spec: Generator) -> None:
         if not holds:
             raise RegvizError(f"{rule}.")
     columns = spec.p if spec.name == SPARSE else 1
-    require_memory(32.0 * spec.n * (columns + 2), f"Drawing {spec.n:,} rows", "Lower n.")
+    cells = spec.n * (columns + 2)
+    require_memory(_BYTES_PER_CELL * cells, f"Drawing {spec.n:,} rows", "Lower n.")

@@ -130,8 +130,7 @@ def _read(reader: Reader, name: str) -> Project:
 def _check(data: Data, name: str) -> None:
     """What the analysis takes on trust. It explains for itself any other setting that is wrong."""
     source = data.source
-    known = (*generators.CURVES, generators.SPARSE, generators.PAIR, generators.BLANK)
-    if not isinstance(source, Table) and source.name not in known:
+    if not isinstance(source, Table) and source.name not in generators.NAMES:
         raise _too_new(name, f"it draws its data from “{source.name[:40]}”")
     if data.excluded or data.moved:
         table = source if isinstance(source, Table) else generators.generate(source)[0]

@@ -19,7 +19,7 @@ from regviz.data.reading.moments import (
     read_moments,
     read_serial_days,
 )
-from regviz.data.reading.notes import Notes, listing, numbered, quote
+from regviz.data.reading.notes import MOST_LISTED, Notes, listing, numbered, quote
 from regviz.data.reading.numerals import Numerals, Style
 from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.vocabulary import is_total
@@ -175,7 +175,7 @@ class Interpreter:
         distinct = strays.unique(maintain_order=True)
         places = [
             f"{quote(word)} in {numbered('row', (rows[(strays == word).to_numpy()] + 1).tolist())}"
-            for word in distinct.head(6)
+            for word in distinct.head(MOST_LISTED)
         ]
         entry = f"{quote(name)} ({listing(places, len(distinct))})"
         self._notes.merge(f"Cells that are not {kind}s count as missing in {{}}.", entry)

@@ -23,7 +23,7 @@ class Header:
 
 def is_units_row(record: Record, names: Record | None, shape: Shape) -> bool:
     """Whether the record gives units or types. With the `names` above it, weaker signs will do."""
-    cells = _over_values(record, shape)
+    cells = record.at(shape.value_columns)
     written = [cell for cell in cells if bare_unit(cell)]
     if not written:
         return False
@@ -32,7 +32,7 @@ def is_units_row(record: Record, names: Record | None, shape: Shape) -> bool:
         return True
     if names is None:
         return known >= len(written) / 2
-    above = _over_values(names, shape)
+    above = names.at(shape.value_columns)
     if len(set(above) - {""}) < len(cells) or any(classify(cell) in VALUES for cell in written):
         return False
     # The names above are complete without this row, which alone could not name the columns.
@@ -50,7 +50,7 @@ def stacks_on(upper: Record, lower: Record, shape: Shape, needed: bool = False) 
         return False
     if len(upper.cells) > max(shape.width, len(lower.cells)):
         return False
-    below = [lower.cells[index] if index < len(lower.cells) else "" for index in shape.used]
+    below = lower.at(shape.used)
     incomplete = len(set(below[1:]) - {""}) < len(below) - 1
     if shape.spaced or len(upper.cells) < len(lower.cells) - 1:
         return incomplete and len(upper.cells) == len(lower.cells)
@@ -118,11 +118,6 @@ def distinct_names(written: Sequence[str], notes: Notes) -> list[str]:
         taken.add(name)
         names.append(name)
     return names
-
-
-def _over_values(record: Record, shape: Shape) -> list[str]:
-    cells = record.cells
-    return [cells[index] if index < len(cells) else "" for index in shape.value_columns]
 
 
 def _is_types_row(record: Record) -> bool:

@@ -198,7 +198,7 @@ class _Search:
         if self.shape.width > 2:
             return not self.shape.spaced or len(misses) == 1
         # With two columns, every line of metadata looks like a header.
-        alone = index == 0 or self.shape.match(self._records[index - 1]).filled < 2
+        alone = index == 0 or self._records[index - 1].filled < 2
         return alone and not any(map(is_remark, misses))
 
     def _widen(self, top: int) -> int:

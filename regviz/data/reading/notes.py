@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-_MOST_LISTED = 6
+MOST_LISTED = 6
 _LONGEST_QUOTE = 40
 
 
@@ -35,14 +35,10 @@ def quote(text: str) -> str:
 def listing(entries: Iterable[str], total: int | None = None) -> str:
     """The first few entries as prose. `total` counts them all where only some are given."""
     every = list(entries)
-    shown = every[:_MOST_LISTED]
+    shown = every[:MOST_LISTED]
     if more := (total or len(every)) - len(shown):
         shown.append(f"{more:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def numbered(noun: str, numbers: Sequence[int]) -> str:
@@ -51,4 +47,4 @@ def numbered(noun: str, numbers: Sequence[int]) -> str:
         return f"{noun} {numbers[0]}"
     if numbers[-1] - numbers[0] == len(numbers) - 1:
         return f"{noun}s {numbers[0]}–{numbers[-1]}"
-    return f"{noun}s {listing(map(str, numbers[:_MOST_LISTED]), len(numbers))}"
+    return f"{noun}s {listing(map(str, numbers[:MOST_LISTED]), len(numbers))}"

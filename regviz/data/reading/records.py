@@ -36,6 +36,11 @@ class Record(NamedTuple):
         return not any(self.cells)
 
     @property
+    def filled(self) -> int:
+        """How many cells are not empty."""
+        return len(self.cells) - self.cells.count("")
+
+    @property
     def marked(self) -> bool:
         """Whether it starts as comments do. So may a label such as #12, or a column named #."""
         first = self.cells[0] if self.cells else ""
@@ -60,6 +65,10 @@ class Record(NamedTuple):
         if not self.text or '"' in self.text:
             return " ".join(self.cells)
         return self.text.strip(",;\t ") or self.text
+
+    def at(self, columns: Sequence[int]) -> list[str]:
+        """The cells in these columns, empty where the record is too short."""
+        return [self.cells[index] if index < len(self.cells) else "" for index in columns]
 
 
 def unclosed_quote(record: Record) -> RegvizError:

@@ -32,15 +32,16 @@ class Roles:
             return match.values > max(len(self._shape.value_columns) / 2, 1) and not match.words
         if match.values or match.markers:
             return True
-        return match.filled > 1 and not match.words and not is_remark(record)
+        return record.filled > 1 and not match.words and not is_remark(record)
 
     def is_full(self, record: Record) -> bool:
-        return len(record.cells) - record.cells.count("") > len(self._shape.used) / 2
+        return record.filled > len(self._shape.used) / 2
 
     def is_metadata(self, record: Record) -> bool:
         """A key and its value. A header may start with “Source” too, but goes on for longer."""
-        filled = len(record.cells) - record.cells.count("")
-        return is_remark(record) and (filled < 3 or self._shape.spaced or not self.is_full(record))
+        if not is_remark(record):
+            return False
+        return record.filled < 3 or self._shape.spaced or not self.is_full(record)
 
     def is_sentence(self, record: Record) -> bool:
         """A title with commas in it, where the rows have no space after theirs."""
@@ -69,7 +70,7 @@ class Roles:
         corner = shape.used[0] >= len(cells) or not cells[shape.used[0]]
         match = shape.match(record)
         familiar = sum(place in shape.labels for place in enumerate(cells))
-        if not (corner or self.is_full(record)) or familiar > match.filled / 2:
+        if not (corner or self.is_full(record)) or familiar > record.filled / 2:
             return False
         if not match.values:
             return match.words > 0
@@ -89,7 +90,7 @@ class Roles:
         if not below:
             return False
         if not match.values:
-            return not match.markers and match.filled > 0
+            return not match.markers and record.filled > 0
         if self._is_decorated(record, below):
             return True
         if Cell.WORD in map(classify, record.cells) and _has_even_steps(numbers):
@@ -121,7 +122,7 @@ class Roles:
         """Whether most of its numbers carry a sign or unit, as “5 mM” does, and none below do."""
 
         def decorated(row: Record) -> int:
-            cells = (row.cells[i] for i in self._shape.value_columns if i < len(row.cells))
+            cells = row.at(self._shape.value_columns)
             return sum(classify(c) is Cell.NUMBER and bool(_DECORATION.search(c)) for c in cells)
 
         most = max(len(self._shape.value_columns) / 2, 1)
@@ -146,14 +147,14 @@ class Roles:
                 break
             if other.comment or self.is_metadata(other) or self.is_sentence(other):
                 continue
-            names = {other.cells[i] for i in shape.value_columns if i < len(other.cells)} - {""}
+            names = set(other.at(shape.value_columns)) - {""}
             complete = len(names) == len(shape.value_columns) and self.is_full(other)
             if complete and not shape.match(other).values and not shape.spaced:
                 return True
         return False
 
     def _numbers(self, record: Record) -> list[float]:
-        cells = [record.cells[i] for i in self._shape.value_columns if i < len(record.cells)]
+        cells = record.at(self._shape.value_columns)
         cells = [year[1] if (year := _FLAGGED_YEAR.fullmatch(cell)) else cell for cell in cells]
         return [float(cell.replace(",", ".")) for cell in cells if PLAIN_NUMBER.fullmatch(cell)]
 

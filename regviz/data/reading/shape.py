@@ -17,13 +17,12 @@ _MOST_CELLS = 20_000
 
 class Match(NamedTuple):
     """Of a record's cells in the columns of numbers and dates: how many are `values`, missing
-    `markers` and `words`. `filled` counts all its cells that are not empty.
+    `markers` and `words`.
     """
 
     values: int
     markers: int
     words: int
-    filled: int
 
 
 @dataclass(frozen=True)
@@ -53,13 +52,12 @@ class Shape:
     def match(self, record: Record) -> Match:
         cells = record.cells
         found = [
-            self.fit(index, cells[index]) for index in self.value_columns if index < len(cells)
+            self._kind_at(index, cells[index]) for index in self.value_columns if index < len(cells)
         ]
         values = found.count(Cell.NUMBER) + found.count(Cell.DATE)
-        filled = len(cells) - cells.count("")
-        return Match(values, found.count(Cell.MISSING), found.count(Cell.WORD), filled)
+        return Match(values, found.count(Cell.MISSING), found.count(Cell.WORD))
 
-    def fit(self, index: int, cell: str) -> Cell:
+    def _kind_at(self, index: int, cell: str) -> Cell:
         """A date over a column of numbers names that column, as a word would."""
         kind = classify(cell)
         return Cell.WORD if kind is Cell.DATE and self.kinds[index] is Cell.NUMBER else kind

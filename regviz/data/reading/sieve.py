@@ -5,10 +5,11 @@ from enum import Enum, auto
 
 from regviz.data.reading.cells import PLAIN_NUMBER, Cell, classify
 from regviz.data.reading.layout import Layout
-from regviz.data.reading.notes import Notes, counted, numbered, quote
+from regviz.data.reading.notes import Notes, numbered, quote
 from regviz.data.reading.records import Record, unclosed_quote
 from regviz.data.reading.shape import Match, is_remark
 from regviz.data.reading.vocabulary import is_total
+from regviz.words import counted
 
 _LONGEST_FOOTER = 20_000
 
@@ -123,9 +124,9 @@ class Sieve:
         shape = self._shape
         fitting = match.values + match.markers
         whole = len(record.cells) >= shape.width
-        if not match.values and match.filled == 1 and not whole:
+        if not match.values and record.filled == 1 and not whole:
             return _Verdict.REMARK
-        if shape.spaced and match.filled == 1 and shape.width > 2:
+        if shape.spaced and record.filled == 1 and shape.width > 2:
             return _Verdict.INSIDE
         if not match.words:
             return _Verdict.ROW if whole or fitting > 1 else _Verdict.ATTACHED
@@ -152,7 +153,7 @@ class Sieve:
             )
         if shape.spaced and len(record.cells) != shape.width:
             return _Verdict.REMARK
-        if match.filled == 1:
+        if record.filled == 1:
             if shape.is_keyed(record) or len(record.cells) == 1:
                 return _Verdict.REMARK
             return _Verdict.INSIDE if remark or _has_sentence(record) else _Verdict.ATTACHED

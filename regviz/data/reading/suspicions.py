@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from regviz.arrays import Floats
-from regviz.data.reading.notes import counted, listing, numbered, quote
+from regviz.data.reading.notes import listing, numbered, quote
 from regviz.data.reading.vocabulary import TOTALS, is_total
 from regviz.data.reading.words import as_series
 from regviz.data.table import Column, Suspicion
+from regviz.words import counted
 
 _NINES = re.compile(r"-?9[9.]*|-0\.99+|-999\.25|-?(?:7777|8888)|-3276[78]|32767|65535|-1")
 # Fill values of NetCDF, GIS and plotting programs.

@@ -1,14 +1,25 @@
 """Dates as numbers: years of equal length, so that equal times are equal distances."""
 
 from datetime import datetime, timedelta
+from typing import TypeVar
 
-SECONDS_PER_YEAR = 365.2425 * 86_400
+from regviz.arrays import Floats
+
+SECONDS_PER_DAY = 86_400
+SECONDS_PER_YEAR = 365.2425 * SECONDS_PER_DAY
 EPOCH_YEAR = 1970
 _EPOCH = datetime(EPOCH_YEAR, 1, 1)
 
+_Times = TypeVar("_Times", float, Floats)
+
+
+def years_at(seconds: _Times) -> _Times:
+    """From seconds since 1970. Every reader uses this one sum, so that equal dates are equal."""
+    return EPOCH_YEAR + seconds / SECONDS_PER_YEAR
+
 
 def to_years(moment: datetime) -> float:
-    return EPOCH_YEAR + (moment - _EPOCH).total_seconds() / SECONDS_PER_YEAR
+    return years_at((moment - _EPOCH).total_seconds())
 
 
 def from_years(years: float) -> datetime:

@@ -13,6 +13,7 @@ from regviz.data.reading.moments import (
     CENTURY_PIVOT,
     DIGITS_ONLY,
     LOOKS_LIKE_MOMENT,
+    UTC_NOTE,
     Moments,
     are_serial_days,
     read_hours,
@@ -132,19 +133,20 @@ class Interpreter:
         return Column(name, "date", moments.years)
 
     def _tell_about_dates(self, name: str, moments: Moments) -> None:
-        order = "day" if moments.day_first else "month"
-        assumptions = {
-            f"Day and month cannot be told apart in {{}}; read {order} first. "
-            "If that is wrong, set the date order.": moments.guessed,
-            f"Read two-digit years as 19{CENTURY_PIVOT} to 20{CENTURY_PIVOT - 1} in {{}}.": (
-                moments.short_years
-            ),
-            "Converted times to UTC in {}.": moments.shifted,
-            "Ignored the names of time zones in {}.": moments.zones_ignored,
-        }
-        for template, assumed in assumptions.items():
-            if assumed:
-                self._notes.merge(template, quote(name))
+        if moments.guessed:
+            order = "day" if moments.day_first else "month"
+            self._notes.merge(
+                f"Day and month cannot be told apart in {{}}; read {order} first. "
+                "If that is wrong, set the date order.",
+                quote(name),
+            )
+        if moments.short_years:
+            century = f"19{CENTURY_PIVOT} to 20{CENTURY_PIVOT - 1}"
+            self._notes.merge(f"Read two-digit years as {century} in {{}}.", quote(name))
+        if moments.shifted:
+            self._notes.merge(UTC_NOTE, quote(name))
+        if moments.zones_ignored:
+            self._notes.merge("Ignored the names of time zones in {}.", quote(name))
 
     def _accept(
         self, name: str, cells: pl.Series, values: Floats, kind: Kind, forced: bool

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from regviz.arrays import Floats
-from regviz.data.dates import EPOCH_YEAR, SECONDS_PER_YEAR
+from regviz.data.dates import EPOCH_YEAR, SECONDS_PER_DAY, years_at
 
 # English, German, French, Spanish, Italian and Dutch.
 _MONTH_NAMES = (
@@ -39,18 +39,28 @@ _ZONE = r"(?: ?(?:z|utc|gmt))?(?: ?(?P<offset>[-+][0-9]{2}(?::?[0-9]{2})?)| (?P<
 _TIME = rf"(?:(?:t|_|:|,? +| - ){_CLOCK}{_ZONE})?"
 # Matched against lower case, by polars and by re. `first` and `next` are a day and a month.
 _FORMS = (
+    # 2020-03-31
     rf"(?P<year>[0-9]{{4}})[-/.](?P<month>[0-9]{{1,2}})[-/.](?P<day>[0-9]{{1,2}}){_TIME}",
+    # 31.3.2020 and 3/31/20
     rf"{_WEEKDAY}(?P<first>[0-9]{{1,2}})(?:[-/]|\. ?)(?P<next>[0-9]{{1,2}})(?:[-/]|\. ?)"
     rf"{_ANY_YEAR}{_TIME}",
+    # 31 March 2020
     rf"{_WEEKDAY}{_DAY}[-/ ]?{_NAME}[-/ ,]*{_ANY_YEAR}{_TIME}",
+    # March 31, 2020
     rf"{_WEEKDAY}{_NAME}[-/ ]+{_DAY}[-/ ,]+{_ANY_YEAR}{_TIME}",
+    # Tue Mar 31 12:00:00 UTC 2020
     rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK}{_ZONE} {_YEAR}",
+    # 2020 Mar and 2020-Mar-31
     rf"{_YEAR}[-/ ]?{_NAME}(?:[-/ ]{_DAY}{_TIME})?",
+    # March 2020
     rf"{_NAME}[-/ ,]*{_ANY_YEAR}",
+    # 2020-03 and 2020M03, then 3/2020
     rf"{_YEAR}(?:[-/]|[- ]?m)(?P<month>0?[1-9]|1[0-2])",
     rf"(?P<month>0?[1-9]|1[0-2])[-/]{_YEAR}",
+    # 2020Q1, then Q1 2020
     rf"{_YEAR}[-/ :]?q(?P<quarter>[1-4])",
     rf"q(?P<quarter>[1-4])[-/ ]?{_YEAR}",
+    # 20200331T120000
     rf"{_YEAR}(?P<month>[01][0-9])(?P<day>[0-3][0-9])[t ]"
     rf"(?P<hour>[0-9]{{2}}):?(?P<minute>[0-5][0-9]):?(?P<second>[0-6][0-9])?{_ZONE}",
 )
@@ -59,6 +69,7 @@ DIGITS_ONLY = (
     rf"{_YEAR}(?P<month>0[1-9]|1[0-2])(?:(?P<day>[0-3][0-9])"
     r"(?:(?P<hour>[0-2][0-9])(?:(?P<minute>[0-5][0-9])(?P<second>[0-5][0-9])?)?)?)?"
 )
+# The clock with up to three digits of hours.
 _DURATION = _CLOCK.replace("{1,2}", "{1,3}", 1)
 _FIELDS = ("year", "month", "day", "first", "next", "quarter")
 _CLOCK_FIELDS = ("hour", "minute", "second", "half", "offset", "zone")
@@ -71,11 +82,15 @@ _ISO_FORMATS = {
 }
 # As POSIX has it: 68 is 2068 and 69 is 1969.
 CENTURY_PIVOT = 69
+# Years 1 and 9999 are placeholders in databases, and a time zone could push them out of range.
+EARLIEST_YEAR, LATEST_YEAR = 2, 9998
+UTC_NOTE = "Converted times to UTC in {}."
 # A spreadsheet's day number for 1 January 1970.
 _SERIAL_EPOCH = 25_569
 # Fields as text take twenty times the room of a date, so they are made for few rows at a time.
 _ROWS_AT_ONCE = 100_000
 
+# Without the names of its groups, which re does not allow to repeat.
 LOOKS_LIKE_MOMENT = re.compile(
     re.sub(r"\?P<\w+>", "?:", "|".join([*_FORMS, _DURATION])), re.IGNORECASE
 )
@@ -117,8 +132,14 @@ def read_moments(
         guessed = days == months and bool((first != following).any())
         day_first = days > months if days != months else _likelier_order(cells, parts, usual)
     years = np.concatenate([_years(part, day_first) for part in parts.iter_slices(_ROWS_AT_ONCE)])
-    assumed = (bool(parts[name].any()) for name in ("short_year", "shifted", "zoned"))
-    return Moments(years, day_first, guessed, *assumed)
+    return Moments(
+        years,
+        day_first,
+        guessed,
+        short_years=parts["short_year"].any(),
+        shifted=parts["shifted"].any(),
+        zones_ignored=parts["zoned"].any(),
+    )
 
 
 def read_hours(cells: pl.Series) -> Floats:
@@ -135,14 +156,15 @@ def are_serial_days(values: Floats) -> bool:
 def read_serial_days(cells: pl.Series) -> Moments:
     """Dates as spreadsheets count them, which show when a cell loses its format."""
     days = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy()
-    seconds = np.where((days >= 10_000) & (days < 100_000), days - _SERIAL_EPOCH, np.nan) * 86_400
-    return Moments(EPOCH_YEAR + seconds / SECONDS_PER_YEAR)
+    # Five digits reach from 1927 to 2173.
+    since_epoch = np.where((days >= 10_000) & (days < 100_000), days - _SERIAL_EPOCH, np.nan)
+    return Moments(years_at(since_epoch * SECONDS_PER_DAY))
 
 
 def to_years(stamps: pl.Series) -> Floats:
-    """The same sum as `dates.to_years`, for a column of dates or datetimes."""
+    """For a column of dates or datetimes."""
     seconds = stamps.dt.epoch("us").cast(pl.Float64).to_numpy() / 1e6
-    return np.asarray(EPOCH_YEAR + seconds / SECONDS_PER_YEAR, np.float64)
+    return years_at(np.asarray(seconds, np.float64))
 
 
 def _iso(cells: pl.Series) -> pl.Series | None:
@@ -152,7 +174,7 @@ def _iso(cells: pl.Series) -> pl.Series | None:
         if isinstance(first, str) and re.fullmatch(pattern, first):
             stamps = cells.str.to_datetime(form, time_unit="us", strict=False, cache=False)
             # The parser would also take 01-02-03, as a day in the year 1.
-            sound = stamps.dt.year().is_between(100, 9998).sum() == cells.count()
+            sound = stamps.dt.year().is_between(100, LATEST_YEAR).sum() == cells.count()
             return stamps if sound else None
     return None
 
@@ -160,11 +182,9 @@ def _iso(cells: pl.Series) -> pl.Series | None:
 def _take_apart(cells: pl.Series, forms: tuple[str, ...]) -> pl.DataFrame:
     """One row of fields a cell, by the first form that it fits."""
     rest = cells.str.to_lowercase().to_frame("text").with_row_index()
-    pieces = [
-        pl.DataFrame(
-            schema={"index": pl.UInt32} | dict.fromkeys(_FIELDS + _CLOCK_FIELDS, pl.String)
-        )
-    ]
+    # An empty piece comes first, so that every field is there whichever forms occur.
+    schema = {"index": pl.UInt32} | dict.fromkeys(_FIELDS + _CLOCK_FIELDS, pl.String)
+    pieces = [pl.DataFrame(schema=schema)]
     for form in forms:
         fits = rest["text"].str.contains(f"^{form}$").fill_null(False)
         if fits.any():
@@ -220,7 +240,7 @@ def _as_numbers(fields: pl.DataFrame) -> pl.DataFrame:
             pl.col("month").replace_strict(_MONTHS, default=None, return_dtype=pl.Int8),
             pl.col("quarter").cast(pl.Int8) * 3 - 2,
         ),
-        seconds=pl.when(seconds <= 86_400).then(seconds) - ahead.fill_null(0),
+        seconds=pl.when(seconds <= SECONDS_PER_DAY).then(seconds) - ahead.fill_null(0),
         short_year=short,
         shifted=ahead != 0,
         zoned=pl.col("zone").is_not_null(),
@@ -235,9 +255,7 @@ def _years(parts: pl.DataFrame, day_first: bool | None) -> Floats:
     day = parts["day"].fill_null(parts[day_field]).fill_null(1).to_numpy()
     months = ((year - EPOCH_YEAR) * 12 + month - 1).astype("M8[M]")
     days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
-    # Years 1 and 9999 are placeholders in databases, and a time zone could push them out of range.
-    real = (
-        (year > 1) & (year < 9999) & (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
-    )
-    seconds = days.astype(np.int64) * 86_400 + parts["seconds"].to_numpy()
-    return np.where(real, EPOCH_YEAR + seconds / SECONDS_PER_YEAR, np.nan)
+    in_month = (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
+    real = in_month & (year >= EARLIEST_YEAR) & (year <= LATEST_YEAR)
+    seconds = days.astype(np.int64) * SECONDS_PER_DAY + parts["seconds"].to_numpy()
+    return np.where(real, years_at(seconds), np.nan)

@@ -9,7 +9,7 @@ from regviz.data.reading.assembly import chosen_kinds, finish
 from regviz.data.reading.columns import Interpreter
 from regviz.data.reading.header import distinct_names
 from regviz.data.reading.layout import NO_ROWS
-from regviz.data.reading.moments import to_years
+from regviz.data.reading.moments import UTC_NOTE, to_years
 from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.numerals import LARGEST_EXACT, ROUNDED_NOTE, Style
 from regviz.data.reading.options import ReadOptions
@@ -53,7 +53,7 @@ def _column(
         return Column(name, "text", np.full(len(cells), np.nan))
     if dtype in (pl.Date, pl.Datetime) and kind in (None, "date"):
         if getattr(dtype, "time_zone", None) not in (None, "UTC"):
-            notes.merge("Converted times to UTC in {}.", quote(name))
+            notes.merge(UTC_NOTE, quote(name))
         return Column(name, "date", to_years(cells))
     if dtype == pl.Duration:
         seconds = cells.dt.total_microseconds().cast(pl.Float64) / 1e6

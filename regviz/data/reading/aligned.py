@@ -15,7 +15,7 @@ import numpy as np
 
 from regviz.data.reading.cells import VALUES, Cell, classify
 from regviz.data.reading.options import WHITESPACE
-from regviz.data.reading.records import Record
+from regviz.data.reading.records import CR, LF, QUOTE, SPACE, TAB, Record
 from regviz.limits import MAX_COLUMNS
 
 _WORD = re.compile(r'"(?:[^"\\]|\\.|"")*+"(?![^ \t])|[^ \t]+')
@@ -54,6 +54,7 @@ class Aligned:
         words: list[str] = pattern.findall(text)
         if len(words) == self.width + 1 and words[0].lower() in _HEADER_KEYS:
             return words[1:]
+        # Some programs write names with commas between them over rows without.
         if text.count(", ") == len(words) - 1 == self.width - 1:
             words = [word.removesuffix(",") for word in words]
         full = len(words) == (len(self.spans) or self.width)
@@ -80,6 +81,7 @@ def fit_alignment(lines: Sequence[str]) -> Aligned:
     run = max((list(indices) for rich, indices in runs if rich), key=len)
     rows = [lines[index] for index in run]
     above = lines[run[0] - 1].lstrip("#% ") if run[0] else ""
+    # A date and its time are one cell where the header has too few names for them to be two.
     stamps = bool(_DATE_WITH_TIME.search(rows[-1])) and (
         len(_NAME_WITH_UNIT.findall(above)) < len(rows[-1].split())
     )
@@ -91,7 +93,8 @@ def fit_alignment(lines: Sequence[str]) -> Aligned:
     # Without padding, any gaps that line up do so by chance.
     if sum("  " in row for row in rows) < len(rows) / 2:
         joined = {len(_join_phrases([word[0] for word in row])) for row in words}
-        if len(joined) == 1 < len(set(map(len, words))):
+        ragged = len(set(map(len, words))) > 1
+        if ragged and len(joined) == 1:
             return Aligned(joined.pop(), phrases=True, stamps=stamps)
         return Aligned(width, stamps=stamps)
     placed = [_by_position(row, spans) for row in words]
@@ -105,19 +108,19 @@ def fit_alignment(lines: Sequence[str]) -> Aligned:
 def squeeze(data: bytes) -> bytes:
     """The same lines with exactly one space between cells, as polars needs them."""
     codes = np.frombuffer(data, np.uint8)
-    gap = (codes == 32) | (codes == 9) | (codes == 13)
+    gap = (codes == SPACE) | (codes == TAB) | (codes == CR)
     if b'"' in data:
-        gap &= ~np.logical_xor.accumulate(codes == 34)
+        gap &= ~np.logical_xor.accumulate(codes == QUOTE)
     # Keep the last byte of each gap, and then only where a cell follows it.
     keep = ~gap
-    keep[:-1] |= ~gap[1:] & (codes[1:] != 10)
-    kept: bytes = np.where(gap, np.uint8(32), codes)[keep].tobytes()
+    keep[:-1] |= ~gap[1:] & (codes[1:] != LF)
+    kept: bytes = np.where(gap, np.uint8(SPACE), codes)[keep].tobytes()
     return kept.replace(b"\n ", b"\n").removeprefix(b" ")
 
 
 def _value_share(line: str) -> float:
     kinds = [classify(_unquoted(word)) for word in _WORD.findall(line[:500])]
-    if line.lstrip()[:1] in "#%" or not any(kind in VALUES for kind in kinds):
+    if line.lstrip().startswith(("#", "%")) or not any(kind in VALUES for kind in kinds):
         return 0.0
     return 1 - kinds.count(Cell.WORD) / len(kinds)
 
@@ -162,10 +165,7 @@ def _by_position(words: Sequence[re.Match[str]], spans: Sequence[Span]) -> list[
     column, previous = 0, None
     for word in words:
         start, end = word.span()
-        while column + 1 < len(spans) and _overlap(word, spans[column + 1]) > _overlap(
-            word, spans[column]
-        ):
-            column += 1
+        column = _nearest_column(word, spans, column)
         if column + 1 < len(spans) and end > spans[column + 1][0]:
             return None
         close = previous is not None and start - previous.end() == 1
@@ -181,6 +181,14 @@ def _by_position(words: Sequence[re.Match[str]], spans: Sequence[Span]) -> list[
             return None
         previous = word
     return cells
+
+
+def _nearest_column(word: re.Match[str], spans: Sequence[Span], first: int) -> int:
+    """The column from `first` on that the word lies most under."""
+    for column in range(first, len(spans) - 1):
+        if _overlap(word, spans[column + 1]) <= _overlap(word, spans[column]):
+            return column
+    return len(spans) - 1
 
 
 def _overlap(word: re.Match[str], span: Span) -> int:

@@ -14,7 +14,7 @@ import polars as pl
 from regviz.data.reading.aligned import Aligned, squeeze
 from regviz.data.reading.dialect import Dialect
 from regviz.data.reading.layout import Layout
-from regviz.data.reading.records import COMMENT_MARK, NO_DELIMITER
+from regviz.data.reading.records import COMMENT_MARK, CR, LF, NO_DELIMITER, QUOTE
 from regviz.data.reading.store import Store
 
 Columns = list[pl.Series]
@@ -31,6 +31,8 @@ _ALL_TEXT = _Plan({}, ".")
 
 
 class Bulk:
+    """Adds to one store. Only the thread that reads the file may call it."""
+
     def __init__(self, dialect: Dialect, layout: Layout, store: Store) -> None:
         self._delimiter = dialect.delimiter or NO_DELIMITER
         self._spaced = isinstance(dialect, Aligned)
@@ -148,10 +150,10 @@ def _count(data: bytes, character: str) -> int:
 def _has_regular_quotes(data: bytes, delimiter: str) -> bool:
     """Whether every quoted cell opens at its start, closes at its end and doubles those within."""
     codes = np.frombuffer(data, np.uint8)
-    quotes = np.flatnonzero(codes == 34)
+    quotes = np.flatnonzero(codes == QUOTE)
     if len(quotes) % 2:
         return False
     allowed = np.zeros(256, bool)
-    allowed[[ord(delimiter), 10, 13, 34]] = True
+    allowed[[ord(delimiter), LF, CR, QUOTE]] = True
     # The block ends with a line feed, which is what a quote at its very start finds before it.
     return bool(allowed[codes[quotes[::2] - 1]].all() and allowed[codes[quotes[1::2] + 1]].all())

@@ -33,6 +33,7 @@ DATE_NAME = re.compile(
 )
 _CELLS_SAMPLED = 300
 _INFINITE = r"(?i)^[-+−]?(?:∞|inf|infinity|1\.#inf0*)$"
+# With fewer sampled cells than this like a kind, the column is not worth parsing as that kind.
 _SIGNIFICANT_SHARE = 0.2
 _MAYBE_NUMBER = re.compile(r"\W{0,4}(?:[A-Z]{1,3}|kr|zł)?\W{0,4}\d.{0,40}|[-+]?(?i:inf)")
 _CLOCK = re.compile(r"\d{1,3}:\d\d(?::[\d.,]+)?(?:\s?[ap]\.?m\.?)?", re.IGNORECASE)
@@ -76,8 +77,10 @@ class Interpreter:
         cells = self._markers.without_words(written)
         if kind not in ("category", "text") and cells.count():
             sample = _spread(cells)
-            readers = [self._as_dates, self._as_hours, self._as_numbers]
-            for reader in {"date": readers[:1], "number": readers[1:]}.get(kind or "", readers):
+            readers = [] if kind == "number" else [self._as_dates]
+            if kind != "date":
+                readers += [self._as_hours, self._as_numbers]
+            for reader in readers:
                 if column := reader(name, cells, sample, kind is not None):
                     return column
         if kind in ("number", "date") or not cells.count():
@@ -158,7 +161,8 @@ class Interpreter:
         strays = failed.filter(~marked)
         good = cells.count() - len(rows)
         # A lone kind of marker is a column with nothing in it, unless it is a tick.
-        vacant = not good and not len(strays) and failed.n_unique() == 1 and failed[0] not in "xX"
+        lone_marker = not good and not len(strays) and failed.n_unique() == 1
+        vacant = lone_marker and failed[0] not in ("x", "X")
         if not forced and not vacant and not _are_few(strays, good):
             if good >= 0.3 * (good + len(strays)) and good > 1:
                 self._notes.merge(

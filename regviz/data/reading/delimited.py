@@ -12,7 +12,7 @@ from regviz.data.reading.layout import Layout, Sample, find_layout
 from regviz.data.reading.markers import Markers
 from regviz.data.reading.notes import Notes
 from regviz.data.reading.numerals import Style
-from regviz.data.reading.options import Origin, ReadOptions
+from regviz.data.reading.options import WHITESPACE, Origin, ReadOptions
 from regviz.data.reading.records import Record, text_lines, without_mark
 from regviz.data.reading.shape import take_sample
 from regviz.data.reading.sieve import Sieve
@@ -25,6 +25,8 @@ from regviz.tasks import checkpoint
 
 _HEAD_BYTES = 2**18
 _HEAD_LINES = 30
+_ENOUGH_NUMERIC_LINES = 300
+_LONGEST_PREAMBLE = 1_500
 # The end of a file is read record by record, since a footer may look perfectly regular.
 TAIL_BYTES = 2**14
 # An irregular block is halved down to this size, so that one odd line costs little.
@@ -61,6 +63,7 @@ class TextFile:
                     body.read(blocks, complete=True)
             if not body.store.demoted:
                 break
+            # Their earlier text is gone, so read the rows again.
             as_text |= body.store.demoted
         body.sieve.report(notes)
         if self._source.fell_back:
@@ -87,7 +90,7 @@ class TextFile:
             return next(dialect.records([without_mark(record.text)], record.line))
 
         records = take_sample(dialect.records(lines[skipped:], skipped + 1))
-        sample = Sample(records, dialect.delimiter == " ", "line", uncomment)
+        sample = Sample(records, dialect.delimiter == WHITESPACE, "line", uncomment)
         layout = find_layout(sample, options.header_row, notes)
         self.detected = replace(self.detected, header_row=layout.header.line)
         return dialect, layout
@@ -95,12 +98,12 @@ class TextFile:
 
 def _first_lines(lines: Sequence[str]) -> list[str]:
     """Enough lines to get past a long preamble, and no more."""
-    rich = other = 0
+    numeric = uncommented = 0
     for count, line in enumerate(lines):
         start = line.lstrip(' \t"+-')[:1]
-        rich += start.isdigit()
-        other += start not in "#"
-        if rich > 300 or other > 1_500:
+        numeric += start.isdigit()
+        uncommented += start not in ("", "#")
+        if numeric > _ENOUGH_NUMERIC_LINES or uncommented > _LONGEST_PREAMBLE:
             return list(lines[:count])
     return list(lines)
 

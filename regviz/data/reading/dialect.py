@@ -20,6 +20,7 @@ _UNSPLIT = re.compile(r'[\t;|]|,(?! )|^"|\d[,%€]? +[-+−]?\.?\d|^\d+\S? \S+ \
 _COMMENT = re.compile(r"\s*(?:#|//|% )")
 _CELLS_JUDGED = 30
 _LINES_JUDGED = 120
+_CHARACTERS_JUDGED = 2_000
 # Spaces occur inside cells all the time, so they must do clearly better than a real delimiter.
 _WHITESPACE_HANDICAP = 0.7
 
@@ -46,7 +47,7 @@ def _detect(lines: Sequence[str], notes: Notes) -> str | None:
         return None
     if len(lines) > _LINES_JUDGED:
         lines = lines[: _LINES_JUDGED // 2] + lines[-_LINES_JUDGED // 2 :]
-    lines = [line[:2_000] for line in lines]
+    lines = [line[:_CHARACTERS_JUDGED] for line in lines]
     text = "\n".join(lines)
     marks = [*(mark for mark in "\t;,|" if mark in text), None]
     candidates = {mark: _score(Delimited(mark), lines) for mark in marks}
@@ -69,6 +70,7 @@ def _is_one_column(lines: Sequence[str]) -> bool:
 def _score(dialect: Dialect, lines: Sequence[str]) -> float:
     """Rows count for more when their cells are clean, hold values, and match their neighbours."""
     records = list(islice(dialect.records(lines), _LINES_JUDGED))
+    # Padded, so that the first and last records have neighbours too.
     lengths = [0, *(len(record.cells) for record in records), 0]
     total, headed, named = 0.0, False, False
     for index, record in enumerate(records, 1):
@@ -78,25 +80,19 @@ def _score(dialect: Dialect, lines: Sequence[str]) -> float:
         cleanness, has_value = _judge(record, dialect.delimiter)
         steady = lengths[index] in (lengths[index - 1], lengths[index + 1])
         total += record.lines * cleanness * (1 if has_value else 0.2) * (1 if steady else 0.4)
+        # Names directly over as many values are the best sign of a table.
         headed |= named and has_value and lengths[index] == lengths[index - 1]
         named = not has_value and cleanness > 0.6
     return total * (1.3 if headed else 1)
 
 
 def _judge(record: Record, delimiter: str | None) -> tuple[float, bool]:
+    """The mean cleanness of its cells, and whether any is a number or a date."""
     cells = record.cells[:_CELLS_JUDGED]
     kinds = [classify(cell) for cell in cells]
-    points = 0.0
-    for cell, kind in zip(cells, kinds, strict=True):
-        if kind is Cell.WORD:
-            unsplit = _UNSPLIT.search(cell) and f'"{cell}"' not in record.text
-            points += 0.2 if unsplit else 0.9
-        else:
-            points += (
-                0.4
-                if "\t" in cell or (not delimiter and kind is Cell.NUMBER and " " in cell)
-                else 1
-            )
+    points = sum(
+        _cleanness(cell, kind, record, delimiter) for cell, kind in zip(cells, kinds, strict=True)
+    )
     has_value = any(kind in VALUES for kind in kinds)
     if kinds[0] is Cell.WORD and delimiter in (None, WHITESPACE):
         # Lines of metadata often outnumber the rows of a small table below them.
@@ -105,3 +101,13 @@ def _judge(record: Record, delimiter: str | None) -> tuple[float, bool]:
         elif delimiter is None and " " in cells[0]:
             points *= 0.5
     return points / len(cells), has_value
+
+
+def _cleanness(cell: str, kind: Cell, record: Record, delimiter: str | None) -> float:
+    """From 0 to 1: how surely this is one whole cell. A value is better evidence than a word."""
+    if kind is Cell.WORD:
+        unsplit = _UNSPLIT.search(cell) and f'"{cell}"' not in record.text
+        return 0.2 if unsplit else 0.9
+    # 12 345 reads as one number, but may as well be two.
+    doubtful = "\t" in cell or (not delimiter and kind is Cell.NUMBER and " " in cell)
+    return 0.4 if doubtful else 1.0

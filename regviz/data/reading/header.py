@@ -59,7 +59,8 @@ def stacks_on(upper: Record, lower: Record, shape: Shape, needed: bool = False) 
     if needed or any(classify(cell) in VALUES for cell in upper.cells):
         return False
     # Headings over names that are distinct anyway would only make them longer to type.
-    return len(filled) >= len(below) - (not upper.cells[0]) > 1 and len(below) > 2
+    to_fill = len(below) if upper.cells[0] else len(below) - 1
+    return len(below) > 2 and len(filled) >= to_fill
 
 
 def read_header(

@@ -176,6 +176,7 @@ class _Search:
             if record.blank or record.comment or roles.is_rule(record):
                 continue
             if roles.names_columns(record):
+                # A header repeated for a new page: the first one is further up.
                 if any(record.cells == other.cells for other in self._records[:index]):
                     misses = []
                     continue
@@ -239,7 +240,8 @@ class _Search:
                 break
             if self._roles.names_columns(record) and all(record.cells[i] for i in shape.used[1:]):
                 top = index
-        return top + (top < found and is_units_row(self._records[top + 1], None, shape))
+        over_units = top < found and is_units_row(self._records[top + 1], None, shape)
+        return top + 1 if over_units else top
 
     def _block(self, records: Sequence[Record]) -> list[Record]:
         """The last of `records`, with those above it that belong to the same header."""
@@ -255,8 +257,8 @@ class _Search:
             units = bool(above) and is_units_row(record, None, shape) and names
             # Loggers put further rows under the units, but nothing has two rows of units.
             settled = any(is_units_row(row, None, shape) for row in block[1:])
-            weak = None if has_units else record
-            if names and not settled and is_units_row(block[0], weak, shape):
+            names_above = None if has_units else record
+            if names and not settled and is_units_row(block[0], names_above, shape):
                 has_units = True
             elif not units and not stacks_on(record, block[0], shape, needed=has_units):
                 break

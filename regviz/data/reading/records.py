@@ -13,6 +13,7 @@ from regviz.limits import MAX_CELL_BYTES
 
 # For a file of one column: the unit separator, which no cell of text contains.
 NO_DELIMITER = "\x1f"
+LF, CR, TAB, SPACE, QUOTE = b'\n\r\t "'
 COMMENT_MARK = r"^(?:#+|//|%+|!)"
 _COMMENT_MARK = re.compile(COMMENT_MARK)
 # csv's limit is one setting for the whole process. Ours is checked later, with a better message.
@@ -44,9 +45,10 @@ class Record(NamedTuple):
     def marked(self) -> bool:
         """Whether it starts as comments do. So may a label such as #12, or a column named #."""
         first = self.cells[0] if self.cells else ""
-        return bool(_COMMENT_MARK.match(first)) and (
-            len(first) < 4 or first.startswith("##") or classify(first) is not Cell.MISSING
-        )
+        if not _COMMENT_MARK.match(first):
+            return False
+        # #N/A and #DIV/0! are a spreadsheet's missing values, but a run of # alone is a comment.
+        return len(first) < 4 or first.startswith("##") or classify(first) is not Cell.MISSING
 
     @property
     def comment(self) -> bool:
@@ -55,6 +57,7 @@ class Record(NamedTuple):
         first, *rest = self.cells
         if self.text.lstrip()[len(first) :].startswith(" ") or not any(rest):
             return True
+        # Names of columns: “#”, “% of all” and “# of cases”.
         if first == "#" or first.startswith(("%", "# of ")):
             return False
         return " " in first or not any(classify(cell) in VALUES for cell in rest[:3])

@@ -78,6 +78,7 @@ class Roles:
             return self._years_stand_out(record) and not self._has_header_above(record)
         if classify(cells[0]) in VALUES:
             return False
+        # Among units, 1, 100 and 1000 are units too.
         if match.words and set(self._numbers(record)) <= {1, 100, 1000}:
             return is_units_row(record, None, shape)
         distinct = len({cell for cell in cells if classify(cell) is Cell.WORD})
@@ -109,7 +110,10 @@ class Roles:
             return False
         if numbers == list(range(len(numbers))):
             # pandas' default names, told from a row by the fractions below each of them.
-            columns = list(zip(*rows, strict=True))[len(numbers) > 2 :]
+            columns = list(zip(*rows, strict=True))
+            if len(columns) > 2:
+                # The first of several may well be a counter.
+                del columns[0]
             return not any(all(map(float.is_integer, column)) for column in columns)
         # Wavelengths, say, over readings of another size altogether.
         largest = max(abs(number) for row in rows for number in row)

@@ -1,14 +1,13 @@
 """What the rows of a table look like, and how well another record matches them."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from regviz.data.reading.cells import VALUES, Cell, classify
 from regviz.data.reading.records import Record
 from regviz.data.reading.vocabulary import REMARK
+from regviz.memo import lazy
 
 _ENOUGH_ROWS = 120
 _MOST_RECORDS = 2_000
@@ -40,11 +39,11 @@ class Shape:
     def width(self) -> int:
         return len(self.kinds)
 
-    @cached_property
+    @lazy
     def value_columns(self) -> tuple[int, ...]:
         return tuple(index for index, kind in enumerate(self.kinds) if kind in VALUES)
 
-    @cached_property
+    @lazy
     def used(self) -> tuple[int, ...]:
         """The columns that are not empty."""
         return tuple(index for index, kind in enumerate(self.kinds) if kind is not Cell.EMPTY)
@@ -90,7 +89,9 @@ def take_sample(records: Iterable[Record]) -> list[Record]:
             continue
         counted += 1
         cells += len(record.cells)
-        values = sum(classify(cell) in VALUES for cell in record.cells[:4] + record.cells[4:][-4:])
+        # Both ends are enough to tell a row, however wide it is.
+        ends = record.cells[:4] + record.cells[4:][-4:]
+        values = sum(classify(cell) in VALUES for cell in ends)
         streak = streak + 1 if values > 1 else 0
         if streak >= _ENOUGH_ROWS or counted >= _MOST_RECORDS:
             break
@@ -103,15 +104,8 @@ def main_run(records: Sequence[Record], spaced: bool) -> tuple[list[int], Shape]
     """The indices of the records that are surely rows of the table, and the shape they share."""
     kinds = [[] if record.comment else list(map(classify, record.cells)) for record in records]
     weights = [_weight(*pair) for pair in zip(records, kinds, strict=True)]
-    runs: list[list[int]] = [[]]
-    for index, record in enumerate(records):
-        if weights[index]:
-            last = runs[-1][-1] if runs[-1] else index - 1
-            if last < index - 1 and len(records[last].cells) != len(record.cells):
-                runs.append([])
-            runs[-1].append(index)
-        elif Cell.WORD in kinds[index] and runs[-1]:
-            runs.append([])
+    runs = _runs(records, kinds, weights)
+    # A run counts for less if it is only a few records long, or has no names above it.
     headed = [bool(run) and _is_headed(records, kinds, run[0]) for run in runs]
     scores = [
         sum(weights[index] for index in run) * min(len(run), 5) * (1 if has_header else 0.4)
@@ -125,12 +119,29 @@ def main_run(records: Sequence[Record], spaced: bool) -> tuple[list[int], Shape]
         if score >= (best / 2 if has_header else best)
     )
     if not run:
+        # A table of words alone: any record may be a row, and one of several cells is likelier.
         run = [index for index, found in enumerate(kinds) if any(records[index].cells) and found]
         weights = [float(len(found) > 1) + 0.25 for found in kinds]
     if len(run) > 3 and kinds[run[0]].count(Cell.WORD) > 1 and Cell.WORD not in kinds[run[1]]:
         # A header with a number or two in it says nothing about the columns.
         run = run[1:]
     return run, _shape([(records[i].cells, kinds[i], weights[i]) for i in run], spaced)
+
+
+def _runs(
+    records: Sequence[Record], kinds: Sequence[Sequence[Cell]], weights: Sequence[float]
+) -> list[list[int]]:
+    """Stretches of records with values. Words end one, as does a gap before another width."""
+    runs: list[list[int]] = [[]]
+    for index, record in enumerate(records):
+        if weights[index]:
+            last = runs[-1][-1] if runs[-1] else index - 1
+            if last < index - 1 and len(records[last].cells) != len(record.cells):
+                runs.append([])
+            runs[-1].append(index)
+        elif Cell.WORD in kinds[index] and runs[-1]:
+            runs.append([])
+    return runs
 
 
 def _is_headed(records: Sequence[Record], kinds: Sequence[Sequence[Cell]], first: int) -> bool:
@@ -155,8 +166,8 @@ def _shape(rows: Sequence[tuple[list[str], list[Cell], float]], spaced: bool) ->
     for cells, _, weight in rows:
         lengths[len(cells)] = lengths.get(len(cells), 0) + min(weight, 2)
     width = max(lengths, key=lengths.__getitem__, default=0)
-    numbers, dates, words, others = ([0.0] * width for _ in range(4))
-    labels: Counter[tuple[int, str]] = Counter()
+    numbers, dates, words, markers = ([0.0] * width for _ in range(4))
+    labels: set[tuple[int, str]] = set()
     for position, (cells, kinds, weight) in enumerate(rows):
         for index, kind in enumerate(kinds[:width]):
             if kind is Cell.NUMBER:
@@ -166,11 +177,12 @@ def _shape(rows: Sequence[tuple[list[str], list[Cell], float]], spaced: bool) ->
             elif kind is Cell.WORD:
                 words[index] += weight
                 # The first of the run may yet prove to be the header.
-                labels[index, cells[index]] += position > 0
+                if position > 0:
+                    labels.add((index, cells[index]))
             elif kind is Cell.MISSING:
-                others[index] += weight
-    usual = map(_usual, numbers, dates, words, others)
-    return Shape(tuple(usual), frozenset(+labels), spaced)
+                markers[index] += weight
+    usual = map(_usual, numbers, dates, words, markers)
+    return Shape(tuple(usual), frozenset(labels), spaced)
 
 
 def _usual(numbers: float, dates: float, words: float, markers: float) -> Cell:

@@ -32,6 +32,7 @@ class Sieve:
         self._width = layout.width
         self._place = place
         self._headers = [record.cells for record in layout.header_rows]
+        # A row may stop short of columns that have neither a name nor any cells.
         named = [index + 1 for index, name in enumerate(layout.header.names) if name]
         self._shortest = max([*named, *(index + 1 for index in layout.shape.used)], default=1)
         self._held: list[tuple[Record, _Verdict]] = []
@@ -146,11 +147,8 @@ class Sieve:
         shape = self._shape
         remark = is_remark(record)
         if self._width == 1:
-            return (
-                _Verdict.INSIDE
-                if remark or (match.words and _has_sentence(record))
-                else _Verdict.ATTACHED
-            )
+            prose = remark or (match.words and _has_sentence(record))
+            return _Verdict.INSIDE if prose else _Verdict.ATTACHED
         if shape.spaced and len(record.cells) != shape.width:
             return _Verdict.REMARK
         if record.filled == 1:
@@ -169,17 +167,21 @@ class Sieve:
             return None
         apart = False
         for record, verdict in self._held:
-            if apart and not record.comment and not is_remark(record):
-                match = self._shape.match(record)
-                names = [cell for cell in record.cells if cell]
-                distinct = len(set(names)) == len(names) > 1 and not _has_sentence(record)
-                enough = match.words > 1 or len(record.cells) != self._shape.width
-                if distinct and enough and not match.values and match.words:
-                    follows = self._held[-1][0].line - record.line <= 2
-                    if follows and not (self._shape.spaced and verdict is _Verdict.REMARK):
-                        return record
+            prose = self._shape.spaced and verdict is _Verdict.REMARK
+            close_above = self._held[-1][0].line - record.line <= 2
+            if apart and close_above and not prose and self._has_new_names(record):
+                return record
             apart |= verdict is _Verdict.BLANK
         return None
+
+    def _has_new_names(self, record: Record) -> bool:
+        if record.comment or is_remark(record) or _has_sentence(record):
+            return False
+        match = self._shape.match(record)
+        distinct = len(set(record.cells) - {""}) == record.filled > 1
+        # A single word in a record of the usual width may stand for a missing number.
+        needed = 2 if len(record.cells) == self._shape.width else 1
+        return distinct and not match.values and match.words >= needed
 
     def _new_shape(self, record: Record) -> Record | None:
         """The start of a second table that has a title and another width, but no plain header."""

@@ -11,11 +11,14 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from regviz.data.reading.options import Origin, Pasted
+from regviz.data.reading.records import CR, LF
 from regviz.errors import RegvizError
 from regviz.limits import MAX_CELL_BYTES
 
 BLOCK_BYTES = 4 * 2**20
 FIRST_BLOCK_BYTES = 2**16
+# Enough to tell the encoding, and text from binary data.
+_SNIFFED_BYTES = 4096
 _LONGEST_LINE = 16 * MAX_CELL_BYTES
 
 _MARKS = (
@@ -24,6 +27,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# The codes that no text holds. Tabs, line ends, form feeds, Ctrl-Z and escapes do occur.
 _CONTROLS = bytes([*range(1, 9), *range(14, 26)])
 _MARKUP = re.compile(rb'\s*(?:<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\{\\rtf)', re.IGNORECASE)
 _SAVE_AS = "Save the table as CSV, a workbook or Parquet."
@@ -42,7 +46,7 @@ class TextSource:
     def __init__(self, origin: Origin, encoding: str | None) -> None:
         self._origin = origin
         with self._open() as (stream, _, _):
-            start = stream.read(4096)
+            start = stream.read(_SNIFFED_BYTES)
         # Pasted cells were text all along, and this class itself encoded them.
         self._declared = "utf-8" if isinstance(origin, Pasted) else encoding or _wide(start)
         self.fell_back = False
@@ -69,7 +73,7 @@ class TextSource:
         for data, progress in self._whole_lines(size or BLOCK_BYTES):
             if first:
                 data = data.removeprefix(codecs.BOM_UTF8)
-                _require_text(data[:4096])
+                _require_text(data[:_SNIFFED_BYTES])
                 first = False
             if b"\0" in data:
                 _require_text(data)
@@ -93,11 +97,9 @@ class TextSource:
     def _chunks(self, size: int) -> Iterator[tuple[bytes, float]]:
         decoder = codecs.getincrementaldecoder(self._declared)() if self._declared else None
         with self._open() as (stream, file, total):
-            wanted = FIRST_BLOCK_BYTES
+            wanted, packed = FIRST_BLOCK_BYTES, stream is not file
             try:
-                while chunk := stream.read(
-                    _to_line_end(file, wanted) if stream is file else wanted
-                ):
+                while chunk := stream.read(wanted if packed else _to_line_end(file, wanted)):
                     wanted = size
                     data = decoder.decode(chunk).encode() if decoder else chunk
                     yield data, min(file.tell() / max(total, 1), 1.0)
@@ -123,7 +125,7 @@ class TextSource:
                 rest = bytearray(chunk[cut:])
                 continue
             if not rest:
-                _require_text(chunk[:4096].rstrip(b"\0") or chunk[:1])
+                _require_text(chunk[:_SNIFFED_BYTES].rstrip(b"\0") or chunk[:1])
             rest += chunk
             if len(rest) > _LONGEST_LINE:
                 raise RegvizError(
@@ -192,7 +194,7 @@ def _tidy_line_ends(data: bytes) -> bytes:
     if b"\r" not in data:
         return data
     codes = np.frombuffer(data, np.uint8)
-    if data[-1:] == b"\n" and (codes[np.flatnonzero(codes == 13) + 1] == 10).all():
+    if data[-1:] == b"\n" and (codes[np.flatnonzero(codes == CR) + 1] == LF).all():
         return data
     # CR CR LF is what a program makes of CRLF when it writes it in Windows text mode.
     return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")

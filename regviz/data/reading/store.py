@@ -20,6 +20,7 @@ from regviz.data.reading.records import Record, oversized_cell
 from regviz.limits import MAX_CELL_BYTES, require_memory
 
 _CELLS_SURVEYED = 50_000
+_MARKERS_SURVEYED = 1_000
 _BYTES_PER_NUMBER = 8
 # The text itself, and the working copies made in interpreting it.
 _BYTES_PER_TEXT = 48
@@ -151,6 +152,7 @@ class Store:
         # A stray 1.2 among labels says nothing about how the numbers are written.
         numeric = counts(~np.isnan(numerals.values)) >= counts(~missing) / 2
         points, commas = counts(numerals.point) * numeric, counts(numerals.comma) * numeric
+        # Each column has one vote, and a semicolon file breaks a tie in favour of the comma.
         balance = int(np.sign(commas - points).sum())
         if balance:
             self.style = replace(self.style, seen="," if balance > 0 else ".")
@@ -164,8 +166,10 @@ class Store:
                 self._numbers[index] = np.empty(0)
             else:
                 self._texts[index] = []
-        for position in np.flatnonzero(missing & (head != "").fill_null(False).to_numpy())[:1000]:
-            self.null_words.setdefault(int(position) // depth, head[int(position)])
+        # polars takes one marker a column. A block with another falls back to text, only slower.
+        spelt_out = missing & (head != "").fill_null(False).to_numpy()
+        for position in np.flatnonzero(spelt_out)[:_MARKERS_SURVEYED].tolist():
+            self.null_words.setdefault(position // depth, head[position])
 
     def _plain_values(self, stacked: pl.Series, count: int) -> tuple[Floats, Mask]:
         """Every cell as a number, and for each column whether that says all there is to say."""
@@ -174,6 +178,7 @@ class Store:
         odd = np.isnan(values)
         failed = np.flatnonzero(odd)
         odd[failed] = ~self._markers.is_missing(stacked.gather(failed)).to_numpy()
+        # A whole number that lost digits needs a note, and an infinity a refusal.
         large = np.flatnonzero(np.abs(values) >= LARGEST_EXACT)
         exponent = stacked.gather(large).str.contains("[eE]").to_numpy()
         odd[large] = ~exponent | np.isinf(values[large])

@@ -13,7 +13,8 @@ from regviz.data.reading.words import as_series
 from regviz.data.table import Column, Suspicion
 from regviz.words import counted
 
-_NINES = re.compile(r"-?9[9.]*|-0\.99+|-999\.25|-?(?:7777|8888)|-3276[78]|32767|65535|-1")
+# Runs of nines, the null of well logs, survey codes, and the ends of 16-bit integers.
+_TELLTALE = re.compile(r"-?9[9.]*|-0\.99+|-999\.25|-?(?:7777|8888)|-3276[78]|32767|65535|-1")
 # Fill values of NetCDF, GIS and plotting programs.
 _HUGE = 1e20
 _LAST_ROWS = 8
@@ -51,10 +52,9 @@ def _total_levels(column: Column) -> list[float]:
     # Anywhere else, "average" and "Total nitrogen" are ordinary labels.
     last = range(max(len(column.values) - _LAST_ROWS, 0), len(column.values))
     for row in reversed(last):
-        if (
-            not is_total(column.text(row))
-            or np.count_nonzero(column.values == column.values[row]) > 1
-        ):
+        if not is_total(column.text(row)):
+            break
+        if np.count_nonzero(column.values == column.values[row]) > 1:
             break
         codes.append(float(column.values[row]))
     return codes
@@ -83,6 +83,7 @@ def _sums_column(values: Floats, row: int) -> bool:
     # In a series that doubles, every value is about the sum of those before it.
     if values[row] / 2 == values[1 if row == 0 else row - 1]:
         return False
+    # The column with its total sums to twice that total, give or take the rounding of its cells.
     with np.errstate(over="ignore", invalid="ignore"):
         return bool(abs(np.nansum(values) - 2 * values[row]) <= 1e-4 * size)
 
@@ -110,7 +111,7 @@ def _sentinels(columns: Sequence[Column]) -> Suspicion | None:
 
 def _is_sentinel(value: float, values: Floats) -> bool:
     """A telltale number that also lies well apart from the rest of its column."""
-    if not (abs(value) >= _HUGE or _NINES.fullmatch(f"{value:.15g}")):
+    if not (abs(value) >= _HUGE or _TELLTALE.fullmatch(f"{value:.15g}")):
         return False
     rest = values[(values != value) & ~np.isnan(values)]
     if len(rest) < 2:

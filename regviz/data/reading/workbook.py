@@ -27,7 +27,7 @@ from regviz.errors import RegvizError
 from regviz.limits import require_memory
 from regviz.tasks import checkpoint, interruptible
 
-DAMAGED = "the workbook is damaged, cut short or locked by a password. Save it again."
+_DAMAGED = "the workbook is damaged, cut short or locked by a password. Save it again."
 _HEAD_ROWS = 2_000
 _CELLS_AT_ONCE = 200_000
 # The library holds a sheet as a full rectangle, however few of its cells are used.
@@ -102,7 +102,7 @@ def _load(path: Path, wanted: str | None, rows: int | None) -> _Sheet:
             _require_room(path)
     except (RuntimeError, UnicodeError):
         # How zipfile reports a password, or a version, method or name that makes no sense.
-        raise RegvizError(DAMAGED) from None
+        raise RegvizError(_DAMAGED) from None
 
     def load() -> _Sheet:
         # As bytes, so that the content decides the format and not the file's suffix.
@@ -114,11 +114,13 @@ def _load(path: Path, wanted: str | None, rows: int | None) -> _Sheet:
     try:
         return interruptible(load)
     except fastexcel.FastExcelError:
-        raise RegvizError(DAMAGED) from None
+        raise RegvizError(_DAMAGED) from None
 
 
 def _named(names: tuple[str, ...], wanted: str) -> str:
-    for name in sorted(names, key=lambda name: name != wanted):
+    if wanted in names:
+        return wanted
+    for name in names:
         if name.strip().casefold() == wanted.strip().casefold():
             return name
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
@@ -129,9 +131,11 @@ def _named(names: tuple[str, ...], wanted: str) -> str:
 def _first_with_table(book: fastexcel.ExcelReader) -> str:
     """Pass over cover sheets, contents and notes, which published workbooks put first."""
     if not book.sheet_names:
-        raise RegvizError(DAMAGED)
-    best, most = book.sheet_names[0], -1.0
-    for name in book.sheet_names if len(book.sheet_names) > 1 else ():
+        raise RegvizError(_DAMAGED)
+    if len(book.sheet_names) == 1:
+        return book.sheet_names[0]
+    best, most = book.sheet_names[0], -1
+    for name in book.sheet_names:
         try:
             sheet = book.load_sheet(name, header_row=None, n_rows=100, dtypes="string")
         except fastexcel.FastExcelError:
@@ -143,6 +147,7 @@ def _first_with_table(book: fastexcel.ExcelReader) -> str:
         counts = [sum(classify(cell or "") in VALUES for cell in row[:50]) for row in rows]
         if sum(count > 1 for count in counts) > 1:
             return name
+        # Failing a clear table, a later sheet must have far more values to displace an earlier one.
         score = sum(counts) if sum(counts) > 1 else 0
         if score > 2 * most:
             best, most = name, score

@@ -50,7 +50,11 @@ BASES = {
         "Gaussian RBF", gaussians.count, gaussians.build, Size("count", "centres", 50), ("width",)
     ),
     "fourier": Basis(
-        "Fourier", fourier.count, fourier.build, Size("count", "harmonics", 25, True), ("period",)
+        "Fourier",
+        fourier.count,
+        fourier.build,
+        Size("count", "harmonics", 25, nested=True),
+        ("period",),
     ),
     "spline": Basis(
         "B-spline", splines.count, splines.build, Size("count", "knots", 40), ("spline_degree",)

@@ -35,9 +35,11 @@ class Conversion:
         with np.errstate(over="ignore", invalid="ignore"):
             products = self.entries * coefficients[self.columns]
         parts = np.column_stack([products.high, products.low])
+        # A term that is absent adds nothing, even where its entry has overflowed.
         parts[coefficients.high[self.columns] == 0] = 0.0
         parts[~np.isfinite(parts)] = np.nan
         flat = parts.ravel().tolist()
+        # Each entry has two parts, and fsum adds those of a row with a single rounding.
         edges = 2 * np.searchsorted(self.rows, np.arange(self.size + 1))
         return np.array([math.fsum(flat[a:b]) for a, b in pairwise(edges.tolist())])
 
@@ -56,9 +58,11 @@ class Conversion:
 
 
 def _rounded(value: Fraction) -> tuple[float, float]:
+    """The nearest float, and the nearest float to what that leaves over."""
     try:
         high = float(value)
     except OverflowError:
         return math.nan, math.nan
+    # value − high in plain integers, which spares a Fraction's reduction to lowest terms.
     (a, b), (c, d) = value.as_integer_ratio(), high.as_integer_ratio()
     return high, (a * d - c * b) / (b * d)

@@ -48,7 +48,9 @@ class Design:
         return tuple(self._brief(b, label) for b in self.blocks for label in b.original_labels)
 
     def _brief(self, block: Block, label: str) -> str:
-        return label if isinstance(block, Formula) else label.removesuffix(f"({self.only_input})")
+        if self.only_input is None or isinstance(block, Formula):
+            return label
+        return label.removesuffix(f"({self.only_input})")
 
     @lazy
     def _slices(self) -> list[slice]:

@@ -80,7 +80,7 @@ class Polynomial(Block):
     @property
     def original_labels(self) -> tuple[str, ...]:
         return tuple(
-            "·".join(self.spans[j].name + superscript(k) * (k > 1) for j, k in term)
+            "·".join(self.spans[j].name + (superscript(k) if k > 1 else "") for j, k in term)
             for term in self.terms
         )
 
@@ -95,6 +95,7 @@ class Polynomial(Block):
         return _conversion(self, source, target)
 
     def written_as(self, form: Form) -> tuple[Family, tuple[_Map, ...]]:
+        """The family of the form's terms, and how each input is mapped before it enters them."""
         identity = (_Map(0.0, 0.0, 2.0),) * len(self.spans)
         if form is Form.ORIGINAL or (form is Form.PENALIZED and self.raw):
             return POWERS, identity
@@ -139,17 +140,21 @@ def _conversion(block: Polynomial, source: Form, target: Form) -> Conversion | N
     changes = list(map(_Map.in_terms_of, old_mappings, new_mappings))
     position = {term: index for index, term in enumerate(((), *block.terms))}
 
+    def summands(j: int, k: int) -> list[tuple[int, int, Fraction]]:
+        """Degree k of input j in the new family, each part as (j, its degree, its weight)."""
+        weights = expansion(old, k, *changes[j], new)
+        return [(j, degree, weight) for degree, weight in enumerate(weights) if weight]
+
     def entries() -> Iterator[tuple[int, int, Fraction]]:
         for term, column in position.items():
             checkpoint()
-            factors = [
-                [(j, i, v) for i, v in enumerate(expansion(old, k, *changes[j], new)) if v]
-                for j, k in term
-            ]
-            for choice in product(*factors):
-                row = position[tuple((j, i) for j, i, _ in choice if i)]
+            # Multiply the factors out: every choice of one summand from each gives a new term.
+            for choice in product(*(summands(j, k) for j, k in term)):
+                row = position[tuple((j, degree) for j, degree, _ in choice if degree)]
+                # Without an intercept every term is 0 at 0, so none adds to the constant.
                 if row or block.intercept or not column:
-                    yield row, column, math.prod((v for *_, v in choice), start=Fraction(1))
+                    weights = (weight for _, _, weight in choice)
+                    yield row, column, math.prod(weights, start=Fraction(1))
 
     return Conversion.of(len(position), entries())
 

@@ -17,6 +17,12 @@ def terms(**options):
     return design.evaluate({"x": X}, len(X))
 
 
+def test_labels_keep_the_whole_name_of_each_of_several_inputs():
+    names = ("dose(None)", "dose")
+    design = build_design(Features(names), [Span(name, 0, 1) for name in names], [])
+    assert design.labels == names
+
+
 def test_orthogonal_polynomials_match_numpy():
     np.testing.assert_allclose(
         terms(basis="chebyshev", degree=9), chebyshev.chebvander(U, 9)[:, 1:], atol=1e-14

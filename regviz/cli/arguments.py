@@ -41,17 +41,19 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         raise RegvizError(f"There is no flag {unknown[0]}. {suggest(unknown[0], flags)}")
     if unknown:
         parser.error(f"“{unknown[0]}” was not expected; the commands are {', '.join(_COMMANDS)}")
+    if command == "predict" and arguments.example and not arguments.rows:
+        # The example stands for the project, so the one file named holds the rows.
+        arguments.file, arguments.rows = None, arguments.file
     arguments.command = command
     return arguments
 
 
 def _parser(command: str | None) -> argparse.ArgumentParser:
     commands = "\n".join(f"  regviz {name:<8} {purpose}" for name, purpose in _COMMANDS.items())
+    operands = "PROJECT FILE --out PATH" if command == "predict" else "[FILE | --example NAME]"
     parser = _Parser(
         prog=f"regviz {command or ''}".strip(),
-        usage="%(prog)s PROJECT FILE --out PATH [flags]"
-        if command == "predict"
-        else "%(prog)s [FILE | --example NAME] [flags]",
+        usage=f"%(prog)s {operands} [flags]",
         description=_COMMANDS[command] if command else f"Open the window, or:\n{commands}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
@@ -115,6 +117,7 @@ def _model_flags(add: Any) -> None:
         ("no-intercept", False, "fit through the origin"),
         ("raw-inputs", True, "penalise powers of the inputs in their own units"),
     ):
+        # Not store_true: an absent flag must stay None, to leave a project's own choice alone.
         name = flag.removeprefix("no-").replace("-", "_")
         add(f"--{flag}", dest=name, action="store_const", const=value, help=purpose)
     add("--weights", metavar="COL", help="weights on the squared residuals")

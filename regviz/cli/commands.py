@@ -12,6 +12,7 @@ from regviz.analysis.request import Answer, Request, request
 from regviz.analysis.workspace import Workspace
 from regviz.cli import text
 from regviz.cli.sources import base_project, model_options, read_options
+from regviz.data.table import first_few
 from regviz.errors import RegvizError
 from regviz.export.records import fit_record, table_record
 from regviz.export.sheet import FORMATS, Sheet, format_of, framed
@@ -62,9 +63,9 @@ def export(arguments: Namespace) -> None:
     else:
         figures = [framed(describe(name, scene), dict(look.zooms).get(name)) for name in names]
         blank = [
-            f"“{n}” does not apply. {f.message}"
-            for n, f in zip(names, figures, strict=True)
-            if f.message
+            f"“{name}” does not apply. {figure.message}"
+            for name, figure in zip(names, figures, strict=True)
+            if figure.message
         ]
         if len(blank) == len(figures):
             raise RegvizError(blank[0])
@@ -97,7 +98,7 @@ def _answer(
     base, options = project.settings, model_options(arguments)
     if not (arguments.y or base.data.target):
         names = workspace.table(base.data)[0].names
-        raise RegvizError(f"Name the target with --y. The columns are: {text.some(names)}.")
+        raise RegvizError(f"Name the target with --y. The columns are: {first_few(names)}.")
     if all(value is None for value in options.values()):
         # Exactly as it was saved, even a model with no inputs.
         return Answer(Request(base, (), validate=False), workspace, whole)

@@ -35,6 +35,7 @@ def main(words: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _refuse("There is not enough free memory for this. Use fewer rows or terms.")
     except KeyboardInterrupt:
+        # As shells report it: 128 and the number of SIGINT.
         return 130
     except BrokenPipeError:
         # The reader has gone, as `head` does; the flush at exit must not fail again.

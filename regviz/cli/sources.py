@@ -28,7 +28,7 @@ def read_options(arguments: Namespace) -> ReadOptions:
         sheet=arguments.sheet,
         missing=tuple(arguments.missing or ()),
         kinds=tuple(kinds),
-        day_first=arguments.date_order and arguments.date_order == "day-first",
+        day_first=None if arguments.date_order is None else arguments.date_order == "day-first",
     )
 
 
@@ -37,14 +37,11 @@ def model_options(arguments: Namespace) -> dict[str, Any]:
 
 
 def check_source(arguments: Namespace) -> None:
-    if arguments.command == "predict":
-        if arguments.example and not arguments.rows:
-            arguments.file, arguments.rows = None, arguments.file
-        if not (arguments.rows and arguments.out):
-            raise RegvizError(
-                "Name a project, a file of rows and where to write, as in: "
-                "regviz predict model.regviz new.csv --out predictions.csv"
-            )
+    if arguments.command == "predict" and not (arguments.rows and arguments.out):
+        raise RegvizError(
+            "Name a project, a file of rows and where to write, as in: "
+            "regviz predict model.regviz new.csv --out predictions.csv"
+        )
     if arguments.file and arguments.example:
         raise RegvizError("Give a file or --example, not both.")
     if arguments.command and not (arguments.file or arguments.example):

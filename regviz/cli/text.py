@@ -1,7 +1,6 @@
 """Records laid out for people."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from regviz.analysis.fit import Fit
@@ -61,10 +60,6 @@ def fit(fit: Fit, record: dict[str, Any]) -> str:
 
 def written(record: dict[str, Any]) -> str:
     return _paragraphs(f"Wrote {record['written']}", _notes(record))
-
-
-def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:12]) + ", …" * (len(names) > 12)
 
 
 def printable(text: str) -> str:

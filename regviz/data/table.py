@@ -15,6 +15,8 @@ from regviz.memo import lazy
 
 Kind: TypeAlias = Literal["number", "date", "category", "text"]
 
+_MOST_OFFERED = 12
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -127,4 +129,8 @@ def suggest(name: str, known: Sequence[str]) -> str:
     folded = {candidate.casefold(): candidate for candidate in known}
     if close := difflib.get_close_matches(name.casefold(), folded, n=1):
         return f"Did you mean “{folded[close[0]]}”?"
-    return f"Choose from: {', '.join(known[:12])}{', …' if len(known) > 12 else '.'}"
+    return f"Choose from: {first_few(known)}{'' if len(known) > _MOST_OFFERED else '.'}"
+
+
+def first_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:_MOST_OFFERED]) + (", …" if len(names) > _MOST_OFFERED else "")

@@ -38,7 +38,7 @@ class Project:
     topic: str = "explore"
     plots: tuple[str, ...] = ()
     read_from: Provenance | None = None
-    """The file that the data came from, for the user to ask for.
+    """The file that the data came from. It is only a record: nothing opens or shows it.
 
     A project may come from anyone, so a loaded one never has a path in `settings.provenance`,
     which the window would watch and read unasked.
@@ -57,11 +57,13 @@ def save_project(project: Project, path: Path, comment: bytes = b"") -> None:
         RowSet: partial(store_rows, writer=writer),
         Path: str,
     }
+    # Encoding the project is what gathers its tables, so it comes first.
+    encoded = encode(_detached(project), Project, own)
     document = {
         "format": _FORMAT,
         "version": VERSION,
         "written_by": __version__,
-        "project": encode(_detached(project), Project, own),
+        "project": encoded,
         "tables": encode(tuple(store_table(table, writer) for table in tables), _TABLES, {}),
     }
     with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
@@ -83,6 +85,7 @@ def load_project(path: Path) -> Project:
         with stream, zipfile.ZipFile(stream) as archive:
             return _detached(_read(Reader(archive, path.name), path.name))
     except RegvizError:
+        # It is a ValueError too, but already says what is wrong.
         raise
     except UnknownField as error:
         raise _too_new(path.name, f"it sets {error}") from None

@@ -14,6 +14,7 @@ from regviz.project.encoding import Malformed
 from regviz.tasks import checkpoint
 
 _BLOCK_BYTES = 2**22
+_NUMBER_BYTES = 8
 _WORDS_PER_LINE = 50_000
 # Compressing runs at a twentieth of a disk's speed, and measured numbers hardly shrink.
 _MOST_COMPRESSED_BYTES = 2**22
@@ -37,10 +38,10 @@ class Writer:
 
     def write(self, archive: zipfile.ZipFile) -> None:
         total, done = sum(map(len, self._contents.values())), 0
+        small = _NUMBER_BYTES * total <= _MOST_COMPRESSED_BYTES
         for name, content in self._contents.items():
-            small = 8 * total <= _MOST_COMPRESSED_BYTES
             with archive.open(entry(name, small), "w", force_zip64=not small) as member:
-                for count, block in _blocks(content, name.rpartition(".")[2]):
+                for count, block in _blocks(content, _suffix(name)):
                     checkpoint(done / total)
                     member.write(block)
                     done += count
@@ -53,13 +54,18 @@ def entry(name: str, compressed: bool) -> zipfile.ZipInfo:
     return info
 
 
+def _suffix(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
 def _blocks(content: Any, suffix: str) -> Iterable[tuple[int, bytes]]:
-    step = _BLOCK_BYTES // 8 if suffix in _DTYPES else _WORDS_PER_LINE
+    step = _BLOCK_BYTES // _NUMBER_BYTES if suffix in _DTYPES else _WORDS_PER_LINE
     for start in range(0, len(content), step):
         part = content[start : start + step]
         if suffix in _DTYPES:
             yield len(part), part.astype(_DTYPES[suffix], copy=False).tobytes()
         else:
+            # `LazyLevels`, known by its attribute because importing it would load polars.
             words = part.series.to_list() if hasattr(part, "series") else list(part)
             yield len(part), json.dumps(words, separators=(",", ":")).encode() + b"\n"
 
@@ -75,14 +81,9 @@ class Reader:
         if any(e.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for e in entries):
             raise Malformed("it is compressed by an unknown method")
         self._total = sum(e.file_size for e in entries) or 1
-        require_memory(
-            sum(
-                e.file_size * _GROWTH.get(e.filename.rpartition(".")[2], _JSON_GROWTH)
-                for e in entries
-            ),
-            f"Opening {name}",
-            "Close other programs, or open it on a larger machine.",
-        )
+        needed = sum(e.file_size * _GROWTH.get(_suffix(e.filename), _JSON_GROWTH) for e in entries)
+        way_out = "Close other programs, or open it on a larger machine."
+        require_memory(needed, f"Opening {name}", way_out)
 
     def document(self, name: str) -> Any:
         info = self._entry(name, "json")
@@ -97,7 +98,8 @@ class Reader:
                 for start in range(0, len(raw), _BLOCK_BYTES):
                     block = member.read(_BLOCK_BYTES)
                     self._advance(len(block))
-                    if len(block) != min(_BLOCK_BYTES, len(raw) - start) or len(block) % 8:
+                    expected = min(_BLOCK_BYTES, len(raw) - start)
+                    if len(block) != expected or len(block) % _NUMBER_BYTES:
                         raise Malformed(f"{name} is cut short")
                     raw[start : start + len(block)] = np.frombuffer(block, np.uint8)
             dtype = np.dtype(_DTYPES[suffix])

@@ -196,6 +196,11 @@ FORMS = {
         {"x": [1, 5], "x_3": [2, 6], "column_3": [3, 7], "x_2": [4, 9]},
         ["Renamed"],
     ),
+    "a name like those that are made up": (
+        ",column_1,column_2\n0,2,3\n1,6,7\n",
+        {"column_1_2": [0, 1], "column_1": [2, 6], "column_2": [3, 7]},
+        [],
+    ),
     "empty column": ("x,gap,y\n1,,2.5\n2,,4.5\n3,,7\n", {"x": XY["x"], "gap": [None] * 3} | XY, []),
     "names that look like markup": (
         "<b>x</b>,$a$,=1+1,{}\n1,2,3,4\n",

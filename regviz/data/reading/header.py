@@ -1,7 +1,6 @@
 """Column names and units, from the one or more records above the rows."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -106,15 +105,20 @@ def read_header(
 def distinct_names(written: Sequence[str], notes: Notes) -> list[str]:
     """Number the columns that have no name, and the repeats of those that share one."""
     names: list[str] = []
+    # No name is made up that a later column has as its own.
     taken = set(written)
-    seen: Counter[str] = Counter()
+    kept: set[str] = set()
+    last_number: dict[str, int] = {}
     for position, given in enumerate(written, 1):
+        if given and given not in kept:
+            kept.add(given)
+            names.append(given)
+            continue
         name = base = given or f"column_{position}"
-        while name in taken and (name != given or seen[base]):
-            seen[base] = max(seen[base], 1) + 1
-            name = f"{base}_{seen[base]}"
-        seen[base] = max(seen[base], 1)
-        if given and name != given:
+        while name in taken:
+            last_number[base] = last_number.get(base, 1) + 1
+            name = f"{base}_{last_number[base]}"
+        if given:
             notes.merge("Renamed columns that repeat a name: {}.", quote(name))
         taken.add(name)
         names.append(name)

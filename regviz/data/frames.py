@@ -1,5 +1,6 @@
 """Tables from data that is already in memory: dicts of arrays, and pandas or polars frames."""
 
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,9 @@ from regviz.errors import RegvizError
 
 if TYPE_CHECKING:
     import polars as pl
+
+# By NumPy's kind. Integers stay integers for now, so that rounding them is noticed and noted.
+_WIDEST = {"f": "f8", "i": "i8", "u": "u8", "M": "M8[us]", "m": "m8[us]"}
 
 
 def as_table(data: object, name: str = "the data") -> Table:
@@ -56,10 +60,8 @@ def _series(name: str, cells: Any) -> "pl.Series":
     if isinstance(cells, pl.Series):
         return cells
     array = _array(name, cells)
-    if array.dtype.kind in "fiu":
-        return pl.Series(array.astype(np.float64))
-    if array.dtype.kind in "Mm":
-        return pl.Series(array.astype(f"{array.dtype.kind}8[us]"))
+    if array.dtype.kind in _WIDEST:
+        return pl.Series(array.astype(_WIDEST[array.dtype.kind]))
     if array.dtype.kind == "c":
         raise RegvizError(f"“{name}” holds complex numbers. Give its real or imaginary part.")
     if str(getattr(cells, "dtype", "")) == "category":
@@ -95,6 +97,9 @@ def _plain(value: object) -> object:
         value = value.item()
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return None if value != value else float(value)
+    if isinstance(value, float):
+        return None if math.isnan(value) else value
+    if isinstance(value, int) and not isinstance(value, bool):
+        # Left as digits, a 64-bit integer that a float may round gets its note.
+        return str(value) if 2**53 < abs(value) < 2**64 else float(value)
     return value

@@ -64,6 +64,14 @@ def test_special_types(cells_of):
     assert cells_of(as_table(masked)) == {"m": [1, None], "d": ["2020-01-02"] * 2}
 
 
+@pytest.mark.parametrize("make", [list, np.array, pd.Series, pd.array, pl.Series])
+def test_rounding_long_whole_numbers_is_noted(make):
+    table = as_table({"long": make([2**53 + 1, 7]), "exact": make([2**53 - 1, 7])})
+    assert table["long"].values.tolist() == [2**53, 7]
+    assert table["exact"].values.tolist() == [2**53 - 1, 7]
+    assert table.notes == ("Rounded whole numbers of more than 15 digits in “long”.",)
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [

@@ -62,7 +62,7 @@ def _column(
         dtype == pl.Boolean and kind == "number"
     ):
         values = cells.cast(pl.Float64).to_numpy(writable=True)
-        if dtype.is_integer() and (np.abs(values) > LARGEST_EXACT).any():
+        if dtype.is_integer() and (np.abs(values) >= LARGEST_EXACT).any():
             notes.merge(ROUNDED_NOTE, quote(name))
         return interpreter.numbers(name, values)
     if dtype in (pl.Categorical, pl.Enum, pl.Boolean):

@@ -81,6 +81,8 @@ def _array(name: str, cells: Any) -> np.ndarray[Any, Any]:
         native = isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "O"
         array = np.asarray(cells if native else cells.to_numpy(dtype=object, na_value=None))
     elif isinstance(cells, np.ma.MaskedArray):
+        times = cells.dtype.kind in "Mm"
+        cells = cells.astype(_WIDEST[cells.dtype.kind]) if times else cells
         array = np.array(cells.tolist(), dtype=object)
     else:
         array = np.asarray(cells, dtype=None if hasattr(cells, "__array__") else object)
@@ -93,6 +95,9 @@ def _array(name: str, cells: Any) -> np.ndarray[Any, Any]:
 
 def _plain(value: object) -> object:
     """One cell as a type that polars knows, with integers and floats made alike."""
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        # In nanoseconds, `item` would give a bare count.
+        value = value.astype(_WIDEST[value.dtype.kind])
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, bytes):

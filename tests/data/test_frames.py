@@ -72,6 +72,14 @@ def test_rounding_long_whole_numbers_is_noted(make):
     assert table.notes == ("Rounded whole numbers of more than 15 digits in “long”.",)
 
 
+@pytest.mark.parametrize("make", [list, np.ma.array])
+def test_times_in_nanoseconds_are_not_taken_for_counts(make, cells_of):
+    days = np.array(["2020-01-02", "NaT"], "M8[ns]")
+    waits = np.array([1_500_000_000, 60 * 10**9], "m8[ns]")
+    table = as_table({"day": make(days), "wait": make(waits)})
+    assert cells_of(table) == {"day": ["2020-01-02", None], "wait": [1.5, 60]}
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [

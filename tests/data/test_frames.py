@@ -80,6 +80,12 @@ def test_times_in_nanoseconds_are_not_taken_for_counts(make, cells_of):
     assert cells_of(table) == {"day": ["2020-01-02", None], "wait": [1.5, 60]}
 
 
+def test_placeholder_dates_are_missing_as_they_are_in_text(cells_of):
+    table = as_table(pl.DataFrame({"until": [datetime.max, datetime(2020, 1, 2), datetime.min]}))
+    assert cells_of(table) == {"until": [None, "2020-01-02", None]}
+    assert ["count as missing in “until”" in note for note in table.notes] == [True]
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [

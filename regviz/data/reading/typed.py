@@ -1,15 +1,17 @@
 """Tables from columns that already have types: Parquet files and frames in memory."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 import numpy as np
 import polars as pl
 
+from regviz.data import dates
 from regviz.data.reading.assembly import chosen_kinds, finish
 from regviz.data.reading.columns import Interpreter
 from regviz.data.reading.header import distinct_names
 from regviz.data.reading.layout import NO_ROWS
-from regviz.data.reading.moments import UTC_NOTE, to_years
+from regviz.data.reading.moments import EARLIEST_YEAR, LATEST_YEAR, UTC_NOTE, to_years
 from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.numerals import LARGEST_EXACT, ROUNDED_NOTE, Style
 from regviz.data.reading.options import ReadOptions
@@ -52,15 +54,12 @@ def _column(
         notes.merge("Left {} empty: cells must be single numbers, dates or words.", quote(name))
         return Column(name, "text", np.full(len(cells), np.nan))
     if dtype in (pl.Date, pl.Datetime) and kind in (None, "date"):
-        if getattr(dtype, "time_zone", None) not in (None, "UTC"):
-            notes.merge(UTC_NOTE, quote(name))
-        return Column(name, "date", to_years(cells))
+        return _dates(name, cells, notes)
     if dtype == pl.Duration:
         seconds = cells.dt.total_microseconds().cast(pl.Float64) / 1e6
         return Column(name, "number", seconds.to_numpy(), unit="s")
-    if (dtype.is_numeric() and kind in (None, "number")) or (
-        dtype == pl.Boolean and kind == "number"
-    ):
+    zero_or_one = dtype == pl.Boolean and kind == "number"
+    if zero_or_one or (dtype.is_numeric() and kind in (None, "number")):
         values = cells.cast(pl.Float64).to_numpy(writable=True)
         if dtype.is_integer() and (np.abs(values) >= LARGEST_EXACT).any():
             notes.merge(ROUNDED_NOTE, quote(name))
@@ -71,3 +70,16 @@ def _column(
     if dtype.is_float():
         text = text.str.strip_suffix(".0")
     return interpreter.text(name, text, kind)
+
+
+def _dates(name: str, cells: pl.Series, notes: Notes) -> Column:
+    if getattr(cells.dtype, "time_zone", None) not in (None, "UTC"):
+        notes.merge(UTC_NOTE, quote(name))
+    years = to_years(cells)
+    start, end = (dates.to_years(datetime(year, 1, 1)) for year in (EARLIEST_YEAR, LATEST_YEAR + 1))
+    placeholders = (years < start) | (years >= end)
+    if placeholders.any():
+        span = f"{EARLIEST_YEAR} to {LATEST_YEAR}"
+        notes.merge(f"Dates outside the years {span} count as missing in {{}}.", quote(name))
+        years[placeholders] = np.nan
+    return Column(name, "date", years)

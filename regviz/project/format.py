@@ -13,7 +13,7 @@ from regviz.data import generators
 from regviz.data.table import Table
 from regviz.errors import RegvizError
 from regviz.figures.scene import Look
-from regviz.files import replacing
+from regviz.files import cause_of, replacing
 from regviz.project.encoding import Converters, Malformed, UnknownField, decode, encode
 from regviz.project.members import Reader, Writer, entry
 from regviz.project.tables import StoredTable, restore_rows, restore_table, store_rows, store_table
@@ -38,7 +38,7 @@ class Project:
     topic: str = "explore"
     plots: tuple[str, ...] = ()
     read_from: Provenance | None = None
-    """The file that the data came from, for the user to ask for.
+    """The file that the data came from. It is only a record: nothing opens or shows it.
 
     A project may come from anyone, so a loaded one never has a path in `settings.provenance`,
     which the window would watch and read unasked.
@@ -57,11 +57,13 @@ def save_project(project: Project, path: Path, comment: bytes = b"") -> None:
         RowSet: partial(store_rows, writer=writer),
         Path: str,
     }
+    # Encoding the project is what gathers its tables, so it comes first.
+    encoded = encode(_detached(project), Project, own)
     document = {
         "format": _FORMAT,
         "version": VERSION,
         "written_by": __version__,
-        "project": encode(_detached(project), Project, own),
+        "project": encoded,
         "tables": encode(tuple(store_table(table, writer) for table in tables), _TABLES, {}),
     }
     with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
@@ -78,12 +80,12 @@ def load_project(path: Path) -> Project:
             raise RegvizError(f"{path} is not an ordinary file, so it cannot be a project.")
         stream = path.open("rb")
     except OSError as error:
-        cause = (error.strerror or str(error)).lower()
-        raise RegvizError(f"Could not read {path}: {cause}. Check the name.") from error
+        raise RegvizError(f"Could not read {path}: {cause_of(error)}. Check the name.") from error
     try:
         with stream, zipfile.ZipFile(stream) as archive:
             return _detached(_read(Reader(archive, path.name), path.name))
     except RegvizError:
+        # It is a ValueError too, but already says what is wrong.
         raise
     except UnknownField as error:
         raise _too_new(path.name, f"it sets {error}") from None
@@ -131,8 +133,7 @@ def _read(reader: Reader, name: str) -> Project:
 def _check(data: Data, name: str) -> None:
     """What the analysis takes on trust. It explains for itself any other setting that is wrong."""
     source = data.source
-    known = (*generators.CURVES, generators.SPARSE, generators.PAIR, generators.BLANK)
-    if not isinstance(source, Table) and source.name not in known:
+    if not isinstance(source, Table) and source.name not in generators.NAMES:
         raise _too_new(name, f"it draws its data from “{source.name[:40]}”")
     if data.excluded or data.moved:
         table = source if isinstance(source, Table) else generators.generate(source)[0]

@@ -64,6 +64,28 @@ def test_special_types(cells_of):
     assert cells_of(as_table(masked)) == {"m": [1, None], "d": ["2020-01-02"] * 2}
 
 
+@pytest.mark.parametrize("make", [list, np.array, pd.Series, pd.array, pl.Series])
+def test_rounding_long_whole_numbers_is_noted(make):
+    table = as_table({"long": make([2**53 + 1, 7]), "exact": make([2**53 - 1, 7])})
+    assert table["long"].values.tolist() == [2**53, 7]
+    assert table["exact"].values.tolist() == [2**53 - 1, 7]
+    assert table.notes == ("Rounded whole numbers of more than 15 digits in “long”.",)
+
+
+@pytest.mark.parametrize("make", [list, np.ma.array])
+def test_times_in_nanoseconds_are_not_taken_for_counts(make, cells_of):
+    days = np.array(["2020-01-02", "NaT"], "M8[ns]")
+    waits = np.array([1_500_000_000, 60 * 10**9], "m8[ns]")
+    table = as_table({"day": make(days), "wait": make(waits)})
+    assert cells_of(table) == {"day": ["2020-01-02", None], "wait": [1.5, 60]}
+
+
+def test_placeholder_dates_are_missing_as_they_are_in_text(cells_of):
+    table = as_table(pl.DataFrame({"until": [datetime.max, datetime(2020, 1, 2), datetime.min]}))
+    assert cells_of(table) == {"until": [None, "2020-01-02", None]}
+    assert ["count as missing in “until”" in note for note in table.notes] == [True]
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [

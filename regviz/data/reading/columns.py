@@ -13,13 +13,14 @@ from regviz.data.reading.moments import (
     CENTURY_PIVOT,
     DIGITS_ONLY,
     LOOKS_LIKE_MOMENT,
+    UTC_NOTE,
     Moments,
     are_serial_days,
     read_hours,
     read_moments,
     read_serial_days,
 )
-from regviz.data.reading.notes import Notes, listing, numbered, quote
+from regviz.data.reading.notes import MOST_LISTED, Notes, listing, numbered, quote
 from regviz.data.reading.numerals import Numerals, Style
 from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.vocabulary import is_total
@@ -32,6 +33,7 @@ DATE_NAME = re.compile(
 )
 _CELLS_SAMPLED = 300
 _INFINITE = r"(?i)^[-+−]?(?:∞|inf|infinity|1\.#inf0*)$"
+# With fewer sampled cells than this like a kind, the column is not worth parsing as that kind.
 _SIGNIFICANT_SHARE = 0.2
 _MAYBE_NUMBER = re.compile(r"\W{0,4}(?:[A-Z]{1,3}|kr|zł)?\W{0,4}\d.{0,40}|[-+]?(?i:inf)")
 _CLOCK = re.compile(r"\d{1,3}:\d\d(?::[\d.,]+)?(?:\s?[ap]\.?m\.?)?", re.IGNORECASE)
@@ -75,8 +77,10 @@ class Interpreter:
         cells = self._markers.without_words(written)
         if kind not in ("category", "text") and cells.count():
             sample = _spread(cells)
-            readers = [self._as_dates, self._as_hours, self._as_numbers]
-            for reader in {"date": readers[:1], "number": readers[1:]}.get(kind or "", readers):
+            readers = [] if kind == "number" else [self._as_dates]
+            if kind != "date":
+                readers += [self._as_hours, self._as_numbers]
+            for reader in readers:
                 if column := reader(name, cells, sample, kind is not None):
                     return column
         if kind in ("number", "date") or not cells.count():
@@ -132,19 +136,20 @@ class Interpreter:
         return Column(name, "date", moments.years)
 
     def _tell_about_dates(self, name: str, moments: Moments) -> None:
-        order = "day" if moments.day_first else "month"
-        assumptions = {
-            f"Day and month cannot be told apart in {{}}; read {order} first. "
-            "If that is wrong, set the date order.": moments.guessed,
-            f"Read two-digit years as 19{CENTURY_PIVOT} to 20{CENTURY_PIVOT - 1} in {{}}.": (
-                moments.short_years
-            ),
-            "Converted times to UTC in {}.": moments.shifted,
-            "Ignored the names of time zones in {}.": moments.zones_ignored,
-        }
-        for template, assumed in assumptions.items():
-            if assumed:
-                self._notes.merge(template, quote(name))
+        if moments.guessed:
+            order = "day" if moments.day_first else "month"
+            self._notes.merge(
+                f"Day and month cannot be told apart in {{}}; read {order} first. "
+                "If that is wrong, set the date order.",
+                quote(name),
+            )
+        if moments.short_years:
+            century = f"19{CENTURY_PIVOT} to 20{CENTURY_PIVOT - 1}"
+            self._notes.merge(f"Read two-digit years as {century} in {{}}.", quote(name))
+        if moments.shifted:
+            self._notes.merge(UTC_NOTE, quote(name))
+        if moments.zones_ignored:
+            self._notes.merge("Ignored the names of time zones in {}.", quote(name))
 
     def _accept(
         self, name: str, cells: pl.Series, values: Floats, kind: Kind, forced: bool
@@ -156,7 +161,8 @@ class Interpreter:
         strays = failed.filter(~marked)
         good = cells.count() - len(rows)
         # A lone kind of marker is a column with nothing in it, unless it is a tick.
-        vacant = not good and not len(strays) and failed.n_unique() == 1 and failed[0] not in "xX"
+        lone_marker = not good and not len(strays) and failed.n_unique() == 1
+        vacant = lone_marker and failed[0] not in ("x", "X")
         if not forced and not vacant and not _are_few(strays, good):
             if good >= 0.3 * (good + len(strays)) and good > 1:
                 self._notes.merge(
@@ -175,7 +181,7 @@ class Interpreter:
         distinct = strays.unique(maintain_order=True)
         places = [
             f"{quote(word)} in {numbered('row', (rows[(strays == word).to_numpy()] + 1).tolist())}"
-            for word in distinct.head(6)
+            for word in distinct.head(MOST_LISTED)
         ]
         entry = f"{quote(name)} ({listing(places, len(distinct))})"
         self._notes.merge(f"Cells that are not {kind}s count as missing in {{}}.", entry)

@@ -1,7 +1,6 @@
 """Column names and units, from the one or more records above the rows."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,7 +22,7 @@ class Header:
 
 def is_units_row(record: Record, names: Record | None, shape: Shape) -> bool:
     """Whether the record gives units or types. With the `names` above it, weaker signs will do."""
-    cells = _over_values(record, shape)
+    cells = record.at(shape.value_columns)
     written = [cell for cell in cells if bare_unit(cell)]
     if not written:
         return False
@@ -32,7 +31,7 @@ def is_units_row(record: Record, names: Record | None, shape: Shape) -> bool:
         return True
     if names is None:
         return known >= len(written) / 2
-    above = _over_values(names, shape)
+    above = names.at(shape.value_columns)
     if len(set(above) - {""}) < len(cells) or any(classify(cell) in VALUES for cell in written):
         return False
     # The names above are complete without this row, which alone could not name the columns.
@@ -50,7 +49,7 @@ def stacks_on(upper: Record, lower: Record, shape: Shape, needed: bool = False) 
         return False
     if len(upper.cells) > max(shape.width, len(lower.cells)):
         return False
-    below = [lower.cells[index] if index < len(lower.cells) else "" for index in shape.used]
+    below = lower.at(shape.used)
     incomplete = len(set(below[1:]) - {""}) < len(below) - 1
     if shape.spaced or len(upper.cells) < len(lower.cells) - 1:
         return incomplete and len(upper.cells) == len(lower.cells)
@@ -59,7 +58,8 @@ def stacks_on(upper: Record, lower: Record, shape: Shape, needed: bool = False) 
     if needed or any(classify(cell) in VALUES for cell in upper.cells):
         return False
     # Headings over names that are distinct anyway would only make them longer to type.
-    return len(filled) >= len(below) - (not upper.cells[0]) > 1 and len(below) > 2
+    to_fill = len(below) if upper.cells[0] else len(below) - 1
+    return len(below) > 2 and len(filled) >= to_fill
 
 
 def read_header(
@@ -105,24 +105,24 @@ def read_header(
 def distinct_names(written: Sequence[str], notes: Notes) -> list[str]:
     """Number the columns that have no name, and the repeats of those that share one."""
     names: list[str] = []
+    # No name is made up that a later column has as its own.
     taken = set(written)
-    seen: Counter[str] = Counter()
+    kept: set[str] = set()
+    last_number: dict[str, int] = {}
     for position, given in enumerate(written, 1):
+        if given and given not in kept:
+            kept.add(given)
+            names.append(given)
+            continue
         name = base = given or f"column_{position}"
-        while name in taken and (name != given or seen[base]):
-            seen[base] = max(seen[base], 1) + 1
-            name = f"{base}_{seen[base]}"
-        seen[base] = max(seen[base], 1)
-        if given and name != given:
+        while name in taken:
+            last_number[base] = last_number.get(base, 1) + 1
+            name = f"{base}_{last_number[base]}"
+        if given:
             notes.merge("Renamed columns that repeat a name: {}.", quote(name))
         taken.add(name)
         names.append(name)
     return names
-
-
-def _over_values(record: Record, shape: Shape) -> list[str]:
-    cells = record.cells
-    return [cells[index] if index < len(cells) else "" for index in shape.value_columns]
 
 
 def _is_types_row(record: Record) -> bool:

@@ -8,6 +8,7 @@ from regviz.data.reading.cells import PLAIN_NUMBER, VALUES, Cell, classify
 from regviz.data.reading.header import is_units_row
 from regviz.data.reading.records import Record
 from regviz.data.reading.shape import Shape, is_remark
+from regviz.data.reading.vocabulary import FIRST_YEAR, LAST_YEAR
 
 _RULE = re.compile(r"[-=_+:|~* ]{2,}")
 _DECORATION = re.compile(r"[^-+−.,\d\seE']")
@@ -31,15 +32,16 @@ class Roles:
             return match.values > max(len(self._shape.value_columns) / 2, 1) and not match.words
         if match.values or match.markers:
             return True
-        return match.filled > 1 and not match.words and not is_remark(record)
+        return record.filled > 1 and not match.words and not is_remark(record)
 
     def is_full(self, record: Record) -> bool:
-        return len(record.cells) - record.cells.count("") > len(self._shape.used) / 2
+        return record.filled > len(self._shape.used) / 2
 
     def is_metadata(self, record: Record) -> bool:
         """A key and its value. A header may start with “Source” too, but goes on for longer."""
-        filled = len(record.cells) - record.cells.count("")
-        return is_remark(record) and (filled < 3 or self._shape.spaced or not self.is_full(record))
+        if not is_remark(record):
+            return False
+        return record.filled < 3 or self._shape.spaced or not self.is_full(record)
 
     def is_sentence(self, record: Record) -> bool:
         """A title with commas in it, where the rows have no space after theirs."""
@@ -68,7 +70,7 @@ class Roles:
         corner = shape.used[0] >= len(cells) or not cells[shape.used[0]]
         match = shape.match(record)
         familiar = sum(place in shape.labels for place in enumerate(cells))
-        if not (corner or self.is_full(record)) or familiar > match.filled / 2:
+        if not (corner or self.is_full(record)) or familiar > record.filled / 2:
             return False
         if not match.values:
             return match.words > 0
@@ -76,6 +78,7 @@ class Roles:
             return self._years_stand_out(record) and not self._has_header_above(record)
         if classify(cells[0]) in VALUES:
             return False
+        # Among units, 1, 100 and 1000 are units too.
         if match.words and set(self._numbers(record)) <= {1, 100, 1000}:
             return is_units_row(record, None, shape)
         distinct = len({cell for cell in cells if classify(cell) is Cell.WORD})
@@ -88,7 +91,7 @@ class Roles:
         if not below:
             return False
         if not match.values:
-            return not match.markers and match.filled > 0
+            return not match.markers and record.filled > 0
         if self._is_decorated(record, below):
             return True
         if Cell.WORD in map(classify, record.cells) and _has_even_steps(numbers):
@@ -107,7 +110,10 @@ class Roles:
             return False
         if numbers == list(range(len(numbers))):
             # pandas' default names, told from a row by the fractions below each of them.
-            columns = list(zip(*rows, strict=True))[len(numbers) > 2 :]
+            columns = list(zip(*rows, strict=True))
+            if len(columns) > 2:
+                # The first of several may well be a counter.
+                del columns[0]
             return not any(all(map(float.is_integer, column)) for column in columns)
         # Wavelengths, say, over readings of another size altogether.
         largest = max(abs(number) for row in rows for number in row)
@@ -120,7 +126,7 @@ class Roles:
         """Whether most of its numbers carry a sign or unit, as “5 mM” does, and none below do."""
 
         def decorated(row: Record) -> int:
-            cells = (row.cells[i] for i in self._shape.value_columns if i < len(row.cells))
+            cells = row.at(self._shape.value_columns)
             return sum(classify(c) is Cell.NUMBER and bool(_DECORATION.search(c)) for c in cells)
 
         most = max(len(self._shape.value_columns) / 2, 1)
@@ -145,14 +151,14 @@ class Roles:
                 break
             if other.comment or self.is_metadata(other) or self.is_sentence(other):
                 continue
-            names = {other.cells[i] for i in shape.value_columns if i < len(other.cells)} - {""}
+            names = set(other.at(shape.value_columns)) - {""}
             complete = len(names) == len(shape.value_columns) and self.is_full(other)
             if complete and not shape.match(other).values and not shape.spaced:
                 return True
         return False
 
     def _numbers(self, record: Record) -> list[float]:
-        cells = [record.cells[i] for i in self._shape.value_columns if i < len(record.cells)]
+        cells = record.at(self._shape.value_columns)
         cells = [year[1] if (year := _FLAGGED_YEAR.fullmatch(cell)) else cell for cell in cells]
         return [float(cell.replace(",", ".")) for cell in cells if PLAIN_NUMBER.fullmatch(cell)]
 
@@ -174,6 +180,6 @@ def _are_years(numbers: Sequence[float]) -> bool:
     distinct = list(dict.fromkeys(numbers))
     return (
         bool(numbers)
-        and all(number.is_integer() and 1750 <= number <= 2200 for number in distinct)
+        and all(number.is_integer() and FIRST_YEAR <= number <= LAST_YEAR for number in distinct)
         and _is_monotonic(distinct)
     )

@@ -1,60 +1,30 @@
 """Tables from columns that already have types: Parquet files and frames in memory."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
+from datetime import datetime
 
 import numpy as np
 import polars as pl
 
+from regviz.data import dates
 from regviz.data.reading.assembly import chosen_kinds, finish
 from regviz.data.reading.columns import Interpreter
 from regviz.data.reading.header import distinct_names
 from regviz.data.reading.layout import NO_ROWS
-from regviz.data.reading.moments import to_years
+from regviz.data.reading.moments import EARLIEST_YEAR, LATEST_YEAR, UTC_NOTE, to_years
 from regviz.data.reading.notes import Notes, quote
-from regviz.data.reading.numerals import LARGEST_EXACT, Style
+from regviz.data.reading.numerals import LARGEST_EXACT, ROUNDED_NOTE, Style
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import Column, Kind, Table
 from regviz.errors import RegvizError
-from regviz.limits import MAX_COLUMNS, require_memory
-from regviz.tasks import checkpoint, interruptible
-
-_HEAD_ROWS = 2_000
-# Once in polars' form and once in ours.
-_BYTES_PER_CELL = 16
-
-
-class ParquetFile:
-    sheets: tuple[str, ...] = ()
-
-    def __init__(self, path: Path, options: ReadOptions, head_only: bool) -> None:
-        self.detected = replace(options, delimiter=None, encoding=None, header_row=None, sheet=None)
-        # An absolute path is never taken for a URL.
-        scan = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
-        try:
-            width = len(scan.collect_schema())
-            _require_width(width)
-            if head_only:
-                scan = scan.head(_HEAD_ROWS)
-            cells = width * scan.select(pl.len()).collect().item()
-            require_memory(cells * _BYTES_PER_CELL, "it", "Keep fewer rows or columns.")
-            self._frame = interruptible(scan.collect)
-        except pl.exceptions.PolarsError:
-            raise RegvizError("the Parquet file is damaged or cut short. Write it again.") from None
-
-    def raw(self, count: int) -> list[str]:
-        rows = [self._frame.columns, *self._frame.head(count - 1).iter_rows()]
-        return ["\t".join("" if cell is None else str(cell) for cell in row) for row in rows]
-
-    def read(self, name: str) -> Table:
-        return typed_table(name, self._frame.columns, self._frame.get_columns(), self.detected)
+from regviz.limits import MAX_COLUMNS
+from regviz.tasks import checkpoint
 
 
 def typed_table(
     name: str, written: Sequence[str], columns: Sequence[pl.Series], options: ReadOptions
 ) -> Table:
-    _require_width(len(columns))
+    require_width(len(columns))
     if not columns or not len(columns[0]):
         raise RegvizError(NO_ROWS)
     notes = Notes()
@@ -69,7 +39,7 @@ def typed_table(
     return finish(name, built, written, notes, interpreter)
 
 
-def _require_width(width: int) -> None:
+def require_width(width: int) -> None:
     if width > MAX_COLUMNS:
         raise RegvizError(
             f"it has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer columns."
@@ -84,18 +54,15 @@ def _column(
         notes.merge("Left {} empty: cells must be single numbers, dates or words.", quote(name))
         return Column(name, "text", np.full(len(cells), np.nan))
     if dtype in (pl.Date, pl.Datetime) and kind in (None, "date"):
-        if getattr(dtype, "time_zone", None) not in (None, "UTC"):
-            notes.merge("Converted times to UTC in {}.", quote(name))
-        return Column(name, "date", to_years(cells))
+        return _dates(name, cells, notes)
     if dtype == pl.Duration:
         seconds = cells.dt.total_microseconds().cast(pl.Float64) / 1e6
         return Column(name, "number", seconds.to_numpy(), unit="s")
-    if (dtype.is_numeric() and kind in (None, "number")) or (
-        dtype == pl.Boolean and kind == "number"
-    ):
+    zero_or_one = dtype == pl.Boolean and kind == "number"
+    if zero_or_one or (dtype.is_numeric() and kind in (None, "number")):
         values = cells.cast(pl.Float64).to_numpy(writable=True)
-        if dtype.is_integer() and (np.abs(values) > LARGEST_EXACT).any():
-            notes.merge("Rounded whole numbers of more than 15 digits in {}.", quote(name))
+        if dtype.is_integer() and (np.abs(values) >= LARGEST_EXACT).any():
+            notes.merge(ROUNDED_NOTE, quote(name))
         return interpreter.numbers(name, values)
     if dtype in (pl.Categorical, pl.Enum, pl.Boolean):
         kind = kind or "category"
@@ -103,3 +70,16 @@ def _column(
     if dtype.is_float():
         text = text.str.strip_suffix(".0")
     return interpreter.text(name, text, kind)
+
+
+def _dates(name: str, cells: pl.Series, notes: Notes) -> Column:
+    if getattr(cells.dtype, "time_zone", None) not in (None, "UTC"):
+        notes.merge(UTC_NOTE, quote(name))
+    years = to_years(cells)
+    start, end = (dates.to_years(datetime(year, 1, 1)) for year in (EARLIEST_YEAR, LATEST_YEAR + 1))
+    placeholders = (years < start) | (years >= end)
+    if placeholders.any():
+        span = f"{EARLIEST_YEAR} to {LATEST_YEAR}"
+        notes.merge(f"Dates outside the years {span} count as missing in {{}}.", quote(name))
+        years[placeholders] = np.nan
+    return Column(name, "date", years)

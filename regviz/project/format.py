@@ -38,7 +38,7 @@ class Project:
     topic: str = "explore"
     plots: tuple[str, ...] = ()
     read_from: Provenance | None = None
-    """The file that the data came from. It is only a record: nothing opens or shows it.
+    """The file that the data came from. Only Reload reads it.
 
     A project may come from anyone, so a loaded one never has a path in `settings.provenance`,
     which the window would watch and read unasked.

@@ -190,6 +190,18 @@ def test_a_fault_in_one_plot_is_logged_and_the_work_survives(user, tmp_path, mon
     )
 
 
+def test_a_project_reads_its_file_again_only_when_asked(user, csv, tmp_path):
+    user.open(csv)
+    user.menu("Save Project")
+    user.pick_file(tmp_path / "work.regviz")
+    user.open(tmp_path / "work.regviz")
+    csv.write_text(csv.read_text() + "40,a,401\n")
+    assert user.settings.provenance is None and user.fit.sample.table.rows == 40
+    user.menu("Reload")
+    assert user.fit.sample.table.rows == 41
+    assert user.window.projects.home == tmp_path / "work.regviz" and user.window.projects.unsaved
+
+
 def test_help_works_offline(user):
     user.menu("Using regviz")
     assert "Shift" in user.window.findChild(QTextBrowser).toPlainText()

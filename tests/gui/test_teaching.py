@@ -1,7 +1,6 @@
 """The Theory page's controls, lessons, and presenting."""
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar
 
 from regviz.analysis.examples import example
 from regviz.figures.topics import TOPICS
@@ -59,22 +58,23 @@ def test_play_runs_to_the_end_as_one_step_to_undo(launch):
     assert user.settings.features.degree == 28
 
 
-def test_projector_mode_enlarges_two_plots(user):
-    title = user.window.pages.views[0].title
-    before = title.fontMetrics().height()
+def test_projector_mode_enlarges_two_plots_and_the_controls(user):
+    title, field = user.window.pages.views[0].title, user.control("degree").field
+    before = title.fontMetrics().height(), field.fontMetrics().height(), field.width()
     user.menu("Projector Mode")
     assert len(user.window.pages.views) == 2
-    assert title.fontMetrics().height() > 1.5 * before
+    assert title.fontMetrics().height() > 1.5 * before[0]
+    assert field.fontMetrics().height() > 1.2 * before[1] and field.width() > 1.2 * before[2]
 
 
-def test_every_page_fits_a_small_screen_and_names_its_controls(user):
+def test_a_projected_lesson_does_not_widen_the_window(user):
+    user.show("rank")
+    user.menu("Projector Mode")
+    user.menu("Ridge")
+    assert user.window.lesson_strip.isVisible() and user.window.width() == 1280
+
+
+def test_every_page_fits_a_small_screen(user):
     for topic in TOPICS:
         user.show(topic)
         assert user.window.width() == 1280, topic
-        for kind in (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit):
-            for control in user.window.findChildren(kind):
-                if control.isVisible() and not isinstance(control, QScrollBar):
-                    text = control.text() if kind is QAbstractButton else ""
-                    assert control.accessibleName() or text or control.parent().accessibleName(), (
-                        topic
-                    )

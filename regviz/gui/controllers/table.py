@@ -32,6 +32,7 @@ class _Listing(NamedTuple):
     table: Table
     own: tuple[Column, ...]
     columns: list[Column]
+    generated: bool
     sorted_by: object
     order: Order | None
 
@@ -97,7 +98,7 @@ class TableController(QObject):
             order = None
         elif key != self._sorted_by:
             order = order_by(column, descending)
-        return _Listing(table, own, columns, key, order)
+        return _Listing(table, own, columns, fit.sample.truth is not None, key, order)
 
     def _show(self, listing: _Listing) -> None:
         table, self._own, self._sorted_by = listing.table, listing.own, listing.sorted_by
@@ -110,8 +111,13 @@ class TableController(QObject):
             Field("row", lambda row: f"{row + 1:,}"),
             field_of(role),
             *(Field(c.name, partial(_rounded, c, decimals)) for c in (fitted, residual)),
-            *map(field_of, listing.columns),
         ]
+        for column in listing.columns:
+            # A file's numbers are shown as they were read; random draws need no 17 digits.
+            if listing.generated and column.kind == "number":
+                fields.append(Field(column.label, partial(_rounded, column, 4)))
+            else:
+                fields.append(field_of(column))
         self._cells.show(fields, table.rows)
         if table is not self._table:
             self._table = table

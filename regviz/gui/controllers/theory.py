@@ -62,6 +62,7 @@ class WalkBar(_Bar):
 
     def show_frame(self, frame: Frame) -> None:
         self.walk.show_value(frame.request.look.walk)
+        self.walk.setEnabled(not all(figure.message for figure in frame.figures.values()))
 
 
 class PriorBar(_Bar):

@@ -73,7 +73,7 @@ class PlotView(QFrame):
         # Only now: a stacked layout with no home yet would show the canvas as a window of its own.
         self._body.addWidget(self.canvas)
         self._body.addWidget(self.message)
-        self.setMinimumSize(240, 170)
+        self.setMinimumSize(170, 170)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def add_tool(self, widget: QWidget) -> None:
@@ -81,7 +81,10 @@ class PlotView(QFrame):
 
     def set_style(self, theme: Theme, font: QFont, scale: float) -> None:
         self.legend.set_style(theme, font)
-        self.caption.set_style(theme, font)
+        # Sentences as large as the axes' type would leave a projected plot no room.
+        prose = QFont(font)
+        prose.setPointSizeF(font.pointSizeF() / scale**0.5)
+        self.caption.set_style(theme, prose)
         self.canvas.set_style(theme, font, scale)
 
     def show_figure(self, figure: Figure, hold: bool) -> None:

@@ -44,7 +44,7 @@ def compare_figure(scene: Scene) -> Figure:
         lines = (
             entrant.name,
             _headline(entrant),
-            selection_counts(fit) or f"{fit.nonzero} non-zero",
+            selection_counts(fit, brief=len(fits) > 3) or f"{fit.nonzero} non-zero",
         )
         marks += [Heading(k, k + 1, lines, ink=entrant.ink), Rule(k, ink="muted", opacity=0.5)]
     x = Axis("term", 0, len(facets), facets=facets, subject=facets)

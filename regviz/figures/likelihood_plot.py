@@ -14,7 +14,7 @@ from regviz.figures.formula import number
 from regviz.figures.scatter import shown_rows, terms_of
 from regviz.figures.scene import Scene
 
-_BELL = np.linspace(-3.2, 3.2, 31)
+_BELL = np.linspace(-3.2, 3.2, 65)
 
 
 def sigma_of(scene: Scene) -> float:

@@ -121,7 +121,7 @@ def evidence_figure(scene: Scene) -> Figure:
     def draw() -> tuple[Axis, list[Mark]]:
         lams = trace.path.grid(trace.extent)
         values = bayes.log_evidence(fit, sigma, lams)
-        y = Axis("log evidence", *padded(max(min(values[-1], peak - 1), peak - 80), peak, 0.1))
+        y = Axis("log evidence", *padded(max(min(values.min(), peak - 1), peak - 80), peak, 0.1))
         at = trace.axis.place(np.array([best])), np.array([peak])
         return y, [
             Line(trace.axis.place(lams), values, 1.8, ink="other"),

@@ -106,11 +106,13 @@ def stem_marks(
     return marks
 
 
-def selection_counts(fit: Fit) -> str:
+def selection_counts(fit: Fit, brief: bool = False) -> str:
     """Where the truth is known and is sparse in these terms."""
     true, truth = true_coefficients(fit, original=False), fit.sample.truth
     if true is None or truth is None or fit.design.names != fit.design.original_names:
         return ""
     kept = fit.scaled_coefficients != 0
     right, wrong = np.count_nonzero(kept & (true != 0)), np.count_nonzero(kept & (true == 0))
+    if brief:
+        return f"{right} true, {wrong:,} false"
     return f"keeps {right} of {len(truth.coefficients)} true, {wrong:,} false"

@@ -105,6 +105,8 @@ QSlider::handle:horizontal {{
     width: 12px; margin: -6px 0; border-radius: 8px;
     background: {paper}; border: 2px solid {accent};
 }}
+QSlider::sub-page:horizontal:disabled {{ background: {edge}; }}
+QSlider::handle:horizontal:disabled {{ border-color: {edge}; }}
 QSlider::handle:horizontal:hover, QSlider::handle:horizontal:focus {{ background: {accent}; }}
 
 QTabBar::tab {{

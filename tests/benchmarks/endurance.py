@@ -2,15 +2,18 @@
 
     python tests/benchmarks/endurance.py [ACTIONS [SEED]]
 
-A stall is one event, or one action's own handling, that holds the GUI thread.
+A stall is a gap between two turns of the event loop, which is how long a click would have to wait.
 """
 
+import math
 import sys
 import tempfile
 import time
 import traceback
+from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
@@ -18,57 +21,72 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from tests.benchmarks.frames import screen
 
 CHECK_EVERY = 200
+STALL_MS = 100
+GROWTH = 0.1
+
+
+class Heartbeat:
+    def __init__(self):
+        from PySide6.QtCore import Qt, QTimer
+
+        # An array, so that millions of beats are not themselves the growth in memory.
+        self.counts, self._last = np.zeros(10_000, int), None
+        self._timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._beat)
+        self._timer.start()
+
+    @contextmanager
+    def listening(self):
+        self._last = time.perf_counter()
+        yield
+        self._last = None
+
+    def _beat(self):
+        if self._last is not None:
+            now = time.perf_counter()
+            self.counts[min(math.ceil(1000 * (now - self._last)), len(self.counts) - 1)] += 1
+            self._last = now
 
 
 def run(actions, seed, folder):
-    from PySide6.QtWidgets import QApplication
-
     from regviz.analysis.examples import example
     from regviz.gui import app
+
+    app.restore_plain_imports()
     from tests.gui.random_user import RandomUser
 
-    class Timed(QApplication):
-        depth, stalls = 0, []
-
-        def notify(self, receiver, event):
-            if self.depth:
-                return super().notify(receiver, event)
-            self.depth, kind, start = 1, event.type().name, time.perf_counter()
-            own = time.thread_time()
-            try:
-                return super().notify(receiver, event)
-            finally:
-                self.depth = 0
-                if (took := time.perf_counter() - start) > 0.05:
-                    self.stalls.append(
-                        (round(1000 * took), round(1000 * (time.thread_time() - own)), kind)
-                    )
-
-    application, faults, stale, memory = Timed(["regviz"]), [], 0, []
-    application.setStyle("Fusion")
+    app.application()
+    heartbeat, faults, stale, memory = Heartbeat(), [], 0, []
     sys.excepthook = lambda *fault: (faults.append(fault[0]), traceback.print_exception(*fault))
     user = RandomUser(app.open_window(example("sine"), own_process=True), seed, folder)
+    started = time.monotonic()
+    user.until(lambda: time.monotonic() - started > 4)
     user.window.engine.warmup.wait_for("subset")
-    user.settle()
-    application.stalls.clear()
-    for done in range(1, actions + 1):
-        user.act()
-        if done % CHECK_EVERY == 0:
-            try:
-                user.pause_and_check()
-            except AssertionError:
-                stale += 1
-                traceback.print_exc(limit=-1)
-            memory.append(psutil.Process().memory_info().rss / 1e6)
-            print(done, f"{memory[-1]:.0f} MB", file=sys.stderr, flush=True)
-    warm = len(memory) // 4
-    before, after = max(memory[: warm + 1]), max(memory[-warm - 1 :])
-    long = sorted((stall for stall in application.stalls if stall[0] > 100), reverse=True)
-    print(f"{actions:,} actions: {len(faults)} exceptions, {stale} stale of {len(memory)} checks")
-    print(f"stalls over 100 ms: {len(long)}; the longest as (ms, CPU ms, event): {long[:12]}")
-    print(f"memory: {before:.0f} MB after the first quarter, {after:.0f} MB at the end")
+    for done in range(CHECK_EVERY, actions + 1, CHECK_EVERY):
+        with heartbeat.listening():
+            for _ in range(CHECK_EVERY):
+                user.act()
+            user.settle()
+        # The fresh fit is made on this thread, and is no stall of the window's.
+        try:
+            user.pause_and_check()
+        except AssertionError:
+            stale += 1
+            traceback.print_exc(limit=-1)
+        memory.append(psutil.Process().memory_info().rss / 1e6)
+        longest = np.flatnonzero(heartbeat.counts)[-1]
+        print(done, f"{memory[-1]:.0f} MB, {longest} ms", file=sys.stderr, flush=True)
     user.leave()
-    return int(bool(faults or stale))
+    quarter = max(len(memory) // 4, 1)
+    # The median, because a reading swings with the size of whichever model is open.
+    before, after = np.median(memory[quarter // 2 : quarter]), np.median(memory[-quarter // 2 :])
+    gaps = np.repeat(np.arange(len(heartbeat.counts))[50:], heartbeat.counts[50:])[::-1]
+    stalls = np.count_nonzero(gaps > STALL_MS)
+    print(f"{actions:,} actions: {len(faults)} exceptions, {stale} stale of {len(memory)} checks")
+    print(f"stalls over {STALL_MS} ms: {stalls}; the longest gaps in ms: {gaps[:10].tolist()}")
+    print(f"memory: {before:.0f} MB in the second eighth, {after:.0f} MB in the last")
+    print(f"peak: {max(memory[:quarter]):.0f} MB in the first quarter, {max(memory):.0f} MB in all")
+    return int(bool(faults or stale or stalls or after > (1 + GROWTH) * before))
 
 
 if __name__ == "__main__":

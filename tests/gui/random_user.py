@@ -32,6 +32,7 @@ ACTIONS = (
     "Reset Zoom",
     "Copy as Text",
 )
+KEYS = [Qt.Key[f"Key_{name}"] for name in ("Left", "Up", "PageDown", "Space", "Return", "Plus")]
 TYPED = ("0", "1", "2", "5", "0.3", "-1", "1e-9", "x", "41")
 # How far up its slider a control is taken, so that a run is about the window and not about waiting.
 REACH = {"n": 0.4, "count": 0.25, "degree": 0.4, "size": 0.3}
@@ -53,6 +54,7 @@ class RandomUser(User):
             self._penalty: 6,
             self._page: 6,
             self._plot: 10,
+            self._keys: 3,
             self._menu: 6,
             self._data: 2,
             self._export: 0.15,
@@ -122,6 +124,14 @@ class RandomUser(User):
             self._drag(
                 canvas.viewport(), somewhere, self.random.choice([PLAIN, PLAIN, Qt.ShiftModifier])
             )
+
+    def _keys(self):
+        canvas = self.random.choice(self.window.pages.views).canvas
+        if canvas.isVisible() and not {"degree", "count"} & set(canvas.figure.knobs):
+            for key in self.random.choices(KEYS, k=3):
+                QTest.keyClick(canvas, key)
+                QApplication.processEvents()
+            canvas.ring.leave()
 
     def _menu(self):
         self.window.menus.actions[self.random.choice(ACTIONS)].trigger()

@@ -84,7 +84,9 @@ class HeldInputs(QScrollArea):
         control.changed.connect(partial(self._hold, name))
         row, column = divmod(len(self.controls), _ACROSS)
         self.controls[name] = control
-        for offset, widget in enumerate((plain_label(shorten(name)), control)):
+        label = plain_label(shorten(name))
+        label.setIndent(10 if column else 0)
+        for offset, widget in enumerate((label, control)):
             self._grid.addWidget(widget, row + 1, 2 * column + offset)
             widget.show()
 

@@ -1,6 +1,7 @@
 """A slider with a typed field beside it."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
@@ -19,6 +20,7 @@ from regviz.gui.properties import configured
 
 _PER_DECADE = 40
 _HANDLE = 16
+_FIELD_CHARACTERS = 7
 
 
 @dataclass(frozen=True)
@@ -168,13 +170,16 @@ class Slider(QWidget):
         return False
 
     def _write(self) -> None:
-        text = (
-            f"{self.value:.0f}"
-            if self.scale.whole
-            else f"{self.value:.{5 if self.scale.step else 3}g}"
-        )
-        self.field.setText(text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e"))
+        self.field.setText(f"{self.value:.0f}" if self.scale.whole else self._briefly())
         self.field.setCursorPosition(0)
+
+    def _briefly(self) -> str:
+        """With fewer digits where that keeps them all in sight."""
+        for digits in (5, 4, 3) if self.scale.step else (3,):
+            text = re.sub(r"e\+?(-?)0?", r"e\1", f"{self.value:.{digits}g}")
+            if len(text) <= _FIELD_CHARACTERS:
+                break
+        return text
 
     def _fit_range(self) -> None:
         scale = self.scale

@@ -14,10 +14,10 @@ from regviz.solvers.decompositions import column_norms
 from regviz.solvers.least_squares import LeastSquares
 from regviz.solvers.reduction import Reduced
 from regviz.solvers.ridge import RidgePath
+from regviz.solvers.rounding import EPSILON
 
-_EPS = float(np.finfo(float).eps)
 # A column is constant when its spread is within a few roundings of its own size.
-_CONSTANT = 4 * _EPS
+_CONSTANT = 4 * EPSILON
 # Or when it is so near zero, as the far tail of a Gaussian is, that its coefficient would overflow.
 _NOTHING = 1e-250
 
@@ -74,7 +74,7 @@ class Problem:
         U, P = self.exempt.U, self.scaled_terms[:, self.penalized]
         Z = P - U @ (U.T @ P)
         Z -= U @ (U.T @ Z)
-        explained = column_norms(Z) <= 64 * _EPS * self._scaled_sizes[self.penalized]
+        explained = column_norms(Z) <= 64 * EPSILON * self._scaled_sizes[self.penalized]
         self.Z, self.y = Z * ~explained, self.target - U @ (U.T @ self.target)
 
     @lazy

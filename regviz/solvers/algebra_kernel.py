@@ -8,7 +8,7 @@ import math
 
 from regviz.arrays import Floats, Ints
 from regviz.solvers.kernel_compiler import routine, vectorised
-from regviz.solvers.optimality import EPSILON
+from regviz.solvers.rounding import EPSILON
 
 
 @vectorised

@@ -12,7 +12,9 @@ from regviz.tasks import interruptible
 
 T = TypeVar("T")
 
-_QUICK_WORK = 2e7
+# A call of fewer operations is over before anybody could cancel it.
+_NOTICEABLE_FLOPS = 2e8
+# Columns are graded when the longest is this many times the shortest.
 _GRADED = 30
 
 
@@ -22,18 +24,26 @@ class SVD(NamedTuple):
     Vt: Floats
 
 
+def patiently(call: Callable[[], T], flops: float) -> T:
+    """Make a library call, on a thread that can be abandoned if it is long enough to notice."""
+    return interruptible(call) if flops > _NOTICEABLE_FLOPS else call()
+
+
 def triangular_factor(A: Floats) -> Floats:
     """R of A = QR, or A itself when that is no larger."""
     if A.shape[0] <= A.shape[1]:
         return A
-    return np.asarray(_run(A, lambda: np.linalg.qr(A, mode="r")), dtype=np.float64)
+    return np.asarray(_factoring(A, lambda: np.linalg.qr(A, mode="r")), dtype=np.float64)
 
 
 def column_norms(A: Floats) -> Floats:
     """Right even where the squares would overflow or underflow."""
-    largest = np.abs(A).max(axis=0, initial=0.0)
-    scaled = A / np.where(largest > 0, largest, 1.0)
-    return np.asarray(largest * np.sqrt(np.einsum("ij,ij->j", scaled, scaled)))
+    with np.errstate(over="ignore"):
+        norms: Floats = np.sqrt(np.einsum("ij,ij->j", A, A))
+        extreme = ~((norms > 1e-140) & (norms < 1e140))
+        if extreme.any():
+            norms[extreme] = np.hypot.reduce(A[:, extreme], axis=0, initial=0.0)
+    return norms
 
 
 def svd(A: Floats) -> SVD:
@@ -45,8 +55,8 @@ def svd(A: Floats) -> SVD:
     norms = column_norms(A)
     norms = norms[norms > 0]
     if norms.size and norms.max() > _GRADED * norms.min():
-        return _run(A, lambda: _jacobi_svd(A))
-    return _run(A, lambda: SVD(*np.linalg.svd(A, full_matrices=False)))
+        return _factoring(A, lambda: _jacobi_svd(A))
+    return _factoring(A, lambda: SVD(*np.linalg.svd(A, full_matrices=False)))
 
 
 def _jacobi_svd(A: Floats) -> SVD:
@@ -75,5 +85,5 @@ def _dgejsv() -> Callable[..., None]:
     return ctypes.CFUNCTYPE(None, *[ctypes.c_char_p] * 6, *[ctypes.c_void_p] * 13)(address)
 
 
-def _run(A: Floats, call: Callable[[], T]) -> T:
-    return call() if A.size * min(A.shape) < _QUICK_WORK else interruptible(call)
+def _factoring(A: Floats, call: Callable[[], T]) -> T:
+    return patiently(call, 10.0 * A.size * min(A.shape))

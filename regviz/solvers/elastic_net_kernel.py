@@ -36,7 +36,7 @@ from regviz.solvers.kernel_compiler import (
     stopped,
     writable,
 )
-from regviz.solvers.optimality import DEPENDENT, EPSILON
+from regviz.solvers.rounding import DEPENDENT, EPSILON
 
 
 @kernel(MATRIX, VECTOR, VECTOR, VECTOR, VECTOR, writable(REAL, 1), writable(REAL, 2), FLAG)

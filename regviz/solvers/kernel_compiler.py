@@ -41,7 +41,7 @@ def writable(item: types.Type, dimensions: int) -> types.Type:
 _SOURCES = hashlib.sha256(
     b"".join(
         file.read_bytes()
-        for pattern in ("*_kernel.py", "kernel_compiler.py", "optimality.py", "subset_records.py")
+        for pattern in ("*_kernel.py", "kernel_compiler.py", "rounding.py")
         for file in sorted(Path(__file__).parent.glob(pattern))
     )
 ).hexdigest()

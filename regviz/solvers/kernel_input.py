@@ -1,8 +1,7 @@
 """From any design and target to the checked, compact arrays that the kernels take."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +9,8 @@ from numpy.typing import ArrayLike
 from regviz.arrays import Floats
 from regviz.errors import RegvizError
 from regviz.limits import require_memory
-from regviz.tasks import checkpoint, interruptible
-
-T = TypeVar("T")
+from regviz.solvers.decompositions import patiently
+from regviz.tasks import checkpoint
 
 # Beyond these a sum of squares leaves the range of a float.
 LONGEST = 1e150
@@ -63,11 +61,6 @@ def prepare(A: ArrayLike, y: ArrayLike) -> Problem:
     if n > 2 * p and n * p > 2048:
         design, target = _triangular(design, target)
     return patiently(lambda: _transposed(design, target), 100 * design.size)
-
-
-def patiently(call: Callable[[], T], flops: float) -> T:
-    """Make a library call, on a thread that can be abandoned if it is long enough to notice."""
-    return interruptible(call) if flops > 2e8 else call()
 
 
 def _transposed(design: Floats, target: Floats) -> Problem:

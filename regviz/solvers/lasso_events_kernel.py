@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from regviz.arrays import Floats, Ints
 from regviz.solvers.algebra_kernel import project_pair
 from regviz.solvers.kernel_compiler import routine, stopped
-from regviz.solvers.optimality import EPSILON
+from regviz.solvers.rounding import EPSILON
 
 # A part of y smaller than this fraction of it, or a gap between two knots, is rounding.
 ROUNDING = 8 * EPSILON

@@ -52,7 +52,7 @@ from regviz.solvers.lasso_events_kernel import (
     time_entries,
     time_exits,
 )
-from regviz.solvers.optimality import DEPENDENT, EPSILON
+from regviz.solvers.rounding import DEPENDENT, EPSILON
 
 Item = TypeVar("Item", bound=np.generic)
 

@@ -8,9 +8,9 @@ import numpy as np
 from regviz.arrays import Floats
 from regviz.doubles import Doubles
 from regviz.solvers.decompositions import column_norms, svd
+from regviz.solvers.rounding import EPSILON
 from regviz.tasks import checkpoint
 
-_EPS = float(np.finfo(float).eps)
 _MOST_STEPS = 12
 
 
@@ -25,9 +25,9 @@ class LeastSquares:
         norms = column_norms(A)
         used = norms > 0
         U, s, Vt = svd(A[:, used] / norms[used])
-        floor = max(*A.shape, 32) * _EPS * s.max(initial=0.0)
+        floor = max(*A.shape, 32) * EPSILON * s.max(initial=0.0)
         if sizes is not None:
-            floor += _EPS * np.linalg.norm(Vt * (sizes[used] / norms[used]), axis=1)
+            floor += EPSILON * np.linalg.norm(Vt * (sizes[used] / norms[used]), axis=1)
         kept = s > floor
         self.rank = int(kept.sum())
         self.U, self.s = U[:, kept], s[kept]
@@ -89,7 +89,7 @@ def refine(
         if not gap < best_gap / 2:
             break
         best, best_residuals, best_gap = beta, residuals.high, gap
-        if gap <= _EPS**1.75 * np.linalg.norm(y):
+        if gap <= EPSILON**1.75 * np.linalg.norm(y):
             break
         beta = beta + (Doubles.of(root) * step).sum(axis=1)
     return best, best_residuals

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regviz.arrays import Floats
-
-EPSILON = 2.0**-52
-# The solvers count a column as dependent when others span all but this fraction of it.
-DEPENDENT = 1e-13
+from regviz.solvers.decompositions import column_norms
+from regviz.solvers.rounding import DEPENDENT, EPSILON
 
 
 @dataclass(frozen=True)
@@ -26,8 +24,8 @@ def check_optimality(A: Floats, y: Floats, beta: Floats, l1: float, l2: float) -
     """Whether β minimises ‖y − Aβ‖² + l1·Σ|β| + l2·Σβ², to within rounding."""
     with np.errstate(all="ignore"):
         # The ridge penalty is the residual of extra rows √l2·I, which lengthen the columns.
-        norms = np.hypot(_column_norms(A), math.sqrt(l2))
-        y_norm = _column_norms(y[:, None])[0]
+        norms = np.hypot(column_norms(A), math.sqrt(l2))
+        y_norm = column_norms(y[:, None])[0]
         fitted = A @ beta
         residual = y - fitted
         # Rounding in the fitted values scales with their terms, which may cancel.
@@ -53,12 +51,3 @@ def check_optimality(A: Floats, y: Floats, beta: Floats, l1: float, l2: float) -
     if math.isnan(worst + radial + terms):
         return Optimality(math.inf)
     return Optimality(float(max(worst, radial, futile)))
-
-
-def _column_norms(A: Floats) -> Floats:
-    norms: Floats = np.sqrt(np.einsum("ij,ij->j", A, A))
-    extreme = ~((norms > 1e-140) & (norms < 1e140))
-    if extreme.any():
-        # Their squares left the range of a float.
-        norms[extreme] = np.hypot.reduce(A[:, extreme], axis=0, initial=0.0)
-    return norms

@@ -15,8 +15,10 @@ from numpy.typing import ArrayLike
 
 from regviz.arrays import Floats, Ints, Mask
 from regviz.errors import RegvizError
-from regviz.solvers.kernel_input import patiently, prepare
-from regviz.solvers.subset_records import MARGIN, Records
+from regviz.solvers.decompositions import patiently
+from regviz.solvers.kernel_input import prepare
+from regviz.solvers.rounding import MARGIN
+from regviz.solvers.subset_records import Records
 from regviz.solvers.subset_stepwise import exchanges, forward_selection
 from regviz.tasks import checkpoint, interruptible, stop_flag
 

@@ -24,8 +24,7 @@ from regviz.solvers.kernel_compiler import (
     vectorised,
     writable,
 )
-from regviz.solvers.optimality import DEPENDENT, EPSILON
-from regviz.solvers.subset_records import DOUBT, MARGIN
+from regviz.solvers.rounding import DEPENDENT, DOUBT, EPSILON, MARGIN
 
 
 @kernel(

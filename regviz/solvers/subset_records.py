@@ -6,17 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from regviz.arrays import Floats
-from regviz.solvers.optimality import DEPENDENT, EPSILON
-
-# Nearly dependent columns can seem to fit anything, but only with huge coefficients. So a subset's
-# score is its residual norm plus the rounding in that norm: this much for each unit of Σ|β|.
-DOUBT = 4 * EPSILON
-# Scores closer than this are a tie, and the smaller subset wins it.
-MARGIN = DEPENDENT
+from regviz.solvers.rounding import DOUBT, MARGIN
 
 
 class Records:
-    """Row k describes the best subset of at most k terms. `supports` is padded with −1."""
+    """Row k describes the best subset of at most k terms. `supports` is padded with −1.
+
+    Nearly dependent columns can seem to fit anything, but only with huge coefficients. So subsets
+    are ranked by a score: the residual norm plus the rounding in that norm.
+    """
 
     def __init__(self, largest: int) -> None:
         self.scores = np.ones(largest + 1)

@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 
 from regviz.arrays import Floats, Ints
-from regviz.solvers.kernel_input import patiently
-from regviz.solvers.optimality import DEPENDENT
+from regviz.solvers.decompositions import patiently
+from regviz.solvers.rounding import DEPENDENT
 from regviz.solvers.subset_records import Records
 
 

@@ -70,6 +70,7 @@ class Doubles:
 
 
 def _two_sum(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """The rounded sum, and exactly what the rounding lost."""
     total = a + b
     from_b = total - a
     return total, (a - (total - from_b)) + (b - from_b)
@@ -82,6 +83,7 @@ def _two_product(a: Floats, b: Floats) -> tuple[Floats, Floats]:
 
 
 def _halves(a: Floats) -> tuple[Floats, Floats]:
+    """Two parts of 26 bits each, so that the product of any two such parts is exact."""
     spread = (2.0**27 + 1) * a
     leading = spread - (spread - a)
     return leading, a - leading

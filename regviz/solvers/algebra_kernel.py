@@ -162,7 +162,7 @@ def orthogonalise(Q: Floats, which: Ints, v: Floats, taken: Floats, work: Floats
     """
     before = dot(v, v)
     after = before
-    # In blocks small enough that the columns are still in cache when read the second time.
+    # In blocks of about 64 kB, so that the columns are still in cache when read the second time.
     step = 8 + 2048 // (len(v) + 1) * 4
     for _ in range(4):
         for first in range(0, len(which), step):

@@ -38,9 +38,10 @@ def iterates(
                 found[k + 1, j] = _soft(alone, l1 / 2) / gram[j, j]
             continue
         moved = beta - 2 * rate * (gram @ beta - pull)
-        found[k + 1] = (
-            _soft(moved, rate * l1) if method == "proximal" else moved - rate * l1 * np.sign(beta)
-        )
+        if method == "proximal":
+            found[k + 1] = _soft(moved, rate * l1)
+        else:
+            found[k + 1] = moved - rate * l1 * np.sign(beta)
     return found
 
 

@@ -12,9 +12,14 @@ from numpy.typing import ArrayLike
 from regviz.arrays import Floats
 from regviz.errors import RegvizError
 from regviz.limits import require_memory
-from regviz.solvers.kernel_input import Problem, as_floats, prepare
+from regviz.solvers.kernel_input import KernelInput, as_floats, prepare
 from regviz.solvers.lasso import lasso_path
 from regviz.tasks import checkpoint, stop_flag
+
+# With less of the lasso than this in the mix nearly every term enters, so no leap admits too many.
+_NEARLY_RIDGE = 0.05
+# The slower way takes this many columns all at once, and otherwise adds at least a batch a round.
+_FEW_COLUMNS, _BATCH = 100, 32
 
 
 def elastic_net_path(
@@ -47,6 +52,7 @@ def elastic_net_path(
     solutions = np.empty((len(falling), p))
     row = 0
     while row < len(falling):
+        # The kernel stops at a λ that it cannot solve, and resumes after it.
         row += feature_sign(*problem, l1s[row:], l2s[row:], beta, solutions[row:], stop_flag())
         checkpoint()
         if row < len(falling):
@@ -57,16 +63,16 @@ def elastic_net_path(
     return coefficients
 
 
-def _approach(problem: Problem, mix: float, lam: float) -> Floats:
+def _approach(problem: KernelInput, mix: float, lam: float) -> Floats:
     """Larger values of λ to pass through: on wide data a leap from zero admits the wrong terms."""
     p, n = problem.columns.shape
-    if p <= n or mix < 0.05:
+    if p <= n or mix < _NEARLY_RIDGE:
         return np.empty(0)
     halvings = np.abs(problem.columns @ problem.y).max() / mix * 0.5 ** np.arange(20)
     return np.asarray(halvings[halvings > 2 * lam])
 
 
-def _as_a_lasso(problem: Problem, l1: float, l2: float, guess: Floats) -> Floats:
+def _as_a_lasso(problem: KernelInput, l1: float, l2: float, guess: Floats) -> Floats:
     """The slower way, for when l2 is too small to make AᵀA + l2·I safe to factor.
 
     The ridge penalty is the residual of extra rows √l2·I with target zero, which leaves a lasso.
@@ -74,7 +80,7 @@ def _as_a_lasso(problem: Problem, l1: float, l2: float, guess: Floats) -> Floats
     """
     columns, y, norms = problem
     p, n = columns.shape
-    working = (guess != 0) | (p <= 100)
+    working = (guess != 0) | (p <= _FEW_COLUMNS)
     while True:
         k = int(working.sum())
         require_memory(16 * k * (n + k), f"An elastic net on {k:,} terms", "Raise λ.")
@@ -88,4 +94,5 @@ def _as_a_lasso(problem: Problem, l1: float, l2: float, guess: Floats) -> Floats
         violators = np.flatnonzero((pull > l1 / 2) & ~working & (norms > 0))
         if not len(violators):
             return beta
-        working[violators[np.argsort(-pull[violators])[: max(k, 32)]]] = True
+        worst_first = violators[np.argsort(-pull[violators])]
+        working[worst_first[: max(k, _BATCH)]] = True

@@ -38,6 +38,9 @@ from regviz.solvers.kernel_compiler import (
 )
 from regviz.solvers.rounding import DEPENDENT, EPSILON
 
+# Steps that stop shrinking while still this large a part of y have stalled, and not converged.
+_STALLED = 1e-8
+
 
 @kernel(MATRIX, VECTOR, VECTOR, VECTOR, VECTOR, writable(REAL, 1), writable(REAL, 2), FLAG)
 def feature_sign(
@@ -58,11 +61,14 @@ def feature_sign(
     # Past this many active terms the n×n system in AAᵀ is the cheaper one.
     most = min(p, n + n // 2 + 16)
     dual = n if p > most else 0
+    # AᵀA or AAᵀ over the active columns, and the Cholesky factor of either plus l2·I.
     gram, outer, R = np.empty((most, most)), np.empty((dual, dual)), np.empty((most, most))
-    in_outer, s, pull = np.empty(p), np.empty(p), np.empty(p)
-    x, g, delta, trial = np.empty(p), np.empty(p), np.empty(p), np.empty(p)
-    r, work = np.empty(n), np.empty(n)
-    active, moved = np.empty(p, np.intp), np.empty(p, np.intp)
+    # The first k places describe the active terms; x holds their coefficients.
+    active, x, s = np.empty(p, np.intp), np.empty(p), np.empty(p)
+    g, delta = np.empty(p), np.empty(p)
+    # The residual, Aᵀr for every column, and a mark on each column that `outer` includes.
+    r, pull, in_outer = np.empty(n), np.empty(p), np.empty(p)
+    trial, work, moved = np.empty(p), np.empty(n), np.empty(p, np.intp)
     counting = np.empty(p, np.intp)
 
     y_norm = math.sqrt(dot(y, y))
@@ -76,13 +82,15 @@ def feature_sign(
             active[k], x[k], s[k] = j, beta[j], math.copysign(1.0, beta[j])
             k += 1
     # How many leading active terms `gram` and `R` cover. In the dual form R covers all or none.
-    formed = factored = k - k
+    # numba would compile each routine once more for a literal 0.
+    formed = factored = zero = k - k
 
     for row in range(len(l1s)):
         t, l2 = l1s[row] / 2, l2s[row]
         factored = 0
         previous = math.inf
         converged = solved = False
+        # Far more steps than any solve needs, so that rounding cannot make a cycle endless.
         for _ in range(200 + 10 * p):
             # 1. The residual and the gradient on the active set.
             copy(r, y)
@@ -123,7 +131,7 @@ def feature_sign(
             else:
                 if factored < k:
                     _update_outer(A, active[:k], in_outer, trial, outer, stop)
-                    if not _cholesky(outer, l2, R, k - k, n, stop):
+                    if not _cholesky(outer, l2, R, zero, n, stop):
                         break
                 _woodbury(A, active[:k], R, l2, delta, work, trial)
             factored = k
@@ -137,7 +145,7 @@ def feature_sign(
                 add_multiple(x, 1.0, delta[:k])
                 size = math.sqrt(abs(decrement))
                 converged = size <= DEPENDENT * y_norm or size > previous / 2
-                if converged and size > 1e-8 * y_norm:
+                if converged and size > _STALLED * y_norm:
                     break
                 previous = size
                 continue
@@ -167,6 +175,7 @@ def feature_sign(
 def _flat(
     g: Floats, x: Floats, active: Ints, norms: Floats, noise: float, t: float, l2: float
 ) -> bool:
+    """Whether the gradient on the active set is no more than rounding."""
     flat = True
     for i in range(len(active)):
         flat &= abs(g[i]) <= noise * norms[active[i]] + 8 * EPSILON * (t + l2 * abs(x[i]))

@@ -20,7 +20,7 @@ _HARMLESS_CONDITION = 1e5
 _BLOCK_CELLS = 2**19
 
 
-class Problem(NamedTuple):
+class KernelInput(NamedTuple):
     """A regression with the same residual sum of squares as the one given, for every β."""
 
     columns: Floats
@@ -40,7 +40,7 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
     raise RegvizError(f"{name} must hold real numbers only, in a regular array.")
 
 
-def prepare(A: ArrayLike, y: ArrayLike) -> Problem:
+def prepare(A: ArrayLike, y: ArrayLike) -> KernelInput:
     """Check A and y, and shrink them to a triangular factor if they are tall."""
     design, target = as_floats(A, "A"), as_floats(y, "y")
     if design.ndim != 2:
@@ -58,18 +58,19 @@ def prepare(A: ArrayLike, y: ArrayLike) -> Problem:
         f"Solving for {p:,} terms on {n:,} rows",
         "Use fewer terms.",
     )
+    # On a tiny problem the reduction costs more than it saves.
     if n > 2 * p and n * p > 2048:
         design, target = _triangular(design, target)
     return patiently(lambda: _transposed(design, target), 100 * design.size)
 
 
-def _transposed(design: Floats, target: Floats) -> Problem:
+def _transposed(design: Floats, target: Floats) -> KernelInput:
     columns, target = np.ascontiguousarray(design.T), np.ascontiguousarray(target)
     norms = np.sqrt(np.einsum("ij,ij->i", columns, columns))
     if not (norms.max(initial=0.0) < LONGEST and np.einsum("i,i", target, target) < LONGEST**2):
         raise _out_of_range(design, target)
     norms[norms < SHORTEST] = 0.0
-    return Problem(columns, target, norms)
+    return KernelInput(columns, target, norms)
 
 
 def _out_of_range(design: Floats, target: Floats) -> RegvizError:

@@ -110,19 +110,17 @@ def _prove(columns: Floats, y: Floats, records: Records, order: list[int]) -> It
     strength[order] = 1 + np.arange(len(order), 0, -1)
     labels = np.argsort(strength)
     root = patiently(partial(_factor, columns, labels, y), 8.0 * n * p * min(n, p) + 100 * n * p)
+    # No subset can leave less than all the columns together do.
     floor = np.linalg.norm(root[p:, 0])
 
     # Where the search may be cut short, small sizes go first, so that some proofs come of it.
-    smallest, size = 1, largest if p <= ALWAYS_PROVEN else 1
+    smallest = 1
+    size = largest if p <= ALWAYS_PROVEN else 1
     while smallest <= largest and size * root.nbytes <= max(_STACK_BYTES, root.nbytes):
         factors = np.empty((size, *root.shape))
         factors[0] = root
-        stack = (
-            factors,
-            np.empty((size, p + 1)),
-            np.empty((size, len(root) + 1)),
-            np.zeros(size, np.intp),
-        )
+        chosen_rows, bounds = np.empty((size, p + 1)), np.empty((size, len(root) + 1))
+        stack = (factors, chosen_rows, bounds, np.zeros(size, np.intp))
         best = (records.scores, records.rss, records.supports)
         depth = 0
         while depth >= 0:

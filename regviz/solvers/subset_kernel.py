@@ -26,6 +26,9 @@ from regviz.solvers.kernel_compiler import (
 )
 from regviz.solvers.rounding import DEPENDENT, DOUBT, EPSILON, MARGIN
 
+# What visiting a node costs, in operations, however small its factor.
+_OVERHEAD = 50
+
 
 @kernel(
     writable(REAL, 3),
@@ -72,10 +75,12 @@ def branch_and_bound(
 
         # 1. On arrival, find the bounds and try each candidate as the last term.
         if child[depth] == 0:
-            budget -= rows * count + 50
+            budget -= rows * count + _OVERHEAD
             _measure(W, rows, count, bounds[depth], along, squares)
             total = bounds[depth, 0]
-            bar = _bar(scores[depth + 1]) + 16 * EPSILON * total
+            # The quick test below subtracts from `total`, so it lets near misses through.
+            slack = 16 * EPSILON * total
+            bar = _bar(scores[depth + 1]) + slack
             for i in range(1, count + 1):
                 if along[i] ** 2 > (total - bar) * squares[i] and squares[i] > DEPENDENT**2:
                     child[depth] = i
@@ -94,7 +99,7 @@ def branch_and_bound(
                         rss,
                         supports,
                     )
-                    bar = _bar(scores[depth + 1]) + 16 * EPSILON * total
+                    bar = _bar(scores[depth + 1]) + slack
             child[depth] = count + 1
 
         # 2. The next child has fewer candidates than the last, so once one is cut off, all are.
@@ -107,7 +112,7 @@ def branch_and_bound(
             continue
 
         # 3. Descend, unless the chosen terms span this candidate already.
-        budget -= min(i, rows) * i + 50
+        budget -= min(i, rows) * i + _OVERHEAD
         if _choose(W, rows, i, bounds[depth], factors[depth + 1], carry) > DEPENDENT:
             for j in range(i + 1):
                 chosen_rows[depth, j] = carry[j]

@@ -21,6 +21,7 @@ def forward_selection(
     """Add the term that lowers the residual most, again and again, appending each to `order`."""
     largest = len(records.scores) - 1
     p, n = columns.shape
+    # The chosen columns are QR. Row k of `inverse` is column k of R⁻¹.
     Q, inverse = np.empty((largest, n)), np.zeros((largest, largest))
     beta, residual = np.zeros(largest), y.copy()
     # The squared distance of each column from those chosen, now and when it was last measured.
@@ -97,6 +98,7 @@ def _neighbours(columns: Floats, y: Floats, support: list[int]) -> list[list[int
     squares[support] = np.inf
     along = columns @ (y - Q @ qy)
     lost, regained = own @ qy, within @ own.T
+    # Entry (j, i) is how far the RSS falls when column j takes the place of term i.
     gains = (along[:, None] + regained * lost) ** 2 / (squares[:, None] + regained**2) - lost**2
 
     weakest = int(np.abs(lost).argmin())

@@ -1,7 +1,17 @@
 """The exact lasso path: minimise ‖y − Aβ‖² + λ·Σ|β| for every λ at once.
 
-The solution is piecewise linear in λ, so its values at the knots give all the rest. The homotopy
-that finds them is in `lasso_kernel.py`.
+With r the residual, β is optimal when each column a with a non-zero coefficient (an active one) has
+aᵀr = ±λ/2, with that coefficient's sign, and every other column has |aᵀr| ≤ λ/2. While the active
+set and its signs stay the same these are linear equations, so β is linear in λ. Hence the homotopy
+of Osborne, Presnell and Turlach (2000):
+
+1. Start at λ = 2·max|Aᵀy|, where β = 0.
+2. Lower λ to the next knot, where a coefficient reaches zero or another column reaches the bound.
+3. Drop or add that term, record β, and go back to 2.
+
+Between knots, interpolation is exact. The loop is in `lasso_kernel.py`, the search for the next
+knot in `lasso_events_kernel.py`, and the interpolation in `lasso_rows_kernel.py`. They are imported
+on first use, because numba is slow to import.
 """
 
 import math
@@ -32,7 +42,7 @@ class LassoPath:
 
     def at(self, lams: ArrayLike) -> Floats:
         """The coefficients at each λ, in any order, with shape (len(lams), p). Zeros are exact."""
-        from regviz.solvers.lasso_kernel import interpolate
+        from regviz.solvers.lasso_rows_kernel import interpolate
 
         wanted = np.ascontiguousarray(as_floats(lams, "lams"))
         if wanted.ndim != 1:

@@ -1,8 +1,8 @@
 """When the next term enters or leaves the lasso path. The notation is that of `lasso_kernel.py`.
 
-`when` gets the t at which a column's condition would first fail, or 0 if it
-holds to the end. Being linear in t, a condition fails on the way down exactly if it fails at t = 0.
-Asking that, instead of comparing times, keeps a term from undoing its last move with no tolerance.
+`when` gets the t at which a column's condition would first fail, or 0 if it holds to the end.
+Being linear in t, a condition fails on the way down exactly if it fails at t = 0. Asking that,
+instead of comparing times, keeps a term from undoing its last move with no tolerance.
 """
 
 import math
@@ -21,6 +21,8 @@ ROUNDING = 8 * EPSILON
 # What each column is doing. One that the active set spans waits for a term to leave.
 FREE, ACTIVE, SPANNED, EMPTY = range(4)
 UNTIMED = -1.0
+
+_COLUMNS_BETWEEN_POLLS = 256
 
 
 @routine
@@ -74,6 +76,7 @@ def near_columns(
         expected = then[0, i] + t * then[1, i]
         squares += (now[0, i] + t * now[1, i] - expected) ** 2
         length += then[0, i] ** 2 + (t * then[1, i]) ** 2
+    # The second part covers the rounding in `known`, with room to spare.
     drift = math.sqrt(squares) + 1e-12 * math.sqrt(length)
     count = 0
     for j in range(len(state)):
@@ -97,10 +100,10 @@ def time_entries(
     stop: NDArray[np.uint8],
 ) -> None:
     """Find when aᵀρ + t·aᵀu meets ±t for each listed column, and on which side."""
-    for first in range(0, len(listed), 256):
+    for first in range(0, len(listed), _COLUMNS_BETWEEN_POLLS):
         if stopped(stop):
             return
-        project_pair(A, listed[first : first + 256], now, products)
+        project_pair(A, listed[first : first + _COLUMNS_BETWEEN_POLLS], now, products)
     for i in range(len(listed)):
         j = listed[i]
         size, side[j] = abs(products[0, j]), math.copysign(1.0, products[0, j])
@@ -122,3 +125,19 @@ def first_event(when: Floats, t: float, t_min: float) -> int:
             if when[j] >= t * (1 - ROUNDING):
                 break
     return first
+
+
+@routine
+def sign_key(j: int, sign: float) -> int:
+    """Scrambled bits for a signed term. The exclusive or of these names a pattern of signs."""
+    # Any large odd multipliers would do.
+    bits = (2 * j + (1 if sign > 0 else 2)) * 0x2545F4914F6CDD1D
+    return (bits ^ (bits >> 29)) * 0x5851F42D4C957F2D
+
+
+@routine
+def among(patterns: Ints, pattern: int) -> bool:
+    found = False
+    for i in range(len(patterns)):
+        found |= patterns[i] == pattern
+    return found

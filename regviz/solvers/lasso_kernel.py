@@ -8,10 +8,10 @@ QR, everything is linear in t:
     residual        r(t) = ρ + t·u            ρ = y − QQᵀy,  u = Qz
 
 This is the solution while each active β keeps its sign and each other column has |aᵀr| ≤ t.
+An event is the t at which one of those conditions fails; `lasso_events_kernel.py` times them.
 """
 
 import math
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,18 +27,7 @@ from regviz.solvers.algebra_kernel import (
     solve,
     solve_pair,
 )
-from regviz.solvers.kernel_compiler import (
-    FLAG,
-    INDICES,
-    MATRIX,
-    REAL,
-    VECTOR,
-    allocating,
-    kernel,
-    routine,
-    stopped,
-    writable,
-)
+from regviz.solvers.kernel_compiler import FLAG, MATRIX, REAL, VECTOR, kernel, routine, stopped
 from regviz.solvers.lasso_events_kernel import (
     ACTIVE,
     EMPTY,
@@ -46,43 +35,52 @@ from regviz.solvers.lasso_events_kernel import (
     ROUNDING,
     SPANNED,
     UNTIMED,
+    among,
     first_event,
     free_columns,
     near_columns,
+    sign_key,
     time_entries,
     time_exits,
 )
+from regviz.solvers.lasso_rows_kernel import lengthened
 from regviz.solvers.rounding import DEPENDENT, EPSILON
 
-Item = TypeVar("Item", bound=np.generic)
+# Events that leave t above this fraction of what it was may be one tie, split by rounding.
+_TIED = 1 - 1e-9
+# A column with less than this fraction outside the active set's span gets a closer look.
+_NEARLY_SPANNED = 1e-6
 
 
 @kernel(MATRIX, VECTOR, VECTOR, REAL, FLAG)
 def homotopy(
     A: Floats, y: Floats, norms: Floats, lam_min: float, stop: NDArray[np.uint8]
 ) -> tuple[Floats, Ints, Ints, Floats]:
-    """The solution at each event and at `lam_min`: (lams, starts, terms, values), as sparse rows.
+    """The solution at each event and at `lam_min`: the rows of `lasso_rows_kernel.py`.
 
     `A` holds one column of the design to a row, and `norms` their lengths.
     """
     p, n = A.shape
-    most = min(n, p)
-    Q, R = np.empty((most + 1, n)), np.empty((most + 1, most + 1))
-    qy, z, s = np.empty(most + 1), np.empty(most + 1), np.empty(most + 1)
-    beta, at_zero, work = np.empty(most + 1), np.empty(most + 1), np.empty(most + 1)
+    # The first k places describe the active terms. One more holds a column on trial.
+    room = min(n, p) + 1
+    active, s = np.empty(room, np.intp), np.empty(room)
+    Q, R, qy, z = np.empty((room, n)), np.empty((room, room)), np.empty(room), np.empty(room)
+    beta, at_zero = np.empty(room), np.empty(room)
+    # For every column: what it is doing, the t of its event, and the sign it would enter with.
+    state, when, side = np.empty(p, np.intp), np.empty(p), np.empty(p)
+    # For screening: ρ and u now and at the last full pass; aᵀρ and aᵀu from that pass and since.
     now, then = np.empty((2, n)), np.empty((2, n))
     known, fresh = np.empty((2, p)), np.empty((2, p))
     rho, u = now[0], now[1]
-    when, side = np.empty(p), np.empty(p)
-    active, counting = np.empty(most + 1, np.intp), np.empty(most + 1, np.intp)
-    state, listed = np.empty(p, np.intp), np.empty(p, np.intp)
+    # The answer, and the patterns of signs met in the current tie. These grow as they fill.
     lams, starts = np.empty(256), np.empty(257, np.intp)
     values, terms = np.empty(8192), np.empty(8192, np.intp)
     visited = np.empty(64, np.intp)
+    work, listed, counting = np.empty(room), np.empty(p, np.intp), np.empty(room, np.intp)
 
     for j in range(p):
         state[j] = FREE if norms[j] > 0 else EMPTY
-    for i in range(most + 1):
+    for i in range(room):
         counting[i] = i
     copy(rho, y)
     fill(u, 0.0)
@@ -111,7 +109,8 @@ def homotopy(
         latest = 0
         steps += 1
 
-        # 2. Take the first event that is more than rounding.
+        # 2. Take the first event that is more than rounding: column j, or none if j < 0. Its
+        # `position` in the active set is k if it is entering.
         while True:
             j, position = first_event(when, t, t_min), k
             due, sign = (when[j], side[j]) if j >= 0 else (t_min, 0.0)
@@ -128,7 +127,7 @@ def homotopy(
                 if active[i] == j:
                     position, sign = i, s[i]
             # Exact arithmetic never returns to a pattern of signs. Forbidding it ends any cycle.
-            if when[j] < t * (1 - 1e-9) or not _among(visited[:ties], pattern ^ _key(j, sign)):
+            if when[j] < t * _TIED or not among(visited[:ties], pattern ^ sign_key(j, sign)):
                 if position < k:
                     break
                 state[j] = _try_column(A[j], norms[j], Q, R, active[:k], counting, norms, work)
@@ -138,18 +137,19 @@ def homotopy(
         if stopped(stop):
             break
 
+        # Move down to the event, and remember the pattern of signs that is left behind.
         previous = t
         if j < 0:
             t = t_min
         elif when[j] < t * (1 - ROUNDING):
             t = when[j]
-        if t < previous * (1 - 1e-9):
+        if t < previous * _TIED:
             ties = 0
         if ties == len(visited):
-            visited = _longer(visited, ties)
+            visited = lengthened(visited, ties)
         visited[ties] = pattern
         ties += 1
-        pattern ^= _key(j, sign)
+        pattern ^= sign_key(j, sign)
 
         # 3. A term leaves: shrink the factors, and give its part of y back to ρ.
         leaves = j >= 0 and position < k
@@ -187,12 +187,13 @@ def homotopy(
             beta[i] = qy[i] - t * z[i] if active[i] != j else 0.0
             at_zero[i] = qy[i]
         solve_pair(R, beta[:k], at_zero[:k])
+        # A term that enters within a tie changes no coefficient, so it needs no row.
         if j < 0 or leaves or t < previous:
             if rows == len(lams):
-                lams, starts = _longer(lams, rows), _longer(starts, rows)
+                lams, starts = lengthened(lams, rows), lengthened(starts, rows)
             end = starts[rows]
             if end + k > len(values):
-                values, terms = _longer(values, end + k), _longer(terms, end + k)
+                values, terms = lengthened(values, end + k), lengthened(terms, end + k)
             for i in range(k):
                 if s[i] * beta[i] * norms[active[i]] > noise:
                     terms[end], values[end] = active[i], beta[i]
@@ -224,7 +225,7 @@ def _try_column(
     length = orthogonalise(Q, counting[:k], Q[k], R[k], work)
     if length <= DEPENDENT * norm:
         return SPANNED
-    if length < 1e-6 * norm:
+    if length < _NEARLY_SPANNED * norm:
         # A combination with large weights leaves a remainder of rounding as large as they are.
         copy(work, R[k, :k])
         solve(R, work[:k])
@@ -238,53 +239,3 @@ def _try_column(
     for i in range(len(column)):
         Q[k, i] *= scale
     return FREE
-
-
-@routine
-def _key(j: int, sign: float) -> int:
-    """Scrambled bits for a signed term. The exclusive or of these names a pattern of signs."""
-    bits = (2 * j + (1 if sign > 0 else 2)) * 0x2545F4914F6CDD1D
-    return (bits ^ (bits >> 29)) * 0x5851F42D4C957F2D
-
-
-@routine
-def _among(patterns: Ints, pattern: int) -> bool:
-    found = False
-    for i in range(len(patterns)):
-        found |= patterns[i] == pattern
-    return found
-
-
-@allocating
-def _longer(array: NDArray[Item], extra: int) -> NDArray[Item]:
-    longer = np.empty(len(array) + extra, array.dtype)
-    for i in range(len(array)):
-        longer[i] = array[i]
-    return longer
-
-
-@kernel(VECTOR, INDICES, INDICES, VECTOR, VECTOR, writable(REAL, 2))
-def interpolate(
-    lams: Floats, starts: Ints, terms: Ints, values: Floats, wanted: Floats, out: Floats
-) -> bool:
-    """Add the solution at each wanted λ to its row of `out`. False if one is off the path."""
-    for row in range(len(wanted)):
-        lam = wanted[row]
-        if not lam >= lams[-1]:
-            return False
-        below, last = 0, len(lams) - 1
-        while below < last:
-            middle = (below + last) // 2
-            if lams[middle] > lam:
-                below = middle + 1
-            else:
-                last = middle
-        if below == 0:
-            continue
-        # Each weight has its own subtraction: 1 − w would lose a small one.
-        high, low = lams[below - 1], lams[below]
-        for i in range(starts[below - 1], starts[below]):
-            out[row, terms[i]] += (lam - low) / (high - low) * values[i]
-        for i in range(starts[below], starts[below + 1]):
-            out[row, terms[i]] += (high - lam) / (high - low) * values[i]
-    return True

@@ -73,10 +73,10 @@ def _writable(folder: Path) -> bool:
 
 
 def _kernels(solvers: tuple[str, ...]) -> "list[Kernel[..., Any]]":
-    from regviz.solvers import elastic_net_kernel, lasso_kernel, subset_kernel
+    from regviz.solvers import elastic_net_kernel, lasso_kernel, lasso_rows_kernel, subset_kernel
 
     kernels: dict[str, list[Kernel[..., Any]]] = {
-        "lasso": [lasso_kernel.homotopy, lasso_kernel.interpolate],
+        "lasso": [lasso_kernel.homotopy, lasso_rows_kernel.interpolate],
         "elastic-net": [elastic_net_kernel.feature_sign],
         "subset": [subset_kernel.branch_and_bound],
     }

@@ -19,7 +19,7 @@ from regviz.tasks import Cancelled, Task
 
 # The smallest kernel stands for them all.
 LOAD_ONE = """
-from regviz.solvers.lasso_kernel import interpolate
+from regviz.solvers.lasso_rows_kernel import interpolate
 print(interpolate.cached())
 interpolate.load()
 print(interpolate.cached())

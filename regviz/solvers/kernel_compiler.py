@@ -17,6 +17,7 @@ from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLoca
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from regviz.solvers.kernel_builds import build_name, mark_used, remove_unused
 from regviz.solvers.loading import kernel_folder
 from regviz.tasks import interruptible
 
@@ -51,7 +52,7 @@ class _Locator(_CacheLocator):
     """One folder for each version of the kernels, wherever regviz itself is installed."""
 
     def __init__(self, folder: Path, source: str) -> None:
-        self._folder = folder / f"{_SOURCES[:16]}-numba-{numba.__version__}"
+        self._folder = folder / build_name(_SOURCES, numba.__version__)
         self._py_file = source
 
     @classmethod
@@ -120,6 +121,10 @@ class Kernel(Generic[P, T]):
                 self._compiled.compile(self._signature)
                 self._compiled.disable_compile()
                 self.loaded = True
+                if self._cache is not None:
+                    build = Path(self._cache.cache_path)
+                    mark_used(build)
+                    remove_unused(beside=build)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
         if not self.loaded:

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import numba
@@ -12,6 +13,7 @@ import pytest
 import regviz
 from regviz.solvers import loading
 from regviz.solvers.elastic_net import elastic_net_path
+from regviz.solvers.kernel_builds import build_name, remove_unused
 from regviz.solvers.kernel_compiler import Kernel, stopped
 from regviz.solvers.lasso import lasso_path
 from regviz.solvers.subset import best_subsets
@@ -92,6 +94,44 @@ def test_the_cache_is_the_users_own_and_outlives_a_move_of_the_installation(pack
     (moved := package / "moved").mkdir()
     (package / "regviz").rename(moved / "regviz")
     assert run(LOAD_ONE, moved, **places) == ["True", "True"]
+
+
+def aged(path, days):
+    then = time.time() - days * 86_400
+    os.utime(path, (then, then))
+    return path
+
+
+def folder_last_used(path, days):
+    path.mkdir(parents=True)
+    (path / "kernel.nbi").touch()
+    return aged(path, days)
+
+
+def test_loading_removes_only_builds_that_have_long_been_unused(tmp_path):
+    places, kernels = caches_in(tmp_path), tmp_path / "regviz/kernels"
+    run(LOAD_ONE, **places)
+    (own,) = kernels.iterdir()
+    aged(own, 400)
+    folder_last_used(kernels / build_name("a" * 64, "0.61.0rc2"), 100)
+    other_version = folder_last_used(kernels / build_name("b" * 64, "0.61.0"), 80)
+    not_a_build = folder_last_used(kernels / "notes", 400)
+
+    assert run(LOAD_ONE, **places) == ["True", "True"]
+    assert set(kernels.iterdir()) == {own, other_version, not_a_build}
+
+    # The other version, in its turn, finds that this one is in use.
+    remove_unused(beside=other_version)
+    assert own.exists()
+
+
+def test_a_build_that_cannot_be_removed_is_passed_over(tmp_path):
+    (stuck := tmp_path / build_name("a" * 64, "0.61.0")).touch()
+    aged(stuck, 400)
+    folder_last_used(tmp_path / build_name("b" * 64, "0.61.0"), 400)
+    remove_unused(beside=tmp_path / "no such cache" / "build")
+    remove_unused(beside=tmp_path / "build")
+    assert list(tmp_path.iterdir()) == [stuck]
 
 
 def test_kernels_load_with_nowhere_to_cache_them(no_cache):

@@ -11,7 +11,7 @@ import numpy as np
 from regviz import display
 from regviz.analysis.defaults import opening_settings
 from regviz.analysis.examples import DEFAULT, example
-from regviz.analysis.opening import with_options
+from regviz.analysis.opening import with_options, without_guesses
 from regviz.analysis.prediction import predict
 from regviz.analysis.request import Answer, request
 from regviz.analysis.settings import Data, Rule, Settings
@@ -136,6 +136,7 @@ def fit(
 
     The arguments are the command line's model flags, and None means the same default.
     """
+    # This must come first, while the arguments are the only local names.
     options = dict(locals())
     base, workspace = Settings(Data(as_table(options.pop("table")), target="")), Workspace()
     return Fit(Answer(request(base, options, workspace), workspace))
@@ -179,8 +180,7 @@ def explore(table: Any = None, **options: Unpack[_ModelOptions]) -> None:
     given = {name: value for name, value in options.items() if value is not None}
     settings = example(DEFAULT) if table is None else opening_settings(as_table(table))
     if given and table is not None:
-        # What was guessed for a first picture must not change what the options mean.
-        settings = settings.changed(basis="linear", inputs=(), split=None)
+        settings = without_guesses(settings)
     opened = with_options(settings, given)
     # A mistake is raised where the caller can catch it, and not left for the window to show.
     Workspace().model(opened.settings)

@@ -45,8 +45,8 @@ def lambda_for(penalty: str, sigma: float, width: float) -> float:
 
 
 def log_likelihood(fit: Fit, sigma: float) -> float:
-    rss = fit.train_mse * fit.model.train.weight
-    return -fit.sample.observations / 2 * math.log(2 * math.pi * sigma**2) - rss / (2 * sigma**2)
+    n, rss = fit.sample.observations, fit.rss_unrefined
+    return -n / 2 * math.log(2 * math.pi * sigma**2) - rss / (2 * sigma**2)
 
 
 def one_coefficient(fit: Fit, j: int) -> tuple[float, float]:

@@ -37,18 +37,14 @@ class Fit:
         self.sample, self.design, self.problem = model.sample, model.design, path.problem
         self.position = position_of(settings.penalization)
         self.lam = float(self.position[0]) if path.penalty.knob == "lam" else 0.0
+        self.l1, self.l2 = self.lam * path.l1_share, self.lam * (1 - path.l1_share)
         self.is_least_squares = bool(path.is_least_squares(self.position)[0])
 
     @property
     def key(self) -> Hashable:
         """Equal for fits with the same numbers."""
-        search = self.path.search
-        return (
-            self.sample.data,
-            self.model.features,
-            self.settings.penalization,
-            search and search.supports,
-        )
+        supports = self.path.search and self.path.search.supports
+        return self.sample.data, self.model.features, self.settings.penalization, supports
 
     @lazy
     def solution(self) -> Coefficients:
@@ -56,7 +52,15 @@ class Fit:
 
     @property
     def scaled_coefficients(self) -> Floats:
+        # Adding zero turns −0 into 0.
         return np.asarray(self.solution.scaled[0] + 0.0)
+
+    @property
+    def before_refit(self) -> Floats:
+        """The solver's own answer, on the columns of `problem.Z`."""
+        if self.path.refits and not self.is_least_squares:
+            return np.asarray(self.path.penalized(self.position)[0])
+        return self.scaled_coefficients[self.problem.penalized]
 
     @property
     def nonzero(self) -> int:
@@ -81,11 +85,15 @@ class Fit:
             return None
         return float(self.problem.squared_error(test, self.solution.stable)[0]) / test.weight
 
+    @property
+    def rss_unrefined(self) -> float:
+        return self.train_mse * self.model.train.weight
+
     @lazy
     def rss(self) -> float:
-        """To full precision, which for least squares reads the rows; see also `train_mse`."""
+        """To full precision, which for least squares reads the rows; see `rss_unrefined`."""
         if self._polished is None:
-            return self.train_mse * self.model.train.weight
+            return self.rss_unrefined
         weights = self.sample.weights
         squares = self._polished.residuals**2
         return float(squares.sum() if weights is None else weights[self.sample.training] @ squares)
@@ -107,8 +115,8 @@ class Fit:
     @lazy
     def criteria(self) -> tuple[float, float]:
         """AIC and BIC."""
-        rss = np.array([self.train_mse * self.model.train.weight])
-        aic, bic = information_criteria(self.model, rss, np.array([self.df]))
+        rss, df = np.array([self.rss_unrefined]), np.array([self.df])
+        aic, bic = information_criteria(self.model, rss, df)
         return float(aic[0]), float(bic[0])
 
     @property
@@ -132,9 +140,8 @@ class Fit:
             kept = b != 0
             checks.append(check_optimality(problem.Z[:, kept], problem.y, b[kept], 0, 0))
         if self.lam:
-            b = path.penalized(self.position)[0] if path.refits else b
-            l1, l2 = self.lam * path.l1_share, self.lam * (1 - path.l1_share)
-            checks.append(check_optimality(problem.Z, problem.y, b, l1, l2))
+            b = self.before_refit
+            checks.append(check_optimality(problem.Z, problem.y, b, self.l1, self.l2))
         return self.proven and all(check.passed for check in checks)
 
     @lazy
@@ -191,6 +198,11 @@ class Fit:
     @property
     def is_unique_least_squares(self) -> bool:
         return self.is_least_squares and self.rank == len(self.design.names)
+
+    @property
+    def has_scaled_powers(self) -> bool:
+        """Whether the terms include powers of inputs that were first mapped into [−1, 1]."""
+        return self.design.to_stable is not None and not self.settings.features.raw_inputs
 
     @property
     def stable_with_intercept(self) -> Floats:

@@ -17,18 +17,16 @@ class Plane:
 
     def __init__(self, fit: Fit, pair: tuple[int, int]) -> None:
         problem, self._fit = fit.problem, fit
-        b = fit.scaled_coefficients[problem.penalized]
-        if fit.path.refits and not fit.is_least_squares:
-            b = fit.path.penalized(fit.position)[0]
+        b = fit.before_refit
         self.solution, self._columns = b[list(pair)], problem.Z[:, list(pair)]
         self._target = problem.y - problem.Z @ b + self._columns @ self.solution
         self.centre: Floats = np.linalg.lstsq(self._columns, self._target)[0]
-        self.l1, self.l2 = fit.lam * fit.path.l1_share, fit.lam * (1 - fit.path.l1_share)
+        self.l1, self.l2 = fit.l1, fit.l2
         others = np.count_nonzero(b) - np.count_nonzero(self.solution)
-        self.spare = (
-            int(min(fit.position[0] - others, 2)) if fit.path.penalty.knob == "size" else None
-        )
+        self.spare: int | None = None
         """For best subset, how many of the two may be non-zero."""
+        if fit.path.penalty.knob == "size":
+            self.spare = int(min(fit.position[0] - others, 2))
         squares, self._axes = np.linalg.eigh(self._columns.T @ self._columns)
         # Two collinear terms give a valley, drawn as a very long ellipse.
         self._steepness = np.sqrt(np.maximum(squares, 1e-8 * squares[-1] or 1.0))

@@ -10,6 +10,11 @@ from regviz.arrays import Floats, Ints
 
 LEVEL = 0.95
 
+# Ridge's degrees of freedom approach the number of rows without ever reaching it.
+_NO_DF = 1e-6
+# Residuals this small beside the target are rounding.
+_EXACT = 1e-13
+
 
 @dataclass(frozen=True, eq=False)
 class Tests:
@@ -51,8 +56,7 @@ def why_not_classical(fit: Fit) -> str | None:
 
 def noise_variance(fit: Fit) -> float:
     """Of a row of weight 1. NaN if the fit has used up every row."""
-    rss = fit.train_mse * fit.model.train.weight
-    return rss / fit.residual_df if fit.residual_df > 1e-6 else np.nan
+    return fit.rss_unrefined / fit.residual_df if fit.residual_df > _NO_DF else np.nan
 
 
 def coefficient_tests(fit: Fit) -> Tests:
@@ -105,7 +109,7 @@ def is_exact(fit: Fit) -> bool:
     """Whether the residuals are nothing but rounding."""
     rows = fit.model.train
     size = np.square(rows.factor[:, -1]).sum() / rows.weight + rows.mean[-1] ** 2
-    return bool(fit.train_mse <= 1e-26 * size or spare_rows(fit) < 1e-6)
+    return bool(fit.train_mse <= _EXACT**2 * size or spare_rows(fit) < _NO_DF)
 
 
 def _smoother(fit: Fit) -> Smoother:

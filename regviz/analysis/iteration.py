@@ -42,12 +42,10 @@ def running(fit: Fit, method: Method, step: float) -> Study[Run]:
     """`step` is in units of 1/L, where L is the steepest curvature; past 2 the steps grow."""
 
     def run() -> Run:
-        problem, share = fit.problem, fit.path.l1_share
-        l1, l2 = fit.lam * share, fit.lam * (1 - share)
-        rate = step / (2 * (problem.ridge.s.max(initial=0.0) ** 2 + l2) or 1.0)
-        found = iterates(problem.Z, problem.y, l1, l2, method, rate, STEPS)
-        plain = fit.scaled_coefficients[problem.penalized]
-        exact = plain if fit.is_least_squares else fit.path.penalized(fit.position)[0]
+        problem, exact = fit.problem, fit.before_refit
+        steepest = 2 * (problem.ridge.s.max(initial=0.0) ** 2 + fit.l2)
+        rate = step / (steepest or 1.0)
+        found = iterates(problem.Z, problem.y, fit.l1, fit.l2, method, rate, STEPS)
         with np.errstate(over="ignore"):
             return Run(found, exact, np.linalg.norm(found - exact, axis=1), rate)
 

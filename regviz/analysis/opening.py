@@ -33,9 +33,14 @@ def with_options(settings: Settings, options: dict[str, Any]) -> Opened:
     if not options:
         return Opened(settings)
     if settings.provenance is not None:
-        settings = settings.changed(basis="linear", inputs=(), split=None)
+        settings = without_guesses(settings)
     asked = request(settings, options, Workspace())
     return Opened(asked.settings, asked.notes)
+
+
+def without_guesses(settings: Settings) -> Settings:
+    """What was guessed for a first picture must not change what the user's options mean."""
+    return settings.changed(basis="linear", inputs=(), split=None)
 
 
 def reopened(settings: Settings, source: Provenance, insist: bool) -> Opened:
@@ -54,7 +59,7 @@ def reopened(settings: Settings, source: Provenance, insist: bool) -> Opened:
             ) from None
         fresh = replace(opening_settings(table), provenance=source)
         return Opened(fresh, (f"The model was reset. {error}",))
-    notes = [f"{table.name} was read again, with the same model."] * insist
+    notes = [f"{table.name} was read again, with the same model."] if insist else []
     if settings.data.excluded and not excluded:
         notes.append("The excluded rows have changed or moved, so all rows are back in.")
     if settings.data.moved or settings.data.added:

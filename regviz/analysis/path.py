@@ -6,7 +6,7 @@ import numpy as np
 
 from regviz.analysis.penalties import PENALTIES
 from regviz.analysis.problem import Coefficients, Problem
-from regviz.analysis.settings import Penalization
+from regviz.analysis.settings import LEAST_LAMBDA, Penalization
 from regviz.analysis.studies import last
 from regviz.arrays import Floats, Mask
 from regviz.memo import Memo
@@ -15,7 +15,10 @@ from regviz.solvers.subset import Subsets, best_subsets
 from regviz.tasks import checkpoint
 
 _GRID_POINTS = 101
+# For a problem on which λ changes nothing.
+_USUAL_DECADES = (-4, 2)
 _USUAL_LARGEST_SUBSET = 30
+# A search of its own is made for every fold or resample, so it must be short.
 _REPEATED_SEARCH_SECONDS = 1.0
 
 
@@ -46,7 +49,9 @@ class Path:
     def is_least_squares(self, values: Floats) -> Mask:
         if self.penalty.knob is None or not self.problem.Z.size:
             return np.ones(len(values), bool)
-        return np.asarray(values == 0 if self._solve else np.zeros(len(values), bool))
+        if self.penalty.knob == "size":
+            return np.zeros(len(values), bool)
+        return np.asarray(values == 0)
 
     def penalized(self, values: Floats) -> Floats:
         """The solver's own answers, on the columns of Z and before any refit."""
@@ -63,7 +68,7 @@ class Path:
     def df(self, values: Floats, coefficients: Coefficients) -> Floats:
         """Effective degrees of freedom, not counting the intercept (Zou and others, 2007)."""
         problem = self.problem
-        exempt = problem.exempt.rank if problem.free else 0
+        exempt = problem.exempt_rank
         plain = self.is_least_squares(values)
         active = coefficients.scaled[:, problem.penalized] != 0
         df = active.sum(axis=1).astype(float)
@@ -93,22 +98,24 @@ class Path:
         return np.logspace(high, low, _GRID_POINTS, dtype=float)
 
     def _decades(self) -> tuple[int, int]:
-        problem = self.problem
-        largest = 2 * float(np.abs(problem.Z.T @ problem.y).max(initial=0.0))
-        rank = problem.least_squares.rank - (problem.exempt.rank if problem.free else 0)
-        s = problem.ridge.s[: max(rank, 0)] if problem.Z.size else np.empty(0)
-        s = s[s > 1e-150]
-        if not (s.size and largest > 1e-290):
-            return -4, 2
+        problem, share = self.problem, self.l1_share
+        lam_max = 2 * float(np.abs(problem.Z.T @ problem.y).max(initial=0.0))
+        s = problem.spectrum
+        if not (s.size and lam_max > LEAST_LAMBDA):
+            return _USUAL_DECADES
         # Ridge acts between the extreme s²; the lasso from λmax down, further if ill-conditioned.
         ridge_low, ridge_high = 0.01 * s[-1] ** 2, 30 * s[0] ** 2
-        lasso_low = largest * 1e-3 * s[-1] / s[0]
-        share = self.l1_share
-        high = ridge_high if share == 0 else largest / max(share, 1e-3)
-        low = ridge_low if share == 0 else lasso_low if share == 1 else min(lasso_low, ridge_low)
-        top = math.ceil(math.log10(high))
-        deepest = 11 if share == 1 else 15
-        return min(max(math.floor(math.log10(low)), top - deepest), top - 4), top
+        lasso_low = lam_max * 1e-3 * s[-1] / s[0]
+        if share == 0:
+            low, high = ridge_low, ridge_high
+        elif share == 1:
+            low, high = lasso_low, lam_max
+        else:
+            low, high = min(lasso_low, ridge_low), lam_max / max(share, 1e-3)
+        # Wide enough to show the whole change, but not so wide as to reach into rounding.
+        fewest, most = 4, (11 if share == 1 else 15)
+        top, bottom = math.ceil(math.log10(high)), math.floor(math.log10(low))
+        return min(max(bottom, top - most), top - fewest), top
 
     def _finished(self, values: Floats) -> Floats:
         b = self.penalized(values)

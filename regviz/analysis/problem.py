@@ -11,6 +11,7 @@ from regviz.features.block import Form
 from regviz.features.design import Design
 from regviz.memo import Memo, lazy
 from regviz.solvers.decompositions import column_norms
+from regviz.solvers.kernel_input import LONGEST
 from regviz.solvers.least_squares import LeastSquares
 from regviz.solvers.reduction import Reduced
 from regviz.solvers.ridge import RidgePath
@@ -20,6 +21,8 @@ from regviz.solvers.rounding import EPSILON
 _CONSTANT = 4 * EPSILON
 # Or when it is so near zero, as the far tail of a Gaussian is, that its coefficient would overflow.
 _NOTHING = 1e-250
+# The square of a singular value below this would underflow.
+_LEAST_SINGULAR_VALUE = 1e-150
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,8 @@ class Problem:
         self.rows, self.design, self.intercept = rows, design, intercept
         self.standardize, self.free = standardize, free
         self.memo = Memo(8)
+
+        # 1. Centre the stable terms. A column's `size` is its norm before that.
         self.centre = rows.mean if intercept else np.zeros_like(rows.mean)
         matrix, root_weight = rows.matrix(intercept), np.sqrt(rows.weight)
         norms = column_norms(matrix)
@@ -50,11 +55,12 @@ class Problem:
         self.target = matrix[:, -1].copy()
         self._stable_sizes = sizes[:-1]
 
+        # 2. Turn them into the terms that are penalised, and scale those.
         terms, norms, sizes = self.stable_terms, norms[:-1], sizes[:-1]
         if (T := design.to_stable) is not None:
             with np.errstate(over="ignore", invalid="ignore"):
                 terms, sizes = terms @ T[1:], np.append(root_weight, sizes) @ np.abs(T)
-            if not (sizes < 1e150).all():
+            if not (sizes < LONGEST).all():
                 raise RegvizError(
                     "Raw powers of these inputs are too large to compute with. "
                     "Lower the degree, or turn raw inputs off."
@@ -64,6 +70,8 @@ class Problem:
         self.scale = np.where(standardize & ~self.constant, norms / root_weight, 1.0)
         self.scaled_terms = terms / self.scale * ~self.constant
         self._scaled_sizes = sizes / self.scale
+
+        # 3. Set the exempt terms aside.
         self.penalized = np.ones(len(norms), bool)
         self.penalized[free] = False
         self.Z, self.y = self.scaled_terms, self.target
@@ -73,6 +81,7 @@ class Problem:
     def _project_out_free_terms(self) -> None:
         U, P = self.exempt.U, self.scaled_terms[:, self.penalized]
         Z = P - U @ (U.T @ P)
+        # A second pass removes the rounding of the first.
         Z -= U @ (U.T @ Z)
         explained = column_norms(Z) <= 64 * EPSILON * self._scaled_sizes[self.penalized]
         self.Z, self.y = Z * ~explained, self.target - U @ (U.T @ self.target)
@@ -88,6 +97,18 @@ class Problem:
     @lazy
     def ridge(self) -> RidgePath:
         return RidgePath(self.Z, self.y)
+
+    @property
+    def exempt_rank(self) -> int:
+        return self.exempt.rank if self.free else 0
+
+    @property
+    def spectrum(self) -> Floats:
+        """The singular values of Z that are more than rounding, falling."""
+        if not self.Z.size:
+            return np.empty(0)
+        s = self.ridge.s[: max(self.least_squares.rank - self.exempt_rank, 0)]
+        return s[s > _LEAST_SINGULAR_VALUE]
 
     @lazy
     def shortest(self) -> Floats | None:

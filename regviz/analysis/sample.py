@@ -23,7 +23,7 @@ DROPPED, EXCLUDED, TEST = -3, -2, -1
 """The roles other than training. A training row's role is its fold, from 0."""
 
 MAX_FOLDS = 2000
-TRAINING_MARKS = {"t", "true", "1", "train", "training"}
+_TRAINING_MARKS = {"t", "true", "1", "train", "training"}
 _LARGEST = 1e140
 _SCAN_ROWS = 2**18
 
@@ -219,5 +219,9 @@ def _weights(column: Column) -> Floats:
 def _marked_for_training(column: Column) -> Mask:
     if column.kind in ("number", "date"):
         return np.asarray(column.values == 1)
-    marks = [i for i, level in enumerate(column.levels) if level.casefold() in TRAINING_MARKS]
-    return np.isin(column.values, marks)
+    return np.isin(column.values, training_codes(column))
+
+
+def training_codes(column: Column) -> list[int]:
+    """The levels of a split column that mark a row for training."""
+    return [i for i, level in enumerate(column.levels) if level.casefold() in _TRAINING_MARKS]

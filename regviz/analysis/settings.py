@@ -15,6 +15,9 @@ Rule: TypeAlias = Literal["min", "1se", "aic", "bic"]
 Knob: TypeAlias = Literal["lam", "size", "degree", "count"]
 
 DEFAULT_FOLDS = 10
+# Beyond these a positive λ leaves no room in a float for the arithmetic done with it.
+LEAST_LAMBDA, GREATEST_LAMBDA = 1e-290, 1e290
+LAMBDA_RANGE = "0, or from 1e-290 to 1e290"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,15 @@ class RowSet:
 
 
 NO_ROWS = RowSet()
+
+
+def row_set(rows: Ints) -> RowSet:
+    """Every empty set is `NO_ROWS`, so that settings without exclusions compare equal."""
+    return RowSet(rows) if len(rows) else NO_ROWS
+
+
+def is_usable_lambda(lam: float) -> bool:
+    return lam == 0 or LEAST_LAMBDA <= lam <= GREATEST_LAMBDA
 
 
 Cells: TypeAlias = tuple[tuple[str, float], ...]

@@ -41,9 +41,7 @@ def smoother(problem: Problem, shrinks: bool) -> Smoother:
     if not (shrinks and problem.Z.size):
         root = problem.least_squares.root
         return Smoother(problem, root, np.full(root.shape[1], np.inf))
-    ridge, exempt = problem.ridge, problem.exempt
-    kept = slice(0, max(problem.least_squares.rank - exempt.rank, 0))
-    s = ridge.s[kept][ridge.s[kept] > 1e-150]
+    ridge, exempt, s = problem.ridge, problem.exempt, problem.spectrum
     shrunk = problem.lift(ridge.Vt[: len(s)] / s[:, None], with_target=False).stable
     free = np.zeros((exempt.rank, len(problem.scale)))
     free[:, problem.free] = exempt.root.T

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from regviz.analysis.sample import TRAINING_MARKS
-from regviz.analysis.settings import NO_ROWS, Cells, Data, RowSet
+from regviz.analysis.sample import training_codes
+from regviz.analysis.settings import Cells, Data, row_set
 from regviz.arrays import Ints
 from regviz.data.table import Column, Table
 
@@ -41,14 +41,12 @@ def deleting(data: Data, total: int, rows: Ints) -> dict[str, Any]:
     own = total - len(data.added)
     gone = np.union1d(data.excluded.rows, rows)
     added = tuple(cells for row, cells in enumerate(data.added, own) if row not in gone)
-    excluded = gone[gone < own]
-    return {"added": added, "excluded": RowSet(excluded) if len(excluded) else NO_ROWS}
+    return {"added": added, "excluded": row_set(gone[gone < own])}
 
 
 def _filler(column: Column, data: Data) -> float:
     if column.name == data.split and column.levels:
-        marks = (i for i, level in enumerate(column.levels) if level.casefold() in TRAINING_MARKS)
-        return next(marks, np.nan)
+        return next(iter(training_codes(column)), np.nan)
     if column.name == data.fold_column:
         return float(np.fmin.reduce(column.values))
     return 1.0 if column.name in (data.split, data.weights) else np.nan

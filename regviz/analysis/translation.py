@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from regviz.analysis.fit import Fit
+from regviz.analysis.settings import LAMBDA_RANGE, is_usable_lambda
 from regviz.data.table import suggest
 from regviz.errors import RegvizError
 
@@ -87,8 +88,8 @@ def from_tool(fit: Fit, tool: str, text: str) -> dict[str, Any]:
         weight = strength * _count(fit, tool)
         l1, l2 = 2 * weight * ratio, weight * (1 - ratio) / _spread(fit, tool)
     lam = float(f"{l1 + l2:.11g}")
-    if not (lam == 0 or 1e-290 <= lam <= 1e290):
-        raise RegvizError(f"That would be λ = {lam:g}. It must be 0, or from 1e-290 to 1e290.")
+    if not is_usable_lambda(lam):
+        raise RegvizError(f"That would be λ = {lam:g}. It must be {LAMBDA_RANGE}.")
     if l1 and l2:
         return {"penalty": "elastic-net", "lam": lam, "mix": float(f"{l1 / (l1 + l2):.11g}")}
     return {"penalty": "lasso" if ratio else "ridge", "lam": lam, "mix": mix}
@@ -193,7 +194,7 @@ def _remarks(fit: Fit, tool: str) -> Iterator[str]:
     if obstacle := _obstacle(fit, tool):
         yield obstacle
         return
-    if fit.design.to_stable is not None and not fit.settings.features.raw_inputs:
+    if fit.has_scaled_powers:
         yield "X holds the powers of the inputs once they are scaled to [−1, 1]."
     if weighted and tool == SCIKIT_LEARN:
         yield "Give the weights to fit as sample_weight."

@@ -10,7 +10,16 @@ from regviz.analysis.model import Model, used_columns
 from regviz.analysis.path import Path, largest_subset
 from regviz.analysis.penalties import PENALTIES
 from regviz.analysis.sample import Sample
-from regviz.analysis.settings import DEFAULT_FOLDS, NO_ROWS, Data, Penalization, Rule, Settings
+from regviz.analysis.settings import (
+    DEFAULT_FOLDS,
+    LAMBDA_RANGE,
+    NO_ROWS,
+    Data,
+    Penalization,
+    Rule,
+    Settings,
+    is_usable_lambda,
+)
 from regviz.analysis.studies import Studies, Study
 from regviz.analysis.touch import touched
 from regviz.data.generators import Generator, Truth, generate
@@ -135,9 +144,9 @@ def _check(choice: Penalization) -> None:
     if choice.penalty not in PENALTIES:
         advice = suggest(choice.penalty, list(PENALTIES))
         raise RegvizError(f"There is no penalty “{choice.penalty}”. {advice}")
-    if choice.lam is not None and not (choice.lam == 0 or 1e-290 <= choice.lam <= 1e290):
-        huge = math.isfinite(choice.lam) and choice.lam > 0
-        rule = "0, or from 1e-290 to 1e290" if huge else "a finite number, 0 or more"
+    if choice.lam is not None and not is_usable_lambda(choice.lam):
+        out_of_range = math.isfinite(choice.lam) and choice.lam > 0
+        rule = LAMBDA_RANGE if out_of_range else "a finite number, 0 or more"
         raise RegvizError(f"λ (lambda) must be {rule}, not {choice.lam:g}.")
     if choice.size is not None and choice.size < 0:
         raise RegvizError(f"The subset size must be 0 or more, not {choice.size}.")

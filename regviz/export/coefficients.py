@@ -75,9 +75,11 @@ def legend(fit: Fit) -> str:
     )
     if fit.is_least_squares:
         return text
-    mapped = fit.design.to_stable is not None and not fit.settings.features.raw_inputs
-    text += " As penalised, powers are of inputs scaled to lie within -1 and 1." * mapped
-    return text + " The penalty falls on standardised terms." * fit.problem.standardize
+    if fit.has_scaled_powers:
+        text += " As penalised, powers are of inputs scaled to lie within -1 and 1."
+    if fit.problem.standardize:
+        text += " The penalty falls on standardised terms."
+    return text
 
 
 def rounded(number: float | None) -> str:

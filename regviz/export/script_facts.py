@@ -131,7 +131,7 @@ class Facts:
         if fit.is_unique_least_squares and fit.settings.features.raw_inputs:
             # The script does not use the raw powers that the problem holds.
             return 1.0
-        rank = fit.rank - (problem.exempt.rank if problem.free else 0)
+        rank = fit.rank - problem.exempt_rank
         if rank <= 0 or not problem.Z.size:
             return 1.0
         s = problem.ridge.s[:rank]

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from regviz.analysis import streams
 from regviz.analysis.fit import Fit
 from regviz.analysis.problem import Problem
 from regviz.analysis.resampling import generator_of
@@ -15,7 +16,6 @@ from regviz.arrays import Floats
 from regviz.data.seeded import stream
 
 DRAWS = 12
-_STREAM = 9
 
 
 def default_sigma(fit: Fit) -> float:
@@ -26,6 +26,7 @@ def default_sigma(fit: Fit) -> float:
         rss = float(problem.squared_error(problem.rows, problem.unpenalized.stable)[0])
         spare = fit.sample.observations - problem.least_squares.rank - problem.intercept
         spread = float(np.linalg.norm(problem.target)) / math.sqrt(problem.rows.weight)
+        # A fit that all but interpolates says nothing of the noise, and σ = 0 has no posterior.
         sigma = math.sqrt(rss / spare) if spare >= 3 else spread / 2
         return max(sigma, 1e-3 * spread) or 1.0
 
@@ -60,9 +61,8 @@ def one_coefficient(fit: Fit, j: int) -> tuple[float, float]:
 def prior_draws(fit: Fit, sigma: float) -> Floats:
     """Stable coefficients. The same random numbers are rescaled, so the curves move smoothly."""
     penalty = fit.path.family.penalty
-    noise = _noise(fit.problem, "normal" if penalty == "ridge" else "laplace")[
-        :, : fit.problem.Z.shape[1]
-    ]
+    count = fit.problem.Z.shape[1]
+    noise = _noise(fit.problem, "normal" if penalty == "ridge" else "laplace")[:, :count]
     return fit.problem.lift(prior_width(penalty, sigma, fit.lam) * noise).stable
 
 
@@ -76,27 +76,22 @@ class RidgePosterior:
         seen = penalized @ ridge.Vt.T
         # Directions that the data say nothing about keep their prior.
         unseen = (penalized - seen @ ridge.Vt) * (len(ridge.s) < count)
-        flat = smoother(problem, shrinks=True).coordinates(terms)[
-            :, : problem.intercept + problem.exempt.rank
-        ]
+        unshrunk = problem.intercept + problem.exempt_rank
+        flat = smoother(problem, shrinks=True).coordinates(terms)[:, :unshrunk]
         self._parts, self._s, self._problem = (seen, unseen, flat), ridge.s, problem
 
     def spread(self, sigma: float, lam: float) -> tuple[Floats, Floats]:
         """The posterior SD of the curve, and some draws' departures from its mean."""
         seen, unseen, flat = self._parts
         root = sigma * np.hstack([seen / np.sqrt(self._s**2 + lam), unseen / math.sqrt(lam), flat])
-        return np.linalg.norm(root, axis=1), _noise(self._problem, "normal")[
-            :, : root.shape[1]
-        ] @ root.T
+        noise = _noise(self._problem, "normal")[:, : root.shape[1]]
+        return np.linalg.norm(root, axis=1), noise @ root.T
 
 
 def log_evidence(fit: Fit, sigma: float, lams: Floats) -> Floats:
     """log p(y | σ, λ) under the ridge prior, up to the constant of the flat priors."""
-    problem = fit.problem
-    ridge, dimensions = (
-        problem.ridge,
-        fit.sample.observations - problem.intercept - problem.exempt.rank,
-    )
+    problem, ridge = fit.problem, fit.problem.ridge
+    dimensions = fit.sample.observations - problem.intercept - problem.exempt_rank
     widening = 1 + ridge.s**2 / lams[:, None]
     outside = max(problem.y @ problem.y - ridge.projection @ ridge.projection, 0.0)
     misfit = outside + (ridge.projection**2 / widening).sum(axis=1)
@@ -119,7 +114,8 @@ def best_evidence(fit: Fit, sigma: float) -> float:
 
 
 def _noise(problem: Problem, kind: str) -> Floats:
+    # Enough for a posterior: the seen and the unseen directions, and the intercept.
     shape = (DRAWS, 2 * len(problem.scale) + 1)
     return problem.memo(
-        (_noise, kind), lambda: np.asarray(getattr(stream(_STREAM), kind)(size=shape))
+        (_noise, kind), lambda: np.asarray(getattr(stream(streams.PRIORS), kind)(size=shape))
     )

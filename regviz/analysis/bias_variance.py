@@ -17,6 +17,7 @@ from regviz.tasks import checkpoint
 
 _TEST_ROWS = 2000
 _SWEEP_REPEATS = 100
+_REPEATS_PER_REPORT = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class Decomposition:
 
     @property
     def measurable_bias(self) -> Floats:
+        """NaN where it does not stand clear of the error of its own estimate."""
         return np.where(self.bias > 2 * self.variance / self.repeats, self.bias, np.nan)
 
 
@@ -46,6 +48,7 @@ class _Tally:
         sample = model.sample
         assert sample.truth is not None
         self._model, self._family, self._values = model, family, values
+        # The repeats use the draws before this one.
         columns = fresh_rows(sample, _TEST_ROWS, REPEATS)
         self._truth = reduce_columns(
             model, columns | {sample.data.target: sample.truth.signal(columns)}
@@ -71,11 +74,11 @@ class _Tally:
 
 
 def along_penalty(fit: Fit, path: Path, values: Floats) -> Study[Decomposition]:
-    def tallies() -> list[_Tally]:
-        return [_Tally(fit.model, path.family, values)]
+    def run() -> Iterator[Decomposition]:
+        return _repeat(fit, values, [_Tally(fit.model, path.family, values)], REPEATS)
 
     key = (Decomposition, fit.sample.data.source, fit.model.features, path.family, values.tobytes())
-    return Study(key, "Fitting fresh samples", lambda: _repeat(fit, values, tallies(), REPEATS))
+    return Study(key, "Fitting fresh samples", run)
 
 
 def along_basis(fit: Fit) -> Study[Decomposition]:
@@ -87,14 +90,8 @@ def along_basis(fit: Fit) -> Study[Decomposition]:
         tallies = [_Tally(model, family, fit.position) for model in models]
         yield from _repeat(fit, np.array(sizes, float), tallies, _SWEEP_REPEATS)
 
-    key = (
-        Decomposition,
-        sample.data.source,
-        curves.resized(features, 0),
-        sizes,
-        family,
-        fit.position[0],
-    )
+    any_size = curves.resized(features, 0)
+    key = (Decomposition, sample.data.source, any_size, sizes, family, fit.position[0])
     return Study(key, "Fitting fresh samples", run)
 
 
@@ -108,6 +105,6 @@ def _repeat(
         columns = fresh_rows(fit.sample, generator.n, index)
         for tally in tallies:
             tally.add(columns)
-        if index % 5 == 4:
+        if (index + 1) % _REPEATS_PER_REPORT == 0:
             bias, variance = np.hstack([tally.parts() for tally in tallies])
             yield Decomposition(values, bias, variance, generator.noise**2, index + 1)

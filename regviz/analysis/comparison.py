@@ -39,11 +39,8 @@ def scoring(settings: Settings, workspace: Workspace) -> Study[Scored]:
     def run() -> Iterator[Scored]:
         yield score(workspace.aside().fit(settings))
 
-    return Study(
-        (scoring, settings),
-        f"Fitting {PENALTIES[settings.penalization.penalty].title.lower()}",
-        run,
-    )
+    title = PENALTIES[settings.penalization.penalty].title
+    return Study((scoring, settings), f"Fitting {title.lower()}", run)
 
 
 def scoring_of(fit: Fit) -> Study[Scored]:
@@ -51,6 +48,7 @@ def scoring_of(fit: Fit) -> Study[Scored]:
 
 
 def score(fit: Fit) -> Scored:
+    # Computed here, so that showing the result later costs nothing.
     _ = fit.criteria, fit.test_mse, fit.optimal
     if validation.obstacle(fit.model, fit.path):
         return Scored(fit, None)

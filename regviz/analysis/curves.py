@@ -95,11 +95,9 @@ def basis_sizes(sample: Sample, features: Features) -> range:
 def resized(features: Features, value: int) -> Features:
     size = BASES[features.basis].size
     assert size is not None
-    return (
-        replace(features, degree=value)
-        if size.field == "degree"
-        else replace(features, count=value)
-    )
+    if size.field == "degree":
+        return replace(features, degree=value)
+    return replace(features, count=value)
 
 
 def models_by_size(sample: Sample, features: Features, sizes: range) -> Iterator[Model]:

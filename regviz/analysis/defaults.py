@@ -7,7 +7,8 @@ from regviz.data.table import Column, Table
 from regviz.errors import RegvizError
 
 _TARGET_NAMES = ("y", "target", "response", "outcome")
-_SPLIT_LEVELS = ({"train", "test"}, {"t", "f"}, {"true", "false"})
+# A category with more levels would fill the first picture with its indicators.
+_MOST_LEVELS = 50
 
 
 def default_inputs(table: Table, taken: Collection[str | None]) -> tuple[str, ...]:
@@ -26,24 +27,27 @@ def opening_settings(table: Table) -> Settings:
     numbers = [c for c in table.columns if c.kind == "number" and c.valid]
     if not numbers:
         raise RegvizError(f"{table.name} has no column of numbers to fit.")
-    full = [c for c in numbers if not c.identifier and 2 * c.valid > table.rows] or numbers
+    full = [c for c in numbers if not c.identifier and _mostly_filled(c)] or numbers
     named = [c for c in full if c.name.casefold() in _TARGET_NAMES]
     target = (named or full)[-1].name
     split = next((c.name for c in table.columns if _marks_training(c)), None)
     inputs = tuple(
         name
         for name in default_inputs(table, (target, split))
-        if 2 * table[name].valid > table.rows and len(table[name].levels) <= 50
+        if _mostly_filled(table[name]) and len(table[name].levels) <= _MOST_LEVELS
     )
     curve = len(inputs) == 1 and table[inputs[0]].kind != "category"
     data = Data(table, target, split=split, folds=DEFAULT_FOLDS)
     return Settings(data).changed(inputs=inputs, basis="poly" if curve else "linear")
 
 
+def _mostly_filled(column: Column) -> bool:
+    return column.valid > column.missing
+
+
 def _marks_training(column: Column) -> bool:
     if column.kind != "category":
         return False
     levels = {level.casefold() for level in column.levels}
-    return levels == _SPLIT_LEVELS[0] or (
-        column.name.casefold() == "train" and levels in _SPLIT_LEVELS
-    )
+    is_flag = levels in ({"t", "f"}, {"true", "false"})
+    return levels == {"train", "test"} or (is_flag and column.name.casefold() == "train")

@@ -29,6 +29,7 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
         # Choosing it by cross-validation would take a search in every fold before any picture.
         result = result.changed(size=_FIRST_SUBSET_SIZE)
     if changes.keys() & {"n", "seed"}:
+        # A new seed draws every row afresh, while a new n keeps the first ones.
         rows = 0 if "seed" in changes else changes["n"]
         moved = tuple(move for move in result.data.moved if move[0] < rows)
         result = result.changed(excluded=NO_ROWS, moved=moved)
@@ -50,9 +51,9 @@ def next_size(before: Settings, now: Settings) -> Settings | None:
 def term_count(settings: Settings) -> int:
     """From the settings alone. A level that no training row has is counted all the same."""
     features, table = settings.features, settings.data.source
-    columns = (
-        [] if isinstance(table, Generator) else [table[n] for n in features.inputs if n in table]
-    )
+    columns = []
+    if not isinstance(table, Generator):
+        columns = [table[name] for name in features.inputs if name in table]
     levels = [len(column.levels) for column in columns if column.kind in ("category", "text")]
     numeric = BASES[features.basis].count(features, len(features.inputs) - len(levels))
     return numeric + sum(max(count - 1, 0) for count in levels) + len(features.terms)

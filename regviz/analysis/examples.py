@@ -37,7 +37,7 @@ def _real(title: str, file: str, credit: str, target: str, **model: Any) -> Exam
 
         path = Path(str(files("regviz") / "resources" / "examples" / file))
         # The weekly dates are written as 19580329.
-        table = read(path, ReadOptions(kinds=(("date", "date"),) * (file == "co2.csv")))
+        table = read(path, ReadOptions(kinds=(("date", "date"),) if file == "co2.csv" else ()))
         credited = replace(table, name=title, notes=(credit,))
         return Settings(Data(credited, target, folds=DEFAULT_FOLDS)).changed(**model)
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis import curves
+from regviz.analysis import curves, streams
 from regviz.analysis.fit import Fit
 from regviz.analysis.model import Model
 from regviz.analysis.path import Path
@@ -29,8 +30,12 @@ DRAWS = 15
 _MOST_ROWS = 20_000
 _TEST_ROWS = 1000
 _MOST_TERMS = 400
+_MOST_COUNT = 150
 _POINTS = 40
-_STREAM = 8
+# To show a second descent, the terms must outnumber the rows by this much.
+_WELL_PAST = 2.5
+# Inputs cannot be added as a basis can, so with those a glimpse past the peak will do.
+_JUST_PAST = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,11 @@ class Learning:
     ridge: Floats | None = None
 
 
+class _Step(NamedTuple):
+    terms: int
+    features: Features
+
+
 class _Rows:
     """Training sets of any size, and rows to test on that none of them includes."""
 
@@ -54,7 +64,7 @@ class _Rows:
             self.most = min(max(4 * sample.train_count, 200), _MOST_ROWS)
             self.test = fresh_rows(sample, _TEST_ROWS, REPEATS)
             return
-        source = stream(sample.data.split_seed, _STREAM)
+        source = stream(sample.data.split_seed, streams.LEARNING)
         pool = source.permutation(np.flatnonzero(sample.training))
         held = source.permutation(np.flatnonzero(sample.roles == TEST))[:_MOST_ROWS]
         if not len(held):
@@ -69,8 +79,8 @@ class _Rows:
     def draw(self, index: int, n: int) -> dict[str, Floats]:
         if not len(self._pool):
             return fresh_rows(self._sample, n, index)
-        order = stream(self._sample.data.split_seed, _STREAM, index + 1).permutation(self._pool)
-        return self._values(order[:n])
+        source = stream(self._sample.data.split_seed, streams.LEARNING, index + 1)
+        return self._values(source.permutation(self._pool)[:n])
 
     def _values(self, rows: Ints) -> dict[str, Floats]:
         sample, data = self._sample, self._sample.data
@@ -92,9 +102,8 @@ def against_rows(fit: Fit) -> Study[Learning]:
             for i, n in enumerate(sizes):
                 checkpoint((index + i / len(sizes)) / DRAWS)
                 first = reduce_columns(model, {name: v[:n] for name, v in columns.items()})
-                errors[index, :, i] = _errors(
-                    model.pose(first, family), family, fit.position, test
-                )[:, 0]
+                problem = model.pose(first, family)
+                errors[index, :, i] = _errors(problem, family, fit.position, test)[:, 0]
             train, held_out = np.median(errors[: index + 1], axis=0)
             yield Learning(sizes.astype(float), train, held_out, index + 1, rows.most)
 
@@ -110,19 +119,20 @@ def against_terms(fit: Fit) -> Study[Learning]:
     lam = fit.lam if fit.path.family.penalty == "ridge" else 0.0
 
     def run() -> Iterator[Learning]:
-        rows = _Rows(sample)
-        largest = _growing(fit)[-1][0]
-        n = min(sample.train_count, rows.most)
-        n = n if largest >= (2.5 if size else 1.2) * n else int(largest / 2.5)
+        rows, growing = _Rows(sample), _growing(fit)
+        n, most_terms = min(sample.train_count, rows.most), growing[-1].terms
+        if most_terms < (_WELL_PAST if size else _JUST_PAST) * n:
+            n = int(most_terms / _WELL_PAST)
         if n < 4:
             raise NotApplicable("This needs ten terms or more. Choose a basis that can grow.")
-        steps = _spaced(_growing(fit), n)
-        models = [Model(sample, grown) for _, grown in steps]
+        steps = _spaced(growing, n)
+        models = [Model(sample, step.features) for step in steps]
         tests = []
         for model in models:
             checkpoint()
             tests.append(reduce_columns(model, rows.test))
         lams = np.array([lam]) if lam else np.logspace(-4, 4, 17)
+        # Least squares' training and test errors, and then ridge's test error at each λ.
         errors = np.empty((DRAWS, 2 + len(lams), len(steps)))
         for index in range(DRAWS):
             columns = rows.draw(index, n)
@@ -139,27 +149,30 @@ def against_terms(fit: Fit) -> Study[Learning]:
     return Study((against_terms, sample.data, shape, plain, lam), "Adding terms past n", run)
 
 
-def _growing(fit: Fit) -> list[tuple[int, Features]]:
+def _growing(fit: Fit) -> list[_Step]:
     """Ever larger models with their numbers of terms: by basis, or by inputs in random order."""
     features, inputs = fit.model.features, fit.sample.inputs
     if (size := BASES[features.basis].size) and features.inputs:
-        top = MAX_DEGREE if size.field == "degree" else 150
+        top = MAX_DEGREE if size.field == "degree" else _MOST_COUNT
         grown = [curves.resized(features, value) for value in range(1, top + 1)]
     else:
         ends = range(1, min(len(features.inputs), _MOST_TERMS) + 1)
         # In their own order, a generator's true inputs would all come first.
-        order = tuple(features.inputs[j] for j in stream(_STREAM).permutation(len(features.inputs)))
+        shuffled = stream(streams.LEARNING).permutation(len(features.inputs))
+        order = tuple(features.inputs[j] for j in shuffled)
         grown = [replace(features, inputs=order[:end]) for end in ends] or [features]
-    counted = [(count_terms(f, [inputs[name] for name in f.inputs]), f) for f in grown]
-    return [step for step in counted if step[0] <= _MOST_TERMS] or [(0, features)]
+    counted = [_Step(count_terms(f, [inputs[name] for name in f.inputs]), f) for f in grown]
+    return [step for step in counted if step.terms <= _MOST_TERMS] or [_Step(0, features)]
 
 
-def _spaced(steps: list[tuple[int, Features]], n: int) -> list[tuple[int, Features]]:
+def _spaced(steps: list[_Step], n: int) -> list[_Step]:
     """A few dozen of them up to 4n terms, with every one near the peak."""
-    steps = [step for step in steps if step[0] <= 4 * n] or steps[:1]
+    steps = [step for step in steps if step.terms <= 4 * n] or steps[:1]
     stride = len(steps) // _POINTS + 1
     return [
-        s for i, s in enumerate(steps) if i % stride == 0 or abs(s[0] - n) <= 3 or s is steps[-1]
+        step
+        for i, step in enumerate(steps)
+        if i % stride == 0 or abs(step.terms - n) <= 3 or step is steps[-1]
     ]
 
 

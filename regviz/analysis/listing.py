@@ -11,6 +11,7 @@ from regviz.data.summary import sort_order
 from regviz.data.table import Column
 from regviz.tasks import interruptible
 
+# In the order of their codes, from `DROPPED` up.
 ROLES = ("dropped", "excluded", "test", "train")
 
 

@@ -26,8 +26,12 @@ from regviz.words import counted
 _BLOCK_CELLS = 2**16
 # From this many rows the one pass keeps the folds apart, so that cross-validation needs no other.
 _TALL_ROWS = 50_000
+# Unless the folds are so many, or so short beside the terms, that their factors would be a burden.
+_MOST_TALL_FOLDS = 20
+_LEAST_ROWS_PER_TERM = 20
 # The reduced matrix, its scaled copy, the factors of an SVD and LAPACK's workspace.
 _WORKING_COPIES = 10
+# Sums of squares of anything larger could overflow.
 _LARGEST_TERM = 1e145
 
 
@@ -104,21 +108,24 @@ class Model:
     @property
     def _tall(self) -> bool:
         sample = self.sample
-        enough = max(_TALL_ROWS, 20 * sample.fold_count * len(self.design.names))
-        return sample.train_count >= enough and sample.fold_count <= 20
+        enough = max(_TALL_ROWS, _LEAST_ROWS_PER_TERM * sample.fold_count * len(self.design.names))
+        return sample.train_count >= enough and sample.fold_count <= _MOST_TALL_FOLDS
 
     def _parts(self, by_fold: bool) -> Parts:
         return self.memo((Parts, by_fold), lambda: self._reduce(by_fold))
 
     def _reduce(self, by_fold: bool) -> Parts:
-        if self._larger is not None:
-            position = {name: j for j, name in reversed(list(enumerate(self._larger.design.names)))}
-            own = len(self.design.names) - len(self.features.terms)
-            # Typed terms come last, and may share a name with a term of the basis.
-            terms = [position[name] for name in self.design.names[:own]]
-            terms += range(-len(self.features.terms) - 1, -1)
-            return self._larger._parts(by_fold or self._larger._tall).select(np.array(terms, int))
-        return self._reduce_blocks(self.blocks(by_fold), self.sample.weights)
+        larger = self._larger
+        if larger is None:
+            return self._reduce_blocks(self.blocks(by_fold), self.sample.weights)
+        return larger._parts(by_fold or larger._tall).select(self._places_in(larger.design))
+
+    def _places_in(self, larger: Design) -> Ints:
+        # Typed terms come last, and may share a name with a term of the basis.
+        typed, count = len(self.features.terms), len(larger.names)
+        place = {name: j for j, name in reversed(list(enumerate(larger.names)))}
+        of_basis = [place[name] for name in self.design.names[: len(self.design.names) - typed]]
+        return np.array([*of_basis, *range(count - typed, count)], int)
 
     def reweighted(self, counts: Floats) -> Reduced:
         """The training rows, each repeated as often as `counts` says for that row of the table."""

@@ -39,41 +39,50 @@ def predict(fit: Fit, table: Table, intervals: bool = False) -> Prediction:
         raise RegvizError("There is no fit to predict with yet. Add some points first.")
     columns = matched_columns(fit, table)
     classical = intervals and why_not_classical(fit) is None
-    results, method = np.empty((5 if classical else 1, table.rows)), ""
-    step = max(1, _BLOCK_CELLS // (len(fit.design.names) + 1))
-    for start in range(0, table.rows, step):
-        checkpoint(start / table.rows)
-        part = slice(start, start + step)
-        block = {name: np.nan_to_num(column[part]) for name, column in columns.items()}
-        terms = fit.design.evaluate(block, len(results[0, part]))
-        results[0, part] = fit.predict_terms(terms)
-        if classical:
-            found = classical_intervals(fit, terms)
-            results[1:, part], method = (*found.confidence, *found.prediction), found.method
-    blank, outside, beyond = ~np.isfinite(results[0]), np.zeros(table.rows, bool), []
+    values, ends = _evaluated(fit, columns, table.rows, classical)
+    outside, beyond = np.zeros(table.rows, bool), []
     for name, column in columns.items():
-        blank |= np.isnan(column)
         if fit.sample.columns[name].kind != "category":
             span = fit.sample.span(name)
             if (these := (column < span.low) | (column > span.high)).any():
                 outside |= these
                 beyond.append(name)
-    results[:, blank] = np.nan
     notes = list(_on_units(fit, table))
     if beyond:
         rows = counted(int(outside.sum()), "row")
         notes.append(
             f"An extrapolation for {rows}: outside the training range of {listed(beyond)}."
         )
-    if blank.any():
-        rows = counted(int(blank.sum()), "row")
+    if blank := int(np.isnan(values).sum()):
+        rows = counted(blank, "row")
         notes.append(f"No prediction for {rows} with a missing input or an undefined term.")
     if intervals:
         notes.append(_on_intervals(fit))
-    ends = None
-    if classical:
-        ends = Intervals((results[1], results[2]), (results[3], results[4]), method)
-    return Prediction(results[0], outside, tuple(notes), ends)
+    return Prediction(values, outside, tuple(notes), ends)
+
+
+def _evaluated(
+    fit: Fit, columns: dict[str, Floats], rows: int, classical: bool
+) -> tuple[Floats, Intervals | None]:
+    """Block by block, so that the design matrix is never held whole."""
+    values, ends, method = np.empty(rows), np.empty((4 if classical else 0, rows)), ""
+    step = max(1, _BLOCK_CELLS // (len(fit.design.names) + 1))
+    for start in range(0, rows, step):
+        checkpoint(start / rows)
+        part = slice(start, start + step)
+        block = {name: np.nan_to_num(column[part]) for name, column in columns.items()}
+        terms = fit.design.evaluate(block, len(values[part]))
+        values[part] = fit.predict_terms(terms)
+        if classical:
+            found = classical_intervals(fit, terms)
+            ends[:, part], method = (*found.confidence, *found.prediction), found.method
+    blank = ~np.isfinite(values)
+    for column in columns.values():
+        blank |= np.isnan(column)
+    values[blank] = ends[:, blank] = np.nan
+    if not classical:
+        return values, None
+    return values, Intervals((ends[0], ends[1]), (ends[2], ends[3]), method)
 
 
 def typed_table(fit: Fit, typed: Mapping[str, str]) -> Table:

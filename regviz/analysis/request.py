@@ -41,30 +41,13 @@ class Request:
 
 def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Request:
     """Lay the `options` that were given over `base`. Those that are None were not given."""
-    given = {_FIELDS.get(name, name): v for name, v in options.items() if v is not None}
-    for name in ("inputs", "terms", "unpenalized"):
-        if name in given:
-            names = [given[name]] if isinstance(given[name], str) else given[name]
-            given[name] = tuple(dict.fromkeys(names))
-    for name in given.keys() & {"degree", "count", "size", "folds", "split_seed"}:
-        given[name] = _whole(name, given[name])
-    for first, second, what in (
-        ("split", "test_fraction", "a split column or a test fraction"),
-        ("fold_column", "folds", "a column of folds or a number of folds"),
-    ):
-        if first in given and second in given:
-            raise RegvizError(f"Give {what}, not both.")
-        if second in given:
-            given[first] = None
-    if given.get("basis", base.features.basis) == "spline" and "degree" in given:
-        given["spline_degree"] = given.pop("degree")
-    if isinstance(base.data.source, Generator) and "split_seed" in given:
-        given["seed"] = given["split_seed"]
+    given = _as_fields(base, options)
     spoken = set(given)
     for knob in ("lam", "size"):
         if isinstance(given.get(knob), str):
             given |= {"rule": _rule(given[knob], knob), knob: None, "against": "penalty"}
     if given.get("penalty", base.penalization.penalty) != base.penalization.penalty:
+        # A λ or a size that suited the old penalty means nothing under the new one.
         given = {"lam": None, "size": None} | given
     settings = base.changed(**given)
     notes = _ignored(settings, spoken)
@@ -118,8 +101,33 @@ class Answer:
         return [note for note in found if note]
 
 
+def _as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
+    """The options that were given, with the names and types that `Settings` has for them."""
+    given = {_FIELDS.get(name, name): v for name, v in options.items() if v is not None}
+    for name in ("inputs", "terms", "unpenalized"):
+        if name in given:
+            names = [given[name]] if isinstance(given[name], str) else given[name]
+            given[name] = tuple(dict.fromkeys(names))
+    for name in given.keys() & {"degree", "count", "size", "folds", "split_seed"}:
+        given[name] = _whole(name, given[name])
+    for first, second, what in (
+        ("split", "test_fraction", "a split column or a test fraction"),
+        ("fold_column", "folds", "a column of folds or a number of folds"),
+    ):
+        if first in given and second in given:
+            raise RegvizError(f"Give {what}, not both.")
+        if second in given:
+            given[first] = None
+    if given.get("basis", base.features.basis) == "spline" and "degree" in given:
+        given["spline_degree"] = given.pop("degree")
+    if isinstance(base.data.source, Generator) and "split_seed" in given:
+        given["seed"] = given["split_seed"]
+    return given
+
+
 def _whole(name: str, value: Any) -> Any:
-    if value == "loo" if name == "folds" else name == "size" and isinstance(value, str):
+    """The value as an int, unless it is a word that the option takes in place of a number."""
+    if (name == "folds" and value == "loo") or (name == "size" and isinstance(value, str)):
         return value
     if not (isinstance(value, Real) and value % 1 == 0):
         raise RegvizError(
@@ -152,7 +160,7 @@ def _ignored(settings: Settings, spoken: set[str]) -> list[str]:
     }
     notes = []
     for (what, name, _), options in zip(names, (_BASIS_OPTIONS, _PENALTY_OPTIONS), strict=True):
-        if unread := sorted(spoken & options - read):
+        if unread := sorted((spoken & options) - read):
             shown = listed(["lambda" if o == "lam" else o.replace("_", " ") for o in unread])
             notes.append(f"Ignored {shown}, which the {what} “{name}” does not use.")
     return notes

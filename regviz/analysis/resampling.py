@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regviz.analysis import streams
 from regviz.analysis.fit import Fit
 from regviz.analysis.inference import LEVEL, Intervals
 from regviz.analysis.model import Model
@@ -27,7 +28,6 @@ GLIMPSE = 12
 _KEPT_CELLS = 20_000
 # Drawing a fan takes as long as twenty refits, so partial ones come seldom.
 _REPORT_SECONDS = 0.4
-_BOOTSTRAP_STREAM = 7
 _ERRORS_PER_REPEAT = 10
 
 
@@ -101,6 +101,7 @@ class Ensemble:
             rows, left_out = self._draw(index)
             path = Path(model.pose(rows, self._family), self._family)
             if index < GLIMPSE and fit.path.l1_share == 1 and path.problem.Z.size:
+                # Solved to the slider's end now, so that a glimpse never has to extend it.
                 path.penalized(np.array([10.0 ** fit.path.extent(fit.lam)[0]]))
             if rows.factor.size <= _KEPT_CELLS:
                 self._kept[index] = path, left_out
@@ -115,17 +116,16 @@ class Ensemble:
         return intercept, stable, scaled, residuals
 
     def _draw(self, index: int) -> tuple[Reduced, Ints]:
+        """One sample, and a few of the rows that it left out."""
         model, sample = self._model, self._model.sample
         if self._fresh:
-            return reduce_columns(model, fresh_rows(sample, sample.train_count, index)), np.empty(
-                0, int
-            )
+            columns = fresh_rows(sample, sample.train_count, index)
+            return reduce_columns(model, columns), np.empty(0, int)
         training = sample.memo("training rows", lambda: np.flatnonzero(sample.training))
-        source = stream(sample.data.split_seed, _BOOTSTRAP_STREAM, index)
+        source = stream(sample.data.split_seed, streams.BOOTSTRAP, index)
         counts = np.zeros(sample.table.rows)
-        drawn = np.bincount(
-            source.randint(0, len(training), len(training)), minlength=len(training)
-        )
+        n = len(training)
+        drawn = np.bincount(source.randint(0, n, n), minlength=n)
         counts[training] = drawn
         unused = training[drawn == 0]
         if len(unused):

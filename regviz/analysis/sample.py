@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from regviz.analysis import streams
 from regviz.analysis.settings import Data
 from regviz.arrays import Floats, Ints, Mask
 from regviz.data.generators import BLANK, Generator, Truth
@@ -24,7 +25,9 @@ DROPPED, EXCLUDED, TEST = -3, -2, -1
 
 MAX_FOLDS = 2000
 _TRAINING_MARKS = {"t", "true", "1", "train", "training"}
+# Sums of squares of anything larger could overflow.
 _LARGEST = 1e140
+# Rows are sorted by role this many at a time, so that the memory used does not grow with the table.
 _SCAN_ROWS = 2**18
 
 
@@ -74,10 +77,8 @@ class Sample:
     def span(self, name: str) -> Span:
         """The range of a column over the training rows."""
         values, where = self.table[name].values, self.training
-        low, high = (
-            values.min(where=where, initial=np.inf),
-            values.max(where=where, initial=-np.inf),
-        )
+        low = values.min(where=where, initial=np.inf)
+        high = values.max(where=where, initial=-np.inf)
         return Span(name, float(low), float(high))
 
     def groups(self, by_fold: bool, most: int) -> Iterator[tuple[int, Ints]]:
@@ -141,7 +142,7 @@ class Sample:
                 )
             self.roles[~marked & (self.roles == 0)] = TEST
         elif data.test_fraction:
-            rows = self._shuffled(purpose=0)
+            rows = self._shuffled(streams.TEST_ROWS)
             held = min(max(round(data.test_fraction * len(rows)), 1), len(rows) - 1)
             self.roles[rows[:held]] = TEST
 
@@ -164,7 +165,7 @@ class Sample:
         if data.folds != "loo" and not 2 <= wanted <= MAX_FOLDS:
             raise RegvizError(f"The number of folds must be from 2 to {MAX_FOLDS:,}, not {wanted}.")
         count = max(min(wanted, self.train_count), 1)
-        for fold, rows in enumerate(np.array_split(self._shuffled(purpose=1), count)):
+        for fold, rows in enumerate(np.array_split(self._shuffled(streams.FOLDS), count)):
             self.roles[rows] = fold
         return count
 

@@ -72,6 +72,7 @@ def _leave_one_out(model: Model, path: Path, values: Floats) -> Validation:
     problem, sample = path.problem, model.sample
     stable, plain = path.at(values).stable, path.is_least_squares(values)
     smoothers = [(plain, smoother(problem, False)), (~plain, smoother(problem, not plain.all()))]
+    # The first two moments of the squared errors.
     first, second = np.zeros(len(values)), np.zeros(len(values))
     for role, rows, terms in model.blocks():
         if role == TEST:

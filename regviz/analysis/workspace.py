@@ -75,6 +75,7 @@ class Workspace:
                 "Searching the subsets",
                 lambda: best_subsets(problem.Z, problem.y, size, _SEARCH_SECONDS),
             )
+            # Until the search reports, its first answer stands in: forward selection.
             search = self.studies.follow(study) or model.memo(study.key, lambda: next(study.run()))
         # A path keeps its search alive, so the identity of that cannot be taken by another.
         return model.memo((Path, family, id(search)), lambda: Path(problem, family, search))
@@ -91,10 +92,12 @@ class Workspace:
         _check(settings.penalization)
         knob, rule = PENALTIES[settings.penalization.penalty].knob, settings.rule
         model = self.model(settings)
+        # A rule is for the knob being studied. A λ or size that is missing is chosen regardless.
         studied, used_rule = curves.studied_knob(settings), None
-        if knob and (settings.value(knob) is None or (rule and studied == knob)):
-            used_rule = rule if rule and studied == knob else "min"
-            settings, used_rule = self._choose_penalty(settings, used_rule)
+        if knob and rule and studied == knob:
+            settings, used_rule = self._choose_penalty(settings, rule)
+        elif knob and settings.value(knob) is None:
+            settings, used_rule = self._choose_penalty(settings, "min")
         if rule and studied not in (knob, None):
             settings = self._choose_basis(settings, rule)
         if settings.data != model.sample.data or settings.features != model.features:
@@ -104,20 +107,19 @@ class Workspace:
 
     def _choose_penalty(self, settings: Settings, rule: Rule) -> tuple[Settings, Rule | None]:
         """The rule comes back as None if it had nothing to go on and was not insisted upon."""
-        data = settings.data
-        if rule in ("min", "1se") and data.folds is None and not data.fold_column:
+        data, by_validation = settings.data, rule in ("min", "1se")
+        if by_validation and data.folds is None and not data.fold_column:
             settings = settings.changed(folds=DEFAULT_FOLDS)
         model = self.model(settings)
         path = self.path(model, settings.penalization)
         knob = path.penalty.knob
         assert knob is not None
         values = path.grid(path.extent(settings.value(knob)))
-        curve = curves.along_path(model, path, values, criteria=rule in ("aic", "bic"))
-        obstacle = None if rule in ("aic", "bic") else validation.obstacle(model, path)
-        if rule in ("min", "1se") and obstacle is None:
-            curve = curve.validated(
-                self.studies.finish(curves.path_validation(model, path, values))
-            )
+        curve = curves.along_path(model, path, values, criteria=not by_validation)
+        obstacle = validation.obstacle(model, path) if by_validation else None
+        if by_validation and obstacle is None:
+            study = curves.path_validation(model, path, values)
+            curve = curve.validated(self.studies.finish(study))
         index = curve.choose(rule)
         if index is None and settings.rule:
             raise _nothing_to_choose_by(obstacle)

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
+from regviz.analysis.calls import is_plain_number
 from regviz.analysis.fit import Fit
 from regviz.analysis.inference import LEVEL, Intervals, classical_intervals, why_not_classical
 from regviz.arrays import Floats, Mask
@@ -20,7 +21,6 @@ from regviz.tasks import checkpoint
 from regviz.words import counted, figure, listed
 
 _BLOCK_CELLS = 2**18
-_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,7 +183,7 @@ def _on_intervals(fit: Fit) -> str:
 def _number(name: str, text: str) -> float:
     plain = text.replace("−", "-")
     # A comma could mark decimals or thousands, and a wrong guess would go unnoticed.
-    if not (_NUMBER.fullmatch(plain) and math.isfinite(float(plain))):
+    if not (is_plain_number(plain) and math.isfinite(float(plain))):
         raise RegvizError(f"“{name}” needs a number such as 1250.5, not “{text}”.")
     return float(plain)
 

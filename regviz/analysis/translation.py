@@ -5,11 +5,11 @@ strength a and ratio r. s is 1, except that glmnet has the spread of the target 
 """
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from regviz.analysis.calls import is_plain_number, number_argument, parse_call
 from regviz.analysis.fit import Fit
 from regviz.analysis.settings import LAMBDA_RANGE, is_usable_lambda
 from regviz.data.table import suggest
@@ -24,15 +24,14 @@ _FUNCTIONS = {
 }
 _LEAST_SQUARES = ("LinearRegression", "lm", "fitlm")
 # Each tool's names for the strength and for the ratio.
-_KNOBS = {SCIKIT_LEARN: ("alpha", "l1_ratio"), GLMNET: ("lambda", "alpha")}
-_KNOBS[MATLAB] = _KNOBS[GLMNET]
+_KNOBS = {
+    SCIKIT_LEARN: ("alpha", "l1_ratio"),
+    GLMNET: ("lambda", "alpha"),
+    MATLAB: ("lambda", "alpha"),
+}
 # Arguments that say how to search, and not what for.
 _HARMLESS = {"x", "y", "tol", "max_iter", "solver", "selection", "random_state", "precompute"}
 _HARMLESS |= {"warm_start", "copy_x", "thresh", "maxit", "reltol", "maxiter"}
-_NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-# Perhaps assigned to something, and perhaps named with its package. R's c() is only a list.
-_CALL = r"(?:(?:\w+|\[[^]]*\]) ?(?:=|<-) ?)?(?:\w+[.:]+)*(\w+) ?\((.*)\)"
-_LONGEST_CALL = 2000
 
 
 @dataclass(frozen=True)
@@ -55,28 +54,23 @@ def from_tool(fit: Fit, tool: str, text: str) -> dict[str, Any]:
     """
     if tool not in TOOLS:
         raise RegvizError(f"There is no translation for “{tool}”. {suggest(tool, TOOLS)}")
-    function, positional, named = _parsed(tool, text)
+    synonyms = {"s": "lambda"} if tool == GLMNET else {}
+    function, positional, named = parse_call(text, _FUNCTIONS[tool], synonyms)
     whole, (strength_name, ratio_name) = bool(function), _KNOBS[tool]
     mix = fit.settings.penalization.mix
     if function in _LEAST_SQUARES:
         return {"penalty": "none", "lam": None, "mix": mix}
     if not whole:
         function = _function(fit, tool, with_ratio=ratio_name in named)
-    if whole and tool != SCIKIT_LEARN:
-        # The data come first. Only ridge then takes its strength, and a flag, by position.
-        del positional[: sum(not re.fullmatch(_NUMBER, part) for part in positional[:2])]
-        if function == "ridge" and positional[1:] in (["0"], ["1"]):
-            del positional[1]
-    if len(positional) > (not whole or tool == SCIKIT_LEARN or function == "ridge"):
-        raise RegvizError(f"Name the arguments, as in {strength_name} = 0.1.")
+    positional = _unnamed_strength(tool, function, positional, whole)
     if positional and strength_name in named:
         raise RegvizError(f"{strength_name} is given twice. Name the other argument.")
     if positional:
         named[strength_name] = positional[0]
-    strength = _number(strength_name, named.pop(strength_name, None), math.inf)
+    strength = number_argument(strength_name, named.pop(strength_name, None), math.inf)
     ratio = None
     if function in ("ElasticNet", "glmnet", "lasso") and ratio_name in named:
-        ratio = _number(ratio_name, named.pop(ratio_name), 1.0)
+        ratio = number_argument(ratio_name, named.pop(ratio_name), 1.0)
     _check_others(fit, tool, function, named, whole)
     if function in ("Ridge", "ridge"):
         l1, l2 = 0.0, strength / _ridge_factor(fit, tool)
@@ -87,6 +81,7 @@ def from_tool(fit: Fit, tool: str, text: str) -> dict[str, Any]:
             ratio = _theirs(fit, tool, 1.0)[1]
         weight = strength * _count(fit, tool)
         l1, l2 = 2 * weight * ratio, weight * (1 - ratio) / _spread(fit, tool)
+    # One digit fewer than the calls are written with, so that a round trip is exact.
     lam = float(f"{l1 + l2:.11g}")
     if not is_usable_lambda(lam):
         raise RegvizError(f"That would be λ = {lam:g}. It must be {LAMBDA_RANGE}.")
@@ -95,12 +90,30 @@ def from_tool(fit: Fit, tool: str, text: str) -> dict[str, Any]:
     return {"penalty": "lasso" if ratio else "ridge", "lam": lam, "mix": mix}
 
 
+def _unnamed_strength(tool: str, function: str, positional: list[str], whole: bool) -> list[str]:
+    """The unnamed arguments less the data: the strength, or nothing."""
+    takes_data = whole and tool != SCIKIT_LEARN
+    if takes_data:
+        positional = positional[sum(not is_plain_number(part) for part in positional[:2]) :]
+        # MATLAB's ridge ends with a flag that says only how to report the coefficients.
+        if function == "ridge" and positional[1:] in (["0"], ["1"]):
+            positional = positional[:1]
+    allowed = 0 if takes_data and function != "ridge" else 1
+    if len(positional) > allowed:
+        raise RegvizError(f"Name the arguments, as in {_KNOBS[tool][0]} = 0.1.")
+    return positional
+
+
 def _function(fit: Fit, tool: str, with_ratio: bool = False) -> str:
     """The tool's function for this fit's penalty; its lasso, if the fit has no λ."""
     share = _share(fit)
-    if tool == SCIKIT_LEARN:
-        return "ElasticNet" if with_ratio or 0 < share < 1 else "Lasso" if share else "Ridge"
-    return "glmnet" if tool == GLMNET else "lasso" if with_ratio or share else "ridge"
+    if tool == GLMNET:
+        return "glmnet"
+    if tool == MATLAB:
+        return "lasso" if with_ratio or share else "ridge"
+    if with_ratio or 0 < share < 1:
+        return "ElasticNet"
+    return "Lasso" if share else "Ridge"
 
 
 def _share(fit: Fit) -> float:
@@ -158,33 +171,57 @@ def _obstacle(fit: Fit, tool: str) -> str | None:
 def _call(fit: Fit, tool: str) -> str:
     if _obstacle(fit, tool):
         return ""
-    weighted, intercept = fit.sample.weights is not None, fit.problem.intercept
-    off = [name for name, on in _switches(fit, tool).items() if not on]
-    strength, ratio = (f"{value:.12g}" for value in _theirs(fit, tool, fit.lam))
-    function = _function(fit, tool)
-    if tool == SCIKIT_LEARN:
-        arguments = [f"alpha={fit.lam:.12g}" if function == "Ridge" else f"alpha={strength}"]
-        arguments += [f"l1_ratio={ratio}"] * (function == "ElasticNet")
-        if fit.is_least_squares:
-            function, arguments = "LinearRegression", []
-        arguments += [f"{name}=False" for name in off]
-    elif tool == GLMNET:
-        arguments = ["X", "y", f"alpha = {ratio}", f"lambda = {strength}"]
-        arguments += [f"{name} = FALSE" for name in off]
-        if free := ", ".join(str(j + 1) for j in fit.problem.free):
-            arguments += [f"penalty.factor = replace(rep(1, ncol(X)), c({free}), 0)"]
-        if fit.is_least_squares:
-            function, arguments = "lm", ["y ~ X" if intercept else "y ~ X - 1"]
-        arguments += ["weights = w"] * weighted
-    elif fit.is_least_squares:
-        function, arguments = "fitlm", ["X", "y", *["'Intercept', false"] * (not intercept)]
-        arguments += ["'Weights', w"] * weighted
-    elif function == "ridge":
-        arguments = ["y", "X", f"{fit.lam * _ridge_factor(fit, tool):.12g}", "0"]
-    else:
-        arguments = ["X", "y", f"'Lambda', {strength}", *[f"'Alpha', {ratio}"] * (ratio != "1")]
-        arguments += [f"'{name.title()}', false" for name in off] + ["'Weights', w"] * weighted
+    write = {SCIKIT_LEARN: _in_scikit_learn, GLMNET: _in_r, MATLAB: _in_matlab}[tool]
+    function, arguments = write(fit)
     return f"{function}({', '.join(arguments)})"
+
+
+def _in_scikit_learn(fit: Fit) -> tuple[str, list[str]]:
+    function, (strength, ratio) = _function(fit, SCIKIT_LEARN), _written(fit, SCIKIT_LEARN)
+    off = [f"{name}=False" for name in _switched_off(fit, SCIKIT_LEARN)]
+    if fit.is_least_squares:
+        return "LinearRegression", off
+    if function == "Ridge":
+        return function, [f"alpha={fit.lam:.12g}", *off]
+    if function == "Lasso":
+        return function, [f"alpha={strength}", *off]
+    return function, [f"alpha={strength}", f"l1_ratio={ratio}", *off]
+
+
+def _in_r(fit: Fit) -> tuple[str, list[str]]:
+    weights = [] if fit.sample.weights is None else ["weights = w"]
+    if fit.is_least_squares:
+        return "lm", ["y ~ X" if fit.problem.intercept else "y ~ X - 1", *weights]
+    strength, ratio = _written(fit, GLMNET)
+    arguments = ["X", "y", f"alpha = {ratio}", f"lambda = {strength}"]
+    arguments += [f"{name} = FALSE" for name in _switched_off(fit, GLMNET)]
+    if free := ", ".join(str(j + 1) for j in fit.problem.free):
+        arguments.append(f"penalty.factor = replace(rep(1, ncol(X)), c({free}), 0)")
+    return "glmnet", arguments + weights
+
+
+def _in_matlab(fit: Fit) -> tuple[str, list[str]]:
+    weights = [] if fit.sample.weights is None else ["'Weights', w"]
+    if fit.is_least_squares:
+        no_intercept = [] if fit.problem.intercept else ["'Intercept', false"]
+        return "fitlm", ["X", "y", *no_intercept, *weights]
+    if _function(fit, MATLAB) == "ridge":
+        return "ridge", ["y", "X", f"{fit.lam * _ridge_factor(fit, MATLAB):.12g}", "0"]
+    strength, ratio = _written(fit, MATLAB)
+    arguments = ["X", "y", f"'Lambda', {strength}"]
+    if ratio != "1":
+        arguments.append(f"'Alpha', {ratio}")
+    arguments += [f"'{name.title()}', false" for name in _switched_off(fit, MATLAB)]
+    return "lasso", arguments + weights
+
+
+def _written(fit: Fit, tool: str) -> tuple[str, str]:
+    strength, ratio = _theirs(fit, tool, fit.lam)
+    return f"{strength:.12g}", f"{ratio:.12g}"
+
+
+def _switched_off(fit: Fit, tool: str) -> list[str]:
+    return [name for name, on in _switches(fit, tool).items() if not on]
 
 
 def _remarks(fit: Fit, tool: str) -> Iterator[str]:
@@ -215,53 +252,6 @@ def _remarks(fit: Fit, tool: str) -> Iterator[str]:
         yield f"It stops near the optimum; lower {effort} to agree closely."
 
 
-def _parsed(tool: str, text: str) -> tuple[str, list[str], dict[str, str]]:
-    """The function (or nothing), the unnamed arguments and the named ones, all as text."""
-    if len(text) > _LONGEST_CALL:
-        raise RegvizError(f"A call may have at most {_LONGEST_CALL:,} characters.")
-    function, text = "", " ".join(text.split()).removesuffix(";")
-    call = re.fullmatch(_CALL, text)
-    if call and call[1] != "c":
-        function, text = call.groups()
-        if function not in (known := _FUNCTIONS[tool]):
-            raise RegvizError(f"“{function}” cannot be translated. {suggest(function, known)}")
-    positional, named, parts = [], {}, iter(_split(text))
-    for part in parts:
-        name, equals, value = part.partition("=")
-        if not equals and re.fullmatch(r"""(['"])\w+\1""", part):
-            name, value = part[1:-1], next(parts, "")
-        elif not equals:
-            positional.append(part)
-            continue
-        name = name.strip().lower()
-        name = "lambda" if (tool, name) == (GLMNET, "s") else name
-        if name in named:
-            raise RegvizError(f"{name} is given twice.")
-        named[name] = value.strip()
-    return function, positional, named
-
-
-def _split(text: str) -> list[str]:
-    """At the commas that are outside brackets."""
-    parts, depth = [""], 0
-    for character in text:
-        depth += (character in "([{") - (character in ")]}")
-        if character == "," and not depth:
-            parts.append("")
-        else:
-            parts[-1] += character
-    return [part.strip() for part in parts if part.strip()]
-
-
-def _number(name: str, text: str | None, most: float) -> float:
-    if text is None:
-        raise RegvizError(f"Give {name} as one number, as in {name} = 0.1.")
-    if not (re.fullmatch(_NUMBER, text) and 0 <= float(text) <= most and float(text) < math.inf):
-        limits = "from 0 to 1" if most == 1 else "0 or more"
-        raise RegvizError(f"{name} must be one plain number, {limits}, not “{text}”.")
-    return float(text)
-
-
 def _check_others(fit: Fit, tool: str, function: str, named: dict[str, str], whole: bool) -> None:
     """Refuse whatever would make the tool's fit another than the one that is about to be shown."""
     problem, switches = fit.problem, _switches(fit, tool)
@@ -275,8 +265,11 @@ def _check_others(fit: Fit, tool: str, function: str, named: dict[str, str], who
     if function == "ridge" and not (all(switches.values()) and fit.sample.weights is None):
         raise RegvizError("MATLAB’s ridge is only for standardised fits without weights.")
     allowed = {*_HARMLESS, *switches}
-    allowed |= {"weights"} if fit.sample.weights is not None else set()
-    allowed |= {"penalty.factor"} if problem.free else set()
-    allowed |= {"family"} if named.get("family", "").strip("'\"") == "gaussian" else set()
+    if fit.sample.weights is not None:
+        allowed.add("weights")
+    if problem.free:
+        allowed.add("penalty.factor")
+    if named.get("family", "").strip("'\"") == "gaussian":
+        allowed.add("family")
     if others := sorted(named.keys() - allowed):
         raise RegvizError(f"“{others[0]}” has no counterpart in this fit. Leave it out.")

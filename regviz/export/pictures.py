@@ -1,42 +1,31 @@
 """Figures to PNG, SVG and PDF, with matplotlib. Text stays text, and is never read as markup."""
 
 import io
-import math
 import textwrap
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 import matplotlib.figure
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.backend_bases import RendererBase
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.transforms import Bbox
 
 from regviz.errors import RegvizError
 from regviz.export.fonts import families_for
-from regviz.export.marks import Pen
-from regviz.export.sheet import Sheet, format_of, framed
-from regviz.figures import pixels
-from regviz.figures.axes import shorten
-from regviz.figures.description import Figure, Image
+from regviz.export.plot import LETTER_WIDTH, SIDE_MARGINS, draw_plot
+from regviz.export.sheet import Sheet, format_of
+from regviz.figures.description import Figure
 from regviz.figures.theme import GREYSCALE, LIGHT, Theme
 from regviz.files import replacing
 from regviz.tasks import checkpoint
 
 # Matplotlib's settings are global.
 _one_at_a_time = threading.Lock()
-_CHARACTER = 0.56
-_MARGINS = (5.5, 6.5)
+_POINTS_PER_INCH = 72
 
 
 def save_picture(figures: Sequence[Figure], path: Path, sheet: Sheet) -> list[str]:
@@ -51,7 +40,9 @@ def render(figures: Sequence[Figure], form: str, sheet: Sheet) -> tuple[bytes, l
     sheet.check(len(figures))
     theme = GREYSCALE if sheet.greyscale else LIGHT
     size, (rows, columns) = sheet.inches(len(figures)), sheet.grid(len(figures))
-    cell = (72 * size[0] / columns / sheet.font_size, 72 * size[1] / rows / sheet.font_size)
+    # Each plot's share of the page, in heights of the type.
+    width, height = (_POINTS_PER_INCH * inches for inches in size)
+    cell = (width / columns / sheet.font_size, height / rows / sheet.font_size)
     if cell[0] < 12 or cell[1] < 9:
         raise RegvizError("The plots do not fit. Use a larger page, a smaller font or fewer plots.")
     families, notes = families_for(_all_text(figures, sheet))
@@ -68,7 +59,7 @@ def render(figures: Sequence[Figure], form: str, sheet: Sheet) -> tuple[bytes, l
             places.append(grid[first // columns, len(row) - 1 :])
             _draw_row(page, places, row, theme, sheet.font_size, cell)
         if sheet.caption:
-            text = textwrap.fill(sheet.caption, int(cell[0] * columns / _CHARACTER))
+            text = textwrap.fill(sheet.caption, int(cell[0] * columns / LETTER_WIDTH))
             page.supxlabel(text, x=0.012, ha="left", size=0.9 * sheet.font_size, color=theme.muted)
         stream = io.BytesIO()
         page.savefig(stream, format=form, dpi=sheet.dpi)
@@ -117,149 +108,12 @@ def _draw_row(
     checkpoint()
     cells = [(cell[0] * len(place.colspan), cell[1]) for place in places]
     plots = [page.add_subplot(place) for place in places]
-    lines = max(_draw(a, f, theme, size, c) for a, f, c in zip(plots, row, cells, strict=True))
+    lines = max(draw_plot(a, f, theme, size, c) for a, f, c in zip(plots, row, cells, strict=True))
     for axes, figure, (width, _) in zip(plots, row, cells, strict=True):
-        title = textwrap.fill(figure.title, int((width - _MARGINS[0]) / _CHARACTER / 1.25))
+        title = textwrap.fill(figure.title, int((width - SIDE_MARGINS) / LETTER_WIDTH / 1.25))
         axes.set_title(
             title, loc="left", weight="bold", size=1.1 * size, pad=size * (lines + 0.7), y=1
         )
-
-
-def _draw(
-    axes: Axes, figure: Figure, theme: Theme, size: float, cell: tuple[float, float]
-) -> float:
-    """Returns how many lines of type stand between the plot and its title."""
-    below = len(textwrap.wrap(figure.explanation, int(cell[0] / _CHARACTER))) + 3 * bool(
-        figure.formula
-    )
-    room = (cell[0] - _MARGINS[0], max(cell[1] - _MARGINS[1] - 1.2 * below, 3))
-    if figure.square:
-        figure = framed(figure, figure.box.squared(room[0] / room[1]))
-    letters, pen = int(room[0] / _CHARACTER), Pen(axes, figure.box, theme, size, room)
-    if figure.message or figure.table:
-        axes.set_axis_off()
-        axes.text(0.5, 0.5, textwrap.fill(figure.message, letters), ha="center", color=theme.muted)
-        _tabulate(figure, pen)
-    else:
-        _plot(figure, pen)
-    _foot(axes, figure, pen, letters)
-    return _head(axes, figure, pen, letters)
-
-
-def _tabulate(figure: Figure, pen: Pen) -> None:
-    if not figure.table:
-        return
-    total, lines = len(figure.table[0].values), max(int((pen.room[1] + 1) / 1.5), 3)
-    rows = range(total if total < lines else lines - 2)
-    columns = [[c.title, *(shorten(c.text(row), 44) for row in rows)] for c in figure.table]
-    widths = [max(map(len, texts)) + 2 for texts in columns]
-    size = pen.font_size * min(1, (pen.room[0] + 3) / (0.62 * sum(widths)))
-    columns[0] += [f"and {total - len(rows):,} more"] * (len(rows) < total)
-    for index, (entries, texts) in enumerate(zip(figure.table, columns, strict=True)):
-        x, align = (
-            sum(widths[: index + entries.numeric]) / sum(widths),
-            "right" if entries.numeric else "left",
-        )
-        for row, text in enumerate(texts):
-            pen.axes.annotate(
-                text,
-                (x, 1),
-                (0, -1.5 * size * (row + 0.7)),
-                xycoords="axes fraction",
-                textcoords="offset points",
-                ha=align,
-                va="center",
-                size=size,
-                weight="normal" if row else "bold",
-                in_layout=False,
-            )
-
-
-def _foot(axes: Axes, figure: Figure, pen: Pen, letters: int) -> None:
-    above: Artist = axes.xaxis if axes.axison else axes.patch
-    for text, is_math in (
-        (figure.formula, True),
-        (textwrap.fill(figure.explanation, letters), False),
-    ):
-        if text:
-            above = axes.annotate(
-                f"${text}$" if is_math else text,
-                (0, 0),
-                (0, -0.6 * pen.font_size),
-                xycoords=("axes fraction", partial(_bounds, above)),
-                textcoords="offset points",
-                va="top",
-                size=pen.font_size * (min(1.1, 2.6 * letters / len(text)) if is_math else 0.92),
-                parse_math=is_math,
-                annotation_clip=False,
-            )
-
-
-def _bounds(artist: Artist, renderer: RendererBase) -> Bbox:
-    return artist.get_tightbbox(renderer) or artist.get_window_extent(renderer)
-
-
-def _plot(figure: Figure, pen: Pen) -> None:
-    axes, room = pen.axes, pen.room
-    for order, mark in enumerate(figure.marks):
-        pen.draw(mark, order)
-    for axis, target, across in ((figure.x, axes.xaxis, True), (figure.y, axes.yaxis, False)):
-        marks, slanted = axis.ticks(axis.low, axis.high, room[not across], across)
-        slant: dict[str, Any] = (
-            {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-        )
-        target.set_ticks([tick.position for tick in marks], [tick.text for tick in marks], **slant)
-        target.set_label_text(textwrap.fill(axis.label, int((room[not across] + 1) / _CHARACTER)))
-        target.grid(axis.gridded)
-    axes.set(xlim=(figure.x.low, figure.x.high), ylim=(figure.y.low, figure.y.high))
-    if figure.square:
-        axes.set_aspect("equal")
-
-
-def _head(axes: Axes, figure: Figure, pen: Pen, letters: int) -> float:
-    """The remark and the legend, stacked above the plot where they hide nothing."""
-    size, lines = pen.font_size, 0.0
-    scales = [mark for mark in figure.marks if isinstance(mark, Image) and mark.key]
-    if entries := [mark for mark in figure.legend if mark not in scales]:
-        widths = sorted((len(mark.label) + 6 for mark in entries), reverse=True)
-        columns = max(sum(sum(widths[: k + 1]) <= letters / 0.9 for k in range(len(widths))), 1)
-        legend = axes.legend(
-            [pen.swatch(mark) for mark in entries],
-            [" "] * len(entries),
-            loc="lower left",
-            bbox_to_anchor=(0, 1),
-            ncols=columns,
-            frameon=False,
-            fontsize=0.9 * size,
-            borderpad=0,
-            borderaxespad=0.35,
-            columnspacing=1.1,
-            handlelength=1.5,
-            handletextpad=0.4,
-            labelspacing=0.25,
-        )
-        # Set afterwards, because a label that begins with an underscore would be dropped.
-        for text, mark in zip(legend.get_texts(), entries, strict=True):
-            text.set_text(mark.label)
-        lines += 1.2 * math.ceil(len(entries) / columns)
-    if remark := textwrap.wrap(figure.remark, int(letters / 0.9)):
-        axes.annotate(
-            "\n".join(remark),
-            (0, 1),
-            (0, size * (lines + 0.3)),
-            xycoords="axes fraction",
-            textcoords="offset points",
-            va="bottom",
-            size=0.9 * size,
-            color=pen.theme.muted,
-        )
-        lines += 1.15 * len(remark)
-    for scale in scales:
-        colours = LinearSegmentedColormap.from_list("", pixels.stops(scale, pen.theme))
-        bar = axes.figure.colorbar(ScalarMappable(cmap=colours), ax=axes, aspect=28, pad=0.02)
-        bar.set_ticks([0, 1], labels=scale.key)
-        bar.set_label(scale.label, size=0.9 * size, labelpad=-size)
-    return lines
 
 
 def _all_text(figures: Sequence[Figure], sheet: Sheet) -> str:

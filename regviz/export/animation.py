@@ -13,6 +13,7 @@ from regviz.analysis.settings import Settings
 from regviz.errors import RegvizError
 from regviz.export.layout import Layout
 from regviz.export.pictures import render
+from regviz.export.sheet import LEAST_DPI
 from regviz.features.bases import BASES
 from regviz.figures.scene import Scene
 from regviz.files import replacing
@@ -21,15 +22,15 @@ from regviz.tasks import checkpoint, share
 _LAMBDA_FRAMES = 41
 _WIDEST_PIXELS = 1100
 _SWEEP_MS = 7000
+_LONGEST_FRAME_MS = 600
 
 
 def save_sweep(
     scene: Scene, layout: Layout, what: Literal["penalty", "basis"], path: Path
 ) -> list[str]:
     steps = _steps(scene, what)
-    dpi = min(
-        layout.sheet.dpi, max(int(_WIDEST_PIXELS / layout.sheet.inches(len(layout.plots))[0]), 20)
-    )
+    width, _ = layout.sheet.inches(len(layout.plots))
+    dpi = min(layout.sheet.dpi, max(int(_WIDEST_PIXELS / width), LEAST_DPI))
     layout = replace(layout, captioned=True, sheet=replace(layout.sheet, dpi=dpi))
     frames: list[Image.Image] = []
     for index, settings in enumerate(steps):
@@ -43,7 +44,7 @@ def save_sweep(
                     method=Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE
                 )
             )
-    pause = min(_SWEEP_MS // len(frames), 600)
+    pause = min(_SWEEP_MS // len(frames), _LONGEST_FRAME_MS)
     with replacing(path) as stream:
         frames[0].save(
             stream, "GIF", save_all=True, append_images=frames[1:], duration=pause, loop=0

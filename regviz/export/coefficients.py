@@ -20,29 +20,9 @@ def coefficient_text(fit: Fit, form: str) -> str:
     rows = coefficient_rows(fit)
     if form == "csv":
         return csv_text(rows)
-    words = [title.endswith("term") for title in map(str, rows[0])]
-    if form == "markdown":
-        head, *body = (_written(row, markdown_text, str) for row in rows)
-        rule = [":--" if word else "--:" for word in words]
-        lines = [f"| {' | '.join(cells)} |" for cells in (head, rule, *body)]
-        return "\n".join([*lines, "", legend(fit), ""])
-    # The braces keep a leading [ or * from being read as part of the line break before it.
-    top, *rest = (
-        " & ".join(_written(row, lambda s: f"{{{latex_text(s)}}}", _mathematics)) + r" \\"
-        for row in rows
-    )
-    begin = rf"\begin{{tabular}}{{{''.join('l' if word else 'r' for word in words)}}}"
-    lines = [
-        f"% {legend(fit)}",
-        begin,
-        r"\hline",
-        top,
-        r"\hline",
-        *rest,
-        r"\hline",
-        r"\end{tabular}",
-    ]
-    return "\n".join([*lines, ""])
+    of_words = [str(title).endswith("term") for title in rows[0]]
+    write = _as_markdown if form == "markdown" else _as_latex
+    return "\n".join([*write(rows, of_words, legend(fit)), ""])
 
 
 def coefficient_rows(fit: Fit) -> list[Sequence[Cell]]:
@@ -64,7 +44,7 @@ def coefficient_rows(fit: Fit) -> list[Sequence[Cell]]:
             columns["penalised term"] = (None, *design.names)
         columns["as penalised"] = (None, *fit.scaled_coefficients.tolist())
     body = list(zip(*columns.values(), strict=True))
-    return [list(columns), *body[not fit.problem.intercept :]]
+    return [list(columns), *(body if fit.problem.intercept else body[1:])]
 
 
 def legend(fit: Fit) -> str:
@@ -86,6 +66,23 @@ def rounded(number: float | None) -> str:
     if number is None:
         return ""
     return "n/a" if math.isnan(number) else f"{number:.{DIGITS}g}"
+
+
+def _as_markdown(rows: list[Sequence[Cell]], of_words: list[bool], note: str) -> list[str]:
+    head, *body = (_written(row, markdown_text, str) for row in rows)
+    rule = [":--" if words else "--:" for words in of_words]
+    return [*(f"| {' | '.join(cells)} |" for cells in (head, rule, *body)), "", note]
+
+
+def _as_latex(rows: list[Sequence[Cell]], of_words: list[bool], note: str) -> list[str]:
+    def braced(text: str) -> str:
+        # Or else a leading [ or * would be read as part of the line break before it.
+        return "{" + latex_text(text) + "}"
+
+    head, *body = (" & ".join(_written(row, braced, _mathematics)) + r" \\" for row in rows)
+    alignment = "".join("l" if words else "r" for words in of_words)
+    begin, rule, end = r"\begin{tabular}{" + alignment + "}", r"\hline", r"\end{tabular}"
+    return [f"% {note}", begin, rule, head, rule, *body, rule, end]
 
 
 def _written(

@@ -159,16 +159,15 @@ def _term(style: Text, block: Block, index: int) -> Expression:
         case Formula():
             return style.formula(block, style.column)
         case Gaussians(span=span):
-            centre = span.low + span.length * (
-                index / (block.count - 1) if block.count > 1 else 0.5
-            )
+            place = index / (block.count - 1) if block.count > 1 else 0.5
+            centre = span.low + span.length * place
             x = style.column(span.name)
             return style.bell(style.shifted(x, centre, block.width * span.length))
         case Fourier():
-            turns = style.multiply(
-                style.number(2 * (index // 2 + 1)), style.pi(), style.column(block.input)
-            )
-            return style.call(("sin", "cos")[index % 2], style.shifted(turns, 0, block.period))
+            harmonic, wave = index // 2 + 1, "cos" if index % 2 else "sin"
+            x = style.column(block.input)
+            angle = style.multiply(style.number(2 * harmonic), style.pi(), x)
+            return style.call(wave, style.shifted(angle, 0, block.period))
     raise RegvizError("This basis has no written form. Export the predictions instead.")
 
 
@@ -187,19 +186,17 @@ def _pieces(style: Text, block: Splines, coefficients: Floats) -> Iterator[Summa
     unit = 1.0 if 1e-9 < span.length < 1e9 else span.length
     for k, start in enumerate(starts[:-1]):
         offset = style.shifted(x, knots[k], unit)
-        taylor = [
-            (
-                float(spline(start, order)) * (unit / span.length) ** order / math.factorial(order),
-                [style.whole_power(offset, order)] if order else [],
-            )
-            for order in range(block.degree + 1)
-        ]
+        taylor: list[Summand] = []
+        for order in range(block.degree + 1):
+            derivative = float(spline(start, order)) * (unit / span.length) ** order
+            factors = [style.whole_power(offset, order)] if order else []
+            taylor.append((derivative / math.factorial(order), factors))
         if not block.knots:
             yield from taylor
         elif any(coefficient for coefficient, _ in taylor):
-            here = style.within(
-                x, knots[k] if k else None, knots[k + 1] if k < block.knots else None
-            )
+            # The end pieces continue outside the knots.
+            low, high = knots[k] if k else None, knots[k + 1] if k < block.knots else None
+            here = style.within(x, low, high)
             yield 1.0, [here, Expression(style.space.join(style.summands(taylor)), Binding.SUM)]
 
 

@@ -30,9 +30,7 @@ class Layout:
         for name in self.plots:
             figure = framed(describe(name, scene), dict(scene.look.zooms).get(name))
             words = dict(self.wording).get(name, Wording())
-            x, y = (
-                replace(figure.x, label=words.x or figure.x.label),
-                replace(figure.y, label=words.y or figure.y.label),
-            )
+            x = replace(figure.x, label=words.x or figure.x.label)
+            y = replace(figure.y, label=words.y or figure.y.label)
             figures.append(replace(figure, title=words.title or figure.title, x=x, y=y))
-        return figures, replace(self.sheet, caption=caption(scene.fit) * self.captioned)
+        return figures, replace(self.sheet, caption=caption(scene.fit) if self.captioned else "")

@@ -30,6 +30,8 @@ _MARKERS = {"circle": "o", "ring": "o", "diamond": "D", "cross": "x", "dash": "_
 _MOST_VECTOR_POINTS = 3000
 # Viewers mishandle paths that run very far off the page.
 _FAR = 1000.0
+# The height of the type on the screen, beside which a mark's sizes are chosen.
+_SCREEN_FONT_PIXELS = 13
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,11 @@ class Pen:
 
     @property
     def unit(self) -> float:
-        return self.font_size / 13
+        return self.font_size / _SCREEN_FONT_PIXELS
 
     def draw(self, mark: Mark, order: int) -> None:
         axes, colour = self.axes, self.theme.inks[mark.ink]
+        # Marks keep their order, above the grid and below the axes and labels.
         common: dict[str, Any] = {"zorder": 2 + order / 1000, "alpha": mark.opacity}
         match mark:
             case Line() | Points():
@@ -56,11 +59,8 @@ class Pen:
                 style = self._style(mark) | common
                 axes.add_line(Line2D(mark.x, self._near(mark.y), rasterized=many, **style))
             case Bars():
-                low, high, width = (
-                    self._near(mark.low),
-                    self._near(mark.high),
-                    mark.width * self.unit,
-                )
+                low, high = self._near(mark.low), self._near(mark.high)
+                width = mark.width * self.unit
                 axes.vlines(mark.x, low, high, colors=colour, linewidth=width, **common)
             case Area():
                 axes.fill(mark.x, self._near(mark.y), color=colour, linewidth=0, **common)

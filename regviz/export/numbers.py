@@ -23,11 +23,10 @@ def figure_rows(figure: Figure) -> Iterator[Sequence[Cell]]:
     if not parts:
         raise RegvizError(f"“{figure.title}” has no numbers to export. {figure.message}".strip())
     across, up = figure.x.label or "x", figure.y.label or "y"
-    titles = {"series": "series", "mark": "mark", "panel": "panel", "point": "point"}
-    titles["piece"] = "piece"
-    titles |= {"x": across, "y": up, "top": f"{up} (upper end)", "value": "value", "shade": "shade"}
-    used = [key for key in titles if any(key in part for part in parts)]
-    yield [titles[key] for key in used]
+    order = ("series", "mark", "panel", "point", "piece", "x", "y", "top", "value")
+    titles = {"x": across, "y": up, "top": f"{up} (upper end)"}
+    used = [key for key in order if any(key in part for part in parts)]
+    yield [titles.get(key, key) for key in used]
     for part in parts:
         blank = [None] * len(part["series"])
         yield from zip(*(part.get(key, blank) for key in used), strict=True)

@@ -23,17 +23,21 @@ _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t", "\0": "\\u{fffd}
 _LEAST_SQUARES = "lm.fit({}, r, tol = 1e-13)$coefficients"
 
 
+def _escaped(character: str) -> str:
+    if character in _ESCAPES:
+        return _ESCAPES[character]
+    if " " <= character <= "~":
+        return character
+    code = ord(character)
+    return ("\\U" if code > 0xFFFF else "\\u") + f"{{{code:x}}}"
+
+
 class _R(Language):
     assigned, indent, times, over = "<-", "  ", " * ", " / "
 
     def string(self, text: str) -> str:
         """In ASCII, which R reads the same way in every locale."""
-        escaped = (
-            _ESCAPES.get(c)
-            or (c if " " <= c <= "~" else f"\\{'uU'[c > chr(0xFFFF)]}{{{ord(c):x}}}")
-            for c in text
-        )
-        return f'"{"".join(escaped)}"'
+        return '"' + "".join(map(_escaped, text)) + '"'
 
     def column(self, name: str) -> Expression:
         return Expression(f"data[[{self.string(name)}]]")
@@ -136,6 +140,7 @@ def _penalized(facts: Facts, to: _R) -> Iterator[str]:
         yield "# glmnet divides its ridge part by the spread of the target."
         yield "l2 <- lambda * (1 - mix) / nrow(Z) * sqrt(mean(r^2))"
         penalty = "alpha = l1 / (l1 + l2), lambda = l1 + l2"
+    # glmnet refuses a single column.
     terms = "Z" if facts.fit.problem.Z.shape[1] > 1 else "cbind(Z, 0)"
     plain = ("standardize = FALSE", "intercept = FALSE", "thresh = 1e-22", "maxit = 1e7")
     yield to.listed("path <- glmnet(", [terms, "r", penalty, *plain], ")")
@@ -156,12 +161,10 @@ def _fit(facts: Facts, to: _R) -> Iterator[str]:
     if facts.constant:
         yield "# Constant terms are given 0."
         yield to.positions("spread[", facts.constant, "] <- Inf")
-    yield (
-        "Z <- sqrt(w) * scale(X, centre, spread)"
-        if data.weights
-        else "Z <- scale(X, centre, spread)"
-    )
-    yield "r <- sqrt(w) * (y - level)" if data.weights else "r <- y - level"
+    if data.weights:
+        yield "Z <- sqrt(w) * scale(X, centre, spread)\nr <- sqrt(w) * (y - level)"
+    else:
+        yield "Z <- scale(X, centre, spread)\nr <- y - level"
     if facts.free:
         yield "# The unpenalised terms are projected out, and then fitted to what is left."
         yield to.positions("free <- ", facts.free)

@@ -91,7 +91,7 @@ def save_report(
 def _figure(figure: Figure) -> tuple[str, list[str]]:
     if figure.message:
         return "", [f"“{figure.title}” is left out. {figure.message}"]
-    notes = [f"“{figure.title}” was still being computed."] * bool(figure.awaiting)
+    notes = [f"“{figure.title}” was still being computed."] if figure.awaiting else []
     if figure.table:
         body = (
             _grid(list(figure_rows(figure))) + _remark(figure.remark) + _remark(figure.explanation)
@@ -120,10 +120,12 @@ def _settings(fit: Fit) -> Iterator[tuple[str, str]]:
     if fit.path.penalty.knob == "lam":
         yield "λ in full", f"{fit.lam!r}, in RSS + λ·pen(β)"
         yield "standardised", _setting(choice.standardize)
-    yield "unpenalised", ", ".join(choice.unpenalized) * (not fit.is_least_squares)
+    if not fit.is_least_squares:
+        yield "unpenalised", ", ".join(choice.unpenalized)
     yield "weights", data.weights or ""
     yield "split by", data.split or ""
-    yield "test fraction", f"{data.test_fraction:g}" * bool(data.test_fraction and not data.split)
+    if data.test_fraction and not data.split:
+        yield "test fraction", f"{data.test_fraction:g}"
     yield "folds", f"by {data.fold_column}" if data.fold_column else str(data.folds or "")
     yield "seed of splits and folds", str(data.split_seed)
 

@@ -1,10 +1,9 @@
 """The lines of a script that build the design, in whichever language."""
 
+import math
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
-from operator import mul
 
 import numpy as np
 
@@ -152,4 +151,4 @@ def _mapping(span: Span, intercept: bool) -> tuple[float, float]:
 
 
 def _at_zero(family: Family, term: Term) -> float:
-    return reduce(mul, (float(family.values(np.zeros(1), k)[k][0]) for _, k in term))
+    return math.prod(float(family.values(np.zeros(1), k)[k][0]) for _, k in term)

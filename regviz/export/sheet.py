@@ -9,6 +9,7 @@ from regviz.figures.description import Box, Figure
 
 FORMATS = (".png", ".svg", ".pdf")
 MM_PER_INCH = 25.4
+LEAST_DPI = 20
 
 _MOST_PIXELS = 150_000_000
 _CELL_MM = (135.0, 92.0)
@@ -42,7 +43,7 @@ class Sheet:
         for name, value, low, high in (
             ("width in mm", self.width_mm, 20, 3000),
             ("height in mm", self.height_mm, 20, 3000),
-            ("dpi", self.dpi, 20, 2400),
+            ("dpi", self.dpi, LEAST_DPI, 2400),
             ("font size", self.font_size, 3, 72),
             ("number of columns", self.columns, 1, 20),
         ):

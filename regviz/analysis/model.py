@@ -52,9 +52,10 @@ class Model:
     """`larger` is a model of the same rows whose terms include these, to save a pass over them."""
 
     def __init__(self, sample: Sample, features: Features, larger: "Model | None" = None) -> None:
-        self.sample, self.features, self._larger = sample, features, larger
+        self.sample, self.features = sample, features
         inputs = [sample.inputs[name] for name in features.inputs]
         self.design = build_design(features, inputs, formulas_of(features, sample.table))
+        self._larger = larger if larger and _same_stable_terms(self.design, larger.design) else None
         self.memo = Memo(48)
         terms = len(self.design.names) + 1
         rows = min(sample.train_count + sample.test_count, 4 * terms)
@@ -188,6 +189,11 @@ def formulas_of(features: Features, table: Table) -> list[Formula]:
 def used_columns(features: Features, table: Table) -> tuple[str, ...]:
     typed = [name for formula in formulas_of(features, table) for name in formula.inputs]
     return tuple(dict.fromkeys([*features.inputs, *typed]))
+
+
+def _same_stable_terms(smaller: Design, larger: Design) -> bool:
+    """A huge polynomial keeps its powers, where a smaller one has Chebyshev stand-ins for them."""
+    return smaller.to_stable is None or larger.to_stable is not None
 
 
 def _positions(design: Design, names: tuple[str, ...]) -> list[int]:

@@ -8,8 +8,10 @@ from sklearn.preprocessing import StandardScaler
 import regviz
 from regviz.analysis import curves
 from regviz.analysis.examples import example
+from regviz.analysis.settings import Data, Settings
 from regviz.analysis.studies import last
 from regviz.analysis.workspace import Workspace
+from regviz.data.frames import as_table
 
 rng = np.random.default_rng(0)
 x, fold = rng.uniform(2, 9, 48), np.arange(48) % 4
@@ -88,3 +90,18 @@ def test_a_sweep_matches_separate_fits(basis, field):
         cv = last(curves.path_validation(one.model, one.path, one.position).run())
         found = sweep.train[size], sweep.test[size], sweep.cv[size], sweep.aic[size]
         assert found == pytest.approx((one.train_mse, one.test_mse, cv.mean[0], one.criteria[0]))
+
+
+def test_a_sweep_down_from_a_huge_polynomial_gives_each_degree_its_own_errors():
+    source = np.random.default_rng(1)
+    columns = {f"x{j}": source.normal(size=20) for j in range(23)}
+    data = Data(as_table(columns | {"y": source.normal(size=20)}), "y", folds=4)
+    huge = Settings(data).changed(
+        inputs=tuple(columns), basis="poly", degree=3, penalty="ridge", lam=50.0, standardize=False
+    )
+    model = Workspace().model(huge)
+    assert model.design.to_stable is None
+    sweep = curves.basis_sweep(model.sample, huge.features, huge.penalization).run()
+    curve = next(curve for curve in sweep if np.isfinite(curve.train[2]))
+    alone = Workspace().fit(huge.changed(degree=2))
+    assert curve.train[2] == pytest.approx(alone.train_mse, rel=1e-10)

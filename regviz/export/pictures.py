@@ -18,7 +18,7 @@ from regviz.errors import RegvizError
 from regviz.export.fonts import families_for
 from regviz.export.plot import LETTER_WIDTH, SIDE_MARGINS, draw_plot
 from regviz.export.sheet import Sheet, format_of
-from regviz.figures.description import Figure
+from regviz.figures.description import Figure, Heading, Labels
 from regviz.figures.theme import GREYSCALE, LIGHT, Theme
 from regviz.files import replacing
 from regviz.tasks import checkpoint
@@ -117,10 +117,18 @@ def _draw_row(
 
 
 def _all_text(figures: Sequence[Figure], sheet: Sheet) -> str:
+    """Wherever the user's own words can stand, so that a font is found for each of them."""
     words = [sheet.caption]
     for figure in figures:
-        words += [figure.title, figure.remark, figure.x.label, figure.y.label]
-        words += [figure.explanation, *(c.text(0) for c in figure.table if len(c.values))]
-        words += [*figure.x.names, *figure.y.names, *(mark.label for mark in figure.marks)]
-        words += [text for mark in figure.marks for text in getattr(mark, "texts", ())]
+        words += [figure.title, figure.remark, figure.message, figure.explanation]
+        for axis in (figure.x, figure.y, *figure.x.facets):
+            words += [axis.label, *axis.names]
+        for column in figure.table:
+            words += [column.title, *(cell for cell in column.values if isinstance(cell, str))]
+        for mark in figure.marks:
+            words.append(mark.label)
+            if isinstance(mark, Labels):
+                words += mark.texts
+            elif isinstance(mark, Heading):
+                words += mark.lines
     return "".join(words)

@@ -10,6 +10,7 @@ from regviz.errors import RegvizError
 from regviz.export.layout import Layout
 from regviz.export.pictures import render
 from regviz.export.sheet import Sheet
+from regviz.figures.description import Entries, Figure, Heading
 from regviz.figures.scene import Look, Scene
 from regviz.figures.topics import TOPICS
 
@@ -46,3 +47,21 @@ def test_greyscale_has_no_colour():
 def test_an_impossible_page_is_refused(sheet):
     with pytest.raises(RegvizError):
         rendered(example("sine"), ("fit", "path"), "png", sheet)
+
+
+# Unassigned in Unicode, so that no installed font has it.
+NO_GLYPH = "\u0378"
+
+
+@pytest.mark.parametrize(
+    "figure",
+    [
+        Figure("Table", table=(Entries("term", ("(intercept)", NO_GLYPH)),)),
+        Figure("Facets", marks=(Heading(0.0, 1.0, (NO_GLYPH,), ink="fit"),)),
+        Figure("Nothing", message=f"“{NO_GLYPH}” is constant."),
+    ],
+)
+def test_a_character_that_no_font_has_is_noted_wherever_it_stands(figure):
+    _, notes = render([figure], "png", Sheet(dpi=30))
+    assert len(notes) == 1
+    assert NO_GLYPH in notes[0]

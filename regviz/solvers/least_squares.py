@@ -11,7 +11,14 @@ from regviz.solvers.decompositions import column_norms, svd
 from regviz.solvers.rounding import EPSILON
 from regviz.tasks import checkpoint
 
+# The shortest solution may be this many times longer than the plain one, in unit-length columns,
+_MOST_GROWTH = 1e6
+# and its fitted values may be off by this fraction of y, or twice as far as the plain one's.
+# Less shows in no plot, and is no reason to give up the solution that was promised.
+_MOST_MISS = 1e-5
 _MOST_STEPS = 12
+# A step this small beside y is near the end of what double-double arithmetic can resolve.
+_NEGLIGIBLE_STEP = EPSILON**1.75
 
 
 class LeastSquares:
@@ -31,7 +38,7 @@ class LeastSquares:
         kept = s > floor
         self.rank = int(kept.sum())
         self.U, self.s = U[:, kept], s[kept]
-        self._norms = np.where(used, norms, 1.0)
+        self._A, self._norms = A, np.where(used, norms, 1.0)
         self._Vt = np.zeros((self.rank, A.shape[1]))
         self._Vt[:, used] = Vt[kept]
         self.root = (self._Vt / self._norms).T / self.s
@@ -58,10 +65,18 @@ class LeastSquares:
         b = np.empty(len(G))
         b[order] = Q @ np.linalg.solve(R.T, wanted)
         beta = measure * b if measure.ndim == 1 else measure @ b
-        if not np.linalg.norm(beta * self._norms) <= 1e6 * np.linalg.norm(wanted):
+        if not np.linalg.norm(beta * self._norms) <= _MOST_GROWTH * np.linalg.norm(wanted):
             return None
-        # 3. Put back what the measure's own conditioning lost, so that the fit stays exact.
-        return np.asarray(beta + (wanted - directions @ beta) @ self._Vt / self._norms)
+        # 3. Put back what the measure's own conditioning lost.
+        beta = beta + (wanted - directions @ beta) @ self._Vt / self._norms
+        # 4. The directions beyond the rank are flat only to within rounding, so a long enough move
+        # along them changes the fitted values. Fitting comes before being short.
+        allowed = max(_MOST_MISS * float(np.linalg.norm(y)), 2 * self._miss(y, self.solve(y)))
+        return np.asarray(beta) if self._miss(y, beta) <= allowed else None
+
+    def _miss(self, y: Floats, beta: Floats) -> float:
+        """How far the fitted values are from the projection of y that they should equal."""
+        return float(np.linalg.norm(self._A @ beta - self.U @ (self.U.T @ y)))
 
 
 def refine(
@@ -89,7 +104,7 @@ def refine(
         if not gap < best_gap / 2:
             break
         best, best_residuals, best_gap = beta, residuals.high, gap
-        if gap <= EPSILON**1.75 * np.linalg.norm(y):
+        if gap <= _NEGLIGIBLE_STEP * np.linalg.norm(y):
             break
         beta = beta + (Doubles.of(root) * step).sum(axis=1)
     return best, best_residuals

@@ -91,6 +91,23 @@ def test_more_terms_than_rows_interpolates_with_the_least_norm(n, degree):
     assert any("minimum-norm" in note for note in fit.notes)
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_least_norm_is_given_up_where_it_would_spoil_the_fit(seed):
+    x, y = np.random.default_rng(seed).normal(size=(2, 30))
+    fit = regviz.fit({"x": x, "y": y}, "y", basis="poly", degree=40)
+    # The crowded inputs take huge coefficients to interpolate, which leaves few digits.
+    np.testing.assert_allclose(fit.predict({"x": x}), y, atol=0.01)
+    assert fit.optimal
+    assert any("well-conditioned basis" in note for note in fit.notes)
+
+
+def test_the_curve_of_a_numerically_singular_fit_has_the_reported_rss():
+    x, y = np.arange(1980.0, 2025), 100 + np.random.default_rng(0).normal(size=45)
+    fit = regviz.fit({"x": x, "y": y}, "y", basis="poly", degree=12, intercept=False)
+    assert fit.rank < 12
+    assert np.square(fit.predict({"x": x}) - y).sum() == pytest.approx(fit.rss, rel=1e-3)
+
+
 def test_unstandardised_ridge_keeps_columns_of_every_size():
     rng = np.random.default_rng(3)
     X = rng.normal(size=(30, 4)) * [1e14, 1, 1e-9, 1e5]

@@ -135,8 +135,8 @@ class Fit:
             stable = self.solution.stable[0]
             return check_optimality(problem.stable_terms, problem.target, stable, 0, 0).passed
         checks = []
-        b = self.scaled_coefficients[problem.penalized]
         if path.refits or not self.lam:
+            b = self.scaled_coefficients[problem.penalized]
             kept = b != 0
             checks.append(check_optimality(problem.Z[:, kept], problem.y, b[kept], 0, 0))
         if self.lam:

@@ -38,10 +38,10 @@ def triangular_factor(A: Floats) -> Floats:
 
 def column_norms(A: Floats) -> Floats:
     """Right even where the squares would overflow or underflow."""
-    with np.errstate(over="ignore"):
-        norms: Floats = np.sqrt(np.einsum("ij,ij->j", A, A))
-        extreme = ~((norms > 1e-140) & (norms < 1e140))
-        if extreme.any():
+    norms: Floats = np.sqrt(np.einsum("ij,ij->j", A, A))
+    extreme = ~((norms > 1e-140) & (norms < 1e140))
+    if extreme.any():
+        with np.errstate(over="ignore"):
             norms[extreme] = np.hypot.reduce(A[:, extreme], axis=0, initial=0.0)
     return norms
 

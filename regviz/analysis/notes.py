@@ -17,6 +17,8 @@ _RULES = {
     "aic": "AIC",
     "bic": "BIC",
 }
+# Rounding is worth a note from this share of the target's spread; the true blur can be far more.
+_BLURRED = 1e-5
 
 
 def fit_notes(fit: Fit) -> list[str]:
@@ -90,5 +92,15 @@ def _on_answer(fit: Fit) -> Iterator[str]:
         yield "This subset is the best found; the search has not proven it optimal."
     elif not fit.optimal:
         yield "The optimality check failed: rounding has limited this fit. Try fewer terms."
+    elif _is_blurred(fit):
+        yield (
+            "The terms cancel so nearly that rounding blurs the fitted values, and the errors may "
+            "be off even in their first digits. Use fewer terms, or a stronger penalty."
+        )
     if validation.has_closed_form(fit.model, fit.path) and fit.lam and fit.problem.standardize:
         yield "Leave-one-out is in closed form, which keeps the scaling of all the training rows."
+
+
+def _is_blurred(fit: Fit) -> bool:
+    spread = float(np.linalg.norm(fit.problem.target))
+    return fit.problem.rounding_in_fit(fit.solution.stable[0]) > _BLURRED * spread > 0

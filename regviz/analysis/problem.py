@@ -153,6 +153,10 @@ class Problem:
         with np.errstate(over="ignore", invalid="ignore"):
             return np.asarray((terms - self.centre[:-1]) @ stable.T + self.centre[-1])
 
+    def rounding_in_fit(self, stable: Floats) -> float:
+        """About how far rounding the terms alone can move the fitted values, as a norm."""
+        return EPSILON * float(np.abs(stable) @ self._stable_sizes)
+
     def squared_error(self, rows: Reduced, stable: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
             residuals = rows.residuals(stable, self.rows if self.intercept else None)

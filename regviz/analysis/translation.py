@@ -60,6 +60,8 @@ def from_tool(fit: Fit, tool: str, text: str) -> dict[str, Any]:
     mix = fit.settings.penalization.mix
     if function in _LEAST_SQUARES:
         return {"penalty": "none", "lam": None, "mix": mix}
+    if fit.problem.free and tool != GLMNET:
+        raise RegvizError(f"{tool} cannot exempt terms from the penalty. Exempt none here first.")
     if not whole:
         function = _function(fit, tool, with_ratio=ratio_name in named)
     positional = _unnamed_strength(tool, function, positional, whole)

@@ -74,6 +74,7 @@ class Pen:
                     interpolation="bilinear" if mark.smooth else "none",
                     **common,
                 )
+                self._write_cells(mark)
             case Rule():
                 across = axes.axvline if mark.upright else axes.axhline
                 across(mark.position, **self._style(mark) | common)
@@ -133,6 +134,20 @@ class Pen:
                 annotation_clip=False,
                 in_layout=False,
             )
+
+    def _write_cells(self, image: Image) -> None:
+        box, own, (rows, columns) = self.box, image.box, image.values.shape
+        width = self.room[0] * (own.right - own.left) / (box.right - box.left) / columns
+        height = self.room[1] * (own.top - own.bottom) / (box.top - box.bottom) / rows
+        style: dict[str, Any] = {
+            "ha": "center",
+            "va": "center",
+            "clip_on": True,
+            "in_layout": False,
+        }
+        # The colour bar takes its width out of the room.
+        for x, y, text, colour in pixels.cell_texts(image, self.theme, (0.85 * width, height)):
+            self.axes.text(x, y, text, color=colour, size=0.8 * self.font_size, zorder=4, **style)
 
     def _write(self, labels: Labels) -> None:
         box, (width, height) = self.box, self.room

@@ -5,7 +5,7 @@ Both renderers are linear and take their ticks from here, so the screen and the 
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -43,6 +43,8 @@ class Axis:
     """What stands at 1, 2, 3 and so on."""
     facets: "tuple[Axis, ...]" = ()
     """Axes set end to end, the k-th between k and k + 1."""
+    downward: bool = False
+    """Whether it counts from the top, as a matrix's rows do. Its plot coordinates are negative."""
     subject: Hashable = None
     """While this is unchanged, the axis holds still during a drag."""
 
@@ -50,7 +52,7 @@ class Axis:
         if self.scale == "asinh":
             return np.arcsinh(values / self.knee)
         if self.scale != "log":
-            return values
+            return -values if self.downward else values
         placed = np.log10(np.maximum(values, 1e-300))
         return placed if self.zero_at is None else np.where(values == 0, self.zero_at, placed)
 
@@ -62,7 +64,7 @@ class Axis:
             if self.scale == "asinh":
                 return np.sinh(positions) * self.knee
             if self.scale != "log":
-                return positions
+                return -positions if self.downward else positions
             values = np.asarray(10.0**positions)
         return values if self.zero_at is None else np.where(positions <= self.zero_at, 0.0, values)
 
@@ -84,6 +86,9 @@ class Axis:
         """For the range in view. `room` is the axis's length in heights of its type."""
         if not (high > low and math.isfinite(high - low)):
             return Ticks([])
+        if self.downward:
+            upward = replace(self, downward=False).ticks(-high, -low, room, across)
+            return Ticks([Tick(-at, text) for at, text in reversed(upward.marks)])
         if self.facets:
             return self._faceted(low, high, room, across)
         if self.names and (named := self._named(low, high, room, across)):

@@ -101,6 +101,8 @@ class Image(Mark):
     colours: Literal["ink", "ramp", "diverging"] = "ink"
     key: tuple[str, str] | None = None
     smooth: bool = False
+    written: bool = False
+    """Whether each cell shows its number, where there is room."""
     numbers: Floats = field(kw_only=True)
     """What the shades stand for, in the data's own units."""
 

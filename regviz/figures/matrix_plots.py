@@ -1,5 +1,7 @@
 """The design matrix and the correlations of its columns, as pictures."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from regviz.arrays import Floats
@@ -13,6 +15,7 @@ from regviz.figures.stems import require_terms
 from regviz.solvers.decompositions import column_norms
 
 _MOST = 400
+_MOST_WRITTEN = 20
 
 
 def design_figure(scene: Scene) -> Figure:
@@ -29,6 +32,7 @@ def design_figure(scene: Scene) -> Figure:
         n, p = fit.sample.train_count, len(fit.design.names)
         x = _terms(scene, A.shape[1])
         y = Axis(f"row, by {column.name}" if column else "row", 0.5, len(rows) + 0.5, "integer")
+        y = _from_the_top(y)
         cut = f"{len(rows):,} rows and {A.shape[1]:,} terms shown" if A.shape != (n, p) else ""
         return Figure(
             "Design matrix",
@@ -58,11 +62,12 @@ def correlation_figure(scene: Scene) -> Figure:
             f"the first {_MOST} terms" if len(fit.design.names) > _MOST else "",
             "" if problem.intercept else "not centred",
         ]
+        y, few = _from_the_top(x), len(correlations) <= _MOST_WRITTEN
         return Figure(
             "Correlations",
             x,
-            x,
-            (_image(correlations, x, x, "r"),),
+            y,
+            (replace(_image(correlations, x, y, "r"), written=few),),
             "; ".join(filter(None, remarks)),
             formula=rf"\mathrm{{max}}_{{j≠k}} |r_{{jk}}| = {number(float(largest), 5)}",
             explanation="Terms whose correlation is near ±1 can stand in for each other. Least "
@@ -83,8 +88,12 @@ def _terms(scene: Scene, count: int) -> Axis:
     )
 
 
+def _from_the_top(axis: Axis) -> Axis:
+    return replace(axis, low=-axis.high, high=-axis.low, downward=True)
+
+
 def _image(values: Floats, x: Axis, y: Axis, label: str) -> Image:
-    box = Box.of(x, y)
+    box, values = Box.of(x, y), values[::-1]
     return Image(
         (values + 1) / 2, box, "diverging", ("−1", "1"), numbers=values, ink="term", label=label
     )

@@ -1,5 +1,7 @@
 """Small pieces of drawing that both renderers must do alike."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,14 @@ from regviz.figures.theme import Theme
 
 DASHES = {"solid": (), "dashed": (4.5, 2.5), "dotted": (1.0, 2.0)}
 """In widths of the line."""
+_LUMA = np.array([0.299, 0.587, 0.114])
+
+
+class CellText(NamedTuple):
+    x: float
+    y: float
+    text: str
+    colour: str
 
 
 def stops(image: Image, theme: Theme) -> tuple[str, ...]:
@@ -27,6 +37,27 @@ def rgba(image: Image, theme: Theme) -> NDArray[np.uint8]:
     table[:-1, 3] = 255 * shades if image.colours == "ink" else 255
     index = np.nan_to_num(np.clip(image.values, 0, 1) * 255, nan=256)
     return np.ascontiguousarray(table[index.astype(np.intp)])
+
+
+def cell_texts(image: Image, theme: Theme, room: tuple[float, float]) -> list[CellText]:
+    """The numbers to write on an image, given the size of one cell in heights of the type."""
+    if not image.written or room[0] < 2.2 or room[1] < 1.1:
+        return []
+    (height, width), box = image.values.shape, image.box
+    light = rgba(image, theme)[..., :3] @ _LUMA > 140
+    return [
+        CellText(
+            box.left + (column + 0.5) * (box.right - box.left) / width,
+            box.bottom + (row + 0.5) * (box.top - box.bottom) / height,
+            _two_places(float(number)),
+            "#000000" if light[row, column] else "#ffffff",
+        )
+        for (row, column), number in np.ndenumerate(image.numbers)
+    ]
+
+
+def _two_places(number: float) -> str:
+    return f"{number:z.2f}".replace("-", "−")
 
 
 def uncrowded(boxes: list[tuple[float, float, float, float]]) -> list[int]:

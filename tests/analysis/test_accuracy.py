@@ -160,3 +160,18 @@ def test_certified_values_to_thirteen_digits(name, public_data, capsys):
 def test_unstandardised_ridge_passes_its_check_on_mildly_graded_columns(public_data):
     table = regviz.read_table(public_data / "classic" / "penguins.csv")
     assert regviz.fit(table, "bill_depth_mm", penalty="ridge", lam=1e-8, standardize=False).optimal
+
+
+def test_a_fit_whose_errors_are_blurred_by_rounding_says_so():
+    blurred = 0
+    for seed in range(40):
+        x, y = np.random.default_rng(seed).normal(size=(2, 30))
+        for degree in (5, 30, 40):
+            fit = regviz.fit({"x": x, "y": y}, "y", basis="legendre", degree=degree)
+            noted = any("rounding" in note for note in fit.notes)
+            gap = abs(np.linalg.norm(fit.predict({"x": x}) - y) - np.sqrt(fit.rss))
+            if gap > 1e-3 * np.linalg.norm(y):
+                blurred += 1
+                assert noted, (seed, degree)
+            assert not (noted and degree == 5)
+    assert blurred

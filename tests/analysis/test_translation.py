@@ -140,3 +140,8 @@ def test_what_would_be_another_fit_is_refused(tool, text, cause):
 def test_matlab_is_labelled_and_subsets_have_no_call():
     assert "documentation" in in_words_of("MATLAB", fitted()).remark
     assert [found.call for found in translations(fitted(penalty="subset", size=2))] == [""] * 3
+
+
+def test_a_tool_that_cannot_exempt_terms_is_not_taken_at_its_word():
+    with pytest.raises(RegvizError, match="cannot exempt"):
+        from_tool(fitted(penalty="lasso", lam=1.0, unpenalized=("a",)), "MATLAB", "0.5")

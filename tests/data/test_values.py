@@ -300,3 +300,12 @@ def test_suspicious_rows_are_pointed_out_and_kept(text, rows):
 )
 def test_ordinary_rows_raise_no_suspicion(text):
     assert read(Pasted(text)).notes == ()
+
+
+@pytest.mark.parametrize(
+    ("cells", "kept"),
+    [("9.999|1.5|9999|2.25", [9.999, 1.5, 2.25]), ("9,999|1,5|9999|2,25", [1.5, 9999, 2.25])],
+)
+def test_a_comma_in_a_missing_marker_means_what_it_does_in_the_file(cells, kept):
+    _, column = read_column(cells, missing=("9,999",))
+    assert [value for value in column.values if value == value] == kept

@@ -10,10 +10,12 @@ from regviz.analysis.defaults import opening_settings
 from regviz.analysis.examples import EXAMPLES, example
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
+from regviz.figures import pixels
 from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.description import Box, Image, Points
 from regviz.figures.scene import Look, Scene
 from regviz.figures.summary import summarize
+from regviz.figures.theme import LIGHT
 
 
 def scene_of(settings, **look):
@@ -114,3 +116,17 @@ def test_every_plot_draws_or_says_why_not(data, penalty, monkeypatch):
         for axis in (figure.x, figure.y):
             assert -np.inf < axis.low < axis.high < np.inf, name
             assert axis.ticks(axis.low, axis.high, 40, True).marks, name
+
+
+def test_the_correlation_matrix_reads_from_the_top_with_its_numbers_in_place():
+    scene = scene_of(example("sine").changed(degree=3))
+    figure = describe("correlation", scene)
+    t = 2 * scene.fit.sample.columns["x"].values[scene.fit.sample.training] - 1
+    expected = np.corrcoef([t, t**2, t**3])
+    names = {tick.position: tick.text for tick in figure.y.ticks(*figure.box[2:], 30, False).marks}
+    assert [names[at] for at in sorted(names, reverse=True)] == list(scene.fit.design.labels)
+    cells = pixels.cell_texts(figure.marks[0], LIGHT, (5, 5))
+    assert len(cells) == 9 and not pixels.cell_texts(figure.marks[0], LIGHT, (1, 1))
+    for x, y, text, _ in cells:
+        row, column = round(figure.y.values(np.array(y)).item()) - 1, round(x) - 1
+        assert float(text.replace("−", "-")) == pytest.approx(expected[row, column], abs=0.005)

@@ -59,7 +59,7 @@ class Interpreter:
 
     def numbers(self, name: str, values: Floats) -> Column:
         """A column that is numeric already. Takes ownership of `values`."""
-        self._markers.clear_numbers(values)
+        self._markers.clear_numbers(values, self.decimal)
         if np.isinf(values).any():
             raise RegvizError(
                 f"{self._locate(int(np.isinf(values).argmax()))} has an infinite value in "

@@ -1,6 +1,7 @@
 """Which cells stand for a missing value."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +12,7 @@ from regviz.data.reading.vocabulary import ORDINARY_MISSING, OTHER_MISSING
 
 # Among numbers only, and not while looking for the header, where x is a name.
 _AMONG_VALUES = rf"(?i)^(?:{OTHER_MISSING}|x|\([a-z]{{1,2}}\))$"
+_THOUSANDS = re.compile(r"[-−]?[1-9]\d{0,2}(,\d{3})+")
 
 
 class Markers:
@@ -19,9 +21,6 @@ class Markers:
     def __init__(self, added: Sequence[str]) -> None:
         self.added = tuple(marker.lower() for marker in added)
         self._words = ["", *ORDINARY_MISSING, *self.added]
-        self._numbers = [number for marker in added if (number := _number(marker)) is not None]
-        if any(map(math.isinf, self._numbers)):
-            self._numbers += [math.inf, -math.inf]
 
     def is_missing(self, cells: pl.Series) -> pl.Series:
         return cells.str.to_lowercase().is_in(self._words).fill_null(True)
@@ -33,10 +32,13 @@ class Markers:
         found = short.filter(self.is_missing(cells.gather(short)))
         return cells.clone().scatter(found, None) if len(found) else cells
 
-    def clear_numbers(self, values: Floats) -> None:
-        """Set numeric markers to NaN, in place."""
-        if self._numbers:
-            values[np.isin(values, self._numbers)] = np.nan
+    def clear_numbers(self, values: Floats, decimal: str | None) -> None:
+        """Set numeric markers to NaN, in place. `decimal` is the file's mark, if known."""
+        numbers = [n for marker in self.added if (n := _number(marker, decimal)) is not None]
+        if any(map(math.isinf, numbers)):
+            numbers += [math.inf, -math.inf]
+        if numbers:
+            values[np.isin(values, numbers)] = np.nan
 
 
 def is_other_marker(cells: pl.Series) -> pl.Series:
@@ -44,8 +46,9 @@ def is_other_marker(cells: pl.Series) -> pl.Series:
     return cells.str.contains(_AMONG_VALUES).fill_null(False)
 
 
-def _number(marker: str) -> float | None:
+def _number(marker: str, decimal: str | None) -> float | None:
+    grouped = decimal != "," and _THOUSANDS.fullmatch(marker)
     try:
-        return float(marker.replace("−", "-").replace(",", "."))
+        return float(marker.replace("−", "-").replace(",", "" if grouped else "."))
     except ValueError:
         return None

@@ -266,6 +266,13 @@ def _image(painter: QPainter, mark: Image, surface: Surface) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
         painter.drawImage(QRectF(left, top, right - left, bottom - top), image)
+    line = painter.fontMetrics().height()
+    cell = QRectF(0, 0, (right - left) / width, (bottom - top) / height)
+    room = cell.width() / line, cell.height() / line
+    for x, y, text, colour in pixels.cell_texts(mark, surface.theme, room):
+        cell.moveCenter(QPointF(surface.x(np.array([x]))[0], surface.y(np.array([y]))[0]))
+        painter.setPen(QColor(colour))
+        painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
 
 
 def _heading(painter: QPainter, mark: Heading, surface: Surface, colour: QColor) -> None:

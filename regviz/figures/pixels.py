@@ -1,5 +1,6 @@
 """Small pieces of drawing that both renderers must do alike."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -57,6 +58,9 @@ def cell_texts(image: Image, theme: Theme, room: tuple[float, float]) -> list[Ce
 
 
 def _two_places(number: float) -> str:
+    """And a third where two would make a near twin look like an exact one."""
+    if 0.995 <= abs(number) < 1 - 1e-12:
+        return f"{math.trunc(1000 * number) / 1000:.3f}".replace("-", "−")
     return f"{number:z.2f}".replace("-", "−")
 
 

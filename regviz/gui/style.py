@@ -10,6 +10,8 @@ _SHEET = """
 QWidget {{ color: {text}; selection-background-color: {accent}; selection-color: {paper}; }}
 QWidget:disabled {{ color: #8c95a1; }}
 QMainWindow, QDialog, QMenuBar, QScrollArea, QWidget#sidebar {{ background: {window}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+QFileDialog QToolButton {{ background: #dfe2e8; }}
 QMenuBar::item:selected {{ background: {line}; }}
 QMenu, QAbstractItemView, QPlainTextEdit, QTextBrowser {{
     background: {paper}; alternate-background-color: {stripe};

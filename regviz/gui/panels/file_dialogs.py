@@ -49,6 +49,7 @@ def _dialog(
 ) -> QFileDialog:
     dialog = QFileDialog(parent, title, preferences.get("folder", ""), kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.resize(820, 520)
 
     def chosen(name: str) -> None:
         preferences.set("folder", str(Path(name).parent))

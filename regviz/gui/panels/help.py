@@ -3,6 +3,7 @@
 from importlib.resources import files
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
 from regviz.analysis.examples import EXAMPLES
@@ -32,8 +33,17 @@ def show_help(parent: QWidget, title: str, markdown: str) -> None:
     text.setAccessibleName(title)
     text.document().setDocumentMargin(18)
     text.setMarkdown(markdown)
+    _space_headings(text.document())
     layout = QVBoxLayout(dialog)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.addWidget(text)
     dialog.resize(760, 600)
     dialog.show()
+
+
+def _space_headings(document: QTextDocument) -> None:
+    for block in map(document.findBlockByNumber, range(1, document.blockCount())):
+        if (spacing := block.blockFormat()).headingLevel():
+            spacing.setTopMargin(22)
+            spacing.setBottomMargin(8)
+            QTextCursor(block).setBlockFormat(spacing)

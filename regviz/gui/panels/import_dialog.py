@@ -127,6 +127,8 @@ class ImportDialog(QDialog):
         raw = "\n".join(f"{number:>3}  {line[:400]}" for number, line in lines)
         if raw != self.raw.toPlainText():
             self.raw.setPlainText(raw)
+            # Past a long preamble, to where the table starts.
+            self.raw.verticalScrollBar().setValue((preview.detected.header_row or 0) - 4)
         for field in self.choices:
             self._show_choice(field, preview)
         line = preview.detected.header_row

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -172,3 +174,13 @@ def test_a_drag_is_one_step_to_undo(user):
     user.menu("Redo")
     assert user.fit.settings == dragged
     user.assert_picture_is_current()
+
+
+def test_stand_ins_for_a_late_layer_do_not_pile_up(user):
+    canvas = user.canvas("error")
+    waiting = replace(canvas.figure, awaiting=("cv",))
+    counts = set()
+    for _ in range(3):
+        canvas.show_figure(replace(waiting), hold=True)
+        counts.add(len(canvas._marks.marks))
+    assert len(counts) == 1 and min(counts) > len(waiting.marks)

@@ -38,6 +38,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().__init__(parent, background=None)
         self.figure = Figure("")
         self.zoom: Box | None = None
+        self._late: list[Mark] = []
         self._bottom, self._left = TickAxis("bottom"), TickAxis("left")
         self._view = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self._view.disableAutoRange()
@@ -93,8 +94,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
                 axis = replace(axis, low=shown.low, high=shown.high, reach=shown.reach)
             if axis != shown:
                 item.axis = axis
-        late = [_faded(mark) for mark in self._marks.marks if mark.layer in figure.awaiting]
-        stale = self._marks.show_marks((*late, *figure.marks) if all(same) else figure.marks)
+        # A layer that is on its way is stood in for by the last one that did arrive.
+        arrived = [*self._late, *(mark for mark in old.marks if mark.layer not in old.awaiting)]
+        self._late = [_faded(m) for m in arrived if m.layer in figure.awaiting and all(same)]
+        stale = self._marks.show_marks((*self._late, *figure.marks))
         if before != self.axes or figure.square != old.square:
             self._apply_range()
         else:

@@ -18,6 +18,8 @@ class Caption(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.hide()
+        # It changes on every frame, and the card behind it is slow to paint.
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.theme, self.figure = LIGHT, Figure("")
         self._height, self._typesetter = 0, Typesetter(self.font())
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -47,6 +49,7 @@ class Caption(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
+            painter.fillRect(event.rect(), QColor(self.theme.paper))
             painter.setPen(QColor(self.theme.text))
             words = self.rect().adjusted(_MARGIN, self._formula_height, -_MARGIN, 0)
             if event.rect().bottom() >= words.top():

@@ -41,6 +41,14 @@ def opening_settings(table: Table) -> Settings:
     return Settings(data).changed(inputs=inputs, basis="poly" if curve else "linear")
 
 
+def guess_note(settings: Settings) -> str | None:
+    """For `opening_settings`, where another target would have been as likely."""
+    target = settings.data.target
+    if len(settings.features.inputs) < 2 or target.casefold() in _TARGET_NAMES:
+        return None
+    return f"Predicting “{target}” is only a first guess. Choose the target and inputs under Data."
+
+
 def _mostly_filled(column: Column) -> bool:
     return column.valid > column.missing
 

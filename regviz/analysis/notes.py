@@ -30,6 +30,7 @@ def fit_notes(fit: Fit) -> list[str]:
         *sample.memo(_on_rows, lambda: list(_on_rows(sample))),
         *_on_terms(fit),
         *_on_answer(fit),
+        *_on_validation(fit),
     ]
 
 
@@ -62,8 +63,6 @@ def _on_rows(sample: Sample) -> Iterator[str]:
         yield f"Errors are weighted by “{data.weights}”; standard errors take these as {meaning}."
     if data.split and not sample.test_count:
         yield f"Every row of “{data.split}” is marked for training, so there is no test error."
-    if isinstance(data.folds, int) and not data.fold_column and 1 < sample.fold_count < data.folds:
-        yield f"There are fewer rows than {data.folds} folds, so each row is a fold."
 
 
 def _on_terms(fit: Fit) -> Iterator[str]:
@@ -97,6 +96,12 @@ def _on_answer(fit: Fit) -> Iterator[str]:
             "The terms cancel so nearly that rounding blurs the fitted values, and the errors may "
             "be off even in their first digits. Use fewer terms, or a stronger penalty."
         )
+
+
+def _on_validation(fit: Fit) -> Iterator[str]:
+    sample, data = fit.sample, fit.sample.data
+    if isinstance(data.folds, int) and not data.fold_column and 1 < sample.fold_count < data.folds:
+        yield f"There are fewer rows than {data.folds} folds, so each row is a fold."
     if validation.has_closed_form(fit.model, fit.path) and fit.lam and fit.problem.standardize:
         yield "Leave-one-out is in closed form, which keeps the scaling of all the training rows."
 

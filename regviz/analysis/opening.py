@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from regviz.analysis.defaults import opening_settings
+from regviz.analysis.defaults import guess_note, opening_settings
 from regviz.analysis.exclusions import carried_over
 from regviz.analysis.model import used_columns
 from regviz.analysis.request import request
@@ -25,7 +25,10 @@ def settings_for(source: Provenance, options: dict[str, Any]) -> Opened:
     table = _read(source)
     if isinstance(source.origin, Path):
         source = replace(source, origin=source.origin.absolute())
-    return with_options(replace(opening_settings(table), provenance=source), options)
+    settings = replace(opening_settings(table), provenance=source)
+    if not options and (note := guess_note(settings)):
+        return Opened(settings, (note,))
+    return with_options(settings, options)
 
 
 def with_options(settings: Settings, options: dict[str, Any]) -> Opened:

@@ -175,7 +175,8 @@ def _on_intervals(fit: Fit) -> str:
     weight = " of weight 1" if fit.sample.weights is not None else ""
     return (
         f"The {LEVEL:.0%} intervals use t on {figure(fit.residual_df, 7)} degrees of freedom, and "
-        "assume that the model is right and its noise Gaussian. The confidence interval is for "
+        "assume that the model is right and its noise independent and Gaussian. The confidence "
+        "interval is for "
         f"the mean, the prediction interval for one new observation{weight}."
     )
 

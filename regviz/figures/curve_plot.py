@@ -3,13 +3,12 @@
 import numpy as np
 
 from regviz.analysis.fit import Fit
-from regviz.analysis.sample import EXCLUDED
 from regviz.arrays import Floats, Ints
 from regviz.data.table import Column
 from regviz.errors import NotApplicable
 from regviz.figures.description import Box, Figure, Line, Mark
 from regviz.figures.lines import needed
-from regviz.figures.scatter import LIVE_ROWS, Scatter, column_axis, row_points, shows_test_rows
+from regviz.figures.scatter import Scatter, column_axis, shows_test_rows
 from regviz.figures.scene import Scene
 
 _SAMPLES = 1601
@@ -62,7 +61,7 @@ class CurvePlot:
     def figure(self, title: str, under: list[Mark], over: list[Mark], remark: str = "") -> Figure:
         """The rows and the true curve, between the marks that go `under` and `over` them."""
         rows, sampled = self.scatter.marks(self.box)
-        marks = (*under, *rows, *self._excluded(), *self.truth(), *over)
+        marks = (*under, *rows, *self.scatter.excluded(), *self.truth(), *over)
         return Figure(title, self.x, self.y, marks, sampled or remark, rows_in=self.scatter.rows_in)
 
     def _place(self, rows: Ints) -> tuple[Floats, Floats]:
@@ -79,11 +78,3 @@ class CurvePlot:
             return [Line(self.grid[keep], y[keep], 1.3, "dashed", ink="truth", label="truth")]
 
         return sample.memo(("truth", self.box), draw)
-
-    def _excluded(self) -> list[Mark]:
-        sample = self.scene.fit.sample
-        rows = sample.data.excluded.rows[:LIVE_ROWS]
-        rows = rows[sample.roles[rows] == EXCLUDED]
-        if not len(rows):
-            return []
-        return [row_points(sample, rows, *self._place(rows), 7.0, 1.0, "excluded")]

@@ -44,7 +44,7 @@ def geometry_figure(scene: Scene) -> Figure:
     solution, centre = plane.solution, plane.centre
     region = plane.level_set()
     # Not set by the solution, so that with two terms the axes hold still at every λ.
-    reach = 0.7 * np.abs(centre).max()
+    reach = 0.8 * np.linalg.norm(centre, 1 if fit.path.l1_share else 2)
     corners = np.array([centre, [reach, reach], [-reach, -reach]])
     x, y = (
         Axis(f"β of {shorten(fit.design.labels[j])}", *padded(own.min(), own.max(), 0.16))

@@ -7,6 +7,7 @@ import numpy as np
 from regviz.analysis import learning
 from regviz.analysis.learning import DRAWS, Learning
 from regviz.arrays import Floats
+from regviz.features.bases import BASES
 from regviz.figures.axes import Axis, padded
 from regviz.figures.description import Dash, Figure, Line, Mark, Rule
 from regviz.figures.scene import Scene
@@ -41,12 +42,21 @@ def double_descent_figure(scene: Scene) -> Figure:
     own = fit.path.family.penalty == "ridge" and fit.lam
     strength = f"λ = {figure(fit.lam)}" if own else "its best λ"
     marks = (
-        Rule(found.rows - fit.problem.intercept, dash="dotted", ink="muted", label="interpolates"),
+        Rule(
+            found.rows - fit.problem.intercept,
+            width=1.6,
+            dash="dotted",
+            ink="muted",
+            label="interpolates",
+        ),
         _line(found, x, y, found.train, "train", "train"),
         _line(found, x, y, found.test, "test", "test, least squares", "dashed"),
         _line(found, x, y, found.ridge, "fit" if own else "other", f"test, ridge at {strength}"),
     )
-    return Figure(f"{title}, with n = {found.rows}", x, y, marks, _median_of(found))
+    remark = _median_of(found)
+    if BASES[fit.settings.features.basis].size is None:
+        remark = f"inputs in random order; {remark}"
+    return Figure(f"{title}, with n = {found.rows}", x, y, marks, remark)
 
 
 def _waiting(title: str, x: Axis) -> Figure:

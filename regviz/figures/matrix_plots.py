@@ -34,6 +34,8 @@ def design_figure(scene: Scene) -> Figure:
         y = Axis(f"row, by {column.name}" if column else "row", 0.5, len(rows) + 0.5, "integer")
         y = _from_the_top(y)
         cut = f"{len(rows):,} rows and {A.shape[1]:,} terms shown" if A.shape != (n, p) else ""
+        if fit.has_scaled_powers:
+            cut = "; ".join(filter(None, [cut, "powers of the input mapped to [−1, 1]"]))
         return Figure(
             "Design matrix",
             x,

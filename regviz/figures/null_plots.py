@@ -25,10 +25,13 @@ def walk(scene: Scene) -> tuple[Coefficients, Coefficients, Coefficients]:
             return None
         size = (np.linalg.norm(start.scaled) or 1.0) / np.linalg.norm(step.scaled)
         if only_input(fit):
-            # A full step should move the curve by about the height of the data.
+            # A full step should plainly move the part of the curve that is in view.
             plot = CurvePlot(replace(scene, zoom=None))
-            moved = np.median(np.abs((plot.terms(fit) - problem.centre[:-1]) @ step.stable[0]))
-            size = 0.25 * plot.height / moved if moved > 1e-12 else size
+            terms = plot.terms(fit)
+            moves = np.abs((terms - problem.centre[:-1]) @ step.stable[0])
+            seen = plot.box.contains(plot.grid, problem.predict(terms, start.stable[0]))
+            moved = np.median(moves[seen] if seen.any() else moves)
+            size = 0.15 * plot.height / moved if moved > 1e-12 else size
         return Coefficients(size * step.scaled, size * step.stable)
 
     if (step := problem.memo(walk, sized)) is None:
@@ -48,7 +51,7 @@ def null_curve_figure(scene: Scene) -> Figure:
     rss *= rss > 1e-16 * float(fit.problem.target @ fit.problem.target)
     return replace(
         plot.figure("Every one fits equally well", [], [shortest, walked], "least squares"),
-        formula=rf"Av = 0 \quad \mathrm{{RSS}}(β + {number(scene.look.walk)} v) = {number(rss, 4)}",
+        formula=rf"Av = 0 \quad \mathrm{{RSS}}(β {_step(scene)}) = {number(rss, 4)}",
         explanation="Adding a direction v that the design sends to zero changes no fitted value. "
         "Between the points the curve moves freely, and the data cannot say which is "
         "right.",
@@ -82,8 +85,12 @@ def null_coefficients_figure(scene: Scene) -> Figure:
         term_axis(fit, False),
         y,
         marks,
-        formula=rf"‖β + {number(scene.look.walk)} v‖ = {now} ≥ ‖β‖ = {least}",
+        formula=rf"‖β {_step(scene)}‖ = {now} ≥ ‖β‖ = {least}",
         explanation=f"With rank {fit.rank} for {len(positions)} terms, a whole space of "
         "coefficients fits the same. Its shortest member is the one reported, and "
         "the one that ridge approaches as λ falls to 0.",
     )
+
+
+def _step(scene: Scene) -> str:
+    return f"{'−' if scene.look.walk < 0 else '+'} {number(abs(scene.look.walk))} v"

@@ -1,6 +1,7 @@
 """The rows of the table on a plot: as points when few are in view, as a density when many."""
 
 from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -13,6 +14,7 @@ from regviz.analysis.studies import Study
 from regviz.arrays import Floats, Ints
 from regviz.data.seeded import stream
 from regviz.data.table import Column
+from regviz.errors import RegvizError
 from regviz.figures.axes import Axis, padded
 from regviz.figures.description import Box, Image, Mark, Points
 from regviz.figures.scene import Scene
@@ -57,6 +59,17 @@ class Scatter:
             self._points(shown) if self.moves else sample.memo(key, lambda: self._points(shown))
         )
         return [*stand_in, *self._selected()], f"{len(shown):,} of {self._total:,} rows for now"
+
+    def excluded(self) -> list[Mark]:
+        """Crosses for the rows that the user left out."""
+        sample = self.scene.fit.sample
+        rows = sample.data.excluded.rows[:LIVE_ROWS]
+        rows = rows[sample.roles[rows] == EXCLUDED]
+        # A row may have been left out just because a term is undefined on it.
+        with suppress(RegvizError):
+            if len(rows):
+                return [row_points(sample, rows, *self.place(rows), 7.0, 1.0, "excluded")]
+        return []
 
     def extent(self) -> Box:
         """Around all the rows, or for now around the sample of them."""

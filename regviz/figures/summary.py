@@ -28,9 +28,11 @@ def summarize(fit: Fit) -> Summary:
     if not fit.sample.train_count:
         return Summary("No points yet", (), "", True)
     aic, bic = fit.criteria
+    # What an exact fit leaves is only rounding, and its digits mean nothing.
+    exact = fit.is_least_squares and fit.r_squared == 1
     tested = [] if fit.test_mse is None else [Reading("test MSE", figure(fit.test_mse), "test")]
     readings = (
-        Reading("train MSE", figure(fit.train_mse), "train"),
+        Reading("train MSE", "≈ 0" if exact else figure(fit.train_mse), "train"),
         *tested,
         Reading("non-zero", f"{fit.nonzero:,} of {len(fit.design.names):,}", "fit"),
         Reading("rank", f"{fit.rank:,}"),
@@ -41,7 +43,9 @@ def summarize(fit: Fit) -> Summary:
     )
     value = figure(fit.train_mse * fit.model.train.weight + fit.penalty_cost, 4)
     verdict = "optimal" if fit.optimal else "not optimal" if fit.proven else "unproven"
-    return Summary(f"{objective(fit)} = {value}", readings, verdict, fit.optimal)
+    return Summary(
+        f"{objective(fit)} {'≈ 0' if exact else '= ' + value}", readings, verdict, fit.optimal
+    )
 
 
 def objective(fit: Fit) -> str:
@@ -86,4 +90,7 @@ def basis_name(fit: Fit) -> str:
 
 def caption(fit: Fit) -> str:
     rows = counted(fit.sample.train_count, "training row")
-    return f"{model_name(fit)}. {basis_name(fit)}. {rows} of {fit.sample.table.name}."
+    rows += f" of {fit.sample.table.name}"
+    if excluded := len(fit.sample.data.excluded):
+        rows += f", with {excluded:,} excluded"
+    return f"{model_name(fit)}. {basis_name(fit)}. {rows}."

@@ -1,4 +1,4 @@
-"""The order in which Tab visits the window: as it is read, not as it happened to be built."""
+"""Where the keyboard's focus goes next: in the order of reading, not of building."""
 
 from collections.abc import Iterator
 
@@ -18,8 +18,12 @@ def move_focus(whole: QWidget, forwards: bool) -> None:
     if not forwards:
         stops.reverse()
     following = stops.index(current) + 1 if current in stops else 0
-    reason = Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason
-    stops[following % len(stops)].setFocus(reason)
+    tab_to(stops[following % len(stops)])
+
+
+def tab_to(widget: QWidget) -> None:
+    widget.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+    widget.setFocus(Qt.FocusReason.TabFocusReason)
 
 
 def tab_stops(widget: QWidget | None) -> Iterator[QWidget]:

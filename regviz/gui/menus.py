@@ -164,6 +164,7 @@ class Menus(QObject):
             add(page, partial(window.pages.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
         add("&Next Topic", partial(window.pages.step_topic, 1), "Ctrl+PgDown")
         add("Pre&vious Topic", partial(window.pages.step_topic, -1), "Ctrl+PgUp")
+        add("&Go to the Plots or the Controls", window.switch_side, "F6")
         menu.addSeparator()
         self._changing(menu, "&Plots on This Page", self._list_plots)
         add("Reset &Zoom", lambda: window.document.set_look(zooms=()), "Ctrl+0")

@@ -51,16 +51,17 @@ QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
 
 QFrame#card {{ background: {paper}; border: 1px solid {line}; border-radius: 7px; }}
-QLabel#title {{ font-size: {large}pt; }}
-QScrollArea#controls QWidget, QWidget#readings {{ font-size: {medium}pt; }}
-QLabel#title, QLabel#heading {{ font-weight: 600; }}
+QScrollArea#controls QWidget, QFrame#lessons QWidget, QWidget#readings, QLabel#tip {{
+    font-size: {medium}pt;
+}}
+QLabel#heading {{ font-weight: 600; }}
 QWidget#muted {{ color: {muted}; }}
 QLabel#problem {{ color: {alarm}; background: {alarm_tint}; border-radius: 4px; padding: 5px; }}
 QLabel#tip, QToolTip {{
     color: {paper}; background: {text}; border: none; border-radius: 4px; padding: 4px 7px;
 }}
 QFrame#rule {{ background: {line}; max-height: 1px; min-height: 1px; }}
-QScrollArea#lesson, QLabel#lesson {{ background: {tint}; font-size: {medium}pt; }}
+QScrollArea#lesson, QLabel#lesson {{ background: {tint}; }}
 QFrame#ring {{ background: transparent; border: 2px solid {focus}; border-radius: 9px; }}
 QFrame#notice, QFrame#lessons {{ background: {tint}; border-radius: 6px; }}
 QFrame#alarm {{ background: {alarm_tint}; border-radius: 6px; }}
@@ -98,7 +99,6 @@ QToolButton::menu-indicator {{ image: none; }}
 QToolButton#unfold:checked {{ background: transparent; color: {muted}; }}
 QToolButton#segment {{ color: {text}; padding: 3px 0; }}
 QToolButton#segment:checked {{ background: {accent}; border-color: {accent}; color: {paper}; }}
-QToolButton#segment:checked:focus {{ border-color: {text}; }}
 
 QSlider {{ min-height: 20px; }}
 QSlider::groove:horizontal {{ height: 4px; background: {edge}; border-radius: 2px; }}
@@ -156,7 +156,6 @@ def apply(window: QWidget, theme: Theme, scale: float) -> None:
     # Controls grow less than the plots do, or they would leave the plots no room.
     gently = scale**0.5
     sizes = {
-        "large": scale * size,
         "medium": gently * size,
         "sidebar": round(gently * width("n" * 38)),
         "lesson": round(gently * width("n" * 28)),

@@ -23,7 +23,8 @@ from regviz.gui.controllers.table import TableController
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.trays import TRAYS, with_tray
 from regviz.gui.engine.engine import Engine
-from regviz.gui.focus import move_focus
+from regviz.gui.focus import move_focus, tab_stops, tab_to
+from regviz.gui.focus_ring import FocusRing
 from regviz.gui.menus import Menus
 from regviz.gui.pages import Pages
 from regviz.gui.panels.board import Board
@@ -34,6 +35,7 @@ from regviz.gui.panels.strip import Strip
 from regviz.gui.panels.table_page import TablePage
 from regviz.gui.preferences import Preferences
 from regviz.gui.properties import configured
+from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.plot import PlotView
 
 
@@ -43,6 +45,7 @@ class Window(QMainWindow):
         configured(self, acceptDrops=True)
         self.preferences = preferences
         self.appearance = Appearance(self, preferences)
+        self.focus_ring = FocusRing(self)
         self.engine = Engine(self)
         self.document = document = Document(self.engine, settings, self)
         self.errands = Latest(self.engine, self.report)
@@ -98,10 +101,18 @@ class Window(QMainWindow):
         self._page_changed()
 
     def set_projector(self, on: bool) -> None:
-        """Large type leaves room for two plots; the View menu chooses others."""
+        """Large type leaves room for two plots."""
         self.appearance.set_projector(on)
         board = self.pages.board
+        if on and len(board.shown) > 2:
+            self.notices.mention("Two plots are shown. View ▸ Plots on This Page chooses others.")
         self.pages.arrange(board.shown[:2] if on else board.names)
+
+    def switch_side(self) -> None:
+        """Move the focus from the controls to the first plot, or back."""
+        on_plots = self.pages.isAncestorOf(self.focusWidget() or self)
+        stops = list(tab_stops(self.sidebar if on_plots else self.pages.board))
+        tab_to(next((stop for stop in stops if isinstance(stop, Canvas)), stops[0]))
 
     def report(self, error: Exception, fields: Collection[str] = ()) -> None:
         """A refusal appears beside its cause. Anything else is a fault, for the exception hook."""
@@ -169,6 +180,6 @@ class Window(QMainWindow):
     def _dress(self) -> None:
         theme = self.appearance.theme
         self.plots.set_style(theme, self.appearance.scale)
-        self.strip.readings.theme = theme
+        self.strip.readings.theme = self.focus_ring.theme = theme
         if self.table is not None:
             self.table.set_theme(theme)

@@ -8,13 +8,14 @@ import pytest
 from regviz.analysis import bias_variance, learning, resampling
 from regviz.analysis.defaults import opening_settings
 from regviz.analysis.examples import EXAMPLES, example
+from regviz.analysis.settings import RowSet
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.figures import pixels
 from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.description import Box, Image, Points
 from regviz.figures.scene import Look, Scene
-from regviz.figures.summary import summarize
+from regviz.figures.summary import caption, summarize
 from regviz.figures.theme import LIGHT
 
 
@@ -130,3 +131,22 @@ def test_the_correlation_matrix_reads_from_the_top_with_its_numbers_in_place():
     for x, y, text, _ in cells:
         row, column = round(figure.y.values(np.array(y)).item()) - 1, round(x) - 1
         assert float(text.replace("−", "-")) == pytest.approx(expected[row, column], abs=0.005)
+
+
+def test_an_excluded_row_is_crossed_out_with_several_inputs_too():
+    scene = scene_of(example("sparse-recovery").changed(excluded=RowSet(np.array([3]))))
+    cross = marked(describe("fit", scene), "excluded")
+    assert (cross.rows.tolist(), cross.x[0]) == ([3], scene.fit.sample.target.values[3])
+    assert "1 excluded" in caption(scene.fit)
+
+
+def test_a_walk_in_the_null_space_plainly_moves_the_curve_in_view():
+    for seed in (17, 35):
+        settings = example("sine").changed(n=6, seed=seed, penalty="none")
+        figure = describe("null-curve", scene_of(settings, walk=-1.0))
+        start, walked = marked(figure, "minimum norm"), marked(figure, "after the walk")
+        moves = np.abs(np.interp(start.x, walked.x, walked.y) - start.y)
+        assert moves[figure.box.contains(start.x, start.y)].max() > 0.1 * (
+            figure.y.high - figure.y.low
+        )
+        assert "+ −" not in figure.formula

@@ -151,3 +151,10 @@ def test_a_file_may_arrive_in_the_middle_of_a_drag(user, csv):
     user.settle()
     assert user.fit.sample.table.name == "curve.csv"
     user.assert_picture_is_current()
+
+
+def test_a_guessed_target_is_called_a_guess_until_it_is_chosen(user, csv):
+    user.open(csv)
+    assert "“height” is only a first guess" in user.notice("opened").text
+    user.choose("target", "time")
+    assert "opened" not in user.window.notices.shown

@@ -184,3 +184,25 @@ def test_stand_ins_for_a_late_layer_do_not_pile_up(user):
         canvas.show_figure(replace(waiting), hold=True)
         counts.add(len(canvas._marks.marks))
     assert len(counts) == 1 and min(counts) > len(waiting.marks)
+
+
+def test_a_curve_leaves_no_pixel_behind_at_the_edge(launch):
+    user = launch(example("sine").changed(penalty="none", degree=1))
+    canvas = user.canvas("fit")
+    for degree in (2, 1):
+        user.enter("degree", degree)
+        canvas.viewport().repaint()
+    image, area = canvas.grab().toImage(), canvas.plot_area
+    beyond = {
+        image.pixelColor(area.right() + 1, y).name() for y in range(area.top(), area.bottom())
+    }
+    assert len(beyond) == 1
+
+
+def test_moving_a_point_does_not_move_the_controls(user):
+    degree, canvas, points = user.control("degree"), user.canvas("fit"), user.mark("fit", "data")
+    before, start = degree.mapTo(user.window, QPoint()), canvas.pixel_of(points.x[0], points.y[0])
+    user.drag(canvas.viewport(), [start, start + QPoint(0, -20)])
+    assert user.settings.data.moved and degree.mapTo(user.window, QPoint()) == before
+    user.click(user.window.sidebar.data.untouch)
+    assert not user.settings.data.moved

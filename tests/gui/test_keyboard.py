@@ -163,3 +163,20 @@ def test_no_page_flashes_a_window_of_its_own_and_takes_the_focus(user, qapp):
         user.show(topic)
     qapp.removeEventFilter(watch)
     assert not shown
+
+
+def test_the_ring_stays_on_its_point_when_a_notice_resizes_the_plot(user):
+    canvas = on_plot(user, "fit")
+    press(user, Key.Key_PageDown, times=2)
+    name, height = canvas.accessibleDescription().split("\n")[0], canvas.height()
+    user.window.notices.tell("test", "Four\nlines\nof\nnews")
+    user.until(lambda: canvas.height() < height)
+    press(user, Key.Key_Space)
+    assert [f"Row {row + 1}" for row in user.document.look.selection.rows] == [name]
+
+
+def test_f6_goes_between_the_controls_and_the_plots_and_a_ring_follows(user):
+    for wanted in (user.canvas("fit"), user.control("source")):
+        user.menu("Go to the Plots or the Controls")
+        ring = user.window.focus_ring.ring
+        assert wanted.hasFocus() and ring.isVisible() and ring.parent() is wanted

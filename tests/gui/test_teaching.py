@@ -78,3 +78,11 @@ def test_every_page_fits_a_small_screen(user):
     for topic in TOPICS:
         user.show(topic)
         assert user.window.width() == 1280, topic
+
+
+def test_a_narrow_page_keeps_its_sliders_and_its_plots_usable(user):
+    user.menu("Projector Mode")
+    user.menu("Ridge")
+    user.show("descent")
+    user.until(lambda: user.window.findChild(DescentBar).step.groove.width() > 60, seconds=10)
+    assert min(view.canvas.plot_area.width() for view in user.window.pages.views) > 100

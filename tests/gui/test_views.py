@@ -61,7 +61,14 @@ def test_clicking_a_residual_finds_its_row(user):
     canvas, points = user.canvas("qq"), user.mark("qq", "data")
     user.click(canvas.viewport(), canvas.pixel_of(points.x[-1], points.y[-1]))
     assert user.document.look.selection.rows.tolist() == [points.rows[-1]]
-    assert user.mark("residuals", "selected").y[0] == user.mark("residuals", "data").y.max()
+    canvas, ring, data = (
+        user.canvas("residuals"),
+        user.mark("residuals", "selected"),
+        user.mark("residuals", "data"),
+    )
+    top = data.y.argmax()
+    assert data.rows[top] == points.rows[-1]
+    assert canvas.pixel_of(ring.x[0], ring.y[0]) == canvas.pixel_of(data.x[top], data.y[top])
 
 
 def test_holding_another_input_shifts_the_profile(launch):

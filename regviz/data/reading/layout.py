@@ -89,9 +89,11 @@ def _note_preamble(sample: Sample, start: int, notes: Notes) -> None:
     above = [record for record in sample.records if record.line < start and not record.blank]
     if above:
         lines = range(above[0].line, above[-1].line + above[-1].lines)
+        # A ruled line would say nothing about what was skipped.
+        worded = next((r for r in above if any(map(str.isalnum, r.shown))), above[0])
         notes.add(
             f"Skipped {numbered(sample.place, lines)} above the table, "
-            f"starting {quote(above[0].shown)}."
+            f"{'starting' if worded is above[0] else 'such as'} {quote(worded.shown)}."
         )
 
 

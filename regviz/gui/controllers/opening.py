@@ -1,6 +1,6 @@
 """Getting data in: files, pasted cells and examples; the import preview; reloading."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -42,6 +42,7 @@ class Opening(QObject):
         self._watcher.fileChanged.connect(lambda: self._settled.start())
         self._settled.timeout.connect(self.reload)
         document.arrived.connect(self._announce)
+        document.edited.connect(self._move_on)
 
     def ask(self) -> None:
         ask_to_open(self._window, self._preferences, "Open", TABLES_AND_PROJECTS, self.open_path)
@@ -141,6 +142,10 @@ class Opening(QObject):
         )
         self._watch()
 
+    def _move_on(self, fields: Collection[str]) -> None:
+        if "target" in fields or "inputs" in fields:
+            self._notices.withdraw("opened")
+
     def _announce(self) -> None:
         """Say what was assumed about a table, once it is the one on the screen."""
         frame = self._document.frame
@@ -154,9 +159,10 @@ class Opening(QObject):
             self._notices.withdraw("suspected")
             if suspicions and not frame.fit.sample.data.excluded:
                 text = " ".join(suspicion.note for suspicion in suspicions)
-                self._notices.tell(
-                    "suspected", text, {"Exclude those rows": self._exclude_suspects}
-                )
+                actions = {"Exclude those rows": self._exclude_suspects}
+                if frame.fit.settings.provenance:
+                    actions["Set markers…"] = self.review
+                self._notices.tell("suspected", text, actions)
         if table is self._announced:
             return
         self._announced = table

@@ -5,8 +5,6 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QApplication
 
 from regviz.analysis.penalties import PENALTIES
 from regviz.figures.catalog import PLOTS
@@ -74,7 +72,7 @@ class Plots(QObject):
             tool.changed.connect(partial(self._choose, option))
             view.add_tool(tool)
             self._tools[view].append((option, tool))
-        self._dress(view)
+        view.set_style(self._theme, self._scale)
         return view
 
     def set_visible(self, views: list[PlotView]) -> None:
@@ -90,7 +88,7 @@ class Plots(QObject):
     def set_style(self, theme: Theme, scale: float) -> None:
         self._theme, self._scale = theme, scale
         for view in self._tools:
-            self._dress(view)
+            view.set_style(self._theme, self._scale)
 
     def set_dimmed(self, dimmed: bool) -> None:
         self._dimmed = dimmed
@@ -108,11 +106,6 @@ class Plots(QObject):
         if name in self._unbuilt:
             self._unbuilt.remove(name)
         return PlotView(name, PLOTS[name].title)
-
-    def _dress(self, view: PlotView) -> None:
-        font = QFont(QApplication.font())
-        font.setPointSizeF(font.pointSizeF() * 0.95 * self._scale)
-        view.set_style(self._theme, font, self._scale)
 
     def _show_frame(self) -> None:
         document, frame = self._document, self._document.frame

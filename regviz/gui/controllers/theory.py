@@ -2,8 +2,8 @@
 
 import math
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QHideEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
 from regviz.analysis.bayes import lambda_for, prior_width
@@ -20,26 +20,35 @@ class _Bar(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(4, 0, 0, 0)
-        self._row.setSpacing(8)
+        self._whole, self._buttons, self._sliders = QHBoxLayout(self), QHBoxLayout(), QHBoxLayout()
+        self._whole.setContentsMargins(4, 0, 0, 0)
+        self._whole.setSpacing(8)
+        self._whole.addLayout(self._buttons)
+        self._whole.setAlignment(self._buttons, Qt.AlignmentFlag.AlignLeft)
+        self._whole.addLayout(self._sliders, 1)
         self._labels: dict[Slider, QLabel] = {}
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         document.arrived.connect(self._refresh)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On two lines, where one would leave the sliders no track."""
+        wanted = self._buttons.sizeHint().width() + self._sliders.sizeHint().width()
+        ways = QHBoxLayout.Direction
+        self._whole.setDirection(ways.LeftToRight if wanted < self.width() else ways.TopToBottom)
 
     def _slider(self, name: str, scale: Scale, tip: str) -> Slider:
         slider = Slider(name, scale)
         slider.setToolTip(f"<p>{tip}</p>")
         slider.dragging.connect(self._document.set_dragging)
         self._labels[slider] = plain_label(name)
-        self._row.addWidget(self._labels[slider])
-        self._row.addWidget(slider, 1)
+        self._sliders.addWidget(self._labels[slider])
+        self._sliders.addWidget(slider, 1)
         return slider
 
     def _button(self, text: str, tip: str) -> QPushButton:
         button = QPushButton(text)
         button.setToolTip(f"<p>{tip}</p>")
-        self._row.addWidget(button)
+        self._buttons.addWidget(button)
         return button
 
     def _refresh(self) -> None:
@@ -119,7 +128,7 @@ class DescentBar(_Bar):
         self.method = Choice()
         self.method.setAccessibleName("Method")
         self.method.setMinimumContentsLength(16)
-        self._row.addWidget(self.method)
+        self._buttons.addWidget(self.method)
         self.play = self._button("Play", "Run the iterations from here.")
         self.play.setCheckable(True)
         self.play.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 26)
@@ -138,7 +147,7 @@ class DescentBar(_Bar):
         self.once.clicked.connect(lambda: self._go_to(document.look.iteration + 1))
         self.iteration.changed.connect(self._go_to)
         self.method.changed.connect(lambda method: document.set_look(method=method))
-        self.step.changed.connect(lambda step: document.set_look(step=min(max(step, 1e-6), 100.0)))
+        self.step.changed.connect(self._resize_step)
 
     def show_frame(self, frame: Frame) -> None:
         look, methods = frame.request.look, methods_for(frame.fit)
@@ -154,6 +163,12 @@ class DescentBar(_Bar):
 
     def _go_to(self, iteration: int) -> None:
         self._document.set_look(iteration=min(max(iteration, 0), STEPS))
+
+    def _resize_step(self, step: float) -> None:
+        """A run that is playing starts again: a step size shows its effect in the first steps."""
+        self._document.set_look(step=min(max(step, 1e-6), 100.0))
+        if self.play.isChecked():
+            self._go_to(0)
 
     def _play(self, playing: bool) -> None:
         self.play.setText("Pause" if playing else "Play")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSpinBox, QToolButton, QWidget
 
 from regviz.analysis.examples import EXAMPLES
 from regviz.analysis.settings import Settings
@@ -66,14 +66,11 @@ class DataSection(Section):
             "Rows with a missing value in a column that is used are left out.",
             bind=False,
         )
-        undo = add(
-            "untouch",
-            "",
-            QPushButton("Clear points placed by hand"),
-            "Put moved points back, and remove added ones.",
-            bind=False,
-        )
-        undo.clicked.connect(lambda: self.edited.emit({"moved": (), "added": ()}))
+        # In the heading, so that its coming does not push the other controls down.
+        self.untouch = configured(QToolButton(self), text="Reset points", visible=False)
+        self.untouch.setToolTip("<p>Put moved points back, and remove added ones.</p>")
+        self.untouch.clicked.connect(lambda: self.edited.emit({"moved": (), "added": ()}))
+        self.head.insertWidget(2, self.untouch)
         held = add(
             "split",
             "hold out",
@@ -118,8 +115,7 @@ class DataSection(Section):
                 self.controls["rows"].setText(_row_counts(frame))
         for field in fields:
             self.controls[field].show_value(settings.value(field))
-        if data.moved or data.added:
-            others.append("untouch")
+        self.untouch.setVisible(bool(data.moved or data.added))
         self.show_only([*fields, *others])
 
     def _show_generator(self, source: Generator) -> list[str]:

@@ -78,6 +78,7 @@ class ExportDialog(QDialog):
         for name, box in self.numbers.items():
             box.setRange(0, 3000)
             box.setDecimals({"dpi": 0, "columns": 0, "font size": 1}.get(name, 2))
+            box.setSuffix({"dpi": " dpi", "font size": " pt"}.get(name, ""))
             box.setKeyboardTracking(False)
             box.setAccessibleName(name)
             box.setSpecialValueText("automatic" if name in ("width", "height", "columns") else "")
@@ -137,12 +138,11 @@ class ExportDialog(QDialog):
         numbers, form = self.numbers, QFormLayout()
         form.addRow("Preset", self.preset)
         form.addRow("Size", beside(numbers["width"], numbers["height"], self.unit))
-        form.addRow("Dpi, font pt", beside(numbers["dpi"], numbers["font size"]))
+        form.addRow("Detail, type", beside(numbers["dpi"], numbers["font size"]))
         form.addRow("Columns", beside(numbers["columns"], self.greyscale))
         form.addRow("Plots", self.plots)
-        for label, line in zip(
-            ("Its title", "Its x label", "Its y label"), self.words.values(), strict=True
-        ):
+        form.addRow("", plain_label("The words on the highlighted plot:", "muted"))
+        for label, line in zip(("Title", "x label", "y label"), self.words.values(), strict=True):
             line.setAccessibleName(label)
             form.addRow(label, line)
         form.addRow(self.caption)

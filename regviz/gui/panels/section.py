@@ -41,11 +41,12 @@ class Section(QWidget):
         self._labels: dict[str, QLabel] = {}
         self._folded: set[str] = set()
         self._applicable: set[str] | None = None
-        head = QHBoxLayout()
+        self.head = head = QHBoxLayout()
         head.addWidget(plain_label(title, "heading"))
         head.addWidget(self.aside, 1)
         head.addWidget(self.unfold)
         head.setSpacing(8)
+        head.addStrut(self.unfold.sizeHint().height())
         self._form = QFormLayout()
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)

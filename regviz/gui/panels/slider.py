@@ -176,10 +176,11 @@ class Slider(QWidget):
     def _briefly(self) -> str:
         """With fewer digits where that keeps them all in sight."""
         for digits in (5, 4, 3) if self.scale.step else (3,):
-            text = re.sub(r"e\+?(-?)0?", r"e\1", f"{self.value:.{digits}g}")
+            rounded = float(f"{self.value:.{digits}g}")
+            text = re.sub(r"e\+?(-?)0?", r"e\1", f"{rounded:g}")
             if len(text) <= _FIELD_CHARACTERS:
                 break
-        return text
+        return text.replace("inf", "∞")
 
     def _fit_range(self) -> None:
         scale = self.scale

@@ -102,6 +102,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self._apply_range()
         else:
             self.viewport().update(self._in_pixels(stale))
+            self.ring.follow()
 
     def set_zoom(self, box: Box | None) -> None:
         if box != self.zoom:
@@ -190,7 +191,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         event.setAccepted(self.ring.take(event))
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+        if event.reason() == Qt.FocusReason.TabFocusReason:
             self.ring.appear()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
@@ -229,6 +230,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._left.fit_size()
         self._bottom.fit_size()
         self.viewport().update()
+        self.ring.follow()
 
     def _hand_over(self) -> None:
         """The view box pans and zooms. Telling it the range on every frame would cost 2 ms."""

@@ -1,5 +1,6 @@
 """A ring that the keyboard steers over a plot, to do whatever the mouse can."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -34,7 +35,8 @@ class KeyCursor(QFrame):
     def __init__(self, canvas: "Canvas", pointer: Pointer) -> None:
         super().__init__(canvas)
         self._canvas, self._pointer = canvas, pointer
-        self._at: QPoint | None = None
+        # In plot coordinates, so that it stays on its point when the plot is resized.
+        self._place = (math.nan, math.nan)
         self._hopped_to = 0
         self.setObjectName("ring")
         self.setFixedSize(_SIZE, _SIZE)
@@ -43,8 +45,16 @@ class KeyCursor(QFrame):
 
     @property
     def at(self) -> QPoint:
-        area = self._canvas.plot_area
-        return self._at if self._at is not None and area.contains(self._at) else area.center()
+        canvas = self._canvas
+        in_view = canvas.box.contains(*np.array([self._place]).T).item()
+        return canvas.pixel_of(*self._place) if in_view else canvas.plot_area.center()
+
+    def follow(self) -> None:
+        """The picture has changed, and perhaps what is under the ring."""
+        if not self.isHidden():
+            self.appear()
+            if not self._pointer.gesture:
+                self._pointer.hover(self.at)
 
     def appear(self) -> None:
         self.move(self.at - self.rect().center())
@@ -80,12 +90,16 @@ class KeyCursor(QFrame):
 
     def _go_to(self, at: QPoint) -> None:
         """A zoomed plot pans when the ring pushes against its edge."""
-        canvas = self._canvas
-        if canvas.plot_area.contains(at):
-            self._at = at
-        elif canvas.zoom is not None:
-            dx, dy = np.subtract(canvas.place_of(at), canvas.place_of(self.at))
+        canvas, place = self._canvas, self._canvas.place_of(at)
+        if not canvas.plot_area.contains(at):
+            if canvas.zoom is None:
+                return
+            dx, dy = np.subtract(place, canvas.place_of(self.at))
             canvas.zoom_to(Box(*np.add(canvas.box, (dx, dx, dy, dy)).tolist()))
+        self._settle_on(place)
+
+    def _settle_on(self, place: tuple[float, float]) -> None:
+        canvas, self._place = self._canvas, place
         if self._pointer.gesture:
             self._pointer.drag(self.at)
         else:
@@ -107,7 +121,7 @@ class KeyCursor(QFrame):
         else:
             index = int(points[:, 0].searchsorted(canvas.place_of(self.at)[0])) - (direction < 0)
         self._hopped_to = index % len(points)
-        self._go_to(canvas.pixel_of(*points[self._hopped_to]))
+        self._settle_on(tuple(points[self._hopped_to]))
 
     def _zoom(self, factor: float) -> None:
         centre = np.repeat(self._canvas.place_of(self.at), 2)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLine, QPointF, QRectF
+from PySide6.QtCore import QLine, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from regviz.figures.description import Box, Mark, Points, Rule
@@ -55,6 +55,8 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         surface, ratio = self.surface(), painter.device().devicePixelRatioF()
         state = (surface, ratio, self._bottom.axis, self._left.axis)
         steady = self.marks[: self._steady]
+        # The view box lets a pixel more through, which no later frame would paint over.
+        painter.setClipRect(self._rect, Qt.ClipOperation.IntersectClip)
         if state != self._drawn_in:
             # While the axes are changing, a cached picture would never be used twice.
             self._drawn_in, self._cache, steady = state, None, ()

@@ -1,8 +1,9 @@
 """One plot as a card: its title and tools, its legend, and the canvas or the reason for none."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFont
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFont, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -15,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from regviz.figures.description import Figure
-from regviz.figures.theme import Theme
+from regviz.figures.theme import LIGHT, Theme
 from regviz.gui.properties import configured
 from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.caption import Caption
@@ -23,6 +24,15 @@ from regviz.gui.views.grids import Field, Grid
 from regviz.gui.views.legend import Legend
 
 _PLAIN = Qt.TextFormat.PlainText
+# The least that holds a plot at its ordinary size.
+_ROOMY = QSize(260, 250)
+
+
+class _Title(QLabel):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class PlotView(QFrame):
@@ -33,10 +43,12 @@ class PlotView(QFrame):
         super().__init__(parent)
         self.name = name
         self._shown: object = None
+        self._dressed: object = None
+        self._theme, self._wanted_scale = LIGHT, 1.0
         self.setObjectName("card")
         self.canvas, self.legend = Canvas(), Legend()
         self.canvas.setAccessibleName(f"{title} plot")
-        self.title = configured(QLabel(title, textFormat=_PLAIN), objectName="title")
+        self.title = _Title(title, textFormat=_PLAIN)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.message = configured(
             QLabel(textFormat=_PLAIN, wordWrap=True, margin=24), objectName="muted"
@@ -79,13 +91,13 @@ class PlotView(QFrame):
     def add_tool(self, widget: QWidget) -> None:
         self._tools.insertWidget(self._tools.count() - 1, widget)
 
-    def set_style(self, theme: Theme, font: QFont, scale: float) -> None:
-        self.legend.set_style(theme, font)
-        # Sentences as large as the axes' type would leave a projected plot no room.
-        prose = QFont(font)
-        prose.setPointSizeF(font.pointSizeF() / scale**0.5)
-        self.caption.set_style(theme, prose)
-        self.canvas.set_style(theme, font, scale)
+    def set_style(self, theme: Theme, scale: float) -> None:
+        """`scale` enlarges type and marks, as far as the card has room for."""
+        self._theme, self._wanted_scale = theme, scale
+        self._dress()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._dress()
 
     def show_figure(self, figure: Figure, hold: bool) -> None:
         if (figure, hold) == self._shown:
@@ -112,6 +124,18 @@ class PlotView(QFrame):
         ):
             self.menu.popup(event.globalPos())
 
+    def _dress(self) -> None:
+        room = min(self.width() / _ROOMY.width(), self.height() / _ROOMY.height())
+        theme, scale = self._theme, min(self._wanted_scale, max(round(room, 1), 1))
+        if (theme, scale) == self._dressed:
+            return
+        self._dressed = theme, scale
+        self.title.setFont(_type(scale, QFont.Weight.DemiBold))
+        self.legend.set_style(theme, _type(0.95 * scale))
+        self.canvas.set_style(theme, _type(0.95 * scale), scale)
+        # Sentences as large as the axes' type would leave a projected plot no room.
+        self.caption.set_style(theme, _type(0.95 * scale**0.5))
+
     def _tabulate(self, figure: Figure) -> Grid:
         if self.grid is None:
             self.grid = Grid(figure.title)
@@ -121,3 +145,10 @@ class PlotView(QFrame):
         self.grid.cells.show(fields, len(figure.table[0].values))
         self.grid.widen_columns()
         return self.grid
+
+
+def _type(scale: float, weight: QFont.Weight = QFont.Weight.Normal) -> QFont:
+    font = QFont(QApplication.font())
+    font.setPointSizeF(scale * font.pointSizeF())
+    font.setWeight(weight)
+    return font

@@ -13,17 +13,11 @@ from PySide6.QtWidgets import (
 )
 
 
-def move_focus(whole: QWidget, forwards: bool) -> None:
+def next_stop(whole: QWidget, forwards: bool) -> QWidget:
     stops, current = list(tab_stops(whole)), QApplication.focusWidget()
     if not forwards:
         stops.reverse()
-    following = stops.index(current) + 1 if current in stops else 0
-    tab_to(stops[following % len(stops)])
-
-
-def tab_to(widget: QWidget) -> None:
-    widget.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-    widget.setFocus(Qt.FocusReason.TabFocusReason)
+    return stops[(stops.index(current) + 1) % len(stops) if current in stops else 0]
 
 
 def tab_stops(widget: QWidget | None) -> Iterator[QWidget]:

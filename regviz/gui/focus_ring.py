@@ -18,19 +18,25 @@ class FocusRing(QObject):
         super().__init__(window)
         self._window, self.theme = window, LIGHT
         self.ring: _Ring | None = None
+        self._by_keyboard = False
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow)
+
+    def tab_to(self, widget: QWidget) -> None:
+        self._by_keyboard = True
+        widget.setFocus(Qt.FocusReason.TabFocusReason)
 
     def _follow(self, _: QWidget | None, widget: QWidget | None) -> None:
         if self.ring is not None and isValid(self.ring):
             self.ring.hide()
             self.ring.deleteLater()
         self.ring = None
-        if widget is None or isinstance(widget, QMenu | QMenuBar) or QApplication.mouseButtons():
+        if widget is None or isinstance(widget, QMenu | QMenuBar):
             return
         tabbed = widget.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-        if tabbed and self._owns(widget):
+        self._by_keyboard = (self._by_keyboard or tabbed) and not QApplication.mouseButtons()
+        if self._by_keyboard and self._owns(widget):
             self.ring = _Ring(widget, self.theme)
 
     def _owns(self, widget: QObject | None) -> bool:

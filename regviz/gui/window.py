@@ -23,7 +23,7 @@ from regviz.gui.controllers.table import TableController
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.trays import TRAYS, with_tray
 from regviz.gui.engine.engine import Engine
-from regviz.gui.focus import move_focus, tab_stops, tab_to
+from regviz.gui.focus import next_stop, tab_stops
 from regviz.gui.focus_ring import FocusRing
 from regviz.gui.menus import Menus
 from regviz.gui.pages import Pages
@@ -112,7 +112,7 @@ class Window(QMainWindow):
         """Move the focus from the controls to the first plot, or back."""
         on_plots = self.pages.isAncestorOf(self.focusWidget() or self)
         stops = list(tab_stops(self.sidebar if on_plots else self.pages.board))
-        tab_to(next((stop for stop in stops if isinstance(stop, Canvas)), stops[0]))
+        self.focus_ring.tab_to(next((stop for stop in stops if isinstance(stop, Canvas)), stops[0]))
 
     def report(self, error: Exception, fields: Collection[str] = ()) -> None:
         """A refusal appears beside its cause. Anything else is a fault, for the exception hook."""
@@ -125,7 +125,7 @@ class Window(QMainWindow):
             self.notices.tell("problem", message, alarm=True)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        move_focus(self.splitter, forwards)
+        self.focus_ring.tab_to(next_stop(self.splitter, forwards))
         return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -68,7 +68,7 @@ class PredictDialog(QDialog):
         self.answer, self.details = plain_label(name="heading", wrap=True), plain_label(wrap=True)
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.details.setMinimumHeight(7 * self.fontMetrics().height())
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, parent=self)
         self.from_file = buttons.addButton("For a File…", QDialogButtonBox.ButtonRole.ActionRole)
         column = QVBoxLayout(self)
         column.addWidget(scroller, 1)

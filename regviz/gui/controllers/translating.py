@@ -24,7 +24,10 @@ class TranslatorDialog(QDialog):
         self.remarks = {tool: plain_label(name="muted", wrap=True) for tool in TOOLS}
         self.problem = plain_label(name="problem", wrap=True)
         self.problem.hide()
-        buttons, column = QDialogButtonBox(QDialogButtonBox.StandardButton.Close), QVBoxLayout(self)
+        buttons, column = (
+            QDialogButtonBox(QDialogButtonBox.StandardButton.Close, parent=self),
+            QVBoxLayout(self),
+        )
         buttons.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
         column.addWidget(
             plain_label(

@@ -151,7 +151,7 @@ class ExportDialog(QDialog):
         left = QWidget()
         left.setLayout(form)
         left.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 50))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, parent=self)
         self.save = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.ActionRole)
         self.save.setDefault(True)
         buttons.rejected.connect(self.reject)

@@ -102,7 +102,7 @@ class ImportDialog(QDialog):
             column_layout.addWidget(widget)
             halves.addWidget(half)
         halves.setSizes([4200, 5800])
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, parent=self)
         self.read = buttons.addButton("Read it this way", QDialogButtonBox.ButtonRole.AcceptRole)
         self.read.setDefault(True)
         layout = QVBoxLayout(self)

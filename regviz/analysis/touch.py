@@ -9,10 +9,13 @@ from regviz.analysis.sample import training_codes
 from regviz.analysis.settings import Cells, Data, row_set
 from regviz.arrays import Ints
 from regviz.data.table import Column, Table
+from regviz.errors import RegvizError
 
 
 def touched(table: Table, data: Data) -> Table:
     """An added point is a training row of weight 1, with its other cells missing."""
+    if any(not 0 <= row < table.rows for row, _ in data.moved):
+        raise RegvizError(f"A point that was moved by hand is not among the rows of {table.name}.")
     changes = [*data.moved, *enumerate(data.added, table.rows)]
     named = {name for _, cells in changes for name, _ in cells}
 

@@ -51,6 +51,8 @@ def render(figures: Sequence[Figure], form: str, sheet: Sheet) -> tuple[bytes, l
         page = mpl.figure.Figure(
             size, sheet.dpi, layout=ConstrainedLayoutEngine(h_pad=pad, w_pad=pad)
         )
+        # Called whenever a part of the page changes, which laying it out does all the time.
+        page.stale_callback = lambda *_: checkpoint()
         grid = page.add_gridspec(rows, columns)
         for first in range(0, len(figures), columns):
             row = figures[first : first + columns]

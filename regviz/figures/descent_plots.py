@@ -49,6 +49,8 @@ _DIVERGES = (
     "valley by more than the last, so the iterates diverge."
 )
 _LAYER = "errors"
+# Any closer than this to the optimum, the distance would measure only rounding.
+_DECADES = 12
 
 
 class _State:
@@ -73,11 +75,11 @@ def descent_figure(scene: Scene) -> Figure:
     numbers = ""
     if run := state.run:
         start = math.log10(run.distances[0] or run.distances.max() or 1.0)
-        heights = np.clip(y.place(run.distances), start - 17, start + 80)
+        heights = np.clip(y.place(run.distances), start - _DECADES, start + 80)
         low, high = min(heights.min(), start - 1), min(max(heights.max(), start), start + 8)
         y = replace(y, low=low - 0.06 * (high - low), high=high + 0.08 * (high - low))
         # A method that is done in a few steps gets an axis to match.
-        busy = int(np.argmax(np.abs(heights - start) > 13)) or STEPS
+        busy = int(np.argmax(np.abs(heights - start) > _DECADES - 0.1)) or STEPS
         end = next(
             end for end in (20, 50, 100, 200, 500, STEPS) if end >= min(max(busy, state.k), STEPS)
         )

@@ -30,7 +30,7 @@ class Tuning(QObject):
         # The cycle collector crashes if it frees a Qt object on a worker, so it runs from a timer.
         gc.disable()
         # A worker that wants the GIL back should not make a frame wait five milliseconds.
-        sys.setswitchinterval(0.0005)
+        sys.setswitchinterval(0.0002)
         # Small factorisations are slower on several threads, whose spinning starves the window.
         limits = threadpool_limits(1, "blas")
         _every(250, self, self.collect)

@@ -73,6 +73,7 @@ def run(actions, seed, folder):
         except AssertionError:
             stale += 1
             traceback.print_exc(limit=-1)
+            print(user.settings, user.document.look, file=sys.stderr)
         memory.append(psutil.Process().memory_info().rss / 1e6)
         longest = np.flatnonzero(heartbeat.counts)[-1]
         print(done, f"{memory[-1]:.0f} MB, {longest} ms", file=sys.stderr, flush=True)

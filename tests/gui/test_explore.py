@@ -206,3 +206,12 @@ def test_moving_a_point_does_not_move_the_controls(user):
     assert user.settings.data.moved and degree.mapTo(user.window, QPoint()) == before
     user.click(user.window.sidebar.data.untouch)
     assert not user.settings.data.moved
+
+
+def test_a_point_of_an_old_picture_cannot_be_moved_into_new_data(user):
+    blank = example("blank")
+    user.document.open(blank)
+    user.window.selection.move_point(7, 0.5, 0.5)
+    user.settle()
+    user.window.selection.move_point(7, 0.5, 0.5)
+    assert (user.settings.data.moved, user.settings.data.added) == ((), ())

@@ -5,6 +5,7 @@ from enum import Enum
 
 from regviz.data.reading.moments import LOOKS_LIKE_MOMENT
 from regviz.data.reading.vocabulary import CURRENCY, ORDINARY_MISSING, OTHER_MISSING, is_unit
+from regviz.tasks import checkpoint
 
 
 class Cell(Enum):
@@ -30,6 +31,8 @@ _LONGEST_VALUE = 64
 
 
 def classify(text: str) -> Cell:
+    # Every guess about a file's layout comes through here.
+    checkpoint()
     if not text:
         return Cell.EMPTY
     if len(text) > _LONGEST_VALUE:

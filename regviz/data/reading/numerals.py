@@ -14,6 +14,7 @@ from regviz.arrays import Floats, Mask
 from regviz.data.reading.affixes import apply_affixes
 from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.vocabulary import CURRENCY
+from regviz.tasks import checkpoint
 
 # 1.234 and 1,234: a thousand and more, or a little over one.
 _AMBIGUOUS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
@@ -215,4 +216,5 @@ def _parse(cells: pl.Series) -> Floats:
 
 
 def _matches(cells: pl.Series, pattern: str) -> Mask:
+    checkpoint()
     return cells.str.contains(pattern).fill_null(False).to_numpy()

@@ -66,7 +66,8 @@ class Selection:
         )
 
     def move_point(self, row: int, x: float, y: float) -> None:
-        if cells := self._cells(x, y):
+        # The row may have gone since it was taken hold of, as by an undo.
+        if (cells := self._cells(x, y)) and row < self._total():
             self._document.edit(
                 **touch.moving(self._document.settings.data, self._total(), row, cells)
             )
@@ -80,9 +81,15 @@ class Selection:
 
     def _cells(self, x: float, y: float) -> Cells:
         frame = self._document.frame
-        if frame is None or (column := only_input(frame.fit)) is None:
+        if frame is None or not self._shows_the_data or (column := only_input(frame.fit)) is None:
             return ()
         return (column.name, x), (frame.fit.sample.target.name, y)
+
+    @property
+    def _shows_the_data(self) -> bool:
+        """While other data are on their way, the rows in the picture are not theirs."""
+        frame, source = self._document.frame, self._document.settings.data.source
+        return frame is not None and frame.fit.sample.data.source == source
 
     def _total(self) -> int:
         """The rows that the newest settings have, which the picture may not show yet."""
@@ -91,8 +98,8 @@ class Selection:
         return frame.fit.sample.table.rows - len(frame.fit.sample.data.added) + len(data.added)
 
     def _change(self, rule: Callable[[Data, int], dict[str, Any]]) -> None:
-        document, data, frame = self._document, self._document.settings.data, self._document.frame
-        if frame is None or frame.fit.sample.data.source != data.source:
+        document, data = self._document, self._document.settings.data
+        if not self._shows_the_data:
             return
 
         def apply(changes: dict[str, Any]) -> None:

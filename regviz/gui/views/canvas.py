@@ -46,6 +46,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         layout = pg.GraphicsLayout()
         layout.setContentsMargins(6, 8, 12, 3)
         layout.setSpacing(0)
+        self._grid = layout.layout
         for item, row, column in ((self._left, 0, 0), (self._view, 0, 1), (self._bottom, 1, 1)):
             layout.addItem(item, row, column)
         for axis in (self._bottom, self._left):
@@ -53,7 +54,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.setCentralItem(layout)
         for item in (layout, self._view):
             item.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
+        # Left to itself, each scene that changed would have the window painted once more.
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
         # It paints every pixel itself, so the card behind need not be painted first.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -229,6 +231,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._left.show_range(box.bottom, box.top)
         self._left.fit_size()
         self._bottom.fit_size()
+        # At once, or the plot would be painted at its old size first.
+        self._grid.activate()
         self.viewport().update()
         self.ring.follow()
 

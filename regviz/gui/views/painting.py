@@ -32,6 +32,8 @@ from regviz.figures.theme import Theme
 
 _MARGIN = 12.0
 _HUGE = 1e9
+# A long line whose segments average this many pixels is a scribble, not worth smoothing.
+_SCRIBBLE = 40
 
 
 @dataclass(frozen=True)
@@ -182,6 +184,9 @@ def _line(painter: QPainter, mark: Line, surface: Surface, colour: QColor) -> No
             stroke.setCapStyle(Qt.PenCapStyle.RoundCap)
         elif mark.width <= 1 and len(segments) > 3000:
             stroke.setWidth(0)
+        if travel > max(_SCRIBBLE * len(segments), 12 * (surface.width + surface.height)):
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            stroke.setCapStyle(Qt.PenCapStyle.FlatCap)
         painter.setPen(stroke)
         draw_segments(painter, segments)
     elif len(segments):

@@ -42,6 +42,7 @@ QCheckBox:focus {{ background: {tint}; }}
 QProgressBar {{ background: {line}; border: none; border-radius: 4px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 4px; }}
 QScrollBar {{ background: transparent; }}
+QAbstractScrollArea::corner {{ background: transparent; border: none; }}
 QScrollBar:vertical {{ width: 11px; }}
 QScrollBar:horizontal {{ height: 11px; }}
 QScrollBar::handle {{ background: {edge}; border-radius: 3px; margin: 2px; }}

@@ -6,7 +6,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 from regviz.analysis.examples import example
-from regviz.figures.description import Heading
+from regviz.figures.description import Box, Heading
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.held_inputs import HeldInputs
 from regviz.gui.controllers.pins import PinBar
@@ -114,3 +114,12 @@ def test_every_page_shows_the_current_fit(user):
     for topic in TOPICS:
         user.show(topic)
         user.assert_picture_is_current()
+
+
+def test_a_square_plot_settles_when_its_ticks_and_its_width_depend_on_each_other(user, qtbot):
+    user.show("geometry")
+    canvas = user.canvas("geometry")
+    with qtbot.captureExceptions() as faults:
+        for half in np.geomspace(1e-5, 1e-3, 1500).tolist():
+            canvas.set_zoom(Box(-half, half, -half / 9, half / 9))
+    assert not faults

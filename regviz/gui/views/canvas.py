@@ -39,6 +39,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.figure = Figure("")
         self.zoom: Box | None = None
         self._late: list[Mark] = []
+        self._fitting = False
         self._bottom, self._left = TickAxis("bottom"), TickAxis("left")
         self._view = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self._view.disableAutoRange()
@@ -229,12 +230,22 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             box = box.squared(max(self._view.width(), 1) / max(self._view.height(), 1))
         self._bottom.show_range(box.left, box.right)
         self._left.show_range(box.bottom, box.top)
-        self._left.fit_size()
-        self._bottom.fit_size()
-        # At once, or the plot would be painted at its old size first.
-        self._grid.activate()
+        if not self._fitting:
+            self._fit_axes()
         self.viewport().update()
         self.ring.follow()
+
+    def _fit_axes(self) -> None:
+        """An axis's size can change the range, and so its ticks, and so its size, without end."""
+        self._fitting = True
+        try:
+            for may_shrink in (True, False):
+                self._left.fit_size(may_shrink)
+                self._bottom.fit_size(may_shrink)
+                # At once, or the plot would be painted at its old size first.
+                self._grid.activate()
+        finally:
+            self._fitting = False
 
     def _hand_over(self) -> None:
         """The view box pans and zooms. Telling it the range on every frame would cost 2 ms."""

@@ -9,22 +9,19 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QRect,
     Qt,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTableView,
     QToolTip,
 )
 
 from regviz.data.table import Column
 from regviz.export.cells import safe_text
-from regviz.gui.properties import configured
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -34,6 +31,7 @@ _LONGEST_CELL = 200
 _PADDING = 8
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_ELIDE = Qt.TextElideMode.ElideRight
 _FADED = QColor("#8c95a1")
 
 
@@ -94,39 +92,14 @@ class GridModel(QAbstractTableModel):
         return None
 
 
-class _CellPainter(QStyledItemDelegate):
-    """Qt's own asks the model seven questions about each cell, every one a call into Python."""
-
-    def __init__(self, cells: GridModel, parent: QTableView) -> None:
-        super().__init__(parent)
-        self._cells = cells
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        cells, rect, state, palette = self._cells, option.rect, option.state, option.palette
-        row, column = cells.row_at(index.row()), index.column()
-        if state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(rect, palette.highlight())
-        elif tint := cells.tint(row):
-            painter.fillRect(rect, tint)
-        painter.setPen(_FADED if cells.faded(row, column) else palette.text().color())
-        if state & QStyle.StateFlag.State_HasFocus:
-            painter.drawRect(rect.adjusted(0, 0, -1, -1))
-        field, room = cells.fields[column], rect.adjusted(_PADDING, 0, -_PADDING, 0)
-        words = " ".join(field.text(row)[:_LONGEST_CELL].split())
-        words = option.fontMetrics.elidedText(words, Qt.TextElideMode.ElideRight, room.width())
-        painter.drawText(room, _RIGHT if field.numeric else _LEFT, words)
-
-
 class Grid(QTableView):
     """Space presses the heading of the current column."""
 
     def __init__(self, name: str) -> None:
         super().__init__(wordWrap=False, showGrid=False)
-        configured(self, alternatingRowColors=True)
         self.cells = GridModel()
         self.cells.setParent(self)
         self.setModel(self.cells)
-        self.setItemDelegate(_CellPainter(self.cells, self))
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -151,6 +124,34 @@ class Grid(QTableView):
         """The positions that the user has selected in this view."""
         spans = self.selectionModel().selection()
         return [range(s.top(), s.bottom() + 1) for s in map(spans.at, range(spans.count()))]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt's own asks the model seven questions about each cell, every one a call into Python."""
+        cells, area, palette, picked = self.cells, event.rect(), self.palette(), self.picked()
+        columns = [
+            (column, self.columnViewportPosition(column), self.columnWidth(column))
+            for column in _span(
+                self.columnAt(area.left()), self.columnAt(area.right()), len(cells.fields)
+            )
+        ]
+        width, ink = self.horizontalHeader().length(), palette.text().color()
+        with QPainter(self.viewport()) as painter:
+            for at in _span(self.rowAt(area.top()), self.rowAt(area.bottom()), cells.rows):
+                row, top, height = (
+                    cells.row_at(at),
+                    self.rowViewportPosition(at),
+                    self.rowHeight(at),
+                )
+                if any(at in span for span in picked):
+                    painter.fillRect(0, top, width, height, palette.highlight())
+                elif tint := cells.tint(row) or (at % 2 and palette.alternateBase().color()):
+                    painter.fillRect(0, top, width, height, tint)
+                for column, left, room in columns:
+                    painter.setPen(_FADED if cells.faded(row, column) else ink)
+                    _write(painter, cells.fields[column], row, QRect(left, top, room, height))
+            if self.hasFocus():
+                painter.setPen(ink)
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -193,3 +194,14 @@ class Grid(QTableView):
         for index, field in enumerate(cells.fields[:60]):
             texts = [*field.title.split("\n"), *(field.text(row) for row in sampled)]
             self.setColumnWidth(index, min(max(map(width, texts)) + 22, 260))
+
+
+def _span(first: int, last: int, count: int) -> range:
+    """Qt gives −1 for a place beyond the end."""
+    return range(0) if first < 0 else range(first, count if last < 0 else last + 1)
+
+
+def _write(painter: QPainter, field: Field, row: int, cell: QRect) -> None:
+    room, words = cell.adjusted(_PADDING, 0, -_PADDING, 0), field.text(row)[:_LONGEST_CELL]
+    words = painter.fontMetrics().elidedText(" ".join(words.split()), _ELIDE, room.width())
+    painter.drawText(room, _RIGHT if field.numeric else _LEFT, words)

@@ -46,18 +46,17 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         shares = ((position - low) / (high - low) for position, _ in self.ticks().marks)
         return [math.floor(length * (share if self.across else 1 - share)) for share in shares]
 
-    def fit_size(self) -> None:
+    def fit_size(self, may_shrink: bool) -> None:
         ticks, line = self.ticks(), self._line
         widest = max((self._text(tick.text)[1] for tick in ticks.marks), default=0.0)
         if self.across:
             # Slanted names leave no doubt what the axis is, so its label gives up its line.
-            height = math.ceil(
-                _TICK + (0.71 * widest + 1.2 * line if ticks.slanted else 2.25 * line)
-            )
-            if height != self.fixedHeight:
-                self.setHeight(height)
-        elif (width := math.ceil(_TICK + 1.5 * line + max(widest, 2.4 * line))) != self.fixedWidth:
-            self.setWidth(width)
+            words = 0.71 * widest + 1.2 * line if ticks.slanted else 2.25 * line
+        else:
+            words = 1.5 * line + max(widest, 2.4 * line)
+        wanted, now = math.ceil(_TICK + words), self.fixedHeight if self.across else self.fixedWidth
+        if wanted != now and (may_shrink or wanted > now):
+            (self.setHeight if self.across else self.setWidth)(wanted)
 
     def boundingRect(self) -> QRectF:
         rect = QRectF(QPointF(), self.size())

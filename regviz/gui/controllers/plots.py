@@ -102,7 +102,7 @@ class Plots(QObject):
         """Make the other pages' plots in idle moments: four at once would stall the window."""
         if not self._unbuilt:
             self.builder.stop()
-        elif not (self._document.dragging or self._document.behind):
+        elif self._document.engine.idle and not self._document.dragging:
             self._spare.append(self._build(self._unbuilt[0]))
 
     def _build(self, name: str) -> PlotView:

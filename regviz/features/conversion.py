@@ -10,6 +10,7 @@ import numpy as np
 
 from regviz.arrays import Floats, Ints
 from regviz.doubles import Doubles
+from regviz.tasks import checkpoint
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,7 @@ class Conversion:
 
 
 def _rounded(value: Fraction) -> tuple[float, float]:
+    checkpoint()
     """The nearest float, and the nearest float to what that leaves over."""
     try:
         high = float(value)

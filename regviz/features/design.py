@@ -19,6 +19,7 @@ from regviz.features.indicators import Indicators
 from regviz.features.spec import Features, Span
 from regviz.limits import MAX_DEGREE, MAX_TERMS
 from regviz.memo import lazy
+from regviz.tasks import checkpoint
 
 _MAX_SPLINE_DEGREE = 9
 
@@ -59,6 +60,7 @@ class Design:
 
     def evaluate(self, columns: Columns, rows: int) -> Floats:
         """The stable terms as a rows × terms matrix."""
+        checkpoint()
         terms = np.empty((len(self.names), rows))
         with np.errstate(over="ignore", invalid="ignore"):
             for block, where in zip(self.blocks, self._slices, strict=True):

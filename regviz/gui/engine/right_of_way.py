@@ -14,7 +14,7 @@ from PySide6.QtCore import QObject, Qt, QTimer
 _PULSE_MS = 6
 # How long the window may go without a pulse before background work, and then the fit, waits for it.
 _BUSY_SECONDS = 0.012
-_STRUGGLING_SECONDS = 0.025
+_STRUGGLING_SECONDS = 0.018
 # Past this the window may itself be waiting for the worker.
 _LONGEST_PAUSE_SECONDS = 0.2
 

@@ -8,7 +8,9 @@ from PySide6.QtTest import QTest
 
 from regviz.analysis import validation
 from regviz.data.reading import reader
+from regviz.gui.controllers import projects
 from regviz.gui.engine import engine
+from regviz.project.format import load_project
 from regviz.tasks import checkpoint
 
 
@@ -97,3 +99,15 @@ def test_a_file_being_read_can_be_cancelled_and_does_not_hold_up_closing(user, m
     user.until(lambda: len(gate.calls) == 2)
     assert user.window.close()
     assert not any(thread.is_alive() for thread, _ in gate.calls)
+
+
+def test_closing_during_a_save_waits_for_it(user, monkeypatch, tmp_path):
+    gate, path = Gate(monkeypatch, projects, "save_project"), tmp_path / "work.regviz"
+    user.enter("noise", 0.77)
+    user.menu("Save Project")
+    user.pick_file(path, wait=False)
+    user.until(gate.reached.is_set)
+    assert not user.window.close()
+    gate.open.set()
+    user.until(lambda: not user.window.isVisible())
+    assert load_project(path).settings.value("noise") == 0.77

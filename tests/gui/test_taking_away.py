@@ -137,6 +137,7 @@ def test_closing_asks_and_the_saved_project_reopens_the_same(launch, csv, tmp_pa
 JOBS = {
     "resampling": "user.window.pages.show_topic('variance')",
     "searching": "user.document.edit(degree=40, penalty='subset', size=12)",
+    "reading": "user.window.opening.load(None, threading.Event().wait)",
     "exporting": "user.menu('Export a Degree Sweep'); user.pick_file(sys.argv[1], wait=False)",
 }
 
@@ -144,7 +145,7 @@ JOBS = {
 @pytest.mark.parametrize("job", JOBS)
 def test_work_is_offered_back_after_a_kill_during_a_job(launch, tmp_path, job):
     script = f"""
-        import sys
+        import sys, threading
         from regviz.analysis.examples import example
         from regviz.gui import app
         from tests.gui.driver import User

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 from regviz.analysis.examples import example
 from regviz.figures.description import Box, Heading
+from regviz.figures.theme import LIGHT
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.held_inputs import HeldInputs
 from regviz.gui.controllers.pins import PinBar
@@ -123,3 +125,10 @@ def test_a_square_plot_settles_when_its_ticks_and_its_width_depend_on_each_other
         for half in np.geomspace(1e-5, 1e-3, 1500).tolist():
             canvas.set_zoom(Box(-half, half, -half / 9, half / 9))
     assert not faults
+
+
+def test_an_axis_line_is_painted_again_when_only_it_was_covered(user):
+    canvas = user.canvas("fit")
+    area = canvas.plot_area
+    for line in (QRect(area.left() - 1, 40, 1, 9), QRect(140, area.bottom() + 1, 9, 1)):
+        assert canvas.viewport().grab(line).toImage().pixelColor(0, 0).name() == LIGHT.muted

@@ -60,8 +60,8 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
 
     def boundingRect(self) -> QRectF:
         rect = QRectF(QPointF(), self.size())
-        # Kept clear of the marks, so that painting those again leaves the axis alone.
-        return rect.adjusted(-60, 3, 30, 0) if self.across else rect.adjusted(0, -9, -3, 9)
+        # Qt adds a pixel all round. Any more, and painting the marks would paint the axis too.
+        return rect.adjusted(-60, 1, 30, 0) if self.across else rect.adjusted(0, -9, -1, 9)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         width = int(self.size().width())

@@ -29,15 +29,16 @@ def tab_stops(widget: QWidget | None) -> Iterator[QWidget]:
     elif isinstance(widget, QScrollArea) and (inside := list(tab_stops(widget.widget()))):
         yield from inside
     elif (layout := widget.layout()) is not None:
-        yield from _laid_out(layout)
+        yield from _laid_out(layout, widget)
     elif _takes_tab(widget) or widget.hasFocus():
         yield widget
 
 
-def _laid_out(layout: QLayout) -> Iterator[QWidget]:
-    for item in filter(None, map(layout.itemAt, range(layout.count()))):
-        inner = item.layout()
-        yield from tab_stops(item.widget()) if inner is None else _laid_out(inner)
+def _laid_out(layout: QLayout, owner: QWidget) -> Iterator[QWidget]:
+    # Never `itemAt`: PySide keeps the item's address after Qt has freed it, and later crashes.
+    parts = [p for p in (*owner.children(), *layout.children()) if isinstance(p, QWidget | QLayout)]
+    for part in sorted((p for p in parts if layout.indexOf(p) >= 0), key=layout.indexOf):
+        yield from tab_stops(part) if isinstance(part, QWidget) else _laid_out(part, owner)
 
 
 def _takes_tab(widget: QWidget) -> bool:

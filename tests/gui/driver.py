@@ -3,9 +3,10 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+import shiboken6
+from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLayoutItem, QLineEdit
 
 from regviz.analysis.workspace import Workspace
 from regviz.figures.catalog import describe
@@ -13,6 +14,17 @@ from regviz.figures.scene import Scene
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
+
+
+def wrapped_layout_items():
+    """Qt frees these unannounced, and PySide crashes when another object takes the address."""
+    return [
+        wrapper
+        for wrapper in shiboken6.getAllValidWrappers()
+        if isinstance(wrapper, QLayoutItem)
+        and not isinstance(wrapper, QObject)
+        and not shiboken6.createdByPython(wrapper)
+    ]
 
 
 class User:

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from regviz.analysis.examples import example
 from regviz.figures.topics import TOPICS
 from regviz.gui.views.canvas import Canvas
+from tests.gui.driver import wrapped_layout_items
 
 Key, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier
 CONTROLS = (QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider, QTableView, Canvas)
@@ -106,6 +107,14 @@ def test_enter_takes_hold_of_a_point_and_the_move_is_one_step_to_undo(user):
     assert np.count_nonzero(change) == 1 and change.max() > 0
     user.menu("Undo")
     np.testing.assert_array_equal(user.fit.sample.target.values, before)
+
+
+def test_tabbing_past_a_notice_leaves_nothing_that_points_at_it(user):
+    user.window.notices.tell("news", "Something happened.")
+    user.settle()
+    assert user.notice("news").dismiss in tab_round(user)
+    user.click(user.notice("news").dismiss)
+    assert not wrapped_layout_items()
 
 
 def test_tabbing_away_lets_go_of_the_marker(user):

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.gui.driver import wrapped_layout_items
 from tests.gui.random_user import RandomUser
 
 
@@ -11,3 +12,4 @@ def test_whatever_the_user_does_the_picture_is_a_fresh_fit_of_the_settings(user,
             wanderer.act()
         wanderer.pause_and_check()
     assert wanderer.document.can_undo
+    assert not wrapped_layout_items()

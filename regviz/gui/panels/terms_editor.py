@@ -140,7 +140,7 @@ class TermsEditor(QWidget):
             row.addWidget(label, 1)
             row.addWidget(remove)
             column.addLayout(row)
-        self._column.replaceWidget(self._list, fresh)
+        self._column.addWidget(fresh)
         self._list.hide()
         self._list.deleteLater()
         self._list = fresh

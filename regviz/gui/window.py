@@ -26,6 +26,7 @@ from regviz.gui.engine.engine import Engine
 from regviz.gui.focus import next_stop, tab_stops
 from regviz.gui.focus_ring import FocusRing
 from regviz.gui.menus import Menus
+from regviz.gui.pacing import Pacing
 from regviz.gui.pages import Pages
 from regviz.gui.panels.board import Board
 from regviz.gui.panels.lesson_strip import LessonStrip
@@ -44,6 +45,7 @@ class Window(QMainWindow):
         super().__init__()
         configured(self, acceptDrops=True)
         self.preferences = preferences
+        self.pacing = Pacing(self)
         self.appearance = Appearance(self, preferences)
         self.focus_ring = FocusRing(self)
         self.engine = Engine(self)

@@ -62,9 +62,13 @@ class Bench(User):
 
     def idle_repaint(self):
         self.settle()
+        self.window.removeEventFilter(self.window.pacing)
         times = []
         for _ in range(31):
             start = time.perf_counter()
+            # A plot is opaque, so repainting the window alone would pass it by.
+            for view in self.window.pages.views:
+                view.canvas.viewport().update()
             self.window.repaint()
             times.append(1000 * (time.perf_counter() - start))
         return float(np.median(times))

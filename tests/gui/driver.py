@@ -50,6 +50,7 @@ class User:
         QApplication.processEvents()
         self.until(lambda: self.window.engine.idle)
         QApplication.processEvents()
+        self.until(lambda: not self.window.pacing.waiting)
 
     def leave(self):
         for dialog in self.window.findChildren(QDialog):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer
+from PySide6.QtCore import QObject, QTimer
 
 from regviz.analysis.penalties import PENALTIES
 from regviz.figures.catalog import PLOTS
@@ -20,8 +20,6 @@ from regviz.gui.views.plot import PlotView
 
 _BUILD_PAUSE_MS = 25
 _LONGEST_CHOICE = 28
-# Laying out one level of widgets asks for the next.
-_LAYOUT_DEPTH = 4
 
 
 class Plots(QObject):
@@ -86,7 +84,6 @@ class Plots(QObject):
         self._document.show_plots(tuple(view.name for view in views))
         if not self._document.behind:
             self._show_frame()
-        _lay_out_now()
 
     def set_style(self, theme: Theme, scale: float) -> None:
         self._theme, self._scale = theme, scale
@@ -108,7 +105,9 @@ class Plots(QObject):
     def _build(self, name: str) -> PlotView:
         if name in self._unbuilt:
             self._unbuilt.remove(name)
-        return PlotView(name, PLOTS[name].title)
+        view = PlotView(name, PLOTS[name].title)
+        view.set_style(self._theme, self._scale)
+        return view
 
     def _show_frame(self) -> None:
         document, frame = self._document, self._document.frame
@@ -121,7 +120,6 @@ class Plots(QObject):
             view.show_figure(figure, self._holding)
             view.set_dimmed(self._dimmed and document.behind)
             self._offer_options(view, frame)
-        _lay_out_now()
 
     def _offer_options(self, view: PlotView, frame: Frame) -> None:
         settings, look = self._document.settings, frame.request.look
@@ -157,10 +155,3 @@ class Plots(QObject):
         elif value:
             # Least squares is shown on the ridge path, so leaving λ = 0 means ridge.
             self._document.edit(penalty="ridge", lam=value)
-
-
-def _lay_out_now() -> None:
-    """A resized plot has the window painted at once, so all must be ready for that one paint."""
-    for _ in range(_LAYOUT_DEPTH):
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-    QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateLater)

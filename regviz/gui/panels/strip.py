@@ -124,11 +124,8 @@ class Strip(QFrame):
     def show_activity(self, label: str, fraction: float | None, cancellable: bool) -> None:
         self.activity.setText(label)
         self.progress.setRange(0, 0 if fraction is None else 100)
-        if fraction is not None and round(100 * fraction) != self.progress.value():
-            # Left to itself, the bar would paint the whole window at once, out of turn.
-            self.progress.setUpdatesEnabled(False)
+        if fraction is not None:
             self.progress.setValue(round(100 * fraction))
-            self.progress.setUpdatesEnabled(True)
         self.progress.setVisible(bool(label))
         self.cancel.setVisible(cancellable)
 

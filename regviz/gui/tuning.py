@@ -12,6 +12,8 @@ from PySide6.QtCore import QObject, QTimer
 from threadpoolctl import threadpool_limits
 
 _MANY_MODULES = 40
+# About what one exported page leaves behind, and 10 ms of collecting.
+_MANY_OBJECTS = 12_000
 _M_ARENA_MAX = -8
 _TRIM_MS = 5000
 
@@ -55,7 +57,7 @@ class OwnProcessTuning(Tuning):
 
     def __init__(self, parent: QObject, give_way: Callable[[], None]) -> None:
         super().__init__(parent)
-        self._modules = 0
+        self._modules = self._objects = 0
         sys.meta_path.insert(0, _CourteousImports(give_way))
         if platform.libc_ver()[0] == "glibc":
             libc = ctypes.CDLL(None)
@@ -67,9 +69,15 @@ class OwnProcessTuning(Tuning):
     def collect(self) -> None:
         if len(sys.modules) > self._modules + _MANY_MODULES:
             # A library's objects never die, and visiting them all would stall the window.
-            self._modules = len(sys.modules)
+            self._modules, self._objects = len(sys.modules), 0
             gc.freeze()
-        super().collect()
+        elif (made := gc.get_count()[0]) + self._objects > _MANY_OBJECTS:
+            # Python's own rule lets old garbage pile up until clearing it is a stall.
+            self._objects = 0
+            gc.collect()
+        elif made > gc.get_threshold()[0]:
+            self._objects += made
+            super().collect()
 
 
 class _CourteousImports:

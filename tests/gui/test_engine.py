@@ -1,6 +1,7 @@
 """Threads are stalled with events, never with sleeps."""
 
 import threading
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
@@ -9,7 +10,7 @@ from PySide6.QtTest import QTest
 from regviz.analysis import validation
 from regviz.data.reading import reader
 from regviz.gui.controllers import projects
-from regviz.gui.engine import engine
+from regviz.gui.engine import engine, frames
 from regviz.project.format import load_project
 from regviz.tasks import checkpoint
 
@@ -111,3 +112,22 @@ def test_closing_during_a_save_waits_for_it(user, monkeypatch, tmp_path):
     gate.open.set()
     user.until(lambda: not user.window.isVisible())
     assert load_project(path).settings.value("noise") == 0.77
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_work_done_ahead_is_used_unless_a_plot_failed(user, monkeypatch, broken):
+    def describe(name, scene):
+        drawn.append(name)
+        if broken and drawn == ["fit"]:
+            raise ArithmeticError
+        return original(name, scene)
+
+    drawn, original, likely = [], frames.describe, user.settings.changed(degree=4)
+    monkeypatch.setattr(frames, "describe", describe)
+    monkeypatch.setattr(engine, "_QUICK_SECONDS", 1e9)
+    user.window.engine.anticipate(replace(user.document.frame.request, settings=likely))
+    user.until(lambda: drawn)
+    user.document.open(likely, user.document.look)
+    user.settle()
+    assert drawn.count("fit") == 1 + broken
+    user.assert_picture_is_current()

@@ -179,14 +179,6 @@ class Document(QObject):
 
     def _accept(self, frame: Frame) -> None:
         before, self.frame = self.frame, frame
-        if (
-            self.dragging
-            and before is not None
-            and (likely := next_size(before.fit.settings, frame.fit.settings))
-        ):
-            QTimer.singleShot(
-                1, self, partial(self.engine.anticipate, replace(frame.request, settings=likely))
-            )
         if frame.request is self._request:
             self._record(frame.fit.settings)
             if frame.fit.settings != self.settings:
@@ -195,6 +187,15 @@ class Document(QObject):
         self.arrived.emit()
         # In a drag the next move is about to come, and should not have to wait for the GIL.
         self._served.start(_BETWEEN_MOVES_MS if self.dragging else 1)
+        if (
+            self.dragging
+            and before is not None
+            and (likely := next_size(before.fit.settings, frame.fit.settings))
+        ):
+            # Late enough that this frame is painted first.
+            QTimer.singleShot(
+                2, self, partial(self.engine.anticipate, replace(frame.request, settings=likely))
+            )
         if frame.fault is not None:
             self.refused.emit(frame.fault, ())
 

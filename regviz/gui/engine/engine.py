@@ -60,7 +60,7 @@ class Engine(QObject):
             self._wake.notify()
 
     def anticipate(self, request: Request) -> None:
-        """Fill the caches for a request that is likely to come next, if frames are quick."""
+        """Work ahead on a request that is likely to come next, if frames are quick."""
         with self._wake:
             self._likely = request if self._frame_seconds < _QUICK_SECONDS else None
             self._wake.notify()
@@ -169,14 +169,15 @@ class Engine(QObject):
                 request, start = likely or self._newest, time.monotonic()
                 task = Task("Fitting", self._at_checkpoint)
                 self._due, self._running = False, (request, task, start)
-            if likely:
-                # If it fails, it will fail again when it is really asked for, and be reported then.
-                with suppress(Exception), task.running():
-                    self._slow.begin_frame()
-                    compute(likely, self.workspace)
-            else:
-                self._serve(request, task)
+            (self._prepare if likely else self._serve)(request, task)
             self._frame_seconds, self._running = time.monotonic() - start, None
+
+    def _prepare(self, request: Request, task: Task) -> None:
+        # What fails will fail again when it is really asked for, and be reported then.
+        with suppress(Exception), task.running():
+            self._slow.begin_frame()
+            if (frame := compute(request, self.workspace)).fault is None:
+                self._previous = frame
 
     def _serve(self, request: Request, task: Task) -> None:
         try:

@@ -50,17 +50,15 @@ class Frame:
 
 
 def compute(request: Request, workspace: Workspace, previous: Frame | None = None) -> Frame:
-    """When only a study has moved on, the figures that were not waiting for one are kept."""
     fit = workspace.fit(request.settings)
     scene = Scene(fit, request.look, workspace)
-    same = previous is not None and previous.request is request and previous.fit.key == fit.key
+    kept = {} if previous is None else _still_good(previous, request, fit)
     figures, final, fault = {}, set(), None
     # The figures go first: they follow the whole path, from which the one fit is then read.
     for name in request.plots:
         unfinished = workspace.studies.unfinished
-        kept = previous.figures[name] if previous and same and name in previous.final else None
         try:
-            figures[name] = kept or describe(name, scene)
+            figures[name] = kept.get(name) or describe(name, scene)
         except Cancelled:
             raise
         except Exception as error:
@@ -90,3 +88,11 @@ def compute(request: Request, workspace: Workspace, previous: Frame | None = Non
         best,
         fault,
     )
+
+
+def _still_good(frame: Frame, request: Request, fit: Fit) -> dict[str, Figure]:
+    """If it answered the same question, its figures that were not waiting for a study."""
+    asked = frame.request
+    if (asked.settings, asked.look, frame.fit.key) != (request.settings, request.look, fit.key):
+        return {}
+    return {name: frame.figures[name] for name in frame.final}

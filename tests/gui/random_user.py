@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QToolButton
 
 from regviz.figures.topics import TOPICS
 from regviz.gui.panels.choices import Check, Choice
+from regviz.gui.panels.export_dialog import ExportDialog
 from regviz.gui.panels.slider import Slider
 from tests.gui.driver import LEFT, PLAIN, User
 
@@ -38,6 +39,12 @@ TYPED = ("0", "1", "2", "5", "0.3", "-1", "1e-9", "x", "41")
 REACH = {"n": 0.4, "count": 0.25, "degree": 0.4, "size": 0.3}
 
 
+def _turn():
+    QApplication.processEvents()
+    # Only a running event loop does this by itself.
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
 class RandomUser(User):
     def __init__(self, window, seed, folder):
         super().__init__(window)
@@ -55,14 +62,15 @@ class RandomUser(User):
             self._page: 6,
             self._plot: 10,
             self._keys: 3,
+            self._tab: 2,
             self._menu: 6,
             self._data: 2,
-            self._export: 0.15,
+            self._copy: 0.15,
+            self._export: 0.1,
+            self._save: 0.1,
         }
         self.random.choices(list(moves), moves.values())[0]()
-        QApplication.processEvents()
-        # Only a running event loop does this by itself.
-        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        _turn()
 
     def pause_and_check(self):
         self.settle()
@@ -133,6 +141,11 @@ class RandomUser(User):
                 QApplication.processEvents()
             canvas.ring.leave()
 
+    def _tab(self):
+        for key in self.random.choices([Qt.Key.Key_Tab, Qt.Key.Key_Backtab], (3, 1), k=3):
+            QTest.keyClick(self.window.focusWidget() or self.window, key)
+            _turn()
+
     def _menu(self):
         self.window.menus.actions[self.random.choice(ACTIONS)].trigger()
 
@@ -142,8 +155,29 @@ class RandomUser(User):
         else:
             self.window.menus.actions[self.random.choice(EXAMPLES)].trigger()
 
-    def _export(self):
+    def _copy(self):
         self.window.exporting.copy_picture(self.random.choice(self.window.pages.board.shown))
+
+    def _export(self):
+        self.window.menus.actions["Export Figures"].trigger()
+        _turn()
+        dialog = self.window.findChild(ExportDialog)
+        if dialog.save.isEnabled():
+            dialog.save.click()
+            self._name_file(self.random.choice(["png", "pdf", "svg"]))
+        else:
+            dialog.reject()
+
+    def _save(self):
+        self.window.menus.actions["Save Project As"].trigger()
+        # Loaded again later, as any other file is.
+        self.files[2:] = [self._name_file("regviz")]
+
+    def _name_file(self, suffix):
+        _turn()
+        path = self.folder / f"{self.random.getrandbits(64):x}.{suffix}"
+        self.pick_file(path, wait=False)
+        return path
 
     def _pick(self, choice):
         index = self.random.randrange(choice.count())

@@ -16,6 +16,7 @@ from regviz.arrays import Floats
 from regviz.features.bases import BASES
 from regviz.features.design import count_terms
 from regviz.features.spec import Features
+from regviz.solvers.subset import ALWAYS_PROVEN
 from regviz.tasks import checkpoint
 
 # A sweep stops short of the slider's top where larger bases would take too long to be of use.
@@ -90,6 +91,14 @@ def basis_sizes(sample: Sample, features: Features) -> range:
     while top > 1 and count_terms(resized(features, top), inputs) > _MOST_SWEPT_TERMS:
         top -= 1
     return range(max(top, getattr(features, size.field)) + 1)
+
+
+def sweep_is_unproven(sample: Sample, features: Features, penalization: Penalization) -> bool:
+    """Whether the larger sizes of basis have too many terms for a subset search to finish."""
+    if PENALTIES[penalization.penalty].knob != "size":
+        return False
+    largest = resized(features, basis_sizes(sample, features)[-1])
+    return count_terms(largest, [sample.inputs[name] for name in features.inputs]) > ALWAYS_PROVEN
 
 
 def resized(features: Features, value: int) -> Features:

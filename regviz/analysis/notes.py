@@ -9,6 +9,7 @@ from regviz.analysis.fit import Fit
 from regviz.analysis.sample import TEST, Sample
 from regviz.features.bases import BASES
 from regviz.features.indicators import Indicators
+from regviz.solvers.subset import ALWAYS_PROVEN
 from regviz.words import counted, figure, listed
 
 _RULES = {
@@ -104,6 +105,11 @@ def _on_validation(fit: Fit) -> Iterator[str]:
         yield f"There are fewer rows than {data.folds} folds, so each row is a fold."
     if validation.has_closed_form(fit.model, fit.path) and fit.lam and fit.problem.standardize:
         yield "Leave-one-out is in closed form, which keeps the scaling of all the training rows."
+    if fit.path.penalty.knob == "size" and fit.problem.Z.shape[1] > ALWAYS_PROVEN:
+        yield (
+            f"With over {ALWAYS_PROVEN} terms, each fold or resample gets a short search, which "
+            "may miss its best subset."
+        )
 
 
 def _is_blurred(fit: Fit) -> bool:

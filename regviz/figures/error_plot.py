@@ -14,7 +14,7 @@ from regviz.figures.description import Bars, Figure, Line, Mark, Points
 from regviz.figures.scene import Scene
 from regviz.figures.stems import require_terms
 from regviz.figures.theme import Ink
-from regviz.figures.trace import basis_axis, marker_at, trace_of
+from regviz.figures.trace import basis_axis, basis_caveat, marker_at, trace_of
 from regviz.words import figure
 
 _MOST_ERROR_BARS = 32
@@ -76,7 +76,7 @@ def _against_basis(scene: Scene) -> Figure:
     curve = scene.follow(study)
     x, position = basis_axis(fit), float(settings.value(knob))
     marker = marker_at(position)
-    held = f"at λ = {figure(fit.lam)}" if fit.path.penalty.knob == "lam" else ""
+    held = f"at λ = {figure(fit.lam)}" if fit.path.penalty.knob == "lam" else basis_caveat(fit)
     if curve is None:
         y = error_axis(fit, fit.train_mse / 2)
         y = replace(y, label=_CRITERION) if criteria else y

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regviz.analysis.curves import basis_sizes
+from regviz.analysis.curves import basis_sizes, sweep_is_unproven
 from regviz.analysis.fit import Fit
 from regviz.analysis.path import Path
 from regviz.analysis.problem import Problem
@@ -16,6 +16,7 @@ from regviz.features.block import Form
 from regviz.figures.axes import Axis, padded
 from regviz.figures.description import Rule
 from regviz.figures.scene import Scene
+from regviz.solvers.subset import ALWAYS_PROVEN
 
 # The stop for λ = 0 stands this share of the axis to the left of the smallest λ.
 _ZERO_GAP = 0.07
@@ -70,6 +71,11 @@ def basis_axis(fit: Fit) -> Axis:
     size = BASES[features.basis].size
     assert size is not None
     return Axis(size.label, *padded(0, basis_sizes(fit.sample, features)[-1], 0.025), "integer")
+
+
+def basis_caveat(fit: Fit) -> str:
+    unproven = sweep_is_unproven(fit.sample, fit.settings.features, fit.path.family)
+    return f"subsets unproven past {ALWAYS_PROVEN} terms" if unproven else ""
 
 
 def lambda_axis(extent: tuple[int, int], subject: object = None) -> Axis:

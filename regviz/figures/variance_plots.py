@@ -17,7 +17,7 @@ from regviz.figures.lines import bundle
 from regviz.figures.scene import Scene
 from regviz.figures.stems import require_terms
 from regviz.figures.theme import Ink
-from regviz.figures.trace import basis_axis, marker_at, trace_of
+from regviz.figures.trace import basis_axis, basis_caveat, marker_at, trace_of
 from regviz.words import so_far
 
 
@@ -62,6 +62,8 @@ def bias_variance_figure(scene: Scene) -> Figure:
         remark = f"{found.repeats} samples"
         if np.isnan(found.measurable_bias).any():
             remark += "; bias² only where measurable"
+        if knob in ("degree", "count") and (caveat := basis_caveat(fit)):
+            remark += f"; {caveat}"
     return Figure(
         "Bias and variance",
         x,

@@ -26,8 +26,7 @@ ALWAYS_PROVEN = 30
 """With this many columns or fewer, the search ignores its time limit."""
 
 _REPORT_SECONDS = 0.1
-# About 10 ms of the kernel's work.
-_SLICE = 5_000_000
+_SLICE, _SLICE_SECONDS = 5_000_000, 0.003
 # A search whose stack would be larger than this has far too many subsets to finish.
 _STACK_BYTES = 2**29
 
@@ -43,11 +42,14 @@ class Subsets:
     """Whether it is known that no subset of this size fits better, beyond rounding."""
 
 
-def best_subsets(A: ArrayLike, y: ArrayLike, max_size: int, seconds: float) -> Iterator[Subsets]:
+def best_subsets(
+    A: ArrayLike, y: ArrayLike, max_size: int, seconds: float, repeatable: bool = False
+) -> Iterator[Subsets]:
     """Yield ever better answers for sizes 0 to `max_size`, until proven or `seconds` have passed.
 
     Forward selection always finishes. Loading the kernel, and whatever the caller does between
-    answers, is not counted in the time.
+    answers, is not counted in the time. A `repeatable` search reckons the time from its own work
+    and not by the clock, so that it ends at the same place however busy the machine is.
     """
     if max_size < 0 or not seconds >= 0:
         raise RegvizError("The subset size and the time to search must be zero or more.")
@@ -85,9 +87,9 @@ def best_subsets(A: ArrayLike, y: ArrayLike, max_size: int, seconds: float) -> I
     spent = reported = 0.0
     for search, until in searches:
         clock = time.perf_counter()
-        for _ in search:
+        for reckoned in search:
+            spent += reckoned if repeatable else time.perf_counter() - clock
             checkpoint()
-            spent += time.perf_counter() - clock
             if spent >= until:
                 break
             if spent - reported >= _REPORT_SECONDS:
@@ -99,8 +101,8 @@ def best_subsets(A: ArrayLike, y: ArrayLike, max_size: int, seconds: float) -> I
         yield latest
 
 
-def _prove(columns: Floats, y: Floats, records: Records, order: list[int]) -> Iterator[None]:
-    """Run branch and bound in slices, marking sizes as proven."""
+def _prove(columns: Floats, y: Floats, records: Records, order: list[int]) -> Iterator[float]:
+    """Run branch and bound in slices, marking sizes as proven. Yields each one's usual seconds."""
     from regviz.solvers.subset_kernel import branch_and_bound
 
     p, n = columns.shape
@@ -128,7 +130,7 @@ def _prove(columns: Floats, y: Floats, records: Records, order: list[int]) -> It
             records.proven |= records.scores - MARGIN <= floor
             if depth < 0:
                 records.proven[: size + 1] = True
-            yield
+            yield _SLICE_SECONDS
         smallest, size = size + 1, min(size + 1 + size // 3, largest)
 
 

@@ -14,6 +14,8 @@ from regviz.solvers.decompositions import patiently
 from regviz.solvers.rounding import DEPENDENT
 from regviz.solvers.subset_records import Records
 
+_STEP_SECONDS, _FLOPS_PER_SECOND = 3e-4, 5e9
+
 
 def forward_selection(
     columns: Floats, y: Floats, records: Records, order: list[int]
@@ -55,8 +57,8 @@ def forward_selection(
         yield
 
 
-def exchanges(columns: Floats, y: Floats, records: Records) -> Iterator[None]:
-    """Try adding, dropping and swapping one term of each record, until none of these helps."""
+def exchanges(columns: Floats, y: Floats, records: Records) -> Iterator[float]:
+    """Add, drop and swap single terms until none helps. Yields each step's usual seconds."""
     largest = len(records.scores) - 1
     p, n = columns.shape
     waiting = set(range(2, largest + 1))
@@ -72,7 +74,7 @@ def exchanges(columns: Floats, y: Floats, records: Records) -> Iterator[None]:
                 fit = patiently(partial(_fit, columns[trial], y), 16.0 * n * size**2)
                 if fit and records.offer(trial, *fit):
                     waiting.add(len(trial))
-        yield
+        yield _STEP_SECONDS + flops / _FLOPS_PER_SECOND
 
 
 def _remainder(vectors: Floats, Q: Floats) -> Floats:

@@ -1,3 +1,6 @@
+import itertools
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LassoLars, Ridge
@@ -6,12 +9,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import regviz
-from regviz.analysis import curves
+from regviz.analysis import curves, path, validation
 from regviz.analysis.examples import example
+from regviz.analysis.notes import fit_notes
 from regviz.analysis.settings import Data, Settings
 from regviz.analysis.studies import last
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
+from regviz.solvers import subset
 
 rng = np.random.default_rng(0)
 x, fold = rng.uniform(2, 9, 48), np.arange(48) % 4
@@ -105,3 +110,18 @@ def test_a_sweep_down_from_a_huge_polynomial_gives_each_degree_its_own_errors():
     curve = next(curve for curve in sweep if np.isfinite(curve.train[2]))
     alone = Workspace().fit(huge.changed(degree=2))
     assert curve.train[2] == pytest.approx(alone.train_mse, rel=1e-10)
+
+
+def test_a_short_subset_search_does_not_depend_on_the_clock_and_is_announced(monkeypatch):
+    settings = example("two-inputs").changed(
+        basis="poly", interactions=True, degree=8, penalty="subset", size=1, folds=2
+    )
+    monkeypatch.setattr(path, "_REPEATED_SEARCH_SECONDS", 0.1)
+    fit, errors = Workspace().fit(settings, whole=False), []
+    for tick in (1e-4, 100.0):
+        monkeypatch.setattr(
+            subset, "time", SimpleNamespace(perf_counter=itertools.count(step=tick).__next__)
+        )
+        errors.append(last(validation.validate(fit.model, fit.path, np.array([9.0]))).mean)
+    assert errors[0] == errors[1]
+    assert any("short search" in note for note in fit_notes(fit))

@@ -60,9 +60,7 @@ class Path:
         problem = self.problem
         sizes = np.minimum(values, problem.Z.shape[1]).astype(int)
         search = self.search or last(
-            best_subsets(
-                problem.Z, problem.y, int(sizes.max()), _REPEATED_SEARCH_SECONDS, repeatable=True
-            )
+            best_subsets(problem.Z, problem.y, int(sizes.max()), _REPEATED_SEARCH_SECONDS)
         )
         supports = [search.supports[min(size, len(search.supports) - 1)] for size in sizes]
         return np.array([self._least_squares_on(support) for support in supports])

@@ -42,14 +42,11 @@ class Subsets:
     """Whether it is known that no subset of this size fits better, beyond rounding."""
 
 
-def best_subsets(
-    A: ArrayLike, y: ArrayLike, max_size: int, seconds: float, repeatable: bool = False
-) -> Iterator[Subsets]:
-    """Yield ever better answers for sizes 0 to `max_size`, until proven or `seconds` have passed.
+def best_subsets(A: ArrayLike, y: ArrayLike, max_size: int, seconds: float) -> Iterator[Subsets]:
+    """Yield ever better answers for sizes 0 to `max_size`, until proven or out of `seconds`.
 
-    Forward selection always finishes. Loading the kernel, and whatever the caller does between
-    answers, is not counted in the time. A `repeatable` search reckons the time from its own work
-    and not by the clock, so that it ends at the same place however busy the machine is.
+    Those are reckoned from the work done and not read from a clock, so that the search ends at the
+    same place however busy the machine is. Forward selection always finishes, and is not counted.
     """
     if max_size < 0 or not seconds >= 0:
         raise RegvizError("The subset size and the time to search must be zero or more.")
@@ -86,17 +83,15 @@ def best_subsets(
         searches.insert(0, (exchanges(columns, target, records), limit / 2))
     spent = reported = 0.0
     for search, until in searches:
-        clock = time.perf_counter()
-        for reckoned in search:
-            spent += reckoned if repeatable else time.perf_counter() - clock
+        for step in search:
             checkpoint()
+            spent += step
             if spent >= until:
                 break
             if spent - reported >= _REPORT_SECONDS:
                 reported = spent
                 if _differ(latest := snapshot(), last):
                     yield (last := latest)
-            clock = time.perf_counter()
     if _differ(latest := snapshot(), last):
         yield latest
 

@@ -55,7 +55,7 @@ def one_coefficient(fit: Fit, j: int) -> tuple[float, float]:
     problem = fit.problem
     b, column = fit.scaled_coefficients[problem.penalized], problem.Z[:, j]
     curvature = float(column @ column)
-    return float(b[j] + column @ (problem.y - problem.Z @ b) / curvature), curvature
+    return float(b[j] + column @ (problem.y - problem.Z @ b) / (curvature or 1.0)), curvature
 
 
 def prior_draws(fit: Fit, sigma: float) -> Floats:

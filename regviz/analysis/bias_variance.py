@@ -62,15 +62,20 @@ class _Tally:
         problem = self._model.pose(reduce_columns(self._model, columns), self._family)
         stable = Path(problem, self._family).at(self._values).stable
         about = problem.rows if problem.intercept else None
-        departure = self._truth.residuals(stable, about) / np.sqrt(self._truth.weight)
         self._count += 1
-        step = departure - self._mean
-        self._mean = self._mean + step / self._count
-        self._spread = self._spread + (step * (departure - self._mean)).sum(axis=1)
+        with np.errstate(over="ignore", invalid="ignore"):
+            departure = self._truth.residuals(stable, about) / np.sqrt(self._truth.weight)
+            step = departure - self._mean
+            self._mean = self._mean + step / self._count
+            self._spread = self._spread + (step * (departure - self._mean)).sum(axis=1)
 
     def parts(self) -> tuple[Floats, Floats]:
+        """Bias² and variance, or NaN for both where a fit has blown up past the largest float."""
         variance = self._spread / (self._count - 1)
-        return np.square(self._mean).sum(axis=1) - variance / self._count, variance
+        with np.errstate(over="ignore", invalid="ignore"):
+            bias = np.square(self._mean).sum(axis=1) - variance / self._count
+            known = np.isfinite(bias + 2 * variance)
+        return np.where(known, bias, np.nan), np.where(known, variance, np.nan)
 
 
 def along_penalty(fit: Fit, path: Path, values: Floats) -> Study[Decomposition]:

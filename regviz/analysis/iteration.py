@@ -8,6 +8,7 @@ from regviz.analysis.fit import Fit
 from regviz.analysis.studies import Study
 from regviz.arrays import Floats
 from regviz.errors import NotApplicable
+from regviz.solvers.decompositions import column_norms
 from regviz.solvers.descent import Method, iterates
 
 STEPS = 1000
@@ -47,6 +48,6 @@ def running(fit: Fit, method: Method, step: float) -> Study[Run]:
         rate = step / (steepest or 1.0)
         found = iterates(problem.Z, problem.y, fit.l1, fit.l2, method, rate, STEPS)
         with np.errstate(over="ignore"):
-            return Run(found, exact, np.linalg.norm(found - exact, axis=1), rate)
+            return Run(found, exact, column_norms((found - exact).T), rate)
 
     return Study((running, fit.key, method, step), "Iterating", lambda: iter([run()]))

@@ -1,5 +1,6 @@
 """Walking along the null space: other coefficients, another curve, and the same training error."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +24,7 @@ def walk(scene: Scene) -> tuple[Coefficients, Coefficients, Coefficients]:
     def sized() -> Coefficients | None:
         if (step := null_direction(problem)) is None:
             return None
-        size = (np.linalg.norm(start.scaled) or 1.0) / np.linalg.norm(step.scaled)
+        size = (math.hypot(*start.scaled[0]) or 1.0) / math.hypot(*step.scaled[0])
         if only_input(fit):
             # A full step should plainly move the part of the curve that is in view.
             plot = CurvePlot(replace(scene, zoom=None))

@@ -31,7 +31,7 @@ def prior_figure(scene: Scene) -> Figure:
     formula, kind = _prior(fit, sigma)
     centre, curvature = bayes.one_coefficient(fit, among_penalized(fit, term))
     if not curvature:
-        raise NotApplicable("The exempt terms explain this one wholly. Choose another.")
+        raise NotApplicable("The data can say nothing about this term. Choose another.")
     mode, error = float(fit.scaled_coefficients[term]), sigma / math.sqrt(curvature)
     low, high = padded(min(centre - 4 * error, 0), max(centre + 4 * error, 0), 0.25)
     close = np.linspace(-1, 1, 49) ** 3

@@ -60,7 +60,9 @@ def bias_variance_figure(scene: Scene) -> Figure:
     if found:
         y, marks = fit.sample.memo((found, x), lambda: _parts(found, x, y))
         remark = f"{found.repeats} samples"
-        if np.isnan(found.measurable_bias).any():
+        if np.isnan(found.variance).any():
+            remark += "; gaps where fits blow up"
+        elif np.isnan(found.measurable_bias).any():
             remark += "; bias² only where measurable"
         if knob in ("degree", "count") and (caveat := basis_caveat(fit)):
             remark += f"; {caveat}"
@@ -76,7 +78,9 @@ def bias_variance_figure(scene: Scene) -> Figure:
 
 
 def _parts(found: Decomposition, x: Axis, y: Axis) -> tuple[Axis, list[Mark]]:
-    least, simplest = float(found.total.min()), float(found.total[0])
+    if not (known := found.total[np.isfinite(found.total)]).size:
+        raise NotApplicable("Some fits blow up too far to measure. Use more rows, or fewer terms.")
+    least, simplest = float(known.min()), float(known[0])
     high = math.log10(simplest or 1.0) + 0.8
     y = replace(y, low=min(max(math.log10(least or 1e-300) - 2, high - 9), high - 2), high=high)
 

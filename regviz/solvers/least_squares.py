@@ -60,10 +60,11 @@ class LeastSquares:
         # 2. Householder QR copes with rows of any scale if the largest come first.
         order = np.argsort(-np.abs(G).max(axis=1, initial=0.0))
         Q, R = np.linalg.qr(G[order])
-        if not np.diagonal(R).all():
-            return None
         b = np.empty(len(G))
-        b[order] = Q @ np.linalg.solve(R.T, wanted)
+        try:
+            b[order] = Q @ np.linalg.solve(R.T, wanted)
+        except np.linalg.LinAlgError:
+            return None
         beta = measure * b if measure.ndim == 1 else measure @ b
         if not np.linalg.norm(beta * self._norms) <= _MOST_GROWTH * np.linalg.norm(wanted):
             return None

@@ -119,6 +119,25 @@ def test_every_plot_draws_or_says_why_not(data, penalty, monkeypatch):
             assert axis.ticks(axis.low, axis.high, 40, True).marks, name
 
 
+@pytest.mark.parametrize(
+    ("name", "data", "n", "seed", "noise", "count", "width", "changes"),
+    [
+        ("bias-variance", "two-inputs", 2, 47, 0.0, 1, 0.001, {"penalty": "ridge", "lam": 0.0}),
+        ("null-curve", "two-inputs", 3, 64, 0.3, 12, 0.003, {}),
+        ("descent", "sine", 5, 39, 0.0, 2, 0.005, {"standardize": False, "intercept": False}),
+        ("fan", "sine", 8, 6, 0.3, 5, 0.005, {"standardize": False, "intercept": False}),
+        ("prior", "sine", 3, 75, 5.0, 12, 0.001, {"standardize": False, "penalty": "ridge"}),
+    ],
+)
+def test_gaussians_that_all_but_miss_the_points_overflow_nothing(
+    name, data, n, seed, noise, count, width, changes
+):
+    settings = example(data).changed(n=n, seed=seed, noise=noise, penalty="none", lam=1e-9)
+    scene = scene_of(settings.changed(basis="rbf", count=count, width=width, **changes))
+    figure = describe(name, scene)
+    assert figure.message or np.isfinite(figure.box).all()
+
+
 def test_the_correlation_matrix_reads_from_the_top_with_its_numbers_in_place():
     scene = scene_of(example("sine").changed(degree=3))
     figure = describe("correlation", scene)

@@ -13,6 +13,8 @@ from regviz.solvers.descent import Method, iterates
 
 STEPS = 1000
 _MOST_TERMS = 2000
+# One over anything less would overflow.
+_FLATTEST = 1e-300
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,8 @@ def running(fit: Fit, method: Method, step: float) -> Study[Run]:
     def run() -> Run:
         problem, exact = fit.problem, fit.before_refit
         steepest = 2 * (problem.ridge.s.max(initial=0.0) ** 2 + fit.l2)
+        if 0 < steepest < _FLATTEST:
+            raise NotApplicable("The terms are too near zero to take steps on. Standardize them.")
         rate = step / (steepest or 1.0)
         found = iterates(problem.Z, problem.y, fit.l1, fit.l2, method, rate, STEPS)
         with np.errstate(over="ignore"):

@@ -46,6 +46,10 @@ def check_source(arguments: Namespace) -> None:
         raise RegvizError("Give a file or --example, not both.")
     if arguments.command and not (arguments.file or arguments.example):
         raise RegvizError(f"Name a file right after “{arguments.command}”, or use --example sine.")
+    if not (arguments.file or arguments.command == "predict") and (
+        read_options(arguments) != ReadOptions()
+    ):
+        raise RegvizError("The reading flags are for a file. Name one, or leave them out.")
 
 
 def base_project(arguments: Namespace) -> "Project":

@@ -103,6 +103,7 @@ def test_export_sizes_and_the_report(record):
         ("predict p.regviz --out out.csv", "", "a file of rows"),
         ("fit data.csv --y y --save data.csv", "", "must end with .regviz"),
         ("fit p.regviz --delimiter tab", "", "reading flags"),
+        ("fit --example sine --decimal ,", "", "reading flags"),
         ("fit other.regviz", "x,y", "damaged"),
         ("export p.regviz --page 85 --out a.png", "", "85x60mm"),
         ("export p.regviz --dpi 0 --out a.png", "", "dpi"),

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from regviz.gui.panels.import_dialog import ImportDialog
+from regviz.gui.panels.table_page import TablePage
 
 
 def only_time(user, csv):
@@ -158,3 +159,12 @@ def test_a_guessed_target_is_called_a_guess_until_it_is_chosen(user, csv):
     assert "“height” is only a first guess" in user.notice("opened").text
     user.choose("target", "time")
     assert "opened" not in user.window.notices.shown
+
+
+def test_a_narrow_table_leaves_room_to_the_plot_and_a_wide_one_takes_it(user):
+    user.show("table")
+    page = user.window.findChild(TablePage)
+    narrow = page.rows.width()
+    assert not page.rows.horizontalScrollBar().isVisible()
+    user.menu("Palmer penguins")
+    assert narrow < page.width() / 2 < page.rows.width()

@@ -1,11 +1,15 @@
 """The Table page: every row, a summary of each column, and the Fit plot to select on."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from regviz.gui.panels.board import Board
 from regviz.gui.panels.labels import Line
 from regviz.gui.views.grids import Grid
+
+# The least and the most of the width that the rows take, until the user drags the divider.
+_NARROWEST, _WIDEST = 0.4, 0.6
 
 
 class TablePage(QSplitter):
@@ -35,4 +39,21 @@ class TablePage(QSplitter):
         for splitter, parts in ((right, (board, self.columns)), (self, (left, right))):
             for part in parts:
                 splitter.addWidget(part)
-            splitter.setSizes([6000, 4000])
+        right.setSizes([6000, 4000])
+        self._divided_by_hand = False
+        self.splitterMoved.connect(self._leave_divider)
+        self.rows.cells.modelReset.connect(self._divide)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._divide()
+
+    def _leave_divider(self) -> None:
+        self._divided_by_hand = True
+
+    def _divide(self) -> None:
+        """A table of a few columns leaves the room to the plot and the summary."""
+        if not self._divided_by_hand:
+            whole, wanted = self.width(), self.rows.horizontalHeader().length() + 20
+            rows = round(min(max(wanted, _NARROWEST * whole), _WIDEST * whole))
+            self.setSizes([rows, whole - rows])

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from regviz.analysis.examples import example
 from regviz.figures.description import Box, Heading
-from regviz.figures.theme import LIGHT
+from regviz.figures.theme import DARK, LIGHT
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.held_inputs import HeldInputs
 from regviz.gui.controllers.pins import PinBar
@@ -132,3 +132,13 @@ def test_an_axis_line_is_painted_again_when_only_it_was_covered(user):
     area = canvas.plot_area
     for line in (QRect(area.left() - 1, 40, 1, 9), QRect(140, area.bottom() + 1, 9, 1)):
         assert canvas.viewport().grab(line).toImage().pixelColor(0, 0).name() == LIGHT.muted
+
+
+def test_a_hidden_page_takes_the_new_theme_when_it_is_shown(user):
+    user.show("residuals")
+    user.show("explore")
+    user.window.appearance.set_scheme("dark")
+    for topic in ("explore", "residuals", "rank"):
+        user.show(topic)
+        for view in user.window.pages.views:
+            assert view.canvas.grab().toImage().pixelColor(2, 2).name() == DARK.paper, view.name

@@ -72,13 +72,13 @@ class Plots(QObject):
             tool.changed.connect(partial(self._choose, option))
             view.add_tool(tool)
             self._tools[view].append((option, tool))
-        view.set_style(self._theme, self._scale)
         return view
 
     def set_visible(self, views: list[PlotView]) -> None:
         """Until its own frame comes, a plot that was hidden shows an old one, and so is dimmed."""
         for view in views:
             if view not in self.visible:
+                view.set_style(self._theme, self._scale)
                 view.set_dimmed(True)
         self.visible, self._offered = views, {}
         self._document.show_plots(tuple(view.name for view in views))
@@ -87,7 +87,7 @@ class Plots(QObject):
 
     def set_style(self, theme: Theme, scale: float) -> None:
         self._theme, self._scale = theme, scale
-        for view in self._tools:
+        for view in self.visible:
             view.set_style(self._theme, self._scale)
 
     def set_dimmed(self, dimmed: bool) -> None:

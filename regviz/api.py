@@ -9,11 +9,12 @@ from typing import Any, Literal, TypedDict, Unpack
 import numpy as np
 
 from regviz import display
+from regviz.analysis.answer import Answer
 from regviz.analysis.defaults import opening_settings
 from regviz.analysis.examples import DEFAULT, example
 from regviz.analysis.opening import with_options, without_guesses
 from regviz.analysis.prediction import predict
-from regviz.analysis.request import Answer, request
+from regviz.analysis.request import request
 from regviz.analysis.settings import Data, Rule, Settings
 from regviz.analysis.workspace import Workspace
 from regviz.arrays import Floats

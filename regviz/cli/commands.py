@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from regviz.analysis.answer import Answer
 from regviz.analysis.comparison import every_penalty
-from regviz.analysis.request import Answer, Request, request
+from regviz.analysis.request import Request, request
 from regviz.analysis.workspace import Workspace
 from regviz.cli import text
 from regviz.cli.sources import base_project, model_options, read_options
@@ -74,7 +75,7 @@ def export(arguments: Namespace) -> None:
 
 
 def predict(arguments: Namespace) -> None:
-    from regviz.analysis.prediction import read_rows
+    from regviz.analysis.new_rows import read_rows
     from regviz.export.predictions import save_predictions
 
     for source in filter(None, (arguments.file, arguments.rows)):

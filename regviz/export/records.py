@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from regviz.analysis.request import Answer
+from regviz.analysis.answer import Answer
 from regviz.data.dates import date_text
 from regviz.data.summary import summarize
 from regviz.data.table import Table

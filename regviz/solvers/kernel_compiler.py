@@ -17,8 +17,8 @@ from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLoca
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from regviz.solvers.cache_folders import kernel_folder
 from regviz.solvers.kernel_builds import build_name, mark_used, remove_unused
-from regviz.solvers.loading import kernel_folder
 from regviz.tasks import interruptible
 
 P = ParamSpec("P")

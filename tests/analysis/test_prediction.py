@@ -5,7 +5,8 @@ import polars as pl
 import pytest
 import statsmodels.api as sm
 
-from regviz.analysis.prediction import predict, read_rows, typed_table
+from regviz.analysis.new_rows import read_rows, typed_table
+from regviz.analysis.prediction import predict
 from regviz.analysis.settings import Data, Settings
 from regviz.analysis.workspace import Workspace
 from regviz.data.dates import to_years

@@ -142,13 +142,13 @@ def test_kernels_load_with_nowhere_to_cache_them(no_cache):
 def test_without_a_cache_the_child_still_does_the_compiling(no_cache):
     code = """
 from regviz.gui.engine.warmup import Warmup
-from regviz.solvers import lasso_kernel, loading
+from regviz.solvers import cache_folders, lasso_kernel, loading
 loading.SOLVERS = ("lasso",)
 warmup = Warmup()
 warmup.wait_for("lasso")
 warmup.close()
 found = lasso_kernel.homotopy._compiled.stats
-print(len(found.cache_hits), len(found.cache_misses), loading.kernel_folder())
+print(len(found.cache_hits), len(found.cache_misses), cache_folders.kernel_folder())
 """
     hits, misses, *folder = run(code, **no_cache)
     assert (hits, misses) == ("1", "0")

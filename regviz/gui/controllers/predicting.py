@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from regviz.analysis.fit import Fit
-from regviz.analysis.prediction import predict, read_rows, typed_table
+from regviz.analysis.new_rows import read_rows, typed_table
+from regviz.analysis.prediction import predict
 from regviz.data.reading.options import ReadOptions
 from regviz.errors import RegvizError
 from regviz.features.indicators import Indicators

@@ -10,7 +10,7 @@ import sys
 import threading
 from pathlib import Path
 
-from regviz.solvers import loading
+from regviz.solvers import cache_folders, loading
 from regviz.tasks import checkpoint
 
 _COMPILING = "Compiling the solvers; this happens on the first run only"
@@ -53,7 +53,7 @@ class Warmup:
 
     def _work(self) -> None:
         try:
-            if (folder := loading.kernel_folder()) and not loading.cached():
+            if (folder := cache_folders.kernel_folder()) and not loading.cached():
                 self._compile_in_child(folder)
             for solver in loading.SOLVERS:
                 self._load(solver)
@@ -69,7 +69,7 @@ class Warmup:
             try:
                 child = self._child = subprocess.Popen(
                     [sys.executable, *program, loading.COMPILE_FLAG],
-                    env=os.environ | {loading.CACHE_VARIABLE: str(folder)},
+                    env=os.environ | {cache_folders.CACHE_VARIABLE: str(folder)},
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,

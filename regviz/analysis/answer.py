@@ -1,0 +1,51 @@
+"""What the command line and the Python API get back for a request."""
+
+from regviz.analysis import curves, validation
+from regviz.analysis.fit import Fit
+from regviz.analysis.model import require_terms
+from regviz.analysis.notes import choice_note, fit_notes
+from regviz.analysis.request import Request
+from regviz.analysis.workspace import Workspace
+from regviz.errors import RegvizError
+from regviz.memo import lazy
+from regviz.words import counted
+
+
+class Answer:
+    """A fit, with the checks and notes that belong to having asked for it in words."""
+
+    def __init__(self, asked: Request, workspace: Workspace, whole: bool = False) -> None:
+        self._asked, self._studies = asked, workspace.studies
+        settings = asked.settings
+        model = workspace.model(settings)
+        if not model.sample.train_count:
+            raise RegvizError("A blank canvas has no rows. Draw on it in the window.")
+        require_terms(model.design, settings.penalization.unpenalized)
+        folds, rows = settings.data.folds, model.sample.train_count
+        if asked.validate and isinstance(folds, int) and folds > rows:
+            raise RegvizError(
+                f"{folds:,} folds cannot be made from {counted(rows, 'training row')}. "
+                "Ask for fewer folds."
+            )
+        self.fit: Fit = workspace.fit(settings, whole)
+
+    @lazy
+    def cv_mse(self) -> float | None:
+        fit = self.fit
+        if not (self._asked.validate or fit.rule in ("min", "1se")):
+            return None
+        if obstacle := validation.obstacle(fit.model, fit.path):
+            raise RegvizError(obstacle)
+        values = fit.position
+        if fit.rule in ("min", "1se"):
+            # The choice was made on this grid, so its study is already done.
+            grid = fit.path.grid(fit.path.extent(None))
+            values = grid if fit.position[0] in grid else values
+        result = self._studies.finish(curves.path_validation(fit.model, fit.path, values))
+        return float(result.mean[values == fit.position[0]][0])
+
+    @property
+    def notes(self) -> list[str]:
+        fit = self.fit
+        found = [*fit.sample.table.notes, *self._asked.notes, *fit_notes(fit), choice_note(fit)]
+        return [note for note in found if note]

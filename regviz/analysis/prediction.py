@@ -95,6 +95,5 @@ def _on_intervals(fit: Fit) -> str:
     return (
         f"The {LEVEL:.0%} intervals use t on {figure(fit.residual_df, 7)} degrees of freedom, and "
         "assume that the model is right and its noise independent and Gaussian. The confidence "
-        "interval is for "
-        f"the mean, the prediction interval for one new observation{weight}."
+        f"interval is for the mean, the prediction interval for one new observation{weight}."
     )

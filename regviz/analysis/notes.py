@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from regviz.analysis import validation
+from regviz.analysis.cycles import cycle_notes
 from regviz.analysis.fit import Fit
 from regviz.analysis.sample import TEST, Sample
 from regviz.features.bases import BASES
@@ -30,6 +31,7 @@ def fit_notes(fit: Fit) -> list[str]:
     return [
         *sample.memo(_on_rows, lambda: list(_on_rows(sample))),
         *_on_terms(fit),
+        *cycle_notes(fit),
         *_on_answer(fit),
         *_on_validation(fit),
     ]

@@ -227,3 +227,16 @@ def test_lasso_recovers_sparse_signals_where_ridge_cannot():
 def test_a_column_too_small_to_invert_counts_as_constant():
     fit = regviz.fit({"a": [1e-310, 0, 0, 0], "b": [1.0, 2, 3, 5], "y": [2.0, 4, 6, 10]}, "y")
     assert fit.coefficients == pytest.approx([0, 2])
+
+
+@pytest.mark.parametrize(("each_year", "most"), [(4, 1), (7, 3), (12, 5)])
+def test_harmonics_too_fine_for_the_spacing_of_the_rows_are_pointed_out(each_year, most):
+    t = 2000 + (np.arange(20 * each_year) + 0.5) / each_year
+    data = {"t": t, "y": t + np.sin(2 * np.pi * t)}
+
+    def notes(count, **more):
+        return " ".join(regviz.fit(data, "y", basis="fourier", period=1, count=count, **more).notes)
+
+    assert f"only {most} harmonic" in notes(most + 1)
+    assert "spacing" not in notes(most) and "trend" in notes(most)
+    assert "trend" not in notes(most, x="t", terms="t")

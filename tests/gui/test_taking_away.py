@@ -97,6 +97,7 @@ def test_typed_values_and_files_are_predicted(user, csv, tmp_path):
         user.fit.original @ [1, 100, 1]
     )
     assert "extrapolat" in dialog.details.text()
+    assert dialog.details.height() >= dialog.details.heightForWidth(dialog.details.width())
     user.click(dialog.from_file)
     user.pick_file(csv)
     user.pick_file(tmp_path / "out.csv")

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from regviz.analysis.cycles import cycle_notes
 from regviz.analysis.fit import Fit
 from regviz.analysis.new_rows import read_rows, typed_table
 from regviz.analysis.prediction import predict
@@ -105,6 +106,9 @@ class PredictDialog(QDialog):
     def _show(self, words: tuple[str, str]) -> None:
         self.answer.setText(words[0])
         self.details.setText(words[1])
+        # It only ever grows, so that the dialog holds still as the user types.
+        needed = self.details.heightForWidth(self.details.width())
+        self.details.setMinimumHeight(max(needed, self.details.minimumHeight()))
 
     def _for_file(self, source: Path) -> None:
         self._exporting.ask(
@@ -121,14 +125,15 @@ def _in_words(fit: Fit, texts: dict[str, str]) -> tuple[str, str]:
     lines = []
     if found.intervals:
         for what, (low, high) in (
-            ("the mean", found.intervals.confidence),
-            ("a new row", found.intervals.prediction),
+            ("confidence interval", found.intervals.confidence),
+            ("prediction interval", found.intervals.prediction),
         ):
-            lines.append(f"95% interval for {what}: {figure(low[0], 6)} to {figure(high[0], 6)}")
+            lines.append(f"95% {what}: {figure(low[0], 6)} to {figure(high[0], 6)}")
     answer = f"{fit.sample.target.label} = {figure(found.values[0], 7)}"
     if found.extrapolated[0]:
         answer += " (extrapolated)"
-    return answer, "\n".join([*lines, *table.notes, *found.notes])
+    notes = " ".join([*cycle_notes(fit), *table.notes, *found.notes])
+    return answer, "\n".join([*lines, "", notes]).strip()
 
 
 def _write(source: Path, scene: Scene, path: Path) -> list[str]:

@@ -14,7 +14,7 @@ from regviz.errors import RegvizError
 from regviz.features.bases import BASES
 from regviz.features.block import Block, Columns, Form
 from regviz.features.conversion import Conversion
-from regviz.features.formulas import Formula
+from regviz.features.formulas import Formula, quote
 from regviz.features.indicators import Indicators
 from regviz.features.spec import Features, Span
 from regviz.limits import MAX_DEGREE, MAX_TERMS
@@ -49,8 +49,10 @@ class Design:
         return tuple(self._brief(b, label) for b in self.blocks for label in b.original_labels)
 
     def _brief(self, block: Block, label: str) -> str:
-        if self.only_input is None or isinstance(block, Formula):
+        if self.only_input is None:
             return label
+        if isinstance(block, Formula):
+            return label.replace(quote(self.only_input), self.only_input)
         return label.removesuffix(f"({self.only_input})")
 
     @lazy

@@ -17,7 +17,7 @@ from regviz.figures.ticks import Tick
 
 _CHARACTER = 0.62
 _LONGEST_NAME = 18
-_LONGEST_SLANTED = 11
+_LONGEST_SLANTED = 14
 
 
 class Ticks(NamedTuple):

@@ -18,6 +18,8 @@ from regviz.figures.scatter import Scatter, column_axis, shown_rows, terms_of
 from regviz.figures.scene import Scene
 
 _MOST_BASIS_FUNCTIONS = 120
+# A curve that crosses the plot this often from top to bottom paints most of it.
+_MANY_CROSSINGS = 60
 
 
 def fit_figure(scene: Scene) -> Figure:
@@ -33,11 +35,16 @@ def _curve(scene: Scene) -> Figure:
     remark = "click adds, right-click deletes" if editing else ""
     over = _pinned_curves(scene, plot)
     if sample.train_count:
-        over.append(Line(*plot.curve(fit), 2.4, ink="fit", label="fit"))
         if look.overlay == "terms":
             under, remark = _basis_functions(scene, plot)
         elif look.overlay == "bands":
             under, remark, awaiting = bands(scene, plot.grid[COARSE], plot.terms(fit)[COARSE])
+        x, y = plot.curve(fit)
+        travel = np.nansum(np.abs(np.diff(np.clip(y, plot.box.bottom, plot.box.top))))
+        if travel > _MANY_CROSSINGS * plot.height:
+            under = [*under, Line(x, y, 1.0, ink="fit", label="fit", opacity=0.4)]
+        else:
+            over.append(Line(x, y, 2.4, ink="fit", label="fit"))
     figure = replace(plot.figure("Fit", under, over, remark), awaiting=awaiting)
     return replace(figure, touch="edit" if editing else "move" if sample.truth else None)
 

@@ -26,7 +26,8 @@ ZERO_LINE = Rule(0.0, upright=False, ink="muted", opacity=0.5)
 
 def require_terms(fit: Fit) -> None:
     if not fit.design.names:
-        raise NotApplicable("The model is only a constant. Raise the degree or choose an input.")
+        advice = "Enlarge the basis" if fit.settings.features.inputs else "Choose an input"
+        raise NotApplicable(f"The model is only a constant. {advice}.")
 
 
 def stems_figure(scene: Scene) -> Figure:

@@ -78,8 +78,10 @@ def basis_name(fit: Fit) -> str:
     features = fit.settings.features
     basis = BASES[features.basis]
     if not features.inputs:
-        return counted(len(features.terms), "typed term")
+        return counted(len(features.terms), "typed term") if features.terms else "No terms"
     name = basis.title
+    if "period" in basis.options and features.period:
+        name += f" of period {figure(features.period, 6)}"
     if basis.size:
         size = getattr(features, basis.size.field)
         name += (

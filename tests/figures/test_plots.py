@@ -177,3 +177,20 @@ def test_a_sweep_says_when_its_larger_subsets_are_unproven(name, unproven):
         basis="poly", degree=2, penalty="subset", size=1, folds=2, against="basis"
     )
     assert ("unproven" in describe("error", scene_of(settings)).remark) == unproven
+
+
+def test_words_about_a_model_name_its_period_and_leave_out_quotation_marks():
+    data = as_table({"the year": np.arange(9.0), "y": np.arange(9.0) ** 2})
+    cycle = {"basis": "fourier", "count": 1, "period": 4.0, "terms": ('"the year"^2',)}
+    fit = scene_of(opening_settings(data).changed(**cycle)).fit
+    assert "period 4" in caption(fit) and fit.design.labels[-1] == "the year^2"
+    assert "No terms" in caption(scene_of(opening_settings(data).changed(inputs=())).fit)
+
+
+@pytest.mark.parametrize(("period", "behind"), [(100.0, False), (1.0, True)])
+def test_a_curve_that_would_paint_over_the_data_goes_behind_them(period, behind):
+    t = np.linspace(0, 100, 1201)
+    settings = opening_settings(as_table({"t": t, "y": np.sin(2 * np.pi * t / period)}))
+    figure = describe("fit", scene_of(settings.changed(basis="fourier", count=1, period=period)))
+    labels = [mark.label for mark in figure.marks]
+    assert (labels.index("fit") < labels.index("data")) == behind

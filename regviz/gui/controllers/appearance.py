@@ -8,7 +8,7 @@ from regviz.gui import style
 from regviz.gui.preferences import Preferences
 
 _PROJECTOR_SCALE = 1.7
-SCHEMES = {"system": "Follow the System", "light": "Light", "dark": "Dark"}
+SCHEMES = {"system": "Follow the &System", "light": "&Light", "dark": "&Dark"}
 
 
 class Appearance(QObject):

@@ -63,7 +63,7 @@ class Caption(QWidget):
 
     @property
     def _formula_height(self) -> int:
-        return round(2.9 * self.fontMetrics().height()) if self.figure.formula else 3
+        return round(3.1 * self.fontMetrics().height()) if self.figure.formula else 3
 
     def _measure(self) -> None:
         room = self.rect().adjusted(_MARGIN, 0, -_MARGIN, 0)

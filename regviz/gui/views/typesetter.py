@@ -43,7 +43,7 @@ class Typesetter:
         row = self._row(iter(_TOKEN.findall(formula)), 0, upright=False)
         shrink = min(1.0, room.width() / max(row.width, 1.0))
         painter.save()
-        painter.translate(room.left(), round(room.center().y() + 0.3 * self._em))
+        painter.translate(room.left(), round(room.center().y() + 0.28 * self._em))
         painter.scale(shrink, shrink)
         for x, y, text, font in row.texts:
             painter.setFont(font)
@@ -65,7 +65,7 @@ class Typesetter:
             if token in ("^", "_"):
                 # A subscript and a superscript stand one above the other.
                 script_at = row.width if script_at is None else script_at
-                row.place(group(2), script_at, em * (-0.38 if token == "^" else 0.2))
+                row.place(group(2), script_at, em * (-0.4 if token == "^" else 0.26))
                 continue
             script_at = None
             if token == r"\quad":
@@ -75,7 +75,7 @@ class Typesetter:
             elif token == r"\frac":
                 parts, left = (group(1), group(1)), row.width
                 width = max(part.width for part in parts) + 4
-                for part, y in zip(parts, (-0.68 * em, 0.78 * em), strict=True):
+                for part, y in zip(parts, (-0.72 * em, 0.8 * em), strict=True):
                     row.place(part, left + (width - part.width) / 2, y)
                 row.bars.append(QLineF(left, -0.3 * em, left + width, -0.3 * em))
                 row.width = left + width

@@ -32,10 +32,13 @@ class Engine(QObject):
     failed = Signal(object, object)
     """The `Request`, and the exception."""
     _posted = Signal(object)
+    _relayed = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        # Queued twice: a click made during a paint then goes ahead of an answer that came in it.
+        self._posted.connect(self._relayed, Qt.ConnectionType.QueuedConnection)
+        self._relayed.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._wake = threading.Condition()
         self._newest: Request | None = None
         self._due = self._closed = False

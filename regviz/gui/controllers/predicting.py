@@ -80,6 +80,8 @@ class PredictDialog(QDialog):
         column.addWidget(buttons)
         for button in (self.from_file, buttons.button(QDialogButtonBox.StandardButton.Close)):
             button.setAutoDefault(False)
+        body.ensurePolished()
+        scroller.setMinimumHeight(min(body.sizeHint().height(), 120))
         self.resize(480, min(200 + body.sizeHint().height(), 560))
         buttons.rejected.connect(self.reject)
         self.from_file.clicked.connect(
@@ -132,8 +134,8 @@ def _in_words(fit: Fit, texts: dict[str, str]) -> tuple[str, str]:
     answer = f"{fit.sample.target.label} = {figure(found.values[0], 7)}"
     if found.extrapolated[0]:
         answer += " (extrapolated)"
-    notes = " ".join([*cycle_notes(fit), *table.notes, *found.notes])
-    return answer, "\n".join([*lines, "", notes]).strip()
+    paragraphs = ("\n".join(lines), *cycle_notes(fit), " ".join([*table.notes, *found.notes]))
+    return answer, "\n\n".join(filter(None, paragraphs))
 
 
 def _write(source: Path, scene: Scene, path: Path) -> list[str]:

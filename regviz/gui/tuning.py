@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 _MANY_MODULES = 40
 # About what one exported page leaves behind, and 10 ms of collecting.
 _MANY_OBJECTS = 12_000
-_M_ARENA_MAX = -8
-_TRIM_MS = 5000
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_TRIM_MS = 1000
 
 
 def restore_plain_imports() -> None:
@@ -60,11 +60,7 @@ class OwnProcessTuning(Tuning):
         self._modules = self._objects = 0
         sys.meta_path.insert(0, _CourteousImports(give_way))
         if platform.libc_ver()[0] == "glibc":
-            libc = ctypes.CDLL(None)
-            # Each short-lived worker would otherwise leave a heap of its own, which never shrinks.
-            libc.mallopt(_M_ARENA_MAX, 2)
-            # Nor are the holes that large arrays leave in a heap given back unasked.
-            _every(_TRIM_MS, self, lambda: _in_background(lambda: libc.malloc_trim(0)))
+            _give_back_freed_memory(self)
 
     def collect(self) -> None:
         if len(sys.modules) > self._modules + _MANY_MODULES:
@@ -89,6 +85,18 @@ class _CourteousImports:
     def find_spec(self, *_: object, **__: object) -> None:
         if threading.current_thread() is not threading.main_thread():
             self._give_way()
+
+
+def _give_back_freed_memory(parent: QObject) -> None:
+    libc = ctypes.CDLL(None)
+    # Each short-lived worker would otherwise leave a heap of its own, which never shrinks.
+    libc.mallopt(_M_ARENA_MAX, 2)
+    # Left alone, a worker's heap keeps up to 64 MB free at its end, where no trim reaches.
+    libc.mallopt(_M_TRIM_THRESHOLD, 2**21)
+    # Setting that stops this one from rising by itself, so it starts at its ceiling.
+    libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
+    # The holes that large arrays leave inside a heap are not given back unasked.
+    _every(_TRIM_MS, parent, lambda: _in_background(lambda: libc.malloc_trim(0)))
 
 
 def _every(milliseconds: int, parent: QObject, act: Callable[[], None]) -> None:

@@ -82,6 +82,7 @@ class Fit:
         self.test_mse: float | None = record["test_mse"]
         self.cv_mse: float | None = record["cv_mse"]
         self.notes: list[str] = record["notes"]
+        self.warnings: list[str] = record["warnings"]
 
     @property
     def fitted(self) -> Floats:

@@ -17,6 +17,7 @@ from regviz.data.table import first_few
 from regviz.errors import RegvizError
 from regviz.export.records import fit_record, table_record
 from regviz.export.sheet import FORMATS, Sheet, format_of, framed
+from regviz.notes import about, notes_record
 from regviz.project.format import SUFFIX, Project, is_project, load_project, save_project
 
 
@@ -71,7 +72,7 @@ def export(arguments: Namespace) -> None:
         if len(blank) == len(figures):
             raise RegvizError(blank[0])
         notes += [*blank, *save_picture(figures, arguments.out, sheet)]
-    _show(arguments, {"written": str(arguments.out), "notes": notes}, text.written)
+    _show(arguments, {"written": str(arguments.out), **notes_record(notes)}, text.written)
 
 
 def predict(arguments: Namespace) -> None:
@@ -87,10 +88,9 @@ def predict(arguments: Namespace) -> None:
         table, _ = Workspace().table(load_project(arguments.rows).settings.data)
     else:
         table = read_rows(answer.fit, arguments.rows, read_options(arguments))
-    notes = [f"The model: {note}" for note in answer.notes]
-    notes += [f"{table.name}: {note}" for note in table.notes]
+    notes = [*about("The model", answer.notes), *about(table.name, table.notes)]
     notes += save_predictions(answer.fit, table, arguments.out)
-    _show(arguments, {"written": str(arguments.out), "notes": notes}, text.written)
+    _show(arguments, {"written": str(arguments.out), **notes_record(notes)}, text.written)
 
 
 def _answer(

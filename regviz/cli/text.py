@@ -83,7 +83,12 @@ def _grid(rows: list[list[str]], left: int = 1) -> str:
 
 
 def _notes(record: dict[str, Any]) -> str:
-    return "\n".join(f"Note: {printable(note)}" for note in record["notes"])
+    warnings = record["warnings"]
+    routine = (note for note in record["notes"] if note not in warnings)
+    return _paragraphs(
+        "\n".join(f"Warning: {printable(note)}" for note in warnings),
+        "\n".join(f"Note: {printable(note)}" for note in routine),
+    )
 
 
 def _paragraphs(*parts: str) -> str:

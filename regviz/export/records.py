@@ -9,13 +9,19 @@ from regviz.analysis.answer import Answer
 from regviz.data.dates import date_text
 from regviz.data.summary import summarize
 from regviz.data.table import Table
+from regviz.notes import WarningNote, notes_record
 
 
 def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
     fit, cv_mse = answer.fit, answer.cv_mse
     errors, knob, notes = fit.std_errors, fit.path.penalty.knob, answer.notes
     if not np.isfinite(fit.original).all():
-        notes.append("Some coefficients in original units are beyond the range of a float.")
+        notes.append(
+            WarningNote(
+                "Some coefficients in original units are beyond the range of a float. "
+                "Rescale the inputs, or lower the degree."
+            )
+        )
     record = {
         "terms": list(fit.design.original_names),
         "coefficients": fit.original[1:].tolist(),
@@ -40,7 +46,7 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "rows_dropped": fit.sample.dropped,
         "test_mse": fit.test_mse,
         "cv_mse": cv_mse,
-        "notes": notes,
+        **notes_record(notes),
     }
     if fitted:
         record["fitted"] = fit.fitted[fit.sample.training].tolist()
@@ -62,7 +68,7 @@ def table_record(table: Table) -> dict[str, Any]:
         else:
             entry["levels"] = summary.levels
         columns.append(entry)
-    return {"rows": table.rows, "notes": list(table.notes), "columns": columns}
+    return {"rows": table.rows, **notes_record(table.notes), "columns": columns}
 
 
 def _strict(value: Any) -> Any:

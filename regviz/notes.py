@@ -1,0 +1,32 @@
+"""Notes and warnings.
+
+A note is routine: a reference level, or rows left out. A warning is a note which says that the
+answer may mislead, and what to do about it. Both travel in one list of sentences.
+"""
+
+from collections.abc import Iterable
+
+
+class WarningNote(str):
+    """A sentence that is a warning. Any change to the text gives a plain `str` again."""
+
+    __slots__ = ()
+
+
+def warnings_in(notes: Iterable[str]) -> list[str]:
+    return [note for note in notes if isinstance(note, WarningNote)]
+
+
+def routine_in(notes: Iterable[str]) -> list[str]:
+    return [note for note in notes if not isinstance(note, WarningNote)]
+
+
+def about(subject: str, notes: Iterable[str]) -> list[str]:
+    """Each note with its subject in front. A warning stays a warning."""
+    return [type(note)(f"{subject}: {note}") for note in notes]
+
+
+def notes_record(notes: Iterable[str]) -> dict[str, list[str]]:
+    """The keys `notes` and `warnings`, as the JSON and the Python API have them."""
+    every = list(notes)
+    return {"notes": list(map(str, every)), "warnings": list(map(str, warnings_in(every)))}

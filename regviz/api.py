@@ -15,7 +15,7 @@ from regviz.analysis.examples import DEFAULT, example
 from regviz.analysis.opening import with_options, without_guesses
 from regviz.analysis.prediction import predict
 from regviz.analysis.request import request
-from regviz.analysis.settings import Data, Rule, Settings
+from regviz.analysis.settings import Data, Rule, Settings, WeightKind
 from regviz.analysis.workspace import Workspace
 from regviz.arrays import Floats
 from regviz.data.frames import as_table
@@ -127,6 +127,7 @@ def fit(
     intercept: bool = True,
     raw_inputs: bool | None = None,
     weights: str | None = None,
+    weights_are: WeightKind | None = None,
     unpenalized: str | Sequence[str] | None = None,
     split: str | None = None,
     test_fraction: float | None = None,
@@ -163,6 +164,7 @@ class _ModelOptions(TypedDict, total=False):
     intercept: bool
     raw_inputs: bool | None
     weights: str | None
+    weights_are: WeightKind | None
     unpenalized: str | Sequence[str] | None
     split: str | None
     test_fraction: float | None

@@ -6,7 +6,8 @@ from typing import Any
 from regviz.analysis.curves import resized
 from regviz.analysis.settings import NO_ROWS, Settings
 from regviz.data.generators import Generator, input_names
-from regviz.features.bases import BASES
+from regviz.features.bases import BASES, basis_named
+from regviz.features.design import count_from_levels
 
 # A new basis or set of inputs starts no larger than this; the slider can then go further.
 _COMFORTABLE_TERMS = 1000
@@ -25,6 +26,9 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
         result = result.changed(inputs=tuple(swapped))
     if taken := {changes.get(name) for name in ("weights", "split", "fold_column")} - {None}:
         result = result.changed(inputs=tuple(x for x in result.features.inputs if x not in taken))
+    if "weights" in changes and "weights_are" not in changes:
+        # Read as precisions, the weights' scale cannot make the standard errors too small.
+        result = result.changed(weights_are="precisions" if changes["weights"] else None)
     if result.penalization.penalty == "subset" and result.penalization.size is None:
         # Choosing it by cross-validation would take a search in every fold before any picture.
         result = result.changed(size=_FIRST_SUBSET_SIZE)
@@ -55,12 +59,11 @@ def term_count(settings: Settings) -> int:
     if not isinstance(table, Generator):
         columns = [table[name] for name in features.inputs if name in table]
     levels = [len(column.levels) for column in columns if column.kind in ("category", "text")]
-    numeric = BASES[features.basis].count(features, len(features.inputs) - len(levels))
-    return numeric + sum(max(count - 1, 0) for count in levels) + len(features.terms)
+    return count_from_levels(features, len(features.inputs) - len(levels), levels)
 
 
 def _no_larger_than_comfortable(settings: Settings) -> Settings:
-    if size := BASES[settings.features.basis].size:
+    if size := basis_named(settings.features.basis).size:
         while settings.value(size.field) > 1 and term_count(settings) > _COMFORTABLE_TERMS:
             smaller = resized(settings.features, settings.value(size.field) - 1)
             settings = replace(settings, features=smaller)

@@ -30,7 +30,7 @@ class Tests:
 
 @dataclass(frozen=True, eq=False)
 class Intervals:
-    """(low, high) for the mean response, and for one new observation of weight 1."""
+    """(low, high) for the mean response, and for one new observation."""
 
     confidence: tuple[Floats, Floats]
     prediction: tuple[Floats, Floats]
@@ -71,12 +71,16 @@ def coefficient_tests(fit: Fit) -> Tests:
     return Tests(estimate, error, t, p, estimate - margin, estimate + margin)
 
 
-def classical_intervals(fit: Fit, terms: Floats) -> Intervals:
-    """At rows of stable terms. They assume that the model is right and its noise Gaussian."""
+def classical_intervals(fit: Fit, terms: Floats, precision: Floats | float = 1.0) -> Intervals:
+    """At rows of stable terms, for new observations of that `precision`.
+
+    They assume that the model is right and its noise Gaussian.
+    """
     centre, variance = fit.predict_terms(terms), noise_variance(fit)
     with np.errstate(over="ignore", invalid="ignore"):
         share = np.square(_smoother(fit).coordinates(terms)).sum(axis=1)
-        mean, new = (_t_quantile(fit) * np.sqrt(variance * s) for s in (share, 1 + share))
+        shares = share, share + 1 / precision
+        mean, new = (_t_quantile(fit) * np.sqrt(variance * s) for s in shares)
         return Intervals((centre - mean, centre + mean), (centre - new, centre + new), "t")
 
 

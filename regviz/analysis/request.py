@@ -44,8 +44,12 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
     if given.get("penalty", base.penalization.penalty) != base.penalization.penalty:
         # A λ or a size that suited the old penalty means nothing under the new one.
         given = {"lam": None, "size": None} | given
+    if given.get("weights", base.data.weights) != base.data.weights:
+        given = {"weights_are": None} | given
     settings = base.changed(**given)
     notes = _ignored(settings, spoken)
+    if settings.data.weights_are and not settings.data.weights:
+        raise RegvizError("The kind of the weights was given, but no weights. Name their column.")
     if "inputs" not in given and ("target" in given or not base.features.inputs):
         settings = _with_default_inputs(settings, workspace, notes)
     knob_name = PENALTIES[settings.penalization.penalty].knob

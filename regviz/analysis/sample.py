@@ -42,7 +42,7 @@ class Sample:
         if data.target in used:
             raise RegvizError(f"“{data.target}” is the target, so it cannot be an input as well.")
         self.columns = {name: self._input(table[name]) for name in used}
-        self.weights = None if data.weights is None else _weights(table[data.weights])
+        self.weights = None if data.weights is None else _weights(table[data.weights], data)
         self.roles: NDArray[np.int16] = np.zeros(table.rows, np.int16)
         self._leave_out()
         self._hold_out()
@@ -60,12 +60,27 @@ class Sample:
         return {name: self._describe(column) for name, column in self.columns.items()}
 
     @lazy
-    def observations(self) -> float:
-        """The n of standard errors and of AIC. Whole-number weights count as repeated rows."""
-        if self.weights is None:
-            return self.train_count
+    def counts(self) -> Floats | None:
+        """The weights, if each says how many observations its row stands for."""
+        if self.weights is None or self.data.weights_are == "precisions":
+            return None
         weights = self.weights[self.training]
-        return float(weights.sum()) if (weights == np.rint(weights)).all() else self.train_count
+        return self.weights if (weights == np.rint(weights)).all() else None
+
+    @property
+    def precisions(self) -> Floats | None:
+        """The weights, if each is inversely proportional to the variance of its row."""
+        return self.weights if self.counts is None else None
+
+    @lazy
+    def typical_precision(self) -> float:
+        """Of one new observation whose own is not known: that of the median training row."""
+        return 1.0 if self.precisions is None else float(np.median(self.precisions[self.training]))
+
+    @lazy
+    def observations(self) -> float:
+        """The n of standard errors and of AIC."""
+        return self.train_count if self.counts is None else float(self.counts[self.training].sum())
 
     @lazy
     def training(self) -> Mask:
@@ -206,13 +221,19 @@ def _numeric(column: Column, purpose: str) -> Column:
     return column
 
 
-def _weights(column: Column) -> Floats:
+def _weights(column: Column, data: Data) -> Floats:
     values = _numeric(column, "the weights").values
     if (negative := np.flatnonzero(values < 0)).size:
         row = int(negative[0])
         raise RegvizError(
             f"Weights cannot be negative, but “{column.name}” is {column.text(row)} "
             f"in row {row + 1:,}."
+        )
+    if data.weights_are == "counts" and (broken := np.flatnonzero(np.floor(values) < values)).size:
+        row = int(broken[0])
+        raise RegvizError(
+            f"Counts are whole numbers, but “{column.name}” is {column.text(row)} in row "
+            f"{row + 1:,}. Use these weights as precisions."
         )
     return values
 

@@ -12,6 +12,7 @@ from regviz.data.table import Table
 from regviz.features.spec import Features
 
 Rule: TypeAlias = Literal["min", "1se", "aic", "bic"]
+WeightKind: TypeAlias = Literal["counts", "precisions"]
 Knob: TypeAlias = Literal["lam", "size", "degree", "count"]
 
 DEFAULT_FOLDS = 10
@@ -62,6 +63,8 @@ class Data:
     """Rows whose points were dragged, and their new values."""
     added: tuple[Cells, ...] = ()
     """Points placed by hand, which follow the source's own rows."""
+    weights_are: WeightKind | None = None
+    """With no kind stated, whole numbers are taken for counts and others for precisions."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ _COMMANDS = {
 MODEL_OPTIONS = (
     *("y", "x", "basis", "degree", "count", "width", "period", "interactions", "terms"),
     *("penalty", "lam", "mix", "size", "refit", "standardize", "intercept", "raw_inputs"),
-    *("weights", "unpenalized", "split", "test_fraction", "cv", "folds", "seed"),
+    *("weights", "weights_are", "unpenalized", "split", "test_fraction", "cv", "folds", "seed"),
 )
 
 
@@ -121,6 +121,11 @@ def _model_flags(add: Any) -> None:
         name = flag.removeprefix("no-").replace("-", "_")
         add(f"--{flag}", dest=name, action="store_const", const=value, help=purpose)
     add("--weights", metavar="COL", help="weights on the squared residuals")
+    add(
+        "--weights-are",
+        choices=("counts", "precisions"),
+        help="repeats of their rows, or one over each row's variance",
+    )
     add("--unpenalized", **_several("TERM"), help="terms exempt from the penalty")
     add("--split", metavar="COL", help="train on the rows marked T, true, 1 or train")
     add("--test-fraction", type=float, metavar="F", help="hold out a seeded share of the rows")

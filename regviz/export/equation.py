@@ -155,7 +155,7 @@ def _term(style: Text, block: Block, index: int) -> Expression:
         case Linear():
             return style.column(block.inputs[index])
         case Indicators():
-            return style.is_level(block.input, block.levels[index + 1])
+            return style.is_level(block.input, block.levels[block.first + index])
         case Formula():
             return style.formula(block, style.column)
         case Gaussians(span=span):

@@ -97,8 +97,9 @@ def _block(block: Block, to: Language, may_map: bool) -> Iterator[str]:
         case Linear():
             yield to.append_each("name", block.inputs, [to.named_column()])
         case Indicators():
-            yield "# Any level that is not listed counts as the reference level."
-            yield to.append_each("level", block.levels[1:], [to.is_level(block.input)])
+            if block.first:
+                yield "# Any level that is not listed counts as the reference level."
+            yield to.append_each("level", block.levels[block.first :], [to.is_level(block.input)])
         case Formula():
             yield to.append([to.formula(block, to.column).text])
         case Polynomial():

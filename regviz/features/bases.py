@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from regviz.data.table import suggest
+from regviz.errors import RegvizError
 from regviz.features import fourier, gaussians, linear, polynomial, splines
 from regviz.features.block import Block
 from regviz.features.families import CHEBYSHEV, LEGENDRE, POWERS, Family
@@ -29,6 +31,8 @@ class Basis:
     build: Callable[[Features, Sequence[Span]], list[Block]]
     size: Size | None = None
     options: tuple[str, ...] = ()
+    holds_constant: bool = False
+    """Whether its terms add up to a constant when the model has no intercept."""
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -57,6 +61,17 @@ BASES = {
         ("period",),
     ),
     "spline": Basis(
-        "B-spline", splines.count, splines.build, Size("count", "knots", 40), ("spline_degree",)
+        "B-spline",
+        splines.count,
+        splines.build,
+        Size("count", "knots", 40),
+        ("spline_degree",),
+        holds_constant=True,
     ),
 }
+
+
+def basis_named(name: str) -> Basis:
+    if name not in BASES:
+        raise RegvizError(f"There is no basis “{name}”. {suggest(name, list(BASES))}")
+    return BASES[name]

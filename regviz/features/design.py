@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
 
 from regviz.arrays import Floats
-from regviz.data.table import suggest
 from regviz.doubles import Doubles
 from regviz.errors import RegvizError
-from regviz.features.bases import BASES
+from regviz.features.bases import BASES, basis_named
 from regviz.features.block import Block, Columns, Form
 from regviz.features.conversion import Conversion
 from regviz.features.formulas import Formula, quote
@@ -105,9 +104,19 @@ class Design:
 
 def count_terms(features: Features, inputs: Sequence[Span | Indicators]) -> int:
     """How many terms the design will have, without building it."""
-    spans = sum(isinstance(item, Span) for item in inputs)
-    levels = sum(len(item.levels) - 1 for item in inputs if isinstance(item, Indicators))
-    return BASES[features.basis].count(features, spans) + levels + len(features.terms)
+    levels = [len(item.levels) for item in inputs if isinstance(item, Indicators)]
+    return count_from_levels(features, len(inputs) - len(levels), levels)
+
+
+def count_from_levels(features: Features, numeric: int, levels: Sequence[int]) -> int:
+    """The same from the number of numeric inputs, and of levels in each category."""
+    indicators = sum(max(count - 1, 0) for count in levels)
+    indicators += bool(levels) and _lacks_constant(features, numeric)
+    return basis_named(features.basis).count(features, numeric) + indicators + len(features.terms)
+
+
+def _lacks_constant(features: Features, numeric: int) -> bool:
+    return not (features.intercept or (numeric and BASES[features.basis].holds_constant))
 
 
 def build_design(
@@ -124,6 +133,10 @@ def build_design(
     basis = BASES[features.basis]
     if basis.size:
         inputs = sorted(inputs, key=lambda item: isinstance(item, Indicators))
+    categories = [item for item in inputs if isinstance(item, Indicators)]
+    if categories and _lacks_constant(features, len(inputs) - len(categories)):
+        # As in R. With a reference level, that level would be forced through zero.
+        inputs = [replace(item, first=0) if item is categories[0] else item for item in inputs]
     blocks: list[Block] = []
     for _, group in groupby(inputs, type):
         run = list(group)
@@ -134,9 +147,7 @@ def build_design(
 
 
 def _check(features: Features) -> None:
-    if features.basis not in BASES:
-        advice = suggest(features.basis, list(BASES))
-        raise RegvizError(f"There is no basis “{features.basis}”. {advice}")
+    basis_named(features.basis)
     for name, value, top in (
         ("degree", features.degree, MAX_DEGREE),
         ("degree of a spline", features.spline_degree, _MAX_SPLINE_DEGREE),

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from regviz.arrays import Floats, Ints
+from regviz.arrays import Floats, Ints, Mask
 from regviz.data.dates import date_text
 from regviz.errors import RegvizError
 from regviz.memo import lazy
@@ -96,12 +96,27 @@ class Table:
     """Immutable, and compared by identity so that it can key a cache.
 
     `notes` holds everything that was assumed, dropped or suspected in reading it, as sentences.
+    `doubted` pairs each warning that is only about some columns with the names of those columns.
     """
 
     name: str
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()
     suspicions: tuple[Suspicion, ...] = ()
+    doubted: tuple[tuple[str, tuple[str, ...]], ...] = ()
+
+    def notes_for(self, used: Collection[str], rows: Mask | None = None) -> list[str]:
+        """The notes for a fit of the `used` columns and, if they are given, of these `rows` only.
+
+        A warning about other columns or other rows becomes a routine note.
+        """
+        harmless = {note for note, names in self.doubted if not any(n in used for n in names)}
+        for suspicion in self.suspicions:
+            if not suspicion.concerns(used) or (
+                rows is not None and not rows[suspicion.rows_for(self, used)].any()
+            ):
+                harmless.add(suspicion.note)
+        return [str(note) if note in harmless else note for note in self.notes]
 
     @property
     def rows(self) -> int:

@@ -8,6 +8,7 @@ from regviz.analysis.settings import NO_ROWS, RowSet
 from regviz.arrays import Floats, Ints
 from regviz.data.table import Column, Kind, Suspicion, Table
 from regviz.limits import MAX_COLUMNS
+from regviz.notes import WarningNote, warnings_in
 from regviz.project.encoding import Malformed
 from regviz.project.members import Reader, Writer
 
@@ -33,10 +34,14 @@ class StoredSuspicion:
 
 @dataclass(frozen=True)
 class StoredTable:
+    """`warnings` repeats those of the `notes` that are warnings."""
+
     name: str
     columns: tuple[StoredColumn, ...]
     notes: tuple[str, ...] = ()
     suspicions: tuple[StoredSuspicion, ...] = ()
+    warnings: tuple[str, ...] = ()
+    doubted: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
 
 def store_table(table: Table, writer: Writer) -> StoredTable:
@@ -54,7 +59,8 @@ def store_table(table: Table, writer: Writer) -> StoredTable:
     suspicions = tuple(
         StoredSuspicion(s.note, writer.add(s.rows, "i64"), s.codes) for s in table.suspicions
     )
-    return StoredTable(table.name, columns, table.notes, suspicions)
+    warnings = tuple(warnings_in(table.notes))
+    return StoredTable(table.name, columns, table.notes, suspicions, warnings, table.doubted)
 
 
 def restore_table(stored: StoredTable, reader: Reader) -> Table:
@@ -66,7 +72,10 @@ def restore_table(stored: StoredTable, reader: Reader) -> Table:
     suspicions = tuple(Suspicion(s.note, _rows(s.rows, reader), s.codes) for s in stored.suspicions)
     if any(s.rows.max(initial=-1) >= len(columns[0].values) for s in suspicions):
         raise Malformed("it suspects a row that is not there")
-    return Table(stored.name, columns, stored.notes, suspicions)
+    # A suspicion is a warning even in a project that lists no warnings.
+    warnings = {*stored.warnings, *(s.note for s in suspicions)}
+    notes = tuple(WarningNote(note) if note in warnings else note for note in stored.notes)
+    return Table(stored.name, columns, notes, suspicions, stored.doubted)
 
 
 def store_rows(rows: RowSet, writer: Writer) -> str | None:

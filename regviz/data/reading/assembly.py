@@ -98,8 +98,8 @@ def finish(
     ]
     suspicions = find_suspicions(columns, interpreter.totals)
     for suspicion in suspicions:
-        notes.add(suspicion.note)
-    return Table(name, tuple(columns), notes.sentences(), tuple(suspicions))
+        notes.warn(suspicion.note)
+    return Table(name, tuple(columns), notes.sentences(), tuple(suspicions), notes.doubted())
 
 
 def _is_empty(column: Column) -> bool:

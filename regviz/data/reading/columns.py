@@ -27,6 +27,7 @@ from regviz.data.reading.vocabulary import is_total
 from regviz.data.reading.words import look_alikes, word_column
 from regviz.data.table import Column, Kind
 from regviz.errors import RegvizError
+from regviz.notes import WarningNote
 
 DATE_NAME = re.compile(
     r"(?i)(?:.*[ _.])?(?:date|datum|datetime|timestamp|fecha|yyyymm(?:dd)?|yearmonth)(?:[ _.].*)?"
@@ -39,6 +40,10 @@ _MAYBE_NUMBER = re.compile(r"\W{0,4}(?:[A-Z]{1,3}|kr|zł)?\W{0,4}\d.{0,40}|[-+]?
 _CLOCK = re.compile(r"\d{1,3}:\d\d(?::[\d.,]+)?(?:\s?[ap]\.?m\.?)?", re.IGNORECASE)
 _DIGITS_ONLY = re.compile(DIGITS_ONLY)
 _REGION_NAME = re.compile("country|continent|region|iso|land|nation|geo|code|alpha", re.IGNORECASE)
+_LOOK_ALIKES = WarningNote(
+    "Levels that are spelt almost alike were kept apart in {}. "
+    "If they are one level, correct the spelling in the file."
+)
 
 
 class Interpreter:
@@ -68,7 +73,7 @@ class Interpreter:
         if DATE_NAME.fullmatch(name) and are_serial_days(values):
             self._notes.merge(
                 "The numbers in {} may be a spreadsheet's dates. If so, set the kind to date.",
-                quote(name),
+                name,
             )
         return Column(name, "number", values)
 
@@ -87,8 +92,7 @@ class Interpreter:
             return Column(name, kind or "text", np.full(len(cells), np.nan))
         column = word_column(name, self._keep_namibia(name, written, cells), kind)
         if column.kind == "category" and (pair := look_alikes(column.levels)):
-            entry = f"{quote(name)} ({listing(map(quote, pair))})"
-            self._notes.merge("Levels that are spelt almost alike were kept apart in {}.", entry)
+            self._notes.merge(_LOOK_ALIKES, name, listing(map(quote, pair)))
         return column
 
     def _as_numbers(
@@ -96,12 +100,12 @@ class Interpreter:
     ) -> Column | None:
         if not forced and sample and _share(sample, _MAYBE_NUMBER) < _SIGNIFICANT_SHARE:
             return None
-        numbers = Numerals(cells).resolve(name, self._style)
+        numbers = Numerals(cells).resolve(self._style)
         values = numbers.values
         values[cells.str.contains(_INFINITE).arg_true().to_numpy()] = np.inf
         if not self._accept(name, cells, values, "number", forced):
             return None
-        numbers.tell(self._notes)
+        numbers.tell(self._notes, name)
         self.decimal = self.decimal or numbers.mark
         return replace(self.numbers(name, values), unit=numbers.unit)
 
@@ -113,7 +117,7 @@ class Interpreter:
         values = read_hours(cells)
         if not self._accept(name, cells, values, "number", forced=False):
             return None
-        self._notes.merge("Read times as hours (1:30 is 1.5) in {}.", quote(name))
+        self._notes.merge("Read times as hours (1:30 is 1.5) in {}.", name)
         return Column(name, "number", values, unit="h")
 
     def _as_dates(
@@ -129,7 +133,7 @@ class Interpreter:
         if not self._accept(name, cells, moments.years, "date", forced):
             return None
         if digits and not forced:
-            self._notes.merge("Read digits as year, month and day in {}.", quote(name))
+            self._notes.merge("Read digits as year, month and day in {}.", name)
         self._tell_about_dates(name, moments)
         if self.day_first is None:
             self.day_first = moments.day_first
@@ -138,18 +142,18 @@ class Interpreter:
     def _tell_about_dates(self, name: str, moments: Moments) -> None:
         if moments.guessed:
             order = "day" if moments.day_first else "month"
-            self._notes.merge(
+            doubt = WarningNote(
                 f"Day and month cannot be told apart in {{}}; read {order} first. "
-                "If that is wrong, set the date order.",
-                quote(name),
+                "If that is wrong, set the date order."
             )
+            self._notes.merge(doubt, name)
         if moments.short_years:
             century = f"19{CENTURY_PIVOT} to 20{CENTURY_PIVOT - 1}"
-            self._notes.merge(f"Read two-digit years as {century} in {{}}.", quote(name))
+            self._notes.merge(f"Read two-digit years as {century} in {{}}.", name)
         if moments.shifted:
-            self._notes.merge(UTC_NOTE, quote(name))
+            self._notes.merge(UTC_NOTE, name)
         if moments.zones_ignored:
-            self._notes.merge("Ignored the names of time zones in {}.", quote(name))
+            self._notes.merge("Ignored the names of time zones in {}.", name)
 
     def _accept(
         self, name: str, cells: pl.Series, values: Floats, kind: Kind, forced: bool
@@ -165,14 +169,14 @@ class Interpreter:
         vacant = lone_marker and failed[0] not in ("x", "X")
         if not forced and not vacant and not _are_few(strays, good):
             if good >= 0.3 * (good + len(strays)) and good > 1:
-                self._notes.merge(
+                doubt = WarningNote(
                     f"Read {{}} as words, although many cells are {kind}s. "
-                    "If that is wrong, set the column's kind.",
-                    quote(name),
+                    "If that is wrong, set the column's kind."
                 )
+                self._notes.merge(doubt, name)
             return False
         for marker in failed.filter(marked).unique(maintain_order=True).head(3):
-            self._notes.merge(f"Counted {quote(marker)} as missing in {{}}.", quote(name))
+            self._notes.merge(f"Counted {quote(marker)} as missing in {{}}.", name)
         if len(strays):
             self._list_strays(name, strays, rows[~marked.to_numpy()], kind)
         return True
@@ -183,8 +187,13 @@ class Interpreter:
             f"{quote(word)} in {numbered('row', (rows[(strays == word).to_numpy()] + 1).tolist())}"
             for word in distinct.head(MOST_LISTED)
         ]
-        entry = f"{quote(name)} ({listing(places, len(distinct))})"
-        self._notes.merge(f"Cells that are not {kind}s count as missing in {{}}.", entry)
+        template = f"Cells that are not {kind}s count as missing in {{}}."
+        # Cells such as <0.5 and 12k hold values, so the rows that remain are a biased sample.
+        if distinct.str.contains("[0-9]").any():
+            template = WarningNote(
+                f"{template} If they stand for values, correct them in the file."
+            )
+        self._notes.merge(template, name, listing(places, len(distinct)))
         totals = [word for word in distinct.head(100) if is_total(word)]
         if totals:
             self.totals.update(rows[strays.is_in(totals).to_numpy()].tolist())
@@ -200,7 +209,7 @@ class Interpreter:
             return cells
         self._notes.merge(
             "Kept NA as a code like the others in {}. If it is not, add it to the missing markers.",
-            quote(name),
+            name,
         )
         return cells.clone().scatter(codes, "NA")
 

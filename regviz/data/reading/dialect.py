@@ -40,7 +40,7 @@ def _detect(lines: Sequence[str], notes: Notes) -> str | None:
         lines = filled
     if _is_one_column(lines):
         if all("," in line for line in lines[1:]):
-            notes.add(
+            notes.warn(
                 "Read as one column, with the commas as part of its numbers. "
                 "If they separate two columns, set the delimiter."
             )

@@ -88,7 +88,7 @@ def read_header(
             "If it is not, check that no number holds the delimiter unquoted."
         )
     elif len(names) <= max(shape.used):
-        notes.add(
+        notes.warn(
             f"The header names only {len(names)} of {max(shape.used) + 1} columns, so names may be "
             "over the wrong ones. Check the delimiter, and that no number holds it unquoted."
         )
@@ -119,7 +119,7 @@ def distinct_names(written: Sequence[str], notes: Notes) -> list[str]:
             last_number[base] = last_number.get(base, 1) + 1
             name = f"{base}_{last_number[base]}"
         if given:
-            notes.merge("Renamed columns that repeat a name: {}.", quote(name))
+            notes.merge("Renamed columns that repeat a name: {}.", name)
         taken.add(name)
         names.append(name)
     return names

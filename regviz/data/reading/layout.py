@@ -77,7 +77,7 @@ def find_layout(sample: Sample, header_row: int | None, notes: Notes) -> Layout:
             "Found no header, so the columns are numbered. If it has one, set the header row."
         )
     elif header_row is None and search.is_doubtful(block):
-        notes.add(
+        notes.warn(
             f"Took {place} {block[-1].line} ({quote(block[-1].shown)}) for column names. "
             "If it is not, set the header row, or 0 for none."
         )

@@ -2,28 +2,42 @@
 
 from collections.abc import Iterable, Sequence
 
+from regviz.notes import WarningNote
+
 MOST_LISTED = 6
 _LONGEST_QUOTE = 40
 
 
 class Notes:
-    """Sentences in the order they were first needed."""
+    """Sentences in the order they were first needed. Any of them may be a `WarningNote`."""
 
     def __init__(self) -> None:
         self._entries: dict[str, list[str]] = {}
+        self._columns: dict[str, list[str]] = {}
 
     def add(self, sentence: str) -> None:
         self._entries.setdefault(sentence, [])
 
-    def merge(self, template: str, entry: str) -> None:
-        """Add `entry` to the list that stands for the first {} in `template`."""
+    def warn(self, sentence: str) -> None:
+        self.add(WarningNote(sentence))
+
+    def merge(self, template: str, column: str, detail: str = "") -> None:
+        """Add a column to the list that stands for the first {} in `template`."""
+        entry = f"{quote(column)} ({detail})" if detail else quote(column)
         self._entries.setdefault(template, []).append(entry)
+        if isinstance(template, WarningNote):
+            self._columns.setdefault(template, []).append(column)
 
     def sentences(self) -> tuple[str, ...]:
-        return tuple(
-            template.replace("{}", listing(entries), 1) if entries else template
-            for template, entries in self._entries.items()
-        )
+        return tuple(map(self._sentence, self._entries))
+
+    def doubted(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
+        """Each warning that is about columns, with their names."""
+        return tuple((self._sentence(key), tuple(names)) for key, names in self._columns.items())
+
+    def _sentence(self, template: str) -> str:
+        entries = self._entries[template]
+        return type(template)(template.replace("{}", listing(entries), 1)) if entries else template
 
 
 def quote(text: str) -> str:

@@ -14,6 +14,7 @@ from regviz.arrays import Floats, Mask
 from regviz.data.reading.affixes import apply_affixes
 from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.vocabulary import CURRENCY
+from regviz.notes import WarningNote
 from regviz.tasks import checkpoint
 
 # 1.234 and 1,234: a thousand and more, or a little over one.
@@ -31,9 +32,24 @@ _FULL_WIDTH, _HALF_WIDTH = list("０１２３４５６７８９．，－＋％")
 # From here on, a float cannot hold every whole number.
 LARGEST_EXACT = 2.0**53
 ROUNDED_NOTE = "Rounded whole numbers of more than 15 digits in {}."
+_BOTH_MARKS = WarningNote(
+    "Both points and commas were read as decimal marks in {}. "
+    "If one of them separates thousands, set the decimal mark."
+)
+_TOOK_THOUSANDS = WarningNote(
+    "Took a thousands separator in {}. If it is a decimal mark, set that."
+)
+_TOOK_DECIMALS = WarningNote(
+    "Took a decimal mark in {}. If it separates thousands, set the decimal mark."
+)
+_ONE_UNIT = "If the units differ, convert the cells to one unit in the file."
+_SEVERAL_SIGNS = WarningNote(
+    f"Different signs were dropped without converting the numbers in {{}}. {_ONE_UNIT}"
+)
+_RARE_SIGN = WarningNote(f"Dropped a sign without converting the numbers in {{}}. {_ONE_UNIT}")
 
 _Pending: TypeAlias = list[tuple[str, str]]
-"""Notes as templates with their entries, to be told only if the column stays numeric."""
+"""Notes as templates with their details, to be told only if the column stays numeric."""
 
 
 @dataclass(frozen=True)
@@ -82,18 +98,18 @@ class Numerals:
         self.point |= self._has_point & ~self._ambiguous
         self.comma |= self._has_comma & ~self._ambiguous
 
-    def resolve(self, name: str, style: Style) -> "Numbers":
+    def resolve(self, style: Style) -> "Numbers":
         """Settle the decimal mark and what stands around the digits. NaN where not a number."""
         values = self.values.copy()
         notes: _Pending = []
-        mark = self._settle_mark(values, name, style, notes)
-        unit = self._settle_affixes(values, name, notes)
+        mark = self._settle_mark(values, style, notes)
+        unit = self._settle_affixes(values, notes)
         large = np.flatnonzero(np.abs(values) >= LARGEST_EXACT)
         if len(large) and _matches(self._cells.gather(large), r"^[-+]?[0-9]+[1-9]$").any():
-            notes.append((ROUNDED_NOTE, quote(name)))
+            notes.append((ROUNDED_NOTE, ""))
         return Numbers(values, unit, mark, notes)
 
-    def _settle_mark(self, values: Floats, name: str, style: Style, notes: _Pending) -> str | None:
+    def _settle_mark(self, values: Floats, style: Style, notes: _Pending) -> str | None:
         """So far `values` has 1,234 and 1.234 as fractions. Put right those that are thousands."""
         points, commas = int(self.point.sum()), int(self.comma.sum())
         own = None
@@ -112,15 +128,12 @@ class Numerals:
             values[foreign] = np.nan
             return mark
         if foreign.any():
-            template = "Both points and commas were read as decimal marks in {}."
-            notes.append((template, self._example(name, foreign, values)))
+            notes.append((_BOTH_MARKS, self._example(foreign, values)))
         certain = (self._grouped & ~foreign).any()
         if thousands.any() and not certain:
-            template = "Took a thousands separator in {}. If it is a decimal mark, set that."
-            notes.append((template, self._example(name, thousands, values)))
+            notes.append((_TOOK_THOUSANDS, self._example(thousands, values)))
         elif self._ambiguous.any() and not (own or style.seen or style.trusts_points(mark)):
-            template = "Took a decimal mark in {}. If it separates thousands, set the decimal mark."
-            notes.append((template, self._example(name, self._ambiguous, values)))
+            notes.append((_TOOK_DECIMALS, self._example(self._ambiguous, values)))
         return mark if own or self._ambiguous.any() else None
 
     def _guess_mark(self, style: Style) -> str:
@@ -134,7 +147,7 @@ class Numerals:
             return "," if (style.delimiter == ";" and not padded) or style.all_commas else "."
         return "," if padded and style.delimiter != "," else "."
 
-    def _settle_affixes(self, values: Floats, name: str, notes: _Pending) -> str | None:
+    def _settle_affixes(self, values: Floats, notes: _Pending) -> str | None:
         if self._affixes.is_empty():
             return None
         total = int(np.count_nonzero(~np.isnan(values)))
@@ -142,15 +155,15 @@ class Numerals:
         applied = apply_affixes(values, self._affixes, fractional)
         if applied.flagged.any():
             template = "Dropped the flags after numbers in {}."
-            notes.append((template, self._example(name, applied.flagged, values)))
+            notes.append((template, self._example(applied.flagged, values)))
         if applied.bracketed.any():
             template = "Read numbers in brackets as negative in {}."
-            notes.append((template, self._example(name, applied.bracketed, values)))
-        return _unit_among(applied.signs, total, name, notes)
+            notes.append((template, self._example(applied.bracketed, values)))
+        return _unit_among(applied.signs, total, notes)
 
-    def _example(self, name: str, where: Mask, values: Floats) -> str:
+    def _example(self, where: Mask, values: Floats) -> str:
         row = int(where.argmax())
-        return f"{quote(name)} ({quote(self._cells[row])} in row {row + 1} is {values[row]:.15g})"
+        return f"{quote(self._cells[row])} in row {row + 1} is {values[row]:.15g}"
 
 
 class Numbers(NamedTuple):
@@ -159,26 +172,24 @@ class Numbers(NamedTuple):
     mark: str | None
     notes: _Pending
 
-    def tell(self, notes: Notes) -> None:
-        for template, entry in self.notes:
-            notes.merge(template, entry)
+    def tell(self, notes: Notes, name: str) -> None:
+        for template, detail in self.notes:
+            notes.merge(template, name, detail)
 
 
-def _unit_among(signs: Counter[str], total: int, name: str, notes: _Pending) -> str | None:
+def _unit_among(signs: Counter[str], total: int, notes: _Pending) -> str | None:
     """The column's unit: its only sign, if most of its `total` numbers carry it."""
     if not signs:
         return None
     if len(signs) > 1:
-        template = "Different signs were dropped without converting the numbers in {}."
-        notes.append((template, f"{quote(name)} ({', '.join(signs)})"))
+        notes.append((_SEVERAL_SIGNS, ", ".join(signs)))
         return None
     [(sign, count)] = signs.items()
     share = "" if count == total else f", on {count:,} of {total:,} cells"
-    entry = f"{quote(name)} ({sign}{share})"
     if count > total / 2:
-        notes.append(("Took the sign beside the numbers for the unit of {}.", entry))
+        notes.append(("Took the sign beside the numbers for the unit of {}.", sign + share))
         return sign
-    notes.append(("Dropped a sign without converting the numbers in {}.", entry))
+    notes.append((_RARE_SIGN, sign + share))
     return None
 
 

@@ -9,9 +9,17 @@ from regviz.data.reading.notes import Notes, numbered, quote
 from regviz.data.reading.records import Record, unclosed_quote
 from regviz.data.reading.shape import Match, is_remark
 from regviz.data.reading.vocabulary import is_total
+from regviz.notes import WarningNote
 from regviz.words import counted
 
 _LONGEST_FOOTER = 20_000
+_TOO_MANY_CELLS = WarningNote(
+    "Too many cells on {lines}: the extra ones, such as {text}, were left out. "
+    "If a cell there holds the delimiter, those after it are in the wrong columns."
+)
+_SWALLOWED_ROWS = WarningNote(
+    "A quoted cell on {lines} runs over lines that look like rows. Check the quotes there."
+)
 
 
 class _Verdict(Enum):
@@ -74,20 +82,11 @@ class Sieve:
             notes.add(f"Skipped {counted(self._blanks, 'blank row')} inside the table.")
         self._skipped.note(notes, place, "Skipped {lines} inside the table, starting {text}.")
         self._short.note(notes, place, "Too few cells on {lines}: the last ones count as missing.")
-        self._long.note(
-            notes,
-            place,
-            "Too many cells on {lines}: the extra ones, such as {text}, were left out. "
-            "If a cell there holds the delimiter, those after it are in the wrong columns.",
-        )
-        self._spanning.note(
-            notes,
-            place,
-            "A quoted cell on {lines} runs over lines that look like rows. Check the quotes there.",
-        )
+        self._long.note(notes, place, _TOO_MANY_CELLS)
+        self._spanning.note(notes, place, _SWALLOWED_ROWS)
         footer = [record for record, verdict in self._held if verdict is not _Verdict.BLANK]
         if self.next_table:
-            notes.add(
+            notes.warn(
                 f"Left out everything from {place} {footer[0].line} on: another table starts at "
                 f"{place} {self.next_table.line}. To read that one, set the header row."
             )
@@ -245,4 +244,4 @@ class _Lines:
     def note(self, notes: Notes, place: str, template: str) -> None:
         if self._numbers:
             lines = numbered(place, self._numbers)
-            notes.add(template.format(lines=lines, text=quote(self._example)))
+            notes.add(type(template)(template.format(lines=lines, text=quote(self._example))))

@@ -12,7 +12,7 @@ from regviz.data.reading.columns import Interpreter
 from regviz.data.reading.header import distinct_names
 from regviz.data.reading.layout import NO_ROWS
 from regviz.data.reading.moments import EARLIEST_YEAR, LATEST_YEAR, UTC_NOTE, to_years
-from regviz.data.reading.notes import Notes, quote
+from regviz.data.reading.notes import Notes
 from regviz.data.reading.numerals import LARGEST_EXACT, ROUNDED_NOTE, Style
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import Column, Kind, Table
@@ -51,7 +51,7 @@ def _column(
 ) -> Column:
     dtype = cells.dtype
     if dtype.is_nested() or dtype in (pl.Binary, pl.Object):
-        notes.merge("Left {} empty: cells must be single numbers, dates or words.", quote(name))
+        notes.merge("Left {} empty: cells must be single numbers, dates or words.", name)
         return Column(name, "text", np.full(len(cells), np.nan))
     if dtype in (pl.Date, pl.Datetime) and kind in (None, "date"):
         return _dates(name, cells, notes)
@@ -62,7 +62,7 @@ def _column(
     if zero_or_one or (dtype.is_numeric() and kind in (None, "number")):
         values = cells.cast(pl.Float64).to_numpy(writable=True)
         if dtype.is_integer() and (np.abs(values) >= LARGEST_EXACT).any():
-            notes.merge(ROUNDED_NOTE, quote(name))
+            notes.merge(ROUNDED_NOTE, name)
         return interpreter.numbers(name, values)
     if dtype in (pl.Categorical, pl.Enum, pl.Boolean):
         kind = kind or "category"
@@ -74,12 +74,12 @@ def _column(
 
 def _dates(name: str, cells: pl.Series, notes: Notes) -> Column:
     if getattr(cells.dtype, "time_zone", None) not in (None, "UTC"):
-        notes.merge(UTC_NOTE, quote(name))
+        notes.merge(UTC_NOTE, name)
     years = to_years(cells)
     start, end = (dates.to_years(datetime(year, 1, 1)) for year in (EARLIEST_YEAR, LATEST_YEAR + 1))
     placeholders = (years < start) | (years >= end)
     if placeholders.any():
         span = f"{EARLIEST_YEAR} to {LATEST_YEAR}"
-        notes.merge(f"Dates outside the years {span} count as missing in {{}}.", quote(name))
+        notes.merge(f"Dates outside the years {span} count as missing in {{}}.", name)
         years[placeholders] = np.nan
     return Column(name, "date", years)

@@ -1,0 +1,308 @@
+"""The Explore page: the fit, its coefficients, their path and the errors."""
+
+import numpy as np
+import pytest
+
+from tests.figures.drawn.plots import (
+    Area,
+    Bars,
+    Image,
+    Labels,
+    Line,
+    Points,
+    band,
+    bootstrap_samples,
+    checks,
+    dealt_folds,
+    each,
+    follows,
+    generated,
+    mark,
+    marker,
+    marks,
+    same,
+    says,
+    shows_rows,
+    shows_stems,
+    shows_the_data,
+    values,
+    xy,
+)
+from tests.figures.drawn.reference import (
+    CURVE,
+    CURVES,
+    GROUPED,
+    INTERPOLANT,
+    TABLE,
+    TABLES,
+    curve_rows,
+    table_rows,
+)
+
+both_forms = pytest.mark.parametrize("original", [False, True], ids=["penalised", "original"])
+MODELS = TABLES | {
+    "powers": CURVES["lasso"],
+    "unscaled": TABLES["ridge"].but(standardize=False),
+}
+
+
+@checks("fit")
+@each(CURVES | {"legendre": CURVES["ridge"].but(basis="legendre"), "exact": INTERPOLANT})
+def test_the_curve_and_the_rows(draw, model):
+    figure = draw(model)
+    follows(figure, xy(figure, Line, "fit"), model.fit.curve)
+    shows_the_data(figure, model)
+
+
+@checks("fit")
+def test_the_true_curve_and_a_pinned_one(draw):
+    model = generated("sine", 30, 0.3, (0, 1), basis="poly", degree=5)
+    pin = model.but(degree=3, penalty="ridge", lam=0.7)
+    figure = draw(model, pins=[pin])
+    follows(figure, xy(figure, Line, "truth"), lambda x: np.sin(2 * np.pi * x))
+    follows(figure, xy(figure, Line, "fit"), model.fit.curve)
+    follows(figure, xy(figure, Line, "other"), pin.fit.curve)
+    shows_the_data(figure, model)
+
+
+@checks("fit")
+def test_excluded_and_selected_rows(draw):
+    figure = draw(CURVE, excluded=[2, 6], selection=[1, 8])
+    rest = CURVE.but(rows=np.delete(CURVE.rows, [2, 6]))
+    follows(figure, xy(figure, Line, "fit"), rest.fit.curve)
+    for ink, rows in (("muted", CURVE.rows[[2, 6]]), ("selected", CURVE.rows[[1, 8]])):
+        same(xy(figure, Points, ink), (rows["x"], rows["y"]))
+
+
+@checks("fit")
+@each(CURVES)
+def test_each_term_stands_on_the_intercept(draw, model):
+    figure, fit = draw(model, overlay="terms"), model.fit
+    (x, y), terms = xy(figure, Line, "term"), mark(figure, Line, "term").terms
+    slopes = fit.beta / fit.scale
+    assert set(terms) == set(np.flatnonzero(slopes))
+    for j in set(terms):
+        own = (terms == j) & ~np.isnan(x)
+        term = model.terms({"x": x[own]})[:, j]
+        same(y[own], fit.mean - slopes @ fit.centre + slopes[j] * term)
+
+
+@checks("fit")
+def test_t_bands(draw):
+    figure = draw(CURVE, overlay="bands")
+    for label, for_a_new_row in (("confidence", False), ("prediction", True)):
+        x, low, high = band(figure, label)
+        predicted = CURVE.ols.get_prediction(CURVE.raw_terms({"x": x}))
+        same((low, high), predicted.conf_int(obs=for_a_new_row, alpha=0.05).T)
+        says(mark(figure, Area, label=label).label, 95)
+
+
+@checks("fit")
+@each(CURVES, "ridge", "lasso")
+def test_bootstrap_bands(draw, model):
+    figure = draw(model, overlay="bands")
+    refits = [(model.refit(rows), left_out) for rows, left_out in bootstrap_samples(model)]
+    x, low, high = band(figure, "confidence")
+    curves = [refit.curve(x) for refit, _ in refits]
+    ends = np.quantile(curves, [0.025, 0.975], axis=0, method="weibull")
+    same((low, high), ends)
+    below, above = np.quantile([refit.residuals(rows) for refit, rows in refits], [0.025, 0.975])
+    centre = model.fit.curve(x)
+    wider = np.minimum(centre + below, ends[0]), np.maximum(centre + above, ends[1])
+    same(band(figure, "prediction"), (x, *wider))
+
+
+@checks("fit")
+@each(TABLES | {"category": GROUPED})
+def test_predicted_against_observed(draw, model):
+    figure = draw(model)
+    shows_rows(figure, model, lambda rows: (rows["y"], model.fit.predict(rows)))
+    same(*xy(figure, Line, "muted"))
+
+
+@checks("fit")
+def test_a_pinned_fit_against_observed(draw):
+    pin = TABLES["ridge"]
+    observed, predicted = xy(draw(TABLE, pins=[pin]), Points, "other")
+    rows = np.sort(pin.rows, order="y")
+    same(np.sort(observed), rows["y"])
+    same(predicted[np.argsort(observed)], pin.fit.predict(rows))
+
+
+@checks("fit")
+@each({"curve": CURVE.but(rows=curve_rows(7000)), "table": TABLE.but(rows=table_rows(7000))})
+def test_many_rows_are_counted_into_a_density(draw, model):
+    image, rows = mark(draw(model), Image), model.rows
+    x, y = (rows["x"], rows["y"]) if model.basis == "poly" else (rows["y"], model.fit.predict(rows))
+    counts = np.histogram2d(y, x, image.numbers.shape, [image.box[2:], image.box[:2]])[0]
+    same(image.numbers, counts)
+    says(image.label, counts.sum(), 4)
+    assert counts.sum() == len(rows)
+    assert (np.isnan(image.values) == (counts == 0)).all()
+    shades = [image.values[counts == count].mean() for count in np.unique(counts)[1:]]
+    assert (np.diff(shades) > 0).all()
+
+
+@checks("coefficients")
+@both_forms
+@each(MODELS)
+def test_the_stems(draw, model, original):
+    figure, beta = draw(model, original_units=original), model.fit.shown(original)
+    shows_stems(figure, "fit", beta)
+    same(xy(figure, Points, "fit"), (np.flatnonzero(beta) + 1, beta[beta != 0]))
+    zeros = mark(figure, Points, shape="ring")
+    assert zeros.x.tolist() == (np.flatnonzero(beta == 0) + 1).tolist() and not zeros.y.any()
+    if model.basis == "linear":
+        assert figure.x.names == model.inputs
+
+
+@checks("coefficients")
+def test_sorted_stems_keep_their_names(draw):
+    figure, beta = draw(TABLE, by_size=True, original_units=True), TABLE.ols.params[1:]
+    order = np.argsort(-np.abs(beta))
+    shows_stems(figure, "fit", beta[order])
+    assert figure.x.names == tuple(TABLE.inputs[j] for j in order) != TABLE.inputs
+
+
+@checks("coefficients")
+@both_forms
+def test_the_true_coefficients(draw, original):
+    model = generated("sparse-polynomial", 40, 0.2, (-1, 1), basis="poly", degree=6)
+    true = np.array([-2, 1, 3]) * (1 if original else model.fit.scale[[0, 1, 4]])
+    same(xy(draw(model, original_units=original), Points, "truth"), ([1, 2, 5], true))
+
+
+@checks("coefficients")
+def test_huge_stems_on_a_scale_that_is_logarithmic_both_ways(draw):
+    model = CURVE.but(degree=11)
+    figure = draw(model)
+    assert figure.y.scale == "asinh"
+    shows_stems(figure, "fit", model.fit.beta)
+
+
+@checks("path")
+@both_forms
+@each(MODELS)
+def test_the_path(draw, model, original):
+    figure, beta = draw(model, original_units=original), model.fit.shown(original)
+    (knobs, y), terms = xy(figure, Line, "term"), mark(figure, Line, "term").terms
+    known = ~np.isnan(knobs)
+    grid, at = np.unique(knobs[known], return_inverse=True)
+    assert set(terms) == set(range(len(beta))) and len(grid) > len(beta)
+    same(y[known], model.path(grid).shown(original)[at, terms[known]])
+    same(marker(figure), model.knob)
+    at, heights = xy(figure, Points, "fit")
+    dots = mark(figure, Points, "fit").terms
+    assert sorted(dots) == np.flatnonzero(beta).tolist()
+    same(at, model.knob)
+    same(heights, beta[dots])
+
+
+@checks("path")
+def test_each_name_stands_on_its_own_path(draw):
+    model = TABLES["ridge"]
+    figure = draw(model)
+    names = mark(figure, Labels)
+    terms = [model.inputs.index(text) for text in names.texts]
+    path = model.path(values(figure.x, names.x)).beta
+    same(values(figure.y, names.y), path[np.arange(4), terms])
+
+
+def shows_errors(figure, knobs, train, test, cv, se):
+    """The knob runs from the simplest fit to the most flexible."""
+    for ink, expected in (("train", train), ("test", test), ("cv", cv)):
+        same(xy(figure, Line, ink), (knobs, expected))
+    bars = mark(figure, Bars, "cv")
+    at = np.abs(bars.x[:, None] - mark(figure, Line, "cv").x).argmin(axis=1)
+    drawn = ~np.isnan(bars.low)
+    assert drawn[cv[at] < 10**figure.y.high].all()
+    same(values(figure.x, bars.x), knobs[at])
+    same(values(figure.y, bars.high), (cv + se)[at])
+    same(values(figure.y, bars.low)[drawn], np.maximum(cv - se, 0)[at][drawn])
+    least, lowest = xy(figure, Points, "cv", shape="circle")
+    best = np.abs(knobs - least).argmin()
+    same([least[0], lowest[0], cv[best]], [knobs[best], cv.min(), cv.min()])
+    simplest = np.flatnonzero(cv <= cv[best] + se[best])[0]
+    same(xy(figure, Points, "cv", shape="ring"), ([knobs[simplest]], [cv[simplest]]))
+
+
+def shows_this_fit(figure, model, knob):
+    same(marker(figure), knob)
+    for ink, rows in (("train", model.train), ("test", model.test)):
+        same(xy(figure, Points, ink), ([knob], [model.fit.mse(rows)]))
+
+
+@checks("error")
+@each(MODELS)
+def test_errors_against_the_penalty(draw, model):
+    figure = draw(model, fold_column="fold")
+    knobs, _ = xy(figure, Line, "train")
+    assert (np.diff(knobs) > 0 if model.penalty == "subset" else np.diff(knobs) < 0).all()
+    path = model.path(knobs)
+    errors = path.mse(model.train), path.mse(model.test), *model.cross_validate(knobs)
+    shows_errors(figure, knobs, *errors)
+    shows_this_fit(figure, model, model.knob)
+
+
+@checks("error")
+def test_errors_on_dealt_folds(draw):
+    model = TABLES["ridge"]
+    lams, cv = xy(draw(model, folds=5), Line, "cv")
+    same(cv, model.cross_validate(lams, dealt_folds(model, 5))[0])
+
+
+@checks("error")
+def test_leaving_one_out(draw):
+    """Unscaled, since the closed form keeps the scaling of all the rows."""
+    model = MODELS["unscaled"]
+    figure = draw(model, folds="loo")
+    lams, _ = xy(figure, Line, "train")
+    path, cv = model.path(lams), model.cross_validate(lams, np.arange(len(model.train)))
+    shows_errors(figure, lams, path.mse(model.train), path.mse(model.test), *cv)
+
+
+@checks("error")
+@each({"none": CURVE.but(basis="legendre"), "ridge": CURVES["ridge"]})
+def test_errors_against_the_degree(draw, model):
+    figure = draw(model, fold_column="fold", against="basis")
+    degrees, _ = xy(figure, Line, "train")
+    same(degrees, np.arange(len(degrees)))
+    errors = [
+        (m.fit.mse(m.train), m.fit.mse(m.test), *np.ravel(m.cross_validate([m.lam])))
+        for m in (model.but(degree=degree) for degree in range(len(degrees)))
+    ]
+    shows_errors(figure, degrees, *np.transpose(errors))
+    shows_this_fit(figure, model, model.degree)
+
+
+def shows_criterion(figure, ink, knobs, expected, here):
+    same(xy(figure, Line, ink), (knobs, expected))
+    least, current = ((values(figure.x, m.x), m.y) for m in marks(figure, Points, ink))
+    same([least[1][0], expected[np.abs(knobs - least[0]).argmin()]], expected.min())
+    same(np.ravel(current), here)
+
+
+@checks("error")
+@each(TABLES, "ridge", "lasso", "elastic-net", "subset")
+def test_aic_and_bic_against_the_penalty(draw, model):
+    figure = draw(model, criteria=True)
+    knobs, _ = xy(figure, Line, label="AIC")
+    for which, name in enumerate(["AIC", "BIC"]):
+        here = model.knob, model.criteria([model.knob])[which][0]
+        ink = mark(figure, Line, label=name).ink
+        shows_criterion(figure, ink, knobs, model.criteria(knobs)[which], here)
+
+
+@checks("error")
+def test_aic_and_bic_against_the_degree(draw):
+    model = CURVE.but(basis="legendre")
+    figure = draw(model, criteria=True)
+    degrees, _ = xy(figure, Line, label="AIC")
+    same(degrees, np.arange(len(degrees)))
+    found = np.hstack([model.but(degree=degree).criteria([0]) for degree in range(len(degrees))])
+    for name, expected, here in (
+        ("AIC", found[0], CURVE.ols.aic),
+        ("BIC", found[1], CURVE.ols.bic),
+    ):
+        ink = mark(figure, Line, label=name).ink
+        shows_criterion(figure, ink, degrees, expected, (model.degree, here))

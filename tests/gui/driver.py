@@ -6,7 +6,15 @@ import numpy as np
 import shiboken6
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLayoutItem, QLineEdit
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLayoutItem,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+)
 
 from regviz.analysis.workspace import Workspace
 from regviz.figures.catalog import describe
@@ -85,6 +93,36 @@ class User:
         assert index >= 0, text
         choice.setCurrentIndex(index)
         choice.activated.emit(index)
+        self.settle()
+
+    def tick(self, field, name, x=10):
+        """`x` is in pixels from the left of the row; the box is at 10."""
+        picker = self.control(field)
+        picker.menu().popup(QPoint())
+        (item,) = picker.list.findItems(name, Qt.MatchExactly)
+        self.click(picker.list.viewport(), QPoint(x, picker.list.visualItemRect(item).center().y()))
+        picker.menu().close()
+
+    def submenu(self, title):
+        """The actions of a menu that is filled when it opens, by their text."""
+        menu = next(
+            m for m in self.window.findChildren(QMenu) if m.title().replace("&", "") == title
+        )
+        menu.aboutToShow.emit()
+        return {action.text(): action for action in menu.actions()}
+
+    def question(self):
+        return next(box for box in self.window.findChildren(QMessageBox) if box.isVisible())
+
+    def answer(self, text):
+        """Without waiting, because the answer may close the window."""
+        button = next(b for b in self.question().buttons() if b.text().replace("&", "") == text)
+        QTest.mouseClick(button, LEFT)
+
+    def autosave(self):
+        """Now, and not after its pause."""
+        self.window.projects.autosave.timer.start(0)
+        self.until(lambda: not self.window.projects.autosave.timer.isActive())
         self.settle()
 
     def penalty(self, name):

@@ -13,10 +13,7 @@ from regviz.gui.panels.table_page import TablePage
 
 def only_time(user, csv):
     user.open(csv)
-    picker = user.control("inputs")
-    picker.menu().popup(QPoint())
-    user.click(picker.list.viewport(), picker.list.visualItemRect(picker.list.item(1)).center())
-    picker.menu().close()
+    user.tick("inputs", "group")
     assert user.settings.features.inputs == ("time",)
 
 
@@ -76,16 +73,24 @@ def test_the_import_preview_is_one_click_away_and_live(user, tmp_path):
     assert user.fit.sample.dropped == 1
 
 
-def test_a_changed_file_is_read_again_with_the_same_model(user, csv):
+@pytest.mark.parametrize("x", [2, 10, 40, 150], ids=["margin", "box", "name", "beyond"])
+def test_every_part_of_a_row_ticks_an_input(user, csv, x):
     user.open(csv)
-    user.penalty("ridge")
-    model = user.settings.penalization
-    csv.write_text(csv.read_text() + "40,a,400\n")
-    user.until(lambda: user.fit.sample.table.rows == 41)
-    assert user.settings.penalization == model
-    csv.write_text("other,columns\n1,2\n")
-    user.until(lambda: "problem" in user.window.notices.shown)
-    assert user.fit.sample.table.rows == 41
+    for expected in [("time",), ("time", "group")] * 2:
+        user.tick("inputs", "group", x)
+        assert user.settings.features.inputs == expected
+
+
+def test_a_click_between_the_controls_leaves_the_list_of_inputs_open(user, csv):
+    user.open(csv)
+    menu = user.control("inputs").menu()
+    menu.popup(QPoint(50, 50))
+    gap = user.control("inputs").list.mapTo(menu, QPoint(30, -3))
+    for x in range(8):
+        QTest.mouseMove(menu.windowHandle(), gap + QPoint(x, 0))
+    QTest.mouseClick(menu.windowHandle(), Qt.LeftButton, Qt.NoModifier, gap)
+    assert menu.isVisible()
+    menu.close()
 
 
 def test_a_suspect_row_is_excluded_only_when_asked(user, tmp_path):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QGridLayout,
     QLineEdit,
@@ -20,6 +20,23 @@ from regviz.gui.panels.choices import literal
 from regviz.gui.properties import configured
 
 
+class _TickList(QListWidget):
+    """A press anywhere on a row ticks it, once. Qt by itself answers only on the box."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        item, states = self.itemAt(event.position().toPoint()), Qt.CheckState
+        if item is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.setCurrentItem(item)
+            ticked = item.checkState() == states.Checked
+            item.setCheckState(states.Unchecked if ticked else states.Checked)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """Here Qt would change the box a second time."""
+
+
 class Picker(QPushButton):
     """Any number of names, ticked in a list that drops down. The list is filled only then."""
 
@@ -32,10 +49,12 @@ class Picker(QPushButton):
         self._chosen: tuple[str, ...] = ()
         self._nothing = nothing
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.list = configured(QListWidget(), uniformItemSizes=True)
+        self.list = configured(_TickList(), uniformItemSizes=True)
         self._filter = QLineEdit(placeholderText="Filter")
         self.all, self.none = QPushButton("All"), QPushButton("None")
         panel, menu = QWidget(), QMenu(self)
+        # Otherwise a click that just misses a control reaches the menu, and closes it.
+        panel.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         grid = QGridLayout(panel)
         grid.setContentsMargins(6, 6, 6, 6)
         for column, widget in enumerate((self._filter, self.all, self.none)):
@@ -48,11 +67,8 @@ class Picker(QPushButton):
         menu.aboutToShow.connect(self._opened)
         self._filter.textEdited.connect(self._fill)
         self.list.itemChanged.connect(self._ticked)
-        self.list.itemClicked.connect(self._toggle_by_label)
-        self.list.itemPressed.connect(self._note_state)
         self.all.clicked.connect(self._tick_all)
         self.none.clicked.connect(self._tick_none)
-        self._state_at_press = Qt.CheckState.Unchecked
         self._write()
 
     def show_value(self, chosen: tuple[str, ...]) -> None:
@@ -92,13 +108,6 @@ class Picker(QPushButton):
         for item in map(self.list.item, range(self.list.count())):
             item.setCheckState(states.Checked if item.text() in chosen else states.Unchecked)
         self.list.blockSignals(False)
-
-    def _note_state(self, item: QListWidgetItem) -> None:
-        self._state_at_press = item.checkState()
-
-    def _toggle_by_label(self, item: QListWidgetItem) -> None:
-        if item.checkState() == self._state_at_press:
-            self._emit(set(self._chosen) ^ {item.text()})
 
     def _ticked(self, item: QListWidgetItem) -> None:
         self._emit(set(self._chosen) ^ {item.text()})

@@ -9,8 +9,9 @@ from regviz.analysis.penalties import PENALTIES
 from regviz.analysis.settings import DEFAULT_FOLDS, Settings
 from regviz.analysis.studies import Study, last
 from regviz.analysis.workspace import Workspace
+from regviz.errors import RegvizError
 
-MOST_PINS = 5
+MOST_PINS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +23,12 @@ class Scored:
 
 
 def with_pin(settings: Settings) -> tuple[Settings, ...]:
-    """The pins with this fit among them; the oldest makes way if there are too many."""
-    pin = _alone(settings)
-    return (*(other for other in settings.pins if other != pin), pin)[-MOST_PINS:]
+    """The pins with this fit among them."""
+    return _extended(settings.pins, (_alone(settings),))
+
+
+def with_every_penalty(settings: Settings) -> tuple[Settings, ...]:
+    return _extended(settings.pins, every_penalty(settings))
 
 
 def every_penalty(settings: Settings) -> tuple[Settings, ...]:
@@ -54,6 +58,16 @@ def score(fit: Fit) -> Scored:
         return Scored(fit, None)
     result = last(curves.path_validation(fit.model, fit.path, fit.position).run())
     return Scored(fit, (float(result.mean[0]), float(result.se[0])))
+
+
+def _extended(pins: tuple[Settings, ...], more: tuple[Settings, ...]) -> tuple[Settings, ...]:
+    """No pin is ever dropped to make room, and each keeps its place and so its colour."""
+    pins = (*pins, *(pin for pin in more if pin not in pins))
+    if (excess := len(pins) - MOST_PINS) > 0:
+        raise RegvizError(
+            f"At most {MOST_PINS} fits can be pinned. Remove {excess} on the Compare page first."
+        )
+    return pins
 
 
 def _alone(settings: Settings) -> Settings:

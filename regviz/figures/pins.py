@@ -9,8 +9,12 @@ from regviz.figures.scene import Scene
 from regviz.figures.summary import basis_name, model_name
 from regviz.figures.theme import Ink
 
-_INKS: tuple[Ink, ...] = ("other", "another", "third", "fourth", "fifth")
-_DASHES: tuple[Dash, ...] = ("solid", "solid", "dashed", "dotted", "dashed")
+# More colours could not be told apart, so pins 6 to 10 use them again, with another dash.
+_INKS: tuple[Ink, ...] = ("other", "another", "third", "fourth", "fifth") * 2
+_DASHES: tuple[Dash, ...] = (
+    *("solid", "solid", "dashed", "dotted", "dashed"),
+    *("dashed", "dotted", "solid", "solid", "dotted"),
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,14 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from regviz.analysis.defaults import guess_note, opening_settings
-from regviz.analysis.exclusions import carried_over
-from regviz.analysis.model import used_columns
 from regviz.analysis.request import request
-from regviz.analysis.sample import Sample
 from regviz.analysis.settings import Provenance, Settings
 from regviz.analysis.workspace import Workspace
 from regviz.data.table import Table
-from regviz.errors import RegvizError
 
 
 @dataclass(frozen=True)
@@ -22,7 +18,7 @@ class Opened:
 
 
 def settings_for(source: Provenance, options: dict[str, Any]) -> Opened:
-    table = _read(source)
+    table = read_source(source)
     if isinstance(source.origin, Path):
         source = replace(source, origin=source.origin.absolute())
     settings = replace(opening_settings(table), provenance=source)
@@ -46,31 +42,7 @@ def without_guesses(settings: Settings) -> Settings:
     return settings.changed(basis="linear", inputs=(), split=None)
 
 
-def reopened(settings: Settings, source: Provenance, insist: bool) -> Opened:
-    """The same model on the table read afresh. If it no longer applies: refuse, or start over."""
-    table = _read(source)
-    excluded = carried_over(settings.data, table)
-    kept = replace(
-        settings.changed(source=table, excluded=excluded, moved=(), added=()), provenance=source
-    )
-    try:
-        Sample(table, None, kept.data, used_columns(kept.features, table))
-    except RegvizError as error:
-        if insist:
-            raise RegvizError(
-                f"The file has changed, and the earlier data stay open. {error}"
-            ) from None
-        fresh = replace(opening_settings(table), provenance=source)
-        return Opened(fresh, (f"The model was reset. {error}",))
-    notes = [f"{table.name} was read again, with the same model."] if insist else []
-    if settings.data.excluded and not excluded:
-        notes.append("The excluded rows have changed or moved, so all rows are back in.")
-    if settings.data.moved or settings.data.added:
-        notes.append("Points moved or added by hand were dropped; Undo brings them back.")
-    return Opened(kept, tuple(notes))
-
-
-def _read(source: Provenance) -> Table:
+def read_source(source: Provenance) -> Table:
     from regviz.data.reading.reader import read
 
     return read(source.origin, source.options)

@@ -9,11 +9,11 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from regviz.analysis.comparison import with_pin
 from regviz.analysis.examples import EXAMPLES
 from regviz.figures.catalog import EXPLORE, PLOTS
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.appearance import SCHEMES
+from regviz.gui.controllers.pins import pin_this_fit
 from regviz.gui.controllers.predicting import PredictDialog
 from regviz.gui.controllers.translating import TranslatorDialog
 from regviz.gui.panels.choices import literal
@@ -103,7 +103,8 @@ class Menus(QObject):
         opening, document = window.opening, window.document
         add("&Open…", opening.ask, Keys.Open)
         self._changing(menu, "Open &Recent", self._list_recent)
-        add("Re&load", opening.reload, Keys.Refresh, lambda: window.projects.data_file)
+        self._changing(menu, "&Unsaved Work", self._list_unsaved)
+        add("Re&load", opening.reloading.reload, Keys.Refresh, lambda: opening.reloading.data_file)
         add("&Import Preview…", opening.review, "Ctrl+I", lambda: document.settings.provenance)
         menu.addSeparator()
         add("&Save Project", window.projects.save, Keys.Save)
@@ -136,7 +137,7 @@ class Menus(QObject):
         add("&Undo", document.undo, Keys.Undo, lambda: document.can_undo)
         add("&Redo", document.redo, Keys.Redo, lambda: document.can_redo)
         menu.addSeparator()
-        add("P&in This Fit", lambda: document.edit(pins=with_pin(document.settings)), "Ctrl+P")
+        add("P&in This Fit", partial(pin_this_fit, document), "Ctrl+P")
         add("Re&move All Pins", lambda: document.edit(pins=()), "", lambda: document.settings.pins)
         menu.addSeparator()
         add("&Paste Cells as a Table", window.opening.paste, Keys.Paste)
@@ -240,6 +241,15 @@ class Menus(QObject):
             )
         menu.addSeparator()
         _item(menu, "Clear the List", window.preferences.forget_recent).setEnabled(bool(recent))
+
+    def _list_unsaved(self, menu: QMenu) -> None:
+        projects = self._window.projects
+        for work in (earlier := projects.works.earlier):
+            _item(menu, literal(work.name), partial(projects.show, work))
+        menu.addSeparator()
+        _item(menu, "Discard All of These", projects.works.discard_earlier).setEnabled(
+            bool(earlier)
+        )
 
     def _list_plots(self, menu: QMenu) -> None:
         pages = self._window.pages

@@ -1,6 +1,6 @@
 """The main window: makes the parts and introduces them to each other."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +80,8 @@ class Window(QMainWindow):
         self.sidebar.data.open_requested.connect(self.opening.ask)
         document.changed.connect(self._show_state)
         document.arrived.connect(self._show_state)
-        document.edited.connect(self.sidebar.move_on)
+        document.edited.connect(self._move_on)
+        document.looked.connect(lambda: self.notices.withdraw("problem"))
         document.refused.connect(self.report)
         self.pages.changed.connect(self._page_changed)
         self.appearance.changed.connect(self._dress)
@@ -91,8 +92,8 @@ class Window(QMainWindow):
         self.restoreGeometry(preferences.get("geometry", self.saveGeometry()))
         self.splitter.restoreState(preferences.get("splitter", self.splitter.saveState()))
         # Late enough that loading the solvers never delays the first picture.
-        QTimer.singleShot(700, self, self.engine.warmup.start)
-        QTimer.singleShot(1500, self, self.plots.builder.start)
+        self._later(700, self.engine.warmup.start)
+        self._later(1500, self.plots.builder.start)
 
     def reset_layout(self) -> None:
         room = self.screen().availableGeometry()
@@ -149,13 +150,32 @@ class Window(QMainWindow):
         self.shut_down()
 
     def shut_down(self) -> None:
+        """Nothing may start afterwards, although the window lives on until it is deleted."""
+        # Hiding ends a slider's playing, which starts timers, so it comes first.
+        self.hide()
+        for timer in self.findChildren(QTimer):
+            timer.stop()
+        self.opening.reloading.watcher.stop()
         self.preferences.flush()
         self.plots.close()
         self.engine.close()
         self.projects.autosave.close()
 
+    def _later(self, milliseconds: int, call: Callable[[], None]) -> None:
+        """Unlike `QTimer.singleShot`, this makes a timer that `shut_down` can stop."""
+        timer = QTimer(self, singleShot=True)
+        timer.timeout.connect(call)
+        timer.start(milliseconds)
+
     def _edit(self, changes: dict[str, Any]) -> None:
+        # Going back to the value in use changes nothing, but it does correct a mistake.
+        self._move_on(changes.keys())
         self.document.edit(**changes)
+
+    def _move_on(self, fields: Collection[str]) -> None:
+        """The user has asked for something else, so earlier refusals no longer apply."""
+        self.sidebar.move_on(fields)
+        self.notices.withdraw("problem")
 
     def _show_state(self) -> None:
         document = self.document

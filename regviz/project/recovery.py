@@ -1,7 +1,7 @@
 """Autosaves, and finding those that a copy of regviz left behind when it died.
 
-Each running copy has a folder of its own and holds a lock on a file in it, so a folder whose lock
-can be taken has lost its owner.
+Each autosave has a folder of its own, and its owner holds a lock on a file in it, so a folder whose
+lock can be taken has lost its owner.
 """
 
 import json
@@ -18,6 +18,7 @@ from typing import BinaryIO
 from regviz import files
 from regviz.errors import RegvizError
 from regviz.project.format import SUFFIX, Project, save_project
+from regviz.project.home import Home
 
 _PREFIX = "autosave-"
 _WORK = f"work{SUFFIX}"
@@ -31,7 +32,7 @@ class Orphan:
     path: Path
     name: str
     saved_at: datetime
-    home: Path | None
+    home: Home | None
     _lock: BinaryIO = field(repr=False, compare=False)
 
     def discard(self) -> None:
@@ -40,7 +41,7 @@ class Orphan:
 
 
 class Recovery:
-    """For one running copy. Any thread may call any method; only `close` waits for a save."""
+    """For one autosave. Any thread may call any method; only `close` waits for a save."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._own = folder, folder / f"{_PREFIX}{secrets.token_hex(8)}"
@@ -49,10 +50,16 @@ class Recovery:
         self._saving, self._searching = threading.Lock(), threading.Lock()
         self._discards, self._closed = 0, False
 
-    def save(self, project: Project, home: Path | None) -> None:
+    def save(self, project: Project, home: Home | None) -> None:
         discards = self._discards
-        name = home.name if home else project.settings.data.source.name
-        label = json.dumps({"name": name[:200], "home": home and str(home.absolute())})
+        name = home.path.name if home else project.settings.data.source.name
+        label = json.dumps(
+            {
+                "name": name[:200],
+                "home": home and str(home.path.absolute()),
+                "fingerprint": home and home.fingerprint,
+            }
+        )
         with self._saving:
             if self._closed:
                 return
@@ -143,11 +150,13 @@ def _remove(folder: Path, lock: BinaryIO) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _label(work: Path) -> tuple[str, Path | None]:
+def _label(work: Path) -> tuple[str, Home | None]:
     """A file that cannot say is still offered, so that opening it can explain what is wrong."""
     try:
         with zipfile.ZipFile(work) as archive:
             label = json.loads(archive.comment)
-        return str(label["name"]), Path(label["home"]) if label["home"] else None
+        path = label["home"]
+        home = Home(Path(path), str(label.get("fingerprint", ""))) if path else None
+        return str(label["name"]), home
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, zipfile.BadZipFile):
         return "Unsaved work", None

@@ -150,7 +150,9 @@ class RandomUser(User):
         self.window.menus.actions[self.random.choice(ACTIONS)].trigger()
 
     def _data(self):
-        if self.random.random() < 0.3:
+        if self.random.random() < 0.2:
+            self.random.choice(list(self.submenu("Unsaved Work").values())).trigger()
+        elif self.random.random() < 0.3:
             self.window.opening.open_path(self.random.choice(self.files))
         else:
             self.window.menus.actions[self.random.choice(EXAMPLES)].trigger()

@@ -1,5 +1,7 @@
 """The window's layout, between runs and after a reset."""
 
+from PySide6.QtCore import QTimer
+
 from regviz.analysis.examples import example
 from regviz.gui.app import open_window
 from tests.gui.driver import User
@@ -29,3 +31,15 @@ def test_the_layout_is_remembered_until_it_is_reset(user, qtbot):
         assert list(board.shown) == list(board.names)
     finally:
         again.leave()
+
+
+def test_no_timer_runs_after_the_window_has_closed(launch):
+    """It closes before its first turn of the event loop, so the delayed starts are still due."""
+    user = User(open_window(example("sine")))
+    try:
+        user.window.notices.mention("Something happened.")
+        user.control("degree").play.click()
+        user.window.projects.close_without_saving()
+        assert not [timer for timer in user.window.findChildren(QTimer) if timer.isActive()]
+    finally:
+        user.leave()

@@ -164,9 +164,7 @@ def test_work_is_offered_back_after_a_kill_during_a_job(launch, tmp_path, job):
         user = User(app.open_window(example("sine")))
         user.settle()
         user.enter("noise", 0.77)
-        user.window.projects.autosave.timer.timeout.emit()
-        user.window.projects.autosave.timer.stop()
-        user.settle()
+        user.autosave()
         {JOBS[job]}
         user.until(user.window.engine.tasks)
         print("busy", flush=True)
@@ -211,7 +209,7 @@ def test_a_project_reads_its_file_again_only_when_asked(user, csv, tmp_path):
     assert user.settings.provenance is None and user.fit.sample.table.rows == 40
     user.menu("Reload")
     assert user.fit.sample.table.rows == 41
-    assert user.window.projects.home == tmp_path / "work.regviz" and user.window.projects.unsaved
+    assert user.window.windowTitle().startswith("work.regviz") and user.window.isWindowModified()
 
 
 def test_help_works_offline(user):

@@ -33,10 +33,11 @@ def test_work_is_offered_only_once_its_owner_is_killed(start, tmp_path):
 import sys, pathlib
 from regviz.analysis.examples import example
 from regviz.project.format import Project
+from regviz.project.home import Home
 from regviz.project.recovery import Recovery
 folder = pathlib.Path(sys.argv[1])
 recovery = Recovery(folder / "recovery")
-recovery.save(Project(example("runge")), folder / "thèse.regviz")
+recovery.save(Project(example("runge")), Home(folder / "thèse.regviz", "abc"))
 input("saved\\n")
 """
     command = [sys.executable, "-u", "-c", script, tmp_path]
@@ -46,7 +47,8 @@ input("saved\\n")
         child.kill()
     copy = start()
     (orphan,) = copy.orphans()
-    assert (orphan.name, orphan.home) == ("thèse.regviz", tmp_path / "thèse.regviz")
+    assert (orphan.name, orphan.home.path) == ("thèse.regviz", tmp_path / "thèse.regviz")
+    assert orphan.home.fingerprint == "abc"
     assert load_project(orphan.path) == RUNGE
     orphan.discard()
     assert copy.orphans() == list((tmp_path / "recovery").iterdir()) == []

@@ -2,97 +2,127 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer
 
 from regviz.analysis.settings import Settings
 from regviz.data.table import Table
 from regviz.errors import RegvizError
-from regviz.project.format import Project
+from regviz.gui.controllers.errands import Latest
+from regviz.gui.controllers.open_work import OpenWork
+from regviz.gui.controllers.work import Work
+from regviz.gui.panels.notices import Notices
+from regviz.project.home import Home
 from regviz.project.recovery import Orphan, Recovery
-
-if TYPE_CHECKING:
-    from regviz.gui.window import Window
 
 _PAUSE_MS = 3000
 # Each million cells adds this to the pause, so that a huge table is not rewritten all the time.
 _MS_PER_MILLION_CELLS = 500
 
 
-class Unsaved(NamedTuple):
-    project: Project
-    home: Path | None
-
-
 class Autosave(QObject):
+    """Each piece of unsaved work has an autosave of its own, whether or not it is on the screen."""
+
     def __init__(
         self,
-        window: "Window",
-        unsaved: Callable[[], Unsaved | None],
+        folder: Path,
+        works: OpenWork,
+        errands: Latest,
+        notices: Notices,
         restore: Callable[[Orphan], None],
     ) -> None:
-        super().__init__(window)
-        self._window, self._unsaved, self._restore = window, unsaved, restore
-        self._recovery = Recovery(window.preferences.folder / "recovery")
-        self._kept: Settings | None = None
+        super().__init__(works)
+        self._folder, self._works, self._restore = folder, works, restore
+        self._errands, self._notices = errands, notices
+        self._finder = Recovery(folder)
+        self._recoveries: dict[Work, Recovery] = {}
+        self._kept: dict[Work, Settings] = {}
+        self._needless: list[Recovery] = []
         self._adopted: list[Orphan] = []
+        self._closed = False
         self.timer = QTimer(self, singleShot=True)
         self.timer.timeout.connect(self._keep)
-        window.engine.errand("", self._recovery.orphans, self._offer, window.report)
-
-    def note_change(self) -> None:
-        unsaved = self._unsaved()
-        settings = unsaved.project.settings if unsaved else None
-        if settings != self._kept and not self.timer.isActive():
-            table = settings.data.source if settings else None
-            cells = table.rows * len(table.columns) if isinstance(table, Table) else 0
-            self.timer.start(_PAUSE_MS + cells // 10**6 * _MS_PER_MILLION_CELLS)
-
-    def adopt(self, orphan: Orphan) -> None:
-        """Its work is open again. Its file goes once that work has been kept anew."""
-        self._adopted.append(orphan)
+        works.changed.connect(self._note_change)
+        errands.run("orphans", "", self._finder.orphans, self._offer)
 
     def keep_now(self) -> None:
         """On the GUI thread, for a window that has been told to stop and can wait for nothing."""
-        if unsaved := self._unsaved():
-            with suppress(RegvizError):
-                self._recovery.save(*unsaved)
+        self._works.update()
+        with suppress(RegvizError):
+            self._writer()()
 
     def discard(self) -> None:
-        self._recovery.discard()
+        for autosave in (*self._recoveries.values(), *self._needless):
+            autosave.discard()
         for orphan in self._adopted:
             orphan.discard()
 
     def close(self) -> None:
+        self._closed = True
         self.timer.stop()
-        self._recovery.close()
+        for recovery in (self._finder, *self._recoveries.values(), *self._needless):
+            recovery.close()
 
-    def _keep(self) -> None:
-        unsaved, adopted = self._unsaved(), list(self._adopted)
-        self._kept = unsaved.project.settings if unsaved else None
+    def _wanted(self) -> dict[Work, Settings]:
+        return {work: work.project.settings for work in self._works.unsaved}
 
-        def work() -> None:
-            if unsaved:
-                self._recovery.save(*unsaved)
-            else:
-                self._recovery.discard()
+    def _note_change(self) -> None:
+        for work in self._works.unsaved:
+            if work.orphan:
+                # Its file goes once the work has been kept anew.
+                self._adopted.append(work.orphan)
+                work.orphan = None
+        wanted = self._wanted()
+        if not wanted:
+            self._notices.withdraw("autosave")
+        due = wanted != self._kept or wanted.keys() != self._recoveries.keys() or self._adopted
+        if due and not (self._closed or self.timer.isActive() or self._errands.running("autosave")):
+            table = self._works.current.project.settings.data.source
+            cells = table.rows * len(table.columns) if isinstance(table, Table) else 0
+            self.timer.start(_PAUSE_MS + cells // 10**6 * _MS_PER_MILLION_CELLS)
+
+    def _writer(self) -> Callable[[], None]:
+        """A job for any thread, which brings the autosaves up to date with this moment."""
+        wanted = self._wanted()
+        for work in self._recoveries.keys() - wanted.keys():
+            self._needless.append(self._recoveries.pop(work))
+            self._kept.pop(work, None)
+        saves = []
+        for work, settings in wanted.items():
+            if settings != self._kept.get(work):
+                recovery = self._recoveries.setdefault(work, Recovery(self._folder))
+                home = work.home and Home(work.home.path, work.home.fingerprint)
+                saves.append(partial(recovery.save, work.project, home))
+        needless, adopted = list(self._needless), list(self._adopted)
+
+        def write() -> None:
+            for recovery in needless:
+                recovery.discard()
+                recovery.close()
+            for save in saves:
+                save()
             for orphan in adopted:
                 orphan.discard()
 
+        return write
+
+    def _keep(self) -> None:
+        wanted, adopted = self._wanted(), len(self._adopted)
+
         def done(_: None) -> None:
-            self._adopted = [orphan for orphan in self._adopted if orphan not in adopted]
+            self._kept, self._needless, self._adopted = wanted, [], self._adopted[adopted:]
+            self._notices.withdraw("autosave")
+            self._note_change()
 
         def failed(error: Exception) -> None:
-            text = f"Unsaved work is not being kept. {error}"
-            self._window.notices.tell("autosave", text, alarm=True)
+            self._notices.tell("autosave", f"Unsaved work is not being kept. {error}", alarm=True)
 
-        self._window.errands.run("autosave", "", work, done, failed)
+        self._errands.run("autosave", "", self._writer(), done, failed)
 
     def _offer(self, orphans: list[Orphan]) -> None:
-        notices = self._window.notices
-        notices.withdraw("recovery")
+        self._notices.withdraw("recovery")
         if not orphans:
             return
         orphan, rest = orphans[0], orphans[1:]
@@ -102,11 +132,11 @@ class Autosave(QObject):
             self._offer(rest)
 
         def discard() -> None:
-            self._window.engine.errand("", orphan.discard, lambda _: None, self._window.report)
+            self._errands.run(f"discard {orphan.path}", "", orphan.discard, lambda _: None)
             self._offer(rest)
 
         text = (
             f"regviz stopped with unsaved work on {orphan.name}, from "
             f"{orphan.saved_at:%Y-%m-%d %H:%M}."
         )
-        notices.tell("recovery", text, {"Restore": restore, "Discard": discard})
+        self._notices.tell("recovery", text, {"Restore": restore, "Discard": discard})

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -13,6 +13,7 @@ from regviz.analysis.settings import NO_ROWS, Settings
 from regviz.data.table import Table
 from regviz.errors import RegvizError
 from regviz.figures.scene import Look, Scene
+from regviz.gui.controllers.work import Work
 from regviz.gui.engine.engine import Engine
 from regviz.gui.engine.frames import Frame, Request
 
@@ -23,11 +24,16 @@ _BETWEEN_MOVES_MS = 30
 _SAME_GESTURE_SECONDS = 0.6
 
 
-@dataclass(frozen=True)
-class Work:
+class UndoStep(NamedTuple):
     settings: Settings
+    work: Work
+
+
+@dataclass(frozen=True)
+class SetAside:
+    step: UndoStep
     look: Look
-    history: list[Settings]
+    history: list[UndoStep]
     place: int
 
 
@@ -40,7 +46,9 @@ class Document(QObject):
     changed = Signal()
     """`settings`, `look` or `dragging` did."""
     edited = Signal(object)
-    """The user has asked for something else, by changing the fields named."""
+    """The user has asked for something else, by changing the fields named, or by none."""
+    looked = Signal()
+    """The user has asked for another `look`."""
     released = Signal()
     """A drag has ended."""
     arrived = Signal()
@@ -50,11 +58,12 @@ class Document(QObject):
     def __init__(self, engine: Engine, settings: Settings, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.engine, self.settings, self.look = engine, settings, Look()
+        self.work = Work.opened(settings)
         self.frame: Frame | None = None
         self.dragging = False
         self._plots: tuple[str, ...] = ()
         self._request: Request | None = None
-        self._history: list[Settings] = []
+        self._history: list[UndoStep] = []
         self._place = -1
         self._gesture: Hashable = None
         self._recorded_gesture: Hashable = None
@@ -70,9 +79,13 @@ class Document(QObject):
         return self.frame is None or self.frame.request is not self._request
 
     @property
-    def accepted(self) -> Settings:
-        """The newest settings that are known to give a fit."""
-        return self._history[self._place] if self._history else self.settings
+    def accepted(self) -> UndoStep:
+        """The newest settings that are known to give a fit, and the work that they belong to."""
+        return self._history[self._place] if self._history else self._asked
+
+    @property
+    def _asked(self) -> UndoStep:
+        return UndoStep(self.settings, self.work)
 
     @property
     def can_undo(self) -> bool:
@@ -97,8 +110,9 @@ class Document(QObject):
         self.edited.emit(frozenset(changes))
         self._adopt(settings)
 
-    def open(self, settings: Settings, look: Look | None = None) -> None:
-        """Replace everything, as one step to undo."""
+    def open(self, settings: Settings, look: Look | None = None, work: Work | None = None) -> None:
+        """Replace everything, as one step to undo. It belongs to the same work unless told."""
+        self.work = work or self.work
         self._gesture, self._last_edit = object(), (frozenset(), 0.0)
         self.look = look or replace(
             self.look, selection=NO_ROWS, term=None, zooms=(), held=(), editing=False, sigma=None
@@ -117,7 +131,12 @@ class Document(QObject):
         if not dragging:
             self.released.emit()
 
+    def refuse(self, message: str) -> None:
+        """For a request that never became settings, such as a number that was mistyped."""
+        self.refused.emit(RegvizError(message), ())
+
     def set_look(self, **changes: Any) -> None:
+        self.looked.emit()
         if (look := replace(self.look, **changes)) != self.look:
             self.look = look
             self._adopt(self.settings)
@@ -139,18 +158,18 @@ class Document(QObject):
 
         return build
 
-    def set_aside(self) -> Work:
+    def set_aside(self) -> SetAside:
         """Start a history of its own, until `take_up` is given back what this returns."""
-        work = Work(self.settings, self.look, self._history, self._place)
+        aside = SetAside(self._asked, self.look, self._history, self._place)
         self._history, self._place = [], -1
-        return work
+        return aside
 
-    def take_up(self, work: Work) -> None:
-        self._history, self._place = work.history, work.place
-        self.open(work.settings, work.look)
+    def take_up(self, aside: SetAside) -> None:
+        self._history, self._place = aside.history, aside.place
+        self.open(aside.step.settings, aside.look, aside.step.work)
 
     def undo(self) -> None:
-        pending = bool(self._history) and self.settings != self._history[self._place]
+        pending = self._asked != self.accepted
         self._travel(self._place - (not pending))
 
     def redo(self) -> None:
@@ -164,9 +183,11 @@ class Document(QObject):
         if 0 <= place < len(self._history):
             self._place, self._recorded_gesture, self._gesture = place, None, object()
             self._last_edit = (frozenset(), 0.0)
-            if self._history[place].data.source != self.settings.data.source:
+            settings, self.work = self._history[place]
+            if settings.data.source != self.settings.data.source:
                 self.look = replace(self.look, selection=NO_ROWS)
-            self._adopt(self._history[place])
+            self.edited.emit(frozenset())
+            self._adopt(settings)
 
     def _adopt(self, settings: Settings) -> None:
         old, new = self.settings.data.source, settings.data.source
@@ -180,7 +201,7 @@ class Document(QObject):
     def _accept(self, frame: Frame) -> None:
         before, self.frame = self.frame, frame
         if frame.request is self._request:
-            self._record(frame.fit.settings)
+            self._record(UndoStep(frame.fit.settings, self.work))
             if frame.fit.settings != self.settings:
                 # A rule has become a number, and from here on the number is what is asked for.
                 self._adopt(frame.fit.settings)
@@ -199,19 +220,20 @@ class Document(QObject):
         if frame.fault is not None:
             self.refused.emit(frame.fault, ())
 
-    def _record(self, settings: Settings) -> None:
-        if self._history and self._history[self._place] == settings:
+    def _record(self, step: UndoStep) -> None:
+        if self._history and self._history[self._place] == step:
             return
         keep = self._place + (self._gesture is None or self._gesture is not self._recorded_gesture)
-        self._history = _affordable([*self._history[:keep], settings][-_UNDO_STEPS:])
+        self._history = _affordable([*self._history[:keep], step][-_UNDO_STEPS:])
         self._place, self._recorded_gesture = len(self._history) - 1, self._gesture
 
     def _reject(self, request: Request, error: Exception) -> None:
         if request is not self._request:
             return
         fields = self._last_edit[0]
-        if self._history and self._history[self._place] != self.settings:
-            self._adopt(self._history[self._place])
+        if self.accepted != self._asked:
+            settings, self.work = self.accepted
+            self._adopt(settings)
         self.refused.emit(error, fields)
 
     def _frame_is_on_screen(self) -> None:
@@ -219,11 +241,12 @@ class Document(QObject):
             self.engine.painted()
 
 
-def _affordable(history: list[Settings]) -> list[Settings]:
+def _affordable(history: list[UndoStep]) -> list[UndoStep]:
     """The newest steps, back to where earlier tables would hold too much memory."""
-    kept, cells = {id(history[-1].data.source)}, 0
+    kept, cells = {id(history[-1].settings.data.source)}, 0
     for index in reversed(range(len(history))):
-        if isinstance(table := history[index].data.source, Table) and id(table) not in kept:
+        table = history[index].settings.data.source
+        if isinstance(table, Table) and id(table) not in kept:
             kept.add(id(table))
             cells += table.rows * len(table.columns)
             if cells > _UNDO_CELLS:

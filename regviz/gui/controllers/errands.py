@@ -27,6 +27,9 @@ class Latest:
         self._tasks[topic] = self._engine.errand(label, work, done, failed or self._failed)
         return self._tasks[topic]
 
+    def running(self, topic: str) -> bool:
+        return self._tasks.get(topic) in self._engine.errands
+
     def cancel(self, topic: str) -> None:
         if task := self._tasks.pop(topic, None):
             task.cancel()

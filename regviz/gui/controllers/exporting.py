@@ -20,6 +20,7 @@ from regviz.gui.panels.export_dialog import ExportDialog
 from regviz.gui.panels.file_dialogs import ask_to_save
 from regviz.gui.panels.notices import Notices
 from regviz.gui.preferences import Preferences
+from regviz.notes import routine_in, warnings_in
 
 _PICTURES = "PNG picture (*.png);;PDF document (*.pdf);;SVG drawing (*.svg)"
 _CSV = "CSV table (*.csv)"
@@ -96,7 +97,7 @@ class Exporting:
 
         def done(image: QImage) -> None:
             QApplication.clipboard().setImage(image)
-            self._notices.mention("Copied the plot.")
+            self._succeeded("Copied the plot.")
 
         self._errands.run("copy", "Copying", lambda: _image(scene(), Layout((plot,)))[0], done)
 
@@ -161,18 +162,24 @@ class Exporting:
         ask_to_save(dialog or self._window, self._preferences, "Export", kinds, name, start)
 
     def _written(self, path: Path, notes: list[str] | None) -> None:
+        if not notes:
+            self._notices.withdraw("written")
+            self._succeeded(f"Wrote {path}.")
+            return
         self._notices.withdraw("problem")
-        if notes:
-            self._notices.tell("written", " ".join([f"Wrote {path}.", *notes]))
-        else:
-            self._notices.mention(f"Wrote {path}.")
+        text = " ".join([f"Wrote {path}.", *routine_in(notes)])
+        self._notices.tell("written", text, warnings=warnings_in(notes))
+
+    def _succeeded(self, news: str) -> None:
+        self._notices.withdraw("problem")
+        self._notices.mention(news)
 
     def _copy_text(self, what: str, text: Callable[[Fit], str]) -> None:
         scene = self._document.scene()
 
         def done(copied: str) -> None:
             QApplication.clipboard().setText(copied)
-            self._notices.mention(f"Copied {what}.")
+            self._succeeded(f"Copied {what}.")
 
         self._errands.run("copy", "Copying", lambda: text(scene().fit), done)
 

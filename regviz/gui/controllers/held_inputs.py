@@ -80,6 +80,7 @@ class HeldInputs(QScrollArea):
             step = 10 ** math.floor(math.log10(described.length / 50))
             control = Slider(name, Scale(described.low, described.high, step))
             control.dragging.connect(self._document.set_dragging)
+            control.mistyped.connect(self._document.refuse)
         control.setAccessibleName(name)
         control.changed.connect(partial(self._hold, name))
         row, column = divmod(len(self.controls), _ACROSS)

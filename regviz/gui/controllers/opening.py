@@ -1,22 +1,24 @@
-"""Getting data in: files, pasted cells and examples; the import preview; reloading."""
+"""Getting data in: files, pasted cells and examples; the import preview."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication
 
 from regviz.analysis.examples import example
-from regviz.analysis.opening import Opened, reopened, settings_for
-from regviz.analysis.settings import NO_ROWS, Provenance
+from regviz.analysis.opening import Opened, settings_for
+from regviz.analysis.settings import Provenance
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.table import Suspicion, Table
+from regviz.gui.controllers.reloading import Reloading, stamp_before_reading
+from regviz.gui.controllers.work import Work
 from regviz.gui.panels.file_dialogs import TABLES_AND_PROJECTS, ask_to_open
 from regviz.gui.panels.import_dialog import ImportDialog
+from regviz.notes import routine_in, warnings_in
 from regviz.project.format import SUFFIX
 from regviz.words import counted
 
@@ -24,7 +26,6 @@ if TYPE_CHECKING:
     from regviz.data.reading.reader import Preview
     from regviz.gui.window import Window
 
-_SETTLE_MS = 500
 _NOTES_SHOWN = 2
 
 
@@ -37,10 +38,7 @@ class Opening(QObject):
         self._preferences = window.preferences
         self._announced: object = None
         self._suspected: list[Suspicion] = []
-        self._watcher = QFileSystemWatcher(self)
-        self._settled = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._watcher.fileChanged.connect(lambda: self._settled.start())
-        self._settled.timeout.connect(self.reload)
+        self.reloading = Reloading(document, self._errands, self._notices, self.review)
         document.arrived.connect(self._announce)
         document.edited.connect(self._move_on)
 
@@ -71,18 +69,7 @@ class Opening(QObject):
     def make_way(self) -> None:
         """Before other data replace these."""
         self._window.teaching.leave()
-        for topic in ("problem", "opened"):
-            self._notices.withdraw(topic)
-        data = self._document.accepted.data
-        own = isinstance(data.source, Table) or data.added or self._window.projects.home
-        if own and self._window.projects.unsaved:
-            self._notices.mention("Your earlier work was not saved; Undo brings it back.")
-
-    def reload(self, source: Provenance | None = None) -> None:
-        """Read the data again, perhaps in another way, and keep the model."""
-        settings = self._document.settings
-        if wanted := source or self._window.projects.data_file:
-            self.load(wanted, lambda: reopened(settings, wanted, insist=source is None), again=True)
+        self._notices.withdraw("written")
 
     def review(self, source: Provenance | None = None) -> None:
         """Open the import preview, on the current data unless told otherwise."""
@@ -105,32 +92,30 @@ class Opening(QObject):
         dialog.changed.connect(look)
         dialog.finished.connect(lambda: self._errands.cancel("preview"))
         dialog.accepted.connect(
-            lambda: (self.reload if current else self.open)(Provenance(origin, dialog.options))
+            lambda: (self.reloading.reload if current else self.open)(
+                Provenance(origin, dialog.options)
+            )
         )
         look()
         dialog.open()
 
-    def load(
-        self, source: Provenance | None, work: Callable[[], Opened], again: bool = False
-    ) -> None:
+    def load(self, source: Provenance | None, read: Callable[[], Opened]) -> None:
+        def work() -> tuple[Work, tuple[str, ...]]:
+            stamp, opened = stamp_before_reading(source), read()
+            return Work.opened(opened.settings, stamp), opened.notes
+
         label = f"Reading {_name(source)}" if source else "Opening the example"
         self._errands.run(
-            "open", label, work, partial(self._show, again), partial(self._refuse, source)
+            "open", label, work, lambda found: self._show(*found), partial(self._refuse, source)
         )
 
-    def _show(self, again: bool, opened: Opened) -> None:
-        if again:
-            self._notices.withdraw("problem")
-            self._window.projects.carry_over(self._document.accepted, opened.settings)
-        else:
-            self.make_way()
-            self._window.projects.start_from(opened.settings)
-        look = self._document.look
-        self._document.open(opened.settings, replace(look, selection=NO_ROWS) if again else None)
-        self._notices.withdraw("opened")
-        if opened.notes:
-            self._notices.tell("opened", " ".join(opened.notes))
-        if (source := opened.settings.provenance) and isinstance(source.origin, Path):
+    def _show(self, work: Work, notes: tuple[str, ...]) -> None:
+        settings = work.project.settings
+        self.make_way()
+        self._document.open(settings, work=work)
+        if notes:
+            self._notices.tell("opened", " ".join(routine_in(notes)), warnings=warnings_in(notes))
+        if (source := settings.provenance) and isinstance(source.origin, Path):
             self._preferences.remember(source.origin)
 
     def _refuse(self, source: Provenance | None, error: Exception) -> None:
@@ -140,10 +125,9 @@ class Opening(QObject):
         self._notices.tell(
             "problem", str(error) or "There is not enough free memory.", actions, alarm=True
         )
-        self._watch()
 
     def _move_on(self, fields: Collection[str]) -> None:
-        if "target" in fields or "inputs" in fields:
+        if not fields or "target" in fields or "inputs" in fields:
             self._notices.withdraw("opened")
 
     def _announce(self) -> None:
@@ -158,25 +142,26 @@ class Opening(QObject):
             self._suspected = suspicions
             self._notices.withdraw("suspected")
             if suspicions and not frame.fit.sample.data.excluded:
-                text = " ".join(suspicion.note for suspicion in suspicions)
+                notes = [suspicion.note for suspicion in suspicions]
                 actions = {"Exclude those rows": self._exclude_suspects}
                 if frame.fit.settings.provenance:
                     actions["Set markers…"] = self.review
-                self._notices.tell("suspected", text, actions)
+                text = " ".join(routine_in(notes))
+                self._notices.tell("suspected", text, actions, warnings=warnings_in(notes))
         if table is self._announced:
             return
         self._announced = table
-        self._watch()
         self._notices.withdraw("assumed")
         if table is None:
             return
         preview = {"Import preview…": self.review} if frame.fit.settings.provenance else {}
         suspected = [suspicion.note for suspicion in table.suspicions]
         if notes := [note for note in table.notes if note not in suspected]:
-            text = " ".join(notes[:_NOTES_SHOWN])
-            if rest := notes[_NOTES_SHOWN:]:
+            routine = routine_in(notes)
+            text = " ".join(routine[:_NOTES_SHOWN])
+            if rest := routine[_NOTES_SHOWN:]:
                 text += f" ({counted(len(rest), 'more note')}.)"
-            self._notices.tell("assumed", text, preview)
+            self._notices.tell("assumed", text, preview, warnings=warnings_in(notes))
 
     def _exclude_suspects(self) -> None:
         """Only where the suspect value is in a column that the model uses."""
@@ -190,14 +175,6 @@ class Opening(QObject):
             lambda: np.concatenate([s.rows_for(sample.table, used) for s in suspicions]),
             self._selection.exclude_rows,
         )
-
-    def _watch(self) -> None:
-        """Anew each time, because an editor that saves by renaming ends the watch."""
-        if watched := self._watcher.files():
-            self._watcher.removePaths(watched)
-        source = self._document.settings.provenance
-        if source and isinstance(source.origin, Path):
-            self._watcher.addPath(str(source.origin))
 
 
 def _name(source: Provenance) -> str:

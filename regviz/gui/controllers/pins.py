@@ -1,14 +1,29 @@
 """Buttons to pin fits and to remove them."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QToolButton, QWidget
 
-from regviz.analysis.comparison import MOST_PINS, every_penalty, with_pin
+from regviz.analysis.comparison import MOST_PINS, with_every_penalty, with_pin
 from regviz.analysis.penalties import PENALTIES
 from regviz.analysis.settings import Settings
+from regviz.errors import RegvizError
 from regviz.gui.controllers.document import Document
 from regviz.words import figure
+
+_CHIPS_ACROSS = 5
+
+
+def pin_this_fit(document: Document) -> None:
+    _add_pins(document, with_pin)
+
+
+def _add_pins(document: Document, extended: Callable[[Settings], tuple[Settings, ...]]) -> None:
+    try:
+        document.edit(pins=extended(document.settings))
+    except RegvizError as error:
+        document.refuse(str(error))
 
 
 class PinBar(QWidget):
@@ -21,18 +36,19 @@ class PinBar(QWidget):
             f"<p>Keep this fit on the plots while you go on exploring; up to {MOST_PINS}.</p>"
         )
         self.every.setToolTip(
-            "<p>Pin each penalty at its cross-validated best, on the same folds.</p>"
+            "<p>Add a pin for each penalty at its cross-validated best, on the same folds.</p>"
         )
         self.chips = [QToolButton() for _ in range(MOST_PINS)]
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.pin, self.every, *self.chips):
-            row.addWidget(widget)
-        row.addStretch()
-        self.pin.clicked.connect(lambda: document.edit(pins=with_pin(document.settings)))
-        self.every.clicked.connect(lambda: document.edit(pins=every_penalty(document.settings)))
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.addWidget(self.pin, 0, 0)
+        grid.addWidget(self.every, 0, 1)
+        grid.setColumnStretch(2 + _CHIPS_ACROSS, 1)
+        self.pin.clicked.connect(lambda: pin_this_fit(document))
+        self.every.clicked.connect(lambda: _add_pins(document, with_every_penalty))
         for index, chip in enumerate(self.chips):
+            grid.addWidget(chip, index // _CHIPS_ACROSS, 2 + index % _CHIPS_ACROSS)
             chip.setToolTip("Remove this pin")
             chip.clicked.connect(partial(self._remove, index))
         document.changed.connect(self._show)

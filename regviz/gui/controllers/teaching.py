@@ -4,15 +4,17 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from regviz.gui.controllers.document import Document, Work
+from regviz.gui.controllers.document import Document, SetAside
 from regviz.gui.controllers.errands import Latest
+from regviz.gui.controllers.work import Work
 from regviz.gui.pages import Pages
 from regviz.gui.panels.lesson_strip import LessonStrip
 from regviz.lessons import Lesson, read_lesson
+from regviz.project.format import Project
 
 
 class OwnWork(NamedTuple):
-    work: Work
+    aside: SetAside
     topic: str
     shown: dict[str, tuple[str, ...]]
     """The plots on each topic's board."""
@@ -39,7 +41,8 @@ class Teaching:
             self.leave()
             return
         self.index, step = index, self.lesson.steps[index]
-        self._document.open(step.settings, step.look)
+        work = Work(Project(step.settings), step.settings, practice=True)
+        self._document.open(step.settings, step.look, work)
         self._pages.show_topic(step.topic)
         self._pages.arrange(step.plots)
         self._strip.show_step(self.lesson, index)
@@ -47,10 +50,10 @@ class Teaching:
     def leave(self) -> None:
         if self.own_work is None:
             return
-        work, topic, shown = self.own_work
+        aside, topic, shown = self.own_work
         self.own_work = self.lesson = None
         self._strip.hide()
-        self._document.take_up(work)
+        self._document.take_up(aside)
         for key, board in self._pages.boards.items():
             board.arrange(shown.get(key, ()))
         self._pages.show_topic(topic)

@@ -40,6 +40,7 @@ class _Bar(QWidget):
         slider = Slider(name, scale)
         slider.setToolTip(f"<p>{tip}</p>")
         slider.dragging.connect(self._document.set_dragging)
+        slider.mistyped.connect(self._document.refuse)
         self._labels[slider] = plain_label(name)
         self._sliders.addWidget(self._labels[slider])
         self._sliders.addWidget(slider, 1)

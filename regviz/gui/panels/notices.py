@@ -1,40 +1,81 @@
 """Messages above the plots. They never take the focus, so none interrupts a drag."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from regviz.gui.panels.labels import plain_label
 from regviz.gui.properties import configured
 
 _LONGEST = 420
 _MENTION_MS = 5000
+# More warnings than this scroll, so that they leave room for the plots.
+_WARNINGS_IN_SIGHT = 4
 
 
 class Notice(QFrame):
-    def __init__(self, text: str, actions: Mapping[str, Callable[[], object]], alarm: bool) -> None:
+    """Warnings come first and are never shortened."""
+
+    def __init__(
+        self,
+        text: str,
+        actions: Mapping[str, Callable[[], object]],
+        alarm: bool,
+        warnings: Sequence[str],
+    ) -> None:
         super().__init__()
-        configured(self, objectName="alarm" if alarm else "notice")
-        self.text = text
-        label = plain_label(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…", wrap=True)
-        if len(text) > _LONGEST:
-            label.setToolTip(f"<p>{html.escape(text)}</p>")
-        label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        configured(self, objectName="alarm" if alarm else "warning" if warnings else "notice")
+        self.text = " ".join([*warnings, text]).strip()
+        words = QVBoxLayout()
+        words.setSpacing(2)
+        if warnings:
+            words.addWidget(_warning_list(warnings))
+        if text:
+            label = _selectable(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…")
+            if len(text) > _LONGEST:
+                label.setToolTip(f"<p>{html.escape(text)}</p>")
+            words.addWidget(label)
         self.buttons = {name: QPushButton(name) for name in actions}
         self.dismiss = configured(QToolButton(), text="✕", accessibleName="Dismiss")
         row = QHBoxLayout(self)
         row.setContentsMargins(12, 4, 6, 4)
-        row.addWidget(label, 1)
+        row.addLayout(words, 1)
         for name, button in self.buttons.items():
             button.clicked.connect(lambda _=False, act=actions[name]: act())
             row.addWidget(button)
         row.addWidget(self.dismiss)
 
 
+def _selectable(text: str) -> QLabel:
+    label = plain_label(text, wrap=True)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return label
+
+
+def _warning_list(warnings: Sequence[str]) -> QWidget:
+    label = _selectable("\n".join(f"⚠ {warning}" for warning in warnings))
+    if len(warnings) <= _WARNINGS_IN_SIGHT:
+        return label
+    scroller = QScrollArea(widgetResizable=True)
+    scroller.setFrameShape(QFrame.Shape.NoFrame)
+    scroller.setWidget(label)
+    scroller.setFixedHeight((_WARNINGS_IN_SIGHT + 2) * label.fontMetrics().lineSpacing())
+    return scroller
+
+
 class Notices(QWidget):
-    """At most one notice on each topic."""
+    """At most one notice on each topic. Alarms and warnings go above routine notices."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,6 +84,8 @@ class Notices(QWidget):
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(4)
+        self._fading = QTimer(self, singleShot=True, interval=_MENTION_MS)
+        self._fading.timeout.connect(lambda: self.withdraw("done"))
 
     def tell(
         self,
@@ -50,17 +93,18 @@ class Notices(QWidget):
         text: str,
         actions: Mapping[str, Callable[[], object]] | None = None,
         alarm: bool = False,
+        warnings: Sequence[str] = (),
     ) -> None:
         self.withdraw(topic)
-        notice = self.shown[topic] = Notice(text, actions or {}, alarm)
+        notice = self.shown[topic] = Notice(text, actions or {}, alarm, warnings)
         notice.dismiss.clicked.connect(lambda: self.withdraw(topic))
-        self._column.addWidget(notice)
+        self._column.insertWidget(0 if alarm or warnings else -1, notice)
         self.show()
 
     def mention(self, text: str) -> None:
         """Good news, which goes away by itself."""
         self.tell("done", text)
-        QTimer.singleShot(_MENTION_MS, self.shown["done"], lambda: self.withdraw("done"))
+        self._fading.start()
 
     def withdraw(self, topic: str) -> None:
         if notice := self.shown.pop(topic, None):

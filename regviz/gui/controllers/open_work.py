@@ -1,0 +1,66 @@
+"""The work on the screen, and the unsaved work that it has replaced."""
+
+from PySide6.QtCore import QObject, Signal
+
+from regviz.gui.controllers.document import Document
+from regviz.gui.controllers.work import Work
+from regviz.gui.pages import Pages
+from regviz.project.format import Project
+
+
+class OpenWork(QObject):
+    """It follows the document, so no way of replacing the data can drop unsaved work."""
+
+    changed = Signal()
+    """Never during a drag."""
+    replaced = Signal(object)
+    """The `Work` that has just left the screen."""
+
+    def __init__(self, document: Document, pages: Pages, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document, self._pages = document, pages
+        self._current = document.work
+        self._earlier: list[Work] = []
+        document.arrived.connect(self.update)
+        document.released.connect(self.update)
+
+    @property
+    def current(self) -> Work:
+        return self._current
+
+    @property
+    def earlier(self) -> list[Work]:
+        """Unsaved and not on the screen, the newest first."""
+        return [work for work in self._earlier if work.unsaved]
+
+    @property
+    def every(self) -> list[Work]:
+        return [self._current, *self._earlier]
+
+    @property
+    def unsaved(self) -> list[Work]:
+        return [work for work in self.every if work.unsaved]
+
+    def discard_earlier(self) -> None:
+        self._earlier = []
+        self.update()
+
+    def update(self) -> None:
+        document, pages, before = self._document, self._pages, self._current
+        settings, work = document.accepted
+        if work is document.work and pages.topic:
+            view = document.look, pages.topic, pages.board.shown
+        else:
+            # The view already belongs to other work, which has no fit yet.
+            view = work.project.look, work.project.topic, work.project.plots
+        work.project = Project(settings, *view, work.project.read_from)
+        frame = document.frame
+        if frame and frame.request.settings == work.saved and frame.fit.settings == settings:
+            # A λ that was left to be chosen has become a number. That is not an edit.
+            work.saved = settings
+        self._earlier = [other for other in self.unsaved if other is not work]
+        self._current = work
+        if work is not before:
+            self.replaced.emit(before)
+        if not document.dragging:
+            self.changed.emit()

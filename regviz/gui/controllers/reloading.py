@@ -1,0 +1,153 @@
+"""Reading the data's file again, when asked to or when it changes on disk."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from regviz.analysis.opening import read_source
+from regviz.analysis.reloading import Reloaded, reloaded
+from regviz.analysis.settings import NO_ROWS, Provenance, Settings
+from regviz.data.table import Table
+from regviz.gui.controllers.document import Document
+from regviz.gui.controllers.errands import Latest
+from regviz.gui.controllers.work import Work
+from regviz.gui.file_watcher import FileWatcher, Stamp, stamp_of
+from regviz.gui.panels.notices import Notices
+
+
+@dataclass(frozen=True)
+class _Reading:
+    work: Work
+    source: Provenance
+    asked: bool
+    """By the user, and not only because the file has changed."""
+    stamp: Stamp | None
+    table: Table
+
+
+def stamp_before_reading(source: Provenance | None) -> Stamp | None:
+    return stamp_of(source.origin) if source and isinstance(source.origin, Path) else None
+
+
+class Reloading(QObject):
+    """`review` opens the import preview. Nothing here cancels the opening of another file."""
+
+    def __init__(
+        self,
+        document: Document,
+        errands: Latest,
+        notices: Notices,
+        review: Callable[[Provenance], None],
+    ) -> None:
+        super().__init__(document)
+        self._document, self._errands, self._notices = document, errands, notices
+        self._review = review
+        self._watched: tuple[Work, Provenance | None] | None = None
+        self._after_drag: _Reading | None = None
+        self.watcher = FileWatcher(self)
+        self.watcher.changed.connect(self._file_changed)
+        document.arrived.connect(self._follow)
+        document.released.connect(self._resume)
+
+    @property
+    def data_file(self) -> Provenance | None:
+        """Where the data on the screen came from. A project's file is read only on request."""
+        document = self._document
+        if not isinstance(document.settings.data.source, Table):
+            return None
+        return document.settings.provenance or document.work.project.read_from
+
+    def reload(self, source: Provenance | None = None) -> None:
+        """Read the data again, perhaps in another way, and keep the model."""
+        if source := source or self.data_file:
+            self._read(source, asked=True)
+
+    def _follow(self) -> None:
+        settings, work = self._document.accepted
+        if (work, source := settings.provenance) == self._watched:
+            return
+        self._watched = work, source
+        self._notices.withdraw("file")
+        if source and isinstance(source.origin, Path):
+            self.watcher.watch(source.origin, work.data_stamp)
+        else:
+            self.watcher.stop()
+
+    def _file_changed(self) -> None:
+        if self._errands.running("reload"):
+            # That reload may have new options, so it finishes first. The new watch reports again.
+            self._watched = None
+            self._follow()
+        elif source := self._document.settings.provenance:
+            self._read(source, asked=False)
+
+    def _read(self, source: Provenance, asked: bool) -> None:
+        work = self._document.work
+
+        def read() -> _Reading:
+            return _Reading(work, source, asked, stamp_before_reading(source), read_source(source))
+
+        refuse = partial(self._refuse, work, source)
+        self._errands.run("reload", "Reading the data again", read, self._carry_over, refuse)
+
+    def _carry_over(self, reading: _Reading) -> None:
+        settings = self._document.settings
+        if reading.work is self._document.work:
+            self._errands.run(
+                "reload",
+                "Reading the data again",
+                partial(reloaded, settings, reading.table, reading.source),
+                partial(self._conclude, reading, settings),
+            )
+
+    def _resume(self) -> None:
+        reading, self._after_drag = self._after_drag, None
+        if reading and not self._errands.running("reload"):
+            self._carry_over(reading)
+
+    def _conclude(self, reading: _Reading, before: Settings, found: Reloaded) -> None:
+        document, name = self._document, reading.table.name
+        if document.dragging:
+            self._after_drag = reading
+            return
+        if document.settings != before or document.work is not reading.work:
+            # The user has gone on working meanwhile, and those edits must be kept too.
+            self._carry_over(reading)
+            return
+        self._notices.withdraw("file")
+        if found.settings is before:
+            reading.work.data_stamp = reading.stamp
+            if reading.asked:
+                self._notices.mention(f"{name} has not changed.")
+        elif reading.asked or not (found.lost or found.misfit):
+            self._show(reading, before, found)
+        else:
+            loss = found.misfit or f"Reloading it would remove {' and '.join(found.lost)}."
+            text = f"{name} has changed on disk, and the earlier data stay open. {loss}"
+            self._notices.tell("file", text, {"Reload": self.reload}, alarm=True)
+
+    def _show(self, reading: _Reading, before: Settings, found: Reloaded) -> None:
+        document, work, text = self._document, reading.work, f"{reading.table.name} was read again"
+        if found.misfit:
+            work = Work.opened(found.settings)
+            text += f", and the model was reset. {found.misfit}"
+        elif found.lost:
+            text += f". That removed {' and '.join(found.lost)}; Undo brings them back."
+        else:
+            text += ", with the same model."
+        if work.saved == before and work.home is None:
+            work.saved = found.settings
+        work.data_stamp = reading.stamp
+        document.open(found.settings, replace(document.look, selection=NO_ROWS), work)
+        self._notices.tell("opened", text)
+
+    def _refuse(self, work: Work, source: Provenance, error: Exception) -> None:
+        if not isinstance(error, ValueError | MemoryError):
+            raise error
+        if work is self._document.work:
+            cause = str(error) or "There is not enough free memory."
+            actions = {"Import preview…": partial(self._review, source)}
+            self._notices.tell("file", f"The earlier data stay open. {cause}", actions, alarm=True)

@@ -1,0 +1,41 @@
+"""One piece of work: what was opened, with all that has been done to it since."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from regviz.analysis.settings import Settings
+from regviz.gui.file_watcher import Stamp
+from regviz.project.format import Project
+from regviz.project.home import Home
+from regviz.project.recovery import Orphan
+
+
+@dataclass(eq=False)
+class Work:
+    """Every step of the undo history belongs to one, so Undo also returns to the right file."""
+
+    project: Project
+    """As it was last on the screen."""
+    saved: Settings | None
+    """The settings that need no saving, because a file or an example gives them again."""
+    home: Home | None = None
+    practice: bool = False
+    """A step of a lesson, which counts as the user's work only once it has been saved."""
+    orphan: Orphan | None = None
+    """The autosave that it was restored from, until this copy takes charge of that."""
+    data_stamp: Stamp | None = None
+    """Of the data's file, just before it was last read."""
+
+    @classmethod
+    def opened(cls, settings: Settings, data_stamp: Stamp | None = None) -> "Work":
+        """Pasted cells exist nowhere else, so they are unsaved from the start."""
+        pasted = settings.provenance and not isinstance(settings.provenance.origin, Path)
+        return cls(Project(settings), None if pasted else settings, data_stamp=data_stamp)
+
+    @property
+    def name(self) -> str:
+        return self.home.path.name if self.home else self.project.settings.data.source.name
+
+    @property
+    def unsaved(self) -> bool:
+        return self.project.settings != self.saved and not (self.practice and self.home is None)

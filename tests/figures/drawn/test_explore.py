@@ -158,10 +158,12 @@ def test_the_stems(draw, model, original):
 
 @checks("coefficients")
 def test_sorted_stems_keep_their_names(draw):
-    figure, beta = draw(TABLE, by_size=True, original_units=True), TABLE.ols.params[1:]
+    model = TABLE.but(inputs=("c", "b", "a", "d"))
+    figure, beta = draw(model, by_size=True, original_units=True), model.ols.params[1:]
     order = np.argsort(-np.abs(beta))
+    assert (order != np.argsort(order)).any(), "the order must differ from its own inverse"
     shows_stems(figure, "fit", beta[order])
-    assert figure.x.names == tuple(TABLE.inputs[j] for j in order) != TABLE.inputs
+    assert figure.x.names == tuple(model.inputs[j] for j in order)
 
 
 @checks("coefficients")

@@ -149,13 +149,15 @@ def test_a_real_path_is_painted_on_its_logarithmic_axis(render):
 
 
 def test_the_window_moves_a_mark_and_keeps_the_steady_ones(on_canvas):
-    steady, backdrop = Points(np.array([6.0]), np.array([25.0]), 6, ink="train"), None
-    for x, y in ((0.0, 14.0), (1.0, 20.0), (3.0, 12.0), (4.0, 28.0)):
-        moving = Points(np.array([x]), np.array([y]), 6, ink="fit")
-        picture = Picture(on_canvas, Figure("", X, Y, (steady, moving)), backdrop)
-        picture.has_ink_only_within("fit", x, x, y, y, (3, 3))
-        picture.has_ink_only_within("train", 6, 6, 25, 25, (3, 3))
-        backdrop = picture.backdrop
+    backdrop = None
+    for height in (25.0, 15.0):
+        steady = Points(np.array([6.0]), np.array([height]), 6, ink="train")
+        for x, y in ((0.0, 14.0), (1.0, 20.0), (3.0, 12.0), (4.0, 28.0)):
+            moving = Points(np.array([x]), np.array([y]), 6, ink="fit")
+            picture = Picture(on_canvas, Figure("", X, Y, (steady, moving)), backdrop)
+            picture.has_ink_only_within("fit", x, x, y, y, (3, 3))
+            picture.has_ink_only_within("train", 6, 6, height, height, (3, 3))
+            backdrop = picture.backdrop
 
 
 @each_figure

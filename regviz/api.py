@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
@@ -13,6 +14,7 @@ from regviz.analysis.answer import Answer
 from regviz.analysis.defaults import opening_settings
 from regviz.analysis.examples import DEFAULT, example
 from regviz.analysis.opening import with_options, without_guesses
+from regviz.analysis.option_types import refuse, texts
 from regviz.analysis.prediction import predict
 from regviz.analysis.request import request
 from regviz.analysis.settings import Data, Rule, Settings, WeightKind
@@ -44,7 +46,19 @@ def read_table(
     """Read a text file, workbook or Parquet file. Whatever is left as None is detected."""
     from regviz.data.reading.reader import read
 
-    markers = (missing,) if isinstance(missing, str) else tuple(missing)
+    for name, value, kind, wanted in (
+        ("path", path, str | os.PathLike, "a path"),
+        ("delimiter", delimiter, str | None, "text"),
+        ("decimal", decimal, str | None, "text"),
+        ("encoding", encoding, str | None, "text"),
+        ("header_row", header_row, Integral | None, "a whole number"),
+        ("sheet", sheet, str | Integral | None, "a sheet’s name or number"),
+        ("kinds", kinds, Mapping | None, "a dict from columns to kinds"),
+    ):
+        if not isinstance(value, kind):
+            refuse(name, wanted, value)
+    markers = tuple(texts("missing", missing))
+    sheet = None if sheet is None else str(sheet)
     pairs = tuple((kinds or {}).items())
     options = ReadOptions(
         delimiter, decimal, encoding, header_row, sheet, markers, pairs, day_first
@@ -141,6 +155,8 @@ def fit(
     """
     # This must come first, while the arguments are the only local names.
     options = dict(locals())
+    if y is None:
+        refuse("y", "the name of a column of the table", y)
     base, workspace = Settings(Data(as_table(options.pop("table")), target="")), Workspace()
     return Fit(Answer(request(base, options, workspace), workspace))
 

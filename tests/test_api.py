@@ -88,3 +88,38 @@ def test_explore_refuses_mistakes_before_any_window(opened):
 def test_importing_loads_no_qt():
     script = "import sys, regviz; regviz.explore; sys.exit('PySide6' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"weights": np.ones(3)},
+        {"lam": [1, 2]},
+        {"lam": np.ones(2)},
+        {"x": 3},
+        {"x": [["x"]]},
+        {"terms": [1]},
+        {"mix": "half"},
+        {"degree": [2]},
+        {"basis": 3},
+        {"penalty": ["ridge"]},
+        {"intercept": "no"},
+        {"folds": 5},
+        {"test_fraction": "0.2"},
+        {"cv": [5]},
+        {"y": np.ones(3)},
+        {"y": None},
+    ],
+    ids=str,
+)
+def test_a_wrongly_typed_argument_is_named(wrong):
+    with pytest.raises(regviz.RegvizError, match=f"“{next(iter(wrong))}” must be"):
+        regviz.fit(DATA, **{"y": "y"} | wrong)
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"path": 3}, {"header_row": "2"}, {"missing": [-9]}, {"kinds": ["date"]}], ids=str
+)
+def test_a_wrongly_typed_reading_argument_is_named(wrong):
+    with pytest.raises(regviz.RegvizError, match=f"“{next(iter(wrong))}” must be"):
+        regviz.read_table(**{"path": "absent.csv"} | wrong)

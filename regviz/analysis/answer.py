@@ -3,7 +3,7 @@
 from regviz.analysis import curves, validation
 from regviz.analysis.fit import Fit
 from regviz.analysis.model import require_terms
-from regviz.analysis.notes import choice_note, fit_notes
+from regviz.analysis.notes import all_notes
 from regviz.analysis.request import Request
 from regviz.analysis.workspace import Workspace
 from regviz.errors import RegvizError
@@ -21,7 +21,7 @@ class Answer:
         if not model.sample.train_count:
             raise RegvizError("A blank canvas has no rows. Draw on it in the window.")
         require_terms(model.design, settings.penalization.unpenalized)
-        folds, rows = settings.data.folds, model.sample.train_count
+        folds, rows = settings.data.folds, model.sample.cases
         if asked.validate and isinstance(folds, int) and folds > rows:
             raise RegvizError(
                 f"{folds:,} folds cannot be made from {counted(rows, 'training row')}. "
@@ -38,7 +38,7 @@ class Answer:
             raise RegvizError(obstacle)
         values = fit.position
         if fit.rule in ("min", "1se"):
-            # The choice was made on this grid, so its study is already done.
+            # Unless its search had to go further, the choice has cross-validated this grid already.
             grid = fit.path.grid(fit.path.extent(None))
             values = grid if fit.position[0] in grid else values
         result = self._studies.finish(curves.path_validation(fit.model, fit.path, values))
@@ -46,6 +46,4 @@ class Answer:
 
     @property
     def notes(self) -> list[str]:
-        fit = self.fit
-        found = [*fit.sample.table.notes, *self._asked.notes, *fit_notes(fit), choice_note(fit)]
-        return [note for note in found if note]
+        return [*self._asked.notes, *all_notes(self.fit)]

@@ -80,6 +80,10 @@ class RidgePosterior:
         flat = smoother(problem, shrinks=True).coordinates(terms)[:, :unshrunk]
         self._parts, self._s, self._problem = (seen, unseen, flat), ridge.s, problem
 
+    @property
+    def nbytes(self) -> int:
+        return sum(part.nbytes for part in self._parts)
+
     def spread(self, sigma: float, lam: float) -> tuple[Floats, Floats]:
         """The posterior SD of the curve, and some draws' departures from its mean."""
         seen, unseen, flat = self._parts

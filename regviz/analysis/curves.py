@@ -21,6 +21,9 @@ from regviz.tasks import checkpoint
 
 # A sweep stops short of the slider's top where larger bases would take too long to be of use.
 _MOST_SWEPT_TERMS = 300
+# Residuals this small beside the target are rounding.
+_EXACT = 1e-13
+CRITERIA = {"aic": "AIC", "bic": "BIC"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,21 +37,37 @@ class Curve:
     bic: Floats
     cv: Floats
     cv_se: Floats
+    parameters: Floats
+    most_parameters: float
+    """AIC and BIC hold up to this many."""
     complete: bool = True
 
     def validated(self, validation: Validation) -> "Curve":
         complete = validation.done == validation.total
         return replace(self, cv=validation.mean, cv_se=validation.se, complete=complete)
 
-    def choose(self, rule: Rule) -> int | None:
+    def scores(self, rule: Rule) -> Floats:
+        """What the rule minimises, where it holds."""
+        if rule not in CRITERIA:
+            return self.cv
+        return np.where(self.parameters <= self.most_parameters, getattr(self, rule), np.nan)
+
+    def least(self, rule: Rule) -> int | None:
         """Of equally good fits, the simplest. None where the rule has nothing to go on."""
-        scores = {"aic": self.aic, "bic": self.bic}.get(rule, self.cv)
-        if not np.isfinite(scores).any():
-            return None
-        best = int(np.nanargmin(scores))
-        if rule != "1se" or not np.isfinite(self.cv_se[best]):
+        scores = self.scores(rule)
+        return int(np.nanargmin(scores)) if np.isfinite(scores).any() else None
+
+    def choose(self, rule: Rule) -> int | None:
+        best = self.least(rule)
+        if best is None or rule != "1se" or not np.isfinite(self.cv_se[best]):
             return best
-        return int(np.argmax(scores <= scores[best] + self.cv_se[best]))
+        return int(np.argmax(self.cv <= self.cv[best] + self.cv_se[best]))
+
+    def is_cut_short(self, rule: Rule) -> bool:
+        """Whether a criterion is lower still among the fits for which it does not hold."""
+        if rule not in CRITERIA or (best := self.least(rule)) is None:
+            return False
+        return bool(np.nanmin(getattr(self, rule)) < self.scores(rule)[best])
 
 
 def studied_knob(settings: Settings) -> Knob | None:
@@ -60,10 +79,27 @@ def studied_knob(settings: Settings) -> Knob | None:
 
 def information_criteria(model: Model, rss: Floats, df: Floats) -> tuple[Floats, Floats]:
     """AIC and BIC from the Gaussian likelihood. Undefined for a fit that can interpolate."""
-    n, k = model.sample.observations, df + model.features.intercept
-    variance = np.where((rss > 0) & (k <= n - 1), rss / model.train.weight, np.nan)
-    deviance = n * (np.log(2 * np.pi * variance) + 1)
+    sample, k = model.sample, df + model.features.intercept
+    # Fits that leave only rounding tie, so that the simplest of them is chosen.
+    n, mse = sample.observations, np.maximum(rss / model.train.weight, rounding_error(model))
+    variance = np.where((mse > 0) & (k <= sample.train_count - 1), mse, np.nan)
+    deviance = n * (np.log(2 * np.pi * variance) + 1 + sample.log_spread_of_precisions)
     return deviance + 2 * k, deviance + np.log(max(n, 1)) * k
+
+
+def rounding_error(model: Model) -> float:
+    """A mean squared error no larger than this is that of an exact fit."""
+    rows = model.train
+    return _EXACT**2 * float(np.square(rows.factor[:, -1]).sum() / rows.weight + rows.mean[-1] ** 2)
+
+
+def most_parameters(rows: int, largest: int) -> float:
+    """How many parameters AIC and BIC hold for, among fits that have up to `largest`.
+
+    Both estimate the noise from the fit's own residuals, so they fall without end as it nears
+    interpolation. Where some of the fits come near to that, only half the rows may be used up.
+    """
+    return rows // 2 if largest > 0.75 * rows else np.inf
 
 
 def along_path(model: Model, path: Path, values: Floats, criteria: bool) -> Curve:
@@ -72,10 +108,13 @@ def along_path(model: Model, path: Path, values: Floats, criteria: bool) -> Curv
     coefficients, unknown = path.at(values), np.full(len(values), np.nan)
     rss = problem.squared_error(model.train, coefficients.stable)
     held_out = problem.squared_error(test, coefficients.stable) / test.weight if test else unknown
-    aic = bic = unknown
+    aic = bic = df = unknown
     if criteria:
-        aic, bic = information_criteria(model, rss, path.df(values, coefficients))
-    return Curve(values, rss / model.train.weight, held_out, aic, bic, unknown, unknown)
+        df = path.df(values, coefficients)
+        aic, bic = information_criteria(model, rss, df)
+    train, parameters = rss / model.train.weight, df + problem.intercept
+    most = most_parameters(model.sample.train_count, len(model.design.names) + problem.intercept)
+    return Curve(values, train, held_out, aic, bic, unknown, unknown, parameters, most)
 
 
 def path_validation(model: Model, path: Path, values: Floats) -> Study[Validation]:
@@ -86,19 +125,25 @@ def path_validation(model: Model, path: Path, values: Floats) -> Study[Validatio
 def basis_sizes(sample: Sample, features: Features) -> range:
     size = BASES[features.basis].size
     assert size is not None
-    inputs = [sample.inputs[name] for name in features.inputs]
-    top = size.top
-    while top > 1 and count_terms(resized(features, top), inputs) > _MOST_SWEPT_TERMS:
+    return range(max(largest_basis(sample, features, size.top), getattr(features, size.field)) + 1)
+
+
+def largest_basis(sample: Sample, features: Features, top: int = _MOST_SWEPT_TERMS) -> int:
+    """The largest size, up to `top`, that a sweep has time for."""
+    while top > 1 and _terms_at(sample, features, top) > _MOST_SWEPT_TERMS:
         top -= 1
-    return range(max(top, getattr(features, size.field)) + 1)
+    return top
+
+
+def _terms_at(sample: Sample, features: Features, size: int) -> int:
+    return count_terms(resized(features, size), [sample.inputs[name] for name in features.inputs])
 
 
 def sweep_is_unproven(sample: Sample, features: Features, penalization: Penalization) -> bool:
     """Whether the larger sizes of basis have too many terms for a subset search to finish."""
     if PENALTIES[penalization.penalty].knob != "size":
         return False
-    largest = resized(features, basis_sizes(sample, features)[-1])
-    return count_terms(largest, [sample.inputs[name] for name in features.inputs]) > ALWAYS_PROVEN
+    return _terms_at(sample, features, basis_sizes(sample, features)[-1]) > ALWAYS_PROVEN
 
 
 def resized(features: Features, value: int) -> Features:
@@ -124,16 +169,19 @@ def basis_sweep(sample: Sample, features: Features, penalization: Penalization) 
     position = position_of(penalization)
 
     def run() -> Iterator[Curve]:
-        table = np.full((6, len(sizes)), np.nan)
+        table = np.full((7, len(sizes)), np.nan)
+        largest = _terms_at(sample, features, sizes[-1]) + features.intercept
+        most = most_parameters(sample.train_count, largest)
         for i, model in enumerate(models_by_size(sample, features, sizes)):
             path = Path(model.problem(penalization), penalization.family)
             point = along_path(model, path, position, criteria=True)
             if obstacle(model, path) is None:
                 point = point.validated(last(validate(model, path, position)))
             found = (point.train, point.test, point.aic, point.bic, point.cv, point.cv_se)
-            table[:, i] = np.concatenate(found)
-            train, test, aic, bic, cv, se = table.copy()
-            yield Curve(np.array(sizes, float), train, test, aic, bic, cv, se, i == sizes[-1])
+            table[:, i] = np.concatenate([*found, point.parameters])
+            train, test, aic, bic, cv, se, parameters = table.copy()
+            values, complete = np.array(sizes, float), i == sizes[-1]
+            yield Curve(values, train, test, aic, bic, cv, se, parameters, most, complete)
 
     key = (basis_sweep, sample.data, resized(features, 0), sizes, penalization.family, position[0])
     return Study(key, "Trying each size of basis", run)

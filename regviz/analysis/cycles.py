@@ -8,6 +8,7 @@ import numpy as np
 from regviz.analysis.fit import Fit
 from regviz.analysis.sample import TEST, Sample
 from regviz.features.spec import Span
+from regviz.notes import WarningNote
 from regviz.words import counted, figure
 
 # Fine enough for as many harmonics as a model may have terms.
@@ -31,12 +32,14 @@ def cycle_notes(fit: Fit) -> Iterator[str]:
         lambda: min(map(partial(_harmonics_seen, sample, period), repeating)),
     )
     if features.count > most:
-        yield (
+        yield WarningNote(
             f"The spacing of “{name}” can pin down only {counted(most, 'harmonic')}. With more, "
-            "the curve between the rows, and any prediction there, can be far off."
+            "the curve between the rows, and any prediction there, can be far off. Use fewer."
         )
     if not features.terms and (fit.r_squared or 0) < _POOR_R_SQUARED:
-        yield f"These terms repeat with period {figure(period)}. A trend needs a typed term."
+        yield WarningNote(
+            f"These terms repeat with period {figure(period)}. A trend needs a typed term."
+        )
 
 
 def _harmonics_seen(sample: Sample, period: float, name: str) -> tuple[int, str]:

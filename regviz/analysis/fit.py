@@ -5,7 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.analysis.curves import information_criteria, position_of
+from regviz.analysis.curves import (
+    information_criteria,
+    most_parameters,
+    position_of,
+    rounding_error,
+)
 from regviz.analysis.model import Model
 from regviz.analysis.path import Path
 from regviz.analysis.problem import Coefficients
@@ -15,12 +20,15 @@ from regviz.arrays import Floats
 from regviz.doubles import Doubles
 from regviz.features.block import Columns, Form
 from regviz.memo import lazy
+from regviz.notes import WarningNote
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.least_squares import refine
 from regviz.solvers.optimality import check_optimality
 
 # Refinement holds the design matrix in double-double, at about a second for each million numbers.
 _MOST_REFINED_CELLS = 1_000_000
+NO_DF = 1e-6
+"""Ridge's degrees of freedom approach the number of rows without ever reaching it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +38,21 @@ class _Polished:
 
 
 class Fit:
-    """`settings` have a number for λ or the size; `rule` says how it was chosen, if it was."""
+    """`settings` have a number for λ or the size.
 
-    def __init__(self, settings: Settings, model: Model, path: Path, rule: Rule | None = None):
-        self.settings, self.model, self.path, self.rule = settings, model, path, rule
+    `rule` says how that was chosen, if it was, and `doubts` are warnings on any choice made.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        model: Model,
+        path: Path,
+        rule: Rule | None = None,
+        doubts: tuple[WarningNote, ...] = (),
+    ) -> None:
+        self.settings, self.model, self.path = settings, model, path
+        self.rule, self.doubts = rule, doubts
         self.sample, self.design, self.problem = model.sample, model.design, path.problem
         self.position = position_of(settings.penalization)
         self.lam = float(self.position[0]) if path.penalty.knob == "lam" else 0.0
@@ -103,8 +122,11 @@ class Fit:
         """λ·pen(β): what the objective adds to the RSS. Nothing, once the terms are refitted."""
         if self.path.refits or not self.lam:
             return 0.0
-        b, share = self.scaled_coefficients[self.problem.penalized], self.path.l1_share
-        return self.lam * float(share * np.abs(b).sum() + (1 - share) * (b @ b))
+        return self.lam * self._pen(self.scaled_coefficients[self.problem.penalized])
+
+    def _pen(self, b: Floats) -> float:
+        share = self.path.l1_share
+        return float(share * np.abs(b).sum() + (1 - share) * (b @ b))
 
     @property
     def r_squared(self) -> float | None:
@@ -112,12 +134,25 @@ class Fit:
         total = float(self.problem.target @ self.problem.target) / self.model.train.weight
         return 1 - self.train_mse / total if total else None
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether the residuals are nothing but rounding."""
+        spare = self.sample.train_count - self.df - self.problem.intercept
+        return self.train_mse <= rounding_error(self.model) or spare < NO_DF
+
     @lazy
     def criteria(self) -> tuple[float, float]:
-        """AIC and BIC."""
+        """AIC and BIC. An exact fit has no finite likelihood, and so has neither."""
+        if self.is_exact:
+            return np.nan, np.nan
         rss, df = np.array([self.rss_unrefined]), np.array([self.df])
         aic, bic = information_criteria(self.model, rss, df)
         return float(aic[0]), float(bic[0])
+
+    @property
+    def criteria_hold(self) -> bool:
+        rows, intercept = self.sample.train_count, self.problem.intercept
+        return self.df + intercept <= most_parameters(rows, len(self.design.names) + intercept)
 
     @property
     def proven(self) -> bool:
@@ -142,7 +177,19 @@ class Fit:
         if self.lam:
             b = self.before_refit
             checks.append(check_optimality(problem.Z, problem.y, b, self.l1, self.l2))
-        return self.proven and all(check.passed for check in checks)
+        return self.proven and all(check.passed for check in checks) and self._is_short_enough
+
+    @property
+    def _is_short_enough(self) -> bool:
+        """Least squares cannot have the smaller penalty, or it would be the better solution.
+
+        At a tiny λ the other conditions hold to rounding all along the null space; this does not.
+        """
+        problem = self.problem
+        if not (self.lam and problem.is_tiny(self.lam) and problem.is_rank_deficient):
+            return True
+        plain = problem.unpenalized.scaled[0, problem.penalized]
+        return self._pen(self.before_refit) <= 1.001 * self._pen(plain)
 
     @lazy
     def original(self) -> Floats:

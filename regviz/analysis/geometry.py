@@ -61,6 +61,7 @@ class Plane:
             lasso = lasso_path(A, y)
             return lasso.at(np.append(lasso.knots, 0.0))
         low, high = self._steepness**2
-        lams = np.sort(np.append(np.geomspace(300 * high, low / 300, 40), lam or high))[::-1]
-        points = elastic_net_path(A, y, share, lams) if share else RidgePath(A, y).at(lams)
+        own = max(lam, low / 300)
+        lams = np.sort(np.append(np.geomspace(300 * high, low / 300, 40), own))[::-1]
+        points = elastic_net_path(A, y, share, lams) if share else RidgePath.of(A, y).at(lams)
         return np.vstack([np.zeros(2), points, self.centre])

@@ -4,16 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.analysis.fit import Fit
+from regviz.analysis.fit import NO_DF, Fit
 from regviz.analysis.smoother import FULL_LEVERAGE, Smoother, smoother
 from regviz.arrays import Floats, Ints
 
 LEVEL = 0.95
-
-# Ridge's degrees of freedom approach the number of rows without ever reaching it.
-_NO_DF = 1e-6
-# Residuals this small beside the target are rounding.
-_EXACT = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +51,7 @@ def why_not_classical(fit: Fit) -> str | None:
 
 def noise_variance(fit: Fit) -> float:
     """Of a row of weight 1. NaN if the fit has used up every row."""
-    return fit.rss_unrefined / fit.residual_df if fit.residual_df > _NO_DF else np.nan
+    return fit.rss_unrefined / fit.residual_df if fit.residual_df > NO_DF else np.nan
 
 
 def coefficient_tests(fit: Fit) -> Tests:
@@ -85,9 +80,11 @@ def classical_intervals(fit: Fit, terms: Floats, precision: Floats | float = 1.0
 
 
 def influence(fit: Fit, rows: Ints, terms: Floats) -> Influence:
-    """For training rows of a fit that is linear in the target. Cook's is for least squares."""
-    H, weights = _smoother(fit), fit.sample.weights
-    weight = 1.0 if weights is None else weights[rows]
+    """For training rows of a fit that is linear in the target. Cook's is for least squares.
+
+    A row with a count has the influence of one of its observations.
+    """
+    H, weight = _smoother(fit), fit.sample.precision_of(rows)
     leverage = weight * (H.coordinates(terms) ** 2 @ H.shrinkage(np.array([fit.lam]))[0])
     spare = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
     standardized = scaled_residuals(fit, rows, terms) / np.sqrt(spare)
@@ -99,21 +96,7 @@ def scaled_residuals(fit: Fit, rows: Ints, terms: Floats) -> Floats:
     """In units of each row's own estimated noise."""
     sample = fit.sample
     residuals = sample.target.values[rows] - fit.predict_terms(terms)
-    weight = 1.0 if sample.weights is None else sample.weights[rows]
-    # The weights say how much noise each row has, whether they count repeats or not.
-    variance = noise_variance(fit) * fit.residual_df / spare_rows(fit)
-    return np.asarray(residuals * np.sqrt(weight / variance))
-
-
-def spare_rows(fit: Fit) -> float:
-    return fit.sample.train_count - fit.df - fit.problem.intercept
-
-
-def is_exact(fit: Fit) -> bool:
-    """Whether the residuals are nothing but rounding."""
-    rows = fit.model.train
-    size = np.square(rows.factor[:, -1]).sum() / rows.weight + rows.mean[-1] ** 2
-    return bool(fit.train_mse <= _EXACT**2 * size or spare_rows(fit) < _NO_DF)
+    return np.asarray(residuals * np.sqrt(sample.precision_of(rows) / noise_variance(fit)))
 
 
 def _smoother(fit: Fit) -> Smoother:

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from regviz.analysis.counts import dealt
 from regviz.analysis.problem import Problem
 from regviz.analysis.sample import TEST, Sample
 from regviz.analysis.settings import Penalization
@@ -15,6 +16,7 @@ from regviz.data.table import Table, suggest
 from regviz.errors import RegvizError
 from regviz.features.design import Design, build_design
 from regviz.features.formulas import Formula, parse
+from regviz.features.indicators import Indicators
 from regviz.features.spec import Features
 from regviz.limits import require_memory
 from regviz.memo import Memo, lazy
@@ -84,6 +86,11 @@ class Model:
 
     def fold_problems(self, penalization: Penalization) -> Iterator[tuple[Problem, Reduced]]:
         """For each fold, the problem without it and its held-out rows."""
+        if self.sample.deals_copies:
+            for kept, tested in dealt(self.sample):
+                checkpoint()
+                yield self.pose(self.reweighted(kept), penalization), self.reweighted(tested)
+            return
         folds = self._parts(by_fold=True).folds
         for k, held_out in enumerate(folds):
             checkpoint()
@@ -128,16 +135,15 @@ class Model:
         of_basis = [place[name] for name in self.design.names[: len(self.design.names) - typed]]
         return np.array([*of_basis, *range(count - typed, count)], int)
 
-    def reweighted(self, counts: Floats) -> Reduced:
-        """The training rows, each repeated as often as `counts` says for that row of the table."""
+    def reweighted(self, weights: Floats) -> Reduced:
+        """The training rows with other weights, given for every row of the table."""
         sample = self.sample
         if sample.train_count * len(self.design.names) > _BLOCK_CELLS:
             blocks: Iterable[tuple[int, Ints, Floats]] = self.blocks()
         else:
             blocks = self.memo("blocks", lambda: [b for b in self.blocks() if b[0] != TEST])
-        drawn = ((role, rows, A, counts[rows] > 0) for role, rows, A in blocks if role != TEST)
+        drawn = ((role, rows, A, weights[rows] > 0) for role, rows, A in blocks if role != TEST)
         kept = ((role, rows[some], A[some]) for role, rows, A, some in drawn if some.any())
-        weights = counts if sample.weights is None else counts * sample.weights
         return self._reduce_blocks(kept, weights).folds[0]
 
     def _reduce_blocks(
@@ -198,15 +204,19 @@ def _same_stable_terms(smaller: Design, larger: Design) -> bool:
 
 def _positions(design: Design, names: tuple[str, ...]) -> list[int]:
     """The terms with those names. A category's name stands for all its indicators."""
-    return [j for j, term in enumerate(design.names) if is_named(term, names)] if names else []
+    return sorted({j for name in names for j in _named(design, name)})
 
 
-def is_named(term: str, names: tuple[str, ...]) -> bool:
-    squeezed = term.replace(" ", "")
-    return any(squeezed == name.replace(" ", "") or term.startswith(f"{name}=") for name in names)
+def _named(design: Design, name: str) -> list[int]:
+    """Spaces matter only where some term or category has exactly this name."""
+    levels = (b.names for b in design.blocks if isinstance(b, Indicators) and b.input == name)
+    exact, squeezed = {name, *next(levels, ())}, name.replace(" ", "")
+    return [j for j, term in enumerate(design.names) if term in exact] or [
+        j for j, term in enumerate(design.names) if term.replace(" ", "") == squeezed
+    ]
 
 
 def require_terms(design: Design, names: tuple[str, ...]) -> None:
     for name in names:
-        if not _positions(design, (name,)):
+        if not _named(design, name):
             raise RegvizError(f"The model has no term “{name}”. {suggest(name, design.names)}")

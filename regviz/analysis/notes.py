@@ -6,10 +6,12 @@ import numpy as np
 
 from regviz.analysis import validation
 from regviz.analysis.cycles import cycle_notes
-from regviz.analysis.fit import Fit
+from regviz.analysis.fit import NO_DF, Fit
+from regviz.analysis.model import Model
 from regviz.analysis.sample import TEST, Sample
 from regviz.features.bases import BASES
 from regviz.features.indicators import Indicators
+from regviz.notes import WarningNote
 from regviz.solvers.subset import ALWAYS_PROVEN
 from regviz.words import counted, figure, listed
 
@@ -23,13 +25,23 @@ _RULES = {
 _BLURRED = 1e-5
 
 
+def all_notes(fit: Fit) -> list[str]:
+    """On reading the file, on the fit, and on how λ or the size was chosen."""
+    sample = fit.sample
+    data = sample.data
+    used = {data.target, *sample.columns, data.weights, data.split, data.fold_column}
+    read = sample.table.notes_for([name for name in used if name], sample.roles >= TEST)
+    return [*read, *fit_notes(fit), *filter(None, [_choice_note(fit)]), *fit.doubts]
+
+
 def fit_notes(fit: Fit) -> list[str]:
-    """Not the notes on reading the file, which the table carries."""
+    """Those that depend on the fit alone, however it was chosen."""
     sample = fit.sample
     if not sample.train_count:
         return []
     return [
         *sample.memo(_on_rows, lambda: list(_on_rows(sample))),
+        *fit.model.memo(_on_levels, lambda: list(_on_levels(fit.model))),
         *_on_terms(fit),
         *cycle_notes(fit),
         *_on_answer(fit),
@@ -37,7 +49,7 @@ def fit_notes(fit: Fit) -> list[str]:
     ]
 
 
-def choice_note(fit: Fit) -> str | None:
+def _choice_note(fit: Fit) -> str | None:
     if fit.rule is None or fit.path.penalty.knob is None:
         return None
     what = f"λ = {figure(fit.lam)}" if fit.lam else f"The size, {fit.position[0]:.0f},"
@@ -47,25 +59,56 @@ def choice_note(fit: Fit) -> str | None:
 
 def _on_rows(sample: Sample) -> Iterator[str]:
     yield from sample.notes
-    data = sample.data
-    for name, described in sample.inputs.items():
-        column = sample.columns[name]
+    for name, column in sample.columns.items():
         if column.kind == "date":
             yield f"“{name}” is measured in years of 365.2425 days."
-        if isinstance(described, Indicators):
-            yield f"“{name}” is compared with its reference level, “{described.levels[0]}”."
-            unseen = ~np.isin(column.values[sample.roles == TEST], described.codes)
-            if unseen.any():
-                yield (
-                    f"“{name}” has levels in {counted(int(unseen.sum()), 'test row')} that no "
-                    "training row has; they are predicted as the reference level."
-                )
-    if sample.weights is not None:
-        whole = sample.observations != sample.train_count
-        meaning = "repeats of their rows" if whole else "relative precisions"
-        yield f"Errors are weighted by “{data.weights}”; standard errors take these as {meaning}."
-    if data.split and not sample.test_count:
-        yield f"Every row of “{data.split}” is marked for training, so there is no test error."
+    yield from _on_weights(sample)
+    if (split := sample.data.split) and not sample.test_count:
+        yield f"Every row of “{split}” is marked for training, so there is no test error."
+
+
+def _on_weights(sample: Sample) -> Iterator[str]:
+    data, total = sample.data, f"{sample.observations:,.0f}"
+    if sample.weights is None:
+        return
+    if sample.observations == sample.train_count:
+        yield f"Errors are weighted by “{data.weights}”; standard errors take these as precisions."
+    elif data.weights_are is None:
+        yield WarningNote(
+            f"The weights “{data.weights}” are whole numbers, so they were taken for counts: "
+            f"{total} observations. If they are precisions, such as 1/σ², the standard errors are "
+            "too small. Say which they are, with --weights-are or under Data ▸ More."
+        )
+    else:
+        yield f"The weights “{data.weights}” are counts, which make {total} observations."
+        if data.test_fraction and not data.split:
+            yield "A row is held out whole, with all the observations that it counts."
+
+
+def _on_levels(model: Model) -> Iterator[str]:
+    sample = model.sample
+    for block in model.design.blocks:
+        if not isinstance(block, Indicators):
+            continue
+        name = block.input
+        if block.first:
+            yield f"“{name}” is compared with its reference level, “{block.levels[0]}”."
+        else:
+            yield f"With no intercept, every level of “{name}” has a term of its own."
+    for name, described in sample.inputs.items():
+        if isinstance(described, Indicators) and (unseen := _unseen(sample, described)):
+            yield WarningNote(
+                f"“{name}” has levels in {counted(unseen, 'test row')} that no training row has. "
+                "They have no term, so the test error may be too large. Use another split."
+            )
+
+
+def _unseen(sample: Sample, described: Indicators) -> int:
+    def count() -> int:
+        tested = sample.columns[described.input].values[sample.roles == TEST]
+        return int(np.count_nonzero(~np.isin(tested, described.codes)))
+
+    return sample.memo((_unseen, described.input), count) if sample.test_count else 0
 
 
 def _on_terms(fit: Fit) -> Iterator[str]:
@@ -73,29 +116,42 @@ def _on_terms(fit: Fit) -> Iterator[str]:
     if problem.constant.any():
         constant = [names[j] for j in np.flatnonzero(problem.constant)]
         yield f"Constant over the training rows, and so given 0: {listed(constant)}."
-    if fit.is_least_squares and fit.rank < len(names) - problem.constant.sum():
+    if fit.is_least_squares and problem.is_rank_deficient:
         norm = "" if problem.shortest is not None else " in a well-conditioned basis"
-        yield (
+        yield WarningNote(
             f"The rank is {fit.rank} for {counted(len(names), 'term')}, so many coefficients fit "
-            f"equally well; this is the minimum-norm solution{norm}."
+            f"equally well; this is the minimum-norm solution{norm}. Use fewer terms, or a penalty."
+        )
+    elif names and fit.df + problem.intercept > fit.sample.train_count - NO_DF:
+        yield WarningNote(
+            "The fit has a parameter for every training row, so it would fit any target exactly. "
+            "Its R² and training error mean nothing. Use fewer terms, or a stronger penalty."
         )
     if not problem.intercept:
         origin = ", and inputs are scaled but not shifted, so the curve passes through the origin"
         polynomial = "interactions" in BASES[features.basis].options
-        yield f"With no intercept R² is measured about zero{origin if polynomial else ''}."
+        levels = any(isinstance(block, Indicators) for block in fit.design.blocks)
+        yield f"With no intercept R² is measured about zero{origin * (polynomial and not levels)}."
 
 
 def _on_answer(fit: Fit) -> Iterator[str]:
     if fit.r_squared is None:
-        yield "The target is constant, so R² is undefined."
+        yield WarningNote("The target is constant, so R² is undefined. Choose another target.")
     if fit.path.refits and not fit.is_least_squares:
         yield "The penalty chose the terms; their coefficients are then refitted by least squares."
+    if not fit.criteria_hold and np.isfinite(fit.criteria[0]):
+        yield "AIC and BIC do not hold here: the fit has more than half as many parameters as rows."
     if not fit.proven:
-        yield "This subset is the best found; the search has not proven it optimal."
+        yield WarningNote(
+            "This subset is the best found; the search has not proven it optimal. "
+            "A proof needs fewer terms or a smaller size."
+        )
     elif not fit.optimal:
-        yield "The optimality check failed: rounding has limited this fit. Try fewer terms."
+        yield WarningNote(
+            "The optimality check failed: rounding has limited this fit. Try fewer terms."
+        )
     elif _is_blurred(fit):
-        yield (
+        yield WarningNote(
             "The terms cancel so nearly that rounding blurs the fitted values, and the errors may "
             "be off even in their first digits. Use fewer terms, or a stronger penalty."
         )

@@ -9,12 +9,16 @@ from regviz.analysis.problem import Coefficients, Problem
 from regviz.analysis.settings import LEAST_LAMBDA, Penalization
 from regviz.analysis.studies import last
 from regviz.arrays import Floats, Mask
-from regviz.memo import Memo
+from regviz.memo import Memo, lazy
 from regviz.solvers.decompositions import svd
 from regviz.solvers.subset import Subsets, best_subsets
 from regviz.tasks import checkpoint
 
 _GRID_POINTS = 101
+_FURTHER_POINTS_PER_DECADE, _MOST_FURTHER_POINTS = 10, 200
+_MOST_FURTHER_DECADES = 12
+# As a share of the target's sum of squares.
+_NO_NOISE = 1e-22
 # For a problem on which λ changes nothing.
 _USUAL_DECADES = (-4, 2)
 _USUAL_LARGEST_SUBSET = 30
@@ -74,8 +78,9 @@ class Path:
         df = active.sum(axis=1).astype(float)
         if self._solve and self.l1_share < 1 and not self.refits:
             for i in np.flatnonzero(~plain):
-                s = self._spectrum(active[i]) if self.l1_share else problem.ridge.s
-                df[i] = np.sum(s**2 / (s**2 + values[i] * (1 - self.l1_share)))
+                l2 = values[i] * (1 - self.l1_share)
+                s = self._spectrum(active[i], l2) if self.l1_share else problem.ridge.s
+                df[i] = np.sum(s**2 / (s**2 + l2))
         if plain.any():
             df[plain] = problem.least_squares.rank - exempt
         return np.asarray(df + exempt)
@@ -84,7 +89,7 @@ class Path:
         """Where the fit changes, widened to take in `value`: sizes, or λ as powers of ten."""
         if self.penalty.knob == "size":
             return 0, largest_subset(self.problem, value)
-        low, high = self.memo("decades", self._decades)
+        low, high = self._reach
         if value:
             power = math.log10(value)
             return min(low, math.floor(power)), max(high, math.ceil(power))
@@ -95,8 +100,41 @@ class Path:
         low, high = extent
         if self.penalty.knob == "size":
             return np.arange(low, high + 1, dtype=float)
-        return np.logspace(high, low, _GRID_POINTS, dtype=float)
+        # A wider extent adds points at the ends, so that a choice does not depend on the width.
+        bottom, top = self._decades
+        above, below = _beyond(top, max(high, top))[::-1], _beyond(bottom, min(low, bottom))
+        return np.asarray(
+            10.0 ** np.concatenate([above, np.linspace(top, bottom, _GRID_POINTS), below])
+        )
 
+    @lazy
+    def _reach(self) -> tuple[int, int]:
+        """The usual decades, and more while the penalty still costs more error than the noise.
+
+        That happens when one effect is far larger than the others and the noise.
+        """
+        problem, (low, high) = self.problem, self._decades
+        if not problem.spectrum.size:
+            return low, high
+        rows = problem.rows
+        spare = rows.rows - problem.intercept - problem.least_squares.rank
+        if spare < rows.rows / 4 or not self._solve:
+            return low, high
+        plain = problem.least_squares.solve(problem.target)
+        least = float(problem.squared_error(rows, plain))
+
+        def rss(power: int) -> float:
+            assert self._solve is not None
+            stable = problem.lift(self._solve(np.array([10.0**power]))).stable
+            return float(problem.squared_error(rows, stable)[0])
+
+        noisy = least > _NO_NOISE * float(problem.target @ problem.target)
+        if noisy and rss(low) / rows.rows > 2 * least / spare:
+            lower = range(low - 1, low - _MOST_FURTHER_DECADES, -1)
+            low = next((k for k in lower if rss(k) - least < 0.01 * least / spare), lower[-1]) - 1
+        return low, high
+
+    @lazy
     def _decades(self) -> tuple[int, int]:
         problem, share = self.problem, self.l1_share
         lam_max = 2 * float(np.abs(problem.Z.T @ problem.y).max(initial=0.0))
@@ -123,13 +161,21 @@ class Path:
             return b
         return np.array([self._least_squares_on(tuple(np.flatnonzero(row).tolist())) for row in b])
 
-    def _spectrum(self, active: Mask) -> Floats:
+    def _spectrum(self, active: Mask, l2: float) -> Floats:
         checkpoint()
-        return self._by_support(active.tobytes(), lambda: svd(self.problem.Z[:, active]).s)
+        tiny = self.problem.is_tiny(l2)
+        Z = self.problem.within_rank[0] if tiny else self.problem.Z
+        return self._by_support((active.tobytes(), tiny), lambda: svd(Z[:, active]).s)
 
     def _least_squares_on(self, support: tuple[int, ...]) -> Floats:
         checkpoint()
         return self._by_support(support, lambda: self.problem.refit(support))
+
+
+def _beyond(start: int, end: int) -> Floats:
+    """Powers of ten after `start`, as far as `end`."""
+    count = min(_FURTHER_POINTS_PER_DECADE * abs(end - start), _MOST_FURTHER_POINTS)
+    return np.linspace(start, end, count + 1)[1:]
 
 
 def largest_subset(problem: Problem, size: float | None) -> int:

@@ -11,9 +11,13 @@ from regviz.analysis.settings import Knob
 from regviz.arrays import Floats
 from regviz.solvers.elastic_net import elastic_net_path
 from regviz.solvers.lasso import LassoPath, lasso_path
+from regviz.solvers.optimality import check_optimality
 
 Solve: TypeAlias = Callable[[Floats], Floats]
 """Positive values of λ to coefficients, a row for each."""
+
+# As a share of the least squared singular value. Its square is below rounding.
+_NEAR_THE_LIMIT = 1e-8
 
 
 @dataclass(frozen=True)
@@ -46,14 +50,35 @@ class _ElasticNet:
     """Starts from the answer at the nearest λ of the longest list it has solved."""
 
     def __init__(self, problem: Problem, mix: float) -> None:
-        self._Z, self._y, self._mix = problem.Z, problem.y, mix
+        self._problem, self._mix = problem, mix
         self._known: tuple[Floats, Floats] | None = None
 
     def __call__(self, lams: Floats) -> Floats:
+        problem = self._problem
+        # Finding the rank costs an SVD, and matters only when λ is small beside the terms.
+        tiny = self._mix < 1 and problem.is_tiny(lams.min() * (1 - self._mix))
+        if not (tiny and problem.is_rank_deficient and problem.spectrum.size):
+            return self._solve(problem.Z, problem.y, lams)
+        Z, y = problem.within_rank
+        coefficients = self._solve(Z, y, lams)
+        weakest = problem.spectrum[-1]
+        floor = _NEAR_THE_LIMIT * weakest * min(weakest, float(np.linalg.norm(y)))
+        if (below := np.flatnonzero(lams < floor)).size:
+            # Here rounding hides which of the equally good fits has the least penalty. The path is
+            # straight so near its limit, so it is continued from where that can still be seen.
+            far, near = elastic_net_path(Z, y, self._mix, [2 * floor, floor])
+            for i in below:
+                beta = near + (near - far) * (1 - lams[i] / floor)
+                l1 = lams[i] * self._mix
+                if check_optimality(Z, y, beta, l1, lams[i] - l1).passed:
+                    coefficients[i] = beta
+        return coefficients
+
+    def _solve(self, Z: Floats, y: Floats, lams: Floats) -> Floats:
         known, start = self._known, None
         if known is not None:
             start = known[1][np.abs(np.log(known[0] / lams.max())).argmin()]
-        coefficients = elastic_net_path(self._Z, self._y, self._mix, lams, start)
+        coefficients = elastic_net_path(Z, y, self._mix, lams, start)
         if known is None or len(lams) >= len(known[0]):
             self._known = lams, coefficients
         return coefficients

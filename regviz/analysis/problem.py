@@ -1,5 +1,6 @@
 """Reduced rows, centred and scaled into the plain arrays that solvers take, and the way back."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from regviz.errors import RegvizError
 from regviz.features.block import Form
 from regviz.features.design import Design
 from regviz.memo import Memo, lazy
-from regviz.solvers.decompositions import column_norms
+from regviz.solvers.decompositions import SVD, column_norms
 from regviz.solvers.kernel_input import LONGEST
 from regviz.solvers.least_squares import LeastSquares
 from regviz.solvers.reduction import Reduced
@@ -23,6 +24,9 @@ _CONSTANT = 4 * EPSILON
 _NOTHING = 1e-250
 # The square of a singular value below this would underflow.
 _LEAST_SINGULAR_VALUE = 1e-150
+# A singular value above this share of the terms' size counts towards the rank by any test.
+_CLEAR_OF_ROUNDING = 1e-9
+_TINY_ROOT_OF_LAMBDA = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +100,43 @@ class Problem:
 
     @lazy
     def ridge(self) -> RidgePath:
-        return RidgePath(self.Z, self.y)
+        if self.standardize and self.design.to_stable is None and not self.free:
+            # Z's columns have one length, so least squares has made its SVD already.
+            plain = self.least_squares
+            return RidgePath(SVD(plain.U, plain.s * np.sqrt(self.rows.weight), plain.Vt), self.y)
+        if len(self.Z) > self.Z.shape[1]:
+            direct = RidgePath.of(self.Z, self.y)
+            if direct.s.min(initial=np.inf) > _CLEAR_OF_ROUNDING * self._size:
+                return direct
+        return RidgePath.of(*self.within_rank)
+
+    @lazy
+    def _size(self) -> float:
+        """The norm of the largest penalised term before centring, to which rounding is relative."""
+        return float(self._scaled_sizes[self.penalized].max(initial=0.0))
+
+    def is_tiny(self, lam: float) -> bool:
+        """Whether λ is too small to keep a solver out of directions that are only rounding."""
+        return math.sqrt(lam) < _TINY_ROOT_OF_LAMBDA * self._size
+
+    @property
+    def is_rank_deficient(self) -> bool:
+        """Whether the terms that vary are dependent."""
+        return self.least_squares.rank < int(np.count_nonzero(~self.constant))
+
+    @lazy
+    def within_rank(self) -> tuple[Floats, Floats]:
+        """Z and y without the directions that least squares takes for rounding.
+
+        At a tiny λ a solver would use those to fit the noise, with huge coefficients.
+        """
+        if not self.is_rank_deficient:
+            return self.Z, self.y
+        basis = self.least_squares.U
+        if self.free:
+            turned = np.linalg.qr(basis.T @ self.exempt.U, mode="complete").Q
+            basis = basis @ turned[:, self.exempt.rank :]
+        return basis.T @ self.Z, basis.T @ self.y
 
     @property
     def exempt_rank(self) -> int:

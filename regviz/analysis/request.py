@@ -1,17 +1,17 @@
 """A model as the command line and the Python API spell it, checked and turned into settings."""
 
-import math
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, get_args
 
 from regviz.analysis.defaults import default_inputs
+from regviz.analysis.option_types import checked
 from regviz.analysis.penalties import PENALTIES
 from regviz.analysis.settings import Rule, Settings
 from regviz.analysis.workspace import Workspace
 from regviz.data.generators import Generator
 from regviz.errors import RegvizError
 from regviz.features.bases import BASES
+from regviz.notes import WarningNote
 from regviz.words import listed
 
 _FIELDS = {
@@ -62,13 +62,7 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
 
 def _as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
     """The options that were given, with the names and types that `Settings` has for them."""
-    given = {_FIELDS.get(name, name): v for name, v in options.items() if v is not None}
-    for name in ("inputs", "terms", "unpenalized"):
-        if name in given:
-            names = [given[name]] if isinstance(given[name], str) else given[name]
-            given[name] = tuple(dict.fromkeys(names))
-    for name in given.keys() & {"degree", "count", "size", "folds", "split_seed"}:
-        given[name] = _whole(name, given[name])
+    given = {_FIELDS.get(n, n): checked(n, v) for n, v in options.items() if v is not None}
     for first, second, what in (
         ("split", "test_fraction", "a split column or a test fraction"),
         ("fold_column", "folds", "a column of folds or a number of folds"),
@@ -82,17 +76,6 @@ def _as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
     if isinstance(base.data.source, Generator) and "split_seed" in given:
         given["seed"] = given["split_seed"]
     return given
-
-
-def _whole(name: str, value: Any) -> Any:
-    """The value as an int, unless it is a word that the option takes in place of a number."""
-    if (name == "folds" and value == "loo") or (name == "size" and isinstance(value, str)):
-        return value
-    if not (isinstance(value, Real) and value % 1 == 0):
-        raise RegvizError(
-            f"The {name.removeprefix('split_')} must be a whole number, not {value!r}."
-        )
-    return math.floor(value)
 
 
 def _rule(word: str, knob: str) -> str:
@@ -117,11 +100,14 @@ def _ignored(settings: Settings, spoken: set[str]) -> list[str]:
         *penalty.options,
         *((penalty.knob, "unpenalized") if penalty.knob else ()),
     }
-    notes = []
+    notes: list[str] = []
     for (what, name, _), options in zip(names, (_BASIS_OPTIONS, _PENALTY_OPTIONS), strict=True):
         if unread := sorted((spoken & options) - read):
             shown = listed(["lambda" if o == "lam" else o.replace("_", " ") for o in unread])
-            notes.append(f"Ignored {shown}, which the {what} “{name}” does not use.")
+            advice = f"Choose a {what} that does."
+            notes.append(
+                WarningNote(f"Ignored {shown}, which the {what} “{name}” does not use. {advice}")
+            )
     return notes
 
 

@@ -50,7 +50,10 @@ class Refits:
             return np.asarray(self.stable @ centred.T + self.intercepts[:, None])
 
     def intervals(self, fit: Fit, terms: Floats) -> Intervals:
-        """Percentile intervals. They show the fit's spread, and not its bias."""
+        """Percentile intervals. They show the fit's spread, and not its bias.
+
+        The new observation has the sample's typical precision.
+        """
         tails = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
         # The usual interpolation would leave 3% of 200 refits outside each end, not 2.5%.
         low, high = np.quantile(self.predict(fit, terms), tails, axis=0, method="weibull")
@@ -111,8 +114,8 @@ class Ensemble:
         residuals = np.empty(0)
         if errors and len(left_out):
             sample, predicted = model.sample, problem.predict(model.terms(left_out), stable)
-            weight = 1.0 if sample.weights is None else sample.weights[left_out]
-            residuals = (sample.target.values[left_out] - predicted) * np.sqrt(weight)
+            residuals = sample.target.values[left_out] - predicted
+            residuals *= np.sqrt(sample.precision_of(left_out) / sample.typical_precision)
         return intercept, stable, scaled, residuals
 
     def _draw(self, index: int) -> tuple[Reduced, Ints]:
@@ -123,14 +126,28 @@ class Ensemble:
             return reduce_columns(model, columns), np.empty(0, int)
         training = sample.memo("training rows", lambda: np.flatnonzero(sample.training))
         source = stream(sample.data.split_seed, streams.BOOTSTRAP, index)
-        counts = np.zeros(sample.table.rows)
-        n = len(training)
-        drawn = np.bincount(source.randint(0, n, n), minlength=n)
-        counts[training] = drawn
-        unused = training[drawn == 0]
-        if len(unused):
-            unused = unused[source.randint(0, len(unused), _ERRORS_PER_REPEAT)]
-        return model.reweighted(counts), unused
+        weights, n = np.zeros(sample.table.rows), len(training)
+        if sample.counts is None or sample.observations == n:
+            drawn = np.bincount(source.randint(0, n, n), minlength=n)
+            unused = training[drawn == 0]
+            if len(unused):
+                unused = unused[source.randint(0, len(unused), _ERRORS_PER_REPEAT)]
+        else:
+            counts = sample.counts[training]
+            drawn = _multinomial(source, counts)
+            # So many of a row's observations are expected never to have been drawn.
+            missed = counts * (1 - 1 / counts) ** drawn
+            unused = source.choice(training, _ERRORS_PER_REPEAT, p=missed / missed.sum())
+        weights[training] = drawn * sample.precision_of(training)
+        return model.reweighted(weights), unused
+
+
+def _multinomial(source: np.random.RandomState, counts: Floats) -> Ints:
+    """How often each row is drawn, in as many draws as there are observations."""
+    if (total := counts.sum()) < 2**31:
+        return np.asarray(source.multinomial(int(total), counts / total), np.intp)
+    # Too many for NumPy on Windows, and so many that the two distributions hardly differ.
+    return np.asarray(np.maximum(source.normal(counts, np.sqrt(counts)), 0).round(), np.intp)
 
 
 def generator_of(sample: Sample) -> Generator | None:

@@ -17,6 +17,7 @@ from regviz.features.indicators import Indicators
 from regviz.features.spec import Span
 from regviz.limits import MAX_TERMS
 from regviz.memo import Memo, lazy
+from regviz.notes import WarningNote
 from regviz.tasks import checkpoint
 from regviz.words import counted, listed
 
@@ -72,10 +73,35 @@ class Sample:
         """The weights, if each is inversely proportional to the variance of its row."""
         return self.weights if self.counts is None else None
 
+    def precision_of(self, rows: Ints) -> Floats | float:
+        return 1.0 if self.precisions is None else self.precisions[rows]
+
     @lazy
     def typical_precision(self) -> float:
         """Of one new observation whose own is not known: that of the median training row."""
         return 1.0 if self.precisions is None else float(np.median(self.precisions[self.training]))
+
+    @lazy
+    def log_spread_of_precisions(self) -> float:
+        """log(mean w) − mean(log w), which unequal precisions add to each row's deviance.
+
+        Weights of no stated kind leave it out. It is the same for every fit to these rows.
+        """
+        if self.weights is None or self.data.weights_are != "precisions":
+            return 0.0
+        weights = self.weights[self.training]
+        return float(np.log(weights.mean()) - np.log(weights).mean())
+
+    @property
+    def deals_copies(self) -> bool:
+        """Whether folds are made of single observations, so that a row may be in several."""
+        data = self.data
+        return data.weights_are == "counts" and bool(data.weights) and not data.fold_column
+
+    @property
+    def cases(self) -> int:
+        """How many things there are to deal into folds."""
+        return int(self.observations) if self.deals_copies else self.train_count
 
     @lazy
     def observations(self) -> float:
@@ -129,7 +155,14 @@ class Sample:
         self.dropped = int(np.count_nonzero(self.roles == DROPPED))
         if self.dropped:
             rows = counted(self.dropped, "row")
-            self.notes.append(f"Left out {rows} with a missing value in {listed(list(gappy))}.")
+            note = f"Left out {rows} with a missing value in {listed(list(gappy))}."
+            if 2 * self.dropped > self.table.rows:
+                emptiest = max(gappy.values(), key=lambda column: column.missing).name
+                note = WarningNote(
+                    f"{note} That is most of the table, and the rest may not be typical of it. "
+                    f"“{emptiest}” has the most gaps."
+                )
+            self.notes.append(note)
         if by_hand := [
             f"{verb} {counted(len(points), 'point')}"
             for verb, points in (("moved", data.moved), ("added", data.added))
@@ -179,7 +212,10 @@ class Sample:
         wanted = self.train_count if data.folds == "loo" else data.folds
         if data.folds != "loo" and not 2 <= wanted <= MAX_FOLDS:
             raise RegvizError(f"The number of folds must be from 2 to {MAX_FOLDS:,}, not {wanted}.")
-        count = max(min(wanted, self.train_count), 1)
+        count = max(min(wanted, self.cases), 1)
+        if self.deals_copies:
+            # `counts.dealt` shares each row out, so its role is only to train.
+            return count
         for fold, rows in enumerate(np.array_split(self._shuffled(streams.FOLDS), count)):
             self.roles[rows] = fold
         return count

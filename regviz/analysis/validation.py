@@ -9,7 +9,8 @@ from regviz.analysis.model import Model
 from regviz.analysis.path import Path
 from regviz.analysis.sample import MAX_FOLDS, TEST
 from regviz.analysis.smoother import FULL_LEVERAGE, is_linear, smoother
-from regviz.arrays import Floats
+from regviz.arrays import Floats, Mask
+from regviz.solvers.reduction import join, reduce_rows
 from regviz.tasks import checkpoint
 
 
@@ -45,7 +46,8 @@ def obstacle(model: Model, path: Path) -> str | None:
 
 def method(model: Model, path: Path) -> str:
     sample = model.sample
-    one_each = has_closed_form(model, path) or sample.fold_count == sample.train_count
+    one_each = has_closed_form(model, path) or sample.fold_count == sample.cases
+    one_each |= sample.data.folds == "loo" and not sample.data.fold_column
     return "leave-one-out" if one_each else f"{sample.fold_count}-fold CV"
 
 
@@ -53,7 +55,8 @@ def validate(model: Model, path: Path, values: Floats) -> Iterator[Validation]:
     if has_closed_form(model, path):
         yield _leave_one_out(model, path, values)
         return
-    total = model.sample.fold_count
+    sample = model.sample
+    total, by_count = sample.fold_count, sample.deals_copies and sample.data.folds == "loo"
     errors, weights = np.empty((total, len(values))), np.empty(total)
     for done, (problem, held_out) in enumerate(model.fold_problems(path.family), 1):
         stable = Path(problem, path.family).at(values).stable
@@ -61,9 +64,11 @@ def validate(model: Model, path: Path, values: Floats) -> Iterator[Validation]:
         weights[done - 1] = held_out.weight
         checkpoint(done / total)
         share = weights[:done] / weights[:done].sum()
+        # One refit stands for as many folds as its row has observations.
+        folds = weights[:done].sum() if by_count else done
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
             mean = share @ errors[:done]
-            se = np.sqrt(share @ (errors[:done] - mean) ** 2 / (done - 1))
+            se = np.sqrt(share @ (errors[:done] - mean) ** 2 / (folds - 1))
         yield Validation(mean, se, done, total)
 
 
@@ -74,6 +79,13 @@ def _leave_one_out(model: Model, path: Path, values: Floats) -> Validation:
     smoothers = [(plain, smoother(problem, False)), (~plain, smoother(problem, not plain.all()))]
     # The first two moments of the squared errors.
     first, second = np.zeros(len(values)), np.zeros(len(values))
+    alone: list[tuple[int, Mask]] = []
+
+    def add(weights: Floats, errors: Floats) -> None:
+        with np.errstate(over="ignore"):
+            first[:] += weights @ errors / problem.rows.weight
+            second[:] += weights @ errors**2 / problem.rows.weight
+
     for role, rows, terms in model.blocks():
         if role == TEST:
             continue
@@ -81,12 +93,41 @@ def _leave_one_out(model: Model, path: Path, values: Floats) -> Validation:
         leverage = np.empty((len(rows), len(values)))
         for which, H in smoothers:
             leverage[:, which] = H.coordinates(terms) ** 2 @ H.shrinkage(values[which]).T
-        leverage *= weights[:, None]
+        if not sample.deals_copies:
+            leverage *= weights[:, None]
+        full = ~(leverage < FULL_LEVERAGE)
+        alone += [(int(rows[i]), full[i]) for i in np.flatnonzero(full.any(axis=1))]
         residuals = sample.target.values[rows, None] - problem.predict(terms, stable)
         with np.errstate(over="ignore"):
-            errors = (residuals / np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)) ** 2
-            first += weights @ errors / problem.rows.weight
-            second += weights @ errors**2 / problem.rows.weight
+            add(weights, np.where(full, 0.0, residuals / np.where(full, 1.0, 1 - leverage)) ** 2)
+    if len(alone) > MAX_FOLDS:
+        first[np.any([where for _, where in alone], axis=0)] = np.nan
+    elif alone:
+        add(*_refitted(model, path, values, alone))
     with np.errstate(over="ignore", invalid="ignore"):
-        se = np.sqrt(np.maximum(second - first**2, 0) / (sample.train_count - 1))
+        se = np.sqrt(np.maximum(second - first**2, 0) / (sample.cases - 1))
     return Validation(first, se, 1, 1)
+
+
+def _refitted(
+    model: Model, path: Path, values: Floats, alone: list[tuple[int, Mask]]
+) -> tuple[Floats, Floats]:
+    """The weights and held-out errors of rows that fit themselves, where the formula gives 0/0.
+
+    Such a row is the only one of its level, or belongs to a fit that interpolates.
+    """
+    sample, rows = model.sample, np.array([row for row, _ in alone])
+    weights = np.ones(sample.table.rows) if sample.weights is None else sample.weights.copy()
+    own, terms, y = weights[rows], model.terms(rows), sample.target.values[rows]
+    weights[rows] = 0
+    others = [model.reweighted(weights)] if len(rows) < sample.train_count else []
+    errors = np.zeros((len(rows), len(values)))
+    for i, (_, where) in enumerate(alone):
+        checkpoint(i / len(rows))
+        rest = np.arange(len(rows)) != i
+        parts = [reduce_rows(terms[rest], y[rest], own[rest])] if rest.any() else []
+        problem = model.pose(join([*others, *parts]), path.family)
+        stable = Path(problem, path.family).at(values[where]).stable
+        with np.errstate(over="ignore"):
+            errors[i, where] = (y[i] - problem.predict(terms[i], stable)) ** 2
+    return own, errors

@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
-from regviz.analysis import curves, validation
+from regviz.analysis import choosing, curves, validation
 from regviz.analysis.fit import Fit
 from regviz.analysis.model import Model, used_columns
 from regviz.analysis.path import Path, largest_subset
@@ -25,10 +26,19 @@ from regviz.analysis.touch import touched
 from regviz.data.generators import Generator, Truth, generate
 from regviz.data.table import Table, suggest
 from regviz.errors import RegvizError
+from regviz.limits import MAX_DEGREE
 from regviz.memo import Memo
+from regviz.notes import WarningNote
 from regviz.solvers.subset import best_subsets
 
 _SEARCH_SECONDS = 10.0
+
+
+class _Choice(NamedTuple):
+    settings: Settings
+    rule: Rule | None = None
+    """None if it had nothing to go on and was not insisted upon."""
+    doubts: tuple[WarningNote, ...] = ()
 
 
 class Workspace:
@@ -93,48 +103,68 @@ class Workspace:
         knob, rule = PENALTIES[settings.penalization.penalty].knob, settings.rule
         model = self.model(settings)
         # A rule is for the knob being studied. A λ or size that is missing is chosen regardless.
-        studied, used_rule = curves.studied_knob(settings), None
+        studied, choice = curves.studied_knob(settings), _Choice(settings)
         if knob and rule and studied == knob:
-            settings, used_rule = self._choose_penalty(settings, rule)
+            choice = self._choose_penalty(settings, rule)
         elif knob and settings.value(knob) is None:
-            settings, used_rule = self._choose_penalty(settings, "min")
+            choice = self._choose_penalty(settings, "min")
         if rule and studied not in (knob, None):
-            settings = self._choose_basis(settings, rule)
+            of_basis = self._choose_basis(choice.settings, rule)
+            choice = of_basis._replace(rule=choice.rule)
+        settings = choice.settings
         if settings.data != model.sample.data or settings.features != model.features:
             model = self.model(settings)
-        path = self.path(model, settings.penalization, whole or used_rule is not None)
-        return Fit(replace(settings, rule=None), model, path, used_rule)
+        path = self.path(model, settings.penalization, whole or choice.rule is not None)
+        return Fit(replace(settings, rule=None), model, path, choice.rule, choice.doubts)
 
-    def _choose_penalty(self, settings: Settings, rule: Rule) -> tuple[Settings, Rule | None]:
-        """The rule comes back as None if it had nothing to go on and was not insisted upon."""
-        data, by_validation = settings.data, rule in ("min", "1se")
+    def _choose_penalty(self, settings: Settings, rule: Rule) -> _Choice:
+        data, by_validation = settings.data, rule not in curves.CRITERIA
         if by_validation and data.folds is None and not data.fold_column:
             settings = settings.changed(folds=DEFAULT_FOLDS)
         model = self.model(settings)
-        path = self.path(model, settings.penalization)
-        knob = path.penalty.knob
+        first = self.path(model, settings.penalization)
+        knob, terms = first.penalty.knob, first.problem.Z.shape[1]
         assert knob is not None
-        values = path.grid(path.extent(settings.value(knob)))
-        curve = curves.along_path(model, path, values, criteria=not by_validation)
-        obstacle = validation.obstacle(model, path) if by_validation else None
-        if by_validation and obstacle is None:
-            study = curves.path_validation(model, path, values)
-            curve = curve.validated(self.studies.finish(study))
+        obstacle = validation.obstacle(model, first) if by_validation else None
+
+        def curve_over(extent: choosing.Extent) -> curves.Curve:
+            path = first
+            if knob == "size":
+                path = self.path(model, replace(settings.penalization, size=extent[1]))
+            values = path.grid(extent)
+            curve = curves.along_path(model, path, values, criteria=not by_validation)
+            if obstacle or not by_validation:
+                return curve
+            return curve.validated(self.studies.finish(curves.path_validation(model, path, values)))
+
+        largest = min(terms, first.problem.rows.rows - first.problem.intercept)
+        start = first.extent(settings.value(knob))
+        curve, doubts = choosing.search(curve_over, start, knob, rule, largest)
         index = curve.choose(rule)
         if index is None and settings.rule:
             raise _nothing_to_choose_by(obstacle)
-        value = float(values[len(values) // 2 if index is None else index])
+        value = float(curve.values[len(curve.values) // 2 if index is None else index])
         chosen = settings.changed(**{knob: value if knob == "lam" else int(value)})
-        return chosen, None if index is None else rule
+        return _Choice(chosen, None if index is None else rule, doubts if terms else ())
 
-    def _choose_basis(self, settings: Settings, rule: Rule) -> Settings:
+    def _choose_basis(self, settings: Settings, rule: Rule) -> _Choice:
         model = self.model(settings)
-        study = curves.basis_sweep(model.sample, settings.features, settings.penalization)
-        curve = self.studies.finish(study)
+        sample, features, knob = model.sample, model.features, curves.studied_knob(settings)
+        assert knob is not None
+
+        def curve_over(extent: choosing.Extent) -> curves.Curve:
+            largest = curves.resized(features, extent[1])
+            return self.studies.finish(curves.basis_sweep(sample, largest, settings.penalization))
+
+        start = 0, curves.basis_sizes(sample, features)[-1]
+        largest = curves.largest_basis(sample, features)
+        largest = min(largest, MAX_DEGREE) if knob == "degree" else largest
+        curve, doubts = choosing.search(curve_over, start, knob, rule, largest)
         if (index := curve.choose(rule)) is None:
             path = self.path(model, settings.penalization)
             raise _nothing_to_choose_by(validation.obstacle(model, path))
-        return replace(settings, features=curves.resized(model.features, int(curve.values[index])))
+        chosen = curves.resized(features, int(curve.values[index]))
+        return _Choice(replace(settings, features=chosen), rule, doubts)
 
 
 def _nothing_to_choose_by(obstacle: str | None) -> RegvizError:

@@ -5,6 +5,7 @@ from typing import Any
 
 from regviz.analysis.fit import Fit
 from regviz.figures.summary import caption, objective
+from regviz.figures.trace import units_of
 from regviz.words import counted
 
 
@@ -22,13 +23,16 @@ def table(name: str, record: dict[str, Any]) -> str:
     ]
     head = f"{name}: {counted(record['rows'], 'row')}, {counted(len(rows), 'column')}"
     grid = _grid([["column", "kind", "valid", "missing", "min", "max"], *rows], left=2)
-    return _paragraphs(printable(head), grid, _notes(record))
+    return _paragraphs(printable(head), _warnings(record), grid, _notes(record))
 
 
 def fit(fit: Fit, record: dict[str, Any]) -> str:
     columns = [
         ["term", "(intercept)", *record["terms"]],
-        ["coefficient", *map(_number, [record["intercept"], *record["coefficients"]])],
+        [
+            "coefficient in original units",
+            *map(_number, [record["intercept"], *record["coefficients"]]),
+        ],
     ]
     if record["std_errors"] is not None:
         errors = [record["intercept_std_error"], *record["std_errors"]]
@@ -36,7 +40,9 @@ def fit(fit: Fit, record: dict[str, Any]) -> str:
     if not fit.is_least_squares:
         if record["terms"] != record["scaled_terms"]:
             columns.append(["penalised term", "", *record["scaled_terms"]])
-        columns.append(["as penalised", "", *map(_number, record["scaled_coefficients"])])
+        columns.append(
+            [units_of(fit, original=False), "", *map(_number, record["scaled_coefficients"])]
+        )
     rows = [list(row) for row in zip(*columns, strict=True)]
     if not fit.problem.intercept:
         del rows[1]
@@ -53,13 +59,16 @@ def fit(fit: Fit, record: dict[str, Any]) -> str:
         "rank": record["rank"],
     }
     summary = [[name, _number(value)] for name, value in figures.items() if value is not None]
-    summary.append(["optimality check", "passed" if record["optimal"] else "NOT PASSED"])
+    summary.append(
+        ["optimality check of the solver", "passed" if record["optimal"] else "NOT PASSED"]
+    )
     fitted = "\n".join(["fitted", *map(_number, record["fitted"])]) if "fitted" in record else ""
-    return _paragraphs(printable(caption(fit)), _grid(rows), _grid(summary), fitted, _notes(record))
+    grids = _grid(rows), _grid(summary), fitted
+    return _paragraphs(printable(caption(fit)), _warnings(record), *grids, _notes(record))
 
 
 def written(record: dict[str, Any]) -> str:
-    return _paragraphs(f"Wrote {record['written']}", _notes(record))
+    return _paragraphs(f"Wrote {record['written']}", _warnings(record), _notes(record))
 
 
 def printable(text: str) -> str:
@@ -82,13 +91,13 @@ def _grid(rows: list[list[str]], left: int = 1) -> str:
     )
 
 
+def _warnings(record: dict[str, Any]) -> str:
+    return "\n".join(f"Warning: {printable(note)}" for note in record["warnings"])
+
+
 def _notes(record: dict[str, Any]) -> str:
-    warnings = record["warnings"]
-    routine = (note for note in record["notes"] if note not in warnings)
-    return _paragraphs(
-        "\n".join(f"Warning: {printable(note)}" for note in warnings),
-        "\n".join(f"Note: {printable(note)}" for note in routine),
-    )
+    routine = (note for note in record["notes"] if note not in record["warnings"])
+    return "\n".join(f"Note: {printable(note)}" for note in routine)
 
 
 def _paragraphs(*parts: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from regviz.analysis.fit import Fit
 from regviz.analysis.inference import why_not_classical
-from regviz.analysis.notes import choice_note, fit_notes
+from regviz.analysis.notes import all_notes
 from regviz.data.dates import date_text
 from regviz.data.generators import Generator
 from regviz.data.summary import summarize as summarize_column
@@ -23,6 +23,7 @@ from regviz.figures.description import Figure
 from regviz.figures.scene import Scene
 from regviz.figures.summary import basis_name, caption, model_name, summarize
 from regviz.files import write_text
+from regviz.notes import routine_in, warnings_in
 from regviz.tasks import checkpoint
 from regviz.version import __version__
 from regviz.words import counted
@@ -41,6 +42,8 @@ thead th { border-bottom: 1px solid #8c959f }
 tbody th { font-weight: normal; color: #57606a }
 .number { text-align: right; white-space: nowrap }
 .remark { color: #57606a; font-size: .92em }
+.warnings { background: #fdf0cf; color: #5c3d00; border-left: 4px solid #d99100;
+            padding: .6em 1em .6em 2em }
 .scrolls, pre { overflow-x: auto }
 pre { background: #f6f8fa; padding: .8em 1em; font-size: .88em }
 img { width: 33em; max-width: 100%; vertical-align: top; break-inside: avoid }
@@ -60,13 +63,13 @@ def save_report(
         figures.append(html)
         problems += said
     problems = list(dict.fromkeys(problems))
-    known = [*fit.sample.table.notes, *fit_notes(fit), choice_note(fit), *notes, *problems]
-    items = "".join(f"<li>{escape(note)}</li>\n" for note in dict.fromkeys(known) if note)
+    known = list(dict.fromkeys([*notes, *all_notes(fit), *problems]))
     summary = summarize(fit)
     results = [("objective", summary.objective), *((r.name, r.value) for r in summary.readings)]
     sections = {
-        "Result": _pairs([*results, ("check", summary.verdict)]),
-        "Notes": items and f"<ul>\n{items}</ul>",
+        "Warnings": _list(warnings_in(known), "warnings"),
+        "Result": _pairs([*results, ("solver", summary.verdict)]),
+        "Notes": _list(routine_in(known), "notes"),
         "Figures": "\n".join(filter(None, figures)),
         "Coefficients": coefficients + _remark(f"{legend(fit)} {why_not_classical(fit) or ''}"),
         "Equation": f"<pre>{escape(equation(fit, 'text'))}</pre>",
@@ -123,6 +126,9 @@ def _settings(fit: Fit) -> Iterator[tuple[str, str]]:
     if not fit.is_least_squares:
         yield "unpenalised", ", ".join(choice.unpenalized)
     yield "weights", data.weights or ""
+    if data.weights:
+        kind = "precisions" if fit.sample.counts is None else "counts"
+        yield "weights are", data.weights_are or f"{kind} (not stated)"
     yield "split by", data.split or ""
     if data.test_fraction and not data.split:
         yield "test fraction", f"{data.test_fraction:g}"
@@ -158,6 +164,11 @@ def _columns(fit: Fit) -> Iterator[Sequence[Cell]]:
             numbers = [date_text(n) if isinstance(n, float) else None for n in numbers]
         kind = f"{column.kind}, {counted(found.levels, 'level')}" if found.levels else column.kind
         yield column.label, kind, found.valid, found.missing, *numbers
+
+
+def _list(notes: Sequence[str], kind: str) -> str:
+    items = "".join(f"<li>{escape(note)}</li>\n" for note in notes)
+    return items and f'<ul class="{kind}">\n{items}</ul>'
 
 
 def _pairs(pairs: Iterable[tuple[str, str]]) -> str:

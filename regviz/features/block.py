@@ -46,6 +46,11 @@ class Block(ABC):
     def original_labels(self) -> tuple[str, ...]:
         return self.labels
 
+    @property
+    def maps_inputs(self) -> bool:
+        """Whether the terms as penalised are of inputs mapped to [−1, 1], and the original not."""
+        return False
+
     def evaluate_precisely(self, columns: Columns) -> Doubles:
         return Doubles.of(self.evaluate(columns))
 

@@ -95,6 +95,10 @@ class Design:
             matrix[np.ix_(index, index)] = conversion.dense()
         return None if matrix is None else matrix[:, 1:]
 
+    @lazy
+    def maps_inputs(self) -> bool:
+        return any(block.maps_inputs for block in self.blocks)
+
     def _conversions(self, source: Form, target: Form) -> Iterator[tuple[list[int], Conversion]]:
         """At most one: only the polynomial block has forms."""
         for block, where in zip(self.blocks, self._slices, strict=True):

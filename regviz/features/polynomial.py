@@ -94,6 +94,10 @@ class Polynomial(Block):
     def conversion(self, source: Form, target: Form) -> Conversion | None:
         return _conversion(self, source, target)
 
+    @property
+    def maps_inputs(self) -> bool:
+        return not self.raw
+
     def written_as(self, form: Form) -> tuple[Family, tuple[_Map, ...]]:
         """The family of the form's terms, and how each input is mapped before it enters them."""
         identity = (_Map(0.0, 0.0, 2.0),) * len(self.spans)

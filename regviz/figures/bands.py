@@ -9,6 +9,7 @@ from regviz.arrays import Floats
 from regviz.figures.description import Area, Mark
 from regviz.figures.scene import Scene
 from regviz.figures.theme import Ink
+from regviz.words import figure
 
 _LAYER = "bands"
 
@@ -24,7 +25,7 @@ def bands(scene: Scene, x: Floats, terms: Floats) -> tuple[list[Mark], str, tupl
     """The marks, a remark, and the layers still to come."""
     fit, remark = scene.fit, ""
     if inference.why_not_classical(fit) is None:
-        found = inference.classical_intervals(fit, terms)
+        found = inference.classical_intervals(fit, terms, fit.sample.typical_precision)
     elif fit.sample.train_count < 5:
         return [], "bands need five rows, or fewer terms", ()
     else:
@@ -34,6 +35,9 @@ def bands(scene: Scene, x: Floats, terms: Floats) -> tuple[list[Mark], str, tupl
         found = refits.intervals(fit, terms)
         remark = f"{len(refits)} resamples so far" if len(refits) < REPEATS else "bias not included"
     how = f"{LEVEL:.0%}, {found.method}"
+    if fit.sample.precisions is not None:
+        weight = f"predicting a row of median weight, {figure(fit.sample.typical_precision)}"
+        remark = "; ".join(filter(None, [weight, remark]))
     return (
         [
             band(x, *found.prediction, "fit", 0.1, f"prediction ({how})", _LAYER),

@@ -13,7 +13,7 @@ from regviz.figures.axes import Axis
 from regviz.figures.description import Bars, Entries, Figure, Mark, Points
 from regviz.figures.scene import Scene
 from regviz.figures.stems import ZERO_LINE, dot_size, require_terms, term_axis, term_positions
-from regviz.figures.trace import covering_axis, in_original_units
+from regviz.figures.trace import covering_axis, in_original_units, term_caveat, units_of
 from regviz.words import figure, so_far
 
 _TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
@@ -25,34 +25,42 @@ def coefficient_table(scene: Scene) -> Figure:
     fit = scene.fit
     skip = int(not fit.problem.intercept)
     terms = Entries("term", ("(intercept)", *fit.design.original_names)[skip:])
+    estimate = Entries("estimate", fit.original[skip:], 5)
+    remark = "original units"
     if (reason := inference.why_not_classical(fit)) is None:
-        tests = inference.coefficient_tests(fit)
-        columns = (
-            Entries("estimate", tests.estimate[skip:], 5),
+        tests, sentences = inference.coefficient_tests(fit), []
+        columns = [
             Entries("std. error", tests.std_error[skip:]),
             Entries("t", tests.t[skip:], 3),
             Entries("p", tests.p[skip:], 2, zero="< 10⁻³⁰⁰"),
             Entries(_ENDS[0], tests.low[skip:]),
             Entries(_ENDS[1], tests.high[skip:]),
+        ]
+        remark += f"; t on {figure(fit.residual_df, 7)} degrees of freedom"
+    else:
+        spread = np.full((4, len(fit.design.names) + 1), np.nan)
+        if (refits := _bootstrap(scene)) is not None:
+            original = in_original_units(fit.problem, refits.scaled)
+            with np.errstate(over="ignore", invalid="ignore"):
+                ends = np.quantile(original, _TAILS, axis=0)
+                spread[1:, 1:] = original.std(axis=0, ddof=1), *ends
+            spread[0, 1:] = 100 * (refits.scaled != 0).mean(axis=0)
+        titles = ("selected %", "spread (SD)", *_ENDS)
+        columns = [Entries(t, v[skip:], 3) for t, v in zip(titles, spread, strict=True)]
+        repeats = len(refits or ()) or REPEATS
+        sentences = [reason, f"The spread is over {repeats} bootstrap samples instead."]
+    if fit.problem.standardize or fit.design.maps_inputs:
+        # The plots beside the table show this form, so both numbers stand under the one name.
+        title, caveat = units_of(fit, original=False), term_caveat(fit, original=False)
+        columns.append(Entries(title, np.append(np.nan, fit.scaled_coefficients)[skip:], 3))
+        sentences.append(
+            "The last column is the coefficient that is plotted and penalised"
+            + (f", with the {caveat}." if caveat else ".")
         )
-        remark = f"original units; t on {figure(fit.residual_df, 7)} degrees of freedom"
-        return Figure(_TITLE, table=(terms, *columns), remark=remark)
-    estimate = Entries("estimate", fit.original[skip:], 5)
-    spread = np.full((4, len(fit.design.names) + 1), np.nan)
-    if (refits := _bootstrap(scene)) is not None:
-        original = in_original_units(fit.problem, refits.scaled)
-        with np.errstate(over="ignore", invalid="ignore"):
-            spread[1:, 1:] = original.std(axis=0, ddof=1), *np.quantile(original, _TAILS, axis=0)
-        spread[0, 1:] = 100 * (refits.scaled != 0).mean(axis=0)
-    titles = ("selected %", "spread (SD)", *_ENDS)
-    spreads = [Entries(t, v[skip:], 3) for t, v in zip(titles, spread, strict=True)]
-    explanation = (
-        f"{reason} The spread is over {len(refits or ()) or REPEATS} bootstrap samples instead."
-    )
-    if fit.design.to_stable is not None and not fit.settings.features.raw_inputs:
-        explanation += " A power is selected as penalised, on the input mapped to [−1, 1]."
+        if caveat and reason:
+            sentences.append("“selected %” is of that term too.")
     return Figure(
-        _TITLE, table=(terms, estimate, *spreads), remark="original units", explanation=explanation
+        _TITLE, table=(terms, estimate, *columns), remark=remark, explanation=" ".join(sentences)
     )
 
 
@@ -78,7 +86,7 @@ def spread_figure(scene: Scene) -> Figure:
                 layer="refits",
             )
         )
-    marks.append(_per_term(scene, y.place(values), values, size, "fitted"))
+    marks.append(_per_term(scene, y.place(values), values, size, units_of(fit, False), "fitted"))
     return Figure(
         "Bootstrap spread",
         x,
@@ -103,7 +111,8 @@ def selection_figure(scene: Scene) -> Figure:
         positions, size = term_positions(len(share)), dot_size(len(share))
         stems = Bars(positions, 0 * share, share, size / 4, ink="fit")
         marks += [
-            replace(mark, layer="refits") for mark in (stems, _per_term(scene, share, share, size))
+            replace(mark, layer="refits")
+            for mark in (stems, _per_term(scene, share, share, size, "% of refits"))
         ]
     return Figure(
         "Selection frequency",
@@ -126,7 +135,7 @@ def _bootstrap(scene: Scene, insist: bool = False) -> Refits | None:
 
 
 def _per_term(
-    scene: Scene, heights: Floats, values: Floats, size: float, label: str = ""
+    scene: Scene, heights: Floats, values: Floats, size: float, units: str, label: str = ""
 ) -> Points:
     labels, terms = scene.fit.design.labels, np.arange(len(heights))
     return Points(
@@ -136,7 +145,7 @@ def _per_term(
         ink="fit",
         label=label,
         terms=terms,
-        describe=lambda j: f"{labels[j]}\n{figure(values[j], 4)}",
+        describe=lambda j: f"{labels[j]}\n{figure(values[j], 4)} ({units})",
     )
 
 

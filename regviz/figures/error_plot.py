@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis import curves, validation
+from regviz.analysis import choosing, curves, validation
 from regviz.analysis.curves import Curve
 from regviz.analysis.fit import Fit
+from regviz.analysis.settings import Knob, Rule
 from regviz.arrays import Floats
 from regviz.figures.axes import Axis, padded
 from regviz.figures.description import Bars, Figure, Line, Mark, Points
@@ -55,7 +56,7 @@ def _against_penalty(scene: Scene) -> Figure:
 
     marks = [*path.memo((*key, result), draw), trace.marker(fit)]
     if trace.path is fit.path or not criteria:
-        marks += _current(fit, trace.marker(fit).position, y, criteria)
+        marks += _current(fit, trace.marker(fit).position, y, curve, criteria)
     remark = ""
     if result is not None and result.done < result.total:
         remark = f"{result.done} of {result.total} folds so far"
@@ -63,6 +64,14 @@ def _against_penalty(scene: Scene) -> Figure:
         remark = obstacle
     elif trace.path is not fit.path:
         remark = "along the ridge path"
+    whole = curve if result is None else curve.validated(result)
+    open_ended = trace.knob == "lam" or trace.extent[1] < path.problem.Z.shape[1]
+    remark = _joined(
+        remark,
+        path.memo(
+            (*key, result, "caveat"), lambda: _caveat(whole, trace.knob, criteria, open_ended)
+        ),
+    )
     awaiting = ("cv",) if result is None and not (criteria or obstacle) else ()
     knobs = (trace.knob, None)
     return Figure(_title(criteria), x, y, tuple(marks), remark, awaiting=awaiting, knobs=knobs)
@@ -86,8 +95,23 @@ def _against_basis(scene: Scene) -> Figure:
     y = _y_axis(fit, curve, criteria, None)
     name = validation.method(fit.model, fit.path)
     lines = fit.sample.memo((curve, criteria), lambda: _marks(curve, x, y, name, criteria))
-    marks = (*lines, marker, *_current(fit, position, y, criteria))
-    return Figure(_title(criteria), x, y, marks, held, knobs=(knob, None))
+    marks = (*lines, marker, *_current(fit, position, y, curve, criteria))
+    remark = _joined(held, _caveat(curve, knob, criteria, open_ended=True))
+    return Figure(_title(criteria), x, y, marks, remark, knobs=(knob, None))
+
+
+def _caveat(curve: Curve, knob: Knob, criteria: bool, open_ended: bool) -> str:
+    if criteria and (curve.parameters > curve.most_parameters).any():
+        return f"they hold up to {curve.most_parameters:,.0f} parameters"
+    rule: Rule = "aic" if criteria else "min"
+    at_edge = curve.least(rule) in (0, len(curve.values) - 1)
+    if open_ended and curve.complete and at_edge and choosing.open_side(curve, knob, rule):
+        return "still falling at the edge"
+    return ""
+
+
+def _joined(*remarks: str) -> str:
+    return "; ".join(filter(None, remarks))
 
 
 def _title(criteria: bool) -> str:
@@ -96,7 +120,7 @@ def _title(criteria: bool) -> str:
 
 def _y_axis(fit: Fit, curve: Curve, criteria: bool, subject: object) -> Axis:
     if criteria:
-        known = np.concatenate([curve.aic, curve.bic])
+        known = np.concatenate([curve.scores("aic"), curve.scores("bic")])
         known = known[np.isfinite(known)]
         ends = padded(known.min(), known.max(), 0.08) if known.size else (0.0, 1.0)
         return Axis(_CRITERION, *ends, subject=subject)
@@ -157,8 +181,8 @@ def _marks(curve: Curve, x: Axis, y: Axis, method: str, criteria: bool) -> list[
 
     if criteria:
         return [
-            *line(curve.aic, "other", "AIC"),
-            *line(curve.bic, "another", "BIC"),
+            *line(curve.scores("aic"), "other", "AIC"),
+            *line(curve.scores("bic"), "another", "BIC"),
             *chosen(curve.choose("aic"), curve.aic, "other", "least AIC", "errors"),
             *chosen(curve.choose("bic"), curve.bic, "another", "least BIC", "errors"),
         ]
@@ -177,7 +201,9 @@ def _marks(curve: Curve, x: Axis, y: Axis, method: str, criteria: bool) -> list[
     ]
 
 
-def _current(fit: Fit, position: float, y: Axis, criteria: bool) -> list[Mark]:
+def _current(fit: Fit, position: float, y: Axis, curve: Curve, criteria: bool) -> list[Mark]:
+    if criteria and fit.df + fit.problem.intercept > curve.most_parameters:
+        return []
     inks: tuple[Ink, Ink] = ("other", "another") if criteria else ("train", "test")
     values = fit.criteria if criteria else (fit.train_mse, fit.test_mse)
     return [

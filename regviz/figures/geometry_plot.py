@@ -6,12 +6,13 @@ from regviz.analysis.fit import Fit
 from regviz.analysis.geometry import Plane
 from regviz.arrays import Floats
 from regviz.errors import NotApplicable
-from regviz.figures.axes import Axis, padded, shorten
+from regviz.figures.axes import Axis, padded
 from regviz.figures.description import Area, Figure, Line, Mark, Points, Rule
 from regviz.figures.formula import number
 from regviz.figures.scene import Scene
 from regviz.figures.stems import ZERO_LINE
 from regviz.figures.theme import Ink
+from regviz.figures.trace import coefficient_label
 from regviz.words import counted
 
 _CONTOURS = (0.25, 0.5, 0.75, 1.0, 1.3)
@@ -47,7 +48,7 @@ def geometry_figure(scene: Scene) -> Figure:
     reach = 0.8 * np.linalg.norm(centre, 1 if fit.path.l1_share else 2)
     corners = np.array([centre, [reach, reach], [-reach, -reach]])
     x, y = (
-        Axis(f"β of {shorten(fit.design.labels[j])}", *padded(own.min(), own.max(), 0.16))
+        Axis(coefficient_label(fit, j), *padded(own.min(), own.max(), 0.16))
         for j, own in zip(terms, corners.T, strict=True)
     )
     whole, gap = plane.depth(np.zeros(2)), np.full((1, 2), np.nan)

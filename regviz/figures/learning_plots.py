@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from regviz.analysis import learning
+from regviz.analysis.fit import Fit
 from regviz.analysis.learning import DRAWS, Learning
 from regviz.arrays import Floats
 from regviz.features.bases import BASES
@@ -29,7 +30,7 @@ def learning_figure(scene: Scene) -> Figure:
     ]
     if fit.sample.train_count <= found.rows:
         marks.append(Rule(x.at(fit.sample.train_count), ink="fit", label="this fit"))
-    return Figure(title, x, y, tuple(marks), _median_of(found))
+    return Figure(title, x, y, tuple(marks), _median_of(found, fit))
 
 
 def double_descent_figure(scene: Scene) -> Figure:
@@ -53,7 +54,7 @@ def double_descent_figure(scene: Scene) -> Figure:
         _line(found, x, y, found.test, "test", "test, least squares", "dashed"),
         _line(found, x, y, found.ridge, "fit" if own else "other", f"test, ridge at {strength}"),
     )
-    remark = _median_of(found)
+    remark = _median_of(found, fit)
     if BASES[fit.settings.features.basis].size is None:
         remark = f"inputs in random order; {remark}"
     return Figure(f"{title}, with n = {found.rows}", x, y, marks, remark)
@@ -88,5 +89,6 @@ def _line(
     )
 
 
-def _median_of(found: Learning) -> str:
-    return f"median of {so_far(found.draws, DRAWS, 'draw')}"
+def _median_of(found: Learning, fit: Fit) -> str:
+    whole = " of whole rows, with their counts" if fit.sample.deals_copies else ""
+    return f"median of {so_far(found.draws, DRAWS, 'draw')}{whole}"

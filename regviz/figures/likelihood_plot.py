@@ -23,9 +23,12 @@ def sigma_of(scene: Scene) -> float:
 
 def likelihood_figure(scene: Scene) -> Figure:
     fit, sigma = scene.fit, sigma_of(scene)
-    drawn = (
-        _bells_on_the_curve(scene, sigma) if only_input(fit) else _residual_histogram(fit, sigma)
-    )
+    # σ is the noise of a row of weight 1, which no real row need be near.
+    own = sigma / math.sqrt(fit.sample.typical_precision)
+    drawn = _bells_on_the_curve(scene, own) if only_input(fit) else _residual_histogram(fit, own)
+    if fit.sample.precisions is not None:
+        remarks = drawn.remark, "noise of a row of median weight; σ is for weight 1"
+        drawn = replace(drawn, remark="; ".join(filter(None, remarks)))
     value = number(bayes.log_likelihood(fit, sigma), 4)
     return replace(
         drawn,
@@ -60,8 +63,11 @@ def _bells_on_the_curve(scene: Scene, sigma: float) -> Figure:
 def _residual_histogram(fit: Fit, sigma: float) -> Figure:
     rows = shown_rows(fit, with_test=False)
     residuals = fit.sample.target.values[rows] - fit.predict_terms(terms_of(fit, rows))
+    sample = fit.sample
+    residuals *= np.sqrt(sample.precision_of(rows) / sample.typical_precision)
+    counts = None if sample.counts is None else sample.counts[rows]
     reach = max(3.5 * sigma, 1.05 * float(np.abs(residuals).max()))
-    heights, edges = np.histogram(residuals, 25, (-reach, reach), density=True)
+    heights, edges = np.histogram(residuals, 25, (-reach, reach), density=True, weights=counts)
     bell = np.exp(-(_BELL**2) / 2) / (sigma * math.sqrt(2 * math.pi))
     marks = (
         Area(

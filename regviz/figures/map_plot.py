@@ -43,6 +43,8 @@ def map_figure(scene: Scene) -> Figure:
             f"best{' so far' if found.done <= top else ''}: {size.label} {best[0]}, λ = "
             f"{figure(best[1])}"
         )
+        if found.done > top and (best[0] == top or best[1] == found.lams[-1]):
+            remark += ", at the edge of the map"
     knob: Knob = "degree" if size.field == "degree" else "count"
     title = f"{trace.path.penalty.title}: {validation.method(fit.model, trace.path)} error"
     return Figure(

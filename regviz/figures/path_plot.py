@@ -16,6 +16,7 @@ from regviz.figures.trace import (
     shown_labels,
     trace_of,
     true_coefficients,
+    units_of,
 )
 from regviz.words import figure
 
@@ -32,6 +33,7 @@ def path_figure(scene: Scene) -> Figure:
     lines, drawn, remark = trace.path.memo(key, lambda: _lines(scene, trace, y))
     marker, values = trace.marker(fit), shown_coefficients(fit, original)
     labels = shown_labels(fit, original)
+    units = units_of(fit, original)
     active = drawn[values[drawn] != 0]
     dots = Points(
         np.full(len(active), marker.position),
@@ -39,7 +41,7 @@ def path_figure(scene: Scene) -> Figure:
         6.0 if len(drawn) <= 40 else 3.5,
         ink="fit",
         terms=active,
-        describe=lambda i: f"{labels[active[i]]}\n{figure(values[active[i]], 4)}",
+        describe=lambda i: f"{labels[active[i]]}\n{figure(values[active[i]], 4)} ({units})",
     )
     if trace.path is not fit.path:
         remark = "least squares is the λ = 0 end of ridge"

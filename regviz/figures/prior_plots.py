@@ -9,7 +9,7 @@ from regviz.analysis import bayes
 from regviz.analysis.fit import Fit
 from regviz.arrays import Floats
 from regviz.errors import NotApplicable
-from regviz.figures.axes import Axis, padded, shorten
+from regviz.figures.axes import Axis, padded
 from regviz.figures.bands import band
 from regviz.figures.curve_plot import COARSE, CurvePlot
 from regviz.figures.description import Figure, Line, Mark, Points, Rule
@@ -20,7 +20,7 @@ from regviz.figures.lines import bundle
 from regviz.figures.scene import Scene
 from regviz.figures.stems import require_terms
 from regviz.figures.theme import Ink
-from regviz.figures.trace import trace_of
+from regviz.figures.trace import coefficient_label, trace_of
 from regviz.words import figure
 
 _NINETY_FIVE = 1.959964
@@ -56,7 +56,7 @@ def prior_figure(scene: Scene) -> Figure:
         Line(b, density(misfit), 1.8, "dashed", ink="train", label="likelihood"),
         Points(np.array([mode]), np.ones(1), 9, ink="fit"),
     )
-    x = Axis(f"β of {shorten(fit.design.labels[term])}", low, high)
+    x = Axis(coefficient_label(fit, term), low, high)
     zeros = (
         "Its sharp peak can hold the mode at exactly zero."
         if fit.path.l1_share

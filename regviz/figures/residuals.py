@@ -72,7 +72,7 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     reach = max(-box.bottom, box.top, 1e-9 * span.length)
     y = Axis("residual", -1.1 * reach, 1.1 * reach)
     rows, remark = scatter.marks(Box.of(x, y))
-    if not remark and inference.is_exact(fit):
+    if not remark and fit.is_exact:
         remark = "the training rows are fitted exactly"
     return Figure(title, x, y, (ZERO_LINE, *rows), remark, rows_in=scatter.rows_in)
 
@@ -90,7 +90,10 @@ def qq_figure(scene: Scene) -> Figure:
         if n > _QUANTILES:
             tail = np.unique(np.geomspace(1, n / 2, _QUANTILES // 2).astype(int)) - 1
             ranks = np.union1d(tail, n - 1 - tail)
-        return rows[order[ranks]], ndtri((ranks + 0.5) / n), residuals[order[ranks]]
+        # A row with a count stands at the middle of the ranks that its observations would have.
+        counts = np.ones(n) if sample.counts is None else sample.counts[rows[order]]
+        shares = (counts.cumsum() - counts / 2) / counts.sum()
+        return rows[order[ranks]], ndtri(shares[ranks]), residuals[order[ranks]]
 
     def whole() -> tuple[Ints, Floats, Floats]:
         blocks = [
@@ -181,7 +184,7 @@ def _cooks_contours(fit: Fit, largest: float) -> Line:
 
 
 def _require_residuals(fit: Fit) -> None:
-    if inference.is_exact(fit):
+    if fit.is_exact:
         raise NotApplicable(
             "The fit is exact, so it leaves no residuals. Add rows or use fewer terms."
         )

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from regviz.analysis import streams
 from regviz.analysis.fit import Fit
 from regviz.analysis.sample import EXCLUDED, TEST, Sample
 from regviz.analysis.settings import NO_ROWS
@@ -209,11 +210,11 @@ def shown_rows(fit: Fit, with_test: bool = True) -> Ints:
     most = min(LIVE_ROWS, max(200, _LIVE_CELLS // (len(fit.design.names) + 1)))
 
     def choose() -> Ints:
-        sample = fit.sample
+        sample, source = fit.sample, stream(0, streams.ROWS_DRAWN)
         if sample.train_count + with_test * sample.test_count <= 20 * most:
             rows = _rows_in_use(sample, with_test)
-            return np.sort(stream(0).permutation(rows)[:most])
-        draws = stream(0).randint(0, sample.table.rows, 50 * most)
+            return np.sort(source.permutation(rows)[:most])
+        draws = source.randint(0, sample.table.rows, 50 * most)
         draws = draws[sample.roles[draws] >= (TEST if with_test else 0)]
         return np.unique(draws[:most]).astype(np.intp)
 

@@ -35,7 +35,7 @@ def spectrum_figure(scene: Scene) -> Figure:
         )
     elif condition > _HOPELESS:
         verdict = (
-            "AᵀA can be inverted on paper, but its condition number κ² is past what 16 digits "
+            "AᵀA can be inverted on paper, but its condition number κ(A)² is past what 16 digits "
             "can bear."
         )
     else:
@@ -44,7 +44,7 @@ def spectrum_figure(scene: Scene) -> Figure:
             f"{2 * np.log10(condition):.0f} of 16 digits."
         )
     formula = (
-        rf"\mathrm{{rank}} = {rank} \quad κ = \frac{{s_{{1}}}}{{s_{{{len(s)}}}}} = "
+        rf"\mathrm{{rank}} = {rank} \quad κ(A) = \frac{{s_{{1}}}}{{s_{{{len(s)}}}}} = "
         rf"{number(condition)}"
     )
     marks = scene.fit.problem.memo(spectrum_figure, lambda: _dots(s, y, "train", "s"))
@@ -67,14 +67,11 @@ def eigenvalues_figure(scene: Scene) -> Figure:
     if lam:
         marks.append(Rule(y.at(lam), upright=False, dash="dotted", ink="fit", label="λ"))
     condition = (squares[0] + lam) / (squares[-1] + lam) if squares[-1] + lam else np.inf
-    formula = (
-        r"κ = "
-        rf"\frac{{s_{{1}}^{{2}} + {number(lam)}}}{{s_{{{len(squares)}}}^{{2}} + {number(lam)}}} = "
-        rf"{number(condition)}"
-    )
+    before = squares[0] / squares[-1] if squares[-1] else np.inf
+    formula = rf"κ(A^{{T}}A) = {number(before)} \quad κ(A^{{T}}A + λI) = {number(condition)}"
     explanation = (
         "Ridge solves (AᵀA + λI)β = Aᵀy, which adds λ to every eigenvalue. That lifts the small "
-        "ones off the floor, so the system always has one stable solution."
+        "ones, so the condition number κ (largest ÷ smallest) falls and the solution is stable."
     )
     return Figure(
         "Eigenvalues",

@@ -15,8 +15,10 @@ from regviz.figures.trace import (
     coefficient_axis,
     shown_coefficients,
     shown_labels,
+    term_caveat,
     trace_of,
     true_coefficients,
+    units_of,
 )
 from regviz.words import figure
 
@@ -39,13 +41,15 @@ def stems_figure(scene: Scene) -> Figure:
     if look.by_size:
         order = np.argsort(-np.abs(values), kind="stable")
         positions[order] = positions.copy()
-        x = replace(x, label="term, largest first", names=tuple(x.names[j] for j in order))
+        x = replace(x, label=f"{x.label}, largest first", names=tuple(x.names[j] for j in order))
     in_view = count if scene.zoom is None else min(count, scene.zoom.right - scene.zoom.left)
     marks = [ZERO_LINE, *stem_marks(fit, original, positions, y, in_view)]
     if look.term in fit.design.names:
         j = [fit.design.names.index(look.term)]
         marks.append(Points(positions[j], y.place(values[j]), 15, "ring", ink="selected"))
-    remarks = (selection_counts(fit), LOG_BOTH_WAYS if y.scale == "asinh" else "")
+    filled = np.count_nonzero(values)
+    expanded = f"{fit.nonzero} selected terms expand to {filled}" if filled != fit.nonzero else ""
+    remarks = (expanded, selection_counts(fit), LOG_BOTH_WAYS if y.scale == "asinh" else "")
     return Figure("Coefficients", x, y, tuple(marks), "; ".join(filter(None, remarks)))
 
 
@@ -62,7 +66,8 @@ def term_axis(fit: Fit, original: bool, margin: float = 0.015) -> Axis:
     labels = shown_labels(fit, original)
     count = len(labels)
     room = max(0.6, margin * count)
-    return Axis("term", 1 - room, max(count, 1) + room, "integer", names=labels, subject=count)
+    label = f"term ({caveat})" if (caveat := term_caveat(fit, original)) else "term"
+    return Axis(label, 1 - room, max(count, 1) + room, "integer", names=labels, subject=count)
 
 
 def stem_marks(
@@ -77,7 +82,8 @@ def stem_marks(
         def describe(i: int) -> str:
             j = terms[i]
             known = "" if true is None else f"\ntrue value {figure(true[j], 4)}"
-            return f"{labels[j]}\n{figure(values[j], 4) if values[j] else 'exactly 0'}{known}"
+            value = figure(values[j], 4) if values[j] else "exactly 0"
+            return f"{labels[j]}\n{value} ({units_of(fit, original)}){known}"
 
         # Thousands of zeros overlap into a line, which far fewer draw just as well.
         terms = terms[:: int(in_view // 1000) + 1] if zero else terms

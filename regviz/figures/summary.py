@@ -31,13 +31,21 @@ def summarize(fit: Fit) -> Summary:
     # What an exact fit leaves is only rounding, and its digits mean nothing.
     exact = fit.is_least_squares and fit.r_squared == 1
     tested = [] if fit.test_mse is None else [Reading("test MSE", figure(fit.test_mse), "test")]
+    # A power of a mapped input expands into all the lower powers in original units.
+    sparse = fit.design.maps_inputs and (fit.path.l1_share or fit.path.penalty.knob == "size")
+    kept, r_squared = (
+        "selected" if sparse else "non-zero",
+        "R²" if fit.problem.intercept else "R² about 0",
+    )
     readings = (
         Reading("train MSE", "≈ 0" if exact else figure(fit.train_mse), "train"),
         *tested,
-        Reading("non-zero", f"{fit.nonzero:,} of {len(fit.design.names):,}", "fit"),
+        Reading(kept, f"{fit.nonzero:,} of {len(fit.design.names):,}", "fit"),
         Reading("rank", f"{fit.rank:,}"),
         Reading("df", figure(fit.df)),
-        Reading("R²", "–" if fit.r_squared is None else f"{fit.r_squared:.3f}".replace("-", "−")),
+        Reading(
+            r_squared, "–" if fit.r_squared is None else f"{fit.r_squared:.3f}".replace("-", "−")
+        ),
         Reading("AIC", figure(aic, 4)),
         Reading("BIC", figure(bic, 4)),
     )

@@ -13,7 +13,7 @@ from regviz.analysis.settings import Knob
 from regviz.arrays import Floats
 from regviz.features.bases import BASES
 from regviz.features.block import Form
-from regviz.figures.axes import Axis, padded
+from regviz.figures.axes import Axis, padded, shorten
 from regviz.figures.description import Rule
 from regviz.figures.scene import Scene
 from regviz.solvers.subset import ALWAYS_PROVEN
@@ -121,6 +121,19 @@ def units_of(fit: Fit, original: bool) -> str:
     if original:
         return "original units"
     return "standardised" if fit.problem.standardize else "as penalised"
+
+
+def term_caveat(fit: Fit, original: bool) -> str:
+    """For terms such as x², whose name means another thing in the other form."""
+    if not fit.design.maps_inputs:
+        return ""
+    inputs = "input" if len(fit.settings.features.inputs) == 1 else "inputs"
+    return f"{inputs} in original units" if original else f"{inputs} mapped to [−1, 1]"
+
+
+def coefficient_label(fit: Fit, term: int) -> str:
+    """For an axis that shows one coefficient as penalised."""
+    return f"β of {shorten(fit.design.labels[term])} ({units_of(fit, original=False)})"
 
 
 def coefficient_axis(scene: Scene, trace: Trace) -> Axis:

@@ -65,6 +65,7 @@ QFrame#rule {{ background: {line}; max-height: 1px; min-height: 1px; }}
 QScrollArea#lesson, QLabel#lesson {{ background: {tint}; }}
 QFrame#ring {{ background: transparent; border: 2px solid {focus}; border-radius: 9px; }}
 QFrame#notice, QFrame#lessons {{ background: {tint}; border-radius: 6px; }}
+QFrame#warning {{ background: {warning_tint}; border-radius: 6px; }}
 QFrame#alarm {{ background: {alarm_tint}; border-radius: 6px; }}
 
 QPushButton, QToolButton#segment, QLineEdit, QComboBox, QAbstractSpinBox {{
@@ -147,6 +148,8 @@ def colours(theme: Theme) -> dict[str, str]:
         "tint": "#243044" if dark else "#e2eaf6",
         "alarm": "#ffb3ab" if dark else "#a3261b",
         "alarm_tint": "#40221f" if dark else "#fbe6e3",
+        "warning": "#ffd98a" if dark else "#5c3d00",
+        "warning_tint": "#3d3014" if dark else "#fdf0cf",
         "selected": "#57491a" if dark else "#fcecb4",
     }
 

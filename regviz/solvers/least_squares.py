@@ -38,10 +38,11 @@ class LeastSquares:
         kept = s > floor
         self.rank = int(kept.sum())
         self.U, self.s = U[:, kept], s[kept]
+        """With `Vt`, the SVD of A in unit-length columns, cut off at the rank."""
         self._A, self._norms = A, np.where(used, norms, 1.0)
-        self._Vt = np.zeros((self.rank, A.shape[1]))
-        self._Vt[:, used] = Vt[kept]
-        self.root = (self._Vt / self._norms).T / self.s
+        self.Vt = np.zeros((self.rank, A.shape[1]))
+        self.Vt[:, used] = Vt[kept]
+        self.root = (self.Vt / self._norms).T / self.s
         """A·root has orthonormal columns, so root·rootᵀ inverts AᵀA."""
 
     def solve(self, y: Floats) -> Floats:
@@ -55,7 +56,7 @@ class LeastSquares:
         """
         # 1. The solutions are those with the right component along each direction of the data.
         wanted = (self.U.T @ y) / self.s
-        directions = self._Vt * self._norms
+        directions = self.Vt * self._norms
         G = (directions * measure if measure.ndim == 1 else directions @ measure).T
         # 2. Householder QR copes with rows of any scale if the largest come first.
         order = np.argsort(-np.abs(G).max(axis=1, initial=0.0))
@@ -69,7 +70,7 @@ class LeastSquares:
         if not np.linalg.norm(beta * self._norms) <= _MOST_GROWTH * np.linalg.norm(wanted):
             return None
         # 3. Put back what the measure's own conditioning lost.
-        beta = beta + (wanted - directions @ beta) @ self._Vt / self._norms
+        beta = beta + (wanted - directions @ beta) @ self.Vt / self._norms
         # 4. The directions beyond the rank are flat only to within rounding, so a long enough move
         # along them changes the fitted values. Fitting comes before being short.
         allowed = max(_MOST_MISS * float(np.linalg.norm(y)), 2 * self._miss(y, self.solve(y)))

@@ -6,16 +6,24 @@ Hoerl and Kennard (1970).
 import numpy as np
 
 from regviz.arrays import Floats
-from regviz.solvers.decompositions import svd
+from regviz.solvers.decompositions import SVD, svd
 
 
 class RidgePath:
-    def __init__(self, A: Floats, y: Floats) -> None:
+    """Every singular value is trusted, so none may be only rounding."""
+
+    def __init__(self, factors: SVD, y: Floats) -> None:
+        self.s, self.Vt = factors.s, factors.Vt
+        self.projection = factors.U.T @ y
+
+    @staticmethod
+    def of(A: Floats, y: Floats) -> "RidgePath":
+        """All-zero columns get exactly 0."""
         used = A.any(axis=0)
-        U, self.s, Vt = svd(A[:, used])
-        self.Vt = np.zeros((len(self.s), A.shape[1]))
-        self.Vt[:, used] = Vt
-        self.projection = U.T @ y
+        U, s, own = svd(A[:, used])
+        Vt = np.zeros((len(s), A.shape[1]))
+        Vt[:, used] = own
+        return RidgePath(SVD(U, s, Vt), y)
 
     def at(self, lams: Floats) -> Floats:
         """One row of coefficients for each positive λ."""

@@ -95,6 +95,14 @@ class DataSection(Section):
             "A column that multiplies each row’s squared residual.",
             folded=True,
         )
+        add(
+            "weights_are",
+            "they are",
+            Choice([("precisions", "precisions, 1/σ²"), ("counts", "counts of repeats")]),
+            "Precisions say how exact each row is, and only their ratios matter. Counts say how "
+            "many observations each row stands for, so they make standard errors smaller.",
+            folded=True,
+        ).setPlaceholderText("not stated")
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         shown_for = (settings.data, settings.features.inputs, frame and frame.fit.sample)
@@ -137,7 +145,7 @@ class DataSection(Section):
             self._listed_for = (data.target, table)
             usable = (c.name for c in table.columns if c.kind != "text" or c.name in inputs)
             controls["inputs"].names = [name for name in usable if name != data.target]
-        fields = ["target", "inputs", "weights"]
+        fields = ["target", "inputs", "weights", *(["weights_are"] if data.weights else [])]
         return [*fields, "test_fraction"] if fraction else fields
 
     def _list_sources(self, source: Table | Generator) -> None:

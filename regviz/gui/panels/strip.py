@@ -1,4 +1,4 @@
-"""The strip under the plots: the objective and the errors, then notes or the work in hand."""
+"""The strip under the plots: the objective and the errors, then warnings, notes and progress."""
 
 import html
 
@@ -17,12 +17,15 @@ from PySide6.QtWidgets import (
 from regviz.figures.summary import Summary
 from regviz.figures.theme import LIGHT
 from regviz.gui.panels.labels import Line, plain_label
+from regviz.gui.panels.warning_lines import WarningLines
 from regviz.gui.properties import configured
 from regviz.gui.style import colours
+from regviz.notes import routine_in, warnings_in
+from regviz.words import counted
 
 _VERDICT = (
-    "Every fit is checked against its optimality conditions. MSE is the mean squared error, and df "
-    "the effective degrees of freedom."
+    "“Optimal” says that the solver has minimised the objective, and not that the model suits the "
+    "data. MSE is the mean squared error, and df the effective degrees of freedom."
 )
 
 
@@ -39,7 +42,7 @@ class Readings(Line):
     def show_summary(self, summary: Summary) -> None:
         self.summary = summary
         readings = [f"{name} {value}" for name, value, _ in summary.readings]
-        self.set_text(", ".join([summary.objective, *readings, summary.verdict]))
+        self.set_text(", ".join([summary.objective, *readings, f"solver: {summary.verdict}"]))
 
     def enterEvent(self, event: QEnterEvent) -> None:
         self.setToolTip(f"<p>{html.escape(self.text)}</p><p>{_VERDICT}</p>")
@@ -61,9 +64,12 @@ class Readings(Line):
                 painter.setPen(QColor(colour))
                 painter.drawText(QPointF(x, baseline), text)
 
-            verdict = summary.verdict and f"{'✓' if summary.optimal else '!'} {summary.verdict}"
-            end = self.width() - strong.horizontalAdvance(verdict)
-            write(end, verdict, bold, theme.text if summary.optimal else colours(theme)["alarm"])
+            verdict = summary.verdict and f"solver: {summary.verdict}"
+            end = self.width() - (plain if summary.optimal else strong).horizontalAdvance(verdict)
+            if summary.optimal:
+                write(end, verdict, self.font(), theme.muted)
+            else:
+                write(end, verdict, bold, colours(theme)["alarm"])
             write(0, summary.objective, bold, theme.text)
             slot = 13 + 10 * summary.objective.count("+")
             x = max(strong.horizontalAdvance(summary.objective), slot * digit) + 2 * digit
@@ -84,6 +90,7 @@ class Strip(QFrame):
         super().__init__()
         configured(self, objectName="card")
         self.readings, self.note, self.activity = Readings(), Line(), plain_label(name="muted")
+        self.warnings = WarningLines(lambda: self.readings.theme)
         self.notes: tuple[str, ...] = ()
         self.more = configured(QToolButton(), visible=False, accessibleName="All notes")
         self._popup = QMenu(self)
@@ -104,6 +111,7 @@ class Strip(QFrame):
         self.cancel.clicked.connect(self.cancelled)
         second = QHBoxLayout()
         second.setSpacing(8)
+        second.addWidget(self.warnings, 1)
         second.addWidget(self.note, 1)
         for widget in (self.more, self.activity, self.progress, self.cancel):
             widget.setMaximumHeight(self.note.sizeHint().height())
@@ -115,10 +123,17 @@ class Strip(QFrame):
         column.addWidget(self.readings)
         column.addLayout(second)
 
-    def show_notes(self, notes: tuple[str, ...], otherwise: str) -> None:
-        self.notes = notes
-        self.note.set_text("  ".join(notes) or otherwise)
-        self.more.setText(f"{len(notes)} notes" if len(notes) > 1 else "1 note")
+    def show_notes(self, notes: tuple[str, ...], otherwise: str, dragging: bool) -> None:
+        """Warnings take the place of the routine notes, which stay behind the button."""
+        warnings, routine = tuple(warnings_in(notes)), routine_in(notes)
+        self.notes = (*warnings, *routine)
+        self.warnings.show_warnings(warnings, held=dragging)
+        self.note.set_text("  ".join(routine) or otherwise)
+        self.note.setMinimumHeight(self.warnings.minimumHeight() if dragging else 0)
+        self.note.setVisible(not warnings)
+        self.warnings.setVisible(bool(warnings))
+        counts = (len(warnings), "warning"), (len(routine), "note")
+        self.more.setText(", ".join(counted(*count) for count in counts if count[0]))
         self.more.setVisible(bool(notes))
 
     def show_activity(self, label: str, fraction: float | None, cancellable: bool) -> None:
@@ -130,7 +145,11 @@ class Strip(QFrame):
         self.cancel.setVisible(cancellable)
 
     def _list_notes(self) -> None:
-        self._all.setText("\n\n".join(self.notes))
+        self._all.setText(
+            "\n\n".join(
+                [*(f"⚠ {note}" for note in warnings_in(self.notes)), *routine_in(self.notes)]
+            )
+        )
         self._all.setFixedHeight(self._all.heightForWidth(self._all.width()))
         # Adding the action anew makes the menu measure it again.
         self._popup.removeAction(self._action)

@@ -236,4 +236,5 @@ def test_the_csv_of_a_table_keeps_every_digit(tmp_path):
     columns = zip(*exported_rows(figure, tmp_path / "numbers.csv"), strict=True)
     for (title, *cells), entries in zip(columns, figure.table, strict=True):
         assert title == entries.title
-        assert [float(cell) if entries.numeric else cell for cell in cells] == list(entries.values)
+        read = [float(cell or "nan") if entries.numeric else cell for cell in cells]
+        np.testing.assert_array_equal(read, entries.values)

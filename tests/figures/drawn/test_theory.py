@@ -303,7 +303,7 @@ def posterior_root(model):
 
 @checks("posterior")
 @each({"tall": CURVES["ridge"], "wide": INTERPOLANT.but(penalty="ridge", lam=0.3)})
-def test_the_posterior_band_and_draws(draw, model):
+def test_the_posterior_band_and_draws(draw, model, monkeypatch):
     figure, fit = draw(model, sigma=SIGMA), model.fit
 
     def root(x):
@@ -315,9 +315,12 @@ def test_the_posterior_band_and_draws(draw, model):
     # The plot uses the normal quantile to seven digits.
     same(((high + low) / 2, (high - low) / 2), (fit.curve(x), stats.norm.ppf(0.975) * sd), 1e-7)
     units = []
-    for x, y in pieces(*xy(figure, Line, "term")):
-        units.append(np.linalg.lstsq(root(x), y - fit.curve(x))[0])
-        same(y, fit.curve(x) + root(x) @ units[-1])
+    # The few curves of one plot would show only a gross error in their spread.
+    for key in range(20):
+        monkeypatch.setattr("regviz.analysis.streams.PRIORS", key)
+        for x, y in pieces(*xy(draw(model, sigma=SIGMA), Line, "term")):
+            units.append(np.linalg.lstsq(root(x), y - fit.curve(x))[0])
+            same(y, fit.curve(x) + root(x) @ units[-1])
     # Whitened, the draws are standard normal, so their sum of squares is chi-squared.
     assert 0.01 < stats.chi2.cdf(np.sum(np.square(units)), np.size(units)) < 0.99
     says(figure.formula, SIGMA**2)

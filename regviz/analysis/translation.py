@@ -9,13 +9,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from regviz.analysis.call_arguments import (
+    GLMNET,
+    MATLAB,
+    REPEATED_IN_MATLAB,
+    REPEATED_IN_R,
+    SCIKIT_LEARN,
+    check_least_squares,
+    check_penalized,
+    penalty_factors,
+    switches_of,
+)
 from regviz.analysis.calls import is_plain_number, number_argument, parse_call
 from regviz.analysis.fit import Fit
 from regviz.analysis.settings import LAMBDA_RANGE, is_usable_lambda
 from regviz.data.table import suggest
 from regviz.errors import RegvizError
 
-SCIKIT_LEARN, GLMNET, MATLAB = TOOLS = ("scikit-learn", "glmnet", "MATLAB")
+TOOLS = (SCIKIT_LEARN, GLMNET, MATLAB)
 
 _FUNCTIONS = {
     SCIKIT_LEARN: ("Lasso", "LassoLars", "Ridge", "ElasticNet", "LinearRegression"),
@@ -29,9 +40,6 @@ _KNOBS = {
     GLMNET: ("lambda", "alpha"),
     MATLAB: ("lambda", "alpha"),
 }
-# Arguments that say how to search, and not what for.
-_HARMLESS = {"x", "y", "tol", "max_iter", "solver", "selection", "random_state", "precompute"}
-_HARMLESS |= {"warm_start", "copy_x", "thresh", "maxit", "reltol", "maxiter"}
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,7 @@ def from_tool(fit: Fit, tool: str, text: str) -> dict[str, Any]:
     whole, (strength_name, ratio_name) = bool(function), _KNOBS[tool]
     mix = fit.settings.penalization.mix
     if function in _LEAST_SQUARES:
+        check_least_squares(fit, tool, function, positional, named)
         return {"penalty": "none", "lam": None, "mix": mix}
     if fit.problem.free and tool != GLMNET:
         raise RegvizError(f"{tool} cannot exempt terms from the penalty. Exempt none here first.")
@@ -73,7 +82,7 @@ def from_tool(fit: Fit, tool: str, text: str) -> dict[str, Any]:
     ratio = None
     if function in ("ElasticNet", "glmnet", "lasso") and ratio_name in named:
         ratio = number_argument(ratio_name, named.pop(ratio_name), 1.0)
-    _check_others(fit, tool, function, named, whole)
+    check_penalized(fit, tool, function, named, whole)
     if function in ("Ridge", "ridge"):
         l1, l2 = 0.0, strength / _ridge_factor(fit, tool)
     else:
@@ -147,15 +156,6 @@ def _ridge_factor(fit: Fit, tool: str) -> float:
     return (rows - 1) / rows if tool == MATLAB else 1.0
 
 
-def _switches(fit: Fit, tool: str) -> dict[str, bool]:
-    """All are on by default. Without an intercept no tool standardises as regviz does."""
-    problem = fit.problem
-    if tool == SCIKIT_LEARN:
-        return {"fit_intercept": problem.intercept}
-    scales = problem.standardize and problem.intercept
-    return {"standardize": scales, "intercept": problem.intercept}
-
-
 def _obstacle(fit: Fit, tool: str) -> str | None:
     problem = fit.problem
     if fit.is_least_squares:
@@ -193,12 +193,13 @@ def _in_scikit_learn(fit: Fit) -> tuple[str, list[str]]:
 def _in_r(fit: Fit) -> tuple[str, list[str]]:
     weights = [] if fit.sample.weights is None else ["weights = w"]
     if fit.is_least_squares:
-        return "lm", ["y ~ X" if fit.problem.intercept else "y ~ X - 1", *weights]
+        rows = weights if fit.sample.counts is None else [f"subset = {REPEATED_IN_R}"]
+        return "lm", ["y ~ X" if fit.problem.intercept else "y ~ X - 1", *rows]
     strength, ratio = _written(fit, GLMNET)
     arguments = ["X", "y", f"alpha = {ratio}", f"lambda = {strength}"]
     arguments += [f"{name} = FALSE" for name in _switched_off(fit, GLMNET)]
-    if free := ", ".join(str(j + 1) for j in fit.problem.free):
-        arguments.append(f"penalty.factor = replace(rep(1, ncol(X)), c({free}), 0)")
+    if fit.problem.free:
+        arguments.append(f"penalty.factor = {penalty_factors(fit)}")
     return "glmnet", arguments + weights
 
 
@@ -206,6 +207,8 @@ def _in_matlab(fit: Fit) -> tuple[str, list[str]]:
     weights = [] if fit.sample.weights is None else ["'Weights', w"]
     if fit.is_least_squares:
         no_intercept = [] if fit.problem.intercept else ["'Intercept', false"]
+        if fit.sample.counts is not None:
+            return "fitlm", [*REPEATED_IN_MATLAB, *no_intercept]
         return "fitlm", ["X", "y", *no_intercept, *weights]
     if _function(fit, MATLAB) == "ridge":
         return "ridge", ["y", "X", f"{fit.lam * _ridge_factor(fit, MATLAB):.12g}", "0"]
@@ -223,7 +226,7 @@ def _written(fit: Fit, tool: str) -> tuple[str, str]:
 
 
 def _switched_off(fit: Fit, tool: str) -> list[str]:
-    return [name for name, on in _switches(fit, tool).items() if not on]
+    return [name for name, on in switches_of(fit, tool).items() if not on]
 
 
 def _remarks(fit: Fit, tool: str) -> Iterator[str]:
@@ -238,6 +241,8 @@ def _remarks(fit: Fit, tool: str) -> Iterator[str]:
     if weighted and tool == SCIKIT_LEARN:
         yield "Give the weights to fit as sample_weight."
     if fit.is_least_squares:
+        if fit.sample.counts is not None and tool != SCIKIT_LEARN:
+            yield "The counts w repeat the rows. As weights they would give other standard errors."
         if not fit.is_unique_least_squares:
             yield "Many coefficients fit equally well, and it may give others."
         return
@@ -252,26 +257,3 @@ def _remarks(fit: Fit, tool: str) -> Iterator[str]:
     if _function(fit, tool) not in ("Ridge", "ridge"):
         effort = {SCIKIT_LEARN: "tol", GLMNET: "thresh", MATLAB: "RelTol"}[tool]
         yield f"It stops near the optimum; lower {effort} to agree closely."
-
-
-def _check_others(fit: Fit, tool: str, function: str, named: dict[str, str], whole: bool) -> None:
-    """Refuse whatever would make the tool's fit another than the one that is about to be shown."""
-    problem, switches = fit.problem, _switches(fit, tool)
-    for name, wanted in switches.items():
-        given = named.get(name, "true" if whole else str(wanted)).lower()
-        if given not in (("true", "t", "1") if wanted else ("false", "f", "0")):
-            raise RegvizError(
-                f"This fit corresponds to {name} {'on' if wanted else 'off'}, and the call does "
-                "not. Change that setting first, or the call."
-            )
-    if function == "ridge" and not (all(switches.values()) and fit.sample.weights is None):
-        raise RegvizError("MATLAB’s ridge is only for standardised fits without weights.")
-    allowed = {*_HARMLESS, *switches}
-    if fit.sample.weights is not None:
-        allowed.add("weights")
-    if problem.free:
-        allowed.add("penalty.factor")
-    if named.get("family", "").strip("'\"") == "gaussian":
-        allowed.add("family")
-    if others := sorted(named.keys() - allowed):
-        raise RegvizError(f"“{others[0]}” has no counterpart in this fit. Leave it out.")

@@ -145,3 +145,73 @@ def test_matlab_is_labelled_and_subsets_have_no_call():
 def test_a_tool_that_cannot_exempt_terms_is_not_taken_at_its_word():
     with pytest.raises(RegvizError, match="cannot exempt"):
         from_tool(fitted(penalty="lasso", lam=1.0, unpenalized=("a",)), "MATLAB", "0.5")
+
+
+COUNTS = {"source": as_table({**dict(zip("abcd", X.T, strict=True)), "y": Y, "w": np.ceil(W)})}
+COUNTS |= {"weights": "w", "weights_are": "counts"}
+
+
+@pytest.mark.parametrize(
+    ("model", "tool", "text", "cause"),
+    [
+        ({}, "scikit-learn", "LinearRegression(positive=True)", "no counterpart"),
+        ({}, "scikit-learn", "LinearRegression(False)", "no counterpart"),
+        ({}, "scikit-learn", "LinearRegression(fit_intercept=False)", "fit_intercept on"),
+        ({"intercept": False}, "scikit-learn", "LinearRegression()", "fit_intercept off"),
+        ({}, "glmnet", "lm(y ~ X - 1)", "intercept on"),
+        ({}, "glmnet", "lm(formula = y ~ 0 + X)", "intercept on"),
+        ({"intercept": False}, "glmnet", "lm(y ~ X)", "intercept off"),
+        ({}, "glmnet", "lm(log(y) ~ X)", "another target"),
+        ({}, "glmnet", "lm(y ~ a * b)", "other terms"),
+        ({}, "glmnet", "lm(y ~ 1)", "other terms"),
+        ({}, "glmnet", "lm(y ~ X, offset = z)", "no counterpart"),
+        ({}, "glmnet", "lm(y ~ X, d, a > 1)", "no counterpart"),
+        ({}, "glmnet", "lm(y ~ X, weights = w)", "no counterpart"),
+        ({}, "glmnet", "lm(y ~ X, subset = rep(seq_along(w), w))", "no counts"),
+        ({"weights": "w"}, "glmnet", "lm(y ~ X)", "has weights"),
+        ({"weights": "w"}, "glmnet", "glmnet(X, y, lambda = 1)", "has weights"),
+        ({"unpenalized": ("b",)}, "glmnet", "glmnet(X, y, lambda = 1)", "exempts"),
+        ({"unpenalized": ("b",)}, "glmnet", "s = 1, penalty.factor = c(0, 1, 1, 1)", "exempts"),
+        (COUNTS, "glmnet", "lm(y ~ X, weights = w)", "standard errors"),
+        (COUNTS, "MATLAB", "fitlm(X, y, 'Weights', w)", "standard errors"),
+        ({}, "MATLAB", "fitlm(X, y, 'Intercept', false)", "intercept on"),
+        ({}, "MATLAB", "fitlm(t, 'y ~ a + b - 1')", "intercept on"),
+        ({}, "MATLAB", "fitlm(X, y, 'RobustOpts', 'on')", "no counterpart"),
+        ({}, "MATLAB", "fitlm(X, y, 'quadratic')", "no counterpart"),
+    ],
+)
+def test_other_settings_than_the_penalty_must_agree(model, tool, text, cause):
+    with pytest.raises(RegvizError, match=cause):
+        from_tool(fitted(penalty="lasso", lam=1.0, **model), tool, text)
+
+
+@pytest.mark.parametrize(
+    ("tool", "text"),
+    [
+        ("scikit-learn", "LinearRegression(positive=False, n_jobs=2)"),
+        ("glmnet", "m <- lm(y ~ ., data = d)"),
+        ("glmnet", "lm(y ~ 1 + a + b + c + d, cells)"),
+        ("MATLAB", "fitlm(X, y, 'linear')"),
+    ],
+)
+def test_plain_least_squares_is_accepted(tool, text):
+    assert from_tool(fitted(penalty="lasso", lam=1.0), tool, text)["penalty"] == "none"
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_a_call_for_counts_translates_back(tool):
+    fit = fitted(**COUNTS)
+    assert from_tool(fit, tool, in_words_of(tool, fit).call)["penalty"] == "none"
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+@pytest.mark.parametrize("kind", ["counts", "precisions"])
+def test_lm_finds_the_same_standard_errors(tmp_path, kind):
+    fit = fitted(**COUNTS | {"weights_are": kind})
+    np.savetxt(tmp_path / "cells", np.column_stack([X, Y, np.ceil(W)]))
+    (tmp_path / "a.R").write_text(
+        'd <- as.matrix(read.table("cells")); X <- d[, 1:4]; y <- d[, 5]; w <- d[, 6]\n'
+        f'cat(sprintf("%.17g", sqrt(diag(vcov({in_words_of("glmnet", fit).call})))))'
+    )
+    run = subprocess.run(["Rscript", "a.R"], cwd=tmp_path, capture_output=True, check=True)
+    assert np.array(run.stdout.split(), float) == pytest.approx(fit.std_errors, rel=1e-10)

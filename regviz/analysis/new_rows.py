@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,15 +14,27 @@ from regviz.analysis.fit import Fit
 from regviz.arrays import Floats
 from regviz.data.dates import date_text, to_years
 from regviz.data.reading.options import Origin, ReadOptions
-from regviz.data.table import Column, Kind, Table, suggest
+from regviz.data.table import Column, Table, suggest
 from regviz.errors import RegvizError
 from regviz.features.indicators import Indicators
 from regviz.words import listed
 
+if TYPE_CHECKING:
+    from regviz.data.reading.written import Written
+
+_BOOLEANS = ("true", "false")
+
+
+def precision_column(fit: Fit) -> str | None:
+    """The column from which new rows take their weights, if they take any."""
+    data = fit.sample.data
+    return data.weights if data.weights_are == "precisions" else None
+
 
 def typed_table(fit: Fit, typed: Mapping[str, str]) -> Table:
-    """One row, from a text for each input. A bare year is its 1 January."""
-    if unknown := [name for name in typed if name not in fit.sample.columns]:
+    """One row, from a text for each input and perhaps its weight. A bare year is its 1 January."""
+    wanted = _wanted(fit)
+    if unknown := [name for name in typed if name not in wanted]:
         advice = suggest(unknown[0], list(fit.sample.columns))
         raise RegvizError(f"The model has no input “{unknown[0]}”. {advice}")
     columns, notes = [], []
@@ -40,25 +53,46 @@ def typed_table(fit: Fit, typed: Mapping[str, str]) -> Table:
         if known.kind == "date" and len(text) < len("2024-01-01"):
             notes.append(f"“{text}” is taken as {date_text(value)}.")
         columns.append(Column(name, known.kind, np.array([value]), unit=known.unit))
+    weights = precision_column(fit)
+    if weights and weights not in fit.sample.columns and (text := typed.get(weights, "").strip()):
+        if (weight := _number(weights, text)) <= 0:
+            raise RegvizError(f"The weight “{weights}” must be above 0, not {text}.")
+        columns.append(Column(weights, "number", np.array([weight])))
     # A model with no inputs still has one prediction, and a table with no columns has no rows.
     columns = columns or [Column("row", "number", np.ones(1))]
-    return Table("the typed values", tuple(columns), tuple(notes))
+    conventions = fit.sample.table.conventions
+    return Table("the typed values", tuple(columns), tuple(notes), conventions=conventions)
 
 
 def read_rows(fit: Fit, origin: Origin, options: ReadOptions) -> Table:
-    """Rows to predict for. Levels such as 01 stay words, even where no other level shows it."""
-    from regviz.data.reading.reader import read
+    """The columns that the model uses, read as those of its training file were."""
+    return read_rows_and_cells(fit, origin, options)[0]
 
-    table, chosen = read(origin, options), dict(options.kinds)
-    kinds: dict[str, Kind] = {}
-    for name, described in fit.sample.inputs.items():
-        if isinstance(described, Indicators) and name in table and name not in chosen:
-            column = table[name]
-            if not column.levels and not set(column.as_category().levels) <= set(described.levels):
-                kinds[name] = "category"
-    if not kinds:
-        return table
-    return read(origin, replace(options, kinds=(*options.kinds, *kinds.items())))
+
+def read_rows_and_cells(fit: Fit, origin: Origin, options: ReadOptions) -> tuple[Table, "Written"]:
+    """As `read_rows`, with every column of the file as it was written."""
+    from regviz.data.reading.alike import table_alike, written_alike
+
+    written = written_alike(origin, options, fit.sample.table, fit.sample.columns)
+    try:
+        return table_alike(written, options, fit.sample.table, _wanted(fit)), written
+    except RegvizError as error:
+        raise RegvizError(f"Cannot read {written.name}: {error}") from None
+
+
+def as_in_training(fit: Fit, table: Table) -> Table:
+    """For a table that was read without the model. Only what is new is in its notes."""
+    training = fit.sample.table
+    if table.conventions is training.conventions:
+        return replace(table, notes=())
+    from regviz.data.reading.alike import conformed
+
+    return conformed(table, training, _wanted(fit))
+
+
+def _wanted(fit: Fit) -> list[str]:
+    weights = precision_column(fit)
+    return list(dict.fromkeys([*fit.sample.columns, *([weights] if weights else [])]))
 
 
 def matched_columns(fit: Fit, table: Table) -> dict[str, Floats]:
@@ -84,7 +118,10 @@ def matched_columns(fit: Fit, table: Table) -> dict[str, Floats]:
 def _recoded(column: Column, indicators: Indicators) -> Floats:
     column = column.as_category()
     known = dict(zip(indicators.levels, indicators.codes, strict=True))
-    codes = np.array([*(known.get(level, -1) for level in column.levels), np.nan])
+    # Each program has its own capitals for true and false.
+    truths = {level.lower(): code for level, code in known.items() if level.lower() in _BOOLEANS}
+    found = (known.get(level, truths.get(level.lower(), -1)) for level in column.levels)
+    codes = np.array([*found, np.nan])
     values = codes[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
     if (unseen := np.flatnonzero(values == -1)).size:
         raise RegvizError(

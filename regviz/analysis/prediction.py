@@ -7,14 +7,17 @@ import numpy as np
 
 from regviz.analysis.fit import Fit
 from regviz.analysis.inference import LEVEL, Intervals, classical_intervals, why_not_classical
-from regviz.analysis.new_rows import matched_columns
+from regviz.analysis.new_rows import as_in_training, matched_columns, precision_column
 from regviz.arrays import Floats, Mask
-from regviz.data.table import Table
+from regviz.data.table import Column, Table
 from regviz.errors import RegvizError
+from regviz.notes import WarningNote, warnings_in
 from regviz.tasks import checkpoint
 from regviz.words import counted, figure, listed
 
 _BLOCK_CELLS = 2**18
+# Weights within this factor of 1 give prediction intervals much like those of weight 1.
+_NEAR_ONE = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +34,11 @@ def predict(fit: Fit, table: Table, intervals: bool = False) -> Prediction:
     """If `intervals` are asked for, the notes say how they were made or why there are none."""
     if not fit.sample.train_count:
         raise RegvizError("There is no fit to predict with yet. Add some points first.")
+    table = as_in_training(fit, table)
     columns = matched_columns(fit, table)
     classical = intervals and why_not_classical(fit) is None
-    values, ends = _evaluated(fit, columns, table.rows, classical)
+    precisions, on_weights = _precisions(fit, table) if classical else (None, [])
+    values, ends = _evaluated(fit, columns, table.rows, precisions)
     outside, beyond = np.zeros(table.rows, bool), []
     for name, column in columns.items():
         if fit.sample.columns[name].kind != "category":
@@ -41,24 +46,31 @@ def predict(fit: Fit, table: Table, intervals: bool = False) -> Prediction:
             if (these := (column < span.low) | (column > span.high)).any():
                 outside |= these
                 beyond.append(name)
-    notes = list(_on_units(fit, table))
+    notes = [*warnings_in(table.notes), *_on_units(fit, table)]
     if beyond:
         rows = counted(int(outside.sum()), "row")
         notes.append(
-            f"An extrapolation for {rows}: outside the training range of {listed(beyond)}."
+            WarningNote(
+                f"An extrapolation for {rows}: outside the training range of {listed(beyond)}. "
+                "Use such a prediction only if you know that the model holds there."
+            )
         )
     if blank := int(np.isnan(values).sum()):
         rows = counted(blank, "row")
         notes.append(f"No prediction for {rows} with a missing input or an undefined term.")
     if intervals:
-        notes.append(_on_intervals(fit))
+        notes += [*on_weights, _on_intervals(fit)]
     return Prediction(values, outside, tuple(notes), ends)
 
 
 def _evaluated(
-    fit: Fit, columns: dict[str, Floats], rows: int, classical: bool
+    fit: Fit, columns: dict[str, Floats], rows: int, precisions: Floats | None
 ) -> tuple[Floats, Intervals | None]:
-    """Block by block, so that the design matrix is never held whole."""
+    """Block by block, so that the design matrix is never held whole.
+
+    There are intervals only if the rows' `precisions` are given.
+    """
+    classical = precisions is not None
     values, ends, method = np.empty(rows), np.empty((4 if classical else 0, rows)), ""
     step = max(1, _BLOCK_CELLS // (len(fit.design.names) + 1))
     for start in range(0, rows, step):
@@ -67,8 +79,8 @@ def _evaluated(
         block = {name: np.nan_to_num(column[part]) for name, column in columns.items()}
         terms = fit.design.evaluate(block, len(values[part]))
         values[part] = fit.predict_terms(terms)
-        if classical:
-            found = classical_intervals(fit, terms)
+        if precisions is not None:
+            found = classical_intervals(fit, terms, precisions[part])
             ends[:, part], method = (*found.confidence, *found.prediction), found.method
     blank = ~np.isfinite(values)
     for column in columns.values():
@@ -79,19 +91,71 @@ def _evaluated(
     return values, Intervals((ends[0], ends[1]), (ends[2], ends[3]), method)
 
 
+def _precisions(fit: Fit, table: Table) -> tuple[Floats, list[str]]:
+    """The weight of each new observation, and notes on where it came from."""
+    sample, name = fit.sample, precision_column(fit)
+    if name is None:
+        return np.ones(table.rows), list(_on_unstated_weights(fit))
+    median = f"the weight of the median training row, {figure(sample.typical_precision, 6)}"
+    if name not in table or not table[name].valid:
+        note = f"No “{name}” was given, so the prediction intervals use {median}."
+        return np.full(table.rows, sample.typical_precision), [note]
+    if table[name].kind != "number":
+        raise RegvizError(f"The weights “{name}” must be numbers in {table.name}.")
+    weights = table[name].values
+    notes = [f"The prediction intervals use the weights given in “{name}”."]
+    if absent := table[name].missing:
+        notes.append(f"For {counted(absent, 'row')} with no “{name}”, they use {median}.")
+    if unusable := int(np.count_nonzero(weights <= 0)):
+        notes.append(f"No prediction interval for {counted(unusable, 'row')} of weight 0 or less.")
+    filled = np.where(np.isnan(weights), sample.typical_precision, weights)
+    return np.where(filled > 0, filled, np.nan), notes
+
+
+def _on_unstated_weights(fit: Fit) -> Iterator[str]:
+    sample = fit.sample
+    if sample.weights is None or sample.data.weights_are is not None:
+        return
+    low, high = np.quantile(sample.weights[sample.training], [0.25, 0.75])
+    if low < 1 / _NEAR_ONE or high > _NEAR_ONE:
+        yield WarningNote(
+            "The prediction intervals are for a row of weight 1, but half of the training weights "
+            f"are from {figure(low)} to {figure(high)}. If the weights are precisions, the "
+            "intervals have the wrong width. Say whether the weights are counts or precisions."
+        )
+
+
 def _on_units(fit: Fit, table: Table) -> Iterator[str]:
     for name, known in fit.sample.columns.items():
         column = table[name]
         if known.kind == "date" and column.kind == "number" and column.valid:
             yield f"“{name}” holds numbers where the model has dates; they are taken as years."
         elif known.unit and column.unit and known.unit != column.unit:
-            yield f"“{name}” is in {column.unit}, but in {known.unit} in the model; not converted."
+            yield WarningNote(
+                f"“{name}” is in {column.unit}, but in {known.unit} in the model; not converted. "
+                f"Convert the new values to {known.unit}."
+            )
+        elif _are_fractions(column, known) or _are_fractions(known, column):
+            yield WarningNote(
+                f"“{name}” holds percentages in only one of the model and {table.name}, and the "
+                "other seems to hold fractions. 15% is read as 15, not 0.15. Write both alike."
+            )
+
+
+def _are_fractions(column: Column, percentages: Column) -> bool:
+    """Whether the column seems to hold 0.15 where the other holds 15%."""
+    if percentages.unit != "%" or column.unit or column.kind != "number" or not column.valid:
+        return False
+    # Among percentages that are often below 1 themselves, a small number is no evidence.
+    sizes = np.abs(percentages.values[~np.isnan(percentages.values)])
+    return bool(sizes.size and np.nanmax(np.abs(column.values)) <= 1 < np.median(sizes))
 
 
 def _on_intervals(fit: Fit) -> str:
     if reason := why_not_classical(fit):
         return f"There are no intervals. {reason}"
-    weight = " of weight 1" if fit.sample.weights is not None else ""
+    data = fit.sample.data
+    weight = " of weight 1" if data.weights and not data.weights_are else ""
     return (
         f"The {LEVEL:.0%} intervals use t on {figure(fit.residual_df, 7)} degrees of freedom, and "
         "assume that the model is right and its noise independent and Gaussian. The confidence "

@@ -38,6 +38,7 @@ def fit(arguments: Namespace) -> None:
 
 
 def export(arguments: Namespace) -> None:
+    from regviz.cli.folds import report_scene, scenes_with_folds
     from regviz.export.pictures import save_picture
     from regviz.export.report import save_report
     from regviz.figures.catalog import EXPLORE, PLOTS, describe, plot_named
@@ -60,10 +61,14 @@ def export(arguments: Namespace) -> None:
     same_axes = not (arguments.x or arguments.y or arguments.terms)
     look = project.look if same_axes else replace(project.look, zooms=())
     scene, notes = Scene(fit, look, workspace), answer.notes
+    scenes, on_folds = scenes_with_folds(scene, names)
     if is_report:
+        scene = report_scene(scene, scenes)
+        notes += on_folds if scene.fit is not fit else []
         notes += save_report(scene, names, arguments.out, notes)
     else:
-        figures = [framed(describe(name, scene), dict(look.zooms).get(name)) for name in names]
+        zooms = dict(look.zooms)
+        figures = [framed(describe(name, scenes[name]), zooms.get(name)) for name in names]
         blank = [
             f"“{name}” does not apply. {figure.message}"
             for name, figure in zip(names, figures, strict=True)
@@ -71,25 +76,26 @@ def export(arguments: Namespace) -> None:
         ]
         if len(blank) == len(figures):
             raise RegvizError(blank[0])
-        notes += [*blank, *save_picture(figures, arguments.out, sheet)]
+        notes += [*on_folds, *blank, *save_picture(figures, arguments.out, sheet)]
     _show(arguments, {"written": str(arguments.out), **notes_record(notes)}, text.written)
 
 
 def predict(arguments: Namespace) -> None:
-    from regviz.analysis.new_rows import read_rows
-    from regviz.export.predictions import save_predictions
+    from regviz.export.predictions import save_file_predictions, save_predictions
 
     for source in filter(None, (arguments.file, arguments.rows)):
         if _is_same_file(source, arguments.out):
             raise RegvizError(f"That would overwrite {source}. Give --out another name.")
     workspace = Workspace()
     answer = _answer(base_project(arguments), arguments, workspace)
+    notes = about("The model", answer.notes)
     if is_project(arguments.rows):
         table, _ = Workspace().table(load_project(arguments.rows).settings.data)
+        notes += about(table.name, table.notes_for(answer.fit.sample.columns))
+        notes += save_predictions(answer.fit, table, arguments.out)
     else:
-        table = read_rows(answer.fit, arguments.rows, read_options(arguments))
-    notes = [*about("The model", answer.notes), *about(table.name, table.notes)]
-    notes += save_predictions(answer.fit, table, arguments.out)
+        options = read_options(arguments)
+        notes += save_file_predictions(answer.fit, arguments.rows, options, arguments.out)
     _show(arguments, {"written": str(arguments.out), **notes_record(notes)}, text.written)
 
 

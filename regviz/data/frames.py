@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from regviz.data.reading.options import ReadOptions
-from regviz.data.table import Table
+from regviz.data.table import Column, Table
 from regviz.errors import RegvizError
 
 if TYPE_CHECKING:
@@ -25,9 +26,21 @@ def as_table(data: object, name: str = "the data") -> Table:
 
     names, columns = _columns(data, name)
     try:
-        return typed_table(name, names, columns, ReadOptions())
+        table = typed_table(name, names, columns, ReadOptions())
     except RegvizError as error:
         raise RegvizError(f"Cannot read {name}: {error}") from None
+    return replace(table, columns=tuple(map(_with_text, table.columns, columns)))
+
+
+def _with_text(column: Column, cells: "pl.Series") -> Column:
+    """A model may need the text again, to read it as its training data were read."""
+    import polars as pl
+
+    from regviz.data.reading.words import LazyLevels
+
+    if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return column
+    return replace(column, written=LazyLevels(cells.cast(pl.String).fill_null("")))
 
 
 def _columns(data: object, name: str) -> tuple[list[str], list["pl.Series"]]:

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from regviz.arrays import Floats, Ints, Mask
+from regviz.data.conventions import Conventions
 from regviz.data.dates import date_text
 from regviz.errors import RegvizError
 from regviz.memo import lazy
@@ -32,6 +33,8 @@ class Column:
     levels: Sequence[str] = field(default=(), repr=False)
     unit: str | None = None
     identifier: bool = False
+    written: Sequence[str] = field(default=(), repr=False)
+    """The text of the cells, where a model may need to read it another way. It is not saved."""
 
     @lazy
     def missing(self) -> int:
@@ -104,6 +107,7 @@ class Table:
     notes: tuple[str, ...] = ()
     suspicions: tuple[Suspicion, ...] = ()
     doubted: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    conventions: Conventions = field(default_factory=Conventions)
 
     def notes_for(self, used: Collection[str], rows: Mask | None = None) -> list[str]:
         """The notes for a fit of the `used` columns and, if they are given, of these `rows` only.

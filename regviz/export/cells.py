@@ -14,12 +14,16 @@ Cell: TypeAlias = str | float | None
 
 # Some spreadsheets split at semicolons and tabs too, which would let a formula start in mid-text.
 _ENDS_A_CELL = re.compile(r'[,;"\t\r\n]')
+# A signed number, perhaps grouped or with a currency or % sign; or dashes for a missing value.
+_NO_FORMULA = re.compile(
+    r"[-+][$€£¥]?[.,]?[0-9][0-9.,'’ \xa0\u202f]*(?:[eE][-+]?[0-9]+)?[%$€£¥]?|-+"
+)
 
 
 def safe_text(text: str) -> str:
     """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
     risky = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-    return f"'{text}" if risky else text
+    return f"'{text}" if risky and not _NO_FORMULA.fullmatch(text) else text
 
 
 def csv_text(rows: Iterable[Sequence[Cell]]) -> str:

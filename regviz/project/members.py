@@ -87,8 +87,10 @@ class Reader:
 
     def document(self, name: str) -> Any:
         info = self._entry(name, "json")
-        with self._archive.open(info) as member:
-            return json.loads(member.read(info.file_size))
+        if name not in self._read:
+            with self._archive.open(info) as member:
+                self._read[name] = json.loads(member.read(info.file_size))
+        return self._read[name]
 
     def array(self, name: str, suffix: str) -> NDArray[Any]:
         info = self._entry(name, suffix)

@@ -1,14 +1,16 @@
 """Tables and sets of rows as a project stores them: a small record, with the cells apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regviz.analysis.settings import NO_ROWS, RowSet
 from regviz.arrays import Floats, Ints
+from regviz.data.conventions import Conventions
 from regviz.data.table import Column, Kind, Suspicion, Table
 from regviz.limits import MAX_COLUMNS
 from regviz.notes import WarningNote, warnings_in
+from regviz.project.earlier import inferred_conventions
 from regviz.project.encoding import Malformed
 from regviz.project.members import Reader, Writer
 
@@ -42,6 +44,7 @@ class StoredTable:
     suspicions: tuple[StoredSuspicion, ...] = ()
     warnings: tuple[str, ...] = ()
     doubted: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    conventions: Conventions | None = None
 
 
 def store_table(table: Table, writer: Writer) -> StoredTable:
@@ -60,7 +63,9 @@ def store_table(table: Table, writer: Writer) -> StoredTable:
         StoredSuspicion(s.note, writer.add(s.rows, "i64"), s.codes) for s in table.suspicions
     )
     warnings = tuple(warnings_in(table.notes))
-    return StoredTable(table.name, columns, table.notes, suspicions, warnings, table.doubted)
+    return StoredTable(
+        table.name, columns, table.notes, suspicions, warnings, table.doubted, table.conventions
+    )
 
 
 def restore_table(stored: StoredTable, reader: Reader) -> Table:
@@ -75,7 +80,9 @@ def restore_table(stored: StoredTable, reader: Reader) -> Table:
     # A suspicion is a warning even in a project that lists no warnings.
     warnings = {*stored.warnings, *(s.note for s in suspicions)}
     notes = tuple(WarningNote(note) if note in warnings else note for note in stored.notes)
-    return Table(stored.name, columns, notes, suspicions, stored.doubted)
+    table = Table(stored.name, columns, notes, suspicions, stored.doubted)
+    conventions = stored.conventions or inferred_conventions(table, reader.document("project.json"))
+    return replace(table, conventions=conventions)
 
 
 def store_rows(rows: RowSet, writer: Writer) -> str | None:

@@ -1,3 +1,5 @@
+import shutil
+import subprocess
 from datetime import date, datetime
 
 import numpy as np
@@ -13,6 +15,7 @@ from regviz.data.dates import to_years
 from regviz.data.frames import as_table
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.errors import RegvizError
+from regviz.notes import warnings_in
 
 RANDOM = np.random.default_rng(5)
 X, W = RANDOM.uniform(1, 5, (2, 30))
@@ -102,3 +105,52 @@ def test_levels_that_look_like_numbers_are_still_matched():
 
 def test_numbers_given_for_dates_are_said_to_be_years():
     assert "taken as years" in predict(fitted(inputs=("day",)), as_table({"day": [2010]})).notes[0]
+
+
+def widths(found):
+    low, high = found.intervals.prediction
+    return high - low
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_intervals_for_precisions_match_r(tmp_path):
+    np.savetxt(tmp_path / "cells", np.column_stack([X, Y, W]))
+    (tmp_path / "a.R").write_text(
+        'd <- read.table("cells", col.names = c("x", "y", "w"))\n'
+        "m <- lm(y ~ x, d, weights = w); w <- c(0.1, 40, median(d$w))\n"
+        'p <- predict(m, data.frame(x = 2:4), interval = "prediction", weights = w)\n'
+        'cat(sprintf("%.17g", p[, 2:3]))'
+    )
+    run = subprocess.run(["Rscript", "a.R"], cwd=tmp_path, capture_output=True, check=True)
+    fit = fitted(weights="w", weights_are="precisions")
+    found = predict(fit, read_rows(fit, Pasted("x,w\n2,0.1\n3,40\n4,\n"), ReadOptions()), True)
+    wanted = np.array(run.stdout.split(), float)
+    assert np.ravel(found.intervals.prediction) == pytest.approx(wanted, rel=1e-11)
+    assert any("1 row with no “w”" in note for note in found.notes)
+
+
+def test_a_new_row_with_no_weight_has_the_median_one():
+    fit = fitted(weights="w", weights_are="precisions")
+    absent = predict(fit, typed_table(fit, {"x": "2", "w": ""}), True)
+    typed = predict(fit, typed_table(fit, {"x": "2", "w": str(np.median(W))}), True)
+    assert widths(absent) == pytest.approx(widths(typed), rel=1e-12)
+    assert ["median" in " ".join(found.notes) for found in (absent, typed)] == [True, False]
+    with pytest.raises(RegvizError, match="above 0"):
+        typed_table(fit, {"x": "2", "w": "0"})
+    found = predict(fit, as_table({"x": [2, 2, 2], "w": [0, -1, 1]}), True)
+    assert np.isnan(widths(found)).tolist() == [True, True, False]
+
+
+def test_with_counts_the_interval_is_for_one_observation():
+    counts, new = np.ceil(W).astype(int), as_table({"x": [2], "w": [50]})
+    table = as_table({"x": X, "y": Y, "w": counts})
+    found = predict(fitted(source=table, weights="w", weights_are="counts"), new, True)
+    repeated = fitted(source=as_table({"x": X.repeat(counts), "y": Y.repeat(counts)}))
+    assert widths(found) == pytest.approx(widths(predict(repeated, new, True)), rel=1e-12)
+    assert not warnings_in(found.notes)
+
+
+@pytest.mark.parametrize(("scale", "warnings"), [(1 / 3, 0), (100, 1), (0.01, 1)])
+def test_weights_of_no_stated_kind_warn_when_far_from_one(scale, warnings):
+    fit = fitted(source=as_table({"x": X, "y": Y, "w": W * scale}), weights="w")
+    assert len(warnings_in(predict(fit, as_table({"x": [2]}), True).notes)) == warnings

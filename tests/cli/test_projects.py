@@ -121,3 +121,15 @@ def test_a_refusal_changes_no_file(words, other, cause, capsys):
 
 def test_the_window_has_a_self_test_flag():
     assert (parse(["--self-test"]).self_test, parse([]).self_test) == (True, False)
+
+
+def test_export_supplies_folds_to_the_map_alone(record):
+    model = "export data.csv --y y --x x --basis poly --penalty ridge --lambda 1"
+    notes = record(f"{model} --figure map --out map.svg")["notes"]
+    assert any("10-fold CV" in note for note in notes)
+    record(f"{model} --figure map error --out both.svg")
+    both = Path("both.svg").read_text("utf-8")
+    assert "10-fold CV error" in both
+    assert "± SE" not in both
+    record(f"{model} --figure map fit --out a.html")
+    assert Path("a.html").read_text("utf-8").count("<img") == 2

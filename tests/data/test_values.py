@@ -309,3 +309,8 @@ def test_ordinary_rows_raise_no_suspicion(text):
 def test_a_comma_in_a_missing_marker_means_what_it_does_in_the_file(cells, kept):
     _, column = read_column(cells, missing=("9,999",))
     assert [value for value in column.values if value == value] == kept
+
+
+def test_a_date_in_digits_keeps_an_hour_that_has_no_minutes():
+    table = read(Pasted("date,y\n2020020106,1\n2020020218,2\n"))
+    assert [table["date"].text(row) for row in (0, 1)] == ["2020-02-01 06:00", "2020-02-02 18:00"]

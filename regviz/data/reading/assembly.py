@@ -15,6 +15,7 @@ from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.store import Store
 from regviz.data.reading.suspicions import find_suspicions
+from regviz.data.reading.written import without_margins
 from regviz.data.table import Column, Kind, Table, suggest
 from regviz.errors import RegvizError
 from regviz.tasks import checkpoint, interruptible
@@ -47,8 +48,8 @@ def needing_text(layout: Layout, options: ReadOptions) -> set[int]:
 
 def assemble(
     name: str, layout: Layout, store: Store, options: ReadOptions, notes: Notes
-) -> tuple[Table, ReadOptions]:
-    """The table, and the options with what its cells have settled filled in."""
+) -> tuple[Table, str, bool | None]:
+    """The table, and the decimal mark and the date order that its cells have settled."""
     if not store.rows:
         raise RegvizError(NO_ROWS)
     header = layout.header
@@ -69,19 +70,9 @@ def assemble(
         # A unit found in the cells, such as hours for 12:30, is the one that the values are in.
         columns.append(replace(column, unit=column.unit or header.units[index]))
     written = header.names if header.line else names
-    # A delimiter at the end of every line closes the row, and bars may open it too.
-    while len(columns) > 1 and not header.names[len(columns) - 1] and _is_empty(columns[-1]):
-        columns.pop()
-    if store.style.delimiter == "|" and columns[1:] and not written[0] and _is_empty(columns[0]):
-        columns, written = columns[1:], written[1:]
-    table = finish(name, columns, written, notes, interpreter)
-    settled = replace(
-        options,
-        decimal=interpreter.decimal or ".",
-        header_row=header.line,
-        day_first=interpreter.day_first,
-    )
-    return table, settled
+    kept = without_margins(header.names, lambda index: _is_empty(columns[index]), store.style)
+    table = finish(name, columns[kept.start : kept.stop], written[kept.start :], notes, interpreter)
+    return table, interpreter.decimal or ".", interpreter.day_first
 
 
 def finish(
@@ -99,7 +90,8 @@ def finish(
     suspicions = find_suspicions(columns, interpreter.totals)
     for suspicion in suspicions:
         notes.warn(suspicion.note)
-    return Table(name, tuple(columns), notes.sentences(), tuple(suspicions), notes.doubted())
+    said, conventions = notes.sentences(), interpreter.conventions()
+    return Table(name, tuple(columns), said, tuple(suspicions), notes.doubted(), conventions)
 
 
 def _is_empty(column: Column) -> bool:

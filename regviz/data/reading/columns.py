@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from regviz.arrays import Floats, Ints
+from regviz.data.conventions import ColumnConventions, Conventions
 from regviz.data.reading.markers import Markers, is_other_marker
 from regviz.data.reading.moments import (
     CENTURY_PIVOT,
@@ -24,7 +25,7 @@ from regviz.data.reading.notes import MOST_LISTED, Notes, listing, numbered, quo
 from regviz.data.reading.numerals import Numerals, Style
 from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.vocabulary import is_total
-from regviz.data.reading.words import look_alikes, word_column
+from regviz.data.reading.words import LazyLevels, look_alikes, word_column
 from regviz.data.table import Column, Kind
 from regviz.errors import RegvizError
 from regviz.notes import WarningNote
@@ -61,6 +62,18 @@ class Interpreter:
         self.day_first = options.day_first
         # Rows labelled as totals in a column of numbers or dates, which keeps no text.
         self.totals: set[int] = set()
+        # The columns whose date order or decimal mark was a guess.
+        self.guessed: set[str] = set()
+        self.columns: dict[str, ColumnConventions] = {}
+
+    def conventions(self) -> Conventions:
+        """Of the columns so far."""
+        # The point of a workbook's or a frame's true numbers says nothing of how text is written.
+        shown = None if self._style.typed and self.decimal == "." else self.decimal
+        implied = "." if self._style.delimiter == "," else None
+        decimal = self._options.decimal or shown or implied
+        settled = replace(self._options, decimal=decimal, day_first=self.day_first)
+        return settled.conventions(tuple(self.columns.items()))
 
     def numbers(self, name: str, values: Floats) -> Column:
         """A column that is numeric already. Takes ownership of `values`."""
@@ -87,6 +100,8 @@ class Interpreter:
                 readers += [self._as_hours, self._as_numbers]
             for reader in readers:
                 if column := reader(name, cells, sample, kind is not None):
+                    if name in self.guessed:
+                        return replace(column, written=LazyLevels(written.fill_null("")))
                     return column
         if kind in ("number", "date") or not cells.count():
             return Column(name, kind or "text", np.full(len(cells), np.nan))
@@ -107,6 +122,12 @@ class Interpreter:
             return None
         numbers.tell(self._notes, name)
         self.decimal = self.decimal or numbers.mark
+        if numbers.guessed:
+            self.guessed.add(name)
+        self.columns[name] = ColumnConventions(
+            decimal=None if self._style.typed and numbers.mark == "." else numbers.mark,
+            format="percent" if numbers.unit == "%" else "plain",
+        )
         return replace(self.numbers(name, values), unit=numbers.unit)
 
     def _as_hours(
@@ -118,6 +139,7 @@ class Interpreter:
         if not self._accept(name, cells, values, "number", forced=False):
             return None
         self._notes.merge("Read times as hours (1:30 is 1.5) in {}.", name)
+        self.columns[name] = ColumnConventions(format="time")
         return Column(name, "number", values, unit="h")
 
     def _as_dates(
@@ -128,7 +150,8 @@ class Interpreter:
         if not forced and not digits and share < _SIGNIFICANT_SHARE:
             return None
         moments = read_moments(cells, self._options.day_first, self.day_first, digits or forced)
-        if forced and np.isnan(moments.years).all():
+        serial = forced and bool(np.isnan(moments.years).all())
+        if serial:
             moments = read_serial_days(cells)
         if not self._accept(name, cells, moments.years, "date", forced):
             return None
@@ -137,10 +160,16 @@ class Interpreter:
         self._tell_about_dates(name, moments)
         if self.day_first is None:
             self.day_first = moments.day_first
+        length = max((len(cell) for cell in sample if cell.isdecimal()), default=0)
+        self.columns[name] = ColumnConventions(
+            day_first=moments.day_first,
+            date_digits=length if (digits or forced) and not serial else 0,
+        )
         return Column(name, "date", moments.years)
 
     def _tell_about_dates(self, name: str, moments: Moments) -> None:
         if moments.guessed:
+            self.guessed.add(name)
             order = "day" if moments.day_first else "month"
             doubt = WarningNote(
                 f"Day and month cannot be told apart in {{}}; read {order} first. "

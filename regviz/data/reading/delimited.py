@@ -18,6 +18,7 @@ from regviz.data.reading.shape import take_sample
 from regviz.data.reading.sieve import Sieve
 from regviz.data.reading.source import Block, TextSource
 from regviz.data.reading.store import Store
+from regviz.data.reading.written import Written, from_store
 from regviz.data.table import Table
 from regviz.errors import RegvizError
 from regviz.limits import MAX_CELL_BYTES
@@ -53,7 +54,23 @@ class TextFile:
     def read(self, name: str) -> Table:
         notes = Notes()
         dialect, layout = self._detect(notes)
-        as_text = needing_text(layout, self._options)
+        store = self._rows(dialect, layout, needing_text(layout, self._options), notes)
+        table, decimal, day_first = assemble(name, layout, store, self._options, notes)
+        self.detected = replace(self.detected, decimal=decimal, day_first=day_first)
+        return table
+
+    def written(self, name: str) -> Written:
+        notes = Notes()
+        dialect, layout = self._detect(notes)
+        store = self._rows(dialect, layout, set(range(layout.width)), notes)
+        return from_store(name, layout, store, notes)
+
+    @property
+    def guessed_encoding(self) -> bool:
+        """Whether the text that has been read so far is not UTF-8 and names no encoding."""
+        return self._source.fell_back
+
+    def _rows(self, dialect: Dialect, layout: Layout, as_text: set[int], notes: Notes) -> Store:
         while True:
             body = _Body(dialect, layout, self._options, as_text)
             if self._head_only:
@@ -73,8 +90,7 @@ class TextFile:
             )
         if self._source.dropped_nuls:
             notes.add("Ignored NUL bytes in the text. They may be padding, or a sign of damage.")
-        table, self.detected = assemble(name, layout, body.store, self.detected, notes)
-        return table
+        return body.store
 
     def _detect(self, notes: Notes) -> tuple[Dialect, Layout]:
         options, lines = self._options, self._lines

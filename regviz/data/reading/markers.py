@@ -25,6 +25,9 @@ class Markers:
     def is_missing(self, cells: pl.Series) -> pl.Series:
         return cells.str.to_lowercase().is_in(self._words).fill_null(True)
 
+    def is_added(self, cells: pl.Series) -> pl.Series:
+        return cells.str.to_lowercase().is_in(list(self.added)).fill_null(False)
+
     def without_words(self, cells: pl.Series) -> pl.Series:
         """The cells, with null for each marker."""
         longest = max(len(word.encode()) for word in self._words)

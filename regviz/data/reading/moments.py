@@ -89,6 +89,7 @@ UTC_NOTE = "Converted times to UTC in {}."
 _SERIAL_EPOCH = 25_569
 # Fields as text take twenty times the room of a date, so they are made for few rows at a time.
 _ROWS_AT_ONCE = 100_000
+_ROWS_SAMPLED = 1_000
 
 # Without the names of its groups, which re does not allow to repeat.
 LOOKS_LIKE_MOMENT = re.compile(
@@ -140,6 +141,16 @@ def read_moments(
         shifted=parts["shifted"].any(),
         zones_ignored=parts["zoned"].any(),
     )
+
+
+def proven_order(cells: pl.Series) -> bool | None:
+    """Whether the day comes first, if the cells are dates and a day above 12 shows it."""
+    pattern = rf"^{_FORMS[1]}$"
+    if not cells.head(_ROWS_SAMPLED).str.to_lowercase().str.contains(pattern).any():
+        return None
+    parts = cells.str.to_lowercase().str.extract_groups(pattern).struct.unnest()
+    days, months = ((parts[field].cast(pl.Int8) > 12).any() for field in ("first", "next"))
+    return None if days == months else days
 
 
 def read_hours(cells: pl.Series) -> Floats:
@@ -223,7 +234,7 @@ def _seconds() -> pl.Expr:
         pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p").cast(pl.Int64))
     )
     second = pl.col("second").str.replace(",", ".", literal=True).cast(pl.Float64).fill_null(0)
-    return hour * 3600 + pl.col("minute").cast(pl.Int64) * 60 + second
+    return hour * 3600 + pl.col("minute").cast(pl.Int64).fill_null(0) * 60 + second
 
 
 def _as_numbers(fields: pl.DataFrame) -> pl.DataFrame:

@@ -28,6 +28,11 @@ class Notes:
         if isinstance(template, WarningNote):
             self._columns.setdefault(template, []).append(column)
 
+    def extend(self, other: "Notes") -> None:
+        for mine, theirs in ((self._entries, other._entries), (self._columns, other._columns)):
+            for template, entries in theirs.items():
+                mine.setdefault(template, []).extend(entries)
+
     def sentences(self) -> tuple[str, ...]:
         return tuple(map(self._sentence, self._entries))
 

@@ -58,6 +58,7 @@ class Style:
 
     `chosen` is the user's word, and `seen` what the file's other numbers show. Among `typed`
     cells, those of a workbook or a frame, true numbers have a point whatever the text beside them.
+    `usual` is the mark of a model's training file, for new rows that do not show their own.
     """
 
     chosen: str | None = None
@@ -66,6 +67,7 @@ class Style:
     typed: bool = False
     # Every number in several columns is like 1,234, as no mix of large and small counts would be.
     all_commas: bool = False
+    usual: str | None = None
 
     def trusts_points(self, mark: str) -> bool:
         """Whether 1.234 can be read with a decimal point here, and nothing said about it."""
@@ -115,7 +117,9 @@ class Numerals:
         own = None
         if points or commas:
             own = "," if commas > points else "."
-        mark = style.chosen or own or style.seen or self._guess_mark(style)
+        shown = style.chosen or own or style.seen
+        usual = None if shown else self._usual_mark(style)
+        mark = shown or usual or self._guess_mark(style)
         foreign = self.point if mark == "," else self.comma
         thousands = self._ambiguous & (self._has_point if mark == "," else self._has_comma)
         if style.typed and mark == ",":
@@ -130,11 +134,20 @@ class Numerals:
         if foreign.any():
             notes.append((_BOTH_MARKS, self._example(foreign, values)))
         certain = (self._grouped & ~foreign).any()
-        if thousands.any() and not certain:
+        # Commas between semicolons are nearly always decimal marks, whatever is usual.
+        unlikely = usual == "." and style.delimiter == ";" and thousands.any()
+        trusted = style.trusts_points(mark) and (style.typed or style.usual != ",")
+        if usual and self._ambiguous.any() and not unlikely:
+            template = "Took the decimal mark of the training data in {}."
+            notes.append((template, self._example(self._ambiguous, values)))
+        elif thousands.any() and not certain:
             notes.append((_TOOK_THOUSANDS, self._example(thousands, values)))
-        elif self._ambiguous.any() and not (own or style.seen or style.trusts_points(mark)):
+        elif self._ambiguous.any() and not (shown or trusted):
             notes.append((_TOOK_DECIMALS, self._example(self._ambiguous, values)))
         return mark if own or self._ambiguous.any() else None
+
+    def _usual_mark(self, style: Style) -> str | None:
+        return None if style.trusts_points(".") and not self._has_comma.any() else style.usual
 
     def _guess_mark(self, style: Style) -> str:
         """With only cells like 1,234 to go by."""
@@ -171,6 +184,11 @@ class Numbers(NamedTuple):
     unit: str | None
     mark: str | None
     notes: _Pending
+
+    @property
+    def guessed(self) -> bool:
+        """Whether the other decimal mark would fit the cells as well."""
+        return any(template in (_TOOK_THOUSANDS, _TOOK_DECIMALS) for template, _ in self.notes)
 
     def tell(self, notes: Notes, name: str) -> None:
         for template, detail in self.notes:

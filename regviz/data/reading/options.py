@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias, get_args
 
+from regviz.data.conventions import ColumnConventions, Conventions
 from regviz.data.table import Kind
 from regviz.errors import RegvizError
 
@@ -58,6 +59,19 @@ class ReadOptions:
                     f"“{kind}” is not a kind of column (asked for “{name}”). "
                     f"Choose from: {', '.join(get_args(Kind))}."
                 )
+
+    def conventions(self, columns: tuple[tuple[str, ColumnConventions], ...]) -> Conventions:
+        return Conventions(
+            columns,
+            self.decimal,
+            self.day_first,
+            self.missing,
+            tuple(name for name, _ in self.kinds),
+            self.delimiter,
+            self.encoding,
+            self.header_row,
+            self.sheet,
+        )
 
 
 @dataclass(frozen=True)

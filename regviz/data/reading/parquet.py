@@ -5,8 +5,13 @@ from pathlib import Path
 
 import polars as pl
 
+from regviz.data.reading.header import distinct_names
+from regviz.data.reading.layout import NO_ROWS
+from regviz.data.reading.notes import Notes
+from regviz.data.reading.numerals import Style
 from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.typed import require_width, typed_table
+from regviz.data.reading.written import Written
 from regviz.data.table import Table
 from regviz.errors import RegvizError
 from regviz.limits import require_memory
@@ -41,3 +46,10 @@ class ParquetFile:
 
     def read(self, name: str) -> Table:
         return typed_table(name, self._frame.columns, self._frame.get_columns(), self.detected)
+
+    def written(self, name: str) -> Written:
+        if self._frame.is_empty():
+            raise RegvizError(NO_ROWS)
+        names = distinct_names(self._frame.columns, Notes())
+        cells = dict(zip(names, self._frame.get_columns(), strict=True))
+        return Written(name, cells, {}, Style(self.detected.decimal, typed=True))

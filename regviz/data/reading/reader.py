@@ -4,13 +4,15 @@ import gzip
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from regviz.data.conventions import Conventions
 from regviz.data.reading.delimited import TextFile
 from regviz.data.reading.options import Origin, Pasted, ReadOptions
 from regviz.data.reading.parquet import ParquetFile
+from regviz.data.reading.written import Written
 from regviz.data.table import Table
 from regviz.errors import RegvizError
 
@@ -43,12 +45,25 @@ class _File(Protocol):
 
     def raw(self, count: int) -> list[str]: ...
     def read(self, name: str) -> Table: ...
+    def written(self, name: str) -> Written: ...
 
 
 def read(origin: Origin, options: ReadOptions = _DETECT) -> Table:
     """The whole table. Reports progress, and may be cancelled, through `tasks.checkpoint`."""
     with _explained(origin):
         return _open(origin, options, head_only=False).read(_name(origin))
+
+
+def read_written(origin: Origin, options: ReadOptions, usual: Conventions) -> Written:
+    """The cells as they stand. The `usual` sheet and encoding take the place of a guess."""
+    with _explained(origin):
+        file = _open(origin, options, head_only=False, usual_sheet=usual.sheet)
+        written = file.written(_name(origin))
+        if usual.encoding and isinstance(file, TextFile) and file.guessed_encoding:
+            with suppress(RegvizError):
+                again = TextFile(origin, replace(options, encoding=usual.encoding), head_only=False)
+                written = again.written(written.name)
+        return written
 
 
 def preview(origin: Origin, options: ReadOptions = _DETECT) -> Preview:
@@ -73,7 +88,9 @@ def _name(origin: Origin) -> str:
     return "the pasted cells" if isinstance(origin, Pasted) else origin.name or str(origin)
 
 
-def _open(origin: Origin, options: ReadOptions, head_only: bool) -> _File:
+def _open(
+    origin: Origin, options: ReadOptions, head_only: bool, usual_sheet: str | None = None
+) -> _File:
     """The content decides the format: plenty of .xls files are text, and some .csv workbooks."""
     if isinstance(origin, Pasted):
         return TextFile(origin, options, head_only)
@@ -84,7 +101,7 @@ def _open(origin: Origin, options: ReadOptions, head_only: bool) -> _File:
     if start.startswith(_WORKBOOKS):
         from regviz.data.reading.workbook import Workbook
 
-        return Workbook(origin, options, head_only)
+        return Workbook(origin, options, head_only, usual_sheet)
     if start.startswith(b"PAR1\x15"):
         return ParquetFile(origin, options, head_only)
     if start.startswith(_ARCHIVES):
@@ -118,6 +135,6 @@ def _explained(origin: Origin) -> Iterator[None]:
 
 
 def _first_rows(table: Table) -> Table:
-    columns = [replace(c, values=c.values[:PREVIEW_ROWS].copy()) for c in table.columns]
+    columns = [replace(c, values=c.values[:PREVIEW_ROWS].copy(), written=()) for c in table.columns]
     suspicions = [replace(s, rows=s.rows[s.rows < PREVIEW_ROWS]) for s in table.suspicions]
     return replace(table, columns=tuple(columns), suspicions=tuple(suspicions))

@@ -22,7 +22,7 @@ _LAST_ROWS = 8
 
 def find_suspicions(columns: Sequence[Column], labelled: Collection[int]) -> list[Suspicion]:
     """`labelled` holds rows already known to be labelled as totals."""
-    found = [_totals(columns, labelled), _sentinels(columns)]
+    found = [_totals(columns, labelled), find_sentinels(columns)]
     return [suspicion for suspicion in found if suspicion]
 
 
@@ -88,7 +88,7 @@ def _sums_column(values: Floats, row: int) -> bool:
         return bool(abs(np.nansum(values) - 2 * values[row]) <= 1e-4 * size)
 
 
-def _sentinels(columns: Sequence[Column]) -> Suspicion | None:
+def find_sentinels(columns: Sequence[Column]) -> Suspicion | None:
     entries, rows, codes = [], [], []
     for column in columns:
         if column.kind != "number" or column.identifier:

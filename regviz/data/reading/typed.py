@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from regviz.data import dates
+from regviz.data.conventions import ColumnConventions
 from regviz.data.reading.assembly import chosen_kinds, finish
 from regviz.data.reading.columns import Interpreter
 from regviz.data.reading.header import distinct_names
@@ -15,6 +16,7 @@ from regviz.data.reading.moments import EARLIEST_YEAR, LATEST_YEAR, UTC_NOTE, to
 from regviz.data.reading.notes import Notes
 from regviz.data.reading.numerals import LARGEST_EXACT, ROUNDED_NOTE, Style
 from regviz.data.reading.options import ReadOptions
+from regviz.data.reading.written import in_row
 from regviz.data.table import Column, Kind, Table
 from regviz.errors import RegvizError
 from regviz.limits import MAX_COLUMNS
@@ -31,11 +33,11 @@ def typed_table(
     names = distinct_names(written, notes)
     kinds = chosen_kinds(names, options)
     style = Style(options.decimal, typed=True)
-    interpreter = Interpreter(options, style, notes, lambda row: f"row {row + 1}")
+    interpreter = Interpreter(options, style, notes, in_row)
     built = []
     for index, (label, cells) in enumerate(zip(names, columns, strict=True)):
         checkpoint(index / len(names))
-        built.append(_column(label, cells, kinds.get(label), interpreter, notes))
+        built.append(typed_column(label, cells, kinds.get(label), interpreter, notes))
     return finish(name, built, written, notes, interpreter)
 
 
@@ -46,7 +48,7 @@ def require_width(width: int) -> None:
         )
 
 
-def _column(
+def typed_column(
     name: str, cells: pl.Series, kind: Kind | None, interpreter: Interpreter, notes: Notes
 ) -> Column:
     dtype = cells.dtype
@@ -56,9 +58,12 @@ def _column(
     if dtype in (pl.Date, pl.Datetime) and kind in (None, "date"):
         return _dates(name, cells, notes)
     if dtype == pl.Duration:
+        interpreter.columns[name] = ColumnConventions(format="duration")
         seconds = cells.dt.total_microseconds().cast(pl.Float64) / 1e6
         return Column(name, "number", seconds.to_numpy(), unit="s")
     zero_or_one = dtype == pl.Boolean and kind == "number"
+    if zero_or_one:
+        interpreter.columns[name] = ColumnConventions(format="boolean")
     if zero_or_one or (dtype.is_numeric() and kind in (None, "number")):
         values = cells.cast(pl.Float64).to_numpy(writable=True)
         if dtype.is_integer() and (np.abs(values) >= LARGEST_EXACT).any():

@@ -13,7 +13,7 @@ import polars as pl
 
 from regviz.data.reading.assembly import READING_SHARE, assemble, needing_text
 from regviz.data.reading.cells import VALUES, classify
-from regviz.data.reading.layout import Sample, find_layout
+from regviz.data.reading.layout import Layout, Sample, find_layout
 from regviz.data.reading.markers import Markers
 from regviz.data.reading.notes import Notes, listing, quote
 from regviz.data.reading.numerals import Style
@@ -22,6 +22,7 @@ from regviz.data.reading.records import Record
 from regviz.data.reading.shape import take_sample
 from regviz.data.reading.sieve import Sieve
 from regviz.data.reading.store import Store
+from regviz.data.reading.written import Written, from_store
 from regviz.data.table import Table, suggest
 from regviz.errors import RegvizError
 from regviz.limits import require_memory
@@ -34,6 +35,7 @@ _CELLS_AT_ONCE = 200_000
 _BYTES_PER_CELL = 64
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]{1,3})(\d+)"')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
+_PLACE = "sheet row"
 _WAY_OUT = "Save the sheet as CSV."
 
 
@@ -49,14 +51,18 @@ class _Sheet:
 
 
 class Workbook:
-    def __init__(self, path: Path, options: ReadOptions, head_only: bool) -> None:
+    """Unless the options name a sheet, the `usual` one is read if the workbook has it."""
+
+    def __init__(
+        self, path: Path, options: ReadOptions, head_only: bool, usual: str | None = None
+    ) -> None:
         self._options = options
         if head_only:
             status = path.stat()
             stamp = (status.st_mtime_ns, status.st_size)
             self._sheet = _load_head(path, stamp, options.sheet)
         else:
-            self._sheet = _load(path, options.sheet, None)
+            self._sheet = _load(path, options.sheet, None, usual)
         self.sheets = self._sheet.names
         self.detected = replace(options, delimiter=None, encoding=None, sheet=self._sheet.name)
 
@@ -65,19 +71,37 @@ class Workbook:
         return ["\t".join(record.cells).replace("\n", " ").rstrip() for record in records]
 
     def read(self, name: str) -> Table:
-        notes, options, sheet = Notes(), self._options, self._sheet
+        notes, options = Notes(), self._options
+        layout = self._layout(notes)
+        store = self._rows(layout, needing_text(layout, options), notes)
+        # A sheet is remembered by its name, since another workbook may have it in another place.
+        given = replace(options, sheet=options.sheet and self._sheet.name)
+        table, decimal, day_first = assemble(name, layout, store, given, notes)
+        self.detected = replace(self.detected, decimal=decimal, day_first=day_first)
+        return table
+
+    def written(self, name: str) -> Written:
+        notes = Notes()
+        layout = self._layout(notes)
+        return from_store(name, layout, self._rows(layout, set(range(layout.width)), notes), notes)
+
+    def _layout(self, notes: Notes) -> Layout:
+        options, sheet = self._options, self._sheet
         if options.sheet is None and len(self.sheets) > 1:
             others = listing(quote(other) for other in self.sheets if other != sheet.name)
             notes.add(f"Read the sheet {quote(sheet.name)}. The workbook also has {others}.")
         above = (options.header_row or 1) - 1
-        sample = Sample(take_sample(islice(sheet.records(), above, None)), place="sheet row")
+        sample = Sample(take_sample(islice(sheet.records(), above, None)), place=_PLACE)
         layout = find_layout(sample, options.header_row, notes)
         self.detected = replace(self.detected, header_row=layout.header.line)
-        as_text = needing_text(layout, options)
+        return layout
+
+    def _rows(self, layout: Layout, as_text: set[int], notes: Notes) -> Store:
+        options, sheet = self._options, self._sheet
         while True:
             style = Style(options.decimal, typed=True)
-            store = Store(layout.width, style, Markers(options.missing), as_text, sample.place)
-            sieve = Sieve(layout, sample.place)
+            store = Store(layout.width, style, Markers(options.missing), as_text, _PLACE)
+            sieve = Sieve(layout, _PLACE)
             records = islice(sheet.records(), layout.start - 1, None)
             while batch := list(islice(records, _CELLS_AT_ONCE // layout.width)):
                 checkpoint(READING_SHARE * batch[0].line / len(sheet.cells))
@@ -86,8 +110,7 @@ class Workbook:
                 break
             as_text |= store.demoted
         sieve.report(notes)
-        table, self.detected = assemble(name, layout, store, self.detected, notes)
-        return table
+        return store
 
 
 @lru_cache(maxsize=4)
@@ -96,7 +119,7 @@ def _load_head(path: Path, stamp: tuple[int, int], wanted: str | None) -> _Sheet
     return _load(path, wanted, _HEAD_ROWS)
 
 
-def _load(path: Path, wanted: str | None, rows: int | None) -> _Sheet:
+def _load(path: Path, wanted: str | None, rows: int | None, usual: str | None = None) -> _Sheet:
     try:
         if zipfile.is_zipfile(path):
             _require_room(path)
@@ -108,7 +131,10 @@ def _load(path: Path, wanted: str | None, rows: int | None) -> _Sheet:
         # As bytes, so that the content decides the format and not the file's suffix.
         book = fastexcel.read_excel(path.read_bytes())
         names = tuple(book.sheet_names)
-        name = _first_with_table(book) if wanted is None else _named(names, wanted)
+        if wanted is not None:
+            name = _named(names, wanted)
+        else:
+            name = usual if usual is not None and usual in names else _first_with_table(book)
         return _Sheet(name, names, _as_text(book, name, rows))
 
     try:

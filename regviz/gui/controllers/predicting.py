@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from regviz.analysis.cycles import cycle_notes
 from regviz.analysis.fit import Fit
-from regviz.analysis.new_rows import read_rows, typed_table
+from regviz.analysis.new_rows import precision_column, typed_table
 from regviz.analysis.prediction import predict
 from regviz.data.reading.options import ReadOptions
 from regviz.errors import RegvizError
@@ -29,6 +29,7 @@ from regviz.gui.controllers.exporting import Exporting
 from regviz.gui.panels.file_dialogs import TABLES, ask_to_open
 from regviz.gui.panels.labels import plain_label
 from regviz.gui.preferences import Preferences
+from regviz.notes import routine_in, warnings_in
 from regviz.words import figure
 
 _MOST_TYPED = 120
@@ -64,6 +65,14 @@ class PredictDialog(QDialog):
             line.setAccessibleName(name)
             line.textEdited.connect(self._typed)
             form.addRow(plain_label(shorten(name, 30)), line)
+        self._required = tuple(self.fields)
+        weights = precision_column(document.frame.fit)
+        if weights and self.fields and weights not in self.fields:
+            line = self.fields[weights] = QLineEdit()
+            line.setPlaceholderText("optional: the weight of the new row")
+            line.setAccessibleName(weights)
+            line.textEdited.connect(self._typed)
+            form.addRow(plain_label(shorten(weights, 30)), line)
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QScrollArea.Shape.NoFrame)
         scroller.setWidget(body)
@@ -98,7 +107,7 @@ class PredictDialog(QDialog):
         self._errands.cancel("predict")
         if not texts:
             self._show(("", "Choose a file of rows to predict."))
-        elif not all(text.strip() for text in texts.values()):
+        elif not all(texts[name].strip() for name in self._required):
             self._show(("", "Type a value for each input."))
         else:
             self._errands.run(
@@ -134,15 +143,18 @@ def _in_words(fit: Fit, texts: dict[str, str]) -> tuple[str, str]:
     answer = f"{fit.sample.target.label} = {figure(found.values[0], 7)}"
     if found.extrapolated[0]:
         answer += " (extrapolated)"
-    paragraphs = ("\n".join(lines), *cycle_notes(fit), " ".join([*table.notes, *found.notes]))
+    notes = [*table.notes, *found.notes]
+    warnings = (f"⚠ {warning}" for warning in warnings_in(notes))
+    paragraphs = ("\n".join(lines), *warnings, *cycle_notes(fit), " ".join(routine_in(notes)))
     return answer, "\n\n".join(filter(None, paragraphs))
 
 
 def _write(source: Path, scene: Scene, path: Path) -> list[str]:
-    from regviz.export.predictions import save_predictions
+    from regviz.export.predictions import save_file_predictions
 
     if path.exists() and path.samefile(source):
         raise RegvizError(
             f"That would overwrite {source.name}, the rows to predict. Choose another name."
         )
-    return save_predictions(scene.fit, read_rows(scene.fit, source, ReadOptions()), path)
+    notes = save_file_predictions(scene.fit, source, ReadOptions(), path)
+    return [*warnings_in(notes), *routine_in(notes)]

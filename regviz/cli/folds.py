@@ -1,0 +1,35 @@
+"""Folds for exported figures that cannot be drawn without cross-validation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from regviz.analysis import validation
+from regviz.analysis.settings import DEFAULT_FOLDS
+from regviz.figures.catalog import describe
+from regviz.figures.scene import Scene
+
+_NEEDING_FOLDS = ("map",)
+# These are drawn without folds too, and would gain cross-validated errors that nobody asked for.
+_CHANGED_BY_FOLDS = ("error", "compare", "compare-errors")
+
+
+def scenes_with_folds(scene: Scene, names: Sequence[str]) -> tuple[dict[str, Scene], list[str]]:
+    """The scene to draw each figure from, and a note on each one that was given folds."""
+    fit, scenes, notes = scene.fit, dict.fromkeys(names, scene), []
+    obstacle = validation.obstacle(fit.model, fit.path)
+    if not obstacle or fit.settings.data.folds is not None:
+        return scenes, []
+    for name in _NEEDING_FOLDS:
+        if name in scenes and obstacle in (describe(name, scene).message or ""):
+            folded = scene.workspace.fit(fit.settings.changed(folds=DEFAULT_FOLDS))
+            scenes[name] = replace(scene, fit=folded)
+            method = validation.method(folded.model, folded.path)
+            notes.append(f"“{name}” uses {method}. Give --cv or --folds for other folds.")
+    return scenes, notes
+
+
+def report_scene(scene: Scene, scenes: Mapping[str, Scene]) -> Scene:
+    """A report has one scene. It gets the folds unless they would change another figure."""
+    if any(name in scenes for name in _CHANGED_BY_FOLDS):
+        return scene
+    return next((other for other in scenes.values() if other is not scene), scene)

@@ -17,8 +17,9 @@ import numpy as np
 from regviz.analysis.fit import Fit
 from regviz.arrays import Floats
 from regviz.errors import RegvizError
-from regviz.export.equation_styles import Latex, Spreadsheet, Text
+from regviz.export.equation_styles import Latex, Text
 from regviz.export.notation import Binding, Expression
+from regviz.export.spreadsheet import Spreadsheet
 from regviz.features.block import Block, Form
 from regviz.features.families import CHEBYSHEV, POWERS, Family, expansion
 from regviz.features.formulas import Formula
@@ -45,11 +46,17 @@ def equation(fit: Fit, form: str) -> str:
         raise RegvizError(f"An equation cannot be “{form}”. Choose {', '.join(FORMS)}.")
     if not fit.sample.train_count:
         raise RegvizError("There is no equation yet. Add some points first.")
-    style = STYLES[form](fit.sample)
+    style = STYLES[form](fit.sample, stepped=any(map(_has_steps, fit.design.blocks)))
     target = fit.sample.span(fit.sample.target.name)
     room = _MOST_CANCELLATION * _reach(target)
     summands = _in_original_units(fit, style, room) or _centred(fit, style, room)
     return style.finished(style.summands(summands))
+
+
+def _has_steps(block: Block) -> bool:
+    if isinstance(block, Formula):
+        return any(step is np.floor or step is np.sign for step in block.steps)
+    return isinstance(block, Splines) and not block.degree
 
 
 def _in_original_units(fit: Fit, style: Text, room: float) -> list[Summand] | None:

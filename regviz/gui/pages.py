@@ -49,7 +49,7 @@ class Pages(QWidget):
         self.head.addStretch()
         self._stack = QStackedWidget()
         self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(4, 0, 8, 8)
+        self.column.setContentsMargins(0, 0, 8, 8)
         self.column.setSpacing(6)
         self.column.addLayout(self.head)
         self.body = QHBoxLayout()

@@ -67,7 +67,7 @@ class Window(QMainWindow):
         self.pages.column.insertWidget(1, self.notices)
         self.pages.column.addWidget(self.strip)
         self.pages.body.addWidget(self.lesson_strip)
-        self.splitter = QSplitter(childrenCollapsible=False, handleWidth=4)
+        self.splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
         self.splitter.addWidget(self.sidebar)
         self.splitter.addWidget(self.pages)
         self.splitter.setStretchFactor(1, 1)

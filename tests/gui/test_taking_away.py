@@ -6,6 +6,7 @@ import textwrap
 
 import pytest
 from PIL import Image
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QTextBrowser
 
@@ -47,6 +48,15 @@ def test_a_plot_is_exported_at_its_exact_size_zoom_and_wording(user, tmp_path):
         assert picture.width == 1800
     svg = (tmp_path / "fit.svg").read_text("utf-8")
     assert all(text in svg for text in ("$5 &lt;b&gt;", ">0.52<", "Ridge, λ = 0.03"))
+
+
+def test_a_plot_to_export_is_ticked_by_its_box_or_its_name(user):
+    plot_action(user, "fit", "Export This Plot…")
+    plots = user.window.findChild(ExportDialog).plots
+    y, box, name = plots.visualItemRect(plots.item(1)).center().y(), 10, 60
+    for x, ticked in ((box, True), (box, False), (name, True), (name, True), (box, False)):
+        user.click(plots.viewport(), QPoint(x, y))
+        assert (plots.item(1).checkState() == Qt.Checked) == ticked
 
 
 def test_the_clipboard_takes_pictures_tables_equations_and_code(user):

@@ -1,6 +1,8 @@
 """The Theory page's controls, lessons, and presenting."""
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from regviz.analysis.examples import example
 from regviz.figures.topics import TOPICS
@@ -32,6 +34,15 @@ def test_iterates_play_step_and_diverge(user):
     user.click(bar.play)
     user.enter(bar.step.field, 2.3)
     assert "diverge" in user.canvas("descent").figure.explanation
+
+
+def test_taking_hold_of_the_iteration_slider_pauses_playing(user):
+    user.show("descent")
+    bar = user.window.findChild(DescentBar)
+    bar.play.click()
+    QTest.mousePress(bar.iteration.groove, Qt.LeftButton)
+    assert not bar.play.isChecked()
+    QTest.mouseRelease(bar.iteration.groove, Qt.LeftButton)
 
 
 def test_leaving_a_lesson_restores_the_users_own_work(user, csv):

@@ -147,6 +147,9 @@ class DescentBar(_Bar):
         self.play.toggled.connect(self._play)
         self.once.clicked.connect(lambda: self._go_to(document.look.iteration + 1))
         self.iteration.changed.connect(self._go_to)
+        # Playing would pull the handle away from the pointer, and overwrite what is typed.
+        for taken in (self.iteration.groove.sliderPressed, self.iteration.field.textEdited):
+            taken.connect(lambda *_: self.play.setChecked(False))
         self.method.changed.connect(lambda method: document.set_look(method=method))
         self.step.changed.connect(self._resize_step)
 

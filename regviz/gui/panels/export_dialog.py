@@ -97,6 +97,8 @@ class ExportDialog(QDialog):
         self.preset.changed.connect(self._apply_preset)
         self.unit.changed.connect(self._convert)
         self.plots.itemChanged.connect(self._edited)
+        # A press on a name ticks it but never unticks it, because it also picks a plot to reword.
+        self.plots.itemPressed.connect(lambda item: item.setCheckState(Qt.CheckState.Checked))
         self.plots.currentRowChanged.connect(self._show_words)
         for check in (self.greyscale, self.caption):
             check.toggled.connect(self._edited)

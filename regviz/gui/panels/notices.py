@@ -69,6 +69,9 @@ def _warning_list(warnings: Sequence[str]) -> QWidget:
         return label
     scroller = QScrollArea(widgetResizable=True)
     scroller.setFrameShape(QFrame.Shape.NoFrame)
+    scroller.setStyleSheet("QScrollArea, QScrollArea QWidget#text { background: transparent; }")
+    for part in (scroller.viewport(), label):
+        part.setObjectName("text")
     scroller.setWidget(label)
     scroller.setFixedHeight((_WARNINGS_IN_SIGHT + 2) * label.fontMetrics().lineSpacing())
     return scroller

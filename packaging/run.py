@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -84,10 +85,16 @@ def install(*requirements: str, environment: Path = ENVIRONMENT) -> None:
 
 
 def run(command: list[str | Path], folder: Path | None = None) -> int:
-    try:
-        return subprocess.call(command, cwd=folder)
-    except KeyboardInterrupt:
-        return 130
+    """The child decides how to stop, so that a window can first keep its unsaved work."""
+    with subprocess.Popen(command, cwd=folder) as child:
+        # The terminal sends Ctrl+C to the child too.
+        on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        on_terminate = signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+        status = child.wait()
+    signal.signal(signal.SIGINT, on_interrupt)
+    signal.signal(signal.SIGTERM, on_terminate)
+    # As shells report a signal: 128 and its number.
+    return status if status >= 0 else 128 - status
 
 
 def say(text: str) -> None:

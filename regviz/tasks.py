@@ -4,15 +4,16 @@ Long code calls `checkpoint` now and then and knows nothing more. Outside a task
 the Python API) that does nothing; inside one it reports progress and raises `Cancelled` on request.
 """
 
-import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from regviz import threads
 
 T = TypeVar("T")
 
@@ -85,19 +86,12 @@ def stop_flag() -> NDArray[np.uint8]:
 def interruptible(call: Callable[[], T]) -> T:
     """Run one long library call that has no checkpoints, and stop waiting for it on cancel.
 
-    The call must release the GIL and have no side effects: once abandoned it runs on unobserved.
+    The call must release the GIL and have no side effects: once abandoned it runs on unobserved,
+    and `threads` sees to it when Python exits.
     """
     if _current.get() is None:
         return call()
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(call())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, name="regviz-call", daemon=True).start()
+    outcome = threads.start("regviz-call", call)
     while not wait([outcome], timeout=0.02).done:
         checkpoint()
     return outcome.result()

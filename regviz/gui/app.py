@@ -7,14 +7,16 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QEvent, QEventLoop, QStandardPaths, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QStandardPaths, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from regviz import threads
 from regviz.analysis.opening import with_options
 from regviz.analysis.settings import Provenance, Settings
 from regviz.gui.faults import Faults
 from regviz.gui.preferences import Preferences
+from regviz.gui.stop_signals import closing_on_signals
 from regviz.gui.tuning import OwnProcessTuning, Tuning, restore_plain_imports
 
 if TYPE_CHECKING:
@@ -36,16 +38,18 @@ def run(settings: Settings, file: Provenance | None, options: dict[str, Any]) ->
         window.opening.open(file, options)
     elif options:
         window.opening.load(None, lambda: with_options(settings, options))
-    for number in (signal.SIGINT, signal.SIGTERM):
-        # Deferred, because Python may run a signal's handler in the middle of a paint.
-        signal.signal(
-            number, lambda *_: QTimer.singleShot(0, window, window.projects.close_keeping_work)
-        )
-    return app.exec()
+    with closing_on_signals(window):
+        status = app.exec()
+        window.engine.wait_for_errands()
+    threads.exit_without_waiting(status)
+    return status
 
 
 def explore(settings: Settings) -> None:
-    """Waits for the window to close, unless somebody else's event loop is there to run it."""
+    """Waits for the window to close, unless somebody else's event loop is there to run it.
+
+    Ctrl+C or SIGTERM closes the window first, and then has its usual effect on the script.
+    """
     app = application()
     window = open_window(settings)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -54,8 +58,11 @@ def explore(settings: Settings) -> None:
     if app.property(_OURS):
         loop = QEventLoop()
         window.destroyed.connect(loop.quit)
-        loop.exec()
-        app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        with closing_on_signals(window) as received:
+            loop.exec()
+            app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        if received:
+            signal.raise_signal(received[0])
 
 
 def application() -> QApplication:
@@ -79,6 +86,9 @@ def open_window(settings: Settings, own_process: bool = False) -> "Window":
         OwnProcessTuning(window, window.engine.right_of_way.give_way_to_window)
     else:
         Tuning(window)
+        # This comes before `Tuning` turns the cycle collector on, which no worker may then run.
+        window.destroyed.connect(window.engine.close)
+        window.destroyed.connect(window.engine.wait)
     window.show()
     return window
 

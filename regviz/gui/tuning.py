@@ -11,6 +11,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, QTimer
 from threadpoolctl import threadpool_limits
 
+from regviz import threads
+
 _MANY_MODULES = 40
 # About what one exported page leaves behind, and 10 ms of collecting.
 _MANY_OBJECTS = 12_000
@@ -96,14 +98,10 @@ def _give_back_freed_memory(parent: QObject) -> None:
     # Setting that stops this one from rising by itself, so it starts at its ceiling.
     libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
     # The holes that large arrays leave inside a heap are not given back unasked.
-    _every(_TRIM_MS, parent, lambda: _in_background(lambda: libc.malloc_trim(0)))
+    _every(_TRIM_MS, parent, lambda: threads.start("regviz-trim", lambda: libc.malloc_trim(0)))
 
 
-def _every(milliseconds: int, parent: QObject, act: Callable[[], None]) -> None:
+def _every(milliseconds: int, parent: QObject, act: Callable[[], object]) -> None:
     timer = QTimer(parent, interval=milliseconds)
     timer.timeout.connect(act)
     timer.start()
-
-
-def _in_background(act: Callable[[], None]) -> None:
-    threading.Thread(target=act, name="regviz-trim", daemon=True).start()

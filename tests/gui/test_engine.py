@@ -1,5 +1,6 @@
 """Threads are stalled with events, never with sleeps."""
 
+import math
 import threading
 from dataclasses import replace
 
@@ -15,18 +16,29 @@ from regviz.project.format import load_project
 from regviz.tasks import checkpoint
 
 
+@pytest.fixture(autouse=True)
+def no_work_ahead(monkeypatch):
+    """Whether the engine works ahead would otherwise depend on how quick its last frame was."""
+    monkeypatch.setattr(engine, "_QUICK_SECONDS", 0)
+
+
 class Gate:
     """Holds up a function, cancellably, and records the calls to it."""
 
     def __init__(self, monkeypatch, module, name):
         self.open, self.reached, self.calls = threading.Event(), threading.Event(), []
+        self.inside = set()
         original = getattr(module, name)
 
         def held(*arguments):
             self.calls.append((threading.current_thread(), arguments))
+            self.inside.add(threading.current_thread())
             self.reached.set()
-            while not self.open.wait(0.002):
-                checkpoint()
+            try:
+                while not self.open.wait(0.002):
+                    checkpoint()
+            finally:
+                self.inside.remove(threading.current_thread())
             return original(*arguments)
 
         monkeypatch.setattr(module, name, held)
@@ -38,6 +50,7 @@ def press(user, field, times=1):
 
 
 def test_the_newest_request_replaces_those_waiting_and_a_late_view_is_dimmed(user, monkeypatch):
+    monkeypatch.setattr(engine, "_PATIENCE_SECONDS", math.inf)
     gate = Gate(monkeypatch, engine, "compute")
     press(user, "lam")
     user.until(gate.reached.is_set)
@@ -67,6 +80,7 @@ def test_lambda_keeps_moving_while_cross_validation_is_stuck(user, monkeypatch):
 def test_cancel_returns_to_the_last_fit(user, monkeypatch):
     before, gate = user.settings, Gate(monkeypatch, engine, "compute")
     press(user, "degree")
+    user.until(gate.reached.is_set)
     user.until(user.window.strip.cancel.isVisible)
     user.window.strip.cancel.click()
     user.until(lambda: len(gate.calls) == 2)
@@ -76,12 +90,21 @@ def test_cancel_returns_to_the_last_fit(user, monkeypatch):
 
 
 @pytest.mark.parametrize("where", [(engine, "compute"), (validation, "Path")])
-def test_closing_during_work_stops_every_thread(user, monkeypatch, where):
+def test_closing_during_work_stops_it(user, monkeypatch, where):
     gate = Gate(monkeypatch, *where)
     press(user, "degree")
     user.until(gate.reached.is_set)
     user.window.projects.close_without_saving()
-    assert not gate.calls[0][0].is_alive()
+    user.window.engine.wait()
+    assert not gate.inside
+
+
+def test_the_window_goes_before_work_without_checkpoints_has_stopped(user):
+    release = threading.Event()
+    user.window.engine.errand("Reading", release.wait, print, print)
+    assert user.window.close()
+    assert not user.window.isVisible()
+    release.set()
 
 
 def test_only_visible_plots_are_computed(user):
@@ -93,13 +116,15 @@ def test_only_visible_plots_are_computed(user):
 def test_a_file_being_read_can_be_cancelled_and_does_not_hold_up_closing(user, monkeypatch, csv):
     before, gate = user.settings, Gate(monkeypatch, reader, "read")
     user.window.opening.open_path(csv)
+    user.until(gate.reached.is_set)
     user.until(user.window.strip.cancel.isVisible)
     user.click(user.window.strip.cancel)
     assert user.settings == before
     user.window.opening.open_path(csv)
     user.until(lambda: len(gate.calls) == 2)
     assert user.window.close()
-    assert not any(thread.is_alive() for thread, _ in gate.calls)
+    user.window.engine.wait()
+    assert not gate.inside
 
 
 def test_closing_during_a_save_waits_for_it(user, monkeypatch, tmp_path):

@@ -1,7 +1,5 @@
 """The window is painted once for each change, and never piles work into one turn of the loop."""
 
-import threading
-
 from PySide6.QtCore import QEvent, QObject, QTimer
 
 
@@ -39,11 +37,9 @@ def test_demands_for_a_paint_wait_for_the_next_turn_and_are_met_together(user):
 
 
 def test_what_fell_due_while_the_window_was_busy_goes_ahead_of_an_answer(user):
-    order, others = [], set(threading.enumerate())
+    order = []
     user.window.engine.errand("Answering", lambda: "answer", order.append, order.append)
-    for thread in set(threading.enumerate()) - others:
-        if thread.name == "regviz-errand":
-            thread.join()
+    user.window.engine.wait_for_errands()
     timer = QTimer(singleShot=True, interval=0)
     timer.timeout.connect(lambda: order.append("input"))
     timer.start()

@@ -11,7 +11,7 @@ from regviz.gui.engine.right_of_way import RightOfWay
 
 @pytest.fixture
 def traffic(qtbot, monkeypatch):
-    monkeypatch.setattr(right_of_way, "_LONGEST_PAUSE_SECONDS", 60)
+    monkeypatch.setattr(right_of_way, "_LONGEST_PAUSE_SECONDS", None)
     parent = QObject()
     made = RightOfWay(lambda: False, parent)
     yield made
@@ -29,7 +29,7 @@ def test_a_worker_waits_until_the_window_is_back_in_its_event_loop(traffic, qtbo
     traffic.work_begins()
     worker = start(lambda: traffic.give_way_to_window(after=-1))
     assert worker.is_alive()
-    qtbot.waitUntil(lambda: not worker.is_alive())
+    qtbot.waitUntil(lambda: not worker.is_alive(), timeout=180_000)
 
 
 def test_background_work_waits_for_the_frame_and_closing_frees_it(traffic, qtbot):
@@ -38,7 +38,7 @@ def test_background_work_waits_for_the_frame_and_closing_frees_it(traffic, qtbot
     qtbot.wait(30)
     assert worker.is_alive()
     traffic.close()
-    worker.join(30)
+    worker.join(180)
     assert not worker.is_alive()
 
 
@@ -46,7 +46,7 @@ def test_a_window_that_is_itself_waiting_holds_a_worker_up_only_once(traffic, mo
     traffic.work_begins()
     monkeypatch.setattr(right_of_way, "_LONGEST_PAUSE_SECONDS", 0.001)
     traffic.give_way_to_window(after=-1)
-    monkeypatch.setattr(right_of_way, "_LONGEST_PAUSE_SECONDS", 60)
+    monkeypatch.setattr(right_of_way, "_LONGEST_PAUSE_SECONDS", None)
     worker = start(lambda: traffic.give_way_to_window(after=-1))
-    worker.join(30)
+    worker.join(180)
     assert not worker.is_alive()

@@ -1,14 +1,17 @@
 """The engine: takes requests on the GUI thread, and signals frames back to it."""
 
+import atexit
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from regviz import threads
 from regviz.analysis.workspace import Workspace
 from regviz.gui.engine.frames import Frame, Request, compute
 from regviz.gui.engine.right_of_way import RightOfWay
@@ -21,7 +24,6 @@ T = TypeVar("T")
 # A frame that has been overtaken is still finished for this long, so that a drag keeps drawing.
 _PATIENCE_SECONDS = 0.15
 _QUICK_SECONDS = 0.03
-_LONGEST_WAIT_SECONDS = 10
 
 
 class Engine(QObject):
@@ -48,12 +50,13 @@ class Engine(QObject):
         self._frame_seconds = 0.0
         self._undelivered = 0
         self.right_of_way = RightOfWay(lambda: self.idle, self)
-        self._errands: dict[Task, threading.Thread] = {}
+        self._errands: dict[Task, Future[None]] = {}
         self.warmup = Warmup()
         self._slow = SlowLane(self._redo, self.right_of_way.give_way_to_frames)
         self.workspace = Workspace(self._slow)
-        self._thread = threading.Thread(target=self._work, name="regviz-live", daemon=True)
-        self._thread.start()
+        self._live = threads.start("regviz-live", self._work)
+        # Python waits for the threads at exit, and a script may end with its window still open.
+        atexit.register(self._cancel)
 
     def request(self, request: Request) -> None:
         """The newest request replaces any that is waiting."""
@@ -97,8 +100,7 @@ class Engine(QObject):
                 report = partial(failed, error)
             self._post(partial(conclude, report))
 
-        self._errands[task] = threading.Thread(target=run, name="regviz-errand", daemon=True)
-        self._errands[task].start()
+        self._errands[task] = threads.start("regviz-errand", run)
         return task
 
     @property
@@ -125,19 +127,32 @@ class Engine(QObject):
         self.workspace.clear()
 
     def close(self) -> None:
-        """Cancel everything and wait for it to stop. Nothing is delivered afterwards."""
+        """Cancel everything. Nothing is delivered afterwards.
+
+        This does not wait for the work to stop, so that the window can go at once.
+        """
+        atexit.unregister(self._cancel)
+        self._cancel()
+        self.right_of_way.close()
+
+    def wait_for_errands(self) -> None:
+        """After `close`: until each file that was being written is complete or removed."""
+        wait(self._errands.values())
+
+    def wait(self) -> None:
+        """After `close`: until all work has stopped, except abandoned library calls."""
+        self.wait_for_errands()
+        self._slow.wait()
+        self._live.result()
+
+    def _cancel(self) -> None:
         with self._wake:
             self._closed = True
             self._wake.notify()
-        self.right_of_way.close()
         for task in self.tasks():
             task.cancel()
         self.warmup.close()
         self._slow.close()
-        self._thread.join()
-        for thread in self._errands.values():
-            # One may be inside a library that cannot be interrupted; it writes nothing half-way.
-            thread.join(_LONGEST_WAIT_SECONDS)
 
     def _redo(self) -> None:
         with self._wake:

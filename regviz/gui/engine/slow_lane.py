@@ -7,10 +7,12 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar, cast
 
+from regviz import threads
 from regviz.analysis.studies import Studies, Study, last
 from regviz.tasks import Cancelled, Task, checkpoint
 
@@ -37,7 +39,7 @@ class SlowLane(Studies):
         self._changed, self._give_way = changed, give_way
         self._lock = threading.Lock()
         self._runs: dict[Hashable, _Run] = {}
-        self._threads: list[threading.Thread] = []
+        self._jobs: list[Future[None]] = []
         self._results: OrderedDict[Hashable, Any] = OrderedDict()
         self._frame = threading.local()
         self._closed = False
@@ -51,15 +53,12 @@ class SlowLane(Studies):
         with self._lock:
             for key in self._runs.keys() - wanted.keys():
                 self._runs.pop(key).task.cancel()
-            self._threads = [thread for thread in self._threads if thread.is_alive()]
+            self._jobs = [job for job in self._jobs if not job.done()]
             for key, study in wanted.items():
                 if not (self._closed or key in self._runs or key in self._results):
                     run = self._runs[key] = _Run(Task(study.label, self._give_way))
                     work = partial(self._work, study, run)
-                    self._threads.append(
-                        threading.Thread(target=work, name="regviz-study", daemon=True)
-                    )
-                    self._threads[-1].start()
+                    self._jobs.append(threads.start("regviz-study", work))
 
     def follow(self, study: Study[T]) -> T | None:
         if not hasattr(self._frame, "wanted"):
@@ -94,8 +93,10 @@ class SlowLane(Studies):
             self._closed = True
             for run in self._runs.values():
                 run.task.cancel()
-        for thread in self._threads:
-            thread.join()
+
+    def wait(self) -> None:
+        """After `close`: until every study has stopped."""
+        wait(self._jobs)
 
     def _recall(self, key: Hashable) -> Any:
         """A study that failed fails here, where the error can reach the user."""

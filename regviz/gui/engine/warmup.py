@@ -10,6 +10,7 @@ import sys
 import threading
 from pathlib import Path
 
+from regviz import threads
 from regviz.solvers import cache_folders, loading
 from regviz.tasks import checkpoint
 
@@ -20,17 +21,14 @@ class Warmup:
     def __init__(self) -> None:
         self._ready = {name: threading.Event() for name in loading.SOLVERS}
         self._lock = threading.Lock()
-        self._thread: threading.Thread | None = None
         self._child: subprocess.Popen[str] | None = None
-        self._closed = False
+        self._started = self._closed = False
 
     def start(self) -> None:
         with self._lock:
-            if self._thread is None and not self._closed:
-                self._thread = threading.Thread(
-                    target=self._work, name="regviz-warmup", daemon=True
-                )
-                self._thread.start()
+            if not (self._started or self._closed):
+                self._started = True
+                threads.start("regviz-warmup", self._work)
 
     def wait_for(self, solver: str) -> None:
         """Cancellable. Returns at once for a solver that is not compiled."""
@@ -48,8 +46,6 @@ class Warmup:
             self._closed = True
             if self._child is not None:
                 self._child.kill()
-        if self._thread is not None:
-            self._thread.join(timeout=2)
 
     def _work(self) -> None:
         try:

@@ -1,11 +1,12 @@
 """The `regviz` command."""
 
 import io
-import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 
 from regviz.cli.arguments import parse
+from regviz.cli.output import complain, say
 from regviz.cli.sources import check_source
 from regviz.errors import RegvizError
 from regviz.solvers import loading
@@ -17,10 +18,11 @@ def main(words: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     words = list(sys.argv[1:] if words is None else words)
-    if words == [loading.COMPILE_FLAG]:
-        return _compile_kernels()
     try:
-        arguments = parse(words)
+        if words == [loading.COMPILE_FLAG]:
+            return _compile_kernels()
+        with _printing():
+            arguments = parse(words)
         check_source(arguments)
         if arguments.command is None:
             from regviz.cli.window import open_window
@@ -28,8 +30,8 @@ def main(words: Sequence[str] | None = None) -> int:
             return open_window(arguments)
         from regviz.cli.commands import COMMANDS
 
-        COMMANDS[arguments.command](arguments)
-        sys.stdout.flush()
+        with _printing():
+            COMMANDS[arguments.command](arguments)
     except RegvizError as error:
         return _refuse(str(error))
     except MemoryError:
@@ -37,21 +39,29 @@ def main(words: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         # As shells report it: 128 and the number of SIGINT.
         return 130
-    except BrokenPipeError:
-        # The reader has gone, as `head` does; the flush at exit must not fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+@contextmanager
+def _printing() -> Iterator[None]:
+    """Collects what is printed, so that a failure to write it is told apart from other errors."""
+    printed = io.StringIO()
+    try:
+        with redirect_stdout(printed):
+            yield
+    finally:
+        say(printed.getvalue())
 
 
 def _compile_kernels() -> int:
     for solver in loading.SOLVERS:
         loading.warm(solver)
-        print(solver, flush=True)
+        say(f"{solver}\n")
     return 0
 
 
 def _refuse(message: str) -> int:
     from regviz.cli.text import printable
 
-    print(f"regviz: {printable(message)}", file=sys.stderr)
+    complain(f"regviz: {printable(message)}\n")
     return 2

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from regviz.analysis.examples import DEFAULT, example
 from regviz.analysis.settings import Provenance
+from regviz.cli.output import say
 from regviz.cli.sources import model_options, read_options
 from regviz.display import require_display
 
@@ -13,7 +14,7 @@ def open_window(arguments: Namespace) -> int:
         require_display()
         from regviz.gui.self_test import self_test
 
-        return self_test()
+        return self_test(say)
     options = {k: v for k, v in model_options(arguments).items() if v is not None}
     settings = example(arguments.example or DEFAULT)
     file = Provenance(arguments.file, read_options(arguments)) if arguments.file else None

@@ -40,8 +40,8 @@ class Failed(Exception):
     pass
 
 
-def self_test() -> int:
-    """Prints a line for each step, and stops at the first that fails. Returns the exit status."""
+def self_test(say: Callable[[str], None]) -> int:
+    """Says a line for each step, and stops at the first that fails. Returns the exit status."""
     with _temporary_home() as folder, _trial(folder) as trial:
         steps: dict[str, Callable[[], str]] = {
             "window": trial.show,
@@ -57,12 +57,13 @@ def self_test() -> int:
         }
         for name, step in steps.items():
             try:
-                print(f"ok      {name}: {step()}", flush=True)
+                found = step()
             except Exception as error:
-                print(f"FAILED  {name}: {error}", flush=True)
+                say(f"FAILED  {name}: {error}\n")
                 if not isinstance(error, Failed):
                     traceback.print_exc()
                 return 1
+            say(f"ok      {name}: {found}\n")
     return 0
 
 

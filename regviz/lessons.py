@@ -11,23 +11,27 @@ from regviz.analysis.comparison import with_pin
 from regviz.analysis.edits import edited
 from regviz.analysis.examples import EXAMPLES, example
 from regviz.analysis.opening import settings_for
+from regviz.analysis.penalties import PENALTIES
 from regviz.analysis.settings import Provenance, Settings
 from regviz.analysis.workspace import Workspace
 from regviz.data.generators import Generator
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import suggest
 from regviz.errors import RegvizError
+from regviz.features.bases import BASES
 from regviz.figures.scene import Look
 from regviz.figures.topics import TOPICS
 
 _LARGEST_FILE = 1_000_000
 _GENERATOR = {"n": int, "noise": float, "seed": int, "p": int, "k": int, "correlation": float}
 _CONTROLS: dict[str, Any] = _GENERATOR | {
-    **dict.fromkeys(("target", "basis", "penalty"), str),
     **dict.fromkeys(("inputs", "terms"), list),
     **dict.fromkeys(("degree", "count", "size", "spline_degree", "iteration"), int),
     **dict.fromkeys(("lam", "mix", "width", "period", "walk", "sigma", "step"), float),
     **dict.fromkeys(("standardize", "intercept", "refit", "editing", "original_units"), bool),
+    "target": str,
+    "basis": tuple(BASES),
+    "penalty": tuple(PENALTIES),
     "against": ("penalty", "basis"),
     "rule": ("min", "1se", "aic", "bic"),
     "overlay": ("none", "terms", "bands"),
@@ -174,7 +178,7 @@ class _Reader:
             ):
                 self._fail(key, f"{key} must be {_KINDS[kind]}")
             elif kind is float and not (
-                abs(value) < 1e100 and (value > 0 or key not in ("sigma", "step"))
+                abs(value) < 1e100 and (value > 1e-100 or key not in ("sigma", "step"))
             ):
                 self._fail(key, f"{key} cannot be {value}")
 

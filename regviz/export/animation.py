@@ -32,24 +32,29 @@ def save_sweep(
     width, _ = layout.sheet.inches(len(layout.plots))
     dpi = min(layout.sheet.dpi, max(int(_WIDEST_PIXELS / width), LEAST_DPI))
     layout = replace(layout, captioned=True, sheet=replace(layout.sheet, dpi=dpi))
-    frames: list[Image.Image] = []
+    pictures: list[Image.Image] = []
+    notes: list[str] = []
     for index, settings in enumerate(steps):
         with share(index / len(steps), 1 / len(steps)):
             checkpoint(0)
             figures, sheet = layout.arrange(replace(scene, fit=scene.workspace.fit(settings)))
-            picture, notes = render(figures, "png", sheet)
-        with Image.open(io.BytesIO(picture)) as frame:
-            frames.append(
-                frame.convert("RGB").quantize(
-                    method=Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE
-                )
-            )
+            picture, said = render(figures, "png", sheet)
+        pictures.append(Image.open(io.BytesIO(picture)))
+        notes += said
+    # A page grows with what it holds, but the frames of a GIF have one size.
+    size = max(picture.size for picture in pictures)
+    frames = []
+    while pictures:
+        checkpoint()
+        frame = Image.new("RGB", size, "white")
+        frame.paste(pictures.pop(0))
+        frames.append(frame.quantize(method=Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE))
     pause = min(_SWEEP_MS // len(frames), _LONGEST_FRAME_MS)
     with replacing(path) as stream:
         frames[0].save(
             stream, "GIF", save_all=True, append_images=frames[1:], duration=pause, loop=0
         )
-    return notes
+    return list(dict.fromkeys(notes))
 
 
 def _steps(scene: Scene, what: str) -> list[Settings]:

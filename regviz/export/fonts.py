@@ -10,7 +10,7 @@ _BUNDLED = "DejaVu Sans"
 def families_for(text: str) -> tuple[list[str], list[str]]:
     """The bundled font and whichever installed ones cover the rest; and a note if none does."""
     families = [_BUNDLED]
-    lacking = _lacking(font_manager.findfont(_BUNDLED), set(text) - set("\n\r\t"))
+    lacking = _lacking(font_manager.findfont(_BUNDLED), set(text))
     for entry in sorted(font_manager.fontManager.ttflist, key=lambda entry: entry.name):
         if not lacking:
             break

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from regviz.arrays import Floats
+from regviz.export.lettering import width_of
 from regviz.figures import pixels
 from regviz.figures.description import (
     Area,
@@ -56,7 +57,7 @@ class Pen:
         match mark:
             case Line() | Points():
                 many = isinstance(mark, Points) and len(mark.x) > _MOST_VECTOR_POINTS
-                style = self._style(mark) | common
+                style = _style(mark, self.theme, self.unit) | common
                 axes.add_line(Line2D(mark.x, self._near(mark.y), rasterized=many, **style))
             case Bars():
                 low, high = self._near(mark.low), self._near(mark.high)
@@ -77,37 +78,11 @@ class Pen:
                 self._write_cells(mark)
             case Rule():
                 across = axes.axvline if mark.upright else axes.axhline
-                across(mark.position, **self._style(mark) | common)
+                across(mark.position, **_style(mark, self.theme, self.unit) | common)
             case Labels():
                 self._write(mark)
             case Heading():
                 self._head(mark)
-
-    def swatch(self, mark: Mark) -> Artist:
-        if isinstance(mark, Line | Points | Rule):
-            style = self._style(mark)
-            if isinstance(mark, Points):
-                style["markersize"] = (10 if mark.shape == "dash" else 6) * self.unit
-            return Line2D([], [], **style)
-        opacity = 0.6 if isinstance(mark, Image) else max(mark.opacity, 0.2)
-        return Patch(facecolor=self.theme.inks[mark.ink], alpha=opacity, linewidth=0)
-
-    def _style(self, mark: Line | Points | Rule) -> dict[str, Any]:
-        colour = self.theme.inks[mark.ink]
-        if not isinstance(mark, Points):
-            dashes = pixels.DASHES[mark.dash]
-            style = (0, dashes) if dashes else "-"
-            return {"color": colour, "linewidth": mark.width * self.unit, "linestyle": style}
-        solid = mark.shape in ("circle", "diamond")
-        hollow = "none" if mark.ink == "selected" else self.theme.paper
-        return {
-            "linestyle": "none",
-            "marker": _MARKERS[mark.shape],
-            "markersize": mark.size * self.unit * (0.85 if mark.shape == "diamond" else 1),
-            "markerfacecolor": colour if solid else hollow,
-            "markeredgecolor": colour,
-            "markeredgewidth": 0 if solid else pixels.stroke(mark) * self.unit,
-        }
 
     def _near(self, y: Floats) -> Floats:
         reach = _FAR * (self.box.top - self.box.bottom)
@@ -118,8 +93,8 @@ class Pen:
         left, right = max(heading.left, box.left), min(heading.right, box.right)
         if (share := (right - left) / (box.right - box.left)) <= 0:
             return
-        longest = max(map(len, heading.lines))
-        size = self.font_size * min(1.0, share * self.room[0] / (0.62 * longest))
+        longest = max(width_of(line, bold=not i) for i, line in enumerate(heading.lines))
+        size = self.font_size * min(1.0, share * self.room[0] / (longest + 1))
         for i, line in enumerate(heading.lines):
             self.axes.annotate(
                 line,
@@ -132,7 +107,6 @@ class Pen:
                 weight="normal" if i else "bold",
                 color=self.theme.text if i else self.theme.inks[heading.ink],
                 annotation_clip=False,
-                in_layout=False,
             )
 
     def _write_cells(self, image: Image) -> None:
@@ -143,17 +117,15 @@ class Pen:
             "ha": "center",
             "va": "center",
             "clip_on": True,
-            "in_layout": False,
         }
-        # The colour bar takes its width out of the room.
-        for x, y, text, colour in pixels.cell_texts(image, self.theme, (0.85 * width, height)):
+        for x, y, text, colour in pixels.cell_texts(image, self.theme, (width, height)):
             self.axes.text(x, y, text, color=colour, size=0.8 * self.font_size, zorder=4, **style)
 
     def _write(self, labels: Labels) -> None:
         box, (width, height) = self.box, self.room
         x = (labels.x - box.left) / (box.right - box.left) * width
         y = (labels.y - box.bottom) / (box.top - box.bottom) * height
-        widths = [0.6 * len(text) for text in labels.texts]
+        widths = [width_of(text, 0.88) + 0.3 for text in labels.texts]
         boxes = [(min(a, width - w), b, w, 1.1) for a, b, w in zip(x, y, widths, strict=True)]
         for i in pixels.uncrowded(boxes):
             if 0 <= x[i] <= width and 0 <= y[i] <= height:
@@ -167,5 +139,34 @@ class Pen:
                     color=self.theme.inks[labels.ink],
                     zorder=4,
                     bbox={"color": self.theme.paper, "alpha": 0.8, "pad": 0.4, "linewidth": 0},
-                    in_layout=False,
                 )
+
+
+def swatch(mark: Mark, theme: Theme, font_size: float) -> Artist:
+    """What stands for the mark in a legend."""
+    unit = font_size / _SCREEN_FONT_PIXELS
+    if isinstance(mark, Line | Points | Rule):
+        style = _style(mark, theme, unit)
+        if isinstance(mark, Points):
+            style["markersize"] = (10 if mark.shape == "dash" else 6) * unit
+        return Line2D([], [], **style)
+    opacity = 0.6 if isinstance(mark, Image) else max(mark.opacity, 0.2)
+    return Patch(facecolor=theme.inks[mark.ink], alpha=opacity, linewidth=0)
+
+
+def _style(mark: Line | Points | Rule, theme: Theme, unit: float) -> dict[str, Any]:
+    colour = theme.inks[mark.ink]
+    if not isinstance(mark, Points):
+        dashes = pixels.DASHES[mark.dash]
+        style = (0, dashes) if dashes else "-"
+        return {"color": colour, "linewidth": mark.width * unit, "linestyle": style}
+    solid = mark.shape in ("circle", "diamond")
+    hollow = "none" if mark.ink == "selected" else theme.paper
+    return {
+        "linestyle": "none",
+        "marker": _MARKERS[mark.shape],
+        "markersize": mark.size * unit * (0.85 if mark.shape == "diamond" else 1),
+        "markerfacecolor": colour if solid else hollow,
+        "markeredgecolor": colour,
+        "markeredgewidth": 0 if solid else pixels.stroke(mark) * unit,
+    }

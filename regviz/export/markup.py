@@ -1,8 +1,8 @@
 """The user's own words, written so that Markdown and LaTeX show them and obey none of them."""
 
 import re
-import unicodedata
 
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _GREEK = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi"
 _MORE_GREEK = "pi rho varsigma sigma tau upsilon varphi chi psi omega"
 _CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
@@ -35,8 +35,8 @@ _LATEX = str.maketrans(
 
 
 def one_line(text: str) -> str:
-    """With a space for each line break or other control character."""
-    return "".join(" " if unicodedata.category(c) in ("Cc", "Zl", "Zp") else c for c in text)
+    """With a space for each line break, control character or other code that XML forbids."""
+    return _UNPRINTABLE.sub(" ", text)
 
 
 def latex_text(text: str) -> str:

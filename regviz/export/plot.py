@@ -1,167 +1,127 @@
-"""One plot of a page: its axes or its table, with the legend above and the explanation below.
+"""A plot's axes, with margins that are measured to hold their ticks, labels and colour bar.
 
 Lengths are in heights of the type, so that a page keeps its proportions at any font size.
 """
 
-import math
-import textwrap
-from functools import partial
-from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.backend_bases import RendererBase
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.transforms import Bbox
 
+from regviz.export.lettering import SMALL, Text, shortened, width_of, wrapped
 from regviz.export.marks import Pen
+from regviz.export.paper import Paper, Place
 from regviz.export.sheet import framed
+from regviz.export.tick_labels import tick_labels
 from regviz.figures import pixels
-from regviz.figures.axes import shorten
-from regviz.figures.description import Figure, Image
-from regviz.figures.theme import Theme
+from regviz.figures.description import Figure, Image, Mark
 
-# Estimates, because text must be wrapped and ticks chosen before matplotlib lays out the page.
-LETTER_WIDTH = 0.56
-SIDE_MARGINS, _END_MARGINS = 5.5, 6.5
-_FORMULA_LINES = 3
-
-
-def draw_plot(
-    axes: Axes, figure: Figure, theme: Theme, size: float, cell: tuple[float, float]
-) -> float:
-    """Returns how many lines of type stand between the plot and its title."""
-    below = len(textwrap.wrap(figure.explanation, int(cell[0] / LETTER_WIDTH)))
-    if figure.formula:
-        below += _FORMULA_LINES
-    room = (cell[0] - SIDE_MARGINS, max(cell[1] - _END_MARGINS - 1.2 * below, 3))
-    if figure.square:
-        figure = framed(figure, figure.box.squared(room[0] / room[1]))
-    letters, pen = int(room[0] / LETTER_WIDTH), Pen(axes, figure.box, theme, size, room)
-    if figure.message or figure.table:
-        axes.set_axis_off()
-        axes.text(0.5, 0.5, textwrap.fill(figure.message, letters), ha="center", color=theme.muted)
-        _tabulate(figure, pen)
-    else:
-        _plot(figure, pen)
-    _foot(axes, figure, pen, letters)
-    return _head(axes, figure, pen, letters)
+TICK_LENGTH, TICK_PAD = 0.33, 0.3
+_TICK_ROOM = TICK_LENGTH + TICK_PAD + 0.3
+_BAR_GAP, _BAR_WIDTH = 0.6, 0.7
+_LABEL_LINES = 3
+# The axes' height that long names leave alone, and the least at which a plot can be read.
+_GOOD_HEIGHT, _LEAST_SIDE = 9.0, 3.0
+_LONGEST_NAME = 45.0
 
 
-def _tabulate(figure: Figure, pen: Pen) -> None:
-    if not figure.table:
-        return
-    total, lines = len(figure.table[0].values), max(int((pen.room[1] + 1) / 1.5), 3)
-    rows = range(total if total < lines else lines - 2)
-    columns = [[c.title, *(shorten(c.text(row), 44) for row in rows)] for c in figure.table]
-    widths = [max(map(len, texts)) + 2 for texts in columns]
-    size = pen.font_size * min(1, (pen.room[0] + 3) / (0.62 * sum(widths)))
-    if len(rows) < total:
-        columns[0].append(f"and {total - len(rows):,} more")
-    for index, (entries, texts) in enumerate(zip(figure.table, columns, strict=True)):
-        align, before = ("right", index + 1) if entries.numeric else ("left", index)
-        x = sum(widths[:before]) / sum(widths)
-        for row, text in enumerate(texts):
-            pen.axes.annotate(
-                text,
-                (x, 1),
-                (0, -1.5 * size * (row + 0.7)),
-                xycoords="axes fraction",
-                textcoords="offset points",
-                ha=align,
-                va="center",
-                size=size,
-                weight="normal" if row else "bold",
-                in_layout=False,
+class Margins(NamedTuple):
+    left: float = 2.0
+    right: float = 0.3
+    bottom: float = 2.0
+
+
+def colour_scales(figure: Figure) -> list[Mark]:
+    return [mark for mark in figure.marks if isinstance(mark, Image) and mark.key]
+
+
+class Plot:
+    """`height` includes the bottom margin. With `grow` it is a wish, and becomes what is needed."""
+
+    def __init__(
+        self, figure: Figure, width: float, height: float, least: Margins, grow: bool = False
+    ) -> None:
+        self._given, self.margins = figure, least
+        self._scale = next((m for m in colour_scales(figure) if isinstance(m, Image)), None)
+        # The ticks and labels depend on the axes' size, and that on them. Margins only widen.
+        while True:
+            self.width = max(width - self.margins.left - self.margins.right, _LEAST_SIDE)
+            self.height = max(height - self.margins.bottom, _LEAST_SIDE)
+            if grow:
+                self.height = max(height - least.bottom, self._height_for_labels())
+            needed = self._measure(width, _LONGEST_NAME if grow else height)
+            if all(new <= old for new, old in zip(needed, self.margins, strict=True)):
+                break
+            self.margins = Margins(
+                *(
+                    old if new <= old else new + 0.1
+                    for new, old in zip(needed, self.margins, strict=True)
+                )
             )
+        self.cramped = min(self.width, self.height) <= _LEAST_SIDE
 
+    def draw(self, paper: Paper, left: float, top: float) -> None:
+        figure = self._figure
+        place = Place(left + self.margins.left, top, self.width, self.height)
+        axes = paper.axes(place)
+        pen = Pen(axes, figure.box, paper.theme, paper.font_size, (self.width, self.height))
+        for order, mark in enumerate(figure.marks):
+            pen.draw(mark, order)
+        for axis, target, labels in (
+            (figure.x, axes.xaxis, self._x_ticks),
+            (figure.y, axes.yaxis, self._y_ticks),
+        ):
+            style: dict[str, Any] = {"size": labels.scale * paper.font_size}
+            if labels.rotation:
+                style |= {"rotation": labels.rotation, "rotation_mode": "anchor", "ha": "right"}
+                style["va"] = "center" if labels.rotation == 90 else "top"
+            target.set_ticks([at for at, _ in labels.ticks], [t for _, t in labels.ticks], **style)
+            target.grid(axis.gridded)
+        axes.set(xlim=(figure.x.low, figure.x.high), ylim=(figure.y.low, figure.y.high))
+        below = top + self.height + _TICK_ROOM + self._x_ticks.depth
+        paper.write(self._x_label, place.left + self.width / 2, below, ha="center")
+        beside = place.left - _TICK_ROOM - self._y_ticks.depth - self._y_label.height
+        paper.write_upwards(self._y_label, beside, top + self.height / 2)
+        if scale := self._scale:
+            bar = Place(place.left + self.width + _BAR_GAP, top, _BAR_WIDTH, self.height)
+            colours = LinearSegmentedColormap.from_list("", pixels.stops(scale, paper.theme))
+            drawn = paper.figure.colorbar(ScalarMappable(cmap=colours), cax=paper.axes(bar))
+            drawn.set_ticks([0, 1], labels=scale.key)
+            paper.write_upwards(self._bar_label, bar.left + _BAR_WIDTH + 0.3, top + bar.height / 2)
 
-def _foot(axes: Axes, figure: Figure, pen: Pen, letters: int) -> None:
-    above: Artist = axes.xaxis if axes.axison else axes.patch
-    for text, is_math in (
-        (figure.formula, True),
-        (textwrap.fill(figure.explanation, letters), False),
-    ):
-        if text:
-            above = axes.annotate(
-                f"${text}$" if is_math else text,
-                (0, 0),
-                (0, -0.6 * pen.font_size),
-                xycoords=("axes fraction", partial(_bounds, above)),
-                textcoords="offset points",
-                va="top",
-                size=pen.font_size * (min(1.1, 2.6 * letters / len(text)) if is_math else 0.92),
-                parse_math=is_math,
-                annotation_clip=False,
-            )
+    def _height_for_labels(self) -> float:
+        """With some to spare. The colour bar's label stands between the labels of its ends."""
+        labels = [(self._given.y.label, 1.0), (self._scale.label if self._scale else "", 3.0)]
+        height = _GOOD_HEIGHT + 0.5
+        while height < _LONGEST_NAME and any(
+            len(wrapped(label, height - spare).lines) > _LABEL_LINES for label, spare in labels
+        ):
+            height += 1
+        return height
 
+    def _measure(self, whole_width: float, whole_height: float) -> Margins:
+        figure = self._given
+        if figure.square:
+            figure = framed(figure, figure.box.squared(self.width / self.height))
+        self._figure, self.cut = figure, False
+        self._x_label = self._label(figure.x.label, self.width, most_lines=2 * _LABEL_LINES)
+        self._y_label = self._label(figure.y.label, self.height + 0.8)
+        below = _TICK_ROOM + self._x_label.height
+        depth = max(whole_height - _GOOD_HEIGHT - below, 0.3 * whole_height)
+        self._x_ticks = tick_labels(figure.x, self.width, True, depth)
+        self._y_ticks = tick_labels(figure.y, self.height, False, 0.4 * whole_width)
+        self.cut |= self._x_ticks.cut or self._y_ticks.cut
+        before, after = self._x_ticks.overhang(figure.x, self.width)
+        if self._scale:
+            self._bar_label = self._label(self._scale.label, self.height - 1.6, SMALL)
+            key = max(width_of(end, SMALL) for end in self._scale.key or ("",)) + _TICK_ROOM
+            after = max(after, _BAR_GAP + _BAR_WIDTH + max(key, self._bar_label.height + 0.3))
+        beside = _TICK_ROOM + self._y_ticks.depth + self._y_label.height
+        return Margins(max(before, beside), after, below + self._x_ticks.depth)
 
-def _bounds(artist: Artist, renderer: RendererBase) -> Bbox:
-    return artist.get_tightbbox(renderer) or artist.get_window_extent(renderer)
-
-
-def _plot(figure: Figure, pen: Pen) -> None:
-    axes, room = pen.axes, pen.room
-    for order, mark in enumerate(figure.marks):
-        pen.draw(mark, order)
-    for axis, target, across in ((figure.x, axes.xaxis, True), (figure.y, axes.yaxis, False)):
-        length = room[0] if across else room[1]
-        marks, slanted = axis.ticks(axis.low, axis.high, length, across)
-        slant: dict[str, Any] = (
-            {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-        )
-        target.set_ticks([tick.position for tick in marks], [tick.text for tick in marks], **slant)
-        target.set_label_text(textwrap.fill(axis.label, int((length + 1) / LETTER_WIDTH)))
-        target.grid(axis.gridded)
-    axes.set(xlim=(figure.x.low, figure.x.high), ylim=(figure.y.low, figure.y.high))
-    if figure.square:
-        axes.set_aspect("equal")
-
-
-def _head(axes: Axes, figure: Figure, pen: Pen, letters: int) -> float:
-    """The remark and the legend, stacked above the plot where they hide nothing."""
-    size, lines = pen.font_size, 0.0
-    scales = [mark for mark in figure.marks if isinstance(mark, Image) and mark.key]
-    if entries := [mark for mark in figure.legend if mark not in scales]:
-        widths = sorted((len(mark.label) + 6 for mark in entries), reverse=True)
-        # As many columns as fit even if the longest labels share a row.
-        columns = max(sum(total <= letters / 0.9 for total in accumulate(widths)), 1)
-        legend = axes.legend(
-            [pen.swatch(mark) for mark in entries],
-            [" "] * len(entries),
-            loc="lower left",
-            bbox_to_anchor=(0, 1),
-            ncols=columns,
-            frameon=False,
-            fontsize=0.9 * size,
-            borderpad=0,
-            borderaxespad=0.35,
-            columnspacing=1.1,
-            handlelength=1.5,
-            handletextpad=0.4,
-            labelspacing=0.25,
-        )
-        # Set afterwards, because a label that begins with an underscore would be dropped.
-        for text, mark in zip(legend.get_texts(), entries, strict=True):
-            text.set_text(mark.label)
-        lines += 1.2 * math.ceil(len(entries) / columns)
-    if remark := textwrap.wrap(figure.remark, int(letters / 0.9)):
-        axes.annotate(
-            "\n".join(remark),
-            (0, 1),
-            (0, size * (lines + 0.3)),
-            xycoords="axes fraction",
-            textcoords="offset points",
-            va="bottom",
-            size=0.9 * size,
-            color=pen.theme.muted,
-        )
-        lines += 1.15 * len(remark)
-    for scale in scales:
-        colours = LinearSegmentedColormap.from_list("", pixels.stops(scale, pen.theme))
-        bar = axes.figure.colorbar(ScalarMappable(cmap=colours), ax=axes, aspect=28, pad=0.02)
-        bar.set_ticks([0, 1], labels=scale.key)
-        bar.set_label(scale.label, size=0.9 * size, labelpad=-size)
-    return lines
+    def _label(
+        self, label: str, room: float, scale: float = 1.0, most_lines: int = _LABEL_LINES
+    ) -> Text:
+        text = shortened(label, lambda text: len(wrapped(text, room, scale).lines) <= most_lines)
+        self.cut |= text != label
+        return wrapped(text, room, scale)

@@ -11,13 +11,14 @@ FORMATS = (".png", ".svg", ".pdf")
 MM_PER_INCH = 25.4
 LEAST_DPI = 20
 
+_LONGEST_MM = 3000
 _MOST_PIXELS = 150_000_000
 _CELL_MM = (135.0, 92.0)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A size of None gives each plot a comfortable share."""
+    """A size of None gives each plot a comfortable share, and the height grows to hold the rest."""
 
     width_mm: float | None = None
     height_mm: float | None = None
@@ -37,12 +38,17 @@ class Sheet:
         height = self.height_mm or width / columns * rows * _CELL_MM[1] / _CELL_MM[0]
         return width / MM_PER_INCH, height / MM_PER_INCH
 
+    def most_height(self, plots: int) -> float:
+        """In inches: how far the page may grow."""
+        width, _ = self.inches(plots)
+        return min(_LONGEST_MM / MM_PER_INCH, _MOST_PIXELS / self.dpi**2 / width)
+
     def check(self, plots: int) -> None:
         if not plots:
             raise RegvizError("Choose at least one plot to export.")
         for name, value, low, high in (
-            ("width in mm", self.width_mm, 20, 3000),
-            ("height in mm", self.height_mm, 20, 3000),
+            ("width in mm", self.width_mm, 20, _LONGEST_MM),
+            ("height in mm", self.height_mm, 20, _LONGEST_MM),
             ("dpi", self.dpi, LEAST_DPI, 2400),
             ("font size", self.font_size, 3, 72),
             ("number of columns", self.columns, 1, 20),

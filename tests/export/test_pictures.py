@@ -1,18 +1,28 @@
 import io
+from dataclasses import replace
+from itertools import combinations
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure as Page
+from matplotlib.text import Text
 from PIL import Image
 
 from regviz.analysis.examples import example
+from regviz.analysis.settings import Data, Settings
 from regviz.analysis.workspace import Workspace
+from regviz.data.frames import as_table
 from regviz.errors import RegvizError
 from regviz.export.layout import Layout
 from regviz.export.pictures import render
 from regviz.export.sheet import Sheet
-from regviz.figures.description import Entries, Figure, Heading
+from regviz.figures.axes import Axis
+from regviz.figures.catalog import describe
+from regviz.figures.description import Entries, Figure, Heading, Labels
 from regviz.figures.scene import Look, Scene
 from regviz.figures.topics import TOPICS
+from regviz.notes import warnings_in
 
 
 def rendered(settings, plots, form, sheet=None):
@@ -65,3 +75,80 @@ def test_a_character_that_no_font_has_is_noted_wherever_it_stands(figure):
     _, notes = render([figure], "png", Sheet(dpi=30))
     assert len(notes) == 1
     assert NO_GLYPH in notes[0]
+
+
+def svg_text(picture):
+    texts = ElementTree.fromstring(picture).iter("{http://www.w3.org/2000/svg}text")
+    return " ".join(text.text or "" for text in texts)
+
+
+@pytest.mark.parametrize("code", ["\x00", "\x01", "\x1b", "\x85", "\udc80", "\uffff"])
+@pytest.mark.parametrize("form", ["svg", "pdf", "png"])
+def test_a_control_character_is_drawn_as_a_space(code, form):
+    name, middle = f"a{code}b", np.array([0.5])
+    marks = (
+        Heading(0.0, 1.0, (name,), ink="fit"),
+        Labels(middle, middle, (name,), ink="fit", label=name),
+    )
+    figures = [
+        Figure(name, Axis(name, 0, 2, names=(name,)), Axis(name), marks, name, explanation=name),
+        Figure("Table", table=(Entries(name, (name,)),)),
+        Figure("Nothing", message=name),
+    ]
+    picture, notes = render(figures, form, Sheet(dpi=30, caption=name))
+    assert not notes
+    assert form != "svg" or svg_text(picture).count("a b") == 13
+
+
+NAMES = [f"Household spending on group {i} (EUR per month)" for i in range(20)]
+TARGET = "WEIGHTED MEAN ANNUAL CONCENTRATION OF NITROGEN DIOXIDE"
+
+
+@pytest.fixture(scope="module")
+def wordy():
+    """Figures of a model with many long names."""
+    columns = np.random.default_rng(0).standard_normal((21, 60))
+    table, workspace = as_table(dict(zip([*NAMES, TARGET], columns, strict=True))), Workspace()
+    settings = Settings(Data(table, TARGET)).changed(inputs=tuple(NAMES), penalty="ridge", lam=8.0)
+    scene = Scene(workspace.fit(settings), Look(), workspace)
+    names = ("fit", "coefficients", "table", "geometry", "surface", "correlation", "descent")
+    return {name: describe(name, scene) for name in names}
+
+
+@pytest.mark.parametrize("sheet", [Sheet(), Sheet(270, 280), Sheet(400, font_size=12)])
+def test_no_text_leaves_the_page_or_covers_other_text(wordy, sheet, monkeypatch):
+    def draw(text, renderer):
+        original(text, renderer)
+        # A slanted text's box is mostly empty, and labels inside a plot are placed by their data.
+        if text.get_visible() and text.get_text() and text.get_rotation() != 45 and not text.axes:
+            boxes.append((text.get_text(), text.get_window_extent(renderer).padded(-1.5)))
+            pages.add(text.get_figure(root=True))
+
+    boxes, pages, original = [], set[Page](), Text.draw
+    monkeypatch.setattr(Text, "draw", draw)
+    render(list(wordy.values()), "png", replace(sheet, dpi=100, caption="A caption. " * 40))
+    (page,) = pages
+    assert len(boxes) > 100
+    assert not [text for text, box in boxes if page.bbox.count_contains(box.corners()) < 4]
+    assert not [(a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.overlaps(other)]
+
+
+@pytest.mark.parametrize("width", [None, 110])
+def test_a_page_with_no_height_grows_to_hold_every_word(wordy, width):
+    for name, figure in wordy.items():
+        picture, notes = render([figure], "svg", Sheet(width))
+        assert not notes, name
+        wanted = [figure.title, figure.remark, figure.explanation, figure.x.label, figure.y.label]
+        wanted += NAMES if name in ("table", "coefficients") else []
+        assert not [words for words in wanted if words not in svg_text(picture)], name
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("table", "of its 21 rows"), ("geometry", "explanation"), ("coefficients", "shortened")],
+)
+def test_what_a_given_page_cannot_hold_is_a_warning(wordy, name, words):
+    picture, notes = render([wordy[name]], "png", Sheet(85, 60, dpi=254))
+    assert words in warnings_in(notes)[0]
+    with Image.open(io.BytesIO(picture)) as image:
+        assert image.size == pytest.approx((850, 600), abs=1)

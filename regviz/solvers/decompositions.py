@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -16,6 +16,8 @@ T = TypeVar("T")
 _NOTICEABLE_FLOPS = 2e8
 # Columns are graded when the longest is this many times the shortest.
 _GRADED = 30
+# A wide QR is done so many columns at a time, so that an abandoned call is soon over.
+_PANEL = 128
 
 
 class SVD(NamedTuple):
@@ -33,7 +35,32 @@ def triangular_factor(A: Floats) -> Floats:
     """R of A = QR, or A itself when that is no larger."""
     if A.shape[0] <= A.shape[1]:
         return A
-    return np.asarray(_factoring(A, lambda: np.linalg.qr(A, mode="r")), dtype=np.float64)
+    columns = A.shape[1]
+    if columns <= 4 * _PANEL:
+        return np.asarray(_factoring(A, lambda: np.linalg.qr(A, mode="r")), dtype=np.float64)
+    work = np.array(A, dtype=np.float64, order="F")
+    for first in range(0, columns, _PANEL):
+        rest = work[first:, first:]
+        patiently(partial(_reflect_panel, rest), 4.0 * rest.size * _PANEL)
+    return np.triu(work[:columns])
+
+
+def _reflect_panel(A: Floats) -> None:
+    """One step of blocked Householder QR, in place. The first columns become R's.
+
+    Their reflections are I − V·T·Vᵀ, the compact form of Schreiber and Van Loan (1989).
+    """
+    packed, tau = np.linalg.qr(A[:, :_PANEL], mode="raw")
+    count = len(tau)
+    A[:, :count] = packed.T
+    V = np.tril(packed.T, -1)
+    np.fill_diagonal(V, 1.0)
+    products, triangle = V.T @ V, np.diag(tau)
+    for j in range(1, count):
+        triangle[:j, j] = -tau[j] * (triangle[:j, :j] @ products[:j, j])
+    # Transposed, so that the product is laid out in memory as A is.
+    rest = A[:, count:].T
+    rest -= (rest @ V @ triangle) @ V.T
 
 
 def column_norms(A: Floats) -> Floats:

@@ -96,6 +96,6 @@ def _pieces(word: str, fits: Callable[[str], bool]) -> Iterator[str]:
 
 @lru_cache(maxsize=4096)
 def _size(line: str, bold: bool, is_math: bool, families: tuple[str, ...]) -> tuple[float, float]:
-    font = FontProperties(list(families), weight="bold" if bold else "normal", size=1)
+    font = FontProperties(family=list(families), weight="bold" if bold else "normal", size=1)
     width, height, _ = text_to_path.get_text_width_height_descent(line, font, is_math)
     return float(width), float(height)

@@ -23,6 +23,8 @@ _LABEL_LINES = 3
 # The axes' height that long names leave alone, and the least at which a plot can be read.
 _GOOD_HEIGHT, _LEAST_SIDE = 9.0, 3.0
 _LONGEST_NAME = 45.0
+# A page grows to hold so many names on an upright axis, which take this share of its width at most.
+_MOST_NAMES, _NAMES_SHARE = 30, 0.4
 
 
 class Margins(NamedTuple):
@@ -48,7 +50,7 @@ class Plot:
             self.width = max(width - self.margins.left - self.margins.right, _LEAST_SIDE)
             self.height = max(height - self.margins.bottom, _LEAST_SIDE)
             if grow:
-                self.height = max(height - least.bottom, self._height_for_labels())
+                self.height = max(height - least.bottom, self._height_for_labels(width))
             needed = self._measure(width, _LONGEST_NAME if grow else height)
             if all(new <= old for new, old in zip(needed, self.margins, strict=True)):
                 break
@@ -89,10 +91,12 @@ class Plot:
             drawn.set_ticks([0, 1], labels=scale.key)
             paper.write_upwards(self._bar_label, bar.left + _BAR_WIDTH + 0.3, top + bar.height / 2)
 
-    def _height_for_labels(self) -> float:
+    def _height_for_labels(self, width: float) -> float:
         """With some to spare. The colour bar's label stands between the labels of its ends."""
         labels = [(self._given.y.label, 1.0), (self._scale.label if self._scale else "", 3.0)]
-        height = _GOOD_HEIGHT + 0.5
+        names = self._given.y.names if len(self._given.y.names) <= _MOST_NAMES else ()
+        tallest = max((wrapped(n, _NAMES_SHARE * width, SMALL).height for n in names), default=0)
+        height = max(_GOOD_HEIGHT, tallest * len(names)) + 0.5
         while height < _LONGEST_NAME and any(
             len(wrapped(label, height - spare).lines) > _LABEL_LINES for label, spare in labels
         ):
@@ -109,7 +113,7 @@ class Plot:
         below = _TICK_ROOM + self._x_label.height
         depth = max(whole_height - _GOOD_HEIGHT - below, 0.3 * whole_height)
         self._x_ticks = tick_labels(figure.x, self.width, True, depth)
-        self._y_ticks = tick_labels(figure.y, self.height, False, 0.4 * whole_width)
+        self._y_ticks = tick_labels(figure.y, self.height, False, _NAMES_SHARE * whole_width)
         self.cut |= self._x_ticks.cut or self._y_ticks.cut
         before, after = self._x_ticks.overhang(figure.x, self.width)
         if self._scale:

@@ -23,6 +23,8 @@ from regviz.figures.scene import Look
 from regviz.figures.topics import TOPICS
 
 _LARGEST_FILE = 1_000_000
+# No model is larger, and stepping down from a far larger size would take too long.
+_LARGEST_SIZE = 100_000
 _GENERATOR = {"n": int, "noise": float, "seed": int, "p": int, "k": int, "correlation": float}
 _CONTROLS: dict[str, Any] = _GENERATOR | {
     **dict.fromkeys(("inputs", "terms"), list),
@@ -181,6 +183,8 @@ class _Reader:
                 abs(value) < 1e100 and (value > 1e-100 or key not in ("sigma", "step"))
             ):
                 self._fail(key, f"{key} cannot be {value}")
+            elif kind is int and key not in ("n", "seed") and value > _LARGEST_SIZE:
+                self._fail(key, f"{key} cannot be as large as {value}")
 
     def _fail(self, key: str, problem: str) -> NoReturn:
         end = next((start for start in self._starts if start > self._from), len(self._lines))

@@ -111,6 +111,7 @@ def test_every_step_shows_its_plots_and_makes_a_true_claim(path):
         ('set = { target = "z" }', "line 9: .*“z”"),
         ('set = { inputs = ["z"] }', "line 9: .*“z”"),
         ("set = { sigma = 1e-320 }", "line 9: sigma cannot be"),
+        ('set = { basis = "rbf", count = 10000000000 }', "line 9: count cannot be as large"),
         ('page = "theory"', "line 9: page cannot be"),
         ('plots = ["qq"]', "line 9: “qq” is not on that page"),
         ('file = "absent.csv"', "line 9: Cannot read absent.csv"),

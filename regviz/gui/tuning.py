@@ -46,7 +46,7 @@ class Tuning(QObject):
                 sys.setswitchinterval(interval)
                 gc.enable()
 
-        self.destroyed.connect(restore)
+        self._restoring = self.destroyed.connect(restore)
 
     def collect(self) -> None:
         counts, thresholds = gc.get_count(), gc.get_threshold()
@@ -59,6 +59,8 @@ class OwnProcessTuning(Tuning):
 
     def __init__(self, parent: QObject, give_way: Callable[[], None]) -> None:
         super().__init__(parent)
+        # The process ends with its workers still running, so the collector must stay off.
+        QObject.disconnect(self._restoring)
         self._modules = self._objects = 0
         sys.meta_path.insert(0, _CourteousImports(give_way))
         if platform.libc_ver()[0] == "glibc":

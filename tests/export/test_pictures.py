@@ -14,6 +14,7 @@ from regviz.analysis.settings import Data, Settings
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.errors import RegvizError
+from regviz.export import animation
 from regviz.export.layout import Layout
 from regviz.export.pictures import render
 from regviz.export.sheet import Sheet
@@ -152,3 +153,12 @@ def test_what_a_given_page_cannot_hold_is_a_warning(wordy, name, words):
     assert words in warnings_in(notes)[0]
     with Image.open(io.BytesIO(picture)) as image:
         assert image.size == pytest.approx((850, 600), abs=1)
+
+
+def test_a_sweep_is_as_tall_as_its_tallest_frame(tmp_path):
+    workspace, path = Workspace(), tmp_path / "sweep.gif"
+    scene = Scene(workspace.fit(example("sine").changed(penalty="none")), Look(), workspace)
+    layout = Layout(("table",), Sheet(120, dpi=30))
+    assert not animation.save_sweep(scene, layout, "basis", path)
+    with Image.open(path) as image:
+        assert image.height > image.width

@@ -44,6 +44,11 @@ def import_polars() -> None:
     start("regviz-import", partial(import_module, "polars")).result()
 
 
+def wait_for_all() -> None:
+    while running := _running.copy():
+        wait(running)
+
+
 def exit_without_waiting(status: int) -> None:
     """For regviz's own process only: at exit, end it before the libraries are shut down.
 
@@ -84,5 +89,4 @@ def _at_exit() -> None:
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
         os._exit(_exit_status)
-    while running := _running.copy():
-        wait(running)
+    wait_for_all()

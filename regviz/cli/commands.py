@@ -38,7 +38,7 @@ def fit(arguments: Namespace) -> None:
 
 
 def export(arguments: Namespace) -> None:
-    from regviz.cli.folds import report_scene, scenes_with_folds
+    from regviz.cli.folds import scenes_with_folds
     from regviz.export.pictures import save_picture
     from regviz.export.report import save_report
     from regviz.figures.catalog import EXPLORE, PLOTS, describe, plot_named
@@ -62,10 +62,9 @@ def export(arguments: Namespace) -> None:
     look = project.look if same_axes else replace(project.look, zooms=())
     scene, notes = Scene(fit, look, workspace), answer.notes
     scenes, on_folds = scenes_with_folds(scene, names)
+    notes += on_folds
     if is_report:
-        scene = report_scene(scene, scenes)
-        notes += on_folds if scene.fit is not fit else []
-        notes += save_report(scene, names, arguments.out, notes)
+        notes += save_report(scene, names, arguments.out, notes, scenes)
     else:
         zooms = dict(look.zooms)
         figures = [framed(describe(name, scenes[name]), zooms.get(name)) for name in names]
@@ -76,7 +75,7 @@ def export(arguments: Namespace) -> None:
         ]
         if len(blank) == len(figures):
             raise RegvizError(blank[0])
-        notes += [*on_folds, *blank, *save_picture(figures, arguments.out, sheet)]
+        notes += [*blank, *save_picture(figures, arguments.out, sheet)]
     _show(arguments, {"written": str(arguments.out), **notes_record(notes)}, text.written)
 
 

@@ -1,6 +1,6 @@
 """Folds for exported figures that cannot be drawn without cross-validation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from regviz.analysis import validation
@@ -9,8 +9,6 @@ from regviz.figures.catalog import describe
 from regviz.figures.scene import Scene
 
 _NEEDING_FOLDS = ("map",)
-# These are drawn without folds too, and would gain cross-validated errors that nobody asked for.
-_CHANGED_BY_FOLDS = ("error", "compare", "compare-errors")
 
 
 def scenes_with_folds(scene: Scene, names: Sequence[str]) -> tuple[dict[str, Scene], list[str]]:
@@ -26,10 +24,3 @@ def scenes_with_folds(scene: Scene, names: Sequence[str]) -> tuple[dict[str, Sce
             method = validation.method(folded.model, folded.path)
             notes.append(f"“{name}” uses {method}. Give --cv or --folds for other folds.")
     return scenes, notes
-
-
-def report_scene(scene: Scene, scenes: Mapping[str, Scene]) -> Scene:
-    """A report has one scene. It gets the folds unless they would change another figure."""
-    if any(name in scenes for name in _CHANGED_BY_FOLDS):
-        return scene
-    return next((other for other in scenes.values() if other is not scene), scene)

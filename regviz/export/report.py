@@ -1,7 +1,7 @@
 """One HTML file that holds a whole analysis, and asks nothing of any other file."""
 
 import base64
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
@@ -51,15 +51,23 @@ img { width: 33em; max-width: 100%; vertical-align: top; break-inside: avoid }
 
 
 def save_report(
-    scene: Scene, figure_names: Sequence[str], path: Path, notes: Sequence[str] = ()
+    scene: Scene,
+    figure_names: Sequence[str],
+    path: Path,
+    notes: Sequence[str] = (),
+    own_scenes: Mapping[str, Scene] | None = None,
 ) -> list[str]:
-    """Returns notes on figures that are not as asked. `notes` join those of the data and fit."""
+    """Returns notes on figures that are not as asked. `notes` join those of the data and fit.
+
+    A figure that is named in `own_scenes` is drawn from that one.
+    """
     fit, zooms = scene.fit, dict(scene.look.zooms)
     coefficients = _grid(coefficient_rows(fit))
     figures, problems = [], []
     for index, name in enumerate(figure_names):
         checkpoint(index / len(figure_names))
-        html, said = _figure(framed(describe(name, scene), zooms.get(name)))
+        source = (own_scenes or {}).get(name, scene)
+        html, said = _figure(framed(describe(name, source), zooms.get(name)))
         figures.append(html)
         problems += said
     problems = list(dict.fromkeys(problems))

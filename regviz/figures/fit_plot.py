@@ -112,7 +112,7 @@ def _against_observed(scene: Scene) -> Figure:
     for pin in pinned(scene):
         if pin.fit.sample.data == sample.data:
             at = place(shown_rows(pin.fit), pin.fit)
-            marks.append(Points(*at, 4.0, "cross", ink=pin.ink, label=pin.name, opacity=0.8))
+            marks.append(Points(*at, 4.0, pin.shape, ink=pin.ink, label=pin.name, opacity=0.8))
     return Figure(
         "Fit", x, y, (*marks, *rows, *scatter.excluded()), remark, rows_in=scatter.rows_in
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from regviz.analysis.comparison import scoring
 from regviz.analysis.fit import Fit
-from regviz.figures.description import Dash
+from regviz.figures.description import Dash, Shape
 from regviz.figures.scene import Scene
 from regviz.figures.summary import basis_name, model_name
 from regviz.figures.theme import Ink
@@ -15,6 +15,7 @@ _DASHES: tuple[Dash, ...] = (
     *("solid", "solid", "dashed", "dotted", "dashed"),
     *("dashed", "dotted", "solid", "solid", "dotted"),
 )
+_SHAPES: tuple[Shape, ...] = ("cross",) * 5 + ("ring",) * 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +25,16 @@ class Pin:
     name: str
     ink: Ink
     dash: Dash = "solid"
+    shape: Shape = "cross"
 
 
 def pinned(scene: Scene) -> list[Pin]:
     """Those that are ready."""
-    pins = []
-    for settings, ink, dash in zip(scene.fit.settings.pins, _INKS, _DASHES, strict=False):
+    pins, wanted = [], scene.fit.settings.pins
+    for settings, ink, dash, shape in zip(wanted, _INKS, _DASHES, _SHAPES, strict=False):
         if scored := scene.follow(scoring(settings, scene.workspace)):
-            pins.append(Pin(scored.fit, scored.cv, name_beside(scored.fit, scene.fit), ink, dash))
+            name = name_beside(scored.fit, scene.fit)
+            pins.append(Pin(scored.fit, scored.cv, name, ink, dash, shape))
     return pins
 
 

@@ -16,6 +16,7 @@ from regviz.figures.scene import Look, Scene
 from regviz.gui.controllers.work import Work
 from regviz.gui.engine.engine import Engine
 from regviz.gui.engine.frames import Frame, Request
+from regviz.notes import WarningNote
 
 _UNDO_STEPS = 200
 _UNDO_CELLS = 200_000_000
@@ -68,6 +69,7 @@ class Document(QObject):
         self._gesture: Hashable = None
         self._recorded_gesture: Hashable = None
         self._last_edit: tuple[frozenset[str], float] = (frozenset(), 0.0)
+        self._chosen: tuple[Settings | None, tuple[WarningNote, ...]] = None, ()
         self._served = QTimer(self, singleShot=True)
         self._served.timeout.connect(self._frame_is_on_screen)
         engine.arrived.connect(self._accept)
@@ -86,6 +88,14 @@ class Document(QObject):
     @property
     def _asked(self) -> UndoStep:
         return UndoStep(self.settings, self.work)
+
+    @property
+    def doubts(self) -> tuple[WarningNote, ...]:
+        """Warnings on the last choice made by a rule, for as long as its result is on the screen."""
+        chosen, doubts = self._chosen
+        if not (doubts and self.frame):
+            return ()
+        return doubts if replace(self.frame.fit.settings, pins=()) == chosen else ()
 
     @property
     def can_undo(self) -> bool:
@@ -149,9 +159,11 @@ class Document(QObject):
     def scene(self) -> Callable[[], Scene]:
         """What is asked for now, for a worker to call. There its studies run to their end."""
         settings, look, workspace = self.settings, self.look, self.engine.workspace
+        doubts = () if self.behind else self.doubts
 
         def build() -> Scene:
             fit = workspace.fit(settings)
+            fit.doubts = fit.doubts or doubts
             if not fit.sample.train_count:
                 raise RegvizError("There are no points yet. Click on the Fit plot to add some.")
             return Scene(fit, look, workspace)
@@ -200,6 +212,9 @@ class Document(QObject):
 
     def _accept(self, frame: Frame) -> None:
         before, self.frame = self.frame, frame
+        if frame.fit.doubts or not self.doubts:
+            settings = replace(frame.fit.settings, pins=()) if frame.fit.doubts else None
+            self._chosen = settings, frame.fit.doubts
         if frame.request is self._request:
             self._record(UndoStep(frame.fit.settings, self.work))
             if frame.fit.settings != self.settings:

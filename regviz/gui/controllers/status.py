@@ -1,11 +1,9 @@
 """Keeps the strip up to date, and dims the plots while they are behind."""
 
 import time
-from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer
 
-from regviz.analysis.settings import Settings
 from regviz.figures.summary import caption
 from regviz.gui.controllers.document import Document
 from regviz.gui.controllers.plots import Plots
@@ -21,7 +19,6 @@ class Status(QObject):
         self._strip, self._document, self._plots = strip, document, plots
         self._waiting_since: float | None = None
         self._seen: set[int] = set()
-        self._doubted: tuple[Settings | None, tuple[str, ...]] = None, ()
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
@@ -40,18 +37,12 @@ class Status(QObject):
         self._waiting_since = time.monotonic() if self._document.behind else None
         self._dim(False)
         self._strip.readings.show_summary(frame.summary)
-        if frame.fit.doubts:
-            self._doubted = frame.fit.settings, frame.fit.doubts
         self._show_notes()
 
     def _show_notes(self) -> None:
         if (frame := self._document.frame) is None:
             return
-        # A choice becomes a plain number at once, but its warnings last as long as that number.
-        settings, doubts = self._doubted
-        if settings is None or replace(frame.fit.settings, pins=settings.pins) != settings:
-            self._doubted = settings, doubts = None, ()
-        notes = (*doubts, *frame.notes)
+        notes = (*self._document.doubts, *frame.notes)
         self._strip.show_notes(notes, caption(frame.fit), self._document.dragging)
 
     def _dim(self, dimmed: bool) -> None:

@@ -1,0 +1,80 @@
+"""Warnings in the strip, and the kind of the weights beside their column."""
+
+import numpy as np
+import pytest
+
+from regviz.analysis.settings import Data, Settings
+from regviz.data.frames import as_table
+
+_rng = np.random.default_rng(8)
+X = _rng.random(30)
+ROWS = {"x": X, "twice": 2 * X, "g": list("abc") * 10, "w": [100, 25, 4] * 10}
+ROWS["y"] = X + 0.1 * _rng.standard_normal(30)
+
+
+def settings(columns=ROWS, **model):
+    return Settings(Data(as_table(columns), "y", folds=5)).changed(**model)
+
+
+def test_a_warning_takes_the_place_of_routine_notes_and_is_whole(launch):
+    user = launch(settings(inputs=("g", "x", "twice")))
+    strip = user.window.strip
+    assert strip.warnings.isVisible() and not strip.note.isVisible()
+    [warning] = strip.warnings.warnings
+    assert "rank is 3 for 4 terms" in warning
+    metrics = strip.warnings.fontMetrics()
+    lines = strip.warnings.height() // metrics.height()
+    assert lines * strip.warnings.width() > metrics.horizontalAdvance(warning)
+    assert strip.more.text() == "1 warning, 1 note"
+    user.penalty("ridge")
+    assert strip.note.isVisible() and not strip.warnings.isVisible()
+    assert "reference level" in strip.note.text
+
+
+def test_a_warning_that_comes_in_a_drag_does_not_move_the_plots(launch):
+    few = {"x": X[:12], "y": ROWS["y"][:12]}
+    user, heights, warned = launch(settings(few, inputs=("x",), basis="poly")), set(), set()
+
+    def look():
+        heights.add(user.window.strip.height())
+        warned.add(user.window.strip.warnings.isVisible())
+
+    look()
+    user.slide("degree", 0.12, 0.9, during=look)
+    assert (len(heights), warned) == (1, {False, True})
+
+
+def test_the_warning_on_a_choice_lasts_as_long_as_the_choice(launch, tmp_path):
+    noise = {f"x{j}": _rng.standard_normal(20) for j in range(40)} | {"y": X[:20]}
+    user = launch(settings(noise, inputs=tuple(noise)[:-1], penalty="lasso", lam=1.0))
+    lines, choosing = user.window.strip.warnings, user.window.sidebar.choosing
+    user.control("criteria")
+    user.click(choosing.buttons["aic"])
+    assert lines.isVisible() and "AIC does not hold" in lines.warnings[0]
+    user.show("residuals")
+    assert lines.isVisible()
+    user.menu("Export a Report")
+    user.pick_file(tmp_path / "report.html")
+    assert "AIC does not hold" in (tmp_path / "report.html").read_text("utf-8")
+    user.enter("lam", 100)
+    assert not lines.isVisible()
+
+
+def test_the_kind_of_the_weights_is_chosen_beside_their_column(launch):
+    user = launch(settings(inputs=("x",)))
+    user.choose("weights", "w")
+    assert user.control("weights_are").currentText().startswith("precisions")
+    as_precisions = user.fit.std_errors
+    user.choose("weights_are", "counts of repeats")
+    assert as_precisions / user.fit.std_errors == pytest.approx([np.sqrt(1288 / 28)] * 2)
+    assert not user.window.strip.warnings.isVisible()
+    user.choose("weights", "none")
+    assert not user.section("weights_are").controls["weights_are"].isVisible()
+
+
+def test_weights_of_no_stated_kind_warn_until_it_is_stated(launch):
+    user = launch(settings(inputs=("x",), weights="w"))
+    assert "taken for counts" in user.window.strip.warnings.warnings[0]
+    assert user.control("weights_are").currentIndex() == -1
+    user.choose("weights_are", "precisions, 1/σ²")
+    assert not user.window.strip.warnings.isVisible()

@@ -26,6 +26,7 @@ from regviz.data.table import Kind, Table, suggest
 from regviz.errors import RegvizError
 from regviz.export.records import fit_record
 from regviz.solvers.lasso import lasso_path
+from regviz.threads import import_polars
 from regviz.words import counted
 
 __all__ = ["Fit", "RegvizError", "Table", "explore", "fit", "lasso_path", "read_table"]
@@ -44,6 +45,7 @@ def read_table(
     day_first: bool | None = None,
 ) -> Table:
     """Read a text file, workbook or Parquet file. Whatever is left as None is detected."""
+    import_polars()
     from regviz.data.reading.reader import read
 
     for name, value, kind, wanted in (

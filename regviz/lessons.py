@@ -31,7 +31,8 @@ _CONTROLS: dict[str, Any] = _GENERATOR | {
     **dict.fromkeys(("degree", "count", "size", "spline_degree", "iteration"), int),
     **dict.fromkeys(("lam", "mix", "width", "period", "walk", "sigma", "step"), float),
     **dict.fromkeys(("standardize", "intercept", "refit", "editing", "original_units"), bool),
-    "target": str,
+    **dict.fromkeys(("target", "weights"), str),
+    "weights_are": ("counts", "precisions"),
     "basis": tuple(BASES),
     "penalty": tuple(PENALTIES),
     "against": ("penalty", "basis"),
@@ -127,7 +128,10 @@ class _Reader:
         else:
             settings, look = before.settings, before.look
         if entry.get("pin"):
-            settings = replace(settings, pins=with_pin(settings))
+            try:
+                settings = replace(settings, pins=with_pin(settings))
+            except RegvizError as error:
+                self._fail("pin", str(error))
         topic = entry.get("page", before.topic if before else "explore")
         plots = tuple(entry.get("plots", ()))
         for name in set(plots).difference(TOPICS[topic].plots):

@@ -127,3 +127,12 @@ def test_a_malformed_lesson_is_refused_by_line(tmp_path, line, words):
     )
     with pytest.raises(RegvizError, match=words):
         read_lesson(path)
+
+
+def test_a_lesson_sets_weights_and_their_kind(tmp_path):
+    (tmp_path / "t.csv").write_text("x,w,y\n1,2,1\n2,3,4\n4,1,4\n5,4,7\n7,2,8\n")
+    step = '[[step]]\ntext = "a"\nfile = "t.csv"\nset = { weights = "w", weights_are = "counts" }'
+    (tmp_path / "l.toml").write_text(f'title = "t"\n{step}')
+    settings = read_lesson(tmp_path / "l.toml").steps[0].settings
+    assert (settings.data.weights, settings.data.weights_are) == ("w", "counts")
+    assert settings.features.inputs == ("x",)

@@ -10,6 +10,7 @@ import numpy as np
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import Column, Table
 from regviz.errors import RegvizError
+from regviz.threads import import_polars
 
 if TYPE_CHECKING:
     import polars as pl
@@ -22,6 +23,7 @@ def as_table(data: object, name: str = "the data") -> Table:
     """`data` as a table that shares no writable memory with it. A pandas index is left out."""
     if isinstance(data, Table):
         return data
+    import_polars()
     from regviz.data.reading.typed import typed_table
 
     names, columns = _columns(data, name)

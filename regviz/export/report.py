@@ -14,6 +14,7 @@ from regviz.data.summary import summarize as summarize_column
 from regviz.export.cells import Cell
 from regviz.export.coefficients import coefficient_rows, legend, rounded
 from regviz.export.equation import equation
+from regviz.export.markup import one_line
 from regviz.export.numbers import figure_rows
 from regviz.export.pictures import render
 from regviz.export.sheet import Sheet, framed
@@ -28,7 +29,7 @@ from regviz.tasks import checkpoint
 from regviz.version import __version__
 from regviz.words import counted
 
-_SHEET = Sheet(width_mm=135, height_mm=100, dpi=160)
+_SHEET = Sheet(width_mm=135, dpi=160)
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; background: #fff;
@@ -80,11 +81,11 @@ def save_report(
         "Notes": _list(routine_in(known), "notes"),
         "Figures": "\n".join(filter(None, figures)),
         "Coefficients": coefficients + _remark(f"{legend(fit)} {why_not_classical(fit) or ''}"),
-        "Equation": f"<pre>{escape(equation(fit, 'text'))}</pre>",
+        "Equation": f"<pre>{_lines(equation(fit, 'text'))}</pre>",
         "Settings": _pairs(_settings(fit)),
-        "Data": f"<p>{escape(_rows(fit))}</p>\n{_grid(list(_columns(fit)))}",
+        "Data": f"<p>{_text(_rows(fit))}</p>\n{_grid(list(_columns(fit)))}",
     }
-    title = escape(f"{fit.sample.target.name} in {fit.sample.table.name}")
+    title = _text(f"{fit.sample.target.name} in {fit.sample.table.name}")
     page = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -107,11 +108,11 @@ def _figure(figure: Figure) -> tuple[str, list[str]]:
         body = (
             _grid(list(figure_rows(figure))) + _remark(figure.remark) + _remark(figure.explanation)
         )
-        return f"<h3>{escape(figure.title)}</h3>\n{body}", notes
+        return f"<h3>{_text(figure.title)}</h3>\n{body}", notes
     picture, said = render([figure], "svg", _SHEET)
     # As an image, a picture shares no names or styles with the page or the other pictures.
     source = f"data:image/svg+xml;base64,{base64.b64encode(picture).decode()}"
-    words = escape(f"{figure.title}: {figure.y.label} against {figure.x.label}")
+    words = _text(f"{figure.title}: {figure.y.label} against {figure.x.label}")
     return f'<img alt="{words}" src="{source}">', [*notes, *said]
 
 
@@ -175,12 +176,12 @@ def _columns(fit: Fit) -> Iterator[Sequence[Cell]]:
 
 
 def _list(notes: Sequence[str], kind: str) -> str:
-    items = "".join(f"<li>{escape(note)}</li>\n" for note in notes)
+    items = "".join(f"<li>{_text(note)}</li>\n" for note in notes)
     return items and f'<ul class="{kind}">\n{items}</ul>'
 
 
 def _pairs(pairs: Iterable[tuple[str, str]]) -> str:
-    rows = (f"<tr><th>{escape(k)}</th><td>{escape(v)}</td></tr>\n" for k, v in pairs if v)
+    rows = (f"<tr><th>{_text(k)}</th><td>{_text(v)}</td></tr>\n" for k, v in pairs if v)
     return f"<table><tbody>\n{''.join(rows)}</tbody></table>"
 
 
@@ -198,9 +199,17 @@ def _grid(rows: Sequence[Sequence[Cell]]) -> str:
 
 def _cell(cell: Cell) -> str:
     if isinstance(cell, str):
-        return escape(cell)
+        return _text(cell)
     return f"{cell:,}" if isinstance(cell, int) else rounded(cell).replace("-", "−")
 
 
 def _remark(text: str) -> str:
-    return f'\n<p class="remark">{escape(text.strip())}</p>' if text.strip() else ""
+    return f'\n<p class="remark">{_text(text.strip())}</p>' if text.strip() else ""
+
+
+def _text(text: str) -> str:
+    return escape(one_line(text))
+
+
+def _lines(text: str) -> str:
+    return "\n".join(map(_text, text.split("\n")))

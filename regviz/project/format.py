@@ -8,10 +8,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from regviz.analysis.penalties import PENALTIES
 from regviz.analysis.settings import Data, Provenance, RowSet, Settings
 from regviz.data import generators
 from regviz.data.table import Table
 from regviz.errors import RegvizError
+from regviz.features.bases import BASES
 from regviz.figures.scene import Look
 from regviz.files import cause_of, replacing
 from regviz.project.encoding import Converters, Malformed, UnknownField, decode, encode
@@ -125,6 +127,9 @@ def _read(reader: Reader, name: str) -> Project:
         raise Malformed(str(error).rstrip(".")) from None
     for settings in (project.settings, *project.settings.pins):
         _check(settings.data, name)
+        for what, known in (("penalty", PENALTIES), ("basis", BASES)):
+            if settings.value(what) not in known:
+                raise _too_new(name, f"it uses the {what} “{settings.value(what)[:40]}”")
     if any(pin.pins for pin in project.settings.pins):
         raise Malformed("a pin has pins")
     return project

@@ -23,6 +23,7 @@ from regviz.solvers.lasso import lasso_path
 from regviz.solvers.optimality import check_optimality
 from regviz.solvers.subset import Subsets, best_subsets
 from regviz.tasks import Cancelled, Task
+from regviz.threads import wait_for_all
 from tests.benchmarks import r_peers, workloads
 from tests.benchmarks.workloads import Workload
 
@@ -180,7 +181,6 @@ def _time_to_stop(solve: Callable[[], object], delay: float) -> float | None:
         with task.running(), suppress(Cancelled):
             solve()
 
-    before = set(threading.enumerate())
     worker = threading.Thread(target=run)
     # From when the request was due, so that a solve which holds the GIL is charged for it.
     due = time.perf_counter() + delay
@@ -190,8 +190,7 @@ def _time_to_stop(solve: Callable[[], object], delay: float) -> float | None:
     task.cancel()
     worker.join()
     taken = time.perf_counter() - due
-    for abandoned in set(threading.enumerate()) - before:
-        abandoned.join()
+    wait_for_all()
     return taken if running else None
 
 

@@ -131,5 +131,5 @@ def test_export_supplies_folds_to_the_map_alone(record):
     both = Path("both.svg").read_text("utf-8")
     assert "10-fold CV error" in both
     assert "± SE" not in both
-    record(f"{model} --figure map fit --out a.html")
+    record(f"{model} --figure map error --out a.html")
     assert Path("a.html").read_text("utf-8").count("<img") == 2

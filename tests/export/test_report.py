@@ -4,7 +4,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from regviz.analysis.settings import Data, Settings
 from regviz.analysis.workspace import Workspace
+from regviz.data.frames import as_table
 from regviz.errors import RegvizError
 from regviz.export.report import save_report
 from regviz.figures.scene import Look, Scene
@@ -46,3 +48,11 @@ def test_an_unwritable_place_leaves_nothing(tmp_path):
     with pytest.raises(RegvizError, match="Could not write"):
         save_report(Scene(fitted(**LINEAR), Look(), Workspace()), [], tmp_path / "no" / "a.html")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_control_characters_in_names_do_not_reach_the_page(tmp_path):
+    table = as_table({"a\x01b": [1.0, 2, 4, 5], "y\x1b": [1.0, 3, 2, 6]})
+    workspace = Workspace()
+    fit = workspace.fit(Settings(Data(table, "y\x1b")).changed(inputs=("a\x01b",)))
+    save_report(Scene(fit, Look(), workspace), ["fit", "table"], tmp_path / "a.html")
+    assert not set((tmp_path / "a.html").read_text("utf-8")) & {"\x01", "\x1b"}

@@ -157,6 +157,8 @@ def test_a_view_setting_of_a_later_release_is_passed_over(tmp_path):
         ("version", 2, "newer regviz.*version 2"),
         ("project.settings.penalization.huber", 1.3, "newer regviz.*huber"),
         ("project.settings.pins.1.data.source.generator.name", "spiral", "newer regviz"),
+        ("project.settings.pins.1.penalization.penalty", "scad", "newer regviz.*scad"),
+        ("project.settings.features.basis", "wavelet", "newer regviz.*wavelet"),
         ("format", "other", "not a regviz project"),
         ("project.settings.penalization.lam", "0.1", "damaged.*lam"),
         ("project.settings.data", {}, "damaged.*missing"),

@@ -91,7 +91,7 @@ class Document(QObject):
 
     @property
     def doubts(self) -> tuple[WarningNote, ...]:
-        """Warnings on the last choice made by a rule, for as long as its result is on the screen."""
+        """Warnings on the last choice made by a rule, while its result is on the screen."""
         chosen, doubts = self._chosen
         if not (doubts and self.frame):
             return ()

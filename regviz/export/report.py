@@ -81,7 +81,7 @@ def save_report(
         "Notes": _list(routine_in(known), "notes"),
         "Figures": "\n".join(filter(None, figures)),
         "Coefficients": coefficients + _remark(f"{legend(fit)} {why_not_classical(fit) or ''}"),
-        "Equation": f"<pre>{_lines(equation(fit, 'text'))}</pre>",
+        "Equation": f"<pre>{_text(equation(fit, 'text'))}</pre>",
         "Settings": _pairs(_settings(fit)),
         "Data": f"<p>{_text(_rows(fit))}</p>\n{_grid(list(_columns(fit)))}",
     }
@@ -208,8 +208,4 @@ def _remark(text: str) -> str:
 
 
 def _text(text: str) -> str:
-    return escape(one_line(text))
-
-
-def _lines(text: str) -> str:
-    return "\n".join(map(_text, text.split("\n")))
+    return escape("\n".join(map(one_line, text.split("\n"))))

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from regviz.analysis.criteria import information_criteria, most_parameters
 from regviz.analysis.model import Model
-from regviz.analysis.path import Path
+from regviz.analysis.path import Path, position_of
 from regviz.analysis.penalties import PENALTIES
 from regviz.analysis.sample import Sample
 from regviz.analysis.settings import Knob, Penalization, Rule, Settings
@@ -21,8 +22,6 @@ from regviz.tasks import checkpoint
 
 # A sweep stops short of the slider's top where larger bases would take too long to be of use.
 _MOST_SWEPT_TERMS = 300
-# Residuals this small beside the target are rounding.
-_EXACT = 1e-13
 CRITERIA = {"aic": "AIC", "bic": "BIC"}
 
 
@@ -75,31 +74,6 @@ def studied_knob(settings: Settings) -> Knob | None:
     if size and settings.features.inputs and (own is None or settings.against == "basis"):
         return "degree" if size.field == "degree" else "count"
     return own
-
-
-def information_criteria(model: Model, rss: Floats, df: Floats) -> tuple[Floats, Floats]:
-    """AIC and BIC from the Gaussian likelihood. Undefined for a fit that can interpolate."""
-    sample, k = model.sample, df + model.features.intercept
-    # Fits that leave only rounding tie, so that the simplest of them is chosen.
-    n, mse = sample.observations, np.maximum(rss / model.train.weight, rounding_error(model))
-    variance = np.where((mse > 0) & (k <= sample.train_count - 1), mse, np.nan)
-    deviance = n * (np.log(2 * np.pi * variance) + 1 + sample.log_spread_of_precisions)
-    return deviance + 2 * k, deviance + np.log(max(n, 1)) * k
-
-
-def rounding_error(model: Model) -> float:
-    """A mean squared error no larger than this is that of an exact fit."""
-    rows = model.train
-    return _EXACT**2 * float(np.square(rows.factor[:, -1]).sum() / rows.weight + rows.mean[-1] ** 2)
-
-
-def most_parameters(rows: int, largest: int) -> float:
-    """How many parameters AIC and BIC hold for, among fits that have up to `largest`.
-
-    Both estimate the noise from the fit's own residuals, so they fall without end as it nears
-    interpolation. Where some of the fits come near to that, only half the rows may be used up.
-    """
-    return rows // 2 if largest > 0.75 * rows else np.inf
 
 
 def along_path(model: Model, path: Path, values: Floats, criteria: bool) -> Curve:
@@ -185,9 +159,3 @@ def basis_sweep(sample: Sample, features: Features, penalization: Penalization) 
 
     key = (basis_sweep, sample.data, resized(features, 0), sizes, penalization.family, position[0])
     return Study(key, "Trying each size of basis", run)
-
-
-def position_of(penalization: Penalization) -> Floats:
-    """The place on the path, as the one-element array that paths take."""
-    knob = PENALTIES[penalization.penalty].knob
-    return np.array([getattr(penalization, knob) if knob else 0], dtype=float)

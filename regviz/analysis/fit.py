@@ -5,14 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.analysis.curves import (
-    information_criteria,
-    most_parameters,
-    position_of,
-    rounding_error,
-)
+from regviz.analysis.criteria import information_criteria, most_parameters, rounding_error
 from regviz.analysis.model import Model
-from regviz.analysis.path import Path
+from regviz.analysis.path import Path, position_of
 from regviz.analysis.problem import Coefficients
 from regviz.analysis.sample import TEST
 from regviz.analysis.settings import Rule, Settings

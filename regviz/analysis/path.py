@@ -181,3 +181,9 @@ def _beyond(start: int, end: int) -> Floats:
 def largest_subset(problem: Problem, size: float | None) -> int:
     usual = min(_USUAL_LARGEST_SUBSET, problem.rows.rows - problem.intercept)
     return min(problem.Z.shape[1], max(usual, int(size or 0)))
+
+
+def position_of(penalization: Penalization) -> Floats:
+    """The place on the path, as the one-element array that paths take."""
+    knob = PENALTIES[penalization.penalty].knob
+    return np.array([getattr(penalization, knob) if knob else 0], dtype=float)

@@ -10,8 +10,8 @@ from tests.benchmarks.frames import screen  # noqa: E402
 
 
 def main():
-    from regviz.analysis.examples import example
     from regviz.gui import app
+    from regviz.workflow.examples import example
     from tests.gui.driver import User
 
     app.application()

@@ -16,14 +16,15 @@ from regviz import __version__
 
 HERE = Path(SPECPATH)
 PACKAGE = HERE.parent / "regviz"
-DRAWING = PACKAGE / "resources" / "regviz.svg"
+RESOURCES = HERE.parent / "resources"
+DRAWING = RESOURCES / "regviz.svg"
 OUTPUT = Path(DISTPATH) / "regviz"
 LINUX = sys.platform.startswith("linux")
 
 analysis = Analysis(
     [str(HERE / "bundle_launcher.py")],
     hiddenimports=contents.modules(PACKAGE) + contents.BACK_ENDS,
-    datas=contents.resources(PACKAGE),
+    datas=contents.resources(RESOURCES),
     excludes=contents.UNUSED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
     # The kernels' cache is named after their sources.

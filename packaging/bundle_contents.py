@@ -52,20 +52,16 @@ def modules(package: Path) -> list[str]:
     """All of them, since many are imported late or by name."""
     paths = (file.relative_to(package.parent).with_suffix("") for file in package.rglob("*.py"))
     return sorted(
-        ".".join(path.parts).removesuffix(".__init__")
-        for path in paths
-        if path.name != "__main__" and path.parts[1] != "resources"
+        ".".join(path.parts).removesuffix(".__init__") for path in paths if path.name != "__main__"
     )
 
 
-def resources(package: Path) -> list[tuple[str, str]]:
-    """Every file that is not a module, and the folder that it goes to."""
+def resources(folder: Path) -> list[tuple[str, str]]:
+    """Every file in it, and the folder inside the package that it goes to."""
     return [
-        (str(file), str(file.parent.relative_to(package.parent)))
-        for file in sorted(package.rglob("*"))
+        (str(file), str("regviz" / file.parent.relative_to(folder.parent)))
+        for file in sorted(folder.rglob("*"))
         if file.is_file()
-        and "__pycache__" not in file.parts
-        and (file.suffix != ".py" or file.is_relative_to(package / "resources"))
     ]
 
 

@@ -4,7 +4,7 @@ import os
 import sys
 
 from regviz.cli.main import main
-from regviz.solvers.cache_folders import user_cache
+from regviz.solvers.jit.cache_folders import user_cache
 
 
 def restore_environment() -> None:

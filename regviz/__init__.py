@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from regviz.version import __version__ as __version__
+from regviz.base.version import __version__ as __version__
 
 __all__ = ["Fit", "RegvizError", "Table", "explore", "fit", "lasso_path", "read_table"]
 

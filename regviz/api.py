@@ -9,25 +9,25 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 
-from regviz import display
-from regviz.analysis.answer import Answer
-from regviz.analysis.defaults import opening_settings
-from regviz.analysis.examples import DEFAULT, example
-from regviz.analysis.opening import with_options, without_guesses
-from regviz.analysis.option_types import refuse, texts
 from regviz.analysis.prediction import predict
-from regviz.analysis.request import request
-from regviz.analysis.settings import Data, Rule, Settings, WeightKind
 from regviz.analysis.workspace import Workspace
-from regviz.arrays import Floats
+from regviz.base import display
+from regviz.base.arrays import Floats
+from regviz.base.errors import RegvizError
+from regviz.base.threads import import_polars
+from regviz.base.words import counted
 from regviz.data.frames import as_table
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import Kind, Table, suggest
-from regviz.errors import RegvizError
 from regviz.export.records import fit_record
-from regviz.solvers.lasso import lasso_path
-from regviz.threads import import_polars
-from regviz.words import counted
+from regviz.model.settings import Data, Rule, Settings, WeightKind
+from regviz.solvers.lasso.path import lasso_path
+from regviz.workflow.answer import Answer
+from regviz.workflow.defaults import opening_settings
+from regviz.workflow.examples import DEFAULT, example
+from regviz.workflow.opening import with_options, without_guesses
+from regviz.workflow.option_types import refuse, texts
+from regviz.workflow.request import request
 
 __all__ = ["Fit", "RegvizError", "Table", "explore", "fit", "lasso_path", "read_table"]
 
@@ -117,7 +117,7 @@ class Fit:
         return values
 
     def __repr__(self) -> str:
-        from regviz.figures.summary import caption
+        from regviz.figures.core.summary import caption
 
         return f"<regviz.Fit: {caption(self._fit)}>"
 
@@ -205,7 +205,7 @@ def explore(table: Any = None, **options: Unpack[_ModelOptions]) -> None:
         settings = without_guesses(settings)
     opened = with_options(settings, given)
     # A mistake is raised where the caller can catch it, and not left for the window to show.
-    Workspace().model(opened.settings)
+    Workspace().reduced(opened.settings)
     display.require_display()
     for note in opened.notes:
         warnings.warn(note, stacklevel=2)

@@ -3,24 +3,24 @@
 import re
 import tomllib
 from dataclasses import dataclass, replace
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, NoReturn
 
-from regviz.analysis.comparison import with_pin
-from regviz.analysis.edits import edited
-from regviz.analysis.examples import EXAMPLES, example
-from regviz.analysis.opening import settings_for
-from regviz.analysis.penalties import PENALTIES
-from regviz.analysis.settings import Provenance, Settings
+from regviz.analysis.selection.comparison import with_pin
 from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
+from regviz.base.resources import RESOURCES
 from regviz.data.generators import Generator
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import suggest
-from regviz.errors import RegvizError
-from regviz.features.bases import BASES
-from regviz.figures.scene import Look
+from regviz.features.bases.catalog import BASES
+from regviz.figures.core.scene import Look
 from regviz.figures.topics import TOPICS
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.settings import Provenance, Settings
+from regviz.workflow.edits import edited
+from regviz.workflow.examples import EXAMPLES, example
+from regviz.workflow.opening import settings_for
 
 _LARGEST_FILE = 1_000_000
 # No model is larger, and stepping down from a far larger size would take too long.
@@ -78,7 +78,7 @@ class Lesson:
 
 def built_in() -> dict[str, Path]:
     """By title, in teaching order."""
-    paths = sorted(Path(str(files("regviz") / "resources" / "lessons")).glob("*.toml"))
+    paths = sorted((RESOURCES / "lessons").glob("*.toml"))
     return {tomllib.loads(path.read_text("utf-8"))["title"]: path for path in paths}
 
 

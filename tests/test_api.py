@@ -11,9 +11,9 @@ import pytest
 
 import regviz
 from regviz import api
-from regviz.analysis.examples import DEFAULT, example
 from regviz.analysis.workspace import Workspace
 from regviz.cli.arguments import _COMMANDS, _parser
+from regviz.workflow.examples import DEFAULT, example
 
 DOCS = Path(__file__).parents[1] / "docs"
 DATA = {"x": [1.0, 2.5, 3, 4.5, 6, 7], "y": [2.0, 4, 7, 8, 13, 13.5]}
@@ -23,7 +23,7 @@ DATA = {"x": [1.0, 2.5, 3, 4.5, 6, 7], "y": [2.0, 4, 7, 8, 13, 13.5]}
 def opened(monkeypatch):
     """The settings that a window would have been opened with."""
     settings = []
-    monkeypatch.setattr("regviz.display.require_display", lambda: None)
+    monkeypatch.setattr("regviz.base.display.require_display", lambda: None)
     monkeypatch.setitem(sys.modules, "regviz.gui.app", SimpleNamespace(explore=settings.append))
     return settings
 

@@ -7,18 +7,19 @@ import re
 import numpy as np
 import pytest
 
-from regviz.analysis import bayes, bias_variance, learning
-from regviz.analysis.iteration import method_for, running
+from regviz.analysis.resampling import bias_variance, learning
+from regviz.analysis.theory import bayes
+from regviz.analysis.theory.iteration import method_for, running
 from regviz.analysis.workspace import Workspace
-from regviz.errors import RegvizError
+from regviz.base.errors import RegvizError
 from regviz.features.formulas import parse
 from regviz.figures.catalog import describe
-from regviz.figures.null_plots import walk
-from regviz.figures.prior_plots import sigma_of
-from regviz.figures.scene import Scene
-from regviz.figures.spectrum_plots import singular_values
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.trace import true_coefficients
+from regviz.figures.theory.null_plots import walk
+from regviz.figures.theory.prior_plots import sigma_of
+from regviz.figures.theory.spectrum_plots import singular_values
 from regviz.figures.topics import TOPICS
-from regviz.figures.trace import true_coefficients
 from regviz.lessons import built_in, read_lesson
 
 
@@ -54,7 +55,7 @@ MEASURES = {
     "distance": lambda s: s.follow(
         running(s.fit, method_for(s.fit, s.look.method), s.look.step)
     ).distances[-1],
-    "walked_rss": lambda s: s.fit.problem.squared_error(s.fit.model.train, walk(s)[2].stable)[0],
+    "walked_rss": lambda s: s.fit.problem.squared_error(s.fit.reduced.train, walk(s)[2].stable)[0],
     "walked_norm": lambda s: np.linalg.norm(walk(s)[2].scaled),
     "likelihood": lambda s: bayes.log_likelihood(s.fit, sigma_of(s)),
     "prior_width": lambda s: bayes.prior_width("ridge", sigma_of(s), s.fit.lam),

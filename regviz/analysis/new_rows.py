@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from regviz.analysis.calls import is_plain_number
-from regviz.analysis.fit import Fit
-from regviz.arrays import Floats
+from regviz.analysis.translation.calls import is_plain_number
+from regviz.base.arrays import Floats
+from regviz.base.errors import RegvizError
+from regviz.base.words import listed
 from regviz.data.dates import date_text, to_years
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.table import Column, Table, suggest
-from regviz.errors import RegvizError
 from regviz.features.indicators import Indicators
-from regviz.words import listed
+from regviz.model.fit import FittedModel
 
 if TYPE_CHECKING:
     from regviz.data.reading.written import Written
@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 _BOOLEANS = ("true", "false")
 
 
-def precision_column(fit: Fit) -> str | None:
+def precision_column(fit: FittedModel) -> str | None:
     """The column from which new rows take their weights, if they take any."""
     data = fit.sample.data
     return data.weights if data.weights_are == "precisions" else None
 
 
-def typed_table(fit: Fit, typed: Mapping[str, str]) -> Table:
+def typed_table(fit: FittedModel, typed: Mapping[str, str]) -> Table:
     """One row, from a text for each input and perhaps its weight. A bare year is its 1 January."""
     wanted = _wanted(fit)
     if unknown := [name for name in typed if name not in wanted]:
@@ -64,12 +64,14 @@ def typed_table(fit: Fit, typed: Mapping[str, str]) -> Table:
     return Table("the typed values", tuple(columns), tuple(notes), conventions=conventions)
 
 
-def read_rows(fit: Fit, origin: Origin, options: ReadOptions) -> Table:
+def read_rows(fit: FittedModel, origin: Origin, options: ReadOptions) -> Table:
     """The columns that the model uses, read as those of its training file were."""
     return read_rows_and_cells(fit, origin, options)[0]
 
 
-def read_rows_and_cells(fit: Fit, origin: Origin, options: ReadOptions) -> tuple[Table, "Written"]:
+def read_rows_and_cells(
+    fit: FittedModel, origin: Origin, options: ReadOptions
+) -> tuple[Table, "Written"]:
     """As `read_rows`, with every column of the file as it was written."""
     from regviz.data.reading.alike import table_alike, written_alike
 
@@ -80,7 +82,7 @@ def read_rows_and_cells(fit: Fit, origin: Origin, options: ReadOptions) -> tuple
         raise RegvizError(f"Cannot read {written.name}: {error}") from None
 
 
-def as_in_training(fit: Fit, table: Table) -> Table:
+def as_in_training(fit: FittedModel, table: Table) -> Table:
     """For a table that was read without the model. Only what is new is in its notes."""
     training = fit.sample.table
     if table.conventions is training.conventions:
@@ -90,12 +92,12 @@ def as_in_training(fit: Fit, table: Table) -> Table:
     return conformed(table, training, _wanted(fit))
 
 
-def _wanted(fit: Fit) -> list[str]:
+def _wanted(fit: FittedModel) -> list[str]:
     weights = precision_column(fit)
     return list(dict.fromkeys([*fit.sample.columns, *([weights] if weights else [])]))
 
 
-def matched_columns(fit: Fit, table: Table) -> dict[str, Floats]:
+def matched_columns(fit: FittedModel, table: Table) -> dict[str, Floats]:
     """The table's values for the model's inputs, with categories in the training table's codes."""
     if absent := [name for name in fit.sample.columns if name not in table]:
         raise RegvizError(f"The model needs {listed(absent)}, which {table.name} does not have.")

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regviz.analysis import validation
-from regviz.analysis.cycles import cycle_notes
-from regviz.analysis.fit import NO_DF, Fit
-from regviz.analysis.model import Model
-from regviz.analysis.sample import TEST, Sample
-from regviz.features.bases import BASES
+from regviz.analysis.diagnostics.cycles import cycle_notes
+from regviz.analysis.selection import validation
+from regviz.base.notes import WarningNote
+from regviz.base.words import counted, format_number, listed
+from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
-from regviz.notes import WarningNote
-from regviz.solvers.subset import ALWAYS_PROVEN
-from regviz.words import counted, figure, listed
+from regviz.model.fit import NO_DF, FittedModel
+from regviz.model.reduced_design import ReducedDesign
+from regviz.model.sample import TEST, Sample
+from regviz.solvers.subset.search import ALWAYS_PROVEN
 
 _RULES = {
     "min": "the least error of {}",
@@ -25,7 +25,7 @@ _RULES = {
 _BLURRED = 1e-5
 
 
-def all_notes(fit: Fit) -> list[str]:
+def all_notes(fit: FittedModel) -> list[str]:
     """On reading the file, on the fit, and on how λ or the size was chosen."""
     sample = fit.sample
     data = sample.data
@@ -34,14 +34,14 @@ def all_notes(fit: Fit) -> list[str]:
     return [*read, *fit_notes(fit), *filter(None, [_choice_note(fit)]), *fit.doubts]
 
 
-def fit_notes(fit: Fit) -> list[str]:
+def fit_notes(fit: FittedModel) -> list[str]:
     """Those that depend on the fit alone, however it was chosen."""
     sample = fit.sample
     if not sample.train_count:
         return []
     return [
         *sample.memo(_on_rows, lambda: list(_on_rows(sample))),
-        *fit.model.memo(_on_levels, lambda: list(_on_levels(fit.model))),
+        *fit.reduced.memo(_on_levels, lambda: list(_on_levels(fit.reduced))),
         *_on_terms(fit),
         *cycle_notes(fit),
         *_on_answer(fit),
@@ -49,11 +49,11 @@ def fit_notes(fit: Fit) -> list[str]:
     ]
 
 
-def _choice_note(fit: Fit) -> str | None:
+def _choice_note(fit: FittedModel) -> str | None:
     if fit.rule is None or fit.path.penalty.knob is None:
         return None
-    what = f"λ = {figure(fit.lam)}" if fit.lam else f"The size, {fit.position[0]:.0f},"
-    how = _RULES[fit.rule].format(validation.method(fit.model, fit.path))
+    what = f"λ = {format_number(fit.lam)}" if fit.lam else f"The size, {fit.position[0]:.0f},"
+    how = _RULES[fit.rule].format(validation.method(fit.reduced, fit.path))
     return f"{what} was chosen by {how}."
 
 
@@ -85,9 +85,9 @@ def _on_weights(sample: Sample) -> Iterator[str]:
             yield "A row is held out whole, with all the observations that it counts."
 
 
-def _on_levels(model: Model) -> Iterator[str]:
-    sample = model.sample
-    for block in model.design.blocks:
+def _on_levels(reduced: ReducedDesign) -> Iterator[str]:
+    sample = reduced.sample
+    for block in reduced.design.blocks:
         if not isinstance(block, Indicators):
             continue
         name = block.input
@@ -111,7 +111,7 @@ def _unseen(sample: Sample, described: Indicators) -> int:
     return sample.memo((_unseen, described.input), count) if sample.test_count else 0
 
 
-def _on_terms(fit: Fit) -> Iterator[str]:
+def _on_terms(fit: FittedModel) -> Iterator[str]:
     problem, names, features = fit.problem, fit.design.names, fit.settings.features
     if problem.constant.any():
         constant = [names[j] for j in np.flatnonzero(problem.constant)]
@@ -134,7 +134,7 @@ def _on_terms(fit: Fit) -> Iterator[str]:
         yield f"With no intercept R² is measured about zero{origin * (polynomial and not levels)}."
 
 
-def _on_answer(fit: Fit) -> Iterator[str]:
+def _on_answer(fit: FittedModel) -> Iterator[str]:
     if fit.r_squared is None:
         yield WarningNote("The target is constant, so R² is undefined. Choose another target.")
     if fit.path.refits and not fit.is_least_squares:
@@ -157,11 +157,11 @@ def _on_answer(fit: Fit) -> Iterator[str]:
         )
 
 
-def _on_validation(fit: Fit) -> Iterator[str]:
+def _on_validation(fit: FittedModel) -> Iterator[str]:
     sample, data = fit.sample, fit.sample.data
     if isinstance(data.folds, int) and not data.fold_column and 1 < sample.fold_count < data.folds:
         yield f"There are fewer rows than {data.folds} folds, so each row is a fold."
-    if validation.has_closed_form(fit.model, fit.path) and fit.lam and fit.problem.standardize:
+    if validation.has_closed_form(fit.reduced, fit.path) and fit.lam and fit.problem.standardize:
         yield "Leave-one-out is in closed form, which keeps the scaling of all the training rows."
     if fit.path.penalty.knob == "size" and fit.problem.Z.shape[1] > ALWAYS_PROVEN:
         yield (
@@ -170,6 +170,6 @@ def _on_validation(fit: Fit) -> Iterator[str]:
         )
 
 
-def _is_blurred(fit: Fit) -> bool:
+def _is_blurred(fit: FittedModel) -> bool:
     spread = float(np.linalg.norm(fit.problem.target))
     return fit.problem.rounding_in_fit(fit.solution.stable[0]) > _BLURRED * spread > 0

@@ -5,15 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.analysis.fit import Fit
-from regviz.analysis.inference import LEVEL, Intervals, classical_intervals, why_not_classical
+from regviz.analysis.diagnostics.inference import (
+    LEVEL,
+    Intervals,
+    classical_intervals,
+    why_not_classical,
+)
 from regviz.analysis.new_rows import as_in_training, matched_columns, precision_column
-from regviz.arrays import Floats, Mask
+from regviz.base.arrays import Floats, Mask
+from regviz.base.errors import RegvizError
+from regviz.base.notes import WarningNote, warnings_in
+from regviz.base.tasks import checkpoint
+from regviz.base.words import counted, format_number, listed
 from regviz.data.table import Column, Table
-from regviz.errors import RegvizError
-from regviz.notes import WarningNote, warnings_in
-from regviz.tasks import checkpoint
-from regviz.words import counted, figure, listed
+from regviz.model.fit import FittedModel
 
 _BLOCK_CELLS = 2**18
 # Weights within this factor of 1 give prediction intervals much like those of weight 1.
@@ -30,7 +35,7 @@ class Prediction:
     intervals: Intervals | None = None
 
 
-def predict(fit: Fit, table: Table, intervals: bool = False) -> Prediction:
+def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Prediction:
     """If `intervals` are asked for, the notes say how they were made or why there are none."""
     if not fit.sample.train_count:
         raise RegvizError("There is no fit to predict with yet. Add some points first.")
@@ -64,7 +69,7 @@ def predict(fit: Fit, table: Table, intervals: bool = False) -> Prediction:
 
 
 def _evaluated(
-    fit: Fit, columns: dict[str, Floats], rows: int, precisions: Floats | None
+    fit: FittedModel, columns: dict[str, Floats], rows: int, precisions: Floats | None
 ) -> tuple[Floats, Intervals | None]:
     """Block by block, so that the design matrix is never held whole.
 
@@ -91,12 +96,12 @@ def _evaluated(
     return values, Intervals((ends[0], ends[1]), (ends[2], ends[3]), method)
 
 
-def _precisions(fit: Fit, table: Table) -> tuple[Floats, list[str]]:
+def _precisions(fit: FittedModel, table: Table) -> tuple[Floats, list[str]]:
     """The weight of each new observation, and notes on where it came from."""
     sample, name = fit.sample, precision_column(fit)
     if name is None:
         return np.ones(table.rows), list(_on_unstated_weights(fit))
-    median = f"the weight of the median training row, {figure(sample.typical_precision, 6)}"
+    median = f"the weight of the median training row, {format_number(sample.typical_precision, 6)}"
     if name not in table or not table[name].valid:
         note = f"No “{name}” was given, so the prediction intervals use {median}."
         return np.full(table.rows, sample.typical_precision), [note]
@@ -112,7 +117,7 @@ def _precisions(fit: Fit, table: Table) -> tuple[Floats, list[str]]:
     return np.where(filled > 0, filled, np.nan), notes
 
 
-def _on_unstated_weights(fit: Fit) -> Iterator[str]:
+def _on_unstated_weights(fit: FittedModel) -> Iterator[str]:
     sample = fit.sample
     if sample.weights is None or sample.data.weights_are is not None:
         return
@@ -120,12 +125,13 @@ def _on_unstated_weights(fit: Fit) -> Iterator[str]:
     if low < 1 / _NEAR_ONE or high > _NEAR_ONE:
         yield WarningNote(
             "The prediction intervals are for a row of weight 1, but half of the training weights "
-            f"are from {figure(low)} to {figure(high)}. If the weights are precisions, the "
-            "intervals have the wrong width. Say whether the weights are counts or precisions."
+            f"are from {format_number(low)} to {format_number(high)}. If the weights are "
+            "precisions, the intervals have the wrong width. Say whether the weights are counts or "
+            "precisions."
         )
 
 
-def _on_units(fit: Fit, table: Table) -> Iterator[str]:
+def _on_units(fit: FittedModel, table: Table) -> Iterator[str]:
     for name, known in fit.sample.columns.items():
         column = table[name]
         if known.kind == "date" and column.kind == "number" and column.valid:
@@ -151,13 +157,14 @@ def _are_fractions(column: Column, percentages: Column) -> bool:
     return bool(sizes.size and np.nanmax(np.abs(column.values)) <= 1 < np.median(sizes))
 
 
-def _on_intervals(fit: Fit) -> str:
+def _on_intervals(fit: FittedModel) -> str:
     if reason := why_not_classical(fit):
         return f"There are no intervals. {reason}"
     data = fit.sample.data
     weight = " of weight 1" if data.weights and not data.weights_are else ""
     return (
-        f"The {LEVEL:.0%} intervals use t on {figure(fit.residual_df, 7)} degrees of freedom, and "
-        "assume that the model is right and its noise independent and Gaussian. The confidence "
-        f"interval is for the mean, the prediction interval for one new observation{weight}."
+        f"The {LEVEL:.0%} intervals use t on {format_number(fit.residual_df, 7)} degrees of "
+        "freedom, and assume that the model is right and its noise independent and Gaussian. The "
+        "confidence interval is for the mean, the prediction interval for one new "
+        f"observation{weight}."
     )

@@ -5,13 +5,21 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from regviz.analysis import choosing, curves, validation
-from regviz.analysis.fit import Fit
-from regviz.analysis.model import Model, used_columns
-from regviz.analysis.path import Path, largest_subset
-from regviz.analysis.penalties import PENALTIES
-from regviz.analysis.sample import Sample
-from regviz.analysis.settings import (
+from regviz.analysis.selection import choosing, curves, validation
+from regviz.base.errors import RegvizError
+from regviz.base.limits import MAX_DEGREE
+from regviz.base.memo import Memo
+from regviz.base.notes import WarningNote
+from regviz.base.studies import Studies, Study
+from regviz.data.generators import Generator, Truth, generate
+from regviz.data.table import Table, suggest
+from regviz.model.fit import FittedModel
+from regviz.model.path import Path, largest_subset
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.point_edits import touched
+from regviz.model.reduced_design import ReducedDesign, used_columns
+from regviz.model.sample import Sample
+from regviz.model.settings import (
     DEFAULT_FOLDS,
     LAMBDA_RANGE,
     NO_ROWS,
@@ -21,15 +29,7 @@ from regviz.analysis.settings import (
     Settings,
     is_usable_lambda,
 )
-from regviz.analysis.studies import Studies, Study
-from regviz.analysis.touch import touched
-from regviz.data.generators import Generator, Truth, generate
-from regviz.data.table import Table, suggest
-from regviz.errors import RegvizError
-from regviz.limits import MAX_DEGREE
-from regviz.memo import Memo
-from regviz.notes import WarningNote
-from regviz.solvers.subset import best_subsets
+from regviz.solvers.subset.search import best_subsets
 
 _SEARCH_SECONDS = 10.0
 
@@ -47,7 +47,7 @@ class Workspace:
     def __init__(self, studies: Studies | None = None) -> None:
         self.studies = studies or Studies()
         self._tables, self._touched = Memo(2), Memo(1)
-        self._samples, self._models = Memo(2), Memo(6)
+        self._samples, self._designs = Memo(2), Memo(6)
 
     def table(self, data: Data) -> tuple[Table, Truth | None]:
         """With the points that were moved and added."""
@@ -62,46 +62,54 @@ class Workspace:
             return self._tables(source, lambda: generate(source))
         return source, None
 
-    def model(self, settings: Settings) -> Model:
+    def reduced(self, settings: Settings) -> ReducedDesign:
         data, features = settings.data, settings.features
 
-        def build() -> Model:
+        def build() -> ReducedDesign:
             table, truth = self.table(data)
             used = used_columns(features, table)
             sample = self._samples((data, used), lambda: Sample(table, truth, data, used))
-            return Model(sample, features)
+            return ReducedDesign(sample, features)
 
-        return self._models((data, features), build)
+        return self._designs((data, features), build)
 
-    def path(self, model: Model, penalization: Penalization, whole: bool = True) -> Path:
+    def path(self, reduced: ReducedDesign, penalization: Penalization, whole: bool = True) -> Path:
         """Unless the `whole` path is wanted, a subset search stops at the size asked for."""
-        problem, family, search = model.problem(penalization), penalization.family, None
-        if PENALTIES[family.penalty].knob == "size" and problem.Z.size:
+        problem, whole_path, search = (
+            reduced.problem(penalization),
+            penalization.without_position,
+            None,
+        )
+        if PENALTIES[whole_path.penalty].knob == "size" and problem.Z.size:
             size = largest_subset(problem, penalization.size)
             if not whole and penalization.size is not None:
                 size = min(size, penalization.size)
             study = Study(
-                (best_subsets, model.sample.data, model.features, family, size),
+                (best_subsets, reduced.sample.data, reduced.features, whole_path, size),
                 "Searching the subsets",
                 lambda: best_subsets(problem.Z, problem.y, size, _SEARCH_SECONDS),
             )
             # Until the search reports, its first answer stands in: forward selection.
-            search = self.studies.follow(study) or model.memo(study.key, lambda: next(study.run()))
+            search = self.studies.follow(study) or reduced.memo(
+                study.key, lambda: next(study.run())
+            )
         # A path keeps its search alive, so the identity of that cannot be taken by another.
-        return model.memo((Path, family, id(search)), lambda: Path(problem, family, search))
+        return reduced.memo(
+            (Path, whole_path, id(search)), lambda: Path(problem, whole_path, search)
+        )
 
     def clear(self) -> None:
-        for memo in (self._models, self._samples, self._touched, self._tables):
+        for memo in (self._designs, self._samples, self._touched, self._tables):
             memo.clear()
 
     def aside(self) -> "Workspace":
         """For other settings than the current ones, which must not crowd those out."""
         return Workspace(self.studies)
 
-    def fit(self, settings: Settings, whole: bool = True) -> Fit:
+    def fit(self, settings: Settings, whole: bool = True) -> FittedModel:
         _check(settings.penalization)
         knob, rule = PENALTIES[settings.penalization.penalty].knob, settings.rule
-        model = self.model(settings)
+        reduced = self.reduced(settings)
         # A rule is for the knob being studied. A λ or size that is missing is chosen regardless.
         studied, choice = curves.studied_knob(settings), _Choice(settings)
         if knob and rule and studied == knob:
@@ -112,30 +120,32 @@ class Workspace:
             of_basis = self._choose_basis(choice.settings, rule)
             choice = of_basis._replace(rule=choice.rule)
         settings = choice.settings
-        if settings.data != model.sample.data or settings.features != model.features:
-            model = self.model(settings)
-        path = self.path(model, settings.penalization, whole or choice.rule is not None)
-        return Fit(replace(settings, rule=None), model, path, choice.rule, choice.doubts)
+        if settings.data != reduced.sample.data or settings.features != reduced.features:
+            reduced = self.reduced(settings)
+        path = self.path(reduced, settings.penalization, whole or choice.rule is not None)
+        return FittedModel(replace(settings, rule=None), reduced, path, choice.rule, choice.doubts)
 
     def _choose_penalty(self, settings: Settings, rule: Rule) -> _Choice:
         data, by_validation = settings.data, rule not in curves.CRITERIA
         if by_validation and data.folds is None and not data.fold_column:
             settings = settings.changed(folds=DEFAULT_FOLDS)
-        model = self.model(settings)
-        first = self.path(model, settings.penalization)
+        reduced = self.reduced(settings)
+        first = self.path(reduced, settings.penalization)
         knob, terms = first.penalty.knob, first.problem.Z.shape[1]
         assert knob is not None
-        obstacle = validation.obstacle(model, first) if by_validation else None
+        obstacle = validation.obstacle(reduced, first) if by_validation else None
 
-        def curve_over(extent: choosing.Extent) -> curves.Curve:
+        def curve_over(extent: choosing.Extent) -> curves.ErrorCurve:
             path = first
             if knob == "size":
-                path = self.path(model, replace(settings.penalization, size=extent[1]))
+                path = self.path(reduced, replace(settings.penalization, size=extent[1]))
             values = path.grid(extent)
-            curve = curves.along_path(model, path, values, criteria=not by_validation)
+            curve = curves.along_path(reduced, path, values, criteria=not by_validation)
             if obstacle or not by_validation:
                 return curve
-            return curve.validated(self.studies.finish(curves.path_validation(model, path, values)))
+            return curve.validated(
+                self.studies.finish(curves.path_validation(reduced, path, values))
+            )
 
         largest = min(terms, first.problem.rows.rows - first.problem.intercept)
         start = first.extent(settings.value(knob))
@@ -148,11 +158,11 @@ class Workspace:
         return _Choice(chosen, None if index is None else rule, doubts if terms else ())
 
     def _choose_basis(self, settings: Settings, rule: Rule) -> _Choice:
-        model = self.model(settings)
-        sample, features, knob = model.sample, model.features, curves.studied_knob(settings)
+        reduced = self.reduced(settings)
+        sample, features, knob = reduced.sample, reduced.features, curves.studied_knob(settings)
         assert knob is not None
 
-        def curve_over(extent: choosing.Extent) -> curves.Curve:
+        def curve_over(extent: choosing.Extent) -> curves.ErrorCurve:
             largest = curves.resized(features, extent[1])
             return self.studies.finish(curves.basis_sweep(sample, largest, settings.penalization))
 
@@ -161,8 +171,8 @@ class Workspace:
         largest = min(largest, MAX_DEGREE) if knob == "degree" else largest
         curve, doubts = choosing.search(curve_over, start, knob, rule, largest)
         if (index := curve.choose(rule)) is None:
-            path = self.path(model, settings.penalization)
-            raise _nothing_to_choose_by(validation.obstacle(model, path))
+            path = self.path(reduced, settings.penalization)
+            raise _nothing_to_choose_by(validation.obstacle(reduced, path))
         chosen = curves.resized(features, int(curve.values[index]))
         return _Choice(replace(settings, features=chosen), rule, doubts)
 

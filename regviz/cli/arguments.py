@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from regviz import __version__
+from regviz.base.errors import RegvizError
 from regviz.data.table import suggest
-from regviz.errors import RegvizError
 
 _COMMANDS = {
     "inspect": "show how a file was read",

@@ -7,18 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from regviz.analysis.answer import Answer
-from regviz.analysis.comparison import every_penalty
-from regviz.analysis.request import Request, request
+from regviz.analysis.selection.comparison import every_penalty
 from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
+from regviz.base.notes import about, notes_record
 from regviz.cli import text
 from regviz.cli.sources import base_project, model_options, read_options
 from regviz.data.table import first_few
-from regviz.errors import RegvizError
+from regviz.export.pictures.sheet import FORMATS, Sheet, format_of, framed
 from regviz.export.records import fit_record, table_record
-from regviz.export.sheet import FORMATS, Sheet, format_of, framed
-from regviz.notes import about, notes_record
 from regviz.project.format import SUFFIX, Project, is_project, load_project, save_project
+from regviz.workflow.answer import Answer
+from regviz.workflow.request import Request, request
 
 
 def inspect(arguments: Namespace) -> None:
@@ -39,10 +39,10 @@ def fit(arguments: Namespace) -> None:
 
 def export(arguments: Namespace) -> None:
     from regviz.cli.folds import scenes_with_folds
-    from regviz.export.pictures import save_picture
+    from regviz.export.pictures.rendering import save_picture
     from regviz.export.report import save_report
     from regviz.figures.catalog import EXPLORE, PLOTS, describe, plot_named
-    from regviz.figures.scene import Scene
+    from regviz.figures.core.scene import Scene
 
     is_report = format_of(arguments.out.name, (*FORMATS, ".html")) == "html"
     sheet = _sheet(arguments)
@@ -80,7 +80,7 @@ def export(arguments: Namespace) -> None:
 
 
 def predict(arguments: Namespace) -> None:
-    from regviz.export.predictions import save_file_predictions, save_predictions
+    from regviz.export.tables.predictions import save_file_predictions, save_predictions
 
     for source in filter(None, (arguments.file, arguments.rows)):
         if _is_same_file(source, arguments.out):

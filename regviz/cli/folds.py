@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from regviz.analysis import validation
-from regviz.analysis.settings import DEFAULT_FOLDS
+from regviz.analysis.selection import validation
 from regviz.figures.catalog import describe
-from regviz.figures.scene import Scene
+from regviz.figures.core.scene import Scene
+from regviz.model.settings import DEFAULT_FOLDS
 
 _NEEDING_FOLDS = ("map",)
 
@@ -14,13 +14,13 @@ _NEEDING_FOLDS = ("map",)
 def scenes_with_folds(scene: Scene, names: Sequence[str]) -> tuple[dict[str, Scene], list[str]]:
     """The scene to draw each figure from, and a note on each one that was given folds."""
     fit, scenes, notes = scene.fit, dict.fromkeys(names, scene), []
-    obstacle = validation.obstacle(fit.model, fit.path)
+    obstacle = validation.obstacle(fit.reduced, fit.path)
     if not obstacle or fit.settings.data.folds is not None:
         return scenes, []
     for name in _NEEDING_FOLDS:
         if name in scenes and obstacle in (describe(name, scene).message or ""):
             folded = scene.workspace.fit(fit.settings.changed(folds=DEFAULT_FOLDS))
             scenes[name] = replace(scene, fit=folded)
-            method = validation.method(folded.model, folded.path)
+            method = validation.method(folded.reduced, folded.path)
             notes.append(f"“{name}” uses {method}. Give --cv or --folds for other folds.")
     return scenes, notes

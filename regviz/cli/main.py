@@ -5,11 +5,11 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 
+from regviz.base.errors import RegvizError
 from regviz.cli.arguments import parse
 from regviz.cli.output import complain, say
 from regviz.cli.sources import check_source
-from regviz.errors import RegvizError
-from regviz.solvers import loading
+from regviz.solvers.jit import loading
 
 
 def main(words: Sequence[str] | None = None) -> int:

@@ -5,8 +5,8 @@ import sys
 from contextlib import suppress
 from typing import TextIO
 
-from regviz.errors import RegvizError
-from regviz.files import cause_of
+from regviz.base.errors import RegvizError
+from regviz.base.files import cause_of
 
 
 def say(text: str) -> None:

@@ -3,11 +3,11 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
-from regviz.analysis.examples import example
-from regviz.analysis.settings import Data, Provenance, Settings
+from regviz.base.errors import RegvizError
 from regviz.cli.arguments import MODEL_OPTIONS
 from regviz.data.reading.options import ReadOptions
-from regviz.errors import RegvizError
+from regviz.model.settings import Data, Provenance, Settings
+from regviz.workflow.examples import example
 
 if TYPE_CHECKING:
     from regviz.project.format import Project

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from regviz.analysis.fit import Fit
-from regviz.figures.summary import caption, objective
-from regviz.figures.trace import units_of
-from regviz.words import counted
+from regviz.base.words import counted
+from regviz.figures.core.summary import caption, objective
+from regviz.figures.core.trace import units_of
+from regviz.model.fit import FittedModel
 
 
 def table(name: str, record: dict[str, Any]) -> str:
@@ -26,7 +26,7 @@ def table(name: str, record: dict[str, Any]) -> str:
     return _paragraphs(printable(head), _warnings(record), grid, _notes(record))
 
 
-def fit(fit: Fit, record: dict[str, Any]) -> str:
+def fit(fit: FittedModel, record: dict[str, Any]) -> str:
     columns = [
         ["term", "(intercept)", *record["terms"]],
         [

@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
-from regviz.analysis.examples import DEFAULT, example
-from regviz.analysis.settings import Provenance
+from regviz.base.display import require_display
 from regviz.cli.output import say
 from regviz.cli.sources import model_options, read_options
-from regviz.display import require_display
+from regviz.model.settings import Provenance
+from regviz.workflow.examples import DEFAULT, example
 
 
 def open_window(arguments: Namespace) -> int:

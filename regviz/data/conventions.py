@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from regviz.memo import lazy
+from regviz.base.memo import lazy
 
 Format: TypeAlias = Literal["plain", "percent", "time", "duration", "boolean"]
 """How numbers were written: 15% is 15, a time is in hours, a duration in seconds, true is 1."""

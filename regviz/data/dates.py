@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import TypeVar
 
-from regviz.arrays import Floats
+from regviz.base.arrays import Floats
 
 SECONDS_PER_DAY = 86_400
 SECONDS_PER_YEAR = 365.2425 * SECONDS_PER_DAY

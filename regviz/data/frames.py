@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from regviz.base.errors import RegvizError
+from regviz.base.threads import import_polars
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import Column, Table
-from regviz.errors import RegvizError
-from regviz.threads import import_polars
 
 if TYPE_CHECKING:
     import polars as pl
@@ -24,7 +24,7 @@ def as_table(data: object, name: str = "the data") -> Table:
     if isinstance(data, Table):
         return data
     import_polars()
-    from regviz.data.reading.typed import typed_table
+    from regviz.data.reading.formats.typed import typed_table
 
     names, columns = _columns(data, name)
     try:
@@ -38,7 +38,7 @@ def _with_text(column: Column, cells: "pl.Series") -> Column:
     """A model may need the text again, to read it as its training data were read."""
     import polars as pl
 
-    from regviz.data.reading.words import LazyLevels
+    from regviz.data.reading.values.words import LazyLevels
 
     if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return column

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from regviz.arrays import Floats
+from regviz.base.arrays import Floats
+from regviz.base.errors import RegvizError
+from regviz.base.limits import MAX_COLUMNS, require_memory
 from regviz.data.seeded import stream
 from regviz.data.table import Column, Table
-from regviz.errors import RegvizError
-from regviz.limits import MAX_COLUMNS, require_memory
 
 TARGET = "y"
 SPLIT = "set"

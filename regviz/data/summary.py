@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regviz.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints
 from regviz.data.table import Column, Kind
 
 
@@ -62,7 +62,7 @@ def _alphabetical(column: Column) -> Floats:
     """Each cell's place in the alphabet, capitals only breaking ties. Equal words share one."""
     import polars as pl
 
-    from regviz.data.reading.words import as_series
+    from regviz.data.reading.values.words import as_series
 
     word = pl.col("word")
     places = (

@@ -8,11 +8,11 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from regviz.arrays import Floats, Ints, Mask
+from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.errors import RegvizError
+from regviz.base.memo import lazy
 from regviz.data.conventions import Conventions
 from regviz.data.dates import date_text
-from regviz.errors import RegvizError
-from regviz.memo import lazy
 
 Kind: TypeAlias = Literal["number", "date", "category", "text"]
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from regviz.analysis.answer import Answer
+from regviz.base.notes import WarningNote, notes_record
 from regviz.data.dates import date_text
 from regviz.data.summary import summarize
 from regviz.data.table import Table
-from regviz.notes import WarningNote, notes_record
+from regviz.workflow.answer import Answer
 
 
 def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:

@@ -5,29 +5,29 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
-from regviz.analysis.fit import Fit
-from regviz.analysis.inference import why_not_classical
+from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.notes import all_notes
+from regviz.base.files import write_text
+from regviz.base.notes import routine_in, warnings_in
+from regviz.base.tasks import checkpoint
+from regviz.base.version import __version__
+from regviz.base.words import counted
 from regviz.data.dates import date_text
 from regviz.data.generators import Generator
 from regviz.data.summary import summarize as summarize_column
-from regviz.export.cells import Cell
-from regviz.export.coefficients import coefficient_rows, legend, rounded
-from regviz.export.equation import equation
+from regviz.export.equations.equation import equation
 from regviz.export.markup import one_line
-from regviz.export.numbers import figure_rows
-from regviz.export.pictures import render
-from regviz.export.sheet import Sheet, framed
-from regviz.features.bases import BASES
+from regviz.export.pictures.rendering import render
+from regviz.export.pictures.sheet import Sheet, framed
+from regviz.export.tables.cells import Cell
+from regviz.export.tables.coefficients import coefficient_rows, legend, rounded
+from regviz.export.tables.numbers import figure_rows
+from regviz.features.bases.catalog import BASES
 from regviz.figures.catalog import describe
-from regviz.figures.description import Figure
-from regviz.figures.scene import Scene
-from regviz.figures.summary import basis_name, caption, model_name, summarize
-from regviz.files import write_text
-from regviz.notes import routine_in, warnings_in
-from regviz.tasks import checkpoint
-from regviz.version import __version__
-from regviz.words import counted
+from regviz.figures.core.description import Figure
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.summary import basis_name, caption, model_name, summarize
+from regviz.model.fit import FittedModel
 
 _SHEET = Sheet(width_mm=135, dpi=160)
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -116,7 +116,7 @@ def _figure(figure: Figure) -> tuple[str, list[str]]:
     return f'<img alt="{words}" src="{source}">', [*notes, *said]
 
 
-def _settings(fit: Fit) -> Iterator[tuple[str, str]]:
+def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
     data, features, choice = fit.settings.data, fit.settings.features, fit.settings.penalization
     if isinstance(source := data.source, Generator):
         drawn = ", ".join(f"{name} {value}" for name, value in vars(source).items())
@@ -151,7 +151,7 @@ def _setting(value: object) -> str:
     return "automatic" if value is None else str(value)
 
 
-def _rows(fit: Fit) -> str:
+def _rows(fit: FittedModel) -> str:
     sample = fit.sample
     table, idle = sample.table, sample.table.rows - sample.train_count - sample.test_count
     return (
@@ -161,7 +161,7 @@ def _rows(fit: Fit) -> str:
     )
 
 
-def _columns(fit: Fit) -> Iterator[Sequence[Cell]]:
+def _columns(fit: FittedModel) -> Iterator[Sequence[Cell]]:
     yield "column", "kind", "valid", "missing", "min", "max", "mean", "SD"
     sample, data = fit.sample, fit.settings.data
     for name in filter(None, dict.fromkeys([data.target, *sample.columns, data.weights])):

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import TypeAlias
 
-from regviz.arrays import Floats
-from regviz.doubles import Doubles
+from regviz.base.arrays import Floats
+from regviz.base.doubles import Doubles
 from regviz.features.conversion import Conversion
 
 Columns: TypeAlias = Mapping[str, Floats]

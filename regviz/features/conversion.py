@@ -8,9 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from regviz.arrays import Floats, Ints
-from regviz.doubles import Doubles
-from regviz.tasks import checkpoint
+from regviz.base.arrays import Floats, Ints
+from regviz.base.doubles import Doubles
+from regviz.base.tasks import checkpoint
 
 
 @dataclass(frozen=True, eq=False)

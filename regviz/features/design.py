@@ -7,18 +7,18 @@ from itertools import groupby
 
 import numpy as np
 
-from regviz.arrays import Floats
-from regviz.doubles import Doubles
-from regviz.errors import RegvizError
-from regviz.features.bases import BASES, basis_named
+from regviz.base.arrays import Floats
+from regviz.base.doubles import Doubles
+from regviz.base.errors import RegvizError
+from regviz.base.limits import MAX_DEGREE, MAX_TERMS
+from regviz.base.memo import lazy
+from regviz.base.tasks import checkpoint
+from regviz.features.bases.catalog import BASES, basis_named
 from regviz.features.block import Block, Columns, Form
 from regviz.features.conversion import Conversion
 from regviz.features.formulas import Formula, quote
 from regviz.features.indicators import Indicators
 from regviz.features.spec import Features, Span
-from regviz.limits import MAX_DEGREE, MAX_TERMS
-from regviz.memo import lazy
-from regviz.tasks import checkpoint
 
 _MAX_SPLINE_DEGREE = 9
 

@@ -13,11 +13,11 @@ from typing import NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 
-from regviz.arrays import Floats
+from regviz.base.arrays import Floats
+from regviz.base.errors import RegvizError
+from regviz.base.limits import MAX_FORMULA_DEPTH, MAX_FORMULA_LENGTH
 from regviz.data.table import suggest
-from regviz.errors import RegvizError
 from regviz.features.block import Block, Columns
-from regviz.limits import MAX_FORMULA_DEPTH, MAX_FORMULA_LENGTH
 
 FUNCTIONS: dict[str, np.ufunc] = {
     "sin": np.sin,

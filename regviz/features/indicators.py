@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.arrays import Floats
+from regviz.base.arrays import Floats
 from regviz.features.block import Block, Columns
 
 

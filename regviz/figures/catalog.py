@@ -5,32 +5,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from regviz.base.errors import RegvizError
 from regviz.data.table import suggest
-from regviz.errors import RegvizError
-from regviz.figures import (
-    coefficient_table,
-    compare,
+from regviz.figures import options
+from regviz.figures.compare import learning_plots, pinned_plots, variance_plots
+from regviz.figures.compare.map_plot import map_figure
+from regviz.figures.core.description import Figure
+from regviz.figures.core.scene import Scene
+from regviz.figures.diagnose import coefficient_table, profile_plot, residuals
+from regviz.figures.explore.error_plot import error_figure
+from regviz.figures.explore.fit_plot import fit_figure
+from regviz.figures.explore.path_plot import path_figure
+from regviz.figures.explore.stems import stems_figure
+from regviz.figures.options import Option
+from regviz.figures.theory import (
     descent_plots,
-    learning_plots,
     matrix_plots,
     null_plots,
-    options,
     prior_plots,
-    profile_plot,
-    residuals,
     spectrum_plots,
-    variance_plots,
 )
-from regviz.figures.description import Figure
-from regviz.figures.error_plot import error_figure
-from regviz.figures.fit_plot import fit_figure
-from regviz.figures.geometry_plot import geometry_figure
-from regviz.figures.likelihood_plot import likelihood_figure
-from regviz.figures.map_plot import map_figure
-from regviz.figures.options import Option
-from regviz.figures.path_plot import path_figure
-from regviz.figures.scene import Scene
-from regviz.figures.stems import stems_figure
+from regviz.figures.theory.geometry_plot import geometry_figure
+from regviz.figures.theory.likelihood_plot import likelihood_figure
 
 
 @dataclass(frozen=True)
@@ -56,8 +52,8 @@ PLOTS = {
     "selection": Plot("Selection frequency", coefficient_table.selection_figure),
     "profile": Plot("Profile", profile_plot.profile_figure, (options.BANDS, options.INPUT)),
     "surface": Plot("Surface", profile_plot.surface_figure, (options.SECOND_INPUT,)),
-    "compare": Plot("Coefficients, side by side", compare.compare_figure, (options.UNITS,)),
-    "compare-errors": Plot("Mean squared errors", compare.errors_table),
+    "compare": Plot("Coefficients, side by side", pinned_plots.compare_figure, (options.UNITS,)),
+    "compare-errors": Plot("Mean squared errors", pinned_plots.errors_table),
     "map": Plot("Error map", map_figure),
     "fan": Plot("Fits to other samples", variance_plots.fan_figure, (options.SAMPLES,)),
     "bias-variance": Plot(

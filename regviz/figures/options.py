@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from regviz.analysis.fit import Fit
-from regviz.analysis.resampling import generator_of
-from regviz.analysis.settings import Settings
-from regviz.features.bases import BASES
-from regviz.figures.curve_plot import only_input
-from regviz.figures.geometry_plot import penalized_terms
-from regviz.figures.scene import Look
-from regviz.figures.trace import units_of
+from regviz.analysis.resampling.refits import generator_of
+from regviz.features.bases.catalog import BASES
+from regviz.figures.core.curve_plot import only_input
+from regviz.figures.core.scene import Look
+from regviz.figures.core.trace import units_of
+from regviz.figures.theory.geometry_plot import penalized_terms
+from regviz.model.fit import FittedModel
+from regviz.model.settings import Settings
 
 Choices: TypeAlias = Sequence[tuple[Any, str]]
 
@@ -22,7 +22,7 @@ class Option:
 
     field: str
     title: str
-    choices: Callable[[Fit], Choices]
+    choices: Callable[[FittedModel], Choices]
     """Called on the GUI thread, so it must compute nothing."""
     toggle: bool = False
     """Shown as one button, which is down for the second of two choices."""
@@ -35,7 +35,7 @@ class Option:
         return getattr(look, self.field) if self.is_look else settings.value(self.field)
 
 
-def _knobs(fit: Fit) -> Choices:
+def _knobs(fit: FittedModel) -> Choices:
     size, knob = BASES[fit.settings.features.basis].size, fit.path.penalty.knob
     if size is None or knob is None or not fit.settings.features.inputs:
         return []
@@ -45,30 +45,30 @@ def _knobs(fit: Fit) -> Choices:
     ]
 
 
-def _overlays(fit: Fit) -> Choices:
+def _overlays(fit: FittedModel) -> Choices:
     every = [("none", "curve only"), ("terms", "with its terms"), ("bands", "with bands")]
     return every if only_input(fit) else []
 
 
-def _inputs(fit: Fit) -> Choices:
+def _inputs(fit: FittedModel) -> Choices:
     return [(name, name) for name in fit.sample.columns]
 
 
-def _second_inputs(fit: Fit) -> Choices:
+def _second_inputs(fit: FittedModel) -> Choices:
     names = [name for name, column in fit.sample.columns.items() if column.kind != "category"]
     return [(name, f"and {name}") for name in (*names[1:], *names[:1])] if len(names) > 2 else []
 
 
-def _terms(fit: Fit) -> Choices:
+def _terms(fit: FittedModel) -> Choices:
     return [(fit.design.names[j], fit.design.labels[j]) for j in penalized_terms(fit)]
 
 
-def _second_terms(fit: Fit) -> Choices:
+def _second_terms(fit: FittedModel) -> Choices:
     terms = [(name, f"and {label}") for name, label in _terms(fit)]
     return [*terms[1:], *terms[:1]] if len(terms) > 2 else []
 
 
-def _editing(fit: Fit) -> Choices:
+def _editing(fit: FittedModel) -> Choices:
     always = fit.sample.truth is not None and generator_of(fit.sample) is None
     return [(False, ""), (True, "Edit points")] if only_input(fit) and not always else []
 

@@ -3,7 +3,6 @@
 import os
 import signal
 import sys
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +10,14 @@ from PySide6.QtCore import QEvent, QEventLoop, QStandardPaths, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from regviz import threads
-from regviz.analysis.opening import with_options
-from regviz.analysis.settings import Provenance, Settings
-from regviz.gui.faults import Faults
+from regviz.base import threads
+from regviz.base.resources import RESOURCES
 from regviz.gui.preferences import Preferences
-from regviz.gui.stop_signals import closing_on_signals
-from regviz.gui.tuning import OwnProcessTuning, Tuning, restore_plain_imports
+from regviz.gui.runtime.faults import Faults
+from regviz.gui.runtime.stop_signals import closing_on_signals
+from regviz.gui.runtime.tuning import OwnProcessTuning, Tuning, restore_plain_imports
+from regviz.model.settings import Provenance, Settings
+from regviz.workflow.opening import with_options
 
 if TYPE_CHECKING:
     from regviz.gui.window import Window
@@ -40,7 +40,7 @@ def run(settings: Settings, file: Provenance | None, options: dict[str, Any]) ->
         window.opening.load(None, lambda: with_options(settings, options))
     with closing_on_signals(window):
         status = app.exec()
-        window.engine.wait_for_errands()
+        window.engine.wait_for_jobs()
     threads.exit_without_waiting(status)
     return status
 
@@ -81,7 +81,7 @@ def open_window(settings: Settings, own_process: bool = False) -> "Window":
     from regviz.gui.window import Window
 
     window = Window(settings, Preferences(user_folder()))
-    window.setWindowIcon(QIcon(str(files("regviz") / "resources" / "regviz.svg")))
+    window.setWindowIcon(QIcon(str(RESOURCES / "regviz.svg")))
     if own_process:
         OwnProcessTuning(window, window.engine.right_of_way.give_way_to_window)
     else:

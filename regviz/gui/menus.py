@@ -9,18 +9,18 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from regviz.analysis.examples import EXAMPLES
 from regviz.figures.catalog import EXPLORE, PLOTS
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.appearance import SCHEMES
-from regviz.gui.controllers.pins import pin_this_fit
-from regviz.gui.controllers.predicting import PredictDialog
-from regviz.gui.controllers.translating import TranslatorDialog
-from regviz.gui.panels.choices import literal
-from regviz.gui.panels.file_dialogs import ask_to_open
-from regviz.gui.panels.help import about, manual, show_help
+from regviz.gui.dialogs.file_dialogs import ask_to_open
+from regviz.gui.dialogs.help import about, manual, show_help
+from regviz.gui.dialogs.predict_dialog import PredictDialog
+from regviz.gui.dialogs.translator_dialog import TranslatorDialog
+from regviz.gui.panels.trays.pins import pin_this_fit
 from regviz.gui.views.plot import PlotView
+from regviz.gui.widgets.choices import literal
 from regviz.lessons import built_in
+from regviz.workflow.examples import EXAMPLES
 
 if TYPE_CHECKING:
     from regviz.gui.window import Window
@@ -42,13 +42,13 @@ class Menus(QObject):
         self._model(bar.addMenu("&Model"))
         self._examples(bar.addMenu("E&xamples"))
         self._lessons = bar.addMenu("&Lessons")
-        window.engine.errand("", built_in, self._list_lessons, window.report)
+        window.engine.background_job("", built_in, self._list_lessons, window.report)
         help_menu = bar.addMenu("&Help")
         show = partial(show_help, window, "Using regviz")
         self._add(
             help_menu,
             "&Using regviz",
-            lambda: window.errands.run("help", "", manual, show),
+            lambda: window.jobs.run("help", "", manual, show),
             Keys.HelpContents,
         )
         self._add(help_menu, "&About regviz", lambda: show_help(window, "About regviz", about()))
@@ -189,7 +189,7 @@ class Menus(QObject):
         document, exporting = window.document, window.exporting
 
         def predict() -> None:
-            PredictDialog(window, document, window.errands, exporting, window.preferences).open()
+            PredictDialog(window, document, window.jobs, exporting, window.preferences).open()
 
         add(
             "&Predict…",
@@ -197,7 +197,7 @@ class Menus(QObject):
             "Ctrl+R",
             lambda: document.frame and document.frame.fit.sample.train_count,
         )
-        add("λ in &Other Tools…", lambda: TranslatorDialog(window, document, window.errands).open())
+        add("λ in &Other Tools…", lambda: TranslatorDialog(window, document, window.jobs).open())
         menu.addSeparator()
         table = partial(self._add, menu.addMenu("&Coefficient Table"))
         table("&Save as CSV…", partial(exporting.coefficients, "csv", to_file=True))

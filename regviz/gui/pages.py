@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout,
 
 from regviz.figures.topics import TOPICS
 from regviz.gui.panels.board import Board
-from regviz.gui.panels.choices import Segments
-from regviz.gui.properties import configured
 from regviz.gui.views.plot import PlotView
+from regviz.gui.widgets.choices import Segments
+from regviz.gui.widgets.properties import configured
 
 
 class Pages(QWidget):

@@ -18,13 +18,13 @@ import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QImage
 
-from regviz.analysis.examples import DEFAULT, example
-from regviz.arrays import Floats
-from regviz.export.sheet import Sheet
-from regviz.files import replacing, write_text
+from regviz.base.arrays import Floats
+from regviz.base.files import replacing, write_text
+from regviz.export.pictures.sheet import Sheet
 from regviz.gui.app import application, open_window
 from regviz.gui.engine.frames import Frame
 from regviz.gui.window import Window
+from regviz.workflow.examples import DEFAULT, example
 
 # Long enough to compile the kernels on a slow and busy machine.
 _PATIENCE_SECONDS = 600
@@ -120,11 +120,13 @@ class _Trial:
         figures = [replace(first, formula=r"\lambda \sum_j |\beta_j|"), *rest]
 
         def work() -> None:
-            from regviz.export.pictures import save_picture
+            from regviz.export.pictures.rendering import save_picture
 
             save_picture(figures, path, Sheet())
 
-        self._window.engine.errand(f"Writing {name}", work, lambda _: None, self.faults.append)
+        self._window.engine.background_job(
+            f"Writing {name}", work, lambda _: None, self.faults.append
+        )
         self._settled()
         picture = path.read_bytes()
         _require(is_sound(picture), "the file is blank or incomplete")

@@ -1,10 +1,9 @@
 """The look of the widgets, from the same theme as the plots."""
 
-from importlib.resources import files
-
 from PySide6.QtWidgets import QWidget
 
-from regviz.figures.theme import DARK, Theme
+from regviz.base.resources import RESOURCES
+from regviz.figures.core.theme import DARK, Theme
 
 _SHEET = """
 QWidget {{ color: {text}; selection-background-color: {accent}; selection-color: {paper}; }}
@@ -167,5 +166,5 @@ def apply(window: QWidget, theme: Theme, scale: float) -> None:
         "number": round(gently * width("0.00032")) + 6,
         "small_number": width("0.00032") + 6,
     }
-    resources = str(files("regviz") / "resources").replace("\\", "/")
+    resources = RESOURCES.as_posix()
     window.setStyleSheet(_SHEET.format(resources=resources, **sizes, **colours(theme)))

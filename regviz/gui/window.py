@@ -8,12 +8,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
-from regviz.analysis.settings import Settings
-from regviz.errors import RegvizError
+from regviz.base.errors import RegvizError
 from regviz.gui.controllers.appearance import Appearance
 from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.errands import Latest
 from regviz.gui.controllers.exporting import Exporting
+from regviz.gui.controllers.jobs import LatestJobs
 from regviz.gui.controllers.opening import Opening
 from regviz.gui.controllers.plots import Plots
 from regviz.gui.controllers.projects import Projects
@@ -21,12 +20,8 @@ from regviz.gui.controllers.selection import Selection
 from regviz.gui.controllers.status import Status
 from regviz.gui.controllers.table import TableController
 from regviz.gui.controllers.teaching import Teaching
-from regviz.gui.controllers.trays import TRAYS, with_tray
 from regviz.gui.engine.engine import Engine
-from regviz.gui.focus import next_stop, tab_stops
-from regviz.gui.focus_ring import FocusRing
 from regviz.gui.menus import Menus
-from regviz.gui.pacing import Pacing
 from regviz.gui.pages import Pages
 from regviz.gui.panels.board import Board
 from regviz.gui.panels.lesson_strip import LessonStrip
@@ -34,10 +29,15 @@ from regviz.gui.panels.notices import Notices
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.panels.strip import Strip
 from regviz.gui.panels.table_page import TablePage
+from regviz.gui.panels.trays.catalog import TRAYS, with_tray
 from regviz.gui.preferences import Preferences
-from regviz.gui.properties import configured
+from regviz.gui.runtime.pacing import Pacing
 from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.plot import PlotView
+from regviz.gui.widgets.focus import next_stop, tab_stops
+from regviz.gui.widgets.focus_ring import FocusRing
+from regviz.gui.widgets.properties import configured
+from regviz.model.settings import Settings
 
 
 class Window(QMainWindow):
@@ -50,16 +50,16 @@ class Window(QMainWindow):
         self.focus_ring = FocusRing(self)
         self.engine = Engine(self)
         self.document = document = Document(self.engine, settings, self)
-        self.errands = Latest(self.engine, self.report)
+        self.jobs = LatestJobs(self.engine, self.report)
         self.sidebar, self.notices, self.strip = Sidebar(), Notices(), Strip()
-        self.selection = Selection(document, self.errands)
+        self.selection = Selection(document, self.jobs)
         self.plots = Plots(document, self.selection, self._fill_plot_menu, self)
         self.pages = Pages(self.plots.make, self._furnish)
         self.status = Status(self.strip, document, self.plots)
         self.opening = Opening(self)
-        self.exporting = Exporting(self, document, self.errands, self.notices, preferences)
+        self.exporting = Exporting(self, document, self.jobs, self.notices, preferences)
         self.lesson_strip = LessonStrip()
-        self.teaching = Teaching(self.lesson_strip, document, self.pages, self.errands)
+        self.teaching = Teaching(self.lesson_strip, document, self.pages, self.jobs)
         self.projects = Projects(self)
         self.table: TableController | None = None
         self.menus = Menus(self)
@@ -187,7 +187,7 @@ class Window(QMainWindow):
         if topic != "table":
             return board
         page = TablePage(board)
-        self.table = TableController(page, self.document, self.selection, self.errands)
+        self.table = TableController(page, self.document, self.selection, self.jobs)
         self.table.set_theme(self.appearance.theme)
         return page
 

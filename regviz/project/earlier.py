@@ -3,11 +3,11 @@
 from pathlib import PureWindowsPath
 from typing import Any
 
+from regviz.base.errors import RegvizError
 from regviz.data.conventions import ColumnConventions, Conventions, Format
 from regviz.data.reading.notes import quote
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import Column, Table
-from regviz.errors import RegvizError
 from regviz.project.encoding import Malformed, decode
 
 # These quote the notes in stored projects, so they must not follow a change to the reader's words.

@@ -8,19 +8,19 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from regviz.analysis.penalties import PENALTIES
-from regviz.analysis.settings import Data, Provenance, RowSet, Settings
+from regviz.base.errors import RegvizError
+from regviz.base.files import cause_of, replacing
+from regviz.base.tasks import checkpoint
+from regviz.base.version import __version__
 from regviz.data import generators
 from regviz.data.table import Table
-from regviz.errors import RegvizError
-from regviz.features.bases import BASES
-from regviz.figures.scene import Look
-from regviz.files import cause_of, replacing
+from regviz.features.bases.catalog import BASES
+from regviz.figures.core.scene import Look
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.settings import Data, Provenance, RowSet, Settings
 from regviz.project.encoding import Converters, Malformed, UnknownField, decode, encode
 from regviz.project.members import Reader, Writer, entry
 from regviz.project.tables import StoredTable, restore_rows, restore_table, store_rows, store_table
-from regviz.tasks import checkpoint
-from regviz.version import __version__
 
 SUFFIX = ".regviz"
 VERSION = 1

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from regviz.errors import RegvizError
+from regviz.base.errors import RegvizError
 
 
 class ChangedOnDisk(RegvizError):

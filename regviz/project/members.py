@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from regviz.limits import require_memory
+from regviz.base.limits import require_memory
+from regviz.base.tasks import checkpoint
 from regviz.project.encoding import Malformed
-from regviz.tasks import checkpoint
 
 _BLOCK_BYTES = 2**22
 _NUMBER_BYTES = 8
@@ -114,7 +114,7 @@ class Reader:
         if name not in self._read and many:
             import polars as pl
 
-            from regviz.data.reading.words import LazyLevels
+            from regviz.data.reading.values.words import LazyLevels
 
             parts = [pl.Series(line, dtype=pl.String) for line in self._lines(info)]
             self._read[name] = LazyLevels(pl.concat(parts)) if parts else ()

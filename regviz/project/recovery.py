@@ -15,8 +15,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from regviz import files
-from regviz.errors import RegvizError
+from regviz.base import files
+from regviz.base.errors import RegvizError
 from regviz.project.format import SUFFIX, Project, save_project
 from regviz.project.home import Home
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regviz.analysis.settings import NO_ROWS, RowSet
-from regviz.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints
+from regviz.base.limits import MAX_COLUMNS
+from regviz.base.notes import WarningNote, warnings_in
 from regviz.data.conventions import Conventions
 from regviz.data.table import Column, Kind, Suspicion, Table
-from regviz.limits import MAX_COLUMNS
-from regviz.notes import WarningNote, warnings_in
+from regviz.model.settings import NO_ROWS, RowSet
 from regviz.project.earlier import inferred_conventions
 from regviz.project.encoding import Malformed
 from regviz.project.members import Reader, Writer

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from regviz.arrays import Floats
-from regviz.tasks import interruptible
+from regviz.base.arrays import Floats
+from regviz.base.tasks import interruptible
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ class SVD(NamedTuple):
     Vt: Floats
 
 
-def patiently(call: Callable[[], T], flops: float) -> T:
+def interruptibly(call: Callable[[], T], flops: float) -> T:
     """Make a library call, on a thread that can be abandoned if it is long enough to notice."""
     return interruptible(call) if flops > _NOTICEABLE_FLOPS else call()
 
@@ -41,7 +41,7 @@ def triangular_factor(A: Floats) -> Floats:
     work = np.array(A, dtype=np.float64, order="F")
     for first in range(0, columns, _PANEL):
         rest = work[first:, first:]
-        patiently(partial(_reflect_panel, rest), 4.0 * rest.size * _PANEL)
+        interruptibly(partial(_reflect_panel, rest), 4.0 * rest.size * _PANEL)
     return np.triu(work[:columns])
 
 
@@ -113,4 +113,4 @@ def _dgejsv() -> Callable[..., None]:
 
 
 def _factoring(A: Floats, call: Callable[[], T]) -> T:
-    return patiently(call, 10.0 * A.size * min(A.shape))
+    return interruptibly(call, 10.0 * A.size * min(A.shape))

@@ -7,8 +7,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from regviz.arrays import Floats
-from regviz.tasks import checkpoint
+from regviz.base.arrays import Floats
+from regviz.base.tasks import checkpoint
 
 Method: TypeAlias = Literal["gradient", "subgradient", "proximal", "coordinate"]
 

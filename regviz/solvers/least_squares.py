@@ -5,11 +5,11 @@ Björck (1996), "Numerical Methods for Least Squares Problems", sections 2.7 and
 
 import numpy as np
 
-from regviz.arrays import Floats
-from regviz.doubles import Doubles
+from regviz.base.arrays import Floats
+from regviz.base.doubles import Doubles
+from regviz.base.tasks import checkpoint
 from regviz.solvers.decompositions import column_norms, svd
 from regviz.solvers.rounding import EPSILON
-from regviz.tasks import checkpoint
 
 # The shortest solution may be this many times longer than the plain one, in unit-length columns,
 _MOST_GROWTH = 1e6

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.arrays import Floats
+from regviz.base.arrays import Floats
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.rounding import DEPENDENT, EPSILON
 

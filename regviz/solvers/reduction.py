@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints
 from regviz.solvers.decompositions import triangular_factor
 
 
 @dataclass(frozen=True, eq=False)
-class Reduced:
+class ReducedRows:
     """Stands for some weighted rows of [A | y]: `factor` has their centred cross-products."""
 
     rows: int
@@ -28,7 +28,7 @@ class Reduced:
             return self.factor
         return np.vstack([self.factor, np.sqrt(self.weight) * self.mean])
 
-    def residuals(self, coefficients: Floats, about: "Reduced | None") -> Floats:
+    def residuals(self, coefficients: Floats, about: "ReducedRows | None") -> Floats:
         """For each row of `coefficients`, a few numbers as long as its weighted residuals.
 
         The fit passes through the mean of `about`, or through the origin for None.
@@ -37,12 +37,12 @@ class Reduced:
         matrix = np.vstack([self.factor, np.sqrt(self.weight) * offset])
         return np.asarray(coefficients @ matrix[:, :-1].T - matrix[:, -1])
 
-    def select(self, terms: Ints) -> "Reduced":
+    def select(self, terms: Ints) -> "ReducedRows":
         columns = np.append(terms, -1)
-        return Reduced(self.rows, self.weight, self.mean[columns], self.factor[:, columns])
+        return ReducedRows(self.rows, self.weight, self.mean[columns], self.factor[:, columns])
 
 
-def reduce_rows(A: Floats, y: Floats, weights: Floats | None) -> Reduced:
+def reduce_rows(A: Floats, y: Floats, weights: Floats | None) -> ReducedRows:
     block = np.empty((len(y), A.shape[1] + 1), order="F")
     # Measuring from the first row makes a constant column exactly zero.
     first = np.append(A[0], y[0])
@@ -53,10 +53,10 @@ def reduce_rows(A: Floats, y: Floats, weights: Floats | None) -> Reduced:
     block -= shift
     if weights is not None:
         block *= np.sqrt(weights)[:, None]
-    return Reduced(len(y), weight, first + shift, triangular_factor(block))
+    return ReducedRows(len(y), weight, first + shift, triangular_factor(block))
 
 
-def join(parts: Sequence[Reduced]) -> Reduced:
+def join(parts: Sequence[ReducedRows]) -> ReducedRows:
     if len(parts) == 1:
         return parts[0]
     weights = np.array([part.weight for part in parts])
@@ -65,4 +65,4 @@ def join(parts: Sequence[Reduced]) -> Reduced:
     between = np.sqrt(weights)[:, None] * (offsets - shift)
     factor = triangular_factor(np.vstack([*(part.factor for part in parts), between]))
     rows = sum(part.rows for part in parts)
-    return Reduced(rows, float(weights.sum()), parts[0].mean + shift, factor)
+    return ReducedRows(rows, float(weights.sum()), parts[0].mean + shift, factor)

@@ -5,7 +5,7 @@ Hoerl and Kennard (1970).
 
 import numpy as np
 
-from regviz.arrays import Floats
+from regviz.base.arrays import Floats
 from regviz.solvers.decompositions import SVD, svd
 
 

@@ -9,13 +9,13 @@ import statsmodels.api as sm
 
 from regviz.analysis.new_rows import read_rows, typed_table
 from regviz.analysis.prediction import predict
-from regviz.analysis.settings import Data, Settings
 from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
+from regviz.base.notes import warnings_in
 from regviz.data.dates import to_years
 from regviz.data.frames import as_table
 from regviz.data.reading.options import Pasted, ReadOptions
-from regviz.errors import RegvizError
-from regviz.notes import warnings_in
+from regviz.model.settings import Data, Settings
 
 RANDOM = np.random.default_rng(5)
 X, W = RANDOM.uniform(1, 5, (2, 30))

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal, norm
 
-from regviz.analysis import bayes
-from regviz.analysis.examples import EXAMPLES, example
-from regviz.analysis.geometry import Plane
-from regviz.analysis.iteration import running
-from regviz.analysis.null_space import null_direction
-from regviz.analysis.studies import last
+from regviz.analysis.theory import bayes
+from regviz.analysis.theory.geometry import Plane
+from regviz.analysis.theory.iteration import running
+from regviz.analysis.theory.null_space import null_direction
 from regviz.analysis.workspace import Workspace
-from regviz.figures.spectrum_plots import singular_values
+from regviz.base.studies import last
+from regviz.figures.theory.spectrum_plots import singular_values
+from regviz.workflow.examples import EXAMPLES, example
 
 
 def fitted(name, **changes):
@@ -33,7 +33,7 @@ def test_the_contour_touches_the_level_set_at_the_solution(name, lam, penalty):
 
 def test_singular_values_are_those_of_the_standardised_design():
     fit = fitted("sparse-recovery", penalty="ridge")
-    A = fit.model.terms(np.arange(80))
+    A = fit.reduced.terms(np.arange(80))
     s = singular_values(fit)
     np.testing.assert_allclose(
         s[:80], np.linalg.svd((A - A.mean(0)) / A.std(0), compute_uv=False), atol=1e-10
@@ -44,7 +44,7 @@ def test_singular_values_are_those_of_the_standardised_design():
 def test_the_null_direction_changes_no_fitted_value_and_is_square_to_the_minimum_norm_fit():
     fit = fitted("sine", n=6, penalty="none")
     step = null_direction(fit.problem)
-    assert np.ptp(fit.model.terms(np.arange(6)) @ step.stable[0]) < 1e-12
+    assert np.ptp(fit.reduced.terms(np.arange(6)) @ step.stable[0]) < 1e-12
     v, beta = step.scaled[0], fit.scaled_coefficients
     assert abs(v @ beta) < 1e-9 * np.linalg.norm(v) * np.linalg.norm(beta)
     assert null_direction(fitted("sine").problem) is None
@@ -58,7 +58,7 @@ def test_posterior_and_evidence_match_the_textbook_formulas(n):
     Z = (powers - powers[:n].mean(0)) / powers[:n].std(0)
     A, new = Z[:n], np.arange(n, n + 20)
     covariance = sigma**2 * np.linalg.inv(A.T @ A + lam * np.eye(9))
-    sd, _ = bayes.RidgePosterior(fit.problem, fit.model.terms(new)).spread(sigma, lam)
+    sd, _ = bayes.RidgePosterior(fit.problem, fit.reduced.terms(new)).spread(sigma, lam)
     np.testing.assert_allclose(
         sd**2, np.diag(Z[new] @ covariance @ Z[new].T) + sigma**2 / n, rtol=1e-9
     )

@@ -6,11 +6,11 @@ import pytest
 from sklearn import linear_model
 from sklearn.preprocessing import StandardScaler
 
-from regviz.analysis.settings import Data, Settings
-from regviz.analysis.translation import TOOLS, from_tool, translations
+from regviz.analysis.translation.tools import TOOLS, from_tool, translations
 from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
 from regviz.data.frames import as_table
-from regviz.errors import RegvizError
+from regviz.model.settings import Data, Settings
 
 RANDOM = np.random.default_rng(3)
 X = RANDOM.normal(1, [1, 5, 0.2, 2], (40, 4))

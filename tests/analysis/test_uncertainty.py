@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from regviz.analysis import bias_variance, inference, learning
-from regviz.analysis.comparison import every_penalty, scoring
-from regviz.analysis.defaults import opening_settings
-from regviz.analysis.error_map import error_map
-from regviz.analysis.examples import example
-from regviz.analysis.resampling import Ensemble
-from regviz.analysis.studies import last
+from regviz.analysis.diagnostics import inference
+from regviz.analysis.resampling import bias_variance, learning
+from regviz.analysis.resampling.refits import Ensemble
+from regviz.analysis.selection.comparison import every_penalty, scoring
+from regviz.analysis.selection.error_map import error_map
 from regviz.analysis.workspace import Workspace
+from regviz.base.studies import last
 from regviz.data.frames import as_table
+from regviz.workflow.defaults import opening_settings
+from regviz.workflow.examples import example
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -27,12 +28,12 @@ def test_tests_bands_and_influence_agree_with_statsmodels(weighted):
     np.testing.assert_allclose([tests.t, tests.p], [peer.tvalues, peer.pvalues], rtol=1e-8)
     np.testing.assert_allclose([tests.low, tests.high], peer.conf_int().T, rtol=1e-8)
     bands, predicted = (
-        inference.classical_intervals(fit, fit.model.terms(rows)),
+        inference.classical_intervals(fit, fit.reduced.terms(rows)),
         peer.get_prediction(X, weights=np.ones(25)),
     )
     np.testing.assert_allclose(bands.confidence, predicted.conf_int().T, rtol=1e-8)
     np.testing.assert_allclose(bands.prediction, predicted.conf_int(obs=True).T, rtol=1e-8)
-    ours = inference.influence(fit, rows, fit.model.terms(rows))
+    ours = inference.influence(fit, rows, fit.reduced.terms(rows))
     theirs = sm.OLS(y * w**0.5, X * w[:, None] ** 0.5).fit().get_influence()
     np.testing.assert_allclose(ours.leverage, theirs.hat_matrix_diag, rtol=1e-8)
     np.testing.assert_allclose(ours.standardized, theirs.resid_studentized_internal, rtol=1e-8)
@@ -48,7 +49,7 @@ def test_bands_cover_as_often_as_they_claim(penalty, n, seeds, slack):
         settings = example("sparse-polynomial").changed(n=n, seed=seed, degree=5, folds=None)
         fit = Workspace().fit(settings.changed(penalty=penalty, lam=1e-3))
         rows = np.arange(n, n + 200)
-        terms, truth = fit.model.terms(rows), fit.sample.truth.signal(fit.sample.values(rows))
+        terms, truth = fit.reduced.terms(rows), fit.sample.truth.signal(fit.sample.values(rows))
         if penalty == "none":
             found = inference.classical_intervals(fit, terms)
         else:
@@ -95,7 +96,9 @@ def test_the_learning_curve_closes_in_on_the_noise():
 def test_the_map_and_the_comparison_use_the_ordinary_cross_validation():
     workspace, settings = Workspace(), example("sine").changed(penalty="lasso", degree=6)
     fit = workspace.fit(settings)
-    size, lam, error = last(error_map(fit.sample, settings.features, fit.path.family).run()).best
+    size, lam, error = last(
+        error_map(fit.sample, settings.features, fit.path.penalization).run()
+    ).best
     assert last(scoring(settings.changed(degree=size, lam=lam), workspace).run()).cv[
         0
     ] == pytest.approx(error)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import regviz
-from regviz.analysis.settings import Data, Settings
 from regviz.analysis.workspace import Workspace
 from regviz.cli.main import main
 from regviz.data.frames import as_table
+from regviz.model.settings import Data, Settings
 
 _rng = np.random.default_rng(6)
 ROWS = {"x": _rng.random(30), "g": list("abc") * 10, "h": list("uv") * 15}
@@ -78,7 +78,7 @@ def test_only_the_term_that_was_named_is_exempt(name, exempt):
 @pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize("rows", [10_000, 100_000])
 def test_the_rows_drawn_are_a_fair_sample_of_training_and_test_rows(seed, rows):
-    from regviz.figures.scatter import shown_rows
+    from regviz.figures.core.scatter import shown_rows
 
     table = as_table({"x": np.arange(rows), "y": np.arange(rows) % 7})
     data = Data(table, "y", test_fraction=0.25, split_seed=seed)

@@ -49,8 +49,8 @@ class Heartbeat:
 
 
 def run(actions, seed, folder):
-    from regviz.analysis.examples import example
     from regviz.gui import app
+    from regviz.workflow.examples import example
 
     app.restore_plain_imports()
     from tests.gui.random_user import RandomUser

@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QPoint, QTimer
 from PySide6.QtTest import QTest
 
-from regviz.analysis.defaults import opening_settings
-from regviz.analysis.examples import example
 from regviz.data.frames import as_table
 from regviz.figures.topics import TOPICS
 from regviz.gui import app
+from regviz.workflow.defaults import opening_settings
+from regviz.workflow.examples import example
 from tests.benchmarks.stopwatch import Stopwatch
 from tests.gui.driver import LEFT, PLAIN, User
 

@@ -10,13 +10,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import regviz
-from regviz.analysis.defaults import opening_settings
-from regviz.analysis.path import Path
-from regviz.analysis.studies import last
-from regviz.analysis.validation import validate
+from regviz.analysis.selection.validation import validate
 from regviz.analysis.workspace import Workspace
+from regviz.base.studies import last
 from regviz.data.frames import as_table
-from regviz.solvers import loading
+from regviz.model.path import Path
+from regviz.solvers.jit import loading
+from regviz.workflow.defaults import opening_settings
 from tests.benchmarks import r_peers, workloads
 
 
@@ -27,12 +27,12 @@ def cross_validation(name):
     columns = {f"x{j}": column for j, column in enumerate(work.A.T)}
     settings = opening_settings(as_table(columns | {"fold": folds, "y": work.y}))
     settings = settings.changed(inputs=tuple(columns), fold_column="fold", penalty="lasso")
-    family = settings.penalization
+    penalization = settings.penalization
 
     def seconds():
         start = time.perf_counter()
-        model = Workspace().model(settings)
-        path = Path(model.problem(family), family)
+        model = Workspace().reduced(settings)
+        path = Path(model.problem(penalization), penalization)
         path.at(lams)
         last(validate(model, path, lams))
         return time.perf_counter() - start

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regviz.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints
 
 
 def glmnet(A: Floats, y: Floats, lams: Floats, mix: float = 1.0) -> tuple[float, Floats]:

@@ -16,14 +16,14 @@ import numpy as np
 from sklearn import linear_model  # type: ignore[import-untyped]
 from threadpoolctl import threadpool_limits
 
-from regviz.arrays import Floats
-from regviz.solvers import loading
-from regviz.solvers.elastic_net import elastic_net_path
-from regviz.solvers.lasso import lasso_path
+from regviz.base.arrays import Floats
+from regviz.base.tasks import Cancelled, Task
+from regviz.base.threads import wait_for_all
+from regviz.solvers.elastic_net.path import elastic_net_path
+from regviz.solvers.jit import loading
+from regviz.solvers.lasso.path import lasso_path
 from regviz.solvers.optimality import check_optimality
-from regviz.solvers.subset import Subsets, best_subsets
-from regviz.tasks import Cancelled, Task
-from regviz.threads import wait_for_all
+from regviz.solvers.subset.search import Subsets, best_subsets
 from tests.benchmarks import r_peers, workloads
 from tests.benchmarks.workloads import Workload
 

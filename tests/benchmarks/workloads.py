@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.arrays import Floats
+from regviz.base.arrays import Floats
 
 
 @dataclass(frozen=True)

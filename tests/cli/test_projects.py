@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from regviz.analysis.examples import example
 from regviz.cli.arguments import parse
 from regviz.cli.main import main
-from regviz.figures.description import Box
-from regviz.figures.scene import Look
+from regviz.figures.core.description import Box
+from regviz.figures.core.scene import Look
 from regviz.project.format import Project, load_project, save_project
+from regviz.workflow.examples import example
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from regviz.base.errors import RegvizError
 from regviz.data.frames import as_table
-from regviz.errors import RegvizError
 
 DATA = {
     "x": [1, None, 2.5],

@@ -3,11 +3,11 @@
 import numpy as np
 
 from regviz.analysis.prediction import predict
-from regviz.analysis.settings import Data, RowSet, Settings
 from regviz.analysis.workspace import Workspace
 from regviz.data.table import Column, Table
-from regviz.features.bases import BASES
+from regviz.features.bases.catalog import BASES
 from regviz.features.formulas import FUNCTIONS, quote
+from regviz.model.settings import Data, RowSet, Settings
 
 ODD = 'a "b"\n\\c\'s $é_{<i>}&%#|^~[😀'
 LEVELS = ("=1+1", "B", "b", 'q"\\\n<b>')

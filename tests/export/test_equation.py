@@ -8,13 +8,13 @@ import pytest
 import xlsxwriter
 from scipy.special import eval_chebyt
 
-from regviz.analysis.examples import example
 from regviz.analysis.workspace import Workspace
-from regviz.errors import RegvizError
-from regviz.export.coefficients import coefficient_text
-from regviz.export.equation import equation
+from regviz.base.errors import RegvizError
+from regviz.export.equations.equation import equation
 from regviz.export.markup import latex_text
+from regviz.export.tables.coefficients import coefficient_text
 from regviz.features.formulas import FUNCTIONS, quote
+from regviz.workflow.examples import example
 from tests.export.models import CASES, NEW, ODD, TARGET, cells, expected, fitted, table
 
 MODELS = CASES | {

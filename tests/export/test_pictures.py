@@ -9,26 +9,26 @@ from matplotlib.figure import Figure as Page
 from matplotlib.text import Text
 from PIL import Image
 
-from regviz.analysis.examples import example
-from regviz.analysis.settings import Data, Settings
 from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
+from regviz.base.notes import warnings_in
 from regviz.data.frames import as_table
-from regviz.errors import RegvizError
-from regviz.export import animation
-from regviz.export.layout import Layout
-from regviz.export.pictures import render
-from regviz.export.sheet import Sheet
-from regviz.figures.axes import Axis
+from regviz.export.pictures import animation
+from regviz.export.pictures.plan import PagePlan
+from regviz.export.pictures.rendering import render
+from regviz.export.pictures.sheet import Sheet
 from regviz.figures.catalog import describe
-from regviz.figures.description import Entries, Figure, Heading, Labels
-from regviz.figures.scene import Look, Scene
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Entries, Figure, Heading, Labels
+from regviz.figures.core.scene import Look, Scene
 from regviz.figures.topics import TOPICS
-from regviz.notes import warnings_in
+from regviz.model.settings import Data, Settings
+from regviz.workflow.examples import example
 
 
 def rendered(settings, plots, form, sheet=None):
     workspace = Workspace()
-    figures, sheet = Layout(plots, sheet or Sheet()).arrange(
+    figures, sheet = PagePlan(plots, sheet or Sheet()).arrange(
         Scene(workspace.fit(settings), Look(), workspace)
     )
     return render(figures, form, sheet)
@@ -158,7 +158,7 @@ def test_what_a_given_page_cannot_hold_is_a_warning(wordy, name, words):
 def test_a_sweep_is_as_tall_as_its_tallest_frame(tmp_path):
     workspace, path = Workspace(), tmp_path / "sweep.gif"
     scene = Scene(workspace.fit(example("sine").changed(penalty="none")), Look(), workspace)
-    layout = Layout(("table",), Sheet(120, dpi=30))
+    layout = PagePlan(("table",), Sheet(120, dpi=30))
     assert not animation.save_sweep(scene, layout, "basis", path)
     with Image.open(path) as image:
         assert image.height > image.width

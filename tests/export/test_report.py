@@ -4,12 +4,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from regviz.analysis.settings import Data, Settings
 from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
 from regviz.data.frames import as_table
-from regviz.errors import RegvizError
 from regviz.export.report import save_report
-from regviz.figures.scene import Look, Scene
+from regviz.figures.core.scene import Look, Scene
+from regviz.model.settings import Data, Settings
 from tests.export.models import LINEAR, ODD, TARGET, fitted
 
 

@@ -7,14 +7,14 @@ import warnings
 import numpy as np
 import pytest
 
-from regviz.analysis.examples import example
 from regviz.analysis.prediction import predict
 from regviz.analysis.workspace import Workspace
-from regviz.errors import RegvizError
-from regviz.export.python_script import python_script
-from regviz.export.r_script import r_script
-from regviz.export.script_facts import AGREES, DIFFERS, needs_data_file
-from regviz.export.scripts import save_script
+from regviz.base.errors import RegvizError
+from regviz.export.scripts.facts import AGREES, DIFFERS, needs_data_file
+from regviz.export.scripts.python_script import python_script
+from regviz.export.scripts.r_script import r_script
+from regviz.export.scripts.saving import save_script
+from regviz.workflow.examples import example
 from tests.export.models import CASES, LINEAR, NEW, cells, expected, fitted, table
 
 CLOSE = {"rel": 1e-7, "abs": 1e-7}

@@ -8,12 +8,12 @@ from datetime import date, timedelta
 import pytest
 import xlsxwriter
 
-from regviz.analysis.settings import Data, Settings
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.reading.reader import read
-from regviz.export.equation import equation
+from regviz.export.equations.equation import equation
+from regviz.model.settings import Data, Settings
 
 pytestmark = pytest.mark.skipif(not shutil.which("ssconvert"), reason="Gnumeric is not installed")
 

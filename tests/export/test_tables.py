@@ -5,20 +5,20 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from regviz.analysis.examples import example
 from regviz.analysis.prediction import predict
 from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
-from regviz.errors import RegvizError
-from regviz.export.cells import csv_text
-from regviz.export.coefficients import coefficient_text
 from regviz.export.markup import latex_text
-from regviz.export.numbers import figure_rows
-from regviz.export.predictions import save_predictions
-from regviz.figures.axes import Axis
+from regviz.export.tables.cells import csv_text
+from regviz.export.tables.coefficients import coefficient_text
+from regviz.export.tables.numbers import figure_rows
+from regviz.export.tables.predictions import save_predictions
 from regviz.figures.catalog import PLOTS, describe
-from regviz.figures.description import Bars, Box, Figure, Image, Line
-from regviz.figures.scene import Look, Scene
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Bars, Box, Figure, Image, Line
+from regviz.figures.core.scene import Look, Scene
+from regviz.workflow.examples import example
 from tests.export.models import CASES, LINEAR, NEW, ODD, TARGET, TRAINING, fitted
 
 

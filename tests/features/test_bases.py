@@ -4,7 +4,7 @@ from numpy.polynomial import chebyshev, legendre
 from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 
 import regviz
-from regviz.features.bases import BASES
+from regviz.features.bases.catalog import BASES
 from regviz.features.design import build_design, count_terms
 from regviz.features.spec import Features, Span
 

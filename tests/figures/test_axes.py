@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regviz.data.dates import date_text
-from regviz.figures.axes import Axis
-from regviz.figures.lines import needed
-from regviz.figures.trace import lambda_axis
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.lines import needed
+from regviz.figures.core.trace import lambda_axis
 
 
 def value_of(text):

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from regviz.analysis.examples import example
 from regviz.analysis.workspace import Workspace
 from regviz.figures.catalog import PLOTS, describe
-from regviz.figures.scene import Look, Scene
-from regviz.figures.summary import summarize
+from regviz.figures.core.scene import Look, Scene
+from regviz.figures.core.summary import summarize
+from regviz.workflow.examples import example
 
 
 def scene(original=False, **model):

@@ -5,18 +5,18 @@ import itertools
 import numpy as np
 import pytest
 
-from regviz.analysis import bias_variance, learning, resampling
-from regviz.analysis.defaults import opening_settings
-from regviz.analysis.examples import EXAMPLES, example
-from regviz.analysis.settings import RowSet
+from regviz.analysis.resampling import bias_variance, learning, refits
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
-from regviz.figures import pixels
 from regviz.figures.catalog import PLOTS, describe
-from regviz.figures.description import Box, Image, Points
-from regviz.figures.scene import Look, Scene
-from regviz.figures.summary import caption, summarize
-from regviz.figures.theme import LIGHT
+from regviz.figures.core import pixels
+from regviz.figures.core.description import Box, Image, Points
+from regviz.figures.core.scene import Look, Scene
+from regviz.figures.core.summary import caption, summarize
+from regviz.figures.core.theme import LIGHT
+from regviz.model.settings import RowSet
+from regviz.workflow.defaults import opening_settings
+from regviz.workflow.examples import EXAMPLES, example
 
 
 def scene_of(settings, **look):
@@ -98,7 +98,7 @@ AWKWARD = {
     ],
 )
 def test_every_plot_draws_or_says_why_not(data, penalty, monkeypatch):
-    monkeypatch.setattr(resampling, "REPEATS", resampling.FEWEST_FOR_INTERVALS)
+    monkeypatch.setattr(refits, "REPEATS", refits.FEWEST_FOR_INTERVALS)
     monkeypatch.setattr(bias_variance, "REPEATS", 5)
     monkeypatch.setattr(bias_variance, "_SWEEP_REPEATS", 5)
     monkeypatch.setattr(learning, "DRAWS", 1)

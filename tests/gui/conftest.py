@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QApplication
 
-from regviz.analysis.examples import example
 from regviz.gui.app import open_window
+from regviz.workflow.examples import example
 from tests.gui.driver import User
 
 

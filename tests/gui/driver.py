@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from regviz.analysis.workspace import Workspace
 from regviz.figures.catalog import describe
-from regviz.figures.scene import Scene
+from regviz.figures.core.scene import Scene
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier

@@ -7,9 +7,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolButton
 
 from regviz.figures.topics import TOPICS
-from regviz.gui.panels.choices import Check, Choice
-from regviz.gui.panels.export_dialog import ExportDialog
-from regviz.gui.panels.slider import Slider
+from regviz.gui.dialogs.export_dialog import ExportDialog
+from regviz.gui.widgets.choices import Check, Choice
+from regviz.gui.widgets.slider import Slider
 from tests.gui.driver import LEFT, PLAIN, User
 
 EXAMPLES = (

@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from regviz.analysis.examples import example
-from regviz.figures.description import Rule
-from regviz.figures.theme import LIGHT
+from regviz.figures.core.description import Rule
+from regviz.figures.core.theme import LIGHT
+from regviz.workflow.examples import example
 
 
 def marker(user, plot):

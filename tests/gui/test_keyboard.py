@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regviz.analysis.examples import example
 from regviz.figures.topics import TOPICS
 from regviz.gui.views.canvas import Canvas
+from regviz.workflow.examples import example
 from tests.gui.driver import wrapped_layout_items
 
 Key, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier

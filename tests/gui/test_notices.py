@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from regviz.analysis.examples import example
-from regviz.errors import RegvizError
-from regviz.gui.controllers.theory import PriorBar
-from regviz.notes import WarningNote
+from regviz.base.errors import RegvizError
+from regviz.base.notes import WarningNote
+from regviz.gui.panels.trays.theory import PriorBar
 from regviz.project import recovery
+from regviz.workflow.examples import example
 
 MOVES = {
     "edit": lambda user: user.enter("degree", 5),

@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from regviz.analysis.examples import example
 from regviz.figures.topics import TOPICS
-from regviz.gui.controllers.theory import DescentBar, PriorBar
+from regviz.gui.panels.trays.theory import DescentBar, PriorBar
+from regviz.workflow.examples import example
 
 
 @pytest.mark.parametrize(

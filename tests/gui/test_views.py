@@ -6,12 +6,12 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
-from regviz.analysis.examples import example
-from regviz.figures.description import Box, Heading
-from regviz.figures.theme import DARK, LIGHT
+from regviz.figures.core.description import Box, Heading
+from regviz.figures.core.theme import DARK, LIGHT
 from regviz.figures.topics import TOPICS
-from regviz.gui.controllers.held_inputs import HeldInputs
-from regviz.gui.controllers.pins import PinBar
+from regviz.gui.panels.trays.held_inputs import HeldInputs
+from regviz.gui.panels.trays.pins import PinBar
+from regviz.workflow.examples import example
 
 
 def test_the_curve_follows_a_dragged_point_and_one_undo_puts_it_back(user):

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from regviz.analysis.settings import Data, Settings
 from regviz.data.frames import as_table
+from regviz.model.settings import Data, Settings
 
 _rng = np.random.default_rng(8)
 X = _rng.random(30)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from regviz.figures.theme import LIGHT
+from regviz.figures.core.theme import LIGHT
 
 WIDTH, HEIGHT, RUNS = 1280, 720, 7
 # More than an icon or a legend has of the colour.

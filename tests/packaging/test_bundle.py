@@ -23,13 +23,13 @@ contents, notices = script("bundle_contents"), script("bundle_notices")
 
 def test_new_modules_and_resources_are_found_without_being_listed(tmp_path):
     code = ["__init__.py", "__main__.py", "new/__init__.py", "new/late.py", "__pycache__/a.pyc"]
-    data = ["new/style.css", "resources/help/sample.py", "resources/lessons/one.md"]
-    for name in code + data:
-        (file := tmp_path / "app" / name).parent.mkdir(parents=True, exist_ok=True)
+    data = ["resources/help/sample.py", "resources/lessons/one.md"]
+    for name in [f"app/{module}" for module in code] + data:
+        (file := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         file.touch()
     assert contents.modules(tmp_path / "app") == ["app", "app.new", "app.new.late"]
-    assert contents.resources(tmp_path / "app") == [
-        (str(tmp_path / "app" / name), str(Path("app", name).parent)) for name in data
+    assert contents.resources(tmp_path / "resources") == [
+        (str(tmp_path / name), str(Path("regviz", name).parent)) for name in data
     ]
 
 
@@ -86,7 +86,7 @@ def test_programs_started_from_the_bundle_get_the_users_own_libraries(monkeypatc
 def test_the_desktop_entry_is_installed_and_removed(tmp_path):
     bundle, data = tmp_path / "my $5 apps", tmp_path / "data"
     shutil.copytree(ROOT / "packaging/linux", bundle / "desktop")
-    shutil.copy(ROOT / "regviz/resources/regviz.svg", bundle / "desktop")
+    shutil.copy(ROOT / "resources/regviz.svg", bundle / "desktop")
 
     def install(*flags):
         environment = os.environ | {"XDG_DATA_HOME": str(data)}

@@ -10,18 +10,18 @@ from typing import Literal
 import numpy as np
 import pytest
 
-from regviz.analysis.examples import EXAMPLES, example
-from regviz.analysis.settings import NO_ROWS, Data, Provenance, RowSet, Settings
 from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
+from regviz.base.tasks import Cancelled, Task
 from regviz.data.frames import as_table
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import Column, Table
-from regviz.errors import RegvizError
-from regviz.figures.description import Box
-from regviz.figures.scene import Look
+from regviz.figures.core.description import Box
+from regviz.figures.core.scene import Look
+from regviz.model.settings import NO_ROWS, Data, Provenance, RowSet, Settings
 from regviz.project.encoding import Malformed, decode, encode
 from regviz.project.format import Project, load_project, save_project
-from regviz.tasks import Cancelled, Task
+from regviz.workflow.examples import EXAMPLES, example
 
 VERSION_1 = Path(__file__).with_name("version-1.regviz")
 

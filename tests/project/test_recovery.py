@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from regviz.analysis.examples import example
+from regviz.base.errors import RegvizError
+from regviz.base.tasks import Task
 from regviz.data.frames import as_table
-from regviz.errors import RegvizError
 from regviz.project.format import Project, load_project
 from regviz.project.recovery import Recovery
-from regviz.tasks import Task
+from regviz.workflow.examples import example
 
 SINE, RUNGE = Project(example("sine")), Project(example("runge"))
 
@@ -31,7 +31,7 @@ def start(tmp_path):
 def test_work_is_offered_only_once_its_owner_is_killed(start, tmp_path):
     script = """
 import sys, pathlib
-from regviz.analysis.examples import example
+from regviz.workflow.examples import example
 from regviz.project.format import Project
 from regviz.project.home import Home
 from regviz.project.recovery import Recovery

@@ -4,10 +4,10 @@ import mpmath
 import numpy as np
 import pytest
 
-from regviz.errors import RegvizError
-from regviz.solvers import elastic_net
-from regviz.solvers.elastic_net import elastic_net_path
-from regviz.solvers.lasso import lasso_path
+from regviz.base.errors import RegvizError
+from regviz.solvers.elastic_net import path
+from regviz.solvers.elastic_net.path import elastic_net_path
+from regviz.solvers.lasso.path import lasso_path
 from regviz.solvers.optimality import check_optimality
 from tests.solvers.awkward_problems import DESIGNS, gaussian, problem
 
@@ -61,7 +61,7 @@ def test_monomials_lose_no_digits_to_the_normal_equations(lam):
 
 
 def test_far_more_terms_than_rows_can_be_active_without_the_slow_way(monkeypatch):
-    monkeypatch.delattr(elastic_net, "_as_a_lasso")
+    monkeypatch.delattr(path, "_as_a_lasso")
     rng = np.random.default_rng(2)
     A, y = rng.standard_normal((20, 3000)), rng.standard_normal(20)
     lams = np.geomspace(1e3, 1e-3, 7)

@@ -11,17 +11,17 @@ import numpy as np
 import pytest
 
 import regviz
-from regviz.solvers import loading
-from regviz.solvers.elastic_net import elastic_net_path
-from regviz.solvers.kernel_builds import build_name, remove_unused
-from regviz.solvers.kernel_compiler import Kernel, stopped
-from regviz.solvers.lasso import lasso_path
-from regviz.solvers.subset import best_subsets
-from regviz.tasks import Cancelled, Task
+from regviz.base.tasks import Cancelled, Task
+from regviz.solvers.elastic_net.path import elastic_net_path
+from regviz.solvers.jit import loading
+from regviz.solvers.jit.kernel_builds import build_name, remove_unused
+from regviz.solvers.jit.kernel_compiler import Kernel, stopped
+from regviz.solvers.lasso.path import lasso_path
+from regviz.solvers.subset.search import best_subsets
 
 # The smallest kernel stands for them all.
 LOAD_ONE = """
-from regviz.solvers.lasso_rows_kernel import interpolate
+from regviz.solvers.lasso.rows_kernel import interpolate
 print(interpolate.cached())
 interpolate.load()
 print(interpolate.cached())
@@ -49,7 +49,7 @@ def package(tmp_path):
 
 
 def test_importing_the_solvers_does_not_import_numba():
-    code = "from regviz.solvers import elastic_net, lasso, loading, optimality, subset\n"
+    code = "import regviz.model.fit, regviz.solvers.jit.loading, regviz.solvers.subset.search\n"
     assert run(code + "import sys; print('numba' in sys.modules)") == ["False"]
 
 
@@ -59,14 +59,14 @@ def test_warm_loads_every_kernel_and_another_process_finds_them():
     loaded = [item.loaded for m in modules for item in vars(m).values() if isinstance(item, Kernel)]
     assert loaded
     assert all(loaded)
-    assert run("from regviz.solvers import loading; print(loading.cached())") == ["True"]
+    assert run("from regviz.solvers.jit import loading; print(loading.cached())") == ["True"]
 
 
 def test_a_stale_or_damaged_cache_is_replaced(package):
     cache = package / "cache"
     assert run(LOAD_ONE, package, NUMBA_CACHE_DIR=str(cache)) == ["False", "True"]
 
-    with (package / "regviz/solvers/algebra_kernel.py").open("a") as routines:
+    with (package / "regviz/solvers/jit/algebra_kernel.py").open("a") as routines:
         routines.write("# A change to routines that other files' kernels call.\n")
     assert run(LOAD_ONE, package, NUMBA_CACHE_DIR=str(cache)) == ["False", "True"]
 
@@ -142,12 +142,13 @@ def test_kernels_load_with_nowhere_to_cache_them(no_cache):
 def test_without_a_cache_the_child_still_does_the_compiling(no_cache):
     code = """
 from regviz.gui.engine.warmup import Warmup
-from regviz.solvers import cache_folders, lasso_kernel, loading
+from regviz.solvers.jit import cache_folders, loading
+from regviz.solvers.lasso import homotopy_kernel
 loading.SOLVERS = ("lasso",)
 warmup = Warmup()
 warmup.wait_for("lasso")
 warmup.close()
-found = lasso_kernel.homotopy._compiled.stats
+found = homotopy_kernel.homotopy._compiled.stats
 print(len(found.cache_hits), len(found.cache_misses), cache_folders.kernel_folder())
 """
     hits, misses, *folder = run(code, **no_cache)

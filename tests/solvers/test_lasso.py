@@ -4,8 +4,8 @@ import mpmath
 import numpy as np
 import pytest
 
-from regviz.errors import RegvizError
-from regviz.solvers.lasso import lasso_path
+from regviz.base.errors import RegvizError
+from regviz.solvers.lasso.path import lasso_path
 from regviz.solvers.optimality import check_optimality
 from tests.solvers.awkward_problems import DESIGNS, problem
 

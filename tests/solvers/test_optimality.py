@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import lasso_path as coordinate_descent
 
-from regviz.solvers.elastic_net import elastic_net_path
-from regviz.solvers.lasso import lasso_path
+from regviz.solvers.elastic_net.path import elastic_net_path
+from regviz.solvers.lasso.path import lasso_path
 from regviz.solvers.optimality import check_optimality
 
 

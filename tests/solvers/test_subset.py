@@ -4,9 +4,9 @@ import mpmath
 import numpy as np
 import pytest
 
-from regviz.errors import RegvizError
-from regviz.solvers import subset
-from regviz.solvers.subset import best_subsets
+from regviz.base.errors import RegvizError
+from regviz.solvers.subset import search
+from regviz.solvers.subset.search import best_subsets
 from tests.solvers.awkward_problems import DESIGNS, correlated, problem, years
 
 
@@ -93,10 +93,10 @@ def test_proving_size_by_size_agrees_with_proving_all_at_once(monkeypatch):
     rng = np.random.default_rng(3)
     A, y = correlated(rng, 40, 22), rng.standard_normal(40)
     at_once = last(A, y, 22)
-    monkeypatch.setattr(subset, "ALWAYS_PROVEN", 0)
-    monkeypatch.setattr(subset, "exchanges", lambda *_: iter(()))
-    monkeypatch.setattr(subset, "_SLICE", 1000)
-    monkeypatch.setattr(subset, "_REPORT_SECONDS", 0)
+    monkeypatch.setattr(search, "ALWAYS_PROVEN", 0)
+    monkeypatch.setattr(search, "exchanges", lambda *_: iter(()))
+    monkeypatch.setattr(search, "_SLICE", 1000)
+    monkeypatch.setattr(search, "_REPORT_SECONDS", 0)
     snapshots = list(best_subsets(A, y, 22, np.inf))
     assert snapshots[-1].supports == at_once.supports
     for before, after in itertools.pairwise(snapshots):
@@ -108,7 +108,7 @@ def test_proving_size_by_size_agrees_with_proving_all_at_once(monkeypatch):
 def test_exchanges_end_where_no_single_swap_helps(monkeypatch):
     rng = np.random.default_rng(4)
     A, y = rng.standard_normal((20, 60)), rng.standard_normal(20)
-    monkeypatch.setattr(subset, "_prove", lambda *_: iter(()))
+    monkeypatch.setattr(search, "_prove", lambda *_: iter(()))
     greedy, *_, found = best_subsets(A, y, 6, np.inf)
     assert found.rss[6] < greedy.rss[6]
     for kept in itertools.combinations(found.supports[6], 5):

@@ -11,22 +11,22 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from regviz.base.errors import RegvizError
+from regviz.base.tasks import checkpoint
 from regviz.data.conventions import Conventions
 from regviz.data.reading.assembly import chosen_kinds
-from regviz.data.reading.columns import Interpreter
-from regviz.data.reading.markers import Markers
-from regviz.data.reading.moments import LATEST_YEAR, proven_order
+from regviz.data.reading.formats.typed import typed_column
 from regviz.data.reading.notes import Notes
-from regviz.data.reading.numerals import Style
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.reading.reader import read_written
 from regviz.data.reading.suspicions import find_sentinels
-from regviz.data.reading.typed import typed_column
-from regviz.data.reading.words import as_series, word_column
+from regviz.data.reading.values.columns import Interpreter
+from regviz.data.reading.values.dates import LATEST_YEAR, proven_order
+from regviz.data.reading.values.markers import Markers
+from regviz.data.reading.values.numerals import Style
+from regviz.data.reading.values.words import as_series, word_column
 from regviz.data.reading.written import Written
 from regviz.data.table import Column, Kind, Table
-from regviz.errors import RegvizError
-from regviz.tasks import checkpoint
 
 
 def written_alike(

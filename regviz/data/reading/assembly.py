@@ -7,18 +7,18 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from regviz.data.reading.columns import DATE_NAME, Interpreter
-from regviz.data.reading.header import distinct_names
+from regviz.base.errors import RegvizError
+from regviz.base.tasks import checkpoint, interruptible
 from regviz.data.reading.identifiers import is_identifier
-from regviz.data.reading.layout import NO_ROWS, Layout
+from regviz.data.reading.layout.header import distinct_names
+from regviz.data.reading.layout.search import NO_ROWS, Layout
 from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.store import Store
 from regviz.data.reading.suspicions import find_suspicions
+from regviz.data.reading.values.columns import DATE_NAME, Interpreter
 from regviz.data.reading.written import without_margins
 from regviz.data.table import Column, Kind, Table, suggest
-from regviz.errors import RegvizError
-from regviz.tasks import checkpoint, interruptible
 
 # Reading the cells takes this share of the progress bar, and interpreting them the rest.
 READING_SHARE = 0.9

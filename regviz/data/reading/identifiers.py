@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from regviz.arrays import Floats
-from regviz.data.reading.vocabulary import FIRST_YEAR, LAST_YEAR
-from regviz.data.reading.words import as_series
+from regviz.base.arrays import Floats
+from regviz.data.reading.values.vocabulary import FIRST_YEAR, LAST_YEAR
+from regviz.data.reading.values.words import as_series
 from regviz.data.table import Column
 
 _ID_NAME = re.compile(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from regviz.notes import WarningNote
+from regviz.base.notes import WarningNote
 
 MOST_LISTED = 6
 _LONGEST_QUOTE = 40

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias, get_args
 
+from regviz.base.errors import RegvizError
 from regviz.data.conventions import ColumnConventions, Conventions
 from regviz.data.table import Kind
-from regviz.errors import RegvizError
 
 # A space stands for any run of spaces and tabs.
 WHITESPACE = " "

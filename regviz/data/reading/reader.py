@@ -8,13 +8,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from regviz.base.errors import RegvizError
 from regviz.data.conventions import Conventions
-from regviz.data.reading.delimited import TextFile
+from regviz.data.reading.formats.delimited import TextFile
+from regviz.data.reading.formats.parquet import ParquetFile
 from regviz.data.reading.options import Origin, Pasted, ReadOptions
-from regviz.data.reading.parquet import ParquetFile
 from regviz.data.reading.written import Written
 from regviz.data.table import Table
-from regviz.errors import RegvizError
 
 PREVIEW_ROWS = 200
 _LONGEST_RAW_LINE = 2_000
@@ -99,7 +99,7 @@ def _open(
     with origin.open("rb") as file:
         start = file.read(8)
     if start.startswith(_WORKBOOKS):
-        from regviz.data.reading.workbook import Workbook
+        from regviz.data.reading.formats.workbook import Workbook
 
         return Workbook(origin, options, head_only, usual_sheet)
     if start.startswith(b"PAR1\x15"):

@@ -13,11 +13,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from regviz.arrays import Floats, Mask
-from regviz.data.reading.markers import Markers
-from regviz.data.reading.numerals import LARGEST_EXACT, Numerals, Style
-from regviz.data.reading.records import Record, oversized_cell
-from regviz.limits import MAX_CELL_BYTES, require_memory
+from regviz.base.arrays import Floats, Mask
+from regviz.base.limits import MAX_CELL_BYTES, require_memory
+from regviz.data.reading.text.records import Record, oversized_cell
+from regviz.data.reading.values.markers import Markers
+from regviz.data.reading.values.numerals import LARGEST_EXACT, Numerals, Style
 
 _CELLS_SURVEYED = 50_000
 _MARKERS_SURVEYED = 1_000

@@ -6,12 +6,12 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import polars as pl
 
-from regviz.arrays import Floats
+from regviz.base.arrays import Floats
+from regviz.base.words import counted
 from regviz.data.reading.notes import listing, numbered, quote
-from regviz.data.reading.vocabulary import TOTALS, is_total
-from regviz.data.reading.words import as_series
+from regviz.data.reading.values.vocabulary import TOTALS, is_total
+from regviz.data.reading.values.words import as_series
 from regviz.data.table import Column, Suspicion
-from regviz.words import counted
 
 # Runs of nines, the null of well logs, survey codes, and the ends of 16-bit integers.
 _TELLTALE = re.compile(r"-?9[9.]*|-0\.99+|-999\.25|-?(?:7777|8888)|-3276[78]|32767|65535|-1")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from regviz.data.reading.header import distinct_names
-from regviz.data.reading.layout import NO_ROWS, Layout
+from regviz.base.errors import RegvizError
+from regviz.data.reading.layout.header import distinct_names
+from regviz.data.reading.layout.search import NO_ROWS, Layout
 from regviz.data.reading.notes import Notes
-from regviz.data.reading.numerals import Style
 from regviz.data.reading.store import Store
-from regviz.errors import RegvizError
+from regviz.data.reading.values.numerals import Style
 
 
 def in_row(row: int) -> str:

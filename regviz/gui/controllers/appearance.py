@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from regviz.figures.theme import DARK, LIGHT, Theme
+from regviz.figures.core.theme import DARK, LIGHT, Theme
 from regviz.gui import style
 from regviz.gui.preferences import Preferences
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
 
-from regviz.analysis.settings import Settings
+from regviz.base.errors import RegvizError
 from regviz.data.table import Table
-from regviz.errors import RegvizError
-from regviz.gui.controllers.errands import Latest
+from regviz.gui.controllers.jobs import LatestJobs
 from regviz.gui.controllers.open_work import OpenWork
 from regviz.gui.controllers.work import Work
 from regviz.gui.panels.notices import Notices
+from regviz.model.settings import Settings
 from regviz.project.home import Home
 from regviz.project.recovery import Orphan, Recovery
 
@@ -29,13 +29,13 @@ class Autosave(QObject):
         self,
         folder: Path,
         works: OpenWork,
-        errands: Latest,
+        jobs: LatestJobs,
         notices: Notices,
         restore: Callable[[Orphan], None],
     ) -> None:
         super().__init__(works)
         self._folder, self._works, self._restore = folder, works, restore
-        self._errands, self._notices = errands, notices
+        self._jobs, self._notices = jobs, notices
         self._finder = Recovery(folder)
         self._recoveries: dict[Work, Recovery] = {}
         self._kept: dict[Work, Settings] = {}
@@ -45,7 +45,7 @@ class Autosave(QObject):
         self.timer = QTimer(self, singleShot=True)
         self.timer.timeout.connect(self._keep)
         works.changed.connect(self._note_change)
-        errands.run("orphans", "", self._finder.orphans, self._offer)
+        jobs.run("orphans", "", self._finder.orphans, self._offer)
 
     def keep_now(self) -> None:
         """On the GUI thread, for a window that has been told to stop and can wait for nothing."""
@@ -78,7 +78,7 @@ class Autosave(QObject):
         if not wanted:
             self._notices.withdraw("autosave")
         due = wanted != self._kept or wanted.keys() != self._recoveries.keys() or self._adopted
-        if due and not (self._closed or self.timer.isActive() or self._errands.running("autosave")):
+        if due and not (self._closed or self.timer.isActive() or self._jobs.running("autosave")):
             table = self._works.current.project.settings.data.source
             cells = table.rows * len(table.columns) if isinstance(table, Table) else 0
             self.timer.start(_PAUSE_MS + cells // 10**6 * _MS_PER_MILLION_CELLS)
@@ -119,7 +119,7 @@ class Autosave(QObject):
         def failed(error: Exception) -> None:
             self._notices.tell("autosave", f"Unsaved work is not being kept. {error}", alarm=True)
 
-        self._errands.run("autosave", "", self._writer(), done, failed)
+        self._jobs.run("autosave", "", self._writer(), done, failed)
 
     def _offer(self, orphans: list[Orphan]) -> None:
         self._notices.withdraw("recovery")
@@ -132,7 +132,7 @@ class Autosave(QObject):
             self._offer(rest)
 
         def discard() -> None:
-            self._errands.run(f"discard {orphan.path}", "", orphan.discard, lambda _: None)
+            self._jobs.run(f"discard {orphan.path}", "", orphan.discard, lambda _: None)
             self._offer(rest)
 
         text = (

@@ -2,19 +2,17 @@
 
 from functools import partial
 
+from regviz.base.tasks import checkpoint
+from regviz.base.words import format_number
 from regviz.data.dates import date_text
 from regviz.data.summary import ColumnSummary, summarize
 from regviz.data.table import Table
-from regviz.gui.controllers.errands import Latest
+from regviz.gui.controllers.jobs import LatestJobs
 from regviz.gui.views.grids import Field, Grid
-from regviz.tasks import checkpoint
-from regviz.words import figure
 
 
-def summarize_into(grid: Grid, table: Table, errands: Latest) -> None:
-    errands.run(
-        "summary", "Summarising the columns", partial(_summaries, table), partial(_show, grid)
-    )
+def summarize_into(grid: Grid, table: Table, jobs: LatestJobs) -> None:
+    jobs.run("summary", "Summarising the columns", partial(_summaries, table), partial(_show, grid))
 
 
 def _show(grid: Grid, summaries: list[ColumnSummary]) -> None:
@@ -24,7 +22,7 @@ def _show(grid: Grid, summaries: list[ColumnSummary]) -> None:
     def statistic(name: str, row: int) -> str:
         if (value := getattr(summaries[row], name)) is None:
             return ""
-        return date_text(value)[:10] if summaries[row].kind == "date" else figure(value, 5)
+        return date_text(value)[:10] if summaries[row].kind == "date" else format_number(value, 5)
 
     fields = [
         Field("column", lambda row: summaries[row].name, numeric=False),

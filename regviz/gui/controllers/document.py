@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from regviz.analysis.edits import edited, next_size
-from regviz.analysis.settings import NO_ROWS, Settings
+from regviz.base.errors import RegvizError
+from regviz.base.notes import WarningNote
 from regviz.data.table import Table
-from regviz.errors import RegvizError
-from regviz.figures.scene import Look, Scene
+from regviz.figures.core.scene import Look, Scene
 from regviz.gui.controllers.work import Work
 from regviz.gui.engine.engine import Engine
-from regviz.gui.engine.frames import Frame, Request
-from regviz.notes import WarningNote
+from regviz.gui.engine.frames import Frame, FrameRequest
+from regviz.model.settings import NO_ROWS, Settings
+from regviz.workflow.edits import edited, next_size
 
 _UNDO_STEPS = 200
 _UNDO_CELLS = 200_000_000
@@ -63,7 +63,7 @@ class Document(QObject):
         self.frame: Frame | None = None
         self.dragging = False
         self._plots: tuple[str, ...] = ()
-        self._request: Request | None = None
+        self._request: FrameRequest | None = None
         self._history: list[UndoStep] = []
         self._place = -1
         self._gesture: Hashable = None
@@ -206,7 +206,7 @@ class Document(QObject):
         if old is not new and Table in (type(old), type(new)):
             self.engine.forget()
         self.settings = settings
-        self._request = Request(settings, self.look, self._plots)
+        self._request = FrameRequest(settings, self.look, self._plots)
         self.engine.request(self._request)
         self.changed.emit()
 
@@ -242,7 +242,7 @@ class Document(QObject):
         self._history = _affordable([*self._history[:keep], step][-_UNDO_STEPS:])
         self._place, self._recorded_gesture = len(self._history) - 1, self._gesture
 
-    def _reject(self, request: Request, error: Exception) -> None:
+    def _reject(self, request: FrameRequest, error: Exception) -> None:
         if request is not self._request:
             return
         fields = self._last_edit[0]

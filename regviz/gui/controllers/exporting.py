@@ -9,18 +9,18 @@ from typing import Literal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from regviz.analysis.fit import Fit
-from regviz.errors import RegvizError
-from regviz.export.layout import Layout, Wording
-from regviz.figures.scene import Scene
-from regviz.files import write_text
+from regviz.base.errors import RegvizError
+from regviz.base.files import write_text
+from regviz.base.notes import routine_in, warnings_in
+from regviz.export.pictures.plan import PagePlan, Wording
+from regviz.figures.core.scene import Scene
 from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.errands import Latest
-from regviz.gui.panels.export_dialog import ExportDialog
-from regviz.gui.panels.file_dialogs import ask_to_save
+from regviz.gui.controllers.jobs import LatestJobs
+from regviz.gui.dialogs.export_dialog import ExportDialog
+from regviz.gui.dialogs.file_dialogs import ask_to_save
 from regviz.gui.panels.notices import Notices
 from regviz.gui.preferences import Preferences
-from regviz.notes import routine_in, warnings_in
+from regviz.model.fit import FittedModel
 
 _PICTURES = "PNG picture (*.png);;PDF document (*.pdf);;SVG drawing (*.svg)"
 _CSV = "CSV table (*.csv)"
@@ -35,20 +35,20 @@ class Exporting:
         self,
         window: QWidget,
         document: Document,
-        errands: Latest,
+        jobs: LatestJobs,
         notices: Notices,
         preferences: Preferences,
     ) -> None:
-        self._window, self._document, self._errands = window, document, errands
+        self._window, self._document, self._jobs = window, document, jobs
         self._notices, self._preferences = notices, preferences
-        self._last = Layout(())
+        self._last = PagePlan(())
 
     def figures(self, plots: tuple[str, ...]) -> None:
         dialog = ExportDialog(plots, self._last, self._window)
 
         def preview() -> None:
             work = partial(_preview, self._document.scene(), dialog.chosen)
-            self._errands.run(
+            self._jobs.run(
                 "preview", "Drawing the preview", work, lambda found: dialog.show_preview(*found)
             )
 
@@ -59,24 +59,24 @@ class Exporting:
 
         dialog.changed.connect(preview)
         dialog.save.clicked.connect(save)
-        dialog.finished.connect(lambda: self._errands.cancel("preview"))
+        dialog.finished.connect(lambda: self._jobs.cancel("preview"))
         preview()
         dialog.open()
 
     def sweep(self, plots: tuple[str, ...], what: Literal["penalty", "basis"]) -> None:
         def write(scene: Scene, path: Path) -> list[str]:
-            from regviz.export.animation import save_sweep
+            from regviz.export.pictures.animation import save_sweep
 
-            return save_sweep(scene, Layout(plots), what, path)
+            return save_sweep(scene, PagePlan(plots), what, path)
 
         self.ask("Animated GIF (*.gif)", "sweep", write)
 
     def numbers(self, plot: str) -> None:
         def write(scene: Scene, path: Path) -> list[str]:
-            from regviz.export.cells import save_csv
-            from regviz.export.numbers import figure_rows
+            from regviz.export.tables.cells import save_csv
+            from regviz.export.tables.numbers import figure_rows
 
-            figure = Layout((plot,)).arrange(scene)[0][0]
+            figure = PagePlan((plot,)).arrange(scene)[0][0]
             if figure.message:
                 raise RegvizError(figure.message)
             save_csv(figure_rows(figure), path)
@@ -99,13 +99,13 @@ class Exporting:
             QApplication.clipboard().setImage(image)
             self._succeeded("Copied the plot.")
 
-        self._errands.run("copy", "Copying", lambda: _image(scene(), Layout((plot,)))[0], done)
+        self._jobs.run("copy", "Copying", lambda: _image(scene(), PagePlan((plot,)))[0], done)
 
     def coefficients(
         self, form: Literal["csv", "markdown", "latex"], to_file: bool = False
     ) -> None:
-        def text(fit: Fit) -> str:
-            from regviz.export.coefficients import coefficient_text
+        def text(fit: FittedModel) -> str:
+            from regviz.export.tables.coefficients import coefficient_text
 
             return coefficient_text(fit, form)
 
@@ -115,18 +115,18 @@ class Exporting:
             self._copy_text("the coefficients", text)
 
     def equation(self, form: Literal["text", "latex", "spreadsheet"]) -> None:
-        def text(fit: Fit) -> str:
-            from regviz.export.equation import equation
+        def text(fit: FittedModel) -> str:
+            from regviz.export.equations.equation import equation
 
             return equation(fit, form)
 
         self._copy_text("the equation", text)
 
     def copy_script(self, language: Literal["Python", "R"]) -> None:
-        def text(fit: Fit) -> str:
-            from regviz.export.python_script import python_script
-            from regviz.export.r_script import r_script
-            from regviz.export.script_facts import needs_data_file
+        def text(fit: FittedModel) -> str:
+            from regviz.export.scripts.facts import needs_data_file
+            from regviz.export.scripts.python_script import python_script
+            from regviz.export.scripts.r_script import r_script
 
             if needs_data_file(fit):
                 raise RegvizError(
@@ -139,7 +139,7 @@ class Exporting:
 
     def script(self) -> None:
         def write(scene: Scene, path: Path) -> list[str]:
-            from regviz.export.scripts import save_script
+            from regviz.export.scripts.saving import save_script
 
             return save_script(scene.fit, path)
 
@@ -150,7 +150,7 @@ class Exporting:
 
         def start(path: Path) -> None:
             scene = self._document.scene()
-            self._errands.run(
+            self._jobs.run(
                 f"write {path}",
                 f"Writing {path.name}",
                 lambda: write(scene(), path),
@@ -174,25 +174,25 @@ class Exporting:
         self._notices.withdraw("problem")
         self._notices.mention(news)
 
-    def _copy_text(self, what: str, text: Callable[[Fit], str]) -> None:
+    def _copy_text(self, what: str, text: Callable[[FittedModel], str]) -> None:
         scene = self._document.scene()
 
         def done(copied: str) -> None:
             QApplication.clipboard().setText(copied)
             self._succeeded(f"Copied {what}.")
 
-        self._errands.run("copy", "Copying", lambda: text(scene().fit), done)
+        self._jobs.run("copy", "Copying", lambda: text(scene().fit), done)
 
 
-def _write_picture(layout: Layout, scene: Scene, path: Path) -> list[str]:
-    from regviz.export.pictures import save_picture
+def _write_picture(layout: PagePlan, scene: Scene, path: Path) -> list[str]:
+    from regviz.export.pictures.rendering import save_picture
 
     figures, sheet = layout.arrange(scene)
     return save_picture(figures, path, sheet)
 
 
-def _image(scene: Scene, layout: Layout) -> tuple[QImage, dict[str, Wording], str]:
-    from regviz.export.pictures import render
+def _image(scene: Scene, layout: PagePlan) -> tuple[QImage, dict[str, Wording], str]:
+    from regviz.export.pictures.rendering import render
 
     figures, sheet = layout.arrange(scene)
     picture, notes = render(figures, "png", sheet)
@@ -203,7 +203,9 @@ def _image(scene: Scene, layout: Layout) -> tuple[QImage, dict[str, Wording], st
     return QImage.fromData(picture), own, " ".join(notes)
 
 
-def _preview(scene: Callable[[], Scene], layout: Layout) -> tuple[QImage, dict[str, Wording], str]:
+def _preview(
+    scene: Callable[[], Scene], layout: PagePlan
+) -> tuple[QImage, dict[str, Wording], str]:
     try:
         layout.sheet.check(len(layout.plots))
         dpi = int(_PREVIEW_PIXELS / max(layout.sheet.inches(len(layout.plots))))

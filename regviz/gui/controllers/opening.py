@@ -9,18 +9,18 @@ import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication
 
-from regviz.analysis.examples import example
-from regviz.analysis.opening import Opened, settings_for
-from regviz.analysis.settings import Provenance
+from regviz.base.notes import routine_in, warnings_in
+from regviz.base.words import counted
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.table import Suspicion, Table
 from regviz.gui.controllers.reloading import Reloading, stamp_before_reading
 from regviz.gui.controllers.work import Work
-from regviz.gui.panels.file_dialogs import TABLES_AND_PROJECTS, ask_to_open
-from regviz.gui.panels.import_dialog import ImportDialog
-from regviz.notes import routine_in, warnings_in
+from regviz.gui.dialogs.file_dialogs import TABLES_AND_PROJECTS, ask_to_open
+from regviz.gui.dialogs.import_dialog import ImportDialog
+from regviz.model.settings import Provenance
 from regviz.project.format import SUFFIX
-from regviz.words import counted
+from regviz.workflow.examples import example
+from regviz.workflow.opening import Opened, settings_for
 
 if TYPE_CHECKING:
     from regviz.data.reading.reader import Preview
@@ -32,13 +32,13 @@ _NOTES_SHOWN = 2
 class Opening(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
-        self._window, self._errands = window, window.errands
+        self._window, self._jobs = window, window.jobs
         self._document = document = window.document
         self._notices, self._selection = window.notices, window.selection
         self._preferences = window.preferences
         self._announced: object = None
         self._suspected: list[Suspicion] = []
-        self.reloading = Reloading(document, self._errands, self._notices, self.review)
+        self.reloading = Reloading(document, self._jobs, self._notices, self.review)
         document.arrived.connect(self._announce)
         document.edited.connect(self._move_on)
 
@@ -82,7 +82,7 @@ class Opening(QObject):
         dialog = ImportDialog(_name(source), source.options, notes, self._window)
 
         def look() -> None:
-            self._errands.run(
+            self._jobs.run(
                 "preview",
                 "Reading",
                 partial(_preview, Provenance(origin, dialog.options)),
@@ -90,7 +90,7 @@ class Opening(QObject):
             )
 
         dialog.changed.connect(look)
-        dialog.finished.connect(lambda: self._errands.cancel("preview"))
+        dialog.finished.connect(lambda: self._jobs.cancel("preview"))
         dialog.accepted.connect(
             lambda: (self.reloading.reload if current else self.open)(
                 Provenance(origin, dialog.options)
@@ -105,7 +105,7 @@ class Opening(QObject):
             return Work.opened(opened.settings, stamp), opened.notes
 
         label = f"Reading {_name(source)}" if source else "Opening the example"
-        self._errands.run(
+        self._jobs.run(
             "open", label, work, lambda found: self._show(*found), partial(self._refuse, source)
         )
 
@@ -169,7 +169,7 @@ class Opening(QObject):
         sample, suspicions = self._document.frame.fit.sample, self._suspected
         used = {sample.target.name, *sample.columns}
         self._notices.withdraw("suspected")
-        self._errands.run(
+        self._jobs.run(
             "suspects",
             "Finding the rows",
             lambda: np.concatenate([s.rows_for(sample.table, used) for s in suspicions]),

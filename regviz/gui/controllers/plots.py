@@ -6,17 +6,17 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
 
-from regviz.analysis.penalties import PENALTIES
 from regviz.figures.catalog import PLOTS
-from regviz.figures.description import Box
+from regviz.figures.core.description import Box
+from regviz.figures.core.theme import LIGHT, Theme
 from regviz.figures.options import Option
-from regviz.figures.theme import LIGHT, Theme
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.document import Document
 from regviz.gui.controllers.selection import Selection
 from regviz.gui.engine.frames import Frame
-from regviz.gui.panels.choices import QuietChoice, Toggle
 from regviz.gui.views.plot import PlotView
+from regviz.gui.widgets.choices import QuietChoice, Toggle
+from regviz.model.penalties.catalog import PENALTIES
 
 _BUILD_PAUSE_MS = 25
 _LONGEST_CHOICE = 28
@@ -123,7 +123,7 @@ class Plots(QObject):
 
     def _offer_options(self, view: PlotView, frame: Frame) -> None:
         settings, look = self._document.settings, frame.request.look
-        offered = (frame.fit.model, frame.fit.path, look, settings.against)
+        offered = (frame.fit.reduced, frame.fit.path, look, settings.against)
         if offered == self._offered.get(view):
             return
         self._offered[view] = offered

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
 
-from regviz.analysis.opening import with_options
+from regviz.base.errors import RegvizError
 from regviz.data.table import Table
-from regviz.errors import RegvizError
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.autosave import Autosave
 from regviz.gui.controllers.open_work import OpenWork
 from regviz.gui.controllers.work import Work
-from regviz.gui.panels.file_dialogs import ask_to_save
-from regviz.gui.panels.save_question import ask_about_saving
+from regviz.gui.dialogs.file_dialogs import ask_to_save
+from regviz.gui.dialogs.save_question import ask_about_saving
 from regviz.project.format import load_project, save_project
 from regviz.project.home import ChangedOnDisk, Home, fingerprint_of
 from regviz.project.recovery import Orphan
+from regviz.workflow.opening import with_options
 
 if TYPE_CHECKING:
     from regviz.gui.window import Window
@@ -34,7 +34,7 @@ class Projects(QObject):
         self._close_when_saved = self._released = False
         self.works = OpenWork(window.document, window.pages, self)
         folder = window.preferences.folder / "recovery"
-        self.autosave = Autosave(folder, self.works, window.errands, window.notices, self._restore)
+        self.autosave = Autosave(folder, self.works, window.jobs, window.notices, self._restore)
         self.works.changed.connect(self._show_title)
         self.works.replaced.connect(self._mention_replaced)
 
@@ -50,7 +50,7 @@ class Projects(QObject):
             self.show(work)
             self._window.preferences.remember(path.absolute())
 
-        self._window.errands.run("open", f"Opening {path.name}", read, done)
+        self._window.jobs.run("open", f"Opening {path.name}", read, done)
 
     def show(self, work: Work) -> None:
         window, project = self._window, work.project
@@ -92,7 +92,7 @@ class Projects(QObject):
 
     @property
     def _saving(self) -> bool:
-        return any(self._window.errands.running(_topic(work)) for work in self.works.every)
+        return any(self._window.jobs.running(_topic(work)) for work in self.works.every)
 
     def _ask_before_closing(self, declined: tuple[Work, ...]) -> None:
         """One piece of work at a time. Nothing is discarded until the last has been answered."""
@@ -114,7 +114,7 @@ class Projects(QObject):
         def read() -> Work:
             return Work(load_project(orphan.path), None, orphan.home, orphan=orphan)
 
-        self._window.errands.run("open", f"Restoring {orphan.name}", read, self.show)
+        self._window.jobs.run("open", f"Restoring {orphan.name}", read, self.show)
 
     def _save(self, work: Work, then: Then) -> None:
         if work.home is None:
@@ -163,7 +163,7 @@ class Projects(QObject):
                 actions["Overwrite"] = partial(self._write, work, home, None, overwrite=True)
             window.notices.tell(topic, str(error), actions, alarm=True)
 
-        window.errands.run(topic, f"Saving {home.path.name}", write, done, failed)
+        window.jobs.run(topic, f"Saving {home.path.name}", write, done, failed)
 
     def _mention_replaced(self, work: Work) -> None:
         """Not for an example whose sliders were moved: that happens all the time."""
@@ -184,5 +184,5 @@ class Projects(QObject):
 
 
 def _topic(work: Work) -> str:
-    """Of its errand and its notice, so that saving other work disturbs neither."""
+    """Of its job and its notice, so that saving other work disturbs neither."""
     return f"save {id(work)}"

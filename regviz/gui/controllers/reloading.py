@@ -7,15 +7,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from regviz.analysis.opening import read_source
-from regviz.analysis.reloading import Reloaded, reloaded
-from regviz.analysis.settings import NO_ROWS, Provenance, Settings
 from regviz.data.table import Table
 from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.errands import Latest
+from regviz.gui.controllers.jobs import LatestJobs
 from regviz.gui.controllers.work import Work
 from regviz.gui.file_watcher import FileWatcher, Stamp, stamp_of
 from regviz.gui.panels.notices import Notices
+from regviz.model.settings import NO_ROWS, Provenance, Settings
+from regviz.workflow.opening import read_source
+from regviz.workflow.reloading import Reloaded, reloaded
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,12 @@ class Reloading(QObject):
     def __init__(
         self,
         document: Document,
-        errands: Latest,
+        jobs: LatestJobs,
         notices: Notices,
         review: Callable[[Provenance], None],
     ) -> None:
         super().__init__(document)
-        self._document, self._errands, self._notices = document, errands, notices
+        self._document, self._jobs, self._notices = document, jobs, notices
         self._review = review
         self._watched: tuple[Work, Provenance | None] | None = None
         self._after_drag: _Reading | None = None
@@ -77,7 +77,7 @@ class Reloading(QObject):
             self.watcher.stop()
 
     def _file_changed(self) -> None:
-        if self._errands.running("reload"):
+        if self._jobs.running("reload"):
             # That reload may have new options, so it finishes first. The new watch reports again.
             self._watched = None
             self._follow()
@@ -91,12 +91,12 @@ class Reloading(QObject):
             return _Reading(work, source, asked, stamp_before_reading(source), read_source(source))
 
         refuse = partial(self._refuse, work, source)
-        self._errands.run("reload", "Reading the data again", read, self._carry_over, refuse)
+        self._jobs.run("reload", "Reading the data again", read, self._carry_over, refuse)
 
     def _carry_over(self, reading: _Reading) -> None:
         settings = self._document.settings
         if reading.work is self._document.work:
-            self._errands.run(
+            self._jobs.run(
                 "reload",
                 "Reading the data again",
                 partial(reloaded, settings, reading.table, reading.source),
@@ -105,7 +105,7 @@ class Reloading(QObject):
 
     def _resume(self) -> None:
         reading, self._after_drag = self._after_drag, None
-        if reading and not self._errands.running("reload"):
+        if reading and not self._jobs.running("reload"):
             self._carry_over(reading)
 
     def _conclude(self, reading: _Reading, before: Settings, found: Reloaded) -> None:

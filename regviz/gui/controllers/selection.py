@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from regviz.analysis import touch
-from regviz.analysis.exclusions import without
-from regviz.analysis.settings import NO_ROWS, Cells, Data, RowSet
-from regviz.arrays import Ints
-from regviz.figures.curve_plot import only_input
-from regviz.figures.description import Box, Figure
+from regviz.base.arrays import Ints
+from regviz.figures.core.curve_plot import only_input
+from regviz.figures.core.description import Box, Figure
 from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.errands import Latest
+from regviz.gui.controllers.jobs import LatestJobs
 from regviz.gui.views.picking import Pick
+from regviz.model import point_edits
+from regviz.model.exclusions import without
+from regviz.model.settings import NO_ROWS, Cells, Data, RowSet
 
 
 class Selection:
-    def __init__(self, document: Document, errands: Latest) -> None:
-        self._document, self._errands = document, errands
+    def __init__(self, document: Document, jobs: LatestJobs) -> None:
+        self._document, self._jobs = document, jobs
 
     def select(self, rows: RowSet) -> None:
         self._document.set_look(selection=rows)
@@ -31,7 +31,7 @@ class Selection:
         document = self._document
         if found is not None and found.row is not None:
             rows, row = document.look.selection.rows, np.array([found.row])
-            self._errands.run(
+            self._jobs.run(
                 "selection",
                 "Selecting",
                 lambda: RowSet(np.setxor1d(rows, row) if adding else row),
@@ -46,7 +46,7 @@ class Selection:
 
     def enclose(self, figure: Figure, box: Box) -> None:
         if (find := figure.rows_in) is not None:
-            self._errands.run("selection", "Selecting", lambda: RowSet(find(box)), self.select)
+            self._jobs.run("selection", "Selecting", lambda: RowSet(find(box)), self.select)
 
     def exclude(self) -> None:
         self.exclude_rows(self._document.look.selection.rows)
@@ -54,7 +54,7 @@ class Selection:
     def exclude_rows(self, rows: Ints) -> None:
         """Points that were added by hand are deleted instead."""
         if len(rows):
-            self._change(lambda data, total: touch.deleting(data, total, rows))
+            self._change(lambda data, total: point_edits.deleting(data, total, rows))
 
     def restore(self) -> None:
         """The selected rows, or all if none is selected."""
@@ -69,7 +69,7 @@ class Selection:
         # The row may have gone since it was taken hold of, as by an undo.
         if (cells := self._cells(x, y)) and row < self._total():
             self._document.edit(
-                **touch.moving(self._document.settings.data, self._total(), row, cells)
+                **point_edits.moving(self._document.settings.data, self._total(), row, cells)
             )
 
     def add_point(self, x: float, y: float) -> None:
@@ -107,6 +107,4 @@ class Selection:
                 document.set_look(selection=NO_ROWS)
                 document.edit(**changes)
 
-        self._errands.run(
-            "exclusion", "Updating the rows", partial(rule, data, self._total()), apply
-        )
+        self._jobs.run("exclusion", "Updating the rows", partial(rule, data, self._total()), apply)

@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtCore import QObject, QTimer
 
-from regviz.figures.summary import caption
+from regviz.figures.core.summary import caption
 from regviz.gui.controllers.document import Document
 from regviz.gui.controllers.plots import Plots
 from regviz.gui.panels.strip import Strip
@@ -62,14 +62,14 @@ class Status(QObject):
         if compiling and (late or not lasting):
             self._strip.show_activity(compiling, None, late)
         elif lasting:
-            cancellable = late or lasting[0] in engine.errands
+            cancellable = late or lasting[0] in engine.jobs
             self._strip.show_activity(f"{lasting[0].label}…", lasting[0].fraction, cancellable)
         else:
             self._strip.show_activity("", 0, False)
 
     def _cancel(self) -> None:
-        if errands := [task for task in self._document.engine.errands if task.label]:
-            for task in errands:
+        if jobs := [task for task in self._document.engine.jobs if task.label]:
+            for task in jobs:
                 task.cancel()
         else:
             self._document.abandon()

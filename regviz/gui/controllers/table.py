@@ -8,19 +8,19 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QColor
 
-from regviz.analysis.fit import Fit
-from regviz.analysis.listing import Order, fit_columns, order_by
-from regviz.analysis.settings import RowSet
+from regviz.analysis.diagnostics.listing import Order, fit_columns, order_by
+from regviz.base.words import counted
 from regviz.data.table import Column, Table
-from regviz.figures.theme import Theme
+from regviz.figures.core.theme import Theme
 from regviz.gui.controllers.column_summary import summarize_into
 from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.errands import Latest
+from regviz.gui.controllers.jobs import LatestJobs
 from regviz.gui.controllers.selection import Selection
 from regviz.gui.panels.table_page import TablePage
 from regviz.gui.style import colours
 from regviz.gui.views.grids import Field, field_of
-from regviz.words import counted
+from regviz.model.fit import FittedModel
+from regviz.model.settings import RowSet
 
 _OWN = 4
 """The columns before the table's own: row, role, fitted and residual."""
@@ -39,13 +39,13 @@ class _Listing(NamedTuple):
 
 class TableController(QObject):
     def __init__(
-        self, page: TablePage, document: Document, selection: Selection, errands: Latest
+        self, page: TablePage, document: Document, selection: Selection, jobs: LatestJobs
     ) -> None:
         super().__init__(page)
         self.page = page
         self._document = document
         self._selection = selection
-        self._errands = errands
+        self._jobs = jobs
         self._cells, self._header = page.rows.cells, page.rows.horizontalHeader()
         self._table: Table | None = None
         self._own: tuple[Column, ...] = ()
@@ -77,14 +77,14 @@ class TableController(QObject):
         descending = self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         if (wanted := (fit.key, by, descending)) != self._wanted:
             self._wanted, self._stale = wanted, True
-            self._errands.run(
+            self._jobs.run(
                 "listing", "Listing the rows", partial(self._list, fit, by, descending), self._show
             )
             if fit.sample.table.rows > _MANY_ROWS:
                 self._cells.refresh()
         self._show_selection()
 
-    def _list(self, fit: Fit, by: int, descending: bool) -> _Listing:
+    def _list(self, fit: FittedModel, by: int, descending: bool) -> _Listing:
         """Runs on a worker."""
         table, own = fit.sample.table, fit_columns(fit)
         # The target stands beside its fitted value, and the inputs before the unused columns.
@@ -121,7 +121,7 @@ class TableController(QObject):
         self._cells.show(fields, table.rows)
         if table is not self._table:
             self._table = table
-            summarize_into(self.page.columns, table, self._errands)
+            summarize_into(self.page.columns, table, self._jobs)
         self._show_selection()
 
     def _row_at(self, position: int) -> int:
@@ -150,7 +150,7 @@ class TableController(QObject):
             positions = np.concatenate([np.arange(*span) for span in spans or [(0, 0)]])
             return RowSet(np.unique(positions if order is None else order.rows[positions]))
 
-        self._errands.run("selection", "Selecting", rows, self._adopt_picks)
+        self._jobs.run("selection", "Selecting", rows, self._adopt_picks)
 
     def _adopt_picks(self, rows: RowSet) -> None:
         self._selected = rows

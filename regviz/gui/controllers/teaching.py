@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from regviz.gui.controllers.document import Document, SetAside
-from regviz.gui.controllers.errands import Latest
+from regviz.gui.controllers.jobs import LatestJobs
 from regviz.gui.controllers.work import Work
 from regviz.gui.pages import Pages
 from regviz.gui.panels.lesson_strip import LessonStrip
@@ -22,9 +22,9 @@ class OwnWork(NamedTuple):
 
 class Teaching:
     def __init__(
-        self, strip: LessonStrip, document: Document, pages: Pages, errands: Latest
+        self, strip: LessonStrip, document: Document, pages: Pages, jobs: LatestJobs
     ) -> None:
-        self._strip, self._document, self._pages, self._errands = strip, document, pages, errands
+        self._strip, self._document, self._pages, self._jobs = strip, document, pages, jobs
         self.lesson: Lesson | None = None
         self.index = 0
         self.own_work: OwnWork | None = None
@@ -34,7 +34,7 @@ class Teaching:
         strip.show_me.clicked.connect(lambda: self._demonstrate())
 
     def open(self, path: Path) -> None:
-        self._errands.run("open", "Preparing the lesson", partial(read_lesson, path), self._begin)
+        self._jobs.run("open", "Preparing the lesson", partial(read_lesson, path), self._begin)
 
     def go_to(self, index: int) -> None:
         if self.lesson is None or index >= len(self.lesson.steps):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from regviz.analysis.settings import Settings
 from regviz.gui.file_watcher import Stamp
+from regviz.model.settings import Settings
 from regviz.project.format import Project
 from regviz.project.home import Home
 from regviz.project.recovery import Orphan

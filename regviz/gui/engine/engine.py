@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from regviz import threads
 from regviz.analysis.workspace import Workspace
-from regviz.gui.engine.frames import Frame, Request, compute
-from regviz.gui.engine.right_of_way import RightOfWay
+from regviz.base import threads
+from regviz.base.tasks import Cancelled, Task
+from regviz.gui.engine.frames import Frame, FrameRequest, compute
 from regviz.gui.engine.slow_lane import SlowLane
 from regviz.gui.engine.warmup import Warmup
-from regviz.tasks import Cancelled, Task
+from regviz.gui.runtime.right_of_way import RightOfWay
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ class Engine(QObject):
     arrived = Signal(object)
     """A `Frame`."""
     failed = Signal(object, object)
-    """The `Request`, and the exception."""
+    """The `FrameRequest`, and the exception."""
     _posted = Signal(object)
     _relayed = Signal(object)
 
@@ -42,15 +42,15 @@ class Engine(QObject):
         self._posted.connect(self._relayed, Qt.ConnectionType.QueuedConnection)
         self._relayed.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._wake = threading.Condition()
-        self._newest: Request | None = None
+        self._newest: FrameRequest | None = None
         self._due = self._closed = False
-        self._running: tuple[Request, Task, float] | None = None
+        self._running: tuple[FrameRequest, Task, float] | None = None
         self._previous: Frame | None = None
-        self._likely: Request | None = None
+        self._likely: FrameRequest | None = None
         self._frame_seconds = 0.0
         self._undelivered = 0
         self.right_of_way = RightOfWay(lambda: self.idle, self)
-        self._errands: dict[Task, Future[None]] = {}
+        self._jobs: dict[Task, Future[None]] = {}
         self.warmup = Warmup()
         self._slow = SlowLane(self._redo, self.right_of_way.give_way_to_frames)
         self.workspace = Workspace(self._slow)
@@ -58,14 +58,14 @@ class Engine(QObject):
         # Python waits for the threads at exit, and a script may end with its window still open.
         atexit.register(self._cancel)
 
-    def request(self, request: Request) -> None:
+    def request(self, request: FrameRequest) -> None:
         """The newest request replaces any that is waiting."""
         self.right_of_way.frame_wanted()
         with self._wake:
             self._newest, self._due, self._likely = request, True, None
             self._wake.notify()
 
-    def anticipate(self, request: Request) -> None:
+    def anticipate(self, request: FrameRequest) -> None:
         """Work ahead on a request that is likely to come next, if frames are quick."""
         with self._wake:
             self._likely = request if self._frame_seconds < _QUICK_SECONDS else None
@@ -75,7 +75,7 @@ class Engine(QObject):
         """The newest frame is on the screen, so background work may have the GIL again."""
         self.right_of_way.frame_painted()
 
-    def errand(
+    def background_job(
         self,
         label: str,
         work: Callable[[], T],
@@ -87,7 +87,7 @@ class Engine(QObject):
         self.right_of_way.work_begins()
 
         def conclude(report: Callable[[], None]) -> None:
-            del self._errands[task]
+            del self._jobs[task]
             if not task.cancelled:
                 report()
 
@@ -100,23 +100,23 @@ class Engine(QObject):
                 report = partial(failed, error)
             self._post(partial(conclude, report))
 
-        self._errands[task] = threads.start("regviz-errand", run)
+        self._jobs[task] = threads.start("regviz-job", run)
         return task
 
     @property
-    def errands(self) -> list[Task]:
-        return [task for task in self._errands if not task.cancelled]
+    def jobs(self) -> list[Task]:
+        return [task for task in self._jobs if not task.cancelled]
 
     def tasks(self) -> list[Task]:
         """What is being worked on, the most pressing first."""
         running = self._running
         live = [running[1]] if running else []
-        return [task for task in (*self._errands, *live, *self._slow.tasks()) if not task.cancelled]
+        return [task for task in (*self._jobs, *live, *self._slow.tasks()) if not task.cancelled]
 
     @property
     def idle(self) -> bool:
         # In this order, because work only ever moves from a study to a frame to the window.
-        if self._errands or self._slow.tasks():
+        if self._jobs or self._slow.tasks():
             return False
         with self._wake:
             return not (self._due or self._running or self._undelivered)
@@ -135,13 +135,13 @@ class Engine(QObject):
         self._cancel()
         self.right_of_way.close()
 
-    def wait_for_errands(self) -> None:
+    def wait_for_jobs(self) -> None:
         """After `close`: until each file that was being written is complete or removed."""
-        wait(self._errands.values())
+        wait(self._jobs.values())
 
     def wait(self) -> None:
         """After `close`: until all work has stopped, except abandoned library calls."""
-        self.wait_for_errands()
+        self.wait_for_jobs()
         self._slow.wait()
         self._live.result()
 
@@ -190,14 +190,14 @@ class Engine(QObject):
             (self._prepare if likely else self._serve)(request, task)
             self._frame_seconds, self._running = time.monotonic() - start, None
 
-    def _prepare(self, request: Request, task: Task) -> None:
+    def _prepare(self, request: FrameRequest, task: Task) -> None:
         # What fails will fail again when it is really asked for, and be reported then.
         with suppress(Exception), task.running():
             self._slow.begin_frame()
             if (frame := compute(request, self.workspace)).fault is None:
                 self._previous = frame
 
-    def _serve(self, request: Request, task: Task) -> None:
+    def _serve(self, request: FrameRequest, task: Task) -> None:
         try:
             with task.running():
                 self.warmup.wait_for(request.settings.penalization.penalty)
@@ -222,7 +222,7 @@ class Engine(QObject):
             task.cancel()
 
 
-def _work_of(request: Request) -> object:
+def _work_of(request: FrameRequest) -> object:
     settings, choice = request.settings, request.settings.penalization
     choosing = (settings.rule, choice.lam is None, choice.size is None)
-    return settings.data, settings.features, choice.family, choosing
+    return settings.data, settings.features, choice.without_position, choosing

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from regviz.analysis.bayes import best_evidence
-from regviz.analysis.fit import Fit
+from regviz.analysis.diagnostics.profile import held_values
 from regviz.analysis.notes import fit_notes
-from regviz.analysis.profile import held_values
-from regviz.analysis.settings import Settings
+from regviz.analysis.theory.bayes import best_evidence
 from regviz.analysis.workspace import Workspace
+from regviz.base.tasks import Cancelled
 from regviz.figures.catalog import PLOTS, describe
-from regviz.figures.description import Figure
-from regviz.figures.likelihood_plot import sigma_of
-from regviz.figures.scene import Look, Scene
-from regviz.figures.summary import Summary, summarize
-from regviz.tasks import Cancelled
+from regviz.figures.core.description import Figure
+from regviz.figures.core.scene import Look, Scene
+from regviz.figures.core.summary import Summary, summarize
+from regviz.figures.theory.likelihood_plot import sigma_of
+from regviz.model.fit import FittedModel
+from regviz.model.settings import Settings
 
 # The plots whose trays show numbers that have to be computed.
 _HOLDING = {"profile", "surface"}
@@ -21,7 +21,7 @@ _BAYESIAN = {"likelihood", "prior", "prior-draws", "posterior", "evidence"}
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
+class FrameRequest:
     settings: Settings
     look: Look
     plots: tuple[str, ...]
@@ -32,8 +32,8 @@ class Request:
 class Frame:
     """The GUI thread may read `fit`'s plain attributes, but none that computes."""
 
-    request: Request
-    fit: Fit
+    request: FrameRequest
+    fit: FittedModel
     figures: dict[str, Figure]
     final: frozenset[str]
     """The figures that no study will change."""
@@ -49,7 +49,7 @@ class Frame:
     fault: Exception | None
 
 
-def compute(request: Request, workspace: Workspace, previous: Frame | None = None) -> Frame:
+def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None = None) -> Frame:
     fit = workspace.fit(request.settings)
     scene = Scene(fit, request.look, workspace)
     kept = {} if previous is None else _still_good(previous, request, fit)
@@ -73,7 +73,7 @@ def compute(request: Request, workspace: Workspace, previous: Frame | None = Non
     sigma, best = 1.0, None
     if plots & _BAYESIAN:
         sigma = sigma_of(scene)
-        if fit.path.family.penalty == "ridge" and fit.problem.Z.any():
+        if fit.path.penalization.penalty == "ridge" and fit.problem.Z.any():
             best = best_evidence(fit, sigma)
     return Frame(
         request,
@@ -90,7 +90,7 @@ def compute(request: Request, workspace: Workspace, previous: Frame | None = Non
     )
 
 
-def _still_good(frame: Frame, request: Request, fit: Fit) -> dict[str, Figure]:
+def _still_good(frame: Frame, request: FrameRequest, fit: FittedModel) -> dict[str, Figure]:
     """If it answered the same question, its figures that were not waiting for a study."""
     asked = frame.request
     if (asked.settings, asked.look, frame.fit.key) != (request.settings, request.look, fit.key):

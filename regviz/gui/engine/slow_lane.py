@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar, cast
 
-from regviz import threads
-from regviz.analysis.studies import Studies, Study, last
-from regviz.tasks import Cancelled, Task, checkpoint
+from regviz.base import threads
+from regviz.base.studies import Studies, Study, last
+from regviz.base.tasks import Cancelled, Task, checkpoint
 
 T = TypeVar("T")
 

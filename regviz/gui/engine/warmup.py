@@ -10,9 +10,9 @@ import sys
 import threading
 from pathlib import Path
 
-from regviz import threads
-from regviz.solvers import cache_folders, loading
-from regviz.tasks import checkpoint
+from regviz.base import threads
+from regviz.base.tasks import checkpoint
+from regviz.solvers.jit import cache_folders, loading
 
 _COMPILING = "Compiling the solvers; this happens on the first run only"
 

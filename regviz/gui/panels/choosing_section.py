@@ -5,14 +5,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
-from regviz.analysis.curves import studied_knob
-from regviz.analysis.settings import Settings
+from regviz.analysis.selection.curves import studied_knob
 from regviz.data.table import Table
-from regviz.features.bases import BASES
+from regviz.features.bases.catalog import BASES
 from regviz.gui.engine.frames import Frame
-from regviz.gui.panels.choices import Choice
-from regviz.gui.panels.section import Section
-from regviz.gui.properties import configured
+from regviz.gui.widgets.choices import Choice
+from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.section import Section
+from regviz.model.settings import Settings
 
 _RULES = {
     "min": ("Least error", "Jump to the lowest cross-validated error."),

@@ -5,18 +5,18 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSpinBox, QToolButton, QWidget
 
-from regviz.analysis.examples import EXAMPLES
-from regviz.analysis.settings import Settings
+from regviz.base.words import counted
 from regviz.data.generators import BLANK, PAIR, SPARSE, Generator
 from regviz.data.table import Table
 from regviz.gui.engine.frames import Frame
-from regviz.gui.panels.choices import Choice
-from regviz.gui.panels.labels import plain_label
-from regviz.gui.panels.picker import Picker
-from regviz.gui.panels.section import Section
-from regviz.gui.panels.slider import Scale, Slider, whole_numbers
-from regviz.gui.properties import configured
-from regviz.words import counted
+from regviz.gui.widgets.choices import Choice
+from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.picker import Picker
+from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.section import Section
+from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
+from regviz.model.settings import Settings
+from regviz.workflow.examples import EXAMPLES
 
 _OPEN, _CURRENT, _FRACTION = ("open",), ("current",), ("fraction",)
 

@@ -1,17 +1,17 @@
 """The basis, its size and shape, and any extra terms."""
 
-from regviz.analysis.edits import term_count
-from regviz.analysis.model import numeric_names
-from regviz.analysis.settings import Settings
-from regviz.features import gaussians
-from regviz.features.bases import BASES
+from regviz.base.words import counted
+from regviz.features.bases import gaussians
+from regviz.features.bases.catalog import BASES
 from regviz.features.spec import Span
 from regviz.gui.engine.frames import Frame
-from regviz.gui.panels.choices import Check, Choice
-from regviz.gui.panels.section import Section
-from regviz.gui.panels.slider import Scale, Slider, whole_numbers
 from regviz.gui.panels.terms_editor import TermsEditor
-from regviz.words import counted
+from regviz.gui.widgets.choices import Check, Choice
+from regviz.gui.widgets.section import Section
+from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
+from regviz.model.reduced_design import numeric_names
+from regviz.model.settings import Settings
+from regviz.workflow.edits import term_count
 
 
 class FeaturesSection(Section):
@@ -84,7 +84,7 @@ class FeaturesSection(Section):
         )
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
-        features, model = settings.features, frame.fit.model if frame else None
+        features, model = settings.features, frame.fit.reduced if frame else None
         if (features, model) == self._shown:
             return
         self._shown, controls, basis = (features, model), self.controls, BASES[features.basis]

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout
 
-from regviz.gui.panels.labels import plain_label
+from regviz.gui.widgets.labels import plain_label
 from regviz.lessons import Lesson
 
 

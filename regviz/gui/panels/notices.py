@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regviz.gui.panels.labels import plain_label
-from regviz.gui.properties import configured
+from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.properties import configured
 
 _LONGEST = 420
 _MENTION_MS = 5000

@@ -1,12 +1,12 @@
 """The penalty and its strength."""
 
-from regviz.analysis.penalties import PENALTIES
-from regviz.analysis.settings import Settings
 from regviz.gui.engine.frames import Frame
-from regviz.gui.panels.choices import Check, Segments
-from regviz.gui.panels.picker import Picker
-from regviz.gui.panels.section import Section
-from regviz.gui.panels.slider import Scale, Slider, whole_numbers
+from regviz.gui.widgets.choices import Check, Segments
+from regviz.gui.widgets.picker import Picker
+from regviz.gui.widgets.section import Section
+from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.settings import Settings
 
 
 class PenaltySection(Section):

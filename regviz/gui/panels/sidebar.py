@@ -5,13 +5,13 @@ from collections.abc import Collection
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
-from regviz.analysis.settings import Settings
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.choosing_section import ChoosingSection
 from regviz.gui.panels.data_section import DataSection
 from regviz.gui.panels.features_section import FeaturesSection
 from regviz.gui.panels.penalty_section import PenaltySection
-from regviz.gui.properties import configured
+from regviz.gui.widgets.properties import configured
+from regviz.model.settings import Settings
 
 
 class Sidebar(QScrollArea):

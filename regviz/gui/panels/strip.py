@@ -14,14 +14,14 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from regviz.figures.summary import Summary
-from regviz.figures.theme import LIGHT
-from regviz.gui.panels.labels import Line, plain_label
-from regviz.gui.panels.warning_lines import WarningLines
-from regviz.gui.properties import configured
+from regviz.base.notes import routine_in, warnings_in
+from regviz.base.words import counted
+from regviz.figures.core.summary import Summary
+from regviz.figures.core.theme import LIGHT
 from regviz.gui.style import colours
-from regviz.notes import routine_in, warnings_in
-from regviz.words import counted
+from regviz.gui.widgets.labels import ElidedLabel, plain_label
+from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.warning_lines import WarningLines
 
 _VERDICT = (
     "“Optimal” says that the solver has minimised the objective, and not that the model suits the "
@@ -29,7 +29,7 @@ _VERDICT = (
 )
 
 
-class Readings(Line):
+class Readings(ElidedLabel):
     """Each number has a slot of its own, so that the rest hold still while it changes."""
 
     def __init__(self) -> None:
@@ -89,7 +89,11 @@ class Strip(QFrame):
     def __init__(self) -> None:
         super().__init__()
         configured(self, objectName="card")
-        self.readings, self.note, self.activity = Readings(), Line(), plain_label(name="muted")
+        self.readings, self.note, self.activity = (
+            Readings(),
+            ElidedLabel(),
+            plain_label(name="muted"),
+        )
         self.warnings = WarningLines(lambda: self.readings.theme)
         self.notes: tuple[str, ...] = ()
         self.more = configured(QToolButton(), visible=False, accessibleName="All notes")

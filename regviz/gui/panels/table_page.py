@@ -5,8 +5,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from regviz.gui.panels.board import Board
-from regviz.gui.panels.labels import Line
 from regviz.gui.views.grids import Grid
+from regviz.gui.widgets.labels import ElidedLabel
 
 # The least and the most of the width that the rows take, until the user drags the divider.
 _NARROWEST, _WIDEST = 0.4, 0.6
@@ -18,7 +18,7 @@ class TablePage(QSplitter):
         self.rows, self.columns = Grid("Rows of the table"), Grid("Summary of each column")
         self.rows.horizontalHeader().setSortIndicatorShown(True)
         self.rows.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
-        self.status = Line()
+        self.status = ElidedLabel()
         self.exclude, self.restore = QPushButton("Exclude"), QPushButton("Restore")
         self.exclude.setToolTip(
             "<p>Leave the selected rows out of the fit. The file is not changed.</p>"

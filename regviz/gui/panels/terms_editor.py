@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from regviz.features.formulas import READY_MADE, FormulaError, parse, quote, with_x_as
-from regviz.gui.panels.labels import plain_label
-from regviz.gui.properties import configured
+from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.properties import configured
 
 _MOST_LISTED = 12
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QFont, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
-from regviz.figures.axes import Axis
-from regviz.figures.description import Box, Figure, Mark
-from regviz.figures.theme import Theme
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Box, Figure, Mark
+from regviz.figures.core.theme import Theme
 from regviz.gui.views.key_cursor import KEYS, KeyCursor
 from regviz.gui.views.marks_item import MarksItem
 from regviz.gui.views.picking import Pick, pick

@@ -4,8 +4,8 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from regviz.figures.description import Figure
-from regviz.figures.theme import LIGHT, Theme
+from regviz.figures.core.description import Figure
+from regviz.figures.core.theme import LIGHT, Theme
 from regviz.gui.views.typesetter import Typesetter
 
 _MARGIN = 10

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from regviz.data.table import Column
-from regviz.export.cells import safe_text
+from regviz.export.tables.cells import safe_text
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame
 
-from regviz.figures.description import Box, Points
+from regviz.figures.core.description import Box, Points
 from regviz.gui.views.pointer import Pointer
 
 if TYPE_CHECKING:

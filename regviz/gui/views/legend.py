@@ -5,9 +5,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QLinearGradient, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from regviz.figures import pixels
-from regviz.figures.description import Figure, Image, Line, Mark, Points, Rule
-from regviz.figures.theme import LIGHT, Theme
+from regviz.figures.core import pixels
+from regviz.figures.core.description import Figure, Image, Line, Mark, Points, Rule
+from regviz.figures.core.theme import LIGHT, Theme
 from regviz.gui.views import painting
 
 

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLine, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
-from regviz.figures.description import Box, Mark, Points, Rule
+from regviz.figures.core.description import Box, Mark, Points, Rule
 from regviz.gui.views import painting
 from regviz.gui.views.painting import Surface
 from regviz.gui.views.tick_axis import TickAxis

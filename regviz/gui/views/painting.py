@@ -12,9 +12,9 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
 
-from regviz.arrays import Floats
-from regviz.figures import pixels
-from regviz.figures.description import (
+from regviz.base.arrays import Floats
+from regviz.figures.core import pixels
+from regviz.figures.core.description import (
     Area,
     Bars,
     Box,
@@ -28,7 +28,7 @@ from regviz.figures.description import (
     Rule,
     Shape,
 )
-from regviz.figures.theme import Theme
+from regviz.figures.core.theme import Theme
 
 _MARGIN = 12.0
 _HUGE = 1e9

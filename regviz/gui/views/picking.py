@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from regviz.figures.description import Line, Mark, Points, Series
+from regviz.figures.core.description import Line, Mark, Points, Series
 from regviz.gui.views.painting import Surface
 
 _REACH = 9.0

@@ -15,13 +15,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regviz.figures.description import Figure
-from regviz.figures.theme import LIGHT, Theme
-from regviz.gui.properties import configured
+from regviz.figures.core.description import Figure
+from regviz.figures.core.theme import LIGHT, Theme
 from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.caption import Caption
 from regviz.gui.views.grids import Field, Grid
 from regviz.gui.views.legend import Legend
+from regviz.gui.widgets.properties import configured
 
 _PLAIN = Qt.TextFormat.PlainText
 # The least that holds a plot at its ordinary size.

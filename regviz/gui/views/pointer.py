@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Literal
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QLabel, QRubberBand
 
-from regviz.figures.description import Box
-from regviz.gui.properties import configured
+from regviz.figures.core.description import Box
 from regviz.gui.views.picking import Pick
+from regviz.gui.widgets.properties import configured
 
 if TYPE_CHECKING:
     from regviz.gui.views.canvas import Canvas

@@ -7,9 +7,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLine, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QStaticText
 
-from regviz.figures.axes import Axis, Ticks
-from regviz.figures.theme import LIGHT
-from regviz.memo import Memo
+from regviz.base.memo import Memo
+from regviz.figures.core.axes import Axis, Ticks
+from regviz.figures.core.theme import LIGHT
 
 _TICK = 4
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
-from regviz.memo import Memo
+from regviz.base.memo import Memo
 
 _TOKEN = re.compile(r"\\[a-z]+|[{}^_]|[A-Za-zα-ω]+|[^\\{}^_A-Za-zα-ω]+")
 _SIZES = (1.18, 1.05, 0.8)

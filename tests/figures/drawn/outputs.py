@@ -3,29 +3,30 @@
 import csv
 import io
 
-import matplotlib.figure
 import numpy as np
 import PIL.Image
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-from regviz.export.cells import save_csv
-from regviz.export.numbers import figure_rows
-from regviz.export.pictures import render
-from regviz.export.plot import draw_plot
-from regviz.export.sheet import Sheet
-from regviz.figures.axes import Axis
-from regviz.figures.description import Box, Figure
-from regviz.figures.theme import LIGHT
+from regviz.export.pictures.page import draw_page
+from regviz.export.pictures.rendering import render
+from regviz.export.pictures.sheet import Sheet
+from regviz.export.tables.cells import save_csv
+from regviz.export.tables.numbers import figure_rows
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Box, Figure
+from regviz.figures.core.theme import LIGHT
 from regviz.gui.views.canvas import Canvas
 
 __all__ = ["LIGHT", "Axis", "Box", "Figure"]
 
 
+def exported_page(figure):
+    return draw_page([figure], Sheet(), LIGHT)[0].figure
+
+
 def exported_axes(figure):
-    axes = matplotlib.figure.Figure().add_subplot()
-    draw_plot(axes, figure, LIGHT, 9.0, (60.0, 40.0))
-    return axes
+    return exported_page(figure).axes[0]
 
 
 def exported_pixels(figure):

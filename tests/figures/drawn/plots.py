@@ -9,15 +9,15 @@ from functools import partial
 import numpy as np
 import pytest
 
-from regviz.analysis import streams
-from regviz.analysis.settings import Data, RowSet, Settings
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.data.generators import Generator, generate, redraw
 from regviz.data.seeded import stream
 from regviz.figures.catalog import PLOTS, describe
-from regviz.figures.description import Area, Bars, Heading, Image, Labels, Line, Points, Rule
-from regviz.figures.scene import Look, Scene
+from regviz.figures.core.description import Area, Bars, Heading, Image, Labels, Line, Points, Rule
+from regviz.figures.core.scene import Look, Scene
+from regviz.model import streams
+from regviz.model.settings import Data, RowSet, Settings
 from tests.figures.drawn.reference import Model, records
 
 __all__ = ["PLOTS", "Area", "Bars", "Heading", "Image", "Labels", "Line", "Points", "Rule"]

@@ -13,6 +13,7 @@ from tests.figures.drawn.outputs import (
     Figure,
     canvas_pixels,
     exported_axes,
+    exported_page,
     exported_pixels,
     exported_rows,
     open_canvas,
@@ -106,7 +107,8 @@ def render(request):
 def test_each_kind_of_mark_is_painted_in_its_place(render):
     array = partial(np.array, dtype=float)
     drawn = (
-        Area(array([-1, 2, -1]), array([12, 12, 17]), ink="other"),
+        # With no sharp tip, whose last pixels would be too faint to find.
+        Area(array([-1, 2, 2, 0, -1]), array([12, 12, 13, 17, 17]), ink="other"),
         Line(array([3, 5, np.nan, 6, 7]), array([12, 16, np.nan, 16, 13]), 4, ink="fit"),
         Bars(array([0, 1.5]), array([19, 21]), array([24, 22.5]), 4, ink="cv"),
         Points(array([3, 6.5]), array([19, 24]), 6, ink="train"),
@@ -191,11 +193,13 @@ def test_exported_ticks_stand_at_the_values_that_they_name():
 
 def test_an_exported_table_writes_each_entry_under_its_title():
     figure = figure_of("table", TABLE)
-    texts = [text.get_text() for text in exported_axes(figure).texts]
+    texts = exported_page(figure).texts
     for title in ("estimate", "std. error", "2.5%", "97.5%"):
-        below = texts[texts.index(title) + 1 :]
-        for text, number in zip(below, column(figure, title), strict=False):
-            says(text, number, 4)
+        x, y = next(text for text in texts if text.get_text() == title).get_position()
+        below = [t for t in texts if t.get_position()[0] == x and t.get_position()[1] < y]
+        below.sort(key=lambda text: -text.get_position()[1])
+        for text, number in zip(below, column(figure, title), strict=True):
+            says(text.get_text(), number, 4)
 
 
 def read(cells, axis):

@@ -317,7 +317,7 @@ def test_the_posterior_band_and_draws(draw, model, monkeypatch):
     units = []
     # The few curves of one plot would show only a gross error in their spread.
     for key in range(20):
-        monkeypatch.setattr("regviz.analysis.streams.PRIORS", key)
+        monkeypatch.setattr("regviz.model.streams.PRIORS", key)
         for x, y in pieces(*xy(draw(model, sigma=SIGMA), Line, "term")):
             units.append(np.linalg.lstsq(root(x), y - fit.curve(x))[0])
             same(y, fit.curve(x) + root(x) @ units[-1])

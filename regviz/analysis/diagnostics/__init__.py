@@ -1,0 +1,1 @@
+"""How well one fit describes its rows, and how sure it is."""

@@ -1,0 +1,112 @@
+"""Classical inference for least squares, and the influence of each row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.model.fit import NO_DF, FittedModel
+from regviz.model.smoother import FULL_LEVERAGE, Smoother, smoother
+
+LEVEL = 0.95
+
+
+@dataclass(frozen=True, eq=False)
+class Tests:
+    """For the intercept and then each term, in original units."""
+
+    estimate: Floats
+    std_error: Floats
+    t: Floats
+    p: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """(low, high) for the mean response, and for one new observation."""
+
+    confidence: tuple[Floats, Floats]
+    prediction: tuple[Floats, Floats]
+    method: str
+
+
+@dataclass(frozen=True, eq=False)
+class Influence:
+    leverage: Floats
+    standardized: Floats
+    cooks: Floats
+
+
+def why_not_classical(fit: FittedModel) -> str | None:
+    if not fit.is_least_squares:
+        chosen = fit.path.refits or fit.path.penalty.knob == "size"
+        cause = "the data chose the terms" if chosen else "the penalty biases the coefficients"
+        return f"Standard errors and p-values would mislead, because {cause}."
+    if not fit.is_unique_least_squares:
+        return "The coefficients are not unique, so they have no standard errors."
+    return None if fit.residual_df > 0 else "No rows are left over to estimate the noise."
+
+
+def noise_variance(fit: FittedModel) -> float:
+    """Of a row of weight 1. NaN if the fit has used up every row."""
+    return fit.rss_unrefined / fit.residual_df if fit.residual_df > NO_DF else np.nan
+
+
+def coefficient_tests(fit: FittedModel) -> Tests:
+    from scipy.special import stdtr
+
+    estimate, error = fit.original, fit.std_errors
+    assert error is not None
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t = estimate / error
+    margin = _t_quantile(fit) * error
+    p = np.asarray(2 * stdtr(fit.residual_df, -np.abs(t)), float)
+    return Tests(estimate, error, t, p, estimate - margin, estimate + margin)
+
+
+def classical_intervals(
+    fit: FittedModel, terms: Floats, precision: Floats | float = 1.0
+) -> Intervals:
+    """At rows of stable terms, for new observations of that `precision`.
+
+    They assume that the model is right and its noise Gaussian.
+    """
+    centre, variance = fit.predict_terms(terms), noise_variance(fit)
+    with np.errstate(over="ignore", invalid="ignore"):
+        share = np.square(_smoother(fit).coordinates(terms)).sum(axis=1)
+        shares = share, share + 1 / precision
+        mean, new = (_t_quantile(fit) * np.sqrt(variance * s) for s in shares)
+        return Intervals((centre - mean, centre + mean), (centre - new, centre + new), "t")
+
+
+def influence(fit: FittedModel, rows: Ints, terms: Floats) -> Influence:
+    """For training rows of a fit that is linear in the target. Cook's is for least squares.
+
+    A row with a count has the influence of one of its observations.
+    """
+    H, weight = _smoother(fit), fit.sample.precision_of(rows)
+    leverage = weight * (H.coordinates(terms) ** 2 @ H.shrinkage(np.array([fit.lam]))[0])
+    spare = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
+    standardized = scaled_residuals(fit, rows, terms) / np.sqrt(spare)
+    cooks = standardized**2 * leverage / spare / max(fit.df + fit.problem.intercept, 1)
+    return Influence(leverage, standardized, cooks if fit.is_least_squares else cooks * np.nan)
+
+
+def scaled_residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
+    """In units of each row's own estimated noise."""
+    sample = fit.sample
+    residuals = sample.target.values[rows] - fit.predict_terms(terms)
+    return np.asarray(residuals * np.sqrt(sample.precision_of(rows) / noise_variance(fit)))
+
+
+def _smoother(fit: FittedModel) -> Smoother:
+    shrinks = not fit.is_least_squares
+    return fit.problem.memo((smoother, shrinks), lambda: smoother(fit.problem, shrinks))
+
+
+def _t_quantile(fit: FittedModel) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(fit.residual_df, (1 + LEVEL) / 2))

@@ -1,0 +1,42 @@
+"""The rows of a fit as a listing: each with its role, fitted value and residual, in any order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regviz.base.arrays import Ints
+from regviz.base.tasks import interruptible
+from regviz.data.summary import sort_order
+from regviz.data.table import Column
+from regviz.model.fit import FittedModel
+from regviz.model.sample import DROPPED
+
+# In the order of their codes, from `DROPPED` up.
+ROLES = ("dropped", "excluded", "test", "train")
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    rows: Ints
+    """The row at each position."""
+    positions: Ints
+
+
+def fit_columns(fit: FittedModel) -> tuple[Column, Column, Column]:
+    sample = fit.sample
+    roles = sample.memo(fit_columns, lambda: np.minimum(sample.roles, 0) - np.float64(DROPPED))
+    return (
+        Column("role", "category", roles, ROLES),
+        Column("fitted", "number", fit.fitted),
+        Column("residual", "number", sample.target.values - fit.fitted),
+    )
+
+
+def order_by(column: Column, descending: bool) -> Order:
+    def sort() -> Order:
+        rows = sort_order(column, descending)
+        positions = np.empty_like(rows)
+        positions[rows] = np.arange(len(rows))
+        return Order(rows, positions)
+
+    return interruptible(sort)

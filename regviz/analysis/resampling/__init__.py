@@ -1,0 +1,1 @@
+"""The same model fitted to other samples."""

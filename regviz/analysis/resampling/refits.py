@@ -1,0 +1,181 @@
+"""The same model refitted on other samples: bootstrap ones, or fresh ones from a known truth."""
+
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from regviz.analysis.diagnostics.inference import LEVEL, Intervals
+from regviz.base.arrays import Floats, Ints
+from regviz.base.errors import NotApplicable
+from regviz.base.studies import Study
+from regviz.base.tasks import checkpoint
+from regviz.data.generators import BLANK, Generator, redraw
+from regviz.data.seeded import stream
+from regviz.model import streams
+from regviz.model.fit import FittedModel
+from regviz.model.path import Path
+from regviz.model.reduced_design import ReducedDesign
+from regviz.model.sample import Sample
+from regviz.model.settings import Penalization
+from regviz.solvers.reduction import ReducedRows, reduce_rows
+
+REPEATS = 200
+FEWEST_FOR_INTERVALS = 40
+PREVIEW = 12
+
+_KEPT_CELLS = 20_000
+# Drawing a fan takes as long as twenty refits, so partial ones come seldom.
+_REPORT_SECONDS = 0.4
+_ERRORS_PER_REPEAT = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Refits:
+    """A row for each refit. `errors` are residuals of rows that a bootstrap sample left out."""
+
+    intercepts: Floats
+    stable: Floats
+    scaled: Floats
+    """On the scale of the original fit's coefficients."""
+    errors: Floats
+
+    def __len__(self) -> int:
+        return len(self.intercepts)
+
+    def predict(self, fit: FittedModel, terms: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            centred = terms - fit.problem.centre[:-1]
+            return np.asarray(self.stable @ centred.T + self.intercepts[:, None])
+
+    def intervals(self, fit: FittedModel, terms: Floats) -> Intervals:
+        """Percentile intervals. They show the fit's spread, and not its bias.
+
+        The new observation has the sample's typical precision.
+        """
+        tails = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
+        # The usual interpolation would leave 3% of 200 refits outside each end, not 2.5%.
+        low, high = np.quantile(self.predict(fit, terms), tails, axis=0, method="weibull")
+        below, above = np.quantile(self.errors, tails) if self.errors.size else (np.nan, np.nan)
+        centre = fit.predict_terms(terms)
+        new = np.minimum(centre + below, low), np.maximum(centre + above, high)
+        return Intervals((low, high), new, "bootstrap")
+
+
+class Ensemble:
+    """The paths of the repeats, kept where they are small so that a new λ is only a look-up."""
+
+    def __init__(self, reduced: ReducedDesign, penalization: Penalization, fresh: bool) -> None:
+        self._reduced, self._penalization, self._fresh = reduced, penalization, fresh
+        self._kept: dict[int, tuple[Path, Ints]] = {}
+
+    @staticmethod
+    def of(fit: FittedModel, fresh: bool) -> "Ensemble":
+        penalization = fit.path.penalization
+        return fit.reduced.memo(
+            (Ensemble, penalization, fresh), lambda: Ensemble(fit.reduced, penalization, fresh)
+        )
+
+    def study(self, fit: FittedModel) -> Study[Refits]:
+        def run() -> Iterator[Refits]:
+            found, shown = [], time.monotonic()
+            for index in range(REPEATS):
+                checkpoint(index / REPEATS)
+                found.append(self._refit(fit, index))
+                if time.monotonic() - shown > _REPORT_SECONDS:
+                    yield _gathered(found)
+                    shown = time.monotonic()
+            yield _gathered(found)
+
+        label = "Fitting fresh samples" if self._fresh else "Bootstrapping"
+        return Study((Ensemble, fit.key, self._fresh), label, run)
+
+    def preview(self, fit: FittedModel) -> Refits | None:
+        """A few refits at once, if their paths are at hand and quick to read."""
+        quick = fit.path.penalty.knob == "lam" and fit.path.l1_share in (0, 1)
+        if not quick or fit.path.refits or len(self._kept) < PREVIEW:
+            return None
+        return _gathered([self._refit(fit, index, errors=False) for index in range(PREVIEW)])
+
+    def _refit(self, fit: FittedModel, index: int, errors: bool = True) -> tuple[Floats, ...]:
+        reduced = self._reduced
+        if index in self._kept:
+            path, left_out = self._kept[index]
+        else:
+            rows, left_out = self._draw(index)
+            path = Path(reduced.pose(rows, self._penalization), self._penalization)
+            if index < PREVIEW and fit.path.l1_share == 1 and path.problem.Z.size:
+                # Solved to the slider's end now, so that a preview never has to extend it.
+                path.penalized(np.array([10.0 ** fit.path.extent(fit.lam)[0]]))
+            if rows.factor.size <= _KEPT_CELLS:
+                self._kept[index] = path, left_out
+        problem, found = path.problem, path.at(fit.position)
+        stable, scaled = found.stable[0], found.scaled[0] * fit.problem.scale / problem.scale
+        intercept = problem.predict(fit.problem.centre[None, :-1], stable)
+        residuals = np.empty(0)
+        if errors and len(left_out):
+            sample, predicted = reduced.sample, problem.predict(reduced.terms(left_out), stable)
+            residuals = sample.target.values[left_out] - predicted
+            residuals *= np.sqrt(sample.precision_of(left_out) / sample.typical_precision)
+        return intercept, stable, scaled, residuals
+
+    def _draw(self, index: int) -> tuple[ReducedRows, Ints]:
+        """One sample, and a few of the rows that it left out."""
+        reduced, sample = self._reduced, self._reduced.sample
+        if self._fresh:
+            columns = fresh_rows(sample, sample.train_count, index)
+            return reduce_columns(reduced, columns), np.empty(0, int)
+        training = sample.memo("training rows", lambda: np.flatnonzero(sample.training))
+        source = stream(sample.data.split_seed, streams.BOOTSTRAP, index)
+        weights, n = np.zeros(sample.table.rows), len(training)
+        if sample.counts is None or sample.observations == n:
+            drawn = np.bincount(source.randint(0, n, n), minlength=n)
+            unused = training[drawn == 0]
+            if len(unused):
+                unused = unused[source.randint(0, len(unused), _ERRORS_PER_REPEAT)]
+        else:
+            counts = sample.counts[training]
+            drawn = _multinomial(source, counts)
+            # So many of a row's observations are expected never to have been drawn.
+            missed = counts * (1 - 1 / counts) ** drawn
+            unused = source.choice(training, _ERRORS_PER_REPEAT, p=missed / missed.sum())
+        weights[training] = drawn * sample.precision_of(training)
+        return reduced.reweighted(weights), unused
+
+
+def _multinomial(source: np.random.RandomState, counts: Floats) -> Ints:
+    """How often each row is drawn, in as many draws as there are observations."""
+    if (total := counts.sum()) < 2**31:
+        return np.asarray(source.multinomial(int(total), counts / total), np.intp)
+    # Too many for NumPy on Windows, and so many that the two distributions hardly differ.
+    return np.asarray(np.maximum(source.normal(counts, np.sqrt(counts)), 0).round(), np.intp)
+
+
+def generator_of(sample: Sample) -> Generator | None:
+    """The generator, if the truth is known and fresh samples can be drawn from it."""
+    source = sample.data.source
+    return source if isinstance(source, Generator) and source.name != BLANK else None
+
+
+def fresh_rows(sample: Sample, n: int, index: int) -> dict[str, Floats]:
+    generator = generator_of(sample)
+    assert generator is not None and sample.truth is not None
+    return redraw(generator, sample.truth, n, index)
+
+
+def reduce_columns(reduced: ReducedDesign, columns: Mapping[str, Floats]) -> ReducedRows:
+    """Rows given by value, which include the target and any weights."""
+    data = reduced.sample.data
+    y = columns[data.target]
+    terms = reduced.design.evaluate(columns, len(y))
+    if not np.isfinite(terms).all():
+        raise NotApplicable("A typed term is undefined on some fresh draws. Change or remove it.")
+    return reduce_rows(terms, y, columns[data.weights] if data.weights else None)
+
+
+def _gathered(found: list[tuple[Floats, ...]]) -> Refits:
+    intercepts, stable, scaled, errors = zip(*found, strict=True)
+    return Refits(
+        np.concatenate(intercepts), np.array(stable), np.array(scaled), np.concatenate(errors)
+    )

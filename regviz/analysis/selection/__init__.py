@@ -1,0 +1,1 @@
+"""Estimating errors, and choosing among fits by them."""

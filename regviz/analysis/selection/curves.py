@@ -1,0 +1,172 @@
+"""Errors along one knob (λ, subset size or the size of the basis), and choosing a place on it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regviz.analysis.selection.validation import Validation, obstacle, validate
+from regviz.base.arrays import Floats
+from regviz.base.studies import Study, last
+from regviz.base.tasks import checkpoint
+from regviz.features.bases.catalog import BASES
+from regviz.features.design import count_terms
+from regviz.features.spec import Features
+from regviz.model.criteria import information_criteria, most_parameters
+from regviz.model.path import Path, position_of
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.reduced_design import ReducedDesign
+from regviz.model.sample import Sample
+from regviz.model.settings import Knob, Penalization, Rule, Settings
+from regviz.solvers.subset.search import ALWAYS_PROVEN
+
+# A sweep stops short of the slider's top where larger bases would take too long to be of use.
+_MOST_SWEPT_TERMS = 300
+CRITERIA = {"aic": "AIC", "bic": "BIC"}
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorCurve:
+    """`values` run from the simplest fit to the most flexible. NaN stands for not known."""
+
+    values: Floats
+    train: Floats
+    test: Floats
+    aic: Floats
+    bic: Floats
+    cv: Floats
+    cv_se: Floats
+    parameters: Floats
+    most_parameters: float
+    """AIC and BIC hold up to this many."""
+    complete: bool = True
+
+    def validated(self, validation: Validation) -> "ErrorCurve":
+        complete = validation.done == validation.total
+        return replace(self, cv=validation.mean, cv_se=validation.se, complete=complete)
+
+    def scores(self, rule: Rule) -> Floats:
+        """What the rule minimises, where it holds."""
+        if rule not in CRITERIA:
+            return self.cv
+        return np.where(self.parameters <= self.most_parameters, getattr(self, rule), np.nan)
+
+    def least(self, rule: Rule) -> int | None:
+        """Of equally good fits, the simplest. None where the rule has nothing to go on."""
+        scores = self.scores(rule)
+        return int(np.nanargmin(scores)) if np.isfinite(scores).any() else None
+
+    def choose(self, rule: Rule) -> int | None:
+        best = self.least(rule)
+        if best is None or rule != "1se" or not np.isfinite(self.cv_se[best]):
+            return best
+        return int(np.argmax(self.cv <= self.cv[best] + self.cv_se[best]))
+
+    def is_cut_short(self, rule: Rule) -> bool:
+        """Whether a criterion is lower still among the fits for which it does not hold."""
+        if rule not in CRITERIA or (best := self.least(rule)) is None:
+            return False
+        return bool(np.nanmin(getattr(self, rule)) < self.scores(rule)[best])
+
+
+def studied_knob(settings: Settings) -> Knob | None:
+    size, own = BASES[settings.features.basis].size, PENALTIES[settings.penalization.penalty].knob
+    if size and settings.features.inputs and (own is None or settings.against == "basis"):
+        return "degree" if size.field == "degree" else "count"
+    return own
+
+
+def along_path(reduced: ReducedDesign, path: Path, values: Floats, criteria: bool) -> ErrorCurve:
+    """Everything but cross-validation; AIC and BIC on request, since they can be slow."""
+    problem, test = path.problem, reduced.test
+    coefficients, unknown = path.at(values), np.full(len(values), np.nan)
+    rss = problem.squared_error(reduced.train, coefficients.stable)
+    held_out = problem.squared_error(test, coefficients.stable) / test.weight if test else unknown
+    aic = bic = df = unknown
+    if criteria:
+        df = path.df(values, coefficients)
+        aic, bic = information_criteria(reduced, rss, df)
+    train, parameters = rss / reduced.train.weight, df + problem.intercept
+    most = most_parameters(
+        reduced.sample.train_count, len(reduced.design.names) + problem.intercept
+    )
+    return ErrorCurve(values, train, held_out, aic, bic, unknown, unknown, parameters, most)
+
+
+def path_validation(reduced: ReducedDesign, path: Path, values: Floats) -> Study[Validation]:
+    key = (validate, reduced.sample.data, reduced.features, path.penalization, values.tobytes())
+    return Study(key, "Cross-validating", lambda: validate(reduced, path, values))
+
+
+def basis_sizes(sample: Sample, features: Features) -> range:
+    size = BASES[features.basis].size
+    assert size is not None
+    return range(max(largest_basis(sample, features, size.top), getattr(features, size.field)) + 1)
+
+
+def largest_basis(sample: Sample, features: Features, top: int = _MOST_SWEPT_TERMS) -> int:
+    """The largest size, up to `top`, that a sweep has time for."""
+    while top > 1 and _terms_at(sample, features, top) > _MOST_SWEPT_TERMS:
+        top -= 1
+    return top
+
+
+def _terms_at(sample: Sample, features: Features, size: int) -> int:
+    return count_terms(resized(features, size), [sample.inputs[name] for name in features.inputs])
+
+
+def sweep_is_unproven(sample: Sample, features: Features, penalization: Penalization) -> bool:
+    """Whether the larger sizes of basis have too many terms for a subset search to finish."""
+    if PENALTIES[penalization.penalty].knob != "size":
+        return False
+    return _terms_at(sample, features, basis_sizes(sample, features)[-1]) > ALWAYS_PROVEN
+
+
+def resized(features: Features, value: int) -> Features:
+    size = BASES[features.basis].size
+    assert size is not None
+    if size.field == "degree":
+        return replace(features, degree=value)
+    return replace(features, count=value)
+
+
+def designs_by_size(sample: Sample, features: Features, sizes: range) -> Iterator[ReducedDesign]:
+    size = BASES[features.basis].size
+    nested = size is not None and size.nested
+    largest = ReducedDesign(sample, resized(features, sizes[-1])) if nested else None
+    for value in sizes:
+        checkpoint(value / len(sizes))
+        yield ReducedDesign(sample, resized(features, value), largest)
+
+
+def basis_sweep(
+    sample: Sample, features: Features, penalization: Penalization
+) -> Study[ErrorCurve]:
+    """Errors against the size of the basis, with the penalty held where it is."""
+    sizes = basis_sizes(sample, features)
+    position = position_of(penalization)
+
+    def run() -> Iterator[ErrorCurve]:
+        table = np.full((7, len(sizes)), np.nan)
+        largest = _terms_at(sample, features, sizes[-1]) + features.intercept
+        most = most_parameters(sample.train_count, largest)
+        for i, reduced in enumerate(designs_by_size(sample, features, sizes)):
+            path = Path(reduced.problem(penalization), penalization.without_position)
+            point = along_path(reduced, path, position, criteria=True)
+            if obstacle(reduced, path) is None:
+                point = point.validated(last(validate(reduced, path, position)))
+            found = (point.train, point.test, point.aic, point.bic, point.cv, point.cv_se)
+            table[:, i] = np.concatenate([*found, point.parameters])
+            train, test, aic, bic, cv, se, parameters = table.copy()
+            values, complete = np.array(sizes, float), i == sizes[-1]
+            yield ErrorCurve(values, train, test, aic, bic, cv, se, parameters, most, complete)
+
+    key = (
+        basis_sweep,
+        sample.data,
+        resized(features, 0),
+        sizes,
+        penalization.without_position,
+        position[0],
+    )
+    return Study(key, "Trying each size of basis", run)

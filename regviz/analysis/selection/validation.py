@@ -1,0 +1,133 @@
+"""Estimates of the error on new rows: K folds, or leave-one-out in closed form."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Mask
+from regviz.base.tasks import checkpoint
+from regviz.model.path import Path
+from regviz.model.reduced_design import ReducedDesign
+from regviz.model.sample import MAX_FOLDS, TEST
+from regviz.model.smoother import FULL_LEVERAGE, is_linear, smoother
+from regviz.solvers.reduction import join, reduce_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """Mean squared error over all held-out rows so far, and its standard error."""
+
+    mean: Floats
+    se: Floats
+    done: int
+    total: int
+
+
+def has_closed_form(reduced: ReducedDesign, path: Path) -> bool:
+    data = reduced.sample.data
+    return data.folds == "loo" and not data.fold_column and is_linear(path)
+
+
+def obstacle(reduced: ReducedDesign, path: Path) -> str | None:
+    """Why there is no cross-validation, if there is none."""
+    sample = reduced.sample
+    if sample.train_count < 2:
+        return "Cross-validation needs at least two rows."
+    if sample.fold_count > 1 or has_closed_form(reduced, path):
+        return None
+    if sample.data.folds == "loo":
+        return (
+            f"Leave-one-out has no closed form for this penalty, and refits at most {MAX_FOLDS:,} "
+            "rows. Use a number of folds."
+        )
+    return "Cross-validation is off."
+
+
+def method(reduced: ReducedDesign, path: Path) -> str:
+    sample = reduced.sample
+    one_each = has_closed_form(reduced, path) or sample.fold_count == sample.cases
+    one_each |= sample.data.folds == "loo" and not sample.data.fold_column
+    return "leave-one-out" if one_each else f"{sample.fold_count}-fold CV"
+
+
+def validate(reduced: ReducedDesign, path: Path, values: Floats) -> Iterator[Validation]:
+    if has_closed_form(reduced, path):
+        yield _leave_one_out(reduced, path, values)
+        return
+    sample = reduced.sample
+    total, by_count = sample.fold_count, sample.deals_copies and sample.data.folds == "loo"
+    errors, weights = np.empty((total, len(values))), np.empty(total)
+    for done, (problem, held_out) in enumerate(reduced.fold_problems(path.penalization), 1):
+        stable = Path(problem, path.penalization).at(values).stable
+        errors[done - 1] = problem.squared_error(held_out, stable) / held_out.weight
+        weights[done - 1] = held_out.weight
+        checkpoint(done / total)
+        share = weights[:done] / weights[:done].sum()
+        # One refit stands for as many folds as its row has observations.
+        folds = weights[:done].sum() if by_count else done
+        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+            mean = share @ errors[:done]
+            se = np.sqrt(share @ (errors[:done] - mean) ** 2 / (folds - 1))
+        yield Validation(mean, se, done, total)
+
+
+def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats) -> Validation:
+    """A row's held-out residual is its residual over 1 − leverage (Allen, 1974)."""
+    problem, sample = path.problem, reduced.sample
+    stable, plain = path.at(values).stable, path.is_least_squares(values)
+    smoothers = [(plain, smoother(problem, False)), (~plain, smoother(problem, not plain.all()))]
+    # The first two moments of the squared errors.
+    first, second = np.zeros(len(values)), np.zeros(len(values))
+    alone: list[tuple[int, Mask]] = []
+
+    def add(weights: Floats, errors: Floats) -> None:
+        with np.errstate(over="ignore"):
+            first[:] += weights @ errors / problem.rows.weight
+            second[:] += weights @ errors**2 / problem.rows.weight
+
+    for role, rows, terms in reduced.blocks():
+        if role == TEST:
+            continue
+        weights = np.ones(len(rows)) if sample.weights is None else sample.weights[rows]
+        leverage = np.empty((len(rows), len(values)))
+        for which, H in smoothers:
+            leverage[:, which] = H.coordinates(terms) ** 2 @ H.shrinkage(values[which]).T
+        if not sample.deals_copies:
+            leverage *= weights[:, None]
+        full = ~(leverage < FULL_LEVERAGE)
+        alone += [(int(rows[i]), full[i]) for i in np.flatnonzero(full.any(axis=1))]
+        residuals = sample.target.values[rows, None] - problem.predict(terms, stable)
+        with np.errstate(over="ignore"):
+            add(weights, np.where(full, 0.0, residuals / np.where(full, 1.0, 1 - leverage)) ** 2)
+    if len(alone) > MAX_FOLDS:
+        first[np.any([where for _, where in alone], axis=0)] = np.nan
+    elif alone:
+        add(*_refitted(reduced, path, values, alone))
+    with np.errstate(over="ignore", invalid="ignore"):
+        se = np.sqrt(np.maximum(second - first**2, 0) / (sample.cases - 1))
+    return Validation(first, se, 1, 1)
+
+
+def _refitted(
+    reduced: ReducedDesign, path: Path, values: Floats, alone: list[tuple[int, Mask]]
+) -> tuple[Floats, Floats]:
+    """The weights and held-out errors of rows that fit themselves, where the formula gives 0/0.
+
+    Such a row is the only one of its level, or belongs to a fit that interpolates.
+    """
+    sample, rows = reduced.sample, np.array([row for row, _ in alone])
+    weights = np.ones(sample.table.rows) if sample.weights is None else sample.weights.copy()
+    own, terms, y = weights[rows], reduced.terms(rows), sample.target.values[rows]
+    weights[rows] = 0
+    others = [reduced.reweighted(weights)] if len(rows) < sample.train_count else []
+    errors = np.zeros((len(rows), len(values)))
+    for i, (_, where) in enumerate(alone):
+        checkpoint(i / len(rows))
+        rest = np.arange(len(rows)) != i
+        parts = [reduce_rows(terms[rest], y[rest], own[rest])] if rest.any() else []
+        problem = reduced.pose(join([*others, *parts]), path.penalization)
+        stable = Path(problem, path.penalization).at(values[where]).stable
+        with np.errstate(over="ignore"):
+            errors[i, where] = (y[i] - problem.predict(terms[i], stable)) ** 2
+    return own, errors

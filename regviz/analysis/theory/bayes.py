@@ -1,0 +1,125 @@
+"""Penalties as priors. With noise N(0, σ²): λ = σ²/τ² for N(0, τ²), and 2σ²/t for Laplace(0, t).
+
+The intercept and any exempt terms have flat priors.
+"""
+
+import math
+
+import numpy as np
+
+from regviz.analysis.resampling.refits import generator_of
+from regviz.base.arrays import Floats
+from regviz.data.seeded import stream
+from regviz.model import streams
+from regviz.model.fit import FittedModel
+from regviz.model.problem import Problem
+from regviz.model.smoother import smoother
+
+DRAWS = 12
+
+
+def default_sigma(fit: FittedModel) -> float:
+    """The true noise, or the least-squares estimate of it. It never depends on λ."""
+
+    def estimate() -> float:
+        problem = fit.problem
+        rss = float(problem.squared_error(problem.rows, problem.unpenalized.stable)[0])
+        spare = fit.sample.observations - problem.least_squares.rank - problem.intercept
+        spread = float(np.linalg.norm(problem.target)) / math.sqrt(problem.rows.weight)
+        # A fit that all but interpolates says nothing of the noise, and σ = 0 has no posterior.
+        sigma = math.sqrt(rss / spare) if spare >= 3 else spread / 2
+        return max(sigma, 1e-3 * spread) or 1.0
+
+    generator = generator_of(fit.sample)
+    return (generator and generator.noise) or fit.problem.memo(default_sigma, estimate)
+
+
+def prior_width(penalty: str, sigma: float, lam: float) -> float:
+    """τ for ridge, t for the lasso."""
+    if not lam:
+        return math.inf
+    return sigma / math.sqrt(lam) if penalty == "ridge" else 2 * sigma**2 / lam
+
+
+def lambda_for(penalty: str, sigma: float, width: float) -> float:
+    return (sigma / width) ** 2 if penalty == "ridge" else 2 * sigma**2 / width
+
+
+def log_likelihood(fit: FittedModel, sigma: float) -> float:
+    n, rss = fit.sample.observations, fit.rss_unrefined
+    return -n / 2 * math.log(2 * math.pi * sigma**2) - rss / (2 * sigma**2)
+
+
+def one_coefficient(fit: FittedModel, j: int) -> tuple[float, float]:
+    """With the others held, the RSS in penalised term j is curvature·(b − centre)² + a constant."""
+    problem = fit.problem
+    b, column = fit.scaled_coefficients[problem.penalized], problem.Z[:, j]
+    curvature = float(column @ column)
+    return float(b[j] + column @ (problem.y - problem.Z @ b) / (curvature or 1.0)), curvature
+
+
+def prior_draws(fit: FittedModel, sigma: float) -> Floats:
+    """Stable coefficients. The same random numbers are rescaled, so the curves move smoothly."""
+    penalty = fit.path.penalization.penalty
+    count = fit.problem.Z.shape[1]
+    noise = _noise(fit.problem, "normal" if penalty == "ridge" else "laplace")[:, :count]
+    return fit.problem.lift(prior_width(penalty, sigma, fit.lam) * noise).stable
+
+
+class RidgePosterior:
+    """At some rows of stable terms, for every λ."""
+
+    def __init__(self, problem: Problem, terms: Floats) -> None:
+        ridge, count = problem.ridge, problem.Z.shape[1]
+        directions = problem.lift(np.eye(count), with_target=False).stable
+        penalized = (terms - problem.centre[:-1]) @ directions.T
+        seen = penalized @ ridge.Vt.T
+        # Directions that the data say nothing about keep their prior.
+        unseen = (penalized - seen @ ridge.Vt) * (len(ridge.s) < count)
+        unshrunk = problem.intercept + problem.exempt_rank
+        flat = smoother(problem, shrinks=True).coordinates(terms)[:, :unshrunk]
+        self._parts, self._s, self._problem = (seen, unseen, flat), ridge.s, problem
+
+    @property
+    def nbytes(self) -> int:
+        return sum(part.nbytes for part in self._parts)
+
+    def spread(self, sigma: float, lam: float) -> tuple[Floats, Floats]:
+        """The posterior SD of the curve, and some draws' departures from its mean."""
+        seen, unseen, flat = self._parts
+        root = sigma * np.hstack([seen / np.sqrt(self._s**2 + lam), unseen / math.sqrt(lam), flat])
+        noise = _noise(self._problem, "normal")[:, : root.shape[1]]
+        return np.linalg.norm(root, axis=1), noise @ root.T
+
+
+def log_evidence(fit: FittedModel, sigma: float, lams: Floats) -> Floats:
+    """log p(y | σ, λ) under the ridge prior, up to the constant of the flat priors."""
+    problem, ridge = fit.problem, fit.problem.ridge
+    dimensions = fit.sample.observations - problem.intercept - problem.exempt_rank
+    widening = 1 + ridge.s**2 / lams[:, None]
+    outside = max(problem.y @ problem.y - ridge.projection @ ridge.projection, 0.0)
+    misfit = outside + (ridge.projection**2 / widening).sum(axis=1)
+    volume = dimensions * math.log(2 * math.pi * sigma**2) + np.log(widening).sum(axis=1)
+    return np.asarray(-(volume + misfit / sigma**2) / 2)
+
+
+def best_evidence(fit: FittedModel, sigma: float) -> float:
+    """The λ of greatest evidence within the slider's range, to six digits."""
+
+    def search() -> float:
+        low, high = map(float, fit.path.extent(None))
+        for _ in range(4):
+            powers = np.linspace(low, high, 201)
+            best = int(log_evidence(fit, sigma, 10**powers).argmax())
+            low, high = powers[max(best - 1, 0)], powers[min(best + 1, 200)]
+        return float(10 ** powers[best])
+
+    return fit.path.memo((best_evidence, sigma), search)
+
+
+def _noise(problem: Problem, kind: str) -> Floats:
+    # Enough for a posterior: the seen and the unseen directions, and the intercept.
+    shape = (DRAWS, 2 * len(problem.scale) + 1)
+    return problem.memo(
+        (_noise, kind), lambda: np.asarray(getattr(stream(streams.PRIORS), kind)(size=shape))
+    )

@@ -1,0 +1,57 @@
+"""An iterative method run on the current problem, beside its exact answer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regviz.base.arrays import Floats
+from regviz.base.errors import NotApplicable
+from regviz.base.studies import Study
+from regviz.model.fit import FittedModel
+from regviz.solvers.decompositions import column_norms
+from regviz.solvers.descent import Method, iterates
+
+STEPS = 1000
+_MOST_TERMS = 2000
+# One over anything less would overflow.
+_FLATTEST = 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    iterates: Floats
+    exact: Floats
+    distances: Floats
+    rate: float
+
+
+def methods_for(fit: FittedModel) -> tuple[Method, ...]:
+    if fit.path.penalty.knob == "size":
+        return ()
+    return ("proximal", "subgradient", "coordinate") if fit.path.l1_share else ("gradient",)
+
+
+def method_for(fit: FittedModel, wanted: Method) -> Method:
+    if not (methods := methods_for(fit)):
+        raise NotApplicable(
+            "Best subset is a search, with no slope to descend. Choose another penalty."
+        )
+    if not 0 < fit.problem.Z.shape[1] <= _MOST_TERMS:
+        raise NotApplicable(f"This needs from 1 to {_MOST_TERMS:,} terms that are not exempt.")
+    return wanted if wanted in methods else methods[0]
+
+
+def running(fit: FittedModel, method: Method, step: float) -> Study[Run]:
+    """`step` is in units of 1/L, where L is the steepest curvature; past 2 the steps grow."""
+
+    def run() -> Run:
+        problem, exact = fit.problem, fit.before_refit
+        steepest = 2 * (problem.ridge.s.max(initial=0.0) ** 2 + fit.l2)
+        if 0 < steepest < _FLATTEST:
+            raise NotApplicable("The terms are too near zero to take steps on. Standardize them.")
+        rate = step / (steepest or 1.0)
+        found = iterates(problem.Z, problem.y, fit.l1, fit.l2, method, rate, STEPS)
+        with np.errstate(over="ignore"):
+            return Run(found, exact, column_norms((found - exact).T), rate)
+
+    return Study((running, fit.key, method, step), "Iterating", lambda: iter([run()]))

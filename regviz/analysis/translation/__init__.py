@@ -1,0 +1,1 @@
+"""The same fit in the words of other tools."""

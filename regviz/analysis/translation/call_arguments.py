@@ -1,0 +1,138 @@
+"""The arguments of another tool's call, other than its penalty, that decide which fit it makes."""
+
+import re
+
+from regviz.base.errors import RegvizError
+from regviz.model.fit import FittedModel
+
+SCIKIT_LEARN, GLMNET, MATLAB = "scikit-learn", "glmnet", "MATLAB"
+
+# Arguments that say how to search, and not what for.
+_HARMLESS = {"x", "y", "tol", "max_iter", "solver", "selection", "random_state", "precompute"}
+_HARMLESS |= {"warm_start", "copy_x", "thresh", "maxit", "reltol", "maxiter", "n_jobs"}
+# Arguments of lm and fitlm that only name things, or say what to keep in the result.
+_HARMLESS_IN_LEAST_SQUARES = {"data", "model", "qr", "singular.ok", "varnames"}
+# lm and fitlm take weights for precisions, so rows that stand for several are repeated.
+REPEATED_IN_R = "rep(seq_along(w), w)"
+REPEATED_IN_MATLAB = ("repelem(X, w, 1)", "repelem(y, w, 1)")
+_ON, _OFF = ("true", "t", "1"), ("false", "f", "0")
+_NAME = r"(?:[^\W\d]|\.)[\w.$]*|`[^`]+`"
+
+
+def switches_of(fit: FittedModel, tool: str) -> dict[str, bool]:
+    """All are on by default. Without an intercept no tool standardises as regviz does."""
+    problem = fit.problem
+    if tool == SCIKIT_LEARN:
+        return {"fit_intercept": problem.intercept}
+    scales = problem.standardize and problem.intercept
+    return {"standardize": scales, "intercept": problem.intercept}
+
+
+def penalty_factors(fit: FittedModel) -> str:
+    return f"replace(rep(1, ncol(X)), c({', '.join(str(j + 1) for j in fit.problem.free)}), 0)"
+
+
+def check_least_squares(
+    fit: FittedModel, tool: str, function: str, positional: list[str], named: dict[str, str]
+) -> None:
+    """Refuse a call whose coefficients or standard errors would differ from those to be shown."""
+    named = {name: v for name, v in named.items() if name not in _HARMLESS_IN_LEAST_SQUARES}
+    switch, repeats, most = "fit_intercept" if tool == SCIKIT_LEARN else "intercept", False, 0
+    if function == "lm":
+        if "intercept" in named:
+            raise _no_counterpart("intercept")
+        positional = [named.pop("formula"), *positional] if "formula" in named else positional
+        named["intercept"] = str(_has_intercept(positional[0] if positional else "y ~ X"))
+        repeats, most = _same(named.get("subset", ""), REPEATED_IN_R), 2
+        if repeats:
+            del named["subset"]
+    elif function == "fitlm":
+        repeats, most = _same(",".join(positional[:2]), ",".join(REPEATED_IN_MATLAB)), 2
+        # The name of a model is quoted, so the parser takes it for that of an argument.
+        if named.get("linear") == "":
+            del named["linear"]
+        if formula := next((part for part in positional if "~" in part), None):
+            positional = [part for part in positional if part != formula]
+            named.setdefault("intercept", str(_has_intercept(formula.strip("'\""))))
+    if len(positional) > most:
+        raise _no_counterpart(positional[most])
+    _check_switches({switch: fit.problem.intercept}, named, whole=True)
+    counted = fit.sample.counts is not None
+    if repeats and not counted:
+        raise RegvizError("The call repeats rows by their counts, and this fit has no counts.")
+    if counted and "weights" in named and tool != SCIKIT_LEARN:
+        raise RegvizError(
+            f"{function} takes weights for precisions, and this fit has counts, so the standard "
+            "errors would differ. Repeat the rows in the call, or use the weights as precisions."
+        )
+    _check_remaining(fit, tool, named, {switch}, needs_weights=not repeats)
+
+
+def _has_intercept(formula: str) -> bool:
+    """Of a formula in R or MATLAB. It may only add up plain names, since X holds the terms."""
+    target, _, terms = "".join(formula.split()).partition("~")
+    parts = re.findall(rf"([-+]?)({_NAME}|[01])", terms)
+    has_terms = any(not part.isdecimal() for _, part in parts)
+    plain = has_terms and "".join(map("".join, parts)) == terms and re.fullmatch(_NAME, target)
+    if not plain or any(sign == "-" and not part.isdecimal() for sign, part in parts):
+        raise RegvizError(
+            f"The formula “{formula}” would make other terms or another target. Write y ~ X."
+        )
+    constants = [(sign == "-") != (part == "1") for sign, part in parts if part.isdecimal()]
+    return constants[-1] if constants else True
+
+
+def _same(first: str, second: str) -> bool:
+    return "".join(first.split()) == "".join(second.split())
+
+
+def check_penalized(
+    fit: FittedModel, tool: str, function: str, named: dict[str, str], whole: bool
+) -> None:
+    """Refuse whatever would make the tool's fit another than the one that is about to be shown."""
+    switches = switches_of(fit, tool)
+    _check_switches(switches, named, whole)
+    if function == "ridge" and not (all(switches.values()) and fit.sample.weights is None):
+        raise RegvizError("MATLAB’s ridge is only for standardised fits without weights.")
+    allowed = set(switches)
+    if fit.problem.free:
+        allowed.add("penalty.factor")
+        factors = named.get("penalty.factor")
+        if (whole or factors) and not _same(factors or "", penalty_factors(fit)):
+            raise RegvizError(
+                f"This fit exempts terms, which is penalty.factor = {penalty_factors(fit)}. "
+                "Change that setting first, or the call."
+            )
+    if named.get("family", "").strip("'\"") == "gaussian":
+        allowed.add("family")
+    _check_remaining(fit, tool, named, allowed, needs_weights=whole)
+
+
+def _check_switches(switches: dict[str, bool], named: dict[str, str], whole: bool) -> None:
+    for name, wanted in switches.items():
+        given = named.get(name, "true" if whole else str(wanted)).lower()
+        if given not in (_ON if wanted else _OFF):
+            raise RegvizError(
+                f"This fit corresponds to {name} {'on' if wanted else 'off'}, and the call does "
+                "not. Change that setting first, or the call."
+            )
+
+
+def _check_remaining(
+    fit: FittedModel, tool: str, named: dict[str, str], allowed: set[str], needs_weights: bool
+) -> None:
+    names = named.keys() - allowed
+    if tool == SCIKIT_LEARN and named.get("positive", "").lower() in _OFF:
+        names.remove("positive")
+    # scikit-learn takes its weights in another call.
+    weighted = fit.sample.weights is not None and tool != SCIKIT_LEARN
+    if others := sorted(names - _HARMLESS - ({"weights"} if weighted else set())):
+        raise _no_counterpart(others[0])
+    if weighted and needs_weights and "weights" not in names:
+        raise RegvizError(
+            "This fit has weights, and the call has none. Change that setting first, or the call."
+        )
+
+
+def _no_counterpart(argument: str) -> RegvizError:
+    return RegvizError(f"“{argument}” has no counterpart in this fit. Leave it out.")

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, tasks, caches, files, limits and formatting."""

@@ -1,0 +1,96 @@
+"""Writing a file whole or not at all, and telling whether the writer of one still lives.
+
+The system frees a lock when its process ends, however it ends, so a lock that can be taken marks a
+dead owner. A process number would not do: they are reused.
+"""
+
+import os
+import secrets
+import shutil
+import sys
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from regviz.base.errors import RegvizError
+
+_SETTLING_SECONDS = 60
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A stream that becomes `path` only once it is complete and on the disk."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(_draft_name(target, secrets.token_hex(6)))
+    try:
+        if target.exists() and not target.is_file():
+            raise OSError(0, "it is not an ordinary file")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError(0, "it is read-only")
+        with draft.open("xb") as stream:
+            # A drive without locks can still be written to, and no draft there is ever cleared.
+            with suppress(OSError):
+                lock(stream)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+            # Windows renames only a closed file, so from here its youth must protect the draft.
+            with suppress(OSError):
+                os.utime(draft)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        no_folder = isinstance(error, FileNotFoundError)
+        cause = "its folder does not exist" if no_folder else cause_of(error)
+        raise RegvizError(f"Could not write {path}: {cause}. Choose another place.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+    _clear_abandoned_drafts(target)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as stream:
+        stream.write(text.encode())
+
+
+def cause_of(error: OSError) -> str:
+    """The system's own words, fit for the middle of a sentence."""
+    return (error.strerror or str(error)).lower()
+
+
+def lock(stream: BinaryIO) -> None:
+    """Held until the stream closes. Raises OSError if another holds it, even in this process."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(stream.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def is_settled(path: Path) -> bool:
+    """Whether it is too old to belong to a process that is just about to lock or rename it."""
+    return time.time() - path.stat().st_mtime >= _SETTLING_SECONDS
+
+
+def _draft_name(target: Path, token: str) -> str:
+    # A checksum stands for the target, whose name may already be as long as a name can be.
+    return f".regviz-{zlib.crc32(os.fsencode(target.name)):08x}-{token}.part"
+
+
+def _clear_abandoned_drafts(target: Path) -> None:
+    """Delete what killed processes left of this file. The save has succeeded, whatever happens."""
+    with suppress(OSError):
+        for draft in list(target.parent.glob(_draft_name(target, "*"))):
+            with suppress(OSError):
+                if draft.is_file() and is_settled(draft):
+                    with draft.open("r+b") as stream:
+                        lock(stream)
+                    draft.unlink()

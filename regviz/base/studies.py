@@ -1,0 +1,42 @@
+"""Long computations that improve as they run.
+
+A study is a generator of ever better results. The command line waits for the last; the window
+substitutes a runner that answers at once with the best so far, and works on in the background.
+"""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from regviz.base.memo import Memo
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Study(Generic[T]):
+    key: Hashable
+    """Everything that the result depends on."""
+    label: str
+    run: Callable[[], Iterator[T]]
+
+
+class Studies:
+    unfinished = 0
+    """How many times `follow` has answered with less than the final result."""
+
+    def __init__(self) -> None:
+        self._finished = Memo(32)
+
+    def finish(self, study: Study[T]) -> T:
+        """The final result, however long it takes."""
+        return self._finished(study.key, lambda: last(study.run()))
+
+    def follow(self, study: Study[T]) -> T | None:
+        """The best result that can be had without keeping anybody waiting."""
+        return self.finish(study)
+
+
+def last(results: Iterator[T]) -> T:
+    return deque(results, maxlen=1)[0]

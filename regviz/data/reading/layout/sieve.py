@@ -1,0 +1,247 @@
+"""Which records below the header are rows, and which are blanks, remarks or a footer."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+
+from regviz.base.notes import WarningNote
+from regviz.base.words import counted
+from regviz.data.reading.layout.cells import PLAIN_NUMBER, Cell, classify
+from regviz.data.reading.layout.search import Layout
+from regviz.data.reading.layout.shape import Match, is_remark
+from regviz.data.reading.notes import Notes, numbered, quote
+from regviz.data.reading.text.records import Record, unclosed_quote
+from regviz.data.reading.values.vocabulary import is_total
+
+_LONGEST_FOOTER = 20_000
+_TOO_MANY_CELLS = WarningNote(
+    "Too many cells on {lines}: the extra ones, such as {text}, were left out. "
+    "If a cell there holds the delimiter, those after it are in the wrong columns."
+)
+_SWALLOWED_ROWS = WarningNote(
+    "A quoted cell on {lines} runs over lines that look like rows. Check the quotes there."
+)
+
+
+class _Verdict(Enum):
+    ROW = auto()
+    # A row where it follows other rows directly or more come after it; otherwise a footer.
+    ATTACHED = auto()
+    # A row only if more come after it.
+    INSIDE = auto()
+    REMARK = auto()
+    BLANK = auto()
+
+
+class Sieve:
+    """Takes records in file order, holding back doubtful ones until it sees what follows them."""
+
+    def __init__(self, layout: Layout, place: str = "line") -> None:
+        self._shape = layout.shape
+        self._width = layout.width
+        self._place = place
+        self._headers = [record.cells for record in layout.header_rows]
+        # A row may stop short of columns that have neither a name nor any cells.
+        named = [index + 1 for index, name in enumerate(layout.header.names) if name]
+        self._shortest = max([*named, *(index + 1 for index in layout.shape.used)], default=1)
+        self._held: list[tuple[Record, _Verdict]] = []
+        self._blanks = 0
+        self._skipped = _Lines()
+        self._short = _Lines()
+        self._long = _Lines()
+        self._spanning = _Lines()
+        self.next_table: Record | None = None
+
+    @property
+    def undecided(self) -> bool:
+        return bool(self._held)
+
+    def sift(self, records: Iterable[Record]) -> list[Record]:
+        """The rows settled so far, each cut or padded to the table's width."""
+        rows: list[Record] = []
+        for record in records:
+            if self.next_table:
+                break
+            verdict = self._judge(record)
+            if verdict is _Verdict.ROW or (verdict is _Verdict.ATTACHED and not self._held):
+                if self._held:
+                    self.next_table = self._header_among_held() or self._new_shape(record)
+                    if self.next_table:
+                        break
+                    rows += self._release()
+                rows.append(self._fitted(record))
+            else:
+                self._held.append((record, verdict))
+                if len(self._held) > _LONGEST_FOOTER:
+                    rows += self._release()
+        return rows
+
+    def report(self, notes: Notes) -> None:
+        """Say what was left out, once the last record has been sifted."""
+        place = self._place
+        if self._blanks:
+            notes.add(f"Skipped {counted(self._blanks, 'blank row')} inside the table.")
+        self._skipped.note(notes, place, "Skipped {lines} inside the table, starting {text}.")
+        self._short.note(notes, place, "Too few cells on {lines}: the last ones count as missing.")
+        self._long.note(notes, place, _TOO_MANY_CELLS)
+        self._spanning.note(notes, place, _SWALLOWED_ROWS)
+        footer = [record for record, verdict in self._held if verdict is not _Verdict.BLANK]
+        if self.next_table:
+            notes.warn(
+                f"Left out everything from {place} {footer[0].line} on: another table starts at "
+                f"{place} {self.next_table.line}. To read that one, set the header row."
+            )
+        elif footer:
+            lines = range(footer[0].line, footer[-1].line + footer[-1].lines)
+            notes.add(
+                f"Skipped {numbered(place, lines)} below the table, "
+                f"starting {quote(footer[0].shown)}."
+            )
+
+    def _judge(self, record: Record) -> _Verdict:
+        shape, cells = self._shape, record.cells
+        columns = shape.value_columns
+        if cells in self._headers and columns:
+            return _Verdict.REMARK
+        # Nearly every record is settled here, without a look at all of its cells.
+        if (
+            columns
+            and len(cells) >= shape.width
+            and PLAIN_NUMBER.fullmatch(cells[columns[0]])
+            and PLAIN_NUMBER.fullmatch(cells[columns[-1]])
+            and (columns[0] == 0 or cells[0][:1].isalnum())
+        ):
+            return _Verdict.ROW
+        if record.blank:
+            return _Verdict.ROW if record.text == '""' and self._width == 1 else _Verdict.BLANK
+        if record.comment or (record.marked and columns[:1] == (0,)):
+            return _Verdict.REMARK
+        match = shape.match(record)
+        if match.values or match.markers:
+            return self._judge_with_values(record, match)
+        return self._judge_words(record, match)
+
+    def _judge_with_values(self, record: Record, match: Match) -> _Verdict:
+        shape = self._shape
+        fitting = match.values + match.markers
+        whole = len(record.cells) >= shape.width
+        if not match.values and record.filled == 1 and not whole:
+            return _Verdict.REMARK
+        if shape.spaced and record.filled == 1 and shape.width > 2:
+            return _Verdict.INSIDE
+        if not match.words:
+            return _Verdict.ROW if whole or fitting > 1 else _Verdict.ATTACHED
+        if is_total(next(cell for cell in record.cells if cell)):
+            return _Verdict.ROW if whole and fitting >= match.words else _Verdict.ATTACHED
+        exact = len(record.cells) in (shape.width, self._width)
+        keyed = shape.is_keyed(record)
+        if keyed and (not exact or (is_remark(record) and fitting < 2)):
+            return _Verdict.REMARK
+        if match.words > fitting and shape.spaced and (keyed or not exact):
+            return _Verdict.REMARK
+        if fitting > match.words and whole and not keyed:
+            return _Verdict.ROW
+        return _Verdict.INSIDE if _has_sentence(record) and fitting < 2 else _Verdict.ATTACHED
+
+    def _judge_words(self, record: Record, match: Match) -> _Verdict:
+        shape = self._shape
+        remark = is_remark(record)
+        if self._width == 1:
+            prose = remark or (match.words and _has_sentence(record))
+            return _Verdict.INSIDE if prose else _Verdict.ATTACHED
+        if shape.spaced and len(record.cells) != shape.width:
+            return _Verdict.REMARK
+        if record.filled == 1:
+            if shape.is_keyed(record) or len(record.cells) == 1:
+                return _Verdict.REMARK
+            return _Verdict.INSIDE if remark or _has_sentence(record) else _Verdict.ATTACHED
+        if not shape.value_columns:
+            return _Verdict.ROW
+        if len(record.cells) < shape.width and (remark or match.words):
+            return _Verdict.REMARK
+        return _Verdict.INSIDE if remark or shape.is_keyed(record) else _Verdict.ATTACHED
+
+    def _header_among_held(self) -> Record | None:
+        """The header of a second table: new names, set apart from the rows above them."""
+        if any(record.cells in self._headers for record, _ in self._held):
+            return None
+        apart = False
+        for record, verdict in self._held:
+            prose = self._shape.spaced and verdict is _Verdict.REMARK
+            close_above = self._held[-1][0].line - record.line <= 2
+            if apart and close_above and not prose and self._has_new_names(record):
+                return record
+            apart |= verdict is _Verdict.BLANK
+        return None
+
+    def _has_new_names(self, record: Record) -> bool:
+        if record.comment or is_remark(record) or _has_sentence(record):
+            return False
+        match = self._shape.match(record)
+        distinct = len(set(record.cells) - {""}) == record.filled > 1
+        # A single word in a record of the usual width may stand for a missing number.
+        needed = 2 if len(record.cells) == self._shape.width else 1
+        return distinct and not match.values and match.words >= needed
+
+    def _new_shape(self, record: Record) -> Record | None:
+        """The start of a second table that has a title and another width, but no plain header."""
+        verdicts = [verdict for held, verdict in self._held[-3:] if not held.comment]
+        titled = _Verdict.BLANK in verdicts[:-1] and verdicts[-1] is _Verdict.REMARK
+        repeated = any(held.cells in self._headers for held, _ in self._held)
+        usual = len(record.cells) in (self._shape.width, self._width)
+        return record if titled and not repeated and not usual else None
+
+    def _release(self) -> list[Record]:
+        """More rows follow, so the held records lay inside the table."""
+        rows = []
+        for record, verdict in self._held:
+            if verdict is _Verdict.BLANK:
+                self._blanks += 1
+            elif verdict is _Verdict.REMARK:
+                self._skipped.add(record.line, record.shown)
+            else:
+                rows.append(self._fitted(record))
+        self._held = []
+        return rows
+
+    def _fitted(self, record: Record) -> Record:
+        if record.unclosed:
+            raise unclosed_quote(record)
+        cells, width = record.cells, self._width
+        if record.lines > 1 and width > 1 and _swallows_rows(record, width):
+            self._spanning.add(record.line)
+        if len(cells) == width:
+            return record
+        if len(cells) < self._shortest:
+            self._short.add(record.line)
+        elif extra := next((cell for cell in cells[width:] if cell), None):
+            self._long.add(record.line, extra)
+        return record._replace(cells=cells[:width] + [""] * (width - len(cells)))
+
+
+def _has_sentence(record: Record) -> bool:
+    return any(cell.count(" ") >= 4 and classify(cell) is Cell.WORD for cell in record.cells)
+
+
+def _swallows_rows(record: Record, width: int) -> bool:
+    """Two stray quotes, ditto marks for instance, make one cell of everything between them."""
+    return any(
+        "\n" in cell and any(cell.count(mark) >= (width - 1) * cell.count("\n") for mark in ",;\t|")
+        for cell in record.cells
+    )
+
+
+class _Lines:
+    """The lines that share one fault, and an example from the first."""
+
+    def __init__(self) -> None:
+        self._numbers: list[int] = []
+        self._example = ""
+
+    def add(self, line: int, example: str = "") -> None:
+        self._example = self._example or example
+        self._numbers.append(line)
+
+    def note(self, notes: Notes, place: str, template: str) -> None:
+        if self._numbers:
+            lines = numbered(place, self._numbers)
+            notes.add(type(template)(template.format(lines=lines, text=quote(self._example))))

@@ -1,0 +1,1 @@
+"""What the cells mean: numbers, dates, words and missing values."""

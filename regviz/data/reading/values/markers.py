@@ -1,0 +1,57 @@
+"""Which cells stand for a missing value."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from regviz.base.arrays import Floats
+from regviz.data.reading.values.vocabulary import ORDINARY_MISSING, OTHER_MISSING
+
+# Among numbers only, and not while looking for the header, where x is a name.
+_AMONG_VALUES = rf"(?i)^(?:{OTHER_MISSING}|x|\([a-z]{{1,2}}\))$"
+_THOUSANDS = re.compile(r"[-−]?[1-9]\d{0,2}(,\d{3})+")
+
+
+class Markers:
+    """The ordinary spellings of missing, and those that the user `added`."""
+
+    def __init__(self, added: Sequence[str]) -> None:
+        self.added = tuple(marker.lower() for marker in added)
+        self._words = ["", *ORDINARY_MISSING, *self.added]
+
+    def is_missing(self, cells: pl.Series) -> pl.Series:
+        return cells.str.to_lowercase().is_in(self._words).fill_null(True)
+
+    def is_added(self, cells: pl.Series) -> pl.Series:
+        return cells.str.to_lowercase().is_in(list(self.added)).fill_null(False)
+
+    def without_words(self, cells: pl.Series) -> pl.Series:
+        """The cells, with null for each marker."""
+        longest = max(len(word.encode()) for word in self._words)
+        short = (cells.str.len_bytes() <= longest).arg_true()
+        found = short.filter(self.is_missing(cells.gather(short)))
+        return cells.clone().scatter(found, None) if len(found) else cells
+
+    def clear_numbers(self, values: Floats, decimal: str | None) -> None:
+        """Set numeric markers to NaN, in place. `decimal` is the file's mark, if known."""
+        numbers = [n for marker in self.added if (n := _number(marker, decimal)) is not None]
+        if any(map(math.isinf, numbers)):
+            numbers += [math.inf, -math.inf]
+        if numbers:
+            values[np.isin(values, numbers)] = np.nan
+
+
+def is_other_marker(cells: pl.Series) -> pl.Series:
+    """Less common markers, which mean missing among numbers and dates."""
+    return cells.str.contains(_AMONG_VALUES).fill_null(False)
+
+
+def _number(marker: str, decimal: str | None) -> float | None:
+    grouped = decimal != "," and _THOUSANDS.fullmatch(marker)
+    try:
+        return float(marker.replace("−", "-").replace(",", "" if grouped else "."))
+    except ValueError:
+        return None

@@ -1,0 +1,1 @@
+"""The fitted equation as text, LaTeX or a spreadsheet formula."""

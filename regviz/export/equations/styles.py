@@ -1,0 +1,123 @@
+"""An equation as text and in LaTeX."""
+
+import re
+from collections.abc import Sequence
+from itertools import count
+
+from regviz.data.dates import EPOCH_YEAR
+from regviz.export.equations.notation import Binding, Expression, Notation
+from regviz.export.equations.sheet_cells import DAYS_PER_YEAR
+from regviz.export.markup import latex_number, latex_text
+from regviz.features.formulas import quote
+from regviz.model.sample import Sample
+
+_IN_YEARS = f"is in years: {EPOCH_YEAR} + (days since {EPOCH_YEAR}-01-01)/{DAYS_PER_YEAR}"
+_BRACKETS = "a condition in square brackets is 1 if it holds and 0 if not"
+_CHEBYSHEV = "Tk is the Chebyshev polynomial of degree k"
+
+
+class Text(Notation):
+    """Writes one equation, gathering the definitions and remarks that go below it.
+
+    `stepped` says that the model has a jump, where the last digit of an input matters.
+    """
+
+    def __init__(self, sample: Sample, stepped: bool) -> None:
+        self.sample, self.stepped = sample, stepped
+        self.definitions: dict[str, str] = {}
+        self.remarks: dict[str, None] = {}
+
+    def name(self, name: str) -> str:
+        return f'"{name}"' if name == "pi" else quote(name)
+
+    def column(self, name: str) -> Expression:
+        if self.sample.table[name].kind == "date":
+            self.remarks[f"{quote(name)} {_IN_YEARS}"] = None
+        return Expression(self.name(name))
+
+    def abbreviated(self, meaning: Expression) -> Expression:
+        if meaning.binding == Binding.ATOM:
+            return meaning
+        taken = {*self.sample.table.names, *self.definitions}
+        symbol = next(s for s in (f"u{i or ''}" for i in count()) if s not in taken)
+        self.definitions[symbol] = meaning.text
+        return Expression(self.symbol(symbol))
+
+    def symbol(self, symbol: str) -> str:
+        return symbol
+
+    def chebyshev(self, degree: int, u: Expression) -> Expression:
+        self.remarks[_CHEBYSHEV] = None
+        return self.call(self.symbol(f"T{degree}"), u)
+
+    def is_level(self, name: str, level: str) -> Expression:
+        return self._condition(f"{self.name(name)} = {self.level(level)}")
+
+    def level(self, level: str) -> str:
+        return '"' + level.replace('"', '""') + '"'
+
+    def within(self, x: Expression, low: float | None, high: float | None) -> Expression:
+        below = "" if low is None else f"{self.number(low).text} <= "
+        above = "" if high is None else f" < {self.number(high).text}"
+        return self._condition(below + x.text + above)
+
+    def _condition(self, text: str) -> Expression:
+        self.remarks[_BRACKETS] = None
+        return Expression(f"[{text}]")
+
+    def finished(self, summands: Sequence[str]) -> str:
+        head = f"{self.column(self.sample.target.name).text} = "
+        below = [f"{symbol} = {meaning}" for symbol, meaning in self.definitions.items()]
+        below += self.remarks
+        where = ["where", *(f"  {line}" for line in below)] if below else []
+        return "\n".join([head + summands[0], *(f"  {s}" for s in summands[1:]), *where, ""])
+
+
+class Latex(Text):
+    """Needs amsmath. An align* may break across pages, which a long equation has to."""
+
+    times = r" \cdot "
+
+    def number(self, value: float) -> Expression:
+        text, binding = super().number(value)
+        power_of_ten = min(binding, Binding.PRODUCT) if "e" in text else binding
+        return Expression(latex_number(text), power_of_ten)
+
+    def pi(self) -> Expression:
+        return Expression(r"\pi")
+
+    def bracketed(self, text: str) -> str:
+        return rf"\left({text}\right)"
+
+    def divide(self, top: Expression, bottom: Expression) -> Expression:
+        return Expression(rf"\frac{{{top.text}}}{{{bottom.text}}}", Binding.POWER)
+
+    def power(self, base: Expression, exponent: Expression) -> Expression:
+        return Expression(f"{self.held(base, Binding.ATOM)}^{{{exponent.text}}}", Binding.POWER)
+
+    def call(self, function: str, argument: Expression) -> Expression:
+        if function == "sqrt":
+            return Expression(rf"\sqrt{{{argument.text}}}", Binding.POWER)
+        if not function.startswith("T_"):
+            function = rf"\operatorname{{{'ln' if function == 'log' else function}}}"
+        return super().call(function, argument)
+
+    def name(self, name: str) -> str:
+        return rf"\textit{{{latex_text(name)}}}"
+
+    def level(self, level: str) -> str:
+        return rf"\text{{{latex_text(level)}}}"
+
+    def symbol(self, symbol: str) -> str:
+        return re.sub(r"[0-9]+", r"_{\g<0>}", symbol)
+
+    def within(self, x: Expression, low: float | None, high: float | None) -> Expression:
+        return Expression(super().within(x, low, high).text.replace(" <= ", r" \le "))
+
+    def finished(self, summands: Sequence[str]) -> str:
+        lines = [f"{self.column(self.sample.target.name).text} &= {summands[0]}"]
+        lines += [rf"&\quad {summand}" for summand in summands[1:]]
+        lines += [f"{self.symbol(symbol)} &= {text}" for symbol, text in self.definitions.items()]
+        lines += [rf"&\text{{where {latex_text(remark)}}}" for remark in self.remarks]
+        body = " \\\\\n".join(f"  {line}" for line in lines)
+        return f"{{\\allowdisplaybreaks\n\\begin{{align*}}\n{body}\n\\end{{align*}}}}\n"

@@ -1,0 +1,1 @@
+"""Figures as PNG, SVG, PDF and GIF, drawn with matplotlib."""

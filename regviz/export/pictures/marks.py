@@ -1,0 +1,172 @@
+"""Each kind of mark, drawn with matplotlib."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from regviz.base.arrays import Floats
+from regviz.export.pictures.lettering import width_of
+from regviz.figures.core import pixels
+from regviz.figures.core.description import (
+    Area,
+    Bars,
+    Box,
+    Heading,
+    Image,
+    Labels,
+    Line,
+    Mark,
+    Points,
+    Rule,
+)
+from regviz.figures.core.theme import Theme
+
+_MARKERS = {"circle": "o", "ring": "o", "diamond": "D", "cross": "x", "dash": "_"}
+# More points than this are rasterised inside a vector file, to keep it small and quick to open.
+_MOST_VECTOR_POINTS = 3000
+# Viewers mishandle paths that run very far off the page.
+_FAR = 1000.0
+# The height of the type on the screen, beside which a mark's sizes are chosen.
+_SCREEN_FONT_PIXELS = 13
+
+
+@dataclass(frozen=True)
+class Pen:
+    """Draws on one set of axes. `unit` is the points that stand for a pixel of the screen."""
+
+    axes: Axes
+    box: Box
+    theme: Theme
+    font_size: float
+    room: tuple[float, float]
+    """The plot's width and height in heights of its type."""
+
+    @property
+    def unit(self) -> float:
+        return self.font_size / _SCREEN_FONT_PIXELS
+
+    def draw(self, mark: Mark, order: int) -> None:
+        axes, colour = self.axes, self.theme.inks[mark.ink]
+        # Marks keep their order, above the grid and below the axes and labels.
+        common: dict[str, Any] = {"zorder": 2 + order / 1000, "alpha": mark.opacity}
+        match mark:
+            case Line() | Points():
+                many = isinstance(mark, Points) and len(mark.x) > _MOST_VECTOR_POINTS
+                style = _style(mark, self.theme, self.unit) | common
+                axes.add_line(Line2D(mark.x, self._near(mark.y), rasterized=many, **style))
+            case Bars():
+                low, high = self._near(mark.low), self._near(mark.high)
+                width = mark.width * self.unit
+                axes.vlines(mark.x, low, high, colors=colour, linewidth=width, **common)
+            case Area():
+                axes.fill(mark.x, self._near(mark.y), color=colour, linewidth=0, **common)
+            case Image():
+                image = pixels.rgba(mark, self.theme)
+                axes.imshow(
+                    image,
+                    extent=mark.box,
+                    origin="lower",
+                    aspect="auto",
+                    interpolation="bilinear" if mark.smooth else "none",
+                    **common,
+                )
+                self._write_cells(mark)
+            case Rule():
+                across = axes.axvline if mark.upright else axes.axhline
+                across(mark.position, **_style(mark, self.theme, self.unit) | common)
+            case Labels():
+                self._write(mark)
+            case Heading():
+                self._head(mark)
+
+    def _near(self, y: Floats) -> Floats:
+        reach = _FAR * (self.box.top - self.box.bottom)
+        return np.clip(y, self.box.bottom - reach, self.box.top + reach)
+
+    def _head(self, heading: Heading) -> None:
+        box = self.box
+        left, right = max(heading.left, box.left), min(heading.right, box.right)
+        if (share := (right - left) / (box.right - box.left)) <= 0:
+            return
+        longest = max(width_of(line, bold=not i) for i, line in enumerate(heading.lines))
+        size = self.font_size * min(1.0, share * self.room[0] / (longest + 1))
+        for i, line in enumerate(heading.lines):
+            self.axes.annotate(
+                line,
+                ((left + right) / 2, box.top),
+                (0, -size * (0.2 + 1.25 * i)),
+                textcoords="offset points",
+                ha="center",
+                va="top",
+                size=size,
+                weight="normal" if i else "bold",
+                color=self.theme.text if i else self.theme.inks[heading.ink],
+                annotation_clip=False,
+            )
+
+    def _write_cells(self, image: Image) -> None:
+        box, own, (rows, columns) = self.box, image.box, image.values.shape
+        width = self.room[0] * (own.right - own.left) / (box.right - box.left) / columns
+        height = self.room[1] * (own.top - own.bottom) / (box.top - box.bottom) / rows
+        style: dict[str, Any] = {
+            "ha": "center",
+            "va": "center",
+            "clip_on": True,
+        }
+        for x, y, text, colour in pixels.cell_texts(image, self.theme, (width, height)):
+            self.axes.text(x, y, text, color=colour, size=0.8 * self.font_size, zorder=4, **style)
+
+    def _write(self, labels: Labels) -> None:
+        box, (width, height) = self.box, self.room
+        x = (labels.x - box.left) / (box.right - box.left) * width
+        y = (labels.y - box.bottom) / (box.top - box.bottom) * height
+        widths = [width_of(text, 0.88) + 0.3 for text in labels.texts]
+        boxes = [(min(a, width - w), b, w, 1.1) for a, b, w in zip(x, y, widths, strict=True)]
+        for i in pixels.uncrowded(boxes):
+            if 0 <= x[i] <= width and 0 <= y[i] <= height:
+                self.axes.text(
+                    boxes[i][0] / width,
+                    (min(y[i], height - 1.1) + 0.15) / height,
+                    labels.texts[i],
+                    transform=self.axes.transAxes,
+                    va="bottom",
+                    size=0.88 * self.font_size,
+                    color=self.theme.inks[labels.ink],
+                    zorder=4,
+                    bbox={"color": self.theme.paper, "alpha": 0.8, "pad": 0.4, "linewidth": 0},
+                )
+
+
+def swatch(mark: Mark, theme: Theme, font_size: float) -> Artist:
+    """What stands for the mark in a legend."""
+    unit = font_size / _SCREEN_FONT_PIXELS
+    if isinstance(mark, Line | Points | Rule):
+        style = _style(mark, theme, unit)
+        if isinstance(mark, Points):
+            style["markersize"] = (10 if mark.shape == "dash" else 6) * unit
+        return Line2D([], [], **style)
+    opacity = 0.6 if isinstance(mark, Image) else max(mark.opacity, 0.2)
+    return Patch(facecolor=theme.inks[mark.ink], alpha=opacity, linewidth=0)
+
+
+def _style(mark: Line | Points | Rule, theme: Theme, unit: float) -> dict[str, Any]:
+    colour = theme.inks[mark.ink]
+    if not isinstance(mark, Points):
+        dashes = pixels.DASHES[mark.dash]
+        style = (0, dashes) if dashes else "-"
+        return {"color": colour, "linewidth": mark.width * unit, "linestyle": style}
+    solid = mark.shape in ("circle", "diamond")
+    hollow = "none" if mark.ink == "selected" else theme.paper
+    return {
+        "linestyle": "none",
+        "marker": _MARKERS[mark.shape],
+        "markersize": mark.size * unit * (0.85 if mark.shape == "diamond" else 1),
+        "markerfacecolor": colour if solid else hollow,
+        "markeredgecolor": colour,
+        "markeredgewidth": 0 if solid else pixels.stroke(mark) * unit,
+    }

@@ -1,0 +1,131 @@
+"""A plot's axes, with margins that are measured to hold their ticks, labels and colour bar.
+
+Lengths are in heights of the type, so that a page keeps its proportions at any font size.
+"""
+
+from typing import Any, NamedTuple
+
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LinearSegmentedColormap
+
+from regviz.export.pictures.lettering import SMALL, SetText, shortened, width_of, wrapped
+from regviz.export.pictures.marks import Pen
+from regviz.export.pictures.paper import Paper, Place
+from regviz.export.pictures.sheet import framed
+from regviz.export.pictures.tick_labels import tick_labels
+from regviz.figures.core import pixels
+from regviz.figures.core.description import Figure, Image, Mark
+
+TICK_LENGTH, TICK_PAD = 0.33, 0.3
+_TICK_ROOM = TICK_LENGTH + TICK_PAD + 0.3
+_BAR_GAP, _BAR_WIDTH = 0.6, 0.7
+_LABEL_LINES = 3
+# The axes' height that long names leave alone, and the least at which a plot can be read.
+_GOOD_HEIGHT, _LEAST_SIDE = 9.0, 3.0
+_LONGEST_NAME = 45.0
+# A page grows to hold so many names on an upright axis, which take this share of its width at most.
+_MOST_NAMES, _NAMES_SHARE = 30, 0.4
+
+
+class Margins(NamedTuple):
+    left: float = 2.0
+    right: float = 0.3
+    bottom: float = 2.0
+
+
+def colour_scales(figure: Figure) -> list[Mark]:
+    return [mark for mark in figure.marks if isinstance(mark, Image) and mark.key]
+
+
+class PlotAxes:
+    """`height` includes the bottom margin. With `grow` it is a wish, and becomes what is needed."""
+
+    def __init__(
+        self, figure: Figure, width: float, height: float, least: Margins, grow: bool = False
+    ) -> None:
+        self._given, self.margins = figure, least
+        self._scale = next((m for m in colour_scales(figure) if isinstance(m, Image)), None)
+        # The ticks and labels depend on the axes' size, and that on them. Margins only widen.
+        while True:
+            self.width = max(width - self.margins.left - self.margins.right, _LEAST_SIDE)
+            self.height = max(height - self.margins.bottom, _LEAST_SIDE)
+            if grow:
+                self.height = max(height - least.bottom, self._height_for_labels(width))
+            needed = self._measure(width, _LONGEST_NAME if grow else height)
+            if all(new <= old for new, old in zip(needed, self.margins, strict=True)):
+                break
+            self.margins = Margins(
+                *(
+                    old if new <= old else new + 0.1
+                    for new, old in zip(needed, self.margins, strict=True)
+                )
+            )
+        self.cramped = min(self.width, self.height) <= _LEAST_SIDE
+
+    def draw(self, paper: Paper, left: float, top: float) -> None:
+        figure = self._figure
+        place = Place(left + self.margins.left, top, self.width, self.height)
+        axes = paper.axes(place)
+        pen = Pen(axes, figure.box, paper.theme, paper.font_size, (self.width, self.height))
+        for order, mark in enumerate(figure.marks):
+            pen.draw(mark, order)
+        for axis, target, labels in (
+            (figure.x, axes.xaxis, self._x_ticks),
+            (figure.y, axes.yaxis, self._y_ticks),
+        ):
+            style: dict[str, Any] = {"size": labels.scale * paper.font_size}
+            if labels.rotation:
+                style |= {"rotation": labels.rotation, "rotation_mode": "anchor", "ha": "right"}
+                style["va"] = "center" if labels.rotation == 90 else "top"
+            target.set_ticks([at for at, _ in labels.ticks], [t for _, t in labels.ticks], **style)
+            target.grid(axis.gridded)
+        axes.set(xlim=(figure.x.low, figure.x.high), ylim=(figure.y.low, figure.y.high))
+        below = top + self.height + _TICK_ROOM + self._x_ticks.depth
+        paper.write(self._x_label, place.left + self.width / 2, below, ha="center")
+        beside = place.left - _TICK_ROOM - self._y_ticks.depth - self._y_label.height
+        paper.write_upwards(self._y_label, beside, top + self.height / 2)
+        if scale := self._scale:
+            bar = Place(place.left + self.width + _BAR_GAP, top, _BAR_WIDTH, self.height)
+            colours = LinearSegmentedColormap.from_list("", pixels.stops(scale, paper.theme))
+            drawn = paper.figure.colorbar(ScalarMappable(cmap=colours), cax=paper.axes(bar))
+            drawn.set_ticks([0, 1], labels=scale.key)
+            paper.write_upwards(self._bar_label, bar.left + _BAR_WIDTH + 0.3, top + bar.height / 2)
+
+    def _height_for_labels(self, width: float) -> float:
+        """With some to spare. The colour bar's label stands between the labels of its ends."""
+        labels = [(self._given.y.label, 1.0), (self._scale.label if self._scale else "", 3.0)]
+        names = self._given.y.names if len(self._given.y.names) <= _MOST_NAMES else ()
+        tallest = max((wrapped(n, _NAMES_SHARE * width, SMALL).height for n in names), default=0)
+        height = max(_GOOD_HEIGHT, tallest * len(names)) + 0.5
+        while height < _LONGEST_NAME and any(
+            len(wrapped(label, height - spare).lines) > _LABEL_LINES for label, spare in labels
+        ):
+            height += 1
+        return height
+
+    def _measure(self, whole_width: float, whole_height: float) -> Margins:
+        figure = self._given
+        if figure.square:
+            figure = framed(figure, figure.box.squared(self.width / self.height))
+        self._figure, self.cut = figure, False
+        self._x_label = self._label(figure.x.label, self.width, most_lines=2 * _LABEL_LINES)
+        self._y_label = self._label(figure.y.label, self.height + 0.8)
+        below = _TICK_ROOM + self._x_label.height
+        depth = max(whole_height - _GOOD_HEIGHT - below, 0.3 * whole_height)
+        self._x_ticks = tick_labels(figure.x, self.width, True, depth)
+        self._y_ticks = tick_labels(figure.y, self.height, False, _NAMES_SHARE * whole_width)
+        self.cut |= self._x_ticks.cut or self._y_ticks.cut
+        before, after = self._x_ticks.overhang(figure.x, self.width)
+        if self._scale:
+            self._bar_label = self._label(self._scale.label, self.height - 1.6, SMALL)
+            key = max(width_of(end, SMALL) for end in self._scale.key or ("",)) + _TICK_ROOM
+            after = max(after, _BAR_GAP + _BAR_WIDTH + max(key, self._bar_label.height + 0.3))
+        beside = _TICK_ROOM + self._y_ticks.depth + self._y_label.height
+        return Margins(max(before, beside), after, below + self._x_ticks.depth)
+
+    def _label(
+        self, label: str, room: float, scale: float = 1.0, most_lines: int = _LABEL_LINES
+    ) -> SetText:
+        text = shortened(label, lambda text: len(wrapped(text, room, scale).lines) <= most_lines)
+        self.cut |= text != label
+        return wrapped(text, room, scale)

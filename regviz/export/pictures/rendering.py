@@ -1,0 +1,117 @@
+"""Figures to PNG, SVG and PDF, with matplotlib. Text stays text, and is never read as markup."""
+
+import io
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+
+from regviz.base.files import replacing
+from regviz.export.markup import one_line
+from regviz.export.pictures.fonts import families_for
+from regviz.export.pictures.lettering import SMALL
+from regviz.export.pictures.page import draw_page
+from regviz.export.pictures.plot import TICK_LENGTH, TICK_PAD
+from regviz.export.pictures.sheet import Sheet, format_of
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Entries, Figure, Heading, Labels, Mark
+from regviz.figures.core.theme import GREYSCALE, LIGHT, Theme
+
+# Matplotlib's settings are global.
+_one_at_a_time = threading.Lock()
+
+
+def save_picture(figures: Sequence[Figure], path: Path, sheet: Sheet) -> list[str]:
+    """Returns notes on anything that could not be drawn as it is."""
+    picture, notes = render(figures, format_of(path.name), sheet)
+    with replacing(path) as stream:
+        stream.write(picture)
+    return notes
+
+
+def render(figures: Sequence[Figure], form: str, sheet: Sheet) -> tuple[bytes, list[str]]:
+    sheet.check(len(figures))
+    theme = GREYSCALE if sheet.greyscale else LIGHT
+    words: list[str] = []
+
+    def clean(text: str) -> str:
+        words.append(one_line(text))
+        return words[-1]
+
+    figures = [_reworded(figure, clean) for figure in figures]
+    sheet = replace(sheet, caption=clean(sheet.caption))
+    families, notes = families_for("".join(words))
+    with _style(theme, sheet, families):
+        paper, problems = draw_page(figures, sheet, theme)
+        stream = io.BytesIO()
+        paper.figure.savefig(stream, format=form, dpi=sheet.dpi)
+    return stream.getvalue(), [*problems, *notes]
+
+
+@contextmanager
+def _style(theme: Theme, sheet: Sheet, families: list[str]) -> Iterator[None]:
+    size = sheet.font_size
+    settings: dict[Any, Any] = {
+        "font.family": families,
+        "font.size": size,
+        "text.parse_math": False,
+        # Hinting changes the width of text, which has been measured without it.
+        "text.hinting": "no_hinting",
+        "text.color": theme.text,
+        "pdf.fonttype": 42,
+        "svg.fonttype": "none",
+        "axes.edgecolor": theme.muted,
+        "axes.linewidth": size / 16,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "grid.color": theme.grid,
+        "grid.linewidth": size / 16,
+        "lines.solid_capstyle": "round",
+    }
+    for axis in ("xtick", "ytick"):
+        settings[f"{axis}.color"], settings[f"{axis}.labelsize"] = theme.muted, SMALL * size
+        for name, length in (("width", 1 / 16), ("size", TICK_LENGTH), ("pad", TICK_PAD)):
+            settings[f"{axis}.major.{name}"] = length * size
+    with _one_at_a_time, mpl.rc_context(), warnings.catch_warnings():
+        # The notes already tell the user of characters that no font has.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        mpl.rcdefaults()
+        mpl.rcParams.update(settings)
+        yield
+
+
+def _reworded(figure: Figure, change: Callable[[str], str]) -> Figure:
+    """With `change` applied wherever the user's own words can stand."""
+
+    def axis(old: Axis) -> Axis:
+        names, facets = tuple(map(change, old.names)), tuple(map(axis, old.facets))
+        return replace(old, label=change(old.label), names=names, facets=facets)
+
+    def column(old: Entries) -> Entries:
+        values = old.values if old.numeric else [change(str(cell)) for cell in old.values]
+        return replace(old, title=change(old.title), values=values)
+
+    def mark(old: Mark) -> Mark:
+        if isinstance(old, Labels):
+            old = replace(old, texts=tuple(map(change, old.texts)))
+        elif isinstance(old, Heading):
+            old = replace(old, lines=tuple(map(change, old.lines)))
+        return replace(old, label=change(old.label))
+
+    return replace(
+        figure,
+        title=change(figure.title),
+        remark=change(figure.remark),
+        message=change(figure.message),
+        explanation=change(figure.explanation),
+        x=axis(figure.x),
+        y=axis(figure.y),
+        table=tuple(map(column, figure.table)),
+        marks=tuple(map(mark, figure.marks)),
+    )

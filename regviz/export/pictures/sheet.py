@@ -1,0 +1,74 @@
+"""What an exported page holds and how large it is. Light to import."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from regviz.base.errors import RegvizError
+from regviz.figures.core.description import Box, Figure
+
+FORMATS = (".png", ".svg", ".pdf")
+MM_PER_INCH = 25.4
+LEAST_DPI = 20
+
+_LONGEST_MM = 3000
+_MOST_PIXELS = 150_000_000
+_CELL_MM = (135.0, 92.0)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A size of None gives each plot a comfortable share, and the height grows to hold the rest."""
+
+    width_mm: float | None = None
+    height_mm: float | None = None
+    dpi: int = 200
+    font_size: float = 9.0
+    columns: int | None = None
+    greyscale: bool = False
+    caption: str = ""
+
+    def grid(self, plots: int) -> tuple[int, int]:
+        columns = min(self.columns or math.ceil(math.sqrt(plots)), plots)
+        return math.ceil(plots / columns), columns
+
+    def inches(self, plots: int) -> tuple[float, float]:
+        rows, columns = self.grid(plots)
+        width = self.width_mm or columns * _CELL_MM[0]
+        height = self.height_mm or width / columns * rows * _CELL_MM[1] / _CELL_MM[0]
+        return width / MM_PER_INCH, height / MM_PER_INCH
+
+    def most_height(self, plots: int) -> float:
+        """In inches: how far the page may grow."""
+        width, _ = self.inches(plots)
+        return min(_LONGEST_MM / MM_PER_INCH, _MOST_PIXELS / self.dpi**2 / width)
+
+    def check(self, plots: int) -> None:
+        if not plots:
+            raise RegvizError("Choose at least one plot to export.")
+        for name, value, low, high in (
+            ("width in mm", self.width_mm, 20, _LONGEST_MM),
+            ("height in mm", self.height_mm, 20, _LONGEST_MM),
+            ("dpi", self.dpi, LEAST_DPI, 2400),
+            ("font size", self.font_size, 3, 72),
+            ("number of columns", self.columns, 1, 20),
+        ):
+            if value is not None and not low <= value <= high:
+                raise RegvizError(f"The {name} must be from {low} to {high}, not {value:g}.")
+        if math.prod(self.inches(plots)) * self.dpi**2 > _MOST_PIXELS:
+            raise RegvizError("That is over 150 million pixels. Lower the size or the dpi.")
+
+
+def framed(figure: Figure, box: Box | None) -> Figure:
+    """The figure with its axes set to what is in view."""
+    if box is None:
+        return figure
+    x = replace(figure.x, low=box.left, high=box.right)
+    return replace(figure, x=x, y=replace(figure.y, low=box.bottom, high=box.top))
+
+
+def format_of(name: str, formats: Sequence[str] = FORMATS) -> str:
+    if (suffix := "." + name.rpartition(".")[2].lower()) not in formats:
+        choices = f"{', '.join(formats[:-1])} or {formats[-1]}"
+        raise RegvizError(f"Cannot tell the format of {name}. End its name with {choices}.")
+    return suffix[1:]

@@ -1,0 +1,1 @@
+"""Python and R scripts that make the same fit."""

@@ -1,0 +1,180 @@
+"""A fit as a Python script that needs only NumPy, SciPy and scikit-learn."""
+
+from collections.abc import Iterator, Sequence
+
+from regviz.export.equations.notation import Expression
+from regviz.export.scripts.design import Language, design_lines
+from regviz.export.scripts.facts import AGREES, DATA_FILE, DIFFERS, Facts, training_columns
+from regviz.features.bases.splines import Splines
+from regviz.model.fit import FittedModel
+
+_IMPORTS = {
+    "splines": "from scipy.interpolate import BSpline",
+    "chebyshev": "from scipy.special import eval_chebyt",
+    "legendre": "from scipy.special import eval_legendre",
+    **{n: f"from sklearn.linear_model import {n}" for n in ("ElasticNet", "Lasso", "Ridge")},
+}
+_LEAST_SQUARES = "np.linalg.lstsq({}, {}, rcond=None)[0]"
+
+
+class _Python(Language):
+    assigned, indent, times, over, raised = "=", "    ", " * ", " / ", "**"
+
+    def string(self, text: str) -> str:
+        written = repr(text)
+        return written if '"' in text or "'" in text else f'"{written[1:-1]}"'
+
+    def pi(self) -> Expression:
+        return Expression("np.pi")
+
+    def call(self, function: str, argument: Expression) -> Expression:
+        name = {"asin": "arcsin", "acos": "arccos", "atan": "arctan"}.get(function, function)
+        return super().call(f"np.{name}", argument)
+
+    def column(self, name: str) -> Expression:
+        self.uses.add("column")
+        return Expression(f"column({self.string(name)})")
+
+    def named_column(self) -> str:
+        self.uses.add("column")
+        return "column(name)"
+
+    def is_level(self, name: str) -> str:
+        return f"np.asarray(data[{self.string(name)}]) == level"
+
+    def append(self, terms: Sequence[str]) -> str:
+        return self.listed("terms += [", terms, "]")
+
+    def append_each(self, variable: str, values: range | Sequence[str], terms: list[str]) -> str:
+        if isinstance(values, range):
+            head = f"for {variable} in range({values.start}, {values.stop}):"
+        else:
+            head = self.listed(f"for {variable} in [", map(self.string, values), "]:")
+        return f"{head}\n{self.indented([self.append(terms)])}"
+
+    def orthogonal(self, family: str, degree: Expression, u: Expression) -> Expression:
+        self.uses.add(family)
+        return Expression(f"{_IMPORTS[family].split()[-1]}({degree.text}, {u.text})")
+
+    def splines(self, block: Splines) -> str:
+        self.uses.add("splines")
+        return (
+            f'knots = np.pad(np.linspace(0, 1, {block.knots + 2}), {block.degree}, mode="edge")\n'
+            f"terms += [BSpline.design_matrix(u, knots, {block.degree}, extrapolate=True)"
+            f".toarray(){'[:, 1:]' * block.first}]"
+        )
+
+
+def python_script(fit: FittedModel, data_file: str = DATA_FILE) -> str:
+    """It leaves `predict`, a function of a dict of columns or a data frame."""
+    facts, to = Facts(fit), _Python()
+    design = ["terms = []", *design_lines(fit, to), "return np.column_stack(terms).astype(float)"]
+    if "column" in to.uses:
+        design.insert(0, "def column(name):\n    return np.asarray(data[name], float)\n")
+    functions = [
+        f"def design(data):\n{to.indented(design)}",
+        f"def solve(Z, r):\n{to.indented(_solve(facts, to))}",
+        f"def fit(data):\n{to.indented(_fit(facts, to))}",
+    ]
+    imports = ["import numpy as np", *(line for key, line in _IMPORTS.items() if key in to.uses)]
+    top = facts.heading(data_file, to, "scikit-learn") + "\n\n" + "\n".join(imports)
+    bottom = "\n".join([*_data(facts, to, data_file), "", *_run(facts, to)])
+    return "\n\n\n".join([top, *functions, bottom]) + "\n"
+
+
+def _solve(facts: Facts, to: _Python) -> Iterator[str]:
+    fit = facts.fit
+    if facts.method == "least squares":
+        yield f"return {_LEAST_SQUARES.format('Z', 'r')}"
+        return
+    if facts.method == "subset":
+        yield to.listed("b, kept = np.zeros(Z.shape[1]), [", map(str, facts.subset), "]")
+    else:
+        yield from _penalized(facts, to)
+        if not fit.path.refits:
+            yield "return model.fit(Z, r).coef_"
+            return
+        yield "b = model.fit(Z, r).coef_"
+        yield "kept = b != 0"
+    yield f"b[kept] = {_LEAST_SQUARES.format('Z[:, kept]', 'r')}"
+    yield "return b"
+
+
+def _penalized(facts: Facts, to: _Python) -> Iterator[str]:
+    lam, share = facts.fit.lam, facts.share
+    if not share:
+        name, arguments = "Ridge", 'alpha=lam, solver="svd"'
+        yield f"lam = {lam!r}  # in RSS + lam * sum(b**2)"
+    elif share == 1:
+        name, arguments = "Lasso", "alpha=lam / (2 * len(r))"
+        yield f"lam = {lam!r}  # in RSS + lam * sum(abs(b))"
+    else:
+        name, arguments = "ElasticNet", "alpha=l1 + l2, l1_ratio=l1 / (l1 + l2)"
+        yield "# RSS + lam * (mix * sum(abs(b)) + (1 - mix) * sum(b**2))"
+        yield f"lam, mix = {lam!r}, {share!r}"
+        yield "l1, l2 = lam * mix / (2 * len(r)), lam * (1 - mix) / len(r)"
+    to.uses.add(name)
+    effort = ["tol=1e-12", "max_iter=500_000"] if share else []
+    yield to.listed(f"model = {name}(", [arguments, "fit_intercept=False", *effort], ")")
+
+
+def _fit(facts: Facts, to: _Python) -> Iterator[str]:
+    data, intercept = facts.fit.settings.data, facts.fit.problem.intercept
+    yield f"X, y = design(data), data[{to.string(data.target)}]"
+    if data.weights:
+        yield f"w = data[{to.string(data.weights)}]"
+    mean = "np.average({}, axis=0, weights=w)" if data.weights else "np.mean({}, axis=0)"
+    yield "centre, level = " + (f"{mean.format('X')}, {mean.format('y')}" if intercept else "0, 0")
+    spread = f"np.sqrt({mean.format('(X - centre) ** 2')})"
+    yield f"scale = {spread if facts.standardize else 'np.ones(X.shape[1])'}"
+    if facts.constant:
+        yield "# Constant terms are given 0."
+        yield to.listed("scale[[", map(str, facts.constant), "]] = np.inf")
+    yield "Z, r = (X - centre) / scale, y - level"
+    if data.weights:
+        yield "Z, r = Z * np.sqrt(w)[:, None], r * np.sqrt(w)"
+    if facts.free:
+        yield "# The unpenalised terms are projected out, and then fitted to what is left."
+        yield to.listed("free = np.isin(np.arange(Z.shape[1]), [", map(str, facts.free), "])")
+        yield "F, b = Z[:, free], np.zeros(Z.shape[1])"
+        yield "inverse = np.linalg.pinv(F)"
+        yield "b[~free] = solve((Z - F @ (inverse @ Z))[:, ~free], r - F @ (inverse @ r))"
+        yield "b[free] = inverse @ (r - Z @ b)"
+    else:
+        yield "b = solve(Z, r)"
+    yield "return b, lambda new: level + (design(new) - centre) / scale @ b"
+
+
+def _data(facts: Facts, to: _Python, data_file: str) -> Iterator[str]:
+    if facts.embeds:
+        yield "data = {}"
+    else:
+        yield (
+            f'cells = np.loadtxt({to.string(data_file)}, delimiter=",", skiprows=1, ndmin=2, '
+            'encoding="utf-8")\ndata = {}'
+        )
+    for index, column in enumerate(training_columns(facts.fit)):
+        start = f"data[{to.string(column.name)}] = "
+        if facts.embeds and column.levels:
+            words = (to.string(column.levels[int(code)]) for code in column.values)
+            yield to.listed(f"{start}np.array([", words, "])")
+        elif facts.embeds:
+            yield to.listed(f"{start}np.array([", map(repr, column.values.tolist()), "])")
+        elif column.levels:
+            codes = f"])[cells[:, {index}].astype(int)]"
+            yield to.listed(f"{start}np.array([", map(to.string, column.levels), codes)
+        else:
+            yield f"{start}cells[:, {index}]"
+
+
+def _run(facts: Facts, to: _Python) -> Iterator[str]:
+    yield "coefficients, predict = fit(data)"
+    yield to.listed("names = [", map(to.string, facts.fit.design.names), "]")
+    yield f'print("Coefficients of the{" standardised" * facts.standardize} terms:")'
+    yield "for name, coefficient in zip(names, coefficients):"
+    yield '    print(f"{coefficient:16.8g}  {name}")\n'
+    yield to.listed("rows = [", map(str, facts.checked), "]")
+    yield to.listed("from_regviz = [", map(repr, facts.expected), "]")
+    yield "gap = np.abs(predict(data)[rows] - from_regviz).max()"
+    yield f'if gap <= {facts.tolerance!r}:\n    print(f"{AGREES} {{gap:.1g}}.")'
+    yield f'else:\n    print(f"{DIFFERS} {{gap:.2g}}.")'

@@ -1,0 +1,208 @@
+"""A fit as an R script that needs only base R, and glmnet for the lasso and elastic net."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from regviz.export.equations.notation import Expression
+from regviz.export.scripts.design import Language, design_lines
+from regviz.export.scripts.facts import AGREES, DATA_FILE, DIFFERS, Facts, training_columns
+from regviz.features.bases.splines import Splines
+from regviz.model.fit import FittedModel
+
+_RECURRENCE = """{} <- function(degree, u) {{
+  p <- list(u^0, u)
+  for (k in seq_len(degree - 1)) p <- list(p[[2]], {})
+  p[[2]]
+}}"""
+_PREAMBLE = {
+    "glmnet": "library(glmnet)",
+    "splines": "library(splines)",
+    "chebyshev": _RECURRENCE.format("chebyshev", "2 * u * p[[2]] - p[[1]]"),
+    "legendre": _RECURRENCE.format("legendre", "((2 * k + 1) * u * p[[2]] - k * p[[1]]) / (k + 1)"),
+}
+_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t", "\0": "\\u{fffd}"}
+_LEAST_SQUARES = "lm.fit({}, r, tol = 1e-13)$coefficients"
+
+
+def _escaped(character: str) -> str:
+    if character in _ESCAPES:
+        return _ESCAPES[character]
+    if " " <= character <= "~":
+        return character
+    code = ord(character)
+    return ("\\U" if code > 0xFFFF else "\\u") + f"{{{code:x}}}"
+
+
+class _R(Language):
+    assigned, indent, times, over = "<-", "  ", " * ", " / "
+
+    def string(self, text: str) -> str:
+        """In ASCII, which R reads the same way in every locale."""
+        return '"' + "".join(map(_escaped, text)) + '"'
+
+    def column(self, name: str) -> Expression:
+        return Expression(f"data[[{self.string(name)}]]")
+
+    def named_column(self) -> str:
+        return "data[[name]]"
+
+    def is_level(self, name: str) -> str:
+        return f"{self.column(name).text} == level"
+
+    def append(self, terms: Sequence[str]) -> str:
+        return self.listed("terms <- c(terms, list(", terms, "))")
+
+    def append_each(self, variable: str, values: range | Sequence[str], terms: list[str]) -> str:
+        if isinstance(values, range):
+            head = f"for ({variable} in {values.start}:{values.stop - 1}) {{"
+        else:
+            head = self.listed(f"for ({variable} in c(", map(self.string, values), ")) {")
+        return f"{head}\n{self.indented([self.append(terms)])}\n}}"
+
+    def orthogonal(self, family: str, degree: Expression, u: Expression) -> Expression:
+        self.uses.add(family)
+        return Expression(f"{family}({degree.text}, {u.text})")
+
+    def splines(self, block: Splines) -> str:
+        knots = f"knots <- seq_len({block.knots}) * (1 / {block.knots + 1})\n"
+        if not block.degree:
+            steps = range(block.first, block.knots + 1)
+            return knots + self.append_each("k", steps, ["findInterval(u, knots) == k"])
+        self.uses.add("splines")
+        return (
+            f"{knots}B <- bs(u, knots = knots, degree = {block.degree}, Boundary.knots = 0:1, "
+            f"intercept = {'FALSE' if block.first else 'TRUE'})\n{self.append(['B'])}"
+        )
+
+    def function(self, head: str, lines: Iterable[str]) -> str:
+        return f"{head} {{\n{self.indented(lines)}\n}}"
+
+    def positions(self, opening: str, indices: Iterable[int], closing: str = "") -> str:
+        return self.listed(f"{opening}c(", (str(index + 1) for index in indices), f"){closing}")
+
+
+def r_script(fit: FittedModel, data_file: str = DATA_FILE) -> str:
+    """It leaves `model$predict`, a function of a list of columns or a data frame."""
+    facts, to = Facts(fit), _R()
+    design = ["terms <- list()", *design_lines(fit, to), "unname(do.call(cbind, terms)) + 0"]
+    functions = [
+        to.function("design <- function(data)", design),
+        to.function("solver <- function(Z, r)", _solver(facts, to)),
+        to.function("fit <- function(data)", _fit(facts, to)),
+    ]
+    parts = [
+        facts.heading(data_file, to, "glmnet"),
+        *(text for key, text in _PREAMBLE.items() if key in to.uses),
+        *functions,
+        "\n".join(_data(facts, to, data_file)),
+        "\n".join(_run(facts, to)),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _solver(facts: Facts, to: _R) -> Iterator[str]:
+    fit = facts.fit
+    if facts.method == "least squares":
+        if fit.is_unique_least_squares:
+            yield _LEAST_SQUARES.format("Z")
+            return
+        yield "# Of the fits that are equally good, lm would not give the one of least norm."
+        yield f"s <- svd(Z)\nkept <- seq_len({fit.rank})"
+        yield "drop(s$v[, kept, drop = FALSE] %*% (crossprod(s$u, r) / s$d)[kept])"
+        return
+    if facts.method == "subset":
+        yield "b <- numeric(ncol(Z))"
+        yield to.positions("kept <- ", facts.subset)
+    else:
+        yield from _penalized(facts, to)
+        if not fit.path.refits:
+            yield "b"
+            return
+        yield "kept <- which(b != 0)"
+    yield f"if (length(kept)) b[kept] <- {_LEAST_SQUARES.format('Z[, kept, drop = FALSE]')}"
+    yield "b"
+
+
+def _penalized(facts: Facts, to: _R) -> Iterator[str]:
+    if not facts.share:
+        yield f"lambda <- {facts.fit.lam!r}  # in RSS + lambda * sum(b^2)"
+        yield "# Ridge is least squares with one more row for each term, which is exact."
+        yield "r <- c(r, numeric(ncol(Z)))"
+        yield f"b <- {_LEAST_SQUARES.format('rbind(Z, diag(sqrt(lambda), ncol(Z)))')}"
+        return
+    to.uses.add("glmnet")
+    if facts.share == 1:
+        yield f"lambda <- {facts.fit.lam!r}  # in RSS + lambda * sum(abs(b))"
+        penalty = "lambda = lambda / (2 * nrow(Z))"
+    else:
+        yield "# RSS + lambda * (mix * sum(abs(b)) + (1 - mix) * sum(b^2))"
+        yield f"lambda <- {facts.fit.lam!r}\nmix <- {facts.share!r}"
+        yield "l1 <- lambda * mix / (2 * nrow(Z))"
+        yield "# glmnet divides its ridge part by the spread of the target."
+        yield "l2 <- lambda * (1 - mix) / nrow(Z) * sqrt(mean(r^2))"
+        penalty = "alpha = l1 / (l1 + l2), lambda = l1 + l2"
+    # glmnet refuses a single column.
+    terms = "Z" if facts.fit.problem.Z.shape[1] > 1 else "cbind(Z, 0)"
+    plain = ("standardize = FALSE", "intercept = FALSE", "thresh = 1e-22", "maxit = 1e7")
+    yield to.listed("path <- glmnet(", [terms, "r", penalty, *plain], ")")
+    yield "b <- as.vector(path$beta)[seq_len(ncol(Z))]"
+
+
+def _fit(facts: Facts, to: _R) -> Iterator[str]:
+    data, intercept = facts.fit.settings.data, facts.fit.problem.intercept
+    yield f"X <- design(data)\ny <- {to.column(data.target).text}"
+    means, mean = "colMeans({})", "mean(y)"
+    if data.weights:
+        yield f"w <- {to.column(data.weights).text}"
+        means, mean = "colSums(w * {}) / sum(w)", "weighted.mean(y, w)"
+    yield f"centre <- {means.format('X') if intercept else 'numeric(ncol(X))'}"
+    yield f"level <- {mean if intercept else 0}"
+    spread = f"sqrt({means.format('sweep(X, 2, centre)^2')})"
+    yield f"spread <- {spread if facts.standardize else 'rep(1, ncol(X))'}"
+    if facts.constant:
+        yield "# Constant terms are given 0."
+        yield to.positions("spread[", facts.constant, "] <- Inf")
+    if data.weights:
+        yield "Z <- sqrt(w) * scale(X, centre, spread)\nr <- sqrt(w) * (y - level)"
+    else:
+        yield "Z <- scale(X, centre, spread)\nr <- y - level"
+    if facts.free:
+        yield "# The unpenalised terms are projected out, and then fitted to what is left."
+        yield to.positions("free <- ", facts.free)
+        yield "exempt <- qr(Z[, free], tol = 1e-13)\nb <- numeric(ncol(Z))"
+        yield "b[-free] <- solver(qr.resid(exempt, Z[, -free, drop = FALSE]), qr.resid(exempt, r))"
+        yield "b[free] <- qr.coef(exempt, r - Z %*% b)"
+        yield "b[is.na(b)] <- 0"
+    else:
+        yield "b <- solver(Z, r)"
+    yield "predict <- function(new) level + drop(scale(design(new), centre, spread) %*% b)"
+    yield "list(coefficients = b, predict = predict)"
+
+
+def _data(facts: Facts, to: _R, data_file: str) -> Iterator[str]:
+    if not facts.embeds:
+        yield f"cells <- read.csv({to.string(data_file)}, header = FALSE, skip = 1)"
+    yield "data <- list()"
+    for index, column in enumerate(training_columns(facts.fit), 1):
+        start = f"{to.column(column.name).text} <- "
+        if facts.embeds and column.levels:
+            words = (to.string(column.levels[int(code)]) for code in column.values)
+            yield to.listed(f"{start}c(", words, ")")
+        elif facts.embeds:
+            yield to.listed(f"{start}c(", (to.number(v).text for v in column.values), ")")
+        elif column.levels:
+            yield to.listed(f"{start}c(", map(to.string, column.levels), f")[cells[[{index}]] + 1]")
+        else:
+            yield f"{start}as.numeric(cells[[{index}]])"
+
+
+def _run(facts: Facts, to: _R) -> Iterator[str]:
+    yield "model <- fit(data)"
+    yield to.listed("term <- c(", map(to.string, facts.fit.design.names), ")")
+    yield f'cat("Coefficients of the{" standardised" * facts.standardize} terms:\\n")'
+    yield 'cat(sprintf("%16.8g  %s\\n", model$coefficients, term), sep = "")\n'
+    yield to.positions("rows <- ", facts.checked)
+    yield to.listed("from_regviz <- c(", map(repr, facts.expected), ")")
+    yield "gap <- max(abs(model$predict(data)[rows] - from_regviz))"
+    yield f"if (isTRUE(gap <= {facts.tolerance!r})) {{"
+    yield f'  cat(sprintf("{AGREES} %.1g.\\n", gap))\n}} else {{'
+    yield f'  cat(sprintf("{DIFFERS} %.2g.\\n", gap))\n}}'

@@ -1,0 +1,1 @@
+"""Coefficients, predictions and plotted numbers as tables."""

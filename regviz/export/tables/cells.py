@@ -1,0 +1,49 @@
+"""Rows of cells as CSV that a spreadsheet opens as data."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TypeAlias
+
+from regviz.base.files import replacing
+from regviz.base.tasks import checkpoint
+
+Cell: TypeAlias = str | float | None
+
+# Some spreadsheets split at semicolons and tabs too, which would let a formula start in mid-text.
+_ENDS_A_CELL = re.compile(r'[,;"\t\r\n]')
+# A signed number, perhaps grouped or with a currency or % sign; or dashes for a missing value.
+_NO_FORMULA = re.compile(
+    r"[-+][$€£¥]?[.,]?[0-9][0-9.,'’ \xa0\u202f]*(?:[eE][-+]?[0-9]+)?[%$€£¥]?|-+"
+)
+
+
+def safe_text(text: str) -> str:
+    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
+    risky = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+    return f"'{text}" if risky and not _NO_FORMULA.fullmatch(text) else text
+
+
+def csv_text(rows: Iterable[Sequence[Cell]]) -> str:
+    """Numbers keep every digit, and NaN is an empty cell."""
+    # A blank line would not count as a row.
+    return "".join((",".join(map(_written, row)) or '""') + "\n" for row in rows)
+
+
+def save_csv(rows: Iterable[Sequence[Cell]], path: Path) -> None:
+    remaining = iter(rows)
+    with replacing(path) as stream:
+        while text := csv_text(islice(remaining, 5000)):
+            checkpoint()
+            stream.write(text.encode())
+
+
+def _written(cell: Cell) -> str:
+    if isinstance(cell, str):
+        text = safe_text(cell)
+        return '"' + text.replace('"', '""') + '"' if _ENDS_A_CELL.search(text) else text
+    if cell is None or math.isnan(cell):
+        return ""
+    return repr(float(cell)).removesuffix(".0")

@@ -1,0 +1,95 @@
+"""The coefficient table as CSV, Markdown or LaTeX."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from regviz.analysis.diagnostics import inference
+from regviz.base.errors import RegvizError
+from regviz.export.markup import latex_number, latex_text, markdown_text
+from regviz.export.tables.cells import Cell, csv_text
+from regviz.model.fit import FittedModel
+
+FORMS = ("csv", "markdown", "latex")
+DIGITS = 6
+
+
+def coefficient_text(fit: FittedModel, form: str) -> str:
+    """CSV keeps every digit; the forms for reading are rounded, and say so."""
+    if form not in FORMS:
+        raise RegvizError(f"A coefficient table cannot be “{form}”. Choose {', '.join(FORMS)}.")
+    rows = coefficient_rows(fit)
+    if form == "csv":
+        return csv_text(rows)
+    of_words = [str(title).endswith("term") for title in rows[0]]
+    write = _as_markdown if form == "markdown" else _as_latex
+    return "\n".join([*write(rows, of_words, legend(fit)), ""])
+
+
+def coefficient_rows(fit: FittedModel) -> list[Sequence[Cell]]:
+    """The titles, then a row a term. Tests appear only where they mean what they seem to."""
+    if not fit.sample.train_count:
+        raise RegvizError("There are no coefficients yet. Add some points first.")
+    design = fit.design
+    columns: dict[str, Sequence[Cell]] = {
+        "term": ("(intercept)", *design.original_names),
+        "estimate": fit.original.tolist(),
+    }
+    if inference.why_not_classical(fit) is None:
+        tests, tail = inference.coefficient_tests(fit), 50 * (1 - inference.LEVEL)
+        titles = ("std. error", "t", "p", f"{tail:g}%", f"{100 - tail:g}%")
+        numbers = (tests.std_error, tests.t, tests.p, tests.low, tests.high)
+        columns |= {title: values.tolist() for title, values in zip(titles, numbers, strict=True)}
+    elif not fit.is_least_squares:
+        if design.names != design.original_names:
+            columns["penalised term"] = (None, *design.names)
+        columns["as penalised"] = (None, *fit.scaled_coefficients.tolist())
+    body = list(zip(*columns.values(), strict=True))
+    return [list(columns), *(body if fit.problem.intercept else body[1:])]
+
+
+def legend(fit: FittedModel) -> str:
+    """What the reader of a rounded table must know."""
+    text = (
+        f"Estimates are in original units, to {DIGITS} significant digits. "
+        "To compute predictions, use the equation, which keeps every digit."
+    )
+    if fit.is_least_squares:
+        return text
+    if fit.has_scaled_powers:
+        text += " As penalised, powers are of inputs scaled to lie within -1 and 1."
+    if fit.problem.standardize:
+        text += " The penalty falls on standardised terms."
+    return text
+
+
+def rounded(number: float | None) -> str:
+    if number is None:
+        return ""
+    return "n/a" if math.isnan(number) else f"{number:.{DIGITS}g}"
+
+
+def _as_markdown(rows: list[Sequence[Cell]], of_words: list[bool], note: str) -> list[str]:
+    head, *body = (_written(row, markdown_text, str) for row in rows)
+    rule = [":--" if words else "--:" for words in of_words]
+    return [*(f"| {' | '.join(cells)} |" for cells in (head, rule, *body)), "", note]
+
+
+def _as_latex(rows: list[Sequence[Cell]], of_words: list[bool], note: str) -> list[str]:
+    def braced(text: str) -> str:
+        # Or else a leading [ or * would be read as part of the line break before it.
+        return "{" + latex_text(text) + "}"
+
+    head, *body = (" & ".join(_written(row, braced, _mathematics)) + r" \\" for row in rows)
+    alignment = "".join("l" if words else "r" for words in of_words)
+    begin, rule, end = r"\begin{tabular}{" + alignment + "}", r"\hline", r"\end{tabular}"
+    return [f"% {note}", begin, rule, head, rule, *body, rule, end]
+
+
+def _written(
+    row: Sequence[Cell], words: Callable[[str], str], number: Callable[[str], str]
+) -> list[str]:
+    return [words(cell) if isinstance(cell, str) else number(rounded(cell)) for cell in row]
+
+
+def _mathematics(number: str) -> str:
+    return number if number in ("", "n/a") else f"${latex_number(number)}$"

@@ -1,0 +1,61 @@
+"""Families of polynomials in one variable, each given by its three-term recurrence."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import TypeVar
+
+from regviz.base.arrays import Floats
+from regviz.base.doubles import Doubles
+
+Values = TypeVar("Values", Floats, Doubles)
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """d·P[k+1](u) = a·u·P[k](u) − c·P[k−1](u), where (a, c, d) = recurrence(k) and P[0] = 1."""
+
+    recurrence: Callable[[int], tuple[int, int, int]]
+    name: Callable[[str, int], str]
+
+    def values(self, u: Values, degree: int) -> list[Values]:
+        """P[0] to P[degree] at u."""
+        table = [u * 0.0 + 1.0, u]
+        for k in range(1, degree):
+            a, c, d = self.recurrence(k)
+            value = table[k] * u
+            if c:
+                value = value * float(a) - (table[k - 1] if c == 1 else table[k - 1] * float(c))
+            table.append(value if d == 1 else value / float(d))
+        return table
+
+
+POWERS = Family(lambda k: (1, 0, 1), lambda x, k: x if k == 1 else f"{x}^{k}")
+CHEBYSHEV = Family(lambda k: (2, 1, 1) if k else (1, 0, 1), lambda x, k: f"T{k}({x})")
+LEGENDRE = Family(lambda k: (2 * k + 1, k, k + 1), lambda x, k: f"P{k}({x})")
+
+
+@lru_cache(maxsize=4096)
+def expansion(
+    source: Family, k: int, slope: Fraction, shift: Fraction, target: Family
+) -> tuple[Fraction, ...]:
+    """The exact coefficients of source[k](slope·t + shift) in target[0](t) … target[k](t)."""
+    if k == 0:
+        return (Fraction(1),)
+    a, c, d = source.recurrence(k - 1)
+    result = [Fraction(0)] * (k + 1)
+    for j, value in enumerate(expansion(source, k - 1, slope, shift, target)):
+        if not value:
+            continue
+        result[j] += a * shift * value
+        # The target's own recurrence, solved for t·P[j].
+        up, down, divisor = target.recurrence(j)
+        scaled = a * slope * value / up
+        result[j + 1] += scaled * divisor
+        if down:
+            result[j - 1] += scaled * down
+    if c:
+        for j, value in enumerate(expansion(source, k - 2, slope, shift, target)):
+            result[j] -= c * value
+    return tuple(value / d for value in result)

@@ -1,0 +1,96 @@
+"""Learning curves: error against the number of rows, and against the number of terms."""
+
+import math
+
+import numpy as np
+
+from regviz.analysis.resampling import learning
+from regviz.analysis.resampling.learning import DRAWS, Learning
+from regviz.base.arrays import Floats
+from regviz.base.words import format_number, so_far
+from regviz.features.bases.catalog import BASES
+from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.description import Dash, Figure, Line, Mark, Rule
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.theme import Ink
+from regviz.model.fit import FittedModel
+
+_ERROR = "mean squared error"
+
+
+def learning_figure(scene: Scene) -> Figure:
+    fit, title = scene.fit, "Learning curve"
+    if (found := scene.follow(learning.against_rows(fit))) is None:
+        return _waiting(title, Axis("training rows", 0, 3, "log"))
+    x = Axis("training rows", *padded(math.log10(2), math.log10(found.rows), 0.03), "log")
+    y = _error_axis(found, decades=4)
+    marks = [
+        _line(found, x, y, found.train, "train", "train"),
+        _line(found, x, y, found.test, "test", "test", "dashed"),
+    ]
+    if fit.sample.train_count <= found.rows:
+        marks.append(Rule(x.at(fit.sample.train_count), ink="fit", label="this fit"))
+    return Figure(title, x, y, tuple(marks), _median_of(found, fit))
+
+
+def double_descent_figure(scene: Scene) -> Figure:
+    fit, title = scene.fit, "Past n terms"
+    if (found := scene.follow(learning.against_terms(fit))) is None:
+        return _waiting(title, Axis("terms", 0, 40, "integer"))
+    assert found.ridge is not None
+    x = Axis("terms", *padded(0, found.values[-1], 0.03), "integer")
+    y = _error_axis(found, decades=30)
+    own = fit.path.penalization.penalty == "ridge" and fit.lam
+    strength = f"λ = {format_number(fit.lam)}" if own else "its best λ"
+    marks = (
+        Rule(
+            found.rows - fit.problem.intercept,
+            width=1.6,
+            dash="dotted",
+            ink="muted",
+            label="interpolates",
+        ),
+        _line(found, x, y, found.train, "train", "train"),
+        _line(found, x, y, found.test, "test", "test, least squares", "dashed"),
+        _line(found, x, y, found.ridge, "fit" if own else "other", f"test, ridge at {strength}"),
+    )
+    remark = _median_of(found, fit)
+    if BASES[fit.settings.features.basis].size is None:
+        remark = f"inputs in random order; {remark}"
+    return Figure(f"{title}, with n = {found.rows}", x, y, marks, remark)
+
+
+def _waiting(title: str, x: Axis) -> Figure:
+    y = Axis(_ERROR, -2, 1, "log")
+    return Figure(title, x, y, (Rule(x.low, ink="muted"),), awaiting=("errors",))
+
+
+def _error_axis(found: Learning, decades: float) -> Axis:
+    """A training error of nothing but rounding runs off the bottom."""
+    tests = found.test if found.ridge is None else np.append(found.test, found.ridge)
+    tests = tests[np.isfinite(tests) & (tests > 0)]
+    least, most = np.log10([tests.min(), tests.max()]) if tests.size else (0.0, 0.0)
+    low, high = padded(least - 0.8, min(most, least + decades), 0.06)
+    return Axis(_ERROR, float(low), float(high), "log")
+
+
+def _line(
+    found: Learning, x: Axis, y: Axis, errors: Floats, ink: Ink, label: str, dash: Dash = "solid"
+) -> Mark:
+    return Line(
+        x.place(found.values),
+        y.place(errors),
+        1.8,
+        dash,
+        ink=ink,
+        label=label,
+        layer="errors",
+        describe=lambda i: (
+            f"{found.values[i]:,.0f} {x.label}\n{label}: {format_number(errors[i], 4)}"
+        ),
+    )
+
+
+def _median_of(found: Learning, fit: FittedModel) -> str:
+    whole = " of whole rows, with their counts" if fit.sample.deals_copies else ""
+    return f"median of {so_far(found.draws, DRAWS, 'draw')}{whole}"

@@ -1,0 +1,87 @@
+"""Cross-validated error over the size of the basis and λ."""
+
+import numpy as np
+
+from regviz.analysis.selection import curves, validation
+from regviz.analysis.selection.error_map import ErrorMap, error_map
+from regviz.base.errors import NotApplicable
+from regviz.base.words import format_number
+from regviz.features.bases.catalog import BASES
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Box, Figure, Image, Mark, Points, Rule
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.trace import lambda_axis, trace_of
+from regviz.model.settings import Knob
+
+
+def map_figure(scene: Scene) -> Figure:
+    fit, features = scene.fit, scene.fit.settings.features
+    size, trace = BASES[features.basis].size, trace_of(scene)
+    if size is None or not features.inputs:
+        raise NotApplicable("The map needs a basis with a size. Choose one other than Linear.")
+    if trace.knob != "lam":
+        raise NotApplicable("The map needs a penalty with a λ. Choose Ridge, Lasso or Elastic.")
+    if obstacle := validation.obstacle(fit.reduced, trace.path):
+        raise NotApplicable(f"{obstacle} The map is made of it.")
+    found = scene.follow(error_map(fit.sample, features, trace.path.penalization))
+    top = curves.basis_sizes(fit.sample, features)[-1]
+    x = lambda_axis(found.extent if found else trace.extent)
+    y = Axis(size.label, -0.5, top + 0.5, "integer")
+    here = (
+        np.array([min(max(x.at(fit.lam), x.zero_at or x.low), x.high)]),
+        np.array([float(getattr(features, size.field))]),
+    )
+    marks = [
+        *(fit.sample.memo(found, lambda: _cells(found, top)) if found else []),
+        Rule(here[0][0], ink="fit"),
+        Rule(here[1][0], upright=False, ink="fit"),
+        Points(*here, 11, ink="fit", label="this fit"),
+    ]
+    remark = ""
+    if found and (best := found.best):
+        remark = (
+            f"best{' so far' if found.done <= top else ''}: {size.label} {best[0]}, λ = "
+            f"{format_number(best[1])}"
+        )
+        if found.done > top and (best[0] == top or best[1] == found.lams[-1]):
+            remark += ", at the edge of the map"
+    knob: Knob = "degree" if size.field == "degree" else "count"
+    title = f"{trace.path.penalty.title}: {validation.method(fit.reduced, trace.path)} error"
+    return Figure(
+        title, x, y, tuple(marks), remark, awaiting=() if found else ("map",), knobs=("lam", knob)
+    )
+
+
+def _cells(found: ErrorMap, top: int) -> list[Mark]:
+    if (best := found.best) is None:
+        return []
+    size, lam, least = best
+    # The colours run from the best fit to a constant; anything worse is as dark as that.
+    worst = max(float(np.fmin.reduce(found.errors[0])), 1.5 * least)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shade = (
+            np.sqrt(np.log(found.errors / least) / np.log(worst / least))
+            if least
+            else found.errors * 0
+        )
+    low, high = found.extent
+    half = (high - low) / (len(found.lams) - 1) / 2
+    box, key = (
+        Box(low - half, high + half, -0.5, top + 0.5),
+        (format_number(least), f"≥ {format_number(worst)}"),
+    )
+    text = f"least error {format_number(least, 4)}\nat {size}, λ = {format_number(lam)}"
+    at = np.log10([lam]), np.array([float(size)])
+    return [
+        Image(
+            shade[:, ::-1],
+            box,
+            "ramp",
+            key,
+            numbers=found.errors[:, ::-1],
+            ink="cv",
+            label="MSE",
+            layer="map",
+        ),
+        Points(*at, 11, "diamond", ink="cv", label="best", layer="map", describe=lambda i: text),
+    ]

@@ -1,0 +1,95 @@
+"""The current fit beside the pinned ones: stems on one scale, and a table of errors."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.selection.comparison import scoring_of
+from regviz.base.words import format_number
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Entries, Figure, Heading, Mark, Rule
+from regviz.figures.core.pins import Pin, pinned
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.summary import model_name
+from regviz.figures.core.trace import covering_axis, shown_coefficients, true_coefficients
+from regviz.figures.explore.stems import (
+    LOG_BOTH_WAYS,
+    ZERO_LINE,
+    selection_counts,
+    stem_marks,
+    term_axis,
+    term_positions,
+)
+
+_HEADROOM = 0.3
+
+
+def compare_figure(scene: Scene) -> Figure:
+    entrants, original = _entrants(scene), scene.look.original_units
+    fits = [entrant.fit for entrant in entrants]
+    # Coefficients scaled in different ways have only their original units in common.
+    original = original or len({fit.problem.standardize for fit in fits}) > 1
+    shown = [shown_coefficients(fit, original) for fit in fits]
+    truths = [true for fit in fits if (true := true_coefficients(fit, original)) is not None]
+    y = covering_axis(scene.fit, np.concatenate([*shown, *truths])[None], original)
+    y = replace(y, high=y.high + _HEADROOM * (y.high - y.low), subject=len(entrants))
+    facets = tuple(term_axis(fit, original, margin=0.04) for fit in fits)
+    marks: list[Mark] = [ZERO_LINE]
+    for k, (entrant, facet) in enumerate(zip(entrants, facets, strict=True)):
+        fit = entrant.fit
+        count = len(fit.design.names)
+        positions = k + (term_positions(count) - facet.low) / (facet.high - facet.low)
+        stems = stem_marks(fit, original, positions, y, count * len(fits) / 2, entrant.ink)
+        marks += [m if m.ink != entrant.ink else replace(m, label="") for m in stems]
+        lines = (
+            entrant.name,
+            _headline(entrant),
+            selection_counts(fit, brief=len(fits) > 3) or f"{fit.nonzero} non-zero",
+        )
+        marks += [Heading(k, k + 1, lines, ink=entrant.ink), Rule(k, ink="muted", opacity=0.5)]
+    x = Axis("term", 0, len(facets), facets=facets, subject=facets)
+    remark = _progress(scene, entrants) or LOG_BOTH_WAYS * (y.scale == "asinh")
+    return Figure("Coefficients, side by side", x, y, tuple(marks), remark)
+
+
+def errors_table(scene: Scene) -> Figure:
+    entrants = _entrants(scene)
+    fits = [entrant.fit for entrant in entrants]
+    cv = np.array([entrant.cv or (np.nan, np.nan) for entrant in entrants])
+    test = np.array([fit.test_mse for fit in fits], float)
+    columns = (
+        Entries("fit", [e.name if e.fit.proven else f"{e.name} (unproven)" for e in entrants]),
+        Entries("train", np.array([fit.train_mse for fit in fits]), 3),
+        *([Entries("test", test, 3)] if np.isfinite(test).any() else []),
+        Entries("CV", cv[:, 0], 3),
+        Entries("± SE", cv[:, 1], 2),
+        Entries("terms", np.array([fit.nonzero for fit in fits], float), 6),
+        Entries("BIC", np.array([fit.criteria[1] for fit in fits])),
+    )
+    return Figure("Mean squared errors", table=columns, remark=_progress(scene, entrants))
+
+
+def _entrants(scene: Scene) -> list[Pin]:
+    """The current fit comes first, unless one of the pins is the same fit."""
+    fit, pins = scene.fit, pinned(scene)
+    if any(pin.fit.key == fit.key for pin in pins):
+        return pins
+    scored = scene.follow(scoring_of(fit))
+    return [Pin(fit, scored.cv if scored else None, model_name(fit), "fit"), *pins]
+
+
+def _headline(entrant: Pin) -> str:
+    if entrant.fit.test_mse is not None:
+        return f"test MSE {format_number(entrant.fit.test_mse)}"
+    return (
+        f"CV MSE {format_number(entrant.cv[0])}"
+        if entrant.cv
+        else f"train MSE {format_number(entrant.fit.train_mse)}"
+    )
+
+
+def _progress(scene: Scene, entrants: list[Pin]) -> str:
+    wanted, ready = len(scene.fit.settings.pins), sum(entrant.ink != "fit" for entrant in entrants)
+    if not wanted:
+        return "pin this fit, then change the model"
+    return f"{wanted - ready} more to come" if ready < wanted else ""

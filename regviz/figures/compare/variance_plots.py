@@ -1,0 +1,98 @@
+"""How much the fit changes from sample to sample, and what that costs."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.resampling import bias_variance
+from regviz.analysis.resampling.bias_variance import Decomposition
+from regviz.analysis.resampling.refits import REPEATS, Ensemble, generator_of
+from regviz.analysis.selection import curves
+from regviz.base.arrays import Floats
+from regviz.base.errors import NotApplicable
+from regviz.base.words import so_far
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.curve_plot import COARSE, CurvePlot
+from regviz.figures.core.description import Dash, Figure, Line, Mark
+from regviz.figures.core.lines import bundle
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.theme import Ink
+from regviz.figures.core.trace import basis_axis, basis_caveat, marker_at, trace_of
+from regviz.figures.explore.stems import require_terms
+
+
+def fan_figure(scene: Scene) -> Figure:
+    fit, plot = scene.fit, CurvePlot(scene)
+    fresh = scene.look.fresh_samples and generator_of(fit.sample) is not None
+    ensemble = Ensemble.of(fit, fresh)
+    refits = scene.follow(ensemble.study(fit)) or ensemble.preview(fit)
+    title = "Fits to fresh samples" if fresh else "Fits to bootstrap samples"
+    own = Line(*plot.curve(fit), 2.2, ink="fit", label="fit")
+    if refits is None:
+        return replace(plot.figure(title, [], [own]), awaiting=("fan",))
+    x, fits = plot.grid[COARSE], refits.predict(fit, plot.terms(fit)[COARSE])
+    xs, ys, _ = bundle(x, fits, 4 * plot.height)
+    opacity = min(0.6, 2.4 / math.sqrt(len(refits)))
+    fan = Line(xs, ys, 1.0, ink="term", opacity=opacity, label="refits", layer="fan")
+    mean = Line(x, fits.mean(axis=0), 2.0, ink="other", label="their mean", layer="fan")
+    remark = so_far(len(refits), REPEATS, "sample")
+    return plot.figure(title, [fan], [mean, own], remark)
+
+
+def bias_variance_figure(scene: Scene) -> Figure:
+    fit = scene.fit
+    if generator_of(fit.sample) is None:
+        raise NotApplicable("Bias is measured against the truth, which only generated data have.")
+    knob = curves.studied_knob(fit.settings)
+    if knob in ("degree", "count"):
+        x, marker = basis_axis(fit), marker_at(fit.settings.value(knob))
+        found = scene.follow(bias_variance.along_basis(fit))
+    else:
+        require_terms(fit)
+        trace = trace_of(scene)
+        x, marker, knob = trace.axis, trace.marker(fit), trace.knob
+        found = scene.follow(
+            bias_variance.along_penalty(fit, trace.path, trace.path.grid(trace.extent))
+        )
+    y = Axis("mean squared error", -3, 1, "log", subject=x.subject)
+    marks: list[Mark] = []
+    remark = ""
+    if found:
+        y, marks = fit.sample.memo((found, x), lambda: _parts(found, x, y))
+        remark = f"{found.repeats} samples"
+        if np.isnan(found.variance).any():
+            remark += "; gaps where fits blow up"
+        elif np.isnan(found.measurable_bias).any():
+            remark += "; bias² only where measurable"
+        if knob in ("degree", "count") and (caveat := basis_caveat(fit)):
+            remark += f"; {caveat}"
+    return Figure(
+        "Bias and variance",
+        x,
+        y,
+        (*marks, marker),
+        remark,
+        awaiting=() if found else ("errors",),
+        knobs=(knob, None),
+    )
+
+
+def _parts(found: Decomposition, x: Axis, y: Axis) -> tuple[Axis, list[Mark]]:
+    if not (known := found.total[np.isfinite(found.total)]).size:
+        raise NotApplicable("Some fits blow up too far to measure. Use more rows, or fewer terms.")
+    least, simplest = float(known.min()), float(known[0])
+    high = math.log10(simplest or 1.0) + 0.8
+    y = replace(y, low=min(max(math.log10(least or 1e-300) - 2, high - 9), high - 2), high=high)
+
+    def line(values: Floats, ink: Ink, label: str, dash: Dash = "solid") -> Line:
+        return Line(
+            x.place(found.values), y.place(values), 1.8, dash, ink=ink, label=label, layer="errors"
+        )
+
+    return y, [
+        line(found.measurable_bias, "other", "bias²"),
+        line(found.variance, "another", "variance"),
+        line(np.full(len(found.values), found.noise), "muted", "noise", "dotted"),
+        line(found.total, "test", "sum", "dashed"),
+    ]

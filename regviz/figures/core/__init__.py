@@ -1,0 +1,1 @@
+"""What every plot is made of: axes, marks, colours and the scene."""

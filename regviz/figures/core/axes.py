@@ -1,0 +1,165 @@
+"""An axis: how values become plot coordinates, and where its ticks go.
+
+Both renderers are linear and take their ticks from here, so the screen and the file agree.
+"""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from regviz.base.arrays import Floats
+from regviz.figures.core import ticks
+from regviz.figures.core.ticks import Tick
+
+_CHARACTER = 0.62
+_LONGEST_NAME = 18
+_LONGEST_SLANTED = 14
+
+
+class Ticks(NamedTuple):
+    marks: list[Tick]
+    slanted: bool = False
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`low` and `high` are plot coordinates."""
+
+    label: str
+    low: float = 0.0
+    high: float = 1.0
+    scale: Literal["linear", "integer", "date", "log", "asinh"] = "linear"
+    knee: float = 1.0
+    """Where an asinh axis turns from linear to logarithmic."""
+    zero_at: float | None = None
+    """Where a log axis has a stop for 0."""
+    reach: tuple[float, float] | None = None
+    """The part of a log axis that a marker can be dragged over."""
+    names: tuple[str, ...] = ()
+    """What stands at 1, 2, 3 and so on."""
+    facets: "tuple[Axis, ...]" = ()
+    """Axes set end to end, the k-th between k and k + 1."""
+    downward: bool = False
+    """Whether it counts from the top, as a matrix's rows do. Its plot coordinates are negative."""
+    subject: Hashable = None
+    """While this is unchanged, the axis holds still during a drag."""
+
+    def place(self, values: Floats) -> Floats:
+        if self.scale == "asinh":
+            return np.arcsinh(values / self.knee)
+        if self.scale != "log":
+            return -values if self.downward else values
+        placed = np.log10(np.maximum(values, 1e-300))
+        return placed if self.zero_at is None else np.where(values == 0, self.zero_at, placed)
+
+    def at(self, value: float) -> float:
+        return float(self.place(np.array([value]))[0])
+
+    def values(self, positions: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            if self.scale == "asinh":
+                return np.sinh(positions) * self.knee
+            if self.scale != "log":
+                return -positions if self.downward else positions
+            values = np.asarray(10.0**positions)
+        return values if self.zero_at is None else np.where(positions <= self.zero_at, 0.0, values)
+
+    @property
+    def gridded(self) -> bool:
+        return not (self.names or self.facets)
+
+    def setting_at(self, position: float) -> float:
+        """The value that dragging to a position asks for: within the range, and round."""
+        if self.scale != "log":
+            return float(min(max(round(position), math.ceil(self.low)), math.floor(self.high)))
+        first, last = self.reach or (self.low, self.high)
+        if self.zero_at is not None and position < (self.zero_at + first) / 2:
+            return 0.0
+        position = min(max(position, first), last)
+        return float(f"{10**position:.3g}")
+
+    def ticks(self, low: float, high: float, room: float, across: bool) -> Ticks:
+        """For the range in view. `room` is the axis's length in heights of its type."""
+        if not (high > low and math.isfinite(high - low)):
+            return Ticks([])
+        if self.downward:
+            upward = replace(self, downward=False).ticks(-high, -low, room, across)
+            return Ticks([Tick(-at, text) for at, text in reversed(upward.marks)])
+        if self.facets:
+            return self._faceted(low, high, room, across)
+        if self.names and (named := self._named(low, high, room, across)):
+            return named
+        most = min(max(2, int(room / (4.2 if across else 2.6))), 12 if across else 8)
+        if self.scale == "asinh":
+            # With too few ticks, it would be taken for a linear axis.
+            most = min(max(2, int(room / 1.7)), 8)
+        marks = self._marks(low, high, most)
+        while across and most > 1 and _crowded(marks, room / (high - low)):
+            most -= 1
+            marks = self._marks(low, high, most)
+        return Ticks(marks)
+
+    def _marks(self, low: float, high: float, most: int) -> list[Tick]:
+        if self.scale == "date":
+            return ticks.dates(low, high, most)
+        if self.scale == "asinh":
+            return ticks.symmetric(low, high, most, self.knee)
+        if self.scale != "log":
+            return ticks.linear(low, high, most, whole=self.scale == "integer")
+        if self.zero_at is None or self.zero_at < low:
+            return ticks.logarithmic(low, high, most)
+        clear = self.zero_at + 0.6 * (high - low) / most
+        return [Tick(self.zero_at, "0"), *ticks.logarithmic(clear, high, most)]
+
+    def _faceted(self, low: float, high: float, room: float, across: bool) -> Ticks:
+        marks, slanted = [], False
+        for k, facet in enumerate(self.facets):
+            start, end, length = max(low - k, 0), min(high - k, 1), facet.high - facet.low
+            ends = facet.low + start * length, facet.low + end * length
+            own = facet.ticks(*ends, room * (end - start) / (high - low), across)
+            inside = (t for t in own.marks if facet.low < t.position < facet.high and t.text != "0")
+            marks += [Tick(k + (at - facet.low) / length, text) for at, text in inside]
+            slanted |= own.slanted
+        return Ticks(marks, slanted)
+
+    def _named(self, low: float, high: float, room: float, across: bool) -> Ticks | None:
+        shown = range(max(1, math.ceil(low)), min(len(self.names), math.floor(high)) + 1)
+        gap = room / (high - low)
+        stride = math.ceil(1.4 / gap)
+        if stride > 2 or not shown:
+            return None
+        most = max(_LONGEST_SLANTED, int((gap - 0.5) / _CHARACTER)) if across else _LONGEST_NAME
+        marks = [Tick(i, shorten(self.names[i - 1], most)) for i in shown]
+        if not across:
+            return Ticks(marks[::stride])
+        if not _crowded(marks, gap):
+            return Ticks(marks)
+        if max(len(mark.text) for mark in marks) <= 3:
+            return Ticks(marks[::2])
+        return Ticks(marks[::stride], slanted=True)
+
+
+def shorten(name: str, most: int = _LONGEST_NAME) -> str:
+    """Cut in the middle, since names often differ only at the end."""
+    name = " ".join(name.split())
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[-(most - most // 2 - 1) :]}"
+
+
+def padded(low: float, high: float, margin: float) -> tuple[float, float]:
+    if not math.isfinite(high - low):
+        return -1.0, 1.0
+    room = (high - low) * margin
+    if high - low <= 1e-13 * max(abs(low), abs(high)):
+        room = 0.1 * abs(low) or 1.0
+    return low - room, high + room
+
+
+def _crowded(marks: list[Tick], per_unit: float) -> bool:
+    return any(
+        (b.position - a.position) * per_unit < _CHARACTER * (len(a.text) + len(b.text)) / 2 + 0.5
+        for a, b in pairwise(marks)
+    )

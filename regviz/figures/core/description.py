@@ -1,0 +1,191 @@
+"""A plot as plain data. Coordinates have already been through their axis's scale.
+
+Sizes are in pixels of an ordinary screen. A mark with a `label` appears in the legend, and
+`describe` gives the hover text of its i-th point.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.words import format_number
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.theme import Ink
+from regviz.model.settings import Knob
+
+Dash: TypeAlias = Literal["solid", "dashed", "dotted"]
+Shape: TypeAlias = Literal["circle", "ring", "diamond", "cross", "dash"]
+
+
+class Box(NamedTuple):
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+    @staticmethod
+    def of(x: Axis, y: Axis) -> "Box":
+        return Box(x.low, x.high, y.low, y.high)
+
+    def contains(self, x: Floats, y: Floats) -> Mask:
+        return (x >= self.left) & (x <= self.right) & (y >= self.bottom) & (y <= self.top)
+
+    def squared(self, aspect: float) -> "Box":
+        """Widened about its centre, for equal units in a frame of this width ÷ height."""
+        half = max(self.top - self.bottom, (self.right - self.left) / aspect) / 2
+        x, y = (self.left + self.right) / 2, (self.bottom + self.top) / 2
+        return Box(x - half * aspect, x + half * aspect, y - half, y + half)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mark:
+    ink: Ink
+    label: str = ""
+    opacity: float = 1.0
+    layer: str = ""
+    """Names marks that arrive late; see `Figure.awaiting`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Series(Mark):
+    x: Floats
+    y: Floats
+    describe: Callable[[int], str] | None = field(default=None, kw_only=True)
+    terms: Ints | None = field(default=None, kw_only=True)
+    """The term that each point belongs to, for selecting it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Series):
+    """NaN breaks the line."""
+
+    width: float = 2.0
+    dash: Dash = "solid"
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Series):
+    size: float = 6.0
+    shape: Shape = "circle"
+    rows: Ints | None = None
+    """The row of the table that each point is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Mark):
+    """Upright strokes: stems, and error bars."""
+
+    x: Floats
+    low: Floats
+    high: Floats
+    width: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Area(Mark):
+    """A filled polygon."""
+
+    x: Floats
+    y: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Image(Mark):
+    """Values from 0 to 1 with row 0 at the bottom, and NaN for clear. `key` labels the ends."""
+
+    values: Floats
+    box: Box
+    colours: Literal["ink", "ramp", "diverging"] = "ink"
+    key: tuple[str, str] | None = None
+    smooth: bool = False
+    written: bool = False
+    """Whether each cell shows its number, where there is room."""
+    numbers: Floats = field(kw_only=True)
+    """What the shades stand for, in the data's own units."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(Mark):
+    """A line across the whole plot."""
+
+    position: float
+    upright: bool = True
+    width: float = 1.0
+    dash: Dash = "solid"
+    handle: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Labels(Mark):
+    """Words beside points, the most important first: any that would overlap are left out."""
+
+    x: Floats
+    y: Floats
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Heading(Mark):
+    """The title of the facet between `left` and `right`, at the top of the plot."""
+
+    left: float
+    right: float
+    lines: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Entries:
+    """One column of a figure that is a table."""
+
+    title: str
+    values: Sequence[str] | Floats
+    digits: int = 4
+    zero: str = "0"
+
+    @property
+    def numeric(self) -> bool:
+        return isinstance(self.values, np.ndarray)
+
+    def text(self, row: int) -> str:
+        value = self.values[row]
+        if isinstance(value, str):
+            return value
+        return format_number(float(value), self.digits) if value else self.zero
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    title: str
+    x: Axis = field(default_factory=lambda: Axis(""))
+    y: Axis = field(default_factory=lambda: Axis(""))
+    marks: tuple[Mark, ...] = ()
+    remark: str = ""
+    """What the reader must know to read it rightly."""
+    message: str = ""
+    """Why there is nothing to draw, and what would change that."""
+    awaiting: tuple[str, ...] = ()
+    """Layers still being computed. A view may keep their last marks, dimmed."""
+    knobs: tuple[Knob | Literal["iteration"] | None, Knob | None] = (None, None)
+    """What dragging along x and along y sets."""
+    rows_in: Callable[[Box], Ints] | None = None
+    """Finds the rows drawn in a box. It reads them all, so it is not for the GUI thread."""
+    square: bool = False
+    """Whether a unit is as long on both axes."""
+    table: tuple[Entries, ...] = ()
+    """If there is one, it is shown in place of axes."""
+    touch: Literal["move", "edit"] | None = None
+    """Whether its points can be dragged, or also added and deleted."""
+    formula: str = ""
+    """See `figures.formula`. It never holds the user's own words."""
+    explanation: str = ""
+
+    @property
+    def box(self) -> Box:
+        return Box.of(self.x, self.y)
+
+    @property
+    def legend(self) -> list[Mark]:
+        return list({mark.label: mark for mark in self.marks if mark.label}.values())

@@ -1,0 +1,262 @@
+"""The rows of the table on a plot: as points when few are in view, as a density when many."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.base.errors import RegvizError
+from regviz.base.memo import lazy
+from regviz.base.studies import Study
+from regviz.base.words import format_number
+from regviz.data.seeded import stream
+from regviz.data.table import Column
+from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.description import Box, Image, Mark, Points
+from regviz.figures.core.scene import Scene
+from regviz.model import streams
+from regviz.model.fit import FittedModel
+from regviz.model.sample import EXCLUDED, TEST, Sample
+from regviz.model.settings import NO_ROWS
+
+Place: TypeAlias = Callable[[Ints], tuple[Floats, Floats]]
+
+LIVE_ROWS = 1500
+_MOST_POINTS = 5000
+_LIVE_CELLS = 1_000_000
+_BINS = (150, 240)
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """`place` says where rows land, and `key` is all that it depends on.
+
+    Rows that move with the fit are sampled while it changes, and drawn in full once it rests.
+    """
+
+    scene: Scene
+    key: Hashable
+    place: Place
+    moves: bool
+    with_test: bool = True
+    detail: Callable[[int], str] | None = None
+    """A further line of hover text for a row."""
+
+    def marks(self, box: Box) -> tuple[list[Mark], str]:
+        """The marks for the part in view, and a remark on anything left out."""
+        scene, sample = self.scene, self.scene.fit.sample
+        box, key, shown = scene.zoom or box, (Scatter, self.key, self.with_test), self._shown
+        if not self.moves and self._total <= _MOST_POINTS:
+            return [*sample.memo(key, self._everything), *self._selected()], ""
+        if self.moves and len(shown) == self._total:
+            return [*self._points(shown), *self._selected()], ""
+        study = Study((*key, box), "Drawing the rows", lambda: iter([self._in_view(box)]))
+        if (marks := scene.follow(study)) is not None:
+            return [*marks, *self._selected()], ""
+        stand_in = (
+            self._points(shown) if self.moves else sample.memo(key, lambda: self._points(shown))
+        )
+        return [*stand_in, *self._selected()], f"{len(shown):,} of {self._total:,} rows for now"
+
+    def excluded(self) -> list[Mark]:
+        """Crosses for the rows that the user left out."""
+        sample = self.scene.fit.sample
+        rows = sample.data.excluded.rows[:LIVE_ROWS]
+        rows = rows[sample.roles[rows] == EXCLUDED]
+        # A row may have been left out just because a term is undefined on it.
+        with suppress(RegvizError):
+            if len(rows):
+                return [row_points(sample, rows, *self.place(rows), 7.0, 1.0, "excluded")]
+        return []
+
+    def extent(self) -> Box:
+        """Around all the rows, or for now around the sample of them."""
+
+        def around(x: Floats, y: Floats) -> list[float]:
+            known = np.isfinite(x + y)
+            return [v.min(where=known, initial=np.inf) for v in (x, -x, y, -y)]
+
+        def whole() -> Iterator[list[float]]:
+            everywhere = Box(-np.inf, np.inf, -np.inf, np.inf)
+            yield np.min([around(x, y) for _, x, y in self._inside(everywhere)], axis=0).tolist()
+
+        found = None
+        if len(self._shown) < self._total:
+            found = self.scene.follow(
+                Study((Box, self.key, self.with_test), "Measuring the rows", whole)
+            )
+        left, right, bottom, top = map(float, found or around(*self._placed(self._shown)))
+        return Box(left, -right, bottom, -top)
+
+    @property
+    def _total(self) -> int:
+        sample = self.scene.fit.sample
+        return sample.train_count + self.with_test * sample.test_count
+
+    @lazy
+    def _shown(self) -> Ints:
+        return shown_rows(self.scene.fit, self.with_test)
+
+    @lazy
+    def _shown_places(self) -> tuple[Floats, Floats]:
+        return self.place(self._shown)
+
+    def _placed(self, rows: Ints) -> tuple[Floats, Floats]:
+        return self._shown_places if rows is self._shown else self.place(rows)
+
+    def rows_in(self, box: Box) -> Ints:
+        return np.sort(np.concatenate([NO_ROWS.rows, *(rows for rows, _, _ in self._inside(box))]))
+
+    def _inside(self, box: Box) -> Iterator[tuple[Ints, Floats, Floats]]:
+        fit = self.scene.fit
+        most = max(64, _LIVE_CELLS // (4 + self.moves * len(fit.design.names)) // 4)
+        for role, rows in fit.sample.groups(False, most):
+            if self.with_test or role != TEST:
+                x, y = self.place(rows)
+                inside = box.contains(x, y)
+                yield rows[inside], x[inside], y[inside]
+
+    def _everything(self) -> list[Mark]:
+        return self._points(_rows_in_use(self.scene.fit.sample, self.with_test))
+
+    def _in_view(self, box: Box) -> list[Mark]:
+        height, width = _BINS
+        counts, found, total = np.zeros(height * width), [], 0
+        for rows, x, y in self._inside(box):
+            across = (x - box.left) * (width * (1 - 1e-12) / (box.right - box.left))
+            up = (y - box.bottom) * (height * (1 - 1e-12) / (box.top - box.bottom))
+            counts += np.bincount(
+                up.astype(int) * width + across.astype(int), minlength=counts.size
+            )
+            total += len(rows)
+            if total <= _MOST_POINTS:
+                found.append(rows)
+        if total <= _MOST_POINTS:
+            return self._points(np.concatenate(found))
+        # A lone row stays visible, however crowded the rest.
+        shade = np.where(counts > 0, 0.18 + 0.72 * np.sqrt(counts / counts.max()), np.nan)
+        return [
+            Image(
+                shade.reshape(_BINS),
+                box,
+                numbers=counts.reshape(_BINS),
+                ink="train",
+                label=f"density of {total:,} rows",
+            )
+        ]
+
+    def _points(self, rows: Ints) -> list[Mark]:
+        sample = self.scene.fit.sample
+        x, y = self._placed(rows)
+        size = 7.0 if len(rows) <= 150 else 5.5 if len(rows) <= 1000 else 3.5
+        opacity = 0.85 if len(rows) <= 150 else 0.65
+        held = sample.roles[rows] == TEST
+        train = "train" if held.any() else "data"
+        marks = [
+            row_points(sample, rows[~held], x[~held], y[~held], size, opacity, train),
+            row_points(sample, rows[held], x[held], y[held], size, opacity, "test"),
+        ]
+        return [self._detailed(mark) for mark in marks if len(mark.x)]
+
+    def _detailed(self, mark: Points) -> Mark:
+        detail, describe, rows = self.detail, mark.describe, mark.rows
+        if detail is None or describe is None or rows is None:
+            return mark
+        return replace(mark, describe=lambda i: f"{describe(i)}\n{detail(int(rows[i]))}")
+
+    def _selected(self) -> list[Mark]:
+        sample, rows = self.scene.fit.sample, self.scene.look.selection.rows
+        rows = rows[:: len(rows) // LIVE_ROWS + 1]
+        rows = rows[rows < len(sample.roles)]
+        rows = rows[sample.roles[rows] >= (TEST if self.moves else EXCLUDED)]
+        if not len(rows):
+            return []
+        size = 12.0 if len(rows) <= 100 else 6.0
+        return [Points(*self.place(rows), size, "ring", ink="selected", label="selected")]
+
+
+def row_points(
+    sample: Sample, rows: Ints, x: Floats, y: Floats, size: float, opacity: float, label: str
+) -> Points:
+    def describe(i: int) -> str:
+        row = int(rows[i])
+        names = [c for c in sample.table.columns if c.kind == "text" or c.identifier][:1]
+        columns = [*names, *list(sample.columns.values())[:4], sample.target]
+        cells = [f"{c.name}: {_cell(c, row)}" for c in columns]
+        role = "" if label == "data" else f" ({label})"
+        return "\n".join([f"Row {row + 1:,}{role}", *cells])
+
+    if label == "excluded":
+        return Points(x, y, size, "cross", rows, ink="muted", label=label, describe=describe)
+    test = label == "test"
+    return Points(
+        x,
+        y,
+        size,
+        "diamond" if test else "circle",
+        rows,
+        ink="test" if test else "train",
+        label=label,
+        opacity=opacity,
+        describe=describe,
+    )
+
+
+def shown_rows(fit: FittedModel, with_test: bool = True) -> Ints:
+    """All the rows in use, or a fixed sample of them small enough to redraw on every frame."""
+    most = min(LIVE_ROWS, max(200, _LIVE_CELLS // (len(fit.design.names) + 1)))
+
+    def choose() -> Ints:
+        sample, source = fit.sample, stream(0, streams.ROWS_DRAWN)
+        if sample.train_count + with_test * sample.test_count <= 20 * most:
+            rows = _rows_in_use(sample, with_test)
+            return np.sort(source.permutation(rows)[:most])
+        draws = source.randint(0, sample.table.rows, 50 * most)
+        draws = draws[sample.roles[draws] >= (TEST if with_test else 0)]
+        return np.unique(draws[:most]).astype(np.intp)
+
+    return fit.sample.memo((shown_rows, with_test, most), choose)
+
+
+def terms_of(fit: FittedModel, rows: Ints) -> Floats:
+    """The stable terms on some rows, kept from frame to frame if they are the shown ones."""
+    for with_test in (True, False):
+        if rows is shown_rows(fit, with_test):
+            return fit.reduced.memo((terms_of, with_test), lambda: fit.reduced.terms(rows))
+    return fit.reduced.terms(rows)
+
+
+def column_axis(sample: Sample, column: Column, margin: float, with_test: bool = True) -> Axis:
+    """Covers the rows in use, or the declared domain."""
+
+    def extent() -> tuple[float, float]:
+        if sample.truth and column.name in sample.truth.domains:
+            return sample.truth.domains[column.name]
+        used = sample.roles >= (TEST if with_test else 0)
+        low = column.values.min(where=used, initial=np.inf)
+        high = column.values.max(where=used, initial=-np.inf)
+        return float(low), float(high)
+
+    low, high = padded(*sample.memo((column_axis, column.name, with_test), extent), margin)
+    return Axis(column.label, low, high, "date" if column.kind == "date" else "linear")
+
+
+def shows_test_rows(sample: Sample) -> bool:
+    """A generated curve's thousand test draws would bury the rows that were fitted."""
+    return sample.truth is None or sample.truth.curve is None
+
+
+def _rows_in_use(sample: Sample, with_test: bool) -> Ints:
+    return np.flatnonzero(sample.roles >= (TEST if with_test else 0))
+
+
+def _cell(column: Column, row: int) -> str:
+    text = column.text(row)
+    return (
+        format_number(float(column.values[row]), 6)
+        if column.kind == "number" and len(text) > 10
+        else text
+    )

@@ -1,0 +1,48 @@
+"""What a plot is drawn from: the fit, and how the user has chosen to look at it."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from regviz.analysis.workspace import Workspace
+from regviz.base.studies import Study
+from regviz.figures.core.description import Box
+from regviz.model.fit import FittedModel
+from regviz.model.settings import NO_ROWS, RowSet
+from regviz.solvers.descent import Method
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Look:
+    """Choices that change pictures and never the fit."""
+
+    original_units: bool = False
+    by_size: bool = False
+    overlay: Literal["none", "terms", "bands"] = "none"
+    editing: bool = False
+    input: str | None = None
+    second_input: str | None = None
+    held: tuple[tuple[str, float], ...] = ()
+    fresh_samples: bool = True
+    second_term: str | None = None
+    walk: float = 0.5
+    sigma: float | None = None
+    method: Method = "proximal"
+    step: float = 1.0
+    iteration: int = 5
+    criteria: bool = False
+    selection: RowSet = NO_ROWS
+    term: str | None = None
+    zooms: tuple[tuple[str, Box], ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    fit: FittedModel
+    look: Look
+    workspace: Workspace
+    zoom: Box | None = None
+
+    def follow(self, study: Study[T]) -> T | None:
+        return self.workspace.studies.follow(study)

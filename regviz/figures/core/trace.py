@@ -1,0 +1,170 @@
+"""The path that the plots draw, and the axes that they share so that none moves with the slider."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regviz.analysis.selection.curves import basis_sizes, sweep_is_unproven
+from regviz.base.arrays import Floats
+from regviz.features.bases.catalog import BASES
+from regviz.features.block import Form
+from regviz.figures.core.axes import Axis, padded, shorten
+from regviz.figures.core.description import Rule
+from regviz.figures.core.scene import Scene
+from regviz.model.fit import FittedModel
+from regviz.model.path import Path
+from regviz.model.problem import Problem
+from regviz.model.settings import Knob
+from regviz.solvers.subset.search import ALWAYS_PROVEN
+
+# The stop for λ = 0 stands this share of the axis to the left of the smallest λ.
+_ZERO_GAP = 0.07
+_SMOOTH_POINTS = 401
+_SMOOTH_TERMS = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A path over its whole extent. Least squares is drawn as the λ = 0 end of ridge."""
+
+    path: Path
+    knob: Knob
+    extent: tuple[int, int]
+    axis: Axis
+
+    def marker(self, fit: FittedModel) -> Rule:
+        return marker_at(self.axis.at(float(fit.position[0])))
+
+    def coefficients(self, original: bool) -> tuple[Floats, Floats]:
+        """Values of the knob, and a row of coefficients for each."""
+
+        def solve() -> tuple[Floats, Floats]:
+            path, values = self.path, self.path.grid(self.extent)
+            if self.knob == "lam" and len(path.problem.scale) <= _SMOOTH_TERMS:
+                values = np.geomspace(values[0], values[-1], _SMOOTH_POINTS)
+            scaled = path.at(values).scaled
+            return values, in_original_units(path.problem, scaled) if original else scaled
+
+        return self.path.memo((Trace, self.extent, original), solve)
+
+
+def trace_of(scene: Scene) -> Trace:
+    fit, path = scene.fit, scene.fit.path
+    if path.penalty.knob is None:
+        path = scene.workspace.path(fit.reduced, replace(path.penalization, penalty="ridge"))
+    low, high = extent = path.extent(float(fit.position[0]))
+    subject = (len(fit.design.names), path.penalization.penalty)
+    if path.penalty.knob == "size":
+        axis = Axis("subset size", low - 0.5, high + 0.5, "integer", subject=subject)
+        return Trace(path, "size", extent, axis)
+    return Trace(path, "lam", extent, lambda_axis(extent, subject))
+
+
+def marker_at(position: float) -> Rule:
+    return Rule(position, width=1.6, handle=True, ink="fit")
+
+
+def basis_axis(fit: FittedModel) -> Axis:
+    """Over the sizes that the basis is studied at."""
+    features = fit.settings.features
+    size = BASES[features.basis].size
+    assert size is not None
+    return Axis(size.label, *padded(0, basis_sizes(fit.sample, features)[-1], 0.025), "integer")
+
+
+def basis_caveat(fit: FittedModel) -> str:
+    unproven = sweep_is_unproven(fit.sample, fit.settings.features, fit.path.penalization)
+    return f"subsets unproven past {ALWAYS_PROVEN} terms" if unproven else ""
+
+
+def lambda_axis(extent: tuple[int, int], subject: object = None) -> Axis:
+    low, high = extent
+    zero = low - _ZERO_GAP * (high - low)
+    return Axis("λ", *padded(zero, high, 0.025), "log", zero_at=zero, reach=extent, subject=subject)
+
+
+def in_original_units(problem: Problem, scaled: Floats) -> Floats:
+    columns = np.vstack([np.zeros(len(scaled)), (scaled / problem.scale).T])
+    return problem.design.convert_columns(columns, Form.PENALIZED, Form.ORIGINAL)[1:].T
+
+
+def shown_coefficients(fit: FittedModel, original: bool) -> Floats:
+    return fit.original_unrefined[1:] if original else fit.scaled_coefficients
+
+
+def shown_labels(fit: FittedModel, original: bool) -> tuple[str, ...]:
+    return fit.design.original_labels if original else fit.design.labels
+
+
+def true_coefficients(fit: FittedModel, original: bool) -> Floats | None:
+    """In the units shown. None unless the model's terms can be set beside the true ones."""
+    truth, design = fit.sample.truth, fit.design
+    if truth is None or not truth.coefficients:
+        return None
+    if not truth.coefficients.keys() & set(design.original_names):
+        return None
+
+    def convert() -> Floats:
+        true = np.array(
+            [0.0, *(truth.coefficients.get(name, 0.0) for name in design.original_names)]
+        )
+        if original:
+            return true[1:]
+        penalized = design.convert_columns(true[:, None], Form.ORIGINAL, Form.PENALIZED)
+        return np.asarray(penalized[1:, 0] * fit.problem.scale)
+
+    return fit.problem.memo((true_coefficients, original), convert)
+
+
+def units_of(fit: FittedModel, original: bool) -> str:
+    if original:
+        return "original units"
+    return "standardised" if fit.problem.standardize else "as penalised"
+
+
+def term_caveat(fit: FittedModel, original: bool) -> str:
+    """For terms such as x², whose name means another thing in the other form."""
+    if not fit.design.maps_inputs:
+        return ""
+    inputs = "input" if len(fit.settings.features.inputs) == 1 else "inputs"
+    return f"{inputs} in original units" if original else f"{inputs} mapped to [−1, 1]"
+
+
+def coefficient_label(fit: FittedModel, term: int) -> str:
+    """For an axis that shows one coefficient as penalised."""
+    return f"β of {shorten(fit.design.labels[term])} ({units_of(fit, original=False)})"
+
+
+def coefficient_axis(scene: Scene, trace: Trace) -> Axis:
+    """Covers the whole path. Where that spans orders of magnitude, it is logarithmic both ways."""
+    fit, original = scene.fit, scene.look.original_units
+
+    def cover() -> Axis:
+        rows = [trace.coefficients(original)[1]]
+        if fit.problem.Z.size and trace.knob == "lam":
+            plain = fit.problem.unpenalized.scaled
+            rows.append(in_original_units(fit.problem, plain) if original else plain)
+        if (true := true_coefficients(fit, original)) is not None:
+            rows.append(true[None])
+        return covering_axis(fit, np.vstack(rows), original)
+
+    return trace.path.memo((coefficient_axis, trace.extent, original), cover)
+
+
+def covering_axis(fit: FittedModel, coefficients: Floats, original: bool) -> Axis:
+    finite = np.where(np.isfinite(coefficients), coefficients, 0.0)
+    low, high = float(finite.min(initial=0.0)), float(finite.max(initial=0.0))
+    peaks = np.abs(finite).max(axis=0, initial=0.0)
+    peaks, top, problem = peaks[peaks > 0], max(-low, high), fit.problem
+    if original or not problem.standardize:
+        ordinary = 20 * float(np.quantile(peaks, 0.1)) if peaks.size else 0.0
+    else:
+        # No standardised coefficient exceeds the target's spread unless terms cancel each other.
+        ordinary = float(np.linalg.norm(problem.target) / np.sqrt(problem.rows.weight))
+    label, subject = f"β ({units_of(fit, original)})", len(fit.design.names)
+    if not ordinary or top <= 8 * ordinary:
+        return Axis(label, *padded(low, high, 0.08), subject=subject)
+    knee = 10.0 ** round(math.log10(max(ordinary / 10, top * 1e-200)))
+    ends = padded(math.asinh(low / knee), math.asinh(high / knee), 0.06)
+    return Axis(label, *ends, "asinh", knee, subject=subject)

@@ -1,0 +1,159 @@
+"""How sure the coefficients are: tests for least squares, and the bootstrap for the rest."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.diagnostics import inference
+from regviz.analysis.diagnostics.inference import LEVEL
+from regviz.analysis.resampling.refits import FEWEST_FOR_INTERVALS, REPEATS, Ensemble, Refits
+from regviz.base.arrays import Floats
+from regviz.base.errors import NotApplicable
+from regviz.base.words import format_number, so_far
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Bars, Entries, Figure, Mark, Points
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.trace import covering_axis, in_original_units, term_caveat, units_of
+from regviz.figures.explore.stems import (
+    ZERO_LINE,
+    dot_size,
+    require_terms,
+    term_axis,
+    term_positions,
+)
+
+_TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
+_ENDS = tuple(f"{100 * tail:g}%" for tail in _TAILS)
+_TITLE = "Coefficient table"
+
+
+def coefficient_table(scene: Scene) -> Figure:
+    fit = scene.fit
+    skip = int(not fit.problem.intercept)
+    terms = Entries("term", ("(intercept)", *fit.design.original_names)[skip:])
+    estimate = Entries("estimate", fit.original[skip:], 5)
+    remark = "original units"
+    if (reason := inference.why_not_classical(fit)) is None:
+        tests, sentences = inference.coefficient_tests(fit), []
+        columns = [
+            Entries("std. error", tests.std_error[skip:]),
+            Entries("t", tests.t[skip:], 3),
+            Entries("p", tests.p[skip:], 2, zero="< 10⁻³⁰⁰"),
+            Entries(_ENDS[0], tests.low[skip:]),
+            Entries(_ENDS[1], tests.high[skip:]),
+        ]
+        remark += f"; t on {format_number(fit.residual_df, 7)} degrees of freedom"
+    else:
+        spread = np.full((4, len(fit.design.names) + 1), np.nan)
+        if (refits := _bootstrap(scene)) is not None:
+            original = in_original_units(fit.problem, refits.scaled)
+            with np.errstate(over="ignore", invalid="ignore"):
+                ends = np.quantile(original, _TAILS, axis=0)
+                spread[1:, 1:] = original.std(axis=0, ddof=1), *ends
+            spread[0, 1:] = 100 * (refits.scaled != 0).mean(axis=0)
+        titles = ("selected %", "spread (SD)", *_ENDS)
+        columns = [Entries(t, v[skip:], 3) for t, v in zip(titles, spread, strict=True)]
+        repeats = len(refits or ()) or REPEATS
+        sentences = [reason, f"The spread is over {repeats} bootstrap samples instead."]
+    if fit.problem.standardize or fit.design.maps_inputs:
+        # The plots beside the table show this form, so both numbers stand under the one name.
+        title, caveat = units_of(fit, original=False), term_caveat(fit, original=False)
+        columns.append(Entries(title, np.append(np.nan, fit.scaled_coefficients)[skip:], 3))
+        sentences.append(
+            "The last column is the coefficient that is plotted and penalised"
+            + (f", with the {caveat}." if caveat else ".")
+        )
+        if caveat and reason:
+            sentences.append("“selected %” is of that term too.")
+    return Figure(
+        _TITLE, table=(terms, estimate, *columns), remark=remark, explanation=" ".join(sentences)
+    )
+
+
+def spread_figure(scene: Scene) -> Figure:
+    fit = scene.fit
+    require_terms(fit)
+    x, values = term_axis(fit, original=False), fit.scaled_coefficients
+    positions, refits = term_positions(len(values)), _bootstrap(scene, insist=True)
+    ends = np.quantile(refits.scaled, _TAILS, axis=0) if refits else values[None]
+    y = covering_axis(fit, np.vstack([ends, values]), original=False)
+    size = dot_size(len(values))
+    marks: list[Mark] = [ZERO_LINE]
+    if refits:
+        label = f"middle {LEVEL:.0%} of refits"
+        marks.append(
+            Bars(
+                positions,
+                y.place(ends[0]),
+                y.place(ends[1]),
+                size / 2,
+                ink="term",
+                label=label,
+                layer="refits",
+            )
+        )
+    marks.append(_per_term(scene, y.place(values), values, size, units_of(fit, False), "fitted"))
+    return Figure(
+        "Bootstrap spread",
+        x,
+        y,
+        tuple(marks),
+        _so_far(refits),
+        awaiting=() if refits else ("refits",),
+    )
+
+
+def selection_figure(scene: Scene) -> Figure:
+    fit = scene.fit
+    require_terms(fit)
+    if fit.is_least_squares or not (fit.path.l1_share or fit.path.penalty.knob == "size"):
+        raise NotApplicable(
+            "This fit keeps every term. Lasso, Elastic and Subset select among them."
+        )
+    x, y = term_axis(fit, original=False), Axis("selected in % of refits", -4, 106)
+    marks: list[Mark] = [ZERO_LINE]
+    if refits := _bootstrap(scene, insist=True):
+        share = 100 * (refits.scaled != 0).mean(axis=0)
+        positions, size = term_positions(len(share)), dot_size(len(share))
+        stems = Bars(positions, 0 * share, share, size / 4, ink="fit")
+        marks += [
+            replace(mark, layer="refits")
+            for mark in (stems, _per_term(scene, share, share, size, "% of refits"))
+        ]
+    return Figure(
+        "Selection frequency",
+        x,
+        y,
+        tuple(marks),
+        _so_far(refits),
+        awaiting=() if refits else ("refits",),
+    )
+
+
+def _bootstrap(scene: Scene, insist: bool = False) -> Refits | None:
+    fit = scene.fit
+    if fit.sample.train_count < 3:
+        if insist:
+            raise NotApplicable("The bootstrap needs at least three rows.")
+        return None
+    refits = scene.follow(Ensemble.of(fit, fresh=False).study(fit))
+    return refits if refits and len(refits) >= FEWEST_FOR_INTERVALS else None
+
+
+def _per_term(
+    scene: Scene, heights: Floats, values: Floats, size: float, units: str, label: str = ""
+) -> Points:
+    labels, terms = scene.fit.design.labels, np.arange(len(heights))
+    return Points(
+        term_positions(len(terms)),
+        heights,
+        size,
+        ink="fit",
+        label=label,
+        terms=terms,
+        describe=lambda j: f"{labels[j]}\n{format_number(values[j], 4)} ({units})",
+    )
+
+
+def _so_far(refits: Refits | None) -> str:
+    return "" if refits is None else so_far(len(refits), REPEATS, "bootstrap sample")

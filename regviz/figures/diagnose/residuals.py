@@ -1,0 +1,192 @@
+"""What the fit leaves over: residuals, their distribution, and the rows that pull hardest."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.diagnostics import inference
+from regviz.base.arrays import Floats, Ints
+from regviz.base.errors import NotApplicable
+from regviz.base.studies import Study
+from regviz.base.words import format_number
+from regviz.data.table import Column
+from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.description import Box, Figure, Labels, Line, Mark, Points
+from regviz.figures.core.scatter import (
+    Scatter,
+    column_axis,
+    row_points,
+    shown_rows,
+    shows_test_rows,
+    terms_of,
+)
+from regviz.figures.core.scene import Scene
+from regviz.figures.explore.stems import ZERO_LINE
+from regviz.model.fit import FittedModel
+from regviz.model.smoother import is_linear
+
+_COOKS_LEVELS = (0.5, 1.0)
+_QUANTILES = 1200
+
+
+def residuals_figure(scene: Scene) -> Figure:
+    return _residuals(scene, "Residuals against fitted", None)
+
+
+def input_residuals_figure(scene: Scene) -> Figure:
+    return _residuals(scene, "Residuals against an input", chosen_input(scene))
+
+
+def chosen_input(scene: Scene) -> Column:
+    columns = scene.fit.sample.columns
+    if not columns:
+        raise NotApplicable("The model has no input. Choose one.")
+    return columns.get(scene.look.input or "") or next(iter(columns.values()))
+
+
+def input_axis(fit: FittedModel, column: Column) -> tuple[Axis, Callable[[Ints], Floats]]:
+    """And where rows stand on it. A category's rows are spread a little, to be told apart."""
+    if column.kind != "category":
+        axis = column_axis(fit.sample, column, 0.04, shows_test_rows(fit.sample))
+        return axis, lambda rows: column.values[rows]
+    axis = Axis(column.label, 0.4, len(column.levels) + 0.6, "integer", names=tuple(column.levels))
+    return axis, lambda rows: column.values[rows] + 0.8 + 0.4 * (rows * 0.6180339887 % 1)
+
+
+def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
+    fit, sample = scene.fit, scene.fit.sample
+    x, across = input_axis(fit, column) if column else (Axis(f"fitted {sample.target.label}"), None)
+
+    def place(rows: Ints) -> tuple[Floats, Floats]:
+        fitted = fit.predict_terms(terms_of(fit, rows))
+        return across(rows) if across else fitted, sample.target.values[rows] - fitted
+
+    key = ("residuals", fit.key, column and column.name)
+    scatter = Scatter(scene, key, place, True, shows_test_rows(sample))
+    box = scatter.extent()
+    if column is None:
+        low, high = padded(box.left, box.right, 0.05)
+        x = replace(x, low=low, high=high)
+    span = sample.memo("target span", lambda: sample.span(sample.target.name))
+    reach = max(-box.bottom, box.top, 1e-9 * span.length)
+    y = Axis("residual", -1.1 * reach, 1.1 * reach)
+    rows, remark = scatter.marks(Box.of(x, y))
+    if not remark and fit.is_exact:
+        remark = "the training rows are fitted exactly"
+    return Figure(title, x, y, (ZERO_LINE, *rows), remark, rows_in=scatter.rows_in)
+
+
+def qq_figure(scene: Scene) -> Figure:
+    """Many rows are thinned to their quantiles, keeping every one in the far tails."""
+    from scipy.special import ndtri
+
+    fit, sample = scene.fit, scene.fit.sample
+    _require_residuals(fit)
+
+    def ranked(rows: Ints, residuals: Floats) -> tuple[Ints, Floats, Floats]:
+        order, n = np.argsort(residuals), len(rows)
+        ranks = np.arange(n)
+        if n > _QUANTILES:
+            tail = np.unique(np.geomspace(1, n / 2, _QUANTILES // 2).astype(int)) - 1
+            ranks = np.union1d(tail, n - 1 - tail)
+        # A row with a count stands at the middle of the ranks that its observations would have.
+        counts = np.ones(n) if sample.counts is None else sample.counts[rows[order]]
+        shares = (counts.cumsum() - counts / 2) / counts.sum()
+        return rows[order[ranks]], ndtri(shares[ranks]), residuals[order[ranks]]
+
+    def whole() -> tuple[Ints, Floats, Floats]:
+        blocks = [
+            (r, inference.scaled_residuals(fit, r, A))
+            for role, r, A in fit.reduced.blocks()
+            if role >= 0
+        ]
+        return ranked(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    shown, found, remark = shown_rows(fit, with_test=False), None, ""
+    if len(shown) < sample.train_count:
+        found = scene.follow(
+            Study((qq_figure, fit.key), "Ranking the residuals", lambda: iter([whole()]))
+        )
+        remark = (
+            f"quantiles of {sample.train_count:,} rows" if found else f"{len(shown):,} rows for now"
+        )
+    rows, normal, residuals = found or ranked(
+        shown, inference.scaled_residuals(fit, shown, terms_of(fit, shown))
+    )
+    ends, reach = np.array([-50.0, 50.0]), 1.12 * max(np.abs(residuals).max(), normal[-1], 2.0)
+    marks: list[Mark] = [
+        Line(ends, ends, 1.0, "dashed", ink="muted", label="normal"),
+        row_points(sample, rows, normal, residuals, 6.5 if len(rows) <= 150 else 4.5, 0.8, "data"),
+    ]
+    if (chosen := np.isin(rows, scene.look.selection.rows)).any():
+        marks.append(Points(normal[chosen], residuals[chosen], 12, "ring", ink="selected"))
+
+    def rows_in(box: Box) -> Ints:
+        return np.sort(rows[box.contains(normal, residuals)])
+
+    x = Axis("normal quantile", *padded(normal[0], normal[-1], 0.06))
+    y = Axis("residual ÷ noise SD", -reach, reach)
+    return Figure("Normal Q-Q", x, y, tuple(marks), remark, rows_in=rows_in)
+
+
+def leverage_figure(scene: Scene) -> Figure:
+    fit = scene.fit
+    if not is_linear(fit.path, fit.lam):
+        raise NotApplicable("Leverage needs a fit that is linear in the target: None or Ridge.")
+    _require_residuals(fit)
+
+    def of(rows: Ints) -> inference.Influence:
+        return inference.influence(fit, rows, terms_of(fit, rows))
+
+    def place(rows: Ints) -> tuple[Floats, Floats]:
+        found = of(rows)
+        return found.leverage, np.nan_to_num(found.standardized)
+
+    shown = shown_rows(fit, with_test=False)
+    found = of(shown)
+
+    def detail(row: int) -> str:
+        if (i := int(shown.searchsorted(row))) >= len(shown) or shown[i] != row:
+            return "(outside the sample that carries figures)"
+        cooks = f"\nCook’s distance {format_number(found.cooks[i])}" if fit.is_least_squares else ""
+        return f"leverage {format_number(found.leverage[i])}{cooks}"
+
+    scatter = Scatter(scene, ("leverage", fit.key), place, True, False, detail)
+    box = scatter.extent()
+    reach = 1.15 * max(-box.bottom, box.top, 2.0)
+    x = Axis("leverage", 0, 1.12 * box.right or 1.0)
+    y = Axis("standardised residual", -reach, reach)
+    rows, remark = scatter.marks(Box.of(x, y))
+    marks = [ZERO_LINE, *rows]
+    if fit.is_least_squares:
+        worst = np.argsort(-np.nan_to_num(found.cooks))[:3]
+        texts = tuple(
+            f"row {shown[i] + 1:,}: D = {format_number(found.cooks[i], 2)}" for i in worst
+        )
+        at = found.leverage[worst], np.nan_to_num(found.standardized[worst])
+        marks += [_cooks_contours(fit, x.high), Labels(*at, texts, ink="muted")]
+    else:
+        remark = remark or "Cook’s distance is for least squares"
+    return Figure("Leverage and influence", x, y, tuple(marks), remark, rows_in=scatter.rows_in)
+
+
+def _cooks_contours(fit: FittedModel, largest: float) -> Line:
+    h = np.append(np.geomspace(1e-3, 1, 60) * min(largest, 1 - 1e-9), np.nan)
+    parameters = max(fit.df + fit.problem.intercept, 1)
+    arms = [sign * np.sqrt(D * parameters * (1 - h) / h) for D in _COOKS_LEVELS for sign in (1, -1)]
+    return Line(
+        np.tile(h, len(arms)),
+        np.concatenate(arms),
+        1.0,
+        "dashed",
+        ink="fit",
+        label="Cook’s D = 0.5, 1",
+    )
+
+
+def _require_residuals(fit: FittedModel) -> None:
+    if fit.is_exact:
+        raise NotApplicable(
+            "The fit is exact, so it leaves no residuals. Add rows or use fewer terms."
+        )

@@ -1,0 +1,220 @@
+"""Training, cross-validated and test error (or AIC and BIC) along one knob."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.selection import choosing, curves, validation
+from regviz.analysis.selection.curves import ErrorCurve
+from regviz.base.arrays import Floats
+from regviz.base.words import format_number
+from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.description import Bars, Figure, Line, Mark, Points
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.theme import Ink
+from regviz.figures.core.trace import basis_axis, basis_caveat, marker_at, trace_of
+from regviz.figures.explore.stems import require_terms
+from regviz.model.fit import FittedModel
+from regviz.model.settings import Knob, Rule
+
+_MOST_ERROR_BARS = 32
+_CRITERION = "information criterion"
+
+
+def error_figure(scene: Scene) -> Figure:
+    by_basis = curves.studied_knob(scene.fit.settings) in ("degree", "count")
+    return _against_basis(scene) if by_basis else _against_penalty(scene)
+
+
+def error_axis(
+    fit: FittedModel, lowest: float, subject: object = None, simplest: float = 0.0
+) -> Axis:
+    """From the least error of interest to somewhat above that of the simplest fit."""
+    constant = float(fit.problem.target @ fit.problem.target) / fit.reduced.train.weight or 1.0
+    top = math.log10(simplest if simplest > 1e-20 * constant else constant)
+    low = min(max(math.log10(lowest) if lowest > 0 else -math.inf, top - 7), top - 0.05)
+    high = top + min(max(0.3 * (top - low), 0.12), 1.0)
+    return Axis("mean squared error", low - 0.06 * (high - low), high, "log", subject=subject)
+
+
+def _against_penalty(scene: Scene) -> Figure:
+    fit, criteria = scene.fit, scene.look.criteria
+    require_terms(fit)
+    trace = trace_of(scene)
+    reduced, path, x = fit.reduced, trace.path, trace.axis
+    values = path.grid(trace.extent)
+    key = (error_figure, trace.extent, criteria)
+    curve = path.memo(key, lambda: curves.along_path(reduced, path, values, criteria))
+    obstacle = validation.obstacle(reduced, path)
+    result = None
+    if not (criteria or obstacle):
+        result = scene.follow(curves.path_validation(reduced, path, values))
+    name = validation.method(reduced, path)
+    y = _y_axis(fit, curve, criteria, x.subject)
+
+    def draw() -> list[Mark]:
+        return _marks(curve if result is None else curve.validated(result), x, y, name, criteria)
+
+    marks = [*path.memo((*key, result), draw), trace.marker(fit)]
+    if trace.path is fit.path or not criteria:
+        marks += _current(fit, trace.marker(fit).position, y, curve, criteria)
+    remark = ""
+    if result is not None and result.done < result.total:
+        remark = f"{result.done} of {result.total} folds so far"
+    elif obstacle and not criteria and fit.settings.data.folds is not None:
+        remark = obstacle
+    elif trace.path is not fit.path:
+        remark = "along the ridge path"
+    whole = curve if result is None else curve.validated(result)
+    open_ended = trace.knob == "lam" or trace.extent[1] < path.problem.Z.shape[1]
+    remark = _joined(
+        remark,
+        path.memo(
+            (*key, result, "caveat"), lambda: _caveat(whole, trace.knob, criteria, open_ended)
+        ),
+    )
+    awaiting = ("cv",) if result is None and not (criteria or obstacle) else ()
+    knobs = (trace.knob, None)
+    return Figure(_title(criteria), x, y, tuple(marks), remark, awaiting=awaiting, knobs=knobs)
+
+
+def _against_basis(scene: Scene) -> Figure:
+    fit, criteria, settings = scene.fit, scene.look.criteria, scene.fit.settings
+    knob = curves.studied_knob(settings)
+    assert knob is not None
+    study = curves.basis_sweep(fit.sample, settings.features, settings.penalization)
+    curve = scene.follow(study)
+    x, position = basis_axis(fit), float(settings.value(knob))
+    marker = marker_at(position)
+    held = (
+        f"at λ = {format_number(fit.lam)}" if fit.path.penalty.knob == "lam" else basis_caveat(fit)
+    )
+    if curve is None:
+        y = error_axis(fit, fit.train_mse / 2)
+        y = replace(y, label=_CRITERION) if criteria else y
+        return Figure(
+            _title(criteria), x, y, (marker,), held, awaiting=("errors", "cv"), knobs=(knob, None)
+        )
+    y = _y_axis(fit, curve, criteria, None)
+    name = validation.method(fit.reduced, fit.path)
+    lines = fit.sample.memo((curve, criteria), lambda: _marks(curve, x, y, name, criteria))
+    marks = (*lines, marker, *_current(fit, position, y, curve, criteria))
+    remark = _joined(held, _caveat(curve, knob, criteria, open_ended=True))
+    return Figure(_title(criteria), x, y, marks, remark, knobs=(knob, None))
+
+
+def _caveat(curve: ErrorCurve, knob: Knob, criteria: bool, open_ended: bool) -> str:
+    if criteria and (curve.parameters > curve.most_parameters).any():
+        return f"they hold up to {curve.most_parameters:,.0f} parameters"
+    rule: Rule = "aic" if criteria else "min"
+    at_edge = curve.least(rule) in (0, len(curve.values) - 1)
+    if open_ended and curve.complete and at_edge and choosing.open_side(curve, knob, rule):
+        return "still falling at the edge"
+    return ""
+
+
+def _joined(*remarks: str) -> str:
+    return "; ".join(filter(None, remarks))
+
+
+def _title(criteria: bool) -> str:
+    return "AIC and BIC" if criteria else "Error"
+
+
+def _y_axis(fit: FittedModel, curve: ErrorCurve, criteria: bool, subject: object) -> Axis:
+    if criteria:
+        known = np.concatenate([curve.scores("aic"), curve.scores("bic")])
+        known = known[np.isfinite(known)]
+        ends = padded(known.min(), known.max(), 0.08) if known.size else (0.0, 1.0)
+        return Axis(_CRITERION, *ends, subject=subject)
+    # A training error that falls to nothing must not flatten the curves that matter.
+    floor = np.fmin.reduce(curve.test) / 30
+    if not np.isfinite(floor):
+        interpolates = fit.sample.train_count <= len(fit.design.names) + 1 or curve.train[-1] == 0
+        floor = curve.train[0] / 1000 if interpolates or fit.sample.train_count <= 40 else 0.0
+    lowest = max(float(np.fmin.reduce(curve.train)), float(floor))
+    return error_axis(
+        fit,
+        min(lowest, float(np.fmin.reduce(curve.test, initial=np.inf))),
+        subject,
+        float(curve.train[0]),
+    )
+
+
+def _marks(curve: ErrorCurve, x: Axis, y: Axis, method: str, criteria: bool) -> list[Mark]:
+    positions = x.place(curve.values)
+
+    def line(values: Floats, ink: Ink, label: str, layer: str = "errors") -> list[Mark]:
+        def describe(i: int) -> str:
+            where = f"{x.label} = {format_number(curve.values[i])}"
+            return f"{where}\n{label}: {format_number(values[i], 4)}"
+
+        if np.isnan(values).all():
+            return []
+        dashed = ink in ("test", "another")
+        return [
+            Line(
+                positions,
+                y.place(values),
+                1.8,
+                "dashed" if dashed else "solid",
+                ink=ink,
+                label=label,
+                layer=layer,
+                describe=describe,
+            )
+        ]
+
+    def chosen(index: int | None, values: Floats, ink: Ink, label: str, layer: str) -> list[Mark]:
+        if index is None or not curve.complete:
+            return []
+        text = f"{label}\n{x.label} = {format_number(curve.values[index])}"
+        at = positions[[index]], y.place(values[[index]])
+        filled = label != "1 SE"
+        return [
+            Points(
+                *at,
+                9.0,
+                "circle" if filled else "ring",
+                ink=ink,
+                label=label * (not criteria),
+                layer=layer,
+                describe=lambda i: text,
+            )
+        ]
+
+    if criteria:
+        return [
+            *line(curve.scores("aic"), "other", "AIC"),
+            *line(curve.scores("bic"), "another", "BIC"),
+            *chosen(curve.choose("aic"), curve.aic, "other", "least AIC", "errors"),
+            *chosen(curve.choose("bic"), curve.bic, "another", "least BIC", "errors"),
+        ]
+    some = slice(None, None, math.ceil(len(positions) / _MOST_ERROR_BARS))
+    with np.errstate(invalid="ignore"):
+        low, high = y.place(curve.cv - curve.cv_se)[some], y.place(curve.cv + curve.cv_se)[some]
+    # The bar of a point that is off the top would only be a stripe across the plot.
+    low[y.place(curve.cv)[some] > y.high] = np.nan
+    return [
+        Bars(positions[some], low, high, ink="cv", opacity=0.45, layer="cv"),
+        *line(curve.train, "train", "train"),
+        *line(curve.test, "test", "test"),
+        *line(curve.cv, "cv", f"{method} ± SE", "cv"),
+        *chosen(curve.choose("1se"), curve.cv, "cv", "1 SE", "cv"),
+        *chosen(curve.choose("min"), curve.cv, "cv", "least", "cv"),
+    ]
+
+
+def _current(
+    fit: FittedModel, position: float, y: Axis, curve: ErrorCurve, criteria: bool
+) -> list[Mark]:
+    if criteria and fit.df + fit.problem.intercept > curve.most_parameters:
+        return []
+    inks: tuple[Ink, Ink] = ("other", "another") if criteria else ("train", "test")
+    values = fit.criteria if criteria else (fit.train_mse, fit.test_mse)
+    return [
+        Points(np.array([position]), y.place(np.array([value])), 7.0, ink=ink)
+        for ink, value in zip(inks, values, strict=True)
+        if value is not None
+    ]

@@ -1,0 +1,97 @@
+"""Every coefficient against λ, or against the subset size."""
+
+import numpy as np
+
+from regviz.base.arrays import Ints, Mask
+from regviz.base.words import format_number
+from regviz.figures.core.axes import Axis, shorten
+from regviz.figures.core.description import Figure, Labels, Line, Mark, Points
+from regviz.figures.core.lines import bundle
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.theme import Ink
+from regviz.figures.core.trace import (
+    Trace,
+    coefficient_axis,
+    shown_coefficients,
+    shown_labels,
+    trace_of,
+    true_coefficients,
+    units_of,
+)
+from regviz.figures.explore.stems import ZERO_LINE, require_terms
+
+_MOST_LINES = 200
+_MOST_NAMED = 12
+
+
+def path_figure(scene: Scene) -> Figure:
+    fit, original = scene.fit, scene.look.original_units
+    require_terms(fit)
+    trace = trace_of(scene)
+    y = coefficient_axis(scene, trace)
+    key = (path_figure, trace.extent, original, scene.look.term)
+    lines, drawn, remark = trace.path.memo(key, lambda: _lines(scene, trace, y))
+    marker, values = trace.marker(fit), shown_coefficients(fit, original)
+    labels = shown_labels(fit, original)
+    units = units_of(fit, original)
+    active = drawn[values[drawn] != 0]
+    dots = Points(
+        np.full(len(active), marker.position),
+        y.place(values[active]),
+        6.0 if len(drawn) <= 40 else 3.5,
+        ink="fit",
+        terms=active,
+        describe=lambda i: f"{labels[active[i]]}\n{format_number(values[active[i]], 4)} ({units})",
+    )
+    if trace.path is not fit.path:
+        remark = "least squares is the λ = 0 end of ridge"
+    title = f"{trace.path.penalty.title} path"
+    return Figure(title, trace.axis, y, (*lines, marker, dots), remark, knobs=(trace.knob, None))
+
+
+def _lines(scene: Scene, trace: Trace, y: Axis) -> tuple[list[Mark], Ints, str]:
+    fit, original = scene.fit, scene.look.original_units
+    names = fit.design.names
+    labels = shown_labels(fit, original)
+    values, coefficients = trace.coefficients(original)
+    peaks = np.abs(np.nan_to_num(coefficients)).max(axis=0)
+    moving = np.argsort(-peaks, kind="stable")[: np.count_nonzero(peaks)]
+    drawn = moving[:_MOST_LINES]
+    chosen = names.index(scene.look.term) if scene.look.term in names else -1
+    if chosen >= 0 and chosen not in drawn:
+        drawn = np.append(drawn, chosen)
+    positions, heights = trace.axis.place(values), y.place(coefficients[:, drawn].T)
+    xs, ys, which = bundle(positions, heights, y.high - y.low)
+    terms, few = drawn[which], len(drawn) <= 40
+
+    def line(part: Mask, ink: Ink, width: float = 1.0, label: str = "") -> Line:
+        own = terms[part]
+        return Line(
+            xs[part],
+            ys[part],
+            width,
+            ink=ink,
+            label=label,
+            opacity=0.6 if ink == "term" and not few else 1.0,
+            terms=own,
+            describe=lambda i: labels[own[i]],
+        )
+
+    true = true_coefficients(fit, original)
+    real = np.zeros(len(terms), bool) if true is None else true[terms] != 0
+    marks: list[Mark] = [ZERO_LINE, line(~real, "term")]
+    if real.any():
+        marks.append(line(real, "truth", label="true terms"))
+    if chosen >= 0:
+        marks.append(line(terms == chosen, "selected", 2.6, shorten(labels[chosen])))
+    if few:
+        # Names go at the flexible end, where the lines are furthest apart.
+        at = len(values) - 1 - (len(values) // 8 if trace.knob == "size" else 0)
+        named = drawn[:_MOST_NAMED]
+        texts = tuple(shorten(labels[j]) for j in named)
+        spots = np.full(len(named), positions[at]), heights[: len(named), at]
+        marks.append(Labels(*spots, texts, ink="muted"))
+    remark = (
+        f"the {_MOST_LINES} largest of {len(moving):,} terms" if len(moving) > _MOST_LINES else ""
+    )
+    return marks, drawn, remark

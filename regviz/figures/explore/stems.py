@@ -1,0 +1,125 @@
+"""The coefficients as stems: zeros hollow, true values marked."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.base.errors import NotApplicable
+from regviz.base.words import format_number
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Bars, Figure, Mark, Points, Rule
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.theme import Ink
+from regviz.figures.core.trace import (
+    coefficient_axis,
+    shown_coefficients,
+    shown_labels,
+    term_caveat,
+    trace_of,
+    true_coefficients,
+    units_of,
+)
+from regviz.model.fit import FittedModel
+
+LOG_BOTH_WAYS = "log scale away from 0"
+ZERO_LINE = Rule(0.0, upright=False, ink="muted", opacity=0.5)
+
+
+def require_terms(fit: FittedModel) -> None:
+    if not fit.design.names:
+        advice = "Enlarge the basis" if fit.settings.features.inputs else "Choose an input"
+        raise NotApplicable(f"The model is only a constant. {advice}.")
+
+
+def stems_figure(scene: Scene) -> Figure:
+    fit, look = scene.fit, scene.look
+    require_terms(fit)
+    original, count = look.original_units, len(fit.design.names)
+    x, y = term_axis(fit, original), coefficient_axis(scene, trace_of(scene))
+    values, positions = shown_coefficients(fit, original), term_positions(count)
+    if look.by_size:
+        order = np.argsort(-np.abs(values), kind="stable")
+        positions[order] = positions.copy()
+        x = replace(x, label=f"{x.label}, largest first", names=tuple(x.names[j] for j in order))
+    in_view = count if scene.zoom is None else min(count, scene.zoom.right - scene.zoom.left)
+    marks = [ZERO_LINE, *stem_marks(fit, original, positions, y, in_view)]
+    if look.term in fit.design.names:
+        j = [fit.design.names.index(look.term)]
+        marks.append(Points(positions[j], y.place(values[j]), 15, "ring", ink="selected"))
+    filled = np.count_nonzero(values)
+    expanded = f"{fit.nonzero} selected terms expand to {filled}" if filled != fit.nonzero else ""
+    remarks = (expanded, selection_counts(fit), LOG_BOTH_WAYS if y.scale == "asinh" else "")
+    return Figure("Coefficients", x, y, tuple(marks), "; ".join(filter(None, remarks)))
+
+
+def term_positions(count: int) -> Floats:
+    return np.arange(1.0, count + 1)
+
+
+def dot_size(count: int) -> float:
+    """For a plain row of this many dots."""
+    return 7.0 if count <= 40 else 4.0
+
+
+def term_axis(fit: FittedModel, original: bool, margin: float = 0.015) -> Axis:
+    labels = shown_labels(fit, original)
+    count = len(labels)
+    room = max(0.6, margin * count)
+    label = f"term ({caveat})" if (caveat := term_caveat(fit, original)) else "term"
+    return Axis(label, 1 - room, max(count, 1) + room, "integer", names=labels, subject=count)
+
+
+def stem_marks(
+    fit: FittedModel, original: bool, positions: Floats, y: Axis, in_view: float, ink: Ink = "fit"
+) -> list[Mark]:
+    labels = shown_labels(fit, original)
+    values, true = shown_coefficients(fit, original), true_coefficients(fit, original)
+    size, width = (8.0, 2.0) if in_view <= 32 else (5.0, 1.0) if in_view <= 130 else (3.0, 1.0)
+    heights = y.place(values)
+
+    def heads(terms: Ints, zero: bool) -> Points:
+        def describe(i: int) -> str:
+            j = terms[i]
+            known = "" if true is None else f"\ntrue value {format_number(true[j], 4)}"
+            value = format_number(values[j], 4) if values[j] else "exactly 0"
+            return f"{labels[j]}\n{value} ({units_of(fit, original)}){known}"
+
+        # Thousands of zeros overlap into a line, which far fewer draw just as well.
+        terms = terms[:: int(in_view // 1000) + 1] if zero else terms
+        return Points(
+            positions[terms],
+            heights[terms],
+            size - zero,
+            "ring" if zero else "circle",
+            ink="term" if zero else ink,
+            label=("zero" if zero else "fitted") * bool(len(terms)),
+            describe=describe,
+            terms=terms,
+        )
+
+    active = np.flatnonzero(values)
+    marks: list[Mark] = [
+        Bars(positions[active], np.zeros(len(active)), heights[active], width, ink=ink),
+        heads(np.flatnonzero(values == 0), zero=True),
+        heads(active, zero=False),
+    ]
+    if true is not None:
+        real = np.flatnonzero(true)
+        at = positions[real], y.place(true[real])
+        marks.append(
+            Points(*at, 2 * size if size > 5 else size + 1, "dash", ink="truth", label="truth")
+        )
+    return marks
+
+
+def selection_counts(fit: FittedModel, brief: bool = False) -> str:
+    """Where the truth is known and is sparse in these terms."""
+    true, truth = true_coefficients(fit, original=False), fit.sample.truth
+    if true is None or truth is None or fit.design.names != fit.design.original_names:
+        return ""
+    kept = fit.scaled_coefficients != 0
+    right, wrong = np.count_nonzero(kept & (true != 0)), np.count_nonzero(kept & (true == 0))
+    if brief:
+        return f"{right} true, {wrong:,} false"
+    return f"keeps {right} of {len(truth.coefficients)} true, {wrong:,} false"

@@ -1,0 +1,172 @@
+"""An iterative solver, step by step. What it shows is always called an iterate, never the fit."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.theory.iteration import STEPS, Run, method_for, running
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.curve_plot import CurvePlot
+from regviz.figures.core.description import Bars, Figure, Line, Mark, Points, Rule
+from regviz.figures.core.formula import number
+from regviz.figures.core.lines import needed
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.trace import covering_axis
+from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
+from regviz.figures.theory.geometry_plot import among_penalized, chosen_terms, geometry_figure
+from regviz.model.problem import Coefficients
+from regviz.solvers.descent import Method
+
+METHODS: dict[Method, tuple[str, str, str]] = {
+    "gradient": (
+        "Gradient descent",
+        r"β ← β − η ∇f(β)",
+        "Each step goes straight downhill. Steep directions settle at once and shallow ones take "
+        "ages, so a badly conditioned design converges slowly.",
+    ),
+    "proximal": (
+        "Proximal gradient",
+        r"β ← \mathrm{soft}(β − η ∇\mathrm{RSS}, ηλ)",
+        "Each step goes downhill on the smooth part, then shrinks every coefficient towards "
+        "zero. Whatever would cross zero stops there, so the zeros are exact.",
+    ),
+    "subgradient": (
+        "Subgradient descent",
+        r"β ← β − η (∇\mathrm{RSS} + λ \mathrm{sign} β)",
+        "The slope of |β| is the same however small β is, so each step overshoots zero. "
+        "Coefficients that belong at zero hover about it, and the distance stops falling.",
+    ),
+    "coordinate": (
+        "Coordinate descent",
+        r"β_{j} ← \frac{\mathrm{soft}(a_{j}^{T} r_{j}, λ/2)}{‖a_{j}‖^{2}}",
+        "Each step sets one coefficient to its best value, with no step size to choose. "
+        "Correlated terms make it zigzag down a narrow valley.",
+    ),
+}
+_DIVERGES = (
+    "The step is more than 2/L, where L is the steepest curvature. Each one overshoots the "
+    "valley by more than the last, so the iterates diverge."
+)
+_LAYER = "errors"
+# Any closer than this to the optimum, the distance would measure only rounding.
+_DECADES = 12
+
+
+class _State:
+    def __init__(self, scene: Scene) -> None:
+        self.method = method_for(scene.fit, scene.look.method)
+        self.run: Run | None = scene.follow(running(scene.fit, self.method, scene.look.step))
+        last = len(self.run.iterates) - 1 if self.run else STEPS
+        self.k = min(max(scene.look.iteration, 0), last)
+        self.name = f"iterate {self.k:,}"
+        self.awaiting = (_LAYER,) if self.run is None else ()
+        self.iterate: Coefficients | None = None
+        if self.run:
+            self.iterate = scene.fit.problem.lift(self.run.iterates[self.k : self.k + 1])
+
+
+def descent_figure(scene: Scene) -> Figure:
+    state, step = _State(scene), scene.look.step
+    title, rule, story = METHODS[state.method]
+    x = Axis("iteration", -0.012 * STEPS, 1.012 * STEPS, "integer")
+    y = Axis("distance to β*", -6, 1, "log")
+    marks: list[Mark] = []
+    numbers = ""
+    if run := state.run:
+        start = math.log10(run.distances[0] or run.distances.max() or 1.0)
+        heights = np.clip(y.place(run.distances), start - _DECADES, start + 80)
+        low, high = min(heights.min(), start - 1), min(max(heights.max(), start), start + 8)
+        y = replace(y, low=low - 0.06 * (high - low), high=high + 0.08 * (high - low))
+        # A method that is done in a few steps gets an axis to match.
+        busy = int(np.argmax(np.abs(heights - start) > _DECADES - 0.1)) or STEPS
+        end = next(
+            end for end in (20, 50, 100, 200, 500, STEPS) if end >= min(max(busy, state.k), STEPS)
+        )
+        x = replace(x, low=-0.012 * end, high=1.012 * end)
+        keep, steps = needed(heights, high - low), np.arange(len(heights), dtype=float)
+        line = Line(steps[keep], heights[keep], 1.6, ink="other", label="iterates", layer=_LAYER)
+        marks += [
+            scene.fit.path.memo(run, lambda: line),
+            Points(steps[[state.k]], heights[[state.k]], 8, ink="other"),
+        ]
+        rate = (
+            rf" \quad η = {number(step)}/L = {number(run.rate)}"
+            if state.method != "coordinate"
+            else ""
+        )
+        numbers = (
+            rf"{rate} \quad ‖β_{{{state.k}}} − β^{{*}}‖ = {number(float(run.distances[state.k]))}"
+        )
+        story = (
+            _DIVERGES
+            if step > 2 and state.method != "coordinate" and heights[-1] > start
+            else story
+        )
+    marks.append(Rule(state.k, width=1.6, handle=True, ink="other"))
+    return Figure(
+        title,
+        x,
+        y,
+        tuple(marks),
+        awaiting=state.awaiting,
+        knobs=("iteration", None),
+        formula=rule + numbers,
+        explanation=story,
+    )
+
+
+def descent_fit_figure(scene: Scene) -> Figure:
+    state, fit, plot = _State(scene), scene.fit, CurvePlot(scene)
+    marks: list[Mark] = [Line(*plot.curve(fit), 1.4, ink="fit", label="exact")]
+    if state.iterate:
+        curve = plot.curve(fit, state.iterate.stable[0])
+        marks.append(Line(*curve, 2.0, ink="other", label="iterate", layer=_LAYER))
+    return replace(plot.figure(f"Curve of {state.name}", [], marks), awaiting=state.awaiting)
+
+
+def descent_stems_figure(scene: Scene) -> Figure:
+    state, fit = _State(scene), scene.fit
+    exact = fit.scaled_coefficients
+    y = covering_axis(fit, np.vstack([1.3 * exact, -0.2 * exact]), False)
+    positions = term_positions(len(exact))
+    size = dot_size(len(exact))
+    marks: list[Mark] = [
+        ZERO_LINE,
+        Points(positions, y.place(exact), 1.8 * size, "dash", ink="fit", label="exact"),
+    ]
+    remark = ""
+    if state.iterate:
+        heights = y.place(state.iterate.scaled[0])
+        zero = heights == 0
+        marks += [
+            Bars(positions, 0 * heights, heights, size / 4, ink="other", layer=_LAYER),
+            Points(positions[zero], heights[zero], size, "ring", ink="other", layer=_LAYER),
+            Points(
+                positions[~zero], heights[~zero], size, ink="other", label="iterate", layer=_LAYER
+            ),
+        ]
+        remark = "" if exact.all() else f"{zero.sum()} zeros of {np.count_nonzero(exact == 0)}"
+    return Figure(
+        f"Stems of {state.name}",
+        term_axis(fit, False),
+        y,
+        tuple(marks),
+        remark,
+        awaiting=state.awaiting,
+    )
+
+
+def descent_geometry_figure(scene: Scene) -> Figure:
+    state, backdrop = _State(scene), geometry_figure(scene)
+    marks = [replace(mark, label="") for mark in backdrop.marks if mark.label != "path"]
+    if state.run:
+        pair = [among_penalized(scene.fit, term) for term in chosen_terms(scene, 2)]
+        x, y = state.run.iterates[: state.k + 1, pair].T
+        marks.append(Line(x, y, 1.0, ink="other", label="iterates", layer=_LAYER))
+        marks.append(Points(x[-1:], y[-1:], 8, ink="other", layer=_LAYER))
+    remark = "other terms at the optimum" if backdrop.remark else ""
+    title = f"Route to {state.name}"
+    return Figure(
+        title, backdrop.x, backdrop.y, tuple(marks), remark, awaiting=state.awaiting, square=True
+    )

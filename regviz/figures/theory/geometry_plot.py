@@ -1,0 +1,135 @@
+"""Two coefficients: contours of the squared error against the level set of the penalty."""
+
+import numpy as np
+
+from regviz.analysis.theory.geometry import Plane
+from regviz.base.arrays import Floats
+from regviz.base.errors import NotApplicable
+from regviz.base.words import counted
+from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.description import Area, Figure, Line, Mark, Points, Rule
+from regviz.figures.core.formula import number
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.theme import Ink
+from regviz.figures.core.trace import coefficient_label
+from regviz.figures.explore.stems import ZERO_LINE
+from regviz.model.fit import FittedModel
+
+_CONTOURS = (0.25, 0.5, 0.75, 1.0, 1.3)
+_ELLIPSES = "Each ellipse joins pairs with equal squared error"
+
+
+def penalized_terms(fit: FittedModel) -> list[int]:
+    return [int(j) for j in np.flatnonzero(fit.problem.penalized & ~fit.problem.constant)]
+
+
+def chosen_terms(scene: Scene, count: int) -> list[int]:
+    """Those that the user picked, made up with the first that vary."""
+    names, usable = scene.fit.design.names, penalized_terms(scene.fit)
+    if len(usable) < count:
+        raise NotApplicable(f"This needs {counted(count, 'penalised term')} that vary. Add terms.")
+    chosen: list[int] = []
+    for name in (scene.look.term, scene.look.second_term)[:count]:
+        free = [j for j in usable if j not in chosen]
+        chosen.append(next((j for j in free if names[j] == name), free[0]))
+    return chosen
+
+
+def among_penalized(fit: FittedModel, term: int) -> int:
+    return int(fit.problem.penalized[:term].sum())
+
+
+def geometry_figure(scene: Scene) -> Figure:
+    fit, terms = scene.fit, chosen_terms(scene, 2)
+    plane = Plane(fit, (among_penalized(fit, terms[0]), among_penalized(fit, terms[1])))
+    solution, centre = plane.solution, plane.centre
+    region = plane.level_set()
+    # Not set by the solution, so that with two terms the axes hold still at every λ.
+    reach = 0.8 * np.linalg.norm(centre, 1 if fit.path.l1_share else 2)
+    corners = np.array([centre, [reach, reach], [-reach, -reach]])
+    x, y = (
+        Axis(coefficient_label(fit, j), *padded(own.min(), own.max(), 0.16))
+        for j, own in zip(terms, corners.T, strict=True)
+    )
+    whole, gap = plane.depth(np.zeros(2)), np.full((1, 2), np.nan)
+    rings = np.vstack([part for share in _CONTOURS for part in (plane.contour(share * whole), gap)])
+    marks: list[Mark] = [
+        ZERO_LINE,
+        Rule(0.0, ink="muted", opacity=0.5),
+        *_allowed(plane, region),
+        _line(rings, 1.0, ink="train", opacity=0.35),
+        _line(plane.contour(plane.depth(solution)), 1.8, ink="train", label="equal RSS"),
+    ]
+    if plane.spare is None:
+        marks.append(_line(plane.path(), 1.4, ink="term", label="path"))
+    marks += [
+        Points(centre[:1], centre[1:], 10, "cross", ink="truth", label="least squares"),
+        Points(solution[:1], solution[1:], 11, ink="fit", label="solution"),
+    ]
+    others = len(fit.design.names) - 2
+    remark = f"{counted(others, 'other term')} held at the fitted values" if others else ""
+    formula, explanation = _words(plane)
+    return Figure(
+        "Geometry",
+        x,
+        y,
+        tuple(marks),
+        remark,
+        square=True,
+        formula=formula,
+        explanation=explanation,
+    )
+
+
+def _line(points: Floats, width: float, ink: Ink, label: str = "", opacity: float = 1.0) -> Line:
+    return Line(points[:, 0], points[:, 1], width, ink=ink, label=label, opacity=opacity)
+
+
+def _allowed(plane: Plane, region: Floats) -> list[Mark]:
+    if plane.spare == 1:
+        return [
+            Rule(0.0, upright, 3.0, ink="other", label="one term only") for upright in (True, False)
+        ]
+    if len(region) == 1:
+        return []
+    fill = Area(region[:, 0], region[:, 1], ink="other", opacity=0.14)
+    return [fill, _line(region, 1.8, ink="other", label="equal penalty")]
+
+
+def _words(plane: Plane) -> tuple[str, str]:
+    rss = rf"\mathrm{{RSS}} = {number(float(plane.rss(plane.solution)), 4)}"
+    if plane.spare is not None:
+        allowed = ("only the origin", "only the two axes", "the whole plane")[max(plane.spare, 0)]
+        story = (
+            f"{_ELLIPSES}, and the size leaves {allowed} to choose from. Coefficients that are "
+            "kept are not shrunk."
+        )
+        return rf"{rss} \quad ‖β‖_{{0}} ≤ {plane.spare}", story
+    cost = float(plane.penalty(plane.solution))
+    if not (plane.l1 or plane.l2):
+        return (
+            rss,
+            f"{_ELLIPSES}. With no penalty the fit sits at their centre; raise λ to pull it "
+            "towards the origin.",
+        )
+    if not plane.l2:
+        level = rf"|β_{{1}}| + |β_{{2}}| = {number(cost / plane.l1)}"
+        story = (
+            "the lasso stops where one first touches the diamond. Its corners stick out along "
+            "the axes, so the touch is often at one, where a coefficient is exactly zero."
+        )
+    elif not plane.l1:
+        level = rf"β_{{1}}^{{2}} + β_{{2}}^{{2}} = {number(cost / plane.l2)}"
+        story = (
+            "ridge stops where one first touches the disc. A disc has no corners, so both "
+            "coefficients shrink and neither becomes zero."
+        )
+    else:
+        level = (
+            rf"{number(plane.l1)} ‖β‖_{{1}} + {number(plane.l2)} ‖β‖_{{2}}^{{2}} = {number(cost)}"
+        )
+        story = (
+            "the fit stops where one first touches the rounded diamond. Its corners still make "
+            "zeros, and its bulging sides keep correlated terms together."
+        )
+    return rf"{rss} \quad {level}", f"{_ELLIPSES}, and {story}"

@@ -1,0 +1,84 @@
+"""Least squares as maximum likelihood under Gaussian noise."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.theory import bayes
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.curve_plot import CurvePlot, only_input
+from regviz.figures.core.description import Area, Figure, Line, Mark
+from regviz.figures.core.formula import number
+from regviz.figures.core.scatter import shown_rows, terms_of
+from regviz.figures.core.scene import Scene
+from regviz.model.fit import FittedModel
+
+_BELL = np.linspace(-3.2, 3.2, 65)
+
+
+def sigma_of(scene: Scene) -> float:
+    return scene.look.sigma or bayes.default_sigma(scene.fit)
+
+
+def likelihood_figure(scene: Scene) -> Figure:
+    fit, sigma = scene.fit, sigma_of(scene)
+    # σ is the noise of a row of weight 1, which no real row need be near.
+    own = sigma / math.sqrt(fit.sample.typical_precision)
+    drawn = _bells_on_the_curve(scene, own) if only_input(fit) else _residual_histogram(fit, own)
+    if fit.sample.precisions is not None:
+        remarks = drawn.remark, "noise of a row of median weight; σ is for weight 1"
+        drawn = replace(drawn, remark="; ".join(filter(None, remarks)))
+    value = number(bayes.log_likelihood(fit, sigma), 4)
+    return replace(
+        drawn,
+        formula=rf"\mathrm{{log}} L = −\frac{{n}}{{2}} \mathrm{{log}} 2πσ^{{2}} − "
+        rf"\frac{{\mathrm{{RSS}}}}{{2σ^{{2}}}} = {value} \quad σ = {number(sigma)}",
+        explanation="Suppose that each point is the curve plus Gaussian noise. Only the RSS then "
+        "depends on the curve, so least squares is the curve that makes the data "
+        "most likely.",
+    )
+
+
+def _bells_on_the_curve(scene: Scene, sigma: float) -> Figure:
+    fit, plot = scene.fit, CurvePlot(scene)
+    spots = np.linspace(0.08, 0.86, 6) * len(plot.grid)
+    centres = fit.predict_terms(plot.terms(fit)[spots.astype(int)])
+    width = plot.box.right - plot.box.left
+    bells: list[Mark] = [
+        Area(
+            x + 0.09 * width * np.exp(-(_BELL**2) / 2),
+            y + sigma * _BELL,
+            ink="other",
+            opacity=0.3,
+            label="noise density",
+        )
+        for x, y in zip(plot.grid[spots.astype(int)], centres, strict=True)
+    ]
+    return plot.figure(
+        "Likelihood", [], [*bells, Line(*plot.curve(fit), 2.4, ink="fit", label="fit")]
+    )
+
+
+def _residual_histogram(fit: FittedModel, sigma: float) -> Figure:
+    rows = shown_rows(fit, with_test=False)
+    residuals = fit.sample.target.values[rows] - fit.predict_terms(terms_of(fit, rows))
+    sample = fit.sample
+    residuals *= np.sqrt(sample.precision_of(rows) / sample.typical_precision)
+    counts = None if sample.counts is None else sample.counts[rows]
+    reach = max(3.5 * sigma, 1.05 * float(np.abs(residuals).max()))
+    heights, edges = np.histogram(residuals, 25, (-reach, reach), density=True, weights=counts)
+    bell = np.exp(-(_BELL**2) / 2) / (sigma * math.sqrt(2 * math.pi))
+    marks = (
+        Area(
+            np.repeat(edges, 2),
+            np.pad(np.repeat(heights, 2), 1),
+            ink="train",
+            opacity=0.45,
+            label="residuals",
+        ),
+        Line(sigma * _BELL, bell, ink="other", label="noise density"),
+    )
+    y = Axis("density", 0, 1.1 * max(heights.max(), bell.max()))
+    remark = f"{len(rows):,} of the rows" if len(rows) < fit.sample.train_count else ""
+    return Figure("Likelihood", Axis("residual", -reach, reach), y, marks, remark)

@@ -1,0 +1,101 @@
+"""The design matrix and the correlations of its columns, as pictures."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.base.arrays import Floats
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.curve_plot import only_input
+from regviz.figures.core.description import Box, Figure, Image
+from regviz.figures.core.formula import number
+from regviz.figures.core.scatter import shown_rows
+from regviz.figures.core.scene import Scene
+from regviz.figures.explore.stems import require_terms
+from regviz.solvers.decompositions import column_norms
+
+_MOST = 400
+_MOST_WRITTEN = 20
+
+
+def design_figure(scene: Scene) -> Figure:
+    fit, problem = scene.fit, scene.fit.problem
+    require_terms(fit)
+
+    def draw() -> Figure:
+        rows, column = shown_rows(fit, with_test=False), only_input(fit)
+        rows = rows[:: len(rows) // _MOST + 1]
+        rows = rows[np.argsort(column.values[rows], kind="stable")] if column else rows
+        A, T = fit.reduced.terms(rows) - problem.centre[:-1], fit.design.to_stable
+        A = (A if T is None else A @ T[1:])[:, :_MOST]
+        A = _unit(A, np.abs(A).max(axis=0)) * ~problem.constant[:_MOST]
+        n, p = fit.sample.train_count, len(fit.design.names)
+        x = _terms(scene, A.shape[1])
+        y = Axis(f"row, by {column.name}" if column else "row", 0.5, len(rows) + 0.5, "integer")
+        y = _from_the_top(y)
+        cut = f"{len(rows):,} rows and {A.shape[1]:,} terms shown" if A.shape != (n, p) else ""
+        if fit.has_scaled_powers:
+            cut = "; ".join(filter(None, [cut, "powers of the input mapped to [−1, 1]"]))
+        return Figure(
+            "Design matrix",
+            x,
+            y,
+            (_image(A, x, y, "each column"),),
+            cut,
+            formula=rf"y ≈ Aβ \quad A: {n} × {p}",
+            explanation="Each column is one term on every training row, scaled here to its own "
+            "largest value. The fit is the weighted sum of these columns that comes "
+            "closest to y.",
+        )
+
+    return problem.memo(design_figure, draw)
+
+
+def correlation_figure(scene: Scene) -> Figure:
+    fit, problem = scene.fit, scene.fit.problem
+    require_terms(fit)
+
+    def draw() -> Figure:
+        columns = problem.scaled_terms[:, :_MOST]
+        unit = _unit(columns, column_norms(columns))
+        correlations, x = unit.T @ unit, _terms(scene, unit.shape[1])
+        largest = np.abs(np.triu(correlations, 1)).max()
+        remarks = [
+            f"the first {_MOST} terms" if len(fit.design.names) > _MOST else "",
+            "" if problem.intercept else "not centred",
+        ]
+        y, few = _from_the_top(x), len(correlations) <= _MOST_WRITTEN
+        return Figure(
+            "Correlations",
+            x,
+            y,
+            (replace(_image(correlations, x, y, "r"), written=few),),
+            "; ".join(filter(None, remarks)),
+            formula=rf"\mathrm{{max}}_{{j≠k}} |r_{{jk}}| = {number(float(largest), 5)}",
+            explanation="Terms whose correlation is near ±1 can stand in for each other. Least "
+            "squares then sets them against each other with huge coefficients, which "
+            "a penalty prevents.",
+        )
+
+    return problem.memo(correlation_figure, draw)
+
+
+def _unit(A: Floats, sizes: Floats) -> Floats:
+    return np.asarray(A / np.where(sizes > 0, sizes, 1.0))
+
+
+def _terms(scene: Scene, count: int) -> Axis:
+    return Axis(
+        "term", 0.5, count + 0.5, "integer", names=scene.fit.design.labels[:count], subject=count
+    )
+
+
+def _from_the_top(axis: Axis) -> Axis:
+    return replace(axis, low=-axis.high, high=-axis.low, downward=True)
+
+
+def _image(values: Floats, x: Axis, y: Axis, label: str) -> Image:
+    box, values = Box.of(x, y), values[::-1]
+    return Image(
+        (values + 1) / 2, box, "diverging", ("−1", "1"), numbers=values, ink="term", label=label
+    )

@@ -1,0 +1,97 @@
+"""Walking along the null space: other coefficients, another curve, and the same training error."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.theory.null_space import null_direction
+from regviz.base.errors import NotApplicable
+from regviz.figures.core.curve_plot import CurvePlot, only_input
+from regviz.figures.core.description import Bars, Figure, Line, Points
+from regviz.figures.core.formula import number
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.trace import covering_axis
+from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
+from regviz.model.problem import Coefficients
+
+
+def walk(scene: Scene) -> tuple[Coefficients, Coefficients, Coefficients]:
+    """The minimum-norm fit, a step of t = 1, and where the slider has walked to."""
+    fit, problem = scene.fit, scene.fit.problem
+    start = problem.unpenalized
+
+    def sized() -> Coefficients | None:
+        if (step := null_direction(problem)) is None:
+            return None
+        size = (math.hypot(*start.scaled[0]) or 1.0) / math.hypot(*step.scaled[0])
+        if only_input(fit):
+            # A full step should plainly move the part of the curve that is in view.
+            plot = CurvePlot(replace(scene, zoom=None))
+            terms = plot.terms(fit)
+            moves = np.abs((terms - problem.centre[:-1]) @ step.stable[0])
+            seen = plot.box.contains(plot.grid, problem.predict(terms, start.stable[0]))
+            moved = np.median(moves[seen] if seen.any() else moves)
+            size = 0.15 * plot.height / moved if moved > 1e-12 else size
+        return Coefficients(size * step.scaled, size * step.stable)
+
+    if (step := problem.memo(walk, sized)) is None:
+        raise NotApplicable(
+            "The terms are independent, so there is no null space. Use more terms than rows."
+        )
+    t = scene.look.walk
+    return start, step, Coefficients(start.scaled + t * step.scaled, start.stable + t * step.stable)
+
+
+def null_curve_figure(scene: Scene) -> Figure:
+    start, _, here = walk(scene)
+    fit, plot = scene.fit, CurvePlot(scene)
+    shortest = Line(*plot.curve(fit, start.stable[0]), 1.4, ink="other", label="minimum norm")
+    walked = Line(*plot.curve(fit, here.stable[0]), 2.4, ink="fit", label="after the walk")
+    rss = float(fit.problem.squared_error(fit.reduced.train, here.stable)[0])
+    rss *= rss > 1e-16 * float(fit.problem.target @ fit.problem.target)
+    return replace(
+        plot.figure("Every one fits equally well", [], [shortest, walked], "least squares"),
+        formula=rf"Av = 0 \quad \mathrm{{RSS}}(β {_step(scene)}) = {number(rss, 4)}",
+        explanation="Adding a direction v that the design sends to zero changes no fitted value. "
+        "Between the points the curve moves freely, and the data cannot say which is "
+        "right.",
+    )
+
+
+def null_coefficients_figure(scene: Scene) -> Figure:
+    fit = scene.fit
+    start, step, here = walk(scene)
+    y = covering_axis(
+        fit, np.vstack([start.scaled + step.scaled, start.scaled - step.scaled]), False
+    )
+    positions = term_positions(len(fit.design.names))
+    heights, size = y.place(here.scaled[0]), dot_size(len(positions))
+    marks = (
+        ZERO_LINE,
+        Points(
+            positions,
+            y.place(start.scaled[0]),
+            1.8 * size,
+            "dash",
+            ink="other",
+            label="minimum norm",
+        ),
+        Bars(positions, 0 * heights, heights, size / 4, ink="fit"),
+        Points(positions, heights, size, ink="fit", label="after the walk"),
+    )
+    now, least = (number(float(np.linalg.norm(c.scaled)), 4) for c in (here, start))
+    return Figure(
+        "The coefficients on the walk",
+        term_axis(fit, False),
+        y,
+        marks,
+        formula=rf"‖β {_step(scene)}‖ = {now} ≥ ‖β‖ = {least}",
+        explanation=f"With rank {fit.rank} for {len(positions)} terms, a whole space of "
+        "coefficients fits the same. Its shortest member is the one reported, and "
+        "the one that ridge approaches as λ falls to 0.",
+    )
+
+
+def _step(scene: Scene) -> str:
+    return f"{'−' if scene.look.walk < 0 else '+'} {number(abs(scene.look.walk))} v"

@@ -1,0 +1,173 @@
+"""Ridge and the lasso as the mode of a posterior."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.theory import bayes
+from regviz.base.arrays import Floats
+from regviz.base.errors import NotApplicable
+from regviz.base.words import format_number
+from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.bands import band
+from regviz.figures.core.curve_plot import COARSE, CurvePlot
+from regviz.figures.core.description import Figure, Line, Mark, Points, Rule
+from regviz.figures.core.formula import number
+from regviz.figures.core.lines import bundle
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.theme import Ink
+from regviz.figures.core.trace import coefficient_label, trace_of
+from regviz.figures.explore.stems import require_terms
+from regviz.figures.theory.geometry_plot import among_penalized, chosen_terms
+from regviz.figures.theory.likelihood_plot import sigma_of
+from regviz.model.fit import FittedModel
+
+_NINETY_FIVE = 1.959964
+
+
+def prior_figure(scene: Scene) -> Figure:
+    fit, sigma, (term,) = scene.fit, sigma_of(scene), chosen_terms(scene, 1)
+    formula, kind = _prior(fit, sigma)
+    centre, curvature = bayes.one_coefficient(fit, among_penalized(fit, term))
+    if not curvature:
+        raise NotApplicable("The data can say nothing about this term. Choose another.")
+    mode, error = float(fit.scaled_coefficients[term]), sigma / math.sqrt(curvature)
+    low, high = padded(min(centre - 4 * error, 0), max(centre + 4 * error, 0), 0.25)
+    close = np.linspace(-1, 1, 49) ** 3
+    width = min(bayes.prior_width(fit.path.penalization.penalty, sigma, fit.lam), high - low)
+    b = np.unique(
+        [
+            *np.linspace(2 * low - high, 2 * high - low, 41),
+            *(6 * width * close),
+            *(at + 5 * error * c for at in (centre, mode) for c in close),
+        ]
+    )
+    penalty = fit.lam * (np.abs(b) if fit.path.l1_share else b**2)
+    misfit = curvature * (b - centre) ** 2
+
+    def density(cost: Floats) -> Floats:
+        return np.asarray(np.exp((cost.min() - cost) / (2 * sigma**2)))
+
+    marks = (
+        Rule(0.0, ink="muted", opacity=0.5),
+        Line(b, density(penalty), 1.8, ink="other", label="prior"),
+        Line(b, density(penalty + misfit), 2.0, ink="fit", label="posterior"),
+        Line(b, density(misfit), 1.8, "dashed", ink="train", label="likelihood"),
+        Points(np.array([mode]), np.ones(1), 9, ink="fit"),
+    )
+    x = Axis(coefficient_label(fit, term), low, high)
+    zeros = (
+        "Its sharp peak can hold the mode at exactly zero."
+        if fit.path.l1_share
+        else "It pulls the mode towards zero, and never all the way."
+    )
+    return Figure(
+        "Prior, likelihood and posterior",
+        x,
+        Axis("density, scaled to its peak", 0, 1.08),
+        marks,
+        "other terms held" if len(fit.design.names) > 1 else "",
+        formula=formula,
+        explanation=f"The penalty is a {kind} prior, and the fit is the peak of prior × "
+        f"likelihood. {zeros}",
+    )
+
+
+def prior_draws_figure(scene: Scene) -> Figure:
+    fit, sigma = scene.fit, sigma_of(scene)
+    formula, kind = _prior(fit, sigma)
+    plot = CurvePlot(scene)
+    curves = fit.problem.predict(plot.terms(fit)[COARSE], bayes.prior_draws(fit, sigma)).T
+    return replace(
+        plot.figure("Curves from the prior", [], [_draws(plot, curves, "other")]),
+        formula=formula,
+        explanation=f"These are curves that the {kind} prior expects, before it has seen the "
+        "data. A larger λ is a narrower prior, which expects flatter ones.",
+    )
+
+
+def posterior_figure(scene: Scene) -> Figure:
+    fit, sigma = scene.fit, sigma_of(scene)
+    _require_ridge(fit)
+    _prior(fit, sigma)
+    plot = CurvePlot(scene)
+    terms = plot.terms(fit)[COARSE]
+    posterior = fit.path.memo(
+        (posterior_figure, plot.box), lambda: bayes.RidgePosterior(fit.problem, terms)
+    )
+    (sd, departures), mean = posterior.spread(sigma, fit.lam), fit.predict_terms(terms)
+    marks = [
+        band(
+            plot.grid[COARSE], mean - _NINETY_FIVE * sd, mean + _NINETY_FIVE * sd, "fit", 0.2, "95%"
+        ),
+        _draws(plot, mean + departures[:6], "term"),
+        Line(*plot.curve(fit), 2.0, ink="fit", label="mean"),
+    ]
+    return replace(
+        plot.figure("The posterior", [], marks),
+        formula=rf"\mathrm{{cov}} = {number(sigma**2)} (A^{{T}}A + {number(fit.lam)} I)^{{−1}}",
+        explanation="Under a Gaussian prior the posterior is Gaussian too, and the ridge fit is "
+        "its mean. The band is exact, and widens where there are few points.",
+    )
+
+
+def evidence_figure(scene: Scene) -> Figure:
+    fit, sigma = scene.fit, sigma_of(scene)
+    _require_ridge(fit)
+    trace, best = trace_of(scene), bayes.best_evidence(fit, sigma)
+    peak = float(bayes.log_evidence(fit, sigma, np.array([best]))[0])
+
+    def draw() -> tuple[Axis, list[Mark]]:
+        lams = trace.path.grid(trace.extent)
+        values = bayes.log_evidence(fit, sigma, lams)
+        y = Axis("log evidence", *padded(max(min(values.min(), peak - 1), peak - 80), peak, 0.1))
+        at = trace.axis.place(np.array([best])), np.array([peak])
+        return y, [
+            Line(trace.axis.place(lams), values, 1.8, ink="other"),
+            Points(*at, 9, ink="other", label=f"greatest at λ = {format_number(best)}"),
+        ]
+
+    y, marks = fit.path.memo((evidence_figure, sigma, trace.extent), draw)
+    here = number(float(bayes.log_evidence(fit, sigma, fit.position)[0]), 4) if fit.lam else "−∞"
+    return Figure(
+        "Evidence",
+        trace.axis,
+        y,
+        (*marks, trace.marker(fit)),
+        knobs=("lam", None),
+        formula=rf"\mathrm{{log}} p(y | λ) = {here}",
+        explanation="The evidence is how likely the data are on average over the prior, at this "
+        "σ. Its peak chooses λ without holding out any rows.",
+    )
+
+
+def _prior(fit: FittedModel, sigma: float) -> tuple[str, str]:
+    """Its formula, and its name."""
+    require_terms(fit)
+    penalty = fit.path.penalization.penalty
+    if penalty not in ("ridge", "lasso") or not fit.lam or fit.path.refits:
+        raise NotApplicable("A prior belongs to Ridge or Lasso, with λ above 0 and no refit.")
+    width, lam = number(bayes.prior_width(penalty, sigma, fit.lam)), number(fit.lam)
+    if penalty == "ridge":
+        return (
+            rf"λ = \frac{{σ^{{2}}}}{{τ^{{2}}}} = "
+            rf"\frac{{({number(sigma)})^{{2}}}}{{({width})^{{2}}}} = {lam}",
+            "Gaussian",
+        )
+    return (
+        rf"λ = \frac{{2σ^{{2}}}}{{t}} = \frac{{2·({number(sigma)})^{{2}}}}{{{width}}} = {lam}",
+        "Laplace",
+    )
+
+
+def _require_ridge(fit: FittedModel) -> None:
+    if fit.path.penalization.penalty != "ridge" or not fit.problem.Z.any():
+        raise NotApplicable(
+            "Only a Gaussian prior has this in closed form. Choose Ridge, with some terms."
+        )
+
+
+def _draws(plot: CurvePlot, curves: Floats, ink: Ink) -> Line:
+    x, y, _ = bundle(plot.grid[COARSE], curves, 2 * plot.height)
+    return Line(x, y, 1.0, ink=ink, label="draws", opacity=0.75)

@@ -1,0 +1,137 @@
+"""The singular values of the design, and what ridge does to them."""
+
+import numpy as np
+
+from regviz.base.arrays import Floats
+from regviz.base.errors import NotApplicable
+from regviz.base.words import format_number
+from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.description import Bars, Figure, Mark, Points, Rule, Shape
+from regviz.figures.core.formula import number
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.theme import Ink
+from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_positions
+from regviz.model.fit import FittedModel
+
+_HOPELESS = 1e8
+
+
+def singular_values(fit: FittedModel) -> Floats:
+    """One for each penalised term, falling; those past the rank are exactly zero."""
+    problem = fit.problem
+    if not problem.Z.any():
+        raise NotApplicable("This needs a penalised term that varies. Add terms or rows.")
+    s = problem.ridge.s[: max(problem.least_squares.rank - problem.exempt.rank, 1)]
+    return np.pad(s, (0, problem.Z.shape[1] - len(s)))
+
+
+def spectrum_figure(scene: Scene) -> Figure:
+    s = singular_values(scene.fit)
+    rank, y = np.count_nonzero(s), _log_axis("singular value s", s)
+    condition = s[0] / s[-1] if s[-1] else np.inf
+    if rank < len(s):
+        verdict = (
+            "Some are zero, so AᵀA cannot be inverted and the normal equations have many solutions."
+        )
+    elif condition > _HOPELESS:
+        verdict = (
+            "AᵀA can be inverted on paper, but its condition number κ(A)² is past what 16 digits "
+            "can bear."
+        )
+    else:
+        verdict = (
+            "None is zero, so AᵀA can be inverted, at a cost of about "
+            f"{2 * np.log10(condition):.0f} of 16 digits."
+        )
+    formula = (
+        rf"\mathrm{{rank}} = {rank} \quad κ(A) = \frac{{s_{{1}}}}{{s_{{{len(s)}}}}} = "
+        rf"{number(condition)}"
+    )
+    marks = scene.fit.problem.memo(spectrum_figure, lambda: _dots(s, y, "train", "s"))
+    explanation = (
+        f"Each says how strongly the data pin down one direction of the coefficients. {verdict}"
+    )
+    return Figure(
+        "Singular values", _directions(s), y, tuple(marks), formula=formula, explanation=explanation
+    )
+
+
+def eigenvalues_figure(scene: Scene) -> Figure:
+    fit = scene.fit
+    squares, lam = singular_values(fit) ** 2, fit.lam
+    y = _log_axis("eigenvalue", np.append(squares, [100 * squares[0], lam]))
+    marks = [
+        *_dots(squares + lam, y, "fit", "AᵀA + λI", "ring"),
+        *_dots(squares, y, "train", "AᵀA"),
+    ]
+    if lam:
+        marks.append(Rule(y.at(lam), upright=False, dash="dotted", ink="fit", label="λ"))
+    condition = (squares[0] + lam) / (squares[-1] + lam) if squares[-1] + lam else np.inf
+    before = squares[0] / squares[-1] if squares[-1] else np.inf
+    formula = rf"κ(A^{{T}}A) = {number(before)} \quad κ(A^{{T}}A + λI) = {number(condition)}"
+    explanation = (
+        "Ridge solves (AᵀA + λI)β = Aᵀy, which adds λ to every eigenvalue. That lifts the small "
+        "ones, so the condition number κ (largest ÷ smallest) falls and the solution is stable."
+    )
+    return Figure(
+        "Eigenvalues",
+        _directions(squares),
+        y,
+        tuple(marks),
+        _as_ridge(fit),
+        formula=formula,
+        explanation=explanation,
+    )
+
+
+def shrinkage_figure(scene: Scene) -> Figure:
+    fit = scene.fit
+    squares = singular_values(fit) ** 2
+    kept = np.divide(squares, squares + fit.lam, out=np.zeros(len(squares)), where=squares > 0)
+    y, positions = Axis("share kept", -0.04, 1.06), term_positions(len(kept))
+    stems = Bars(positions, 0 * kept, kept, 2.0 if len(kept) <= 40 else 1.0, ink="fit")
+    formula = (
+        rf"\mathrm{{df}} = Σ \frac{{s^{{2}}}}{{s^{{2}} + {number(fit.lam)}}} = "
+        rf"{number(float(kept.sum()))}"
+    )
+    explanation = (
+        "Ridge keeps nearly all of a direction that the data pin down, and little of a weak one. "
+        "The shares add up to the effective degrees of freedom."
+    )
+    marks = (ZERO_LINE, stems, *_dots(kept, y, "fit", "s² / (s² + λ)"))
+    return Figure(
+        "Shrinkage",
+        _directions(kept),
+        y,
+        marks,
+        _as_ridge(fit),
+        formula=formula,
+        explanation=explanation,
+    )
+
+
+def _as_ridge(fit: FittedModel) -> str:
+    return "as if this λ were ridge’s" if fit.lam and fit.path.l1_share else ""
+
+
+def _directions(values: Floats) -> Axis:
+    return Axis("direction", 0.3, len(values) + 0.7, "integer", subject=len(values))
+
+
+def _log_axis(label: str, values: Floats) -> Axis:
+    powers = np.log10(np.maximum(values[values > 0], 1e-300)) if values.any() else np.zeros(1)
+    low, high = float(powers.min()) - 0.3, float(powers.max()) + 0.1
+    zero = low - 0.12 * (high - low)
+    return Axis(label, *padded(zero, high, 0.04), "log", zero_at=zero, subject=len(values))
+
+
+def _dots(values: Floats, y: Axis, ink: Ink, label: str, shape: Shape = "circle") -> list[Mark]:
+    size = dot_size(len(values)) + 4 * (shape == "ring")
+    positions = term_positions(len(values))
+
+    def describe(i: int) -> str:
+        return f"direction {i + 1}\n{label}: {format_number(values[i], 4)}"
+
+    return [
+        Points(positions, y.place(values), size, shape, ink=ink, label=label, describe=describe)
+    ]

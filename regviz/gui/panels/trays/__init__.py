@@ -1,0 +1,1 @@
+"""The controls that belong to one topic, beside its plots."""

@@ -1,0 +1,29 @@
+"""The controls that belong to one topic, in a tray beside its plots."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from regviz.gui.controllers.document import Document
+from regviz.gui.panels.trays.held_inputs import HeldInputs
+from regviz.gui.panels.trays.pins import PinBar
+from regviz.gui.panels.trays.theory import DescentBar, PriorBar, WalkBar
+
+TRAYS: dict[str, Callable[[Document], QWidget]] = {
+    "inputs": HeldInputs,
+    "pinned": PinBar,
+    "null-space": WalkBar,
+    "prior": PriorBar,
+    "posterior": PriorBar,
+    "descent": DescentBar,
+}
+
+
+def with_tray(board: QWidget, tray: QWidget) -> QWidget:
+    whole = QWidget()
+    column = QVBoxLayout(whole)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(6)
+    column.addWidget(tray)
+    column.addWidget(board, 1)
+    return whole

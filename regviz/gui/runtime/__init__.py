@@ -1,0 +1,1 @@
+"""How the window shares its process with worker threads, and how it ends."""

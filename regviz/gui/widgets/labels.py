@@ -1,0 +1,45 @@
+"""Labels that show their words as they are."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import (
+    QLabel,
+    QSizePolicy,
+    QWidget,
+)
+
+from regviz.gui.widgets.properties import configured
+
+
+def plain_label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:
+    """Never rich text, since the words may be the user's own."""
+    return configured(
+        QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), objectName=name
+    )
+
+
+class ElidedLabel(QWidget):
+    """One line of plain text, cut short to fit. Changing it never disturbs the layout."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        configured(self, objectName="muted")
+        self.text = ""
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def set_text(self, text: str) -> None:
+        if text != self.text:
+            self.text = text
+            self.setAccessibleName(text)
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.fontMetrics().height() + 6)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.setPen(self.palette().color(QPalette.ColorRole.WindowText))
+            painter.drawText(
+                self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text
+            )

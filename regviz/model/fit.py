@@ -1,0 +1,274 @@
+"""One fit, and every number that is reported about it. Each is computed when first asked for."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from regviz.base.arrays import Floats
+from regviz.base.doubles import Doubles
+from regviz.base.memo import lazy
+from regviz.base.notes import WarningNote
+from regviz.features.block import Columns, Form
+from regviz.model.criteria import information_criteria, most_parameters, rounding_error
+from regviz.model.path import Path, position_of
+from regviz.model.problem import Coefficients
+from regviz.model.reduced_design import ReducedDesign
+from regviz.model.sample import TEST
+from regviz.model.settings import Rule, Settings
+from regviz.solvers.decompositions import column_norms
+from regviz.solvers.least_squares import refine
+from regviz.solvers.optimality import check_optimality
+
+# Refinement holds the design matrix in double-double, at about a second for each million numbers.
+_MOST_REFINED_CELLS = 1_000_000
+NO_DF = 1e-6
+"""Ridge's degrees of freedom approach the number of rows without ever reaching it."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Polished:
+    coefficients: Doubles
+    residuals: Floats
+
+
+class FittedModel:
+    """`settings` have a number for λ or the size.
+
+    `rule` says how that was chosen, if it was, and `doubts` are warnings on any choice made.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        reduced: ReducedDesign,
+        path: Path,
+        rule: Rule | None = None,
+        doubts: tuple[WarningNote, ...] = (),
+    ) -> None:
+        self.settings, self.reduced, self.path = settings, reduced, path
+        self.rule, self.doubts = rule, doubts
+        self.sample, self.design, self.problem = reduced.sample, reduced.design, path.problem
+        self.position = position_of(settings.penalization)
+        self.lam = float(self.position[0]) if path.penalty.knob == "lam" else 0.0
+        self.l1, self.l2 = self.lam * path.l1_share, self.lam * (1 - path.l1_share)
+        self.is_least_squares = bool(path.is_least_squares(self.position)[0])
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for fits with the same numbers."""
+        supports = self.path.search and self.path.search.supports
+        return self.sample.data, self.reduced.features, self.settings.penalization, supports
+
+    @lazy
+    def solution(self) -> Coefficients:
+        return self.path.at(self.position)
+
+    @property
+    def scaled_coefficients(self) -> Floats:
+        # Adding zero turns −0 into 0.
+        return np.asarray(self.solution.scaled[0] + 0.0)
+
+    @property
+    def before_refit(self) -> Floats:
+        """The solver's own answer, on the columns of `problem.Z`."""
+        if self.path.refits and not self.is_least_squares:
+            return np.asarray(self.path.penalized(self.position)[0])
+        return self.scaled_coefficients[self.problem.penalized]
+
+    @property
+    def nonzero(self) -> int:
+        return int(np.count_nonzero(self.solution.scaled))
+
+    @property
+    def rank(self) -> int:
+        return self.problem.least_squares.rank
+
+    @lazy
+    def df(self) -> float:
+        return float(self.path.df(self.position, self.solution)[0])
+
+    @lazy
+    def train_mse(self) -> float:
+        train = self.reduced.train
+        return float(self.problem.squared_error(train, self.solution.stable)[0]) / train.weight
+
+    @lazy
+    def test_mse(self) -> float | None:
+        if (test := self.reduced.test) is None:
+            return None
+        return float(self.problem.squared_error(test, self.solution.stable)[0]) / test.weight
+
+    @property
+    def rss_unrefined(self) -> float:
+        return self.train_mse * self.reduced.train.weight
+
+    @lazy
+    def rss(self) -> float:
+        """To full precision, which for least squares reads the rows; see `rss_unrefined`."""
+        if self._polished is None:
+            return self.rss_unrefined
+        weights = self.sample.weights
+        squares = self._polished.residuals**2
+        return float(squares.sum() if weights is None else weights[self.sample.training] @ squares)
+
+    @lazy
+    def penalty_cost(self) -> float:
+        """λ·pen(β): what the objective adds to the RSS. Nothing, once the terms are refitted."""
+        if self.path.refits or not self.lam:
+            return 0.0
+        return self.lam * self._pen(self.scaled_coefficients[self.problem.penalized])
+
+    def _pen(self, b: Floats) -> float:
+        share = self.path.l1_share
+        return float(share * np.abs(b).sum() + (1 - share) * (b @ b))
+
+    @property
+    def r_squared(self) -> float | None:
+        """About the mean, or about zero without an intercept; None for a constant target."""
+        total = float(self.problem.target @ self.problem.target) / self.reduced.train.weight
+        return 1 - self.train_mse / total if total else None
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the residuals are nothing but rounding."""
+        spare = self.sample.train_count - self.df - self.problem.intercept
+        return self.train_mse <= rounding_error(self.reduced) or spare < NO_DF
+
+    @lazy
+    def criteria(self) -> tuple[float, float]:
+        """AIC and BIC. An exact fit has no finite likelihood, and so has neither."""
+        if self.is_exact:
+            return np.nan, np.nan
+        rss, df = np.array([self.rss_unrefined]), np.array([self.df])
+        aic, bic = information_criteria(self.reduced, rss, df)
+        return float(aic[0]), float(bic[0])
+
+    @property
+    def criteria_hold(self) -> bool:
+        rows, intercept = self.sample.train_count, self.problem.intercept
+        return self.df + intercept <= most_parameters(rows, len(self.design.names) + intercept)
+
+    @property
+    def proven(self) -> bool:
+        """False for a best subset whose search has not ruled out every other."""
+        search = self.path.search
+        if search is None or self.is_least_squares:
+            return True
+        return bool(search.proven[min(int(self.position[0]), len(search.proven) - 1)])
+
+    @lazy
+    def optimal(self) -> bool:
+        """Whether the answer meets its optimality conditions, to within rounding."""
+        problem, path = self.problem, self.path
+        if self.is_least_squares:
+            stable = self.solution.stable[0]
+            return check_optimality(problem.stable_terms, problem.target, stable, 0, 0).passed
+        checks = []
+        if path.refits or not self.lam:
+            b = self.scaled_coefficients[problem.penalized]
+            kept = b != 0
+            checks.append(check_optimality(problem.Z[:, kept], problem.y, b[kept], 0, 0))
+        if self.lam:
+            b = self.before_refit
+            checks.append(check_optimality(problem.Z, problem.y, b, self.l1, self.l2))
+        return self.proven and all(check.passed for check in checks) and self._is_short_enough
+
+    @property
+    def _is_short_enough(self) -> bool:
+        """Least squares cannot have the smaller penalty, or it would be the better solution.
+
+        At a tiny λ the other conditions hold to rounding all along the null space; this does not.
+        """
+        problem = self.problem
+        if not (self.lam and problem.is_tiny(self.lam) and problem.is_rank_deficient):
+            return True
+        plain = problem.unpenalized.scaled[0, problem.penalized]
+        return self._pen(self.before_refit) <= 1.001 * self._pen(plain)
+
+    @lazy
+    def original(self) -> Floats:
+        """The intercept and then the coefficients, in original units."""
+        if self._polished is not None:
+            return self.design.convert(self._polished.coefficients, Form.STABLE, Form.ORIGINAL)
+        return self.original_unrefined
+
+    @lazy
+    def original_unrefined(self) -> Floats:
+        """The same without reading the rows; for least squares a few digits less exact."""
+        if self.is_least_squares:
+            whole, form = self.stable_with_intercept, Form.STABLE
+        else:
+            # Going by the penalised terms keeps their zeros exact.
+            beta, T = self.scaled_coefficients / self.problem.scale, self.design.to_stable
+            absorbed = 0.0 if T is None else T[0] @ beta
+            whole = np.append(self.stable_with_intercept[0] - absorbed, beta)
+            form = Form.PENALIZED
+        return self.design.convert(Doubles.of(whole), form, Form.ORIGINAL) + 0.0
+
+    @property
+    def residual_df(self) -> float:
+        return self.sample.observations - self.df - self.problem.intercept
+
+    @lazy
+    def std_errors(self) -> Floats | None:
+        """Of `original`, for full-rank least squares with rows to spare."""
+        if not self.is_unique_least_squares or self.residual_df <= 0:
+            return None
+        root = self.design.convert_columns(self._root, Form.STABLE, Form.ORIGINAL)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.asarray(column_norms(root.T) * np.sqrt(self.rss / self.residual_df))
+
+    def predict(self, columns: Columns, rows: int) -> Floats:
+        return self.predict_terms(self.design.evaluate(columns, rows))
+
+    def predict_terms(self, terms: Floats) -> Floats:
+        return self.problem.predict(terms, self.solution.stable[0])
+
+    @lazy
+    def fitted(self) -> Floats:
+        """For every row of the table; NaN for those left out."""
+        fitted = np.full(self.sample.table.rows, np.nan)
+        for role, rows, terms in self.reduced.blocks():
+            if role == TEST or self._polished is None:
+                fitted[rows] = self.predict_terms(terms)
+        if self._polished is not None:
+            training = self.sample.training
+            fitted[training] = self.sample.target.values[training] - self._polished.residuals
+        return fitted
+
+    @property
+    def is_unique_least_squares(self) -> bool:
+        return self.is_least_squares and self.rank == len(self.design.names)
+
+    @property
+    def has_scaled_powers(self) -> bool:
+        """Whether the terms include powers of inputs that were first mapped into [−1, 1]."""
+        return self.design.to_stable is not None and not self.settings.features.raw_inputs
+
+    @property
+    def stable_with_intercept(self) -> Floats:
+        centre, stable = self.problem.centre, self.solution.stable[0]
+        return np.append(centre[-1] - centre[:-1] @ stable, stable)
+
+    @lazy
+    def _root(self) -> Floats:
+        """root·rootᵀ inverts the cross-product of the stable terms, with the intercept first."""
+        problem, inner = self.problem, self.problem.least_squares.root
+        root = np.zeros((inner.shape[0] + 1, inner.shape[1] + 1))
+        root[0, 0] = problem.intercept / np.sqrt(problem.rows.weight)
+        root[0, 1:], root[1:, 1:] = -problem.centre[:-1] @ inner, inner
+        return root
+
+    @lazy
+    def _polished(self) -> _Polished | None:
+        sample, terms = self.sample, len(self.design.names)
+        small = max(sample.train_count, terms) * (terms + 1) <= _MOST_REFINED_CELLS
+        if not (self.is_least_squares and small and self.problem.target.any()):
+            return None
+        rows = np.flatnonzero(sample.training)
+        precise = self.design.evaluate_precisely(sample.values(rows), len(rows))
+        weights = None if sample.weights is None else sample.weights[rows]
+        y, start = sample.target.values[rows], self.stable_with_intercept
+        with np.errstate(over="ignore", invalid="ignore"):
+            return _Polished(*refine(precise, y, weights, start, self._root))

@@ -1,0 +1,1 @@
+"""The penalties, one file each. No other code asks which penalty it has."""

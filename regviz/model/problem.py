@@ -1,0 +1,203 @@
+"""Reduced rows, centred and scaled into the plain arrays that solvers take, and the way back."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from regviz.base.arrays import Floats
+from regviz.base.doubles import Doubles
+from regviz.base.errors import RegvizError
+from regviz.base.memo import Memo, lazy
+from regviz.features.block import Form
+from regviz.features.design import Design
+from regviz.solvers.decompositions import SVD, column_norms
+from regviz.solvers.jit.kernel_input import LONGEST
+from regviz.solvers.least_squares import LeastSquares
+from regviz.solvers.reduction import ReducedRows
+from regviz.solvers.ridge import RidgePath
+from regviz.solvers.rounding import EPSILON
+
+# A column is constant when its spread is within a few roundings of its own size.
+_CONSTANT = 4 * EPSILON
+# Or when it is so near zero, as the far tail of a Gaussian is, that its coefficient would overflow.
+_NOTHING = 1e-250
+# The square of a singular value below this would underflow.
+_LEAST_SINGULAR_VALUE = 1e-150
+# A singular value above this share of the terms' size counts towards the rank by any test.
+_CLEAR_OF_ROUNDING = 1e-9
+_TINY_ROOT_OF_LAMBDA = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """One fit in each row: as penalised (for showing), and in the stable terms (for predicting)."""
+
+    scaled: Floats
+    stable: Floats
+
+
+class Problem:
+    """Minimise ‖y − Z·b‖² + λ·pen(b), where Z holds the penalised terms only.
+
+    Terms exempt from the penalty are projected out of Z and y (Frisch and Waugh, 1933).
+    """
+
+    def __init__(
+        self, rows: ReducedRows, design: Design, intercept: bool, standardize: bool, free: list[int]
+    ) -> None:
+        self.rows, self.design, self.intercept = rows, design, intercept
+        self.standardize, self.free = standardize, free
+        self.memo = Memo(8)
+
+        # 1. Centre the stable terms. A column's `size` is its norm before that.
+        self.centre = rows.mean if intercept else np.zeros_like(rows.mean)
+        matrix, root_weight = rows.matrix(intercept), np.sqrt(rows.weight)
+        norms = column_norms(matrix)
+        sizes = np.hypot(norms, root_weight * self.centre)
+        self.stable_terms = matrix[:, :-1] * (norms > _CONSTANT * sizes + _NOTHING)[:-1]
+        self.target = matrix[:, -1].copy()
+        self._stable_sizes = sizes[:-1]
+
+        # 2. Turn them into the terms that are penalised, and scale those.
+        terms, norms, sizes = self.stable_terms, norms[:-1], sizes[:-1]
+        if (T := design.to_stable) is not None:
+            with np.errstate(over="ignore", invalid="ignore"):
+                terms, sizes = terms @ T[1:], np.append(root_weight, sizes) @ np.abs(T)
+            if not (sizes < LONGEST).all():
+                raise RegvizError(
+                    "Raw powers of these inputs are too large to compute with. "
+                    "Lower the degree, or turn raw inputs off."
+                )
+            norms = column_norms(terms)
+        self.constant = norms <= _CONSTANT * sizes + _NOTHING
+        self.scale = np.where(standardize & ~self.constant, norms / root_weight, 1.0)
+        self.scaled_terms = terms / self.scale * ~self.constant
+        self._scaled_sizes = sizes / self.scale
+
+        # 3. Set the exempt terms aside.
+        self.penalized = np.ones(len(norms), bool)
+        self.penalized[free] = False
+        self.Z, self.y = self.scaled_terms, self.target
+        if free:
+            self._project_out_free_terms()
+
+    def _project_out_free_terms(self) -> None:
+        U, P = self.exempt.U, self.scaled_terms[:, self.penalized]
+        Z = P - U @ (U.T @ P)
+        # A second pass removes the rounding of the first.
+        Z -= U @ (U.T @ Z)
+        explained = column_norms(Z) <= 64 * EPSILON * self._scaled_sizes[self.penalized]
+        self.Z, self.y = Z * ~explained, self.target - U @ (U.T @ self.target)
+
+    @lazy
+    def exempt(self) -> LeastSquares:
+        return LeastSquares(self.scaled_terms[:, self.free], self._scaled_sizes[self.free])
+
+    @lazy
+    def least_squares(self) -> LeastSquares:
+        return LeastSquares(self.stable_terms, self._stable_sizes)
+
+    @lazy
+    def ridge(self) -> RidgePath:
+        if self.standardize and self.design.to_stable is None and not self.free:
+            # Z's columns have one length, so least squares has made its SVD already.
+            plain = self.least_squares
+            return RidgePath(SVD(plain.U, plain.s * np.sqrt(self.rows.weight), plain.Vt), self.y)
+        if len(self.Z) > self.Z.shape[1]:
+            direct = RidgePath.of(self.Z, self.y)
+            if direct.s.min(initial=np.inf) > _CLEAR_OF_ROUNDING * self._size:
+                return direct
+        return RidgePath.of(*self.within_rank)
+
+    @lazy
+    def _size(self) -> float:
+        """The norm of the largest penalised term before centring, to which rounding is relative."""
+        return float(self._scaled_sizes[self.penalized].max(initial=0.0))
+
+    def is_tiny(self, lam: float) -> bool:
+        """Whether λ is too small to keep a solver out of directions that are only rounding."""
+        return math.sqrt(lam) < _TINY_ROOT_OF_LAMBDA * self._size
+
+    @property
+    def is_rank_deficient(self) -> bool:
+        """Whether the terms that vary are dependent."""
+        return self.least_squares.rank < int(np.count_nonzero(~self.constant))
+
+    @lazy
+    def within_rank(self) -> tuple[Floats, Floats]:
+        """Z and y without the directions that least squares takes for rounding.
+
+        At a tiny λ a solver would use those to fit the noise, with huge coefficients.
+        """
+        if not self.is_rank_deficient:
+            return self.Z, self.y
+        basis = self.least_squares.U
+        if self.free:
+            turned = np.linalg.qr(basis.T @ self.exempt.U, mode="complete").Q
+            basis = basis @ turned[:, self.exempt.rank :]
+        return basis.T @ self.Z, basis.T @ self.y
+
+    @property
+    def exempt_rank(self) -> int:
+        return self.exempt.rank if self.free else 0
+
+    @property
+    def spectrum(self) -> Floats:
+        """The singular values of Z that are more than rounding, falling."""
+        if not self.Z.size:
+            return np.empty(0)
+        s = self.ridge.s[: max(self.least_squares.rank - self.exempt_rank, 0)]
+        return s[s > _LEAST_SINGULAR_VALUE]
+
+    @lazy
+    def shortest(self) -> Floats | None:
+        """Of all least-squares fits, the one of least norm as penalised, in stable terms."""
+        solver, T = self.least_squares, self.design.to_stable
+        if solver.rank in (0, len(self.scale)) or (T is None and self.standardize):
+            return solver.solve(self.target)
+        measure = ~self.constant / self.scale
+        return solver.shortest(self.target, measure if T is None else T[1:] * measure)
+
+    @lazy
+    def unpenalized(self) -> Coefficients:
+        stable = self.least_squares.solve(self.target) if self.shortest is None else self.shortest
+        whole = Doubles.of(np.append(0.0, stable))
+        scaled = self.design.convert(whole, Form.STABLE, Form.PENALIZED)[1:] * self.scale
+        return Coefficients(np.where(self.constant, 0.0, scaled)[None], stable[None])
+
+    def lift(self, b: Floats, with_target: bool = True) -> Coefficients:
+        """Complete a solver's answers with the exempt terms. Without the target this is linear."""
+        scaled = b
+        if self.free:
+            scaled = np.zeros((len(b), len(self.scale)))
+            scaled[:, self.penalized] = b
+            left = with_target * self.target[:, None] - self.scaled_terms @ scaled.T
+            scaled[:, self.free] = self.exempt.solve(left).T
+        return Coefficients(scaled, self.to_stable(scaled))
+
+    def to_stable(self, scaled: Floats) -> Floats:
+        T = self.design.to_stable
+        return scaled / self.scale if T is None else (scaled / self.scale) @ T[1:].T
+
+    def refit(self, support: tuple[int, ...]) -> Floats:
+        """Least squares on some columns of Z."""
+        columns = list(support)
+        sizes = self._scaled_sizes[self.penalized][columns]
+        b = np.zeros(self.Z.shape[1])
+        b[columns] = LeastSquares(self.Z[:, columns], sizes).solve(self.y)
+        return b
+
+    def predict(self, terms: Floats, stable: Floats) -> Floats:
+        """Predictions from stable terms, a column for each fit if there are several."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.asarray((terms - self.centre[:-1]) @ stable.T + self.centre[-1])
+
+    def rounding_in_fit(self, stable: Floats) -> float:
+        """About how far rounding the terms alone can move the fitted values, as a norm."""
+        return EPSILON * float(np.abs(stable) @ self._stable_sizes)
+
+    def squared_error(self, rows: ReducedRows, stable: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            residuals = rows.residuals(stable, self.rows if self.intercept else None)
+            return np.asarray(np.square(residuals).sum(axis=-1))

@@ -1,0 +1,224 @@
+"""A design laid over a sample, and reduced so that no later step needs the rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NoReturn
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.base.errors import RegvizError
+from regviz.base.limits import require_memory
+from regviz.base.memo import Memo, lazy
+from regviz.base.tasks import checkpoint
+from regviz.base.words import counted
+from regviz.data.table import Table, suggest
+from regviz.features.design import Design, build_design
+from regviz.features.formulas import Formula, parse
+from regviz.features.indicators import Indicators
+from regviz.features.spec import Features
+from regviz.model.counts import dealt
+from regviz.model.problem import Problem
+from regviz.model.sample import TEST, Sample
+from regviz.model.settings import Penalization
+from regviz.solvers.reduction import ReducedRows, join, reduce_rows
+
+# A block of this many numbers stays in the processor's cache while it is factored.
+_BLOCK_CELLS = 2**16
+# From this many rows the one pass keeps the folds apart, so that cross-validation needs no other.
+_TALL_ROWS = 50_000
+# Unless the folds are so many, or so short beside the terms, that their factors would be a burden.
+_MOST_TALL_FOLDS = 20
+_LEAST_ROWS_PER_TERM = 20
+# The reduced matrix, its scaled copy, the factors of an SVD and LAPACK's workspace.
+_WORKING_COPIES = 10
+# Sums of squares of anything larger could overflow.
+_LARGEST_TERM = 1e145
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """The reduced training rows, whole or fold by fold, and the reduced test rows."""
+
+    folds: tuple[ReducedRows, ...]
+    test: ReducedRows | None
+
+    def select(self, terms: Ints) -> "Parts":
+        return Parts(
+            tuple(f.select(terms) for f in self.folds), self.test and self.test.select(terms)
+        )
+
+
+class ReducedDesign:
+    """`larger` is a model of the same rows whose terms include these, to save a pass over them."""
+
+    def __init__(
+        self, sample: Sample, features: Features, larger: "ReducedDesign | None" = None
+    ) -> None:
+        self.sample, self.features = sample, features
+        inputs = [sample.inputs[name] for name in features.inputs]
+        self.design = build_design(features, inputs, formulas_of(features, sample.table))
+        self._larger = larger if larger and _same_stable_terms(self.design, larger.design) else None
+        self.memo = Memo(48)
+        terms = len(self.design.names) + 1
+        rows = min(sample.train_count + sample.test_count, 4 * terms)
+        require_memory(
+            8.0 * _WORKING_COPIES * rows * terms,
+            f"A design of {counted(terms - 1, 'term')} on {counted(sample.train_count, 'row')}",
+            "Use fewer terms.",
+        )
+
+    @lazy
+    def train(self) -> ReducedRows:
+        return join(self._parts(self._tall).folds)
+
+    @property
+    def test(self) -> ReducedRows | None:
+        return self._parts(self._tall).test
+
+    def problem(self, penalization: Penalization) -> Problem:
+        key = (Problem, penalization.standardize, penalization.unpenalized)
+        return self.memo(key, lambda: self.pose(self.train, penalization))
+
+    def pose(self, rows: ReducedRows, penalization: Penalization) -> Problem:
+        """The problem on any reduced rows of this design, centred and scaled on those alone."""
+        free = _positions(self.design, penalization.unpenalized)
+        return Problem(rows, self.design, self.features.intercept, penalization.standardize, free)
+
+    def fold_problems(self, penalization: Penalization) -> Iterator[tuple[Problem, ReducedRows]]:
+        """For each fold, the problem without it and its held-out rows."""
+        if self.sample.deals_copies:
+            for kept, tested in dealt(self.sample):
+                checkpoint()
+                yield self.pose(self.reweighted(kept), penalization), self.reweighted(tested)
+            return
+        folds = self._parts(by_fold=True).folds
+        for k, held_out in enumerate(folds):
+            checkpoint()
+            yield self.pose(join(folds[:k] + folds[k + 1 :]), penalization), held_out
+
+    def terms(self, rows: Ints) -> Floats:
+        """The stable terms on some rows of the table."""
+        return self.design.evaluate(self.sample.values(rows), len(rows))
+
+    def blocks(self, by_fold: bool = False) -> Iterator[tuple[int, Ints, Floats]]:
+        """(role, rows, their stable terms), so that the design matrix is never held whole."""
+        terms = len(self.design.names) + 1
+        total, whole = self.sample.table.rows, None
+        if (
+            total * terms <= _BLOCK_CELLS
+            and total == self.sample.train_count + self.sample.test_count > 0
+        ):
+            # A small table with no row left out is evaluated once, and not again for each fold.
+            whole = self.memo("terms", lambda: self.terms(np.arange(total)))
+        for role, rows in self.sample.groups(by_fold, max(_BLOCK_CELLS // terms, 4 * terms)):
+            yield role, rows, self.terms(rows) if whole is None else whole[rows]
+
+    @property
+    def _tall(self) -> bool:
+        sample = self.sample
+        enough = max(_TALL_ROWS, _LEAST_ROWS_PER_TERM * sample.fold_count * len(self.design.names))
+        return sample.train_count >= enough and sample.fold_count <= _MOST_TALL_FOLDS
+
+    def _parts(self, by_fold: bool) -> Parts:
+        return self.memo((Parts, by_fold), lambda: self._reduce(by_fold))
+
+    def _reduce(self, by_fold: bool) -> Parts:
+        larger = self._larger
+        if larger is None:
+            return self._reduce_blocks(self.blocks(by_fold), self.sample.weights)
+        return larger._parts(by_fold or larger._tall).select(self._places_in(larger.design))
+
+    def _places_in(self, larger: Design) -> Ints:
+        # Typed terms come last, and may share a name with a term of the basis.
+        typed, count = len(self.features.terms), len(larger.names)
+        place = {name: j for j, name in reversed(list(enumerate(larger.names)))}
+        of_basis = [place[name] for name in self.design.names[: len(self.design.names) - typed]]
+        return np.array([*of_basis, *range(count - typed, count)], int)
+
+    def reweighted(self, weights: Floats) -> ReducedRows:
+        """The training rows with other weights, given for every row of the table."""
+        sample = self.sample
+        if sample.train_count * len(self.design.names) > _BLOCK_CELLS:
+            blocks: Iterable[tuple[int, Ints, Floats]] = self.blocks()
+        else:
+            blocks = self.memo("blocks", lambda: [b for b in self.blocks() if b[0] != TEST])
+        drawn = ((role, rows, A, weights[rows] > 0) for role, rows, A in blocks if role != TEST)
+        kept = ((role, rows[some], A[some]) for role, rows, A, some in drawn if some.any())
+        return self._reduce_blocks(kept, weights).folds[0]
+
+    def _reduce_blocks(
+        self, blocks: Iterable[tuple[int, Ints, Floats]], weights: Floats | None
+    ) -> Parts:
+        terms, y = len(self.design.names), self.sample.target.values
+        pending: dict[int, list[ReducedRows]] = defaultdict(list)
+        most_pending = max(2, _BLOCK_CELLS // (terms + 1) ** 2)
+        for role, rows, A in blocks:
+            if not -_LARGEST_TERM < A.min(initial=0.0) <= A.max(initial=0.0) < _LARGEST_TERM:
+                self._refuse_undefined()
+            pending[role].append(
+                reduce_rows(A, y[rows], None if weights is None else weights[rows])
+            )
+            if len(pending[role]) >= most_pending:
+                pending[role] = [join(pending[role])]
+        test = join(pending.pop(TEST)) if TEST in pending else None
+        # Only a blank canvas has no training rows.
+        nothing = ReducedRows(0, 1.0, np.zeros(terms + 1), np.zeros((1, terms + 1)))
+        return Parts(tuple(join(pending[fold]) for fold in sorted(pending)) or (nothing,), test)
+
+    def _refuse_undefined(self) -> NoReturn:
+        faults = [
+            (int(rows[i]), int(j), float(A[i, j]))
+            for _, rows, A in self.blocks()
+            for i, j in np.argwhere(~(np.abs(A) < _LARGEST_TERM))[:1]
+        ]
+        row, term, value = min(faults)
+        name = self.design.names[term]
+        typed = [b for b in self.design.blocks if isinstance(b, Formula) and b.text == name]
+        inputs = typed[0].inputs if typed else self.features.inputs[:3]
+        where = ", ".join(f"{x} = {self.sample.table[x].text(row)}" for x in inputs)
+        fault = "too large to square" if np.isfinite(value) else "undefined or infinite"
+        raise RegvizError(
+            f"The term “{name}” is {fault} on some rows, first in row {row + 1:,} ({where}). "
+            "Change the term, or exclude those rows."
+        )
+
+
+def numeric_names(table: Table) -> dict[str, None]:
+    """The columns that a formula may use, in order and quick to look up."""
+    return {c.name: None for c in table.columns if c.kind in ("number", "date")}
+
+
+def formulas_of(features: Features, table: Table) -> list[Formula]:
+    return [parse(text, numeric_names(table)) for text in features.terms]
+
+
+def used_columns(features: Features, table: Table) -> tuple[str, ...]:
+    typed = [name for formula in formulas_of(features, table) for name in formula.inputs]
+    return tuple(dict.fromkeys([*features.inputs, *typed]))
+
+
+def _same_stable_terms(smaller: Design, larger: Design) -> bool:
+    """A huge polynomial keeps its powers, where a smaller one has Chebyshev stand-ins for them."""
+    return smaller.to_stable is None or larger.to_stable is not None
+
+
+def _positions(design: Design, names: tuple[str, ...]) -> list[int]:
+    """The terms with those names. A category's name stands for all its indicators."""
+    return sorted({j for name in names for j in _named(design, name)})
+
+
+def _named(design: Design, name: str) -> list[int]:
+    """Spaces matter only where some term or category has exactly this name."""
+    levels = (b.names for b in design.blocks if isinstance(b, Indicators) and b.input == name)
+    exact, squeezed = {name, *next(levels, ())}, name.replace(" ", "")
+    return [j for j, term in enumerate(design.names) if term in exact] or [
+        j for j, term in enumerate(design.names) if term.replace(" ", "") == squeezed
+    ]
+
+
+def require_terms(design: Design, names: tuple[str, ...]) -> None:
+    for name in names:
+        if not _named(design, name):
+            raise RegvizError(f"The model has no term “{name}”. {suggest(name, design.names)}")

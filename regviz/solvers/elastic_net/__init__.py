@@ -1,0 +1,1 @@
+"""The elastic net, solved exactly at each λ."""

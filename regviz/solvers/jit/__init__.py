@@ -1,0 +1,1 @@
+"""Compiling the kernels, caching them, and the linear algebra that they share."""

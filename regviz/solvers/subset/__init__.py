@@ -1,0 +1,1 @@
+"""Best subset selection."""

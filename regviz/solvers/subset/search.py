@@ -1,0 +1,151 @@
+"""Best subset: for each k, the at most k columns with the least residual sum of squares.
+
+The problem is NP-hard, so this is an anytime search: forward selection, then single exchanges
+(both in `stepwise.py`), then branch and bound (`bound_kernel.py`), which gives the proofs.
+"""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.errors import RegvizError
+from regviz.base.tasks import checkpoint, interruptible, stop_flag
+from regviz.solvers.decompositions import interruptibly
+from regviz.solvers.jit.kernel_input import prepare
+from regviz.solvers.rounding import MARGIN
+from regviz.solvers.subset.records import Records
+from regviz.solvers.subset.stepwise import exchanges, forward_selection
+
+ALWAYS_PROVEN = 30
+"""With this many columns or fewer, the search ignores its time limit."""
+
+_REPORT_SECONDS = 0.1
+_SLICE, _SLICE_SECONDS = 5_000_000, 0.003
+# A search whose stack would be larger than this has far too many subsets to finish.
+_STACK_BYTES = 2**29
+
+
+@dataclass(frozen=True, eq=False)
+class Subsets:
+    """Entry k of each field is about the best subset found with at most k terms."""
+
+    supports: tuple[tuple[int, ...], ...]
+    """Column numbers, rising. The columns of one subset are independent."""
+    rss: Floats
+    proven: Mask
+    """Whether it is known that no subset of this size fits better, beyond rounding."""
+
+
+def best_subsets(A: ArrayLike, y: ArrayLike, max_size: int, seconds: float) -> Iterator[Subsets]:
+    """Yield ever better answers for sizes 0 to `max_size`, until proven or out of `seconds`.
+
+    Those are reckoned from the work done and not read from a clock, so that the search ends at the
+    same place however busy the machine is. Forward selection always finishes, and is not counted.
+    """
+    if max_size < 0 or not seconds >= 0:
+        raise RegvizError("The subset size and the time to search must be zero or more.")
+    columns, target, norms = prepare(A, y)
+    usable = np.flatnonzero(norms)
+    total = float(target @ target)
+    largest = min(max_size, len(usable), len(target)) if total else 0
+    columns = interruptibly(lambda: columns[usable] / norms[usable, None], 100 * columns.size)
+    target = target / math.sqrt(total or 1.0)
+    records = Records(largest)
+    order: list[int] = []
+    limit = math.inf if len(usable) <= ALWAYS_PROVEN else seconds
+
+    def snapshot() -> Subsets:
+        return _snapshot(records, usable, total, max_size)
+
+    shown = time.perf_counter()
+    for _ in forward_selection(columns, target, records, order):
+        checkpoint()
+        if time.perf_counter() - shown >= _REPORT_SECONDS:
+            yield snapshot()
+            shown = time.perf_counter()
+    last = snapshot()
+    yield last
+    if not largest:
+        return
+
+    from regviz.solvers.subset.bound_kernel import branch_and_bound
+
+    if not branch_and_bound.loaded:
+        interruptible(branch_and_bound.load)
+    searches = [(_prove(columns, target, records, order), limit)]
+    if len(usable) > ALWAYS_PROVEN:
+        searches.insert(0, (exchanges(columns, target, records), limit / 2))
+    spent = reported = 0.0
+    for search, until in searches:
+        for step in search:
+            checkpoint()
+            spent += step
+            if spent >= until:
+                break
+            if spent - reported >= _REPORT_SECONDS:
+                reported = spent
+                if _differ(latest := snapshot(), last):
+                    yield (last := latest)
+    if _differ(latest := snapshot(), last):
+        yield latest
+
+
+def _prove(columns: Floats, y: Floats, records: Records, order: list[int]) -> Iterator[float]:
+    """Run branch and bound in slices, marking sizes as proven. Yields each one's usual seconds."""
+    from regviz.solvers.subset.bound_kernel import branch_and_bound
+
+    p, n = columns.shape
+    largest = len(records.scores) - 1
+    # With the strong terms last, a subtree that lacks them has a high bound and is cut off early.
+    strength = np.abs(columns @ y)
+    strength[order] = 1 + np.arange(len(order), 0, -1)
+    labels = np.argsort(strength)
+    root = interruptibly(
+        partial(_factor, columns, labels, y), 8.0 * n * p * min(n, p) + 100 * n * p
+    )
+    # No subset can leave less than all the columns together do.
+    floor = np.linalg.norm(root[p:, 0])
+
+    # Where the search may be cut short, small sizes go first, so that some proofs come of it.
+    smallest = 1
+    size = largest if p <= ALWAYS_PROVEN else 1
+    while smallest <= largest and size * root.nbytes <= max(_STACK_BYTES, root.nbytes):
+        factors = np.empty((size, *root.shape))
+        factors[0] = root
+        chosen_rows, bounds = np.empty((size, p + 1)), np.empty((size, len(root) + 1))
+        stack = (factors, chosen_rows, bounds, np.zeros(size, np.intp))
+        best = (records.scores, records.rss, records.supports)
+        depth = 0
+        while depth >= 0:
+            depth = branch_and_bound(*stack, depth, smallest, labels, *best, _SLICE, stop_flag())
+            records.proven |= records.scores - MARGIN <= floor
+            if depth < 0:
+                records.proven[: size + 1] = True
+            yield _SLICE_SECONDS
+        smallest, size = size + 1, min(size + 1 + size // 3, largest)
+
+
+def _factor(columns: Floats, labels: Ints, y: Floats) -> Floats:
+    """R in the QR factorisation of [columns in this order, y], with y's column moved first."""
+    return np.roll(np.linalg.qr(np.vstack([columns[labels], y]).T, mode="r"), 1, axis=1)
+
+
+def _snapshot(records: Records, usable: Ints, total: float, max_size: int) -> Subsets:
+    supports = [
+        tuple(sorted(usable[records.support(size)].tolist())) for size in range(len(records.rss))
+    ]
+    # More terms than rows or usable columns can add nothing.
+    sizes = np.minimum(np.arange(max_size + 1), len(supports) - 1)
+    rss, proven = total * records.rss[sizes], records.proven[sizes]
+    rss.flags.writeable = proven.flags.writeable = False
+    return Subsets(tuple(supports[size] for size in sizes), rss, proven)
+
+
+def _differ(one: Subsets, other: Subsets) -> bool:
+    return one.supports != other.supports or not np.array_equal(one.proven, other.proven)

@@ -1,0 +1,1 @@
+"""From what the user asks for, opens or edits to settings."""

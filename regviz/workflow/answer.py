@@ -1,0 +1,49 @@
+"""What the command line and the Python API get back for a request."""
+
+from regviz.analysis.notes import all_notes
+from regviz.analysis.selection import curves, validation
+from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
+from regviz.base.memo import lazy
+from regviz.base.words import counted
+from regviz.model.fit import FittedModel
+from regviz.model.reduced_design import require_terms
+from regviz.workflow.request import Request
+
+
+class Answer:
+    """A fit, with the checks and notes that belong to having asked for it in words."""
+
+    def __init__(self, asked: Request, workspace: Workspace, whole: bool = False) -> None:
+        self._asked, self._studies = asked, workspace.studies
+        settings = asked.settings
+        reduced = workspace.reduced(settings)
+        if not reduced.sample.train_count:
+            raise RegvizError("A blank canvas has no rows. Draw on it in the window.")
+        require_terms(reduced.design, settings.penalization.unpenalized)
+        folds, rows = settings.data.folds, reduced.sample.cases
+        if asked.validate and isinstance(folds, int) and folds > rows:
+            raise RegvizError(
+                f"{folds:,} folds cannot be made from {counted(rows, 'training row')}. "
+                "Ask for fewer folds."
+            )
+        self.fit: FittedModel = workspace.fit(settings, whole)
+
+    @lazy
+    def cv_mse(self) -> float | None:
+        fit = self.fit
+        if not (self._asked.validate or fit.rule in ("min", "1se")):
+            return None
+        if obstacle := validation.obstacle(fit.reduced, fit.path):
+            raise RegvizError(obstacle)
+        values = fit.position
+        if fit.rule in ("min", "1se"):
+            # Unless its search had to go further, the choice has cross-validated this grid already.
+            grid = fit.path.grid(fit.path.extent(None))
+            values = grid if fit.position[0] in grid else values
+        result = self._studies.finish(curves.path_validation(fit.reduced, fit.path, values))
+        return float(result.mean[values == fit.position[0]][0])
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self._asked.notes, *all_notes(self.fit)]

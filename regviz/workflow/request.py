@@ -1,0 +1,128 @@
+"""A model as the command line and the Python API spell it, checked and turned into settings."""
+
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
+from regviz.base.notes import WarningNote
+from regviz.base.words import listed
+from regviz.data.generators import Generator
+from regviz.features.bases.catalog import BASES
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.settings import Rule, Settings
+from regviz.workflow.defaults import default_inputs
+from regviz.workflow.option_types import checked
+
+_FIELDS = {
+    "y": "target",
+    "x": "inputs",
+    "cv": "folds",
+    "folds": "fold_column",
+    "seed": "split_seed",
+}
+_BASIS_OPTIONS = {name for basis in BASES.values() for name in basis.fields}
+_PENALTY_OPTIONS = {"lam", "size", "mix", "refit", "unpenalized"}
+
+
+@dataclass(frozen=True)
+class Request:
+    """`validate` says whether a cross-validated error was asked for."""
+
+    settings: Settings
+    notes: tuple[str, ...]
+    validate: bool
+
+
+def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Request:
+    """Lay the `options` that were given over `base`. Those that are None were not given."""
+    given = _as_fields(base, options)
+    spoken = set(given)
+    for knob in ("lam", "size"):
+        if isinstance(given.get(knob), str):
+            given |= {"rule": _rule(given[knob], knob), knob: None, "against": "penalty"}
+    if given.get("penalty", base.penalization.penalty) != base.penalization.penalty:
+        # A λ or a size that suited the old penalty means nothing under the new one.
+        given = {"lam": None, "size": None} | given
+    if given.get("weights", base.data.weights) != base.data.weights:
+        given = {"weights_are": None} | given
+    settings = base.changed(**given)
+    notes = _ignored(settings, spoken)
+    if settings.data.weights_are and not settings.data.weights:
+        raise RegvizError("The kind of the weights was given, but no weights. Name their column.")
+    if "inputs" not in given and ("target" in given or not base.features.inputs):
+        settings = _with_default_inputs(settings, workspace, notes)
+    knob_name = PENALTIES[settings.penalization.penalty].knob
+    if knob_name is None:
+        settings = settings.changed(rule=None)
+    elif settings.value(knob_name) is None:
+        settings = settings.changed(rule=settings.rule or "min", against="penalty")
+    return Request(settings, tuple(notes), bool(spoken & {"folds", "fold_column"}))
+
+
+def _as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
+    """The options that were given, with the names and types that `Settings` has for them."""
+    given = {_FIELDS.get(n, n): checked(n, v) for n, v in options.items() if v is not None}
+    for first, second, what in (
+        ("split", "test_fraction", "a split column or a test fraction"),
+        ("fold_column", "folds", "a column of folds or a number of folds"),
+    ):
+        if first in given and second in given:
+            raise RegvizError(f"Give {what}, not both.")
+        if second in given:
+            given[first] = None
+    if given.get("basis", base.features.basis) == "spline" and "degree" in given:
+        given["spline_degree"] = given.pop("degree")
+    if isinstance(base.data.source, Generator) and "split_seed" in given:
+        given["seed"] = given["split_seed"]
+    return given
+
+
+def _rule(word: str, knob: str) -> str:
+    if word not in get_args(Rule):
+        name = "λ (lambda)" if knob == "lam" else "The subset size"
+        raise RegvizError(f"{name} must be a number, min, 1se, aic or bic, not “{word}”.")
+    return word
+
+
+def _ignored(settings: Settings, spoken: set[str]) -> list[str]:
+    """Notes on the options that this basis and penalty do not read."""
+    names = (
+        ("basis", settings.features.basis, BASES),
+        ("penalty", settings.penalization.penalty, PENALTIES),
+    )
+    for what, name, known in names:
+        if name not in known:
+            raise RegvizError(f"There is no {what} “{name}”. Choose from: {', '.join(known)}.")
+    basis, penalty = BASES[settings.features.basis], PENALTIES[settings.penalization.penalty]
+    read = {
+        *basis.fields,
+        *penalty.options,
+        *((penalty.knob, "unpenalized") if penalty.knob else ()),
+    }
+    notes: list[str] = []
+    for (what, name, _), options in zip(names, (_BASIS_OPTIONS, _PENALTY_OPTIONS), strict=True):
+        if unread := sorted((spoken & options) - read):
+            shown = listed(["lambda" if o == "lam" else o.replace("_", " ") for o in unread])
+            advice = f"Choose a {what} that does."
+            notes.append(
+                WarningNote(f"Ignored {shown}, which the {what} “{name}” does not use. {advice}")
+            )
+    return notes
+
+
+def _with_default_inputs(settings: Settings, workspace: Workspace, notes: list[str]) -> Settings:
+    if settings.features.terms:
+        return settings.changed(inputs=())
+    data = settings.data
+    table, _ = workspace.table(data)
+    taken = {table[data.target].name, data.weights, data.split, data.fold_column}
+    inputs = default_inputs(table, taken)
+    if not inputs:
+        raise RegvizError(
+            f"{table.name} has no other column of numbers, dates or categories to use as an input."
+        )
+    used = taken.union(inputs)
+    if skipped := [name for name in table.names if name not in used]:
+        notes.append(f"Not used as inputs unless you name them: {listed(skipped)}.")
+    return settings.changed(inputs=inputs)

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+from regviz.base.notes import warnings_in
+from regviz.data.reading.options import Pasted
+from regviz.data.reading.reader import read
+
+ROWS = "1,2\n2,5\n3,5\n4,9\n5,9\n6,14\n"
+
+
+def with_column(*cells):
+    return "y\tv\n" + "".join(f"{7 * i % 5}\t{cell}\n" for i, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        (["01/02/2020", "03/04/2020", "05/06/2020"], "Day and month"),
+        (["1,234", "2,345", "3,456"], "thousands separator"),
+        (["1.5", "2,5", "3.5"], "Both points and commas"),
+        (["$1", "€2", "$7"], "Different signs"),
+        (["1", "20%", "3", "4"], "Dropped a sign"),
+        (["1", "<0.5", "3", "4", "5"], "count as missing"),
+        (["north", "North", "north", "north"], "spelt almost alike"),
+        (["1", "-999", "3", "4"], "codes for a missing value"),
+    ],
+)
+def test_a_doubt_about_a_column_warns_only_a_fit_that_uses_it(cells, words):
+    table = read(Pasted(with_column(*cells)))
+    [warning] = warnings_in(table.notes)
+    assert words in warning
+    assert warnings_in(table.notes_for(["y", "v"])) == [warning]
+    assert warnings_in(table.notes_for(["y"])) == []
+    assert table.notes_for(["y"]) == list(table.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f"x,y\n{ROWS}\na,b\n1,2\n3,4\n", "another table"),
+        (f"x,y\n{ROWS}7,1,5\n8,3\n", "Too many cells"),
+        (f"x,y\n{ROWS}21,44\n", "totals"),
+    ],
+)
+def test_a_doubt_about_the_table_warns_every_fit(text, words):
+    [warning] = warnings_in(read(Pasted(text)).notes_for(["y"]))
+    assert words in warning
+
+
+def test_suspect_rows_stop_warning_once_they_are_left_out():
+    table = read(Pasted(f"x,y\n{ROWS}21,44\n"))
+    assert warnings_in(table.notes_for(["y"], np.arange(7) > 0))
+    assert not warnings_in(table.notes_for(["y"], np.arange(7) < 6))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"A title\n\nx,y\n{ROWS}",
+        ROWS,
+        with_column("5%", "7%", "9%"),
+        with_column("1", "pending", "3", "4", "5"),
+        with_column("6:30", "7:00", "8:15"),
+    ],
+)
+def test_what_is_not_in_doubt_is_routine(text):
+    notes = read(Pasted(text)).notes
+    assert notes
+    assert not warnings_in(notes)

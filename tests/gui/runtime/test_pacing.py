@@ -1,0 +1,47 @@
+"""The window is painted once for each change, and never piles work into one turn of the loop."""
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+
+
+class Paints(QObject):
+    def __init__(self, widget):
+        super().__init__(widget)
+        self.heights = []
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.Paint:
+            self.heights.append(watched.height())
+        return False
+
+
+def test_a_plot_is_painted_only_at_the_size_that_a_notice_leaves_it(user):
+    user.window.notices.tell("news", "Something happened.")
+    user.settle()
+    viewport = user.canvas("fit").viewport()
+    paints, before = Paints(viewport), viewport.height()
+    user.window.notices.withdraw("news")
+    viewport.update()
+    user.settle()
+    assert paints.heights == [viewport.height()] and viewport.height() > before
+
+
+def test_demands_for_a_paint_wait_for_the_next_turn_and_are_met_together(user):
+    viewport = user.canvas("fit").viewport()
+    paints = Paints(viewport)
+    for _ in range(3):
+        viewport.repaint()
+    assert not paints.heights
+    user.settle()
+    assert len(paints.heights) == 1
+
+
+def test_what_fell_due_while_the_window_was_busy_goes_ahead_of_an_answer(user):
+    order = []
+    user.window.engine.background_job("Answering", lambda: "answer", order.append, order.append)
+    user.window.engine.wait_for_jobs()
+    timer = QTimer(singleShot=True, interval=0)
+    timer.timeout.connect(lambda: order.append("input"))
+    timer.start()
+    user.settle()
+    assert order == ["input", "answer"]

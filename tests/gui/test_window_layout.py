@@ -1,0 +1,45 @@
+"""The window's layout, between runs and after a reset."""
+
+from PySide6.QtCore import QTimer
+
+from regviz.gui.app import open_window
+from regviz.workflow.examples import example
+from tests.gui.driver import User
+
+
+def test_the_layout_is_remembered_until_it_is_reset(user, qtbot):
+    window = user.window
+    user.menu("Reset Layout")
+    usual = window.size(), window.splitter.sizes()
+    window.resize(window.width(), window.height() - 100)
+    window.splitter.moveSplitter(usual[1][0] + 40, 1)
+    user.settle()
+    height, sidebar = window.height(), window.splitter.sizes()[0]
+    assert height < usual[0].height()
+    assert sidebar > usual[1][0]
+    assert window.close()
+
+    # Not through `launch`, which sets a size of its own.
+    again = User(open_window(example("sine")), qtbot)
+    try:
+        again.settle()
+        window, board = again.window, again.window.pages.board
+        assert (window.height(), window.splitter.sizes()[0]) == (height, sidebar)
+        window.pages.arrange(board.shown[:1])
+        again.menu("Reset Layout")
+        assert (window.size(), window.splitter.sizes()) == usual
+        assert list(board.shown) == list(board.names)
+    finally:
+        again.leave()
+
+
+def test_no_timer_runs_after_the_window_has_closed(launch):
+    """It closes before its first turn of the event loop, so the delayed starts are still due."""
+    user = User(open_window(example("sine")))
+    try:
+        user.window.notices.mention("Something happened.")
+        user.control("degree").play.click()
+        user.window.projects.close_without_saving()
+        assert not [timer for timer in user.window.findChildren(QTimer) if timer.isActive()]
+    finally:
+        user.leave()

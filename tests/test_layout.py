@@ -1,0 +1,19 @@
+"""The rules of the source tree that import-linter cannot state."""
+
+import ast
+from collections import Counter
+from pathlib import Path
+
+import regviz
+
+SOURCES = sorted(Path(regviz.__file__).parent.rglob("*.py"))
+
+
+def test_one_name_means_one_class():
+    classes = Counter(
+        node.name
+        for path in SOURCES
+        for node in ast.parse(path.read_text("utf-8")).body
+        if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
+    )
+    assert [name for name, count in classes.items() if count > 1] == []

@@ -23,6 +23,7 @@ _RULES = {
 }
 # Rounding is worth a note from this share of the target's spread; the true blur can be far more.
 _BLURRED = 1e-5
+_MOST_NAMED = 4
 
 
 def all_notes(fit: FittedModel) -> list[str]:
@@ -95,8 +96,13 @@ def _on_levels(reduced: ReducedDesign) -> Iterator[str]:
             yield f"“{name}” is compared with its reference level, “{block.levels[0]}”."
         else:
             yield f"With no intercept, every level of “{name}” has a term of its own."
+    termed = {block.input for block in reduced.design.blocks if isinstance(block, Indicators)}
     for name, described in sample.inputs.items():
-        if isinstance(described, Indicators) and (unseen := _unseen(sample, described)):
+        if not isinstance(described, Indicators):
+            continue
+        if name not in termed:
+            yield f"“{name}” is “{described.levels[0]}” in every training row, so it has no term."
+        if unseen := _unseen(sample, described):
             yield WarningNote(
                 f"“{name}” has levels in {counted(unseen, 'test row')} that no training row has. "
                 "They have no term, so the test error may be too large. Use another split."
@@ -118,9 +124,12 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
         yield f"Constant over the training rows, and so given 0: {listed(constant)}."
     if fit.is_least_squares and problem.is_rank_deficient:
         norm = "" if problem.shortest is not None else " in a well-conditioned basis"
+        loose, advice = np.flatnonzero(problem.undetermined), "Use fewer terms, or a penalty."
+        if len(loose) <= _MOST_NAMED and not fit.design.maps_inputs:
+            advice = f"{listed([names[j] for j in loose], _MOST_NAMED)} are dependent: drop one."
         yield WarningNote(
             f"The rank is {fit.rank} for {counted(len(names), 'term')}, so many coefficients fit "
-            f"equally well; this is the minimum-norm solution{norm}. Use fewer terms, or a penalty."
+            f"equally well; this is the minimum-norm solution{norm}. {advice}"
         )
     elif names and fit.df + problem.intercept > fit.sample.train_count - NO_DF:
         yield WarningNote(

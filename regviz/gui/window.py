@@ -107,6 +107,7 @@ class Window(QMainWindow):
         """Large type leaves room for two plots."""
         self.appearance.set_projector(on)
         board = self.pages.board
+        self.notices.withdraw("done")
         if on and len(board.shown) > 2:
             self.notices.mention("Two plots are shown. View ▸ Plots on This Page chooses others.")
         self.pages.arrange(board.shown[:2] if on else board.names)

@@ -55,8 +55,8 @@ class FittedModel:
         self.is_least_squares = bool(path.is_least_squares(self.position)[0])
 
     @property
-    def key(self) -> Hashable:
-        """Equal for fits with the same numbers."""
+    def key(self) -> tuple[Hashable, ...]:
+        """Equal for fits with the same numbers. The data come first."""
         supports = self.path.search and self.path.search.supports
         return self.sample.data, self.reduced.features, self.settings.penalization, supports
 

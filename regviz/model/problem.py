@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Mask
 from regviz.base.doubles import Doubles
 from regviz.base.errors import RegvizError
 from regviz.base.memo import Memo, lazy
@@ -123,6 +123,13 @@ class Problem:
     def is_rank_deficient(self) -> bool:
         """Whether the terms that vary are dependent."""
         return self.least_squares.rank < int(np.count_nonzero(~self.constant))
+
+    @lazy
+    def undetermined(self) -> Mask:
+        """The terms whose least-squares coefficients can change without changing the fit."""
+        loose = (np.square(self.least_squares.Vt).sum(axis=0) < 1 - 1e-8) & ~self.constant
+        # A polynomial's coefficients are each a mixture of its stable ones.
+        return np.asarray(~self.constant & loose.any() if self.design.maps_inputs else loose)
 
     @lazy
     def within_rank(self) -> tuple[Floats, Floats]:

@@ -27,8 +27,7 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
     if taken := {changes.get(name) for name in ("weights", "split", "fold_column")} - {None}:
         result = result.changed(inputs=tuple(x for x in result.features.inputs if x not in taken))
     if "weights" in changes and "weights_are" not in changes:
-        # Read as precisions, the weights' scale cannot make the standard errors too small.
-        result = result.changed(weights_are="precisions" if changes["weights"] else None)
+        result = result.changed(weights_are=None)
     if result.penalization.penalty == "subset" and result.penalization.size is None:
         # Choosing it by cross-validation would take a search in every fold before any picture.
         result = result.changed(size=_FIRST_SUBSET_SIZE)

@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 
 import regviz
+from regviz.analysis.selection.comparison import every_penalty
 from regviz.analysis.workspace import Workspace
 from regviz.cli.main import main
 from regviz.data.frames import as_table
+from regviz.figures.catalog import describe
+from regviz.figures.core.scatter import shown_rows
+from regviz.figures.core.scene import Look, Scene
 from regviz.model.settings import Data, Settings
 
 _rng = np.random.default_rng(6)
@@ -78,9 +82,44 @@ def test_only_the_term_that_was_named_is_exempt(name, exempt):
 @pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize("rows", [10_000, 100_000])
 def test_the_rows_drawn_are_a_fair_sample_of_training_and_test_rows(seed, rows):
-    from regviz.figures.core.scatter import shown_rows
-
     table = as_table({"x": np.arange(rows), "y": np.arange(rows) % 7})
     data = Data(table, "y", test_fraction=0.25, split_seed=seed)
     fit = Workspace().fit(Settings(data).changed(inputs=("x",)))
     assert fit.sample.training[shown_rows(fit)].mean() == pytest.approx(0.75, abs=0.05)
+
+
+def drawn(name, columns, inputs, **model):
+    workspace = Workspace()
+    fit = workspace.fit(Settings(Data(as_table(columns), "y")).changed(inputs=inputs, **model))
+    return describe(name, Scene(fit, Look(), workspace))
+
+
+def test_dependent_terms_are_named_and_get_no_spread():
+    columns = ROWS | {"a": _rng.random(30), "b": _rng.random(30)}
+    columns["total"] = columns["a"] + columns["b"]
+    inputs = ("x", "a", "b", "total")
+    assert "“a”, “b” and “total” are dependent" in regviz.fit(columns, "y", inputs).warnings[0]
+    table = {entries.title: entries.values for entries in drawn("table", columns, inputs).table}
+    assert np.isfinite(table["2.5%"][1:]).tolist() == [True, False, False, False]
+    assert "selected %" not in table
+    bars = drawn("spread", columns, inputs).marks[1]
+    assert np.isfinite(bars.low).tolist() == [True, False, False, False]
+
+
+def test_a_category_of_one_level_is_not_dropped_in_silence():
+    fit = regviz.fit(ROWS | {"sex": ["m"] * 30}, "y", ["x", "sex"])
+    assert fit.notes == ["“sex” is “m” in every training row, so it has no term."]
+
+
+def test_predictions_outside_the_range_of_the_target_are_on_the_plot():
+    x = np.linspace(0, 1, 30)
+    figure = drawn("fit", ROWS | {"x": x, "y": 1.0 * (x > 0.5)}, ("x", "h"))
+    points = next(mark for mark in figure.marks if mark.label == "data")
+    assert points.y.min() < -0.2
+    assert figure.box.contains(points.x, points.y).all()
+
+
+def test_a_fit_without_folds_is_compared_once():
+    pins = every_penalty(Settings(Data(table := as_table(ROWS), "y")).changed(inputs=("x",)))
+    figure = drawn("compare-errors", table, ("x",), pins=pins)
+    assert len(figure.table[0].values) == len(pins)

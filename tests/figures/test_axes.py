@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -61,3 +63,10 @@ def test_a_thinned_curve_stays_within_a_pixel():
 @pytest.mark.parametrize("knee", [1e-9, 1.0, 1e9])
 def test_panning_past_the_range_of_a_float_leaves_no_ticks(knee):
     assert not Axis("", scale="asinh", knee=knee).ticks(900, 902, 30, False).marks
+
+
+def test_short_names_are_thinned_until_they_stand_apart():
+    axis = Axis("term", 0.5, 20.5, "integer", names=tuple(f"X{j}" for j in range(1, 21)))
+    marks = axis.ticks(0.5, 20.5, 15, across=True).marks
+    assert 2 < len(marks) < 10
+    assert min(b.position - a.position for a, b in pairwise(marks)) * 15 / 20 > 0.62 * 3

@@ -63,7 +63,8 @@ def test_the_warning_on_a_choice_lasts_as_long_as_the_choice(launch, tmp_path):
 def test_the_kind_of_the_weights_is_chosen_beside_their_column(launch):
     user = launch(settings(inputs=("x",)))
     user.choose("weights", "w")
-    assert user.control("weights_are").currentText().startswith("precisions")
+    assert user.control("weights_are").currentIndex() == -1
+    user.choose("weights_are", "precisions, 1/σ²")
     as_precisions = user.fit.std_errors
     user.choose("weights_are", "counts of repeats")
     assert as_precisions / user.fit.std_errors == pytest.approx([np.sqrt(1288 / 28)] * 2)

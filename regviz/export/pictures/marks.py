@@ -150,8 +150,7 @@ def swatch(mark: Mark, theme: Theme, font_size: float) -> Artist:
         if isinstance(mark, Points):
             style["markersize"] = (10 if mark.shape == "dash" else 6) * unit
         return Line2D([], [], **style)
-    opacity = 0.6 if isinstance(mark, Image) else max(mark.opacity, 0.2)
-    return Patch(facecolor=theme.inks[mark.ink], alpha=opacity, linewidth=0)
+    return Patch(facecolor=theme.inks[mark.ink], alpha=pixels.swatch_opacity(mark), linewidth=0)
 
 
 def _style(mark: Line | Points | Rule, theme: Theme, unit: float) -> dict[str, Any]:

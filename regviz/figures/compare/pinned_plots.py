@@ -20,6 +20,7 @@ from regviz.figures.explore.stems import (
     term_axis,
     term_positions,
 )
+from regviz.model.settings import DEFAULT_FOLDS
 
 _HEADROOM = 0.3
 
@@ -72,7 +73,9 @@ def errors_table(scene: Scene) -> Figure:
 def _entrants(scene: Scene) -> list[Pin]:
     """The current fit comes first, unless one of the pins is the same fit."""
     fit, pins = scene.fit, pinned(scene)
-    if any(pin.fit.key == fit.key for pin in pins):
+    # A fit with no folds is the same fit as a pin that was given some.
+    folded = fit.settings.changed(folds=fit.settings.data.folds or DEFAULT_FOLDS).data
+    if any(pin.fit.key in (fit.key, (folded, *fit.key[1:])) for pin in pins):
         return pins
     scored = scene.follow(scoring_of(fit))
     return [Pin(fit, scored.cv if scored else None, model_name(fit), "fit"), *pins]

@@ -139,7 +139,8 @@ class Axis:
         if not _crowded(marks, gap):
             return Ticks(marks)
         if max(len(mark.text) for mark in marks) <= 3:
-            return Ticks(marks[::2])
+            step = next(k for k in range(2, len(marks) + 1) if not _crowded(marks[::k], gap))
+            return Ticks(marks[::step])
         return Ticks(marks[::stride], slanted=True)
 
 

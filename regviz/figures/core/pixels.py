@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from regviz.figures.core.description import Image, Points
+from regviz.figures.core.description import Image, Mark, Points
 from regviz.figures.core.theme import Theme
 
 DASHES = {"solid": (), "dashed": (4.5, 2.5), "dotted": (1.0, 2.0)}
@@ -77,3 +77,8 @@ def uncrowded(boxes: list[tuple[float, float, float, float]]) -> list[int]:
 def stroke(points: Points) -> float:
     """The width of the outline of a shape that is not filled."""
     return 2.0 if points.ink == "selected" or points.shape == "dash" else min(1.4, points.size / 4)
+
+
+def swatch_opacity(mark: Mark) -> float:
+    """Stronger than a large area needs to be, and in the same order."""
+    return 0.6 if isinstance(mark, Image) else min(1.7 * mark.opacity, 1.0)

@@ -7,7 +7,7 @@ import numpy as np
 from regviz.analysis.diagnostics import inference
 from regviz.analysis.diagnostics.inference import LEVEL
 from regviz.analysis.resampling.refits import FEWEST_FOR_INTERVALS, REPEATS, Ensemble, Refits
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number, so_far
 from regviz.figures.core.axes import Axis
@@ -21,6 +21,7 @@ from regviz.figures.explore.stems import (
     term_axis,
     term_positions,
 )
+from regviz.model.fit import FittedModel
 
 _TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
 _ENDS = tuple(f"{100 * tail:g}%" for tail in _TAILS)
@@ -51,19 +52,25 @@ def coefficient_table(scene: Scene) -> Figure:
                 ends = np.quantile(original, _TAILS, axis=0)
                 spread[1:, 1:] = original.std(axis=0, ddof=1), *ends
             spread[0, 1:] = 100 * (refits.scaled != 0).mean(axis=0)
-        titles = ("selected %", "spread (SD)", *_ENDS)
-        columns = [Entries(t, v[skip:], 3) for t, v in zip(titles, spread, strict=True)]
         repeats = len(refits or ()) or REPEATS
         sentences = [reason, f"The spread is over {repeats} bootstrap samples instead."]
+        if (undetermined := _undetermined(fit)).any():
+            spread[:, 1:][:, undetermined] = np.nan
+            sentences[1] = (
+                f"Those that the data do determine have a spread over {repeats} bootstrap samples."
+            )
+        titles = ("selected %", "spread (SD)", *_ENDS)
+        columns = [Entries(t, v[skip:], 3) for t, v in zip(titles, spread, strict=True)]
+        columns = columns[fit.is_least_squares :]
     if fit.problem.standardize or fit.design.maps_inputs:
         # The plots beside the table show this form, so both numbers stand under the one name.
         title, caveat = units_of(fit, original=False), term_caveat(fit, original=False)
         columns.append(Entries(title, np.append(np.nan, fit.scaled_coefficients)[skip:], 3))
         sentences.append(
-            "The last column is the coefficient that is plotted and penalised"
+            "The last column is the coefficient that is plotted"
             + (f", with the {caveat}." if caveat else ".")
         )
-        if caveat and reason:
+        if caveat and not fit.is_least_squares:
             sentences.append("“selected %” is of that term too.")
     return Figure(
         _TITLE, table=(terms, estimate, *columns), remark=remark, explanation=" ".join(sentences)
@@ -76,6 +83,8 @@ def spread_figure(scene: Scene) -> Figure:
     x, values = term_axis(fit, original=False), fit.scaled_coefficients
     positions, refits = term_positions(len(values)), _bootstrap(scene, insist=True)
     ends = np.quantile(refits.scaled, _TAILS, axis=0) if refits else values[None]
+    undetermined = _undetermined(fit)
+    ends = np.where(undetermined, np.nan, ends)
     y = covering_axis(fit, np.vstack([ends, values]), original=False)
     size = dot_size(len(values))
     marks: list[Mark] = [ZERO_LINE]
@@ -98,9 +107,14 @@ def spread_figure(scene: Scene) -> Figure:
         x,
         y,
         tuple(marks),
-        _so_far(refits),
+        "none where the data do not determine β" if undetermined.any() else _so_far(refits),
         awaiting=() if refits else ("refits",),
     )
+
+
+def _undetermined(fit: FittedModel) -> Mask:
+    """Any value fits as well for these, so the spread of the shortest solution would mislead."""
+    return fit.problem.undetermined if fit.is_least_squares else np.zeros_like(fit.problem.constant)
 
 
 def selection_figure(scene: Scene) -> Figure:

@@ -8,6 +8,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.doubles import Doubles
 from regviz.data.generators import BLANK
 from regviz.features.block import Form
+from regviz.figures.core.axes import padded
 from regviz.figures.core.bands import bands
 from regviz.figures.core.curve_plot import COARSE, CurvePlot, only_input
 from regviz.figures.core.description import Box, Figure, Line, Mark, Points
@@ -104,9 +105,15 @@ def _against_observed(scene: Scene) -> Figure:
         return sample.target.values[rows], model.predict_terms(terms_of(model, rows))
 
     x = replace(observed, label=f"observed {observed.label}")
-    y = replace(observed, label=f"predicted {observed.label}")
     scatter = Scatter(scene, ("predicted", fit.key), place, moves=True)
+    # Predictions may leave the target's range, but wild ones must not flatten all the rest.
+    extent, length = scatter.extent(), x.high - x.low
+    low, high = padded(extent.bottom, extent.top, 0.04)
+    low, high = np.clip([low, high], [x.low - length, x.high], [x.low, x.high + length]).tolist()
+    y = replace(observed, label=f"predicted {observed.label}", low=low, high=high)
     rows, remark = scatter.marks(Box.of(x, y))
+    if not remark and (extent.bottom < low or extent.top > high):
+        remark = "some predictions are far off the plot"
     ends = np.array([2 * x.low - x.high, 2 * x.high - x.low])
     marks: list[Mark] = [Line(ends, ends, 1.0, "dashed", ink="muted", label="perfect fit")]
     for pin in pinned(scene):

@@ -125,6 +125,7 @@ class Reloading(QObject):
         elif reading.asked or not (found.lost or found.misfit):
             self._show(reading, before, found)
         else:
+            self._notices.withdraw("opened")
             loss = found.misfit or f"Reloading it would remove {' and '.join(found.lost)}."
             text = f"{name} has changed on disk, and the earlier data stay open. {loss}"
             self._notices.tell("file", text, {"Reload": self.reload}, alarm=True)
@@ -148,6 +149,7 @@ class Reloading(QObject):
         if not isinstance(error, ValueError | MemoryError):
             raise error
         if work is self._document.work:
+            self._notices.withdraw("opened")
             cause = str(error) or "There is not enough free memory."
             actions = {"Import preview…": partial(self._review, source)}
             self._notices.tell("file", f"The earlier data stay open. {cause}", actions, alarm=True)

@@ -102,7 +102,7 @@ class DataSection(Section):
             "Precisions say how exact each row is, and only their ratios matter. Counts say how "
             "many observations each row stands for, so they make standard errors smaller.",
             folded=True,
-        ).setPlaceholderText("not stated")
+        ).setPlaceholderText("choose their kind…")
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         shown_for = (settings.data, settings.features.inputs, frame and frame.fit.sample)

@@ -111,6 +111,6 @@ class Legend(QWidget):
             )
             painter.fillRect(room, gradient)
         else:
-            colour.setAlphaF(0.6 if isinstance(mark, Image) else max(mark.opacity, 0.2))
+            colour.setAlphaF(pixels.swatch_opacity(mark))
             painter.fillRect(room, colour)
         painter.restore()

@@ -3,6 +3,7 @@
 Mapping and clipping here, in float64, lets a curve that blows up to 1e30 draw truly and quickly.
 """
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -289,6 +290,8 @@ def _heading(painter: QPainter, mark: Heading, surface: Surface, colour: QColor)
         font.setBold(i == 0)
         metrics = QFontMetricsF(font)
         text = metrics.elidedText(line, Qt.TextElideMode.ElideRight, right - left - 4)
+        # Part of a number would read as another number.
+        text = re.sub(r"[−\d.,×⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+…$", "…", text)
         painter.setFont(font)
         painter.setPen(QColor(surface.theme.text) if i else colour)
         painter.drawText(

@@ -1,13 +1,17 @@
 """A run of neighbouring terms in the design."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from enum import Enum, auto
-from typing import TypeAlias
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
 
 from regviz.base.arrays import Floats
 from regviz.base.doubles import Doubles
 from regviz.features.conversion import Conversion
+from regviz.features.notation import Expression, Notation, Summand
+from regviz.features.script_notation import ScriptNotation
+from regviz.features.spec import Span
 
 Columns: TypeAlias = Mapping[str, Floats]
 
@@ -23,7 +27,20 @@ class Form(Enum):
     """Powers of the inputs in their own units, for reading."""
 
 
+class Cycle(NamedTuple):
+    """Terms that repeat in one input. The shortest wave has length period / harmonics."""
+
+    span: Span
+    period: float
+    harmonics: int
+
+
 class Block(ABC):
+    """A new block needs `names`, `evaluate` and `expression`. The other methods have defaults.
+
+    A block whose forms differ must also give `conversion`, `summands` and `centred_summands`.
+    """
+
     @property
     @abstractmethod
     def names(self) -> tuple[str, ...]:
@@ -32,6 +49,10 @@ class Block(ABC):
     @abstractmethod
     def evaluate(self, columns: Columns) -> Floats:
         """The stable terms, one in each row of the result."""
+
+    @abstractmethod
+    def expression(self, to: Notation, index: int) -> Expression:
+        """One term as penalised. It needs nothing else, so it can be a factor of another term."""
 
     @property
     def original_names(self) -> tuple[str, ...]:
@@ -51,9 +72,45 @@ class Block(ABC):
         """Whether the terms as penalised are of inputs mapped to [−1, 1], and the original not."""
         return False
 
+    @property
+    def has_steps(self) -> bool:
+        """Whether a term has a jump, where the last digit of an input matters."""
+        return False
+
+    @property
+    def cycles(self) -> tuple[Cycle, ...]:
+        return ()
+
     def evaluate_precisely(self, columns: Columns) -> Doubles:
         return Doubles.of(self.evaluate(columns))
 
     def conversion(self, source: Form, target: Form) -> Conversion | None:
         """None where the two forms are the same."""
         return None
+
+    def summands(self, to: Notation, original: Floats) -> Iterator[Summand]:
+        """This block's part of the equation, from its coefficients in the original form."""
+        for index, coefficient in enumerate(original.tolist()):
+            if coefficient:
+                yield coefficient, [self.expression(to, index)]
+
+    def cancellation(self, original: Floats) -> float:
+        """How large the `summands` can be, or 0 if centring the inputs would not reduce them."""
+        return 0.0
+
+    def centred_summands(
+        self, to: Notation, stable: Floats, limit: float
+    ) -> tuple[Fraction, list[Summand]]:
+        """The same part from the stable coefficients, as an exact constant and summands.
+
+        It is used when `summands` would lose digits. These should add up to at most `limit`.
+        """
+        return Fraction(0), list(self.summands(to, stable))
+
+    def statements(self, to: ScriptNotation) -> Iterator[str]:
+        """The lines of a script that append the terms as penalised."""
+        yield to.append([self.expression(to, index).text for index in range(len(self.names))])
+
+    def well_conditioned(self) -> "Block":
+        """A block that gives the same least-squares curve, with the least loss of digits."""
+        return self

@@ -1,7 +1,7 @@
 """Rewriting coefficients from one set of terms in another, without losing digits."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
@@ -31,6 +31,25 @@ class Conversion:
         high, low = np.array([_rounded(value) for value in exact]).T
         return Conversion(size, np.array(rows), np.array(columns), Doubles(high, low))
 
+    @staticmethod
+    def joined(parts: "Sequence[Conversion]") -> "Conversion":
+        """One conversion for several blocks, whose terms follow each other after the constant.
+
+        Every block adds to the constant. With one row for it, that sum is rounded only once.
+        """
+        if len(parts) == 1:
+            return parts[0]
+        pieces, offset = [], 0
+        for number, part in enumerate(parts):
+            # Each part carries the old constant over, and that must be counted once.
+            kept = (part.columns > 0) | (number == 0)
+            rows, entries = np.where(part.rows > 0, part.rows + offset, 0)[kept], part.entries[kept]
+            pieces.append((rows, part.columns[kept] + offset, entries.high, entries.low))
+            offset += part.size - 1
+        rows, columns, high, low = map(np.concatenate, zip(*pieces, strict=True))
+        order = np.argsort(rows, kind="stable")
+        return Conversion(offset + 1, rows[order], columns[order], Doubles(high, low)[order])
+
     def apply(self, coefficients: Doubles) -> Floats:
         """NaN where the result is beyond the range of float64."""
         with np.errstate(over="ignore", invalid="ignore"):
@@ -59,8 +78,8 @@ class Conversion:
 
 
 def _rounded(value: Fraction) -> tuple[float, float]:
-    checkpoint()
     """The nearest float, and the nearest float to what that leaves over."""
+    checkpoint()
     try:
         high = float(value)
     except OverflowError:

@@ -59,6 +59,10 @@ class Design:
         ends = np.cumsum([0, *(len(block.names) for block in self.blocks)]).tolist()
         return list(map(slice, ends, ends[1:]))
 
+    def split(self, coefficients: Floats) -> Iterator[tuple[Block, Floats]]:
+        """Each block with its own coefficients, from a vector without the intercept."""
+        return zip(self.blocks, (coefficients[where] for where in self._slices), strict=True)
+
     def evaluate(self, columns: Columns, rows: int) -> Floats:
         """The stable terms as a rows × terms matrix."""
         checkpoint()
@@ -75,35 +79,41 @@ class Design:
 
     def convert(self, coefficients: Doubles, source: Form, target: Form) -> Floats:
         result = coefficients.high.copy()
-        for index, conversion in self._conversions(source, target):
+        index, conversion = self._conversion(source, target)
+        if conversion:
             result[index] = conversion.apply(coefficients[index])
         return result
 
     def convert_columns(self, matrix: Floats, source: Form, target: Form) -> Floats:
         """Convert each column of a matrix, in plain float64."""
         result = matrix.copy()
-        for index, conversion in self._conversions(source, target):
+        index, conversion = self._conversion(source, target)
+        if conversion:
             result[index] = conversion.times(matrix[index])
         return result
 
     @lazy
     def to_stable(self) -> Floats | None:
         """The penalised terms in the stable ones, with the constant as row 0; None if the same."""
-        matrix = None
-        for index, conversion in self._conversions(Form.PENALIZED, Form.STABLE):
-            matrix = np.eye(len(self.names) + 1)
-            matrix[np.ix_(index, index)] = conversion.dense()
-        return None if matrix is None else matrix[:, 1:]
+        index, conversion = self._conversion(Form.PENALIZED, Form.STABLE)
+        if conversion is None:
+            return None
+        matrix = np.eye(len(self.names) + 1)
+        matrix[np.ix_(index, index)] = conversion.dense()
+        return matrix[:, 1:]
 
     @lazy
     def maps_inputs(self) -> bool:
         return any(block.maps_inputs for block in self.blocks)
 
-    def _conversions(self, source: Form, target: Form) -> Iterator[tuple[list[int], Conversion]]:
-        """At most one: only the polynomial block has forms."""
+    def _conversion(self, source: Form, target: Form) -> tuple[list[int], Conversion | None]:
+        """The positions of the constant and of the terms that change, and their conversion."""
+        index, parts = [0], []
         for block, where in zip(self.blocks, self._slices, strict=True):
-            if conversion := block.conversion(source, target):
-                yield [0, *range(where.start + 1, where.stop + 1)], conversion
+            if part := block.conversion(source, target):
+                index += range(where.start + 1, where.stop + 1)
+                parts.append(part)
+        return index, Conversion.joined(parts) if parts else None
 
 
 def count_terms(features: Features, inputs: Sequence[Span | Indicators]) -> int:

@@ -18,6 +18,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_FORMULA_DEPTH, MAX_FORMULA_LENGTH
 from regviz.data.table import suggest
 from regviz.features.block import Block, Columns
+from regviz.features.notation import Expression, Notation
 
 FUNCTIONS: dict[str, np.ufunc] = {
     "sin": np.sin,
@@ -48,6 +49,7 @@ READY_MADE = {
     "cos x": "cos({})",
 }
 
+_FUNCTION_NAMES = {function: name for name, function in reversed(FUNCTIONS.items())}
 _CONSTANTS = {"pi": np.pi, "π": np.pi, "e": np.e}
 _SUMS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "−": np.subtract}
 _PRODUCTS: dict[str, np.ufunc] = {"*": np.multiply, "×": np.multiply, "/": np.divide}
@@ -86,6 +88,10 @@ class Formula(Block):
     def inputs(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(step for step in self.steps if isinstance(step, str)))
 
+    @property
+    def has_steps(self) -> bool:
+        return any(step is np.floor or step is np.sign for step in self.steps)
+
     def evaluate(self, columns: Columns) -> Floats:
         """Not finite where the term is undefined."""
         stack: list[Floats | float] = []
@@ -96,6 +102,28 @@ class Formula(Block):
                 else:
                     stack.append(columns[step] if isinstance(step, str) else step)
         return np.atleast_2d(stack[0])
+
+    def expression(self, to: Notation, index: int) -> Expression:
+        operators: dict[np.ufunc, Callable[..., Expression]] = {
+            np.add: to.add,
+            np.subtract: lambda left, right: to.add(left, right, "-"),
+            np.multiply: to.multiply,
+            np.divide: to.divide,
+            np.power: to.power,
+            np.negative: to.negate,
+            np.positive: lambda part: part,
+        }
+        stack: list[Expression] = []
+        for step in self.steps:
+            if isinstance(step, str):
+                stack.append(to.column(step))
+            elif not isinstance(step, np.ufunc):
+                stack.append(to.pi() if step == np.pi else to.number(step))
+            elif step in operators:
+                stack[-step.nin :] = [operators[step](*stack[-step.nin :])]
+            else:
+                stack[-1] = to.call(_FUNCTION_NAMES[step], stack[-1])
+        return stack[0]
 
 
 def quote(name: str) -> str:

@@ -1,11 +1,14 @@
 """A category as 0/1 terms, one for each level but the reference."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.features.block import Block, Columns
+from regviz.features.notation import Expression, Notation
+from regviz.features.script_notation import ScriptNotation
 
 
 @dataclass(frozen=True)
@@ -23,3 +26,11 @@ class Indicators(Block):
 
     def evaluate(self, columns: Columns) -> Floats:
         return np.equal.outer(self.codes[self.first :], columns[self.input]).astype(np.float64)
+
+    def expression(self, to: Notation, index: int) -> Expression:
+        return to.is_level(self.input, self.levels[self.first + index])
+
+    def statements(self, to: ScriptNotation) -> Iterator[str]:
+        if self.first:
+            yield "# Any level that is not listed counts as the reference level."
+        yield to.append_indicators(self.input, self.levels[self.first :])

@@ -1,5 +1,6 @@
 """What the user asks of the features."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -34,3 +35,14 @@ class Span:
     def length(self) -> float:
         """Never zero, so that a constant input gives constant terms and not a division by zero."""
         return self.high - self.low or 1.0
+
+    @property
+    def reach(self) -> float:
+        """The largest absolute value."""
+        return max(abs(self.low), abs(self.high))
+
+    @property
+    def rounded_map(self) -> tuple[float, float]:
+        """A centre and a scale that are short enough to read, and for a spreadsheet's 15 digits."""
+        places = 3 - math.floor(math.log10(self.length / 2))
+        return round((self.low + self.high) / 2, places), round(self.length / 2, places)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from regviz.base.errors import RegvizError
 from regviz.data.dates import EPOCH_YEAR
-from regviz.export.equations.notation import Expression
 from regviz.export.equations.sheet_cells import (
     DAYS_PER_YEAR,
     EPOCH_SERIAL,
@@ -17,6 +16,7 @@ from regviz.export.equations.sheet_cells import (
 from regviz.export.equations.styles import Text
 from regviz.export.markup import one_line
 from regviz.features.indicators import Indicators
+from regviz.features.notation import Expression
 from regviz.model.sample import Sample
 
 # Excel's limits.

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import count
 
 from regviz.data.dates import EPOCH_YEAR
-from regviz.export.equations.notation import Binding, Expression, Notation
 from regviz.export.equations.sheet_cells import DAYS_PER_YEAR
 from regviz.export.markup import latex_number, latex_text
 from regviz.features.formulas import quote
+from regviz.features.notation import Binding, Expression, Notation
 from regviz.model.sample import Sample
 
 _IN_YEARS = f"is in years: {EPOCH_YEAR} + (days since {EPOCH_YEAR}-01-01)/{DAYS_PER_YEAR}"
@@ -38,7 +38,8 @@ class Text(Notation):
     def abbreviated(self, meaning: Expression) -> Expression:
         if meaning.binding == Binding.ATOM:
             return meaning
-        taken = {*self.sample.table.names, *self.definitions}
+        others = (symbol for symbol, text in self.definitions.items() if text != meaning.text)
+        taken = {*self.sample.table.names, *others}
         symbol = next(s for s in (f"u{i or ''}" for i in count()) if s not in taken)
         self.definitions[symbol] = meaning.text
         return Expression(self.symbol(symbol))

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from regviz.export.equations.notation import Expression
 from regviz.export.scripts.design import Language, design_lines
 from regviz.export.scripts.facts import AGREES, DATA_FILE, DIFFERS, Facts, training_columns
-from regviz.features.bases.splines import Splines
+from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
 
 _IMPORTS = {
@@ -31,16 +30,15 @@ class _Python(Language):
         name = {"asin": "arcsin", "acos": "arccos", "atan": "arctan"}.get(function, function)
         return super().call(f"np.{name}", argument)
 
-    def column(self, name: str) -> Expression:
+    def lookup(self, name: str) -> Expression:
         self.uses.add("column")
-        return Expression(f"column({self.string(name)})")
+        return Expression(f"column({name})")
 
-    def named_column(self) -> str:
-        self.uses.add("column")
-        return "column(name)"
+    def equals(self, name: str, level: str) -> str:
+        return f"np.asarray(data[{self.string(name)}]) == {level}"
 
-    def is_level(self, name: str) -> str:
-        return f"np.asarray(data[{self.string(name)}]) == level"
+    def indicator(self, condition: str) -> Expression:
+        return Expression(f"np.where({condition}, 1.0, 0.0)")
 
     def append(self, terms: Sequence[str]) -> str:
         return self.listed("terms += [", terms, "]")
@@ -52,16 +50,16 @@ class _Python(Language):
             head = self.listed(f"for {variable} in [", map(self.string, values), "]:")
         return f"{head}\n{self.indented([self.append(terms)])}"
 
-    def orthogonal(self, family: str, degree: Expression, u: Expression) -> Expression:
-        self.uses.add(family)
-        return Expression(f"{_IMPORTS[family].split()[-1]}({degree.text}, {u.text})")
+    def orthogonal(self, function: str, degree: Expression, u: Expression) -> Expression:
+        self.uses.add(function)
+        return Expression(f"{_IMPORTS[function].split()[-1]}({degree.text}, {u.text})")
 
-    def splines(self, block: Splines) -> str:
+    def append_splines(self, knots: int, degree: int, first: int) -> str:
         self.uses.add("splines")
         return (
-            f'knots = np.pad(np.linspace(0, 1, {block.knots + 2}), {block.degree}, mode="edge")\n'
-            f"terms += [BSpline.design_matrix(u, knots, {block.degree}, extrapolate=True)"
-            f".toarray(){'[:, 1:]' * block.first}]"
+            f'knots = np.pad(np.linspace(0, 1, {knots + 2}), {degree}, mode="edge")\n'
+            f"terms += [BSpline.design_matrix(u, knots, {degree}, extrapolate=True)"
+            f".toarray(){'[:, 1:]' * first}]"
         )
 
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from regviz.export.equations.notation import Expression
 from regviz.export.scripts.design import Language, design_lines
 from regviz.export.scripts.facts import AGREES, DATA_FILE, DIFFERS, Facts, training_columns
-from regviz.features.bases.splines import Splines
+from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
 
 _RECURRENCE = """{} <- function(degree, u) {{
@@ -39,14 +38,14 @@ class _R(Language):
         """In ASCII, which R reads the same way in every locale."""
         return '"' + "".join(map(_escaped, text)) + '"'
 
-    def column(self, name: str) -> Expression:
-        return Expression(f"data[[{self.string(name)}]]")
+    def lookup(self, name: str) -> Expression:
+        return Expression(f"data[[{name}]]")
 
-    def named_column(self) -> str:
-        return "data[[name]]"
+    def equals(self, name: str, level: str) -> str:
+        return f"{self.column(name).text} == {level}"
 
-    def is_level(self, name: str) -> str:
-        return f"{self.column(name).text} == level"
+    def indicator(self, condition: str) -> Expression:
+        return Expression(f"as.numeric({condition})")
 
     def append(self, terms: Sequence[str]) -> str:
         return self.listed("terms <- c(terms, list(", terms, "))")
@@ -58,19 +57,19 @@ class _R(Language):
             head = self.listed(f"for ({variable} in c(", map(self.string, values), ")) {")
         return f"{head}\n{self.indented([self.append(terms)])}\n}}"
 
-    def orthogonal(self, family: str, degree: Expression, u: Expression) -> Expression:
-        self.uses.add(family)
-        return Expression(f"{family}({degree.text}, {u.text})")
+    def orthogonal(self, function: str, degree: Expression, u: Expression) -> Expression:
+        self.uses.add(function)
+        return Expression(f"{function}({degree.text}, {u.text})")
 
-    def splines(self, block: Splines) -> str:
-        knots = f"knots <- seq_len({block.knots}) * (1 / {block.knots + 1})\n"
-        if not block.degree:
-            steps = range(block.first, block.knots + 1)
-            return knots + self.append_each("k", steps, ["findInterval(u, knots) == k"])
+    def append_splines(self, knots: int, degree: int, first: int) -> str:
+        places = f"knots <- seq_len({knots}) * (1 / {knots + 1})\n"
+        if not degree:
+            steps = range(first, knots + 1)
+            return places + self.append_each("k", steps, ["findInterval(u, knots) == k"])
         self.uses.add("splines")
         return (
-            f"{knots}B <- bs(u, knots = knots, degree = {block.degree}, Boundary.knots = 0:1, "
-            f"intercept = {'FALSE' if block.first else 'TRUE'})\n{self.append(['B'])}"
+            f"{places}B <- bs(u, knots = knots, degree = {degree}, Boundary.knots = 0:1, "
+            f"intercept = {'FALSE' if first else 'TRUE'})\n{self.append(['B'])}"
         )
 
     def function(self, head: str, lines: Iterable[str]) -> str:

@@ -6,8 +6,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import TypeVar
 
+import numpy as np
+
 from regviz.base.arrays import Floats
 from regviz.base.doubles import Doubles
+from regviz.features.notation import Expression, Notation
 
 Values = TypeVar("Values", Floats, Doubles)
 
@@ -18,6 +21,8 @@ class Family:
 
     recurrence: Callable[[int], tuple[int, int, int]]
     name: Callable[[str, int], str]
+    function: str | None = None
+    """Its name for `ScriptNotation.orthogonal`, if scripts have a function for it."""
 
     def values(self, u: Values, degree: int) -> list[Values]:
         """P[0] to P[degree] at u."""
@@ -30,10 +35,26 @@ class Family:
             table.append(value if d == 1 else value / float(d))
         return table
 
+    def at_zero(self, degree: int) -> float:
+        return float(self.values(np.zeros(1), degree)[degree][0])
+
+    def expression(self, to: Notation, degree: int, u: Expression) -> Expression:
+        """Every notation has powers and Chebyshev polynomials. Others are sums of the latter."""
+        if self is POWERS:
+            return to.whole_power(u, degree)
+        if self is CHEBYSHEV:
+            return u if degree == 1 else to.chebyshev(degree, u)
+        weights = expansion(self, degree, Fraction(1), Fraction(0), CHEBYSHEV)
+        return to.total(
+            (float(weight), [CHEBYSHEV.expression(to, k, u)] if k else [])
+            for k, weight in enumerate(weights)
+            if weight
+        )
+
 
 POWERS = Family(lambda k: (1, 0, 1), lambda x, k: x if k == 1 else f"{x}^{k}")
-CHEBYSHEV = Family(lambda k: (2, 1, 1) if k else (1, 0, 1), lambda x, k: f"T{k}({x})")
-LEGENDRE = Family(lambda k: (2 * k + 1, k, k + 1), lambda x, k: f"P{k}({x})")
+CHEBYSHEV = Family(lambda k: (2, 1, 1) if k else (1, 0, 1), lambda x, k: f"T{k}({x})", "chebyshev")
+LEGENDRE = Family(lambda k: (2 * k + 1, k, k + 1), lambda x, k: f"P{k}({x})", "legendre")
 
 
 @lru_cache(maxsize=4096)

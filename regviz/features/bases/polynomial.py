@@ -2,45 +2,30 @@
 
 import math
 import operator
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, reduce
-from itertools import combinations_with_replacement, product
-from typing import NamedTuple, TypeAlias
+from itertools import combinations_with_replacement
 
 import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.doubles import Doubles
 from regviz.base.memo import lazy
-from regviz.base.tasks import checkpoint
 from regviz.base.words import superscript
 from regviz.features.bases.families import CHEBYSHEV, POWERS, Family, Values, expansion
+from regviz.features.bases.products import InputMap, MappedFamily, Term, multiplied_out
 from regviz.features.block import Block, Columns, Form
 from regviz.features.conversion import Conversion
+from regviz.features.notation import Expression, Notation, Summand
+from regviz.features.script_notation import K, ScriptNotation, U
 from regviz.features.spec import Features, Span
-
-Term: TypeAlias = tuple[tuple[int, int], ...]
-"""The factors of a term, each as (which input, its degree)."""
 
 # Powers are evaluated through Chebyshev polynomials, which takes a dense terms × terms matrix.
 # Past this many terms the degree is low enough for powers on [−1, 1] to stand for themselves.
 _MOST_TERMS_CONVERTED = 2500
-
-
-class _Map(NamedTuple):
-    """u = ((x − a) + (x − b)) / length, a form that sends the ends of a range to exactly ±1."""
-
-    a: float
-    b: float
-    length: float
-
-    def in_terms_of(self, other: "_Map") -> tuple[Fraction, Fraction]:
-        """The exact slope and shift that turn the other map's u into this one's."""
-        (a, b, length), (c, d, other_length) = map(Fraction, self), map(Fraction, other)
-        return other_length / length, (c + d - a - b) / length
 
 
 @dataclass(frozen=True)
@@ -98,21 +83,102 @@ class Polynomial(Block):
     def maps_inputs(self) -> bool:
         return not self.raw
 
-    def written_as(self, form: Form) -> tuple[Family, tuple[_Map, ...]]:
-        """The family of the form's terms, and how each input is mapped before it enters them."""
-        identity = (_Map(0.0, 0.0, 2.0),) * len(self.spans)
-        if form is Form.ORIGINAL or (form is Form.PENALIZED and self.raw):
-            return POWERS, identity
-        convertible = len(self.terms) <= _MOST_TERMS_CONVERTED
-        if self.raw and not convertible:
-            return POWERS, identity
-        stand_in = form is Form.STABLE and self.family is POWERS and convertible
-        return CHEBYSHEV if stand_in else self.family, tuple(map(self._mapping, self.spans))
+    def expression(self, to: Notation, index: int) -> Expression:
+        term = self.terms[index]
+        factors = [self.family.expression(to, k, to.abbreviated(self._u(to, j))) for j, k in term]
+        return self._product(to, term, factors)
 
-    def _mapping(self, span: Span) -> _Map:
+    def summands(self, to: Notation, original: Floats) -> Iterator[Summand]:
+        return self._summands(to, POWERS, [to.column(span.name) for span in self.spans], original)
+
+    def cancellation(self, original: Floats) -> float:
+        """Not finite on overflow."""
+        reach = np.array([span.reach for span in self.spans])
+        with np.errstate(over="ignore", invalid="ignore"):
+            largest = [math.prod(reach[j] ** k for j, k in term) for term in self.terms]
+            return float(np.abs(original) @ largest)
+
+    def centred_summands(
+        self, to: Notation, stable: Floats, limit: float
+    ) -> tuple[Fraction, list[Summand]]:
+        """Powers of the centred inputs, or Chebyshev polynomials if those powers are too large."""
+        rounded = [span.rounded_map for span in self.spans]
+        maps = tuple(InputMap(centre, centre, 2 * scale) for centre, scale in rounded)
+        for family in (POWERS, CHEBYSHEV):
+            exact = self._rewritten(stable, MappedFamily(family, maps))
+            coefficients = np.array([float(exact[term]) for term in self.terms])
+            if self.degree <= 2 or np.abs(coefficients).sum() <= limit:
+                break
+        inputs = [
+            to.abbreviated(to.shifted(to.column(span.name), *mapping))
+            for span, mapping in zip(self.spans, rounded, strict=True)
+        ]
+        return exact[()], list(self._summands(to, family, inputs, coefficients))
+
+    def statements(self, to: ScriptNotation) -> Iterator[str]:
+        function, alone = self.family.function, len(self.spans) == 1
+        inputs = [U] if alone else [Expression(f"u{j + 1}") for j in range(len(self.spans))]
+        for j, u in enumerate(inputs):
+            yield to.assign(u, self._u(to, j))
+
+        def factor(j: int, k: int) -> Expression:
+            if function:
+                return to.orthogonal(function, to.number(k), inputs[j])
+            return self.family.expression(to, k, inputs[j])
+
+        if alone and (self.family is POWERS or (function and self.intercept)):
+            each = to.orthogonal(function, K, U) if function else to.power(U, K)
+            yield to.append_each(K.text, range(1, self.degree + 1), [each.text])
+        else:
+            terms = (self._product(to, t, [factor(j, k) for j, k in t]) for t in self.terms)
+            yield to.append([term.text for term in terms])
+
+    def well_conditioned(self) -> Block:
+        return replace(self, raw=False)
+
+    def written_as(self, form: Form) -> MappedFamily:
+        convertible = len(self.terms) <= _MOST_TERMS_CONVERTED
+        if form is Form.ORIGINAL or (self.raw and (form is Form.PENALIZED or not convertible)):
+            return MappedFamily(POWERS, (InputMap(0.0, 0.0, 2.0),) * len(self.spans))
+        stand_in = form is Form.STABLE and self.family is POWERS and convertible
+        maps = tuple(map(self._mapping, self.spans))
+        return MappedFamily(CHEBYSHEV if stand_in else self.family, maps)
+
+    def _mapping(self, span: Span) -> InputMap:
         if self.intercept:
-            return _Map(span.low, span.high, span.length)
-        return _Map(0.0, 0.0, 2 * (max(abs(span.low), abs(span.high)) or 1.0))
+            return InputMap(span.low, span.high, span.length)
+        return InputMap(0.0, 0.0, 2 * (span.reach or 1.0))
+
+    def _u(self, to: Notation, j: int) -> Expression:
+        """Input j as it enters the penalised terms."""
+        x, (a, b, length) = to.column(self.spans[j].name), self._mapping(self.spans[j])
+        return x if self.raw else to.shifted(x, (a + b) / 2, length / 2)
+
+    def _product(self, to: Notation, term: Term, factors: Sequence[Expression]) -> Expression:
+        at_zero = 0 if self.intercept else math.prod(self.family.at_zero(k) for _, k in term)
+        return to.shifted(to.multiply(*factors), at_zero)
+
+    def _summands(
+        self, to: Notation, family: Family, inputs: Sequence[Expression], coefficients: Floats
+    ) -> Iterator[Summand]:
+        for term, coefficient in zip(self.terms, coefficients.tolist(), strict=True):
+            if coefficient:
+                yield coefficient, [family.expression(to, k, inputs[j]) for j, k in term]
+
+    def _rewritten(self, stable: Floats, new: MappedFamily) -> dict[Term, Fraction]:
+        """The exact coefficients of the same curve in other terms, the constant among them."""
+        old = self.written_as(Form.STABLE)
+        given = dict(zip(self.terms, map(Fraction, stable.tolist()), strict=True))
+        exact: dict[Term, Fraction] = defaultdict(Fraction)
+        for term, new_term, weight in multiplied_out(self.terms, old, new):
+            exact[new_term] += given[term] * weight
+        if not self.intercept:
+            for term, coefficient in given.items():
+                powers = (
+                    expansion(old.family, k, Fraction(1), Fraction(0), POWERS) for _, k in term
+                )
+                exact[()] -= math.prod((p[0] for p in powers), start=coefficient)
+        return exact
 
     def _names(self, family: Family) -> tuple[str, ...]:
         return tuple(
@@ -137,30 +203,17 @@ class Polynomial(Block):
 
 @lru_cache(maxsize=128)
 def _conversion(block: Polynomial, source: Form, target: Form) -> Conversion | None:
-    old, old_mappings = block.written_as(source)
-    new, new_mappings = block.written_as(target)
-    if (old, old_mappings) == (new, new_mappings):
+    old, new = block.written_as(source), block.written_as(target)
+    if old == new:
         return None
-    changes = list(map(_Map.in_terms_of, old_mappings, new_mappings))
     position = {term: index for index, term in enumerate(((), *block.terms))}
-
-    def summands(j: int, k: int) -> list[tuple[int, int, Fraction]]:
-        """Degree k of input j in the new family, each part as (j, its degree, its weight)."""
-        weights = expansion(old, k, *changes[j], new)
-        return [(j, degree, weight) for degree, weight in enumerate(weights) if weight]
-
-    def entries() -> Iterator[tuple[int, int, Fraction]]:
-        for term, column in position.items():
-            checkpoint()
-            # Multiply the factors out: every choice of one summand from each gives a new term.
-            for choice in product(*(summands(j, k) for j, k in term)):
-                row = position[tuple((j, degree) for j, degree, _ in choice if degree)]
-                # Without an intercept every term is 0 at 0, so none adds to the constant.
-                if row or block.intercept or not column:
-                    weights = (weight for _, _, weight in choice)
-                    yield row, column, math.prod(weights, start=Fraction(1))
-
-    return Conversion.of(len(position), entries())
+    entries = (
+        (position[new_term], position[term], weight)
+        for term, new_term, weight in multiplied_out(position, old, new)
+        # Without an intercept every term is 0 at 0, so none adds to the constant.
+        if new_term or block.intercept or not term
+    )
+    return Conversion.of(len(position), entries)
 
 
 def count(features: Features, inputs: int) -> int:

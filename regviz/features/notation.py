@@ -1,14 +1,9 @@
 """Arithmetic written out for a reader, a spreadsheet or a programming language."""
 
-from collections.abc import Callable, Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from typing import NamedTuple
-
-import numpy as np
-
-from regviz.features.formulas import FUNCTIONS, Formula
-
-_FUNCTION_NAMES = {function: name for name, function in reversed(FUNCTIONS.items())}
+from typing import NamedTuple, TypeAlias
 
 
 class Binding(IntEnum):
@@ -25,10 +20,36 @@ class Expression(NamedTuple):
     binding: Binding = Binding.ATOM
 
 
-class Notation:
-    """Plain text. Languages disagree on -a^b and on a^b^c, so those always get brackets."""
+Summand: TypeAlias = tuple[float, Sequence[Expression]]
+"""A coefficient, and the factors that it multiplies."""
+
+
+class Notation(ABC):
+    """What a block writes its terms with. `export` has a subclass for each written form.
+
+    The defaults are plain text. Languages disagree on -a^b and a^b^c, so those always get brackets.
+    """
 
     space, times, over, raised = " ", "*", "/", "^"
+
+    @abstractmethod
+    def column(self, name: str) -> Expression:
+        """A column of numbers."""
+
+    @abstractmethod
+    def is_level(self, name: str, level: str) -> Expression:
+        """1 where a category has this level, and 0 elsewhere."""
+
+    @abstractmethod
+    def within(self, x: Expression, low: float | None, high: float | None) -> Expression:
+        """1 where low ≤ x < high, and 0 elsewhere. One of the two ends may be None."""
+
+    @abstractmethod
+    def chebyshev(self, degree: int, u: Expression) -> Expression: ...
+
+    def abbreviated(self, meaning: Expression) -> Expression:
+        """A short symbol for an expression that is used often, if this notation has symbols."""
+        return meaning
 
     def number(self, value: float) -> Expression:
         text = repr(float(value) + 0.0).removesuffix(".0").replace("inf", "1e999")
@@ -80,11 +101,7 @@ class Notation:
             x = self.add(x, self.number(abs(centre)), "-" if centre > 0 else "+")
         return x if scale == 1 else self.divide(x, self.number(scale))
 
-    def bell(self, z: Expression) -> Expression:
-        square = self.whole_power(z, 2)
-        return self.call("exp", Expression(f"-0.5{self.times}{square.text}", Binding.SUM))
-
-    def summands(self, terms: Iterable[tuple[float, Sequence[Expression]]]) -> list[str]:
+    def summands(self, terms: Iterable[Summand]) -> list[str]:
         """Each coefficient times its factors, all but the first with a sign in front."""
         parts: list[str] = []
         for coefficient, factors in terms:
@@ -99,24 +116,5 @@ class Notation:
                     parts.append(self.held(product, Binding.PRODUCT))
         return parts or ["0"]
 
-    def formula(self, formula: Formula, column: Callable[[str], Expression]) -> Expression:
-        operators: dict[np.ufunc, Callable[..., Expression]] = {
-            np.add: self.add,
-            np.subtract: lambda left, right: self.add(left, right, "-"),
-            np.multiply: self.multiply,
-            np.divide: self.divide,
-            np.power: self.power,
-            np.negative: self.negate,
-            np.positive: lambda part: part,
-        }
-        stack: list[Expression] = []
-        for step in formula.steps:
-            if isinstance(step, str):
-                stack.append(column(step))
-            elif not isinstance(step, np.ufunc):
-                stack.append(self.pi() if step == np.pi else self.number(step))
-            elif step in operators:
-                stack[-step.nin :] = [operators[step](*stack[-step.nin :])]
-            else:
-                stack[-1] = self.call(_FUNCTION_NAMES[step], stack[-1])
-        return stack[0]
+    def total(self, terms: Iterable[Summand]) -> Expression:
+        return Expression(self.space.join(self.summands(terms)), Binding.SUM)

@@ -1,0 +1,40 @@
+"""The statements of a script, for a block that has a shorter form than a list of its terms."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+from regviz.features.notation import Expression, Notation
+
+# The variables that a block may set: a loop's counter, and a mapped input.
+K, U = Expression("k"), Expression("u")
+
+
+class ScriptNotation(Notation):
+    """An expression here stands for a whole column. Statements append to the list of terms."""
+
+    @abstractmethod
+    def assign(self, variable: Expression, value: Expression) -> str: ...
+
+    @abstractmethod
+    def append(self, terms: Sequence[str]) -> str: ...
+
+    @abstractmethod
+    def append_each(self, variable: str, values: range | Sequence[str], terms: list[str]) -> str:
+        """A loop that appends the terms for each value of the variable."""
+
+    @abstractmethod
+    def append_columns(self, names: Sequence[str]) -> str: ...
+
+    @abstractmethod
+    def append_indicators(self, name: str, levels: Sequence[str]) -> str: ...
+
+    @abstractmethod
+    def append_splines(self, knots: int, degree: int, first: int) -> str:
+        """The B-splines from number `first`, at `U`, with evenly spaced knots inside [0, 1]."""
+
+    @abstractmethod
+    def orthogonal(self, function: str, degree: Expression, u: Expression) -> Expression:
+        """`function` is "chebyshev" or "legendre"."""
+
+    def chebyshev(self, degree: int, u: Expression) -> Expression:
+        return self.orthogonal("chebyshev", self.number(degree), u)

@@ -13,7 +13,6 @@ from regviz.features.indicators import Indicators
 from regviz.model.fit import NO_DF, FittedModel
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.sample import TEST, Sample
-from regviz.solvers.subset.search import ALWAYS_PROVEN
 
 _RULES = {
     "min": "the least error of {}",
@@ -51,7 +50,7 @@ def fit_notes(fit: FittedModel) -> list[str]:
 
 
 def _choice_note(fit: FittedModel) -> str | None:
-    if fit.rule is None or fit.path.penalty.knob is None:
+    if fit.rule is None or fit.penalty.knob is None:
         return None
     what = f"λ = {format_number(fit.lam)}" if fit.lam else f"The size, {fit.position[0]:.0f},"
     how = _RULES[fit.rule].format(validation.method(fit.reduced, fit.path))
@@ -172,10 +171,10 @@ def _on_validation(fit: FittedModel) -> Iterator[str]:
         yield f"There are fewer rows than {data.folds} folds, so each row is a fold."
     if validation.has_closed_form(fit.reduced, fit.path) and fit.lam and fit.problem.standardize:
         yield "Leave-one-out is in closed form, which keeps the scaling of all the training rows."
-    if fit.path.penalty.knob == "size" and fit.problem.Z.shape[1] > ALWAYS_PROVEN:
+    if fit.problem.Z.shape[1] > fit.penalty.proven_up_to:
         yield (
-            f"With over {ALWAYS_PROVEN} terms, each fold or resample gets a short search, which "
-            "may miss its best subset."
+            f"With over {fit.penalty.proven_up_to} terms, each fold or resample gets a short "
+            "search, which may miss its best subset."
         )
 
 

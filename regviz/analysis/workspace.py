@@ -14,8 +14,9 @@ from regviz.base.studies import Studies, Study
 from regviz.data.generators import Generator, Truth, generate
 from regviz.data.table import Table, suggest
 from regviz.model.fit import FittedModel
-from regviz.model.path import Path, largest_subset
+from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.penalties.penalty import Search
 from regviz.model.point_edits import touched
 from regviz.model.reduced_design import ReducedDesign, used_columns
 from regviz.model.sample import Sample
@@ -29,9 +30,6 @@ from regviz.model.settings import (
     Settings,
     is_usable_lambda,
 )
-from regviz.solvers.subset.search import best_subsets
-
-_SEARCH_SECONDS = 10.0
 
 
 class _Choice(NamedTuple):
@@ -74,29 +72,19 @@ class Workspace:
         return self._designs((data, features), build)
 
     def path(self, reduced: ReducedDesign, penalization: Penalization, whole: bool = True) -> Path:
-        """Unless the `whole` path is wanted, a subset search stops at the size asked for."""
-        problem, whole_path, search = (
+        """Unless the `whole` path is wanted, a search stops at the value asked for."""
+        problem, anywhere, found = (
             reduced.problem(penalization),
             penalization.without_position,
             None,
         )
-        if PENALTIES[whole_path.penalty].knob == "size" and problem.Z.size:
-            size = largest_subset(problem, penalization.size)
-            if not whole and penalization.size is not None:
-                size = min(size, penalization.size)
-            study = Study(
-                (best_subsets, reduced.sample.data, reduced.features, whole_path, size),
-                "Searching the subsets",
-                lambda: best_subsets(problem.Z, problem.y, size, _SEARCH_SECONDS),
-            )
-            # Until the search reports, its first answer stands in: forward selection.
-            search = self.studies.follow(study) or reduced.memo(
-                study.key, lambda: next(study.run())
-            )
-        # A path keeps its search alive, so the identity of that cannot be taken by another.
-        return reduced.memo(
-            (Path, whole_path, id(search)), lambda: Path(problem, whole_path, search)
-        )
+        if search := PENALTIES[penalization.penalty].search(problem, penalization, whole):
+            key = (Search, reduced.sample.data, reduced.features, anywhere, search.key)
+            # Until the search reports, its first answer stands in.
+            found = self.studies.follow(Study(key, search.label, search.run))
+            found = found or reduced.memo(key, lambda: next(search.run()))
+        # The path keeps what was found alive, so its identity cannot be taken by another.
+        return reduced.memo((Path, anywhere, id(found)), lambda: Path(problem, anywhere, found))
 
     def clear(self) -> None:
         for memo in (self._designs, self._samples, self._touched, self._tables):

@@ -42,3 +42,11 @@ def format_number(value: float | None, digits: int = 3, plain_below: float = 1e7
         mantissa, power = f"{value:.{digits - 1}e}".split("e")
         text = f"{float(mantissa):.{digits}g}×10{superscript(int(power))}"
     return text.replace("-", "−")
+
+
+def tex_number(value: float, digits: int = 3) -> str:
+    """The same for a formula."""
+    if math.isfinite(value) and value and not 1e-4 <= abs(value) < 1e6:
+        mantissa, power = f"{value:.{digits - 1}e}".split("e")
+        return f"{float(mantissa):g}×10^{{{int(power)}}}".replace("-", "−")
+    return format_number(value, digits).replace(",", "")

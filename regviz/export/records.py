@@ -14,7 +14,7 @@ from regviz.workflow.answer import Answer
 
 def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
     fit, cv_mse = answer.fit, answer.cv_mse
-    errors, knob, notes = fit.std_errors, fit.path.penalty.knob, answer.notes
+    errors, knob, notes = fit.std_errors, fit.penalty.knob, answer.notes
     if not np.isfinite(fit.original).all():
         notes.append(
             WarningNote(

@@ -129,7 +129,7 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
     yield "typed terms", "; ".join(features.terms)
     yield "intercept", _setting(features.intercept)
     yield "penalty", model_name(fit)
-    if fit.path.penalty.knob == "lam":
+    if fit.penalty.knob == "lam":
         yield "λ in full", f"{fit.lam!r}, in RSS + λ·pen(β)"
         yield "standardised", _setting(choice.standardize)
     if not fit.is_least_squares:

@@ -36,7 +36,7 @@ class Option:
 
 
 def _knobs(fit: FittedModel) -> Choices:
-    size, knob = BASES[fit.settings.features.basis].size, fit.path.penalty.knob
+    size, knob = BASES[fit.settings.features.basis].size, fit.penalty.knob
     if size is None or knob is None or not fit.settings.features.inputs:
         return []
     return [

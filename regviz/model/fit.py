@@ -16,6 +16,7 @@ from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.sample import TEST
 from regviz.model.settings import Rule, Settings
+from regviz.model.smoother import Smoother
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.least_squares import refine
 from regviz.solvers.optimality import check_optimality
@@ -49,16 +50,15 @@ class FittedModel:
         self.settings, self.reduced, self.path = settings, reduced, path
         self.rule, self.doubts = rule, doubts
         self.sample, self.design, self.problem = reduced.sample, reduced.design, path.problem
+        self.penalty = path.penalty
         self.position = position_of(settings.penalization)
         self.lam = float(self.position[0]) if path.penalty.knob == "lam" else 0.0
-        self.l1, self.l2 = self.lam * path.l1_share, self.lam * (1 - path.l1_share)
         self.is_least_squares = bool(path.is_least_squares(self.position)[0])
 
     @property
     def key(self) -> tuple[Hashable, ...]:
         """Equal for fits with the same numbers. The data come first."""
-        supports = self.path.search and self.path.search.supports
-        return self.sample.data, self.reduced.features, self.settings.penalization, supports
+        return self.sample.data, self.reduced.features, self.settings.penalization, self.penalty.key
 
     @lazy
     def solution(self) -> Coefficients:
@@ -73,7 +73,7 @@ class FittedModel:
     def before_refit(self) -> Floats:
         """The solver's own answer, on the columns of `problem.Z`."""
         if self.path.refits and not self.is_least_squares:
-            return np.asarray(self.path.penalized(self.position)[0])
+            return np.asarray(self.penalty.solve(self.position)[0])
         return self.scaled_coefficients[self.problem.penalized]
 
     @property
@@ -117,11 +117,7 @@ class FittedModel:
         """λ·pen(β): what the objective adds to the RSS. Nothing, once the terms are refitted."""
         if self.path.refits or not self.lam:
             return 0.0
-        return self.lam * self._pen(self.scaled_coefficients[self.problem.penalized])
-
-    def _pen(self, b: Floats) -> float:
-        share = self.path.l1_share
-        return float(share * np.abs(b).sum() + (1 - share) * (b @ b))
+        return self.lam * self.penalty.pen(self.scaled_coefficients[self.problem.penalized])
 
     @property
     def r_squared(self) -> float | None:
@@ -151,11 +147,13 @@ class FittedModel:
 
     @property
     def proven(self) -> bool:
-        """False for a best subset whose search has not ruled out every other."""
-        search = self.path.search
-        if search is None or self.is_least_squares:
-            return True
-        return bool(search.proven[min(int(self.position[0]), len(search.proven) - 1)])
+        """False if the penalty's search has not ruled out every other answer."""
+        return self.is_least_squares or self.penalty.is_proven(float(self.position[0]))
+
+    @property
+    def smoother(self) -> Smoother | None:
+        """If the fit is linear in the target."""
+        return self.path.plain_smoother if self.is_least_squares else self.path.smoother
 
     @lazy
     def optimal(self) -> bool:
@@ -164,15 +162,10 @@ class FittedModel:
         if self.is_least_squares:
             stable = self.solution.stable[0]
             return check_optimality(problem.stable_terms, problem.target, stable, 0, 0).passed
-        checks = []
-        if path.refits or not self.lam:
-            b = self.scaled_coefficients[problem.penalized]
-            kept = b != 0
-            checks.append(check_optimality(problem.Z[:, kept], problem.y, b[kept], 0, 0))
-        if self.lam:
-            b = self.before_refit
-            checks.append(check_optimality(problem.Z, problem.y, b, self.l1, self.l2))
-        return self.proven and all(check.passed for check in checks) and self._is_short_enough
+        if path.refits and not problem.is_refit(self.scaled_coefficients[problem.penalized]):
+            return False
+        own = self.penalty.is_optimal(float(self.position[0]), self.before_refit)
+        return own and self._is_short_enough
 
     @property
     def _is_short_enough(self) -> bool:
@@ -184,7 +177,7 @@ class FittedModel:
         if not (self.lam and problem.is_tiny(self.lam) and problem.is_rank_deficient):
             return True
         plain = problem.unpenalized.scaled[0, problem.penalized]
-        return self._pen(self.before_refit) <= 1.001 * self._pen(plain)
+        return self.penalty.pen(self.before_refit) <= 1.001 * self.penalty.pen(plain)
 
     @lazy
     def original(self) -> Floats:

@@ -9,11 +9,13 @@ from regviz.base.arrays import Floats, Mask
 from regviz.base.doubles import Doubles
 from regviz.base.errors import RegvizError
 from regviz.base.memo import Memo, lazy
+from regviz.base.tasks import checkpoint
 from regviz.features.block import Form
 from regviz.features.design import Design
 from regviz.solvers.decompositions import SVD, column_norms
 from regviz.solvers.jit.kernel_input import LONGEST
 from regviz.solvers.least_squares import LeastSquares
+from regviz.solvers.optimality import check_optimality
 from regviz.solvers.reduction import ReducedRows
 from regviz.solvers.ridge import RidgePath
 from regviz.solvers.rounding import EPSILON
@@ -48,7 +50,7 @@ class Problem:
     ) -> None:
         self.rows, self.design, self.intercept = rows, design, intercept
         self.standardize, self.free = standardize, free
-        self.memo = Memo(8)
+        self.memo, self._refits = Memo(8), Memo(256)
 
         # 1. Centre the stable terms. A column's `size` is its norm before that.
         self.centre = rows.mean if intercept else np.zeros_like(rows.mean)
@@ -149,6 +151,11 @@ class Problem:
     def exempt_rank(self) -> int:
         return self.exempt.rank if self.free else 0
 
+    @lazy
+    def steepest_slope(self) -> float:
+        """Of the RSS along any one coefficient, at b = 0."""
+        return 2 * float(np.abs(self.Z.T @ self.y).max(initial=0.0))
+
     @property
     def spectrum(self) -> Floats:
         """The singular values of Z that are more than rounding, falling."""
@@ -189,11 +196,19 @@ class Problem:
 
     def refit(self, support: tuple[int, ...]) -> Floats:
         """Least squares on some columns of Z."""
-        columns = list(support)
-        sizes = self._scaled_sizes[self.penalized][columns]
-        b = np.zeros(self.Z.shape[1])
-        b[columns] = LeastSquares(self.Z[:, columns], sizes).solve(self.y)
-        return b
+
+        def solve() -> Floats:
+            columns, b = list(support), np.zeros(self.Z.shape[1])
+            sizes = self._scaled_sizes[self.penalized][columns]
+            b[columns] = LeastSquares(self.Z[:, columns], sizes).solve(self.y)
+            return b
+
+        checkpoint()
+        return self._refits(support, solve)
+
+    def is_refit(self, b: Floats) -> bool:
+        """Whether b is least squares on its own non-zero columns of Z."""
+        return check_optimality(self.Z[:, b != 0], self.y, b[b != 0], 0, 0).passed
 
     def predict(self, terms: Floats, stable: Floats) -> Floats:
         """Predictions from stable terms, a column for each fit if there are several."""

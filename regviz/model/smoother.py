@@ -1,11 +1,11 @@
-"""Least squares and ridge as linear smoothers: their fitted values are H·y for a matrix H."""
+"""Linear smoothers, such as least squares and ridge: their fitted values are H·y for a matrix H."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from regviz.base.arrays import Floats
-from regviz.model.path import Path
+from regviz.model.penalties.penalty import Directions
 from regviz.model.problem import Problem
 
 FULL_LEVERAGE = 1 - 1e-9
@@ -31,19 +31,14 @@ class Smoother:
         return np.asarray(1 / (1 + lams[:, None] / s**2))
 
 
-def is_linear(path: Path, lam: float | None = None) -> bool:
-    """Whether the fit at λ, or at every λ, is linear in the target."""
-    ridge = path.penalty.knob == "lam" and path.l1_share == 0 and not path.refits
-    return ridge or path.penalty.knob is None or (path.penalty.knob == "lam" and lam == 0)
-
-
-def smoother(problem: Problem, shrinks: bool) -> Smoother:
-    if not (shrinks and problem.Z.size):
+def smoother(problem: Problem, directions: Directions | None = None) -> Smoother:
+    """With no directions, that of least squares."""
+    if directions is None:
         root = problem.least_squares.root
         return Smoother(problem, root, np.full(root.shape[1], np.inf))
-    ridge, exempt, s = problem.ridge, problem.exempt, problem.spectrum
-    shrunk = problem.lift(ridge.Vt[: len(s)] / s[:, None], with_target=False).stable
+    exempt = problem.exempt
+    shrunk = problem.lift(directions.coefficients, with_target=False).stable
     free = np.zeros((exempt.rank, len(problem.scale)))
     free[:, problem.free] = exempt.root.T
     root = np.vstack([problem.to_stable(free), shrunk]).T
-    return Smoother(problem, root, np.append(np.full(exempt.rank, np.inf), s))
+    return Smoother(problem, root, np.append(np.full(exempt.rank, np.inf), directions.s))

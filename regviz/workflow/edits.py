@@ -7,11 +7,11 @@ from regviz.analysis.selection.curves import resized
 from regviz.data.generators import Generator, input_names
 from regviz.features.bases.catalog import BASES, basis_named
 from regviz.features.design import count_from_levels
+from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import NO_ROWS, Settings
 
 # A new basis or set of inputs starts no larger than this; the slider can then go further.
 _COMFORTABLE_TERMS = 1000
-_FIRST_SUBSET_SIZE = 3
 
 
 def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
@@ -28,9 +28,9 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
         result = result.changed(inputs=tuple(x for x in result.features.inputs if x not in taken))
     if "weights" in changes and "weights_are" not in changes:
         result = result.changed(weights_are=None)
-    if result.penalization.penalty == "subset" and result.penalization.size is None:
-        # Choosing it by cross-validation would take a search in every fold before any picture.
-        result = result.changed(size=_FIRST_SUBSET_SIZE)
+    penalty = PENALTIES.get(result.penalization.penalty)
+    if penalty and penalty.knob and penalty.start and result.value(penalty.knob) is None:
+        result = result.changed(**{penalty.knob: penalty.start})
     if changes.keys() & {"n", "seed"}:
         # A new seed draws every row afresh, while a new n keeps the first ones.
         rows = 0 if "seed" in changes else changes["n"]

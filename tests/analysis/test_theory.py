@@ -22,12 +22,18 @@ def fitted(name, **changes):
 )
 def test_the_contour_touches_the_level_set_at_the_solution(name, lam, penalty):
     plane = Plane(fitted(name, penalty=penalty, lam=lam), (0, 1))
-    contour, level = plane.contour(plane.depth(plane.solution)), plane.level_set()
-    rss, cost = plane.rss(plane.solution), plane.penalty(plane.solution)
+    share = {"ridge": 0, "lasso": 1, "elastic-net": 0.5}[penalty]
+
+    def pen(b):
+        return share * np.abs(b).sum(axis=-1) + (1 - share) * np.square(b).sum(axis=-1)
+
+    contour, level = plane.contour(plane.depth(plane.solution)), plane.geometry.outline
+    level = np.zeros((1, 2)) if level is None else level
+    rss, cost = plane.rss(plane.solution), pen(plane.solution)
     # Both pass through the solution, and neither crosses into the other.
     np.testing.assert_allclose(plane.rss(contour), rss, rtol=1e-10)
-    np.testing.assert_allclose(plane.penalty(level), cost, rtol=1e-10)
-    assert plane.penalty(contour).min() >= cost * (1 - 1e-10)
+    np.testing.assert_allclose(pen(level), cost, rtol=1e-10)
+    assert pen(contour).min() >= cost * (1 - 1e-10)
     assert plane.rss(level).min() >= rss * (1 - 1e-10)
 
 
@@ -58,7 +64,7 @@ def test_posterior_and_evidence_match_the_textbook_formulas(n):
     Z = (powers - powers[:n].mean(0)) / powers[:n].std(0)
     A, new = Z[:n], np.arange(n, n + 20)
     covariance = sigma**2 * np.linalg.inv(A.T @ A + lam * np.eye(9))
-    sd, _ = bayes.RidgePosterior(fit.problem, fit.reduced.terms(new)).spread(sigma, lam)
+    sd, _ = bayes.RidgePosterior(fit.path, fit.reduced.terms(new)).spread(sigma, lam)
     np.testing.assert_allclose(
         sd**2, np.diag(Z[new] @ covariance @ Z[new].T) + sigma**2 / n, rtol=1e-9
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints
 from regviz.model.fit import NO_DF, FittedModel
-from regviz.model.smoother import FULL_LEVERAGE, Smoother, smoother
+from regviz.model.smoother import FULL_LEVERAGE
 
 LEVEL = 0.95
 
@@ -41,7 +41,7 @@ class Influence:
 
 def why_not_classical(fit: FittedModel) -> str | None:
     if not fit.is_least_squares:
-        chosen = fit.path.refits or fit.path.penalty.knob == "size"
+        chosen = fit.path.refits or not fit.penalty.shrinks
         cause = "the data chose the terms" if chosen else "the penalty biases the coefficients"
         return f"Standard errors and p-values would mislead, because {cause}."
     if not fit.is_unique_least_squares:
@@ -75,7 +75,7 @@ def classical_intervals(
     """
     centre, variance = fit.predict_terms(terms), noise_variance(fit)
     with np.errstate(over="ignore", invalid="ignore"):
-        share = np.square(_smoother(fit).coordinates(terms)).sum(axis=1)
+        share = np.square(fit.path.plain_smoother.coordinates(terms)).sum(axis=1)
         shares = share, share + 1 / precision
         mean, new = (_t_quantile(fit) * np.sqrt(variance * s) for s in shares)
         return Intervals((centre - mean, centre + mean), (centre - new, centre + new), "t")
@@ -86,7 +86,8 @@ def influence(fit: FittedModel, rows: Ints, terms: Floats) -> Influence:
 
     A row with a count has the influence of one of its observations.
     """
-    H, weight = _smoother(fit), fit.sample.precision_of(rows)
+    H, weight = fit.smoother, fit.sample.precision_of(rows)
+    assert H is not None
     leverage = weight * (H.coordinates(terms) ** 2 @ H.shrinkage(np.array([fit.lam]))[0])
     spare = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
     standardized = scaled_residuals(fit, rows, terms) / np.sqrt(spare)
@@ -99,11 +100,6 @@ def scaled_residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
     sample = fit.sample
     residuals = sample.target.values[rows] - fit.predict_terms(terms)
     return np.asarray(residuals * np.sqrt(sample.precision_of(rows) / noise_variance(fit)))
-
-
-def _smoother(fit: FittedModel) -> Smoother:
-    shrinks = not fit.is_least_squares
-    return fit.problem.memo((smoother, shrinks), lambda: smoother(fit.problem, shrinks))
 
 
 def _t_quantile(fit: FittedModel) -> float:

@@ -117,7 +117,7 @@ def against_terms(fit: FittedModel) -> Study[Learning]:
     size = BASES[features.basis].size
     plain = Penalization(standardize=fit.problem.standardize)
     ridge = replace(plain, penalty="ridge")
-    lam = fit.lam if fit.path.penalization.penalty == "ridge" else 0.0
+    lam = own_ridge(fit)
 
     def run() -> Iterator[Learning]:
         rows, growing = _Rows(sample), _growing(fit)
@@ -148,6 +148,11 @@ def against_terms(fit: FittedModel) -> Study[Learning]:
 
     shape = curves.resized(features, 0) if size else features
     return Study((against_terms, sample.data, shape, plain, lam), "Adding terms past n", run)
+
+
+def own_ridge(fit: FittedModel) -> float:
+    """The fit's λ if its penalty is Σβ², and otherwise 0."""
+    return fit.lam if fit.penalty.l1_share == 0 and not fit.path.refits else 0.0
 
 
 def _growing(fit: FittedModel) -> list[_Step]:

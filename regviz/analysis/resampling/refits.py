@@ -93,8 +93,7 @@ class Ensemble:
 
     def preview(self, fit: FittedModel) -> Refits | None:
         """A few refits at once, if their paths are at hand and quick to read."""
-        quick = fit.path.penalty.knob == "lam" and fit.path.l1_share in (0, 1)
-        if not quick or fit.path.refits or len(self._kept) < PREVIEW:
+        if not fit.penalty.quick or fit.path.refits or len(self._kept) < PREVIEW:
             return None
         return _gathered([self._refit(fit, index, errors=False) for index in range(PREVIEW)])
 
@@ -105,9 +104,9 @@ class Ensemble:
         else:
             rows, left_out = self._draw(index)
             path = Path(reduced.pose(rows, self._penalization), self._penalization)
-            if index < PREVIEW and fit.path.l1_share == 1 and path.problem.Z.size:
+            if index < PREVIEW and fit.penalty.quick and path.problem.Z.size:
                 # Solved to the slider's end now, so that a preview never has to extend it.
-                path.penalized(np.array([10.0 ** fit.path.extent(fit.lam)[0]]))
+                path.penalty.look_ahead(10.0 ** fit.path.extent(fit.lam)[0])
             if rows.factor.size <= _KEPT_CELLS:
                 self._kept[index] = path, left_out
         problem, found = path.problem, path.at(fit.position)

@@ -18,7 +18,6 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.sample import Sample
 from regviz.model.settings import Knob, Penalization, Rule, Settings
-from regviz.solvers.subset.search import ALWAYS_PROVEN
 
 # A sweep stops short of the slider's top where larger bases would take too long to be of use.
 _MOST_SWEPT_TERMS = 300
@@ -117,9 +116,8 @@ def _terms_at(sample: Sample, features: Features, size: int) -> int:
 
 def sweep_is_unproven(sample: Sample, features: Features, penalization: Penalization) -> bool:
     """Whether the larger sizes of basis have too many terms for a subset search to finish."""
-    if PENALTIES[penalization.penalty].knob != "size":
-        return False
-    return _terms_at(sample, features, basis_sizes(sample, features)[-1]) > ALWAYS_PROVEN
+    largest = _terms_at(sample, features, basis_sizes(sample, features)[-1])
+    return largest > PENALTIES[penalization.penalty].proven_up_to
 
 
 def resized(features: Features, value: int) -> Features:

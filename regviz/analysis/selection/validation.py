@@ -10,7 +10,7 @@ from regviz.base.tasks import checkpoint
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.sample import MAX_FOLDS, TEST
-from regviz.model.smoother import FULL_LEVERAGE, is_linear, smoother
+from regviz.model.smoother import FULL_LEVERAGE
 from regviz.solvers.reduction import join, reduce_rows
 
 
@@ -26,7 +26,7 @@ class Validation:
 
 def has_closed_form(reduced: ReducedDesign, path: Path) -> bool:
     data = reduced.sample.data
-    return data.folds == "loo" and not data.fold_column and is_linear(path)
+    return data.folds == "loo" and not data.fold_column and path.smoother is not None
 
 
 def obstacle(reduced: ReducedDesign, path: Path) -> str | None:
@@ -76,7 +76,8 @@ def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats) -> Valida
     """A row's held-out residual is its residual over 1 − leverage (Allen, 1974)."""
     problem, sample = path.problem, reduced.sample
     stable, plain = path.at(values).stable, path.is_least_squares(values)
-    smoothers = [(plain, smoother(problem, False)), (~plain, smoother(problem, not plain.all()))]
+    assert path.smoother is not None
+    smoothers = [(plain, path.plain_smoother), (~plain, path.smoother)]
     # The first two moments of the squared errors.
     first, second = np.zeros(len(values)), np.zeros(len(values))
     alone: list[tuple[int, Mask]] = []

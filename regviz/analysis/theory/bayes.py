@@ -1,4 +1,4 @@
-"""Penalties as priors. With noise N(0, σ²): λ = σ²/τ² for N(0, τ²), and 2σ²/t for Laplace(0, t).
+"""Penalties as priors, with noise N(0, σ²).
 
 The intercept and any exempt terms have flat priors.
 """
@@ -9,11 +9,14 @@ import numpy as np
 
 from regviz.analysis.resampling.refits import generator_of
 from regviz.base.arrays import Floats
+from regviz.base.errors import NotApplicable
 from regviz.data.seeded import stream
 from regviz.model import streams
 from regviz.model.fit import FittedModel
+from regviz.model.path import Path
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.penalties.penalty import Prior
 from regviz.model.problem import Problem
-from regviz.model.smoother import smoother
 
 DRAWS = 12
 
@@ -34,15 +37,27 @@ def default_sigma(fit: FittedModel) -> float:
     return (generator and generator.noise) or fit.problem.memo(default_sigma, estimate)
 
 
+def prior_of(fit: FittedModel) -> Prior:
+    if (prior := fit.penalty.prior) is None or not fit.lam or fit.path.refits:
+        raise NotApplicable("A prior belongs to Ridge or Lasso, with λ above 0 and no refit.")
+    return prior
+
+
+def is_conjugate(fit: FittedModel) -> bool:
+    """Whether the posterior and the evidence are in closed form."""
+    prior = fit.penalty.prior
+    return prior is not None and prior.distribution == "normal" and bool(fit.problem.Z.any())
+
+
 def prior_width(penalty: str, sigma: float, lam: float) -> float:
-    """τ for ridge, t for the lasso."""
-    if not lam:
-        return math.inf
-    return sigma / math.sqrt(lam) if penalty == "ridge" else 2 * sigma**2 / lam
+    prior = PENALTIES[penalty].prior
+    return prior.width(sigma, lam) if prior and lam else math.inf
 
 
 def lambda_for(penalty: str, sigma: float, width: float) -> float:
-    return (sigma / width) ** 2 if penalty == "ridge" else 2 * sigma**2 / width
+    prior = PENALTIES[penalty].prior
+    assert prior is not None
+    return prior.lam(sigma, width)
 
 
 def log_likelihood(fit: FittedModel, sigma: float) -> float:
@@ -60,16 +75,17 @@ def one_coefficient(fit: FittedModel, j: int) -> tuple[float, float]:
 
 def prior_draws(fit: FittedModel, sigma: float) -> Floats:
     """Stable coefficients. The same random numbers are rescaled, so the curves move smoothly."""
-    penalty = fit.path.penalization.penalty
-    count = fit.problem.Z.shape[1]
-    noise = _noise(fit.problem, "normal" if penalty == "ridge" else "laplace")[:, :count]
-    return fit.problem.lift(prior_width(penalty, sigma, fit.lam) * noise).stable
+    prior = prior_of(fit)
+    noise = _noise(fit.problem, prior.distribution)[:, : fit.problem.Z.shape[1]]
+    return fit.problem.lift(prior.width(sigma, fit.lam) * noise).stable
 
 
 class RidgePosterior:
     """At some rows of stable terms, for every λ."""
 
-    def __init__(self, problem: Problem, terms: Floats) -> None:
+    def __init__(self, path: Path, terms: Floats) -> None:
+        problem = path.problem
+        assert path.smoother is not None
         ridge, count = problem.ridge, problem.Z.shape[1]
         directions = problem.lift(np.eye(count), with_target=False).stable
         penalized = (terms - problem.centre[:-1]) @ directions.T
@@ -77,7 +93,7 @@ class RidgePosterior:
         # Directions that the data say nothing about keep their prior.
         unseen = (penalized - seen @ ridge.Vt) * (len(ridge.s) < count)
         unshrunk = problem.intercept + problem.exempt_rank
-        flat = smoother(problem, shrinks=True).coordinates(terms)[:, :unshrunk]
+        flat = path.smoother.coordinates(terms)[:, :unshrunk]
         self._parts, self._s, self._problem = (seen, unseen, flat), ridge.s, problem
 
     @property

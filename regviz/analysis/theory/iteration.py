@@ -26,15 +26,15 @@ class Run:
 
 
 def methods_for(fit: FittedModel) -> tuple[Method, ...]:
-    if fit.path.penalty.knob == "size":
+    if (share := fit.penalty.l1_share) is None:
         return ()
-    return ("proximal", "subgradient", "coordinate") if fit.path.l1_share else ("gradient",)
+    return ("proximal", "subgradient", "coordinate") if share else ("gradient",)
 
 
 def method_for(fit: FittedModel, wanted: Method) -> Method:
     if not (methods := methods_for(fit)):
         raise NotApplicable(
-            "Best subset is a search, with no slope to descend. Choose another penalty."
+            f"{fit.penalty.title} has no method of descent here. Choose another penalty."
         )
     if not 0 < fit.problem.Z.shape[1] <= _MOST_TERMS:
         raise NotApplicable(f"This needs from 1 to {_MOST_TERMS:,} terms that are not exempt.")
@@ -46,11 +46,13 @@ def running(fit: FittedModel, method: Method, step: float) -> Study[Run]:
 
     def run() -> Run:
         problem, exact = fit.problem, fit.before_refit
-        steepest = 2 * (problem.ridge.s.max(initial=0.0) ** 2 + fit.l2)
+        l1 = fit.lam * (share := fit.penalty.l1_share or 0.0)
+        l2 = fit.lam * (1 - share)
+        steepest = 2 * (problem.ridge.s.max(initial=0.0) ** 2 + l2)
         if 0 < steepest < _FLATTEST:
             raise NotApplicable("The terms are too near zero to take steps on. Standardize them.")
         rate = step / (steepest or 1.0)
-        found = iterates(problem.Z, problem.y, fit.l1, fit.l2, method, rate, STEPS)
+        found = iterates(problem.Z, problem.y, l1, l2, method, rate, STEPS)
         with np.errstate(over="ignore"):
             return Run(found, exact, column_norms((found - exact).T), rate)
 

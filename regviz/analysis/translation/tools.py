@@ -128,7 +128,8 @@ def _function(fit: FittedModel, tool: str, with_ratio: bool = False) -> str:
 
 
 def _share(fit: FittedModel) -> float:
-    return fit.path.l1_share if fit.path.penalty.knob == "lam" else 1.0
+    share = fit.penalty.l1_share
+    return 1.0 if share is None or fit.penalty.knob is None else share
 
 
 def _theirs(fit: FittedModel, tool: str, lam: float) -> tuple[float, float]:
@@ -160,8 +161,8 @@ def _obstacle(fit: FittedModel, tool: str) -> str | None:
     problem = fit.problem
     if fit.is_least_squares:
         return None
-    if fit.path.penalty.knob == "size":
-        return f"{tool} has no best-subset search."
+    if fit.penalty.l1_share is None:
+        return f"{tool} has no function for {fit.penalty.title.lower()}."
     if problem.free and tool != GLMNET:
         return f"{tool} cannot exempt terms from the penalty."
     plain = problem.standardize and problem.intercept and fit.sample.weights is None

@@ -66,10 +66,10 @@ def _steps(scene: Scene, what: str) -> list[Settings]:
         return [
             replace(settings, features=curves.resized(settings.features, size)) for size in sizes
         ]
-    if fit.path.penalty.knob is None:
+    if fit.penalty.knob is None:
         raise RegvizError("Least squares has no λ to sweep. Choose a penalty.")
     low, high = fit.path.extent(None)
-    if fit.path.penalty.knob == "size":
+    if fit.penalty.knob == "size":
         return [settings.changed(size=size) for size in range(low, high + 1)]
     return [
         settings.changed(lam=float(f"{lam:.2g}")) for lam in np.logspace(low, high, _LAMBDA_FRAMES)

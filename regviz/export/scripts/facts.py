@@ -66,11 +66,11 @@ class Facts:
         self.embeds = not needs_data_file(fit)
         self.standardize = problem.standardize or fit.is_unique_least_squares
         self.constant: list[int] = np.flatnonzero(problem.constant).tolist()
-        self.share = fit.path.l1_share
+        self.share = fit.penalty.l1_share or 0.0
         self.method: Literal["least squares", "subset", "ridge", "descent"]
         if fit.is_least_squares or not problem.target.any():
             self.method = "least squares"
-        elif fit.path.penalty.knob == "size":
+        elif fit.penalty.knob == "size":
             self.method = "subset"
         else:
             self.method = "descent" if self.share else "ridge"
@@ -94,7 +94,7 @@ class Facts:
         basis = BASES[features.basis].title if features.inputs else "typed"
         terms = counted(len(fit.design.names), "term")
         # Python takes a file's encoding from its first two lines, so no name may stand in them.
-        yield f"{fit.path.penalty.title} on {terms} ({basis}). Written by regviz {__version__}."
+        yield f"{fit.penalty.title} on {terms} ({basis}). Written by regviz {__version__}."
         yield (
             f"Fitted to {counted(sample.train_count, 'training row')} of "
             f"{language.string(sample.table.name)}. "

@@ -40,7 +40,7 @@ def double_descent_figure(scene: Scene) -> Figure:
     assert found.ridge is not None
     x = Axis("terms", *padded(0, found.values[-1], 0.03), "integer")
     y = _error_axis(found, decades=30)
-    own = fit.path.penalization.penalty == "ridge" and fit.lam
+    own = learning.own_ridge(fit)
     strength = f"λ = {format_number(fit.lam)}" if own else "its best λ"
     marks = (
         Rule(

@@ -179,7 +179,10 @@ class Figure:
     touch: Literal["move", "edit"] | None = None
     """Whether its points can be dragged, or also added and deleted."""
     formula: str = ""
-    """See `figures.formula`. It never holds the user's own words."""
+    r"""In the few words of TeX that both renderers set: ^{}, _{}, \frac{}{}, \mathrm{} and \quad.
+
+    Greek letters and signs are written as they are. It never holds the user's own words.
+    """
     explanation: str = ""
 
     @property

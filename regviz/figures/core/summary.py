@@ -34,7 +34,7 @@ def summarize(fit: FittedModel) -> Summary:
         [] if fit.test_mse is None else [Reading("test MSE", format_number(fit.test_mse), "test")]
     )
     # A power of a mapped input expands into all the lower powers in original units.
-    sparse = fit.design.maps_inputs and (fit.path.l1_share or fit.path.penalty.knob == "size")
+    sparse = fit.design.maps_inputs and fit.penalty.selects
     kept, r_squared = (
         "selected" if sparse else "non-zero",
         "R²" if fit.problem.intercept else "R² about 0",
@@ -59,22 +59,14 @@ def summarize(fit: FittedModel) -> Summary:
 
 
 def objective(fit: FittedModel) -> str:
-    if fit.path.penalty.knob == "size":
-        return f"RSS (‖β‖₀ ≤ {fit.position[0]:.0f})"
-    if fit.is_least_squares:
+    if fit.is_least_squares and fit.penalty.shrinks:
         return "RSS"
-    if fit.path.refits:
-        return "RSS (refitted)"
-    share = fit.path.l1_share
-    parts = ((fit.lam * share, "‖β‖₁"), (fit.lam * (1 - share), "‖β‖₂²"))
-    return " + ".join(
-        ["RSS", *(f"{format_number(weight)}·{norm}" for weight, norm in parts if weight)]
-    )
+    return "RSS (refitted)" if fit.path.refits else fit.penalty.objective(float(fit.position[0]))
 
 
 def model_name(fit: FittedModel) -> str:
     """Such as “Lasso, λ = 0.03”."""
-    penalty, choice = fit.path.penalty, fit.settings.penalization
+    penalty, choice = fit.penalty, fit.settings.penalization
     parts = [penalty.title]
     if penalty.knob:
         parts.append(

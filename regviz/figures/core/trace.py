@@ -16,7 +16,6 @@ from regviz.model.fit import FittedModel
 from regviz.model.path import Path
 from regviz.model.problem import Problem
 from regviz.model.settings import Knob
-from regviz.solvers.subset.search import ALWAYS_PROVEN
 
 # The stop for λ = 0 stands this share of the axis to the left of the smallest λ.
 _ZERO_GAP = 0.07
@@ -51,8 +50,8 @@ class Trace:
 
 def trace_of(scene: Scene) -> Trace:
     fit, path = scene.fit, scene.fit.path
-    if path.penalty.knob is None:
-        path = scene.workspace.path(fit.reduced, replace(path.penalization, penalty="ridge"))
+    if other := path.penalty.drawn_as:
+        path = scene.workspace.path(fit.reduced, replace(path.penalization, penalty=other))
     low, high = extent = path.extent(float(fit.position[0]))
     subject = (len(fit.design.names), path.penalization.penalty)
     if path.penalty.knob == "size":
@@ -75,7 +74,7 @@ def basis_axis(fit: FittedModel) -> Axis:
 
 def basis_caveat(fit: FittedModel) -> str:
     unproven = sweep_is_unproven(fit.sample, fit.settings.features, fit.path.penalization)
-    return f"subsets unproven past {ALWAYS_PROVEN} terms" if unproven else ""
+    return f"subsets unproven past {fit.penalty.proven_up_to} terms" if unproven else ""
 
 
 def lambda_axis(extent: tuple[int, int], subject: object = None) -> Axis:

@@ -120,7 +120,7 @@ def _undetermined(fit: FittedModel) -> Mask:
 def selection_figure(scene: Scene) -> Figure:
     fit = scene.fit
     require_terms(fit)
-    if fit.is_least_squares or not (fit.path.l1_share or fit.path.penalty.knob == "size"):
+    if fit.is_least_squares or not fit.penalty.selects:
         raise NotApplicable(
             "This fit keeps every term. Lasso, Elastic and Subset select among them."
         )

@@ -24,7 +24,6 @@ from regviz.figures.core.scatter import (
 from regviz.figures.core.scene import Scene
 from regviz.figures.explore.stems import ZERO_LINE
 from regviz.model.fit import FittedModel
-from regviz.model.smoother import is_linear
 
 _COOKS_LEVELS = (0.5, 1.0)
 _QUANTILES = 1200
@@ -132,8 +131,8 @@ def qq_figure(scene: Scene) -> Figure:
 
 def leverage_figure(scene: Scene) -> Figure:
     fit = scene.fit
-    if not is_linear(fit.path, fit.lam):
-        raise NotApplicable("Leverage needs a fit that is linear in the target: None or Ridge.")
+    if fit.smoother is None:
+        raise NotApplicable("Leverage needs a fit that is linear in the target, as Ridge is.")
     _require_residuals(fit)
 
     def of(rows: Ints) -> inference.Influence:

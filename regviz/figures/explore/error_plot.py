@@ -87,9 +87,7 @@ def _against_basis(scene: Scene) -> Figure:
     curve = scene.follow(study)
     x, position = basis_axis(fit), float(settings.value(knob))
     marker = marker_at(position)
-    held = (
-        f"at λ = {format_number(fit.lam)}" if fit.path.penalty.knob == "lam" else basis_caveat(fit)
-    )
+    held = f"at λ = {format_number(fit.lam)}" if fit.penalty.knob == "lam" else basis_caveat(fit)
     if curve is None:
         y = error_axis(fit, fit.train_mse / 2)
         y = replace(y, label=_CRITERION) if criteria else y

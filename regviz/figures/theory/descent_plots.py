@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.theory.iteration import STEPS, Run, method_for, running
+from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.curve_plot import CurvePlot
 from regviz.figures.core.description import Bars, Figure, Line, Mark, Points, Rule
-from regviz.figures.core.formula import number
 from regviz.figures.core.lines import needed
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.trace import covering_axis
@@ -91,13 +91,12 @@ def descent_figure(scene: Scene) -> Figure:
             Points(steps[[state.k]], heights[[state.k]], 8, ink="other"),
         ]
         rate = (
-            rf" \quad η = {number(step)}/L = {number(run.rate)}"
+            rf" \quad η = {tex_number(step)}/L = {tex_number(run.rate)}"
             if state.method != "coordinate"
             else ""
         )
-        numbers = (
-            rf"{rate} \quad ‖β_{{{state.k}}} − β^{{*}}‖ = {number(float(run.distances[state.k]))}"
-        )
+        distance = tex_number(float(run.distances[state.k]))
+        numbers = rf"{rate} \quad ‖β_{{{state.k}}} − β^{{*}}‖ = {distance}"
         story = (
             _DIVERGES
             if step > 2 and state.method != "coordinate" and heights[-1] > start

@@ -5,15 +5,15 @@ import numpy as np
 from regviz.analysis.theory.geometry import Plane
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
-from regviz.base.words import counted
+from regviz.base.words import counted, tex_number
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.description import Area, Figure, Line, Mark, Points, Rule
-from regviz.figures.core.formula import number
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import coefficient_label
 from regviz.figures.explore.stems import ZERO_LINE
 from regviz.model.fit import FittedModel
+from regviz.model.penalties.penalty import Geometry
 
 _CONTOURS = (0.25, 0.5, 0.75, 1.0, 1.3)
 _ELLIPSES = "Each ellipse joins pairs with equal squared error"
@@ -42,10 +42,9 @@ def among_penalized(fit: FittedModel, term: int) -> int:
 def geometry_figure(scene: Scene) -> Figure:
     fit, terms = scene.fit, chosen_terms(scene, 2)
     plane = Plane(fit, (among_penalized(fit, terms[0]), among_penalized(fit, terms[1])))
-    solution, centre = plane.solution, plane.centre
-    region = plane.level_set()
+    solution, centre, geometry = plane.solution, plane.centre, plane.geometry
     # Not set by the solution, so that with two terms the axes hold still at every λ.
-    reach = 0.8 * np.linalg.norm(centre, 1 if fit.path.l1_share else 2)
+    reach = 0.8 * np.linalg.norm(centre, geometry.norm)
     corners = np.array([centre, [reach, reach], [-reach, -reach]])
     x, y = (
         Axis(coefficient_label(fit, j), *padded(own.min(), own.max(), 0.16))
@@ -56,19 +55,19 @@ def geometry_figure(scene: Scene) -> Figure:
     marks: list[Mark] = [
         ZERO_LINE,
         Rule(0.0, ink="muted", opacity=0.5),
-        *_allowed(plane, region),
+        *_allowed(geometry),
         _line(rings, 1.0, ink="train", opacity=0.35),
         _line(plane.contour(plane.depth(solution)), 1.8, ink="train", label="equal RSS"),
     ]
-    if plane.spare is None:
-        marks.append(_line(plane.path(), 1.4, ink="term", label="path"))
+    if geometry.path is not None:
+        marks.append(_line(geometry.path, 1.4, ink="term", label="path"))
     marks += [
         Points(centre[:1], centre[1:], 10, "cross", ink="truth", label="least squares"),
         Points(solution[:1], solution[1:], 11, ink="fit", label="solution"),
     ]
     others = len(fit.design.names) - 2
     remark = f"{counted(others, 'other term')} held at the fitted values" if others else ""
-    formula, explanation = _words(plane)
+    rss = rf"\mathrm{{RSS}} = {tex_number(float(plane.rss(solution)), 4)}"
     return Figure(
         "Geometry",
         x,
@@ -76,8 +75,8 @@ def geometry_figure(scene: Scene) -> Figure:
         tuple(marks),
         remark,
         square=True,
-        formula=formula,
-        explanation=explanation,
+        formula=r" \quad ".join(filter(None, [rss, geometry.formula])),
+        explanation=_ELLIPSES + geometry.story,
     )
 
 
@@ -85,51 +84,12 @@ def _line(points: Floats, width: float, ink: Ink, label: str = "", opacity: floa
     return Line(points[:, 0], points[:, 1], width, ink=ink, label=label, opacity=opacity)
 
 
-def _allowed(plane: Plane, region: Floats) -> list[Mark]:
-    if plane.spare == 1:
+def _allowed(geometry: Geometry) -> list[Mark]:
+    if geometry.axes_only:
         return [
             Rule(0.0, upright, 3.0, ink="other", label="one term only") for upright in (True, False)
         ]
-    if len(region) == 1:
+    if (outline := geometry.outline) is None:
         return []
-    fill = Area(region[:, 0], region[:, 1], ink="other", opacity=0.14)
-    return [fill, _line(region, 1.8, ink="other", label="equal penalty")]
-
-
-def _words(plane: Plane) -> tuple[str, str]:
-    rss = rf"\mathrm{{RSS}} = {number(float(plane.rss(plane.solution)), 4)}"
-    if plane.spare is not None:
-        allowed = ("only the origin", "only the two axes", "the whole plane")[max(plane.spare, 0)]
-        story = (
-            f"{_ELLIPSES}, and the size leaves {allowed} to choose from. Coefficients that are "
-            "kept are not shrunk."
-        )
-        return rf"{rss} \quad ‖β‖_{{0}} ≤ {plane.spare}", story
-    cost = float(plane.penalty(plane.solution))
-    if not (plane.l1 or plane.l2):
-        return (
-            rss,
-            f"{_ELLIPSES}. With no penalty the fit sits at their centre; raise λ to pull it "
-            "towards the origin.",
-        )
-    if not plane.l2:
-        level = rf"|β_{{1}}| + |β_{{2}}| = {number(cost / plane.l1)}"
-        story = (
-            "the lasso stops where one first touches the diamond. Its corners stick out along "
-            "the axes, so the touch is often at one, where a coefficient is exactly zero."
-        )
-    elif not plane.l1:
-        level = rf"β_{{1}}^{{2}} + β_{{2}}^{{2}} = {number(cost / plane.l2)}"
-        story = (
-            "ridge stops where one first touches the disc. A disc has no corners, so both "
-            "coefficients shrink and neither becomes zero."
-        )
-    else:
-        level = (
-            rf"{number(plane.l1)} ‖β‖_{{1}} + {number(plane.l2)} ‖β‖_{{2}}^{{2}} = {number(cost)}"
-        )
-        story = (
-            "the fit stops where one first touches the rounded diamond. Its corners still make "
-            "zeros, and its bulging sides keep correlated terms together."
-        )
-    return rf"{rss} \quad {level}", f"{_ELLIPSES}, and {story}"
+    fill = Area(outline[:, 0], outline[:, 1], ink="other", opacity=0.14)
+    return [fill, _line(outline, 1.8, ink="other", label="equal penalty")]

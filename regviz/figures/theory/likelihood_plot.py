@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.theory import bayes
+from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.curve_plot import CurvePlot, only_input
 from regviz.figures.core.description import Area, Figure, Line, Mark
-from regviz.figures.core.formula import number
 from regviz.figures.core.scatter import shown_rows, terms_of
 from regviz.figures.core.scene import Scene
 from regviz.model.fit import FittedModel
@@ -29,11 +29,11 @@ def likelihood_figure(scene: Scene) -> Figure:
     if fit.sample.precisions is not None:
         remarks = drawn.remark, "noise of a row of median weight; σ is for weight 1"
         drawn = replace(drawn, remark="; ".join(filter(None, remarks)))
-    value = number(bayes.log_likelihood(fit, sigma), 4)
+    value = tex_number(bayes.log_likelihood(fit, sigma), 4)
     return replace(
         drawn,
         formula=rf"\mathrm{{log}} L = −\frac{{n}}{{2}} \mathrm{{log}} 2πσ^{{2}} − "
-        rf"\frac{{\mathrm{{RSS}}}}{{2σ^{{2}}}} = {value} \quad σ = {number(sigma)}",
+        rf"\frac{{\mathrm{{RSS}}}}{{2σ^{{2}}}} = {value} \quad σ = {tex_number(sigma)}",
         explanation="Suppose that each point is the curve plus Gaussian noise. Only the RSS then "
         "depends on the curve, so least squares is the curve that makes the data "
         "most likely.",

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.base.arrays import Floats
+from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.curve_plot import only_input
 from regviz.figures.core.description import Box, Figure, Image
-from regviz.figures.core.formula import number
 from regviz.figures.core.scatter import shown_rows
 from regviz.figures.core.scene import Scene
 from regviz.figures.explore.stems import require_terms
@@ -71,7 +71,7 @@ def correlation_figure(scene: Scene) -> Figure:
             y,
             (replace(_image(correlations, x, y, "r"), written=few),),
             "; ".join(filter(None, remarks)),
-            formula=rf"\mathrm{{max}}_{{j≠k}} |r_{{jk}}| = {number(float(largest), 5)}",
+            formula=rf"\mathrm{{max}}_{{j≠k}} |r_{{jk}}| = {tex_number(float(largest), 5)}",
             explanation="Terms whose correlation is near ±1 can stand in for each other. Least "
             "squares then sets them against each other with huge coefficients, which "
             "a penalty prevents.",

@@ -7,9 +7,9 @@ import numpy as np
 
 from regviz.analysis.theory.null_space import null_direction
 from regviz.base.errors import NotApplicable
+from regviz.base.words import tex_number
 from regviz.figures.core.curve_plot import CurvePlot, only_input
 from regviz.figures.core.description import Bars, Figure, Line, Points
-from regviz.figures.core.formula import number
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.trace import covering_axis
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
@@ -52,7 +52,7 @@ def null_curve_figure(scene: Scene) -> Figure:
     rss *= rss > 1e-16 * float(fit.problem.target @ fit.problem.target)
     return replace(
         plot.figure("Every one fits equally well", [], [shortest, walked], "least squares"),
-        formula=rf"Av = 0 \quad \mathrm{{RSS}}(β {_step(scene)}) = {number(rss, 4)}",
+        formula=rf"Av = 0 \quad \mathrm{{RSS}}(β {_step(scene)}) = {tex_number(rss, 4)}",
         explanation="Adding a direction v that the design sends to zero changes no fitted value. "
         "Between the points the curve moves freely, and the data cannot say which is "
         "right.",
@@ -80,7 +80,7 @@ def null_coefficients_figure(scene: Scene) -> Figure:
         Bars(positions, 0 * heights, heights, size / 4, ink="fit"),
         Points(positions, heights, size, ink="fit", label="after the walk"),
     )
-    now, least = (number(float(np.linalg.norm(c.scaled)), 4) for c in (here, start))
+    now, least = (tex_number(float(np.linalg.norm(c.scaled)), 4) for c in (here, start))
     return Figure(
         "The coefficients on the walk",
         term_axis(fit, False),
@@ -94,4 +94,4 @@ def null_coefficients_figure(scene: Scene) -> Figure:
 
 
 def _step(scene: Scene) -> str:
-    return f"{'−' if scene.look.walk < 0 else '+'} {number(abs(scene.look.walk))} v"
+    return f"{'−' if scene.look.walk < 0 else '+'} {tex_number(abs(scene.look.walk))} v"

@@ -2,18 +2,18 @@
 
 import math
 from dataclasses import replace
+from string import Template
 
 import numpy as np
 
 from regviz.analysis.theory import bayes
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
-from regviz.base.words import format_number
+from regviz.base.words import format_number, tex_number
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.bands import band
 from regviz.figures.core.curve_plot import COARSE, CurvePlot
 from regviz.figures.core.description import Figure, Line, Mark, Points, Rule
-from regviz.figures.core.formula import number
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
@@ -22,20 +22,21 @@ from regviz.figures.explore.stems import require_terms
 from regviz.figures.theory.geometry_plot import among_penalized, chosen_terms
 from regviz.figures.theory.likelihood_plot import sigma_of
 from regviz.model.fit import FittedModel
+from regviz.model.penalties.penalty import Prior
 
 _NINETY_FIVE = 1.959964
 
 
 def prior_figure(scene: Scene) -> Figure:
     fit, sigma, (term,) = scene.fit, sigma_of(scene), chosen_terms(scene, 1)
-    formula, kind = _prior(fit, sigma)
+    formula, prior = _prior(fit, sigma)
     centre, curvature = bayes.one_coefficient(fit, among_penalized(fit, term))
     if not curvature:
         raise NotApplicable("The data can say nothing about this term. Choose another.")
     mode, error = float(fit.scaled_coefficients[term]), sigma / math.sqrt(curvature)
     low, high = padded(min(centre - 4 * error, 0), max(centre + 4 * error, 0), 0.25)
     close = np.linspace(-1, 1, 49) ** 3
-    width = min(bayes.prior_width(fit.path.penalization.penalty, sigma, fit.lam), high - low)
+    width = min(prior.width(sigma, fit.lam), high - low)
     b = np.unique(
         [
             *np.linspace(2 * low - high, 2 * high - low, 41),
@@ -43,7 +44,7 @@ def prior_figure(scene: Scene) -> Figure:
             *(at + 5 * error * c for at in (centre, mode) for c in close),
         ]
     )
-    penalty = fit.lam * (np.abs(b) if fit.path.l1_share else b**2)
+    penalty = fit.lam * prior.pen(b)
     misfit = curvature * (b - centre) ** 2
 
     def density(cost: Floats) -> Floats:
@@ -57,11 +58,6 @@ def prior_figure(scene: Scene) -> Figure:
         Points(np.array([mode]), np.ones(1), 9, ink="fit"),
     )
     x = Axis(coefficient_label(fit, term), low, high)
-    zeros = (
-        "Its sharp peak can hold the mode at exactly zero."
-        if fit.path.l1_share
-        else "It pulls the mode towards zero, and never all the way."
-    )
     return Figure(
         "Prior, likelihood and posterior",
         x,
@@ -69,20 +65,20 @@ def prior_figure(scene: Scene) -> Figure:
         marks,
         "other terms held" if len(fit.design.names) > 1 else "",
         formula=formula,
-        explanation=f"The penalty is a {kind} prior, and the fit is the peak of prior × "
-        f"likelihood. {zeros}",
+        explanation=f"The penalty is a {prior.name} prior, and the fit is the peak of prior × "
+        f"likelihood. {prior.effect}",
     )
 
 
 def prior_draws_figure(scene: Scene) -> Figure:
     fit, sigma = scene.fit, sigma_of(scene)
-    formula, kind = _prior(fit, sigma)
+    formula, prior = _prior(fit, sigma)
     plot = CurvePlot(scene)
     curves = fit.problem.predict(plot.terms(fit)[COARSE], bayes.prior_draws(fit, sigma)).T
     return replace(
         plot.figure("Curves from the prior", [], [_draws(plot, curves, "other")]),
         formula=formula,
-        explanation=f"These are curves that the {kind} prior expects, before it has seen the "
+        explanation=f"These are curves that the {prior.name} prior expects, before it has seen the "
         "data. A larger λ is a narrower prior, which expects flatter ones.",
     )
 
@@ -94,7 +90,7 @@ def posterior_figure(scene: Scene) -> Figure:
     plot = CurvePlot(scene)
     terms = plot.terms(fit)[COARSE]
     posterior = fit.path.memo(
-        (posterior_figure, plot.box), lambda: bayes.RidgePosterior(fit.problem, terms)
+        (posterior_figure, plot.box), lambda: bayes.RidgePosterior(fit.path, terms)
     )
     (sd, departures), mean = posterior.spread(sigma, fit.lam), fit.predict_terms(terms)
     marks = [
@@ -106,7 +102,8 @@ def posterior_figure(scene: Scene) -> Figure:
     ]
     return replace(
         plot.figure("The posterior", [], marks),
-        formula=rf"\mathrm{{cov}} = {number(sigma**2)} (A^{{T}}A + {number(fit.lam)} I)^{{−1}}",
+        formula=rf"\mathrm{{cov}} = {tex_number(sigma**2)} "
+        rf"(A^{{T}}A + {tex_number(fit.lam)} I)^{{−1}}",
         explanation="Under a Gaussian prior the posterior is Gaussian too, and the ridge fit is "
         "its mean. The band is exact, and widens where there are few points.",
     )
@@ -129,7 +126,9 @@ def evidence_figure(scene: Scene) -> Figure:
         ]
 
     y, marks = fit.path.memo((evidence_figure, sigma, trace.extent), draw)
-    here = number(float(bayes.log_evidence(fit, sigma, fit.position)[0]), 4) if fit.lam else "−∞"
+    here = (
+        tex_number(float(bayes.log_evidence(fit, sigma, fit.position)[0]), 4) if fit.lam else "−∞"
+    )
     return Figure(
         "Evidence",
         trace.axis,
@@ -142,27 +141,16 @@ def evidence_figure(scene: Scene) -> Figure:
     )
 
 
-def _prior(fit: FittedModel, sigma: float) -> tuple[str, str]:
-    """Its formula, and its name."""
+def _prior(fit: FittedModel, sigma: float) -> tuple[str, Prior]:
+    """With its formula for λ."""
     require_terms(fit)
-    penalty = fit.path.penalization.penalty
-    if penalty not in ("ridge", "lasso") or not fit.lam or fit.path.refits:
-        raise NotApplicable("A prior belongs to Ridge or Lasso, with λ above 0 and no refit.")
-    width, lam = number(bayes.prior_width(penalty, sigma, fit.lam)), number(fit.lam)
-    if penalty == "ridge":
-        return (
-            rf"λ = \frac{{σ^{{2}}}}{{τ^{{2}}}} = "
-            rf"\frac{{({number(sigma)})^{{2}}}}{{({width})^{{2}}}} = {lam}",
-            "Gaussian",
-        )
-    return (
-        rf"λ = \frac{{2σ^{{2}}}}{{t}} = \frac{{2·({number(sigma)})^{{2}}}}{{{width}}} = {lam}",
-        "Laplace",
-    )
+    prior = bayes.prior_of(fit)
+    numbers = {"sigma": tex_number(sigma), "width": tex_number(prior.width(sigma, fit.lam))}
+    return f"λ = {Template(prior.formula).substitute(numbers)} = {tex_number(fit.lam)}", prior
 
 
 def _require_ridge(fit: FittedModel) -> None:
-    if fit.path.penalization.penalty != "ridge" or not fit.problem.Z.any():
+    if not bayes.is_conjugate(fit):
         raise NotApplicable(
             "Only a Gaussian prior has this in closed form. Choose Ridge, with some terms."
         )

@@ -4,10 +4,9 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
-from regviz.base.words import format_number
+from regviz.base.words import format_number, tex_number
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.description import Bars, Figure, Mark, Points, Rule, Shape
-from regviz.figures.core.formula import number
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_positions
@@ -45,7 +44,7 @@ def spectrum_figure(scene: Scene) -> Figure:
         )
     formula = (
         rf"\mathrm{{rank}} = {rank} \quad κ(A) = \frac{{s_{{1}}}}{{s_{{{len(s)}}}}} = "
-        rf"{number(condition)}"
+        rf"{tex_number(condition)}"
     )
     marks = scene.fit.problem.memo(spectrum_figure, lambda: _dots(s, y, "train", "s"))
     explanation = (
@@ -68,7 +67,9 @@ def eigenvalues_figure(scene: Scene) -> Figure:
         marks.append(Rule(y.at(lam), upright=False, dash="dotted", ink="fit", label="λ"))
     condition = (squares[0] + lam) / (squares[-1] + lam) if squares[-1] + lam else np.inf
     before = squares[0] / squares[-1] if squares[-1] else np.inf
-    formula = rf"κ(A^{{T}}A) = {number(before)} \quad κ(A^{{T}}A + λI) = {number(condition)}"
+    formula = (
+        rf"κ(A^{{T}}A) = {tex_number(before)} \quad κ(A^{{T}}A + λI) = {tex_number(condition)}"
+    )
     explanation = (
         "Ridge solves (AᵀA + λI)β = Aᵀy, which adds λ to every eigenvalue. That lifts the small "
         "ones, so the condition number κ (largest ÷ smallest) falls and the solution is stable."
@@ -86,17 +87,20 @@ def eigenvalues_figure(scene: Scene) -> Figure:
 
 def shrinkage_figure(scene: Scene) -> Figure:
     fit = scene.fit
-    squares = singular_values(fit) ** 2
-    kept = np.divide(squares, squares + fit.lam, out=np.zeros(len(squares)), where=squares > 0)
+    s, own = singular_values(fit), fit.penalty.directions() if fit.lam else None
+    if own is not None:
+        s = np.pad(own.s, (0, len(s) - len(own.s)))
+    kept = np.zeros(len(s))
+    kept[s > 0] = 1 / (1 + (np.sqrt(fit.lam) / s[s > 0]) ** 2)
     y, positions = Axis("share kept", -0.04, 1.06), term_positions(len(kept))
     stems = Bars(positions, 0 * kept, kept, 2.0 if len(kept) <= 40 else 1.0, ink="fit")
     formula = (
-        rf"\mathrm{{df}} = Σ \frac{{s^{{2}}}}{{s^{{2}} + {number(fit.lam)}}} = "
-        rf"{number(float(kept.sum()))}"
+        rf"\mathrm{{df}} = Σ \frac{{s^{{2}}}}{{s^{{2}} + {tex_number(fit.lam)}}} = "
+        rf"{tex_number(float(kept.sum()))}"
     )
     explanation = (
-        "Ridge keeps nearly all of a direction that the data pin down, and little of a weak one. "
-        "The shares add up to the effective degrees of freedom."
+        f"{fit.penalty.title if own else 'Ridge'} keeps nearly all of a direction that the data "
+        "pin down, and little of a weak one. The shares add up to the effective degrees of freedom."
     )
     marks = (ZERO_LINE, stems, *_dots(kept, y, "fit", "s² / (s² + λ)"))
     return Figure(
@@ -104,14 +108,14 @@ def shrinkage_figure(scene: Scene) -> Figure:
         _directions(kept),
         y,
         marks,
-        _as_ridge(fit),
+        "" if own else _as_ridge(fit),
         formula=formula,
         explanation=explanation,
     )
 
 
 def _as_ridge(fit: FittedModel) -> str:
-    return "as if this λ were ridge’s" if fit.lam and fit.path.l1_share else ""
+    return "as if this λ were ridge’s" if fit.lam and fit.penalty.l1_share != 0 else ""
 
 
 def _directions(values: Floats) -> Axis:

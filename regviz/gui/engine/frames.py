@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from regviz.analysis.diagnostics.profile import held_values
 from regviz.analysis.notes import fit_notes
-from regviz.analysis.theory.bayes import best_evidence
+from regviz.analysis.theory.bayes import best_evidence, is_conjugate
 from regviz.analysis.workspace import Workspace
 from regviz.base.tasks import Cancelled
 from regviz.figures.catalog import PLOTS, describe
@@ -73,7 +73,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
     sigma, best = 1.0, None
     if plots & _BAYESIAN:
         sigma = sigma_of(scene)
-        if fit.path.penalization.penalty == "ridge" and fit.problem.Z.any():
+        if is_conjugate(fit):
             best = best_evidence(fit, sigma)
     return Frame(
         request,

@@ -60,7 +60,7 @@ def test_choosing_again_gives_the_same_lambda():
 
 
 def test_a_subset_may_be_larger_than_thirty(monkeypatch):
-    monkeypatch.setattr("regviz.analysis.workspace._SEARCH_SECONDS", 0.1)
+    monkeypatch.setattr("regviz.model.penalties.best_subset._SEARCH_SECONDS", 0.1)
     fit = regviz.fit(linear(90, np.ones(32)), "y", penalty="subset", size="bic")
     assert fit.size == 32
 

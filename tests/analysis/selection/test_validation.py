@@ -14,7 +14,7 @@ from regviz.analysis.selection import curves, validation
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
 from regviz.data.frames import as_table
-from regviz.model import path
+from regviz.model.penalties import best_subset
 from regviz.model.settings import Data, Settings
 from regviz.solvers.subset import search
 from regviz.workflow.examples import example
@@ -117,7 +117,7 @@ def test_a_short_subset_search_does_not_depend_on_the_clock_and_is_announced(mon
     settings = example("two-inputs").changed(
         basis="poly", interactions=True, degree=8, penalty="subset", size=1, folds=2
     )
-    monkeypatch.setattr(path, "_REPEATED_SEARCH_SECONDS", 0.1)
+    monkeypatch.setattr(best_subset, "_REPEATED_SEARCH_SECONDS", 0.1)
     fit, errors = Workspace().fit(settings, whole=False), []
     for tick in (1e-4, 100.0):
         monkeypatch.setattr(

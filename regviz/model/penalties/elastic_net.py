@@ -1,0 +1,137 @@
+"""The elastic net: pen(b) = mix·Σ|b| + (1 − mix)·Σb²."""
+
+from typing import Any
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Mask
+from regviz.base.memo import Memo
+from regviz.base.tasks import checkpoint
+from regviz.base.words import tex_number
+from regviz.model.penalties.lasso import Lasso, by_glmnet, by_scikit_learn
+from regviz.model.penalties.norms import NormPenalty, lambdas_across, with_ends
+from regviz.model.penalties.penalty import Directions, Pair, ScriptWriter, decades
+from regviz.model.penalties.ridge import Ridge
+from regviz.model.problem import Problem
+from regviz.model.settings import Penalization
+from regviz.solvers.decompositions import svd
+from regviz.solvers.elastic_net.path import elastic_net_path
+from regviz.solvers.optimality import check_optimality
+
+# As a share of the least squared singular value. Its square is below rounding.
+_NEAR_THE_LIMIT = 1e-8
+
+
+class ElasticNet(NormPenalty):
+    title, short = "Elastic net", "Elastic"
+    idea = "A mix of ridge and lasso: sparse, yet keeps correlated terms together."
+    options, kernels = ("mix", "refit"), "elastic-net"
+
+    def __init__(self, problem: Problem, penalization: Penalization, found: Any = None) -> None:
+        super().__init__(problem, penalization)
+        self.l1_share = mix = penalization.mix
+        self._ridge, self._lasso = Ridge(problem, penalization), Lasso(problem, penalization)
+        # At either end of the mix, that penalty answers.
+        self._pure = self._ridge if mix == 0 else self._lasso if mix == 1 else None
+        self.selects = self.iterative = mix > 0
+        self.quick = self._pure is not None
+        self._known: tuple[Floats, Floats] | None = None
+        self._spectra = Memo(256)
+
+    def solve(self, values: Floats) -> Floats:
+        if self._pure:
+            return self._pure.solve(values)
+        problem, mix = self.problem, self.l1_share
+        # Finding the rank costs an SVD, and matters only when λ is small beside the terms.
+        tiny = problem.is_tiny(values.min() * (1 - mix))
+        if not (tiny and problem.is_rank_deficient and problem.spectrum.size):
+            return self._warm_started(problem.Z, problem.y, values)
+        Z, y = problem.within_rank
+        b, weakest = self._warm_started(Z, y, values), problem.spectrum[-1]
+        floor = _NEAR_THE_LIMIT * weakest * min(weakest, float(np.linalg.norm(y)))
+        if (below := np.flatnonzero(values < floor)).size:
+            # Here rounding hides which of the equally good fits has the least penalty. The path is
+            # straight so near its limit, so it is continued from where that can still be seen.
+            far, near = elastic_net_path(Z, y, mix, [2 * floor, floor])
+            for i in below:
+                continued = near + (near - far) * (1 - values[i] / floor)
+                if check_optimality(Z, y, continued, *self.parts(values[i])).passed:
+                    b[i] = continued
+        return b
+
+    def look_ahead(self, lowest: float) -> None:
+        if self._pure:
+            self._pure.look_ahead(lowest)
+
+    def df(self, values: Floats, b: Floats) -> Floats:
+        """That of ridge on the non-zero terms (Zou and Hastie, 2005)."""
+        if self._pure:
+            return self._pure.df(values, b)
+        df = np.empty(len(values))
+        for i, l2 in enumerate(values * (1 - self.l1_share)):
+            s = self._spectrum(b[i] != 0, l2)
+            df[i] = np.sum(s**2 / (s**2 + l2))
+        return df
+
+    def extent(self) -> tuple[int, int]:
+        if self._pure:
+            return self._pure.extent()
+        low, high = self._lasso.range()
+        return decades(min(low, self._ridge.range()[0]), high / max(self.l1_share, 1e-3))
+
+    def directions(self) -> Directions | None:
+        return self._pure.directions() if self._pure else None
+
+    def path_of(self, pair: Pair, lam: float) -> Floats:
+        if self._pure:
+            return self._pure.path_of(pair, lam)
+        lams = lambdas_across(pair, lam)
+        return with_ends(pair, elastic_net_path(pair.columns, pair.target, self.l1_share, lams))
+
+    def in_words(self, lam: float, pen: float) -> tuple[str, str]:
+        if self._pure:
+            return self._pure.in_words(lam, pen)
+        l1, l2 = map(tex_number, self.parts(lam))
+        return (
+            rf"{l1} ‖β‖_{{1}} + {l2} ‖β‖_{{2}}^{{2}} = {tex_number(lam * pen)}",
+            "the fit stops where one first touches the rounded diamond. Its corners still make "
+            "zeros, and its bulging sides keep correlated terms together.",
+        )
+
+    def python(self, value: float, b: Floats, to: ScriptWriter) -> list[str]:
+        if self._pure:
+            return self._pure.python(value, b, to)
+        return [
+            "# RSS + lam * (mix * sum(abs(b)) + (1 - mix) * sum(b**2))",
+            f"lam, mix = {value!r}, {self.l1_share!r}",
+            "l1, l2 = lam * mix / (2 * len(r)), lam * (1 - mix) / len(r)",
+            *by_scikit_learn("ElasticNet", "alpha=l1 + l2, l1_ratio=l1 / (l1 + l2)", to),
+        ]
+
+    def r(self, value: float, b: Floats, to: ScriptWriter) -> list[str]:
+        if self._pure:
+            return self._pure.r(value, b, to)
+        return [
+            "# RSS + lambda * (mix * sum(abs(b)) + (1 - mix) * sum(b^2))",
+            f"lambda <- {value!r}\nmix <- {self.l1_share!r}",
+            "l1 <- lambda * mix / (2 * nrow(Z))",
+            "# glmnet divides its ridge part by the spread of the target.",
+            "l2 <- lambda * (1 - mix) / nrow(Z) * sqrt(mean(r^2))",
+            *by_glmnet("alpha = l1 / (l1 + l2), lambda = l1 + l2", len(b), to),
+        ]
+
+    def _warm_started(self, Z: Floats, y: Floats, lams: Floats) -> Floats:
+        """From the answer at the nearest λ of the longest list that it has solved."""
+        known, start = self._known, None
+        if known is not None:
+            start = known[1][np.abs(np.log(known[0] / lams.max())).argmin()]
+        b = elastic_net_path(Z, y, self.l1_share, lams, start)
+        if known is None or len(lams) >= len(known[0]):
+            self._known = lams, b
+        return b
+
+    def _spectrum(self, active: Mask, l2: float) -> Floats:
+        checkpoint()
+        tiny = self.problem.is_tiny(l2)
+        Z = self.problem.within_rank[0] if tiny else self.problem.Z
+        return self._spectra((active.tobytes(), tiny), lambda: svd(Z[:, active]).s)

@@ -1,0 +1,192 @@
+"""What every penalty answers, and what it may answer."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+
+from regviz.base.arrays import Floats
+from regviz.model.problem import Problem
+from regviz.model.settings import Penalization
+
+
+class Directions(NamedTuple):
+    """A linear smoother in the form of Demmler and Reinsch (1975).
+
+    Z·b is orthonormal for the rows b of `coefficients`. The fit keeps the share 1/(1 + λ/s²) of
+    each of those directions, so s is infinite for one that the penalty leaves alone.
+    """
+
+    coefficients: Floats
+    s: Floats
+
+
+@dataclass(frozen=True)
+class Prior:
+    """One distribution for every coefficient, whose posterior mode is the penalised fit."""
+
+    name: str
+    distribution: Literal["normal", "laplace"]
+    symbol: str
+    """Of its width."""
+    width: Callable[[float, float], float]
+    """From σ and λ."""
+    lam: Callable[[float, float], float]
+    """From σ and the width."""
+    pen: Callable[[Floats], Floats]
+    """Of each coefficient alone."""
+    formula: str
+    """λ in TeX, with the fields `sigma` and `width` for `string.Template`."""
+    effect: str
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two coefficients with the others held: minimise ‖target − columns·b‖² + λ·pen(b)."""
+
+    columns: Floats
+    target: Floats
+    solution: Floats
+    others: int
+    """How many of the held coefficients are not zero."""
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """What a penalty allows in the plane of two coefficients. Points are rows."""
+
+    formula: str
+    """In TeX."""
+    story: str
+    """Ends a sentence about the ellipses of equal RSS."""
+    outline: Floats | None = None
+    """Where the penalty equals that of the solution."""
+    axes_only: bool = False
+    path: Floats | None = None
+    """The solution at each λ."""
+    norm: int = 2
+    """The norm in which the outline is round, which sets the room that it needs."""
+
+
+class ScriptWriter(Protocol):
+    def listed(self, start: str, items: Iterable[str], end: str) -> str:
+        """The items with commas between them, on as many lines as they need."""
+
+    def require(self, line: str) -> None:
+        """Put this line, which loads a library, at the top of the script."""
+
+
+class Search(NamedTuple):
+    """A solver that is too slow to wait for. It yields ever better results."""
+
+    key: Hashable
+    label: str
+    run: Callable[[], Iterator[Any]]
+
+
+class Penalty(ABC):
+    """One penalty on one problem: minimise ‖y − Z·b‖² + λ·pen(b).
+
+    A `value` is λ, or the size if that is the knob. Each b is on the columns of `problem.Z`. Least
+    squares at λ = 0, exempt terms and refitting are the work of `Path`, and never reach a penalty.
+    An optional answer of None means that it does not apply, and the plot or export says so.
+    """
+
+    title: ClassVar[str]
+    short: ClassVar[str]
+    idea: ClassVar[str]
+    knob: ClassVar[Literal["lam", "size"] | None] = "lam"
+    options: ClassVar[tuple[str, ...]] = ()
+    """The fields of `Penalization` that apply to it, besides the knob."""
+    shrinks: ClassVar[bool] = True
+    """False if it only chooses terms, and fits those by least squares."""
+    start: ClassVar[int | None] = None
+    """The window's first value, where choosing one would take too long."""
+    drawn_as: ClassVar[str | None] = None
+    """For one with no knob: the penalty whose path is drawn in place of its own."""
+    kernels: ClassVar[str | None] = None
+    """Its name in `solvers.jit.loading`, if it needs compiled code."""
+    proven_up_to: ClassVar[float] = math.inf
+    """With more terms than this, its solver may stop before it is done."""
+    prior: ClassVar[Prior | None] = None
+
+    selects = False
+    """Whether it sets coefficients to exactly zero."""
+    quick = False
+    """Whether reading a dozen paths at a new λ fits in one frame."""
+    l1_share: float | None = None
+    """The a for which pen(b) = a·Σ|b| + (1 − a)·Σb². Descent and other tools need this form."""
+    iterative = False
+    """Whether its scripts use coordinate descent, which may stop short."""
+
+    def __init__(self, problem: Problem, penalization: Penalization, found: Any = None) -> None:
+        """`found` is the best result so far of its `search`, if it has one."""
+        self.problem, self.penalization = problem, penalization
+
+    @abstractmethod
+    def solve(self, values: Floats) -> Floats:
+        """A row of coefficients for each value."""
+
+    @abstractmethod
+    def pen(self, b: Floats) -> float: ...
+
+    @abstractmethod
+    def df(self, values: Floats, b: Floats) -> Floats:
+        """The degrees of freedom of each row of b."""
+
+    @abstractmethod
+    def is_optimal(self, value: float, b: Floats) -> bool:
+        """By the optimality conditions, and not by solving again."""
+
+    @abstractmethod
+    def extent(self) -> tuple[int, int]:
+        """Where the fit changes: λ as powers of ten, or sizes.
+
+        With λ as the knob, it is asked only if some column of Z is correlated with y.
+        """
+
+    @abstractmethod
+    def objective(self, value: float) -> str:
+        """Such as “RSS + 0.3·‖β‖₁”."""
+
+    def directions(self) -> Directions | None:
+        """Gives leave-one-out in closed form, leverage and the Shrinkage plot."""
+        return None
+
+    def geometry(self, value: float, pair: Pair) -> Geometry | None:
+        return None
+
+    def python(self, value: float, b: Floats, to: ScriptWriter) -> list[str] | None:
+        """Lines that compute `b` from the matrix `Z` and the target `r`."""
+        return None
+
+    def r(self, value: float, b: Floats, to: ScriptWriter) -> list[str] | None:
+        """The same in R."""
+        return None
+
+    def script_caveat(self, value: float) -> str | None:
+        return None
+
+    @classmethod
+    def search(cls, problem: Problem, penalization: Penalization, whole: bool) -> Search | None:
+        """Unless the `whole` path is wanted, it may stop at the value that was asked for."""
+        return None
+
+    @property
+    def key(self) -> Hashable:
+        """Whatever its answers depend on, besides the problem and the settings."""
+        return None
+
+    def is_proven(self, value: float) -> bool:
+        return True
+
+    def look_ahead(self, lowest: float) -> None:
+        """Do now what a later λ, down to this one, would have to wait for."""
+        return None
+
+
+def decades(low: float, high: float, most: int = 15) -> tuple[int, int]:
+    """Wide enough to show λ from low to high, but not so wide as to reach into rounding."""
+    top, bottom = math.ceil(math.log10(high)), math.floor(math.log10(low))
+    return min(max(bottom, top - most), top - 4), top

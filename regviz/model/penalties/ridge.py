@@ -1,0 +1,74 @@
+"""Ridge: pen(b) = Σb². One SVD serves every λ."""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from regviz.base.arrays import Floats
+from regviz.base.words import tex_number
+from regviz.model.penalties.norms import NormPenalty, lambdas_across, with_ends
+from regviz.model.penalties.penalty import Directions, Pair, Prior, ScriptWriter, decades
+from regviz.solvers.ridge import RidgePath
+
+
+class Ridge(NormPenalty):
+    title = short = "Ridge"
+    idea = "Adds λ·Σβ² to the squared error, which shrinks every coefficient and zeroes none."
+    l1_share = 0.0
+    quick = True
+    prior: ClassVar[Prior | None] = Prior(
+        "Gaussian",
+        "normal",
+        "τ",
+        width=lambda sigma, lam: sigma / math.sqrt(lam),
+        lam=lambda sigma, width: (sigma / width) ** 2,
+        pen=np.square,
+        formula=r"\frac{σ^{2}}{τ^{2}} = \frac{($sigma)^{2}}{($width)^{2}}",
+        effect="It pulls the mode towards zero, and never all the way.",
+    )
+
+    def solve(self, values: Floats) -> Floats:
+        return self.problem.ridge.at(values)
+
+    def df(self, values: Floats, b: Floats) -> Floats:
+        return np.asarray(self.problem.ridge.shrinkage(values).sum(axis=1))
+
+    def range(self) -> tuple[float, float]:
+        """λ acts between the extreme s²."""
+        s = self.problem.spectrum
+        return 0.01 * s[-1] ** 2, 30 * s[0] ** 2
+
+    def extent(self) -> tuple[int, int]:
+        return decades(*self.range())
+
+    def directions(self) -> Directions:
+        s = self.problem.spectrum
+        return Directions(self.problem.ridge.Vt[: len(s)] / s[:, None], s)
+
+    def path_of(self, pair: Pair, lam: float) -> Floats:
+        path = RidgePath.of(pair.columns, pair.target)
+        return with_ends(pair, path.at(lambdas_across(pair, lam)))
+
+    def in_words(self, lam: float, pen: float) -> tuple[str, str]:
+        return (
+            rf"β_{{1}}^{{2}} + β_{{2}}^{{2}} = {tex_number(pen)}",
+            "ridge stops where one first touches the disc. A disc has no corners, so both "
+            "coefficients shrink and neither becomes zero.",
+        )
+
+    def python(self, value: float, b: Floats, to: ScriptWriter) -> list[str]:
+        to.require("from sklearn.linear_model import Ridge")
+        return [
+            f"lam = {value!r}  # in RSS + lam * sum(b**2)",
+            'model = Ridge(alpha=lam, solver="svd", fit_intercept=False)',
+            "b = model.fit(Z, r).coef_",
+        ]
+
+    def r(self, value: float, b: Floats, to: ScriptWriter) -> list[str]:
+        return [
+            f"lambda <- {value!r}  # in RSS + lambda * sum(b^2)",
+            "# Ridge is least squares with one more row for each term, which is exact.",
+            "rows <- rbind(Z, diag(sqrt(lambda), ncol(Z)))",
+            "b <- lm.fit(rows, c(r, numeric(ncol(Z))), tol = 1e-13)$coefficients",
+        ]

@@ -17,3 +17,14 @@ def test_one_name_means_one_class():
         if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
     )
     assert [name for name, count in classes.items() if count > 1] == []
+
+
+def test_figures_store_nothing_on_the_model():
+    users = [
+        path.name
+        for path in SOURCES
+        if "figures" in path.parts[-3:]
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Attribute) and node.attr == "memo"
+    ]
+    assert users == []

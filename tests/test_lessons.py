@@ -7,18 +7,18 @@ import re
 import numpy as np
 import pytest
 
+from regviz.analysis.diagnostics.coefficients import true_coefficients
 from regviz.analysis.resampling import bias_variance, learning
 from regviz.analysis.theory import bayes
 from regviz.analysis.theory.iteration import method_for, running
+from regviz.analysis.theory.matrices import singular_values
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.features.formulas import parse
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.trace import true_coefficients
 from regviz.figures.theory.null_plots import walk
 from regviz.figures.theory.prior_plots import sigma_of
-from regviz.figures.theory.spectrum_plots import singular_values
 from regviz.figures.topics import TOPICS
 from regviz.lessons import built_in, read_lesson
 

@@ -7,8 +7,6 @@ from typing import Any, Generic, TypeVar, cast
 
 T = TypeVar("T")
 
-MOST_BYTES = 32 * 2**20
-
 
 class lazy(Generic[T]):
     """A property computed on first use.
@@ -29,16 +27,11 @@ class lazy(Generic[T]):
 
 
 class Memo:
-    """The `size` most recently used results.
-
-    Bare arrays are what plots keep, so those are also bounded in bytes. The largest is not counted,
-    or one that is over the limit would be computed again for every frame.
-    """
+    """The `size` most recently used results."""
 
     def __init__(self, size: int) -> None:
         self._size = size
         self._results: OrderedDict[Hashable, Any] = OrderedDict()
-        self._bytes: dict[Hashable, int] = {}
         self._lock = threading.Lock()
 
     def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -49,25 +42,14 @@ class Memo:
         result = compute()
         with self._lock:
             self._results[key] = result
-            if size := _bytes_in(result):
-                self._bytes[key] = size
             while len(self._results) > self._size:
-                self._bytes.pop(self._results.popitem(last=False)[0], None)
-            while size and sum(self._bytes.values()) - max(self._bytes.values()) > MOST_BYTES:
-                oldest = next(key for key in self._results if key in self._bytes)
-                del self._results[oldest], self._bytes[oldest]
+                self._results.popitem(last=False)
         return result
 
     def clear(self) -> None:
         """And the memos of what it held, which breaks the cycles that would keep a table alive."""
         with self._lock:
-            results, self._results, self._bytes = self._results, OrderedDict(), {}
+            results, self._results = self._results, OrderedDict()
         for result in results.values():
             if isinstance(inner := getattr(result, "memo", None), Memo):
                 inner.clear()
-
-
-def _bytes_in(result: object) -> int:
-    if isinstance(result, tuple | list):
-        return sum(map(_bytes_in, result))
-    return int(getattr(result, "nbytes", 0))

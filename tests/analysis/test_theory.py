@@ -5,10 +5,10 @@ from scipy.stats import multivariate_normal, norm
 from regviz.analysis.theory import bayes
 from regviz.analysis.theory.geometry import Plane
 from regviz.analysis.theory.iteration import running
+from regviz.analysis.theory.matrices import singular_values
 from regviz.analysis.theory.null_space import null_direction
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
-from regviz.figures.theory.spectrum_plots import singular_values
 from regviz.workflow.examples import EXAMPLES, example
 
 

@@ -9,6 +9,7 @@ from regviz.model.fit import NO_DF, FittedModel
 from regviz.model.smoother import FULL_LEVERAGE
 
 LEVEL = 0.95
+TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,15 +92,27 @@ def influence(fit: FittedModel, rows: Ints, terms: Floats) -> Influence:
     leverage = weight * (H.coordinates(terms) ** 2 @ H.shrinkage(np.array([fit.lam]))[0])
     spare = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
     standardized = scaled_residuals(fit, rows, terms) / np.sqrt(spare)
-    cooks = standardized**2 * leverage / spare / max(fit.df + fit.problem.intercept, 1)
+    cooks = standardized**2 * leverage / spare / _parameters(fit)
     return Influence(leverage, standardized, cooks if fit.is_least_squares else cooks * np.nan)
+
+
+def residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
+    return np.asarray(fit.sample.target.values[rows] - fit.predict_terms(terms))
+
+
+def residual_at_cooks(fit: FittedModel, distance: float, leverage: Floats) -> Floats:
+    """The standardised residual that gives a row of this leverage that Cook's distance."""
+    return np.sqrt(distance * _parameters(fit) * (1 - leverage) / leverage)
+
+
+def _parameters(fit: FittedModel) -> float:
+    return max(fit.df + fit.problem.intercept, 1)
 
 
 def scaled_residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
     """In units of each row's own estimated noise."""
-    sample = fit.sample
-    residuals = sample.target.values[rows] - fit.predict_terms(terms)
-    return np.asarray(residuals * np.sqrt(sample.precision_of(rows) / noise_variance(fit)))
+    precision = fit.sample.precision_of(rows)
+    return np.asarray(residuals(fit, rows, terms) * np.sqrt(precision / noise_variance(fit)))
 
 
 def _t_quantile(fit: FittedModel) -> float:

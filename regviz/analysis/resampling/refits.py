@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import LEVEL, Intervals
-from regviz.base.arrays import Floats, Ints
+from regviz.analysis.diagnostics.coefficients import in_original_units
+from regviz.analysis.diagnostics.inference import TAILS, Intervals
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
@@ -49,15 +50,25 @@ class Refits:
             centred = terms - fit.problem.centre[:-1]
             return np.asarray(self.stable @ centred.T + self.intercepts[:, None])
 
+    @property
+    def selected_percent(self) -> Floats:
+        return np.asarray(100 * (self.scaled != 0).mean(axis=0))
+
+    def spread(self, fit: FittedModel, original: bool) -> Floats:
+        """Rows of each coefficient's SD and its two `TAILS`. NaN for an `undetermined` one."""
+        values = in_original_units(fit.problem, self.scaled) if original else self.scaled
+        with np.errstate(over="ignore", invalid="ignore"):
+            spread = np.vstack([values.std(axis=0, ddof=1), np.quantile(values, TAILS, axis=0)])
+        return np.where(undetermined(fit), np.nan, spread)
+
     def intervals(self, fit: FittedModel, terms: Floats) -> Intervals:
         """Percentile intervals. They show the fit's spread, and not its bias.
 
         The new observation has the sample's typical precision.
         """
-        tails = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
         # The usual interpolation would leave 3% of 200 refits outside each end, not 2.5%.
-        low, high = np.quantile(self.predict(fit, terms), tails, axis=0, method="weibull")
-        below, above = np.quantile(self.errors, tails) if self.errors.size else (np.nan, np.nan)
+        low, high = np.quantile(self.predict(fit, terms), TAILS, axis=0, method="weibull")
+        below, above = np.quantile(self.errors, TAILS) if self.errors.size else (np.nan, np.nan)
         centre = fit.predict_terms(terms)
         new = np.minimum(centre + below, low), np.maximum(centre + above, high)
         return Intervals((low, high), new, "bootstrap")
@@ -149,6 +160,11 @@ def _multinomial(source: np.random.RandomState, counts: Floats) -> Ints:
         return np.asarray(source.multinomial(int(total), counts / total), np.intp)
     # Too many for NumPy on Windows, and so many that the two distributions hardly differ.
     return np.asarray(np.maximum(source.normal(counts, np.sqrt(counts)), 0).round(), np.intp)
+
+
+def undetermined(fit: FittedModel) -> Mask:
+    """Any value fits as well for these, so the spread of the shortest solution would mislead."""
+    return fit.problem.undetermined if fit.is_least_squares else np.zeros_like(fit.problem.constant)
 
 
 def generator_of(sample: Sample) -> Generator | None:

@@ -19,6 +19,8 @@ from regviz.model.penalties.penalty import Prior
 from regviz.model.problem import Problem
 
 DRAWS = 12
+NINETY_FIVE = 1.959964
+"""So many SDs either side of its mean hold 95% of a normal distribution."""
 
 
 def default_sigma(fit: FittedModel) -> float:
@@ -71,6 +73,17 @@ def one_coefficient(fit: FittedModel, j: int) -> tuple[float, float]:
     b, column = fit.scaled_coefficients[problem.penalized], problem.Z[:, j]
     curvature = float(column @ column)
     return float(b[j] + column @ (problem.y - problem.Z @ b) / (curvature or 1.0)), curvature
+
+
+def densities(fit: FittedModel, j: int, sigma: float, b: Floats) -> tuple[Floats, Floats, Floats]:
+    """The prior, likelihood and posterior at values b of penalised term j, each peaking at 1."""
+    centre, curvature = one_coefficient(fit, j)
+    penalty, misfit = fit.lam * prior_of(fit).pen(b), curvature * (b - centre) ** 2
+
+    def density(cost: Floats) -> Floats:
+        return np.asarray(np.exp((cost.min() - cost) / (2 * sigma**2)))
+
+    return density(penalty), density(misfit), density(penalty + misfit)
 
 
 def prior_draws(fit: FittedModel, sigma: float) -> Floats:

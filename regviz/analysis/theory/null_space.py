@@ -22,3 +22,9 @@ def null_direction(problem: Problem) -> Coefficients | None:
         Doubles.of(np.append(0.0, stable)), Form.STABLE, Form.PENALIZED
     )
     return Coefficients((penalized[1:] * problem.scale)[None], stable[None])
+
+
+def rss_of(problem: Problem, coefficients: Coefficients) -> float:
+    """0 where it is only rounding, whose digits would change along the walk."""
+    rss = float(problem.squared_error(problem.rows, coefficients.stable)[0])
+    return rss * (rss > 1e-16 * float(problem.target @ problem.target))

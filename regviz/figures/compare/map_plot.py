@@ -8,6 +8,7 @@ from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.features.bases.catalog import BASES
 from regviz.figures.core.axes import Axis
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.trace import lambda_axis, trace_of
@@ -32,7 +33,7 @@ def map_figure(scene: Scene) -> Figure:
         np.array([float(getattr(features, size.field))]),
     )
     marks = [
-        *(fit.sample.memo(found, lambda: _cells(found, top)) if found else []),
+        *(cached(fit.sample, found, lambda: _cells(found, top)) if found else []),
         Rule(here[0][0], ink="fit"),
         Rule(here[1][0], upright=False, ink="fit"),
         Points(*here, 11, ink="fit", label="this fit"),

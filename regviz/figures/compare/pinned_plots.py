@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regviz.analysis.diagnostics.coefficients import true_coefficients
 from regviz.analysis.selection.comparison import scoring_of
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis
@@ -11,7 +12,7 @@ from regviz.figures.core.description import Entries, Figure, Heading, Mark, Rule
 from regviz.figures.core.pins import Pin, pinned
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.summary import model_name
-from regviz.figures.core.trace import covering_axis, shown_coefficients, true_coefficients
+from regviz.figures.core.trace import covering_axis, shown_coefficients
 from regviz.figures.explore.stems import (
     LOG_BOTH_WAYS,
     ZERO_LINE,

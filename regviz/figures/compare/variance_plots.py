@@ -13,6 +13,7 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.words import so_far
 from regviz.figures.core.axes import Axis
+from regviz.figures.core.cache import cached
 from regviz.figures.core.curve_plot import COARSE, CurvePlot
 from regviz.figures.core.description import Dash, Figure, Line, Mark
 from regviz.figures.core.lines import bundle
@@ -59,7 +60,7 @@ def bias_variance_figure(scene: Scene) -> Figure:
     marks: list[Mark] = []
     remark = ""
     if found:
-        y, marks = fit.sample.memo((found, x), lambda: _parts(found, x, y))
+        y, marks = cached(fit.sample, (found, x), lambda: _parts(found, x, y))
         remark = f"{found.repeats} samples"
         if np.isnan(found.variance).any():
             remark += "; gaps where fits blow up"

@@ -5,6 +5,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.data.table import Column
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Line, Mark
 from regviz.figures.core.lines import needed
 from regviz.figures.core.scatter import Scatter, column_axis, shows_test_rows
@@ -39,8 +40,8 @@ class CurvePlot:
 
     def terms(self, fit: FittedModel) -> Floats:
         key = (CurvePlot, self.box.left, self.box.right)
-        return fit.reduced.memo(
-            key, lambda: fit.design.evaluate({self.column.name: self.grid}, _SAMPLES)
+        return cached(
+            fit.reduced, key, lambda: fit.design.evaluate({self.column.name: self.grid}, _SAMPLES)
         )
 
     def curve(self, fit: FittedModel, stable: Floats | None = None) -> tuple[Floats, Floats]:
@@ -52,7 +53,7 @@ class CurvePlot:
         if fit.sample.train_count <= 60:
             # A steep interpolant must be seen to pass through its points.
             rows = np.flatnonzero(fit.sample.training)
-            terms = fit.reduced.memo((CurvePlot, "rows"), lambda: fit.reduced.terms(rows))
+            terms = cached(fit.reduced, (CurvePlot, "rows"), lambda: fit.reduced.terms(rows))
             x = np.append(x, fit.sample.columns[self.column.name].values[rows])
             order = np.argsort(x)
             x, y = x[order], np.append(y, fit.problem.predict(terms, stable))[order]
@@ -77,4 +78,4 @@ class CurvePlot:
             keep = needed(y, self.height)
             return [Line(self.grid[keep], y[keep], 1.3, "dashed", ink="truth", label="truth")]
 
-        return sample.memo(("truth", self.box), draw)
+        return cached(sample, ("truth", self.box), draw)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ from regviz.base.words import format_number
 from regviz.data.seeded import stream
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Image, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.model import streams
@@ -50,14 +52,14 @@ class Scatter:
         scene, sample = self.scene, self.scene.fit.sample
         box, key, shown = scene.zoom or box, (Scatter, self.key, self.with_test), self._shown
         if not self.moves and self._total <= _MOST_POINTS:
-            return [*sample.memo(key, self._everything), *self._selected()], ""
+            return [*cached(sample, key, self._everything), *self._selected()], ""
         if self.moves and len(shown) == self._total:
             return [*self._points(shown), *self._selected()], ""
         study = Study((*key, box), "Drawing the rows", lambda: iter([self._in_view(box)]))
         if (marks := scene.follow(study)) is not None:
             return [*marks, *self._selected()], ""
         stand_in = (
-            self._points(shown) if self.moves else sample.memo(key, lambda: self._points(shown))
+            self._points(shown) if self.moves else cached(sample, key, lambda: self._points(shown))
         )
         return [*stand_in, *self._selected()], f"{len(shown):,} of {self._total:,} rows for now"
 
@@ -181,10 +183,12 @@ class Scatter:
 def row_points(
     sample: Sample, rows: Ints, x: Floats, y: Floats, size: float, opacity: float, label: str
 ) -> Points:
+    # Not the sample itself, which the cache must be able to let go of.
+    table, shown = sample.table, [*islice(sample.columns.values(), 4), sample.target]
+
     def describe(i: int) -> str:
         row = int(rows[i])
-        names = [c for c in sample.table.columns if c.kind == "text" or c.identifier][:1]
-        columns = [*names, *list(sample.columns.values())[:4], sample.target]
+        columns = [*[c for c in table.columns if c.kind == "text" or c.identifier][:1], *shown]
         cells = [f"{c.name}: {_cell(c, row)}" for c in columns]
         role = "" if label == "data" else f" ({label})"
         return "\n".join([f"Row {row + 1:,}{role}", *cells])
@@ -218,14 +222,14 @@ def shown_rows(fit: FittedModel, with_test: bool = True) -> Ints:
         draws = draws[sample.roles[draws] >= (TEST if with_test else 0)]
         return np.unique(draws[:most]).astype(np.intp)
 
-    return fit.sample.memo((shown_rows, with_test, most), choose)
+    return cached(fit.sample, (shown_rows, with_test, most), choose)
 
 
 def terms_of(fit: FittedModel, rows: Ints) -> Floats:
     """The stable terms on some rows, kept from frame to frame if they are the shown ones."""
     for with_test in (True, False):
         if rows is shown_rows(fit, with_test):
-            return fit.reduced.memo((terms_of, with_test), lambda: fit.reduced.terms(rows))
+            return cached(fit.reduced, (terms_of, with_test), lambda: fit.reduced.terms(rows))
     return fit.reduced.terms(rows)
 
 
@@ -240,7 +244,7 @@ def column_axis(sample: Sample, column: Column, margin: float, with_test: bool =
         high = column.values.max(where=used, initial=-np.inf)
         return float(low), float(high)
 
-    low, high = padded(*sample.memo((column_axis, column.name, with_test), extent), margin)
+    low, high = padded(*cached(sample, (column_axis, column.name, with_test), extent), margin)
     return Axis(column.label, low, high, "date" if column.kind == "date" else "linear")
 
 

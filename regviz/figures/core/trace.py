@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from regviz.analysis.diagnostics.coefficients import in_original_units, true_coefficients
 from regviz.analysis.selection.curves import basis_sizes, sweep_is_unproven
 from regviz.base.arrays import Floats
 from regviz.features.bases.catalog import BASES
-from regviz.features.block import Form
 from regviz.figures.core.axes import Axis, padded, shorten
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Rule
 from regviz.figures.core.scene import Scene
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path
-from regviz.model.problem import Problem
 from regviz.model.settings import Knob
 
 # The stop for λ = 0 stands this share of the axis to the left of the smallest λ.
@@ -45,7 +45,7 @@ class Trace:
             scaled = path.at(values).scaled
             return values, in_original_units(path.problem, scaled) if original else scaled
 
-        return self.path.memo((Trace, self.extent, original), solve)
+        return cached(self.path, (Trace, self.extent, original), solve)
 
 
 def trace_of(scene: Scene) -> Trace:
@@ -83,37 +83,12 @@ def lambda_axis(extent: tuple[int, int], subject: object = None) -> Axis:
     return Axis("λ", *padded(zero, high, 0.025), "log", zero_at=zero, reach=extent, subject=subject)
 
 
-def in_original_units(problem: Problem, scaled: Floats) -> Floats:
-    columns = np.vstack([np.zeros(len(scaled)), (scaled / problem.scale).T])
-    return problem.design.convert_columns(columns, Form.PENALIZED, Form.ORIGINAL)[1:].T
-
-
 def shown_coefficients(fit: FittedModel, original: bool) -> Floats:
     return fit.original_unrefined[1:] if original else fit.scaled_coefficients
 
 
 def shown_labels(fit: FittedModel, original: bool) -> tuple[str, ...]:
     return fit.design.original_labels if original else fit.design.labels
-
-
-def true_coefficients(fit: FittedModel, original: bool) -> Floats | None:
-    """In the units shown. None unless the model's terms can be set beside the true ones."""
-    truth, design = fit.sample.truth, fit.design
-    if truth is None or not truth.coefficients:
-        return None
-    if not truth.coefficients.keys() & set(design.original_names):
-        return None
-
-    def convert() -> Floats:
-        true = np.array(
-            [0.0, *(truth.coefficients.get(name, 0.0) for name in design.original_names)]
-        )
-        if original:
-            return true[1:]
-        penalized = design.convert_columns(true[:, None], Form.ORIGINAL, Form.PENALIZED)
-        return np.asarray(penalized[1:, 0] * fit.problem.scale)
-
-    return fit.problem.memo((true_coefficients, original), convert)
 
 
 def units_of(fit: FittedModel, original: bool) -> str:
@@ -148,7 +123,7 @@ def coefficient_axis(scene: Scene, trace: Trace) -> Axis:
             rows.append(true[None])
         return covering_axis(fit, np.vstack(rows), original)
 
-    return trace.path.memo((coefficient_axis, trace.extent, original), cover)
+    return cached(trace.path, (coefficient_axis, trace.extent, original), cover)
 
 
 def covering_axis(fit: FittedModel, coefficients: Floats, original: bool) -> Axis:

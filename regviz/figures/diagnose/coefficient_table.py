@@ -5,15 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.diagnostics import inference
-from regviz.analysis.diagnostics.inference import LEVEL
-from regviz.analysis.resampling.refits import FEWEST_FOR_INTERVALS, REPEATS, Ensemble, Refits
-from regviz.base.arrays import Floats, Mask
+from regviz.analysis.diagnostics.inference import LEVEL, TAILS
+from regviz.analysis.resampling.refits import (
+    FEWEST_FOR_INTERVALS,
+    REPEATS,
+    Ensemble,
+    Refits,
+    undetermined,
+)
+from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number, so_far
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Bars, Entries, Figure, Mark, Points
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.trace import covering_axis, in_original_units, term_caveat, units_of
+from regviz.figures.core.trace import covering_axis, term_caveat, units_of
 from regviz.figures.explore.stems import (
     ZERO_LINE,
     dot_size,
@@ -21,10 +27,8 @@ from regviz.figures.explore.stems import (
     term_axis,
     term_positions,
 )
-from regviz.model.fit import FittedModel
 
-_TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
-_ENDS = tuple(f"{100 * tail:g}%" for tail in _TAILS)
+_ENDS = tuple(f"{100 * tail:g}%" for tail in TAILS)
 _TITLE = "Coefficient table"
 
 
@@ -47,15 +51,10 @@ def coefficient_table(scene: Scene) -> Figure:
     else:
         spread = np.full((4, len(fit.design.names) + 1), np.nan)
         if (refits := _bootstrap(scene)) is not None:
-            original = in_original_units(fit.problem, refits.scaled)
-            with np.errstate(over="ignore", invalid="ignore"):
-                ends = np.quantile(original, _TAILS, axis=0)
-                spread[1:, 1:] = original.std(axis=0, ddof=1), *ends
-            spread[0, 1:] = 100 * (refits.scaled != 0).mean(axis=0)
+            spread[:, 1:] = np.vstack([refits.selected_percent, refits.spread(fit, original=True)])
         repeats = len(refits or ()) or REPEATS
         sentences = [reason, f"The spread is over {repeats} bootstrap samples instead."]
-        if (undetermined := _undetermined(fit)).any():
-            spread[:, 1:][:, undetermined] = np.nan
+        if undetermined(fit).any():
             sentences[1] = (
                 f"Those that the data do determine have a spread over {repeats} bootstrap samples."
             )
@@ -82,9 +81,7 @@ def spread_figure(scene: Scene) -> Figure:
     require_terms(fit)
     x, values = term_axis(fit, original=False), fit.scaled_coefficients
     positions, refits = term_positions(len(values)), _bootstrap(scene, insist=True)
-    ends = np.quantile(refits.scaled, _TAILS, axis=0) if refits else values[None]
-    undetermined = _undetermined(fit)
-    ends = np.where(undetermined, np.nan, ends)
+    ends = refits.spread(fit, original=False)[1:] if refits else values[None]
     y = covering_axis(fit, np.vstack([ends, values]), original=False)
     size = dot_size(len(values))
     marks: list[Mark] = [ZERO_LINE]
@@ -107,14 +104,9 @@ def spread_figure(scene: Scene) -> Figure:
         x,
         y,
         tuple(marks),
-        "none where the data do not determine β" if undetermined.any() else _so_far(refits),
+        "none where the data do not determine β" if undetermined(fit).any() else _so_far(refits),
         awaiting=() if refits else ("refits",),
     )
-
-
-def _undetermined(fit: FittedModel) -> Mask:
-    """Any value fits as well for these, so the spread of the shortest solution would mislead."""
-    return fit.problem.undetermined if fit.is_least_squares else np.zeros_like(fit.problem.constant)
 
 
 def selection_figure(scene: Scene) -> Figure:
@@ -127,7 +119,7 @@ def selection_figure(scene: Scene) -> Figure:
     x, y = term_axis(fit, original=False), Axis("selected in % of refits", -4, 106)
     marks: list[Mark] = [ZERO_LINE]
     if refits := _bootstrap(scene, insist=True):
-        share = 100 * (refits.scaled != 0).mean(axis=0)
+        share = refits.selected_percent
         positions, size = term_positions(len(share)), dot_size(len(share))
         stems = Bars(positions, 0 * share, share, size / 4, ink="fit")
         marks += [

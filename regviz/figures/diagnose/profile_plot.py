@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.profile import held_values, terms_along
+from regviz.analysis.diagnostics.profile import held_values, partial_residuals, terms_along
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
@@ -12,6 +12,7 @@ from regviz.data.table import Column
 from regviz.features.indicators import Indicators
 from regviz.figures.core.axes import padded
 from regviz.figures.core.bands import bands
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Labels, Line, Mark, Points
 from regviz.figures.core.scatter import Scatter, column_axis, shown_rows, shows_test_rows, terms_of
 from regviz.figures.core.scene import Scene
@@ -24,7 +25,6 @@ _MOST_CELLS = 20_000_000
 
 
 def profile_figure(scene: Scene) -> Figure:
-    """A partial residual is the row's residual added to the profile at the row's own input."""
     fit, sample, column = scene.fit, scene.fit.sample, chosen_input(scene)
     held = held_values(sample, dict(scene.look.held))
     still = tuple(value for name, value in held.items() if name != column.name)
@@ -34,12 +34,11 @@ def profile_figure(scene: Scene) -> Figure:
     def along(values: Floats, key: object = None) -> Floats:
         if key is None:
             return terms_along(fit, {column.name: values}, held)
-        return fit.reduced.memo((profile_figure, column.name, still, key), lambda: along(values))
+        return cached(fit.reduced, (profile_figure, column.name, still, key), lambda: along(values))
 
     def place(rows: Ints) -> tuple[Floats, Floats]:
         terms = along(column.values[rows], "rows" if rows is shown_rows(fit, with_test) else None)
-        residuals = sample.target.values[rows] - fit.predict_terms(terms_of(fit, rows))
-        return across(rows), fit.predict_terms(terms) + residuals
+        return across(rows), partial_residuals(fit, rows, terms_of(fit, rows), terms)
 
     scatter = Scatter(scene, ("profile", fit.key, column.name, still), place, True, with_test)
     extent, y = scatter.extent(), column_axis(sample, sample.target, 0.08, with_test)
@@ -86,7 +85,7 @@ def surface_figure(scene: Scene) -> Figure:
     xs, ys = np.linspace(box.left, box.right, side), np.linspace(box.bottom, box.top, side)
     varied = {first.name: np.tile(xs, side), second.name: np.repeat(ys, side)}
     key = (surface_figure, *varied, box, tuple(held.values()))
-    heights = fit.predict_terms(fit.reduced.memo(key, lambda: terms_along(fit, varied, held)))
+    heights = fit.predict_terms(cached(fit.reduced, key, lambda: terms_along(fit, varied, held)))
     heights = heights.reshape(side, side)
     scale = column_axis(sample, sample.target, 0.0)
     marks: list[Mark] = [

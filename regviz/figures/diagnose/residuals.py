@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics import inference
+from regviz.analysis.diagnostics import inference, normality
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
-from regviz.base.studies import Study
 from regviz.base.words import format_number
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Labels, Line, Mark, Points
 from regviz.figures.core.scatter import (
     Scatter,
@@ -26,7 +26,6 @@ from regviz.figures.explore.stems import ZERO_LINE
 from regviz.model.fit import FittedModel
 
 _COOKS_LEVELS = (0.5, 1.0)
-_QUANTILES = 1200
 
 
 def residuals_figure(scene: Scene) -> Figure:
@@ -67,7 +66,7 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     if column is None:
         low, high = padded(box.left, box.right, 0.05)
         x = replace(x, low=low, high=high)
-    span = sample.memo("target span", lambda: sample.span(sample.target.name))
+    span = cached(sample, "target span", lambda: sample.span(sample.target.name))
     reach = max(-box.bottom, box.top, 1e-9 * span.length)
     y = Axis("residual", -1.1 * reach, 1.1 * reach)
     rows, remark = scatter.marks(Box.of(x, y))
@@ -77,42 +76,16 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
 
 
 def qq_figure(scene: Scene) -> Figure:
-    """Many rows are thinned to their quantiles, keeping every one in the far tails."""
-    from scipy.special import ndtri
-
     fit, sample = scene.fit, scene.fit.sample
     _require_residuals(fit)
 
-    def ranked(rows: Ints, residuals: Floats) -> tuple[Ints, Floats, Floats]:
-        order, n = np.argsort(residuals), len(rows)
-        ranks = np.arange(n)
-        if n > _QUANTILES:
-            tail = np.unique(np.geomspace(1, n / 2, _QUANTILES // 2).astype(int)) - 1
-            ranks = np.union1d(tail, n - 1 - tail)
-        # A row with a count stands at the middle of the ranks that its observations would have.
-        counts = np.ones(n) if sample.counts is None else sample.counts[rows[order]]
-        shares = (counts.cumsum() - counts / 2) / counts.sum()
-        return rows[order[ranks]], ndtri(shares[ranks]), residuals[order[ranks]]
-
-    def whole() -> tuple[Ints, Floats, Floats]:
-        blocks = [
-            (r, inference.scaled_residuals(fit, r, A))
-            for role, r, A in fit.reduced.blocks()
-            if role >= 0
-        ]
-        return ranked(*map(np.concatenate, zip(*blocks, strict=True)))
-
     shown, found, remark = shown_rows(fit, with_test=False), None, ""
     if len(shown) < sample.train_count:
-        found = scene.follow(
-            Study((qq_figure, fit.key), "Ranking the residuals", lambda: iter([whole()]))
-        )
+        found = scene.follow(normality.all_quantiles(fit))
         remark = (
             f"quantiles of {sample.train_count:,} rows" if found else f"{len(shown):,} rows for now"
         )
-    rows, normal, residuals = found or ranked(
-        shown, inference.scaled_residuals(fit, shown, terms_of(fit, shown))
-    )
+    rows, normal, residuals = found or normality.quantiles(fit, shown, terms_of(fit, shown))
     ends, reach = np.array([-50.0, 50.0]), 1.12 * max(np.abs(residuals).max(), normal[-1], 2.0)
     marks: list[Mark] = [
         Line(ends, ends, 1.0, "dashed", ink="muted", label="normal"),
@@ -172,8 +145,7 @@ def leverage_figure(scene: Scene) -> Figure:
 
 def _cooks_contours(fit: FittedModel, largest: float) -> Line:
     h = np.append(np.geomspace(1e-3, 1, 60) * min(largest, 1 - 1e-9), np.nan)
-    parameters = max(fit.df + fit.problem.intercept, 1)
-    arms = [sign * np.sqrt(D * parameters * (1 - h) / h) for D in _COOKS_LEVELS for sign in (1, -1)]
+    arms = [s * inference.residual_at_cooks(fit, D, h) for D in _COOKS_LEVELS for s in (1, -1)]
     return Line(
         np.tile(h, len(arms)),
         np.concatenate(arms),

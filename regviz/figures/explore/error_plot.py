@@ -10,6 +10,7 @@ from regviz.analysis.selection.curves import ErrorCurve
 from regviz.base.arrays import Floats
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Bars, Figure, Line, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
@@ -45,7 +46,7 @@ def _against_penalty(scene: Scene) -> Figure:
     reduced, path, x = fit.reduced, trace.path, trace.axis
     values = path.grid(trace.extent)
     key = (error_figure, trace.extent, criteria)
-    curve = path.memo(key, lambda: curves.along_path(reduced, path, values, criteria))
+    curve = cached(path, key, lambda: curves.along_path(reduced, path, values, criteria))
     obstacle = validation.obstacle(reduced, path)
     result = None
     if not (criteria or obstacle):
@@ -56,7 +57,7 @@ def _against_penalty(scene: Scene) -> Figure:
     def draw() -> list[Mark]:
         return _marks(curve if result is None else curve.validated(result), x, y, name, criteria)
 
-    marks = [*path.memo((*key, result), draw), trace.marker(fit)]
+    marks = [*cached(path, (*key, result), draw), trace.marker(fit)]
     if trace.path is fit.path or not criteria:
         marks += _current(fit, trace.marker(fit).position, y, curve, criteria)
     remark = ""
@@ -70,8 +71,8 @@ def _against_penalty(scene: Scene) -> Figure:
     open_ended = trace.knob == "lam" or trace.extent[1] < path.problem.Z.shape[1]
     remark = _joined(
         remark,
-        path.memo(
-            (*key, result, "caveat"), lambda: _caveat(whole, trace.knob, criteria, open_ended)
+        cached(
+            path, (*key, result, "caveat"), lambda: _caveat(whole, trace.knob, criteria, open_ended)
         ),
     )
     awaiting = ("cv",) if result is None and not (criteria or obstacle) else ()
@@ -96,7 +97,7 @@ def _against_basis(scene: Scene) -> Figure:
         )
     y = _y_axis(fit, curve, criteria, None)
     name = validation.method(fit.reduced, fit.path)
-    lines = fit.sample.memo((curve, criteria), lambda: _marks(curve, x, y, name, criteria))
+    lines = cached(fit.sample, (curve, criteria), lambda: _marks(curve, x, y, name, criteria))
     marks = (*lines, marker, *_current(fit, position, y, curve, criteria))
     remark = _joined(held, _caveat(curve, knob, criteria, open_ended=True))
     return Figure(_title(criteria), x, y, marks, remark, knobs=(knob, None))

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from regviz.analysis.diagnostics.coefficients import weighted_terms
 from regviz.base.arrays import Floats, Ints
-from regviz.base.doubles import Doubles
 from regviz.data.generators import BLANK
-from regviz.features.block import Form
 from regviz.figures.core.axes import padded
 from regviz.figures.core.bands import bands
 from regviz.figures.core.curve_plot import COARSE, CurvePlot, only_input
@@ -63,18 +62,9 @@ def _pinned_curves(scene: Scene, plot: CurvePlot) -> list[Mark]:
 def _basis_functions(scene: Scene, plot: CurvePlot) -> tuple[list[Mark], str]:
     """Each term times its coefficient, standing on the intercept, so that they sum to the curve."""
     fit, problem = scene.fit, scene.fit.problem
-    beta, T = fit.scaled_coefficients / problem.scale, fit.design.to_stable
-    active = np.flatnonzero(beta)
+    active = np.flatnonzero(fit.scaled_coefficients)
     shown = active[np.argsort(-np.abs(fit.scaled_coefficients[active]))[:_MOST_BASIS_FUNCTIONS]]
-    terms = plot.terms(fit)[::4]
-    with np.errstate(over="ignore", invalid="ignore"):
-        if T is None:
-            values = terms[:, shown]
-        else:
-            values = terms @ T[1:, shown] + problem.intercept * T[0, shown]
-        whole = Doubles.of(fit.stable_with_intercept)
-        base = fit.design.convert(whole, Form.STABLE, Form.PENALIZED)[0]
-        curves = (values * beta[shown]).T + base
+    curves = weighted_terms(fit, plot.terms(fit)[::4], shown)
     x, y, which = bundle(plot.grid[::4], curves, plot.height)
     term, labels = shown[which], fit.design.labels
     marks: list[Mark] = [

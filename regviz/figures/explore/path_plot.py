@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from regviz.analysis.diagnostics.coefficients import true_coefficients
 from regviz.base.arrays import Ints, Mask
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, shorten
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Figure, Labels, Line, Mark, Points
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
@@ -15,7 +17,6 @@ from regviz.figures.core.trace import (
     shown_coefficients,
     shown_labels,
     trace_of,
-    true_coefficients,
     units_of,
 )
 from regviz.figures.explore.stems import ZERO_LINE, require_terms
@@ -30,7 +31,7 @@ def path_figure(scene: Scene) -> Figure:
     trace = trace_of(scene)
     y = coefficient_axis(scene, trace)
     key = (path_figure, trace.extent, original, scene.look.term)
-    lines, drawn, remark = trace.path.memo(key, lambda: _lines(scene, trace, y))
+    lines, drawn, remark = cached(trace.path, key, lambda: _lines(scene, trace, y))
     marker, values = trace.marker(fit), shown_coefficients(fit, original)
     labels = shown_labels(fit, original)
     units = units_of(fit, original)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regviz.analysis.diagnostics.coefficients import selection_score, true_coefficients
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
@@ -17,7 +18,6 @@ from regviz.figures.core.trace import (
     shown_labels,
     term_caveat,
     trace_of,
-    true_coefficients,
     units_of,
 )
 from regviz.model.fit import FittedModel
@@ -115,11 +115,9 @@ def stem_marks(
 
 def selection_counts(fit: FittedModel, brief: bool = False) -> str:
     """Where the truth is known and is sparse in these terms."""
-    true, truth = true_coefficients(fit, original=False), fit.sample.truth
-    if true is None or truth is None or fit.design.names != fit.design.original_names:
+    if (score := selection_score(fit)) is None or (truth := fit.sample.truth) is None:
         return ""
-    kept = fit.scaled_coefficients != 0
-    right, wrong = np.count_nonzero(kept & (true != 0)), np.count_nonzero(kept & (true == 0))
+    right, wrong = score
     if brief:
         return f"{right} true, {wrong:,} false"
     return f"keeps {right} of {len(truth.coefficients)} true, {wrong:,} false"

@@ -8,6 +8,7 @@ import numpy as np
 from regviz.analysis.theory.iteration import STEPS, Run, method_for, running
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
+from regviz.figures.core.cache import cached
 from regviz.figures.core.curve_plot import CurvePlot
 from regviz.figures.core.description import Bars, Figure, Line, Mark, Points, Rule
 from regviz.figures.core.lines import needed
@@ -87,7 +88,7 @@ def descent_figure(scene: Scene) -> Figure:
         keep, steps = needed(heights, high - low), np.arange(len(heights), dtype=float)
         line = Line(steps[keep], heights[keep], 1.6, ink="other", label="iterates", layer=_LAYER)
         marks += [
-            scene.fit.path.memo(run, lambda: line),
+            cached(scene.fit.path, run, lambda: line),
             Points(steps[[state.k]], heights[[state.k]], 8, ink="other"),
         ]
         rate = (

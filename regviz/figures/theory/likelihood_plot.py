@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regviz.analysis.diagnostics import normality
 from regviz.analysis.theory import bayes
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
@@ -62,13 +63,8 @@ def _bells_on_the_curve(scene: Scene, sigma: float) -> Figure:
 
 def _residual_histogram(fit: FittedModel, sigma: float) -> Figure:
     rows = shown_rows(fit, with_test=False)
-    residuals = fit.sample.target.values[rows] - fit.predict_terms(terms_of(fit, rows))
-    sample = fit.sample
-    residuals *= np.sqrt(sample.precision_of(rows) / sample.typical_precision)
-    counts = None if sample.counts is None else sample.counts[rows]
-    reach = max(3.5 * sigma, 1.05 * float(np.abs(residuals).max()))
-    heights, edges = np.histogram(residuals, 25, (-reach, reach), density=True, weights=counts)
-    bell = np.exp(-(_BELL**2) / 2) / (sigma * math.sqrt(2 * math.pi))
+    heights, edges = normality.histogram(fit, rows, terms_of(fit, rows), sigma)
+    bell = normality.normal_density(sigma * _BELL, sigma)
     marks = (
         Area(
             np.repeat(edges, 2),
@@ -81,4 +77,4 @@ def _residual_histogram(fit: FittedModel, sigma: float) -> Figure:
     )
     y = Axis("density", 0, 1.1 * max(heights.max(), bell.max()))
     remark = f"{len(rows):,} of the rows" if len(rows) < fit.sample.train_count else ""
-    return Figure("Likelihood", Axis("residual", -reach, reach), y, marks, remark)
+    return Figure("Likelihood", Axis("residual", edges[0], edges[-1]), y, marks, remark)

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from regviz.analysis.theory import matrices
 from regviz.base.arrays import Floats
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
+from regviz.figures.core.cache import cached
 from regviz.figures.core.curve_plot import only_input
 from regviz.figures.core.description import Box, Figure, Image
 from regviz.figures.core.scatter import shown_rows
 from regviz.figures.core.scene import Scene
 from regviz.figures.explore.stems import require_terms
-from regviz.solvers.decompositions import column_norms
 
 _MOST = 400
 _MOST_WRITTEN = 20
@@ -26,9 +27,7 @@ def design_figure(scene: Scene) -> Figure:
         rows, column = shown_rows(fit, with_test=False), only_input(fit)
         rows = rows[:: len(rows) // _MOST + 1]
         rows = rows[np.argsort(column.values[rows], kind="stable")] if column else rows
-        A, T = fit.reduced.terms(rows) - problem.centre[:-1], fit.design.to_stable
-        A = (A if T is None else A @ T[1:])[:, :_MOST]
-        A = _unit(A, np.abs(A).max(axis=0)) * ~problem.constant[:_MOST]
+        A = matrices.design_columns(fit, rows, _MOST)
         n, p = fit.sample.train_count, len(fit.design.names)
         x = _terms(scene, A.shape[1])
         y = Axis(f"row, by {column.name}" if column else "row", 0.5, len(rows) + 0.5, "integer")
@@ -48,7 +47,7 @@ def design_figure(scene: Scene) -> Figure:
             "closest to y.",
         )
 
-    return problem.memo(design_figure, draw)
+    return cached(problem, design_figure, draw)
 
 
 def correlation_figure(scene: Scene) -> Figure:
@@ -56,9 +55,8 @@ def correlation_figure(scene: Scene) -> Figure:
     require_terms(fit)
 
     def draw() -> Figure:
-        columns = problem.scaled_terms[:, :_MOST]
-        unit = _unit(columns, column_norms(columns))
-        correlations, x = unit.T @ unit, _terms(scene, unit.shape[1])
+        correlations = matrices.correlations(fit, _MOST)
+        x = _terms(scene, len(correlations))
         largest = np.abs(np.triu(correlations, 1)).max()
         remarks = [
             f"the first {_MOST} terms" if len(fit.design.names) > _MOST else "",
@@ -77,11 +75,7 @@ def correlation_figure(scene: Scene) -> Figure:
             "a penalty prevents.",
         )
 
-    return problem.memo(correlation_figure, draw)
-
-
-def _unit(A: Floats, sizes: Floats) -> Floats:
-    return np.asarray(A / np.where(sizes > 0, sizes, 1.0))
+    return cached(problem, correlation_figure, draw)
 
 
 def _terms(scene: Scene, count: int) -> Axis:

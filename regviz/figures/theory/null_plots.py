@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.theory.null_space import null_direction
+from regviz.analysis.theory.null_space import null_direction, rss_of
 from regviz.base.errors import NotApplicable
 from regviz.base.words import tex_number
+from regviz.figures.core.cache import cached
 from regviz.figures.core.curve_plot import CurvePlot, only_input
 from regviz.figures.core.description import Bars, Figure, Line, Points
 from regviz.figures.core.scene import Scene
@@ -35,7 +36,7 @@ def walk(scene: Scene) -> tuple[Coefficients, Coefficients, Coefficients]:
             size = 0.15 * plot.height / moved if moved > 1e-12 else size
         return Coefficients(size * step.scaled, size * step.stable)
 
-    if (step := problem.memo(walk, sized)) is None:
+    if (step := cached(problem, walk, sized)) is None:
         raise NotApplicable(
             "The terms are independent, so there is no null space. Use more terms than rows."
         )
@@ -48,8 +49,7 @@ def null_curve_figure(scene: Scene) -> Figure:
     fit, plot = scene.fit, CurvePlot(scene)
     shortest = Line(*plot.curve(fit, start.stable[0]), 1.4, ink="other", label="minimum norm")
     walked = Line(*plot.curve(fit, here.stable[0]), 2.4, ink="fit", label="after the walk")
-    rss = float(fit.problem.squared_error(fit.reduced.train, here.stable)[0])
-    rss *= rss > 1e-16 * float(fit.problem.target @ fit.problem.target)
+    rss = rss_of(fit.problem, here)
     return replace(
         plot.figure("Every one fits equally well", [], [shortest, walked], "least squares"),
         formula=rf"Av = 0 \quad \mathrm{{RSS}}(β {_step(scene)}) = {tex_number(rss, 4)}",

@@ -12,6 +12,7 @@ from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number, tex_number
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.bands import band
+from regviz.figures.core.cache import cached
 from regviz.figures.core.curve_plot import COARSE, CurvePlot
 from regviz.figures.core.description import Figure, Line, Mark, Points, Rule
 from regviz.figures.core.lines import bundle
@@ -23,8 +24,6 @@ from regviz.figures.theory.geometry_plot import among_penalized, chosen_terms
 from regviz.figures.theory.likelihood_plot import sigma_of
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.penalty import Prior
-
-_NINETY_FIVE = 1.959964
 
 
 def prior_figure(scene: Scene) -> Figure:
@@ -44,17 +43,12 @@ def prior_figure(scene: Scene) -> Figure:
             *(at + 5 * error * c for at in (centre, mode) for c in close),
         ]
     )
-    penalty = fit.lam * prior.pen(b)
-    misfit = curvature * (b - centre) ** 2
-
-    def density(cost: Floats) -> Floats:
-        return np.asarray(np.exp((cost.min() - cost) / (2 * sigma**2)))
-
+    before, likelihood, after = bayes.densities(fit, among_penalized(fit, term), sigma, b)
     marks = (
         Rule(0.0, ink="muted", opacity=0.5),
-        Line(b, density(penalty), 1.8, ink="other", label="prior"),
-        Line(b, density(penalty + misfit), 2.0, ink="fit", label="posterior"),
-        Line(b, density(misfit), 1.8, "dashed", ink="train", label="likelihood"),
+        Line(b, before, 1.8, ink="other", label="prior"),
+        Line(b, after, 2.0, ink="fit", label="posterior"),
+        Line(b, likelihood, 1.8, "dashed", ink="train", label="likelihood"),
         Points(np.array([mode]), np.ones(1), 9, ink="fit"),
     )
     x = Axis(coefficient_label(fit, term), low, high)
@@ -89,13 +83,18 @@ def posterior_figure(scene: Scene) -> Figure:
     _prior(fit, sigma)
     plot = CurvePlot(scene)
     terms = plot.terms(fit)[COARSE]
-    posterior = fit.path.memo(
-        (posterior_figure, plot.box), lambda: bayes.RidgePosterior(fit.path, terms)
+    posterior = cached(
+        fit.path, (posterior_figure, plot.box), lambda: bayes.RidgePosterior(fit.path, terms)
     )
     (sd, departures), mean = posterior.spread(sigma, fit.lam), fit.predict_terms(terms)
     marks = [
         band(
-            plot.grid[COARSE], mean - _NINETY_FIVE * sd, mean + _NINETY_FIVE * sd, "fit", 0.2, "95%"
+            plot.grid[COARSE],
+            mean - bayes.NINETY_FIVE * sd,
+            mean + bayes.NINETY_FIVE * sd,
+            "fit",
+            0.2,
+            "95%",
         ),
         _draws(plot, mean + departures[:6], "term"),
         Line(*plot.curve(fit), 2.0, ink="fit", label="mean"),
@@ -125,7 +124,7 @@ def evidence_figure(scene: Scene) -> Figure:
             Points(*at, 9, ink="other", label=f"greatest at λ = {format_number(best)}"),
         ]
 
-    y, marks = fit.path.memo((evidence_figure, sigma, trace.extent), draw)
+    y, marks = cached(fit.path, (evidence_figure, sigma, trace.extent), draw)
     here = (
         tex_number(float(bayes.log_evidence(fit, sigma, fit.position)[0]), 4) if fit.lam else "−∞"
     )

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from regviz.analysis.theory.matrices import condition_number, shrinkage, singular_values
 from regviz.base.arrays import Floats
-from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number, tex_number
 from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Bars, Figure, Mark, Points, Rule, Shape
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
@@ -15,19 +16,10 @@ from regviz.model.fit import FittedModel
 _HOPELESS = 1e8
 
 
-def singular_values(fit: FittedModel) -> Floats:
-    """One for each penalised term, falling; those past the rank are exactly zero."""
-    problem = fit.problem
-    if not problem.Z.any():
-        raise NotApplicable("This needs a penalised term that varies. Add terms or rows.")
-    s = problem.ridge.s[: max(problem.least_squares.rank - problem.exempt.rank, 1)]
-    return np.pad(s, (0, problem.Z.shape[1] - len(s)))
-
-
 def spectrum_figure(scene: Scene) -> Figure:
     s = singular_values(scene.fit)
     rank, y = np.count_nonzero(s), _log_axis("singular value s", s)
-    condition = s[0] / s[-1] if s[-1] else np.inf
+    condition = condition_number(s)
     if rank < len(s):
         verdict = (
             "Some are zero, so AᵀA cannot be inverted and the normal equations have many solutions."
@@ -46,7 +38,7 @@ def spectrum_figure(scene: Scene) -> Figure:
         rf"\mathrm{{rank}} = {rank} \quad κ(A) = \frac{{s_{{1}}}}{{s_{{{len(s)}}}}} = "
         rf"{tex_number(condition)}"
     )
-    marks = scene.fit.problem.memo(spectrum_figure, lambda: _dots(s, y, "train", "s"))
+    marks = cached(scene.fit.problem, spectrum_figure, lambda: _dots(s, y, "train", "s"))
     explanation = (
         f"Each says how strongly the data pin down one direction of the coefficients. {verdict}"
     )
@@ -65,8 +57,7 @@ def eigenvalues_figure(scene: Scene) -> Figure:
     ]
     if lam:
         marks.append(Rule(y.at(lam), upright=False, dash="dotted", ink="fit", label="λ"))
-    condition = (squares[0] + lam) / (squares[-1] + lam) if squares[-1] + lam else np.inf
-    before = squares[0] / squares[-1] if squares[-1] else np.inf
+    before, condition = condition_number(squares), condition_number(squares + lam)
     formula = (
         rf"κ(A^{{T}}A) = {tex_number(before)} \quad κ(A^{{T}}A + λI) = {tex_number(condition)}"
     )
@@ -87,11 +78,7 @@ def eigenvalues_figure(scene: Scene) -> Figure:
 
 def shrinkage_figure(scene: Scene) -> Figure:
     fit = scene.fit
-    s, own = singular_values(fit), fit.penalty.directions() if fit.lam else None
-    if own is not None:
-        s = np.pad(own.s, (0, len(s) - len(own.s)))
-    kept = np.zeros(len(s))
-    kept[s > 0] = 1 / (1 + (np.sqrt(fit.lam) / s[s > 0]) ** 2)
+    kept, own = shrinkage(fit)
     y, positions = Axis("share kept", -0.04, 1.06), term_positions(len(kept))
     stems = Bars(positions, 0 * kept, kept, 2.0 if len(kept) <= 40 else 1.0, ink="fit")
     formula = (

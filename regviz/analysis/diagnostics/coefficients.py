@@ -1,0 +1,57 @@
+"""A fit's coefficients in either form, beside the true ones and as sums of their terms."""
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.base.doubles import Doubles
+from regviz.features.block import Form
+from regviz.model.fit import FittedModel
+from regviz.model.problem import Problem
+
+
+def in_original_units(problem: Problem, scaled: Floats) -> Floats:
+    columns = np.vstack([np.zeros(len(scaled)), (scaled / problem.scale).T])
+    return problem.design.convert_columns(columns, Form.PENALIZED, Form.ORIGINAL)[1:].T
+
+
+def true_coefficients(fit: FittedModel, original: bool) -> Floats | None:
+    """None unless the model's terms can be set beside the true ones."""
+    truth, design = fit.sample.truth, fit.design
+    if truth is None or not truth.coefficients:
+        return None
+    if not truth.coefficients.keys() & set(design.original_names):
+        return None
+
+    def convert() -> Floats:
+        true = np.array(
+            [0.0, *(truth.coefficients.get(name, 0.0) for name in design.original_names)]
+        )
+        if original:
+            return true[1:]
+        penalized = design.convert_columns(true[:, None], Form.ORIGINAL, Form.PENALIZED)
+        return np.asarray(penalized[1:, 0] * fit.problem.scale)
+
+    return fit.problem.memo((true_coefficients, original), convert)
+
+
+def selection_score(fit: FittedModel) -> tuple[int, int] | None:
+    """How many true and how many false terms were kept, if the truth is sparse in these terms."""
+    true = true_coefficients(fit, original=False)
+    if true is None or fit.design.names != fit.design.original_names:
+        return None
+    kept = fit.scaled_coefficients != 0
+    return int(np.count_nonzero(kept & (true != 0))), int(np.count_nonzero(kept & (true == 0)))
+
+
+def weighted_terms(fit: FittedModel, terms: Floats, chosen: Ints) -> Floats:
+    """A row for each chosen term, on rows of stable `terms`: the intercept + β × the term."""
+    problem, T = fit.problem, fit.design.to_stable
+    beta = (fit.scaled_coefficients / problem.scale)[chosen]
+    with np.errstate(over="ignore", invalid="ignore"):
+        if T is None:
+            values = terms[:, chosen]
+        else:
+            values = terms @ T[1:, chosen] + problem.intercept * T[0, chosen]
+        whole = Doubles.of(fit.stable_with_intercept)
+        intercept = fit.design.convert(whole, Form.STABLE, Form.PENALIZED)[0]
+        return np.asarray((values * beta).T + intercept)

@@ -1,0 +1,65 @@
+"""The residuals beside the normal distribution."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.analysis.diagnostics import inference
+from regviz.base.arrays import Floats, Ints
+from regviz.base.studies import Study
+from regviz.model.fit import FittedModel
+
+_QUANTILES = 1200
+_BINS = 25
+
+
+class Quantiles(NamedTuple):
+    """In rising order. Many rows are thinned, keeping every one in the far tails."""
+
+    rows: Ints
+    normal: Floats
+    residuals: Floats
+
+
+def quantiles(fit: FittedModel, rows: Ints, terms: Floats) -> Quantiles:
+    return _ranked(fit, rows, inference.scaled_residuals(fit, rows, terms))
+
+
+def all_quantiles(fit: FittedModel) -> Study[Quantiles]:
+    def run() -> Iterator[Quantiles]:
+        blocks = [
+            (rows, inference.scaled_residuals(fit, rows, terms))
+            for role, rows, terms in fit.reduced.blocks()
+            if role >= 0
+        ]
+        yield _ranked(fit, *map(np.concatenate, zip(*blocks, strict=True)))
+
+    return Study((all_quantiles, fit.key), "Ranking the residuals", run)
+
+
+def histogram(fit: FittedModel, rows: Ints, terms: Floats, sigma: float) -> tuple[Floats, Floats]:
+    """Densities and the edges of their bins, for residuals scaled to a row of typical weight."""
+    sample, residuals = fit.sample, inference.residuals(fit, rows, terms)
+    residuals *= np.sqrt(sample.precision_of(rows) / sample.typical_precision)
+    counts = None if sample.counts is None else sample.counts[rows]
+    reach = max(3.5 * sigma, 1.05 * float(np.abs(residuals).max()))
+    return np.histogram(residuals, _BINS, (-reach, reach), density=True, weights=counts)
+
+
+def normal_density(values: Floats, sigma: float) -> Floats:
+    return np.asarray(np.exp(-((values / sigma) ** 2) / 2) / (sigma * np.sqrt(2 * np.pi)))
+
+
+def _ranked(fit: FittedModel, rows: Ints, residuals: Floats) -> Quantiles:
+    from scipy.special import ndtri
+
+    order, n, counts = np.argsort(residuals), len(rows), fit.sample.counts
+    ranks = np.arange(n)
+    if n > _QUANTILES:
+        tail = np.unique(np.geomspace(1, n / 2, _QUANTILES // 2).astype(int)) - 1
+        ranks = np.union1d(tail, n - 1 - tail)
+    # A row with a count stands at the middle of the ranks that its observations would have.
+    counts = np.ones(n) if counts is None else counts[rows[order]]
+    shares = (counts.cumsum() - counts / 2) / counts.sum()
+    return Quantiles(rows[order[ranks]], ndtri(shares[ranks]), residuals[order[ranks]])

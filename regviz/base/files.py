@@ -4,10 +4,10 @@ The system frees a lock when its process ends, however it ends, so a lock that c
 dead owner. A process number would not do: they are reused.
 """
 
+import errno
 import os
 import secrets
 import shutil
-import sys
 import time
 import zlib
 from collections.abc import Iterator
@@ -65,14 +65,11 @@ def cause_of(error: OSError) -> str:
 
 def lock(stream: BinaryIO) -> None:
     """Held until the stream closes. Raises OSError if another holds it, even in this process."""
-    if sys.platform == "win32":
-        import msvcrt
+    from filelock import lock_descriptor
 
-        msvcrt.locking(stream.fileno(), msvcrt.LK_NBLCK, 1)
-    else:
-        import fcntl
-
-        fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    # Unlike a `FileLock`, this needs no second file, and any thread may close the stream.
+    if not lock_descriptor(stream.fileno(), blocking=False):
+        raise OSError(errno.EAGAIN, "it is locked")
 
 
 def is_settled(path: Path) -> bool:

@@ -1,8 +1,10 @@
 import importlib.util
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -71,6 +73,12 @@ def test_notices_are_copied_and_those_not_found_are_named(tmp_path):
     assert "libstray.so" in lacking
     assert not [title for title in lacking if title.startswith(("matplotlib", "numba"))]
     assert "libstray.so (no text was found)" in (tmp_path / "out/README.txt").read_text()
+
+
+def test_every_dependency_is_pinned_so_that_its_notices_are_collected():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    needed = {re.match(r"[\w.-]+", line)[0].lower() for line in project["dependencies"]}
+    assert needed <= set(notices.pinned(ROOT / "packaging/requirements.txt"))
 
 
 @on_linux

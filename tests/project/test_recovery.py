@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -64,6 +65,33 @@ def test_running_copies_keep_apart(start):
     second.close()
     (orphan,) = start().orphans()
     assert (orphan.name, orphan.home, load_project(orphan.path)) == ("sine", None, SINE)
+
+
+def test_a_lock_taken_on_one_thread_is_freed_on_another(start):
+    owner = start()
+    with ThreadPoolExecutor(1) as worker:
+        worker.submit(owner.save, SINE, None).result()
+        assert start().orphans() == []
+        owner.close()
+        assert len(start().orphans()) == 1
+
+
+def test_the_lock_of_release_0_1_is_respected(start, tmp_path):
+    owner = start()
+    owner.save(SINE, None)
+    owner.close()
+    (folder,) = (tmp_path / "recovery").iterdir()
+    with (folder / "owner.lock").open("ab") as stream:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(stream.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        assert start().orphans() == []
+    assert len(start().orphans()) == 1
 
 
 def test_an_orphan_is_offered_to_one_copy_at_a_time(start):

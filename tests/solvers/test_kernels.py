@@ -76,7 +76,8 @@ def test_a_stale_or_damaged_cache_is_replaced(package):
 
 
 def caches_in(folder):
-    return dict.fromkeys(("XDG_CACHE_HOME", "LOCALAPPDATA"), str(folder)) | {"NUMBA_CACHE_DIR": ""}
+    variables = ("XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
+    return dict.fromkeys(variables, str(folder)) | {"NUMBA_CACHE_DIR": ""}
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import platform
 import threading
 import traceback
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 from types import TracebackType
@@ -42,9 +42,12 @@ class Faults:
         self._notices.tell("fault", text, copy, alarm=True)
 
     def _record(self, details: str) -> None:
+        from logging import makeLogRecord
+        from logging.handlers import RotatingFileHandler
+
         with suppress(OSError):
             self._log.parent.mkdir(parents=True, exist_ok=True)
-            if self._log.exists() and self._log.stat().st_size > _LARGEST_LOG:
-                self._log.replace(self._log.with_suffix(".old"))
-            with self._log.open("a", encoding="utf-8") as file:
-                file.write(f"{details}\n")
+            log = RotatingFileHandler(self._log, "a", _LARGEST_LOG, backupCount=1, encoding="utf-8")
+            # Windows cannot rotate a log that another copy of regviz keeps open.
+            with closing(log):
+                log.handle(makeLogRecord({"msg": details}))

@@ -3,7 +3,6 @@
 import atexit
 import os
 import shutil
-import sys
 import tempfile
 from contextlib import suppress
 from functools import cache
@@ -33,13 +32,10 @@ def kernel_folder() -> Path | None:
 
 def user_cache(name: str) -> Path | None:
     """A folder where the platform keeps caches, made if need be; None if it cannot be written."""
-    variable, usual = {
-        "win32": ("LOCALAPPDATA", "~/AppData/Local"),
-        "darwin": ("XDG_CACHE_HOME", "~/Library/Caches"),
-    }.get(sys.platform, ("XDG_CACHE_HOME", "~/.cache"))
-    base = Path(os.environ.get(variable, ""))
-    with suppress(RuntimeError):  # A user need not have a home.
-        folder = (base if base.is_absolute() else Path(usual).expanduser()) / "regviz" / name
+    from platformdirs import user_cache_path
+
+    with suppress(RuntimeError, OSError):  # A user need not have a home.
+        folder = user_cache_path("regviz", appauthor=False, opinion=False) / name
         if _writable(folder):
             return folder
     return None

@@ -10,32 +10,32 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from regviz.base.errors import RegvizError
 from regviz.gui.controllers.appearance import Appearance
-from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.exporting import Exporting
-from regviz.gui.controllers.jobs import LatestJobs
-from regviz.gui.controllers.opening import Opening
+from regviz.gui.controllers.files.exporting import Exporting
+from regviz.gui.controllers.files.opening import Opening
+from regviz.gui.controllers.files.projects import Projects
 from regviz.gui.controllers.plots import Plots
-from regviz.gui.controllers.projects import Projects
 from regviz.gui.controllers.selection import Selection
 from regviz.gui.controllers.status import Status
 from regviz.gui.controllers.table import TableController
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.engine.engine import Engine
 from regviz.gui.menus import Menus
-from regviz.gui.pages import Pages
 from regviz.gui.panels.board import Board
 from regviz.gui.panels.lesson_strip import LessonStrip
-from regviz.gui.panels.notices import Notices
+from regviz.gui.panels.pages import Pages
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.panels.strip import Strip
 from regviz.gui.panels.table_page import TablePage
 from regviz.gui.panels.trays.catalog import TRAYS, with_tray
 from regviz.gui.preferences import Preferences
 from regviz.gui.runtime.pacing import Pacing
+from regviz.gui.state.document import Document
+from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.focus import next_stop, tab_stops
 from regviz.gui.widgets.focus_ring import FocusRing
+from regviz.gui.widgets.notices import Notices
 from regviz.gui.widgets.properties import configured
 from regviz.model.settings import Settings
 

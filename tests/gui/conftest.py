@@ -14,7 +14,7 @@ def launch(qtbot, tmp_path, monkeypatch):
     """Opens real windows, and fails the test if any widget outlives them."""
     monkeypatch.setenv("REGVIZ_HOME", str(tmp_path / "home"))
     # Good news fades after a few seconds, which a slow machine could take to look at it.
-    monkeypatch.setattr("regviz.gui.panels.notices._MENTION_MS", 10**7)
+    monkeypatch.setattr("regviz.gui.widgets.notices._MENTION_MS", 10**7)
     users = []
 
     def start(settings=None):

@@ -7,7 +7,7 @@ from regviz.base.words import format_number
 from regviz.data.dates import date_text
 from regviz.data.summary import ColumnSummary, summarize
 from regviz.data.table import Table
-from regviz.gui.controllers.jobs import LatestJobs
+from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.views.grids import Field, Grid
 
 

@@ -11,9 +11,9 @@ from regviz.figures.core.description import Box
 from regviz.figures.core.theme import LIGHT, Theme
 from regviz.figures.options import Option
 from regviz.figures.topics import TOPICS
-from regviz.gui.controllers.document import Document
 from regviz.gui.controllers.selection import Selection
 from regviz.gui.engine.frames import Frame
+from regviz.gui.state.document import Document
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.choices import QuietChoice, Toggle
 from regviz.model.penalties.catalog import PENALTIES
@@ -55,15 +55,15 @@ class Plots(QObject):
             self._spare.remove(view)
         else:
             view = self._build(name)
-        canvas = view.canvas
+        canvas, pointer = view.canvas, view.canvas.pointer
         canvas.zoomed.connect(partial(self._zoomed, name))
-        canvas.knob_moved.connect(self._turn)
-        canvas.dragging.connect(self._document.set_dragging)
-        canvas.clicked.connect(self._selection.click)
-        canvas.boxed.connect(lambda box: self._selection.enclose(canvas.figure, box))
-        canvas.point_moved.connect(self._selection.move_point)
-        canvas.point_added.connect(self._selection.add_point)
-        canvas.point_deleted.connect(self._selection.delete_point)
+        pointer.knob_moved.connect(self._turn)
+        pointer.dragging.connect(self._document.set_dragging)
+        pointer.clicked.connect(self._selection.click)
+        pointer.boxed.connect(lambda box: self._selection.enclose(canvas.figure, box))
+        pointer.point_moved.connect(self._selection.move_point)
+        pointer.point_added.connect(self._selection.add_point)
+        pointer.point_deleted.connect(self._selection.delete_point)
         view.chosen.connect(partial(self._fill_menu, view))
         self._tools[view] = []
         for option in PLOTS[name].options:

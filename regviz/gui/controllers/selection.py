@@ -9,8 +9,8 @@ import numpy as np
 from regviz.base.arrays import Ints
 from regviz.figures.core.curve_plot import only_input
 from regviz.figures.core.description import Box, Figure
-from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.jobs import LatestJobs
+from regviz.gui.state.document import Document
+from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.views.picking import Pick
 from regviz.model import point_edits
 from regviz.model.exclusions import without

@@ -5,9 +5,9 @@ import time
 from PySide6.QtCore import QObject, QTimer
 
 from regviz.figures.core.summary import caption
-from regviz.gui.controllers.document import Document
 from regviz.gui.controllers.plots import Plots
 from regviz.gui.panels.strip import Strip
+from regviz.gui.state.document import Document
 
 # Work that ends sooner than this is never mentioned, so that nothing flashes.
 _NOTICEABLE_SECONDS = 0.15

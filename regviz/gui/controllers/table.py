@@ -13,10 +13,10 @@ from regviz.base.words import counted
 from regviz.data.table import Column, Table
 from regviz.figures.core.theme import Theme
 from regviz.gui.controllers.column_summary import summarize_into
-from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.jobs import LatestJobs
 from regviz.gui.controllers.selection import Selection
 from regviz.gui.panels.table_page import TablePage
+from regviz.gui.state.document import Document
+from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.style import colours
 from regviz.gui.views.grids import Field, field_of
 from regviz.model.fit import FittedModel

@@ -4,11 +4,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from regviz.gui.controllers.document import Document, SetAside
-from regviz.gui.controllers.jobs import LatestJobs
-from regviz.gui.controllers.work import Work
-from regviz.gui.pages import Pages
 from regviz.gui.panels.lesson_strip import LessonStrip
+from regviz.gui.panels.pages import Pages
+from regviz.gui.state.document import Document, SetAside
+from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.work import Work
 from regviz.lessons import Lesson, read_lesson
 from regviz.project.format import Project
 

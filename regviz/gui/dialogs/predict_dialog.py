@@ -24,11 +24,11 @@ from regviz.data.reading.options import ReadOptions
 from regviz.features.indicators import Indicators
 from regviz.figures.core.axes import shorten
 from regviz.figures.core.scene import Scene
-from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.exporting import Exporting
-from regviz.gui.controllers.jobs import LatestJobs
+from regviz.gui.controllers.files.exporting import Exporting
 from regviz.gui.dialogs.file_dialogs import TABLES, ask_to_open
 from regviz.gui.preferences import Preferences
+from regviz.gui.state.document import Document
+from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.widgets.labels import plain_label
 from regviz.model.fit import FittedModel
 

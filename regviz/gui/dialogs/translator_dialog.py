@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QVBoxLayout,
 
 from regviz.analysis.translation.tools import TOOLS, Translation, from_tool, translations
 from regviz.base.errors import RegvizError
-from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.jobs import LatestJobs
+from regviz.gui.state.document import Document
+from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.widgets.labels import plain_label
 
 

@@ -1,7 +1,6 @@
 """A ring that the keyboard steers over a plot, to do whatever the mouse can."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
@@ -9,10 +8,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame
 
 from regviz.figures.core.description import Box, Points
+from regviz.gui.views.figure_view import FigureView
 from regviz.gui.views.pointer import Pointer
-
-if TYPE_CHECKING:
-    from regviz.gui.views.canvas import Canvas
 
 Key, Modifiers = Qt.Key, Qt.KeyboardModifier
 KEYS = (
@@ -32,7 +29,7 @@ _SIZE = 19
 
 
 class KeyCursor(QFrame):
-    def __init__(self, canvas: "Canvas", pointer: Pointer) -> None:
+    def __init__(self, canvas: FigureView, pointer: Pointer) -> None:
         super().__init__(canvas)
         self._canvas, self._pointer = canvas, pointer
         # In plot coordinates, so that it stays on its point when the plot is resized.

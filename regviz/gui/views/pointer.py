@@ -1,28 +1,36 @@
 """What pointing, clicking and dragging on a plot mean, whether by mouse or by keyboard."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QObject, QPoint, QRect, Qt, Signal
 from PySide6.QtWidgets import QLabel, QRubberBand
 
 from regviz.figures.core.description import Box
+from regviz.gui.views.figure_view import FigureView
 from regviz.gui.views.picking import Pick
 from regviz.gui.widgets.properties import configured
-
-if TYPE_CHECKING:
-    from regviz.gui.views.canvas import Canvas
 
 _CLICK_PIXELS = 4
 Modifiers = Qt.KeyboardModifier
 
 
-class Pointer:
+class Pointer(QObject):
     """Dragging moves a point or the plot's marker, and Shift-dragging selects.
 
     Places are in the canvas's pixels. What it does not take is left to pan the view.
     """
 
-    def __init__(self, canvas: "Canvas") -> None:
+    knob_moved = Signal(str, float)
+    dragging = Signal(bool)
+    clicked = Signal(object, bool)
+    """The `Pick` or None, and whether it adds to the selection."""
+    boxed = Signal(object)
+    point_moved = Signal(int, float, float)
+    point_added = Signal(float, float)
+    point_deleted = Signal(int)
+
+    def __init__(self, canvas: FigureView) -> None:
+        super().__init__(canvas)
         self._canvas = canvas
         self.tip = configured(
             QLabel(canvas, textFormat=Qt.TextFormat.PlainText), objectName="tip", visible=False
@@ -60,7 +68,7 @@ class Pointer:
             self.gesture, self._held_row = "grab", found.row
         elif any(figure.knobs):
             self.gesture = "knob"
-            canvas.dragging.emit(True)
+            self.dragging.emit(True)
             # A click on a line selects its term, and leaves the marker be.
             if found is None or found.term is None:
                 self._turn_knobs(at)
@@ -73,37 +81,37 @@ class Pointer:
             self._band.show()
         elif self.gesture == "grab" and not _close(at, self._pressed):
             self.gesture = "move"
-            self._canvas.dragging.emit(True)
+            self.dragging.emit(True)
         if self.gesture == "move":
             box, (x, y) = self._canvas.box, self._canvas.place_of(at)
             inside = min(max(x, box.left), box.right), min(max(y, box.bottom), box.top)
-            self._canvas.point_moved.emit(self._held_row, *inside)
+            self.point_moved.emit(self._held_row, *inside)
 
     def release(self, at: QPoint, modifiers: Modifiers) -> None:
         canvas, gesture, pressed = self._canvas, self.gesture, self._pressed
         self.gesture = self._pressed = None
         self._band.hide()
         if gesture in ("knob", "move"):
-            canvas.dragging.emit(False)
+            self.dragging.emit(False)
         if pressed is None or gesture == "move":
             return
         if _close(at, pressed):
             found = canvas.pick_at(at)
             on_a_row = found is not None and found.row is not None
             if canvas.figure.touch == "edit" and not (gesture or modifiers or on_a_row):
-                canvas.point_added.emit(*canvas.place_of(at))
+                self.point_added.emit(*canvas.place_of(at))
             elif gesture != "knob" or (found and found.term is not None):
-                canvas.clicked.emit(found, bool(modifiers))
+                self.clicked.emit(found, bool(modifiers))
         elif gesture == "select":
             xs, ys = zip(canvas.place_of(pressed), canvas.place_of(at), strict=True)
-            canvas.boxed.emit(Box(min(xs), max(xs), min(ys), max(ys)))
+            self.boxed.emit(Box(min(xs), max(xs), min(ys), max(ys)))
 
     def delete(self, at: QPoint) -> bool:
         """If points are being edited and there is one there."""
         found = self._canvas.pick_at(at)
         if self._canvas.figure.touch != "edit" or found is None or found.row is None:
             return False
-        self._canvas.point_deleted.emit(found.row)
+        self.point_deleted.emit(found.row)
         return True
 
     def _cursor(self, found: Pick | None) -> Qt.CursorShape:
@@ -120,7 +128,7 @@ class Pointer:
             canvas.figure.knobs, canvas.axes, canvas.place_of(at), strict=True
         ):
             if knob is not None:
-                canvas.knob_moved.emit(knob, axis.setting_at(position))
+                self.knob_moved.emit(knob, axis.setting_at(position))
 
 
 def _close(at: QPoint, pressed: QPoint | None) -> bool:

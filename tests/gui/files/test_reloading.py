@@ -7,8 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from regviz.gui import file_watcher
-from regviz.gui.controllers import reloading
+from regviz.gui.controllers.files import file_watcher, reloading
 from regviz.workflow.examples import example
 from regviz.workflow.opening import Opened
 

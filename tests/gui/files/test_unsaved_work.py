@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 from regviz.analysis.selection.comparison import MOST_PINS
 from regviz.figures.core.pins import _DASHES, _INKS
-from regviz.gui.controllers import document
 from regviz.gui.panels.trays.pins import PinBar
+from regviz.gui.state import document
 from regviz.project.format import Project, load_project, save_project
 from regviz.workflow.examples import example
 

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from regviz.analysis.selection import validation
 from regviz.base.tasks import checkpoint
 from regviz.data.reading import reader
-from regviz.gui.controllers import projects
+from regviz.gui.controllers.files import projects
 from regviz.gui.engine import engine, frames
 from regviz.project.format import load_project
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from regviz.gui.controllers.document import Document
 from regviz.gui.panels.trays.held_inputs import HeldInputs
 from regviz.gui.panels.trays.pins import PinBar
 from regviz.gui.panels.trays.theory import DescentBar, PriorBar, WalkBar
+from regviz.gui.state.document import Document
 
 TRAYS: dict[str, Callable[[Document], QWidget]] = {
     "inputs": HeldInputs,

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
 from regviz.features.indicators import Indicators
 from regviz.features.spec import Span
 from regviz.figures.core.axes import shorten
-from regviz.gui.controllers.document import Document
+from regviz.gui.state.document import Document
 from regviz.gui.widgets.choices import Choice
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.slider import Scale, Slider

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QToolButton
 from regviz.analysis.selection.comparison import MOST_PINS, with_every_penalty, with_pin
 from regviz.base.errors import RegvizError
 from regviz.base.words import format_number
-from regviz.gui.controllers.document import Document
+from regviz.gui.state.document import Document
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWi
 from regviz.analysis.theory.bayes import lambda_for, prior_width
 from regviz.analysis.theory.iteration import STEPS, methods_for
 from regviz.figures.theory.descent_plots import METHODS
-from regviz.gui.controllers.document import Document
 from regviz.gui.engine.frames import Frame
+from regviz.gui.state.document import Document
 from regviz.gui.widgets.choices import Choice
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers

@@ -13,10 +13,10 @@ from regviz.base.notes import routine_in, warnings_in
 from regviz.base.words import counted
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.table import Suspicion, Table
-from regviz.gui.controllers.reloading import Reloading, stamp_before_reading
-from regviz.gui.controllers.work import Work
+from regviz.gui.controllers.files.reloading import Reloading, stamp_before_reading
 from regviz.gui.dialogs.file_dialogs import TABLES_AND_PROJECTS, ask_to_open
 from regviz.gui.dialogs.import_dialog import ImportDialog
+from regviz.gui.state.work import Work
 from regviz.model.settings import Provenance
 from regviz.project.format import SUFFIX
 from regviz.workflow.examples import example

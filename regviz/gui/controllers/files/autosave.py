@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, QTimer
 
 from regviz.base.errors import RegvizError
 from regviz.data.table import Table
-from regviz.gui.controllers.jobs import LatestJobs
-from regviz.gui.controllers.open_work import OpenWork
-from regviz.gui.controllers.work import Work
-from regviz.gui.panels.notices import Notices
+from regviz.gui.controllers.files.open_work import OpenWork
+from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.work import Work
+from regviz.gui.widgets.notices import Notices
 from regviz.model.settings import Settings
 from regviz.project.home import Home
 from regviz.project.recovery import Orphan, Recovery

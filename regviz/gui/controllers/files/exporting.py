@@ -14,12 +14,12 @@ from regviz.base.files import write_text
 from regviz.base.notes import routine_in, warnings_in
 from regviz.export.pictures.plan import PagePlan, Wording
 from regviz.figures.core.scene import Scene
-from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.jobs import LatestJobs
 from regviz.gui.dialogs.export_dialog import ExportDialog
 from regviz.gui.dialogs.file_dialogs import ask_to_save
-from regviz.gui.panels.notices import Notices
 from regviz.gui.preferences import Preferences
+from regviz.gui.state.document import Document
+from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.widgets.notices import Notices
 from regviz.model.fit import FittedModel
 
 _PICTURES = "PNG picture (*.png);;PDF document (*.pdf);;SVG drawing (*.svg)"

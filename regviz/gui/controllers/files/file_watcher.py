@@ -6,17 +6,16 @@ miss changes on network drives, and need the GUI thread to touch the disk.
 
 import threading
 from pathlib import Path
-from typing import TypeAlias
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-Stamp: TypeAlias = tuple[int, int, int, int]
+from regviz.gui.state.work import Stamp
 
 _PAUSE_SECONDS = 0.5
 
 
 def stamp_of(path: Path) -> Stamp | None:
-    """For a worker. It changes whenever the contents may have. None if the file is not there."""
+    """For a worker. None if the file is not there."""
     try:
         status = path.stat()
     except (OSError, ValueError):

@@ -11,11 +11,11 @@ from PySide6.QtCore import QObject
 from regviz.base.errors import RegvizError
 from regviz.data.table import Table
 from regviz.figures.topics import TOPICS
-from regviz.gui.controllers.autosave import Autosave
-from regviz.gui.controllers.open_work import OpenWork
-from regviz.gui.controllers.work import Work
+from regviz.gui.controllers.files.autosave import Autosave
+from regviz.gui.controllers.files.open_work import OpenWork
 from regviz.gui.dialogs.file_dialogs import ask_to_save
 from regviz.gui.dialogs.save_question import ask_about_saving
+from regviz.gui.state.work import Work
 from regviz.project.format import load_project, save_project
 from regviz.project.home import ChangedOnDisk, Home, fingerprint_of
 from regviz.project.recovery import Orphan

@@ -8,11 +8,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 
 from regviz.data.table import Table
-from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.jobs import LatestJobs
-from regviz.gui.controllers.work import Work
-from regviz.gui.file_watcher import FileWatcher, Stamp, stamp_of
-from regviz.gui.panels.notices import Notices
+from regviz.gui.controllers.files.file_watcher import FileWatcher, stamp_of
+from regviz.gui.state.document import Document
+from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.work import Stamp, Work
+from regviz.gui.widgets.notices import Notices
 from regviz.model.settings import NO_ROWS, Provenance, Settings
 from regviz.workflow.opening import read_source
 from regviz.workflow.reloading import Reloaded, reloaded

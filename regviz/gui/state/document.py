@@ -12,9 +12,9 @@ from regviz.base.errors import RegvizError
 from regviz.base.notes import WarningNote
 from regviz.data.table import Table
 from regviz.figures.core.scene import Look, Scene
-from regviz.gui.controllers.work import Work
 from regviz.gui.engine.engine import Engine
 from regviz.gui.engine.frames import Frame, FrameRequest
+from regviz.gui.state.work import Work
 from regviz.model.settings import NO_ROWS, Settings
 from regviz.workflow.edits import edited, next_size
 

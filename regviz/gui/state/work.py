@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
-from regviz.gui.file_watcher import Stamp
 from regviz.model.settings import Settings
 from regviz.project.format import Project
 from regviz.project.home import Home
 from regviz.project.recovery import Orphan
+
+Stamp: TypeAlias = tuple[int, int, int, int]
+"""The times, size and inode of a file, which change whenever its contents may have."""
 
 
 @dataclass(eq=False)

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from regviz.gui.controllers.document import Document
-from regviz.gui.controllers.work import Work
-from regviz.gui.pages import Pages
+from regviz.gui.panels.pages import Pages
+from regviz.gui.state.document import Document
+from regviz.gui.state.work import Work
 from regviz.project.format import Project
 
 

@@ -1,0 +1,1 @@
+"""Opening, reloading, saving and exporting."""

@@ -1,0 +1,194 @@
+"""The drawing area of a plot: shows a figure, at the zoom that the user chose."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
+
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Box, Figure, Mark
+from regviz.figures.core.theme import Theme
+from regviz.gui.views.marks_item import MarksItem
+from regviz.gui.views.picking import Pick, pick
+from regviz.gui.views.tick_axis import TickAxis
+
+
+class FigureView(pg.GraphicsView):  # type: ignore[misc]
+    """It also converts between pixels and plot coordinates. `Canvas` adds the input."""
+
+    zoomed = Signal(object)
+    """The `Box` in view, or None for the figure's own."""
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent, background=None)
+        self.figure = Figure("")
+        self.zoom: Box | None = None
+        self._late: list[Mark] = []
+        self._fitting = False
+        self._bottom, self._left = TickAxis("bottom"), TickAxis("left")
+        self._view = pg.ViewBox(enableMenu=False, defaultPadding=0)
+        self._view.disableAutoRange()
+        self._marks = MarksItem(self._view, self._bottom, self._left)
+        layout = pg.GraphicsLayout()
+        layout.setContentsMargins(6, 8, 12, 3)
+        layout.setSpacing(0)
+        self._grid = layout.layout
+        for item, row, column in ((self._left, 0, 0), (self._view, 0, 1), (self._bottom, 1, 1)):
+            layout.addItem(item, row, column)
+        for axis in (self._bottom, self._left):
+            axis.linkToView(self._view)
+        self.setCentralItem(layout)
+        for item in (layout, self._view):
+            item.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)
+        # Left to itself, each scene that changed would have the window painted once more.
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
+        self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
+        # It paints every pixel itself, so the card behind need not be painted first.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._view.sigRangeChangedManually.connect(self._follow_view)
+        self._view.sigResized.connect(self._apply_range)
+
+    def set_style(self, theme: Theme, font: QFont, scale: float) -> None:
+        self.setBackground(theme.paper)
+        for axis in (self._bottom, self._left):
+            axis.theme = theme
+            axis.set_type(font)
+            axis.update()
+        self._marks.scale_marks = scale
+        self._apply_range()
+
+    def set_dimmed(self, dimmed: bool) -> None:
+        if dimmed != self._marks.dimmed:
+            self._marks.dimmed = dimmed
+            self.viewport().update()
+
+    def show_figure(self, figure: Figure, hold: bool) -> None:
+        """With `hold`, an axis that still measures the same thing keeps its range."""
+        old, self.figure = self.figure, figure
+        before, after = self.axes, (figure.x, figure.y)
+        same = [_meaning(a) == _meaning(b) for a, b in zip(before, after, strict=True)]
+        if self.zoom is not None and old.marks and figure.marks and not all(same):
+            self._carry_zoom(before, after)
+        hold = hold or "errors" in figure.awaiting
+        for item, axis, unchanged in zip((self._bottom, self._left), after, same, strict=True):
+            shown = item.axis
+            if hold and unchanged and axis.subject == shown.subject:
+                axis = replace(axis, low=shown.low, high=shown.high, reach=shown.reach)
+            if axis != shown:
+                item.axis = axis
+        # A layer that is on its way is stood in for by the last one that did arrive.
+        arrived = [*self._late, *(mark for mark in old.marks if mark.layer not in old.awaiting)]
+        self._late = [_faded(m) for m in arrived if m.layer in figure.awaiting and all(same)]
+        stale = self._marks.show_marks((*self._late, *figure.marks))
+        if before != self.axes or figure.square != old.square:
+            self._apply_range()
+        else:
+            self.viewport().update(self._in_pixels(stale))
+            self._picture_changed()
+
+    def set_zoom(self, box: Box | None) -> None:
+        if box != self.zoom:
+            self.zoom = box
+            self._apply_range()
+
+    def reset_zoom(self) -> None:
+        self.set_zoom(None)
+        self.zoomed.emit(None)
+
+    def zoom_to(self, box: Box) -> None:
+        # Past these the coordinates have run out of digits, or of range.
+        if all(1e-11 * max(abs(a), abs(b)) < b - a < 1e150 for a, b in (box[:2], box[2:])):
+            self.zoom = box
+            self.zoomed.emit(box)
+        self._apply_range()
+
+    @property
+    def up_to_date(self) -> bool:
+        """Whether its figure has reached the screen."""
+        return self._marks.painted or not self.isVisible()
+
+    @property
+    def box(self) -> Box:
+        return self._marks.surface().box
+
+    @property
+    def axes(self) -> tuple[Axis, Axis]:
+        """As they are drawn, which in a drag may not be as the figure has them."""
+        return self._bottom.axis, self._left.axis
+
+    @property
+    def plot_area(self) -> QRect:
+        return self._in_pixels(self._marks.boundingRect())
+
+    def pixel_of(self, x: float, y: float) -> QPoint:
+        """Where a place in plot coordinates is on this widget."""
+        surface = self._marks.surface()
+        local = QPointF(surface.x(np.array([x]))[0], surface.y(np.array([y]))[0])
+        return QPoint(self.mapFromScene(self._view.mapToScene(local)))
+
+    def place_of(self, at: QPoint) -> tuple[float, float]:
+        return self._marks.surface().place_of(self._in_view(at))
+
+    def pick_at(self, at: QPoint) -> Pick | None:
+        return pick(self.figure.marks, self._marks.surface(), self._in_view(at))
+
+    def _picture_changed(self) -> None:
+        """For a subclass that shows something over the picture."""
+
+    def _in_view(self, at: QPoint) -> QPointF:
+        return QPointF(self._view.mapFromScene(self.mapToScene(at)))
+
+    def _in_pixels(self, part: QRectF) -> QRect:
+        whole = self.mapFromScene(self._view.mapRectToScene(part)).boundingRect()
+        return QRect(whole.adjusted(0, 0, -1, -1))
+
+    def _follow_view(self) -> None:
+        self.zoom_to(Box(*np.ravel(self._view.viewRange()).tolist()))
+
+    def _carry_zoom(self, before: tuple[Axis, Axis], after: tuple[Axis, Axis]) -> None:
+        """Keep the same values in view across a change of scale, but not of subject."""
+        assert self.zoom is not None
+        box = None
+        if all(a.label == b.label for a, b in zip(before, after, strict=True)):
+            ends = np.reshape(self.zoom, (2, 2))
+            moved = np.concatenate(
+                [b.place(a.values(e)) for a, b, e in zip(before, after, ends, strict=True)]
+            )
+            if np.isfinite(moved).all() and (moved[::2] < moved[1::2]).all():
+                box = Box(*moved.tolist())
+        self.zoom = box
+        self.zoomed.emit(box)
+
+    def _apply_range(self) -> None:
+        box = self.zoom or Box.of(*self.axes)
+        if self.figure.square:
+            box = box.squared(max(self._view.width(), 1) / max(self._view.height(), 1))
+        self._bottom.show_range(box.left, box.right)
+        self._left.show_range(box.bottom, box.top)
+        if not self._fitting:
+            self._fit_axes()
+        self.viewport().update()
+        self._picture_changed()
+
+    def _fit_axes(self) -> None:
+        """An axis's size can change the range, and so its ticks, and so its size, without end."""
+        self._fitting = True
+        try:
+            for may_shrink in (True, False):
+                self._left.fit_size(may_shrink)
+                self._bottom.fit_size(may_shrink)
+                # At once, or the plot would be painted at its old size first.
+                self._grid.activate()
+        finally:
+            self._fitting = False
+
+
+def _meaning(axis: Axis) -> object:
+    return axis.label, axis.scale, axis.knee
+
+
+def _faded(mark: Mark) -> Mark:
+    return mark if mark.opacity == 0.2 else replace(mark, opacity=0.2)

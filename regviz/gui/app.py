@@ -38,7 +38,7 @@ def run(settings: Settings, file: Provenance | None, options: dict[str, Any]) ->
         window.opening.open(file, options)
     elif options:
         window.opening.load(None, lambda: with_options(settings, options))
-    with closing_on_signals(window):
+    with closing_on_signals(window.projects.close_keeping_work):
         status = app.exec()
         window.engine.wait_for_jobs()
     threads.exit_without_waiting(status)
@@ -58,7 +58,7 @@ def explore(settings: Settings) -> None:
     if app.property(_OURS):
         loop = QEventLoop()
         window.destroyed.connect(loop.quit)
-        with closing_on_signals(window) as received:
+        with closing_on_signals(window.projects.close_keeping_work) as received:
             loop.exec()
             app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         if received:

@@ -133,10 +133,10 @@ class _Trial:
         return f"{len(picture):,} bytes"
 
     def _settled(self) -> Frame:
-        document = self._window.document
-        self._until(lambda: self._window.engine.idle and not document.behind)
-        assert document.frame is not None
-        return document.frame
+        scheduler = self._window.scheduler
+        self._until(lambda: self._window.engine.idle and not scheduler.behind)
+        assert scheduler.frame is not None
+        return scheduler.frame
 
     def _until(self, condition: Callable[[], bool]) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS

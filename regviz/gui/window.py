@@ -1,25 +1,28 @@
 """The main window: makes the parts and introduces them to each other."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
-from regviz.base.errors import RegvizError
 from regviz.gui.controllers.appearance import Appearance
 from regviz.gui.controllers.files.exporting import Exporting
+from regviz.gui.controllers.files.open_work import OpenWork
 from regviz.gui.controllers.files.opening import Opening
 from regviz.gui.controllers.files.projects import Projects
+from regviz.gui.controllers.files.table_notes import TableNotes
 from regviz.gui.controllers.plots import Plots
+from regviz.gui.controllers.problems import report_problem
 from regviz.gui.controllers.selection import Selection
+from regviz.gui.controllers.sidebar import SidebarController
 from regviz.gui.controllers.status import Status
 from regviz.gui.controllers.table import TableController
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.engine.engine import Engine
-from regviz.gui.menus import Menus
+from regviz.gui.menus import LayoutCommands, Menus, fill_plot_menu
 from regviz.gui.panels.board import Board
 from regviz.gui.panels.lesson_strip import LessonStrip
 from regviz.gui.panels.pages import Pages
@@ -31,6 +34,7 @@ from regviz.gui.preferences import Preferences
 from regviz.gui.runtime.pacing import Pacing
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.focus import next_stop, tab_stops
@@ -49,20 +53,31 @@ class Window(QMainWindow):
         self.appearance = Appearance(self, preferences)
         self.focus_ring = FocusRing(self)
         self.engine = Engine(self)
-        self.document = document = Document(self.engine, settings, self)
-        self.jobs = LatestJobs(self.engine, self.report)
+        self.document = document = Document(settings, self)
+        self.scheduler = scheduler = FrameScheduler(document, self.engine, self)
         self.sidebar, self.notices, self.strip = Sidebar(), Notices(), Strip()
-        self.selection = Selection(document, self.jobs)
-        self.plots = Plots(document, self.selection, self._fill_plot_menu, self)
-        self.pages = Pages(self.plots.make, self._furnish)
-        self.status = Status(self.strip, document, self.plots)
-        self.opening = Opening(self)
-        self.exporting = Exporting(self, document, self.jobs, self.notices, preferences)
         self.lesson_strip = LessonStrip()
-        self.teaching = Teaching(self.lesson_strip, document, self.pages, self.jobs)
-        self.projects = Projects(self)
+
+        # Each frame reaches the controllers in the order in which they are made.
+        notices = self.notices
+        report = partial(report_problem, self.sidebar, notices)
+        self.jobs = jobs = LatestJobs(self.engine, report)
+        self.selection = Selection(document, scheduler, jobs)
+        self.plots = Plots(
+            document, scheduler, self.engine, self.selection, self._fill_plot_menu, self
+        )
+        self.pages = Pages(self.plots.make, self._furnish)
+        self.status = Status(self.strip, document, scheduler, self.engine, self.plots)
+        self.teaching = Teaching(self.lesson_strip, document, self.pages, jobs)
+        self.opening = Opening(self, document, scheduler, self.teaching, jobs, notices, preferences)
+        TableNotes(scheduler, self.selection, jobs, notices, self.opening.review)
+        self.exporting = Exporting(self, scheduler, jobs, notices, preferences)
+        works = OpenWork(document, scheduler, self.pages, self)
+        self.projects = Projects(
+            self, works, self.opening, self.teaching, jobs, notices, preferences, report
+        )
+        SidebarController(self.sidebar, document, scheduler, notices)
         self.table: TableController | None = None
-        self.menus = Menus(self)
 
         self.pages.column.insertWidget(1, self.notices)
         self.pages.column.addWidget(self.strip)
@@ -72,17 +87,12 @@ class Window(QMainWindow):
         self.splitter.addWidget(self.pages)
         self.splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self.splitter)
+        self.menus = self._make_menus()
 
-        for section in self.sidebar.sections:
-            section.edited.connect(self._edit)
-            section.dragging.connect(document.set_dragging)
         self.sidebar.data.example_chosen.connect(self.opening.open_example)
         self.sidebar.data.open_requested.connect(self.opening.ask)
-        document.changed.connect(self._show_state)
-        document.arrived.connect(self._show_state)
-        document.edited.connect(self._move_on)
-        document.looked.connect(lambda: self.notices.withdraw("problem"))
-        document.refused.connect(self.report)
+        self.projects.close_requested.connect(self.close)
+        self.projects.title_changed.connect(self._show_title)
         self.pages.changed.connect(self._page_changed)
         self.appearance.changed.connect(self._dress)
         self._dress()
@@ -112,21 +122,14 @@ class Window(QMainWindow):
             self.notices.mention("Two plots are shown. View ▸ Plots on This Page chooses others.")
         self.pages.arrange(board.shown[:2] if on else board.names)
 
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
     def switch_side(self) -> None:
         """Move the focus from the controls to the first plot, or back."""
         on_plots = self.pages.isAncestorOf(self.focusWidget() or self)
         stops = list(tab_stops(self.sidebar if on_plots else self.pages.board))
         self.focus_ring.tab_to(next((stop for stop in stops if isinstance(stop, Canvas)), stops[0]))
-
-    def report(self, error: Exception, fields: Collection[str] = ()) -> None:
-        """A refusal appears beside its cause. Anything else is a fault, for the exception hook."""
-        if not isinstance(error, RegvizError | MemoryError):
-            raise error
-        message = (
-            str(error) if isinstance(error, RegvizError) else "There is not enough free memory."
-        )
-        if not self.sidebar.show_problem(message, fields):
-            self.notices.tell("problem", message, alarm=True)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         self.focus_ring.tab_to(next_stop(self.splitter, forwards))
@@ -168,27 +171,33 @@ class Window(QMainWindow):
         timer.timeout.connect(call)
         timer.start(milliseconds)
 
-    def _edit(self, changes: dict[str, Any]) -> None:
-        # Going back to the value in use changes nothing, but it does correct a mistake.
-        self._move_on(changes.keys())
-        self.document.edit(**changes)
+    def _make_menus(self) -> Menus:
+        menus = Menus(
+            self, self.menuBar(), self.document, self.scheduler, self.jobs, self.preferences
+        )
+        menus.add_file(self.opening, self.projects, self.exporting, self.pages, self.close)
+        menus.add_edit(self.selection, self.opening)
+        commands = LayoutCommands(
+            self.switch_side, self.reset_layout, self.set_projector, self.toggle_full_screen
+        )
+        menus.add_view(self.pages, self.appearance, commands)
+        menus.add_model(self.exporting)
+        menus.add_examples(self.opening)
+        menus.add_lessons(self.teaching)
+        menus.add_help()
+        return menus
 
-    def _move_on(self, fields: Collection[str]) -> None:
-        """The user has asked for something else, so earlier refusals no longer apply."""
-        self.sidebar.move_on(fields)
-        self.notices.withdraw("problem")
-
-    def _show_state(self) -> None:
-        document = self.document
-        self.sidebar.show_state(document.settings, document.frame)
+    def _show_title(self, name: str, unsaved: bool) -> None:
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] — regviz")
+        self.setWindowModified(unsaved)
 
     def _furnish(self, topic: str, board: Board) -> QWidget:
         if topic in TRAYS:
-            return with_tray(board, TRAYS[topic](self.document))
+            return with_tray(board, TRAYS[topic](self.document, self.scheduler))
         if topic != "table":
             return board
         page = TablePage(board)
-        self.table = TableController(page, self.document, self.selection, self.jobs)
+        self.table = TableController(page, self.document, self.scheduler, self.selection, self.jobs)
         self.table.set_theme(self.appearance.theme)
         return page
 
@@ -198,7 +207,7 @@ class Window(QMainWindow):
             self.table.refresh()
 
     def _fill_plot_menu(self, view: PlotView) -> None:
-        self.menus.fill_plot_menu(view)
+        fill_plot_menu(view, self.pages, self.exporting)
 
     def _dress(self) -> None:
         theme = self.appearance.theme

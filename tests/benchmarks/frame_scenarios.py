@@ -124,7 +124,7 @@ def time_to_fill(topic, plot, done):
             bench.settle()
             start = time.perf_counter()
             bench.document.edit(seed=seed)
-            while bench.document.behind or not done(bench.canvas(plot).figure):
+            while bench.scheduler.behind or not done(bench.canvas(plot).figure):
                 bench.pause(2)
             times.append(1000 * (time.perf_counter() - start))
         return times
@@ -147,7 +147,7 @@ def lambda_steps_while_busy(topic):
         def keep_busy():
             if not bench.window.engine.tasks():
                 bench.document.edit(seed=bench.settings.data.source.seed + 1)
-                while bench.document.behind:
+                while bench.scheduler.behind:
                     bench.pause(1)
 
         bench.start(LASSO, topic)

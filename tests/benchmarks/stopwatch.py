@@ -19,7 +19,7 @@ class Stopwatch(QObject):
         QCoreApplication.sendEvent(watched, event)
         self._passing = False
         window = self._window
-        if window.pacing.waiting or window.document.behind:
+        if window.pacing.waiting or window.scheduler.behind:
             return True
         if all(view.canvas.up_to_date for view in window.pages.views):
             self.painted.emit()

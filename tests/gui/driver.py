@@ -38,6 +38,7 @@ def wrapped_layout_items():
 class User:
     def __init__(self, window, qtbot=None):
         self.window, self.document, self.qtbot = window, window.document, qtbot
+        self.scheduler = window.scheduler
 
     @property
     def settings(self):
@@ -45,7 +46,7 @@ class User:
 
     @property
     def fit(self):
-        return self.document.frame.fit
+        return self.scheduler.frame.fit
 
     def until(self, condition, seconds=180):
         deadline = time.monotonic() + seconds
@@ -175,7 +176,7 @@ class User:
 
     def assert_picture_is_current(self):
         """What is drawn equals a fresh fit of the settings shown, with nothing cached."""
-        assert not self.document.behind
+        assert not self.scheduler.behind
         workspace = Workspace()
         scene = Scene(workspace.fit(self.settings), self.document.look, workspace)
         for section in self.window.sidebar.sections:

@@ -12,11 +12,13 @@ SCHEMES = {"system": "Follow the &System", "light": "&Light", "dark": "&Dark"}
 
 
 class Appearance(QObject):
+    """It styles `root` and every widget inside it."""
+
     changed = Signal()
 
-    def __init__(self, window: QWidget, preferences: Preferences) -> None:
-        super().__init__(window)
-        self._window, self._preferences = window, preferences
+    def __init__(self, root: QWidget, preferences: Preferences) -> None:
+        super().__init__(root)
+        self._root, self._preferences = root, preferences
         self.scheme: str = preferences.get("scheme", "system")
         self.scale = 1.0
         QApplication.styleHints().colorSchemeChanged.connect(self._apply)
@@ -39,5 +41,5 @@ class Appearance(QObject):
         self._apply()
 
     def _apply(self) -> None:
-        style.apply(self._window, self.theme, self.scale)
+        style.apply(self._root, self.theme, self.scale)
         self.changed.emit()

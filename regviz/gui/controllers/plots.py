@@ -12,8 +12,10 @@ from regviz.figures.core.theme import LIGHT, Theme
 from regviz.figures.options import Option
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.selection import Selection
+from regviz.gui.engine.engine import Engine
 from regviz.gui.engine.frames import Frame
 from regviz.gui.state.document import Document
+from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.choices import QuietChoice, Toggle
 from regviz.model.penalties.catalog import PENALTIES
@@ -26,12 +28,15 @@ class Plots(QObject):
     def __init__(
         self,
         document: Document,
+        scheduler: FrameScheduler,
+        engine: Engine,
         selection: Selection,
         fill_menu: Callable[[PlotView], None],
         parent: QObject,
     ) -> None:
         super().__init__(parent)
         self._document, self._selection, self._fill_menu = document, selection, fill_menu
+        self._scheduler, self._engine = scheduler, engine
         self._tools: dict[PlotView, list[tuple[Option, QuietChoice | Toggle]]] = {}
         self._offered: dict[PlotView, object] = {}
         self.visible: list[PlotView] = []
@@ -41,7 +46,7 @@ class Plots(QObject):
         self._spare: list[PlotView] = []
         self.builder = QTimer(self, interval=_BUILD_PAUSE_MS)
         self.builder.timeout.connect(self._build_ahead)
-        document.arrived.connect(self._show_frame)
+        scheduler.arrived.connect(self._show_frame)
         document.released.connect(self._release_axes)
 
     def close(self) -> None:
@@ -81,8 +86,8 @@ class Plots(QObject):
                 view.set_style(self._theme, self._scale)
                 view.set_dimmed(True)
         self.visible, self._offered = views, {}
-        self._document.show_plots(tuple(view.name for view in views))
-        if not self._document.behind:
+        self._scheduler.show_plots(tuple(view.name for view in views))
+        if not self._scheduler.behind:
             self._show_frame()
 
     def set_style(self, theme: Theme, scale: float) -> None:
@@ -99,7 +104,7 @@ class Plots(QObject):
         """Make the other pages' plots in idle moments: four at once would stall the window."""
         if not self._unbuilt:
             self.builder.stop()
-        elif self._document.engine.idle and not self._document.dragging:
+        elif self._engine.idle and not self._document.dragging:
             self._spare.append(self._build(self._unbuilt[0]))
 
     def _build(self, name: str) -> PlotView:
@@ -110,7 +115,7 @@ class Plots(QObject):
         return view
 
     def _show_frame(self) -> None:
-        document, frame = self._document, self._document.frame
+        document, frame = self._document, self._scheduler.frame
         assert frame is not None
         self._holding = document.dragging
         for view in self.visible:
@@ -118,7 +123,7 @@ class Plots(QObject):
                 continue
             view.canvas.set_zoom(dict(document.look.zooms).get(view.name))
             view.show_figure(figure, self._holding)
-            view.set_dimmed(self._dimmed and document.behind)
+            view.set_dimmed(self._dimmed and self._scheduler.behind)
             self._offer_options(view, frame)
 
     def _offer_options(self, view: PlotView, frame: Frame) -> None:

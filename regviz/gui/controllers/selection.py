@@ -11,6 +11,7 @@ from regviz.figures.core.curve_plot import only_input
 from regviz.figures.core.description import Box, Figure
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.picking import Pick
 from regviz.model import point_edits
 from regviz.model.exclusions import without
@@ -18,8 +19,8 @@ from regviz.model.settings import NO_ROWS, Cells, Data, RowSet
 
 
 class Selection:
-    def __init__(self, document: Document, jobs: LatestJobs) -> None:
-        self._document, self._jobs = document, jobs
+    def __init__(self, document: Document, scheduler: FrameScheduler, jobs: LatestJobs) -> None:
+        self._document, self._scheduler, self._jobs = document, scheduler, jobs
 
     def select(self, rows: RowSet) -> None:
         self._document.set_look(selection=rows)
@@ -37,8 +38,8 @@ class Selection:
                 lambda: RowSet(np.setxor1d(rows, row) if adding else row),
                 self.select,
             )
-        elif found is not None and found.term is not None and document.frame is not None:
-            names = document.frame.fit.design.names
+        elif found is not None and found.term is not None and self._scheduler.frame is not None:
+            names = self._scheduler.frame.fit.design.names
             name = names[found.term] if found.term < len(names) else None
             document.set_look(term=None if name == document.look.term else name)
         elif not adding:
@@ -80,7 +81,7 @@ class Selection:
         self.exclude_rows(np.array([row]))
 
     def _cells(self, x: float, y: float) -> Cells:
-        frame = self._document.frame
+        frame = self._scheduler.frame
         if frame is None or not self._shows_the_data or (column := only_input(frame.fit)) is None:
             return ()
         return (column.name, x), (frame.fit.sample.target.name, y)
@@ -88,12 +89,12 @@ class Selection:
     @property
     def _shows_the_data(self) -> bool:
         """While other data are on their way, the rows in the picture are not theirs."""
-        frame, source = self._document.frame, self._document.settings.data.source
+        frame, source = self._scheduler.frame, self._document.settings.data.source
         return frame is not None and frame.fit.sample.data.source == source
 
     def _total(self) -> int:
         """The rows that the newest settings have, which the picture may not show yet."""
-        frame, data = self._document.frame, self._document.settings.data
+        frame, data = self._scheduler.frame, self._document.settings.data
         assert frame is not None
         return frame.fit.sample.table.rows - len(frame.fit.sample.data.added) + len(data.added)
 

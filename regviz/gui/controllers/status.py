@@ -6,43 +6,54 @@ from PySide6.QtCore import QObject, QTimer
 
 from regviz.figures.core.summary import caption
 from regviz.gui.controllers.plots import Plots
+from regviz.gui.engine.engine import Engine
 from regviz.gui.panels.strip import Strip
 from regviz.gui.state.document import Document
+from regviz.gui.state.scheduler import FrameScheduler
 
 # Work that ends sooner than this is never mentioned, so that nothing flashes.
 _NOTICEABLE_SECONDS = 0.15
 
 
 class Status(QObject):
-    def __init__(self, strip: Strip, document: Document, plots: Plots) -> None:
+    def __init__(
+        self,
+        strip: Strip,
+        document: Document,
+        scheduler: FrameScheduler,
+        engine: Engine,
+        plots: Plots,
+    ) -> None:
         super().__init__(strip)
         self._strip, self._document, self._plots = strip, document, plots
+        self._scheduler, self._engine = scheduler, engine
         self._waiting_since: float | None = None
         self._seen: set[int] = set()
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
         document.changed.connect(self._asked)
-        document.arrived.connect(self._answered)
+        scheduler.plots_changed.connect(self._asked)
+        scheduler.arrived.connect(self._answered)
         document.released.connect(self._show_notes)
         strip.cancelled.connect(self._cancel)
 
     def _asked(self) -> None:
-        if self._document.behind and self._waiting_since is None:
+        if self._scheduler.behind and self._waiting_since is None:
             self._waiting_since = time.monotonic()
 
     def _answered(self) -> None:
-        frame = self._document.frame
+        frame = self._scheduler.frame
         assert frame is not None
-        self._waiting_since = time.monotonic() if self._document.behind else None
+        self._waiting_since = time.monotonic() if self._scheduler.behind else None
         self._dim(False)
         self._strip.readings.show_summary(frame.summary)
         self._show_notes()
 
     def _show_notes(self) -> None:
-        if (frame := self._document.frame) is None:
+        if (frame := self._scheduler.frame) is None:
             return
-        notes = (*self._document.doubts, *frame.notes)
+        notes = (*self._scheduler.doubts, *frame.notes)
         self._strip.show_notes(notes, caption(frame.fit), self._document.dragging)
 
     def _dim(self, dimmed: bool) -> None:
@@ -52,7 +63,7 @@ class Status(QObject):
             self._plots.set_dimmed(dimmed)
 
     def _poll(self) -> None:
-        engine, since = self._document.engine, self._waiting_since
+        engine, since = self._engine, self._waiting_since
         late = since is not None and time.monotonic() - since > _NOTICEABLE_SECONDS
         self._dim(late)
         tasks = [task for task in engine.tasks() if task.label]
@@ -68,7 +79,7 @@ class Status(QObject):
             self._strip.show_activity("", 0, False)
 
     def _cancel(self) -> None:
-        if jobs := [task for task in self._document.engine.jobs if task.label]:
+        if jobs := [task for task in self._engine.jobs if task.label]:
             for task in jobs:
                 task.cancel()
         else:

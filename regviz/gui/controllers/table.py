@@ -17,6 +17,7 @@ from regviz.gui.controllers.selection import Selection
 from regviz.gui.panels.table_page import TablePage
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.style import colours
 from regviz.gui.views.grids import Field, field_of
 from regviz.model.fit import FittedModel
@@ -39,11 +40,17 @@ class _Listing(NamedTuple):
 
 class TableController(QObject):
     def __init__(
-        self, page: TablePage, document: Document, selection: Selection, jobs: LatestJobs
+        self,
+        page: TablePage,
+        document: Document,
+        scheduler: FrameScheduler,
+        selection: Selection,
+        jobs: LatestJobs,
     ) -> None:
         super().__init__(page)
         self.page = page
         self._document = document
+        self._scheduler = scheduler
         self._selection = selection
         self._jobs = jobs
         self._cells, self._header = page.rows.cells, page.rows.horizontalHeader()
@@ -62,14 +69,14 @@ class TableController(QObject):
         page.rows.selectionModel().selectionChanged.connect(self._rows_picked)
         page.exclude.clicked.connect(selection.exclude)
         page.restore.clicked.connect(selection.restore)
-        document.arrived.connect(self.refresh)
+        scheduler.arrived.connect(self.refresh)
         document.changed.connect(self._show_selection)
 
     def set_theme(self, theme: Theme) -> None:
         self._colour = QColor(colours(theme)["selected"])
 
     def refresh(self) -> None:
-        if (frame := self._document.frame) is None or not self.page.isVisible():
+        if (frame := self._scheduler.frame) is None or not self.page.isVisible():
             return
         fit = frame.fit
         by = self._header.sortIndicatorSection()

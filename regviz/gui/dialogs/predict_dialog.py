@@ -1,9 +1,6 @@
-"""Predictions for typed values, or for another file."""
+"""A field for each input, and the prediction for the values typed there."""
 
-from functools import partial
-from pathlib import Path
-
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -14,42 +11,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regviz.analysis.diagnostics.cycles import cycle_notes
-from regviz.analysis.new_rows import precision_column, typed_table
-from regviz.analysis.prediction import predict
-from regviz.base.errors import RegvizError
-from regviz.base.notes import routine_in, warnings_in
-from regviz.base.words import format_number
-from regviz.data.reading.options import ReadOptions
 from regviz.features.indicators import Indicators
 from regviz.figures.core.axes import shorten
-from regviz.figures.core.scene import Scene
-from regviz.gui.controllers.files.exporting import Exporting
-from regviz.gui.dialogs.file_dialogs import TABLES, ask_to_open
-from regviz.gui.preferences import Preferences
-from regviz.gui.state.document import Document
-from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.widgets.labels import plain_label
-from regviz.model.fit import FittedModel
+from regviz.model.sample import Sample
 
 _MOST_TYPED = 120
 
 
 class PredictDialog(QDialog):
-    def __init__(
-        self,
-        parent: QWidget,
-        document: Document,
-        jobs: LatestJobs,
-        exporting: Exporting,
-        preferences: Preferences,
-    ) -> None:
+    """`weights` names the column of the new row's weight, if the fit can use one."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QWidget, sample: Sample, weights: str | None) -> None:
         super().__init__(parent)
-        assert document.frame is not None
-        self._document, self._jobs, self._exporting = document, jobs, exporting
         self.setWindowTitle("Predict")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        sample, body = document.frame.fit.sample, QWidget()
+        body = QWidget()
         body.setObjectName("sidebar")
         form = QFormLayout(body)
         form.setContentsMargins(0, 0, 0, 0)
@@ -63,15 +42,14 @@ class PredictDialog(QDialog):
             else:
                 line.setPlaceholderText(f"{described.low:g} to {described.high:g}")
             line.setAccessibleName(name)
-            line.textEdited.connect(self._typed)
+            line.textEdited.connect(self.changed)
             form.addRow(plain_label(shorten(name, 30)), line)
-        self._required = tuple(self.fields)
-        weights = precision_column(document.frame.fit)
+        self.required = tuple(self.fields)
         if weights and self.fields and weights not in self.fields:
             line = self.fields[weights] = QLineEdit()
             line.setPlaceholderText("optional: the weight of the new row")
             line.setAccessibleName(weights)
-            line.textEdited.connect(self._typed)
+            line.textEdited.connect(self.changed)
             form.addRow(plain_label(shorten(weights, 30)), line)
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QScrollArea.Shape.NoFrame)
@@ -93,68 +71,16 @@ class PredictDialog(QDialog):
         scroller.setMinimumHeight(min(body.sizeHint().height(), 120))
         self.resize(480, min(200 + body.sizeHint().height(), 560))
         buttons.rejected.connect(self.reject)
-        self.from_file.clicked.connect(
-            lambda: ask_to_open(self, preferences, "Rows to Predict", TABLES, self._for_file)
-        )
-        self.finished.connect(lambda: jobs.cancel("predict"))
-        self._typed()
         if self.fields:
             next(iter(self.fields.values())).setFocus()
 
-    def _typed(self) -> None:
-        texts = {name: line.text() for name, line in self.fields.items()}
-        scene = self._document.scene()
-        self._jobs.cancel("predict")
-        if not texts:
-            self._show(("", "Choose a file of rows to predict."))
-        elif not all(texts[name].strip() for name in self._required):
-            self._show(("", "Type a value for each input."))
-        else:
-            self._jobs.run(
-                "predict", "Predicting", lambda: _in_words(scene().fit, texts), self._show
-            )
+    @property
+    def texts(self) -> dict[str, str]:
+        return {name: line.text() for name, line in self.fields.items()}
 
-    def _show(self, words: tuple[str, str]) -> None:
-        self.answer.setText(words[0])
-        self.details.setText(words[1])
+    def show_answer(self, answer: str, details: str) -> None:
+        self.answer.setText(answer)
+        self.details.setText(details)
         # It only ever grows, so that the dialog holds still as the user types.
         needed = self.details.heightForWidth(self.details.width())
         self.details.setMinimumHeight(max(needed, self.details.minimumHeight()))
-
-    def _for_file(self, source: Path) -> None:
-        self._exporting.ask(
-            "CSV table (*.csv)", f"{source.stem}-predicted", partial(_write, source), self
-        )
-
-
-def _in_words(fit: FittedModel, texts: dict[str, str]) -> tuple[str, str]:
-    try:
-        table = typed_table(fit, texts)
-        found = predict(fit, table, intervals=True)
-    except RegvizError as error:
-        return "", str(error)
-    lines = []
-    if found.intervals:
-        for what, (low, high) in (
-            ("confidence interval", found.intervals.confidence),
-            ("prediction interval", found.intervals.prediction),
-        ):
-            lines.append(f"95% {what}: {format_number(low[0], 6)} to {format_number(high[0], 6)}")
-    answer = f"{fit.sample.target.label} = {format_number(found.values[0], 7)}"
-    if found.extrapolated[0]:
-        answer += " (extrapolated)"
-    notes = [*table.notes, *found.notes]
-    warnings = (f"⚠ {warning}" for warning in warnings_in(notes))
-    paragraphs = ("\n".join(lines), *warnings, *cycle_notes(fit), " ".join(routine_in(notes)))
-    return answer, "\n\n".join(filter(None, paragraphs))
-
-
-def _write(source: Path, scene: Scene, path: Path) -> list[str]:
-    from regviz.export.tables.predictions import save_file_predictions
-
-    if path.exists() and path.samefile(source):
-        raise RegvizError(
-            f"That would overwrite {source.name}, the rows to predict. Choose another name."
-        )
-    notes = save_file_predictions(scene.fit, source, ReadOptions(), path)
-    return [*warnings_in(notes), *routine_in(notes)]

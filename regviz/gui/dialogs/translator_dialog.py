@@ -1,23 +1,20 @@
 """The same penalty in the words of other tools, both ways."""
 
 from functools import partial
-from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QVBoxLayout, QWidget
 
-from regviz.analysis.translation.tools import TOOLS, Translation, from_tool, translations
-from regviz.base.errors import RegvizError
-from regviz.gui.state.document import Document
-from regviz.gui.state.jobs import LatestJobs
+from regviz.analysis.translation.tools import TOOLS, Translation
 from regviz.gui.widgets.labels import plain_label
 
 
 class TranslatorDialog(QDialog):
-    def __init__(self, parent: QWidget, document: Document, jobs: LatestJobs) -> None:
+    entered = Signal(str, str)
+    """A tool, and the arguments that were typed for it."""
+
+    def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._document, self._jobs = document, jobs
-        self._shown: object = None
         self.setWindowTitle("λ in Other Tools")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.calls = {tool: QLineEdit() for tool in TOOLS}
@@ -46,46 +43,17 @@ class TranslatorDialog(QDialog):
         column.addWidget(buttons)
         self.resize(640, 440)
         buttons.rejected.connect(self.reject)
-        self.finished.connect(lambda: jobs.cancel("translate"))
-        document.arrived.connect(self._refresh)
-        self._refresh()
 
-    def _refresh(self) -> None:
-        if self._document.settings != self._shown:
-            self._shown, scene = self._document.settings, self._document.scene()
-            self._jobs.run(
-                "translate",
-                "Translating",
-                lambda: translations(scene().fit),
-                self._show,
-                self._refuse,
-            )
-
-    def _show(self, found: list[Translation]) -> None:
+    def show_translations(self, found: list[Translation]) -> None:
         self.problem.hide()
         for translation in found:
             self.calls[translation.tool].setText(translation.call)
             self.calls[translation.tool].setCursorPosition(0)
             self.remarks[translation.tool].setText(translation.remark)
 
-    def _typed(self, tool: str) -> None:
-        text, scene = self.calls[tool].text(), self._document.scene()
-
-        def apply(changes: dict[str, Any]) -> None:
-            self._shown = None
-            self._document.edit(**changes)
-            self._refresh()
-
-        self._jobs.run(
-            "translate",
-            "Translating",
-            lambda: from_tool(scene().fit, tool, text),
-            apply,
-            self._refuse,
-        )
-
-    def _refuse(self, error: Exception) -> None:
-        if not isinstance(error, RegvizError):
-            raise error
-        self.problem.setText(str(error))
+    def show_problem(self, message: str) -> None:
+        self.problem.setText(message)
         self.problem.show()
+
+    def _typed(self, tool: str) -> None:
+        self.entered.emit(tool, self.calls[tool].text())

@@ -2,23 +2,19 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 
-if TYPE_CHECKING:
-    from regviz.gui.window import Window
-
 
 @contextmanager
-def closing_on_signals(window: "Window") -> Iterator[list[int]]:
+def closing_on_signals(close: Callable[[], None]) -> Iterator[list[int]]:
     """Gives the list of the signals received. The earlier handlers are put back afterwards."""
     received: list[int] = []
     # Deferred, because Python may run a signal's handler in the middle of a paint.
     closing = QTimer(singleShot=True, interval=0)
-    closing.timeout.connect(window.projects.close_keeping_work)
+    closing.timeout.connect(close)
 
     def handle(number: int, _: object) -> None:
         if not received:

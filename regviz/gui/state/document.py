@@ -1,26 +1,21 @@
 """The settings being explored, and the one door through which they change."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from regviz.base.errors import RegvizError
-from regviz.base.notes import WarningNote
 from regviz.data.table import Table
-from regviz.figures.core.scene import Look, Scene
-from regviz.gui.engine.engine import Engine
-from regviz.gui.engine.frames import Frame, FrameRequest
+from regviz.figures.core.scene import Look
 from regviz.gui.state.work import Work
 from regviz.model.settings import NO_ROWS, Settings
-from regviz.workflow.edits import edited, next_size
+from regviz.workflow.edits import edited
 
 _UNDO_STEPS = 200
 _UNDO_CELLS = 200_000_000
-_BETWEEN_MOVES_MS = 30
 # Presses of an arrow key this close together are one step to undo.
 _SAME_GESTURE_SECONDS = 0.6
 
@@ -39,11 +34,14 @@ class SetAside:
 
 
 class Document(QObject):
-    """`settings` are what was last asked for; `frame` is the last answer.
+    """`settings` are what was last asked for. The document does not fit them.
 
     Only settings that gave a fit enter the history, and a refusal goes back to the last of those.
+    It learns which they are through `accept` and `reject`.
     """
 
+    asked = Signal()
+    """`settings` and `look` need a new frame. It comes just before `changed`."""
     changed = Signal()
     """`settings`, `look` or `dragging` did."""
     edited = Signal(object)
@@ -52,50 +50,28 @@ class Document(QObject):
     """The user has asked for another `look`."""
     released = Signal()
     """A drag has ended."""
-    arrived = Signal()
     refused = Signal(object, object)
     """The exception, and the names of the fields whose change caused it."""
 
-    def __init__(self, engine: Engine, settings: Settings, parent: QObject | None = None) -> None:
+    def __init__(self, settings: Settings, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.engine, self.settings, self.look = engine, settings, Look()
+        self.settings, self.look = settings, Look()
         self.work = Work.opened(settings)
-        self.frame: Frame | None = None
         self.dragging = False
-        self._plots: tuple[str, ...] = ()
-        self._request: FrameRequest | None = None
         self._history: list[UndoStep] = []
         self._place = -1
         self._gesture: Hashable = None
         self._recorded_gesture: Hashable = None
         self._last_edit: tuple[frozenset[str], float] = (frozenset(), 0.0)
-        self._chosen: tuple[Settings | None, tuple[WarningNote, ...]] = None, ()
-        self._served = QTimer(self, singleShot=True)
-        self._served.timeout.connect(self._frame_is_on_screen)
-        engine.arrived.connect(self._accept)
-        engine.failed.connect(self._reject)
-
-    @property
-    def behind(self) -> bool:
-        """Whether the picture is of something other than what was last asked for."""
-        return self.frame is None or self.frame.request is not self._request
 
     @property
     def accepted(self) -> UndoStep:
         """The newest settings that are known to give a fit, and the work that they belong to."""
-        return self._history[self._place] if self._history else self._asked
+        return self._history[self._place] if self._history else self._current
 
     @property
-    def _asked(self) -> UndoStep:
+    def _current(self) -> UndoStep:
         return UndoStep(self.settings, self.work)
-
-    @property
-    def doubts(self) -> tuple[WarningNote, ...]:
-        """Warnings on the last choice made by a rule, while its result is on the screen."""
-        chosen, doubts = self._chosen
-        if not (doubts and self.frame):
-            return ()
-        return doubts if replace(self.frame.fit.settings, pins=()) == chosen else ()
 
     @property
     def can_undo(self) -> bool:
@@ -151,28 +127,24 @@ class Document(QObject):
             self.look = look
             self._adopt(self.settings)
 
-    def show_plots(self, plots: tuple[str, ...]) -> None:
-        if plots != self._plots or self._request is None:
-            self._plots = plots
-            self._adopt(self.settings)
+    def accept(self, fitted: Settings) -> None:
+        """What was last asked for gave a fit, and `fitted` are the settings of that fit."""
+        self._record(UndoStep(fitted, self.work))
+        if fitted != self.settings:
+            # A rule has become a number, and from here on the number is what is asked for.
+            self._adopt(fitted)
 
-    def scene(self) -> Callable[[], Scene]:
-        """What is asked for now, for a worker to call. There its studies run to their end."""
-        settings, look, workspace = self.settings, self.look, self.engine.workspace
-        doubts = () if self.behind else self.doubts
-
-        def build() -> Scene:
-            fit = workspace.fit(settings)
-            fit.doubts = fit.doubts or doubts
-            if not fit.sample.train_count:
-                raise RegvizError("There are no points yet. Click on the Fit plot to add some.")
-            return Scene(fit, look, workspace)
-
-        return build
+    def reject(self, error: Exception) -> None:
+        """What was last asked for gave no fit."""
+        fields = self._last_edit[0]
+        if self.accepted != self._current:
+            settings, self.work = self.accepted
+            self._adopt(settings)
+        self.refused.emit(error, fields)
 
     def set_aside(self) -> SetAside:
         """Start a history of its own, until `take_up` is given back what this returns."""
-        aside = SetAside(self._asked, self.look, self._history, self._place)
+        aside = SetAside(self._current, self.look, self._history, self._place)
         self._history, self._place = [], -1
         return aside
 
@@ -181,7 +153,7 @@ class Document(QObject):
         self.open(aside.step.settings, aside.look, aside.step.work)
 
     def undo(self) -> None:
-        pending = self._asked != self.accepted
+        pending = self._current != self.accepted
         self._travel(self._place - (not pending))
 
     def redo(self) -> None:
@@ -202,38 +174,9 @@ class Document(QObject):
             self._adopt(settings)
 
     def _adopt(self, settings: Settings) -> None:
-        old, new = self.settings.data.source, settings.data.source
-        if old is not new and Table in (type(old), type(new)):
-            self.engine.forget()
         self.settings = settings
-        self._request = FrameRequest(settings, self.look, self._plots)
-        self.engine.request(self._request)
+        self.asked.emit()
         self.changed.emit()
-
-    def _accept(self, frame: Frame) -> None:
-        before, self.frame = self.frame, frame
-        if frame.fit.doubts or not self.doubts:
-            settings = replace(frame.fit.settings, pins=()) if frame.fit.doubts else None
-            self._chosen = settings, frame.fit.doubts
-        if frame.request is self._request:
-            self._record(UndoStep(frame.fit.settings, self.work))
-            if frame.fit.settings != self.settings:
-                # A rule has become a number, and from here on the number is what is asked for.
-                self._adopt(frame.fit.settings)
-        self.arrived.emit()
-        # In a drag the next move is about to come, and should not have to wait for the GIL.
-        self._served.start(_BETWEEN_MOVES_MS if self.dragging else 1)
-        if (
-            self.dragging
-            and before is not None
-            and (likely := next_size(before.fit.settings, frame.fit.settings))
-        ):
-            # Late enough that this frame is painted first.
-            QTimer.singleShot(
-                2, self, partial(self.engine.anticipate, replace(frame.request, settings=likely))
-            )
-        if frame.fault is not None:
-            self.refused.emit(frame.fault, ())
 
     def _record(self, step: UndoStep) -> None:
         if self._history and self._history[self._place] == step:
@@ -241,19 +184,6 @@ class Document(QObject):
         keep = self._place + (self._gesture is None or self._gesture is not self._recorded_gesture)
         self._history = _affordable([*self._history[:keep], step][-_UNDO_STEPS:])
         self._place, self._recorded_gesture = len(self._history) - 1, self._gesture
-
-    def _reject(self, request: FrameRequest, error: Exception) -> None:
-        if request is not self._request:
-            return
-        fields = self._last_edit[0]
-        if self.accepted != self._asked:
-            settings, self.work = self.accepted
-            self._adopt(settings)
-        self.refused.emit(error, fields)
-
-    def _frame_is_on_screen(self) -> None:
-        if not self.behind:
-            self.engine.painted()
 
 
 def _affordable(history: list[UndoStep]) -> list[UndoStep]:

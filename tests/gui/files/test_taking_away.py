@@ -242,7 +242,7 @@ def test_explore_from_a_script_waits_for_each_window(launch):
         plain = app.open_window
         def closing(settings):
             window = plain(settings)
-            window.document.arrived.connect(lambda: (print("shown"), window.close()))
+            window.scheduler.arrived.connect(lambda: (print("shown"), window.close()))
             return window
         app.open_window = closing
         for _ in range(2):

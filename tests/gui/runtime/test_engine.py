@@ -69,7 +69,7 @@ def test_lambda_keeps_moving_while_cross_validation_is_stuck(user, monkeypatch):
     press(user, "degree")
     user.until(gate.reached.is_set)
     press(user, "lam")
-    user.until(lambda: not user.document.behind)
+    user.until(lambda: not user.scheduler.behind)
     assert user.canvas("error").figure.awaiting == ("cv",)
     assert len(gate.calls) == 1
     gate.open.set()
@@ -110,7 +110,7 @@ def test_the_window_goes_before_work_without_checkpoints_has_stopped(user):
 def test_only_visible_plots_are_computed(user):
     user.window.pages.arrange(("path",))
     user.settle()
-    assert list(user.document.frame.figures) == ["path"]
+    assert list(user.scheduler.frame.figures) == ["path"]
 
 
 def test_a_file_being_read_can_be_cancelled_and_does_not_hold_up_closing(user, monkeypatch, csv):
@@ -150,7 +150,7 @@ def test_work_done_ahead_is_used_unless_a_plot_failed(user, monkeypatch, broken)
     drawn, original, likely = [], frames.describe, user.settings.changed(degree=4)
     monkeypatch.setattr(frames, "describe", describe)
     monkeypatch.setattr(engine, "_QUICK_SECONDS", 1e9)
-    user.window.engine.anticipate(replace(user.document.frame.request, settings=likely))
+    user.window.engine.anticipate(replace(user.scheduler.frame.request, settings=likely))
     user.until(lambda: drawn)
     user.document.open(likely, user.document.look)
     user.settle()

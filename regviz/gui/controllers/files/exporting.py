@@ -17,8 +17,8 @@ from regviz.figures.core.scene import Scene
 from regviz.gui.dialogs.export_dialog import ExportDialog
 from regviz.gui.dialogs.file_dialogs import ask_to_save
 from regviz.gui.preferences import Preferences
-from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.notices import Notices
 from regviz.model.fit import FittedModel
 
@@ -33,21 +33,21 @@ class Exporting:
 
     def __init__(
         self,
-        window: QWidget,
-        document: Document,
+        parent: QWidget,
+        scheduler: FrameScheduler,
         jobs: LatestJobs,
         notices: Notices,
         preferences: Preferences,
     ) -> None:
-        self._window, self._document, self._jobs = window, document, jobs
+        self._parent, self._scheduler, self._jobs = parent, scheduler, jobs
         self._notices, self._preferences = notices, preferences
         self._last = PagePlan(())
 
     def figures(self, plots: tuple[str, ...]) -> None:
-        dialog = ExportDialog(plots, self._last, self._window)
+        dialog = ExportDialog(plots, self._last, self._parent)
 
         def preview() -> None:
-            work = partial(_preview, self._document.scene(), dialog.chosen)
+            work = partial(_preview, self._scheduler.scene(), dialog.chosen)
             self._jobs.run(
                 "preview", "Drawing the preview", work, lambda found: dialog.show_preview(*found)
             )
@@ -93,7 +93,7 @@ class Exporting:
         self.ask("HTML report (*.html)", "report", write)
 
     def copy_picture(self, plot: str) -> None:
-        scene = self._document.scene()
+        scene = self._scheduler.scene()
 
         def done(image: QImage) -> None:
             QApplication.clipboard().setImage(image)
@@ -149,7 +149,7 @@ class Exporting:
         """Ask where, and then write there in the background. `dialog` closes once that is known."""
 
         def start(path: Path) -> None:
-            scene = self._document.scene()
+            scene = self._scheduler.scene()
             self._jobs.run(
                 f"write {path}",
                 f"Writing {path.name}",
@@ -159,7 +159,7 @@ class Exporting:
             if dialog is not None:
                 dialog.close()
 
-        ask_to_save(dialog or self._window, self._preferences, "Export", kinds, name, start)
+        ask_to_save(dialog or self._parent, self._preferences, "Export", kinds, name, start)
 
     def _written(self, path: Path, notes: list[str] | None) -> None:
         if not notes:
@@ -175,7 +175,7 @@ class Exporting:
         self._notices.mention(news)
 
     def _copy_text(self, what: str, text: Callable[[FittedModel], str]) -> None:
-        scene = self._document.scene()
+        scene = self._scheduler.scene()
 
         def done(copied: str) -> None:
             QApplication.clipboard().setText(copied)

@@ -2,8 +2,10 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from regviz.figures.topics import TOPICS
 from regviz.gui.panels.pages import Pages
 from regviz.gui.state.document import Document
+from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Work
 from regviz.project.format import Project
 
@@ -16,12 +18,14 @@ class OpenWork(QObject):
     replaced = Signal(object)
     """The `Work` that has just left the screen."""
 
-    def __init__(self, document: Document, pages: Pages, parent: QObject) -> None:
+    def __init__(
+        self, document: Document, scheduler: FrameScheduler, pages: Pages, parent: QObject
+    ) -> None:
         super().__init__(parent)
-        self._document, self._pages = document, pages
+        self._document, self._scheduler, self._pages = document, scheduler, pages
         self._current = document.work
         self._earlier: list[Work] = []
-        document.arrived.connect(self.update)
+        scheduler.arrived.connect(self.update)
         document.released.connect(self.update)
 
     @property
@@ -41,6 +45,13 @@ class OpenWork(QObject):
     def unsaved(self) -> list[Work]:
         return [work for work in self.every if work.unsaved]
 
+    def show(self, work: Work) -> None:
+        """With the look, the topic and the plots that it last had."""
+        project = work.project
+        self._document.open(project.settings, project.look, work)
+        self._pages.show_topic(project.topic if project.topic in TOPICS else "explore")
+        self._pages.arrange(project.plots)
+
     def discard_earlier(self) -> None:
         self._earlier = []
         self.update()
@@ -54,7 +65,7 @@ class OpenWork(QObject):
             # The view already belongs to other work, which has no fit yet.
             view = work.project.look, work.project.topic, work.project.plots
         work.project = Project(settings, *view, work.project.read_from)
-        frame = document.frame
+        frame = self._scheduler.frame
         if frame and frame.request.settings == work.saved and frame.fit.settings == settings:
             # A λ that was left to be chosen has become a number. That is not an edit.
             work.saved = settings

@@ -4,37 +4,58 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from regviz.base.errors import RegvizError
 from regviz.data.table import Table
-from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.files.autosave import Autosave
 from regviz.gui.controllers.files.open_work import OpenWork
+from regviz.gui.controllers.files.opening import Opening
+from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.dialogs.file_dialogs import ask_to_save
 from regviz.gui.dialogs.save_question import ask_about_saving
+from regviz.gui.preferences import Preferences
+from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.work import Work
+from regviz.gui.widgets.notices import Notices
 from regviz.project.format import load_project, save_project
 from regviz.project.home import ChangedOnDisk, Home, fingerprint_of
 from regviz.project.recovery import Orphan
 from regviz.workflow.opening import with_options
 
-if TYPE_CHECKING:
-    from regviz.gui.window import Window
-
 Then = Callable[[], object] | None
 
 
 class Projects(QObject):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window = window
+    """`parent` is the parent of its dialogs. `report` shows an error that it cannot explain."""
+
+    close_requested = Signal()
+    title_changed = Signal(str, bool)
+    """The name of the work on the screen, and whether it is unsaved."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        works: OpenWork,
+        opening: Opening,
+        teaching: Teaching,
+        jobs: LatestJobs,
+        notices: Notices,
+        preferences: Preferences,
+        report: Callable[[Exception], None],
+    ) -> None:
+        super().__init__(parent)
+        self._parent, self.works, self._opening, self._teaching = parent, works, opening, teaching
+        self._jobs, self._notices, self._preferences = jobs, notices, preferences
+        self._report = report
         self._close_when_saved = self._released = False
-        self.works = OpenWork(window.document, window.pages, self)
-        folder = window.preferences.folder / "recovery"
-        self.autosave = Autosave(folder, self.works, window.jobs, window.notices, self._restore)
+        self.autosave = Autosave(
+            preferences.folder / "recovery", works, jobs, notices, self._restore
+        )
+        opening.project_chosen.connect(self.open)
         self.works.changed.connect(self._show_title)
         self.works.replaced.connect(self._mention_replaced)
 
@@ -48,16 +69,13 @@ class Projects(QObject):
 
         def done(work: Work) -> None:
             self.show(work)
-            self._window.preferences.remember(path.absolute())
+            self._preferences.remember(path.absolute())
 
-        self._window.jobs.run("open", f"Opening {path.name}", read, done)
+        self._jobs.run("open", f"Opening {path.name}", read, done)
 
     def show(self, work: Work) -> None:
-        window, project = self._window, work.project
-        window.opening.make_way()
-        window.document.open(project.settings, project.look, work)
-        window.pages.show_topic(project.topic if project.topic in TOPICS else "explore")
-        window.pages.arrange(project.plots)
+        self._opening.make_way()
+        self.works.show(work)
 
     def save(self) -> None:
         self._save(self.works.current, None)
@@ -82,17 +100,17 @@ class Projects(QObject):
     def close_without_saving(self) -> None:
         self._released = True
         self.autosave.discard()
-        self._window.close()
+        self.close_requested.emit()
 
     def close_keeping_work(self) -> None:
         """For a signal to stop, when nobody is there to ask: the work is offered back next time."""
         self._released = True
         self.autosave.keep_now()
-        self._window.close()
+        self.close_requested.emit()
 
     @property
     def _saving(self) -> bool:
-        return any(self._window.jobs.running(_topic(work)) for work in self.works.every)
+        return any(self._jobs.running(_topic(work)) for work in self.works.every)
 
     def _ask_before_closing(self, declined: tuple[Work, ...]) -> None:
         """One piece of work at a time. Nothing is discarded until the last has been answered."""
@@ -102,7 +120,7 @@ class Projects(QObject):
             return
         work = waiting[0]
         ask_about_saving(
-            self._window,
+            self._parent,
             work.name,
             len(waiting) - 1,
             save=partial(self._save, work, partial(self._ask_before_closing, declined)),
@@ -114,7 +132,7 @@ class Projects(QObject):
         def read() -> Work:
             return Work(load_project(orphan.path), None, orphan.home, orphan=orphan)
 
-        self._window.jobs.run("open", f"Restoring {orphan.name}", read, self.show)
+        self._jobs.run("open", f"Restoring {orphan.name}", read, self.show)
 
     def _save(self, work: Work, then: Then) -> None:
         if work.home is None:
@@ -123,10 +141,9 @@ class Projects(QObject):
             self._write(work, work.home, then, overwrite=False)
 
     def _save_as(self, work: Work, then: Then) -> None:
-        window = self._window
         ask_to_save(
-            window,
-            window.preferences,
+            self._parent,
+            self._preferences,
             "Save Project",
             "regviz project (*.regviz)",
             Path(work.name).stem,
@@ -136,9 +153,9 @@ class Projects(QObject):
 
     def _write(self, work: Work, home: Home, then: Then, overwrite: bool) -> None:
         self.works.update()
-        project, window, topic = work.project, self._window, _topic(work)
+        project, topic = work.project, _topic(work)
         self._close_when_saved = False
-        window.notices.withdraw(topic)
+        self._notices.withdraw(topic)
 
         def write() -> None:
             with home.writing(overwrite):
@@ -146,41 +163,40 @@ class Projects(QObject):
 
         def done(_: None) -> None:
             work.saved, work.home = project.settings, home
-            window.preferences.remember(home.path)
-            window.notices.mention(f"Saved {home.path}.")
+            self._preferences.remember(home.path)
+            self._notices.mention(f"Saved {home.path}.")
             self.works.update()
             if then:
                 then()
             elif self._close_when_saved:
-                window.close()
+                self.close_requested.emit()
 
         def failed(error: Exception) -> None:
             if not isinstance(error, RegvizError):
-                window.report(error)
+                self._report(error)
                 return
             actions = {"Save As…": partial(self._save_as, work, None)}
             if isinstance(error, ChangedOnDisk):
                 actions["Overwrite"] = partial(self._write, work, home, None, overwrite=True)
-            window.notices.tell(topic, str(error), actions, alarm=True)
+            self._notices.tell(topic, str(error), actions, alarm=True)
 
-        window.jobs.run(topic, f"Saving {home.path.name}", write, done, failed)
+        self._jobs.run(topic, f"Saving {home.path.name}", write, done, failed)
 
     def _mention_replaced(self, work: Work) -> None:
         """Not for an example whose sliders were moved: that happens all the time."""
-        window, data = self._window, work.project.settings.data
-        window.notices.withdraw(_topic(work))
+        data = work.project.settings.data
+        self._notices.withdraw(_topic(work))
         own = isinstance(data.source, Table) or data.added or work.home
-        if own and work.unsaved and not window.teaching.lesson:
-            window.notices.mention(
+        if own and work.unsaved and not self._teaching.lesson:
+            self._notices.mention(
                 f"Your work on {work.name} is not saved. File ▸ Unsaved Work brings it back."
             )
 
     def _show_title(self) -> None:
-        window, work = self._window, self.works.current
-        lesson = window.teaching.lesson
+        work = self.works.current
+        lesson = self._teaching.lesson
         name = lesson.title if lesson and work.home is None else work.name
-        window.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] — regviz")
-        window.setWindowModified(work.unsaved)
+        self.title_changed.emit(name, work.unsaved)
 
 
 def _topic(work: Work) -> str:

@@ -11,6 +11,7 @@ from regviz.data.table import Table
 from regviz.gui.controllers.files.file_watcher import FileWatcher, stamp_of
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Stamp, Work
 from regviz.gui.widgets.notices import Notices
 from regviz.model.settings import NO_ROWS, Provenance, Settings
@@ -38,6 +39,7 @@ class Reloading(QObject):
     def __init__(
         self,
         document: Document,
+        scheduler: FrameScheduler,
         jobs: LatestJobs,
         notices: Notices,
         review: Callable[[Provenance], None],
@@ -49,7 +51,7 @@ class Reloading(QObject):
         self._after_drag: _Reading | None = None
         self.watcher = FileWatcher(self)
         self.watcher.changed.connect(self._file_changed)
-        document.arrived.connect(self._follow)
+        scheduler.arrived.connect(self._follow)
         document.released.connect(self._resume)
 
     @property

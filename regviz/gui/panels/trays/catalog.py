@@ -8,10 +8,11 @@ from regviz.gui.panels.trays.held_inputs import HeldInputs
 from regviz.gui.panels.trays.pins import PinBar
 from regviz.gui.panels.trays.theory import DescentBar, PriorBar, WalkBar
 from regviz.gui.state.document import Document
+from regviz.gui.state.scheduler import FrameScheduler
 
-TRAYS: dict[str, Callable[[Document], QWidget]] = {
+TRAYS: dict[str, Callable[[Document, FrameScheduler], QWidget]] = {
     "inputs": HeldInputs,
-    "pinned": PinBar,
+    "pinned": lambda document, _: PinBar(document),
     "null-space": WalkBar,
     "prior": PriorBar,
     "posterior": PriorBar,

@@ -12,6 +12,7 @@ from regviz.features.indicators import Indicators
 from regviz.features.spec import Span
 from regviz.figures.core.axes import shorten
 from regviz.gui.state.document import Document
+from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.choices import Choice
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.slider import Scale, Slider
@@ -24,9 +25,9 @@ _AT_A_TIME = 9
 
 
 class HeldInputs(QScrollArea):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
         super().__init__(widgetResizable=True)
-        self._document = document
+        self._document, self._scheduler = document, scheduler
         self._built_for: object = None
         self._unbuilt: Iterator[tuple[str, Span | Indicators]] = iter(())
         self._grid: QGridLayout
@@ -36,10 +37,10 @@ class HeldInputs(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedHeight(0)
-        document.arrived.connect(self._show)
+        scheduler.arrived.connect(self._show)
 
     def _show(self) -> None:
-        frame = self._document.frame
+        frame = self._scheduler.frame
         if frame is None or not frame.held or self._document.dragging or not self.isVisible():
             return
         sample, along = frame.fit.sample, frame.request.look.input

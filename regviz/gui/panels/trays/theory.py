@@ -11,15 +11,16 @@ from regviz.analysis.theory.iteration import STEPS, methods_for
 from regviz.figures.theory.descent_plots import METHODS
 from regviz.gui.engine.frames import Frame
 from regviz.gui.state.document import Document
+from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.choices import Choice
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
 
 
 class _Bar(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._scheduler = document, scheduler
         self._whole, self._buttons, self._sliders = QHBoxLayout(self), QHBoxLayout(), QHBoxLayout()
         self._whole.setContentsMargins(4, 0, 0, 0)
         self._whole.setSpacing(8)
@@ -28,7 +29,7 @@ class _Bar(QWidget):
         self._whole.addLayout(self._sliders, 1)
         self._labels: dict[Slider, QLabel] = {}
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        document.arrived.connect(self._refresh)
+        scheduler.arrived.connect(self._refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """On two lines, where one would leave the sliders no track."""
@@ -53,7 +54,7 @@ class _Bar(QWidget):
         return button
 
     def _refresh(self) -> None:
-        if self.isVisible() and (frame := self._document.frame) and not self._document.behind:
+        if self.isVisible() and (frame := self._scheduler.frame) and not self._scheduler.behind:
             self.show_frame(frame)
 
     def show_frame(self, frame: Frame) -> None:
@@ -61,8 +62,8 @@ class _Bar(QWidget):
 
 
 class WalkBar(_Bar):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
+        super().__init__(document, scheduler)
         self.walk = self._slider(
             "Walk along the null space",
             Scale(-1, 1, 0.01),
@@ -78,8 +79,8 @@ class WalkBar(_Bar):
 class PriorBar(_Bar):
     """Moving σ or the prior's width keeps the other and sets λ; moving λ sets the width."""
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
+        super().__init__(document, scheduler)
         self._sigma, self._width = 1.0, math.inf
         self._best: float | None = None
         self.sigma = self._slider(
@@ -124,8 +125,8 @@ class PriorBar(_Bar):
 
 
 class DescentBar(_Bar):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
+        super().__init__(document, scheduler)
         self.method = Choice()
         self.method.setAccessibleName("Method")
         self.method.setMinimumContentsLength(16)

@@ -1,0 +1,81 @@
+"""Telling the user what was assumed when a table was read, and which of its values look wrong."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QObject
+
+from regviz.base.notes import routine_in, warnings_in
+from regviz.base.words import counted
+from regviz.data.table import Suspicion, Table
+from regviz.gui.controllers.selection import Selection
+from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.widgets.notices import Notices
+
+_NOTES_SHOWN = 2
+
+
+class TableNotes(QObject):
+    """`review` opens the import preview."""
+
+    def __init__(
+        self,
+        scheduler: FrameScheduler,
+        selection: Selection,
+        jobs: LatestJobs,
+        notices: Notices,
+        review: Callable[[], None],
+    ) -> None:
+        super().__init__(scheduler)
+        self._scheduler, self._selection, self._jobs = scheduler, selection, jobs
+        self._notices, self._review = notices, review
+        self._announced: object = None
+        self._suspected: list[Suspicion] = []
+        scheduler.arrived.connect(self._announce)
+
+    def _announce(self) -> None:
+        """Say what was assumed about a table, once it is the one on the screen."""
+        frame = self._scheduler.frame
+        assert frame is not None
+        source = frame.fit.settings.data.source
+        table = source if isinstance(source, Table) else None
+        used = {frame.fit.sample.target.name, *frame.fit.sample.columns}
+        suspicions = [s for s in table.suspicions if s.concerns(used)] if table else []
+        if suspicions != self._suspected:
+            self._suspected = suspicions
+            self._notices.withdraw("suspected")
+            if suspicions and not frame.fit.sample.data.excluded:
+                notes = [suspicion.note for suspicion in suspicions]
+                actions = {"Exclude those rows": self._exclude_suspects}
+                if frame.fit.settings.provenance:
+                    actions["Set markers…"] = self._review
+                text = " ".join(routine_in(notes))
+                self._notices.tell("suspected", text, actions, warnings=warnings_in(notes))
+        if table is self._announced:
+            return
+        self._announced = table
+        self._notices.withdraw("assumed")
+        if table is None:
+            return
+        preview = {"Import preview…": self._review} if frame.fit.settings.provenance else {}
+        suspected = [suspicion.note for suspicion in table.suspicions]
+        if notes := [note for note in table.notes if note not in suspected]:
+            routine = routine_in(notes)
+            text = " ".join(routine[:_NOTES_SHOWN])
+            if rest := routine[_NOTES_SHOWN:]:
+                text += f" ({counted(len(rest), 'more note')}.)"
+            self._notices.tell("assumed", text, preview, warnings=warnings_in(notes))
+
+    def _exclude_suspects(self) -> None:
+        """Only where the suspect value is in a column that the model uses."""
+        assert self._scheduler.frame is not None
+        sample, suspicions = self._scheduler.frame.fit.sample, self._suspected
+        used = {sample.target.name, *sample.columns}
+        self._notices.withdraw("suspected")
+        self._jobs.run(
+            "suspects",
+            "Finding the rows",
+            lambda: np.concatenate([s.rows_for(sample.table, used) for s in suspicions]),
+            self._selection.exclude_rows,
+        )

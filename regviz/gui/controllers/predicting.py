@@ -1,0 +1,94 @@
+"""Predictions for typed values, or for another file."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from regviz.analysis.diagnostics.cycles import cycle_notes
+from regviz.analysis.new_rows import precision_column, typed_table
+from regviz.analysis.prediction import predict
+from regviz.base.errors import RegvizError
+from regviz.base.notes import routine_in, warnings_in
+from regviz.base.words import format_number
+from regviz.data.reading.options import ReadOptions
+from regviz.figures.core.scene import Scene
+from regviz.gui.controllers.files.exporting import Exporting
+from regviz.gui.dialogs.file_dialogs import TABLES, ask_to_open
+from regviz.gui.dialogs.predict_dialog import PredictDialog
+from regviz.gui.preferences import Preferences
+from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.scheduler import FrameScheduler
+from regviz.model.fit import FittedModel
+
+
+def open_prediction(
+    parent: QWidget,
+    scheduler: FrameScheduler,
+    jobs: LatestJobs,
+    exporting: Exporting,
+    preferences: Preferences,
+) -> None:
+    assert scheduler.frame is not None
+    fit = scheduler.frame.fit
+    dialog = PredictDialog(parent, fit.sample, precision_column(fit))
+
+    def answer() -> None:
+        texts, scene = dialog.texts, scheduler.scene()
+        jobs.cancel("predict")
+        if not texts:
+            dialog.show_answer("", "Choose a file of rows to predict.")
+        elif not all(texts[name].strip() for name in dialog.required):
+            dialog.show_answer("", "Type a value for each input.")
+        else:
+            jobs.run(
+                "predict",
+                "Predicting",
+                lambda: _in_words(scene().fit, texts),
+                lambda words: dialog.show_answer(*words),
+            )
+
+    def for_file(source: Path) -> None:
+        name = f"{source.stem}-predicted"
+        exporting.ask("CSV table (*.csv)", name, partial(_write, source), dialog)
+
+    dialog.changed.connect(answer)
+    dialog.from_file.clicked.connect(
+        lambda: ask_to_open(dialog, preferences, "Rows to Predict", TABLES, for_file)
+    )
+    dialog.finished.connect(lambda: jobs.cancel("predict"))
+    answer()
+    dialog.open()
+
+
+def _in_words(fit: FittedModel, texts: dict[str, str]) -> tuple[str, str]:
+    try:
+        table = typed_table(fit, texts)
+        found = predict(fit, table, intervals=True)
+    except RegvizError as error:
+        return "", str(error)
+    lines = []
+    if found.intervals:
+        for what, (low, high) in (
+            ("confidence interval", found.intervals.confidence),
+            ("prediction interval", found.intervals.prediction),
+        ):
+            lines.append(f"95% {what}: {format_number(low[0], 6)} to {format_number(high[0], 6)}")
+    answer = f"{fit.sample.target.label} = {format_number(found.values[0], 7)}"
+    if found.extrapolated[0]:
+        answer += " (extrapolated)"
+    notes = [*table.notes, *found.notes]
+    warnings = (f"⚠ {warning}" for warning in warnings_in(notes))
+    paragraphs = ("\n".join(lines), *warnings, *cycle_notes(fit), " ".join(routine_in(notes)))
+    return answer, "\n\n".join(filter(None, paragraphs))
+
+
+def _write(source: Path, scene: Scene, path: Path) -> list[str]:
+    from regviz.export.tables.predictions import save_file_predictions
+
+    if path.exists() and path.samefile(source):
+        raise RegvizError(
+            f"That would overwrite {source.name}, the rows to predict. Choose another name."
+        )
+    notes = save_file_predictions(scene.fit, source, ReadOptions(), path)
+    return [*warnings_in(notes), *routine_in(notes)]

@@ -1,0 +1,44 @@
+"""Connects the column of controls to the document: edits one way, settings the other."""
+
+from collections.abc import Collection
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject
+
+from regviz.gui.controllers.problems import report_problem
+from regviz.gui.panels.sidebar import Sidebar
+from regviz.gui.state.document import Document
+from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.widgets.notices import Notices
+
+
+class SidebarController(QObject):
+    def __init__(
+        self, sidebar: Sidebar, document: Document, scheduler: FrameScheduler, notices: Notices
+    ) -> None:
+        super().__init__(sidebar)
+        self._sidebar, self._document = sidebar, document
+        self._scheduler, self._notices = scheduler, notices
+        for section in sidebar.sections:
+            section.edited.connect(self._edit)
+            section.dragging.connect(document.set_dragging)
+        document.changed.connect(self._show_state)
+        scheduler.plots_changed.connect(self._show_state)
+        scheduler.arrived.connect(self._show_state)
+        document.edited.connect(self._move_on)
+        document.looked.connect(lambda: notices.withdraw("problem"))
+        document.refused.connect(partial(report_problem, sidebar, notices))
+
+    def _edit(self, changes: dict[str, Any]) -> None:
+        # Going back to the value in use changes nothing, but it does correct a mistake.
+        self._move_on(changes.keys())
+        self._document.edit(**changes)
+
+    def _move_on(self, fields: Collection[str]) -> None:
+        """The user has asked for something else, so earlier refusals no longer apply."""
+        self._sidebar.move_on(fields)
+        self._notices.withdraw("problem")
+
+    def _show_state(self) -> None:
+        self._sidebar.show_state(self._document.settings, self._scheduler.frame)

@@ -1,0 +1,73 @@
+"""Keeps the dialog of other tools' λ in step with the settings, both ways."""
+
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from regviz.analysis.translation.tools import from_tool, translations
+from regviz.base.errors import RegvizError
+from regviz.gui.dialogs.translator_dialog import TranslatorDialog
+from regviz.gui.state.document import Document
+from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.scheduler import FrameScheduler
+
+
+def open_translator(
+    parent: QWidget, document: Document, scheduler: FrameScheduler, jobs: LatestJobs
+) -> None:
+    dialog = TranslatorDialog(parent)
+    _Translating(dialog, document, scheduler, jobs)
+    dialog.open()
+
+
+class _Translating(QObject):
+    """A child of the dialog, so that it stops following the frames when that is deleted."""
+
+    def __init__(
+        self,
+        dialog: TranslatorDialog,
+        document: Document,
+        scheduler: FrameScheduler,
+        jobs: LatestJobs,
+    ) -> None:
+        super().__init__(dialog)
+        self._dialog, self._document = dialog, document
+        self._scheduler, self._jobs = scheduler, jobs
+        self._shown: object = None
+        dialog.entered.connect(self._adopt)
+        dialog.finished.connect(lambda: jobs.cancel("translate"))
+        scheduler.arrived.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self._document.settings != self._shown:
+            self._shown, scene = self._document.settings, self._scheduler.scene()
+            self._jobs.run(
+                "translate",
+                "Translating",
+                lambda: translations(scene().fit),
+                self._dialog.show_translations,
+                self._refuse,
+            )
+
+    def _adopt(self, tool: str, text: str) -> None:
+        scene = self._scheduler.scene()
+
+        def apply(changes: dict[str, Any]) -> None:
+            self._shown = None
+            self._document.edit(**changes)
+            self._refresh()
+
+        self._jobs.run(
+            "translate",
+            "Translating",
+            lambda: from_tool(scene().fit, tool, text),
+            apply,
+            self._refuse,
+        )
+
+    def _refuse(self, error: Exception) -> None:
+        if not isinstance(error, RegvizError):
+            raise error
+        self._dialog.show_problem(str(error))

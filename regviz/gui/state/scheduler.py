@@ -1,0 +1,99 @@
+"""Asks the engine for a frame after each change, and knows whether the picture is behind."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from regviz.base.errors import RegvizError
+from regviz.base.notes import WarningNote
+from regviz.data.table import Table
+from regviz.figures.core.scene import Scene
+from regviz.gui.engine.engine import Engine
+from regviz.gui.engine.frames import Frame, FrameRequest
+from regviz.gui.state.document import Document
+from regviz.gui.state.frame_timers import FrameTimers
+from regviz.model.settings import Settings
+
+
+class FrameScheduler(QObject):
+    """`frame` is the last answer. Call its methods on the GUI thread."""
+
+    arrived = Signal()
+    """There is a new `frame`."""
+    plots_changed = Signal()
+    """Other plots have been asked for, with the same settings."""
+
+    def __init__(self, document: Document, engine: Engine, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document, self._engine = document, engine
+        self.frame: Frame | None = None
+        self._plots: tuple[str, ...] = ()
+        self._request: FrameRequest | None = None
+        self._chosen: tuple[Settings | None, tuple[WarningNote, ...]] = None, ()
+        self._timers = FrameTimers(engine, lambda: self.behind, self)
+        document.asked.connect(self._ask)
+        engine.arrived.connect(self._accept)
+        engine.failed.connect(self._reject)
+
+    @property
+    def behind(self) -> bool:
+        """Whether the picture is of something other than what was last asked for."""
+        return self.frame is None or self.frame.request is not self._request
+
+    @property
+    def doubts(self) -> tuple[WarningNote, ...]:
+        """Warnings on the last choice made by a rule, while its result is on the screen."""
+        chosen, doubts = self._chosen
+        if not (doubts and self.frame):
+            return ()
+        return doubts if replace(self.frame.fit.settings, pins=()) == chosen else ()
+
+    def show_plots(self, plots: tuple[str, ...]) -> None:
+        if plots != self._plots or self._request is None:
+            self._plots = plots
+            self._ask()
+            self.plots_changed.emit()
+
+    def scene(self) -> Callable[[], Scene]:
+        """What is asked for now, for a worker to call. There its studies run to their end."""
+        settings, look, workspace = (
+            self._document.settings,
+            self._document.look,
+            self._engine.workspace,
+        )
+        doubts = () if self.behind else self.doubts
+
+        def build() -> Scene:
+            fit = workspace.fit(settings)
+            fit.doubts = fit.doubts or doubts
+            if not fit.sample.train_count:
+                raise RegvizError("There are no points yet. Click on the Fit plot to add some.")
+            return Scene(fit, look, workspace)
+
+        return build
+
+    def _ask(self) -> None:
+        settings = self._document.settings
+        if self._request is not None:
+            old, new = self._request.settings.data.source, settings.data.source
+            if old is not new and Table in (type(old), type(new)):
+                self._engine.forget()
+        self._request = FrameRequest(settings, self._document.look, self._plots)
+        self._engine.request(self._request)
+
+    def _accept(self, frame: Frame) -> None:
+        before, self.frame = self.frame, frame
+        if frame.fit.doubts or not self.doubts:
+            settings = replace(frame.fit.settings, pins=()) if frame.fit.doubts else None
+            self._chosen = settings, frame.fit.doubts
+        if frame.request is self._request:
+            self._document.accept(frame.fit.settings)
+        self.arrived.emit()
+        self._timers.start(before, frame, self._document.dragging)
+        if frame.fault is not None:
+            self._document.refused.emit(frame.fault, ())
+
+    def _reject(self, request: FrameRequest, error: Exception) -> None:
+        if request is self._request:
+            self._document.reject(error)

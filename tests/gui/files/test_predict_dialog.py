@@ -10,7 +10,7 @@ from regviz.gui.dialogs.predict_dialog import PredictDialog
 def test_the_weight_of_the_new_row_is_optional(user, tmp_path):
     (tmp_path / "w.csv").write_text("x,w,y\n1,0.5,2\n2,4,5\n3,9,5\n4,2,9\n5,3,9\n")
     user.open(tmp_path / "w.csv")
-    user.window.document.edit(weights="w", basis="linear", penalty="none")
+    user.window.document.edit(weights="w", weights_are="precisions", basis="linear", penalty="none")
     user.settle()
     user.menu("Predict")
     dialog = user.window.findChild(PredictDialog)

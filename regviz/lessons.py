@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from regviz.analysis.selection.comparison import with_pin
+from regviz.analysis.comparison import with_pin
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.resources import RESOURCES

@@ -58,7 +58,7 @@ MEASURES = {
     "walked_rss": lambda s: s.fit.problem.squared_error(s.fit.reduced.train, walk(s)[2].stable)[0],
     "walked_norm": lambda s: np.linalg.norm(walk(s)[2].scaled),
     "likelihood": lambda s: bayes.log_likelihood(s.fit, sigma_of(s)),
-    "prior_width": lambda s: bayes.prior_width("ridge", sigma_of(s), s.fit.lam),
+    "prior_width": lambda s: bayes.prior_of(s.fit).width(sigma_of(s), s.fit.lam),
     "best_evidence": lambda s: bayes.best_evidence(s.fit, sigma_of(s)),
     "bias": lambda s: parts(s).bias[0],
     "variance": lambda s: parts(s).variance[0],

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from regviz.analysis.selection.comparison import every_penalty
+from regviz.analysis.comparison import every_penalty
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.notes import about, notes_record

@@ -30,6 +30,7 @@ from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.choices import literal
 from regviz.lessons import built_in
+from regviz.model.penalties.catalog import PENALTIES
 from regviz.workflow.examples import EXAMPLES
 
 Keys = QKeySequence.StandardKey
@@ -86,7 +87,7 @@ class Menus(QObject):
         add(
             "Export a &Penalty Sweep…",
             lambda: exporting.sweep(pages.board.shown, "penalty"),
-            when=lambda: document.settings.penalization.penalty != "none",
+            when=lambda: PENALTIES[document.settings.penalization.penalty].knob,
         )
         add(
             "Export a &Degree Sweep…",

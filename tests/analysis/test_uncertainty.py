@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
+from regviz.analysis.comparison import every_penalty, scoring
 from regviz.analysis.diagnostics import inference
 from regviz.analysis.resampling import bias_variance, learning
 from regviz.analysis.resampling.refits import Ensemble
-from regviz.analysis.selection.comparison import every_penalty, scoring
 from regviz.analysis.selection.error_map import error_map
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import regviz
-from regviz.analysis.selection.comparison import every_penalty
+from regviz.analysis.comparison import every_penalty
 from regviz.analysis.workspace import Workspace
 from regviz.cli.main import main
 from regviz.data.frames import as_table

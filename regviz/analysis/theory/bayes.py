@@ -14,7 +14,6 @@ from regviz.data.seeded import stream
 from regviz.model import streams
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path
-from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.penalty import Prior
 from regviz.model.problem import Problem
 
@@ -49,17 +48,6 @@ def is_conjugate(fit: FittedModel) -> bool:
     """Whether the posterior and the evidence are in closed form."""
     prior = fit.penalty.prior
     return prior is not None and prior.distribution == "normal" and bool(fit.problem.Z.any())
-
-
-def prior_width(penalty: str, sigma: float, lam: float) -> float:
-    prior = PENALTIES[penalty].prior
-    return prior.width(sigma, lam) if prior and lam else math.inf
-
-
-def lambda_for(penalty: str, sigma: float, width: float) -> float:
-    prior = PENALTIES[penalty].prior
-    assert prior is not None
-    return prior.lam(sigma, width)
 
 
 def log_likelihood(fit: FittedModel, sigma: float) -> float:

@@ -9,7 +9,8 @@ from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study
 from regviz.model.fit import FittedModel
 from regviz.solvers.decompositions import column_norms
-from regviz.solvers.descent import Method, iterates
+from regviz.solvers.descent import Method as Method
+from regviz.solvers.descent import iterates
 
 STEPS = 1000
 _MOST_TERMS = 2000

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from regviz.analysis.comparison import scoring_of
 from regviz.analysis.diagnostics.coefficients import true_coefficients
-from regviz.analysis.selection.comparison import scoring_of
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Entries, Figure, Heading, Mark, Rule

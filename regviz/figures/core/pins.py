@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from regviz.analysis.selection.comparison import scoring
+from regviz.analysis.comparison import scoring
 from regviz.figures.core.description import Dash, Shape
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.summary import basis_name, model_name

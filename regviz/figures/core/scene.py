@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
+from regviz.analysis.theory.iteration import Method
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import Study
 from regviz.figures.core.description import Box
 from regviz.model.fit import FittedModel
 from regviz.model.settings import NO_ROWS, RowSet
-from regviz.solvers.descent import Method
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.theory.iteration import STEPS, Run, method_for, running
+from regviz.analysis.theory.iteration import STEPS, Method, Run, method_for, running
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
@@ -17,7 +17,6 @@ from regviz.figures.core.trace import covering_axis
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
 from regviz.figures.theory.geometry_plot import among_penalized, chosen_terms, geometry_figure
 from regviz.model.problem import Coefficients
-from regviz.solvers.descent import Method
 
 METHODS: dict[Method, tuple[str, str, str]] = {
     "gradient": (

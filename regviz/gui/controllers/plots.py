@@ -151,12 +151,13 @@ class Plots(QObject):
         self._document.set_look(zooms=(*others, (name, box)) if box else tuple(others))
 
     def _turn(self, knob: str, value: float) -> None:
+        penalty = PENALTIES[self._document.settings.penalization.penalty]
         if knob == "iteration":
             self._document.set_look(iteration=max(int(value), 0))
         elif knob != "lam":
             self._document.edit(**{knob: int(value)})
-        elif PENALTIES[self._document.settings.penalization.penalty].knob == "lam":
+        elif penalty.knob == "lam":
             self._document.edit(lam=value)
-        elif value:
-            # Least squares is shown on the ridge path, so leaving λ = 0 means ridge.
-            self._document.edit(penalty="ridge", lam=value)
+        elif value and penalty.drawn_as:
+            # It is shown at λ = 0 of another's path, so leaving there means that other.
+            self._document.edit(penalty=penalty.drawn_as, lam=value)

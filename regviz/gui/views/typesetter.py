@@ -1,4 +1,4 @@
-"""Sets the formulas of `figures.formula`. Matplotlib's typesetter would take a whole frame."""
+"""Sets the formulas of figures. Matplotlib's typesetter would take a whole frame."""
 
 import re
 from collections.abc import Iterator

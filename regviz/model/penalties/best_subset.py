@@ -20,7 +20,7 @@ _REPEATED_SEARCH_SECONDS = 1.0
 class BestSubset(Penalty):
     title, short = "Best subset", "Subset"
     idea = "The best least-squares fit that uses only so many terms."
-    knob, start, kernels, proven_up_to = "size", 3, "subset", ALWAYS_PROVEN
+    knob, start, proven_up_to = "size", 3, ALWAYS_PROVEN
     selects, shrinks = True, False
 
     def __init__(

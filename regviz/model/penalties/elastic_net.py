@@ -25,7 +25,7 @@ _NEAR_THE_LIMIT = 1e-8
 class ElasticNet(NormPenalty):
     title, short = "Elastic net", "Elastic"
     idea = "A mix of ridge and lasso: sparse, yet keeps correlated terms together."
-    options, kernels = ("mix", "refit"), "elastic-net"
+    options = ("mix", "refit")
 
     def __init__(self, problem: Problem, penalization: Penalization, found: Any = None) -> None:
         super().__init__(problem, penalization)

@@ -105,8 +105,6 @@ class Penalty(ABC):
     """The window's first value, where choosing one would take too long."""
     drawn_as: ClassVar[str | None] = None
     """For one with no knob: the penalty whose path is drawn in place of its own."""
-    kernels: ClassVar[str | None] = None
-    """Its name in `solvers.jit.loading`, if it needs compiled code."""
     proven_up_to: ClassVar[float] = math.inf
     """With more terms than this, its solver may stop before it is done."""
     prior: ClassVar[Prior | None] = None

@@ -5,7 +5,7 @@ import os
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from regviz.analysis.selection.comparison import MOST_PINS
+from regviz.analysis.comparison import MOST_PINS
 from regviz.figures.core.pins import _DASHES, _INKS
 from regviz.gui.panels.trays.pins import PinBar
 from regviz.gui.state import document

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QToolButton, QWidget
 
-from regviz.analysis.selection.comparison import MOST_PINS, with_every_penalty, with_pin
+from regviz.analysis.comparison import MOST_PINS, with_every_penalty, with_pin
 from regviz.base.errors import RegvizError
 from regviz.base.words import format_number
 from regviz.gui.state.document import Document

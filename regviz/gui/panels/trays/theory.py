@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
-from regviz.analysis.theory.bayes import lambda_for, prior_width
 from regviz.analysis.theory.iteration import STEPS, methods_for
 from regviz.figures.theory.descent_plots import METHODS
 from regviz.gui.engine.frames import Frame
@@ -15,6 +14,7 @@ from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.choices import Choice
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
+from regviz.model.penalties.catalog import PENALTIES
 
 
 class _Bar(QWidget):
@@ -95,21 +95,20 @@ class PriorBar(_Bar):
         self.evidence.clicked.connect(lambda: document.edit(lam=self._best))
 
     def show_frame(self, frame: Frame) -> None:
-        penalty, sigma = frame.fit.path.penalization.penalty, frame.sigma
+        prior, sigma, lam = frame.fit.penalty.prior, frame.sigma, frame.fit.lam
         self._sigma, self._best = sigma, frame.best_evidence
-        tied = penalty in ("ridge", "lasso") and frame.extent is not None
-        self._width = prior_width(penalty, sigma, frame.fit.lam) if tied else math.inf
+        self._width = prior.width(sigma, lam) if prior and lam else math.inf
         if (
             frame.request.look.sigma is None
             or not self.sigma.scale.low <= sigma <= self.sigma.scale.high
         ):
             self.sigma.set_scale(Scale(sigma / 30, sigma * 30, None))
         self.sigma.show_value(sigma)
-        self.prior.setEnabled(tied)
+        self.prior.setEnabled(prior is not None)
         self.evidence.setEnabled(self._best is not None)
-        self._labels[self.prior].setText("prior t" if penalty == "lasso" else "prior τ")
-        if tied and frame.extent:
-            widest, narrowest = (prior_width(penalty, sigma, 10.0**power) for power in frame.extent)
+        self._labels[self.prior].setText(f"prior {prior.symbol if prior else 'τ'}")
+        if prior and frame.extent:
+            widest, narrowest = (prior.width(sigma, 10.0**power) for power in frame.extent)
             self.prior.set_scale(Scale(narrowest, widest, None))
             self.prior.show_value(self._width)
 
@@ -120,8 +119,9 @@ class PriorBar(_Bar):
             return
         self._sigma, self._width = sigma, width
         document.set_look(sigma=sigma)
-        if math.isfinite(width):
-            document.edit(lam=lambda_for(document.settings.penalization.penalty, sigma, width))
+        prior = PENALTIES[document.settings.penalization.penalty].prior
+        if prior and math.isfinite(width):
+            document.edit(lam=prior.lam(sigma, width))
 
 
 class DescentBar(_Bar):

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import struct
 import subprocess
 import sys
 import zipfile
@@ -12,6 +13,7 @@ import pytest
 import xlsxwriter
 
 from regviz.base.errors import RegvizError
+from regviz.base.notes import warnings_in
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.reading.reader import preview, read
 
@@ -44,17 +46,57 @@ def workbook(tmp_path):
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r", "\r\r\n"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_encodings_and_line_ends(encoding, ending, saved, cells_of):
     table = read(saved(TEXT.replace("\n", ending).encode(encoding)))
     assert cells_of(table) == CELLS
     assert ["Windows-1252" in note for note in table.notes] == [True] * (encoding == "cp1252")
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_a_mark_names_the_flag_that_reads_it(encoding, ending, saved, cells_of):
+    def file(text):
+        return saved(text.replace("\n", ending).encode(encoding))
+
+    table = read(file("Größe,y\n" + "1,2.5\n2,4\n" * 9000))
+    assert cells_of(table) == {"Größe": [1, 2] * 9000, "y": [2.5, 4] * 9000}
+    assert any("utf-16-le" in warning for warning in warnings_in(table.notes))
+    with pytest.raises(RegvizError, match="--encoding"):
+        read(file("рост,вес\n1,2\n"))
+    table = read(file(TEXT), ReadOptions(encoding=encoding))
+    assert (cells_of(table), table.notes) == (CELLS, ())
+
+
 def test_joined_files_with_byte_order_marks(saved):
     assert read(saved(TEXT.encode("utf-8-sig") * 2))["Größe"].values.tolist() == [1, 2, 1, 2]
+
+
+@pytest.mark.parametrize("levels", [("ΔP", "ΔT"), ("Aβ40", "Aβ42"), ("✓", "✗"), ("À", "É")])
+def test_plain_utf8_is_never_misread(levels, saved):
+    table = read(saved("g,y\n" + "".join(f"{levels[n % 2]},{n}.5\n" for n in range(10))))
+    assert (tuple(table["g"].levels), table.notes) == (levels, ())
+
+
+def test_unlikely_letters_are_a_warning_that_names_the_flag(saved):
+    rows = "Москва,3.5\nКазань,2\n" * 20
+    (warning,) = warnings_in(read(saved(f"город,вес\n{rows}".encode("cp1251"))).notes)
+    assert "--encoding" in warning
+    assert not warnings_in(read(saved(("café,y\n" + "12,3.5\n" * 40).encode("cp1252"))).notes)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(encoding, saved):
+    table = read(saved(("x,g\n" + "1,Nord\n" * 50_000 + "2,Süd\n").encode(encoding)))
+    assert list(table["g"].levels) == ["Nord", "Süd"]
+
+
+@pytest.mark.parametrize("shift", range(4))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+def test_a_character_cut_by_the_end_of_the_sample_does_not_mislead(encoding, shift, saved):
+    text = "x" * shift + "x,g\n" + "1,東京😀大阪\n" * 10_000
+    table = read(saved(gzip.compress(text.encode(encoding))))
+    assert (list(table["g"].levels), table.notes) == (["東京😀大阪"], ())
 
 
 def test_encoding_can_be_chosen(saved):
@@ -201,6 +243,7 @@ REFUSALS = {
     "only a header": (b"x,y\n", "no rows"),
     "only comments": (b"# a\n# b\n", "no rows"),
     "picture": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary"),
+    "floats": (struct.pack("500d", *range(500)), "binary"),
     "zeros": (bytes(5000), "binary"),
     "web page": (b"<!DOCTYPE html>\n<html>1,2</html>\n", "HTML"),
     "JSON": (b'[{"x": 1, "y": 2},\n{"x": 2, "y": 3}]', "JSON"),

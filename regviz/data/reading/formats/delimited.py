@@ -68,7 +68,7 @@ class TextFile:
     @property
     def guessed_encoding(self) -> bool:
         """Whether the text that has been read so far is not UTF-8 and names no encoding."""
-        return self._source.fell_back
+        return self._source.guessed
 
     def _rows(self, dialect: Dialect, layout: Layout, as_text: set[int], notes: Notes) -> Store:
         while True:
@@ -83,13 +83,22 @@ class TextFile:
             # Their earlier text is gone, so read the rows again.
             as_text |= body.store.demoted
         body.sieve.report(notes)
-        if self._source.fell_back:
+        encoding = self._source.encoding.capitalize()
+        if self._source.looks_wrong:
+            notes.warn(
+                f"The text was read as {encoding}, and its letters may be wrong. "
+                "Set the encoding with --encoding, or in the import preview."
+            )
+        elif self._source.guessed:
             notes.add(
-                "The text is not UTF-8, so it was read as Windows-1252. "
-                "If letters look wrong, set the encoding."
+                f"The text was read as {encoding}. "
+                "If letters look wrong, set the encoding with --encoding."
             )
         if self._source.dropped_nuls:
-            notes.add("Ignored NUL bytes in the text. They may be padding, or a sign of damage.")
+            notes.warn(
+                "Ignored NUL bytes in the text, which may be a sign of damage. If it is UTF-16 "
+                "with no byte-order mark, set --encoding to utf-16-le or utf-16-be."
+            )
         return body.store
 
     def _detect(self, notes: Notes) -> tuple[Dialect, Layout]:

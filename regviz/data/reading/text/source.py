@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -17,16 +18,16 @@ from regviz.data.reading.text.records import CR, LF
 
 BLOCK_BYTES = 4 * 2**20
 FIRST_BLOCK_BYTES = 2**16
-# Enough to tell the encoding, and text from binary data.
+# Enough to tell text from binary data.
 _SNIFFED_BYTES = 4096
 _LONGEST_LINE = 16 * MAX_CELL_BYTES
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# With more encodings to choose from, the library misreads short Western headers.
+_WESTERN = ["cp1252", "latin_1"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", *_WESTERN]
+_USUAL_NAMES = {"cp1252": "windows-1252"}
+# The library's measure of how unlikely a text looks. Above this, the encoding is probably wrong.
+_MOST_CHAOS = 0.1
 # The codes that no text holds. Tabs, line ends, form feeds, Ctrl-Z and escapes do occur.
 _CONTROLS = bytes([*range(1, 9), *range(14, 26)])
 _MARKUP = re.compile(rb'\s*(?:<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\{\\rtf)', re.IGNORECASE)
@@ -45,17 +46,12 @@ class TextSource:
 
     def __init__(self, origin: Origin, encoding: str | None) -> None:
         self._origin = origin
-        with self._open() as (stream, _, _):
-            start = stream.read(_SNIFFED_BYTES)
         # Pasted cells were text all along, and this class itself encoded them.
-        self._declared = "utf-8" if isinstance(origin, Pasted) else encoding or _wide(start)
-        self.fell_back = False
-        self.dropped_nuls = False
-
-    @property
-    def encoding(self) -> str:
-        """The encoding in effect for what has been read so far."""
-        return self._declared or ("windows-1252" if self.fell_back else "utf-8")
+        given = "utf-8" if isinstance(origin, Pasted) else encoding
+        # The encoding in effect for what has been read so far.
+        self.encoding = given or "utf-8"
+        self._known = bool(given)
+        self.guessed = self.looks_wrong = self.dropped_nuls = False
 
     def head(self, size: int, lines: int) -> tuple[bytes, bool]:
         """At least so many bytes and lines from the start, and whether that is the whole file."""
@@ -78,7 +74,10 @@ class TextSource:
             if b"\0" in data:
                 _require_text(data)
                 data, self.dropped_nuls = data.replace(b"\0", b""), True
-            yield LineBlock(_tidy_line_ends(self._as_utf8(data)), progress)
+            if not data.isascii():
+                # Files that were joined have a byte-order mark at every seam.
+                data = data.replace(codecs.BOM_UTF8, b"")
+            yield LineBlock(_tidy_line_ends(data), progress)
 
     @contextmanager
     def _open(self) -> Iterator[tuple[BinaryIO | gzip.GzipFile, BinaryIO, int]]:
@@ -95,20 +94,40 @@ class TextSource:
             yield stack.enter_context(gzip.GzipFile(fileobj=file)) if packed else file, file, size
 
     def _chunks(self, size: int) -> Iterator[tuple[bytes, float]]:
-        decoder = codecs.getincrementaldecoder(self._declared)() if self._declared else None
+        decoder = codecs.getincrementaldecoder(self.encoding)()
         with self._open() as (stream, file, total):
             wanted, packed = FIRST_BLOCK_BYTES, stream is not file
             try:
                 while chunk := stream.read(wanted if packed else _to_line_end(file, wanted)):
                     wanted = size
-                    data = decoder.decode(chunk).encode() if decoder else chunk
-                    yield data, min(file.tell() / max(total, 1), 1.0)
-                if decoder:
-                    yield decoder.decode(b"", final=True).encode(), 1.0
+                    # Plain ASCII leaves the choice open, until a chunk has some other byte.
+                    if not (self._known or chunk.isascii()):
+                        chunk += (more := stream.read(_SNIFFED_BYTES))
+                        self._choose(
+                            _whole_characters(chunk) if len(more) == _SNIFFED_BYTES else chunk
+                        )
+                        decoder = codecs.getincrementaldecoder(self.encoding)()
+                    if self._known:
+                        chunk = decoder.decode(chunk).encode()
+                    yield chunk, min(file.tell() / max(total, 1), 1.0)
+                yield decoder.decode(b"", final=True).encode(), 1.0
             except UnicodeError:
                 raise RegvizError(
-                    f"it is not {self._declared} text, or is cut short. Set another encoding."
+                    f"it is not {self.encoding} text, or is cut short. Set another encoding."
                 ) from None
+
+    def _choose(self, sample: bytes) -> None:
+        from charset_normalizer import from_bytes
+
+        # All the bytes must be valid in the encoding, but only the first is judged for how likely
+        # it looks. Judging more, the library takes UTF-8 labels such as "ΔT" for Windows-1252.
+        ask = partial(from_bytes, sample, threshold=100, preemptive_behaviour=False)
+        match = ask(cp_isolation=_ENCODINGS, steps=1, chunk_size=1).best()
+        assert match is not None  # Any bytes are valid Latin-1.
+        name, self._known = match.encoding, True
+        self.encoding = _USUAL_NAMES.get(name, name.replace("_", "-"))
+        self.guessed = name in _WESTERN
+        self.looks_wrong = self.guessed and ask(cp_isolation=[name])[0].chaos > _MOST_CHAOS
 
     def _whole_lines(self, size: int) -> Iterator[tuple[bytes, float]]:
         rest = bytearray()
@@ -136,20 +155,6 @@ class TextSource:
         if rest := rest.rstrip(b"\0\x1a"):
             yield bytes(rest) + b"\n", 1.0
 
-    def _as_utf8(self, data: bytes) -> bytes:
-        if data.isascii():
-            return data
-        # Files that were joined have a byte-order mark at every seam.
-        data = data.replace(codecs.BOM_UTF8, b"")
-        if _is_utf8(data):
-            return data
-        self.fell_back = True
-        # By the line, since files that were joined or appended to mix the two encodings.
-        return b"".join(
-            line if line.isascii() or _is_utf8(line) else line.decode("cp1252", "replace").encode()
-            for line in data.splitlines(keepends=True)
-        )
-
 
 def _to_line_end(file: BinaryIO, size: int) -> int:
     """A little more than `size`, to end on a line feed. That spares copying the block to cut it."""
@@ -160,32 +165,21 @@ def _to_line_end(file: BinaryIO, size: int) -> int:
     return size + extra
 
 
-def _wide(start: bytes) -> str | None:
-    """UTF-16 or UTF-32 by its byte-order mark, or UTF-16 by the zero byte of each digit."""
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 4 and min(even, odd) <= len(start) / 50:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
+def _whole_characters(data: bytes) -> bytes:
+    """Without a last character that may be cut in two, whatever the encoding."""
+    ends = range(len(data) // 4 * 4, 0, -4)
+    return data[: next((end for end in ends if data[end - 2 : end].isascii()), 0)]
 
 
 def _require_text(start: bytes) -> None:
-    """A few NULs are padding, or what a power cut left in a logger's file."""
+    """NULs are padding, what a power cut left in a logger's file, or half of unmarked UTF-16."""
     controls = len(start) - len(start.translate(None, _CONTROLS))
     nuls = start.count(0)
     allowed = 0 if nuls else max(2, len(start) // 50)
-    if controls > allowed or nuls > len(start) / 3 or start.startswith(b"%PDF"):
-        raise RegvizError(f"it holds binary data, not a table. {_SAVE_AS}")
+    if controls > allowed or nuls > 0.55 * len(start) or start.startswith(b"%PDF"):
+        raise RegvizError(
+            f"it holds binary data, or text that needs --encoding, such as utf-16-le. {_SAVE_AS}"
+        )
     if _MARKUP.match(start):
         raise RegvizError(f"it is HTML, XML, RTF or JSON, not a plain table. {_SAVE_AS}")
 

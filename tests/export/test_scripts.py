@@ -1,10 +1,6 @@
-import functools
 import runpy
-import shutil
-import subprocess
 import warnings
 
-import numpy as np
 import pytest
 
 from regviz.analysis.prediction import predict
@@ -16,44 +12,10 @@ from regviz.export.scripts.r_script import r_script
 from regviz.export.scripts.saving import save_script
 from regviz.workflow.examples import example
 from tests.export.models import CASES, LINEAR, NEW, cells, expected, fitted, table
+from tests.export.readers import run_python, run_r
 
 CLOSE = {"rel": 1e-7, "abs": 1e-7}
 HARD = example("sine").changed(degree=15, penalty="lasso", lam=1e-7)
-
-
-@functools.cache
-def has_glmnet():
-    command = ["Rscript", "-e", "library(glmnet)"]
-    return shutil.which("Rscript") and not subprocess.run(command, capture_output=True).returncode
-
-
-def run_python(script, folder):
-    (folder / "fit.py").write_text(script, encoding="utf-8")
-    return runpy.run_path(str(folder / "fit.py"))
-
-
-def r_value(value):
-    if isinstance(value, str):
-        return f"intToUtf8(c({', '.join(str(ord(c)) for c in value)}))"
-    return repr(value)
-
-
-def run_r(scripts, folder):
-    """For each script, what it printed and its predictions for the new rows; in one process."""
-    if not has_glmnet():
-        pytest.skip("R with glmnet is not installed")
-    lines = ["new <- list()"]
-    for name, values in cells().items():
-        lines.append(f"new[[{r_value(name)}]] <- c({', '.join(map(r_value, values))})")
-    for index, script in enumerate(scripts):
-        (folder / f"{index}.R").write_text(script, encoding="ascii")
-        lines.append(f'own <- new.env(); source("{index}.R", own)')
-        lines.append('cat("<<", sprintf("%.17g", own$model$predict(new)), ">>")')
-    (folder / "all.R").write_text("\n".join(lines))
-    run = subprocess.run(["Rscript", "all.R"], cwd=folder, capture_output=True)
-    assert run.returncode == 0, run.stderr.decode()
-    parts = (part.split("<<") for part in run.stdout.decode(errors="replace").split(">>")[:-1])
-    return [(printed, np.array(numbers.split(), float)) for printed, numbers in parts]
 
 
 @pytest.fixture(scope="module")

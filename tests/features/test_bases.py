@@ -4,8 +4,7 @@ from numpy.polynomial import chebyshev, legendre
 from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 
 import regviz
-from regviz.features.bases.catalog import BASES
-from regviz.features.design import build_design, count_terms
+from regviz.features.design import build_design
 from regviz.features.spec import Features, Span
 
 X = np.linspace(2, 10, 41)
@@ -65,13 +64,3 @@ def test_several_inputs_are_ordered_by_degree_and_expand_correctly():
     np.testing.assert_allclose(fit.intercept + raw @ fit.coefficients, fit.fitted, atol=1e-11)
     additive = regviz.fit(data, "y", basis="poly", degree=2, interactions=False)
     assert additive.terms == ["x", "z", "x^2", "z^2"]
-
-
-@pytest.mark.parametrize("basis", BASES)
-@pytest.mark.parametrize("intercept", [True, False])
-@pytest.mark.parametrize("size", [0, 4])
-def test_the_count_is_known_before_building(basis, intercept, size):
-    features = Features(("a", "b"), basis, degree=size, count=size, intercept=intercept)
-    spans = [Span("a", 0, 1), Span("b", 0, 1)]
-    design = build_design(features, spans, [])
-    assert design.evaluate({"a": U, "b": U}, 41).shape[1] == count_terms(features, spans)

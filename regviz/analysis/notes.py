@@ -87,19 +87,15 @@ def _on_weights(sample: Sample) -> Iterator[str]:
 
 def _on_levels(reduced: ReducedDesign) -> Iterator[str]:
     sample = reduced.sample
-    for block in reduced.design.blocks:
-        if not isinstance(block, Indicators):
-            continue
-        name = block.input
+    for name, block in reduced.design.categories.items():
         if block.first:
             yield f"“{name}” is compared with its reference level, “{block.levels[0]}”."
         else:
             yield f"With no intercept, every level of “{name}” has a term of its own."
-    termed = {block.input for block in reduced.design.blocks if isinstance(block, Indicators)}
     for name, described in sample.inputs.items():
         if not isinstance(described, Indicators):
             continue
-        if name not in termed:
+        if name not in reduced.design.categories:
             yield f"“{name}” is “{described.levels[0]}” in every training row, so it has no term."
         if unseen := _unseen(sample, described):
             yield WarningNote(
@@ -138,7 +134,7 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
     if not problem.intercept:
         origin = ", and inputs are scaled but not shifted, so the curve passes through the origin"
         polynomial = "interactions" in BASES[features.basis].options
-        levels = any(isinstance(block, Indicators) for block in fit.design.blocks)
+        levels = fit.design.categories
         yield f"With no intercept R² is measured about zero{origin * (polynomial and not levels)}."
 
 

@@ -103,6 +103,11 @@ class Design:
         return matrix[:, 1:]
 
     @lazy
+    def categories(self) -> dict[str, Indicators]:
+        """Those that have terms, by the name of their input."""
+        return {block.input: block for block in self.blocks if isinstance(block, Indicators)}
+
+    @lazy
     def maps_inputs(self) -> bool:
         return any(block.maps_inputs for block in self.blocks)
 

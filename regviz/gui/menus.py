@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
+from regviz.features.bases.catalog import BASES
 from regviz.figures.catalog import EXPLORE, PLOTS
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.appearance import SCHEMES, Appearance
@@ -92,7 +93,7 @@ class Menus(QObject):
         add(
             "Export a &Degree Sweep…",
             lambda: exporting.sweep(pages.board.shown, "basis"),
-            when=lambda: document.settings.features.basis != "linear",
+            when=lambda: BASES[document.settings.features.basis].size,
         )
         add(
             "Export a Repor&t…",

@@ -16,7 +16,6 @@ from regviz.base.words import counted
 from regviz.data.table import Table, suggest
 from regviz.features.design import Design, build_design
 from regviz.features.formulas import Formula, parse
-from regviz.features.indicators import Indicators
 from regviz.features.spec import Features
 from regviz.model.counts import dealt
 from regviz.model.problem import Problem
@@ -211,8 +210,8 @@ def _positions(design: Design, names: tuple[str, ...]) -> list[int]:
 
 def _named(design: Design, name: str) -> list[int]:
     """Spaces matter only where some term or category has exactly this name."""
-    levels = (b.names for b in design.blocks if isinstance(b, Indicators) and b.input == name)
-    exact, squeezed = {name, *next(levels, ())}, name.replace(" ", "")
+    levels = design.categories[name].names if name in design.categories else ()
+    exact, squeezed = {name, *levels}, name.replace(" ", "")
     return [j for j, term in enumerate(design.names) if term in exact] or [
         j for j, term in enumerate(design.names) if term.replace(" ", "") == squeezed
     ]

@@ -71,7 +71,8 @@ def _as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
             raise RegvizError(f"Give {what}, not both.")
         if second in given:
             given[first] = None
-    if given.get("basis", base.features.basis) == "spline" and "degree" in given:
+    basis = BASES.get(given.get("basis", base.features.basis))
+    if basis and "spline_degree" in basis.options and "degree" in given:
         given["spline_degree"] = given.pop("degree")
     if isinstance(base.data.source, Generator) and "split_seed" in given:
         given["seed"] = given["split_seed"]

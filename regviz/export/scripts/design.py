@@ -19,6 +19,10 @@ class Language(ScriptNotation):
 
     def __init__(self) -> None:
         self.uses: set[str] = set()
+        self.required: list[str] = []
+
+    def require(self, line: str) -> None:
+        self.required.append(line)
 
     @abstractmethod
     def string(self, text: str) -> str: ...

@@ -1,13 +1,13 @@
 """What a script needs to know of a fit, in whichever language it is then written."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
+from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.version import __version__
 from regviz.base.words import counted
@@ -20,6 +20,7 @@ from regviz.export.tables.predictions import column_rows
 from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
 from regviz.model.fit import FittedModel
+from regviz.model.penalties.penalty import ScriptWriter
 
 DATA_FILE = "regviz-data.csv"
 AGREES = "The fitted values agree with regviz's, to within"
@@ -57,7 +58,7 @@ def training_columns(fit: FittedModel) -> Iterator[Column]:
 
 
 class Facts:
-    """Positions count from 0. Those in `subset` count among the penalised terms only."""
+    """Positions count from 0."""
 
     def __init__(self, fit: FittedModel) -> None:
         if not (fit.sample.train_count and fit.design.names):
@@ -66,22 +67,28 @@ class Facts:
         self.embeds = not needs_data_file(fit)
         self.standardize = problem.standardize or fit.is_unique_least_squares
         self.constant: list[int] = np.flatnonzero(problem.constant).tolist()
-        self.share = fit.penalty.l1_share or 0.0
-        self.method: Literal["least squares", "subset", "ridge", "descent"]
-        if fit.is_least_squares or not problem.target.any():
-            self.method = "least squares"
-        elif fit.penalty.knob == "size":
-            self.method = "subset"
-        else:
-            self.method = "descent" if self.share else "ridge"
-        self.free = [] if self.method == "least squares" else problem.free
-        self.subset: list[int] = np.flatnonzero(fit.scaled_coefficients[problem.penalized]).tolist()
+        self.is_least_squares = fit.is_least_squares or not problem.target.any()
+        self.free = [] if self.is_least_squares else problem.free
         rows = np.flatnonzero(fit.sample.training)
         checked = np.unique(np.linspace(0, len(rows) - 1, _CHECKED_ROWS).astype(int))
         self.checked: list[int] = checked.tolist()
         self.expected: list[float] = fit.predict_terms(fit.reduced.terms(rows[checked])).tolist()
         y = fit.sample.target.values[rows]
         self.tolerance = float(f"{_AGREEMENT * y.std() + 1e-12 * np.abs(y).max():.1g}")
+
+    def solver_lines(
+        self,
+        write: Callable[[float, Floats, ScriptWriter], list[str] | None],
+        to: Language,
+        name: str,
+    ) -> list[str]:
+        """What the penalty has to `write` in the language of that name."""
+        fit = self.fit
+        if (lines := write(float(fit.position[0]), fit.before_refit, to)) is None:
+            raise RegvizError(
+                f"{fit.penalty.title} has no {name} script. Export the equation instead."
+            )
+        return lines
 
     def heading(self, data_file: str, language: Language, descent: str) -> str:
         """A comment. The user's own words are in it only as the language's quoted strings."""
@@ -109,13 +116,10 @@ class Facts:
             yield f"Dates are in years: {EPOCH_YEAR} + (days since {EPOCH_YEAR}-01-01) / 365.2425."
         if features.raw_inputs and fit.is_unique_least_squares:
             yield "The inputs are rescaled, which leaves a least-squares curve as it is."
-        if self.method == "subset":
-            yield (
-                "This script does not search for the best subset. It refits the one that regviz "
-                + ("proved best." if fit.proven else "found, which is not proven best.")
-            )
+        if not self.is_least_squares and (caveat := fit.penalty.script_caveat(fit.position[0])):
+            yield caveat
         condition = self._condition()
-        if self.method == "descent" and condition > _SLOW:
+        if not self.is_least_squares and fit.penalty.iterative and condition > _SLOW:
             yield (
                 f"These terms are nearly dependent (condition number {condition:.0e}). {descent} "
                 "uses coordinate descent, which may stop short of regviz's exact answer on them."
@@ -135,7 +139,7 @@ class Facts:
         if rank <= 0 or not problem.Z.size:
             return 1.0
         s = problem.ridge.s[:rank]
-        ridge = np.sqrt(fit.lam * (1 - self.share))
+        ridge = np.sqrt(fit.lam * (1 - (fit.penalty.l1_share or 0.0)))
         return float(s[0] / max(np.hypot(s[-1], ridge), 1e-16 * s[0])) if s.any() else 1.0
 
 

@@ -11,7 +11,6 @@ _IMPORTS = {
     "splines": "from scipy.interpolate import BSpline",
     "chebyshev": "from scipy.special import eval_chebyt",
     "legendre": "from scipy.special import eval_legendre",
-    **{n: f"from sklearn.linear_model import {n}" for n in ("ElasticNet", "Lasso", "Ridge")},
 }
 _LEAST_SQUARES = "np.linalg.lstsq({}, {}, rcond=None)[0]"
 
@@ -74,46 +73,22 @@ def python_script(fit: FittedModel, data_file: str = DATA_FILE) -> str:
         f"def solve(Z, r):\n{to.indented(_solve(facts, to))}",
         f"def fit(data):\n{to.indented(_fit(facts, to))}",
     ]
-    imports = ["import numpy as np", *(line for key, line in _IMPORTS.items() if key in to.uses)]
+    for_terms = (line for key, line in _IMPORTS.items() if key in to.uses)
+    imports = ["import numpy as np", *for_terms, *to.required]
     top = facts.heading(data_file, to, "scikit-learn") + "\n\n" + "\n".join(imports)
     bottom = "\n".join([*_data(facts, to, data_file), "", *_run(facts, to)])
     return "\n\n\n".join([top, *functions, bottom]) + "\n"
 
 
 def _solve(facts: Facts, to: _Python) -> Iterator[str]:
-    fit = facts.fit
-    if facts.method == "least squares":
+    if facts.is_least_squares:
         yield f"return {_LEAST_SQUARES.format('Z', 'r')}"
         return
-    if facts.method == "subset":
-        yield to.listed("b, kept = np.zeros(Z.shape[1]), [", map(str, facts.subset), "]")
-    else:
-        yield from _penalized(facts, to)
-        if not fit.path.refits:
-            yield "return model.fit(Z, r).coef_"
-            return
-        yield "b = model.fit(Z, r).coef_"
+    yield from facts.solver_lines(facts.fit.penalty.python, to, "Python")
+    if facts.fit.path.refits:
         yield "kept = b != 0"
-    yield f"b[kept] = {_LEAST_SQUARES.format('Z[:, kept]', 'r')}"
+        yield f"b[kept] = {_LEAST_SQUARES.format('Z[:, kept]', 'r')}"
     yield "return b"
-
-
-def _penalized(facts: Facts, to: _Python) -> Iterator[str]:
-    lam, share = facts.fit.lam, facts.share
-    if not share:
-        name, arguments = "Ridge", 'alpha=lam, solver="svd"'
-        yield f"lam = {lam!r}  # in RSS + lam * sum(b**2)"
-    elif share == 1:
-        name, arguments = "Lasso", "alpha=lam / (2 * len(r))"
-        yield f"lam = {lam!r}  # in RSS + lam * sum(abs(b))"
-    else:
-        name, arguments = "ElasticNet", "alpha=l1 + l2, l1_ratio=l1 / (l1 + l2)"
-        yield "# RSS + lam * (mix * sum(abs(b)) + (1 - mix) * sum(b**2))"
-        yield f"lam, mix = {lam!r}, {share!r}"
-        yield "l1, l2 = lam * mix / (2 * len(r)), lam * (1 - mix) / len(r)"
-    to.uses.add(name)
-    effort = ["tol=1e-12", "max_iter=500_000"] if share else []
-    yield to.listed(f"model = {name}(", [arguments, "fit_intercept=False", *effort], ")")
 
 
 def _fit(facts: Facts, to: _Python) -> Iterator[str]:

@@ -13,7 +13,6 @@ _RECURRENCE = """{} <- function(degree, u) {{
   p[[2]]
 }}"""
 _PREAMBLE = {
-    "glmnet": "library(glmnet)",
     "splines": "library(splines)",
     "chebyshev": _RECURRENCE.format("chebyshev", "2 * u * p[[2]] - p[[1]]"),
     "legendre": _RECURRENCE.format("legendre", "((2 * k + 1) * u * p[[2]] - k * p[[1]]) / (k + 1)"),
@@ -90,6 +89,7 @@ def r_script(fit: FittedModel, data_file: str = DATA_FILE) -> str:
     ]
     parts = [
         facts.heading(data_file, to, "glmnet"),
+        *to.required,
         *(text for key, text in _PREAMBLE.items() if key in to.uses),
         *functions,
         "\n".join(_data(facts, to, data_file)),
@@ -100,7 +100,7 @@ def r_script(fit: FittedModel, data_file: str = DATA_FILE) -> str:
 
 def _solver(facts: Facts, to: _R) -> Iterator[str]:
     fit = facts.fit
-    if facts.method == "least squares":
+    if facts.is_least_squares:
         if fit.is_unique_least_squares:
             yield _LEAST_SQUARES.format("Z")
             return
@@ -108,42 +108,11 @@ def _solver(facts: Facts, to: _R) -> Iterator[str]:
         yield f"s <- svd(Z)\nkept <- seq_len({fit.rank})"
         yield "drop(s$v[, kept, drop = FALSE] %*% (crossprod(s$u, r) / s$d)[kept])"
         return
-    if facts.method == "subset":
-        yield "b <- numeric(ncol(Z))"
-        yield to.positions("kept <- ", facts.subset)
-    else:
-        yield from _penalized(facts, to)
-        if not fit.path.refits:
-            yield "b"
-            return
+    yield from facts.solver_lines(fit.penalty.r, to, "R")
+    if fit.path.refits:
         yield "kept <- which(b != 0)"
-    yield f"if (length(kept)) b[kept] <- {_LEAST_SQUARES.format('Z[, kept, drop = FALSE]')}"
+        yield f"if (length(kept)) b[kept] <- {_LEAST_SQUARES.format('Z[, kept, drop = FALSE]')}"
     yield "b"
-
-
-def _penalized(facts: Facts, to: _R) -> Iterator[str]:
-    if not facts.share:
-        yield f"lambda <- {facts.fit.lam!r}  # in RSS + lambda * sum(b^2)"
-        yield "# Ridge is least squares with one more row for each term, which is exact."
-        yield "r <- c(r, numeric(ncol(Z)))"
-        yield f"b <- {_LEAST_SQUARES.format('rbind(Z, diag(sqrt(lambda), ncol(Z)))')}"
-        return
-    to.uses.add("glmnet")
-    if facts.share == 1:
-        yield f"lambda <- {facts.fit.lam!r}  # in RSS + lambda * sum(abs(b))"
-        penalty = "lambda = lambda / (2 * nrow(Z))"
-    else:
-        yield "# RSS + lambda * (mix * sum(abs(b)) + (1 - mix) * sum(b^2))"
-        yield f"lambda <- {facts.fit.lam!r}\nmix <- {facts.share!r}"
-        yield "l1 <- lambda * mix / (2 * nrow(Z))"
-        yield "# glmnet divides its ridge part by the spread of the target."
-        yield "l2 <- lambda * (1 - mix) / nrow(Z) * sqrt(mean(r^2))"
-        penalty = "alpha = l1 / (l1 + l2), lambda = l1 + l2"
-    # glmnet refuses a single column.
-    terms = "Z" if facts.fit.problem.Z.shape[1] > 1 else "cbind(Z, 0)"
-    plain = ("standardize = FALSE", "intercept = FALSE", "thresh = 1e-22", "maxit = 1e7")
-    yield to.listed("path <- glmnet(", [terms, "r", penalty, *plain], ")")
-    yield "b <- as.vector(path$beta)[seq_len(ncol(Z))]"
 
 
 def _fit(facts: Facts, to: _R) -> Iterator[str]:

@@ -70,7 +70,7 @@ class Geometry:
 
 
 class ScriptWriter(Protocol):
-    def listed(self, start: str, items: Iterable[str], end: str) -> str:
+    def listed(self, opening: str, items: Iterable[str], closing: str) -> str:
         """The items with commas between them, on as many lines as they need."""
 
     def require(self, line: str) -> None:

@@ -1,0 +1,120 @@
+"""Every penalty in the catalogue, and one from outside it, must agree with these definitions."""
+
+import itertools
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize_scalar
+
+from regviz.analysis.selection.validation import validate
+from regviz.analysis.workspace import Workspace
+from regviz.base.studies import last
+from regviz.data.frames import as_table
+from regviz.export.scripts.python_script import python_script
+from regviz.export.scripts.r_script import r_script
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.settings import Data, Settings
+from tests.extension.toy_penalty import SecondDifferences
+
+ROWS, TERMS = 24, 5
+_rng = np.random.default_rng(1)
+X = _rng.standard_normal((ROWS, TERMS)) + 0.5 * _rng.standard_normal((ROWS, 1))
+Y = X @ [2, -1, 0.5, 0, 0] + _rng.standard_normal(ROWS)
+MIXES = {"elastic-net": (0.0, 0.5, 1.0)}
+CASES = [(name, mix) for name in [*PENALTIES, "toy"] for mix in MIXES.get(name, [0.5])]
+
+
+@pytest.fixture(params=CASES, ids=lambda case: f"{case[0]}-{case[1]}")
+def fitted(request, monkeypatch):
+    monkeypatch.setitem(PENALTIES, "toy", SecondDifferences)
+    name, mix = request.param
+
+    def fit(X=X, y=Y, **model):
+        table = as_table({f"x{j}": X[:, j] for j in range(TERMS)} | {"y": y})
+        settings = Settings(Data(table, "y", folds="loo")).changed(inputs=table.names[:-1])
+        own = {"penalty": name, "mix": mix, "lam": 12.0, "size": 2, "standardize": False}
+        return Workspace().fit(settings.changed(**own | model))
+
+    return fit
+
+
+def independently(fit):
+    """From the objective alone: every subset in turn, or one coefficient at a time."""
+    A, y, pen = X - X.mean(axis=0), Y - Y.mean(), fit.penalty.pen
+
+    def objective(b):
+        return np.square(y - A @ b).sum() + fit.lam * pen(b)
+
+    if fit.penalty.knob == "size":
+        masks = (np.array(mask) for mask in itertools.product((0, 1), repeat=TERMS))
+        fits = (mask * np.linalg.lstsq(A * mask, y)[0] for mask in masks)
+        return min((b for b in fits if pen(b) <= fit.position[0]), key=objective)
+    b = np.zeros(TERMS)
+    for _, step in itertools.product(range(120), np.eye(TERMS)):
+        b = b + step * minimize_scalar(lambda t, b=b, step=step: objective(b + t * step)).x
+    return b
+
+
+def test_the_solution_is_that_of_an_independent_solver(fitted):
+    fit = fitted()
+    np.testing.assert_allclose(fit.scaled_coefficients, independently(fit), atol=1e-6)
+    assert fit.penalty.selects == (fit.nonzero < TERMS)
+
+
+def test_its_own_check_passes_the_solution_and_fails_a_near_one(fitted):
+    fit = fitted()
+    b, value = fit.scaled_coefficients, float(fit.position[0])
+    assert fit.optimal and fit.penalty.is_optimal(value, b)
+    assert not fit.penalty.is_optimal(value, b * (1 + 1e-6))
+
+
+@pytest.mark.parametrize("exempt", [(), ("x3",)])
+def test_the_degrees_of_freedom_are_the_divergence_of_the_fit(fitted, exempt):
+    fit, step = fitted(unpenalized=exempt), 1e-5
+    moved = [fitted(y=Y + step * e, unpenalized=exempt).fitted @ e for e in np.eye(ROWS)]
+    assert fit.df + 1 == pytest.approx((moved - fit.fitted).sum() / step, abs=1e-6)
+
+
+@pytest.mark.parametrize("exempt", [(), ("x3",)])
+def test_leave_one_out_is_what_refitting_gives(fitted, exempt):
+    fit, errors = fitted(unpenalized=exempt), []
+    for row, kept in enumerate(~np.eye(ROWS, dtype=bool)):
+        beta = fitted(X[kept], Y[kept], unpenalized=exempt).original
+        errors.append((Y[row] - beta[0] - X[row] @ beta[1:]) ** 2)
+    found = last(validate(fit.reduced, fit.path, fit.position))
+    assert found.mean[0] == pytest.approx(np.mean(errors), rel=1e-10)
+
+
+def test_it_has_a_smoother_if_and_only_if_it_is_linear_in_the_target(fitted):
+    fit, other = fitted(), _rng.standard_normal(ROWS)
+    adds_up = np.allclose(fitted(y=Y + other).fitted, fit.fitted + fitted(y=other).fitted)
+    assert (fit.path.smoother is not None) == adds_up
+
+
+def test_its_range_runs_from_the_simplest_fit_to_nearly_least_squares(fitted):
+    path = fitted().path
+    ends = path.grid(path.extent(None))[[0, -1]]
+    simplest, fullest = path.at(ends).scaled
+    plain = np.linalg.lstsq(X - X.mean(axis=0), Y)[0]
+    np.testing.assert_allclose(fullest, plain, atol=0.02)
+    assert path.penalty.knob is None or path.penalty.pen(simplest) < 0.01 * path.penalty.pen(plain)
+
+
+@pytest.mark.parametrize(
+    ("write", "program"), [(python_script, sys.executable), (r_script, "Rscript")], ids=["py", "R"]
+)
+def test_its_script_makes_the_same_fit_or_is_refused(fitted, write, program, tmp_path):
+    fit = fitted(standardize=True)
+    if isinstance(fit.penalty, SecondDifferences):
+        with pytest.raises(ValueError, match="has no"):
+            write(fit)
+        return
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+    (script := tmp_path / "fit.txt").write_text(write(fit), encoding="utf-8")
+    printed = subprocess.check_output([program, script], text=True).splitlines()
+    coefficients = [float(line.split()[0]) for line in printed[1 : 1 + TERMS]]
+    np.testing.assert_allclose(coefficients, fit.scaled_coefficients, atol=1e-6)

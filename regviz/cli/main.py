@@ -9,7 +9,7 @@ from regviz.base.errors import RegvizError
 from regviz.cli.arguments import parse
 from regviz.cli.output import complain, say
 from regviz.cli.sources import check_source
-from regviz.solvers.jit import loading
+from regviz.solvers import loading
 
 
 def main(words: Sequence[str] | None = None) -> int:

@@ -15,7 +15,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
 from regviz.data.frames import as_table
 from regviz.model.path import Path
-from regviz.solvers.jit import loading
+from regviz.solvers import loading
 from regviz.workflow.defaults import opening_settings
 from tests.benchmarks import r_peers, workloads
 

@@ -19,8 +19,8 @@ from threadpoolctl import threadpool_limits
 from regviz.base.arrays import Floats
 from regviz.base.tasks import Cancelled, Task
 from regviz.base.threads import wait_for_all
+from regviz.solvers import loading
 from regviz.solvers.elastic_net.path import elastic_net_path
-from regviz.solvers.jit import loading
 from regviz.solvers.lasso.path import lasso_path
 from regviz.solvers.optimality import check_optimality
 from regviz.solvers.subset.search import Subsets, best_subsets

@@ -12,8 +12,8 @@ import pytest
 
 import regviz
 from regviz.base.tasks import Cancelled, Task
+from regviz.solvers import loading
 from regviz.solvers.elastic_net.path import elastic_net_path
-from regviz.solvers.jit import loading
 from regviz.solvers.jit.kernel_builds import build_name, remove_unused
 from regviz.solvers.jit.kernel_compiler import Kernel, stopped
 from regviz.solvers.lasso.path import lasso_path
@@ -49,7 +49,7 @@ def package(tmp_path):
 
 
 def test_importing_the_solvers_does_not_import_numba():
-    code = "import regviz.model.fit, regviz.solvers.jit.loading, regviz.solvers.subset.search\n"
+    code = "import regviz.model.fit, regviz.solvers.loading, regviz.solvers.subset.search\n"
     assert run(code + "import sys; print('numba' in sys.modules)") == ["False"]
 
 
@@ -59,7 +59,7 @@ def test_warm_loads_every_kernel_and_another_process_finds_them():
     loaded = [item.loaded for m in modules for item in vars(m).values() if isinstance(item, Kernel)]
     assert loaded
     assert all(loaded)
-    assert run("from regviz.solvers.jit import loading; print(loading.cached())") == ["True"]
+    assert run("from regviz.solvers import loading; print(loading.cached())") == ["True"]
 
 
 def test_a_stale_or_damaged_cache_is_replaced(package):
@@ -143,7 +143,8 @@ def test_kernels_load_with_nowhere_to_cache_them(no_cache):
 def test_without_a_cache_the_child_still_does_the_compiling(no_cache):
     code = """
 from regviz.gui.engine.warmup import Warmup
-from regviz.solvers.jit import cache_folders, loading
+from regviz.solvers import loading
+from regviz.solvers.jit import cache_folders
 from regviz.solvers.lasso import homotopy_kernel
 loading.SOLVERS = ("lasso",)
 warmup = Warmup()

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from regviz.base import threads
 from regviz.base.tasks import checkpoint
-from regviz.solvers.jit import cache_folders, loading
+from regviz.solvers import loading
+from regviz.solvers.jit import cache_folders
 
 _COMPILING = "Compiling the solvers; this happens on the first run only"
 

@@ -9,13 +9,13 @@ from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES
 from regviz.base.tasks import checkpoint
 from regviz.data.reading.assembly import READING_SHARE, assemble, needing_text
+from regviz.data.reading.formats.bulk import Bulk
 from regviz.data.reading.layout.search import FirstRecords, Layout, find_layout
 from regviz.data.reading.layout.shape import take_sample
 from regviz.data.reading.layout.sieve import Sieve
 from regviz.data.reading.notes import Notes
 from regviz.data.reading.options import WHITESPACE, Origin, ReadOptions
 from regviz.data.reading.store import Store
-from regviz.data.reading.text.bulk import Bulk
 from regviz.data.reading.text.dialect import SEP_LINE, Dialect, choose_dialect
 from regviz.data.reading.text.records import Record, text_lines, without_mark
 from regviz.data.reading.text.source import LineBlock, TextSource

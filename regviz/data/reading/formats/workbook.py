@@ -15,7 +15,6 @@ from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.tasks import checkpoint, interruptible
 from regviz.data.reading.assembly import READING_SHARE, assemble, needing_text
-from regviz.data.reading.layout.cells import VALUES, classify
 from regviz.data.reading.layout.search import FirstRecords, Layout, find_layout
 from regviz.data.reading.layout.shape import take_sample
 from regviz.data.reading.layout.sieve import Sieve
@@ -23,6 +22,7 @@ from regviz.data.reading.notes import Notes, listing, quote
 from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.store import Store
 from regviz.data.reading.text.records import Record
+from regviz.data.reading.values.cells import VALUES, classify
 from regviz.data.reading.values.markers import Markers
 from regviz.data.reading.values.numerals import Style
 from regviz.data.reading.written import Written, from_store

@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from regviz.data.reading.layout.cells import VALUES, Cell, classify
 from regviz.data.reading.layout.shape import Shape, is_remark
 from regviz.data.reading.notes import Notes, numbered, quote
 from regviz.data.reading.text.records import Record
+from regviz.data.reading.values.cells import VALUES, Cell, classify
 from regviz.data.reading.values.vocabulary import TYPE_NAME, bare_unit, is_unit
 
 

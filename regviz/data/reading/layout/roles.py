@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from regviz.data.reading.layout.cells import PLAIN_NUMBER, VALUES, Cell, classify
 from regviz.data.reading.layout.header import is_units_row
 from regviz.data.reading.layout.shape import Shape, is_remark
 from regviz.data.reading.text.records import Record
+from regviz.data.reading.values.cells import PLAIN_NUMBER, VALUES, Cell, classify
 from regviz.data.reading.values.vocabulary import FIRST_YEAR, LAST_YEAR
 
 _RULE = re.compile(r"[-=_+:|~* ]{2,}")

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES, MAX_COLUMNS
-from regviz.data.reading.layout.cells import Cell, classify
 from regviz.data.reading.layout.header import Header, is_units_row, read_header, stacks_on
 from regviz.data.reading.layout.roles import Roles
 from regviz.data.reading.layout.shape import Shape, is_remark, main_run
 from regviz.data.reading.notes import Notes, numbered, quote
 from regviz.data.reading.text.records import Record, oversized_cell, unclosed_quote
+from regviz.data.reading.values.cells import Cell, classify
 
 NO_ROWS = "it has no rows of data."
 _MOST_HEADER_ROWS = 4

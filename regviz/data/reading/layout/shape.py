@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from regviz.base.memo import lazy
-from regviz.data.reading.layout.cells import VALUES, Cell, classify
 from regviz.data.reading.text.records import Record
+from regviz.data.reading.values.cells import VALUES, Cell, classify
 from regviz.data.reading.values.vocabulary import REMARK
 
 _ENOUGH_ROWS = 120

@@ -5,11 +5,11 @@ from enum import Enum, auto
 
 from regviz.base.notes import WarningNote
 from regviz.base.words import counted
-from regviz.data.reading.layout.cells import PLAIN_NUMBER, Cell, classify
 from regviz.data.reading.layout.search import Layout
 from regviz.data.reading.layout.shape import Match, is_remark
 from regviz.data.reading.notes import Notes, numbered, quote
 from regviz.data.reading.text.records import Record, unclosed_quote
+from regviz.data.reading.values.cells import PLAIN_NUMBER, Cell, classify
 from regviz.data.reading.values.vocabulary import is_total
 
 _LONGEST_FOOTER = 20_000

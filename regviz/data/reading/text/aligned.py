@@ -14,9 +14,9 @@ from typing import ClassVar
 import numpy as np
 
 from regviz.base.limits import MAX_COLUMNS
-from regviz.data.reading.layout.cells import VALUES, Cell, classify
 from regviz.data.reading.options import WHITESPACE
 from regviz.data.reading.text.records import CR, LF, QUOTE, SPACE, TAB, Record
+from regviz.data.reading.values.cells import VALUES, Cell, classify
 
 _WORD = re.compile(r'"(?:[^"\\]|\\.|"")*+"(?![^ \t])|[^ \t]+')
 _DATE_WITH_TIME = re.compile(r"\d+[-/.]\d+[-/.]\d+ \d+:\d\d[^ \t]*")

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import TypeAlias
 
-from regviz.data.reading.layout.cells import VALUES, Cell, classify
 from regviz.data.reading.notes import Notes
 from regviz.data.reading.options import WHITESPACE
 from regviz.data.reading.text.aligned import Aligned, fit_alignment
 from regviz.data.reading.text.records import Delimited, Record
+from regviz.data.reading.values.cells import VALUES, Cell, classify
 from regviz.data.reading.values.vocabulary import REMARK
 
 Dialect: TypeAlias = Delimited | Aligned

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES
-from regviz.data.reading.layout.cells import VALUES, Cell, classify
 from regviz.data.reading.notes import quote
+from regviz.data.reading.values.cells import VALUES, Cell, classify
 
 # For a file of one column: the unit separator, which no cell of text contains.
 NO_DELIMITER = "\x1f"

@@ -1,13 +1,24 @@
 import itertools
+import subprocess
+import sys
 
 import mpmath
 import numpy as np
 import pytest
 
 from regviz.base.errors import RegvizError
-from regviz.solvers.lasso.path import lasso_path
+from regviz.solvers.jit.kernel_input import prepare
+from regviz.solvers.lasso import plain_homotopy
+from regviz.solvers.lasso.path import LassoPath, lasso_path
 from regviz.solvers.optimality import check_optimality
 from tests.solvers.awkward_problems import DESIGNS, problem
+
+
+def plain_path(A, y, lam_min=0.0):
+    return LassoPath(A.shape[1], *plain_homotopy.homotopy(*prepare(A, y), lam_min))
+
+
+both_versions = pytest.mark.parametrize("solve", [lasso_path, plain_path])
 
 
 def knots_and_midpoints(path):
@@ -36,13 +47,48 @@ def exact_on_signs(A, y, signs, lam):
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-def test_the_whole_path_is_optimal(design):
+@both_versions
+def test_the_whole_path_is_optimal(design, solve):
     for seed in range(48):
         A, y = problem(design, seed)
-        path = lasso_path(A, y)
+        path = solve(A, y)
         lams = np.append(np.random.default_rng(seed).permutation(knots_and_midpoints(path))[:40], 0)
         assert worst_violation(A, y, path, lams) <= 1, seed
         assert (np.diff(path.knots) < 0).all(), seed
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_the_compiled_path_has_the_fitted_values_of_the_plain_one(design):
+    # The fitted values are unique even where β is not. At smaller λ, rounding decides them on the
+    # singular designs.
+    for seed in range(48):
+        A, y = problem(design, seed)
+        compiled, plain = lasso_path(A, y), plain_path(A, y)
+        size = np.linalg.norm(y)
+        lowest = 1e-6 * size * np.linalg.norm(A, axis=0).max()
+        lams = np.append(knots_and_midpoints(compiled), knots_and_midpoints(plain)).clip(lowest)
+        assert np.abs((compiled.at(lams) - plain.at(lams)) @ A.T).max() <= 1e-8 * size, seed
+
+
+@pytest.mark.parametrize("shape", [(60, 20), (25, 25), (15, 400)])
+def test_a_unique_path_has_the_same_knots_and_coefficients_in_both_versions(shape):
+    rng = np.random.default_rng(6)
+    A, y = rng.standard_normal(shape), rng.standard_normal(shape[0])
+    compiled, plain = lasso_path(A, y), plain_path(A, y)
+    np.testing.assert_allclose(compiled.knots, plain.knots, rtol=1e-9)
+    lams = knots_and_midpoints(plain)
+    np.testing.assert_allclose(compiled.at(lams), plain.at(lams), rtol=0, atol=1e-10)
+
+
+def test_the_plain_version_runs_without_numba():
+    code = """
+import sys
+import numpy as np
+from regviz.solvers.lasso.plain_homotopy import homotopy
+homotopy(np.eye(2), np.ones(2), np.ones(2), 0.0)
+sys.exit("numba" in sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_raw_powers_to_degree_40_end_and_are_optimal_above_rounding():
@@ -70,30 +116,33 @@ def test_monomials_have_the_support_that_exact_arithmetic_gives(degree, low):
         np.testing.assert_allclose(A @ beta, A @ exact, atol=1e-7)
 
 
-def test_columns_of_wildly_different_scale_each_get_their_digits():
+@both_versions
+def test_columns_of_wildly_different_scale_each_get_their_digits(solve):
     rng = np.random.default_rng(0)
     unit = rng.standard_normal((30, 3))
     A, y = unit * [1e14, 1.0, 1e-9], unit @ [1.0, -2.0, 3.0] + rng.standard_normal(30)
     lams = [1e14, 1.0, 1e-9, 0.0]
-    for beta, lam, terms in zip(lasso_path(A, y).at(lams), lams, [1, 2, 3, 3], strict=True):
+    for beta, lam, terms in zip(solve(A, y).at(lams), lams, [1, 2, 3, 3], strict=True):
         assert np.count_nonzero(beta) == terms
         np.testing.assert_allclose(beta, exact_on_signs(A, y, np.sign(beta), lam), rtol=1e-12)
 
 
-def test_tied_orthogonal_columns_enter_at_one_knot():
+@both_versions
+def test_tied_orthogonal_columns_enter_at_one_knot(solve):
     y = np.array([3.0, -3.0, 3.0, 1.0, 0.0])
-    path = lasso_path(np.eye(5), y)
+    path = solve(np.eye(5), y)
     np.testing.assert_array_equal(path.knots, [6, 2])
     lams = np.array([np.inf, 7, 6, 4, 2, 1, 0])
     shrunk = np.sign(y) * np.maximum(np.abs(y) - lams[:, None] / 2, 0)
     np.testing.assert_allclose(path.at(lams), shrunk, rtol=1e-15)
 
 
-def test_every_small_problem_of_signs_and_zeros():
+@both_versions
+def test_every_small_problem_of_signs_and_zeros(solve):
     for cells in itertools.combinations(itertools.product([-1.0, 0.0, 1.0], repeat=2), 4):
         A = np.vstack([np.transpose(cells), np.ones(4)])
         for y in np.array([[1.0, 1, 1], [1, 0, 2], [0, 0, 1], [2, -1, 0]]):
-            path = lasso_path(A, y)
+            path = solve(A, y)
             assert worst_violation(A, y, path, knots_and_midpoints(path)) <= 1
 
 
@@ -114,10 +163,11 @@ def test_a_target_without_noise_ends_on_exactly_its_own_terms():
     np.testing.assert_allclose(lasso_path(A, A @ truth).at([0])[0], truth, rtol=1e-12)
 
 
-def test_only_one_of_two_equal_columns_is_used():
+@both_versions
+def test_only_one_of_two_equal_columns_is_used(solve):
     rng = np.random.default_rng(2)
     A, y = rng.standard_normal((500, 4)), rng.standard_normal(500)
-    single, double = lasso_path(A, y), lasso_path(np.hstack([A, A]), y)
+    single, double = solve(A, y), solve(np.hstack([A, A]), y)
     lams = (knots_and_midpoints(single) * 0.99)[::-1]
     first, second = np.hsplit(double.at(lams), 2)
     assert not (first * second).any()
@@ -152,21 +202,23 @@ def test_screening_misses_nothing_among_20000_columns():
         (np.array([[1.0], [-1.0]]), np.ones(2)),
     ],
 )
-def test_nothing_to_fit_gives_zeros_and_no_knots(A, y):
-    path = lasso_path(A, y)
+@both_versions
+def test_nothing_to_fit_gives_zeros_and_no_knots(A, y, solve):
+    path = solve(A, y)
     assert len(path.knots) == 0
     np.testing.assert_array_equal(path.at([1, 0]), np.zeros((2, A.shape[1])), strict=True)
 
 
-def test_a_shorter_path_is_the_top_of_the_whole_one():
+@both_versions
+def test_a_shorter_path_is_the_top_of_the_whole_one(solve):
     A, y = problem(DESIGNS[0], 0)
-    whole = lasso_path(A, y)
+    whole = solve(A, y)
     assert whole.knots[0] == pytest.approx(2 * np.abs(y @ A).max(), rel=1e-14)
     end = (whole.knots[5] + whole.knots[6]) / 2
-    short = lasso_path(A, y, end)
+    short = solve(A, y, end)
     np.testing.assert_array_equal(short.knots, whole.knots[:6])
     np.testing.assert_allclose(short.at([end]), whole.at([end]), rtol=1e-12)
-    assert not lasso_path(A, y, 2 * whole.knots[0]).at([3 * whole.knots[0]]).any()
+    assert not solve(A, y, 2 * whole.knots[0]).at([3 * whole.knots[0]]).any()
 
 
 def test_any_array_layout_gives_the_same_path():

@@ -143,12 +143,19 @@ _ROUTINE: dict[str, Any] = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
     "_nrt": False,
+    # Stated, because a routine would otherwise inherit it from an `inlined` caller.
+    "forceinline": False,
 }
 
 
 def routine(function: Callable[P, T]) -> Callable[P, T]:
     """Compile a step of a kernel."""
     return cast("Callable[P, T]", numba.njit(**_ROUTINE)(function))
+
+
+def inlined(function: Callable[P, T]) -> Callable[P, T]:
+    """Compile a step into its caller. A call would copy every field of each group of arrays."""
+    return cast("Callable[P, T]", numba.njit(**{**_ROUTINE, "forceinline": True})(function))
 
 
 def vectorised(function: Callable[P, T]) -> Callable[P, T]:

@@ -1,118 +1,133 @@
-"""When the next term enters or leaves the lasso path. The notation is that of `homotopy_kernel.py`.
+"""Steps 1 to 3 of the compiled homotopy: when the next term enters or leaves.
 
-`when` gets the t at which a column's condition would first fail, or 0 if it holds to the end.
 Being linear in t, a condition fails on the way down exactly if it fails at t = 0. Asking that,
 instead of comparing times, keeps a term from undoing its last move with no tolerance.
 """
 
 import math
 
-import numpy as np
-from numpy.typing import NDArray
-
 from regviz.base.arrays import Floats, Ints
-from regviz.solvers.jit.algebra_kernel import project_pair
-from regviz.solvers.jit.kernel_compiler import routine, stopped
+from regviz.solvers.jit.algebra_kernel import dot, fill, project_pair
+from regviz.solvers.jit.kernel_compiler import inlined, routine, stopped
+from regviz.solvers.lasso.factors_kernel import is_spanned
+from regviz.solvers.lasso.screening_kernel import LATEST, SPENT, STEPS, free_columns, near_columns
+from regviz.solvers.lasso.ties_kernel import Tie, would_cycle
+from regviz.solvers.lasso.workspace_kernel import (
+    ACTIVE,
+    ROUNDING,
+    SPANNED,
+    UNTIMED,
+    ActiveSet,
+    Events,
+    Factors,
+    LassoProblem,
+    Screening,
+)
 from regviz.solvers.rounding import EPSILON
-
-# A part of y smaller than this fraction of it, or a gap between two knots, is rounding.
-ROUNDING = 8 * EPSILON
-
-# What each column is doing. One that the active set spans waits for a term to leave.
-FREE, ACTIVE, SPANNED, EMPTY = range(4)
-UNTIMED = -1.0
 
 _COLUMNS_BETWEEN_POLLS = 256
 
 
-@routine
-def time_exits(
-    active: Ints,
-    s: Floats,
-    beta: Floats,
-    at_zero: Floats,
-    norms: Floats,
-    t: float,
-    noise: float,
-    when: Floats,
-) -> None:
-    """Each active term runs straight from `beta` at t to its least-squares value at 0."""
-    for i in range(len(active)):
-        overshoot = -s[i] * at_zero[i]
-        if overshoot * norms[active[i]] > noise:
-            when[active[i]] = t * (overshoot / (overshoot + max(s[i] * beta[i], 0.0)))
+@inlined
+def time_exits(problem: LassoProblem, active: ActiveSet, events: Events, k: int, t: float) -> None:
+    """Each active term runs straight from β(t) to β(0). All other columns become `UNTIMED`."""
+    fill(events.when, UNTIMED)
+    for i in range(k):
+        j = active.terms[i]
+        overshoot = -events.s[j] * active.at_zero[i]
+        if overshoot * problem.norms[j] > problem.noise:
+            events.when[j] = t * (overshoot / (overshoot + max(events.s[j] * active.beta[i], 0.0)))
 
 
-@routine
-def free_columns(state: Ints, known: Floats, listed: Ints) -> int:
-    """List every free column for a full pass, and forget what was known about the others."""
-    count = 0
-    for j in range(len(state)):
-        known[0, j], known[1, j] = math.inf, 0.0
-        listed[count] = j
-        count += state[j] == FREE
-    return count
-
-
-@routine
-def near_columns(
-    t: float,
-    norms: Floats,
-    state: Ints,
-    when: Floats,
-    now: Floats,
-    then: Floats,
-    known: Floats,
-    listed: Ints,
-) -> int:
-    """List the free columns, not yet timed, that may be at the bound at t.
-
-    `now` holds ρ and u, `then` held them at the last full pass, and `known` has that pass's aᵀρ and
-    aᵀu. These predict each aᵀr(t), and by Cauchy–Schwarz are wrong by at most ‖a‖ times the
-    distance between the residual expected and the real one. So the screening is safe.
-    """
-    squares = length = 0.0
-    for i in range(now.shape[1]):
-        expected = then[0, i] + t * then[1, i]
-        squares += (now[0, i] + t * now[1, i] - expected) ** 2
-        length += then[0, i] ** 2 + (t * then[1, i]) ** 2
-    # The second part covers the rounding in `known`, with room to spare.
-    drift = math.sqrt(squares) + 1e-12 * math.sqrt(length)
-    count = 0
-    for j in range(len(state)):
-        near = abs(known[0, j] + t * known[1, j]) + norms[j] * drift >= t
-        if near and when[j] == UNTIMED and state[j] == FREE:
-            listed[count] = j
-            count += 1
-    return count
-
-
-@routine
+@inlined
 def time_entries(
-    A: Floats,
+    problem: LassoProblem,
+    residual: Floats,
+    events: Events,
+    screening: Screening,
+    k: int,
+    rho_norm: float,
+) -> float:
+    """Time every free column, or leave them to be screened by `next_event`.
+
+    Returns the horizon: the t below which a column that is not timed might enter.
+    """
+    p, n = problem.A.shape
+    cost = screening.cost
+    horizon = math.inf if k < n and rho_norm > problem.noise else 0.0
+    # A full pass is due when the latest step cost more than the average.
+    if horizon and (p <= 2 * n or cost[LATEST] * cost[STEPS] >= cost[SPENT]):
+        listed = screening.listed[: free_columns(screening, events.state, residual)]
+        _time_columns(problem, listed, residual, rho_norm, screening.known, events)
+        horizon = 0.0
+    cost[LATEST] = 0
+    cost[STEPS] += 1
+    return horizon
+
+
+@inlined
+def next_event(
+    problem: LassoProblem,
+    active: ActiveSet,
+    factors: Factors,
+    events: Events,
+    screening: Screening,
+    tie: Tie,
+    k: int,
+    t: float,
+    horizon: float,
+    rho_norm: float,
+) -> tuple[int, float]:
+    """The first event that is more than rounding: its column and its t, or −1 and t_min."""
+    residual = factors.residual
+    while not stopped(problem.stop):
+        j = _first_due(events.when, t, problem.t_min)
+        due = events.when[j] if j >= 0 else problem.t_min
+        if due < horizon:
+            # Look first at the current t, since the next event is likeliest near the bound.
+            horizon = t if horizon > t else due
+            count = near_columns(screening, events, problem.norms, residual, horizon)
+            listed = screening.listed[:count]
+            _time_columns(problem, listed, residual, rho_norm, screening.fresh, events)
+            continue
+        if j < 0:
+            break
+        next_t = due if due < t * (1 - ROUNDING) else t
+        if not would_cycle(tie, j, events.s[j], t, due):
+            if events.state[j] == ACTIVE:
+                return j, next_t
+            if is_spanned(problem, active.terms[:k], factors, j):
+                events.state[j] = SPANNED
+            elif events.s[j] * dot(factors.Q[k], residual[0]) > problem.noise:
+                return j, next_t
+        events.when[j] = 0.0
+    return -1, problem.t_min
+
+
+@inlined
+def _time_columns(
+    problem: LassoProblem,
     listed: Ints,
-    norms: Floats,
-    now: Floats,
+    residual: Floats,
     rho_norm: float,
     products: Floats,
-    side: Floats,
-    when: Floats,
-    stop: NDArray[np.uint8],
+    events: Events,
 ) -> None:
     """Find when aᵀρ + t·aᵀu meets ±t for each listed column, and on which side."""
     for first in range(0, len(listed), _COLUMNS_BETWEEN_POLLS):
-        if stopped(stop):
+        if stopped(problem.stop):
             return
-        project_pair(A, listed[first : first + _COLUMNS_BETWEEN_POLLS], now, products)
+        project_pair(problem.A, listed[first : first + _COLUMNS_BETWEEN_POLLS], residual, products)
     for i in range(len(listed)):
         j = listed[i]
-        size, side[j] = abs(products[0, j]), math.copysign(1.0, products[0, j])
-        time = size / max(1 - side[j] * products[1, j], 0.0)
-        when[j] = time if size > 2 * EPSILON * norms[j] * rho_norm else 0.0
+        size, sign = abs(products[0, j]), math.copysign(1.0, products[0, j])
+        time = size / max(1 - sign * products[1, j], 0.0)
+        events.s[j] = sign
+        events.when[j] = time if size > 2 * EPSILON * problem.norms[j] * rho_norm else 0.0
 
 
 @routine
-def first_event(when: Floats, t: float, t_min: float) -> int:
+def _first_due(when: Floats, t: float, t_min: float) -> int:
     """The column with the latest time above t_min, or −1.
 
     Of several that are due now the lowest index goes first: Murty's least-index rule, under which
@@ -125,19 +140,3 @@ def first_event(when: Floats, t: float, t_min: float) -> int:
             if when[j] >= t * (1 - ROUNDING):
                 break
     return first
-
-
-@routine
-def sign_key(j: int, sign: float) -> int:
-    """Scrambled bits for a signed term. The exclusive or of these names a pattern of signs."""
-    # Any large odd multipliers would do.
-    bits = (2 * j + (1 if sign > 0 else 2)) * 0x2545F4914F6CDD1D
-    return (bits ^ (bits >> 29)) * 0x5851F42D4C957F2D
-
-
-@routine
-def among(patterns: Ints, pattern: int) -> bool:
-    found = False
-    for i in range(len(patterns)):
-        found |= patterns[i] == pattern
-    return found

@@ -9,9 +9,9 @@ of Osborne, Presnell and Turlach (2000):
 2. Lower λ to the next knot, where a coefficient reaches zero or another column reaches the bound.
 3. Drop or add that term, record β, and go back to 2.
 
-Between knots, interpolation is exact. The loop is in `homotopy_kernel.py`, the search for the next
-knot in `events_kernel.py`, and the interpolation in `rows_kernel.py`. They are imported
-on first use, because numba is slow to import.
+Between knots, interpolation is exact. `plain_homotopy.py` shows the method in NumPy. The compiled
+loop is in `homotopy_kernel.py` and the interpolation in `rows_kernel.py`. These two are imported on
+first use, because numba is slow to import.
 """
 
 import math

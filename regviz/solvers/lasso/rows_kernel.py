@@ -4,15 +4,70 @@ Row i is the solution at lams[i], and the lams fall. Its non-zero coefficients a
 values[starts[i] : starts[i + 1]], and the same part of `terms` says which columns they belong to.
 """
 
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regviz.base.arrays import Floats, Ints
-from regviz.solvers.jit.kernel_compiler import INDICES, REAL, VECTOR, allocating, kernel, writable
+from regviz.solvers.jit.kernel_compiler import (
+    INDICES,
+    REAL,
+    VECTOR,
+    allocating,
+    inlined,
+    kernel,
+    writable,
+)
+from regviz.solvers.lasso.workspace_kernel import ActiveSet, LassoProblem
 
 Item = TypeVar("Item", bound=np.generic)
+
+
+class PathRows(NamedTuple):
+    lams: Floats
+    starts: Ints
+    terms: Ints
+    values: Floats
+
+
+@allocating
+def new_rows() -> PathRows:
+    starts = np.empty(257, np.intp)
+    starts[0] = 0
+    return PathRows(np.empty(256), starts, np.empty(8192, np.intp), np.empty(8192))
+
+
+@allocating
+def with_room(rows: PathRows, count: int, k: int) -> PathRows:
+    """The first `count` rows, in arrays long enough for one more row of k coefficients."""
+    lams, starts, terms, values = rows
+    if count == len(lams):
+        lams, starts = lengthened(lams, count), lengthened(starts, count)
+    needed = starts[count] + k
+    if needed > len(values):
+        terms, values = lengthened(terms, needed), lengthened(values, needed)
+    return PathRows(lams, starts, terms, values)
+
+
+@inlined
+def record_row(
+    rows: PathRows,
+    row: int,
+    lam: float,
+    problem: LassoProblem,
+    active: ActiveSet,
+    s: Floats,
+    k: int,
+) -> None:
+    """Step 6 of the homotopy: store the coefficients that are more than rounding."""
+    end = rows.starts[row]
+    for i in range(k):
+        j = active.terms[i]
+        if s[j] * active.beta[i] * problem.norms[j] > problem.noise:
+            rows.terms[end], rows.values[end] = j, active.beta[i]
+            end += 1
+    rows.lams[row], rows.starts[row + 1] = lam, end
 
 
 @allocating

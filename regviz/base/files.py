@@ -8,6 +8,7 @@ import errno
 import os
 import secrets
 import shutil
+import sys
 import time
 import zlib
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from typing import BinaryIO
 from regviz.base.errors import RegvizError
 
 _SETTLING_SECONDS = 60
+CLOSE_IT = "If it is open in another program, such as Excel, close it there and try again."
 
 
 @contextmanager
@@ -46,7 +48,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     except OSError as error:
         no_folder = isinstance(error, FileNotFoundError)
         cause = "its folder does not exist" if no_folder else cause_of(error)
-        raise RegvizError(f"Could not write {path}: {cause}. Choose another place.") from error
+        advice = "Choose another place."
+        if may_be_open_elsewhere(error) and target.exists():
+            advice = f"{CLOSE_IT} Or choose another place."
+        raise RegvizError(f"Could not write {path}: {cause}. {advice}") from error
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -61,6 +66,11 @@ def write_text(path: Path, text: str) -> None:
 def cause_of(error: OSError) -> str:
     """The system's own words, fit for the middle of a sentence."""
     return (error.strerror or str(error)).lower()
+
+
+def may_be_open_elsewhere(error: OSError) -> bool:
+    """Windows reports a file that another program holds as one that may not be used."""
+    return sys.platform == "win32" and isinstance(error, PermissionError)
 
 
 def lock(stream: BinaryIO) -> None:

@@ -7,16 +7,13 @@ from contextlib import contextmanager, redirect_stdout
 
 from regviz.base.errors import RegvizError
 from regviz.cli.arguments import parse
-from regviz.cli.output import complain, say
+from regviz.cli.output import complain, prepare_streams, say
 from regviz.cli.sources import check_source
 from regviz.solvers import loading
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        # A console that cannot show λ should still show the rest.
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    prepare_streams()
     words = list(sys.argv[1:] if words is None else words)
     try:
         if words == [loading.COMPILE_FLAG]:

@@ -1,5 +1,7 @@
 """Writing to standard output and standard error, which may be full or closed."""
 
+import errno
+import io
 import os
 import sys
 from contextlib import suppress
@@ -9,12 +11,23 @@ from regviz.base.errors import RegvizError
 from regviz.base.files import cause_of
 
 
+def prepare_streams() -> None:
+    """Names must stay different from each other, whatever the encoding lacks."""
+    # Windows would write a pipe or a file in its code page, which has no Greek.
+    unicode = sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if unicode else None, errors="backslashreplace")
+
+
 def say(text: str) -> None:
     """Output that is closed, or whose reader has gone as `head` does, is not wanted: no error."""
     try:
-        with suppress(BrokenPipeError):
-            _write(sys.stdout, text)
+        _write(sys.stdout, text)
     except OSError as error:
+        # Windows calls a closed pipe an invalid argument.
+        if error.errno in (errno.EPIPE, errno.EINVAL):
+            return
         raise RegvizError(f"Could not write to standard output: {cause_of(error)}.") from error
 
 

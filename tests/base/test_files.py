@@ -99,3 +99,11 @@ def test_a_drive_without_locks_is_written_to_but_never_cleared(tmp_path, monkeyp
         write_text(path, "quick")
         stream.write(b"slow")
     assert path.read_text() == "slow"
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows protects an open file")
+def test_a_file_that_another_program_holds_is_to_be_closed(tmp_path):
+    (path := tmp_path / "held.csv").write_text("old")
+    with path.open(), pytest.raises(RegvizError, match="close it"):
+        write_text(path, "new")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

@@ -90,13 +90,13 @@ class Ensemble:
 
     def study(self, fit: FittedModel) -> Study[Refits]:
         def run() -> Iterator[Refits]:
-            found, shown = [], time.monotonic()
+            found, shown = [], time.perf_counter()
             for index in range(REPEATS):
                 checkpoint(index / REPEATS)
                 found.append(self._refit(fit, index))
-                if time.monotonic() - shown > _REPORT_SECONDS:
+                if time.perf_counter() - shown > _REPORT_SECONDS:
                     yield _gathered(found)
-                    shown = time.monotonic()
+                    shown = time.perf_counter()
             yield _gathered(found)
 
         label = "Fitting fresh samples" if self._fresh else "Bootstrapping"

@@ -74,7 +74,8 @@ def python_script(fit: FittedModel, data_file: str = DATA_FILE) -> str:
         f"def fit(data):\n{to.indented(_fit(facts, to))}",
     ]
     for_terms = (line for key, line in _IMPORTS.items() if key in to.uses)
-    imports = ["import numpy as np", *for_terms, *to.required]
+    standard = [] if "".join(fit.design.names).isascii() else ["import sys", ""]
+    imports = [*standard, "import numpy as np", *for_terms, *to.required]
     top = facts.heading(data_file, to, "scikit-learn") + "\n\n" + "\n".join(imports)
     bottom = "\n".join([*_data(facts, to, data_file), "", *_run(facts, to)])
     return "\n\n\n".join([top, *functions, bottom]) + "\n"
@@ -145,6 +146,10 @@ def _run(facts: Facts, to: _Python) -> Iterator[str]:
     yield to.listed("names = [", map(to.string, facts.fit.design.names), "]")
     yield f'print("Coefficients of the{" standardised" * facts.standardize} terms:")'
     yield "for name, coefficient in zip(names, coefficients):"
+    if not "".join(facts.fit.design.names).isascii():
+        yield "    # Printing a letter that the output's encoding lacks would stop the script."
+        yield '    encoding = sys.stdout.encoding or "utf-8"'
+        yield '    name = name.encode(encoding, "backslashreplace").decode(encoding)'
     yield '    print(f"{coefficient:16.8g}  {name}")\n'
     yield to.listed("rows = [", map(str, facts.checked), "]")
     yield to.listed("from_regviz = [", map(repr, facts.expected), "]")

@@ -1,5 +1,6 @@
 """Rows of cells as CSV that a spreadsheet opens as data."""
 
+import codecs
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -32,9 +33,11 @@ def csv_text(rows: Iterable[Sequence[Cell]]) -> str:
     return "".join((",".join(map(_written, row)) or '""') + "\n" for row in rows)
 
 
-def save_csv(rows: Iterable[Sequence[Cell]], path: Path) -> None:
+def save_csv(rows: Iterable[Sequence[Cell]], path: Path, bom: bool = False) -> None:
+    """In UTF-8. Excel reads it as that only with a byte-order mark, which scripts do not expect."""
     remaining = iter(rows)
     with replacing(path) as stream:
+        stream.write(codecs.BOM_UTF8 * bom)
         while text := csv_text(islice(remaining, 5000)):
             checkpoint()
             stream.write(text.encode())

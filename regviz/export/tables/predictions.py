@@ -19,7 +19,7 @@ _ENDS = ("confidence_low", "confidence_high", "prediction_low", "prediction_high
 
 
 def save_file_predictions(
-    fit: FittedModel, origin: Origin, options: ReadOptions, path: Path
+    fit: FittedModel, origin: Origin, options: ReadOptions, path: Path, bom: bool = False
 ) -> list[str]:
     """Every cell of the file is kept as it was written, so that the rows can be joined back."""
     from regviz.data.reading.values.words import LazyLevels
@@ -29,15 +29,17 @@ def save_file_predictions(
         Column(name, "text", np.empty(0), written=LazyLevels(texts))
         for name, texts in zip(written.cells, written.texts(), strict=True)
     ]
-    return [*about(table.name, table.notes), *_save(fit, table, carried, path)]
+    return [*about(table.name, table.notes), *_save(fit, table, carried, path, bom)]
 
 
-def save_predictions(fit: FittedModel, table: Table, path: Path) -> list[str]:
+def save_predictions(fit: FittedModel, table: Table, path: Path, bom: bool = False) -> list[str]:
     """Every row and column of the table is kept, so that labels still say which row is which."""
-    return _save(fit, table, table.columns, path)
+    return _save(fit, table, table.columns, path, bom)
 
 
-def _save(fit: FittedModel, table: Table, carried: Sequence[Column], path: Path) -> list[str]:
+def _save(
+    fit: FittedModel, table: Table, carried: Sequence[Column], path: Path, bom: bool
+) -> list[str]:
     found = predict(fit, table, intervals=True)
     added = [Column("prediction", "number", found.values)]
     if found.intervals:
@@ -53,7 +55,7 @@ def _save(fit: FittedModel, table: Table, carried: Sequence[Column], path: Path)
         if name != column.name:
             notes.append(f"{table.name} has a “{column.name}” already; the new one is “{name}”.")
         names.append(name)
-    save_csv(column_rows(names, [*carried, *added]), path)
+    save_csv(column_rows(names, [*carried, *added]), path, bom)
     return notes
 
 

@@ -90,5 +90,5 @@ def _write(source: Path, scene: Scene, path: Path) -> list[str]:
         raise RegvizError(
             f"That would overwrite {source.name}, the rows to predict. Choose another name."
         )
-    notes = save_file_predictions(scene.fit, source, ReadOptions(), path)
+    notes = save_file_predictions(scene.fit, source, ReadOptions(), path, bom=True)
     return [*warnings_in(notes), *routine_in(notes)]

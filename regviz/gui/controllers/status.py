@@ -40,12 +40,12 @@ class Status(QObject):
 
     def _asked(self) -> None:
         if self._scheduler.behind and self._waiting_since is None:
-            self._waiting_since = time.monotonic()
+            self._waiting_since = time.perf_counter()
 
     def _answered(self) -> None:
         frame = self._scheduler.frame
         assert frame is not None
-        self._waiting_since = time.monotonic() if self._scheduler.behind else None
+        self._waiting_since = time.perf_counter() if self._scheduler.behind else None
         self._dim(False)
         self._strip.readings.show_summary(frame.summary)
         self._show_notes()
@@ -64,7 +64,7 @@ class Status(QObject):
 
     def _poll(self) -> None:
         engine, since = self._engine, self._waiting_since
-        late = since is not None and time.monotonic() - since > _NOTICEABLE_SECONDS
+        late = since is not None and time.perf_counter() - since > _NOTICEABLE_SECONDS
         self._dim(late)
         tasks = [task for task in engine.tasks() if task.label]
         lasting = [task for task in tasks if id(task) in self._seen]

@@ -80,8 +80,11 @@ def by_glmnet(strength: str, terms: int, to: ScriptWriter) -> list[str]:
     to.require("library(glmnet)")
     # glmnet refuses a single column.
     data = ("Z" if terms > 1 else "cbind(Z, 0)", "r")
-    plain = ("standardize = FALSE", "intercept = FALSE", "thresh = 1e-22", "maxit = 1e7")
+    plain = ("standardize = FALSE", "intercept = FALSE")
     return [
-        to.listed("path <- glmnet(", [*data, strength, *plain], ")"),
+        "effort <- list(thresh = 1e-22, maxit = 1e7)",
+        'if (packageVersion("glmnet") >= "5.0") effort <- list(control = effort)',
+        to.listed("arguments <- list(", [*data, strength, *plain], ")"),
+        "path <- do.call(glmnet, c(arguments, effort))",
         "b <- as.vector(path$beta)[seq_len(ncol(Z))]",
     ]

@@ -33,6 +33,7 @@ def test_a_file_is_carried_and_read_as_the_training_file_was(user, tmp_path):
     user.click(user.window.findChild(PredictDialog).from_file)
     user.pick_file(tmp_path / "new.csv")
     user.pick_file(tmp_path / "out.csv")
-    [row] = csv.DictReader((tmp_path / "out.csv").read_text("utf-8").splitlines())
+    assert (tmp_path / "out.csv").read_text("utf-8").startswith("\ufeff")
+    [row] = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert (row["zip"], row["d"]) == ("00501", "01/02/2020")
     assert float(row["prediction"]) == pytest.approx(31)

@@ -10,7 +10,6 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
 from regviz.base.errors import RegvizError
-from regviz.base.files import write_text
 from regviz.base.notes import routine_in, warnings_in
 from regviz.export.pictures.plan import PagePlan, Wording
 from regviz.figures.core.scene import Scene
@@ -79,7 +78,7 @@ class Exporting:
             figure = PagePlan((plot,)).arrange(scene)[0][0]
             if figure.message:
                 raise RegvizError(figure.message)
-            save_csv(figure_rows(figure), path)
+            save_csv(figure_rows(figure), path, bom=True)
             return []
 
         self.ask(_CSV, plot, write)
@@ -109,8 +108,14 @@ class Exporting:
 
             return coefficient_text(fit, form)
 
+        def write(scene: Scene, path: Path) -> None:
+            from regviz.export.tables.cells import save_csv
+            from regviz.export.tables.coefficients import coefficient_rows
+
+            save_csv(coefficient_rows(scene.fit), path, bom=True)
+
         if to_file:
-            self.ask(_CSV, "coefficients", lambda scene, path: write_text(path, text(scene.fit)))
+            self.ask(_CSV, "coefficients", write)
         else:
             self._copy_text("the coefficients", text)
 

@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QEvent, QEventLoop, QStandardPaths, Qt
 from PySide6.QtGui import QIcon
@@ -13,24 +13,21 @@ from PySide6.QtWidgets import QApplication
 from regviz.base import threads
 from regviz.base.resources import RESOURCES
 from regviz.gui.preferences import Preferences
+from regviz.gui.runtime.blas import use_one_blas_thread
 from regviz.gui.runtime.faults import Faults
+from regviz.gui.runtime.garbage import Collector
+from regviz.gui.runtime.memory import keep_trimming
 from regviz.gui.runtime.stop_signals import closing_on_signals
-from regviz.gui.runtime.tuning import OwnProcessTuning, Tuning, restore_plain_imports
+from regviz.gui.window import Window
 from regviz.model.settings import Provenance, Settings
 from regviz.workflow.opening import with_options
 
-if TYPE_CHECKING:
-    from regviz.gui.window import Window
-
 _OURS = "started by regviz"
-_open_windows: list["Window"] = []
+_open_windows: list[Window] = []
 
 
 def run(settings: Settings, file: Provenance | None, options: dict[str, Any]) -> int:
     """Show `settings`, or the file once it has been read; `options` are model flags."""
-    # SciPy's own BLAS is loaded later, out of reach of the limit that `Tuning` sets.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    restore_plain_imports()
     app = application()
     window = open_window(settings, own_process=True)
     sys.excepthook = Faults(window.notices, window.preferences.folder / "regviz.log")
@@ -76,17 +73,15 @@ def application() -> QApplication:
     return app
 
 
-def open_window(settings: Settings, own_process: bool = False) -> "Window":
-    # Late, so that it loads after `restore_plain_imports`.
-    from regviz.gui.window import Window
-
+def open_window(settings: Settings, own_process: bool = False) -> Window:
     window = Window(settings, Preferences(user_folder()))
     window.setWindowIcon(QIcon(str(RESOURCES / "regviz.svg")))
+    Collector(window, own_process)
+    use_one_blas_thread(window, own_process)
     if own_process:
-        OwnProcessTuning(window, window.engine.right_of_way.give_way_to_window)
+        keep_trimming(window)
     else:
-        Tuning(window)
-        # This comes before `Tuning` turns the cycle collector on, which no worker may then run.
+        # This comes before `Collector` turns the cycle collector on, which no worker may run.
         window.destroyed.connect(window.engine.close)
         window.destroyed.connect(window.engine.wait)
     window.show()

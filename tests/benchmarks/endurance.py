@@ -51,8 +51,6 @@ class Heartbeat:
 def run(actions, seed, folder):
     from regviz.gui import app
     from regviz.workflow.examples import example
-
-    app.restore_plain_imports()
     from tests.gui.random_user import RandomUser
 
     app.application()

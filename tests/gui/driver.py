@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLayoutItem,
     QLineEdit,
+    QListView,
     QMenu,
     QMessageBox,
 )
@@ -152,6 +153,8 @@ class User:
 
     def pick_file(self, path, wait=True):
         dialog = next(d for d in self.window.findChildren(QFileDialog) if d.isVisible())
+        # Without the focus, new text leaves the suggested file selected, and that file would win.
+        dialog.findChild(QListView, "listView").clearSelection()
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
         if wait:

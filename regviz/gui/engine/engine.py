@@ -34,13 +34,10 @@ class Engine(QObject):
     failed = Signal(object, object)
     """The `FrameRequest`, and the exception."""
     _posted = Signal(object)
-    _relayed = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        # Queued twice: a click made during a paint then goes ahead of an answer that came in it.
-        self._posted.connect(self._relayed, Qt.ConnectionType.QueuedConnection)
-        self._relayed.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._wake = threading.Condition()
         self._newest: FrameRequest | None = None
         self._due = self._closed = False
@@ -70,10 +67,6 @@ class Engine(QObject):
         with self._wake:
             self._likely = request if self._frame_seconds < _QUICK_SECONDS else None
             self._wake.notify()
-
-    def painted(self) -> None:
-        """The newest frame is on the screen, so background work may have the GIL again."""
-        self.right_of_way.frame_painted()
 
     def background_job(
         self,

@@ -12,6 +12,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Qt, QTimer
 
 _PULSE_MS = 6
+# In a drag the next move is about to come, and should not have to wait for the GIL.
+_BETWEEN_MOVES_MS = 30
 # How long the window may go without a pulse before background work, and then the fit, waits for it.
 _BUSY_SECONDS = 0.012
 _STRUGGLING_SECONDS = 0.018
@@ -30,6 +32,8 @@ class RightOfWay(QObject):
         self._pulsed_at = math.inf
         self._pulse = QTimer(self, interval=_PULSE_MS, timerType=Qt.TimerType.PreciseTimer)
         self._pulse.timeout.connect(self._beat)
+        self._on_screen = QTimer(self, singleShot=True)
+        self._on_screen.timeout.connect(self._served.set)
 
     def work_begins(self) -> None:
         if not self._pulse.isActive():
@@ -37,11 +41,13 @@ class RightOfWay(QObject):
             self._pulse.start()
 
     def frame_wanted(self) -> None:
+        self._on_screen.stop()
         self._served.clear()
         self.work_begins()
 
-    def frame_painted(self) -> None:
-        self._served.set()
+    def frame_arrived(self, dragging: bool) -> None:
+        """For the newest frame only. Background work goes on once it has been painted."""
+        self._on_screen.start(_BETWEEN_MOVES_MS if dragging else 1)
 
     def close(self) -> None:
         self._served.set()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
@@ -11,8 +12,8 @@ from regviz.data.table import Table
 from regviz.figures.core.scene import Scene
 from regviz.gui.engine.engine import Engine
 from regviz.gui.engine.frames import Frame, FrameRequest
+from regviz.gui.runtime.work_ahead import work_ahead
 from regviz.gui.state.document import Document
-from regviz.gui.state.frame_timers import FrameTimers
 from regviz.model.settings import Settings
 
 
@@ -31,7 +32,6 @@ class FrameScheduler(QObject):
         self._plots: tuple[str, ...] = ()
         self._request: FrameRequest | None = None
         self._chosen: tuple[Settings | None, tuple[WarningNote, ...]] = None, ()
-        self._timers = FrameTimers(engine, lambda: self.behind, self)
         document.asked.connect(self._ask)
         engine.arrived.connect(self._accept)
         engine.failed.connect(self._reject)
@@ -90,9 +90,16 @@ class FrameScheduler(QObject):
         if frame.request is self._request:
             self._document.accept(frame.fit.settings)
         self.arrived.emit()
-        self._timers.start(before, frame, self._document.dragging)
+        if not self.behind:
+            self._engine.right_of_way.frame_arrived(self._document.dragging)
+        if self._document.dragging and before is not None:
+            prepare = partial(self._anticipate, frame.request)
+            work_ahead(before.fit.settings, frame.fit.settings, prepare, self)
         if frame.fault is not None:
             self._document.refused.emit(frame.fault, ())
+
+    def _anticipate(self, request: FrameRequest, settings: Settings) -> None:
+        self._engine.anticipate(replace(request, settings=settings))
 
     def _reject(self, request: FrameRequest, error: Exception) -> None:
         if request is self._request:

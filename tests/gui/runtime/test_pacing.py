@@ -1,6 +1,6 @@
 """The window is painted once for each change, and never piles work into one turn of the loop."""
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject
 
 
 class Paints(QObject):
@@ -34,14 +34,3 @@ def test_demands_for_a_paint_wait_for_the_next_turn_and_are_met_together(user):
     assert not paints.heights
     user.settle()
     assert len(paints.heights) == 1
-
-
-def test_what_fell_due_while_the_window_was_busy_goes_ahead_of_an_answer(user):
-    order = []
-    user.window.engine.background_job("Answering", lambda: "answer", order.append, order.append)
-    user.window.engine.wait_for_jobs()
-    timer = QTimer(singleShot=True, interval=0)
-    timer.timeout.connect(lambda: order.append("input"))
-    timer.start()
-    user.settle()
-    assert order == ["input", "answer"]

@@ -1,6 +1,7 @@
 """The way in: read a whole file, or preview its first rows. Any thread may call either."""
 
 import gzip
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from regviz.data.conventions import Conventions
 from regviz.data.reading.formats.delimited import TextFile
 from regviz.data.reading.formats.parquet import ParquetFile
 from regviz.data.reading.options import Origin, Pasted, ReadOptions
+from regviz.data.reading.text.source import SAVE_AS
 from regviz.data.reading.written import Written
 from regviz.data.table import Table
 
@@ -22,6 +24,11 @@ _DETECT = ReadOptions()
 # How files begin: zip and the older Excel container; then xz, 7z, RAR, Zstandard and bzip2.
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARCHIVES = (b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd", b"BZh91AY")
+_PROGRAMS = {
+    "a Stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00",
+    "an SPSS": rb"\$FL[23]@\(#\)|.{40}ASCII SPSS PORT FILE",
+    "a SAS": rb"\x00{12}\xc2\xea\x81[\x60\x63]|HEADER RECORD\*{7}LIB",
+}
 
 
 @dataclass(frozen=True)
@@ -97,7 +104,7 @@ def _open(
     if origin.exists() and not origin.is_file():
         raise RegvizError(f"it is {'a folder, ' if origin.is_dir() else ''}not a file.")
     with origin.open("rb") as file:
-        start = file.read(8)
+        start = file.read(64)
     if start.startswith(_WORKBOOKS):
         from regviz.data.reading.formats.workbook import Workbook
 
@@ -106,6 +113,9 @@ def _open(
         return ParquetFile(origin, options, head_only)
     if start.startswith(_ARCHIVES):
         raise RegvizError("it is compressed, and not with gzip. Unpack it and open the table.")
+    for program, signature in _PROGRAMS.items():
+        if re.match(signature, start, re.DOTALL):
+            raise RegvizError(f"it is {program} data file, which regviz does not read. {SAVE_AS}")
     return TextFile(origin, options, head_only)
 
 

@@ -356,3 +356,34 @@ def test_options_are_normalised_and_hashable():
 def test_options_import_without_polars():
     code = "import sys, regviz.data.reading.options; sys.exit('polars' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("given", "written", "name"),
+    [("shift-jis", "cp932", "面積㎡"), ("GB2312", "gbk", "溫度"), ("euc-kr", "cp949", "똠")],
+)
+def test_a_standard_encoding_includes_what_windows_adds(given, written, name, saved):
+    path = saved(f"{name},y\n1,2\n3,5\n".encode(written))
+    assert read(path, ReadOptions(encoding=given)).names == (name, "y")
+
+
+@pytest.mark.parametrize(
+    ("start", "kind"),
+    [
+        (b"<stata_dta><header><release>118</release>", "Stata"),
+        (b"\x72\x02\x01\x00\x03\x00", "Stata"),
+        (b"$FL2@(#) IBM SPSS STATISTICS", "SPSS"),
+        (bytes(12) + b"\xc2\xea\x81\x60\xb3\x14", "SAS"),
+        (b"HEADER RECORD*******LIBRARY HEADER RECORD!!!!!!!", "SAS"),
+        (b"<Document>\n<Cells>\n1\n2\n3\n</Cells>\n</Document>\n", "XML"),
+        (b'<!-- run 1 -->\n<a n="2"><b x="1"/><b x="2"/></a>', "XML"),
+    ],
+)
+def test_a_refusal_names_the_kind_of_file(start, kind, saved):
+    with pytest.raises(RegvizError, match=kind):
+        read(saved(start))
+
+
+@pytest.mark.parametrize("top", ["<DATE>\t<OPEN>", "<head>\n<by>us</by>\n</head>\nx\ty"])
+def test_tags_above_a_table_are_not_xml(top, saved):
+    assert read(saved(f"{top}\n1\t2\n3\t5\n")).rows == 2

@@ -26,12 +26,24 @@ _LONGEST_LINE = 16 * MAX_CELL_BYTES
 _WESTERN = ["cp1252", "latin_1"]
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", *_WESTERN]
 _USUAL_NAMES = {"cp1252": "windows-1252"}
+# Windows writes these extensions of the standard encodings, and calls them by the standard names.
+_EXTENDED = {
+    "shift_jis": "cp932",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "euc_kr": "cp949",
+    "big5": "cp950",
+    "tis-620": "cp874",
+    "iso8859-11": "cp874",
+}
 # The library's measure of how unlikely a text looks. Above this, the encoding is probably wrong.
 _MOST_CHAOS = 0.1
 # The codes that no text holds. Tabs, line ends, form feeds, Ctrl-Z and escapes do occur.
 _CONTROLS = bytes([*range(1, 9), *range(14, 26)])
 _MARKUP = re.compile(rb'\s*(?:<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\{\\rtf)', re.IGNORECASE)
-_SAVE_AS = "Save the table as CSV, a workbook or Parquet."
+# An element that holds another, after any comments.
+_ROOT = re.compile(rb"\s*(?:<!--.*?-->\s*)*+<([A-Za-z_][\w:.-]*)(?:\s[^<>]*)?>\s*<", re.DOTALL)
+SAVE_AS = "Save the table as CSV, a workbook or Parquet."
 
 
 class LineBlock(NamedTuple):
@@ -55,14 +67,17 @@ class TextSource:
 
     def head(self, size: int, lines: int) -> tuple[bytes, bool]:
         """At least so many bytes and lines from the start, and whether that is the whole file."""
-        data, seen = bytearray(), 0
+        data, seen, complete = bytearray(), 0, True
         with closing(self.blocks(FIRST_BLOCK_BYTES)) as blocks:
             for block in blocks:
                 if len(data) >= size and (seen >= lines or len(data) > _LONGEST_LINE):
-                    return bytes(data), False
+                    complete = False
+                    break
                 data += block.data
                 seen += block.data.count(b"\n")
-        return bytes(data), True
+        if _is_xml(start := bytes(data)):
+            raise RegvizError(f"it is XML or HTML, not a plain table. {SAVE_AS}")
+        return start, complete
 
     def blocks(self, size: int | None = None) -> Generator[LineBlock]:
         first = True
@@ -94,7 +109,8 @@ class TextSource:
             yield stack.enter_context(gzip.GzipFile(fileobj=file)) if packed else file, file, size
 
     def _chunks(self, size: int) -> Iterator[tuple[bytes, float]]:
-        decoder = codecs.getincrementaldecoder(self.encoding)()
+        codec = codecs.lookup(self.encoding).name
+        decoder = codecs.getincrementaldecoder(_EXTENDED.get(codec, codec))()
         with self._open() as (stream, file, total):
             wanted, packed = FIRST_BLOCK_BYTES, stream is not file
             try:
@@ -149,7 +165,7 @@ class TextSource:
             if len(rest) > _LONGEST_LINE:
                 raise RegvizError(
                     f"it has a line of more than {_LONGEST_LINE // 10**6} MB, and the limit for a "
-                    f"cell is {MAX_CELL_BYTES // 10**6} MB. {_SAVE_AS}"
+                    f"cell is {MAX_CELL_BYTES // 10**6} MB. {SAVE_AS}"
                 )
         # Data loggers pad with NULs, and DOS programs end with Ctrl-Z.
         if rest := rest.rstrip(b"\0\x1a"):
@@ -178,10 +194,18 @@ def _require_text(start: bytes) -> None:
     allowed = 0 if nuls else max(2, len(start) // 50)
     if controls > allowed or nuls > 0.55 * len(start) or start.startswith(b"%PDF"):
         raise RegvizError(
-            f"it holds binary data, or text that needs --encoding, such as utf-16-le. {_SAVE_AS}"
+            f"it holds binary data, or text that needs --encoding, such as utf-16-le. {SAVE_AS}"
         )
     if _MARKUP.match(start):
-        raise RegvizError(f"it is HTML, XML, RTF or JSON, not a plain table. {_SAVE_AS}")
+        raise RegvizError(f"it is HTML, XML, RTF or JSON, not a plain table. {SAVE_AS}")
+
+
+def _is_xml(start: bytes) -> bool:
+    """Whether one element holds all of the text. Tags in names, or above a table, end sooner."""
+    if not (root := _ROOT.match(start)):
+        return False
+    inside, _, after = start.partition(b"</%b>" % root[1])
+    return (b"</" in inside or b"/>" in inside) and after.rstrip()[-1:] in (b"", b">")
 
 
 def _tidy_line_ends(data: bytes) -> bytes:

@@ -108,6 +108,8 @@ class Table:
     suspicions: tuple[Suspicion, ...] = ()
     doubted: tuple[tuple[str, tuple[str, ...]], ...] = ()
     conventions: Conventions = field(default_factory=Conventions)
+    other_tables: tuple[int, ...] = ()
+    """The header rows of other tables that were seen in the file. They are not saved."""
 
     def notes_for(self, used: Collection[str], rows: Mask | None = None) -> list[str]:
         """The notes for a fit of the `used` columns and, if they are given, of these `rows` only.
@@ -141,6 +143,11 @@ class Table:
         if name not in self._by_name:
             raise RegvizError(f"{self.name} has no column “{name}”. {suggest(name, self.names)}")
         return self._by_name[name]
+
+
+def marker_text(code: float) -> str:
+    """A number as a missing marker, with every digit that it needs to match."""
+    return repr(code + 0.0).removesuffix(".0")
 
 
 def suggest(name: str, known: Sequence[str]) -> str:

@@ -8,16 +8,21 @@ import polars as pl
 
 from regviz.base.arrays import Floats
 from regviz.base.words import counted
-from regviz.data.reading.notes import listing, numbered, quote
+from regviz.data.reading.notes import MOST_LISTED, listing, numbered, quote
 from regviz.data.reading.values.vocabulary import TOTALS, is_total
 from regviz.data.reading.values.words import as_series
-from regviz.data.table import Column, Suspicion
+from regviz.data.table import Column, Suspicion, marker_text
 
 # Runs of nines, the null of well logs, survey codes, and the ends of 16-bit integers.
 _TELLTALE = re.compile(r"-?9[9.]*|-0\.99+|-999\.25|-?(?:7777|8888)|-3276[78]|32767|65535|-1")
 # Fill values of NetCDF, GIS and plotting programs.
 _HUGE = 1e20
 _LAST_ROWS = 8
+_SAMPLED_ROWS = 2_000
+# A value is far from the others if the gap is so many times their range.
+_FAR = 1.5
+# With fewer different values than this, a column is a scale or a list of chosen levels.
+_MANY_VALUES = 8
 
 
 def find_suspicions(columns: Sequence[Column], labelled: Collection[int]) -> list[Suspicion]:
@@ -89,31 +94,96 @@ def _sums_column(values: Floats, row: int) -> bool:
 
 
 def find_sentinels(columns: Sequence[Column]) -> Suspicion | None:
-    entries, rows, codes = [], [], []
-    for column in columns:
-        if column.kind != "number" or column.identifier:
-            continue
-        values = column.values
-        for extreme in dict.fromkeys([np.fmin.reduce(values), np.fmax.reduce(values)]):
-            if _is_sentinel(float(extreme), values):
-                rows.append(np.flatnonzero(values == extreme))
-                codes.append((column.name, float(extreme)))
-                count = counted(len(rows[-1]), "row")
-                entries.append(f"{extreme:.15g} in {quote(column.name)} ({count})")
-    if not entries:
+    numbers = [column for column in columns if column.kind == "number"]
+    rows, codes = [], []
+    places: dict[float, list[str]] = {}
+    for column in numbers:
+        for code in () if column.identifier else _codes(column.values):
+            rows.append(np.flatnonzero(column.values == code))
+            codes.append((column.name, code))
+            count = counted(len(rows[-1]), "row")
+            places.setdefault(code, []).append(f"{quote(column.name)} ({count})")
+    if not codes:
         return None
+    listed, suspect = list(places)[:MOST_LISTED], set(codes)
+    entries = (f"{marker_text(code)} in {listing(names)}" for code, names in places.items())
     note = (
         f"These look like codes for a missing value, but were kept: {listing(entries)}. "
-        "If they are, add them to the missing markers."
+        "If they are, add them to the missing markers in the import preview, "
+        f"or use --missing {' '.join(map(marker_text, listed))}."
     )
+    if others := [
+        quote(column.name)
+        for column in numbers
+        if any((column.name, c) not in suspect and c in column.values for c in listed)
+    ]:
+        note += f" That also makes the same values missing in {listing(others)}."
     return Suspicion(note, np.unique(np.concatenate(rows)), tuple(codes))
 
 
-def _is_sentinel(value: float, values: Floats) -> bool:
-    """A telltale number that also lies well apart from the rest of its column."""
+def _codes(values: Floats) -> list[float]:
+    ends = dict.fromkeys([float(np.fmin.reduce(values)), float(np.fmax.reduce(values))])
+    found = [end for end in ends if _is_telltale(end, values) or _repeats_apart(end, values)]
+    if len(found) == 1:
+        # A code at one end stretches the range, and so hides a code at the other end.
+        rest = values[values != found[0]]
+        found += [e for e in ends if e != found[0] and _repeats_apart(e, rest)]
+    return found
+
+
+def _repeats_apart(value: float, values: Floats) -> bool:
+    """Whether the least or the greatest value repeats, and lies far from all the others."""
+    # People choose codes, so a code has few digits.
+    if float(f"{value:.7g}") != value:
+        return False
+    # A sample has a wider gap and a smaller range, so it clears nearly every long column.
+    step = len(values) // _SAMPLED_ROWS
+    if step > 1 and not _may_be_apart(value, values[::step]):
+        return False
+    count = np.count_nonzero(values == value)
+    if count < 2 or not _may_be_apart(value, values):
+        return False
+    rest, counts = np.unique(_others(value, values), return_counts=True)
+    # In a designed experiment every level repeats equally often, however far apart they are.
+    if len(rest) < 3 or (counts == count).all():
+        return False
+    distances = np.sort(np.abs(rest - value))
+    gap, spread = float(distances[0]), float(rest[-1] - rest[0])
+    if gap > 20 * spread and (count > 2 or abs(value) > 1):
+        return True
+    # In a series such as 1, 10, 100, the next value stands apart too.
+    if count < 3 or distances[1] - gap > spread / 2:
+        return False
+    if len(rest) < _MANY_VALUES:
+        return gap > 5 * spread
+    if _is_only_negative(value, float(rest[0])) and gap > 10 * (distances[3] - gap) / 3:
+        return True
+    # Zero is often a true value, so it must lie further away.
+    return gap > (_FAR if value else 2 * _FAR) * spread
+
+
+def _may_be_apart(value: float, values: Floats) -> bool:
+    rest = _others(value, values)
+    if not len(rest):
+        return True
+    low, high = float(rest.min()), float(rest.max())
+    return max(low - value, value - high) > _FAR * (high - low) or _is_only_negative(value, low)
+
+
+def _is_only_negative(value: float, next_lowest: float) -> bool:
+    return value < 0 <= next_lowest and value.is_integer()
+
+
+def _others(value: float, values: Floats) -> Floats:
+    rest: Floats = values[(values != value) & ~np.isnan(values)]
+    return rest
+
+
+def _is_telltale(value: float, values: Floats) -> bool:
+    """A well-known code needs less distance from the rest of its column, and need not repeat."""
     if not (abs(value) >= _HUGE or _TELLTALE.fullmatch(f"{value:.15g}")):
         return False
-    rest = values[(values != value) & ~np.isnan(values)]
+    rest = _others(value, values)
     if len(rest) < 2:
         return value <= -99 and abs(value) < _HUGE
     low, high = float(rest.min()), float(rest.max())

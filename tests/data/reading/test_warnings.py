@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from regviz.base.notes import warnings_in
-from regviz.data.reading.options import Pasted
+from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.reading.reader import read
 
 ROWS = "1,2\n2,5\n3,5\n4,9\n5,9\n6,14\n"
@@ -67,3 +67,44 @@ def test_what_is_not_in_doubt_is_routine(text):
     notes = read(Pasted(text)).notes
     assert notes
     assert not warnings_in(notes)
+
+
+SPREAD = [round(1 + 0.37 * n, 2) for n in range(30)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "code"),
+    [
+        ([-200] * 6 + SPREAD, "-200"),
+        ([555.5] * 3 + SPREAD, "555.5"),
+        ([-200] * 6 + [600 + 47 * n for n in range(30)], "-200"),
+        ([0] * 4 + [990 + n for n in range(30)], "0"),
+        ([77] * 4 + [1, 2, 3, 4, 5] * 6, "77"),
+        ([-200] * 3 + SPREAD * 300, "-200"),
+    ],
+)
+def test_a_value_that_repeats_far_from_the_others_is_a_likely_code(cells, code):
+    origin = Pasted(with_column(*cells))
+    table = read(origin)
+    [warning] = warnings_in(table.notes_for(["v"]))
+    assert f"--missing {code}." in warning
+    assert not warnings_in(table.notes_for(["y"]))
+    assert ("also makes" in warning) == (code == "0")
+    assert not warnings_in(read(origin, ReadOptions(missing=(code,))).notes)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [0] * 40 + list(range(1, 20)),
+        [0] * 40 + [20 + 9 * n for n in range(30)],
+        [*SPREAD, 15, 15, 15, 15],
+        [*SPREAD, 500],
+        [0, 1, 2, 3, 50] * 3,
+        [10**n for n in range(9)] * 3 + [1],
+        [0, 100] * 9,
+        [-2] * 5 + list(range(30)),
+    ],
+)
+def test_honest_repeats_are_not_codes(cells):
+    assert read(Pasted(with_column(*cells))).notes == ()

@@ -91,7 +91,8 @@ def finish(
     for suspicion in suspicions:
         notes.warn(suspicion.note)
     said, conventions = notes.sentences(), interpreter.conventions()
-    return Table(name, tuple(columns), said, tuple(suspicions), notes.doubted(), conventions)
+    doubted, others = notes.doubted(), tuple(notes.other_tables)
+    return Table(name, tuple(columns), said, tuple(suspicions), doubted, conventions, others)
 
 
 def _is_empty(column: Column) -> bool:

@@ -14,12 +14,21 @@ class Notes:
     def __init__(self) -> None:
         self._entries: dict[str, list[str]] = {}
         self._columns: dict[str, list[str]] = {}
+        self.other_tables: list[int] = []
 
     def add(self, sentence: str) -> None:
         self._entries.setdefault(sentence, [])
 
     def warn(self, sentence: str) -> None:
         self.add(WarningNote(sentence))
+
+    def other_table(self, doubt: str, line: int) -> None:
+        """Warn of a table that starts at `line`, and say how to read it."""
+        self.other_tables.append(line)
+        self.warn(
+            f"{doubt} To read that one, set the header row to {line} in the import preview, "
+            f"or use --header-row {line}."
+        )
 
     def merge(self, template: str, column: str, detail: str = "") -> None:
         """Add a column to the list that stands for the first {} in `template`."""

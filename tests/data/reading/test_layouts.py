@@ -117,6 +117,31 @@ FORMS = {
         {"day": [1, 2], "a mean": [2.5, 3.5], "a std": [3, 5]},
         ["Joined"],
     ),
+    "pandas column levels with names of their own": (
+        "Price,Close,Volume\nTicker,Z,Z\nDate,,\n2024-01-02,1.5,7\n2024-01-03,2.5,9\n",
+        {"Date": ["2024-01-02", "2024-01-03"], "Close": [1.5, 2.5], "Volume": [7, 9]},
+        [UNITS],
+    ),
+    "pandas column levels over one column": (
+        "Price,Close\nTicker,Z\nx,\n" + ROWS,
+        {"x": XY["x"], "Close": XY["y"]},
+        [UNITS],
+    ),
+    "pandas index of two levels": (
+        ",,a,a\n,,mean,std\nsite,day,,\nu,1,2.5,3\nv,2,3.5,5\n",
+        {"site": ["u", "v"], "day": [1, 2], "a mean": [2.5, 3.5], "a std": [3, 5]},
+        ["Joined"],
+    ),
+    "survey with questions and codes": (
+        'x,y\nAge,"Rate it, from 1 to 7"\n"{""Id"":""a""}","{""Id"":""b""}"\n' + ROWS,
+        XY,
+        ["line 2 below the header", "line 3 below the header"],
+    ),
+    "survey with questions": (
+        "Q1,Q2,Q3\nAge,How tall are you?,Score\n1,2,3\n4,7,5\n",
+        {"Q1": [1, 4], "Q2": [2, 7], "Q3": [3, 5]},
+        ["line 2 below the header"],
+    ),
     "headings over years": (
         ",Men,,Women,\nArea,2019,2020,2019,2020\nN,1,2,3,4\nS,5,6,7,8\n",
         {"Area": ["N", "S"], "Men 2019": [1, 5], "Men 2020": [2, 6]}

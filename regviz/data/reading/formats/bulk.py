@@ -16,6 +16,7 @@ from regviz.data.reading.store import Store
 from regviz.data.reading.text.aligned import Aligned, squeeze
 from regviz.data.reading.text.dialect import Dialect
 from regviz.data.reading.text.records import COMMENT_MARK, CR, LF, NO_DELIMITER, QUOTE
+from regviz.data.reading.values.cells import VALUES, Cell, classify
 
 Columns = list[pl.Series]
 
@@ -28,6 +29,7 @@ class _Plan(NamedTuple):
 
 
 _ALL_TEXT = _Plan({}, ".")
+_MOST_COLUMNS_JUDGED = 8
 
 
 class Bulk:
@@ -57,7 +59,7 @@ class Bulk:
             columns = early[0].result() if early else self._parse(data, plan)
             if columns and self._store.add_parsed(columns, range(line, line + len(columns[0]))):
                 return len(columns[0])
-        if columns := self._parse(data, _ALL_TEXT):
+        if (columns := self._parse(data, _ALL_TEXT)) and not self._has_names(columns):
             self._store.add_text(pl.concat(columns), range(line, line + len(columns[0])))
             return len(columns[0])
         return 0
@@ -108,6 +110,22 @@ class Bulk:
             return True
         return _count_outside_text(data, self._delimiter, columns) == rows * (len(columns) - 1)
 
+    def _has_names(self, columns: Columns) -> bool:
+        """Whether some line has different words where the rows have values, as a header does."""
+        judged = self._layout.shape.value_columns[:_MOST_COLUMNS_JUDGED]
+        if not judged:
+            return False
+        frame = pl.DataFrame([columns[0].alias("first"), *(columns[index] for index in judged)])
+        for name in reversed(frame.columns[1:]):
+            frame = frame.filter(~pl.col(name).str.contains(r"^\W{0,3}\d").fill_null(False))
+        corners = [record.cells[0] for record in self._layout.header_rows]
+        if frame["first"].is_in(corners).any():
+            return True
+        return len(judged) > 1 and any(
+            len({cell for cell in cells if classify(cell or "") is Cell.WORD}) > 1
+            for cells in frame.drop("first").unique().iter_rows()
+        )
+
     def _are_all_rows(self, columns: Columns) -> bool:
         """No comments, repeated headers, blank rows or lone headings."""
         first = columns[0]
@@ -123,6 +141,9 @@ class Bulk:
         for record in self._layout.header_rows:
             cells = zip(columns, record.cells, strict=False)
             named = [(column, name) for column, name in cells if name][:2]
+            if any(classify(name) in VALUES for _, name in named):
+                # The header of another table may have other years after the same first name.
+                del named[1:]
             if all(column.dtype == pl.String and (column == name).any() for column, name in named):
                 return False
         for column in columns[1:]:

@@ -108,7 +108,9 @@ class TextFile:
         declaration = lines[:1] if SEP_LINE.fullmatch(lines[0]) else []
         skipped = max(len(declaration), (options.header_row or 1) - 1)
         judged = _first_lines(lines[skipped:])
-        dialect = choose_dialect(declaration + judged, options.delimiter, notes)
+        dialect = choose_dialect(
+            declaration + judged, options.delimiter, notes, bool(options.header_row)
+        )
         self.detected = replace(self.detected, delimiter=dialect.delimiter)
 
         def uncomment(record: Record) -> Record:

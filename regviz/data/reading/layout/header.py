@@ -39,6 +39,11 @@ def is_units_row(record: Record, names: Record | None, shape: Shape) -> bool:
     return known >= min(len(written) / 2, 2) or len(set(written)) < len(cells) or unlabelled
 
 
+def is_codes_row(record: Record) -> bool:
+    """Whether every cell is a JSON object, as survey tools write under their questions."""
+    return record.filled > 1 and all(cell[0] + cell[-1] == "{}" for cell in record.cells if cell)
+
+
 def stacks_on(upper: Record, lower: Record, shape: Shape, needed: bool = False) -> bool:
     """Whether `upper` is the first row of a two-row header, rather than a title or metadata.
 
@@ -69,14 +74,15 @@ def read_header(
         width = _widest_common(rows, shape)
         return Header(("",) * width, (None,) * width)
     below = (i for i in range(1, len(block)) if is_units_row(block[i], block[i - 1], shape))
-    count = next(below, len(block))
+    described = _is_described(block)
+    count = 1 if described else next(below, len(block))
     names = _stacked(block[:count])
     if count > 1:
         lines = [record.line for record in block[:count]]
         notes.add(f"Joined {numbered(place, lines)} into one row of column names.")
     units: list[str | None] = []
     for record in block[count:]:
-        if units or _is_types_row(record):
+        if units or _is_types_row(record) or (described and not is_units_row(record, None, shape)):
             notes.add(f"Skipped {place} {record.line} below the header ({quote(record.shown)}).")
         else:
             units = [bare_unit(cell) for cell in record.cells]
@@ -123,6 +129,14 @@ def distinct_names(written: Sequence[str], notes: Notes) -> list[str]:
         taken.add(name)
         names.append(name)
     return names
+
+
+def _is_described(block: Sequence[Record]) -> bool:
+    """Whether the first row names every column, and those below give a survey's questions."""
+    names = block[0].cells
+    if len(block) < 2 or len(set(names) - {""}) < len(names):
+        return len(block) > 1 and is_codes_row(block[-1])
+    return is_codes_row(block[-1]) or any("?" in cell[1:] for cell in block[1].cells)
 
 
 def _is_types_row(record: Record) -> bool:

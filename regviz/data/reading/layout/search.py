@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES, MAX_COLUMNS
+from regviz.data.reading.layout.exports import exported_header, with_index_names
 from regviz.data.reading.layout.header import Header, is_units_row, read_header, stacks_on
 from regviz.data.reading.layout.roles import Roles
-from regviz.data.reading.layout.shape import Shape, is_remark, main_run
+from regviz.data.reading.layout.shape import Shape, has_values, is_remark, main_run
 from regviz.data.reading.notes import Notes, numbered, quote
 from regviz.data.reading.text.records import Record, oversized_cell, unclosed_quote
 from regviz.data.reading.values.cells import Cell, classify
@@ -20,16 +21,23 @@ NO_ROWS = "it has no rows of data."
 _MOST_HEADER_ROWS = 4
 # How many records that are neither rows nor names may lie between the two.
 _MOST_MISSES = 3
+# Fewer rows of numbers than this, above the table, are taken for metadata.
+_FEWEST_ROWS_ABOVE = 3
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Rows begin at line `start`. `header_rows` are the records that `header` was read from."""
+    """Rows begin at line `start`. `header_rows` are the records that `header` was read from.
+
+    `preamble` holds the titles, comments and metadata above them.
+    """
 
     start: int
     shape: Shape
     header: Header
     header_rows: tuple[Record, ...]
+    preamble: tuple[Record, ...]
+    first_row: Record
 
     @property
     def width(self) -> int:
@@ -62,7 +70,9 @@ def find_layout(sample: FirstRecords, header_row: int | None, notes: Notes) -> L
     if header_row and (not records or records[0].blank):
         raise RegvizError(f"{place} {header_row} is empty. Set another header row.")
     search = _Search(sample, skip=1 if header_row else 0)
-    block, first = search.chosen() if header_row else search.detected()
+    block, first = exported_header(records, search.shape) or (
+        search.chosen() if header_row else search.detected()
+    )
     if header_row == 0 and block and not search.is_comment(block[0]):
         first = search.index_of(block[0])
     block = [] if header_row == 0 else block
@@ -71,7 +81,16 @@ def find_layout(sample: FirstRecords, header_row: int | None, notes: Notes) -> L
         raise RegvizError(NO_ROWS)
     if block and block[-1].unclosed:
         raise unclosed_quote(block[-1])
-    _note_preamble(sample, (block or rows)[0].line, notes)
+    above = [record for record in records if record.line < (block or rows)[0].line]
+    preamble = tuple(record for record in above if not record.blank)
+    if earlier := _earlier_table(above, sample.spaced):
+        notes.other_table(
+            f"Read the table that starts at {place} {(block or rows)[0].line}, and left out "
+            f"another table above it, at {place} {earlier}.",
+            earlier,
+        )
+    elif preamble:
+        _note_preamble(preamble, place, notes)
     if header_row is None and not block:
         notes.add(
             "Found no header, so the columns are numbered. If it has one, set the header row."
@@ -82,19 +101,34 @@ def find_layout(sample: FirstRecords, header_row: int | None, notes: Notes) -> L
             "If it is not, set the header row, or 0 for none."
         )
     header = read_header(block, rows, search.shape, place, notes)
-    return Layout(records[first].line, search.shape, header, tuple(block))
+    return Layout(records[first].line, search.shape, header, tuple(block), preamble, rows[0])
 
 
-def _note_preamble(sample: FirstRecords, start: int, notes: Notes) -> None:
-    above = [record for record in sample.records if record.line < start and not record.blank]
-    if above:
-        lines = range(above[0].line, above[-1].line + above[-1].lines)
-        # A ruled line would say nothing about what was skipped.
-        worded = next((r for r in above if any(map(str.isalnum, r.shown))), above[0])
-        notes.add(
-            f"Skipped {numbered(sample.place, lines)} above the table, "
-            f"{'starting' if worded is above[0] else 'such as'} {quote(worded.shown)}."
-        )
+def header_among(records: Sequence[Record], spaced: bool) -> list[Record]:
+    """The header of the main table in these records. It is empty if there is none."""
+    if not any(has_values(record) and not record.comment for record in records):
+        return []
+    return _Search(FirstRecords(records, spaced), skip=0).detected()[0]
+
+
+def _earlier_table(above: Sequence[Record], spaced: bool) -> int | None:
+    """The line of a header among the skipped records that has full rows of values under it."""
+    run, shape = main_run(above, spaced)
+    rows = [above[index] for index in run if not is_remark(above[index])]
+    if sum(shape.match(row).values > 1 for row in rows) < _FEWEST_ROWS_ABOVE:
+        return None
+    block = header_among(above, spaced)
+    return block[0].line if block and not shape.match(block[0]).values else None
+
+
+def _note_preamble(above: Sequence[Record], place: str, notes: Notes) -> None:
+    lines = range(above[0].line, above[-1].line + above[-1].lines)
+    # A ruled line would say nothing about what was skipped.
+    worded = next((r for r in above if any(map(str.isalnum, r.shown))), above[0])
+    notes.add(
+        f"Skipped {numbered(place, lines)} above the table, "
+        f"{'starting' if worded is above[0] else 'such as'} {quote(worded.shown)}."
+    )
 
 
 class _Search:
@@ -103,7 +137,8 @@ class _Search:
     def __init__(self, sample: FirstRecords, skip: int) -> None:
         self._records = sample.records
         self._uncomment = sample.uncomment
-        run, self.shape = main_run(sample.records[skip:], sample.spaced)
+        header = sample.records[0] if skip else None
+        run, self.shape = main_run(sample.records[skip:], sample.spaced, header)
         if not run or not self.shape.used:
             raise RegvizError(NO_ROWS)
         self._run = [index + skip for index in run]
@@ -288,7 +323,7 @@ class _Search:
             name, *rest = self._records[below].cells or [""]
             apart = len(block) > 1 or self.shape.value_columns[:1] == (0,)
             if apart and classify(name) is Cell.WORD and not any(rest):
-                block[0] = block[0]._replace(cells=[name, *block[0].cells[1:]])
+                block = with_index_names(block, self._records[below])
                 below += 1
         return block, self._past_rules(below)
 

@@ -79,6 +79,14 @@ def is_remark(record: Record) -> bool:
     return classify(first) is Cell.WORD and (keyed or bool(REMARK.match(first[:200])))
 
 
+def has_sentence(record: Record) -> bool:
+    return any(cell.count(" ") >= 4 and classify(cell) is Cell.WORD for cell in record.cells)
+
+
+def has_values(record: Record) -> bool:
+    return any(classify(cell) in VALUES for cell in record.cells)
+
+
 def take_sample(records: Iterable[Record]) -> list[Record]:
     """The first records: enough to get past a long preamble and well into the table."""
     sample: list[Record] = []
@@ -100,8 +108,13 @@ def take_sample(records: Iterable[Record]) -> list[Record]:
     return sample
 
 
-def main_run(records: Sequence[Record], spaced: bool) -> tuple[list[int], Shape]:
-    """The indices of the records that are surely rows of the table, and the shape they share."""
+def main_run(
+    records: Sequence[Record], spaced: bool, header: Record | None = None
+) -> tuple[list[int], Shape]:
+    """The indices of the records that are surely rows of the table, and the shape they share.
+
+    Under a `header` that the user chose, they are the first rows that fit it, however few.
+    """
     kinds = [[] if record.comment else list(map(classify, record.cells)) for record in records]
     weights = [_weight(*pair) for pair in zip(records, kinds, strict=True)]
     runs = _runs(records, kinds, weights)
@@ -118,6 +131,8 @@ def main_run(records: Sequence[Record], spaced: bool) -> tuple[list[int], Shape]
         for run, score, has_header in zip(runs, scores, headed, strict=True)
         if score >= (best / 2 if has_header else best)
     )
+    if header:
+        run = next((r for r in runs if len(r) > 1 and _fits(records[r[-1]], header)), run)
     if not run:
         # A table of words alone: any record may be a row, and one of several cells is likelier.
         run = [index for index, found in enumerate(kinds) if any(records[index].cells) and found]
@@ -126,6 +141,10 @@ def main_run(records: Sequence[Record], spaced: bool) -> tuple[list[int], Shape]
         # A header with a number or two in it says nothing about the columns.
         run = run[1:]
     return run, _shape([(records[i].cells, kinds[i], weights[i]) for i in run], spaced)
+
+
+def _fits(row: Record, header: Record) -> bool:
+    return abs(row.filled - header.filled) <= 1 and not is_remark(row)
 
 
 def _runs(

@@ -1,18 +1,24 @@
 """Which records below the header are rows, and which are blanks, remarks or a footer."""
 
+from collections import deque
 from collections.abc import Iterable
 from enum import Enum, auto
 
 from regviz.base.notes import WarningNote
 from regviz.base.words import counted
+from regviz.data.reading.layout.boundary import Boundary
 from regviz.data.reading.layout.search import Layout
-from regviz.data.reading.layout.shape import Match, is_remark
+from regviz.data.reading.layout.shape import Match, has_sentence, has_values, is_remark
 from regviz.data.reading.notes import Notes, numbered, quote
 from regviz.data.reading.text.records import Record, unclosed_quote
-from regviz.data.reading.values.cells import PLAIN_NUMBER, Cell, classify
+from regviz.data.reading.values.cells import PLAIN_NUMBER
 from regviz.data.reading.values.vocabulary import is_total
 
 _LONGEST_FOOTER = 20_000
+# Titles and headers are looked for in so many records above a row.
+_LONGEST_GAP = 100
+# More rows of words than this are a habit of the table, and not headers.
+_MOST_DOUBTS = 3
 _TOO_MANY_CELLS = WarningNote(
     "Too many cells on {lines}: the extra ones, such as {text}, were left out. "
     "If a cell there holds the delimiter, those after it are in the wrong columns."
@@ -30,6 +36,8 @@ class _Verdict(Enum):
     INSIDE = auto()
     REMARK = auto()
     BLANK = auto()
+    # Already given out as a row, and held only to be judged with the records after it.
+    TAKEN = auto()
 
 
 class Sieve:
@@ -49,7 +57,12 @@ class Sieve:
         self._short = _Lines()
         self._long = _Lines()
         self._spanning = _Lines()
-        self.next_table: Record | None = None
+        self._boundary = Boundary(layout)
+        # Other years under the same first name would pass for a row.
+        self._numbered = any(map(has_values, layout.header_rows[-1:]))
+        self._last: deque[Record] = deque(maxlen=2)
+        self._doubts: list[int] = []
+        self.next_table: int | None = None
 
     @property
     def undecided(self) -> bool:
@@ -62,18 +75,20 @@ class Sieve:
             if self.next_table:
                 break
             verdict = self._judge(record)
-            if verdict is _Verdict.ROW or (verdict is _Verdict.ATTACHED and not self._held):
+            if verdict is _Verdict.ATTACHED and not self._held and not self._may_head(record):
+                verdict = _Verdict.ROW
+            if self._held and self._ends_before(record, verdict):
+                break
+            if verdict is _Verdict.ROW:
                 if self._held:
-                    self.next_table = self._header_among_held() or self._new_shape(record)
-                    if self.next_table:
-                        break
                     rows += self._release()
                 rows.append(self._fitted(record))
+                self._last.append(record)
             else:
                 self._held.append((record, verdict))
                 if len(self._held) > _LONGEST_FOOTER:
                     rows += self._release()
-        return rows
+        return rows + self._take_attached()
 
     def report(self, notes: Notes) -> None:
         """Say what was left out, once the last record has been sifted."""
@@ -84,11 +99,19 @@ class Sieve:
         self._short.note(notes, place, "Too few cells on {lines}: the last ones count as missing.")
         self._long.note(notes, place, _TOO_MANY_CELLS)
         self._spanning.note(notes, place, _SWALLOWED_ROWS)
-        footer = [record for record, verdict in self._held if verdict is not _Verdict.BLANK]
-        if self.next_table:
-            notes.warn(
-                f"Left out everything from {place} {footer[0].line} on: another table starts at "
-                f"{place} {self.next_table.line}. To read that one, set the header row."
+        if len(self._doubts) <= _MOST_DOUBTS:
+            for line in self._doubts:
+                notes.other_table(
+                    f"Read {place} {line} as a row, but it has words in place of numbers and may "
+                    "be the header of another table.",
+                    line,
+                )
+        footer = [r for r, verdict in self._held if verdict not in (_Verdict.BLANK, _Verdict.TAKEN)]
+        if start := self.next_table or self._boundary.start_in_footer(footer):
+            notes.other_table(
+                f"Left out everything from {place} {footer[0].line if footer else start} on: "
+                f"another table starts at {place} {start}.",
+                start,
             )
         elif footer:
             lines = range(footer[0].line, footer[-1].line + footer[-1].lines)
@@ -102,6 +125,8 @@ class Sieve:
         columns = shape.value_columns
         if cells in self._headers and columns:
             return _Verdict.REMARK
+        if self._numbered and self._boundary.has_same_corner(record):
+            return _Verdict.INSIDE
         # Nearly every record is settled here, without a look at all of its cells.
         if (
             columns
@@ -140,55 +165,60 @@ class Sieve:
             return _Verdict.REMARK
         if fitting > match.words and whole and not keyed:
             return _Verdict.ROW
-        return _Verdict.INSIDE if _has_sentence(record) and fitting < 2 else _Verdict.ATTACHED
+        return _Verdict.INSIDE if has_sentence(record) and fitting < 2 else _Verdict.ATTACHED
 
     def _judge_words(self, record: Record, match: Match) -> _Verdict:
         shape = self._shape
         remark = is_remark(record)
         if self._width == 1:
-            prose = remark or (match.words and _has_sentence(record))
+            prose = remark or (match.words and has_sentence(record))
             return _Verdict.INSIDE if prose else _Verdict.ATTACHED
         if shape.spaced and len(record.cells) != shape.width:
             return _Verdict.REMARK
         if record.filled == 1:
             if shape.is_keyed(record) or len(record.cells) == 1:
                 return _Verdict.REMARK
-            return _Verdict.INSIDE if remark or _has_sentence(record) else _Verdict.ATTACHED
+            return _Verdict.INSIDE if remark or has_sentence(record) else _Verdict.ATTACHED
         if not shape.value_columns:
             return _Verdict.ROW
         if len(record.cells) < shape.width and (remark or match.words):
             return _Verdict.REMARK
         return _Verdict.INSIDE if remark or shape.is_keyed(record) else _Verdict.ATTACHED
 
-    def _header_among_held(self) -> Record | None:
-        """The header of a second table: new names, set apart from the rows above them."""
-        if any(record.cells in self._headers for record, _ in self._held):
-            return None
-        apart = False
-        for record, verdict in self._held:
-            prose = self._shape.spaced and verdict is _Verdict.REMARK
-            close_above = self._held[-1][0].line - record.line <= 2
-            if apart and close_above and not prose and self._has_new_names(record):
-                return record
-            apart |= verdict is _Verdict.BLANK
-        return None
+    def _may_head(self, record: Record) -> bool:
+        """Whether the record could be the title or the header of another table."""
+        shape = self._shape
+        return self._width > 1 and bool(shape.value_columns) and not shape.match(record).values
 
-    def _has_new_names(self, record: Record) -> bool:
-        if record.comment or is_remark(record) or _has_sentence(record):
+    def _ends_before(self, record: Record, verdict: _Verdict) -> bool:
+        """Whether the record is the first row of another table."""
+        if verdict is _Verdict.ATTACHED:
+            # The rows of a narrower table are short, so only the first of them is looked at.
+            match = self._shape.match(record)
+            if not match.values or match.words or not self._may_head(self._held[-1][0]):
+                return False
+        elif verdict is not _Verdict.ROW:
             return False
-        match = self._shape.match(record)
-        distinct = len(set(record.cells) - {""}) == record.filled > 1
-        # A single word in a record of the usual width may stand for a missing number.
-        needed = 2 if len(record.cells) == self._shape.width else 1
-        return distinct and not match.values and match.words >= needed
+        gap = [held for held, _ in self._held[-_LONGEST_GAP:]]
+        start = self._boundary.start_in(gap, self._last, record, self._blanks)
+        if start and start.sure:
+            self.next_table = start.line
+        elif start and start.line not in self._doubts[-1:]:
+            self._doubts.append(start.line)
+        return bool(self.next_table)
 
-    def _new_shape(self, record: Record) -> Record | None:
-        """The start of a second table that has a title and another width, but no plain header."""
-        verdicts = [verdict for held, verdict in self._held[-3:] if not held.comment]
-        titled = _Verdict.BLANK in verdicts[:-1] and verdicts[-1] is _Verdict.REMARK
-        repeated = any(held.cells in self._headers for held, _ in self._held)
-        usual = len(record.cells) in (self._shape.width, self._width)
-        return record if titled and not repeated and not usual else None
+    def _take_attached(self) -> list[Record]:
+        """The held records that follow the rows directly, and so are rows even if no more come."""
+        rows = []
+        for index, (record, verdict) in enumerate(self._held):
+            if verdict is _Verdict.TAKEN:
+                continue
+            heads = self.next_table and (record.line >= self.next_table or record.filled == 1)
+            if verdict is not _Verdict.ATTACHED or heads:
+                break
+            rows.append(self._fitted(record))
+            self._held[index] = record, _Verdict.TAKEN
+        return rows
 
     def _release(self) -> list[Record]:
         """More rows follow, so the held records lay inside the table."""
@@ -198,7 +228,7 @@ class Sieve:
                 self._blanks += 1
             elif verdict is _Verdict.REMARK:
                 self._skipped.add(record.line, record.shown)
-            else:
+            elif verdict is not _Verdict.TAKEN:
                 rows.append(self._fitted(record))
         self._held = []
         return rows
@@ -216,10 +246,6 @@ class Sieve:
         elif extra := next((cell for cell in cells[width:] if cell), None):
             self._long.add(record.line, extra)
         return record._replace(cells=cells[:width] + [""] * (width - len(cells)))
-
-
-def _has_sentence(record: Record) -> bool:
-    return any(cell.count(" ") >= 4 and classify(cell) is Cell.WORD for cell in record.cells)
 
 
 def _swallows_rows(record: Record, width: int) -> bool:

@@ -69,8 +69,11 @@ class Aligned:
         return _by_position(list(pattern.finditer(text.expandtabs())), self.spans) or words
 
 
-def fit_alignment(lines: Sequence[str]) -> Aligned:
-    """Learn the columns from the longest run of lines that are rich in numbers."""
+def fit_alignment(lines: Sequence[str], headed: bool = False) -> Aligned:
+    """Learn the columns from the longest run of lines that are rich in numbers.
+
+    If the lines are `headed`, that is, start at the header, a later table does not count.
+    """
     lines = [line.expandtabs() for line in lines if line.strip()]
     shares = [_value_share(line) for line in lines]
     # A table that is too wide is about to be refused, and should not have to wait for that.
@@ -78,7 +81,8 @@ def fit_alignment(lines: Sequence[str]) -> Aligned:
         return Aligned()
     enough = median(share for share in shares if share) / 2
     runs = groupby(range(len(lines)), lambda index: shares[index] >= enough)
-    run = max((list(indices) for rich, indices in runs if rich), key=len)
+    found = [list(indices) for rich, indices in runs if rich]
+    run = next((run for run in found if headed and len(run) > 2), max(found, key=len))
     rows = [lines[index] for index in run]
     above = lines[run[0] - 1].lstrip("#% ") if run[0] else ""
     # A date and its time are one cell where the header has too few names for them to be two.

@@ -25,12 +25,15 @@ _CHARACTERS_JUDGED = 2_000
 _WHITESPACE_HANDICAP = 0.7
 
 
-def choose_dialect(lines: Sequence[str], delimiter: str | None, notes: Notes) -> Dialect:
+def choose_dialect(
+    lines: Sequence[str], delimiter: str | None, notes: Notes, headed: bool = False
+) -> Dialect:
+    """`headed` says that the lines start at the header."""
     if delimiter is None and lines and (declared := SEP_LINE.fullmatch(lines[0])):
         delimiter = declared[1]
     if delimiter is None:
         delimiter = _detect(lines, notes)
-    return fit_alignment(lines) if delimiter == WHITESPACE else Delimited(delimiter)
+    return fit_alignment(lines, headed) if delimiter == WHITESPACE else Delimited(delimiter)
 
 
 def _detect(lines: Sequence[str], notes: Notes) -> str | None:

@@ -173,3 +173,21 @@ def test_a_narrow_table_leaves_room_to_the_plot_and_a_wide_one_takes_it(user):
     assert not page.rows.horizontalScrollBar().isVisible()
     user.menu("Palmer penguins")
     assert narrow < page.width() / 2 < page.rows.width()
+
+
+def test_one_click_marks_a_code_as_missing(user, tmp_path):
+    path = tmp_path / "coded.csv"
+    path.write_text("x,y\n" + "".join(f"{i},{i / 4 if i % 5 else -200}\n" for i in range(30)))
+    user.open(path)
+    user.click(user.notice("suspected").buttons["Mark -200 as missing"])
+    assert user.fit.sample.train_count == 24
+    assert user.settings.provenance.options.missing == ("-200",)
+    assert "suspected" not in user.window.notices.shown
+
+
+def test_one_click_reads_the_other_table(user, tmp_path):
+    path = tmp_path / "two.csv"
+    path.write_text("x,y\n1,2\n2,5\n3,5\n4,9\n5,8\np,q\n1,7\n2,4\n3,3\n4,1\n")
+    user.open(path)
+    user.click(user.notice("assumed").buttons["Read the table at line 7"])
+    assert (user.fit.sample.table.names, user.fit.sample.train_count) == (("p", "q"), 4)

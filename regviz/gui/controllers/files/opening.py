@@ -81,10 +81,16 @@ class Opening(QObject):
         self._teaching.leave()
         self._notices.withdraw("written")
 
-    def review(self, source: Provenance | None = None) -> None:
-        """Open the import preview, on the current data unless told otherwise."""
+    def review(self, source: Provenance | None = None, *, ask: bool = True) -> None:
+        """Open the import preview, on the current data unless told otherwise.
+
+        Without `ask`, read the current data again from `source` and show no preview.
+        """
         settings = self._document.settings
         if (source := source or settings.provenance) is None:
+            return
+        if not ask:
+            self.reloading.reload(source)
             return
         current = source == settings.provenance and isinstance(settings.data.source, Table)
         notes = getattr(settings.data.source, "notes", ()) if current else ()

@@ -167,6 +167,9 @@ def _may_be_apart(value: float, values: Floats) -> bool:
     if not len(rest):
         return True
     low, high = float(rest.min()), float(rest.max())
+    if low == high:
+        # Most likely a column of two values, unless there are too few to tell.
+        return len(rest) < _MANY_VALUES
     return max(low - value, value - high) > _FAR * (high - low) or _is_only_negative(value, low)
 
 

@@ -101,6 +101,21 @@ def test_words_that_may_be_a_row_are_kept_with_a_warning(text):
     assert (table.rows, table.other_tables) == (7, (6,))
 
 
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (f"2019\nx,y\n{ROWS}\n2020\nx,y\n{OTHER}", 9),
+        (f"# x,y\n{ROWS}\n# p,q\n{OTHER}", 7),
+        ("y\n1\n2\n4\n3\n\nz\n7\n8\n9\n", 7),
+        (f"{LABELLED}\nSource,p,q\nu,1,2\nv,2,3\nw,5,1\n", 7),
+    ],
+)
+def test_titles_and_headers_that_look_like_something_else(text, line):
+    first = read(Pasted(text))
+    assert (first.rows, first.other_tables) == (4, (line,))
+    assert read(Pasted(text), ReadOptions(header_row=line)).rows == 3
+
+
 def test_a_narrower_table_with_new_names_is_offered(saved):
     assert read(saved(f"{LABELLED}site,n\nu,1\nv,2\nw,5\n")).other_tables == (6,)
 

@@ -179,6 +179,7 @@ def test_one_click_marks_a_code_as_missing(user, tmp_path):
     path = tmp_path / "coded.csv"
     path.write_text("x,y\n" + "".join(f"{i},{i / 4 if i % 5 else -200}\n" for i in range(30)))
     user.open(path)
+    assert user.notice("suspected").objectName() == "warning"
     user.click(user.notice("suspected").buttons["Mark -200 as missing"])
     assert user.fit.sample.train_count == 24
     assert user.settings.provenance.options.missing == ("-200",)

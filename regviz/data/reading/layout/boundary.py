@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from regviz.data.reading.layout.search import Layout, header_among
 from regviz.data.reading.layout.shape import has_sentence, has_values, is_remark
-from regviz.data.reading.text.records import Record
+from regviz.data.reading.text.records import Record, without_mark
 from regviz.data.reading.values.cells import PLAIN_NUMBER, Cell, classify
 
 _PAGE = re.compile(
-    r"\b(?:page|seite|p[aá]gina)\W{0,3}\d|\bcont(?:inued|'?d)\b|\bfortsetzung|^\W*\d+\W*$",
+    r"\b(?:page|seite|p[aá]gina)\W{0,3}\d|\bcont(?:inued|'?d)\b|\bfortsetzung|^\W*\d{1,3}\W*$",
     re.IGNORECASE,
 )
 _DIGITS = re.compile(r"\d+")
+_NAME = re.compile(r"[^\s,;]+")
 _MOST_HEADER_LINES = 6
 # A series goes on after a gap if it has moved by at most so many of its steps.
 _MOST_STEPS = 3
@@ -45,7 +46,11 @@ class Boundary:
             if self._headers and record.cells == self._headers[0]:
                 new = before and self._is_new_table(gap[:index], record, before[-1], after)
                 return Start(record.line) if new or self._has_new_row(gap[index:]) else None
-        return self._new_header(gap, before, after, blanks) or self._new_width(gap, after)
+        return (
+            self._new_header(gap, before, after, blanks)
+            or self._new_comment(gap)
+            or self._new_width(gap, after)
+        )
 
     def start_in_footer(self, footer: Sequence[Record]) -> int | None:
         """The header of a table whose rows are so unlike these that none was taken for a row."""
@@ -68,7 +73,10 @@ class Boundary:
         """A repeated header starts a new page, unless the title above it says otherwise."""
         titles = [record for record in above if self._is_title(record)]
         if not titles:
-            return False
+            # A title such as “2020” or “Sample, 2” passes for a row, but resembles the first title.
+            text = _title(next((record for record in reversed(above) if not record.blank), last))
+            alike = _DIGITS.sub("", text) in self._unnumbered_titles
+            return alike and text not in self._titles and not _PAGE.search(text)
         breaks = [r.line for r in (*above, header) if "\f" in r.text or _PAGE.search(_title(r))]
         if breaks:
             # What stands above the break is the foot of the page before.
@@ -120,6 +128,8 @@ class Boundary:
         # A sheet pads every row to one width, so only the filled cells show a change.
         reach = _reach(names) if _reach(names) == _reach(after) != _reach(before[-1]) else 0
         resized |= reach > shape.used[-1] + 1 and words > 1
+        if shape.width == 1:
+            return Start(names.line) if apart and not blanks else None
         if shared or resized or (apart and (words > 1 or titled or not blanks)):
             sure = True
         elif words > 1 or 0 < reach <= shape.value_columns[-1]:
@@ -134,7 +144,8 @@ class Boundary:
         shape, match = self._shape, self._shape.match(record)
         if match.values:
             return self.has_same_corner(record) and not match.words
-        if not match.words or not _is_names(record) or record.filled < after.filled / 2:
+        names = _is_names(record) if shape.width > 1 else not is_remark(record)
+        if not match.words or not names or record.filled < after.filled / 2:
             return False
         if any(place in shape.labels for place in enumerate(record.cells)):
             return self.has_same_corner(record)
@@ -151,6 +162,16 @@ class Boundary:
         first, second, third = (float(cell.replace(",", ".")) for cell in cells)
         return first != second and 0 < (third - second) / (second - first) <= _MOST_STEPS
 
+    def _new_comment(self, gap: Sequence[Record]) -> Start | None:
+        """Where the header was a comment: a blank line, and a comment with as many other names."""
+        header = self._layout.header_rows
+        if len(header) != 1 or not self._layout.commented or not gap[-1].comment:
+            return None
+        old, new = (_NAME.findall(without_mark(record.text)) for record in (header[0], gap[-1]))
+        names = len(new) == len(old) and all(classify(name) is Cell.WORD for name in new)
+        apart = any(record.blank for record in gap)
+        return Start(gap[-1].line) if apart and names and new != old else None
+
     def _new_width(self, gap: Sequence[Record], after: Record) -> Start | None:
         """A table that has a blank line, a title and another width, but no header."""
         *above, title = [record for record in gap[-3:] if not record.comment] or [after]
@@ -162,7 +183,9 @@ class Boundary:
 
 def _is_names(record: Record) -> bool:
     """Several cells, all different, that are not a remark."""
-    if record.comment or is_remark(record) or has_sentence(record):
+    # A header may start with “Source” too, but has more than two cells and no colon.
+    plain = record.filled > 2 and record.cells[0].isalpha() and not {":", "="} & set(_title(record))
+    if record.comment or (is_remark(record) and not plain) or has_sentence(record):
         return False
     return len(set(record.cells) - {""}) == record.filled > 1
 

@@ -29,7 +29,8 @@ _FEWEST_ROWS_ABOVE = 3
 class Layout:
     """Rows begin at line `start`. `header_rows` are the records that `header` was read from.
 
-    `preamble` holds the titles, comments and metadata above them.
+    `preamble` holds the titles, comments and metadata above them. `commented` says that the
+    header was written as a comment.
     """
 
     start: int
@@ -38,6 +39,7 @@ class Layout:
     header_rows: tuple[Record, ...]
     preamble: tuple[Record, ...]
     first_row: Record
+    commented: bool
 
     @property
     def width(self) -> int:
@@ -101,7 +103,8 @@ def find_layout(sample: FirstRecords, header_row: int | None, notes: Notes) -> L
             "If it is not, set the header row, or 0 for none."
         )
     header = read_header(block, rows, search.shape, place, notes)
-    return Layout(records[first].line, search.shape, header, tuple(block), preamble, rows[0])
+    start, commented = records[first].line, bool(block) and search.is_comment(block[0])
+    return Layout(start, search.shape, header, tuple(block), preamble, rows[0], commented)
 
 
 def header_among(records: Sequence[Record], spaced: bool) -> list[Record]:

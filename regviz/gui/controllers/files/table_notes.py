@@ -66,8 +66,7 @@ class TableNotes(QObject):
                 actions["Exclude those rows"] = self._exclude_suspects
                 if origin and markers:
                     actions["Set markers…"] = self._review
-                text = " ".join(routine_in(notes))
-                self._notices.tell("suspected", text, actions, warnings=warnings_in(notes))
+                self._notices.tell("suspected", "", actions, warnings=notes)
         if table is self._announced:
             return
         self._announced = table

@@ -16,6 +16,7 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.threads import import_polars
 from regviz.base.words import counted
+from regviz.data.conventions import Percent, Times
 from regviz.data.frames import as_table
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import Kind, Table, suggest
@@ -43,6 +44,10 @@ def read_table(
     missing: Sequence[str] = (),
     kinds: Mapping[str, Kind] | None = None,
     day_first: bool | None = None,
+    date_order: str | None = None,
+    first_year: int | None = None,
+    times: Times | None = None,
+    percent: Percent | None = None,
 ) -> Table:
     """Read a text file, workbook or Parquet file. Whatever is left as None is detected."""
     import_polars()
@@ -55,6 +60,7 @@ def read_table(
         ("encoding", encoding, str | None, "text"),
         ("header_row", header_row, Integral | None, "a whole number"),
         ("sheet", sheet, str | Integral | None, "a sheet’s name or number"),
+        ("first_year", first_year, Integral | None, "a whole number"),
         ("kinds", kinds, Mapping | None, "a dict from columns to kinds"),
     ):
         if not isinstance(value, kind):
@@ -63,8 +69,20 @@ def read_table(
     sheet = None if sheet is None else str(sheet)
     pairs = tuple((kinds or {}).items())
     options = ReadOptions(
-        delimiter, decimal, encoding, header_row, sheet, markers, pairs, day_first
+        delimiter,
+        decimal,
+        encoding,
+        header_row,
+        sheet,
+        markers,
+        pairs,
+        day_first,
+        first_year=None if first_year is None else int(first_year),
+        times=times,
+        percent=percent,
     )
+    if date_order is not None:
+        options = options.with_date_order(date_order)
     return read(Path(path), options)
 
 

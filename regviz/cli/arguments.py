@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from regviz import __version__
 from regviz.base.errors import RegvizError
+from regviz.data.reading.options import DATE_ORDERS, PERCENTS, TIMES
 from regviz.data.table import suggest
 
 _COMMANDS = {
@@ -142,7 +143,10 @@ def _reading_flags(add: Any) -> None:
     add("--sheet", help="a workbook's sheet, by name or number")
     add("--missing", **_several("TEXT"), help="further markers of a missing cell")
     add("--kind", **_several("COL=KIND"), help="number, date, category or text")
-    add("--date-order", choices=("day-first", "month-first"), help="for dates like 01/02/2024")
+    add("--date-order", choices=DATE_ORDERS, help="for dates like 01/02/24 and Jan 25")
+    add("--first-year", type=int, metavar="YEAR", help="for dates with a two-digit year or none")
+    add("--times", choices=TIMES, help="what 1:30 starts with; clock for a log past midnight")
+    add("--percent", choices=PERCENTS, help="whether 0.15 beside percentages is 15%%")
 
 
 def _several(metavar: str) -> dict[str, str]:

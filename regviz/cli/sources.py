@@ -28,8 +28,10 @@ def read_options(arguments: Namespace) -> ReadOptions:
         sheet=arguments.sheet,
         missing=tuple(arguments.missing or ()),
         kinds=tuple(kinds),
-        day_first=None if arguments.date_order is None else arguments.date_order == "day-first",
-    )
+        first_year=arguments.first_year,
+        times=arguments.times,
+        percent=arguments.percent,
+    ).with_date_order(arguments.date_order)
 
 
 def model_options(arguments: Namespace) -> dict[str, Any]:

@@ -5,8 +5,19 @@ from typing import Literal, TypeAlias
 
 from regviz.base.memo import lazy
 
-Format: TypeAlias = Literal["plain", "percent", "time", "duration", "boolean"]
-"""How numbers were written: 15% is 15, a time is in hours, a duration in seconds, true is 1."""
+Format: TypeAlias = Literal[
+    "plain", "percent", "time", "minutes", "overnight", "duration", "boolean"
+]
+"""How numbers were written: 15% is 15, a time is in hours, a duration in seconds, true is 1.
+
+“minutes” is a time that may leave out its hours, and “overnight” one that goes on past 24.
+"""
+DateForm: TypeAlias = Literal["year-first", "no-year", "no-day"]
+"""19/01/25 is in 2019; Jan 25 is a day; Jan 25 is a month of 2025."""
+Times: TypeAlias = Literal["hours", "minutes", "clock"]
+"""1:30 is 1.5 hours; it is 90 seconds; it is a time of day in a log that may pass midnight."""
+Percent: TypeAlias = Literal["fractions", "as-written"]
+"""Beside percentages, 0.15 is 15%; it is 0.15%."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +29,19 @@ class ColumnConventions:
     format: Format = "plain"
     date_digits: int = 0
     """The length of dates that were written as one number: 8 for 20240131."""
+    year_first: bool = False
+    no_day: bool = False
+    """Whether Jan 25 was a month of 2025."""
+    first_year: int | None = None
+    """Two-digit years and dates with no year start here."""
+    first_month: int = 0
+    """For dates with no year: an earlier month is in the year after `first_year`."""
+    zone: str | None = None
+    """The name of the time zone that the values are in, in lower case."""
+    minutes: bool | None = None
+    """Whether a time with two parts is minutes and seconds."""
+    day_start: float | None = None
+    """For times that pass midnight: a time before this hour has 24 hours added."""
 
 
 @dataclass(frozen=True)

@@ -196,6 +196,59 @@ def test_what_may_mislead_is_a_warning(train, predict, training, rows, words):
     assert words in warning
 
 
+def counted(cells):
+    """y counts the rows from 0."""
+    return "x,y\n" + "".join(f"{cell},{y}\n" for y, cell in enumerate(cells.split("|")))
+
+
+@pytest.mark.parametrize(
+    ("training", "flags", "cells", "expected"),
+    [
+        ("19/01/30|19/01/31|19/02/01|19/02/02|19/02/03", [], "19/02/02", [3]),
+        ("10/01/01|10/01/02|10/01/03", ["--date-order", "year-first"], "10/01/02", [1]),
+        ("Dec 30|Dec 31|Jan 1|Jan 2|Jan 3", [], "Jan 02|Dec 31", [3, 1]),
+        (
+            "Jan 25|Jan 26|Jan 27",
+            ["--date-order", "no-year", "--first-year", "2024"],
+            "Jan 26",
+            [1],
+        ),
+        ("Nov 19|Dec 19|Jan 20", [], "Nov 19", [0]),
+        ("1/13/66|1/13/67|1/13/68|1/13/69|1/13/70", [], "1/13/67", [1]),
+        ("58:00|59:00|1:00:00|1:01:00", [], "59:00", [1]),
+        ("0:58:00|0:59:00|1:00:00", [], "59:00", [1]),
+        ("10:00|11:00|12:00", ["--times", "minutes"], "0:11:00|12:00", [1, 2]),
+        ("22:00|23:00|00:00|01:00|02:00", [], "01:00|23:00", [3, 1]),
+        ("|".join(f"2023-11-05 0{h}:00 EDT" for h in range(3)), [], "2023-11-05 01:00 EST", [2]),
+        ("|".join(f"2023-11-05 0{h}:00 EDT" for h in range(3)), [], "2023-11-05T05:00:00Z", [1]),
+    ],
+)
+def test_dates_and_times_are_read_as_in_training(train, predict, training, flags, cells, expected):
+    train(counted(training), *flags)
+    columns, warnings = predict("x\n" + cells.replace("|", "\n") + "\n")
+    assert values(columns) == pytest.approx(expected, abs=0.02)
+    assert not warnings
+
+
+@pytest.mark.parametrize(
+    ("training", "warned"), [("0%|10%|20%", False), ("0|10|20", True), ("0|0.1|0.2", False)]
+)
+def test_percent_cells_take_the_scale_of_the_training_data(train, predict, training, warned):
+    train(counted(training))
+    with xlsxwriter.Workbook("new.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["x", 0.15], book.add_format({"num_format": "0%"}))
+    columns, warnings = predict(Path("new.xlsx"))
+    assert (values(columns), bool(warnings)) == ([1.5], warned)
+
+
+@pytest.mark.parametrize(("training", "cell"), [("0%|10%|20%", "0.15"), ("0|0.1|0.2", "15%")])
+def test_fractions_and_percentages_can_be_matched(train, predict, training, cell):
+    train(counted(training))
+    assert "--percent" in predict(f"x\n{cell}\n")[1][0]
+    columns, warnings = predict(f"x\n{cell}\n", "--percent", "fractions")
+    assert (values(columns), warnings) == ([1.5], [])
+
+
 def test_a_project_without_conventions_uses_its_reading_options(train, predict):
     rows = "d,x,y\n01/02/2020,5%,31\n01/03/2020,5%,60\n01/03/2020,6%,61\n01/04/2020,-1,0\n"
     train(rows, "--x", "d", "x", "--date-order", "day-first", "--missing=-1")

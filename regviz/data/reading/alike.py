@@ -21,10 +21,13 @@ from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.reading.reader import read_written
 from regviz.data.reading.suspicions import find_sentinels
 from regviz.data.reading.values.columns import Interpreter
-from regviz.data.reading.values.dates import LATEST_YEAR, proven_order
+from regviz.data.reading.values.dates import proven_order
+from regviz.data.reading.values.findings import Trained
 from regviz.data.reading.values.markers import Markers
 from regviz.data.reading.values.numerals import Style
+from regviz.data.reading.values.percents import rescaled_as_trained
 from regviz.data.reading.values.words import as_series, word_column
+from regviz.data.reading.values.years import LATEST_YEAR
 from regviz.data.reading.written import Written
 from regviz.data.table import Column, Kind, Table
 
@@ -95,7 +98,8 @@ def conformed(table: Table, training: Table, wanted: Collection[str]) -> Table:
 
 def _may_differ(column: Column, training: Table) -> bool:
     same_kind = column.kind == training[column.name].kind
-    return bool(len(column.written) or training.conventions.missing or not same_kind)
+    percent = training.conventions.of(column.name).format == "percent"
+    return bool(len(column.written) or training.conventions.missing or percent or not same_kind)
 
 
 def _cells_of(column: Column) -> pl.Series | None:
@@ -141,14 +145,30 @@ class _Reader:
     def _attempt(self, name: str, kind: Kind | None) -> _Attempt:
         own, written, notes = self._usual.of(name), self._written, Notes()
         style = replace(written.style, usual=own.decimal or self._usual.decimal)
-        interpreter = Interpreter(self._options, style, notes, written.locate)
+        known = self._training[name]
+        trained = None if known.levels else Trained(own, known.values)
+        interpreter = Interpreter(self._options, style, notes, written.locate, trained)
         column = typed_column(name, written.cells[name], kind, interpreter, notes)
+        if trained and column.kind == "number":
+            signed = interpreter.conventions().of(name).format == "percent"
+            in_workbook = style.typed and written.cells[name].dtype == pl.String
+            shown = name in style.percent_columns
+            column, note = rescaled_as_trained(
+                column,
+                trained,
+                self._options.percent,
+                signed=signed,
+                shown=shown,
+                likely=in_workbook,
+            )
+            if note:
+                notes.merge(note, name)
         if column.kind != "date" or name not in interpreter.guessed:
             return _Attempt(column, notes)
         if (day_first := self._date_order(name)) is None:
             return _Attempt(column, notes)
         options, notes = replace(self._options, day_first=day_first), Notes()
-        interpreter = Interpreter(options, style, notes, written.locate)
+        interpreter = Interpreter(options, style, notes, written.locate, trained)
         notes.merge(f"Read the {'day' if day_first else 'month'} first in {{}}.", name)
         return _Attempt(typed_column(name, written.cells[name], kind, interpreter, notes), notes)
 

@@ -1,18 +1,22 @@
 """What the user may say about a file instead of leaving it to detection. Light to import."""
 
 import codecs
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeAlias, get_args
+from typing import Any, TypeAlias, get_args
 
 from regviz.base.errors import RegvizError
-from regviz.data.conventions import ColumnConventions, Conventions
+from regviz.data.conventions import ColumnConventions, Conventions, DateForm, Percent, Times
 from regviz.data.table import Kind
 
 # A space stands for any run of spaces and tabs.
 WHITESPACE = " "
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "whitespace": WHITESPACE}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
+DATE_ORDERS: tuple[str, ...] = ("day-first", "month-first", *get_args(DateForm))
+TIMES: tuple[str, ...] = get_args(Times)
+PERCENTS: tuple[str, ...] = get_args(Percent)
+FIRST_YEARS = range(1000, 3000)
 _DELIMITER_SPELLINGS = DELIMITERS | {"\\t": "\t", "space": WHITESPACE}
 
 
@@ -32,6 +36,10 @@ class ReadOptions:
     missing: tuple[str, ...] = ()
     kinds: tuple[tuple[str, Kind], ...] = ()
     day_first: bool | None = None
+    date_form: DateForm | None = None
+    first_year: int | None = None
+    times: Times | None = None
+    percent: Percent | None = None
 
     def __post_init__(self) -> None:
         if self.delimiter is not None:
@@ -47,6 +55,13 @@ class ReadOptions:
                 f"The header row cannot be {self.header_row}. Give a line number from 1, "
                 "or 0 for no header."
             )
+        _check_choice("a form of date", self.date_form, get_args(DateForm))
+        _check_choice("a way to read times", self.times, TIMES)
+        _check_choice("a way to read percentages", self.percent, PERCENTS)
+        if self.first_year is not None and self.first_year not in FIRST_YEARS:
+            raise RegvizError(
+                f"The first year cannot be {self.first_year}. Give a year such as 1950."
+            )
         if self.sheet is not None:
             object.__setattr__(self, "sheet", str(self.sheet))
         # Lists arrive from the command line and from JSON, and would not hash.
@@ -59,6 +74,19 @@ class ReadOptions:
                     f"“{kind}” is not a kind of column (asked for “{name}”). "
                     f"Choose from: {', '.join(get_args(Kind))}."
                 )
+
+    @property
+    def date_order(self) -> str | None:
+        """`day_first` and `date_form` as one of `DATE_ORDERS`."""
+        if self.date_form or self.day_first is None:
+            return self.date_form
+        return "day-first" if self.day_first else "month-first"
+
+    def with_date_order(self, order: str | None) -> "ReadOptions":
+        _check_choice("a date order", order, DATE_ORDERS)
+        day_first = {"day-first": True, "month-first": False}.get(order or "")
+        form: Any = order if day_first is None else None
+        return replace(self, day_first=day_first, date_form=form)
 
     def conventions(self, columns: tuple[tuple[str, ColumnConventions], ...]) -> Conventions:
         return Conventions(
@@ -82,6 +110,11 @@ class Pasted:
 
 
 Origin: TypeAlias = Path | Pasted
+
+
+def _check_choice(what: str, given: str | None, choices: tuple[str, ...]) -> None:
+    if given is not None and given not in choices:
+        raise RegvizError(f"“{given}” is not {what}. Choose from: {', '.join(choices)}.")
 
 
 def _delimiter(given: str) -> str:

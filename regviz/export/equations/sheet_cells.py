@@ -28,6 +28,9 @@ class CellUnits(NamedTuple):
 SCALES: dict[Format, CellUnits] = {
     "percent": CellUnits(100, "a percentage"),
     "time": CellUnits(24, "a time"),
+    # A spreadsheet takes 55:00 for 55 hours, and 0:30 for the start of the first day.
+    "minutes": CellUnits(24, "a time with its hours, such as 0:55:00"),
+    "overnight": CellUnits(24, "a time that goes on past midnight, such as 24:30"),
     "duration": CellUnits(SECONDS_PER_DAY, "a duration"),
     "boolean": CellUnits(1, "TRUE or FALSE"),
 }
@@ -81,12 +84,12 @@ def _converted(level: str, conventions: Conventions) -> Converted | None:
         column = interpreter.text("", pl.Series([level]), None)
     except RegvizError:
         return None
-    value, written_as = float(column.values[0]), interpreter.conventions().of("").format
-    if column.levels or math.isnan(value) or interpreter.guessed:
+    value, own = float(column.values[0]), interpreter.conventions().of("")
+    if column.levels or math.isnan(value) or interpreter.guessed or own.first_month:
         return None
     if column.kind == "date":
         return Converted(round((value - EPOCH_YEAR) * DAYS_PER_YEAR + EPOCH_SERIAL, 8), True)
-    if written_as in SCALES:
-        return Converted(value / SCALES[written_as].factor, True)
+    if own.format in SCALES:
+        return Converted(value / SCALES[own.format].factor, True)
     # A number with a unit or a flag, such as 5 kg, stays text.
     return Converted(value) if re.fullmatch(_BARE_NUMBER, level) else None

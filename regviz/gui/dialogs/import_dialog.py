@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regviz.data.reading.options import DECIMAL_MARKS, DELIMITERS, ReadOptions
+from regviz.data.reading.options import DECIMAL_MARKS, DELIMITERS, FIRST_YEARS, ReadOptions
 from regviz.data.table import Kind
 from regviz.gui.views.grids import Grid, field_of
 from regviz.gui.widgets.choices import Choice, Options
@@ -45,8 +45,35 @@ _CHOICES: dict[str, tuple[str, Options]] = {
     "delimiter": ("Delimiter", [(mark, name) for name, mark in DELIMITERS.items()]),
     "decimal": ("Decimal mark", [(mark, name) for name, mark in DECIMAL_MARKS.items()]),
     "encoding": ("Encoding", [(name, name) for name in _ENCODINGS]),
-    "day_first": ("Date order", [(True, "day first"), (False, "month first")]),
+    "date_order": (
+        "Date order",
+        [
+            ("day-first", "day first"),
+            ("month-first", "month first"),
+            ("year-first", "year first"),
+            ("no-year", "no year: Jan 25 is a day"),
+            ("no-day", "no day: Jan 25 is in 2025"),
+        ],
+    ),
+    "times": (
+        "Times",
+        [
+            ("hours", "hours: 1:30 is 1.5 h"),
+            ("minutes", "minutes: 1:30 is 90 s"),
+            ("clock", "clock: go on past midnight"),
+        ],
+    ),
+    "percent": (
+        "Percentages",
+        [("fractions", "fractions: 0.15 is 15%"), ("as-written", "as written: 15 is 15%")],
+    ),
 }
+# How the file is laid out, then how its cells are written.
+_ROWS = (
+    ("Sheet", "Delimiter", "Encoding", "Header line", "Also missing"),
+    ("Decimal mark", "Date order", "First year", "Times", "Percentages"),
+)
+_FOR_TEXT_FILES = ("delimiter", "encoding")
 
 
 class ImportDialog(QDialog):
@@ -70,18 +97,28 @@ class ImportDialog(QDialog):
             "<p>The line that holds the column names, or 0 if there is none.</p>"
         )
         self.missing = QLineEdit(" | ".join(options.missing), placeholderText="such as -999 | n.d.")
+        self.first_year = QLineEdit(str(options.first_year or ""), placeholderText="automatic")
+        self.first_year.setToolTip(
+            "<p>The earliest year, such as 1950, for dates with a two-digit year or no year.</p>"
+        )
         controls: dict[str, QWidget] = {
             title: self.choices[field] for field, (title, _) in _CHOICES.items()
         }
         controls |= {"Header line": self.header, "Also missing": self.missing}
-        form = QGridLayout()
+        controls["First year"] = self.first_year
+        form = QVBoxLayout()
         self._labels = {}
-        for column, (title, control) in enumerate(controls.items()):
-            self._labels[control] = plain_label(title, "muted")
-            control.setAccessibleName(title)
-            control.setMinimumWidth(self.fontMetrics().horizontalAdvance("n" * 21))
-            form.addWidget(self._labels[control], 0, column)
-            form.addWidget(control, 1, column)
+        for titles in _ROWS:
+            row = QGridLayout()
+            form.addLayout(row)
+            for column, title in enumerate(titles):
+                control = controls[title]
+                self._labels[control] = plain_label(title, "muted")
+                control.setAccessibleName(title)
+                control.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 24))
+                row.addWidget(self._labels[control], 0, column)
+                row.addWidget(control, 1, column)
+            row.setColumnStretch(len(titles), 1)
         self.raw = configured(QPlainTextEdit(readOnly=True), accessibleName="The file as it is")
         self.raw.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.raw.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -120,6 +157,7 @@ class ImportDialog(QDialog):
             lambda line: self._set("header_row", None if line < 0 else line)
         )
         self.missing.textEdited.connect(self._markers_typed)
+        self.first_year.textEdited.connect(self._year_typed)
         self.parsed.horizontalHeader().sectionClicked.connect(self._offer_kinds)
 
     def show_preview(self, preview: "Preview") -> None:
@@ -154,10 +192,13 @@ class ImportDialog(QDialog):
 
     def _show_choice(self, field: str, preview: "Preview") -> None:
         choice, options = self.choices[field], _CHOICES[field][1]
-        applies = field in ("decimal", "day_first") or not preview.sheets
+        applies = field not in _FOR_TEXT_FILES or not preview.sheets
         if field == "sheet":
             options, applies = [(name, name) for name in preview.sheets], bool(preview.sheets)
         given, found = getattr(self.options, field), getattr(preview.detected, field)
+        columns = preview.table.conventions.columns if preview.table else ()
+        if field == "date_order" and any(own.year_first for _, own in columns):
+            found = "year-first"
         if given is not None and given not in dict(options):
             options = [*options, (given, str(given))]
         guessed = given is None and found is not None
@@ -171,8 +212,15 @@ class ImportDialog(QDialog):
         # These change the columns' names, which the chosen kinds go by.
         renames = field in ("sheet", "delimiter", "encoding", "header_row")
         kept = replace(self.options, kinds=()) if renames else self.options
-        self.options = replace(kept, **{field: value})
+        if field == "date_order":
+            self.options = kept.with_date_order(value)
+        else:
+            self.options = replace(kept, **{field: value})
         self.changed.emit()
+
+    def _year_typed(self, text: str) -> None:
+        year = int(text) if text.isdecimal() and len(text) == 4 else None
+        self._set("first_year", year if year in FIRST_YEARS else None)
 
     def _markers_typed(self, text: str) -> None:
         self._set("missing", tuple(marker.strip() for marker in text.split("|") if marker.strip()))

@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pytest
 
+from regviz.base.notes import WarningNote
 from regviz.data.dates import to_years
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.reading.reader import read
@@ -47,7 +48,12 @@ NUMBERS = [
     ("$1,200.50|-$3|$-4|($5)", [1200.5, -3, -4, -5], ["brackets as negative", "($)"]),
     ("1,50 €|2,25 €", [1.5, 2.25], ["(€)"]),
     ("$1|£2", [1, 2], ["without converting"]),
-    ("12%|7.5 %|0.5", [12, 7.5, 0.5], ["%, on 2 of 3 cells"]),
+    ("12%|7.5 %|5", [12, 7.5, 5], ["%, on 2 of 3 cells"]),
+    ("12%|7.5 %|0.5", [12, 7.5, 0.5], ["set percentages to fractions"]),
+    ("68|159 b|100 b|112 e|7 bp", [68, 159, 100, 112, 7], ["flags"]),
+    ("159 p|100 p|112 p", [159, 100, 112], ["flags"]),
+    ("68|159b|100b|112e", [68, 159, 100, 112], ["flags"]),
+    ("68|159 E|100 E|112 P", [68, 159, 100, 112], ["flags"]),
     ("1|2|3$", [1, 2, 3], ["Dropped a sign"]),
     ("5 kg|7.5 kg", [5, 7.5], ["(kg)"]),
     ("5 m²|7 m²", [5, 7], ["(m²)"]),
@@ -172,17 +178,34 @@ def test_digits_are_a_date_only_under_such_a_name():
         ("b|a|b|a|c", "category"),
         ("+|-|+|-", "category"),
         ("none|some|none", "category"),
-        ("1A|1B|1A|1B", "category"),
-        ("1-105|1-105|18-429", "category"),
+        ("set 1|set 2|set 1|set 2", "category"),
+        ("R01|R02|R03", "text"),
         ("Al|Bo|Cy|Di", "text"),
-        ("2009-10|2010-11|2011-12", "text"),
-        ("0-4|5-9|10-14|85+", "text"),
     ],
 )
 def test_words(cells, kind, cells_of):
     table, column = read_column(cells)
     assert (column.kind, table.notes) == (kind, ())
     assert cells_of(table)["v"] == cells.split("|")
+
+
+@pytest.mark.parametrize(
+    ("cells", "warned"),
+    [
+        ("1A|1B|1A|1B", False),
+        ("1 a|1 b|2 a|2 b|1 a|1 b|2 a|2 b", False),
+        ("1-105|1-105|18-429", False),
+        ("2009-10|2010-11|2011-12", False),
+        ("0-4|5-9|10-14|85+", False),
+        ("12k|15k|31k|1.2M", True),
+        ("<0.5|<0.1|<2|<1|3", True),
+    ],
+)
+def test_digits_that_stay_words_say_why(cells, warned, cells_of):
+    table, _ = read_column(cells)
+    assert cells_of(table)["v"] == cells.split("|")
+    assert_notes(table, [f"such as “{cells.split('|')[0]}”"])
+    assert isinstance(table.notes[0], WarningNote) == warned
 
 
 def test_category_levels_are_sorted_and_leave_out_missing():

@@ -15,10 +15,12 @@ from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.tasks import checkpoint, interruptible
 from regviz.data.reading.assembly import READING_SHARE, assemble, needing_text
+from regviz.data.reading.formats.sheet_marks import column_number, is_chart
+from regviz.data.reading.formats.sheet_text import SheetText, sheet_text
 from regviz.data.reading.layout.search import FirstRecords, Layout, find_layout
 from regviz.data.reading.layout.shape import take_sample
 from regviz.data.reading.layout.sieve import Sieve
-from regviz.data.reading.notes import Notes, listing, quote
+from regviz.data.reading.notes import Notes, listing, numbered, quote
 from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.store import Store
 from regviz.data.reading.text.records import Record
@@ -43,11 +45,33 @@ _WAY_OUT = "Save the sheet as CSV."
 class _Sheet:
     name: str
     names: tuple[str, ...]
-    cells: pl.DataFrame
+    text: SheetText
+
+    @property
+    def cells(self) -> pl.DataFrame:
+        return self.text.cells
 
     def records(self) -> Iterator[Record]:
         for line, row in enumerate(self.cells.iter_rows(), 1):
             yield Record(line, list(row))
+
+    def unmerged(self, start: int, notes: Notes) -> "_Sheet":
+        """From the line `start` on, a merged cell is copied to each row of data that it spans."""
+        merges = [merge for merge in self.text.merges if merge.top >= start - 1]
+        if not merges:
+            return self
+        filled = self.cells.select(pl.any_horizontal(pl.all() != "")).to_series().to_numpy()
+        columns = {merge.column: self.cells[:, merge.column].to_list() for merge in merges}
+        lines = set()
+        for column, top, bottom in merges:
+            for row in range(top + 1, bottom + 1):
+                if filled[row] and columns[column][top] and not columns[column][row]:
+                    columns[column][row] = columns[column][top]
+                    lines.add(row + 1)
+        if lines:
+            notes.add(f"Copied merged cells down to {numbered(_PLACE, sorted(lines))}.")
+        cells = self.cells.with_columns(pl.Series(str(i), column) for i, column in columns.items())
+        return replace(self, text=self.text._replace(cells=cells))
 
 
 class Workbook:
@@ -83,7 +107,11 @@ class Workbook:
     def written(self, name: str) -> Written:
         notes = Notes()
         layout = self._layout(notes)
-        return from_store(name, layout, self._rows(layout, set(range(layout.width)), notes), notes)
+        store = self._rows(layout, set(range(layout.width)), notes)
+        written = from_store(name, layout, store, notes)
+        shown = self._sheet.text.percent_columns
+        names = tuple(label for index, label in enumerate(written.cells) if index in shown)
+        return replace(written, style=replace(written.style, percent_columns=names))
 
     def _layout(self, notes: Notes) -> Layout:
         options, sheet = self._options, self._sheet
@@ -97,7 +125,7 @@ class Workbook:
         return layout
 
     def _rows(self, layout: Layout, as_text: set[int], notes: Notes) -> Store:
-        options, sheet = self._options, self._sheet
+        options, sheet = self._options, self._sheet.unmerged(layout.start, notes)
         while True:
             style = Style(options.decimal, typed=True)
             store = Store(layout.width, style, Markers(options.missing), as_text, _PLACE)
@@ -129,13 +157,16 @@ def _load(path: Path, wanted: str | None, rows: int | None, usual: str | None = 
 
     def load() -> _Sheet:
         # As bytes, so that the content decides the format and not the file's suffix.
-        book = fastexcel.read_excel(path.read_bytes())
+        content = path.read_bytes()
+        book = fastexcel.read_excel(content)
         names = tuple(book.sheet_names)
         if wanted is not None:
             name = _named(names, wanted)
         else:
-            name = usual if usual is not None and usual in names else _first_with_table(book)
-        return _Sheet(name, names, _as_text(book, name, rows))
+            name = (
+                usual if usual is not None and usual in names else _first_with_table(book, content)
+            )
+        return _Sheet(name, names, sheet_text(book, content, name, rows))
 
     try:
         return interruptible(load)
@@ -154,8 +185,8 @@ def _named(names: tuple[str, ...], wanted: str) -> str:
     raise RegvizError(f"it has no sheet {quote(wanted)}. {suggest(wanted, names)}")
 
 
-def _first_with_table(book: fastexcel.ExcelReader) -> str:
-    """Pass over cover sheets, contents and notes, which published workbooks put first."""
+def _first_with_table(book: fastexcel.ExcelReader, content: bytes) -> str:
+    """Pass over charts, cover sheets, contents and notes, which published workbooks put first."""
     if not book.sheet_names:
         raise RegvizError(_DAMAGED)
     if len(book.sheet_names) == 1:
@@ -167,7 +198,7 @@ def _first_with_table(book: fastexcel.ExcelReader) -> str:
         except fastexcel.FastExcelError:
             # A chart has a tab but no cells.
             continue
-        if sheet.visible != "visible" or not sheet.width:
+        if sheet.visible != "visible" or not sheet.width or is_chart(content, name):
             continue
         rows = sheet.to_polars().rows()
         counts = [sum(classify(cell or "") in VALUES for cell in row[:50]) for row in rows]
@@ -178,29 +209,6 @@ def _first_with_table(book: fastexcel.ExcelReader) -> str:
         if score > 2 * most:
             best, most = name, score
     return best
-
-
-def _as_text(book: fastexcel.ExcelReader, name: str, rows: int | None) -> pl.DataFrame:
-    def load(dtype: "fastexcel.DType") -> pl.DataFrame:
-        sheet = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype)
-        return sheet.to_polars()
-
-    texts = load("string")
-    if texts.is_empty():
-        return texts
-    # The library's text has nine decimals at most, so numbers are taken from a second reading.
-    text, number = pl.col("text"), pl.col("number")
-    rounded = text.cast(pl.Float64, strict=False) != number
-    exact = pl.when(rounded).then(number.cast(pl.String)).otherwise(text)
-    # A time of day is stored as a moment on the day before the calendar starts.
-    timed = exact.str.strip_chars().str.replace(r"^1899-12-3[01] (\d\d:)", "${1}")
-    tidy = timed.str.strip_suffix(" 00:00:00").fill_null("")
-    stacked = pl.DataFrame(
-        {"text": pl.concat(texts.get_columns()), "number": pl.concat(load("float").get_columns())}
-    )
-    cells = stacked.select(tidy).to_series()
-    height = len(texts)
-    return pl.DataFrame({str(i): cells.slice(i * height, height) for i in range(texts.width)})
 
 
 def _require_room(path: Path) -> None:
@@ -225,7 +233,5 @@ def _extent(references: list[tuple[bytes, bytes]]) -> int:
     """The cells in the rectangle from A1 that holds all of these, each as letters and a row."""
     if not references:
         return 0
-    columns = 0
-    for letter in max({letters for letters, _ in references}, key=lambda s: (len(s), s)):
-        columns = columns * 26 + letter - ord("A") + 1
+    columns = max(map(column_number, {letters for letters, _ in references}))
     return columns * max(int(row) for _, row in references)

@@ -18,10 +18,11 @@ _SIGN = re.compile(f"{CURRENCY}|[%‰]")
 
 
 class Applied(NamedTuple):
-    """The cells that lost a flag or brackets, and how many lost each currency, % sign or unit."""
+    """The cells that lost a flag, brackets or a sign, and how many lost each sign or unit."""
 
     flagged: Mask
     bracketed: Mask
+    signed: Mask
     signs: Counter[str]
 
 
@@ -49,8 +50,9 @@ def apply_affixes(values: Floats, affixes: pl.DataFrame, fractional: bool) -> Ap
             suffixes[affix.suffix] += len(rows)
     unit = _shared_unit(suffixes, total)
     # 1A, 2B and 3C are labels, but 1.5p among plain numbers is a provisional figure.
-    letters_flag = suffixes.total() <= total / 2 or fractional
-    applied = Applied(np.zeros(len(values), bool), np.zeros(len(values), bool), Counter())
+    letters_flag = suffixes.total() <= total / 2 or fractional or _are_flags(values, affixes)
+    flagged, bracketed, signed = np.zeros((3, len(values)), bool)
+    applied = Applied(flagged, bracketed, signed, Counter())
     for affix, rows in found:
         suffix = affix.suffix if affix else ""
         is_flag = letters_flag and _is_letter_flag(suffix) and not (unit and is_unit(suffix))
@@ -61,8 +63,20 @@ def apply_affixes(values: Floats, affixes: pl.DataFrame, fractional: bool) -> Ap
         applied.flagged[rows] = affix.flagged or is_flag
         applied.bracketed[rows] = affix.bracketed
         if sign := affix.sign or (suffix if suffix == unit else ""):
+            applied.signed[rows] = True
             applied.signs[sign] += len(rows)
     return applied
+
+
+def _are_flags(values: Floats, affixes: pl.DataFrame) -> bool:
+    """For letters after most numbers. Labels such as 1a and 1b use each number with each letter."""
+    lettered = affixes.filter(pl.col("affix").str.contains(r"\|.*[a-zA-Z]"))
+    numbers = lettered.with_columns(number=values[lettered["row"].to_numpy()])
+    some_plain = len(lettered) < int(np.count_nonzero(~np.isnan(values)))
+    spaced = bool(lettered["affix"].str.contains(r"\|\s").all())
+    lower = not lettered["affix"].str.contains("[A-Z]").any()
+    paired = numbers.n_unique(["number", "affix"]) > 1.25 * numbers["number"].n_unique()
+    return not paired and spaced + lower + some_plain >= 2
 
 
 def _read_affix(affix: str) -> _Affix | None:

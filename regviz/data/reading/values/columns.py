@@ -14,18 +14,16 @@ from regviz.data.conventions import ColumnConventions, Conventions
 from regviz.data.reading.notes import MOST_LISTED, Notes, listing, numbered, quote
 from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.values.dates import (
-    CENTURY_PIVOT,
     DIGITS_ONLY,
-    LOOKS_LIKE_MOMENT,
-    UTC_NOTE,
-    Moments,
+    LOOKS_LIKE_DATE,
     are_serial_days,
-    read_hours,
-    read_moments,
+    read_dates,
     read_serial_days,
 )
+from regviz.data.reading.values.findings import Findings, Trained
 from regviz.data.reading.values.markers import Markers, is_other_marker
 from regviz.data.reading.values.numerals import Numerals, Style
+from regviz.data.reading.values.times import LOOKS_LIKE_TIME, read_hours
 from regviz.data.reading.values.vocabulary import is_total
 from regviz.data.reading.values.words import LazyLevels, look_alikes, word_column
 from regviz.data.table import Column, Kind
@@ -38,7 +36,8 @@ _INFINITE = r"(?i)^[-+−]?(?:∞|inf|infinity|1\.#inf0*)$"
 # With fewer sampled cells than this like a kind, the column is not worth parsing as that kind.
 _SIGNIFICANT_SHARE = 0.2
 _MAYBE_NUMBER = re.compile(r"\W{0,4}(?:[A-Z]{1,3}|kr|zł)?\W{0,4}\d.{0,40}|[-+]?(?i:inf)")
-_CLOCK = re.compile(r"\d{1,3}:\d\d(?::[\d.,]+)?(?:\s?[ap]\.?m\.?)?", re.IGNORECASE)
+_MOSTLY_DIGITS = re.compile(r"\W{0,3}\d.*")
+_ONE_NUMBER = re.compile(r"\W{0,3}\d[\d.,]*\D*")
 _DIGITS_ONLY = re.compile(DIGITS_ONLY)
 _REGION_NAME = re.compile("country|continent|region|iso|land|nation|geo|code|alpha", re.IGNORECASE)
 _LOOK_ALIKES = WarningNote(
@@ -51,8 +50,20 @@ class Interpreter:
     """Turns the columns of one table into their kinds, and records what it assumed on the way."""
 
     def __init__(
-        self, options: ReadOptions, style: Style, notes: Notes, locate: Callable[[int], str]
+        self,
+        options: ReadOptions,
+        style: Style,
+        notes: Notes,
+        locate: Callable[[int], str],
+        trained: Trained | None = None,
     ) -> None:
+        """`trained` is for reading one column of new rows."""
+        self._trained = trained
+        self._dated = False
+        # The columns that a model may need to read again, as its training data were read.
+        self._noted: set[str] = set()
+        # The columns that were read as words, with a warning that says why.
+        self._explained: set[str] = set()
         self._options = options
         self._markers = Markers(options.missing)
         self._style = style
@@ -100,28 +111,52 @@ class Interpreter:
                 readers += [self._as_hours, self._as_numbers]
             for reader in readers:
                 if column := reader(name, cells, sample, kind is not None):
-                    if name in self.guessed:
+                    if name in self.guessed or name in self._noted:
                         return replace(column, written=LazyLevels(written.fill_null("")))
                     return column
         if kind in ("number", "date") or not cells.count():
             return Column(name, kind or "text", np.full(len(cells), np.nan))
         column = word_column(name, self._keep_namibia(name, written, cells), kind)
+        if kind is None and name not in self._explained:
+            self._explain_words(column, _spread(cells))
         if column.kind == "category" and (pair := look_alikes(column.levels)):
             self._notes.merge(_LOOK_ALIKES, name, listing(map(quote, pair)))
         return column
+
+    def _explain_words(self, column: Column, sample: list[str]) -> None:
+        """Say why a column that is mostly digits holds no numbers."""
+        digits = [
+            cell
+            for cell in sample
+            if _MOSTLY_DIGITS.fullmatch(cell)
+            and sum(map(str.isdecimal, cell)) >= sum(map(str.isalpha, cell))
+        ]
+        if len(digits) <= len(sample) / 2:
+            return
+        values = Numerals(pl.Series(digits)).resolve(self._style).values
+        example = quote(digits[int(np.isnan(values).argmax())])
+        template = "Read {} as words, because too many cells are neither numbers nor dates."
+        # Codes and ranges are words on purpose, but cells such as 12k and <0.5 hold values.
+        if column.kind == "text" and _share(digits, _ONE_NUMBER) > 0.5:
+            template = WarningNote(
+                f"{template} If they stand for values, correct them in the file."
+            )
+        self._notes.merge(template, column.name, f"such as {example}")
 
     def _as_numbers(
         self, name: str, cells: pl.Series, sample: list[str], forced: bool
     ) -> Column | None:
         if not forced and sample and _share(sample, _MAYBE_NUMBER) < _SIGNIFICANT_SHARE:
             return None
-        numbers = Numerals(cells).resolve(self._style)
+        numbers = Numerals(cells).resolve(self._style, self._options.percent)
         values = numbers.values
         values[cells.str.contains(_INFINITE).arg_true().to_numpy()] = np.inf
         if not self._accept(name, cells, values, "number", forced):
             return None
         numbers.tell(self._notes, name)
         self.decimal = self.decimal or numbers.mark
+        if numbers.unit == "%":
+            self._noted.add(name)
         if numbers.guessed:
             self.guessed.add(name)
         self.columns[name] = ColumnConventions(
@@ -133,56 +168,44 @@ class Interpreter:
     def _as_hours(
         self, name: str, cells: pl.Series, sample: list[str], forced: bool
     ) -> Column | None:
-        if _share(sample, _CLOCK) < 0.5:
+        if _share(sample, LOOKS_LIKE_TIME) < 0.5:
             return None
-        values = read_hours(cells)
+        values, found = read_hours(cells, self._options.times, self._trained, self._dated)
         if not self._accept(name, cells, values, "number", forced=False):
             return None
-        self._notes.merge("Read times as hours (1:30 is 1.5) in {}.", name)
-        self.columns[name] = ColumnConventions(format="time")
+        self._keep(name, found)
         return Column(name, "number", values, unit="h")
 
     def _as_dates(
         self, name: str, cells: pl.Series, sample: list[str], forced: bool
     ) -> Column | None:
         digits = bool(DATE_NAME.fullmatch(name)) and _share(sample, _DIGITS_ONLY) > 0.9
-        share = _share(sample, LOOKS_LIKE_MOMENT) - _share(sample, _CLOCK)
-        if not forced and not digits and share < _SIGNIFICANT_SHARE:
+        if not forced and not digits and _share(sample, LOOKS_LIKE_DATE) < _SIGNIFICANT_SHARE:
             return None
-        moments = read_moments(cells, self._options.day_first, self.day_first, digits or forced)
-        serial = forced and bool(np.isnan(moments.years).all())
-        if serial:
-            moments = read_serial_days(cells)
-        if not self._accept(name, cells, moments.years, "date", forced):
+        years, found = read_dates(
+            cells, self._options, self.day_first, self._trained, digits or forced
+        )
+        if forced and np.isnan(years).all():
+            years, found = read_serial_days(cells), Findings()
+        elif digits or forced:
+            found.decide(date_digits=max((len(c) for c in sample if c.isdecimal()), default=0))
+        if not self._accept(name, cells, years, "date", forced):
             return None
         if digits and not forced:
             self._notes.merge("Read digits as year, month and day in {}.", name)
-        self._tell_about_dates(name, moments)
+        self._keep(name, found)
+        self._dated = True
         if self.day_first is None:
-            self.day_first = moments.day_first
-        length = max((len(cell) for cell in sample if cell.isdecimal()), default=0)
-        self.columns[name] = ColumnConventions(
-            day_first=moments.day_first,
-            date_digits=length if (digits or forced) and not serial else 0,
-        )
-        return Column(name, "date", moments.years)
+            self.day_first = found.conventions.day_first
+        return Column(name, "date", years)
 
-    def _tell_about_dates(self, name: str, moments: Moments) -> None:
-        if moments.guessed:
+    def _keep(self, name: str, found: Findings) -> None:
+        self.columns[name] = found.conventions
+        if found.guessed:
             self.guessed.add(name)
-            order = "day" if moments.day_first else "month"
-            doubt = WarningNote(
-                f"Day and month cannot be told apart in {{}}; read {order} first. "
-                "If that is wrong, set the date order."
-            )
-            self._notes.merge(doubt, name)
-        if moments.short_years:
-            century = f"19{CENTURY_PIVOT} to 20{CENTURY_PIVOT - 1}"
-            self._notes.merge(f"Read two-digit years as {century} in {{}}.", name)
-        if moments.shifted:
-            self._notes.merge(UTC_NOTE, name)
-        if moments.zones_ignored:
-            self._notes.merge("Ignored the names of time zones in {}.", name)
+        for template in found.notes:
+            self._noted.add(name)
+            self._notes.merge(template, name)
 
     def _accept(
         self, name: str, cells: pl.Series, values: Floats, kind: Kind, forced: bool
@@ -202,7 +225,8 @@ class Interpreter:
                     f"Read {{}} as words, although many cells are {kind}s. "
                     "If that is wrong, set the column's kind."
                 )
-                self._notes.merge(doubt, name)
+                self._notes.merge(doubt, name, f"{quote(strays[0])} is not")
+                self._explained.add(name)
             return False
         for marker in failed.filter(marked).unique(maintain_order=True).head(3):
             self._notes.merge(f"Counted {quote(marker)} as missing in {{}}.", name)

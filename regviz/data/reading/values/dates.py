@@ -1,13 +1,25 @@
-"""Text to dates and times."""
+"""Text to dates, with or without a time."""
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from regviz.base.arrays import Floats
-from regviz.data.dates import EPOCH_YEAR, SECONDS_PER_DAY, years_at
+from regviz.data.dates import SECONDS_PER_DAY, years_at
+from regviz.data.reading.options import ReadOptions
+from regviz.data.reading.values.date_order import DateOrder
+from regviz.data.reading.values.findings import Findings, Trained
+from regviz.data.reading.values.times import TIME
+from regviz.data.reading.values.years import (
+    LATEST_YEAR,
+    calendar_years,
+    first_year_of,
+    in_century,
+    supplied_years,
+    whole,
+)
+from regviz.data.reading.values.zones import seconds_ahead
 
 # English, German, French, Spanish, Italian and Dutch.
 _MONTH_NAMES = (
@@ -35,7 +47,10 @@ _CLOCK = (
     r"(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-6][0-9](?:[.,][0-9]+)?))?"
     r"(?:\s?(?P<half>[ap])\.?m\.?)?"
 )
-_ZONE = r"(?: ?(?:z|utc|gmt))?(?: ?(?P<offset>[-+][0-9]{2}(?::?[0-9]{2})?)| (?P<zone>[a-z]{2,3}t))?"
+_ZONE = (
+    r"(?: ?(?P<utc>z|utc|gmt))?"
+    r"(?: ?(?P<offset>[-+][0-9]{2}(?::?[0-9]{2})?)| (?P<zone>[a-z]{2,3}t|mes?z))?"
+)
 _TIME = rf"(?:(?:t|_|:|,? +| - ){_CLOCK}{_ZONE})?"
 # Matched against lower case, by polars and by re. `first` and `next` are a day and a month.
 _FORMS = (
@@ -52,8 +67,8 @@ _FORMS = (
     rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK}{_ZONE} {_YEAR}",
     # 2020 Mar and 2020-Mar-31
     rf"{_YEAR}[-/ ]?{_NAME}(?:[-/ ]{_DAY}{_TIME})?",
-    # March 2020
-    rf"{_NAME}[-/ ,]*{_ANY_YEAR}",
+    # March 2020, then Mar 20, where `lone` is a year or a day
+    rf"{_NAME}[-/ ,]*(?:(?P<year>[0-9]{{4}})|(?P<lone>[0-9]{{2}}))",
     # 2020-03 and 2020M03, then 3/2020
     rf"{_YEAR}(?:[-/]|[- ]?m)(?P<month>0?[1-9]|1[0-2])",
     rf"(?P<month>0?[1-9]|1[0-2])[-/]{_YEAR}",
@@ -64,15 +79,19 @@ _FORMS = (
     rf"{_YEAR}(?P<month>[01][0-9])(?P<day>[0-3][0-9])[t ]"
     rf"(?P<hour>[0-9]{{2}}):?(?P<minute>[0-5][0-9]):?(?P<second>[0-6][0-9])?{_ZONE}",
 )
+# Mar 5 and 5 Mar. A single cell like these may as well be a name, so only whole columns count.
+_LONE = _DAY.replace("<day>", "<lone>")
+_NO_YEAR = (
+    rf"{_WEEKDAY}{_NAME}[-/ ]{_LONE}{_TIME}",
+    rf"{_WEEKDAY}{_LONE}[-/ ]{_NAME}{_TIME}",
+)
 # These are numbers too, so they need a reason to be taken for dates.
 DIGITS_ONLY = (
     rf"{_YEAR}(?P<month>0[1-9]|1[0-2])(?:(?P<day>[0-3][0-9])"
     r"(?:(?P<hour>[0-2][0-9])(?:(?P<minute>[0-5][0-9])(?P<second>[0-5][0-9])?)?)?)?"
 )
-# The clock with up to three digits of hours.
-_DURATION = _CLOCK.replace("{1,2}", "{1,3}", 1)
-_FIELDS = ("year", "month", "day", "first", "next", "quarter")
-_CLOCK_FIELDS = ("hour", "minute", "second", "half", "offset", "zone")
+_FIELDS = ("year", "month", "day", "first", "next", "lone", "quarter")
+_CLOCK_FIELDS = ("hour", "minute", "second", "half", "offset", "zone", "utc")
 _ISO_FORMATS = {
     r"\d{4}-\d\d-\d\d": "%Y-%m-%d",
     r"\d{4}-\d\d-\d\d \d\d:\d\d": "%Y-%m-%d %H:%M",
@@ -80,67 +99,51 @@ _ISO_FORMATS = {
     r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?": "%Y-%m-%dT%H:%M:%S%.f",
     r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z": "%Y-%m-%dT%H:%M:%S%.fZ",
 }
-# As POSIX has it: 68 is 2068 and 69 is 1969.
-CENTURY_PIVOT = 69
-# Years 1 and 9999 are placeholders in databases, and a time zone could push them out of range.
-EARLIEST_YEAR, LATEST_YEAR = 2, 9998
-UTC_NOTE = "Converted times to UTC in {}."
 # A spreadsheet's day number for 1 January 1970.
 _SERIAL_EPOCH = 25_569
 # Fields as text take twenty times the room of a date, so they are made for few rows at a time.
 _ROWS_AT_ONCE = 100_000
 _ROWS_SAMPLED = 1_000
 
-# Without the names of its groups, which re does not allow to repeat.
-LOOKS_LIKE_MOMENT = re.compile(
-    re.sub(r"\?P<\w+>", "?:", "|".join([*_FORMS, _DURATION])), re.IGNORECASE
-)
+
+def _any_of(*forms: str) -> re.Pattern[str]:
+    # Without the names of the groups, which re does not allow to repeat.
+    return re.compile(re.sub(r"\?P<\w+>", "?:", "|".join(forms)), re.IGNORECASE)
 
 
-class Moments(NamedTuple):
-    """Dates in `years`, NaN where a cell is none, and what had to be assumed to read them.
+LOOKS_LIKE_MOMENT = _any_of(*_FORMS, TIME)
+LOOKS_LIKE_DATE = _any_of(*_FORMS, *_NO_YEAR)
 
-    `day_first` is None where no cell has the two in digits, and is `guessed` if both orders fit.
+
+def read_dates(
+    cells: pl.Series,
+    options: ReadOptions,
+    usual: bool | None,
+    trained: Trained | None,
+    digits: bool,
+) -> tuple[Floats, Findings]:
+    """In years, NaN where a cell is no date. With `digits`, 20240131 is a date.
+
+    `usual` says whether an earlier column has the day first.
     """
-
-    years: Floats
-    day_first: bool | None = None
-    guessed: bool = False
-    short_years: bool = False
-    shifted: bool = False
-    zones_ignored: bool = False
-
-
-def read_moments(
-    cells: pl.Series, day_first: bool | None, usual: bool | None = None, digits: bool = False
-) -> Moments:
-    """`day_first` is binding, and `usual` only breaks a tie. With `digits`, 20240131 is a date."""
-    if (stamps := _iso(cells)) is not None:
-        return Moments(to_years(stamps))
-    forms = (*_FORMS, DIGITS_ONLY, _YEAR) if digits else _FORMS
+    found = Findings()
+    zone = trained.conventions.zone if trained else None
+    if zone is None and (stamps := _iso(cells)) is not None:
+        found.decide(zone="utc" if str(cells.drop_nulls()[0]).endswith("Z") else None)
+        return to_years(stamps), found
+    forms = (*_FORMS, *_NO_YEAR, *((DIGITS_ONLY, _YEAR) if digits else ()))
     starts = range(0, len(cells), _ROWS_AT_ONCE)
     parts = pl.concat(
         _as_numbers(_take_apart(cells.slice(i, _ROWS_AT_ONCE), forms)) for i in starts
     )
-    if _are_seasons(parts):
-        return Moments(np.full(len(cells), np.nan))
-    first, following = parts["first"], parts["next"]
-    guessed = False
-    if not first.count():
-        day_first = None
-    elif day_first is None:
-        days, months = int((first > 12).sum()), int((following > 12).sum())
-        guessed = days == months and bool((first != following).any())
-        day_first = days > months if days != months else _likelier_order(cells, parts, usual)
-    years = np.concatenate([_years(part, day_first) for part in parts.iter_slices(_ROWS_AT_ONCE)])
-    return Moments(
-        years,
-        day_first,
-        guessed,
-        short_years=parts["short_year"].any(),
-        shifted=parts["shifted"].any(),
-        zones_ignored=parts["zoned"].any(),
+    if _are_seasons(parts) or (not digits and _are_labels(cells, parts)):
+        return np.full(len(cells), np.nan), found
+    parts = DateOrder(options, usual, trained, found).settle(parts, cells)
+    parts = parts.with_columns(
+        year=_full_years(parts, options.first_year, trained, found),
+        seconds=pl.col("seconds") - seconds_ahead(parts, zone, found),
     )
+    return np.concatenate([_years(part) for part in parts.iter_slices(_ROWS_AT_ONCE)]), found
 
 
 def proven_order(cells: pl.Series) -> bool | None:
@@ -153,23 +156,17 @@ def proven_order(cells: pl.Series) -> bool | None:
     return None if days == months else days
 
 
-def read_hours(cells: pl.Series) -> Floats:
-    """Times of day or durations, with no date."""
-    parts = cells.str.to_lowercase().str.extract_groups(f"^{_DURATION}$").struct.unnest()
-    return parts.select(_seconds() / 3600).to_series().to_numpy(writable=True)
-
-
 def are_serial_days(values: Floats) -> bool:
     """Whether all lie between 1970 and 2036 as a spreadsheet counts days."""
     return bool(np.fmin.reduce(values) >= _SERIAL_EPOCH and np.fmax.reduce(values) <= 50_000)
 
 
-def read_serial_days(cells: pl.Series) -> Moments:
+def read_serial_days(cells: pl.Series) -> Floats:
     """Dates as spreadsheets count them, which show when a cell loses its format."""
     days = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy()
     # Five digits reach from 1927 to 2173.
     since_epoch = np.where((days >= 10_000) & (days < 100_000), days - _SERIAL_EPOCH, np.nan)
-    return Moments(years_at(since_epoch * SECONDS_PER_DAY))
+    return years_at(since_epoch * SECONDS_PER_DAY)
 
 
 def to_years(stamps: pl.Series) -> Floats:
@@ -212,20 +209,34 @@ def _are_seasons(parts: pl.DataFrame) -> bool:
     year, month = parts["year"], parts["month"]
     return (
         parts["day"].null_count() == len(parts)
+        and year.count() > 0
         and month.drop_nulls().n_unique() > 1
         and bool(((year + 1) % 100 == month).all())
     )
 
 
-def _likelier_order(cells: pl.Series, parts: pl.DataFrame, usual: bool | None) -> bool:
-    """Whether the day comes first, where both orders give valid dates."""
-    if usual is not None:
-        return usual
-    if cells.str.contains(r"^[0-9]{1,2}\.").any():
-        return True
-    # Monthly figures fall on the first of each month, far more often than on 1 to 12 January.
-    firsts = bool((parts["first"] == 1).all())
-    return firsts and parts["next"].drop_nulls().n_unique() > 2
+def _are_labels(cells: pl.Series, parts: pl.DataFrame) -> bool:
+    """“Set 1” and “Gen 2” are seldom Italian dates."""
+    if not parts["lone"].count() or parts["month"].drop_nulls().n_unique() > 1:
+        return False
+    return bool(cells.str.contains(r"(?i)^(?:set|gen|mag)\b").any())
+
+
+def _full_years(
+    parts: pl.DataFrame, given: int | None, trained: Trained | None, found: Findings
+) -> pl.Series:
+    year = parts["year"]
+    if parts["short_year"].any():
+        rows = parts["short_year"].fill_null(False).arg_true()
+        short = year.gather(rows)
+        changes = whole(short.filter(short.ne_missing(short.shift())), 0)
+        first = first_year_of(changes, given, trained, found)
+        return year.clone().scatter(rows, in_century(whole(short, 0), first))
+    # Among dates that have a year, one without is a stray cell.
+    if not year.count() and len(rows := parts["lone"].is_not_null().arg_true()):
+        month, day = (whole(parts[field].gather(rows), 1) for field in ("month", "day"))
+        return year.clone().scatter(rows, supplied_years(month, day, given, trained, found))
+    return year
 
 
 def _seconds() -> pl.Expr:
@@ -238,35 +249,24 @@ def _seconds() -> pl.Expr:
 
 
 def _as_numbers(fields: pl.DataFrame) -> pl.DataFrame:
-    year, short = pl.col("year").cast(pl.Int16), pl.col("year").str.len_bytes() == 2
-    century = pl.when(~short).then(0).when(year < CENTURY_PIVOT).then(2000).otherwise(1900)
     offset = pl.col("offset").str.replace(":", "", literal=True).str.pad_end(5, "0").cast(pl.Int64)
     ahead = offset.sign() * (offset.abs() // 100 * 3600 + offset.abs() % 100 * 60)
     seconds = _seconds().fill_null(0)
     return fields.select(
-        pl.col("day", "first", "next").cast(pl.Int8),
-        year=year + century.cast(pl.Int16),
+        pl.col("day", "first", "next", "lone").cast(pl.Int8),
+        year=pl.col("year").cast(pl.Int16),
         month=pl.coalesce(
             pl.col("month").cast(pl.Int8, strict=False),
             pl.col("month").replace_strict(_MONTHS, default=None, return_dtype=pl.Int8),
             pl.col("quarter").cast(pl.Int8) * 3 - 2,
         ),
-        seconds=pl.when(seconds <= SECONDS_PER_DAY).then(seconds) - ahead.fill_null(0),
-        short_year=short,
-        shifted=ahead != 0,
-        zoned=pl.col("zone").is_not_null(),
+        seconds=pl.when(seconds <= SECONDS_PER_DAY).then(seconds),
+        short_year=pl.col("year").str.len_bytes() == 2,
+        ahead=ahead.cast(pl.Int32),
+        zone=pl.coalesce("zone", "utc").cast(pl.Categorical),
     )
 
 
-def _years(parts: pl.DataFrame, day_first: bool | None) -> Floats:
-    """NaN for a date that the calendar does not have."""
-    day_field, month_field = ("first", "next") if day_first else ("next", "first")
-    year = parts["year"].fill_null(0).to_numpy().astype(np.int64)
-    month = parts["month"].fill_null(parts[month_field]).fill_null(1).to_numpy()
-    day = parts["day"].fill_null(parts[day_field]).fill_null(1).to_numpy()
-    months = ((year - EPOCH_YEAR) * 12 + month - 1).astype("M8[M]")
-    days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
-    in_month = (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
-    real = in_month & (year >= EARLIEST_YEAR) & (year <= LATEST_YEAR)
-    seconds = days.astype(np.int64) * SECONDS_PER_DAY + parts["seconds"].to_numpy()
-    return np.where(real, years_at(seconds), np.nan)
+def _years(parts: pl.DataFrame) -> Floats:
+    year, month, day = whole(parts["year"], 0), whole(parts["month"], 1), whole(parts["day"], 1)
+    return calendar_years(year, month, day, parts["seconds"].to_numpy())

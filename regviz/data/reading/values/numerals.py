@@ -13,8 +13,10 @@ import polars as pl
 from regviz.base.arrays import Floats, Mask
 from regviz.base.notes import WarningNote
 from regviz.base.tasks import checkpoint
+from regviz.data.conventions import Percent
 from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.values.affixes import apply_affixes
+from regviz.data.reading.values.percents import are_fractions, times_100
 from regviz.data.reading.values.vocabulary import CURRENCY
 
 # 1.234 and 1,234: a thousand and more, or a little over one.
@@ -68,6 +70,8 @@ class Style:
     # Every number in several columns is like 1,234, as no mix of large and small counts would be.
     all_commas: bool = False
     usual: str | None = None
+    # The columns of a workbook whose numbers are shown as percentages: 0.15 as 15%.
+    percent_columns: tuple[str, ...] = ()
 
     def trusts_points(self, mark: str) -> bool:
         """Whether 1.234 can be read with a decimal point here, and nothing said about it."""
@@ -100,12 +104,12 @@ class Numerals:
         self.point |= self._has_point & ~self._ambiguous
         self.comma |= self._has_comma & ~self._ambiguous
 
-    def resolve(self, style: Style) -> "Numbers":
+    def resolve(self, style: Style, percent: Percent | None = None) -> "Numbers":
         """Settle the decimal mark and what stands around the digits. NaN where not a number."""
         values = self.values.copy()
         notes: _Pending = []
         mark = self._settle_mark(values, style, notes)
-        unit = self._settle_affixes(values, notes)
+        unit = self._settle_affixes(values, style, percent, notes)
         large = np.flatnonzero(np.abs(values) >= LARGEST_EXACT)
         if len(large) and _matches(self._cells.gather(large), r"^[-+]?[0-9]+[1-9]$").any():
             notes.append((ROUNDED_NOTE, ""))
@@ -160,7 +164,9 @@ class Numerals:
             return "," if (style.delimiter == ";" and not padded) or style.all_commas else "."
         return "," if padded and style.delimiter != "," else "."
 
-    def _settle_affixes(self, values: Floats, notes: _Pending) -> str | None:
+    def _settle_affixes(
+        self, values: Floats, style: Style, percent: Percent | None, notes: _Pending
+    ) -> str | None:
         if self._affixes.is_empty():
             return None
         total = int(np.count_nonzero(~np.isnan(values)))
@@ -172,6 +178,17 @@ class Numerals:
         if applied.bracketed.any():
             template = "Read numbers in brackets as negative in {}."
             notes.append((template, self._example(applied.bracketed, values)))
+        if set(applied.signs) == {"%"} and applied.signs["%"] < total:
+            bare = ~applied.signed & ~np.isnan(values)
+            fractions, note = are_fractions(
+                values[bare], values[applied.signed], percent, style.typed
+            )
+            if fractions:
+                values[bare] = times_100(values[bare])
+            if note:
+                notes.append((note, self._example(bare, values)))
+            if note or percent:
+                return "%"
         return _unit_among(applied.signs, total, notes)
 
     def _example(self, where: Mask, values: Floats) -> str:

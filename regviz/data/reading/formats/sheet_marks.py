@@ -1,0 +1,147 @@
+"""What a workbook says of a sheet that fastexcel does not pass on: charts, merges and formats."""
+
+import io
+import posixpath
+import re
+import struct
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+import polars as pl
+
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)"')
+_BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%", "46": "[h]:mm:ss"}
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].')
+# The records of an .xls file: the start of the workbook, then the kinds that a sheet has.
+_XLS_START = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00")
+_BEGIN, _END, _MERGED_CELLS = 0x809, 0x0A, 0xE5
+_XLS_CHART = 2
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+class Merge(NamedTuple):
+    """Rows and columns count from 0, and `bottom` is included."""
+
+    column: int
+    top: int
+    bottom: int
+
+
+@dataclass
+class Marks:
+    """`percent` and `elapsed` give for each column the rows formatted as 15% and as [h]:mm."""
+
+    merges: list[Merge] = field(default_factory=list)
+    percent: dict[int, pl.Series] = field(default_factory=dict)
+    elapsed: dict[int, pl.Series] = field(default_factory=dict)
+
+
+def is_chart(content: bytes, name: str) -> bool:
+    """In an .xls file, a chart sheet has cells: a copy of the values that it plots."""
+    entry = _xls_entry(content, name)
+    return entry is not None and entry[1] == _XLS_CHART
+
+
+def read_marks(content: bytes, name: str, merges: bool) -> Marks:
+    """Formats are known for .xlsx only. The cells were read already, so a failure is no error."""
+    with suppress(KeyError, ValueError, struct.error, ElementTree.ParseError):
+        if not content.startswith(b"PK"):
+            return Marks(list(_xls_merges(content, name)) if merges else [])
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if "content.xml" in archive.namelist():
+                return Marks(list(_ods_merges(archive.read("content.xml"), name)) if merges else [])
+            return _xlsx_marks(archive, name, merges)
+    return Marks()
+
+
+def column_number(letters: bytes) -> int:
+    """A is 1."""
+    number = 0
+    for letter in letters:
+        number = number * 26 + letter - ord("A") + 1
+    return number
+
+
+def _xlsx_marks(archive: zipfile.ZipFile, name: str, merges: bool) -> Marks:
+    def elements(member: str, path: str) -> list[ElementTree.Element]:
+        if member not in archive.namelist():
+            return []
+        return ElementTree.fromstring(archive.read(member)).findall(path)
+
+    custom = elements("xl/styles.xml", "{*}numFmts/{*}numFmt")
+    codes = _BUILT_IN_FORMATS | {e.attrib["numFmtId"]: e.attrib["formatCode"] for e in custom}
+    styles = elements("xl/styles.xml", "{*}cellXfs/{*}xf")
+    formats = [_LITERAL.sub("", codes.get(e.get("numFmtId", ""), "")) for e in styles]
+    percent = [i for i, code in enumerate(formats) if "%" in code]
+    elapsed = [i for i, code in enumerate(formats) if re.search(r"(?i)\[[hms]+\]", code)]
+    if not (merges or percent or elapsed):
+        return Marks()
+    sheet = {e.get("name"): e for e in elements("xl/workbook.xml", "{*}sheets/{*}sheet")}[name]
+    key = next((value for label, value in sheet.items() if label.endswith("}id")), None)
+    links = {e.get("Id"): e.attrib["Target"] for e in elements("xl/_rels/workbook.xml.rels", "*")}
+    xml = archive.read(posixpath.join("/xl", links[key]).lstrip("/"))
+    found = _MERGE.findall(xml, max(xml.rfind(b"sheetData>"), 0))
+    return Marks(
+        [Merge(column_number(left) - 1, int(top) - 1, int(end) - 1) for left, top, _, end in found],
+        _styled(xml, percent),
+        _styled(xml, elapsed),
+    )
+
+
+def _styled(xml: bytes, styles: list[int]) -> dict[int, pl.Series]:
+    if not styles:
+        return {}
+    pattern = rf' r="[A-Z]+[0-9]+"(?: t="n")? s="(?:{"|".join(map(str, styles))})"'
+    tags = pl.Series([xml.decode(errors="replace")]).str.extract_all(pattern)[0]
+    cells = tags.str.extract_groups("(?P<letters>[A-Z]+)(?P<row>[0-9]+)").struct.unnest()
+    groups = cells.group_by("letters").agg(pl.col("row").cast(pl.Int64) - 1)
+    return {column_number(key.encode()) - 1: rows for key, rows in zip(*groups, strict=True)}
+
+
+def _xls_entry(content: bytes, name: str) -> tuple[int, int] | None:
+    """Where the sheet starts within the workbook, and its type."""
+    if content.startswith(b"PK"):
+        return None
+    for wide, encoding in enumerate(("latin-1", "utf-16-le")):
+        text = name.encode(encoding, errors="replace")
+        before = re.escape(struct.pack("<HH", 0x85, 8 + len(text)))
+        after = re.escape(bytes([(len(text) >> wide) % 256, wide]) + text)
+        if entry := re.search(before + b"(.{4}).(.)" + after, content, re.DOTALL):
+            return int.from_bytes(entry[1], "little"), entry[2][0]
+    return None
+
+
+def _xls_merges(content: bytes, name: str) -> Iterator[Merge]:
+    """Finds nothing if the workbook is not in one piece within its file."""
+    entry, start = _xls_entry(content, name), _XLS_START.search(content)
+    if entry is None or start is None:
+        return
+    at, depth = start.start() + entry[0], 0
+    while True:
+        kind, size = struct.unpack_from("<HH", content, at)
+        # A chart within the sheet has a beginning and an end of its own.
+        depth += (kind == _BEGIN) - (kind == _END)
+        if not depth:
+            return
+        if kind == _MERGED_CELLS and size == 2 + 8 * struct.unpack_from("<H", content, at + 4)[0]:
+            for top, bottom, left, _ in struct.iter_unpack("<4H", content[at + 6 : at + 4 + size]):
+                yield Merge(left, top, bottom)
+        at += 4 + size
+
+
+def _ods_merges(xml: bytes, name: str) -> Iterator[Merge]:
+    if not re.search(rb'number-rows-spanned="(?!1")', xml):
+        return
+    tables = {e.get(f"{_ODS}name"): e for e in ElementTree.fromstring(xml).iter(f"{_ODS}table")}
+    top = 0
+    for row in tables[name].iter(f"{_ODS}table-row"):
+        column = 0
+        for cell in row:
+            if (height := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:
+                yield Merge(column, top, top + height - 1)
+            column += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+        top += int(row.get(f"{_ODS}number-rows-repeated", 1))

@@ -1,0 +1,182 @@
+"""Which of a date's numbers is the day, the month and the year."""
+
+import numpy as np
+import polars as pl
+
+from regviz.base.arrays import Floats, Ints
+from regviz.data.reading.options import ReadOptions
+from regviz.data.reading.values.findings import Findings, Trained
+from regviz.data.reading.values.steps import ENOUGH_STEPS, steps_of
+from regviz.data.reading.values.years import (
+    are_days,
+    calendar_years,
+    in_century,
+    likeliest_first_year,
+    middle_of,
+    whole,
+)
+
+_DATES_COMPARED = 5_000
+_SET_ORDER = "If that is wrong, set the date order to {} (--date-order)."
+
+
+class DateOrder:
+    """Moves the fields `first`, `next` and `lone` of a column's dates to day, month and year.
+
+    The options are binding. `usual` is the order of an earlier column, and only breaks a tie.
+    """
+
+    def __init__(
+        self, options: ReadOptions, usual: bool | None, trained: Trained | None, found: Findings
+    ) -> None:
+        self._options, self._usual, self._trained, self._found = options, usual, trained, found
+
+    def settle(self, parts: pl.DataFrame, cells: pl.Series) -> pl.DataFrame:
+        if parts["lone"].count():
+            parts = self._settle_lone(parts, cells)
+        day_first, guessed = self._day_first(parts, cells)
+        ordinary = _with_order(parts, day_first)
+        if parts["short_year"].any() and self._year_first(parts, day_first, cells):
+            self._found.decide(year_first=True)
+            return _with_year_first(parts)
+        self._found.decide(day_first=day_first)
+        self._found.guessed = guessed
+        if guessed:
+            self._found.say(
+                "Day and month cannot be told apart in {}; "
+                f"read {'day' if day_first else 'month'} first.",
+                "If that is wrong, set the date order.",
+                sure=False,
+            )
+        return ordinary
+
+    def _day_first(self, parts: pl.DataFrame, cells: pl.Series) -> tuple[bool | None, bool]:
+        """None where no cell has day and month in digits. Also, whether the order is a guess."""
+        first, following = parts["first"], parts["next"]
+        if not first.count():
+            return None, False
+        if self._options.day_first is not None:
+            return self._options.day_first, False
+        days, months = int((first > 12).sum()), int((following > 12).sum())
+        if days != months:
+            return days > months, False
+        guessed = bool((first != following).any())
+        sample = _changes(parts)
+        by_day, by_month = (steps_of(_dates(_with_order(sample, way))) for way in (True, False))
+        if by_day.clearly_beats(by_month) or by_month.clearly_beats(by_day):
+            # For new rows, the order of the training data counts for more.
+            if self._trained or self._usual not in (None, by_day.orderly):
+                return by_day.orderly, guessed
+            order = "day" if by_day.orderly else "month"
+            self._found.say(f"Read the {order} first in {{}}, which keeps the dates in order.")
+            return by_day.orderly, False
+        if self._usual is not None:
+            return self._usual, guessed
+        if cells.str.contains(r"^[0-9]{1,2}\.").any():
+            return True, guessed
+        # Monthly figures fall on the first of each month, far more often than on 1 to 12 January.
+        return bool((first == 1).all()) and following.drop_nulls().n_unique() > 2, guessed
+
+    def _year_first(self, parts: pl.DataFrame, day_first: bool | None, cells: pl.Series) -> bool:
+        if self._options.date_form == "year-first" or self._options.day_first is not None:
+            return self._options.date_form == "year-first"
+        dated = cells.filter(parts["short_year"].fill_null(False)).head(_DATES_COMPARED)
+        sample = _changes(parts.filter("short_year"))
+        if sample["lone"].count() or not dated.str.contains("^[0-9]{2}[-/.]").all():
+            return False
+        last, first = _dates(_with_order(sample, day_first)), _dates(_with_year_first(sample))
+        chosen, sure = self._compare(last, first, sample)
+        if chosen or not sure:
+            self._found.say(
+                "Read the year first in {}." if chosen else "Read the year last in {}.",
+                _SET_ORDER.format("day-first or month-first" if chosen else "year-first"),
+                sure,
+            )
+        return chosen
+
+    def _compare(self, last: Floats, first: Floats, sample: pl.DataFrame) -> tuple[bool, bool]:
+        """Whether the dates with the year `first` are the likelier, and whether that is sure."""
+        lost_last, lost_first = np.isnan(last).mean(), np.isnan(first).mean()
+        usual = self._trained.conventions if self._trained else None
+        if lost_first > lost_last or lost_first == 1:
+            return False, True
+        if usual and usual.year_first:
+            return True, True
+        as_last, as_first = steps_of(last), steps_of(first)
+        if lost_last - lost_first > 0.25:
+            return True, not as_first.breaks and len(first) > 2
+        if usual and usual.day_first is not None:
+            return False, True
+        if (middle := middle_of(self._trained)) is not None:
+            nearer = np.nanmean(np.abs(first - middle)) < np.nanmean(np.abs(last - middle))
+            return bool(nearer), not nearer
+        if as_first.clearly_beats(as_last):
+            return True, True
+        # Yearly figures fall on the first or the last day of a month.
+        yearly = sample["first"].fill_null(sample["day"]).is_in([1, 30, 31]).all()
+        if as_first.total > 1 and as_first.distance < as_last.distance / 4 and not yearly:
+            return as_first.total >= ENOUGH_STEPS or as_last.breaks > 0, False
+        if as_first.breaks < as_last.breaks and as_first.distance < as_last.distance:
+            many = as_first.total >= ENOUGH_STEPS and as_first.breaks <= as_last.breaks / 2
+            return many, not many
+        return False, not (as_first.orderly and as_first.total >= ENOUGH_STEPS and as_last.breaks)
+
+    def _settle_lone(self, parts: pl.DataFrame, cells: pl.Series) -> pl.DataFrame:
+        """The one number beside the name of a month is a day or a year."""
+        form, rows = self._options.date_form, parts["lone"].is_not_null()
+        sample = _changes(parts.filter(rows))
+        month, number = whole(sample["month"], 1), whole(sample["lone"], 1)
+        sure = True
+        if form in ("no-year", "no-day"):
+            days = form == "no-year"
+        elif (self._trained and self._trained.conventions.first_month) or cells.filter(
+            rows
+        ).str.contains(r"(?i):|[0-9](?:st|nd|rd|th)|^\D+[0-9]$").any():
+            days = True
+        elif self._trained and self._trained.conventions.no_day:
+            days = False
+        else:
+            hyphens = cells.str.contains(r"\D[-/]\d\d$").any()
+            days, sure = are_days(month, number, hyphens)
+        if not sure:
+            self._found.say(
+                "The number beside the month may be a day with no year, or a year, in {}; "
+                f"read it as a {'day' if days else 'year'}.",
+                _SET_ORDER.format("no-day" if days else "no-year"),
+                sure=False,
+            )
+        if days:
+            return parts.with_columns(day=pl.coalesce("day", "lone"))
+        self._found.decide(no_day=True)
+        return parts.with_columns(
+            year=pl.coalesce("year", "lone"), short_year=pl.col("short_year").fill_null(rows)
+        )
+
+
+def _with_order(parts: pl.DataFrame, day_first: bool | None) -> pl.DataFrame:
+    day, month = ("first", "next") if day_first else ("next", "first")
+    return parts.with_columns(day=pl.coalesce("day", day), month=pl.coalesce("month", month))
+
+
+def _with_year_first(parts: pl.DataFrame) -> pl.DataFrame:
+    ordinary = _with_order(parts, True)
+    swap = pl.col("short_year") & pl.col("day").is_not_null()
+    return ordinary.with_columns(
+        year=pl.when(swap).then("day").otherwise("year"),
+        day=pl.when(swap).then("year").otherwise("day"),
+    )
+
+
+def _changes(parts: pl.DataFrame) -> pl.DataFrame:
+    """The first rows that differ in date from the row before."""
+    fields = ("year", "month", "day", "first", "next", "lone")
+    changed = pl.any_horizontal(pl.col(f).ne_missing(pl.col(f).shift()) for f in fields)
+    dated = pl.any_horizontal(pl.col("year", "lone").is_not_null())
+    return parts.filter(changed & dated).head(_DATES_COMPARED)
+
+
+def _dates(parts: pl.DataFrame) -> Floats:
+    year: Ints = whole(parts["year"], 0)
+    short = parts["short_year"].fill_null(False).to_numpy()
+    year[short] = in_century(year[short], likeliest_first_year(year[short])[0])
+    return calendar_years(year, whole(parts["month"], 1), whole(parts["day"], 1))

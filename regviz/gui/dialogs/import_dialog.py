@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from regviz.base.notes import WarningNote
 from regviz.data.reading.options import DECIMAL_MARKS, DELIMITERS, FIRST_YEARS, ReadOptions
 from regviz.data.table import Kind
 from regviz.gui.views.grids import Grid, field_of
@@ -178,9 +179,8 @@ class ImportDialog(QDialog):
         whole_options, notes = self._whole
         if self.options != whole_options or not notes:
             notes = table.notes if table else ()
-        self.notes.setPlainText(
-            "\n".join(f"• {note}" for note in notes) or "Nothing had to be assumed."
-        )
+        marked = (f"{'⚠' if isinstance(note, WarningNote) else '•'} {note}" for note in notes)
+        self.notes.setPlainText("\n".join(marked) or "Nothing had to be assumed.")
         self.notes.setVisible(table is not None)
         self.problem.setText(preview.error or "")
         self.problem.setVisible(bool(preview.error))

@@ -122,6 +122,13 @@ def test_times(cells, minutes):
     assert not warned
 
 
+@pytest.mark.parametrize(
+    "cells", ["11:30|12:00|12:30|1:00|1:30", "58:30.0|59:00.5|59:30.0|00:00.5|00:30.0"]
+)
+def test_a_log_that_leaves_out_part_of_its_times_gets_a_warning(cells):
+    assert "start again" in column(cells)[1]
+
+
 def test_a_log_of_several_days_keeps_its_times_of_day_until_told():
     cells = [f"{hour % 24}:00" for hour in range(20, 80, 2)]
     found, warned = column(cells)

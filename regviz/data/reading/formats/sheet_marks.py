@@ -14,6 +14,8 @@ from xml.etree import ElementTree
 import polars as pl
 
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)"')
+_ODS_MARK = re.compile(rb'number-rows-spanned="(?!1")|value-type="(?:time|percentage)"')
+_ODS_TIME = re.compile(r"(-?)PT(\d+)H(\d\d)M(\d\d(?:\.\d+)?)S")
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%", "46": "[h]:mm:ss"}
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 # The records of an .xls file: the start of the workbook, then the kinds that a sheet has.
@@ -21,6 +23,7 @@ _XLS_START = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00")
 _BEGIN, _END, _MERGED_CELLS = 0x809, 0x0A, 0xE5
 _XLS_CHART = 2
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 
 
 class Merge(NamedTuple):
@@ -33,11 +36,15 @@ class Merge(NamedTuple):
 
 @dataclass
 class Marks:
-    """`percent` and `elapsed` give for each column the rows formatted as 15% and as [h]:mm."""
+    """`percent` and `elapsed` give for each column the rows formatted as 15% and as [h]:mm.
+
+    `times` gives for each column and row the time in an .ods file, which fastexcel leaves empty.
+    """
 
     merges: list[Merge] = field(default_factory=list)
     percent: dict[int, pl.Series] = field(default_factory=dict)
     elapsed: dict[int, pl.Series] = field(default_factory=dict)
+    times: dict[int, dict[int, str]] = field(default_factory=dict)
 
 
 def is_chart(content: bytes, name: str) -> bool:
@@ -47,13 +54,13 @@ def is_chart(content: bytes, name: str) -> bool:
 
 
 def read_marks(content: bytes, name: str, merges: bool) -> Marks:
-    """Formats are known for .xlsx only. The cells were read already, so a failure is no error."""
+    """Formats are not known for .xls. The cells were read already, so a failure is no error."""
     with suppress(KeyError, ValueError, struct.error, ElementTree.ParseError):
         if not content.startswith(b"PK"):
             return Marks(list(_xls_merges(content, name)) if merges else [])
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if "content.xml" in archive.namelist():
-                return Marks(list(_ods_merges(archive.read("content.xml"), name)) if merges else [])
+                return _ods_marks(archive.read("content.xml"), name)
             return _xlsx_marks(archive, name, merges)
     return Marks()
 
@@ -133,15 +140,29 @@ def _xls_merges(content: bytes, name: str) -> Iterator[Merge]:
         at += 4 + size
 
 
-def _ods_merges(xml: bytes, name: str) -> Iterator[Merge]:
-    if not re.search(rb'number-rows-spanned="(?!1")', xml):
-        return
+def _ods_marks(xml: bytes, name: str) -> Marks:
+    marks = Marks()
+    if not _ODS_MARK.search(xml):
+        return marks
     tables = {e.get(f"{_ODS}name"): e for e in ElementTree.fromstring(xml).iter(f"{_ODS}table")}
-    top = 0
+    percent: dict[int, list[int]] = {}
+    rows = range(0)
     for row in tables[name].iter(f"{_ODS}table-row"):
-        column = 0
+        rows, columns = _following(rows, row, "rows"), range(0)
         for cell in row:
+            columns = _following(columns, cell, "columns")
             if (height := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:
-                yield Merge(column, top, top + height - 1)
-            column += int(cell.get(f"{_ODS}number-columns-repeated", 1))
-        top += int(row.get(f"{_ODS}number-rows-repeated", 1))
+                marks.merges.append(Merge(columns.start, rows.start, rows.start + height - 1))
+            if time := _ODS_TIME.fullmatch(cell.get(f"{_OFFICE}time-value", "")):
+                text = time.expand(r"\1\2:\3:\4")
+                for column in columns:
+                    marks.times.setdefault(column, {}).update(dict.fromkeys(rows, text))
+            elif cell.get(f"{_OFFICE}value-type") == "percentage":
+                for column in columns:
+                    percent.setdefault(column, []).extend(rows)
+    marks.percent = {column: pl.Series(shown) for column, shown in percent.items()}
+    return marks
+
+
+def _following(before: range, element: ElementTree.Element, what: str) -> range:
+    return range(before.stop, before.stop + int(element.get(f"{_ODS}number-{what}-repeated", 1)))

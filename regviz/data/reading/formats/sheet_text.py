@@ -11,7 +11,6 @@ from regviz.data.reading.values.steps import fits_when_scaled
 
 # A time is stored as a moment soon after the calendar starts, which is in 1900 or in 1904.
 _EARLY = r"^(?:1899|190[0-9])-\d\d-\d\d \d\d:"
-_ISO_DURATION = r"^(-?)PT(\d+)H(\d\d)M(\d\d(?:\.\d+)?)S$"
 _DAY = 86_400_000
 
 
@@ -44,8 +43,7 @@ def sheet_text(
     text, number = pl.col("text"), pl.col("number")
     rounded = text.cast(pl.Float64, strict=False) != number
     exact = pl.when(rounded).then(number.cast(pl.String)).otherwise(text).str.strip_chars()
-    timed = exact.str.replace(_ISO_DURATION, "${1}${2}:${3}:${4}")
-    cells = stacked.select(timed.str.strip_suffix(" 00:00:00").fill_null("")).to_series()
+    cells = stacked.select(exact.str.strip_suffix(" 00:00:00").fill_null("")).to_series()
     columns = [cells.slice(i * height, height) for i in range(texts.width)]
     marks = read_marks(content, name, merges=bool((cells == "").any()))
     early = stacked["text"].str.contains(_EARLY).arg_true() // height
@@ -54,6 +52,10 @@ def sheet_text(
         for index in early.unique():
             elapsed = marks.elapsed.get(index + left)
             columns[index] = _with_times(columns[index], durations[:, index], elapsed)
+    for place, times in marks.times.items():
+        loaded = {row: time for row, time in times.items() if row < height}
+        if loaded and 0 <= (index := place - left) < len(columns):
+            columns[index] = columns[index].clone().scatter(list(loaded), list(loaded.values()))
     percent_columns = []
     for place, shown in marks.percent.items():
         if 0 <= (index := place - left) < len(columns):

@@ -88,7 +88,10 @@ class DateOrder:
         chosen, sure = self._compare(last, first, sample)
         if chosen or not sure:
             self._found.say(
-                "Read the year first in {}." if chosen else "Read the year last in {}.",
+                "Read the year first in {}."
+                if sure
+                else "The dates may have the year first or last in {}; "
+                f"read the year {'first' if chosen else 'last'}.",
                 _SET_ORDER.format("day-first or month-first" if chosen else "year-first"),
                 sure,
             )
@@ -114,7 +117,7 @@ class DateOrder:
             return True, True
         # Yearly figures fall on the first or the last day of a month.
         yearly = sample["first"].fill_null(sample["day"]).is_in([1, 30, 31]).all()
-        if as_first.total > 1 and as_first.distance < as_last.distance / 4 and not yearly:
+        if as_first.distance < as_last.distance / 4 and not yearly:
             return as_first.total >= ENOUGH_STEPS or as_last.breaks > 0, False
         if as_first.breaks < as_last.breaks and as_first.distance < as_last.distance:
             many = as_first.total >= ENOUGH_STEPS and as_first.breaks <= as_last.breaks / 2

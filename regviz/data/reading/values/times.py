@@ -54,6 +54,8 @@ def read_hours(
             minutes = _are_minutes(hours, short, fraction, trained, found)
         found.decide(minutes=minutes)
         hours[short] /= 60 if minutes else 1
+    if not given:
+        _doubt_restarts(hours, found)
     if found.conventions.minutes:
         found.decide(format="minutes")
         found.say("Read times as hours, and 1:30 as 1 minute 30 seconds, in {}.")
@@ -62,6 +64,21 @@ def read_hours(
     if given in (None, "clock") and not ((hours < 0) | (hours > 24)).any():
         _pass_midnight(hours, given == "clock", trained, dated, found)
     return hours, found
+
+
+def _doubt_restarts(hours: Floats, found: Findings) -> None:
+    """A log may leave out its hours, or its AM and PM."""
+    period, top = (1, 1) if found.conventions.minutes else (12, 13)
+    if (hours >= top).any():
+        return
+    clock = hours[~np.isnan(hours)]
+    running = steps_of(np.unwrap(clock, period=period))
+    if running.clearly_beats(steps_of(clock)) and running.largest < period / 5:
+        found.say(
+            f"The times start again after {'60 minutes' if period == 1 else '12 hours'} in {{}}.",
+            "If the rows are one log, write the hours in full in the file, as in 13:05:00.",
+            sure=False,
+        )
 
 
 def _are_minutes(
@@ -114,7 +131,10 @@ def _pass_midnight(
             sure=not (trained.values >= start + 24).any(),
         )
         return
-    if len(clock) < 2 or not (given or (np.abs(np.diff(clock)) > 12).any()):
+    crossings = np.abs(np.diff(clock)) > 12
+    if len(clock) < 2 or not (given or crossings.any()):
+        return
+    if dated and not given and crossings.sum() > 1:
         return
     running = _continued(clock) if given else np.unwrap(clock, period=24)
     running -= 24 * (running.min() // 24)
@@ -130,7 +150,7 @@ def _pass_midnight(
             and trained.values[np.isfinite(trained.values)].min(initial=24) < clock.max() - 12
         ):
             return
-        crossing = moves[np.abs(np.diff(clock)) > 12].max()
+        crossing = moves[crossings].max()
         clear = steps.orderly and steps.total >= ENOUGH_STEPS and crossing <= 4 * steps.median
         if trained or span >= 24 or not clear:
             if not (dated and span >= 24):

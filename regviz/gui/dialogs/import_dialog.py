@@ -52,8 +52,8 @@ _CHOICES: dict[str, tuple[str, Options]] = {
             ("day-first", "day first"),
             ("month-first", "month first"),
             ("year-first", "year first"),
-            ("no-year", "no year: Jan 25 is a day"),
-            ("no-day", "no day: Jan 25 is in 2025"),
+            ("no-year", "no year: 25 is a day"),
+            ("no-day", "no day: 25 is a year"),
         ],
     ),
     "times": (
@@ -61,12 +61,12 @@ _CHOICES: dict[str, tuple[str, Options]] = {
         [
             ("hours", "hours: 1:30 is 1.5 h"),
             ("minutes", "minutes: 1:30 is 90 s"),
-            ("clock", "clock: go on past midnight"),
+            ("clock", "clock: past midnight"),
         ],
     ),
     "percent": (
         "Percentages",
-        [("fractions", "fractions: 0.15 is 15%"), ("as-written", "as written: 15 is 15%")],
+        [("fractions", "fractions: 0.1 is 10%"), ("as-written", "as written: 15 is 15%")],
     ),
 }
 # How the file is laid out, then how its cells are written.

@@ -1,10 +1,12 @@
 import io
+import re
 from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib import font_manager
 from matplotlib.figure import Figure as Page
 from matplotlib.text import Text
 from PIL import Image
@@ -13,7 +15,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.notes import warnings_in
 from regviz.data.frames import as_table
-from regviz.export.pictures import animation
+from regviz.export.pictures import animation, fonts
 from regviz.export.pictures.plan import PagePlan
 from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet
@@ -76,6 +78,38 @@ def test_a_character_that_no_font_has_is_noted_wherever_it_stands(figure):
     _, notes = render([figure], "png", Sheet(dpi=30))
     assert len(notes) == 1
     assert NO_GLYPH in notes[0]
+
+
+def install_fonts(monkeypatch, *names):
+    """Leaves only these fonts. Each is matplotlib's Last Resort, which covers every character."""
+    manager = font_manager.fontManager
+    bundled = [entry for entry in manager.ttflist if entry.name == "DejaVu Sans"]
+    boxes = next(entry for entry in manager.ttflist if entry.name.startswith("Last Resort"))
+    monkeypatch.setattr(manager, "ttflist", bundled + [replace(boxes, name=n) for n in names])
+
+
+@pytest.mark.parametrize("name", [".LastResort", "LastResort", "Last Resort", "Adobe Blank"])
+def test_a_font_of_placeholders_is_never_chosen(name, monkeypatch):
+    install_fonts(monkeypatch, name)
+    families, notes = fonts.families_for("体重")
+    assert name not in families
+    assert "体" in notes[0]
+
+
+def test_a_font_that_macos_hides_is_chosen_last(monkeypatch):
+    install_fonts(monkeypatch, ".Hiragino Interface", "Hiragino Sans")
+    assert fonts.families_for("体重") == (["DejaVu Sans", "Hiragino Sans", "sans-serif"], [])
+
+
+def test_all_text_in_an_svg_has_a_fallback_font_and_the_users_words_are_kept():
+    title = "<tspan style=\"font-family: 'A';"
+    formula = r"\hat\beta = \sum_i \left(\frac{x_i}{\lambda}\right)^2"
+    picture, _ = render([Figure(title, formula=formula)], "svg", Sheet())
+    styles = [element.get("style", "") for element in ElementTree.fromstring(picture).iter()]
+    families = re.findall(r"font-family: ([^;]*)", ";".join(styles))
+    assert picture.count(b"<tspan") > 8 and len(families) > 8
+    assert not [family for family in families if not family.endswith(", sans-serif")]
+    assert title in svg_text(picture)
 
 
 def svg_text(picture):

@@ -13,7 +13,7 @@ import matplotlib as mpl
 
 from regviz.base.files import replacing
 from regviz.export.markup import one_line
-from regviz.export.pictures.fonts import families_for
+from regviz.export.pictures.fonts import families_for, with_fallback_fonts
 from regviz.export.pictures.lettering import SMALL
 from regviz.export.pictures.page import draw_page
 from regviz.export.pictures.plot import TICK_LENGTH, TICK_PAD
@@ -50,7 +50,8 @@ def render(figures: Sequence[Figure], form: str, sheet: Sheet) -> tuple[bytes, l
         paper, problems = draw_page(figures, sheet, theme)
         stream = io.BytesIO()
         paper.figure.savefig(stream, format=form, dpi=sheet.dpi)
-    return stream.getvalue(), [*problems, *notes]
+    picture = with_fallback_fonts(stream.getvalue()) if form == "svg" else stream.getvalue()
+    return picture, [*problems, *notes]
 
 
 @contextmanager

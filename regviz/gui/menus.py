@@ -30,6 +30,7 @@ from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.choices import literal
+from regviz.gui.widgets.shortcuts import Key, Shortcuts
 from regviz.lessons import built_in
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.workflow.examples import EXAMPLES
@@ -66,6 +67,7 @@ class Menus(QObject):
         self._jobs, self._preferences = jobs, preferences
         self.actions: dict[str, QAction] = {}
         self._conditions: list[tuple[QAction, Act]] = []
+        self._shortcuts = Shortcuts()
         document.changed.connect(self._enable)
         scheduler.plots_changed.connect(self._enable)
         scheduler.arrived.connect(self._enable)
@@ -78,7 +80,12 @@ class Menus(QObject):
         add("&Open…", opening.ask, Keys.Open)
         self._changing(menu, "Open &Recent", partial(_list_recent, self._preferences, opening))
         self._changing(menu, "&Unsaved Work", partial(_list_unsaved, projects))
-        add("Re&load", opening.reloading.reload, Keys.Refresh, lambda: opening.reloading.data_file)
+        add(
+            "Re&load",
+            opening.reloading.reload,
+            ("F5", Keys.Refresh),
+            lambda: opening.reloading.data_file,
+        )
         add("&Import Preview…", opening.review, "Ctrl+I", lambda: document.settings.provenance)
         menu.addSeparator()
         add("&Save Project", projects.save, Keys.Save)
@@ -118,7 +125,8 @@ class Menus(QObject):
         add(
             "E&xclude Selected Rows",
             selection.exclude,
-            Keys.Delete,
+            # The key that a Mac calls Delete, ⌫, is Backspace to Qt.
+            (Keys.Delete, "Backspace"),
             lambda: document.look.selection,
         )
         add(
@@ -213,13 +221,16 @@ class Menus(QObject):
         add("&About regviz", lambda: show_help(self._parent, "About regviz", about()))
 
     def _add(
-        self, menu: QMenu, text: str, act: Act, keys: Keys | str = "", when: Act | None = None
+        self,
+        menu: QMenu,
+        text: str,
+        act: Act,
+        keys: Key | tuple[Key, ...] = "",
+        when: Act | None = None,
     ) -> QAction:
         action = self.actions[text.replace("&", "").rstrip("…")] = _item(menu, text, act)
-        if isinstance(keys, str):
-            action.setShortcut(QKeySequence(keys))
-        else:
-            action.setShortcuts(keys)
+        if keys:
+            self._shortcuts.assign(action, keys if isinstance(keys, tuple) else (keys,))
         # On the window too, so that shortcuts work while the menu bar is hidden.
         self._parent.addAction(action)
         if when is not None:

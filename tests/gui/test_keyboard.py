@@ -1,9 +1,11 @@
 """Everything can be reached and worked without a mouse."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QAccessible
+from PySide6.QtGui import QAccessible, QAction, QKeySequence, QShortcut
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -11,6 +13,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QLineEdit,
+    QMenu,
     QSlider,
     QTableView,
     QWidget,
@@ -189,3 +192,83 @@ def test_f6_goes_between_the_controls_and_the_plots_and_a_ring_follows(user):
         user.menu("Go to the Plots or the Controls")
         ring = user.window.focus_ring.ring
         assert wanted.hasFocus() and ring.isVisible() and ring.parent() is wanted
+
+
+# Qt's keys for the standard actions. The offscreen platform always has those of Windows.
+WINDOWS = {
+    "Open": "Ctrl+O",
+    "Save": "Ctrl+S",
+    "Refresh": "F5",
+    "Undo": "Ctrl+Z Alt+Backspace",
+    "Redo": "Ctrl+Y Alt+Shift+Backspace Ctrl+Shift+Z",
+    "Paste": "Ctrl+V Shift+Ins",
+    "Delete": "Del",
+    "HelpContents": "F1",
+}
+X11 = WINDOWS | {
+    "Undo": "Ctrl+Z F14",
+    "Redo": "Ctrl+Shift+Z",
+    "Paste": "Ctrl+V Ctrl+Shift+Ins Shift+Ins F18",
+    "Delete": "Del Ctrl+D",
+}
+THEMES = {
+    "Windows": WINDOWS,
+    "X11 and KDE": X11,
+    "GNOME": X11 | {"Refresh": "Ctrl+R F5"},
+    "macOS": X11
+    | {
+        "Refresh": "Ctrl+R",
+        "Undo": "Ctrl+Z",
+        "Paste": "Ctrl+V Meta+Y",
+        "Delete": "Del Meta+D",
+        "HelpContents": "Ctrl+?",
+    },
+}
+
+
+def use_theme(monkeypatch, theme):
+    def bindings(key):
+        return [QKeySequence(text) for text in THEMES[theme][key.name].split()]
+
+    monkeypatch.setattr(QKeySequence, "keyBindings", bindings)
+
+
+@pytest.mark.parametrize("theme", [*THEMES, "this platform"])
+def test_no_shortcut_is_ambiguous(launch, monkeypatch, theme):
+    if theme in THEMES:
+        use_theme(monkeypatch, theme)
+    window = launch().window
+    keys = [key for action in window.findChildren(QAction) for key in action.shortcuts()]
+    keys += [key for shortcut in window.findChildren(QShortcut) for key in shortcut.keys()]  # noqa: SIM118
+    keys += [QKeySequence.mnemonic(action.text()) for action in window.menuBar().actions()]
+    counts = Counter(key.toString() for key in keys if not key.isEmpty())
+    assert not [key for key, count in counts.items() if count > 1]
+    assert set(" ".join(THEMES.get(theme, {}).values()).split()) <= set(counts)
+    assert window.menus.actions["Predict"].shortcut() == QKeySequence("Ctrl+R")
+    assert window.menus.actions["Reload"].shortcut() == QKeySequence("F5")
+
+
+def test_no_two_items_of_a_menu_have_the_same_underlined_letter(user):
+    for menu in user.window.menuBar().findChildren(QMenu):
+        letters = [QKeySequence.mnemonic(action.text()).toString() for action in menu.actions()]
+        assert all(letters.count(letter) == 1 for letter in letters if letter), menu.title()
+
+
+@pytest.mark.parametrize("key", [Key.Key_Delete, Key.Key_Backspace])
+def test_either_delete_key_excludes_rows_except_in_a_text_field(launch, monkeypatch, key):
+    use_theme(monkeypatch, "macOS")
+    user = launch(example("penguins"))
+    user.penalty("ridge")
+    on_plot(user, "fit")
+    press(user, Key.Key_PageDown)
+    press(user, Key.Key_Space)
+    (row,) = user.document.look.selection.rows
+    field = user.control("lam").field
+    field.setFocus()
+    field.selectAll()
+    press(user, key)
+    assert not field.text() and not user.settings.data.excluded
+    field.undo()
+    on_plot(user, "fit")
+    press(user, key)
+    assert list(user.settings.data.excluded.rows) == [row]

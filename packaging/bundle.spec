@@ -58,8 +58,6 @@ program = EXE(
     # One program is both window and command, so on Windows it has a console and hides it.
     console=sys.platform != "darwin",
     hide_console="hide-early" if sys.platform == "win32" else None,
-    # Finder sends a double-clicked file as an event, which this turns into an argument.
-    argv_emulation=sys.platform == "darwin",
     upx=False,
 )
 folder = COLLECT(program, entries, name="regviz", upx=False)
@@ -76,13 +74,20 @@ elif sys.platform == "darwin":
         "CFBundleTypeExtensions": ["regviz"],
         "CFBundleTypeRole": "Editor",
     }
+    # The Finder offers regviz for these under Open With, and keeps their usual application.
+    table = {
+        "CFBundleTypeName": "Table",
+        "CFBundleTypeExtensions": ["csv", "tsv", "txt", "xlsx", "xls", "ods", "parquet"],
+        "CFBundleTypeRole": "Viewer",
+        "LSHandlerRank": "Alternate",
+    }
     BUNDLE(
         folder,
         Tree(str(notices), prefix="licenses"),
         name="regviz.app",
         icon=icon,
         version=__version__,
-        info_plist={"CFBundleDocumentTypes": [project]},
+        info_plist={"CFBundleDocumentTypes": [project, table]},
     )
 
 for title in unlicensed:

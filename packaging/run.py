@@ -5,6 +5,7 @@ python3 packaging/run.py [ARGUMENTS]      the same as `regviz [ARGUMENTS]`
 python3 packaging/run.py test [ARGUMENTS] the tests; further arguments go to pytest
 python3 packaging/run.py lint             ruff, mypy and import-linter
 python3 packaging/run.py bundle           a self-contained application, in dist/regviz/
+python3 packaging/run.py wheels [WORDS]   check that the pins have wheels on the supported systems
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import supported
 import system_packages
 
 HERE = Path(__file__).resolve().parent
@@ -32,8 +34,10 @@ LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-im
 
 
 def main(words: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("regviz needs Python 3.11 or later, and this is " + sys.version.split()[0])
+    # No `:=` in this file: Python 3.7 must be able to read it, to say that it is too old.
+    refusal = supported.refusal(supported.this_machine())
+    if refusal:
+        sys.exit(refusal)
     command = words[0] if words else ""
     if command == "lint":
         install("requirements.txt", "requirements-dev.txt")
@@ -44,6 +48,9 @@ def main(words: list[str]) -> int:
         return run([PYTHON, "-m", "pytest", *words[1:]], ROOT)
     if command == "bundle":
         return bundle(words[1:])
+    if command == "wheels":
+        install("requirements.txt")
+        return run([PYTHON, HERE / "check_wheels.py", *words[1:]])
     if command not in NEEDS_NO_WINDOW and {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
         system_packages.require_qt(on_x=True)
     install("requirements.txt")
@@ -68,7 +75,8 @@ def install(*requirements: str, environment: Path = ENVIRONMENT) -> None:
         if run([sys.executable, "-m", "venv", "--clear", environment]):
             sys.exit("Could not make the environment; see above.")
     steps = {HERE / name: ["-r", str(HERE / name)] for name in requirements}
-    if (tools := HERE / "requirements-dev.txt") in steps:
+    tools = HERE / "requirements-dev.txt"
+    if tools in steps:
         # Most of their modules are never imported, and compiling them all takes a minute.
         steps[tools].append("--no-compile")
     steps[ROOT / "pyproject.toml"] = ["--no-deps", "-e", str(ROOT)]
@@ -79,7 +87,8 @@ def install(*requirements: str, environment: Path = ENVIRONMENT) -> None:
             continue
         say(f"Installing from {source.name}...")
         pip: list[str | Path] = [python, "-m", "pip", "install", "--disable-pip-version-check"]
-        if subprocess.call([*pip, "--quiet", *what], stdout=sys.stderr):
+        # Where a wheel is missing, pip must stop, and not begin to compile LLVM or SciPy.
+        if subprocess.call([*pip, "--quiet", "--only-binary=:all:", *what], stdout=sys.stderr):
             sys.exit("The installation failed; see above. Running this again resumes it.")
         stamp.write_text(wanted)
 

@@ -31,12 +31,13 @@ class Machine(NamedTuple):
     standard_python: bool = True
 
 
-# PySide6 sets the oldest versions and the newest Python. numba sets the two shorter ranges.
+# PySide6 sets the oldest versions and the newest Python. numba sets the two shorter ranges, but
+# on Windows on ARM64 it is statsmodels, which the tests need, that has no wheel for Python 3.12.
 SYSTEMS = (
     System("Linux on x86-64", "linux", "x86_64", (2, 34), range(11, 16)),
     System("Linux on ARM64", "linux", "aarch64", (2, 39), range(11, 16)),
     System("Windows on x86-64", "win32", "AMD64", (10,), range(11, 16)),
-    System("Windows on ARM64", "win32", "ARM64", (10,), range(12, 15)),
+    System("Windows on ARM64", "win32", "ARM64", (10,), range(13, 15)),
     System("macOS on Apple silicon", "darwin", "arm64", (13,), range(11, 16)),
     System("macOS on Intel", "darwin", "x86_64", (13,), range(11, 14)),
 )

@@ -30,7 +30,7 @@ INTEL_MAC = TARGETS["macOS on Intel, macOS 13, Python 3.13"]
     [
         (Machine("linux", "x86_64", (2, 36), (3, 10)), "Python 3.11 to 3.15 for Linux"),
         (Machine("win32", "AMD64", (10,), (3, 16)), "this is Python 3.16"),
-        (Machine("win32", "ARM64", (10,), (3, 11)), "Python 3.12 to 3.14"),
+        (Machine("win32", "ARM64", (10,), (3, 11)), "Python 3.13 to 3.14"),
         (Machine("darwin", "x86_64", (15,), (3, 14)), "Python 3.11 to 3.13 for macOS on Intel"),
         (Machine("darwin", "arm64", (12,), (3, 12)), "macOS 13 or later"),
         (Machine("linux", "x86_64", (2, 31), (3, 12)), "has glibc 2.31"),

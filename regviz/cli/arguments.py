@@ -64,6 +64,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         add("file", nargs="?", type=Path, metavar="PROJECT", help="the model: a .regviz project")
         add("rows", nargs="?", type=Path, metavar="FILE", help="a table with the model's inputs")
         add("--out", type=Path, metavar="PATH", help="the CSV file to write")
+        add("--bom", action="store_true", help="start the file with the mark that Excel needs")
     else:
         add("file", nargs="?", type=Path, metavar="FILE", help="a table or a .regviz project")
     add("--example", metavar="NAME", help="built-in data, such as sine or sparse-recovery")

@@ -91,10 +91,10 @@ def predict(arguments: Namespace) -> None:
     if is_project(arguments.rows):
         table, _ = Workspace().table(load_project(arguments.rows).settings.data)
         notes += about(table.name, table.notes_for(answer.fit.sample.columns))
-        notes += save_predictions(answer.fit, table, arguments.out)
+        notes += save_predictions(answer.fit, table, arguments.out, arguments.bom)
     else:
-        options = read_options(arguments)
-        notes += save_file_predictions(answer.fit, arguments.rows, options, arguments.out)
+        rows, options = arguments.rows, read_options(arguments)
+        notes += save_file_predictions(answer.fit, rows, options, arguments.out, arguments.bom)
     _show(arguments, {"written": str(arguments.out), **notes_record(notes)}, text.written)
 
 

@@ -287,3 +287,13 @@ def test_the_api_reads_new_rows_as_the_training_rows_were():
     ) == pytest.approx([5])
     with pytest.warns(UserWarning, match="No prediction for 1 row"):
         assert fitted(LINE, missing=["-1"]).predict({"x": [2, -1]})[0] == pytest.approx(5)
+
+
+@pytest.mark.parametrize("rows", ["data.csv", "p.regviz"])
+def test_the_byte_order_mark_is_written_only_on_request(train, rows):
+    train(LINE.replace("x", "ΔT"))
+    assert main(["predict", "p.regviz", rows, "--out", "plain.csv"]) == 0
+    assert main(["predict", "p.regviz", rows, "--out", "marked.csv", "--bom"]) == 0
+    plain = Path("plain.csv").read_bytes()
+    assert plain.startswith("ΔT,".encode())
+    assert Path("marked.csv").read_bytes() == b"\xef\xbb\xbf" + plain

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from regviz.base import threads
 from regviz.base.resources import RESOURCES
 from regviz.gui.preferences import Preferences
+from regviz.gui.runtime.application import Application
 from regviz.gui.runtime.blas import use_one_blas_thread
 from regviz.gui.runtime.faults import Faults
 from regviz.gui.runtime.garbage import Collector
@@ -31,6 +32,8 @@ def run(settings: Settings, file: Provenance | None, options: dict[str, Any]) ->
     app = application()
     window = open_window(settings, own_process=True)
     sys.excepthook = Faults(window.notices, window.preferences.folder / "regviz.log")
+    if isinstance(app, Application):
+        app.file_requested.connect(window.opening.open_path)
     if file is not None:
         window.opening.open(file, options)
     elif options:
@@ -65,7 +68,7 @@ def explore(settings: Settings) -> None:
 def application() -> QApplication:
     if isinstance(existing := QApplication.instance(), QApplication):
         return existing
-    app = QApplication(["regviz"])
+    app = Application()
     app.setApplicationName("regviz")
     app.setDesktopFileName("regviz")
     app.setProperty(_OURS, True)

@@ -177,11 +177,11 @@ class Engine(QObject):
                 if self._closed or self._newest is None:
                     return
                 likely, self._likely = None if self._due else self._likely, None
-                request, start = likely or self._newest, time.monotonic()
+                request, start = likely or self._newest, time.perf_counter()
                 task = Task("Fitting", self._at_checkpoint)
                 self._due, self._running = False, (request, task, start)
             (self._prepare if likely else self._serve)(request, task)
-            self._frame_seconds, self._running = time.monotonic() - start, None
+            self._frame_seconds, self._running = time.perf_counter() - start, None
 
     def _prepare(self, request: FrameRequest, task: Task) -> None:
         # What fails will fail again when it is really asked for, and be reported then.
@@ -211,7 +211,9 @@ class Engine(QObject):
         if running is None or newest is None or running[0] is newest:
             return
         request, task, started = running
-        if time.monotonic() - started > _PATIENCE_SECONDS and _work_of(request) != _work_of(newest):
+        if time.perf_counter() - started > _PATIENCE_SECONDS and _work_of(request) != _work_of(
+            newest
+        ):
             task.cancel()
 
 

@@ -115,11 +115,11 @@ class SlowLane(Studies):
         try:
             with run.task.running():
                 checkpoint()
-                published_at = time.monotonic()
+                published_at = time.perf_counter()
                 for result in study.run():
                     checkpoint()
-                    if time.monotonic() - published_at >= _PUBLISH_SECONDS:
-                        run.published, published_at = result, time.monotonic()
+                    if time.perf_counter() - published_at >= _PUBLISH_SECONDS:
+                        run.published, published_at = result, time.perf_counter()
                         self._changed()
         except Cancelled:
             return

@@ -35,7 +35,7 @@ class Pacing(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() != _PAINT:
             return False
-        if time.monotonic() - self._turned_at > _SHORT_SECONDS and self._turns < _MOST_TURNS:
+        if time.perf_counter() - self._turned_at > _SHORT_SECONDS and self._turns < _MOST_TURNS:
             self._next_turn.start()
             return True
         for _ in range(_LAYOUT_DEPTH):
@@ -46,6 +46,6 @@ class Pacing(QObject):
         return False
 
     def _ask_again(self) -> None:
-        self._turned_at, self._turns = time.monotonic(), self._turns + 1
+        self._turned_at, self._turns = time.perf_counter(), self._turns + 1
         last = Qt.EventPriority.LowEventPriority.value
         QCoreApplication.postEvent(self._window, QEvent(_PAINT), last)

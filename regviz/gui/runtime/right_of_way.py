@@ -37,7 +37,7 @@ class RightOfWay(QObject):
 
     def work_begins(self) -> None:
         if not self._pulse.isActive():
-            self._pulsed_at = time.monotonic()
+            self._pulsed_at = time.perf_counter()
             self._pulse.start()
 
     def frame_wanted(self) -> None:
@@ -61,13 +61,13 @@ class RightOfWay(QObject):
 
     def give_way_to_window(self, after: float = _STRUGGLING_SECONDS) -> None:
         """Wait for the window to get back to its event loop, if it has been away for long."""
-        if time.monotonic() - self._pulsed_at > after:
+        if time.perf_counter() - self._pulsed_at > after:
             self._caught_up.clear()
             if not self._caught_up.wait(_LONGEST_PAUSE_SECONDS):
                 self._pulsed_at = math.inf
 
     def _beat(self) -> None:
-        self._pulsed_at = time.monotonic()
+        self._pulsed_at = time.perf_counter()
         self._caught_up.set()
         if self._idle():
             self._rest()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from regviz.base.errors import RegvizError
-from regviz.base.files import cause_of, replacing
+from regviz.base.files import CLOSE_IT, cause_of, may_be_open_elsewhere, replacing
 from regviz.base.tasks import checkpoint
 from regviz.base.version import __version__
 from regviz.data import generators
@@ -82,7 +82,8 @@ def load_project(path: Path) -> Project:
             raise RegvizError(f"{path} is not an ordinary file, so it cannot be a project.")
         stream = path.open("rb")
     except OSError as error:
-        raise RegvizError(f"Could not read {path}: {cause_of(error)}. Check the name.") from error
+        advice = CLOSE_IT if may_be_open_elsewhere(error) else "Check the name."
+        raise RegvizError(f"Could not read {path}: {cause_of(error)}. {advice}") from error
     try:
         with stream, zipfile.ZipFile(stream) as archive:
             return _detached(_read(Reader(archive, path.name), path.name))

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from regviz import read_table
 from regviz.base.errors import RegvizError
 from regviz.base.files import replacing, write_text
+from regviz.project.format import load_project
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -107,3 +109,19 @@ def test_a_file_that_another_program_holds_is_to_be_closed(tmp_path):
     with path.open(), pytest.raises(RegvizError, match="close it"):
         write_text(path, "new")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows lets a program keep readers out")
+@pytest.mark.parametrize("read", [read_table, load_project])
+def test_reading_a_file_that_another_program_holds_says_to_close_it(tmp_path, read):
+    import _winapi
+
+    (path := tmp_path / "held").write_text("x,y\n1,2\n")
+    unshared = _winapi.CreateFile(
+        str(path), _winapi.GENERIC_READ, 0, 0, _winapi.OPEN_EXISTING, 0, 0
+    )
+    try:
+        with pytest.raises(RegvizError, match="close it"):
+            read(path)
+    finally:
+        _winapi.CloseHandle(unshared)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from regviz.base.errors import RegvizError
+from regviz.base.files import CLOSE_IT, cause_of, may_be_open_elsewhere
 from regviz.data.conventions import Conventions
 from regviz.data.reading.formats.delimited import TextFile
 from regviz.data.reading.formats.parquet import ParquetFile
@@ -131,7 +132,8 @@ def _explained(origin: Origin) -> Iterator[None]:
     except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error):
         cause = "it is compressed, and is damaged or cut short. Save or fetch it again."
     except OSError as error:
-        cause = f"{error.strerror or error}. Check that you may read it and no program locks it."
+        advice = CLOSE_IT if may_be_open_elsewhere(error) else "Check that you may read it."
+        cause = f"{cause_of(error)}. {advice}"
     except MemoryError:
         cause = "it does not fit in free memory. Keep fewer rows or columns."
     except BaseException as error:

@@ -37,7 +37,8 @@ class Preview:
     """The first lines as they stand, and as these options read them.
 
     Where they cannot, `table` is None and `error` says why. `detected` holds the options in effect,
-    with None for one that does not apply or was not reached.
+    with None for one that does not apply or was not reached. `raw` starts at `first_line`, which is
+    1 unless the header is far down the file.
     """
 
     raw: str
@@ -45,6 +46,7 @@ class Preview:
     error: str | None
     detected: ReadOptions
     sheets: tuple[str, ...] = ()
+    first_line: int = 1
 
 
 class _File(Protocol):
@@ -84,8 +86,12 @@ def preview(origin: Origin, options: ReadOptions = _DETECT) -> Preview:
     except RegvizError as refusal:
         error = str(refusal)
     if file is not None:
-        lines = (line[:_LONGEST_RAW_LINE] for line in file.raw(PREVIEW_ROWS))
-        return Preview("\n".join(lines), table, error, file.detected, file.sheets)
+        above = max((file.detected.header_row or 0) - PREVIEW_ROWS // 2, 0)
+        lines = file.raw(above + PREVIEW_ROWS)
+        # A header row that was set beyond the end has no lines near it.
+        above = above if len(lines) > above else 0
+        raw = "\n".join(line[:_LONGEST_RAW_LINE] for line in lines[above:][:PREVIEW_ROWS])
+        return Preview(raw, table, error, file.detected, file.sheets, above + 1)
     # With a wrong encoding or sheet, still show what there is to choose from.
     lenient = replace(options, encoding=None, sheet=None)
     fallback = Preview("", None, None, options) if lenient == options else preview(origin, lenient)

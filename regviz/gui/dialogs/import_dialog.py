@@ -162,12 +162,13 @@ class ImportDialog(QDialog):
         self.parsed.horizontalHeader().sectionClicked.connect(self._offer_kinds)
 
     def show_preview(self, preview: "Preview") -> None:
-        lines = enumerate(preview.raw.split("\n"), 1)
+        lines = enumerate(preview.raw.split("\n"), preview.first_line)
         raw = "\n".join(f"{number:>3}  {line[:400]}" for number, line in lines)
         if raw != self.raw.toPlainText():
             self.raw.setPlainText(raw)
             # Past a long preamble, to where the table starts.
-            self.raw.verticalScrollBar().setValue((preview.detected.header_row or 0) - 4)
+            above = (preview.detected.header_row or 0) - preview.first_line
+            self.raw.verticalScrollBar().setValue(above - 3)
         for field in self.choices:
             self._show_choice(field, preview)
         line = preview.detected.header_row

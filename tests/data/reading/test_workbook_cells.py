@@ -3,6 +3,7 @@
 import shutil
 import struct
 import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -10,7 +11,7 @@ import xlsxwriter
 
 from regviz.data.reading.formats.sheet_marks import is_chart
 from regviz.data.reading.options import ReadOptions
-from regviz.data.reading.reader import read
+from regviz.data.reading.reader import preview, read
 
 
 def workbook(path, cells, **properties):
@@ -122,3 +123,28 @@ def test_a_chart_sheet_is_known_by_its_entry():
 
     content = entry(b"Plot", 2) + entry(b"Data", 0)
     assert (is_chart(content, "Plot"), is_chart(content, "Data")) == (True, False)
+
+
+def test_a_chart_sheet_is_passed_over_with_nothing_on_standard_error(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        chart = book.add_chart({"type": "line"})
+        chart.add_series({"values": "=Data!$B$2:$B$4"})
+        book.add_chartsheet("Plot").set_chart(chart)
+        sheet = book.add_worksheet("Data")
+        for row, cells in enumerate([("x", "y"), (1, 2), (2, 5), (3, 7)]):
+            sheet.write_row(row, 0, cells)
+    # In another process, because pytest gives every logger a handler.
+    script = "import regviz, sys; print(*regviz.read_table(sys.argv[1]).names)"
+    done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("x y\n", "")
+
+
+def test_a_table_far_down_a_sheet_has_a_preview(tmp_path, cells_of):
+    rows = [("x", "y"), *((i, i % 7) for i in range(2_999)), ("p", "q"), (1, 7), (2, 4), (3, 3)]
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate(rows):
+            sheet.write_row(row, 0, cells)
+    shown = preview(path, ReadOptions(header_row=3_001))
+    assert cells_of(shown.table) == {"p": [1, 2, 3], "q": [7, 4, 3]}
+    assert shown.raw.splitlines()[3_001 - shown.first_line] == "p\tq"

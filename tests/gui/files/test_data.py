@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from regviz.gui.dialogs.import_dialog import ImportDialog
 from regviz.gui.panels.table_page import TablePage
+from regviz.model.settings import row_set
 
 
 def only_time(user, csv):
@@ -192,3 +193,33 @@ def test_one_click_reads_the_other_table(user, tmp_path):
     user.open(path)
     user.click(user.notice("assumed").buttons["Read the table at line 7"])
     assert (user.fit.sample.table.names, user.fit.sample.train_count) == (("p", "q"), 4)
+    assert user.notice("opened").text == (
+        "two.csv was read again from line 7, and the model was reset. "
+        "Choose the target and inputs under Data."
+    )
+
+
+def test_a_code_is_pointed_out_although_another_row_is_excluded(user, tmp_path):
+    path = tmp_path / "coded.csv"
+    rows = (f"{i},{i / 4 if i % 5 else -200},{i + i % 3}\n" for i in range(30))
+    path.write_text("x,sensor,y\n" + "".join(rows))
+    user.open(path)
+    user.document.edit(inputs=("x",), excluded=row_set(np.array([1])))
+    user.settle()
+    assert "suspected" not in user.window.notices.shown
+    user.document.edit(inputs=("x", "sensor"))
+    user.settle()
+    assert "-200" in user.notice("suspected").text
+
+
+def test_the_preview_shows_the_lines_of_a_table_far_down_the_file(user, tmp_path):
+    path = tmp_path / "far.csv"
+    first = "".join(f"{i},{i % 7}\n" for i in range(999))
+    path.write_text(f"x,y\n{first}p,q\n1,7\n2,4\n3,3\n4,1\n")
+    user.open(path)
+    user.click(user.notice("assumed").buttons["Read the table at line 1001"])
+    user.window.opening.review()
+    user.settle()
+    dialog = user.window.findChild(ImportDialog)
+    assert "1001  p,q" in dialog.raw.toPlainText().splitlines()
+    dialog.reject()

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks. A sheet is searched for its table just as a text file is."""
 
+import logging
 import re
 import zipfile
 from collections.abc import Iterator
@@ -39,6 +40,9 @@ _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]{1,3})(\d+)"'
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 _PLACE = "sheet row"
 _WAY_OUT = "Save the sheet as CSV."
+
+# With no handler, Python would print the library's remark about each chart sheet.
+logging.getLogger("calamine").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,9 @@ class Workbook:
         if head_only:
             status = path.stat()
             stamp = (status.st_mtime_ns, status.st_size)
-            self._sheet = _load_head(path, stamp, options.sheet)
+            # In large steps, so that most changes of the header row find the sheet in the cache.
+            rows = _HEAD_ROWS * (1 + round((options.header_row or 0) / _HEAD_ROWS))
+            self._sheet = _load_head(path, stamp, options.sheet, rows)
         else:
             self._sheet = _load(path, options.sheet, None, usual)
         self.sheets = self._sheet.names
@@ -142,9 +148,9 @@ class Workbook:
 
 
 @lru_cache(maxsize=4)
-def _load_head(path: Path, stamp: tuple[int, int], wanted: str | None) -> _Sheet:
+def _load_head(path: Path, stamp: tuple[int, int], wanted: str | None, rows: int) -> _Sheet:
     """Remembered, because even its first rows cost a whole sheet, and a preview asks often."""
-    return _load(path, wanted, _HEAD_ROWS)
+    return _load(path, wanted, rows)
 
 
 def _load(path: Path, wanted: str | None, rows: int | None, usual: str | None = None) -> _Sheet:

@@ -134,9 +134,15 @@ class Reloading(QObject):
 
     def _show(self, reading: _Reading, before: Settings, found: Reloaded) -> None:
         document, work, text = self._document, reading.work, f"{reading.table.name} was read again"
+        line = reading.source.options.header_row
+        moved = line and before.provenance and line != before.provenance.options.header_row
+        if moved:
+            text += f" from line {line}"
         if found.misfit:
             work = Work.opened(found.settings)
-            text += f", and the model was reset. {found.misfit}"
+            # Another table is expected to have other columns.
+            cause = "Choose the target and inputs under Data." if moved else found.misfit
+            text += f", and the model was reset. {cause}"
         elif found.lost:
             text += f". That removed {' and '.join(found.lost)}; Undo brings them back."
         else:

@@ -15,6 +15,7 @@ from regviz.gui.controllers.selection import Selection
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.notices import Notices
+from regviz.model.sample import Sample
 from regviz.model.settings import Provenance
 
 _NOTES_SHOWN = 2
@@ -57,7 +58,7 @@ class TableNotes(QObject):
         if (suspicions, markers) != (self._suspected, self._markers):
             self._suspected, self._markers = suspicions, markers
             self._notices.withdraw("suspected")
-            if suspicions and not frame.fit.sample.data.excluded:
+            if suspicions and not _are_excluded(suspicions, frame.fit.sample, used):
                 notes = [suspicion.note for suspicion in suspicions]
                 actions: dict[str, Callable[[], object]] = {}
                 if origin and markers:
@@ -107,3 +108,10 @@ class TableNotes(QObject):
             lambda: np.concatenate([s.rows_for(sample.table, used) for s in suspicions]),
             self._selection.exclude_rows,
         )
+
+
+def _are_excluded(suspicions: list[Suspicion], sample: Sample, used: set[str]) -> bool:
+    excluded = sample.data.excluded.rows
+    return len(excluded) > 0 and all(
+        np.isin(suspicion.rows_for(sample.table, used), excluded).all() for suspicion in suspicions
+    )

@@ -8,7 +8,7 @@ import pytest
 
 import regviz
 
-pytestmark = pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs sh and /dev/full")
 
 FULL = "regviz: Could not write to standard output: no space left on device.\n"
 

@@ -44,7 +44,9 @@ def run(code, folder=None, **environment):
 def package(tmp_path):
     """A folder with a copy of regviz that has no cache yet."""
     source = Path(regviz.__file__).parent
-    shutil.copytree(source, tmp_path / "regviz", ignore=shutil.ignore_patterns("__pycache__"))
+    ignore = shutil.ignore_patterns("__pycache__")
+    # The default also copies metadata, with a Windows call that Wine lacks.
+    shutil.copytree(source, tmp_path / "regviz", ignore=ignore, copy_function=shutil.copyfile)
     return tmp_path
 
 

@@ -87,6 +87,20 @@ def test_a_merged_cell_labels_the_rows_that_it_spans(tmp_path, cells_of, suffix)
     assert any("merged" in note for note in table.notes)
 
 
+@pytest.mark.skipif(not shutil.which("ssconvert"), reason="Gnumeric is not installed")
+@pytest.mark.parametrize("suffix", ["ods", "xls"])
+def test_files_that_gnumeric_saves(tmp_path, cells_of, suffix):
+    (tmp_path / "a.csv").write_text("x,y\n1,2\n2,\n3,7\n")
+    subprocess.run(
+        ["ssconvert", "a.csv", path := tmp_path / f"a.{suffix}"], cwd=tmp_path, check=True
+    )
+    if suffix == "xls":
+        # Excel also puts a theme in the file, as a ZIP archive.
+        with zipfile.ZipFile(path, "a") as theme:
+            theme.writestr("theme/theme/theme1.xml", "<theme/>")
+    assert cells_of(read(path)) == {"x": [1, 2, 3], "y": [2, None, 7]}
+
+
 def test_opendocument_merges_and_durations(tmp_path, cells_of):
     def word(text, more=""):
         cell = f'table:table-cell office:value-type="string"{more}'

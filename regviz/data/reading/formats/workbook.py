@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks. A sheet is searched for its table just as a text file is."""
 
+import io
 import logging
 import re
 import zipfile
@@ -38,6 +39,7 @@ _CELLS_AT_ONCE = 200_000
 _BYTES_PER_CELL = 64
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]{1,3})(\d+)"')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
+_ODS_INDENT = re.compile(rb"(?<=>)\s+(?=<table:(?:covered-)?table-cell|</table:table-row>)")
 _PLACE = "sheet row"
 _WAY_OUT = "Save the sheet as CSV."
 
@@ -154,16 +156,20 @@ def _load_head(path: Path, stamp: tuple[int, int], wanted: str | None, rows: int
 
 
 def _load(path: Path, wanted: str | None, rows: int | None, usual: str | None = None) -> _Sheet:
+    require_memory(path.stat().st_size, "reading it", _WAY_OUT)
+    # As bytes, so that the content decides the format and not the file's suffix.
+    content = interruptible(path.read_bytes)
     try:
-        if zipfile.is_zipfile(path):
-            _require_room(path)
+        # Excel keeps the theme of an .xls file in a ZIP archive, which `is_zipfile` also finds.
+        if content.startswith(b"PK") and zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                _require_room(archive)
+                content = _without_indents(archive) or content
     except (RuntimeError, UnicodeError):
         # How zipfile reports a password, or a version, method or name that makes no sense.
         raise RegvizError(_DAMAGED) from None
 
     def load() -> _Sheet:
-        # As bytes, so that the content decides the format and not the file's suffix.
-        content = path.read_bytes()
         book = fastexcel.read_excel(content)
         names = tuple(book.sheet_names)
         if wanted is not None:
@@ -178,6 +184,19 @@ def _load(path: Path, wanted: str | None, rows: int | None, usual: str | None = 
         return interruptible(load)
     except fastexcel.FastExcelError:
         raise RegvizError(_DAMAGED) from None
+
+
+def _without_indents(archive: zipfile.ZipFile) -> bytes | None:
+    """Gnumeric indents the cells of an .ods file, and fastexcel refuses white space there."""
+    if "content.xml" not in archive.namelist():
+        return None
+    xml, indents = _ODS_INDENT.subn(b"", archive.read("content.xml"))
+    if not indents:
+        return None
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            copy.writestr(name, xml if name == "content.xml" else archive.read(name))
+    return packed.getvalue()
 
 
 def _named(names: tuple[str, ...], wanted: str) -> str:
@@ -217,22 +236,21 @@ def _first_with_table(book: fastexcel.ExcelReader, content: bytes) -> str:
     return best
 
 
-def _require_room(path: Path) -> None:
+def _require_room(archive: zipfile.ZipFile) -> None:
     """Refuse from the archive's index and the sheets' stated sizes, before anything is unpacked."""
-    with zipfile.ZipFile(path) as archive:
-        members = archive.infolist()
-        if not any(m.filename.startswith("xl/") or m.filename == "content.xml" for m in members):
-            raise RegvizError("it is a ZIP archive, not a workbook. Unpack it and open the table.")
-        require_memory(sum(member.file_size for member in members), "unpacking it", _WAY_OUT)
-        for member in members:
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
-                continue
-            with archive.open(member) as stream:
-                stated = _extent(_DIMENSION.findall(stream.read(4096)))
-            # Formatting alone can stretch the stated size, so a large one is checked cell by cell.
-            if not stated or stated * _BYTES_PER_CELL > 20 * member.file_size + 2**26:
-                cells = _extent(_FILLED_CELL.findall(archive.read(member)))
-                require_memory(cells * _BYTES_PER_CELL, "its largest sheet", _WAY_OUT)
+    members = archive.infolist()
+    if not any(m.filename.startswith("xl/") or m.filename == "content.xml" for m in members):
+        raise RegvizError("it is a ZIP archive, not a workbook. Unpack it and open the table.")
+    require_memory(sum(member.file_size for member in members), "unpacking it", _WAY_OUT)
+    for member in members:
+        if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
+            continue
+        with archive.open(member) as stream:
+            stated = _extent(_DIMENSION.findall(stream.read(4096)))
+        # Formatting alone can stretch the stated size, so a large one is checked cell by cell.
+        if not stated or stated * _BYTES_PER_CELL > 20 * member.file_size + 2**26:
+            cells = _extent(_FILLED_CELL.findall(archive.read(member)))
+            require_memory(cells * _BYTES_PER_CELL, "its largest sheet", _WAY_OUT)
 
 
 def _extent(references: list[tuple[bytes, bytes]]) -> int:

@@ -103,7 +103,7 @@ class Sieve:
             for line in self._doubts:
                 notes.other_table(
                     f"Read {place} {line} as a row, but it has words in place of numbers and may "
-                    "be the header of another table.",
+                    "be the header of another table. If it is, exclude the rows from there on.",
                     line,
                 )
         footer = [r for r, verdict in self._held if verdict not in (_Verdict.BLANK, _Verdict.TAKEN)]

@@ -46,6 +46,11 @@ class Memo:
                 self._results.popitem(last=False)
         return result
 
+    def get(self, key: Hashable) -> Any:
+        """None if it is not held."""
+        with self._lock:
+            return self._results.get(key)
+
     def clear(self) -> None:
         """And the memos of what it held, which breaks the cycles that would keep a table alive."""
         with self._lock:

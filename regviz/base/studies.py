@@ -7,7 +7,7 @@ substitutes a runner that answers at once with the best so far, and works on in 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from regviz.base.memo import Memo
 
@@ -36,6 +36,10 @@ class Studies:
     def follow(self, study: Study[T]) -> T | None:
         """The best result that can be had without keeping anybody waiting."""
         return self.finish(study)
+
+    def peek(self, study: Study[T]) -> T | None:
+        """The final result if it is known already. It starts no work."""
+        return cast("T | None", self._finished.get(study.key))
 
 
 def last(results: Iterator[T]) -> T:

@@ -105,12 +105,13 @@ def _answer(
     if not (arguments.y or base.data.target):
         names = workspace.table(base.data)[0].names
         raise RegvizError(f"Name the target with --y. The columns are: {first_few(names)}.")
+    saved = bool(arguments.file) and is_project(arguments.file)
     if all(value is None for value in options.values()):
         # Exactly as it was saved, even a model with no inputs.
-        return Answer(Request(base, (), validate=False), workspace, whole)
+        return Answer(Request(base, (), validate=False), workspace, whole, saved)
     if arguments.lam is not None or arguments.size is not None:
         base = replace(base, rule=None)
-    return Answer(request(base, options, workspace), workspace, whole)
+    return Answer(request(base, options, workspace), workspace, whole, saved)
 
 
 def _sheet(arguments: Namespace) -> Sheet:

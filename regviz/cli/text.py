@@ -47,11 +47,11 @@ def fit(fit: FittedModel, record: dict[str, Any]) -> str:
     if not fit.problem.intercept:
         del rows[1]
     figures = {
+        "cross-validated MSE": record["cv_mse"],
+        "test MSE": record["test_mse"],
         objective(fit): record["objective"],
         "RSS": record["rss"],
         "R²": record["r_squared"],
-        "test MSE": record["test_mse"],
-        "cross-validated MSE": record["cv_mse"],
         "AIC": record["aic"],
         "BIC": record["bic"],
         "degrees of freedom": record["df"],

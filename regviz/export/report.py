@@ -7,6 +7,7 @@ from pathlib import Path
 
 from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.notes import all_notes
+from regviz.analysis.selection.current_error import cross_validated, optimism
 from regviz.base.files import write_text
 from regviz.base.notes import routine_in, warnings_in
 from regviz.base.tasks import checkpoint
@@ -73,11 +74,16 @@ def save_report(
         problems += said
     problems = list(dict.fromkeys(problems))
     known = list(dict.fromkeys([*notes, *all_notes(fit), *problems]))
-    summary = summarize(fit)
-    results = [("objective", summary.objective), *((r.name, r.value) for r in summary.readings)]
+    cv = cross_validated(fit, scene.workspace.studies)
+    summary = summarize(fit, cv)
+    results = [(reading.name, reading.value) for reading in summary.readings]
+    results.insert(summary.errors, ("objective", summary.objective))
+    if (caveat := cv and optimism(fit)) in known:
+        known.remove(caveat)
     sections = {
         "Warnings": _list(warnings_in(known), "warnings"),
-        "Result": _pairs([*results, ("solver", summary.verdict)]),
+        "Result": _pairs([*results, ("solver", summary.verdict)])
+        + _remark(f"{summary.explanation} {caveat or ''}"),
         "Notes": _list(routine_in(known), "notes"),
         "Figures": "\n".join(filter(None, figures)),
         "Coefficients": coefficients + _remark(f"{legend(fit)} {why_not_classical(fit) or ''}"),

@@ -47,7 +47,9 @@ PLOTS = {
     ),
     "qq": Plot("Normal Q-Q", residuals.qq_figure),
     "leverage": Plot("Leverage and influence", residuals.leverage_figure),
-    "table": Plot("Coefficient table", coefficient_table.coefficient_table),
+    "table": Plot(
+        "Coefficient table", coefficient_table.coefficient_table, (options.ZEROS, options.ORDER)
+    ),
     "spread": Plot("Bootstrap spread", coefficient_table.spread_figure),
     "selection": Plot("Selection frequency", coefficient_table.selection_figure),
     "profile": Plot("Profile", profile_plot.profile_figure, (options.BANDS, options.INPUT)),

@@ -86,6 +86,12 @@ BANDS = Option(
     True,
 )
 ORDER = Option("by_size", "Sort the terms by size", lambda fit: [(False, ""), (True, "Sort")], True)
+ZEROS = Option(
+    "hide_zeros",
+    "Leave out the terms whose coefficient is exactly 0",
+    lambda fit: [(False, ""), (True, "Hide zeros")] if fit.penalty.selects else [],
+    True,
+)
 INPUT = Option("input", "The input along the bottom", _inputs)
 SECOND_INPUT = Option("second_input", "The input up the side", _second_inputs)
 TERM = Option("term", "The coefficient along the bottom", _terms)

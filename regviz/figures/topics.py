@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
+from regviz.analysis.selection.curves import studied_knob
+from regviz.features.bases.catalog import BASES
 from regviz.figures.catalog import EXPLORE
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -14,7 +18,7 @@ class Topic:
 
 
 TOPICS = {
-    "explore": Topic("Explore", "Explore", EXPLORE),
+    "explore": Topic("Explore", "Explore", (*EXPLORE[:3], "table", "error", "residuals")),
     "residuals": Topic("Diagnose", "Residuals", ("residuals", "residuals-input", "qq", "leverage")),
     "coefficients": Topic("Diagnose", "Coefficients", ("spread", "selection", "table")),
     "inputs": Topic("Diagnose", "Inputs", ("profile", "surface")),
@@ -33,3 +37,19 @@ TOPICS = {
     ),
     "table": Topic("Table", "Table", ("fit",)),
 }
+
+
+def usual_plots(topic: str, settings: Settings) -> tuple[str, ...]:
+    """Those of a topic's plots that suit the model. No position of a slider changes them."""
+    if topic != "explore":
+        return TOPICS[topic].plots
+    penalty = PENALTIES.get(settings.penalization.penalty)
+    if penalty is None or penalty.knob or settings.features.basis not in BASES:
+        return EXPLORE
+    return "fit", "coefficients", "table", "error" if studied_knob(settings) else "residuals"
+
+
+def report_plots(settings: Settings, shown: tuple[str, ...]) -> tuple[str, ...]:
+    """A report has a coefficient table of its own."""
+    names = dict.fromkeys([*usual_plots("explore", settings), "residuals", "qq", *shown])
+    return tuple(name for name in names if name != "table")

@@ -10,8 +10,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from regviz.features.bases.catalog import BASES
-from regviz.figures.catalog import EXPLORE, PLOTS
-from regviz.figures.topics import TOPICS
+from regviz.figures.catalog import PLOTS
+from regviz.figures.topics import TOPICS, report_plots
 from regviz.gui.controllers.appearance import SCHEMES, Appearance
 from regviz.gui.controllers.files.exporting import Exporting
 from regviz.gui.controllers.files.opening import Opening
@@ -104,9 +104,7 @@ class Menus(QObject):
         )
         add(
             "Export a Repor&t…",
-            lambda: exporting.report(
-                tuple(dict.fromkeys([*EXPLORE, "residuals", "qq", *pages.board.shown]))
-            ),
+            lambda: exporting.report(report_plots(document.settings, pages.board.shown)),
         )
         menu.addSeparator()
         add("&Quit", close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
@@ -263,8 +261,8 @@ def fill_plot_menu(view: PlotView, pages: Pages, exporting: Exporting) -> None:
     board = pages.board
     if len(board.shown) > 1:
         _item(menu, "Enlarge", partial(pages.arrange, (view.name,)))
-    if board.shown != board.names:
-        _item(menu, "Show All Plots", partial(pages.arrange, board.names))
+    if board.shown != board.usual:
+        _item(menu, "Show the Usual Plots", partial(pages.arrange, board.usual))
     _item(menu, "Reset Zoom", view.canvas.reset_zoom).setEnabled(view.canvas.zoom is not None)
 
 

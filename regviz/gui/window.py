@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
+from regviz.figures.topics import usual_plots
 from regviz.gui.controllers.appearance import Appearance
 from regviz.gui.controllers.files.exporting import Exporting
 from regviz.gui.controllers.files.open_work import OpenWork
@@ -66,7 +67,10 @@ class Window(QMainWindow):
         self.plots = Plots(
             document, scheduler, self.engine, self.selection, self._fill_plot_menu, self
         )
-        self.pages = Pages(self.plots.make, self._furnish)
+        self.pages = Pages(
+            self.plots.make, self._furnish, lambda topic: usual_plots(topic, document.settings)
+        )
+        document.changed.connect(self.pages.follow_model)
         self.status = Status(self.strip, document, scheduler, self.engine, self.plots)
         self.teaching = Teaching(self.lesson_strip, document, self.pages, jobs)
         self.opening = Opening(self, document, scheduler, self.teaching, jobs, notices, preferences)
@@ -110,7 +114,7 @@ class Window(QMainWindow):
         self.resize(min(1400, room.width()), min(900, room.height() - 30))
         self.splitter.setSizes([1, self.width()])
         for board in self.pages.boards.values():
-            board.arrange(board.names)
+            board.arrange(board.usual)
         self._page_changed()
 
     def set_projector(self, on: bool) -> None:
@@ -120,7 +124,7 @@ class Window(QMainWindow):
         self.notices.withdraw("done")
         if on and len(board.shown) > 2:
             self.notices.mention("Two plots are shown. View ▸ Plots on This Page chooses others.")
-        self.pages.arrange(board.shown[:2] if on else board.names)
+        self.pages.arrange(board.shown[:2] if on else board.usual)
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)

@@ -2,6 +2,7 @@
 
 from regviz.analysis.notes import all_notes
 from regviz.analysis.selection import curves, validation
+from regviz.analysis.selection.current_error import OPTIMISTIC, cross_validated
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
@@ -12,10 +13,15 @@ from regviz.workflow.request import Request
 
 
 class Answer:
-    """A fit, with the checks and notes that belong to having asked for it in words."""
+    """A fit, with the checks and notes that belong to having asked for it in words.
 
-    def __init__(self, asked: Request, workspace: Workspace, whole: bool = False) -> None:
-        self._asked, self._studies = asked, workspace.studies
+    A model that was `saved` with folds has its cross-validated error without asking again.
+    """
+
+    def __init__(
+        self, asked: Request, workspace: Workspace, whole: bool = False, saved: bool = False
+    ) -> None:
+        self._asked, self._studies, self._saved = asked, workspace.studies, saved
         settings = asked.settings
         reduced = workspace.reduced(settings)
         if not reduced.sample.train_count:
@@ -33,7 +39,8 @@ class Answer:
     def cv_mse(self) -> float | None:
         fit = self.fit
         if not (self._asked.validate or fit.rule in ("min", "1se")):
-            return None
+            found = cross_validated(fit, self._studies) if self._saved else None
+            return None if found is None else found.mse
         if obstacle := validation.obstacle(fit.reduced, fit.path):
             raise RegvizError(obstacle)
         values = fit.position
@@ -46,4 +53,5 @@ class Answer:
 
     @property
     def notes(self) -> list[str]:
-        return [*self._asked.notes, *all_notes(self.fit)]
+        tuned = [OPTIMISTIC] if self.fit.rule in ("min", "1se") else []
+        return [*self._asked.notes, *all_notes(self.fit), *tuned]

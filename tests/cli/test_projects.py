@@ -44,6 +44,8 @@ def test_a_project_gives_the_same_numbers_without_its_file(record):
     again = record("fit q.regviz")
     for key in ("coefficients", "lambda", "rss", "df"):
         assert again[key] == first[key]
+    assert again["cv_mse"] == pytest.approx(first["cv_mse"], 1e-12)
+    assert any("a little optimistic" in note for note in first["notes"]) and not first["warnings"]
     assert record("inspect q.regviz") == columns
     assert load_project(Path("q.regviz")).read_from.origin.name == "data.csv"
 

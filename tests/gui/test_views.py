@@ -34,7 +34,7 @@ def test_points_are_added_to_a_blank_canvas_and_deleted(user):
     user.menu("Blank canvas")
     user.enter("degree", 1)
     canvas = user.canvas("fit")
-    assert "add points" in user.canvas("path").figure.message
+    assert "add points" in user.canvas("coefficients").figure.message
     for at in ((0.2, -0.5), (0.8, 0.5), (0.5, 0.9)):
         user.click(canvas.viewport(), canvas.pixel_of(*at))
     assert user.fit.train_mse > 0.1

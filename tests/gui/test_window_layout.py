@@ -28,7 +28,7 @@ def test_the_layout_is_remembered_until_it_is_reset(user, qtbot):
         window.pages.arrange(board.shown[:1])
         again.menu("Reset Layout")
         assert (window.size(), window.splitter.sizes()) == usual
-        assert list(board.shown) == list(board.names)
+        assert board.shown == ("fit", "coefficients", "path", "error")
     finally:
         again.leave()
 

@@ -57,11 +57,11 @@ def wrapped(text: str, room: float, scale: float = 1.0, bold: bool = False) -> S
 
 
 def shortened(text: str, fits: Callable[[str], bool]) -> str:
-    """The text itself if it fits, and otherwise with its middle left out."""
+    """The text itself if it fits, and otherwise with its end left out."""
     short, letters = text, len(text)
     while not fits(short) and letters > 5:
         letters -= 1 + letters // 16
-        short = shorten(text, letters).replace("…", " … ")
+        short = shorten(text, letters)
     return short
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regviz.export.pictures.lettering import LEADING, SMALL, shortened, width_of, wrapped
-from regviz.figures.core.axes import Axis
+from regviz.export.pictures.lettering import LEADING, SMALL, width_of, wrapped
+from regviz.figures.core.axes import Axis, shorten_all
 from regviz.figures.core.ticks import Tick
 
 # Names that stand closer than this cannot be read, and give way to numbers.
@@ -60,10 +60,12 @@ def tick_labels(axis: Axis, length: float, across: bool, most_depth: float) -> T
         ticks = [Tick(at, "\n".join(t.lines)) for (at, _), t in zip(names, texts, strict=True)]
         return TickLabels(ticks, height if across else max(text.width for text in texts))
     scale = min(SMALL, gap / 1.05)
-    ticks = [
-        Tick(at, shortened(name, lambda text: width_of(text, scale) <= most_depth))
-        for at, name in names
-    ]
+    short = [name for _, name in names]
+    letters = max(map(len, short))
+    while letters > 5 and max(width_of(text, scale) for text in short) > most_depth:
+        letters -= 1 + letters // 16
+        short = shorten_all([name for _, name in names], letters)
+    ticks = [Tick(at, text) for (at, _), text in zip(names, short, strict=True)]
     if len({text for _, text in ticks}) < len({text for _, text in names}):
         return replace(_numbers(axis, length, across), cut=True)
     depth = max(width_of(text, scale) for _, text in ticks)

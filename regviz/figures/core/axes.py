@@ -4,7 +4,9 @@ Both renderers are linear and take their ticks from here, so the screen and the 
 """
 
 import math
-from collections.abc import Hashable
+import re
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -16,13 +18,30 @@ from regviz.figures.core import ticks
 from regviz.figures.core.ticks import Tick
 
 _CHARACTER = 0.62
-_LONGEST_NAME = 18
-_LONGEST_SLANTED = 14
+_LONGEST_NAME = 22
+_LONGEST_SLANTED = 17
 
 
 class Ticks(NamedTuple):
     marks: list[Tick]
     slanted: bool = False
+
+
+class Numbering(NamedTuple):
+    """The numbers in a run of names such as nm900, nm902, …, which starts at position `first`."""
+
+    first: int
+    numbers: tuple[float, ...]
+
+    def ticks(self, low: float, high: float, most: int) -> list[Tick]:
+        numbers = np.array(self.numbers)
+        positions, order = self.first + np.arange(len(numbers)), np.argsort(numbers)
+        least, greatest = sorted(np.interp([low, high], positions, numbers))
+        if least == greatest:
+            return []
+        found = ticks.linear(least, greatest, most, whole=not (numbers % 1).any())
+        places = np.interp([number for number, _ in found], numbers[order], positions[order])
+        return sorted(Tick(float(at), text) for at, (_, text) in zip(places, found, strict=True))
 
 
 @dataclass(frozen=True)
@@ -41,6 +60,8 @@ class Axis:
     """The part of a log axis that a marker can be dragged over."""
     names: tuple[str, ...] = ()
     """What stands at 1, 2, 3 and so on."""
+    numbering: Numbering | None = None
+    """Gives the ticks where there is no room for the names."""
     facets: "tuple[Axis, ...]" = ()
     """Axes set end to end, the k-th between k and k + 1."""
     downward: bool = False
@@ -104,6 +125,8 @@ class Axis:
         return Ticks(marks)
 
     def _marks(self, low: float, high: float, most: int) -> list[Tick]:
+        if self.numbering:
+            return self.numbering.ticks(low, high, most)
         if self.scale == "date":
             return ticks.dates(low, high, most)
         if self.scale == "asinh":
@@ -130,10 +153,10 @@ class Axis:
         shown = range(max(1, math.ceil(low)), min(len(self.names), math.floor(high)) + 1)
         gap = room / (high - low)
         stride = math.ceil(1.4 / gap)
-        if stride > 2 or not shown:
+        if stride > (1 if self.numbering else 2) or not shown:
             return None
         most = max(_LONGEST_SLANTED, int((gap - 0.5) / _CHARACTER)) if across else _LONGEST_NAME
-        marks = [Tick(i, shorten(self.names[i - 1], most)) for i in shown]
+        marks = list(map(Tick, shown, shorten_all([self.names[i - 1] for i in shown], most)))
         if not across:
             return Ticks(marks[::stride])
         if not _crowded(marks, gap):
@@ -145,9 +168,26 @@ class Axis:
 
 
 def shorten(name: str, most: int = _LONGEST_NAME) -> str:
-    """Cut in the middle, since names often differ only at the end."""
     name = " ".join(name.split())
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[-(most - most // 2 - 1) :]}"
+    return name if len(name) <= most else f"{name[: most - 1].rstrip()}…"
+
+
+def shorten_all(names: Sequence[str], most: int = _LONGEST_NAME) -> list[str]:
+    """Cut at the end, or at the start where only the ends differ."""
+    whole = [" ".join(name.split()) for name in names]
+    short = [_brief(name, most) for name in whole]
+    counts = Counter(short)
+    return [
+        f"…{name[1 - most :].lstrip()}" if counts[cut] > 1 and len(name) > most else cut
+        for name, cut in zip(whole, short, strict=True)
+    ]
+
+
+def _brief(name: str, most: int) -> str:
+    """Of “species=Chinstrap”, the level says most."""
+    if len(name) > most and (category := re.search(r"[^*·×=]+=(?=\D)", name)):
+        name = name[: category.start()] + name[category.end() :]
+    return shorten(name, most)
 
 
 def padded(low: float, high: float, margin: float) -> tuple[float, float]:

@@ -13,6 +13,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
 from regviz.base.studies import Study
 from regviz.base.words import format_number
+from regviz.data.row_names import naming_column
 from regviz.data.seeded import stream
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded
@@ -188,7 +189,7 @@ def row_points(
 
     def describe(i: int) -> str:
         row = int(rows[i])
-        columns = [*[c for c in table.columns if c.kind == "text" or c.identifier][:1], *shown]
+        columns = [*filter(None, [naming_column(table)]), *shown]
         cells = [f"{c.name}: {_cell(c, row)}" for c in columns]
         role = "" if label == "data" else f" ({label})"
         return "\n".join([f"Row {row + 1:,}{role}", *cells])

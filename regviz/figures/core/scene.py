@@ -35,6 +35,7 @@ class Look:
     selection: RowSet = NO_ROWS
     term: str | None = None
     zooms: tuple[tuple[str, Box], ...] = ()
+    hide_zeros: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,11 @@
 """A fit in one line: its objective and its headline numbers."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from regviz.analysis.selection import validation
+from regviz.analysis.selection.current_error import CrossValidated
 from regviz.base.words import counted, format_number
 from regviz.features.bases.catalog import BASES
 from regviz.figures.core.theme import Ink
@@ -22,17 +25,23 @@ class Summary:
     """The most important first."""
     verdict: str
     optimal: bool
+    errors: int = 0
+    """How many of the readings, from the first, are errors. They go before the objective."""
+    explanation: str = ""
 
 
-def summarize(fit: FittedModel) -> Summary:
+def summarize(fit: FittedModel, cv: CrossValidated | None = None) -> Summary:
     if not fit.sample.train_count:
         return Summary("No points yet", (), "", True)
     aic, bic = fit.criteria
     # What an exact fit leaves is only rounding, and its digits mean nothing.
     exact = fit.is_least_squares and fit.r_squared == 1
-    tested = (
-        [] if fit.test_mse is None else [Reading("test MSE", format_number(fit.test_mse), "test")]
-    )
+    errors = [Reading("train MSE", "≈ 0" if exact else format_number(fit.train_mse), "train")]
+    if fit.test_mse is not None:
+        errors.insert(0, Reading("test MSE", format_number(fit.test_mse), "test"))
+    if cv is not None:
+        value = "…" if cv.mse is None else "≈" * (not cv.exact) + format_number(cv.mse)
+        errors.insert(0, Reading("CV MSE", value, "cv"))
     # A power of a mapped input expands into all the lower powers in original units.
     sparse = fit.design.maps_inputs and fit.penalty.selects
     kept, r_squared = (
@@ -40,8 +49,7 @@ def summarize(fit: FittedModel) -> Summary:
         "R²" if fit.problem.intercept else "R² about 0",
     )
     readings = (
-        Reading("train MSE", "≈ 0" if exact else format_number(fit.train_mse), "train"),
-        *tested,
+        *errors,
         Reading(kept, f"{fit.nonzero:,} of {len(fit.design.names):,}", "fit"),
         Reading("rank", f"{fit.rank:,}"),
         Reading("df", format_number(fit.df)),
@@ -53,9 +61,20 @@ def summarize(fit: FittedModel) -> Summary:
     )
     value = format_number(fit.train_mse * fit.reduced.train.weight + fit.penalty_cost, 4)
     verdict = "optimal" if fit.optimal else "not optimal" if fit.proven else "unproven"
-    return Summary(
-        f"{objective(fit)} {'≈ 0' if exact else '= ' + value}", readings, verdict, fit.optimal
-    )
+    equation = f"{objective(fit)} {'≈ 0' if exact else '= ' + value}"
+    explanation = " ".join(_explanation(fit, cv is not None))
+    return Summary(equation, readings, verdict, fit.optimal, len(errors), explanation)
+
+
+def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
+    yield "MSE is the mean squared error."
+    if validated:
+        yield f"CV MSE is that of rows held out by {validation.method(fit.reduced, fit.path)}."
+    elif fit.test_mse is None:
+        yield (
+            "No rows were held out, and the error on new rows is usually larger than the "
+            "training error. Cross-validation or test rows would estimate it."
+        )
 
 
 def objective(fit: FittedModel) -> str:

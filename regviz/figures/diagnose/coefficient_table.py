@@ -15,7 +15,7 @@ from regviz.analysis.resampling.refits import (
 )
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
-from regviz.base.words import format_number, so_far
+from regviz.base.words import counted, format_number, so_far
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Bars, Entries, Figure, Mark, Points
 from regviz.figures.core.scene import Scene
@@ -27,6 +27,7 @@ from regviz.figures.explore.stems import (
     term_axis,
     term_positions,
 )
+from regviz.figures.explore.term_names import largest_named
 
 _ENDS = tuple(f"{100 * tail:g}%" for tail in TAILS)
 _TITLE = "Coefficient table"
@@ -66,14 +67,32 @@ def coefficient_table(scene: Scene) -> Figure:
         title, caveat = units_of(fit, original=False), term_caveat(fit, original=False)
         columns.append(Entries(title, np.append(np.nan, fit.scaled_coefficients)[skip:], 3))
         sentences.append(
-            "The last column is the coefficient that is plotted"
+            f"“{title}” is the coefficient that is plotted"
             + (f", with the {caveat}." if caveat else ".")
         )
         if caveat and not fit.is_least_squares:
             sentences.append("“selected %” is of that term too.")
-    return Figure(
-        _TITLE, table=(terms, estimate, *columns), remark=remark, explanation=" ".join(sentences)
-    )
+    table, hidden = _arranged(scene, (terms, estimate, *columns))
+    remark += f"; {counted(hidden, 'zero')} hidden" if hidden else ""
+    return Figure(_TITLE, table=table, remark=remark, explanation=" ".join(sentences))
+
+
+def _arranged(scene: Scene, table: tuple[Entries, ...]) -> tuple[tuple[Entries, ...], int]:
+    """The rows that the look asks for, in its order, and how many are hidden."""
+    fit, look = scene.fit, scene.look
+    skip = int(not fit.problem.intercept)
+    sizes = np.append(np.inf, np.abs(fit.scaled_coefficients))[skip:]
+    rows = np.argsort(-sizes, kind="stable") if look.by_size else np.arange(len(sizes))
+    if look.hide_zeros and fit.penalty.selects:
+        # A power that is not selected may still have a coefficient in original units.
+        rows = rows[((sizes != 0) | (fit.original_unrefined[skip:] != 0))[rows]]
+
+    def chosen(column: Entries) -> Entries:
+        values = column.values
+        kept = values[rows] if isinstance(values, np.ndarray) else [values[j] for j in rows]
+        return replace(column, values=kept)
+
+    return tuple(map(chosen, table)), len(sizes) - len(rows)
 
 
 def spread_figure(scene: Scene) -> Figure:
@@ -99,6 +118,7 @@ def spread_figure(scene: Scene) -> Figure:
             )
         )
     marks.append(_per_term(scene, y.place(values), values, size, units_of(fit, False), "fitted"))
+    marks += largest_named(fit.design.labels, positions, y.place(values), x, scene.zoom)
     return Figure(
         "Bootstrap spread",
         x,
@@ -122,10 +142,9 @@ def selection_figure(scene: Scene) -> Figure:
         share = refits.selected_percent
         positions, size = term_positions(len(share)), dot_size(len(share))
         stems = Bars(positions, 0 * share, share, size / 4, ink="fit")
-        marks += [
-            replace(mark, layer="refits")
-            for mark in (stems, _per_term(scene, share, share, size, "% of refits"))
-        ]
+        heads = _per_term(scene, share, share, size, "% of refits")
+        names = largest_named(fit.design.labels, positions, share, x, scene.zoom)
+        marks += [replace(mark, layer="refits") for mark in (stems, heads, *names)]
     return Figure(
         "Selection frequency",
         x,

@@ -9,8 +9,9 @@ from regviz.analysis.diagnostics import inference, normality
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
+from regviz.data.row_names import naming_column, row_name
 from regviz.data.table import Column
-from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Labels, Line, Mark, Points
 from regviz.figures.core.scatter import (
@@ -26,6 +27,7 @@ from regviz.figures.explore.stems import ZERO_LINE
 from regviz.model.fit import FittedModel
 
 _COOKS_LEVELS = (0.5, 1.0)
+_MOST_NAMED = 3
 
 
 def residuals_figure(scene: Scene) -> Figure:
@@ -72,7 +74,20 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     rows, remark = scatter.marks(Box.of(x, y))
     if not remark and fit.is_exact:
         remark = "the training rows are fitted exactly"
-    return Figure(title, x, y, (ZERO_LINE, *rows), remark, rows_in=scatter.rows_in)
+    names = [] if fit.is_exact else _furthest_named(fit, rows)
+    return Figure(title, x, y, (ZERO_LINE, *names, *rows), remark, rows_in=scatter.rows_in)
+
+
+def _furthest_named(fit: FittedModel, marks: list[Mark]) -> list[Mark]:
+    """The names of the points that are furthest from zero, if the rows have names."""
+    table = fit.sample.table
+    drawn = [(m.rows, m.x, m.y) for m in marks if isinstance(m, Points) and m.rows is not None]
+    if not drawn or naming_column(table) is None:
+        return []
+    rows, x, y = map(np.concatenate, zip(*drawn, strict=True))
+    worst = np.argsort(-np.abs(y))[:_MOST_NAMED]
+    texts = tuple(shorten(row_name(table, row)) for row in rows[worst])
+    return [Labels(x[worst], y[worst], texts, ink="muted")]
 
 
 def qq_figure(scene: Scene) -> Figure:
@@ -91,6 +106,7 @@ def qq_figure(scene: Scene) -> Figure:
         Line(ends, ends, 1.0, "dashed", ink="muted", label="normal"),
         row_points(sample, rows, normal, residuals, 6.5 if len(rows) <= 150 else 4.5, 0.8, "data"),
     ]
+    marks += _furthest_named(fit, marks)
     if (chosen := np.isin(rows, scene.look.selection.rows)).any():
         marks.append(Points(normal[chosen], residuals[chosen], 12, "ring", ink="selected"))
 
@@ -132,13 +148,15 @@ def leverage_figure(scene: Scene) -> Figure:
     rows, remark = scatter.marks(Box.of(x, y))
     marks = [ZERO_LINE, *rows]
     if fit.is_least_squares:
-        worst = np.argsort(-np.nan_to_num(found.cooks))[:3]
+        worst = np.argsort(-np.nan_to_num(found.cooks))[:_MOST_NAMED]
         texts = tuple(
-            f"row {shown[i] + 1:,}: D = {format_number(found.cooks[i], 2)}" for i in worst
+            f"{shorten(row_name(fit.sample.table, row))}: D = {format_number(cooks, 2)}"
+            for row, cooks in zip(shown[worst], found.cooks[worst], strict=True)
         )
         at = found.leverage[worst], np.nan_to_num(found.standardized[worst])
         marks += [_cooks_contours(fit, x.high), Labels(*at, texts, ink="muted")]
     else:
+        marks += _furthest_named(fit, rows)
         remark = remark or "Cook’s distance is for least squares"
     return Figure("Leverage and influence", x, y, tuple(marks), remark, rows_in=scatter.rows_in)
 

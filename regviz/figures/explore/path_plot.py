@@ -3,9 +3,9 @@
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import true_coefficients
-from regviz.base.arrays import Ints, Mask
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.words import format_number
-from regviz.figures.core.axes import Axis, shorten
+from regviz.figures.core.axes import Axis, shorten, shorten_all
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Figure, Labels, Line, Mark, Points
 from regviz.figures.core.lines import bundle
@@ -85,14 +85,23 @@ def _lines(scene: Scene, trace: Trace, y: Axis) -> tuple[list[Mark], Ints, str]:
         marks.append(line(real, "truth", label="true terms"))
     if chosen >= 0:
         marks.append(line(terms == chosen, "selected", 2.6, shorten(labels[chosen])))
-    if few:
-        # Names go at the flexible end, where the lines are furthest apart.
-        at = len(values) - 1 - (len(values) // 8 if trace.knob == "size" else 0)
-        named = drawn[:_MOST_NAMED]
-        texts = tuple(shorten(labels[j]) for j in named)
-        spots = np.full(len(named), positions[at]), heights[: len(named), at]
-        marks.append(Labels(*spots, texts, ink="muted"))
+    named, at = _where_to_name(np.abs(np.nan_to_num(heights)), trace, few)
+    texts = tuple(shorten_all([labels[j] for j in drawn[named]]))
+    marks.append(Labels(positions[at], heights[named, at], texts, ink="muted"))
     remark = (
         f"the {_MOST_LINES} largest of {len(moving):,} terms" if len(moving) > _MOST_LINES else ""
     )
     return marks, drawn, remark
+
+
+def _where_to_name(sizes: Floats, trace: Trace, few: bool) -> tuple[Ints, Ints]:
+    """Which lines to name, the most important first, and at which of their points."""
+    points = sizes.shape[1]
+    if few:
+        # At the flexible end the lines are furthest apart.
+        at = np.full(len(sizes), points - 1 - (points // 8 if trace.knob == "size" else 0))
+    else:
+        # There a crowd of terms only fits noise. Those that matter are large in the simpler fits.
+        at = sizes[:, : points // 2 + 1].argmax(axis=1)
+    named = np.argsort(-sizes[np.arange(len(at)), at], kind="stable")[: _MOST_NAMED if few else 6]
+    return named, at[named]

@@ -8,7 +8,7 @@ from regviz.analysis.diagnostics.coefficients import selection_score, true_coeff
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
-from regviz.figures.core.axes import Axis
+from regviz.figures.core.axes import Axis, shorten
 from regviz.figures.core.description import Bars, Figure, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
@@ -20,6 +20,7 @@ from regviz.figures.core.trace import (
     trace_of,
     units_of,
 )
+from regviz.figures.explore.term_names import largest_named, numbered_family
 from regviz.model.fit import FittedModel
 
 LOG_BOTH_WAYS = "log scale away from 0"
@@ -41,9 +42,11 @@ def stems_figure(scene: Scene) -> Figure:
     if look.by_size:
         order = np.argsort(-np.abs(values), kind="stable")
         positions[order] = positions.copy()
-        x = replace(x, label=f"{x.label}, largest first", names=tuple(x.names[j] for j in order))
+        names, label = tuple(x.names[j] for j in order), _term_label(fit, original)
+        x = replace(x, label=f"{label}, largest first", names=names, numbering=None)
     in_view = count if scene.zoom is None else min(count, scene.zoom.right - scene.zoom.left)
     marks = [ZERO_LINE, *stem_marks(fit, original, positions, y, in_view)]
+    marks += largest_named(shown_labels(fit, original), positions, y.place(values), x, scene.zoom)
     if look.term in fit.design.names:
         j = [fit.design.names.index(look.term)]
         marks.append(Points(positions[j], y.place(values[j]), 15, "ring", ink="selected"))
@@ -66,8 +69,16 @@ def term_axis(fit: FittedModel, original: bool, margin: float = 0.015) -> Axis:
     labels = shown_labels(fit, original)
     count = len(labels)
     room = max(0.6, margin * count)
-    label = f"term ({caveat})" if (caveat := term_caveat(fit, original)) else "term"
-    return Axis(label, 1 - room, max(count, 1) + room, "integer", names=labels, subject=count)
+    label, family = _term_label(fit, original), numbered_family(labels)
+    if family:
+        ends = labels[family.first - 1], labels[family.first + len(family.numbers) - 2]
+        label += f", {shorten(ends[0])} to {shorten(ends[1])}"
+    low, high = 1 - room, max(count, 1) + room
+    return Axis(label, low, high, "integer", names=labels, numbering=family, subject=count)
+
+
+def _term_label(fit: FittedModel, original: bool) -> str:
+    return f"term ({caveat})" if (caveat := term_caveat(fit, original)) else "term"
 
 
 def stem_marks(

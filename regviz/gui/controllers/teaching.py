@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from regviz.figures.catalog import EXPLORE
 from regviz.gui.panels.lesson_strip import LessonStrip
 from regviz.gui.panels.pages import Pages
 from regviz.gui.state.document import Document, SetAside
@@ -44,7 +45,8 @@ class Teaching:
         work = Work(Project(step.settings), step.settings, practice=True)
         self._document.open(step.settings, step.look, work)
         self._pages.show_topic(step.topic)
-        self._pages.arrange(step.plots)
+        # A lesson's text speaks of fixed plots, so they do not depend on the model.
+        self._pages.arrange(step.plots or (EXPLORE if step.topic == "explore" else ()))
         self._strip.show_step(self.lesson, index)
 
     def leave(self) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from regviz.analysis.diagnostics.profile import held_values
 from regviz.analysis.notes import fit_notes
+from regviz.analysis.selection.current_error import cross_validated
 from regviz.analysis.theory.bayes import best_evidence, is_conjugate
 from regviz.analysis.workspace import Workspace
 from regviz.base.tasks import Cancelled
@@ -26,6 +27,7 @@ class FrameRequest:
     look: Look
     plots: tuple[str, ...]
     """Those that are visible; no other is computed."""
+    dragging: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +77,15 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         sigma = sigma_of(scene)
         if is_conjugate(fit):
             best = best_evidence(fit, sigma)
+    # The study behind the Error plot may give the answer, so it goes first.
+    resting = not request.dragging and ("error" in final or "error" not in figures)
+    cv = cross_validated(fit, workspace.studies, may_start=resting)
     return Frame(
         request,
         fit,
         figures,
         frozenset(final),
-        summarize(fit),
+        summarize(fit, cv),
         tuple(fit_notes(fit)),
         extent,
         held,

@@ -71,6 +71,11 @@ class SlowLane(Studies):
             run = self._runs.get(study.key)
             return None if run is None else cast("T | None", run.published)
 
+    def peek(self, study: Study[T]) -> T | None:
+        with self._lock:
+            result = self._results.get(study.key)
+        return None if isinstance(result, Exception) else result
+
     def finish(self, study: Study[T]) -> T:
         with self._lock:
             if study.key in self._results:

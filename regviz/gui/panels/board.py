@@ -9,8 +9,14 @@ from regviz.gui.views.plot import PlotView
 
 
 class Board(QWidget):
+    """Of all its `names`, it shows the `usual` ones until others are chosen."""
+
     def __init__(
-        self, names: tuple[str, ...], make: Callable[[str], PlotView], columns: int = 0
+        self,
+        names: tuple[str, ...],
+        usual: tuple[str, ...],
+        make: Callable[[str], PlotView],
+        columns: int = 0,
     ) -> None:
         super().__init__()
         self.names, self._make, self._columns = names, make, columns
@@ -19,10 +25,18 @@ class Board(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(6)
-        self.arrange(names)
+        self.usual = usual
+        self.arrange(usual)
+
+    def set_usual(self, usual: tuple[str, ...]) -> bool:
+        """Returns whether other plots are now shown."""
+        follows, self.usual = self.shown == self.usual != usual, usual
+        if follows:
+            self.arrange(usual)
+        return follows
 
     def arrange(self, shown: tuple[str, ...]) -> None:
-        self.shown = shown = tuple(name for name in self.names if name in shown) or self.names
+        self.shown = shown = tuple(name for name in self.names if name in shown) or self.usual
         for name, view in self.views.items():
             self._grid.removeWidget(view)
             view.setVisible(name in shown)

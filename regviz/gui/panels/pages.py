@@ -13,15 +13,18 @@ from regviz.gui.widgets.properties import configured
 
 
 class Pages(QWidget):
-    """`furnish` may put a topic's board inside a larger widget."""
+    """`furnish` may put a topic's board inside a larger widget. `usual` gives a topic's plots."""
 
     changed = Signal()
 
     def __init__(
-        self, make: Callable[[str], PlotView], furnish: Callable[[str, Board], QWidget]
+        self,
+        make: Callable[[str], PlotView],
+        furnish: Callable[[str, Board], QWidget],
+        usual: Callable[[str], tuple[str, ...]],
     ) -> None:
         super().__init__()
-        self._make, self._furnish = make, furnish
+        self._make, self._furnish, self._usual = make, furnish, usual
         self.topic = ""
         self.boards: dict[str, Board] = {}
         self._widgets: dict[str, QWidget] = {}
@@ -70,7 +73,7 @@ class Pages(QWidget):
             return
         topic = TOPICS[key]
         if key not in self.boards:
-            self.boards[key] = Board(topic.plots, self._make, topic.columns)
+            self.boards[key] = Board(topic.plots, self._usual(key), self._make, topic.columns)
             self._widgets[key] = self._furnish(key, self.boards[key])
             self._stack.addWidget(self._widgets[key])
         self.topic = self._last[topic.page] = key
@@ -89,6 +92,12 @@ class Pages(QWidget):
     def arrange(self, shown: tuple[str, ...]) -> None:
         self.board.arrange(shown)
         self.changed.emit()
+
+    def follow_model(self) -> None:
+        """Call when the `usual` plots of a topic may have changed."""
+        moved = [key for key, board in self.boards.items() if board.set_usual(self._usual(key))]
+        if self.topic in moved:
+            self.changed.emit()
 
     def _tab_chosen(self, index: int) -> None:
         self.show_topic(self._last[self._pages[index]])

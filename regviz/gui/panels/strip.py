@@ -1,4 +1,4 @@
-"""The strip under the plots: the objective and the errors, then warnings, notes and progress."""
+"""The strip under the plots: the errors and the objective, then warnings, notes and progress."""
 
 import html
 
@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from regviz.base.notes import routine_in, warnings_in
 from regviz.base.words import counted
-from regviz.figures.core.summary import Summary
+from regviz.figures.core.summary import Reading, Summary
 from regviz.figures.core.theme import LIGHT
 from regviz.gui.style import colours
 from regviz.gui.widgets.labels import ElidedLabel, plain_label
@@ -24,8 +24,8 @@ from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.warning_lines import WarningLines
 
 _VERDICT = (
-    "“Optimal” says that the solver has minimised the objective, and not that the model suits the "
-    "data. MSE is the mean squared error, and df the effective degrees of freedom."
+    "df is the effective degrees of freedom. “Optimal” says that the solver has minimised the "
+    "objective, and not that the model suits the data."
 )
 
 
@@ -42,10 +42,12 @@ class Readings(ElidedLabel):
     def show_summary(self, summary: Summary) -> None:
         self.summary = summary
         readings = [f"{name} {value}" for name, value, _ in summary.readings]
-        self.set_text(", ".join([summary.objective, *readings, f"solver: {summary.verdict}"]))
+        readings.insert(summary.errors, summary.objective)
+        self.set_text(", ".join([*readings, f"solver: {summary.verdict}"]))
 
     def enterEvent(self, event: QEnterEvent) -> None:
-        self.setToolTip(f"<p>{html.escape(self.text)}</p><p>{_VERDICT}</p>")
+        parts = self.text, self.summary.explanation if self.summary else "", _VERDICT
+        self.setToolTip("".join(f"<p>{html.escape(part)}</p>" for part in parts))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -70,12 +72,12 @@ class Readings(ElidedLabel):
                 write(end, verdict, self.font(), theme.muted)
             else:
                 write(end, verdict, bold, colours(theme)["alarm"])
-            write(0, summary.objective, bold, theme.text)
-            slot = 13 + 10 * summary.objective.count("+")
-            x = max(strong.horizontalAdvance(summary.objective), slot * digit) + 2 * digit
-            for name, value, ink in summary.readings:
-                gap = plain.horizontalAdvance(f"{name} ")
-                width = max(strong.horizontalAdvance(value), (5.6 if "MSE" in name else 2) * digit)
+            x, readings = 0.0, list(summary.readings)
+            readings.insert(summary.errors, Reading("", summary.objective))
+            for index, (name, value, ink) in enumerate(readings):
+                gap = plain.horizontalAdvance(f"{name} ") if name else 0
+                slot = 6.4 if index < summary.errors else 2 if name else 12 + 9 * value.count("+")
+                width = max(strong.horizontalAdvance(value), slot * digit)
                 if x + gap + width > end - digit:
                     break
                 write(x, name, self.font(), theme.muted)

@@ -33,6 +33,7 @@ class FrameScheduler(QObject):
         self._request: FrameRequest | None = None
         self._chosen: tuple[Settings | None, tuple[WarningNote, ...]] = None, ()
         document.asked.connect(self._ask)
+        document.released.connect(self._ask_at_rest)
         engine.arrived.connect(self._accept)
         engine.failed.connect(self._reject)
 
@@ -79,8 +80,14 @@ class FrameScheduler(QObject):
             old, new = self._request.settings.data.source, settings.data.source
             if old is not new and Table in (type(old), type(new)):
                 self._engine.forget()
-        self._request = FrameRequest(settings, self._document.look, self._plots)
+        look, dragging = self._document.look, self._document.dragging
+        self._request = FrameRequest(settings, look, self._plots, dragging)
         self._engine.request(self._request)
+
+    def _ask_at_rest(self) -> None:
+        """For what is not computed during a drag."""
+        if self._request is not None and self._request.dragging:
+            self._ask()
 
     def _accept(self, frame: Frame) -> None:
         before, self.frame = self.frame, frame

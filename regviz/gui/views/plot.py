@@ -19,7 +19,7 @@ from regviz.figures.core.description import Figure
 from regviz.figures.core.theme import LIGHT, Theme
 from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.caption import Caption
-from regviz.gui.views.grids import Field, Grid
+from regviz.gui.views.figure_table import FigureTable
 from regviz.gui.views.legend import Legend
 from regviz.gui.widgets.properties import configured
 
@@ -74,7 +74,7 @@ class PlotView(QFrame):
         head.addLayout(self._tools)
         head.addWidget(self.legend)
         self._body = QStackedLayout()
-        self.grid: Grid | None = None
+        self.grid: FigureTable | None = None
         self.caption = Caption()
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(2, 2, 2, 4)
@@ -136,14 +136,11 @@ class PlotView(QFrame):
         # Sentences as large as the axes' type would leave a projected plot no room.
         self.caption.set_style(theme, _type(0.95 * scale**0.5))
 
-    def _tabulate(self, figure: Figure) -> Grid:
+    def _tabulate(self, figure: Figure) -> FigureTable:
         if self.grid is None:
-            self.grid = Grid(figure.title)
-            self.grid.setObjectName("inset")
+            self.grid = FigureTable(figure.title)
             self._body.addWidget(self.grid)
-        fields = [Field(column.title, column.text, column.numeric) for column in figure.table]
-        self.grid.cells.show(fields, len(figure.table[0].values))
-        self.grid.widen_columns()
+        self.grid.show_columns(figure.table)
         return self.grid
 
 

@@ -111,7 +111,7 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         painter.setPen(QColor(self.theme.text))
         words, room = " ".join(self.axis.label.split()), width if self.across else height + 16
         if self._text(words)[1] > room:
-            words = self._metrics.elidedText(words, Qt.TextElideMode.ElideMiddle, room)
+            words = self._metrics.elidedText(words, Qt.TextElideMode.ElideRight, room)
         text, length = self._text(words)
         if self.across:
             painter.drawStaticText(QPointF((width - length) / 2, height - self._line - 1), text)

@@ -58,7 +58,8 @@ def test_the_newest_request_replaces_those_waiting_and_a_late_view_is_dimmed(use
     user.until(lambda: user.window.strip.readings.dimmed)
     gate.open.set()
     user.settle()
-    assert len(gate.calls) == 2
+    # The last request is served again when its cross-validated error is known.
+    assert len({arguments[0] for _, arguments in gate.calls}) == 2
     assert threading.main_thread() not in [thread for thread, _ in gate.calls]
     assert not user.window.strip.readings.dimmed
     user.assert_picture_is_current()

@@ -1,0 +1,70 @@
+"""The cross-validated error of the current fit, from studies that have ended where possible."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.analysis.selection import curves, validation
+from regviz.base.errors import RegvizError
+from regviz.base.studies import Studies
+from regviz.model.fit import FittedModel
+
+OPTIMISTIC = (
+    "The same folds chose this fit and measured its error, so the cross-validated error is a "
+    "little optimistic. Test rows give an independent error."
+)
+MAY_BE_OPTIMISTIC = (
+    "If you chose this fit for its low cross-validated error, that error is a little optimistic."
+)
+
+
+class CrossValidated(NamedTuple):
+    mse: float | None
+    """None while it is being computed."""
+    exact: bool = True
+    """False if it was interpolated between two values of λ."""
+
+
+def cross_validated(
+    fit: FittedModel, studies: Studies, may_start: bool = True
+) -> CrossValidated | None:
+    """None if there is no cross-validation. Unless it `may_start` a study, it costs nothing."""
+    if validation.obstacle(fit.reduced, fit.path):
+        return None
+    known = _from_curves(fit, studies)
+    if known.mse is not None and known.exact:
+        return known
+    study = curves.path_validation(fit.reduced, fit.path, fit.position)
+    try:
+        result = studies.follow(study) if may_start else studies.peek(study)
+    except RegvizError:
+        return None
+    if result is None or result.done < result.total:
+        return known
+    return CrossValidated(float(result.mean[0]))
+
+
+def optimism(fit: FittedModel) -> str | None:
+    """What to say beside its cross-validated error, if a knob could have been tuned by that."""
+    if fit.rule in ("min", "1se"):
+        return OPTIMISTIC
+    return MAY_BE_OPTIMISTIC if curves.studied_knob(fit.settings) else None
+
+
+def _from_curves(fit: FittedModel, studies: Studies) -> CrossValidated:
+    """From the studies behind the Error plot."""
+    settings, path, position = fit.settings, fit.path, float(fit.position[0])
+    knob = curves.studied_knob(settings)
+    if knob in ("degree", "count"):
+        sweep = curves.basis_sweep(fit.sample, settings.features, settings.penalization)
+        curve = studies.peek(sweep)
+        return CrossValidated(None if curve is None else float(curve.cv[settings.value(knob)]))
+    if knob is not None:
+        values = path.grid(path.extent(position))
+        if (result := studies.peek(curves.path_validation(fit.reduced, path, values))) is not None:
+            if position in values:
+                return CrossValidated(float(result.mean[values == position][0]))
+            if knob == "lam" and values[-1] < position < values[0]:
+                between = np.interp(-np.log(position), -np.log(values), result.mean)
+                return CrossValidated(float(between), exact=False)
+    return CrossValidated(None)

@@ -21,6 +21,7 @@ from regviz.data.frames import as_table
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import Kind, Table, suggest
 from regviz.export.records import fit_record
+from regviz.features.spec import Curves
 from regviz.model.settings import Data, Rule, Settings, WeightKind
 from regviz.solvers.lasso.path import lasso_path
 from regviz.workflow.answer import Answer
@@ -115,6 +116,13 @@ class Fit:
         self.rows_dropped: int = record["rows_dropped"]
         self.test_mse: float | None = record["test_mse"]
         self.cv_mse: float | None = record["cv_mse"]
+        self.residual_sd: float | None = record["residual_sd"]
+        self.adjusted_r_squared: float | None = record["adjusted_r_squared"]
+        self.f_test: dict[str, Any] | None = record["f_test"]
+        self.input_tests: dict[str, dict[str, Any]] | None = record["input_tests"]
+        self.group_test: dict[str, Any] | None = record["group_test"]
+        self.power: float = record["power"]
+        self.durbin_watson: float | None = record["durbin_watson"]
         self.notes: list[str] = record["notes"]
         self.warnings: list[str] = record["warnings"]
 
@@ -168,6 +176,15 @@ def fit(
     cv: int | Literal["loo"] | None = None,
     folds: str | None = None,
     seed: int = 0,
+    power: float | Literal["best"] | None = None,
+    where: str | None = None,
+    by: str | None = None,
+    curves: Curves | None = None,
+    adjust: str | Sequence[str] | None = None,
+    order: str | None = None,
+    test_last: float | None = None,
+    robust_errors: bool | None = None,
+    df: float | None = None,
 ) -> Fit:
     """Fit a table, a dict of arrays, or a pandas or polars frame.
 
@@ -207,6 +224,15 @@ class _ModelOptions(TypedDict, total=False):
     cv: int | Literal["loo"] | None
     folds: str | None
     seed: int
+    power: float | Literal["best"] | None
+    where: str | None
+    by: str | None
+    curves: Curves | None
+    adjust: str | Sequence[str] | None
+    order: str | None
+    test_last: float | None
+    robust_errors: bool | None
+    df: float | None
 
 
 def explore(table: Any = None, **options: Unpack[_ModelOptions]) -> None:

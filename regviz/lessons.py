@@ -27,11 +27,14 @@ _LARGEST_FILE = 1_000_000
 _LARGEST_SIZE = 100_000
 _GENERATOR = {"n": int, "noise": float, "seed": int, "p": int, "k": int, "correlation": float}
 _CONTROLS: dict[str, Any] = _GENERATOR | {
-    **dict.fromkeys(("inputs", "terms"), list),
+    **dict.fromkeys(("inputs", "terms", "adjust"), list),
     **dict.fromkeys(("degree", "count", "size", "spline_degree", "iteration"), int),
     **dict.fromkeys(("lam", "mix", "width", "period", "walk", "sigma", "step"), float),
     **dict.fromkeys(("standardize", "intercept", "refit", "editing", "original_units"), bool),
-    **dict.fromkeys(("target", "weights"), str),
+    **dict.fromkeys(("power", "test_last", "df"), float),
+    **dict.fromkeys(("target", "weights", "where", "by", "order"), str),
+    "robust_errors": bool,
+    "curves": ("same", "parallel", "separate"),
     "weights_are": ("counts", "precisions"),
     "basis": tuple(BASES),
     "penalty": tuple(PENALTIES),

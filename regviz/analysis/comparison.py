@@ -8,7 +8,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.studies import Study, last
 from regviz.model.fit import FittedModel
-from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.penalties.catalog import PENALTIES, obstacle_to
 from regviz.model.settings import DEFAULT_FOLDS, Settings
 
 MOST_PINS = 10
@@ -33,10 +33,11 @@ def with_every_penalty(settings: Settings) -> tuple[Settings, ...]:
 
 def every_penalty(settings: Settings) -> tuple[Settings, ...]:
     """Each to be chosen by cross-validation, all on the same folds."""
-    base = _alone(settings).changed(lam=None, size=None, refit=False)
+    base = _alone(settings).changed(lam=None, size=None, df=None, refit=False)
     if base.data.folds is None and not base.data.fold_column:
         base = base.changed(folds=DEFAULT_FOLDS)
-    return tuple(base.changed(penalty=name) for name in PENALTIES)
+    names = [name for name in PENALTIES if not obstacle_to(name, base)]
+    return tuple(base.changed(penalty=name) for name in names)
 
 
 def scoring(settings: Settings, workspace: Workspace) -> Study[Scored]:

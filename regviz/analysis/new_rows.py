@@ -1,10 +1,8 @@
 """Rows to predict for, typed or read, and matched by name to a model's inputs."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,10 +11,12 @@ from regviz.analysis.translation.calls import is_plain_number
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.words import listed
-from regviz.data.dates import date_text, to_years
+from regviz.data.dates import date_text, typed_date
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.table import Column, Table, suggest
+from regviz.features.formulas import numeric_names
 from regviz.features.indicators import Indicators
+from regviz.model.derived import with_derived
 from regviz.model.fit import FittedModel
 
 if TYPE_CHECKING:
@@ -35,16 +35,16 @@ def typed_table(fit: FittedModel, typed: Mapping[str, str]) -> Table:
     """One row, from a text for each input and perhaps its weight. A bare year is its 1 January."""
     wanted = _wanted(fit)
     if unknown := [name for name in typed if name not in wanted]:
-        advice = suggest(unknown[0], list(fit.sample.columns))
+        advice = suggest(unknown[0], list(fit.sample.sources))
         raise RegvizError(f"The model has no input “{unknown[0]}”. {advice}")
     columns, notes = [], []
-    for name, described in fit.sample.inputs.items():
-        given, known = typed.get(name, ""), fit.sample.columns[name]
+    for name, described in fit.sample.source_inputs.items():
+        given, known = typed.get(name, ""), fit.sample.sources[name]
         if not (text := given.strip()):
             raise RegvizError(f"Give a value for “{name}”.")
         if isinstance(described, Indicators):
             level = given if given in described.levels else text
-            if level not in described.levels:
+            if level not in described.levels and not _is_pooled(fit, name):
                 advice = suggest(level, described.levels)
                 raise RegvizError(f"No training row has “{level}” as its “{name}”. {advice}")
             columns.append(Column(name, "category", np.zeros(1), (level,)))
@@ -54,7 +54,7 @@ def typed_table(fit: FittedModel, typed: Mapping[str, str]) -> Table:
             notes.append(f"“{text}” is taken as {date_text(value)}.")
         columns.append(Column(name, known.kind, np.array([value]), unit=known.unit))
     weights = precision_column(fit)
-    if weights and weights not in fit.sample.columns and (text := typed.get(weights, "").strip()):
+    if weights and weights not in fit.sample.sources and (text := typed.get(weights, "").strip()):
         if (weight := _number(weights, text)) <= 0:
             raise RegvizError(f"The weight “{weights}” must be above 0, not {text}.")
         columns.append(Column(weights, "number", np.array([weight])))
@@ -75,7 +75,7 @@ def read_rows_and_cells(
     """As `read_rows`, with every column of the file as it was written."""
     from regviz.data.reading.alike import table_alike, written_alike
 
-    written = written_alike(origin, options, fit.sample.table, fit.sample.columns)
+    written = written_alike(origin, options, fit.sample.table, fit.sample.sources)
     try:
         return table_alike(written, options, fit.sample.table, _wanted(fit)), written
     except RegvizError as error:
@@ -94,20 +94,37 @@ def as_in_training(fit: FittedModel, table: Table) -> Table:
 
 def _wanted(fit: FittedModel) -> list[str]:
     weights = precision_column(fit)
-    return list(dict.fromkeys([*fit.sample.columns, *([weights] if weights else [])]))
+    formula = fit.sample.derived.get(weights or "")
+    names = [*fit.sample.sources, weights, *(formula.inputs if formula else ())]
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _is_pooled(fit: FittedModel, name: str) -> bool:
+    return fit.design.pooled and name == fit.sample.data.by
+
+
+def with_formulas(fit: FittedModel, table: Table) -> Table:
+    """With each column that the model makes by a formula, if the table has what that needs."""
+    numeric = numeric_names(table)
+    possible = {n: f for n, f in fit.sample.derived.items() if set(f.inputs) <= numeric.keys()}
+    others = tuple(column for column in table.columns if column.name not in possible)
+    return with_derived(replace(table, columns=others), possible) if possible else table
 
 
 def matched_columns(fit: FittedModel, table: Table) -> dict[str, Floats]:
-    """The table's values for the model's inputs, with categories in the training table's codes."""
-    if absent := [name for name in fit.sample.columns if name not in table]:
+    """The table's values for the model's `sources`, with categories in the training table's codes.
+
+    A pooled group that no training row has is given the code −1, and so the shared curve.
+    """
+    if absent := [name for name in fit.sample.sources if name not in table]:
         raise RegvizError(f"The model needs {listed(absent)}, which {table.name} does not have.")
     matched = {}
-    for name, described in fit.sample.inputs.items():
+    for name, described in fit.sample.source_inputs.items():
         column = table[name]
         if isinstance(described, Indicators):
-            matched[name] = _recoded(column, described)
+            matched[name] = _recoded(column, described, _is_pooled(fit, name))
             continue
-        wanted = fit.sample.columns[name].kind
+        wanted = fit.sample.sources[name].kind
         if column.valid and column.kind not in (wanted, "number"):
             held = "dates" if column.kind == "date" else "words"
             raise RegvizError(
@@ -117,7 +134,7 @@ def matched_columns(fit: FittedModel, table: Table) -> dict[str, Floats]:
     return matched
 
 
-def _recoded(column: Column, indicators: Indicators) -> Floats:
+def _recoded(column: Column, indicators: Indicators, takes_unseen: bool) -> Floats:
     column = column.as_category()
     known = dict(zip(indicators.levels, indicators.codes, strict=True))
     # Each program has its own capitals for true and false.
@@ -125,7 +142,7 @@ def _recoded(column: Column, indicators: Indicators) -> Floats:
     found = (known.get(level, truths.get(level.lower(), -1)) for level in column.levels)
     codes = np.array([*found, np.nan])
     values = codes[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
-    if (unseen := np.flatnonzero(values == -1)).size:
+    if (unseen := np.flatnonzero(values == -1)).size and not takes_unseen:
         raise RegvizError(
             f"“{column.name}” is “{column.text(int(unseen[0]))}” in row {unseen[0] + 1:,}, which "
             f"no training row is. The model knows {listed(indicators.levels, 8)}."
@@ -142,15 +159,8 @@ def _number(name: str, text: str) -> float:
 
 
 def _date(name: str, text: str) -> float:
-    whole = text
-    if re.fullmatch(r"[0-9]{4}(-[0-9]{2})?", text):
-        whole = f"{text}-01-01"[: len("2024-01-01")]
-    try:
-        moment = datetime.fromisoformat(whole)
-        if moment.tzinfo:
-            moment = moment.astimezone(UTC).replace(tzinfo=None)
-    except (ValueError, OverflowError):
+    if (value := typed_date(text)) is None:
         raise RegvizError(
             f"“{name}” needs a date such as 2024-03-31 or a year such as 2024, not “{text}”."
-        ) from None
-    return to_years(moment)
+        )
+    return value

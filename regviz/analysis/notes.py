@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.cycles import cycle_notes
+from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.selection import validation
 from regviz.base.notes import WarningNote
 from regviz.base.words import counted, format_number, listed
@@ -28,9 +30,7 @@ _MOST_NAMED = 4
 def all_notes(fit: FittedModel) -> list[str]:
     """On reading the file, on the fit, and on how λ or the size was chosen."""
     sample = fit.sample
-    data = sample.data
-    used = {data.target, *sample.columns, data.weights, data.split, data.fold_column}
-    read = sample.table.notes_for([name for name in used if name], sample.roles >= TEST)
+    read = sample.table.notes_for(set(sample.read), sample.roles >= TEST)
     return [*read, *fit_notes(fit), *filter(None, [_choice_note(fit)]), *fit.doubts]
 
 
@@ -45,6 +45,7 @@ def fit_notes(fit: FittedModel) -> list[str]:
         *_on_terms(fit),
         *cycle_notes(fit),
         *_on_answer(fit),
+        *assumption_notes(fit),
         *_on_validation(fit),
     ]
 
@@ -59,9 +60,18 @@ def _choice_note(fit: FittedModel) -> str | None:
 
 def _on_rows(sample: Sample) -> Iterator[str]:
     yield from sample.notes
-    for name, column in sample.columns.items():
+    for name, column in sample.sources.items():
         if column.kind == "date":
             yield f"“{name}” is measured in years of 365.2425 days."
+    if (by := sample.data.by) and by in sample.columns and not sample.table[by].levels:
+        yield f"“{by}” makes the groups, so each of its values is a level."
+    if sample.power != 1:
+        yield (
+            f"Coefficients, fitted values and errors are in the units of {sample.target.name}. "
+            f"Curves and predictions are medians, in the units of “{sample.response.name}”."
+        )
+        if np.isnan(sample.mean_log_response):
+            yield "A target of 0 has no likelihood under a power, so there is no AIC or BIC."
     yield from _on_weights(sample)
     if (split := sample.data.split) and not sample.test_count:
         yield f"Every row of “{split}” is marked for training, so there is no test error."
@@ -81,14 +91,17 @@ def _on_weights(sample: Sample) -> Iterator[str]:
         )
     else:
         yield f"The weights “{data.weights}” are counts, which make {total} observations."
-        if data.test_fraction and not data.split:
+        if (data.test_fraction or data.test_last) and not data.split:
             yield "A row is held out whole, with all the observations that it counts."
 
 
 def _on_levels(reduced: ReducedDesign) -> Iterator[str]:
     sample = reduced.sample
+    pooled = sample.data.by if reduced.design.pooled else None
     for name, block in reduced.design.categories.items():
-        if block.first:
+        if name == pooled:
+            yield f"Every level of “{name}” departs from one shared curve."
+        elif block.first:
             yield f"“{name}” is compared with its reference level, “{block.levels[0]}”."
         else:
             yield f"With no intercept, every level of “{name}” has a term of its own."
@@ -97,7 +110,10 @@ def _on_levels(reduced: ReducedDesign) -> Iterator[str]:
             continue
         if name not in reduced.design.categories:
             yield f"“{name}” is “{described.levels[0]}” in every training row, so it has no term."
-        if unseen := _unseen(sample, described):
+        if (unseen := _unseen(sample, described)) and name == pooled:
+            rows = counted(unseen, "test row")
+            yield f"The shared curve predicts {rows} whose “{name}” no training row has."
+        elif unseen:
             yield WarningNote(
                 f"“{name}” has levels in {counted(unseen, 'test row')} that no training row has. "
                 "They have no term, so the test error may be too large. Use another split."
@@ -117,11 +133,20 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
     if problem.constant.any():
         constant = [names[j] for j in np.flatnonzero(problem.constant)]
         yield f"Constant over the training rows, and so given 0: {listed(constant)}."
-    if fit.is_least_squares and problem.is_rank_deficient:
+    if fit.design.pooled and problem.exempt_rank < np.count_nonzero(
+        ~problem.constant[problem.free]
+    ):
+        yield WarningNote(
+            "The terms of the shared curve are dependent, so many coefficients fit equally well. "
+            "Pooling does not penalise those terms. Use fewer of them."
+        )
+    elif fit.is_least_squares and problem.is_rank_deficient and not fit.design.pooled:
         norm = "" if problem.shortest is not None else " in a well-conditioned basis"
         loose, advice = np.flatnonzero(problem.undetermined), "Use fewer terms, or a penalty."
         if len(loose) <= _MOST_NAMED and not fit.design.maps_inputs:
             advice = f"{listed([names[j] for j in loose], _MOST_NAMED)} are dependent: drop one."
+        elif fit.design.groups and loose.max(initial=0) >= len(fit.design.shared):
+            advice = "A group may have too few rows for its own curve. Use fewer terms, or pooling."
         yield WarningNote(
             f"The rank is {fit.rank} for {counted(len(names), 'term')}, so many coefficients fit "
             f"equally well; this is the minimum-norm solution{norm}. {advice}"
@@ -141,6 +166,8 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
 def _on_answer(fit: FittedModel) -> Iterator[str]:
     if fit.r_squared is None:
         yield WarningNote("The target is constant, so R² is undefined. Choose another target.")
+    if fit.settings.robust_errors:
+        yield from _on_robust_errors(fit)
     if fit.path.refits and not fit.is_least_squares:
         yield "The penalty chose the terms; their coefficients are then refitted by least squares."
     if not fit.criteria_hold and np.isfinite(fit.criteria[0]):
@@ -161,10 +188,31 @@ def _on_answer(fit: FittedModel) -> Iterator[str]:
         )
 
 
+def _on_robust_errors(fit: FittedModel) -> Iterator[str]:
+    if reason := why_not_classical(fit):
+        yield f"Robust errors do not apply. {reason}"
+        return
+    yield "Standard errors, tests and confidence intervals are HC3, which allows for uneven noise."
+    if fit.sandwich and (alone := len(fit.sandwich.unknown)):
+        yield (
+            f"The fit passes through {counted(alone, 'row')} whatever the target is there. "
+            "A coefficient that depends on such a row has no HC3 error."
+        )
+
+
 def _on_validation(fit: FittedModel) -> Iterator[str]:
     sample, data = fit.sample, fit.sample.data
     if isinstance(data.folds, int) and not data.fold_column and 1 < sample.fold_count < data.folds:
-        yield f"There are fewer rows than {data.folds} folds, so each row is a fold."
+        few = "too few rows for" if data.order else "fewer rows than"
+        yield f"There are {few} {data.folds} folds, so each row is a fold."
+    size = BASES[fit.reduced.features.basis].size
+    is_local = size and not size.nested and data.order in fit.reduced.features.inputs
+    if is_local and sample.looks_forward and sample.fold_count > 1:
+        yield WarningNote(
+            f"This basis is laid over the whole range of “{data.order}”, so a forward fold has no "
+            "rows for the terms that it must predict with, and its error says little. "
+            "To forecast, use a polynomial of low degree, or hold out the last rows."
+        )
     if validation.has_closed_form(fit.reduced, fit.path) and fit.lam and fit.problem.standardize:
         yield "Leave-one-out is in closed form, which keeps the scaling of all the training rows."
     if fit.problem.Z.shape[1] > fit.penalty.proven_up_to:

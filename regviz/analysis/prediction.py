@@ -11,7 +11,12 @@ from regviz.analysis.diagnostics.inference import (
     classical_intervals,
     why_not_classical,
 )
-from regviz.analysis.new_rows import as_in_training, matched_columns, precision_column
+from regviz.analysis.new_rows import (
+    as_in_training,
+    matched_columns,
+    precision_column,
+    with_formulas,
+)
 from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.notes import WarningNote, warnings_in
@@ -40,7 +45,9 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
     if not fit.sample.train_count:
         raise RegvizError("There is no fit to predict with yet. Add some points first.")
     table = as_in_training(fit, table)
-    columns = matched_columns(fit, table)
+    sample, sources = fit.sample, matched_columns(fit, table)
+    table = with_formulas(fit, table)
+    columns = {n: sources[n] if n in sources else _derived(table, n) for n in sample.columns}
     classical = intervals and why_not_classical(fit) is None
     precisions, on_weights = _precisions(fit, table) if classical else (None, [])
     values, ends = _evaluated(fit, columns, table.rows, precisions)
@@ -60,12 +67,38 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
                 "Use such a prediction only if you know that the model holds there."
             )
         )
+    if fit.design.pooled and (unseen := int(np.count_nonzero(columns[sample.data.by or ""] == -1))):
+        rows = counted(unseen, "row")
+        notes.append(f"The shared curve predicts {rows} whose “{sample.data.by}” is new.")
+    if sample.power != 1:
+        values, ends, on_power = _in_original_units(fit, values, ends)
+        notes += on_power
     if blank := int(np.isnan(values).sum()):
         rows = counted(blank, "row")
         notes.append(f"No prediction for {rows} with a missing input or an undefined term.")
     if intervals:
         notes += [*on_weights, _on_intervals(fit)]
     return Prediction(values, outside, tuple(notes), ends)
+
+
+def _derived(table: Table, name: str) -> Floats:
+    return table[name].values if name in table else np.full(table.rows, np.nan)
+
+
+def _in_original_units(
+    fit: FittedModel, values: Floats, ends: Intervals | None
+) -> tuple[Floats, Intervals | None, list[str]]:
+    back, name = fit.sample.to_response, fit.sample.response.name
+    notes = [f"Predictions are medians, in the units of “{name}”."]
+    if beyond := int(np.count_nonzero(fit.sample.power * values < -1)):
+        notes.append(
+            WarningNote(
+                f"For {counted(beyond, 'row')} the fit gives a value that no “{name}” has under "
+                f"this power, so the prediction is {'0' if fit.sample.power > 0 else 'infinite'}. "
+                "The model does not hold there. The log has no such limit."
+            )
+        )
+    return back(values), ends and ends.mapped(back), notes
 
 
 def _evaluated(
@@ -132,7 +165,7 @@ def _on_unstated_weights(fit: FittedModel) -> Iterator[str]:
 
 
 def _on_units(fit: FittedModel, table: Table) -> Iterator[str]:
-    for name, known in fit.sample.columns.items():
+    for name, known in fit.sample.sources.items():
         column = table[name]
         if known.kind == "date" and column.kind == "number" and column.valid:
             yield f"“{name}” holds numbers where the model has dates; they are taken as years."
@@ -162,9 +195,11 @@ def _on_intervals(fit: FittedModel) -> str:
         return f"There are no intervals. {reason}"
     data = fit.sample.data
     weight = " of weight 1" if data.weights and not data.weights_are else ""
+    centre = "mean" if fit.sample.power == 1 else "median"
+    robust = " The first is HC3. The second still assumes even noise." * bool(fit.sandwich)
     return (
         f"The {LEVEL:.0%} intervals use t on {format_number(fit.residual_df, 7)} degrees of "
         "freedom, and assume that the model is right and its noise independent and Gaussian. The "
-        "confidence interval is for the mean, the prediction interval for one new "
-        f"observation{weight}."
+        f"confidence interval is for the {centre}, the prediction interval for one new "
+        f"observation{weight}.{robust}"
     )

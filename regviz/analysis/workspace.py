@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from regviz.analysis.selection import choosing, curves, validation
+from regviz.analysis.selection.power_profile import PowerProfile, power_profile
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_DEGREE
 from regviz.base.memo import Memo
@@ -13,9 +14,11 @@ from regviz.base.notes import WarningNote
 from regviz.base.studies import Studies, Study
 from regviz.data.generators import Generator, Truth, generate
 from regviz.data.table import Table, suggest
+from regviz.features.spec import Features
+from regviz.model.derived import formulas_among, with_derived
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path
-from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.penalties.catalog import PENALTIES, obstacle_to
 from regviz.model.penalties.penalty import Search
 from regviz.model.point_edits import touched
 from regviz.model.reduced_design import ReducedDesign, used_columns
@@ -45,7 +48,8 @@ class Workspace:
     def __init__(self, studies: Studies | None = None) -> None:
         self.studies = studies or Studies()
         self._tables, self._touched = Memo(2), Memo(1)
-        self._samples, self._designs = Memo(2), Memo(6)
+        self._derived, self._samples, self._designs = Memo(1), Memo(2), Memo(6)
+        self._powered = Memo(2)
 
     def table(self, data: Data) -> tuple[Table, Truth | None]:
         """With the points that were moved and added."""
@@ -60,16 +64,37 @@ class Workspace:
             return self._tables(source, lambda: generate(source))
         return source, None
 
+    def sample(self, settings: Settings) -> Sample:
+        """The rows of the model, with the target as it is."""
+        data, features = replace(settings.data, power=1.0), _as_fitted(settings)
+        table, truth = self.table(data)
+        used = used_columns(features, table, data.by)
+
+        def build() -> Sample:
+            derived = formulas_among((data.target, *used, data.weights), table)
+            if not derived:
+                return Sample(table, truth, data, used)
+            whole = self._derived((table, *derived), lambda: with_derived(table, derived))
+            return Sample(whole, truth, data, used, derived)
+
+        return self._samples((data, used), build)
+
     def reduced(self, settings: Settings) -> ReducedDesign:
-        data, features = settings.data, settings.features
+        features, power = _as_fitted(settings), settings.data.power
+        if power == "best":
+            return self.reduced(settings.changed(power=self._profile(settings).best))
 
         def build() -> ReducedDesign:
-            table, truth = self.table(data)
-            used = used_columns(features, table)
-            sample = self._samples((data, used), lambda: Sample(table, truth, data, used))
+            plain = self.sample(settings)
+            sample = (
+                plain if power == 1 else self._powered((plain, power), lambda: plain.powered(power))
+            )
             return ReducedDesign(sample, features)
 
-        return self._designs((data, features), build)
+        return self._designs((settings.data, features), build)
+
+    def _profile(self, settings: Settings) -> PowerProfile:
+        return self.studies.finish(power_profile(self.reduced(settings.changed(power=1.0))))
 
     def path(self, reduced: ReducedDesign, penalization: Penalization, whole: bool = True) -> Path:
         """Unless the `whole` path is wanted, a search stops at the value asked for."""
@@ -87,7 +112,8 @@ class Workspace:
         return reduced.memo((Path, anywhere, id(found)), lambda: Path(problem, anywhere, found))
 
     def clear(self) -> None:
-        for memo in (self._designs, self._samples, self._touched, self._tables):
+        rows = (self._powered, self._samples, self._derived, self._touched, self._tables)
+        for memo in (self._designs, *rows):
             memo.clear()
 
     def aside(self) -> "Workspace":
@@ -96,8 +122,15 @@ class Workspace:
 
     def fit(self, settings: Settings, whole: bool = True) -> FittedModel:
         _check(settings.penalization)
+        if obstacle := obstacle_to(settings.penalization.penalty, settings):
+            raise RegvizError(obstacle)
+        on_power: tuple[WarningNote, ...] = ()
+        if settings.data.power == "best":
+            profile = self._profile(settings)
+            settings, on_power = settings.changed(power=profile.best), profile.doubts
         knob, rule = PENALTIES[settings.penalization.penalty].knob, settings.rule
-        reduced = self.reduced(settings)
+        df = settings.penalization.df
+        settings = self._with_df(settings, df)
         # A rule is for the knob being studied. A λ or size that is missing is chosen regardless.
         studied, choice = curves.studied_knob(settings), _Choice(settings)
         if knob and rule and studied == knob:
@@ -106,12 +139,21 @@ class Workspace:
             choice = self._choose_penalty(settings, "min")
         if rule and studied not in (knob, None):
             of_basis = self._choose_basis(choice.settings, rule)
-            choice = of_basis._replace(rule=choice.rule)
-        settings = choice.settings
-        if settings.data != reduced.sample.data or settings.features != reduced.features:
-            reduced = self.reduced(settings)
+            choice = _Choice(self._with_df(of_basis.settings, df), choice.rule, of_basis.doubts)
+        settings, doubts = choice.settings, (*on_power, *choice.doubts)
+        reduced = self.reduced(settings)
         path = self.path(reduced, settings.penalization, whole or choice.rule is not None)
-        return FittedModel(replace(settings, rule=None), reduced, path, choice.rule, choice.doubts)
+        return FittedModel(replace(settings, rule=None), reduced, path, choice.rule, doubts)
+
+    def _with_df(self, settings: Settings, df: float | None) -> Settings:
+        if df is None:
+            return settings
+        settings = settings.changed(df=None)
+        if "df" not in PENALTIES[settings.penalization.penalty].options:
+            return settings
+        smoother = self.path(self.reduced(settings), settings.penalization).smoother
+        assert smoother is not None
+        return settings.changed(lam=smoother.lambda_at(df))
 
     def _choose_penalty(self, settings: Settings, rule: Rule) -> _Choice:
         data, by_validation = settings.data, rule not in curves.CRITERIA
@@ -161,8 +203,22 @@ class Workspace:
         if (index := curve.choose(rule)) is None:
             path = self.path(reduced, settings.penalization)
             raise _nothing_to_choose_by(validation.obstacle(reduced, path))
-        chosen = curves.resized(features, int(curve.values[index]))
+        chosen = curves.resized(settings.features, int(curve.values[index]))
         return _Choice(replace(settings, features=chosen), rule, doubts)
+
+
+def _as_fitted(settings: Settings) -> Features:
+    """A column that is adjusted for, or that has terms as the groups, is not an input as well."""
+    features, by = settings.features, settings.data.by
+    grouped = by if features.curves != "same" else None
+    penalty = PENALTIES.get(settings.penalization.penalty)
+    pooled = bool(grouped and penalty and penalty.needs_groups)
+    if not (grouped or features.adjust or features.pooled):
+        return features
+    adjust = tuple(name for name in features.adjust if name != grouped)
+    taken = {grouped, *adjust}
+    inputs = tuple(name for name in features.inputs if name not in taken)
+    return replace(features, inputs=inputs, adjust=adjust, pooled=pooled)
 
 
 def _nothing_to_choose_by(obstacle: str | None) -> RegvizError:

@@ -51,7 +51,7 @@ class Doubles:
         product, error = _two_product(self.high, other.high)
         return Doubles(*_two_sum(product, error + (self.high * other.low + self.low * other.high)))
 
-    def __truediv__(self, divisor: float) -> "Doubles":
+    def __truediv__(self, divisor: Floats | float) -> "Doubles":
         first = Doubles.of(self.high / divisor)
         return first + (self - first * divisor).high / divisor
 

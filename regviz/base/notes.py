@@ -4,13 +4,26 @@ A note is routine: a reference level, or rows left out. A warning is a note whic
 answer may mislead, and what to do about it. Both travel in one list of sentences.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, Self
+
+
+class Remedy(NamedTuple):
+    """What one click can do about a warning or an error: `changes` to the settings, by name."""
+
+    label: str
+    changes: Mapping[str, Any]
 
 
 class WarningNote(str):
     """A sentence that is a warning. Any change to the text gives a plain `str` again."""
 
-    __slots__ = ()
+    remedy: Remedy | None
+
+    def __new__(cls, text: str, remedy: Remedy | None = None) -> Self:
+        note = super().__new__(cls, text)
+        note.remedy = remedy
+        return note
 
 
 def warnings_in(notes: Iterable[str]) -> list[str]:

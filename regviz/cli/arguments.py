@@ -4,12 +4,13 @@ import argparse
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 from regviz import __version__
 from regviz.base.errors import RegvizError
 from regviz.data.reading.options import DATE_ORDERS, PERCENTS, TIMES
 from regviz.data.table import suggest
+from regviz.features.spec import Curves
 
 _COMMANDS = {
     "inspect": "show how a file was read",
@@ -21,6 +22,7 @@ MODEL_OPTIONS = (
     *("y", "x", "basis", "degree", "count", "width", "period", "interactions", "terms"),
     *("penalty", "lam", "mix", "size", "refit", "standardize", "intercept", "raw_inputs"),
     *("weights", "weights_are", "unpenalized", "split", "test_fraction", "cv", "folds", "seed"),
+    *("power", "where", "by", "curves", "adjust", "order", "test_last", "robust_errors", "df"),
 )
 
 
@@ -95,21 +97,27 @@ def _export_flags(add: Any) -> None:
 
 
 def _model_flags(add: Any) -> None:
-    add("--y", metavar="COL", help="the target")
+    add("--y", metavar="COL", help="the target: a column, or a formula of columns")
+    add("--power", type=_number_or_word, metavar="P", help="of the target; 0 is the log; or best")
     add("--x", **_several("COL"), help="the inputs (every other number or category column)")
+    add("--adjust", **_several("COL"), help="further inputs, straight and alike in every group")
+    add("--by", metavar="COL", help="the column that puts the rows in groups")
+    add("--curves", choices=get_args(Curves), help="for the groups (separate)")
+    add("--where", metavar="CONDITION", help="use only these rows, as in: year > 2007")
     add("--basis", help="linear (default), poly, chebyshev, legendre, rbf, fourier or spline")
     add("--degree", type=int, metavar="D", help="of a polynomial or spline (3)")
     add("--count", type=int, metavar="M", help="RBF centres, harmonics or interior knots (8)")
     add("--width", type=float, metavar="W", help="an RBF's SD, as a share of the input's range")
     add("--period", type=float, metavar="P", help="of the Fourier basis (the input's range)")
     add("--term", dest="terms", action="append", metavar="FORMULA", help="one more term")
-    add("--penalty", help="none (default), ridge, lasso, elastic-net or subset")
+    add("--penalty", help="none (default), ridge, lasso, elastic-net, subset or pooling")
     add(
         "--lambda",
         dest="lam",
         type=_number_or_word,
         help="a number, min (default), 1se, aic or bic",
     )
+    add("--df", type=float, metavar="D", help="set lambda by the degrees of freedom")
     add("--mix", type=float, metavar="A", help="the elastic net's share of lasso (0.5)")
     add("--size", type=_whole_or_word, metavar="K", help="of the best subset; or a rule, as above")
     for flag, value, purpose in (
@@ -118,6 +126,7 @@ def _model_flags(add: Any) -> None:
         ("no-standardize", False, "penalise the terms without scaling them"),
         ("no-intercept", False, "fit through the origin"),
         ("raw-inputs", True, "penalise powers of the inputs in their own units"),
+        ("robust-errors", True, "HC3 standard errors, which allow for uneven noise"),
     ):
         # Not store_true: an absent flag must stay None, to leave a project's own choice alone.
         name = flag.removeprefix("no-").replace("-", "_")
@@ -131,6 +140,8 @@ def _model_flags(add: Any) -> None:
     add("--unpenalized", **_several("TERM"), help="terms exempt from the penalty")
     add("--split", metavar="COL", help="train on the rows marked T, true, 1 or train")
     add("--test-fraction", type=float, metavar="F", help="hold out a seeded share of the rows")
+    add("--order", metavar="COL", help="the rows are in time by this; folds look only forward")
+    add("--test-last", type=float, metavar="F", help="hold out the last share of the rows in order")
     add("--cv", type=_folds, metavar="K", help="cross-validate in K seeded folds, or loo")
     add("--folds", metavar="COL", help="cross-validate in the folds that a column names")
     add("--seed", type=int, metavar="S", help="for splits, folds and generated data (0)")

@@ -1,6 +1,7 @@
 """Dates as numbers: years of equal length, so that equal times are equal distances."""
 
-from datetime import datetime, timedelta
+import re
+from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from regviz.base.arrays import Floats
@@ -20,6 +21,17 @@ def years_at(seconds: _Times) -> _Times:
 
 def to_years(moment: datetime) -> float:
     return years_at((moment - _EPOCH).total_seconds())
+
+
+def typed_date(text: str) -> float | None:
+    """From ISO form. A bare year or month stands for its first day."""
+    if re.fullmatch(r"[0-9]{4}(-[0-9]{2})?", text):
+        text = f"{text}-01-01"[: len("2024-01-01")]
+    try:
+        moment = datetime.fromisoformat(text)
+        return to_years(moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment)
+    except (ValueError, OverflowError):
+        return None
 
 
 def from_years(years: float) -> datetime:

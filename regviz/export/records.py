@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from regviz.analysis.diagnostics import f_tests
+from regviz.analysis.diagnostics.serial import durbin_watson
 from regviz.base.notes import WarningNote, notes_record
 from regviz.data.dates import date_text
 from regviz.data.summary import summarize
@@ -22,6 +24,7 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
                 "Rescale the inputs, or lower the degree."
             )
         )
+    tests = f_tests.input_tests(fit)
     record = {
         "terms": list(fit.design.original_names),
         "coefficients": fit.original[1:].tolist(),
@@ -46,6 +49,13 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "rows_dropped": fit.sample.dropped,
         "test_mse": fit.test_mse,
         "cv_mse": cv_mse,
+        "residual_sd": f_tests.residual_sd(fit),
+        "adjusted_r_squared": f_tests.adjusted_r_squared(fit),
+        "f_test": _test(f_tests.overall_test(fit)),
+        "input_tests": None if tests is None else {n: _test(test) for n, test in tests.items()},
+        "group_test": _test(f_tests.group_test(fit)),
+        "power": fit.sample.power,
+        "durbin_watson": durbin_watson(fit),
         **notes_record(notes),
     }
     if fitted:
@@ -69,6 +79,10 @@ def table_record(table: Table) -> dict[str, Any]:
             entry["levels"] = summary.levels
         columns.append(entry)
     return {"rows": table.rows, **notes_record(table.notes), "columns": columns}
+
+
+def _test(test: f_tests.FTest | None) -> dict[str, Any] | None:
+    return None if test is None else {"f": _strict(test.f), "df": list(test.df), "p": test.p}
 
 
 def _strict(value: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from regviz.base.arrays import Floats
 from regviz.base.doubles import Doubles
 from regviz.features.conversion import Conversion
-from regviz.features.notation import Expression, Notation, Summand
+from regviz.features.notation import Expression, Notation, Summand, columns_in
 from regviz.features.script_notation import ScriptNotation
 from regviz.features.spec import Span
 
@@ -80,6 +80,10 @@ class Block(ABC):
     @property
     def cycles(self) -> tuple[Cycle, ...]:
         return ()
+
+    def inputs_of(self, index: int) -> tuple[str, ...]:
+        """The columns that one term uses."""
+        return columns_in(lambda to: self.expression(to, index))
 
     def evaluate_precisely(self, columns: Columns) -> Doubles:
         return Doubles.of(self.evaluate(columns))

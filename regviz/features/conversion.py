@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -39,16 +39,49 @@ class Conversion:
         """
         if len(parts) == 1:
             return parts[0]
-        pieces, offset = [], 0
-        for number, part in enumerate(parts):
-            # Each part carries the old constant over, and that must be counted once.
-            kept = (part.columns > 0) | (number == 0)
-            rows, entries = np.where(part.rows > 0, part.rows + offset, 0)[kept], part.entries[kept]
-            pieces.append((rows, part.columns[kept] + offset, entries.high, entries.low))
-            offset += part.size - 1
-        rows, columns, high, low = map(np.concatenate, zip(*pieces, strict=True))
+        # Each part carries the old constant over, and that must be counted once.
+        pieces, size = [parts[0]], parts[0].size
+        for part in parts[1:]:
+            pieces.append(part.of_terms_at(np.append(0, size + np.arange(part.size - 1))))
+            size += part.size - 1
+        return Conversion.added(size, pieces)
+
+    @staticmethod
+    def identity(size: int) -> "Conversion":
+        return Conversion(size, np.arange(size), np.arange(size), Doubles.of(np.ones(size)))
+
+    @staticmethod
+    def added(size: int, parts: "Sequence[Conversion]") -> "Conversion":
+        arrays = ((p.rows, p.columns, p.entries.high, p.entries.low) for p in parts)
+        rows, columns, high, low = map(np.concatenate, zip(*arrays, strict=True))
         order = np.argsort(rows, kind="stable")
-        return Conversion(offset + 1, rows[order], columns[order], Doubles(high, low)[order])
+        return Conversion(size, rows[order], columns[order], Doubles(high, low)[order])
+
+    def of_terms_at(self, places: Ints) -> "Conversion":
+        """A part to be `added`, with the constant and each term moved to its place.
+
+        The old constant is not carried over.
+        """
+        kept = self.columns > 0
+        rows, columns = places[self.rows[kept]], places[self.columns[kept]]
+        return Conversion(int(places.max()) + 1, rows, columns, self.entries[kept])
+
+    def from_standardized(self, centres: Floats, scales: Floats) -> "Conversion":
+        """For coefficients of (term − centre)/scale, where this takes those of the terms."""
+        terms = np.arange(1, self.size)
+        shifts = Conversion(self.size, 0 * terms, terms, Doubles.of(-centres))
+        whole = Conversion.added(self.size, [self, shifts])
+        with np.errstate(over="ignore", invalid="ignore"):
+            return replace(whole, entries=whole.entries / np.append(1.0, scales)[whole.columns])
+
+    def to_standardized(self, centres: Floats, scales: Floats) -> "Conversion":
+        """Gives coefficients of (term − centre)/scale, where this gives those of the terms."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            scaled = replace(self, entries=self.entries * np.append(1.0, scales)[self.rows])
+            moved = self.entries * np.append(0.0, centres)[self.rows]
+        return Conversion.added(
+            self.size, [scaled, replace(self, rows=0 * self.rows, entries=moved)]
+        )
 
     def apply(self, coefficients: Doubles) -> Floats:
         """NaN where the result is beyond the range of float64."""
@@ -73,7 +106,7 @@ class Conversion:
 
     def dense(self) -> Floats:
         matrix = np.zeros((self.size, self.size))
-        matrix[self.rows, self.columns] = self.entries.high
+        np.add.at(matrix, (self.rows, self.columns), self.entries.high)
         return matrix
 
 

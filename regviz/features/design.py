@@ -1,26 +1,19 @@
 """The design: which terms there are, and how to evaluate them on any rows."""
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.doubles import Doubles
-from regviz.base.errors import RegvizError
-from regviz.base.limits import MAX_DEGREE, MAX_TERMS
 from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
-from regviz.features.bases.catalog import BASES, basis_named
 from regviz.features.block import Block, Columns, Form
 from regviz.features.conversion import Conversion
 from regviz.features.formulas import Formula, quote
+from regviz.features.groups import GroupTerms
 from regviz.features.indicators import Indicators
-from regviz.features.spec import Features, Span
-
-_MAX_SPLINE_DEGREE = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +98,42 @@ class Design:
     @lazy
     def categories(self) -> dict[str, Indicators]:
         """Those that have terms, by the name of their input."""
-        return {block.input: block for block in self.blocks if isinstance(block, Indicators)}
+        blocks = (*self.blocks, self.groups and self.groups.offsets)
+        return {block.input: block for block in blocks if isinstance(block, Indicators)}
+
+    @property
+    def groups(self) -> GroupTerms | None:
+        """The terms by which the groups differ. They come last."""
+        return self.blocks[-1] if self.blocks and isinstance(self.blocks[-1], GroupTerms) else None
+
+    @property
+    def pooled(self) -> bool:
+        return bool(self.groups and self.groups.pooled)
+
+    @property
+    def shared(self) -> range:
+        """The positions of the terms that are alike in every group."""
+        return range(self._slices[-1].start if self.groups else len(self.names))
+
+    @lazy
+    def converted(self) -> frozenset[str]:
+        """The shared terms that are evaluated in another form than they are penalised in."""
+        shared = (block for block in self.blocks if block is not self.groups)
+        changed = (block for block in shared if block.conversion(Form.PENALIZED, Form.STABLE))
+        return frozenset(name for block in changed for name in block.names)
+
+    def terms_using(self, name: str) -> list[int]:
+        """The positions of the terms that use a column."""
+        return self._users.get(name, [])
+
+    @lazy
+    def _users(self) -> dict[str, list[int]]:
+        users: dict[str, list[int]] = {}
+        for block, where in zip(self.blocks, self._slices, strict=True):
+            for position in range(where.start, where.stop):
+                for name in dict.fromkeys(block.inputs_of(position - where.start)):
+                    users.setdefault(name, []).append(position)
+        return users
 
     @lazy
     def maps_inputs(self) -> bool:
@@ -119,62 +147,3 @@ class Design:
                 index += range(where.start + 1, where.stop + 1)
                 parts.append(part)
         return index, Conversion.joined(parts) if parts else None
-
-
-def count_terms(features: Features, inputs: Sequence[Span | Indicators]) -> int:
-    """How many terms the design will have, without building it."""
-    levels = [len(item.levels) for item in inputs if isinstance(item, Indicators)]
-    return count_from_levels(features, len(inputs) - len(levels), levels)
-
-
-def count_from_levels(features: Features, numeric: int, levels: Sequence[int]) -> int:
-    """The same from the number of numeric inputs, and of levels in each category."""
-    indicators = sum(max(count - 1, 0) for count in levels)
-    indicators += bool(levels) and _lacks_constant(features, numeric)
-    return basis_named(features.basis).count(features, numeric) + indicators + len(features.terms)
-
-
-def _lacks_constant(features: Features, numeric: int) -> bool:
-    return not (features.intercept or (numeric and BASES[features.basis].holds_constant))
-
-
-def build_design(
-    features: Features, inputs: Sequence[Span | Indicators], formulas: Sequence[Formula]
-) -> Design:
-    """Terms follow the order of the inputs; a sized basis comes before the indicators."""
-    _check(features)
-    if (terms := count_terms(features, inputs)) > MAX_TERMS:
-        amount = f"{terms:,}" if terms < 10**15 else f"about 1e{len(str(terms)) - 1}"
-        raise RegvizError(
-            f"That would be {amount} terms, and the limit is {MAX_TERMS:,}. "
-            "Use a smaller basis, fewer inputs, or no interactions."
-        )
-    basis = BASES[features.basis]
-    if basis.size:
-        inputs = sorted(inputs, key=lambda item: isinstance(item, Indicators))
-    categories = [item for item in inputs if isinstance(item, Indicators)]
-    if categories and _lacks_constant(features, len(inputs) - len(categories)):
-        # As in R. With a reference level, that level would be forced through zero.
-        inputs = [replace(item, first=0) if item is categories[0] else item for item in inputs]
-    blocks: list[Block] = []
-    for _, group in groupby(inputs, type):
-        run = list(group)
-        if spans := [item for item in run if isinstance(item, Span)]:
-            blocks += basis.build(features, spans)
-        blocks += [item for item in run if isinstance(item, Indicators) and item.names]
-    return Design((*blocks, *formulas), features.inputs[0] if len(inputs) == 1 else None)
-
-
-def _check(features: Features) -> None:
-    basis_named(features.basis)
-    for name, value, top in (
-        ("degree", features.degree, MAX_DEGREE),
-        ("degree of a spline", features.spline_degree, _MAX_SPLINE_DEGREE),
-    ):
-        if not 0 <= value <= top:
-            raise RegvizError(f"The {name} must be from 0 to {top}, not {value}.")
-    if features.count < 0:
-        raise RegvizError(f"The count must not be negative, and it is {features.count}.")
-    for name, size in (("width", features.width), ("period", features.period)):
-        if size is not None and not 0 < size < math.inf:
-            raise RegvizError(f"The {name} must be a number above 0, not {size:g}.")

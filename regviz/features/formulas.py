@@ -16,7 +16,7 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_FORMULA_DEPTH, MAX_FORMULA_LENGTH
-from regviz.data.table import suggest
+from regviz.data.table import Table, suggest
 from regviz.features.block import Block, Columns
 from regviz.features.notation import Expression, Notation
 
@@ -54,7 +54,7 @@ _CONSTANTS = {"pi": np.pi, "π": np.pi, "e": np.e}
 _SUMS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "−": np.subtract}
 _PRODUCTS: dict[str, np.ufunc] = {"*": np.multiply, "×": np.multiply, "/": np.divide}
 _NAME = r"[^\W\d][\w.]*"
-_TOKEN = re.compile(
+TOKEN = re.compile(
     rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
       | (?P<name>{_NAME})
       | (?P<quoted>"(?:[^"]|"")*"|`(?:[^`]|``)*`|'(?:[^']|'')*')
@@ -69,9 +69,9 @@ Step: TypeAlias = float | str | np.ufunc
 class FormulaError(RegvizError):
     """A mistake, with the characters to mark."""
 
-    def __init__(self, text: str, problem: str, start: int, end: int) -> None:
+    def __init__(self, text: str, problem: str, start: int, end: int, what: str = "term") -> None:
         shown = text if len(text) <= 60 else f"{text[:57]}…"
-        super().__init__(f"In the term “{shown}”: {problem}")
+        super().__init__(f"In the {what} “{shown}”: {problem}")
         self.problem, self.start, self.end = problem, start, end
 
 
@@ -87,6 +87,9 @@ class Formula(Block):
     @property
     def inputs(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(step for step in self.steps if isinstance(step, str)))
+
+    def inputs_of(self, index: int) -> tuple[str, ...]:
+        return self.inputs
 
     @property
     def has_steps(self) -> bool:
@@ -131,40 +134,64 @@ def quote(name: str) -> str:
     return name if re.fullmatch(_NAME, name) else '"' + name.replace('"', '""') + '"'
 
 
+def unquoted(text: str) -> str:
+    return text[1:-1].replace(text[0] * 2, text[0])
+
+
+def is_formula(text: str) -> bool:
+    """Whether it has an operator or a bracket, which a mistyped name seldom has."""
+    return any(sign in text for sign in (*_SUMS, *_PRODUCTS, "^", "("))
+
+
+def numeric_names(table: Table) -> dict[str, None]:
+    """The columns that a formula may use, in order and quick to look up."""
+    return {c.name: None for c in table.columns if c.kind in ("number", "date")}
+
+
 def with_x_as(text: str, name: str) -> str:
     """The formula with each bare `x` spelt out as that column."""
-    return _TOKEN.sub(lambda token: quote(name) if token.group() == "x" else token.group(), text)
+    return TOKEN.sub(lambda token: quote(name) if token.group() == "x" else token.group(), text)
 
 
-def parse(text: str, columns: Collection[str]) -> Formula:
+def parse(text: str, columns: Collection[str], what: str = "term") -> Formula:
     """`columns` names the numeric columns. One called `e` or `pi` hides the constant."""
-    if len(text) > MAX_FORMULA_LENGTH:
-        problem = f"a formula may have at most {MAX_FORMULA_LENGTH:,} characters."
-        raise FormulaError(text, problem, MAX_FORMULA_LENGTH, len(text))
-    formula = Formula(text.strip(), _Parser(text, columns).parse())
+    formula = Formula(text.strip(), Parser(text, columns, what).parse())
     if not formula.inputs:
-        raise FormulaError(text, "it uses no column, so it is only a constant.", 0, len(text))
+        raise FormulaError(text, "it uses no column, so it is only a constant.", 0, len(text), what)
     return formula
 
 
-class _Token(NamedTuple):
+class Token(NamedTuple):
     kind: str | None
     text: str
     start: int
 
 
-class _Parser:
-    def __init__(self, text: str, columns: Collection[str]) -> None:
-        self._text, self._columns = text, columns
-        tokens = [_Token(m.lastgroup, m.group(), m.start()) for m in _TOKEN.finditer(text)]
-        self._ahead = [_Token("end", "", len(text)), *reversed(tokens)]
+class Parser:
+    """`what` is the word for the text in messages."""
+
+    pattern = TOKEN
+
+    def __init__(self, text: str, columns: Collection[str], what: str) -> None:
+        if len(text) > MAX_FORMULA_LENGTH:
+            problem = f"it may have at most {MAX_FORMULA_LENGTH:,} characters."
+            raise FormulaError(text, problem, MAX_FORMULA_LENGTH, len(text), what)
+        self._text, self._columns, self._what = text, columns, what
+        tokens = [Token(m.lastgroup, m.group(), m.start()) for m in self.pattern.finditer(text)]
+        self._ahead = [Token("end", "", len(text)), *reversed(tokens)]
         self._steps: list[Step] = []
         self._depth = 0
 
     def parse(self) -> tuple[Step, ...]:
-        self._sum()
+        steps = self.arithmetic()
         if self._ahead[-1].kind != "end":
             self._unexpected(self._ahead[-1])
+        return steps
+
+    def arithmetic(self) -> tuple[Step, ...]:
+        """The sum that comes next."""
+        self._steps = []
+        self._sum()
         return tuple(self._steps)
 
     def _sum(self) -> None:
@@ -198,8 +225,7 @@ class _Parser:
         if token.kind == "number":
             self._steps.append(float(token.text))
         elif token.kind == "quoted":
-            mark = token.text[0]
-            self._column(token, token.text[1:-1].replace(mark * 2, mark))
+            self._column(token, unquoted(token.text))
         elif token.kind == "name" and self._ahead[-1].text == "(":
             if token.text not in FUNCTIONS:
                 known = ", ".join(FUNCTIONS)
@@ -215,7 +241,7 @@ class _Parser:
         else:
             self._unexpected(token)
 
-    def _bracketed(self, opening: _Token) -> None:
+    def _bracketed(self, opening: Token) -> None:
         self._sum()
         closing = self._ahead.pop()
         if closing.kind == "end":
@@ -223,18 +249,22 @@ class _Parser:
         if closing.text != ")":
             self._unexpected(closing)
 
-    def _column(self, token: _Token, name: str) -> None:
+    def _column(self, token: Token, name: str) -> None:
         if name in self._columns:
             self._steps.append(name)
         elif name in FUNCTIONS:
             self._fail(token, f"“{name}” needs brackets, as in {name}(x).")
         else:
-            advice = suggest(name, list(self._columns))
+            problem = self._not_found(name)
             if any(name in column and quote(column) != column for column in self._columns):
-                advice += ' A name with spaces or signs goes in "quotes".'
-            self._fail(token, f"there is no column of numbers called “{name}”. {advice}")
+                problem += ' A name with spaces or signs goes in "quotes".'
+            self._fail(token, problem)
 
-    def _unexpected(self, token: _Token) -> NoReturn:
+    def _not_found(self, name: str) -> str:
+        advice = suggest(name, list(self._columns))
+        return f"there is no column of numbers called “{name}”. {advice}"
+
+    def _unexpected(self, token: Token) -> NoReturn:
         if token.kind == "end":
             self._fail(token, "it ends where a column or a number should follow.")
         if token.text in ('"', "'", "`"):
@@ -243,5 +273,7 @@ class _Parser:
             self._fail(token, f"an operator such as * is missing before “{token.text}”.")
         self._fail(token, f"“{token.text}” does not belong here. Use + - * / ^ and brackets.")
 
-    def _fail(self, token: _Token, problem: str) -> NoReturn:
-        raise FormulaError(self._text, problem, token.start, token.start + len(token.text))
+    def _fail(self, token: Token, problem: str) -> NoReturn:
+        raise FormulaError(
+            self._text, problem, token.start, token.start + len(token.text), self._what
+        )

@@ -1,7 +1,7 @@
 """Arithmetic written out for a reader, a spreadsheet or a programming language."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
@@ -118,3 +118,27 @@ class Notation(ABC):
 
     def total(self, terms: Iterable[Summand]) -> Expression:
         return Expression(self.space.join(self.summands(terms)), Binding.SUM)
+
+
+def columns_in(write: Callable[[Notation], Expression]) -> tuple[str, ...]:
+    """The columns that an expression names."""
+    write(recorder := _Recorder())
+    return tuple(recorder.names)
+
+
+class _Recorder(Notation):
+    def __init__(self) -> None:
+        self.names: dict[str, None] = {}
+
+    def column(self, name: str) -> Expression:
+        self.names[name] = None
+        return Expression(name)
+
+    def is_level(self, name: str, level: str) -> Expression:
+        return self.column(name)
+
+    def within(self, x: Expression, low: float | None, high: float | None) -> Expression:
+        return x
+
+    def chebyshev(self, degree: int, u: Expression) -> Expression:
+        return u

@@ -33,6 +33,17 @@ class ScriptNotation(Notation):
         """The B-splines from number `first`, at `U`, with evenly spaced knots inside [0, 1]."""
 
     @abstractmethod
+    def as_curve(self, statements: Sequence[str]) -> str:
+        """The statements, with their terms gathered in a matrix of their own: the curve."""
+
+    @abstractmethod
+    def standardize_curve(self, centres: Sequence[float], scales: Sequence[float]) -> str: ...
+
+    @abstractmethod
+    def append_curves(self, name: str, levels: Sequence[str]) -> str:
+        """For each of these levels of a category, the curve times the level's indicator."""
+
+    @abstractmethod
     def orthogonal(self, function: str, degree: Expression, u: Expression) -> Expression:
         """`function` is "chebyshev" or "legendre"."""
 

@@ -2,6 +2,9 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+Curves: TypeAlias = Literal["same", "parallel", "separate"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,12 @@ class Features:
     spline_degree: int = 3
     terms: tuple[str, ...] = ()
     intercept: bool = True
+    curves: Curves = "separate"
+    """How the curve differs between groups, if the rows are in groups."""
+    adjust: tuple[str, ...] = ()
+    """Further inputs, which enter as straight lines or indicators and are alike in every group."""
+    pooled: bool = False
+    """Whether every group departs from a shared curve. The workspace sets it from the penalty."""
 
 
 @dataclass(frozen=True)

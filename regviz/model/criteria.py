@@ -16,6 +16,9 @@ def information_criteria(reduced: ReducedDesign, rss: Floats, df: Floats) -> tup
     n, mse = sample.observations, np.maximum(rss / reduced.train.weight, rounding_error(reduced))
     variance = np.where((mse > 0) & (k <= sample.train_count - 1), mse, np.nan)
     deviance = n * (np.log(2 * np.pi * variance) + 1 + sample.log_spread_of_precisions)
+    if sample.power != 1:
+        # The Jacobian makes it the likelihood of the target itself, so that powers compare.
+        deviance = deviance - 2 * (sample.power - 1) * n * sample.mean_log_response
     return deviance + 2 * k, deviance + np.log(max(n, 1)) * k
 
 

@@ -15,6 +15,7 @@ from regviz.model.path import Path, position_of
 from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.sample import TEST
+from regviz.model.sandwich import Sandwich, sandwich
 from regviz.model.settings import Rule, Settings
 from regviz.model.smoother import Smoother
 from regviz.solvers.decompositions import column_norms
@@ -58,7 +59,8 @@ class FittedModel:
     @property
     def key(self) -> tuple[Hashable, ...]:
         """Equal for fits with the same numbers. The data come first."""
-        return self.sample.data, self.reduced.features, self.settings.penalization, self.penalty.key
+        answer = self.settings.penalization, self.penalty.key, self.settings.robust_errors
+        return self.sample.data, self.reduced.features, *answer
 
     @lazy
     def solution(self) -> Coefficients:
@@ -210,7 +212,18 @@ class FittedModel:
             return None
         root = self.design.convert_columns(self._root, Form.STABLE, Form.ORIGINAL)
         with np.errstate(over="ignore", invalid="ignore"):
+            if self.sandwich:
+                return self.sandwich.errors(root[:, 1 - self.problem.intercept :])
             return np.asarray(column_norms(root.T) * np.sqrt(self.rss / self.residual_df))
+
+    @lazy
+    def sandwich(self) -> Sandwich | None:
+        """If robust errors are asked for and apply."""
+        if not (self.settings.robust_errors and self.is_unique_least_squares):
+            return None
+        return self.reduced.memo(
+            Sandwich, lambda: sandwich(self.reduced, self.path.plain_smoother, self.predict_terms)
+        )
 
     def predict(self, columns: Columns, rows: int) -> Floats:
         return self.predict_terms(self.design.evaluate(columns, rows))
@@ -237,7 +250,7 @@ class FittedModel:
     @property
     def has_scaled_powers(self) -> bool:
         """Whether the terms include powers of inputs that were first mapped into [−1, 1]."""
-        return self.design.to_stable is not None and not self.settings.features.raw_inputs
+        return bool(self.design.converted) and not self.settings.features.raw_inputs
 
     @property
     def stable_with_intercept(self) -> Floats:

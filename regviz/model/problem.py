@@ -168,6 +168,9 @@ class Problem:
     def shortest(self) -> Floats | None:
         """Of all least-squares fits, the one of least norm as penalised, in stable terms."""
         solver, T = self.least_squares, self.design.to_stable
+        if self.design.pooled and self.Z.size:
+            # The shared curve is not penalised, so it has no part in the norm.
+            return np.asarray(self.lift(self.ridge.at(np.zeros(1))).stable[0])
         if solver.rank in (0, len(self.scale)) or (T is None and self.standardize):
             return solver.solve(self.target)
         measure = ~self.constant / self.scale

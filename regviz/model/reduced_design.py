@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NoReturn
 
 import numpy as np
@@ -14,13 +15,16 @@ from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint
 from regviz.base.words import counted
 from regviz.data.table import Table, suggest
-from regviz.features.design import Design, build_design
-from regviz.features.formulas import Formula, parse
+from regviz.features.building import Grouping, build_design, count_terms
+from regviz.features.design import Design
+from regviz.features.formulas import Formula, numeric_names, parse
 from regviz.features.spec import Features
 from regviz.model.counts import dealt
 from regviz.model.problem import Problem
+from regviz.model.refusals import excluding
 from regviz.model.sample import TEST, Sample
 from regviz.model.settings import Penalization
+from regviz.model.standardization import standardization
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows
 
 # A block of this many numbers stays in the processor's cache while it is factored.
@@ -57,8 +61,14 @@ class ReducedDesign:
     ) -> None:
         self.sample, self.features = sample, features
         inputs = [sample.inputs[name] for name in features.inputs]
-        self.design = build_design(features, inputs, formulas_of(features, sample.table))
-        self._larger = larger if larger and _same_stable_terms(self.design, larger.design) else None
+        adjusted = [sample.inputs[name] for name in features.adjust]
+        levels = sample.grouping
+        grouping = Grouping(levels, partial(standardization, sample)) if levels else None
+        formulas = formulas_of(features, sample.table)
+        self.design = build_design(features, inputs, formulas, adjusted, grouping)
+        # A huge polynomial keeps its powers, where a smaller one has Chebyshev stand-ins for them.
+        is_within = larger and self.design.converted <= larger.design.converted
+        self._larger = larger if is_within else None
         self.memo = Memo(48)
         terms = len(self.design.names) + 1
         rows = min(sample.train_count + sample.test_count, 4 * terms)
@@ -83,7 +93,11 @@ class ReducedDesign:
     def pose(self, rows: ReducedRows, penalization: Penalization) -> Problem:
         """The problem on any reduced rows of this design, centred and scaled on those alone."""
         free = _positions(self.design, penalization.unpenalized)
-        return Problem(rows, self.design, self.features.intercept, penalization.standardize, free)
+        if self.design.pooled:
+            # The departures are standardised already, over all the training rows.
+            free = sorted({*self.design.shared, *free})
+        standardize = penalization.standardize and not self.design.pooled
+        return Problem(rows, self.design, self.features.intercept, standardize, free)
 
     def fold_problems(self, penalization: Penalization) -> Iterator[tuple[Problem, ReducedRows]]:
         """For each fold, the problem without it and its held-out rows."""
@@ -93,6 +107,13 @@ class ReducedDesign:
                 yield self.pose(self.reweighted(kept), penalization), self.reweighted(tested)
             return
         folds = self._parts(by_fold=True).folds
+        if self.sample.looks_forward:
+            earlier = folds[0]
+            for held_out in folds[1:]:
+                checkpoint()
+                yield self.pose(earlier, penalization), held_out
+                earlier = join([earlier, held_out])
+            return
         for k, held_out in enumerate(folds):
             checkpoint()
             yield self.pose(join(folds[:k] + folds[k + 1 :]), penalization), held_out
@@ -130,11 +151,11 @@ class ReducedDesign:
         return larger._parts(by_fold or larger._tall).select(self._places_in(larger.design))
 
     def _places_in(self, larger: Design) -> Ints:
-        # Typed terms come last, and may share a name with a term of the basis.
-        typed, count = len(self.features.terms), len(larger.names)
-        place = {name: j for j, name in reversed(list(enumerate(larger.names)))}
-        of_basis = [place[name] for name in self.design.names[: len(self.design.names) - typed]]
-        return np.array([*of_basis, *range(count - typed, count)], int)
+        # A typed term may share its name with a term of the basis, and comes after that one.
+        places: dict[str, list[int]] = defaultdict(list)
+        for j, name in enumerate(larger.names):
+            places[name].append(j)
+        return np.array([places[name].pop() for name in reversed(self.design.names)][::-1], int)
 
     def reweighted(self, weights: Floats) -> ReducedRows:
         """The training rows with other weights, given for every row of the table."""
@@ -155,7 +176,7 @@ class ReducedDesign:
         most_pending = max(2, _BLOCK_CELLS // (terms + 1) ** 2)
         for role, rows, A in blocks:
             if not -_LARGEST_TERM < A.min(initial=0.0) <= A.max(initial=0.0) < _LARGEST_TERM:
-                self._refuse_undefined()
+                self.refuse_undefined()
             pending[role].append(
                 reduce_rows(A, y[rows], None if weights is None else weights[rows])
             )
@@ -166,13 +187,14 @@ class ReducedDesign:
         nothing = ReducedRows(0, 1.0, np.zeros(terms + 1), np.zeros((1, terms + 1)))
         return Parts(tuple(join(pending[fold]) for fold in sorted(pending)) or (nothing,), test)
 
-    def _refuse_undefined(self) -> NoReturn:
+    def refuse_undefined(self) -> NoReturn:
         faults = [
             (int(rows[i]), int(j), float(A[i, j]))
             for _, rows, A in self.blocks()
             for i, j in np.argwhere(~(np.abs(A) < _LARGEST_TERM))[:1]
         ]
         row, term, value = min(faults)
+        undefined = [rows[~(np.abs(A) < _LARGEST_TERM).all(axis=1)] for _, rows, A in self.blocks()]
         name = self.design.names[term]
         typed = [b for b in self.design.blocks if isinstance(b, Formula) and b.text == name]
         inputs = typed[0].inputs if typed else self.features.inputs[:3]
@@ -180,27 +202,28 @@ class ReducedDesign:
         fault = "too large to square" if np.isfinite(value) else "undefined or infinite"
         raise RegvizError(
             f"The term “{name}” is {fault} on some rows, first in row {row + 1:,} ({where}). "
-            "Change the term, or exclude those rows."
+            "Change the term, or exclude those rows.",
+            excluding(np.concatenate(undefined), self.sample.data),
         )
 
 
-def numeric_names(table: Table) -> dict[str, None]:
-    """The columns that a formula may use, in order and quick to look up."""
-    return {c.name: None for c in table.columns if c.kind in ("number", "date")}
+def term_count(sample: Sample, features: Features) -> int:
+    """Without building the design."""
+    inputs, adjusted = ([sample.inputs[n] for n in ns] for ns in (features.inputs, features.adjust))
+    groups = len(sample.grouping.levels) if sample.grouping else 0
+    return count_terms(features, inputs, adjusted, groups)
 
 
 def formulas_of(features: Features, table: Table) -> list[Formula]:
     return [parse(text, numeric_names(table)) for text in features.terms]
 
 
-def used_columns(features: Features, table: Table) -> tuple[str, ...]:
+def used_columns(features: Features, table: Table, by: str | None = None) -> tuple[str, ...]:
     typed = [name for formula in formulas_of(features, table) for name in formula.inputs]
-    return tuple(dict.fromkeys([*features.inputs, *typed]))
-
-
-def _same_stable_terms(smaller: Design, larger: Design) -> bool:
-    """A huge polynomial keeps its powers, where a smaller one has Chebyshev stand-ins for them."""
-    return smaller.to_stable is None or larger.to_stable is not None
+    if by in typed:
+        raise RegvizError(f"“{by}” makes the groups, so it cannot be in a typed term as well.")
+    grouping = [by] if by and features.curves != "same" else []
+    return tuple(dict.fromkeys([*features.inputs, *typed, *features.adjust, *grouping]))
 
 
 def _positions(design: Design, names: tuple[str, ...]) -> list[int]:

@@ -1,64 +1,175 @@
 """The rows of a table, sorted into those that train, those that test and those left out."""
 
-from collections.abc import Iterator
+import copy
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
-from regviz.base.limits import MAX_TERMS
+from regviz.base.limits import MAX_GROUPS, MAX_TERMS
 from regviz.base.memo import Memo, lazy
 from regviz.base.notes import WarningNote
-from regviz.base.tasks import checkpoint
+from regviz.base.tasks import checkpoint, interruptible
 from regviz.base.words import counted, listed
 from regviz.data.generators import BLANK, Generator, Truth
-from regviz.data.seeded import stream
 from regviz.data.table import Column, Table
+from regviz.features.conditions import FALSE, UNKNOWN, parse_condition
+from regviz.features.formulas import Formula
 from regviz.features.indicators import Indicators
 from regviz.features.spec import Span
-from regviz.model import streams
+from regviz.model import refusals, splits
+from regviz.model.power import digits_notes, restored, transformed, transformed_name
 from regviz.model.settings import Data
+from regviz.model.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, TEST
 
-DROPPED, EXCLUDED, TEST = -3, -2, -1
-"""The roles other than training. A training row's role is its fold, from 0."""
+__all__ = ["DROPPED", "EXCLUDED", "FILTERED", "MAX_FOLDS", "TEST", "Sample"]
 
-MAX_FOLDS = 2000
-_TRAINING_MARKS = {"t", "true", "1", "train", "training"}
-# Sums of squares of anything larger could overflow.
-_LARGEST = 1e140
 # Rows are sorted by role this many at a time, so that the memory used does not grow with the table.
 _SCAN_ROWS = 2**18
 
 
 class Sample:
-    """The rows of `table` that have everything that a model of the `used` columns needs."""
+    """The rows of `table` that have everything that a model of the `used` columns needs.
 
-    def __init__(self, table: Table, truth: Truth | None, data: Data, used: tuple[str, ...]):
-        self.table, self.truth, self.data = table, truth, data
-        self.memo = Memo(16)
+    `derived` has the formula of each column of the table that was made by one. `response` is the
+    target in its own units, and `target` is what is fitted: they differ once it is `powered`.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        truth: Truth | None,
+        data: Data,
+        used: tuple[str, ...],
+        derived: Mapping[str, Formula] | None = None,
+    ) -> None:
+        self.table, self.data, self.derived = table, data, derived or {}
+        # The truth is that of all the generator's rows, and of its own columns.
+        self.truth = None if data.where or data.by or derived else truth
+        self.memo, self.power, self._spans = Memo(16), 1.0, dict[str, Span]()
+        self._untransformed: Sample | None = None
         self.notes: list[str] = []
-        self.target = _numeric(table[data.target], "the target")
-        if data.target in used:
+        self.target = self.response = refusals.numeric(table[data.target], "the target")
+        if data.target in (*used, data.by):
             raise RegvizError(f"“{data.target}” is the target, so it cannot be an input as well.")
+        self.group = table[data.by].as_category() if data.by else None
         self.columns = {name: self._input(table[name]) for name in used}
-        self.weights = None if data.weights is None else _weights(table[data.weights], data)
-        self.roles: NDArray[np.int16] = np.zeros(table.rows, np.int16)
+        self.condition = parse_condition(data.where, table) if data.where else None
+        self.roles: splits.Roles = np.zeros(table.rows, np.int16)
+        self._filter()
+        self.weights = None
+        if data.weights is not None:
+            self.weights = refusals.checked_weights(table[data.weights], data, self.roles == 0)
         self._leave_out()
-        self._hold_out()
+        ordered = self._ordered()
+        splits.hold_out(self.roles, table, data, ordered)
+        self.in_order = None if ordered is None else ordered[self.roles[ordered] >= 0]
+        """The training rows by time, if they have an order."""
         self.train_count = int(np.count_nonzero(self.roles >= 0))
         self.test_count = int(np.count_nonzero(self.roles == TEST))
         blank = isinstance(data.source, Generator) and data.source.name == BLANK
         if not (self.train_count or blank):
             raise RegvizError(" ".join(["No rows are left to train on.", *self.notes]))
         self.fold_count = self._deal_folds()
-        _check_magnitude(self.span(data.target))
+        refusals.check_magnitude(self.span(data.target))
+
+    def powered(self, power: float) -> "Sample":
+        """The same rows, in the same roles, with this Box–Cox power of the target."""
+        plain = self.untransformed
+        if power == 1:
+            return plain
+        if not math.isfinite(power):
+            raise RegvizError(f"The power must be a finite number or best, not {power:g}.")
+        plain.require_positive(f"The power {power:g}" if power else "The log", zero=power > 0)
+        # Found before the copy is made, so that every power shares them.
+        _ = plain.inputs, plain.observations, plain.grouping
+        sample, response = copy.copy(plain), plain.response
+        sample._untransformed, sample.power, sample.truth = plain, power, None
+        sample.data, sample.memo = replace(plain.data, power=power), Memo(16)
+        name = transformed_name(response.name, power, plain.derived.get(response.name))
+        sample.target = Column(name, "number", transformed(response.values, power))
+        span = refusals.check_magnitude(sample.span(name))
+        sample.notes = [*plain.notes, *digits_notes(plain.span(response.name), span, power)]
+        return sample
+
+    @property
+    def untransformed(self) -> "Sample":
+        """It stays the same object while the power changes."""
+        return self._untransformed or self
+
+    def to_response(self, values: Floats) -> Floats:
+        """From the units of the fit to those of the target itself. A mean becomes a median."""
+        return restored(values, self.power)
+
+    def require_positive(self, what: str, zero: bool = False) -> None:
+        response = self.response
+        if response.kind == "date":
+            raise RegvizError(f"“{response.name}” holds dates, which cannot be given a power.")
+        if self._least_response < 0 or (self._least_response == 0 and not zero):
+            is_formula, used = response.name in self.derived, self.roles >= TEST
+            raise refusals.not_positive(response, is_formula, self.data, used, what, zero)
+
+    @lazy
+    def _least_response(self) -> float:
+        return float(self.response.values.min(where=self.roles >= TEST, initial=np.inf))
+
+    @lazy
+    def mean_log_response(self) -> float:
+        """Over the training observations. NaN if one of them is 0."""
+        if self._untransformed:
+            return self._untransformed.mean_log_response
+        if self.span(self.response.name).low <= 0:
+            return np.nan
+        counts = None if self.counts is None else self.counts[self.training]
+        return float(np.average(np.log(self.response.values[self.training]), weights=counts))
 
     @lazy
     def inputs(self) -> dict[str, Span | Indicators]:
         """What a basis needs to know of each used column."""
         return {name: self._describe(column) for name, column in self.columns.items()}
+
+    @lazy
+    def sources(self) -> dict[str, Column]:
+        """The columns that new rows must have: the used ones, or those that their formulas use."""
+        derived = self.derived
+        names = (x for n in self.columns for x in (derived[n].inputs if n in derived else (n,)))
+        return {name: self.columns.get(name) or self.table[name] for name in names}
+
+    @lazy
+    def source_inputs(self) -> dict[str, Span | Indicators]:
+        """As `inputs`, for the `sources`."""
+        return {name: self.inputs.get(name) or self.span(name) for name in self.sources}
+
+    @lazy
+    def read(self) -> tuple[str, ...]:
+        """Every column that has a part in the fit."""
+        data, tested = self.data, self.condition.inputs if self.condition else ()
+        named = (data.weights, data.split, data.fold_column, data.by, data.order)
+        made_of = (x for formula in self.derived.values() for x in formula.inputs)
+        names = (data.target, *self.columns, *named, *made_of, *tested)
+        return tuple(dict.fromkeys(filter(None, names)))
+
+    @lazy
+    def grouping(self) -> Indicators | None:
+        """The groups that have training rows."""
+        if self.group is None:
+            return None
+        levels = self._levels(self.group)
+        if len(levels.levels) > MAX_GROUPS:
+            raise RegvizError(
+                f"“{levels.input}” makes {len(levels.levels):,} groups, and the limit is "
+                f"{MAX_GROUPS:,}. Group by a column with fewer values."
+            )
+        return levels
+
+    @property
+    def looks_forward(self) -> bool:
+        """Whether each fold is predicted from earlier rows only."""
+        return bool(self.data.order) and not self.data.fold_column
 
     @lazy
     def counts(self) -> Floats | None:
@@ -96,7 +207,8 @@ class Sample:
     def deals_copies(self) -> bool:
         """Whether folds are made of single observations, so that a row may be in several."""
         data = self.data
-        return data.weights_are == "counts" and bool(data.weights) and not data.fold_column
+        is_whole = data.fold_column or data.order
+        return data.weights_are == "counts" and bool(data.weights) and not is_whole
 
     @property
     def cases(self) -> int:
@@ -117,10 +229,15 @@ class Sample:
 
     def span(self, name: str) -> Span:
         """The range of a column over the training rows."""
-        values, where = self.table[name].values, self.training
-        low = values.min(where=where, initial=np.inf)
-        high = values.max(where=where, initial=-np.inf)
-        return Span(name, float(low), float(high))
+        if self.power != 1 and name == self.target.name:
+            plain = self.untransformed.span(self.response.name)
+            return Span(name, *transformed(np.array([plain.low, plain.high]), self.power).tolist())
+        if name not in self._spans:
+            values, where = self.table[name].values, self.training
+            low = values.min(where=where, initial=np.inf)
+            high = values.max(where=where, initial=-np.inf)
+            self._spans[name] = Span(name, float(low), float(high))
+        return self._spans[name]
 
     def groups(self, by_fold: bool, most: int) -> Iterator[tuple[int, Ints]]:
         """The rows in use as (role, at most `most` rows), in one pass that reports its progress."""
@@ -135,6 +252,8 @@ class Sample:
                     yield role, start + order[first : min(first + most, high)]
 
     def _input(self, column: Column) -> Column:
+        if self.group and column.name == self.group.name:
+            return self.group
         if column.kind != "text":
             return column
         if len(column.levels) > MAX_TERMS:
@@ -142,21 +261,48 @@ class Sample:
         self.notes.append(f"“{column.name}” looks like free text; it is used as a category.")
         return column.as_category()
 
-    def _leave_out(self) -> None:
-        data = self.data
-        others = [self.table[n] for n in (data.weights, data.split, data.fold_column) if n]
-        gappy = {c.name: c for c in (self.target, *self.columns.values(), *others) if c.missing}
-        for column in gappy.values():
-            missing = np.isnan(column.values)
+    def _filter(self) -> None:
+        self.filtered = 0
+        if self.condition is None:
+            return
+        truths = self.condition.evaluate()
+        self.roles[truths == FALSE], self.roles[truths == UNKNOWN] = FILTERED, DROPPED
+        self.filtered = int(np.count_nonzero(truths == FALSE))
+        kept = int(np.count_nonzero(truths > UNKNOWN))
+        rows = counted(self.table.rows, "row")
+        self.notes += [*self.condition.notes, f"The filter keeps {kept:,} of {rows}."]
+
+    def _drop_gaps(self, kept: Mask) -> dict[str, Column]:
+        """Returns the columns that have a gap in a row which the filter has `kept`."""
+        data, gappy = self.data, {}
+        # A gap in a column of the filter matters only where it leaves the outcome unknown.
+        undecided = self.roles == DROPPED
+        named = (data.weights, data.split, data.fold_column, data.by, data.order)
+        needed = {data.target, *self.columns, *named}
+        needed |= {x for formula in self.derived.values() for x in formula.inputs}
+        for column in (self.table[name] for name in self.read if name not in self.derived):
+            if not column.missing:
+                continue
+            missing = np.isnan(column.values) & (kept if column.name in needed else undecided)
             if column.name == data.fold_column and data.split:
-                missing &= _marked_for_training(self.table[data.split])
-            self.roles[missing] = DROPPED
-        self.roles[data.excluded.rows] = EXCLUDED
+                missing &= splits.marked_for_training(self.table[data.split])
+            if missing.any():
+                self.roles[missing], gappy[column.name] = DROPPED, column
+        if self.condition and undecided.any() and not gappy:
+            return {name: self.table[name] for name in self.condition.inputs}
+        return gappy
+
+    def _leave_out(self) -> None:
+        data, kept = self.data, self.roles != FILTERED
+        gappy = self._drop_gaps(kept)
+        self.roles[data.excluded.rows[kept[data.excluded.rows]]] = EXCLUDED
+        for name, formula in self.derived.items():
+            refusals.check_defined(name, formula, self.table, data, self.roles == 0)
         self.dropped = int(np.count_nonzero(self.roles == DROPPED))
         if self.dropped:
             rows = counted(self.dropped, "row")
             note = f"Left out {rows} with a missing value in {listed(list(gappy))}."
-            if 2 * self.dropped > self.table.rows:
+            if 2 * self.dropped > self.table.rows - self.filtered:
                 emptiest = max(gappy.values(), key=lambda column: column.missing).name
                 note = WarningNote(
                     f"{note} That is most of the table, and the rest may not be typical of it. "
@@ -175,111 +321,44 @@ class Sample:
             self.roles[idle] = EXCLUDED
             self.notes.append(f"Left out {counted(int(idle.sum()), 'row')} of weight 0.")
 
-    def _hold_out(self) -> None:
-        data = self.data
-        if not 0 <= data.test_fraction < 1:
-            raise RegvizError(
-                f"The test fraction must be at least 0 and below 1, not {data.test_fraction:g}."
-            )
-        if data.split:
-            marked = _marked_for_training(self.table[data.split])
-            if not marked.any():
-                raise RegvizError(
-                    f"No row of “{data.split}” is marked for training. "
-                    "Mark those rows T, true, 1 or train."
-                )
-            self.roles[~marked & (self.roles == 0)] = TEST
-        elif data.test_fraction:
-            rows = self._shuffled(streams.TEST_ROWS)
-            held = min(max(round(data.test_fraction * len(rows)), 1), len(rows) - 1)
-            self.roles[rows[:held]] = TEST
+    def _ordered(self) -> Ints | None:
+        """The rows in use, by time. Equal times keep the order of the file."""
+        if not self.data.order:
+            return None
+        rows = np.flatnonzero(self.roles == 0)
+        times = refusals.numeric(self.table[self.data.order], "the order").values[rows]
+        return rows[interruptible(lambda: np.argsort(times, kind="stable"))]
 
     def _deal_folds(self) -> int:
         """How many folds the training rows were dealt into; 1 stands for none."""
         data = self.data
         if data.fold_column:
-            labels = self.table[data.fold_column].as_category().values[self.training]
-            found, folds = np.unique(labels, return_inverse=True)
-            if not 2 <= len(found) <= MAX_FOLDS:
-                raise RegvizError(
-                    f"“{data.fold_column}” names {counted(len(found), 'fold')}; "
-                    f"cross-validation takes from 2 to {MAX_FOLDS:,}."
-                )
-            self.roles[self.training] = folds
-            return len(found)
-        if data.folds is None or (data.folds == "loo" and self.train_count > MAX_FOLDS):
+            return splits.deal_named(self.roles, self.table[data.fold_column])
+        if data.folds is None:
             return 1
-        wanted = self.train_count if data.folds == "loo" else data.folds
-        if data.folds != "loo" and not 2 <= wanted <= MAX_FOLDS:
-            raise RegvizError(f"The number of folds must be from 2 to {MAX_FOLDS:,}, not {wanted}.")
-        count = max(min(wanted, self.cases), 1)
-        if self.deals_copies:
-            # `counts.dealt` shares each row out, so its role is only to train.
-            return count
-        for fold, rows in enumerate(np.array_split(self._shuffled(streams.FOLDS), count)):
-            self.roles[rows] = fold
-        return count
-
-    def _shuffled(self, purpose: int) -> NDArray[np.int32]:
-        """The training rows, in an order that leaving a few rows out hardly disturbs."""
-        if self.data.split_seed < 0:
-            raise RegvizError("The seed must not be negative.")
-        rows = np.arange(self.table.rows, dtype=np.int32)
-        stream(self.data.split_seed, purpose).shuffle(rows)
-        checkpoint()
-        training = self.roles >= 0
-        return rows if training.all() else rows[training[rows]]
+        if data.folds != "loo" and not 2 <= data.folds <= MAX_FOLDS:
+            raise RegvizError(
+                f"The number of folds must be from 2 to {MAX_FOLDS:,}, not {data.folds}."
+            )
+        if self.in_order is not None:
+            return splits.deal_forward(self.roles, data, self.in_order)
+        if data.folds == "loo" and self.train_count > MAX_FOLDS:
+            return 1
+        count = max(min(self.train_count if data.folds == "loo" else data.folds, self.cases), 1)
+        # `counts.dealt` shares each row out, so then its role is only to train.
+        return count if self.deals_copies else splits.deal_at_random(self.roles, data, count)
 
     def _describe(self, column: Column) -> Span | Indicators:
         checkpoint()
+        if column is self.group and self.grouping:
+            return self.grouping
         if column.kind == "category":
-            counts = np.bincount(column.values[self.training].astype(np.intp))
-            codes = tuple(np.flatnonzero(counts).tolist())
-            return Indicators(column.name, tuple(column.levels[code] for code in codes), codes)
+            return self._levels(column)
         if self.truth and column.name in self.truth.domains:
             return Span(column.name, *self.truth.domains[column.name])
-        return _check_magnitude(self.span(column.name))
+        return refusals.check_magnitude(self.span(column.name))
 
-
-def _check_magnitude(span: Span) -> Span:
-    if max(-span.low, span.high) > _LARGEST:
-        raise RegvizError(
-            f"“{span.name}” has values beyond ±{_LARGEST:g}, too large to square. Rescale it."
-        )
-    return span
-
-
-def _numeric(column: Column, purpose: str) -> Column:
-    if column.kind in ("category", "text") and column.valid:
-        raise RegvizError(
-            f"“{column.name}” holds words, so it cannot be {purpose}. Choose a column of numbers."
-        )
-    return column
-
-
-def _weights(column: Column, data: Data) -> Floats:
-    values = _numeric(column, "the weights").values
-    if (negative := np.flatnonzero(values < 0)).size:
-        row = int(negative[0])
-        raise RegvizError(
-            f"Weights cannot be negative, but “{column.name}” is {column.text(row)} "
-            f"in row {row + 1:,}."
-        )
-    if data.weights_are == "counts" and (broken := np.flatnonzero(np.floor(values) < values)).size:
-        row = int(broken[0])
-        raise RegvizError(
-            f"Counts are whole numbers, but “{column.name}” is {column.text(row)} in row "
-            f"{row + 1:,}. Use these weights as precisions."
-        )
-    return values
-
-
-def _marked_for_training(column: Column) -> Mask:
-    if column.kind in ("number", "date"):
-        return np.asarray(column.values == 1)
-    return np.isin(column.values, training_codes(column))
-
-
-def training_codes(column: Column) -> list[int]:
-    """The levels of a split column that mark a row for training."""
-    return [i for i, level in enumerate(column.levels) if level.casefold() in _TRAINING_MARKS]
+    def _levels(self, column: Column) -> Indicators:
+        counts = np.bincount(column.values[self.training].astype(np.intp))
+        codes = tuple(np.flatnonzero(counts).tolist())
+        return Indicators(column.name, tuple(column.levels[code] for code in codes), codes)

@@ -65,6 +65,15 @@ class Data:
     """Points placed by hand, which follow the source's own rows."""
     weights_are: WeightKind | None = None
     """With no kind stated, whole numbers are taken for counts and others for precisions."""
+    where: str | None = None
+    """The filter: a condition that the rows must meet."""
+    by: str | None = None
+    """The column that puts the rows in groups."""
+    order: str | None = None
+    """The column that puts the rows in time, so that folds look only forward."""
+    test_last: float = 0.0
+    power: float | Literal["best"] = 1.0
+    """The Box–Cox power of the target."""
 
 
 @dataclass(frozen=True)
@@ -78,11 +87,13 @@ class Penalization:
     standardize: bool = True
     unpenalized: tuple[str, ...] = ()
     refit: bool = False
+    df: float | None = None
+    """A request to set λ so that the fit has these degrees of freedom."""
 
     @property
     def without_position(self) -> "Penalization":
         """The same less its position on the path: what a drag of the slider leaves unchanged."""
-        return replace(self, lam=None, size=None)
+        return replace(self, lam=None, size=None, df=None)
 
 
 @dataclass(frozen=True)
@@ -105,6 +116,8 @@ class Settings:
     provenance: Provenance | None = None
     pins: "tuple[Settings, ...]" = ()
     """Earlier fits kept for comparison, each with the data that it was made on."""
+    robust_errors: bool = False
+    """Whether standard errors and tests are HC3, which allows for uneven noise."""
 
     def value(self, name: str) -> Any:
         """A field of any part, by its name alone."""

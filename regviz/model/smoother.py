@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regviz.base.arrays import Floats
+from regviz.base.errors import RegvizError
 from regviz.model.penalties.penalty import Directions
 from regviz.model.problem import Problem
 
@@ -29,6 +30,26 @@ class Smoother:
     def shrinkage(self, lams: Floats) -> Floats:
         s = np.append(np.full(int(self.problem.intercept), np.inf), self.s)
         return np.asarray(1 / (1 + lams[:, None] / s**2))
+
+    def lambda_at(self, df: float) -> float:
+        """Where the fit has these degrees of freedom, not counting the intercept."""
+        from scipy.optimize import brentq
+        from scipy.special import expit
+
+        logs, most = 2 * np.log(self.s[np.isfinite(self.s)]), len(self.s)
+        least = most - len(logs)
+        if df == most:
+            return 0.0
+        if not least < df < most:
+            raise RegvizError(
+                f"The degrees of freedom must be above {least} and at most {most} for this model, "
+                f"not {df:g}. The intercept is not counted."
+            )
+
+        def excess(log_lam: float) -> float:
+            return float(expit(logs - log_lam).sum()) - (df - least)
+
+        return float(np.exp(brentq(excess, logs.min() - 100, logs.max() + 100, xtol=1e-14)))
 
 
 def smoother(problem: Problem, directions: Directions | None = None) -> Smoother:

@@ -6,7 +6,7 @@ from typing import Any
 from regviz.analysis.selection.curves import resized
 from regviz.data.generators import Generator, input_names
 from regviz.features.bases.catalog import BASES, basis_named
-from regviz.features.design import count_from_levels
+from regviz.features.building import count_from_levels
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import NO_ROWS, Settings
 
@@ -18,7 +18,7 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
     if not isinstance(settings.data.source, Generator):
         # A slider may still be held when a file that was being read replaces its generator.
         changes = {n: v for n, v in changes.items() if n not in Generator.__dataclass_fields__}
-    result = settings.changed(**{"rule": None} | changes)
+    result = settings.changed(**{"rule": None, "df": None} | changes)
     if "target" in changes and "inputs" not in changes:
         # An input that becomes the target changes places with it.
         new, old = result.data.target, settings.data.target

@@ -8,13 +8,14 @@ from typing import Any, NoReturn, get_args
 import numpy as np
 
 from regviz.base.errors import RegvizError
+from regviz.features.spec import Curves
 from regviz.model.settings import WeightKind
 
-_COLUMN = {"y", "weights", "split", "folds"}
-_LISTS = {"x", "terms", "unpenalized"}
+_COLUMN = {"y", "weights", "split", "folds", "by", "order"}
+_LISTS = {"x", "terms", "unpenalized", "adjust"}
 _WHOLE = {"degree", "count", "size", "cv", "seed"}
-_NUMBERS = {"lam", "mix", "width", "period", "test_fraction"}
-_SWITCHES = {"interactions", "refit", "standardize", "intercept", "raw_inputs"}
+_NUMBERS = {"lam", "mix", "width", "period", "test_fraction", "test_last", "power", "df"}
+_SWITCHES = {"interactions", "refit", "standardize", "intercept", "raw_inputs", "robust_errors"}
 _LONGEST_SHOWN = 40
 
 
@@ -27,6 +28,10 @@ def checked(name: str, value: Any) -> Any:
     if isinstance(value, np.ndarray) and not value.ndim:
         value = value.item()
     if isinstance(value, str) and (name in ("lam", "size") or (name, value) == ("cv", "loo")):
+        return value
+    if isinstance(value, str) and name == "power":
+        if value != "best":
+            raise RegvizError(f"The power must be a number or best, not “{value}”. 0 is the log.")
         return value
     if name in _LISTS:
         return tuple(dict.fromkeys(texts(name, value)))
@@ -46,6 +51,8 @@ def checked(name: str, value: Any) -> Any:
         refuse(name, "the name of a column of the table" if name in _COLUMN else "text", value)
     if name == "weights_are" and value not in get_args(WeightKind):
         raise RegvizError(f"Weights are “counts” or “precisions”, not “{value}”.")
+    if name == "curves" and value not in get_args(Curves):
+        raise RegvizError(f"Curves are “same”, “parallel” or “separate”, not “{value}”.")
     return value
 
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Ints
 from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
-from regviz.model.reduced_design import used_columns
-from regviz.model.sample import Sample
 from regviz.model.settings import NO_ROWS, Cells, Provenance, Settings
 from regviz.workflow.defaults import opening_settings
 
@@ -38,7 +37,7 @@ def reloaded(settings: Settings, table: Table, source: Provenance) -> Reloaded:
         provenance=source,
     )
     try:
-        Sample(table, None, kept.data, used_columns(kept.features, table))
+        Workspace().sample(kept)
     except RegvizError as error:
         return Reloaded(replace(opening_settings(table), provenance=source), misfit=str(error))
     changes = {

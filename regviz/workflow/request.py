@@ -9,6 +9,7 @@ from regviz.base.notes import WarningNote
 from regviz.base.words import listed
 from regviz.data.generators import Generator
 from regviz.features.bases.catalog import BASES
+from regviz.model.derived import formulas_among
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Rule, Settings
 from regviz.workflow.defaults import default_inputs
@@ -22,7 +23,7 @@ _FIELDS = {
     "seed": "split_seed",
 }
 _BASIS_OPTIONS = {name for basis in BASES.values() for name in basis.fields}
-_PENALTY_OPTIONS = {"lam", "size", "mix", "refit", "unpenalized"}
+_PENALTY_OPTIONS = {"lam", "size", "mix", "refit", "unpenalized", "df"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Request:
 def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Request:
     """Lay the `options` that were given over `base`. Those that are None were not given."""
     given = _as_fields(base, options)
-    spoken = set(given)
+    spoken = {name for name, value in given.items() if name != "df" or value is not None}
     for knob in ("lam", "size"):
         if isinstance(given.get(knob), str):
             given |= {"rule": _rule(given[knob], knob), knob: None, "against": "penalty"}
@@ -50,10 +51,15 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
     notes = _ignored(settings, spoken)
     if settings.data.weights_are and not settings.data.weights:
         raise RegvizError("The kind of the weights was given, but no weights. Name their column.")
+    if "curves" in spoken and not settings.data.by:
+        raise RegvizError("The kind of curves was given, but no groups. Name their column with by.")
     if "inputs" not in given and ("target" in given or not base.features.inputs):
         settings = _with_default_inputs(settings, workspace, notes)
     knob_name = PENALTIES[settings.penalization.penalty].knob
-    if knob_name is None:
+    if knob_name is None or (
+        settings.penalization.df is not None
+        and "df" in PENALTIES[settings.penalization.penalty].options
+    ):
         settings = settings.changed(rule=None)
     elif settings.value(knob_name) is None:
         settings = settings.changed(rule=settings.rule or "min", against="penalty")
@@ -71,6 +77,18 @@ def _as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
             raise RegvizError(f"Give {what}, not both.")
         if second in given:
             given[first] = None
+    if {"lam", "df"} <= given.keys():
+        raise RegvizError("Give λ (lambda) or the degrees of freedom, not both.")
+    if given.get("test_last"):
+        if given.get("split") or given.get("test_fraction"):
+            raise RegvizError(
+                "Hold out the last rows, or give a split or a test fraction; not both."
+            )
+        given |= {"split": None, "test_fraction": 0.0}
+    elif given.keys() & {"split", "test_fraction"}:
+        given["test_last"] = 0.0
+    if "lam" in given:
+        given["df"] = None
     basis = BASES.get(given.get("basis", base.features.basis))
     if basis and "spline_degree" in basis.options and "degree" in given:
         given["spline_degree"] = given.pop("degree")
@@ -117,9 +135,12 @@ def _with_default_inputs(settings: Settings, workspace: Workspace, notes: list[s
         return settings.changed(inputs=())
     data = settings.data
     table, _ = workspace.table(data)
-    taken = {table[data.target].name, data.weights, data.split, data.fold_column}
+    derived = formulas_among((data.target, data.weights), table)
+    taken = {data.weights, data.split, data.fold_column, data.by, *settings.features.adjust}
+    taken |= {name for formula in derived.values() for name in formula.inputs}
+    taken.add(data.target if data.target in derived else table[data.target].name)
     inputs = default_inputs(table, taken)
-    if not inputs:
+    if not (inputs or data.by or settings.features.adjust):
         raise RegvizError(
             f"{table.name} has no other column of numbers, dates or categories to use as an input."
         )

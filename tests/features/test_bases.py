@@ -4,7 +4,7 @@ from numpy.polynomial import chebyshev, legendre
 from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 
 import regviz
-from regviz.features.design import build_design
+from regviz.features.building import build_design
 from regviz.features.spec import Features, Span
 
 X = np.linspace(2, 10, 41)

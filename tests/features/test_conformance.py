@@ -14,7 +14,7 @@ from regviz.features.bases import polynomial
 from regviz.features.bases.catalog import BASES, Basis
 from regviz.features.bases.families import Family
 from regviz.features.block import Block, Form
-from regviz.features.design import build_design, count_terms
+from regviz.features.building import build_design, count_terms
 from regviz.features.indicators import Indicators
 from regviz.features.spec import Features, Span
 from tests.export.models import NEW, ODD, PENALTIES, cells, fitted

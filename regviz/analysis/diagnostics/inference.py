@@ -1,5 +1,6 @@
 """Classical inference for least squares, and the influence of each row."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,10 @@ class Intervals:
     confidence: tuple[Floats, Floats]
     prediction: tuple[Floats, Floats]
     method: str
+
+    def mapped(self, rising: Callable[[Floats], Floats]) -> "Intervals":
+        (a, b), (c, d) = self.confidence, self.prediction
+        return Intervals((rising(a), rising(b)), (rising(c), rising(d)), self.method)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +81,13 @@ def classical_intervals(
     """
     centre, variance = fit.predict_terms(terms), noise_variance(fit)
     with np.errstate(over="ignore", invalid="ignore"):
-        share = np.square(fit.path.plain_smoother.coordinates(terms)).sum(axis=1)
-        shares = share, share + 1 / precision
-        mean, new = (_t_quantile(fit) * np.sqrt(variance * s) for s in shares)
+        coordinates = fit.path.plain_smoother.coordinates(terms)
+        if fit.sandwich:
+            of_mean = fit.sandwich.errors(coordinates) ** 2
+        else:
+            of_mean = variance * np.square(coordinates).sum(axis=1)
+        variances = of_mean, of_mean + variance / precision
+        mean, new = (_t_quantile(fit) * np.sqrt(v) for v in variances)
         return Intervals((centre - mean, centre + mean), (centre - new, centre + new), "t")
 
 

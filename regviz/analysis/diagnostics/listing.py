@@ -9,10 +9,10 @@ from regviz.base.tasks import interruptible
 from regviz.data.summary import sort_order
 from regviz.data.table import Column
 from regviz.model.fit import FittedModel
-from regviz.model.sample import DROPPED
+from regviz.model.sample import FILTERED
 
-# In the order of their codes, from `DROPPED` up.
-ROLES = ("dropped", "excluded", "test", "train")
+# In the order of their codes, from `FILTERED` up.
+ROLES = ("filtered", "dropped", "excluded", "test", "train")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Order:
 
 def fit_columns(fit: FittedModel) -> tuple[Column, Column, Column]:
     sample = fit.sample
-    roles = sample.memo(fit_columns, lambda: np.minimum(sample.roles, 0) - np.float64(DROPPED))
+    roles = sample.memo(fit_columns, lambda: np.minimum(sample.roles, 0) - np.float64(FILTERED))
     return (
         Column("role", "category", roles, ROLES),
         Column("fitted", "number", fit.fitted),

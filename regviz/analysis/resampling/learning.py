@@ -15,13 +15,12 @@ from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
 from regviz.data.seeded import stream
 from regviz.features.bases.catalog import BASES
-from regviz.features.design import count_terms
 from regviz.features.spec import Features
 from regviz.model import streams
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path
 from regviz.model.problem import Problem
-from regviz.model.reduced_design import ReducedDesign
+from regviz.model.reduced_design import ReducedDesign, term_count
 from regviz.model.sample import TEST, Sample
 from regviz.model.settings import Penalization
 from regviz.solvers.reduction import ReducedRows
@@ -85,10 +84,8 @@ class _Rows:
 
     def _values(self, rows: Ints) -> dict[str, Floats]:
         sample, data = self._sample, self._sample.data
-        own = {
-            name: sample.table[name].values[rows] for name in (data.target, data.weights) if name
-        }
-        return sample.values(rows) | own
+        weights = {data.weights: sample.table[data.weights].values[rows]} if data.weights else {}
+        return sample.values(rows) | weights | {data.target: sample.target.values[rows]}
 
 
 def against_rows(fit: FittedModel) -> Study[Learning]:
@@ -157,7 +154,7 @@ def own_ridge(fit: FittedModel) -> float:
 
 def _growing(fit: FittedModel) -> list[_Step]:
     """Ever larger models with their numbers of terms: by basis, or by inputs in random order."""
-    features, inputs = fit.reduced.features, fit.sample.inputs
+    features = fit.reduced.features
     if (size := BASES[features.basis].size) and features.inputs:
         top = MAX_DEGREE if size.field == "degree" else _MOST_COUNT
         grown = [curves.resized(features, value) for value in range(1, top + 1)]
@@ -167,7 +164,7 @@ def _growing(fit: FittedModel) -> list[_Step]:
         shuffled = stream(streams.LEARNING).permutation(len(features.inputs))
         order = tuple(features.inputs[j] for j in shuffled)
         grown = [replace(features, inputs=order[:end]) for end in ends] or [features]
-    counted = [_Step(count_terms(f, [inputs[name] for name in f.inputs]), f) for f in grown]
+    counted = [_Step(term_count(fit.sample, f), f) for f in grown]
     return [step for step in counted if step.terms <= _MOST_TERMS] or [_Step(0, features)]
 
 

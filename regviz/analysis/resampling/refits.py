@@ -170,7 +170,9 @@ def undetermined(fit: FittedModel) -> Mask:
 def generator_of(sample: Sample) -> Generator | None:
     """The generator, if the truth is known and fresh samples can be drawn from it."""
     source = sample.data.source
-    return source if isinstance(source, Generator) and source.name != BLANK else None
+    return (
+        source if sample.truth and isinstance(source, Generator) and source.name != BLANK else None
+    )
 
 
 def fresh_rows(sample: Sample, n: int, index: int) -> dict[str, Floats]:

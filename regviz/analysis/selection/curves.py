@@ -10,12 +10,11 @@ from regviz.base.arrays import Floats
 from regviz.base.studies import Study, last
 from regviz.base.tasks import checkpoint
 from regviz.features.bases.catalog import BASES
-from regviz.features.design import count_terms
 from regviz.features.spec import Features
 from regviz.model.criteria import information_criteria, most_parameters
 from regviz.model.path import Path, position_of
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.reduced_design import ReducedDesign
+from regviz.model.reduced_design import ReducedDesign, term_count
 from regviz.model.sample import Sample
 from regviz.model.settings import Knob, Penalization, Rule, Settings
 
@@ -111,7 +110,7 @@ def largest_basis(sample: Sample, features: Features, top: int = _MOST_SWEPT_TER
 
 
 def _terms_at(sample: Sample, features: Features, size: int) -> int:
-    return count_terms(resized(features, size), [sample.inputs[name] for name in features.inputs])
+    return term_count(sample, resized(features, size))
 
 
 def sweep_is_unproven(sample: Sample, features: Features, penalization: Penalization) -> bool:

@@ -41,11 +41,15 @@ def obstacle(reduced: ReducedDesign, path: Path) -> str | None:
             f"Leave-one-out has no closed form for this penalty, and refits at most {MAX_FOLDS:,} "
             "rows. Use a number of folds."
         )
+    if sample.looks_forward and sample.data.folds:
+        return "Forward folds need at least three rows."
     return "Cross-validation is off."
 
 
 def method(reduced: ReducedDesign, path: Path) -> str:
     sample = reduced.sample
+    if sample.looks_forward:
+        return f"{sample.fold_count}-fold forward CV"
     one_each = has_closed_form(reduced, path) or sample.fold_count == sample.cases
     one_each |= sample.data.folds == "loo" and not sample.data.fold_column
     return "leave-one-out" if one_each else f"{sample.fold_count}-fold CV"

@@ -16,7 +16,8 @@ from regviz.export.equations.sheet_cells import (
 from regviz.export.equations.styles import Text
 from regviz.export.markup import one_line
 from regviz.features.indicators import Indicators
-from regviz.features.notation import Expression
+from regviz.features.notation import Binding, Expression
+from regviz.model.power import restoring
 from regviz.model.sample import Sample
 
 # Excel's limits.
@@ -28,15 +29,15 @@ class Spreadsheet(Text):
 
     space = ""
 
-    def __init__(self, sample: Sample, stepped: bool) -> None:
-        super().__init__(sample, stepped)
+    def __init__(self, sample: Sample, stepped: bool, pooled: str | None) -> None:
+        super().__init__(sample, stepped, pooled)
         self._conventions = sample.table.conventions
         self._converted = {
             name: converted_levels(described.levels, self._conventions)
             for name, described in sample.inputs.items()
             if isinstance(described, Indicators)
         }
-        self.cells = {name: f"{_letters(index)}2" for index, name in enumerate(sample.columns)}
+        self.cells = {name: f"{_letters(index)}2" for index, name in enumerate(sample.sources)}
 
     def number(self, value: float) -> Expression:
         text, binding = super().number(value)
@@ -50,13 +51,13 @@ class Spreadsheet(Text):
             return Expression(f"LOG({argument.text},2)")
         return super().call({"log": "ln", "floor": "int"}.get(function, function).upper(), argument)
 
-    def column(self, name: str) -> Expression:
+    def own_column(self, name: str) -> Expression:
         cell = Expression(self.cells[name])
         if scale := self._scale(name):
             scaled = self.multiply(cell, self.number(scale.factor))
             # 0.29*100 is just below 29.
             return Expression(f"ROUND({scaled.text},10)") if self.stepped else scaled
-        if self.sample.columns[name].kind != "date":
+        if self.sample.sources[name].kind != "date":
             return cell
         if digits := self._conventions.of(name).date_digits:
             cell = Expression(day_number(cell.text, digits))
@@ -79,15 +80,16 @@ class Spreadsheet(Text):
         return Expression(f"({'*'.join(tests)})" if len(tests) > 1 else tests[0])
 
     def finished(self, summands: Sequence[str]) -> str:
-        formula = "=" + "".join(summands)
+        total = Expression("".join(summands), Binding.SUM)
+        formula = "=" + restoring(self, total, self.sample.power).text
         for name, described in self.sample.inputs.items():
-            if isinstance(described, Indicators):
+            if isinstance(described, Indicators) and name != self.pooled:
                 # Or else a mistyped level would pass for the reference.
                 known = "+".join(self._matches(name, level) for level in described.levels)
                 formula += f"+IF({known},0,NA())"
         if self.sample.target.kind == "date":
             formula = f"=({formula[1:]}-{EPOCH_YEAR})*{DAYS_PER_YEAR}+{EPOCH_SERIAL}"
-        elif result := self._scale(self.sample.target.name):
+        elif result := self._scale(self.sample.response.name):
             formula = f"=({formula[1:]})/{result.factor}"
         if len(formula) > _LONGEST_FORMULA or len(self.cells) > _MOST_CELLS:
             raise RegvizError(
@@ -96,7 +98,7 @@ class Spreadsheet(Text):
             )
         # N of a text is 0, which makes it the one way to leave a comment in a formula.
         places = [f"{cell} is {self._described(name)}" for name, cell in self.cells.items()]
-        if self._scale(target := self.sample.target.name):
+        if self._scale(target := self.sample.response.name) or target in self.sample.derived:
             places.append(f"the result is {self._described(target)}")
         legend = ", ".join(places)
         short = f"the {len(self.cells)} inputs are in row 2 from A, in the model's order"

@@ -9,6 +9,7 @@ from regviz.export.equations.sheet_cells import DAYS_PER_YEAR
 from regviz.export.markup import latex_number, latex_text
 from regviz.features.formulas import quote
 from regviz.features.notation import Binding, Expression, Notation
+from regviz.model.power import transforming
 from regviz.model.sample import Sample
 
 _IN_YEARS = f"is in years: {EPOCH_YEAR} + (days since {EPOCH_YEAR}-01-01)/{DAYS_PER_YEAR}"
@@ -20,10 +21,11 @@ class Text(Notation):
     """Writes one equation, gathering the definitions and remarks that go below it.
 
     `stepped` says that the model has a jump, where the last digit of an input matters.
+    `pooled` names the category for which a new level gets the shared curve.
     """
 
-    def __init__(self, sample: Sample, stepped: bool) -> None:
-        self.sample, self.stepped = sample, stepped
+    def __init__(self, sample: Sample, stepped: bool, pooled: str | None) -> None:
+        self.sample, self.stepped, self.pooled = sample, stepped, pooled
         self.definitions: dict[str, str] = {}
         self.remarks: dict[str, None] = {}
 
@@ -31,6 +33,11 @@ class Text(Notation):
         return f'"{name}"' if name == "pi" else quote(name)
 
     def column(self, name: str) -> Expression:
+        formula = self.sample.derived.get(name)
+        return formula.expression(self, 0) if formula else self.own_column(name)
+
+    def own_column(self, name: str) -> Expression:
+        """One that the file has."""
         if self.sample.table[name].kind == "date":
             self.remarks[f"{quote(name)} {_IN_YEARS}"] = None
         return Expression(self.name(name))
@@ -62,12 +69,15 @@ class Text(Notation):
         above = "" if high is None else f" < {self.number(high).text}"
         return self._condition(below + x.text + above)
 
+    def _target(self) -> str:
+        return transforming(self, self.column(self.sample.response.name), self.sample.power).text
+
     def _condition(self, text: str) -> Expression:
         self.remarks[_BRACKETS] = None
         return Expression(f"[{text}]")
 
     def finished(self, summands: Sequence[str]) -> str:
-        head = f"{self.column(self.sample.target.name).text} = "
+        head = f"{self._target()} = "
         below = [f"{symbol} = {meaning}" for symbol, meaning in self.definitions.items()]
         below += self.remarks
         where = ["where", *(f"  {line}" for line in below)] if below else []
@@ -116,7 +126,7 @@ class Latex(Text):
         return Expression(super().within(x, low, high).text.replace(" <= ", r" \le "))
 
     def finished(self, summands: Sequence[str]) -> str:
-        lines = [f"{self.column(self.sample.target.name).text} &= {summands[0]}"]
+        lines = [f"{self._target()} &= {summands[0]}"]
         lines += [rf"&\quad {summand}" for summand in summands[1:]]
         lines += [f"{self.symbol(symbol)} &= {text}" for symbol, text in self.definitions.items()]
         lines += [rf"&\text{{where {latex_text(remark)}}}" for remark in self.remarks]

@@ -62,7 +62,7 @@ def _steps(scene: Scene, what: str) -> list[Settings]:
     if what == "basis":
         if BASES[settings.features.basis].size is None:
             raise RegvizError("A linear basis has no size to sweep. Choose another basis.")
-        sizes = curves.basis_sizes(fit.sample, settings.features)
+        sizes = curves.basis_sizes(fit.sample, fit.reduced.features)
         return [
             replace(settings, features=curves.resized(settings.features, size)) for size in sizes
         ]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from regviz.features.notation import Expression
 from regviz.features.script_notation import ScriptNotation
 from regviz.model.fit import FittedModel
+from regviz.model.power import transforming
 
 WIDTH = 96
 
@@ -38,6 +39,10 @@ class Language(ScriptNotation):
     @abstractmethod
     def indicator(self, condition: str) -> Expression:
         """1 or 0, as numbers. NumPy does not add or negate truth values as numbers."""
+
+    @abstractmethod
+    def with_column(self, name: str, values: Expression) -> str:
+        """Adds a column to `data`, and leaves the caller's own as it was."""
 
     def column(self, name: str) -> Expression:
         return self.lookup(self.string(name))
@@ -77,8 +82,22 @@ class Language(ScriptNotation):
         return textwrap.indent("\n".join(lines), self.indent)
 
 
+def values_of(fit: FittedModel, name: str, language: Language) -> Expression:
+    """A column of the file, or the formula that makes one."""
+    formula = fit.sample.derived.get(name)
+    return formula.expression(language, 0) if formula else language.column(name)
+
+
+def target_of(fit: FittedModel, language: Language) -> Expression:
+    sample = fit.sample
+    return transforming(language, values_of(fit, sample.response.name, language), sample.power)
+
+
 def design_lines(fit: FittedModel, language: Language) -> Iterator[str]:
     """Statements that append the terms, as they are penalised, to the list `terms`."""
+    for name, formula in fit.sample.derived.items():
+        if name in fit.sample.columns:
+            yield language.with_column(name, formula.expression(language, 0))
     for block in fit.design.blocks:
         # The choice of terms matters only to a penalty or a minimum norm.
         written = block.well_conditioned() if fit.is_unique_least_squares else block

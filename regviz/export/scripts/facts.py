@@ -75,6 +75,7 @@ class Facts:
         self.expected: list[float] = fit.predict_terms(fit.reduced.terms(rows[checked])).tolist()
         y = fit.sample.target.values[rows]
         self.tolerance = float(f"{_AGREEMENT * y.std() + 1e-12 * np.abs(y).max():.1g}")
+        self.power = fit.sample.power
 
     def solver_lines(
         self,
@@ -107,6 +108,15 @@ class Facts:
             f"{language.string(sample.table.name)}. "
             "The last lines compare the result with regviz's own."
         )
+        if sample.condition:
+            yield f"These rows passed the filter {language.string(sample.condition.text)}."
+        if self.power != 1:
+            yield (
+                f"The target has the Box-Cox power {self.power!r}. predict gives medians, in the "
+                "target's own units."
+            )
+        if fit.design.pooled:
+            yield "Only the groups' departures are penalised. A new level gets the shared curve."
         if not self.embeds:
             yield (
                 f"The rows are too many to write here. They are read from {data_file}, which "
@@ -145,4 +155,6 @@ class Facts:
 
 def _names(fit: FittedModel) -> list[str]:
     data = fit.settings.data
-    return list(dict.fromkeys(filter(None, [*fit.sample.columns, data.target, data.weights])))
+    derived, named = fit.sample.derived, filter(None, [data.target, data.weights])
+    others = (x for name in named for x in (derived[name].inputs if name in derived else (name,)))
+    return list(dict.fromkeys([*fit.sample.sources, *others]))

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from regviz.export.scripts.design import Language, design_lines
+from regviz.export.scripts.design import Language, design_lines, target_of, values_of
 from regviz.export.scripts.facts import AGREES, DATA_FILE, DIFFERS, Facts, training_columns
 from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
+from regviz.model.power import restoring
 
 _IMPORTS = {
     "splines": "from scipy.interpolate import BSpline",
@@ -32,6 +33,24 @@ class _Python(Language):
     def lookup(self, name: str) -> Expression:
         self.uses.add("column")
         return Expression(f"column({name})")
+
+    def with_column(self, name: str, values: Expression) -> str:
+        return f"data = {{**data, {self.string(name)}: {values.text}}}"
+
+    def as_curve(self, statements: Sequence[str]) -> str:
+        last = "curve, terms = np.column_stack(terms), earlier"
+        return "\n".join(["earlier, terms = terms, []", *statements, last])
+
+    def standardize_curve(self, centres: Sequence[float], scales: Sequence[float]) -> str:
+        return "\n".join(
+            self.listed(f"curve = curve {sign} np.array([", map(repr, values), "])")
+            for sign, values in (("-", centres), ("/", scales))
+        )
+
+    def append_curves(self, name: str, levels: Sequence[str]) -> str:
+        return self.append_each(
+            "level", levels, [f"curve * ({self.equals(name, 'level')})[:, None]"]
+        )
 
     def equals(self, name: str, level: str) -> str:
         return f"np.asarray(data[{self.string(name)}]) == {level}"
@@ -60,6 +79,13 @@ class _Python(Language):
             f"terms += [BSpline.design_matrix(u, knots, {degree}, extrapolate=True)"
             f".toarray(){'[:, 1:]' * first}]"
         )
+
+
+class _Training(_Python):
+    """For the training rows, whose columns are arrays already."""
+
+    def lookup(self, name: str) -> Expression:
+        return Expression(f"data[{name}]")
 
 
 def python_script(fit: FittedModel, data_file: str = DATA_FILE) -> str:
@@ -94,9 +120,9 @@ def _solve(facts: Facts, to: _Python) -> Iterator[str]:
 
 def _fit(facts: Facts, to: _Python) -> Iterator[str]:
     data, intercept = facts.fit.settings.data, facts.fit.problem.intercept
-    yield f"X, y = design(data), data[{to.string(data.target)}]"
+    yield f"X, y = design(data), {target_of(facts.fit, _Training()).text}"
     if data.weights:
-        yield f"w = data[{to.string(data.weights)}]"
+        yield f"w = {values_of(facts.fit, data.weights, _Training()).text}"
     mean = "np.average({}, axis=0, weights=w)" if data.weights else "np.mean({}, axis=0)"
     yield "centre, level = " + (f"{mean.format('X')}, {mean.format('y')}" if intercept else "0, 0")
     spread = f"np.sqrt({mean.format('(X - centre) ** 2')})"
@@ -142,7 +168,11 @@ def _data(facts: Facts, to: _Python, data_file: str) -> Iterator[str]:
 
 
 def _run(facts: Facts, to: _Python) -> Iterator[str]:
-    yield "coefficients, predict = fit(data)"
+    fitted = "predict" if facts.power == 1 else "transformed"
+    yield f"coefficients, {fitted} = fit(data)"
+    if facts.power != 1:
+        back = restoring(to, Expression("transformed(new)"), facts.power)
+        yield f"\n\ndef predict(new):\n    return {back.text}\n\n"
     yield to.listed("names = [", map(to.string, facts.fit.design.names), "]")
     yield f'print("Coefficients of the{" standardised" * facts.standardize} terms:")'
     yield "for name, coefficient in zip(names, coefficients):"
@@ -153,6 +183,6 @@ def _run(facts: Facts, to: _Python) -> Iterator[str]:
     yield '    print(f"{coefficient:16.8g}  {name}")\n'
     yield to.listed("rows = [", map(str, facts.checked), "]")
     yield to.listed("from_regviz = [", map(repr, facts.expected), "]")
-    yield "gap = np.abs(predict(data)[rows] - from_regviz).max()"
+    yield f"gap = np.abs({fitted}(data)[rows] - from_regviz).max()"
     yield f'if gap <= {facts.tolerance!r}:\n    print(f"{AGREES} {{gap:.1g}}.")'
     yield f'else:\n    print(f"{DIFFERS} {{gap:.2g}}.")'

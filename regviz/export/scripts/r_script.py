@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from regviz.export.scripts.design import Language, design_lines
+from regviz.export.scripts.design import Language, design_lines, target_of, values_of
 from regviz.export.scripts.facts import AGREES, DATA_FILE, DIFFERS, Facts, training_columns
 from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
+from regviz.model.power import restoring
 
 _RECURRENCE = """{} <- function(degree, u) {{
   p <- list(u^0, u)
@@ -39,6 +40,22 @@ class _R(Language):
 
     def lookup(self, name: str) -> Expression:
         return Expression(f"data[[{name}]]")
+
+    def with_column(self, name: str, values: Expression) -> str:
+        return self.assign(self.column(name), values)
+
+    def as_curve(self, statements: Sequence[str]) -> str:
+        first, last = "earlier <- terms\nterms <- list()", "curve <- do.call(cbind, terms)"
+        return "\n".join([first, *statements, last, "terms <- earlier"])
+
+    def standardize_curve(self, centres: Sequence[float], scales: Sequence[float]) -> str:
+        return "\n".join(
+            self.listed("curve <- sweep(curve, 2, c(", map(repr, values), f'), "{sign}")')
+            for sign, values in (("-", centres), ("/", scales))
+        )
+
+    def append_curves(self, name: str, levels: Sequence[str]) -> str:
+        return self.append_each("level", levels, [f"curve * ({self.equals(name, 'level')})"])
 
     def equals(self, name: str, level: str) -> str:
         return f"{self.column(name).text} == {level}"
@@ -117,10 +134,10 @@ def _solver(facts: Facts, to: _R) -> Iterator[str]:
 
 def _fit(facts: Facts, to: _R) -> Iterator[str]:
     data, intercept = facts.fit.settings.data, facts.fit.problem.intercept
-    yield f"X <- design(data)\ny <- {to.column(data.target).text}"
+    yield f"X <- design(data)\ny <- {target_of(facts.fit, to).text}"
     means, mean = "colMeans({})", "mean(y)"
     if data.weights:
-        yield f"w <- {to.column(data.weights).text}"
+        yield f"w <- {values_of(facts.fit, data.weights, to).text}"
         means, mean = "colSums(w * {}) / sum(w)", "weighted.mean(y, w)"
     yield f"centre <- {means.format('X') if intercept else 'numeric(ncol(X))'}"
     yield f"level <- {mean if intercept else 0}"
@@ -142,8 +159,13 @@ def _fit(facts: Facts, to: _R) -> Iterator[str]:
         yield "b[is.na(b)] <- 0"
     else:
         yield "b <- solver(Z, r)"
-    yield "predict <- function(new) level + drop(scale(design(new), centre, spread) %*% b)"
-    yield "list(coefficients = b, predict = predict)"
+    fitted = "function(new) level + drop(scale(design(new), centre, spread) %*% b)"
+    if facts.power == 1:
+        yield f"predict <- {fitted}\nlist(coefficients = b, predict = predict)"
+        return
+    back = restoring(to, Expression("transformed(new)"), facts.power)
+    yield f"transformed <- {fitted}\npredict <- function(new) {back.text}"
+    yield "list(coefficients = b, transformed = transformed, predict = predict)"
 
 
 def _data(facts: Facts, to: _R, data_file: str) -> Iterator[str]:
@@ -170,7 +192,8 @@ def _run(facts: Facts, to: _R) -> Iterator[str]:
     yield 'cat(sprintf("%16.8g  %s\\n", model$coefficients, term), sep = "")\n'
     yield to.positions("rows <- ", facts.checked)
     yield to.listed("from_regviz <- c(", map(repr, facts.expected), ")")
-    yield "gap <- max(abs(model$predict(data)[rows] - from_regviz))"
+    fitted = "predict" if facts.power == 1 else "transformed"
+    yield f"gap <- max(abs(model${fitted}(data)[rows] - from_regviz))"
     yield f"if (isTRUE(gap <= {facts.tolerance!r})) {{"
     yield f'  cat(sprintf("{AGREES} %.1g.\\n", gap))\n}} else {{'
     yield f'  cat(sprintf("{DIFFERS} %.2g.\\n", gap))\n}}'

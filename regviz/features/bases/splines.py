@@ -30,6 +30,9 @@ class Splines(Block):
     def has_steps(self) -> bool:
         return not self.degree
 
+    def inputs_of(self, index: int) -> tuple[str, ...]:
+        return (self.span.name,)
+
     def evaluate(self, columns: Columns) -> Floats:
         from scipy.interpolate import BSpline
 

@@ -16,7 +16,7 @@ from regviz.model.settings import Knob
 
 
 def map_figure(scene: Scene) -> Figure:
-    fit, features = scene.fit, scene.fit.settings.features
+    fit, features = scene.fit, scene.fit.reduced.features
     size, trace = BASES[features.basis].size, trace_of(scene)
     if size is None or not features.inputs:
         raise NotApplicable("The map needs a basis with a size. Choose one other than Linear.")

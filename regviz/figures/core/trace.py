@@ -73,7 +73,7 @@ def basis_axis(fit: FittedModel) -> Axis:
 
 
 def basis_caveat(fit: FittedModel) -> str:
-    unproven = sweep_is_unproven(fit.sample, fit.settings.features, fit.path.penalization)
+    unproven = sweep_is_unproven(fit.sample, fit.reduced.features, fit.path.penalization)
     return f"subsets unproven past {fit.penalty.proven_up_to} terms" if unproven else ""
 
 

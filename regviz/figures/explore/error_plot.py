@@ -84,7 +84,7 @@ def _against_basis(scene: Scene) -> Figure:
     fit, criteria, settings = scene.fit, scene.look.criteria, scene.fit.settings
     knob = curves.studied_knob(settings)
     assert knob is not None
-    study = curves.basis_sweep(fit.sample, settings.features, settings.penalization)
+    study = curves.basis_sweep(fit.sample, fit.reduced.features, settings.penalization)
     curve = scene.follow(study)
     x, position = basis_axis(fit), float(settings.value(knob))
     marker = marker_at(position)

@@ -84,7 +84,7 @@ class Selection:
         frame = self._scheduler.frame
         if frame is None or not self._shows_the_data or (column := only_input(frame.fit)) is None:
             return ()
-        return (column.name, x), (frame.fit.sample.target.name, y)
+        return (column.name, x), (frame.fit.sample.response.name, y)
 
     @property
     def _shows_the_data(self) -> bool:

@@ -95,7 +95,7 @@ class TableController(QObject):
         """Runs on a worker."""
         table, own = fit.sample.table, fit_columns(fit)
         # The target stands beside its fitted value, and the inputs before the unused columns.
-        ranks = dict.fromkeys(fit.sample.columns, 1) | {fit.sample.target.name: 0}
+        ranks = dict.fromkeys(fit.sample.columns, 1) | {fit.sample.response.name: 0}
         columns = sorted(table.columns, key=lambda column: ranks.get(column.name, 2))
         numbers = Column("row", "number", np.arange(table.rows if by == 0 else 0, dtype=float))
         column = (numbers, *own, *columns)[by]

@@ -3,13 +3,13 @@
 from regviz.base.words import counted
 from regviz.features.bases import gaussians
 from regviz.features.bases.catalog import BASES
+from regviz.features.formulas import numeric_names
 from regviz.features.spec import Span
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.terms_editor import TermsEditor
 from regviz.gui.widgets.choices import Check, Choice
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
-from regviz.model.reduced_design import numeric_names
 from regviz.model.settings import Settings
 from regviz.workflow.edits import term_count
 

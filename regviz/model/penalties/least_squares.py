@@ -7,4 +7,4 @@ class NoPenalty(Ridge):
     title, short = "Least squares", "None"
     idea = "The smallest squared error, however large the coefficients."
     knob, drawn_as, prior = None, "ridge", None
-    quick = False
+    options, quick = (), False

@@ -108,6 +108,8 @@ class Penalty(ABC):
     proven_up_to: ClassVar[float] = math.inf
     """With more terms than this, its solver may stop before it is done."""
     prior: ClassVar[Prior | None] = None
+    needs_groups: ClassVar[bool] = False
+    """Whether it falls on the groups' departures from a shared curve, and on nothing else."""
 
     selects = False
     """Whether it sets coefficients to exactly zero."""

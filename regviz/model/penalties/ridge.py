@@ -15,6 +15,7 @@ from regviz.solvers.ridge import RidgePath
 class Ridge(NormPenalty):
     title = short = "Ridge"
     idea = "Adds λ·Σβ² to the squared error, which shrinks every coefficient and zeroes none."
+    options: ClassVar[tuple[str, ...]] = ("df",)
     l1_share = 0.0
     quick = True
     prior: ClassVar[Prior | None] = Prior(

@@ -50,7 +50,7 @@ class TableNotes(QObject):
         assert frame is not None
         source = frame.fit.settings.data.source
         table = source if isinstance(source, Table) else None
-        used = {frame.fit.sample.target.name, *frame.fit.sample.columns}
+        used = set(frame.fit.sample.read)
         suspicions = [s for s in table.suspicions if s.concerns(used)] if table else []
         origin = frame.fit.settings.provenance
         codes = (code for s in suspicions for name, code in s.codes if name in used)
@@ -100,7 +100,7 @@ class TableNotes(QObject):
         """Only where the suspect value is in a column that the model uses."""
         assert self._scheduler.frame is not None
         sample, suspicions = self._scheduler.frame.fit.sample, self._suspected
-        used = {sample.target.name, *sample.columns}
+        used = set(sample.read)
         self._notices.withdraw("suspected")
         self._jobs.run(
             "suspects",

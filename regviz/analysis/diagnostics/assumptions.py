@@ -1,0 +1,170 @@
+"""Warnings that the data do not suit the model. They look at a few rows, so a drag stays quick."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from regviz.analysis.diagnostics.serial import series
+from regviz.base.arrays import Floats, Ints
+from regviz.base.notes import Remedy, WarningNote
+from regviz.base.words import listed
+from regviz.data.generators import Generator
+from regviz.model.fit import FittedModel
+from regviz.model.sample import Sample
+from regviz.model.settings import DEFAULT_FOLDS
+
+_MOST_ROWS, _MOST_CELLS, _LEAST_ROWS = 2000, 200_000, 12
+# A pattern must be this many standard errors from none, and also large enough to matter.
+_SURE = 3.3
+_ALIKE_IN_TIME, _ALIKE_WHEN_SORTED = 0.3, 0.6
+_FANS_OUT = 2.0
+# An input is the target in disguise if it leaves less than this share of the variance.
+_DISGUISED, _ROWS_FOR_DISGUISE = 1e-4, 200
+
+
+def assumption_notes(fit: FittedModel) -> Iterator[str]:
+    """Generated data meet the assumptions, so a pattern there only shows a stiff fit."""
+    sample = fit.sample
+    if isinstance(sample.data.source, Generator) or sample.train_count < _LEAST_ROWS:
+        return
+    if disguised := list(_on_disguise(fit)):
+        yield from disguised
+    elif fit.residual_df >= sample.train_count / 2 and not fit.is_exact:
+        rows, terms, follows = fit.reduced.memo(assumption_notes, lambda: _looked_at(fit))
+        fitted = fit.predict_terms(terms)
+        residuals = (sample.target.values[rows] - fitted) * np.sqrt(sample.precision_of(rows))
+        if np.isfinite(residuals).all():
+            yield from _on_neighbours(fit, residuals[follows - 1], residuals[follows])
+            yield from _on_spread(fit, fitted, residuals)
+
+
+def _looked_at(fit: FittedModel) -> tuple[Ints, Floats, Ints]:
+    """Some rows, their terms, and the places among them that directly follow the one before."""
+    ordered = series(fit.sample).rows
+    most = max(min(_MOST_ROWS, _MOST_CELLS // (len(fit.design.names) + 1)), 2 * _LEAST_ROWS)
+    places = np.arange(len(ordered))
+    if len(ordered) > most:
+        firsts = np.linspace(0, len(ordered) - 2, most // 2).astype(np.intp)
+        places = np.union1d(firsts, firsts + 1)
+    rows = ordered[places]
+    return rows, fit.reduced.terms(rows), 1 + np.flatnonzero(np.diff(places) == 1)
+
+
+def _on_neighbours(fit: FittedModel, before: Floats, after: Floats) -> Iterator[str]:
+    sample, data, name = fit.sample, fit.sample.data, series(fit.sample).column
+    if name is None:
+        return
+    is_time = bool(data.order) or sample.table[name].kind == "date"
+    r = _correlation(before, after)
+    if r < max(_ALIKE_IN_TIME if is_time else _ALIKE_WHEN_SORTED, _SURE / np.sqrt(len(after))):
+        return
+    random_folds = data.folds is not None and not (data.order or data.fold_column)
+    random_test = bool(data.test_fraction) and not data.split
+    effects = {
+        "random folds make the error look too small": random_folds,
+        "random test rows make the error look too small": random_test and not random_folds,
+        "standard errors and intervals are too narrow": fit.is_unique_least_squares,
+    }
+    if not (found := " and ".join(effect for effect, holds in effects.items() if holds)):
+        return
+    text = f"Neighbours in “{name}” have similar residuals (correlation {r:.2f}), so {found}. "
+    if not (random_folds or random_test):
+        yield WarningNote(f"{text}The curve may miss a trend or a cycle.")
+        return
+    changes: dict[str, Any] = {"order": name} | (
+        {"folds": DEFAULT_FOLDS} if data.folds == "loo" else {}
+    )
+    changes |= {"test_last": data.test_fraction, "test_fraction": 0.0} if random_test else {}
+    advice = (
+        "Validate forwards"
+        if is_time
+        else "Use a curve that bends more; or if this is time, validate forwards"
+    )
+    how = "--order and --test-last" if random_test else "--order"
+    yield WarningNote(
+        f"{text}{advice}, in the order of “{name}” ({how}).", Remedy("Validate forwards", changes)
+    )
+
+
+def _on_spread(fit: FittedModel, fitted: Floats, residuals: Floats) -> Iterator[str]:
+    sample = fit.sample
+    if fit.settings.robust_errors or not np.ptp(fitted):
+        return
+    sizes, third = np.abs(residuals), len(fitted) // 3
+    in_order = sizes[np.argsort(fitted, kind="stable")]
+    trend = _correlation(np.arange(len(sizes), dtype=float), _ranks(in_order))
+    low, high = in_order[:third].mean(), in_order[-third:].mean()
+    if trend * np.sqrt(len(sizes)) < _SURE or not high > _FANS_OUT * low > 0:
+        return
+    text = (
+        f"The residuals fan out: they are {high / low:.1f} times as large for high fitted values "
+        "as for low ones, so intervals have the wrong width. "
+    )
+    response = sample.response
+    is_plain = (
+        sample.power == 1 and response.kind == "number" and response.name not in sample.derived
+    )
+    if is_plain and sample.span(response.name).low > 0:
+        advice = f"Fit the log of “{response.name}” (--power 0)."
+        yield WarningNote(text + advice, Remedy("Use the log", {"power": 0.0}))
+    elif fit.is_unique_least_squares:
+        advice = "Use standard errors that allow for that (--robust-errors)."
+        yield WarningNote(text + advice, Remedy("Use robust errors", {"robust_errors": True}))
+
+
+def _on_disguise(fit: FittedModel) -> Iterator[str]:
+    sample, features = fit.sample.untransformed, fit.settings.features
+    # With one input, a close fit is the purpose: that of a calibration, for example.
+    if len(sample.columns) < 2 or not (
+        names := sample.memo(_disguised, lambda: _disguised(sample))
+    ):
+        return
+    changes = {
+        field: tuple(name for name in getattr(features, field) if name not in names)
+        for field in ("inputs", "adjust")
+    }
+    one = len(names) == 1
+    yield WarningNote(
+        f"{listed(names)} {'seems' if one else 'seem'} to be the target “{sample.response.name}” in "
+        "another form, so the fit looks far better than it is. "
+        f"Leave {'it' if one else 'them'} out of the inputs.",
+        Remedy("Leave it out" if one else "Leave them out", changes),
+    )
+
+
+def _disguised(sample: Sample) -> list[str]:
+    """The inputs that are the target, its log or a power of it, in other units; or its exp."""
+    training = np.flatnonzero(sample.training)
+    rows = training[
+        np.unique(np.linspace(0, len(training) - 1, _ROWS_FOR_DISGUISE).astype(np.intp))
+    ]
+    names = [name for name, column in sample.columns.items() if column.kind != "category"]
+    y = sample.response.values[rows]
+    if not names or len(np.unique(y)) < _LEAST_ROWS // 2:
+        return []
+    X = np.array([sample.columns[name].values[rows] for name in names])
+    with np.errstate(all="ignore"):
+        forms = np.array([y, np.log(y), np.log1p(y), np.sqrt(y), 1 / y, y * y])
+        closeness = np.hstack([_unit(X) @ _unit(forms).T, _unit(np.log(X)) @ _unit(y[None]).T])
+        found = (closeness**2 > 1 - _DISGUISED).any(axis=1)
+        # One far row makes any two columns look proportional. Their ranks must agree as well.
+        ranks = [_ranks(x) for x in (y, *X[found])]
+    agreeing = [abs(_correlation(ranks[0], own)) > 0.9 for own in ranks[1:]]
+    return [names[j] for j in np.flatnonzero(found)[agreeing]] if agreeing else []
+
+
+def _ranks(values: Floats) -> Floats:
+    return np.argsort(np.argsort(values, kind="stable")).astype(np.float64)
+
+
+def _unit(rows: Floats) -> Floats:
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    return np.asarray(centred / np.linalg.norm(centred, axis=1, keepdims=True))
+
+
+def _correlation(a: Floats, b: Floats) -> float:
+    """0 if either is constant."""
+    with np.errstate(all="ignore"):
+        first, second = _unit(np.array([a, b]))
+    return float(np.nan_to_num(first @ second))

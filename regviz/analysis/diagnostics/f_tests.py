@@ -1,0 +1,80 @@
+"""The usual summary of least squares, and F tests of leaving out whole sets of terms."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.analysis.diagnostics.inference import noise_variance, why_not_classical
+from regviz.model.fit import NO_DF, FittedModel
+
+
+class FTest(NamedTuple):
+    f: float
+    df: tuple[int, int]
+    p: float
+
+
+def residual_sd(fit: FittedModel) -> float | None:
+    """For least squares with rows to spare, as is `adjusted_r_squared`."""
+    return math.sqrt(fit.rss / fit.residual_df) if _has_spare_rows(fit) else None
+
+
+def adjusted_r_squared(fit: FittedModel) -> float | None:
+    if not _has_spare_rows(fit) or fit.r_squared is None:
+        return None
+    total_df = fit.sample.observations - fit.problem.intercept
+    return 1 - (1 - fit.r_squared) * total_df / fit.residual_df
+
+
+def _has_spare_rows(fit: FittedModel) -> bool:
+    return fit.is_least_squares and fit.residual_df > NO_DF
+
+
+def has_tests(fit: FittedModel) -> bool:
+    return why_not_classical(fit) is None and not fit.is_exact
+
+
+def overall_test(fit: FittedModel) -> FTest | None:
+    """Against the intercept alone, or against zero if there is no intercept."""
+    return leaving_out(fit, range(len(fit.design.names)))
+
+
+def input_tests(fit: FittedModel) -> dict[str, FTest] | None:
+    """For each input, the test of leaving out every term that uses it."""
+    if not has_tests(fit):
+        return None
+    tests = {name: leaving_out(fit, fit.design.terms_using(name)) for name in fit.sample.columns}
+    return {name: test for name, test in tests.items() if test}
+
+
+def group_test(fit: FittedModel) -> FTest | None:
+    """Separate curves against parallel ones, or parallel curves against the same."""
+    design = fit.design
+    if design.groups is None:
+        return None
+    offsets = len(design.groups.offsets.names) * (fit.reduced.features.curves == "separate")
+    return leaving_out(fit, range(len(design.shared) + offsets, len(design.names)))
+
+
+def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
+    """Wald's test, which equals the comparison of the two fits. It is HC3 with robust errors."""
+    if not (len(terms) and has_tests(fit)):
+        return None
+    from scipy.special import fdtrc
+
+    solver = fit.problem.least_squares
+    # In coordinates where the design is orthonormal, these directions are lost with the terms.
+    lost = np.linalg.qr(solver.root[list(terms)].T).Q
+    effects = lost.T @ (solver.U.T @ fit.problem.target)
+    if sandwich := fit.sandwich:
+        lost = np.pad(lost, ((int(fit.problem.intercept), 0), (0, 0)))
+        _, s, Vt = np.linalg.svd(sandwich.meat @ lost, full_matrices=False)
+        if np.isnan(sandwich.errors(lost.T)).any() or len(s) < len(terms) or not s.all():
+            return None
+        standardized = Vt @ effects / s
+    else:
+        standardized = effects / math.sqrt(noise_variance(fit))
+    f, df = float(standardized @ standardized) / len(terms), (len(terms), round(fit.residual_df))
+    return FTest(f, df, float(fdtrc(*df, f)))

@@ -1,0 +1,77 @@
+"""Whether the residuals of rows that are neighbours in time are alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.base.tasks import interruptible
+from regviz.model.fit import FittedModel
+from regviz.model.sample import Sample
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """The training rows in the order of a `column`, or in that of the file if it is None."""
+
+    rows: Ints
+    column: str | None
+
+
+def series(sample: Sample) -> Series:
+    """By the stated order. Failing that, by a date, or by an input that the file is sorted by."""
+    plain = sample.untransformed
+    return plain.memo(series, lambda: _series(plain))
+
+
+def _series(sample: Sample) -> Series:
+    if sample.in_order is not None:
+        return Series(sample.in_order, sample.data.order)
+    rows, used = np.flatnonzero(sample.training), sample.sources.values()
+    for column in (*used, *sample.table.columns):
+        if column.kind == "date" and column is not sample.response:
+            times = column.values[rows]
+            if not np.isnan(times).any():
+                return Series(rows[_ranking(times)], column.name)
+    for column in (c for c in used if c.kind == "number"):
+        # The first few rows rule out nearly every column.
+        if all(_rises(column.values[some]) for some in (rows[:16], rows)):
+            return Series(rows, column.name)
+    return Series(rows, None)
+
+
+def _ranking(times: Floats) -> Ints:
+    return interruptible(lambda: np.argsort(times, kind="stable"))
+
+
+def _rises(values: Floats) -> bool:
+    steps = np.diff(values)
+    return bool((steps >= 0).all() and 2 * np.count_nonzero(steps) > len(steps))
+
+
+def autocorrelation(fit: FittedModel, lags: int | None = None) -> Floats:
+    """Of the residuals in their `series`, from lag 0, as R's `acf`. NaN for an exact fit."""
+    residuals = _residuals(fit)
+    n = len(residuals)
+    if lags is None:
+        lags = max(int(10 * np.log10(max(n, 1))), min(n // 10, 120))
+    lags = max(min(lags, n - 1), 0)
+    if fit.is_exact:
+        return np.full(lags + 1, np.nan)
+    residuals -= residuals.mean()
+    products = np.array([residuals[k:] @ residuals[: n - k] for k in range(lags + 1)])
+    return np.asarray(products / products[0] if products[0] else products * np.nan)
+
+
+def durbin_watson(fit: FittedModel) -> float | None:
+    """With a stated order. It is near 2 if neighbours are independent, and near 0 if alike."""
+    if fit.sample.in_order is None or fit.is_exact:
+        return None
+    residuals = _residuals(fit)
+    return float(np.square(np.diff(residuals)).sum() / (residuals @ residuals))
+
+
+def _residuals(fit: FittedModel) -> Floats:
+    sample, rows = fit.sample, series(fit.sample).rows
+    plain = sample.target.values[rows] - fit.fitted[rows]
+    return np.asarray(plain * np.sqrt(sample.precision_of(rows)))

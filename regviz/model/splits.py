@@ -1,0 +1,106 @@
+"""Holding rows out for testing, and dealing the others into folds: at random or in their order."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regviz.base.arrays import Ints, Mask
+from regviz.base.errors import RegvizError
+from regviz.base.notes import Remedy
+from regviz.base.tasks import checkpoint
+from regviz.base.words import counted
+from regviz.data.seeded import stream
+from regviz.data.table import Column, Table
+from regviz.model import streams
+from regviz.model.settings import DEFAULT_FOLDS, Data
+
+FILTERED, DROPPED, EXCLUDED, TEST = -4, -3, -2, -1
+"""The roles other than training. A training row's role is its fold, from 0."""
+Roles: TypeAlias = NDArray[np.int16]
+
+MAX_FOLDS = 2000
+_TRAINING_MARKS = {"t", "true", "1", "train", "training"}
+
+
+def hold_out(roles: Roles, table: Table, data: Data, in_order: Ints | None) -> None:
+    """Give the role `TEST` to some of the rows whose role is 0. `in_order` lists those by time."""
+    for share in (data.test_fraction, data.test_last):
+        if not 0 <= share < 1:
+            raise RegvizError(f"The test fraction must be at least 0 and below 1, not {share:g}.")
+    if data.split:
+        marked = marked_for_training(table[data.split])
+        if not marked.any():
+            raise RegvizError(
+                f"No row of “{data.split}” is marked for training. "
+                "Mark those rows T, true, 1 or train."
+            )
+        roles[~marked & (roles == 0)] = TEST
+    elif share := data.test_last or data.test_fraction:
+        if data.test_last and in_order is None:
+            raise RegvizError(
+                "Holding out the last rows needs an order. Name the column that gives it."
+            )
+        last_first = in_order[::-1] if data.test_last and in_order is not None else None
+        rows = _shuffled(roles, data, streams.TEST_ROWS) if last_first is None else last_first
+        roles[rows[: min(max(round(share * len(rows)), 1), len(rows) - 1)]] = TEST
+
+
+def deal_named(roles: Roles, column: Column) -> int:
+    """Each of these functions gives the training rows their folds, and returns how many."""
+    training = roles >= 0
+    found, folds = np.unique(column.as_category().values[training], return_inverse=True)
+    if not 2 <= len(found) <= MAX_FOLDS:
+        raise RegvizError(
+            f"“{column.name}” names {counted(len(found), 'fold')}; "
+            f"cross-validation takes from 2 to {MAX_FOLDS:,}."
+        )
+    roles[training] = folds
+    return len(found)
+
+
+def deal_at_random(roles: Roles, data: Data, count: int) -> int:
+    for fold, rows in enumerate(np.array_split(_shuffled(roles, data, streams.FOLDS), count)):
+        roles[rows] = fold
+    return count
+
+
+def deal_forward(roles: Roles, data: Data, in_order: Ints) -> int:
+    """As scikit-learn's `TimeSeriesSplit`: block k is predicted from the blocks before it.
+
+    So block 0, which takes the remainder, is never held out and is not a fold.
+    """
+    if not isinstance(data.folds, int):
+        raise RegvizError(
+            "Leave-one-out predicts each row from later ones too, so it cannot follow an order. "
+            "Use a number of folds.",
+            Remedy(f"Use {DEFAULT_FOLDS} folds", {"folds": DEFAULT_FOLDS}),
+        )
+    rows = in_order[roles[in_order] >= 0]
+    if (count := min(data.folds, len(rows) - 1)) < 2:
+        return 1
+    size = len(rows) // (count + 1)
+    roles[rows[-count * size :]] = np.repeat(np.arange(1, count + 1), size)
+    return count
+
+
+def _shuffled(roles: Roles, data: Data, purpose: int) -> NDArray[np.int32]:
+    """The training rows, in an order that leaving a few rows out hardly disturbs."""
+    if data.split_seed < 0:
+        raise RegvizError("The seed must not be negative.")
+    rows = np.arange(len(roles), dtype=np.int32)
+    stream(data.split_seed, purpose).shuffle(rows)
+    checkpoint()
+    training = roles >= 0
+    return rows if training.all() else rows[training[rows]]
+
+
+def marked_for_training(column: Column) -> Mask:
+    if column.kind in ("number", "date"):
+        return np.asarray(column.values == 1)
+    return np.isin(column.values, training_codes(column))
+
+
+def training_codes(column: Column) -> list[int]:
+    """The levels of a split column that mark a row for training."""
+    return [i for i, level in enumerate(column.levels) if level.casefold() in _TRAINING_MARKS]

@@ -126,8 +126,8 @@ def _on_disguise(fit: FittedModel) -> Iterator[str]:
     }
     one = len(names) == 1
     yield WarningNote(
-        f"{listed(names)} {'seems' if one else 'seem'} to be the target “{sample.response.name}” in "
-        "another form, so the fit looks far better than it is. "
+        f"{listed(names)} {'seems' if one else 'seem'} to be the target "
+        f"“{sample.response.name}” in another form, so the fit looks far better than it is. "
         f"Leave {'it' if one else 'them'} out of the inputs.",
         Remedy("Leave it out" if one else "Leave them out", changes),
     )

@@ -29,7 +29,7 @@ class Spreadsheet(Text):
 
     space = ""
 
-    def __init__(self, sample: Sample, stepped: bool, pooled: str | None) -> None:
+    def __init__(self, sample: Sample, stepped: bool, pooled: str | None = None) -> None:
         super().__init__(sample, stepped, pooled)
         self._conventions = sample.table.conventions
         self._converted = {

@@ -24,7 +24,7 @@ class Text(Notation):
     `pooled` names the category for which a new level gets the shared curve.
     """
 
-    def __init__(self, sample: Sample, stepped: bool, pooled: str | None) -> None:
+    def __init__(self, sample: Sample, stepped: bool, pooled: str | None = None) -> None:
         self.sample, self.stepped, self.pooled = sample, stepped, pooled
         self.definitions: dict[str, str] = {}
         self.remarks: dict[str, None] = {}

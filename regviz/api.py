@@ -25,9 +25,8 @@ from regviz.features.spec import Curves
 from regviz.model.settings import Data, Rule, Settings, WeightKind
 from regviz.solvers.lasso.path import lasso_path
 from regviz.workflow.answer import Answer
-from regviz.workflow.defaults import opening_settings
 from regviz.workflow.examples import DEFAULT, example
-from regviz.workflow.opening import with_options, without_guesses
+from regviz.workflow.opening import opened_table, with_options
 from regviz.workflow.option_types import refuse, texts
 from regviz.workflow.request import request
 
@@ -244,10 +243,11 @@ def explore(table: Any = None, **options: Unpack[_ModelOptions]) -> None:
     if unknown := [name for name in options if name not in known]:
         raise TypeError(f"explore() has no option “{unknown[0]}”. {suggest(unknown[0], known)}")
     given = {name: value for name, value in options.items() if value is not None}
-    settings = example(DEFAULT) if table is None else opening_settings(as_table(table))
-    if given and table is not None:
-        settings = without_guesses(settings)
-    opened = with_options(settings, given)
+    opened = (
+        with_options(example(DEFAULT), given)
+        if table is None
+        else opened_table(as_table(table), given)
+    )
     # A mistake is raised where the caller can catch it, and not left for the window to show.
     Workspace().reduced(opened.settings)
     display.require_display()
@@ -255,4 +255,4 @@ def explore(table: Any = None, **options: Unpack[_ModelOptions]) -> None:
         warnings.warn(note, stacklevel=2)
     from regviz.gui.app import explore as open_window
 
-    open_window(opened.settings)
+    open_window(opened.settings, opened.guess)

@@ -18,9 +18,10 @@ from regviz.figures.core.scene import Look
 from regviz.figures.topics import TOPICS
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Provenance, Settings
+from regviz.workflow.defaults import opening_settings
 from regviz.workflow.edits import edited
 from regviz.workflow.examples import EXAMPLES, example
-from regviz.workflow.opening import settings_for
+from regviz.workflow.opening import read_source
 
 _LARGEST_FILE = 1_000_000
 # No model is larger, and stepping down from a far larger size would take too long.
@@ -151,9 +152,8 @@ class _Reader:
         if "example" in entry:
             return example(entry["example"])
         try:
-            return settings_for(
-                Provenance(self._path.parent / entry["file"], ReadOptions()), {}
-            ).settings
+            source = Provenance((self._path.parent / entry["file"]).absolute(), ReadOptions())
+            return replace(opening_settings(read_source(source)), provenance=source)
         except RegvizError as error:
             self._fail("file", str(error))
 

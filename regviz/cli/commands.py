@@ -18,12 +18,14 @@ from regviz.export.pictures.sheet import FORMATS, Sheet, format_of, framed
 from regviz.export.records import fit_record, table_record
 from regviz.project.format import SUFFIX, Project, is_project, load_project, save_project
 from regviz.workflow.answer import Answer
+from regviz.workflow.first_model import suggestion
 from regviz.workflow.request import Request, request
 
 
 def inspect(arguments: Namespace) -> None:
     table, _ = Workspace().table(base_project(arguments).settings.data)
-    _show(arguments, table_record(table), lambda record: text.table(table.name, record))
+    record = table_record(table) | {"suggested": suggestion(table)}
+    _show(arguments, record, lambda record: text.table(table.name, record))
 
 
 def fit(arguments: Namespace) -> None:

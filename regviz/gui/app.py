@@ -45,13 +45,15 @@ def run(settings: Settings, file: Provenance | None, options: dict[str, Any]) ->
     return status
 
 
-def explore(settings: Settings) -> None:
+def explore(settings: Settings, guess: str = "") -> None:
     """Waits for the window to close, unless somebody else's event loop is there to run it.
 
     Ctrl+C or SIGTERM closes the window first, and then has its usual effect on the script.
     """
     app = application()
     window = open_window(settings)
+    if guess:
+        window.notices.tell("opened", guess)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     _open_windows.append(window)
     window.destroyed.connect(lambda: _open_windows.remove(window))

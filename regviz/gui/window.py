@@ -80,7 +80,7 @@ class Window(QMainWindow):
         self.projects = Projects(
             self, works, self.opening, self.teaching, jobs, notices, preferences, report
         )
-        SidebarController(self.sidebar, document, scheduler, notices)
+        SidebarController(self.sidebar, document, scheduler, jobs, notices)
         self.table: TableController | None = None
 
         self.pages.column.insertWidget(1, self.notices)

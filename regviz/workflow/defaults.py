@@ -6,7 +6,7 @@ from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
 from regviz.model.settings import DEFAULT_FOLDS, Data, Settings
 
-_TARGET_NAMES = ("y", "target", "response", "outcome")
+TARGET_NAMES = ("y", "target", "response", "outcome")
 # A category with more levels would fill the first picture with its indicators.
 _MOST_LEVELS = 50
 
@@ -23,33 +23,33 @@ def default_inputs(table: Table, taken: Collection[str | None]) -> tuple[str, ..
 
 
 def opening_settings(table: Table) -> Settings:
-    """A first picture of a new table: the last column of numbers against the others."""
+    """The last column of numbers against the others. Lessons start from this fixed rule.
+
+    The window starts from `first_model`, whose guesses may improve from one version to the next.
+    """
     numbers = [c for c in table.columns if c.kind == "number" and c.valid]
     if not numbers:
         raise RegvizError(f"{table.name} has no column of numbers to fit.")
-    full = [c for c in numbers if not c.identifier and _mostly_filled(c)] or numbers
-    named = [c for c in full if c.name.casefold() in _TARGET_NAMES]
+    full = [c for c in numbers if not c.identifier and mostly_filled(c)] or numbers
+    named = [c for c in full if c.name.casefold() in TARGET_NAMES]
     target = (named or full)[-1].name
-    split = next((c.name for c in table.columns if _marks_training(c)), None)
+    split = split_column(table)
     inputs = tuple(
         name
         for name in default_inputs(table, (target, split))
-        if _mostly_filled(table[name]) and len(table[name].levels) <= _MOST_LEVELS
+        if mostly_filled(table[name]) and len(table[name].levels) <= _MOST_LEVELS
     )
     curve = len(inputs) == 1 and table[inputs[0]].kind != "category"
     data = Data(table, target, split=split, folds=DEFAULT_FOLDS)
     return Settings(data).changed(inputs=inputs, basis="poly" if curve else "linear")
 
 
-def guess_note(settings: Settings) -> str | None:
-    """For `opening_settings`, where another target would have been as likely."""
-    target = settings.data.target
-    if len(settings.features.inputs) < 2 or target.casefold() in _TARGET_NAMES:
-        return None
-    return f"Predicting “{target}” is only a first guess. Choose the target and inputs under Data."
+def split_column(table: Table) -> str | None:
+    """One that marks each row for training or testing."""
+    return next((c.name for c in table.columns if _marks_training(c)), None)
 
 
-def _mostly_filled(column: Column) -> bool:
+def mostly_filled(column: Column) -> bool:
     return column.valid > column.missing
 
 

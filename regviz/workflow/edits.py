@@ -8,7 +8,7 @@ from regviz.data.generators import Generator, input_names
 from regviz.features.bases.catalog import BASES, basis_named
 from regviz.features.building import count_from_levels
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.settings import NO_ROWS, Settings
+from regviz.model.settings import NO_ROWS, Data, Settings
 
 # A new basis or set of inputs starts no larger than this; the slider can then go further.
 _COMFORTABLE_TERMS = 1000
@@ -41,6 +41,16 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
     if changes.keys() & {"basis", "inputs", "interactions", "p"}:
         result = _no_larger_than_comfortable(result)
     return result
+
+
+def same_target(first: Settings, second: Settings) -> bool:
+    """Whether they predict the same thing, so that a λ for one is of the right size for the other."""
+
+    def target(data: Data) -> object:
+        source = data.source
+        return source.name if isinstance(source, Generator) else source, data.target
+
+    return target(first.data) == target(second.data)
 
 
 def next_size(before: Settings, now: Settings) -> Settings | None:

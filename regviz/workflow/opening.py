@@ -6,8 +6,8 @@ from typing import Any
 
 from regviz.analysis.workspace import Workspace
 from regviz.data.table import Table
-from regviz.model.settings import Provenance, Settings
-from regviz.workflow.defaults import guess_note, opening_settings
+from regviz.model.settings import DEFAULT_FOLDS, Data, Provenance, Settings
+from regviz.workflow.first_model import first_model, guess_note
 from regviz.workflow.request import request
 
 
@@ -15,31 +15,40 @@ from regviz.workflow.request import request
 class Opened:
     settings: Settings
     notes: tuple[str, ...] = ()
+    guess: str = ""
+    """Says that the model is a guess, if it is."""
 
 
 def settings_for(source: Provenance, options: dict[str, Any]) -> Opened:
     table = read_source(source)
     if isinstance(source.origin, Path):
         source = replace(source, origin=source.origin.absolute())
-    settings = replace(opening_settings(table), provenance=source)
-    if not options and (note := guess_note(settings)):
-        return Opened(settings, (note,))
-    return with_options(settings, options)
+    return opened_table(table, options, source)
+
+
+def opened_table(table: Table, options: dict[str, Any], source: Provenance | None = None) -> Opened:
+    settings = replace(first_model(table), provenance=source)
+    if options:
+        return with_options(_without_guesses(settings), options)
+    note = guess_note(settings)
+    if settings.penalization.penalty != "none":
+        # A λ that the window chose later would count as an unsaved change.
+        settings = Workspace().fit(settings).settings
+    return Opened(settings, guess=note)
 
 
 def with_options(settings: Settings, options: dict[str, Any]) -> Opened:
     """Model flags mean in the window what they mean to `regviz fit`."""
     if not options:
         return Opened(settings)
-    if settings.provenance is not None:
-        settings = without_guesses(settings)
     asked = request(settings, options, Workspace())
     return Opened(asked.settings, asked.notes)
 
 
-def without_guesses(settings: Settings) -> Settings:
+def _without_guesses(settings: Settings) -> Settings:
     """What was guessed for a first picture must not change what the user's options mean."""
-    return settings.changed(basis="linear", inputs=(), split=None)
+    data = Data(settings.data.source, settings.data.target, folds=DEFAULT_FOLDS)
+    return Settings(data, provenance=settings.provenance)
 
 
 def read_source(source: Provenance) -> Table:

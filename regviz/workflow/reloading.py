@@ -9,7 +9,7 @@ from regviz.base.arrays import Ints
 from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
 from regviz.model.settings import NO_ROWS, Cells, Provenance, Settings
-from regviz.workflow.defaults import opening_settings
+from regviz.workflow.opening import opened_table
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def reloaded(settings: Settings, table: Table, source: Provenance) -> Reloaded:
     try:
         Workspace().sample(kept)
     except RegvizError as error:
-        return Reloaded(replace(opening_settings(table), provenance=source), misfit=str(error))
+        return Reloaded(opened_table(table, {}, source).settings, misfit=str(error))
     changes = {
         "the exclusions": excluded is not data.excluded,
         "the points moved by hand": moved != data.moved,

@@ -6,16 +6,24 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
+from regviz.data.thumbnails import histogram, scatter
 from regviz.gui.controllers.problems import report_problem
+from regviz.gui.controllers.thumbnails import Thumbnails
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.state.document import Document
+from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.notices import Notices
 
 
 class SidebarController(QObject):
     def __init__(
-        self, sidebar: Sidebar, document: Document, scheduler: FrameScheduler, notices: Notices
+        self,
+        sidebar: Sidebar,
+        document: Document,
+        scheduler: FrameScheduler,
+        jobs: LatestJobs,
+        notices: Notices,
     ) -> None:
         super().__init__(sidebar)
         self._sidebar, self._document = sidebar, document
@@ -23,6 +31,9 @@ class SidebarController(QObject):
         for section in sidebar.sections:
             section.edited.connect(self._edit)
             section.dragging.connect(document.set_dragging)
+        lists = sidebar.data.thumbnails
+        Thumbnails(lists["target"], lambda column, _: histogram(column), scheduler, jobs)
+        Thumbnails(lists["inputs"], scatter, scheduler, jobs)
         document.changed.connect(self._show_state)
         scheduler.plots_changed.connect(self._show_state)
         scheduler.arrived.connect(self._show_state)

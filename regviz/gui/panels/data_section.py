@@ -15,6 +15,7 @@ from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
+from regviz.gui.widgets.thumbnails import ThumbnailDelegate
 from regviz.model.settings import Settings
 from regviz.workflow.examples import EXAMPLES
 
@@ -57,8 +58,13 @@ class DataSection(Section):
             "The standard deviation of the noise added to the true values.",
         )
         add("seed", "seed", _Seed(), "Each seed is another sample from the same truth.")
-        add("target", "target", Choice(), "The column to predict.")
-        add("inputs", "inputs", Picker("none"), "The columns to predict it from.")
+        target = add("target", "target", Choice(), "The column to predict.")
+        inputs = add("inputs", "inputs", Picker("none"), "The columns to predict it from.")
+        target.illustrate()
+        self.thumbnails = {
+            "target": ThumbnailDelegate(target.view()),
+            "inputs": ThumbnailDelegate(inputs.list),
+        }
         add(
             "rows",
             "",

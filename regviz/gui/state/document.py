@@ -12,7 +12,7 @@ from regviz.data.table import Table
 from regviz.figures.core.scene import Look
 from regviz.gui.state.work import Work
 from regviz.model.settings import NO_ROWS, Settings
-from regviz.workflow.edits import edited
+from regviz.workflow.edits import edited, same_target
 
 _UNDO_STEPS = 200
 _UNDO_CELLS = 200_000_000
@@ -82,7 +82,7 @@ class Document(QObject):
         return self._place < len(self._history) - 1
 
     def edit(self, **changes: Any) -> None:
-        settings = edited(self.settings, changes)
+        settings = edited(self.settings, self._with_own_lambda(changes))
         if settings == self.settings:
             return
         fields, when = self._last_edit
@@ -162,6 +162,18 @@ class Document(QObject):
     def abandon(self) -> None:
         """Give up on settings that are still being fitted."""
         self._travel(self._place)
+
+    def _with_own_lambda(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """λ has another scale under each penalty, so each gets back its own, or has one chosen."""
+        now, penalty = self.settings, changes.get("penalty")
+        if penalty in (None, now.penalization.penalty):
+            return changes
+        own = (
+            earlier.penalization.lam
+            for earlier, _ in reversed(self._history[: self._place + 1])
+            if earlier.penalization.penalty == penalty and same_target(earlier, now)
+        )
+        return {"lam": next(own, None)} | changes
 
     def _travel(self, place: int) -> None:
         if 0 <= place < len(self._history):

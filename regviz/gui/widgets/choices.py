@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from regviz.gui.widgets import thumbnails
 from regviz.gui.widgets.properties import configured
 
 Options = Sequence[tuple[Any, str]]
@@ -32,6 +33,7 @@ class Choice(QComboBox):
     def __init__(self, options: Options = ()) -> None:
         super().__init__()
         self._options: list[tuple[Any, str]] = []
+        self._margin = 36
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self.setMaxVisibleItems(24)
@@ -60,9 +62,17 @@ class Choice(QComboBox):
             )
             self.setCurrentIndex(next(found, -1))
 
+    def illustrate(self) -> None:
+        """Make room in the list for a thumbnail on each row."""
+        self._margin += thumbnails.WIDTH
+        self.setMaxVisibleItems(14)
+        configured(self.view(), uniformItemSizes=True)
+
     def showPopup(self) -> None:
         longest = max((text for _, text in self._options), key=len, default="")
-        self.view().setMinimumWidth(min(self.fontMetrics().horizontalAdvance(longest) + 36, 520))
+        self.view().setMinimumWidth(
+            min(self.fontMetrics().horizontalAdvance(longest) + self._margin, 520)
+        )
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QActionEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QGridLayout,
     QLineEdit,
     QListWidget,
@@ -18,6 +19,8 @@ from PySide6.QtWidgets import (
 
 from regviz.gui.widgets.choices import literal
 from regviz.gui.widgets.properties import configured
+
+_ROWS_IN_SIGHT = 13
 
 
 class _TickList(QListWidget):
@@ -60,7 +63,7 @@ class Picker(QPushButton):
         for column, widget in enumerate((self._filter, self.all, self.none)):
             grid.addWidget(widget, 0, column)
         grid.addWidget(self.list, 1, 0, 1, 3)
-        action = QWidgetAction(menu)
+        self._panel, self._action = panel, (action := QWidgetAction(menu))
         action.setDefaultWidget(panel)
         menu.addAction(action)
         self.setMenu(menu)
@@ -95,6 +98,11 @@ class Picker(QPushButton):
     def _opened(self) -> None:
         self._filter.clear()
         self._fill()
+        rows = min(max(self.list.count(), 3), _ROWS_IN_SIGHT)
+        self.list.setFixedHeight(rows * max(self.list.sizeHintForRow(0), 21) + 4)
+        self._panel.adjustSize()
+        # A menu measures its widget again only when told that the action has changed.
+        QApplication.sendEvent(self.menu(), QActionEvent(QEvent.Type.ActionChanged, self._action))
         self.list.setFocus()
 
     def _fill(self) -> None:

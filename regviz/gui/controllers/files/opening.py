@@ -118,7 +118,10 @@ class Opening(QObject):
     def load(self, source: Provenance | None, read: Callable[[], Opened]) -> None:
         def work() -> tuple[Work, tuple[str, ...]]:
             stamp, opened = stamp_before_reading(source), read()
-            return Work.opened(opened.settings, stamp), opened.notes
+            return Work.opened(opened.settings, stamp), (
+                *opened.notes,
+                *filter(None, [opened.guess]),
+            )
 
         label = f"Reading {_name(source)}" if source else "Opening the example"
         self._jobs.run(

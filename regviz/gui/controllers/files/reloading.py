@@ -142,7 +142,7 @@ class Reloading(QObject):
             work = Work.opened(found.settings)
             # Another table is expected to have other columns.
             cause = "Choose the target and inputs under Data." if moved else found.misfit
-            text += f", and the model was reset. {cause}"
+            text += f", and the model was reset to a first guess. {cause}"
         elif found.lost:
             text += f". That removed {' and '.join(found.lost)}; Undo brings them back."
         else:

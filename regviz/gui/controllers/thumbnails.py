@@ -1,0 +1,61 @@
+"""Computes the small plots in the lists of columns, on a worker, when they come into sight."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer
+
+from regviz.data.table import Column, Table
+from regviz.data.thumbnails import Thumbnail
+from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.widgets.thumbnails import ThumbnailDelegate
+
+
+class Thumbnails(QObject):
+    """`draw` is given a column and the target."""
+
+    def __init__(
+        self,
+        delegate: ThumbnailDelegate,
+        draw: Callable[[Column, Column], Thumbnail],
+        scheduler: FrameScheduler,
+        jobs: LatestJobs,
+    ) -> None:
+        super().__init__(delegate)
+        self._delegate, self._draw, self._scheduler, self._jobs = delegate, draw, scheduler, jobs
+        self._topic = f"thumbnails {id(self)}"
+        self._columns: tuple[Table, Column] | None = None
+        self._wanted: set[str] = set()
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._compute)
+        delegate.wanted.connect(self._want)
+        scheduler.arrived.connect(self._follow)
+
+    def _follow(self) -> None:
+        assert self._scheduler.frame is not None
+        sample = self._scheduler.frame.fit.sample
+        if (sample.table, sample.target) != self._columns:
+            self._columns = sample.table, sample.target
+            self._jobs.cancel(self._topic)
+            self._wanted = set()
+            self._delegate.clear()
+
+    def _want(self, name: str) -> None:
+        if name not in self._wanted:
+            self._wanted.add(name)
+            self._timer.start()
+
+    def _compute(self) -> None:
+        if self._columns is not None:
+            work = partial(self._drawn, *self._columns, tuple(self._wanted))
+            self._jobs.run(self._topic, "", work, self._show)
+
+    def _drawn(
+        self, table: Table, target: Column, names: tuple[str, ...]
+    ) -> dict[str, Thumbnail | None]:
+        return {name: self._draw(table[name], target) if name in table else None for name in names}
+
+    def _show(self, thumbnails: dict[str, Thumbnail | None]) -> None:
+        self._wanted -= thumbnails.keys()
+        self._delegate.add(thumbnails)

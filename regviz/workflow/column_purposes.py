@@ -1,0 +1,71 @@
+"""What each column seems to be for, judged by its name and a sample of its values."""
+
+import re
+from collections import Counter
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from regviz.data.table import Column, Table
+
+Purpose: TypeAlias = Literal["measurement", "level", "family", "time", "label", "uncertainty"]
+"""A level is a number with few values, such as a dose. A family is like nm900, nm902, …"""
+
+FEW_VALUES = 10
+_SMALLEST_FAMILY = 5
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[^\W\d_a-z]+(?![a-z])")
+_UNIT = re.compile(r"\s*[(\[].*")
+_CALENDAR = {"year", "yr", "yyyy", "date", "month", "quarter", "timestamp", "jahr", "datum"}
+# Only as the whole name: “reaction time” and “length mm” are measurements.
+_CLOCK = {"t", "time", "times", "week", "day", "hour", "mm", "dd", "doy"}
+_UNCERTAINTY = {"unc", "uncertainty", "sd", "sdev", "stdev", "std", "se", "sem", "stderr", "sigma"}
+_UNCERTAINTY |= {"err", "error", "ci", "ndays", "nobs", "flag", "qc"}
+_LABELS = {"run", "batch", "subject", "replicate", "rep", "trial", "fold", "rank", "id", "index"}
+
+
+def purposes(table: Table) -> dict[str, Purpose]:
+    """For each column of numbers or dates."""
+    numeric = [c for c in table.columns if c.kind in ("number", "date")]
+    stems = Counter(_stem(column.name) for column in numeric)
+    return {
+        column.name: "family"
+        if _stem(column.name) != column.name and stems[_stem(column.name)] >= _SMALLEST_FAMILY
+        else _purpose(column)
+        for column in numeric
+    }
+
+
+def distinct(column: Column) -> int:
+    return len(np.unique(column.values[~np.isnan(column.values)]))
+
+
+def has_few_values(column: Column, most: int = FEW_VALUES) -> bool:
+    """Each of them repeated, so that the count is not small only because the table is."""
+    return distinct(column) <= min(most, column.valid / 3)
+
+
+def is_calendar(column: Column) -> bool:
+    """Dates, or numbers with a name such as “year”."""
+    words = words_of(column.name)
+    is_named = not _CALENDAR.isdisjoint([*words[:1], *words[-1:]]) and "per" not in words
+    return column.kind == "date" or (column.kind == "number" and is_named)
+
+
+def words_of(name: str) -> list[str]:
+    return [word.casefold() for word in _WORDS.findall(_UNIT.sub("", name))]
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"\d+(?:[.,]\d+)?", "#", name)
+
+
+def _purpose(column: Column) -> Purpose:
+    words = words_of(column.name)
+    whole, ends = " ".join(words), {*words[:1], *words[-1:]}
+    if column.identifier or whole in _LABELS:
+        return "label"
+    if is_calendar(column) or whole in _CLOCK:
+        return "time"
+    if ends & _UNCERTAINTY:
+        return "uncertainty"
+    return "level" if has_few_values(column) else "measurement"

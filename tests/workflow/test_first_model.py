@@ -1,0 +1,89 @@
+import json
+
+import numpy as np
+import pytest
+
+from regviz.base.resources import RESOURCES
+from regviz.cli.main import main
+from regviz.data.frames import as_table
+from regviz.lessons import read_lesson
+from regviz.workflow.first_model import first_model
+from regviz.workflow.opening import opened_table
+
+
+def noise(n=60, seed=0):
+    return np.random.default_rng(seed).normal(size=n)
+
+
+def columns_of(**columns):
+    settings = first_model(as_table(columns))
+    return settings.data.target, settings.features.inputs
+
+
+def test_years_errors_and_codes_are_not_the_target():
+    a, b, year = noise(), noise(seed=1), np.arange(60) % 3 + 2007
+    assert columns_of(a=a, b=b, year=year) == ("a", ("b", "year"))
+    assert columns_of(a=a, b=b, b_err=np.abs(noise(seed=2)))[1] == ("b",)
+    assert columns_of(a=a, origin=np.arange(60) % 3) == ("a", ("origin",))
+    assert columns_of(a=a, reaction_time=b) == ("reaction_time", ("a",))
+
+
+def test_a_series_opens_against_its_finest_time():
+    t = 1990 + np.arange(240) / 12
+    smooth = 2 * t
+    columns = {"year": t // 1, "month": np.arange(240) % 12, "decimal date": t}
+    columns |= {"mean": smooth + np.sin(2 * np.pi * t), "trend": smooth, "unc": noise(240)}
+    assert columns_of(**columns) == ("mean", ("decimal date",))
+
+
+def test_constants_and_the_target_in_disguise_are_left_out():
+    pay = np.exp(noise())
+    columns = {"z": noise(seed=1), "one": np.ones(60), "logpay": np.log(pay), "a": noise(seed=2)}
+    assert columns_of(**columns, pay=pay) == ("pay", ("z", "a"))
+
+
+def test_a_wide_table_opens_penalised_and_predicts_the_column_outside_the_family():
+    family = {f"nm{900 + 2 * j}": noise(seed=j) for j in range(80)}
+    opened = opened_table(as_table({"octane": family["nm900"] + noise(seed=99)} | family), {})
+    assert (opened.settings.data.target, opened.settings.features.inputs) == ("octane", (*family,))
+    assert opened.settings.penalization.lam > 0
+    assert "first guess" in opened.guess and "Ridge" in opened.guess
+
+
+@pytest.mark.parametrize(
+    ("x", "curve", "basis", "degree"),
+    [
+        (np.linspace(-2, 2, 6), lambda x: x**3, "poly", 1),
+        (np.linspace(-2, 2, 30), lambda x: x**3, "poly", 3),
+        (np.linspace(-2, 2, 30), lambda x: x, "poly", 1),
+        (np.append(np.linspace(0, 1, 29), 50), np.sqrt, "poly", 1),
+        (np.linspace(-2, 2, 100), lambda x: np.sin(4 * x), "spline", 3),
+    ],
+)
+def test_the_first_curve_is_no_more_flexible_than_the_rows_support(x, curve, basis, degree):
+    features = first_model(as_table({"x": x, "y": curve(x) + 0.05 * noise(len(x))})).features
+    assert (features.basis, features.degree) == (basis, degree)
+
+
+def test_options_are_not_mixed_with_guesses():
+    table = as_table({"x": noise(6), "y": noise(6, 1)})
+    opened = opened_table(table, {"basis": "poly"})
+    assert (opened.settings.features.degree, opened.guess) == (3, "")
+
+
+def test_a_lesson_on_a_file_does_not_depend_on_the_guess(tmp_path):
+    (tmp_path / "few.csv").write_text("a,year\n1,2001\n3,2002\n2,2003\n5,2004\n4,2006\n")
+    path = tmp_path / "lesson.toml"
+    path.write_text('title = "t"\n[[step]]\nfile = "few.csv"\ntext = "t"\n')
+    settings = read_lesson(path).steps[0].settings
+    assert (settings.data.target, settings.features.degree) == ("year", 3)
+
+
+def test_inspect_gives_the_suggestion(capsys, tmp_path):
+    main(["inspect", str(RESOURCES / "examples" / "penguins.csv"), "--json"])
+    suggested = json.loads(capsys.readouterr().out)["suggested"]
+    assert suggested["y"] == "body_mass_g"
+    assert suggested["x"][:3] == ["species", "island", "bill_length_mm"]
+    (tmp_path / "words.csv").write_text("a,b\np,q\nr,s\n")
+    main(["inspect", str(tmp_path / "words.csv"), "--json"])
+    assert json.loads(capsys.readouterr().out)["suggested"] is None

@@ -26,11 +26,12 @@ from regviz.model.settings import Data, Rule, Settings, WeightKind
 from regviz.solvers.lasso.path import lasso_path
 from regviz.workflow.answer import Answer
 from regviz.workflow.examples import DEFAULT, example
+from regviz.workflow.first_model import suggestion
 from regviz.workflow.opening import opened_table, with_options
 from regviz.workflow.option_types import refuse, texts
 from regviz.workflow.request import request
 
-__all__ = ["Fit", "RegvizError", "Table", "explore", "fit", "lasso_path", "read_table"]
+__all__ = ["Fit", "RegvizError", "Table", "explore", "fit", "lasso_path", "read_table", "suggested"]
 
 
 def read_table(
@@ -232,6 +233,11 @@ class _ModelOptions(TypedDict, total=False):
     test_last: float | None
     robust_errors: bool | None
     df: float | None
+
+
+def suggested(table: Any) -> dict[str, Any] | None:
+    """A guess at `y` and `x`: those that the window opens with. None if nothing can be fitted."""
+    return suggestion(as_table(table))
 
 
 def explore(table: Any = None, **options: Unpack[_ModelOptions]) -> None:

@@ -24,7 +24,8 @@ def opened(monkeypatch):
     """The settings that a window would have been opened with."""
     settings = []
     monkeypatch.setattr("regviz.base.display.require_display", lambda: None)
-    monkeypatch.setitem(sys.modules, "regviz.gui.app", SimpleNamespace(explore=settings.append))
+    app = SimpleNamespace(explore=lambda opened, guess: settings.append(opened))
+    monkeypatch.setitem(sys.modules, "regviz.gui.app", app)
     return settings
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from regviz.base.words import counted
+from regviz.base.words import counted, listed
 from regviz.figures.core.summary import caption, objective
 from regviz.figures.core.trace import units_of
 from regviz.model.fit import FittedModel
@@ -23,7 +23,12 @@ def table(name: str, record: dict[str, Any]) -> str:
     ]
     head = f"{name}: {counted(record['rows'], 'row')}, {counted(len(rows), 'column')}"
     grid = _grid([["column", "kind", "valid", "missing", "min", "max"], *rows], left=2)
-    return _paragraphs(printable(head), _warnings(record), grid, _notes(record))
+    guess = ""
+    if suggested := record["suggested"]:
+        guess = (
+            f"A first guess: predict “{suggested['y']}” from {listed(suggested['x']) or 'nothing'}."
+        )
+    return _paragraphs(printable(head), _warnings(record), grid, printable(guess), _notes(record))
 
 
 def fit(fit: FittedModel, record: dict[str, Any]) -> str:

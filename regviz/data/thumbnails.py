@@ -1,4 +1,4 @@
-"""A column as a very small plot, for choosing among columns. The work does not grow with the rows."""
+"""A column as a very small plot, for choosing among columns. It uses a sample of the rows."""
 
 from dataclasses import dataclass
 

@@ -44,7 +44,7 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
 
 
 def same_target(first: Settings, second: Settings) -> bool:
-    """Whether they predict the same thing, so that a λ for one is of the right size for the other."""
+    """Whether they predict the same thing, so that a λ for one also suits the other."""
 
     def target(data: Data) -> object:
         source = data.source

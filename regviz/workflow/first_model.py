@@ -1,7 +1,8 @@
 """The model that the window opens a new table with. It is a guess, and says so."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -49,6 +50,15 @@ def first_model(table: Table) -> Settings:
     )
 
 
+@np.errstate(all="ignore")
+def first_target(table: Table, taken: Collection[str]) -> str:
+    """For when other columns have been given their parts already."""
+    sample = _sample_of(table)
+    free = tuple(c for c in sample.columns if c.name not in taken)
+    has_numbers = any(c.kind == "number" and c.valid for c in free)
+    return _target(Table(table.name, free) if has_numbers else sample, purposes(sample)).name
+
+
 def guess_note(settings: Settings) -> str:
     """For what `first_model` gave."""
     inputs, target = settings.features.inputs, settings.data.target
@@ -59,7 +69,7 @@ def guess_note(settings: Settings) -> str:
     return note
 
 
-def suggestion(table: Table) -> dict[str, object] | None:
+def suggestion(table: Table) -> dict[str, Any] | None:
     """The columns of `first_model`, by the names of their flags. None if nothing can be fitted."""
     try:
         settings = first_model(table)
@@ -171,4 +181,4 @@ def _correlation(first: Column, second: Column) -> float:
     """The size of Spearman's, which no increasing transform changes."""
     both = ~(np.isnan(first.values) | np.isnan(second.values))
     ranks = [np.unique(c.values[both], return_inverse=True)[1] for c in (first, second)]
-    return abs(float(np.corrcoef(ranks)[0, 1])) if all(r.any() for r in ranks) else 0.0
+    return abs(float(np.corrcoef(ranks[0], ranks[1])[0, 1])) if all(r.any() for r in ranks) else 0.0

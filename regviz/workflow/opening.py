@@ -7,7 +7,8 @@ from typing import Any
 from regviz.analysis.workspace import Workspace
 from regviz.data.table import Table
 from regviz.model.settings import DEFAULT_FOLDS, Data, Provenance, Settings
-from regviz.workflow.first_model import first_model, guess_note
+from regviz.workflow.first_model import first_model, first_target, guess_note
+from regviz.workflow.option_types import texts
 from regviz.workflow.request import request
 
 
@@ -27,14 +28,13 @@ def settings_for(source: Provenance, options: dict[str, Any]) -> Opened:
 
 
 def opened_table(table: Table, options: dict[str, Any], source: Provenance | None = None) -> Opened:
-    settings = replace(first_model(table), provenance=source)
     if options:
-        return with_options(_without_guesses(settings), options)
-    note = guess_note(settings)
+        return _with_only_the_target_guessed(table, options, source)
+    settings = replace(first_model(table), provenance=source)
     if settings.penalization.penalty != "none":
         # A λ that the window chose later would count as an unsaved change.
         settings = Workspace().fit(settings).settings
-    return Opened(settings, guess=note)
+    return Opened(settings, guess=guess_note(settings))
 
 
 def with_options(settings: Settings, options: dict[str, Any]) -> Opened:
@@ -45,10 +45,16 @@ def with_options(settings: Settings, options: dict[str, Any]) -> Opened:
     return Opened(asked.settings, asked.notes)
 
 
-def _without_guesses(settings: Settings) -> Settings:
-    """What was guessed for a first picture must not change what the user's options mean."""
-    data = Data(settings.data.source, settings.data.target, folds=DEFAULT_FOLDS)
-    return Settings(data, provenance=settings.provenance)
+def _with_only_the_target_guessed(
+    table: Table, options: dict[str, Any], source: Provenance | None
+) -> Opened:
+    """Any other guess would change what the user's options mean."""
+    taken = set(texts("x", options.get("x", ())))
+    taken |= {value for value in options.values() if isinstance(value, str)}
+    data = Data(table, first_target(table, taken), folds=DEFAULT_FOLDS)
+    opened = with_options(Settings(data, provenance=source), options)
+    guess = f"Predicting “{data.target}” is only a first guess. Change it under Data."
+    return opened if "y" in options else replace(opened, guess=guess)
 
 
 def read_source(source: Provenance) -> Table:

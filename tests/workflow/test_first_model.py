@@ -67,8 +67,10 @@ def test_the_first_curve_is_no_more_flexible_than_the_rows_support(x, curve, bas
 
 def test_options_are_not_mixed_with_guesses():
     table = as_table({"x": noise(6), "y": noise(6, 1)})
-    opened = opened_table(table, {"basis": "poly"})
+    opened = opened_table(table, {"basis": "poly", "y": "y"})
     assert (opened.settings.features.degree, opened.guess) == (3, "")
+    opened = opened_table(table, {"x": ["y"]})
+    assert opened.settings.data.target == "x" and "“x” is only a first guess" in opened.guess
 
 
 def test_a_lesson_on_a_file_does_not_depend_on_the_guess(tmp_path):

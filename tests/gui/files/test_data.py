@@ -162,7 +162,7 @@ def test_a_file_may_arrive_in_the_middle_of_a_drag(user, csv):
 
 def test_a_guessed_target_is_called_a_guess_until_it_is_chosen(user, csv):
     user.open(csv)
-    assert "“height” is only a first guess" in user.notice("opened").text
+    assert "“height” from “time” and “group” is only a first guess" in user.notice("opened").text
     user.choose("target", "time")
     assert "opened" not in user.window.notices.shown
 
@@ -194,7 +194,7 @@ def test_one_click_reads_the_other_table(user, tmp_path):
     user.click(user.notice("assumed").buttons["Read the table at line 7"])
     assert (user.fit.sample.table.names, user.fit.sample.train_count) == (("p", "q"), 4)
     assert user.notice("opened").text == (
-        "two.csv was read again from line 7, and the model was reset. "
+        "two.csv was read again from line 7, and the model was reset to a first guess. "
         "Choose the target and inputs under Data."
     )
 

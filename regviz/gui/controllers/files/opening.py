@@ -118,10 +118,8 @@ class Opening(QObject):
     def load(self, source: Provenance | None, read: Callable[[], Opened]) -> None:
         def work() -> tuple[Work, tuple[str, ...]]:
             stamp, opened = stamp_before_reading(source), read()
-            return Work.opened(opened.settings, stamp), (
-                *opened.notes,
-                *filter(None, [opened.guess]),
-            )
+            guess = (opened.guess,) if opened.guess else ()
+            return Work.opened(opened.settings, stamp), guess + opened.notes
 
         label = f"Reading {_name(source)}" if source else "Opening the example"
         self._jobs.run(

@@ -62,7 +62,7 @@ class PenaltySection(Section):
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         choice, controls = settings.penalization, self.controls
         penalty = PENALTIES[choice.penalty]
-        fields = ["penalty", "standardize", *penalty.options]
+        fields = ["penalty", "standardize", *(name for name in penalty.options if name in controls)]
         if penalty.knob:
             fields += [penalty.knob, "unpenalized"]
         if frame is not None:

@@ -66,7 +66,31 @@ for basis in ("poly", "chebyshev", "legendre"):
         f"{basis} from 0": {"inputs": ("x",), "basis": basis, "degree": 5, "intercept": False},
         f"{basis} of years": {"inputs": ("year",), "basis": basis, "degree": 6},
     }
+POOLING = {"by": "kind", "penalty": "pooling", "lam": 2.0}
+for basis in BASES:
+    small = {"inputs": ("x",), "basis": basis, "count": 2}
+    CASES |= {
+        f"{basis} by group": {**small, "by": "kind", "adjust": ("year",)},
+        f"{basis} pooled": {**small, **POOLING},
+    }
 CASES |= {
+    "parallel": {"inputs": ("x",), "by": "kind", "curves": "parallel", **PENALTIES["lasso"]},
+    "groups of years": {"inputs": ("year",), "basis": "poly", "degree": 4, "by": "kind"},
+    "groups from 0": {
+        "inputs": ("x",),
+        "basis": "spline",
+        "count": 1,
+        "by": "kind",
+        "intercept": False,
+    },
+    "pooled offsets": {"inputs": ("x",), **POOLING, "curves": "parallel", "weights": "w"},
+    "pooled years": {"inputs": ("year",), "basis": "poly", "terms": ("log(x)",), **POOLING},
+    "unpooled": {"inputs": ("x",), **POOLING, "lam": 0.0},
+    "log target": {"target": "w", "inputs": ("x", "kind"), "power": 0.0},
+    "root target": {"target": "w", "inputs": ("x",), "power": 0.5, **PENALTIES["ridge"]},
+    "reciprocal": {"target": "w*x", "inputs": ("year",), "power": -1.0},
+    "formulas": {"target": "w/x", "inputs": ("log(x)",), "basis": "poly", "weights": "1/w^2"},
+    "filtered": {"inputs": ("x",), "where": 'kind != "B" and year > 1970'},
     "raw years": {"inputs": ("year",), "basis": "poly", "degree": 6, "raw_inputs": True},
     "raw ridge": {"inputs": ("x",), "basis": "poly", "raw_inputs": True, **PENALTIES["ridge"]},
     "apart": {"inputs": ("x", ODD), "basis": "poly", "interactions": False},

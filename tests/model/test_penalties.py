@@ -23,6 +23,7 @@ ROWS, TERMS = 24, 5
 _rng = np.random.default_rng(1)
 X = _rng.standard_normal((ROWS, TERMS)) + 0.5 * _rng.standard_normal((ROWS, 1))
 Y = X @ [2, -1, 0.5, 0, 0] + _rng.standard_normal(ROWS)
+GROUPS = np.arange(ROWS) % 3
 MIXES = {"elastic-net": (0.0, 0.5, 1.0)}
 CASES = [(name, mix) for name in [*PENALTIES, "toy"] for mix in MIXES.get(name, [0.5])]
 
@@ -32,28 +33,35 @@ def fitted(request, monkeypatch):
     monkeypatch.setitem(PENALTIES, "toy", SecondDifferences)
     name, mix = request.param
 
-    def fit(X=X, y=Y, **model):
-        table = as_table({f"x{j}": X[:, j] for j in range(TERMS)} | {"y": y})
-        settings = Settings(Data(table, "y", folds="loo")).changed(inputs=table.names[:-1])
+    def fit(X=X, y=Y, groups=GROUPS, **model):
+        table = as_table({f"x{j}": X[:, j] for j in range(TERMS)} | {"y": y, "g": groups})
+        settings = Settings(Data(table, "y", folds="loo")).changed(inputs=table.names[:-2])
+        if PENALTIES[name].needs_groups:
+            settings = settings.changed(by="g", curves="parallel")
         own = {"penalty": name, "mix": mix, "lam": 12.0, "size": 2, "standardize": False}
         return Workspace().fit(settings.changed(**own | model))
 
     return fit
 
 
+def terms_of(fit):
+    return np.hstack([X, np.eye(3)[GROUPS]]) if fit.penalty.needs_groups else X
+
+
 def independently(fit):
     """From the objective alone: every subset in turn, or one coefficient at a time."""
-    A, y, pen = X - X.mean(axis=0), Y - Y.mean(), fit.penalty.pen
+    A, y, pen = terms_of(fit) - terms_of(fit).mean(axis=0), Y - Y.mean(), fit.penalty.pen
+    penalized = slice(TERMS * fit.penalty.needs_groups, None)
 
     def objective(b):
-        return np.square(y - A @ b).sum() + fit.lam * pen(b)
+        return np.square(y - A @ b).sum() + fit.lam * pen(b[penalized])
 
     if fit.penalty.knob == "size":
         masks = (np.array(mask) for mask in itertools.product((0, 1), repeat=TERMS))
         fits = (mask * np.linalg.lstsq(A * mask, y)[0] for mask in masks)
         return min((b for b in fits if pen(b) <= fit.position[0]), key=objective)
-    b = np.zeros(TERMS)
-    for _, step in itertools.product(range(120), np.eye(TERMS)):
+    b = np.zeros(A.shape[1])
+    for _, step in itertools.product(range(120), np.eye(len(b))):
         b = b + step * minimize_scalar(lambda t, b=b, step=step: objective(b + t * step)).x
     return b
 
@@ -66,7 +74,7 @@ def test_the_solution_is_that_of_an_independent_solver(fitted):
 
 def test_its_own_check_passes_the_solution_and_fails_a_near_one(fitted):
     fit = fitted()
-    b, value = fit.scaled_coefficients, float(fit.position[0])
+    b, value = fit.before_refit, float(fit.position[0])
     assert fit.optimal and fit.penalty.is_optimal(value, b)
     assert not fit.penalty.is_optimal(value, b * (1 + 1e-6))
 
@@ -82,8 +90,8 @@ def test_the_degrees_of_freedom_are_the_divergence_of_the_fit(fitted, exempt):
 def test_leave_one_out_is_what_refitting_gives(fitted, exempt):
     fit, errors = fitted(unpenalized=exempt), []
     for row, kept in enumerate(~np.eye(ROWS, dtype=bool)):
-        beta = fitted(X[kept], Y[kept], unpenalized=exempt).original
-        errors.append((Y[row] - beta[0] - X[row] @ beta[1:]) ** 2)
+        beta = fitted(X[kept], Y[kept], GROUPS[kept], unpenalized=exempt).original
+        errors.append((Y[row] - beta[0] - terms_of(fit)[row] @ beta[1:]) ** 2)
     found = last(validate(fit.reduced, fit.path, fit.position))
     assert found.mean[0] == pytest.approx(np.mean(errors), rel=1e-10)
 
@@ -95,12 +103,13 @@ def test_it_has_a_smoother_if_and_only_if_it_is_linear_in_the_target(fitted):
 
 
 def test_its_range_runs_from_the_simplest_fit_to_nearly_least_squares(fitted):
-    path = fitted().path
+    path = (fit := fitted()).path
     ends = path.grid(path.extent(None))[[0, -1]]
     simplest, fullest = path.at(ends).scaled
-    plain = np.linalg.lstsq(X - X.mean(axis=0), Y)[0]
+    plain = np.linalg.lstsq(terms_of(fit) - terms_of(fit).mean(axis=0), Y)[0]
     np.testing.assert_allclose(fullest, plain, atol=0.02)
-    assert path.penalty.knob is None or path.penalty.pen(simplest) < 0.01 * path.penalty.pen(plain)
+    least, most = (path.penalty.pen(b[path.problem.penalized]) for b in (simplest, plain))
+    assert path.penalty.knob is None or least < 0.01 * most
 
 
 @pytest.mark.parametrize(
@@ -116,5 +125,5 @@ def test_its_script_makes_the_same_fit_or_is_refused(fitted, write, program, tmp
         pytest.skip(f"{program} is not installed")
     (script := tmp_path / "fit.txt").write_text(write(fit), encoding="utf-8")
     printed = subprocess.check_output([program, script], text=True).splitlines()
-    coefficients = [float(line.split()[0]) for line in printed[1 : 1 + TERMS]]
+    coefficients = [float(line.split()[0]) for line in printed[1 : 1 + len(fit.design.names)]]
     np.testing.assert_allclose(coefficients, fit.scaled_coefficients, atol=1e-6)

@@ -1,0 +1,192 @@
+"""Curves by group, adjustment and pooling, against R and against designs built by hand."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import regviz
+from regviz.analysis.diagnostics import f_tests
+from regviz.analysis.notes import fit_notes
+from regviz.analysis.selection import curves
+from regviz.analysis.selection.validation import validate
+from regviz.base.notes import warnings_in
+from regviz.base.studies import last
+from regviz.features.bases.catalog import BASES
+from regviz.model.reduced_design import term_count
+from tests.model.own_data import CODES, COLUMNS, ROWS, X, Y, fitted, in_r
+
+G = np.eye(4)[CODES]
+
+
+@pytest.mark.parametrize(
+    ("model", "formula"),
+    [
+        ({"curves": "same"}, "x"),
+        ({"curves": "parallel"}, "x + g"),
+        ({}, "x * g"),
+        ({"inputs": ("x", "g")}, "x * g"),
+        ({"inputs": ("x", "h")}, "x + h + g + x:g"),
+        ({"adjust": ("z", "h")}, "x + z + h + g + x:g"),
+        ({"inputs": ("x", "z"), "adjust": ("z",)}, "x + z + g + x:g"),
+        ({"basis": "poly", "degree": 2}, "(x + I(x^2)) * g"),
+        ({"inputs": (), "terms": ("log(x)",)}, "log(x) * g"),
+        ({"inputs": ()}, "g"),
+        ({"intercept": False, "curves": "parallel"}, "0 + x + g"),
+    ],
+)
+def test_coefficients_and_errors_are_those_of_lm(model, formula):
+    fit = fitted(by="g", **model)
+    table = f"summary(lm(y ~ {formula}, d))$coefficients"
+    estimates, errors = in_r(f"{table}[, 1:2]").reshape(2, -1)
+    own = slice(1 - fit.problem.intercept, None)
+    np.testing.assert_allclose(np.sort(fit.original[own]), np.sort(estimates), rtol=1e-8)
+    np.testing.assert_allclose(np.sort(fit.std_errors[own]), np.sort(errors), rtol=1e-8)
+
+
+def test_terms_are_named_for_their_group():
+    assert fitted(by="h").design.original_names == ("x", "h=yes", "x*h=yes")
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("basis", BASES)
+def test_separate_curves_are_the_fits_of_each_group_to_the_shared_basis(basis, intercept):
+    model = {"basis": basis, "degree": 2, "count": 2}
+    fit, terms = fitted(by="h", intercept=intercept, **model), fitted(**model).reduced.terms
+    assert fit.is_unique_least_squares
+    for rows in (np.arange(0, ROWS, 2), np.arange(1, ROWS, 2)):
+        A = np.column_stack([np.ones(len(rows)), terms(rows)])
+        np.testing.assert_allclose(fit.fitted[rows], A @ np.linalg.lstsq(A, Y[rows])[0], rtol=1e-8)
+
+
+@pytest.mark.parametrize("basis", BASES)
+def test_terms_are_counted_before_they_are_built(basis):
+    choices = [("same", "none"), *itertools.product(("parallel", "separate"), ("none", "pooling"))]
+    for (kind, penalty), intercept, adjust in itertools.product(
+        choices, (True, False), ((), ("z",), ("h",))
+    ):
+        model = {"curves": kind, "penalty": penalty, "intercept": intercept, "adjust": adjust}
+        fit = fitted(by="g", basis=basis, count=2, lam=1.0, **model)
+        assert term_count(fit.sample, fit.reduced.features) == len(fit.design.names), model
+
+
+def pooled_by_hand(terms, lam, weights=None, rows=slice(None)):
+    """Fitted values for every row, from the `rows` that train."""
+    w = np.ones(ROWS) if weights is None else weights
+    centred = terms - np.average(terms, axis=0, weights=w)
+    standard = centred / np.sqrt(np.average(centred**2, axis=0, weights=w))
+    departures = np.hstack([G, *(G[:, [k]] * standard for k in range(4))])
+    A = np.column_stack([np.ones(ROWS), terms, departures])
+    penalty = np.sqrt(lam) * np.eye(A.shape[1])[1 + terms.shape[1] :]
+    root = np.sqrt(w[rows])
+    stacked = np.vstack([A[rows] * root[:, None], penalty])
+    return A @ np.linalg.lstsq(stacked, np.append(Y[rows] * root, np.zeros(len(penalty))))[0]
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+@pytest.mark.parametrize("lam", [1e-3, 2.0, 1e4])
+def test_pooling_penalises_standardised_departures_only(lam, weights):
+    fit = fitted(by="g", basis="poly", degree=2, penalty="pooling", lam=lam, weights=weights)
+    u = (2 * X - X.min() - X.max()) / np.ptp(X)
+    expected = pooled_by_hand(np.column_stack([u, u**2]), lam, COLUMNS.get(weights))
+    np.testing.assert_allclose(fit.fitted, expected, rtol=1e-9)
+    original = np.column_stack([X, X**2])
+    A = np.hstack([original, G, *(G[:, [k]] * original for k in range(4))])
+    np.testing.assert_allclose(fit.original[0] + A @ fit.original[1:], expected, rtol=1e-9)
+    assert fit.optimal
+
+
+def test_pooling_runs_from_a_curve_each_to_one_curve():
+    def pooled(lam):
+        return fitted(by="g", penalty="pooling", lam=lam)
+
+    np.testing.assert_allclose(pooled(0.0).fitted, fitted(by="g").fitted, rtol=1e-10)
+    np.testing.assert_allclose(pooled(0.0).original, pooled(1e-11).original, atol=1e-7)
+    np.testing.assert_allclose(pooled(1e14).fitted, fitted().fitted, rtol=1e-9)
+
+
+def test_pooling_at_0_does_not_warn_of_the_rank_that_it_has_by_design():
+    assert not regviz.fit(COLUMNS, "z", "x", by="g", penalty="pooling", lam=0).warnings
+
+
+def test_pooled_offsets_are_the_random_intercepts_of_lme():
+    model = "m <- nlme::lme(y ~ x, random = ~ 1 | g, data = d)"
+    lam, *expected = in_r(f"{model}; c(m$sigma^2 / nlme::getVarCov(m)[1], fitted(m))")
+    fit = fitted(by="g", curves="parallel", penalty="pooling", lam=lam)
+    np.testing.assert_allclose(fit.fitted, expected, rtol=1e-8)
+
+
+def test_folds_keep_the_scaling_of_all_rows_and_give_an_absent_group_the_shared_curve():
+    fit = fitted(by="g", penalty="pooling", lam=2.0, fold_column="g")
+    held_out = [
+        (Y - pooled_by_hand(X[:, None], 2.0, rows=k != CODES))[k == CODES] for k in range(4)
+    ]
+    found = last(validate(fit.reduced, fit.path, fit.position)).mean[0]
+    assert found == pytest.approx(np.mean(np.concatenate(held_out) ** 2), rel=1e-9)
+
+
+def test_a_new_group_gets_the_shared_curve_under_pooling_and_is_refused_otherwise():
+    new = {"x": [2.0], "g": ["new"]}
+    fit = regviz.fit(COLUMNS, "y", "x", by="g", curves="parallel", penalty="pooling", lam=2)
+    assert fit.predict(new) == pytest.approx(fit.intercept + 2 * fit.coefficients[0])
+    with pytest.raises(regviz.RegvizError, match="no training row"):
+        regviz.fit(COLUMNS, "y", "x", by="g").predict(new)
+
+
+@pytest.mark.parametrize("penalty", ["none", "pooling"])
+def test_a_sweep_of_degrees_gives_what_each_degree_gives_alone(penalty):
+    model = {"by": "h", "basis": "poly", "terms": ("x^2*z",), "penalty": penalty, "lam": 1.0}
+    fit = fitted(**model)
+    sweep = last(
+        curves.basis_sweep(fit.sample, fit.reduced.features, fit.settings.penalization).run()
+    )
+    alone = [fitted(degree=degree, **model).train_mse for degree in range(5)]
+    np.testing.assert_allclose(sweep.train[:5], alone, rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("model", "df"),
+    [({"penalty": "ridge", "basis": "poly"}, 1.7), ({"penalty": "pooling", "by": "g"}, 4)],
+)
+def test_lambda_can_be_set_by_the_degrees_of_freedom(model, df):
+    fit, step = regviz.fit(COLUMNS, "y", "x", df=df, **model), np.eye(ROWS)
+    moved = [
+        regviz.fit(COLUMNS | {"y": e}, "y", "x", lam=fit.lam, **model).fitted @ e for e in step
+    ]
+    assert sum(moved) - 1 == pytest.approx(df, rel=1e-9)
+    with pytest.raises(regviz.RegvizError, match="must be above"):
+        regviz.fit(COLUMNS, "y", "x", df=40, **model)
+
+
+def test_a_number_can_make_the_groups():
+    fit = regviz.fit(COLUMNS | {"k": CODES + 2000.0}, "y", "x", by="k")
+    assert fit.terms[1] == "k=2001"
+    assert fit.rss == pytest.approx(fitted(by="g").rss)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"penalty": "pooling"}, "needs groups"),
+        ({"penalty": "pooling", "by": "g", "curves": "same"}, "differ by group"),
+        ({"curves": "parallel"}, "no groups"),
+        ({"by": "y"}, "is the target"),
+        ({"by": "n", "terms": "x*n"}, "typed term"),
+        ({"by": "nothing"}, "no column"),
+    ],
+)
+def test_what_cannot_be_is_refused(options, message):
+    with pytest.raises(regviz.RegvizError, match=message):
+        regviz.fit(COLUMNS, "y", "x", **options)
+
+
+def test_more_than_a_thousand_groups_are_refused():
+    values = np.arange(1001.0)
+    with pytest.raises(regviz.RegvizError, match="1,001 groups"):
+        regviz.fit({"y": values, "x": values**2, "k": values}, "y", "x", by="k")
+
+
+def test_a_group_too_small_for_its_curve_is_pointed_to_pooling():
+    fit = fitted(by="g", basis="poly", degree=4, power=0.0)
+    assert any("pooling" in note for note in warnings_in(fit_notes(fit)))
+    assert f_tests.group_test(fit) is None

@@ -118,7 +118,7 @@ def read_latex(text, fit):
 
 def sheet_rows(fit):
     columns = cells() | {"day": ((NEW["day"].values - 1970) * 365.2425 + 25_569).tolist()}
-    return [[columns[name][row] for name in fit.sample.columns] for row in range(NEW.rows)]
+    return [[columns[name][row] for name in fit.sample.sources] for row in range(NEW.rows)]
 
 
 def read_spreadsheet(formula, fit):

@@ -9,6 +9,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.export.equations.equation import equation
 from regviz.export.tables.coefficients import coefficient_text
+from regviz.model.power import transformed
 from regviz.workflow.examples import example
 from tests.export.models import CASES, expected, fitted, table
 from tests.export.readers import READERS, sheet_rows
@@ -28,7 +29,17 @@ def test_the_equation_evaluates_to_the_predictions(case, form):
     coarse = form == "spreadsheet" or {"day", "stamp"} & set(fit.sample.columns)
     tolerance = 1e-9 if coarse else 1e-11
     found = READERS[form](equation(fit, form), fit)
-    assert found == pytest.approx(expected(fit), rel=tolerance, abs=tolerance)
+    # A spreadsheet gives the target itself. The other forms have its power on the left.
+    wanted = (
+        expected(fit) if form == "spreadsheet" else transformed(expected(fit), fit.sample.power)
+    )
+    assert found == pytest.approx(wanted, rel=tolerance, abs=tolerance)
+
+
+def test_the_left_side_is_what_was_fitted():
+    assert equation(fitted(**CASES["log target"]), "text").startswith("log(w) = ")
+    assert equation(fitted(**CASES["root target"]), "text").startswith("(w^0.5 - 1)/0.5 = ")
+    assert equation(fitted(**CASES["formulas"]), "text").startswith("w/x = ")
 
 
 @pytest.mark.skipif(not shutil.which("ssconvert"), reason="Gnumeric is not installed")

@@ -11,33 +11,33 @@ from regviz.model.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class TimeOrder:
     """The training rows in the order of a `column`, or in that of the file if it is None."""
 
     rows: Ints
     column: str | None
 
 
-def series(sample: Sample) -> Series:
+def series(sample: Sample) -> TimeOrder:
     """By the stated order. Failing that, by a date, or by an input that the file is sorted by."""
     plain = sample.untransformed
     return plain.memo(series, lambda: _series(plain))
 
 
-def _series(sample: Sample) -> Series:
+def _series(sample: Sample) -> TimeOrder:
     if sample.in_order is not None:
-        return Series(sample.in_order, sample.data.order)
+        return TimeOrder(sample.in_order, sample.data.order)
     rows, used = np.flatnonzero(sample.training), sample.sources.values()
     for column in (*used, *sample.table.columns):
         if column.kind == "date" and column is not sample.response:
             times = column.values[rows]
             if not np.isnan(times).any():
-                return Series(rows[_ranking(times)], column.name)
+                return TimeOrder(rows[_ranking(times)], column.name)
     for column in (c for c in used if c.kind == "number"):
         # The first few rows rule out nearly every column.
         if all(_rises(column.values[some]) for some in (rows[:16], rows)):
-            return Series(rows, column.name)
-    return Series(rows, None)
+            return TimeOrder(rows, column.name)
+    return TimeOrder(rows, None)
 
 
 def _ranking(times: Floats) -> Ints:

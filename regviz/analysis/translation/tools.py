@@ -161,7 +161,7 @@ def _obstacle(fit: FittedModel, tool: str) -> str | None:
     problem = fit.problem
     if fit.is_least_squares:
         return None
-    if fit.penalty.l1_share is None:
+    if fit.penalty.l1_share is None or fit.penalty.needs_groups:
         return f"{tool} has no function for {fit.penalty.title.lower()}."
     if problem.free and tool != GLMNET:
         return f"{tool} cannot exempt terms from the penalty."
@@ -239,6 +239,8 @@ def _remarks(fit: FittedModel, tool: str) -> Iterator[str]:
         return
     if fit.has_scaled_powers:
         yield "X holds the powers of the inputs once they are scaled to [−1, 1]."
+    if fit.sample.power != 1:
+        yield f"y is {fit.sample.target.name}."
     if weighted and tool == SCIKIT_LEARN:
         yield "Give the weights to fit as sample_weight."
     if fit.is_least_squares:

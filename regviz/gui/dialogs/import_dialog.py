@@ -1,5 +1,6 @@
 """The import preview: the raw text beside the parsed table, with live overrides."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -71,10 +72,11 @@ _CHOICES: dict[str, tuple[str, Options]] = {
 }
 # How the file is laid out, then how its cells are written.
 _ROWS = (
-    ("Sheet", "Delimiter", "Encoding", "Header line", "Also missing"),
+    ("Sheet", "Delimiter", "Encoding", "Header row", "Missing markers"),
     ("Decimal mark", "Date order", "First year", "Times", "Percentages"),
 )
 _FOR_TEXT_FILES = ("delimiter", "encoding")
+_WIDEST_COLUMN = 24
 
 
 class ImportDialog(QDialog):
@@ -105,7 +107,7 @@ class ImportDialog(QDialog):
         controls: dict[str, QWidget] = {
             title: self.choices[field] for field, (title, _) in _CHOICES.items()
         }
-        controls |= {"Header line": self.header, "Also missing": self.missing}
+        controls |= {"Header row": self.header, "Missing markers": self.missing}
         controls["First year"] = self.first_year
         form = QVBoxLayout()
         self._labels = {}
@@ -162,7 +164,7 @@ class ImportDialog(QDialog):
         self.parsed.horizontalHeader().sectionClicked.connect(self._offer_kinds)
 
     def show_preview(self, preview: "Preview") -> None:
-        lines = enumerate(preview.raw.split("\n"), preview.first_line)
+        lines = enumerate(_aligned(preview.raw), preview.first_line)
         raw = "\n".join(f"{number:>3}  {line[:400]}" for number, line in lines)
         if raw != self.raw.toPlainText():
             self.raw.setPlainText(raw)
@@ -237,3 +239,16 @@ class ImportDialog(QDialog):
         corner = header.rect().bottomLeft()
         corner.setX(header.sectionViewportPosition(section))
         menu.popup(header.mapToGlobal(corner))
+
+
+def _aligned(text: str) -> list[str]:
+    """The lines, with the cells between tabs in columns. Fixed tab stops would shift some rows."""
+    rows = [line.split("\t") for line in text.split("\n")]
+    widths: defaultdict[int, int] = defaultdict(int)
+    for cells in rows:
+        for index, cell in enumerate(cells[:-1]):
+            widths[index] = max(widths[index], min(len(cell), _WIDEST_COLUMN))
+    return [
+        "  ".join(cell.ljust(widths[index]) for index, cell in enumerate(cells)).rstrip()
+        for cells in rows
+    ]

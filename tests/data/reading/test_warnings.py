@@ -108,3 +108,17 @@ def test_a_value_that_repeats_far_from_the_others_is_a_likely_code(cells, code):
 )
 def test_honest_repeats_are_not_codes(cells):
     assert read(Pasted(with_column(*cells))).notes == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "override"),
+    [
+        (with_column("01/02/2020", "03/04/2020", "05/06/2020"), "day-first (--date-order)"),
+        (with_column("1,234", "2,345", "3,456"), "--decimal"),
+        (with_column("1.5", "2,5", "3.5"), "--decimal"),
+        (with_column("1", "a", "3", "b", "5", "c"), "--kind"),
+    ],
+)
+def test_a_warning_names_the_flag_that_settles_it(text, override):
+    [warning] = warnings_in(read(Pasted(text)).notes)
+    assert override in warning

@@ -223,3 +223,18 @@ def test_the_preview_shows_the_lines_of_a_table_far_down_the_file(user, tmp_path
     dialog = user.window.findChild(ImportDialog)
     assert "1001  p,q" in dialog.raw.toPlainText().splitlines()
     dialog.reject()
+
+
+def test_the_preview_shows_cells_under_their_headings(user, tmp_path):
+    path = tmp_path / "runs.tsv"
+    path.write_text("A title above the table\nstrain\tx\ty\nwild type\t1\t2\n\t20\t5\nb\t3\t4\n")
+    user.open(path)
+    user.click(user.notice("assumed").buttons["Import preview…"])
+    user.settle()
+    dialog = user.window.findChild(ImportDialog)
+    assert dialog.raw.toPlainText().splitlines()[1:4] == [
+        "  2  strain     x   y",
+        "  3  wild type  1   2",
+        "  4             20  5",
+    ]
+    dialog.reject()

@@ -95,12 +95,13 @@ def find_layout(sample: FirstRecords, header_row: int | None, notes: Notes) -> L
         _note_preamble(preamble, place, notes)
     if header_row is None and not block:
         notes.add(
-            "Found no header, so the columns are numbered. If it has one, set the header row."
+            "Found no header, so the columns are numbered. "
+            "If it has one, set the header row (--header-row)."
         )
     elif header_row is None and search.is_doubtful(block):
         notes.warn(
             f"Took {place} {block[-1].line} ({quote(block[-1].shown)}) for column names. "
-            "If it is not, set the header row, or 0 for none."
+            "If it is not, set the header row (--header-row), or 0 for none."
         )
     header = read_header(block, rows, search.shape, place, notes)
     start, commented = records[first].line, bool(block) and search.is_comment(block[0])

@@ -45,7 +45,7 @@ def _detect(lines: Sequence[str], notes: Notes) -> str | None:
         if all("," in line for line in lines[1:]):
             notes.warn(
                 "Read as one column, with the commas as part of its numbers. "
-                "If they separate two columns, set the delimiter."
+                "If they separate two columns, set the delimiter (--delimiter)."
             )
         return None
     if len(lines) > _LINES_JUDGED:

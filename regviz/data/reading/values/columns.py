@@ -96,7 +96,8 @@ class Interpreter:
             )
         if DATE_NAME.fullmatch(name) and are_serial_days(values):
             self._notes.merge(
-                "The numbers in {} may be a spreadsheet's dates. If so, set the kind to date.",
+                "The numbers in {} may be a spreadsheet's dates. "
+                "If so, set the kind to date (--kind).",
                 name,
             )
         return Column(name, "number", values)
@@ -223,7 +224,7 @@ class Interpreter:
             if good >= 0.3 * (good + len(strays)) and good > 1:
                 doubt = WarningNote(
                     f"Read {{}} as words, although many cells are {kind}s. "
-                    "If that is wrong, set the column's kind."
+                    "If that is wrong, set the column's kind (--kind)."
                 )
                 self._notes.merge(doubt, name, f"{quote(strays[0])} is not")
                 self._explained.add(name)

@@ -45,7 +45,7 @@ class DateOrder:
             self._found.say(
                 "Day and month cannot be told apart in {}; "
                 f"read {'day' if day_first else 'month'} first.",
-                "If that is wrong, set the date order.",
+                _SET_ORDER.format("month-first" if day_first else "day-first"),
                 sure=False,
             )
         return ordinary

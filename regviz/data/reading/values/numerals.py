@@ -36,13 +36,13 @@ LARGEST_EXACT = 2.0**53
 ROUNDED_NOTE = "Rounded whole numbers of more than 15 digits in {}."
 _BOTH_MARKS = WarningNote(
     "Both points and commas were read as decimal marks in {}. "
-    "If one of them separates thousands, set the decimal mark."
+    "If one of them separates thousands, set the decimal mark (--decimal)."
 )
 _TOOK_THOUSANDS = WarningNote(
-    "Took a thousands separator in {}. If it is a decimal mark, set that."
+    "Took a thousands separator in {}. If that is wrong, set the decimal mark (--decimal)."
 )
 _TOOK_DECIMALS = WarningNote(
-    "Took a decimal mark in {}. If it separates thousands, set the decimal mark."
+    "Took a decimal mark in {}. If it separates thousands, set the decimal mark (--decimal)."
 )
 _ONE_UNIT = "If the units differ, convert the cells to one unit in the file."
 _SEVERAL_SIGNS = WarningNote(

@@ -45,6 +45,7 @@ def export(arguments: Namespace) -> None:
     from regviz.export.report import save_report
     from regviz.figures.catalog import EXPLORE, PLOTS, describe, plot_named
     from regviz.figures.core.scene import Scene
+    from regviz.figures.topics import checking_plots
 
     is_report = format_of(arguments.out.name, (*FORMATS, ".html")) == "html"
     sheet = _sheet(arguments)
@@ -57,6 +58,8 @@ def export(arguments: Namespace) -> None:
     sheet.check(len(names))
     answer = _answer(project, arguments, workspace, whole=True)
     fit = answer.fit
+    if is_report and not arguments.figure:
+        names = list(dict.fromkeys([*names, *checking_plots(fit.settings)]))
     if not fit.settings.pins and any(name.startswith("compare") for name in names):
         fit = workspace.fit(fit.settings.changed(pins=every_penalty(fit.settings)))
     # A zoom that was made for other columns would show an empty corner.

@@ -6,6 +6,7 @@ from typing import Any
 from regviz.base.words import counted, listed
 from regviz.figures.core.summary import caption, objective
 from regviz.figures.core.trace import units_of
+from regviz.figures.diagnose.significance import named_tests
 from regviz.model.fit import FittedModel
 
 
@@ -41,7 +42,7 @@ def fit(fit: FittedModel, record: dict[str, Any]) -> str:
     ]
     if record["std_errors"] is not None:
         errors = [record["intercept_std_error"], *record["std_errors"]]
-        columns.append(["std. error", *map(_number, errors)])
+        columns.append(["HC3 std. error" if fit.sandwich else "std. error", *map(_number, errors)])
     if not fit.is_least_squares:
         if record["terms"] != record["scaled_terms"]:
             columns.append(["penalised term", "", *record["scaled_terms"]])
@@ -57,6 +58,9 @@ def fit(fit: FittedModel, record: dict[str, Any]) -> str:
         objective(fit): record["objective"],
         "RSS": record["rss"],
         "R²": record["r_squared"],
+        "adjusted R²": record["adjusted_r_squared"],
+        "residual SD": record["residual_sd"],
+        "Durbin–Watson": record["durbin_watson"],
         "AIC": record["aic"],
         "BIC": record["bic"],
         "degrees of freedom": record["df"],
@@ -68,8 +72,16 @@ def fit(fit: FittedModel, record: dict[str, Any]) -> str:
         ["optimality check of the solver", "passed" if record["optimal"] else "NOT PASSED"]
     )
     fitted = "\n".join(["fitted", *map(_number, record["fitted"])]) if "fitted" in record else ""
-    grids = _grid(rows), _grid(summary), fitted
+    grids = _grid(rows), _grid(summary), _tests(fit), fitted
     return _paragraphs(printable(caption(fit)), _warnings(record), *grids, _notes(record))
+
+
+def _tests(fit: FittedModel) -> str:
+    rows = [
+        [name, _number(test.f), f"{test.df[0]}, {test.df[1]}", f"{test.p:.4g}"]
+        for name, test in named_tests(fit)
+    ]
+    return _grid([["test of", "F", "df", "p"], *rows]) if rows else ""
 
 
 def written(record: dict[str, Any]) -> str:

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
+from regviz.analysis.diagnostics import f_tests
 from regviz.analysis.diagnostics.inference import why_not_classical
+from regviz.analysis.diagnostics.serial import durbin_watson
 from regviz.analysis.notes import all_notes
 from regviz.analysis.selection.current_error import cross_validated, optimism
 from regviz.base.files import write_text
 from regviz.base.notes import routine_in, warnings_in
 from regviz.base.tasks import checkpoint
 from regviz.base.version import __version__
-from regviz.base.words import counted
+from regviz.base.words import counted, format_number
 from regviz.data.dates import date_text
 from regviz.data.generators import Generator
 from regviz.data.summary import summarize as summarize_column
@@ -28,6 +30,7 @@ from regviz.figures.catalog import describe
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.summary import basis_name, caption, model_name, summarize
+from regviz.figures.diagnose.significance import f_test_table, named_tests
 from regviz.model.fit import FittedModel
 
 _SHEET = Sheet(width_mm=135, dpi=160)
@@ -78,6 +81,8 @@ def save_report(
     summary = summarize(fit, cv)
     results = [(reading.name, reading.value) for reading in summary.readings]
     results.insert(summary.errors, ("objective", summary.objective))
+    results = [("errors are of", fit.sample.target.name) if r[0] == "of" else r for r in results]
+    results += _statistics(fit)
     if (caveat := cv and optimism(fit)) in known:
         known.remove(caveat)
     sections = {
@@ -87,6 +92,7 @@ def save_report(
         "Notes": _list(routine_in(known), "notes"),
         "Figures": "\n".join(filter(None, figures)),
         "Coefficients": coefficients + _remark(f"{legend(fit)} {why_not_classical(fit) or ''}"),
+        "F tests": _table(f_test_table(fit)) if named_tests(fit) else "",
         "Equation": f"<pre>{_text(equation(fit, 'text'))}</pre>",
         "Settings": _pairs(_settings(fit)),
         "Data": f"<p>{_text(_rows(fit))}</p>\n{_grid(list(_columns(fit)))}",
@@ -111,10 +117,7 @@ def _figure(figure: Figure) -> tuple[str, list[str]]:
         return "", [f"“{figure.title}” is left out. {figure.message}"]
     notes = [f"“{figure.title}” was still being computed."] if figure.awaiting else []
     if figure.table:
-        body = (
-            _grid(list(figure_rows(figure))) + _remark(figure.remark) + _remark(figure.explanation)
-        )
-        return f"<h3>{_text(figure.title)}</h3>\n{body}", notes
+        return f"<h3>{_text(figure.title)}</h3>\n{_table(figure)}", notes
     picture, said = render([figure], "svg", _SHEET)
     # As an image, a picture shares no names or styles with the page or the other pictures.
     source = f"data:image/svg+xml;base64,{base64.b64encode(picture).decode()}"
@@ -122,13 +125,33 @@ def _figure(figure: Figure) -> tuple[str, list[str]]:
     return f'<img alt="{words}" src="{source}">', [*notes, *said]
 
 
+def _table(figure: Figure) -> str:
+    return _grid(list(figure_rows(figure))) + _remark(figure.remark) + _remark(figure.explanation)
+
+
+def _statistics(fit: FittedModel) -> list[tuple[str, str]]:
+    found = {
+        "residual SD": None if fit.is_exact else f_tests.residual_sd(fit),
+        "adjusted R²": f_tests.adjusted_r_squared(fit),
+        "Durbin–Watson": durbin_watson(fit),
+    }
+    return [(name, format_number(value, 4)) for name, value in found.items() if value is not None]
+
+
 def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
-    data, features, choice = fit.settings.data, fit.settings.features, fit.settings.penalization
+    data, features, choice = fit.settings.data, fit.reduced.features, fit.settings.penalization
     if isinstance(source := data.source, Generator):
         drawn = ", ".join(f"{name} {value}" for name, value in vars(source).items())
         yield "generator", drawn.removeprefix("name ")
     yield "target", data.target
+    if fit.sample.power != 1:
+        yield "power of the target", f"{fit.sample.power!r}, which gives {fit.sample.target.name}"
+    yield "filter", data.where or ""
     yield "inputs", ", ".join(features.inputs)
+    yield "adjusted for", ", ".join(features.adjust)
+    if data.by:
+        yield "groups", f"by {data.by}"
+        yield "curves", features.curves
     yield "basis", basis_name(fit)
     for name in BASES[features.basis].options if features.inputs else ():
         yield name.replace("_", " "), _setting(getattr(features, name))
@@ -137,7 +160,7 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
     yield "penalty", model_name(fit)
     if fit.penalty.knob == "lam":
         yield "λ in full", f"{fit.lam!r}, in RSS + λ·pen(β)"
-        yield "standardised", _setting(choice.standardize)
+        yield "standardised", "" if fit.design.pooled else _setting(choice.standardize)
     if not fit.is_least_squares:
         yield "unpenalised", ", ".join(choice.unpenalized)
     yield "weights", data.weights or ""
@@ -145,9 +168,12 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
         kind = "precisions" if fit.sample.counts is None else "counts"
         yield "weights are", data.weights_are or f"{kind} (not stated)"
     yield "split by", data.split or ""
-    if data.test_fraction and not data.split:
-        yield "test fraction", f"{data.test_fraction:g}"
-    yield "folds", f"by {data.fold_column}" if data.fold_column else str(data.folds or "")
+    yield "order", data.order or ""
+    if (share := data.test_last or data.test_fraction) and not data.split:
+        yield "test fraction", f"{share:g}{', the last rows' * bool(data.test_last)}"
+    folds = f"{data.folds}, forward" if data.folds and data.order else str(data.folds or "")
+    yield "folds", f"by {data.fold_column}" if data.fold_column else folds
+    yield "standard errors", "HC3" if fit.sandwich else ""
     yield "seed of splits and folds", str(data.split_seed)
 
 
@@ -160,17 +186,21 @@ def _setting(value: object) -> str:
 def _rows(fit: FittedModel) -> str:
     sample = fit.sample
     table, idle = sample.table, sample.table.rows - sample.train_count - sample.test_count
+    filtered = f" ({sample.filtered:,} by the filter)" if sample.filtered else ""
+    columns = counted(len(table.columns) - len(sample.derived), "column")
     return (
-        f"{table.name} has {counted(table.rows, 'row')} and "
-        f"{counted(len(table.columns), 'column')}. Rows trained on: {sample.train_count:,}; "
-        f"tested on: {sample.test_count:,}; left out: {idle:,}. The columns in use, over all rows:"
+        f"{table.name} has {counted(table.rows, 'row')} and {columns}. "
+        f"Rows trained on: {sample.train_count:,}; "
+        f"tested on: {sample.test_count:,}; left out: {idle:,}{filtered}. "
+        "The columns in use, over all rows:"
     )
 
 
 def _columns(fit: FittedModel) -> Iterator[Sequence[Cell]]:
     yield "column", "kind", "valid", "missing", "min", "max", "mean", "SD"
     sample, data = fit.sample, fit.settings.data
-    for name in filter(None, dict.fromkeys([data.target, *sample.columns, data.weights])):
+    names = data.target, *sample.columns, data.by, data.order, data.weights
+    for name in filter(None, dict.fromkeys(names)):
         checkpoint()
         column = sample.table[name]
         found = summarize_column(column)

@@ -34,13 +34,13 @@ class Design:
 
     @lazy
     def labels(self) -> tuple[str, ...]:
-        return tuple(self._brief(b, label) for b in self.blocks for label in b.labels)
+        return tuple(self.brief(b, label) for b in self.blocks for label in b.labels)
 
     @lazy
     def original_labels(self) -> tuple[str, ...]:
-        return tuple(self._brief(b, label) for b in self.blocks for label in b.original_labels)
+        return tuple(self.brief(b, label) for b in self.blocks for label in b.original_labels)
 
-    def _brief(self, block: Block, label: str) -> str:
+    def brief(self, block: Block, label: str) -> str:
         if self.only_input is None:
             return label
         if isinstance(block, Formula):

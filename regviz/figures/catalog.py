@@ -13,6 +13,8 @@ from regviz.figures.compare.map_plot import map_figure
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Scene
 from regviz.figures.diagnose import coefficient_table, profile_plot, residuals
+from regviz.figures.diagnose.autocorrelation_plot import autocorrelation_figure
+from regviz.figures.diagnose.power_plot import power_figure
 from regviz.figures.explore.error_plot import error_figure
 from regviz.figures.explore.fit_plot import fit_figure
 from regviz.figures.explore.path_plot import path_figure
@@ -47,8 +49,12 @@ PLOTS = {
     ),
     "qq": Plot("Normal Q-Q", residuals.qq_figure),
     "leverage": Plot("Leverage and influence", residuals.leverage_figure),
+    "power": Plot("Likelihood of the power", power_figure),
+    "autocorrelation": Plot("Autocorrelation", autocorrelation_figure),
     "table": Plot(
-        "Coefficient table", coefficient_table.coefficient_table, (options.ZEROS, options.ORDER)
+        "Coefficient table",
+        coefficient_table.coefficient_table,
+        (options.TESTS, options.ZEROS, options.ORDER),
     ),
     "spread": Plot("Bootstrap spread", coefficient_table.spread_figure),
     "selection": Plot("Selection frequency", coefficient_table.selection_figure),

@@ -92,6 +92,12 @@ ZEROS = Option(
     lambda fit: [(False, ""), (True, "Hide zeros")] if fit.penalty.selects else [],
     True,
 )
+TESTS = Option(
+    "f_tests",
+    "Test each input as a whole, instead of each term",
+    lambda fit: [(False, ""), (True, "F tests")] if fit.is_least_squares else [],
+    True,
+)
 INPUT = Option("input", "The input along the bottom", _inputs)
 SECOND_INPUT = Option("second_input", "The input up the side", _second_inputs)
 TERM = Option("term", "The coefficient along the bottom", _terms)

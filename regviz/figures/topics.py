@@ -18,10 +18,12 @@ class Topic:
 
 
 TOPICS = {
-    "explore": Topic("Explore", "Explore", (*EXPLORE[:3], "table", "error", "residuals")),
+    "explore": Topic("Explore", "Explore", (*EXPLORE[:3], "table", "error", "power", "residuals")),
     "residuals": Topic("Diagnose", "Residuals", ("residuals", "residuals-input", "qq", "leverage")),
     "coefficients": Topic("Diagnose", "Coefficients", ("spread", "selection", "table")),
     "inputs": Topic("Diagnose", "Inputs", ("profile", "surface")),
+    "power": Topic("Diagnose", "Power", ("power", "residuals", "fit", "qq")),
+    "time": Topic("Diagnose", "Time", ("autocorrelation", "residuals-input")),
     "pinned": Topic("Compare", "Pinned fits", ("fit", "compare-errors", "compare")),
     "map": Topic("Compare", "Map", ("map", "fit")),
     "variance": Topic("Compare", "Bias and variance", ("fan", "bias-variance")),
@@ -39,17 +41,33 @@ TOPICS = {
 }
 
 
-def usual_plots(topic: str, settings: Settings) -> tuple[str, ...]:
-    """Those of a topic's plots that suit the model. No position of a slider changes them."""
+def usual_plots(topic: str, settings: Settings, on_power: bool = False) -> tuple[str, ...]:
+    """Those of a topic's plots that suit the model. No drag changes them after its first step.
+
+    `on_power` says that the power of the target was the last thing to be changed.
+    """
     if topic != "explore":
         return TOPICS[topic].plots
     penalty = PENALTIES.get(settings.penalization.penalty)
-    if penalty is None or penalty.knob or settings.features.basis not in BASES:
+    if penalty is None or settings.features.basis not in BASES:
         return EXPLORE
-    return "fit", "coefficients", "table", "error" if studied_knob(settings) else "residuals"
+    if studied_knob(settings) is None:
+        if on_power or settings.data.power != 1:
+            return "fit", "table", "power", "residuals"
+        return "fit", "coefficients", "table", "residuals"
+    if on_power:
+        return "fit", "coefficients", "power", "residuals"
+    return EXPLORE if penalty.knob else ("fit", "coefficients", "table", "error")
+
+
+def checking_plots(settings: Settings) -> tuple[str, ...]:
+    """Those that check the power and the order of the rows, if the model has them."""
+    data = settings.data
+    return ("power", "residuals") * (data.power != 1) + ("autocorrelation",) * bool(data.order)
 
 
 def report_plots(settings: Settings, shown: tuple[str, ...]) -> tuple[str, ...]:
     """A report has a coefficient table of its own."""
-    names = dict.fromkeys([*usual_plots("explore", settings), "residuals", "qq", *shown])
+    usual = ("fit", "coefficients", *usual_plots("explore", settings), "residuals", "qq")
+    names = dict.fromkeys([*usual, *checking_plots(settings), *shown])
     return tuple(name for name in names if name != "table")

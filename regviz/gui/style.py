@@ -65,6 +65,7 @@ QScrollArea#lesson, QLabel#lesson {{ background: {tint}; }}
 QFrame#ring {{ background: transparent; border: 2px solid {focus}; border-radius: 9px; }}
 QFrame#notice, QFrame#lessons {{ background: {tint}; border-radius: 6px; }}
 QFrame#warning {{ background: {warning_tint}; border-radius: 6px; }}
+QPushButton#remedy {{ padding: 2px 10px; min-height: 0; }}
 QFrame#alarm {{ background: {alarm_tint}; border-radius: 6px; }}
 
 QPushButton, QToolButton#segment, QLineEdit, QComboBox, QAbstractSpinBox {{

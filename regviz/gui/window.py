@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
-from regviz.figures.topics import usual_plots
 from regviz.gui.controllers.appearance import Appearance
 from regviz.gui.controllers.files.exporting import Exporting
 from regviz.gui.controllers.files.open_work import OpenWork
@@ -22,6 +21,7 @@ from regviz.gui.controllers.sidebar import SidebarController
 from regviz.gui.controllers.status import Status
 from regviz.gui.controllers.table import TableController
 from regviz.gui.controllers.teaching import Teaching
+from regviz.gui.controllers.usual_plots import UsualPlots
 from regviz.gui.engine.engine import Engine
 from regviz.gui.menus import LayoutCommands, Menus, fill_plot_menu
 from regviz.gui.panels.board import Board
@@ -67,9 +67,7 @@ class Window(QMainWindow):
         self.plots = Plots(
             document, scheduler, self.engine, self.selection, self._fill_plot_menu, self
         )
-        self.pages = Pages(
-            self.plots.make, self._furnish, lambda topic: usual_plots(topic, document.settings)
-        )
+        self.pages = Pages(self.plots.make, self._furnish, UsualPlots(document).of)
         document.changed.connect(self.pages.follow_model)
         self.status = Status(self.strip, document, scheduler, self.engine, self.plots)
         self.teaching = Teaching(self.lesson_strip, document, self.pages, jobs)

@@ -208,13 +208,21 @@ class FittedModel:
     @lazy
     def std_errors(self) -> Floats | None:
         """Of `original`, for full-rank least squares with rows to spare."""
+        return self._std_errors(refined=True)
+
+    @lazy
+    def std_errors_unrefined(self) -> Floats | None:
+        return self._std_errors(refined=False)
+
+    def _std_errors(self, refined: bool) -> Floats | None:
         if not self.is_unique_least_squares or self.residual_df <= 0:
             return None
         root = self.design.convert_columns(self._root, Form.STABLE, Form.ORIGINAL)
         with np.errstate(over="ignore", invalid="ignore"):
             if self.sandwich:
                 return self.sandwich.errors(root[:, 1 - self.problem.intercept :])
-            return np.asarray(column_norms(root.T) * np.sqrt(self.rss / self.residual_df))
+            rss = self.rss if refined else self.rss_unrefined
+            return np.asarray(column_norms(root.T) * np.sqrt(rss / self.residual_df))
 
     @lazy
     def sandwich(self) -> Sandwich | None:

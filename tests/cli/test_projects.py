@@ -1,4 +1,5 @@
 import csv
+import html
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -135,3 +136,17 @@ def test_export_supplies_folds_to_the_map_alone(record):
     assert "± SE" not in both
     record(f"{model} --figure map error --out a.html")
     assert Path("a.html").read_text("utf-8").count("<img") == 2
+
+
+def test_the_text_and_the_report_state_the_whole_model(record, capsys):
+    flags = "--y y --x x --by kind --power 0.5 --order x --cv 3 --where x>1 --robust-errors"
+    found = record(f"fit data.csv {flags}")
+    assert main(f"fit data.csv {flags}".split()) == 0
+    text = capsys.readouterr().out
+    record(f"export data.csv {flags} --out r.html")
+    page = html.unescape(Path("r.html").read_text("utf-8"))
+    said = ["(y^0.5 − 1)/0.5", "separate curves by kind", "where x>1", "3 forward folds", "HC3"]
+    said += ["residual SD", "adjusted R²", "Durbin–Watson", "separate against parallel curves"]
+    assert [words for words in said if words not in text or words not in page] == []
+    assert f"{found['group_test']['f']:.10g}" in text and f"{found['group_test']['f']:.6g}" in page
+    assert 'alt="Likelihood of the power' in page and 'alt="Autocorrelation' in page

@@ -65,3 +65,8 @@ def test_labels_keep_the_end_that_tells_them_apart():
         "Chinstrap",
     ]
     assert shorten_all(["temperature_north", "temperature_south"], 8) == ["…e_north", "…e_south"]
+
+
+def test_a_product_is_not_cut_to_look_like_one_of_its_factors():
+    names = ["species=Gentoo", "flipper_length_mm·species=Gentoo"]
+    assert shorten_all(names, 17) == ["species=Gentoo", "flipper_l…·Gentoo"]

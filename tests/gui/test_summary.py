@@ -73,3 +73,74 @@ def test_a_heading_sorts_the_coefficient_table(launch):
     terms = [grid.cells.data(grid.cells.index(row, 0)) for row in range(4)]
     beta = np.linalg.lstsq(np.c_[np.ones(40), X], Y)[0]
     assert terms == [["(intercept)", "a", "b", "c"][j] for j in np.argsort(beta)]
+
+
+_x = _rng.uniform(0, 4, 200)
+FANNING = {"x": _x, "y": np.exp(_x + 0.4 * _rng.standard_normal(200))}
+
+
+def fanning(**columns):
+    return Settings(Data(as_table(FANNING | columns), "y")).changed(inputs=("x",))
+
+
+def remedy(user):
+    (button,) = (b for b in user.window.strip.warnings.buttons.values() if b.isVisible())
+    return button
+
+
+def test_one_click_takes_the_log_and_one_undo_takes_it_back(launch):
+    user = launch(fanning())
+    assert remedy(user).text() == "Use the log"
+    user.click(remedy(user))
+    assert user.fit.original[1] == pytest.approx(np.polyfit(_x, np.log(FANNING["y"]), 1)[0])
+    assert not user.window.strip.warnings.isVisible()
+    assert user.window.pages.board.shown[2:] == ("power", "residuals")
+    assert "log(y)" in user.window.strip.readings.text
+    user.menu("Undo")
+    assert user.settings.data.power == 1 and remedy(user).text() == "Use the log"
+
+
+def test_one_click_leaves_out_the_rows_that_the_log_cannot_take(launch):
+    user = launch(fanning(y=np.append([0, -1], FANNING["y"][2:])))
+    before = user.settings
+    user.document.edit(power=0.0)
+    user.settle()
+    assert user.settings == before and "row 1" in user.window.strip.warnings.warnings[0]
+    button = user.window.strip.warnings.buttons[0]
+    assert button.text() == "Leave out 2 rows"
+    user.click(button)
+    assert (user.fit.sample.power, user.fit.sample.train_count) == (0, 198)
+    assert not user.window.strip.warnings.isVisible()
+    user.menu("Undo")
+    assert user.settings == before
+
+
+def test_dragging_the_power_moves_the_residuals_and_keeps_both_in_sight(launch):
+    user = launch(fanning().changed(penalty="ridge", lam=1.0))
+    user.click(remedy(user))
+    canvas, powers = user.canvas("power"), []
+
+    def look():
+        powers.append(user.fit.sample.power)
+        assert user.window.pages.board.shown[2:] == ("power", "residuals")
+        residuals = user.canvas("residuals")
+        drawn = user.mark("residuals", "data").y
+        assert 0.5 < np.abs(drawn).max() / residuals.box.top < 1
+
+    area, x = canvas.plot_area, canvas.figure.x
+    places = [
+        QPoint(
+            round(area.left() + area.width() * (p - x.low) / (x.high - x.low)), area.center().y()
+        )
+        for p in (0, 0.5, 1, -0.5)
+    ]
+    user.drag(canvas.viewport(), places, during=look)
+    assert powers == [0.5, 1, -0.5]
+    user.assert_picture_is_current()
+    user.enter("lam", 2)
+    assert user.window.pages.board.shown[2:] == ("path", "error")
+
+
+def test_the_table_on_the_screen_does_not_read_the_rows_to_refine_hidden_digits(launch):
+    user = launch(settings())
+    assert user.canvas("table").figure.table and "original" not in vars(user.fit)

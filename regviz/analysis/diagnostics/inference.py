@@ -60,10 +60,12 @@ def noise_variance(fit: FittedModel) -> float:
     return fit.rss_unrefined / fit.residual_df if fit.residual_df > NO_DF else np.nan
 
 
-def coefficient_tests(fit: FittedModel) -> Tests:
+def coefficient_tests(fit: FittedModel, refined: bool = True) -> Tests:
+    """Refining the last digits reads the rows."""
     from scipy.special import stdtr
 
-    estimate, error = fit.original, fit.std_errors
+    estimate = fit.original if refined else fit.original_unrefined
+    error = fit.std_errors if refined else fit.std_errors_unrefined
     assert error is not None
     with np.errstate(divide="ignore", invalid="ignore"):
         t = estimate / error

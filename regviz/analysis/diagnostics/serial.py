@@ -1,9 +1,12 @@
 """Whether the residuals of rows that are neighbours in time are alike."""
 
+import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
+from regviz.analysis.diagnostics.inference import TAILS
 from regviz.base.arrays import Floats, Ints
 from regviz.base.tasks import interruptible
 from regviz.model.fit import FittedModel
@@ -61,6 +64,11 @@ def autocorrelation(fit: FittedModel, lags: int | None = None) -> Floats:
     residuals -= residuals.mean()
     products = np.array([residuals[k:] @ residuals[: n - k] for k in range(lags + 1)])
     return np.asarray(products / products[0] if products[0] else products * np.nan)
+
+
+def chance_correlation(rows: int) -> float:
+    """Independent residuals have a correlation smaller than this at 95% of the lags."""
+    return NormalDist().inv_cdf(TAILS[1]) / math.sqrt(rows)
 
 
 def durbin_watson(fit: FittedModel) -> float | None:

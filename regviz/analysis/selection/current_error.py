@@ -56,7 +56,7 @@ def _from_curves(fit: FittedModel, studies: Studies) -> CrossValidated:
     settings, path, position = fit.settings, fit.path, float(fit.position[0])
     knob = curves.studied_knob(settings)
     if knob in ("degree", "count"):
-        sweep = curves.basis_sweep(fit.sample, settings.features, settings.penalization)
+        sweep = curves.basis_sweep(fit.sample, fit.reduced.features, settings.penalization)
         curve = studies.peek(sweep)
         return CrossValidated(None if curve is None else float(curve.cv[settings.value(knob)]))
     if knob is not None:

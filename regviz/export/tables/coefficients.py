@@ -53,6 +53,10 @@ def legend(fit: FittedModel) -> str:
         f"Estimates are in original units, to {DIGITS} significant digits. "
         "To compute predictions, use the equation, which keeps every digit."
     )
+    if fit.sample.power != 1:
+        text += f" The target has the Box-Cox power {fit.sample.power:g}."
+    if fit.sandwich:
+        text += " Standard errors are HC3."
     if fit.is_least_squares:
         return text
     if fit.has_scaled_powers:

@@ -44,6 +44,16 @@ class Numbering(NamedTuple):
         return sorted(Tick(float(at), text) for at, (_, text) in zip(places, found, strict=True))
 
 
+class Sections(NamedTuple):
+    """A title at the middle of each run of names."""
+
+    titles: tuple[Tick, ...]
+
+    def ticks(self, low: float, high: float, most: int) -> list[Tick]:
+        shown = [title for title in self.titles if low <= title.position <= high]
+        return shown[:: max(math.ceil(len(shown) / max(most, 3)), 1)]
+
+
 @dataclass(frozen=True)
 class Axis:
     """`low` and `high` are plot coordinates."""
@@ -57,10 +67,12 @@ class Axis:
     zero_at: float | None = None
     """Where a log axis has a stop for 0."""
     reach: tuple[float, float] | None = None
-    """The part of a log axis that a marker can be dragged over."""
+    """The part of the axis that a marker can be dragged over."""
+    step: float = 1.0
+    """On a linear axis, a marker stops at multiples of this."""
     names: tuple[str, ...] = ()
     """What stands at 1, 2, 3 and so on."""
-    numbering: Numbering | None = None
+    numbering: Numbering | Sections | None = None
     """Gives the ticks where there is no room for the names."""
     facets: "tuple[Axis, ...]" = ()
     """Axes set end to end, the k-th between k and k + 1."""
@@ -96,7 +108,8 @@ class Axis:
     def setting_at(self, position: float) -> float:
         """The value that dragging to a position asks for: within the range, and round."""
         if self.scale != "log":
-            return float(min(max(round(position), math.ceil(self.low)), math.floor(self.high)))
+            first, last = self.reach or (math.ceil(self.low), math.floor(self.high))
+            return float(min(max(round(round(position / self.step) * self.step, 9), first), last))
         first, last = self.reach or (self.low, self.high)
         if self.zero_at is not None and position < (self.zero_at + first) / 2:
             return 0.0
@@ -187,6 +200,11 @@ def _brief(name: str, most: int) -> str:
     """Of “species=Chinstrap”, the level says most."""
     if len(name) > most and (category := re.search(r"[^*·×=]+=(?=\D)", name)):
         name = name[: category.start()] + name[category.end() :]
+    if len(name) > most and len(factors := re.split("([*·×])", name)) == 3:
+        # The last factor of a product is often a level, which tells it from its neighbours.
+        first, times, last = factors
+        last = shorten(last, max(most - 1 - len(first), most // 2 + 1))
+        return f"{shorten(first, max(most - 1 - len(last), 2))}{times}{last}"
     return shorten(name, most)
 
 

@@ -168,7 +168,7 @@ class Figure:
     """Why there is nothing to draw, and what would change that."""
     awaiting: tuple[str, ...] = ()
     """Layers still being computed. A view may keep their last marks, dimmed."""
-    knobs: tuple[Knob | Literal["iteration"] | None, Knob | None] = (None, None)
+    knobs: tuple[Knob | Literal["iteration", "power"] | None, Knob | None] = (None, None)
     """What dragging along x and along y sets."""
     rows_in: Callable[[Box], Ints] | None = None
     """Finds the rows drawn in a box. It reads them all, so it is not for the GUI thread."""

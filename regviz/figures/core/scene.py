@@ -36,6 +36,7 @@ class Look:
     term: str | None = None
     zooms: tuple[tuple[str, Box], ...] = ()
     hide_zeros: bool = False
+    f_tests: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,8 @@ class Scene:
     look: Look
     workspace: Workspace
     zoom: Box | None = None
+    on_screen: bool = False
+    """There speed matters, and digits that are not shown do not."""
 
     def follow(self, study: Study[T]) -> T | None:
         return self.workspace.studies.follow(study)

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from regviz.analysis.selection import validation
 from regviz.analysis.selection.current_error import CrossValidated
-from regviz.base.words import counted, format_number
+from regviz.base.words import counted, format_number, listed
 from regviz.features.bases.catalog import BASES
 from regviz.figures.core.theme import Ink
 from regviz.model.fit import FittedModel
+from regviz.model.power import transformed_name
 
 
 class Reading(NamedTuple):
@@ -42,16 +43,23 @@ def summarize(fit: FittedModel, cv: CrossValidated | None = None) -> Summary:
     if cv is not None:
         value = "…" if cv.mse is None else "≈" * (not cv.exact) + format_number(cv.mse)
         errors.insert(0, Reading("CV MSE", value, "cv"))
+    if fit.sample.power != 1:
+        errors.append(Reading("of", target_in_brief(fit)))
     # A power of a mapped input expands into all the lower powers in original units.
     sparse = fit.design.maps_inputs and fit.penalty.selects
     kept, r_squared = (
         "selected" if sparse else "non-zero",
         "R²" if fit.problem.intercept else "R² about 0",
     )
-    readings = (
-        *errors,
+    counts = [
         Reading(kept, f"{fit.nonzero:,} of {len(fit.design.names):,}", "fit"),
         Reading("rank", f"{fit.rank:,}"),
+    ]
+    if fit.design.pooled and (grouping := fit.sample.grouping):
+        counts = [Reading("groups", f"{len(grouping.levels):,}")]
+    readings = (
+        *errors,
+        *counts,
         Reading("df", format_number(fit.df)),
         Reading(
             r_squared, "–" if fit.r_squared is None else f"{fit.r_squared:.3f}".replace("-", "−")
@@ -68,6 +76,11 @@ def summarize(fit: FittedModel, cv: CrossValidated | None = None) -> Summary:
 
 def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
     yield "MSE is the mean squared error."
+    if fit.sample.power != 1:
+        yield (
+            f"Errors and R² are those of {fit.sample.target.name}, so they cannot be compared "
+            "between powers. AIC and BIC can."
+        )
     if validated:
         yield f"CV MSE is that of rows held out by {validation.method(fit.reduced, fit.path)}."
     elif fit.test_mse is None:
@@ -75,6 +88,11 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
             "No rows were held out, and the error on new rows is usually larger than the "
             "training error. Cross-validation or test rows would estimate it."
         )
+
+
+def target_in_brief(fit: FittedModel) -> str:
+    """Such as “log(y)”, for a target that has a power."""
+    return transformed_name("y", fit.sample.power, None)
 
 
 def objective(fit: FittedModel) -> str:
@@ -100,10 +118,11 @@ def model_name(fit: FittedModel) -> str:
 
 def basis_name(fit: FittedModel) -> str:
     """Such as “Polynomial, degree 9”."""
-    features = fit.settings.features
+    features = fit.reduced.features
     basis = BASES[features.basis]
     if not features.inputs:
-        return counted(len(features.terms), "typed term") if features.terms else "No terms"
+        others = "No curve" if fit.design.names else "No terms"
+        return counted(len(features.terms), "typed term") if features.terms else others
     name = basis.title
     if "period" in basis.options and features.period:
         name += f" of period {format_number(features.period, 6)}"
@@ -116,8 +135,33 @@ def basis_name(fit: FittedModel) -> str:
 
 
 def caption(fit: FittedModel) -> str:
-    rows = counted(fit.sample.train_count, "training row")
-    rows += f" of {fit.sample.table.name}"
-    if excluded := len(fit.sample.data.excluded):
-        rows += f", with {excluded:,} excluded"
-    return f"{model_name(fit)}. {basis_name(fit)}. {rows}."
+    """All that a reader needs to know which fit a figure shows."""
+    sample, data, features = fit.sample, fit.sample.data, fit.reduced.features
+    model, terms = model_name(fit), basis_name(fit)
+    if sample.power != 1:
+        model += f", fitted to {sample.target.name}"
+    if fit.sandwich:
+        model += ", with HC3 errors"
+    if data.by:
+        curves = "the same curve" if features.curves == "same" else f"{features.curves} curves"
+        terms += f", {curves} by {data.by}"
+    if features.adjust:
+        terms += f", adjusted for {listed(features.adjust)}"
+    rows = f"{counted(sample.train_count, 'training row')} of {sample.table.name}"
+    if data.where:
+        rows += f" where {data.where}"
+    if data.excluded:
+        rows += f", with {len(data.excluded):,} excluded"
+    return " ".join(f"{part}." for part in (model, terms, rows, _order(fit)) if part)
+
+
+def _order(fit: FittedModel) -> str:
+    sample, data = fit.sample, fit.sample.data
+    if not data.order:
+        return ""
+    parts = [f"In the order of {data.order}"]
+    if sample.looks_forward and sample.fold_count > 1:
+        parts.append(f"with {sample.fold_count} forward folds")
+    if data.test_last and not data.split:
+        parts.append(f"testing on the last {counted(sample.test_count, 'row')}")
+    return ", ".join(parts)

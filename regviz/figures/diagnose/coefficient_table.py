@@ -1,10 +1,11 @@
 """How sure the coefficients are: tests for least squares, and the bootstrap for the rest."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics import inference
+from regviz.analysis.diagnostics import f_tests, inference
 from regviz.analysis.diagnostics.inference import LEVEL, TAILS
 from regviz.analysis.resampling.refits import (
     FEWEST_FOR_INTERVALS,
@@ -19,7 +20,10 @@ from regviz.base.words import counted, format_number, so_far
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Bars, Entries, Figure, Mark, Points
 from regviz.figures.core.scene import Scene
+from regviz.figures.core.summary import target_in_brief
 from regviz.figures.core.trace import covering_axis, term_caveat, units_of
+from regviz.figures.diagnose.autocorrelation_plot import neighbours
+from regviz.figures.diagnose.significance import TINY_P, f_test_table, headline_tests
 from regviz.figures.explore.stems import (
     ZERO_LINE,
     dot_size,
@@ -35,16 +39,19 @@ _TITLE = "Coefficient table"
 
 def coefficient_table(scene: Scene) -> Figure:
     fit = scene.fit
-    skip = int(not fit.problem.intercept)
+    if scene.look.f_tests and fit.is_least_squares:
+        return f_test_table(fit)
+    # In an exact fit, the rounding that refinement removes is all that some numbers hold.
+    skip, refined = int(not fit.problem.intercept), fit.is_exact or not scene.on_screen
     terms = Entries("term", ("(intercept)", *fit.design.original_names)[skip:])
-    estimate = Entries("estimate", fit.original[skip:], 5)
-    remark = "original units"
+    estimate = Entries("estimate", (fit.original if refined else fit.original_unrefined)[skip:], 5)
+    remark = "original units" if fit.sample.power == 1 else f"for {target_in_brief(fit)}"
     if (reason := inference.why_not_classical(fit)) is None:
-        tests, sentences = inference.coefficient_tests(fit), []
+        tests, sentences = inference.coefficient_tests(fit, refined), []
         columns = [
-            Entries("std. error", tests.std_error[skip:]),
+            Entries("HC3 error" if fit.sandwich else "std. error", tests.std_error[skip:]),
             Entries("t", tests.t[skip:], 3),
-            Entries("p", tests.p[skip:], 2, zero="< 10⁻³⁰⁰"),
+            Entries("p", tests.p[skip:], 2, zero=TINY_P),
             Entries(_ENDS[0], tests.low[skip:]),
             Entries(_ENDS[1], tests.high[skip:]),
         ]
@@ -61,20 +68,34 @@ def coefficient_table(scene: Scene) -> Figure:
             )
         titles = ("selected %", "spread (SD)", *_ENDS)
         columns = [Entries(t, v[skip:], 3) for t, v in zip(titles, spread, strict=True)]
-        columns = columns[fit.is_least_squares :]
+        columns = columns[fit.is_least_squares or fit.design.pooled :]
+    if fit.design.pooled:
+        shared = len(fit.design.shared) + 1
+        parts = ["shared"] * shared + ["departure"] * (len(fit.design.names) + 1 - shared)
+        columns.insert(0, Entries("part", parts[skip:]))
+    sentences = [*_statistics(scene), *sentences]
     if fit.problem.standardize or fit.design.maps_inputs:
         # The plots beside the table show this form, so both numbers stand under the one name.
         title, caveat = units_of(fit, original=False), term_caveat(fit, original=False)
         columns.append(Entries(title, np.append(np.nan, fit.scaled_coefficients)[skip:], 3))
-        sentences.append(
-            f"“{title}” is the coefficient that is plotted"
-            + (f", with the {caveat}." if caveat else ".")
-        )
+        if caveat:
+            sentences.append(f"“{title}” is the coefficient that is plotted, with the {caveat}.")
         if caveat and not fit.is_least_squares:
             sentences.append("“selected %” is of that term too.")
     table, hidden = _arranged(scene, (terms, estimate, *columns))
     remark += f"; {counted(hidden, 'zero')} hidden" if hidden else ""
     return Figure(_TITLE, table=table, remark=remark, explanation=" ".join(sentences))
+
+
+def _statistics(scene: Scene) -> list[str]:
+    fit, parts = scene.fit, []
+    if (adjusted := f_tests.adjusted_r_squared(fit)) is not None and not fit.is_exact:
+        parts.append(f"Residual SD {format_number(math.sqrt(inference.noise_variance(fit)), 4)}")
+        parts.append(f"adjusted R² {adjusted:.3f}".replace("-", "−"))
+    if fit.sample.in_order is not None and not fit.is_exact:
+        found = neighbours(scene)
+        parts.append(f"Durbin–Watson {format_number(found.durbin_watson) if found else '…'}")
+    return [*([f"{', '.join(parts)}."] if parts else []), *headline_tests(fit)]
 
 
 def _arranged(scene: Scene, table: tuple[Entries, ...]) -> tuple[tuple[Entries, ...], int]:

@@ -70,7 +70,7 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
         x = replace(x, low=low, high=high)
     span = cached(sample, "target span", lambda: sample.span(sample.target.name))
     reach = max(-box.bottom, box.top, 1e-9 * span.length)
-    y = Axis("residual", -1.1 * reach, 1.1 * reach)
+    y = Axis("residual", -1.1 * reach, 1.1 * reach, subject=sample.power)
     rows, remark = scatter.marks(Box.of(x, y))
     if not remark and fit.is_exact:
         remark = "the training rows are fitted exactly"

@@ -13,8 +13,10 @@ from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Bars, Figure, Line, Mark, Points
 from regviz.figures.core.scene import Scene
+from regviz.figures.core.summary import target_in_brief
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import basis_axis, basis_caveat, marker_at, trace_of
+from regviz.figures.explore.departures import with_ends
 from regviz.figures.explore.stems import require_terms
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Knob, Rule
@@ -36,7 +38,8 @@ def error_axis(
     top = math.log10(simplest if simplest > 1e-20 * constant else constant)
     low = min(max(math.log10(lowest) if lowest > 0 else -math.inf, top - 7), top - 0.05)
     high = top + min(max(0.3 * (top - low), 0.12), 1.0)
-    return Axis("mean squared error", low - 0.06 * (high - low), high, "log", subject=subject)
+    label = "mean squared error" if fit.sample.power == 1 else f"MSE of {target_in_brief(fit)}"
+    return Axis(label, low - 0.06 * (high - low), high, "log", subject=subject)
 
 
 def _against_penalty(scene: Scene) -> Figure:
@@ -76,7 +79,7 @@ def _against_penalty(scene: Scene) -> Figure:
         ),
     )
     awaiting = ("cv",) if result is None and not (criteria or obstacle) else ()
-    knobs = (trace.knob, None)
+    x, knobs = with_ends(fit, x), (trace.knob, None)
     return Figure(_title(criteria), x, y, tuple(marks), remark, awaiting=awaiting, knobs=knobs)
 
 

@@ -154,6 +154,8 @@ class Plots(QObject):
         penalty = PENALTIES[self._document.settings.penalization.penalty]
         if knob == "iteration":
             self._document.set_look(iteration=max(int(value), 0))
+        elif knob == "power":
+            self._document.edit(power=value)
         elif knob != "lam":
             self._document.edit(**{knob: int(value)})
         elif penalty.knob == "lam":

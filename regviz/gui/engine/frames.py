@@ -53,7 +53,7 @@ class Frame:
 
 def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None = None) -> Frame:
     fit = workspace.fit(request.settings)
-    scene = Scene(fit, request.look, workspace)
+    scene = Scene(fit, request.look, workspace, on_screen=True)
     kept = {} if previous is None else _still_good(previous, request, fit)
     figures, final, fault = {}, set(), None
     # The figures go first: they follow the whole path, from which the one fit is then read.

@@ -87,6 +87,8 @@ class Readings(ElidedLabel):
 
 class Strip(QFrame):
     cancelled = Signal()
+    remedied = Signal(object)
+    """The `Remedy` whose button was pressed."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -97,6 +99,7 @@ class Strip(QFrame):
             plain_label(name="muted"),
         )
         self.warnings = WarningLines(lambda: self.readings.theme)
+        self.warnings.remedied.connect(self.remedied)
         self.notes: tuple[str, ...] = ()
         self.more = configured(QToolButton(), visible=False, accessibleName="All notes")
         self._popup = QMenu(self)

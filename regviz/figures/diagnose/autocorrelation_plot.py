@@ -1,0 +1,71 @@
+"""The correlation of each residual with those that come before it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.analysis.diagnostics import serial
+from regviz.analysis.diagnostics.inference import LEVEL
+from regviz.base.arrays import Floats
+from regviz.base.errors import NotApplicable
+from regviz.base.studies import Study
+from regviz.base.words import format_number
+from regviz.figures.core.axes import Axis, padded, shorten
+from regviz.figures.core.description import Area, Bars, Figure, Points
+from regviz.figures.core.scatter import LIVE_ROWS
+from regviz.figures.core.scene import Scene
+from regviz.figures.explore.stems import ZERO_LINE, dot_size
+
+_TITLE = "Autocorrelation of the residuals"
+# With more rows than this, they are not read during a drag.
+_MOST_LIVE_ROWS = 2 * LIVE_ROWS
+
+
+class Neighbours(NamedTuple):
+    correlations: Floats
+    """From lag 0."""
+    durbin_watson: float | None
+    column: str | None
+
+
+def neighbours(scene: Scene) -> Neighbours | None:
+    """None while it is being computed."""
+    fit = scene.fit
+
+    def measure() -> Neighbours:
+        column = serial.series(fit.sample).column
+        return Neighbours(serial.autocorrelation(fit), serial.durbin_watson(fit), column)
+
+    if fit.sample.train_count <= _MOST_LIVE_ROWS:
+        return measure()
+    return scene.follow(Study((Neighbours, fit.key), "Comparing rows", lambda: iter([measure()])))
+
+
+def autocorrelation_figure(scene: Scene) -> Figure:
+    fit, y = scene.fit, Axis("correlation", -1.05, 1.05)
+    if fit.is_exact or fit.sample.train_count < 3:
+        raise NotApplicable("The fit leaves too few residuals. Use fewer terms, or more rows.")
+    if (found := neighbours(scene)) is None:
+        return Figure(_TITLE, Axis("lag, in rows"), y, awaiting=("errors",))
+    values = found.correlations[1:]
+    lags = np.arange(1.0, len(values) + 1)
+    x = Axis("lag, in rows", *padded(0.5, len(lags) + 0.5, 0.01), "integer")
+    edge, size = serial.chance_correlation(fit.sample.train_count), dot_size(len(lags))
+    sides, ends = np.repeat([x.low, x.high], 2), edge * np.array([-1, 1, 1, -1])
+    marks = (
+        Area(sides, ends, ink="term", opacity=0.22, label=f"{LEVEL:.0%} if independent"),
+        ZERO_LINE,
+        Bars(lags, 0 * values, values, size / 4, ink="train", layer="errors"),
+        Points(
+            lags,
+            values,
+            size,
+            ink="train",
+            layer="errors",
+            describe=lambda i: f"lag {i + 1}\ncorrelation {format_number(values[i])}",
+        ),
+    )
+    remark = f"in the order of {shorten(found.column or 'the file')}"
+    if found.durbin_watson is not None:
+        remark += f"; Durbin–Watson {format_number(found.durbin_watson)}"
+    return Figure(_TITLE, x, y, marks, remark)

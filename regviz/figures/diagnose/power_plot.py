@@ -1,0 +1,76 @@
+"""The profile likelihood of the target's power."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.diagnostics.inference import LEVEL
+from regviz.analysis.selection.power_profile import PowerProfile, power_profile
+from regviz.base.words import format_number
+from regviz.figures.core.axes import Axis, padded, shorten
+from regviz.figures.core.cache import cached
+from regviz.figures.core.description import Area, Figure, Labels, Line, Mark, Points
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.trace import marker_at
+from regviz.model.power import GREATEST_POWER, LEAST_POWER
+
+_TITLE = "Likelihood of the power"
+_STOPS = {1.0: "as is", 0.0: "log", 0.5: "root", -1.0: "reciprocal"}
+_STEP = 0.05
+
+
+def power_figure(scene: Scene) -> Figure:
+    fit, power = scene.fit, scene.fit.sample.power
+    reach = min(LEAST_POWER, power), max(GREATEST_POWER, power)
+    label = f"power of {shorten(fit.sample.response.name)}"
+    x = Axis(label, *padded(*reach, 0.025), reach=reach, step=_STEP)
+    y = Axis("log likelihood")
+    figure = Figure(_TITLE, x, y, (marker_at(power),), knobs=("power", None))
+    if (profile := scene.follow(power_profile(fit.reduced))) is None:
+        return replace(figure, awaiting=("errors",))
+    top = profile.at(profile.best)
+    depth = top - min(float(profile.log_likelihood.min()), profile.cutoff)
+    y = replace(y, low=top - 1.15 * depth, high=top + 0.15 * depth)
+    marks = [*cached(profile, power_figure, lambda: _marks(profile, y)), *figure.marks]
+    if profile.powers[0] <= power <= profile.powers[-1]:
+        marks.append(Points(np.array([power]), np.array([profile.at(power)]), 7.0, ink="fit"))
+    low, high = (_rounded(end) for end in _interval(profile))
+    low = f"{low} or less" if profile.interval[0] is None else low
+    high = f"{high} or more" if profile.interval[1] is None else high
+    remark = f"best {_rounded(profile.best)}, from {low} to {high}"
+    remark += "" if fit.is_least_squares else "; with no penalty"
+    return replace(figure, y=y, marks=tuple(marks), remark=remark)
+
+
+def _interval(profile: PowerProfile) -> tuple[float, float]:
+    low, high = profile.interval
+    return profile.powers[0] if low is None else low, profile.powers[-1] if high is None else high
+
+
+def _rounded(power: float) -> str:
+    return format_number(round(power, 2))
+
+
+def _marks(profile: PowerProfile, y: Axis) -> list[Mark]:
+    powers, values, best = profile.powers, profile.log_likelihood, np.array([profile.best])
+    stops = np.array([stop for stop in _STOPS if powers[0] <= stop <= powers[-1]])
+    sides, ends = np.repeat(_interval(profile), 2), np.array([y.low, y.high, y.high, y.low])
+    return [
+        Area(sides, ends, ink="other", opacity=0.14, label=f"{LEVEL:.0%} interval"),
+        Labels(
+            stops,
+            np.full(len(stops), y.low + 0.01 * (y.high - y.low)),
+            tuple(_STOPS[stop] for stop in stops),
+            ink="muted",
+        ),
+        Line(
+            powers,
+            values,
+            1.8,
+            ink="other",
+            describe=lambda i: (
+                f"power {_rounded(powers[i])}\nlog likelihood {format_number(values[i], 5)}"
+            ),
+        ),
+        Points(best, np.array([profile.at(profile.best)]), 9.0, ink="other", label="best"),
+    ]

@@ -1,0 +1,57 @@
+"""The F tests of a least-squares fit, named alike in the table, the report and the text."""
+
+import numpy as np
+
+from regviz.analysis.diagnostics import f_tests
+from regviz.analysis.diagnostics.f_tests import FTest
+from regviz.analysis.diagnostics.inference import why_not_classical
+from regviz.base.errors import NotApplicable
+from regviz.base.words import format_number
+from regviz.figures.core.description import Entries, Figure
+from regviz.model.fit import FittedModel
+
+TINY_P = "< 10⁻³⁰⁰"
+
+
+def named_tests(fit: FittedModel) -> list[tuple[str, FTest]]:
+    """Of all the terms, of the groups, and then of each input."""
+    tests = [("all terms", f_tests.overall_test(fit)), (_compared(fit), f_tests.group_test(fit))]
+    tests += (f_tests.input_tests(fit) or {}).items()
+    return [(name, test) for name, test in tests if test]
+
+
+def f_test_table(fit: FittedModel) -> Figure:
+    if not (found := named_tests(fit)):
+        cause = "The fit is exact." if fit.is_exact else "There are no terms that can be tested."
+        raise NotApplicable(f"There are no F tests. {why_not_classical(fit) or cause}")
+    names, tests = zip(*found, strict=True)
+    table = (
+        Entries("test of", names),
+        Entries("terms", np.array([test.df[0] for test in tests], float), 7),
+        Entries("F", np.array([test.f for test in tests])),
+        Entries("p", np.array([test.p for test in tests]), 2, zero=TINY_P),
+    )
+    return Figure(
+        "F tests",
+        table=table,
+        remark=f"{'HC3; ' * bool(fit.sandwich)}{tests[0].df[1]:,} residual degrees of freedom",
+        explanation="An input is tested by leaving out every term that uses it.",
+    )
+
+
+def headline_tests(fit: FittedModel) -> list[str]:
+    """A sentence each on the overall test and the test of the groups."""
+    tests = {"All terms": f_tests.overall_test(fit)}
+    tests[_compared(fit).capitalize()] = f_tests.group_test(fit)
+    return [
+        f"{name}: F({test.df[0]}, {test.df[1]}) = {format_number(test.f)}, "
+        f"p {'= ' + format_number(test.p, 2) if test.p else TINY_P}."
+        for name, test in tests.items()
+        if test
+    ]
+
+
+def _compared(fit: FittedModel) -> str:
+    if fit.reduced.features.curves == "separate":
+        return "separate against parallel curves"
+    return "parallel curves against the same"

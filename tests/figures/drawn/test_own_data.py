@@ -1,0 +1,98 @@
+"""Powers, order, F tests and pooling, against NumPy on the rows themselves."""
+
+import numpy as np
+from scipy import stats
+
+from tests.figures.drawn.plots import (
+    Area,
+    Line,
+    Points,
+    checks,
+    column,
+    marker,
+    same,
+    says,
+    xy,
+)
+from tests.figures.drawn.reference import Model, records
+
+_rng = np.random.default_rng(12)
+N = 60
+X, TIME, CODE = _rng.uniform(0, 4, N), _rng.permutation(N) * 1.0, np.arange(N) % 4
+Y = np.exp(0.5 * X + 0.3 * CODE + 0.3 * np.sin(TIME / 3) + 0.1 * _rng.standard_normal(N))
+ROWS = records(x=X, time=TIME, group=np.array(list("abcd"))[CODE], y=Y, train=np.ones(N))
+LINE = Model(ROWS, ("x",))
+ONES, LEVELS = np.ones((N, 1)), np.eye(4)[CODE]
+
+
+def residuals(A, y):
+    return y - A @ np.linalg.lstsq(A, y)[0]
+
+
+def log_likelihood(power):
+    variance = np.mean(residuals(np.c_[ONES, X], stats.boxcox(Y, power)) ** 2)
+    return -N / 2 * (np.log(2 * np.pi * variance) + 1) + (power - 1) * np.log(Y).sum()
+
+
+def f_test(small, large):
+    a, b = (np.sum(residuals(A, Y) ** 2) for A in (small, large))
+    df = large.shape[1] - small.shape[1], N - large.shape[1]
+    f = (a - b) / df[0] / (b / df[1])
+    return f, stats.f.sf(f, *df)
+
+
+@checks("power")
+def test_the_likelihood_of_the_power(draw):
+    figure = draw(LINE, power=0.5)
+    powers, heights = xy(figure, Line)
+    same(heights, [log_likelihood(power) for power in powers.round(12)])
+    same(marker(figure), 0.5)
+    same(xy(figure, Points, "fit"), ([0.5], [log_likelihood(0.5)]))
+    (best,), (top,) = xy(figure, Points, label="best")
+    same(top, log_likelihood(best))
+    assert log_likelihood(best - 1e-4) < top > log_likelihood(best + 1e-4)
+    low, high = np.unique(xy(figure, Area)[0])
+    same([log_likelihood(low), log_likelihood(high)], top - stats.chi2.ppf(0.95, 1) / 2)
+    for value in (best, low, high):
+        says(figure.remark, round(value, 2))
+
+
+@checks("autocorrelation")
+def test_the_autocorrelation_follows_the_stated_order(draw):
+    figure = draw(LINE, power=0.0, order="time")
+    e = residuals(np.c_[ONES, X], np.log(Y))[np.argsort(TIME)]
+    lags, heights = xy(figure, Points)
+    same(lags, np.arange(1, len(lags) + 1))
+    same(heights, np.correlate(e, e, "full")[N : N + len(lags)] / (e @ e))
+    same(np.unique(xy(figure, Area)[1]), stats.norm.ppf([0.025, 0.975]) / np.sqrt(N))
+    says(figure.remark, np.sum(np.diff(e) ** 2) / (e @ e))
+
+
+@checks("table")
+def test_f_tests_compare_the_fits_with_and_without_the_terms(draw):
+    whole, parallel = np.c_[LEVELS, LEVELS * X[:, None]], np.c_[LEVELS, X]
+    expected = {
+        "all terms": f_test(ONES, whole),
+        "separate against parallel curves": f_test(parallel, whole),
+        "x": f_test(LEVELS, whole),
+        "group": f_test(np.c_[ONES, X], whole),
+    }
+    figure = draw(LINE, by="group", f_tests=True)
+    assert list(column(figure, "test of")) == list(expected)
+    same(np.c_[column(figure, "F"), column(figure, "p")], list(expected.values()), atol=0)
+    words, e = draw(LINE, by="group", order="time").explanation, residuals(whole, Y)
+    variance = e @ e / (N - 8)
+    says(words, np.sqrt(variance), 4)
+    says(words, 1 - variance / Y.var(ddof=1))
+    says(words, np.sum(np.diff(e[np.argsort(TIME)]) ** 2) / (e @ e))
+    says(words, expected["all terms"][0])
+    says(words, expected["separate against parallel curves"][0])
+
+
+@checks("table")
+def test_robust_errors_are_named_and_are_hc3(draw):
+    A = np.c_[ONES, X]
+    inverse = np.linalg.pinv(A)
+    inflated = residuals(A, Y) / (1 - np.diag(A @ inverse))
+    expected = np.linalg.norm(inverse * inflated, axis=1)
+    same(column(draw(LINE, robust_errors=True), "HC3"), expected)

@@ -130,6 +130,8 @@ def find_wheels(target: Target, pins: Iterable[Requirement]) -> list[Wheel]:
         report = Path(folder, "report.json")
         command = [sys.executable, "-m", "pip", "install", "--disable-pip-version-check", "--quiet"]
         command += ["--dry-run", "--no-deps", "--only-binary=:all:", "--ignore-installed"]
+        # pip would compare with the Python that runs it. `Wheel.provides` uses the target's.
+        command += ["--ignore-requires-python"]
         command += ["--target", folder, "--report", str(report)]
         command += [f"--python-version=3.{target.minor}", f"--abi=cp3{target.minor}"]
         command += [f"--platform={platform}" for platform in target.platforms]

@@ -4,6 +4,7 @@ import ast
 import importlib
 import re
 import tomllib
+import zipfile
 from collections import Counter
 from pathlib import Path
 
@@ -124,6 +125,20 @@ def test_markers_are_read_as_the_target_would_read_them():
 )
 def test_a_wheel_found_earlier_counts_only_where_it_installs(filename, python, fits):
     assert wheels.Wheel(filename, python).provides(Requirement("a==1"), INTEL_MAC) == fits
+
+
+def test_a_wheel_is_judged_for_the_target_and_not_for_this_python(tmp_path, monkeypatch):
+    pytest.importorskip("pip")
+    with zipfile.ZipFile(tmp_path / "a-1-py3-none-any.whl", "w") as wheel:
+        metadata = "Metadata-Version: 2.1\nName: a\nVersion: 1\nRequires-Python: >=3.15\n"
+        wheel.writestr("a-1.dist-info/METADATA", metadata)
+        wheel.writestr("a-1.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
+    (pins := tmp_path / "pins.txt").write_text("a==1\n")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", tmp_path.as_uri())
+    monkeypatch.setattr(wheels, "own_dependencies", list)
+    assert wheels.check(TARGETS["Linux on x86-64, glibc 2.34, Python 3.15"], [pins], []) == []
+    assert wheels.check(LINUX, [pins], []) == ["a==1 has no wheel"]
 
 
 def test_the_check_fails_when_a_wheel_is_missing(monkeypatch, capsys):

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from regviz.analysis.resampling.refits import generator_of
 from regviz.features.bases.catalog import BASES
-from regviz.figures.core.curve_plot import only_input
+from regviz.figures.curves.curve_plot import only_input
 from regviz.figures.core.scene import Look
 from regviz.figures.core.trace import units_of
 from regviz.figures.theory.geometry_plot import penalized_terms

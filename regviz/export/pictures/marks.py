@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 
 from regviz.base.arrays import Floats
 from regviz.export.pictures.lettering import width_of
@@ -23,10 +23,12 @@ from regviz.figures.core.description import (
     Mark,
     Points,
     Rule,
+    Texts,
 )
 from regviz.figures.core.theme import Theme
 
-_MARKERS = {"circle": "o", "ring": "o", "diamond": "D", "cross": "x", "dash": "_"}
+_MARKERS = {"circle": "o", "ring": "o", "diamond": "D", "cross": "x", "dash": "_", "square": "s", "triangle": "^", "wedge": "v"}
+_SIZES = {"diamond": 0.85, "square": 0.88, "triangle": 1.12, "wedge": 1.12}
 # More points than this are rasterised inside a vector file, to keep it small and quick to open.
 _MOST_VECTOR_POINTS = 3000
 # Viewers mishandle paths that run very far off the page.
@@ -51,6 +53,13 @@ class Pen:
         return self.font_size / _SCREEN_FONT_PIXELS
 
     def draw(self, mark: Mark, order: int) -> None:
+        drawn = self._draw(mark, order)
+        if drawn and (box := mark.clip):
+            size = box.right - box.left, box.top - box.bottom
+            drawn.set_clip_path(Rectangle((box.left, box.bottom), *size, transform=self.axes.transData))
+
+    def _draw(self, mark: Mark, order: int) -> Artist | None:
+        """Returns what was drawn, if it is a line or an area."""
         axes, colour = self.axes, self.theme.inks[mark.ink]
         # Marks keep their order, above the grid and below the axes and labels.
         common: dict[str, Any] = {"zorder": 2 + order / 1000, "alpha": mark.opacity}
@@ -58,13 +67,13 @@ class Pen:
             case Line() | Points():
                 many = isinstance(mark, Points) and len(mark.x) > _MOST_VECTOR_POINTS
                 style = _style(mark, self.theme, self.unit) | common
-                axes.add_line(Line2D(mark.x, self._near(mark.y), rasterized=many, **style))
+                return axes.add_line(Line2D(mark.x, self._near(mark.y), rasterized=many, **style))
             case Bars():
                 low, high = self._near(mark.low), self._near(mark.high)
                 width = mark.width * self.unit
                 axes.vlines(mark.x, low, high, colors=colour, linewidth=width, **common)
             case Area():
-                axes.fill(mark.x, self._near(mark.y), color=colour, linewidth=0, **common)
+                return axes.fill(mark.x, self._near(mark.y), color=colour, linewidth=0, **common)[0]
             case Image():
                 image = pixels.rgba(mark, self.theme)
                 axes.imshow(
@@ -83,6 +92,25 @@ class Pen:
                 self._write(mark)
             case Heading():
                 self._head(mark)
+            case Texts():
+                self._hang(mark)
+        return None
+
+    def _hang(self, mark: Texts) -> None:
+        style: dict[str, Any] = {"ha": "center", "va": "top"}
+        if mark.slanted:
+            style = {"ha": "right", "va": "center", "rotation": 45, "rotation_mode": "anchor"}
+        for x, text in zip(mark.x.tolist(), mark.texts, strict=True):
+            self.axes.annotate(
+                text,
+                (x, mark.y),
+                (0, -self.font_size * (0.4 if mark.slanted else 0.2)),
+                textcoords="offset points",
+                size=mark.scale * self.font_size,
+                color=self.theme.inks[mark.ink],
+                annotation_clip=False,
+                **style,
+            )
 
     def _near(self, y: Floats) -> Floats:
         reach = _FAR * (self.box.top - self.box.bottom)
@@ -159,12 +187,12 @@ def _style(mark: Line | Points | Rule, theme: Theme, unit: float) -> dict[str, A
         dashes = pixels.DASHES[mark.dash]
         style = (0, dashes) if dashes else "-"
         return {"color": colour, "linewidth": mark.width * unit, "linestyle": style}
-    solid = mark.shape in ("circle", "diamond")
+    solid = mark.filled
     hollow = "none" if mark.ink == "selected" else theme.paper
     return {
         "linestyle": "none",
         "marker": _MARKERS[mark.shape],
-        "markersize": mark.size * unit * (0.85 if mark.shape == "diamond" else 1),
+        "markersize": mark.size * unit * _SIZES.get(mark.shape, 1),
         "markerfacecolor": colour if solid else hollow,
         "markeredgecolor": colour,
         "markeredgewidth": 0 if solid else pixels.stroke(mark) * unit,

@@ -108,7 +108,9 @@ class Panel:
 def _legend(figure: Figure, width: float) -> tuple[list[tuple[Mark, SetText, float, float]], float]:
     """Each entry with its place, running on like words in a line; and their whole height."""
     entries, x, top, bottom = [], 0.0, 0.0, 0.0
-    for mark in (mark for mark in figure.legend if mark not in colour_scales(figure)):
+    for mark in figure.legend:
+        if mark in colour_scales(figure) or mark.label in figure.hidden:
+            continue
         label = wrapped(mark.label, width - _LABEL_INDENT, SMALL)
         if x and x + _LABEL_INDENT + label.width > width:
             x, top = 0.0, bottom

@@ -15,6 +15,7 @@ from regviz.export.pictures.sheet import framed
 from regviz.export.pictures.tick_labels import tick_labels
 from regviz.figures.core import pixels
 from regviz.figures.core.description import Figure, Image, Mark
+from regviz.figures.core.tiling import tiled
 
 TICK_LENGTH, TICK_PAD = 0.33, 0.3
 _TICK_ROOM = TICK_LENGTH + TICK_PAD + 0.3
@@ -79,8 +80,11 @@ class PlotAxes:
                 style["va"] = "center" if labels.rotation == 90 else "top"
             target.set_ticks([at for at, _ in labels.ticks], [t for _, t in labels.ticks], **style)
             target.grid(axis.gridded)
+        if self._given.tiles:
+            axes.spines[:].set_visible(False)
+            axes.tick_params(length=0)
         axes.set(xlim=(figure.x.low, figure.x.high), ylim=(figure.y.low, figure.y.high))
-        below = top + self.height + _TICK_ROOM + self._x_ticks.depth
+        below = top + self.height + self._x_ticks_room
         paper.write(self._x_label, place.left + self.width / 2, below, ha="center")
         beside = place.left - _TICK_ROOM - self._y_ticks.depth - self._y_label.height
         paper.write_upwards(self._y_label, beside, top + self.height / 2)
@@ -104,7 +108,7 @@ class PlotAxes:
         return height
 
     def _measure(self, whole_width: float, whole_height: float) -> Margins:
-        figure = self._given
+        figure = tiled(self._given, self.width, self.height)
         if figure.square:
             figure = framed(figure, figure.box.squared(self.width / self.height))
         self._figure, self.cut = figure, False
@@ -121,7 +125,12 @@ class PlotAxes:
             key = max(width_of(end, SMALL) for end in self._scale.key or ("",)) + _TICK_ROOM
             after = max(after, _BAR_GAP + _BAR_WIDTH + max(key, self._bar_label.height + 0.3))
         beside = _TICK_ROOM + self._y_ticks.depth + self._y_label.height
-        return Margins(max(before, beside), after, below + self._x_ticks.depth)
+        return Margins(max(before, beside), after, self._x_label.height + self._x_ticks_room)
+
+    @property
+    def _x_ticks_room(self) -> float:
+        """Tiles have their ticks inside the axes."""
+        return 0.2 if self._given.tiles else _TICK_ROOM + self._x_ticks.depth
 
     def _label(
         self, label: str, room: float, scale: float = 1.0, most_lines: int = _LABEL_LINES

@@ -19,7 +19,7 @@ from regviz.export.pictures.page import draw_page
 from regviz.export.pictures.plot import TICK_LENGTH, TICK_PAD
 from regviz.export.pictures.sheet import Sheet, format_of
 from regviz.figures.core.axes import Axis
-from regviz.figures.core.description import Entries, Figure, Heading, Labels, Mark
+from regviz.figures.core.description import Entries, Figure, Heading, Labels, Mark, Tile
 from regviz.figures.core.theme import GREYSCALE, LIGHT, Theme
 
 # Matplotlib's settings are global.
@@ -105,8 +105,15 @@ def _reworded(figure: Figure, change: Callable[[str], str]) -> Figure:
             old = replace(old, lines=tuple(map(change, old.lines)))
         return replace(old, label=change(old.label))
 
+    def tile(old: Tile) -> Tile:
+        marks = tuple(replace(mark, label=change(mark.label)) for mark in old.marks)
+        return replace(old, title=change(old.title), x=axis(old.x), marks=marks)
+
     return replace(
         figure,
+        tiles=tuple(map(tile, figure.tiles)),
+        keys=tuple(map(mark, figure.keys)),
+        hidden=frozenset(map(change, figure.hidden)),
         title=change(figure.title),
         remark=change(figure.remark),
         message=change(figure.message),

@@ -61,7 +61,7 @@ class Sheet:
 
 def framed(figure: Figure, box: Box | None) -> Figure:
     """The figure with its axes set to what is in view."""
-    if box is None:
+    if box is None or figure.tiles:
         return figure
     x = replace(figure.x, low=box.left, high=box.right)
     return replace(figure, x=x, y=replace(figure.y, low=box.bottom, high=box.top))

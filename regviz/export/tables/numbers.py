@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -30,6 +31,9 @@ def figure_rows(figure: Figure) -> Iterator[Sequence[Cell]]:
         yield from zip(*(list(column.values) for column in figure.table), strict=True)
         return
     parts = [part for mark in figure.marks if (part := _columns(figure, mark))]
+    for tile in figure.tiles:
+        own = filter(None, (_columns(replace(figure, x=tile.x), mark) for mark in tile.marks))
+        parts += [part | {"panel": [tile.title] * len(part["series"])} for part in own]
     if not parts:
         raise RegvizError(f"“{figure.title}” has no numbers to export. {figure.message}".strip())
     across, up = figure.x.label or "x", figure.y.label or "y"

@@ -14,7 +14,7 @@ from regviz.base.errors import NotApplicable
 from regviz.base.words import so_far
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
-from regviz.figures.core.curve_plot import COARSE, CurvePlot
+from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.figures.core.description import Dash, Figure, Line, Mark
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene

@@ -17,7 +17,8 @@ from regviz.base.arrays import Floats
 from regviz.figures.core import ticks
 from regviz.figures.core.ticks import Tick
 
-_CHARACTER = 0.62
+CHARACTER = 0.62
+"""The width of a digit, in heights of the type."""
 _LONGEST_NAME = 22
 _LONGEST_SLANTED = 17
 
@@ -78,6 +79,8 @@ class Axis:
     """Axes set end to end, the k-th between k and k + 1."""
     downward: bool = False
     """Whether it counts from the top, as a matrix's rows do. Its plot coordinates are negative."""
+    placed: tuple[Tick, ...] | None = None
+    """The ticks of the tiles that stand along it. It then has no line and no grid of its own."""
     subject: Hashable = None
     """While this is unchanged, the axis holds still during a drag."""
 
@@ -103,7 +106,7 @@ class Axis:
 
     @property
     def gridded(self) -> bool:
-        return not (self.names or self.facets)
+        return not (self.names or self.facets) and self.placed is None
 
     def setting_at(self, position: float) -> float:
         """The value that dragging to a position asks for: within the range, and round."""
@@ -120,6 +123,8 @@ class Axis:
         """For the range in view. `room` is the axis's length in heights of its type."""
         if not (high > low and math.isfinite(high - low)):
             return Ticks([])
+        if self.placed is not None:
+            return Ticks(list(self.placed))
         if self.downward:
             upward = replace(self, downward=False).ticks(-high, -low, room, across)
             return Ticks([Tick(-at, text) for at, text in reversed(upward.marks)])
@@ -168,7 +173,7 @@ class Axis:
         stride = math.ceil(1.4 / gap)
         if stride > (1 if self.numbering else 2) or not shown:
             return None
-        most = max(_LONGEST_SLANTED, int((gap - 0.5) / _CHARACTER)) if across else _LONGEST_NAME
+        most = max(_LONGEST_SLANTED, int((gap - 0.5) / CHARACTER)) if across else _LONGEST_NAME
         marks = list(map(Tick, shown, shorten_all([self.names[i - 1] for i in shown], most)))
         if not across:
             return Ticks(marks[::stride])
@@ -219,6 +224,6 @@ def padded(low: float, high: float, margin: float) -> tuple[float, float]:
 
 def _crowded(marks: list[Tick], per_unit: float) -> bool:
     return any(
-        (b.position - a.position) * per_unit < _CHARACTER * (len(a.text) + len(b.text)) / 2 + 0.5
+        (b.position - a.position) * per_unit < CHARACTER * (len(a.text) + len(b.text)) / 2 + 0.5
         for a, b in pairwise(marks)
     )

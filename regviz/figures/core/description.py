@@ -14,10 +14,10 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.theme import Ink
-from regviz.model.settings import Knob
+from regviz.model.settings import Cells, Knob
 
 Dash: TypeAlias = Literal["solid", "dashed", "dotted"]
-Shape: TypeAlias = Literal["circle", "ring", "diamond", "cross", "dash"]
+Shape: TypeAlias = Literal["circle", "ring", "diamond", "cross", "dash", "triangle", "square", "wedge"]
 
 
 class Box(NamedTuple):
@@ -47,6 +47,10 @@ class Mark:
     opacity: float = 1.0
     layer: str = ""
     """Names marks that arrive late; see `Figure.awaiting`."""
+    clip: Box | None = None
+    """The part of the plot that a line or an area is cut to."""
+    picks_group: bool = False
+    """Whether a click shows the group that its label, or its hover text, names."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +76,11 @@ class Points(Series):
     shape: Shape = "circle"
     rows: Ints | None = None
     """The row of the table that each point is."""
+    hollow: bool = False
+
+    @property
+    def filled(self) -> bool:
+        return not (self.hollow or self.shape in ("ring", "cross", "dash"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +137,17 @@ class Labels(Mark):
 
 
 @dataclass(frozen=True, eq=False)
+class Texts(Mark):
+    """Words that hang below the height `y`, each centred on its x, or slanting up to it."""
+
+    x: Floats
+    y: float
+    texts: tuple[str, ...]
+    scale: float = 1.0
+    slanted: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class Heading(Mark):
     """The title of the facet between `left` and `right`, at the top of the plot."""
 
@@ -154,6 +174,16 @@ class Entries:
         if isinstance(value, str):
             return value
         return format_number(float(value), self.digits) if value else self.zero
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """One of a figure's small plots. They share its y axis."""
+
+    title: str
+    x: Axis
+    marks: tuple[Series | Area, ...]
+    rows_in: Callable[[Box], Ints] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,6 +214,14 @@ class Figure:
     Greek letters and signs are written as they are. It never holds the user's own words.
     """
     explanation: str = ""
+    tiles: tuple[Tile, ...] = ()
+    """If there are any, `tiling.tiled` lays them out. `x` has a label only if they share it."""
+    keys: tuple[Mark, ...] = ()
+    """Entries that lead the legend, and stand for all the marks of the same label."""
+    hidden: frozenset[str] = frozenset()
+    """The labels of the keys whose groups are not drawn. Only the screen lists them."""
+    cells_at: Callable[[float, float], Cells] | None = None
+    """The values that a point takes when it is put at a place."""
 
     @property
     def box(self) -> Box:
@@ -191,4 +229,7 @@ class Figure:
 
     @property
     def legend(self) -> list[Mark]:
-        return list({mark.label: mark for mark in self.marks if mark.label}.values())
+        marks = (*self.marks, *(mark for tile in self.tiles for mark in tile.marks))
+        labelled = {mark.label: mark for mark in marks if mark.label}
+        keyed = {key.label for key in self.keys}
+        return [*self.keys, *(mark for label, mark in labelled.items() if label not in keyed)]

@@ -11,6 +11,13 @@ from regviz.figures.core.theme import Theme
 
 DASHES = {"solid": (), "dashed": (4.5, 2.5), "dotted": (1.0, 2.0)}
 """In widths of the line."""
+CORNERS = {
+    "diamond": ((1.2, 0.0), (0.0, 1.2), (-1.2, 0.0), (0.0, -1.2)),
+    "square": ((0.88, 0.88), (-0.88, 0.88), (-0.88, -0.88), (0.88, -0.88)),
+    "triangle": ((0.0, 1.25), (-1.18, -0.8), (1.18, -0.8)),
+    "wedge": ((0.0, -1.25), (1.18, 0.8), (-1.18, 0.8)),
+}
+"""In radii of a circle that looks as large, with y upward."""
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 

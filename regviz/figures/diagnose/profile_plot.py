@@ -11,7 +11,7 @@ from regviz.base.words import format_number
 from regviz.data.table import Column
 from regviz.features.indicators import Indicators
 from regviz.figures.core.axes import padded
-from regviz.figures.core.bands import bands
+from regviz.figures.curves.bands import bands
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Labels, Line, Mark, Points
 from regviz.figures.core.scatter import Scatter, column_axis, shown_rows, shows_test_rows, terms_of

@@ -1,115 +1,169 @@
-"""The fitted curve over the data; with several inputs, predicted against observed."""
+"""The Fit plot: the curve over the data, a small curve for each input, or predicted values."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import weighted_terms
 from regviz.base.arrays import Floats, Ints
 from regviz.data.generators import BLANK
-from regviz.figures.core.axes import padded
-from regviz.figures.core.bands import bands
-from regviz.figures.core.curve_plot import COARSE, CurvePlot, only_input
+from regviz.data.table import Column
+from regviz.figures.core.axes import padded, shorten
 from regviz.figures.core.description import Box, Figure, Line, Mark, Points
-from regviz.figures.core.lines import bundle
+from regviz.figures.core.groups import groups_of
 from regviz.figures.core.pins import pinned
-from regviz.figures.core.scatter import Scatter, column_axis, shown_rows, terms_of
-from regviz.figures.core.scene import Scene
+from regviz.figures.core.scatter import Scatter, shown_rows, terms_of
+from regviz.figures.core.scene import Look, Scene
+from regviz.figures.curves.curve_plot import CurvePlot, main_input, only_input
+from regviz.figures.curves.input_plot import input_figure
+from regviz.figures.curves.remarks import joined
+from regviz.figures.curves.scales import not_shown, scale_of
+from regviz.figures.explore.effects import MOST_GROUPS, each_group_figure, effects_figure
 from regviz.model.fit import FittedModel
+from regviz.model.settings import Cells
 
-_MOST_BASIS_FUNCTIONS = 120
-# A curve that crosses the plot this often from top to bottom paints most of it.
-_MANY_CROSSINGS = 60
+EFFECTS, OBSERVED, EACH_GROUP, ALONG = "effects", "observed", "groups", "along "
+"""The values of `Look.fit_view`. The name of an input follows the last."""
+
+
+def views(fit: FittedModel) -> list[tuple[str, str]]:
+    """Each with its title, the usual one first."""
+    sample, main = fit.sample, main_input(fit)
+    if not sample.columns:
+        return [(OBSERVED, "predicted")]
+    along = [(ALONG + name, f"along {name}") for name in sample.columns if name != sample.data.by]
+    if main is None:
+        return [(EFFECTS, "each input"), (OBSERVED, "predicted"), *along]
+    first = [(ALONG + main.name, "curves" if sample.group else "curve")]
+    if sample.grouping and 1 < len(sample.grouping.codes) <= MOST_GROUPS:
+        first.append((EACH_GROUP, "each group"))
+    if only_input(fit):
+        return first
+    others = [view for view in along if view[0] != first[0][0]]
+    return [*first, *[(EFFECTS, "each input")] * bool(others), (OBSERVED, "predicted"), *others]
+
+
+def view_of(fit: FittedModel, look: Look) -> str:
+    offered = [view for view, _ in views(fit)]
+    return look.fit_view if look.fit_view in offered else offered[0]
+
+
+def input_in_view(fit: FittedModel, look: Look) -> Column | None:
+    """If the Fit plot is one plot along an input."""
+    view = view_of(fit, look)
+    return fit.sample.columns[view.removeprefix(ALONG)] if view.startswith(ALONG) else None
+
+
+def as_released(fit: FittedModel, look: Look) -> Look:
+    """Outside the window, “fit” with several inputs is predicted against observed by default."""
+    usual = look.fit_view is None and main_input(fit) is None
+    return replace(look, fit_view=OBSERVED) if usual else look
 
 
 def fit_figure(scene: Scene) -> Figure:
-    return _against_observed(scene) if only_input(scene.fit) is None else _curve(scene)
+    view, look = view_of(scene.fit, scene.look), scene.look
+    if column := input_in_view(scene.fit, look):
+        return _curve(scene, column)
+    if view == OBSERVED:
+        return _against_observed(scene)
+    if view == EFFECTS:
+        figure = replace(effects_figure(scene), title="Fit")
+    else:
+        whole = replace(scene, zoom=None, look=replace(look, group=None))
+        figure = each_group_figure(CurvePlot(whole, as_data=True, samples=201))
+    no_pins = "no pins on small plots" * bool(scene.fit.settings.pins)
+    return replace(figure, remark=joined([figure.remark, no_pins]))
 
 
-def _curve(scene: Scene) -> Figure:
-    fit, look, plot = scene.fit, scene.look, CurvePlot(scene)
-    sample = fit.sample
-    editing = look.editing or (sample.truth is not None and sample.table.name == BLANK)
-    under: list[Mark] = []
-    awaiting: tuple[str, ...] = ()
-    remark = "click adds, right-click deletes" if editing else ""
-    over = _pinned_curves(scene, plot)
-    if sample.train_count:
-        if look.overlay == "terms":
-            under, remark = _basis_functions(scene, plot)
-        elif look.overlay == "bands":
-            under, remark, awaiting = bands(scene, plot.grid[COARSE], plot.terms(fit)[COARSE])
-        x, y = plot.curve(fit)
-        travel = np.nansum(np.abs(np.diff(np.clip(y, plot.box.bottom, plot.box.top))))
-        if travel > _MANY_CROSSINGS * plot.height:
-            under = [*under, Line(x, y, 1.0, ink="fit", label="fit", opacity=0.4)]
-        else:
-            over.append(Line(x, y, 2.4, ink="fit", label="fit"))
-    figure = replace(plot.figure("Fit", under, over, remark), awaiting=awaiting)
-    return replace(figure, touch="edit" if editing else "move" if sample.truth else None)
+def _curve(scene: Scene, column: Column) -> Figure:
+    look, sample, plot = scene.look, scene.fit.sample, CurvePlot(scene, column, as_data=True)
+    pins = [pin for pin in pinned(scene) if _has_curve(pin.fit, plot)]
+    figure = input_figure("Fit", plot, pins, with_terms=look.overlay == "terms")
+    truth = sample.untransformed.truth
+    editing = look.editing or (truth is not None and sample.table.name == BLANK)
+    if why_not := _why_not_moved(plot):
+        return replace(figure, remark=joined([figure.remark, why_not * editing]))
+    why_not = _why_not_added(plot)
+    advice = why_not or "click adds, right-click deletes" * (look.overlay == "none")
+    return replace(
+        figure,
+        remark=joined([figure.remark, advice * editing]),
+        touch="edit" if editing and not why_not else "move" if editing or truth else None,
+        cells_at=_cells_at(plot),
+    )
 
 
-def _pinned_curves(scene: Scene, plot: CurvePlot) -> list[Mark]:
-    curves: list[Mark] = []
-    for pin in pinned(scene):
-        column, target = only_input(pin.fit), pin.fit.sample.target.name
-        if column and (column.name, target) == (plot.column.name, scene.fit.sample.target.name):
-            line = Line(*plot.curve(pin.fit), 1.6, pin.dash, ink=pin.ink, label=pin.name)
-            curves.append(line)
-    return curves
+def _has_curve(fit: FittedModel, plot: CurvePlot) -> bool:
+    column = fit.sample.columns.get(plot.column.name)
+    same_target = fit.sample.response.name == plot.y.column.name
+    return same_target and column is not None and column.kind == plot.column.kind != "category"
 
 
-def _basis_functions(scene: Scene, plot: CurvePlot) -> tuple[list[Mark], str]:
-    """Each term times its coefficient, standing on the intercept, so that they sum to the curve."""
-    fit, problem = scene.fit, scene.fit.problem
-    active = np.flatnonzero(fit.scaled_coefficients)
-    shown = active[np.argsort(-np.abs(fit.scaled_coefficients[active]))[:_MOST_BASIS_FUNCTIONS]]
-    curves = weighted_terms(fit, plot.terms(fit)[::4], shown)
-    x, y, which = bundle(plot.grid[::4], curves, plot.height)
-    term, labels = shown[which], fit.design.labels
-    marks: list[Mark] = [
-        Line(
-            x,
-            y,
-            1.0,
-            ink="term",
-            label="weighted terms",
-            terms=term,
-            describe=lambda i: labels[term[i]],
-        )
-    ]
-    if scene.look.term in fit.design.names:
-        chosen = term == fit.design.names.index(scene.look.term)
-        marks.append(Line(x[chosen], y[chosen], 2.4, ink="selected"))
-    remarks = [f"the {len(shown)} largest terms"] if len(shown) < len(active) else []
-    if problem.intercept:
-        remarks.append("terms stand on the intercept")
-    return marks, "; ".join(remarks)
+def _why_not_moved(plot: CurvePlot) -> str:
+    if plot.others or plot.x.codes is not None:
+        return "adjusted points cannot be edited"
+    if {plot.column.name, plot.y.column.name} & plot.scene.fit.sample.derived.keys():
+        return "points that a formula makes cannot be edited, only excluded"
+    return ""
+
+
+def _why_not_added(plot: CurvePlot) -> str:
+    sample, data = plot.scene.fit.sample, plot.scene.fit.sample.data
+    filled = {plot.column.name, data.target, data.by, data.weights, data.split, data.fold_column}
+    if lacking := [name for name in sample.read if name not in filled]:
+        return f"points can be moved, but a new one would have no {shorten(lacking[0])}"
+    if plot.groups and plot.groups.chosen is None:
+        return "drag a point; to add one, first choose its group"
+    return ""
+
+
+def _cells_at(plot: CurvePlot) -> Callable[[float, float], Cells]:
+    across, up, groups = plot.x, plot.y, plot.groups
+    group: Cells = ()
+    if plot.scene.look.editing and groups and groups.chosen is not None:
+        # The table's own value, which for a column of numbers is not the group's code.
+        name, row = groups.column.name, (groups.column.values == groups.chosen).argmax()
+        group = ((name, float(plot.scene.fit.sample.table[name].values[row])),)
+
+    def cells(x: float, y: float) -> Cells:
+        own = ((s.column.name, float(s.values(np.array([at]))[0])) for s, at in ((across, x), (up, y)))
+        return *own, *group
+
+    return cells
 
 
 def _against_observed(scene: Scene) -> Figure:
-    fit, sample = scene.fit, scene.fit.sample
-    observed = column_axis(sample, sample.target, 0.08)
+    fit, sample, look = scene.fit, scene.fit.sample, scene.look
+    across, up = (
+        scale_of(sample, sample.response, 0.08, log, with_test=True) for log in (look.log_x, look.log_y)
+    )
 
     def place(rows: Ints, model: FittedModel = fit) -> tuple[Floats, Floats]:
-        return sample.target.values[rows], model.predict_terms(terms_of(model, rows))
+        predicted = model.sample.to_response(model.predict_terms(terms_of(model, rows)))
+        return across.rows(rows), up.place(predicted)
 
-    x = replace(observed, label=f"observed {observed.label}")
-    scatter = Scatter(scene, ("predicted", fit.key), place, moves=True)
+    x, y = replace(across.axis, label=f"observed {across.axis.label}"), up.axis
+    key = ("predicted", fit.key, across.stretch, up.stretch)
+    scatter = Scatter(scene, key, place, moves=True, groups=groups_of(sample, look.group))
     # Predictions may leave the target's range, but wild ones must not flatten all the rest.
-    extent, length = scatter.extent(), x.high - x.low
+    extent, length = scatter.extent(), y.high - y.low
     low, high = padded(extent.bottom, extent.top, 0.04)
-    low, high = np.clip([low, high], [x.low - length, x.high], [x.low, x.high + length]).tolist()
-    y = replace(observed, label=f"predicted {observed.label}", low=low, high=high)
+    low, high = np.clip([low, high], [y.low - length, y.high], [y.low, y.high + length]).tolist()
+    y = replace(y, label=f"predicted {y.label}", low=low, high=high)
     rows, remark = scatter.marks(Box.of(x, y))
     if not remark and (extent.bottom < low or extent.top > high):
         remark = "some predictions are far off the plot"
-    ends = np.array([2 * x.low - x.high, 2 * x.high - x.low])
-    marks: list[Mark] = [Line(ends, ends, 1.0, "dashed", ink="muted", label="perfect fit")]
+    ends = np.linspace(2 * x.low - x.high, 2 * x.high - x.low, 2 if x.scale == y.scale else 601)
+    perfect = up.place(across.values(ends))
+    marks: list[Mark] = [Line(ends, perfect, 1.0, "dashed", ink="muted", label="perfect fit")]
     for pin in pinned(scene):
-        if pin.fit.sample.data == sample.data:
+        if pin.fit.sample.untransformed.data == sample.untransformed.data:
             at = place(shown_rows(pin.fit), pin.fit)
             marks.append(Points(*at, 4.0, pin.shape, ink=pin.ink, label=pin.name, opacity=0.8))
-    return Figure(
-        "Fit", x, y, (*marks, *rows, *scatter.excluded()), remark, rows_in=scatter.rows_in
-    )
+    remarks = [
+        "predictions are medians" * (sample.power != 1),
+        not_shown(scatter.unplaced()) if across.takes_logs or up.takes_logs else "",
+        remark,
+    ]
+    marks += [*rows, *scatter.excluded()]
+    return scatter.keyed(Figure("Fit", x, y, tuple(marks), joined(remarks), rows_in=scatter.rows_in))

@@ -9,7 +9,7 @@ from regviz.analysis.theory.iteration import STEPS, Method, Run, method_for, run
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
-from regviz.figures.core.curve_plot import CurvePlot
+from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.core.description import Bars, Figure, Line, Mark, Points, Rule
 from regviz.figures.core.lines import needed
 from regviz.figures.core.scene import Scene

@@ -9,7 +9,7 @@ from regviz.analysis.diagnostics import normality
 from regviz.analysis.theory import bayes
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
-from regviz.figures.core.curve_plot import CurvePlot, only_input
+from regviz.figures.curves.curve_plot import CurvePlot, only_input
 from regviz.figures.core.description import Area, Figure, Line, Mark
 from regviz.figures.core.scatter import shown_rows, terms_of
 from regviz.figures.core.scene import Scene

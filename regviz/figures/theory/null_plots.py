@@ -9,7 +9,7 @@ from regviz.analysis.theory.null_space import null_direction, rss_of
 from regviz.base.errors import NotApplicable
 from regviz.base.words import tex_number
 from regviz.figures.core.cache import cached
-from regviz.figures.core.curve_plot import CurvePlot, only_input
+from regviz.figures.curves.curve_plot import CurvePlot, only_input
 from regviz.figures.core.description import Bars, Figure, Line, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.trace import covering_axis

@@ -11,9 +11,9 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number, tex_number
 from regviz.figures.core.axes import Axis, padded
-from regviz.figures.core.bands import band
+from regviz.figures.curves.bands import band
 from regviz.figures.core.cache import cached
-from regviz.figures.core.curve_plot import COARSE, CurvePlot
+from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.figures.core.description import Figure, Line, Mark, Points, Rule
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene

@@ -65,10 +65,11 @@ class Plots(QObject):
         pointer.knob_moved.connect(self._turn)
         pointer.dragging.connect(self._document.set_dragging)
         pointer.clicked.connect(self._selection.click)
-        pointer.boxed.connect(lambda box: self._selection.enclose(canvas.figure, box))
+        pointer.boxed.connect(lambda box: self._selection.enclose(canvas.drawn, box))
         pointer.point_moved.connect(self._selection.move_point)
         pointer.point_added.connect(self._selection.add_point)
         pointer.point_deleted.connect(self._selection.delete_point)
+        view.legend.group_clicked.connect(self._selection.toggle_group)
         view.chosen.connect(partial(self._fill_menu, view))
         self._tools[view] = []
         for option in PLOTS[name].options:

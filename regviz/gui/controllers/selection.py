@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from regviz.base.arrays import Ints
-from regviz.figures.core.curve_plot import only_input
+from regviz.figures.curves.curve_plot import only_input
 from regviz.figures.core.description import Box, Figure
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs

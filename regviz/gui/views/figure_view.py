@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Box, Figure, Mark
 from regviz.figures.core.theme import Theme
+from regviz.figures.core.tiling import tiled
 from regviz.gui.views.marks_item import MarksItem
 from regviz.gui.views.picking import Pick, pick
 from regviz.gui.views.tick_axis import TickAxis
@@ -24,7 +25,8 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent, background=None)
-        self.figure = Figure("")
+        self.figure = self.drawn = self._held = Figure("")
+        """`drawn` is the figure with its tiles laid out."""
         self.zoom: Box | None = None
         self._late: list[Mark] = []
         self._fitting = False
@@ -49,7 +51,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         # It paints every pixel itself, so the card behind need not be painted first.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._view.sigRangeChangedManually.connect(self._follow_view)
-        self._view.sigResized.connect(self._apply_range)
+        self._view.sigResized.connect(self._resized)
 
     def set_style(self, theme: Theme, font: QFont, scale: float) -> None:
         self.setBackground(theme.paper)
@@ -58,7 +60,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
             axis.set_type(font)
             axis.update()
         self._marks.scale_marks = scale
-        self._apply_range()
+        self._resized()
 
     def set_dimmed(self, dimmed: bool) -> None:
         if dimmed != self._marks.dimmed:
@@ -67,7 +69,23 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
 
     def show_figure(self, figure: Figure, hold: bool) -> None:
         """With `hold`, an axis that still measures the same thing keeps its range."""
-        old, self.figure = self.figure, figure
+        self.figure, y = figure, self._held.y
+        if hold and figure.tiles and self._held.tiles and _meaning(y) == _meaning(figure.y):
+            figure = replace(figure, y=y)
+        self._held = figure
+        self._draw(self._tiled(), hold)
+
+    def _tiled(self) -> Figure:
+        line = self._left.type_height
+        return tiled(self._held, self._view.width() / line, self._view.height() / line)
+
+    def _resized(self) -> None:
+        if self._held.tiles:
+            self._draw(self._tiled(), hold=False)
+        self._apply_range()
+
+    def _draw(self, figure: Figure, hold: bool) -> None:
+        old, self.drawn = self.drawn, figure
         before, after = self.axes, (figure.x, figure.y)
         same = [_meaning(a) == _meaning(b) for a, b in zip(before, after, strict=True)]
         if self.zoom is not None and old.marks and figure.marks and not all(same):
@@ -100,7 +118,8 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
 
     def zoom_to(self, box: Box) -> None:
         # Past these the coordinates have run out of digits, or of range.
-        if all(1e-11 * max(abs(a), abs(b)) < b - a < 1e150 for a, b in (box[:2], box[2:])):
+        exact = all(1e-11 * max(abs(a), abs(b)) < b - a < 1e150 for a, b in (box[:2], box[2:]))
+        if exact and not self.figure.tiles:
             self.zoom = box
             self.zoomed.emit(box)
         self._apply_range()
@@ -133,7 +152,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         return self._marks.surface().place_of(self._in_view(at))
 
     def pick_at(self, at: QPoint) -> Pick | None:
-        return pick(self.figure.marks, self._marks.surface(), self._in_view(at))
+        return pick(self.drawn.marks, self._marks.surface(), self._in_view(at))
 
     def _picture_changed(self) -> None:
         """For a subclass that shows something over the picture."""
@@ -163,7 +182,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         self.zoomed.emit(box)
 
     def _apply_range(self) -> None:
-        box = self.zoom or Box.of(*self.axes)
+        box = Box.of(*self.axes) if self.figure.tiles else self.zoom or Box.of(*self.axes)
         if self.figure.square:
             box = box.squared(max(self._view.width(), 1) / max(self._view.height(), 1))
         self._bottom.show_range(box.left, box.right)

@@ -107,7 +107,7 @@ class KeyCursor(QFrame):
     def _hop(self, direction: int) -> None:
         """To the next point in view, from left to right."""
         canvas, box = self._canvas, self._canvas.box
-        named = [m for m in canvas.figure.marks if isinstance(m, Points) and m.describe]
+        named = [m for m in canvas.drawn.marks if isinstance(m, Points) and m.describe]
         points = np.vstack([np.empty((0, 2)), *(np.column_stack([m.x, m.y]) for m in named)])
         points = np.unique(points[box.contains(*points.T)], axis=0)
         if not len(points):

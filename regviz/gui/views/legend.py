@@ -1,8 +1,8 @@
 """A plot's legend and remark: above it, where they hide nothing."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QLinearGradient, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from regviz.figures.core import pixels
@@ -12,11 +12,15 @@ from regviz.gui.views import painting
 
 
 class Legend(QWidget):
+    group_clicked = Signal(str)
+
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.theme = LIGHT
         self._marks: list[Mark] = []
-        self._remark = ""
+        self._remark, self._hidden = "", frozenset[str]()
+        self._groups: list[tuple[QRectF, str]] = []
+        self.setMouseTracking(True)
         self._shown: object = None
         self._lines = 1
         self._placed: list[tuple[Mark | str, float, int, float]] = []
@@ -31,8 +35,9 @@ class Legend(QWidget):
         marks = figure.legend
         labels = {mark.label for mark in marks}
         marks += [m for m in self._marks if m.layer in figure.awaiting and m.label not in labels]
-        shown = ([(m.label, m.ink, getattr(m, "key", None)) for m in marks], figure.remark)
-        if shown != self._shown:
+        entries = [(m.label, m.ink, getattr(m, "key", None), getattr(m, "shape", "")) for m in marks]
+        if (shown := (entries, figure.remark, figure.hidden)) != self._shown:
+            self._hidden = figure.hidden
             self._marks, self._remark, self._shown = marks, figure.remark, shown
             self.setAccessibleDescription(", ".join([*(m.label for m in marks), figure.remark]))
             self._flow()
@@ -45,12 +50,30 @@ class Legend(QWidget):
             self._lines = 0
             self._flow()
 
+    def place_of(self, group: str) -> QRectF:
+        return next(room for room, name in self._groups if name == group)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        over = self._group_at(event.position()) is not None
+        self.setCursor(Qt.CursorShape.PointingHandCursor if over else Qt.CursorShape.ArrowCursor)
+        self.setToolTip("Click to show only this group. Click again to show all." if over else "")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        group = self._group_at(event.position())
+        if group is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.group_clicked.emit(group)
+
+    def _group_at(self, at: QPointF) -> str | None:
+        return next((name for room, name in self._groups if room.contains(at)), None)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         metrics, line = self.fontMetrics(), self.fontMetrics().height()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for piece, x, row, width in self._placed:
                 middle = (row + 0.5) * (line + 2)
+                name = piece.label if isinstance(piece, Mark) else piece
+                painter.setOpacity(0.35 if name in self._hidden else 1.0)
                 if isinstance(piece, Mark):
                     self._swatch(painter, piece, QRectF(x, middle - line / 4, width, line / 2))
                     continue
@@ -74,13 +97,15 @@ class Legend(QWidget):
                 width = (0.65 if isinstance(mark, Points) else 1.1) * line
                 groups.append([(mark, width), (mark.label, advance(mark.label))])
         groups += [[(self._remark, advance(self._remark))]] if self._remark else []
-        self._placed, x, row = [], 0.0, 0
+        self._placed, self._groups, x, row = [], [], 0.0, 0
         for group in groups:
             length = sum(width + 4 for _, width in group)
-            if x and x + length > self.width() and row < 2:
+            if x and x + length > self.width() and row < 3:
                 x, row = 0.0, row + 1
             if group[0][0] is self._remark:
                 x = max(x, self.width() - length)
+            if isinstance(key := group[0][0], Mark) and key.picks_group:
+                self._groups.append((QRectF(x, row * (line + 2), length, line + 2), key.label))
             for piece, width in group:
                 self._placed.append((piece, x, row, width))
                 x += width + 4

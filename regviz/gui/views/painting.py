@@ -28,6 +28,7 @@ from regviz.figures.core.description import (
     Points,
     Rule,
     Shape,
+    Texts,
 )
 from regviz.figures.core.theme import Theme
 
@@ -70,7 +71,14 @@ def _pixels(values: Floats, origin: float, factor: float) -> Floats:
 
 def paint(painter: QPainter, marks: tuple[Mark, ...], surface: Surface) -> None:
     for mark in marks:
+        if mark.clip is None:
+            _paint(painter, mark, surface)
+            continue
+        (left, right), (bottom, top) = surface.x(np.array(mark.clip[:2])), surface.y(np.array(mark.clip[2:]))
+        painter.save()
+        painter.setClipRect(QRectF(left, top, right - left, bottom - top), Qt.ClipOperation.IntersectClip)
         _paint(painter, mark, surface)
+        painter.restore()
     painter.setOpacity(1)
 
 
@@ -97,6 +105,8 @@ def _paint(painter: QPainter, mark: Mark, surface: Surface) -> None:
             _image(painter, mark, surface)
         case Labels():
             _labels(painter, mark, surface, colour)
+        case Texts():
+            _texts(painter, mark, surface, colour)
         case Heading():
             _heading(painter, mark, surface, colour)
 
@@ -117,11 +127,11 @@ def draw_segments(painter: QPainter, segments: Floats) -> None:
         painter.drawLines(*lines.drawargs())
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def sprite(
-    shape: Shape, size: float, colour: str, fill: str | None, stroke: float, ratio: float
+    shape: Shape, solid: bool, size: float, colour: str, fill: str | None, stroke: float, ratio: float
 ) -> QPixmap:
-    side = 2 * int((size + stroke) * ratio / 2 + 1) + 1
+    side = 2 * int((size * (1.25 if shape in pixels.CORNERS else 1) + stroke) * ratio / 2 + 1) + 1
     pixmap = QPixmap(side, side)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
@@ -129,13 +139,11 @@ def sprite(
         painter.translate(side / 2, side / 2)
         painter.scale(ratio, ratio)
         r = size / 2
-        solid = shape in ("circle", "diamond")
         painter.setPen(QPen(Qt.PenStyle.NoPen) if solid else pen(QColor(colour), stroke))
         if solid or fill:
             painter.setBrush(QColor(colour if solid else fill or colour))
-        if shape == "diamond":
-            r *= 1.2
-            painter.drawPolygon([QPointF(r, 0), QPointF(0, r), QPointF(-r, 0), QPointF(0, -r)])
+        if corners := pixels.CORNERS.get(shape):
+            painter.drawPolygon([QPointF(r * x, -r * y) for x, y in corners])
         elif shape == "cross":
             painter.drawLines([QLineF(-r, -r, r, r), QLineF(-r, r, r, -r)])
         elif shape == "dash":
@@ -149,7 +157,7 @@ def stamp(painter: QPainter, mark: Points, theme: Theme, size: float, x: Floats,
     ratio = painter.device().devicePixelRatioF()
     fill = None if mark.ink == "selected" else theme.paper
     stroke = pixels.stroke(mark) * max(size / mark.size, 1)
-    image = sprite(mark.shape, size, theme.inks[mark.ink], fill, stroke, ratio)
+    image = sprite(mark.shape, mark.filled, size, theme.inks[mark.ink], fill, stroke, ratio)
     fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
     fragments.resize(len(x))
     table, side = fragments.ndarray(), image.width()
@@ -279,6 +287,25 @@ def _image(painter: QPainter, mark: Image, surface: Surface) -> None:
         cell.moveCenter(QPointF(surface.x(np.array([x]))[0], surface.y(np.array([y]))[0]))
         painter.setPen(QColor(colour))
         painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _texts(painter: QPainter, mark: Texts, surface: Surface, colour: QColor) -> None:
+    font, top = QFont(painter.font()), float(surface.y(np.array([mark.y]))[0])
+    font.setPointSizeF(mark.scale * font.pointSizeF())
+    metrics = QFontMetricsF(font)
+    for x, text in zip(surface.x(mark.x).tolist(), mark.texts, strict=True):
+        width = metrics.horizontalAdvance(text)
+        painter.save()
+        painter.setFont(font)
+        painter.setPen(colour)
+        if mark.slanted:
+            painter.translate(x, top + 4)
+            painter.rotate(-45)
+            painter.drawText(QPointF(-width, metrics.capHeight() / 2), text)
+        else:
+            left = max(min(x - width / 2, surface.width - width), 0)
+            painter.drawText(QPointF(left, top + metrics.ascent()), text)
+        painter.restore()
 
 
 def _heading(painter: QPainter, mark: Heading, surface: Surface, colour: QColor) -> None:

@@ -24,6 +24,11 @@ class Pick(NamedTuple):
     def term(self) -> int | None:
         return None if self.mark.terms is None else int(self.mark.terms[self.point])
 
+    @property
+    def group(self) -> str | None:
+        describe = self.mark.describe
+        return describe(self.point) if describe and self.mark.picks_group else None
+
 
 def pick(marks: tuple[Mark, ...], surface: Surface, pixel: QPointF) -> Pick | None:
     """The nearest thing that can describe itself. A point wins over a line."""

@@ -59,7 +59,7 @@ class Pointer(QObject):
         if not canvas.plot_area.contains(at):
             return
         self._pressed = at
-        if modifiers & Modifiers.ShiftModifier and figure.rows_in:
+        if modifiers & Modifiers.ShiftModifier and canvas.drawn.rows_in:
             self.gesture = "select"
         if modifiers:
             return
@@ -116,7 +116,7 @@ class Pointer(QObject):
 
     def _cursor(self, found: Pick | None) -> Qt.CursorShape:
         figure, shapes = self._canvas.figure, Qt.CursorShape
-        if found and (found.row is not None or found.term is not None):
+        if found and (found.row is not None or found.term is not None or found.group):
             return shapes.PointingHandCursor
         if figure.touch == "edit" or all(figure.knobs):
             return shapes.CrossCursor

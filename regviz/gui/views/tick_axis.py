@@ -29,8 +29,13 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         self._texts = Memo(300)
         self._chosen: tuple[object, Ticks] = (None, Ticks([]))
 
+    @property
+    def type_height(self) -> float:
+        """The size of the type in pixels, which is less than the height of a line."""
+        return self._line / 1.17
+
     def ticks(self) -> Ticks:
-        (low, high), room = self.range, 1.17 * self._length / self._line
+        (low, high), room = self.range, self._length / self.type_height
         if (state := (self.axis, low, high, room)) != self._chosen[0]:
             self._chosen = state, self.axis.ticks(low, high, room, self.across)
         return self._chosen[1]
@@ -49,7 +54,9 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
     def fit_size(self, may_shrink: bool) -> None:
         ticks, line = self.ticks(), self._line
         widest = max((self._text(tick.text)[1] for tick in ticks.marks), default=0.0)
-        if self.across:
+        if self.across and self.axis.placed is not None:
+            words = line if self.axis.label else -_TICK + 1
+        elif self.across:
             # Slanted names leave no doubt what the axis is, so its label gives up its line.
             words = 0.71 * widest + 1.2 * line if ticks.slanted else 2.25 * line
         else:
@@ -76,7 +83,8 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
                 *(QLine(width - _TICK, y, edge, y) for y in pixels),
             ]
         painter.setPen(QColor(self.theme.muted))
-        painter.drawLines(lines)
+        if self.axis.placed is None:
+            painter.drawLines(lines)
         painter.setFont(self.type)
         ticks, line = self.ticks(), self._line
         for at, tick in zip(pixels, ticks.marks, strict=True):

@@ -1,0 +1,110 @@
+"""The colour and the shape of each group, and which groups are shown."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regviz.analysis.diagnostics.group_curves import group_means
+from regviz.base.arrays import Ints
+from regviz.data.table import Column
+from regviz.figures.core.cache import cached
+from regviz.figures.core.description import Mark, Points, Shape
+from regviz.figures.core.theme import GROUP_INKS, RANK_INKS, Ink
+from regviz.model.sample import Sample
+
+MOST_NAMED = len(GROUP_INKS)
+"""More groups than this have no legend entries, and are coloured by their mean target."""
+_SHAPES: tuple[Shape, ...] = ("circle", "triangle", "square", "wedge")
+_NONE = np.empty(0)
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    column: Column
+    codes: Ints
+    """Of the groups that have training rows."""
+    inks: tuple[Ink, ...]
+    """The last is for a group that has only test rows."""
+    ink_index: Ints
+    shape_index: Ints
+    """Both by code."""
+    chosen: int | None = None
+    """The code of the one group that is shown."""
+
+    @property
+    def named(self) -> bool:
+        return len(self.codes) <= MOST_NAMED
+
+    @property
+    def shown(self) -> Ints:
+        return self.codes if self.chosen is None else np.array([self.chosen])
+
+    def of(self, rows: Ints) -> Ints:
+        """An excluded row may have no group, and gets −1."""
+        return np.nan_to_num(self.column.values[rows], nan=-1).astype(np.intp)
+
+    def name(self, code: int) -> str:
+        return self.column.levels[code]
+
+    def ink(self, code: int) -> Ink:
+        return self.inks[self.ink_index[code]]
+
+    def shape(self, code: int) -> Shape:
+        return _SHAPES[self.shape_index[code]]
+
+    def label(self, code: int) -> str:
+        """That of the key which stands for the group's marks."""
+        if not (self.named or self.chosen == code):
+            return f"{len(self.codes):,} groups, coloured by mean"
+        return self.name(code) if self.ink(code) != "muted" else "groups with no training rows"
+
+    def alike(self, codes: Ints, by_shape: bool = True) -> Iterator[Ints]:
+        """The positions in `codes` of each set that is drawn in one style."""
+        styles = len(_SHAPES) * self.ink_index[codes] + by_shape * self.shape_index[codes]
+        return (np.flatnonzero(styles == style) for style in np.unique(styles))
+
+    def keys(self) -> tuple[Mark, ...]:
+        if not self.named and self.chosen is None:
+            return (Points(_NONE, _NONE, ink=RANK_INKS[3], label=self.label(self.codes[0])),)
+        return tuple(
+            Points(
+                _NONE,
+                _NONE,
+                shape=self.shape(code),
+                ink=self.ink(code),
+                label=self.name(code),
+                picks_group=True,
+            )
+            for code in (self.codes if self.named else self.shown)
+        )
+
+    @property
+    def hidden(self) -> frozenset[str]:
+        if self.chosen is None or not self.named:
+            return frozenset()
+        return frozenset(self.name(code) for code in self.codes if code != self.chosen)
+
+
+def groups_of(sample: Sample, chosen: str | None = None) -> Groups | None:
+    """A `chosen` name that is no group's shows them all."""
+    sample = sample.untransformed
+    if (column := sample.group) is None or (grouping := sample.grouping) is None:
+        return None
+
+    def style() -> Groups:
+        codes, levels = np.array(grouping.codes, np.intp), len(column.levels)
+        # Going by the code, a group keeps its look when a filter removes the others.
+        order = codes if levels <= MOST_NAMED else np.arange(len(codes))
+        inks, tones = GROUP_INKS, order
+        if len(codes) > MOST_NAMED:
+            order = np.argsort(np.argsort(group_means(sample, column)[codes], kind="stable"))
+            inks, tones = RANK_INKS, order * len(RANK_INKS) // len(codes)
+        ink_index, shape_index = np.full(levels, len(inks)), np.zeros(levels, np.intp)
+        ink_index[codes], shape_index[codes] = tones, order % len(_SHAPES)
+        return Groups(column, codes, (*inks, "muted"), ink_index, shape_index)
+
+    groups = cached(sample, Groups, style)
+    if chosen not in grouping.levels:
+        return groups
+    return replace(groups, chosen=grouping.codes[grouping.levels.index(chosen)])

@@ -1,0 +1,156 @@
+"""Small plots set in rows and columns, to suit the room that a renderer has for them.
+
+The result is an ordinary figure on the unit square. Lengths are in heights of the type.
+"""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.figures.core.axes import CHARACTER, Axis, shorten, shorten_all
+from regviz.figures.core.description import Area, Box, Figure, Line, Mark, Points, Series, Texts
+from regviz.figures.core.ticks import Tick
+
+_GAP, _LINE = 0.55, 1.3
+_BEST_ASPECT = 1.15
+# Rows as tall as this have room to slant the names of levels, which then take this much of them.
+_TALL_ROW, _SLANTED_DEPTH = 11.0, 4.2
+
+
+class _Layout(NamedTuple):
+    tiles: tuple[Box, ...]
+    furniture: tuple[Mark, ...]
+    """The backgrounds, grid lines, titles and ticks."""
+    y_ticks: tuple[Tick, ...]
+
+
+def tiled(figure: Figure, width: float, height: float) -> Figure:
+    """A figure without tiles is returned as it is."""
+    if not figure.tiles:
+        return figure
+    titled = tuple((tile.title, tile.x) for tile in figure.tiles)
+    shared = bool(figure.x.label)
+    layout = _lay_out(titled, figure.y, shared, max(width, 3.0), max(height, 3.0))
+    placed = [
+        (tile, Box.of(tile.x, figure.y), box)
+        for tile, box in zip(figure.tiles, layout.tiles, strict=True)
+    ]
+    marks = [_moved(mark, own, box) for tile, own, box in placed for mark in tile.marks]
+
+    def rows_in(asked: Box) -> Ints:
+        found = [np.empty(0, np.intp)]
+        for tile, own, box in placed:
+            x, y = np.clip(asked[:2], *box[:2]), np.clip(asked[2:], *box[2:])
+            if tile.rows_in and x[0] < x[1] and y[0] < y[1]:
+                found.append(tile.rows_in(Box(*np.concatenate(_mapped(x, y, box, own)))))
+        return np.unique(np.concatenate(found))
+
+    return replace(
+        figure,
+        x=Axis(figure.x.label, placed=()),
+        y=Axis(figure.y.label, placed=layout.y_ticks),
+        marks=(*layout.furniture, *marks),
+        tiles=(),
+        rows_in=rows_in,
+    )
+
+
+def _mapped(x: Floats, y: Floats, old: Box, new: Box) -> tuple[Floats, Floats]:
+    return (
+        new.left + (x - old.left) * ((new.right - new.left) / (old.right - old.left)),
+        new.bottom + (y - old.bottom) * ((new.top - new.bottom) / (old.top - old.bottom)),
+    )
+
+
+def _moved(mark: Series | Area, own: Box, box: Box) -> Mark:
+    x, y = _mapped(mark.x, mark.y, own, box)
+    if isinstance(mark, Points):
+        return replace(mark, x=np.where(box.contains(x, y), x, np.nan), y=y)
+    return replace(mark, x=x, y=y, clip=box)
+
+
+def _columns(count: int, width: float, height: float, trim: float) -> int:
+    """For the largest tiles of about the best shape. `trim` is what a row spends on words."""
+
+    def size(columns: int) -> float:
+        across, up = width / columns - _GAP, height / math.ceil(count / columns) - trim
+        short, long = sorted([across / _BEST_ASPECT, up])
+        return short + 0.15 * min(long, 2 * short)
+
+    return max(range(1, count + 1), key=size)
+
+
+@lru_cache(maxsize=8)
+def _lay_out(
+    titled: tuple[tuple[str, Axis], ...], y: Axis, shared: bool, width: float, height: float
+) -> _Layout:
+    """Tiles that have one `shared` x axis show its ticks only at the foot of each column."""
+    count = len(titled)
+    columns = _columns(count, width, height, (1 if shared else 2) * _LINE)
+    rows = math.ceil(count / columns)
+    across = max((width + _GAP) / columns - _GAP, 0.5 * width / columns)
+    may_slant = height / rows >= _TALL_ROW
+    ticks = [_x_ticks(x, across, may_slant) for _, x in titled]
+    foot = _SLANTED_DEPTH if any(slanted for _, slanted in ticks) else _LINE
+    pitch = (height - shared * foot) / rows
+    up = max(pitch - _LINE - (0.0 if shared else foot + 0.2 * (rows > 1)), 0.3 * pitch)
+    heights = y.ticks(y.low, y.high, 1.35 * up, across=False).marks
+    tiles, backs, grid, words, y_ticks = [], list[Mark](), [], list[Mark](), []
+    for index, ((title, x), (marks, slanted)) in enumerate(zip(titled, ticks, strict=True)):
+        row, column = divmod(index, columns)
+        left, top = column * (width + _GAP) / columns, height - row * pitch - _LINE
+        box = Box(left / width, (left + across) / width, (top - up) / height, top / height)
+        tiles.append(box)
+        xs, ys = _mapped(_positions(marks), _positions(heights), Box.of(x, y), box)
+        corners = np.repeat(box[:2], 2), np.array([box.bottom, box.top, box.top, box.bottom])
+        backs.append(Area(*corners, ink="term", opacity=0.09))
+        grid += [[(box.left, at), (box.right, at), (np.nan, np.nan)] for at in ys]
+        middle = np.array([(box.left + box.right) / 2])
+        name = shorten(title, max(int((across + _GAP) / (0.9 * CHARACTER)), 3))
+        words.append(Texts(middle, box.top + _LINE / height, (name,), ink="truth"))
+        if not shared or index + columns >= count:
+            texts = tuple(text for _, text in marks)
+            words.append(Texts(xs, box.bottom - 0.1 / height, texts, 0.88, slanted, ink="muted"))
+        if not column:
+            y_ticks += [Tick(float(at), tick.text) for at, tick in zip(ys, heights, strict=True)]
+    lines = Line(*np.reshape(grid, (-1, 2)).T, 1.0, ink="paper")
+    return _Layout(tuple(tiles), (*backs, lines, *words), tuple(y_ticks))
+
+
+def _positions(ticks: list[Tick]) -> Floats:
+    return np.array([position for position, _ in ticks], float)
+
+
+def _x_ticks(x: Axis, room: float, may_slant: bool) -> tuple[list[Tick], bool]:
+    """And whether they are slanted. None reaches into the next tile."""
+    unit = room / (x.high - x.low)
+    if x.names:
+        letters = int(unit / (0.8 * CHARACTER))
+        slanted = may_slant and unit >= 1.3 and max(map(len, x.names)) > letters
+        if letters < 2 and not slanted and max(map(len, x.names)) > letters:
+            return [], False
+        names = shorten_all(x.names, 12 if slanted else letters)
+        return [Tick(at, name) for at, name in enumerate(names, 1)], slanted
+
+    def fits(tick: Tick) -> bool:
+        spare = min(tick.position - x.low, x.high - tick.position) * unit + _GAP / 2
+        return spare >= 0.8 * CHARACTER * len(tick.text) / 2
+
+    found: list[Tick] = []
+    # One tick gives no scale, so a narrow tile asks for closer ones than a whole plot would.
+    for stretch in (1.15, 2.0, 3.0, 4.5):
+        found = list(filter(fits, x.ticks(x.low, x.high, stretch * room, across=True).marks))
+        if len(found) > 1:
+            break
+    while len(found) > 1 and _overlap(found, unit):
+        found = found[::2]
+    return found, False
+
+
+def _overlap(ticks: list[Tick], unit: float) -> bool:
+    longest = max(len(text) for _, text in ticks)
+    return bool(np.diff(_positions(ticks)).min() * unit < 0.85 * CHARACTER * longest + 0.4)

@@ -1,0 +1,215 @@
+"""The data along one input, with a fine grid to draw curves on.
+
+Any other inputs are held, and each point is then the curve there plus the row's own residual.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.diagnostics.effects import VaryingTerms
+from regviz.analysis.diagnostics.inference import residuals
+from regviz.analysis.diagnostics.profile import held_values, terms_along
+from regviz.base.arrays import Floats, Ints
+from regviz.base.errors import NotApplicable
+from regviz.base.memo import lazy
+from regviz.data.table import Column
+from regviz.figures.core.cache import cached
+from regviz.figures.core.description import Box, Figure, Line, Mark
+from regviz.figures.core.groups import groups_of
+from regviz.figures.core.lines import needed
+from regviz.figures.core.scatter import Scatter, shown_rows, shows_test_rows, terms_of
+from regviz.figures.core.scene import Scene
+from regviz.figures.curves.remarks import joined, on_held
+from regviz.figures.curves.scales import not_shown, scale_of
+from regviz.model.fit import FittedModel
+
+SAMPLES = 1601
+COARSE = slice(None, None, 8)
+"""Enough of the grid for bands and for fans of many curves."""
+
+
+def only_input(fit: FittedModel) -> Column | None:
+    """The one numeric column that the model depends on, if that is all it depends on."""
+    columns = list(fit.sample.columns.values())
+    return columns[0] if len(columns) == 1 and columns[0].kind != "category" else None
+
+
+def main_input(fit: FittedModel) -> Column | None:
+    """The one numeric input, apart from the groups and from what is adjusted for."""
+    beside = {fit.sample.data.by, *fit.reduced.features.adjust}
+    columns = [column for name, column in fit.sample.columns.items() if name not in beside]
+    return columns[0] if len(columns) == 1 and columns[0].kind != "category" else only_input(fit)
+
+
+class CurvePlot:
+    """In the units of the fit, and for one group at a time, as the pictures of theory need.
+
+    With `as_data` it has the target's own units, every group, and the axes that the user chose.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        column: Column | None = None,
+        as_data: bool = False,
+        samples: int = SAMPLES,
+    ) -> None:
+        fit, look, sample = scene.fit, scene.look, scene.fit.sample
+        if (column := column or main_input(fit)) is None:
+            raise NotApplicable(
+                "This draws curves, so it needs a model of one numeric input. "
+                "Remove the others, or adjust for them."
+            )
+        self.scene, self.column, self.as_data = scene, column, as_data
+        self.held = held_values(sample, dict(look.held)) if len(sample.columns) > 1 else {}
+        self.others = [name for name in self.held if name not in (column.name, sample.data.by)]
+        self.groups = groups_of(sample, look.group)
+        self.separates = bool(fit.design.groups) and column is not sample.group
+        """Whether each group has a curve of its own."""
+        if self.groups and self.separates:
+            by = self.groups.column.name
+            if self.groups.chosen is None and not as_data:
+                self.groups = replace(self.groups, chosen=int(self.held[by]))
+            if self.groups.chosen is not None:
+                self.held[by] = float(self.groups.chosen)
+        self.x = scale_of(sample, column, 0.03, as_data and look.log_x)
+        target = sample.response if as_data else sample.target
+        self.y = scale_of(sample, target, 0.08 if self.others else 0.14, as_data and look.log_y)
+        if self.others:
+            samples = min(samples, max(samples * 1000 // len(fit.design.names or "x"), 41))
+        self.samples = samples
+
+    @property
+    def box(self) -> Box:
+        return self.scene.zoom or Box.of(self.x.axis, self.y.axis)
+
+    @property
+    def height(self) -> float:
+        return self.box.top - self.box.bottom
+
+    @lazy
+    def grid(self) -> Floats:
+        """In plot coordinates. The x axis must not change once this is read."""
+        if self.x.codes is not None:
+            trained = self.scene.fit.sample.inputs[self.column.name]
+            return self.x.place(np.array(getattr(trained, "codes", ()), float))
+        return np.linspace(self.box.left, self.box.right, self.samples)
+
+    def inputs_at(self, positions: Floats) -> Floats:
+        codes = self.x.codes
+        return self.x.values(positions) if codes is None else codes[positions.astype(np.intp) - 1]
+
+    def held_for(self, fit: FittedModel) -> dict[str, float]:
+        """A pinned fit may have other inputs than the current one."""
+        if fit is self.scene.fit:
+            return self.held
+        return held_values(fit.sample, self.held)
+
+    def key(self, fit: FittedModel) -> tuple[object, ...]:
+        """All that terms along this input depend on, beside the design and the places."""
+        held = (v for name, v in self.held_for(fit).items() if name != self.column.name)
+        return CurvePlot, self.column.name, self.x.stretch, *held
+
+    def _terms(self, fit: FittedModel) -> VaryingTerms:
+        def evaluate() -> VaryingTerms:
+            varied = {self.column.name: self.inputs_at(self.grid)}
+            return VaryingTerms(terms_along(fit, varied, self.held_for(fit)))
+
+        return cached(fit.reduced, (self.key(fit), self.box[:2], self.samples), evaluate)
+
+    def terms(self, fit: FittedModel) -> Floats:
+        return self._terms(fit).whole
+
+    def heights(self, fit: FittedModel, values: Floats) -> Floats:
+        """From the units of that fit to plot coordinates."""
+        return self.y.place(fit.sample.to_response(values) if self.as_data else values)
+
+    def along(self, fit: FittedModel, stable: Floats | None = None) -> Floats:
+        """The height of the curve at each place of the grid."""
+        stable = fit.solution.stable[0] if stable is None else stable
+        return self.heights(fit, self._terms(fit).predict(fit.problem, stable))
+
+    def curve(self, fit: FittedModel, stable: Floats | None = None) -> tuple[Floats, Floats]:
+        """Of the fit, or of other coefficients for its terms."""
+        stable = fit.solution.stable[0] if stable is None else stable
+        y = self.along(fit, stable)
+        keep = needed(y, self.height)
+        x, y = self.grid[keep], y[keep]
+        if fit.sample.train_count <= 60 and only_input(fit):
+            # A steep interpolant must be seen to pass through its points.
+            rows = np.flatnonzero(fit.sample.training)
+            terms = cached(fit.reduced, (CurvePlot, "rows"), lambda: fit.reduced.terms(rows))
+            x = np.append(x, self.x.place(fit.sample.columns[self.column.name].values[rows]))
+            order = np.argsort(x)[: np.count_nonzero(~np.isnan(x))]
+            x, y = x[order], np.append(y, self.heights(fit, fit.problem.predict(terms, stable)))[order]
+        return x, y
+
+    def profile(self, rows: Ints) -> Floats:
+        """The prediction for each row at its own input and in its own group, the rest held."""
+        fit, sample = self.scene.fit, self.scene.fit.sample
+
+        def evaluate() -> VaryingTerms:
+            own = [c for c in (self.column, sample.group) if c is not None]
+            return VaryingTerms(terms_along(fit, {c.name: c.values[rows] for c in own}, self.held))
+
+        steady = rows is shown_rows(fit, shows_test_rows(sample))
+        terms = cached(fit.reduced, (self.key(fit), "rows"), evaluate) if steady else evaluate()
+        return terms.predict(fit.problem, fit.solution.stable[0])
+
+    def place(self, rows: Ints) -> tuple[Floats, Floats]:
+        if not self.others:
+            return self.x.rows(rows), self.y.rows(rows)
+        fit = self.scene.fit
+        partial = self.profile(rows) + residuals(fit, rows, terms_of(fit, rows))
+        return self.x.rows(rows), self.heights(fit, partial)
+
+    @lazy
+    def scatter(self) -> Scatter:
+        fit, sample = self.scene.fit, self.scene.fit.sample
+        key = (self.column.name, self.y.column.name, self.x.stretch, self.y.stretch)
+        source = (fit.key, self.key(fit)) if self.others else sample.untransformed.data
+        return Scatter(
+            self.scene,
+            (source, key),
+            self.place,
+            moves=bool(self.others),
+            with_test=shows_test_rows(sample),
+            groups=self.groups,
+            name="partial residuals" if self.others else "data",
+        )
+
+    @lazy
+    def rows_box(self) -> Box:
+        """Around the points. The y axis grows to hold them, so this is read before any curve."""
+        if self.others:
+            extent = self.scatter.extent()
+            self.y = self.y.covering(extent.bottom, extent.top, 0.06)
+        return Box.of(self.x.axis, self.y.axis)
+
+    def figure(self, title: str, under: list[Mark], over: list[Mark], remark: str = "") -> Figure:
+        """The rows and the true curve, between the marks that go `under` and `over` them."""
+        scatter, sample = self.scatter, self.scene.fit.sample
+        rows, sampled = scatter.marks(self.rows_box)
+        marks = (*under, *rows, *scatter.excluded(), *self.truth(), *over)
+        held = on_held(sample, self.column.name, {name: self.held[name] for name in self.others})
+        remarks = [held, self.off_the_axes(), sampled or remark]
+        figure = Figure(title, self.x.axis, self.y.axis, marks, joined(remarks))
+        return scatter.keyed(replace(figure, rows_in=scatter.rows_in))
+
+    def off_the_axes(self) -> str:
+        logs = self.x.takes_logs or self.y.takes_logs
+        return not_shown(self.scatter.unplaced()) if logs else ""
+
+    def truth(self) -> list[Mark]:
+        sample = self.scene.fit.sample
+        sample = sample.untransformed if self.as_data else sample
+        if sample.truth is None or (curve := sample.truth.curve) is None:
+            return []
+
+        def draw() -> list[Mark]:
+            y = self.y.place(curve(self.inputs_at(self.grid)))
+            keep = needed(y, self.height)
+            return [Line(self.grid[keep], y[keep], 1.3, "dashed", ink="truth", label="truth")]
+
+        return cached(sample, ("truth", self.box, self.x.stretch, self.y.stretch), draw)

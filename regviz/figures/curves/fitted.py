@@ -1,0 +1,175 @@
+"""The fit on a curve plot: one curve or one for each group, the shared curve, and their bands."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.analysis.diagnostics.group_curves import SHARED, GroupCurves, group_ranges
+from regviz.analysis.diagnostics.profile import terms_along
+from regviz.base.arrays import Floats, Ints
+from regviz.figures.core.cache import cached
+from regviz.figures.core.description import Area, Line
+from regviz.figures.core.groups import Groups, groups_of
+from regviz.figures.core.lines import bundle, needed
+from regviz.figures.core.pins import Pin
+from regviz.figures.curves.bands import bands
+from regviz.figures.curves.curve_plot import COARSE, CurvePlot
+from regviz.model.fit import FittedModel
+
+_MOST_BANDS = 4
+_FEWEST_SAMPLES = 21
+# All the groups together get as many samples as this many single curves.
+_CURVES_OF_SAMPLES = 2
+_DASH = np.array([-0.36, 0.36, np.nan])
+
+
+class Bands(NamedTuple):
+    marks: list[Area]
+    remark: str = ""
+    awaiting: tuple[str, ...] = ()
+
+
+class Fitted:
+    """A group's curve covers that group's own rows, unless `whole` or the groups are pooled."""
+
+    def __init__(self, plot: CurvePlot, whole: bool = False, weight: float = 1.0) -> None:
+        self._plot, self._fit, self._weight = plot, plot.scene.fit, weight
+        self._whole = whole or self._fit.design.pooled
+
+    def lines(self) -> list[Line]:
+        plot, fit, groups = self._plot, self._fit, self._plot.groups
+        if not (groups and plot.separates):
+            return [Line(*self._single(fit), 2.4 * self._weight, ink="fit", label="fit")]
+        own = self.of_groups(groups, groups.shown)
+        if not fit.design.pooled:
+            return own
+        if groups.named or groups.chosen is not None:
+            return [*self.unpooled(groups, groups.shown), self.shared(), *own]
+        shared = self.shared()
+        rim = replace(shared, width=shared.width + 2.4, ink="paper", label="", opacity=0.85)
+        return [*own, rim, shared]
+
+    def shared(self) -> Line:
+        x, y, _ = self._bundle(self._fit, np.array([SHARED]))
+        return Line(x, y, 3.4 * self._weight, ink="fit", label="shared curve")
+
+    def unpooled(self, groups: Groups, codes: Ints) -> list[Line]:
+        """Where the curves start from, before any pooling."""
+        x, y, _ = self._bundle(self._fit, codes, self._fit.problem.unpenalized.stable[0])
+        return [Line(x, y, 1.2, "dashed", ink="muted", label="no pooling")]
+
+    def of_groups(self, groups: Groups, codes: Ints) -> list[Line]:
+        x, y, which = self._bundle(self._fit, codes)
+        few = len(codes) == 1 or groups.named
+        width = 2.2 * self._weight if few else 1.4 if len(codes) <= 60 else 1.0
+        opacity = 1.0 if few else 0.8 if len(codes) <= 200 else 0.4
+
+        def line(part: Ints) -> Line:
+            own = codes[which[part]]
+            return Line(
+                x[part],
+                y[part],
+                width,
+                ink=groups.ink(own[0]),
+                label=groups.label(own[0]),
+                opacity=opacity,
+                describe=lambda i: groups.name(own[i]),
+                picks_group=True,
+            )
+
+        return [line(part) for part in groups.alike(codes[which], by_shape=False)]
+
+    def pinned(self, pin: Pin) -> Line:
+        """With a curve for each of the pin's own groups."""
+        plot, fit = self._plot, pin.fit
+        same = fit.sample.data.by == self._fit.sample.data.by
+        groups = groups_of(fit.sample, plot.scene.look.group if same else None)
+        if groups is None or not fit.design.groups or plot.column.name == groups.column.name:
+            return Line(*self._single(fit), 1.6, pin.dash, ink=pin.ink, label=pin.name)
+        x, y, _ = self._bundle(fit, groups.shown)
+        return Line(x, y, 1.0, pin.dash, ink=pin.ink, label=pin.name)
+
+    def bands(self, outside: tuple[float, float] | None = None) -> Bands:
+        """Along the whole curve, or only `outside` a range."""
+        plot, fit, groups = self._plot, self._fit, self._plot.groups
+        if plot.x.codes is not None:
+            return Bands([])
+        if not (groups and plot.separates) or (len(groups.shown) == 1 and self._whole):
+            # Cycles need more samples than a smooth curve does.
+            keep = needed(plot.along(fit), 3 * plot.height)
+            keep[COARSE] = keep[-1] = True
+            found = self._bands(plot.grid[keep], plot.terms(fit)[keep], outside)
+            return self._inked(found, groups.shown[0]) if groups and plot.separates else found
+        if len(groups.shown) > _MOST_BANDS:
+            return Bands([], "choose one group to see its bands")
+        found, marks = Bands([]), []
+        for code, x in zip(groups.shown, self._grids(fit, groups.shown, 161), strict=True):
+            held = plot.held | {groups.column.name: float(code)}
+            terms = terms_along(fit, {plot.column.name: plot.inputs_at(x)}, held)
+            found = self._inked(self._bands(x, terms, outside), code)
+            # Several prediction bands would hide each other.
+            marks += found.marks[len(groups.shown) > 1 :]
+        return found._replace(marks=marks)
+
+    def _inked(self, found: Bands, code: int) -> Bands:
+        assert self._plot.groups is not None
+        ink = self._plot.groups.ink(code)
+        return found._replace(marks=[replace(area, ink=ink) for area in found.marks])
+
+    def _bands(self, x: Floats, terms: Floats, outside: tuple[float, float] | None) -> Bands:
+        if outside:
+            beyond = (x < outside[0]) | (x > outside[1])
+            beyond[1:] |= beyond[:-1].copy()
+            x, terms = x[beyond], terms[beyond]
+        if not len(x):
+            return Bands([])
+        areas, remark, awaiting = bands(self._plot.scene, x, terms)
+        y, to_response = self._plot.y, self._fit.sample.to_response
+        return Bands([replace(a, y=y.edge(to_response(a.y))) for a in areas], remark, awaiting)
+
+    def _single(self, fit: FittedModel) -> tuple[Floats, Floats]:
+        plot = self._plot
+        if plot.x.codes is None:
+            return plot.curve(fit)
+        return _dashes(plot.grid, plot.along(fit))
+
+    def _grids(self, fit: FittedModel, codes: Ints, samples: int) -> Floats:
+        """A row of places for each group."""
+        plot, sample = self._plot, fit.sample.untransformed
+        if plot.x.codes is not None:
+            return np.tile(plot.grid, (len(codes), 1))
+        left, right = plot.box[:2]
+        if self._whole or (group := sample.group) is None:
+            return np.tile(np.linspace(left, right, samples), (len(codes), 1))
+        column = sample.columns[plot.column.name]
+        ends = cached(sample, (Fitted, column.name), lambda: group_ranges(sample, group, column))
+        low, high = (plot.x.edge(end[codes]) for end in ends)
+        spare = 0.015 * (plot.x.axis.high - plot.x.axis.low)
+        low, high = np.clip([low - spare, high + spare], left, right)
+        return np.linspace(low, high, samples, axis=1)
+
+    def _bundle(
+        self, fit: FittedModel, codes: Ints, stable: Floats | None = None
+    ) -> tuple[Floats, Floats, Ints]:
+        """One line with gaps, and the position in `codes` of each of its vertices."""
+        plot = self._plot
+        samples = max(min(_CURVES_OF_SAMPLES * plot.samples // len(codes), plot.samples), _FEWEST_SAMPLES)
+
+        def evaluate() -> tuple[Floats, GroupCurves]:
+            x = self._grids(fit, codes, samples)
+            at, held = plot.inputs_at(x), plot.held_for(fit)
+            return x, GroupCurves(fit.design, plot.column.name, at, codes, held)
+
+        key = plot.key(fit), plot.box[:2], samples, self._whole, codes.tobytes()
+        x, curves = cached(fit.reduced, key, evaluate)
+        stable = fit.solution.stable[0] if stable is None else stable
+        y = plot.heights(fit, curves.predict(fit.problem, stable))
+        if plot.x.codes is None:
+            return bundle(x, y, plot.height)
+        return *_dashes(x.ravel(), y.ravel()), np.repeat(np.arange(len(codes)), 3 * x.shape[1])
+
+
+def _dashes(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """A short level stroke at each place."""
+    return np.add.outer(x, _DASH).ravel(), np.add.outer(y, 0 * _DASH).ravel()

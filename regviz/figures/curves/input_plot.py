@@ -1,0 +1,84 @@
+"""The fit over the data along one input, with all that can be drawn on it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.diagnostics.coefficients import weighted_terms
+from regviz.figures.core.description import Figure, Line, Mark
+from regviz.figures.core.lines import bundle
+from regviz.figures.core.pins import Pin
+from regviz.figures.core.scene import Scene
+from regviz.figures.curves.curve_plot import CurvePlot, only_input
+from regviz.figures.curves.fitted import Bands, Fitted
+from regviz.figures.curves.forecast import Forecast
+from regviz.figures.curves.remarks import joined, on_power
+
+_MOST_BASIS_FUNCTIONS = 120
+# A curve that crosses the plot this often from top to bottom paints most of it.
+_MANY_CROSSINGS = 60
+
+
+def input_figure(title: str, plot: CurvePlot, pins: list[Pin], with_terms: bool) -> Figure:
+    scene, fit = plot.scene, plot.scene.fit
+    # The axes are settled first: around the points, and then out to the forecast.
+    _ = plot.rows_box
+    if not fit.sample.train_count:
+        return plot.figure(title, [], [])
+    forecast = Forecast.of(plot)
+    fitted = Fitted(plot, whole=forecast is not None)
+    lines, found, remarks = fitted.lines(), Bands([]), [on_power(fit.sample)]
+    if plot.y.takes_logs and len(lines) == 1 and np.isnan(plot.along(fit)).any():
+        remarks.append("the curve has gaps where it is 0 or less")
+    if scene.look.overlay == "bands" or forecast:
+        found = fitted.bands(forecast.data if forecast and scene.look.overlay != "bands" else None)
+    under: list[Mark] = [*found.marks]
+    over: list[Mark] = [fitted.pinned(pin) for pin in pins]
+    if forecast:
+        remarks.append(forecast.make_room([*lines, *found.marks]))
+        under = [*forecast.region(), *under]
+    if with_terms and only_input(fit):
+        terms, remark = _basis_functions(scene, plot)
+        under, remarks = [*under, *terms], [*remarks, remark]
+    if len(lines) == 1 and _travel(lines[0], plot) > _MANY_CROSSINGS * plot.height:
+        under.append(replace(lines[0], width=1.0, opacity=0.4))
+    else:
+        over += lines
+    if forecast:
+        over += forecast.end()
+    figure = plot.figure(title, under, over, found.remark)
+    return replace(figure, remark=joined([*remarks, figure.remark]), awaiting=found.awaiting)
+
+
+def _travel(line: Line, plot: CurvePlot) -> float:
+    return float(np.nansum(np.abs(np.diff(np.clip(line.y, plot.box.bottom, plot.box.top)))))
+
+
+def _basis_functions(scene: Scene, plot: CurvePlot) -> tuple[list[Mark], str]:
+    """Each term times its coefficient, standing on the intercept, so that they sum to the curve."""
+    fit, problem = scene.fit, scene.fit.problem
+    if fit.sample.power != 1 or plot.y.takes_logs:
+        return [], "no terms: they do not add up to the curve on this y axis"
+    active = np.flatnonzero(fit.scaled_coefficients)
+    shown = active[np.argsort(-np.abs(fit.scaled_coefficients[active]))[:_MOST_BASIS_FUNCTIONS]]
+    curves = plot.y.place(weighted_terms(fit, plot.terms(fit)[::4], shown))
+    x, y, which = bundle(plot.grid[::4], curves, plot.height)
+    term, labels = shown[which], fit.design.labels
+    marks: list[Mark] = [
+        Line(
+            x,
+            y,
+            1.0,
+            ink="term",
+            label="weighted terms",
+            terms=term,
+            describe=lambda i: labels[term[i]],
+        )
+    ]
+    if scene.look.term in fit.design.names:
+        chosen = term == fit.design.names.index(scene.look.term)
+        marks.append(Line(x[chosen], y[chosen], 2.4, ink="selected"))
+    remarks = [f"the {len(shown)} largest terms"] if len(shown) < len(active) else []
+    if problem.intercept:
+        remarks.append("terms stand on the intercept")
+    return marks, "; ".join(remarks)

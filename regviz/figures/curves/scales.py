@@ -1,0 +1,88 @@
+"""A column on an axis: linear, logarithmic, or one place for each level."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.base.words import counted
+from regviz.data.table import Column
+from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.cache import cached
+from regviz.figures.core.scatter import column_axis, shows_test_rows
+from regviz.model.sample import TEST, Sample
+
+_DECADES_PER_UNIT = {np.log: 1 / math.log(10), np.log2: math.log10(2), np.log10: 1.0}
+_GOLDEN = 0.6180339887
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    column: Column
+    axis: Axis
+    stretch: float | None = 1.0
+    """Plot coordinates for each unit of the column; None where they are its logarithms."""
+    codes: Floats | None = None
+    """Of a category's levels, which stand at 1, 2, 3 and so on."""
+
+    @property
+    def takes_logs(self) -> bool:
+        return self.stretch is None
+
+    def place(self, values: Floats) -> Floats:
+        """NaN for a value that the axis cannot show."""
+        if self.codes is not None:
+            return np.where(np.isin(values, self.codes), self.codes.searchsorted(values) + 1, np.nan)
+        if self.stretch is None:
+            return np.log10(np.where(values > 0, values, np.nan))
+        return values if self.stretch == 1 else values * self.stretch
+
+    def edge(self, values: Floats) -> Floats:
+        """For a band, which goes on to the end of a log axis."""
+        return self.axis.place(values) if self.takes_logs else self.place(values)
+
+    def values(self, positions: Floats) -> Floats:
+        return self.axis.values(positions) if self.stretch is None else positions / self.stretch
+
+    def rows(self, rows: Ints) -> Floats:
+        """A category's rows are spread a little, to be told apart."""
+        placed = self.place(self.column.values[rows])
+        return placed if self.codes is None else placed + 0.4 * (rows * _GOLDEN % 1) - 0.2
+
+    def covering(self, low: float, high: float, margin: float) -> "Scale":
+        if not low <= high:
+            return self
+        low, high = padded(low, high, margin)
+        axis = replace(self.axis, low=min(self.axis.low, low), high=max(self.axis.high, high))
+        return replace(self, axis=axis)
+
+
+def scale_of(sample: Sample, column: Column, margin: float, log: bool = False) -> Scale:
+    """Only numbers have a log axis. On one, the formula log(x) is shown as x itself."""
+    with_test, plain = shows_test_rows(sample), sample.untransformed
+    if column.kind == "category":
+        codes = cached(
+            plain, (Scale, column.name), lambda: np.unique(column.values[plain.roles >= TEST])
+        )
+        names = tuple(column.levels[int(code)] for code in codes)
+        return Scale(column, Axis(column.label, 0.4, len(codes) + 0.6, "integer", names=names), codes=codes)
+    axis = column_axis(sample, column, margin, with_test)
+    if not log or column.kind != "number":
+        return Scale(column, axis)
+    match sample.derived[column.name].steps if column.name in sample.derived else ():
+        case (str(source), np.ufunc() as function) if function in _DECADES_PER_UNIT:
+            stretch = _DECADES_PER_UNIT[function]
+            ends = stretch * axis.low, stretch * axis.high
+            return Scale(column, Axis(sample.table[source].label, *ends, "log"), stretch)
+
+    def extent() -> tuple[float, float]:
+        values = column.values[(plain.roles >= (TEST if with_test else 0)) & (column.values > 0)]
+        return (math.log10(values.min()), math.log10(values.max())) if len(values) else (0.0, 1.0)
+
+    ends = padded(*cached(plain, (Scale, column.name), extent), min(margin, 0.07))
+    return Scale(column, Axis(column.label, *ends, "log"), None)
+
+
+def not_shown(rows: int) -> str:
+    return f"{counted(rows, 'row')} not drawn: a log axis cannot show 0 or less" if rows else ""

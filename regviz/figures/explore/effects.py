@@ -1,0 +1,143 @@
+"""Small plots on one y scale: one for each input, or one for each group."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.diagnostics.effects import effect_size, leading_inputs
+from regviz.base.arrays import Floats, Ints
+from regviz.base.errors import NotApplicable
+from regviz.base.studies import Study
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Figure, Tile
+from regviz.figures.core.scatter import MOST_POINTS, rows_in_use, shown_rows, shows_test_rows
+from regviz.figures.core.scene import Scene
+from regviz.figures.curves.curve_plot import CurvePlot
+from regviz.figures.curves.fitted import Bands, Fitted
+from regviz.figures.curves.remarks import joined, on_formulas, on_held, on_power
+from regviz.figures.curves.scales import not_shown
+
+MOST_INPUTS, MOST_GROUPS = 10, 36
+_SAMPLES = 401
+# All the small plots together redraw at most this many points in a frame.
+_LIVE_POINTS = 4000
+
+Placed = tuple[Ints, list[tuple[Floats, Floats]]]
+
+
+def effects_figure(scene: Scene) -> Figure:
+    fit, sample = scene.fit, scene.fit.sample
+    scene = replace(scene, zoom=None)
+    names = _inputs(scene)
+    plots = [_small_plot(scene, name) for name in strongest_first(scene)]
+    rows, places = _placed(plots)
+    heights = np.concatenate([y[np.isfinite(y)] for _, y in places])
+    y = plots[0].y.covering(heights.min(initial=np.inf), heights.max(initial=-np.inf), 0.04)
+    tiles, found = [], Bands([])
+    for plot, place in zip(plots, places, strict=True):
+        plot.y = y
+        fitted = Fitted(plot, weight=0.9)
+        if scene.look.overlay == "bands" and plot.x.codes is None:
+            found = fitted.bands()
+        under = found.marks if plot.x.codes is None else []
+        points = plot.scatter.small_points(rows, *place)
+        marks = (*under, *points, *plot.scatter.selected(8.0), *fitted.lines())
+        tiles.append(Tile(plot.column.label, plot.x.axis, marks, plot.scatter.rows_in))
+    remarks = [
+        f"the {len(plots)} strongest of {len(names):,} inputs" * (len(plots) < len(names)),
+        "other inputs held" * bool(plots[0].others),
+        on_formulas(sample, (plot.column.name for plot in plots)),
+        on_power(sample),
+        _on_rows(plots[0], rows),
+        _on_logs(plots, places),
+        found.remark,
+    ]
+    figure = Figure(
+        "Effects", Axis(""), y.axis, (), joined(remarks), awaiting=found.awaiting, tiles=tuple(tiles)
+    )
+    return plots[0].scatter.keyed(figure)
+
+
+def strongest_first(scene: Scene) -> tuple[str, ...]:
+    """The inputs that are drawn. They keep an order that the scene brings with it."""
+    fit, names = scene.fit, _inputs(scene)
+    kept = scene.input_order
+    if len(kept) == min(len(names), MOST_INPUTS) and set(kept) <= set(names):
+        return kept
+    rows = shown_rows(fit, shows_test_rows(fit.sample))
+    group = fit.sample.group if fit.design.groups else None
+    codes = None if group is None else group.values[rows]
+
+    def size(name: str) -> float:
+        return effect_size(_small_plot(scene, name).profile(rows), codes)
+
+    leading = leading_inputs(fit, names, MOST_INPUTS)
+    return tuple(sorted(leading, key=size, reverse=True) if len(leading) > 1 else leading)
+
+
+def each_group_figure(plot: CurvePlot) -> Figure:
+    """In the order of their colours, which for many groups is that of their mean target."""
+    sample, groups = plot.scene.fit.sample, plot.groups
+    assert groups is not None
+    rows, ((x, y),) = _placed([plot])
+    known = y[np.isfinite(y)]
+    plot.y = plot.y.covering(known.min(initial=np.inf), known.max(initial=-np.inf), 0.04)
+    fitted, pooled = Fitted(plot, weight=0.8), plot.scene.fit.design.pooled
+    shared = [replace(fitted.shared(), width=1.8)] if pooled else []
+    own, tiles = groups.of(rows), []
+    for code in groups.in_order():
+        one, these = np.array([code]), own == code
+        lines = fitted.of_groups(groups, one) if plot.separates else fitted.lines()
+        start = fitted.unpooled(groups, one) if pooled else []
+        points = plot.scatter.small_points(rows[these], x[these], y[these])
+        marks = (*shared, *start, *points, *lines)
+        scatter = replace(plot.scatter, groups=replace(groups, chosen=int(code)))
+        tiles.append(Tile(groups.name(code), plot.x.axis, (*marks, *scatter.selected(8.0)), scatter.rows_in))
+    held = on_held(sample, plot.column.name, {name: plot.held[name] for name in plot.others})
+    remarks = [held, on_power(sample), _on_rows(plot, rows), plot.off_the_axes()]
+    figure = Figure("Fit", Axis(plot.x.axis.label), plot.y.axis, (), joined(remarks), tiles=tuple(tiles))
+    return plot.scatter.keyed(figure)
+
+
+def _inputs(scene: Scene) -> list[str]:
+    """The groups are told apart by colour, and get a plot only if there is no other input."""
+    sample = scene.fit.sample
+    if not sample.columns:
+        raise NotApplicable("The model has no input. Choose one.")
+    return [name for name in sample.columns if name != sample.data.by] or list(sample.columns)
+
+
+def _small_plot(scene: Scene, name: str) -> CurvePlot:
+    return CurvePlot(scene, scene.fit.sample.columns[name], as_data=True, samples=_SAMPLES)
+
+
+def _placed(plots: list[CurvePlot]) -> Placed:
+    """A sample of the rows while the fit changes, and then all of them unless they are many."""
+    scene, scatter = plots[0].scene, plots[0].scatter
+    shown = shown_rows(scene.fit, scatter.with_test)
+    step = math.ceil(len(shown) * len(plots) / _LIVE_POINTS)
+
+    def everything() -> Iterator[Placed]:
+        rows = rows_in_use(scene.fit.sample, scatter.with_test)
+        yield rows, [plot.place(rows) for plot in plots]
+
+    if len(shown[::step]) < scatter.total <= MOST_POINTS:
+        key = (Tile, *(plot.scatter.key for plot in plots))
+        if found := scene.follow(Study(key, "Drawing the rows", everything)):
+            return found
+    places = (plot.place(shown) for plot in plots)
+    return shown[::step], [(x[::step], y[::step]) for x, y in places]
+
+
+def _on_rows(plot: CurvePlot, rows: Ints) -> str:
+    total = plot.scatter.total
+    return f"{len(rows):,} of {total:,} rows" if len(rows) < total else ""
+
+
+def _on_logs(plots: list[CurvePlot], places: list[tuple[Floats, Floats]]) -> str:
+    if not any(plot.x.takes_logs or plot.y.takes_logs for plot in plots):
+        return ""
+    lost = sum(int(np.isnan(x + y).sum()) for x, y in places)
+    return not_shown(lost, "point")

@@ -93,6 +93,13 @@ def _export_flags(add: Any) -> None:
     add("--dpi", type=int, metavar="N", help="dots per inch (200)")
     add("--font-size", type=float, metavar="PT", help="in points (9)")
     add("--columns", type=int, metavar="N", help="how many plots stand side by side")
+    add(
+        "--log",
+        **_several("AXIS"),
+        choices=("x", "y"),
+        help="x, y or both: log axes for one figure",
+    )
+    add("--forecast-to", metavar="VALUE", help="draw one figure's curve past the data, to here")
     add("--greyscale", action="store_const", const=True, help="draw without colour")
 
 

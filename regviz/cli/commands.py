@@ -41,6 +41,7 @@ def fit(arguments: Namespace) -> None:
 
 def export(arguments: Namespace) -> None:
     from regviz.cli.folds import scenes_with_folds
+    from regviz.cli.looks import check_axes, look_for
     from regviz.export.pictures.rendering import save_picture
     from regviz.export.report import save_report
     from regviz.figures.catalog import EXPLORE, PLOTS, describe, plot_named
@@ -56,15 +57,14 @@ def export(arguments: Namespace) -> None:
     project, workspace = base_project(arguments), Workspace()
     names = arguments.figure or [name for name in project.plots if name in PLOTS] or EXPLORE
     sheet.check(len(names))
+    check_axes(arguments, names)
     answer = _answer(project, arguments, workspace, whole=True)
     fit = answer.fit
     if is_report and not arguments.figure:
         names = list(dict.fromkeys([*names, *checking_plots(fit.settings)]))
     if not fit.settings.pins and any(name.startswith("compare") for name in names):
         fit = workspace.fit(fit.settings.changed(pins=every_penalty(fit.settings)))
-    # A zoom that was made for other columns would show an empty corner.
-    same_axes = not (arguments.x or arguments.y or arguments.terms)
-    look = project.look if same_axes else replace(project.look, zooms=())
+    look = look_for(project.look, fit, arguments, names)
     scene, notes = Scene(fit, look, workspace), answer.notes
     scenes, on_folds = scenes_with_folds(scene, names)
     notes += on_folds

@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regviz.base.errors import RegvizError
-from regviz.data.table import suggest
+from regviz.data.table import Column, suggest
 from regviz.figures import options
 from regviz.figures.compare import learning_plots, pinned_plots, variance_plots
 from regviz.figures.compare.map_plot import map_figure
 from regviz.figures.core.description import Figure
-from regviz.figures.core.scene import Scene
+from regviz.figures.core.scene import Look, Scene
 from regviz.figures.diagnose import coefficient_table, profile_plot, residuals
 from regviz.figures.diagnose.autocorrelation_plot import autocorrelation_figure
 from regviz.figures.diagnose.power_plot import power_figure
+from regviz.figures.explore.effects import effects_figure
 from regviz.figures.explore.error_plot import error_figure
-from regviz.figures.explore.fit_plot import fit_figure
+from regviz.figures.explore.fit_plot import fit_figure, input_in_view
 from regviz.figures.explore.path_plot import path_figure
 from regviz.figures.explore.stems import stems_figure
 from regviz.figures.options import Option
@@ -29,6 +30,7 @@ from regviz.figures.theory import (
 )
 from regviz.figures.theory.geometry_plot import geometry_figure
 from regviz.figures.theory.likelihood_plot import likelihood_figure
+from regviz.model.fit import FittedModel
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,18 @@ class Plot:
     title: str
     build: Callable[[Scene], Figure]
     options: tuple[Option, ...] = ()
+    along: Callable[[FittedModel, Look], Column | None] | None = None
+    """For a plot that can have log axes and a forecast: the one input that it is along, if any."""
 
 
 PLOTS = {
-    "fit": Plot("Fit", fit_figure, (options.EDITING, options.OVERLAY)),
+    "fit": Plot(
+        "Fit",
+        fit_figure,
+        (options.VIEW, options.GROUP, options.EDITING, options.OVERLAY),
+        input_in_view,
+    ),
+    "effects": Plot("Effects", effects_figure, along=lambda fit, look: None),
     "coefficients": Plot("Coefficients", stems_figure, (options.ORDER, options.UNITS)),
     "path": Plot("Path", path_figure),
     "error": Plot("Error", error_figure, (options.MEASURE, options.AGAINST)),
@@ -58,7 +68,12 @@ PLOTS = {
     ),
     "spread": Plot("Bootstrap spread", coefficient_table.spread_figure),
     "selection": Plot("Selection frequency", coefficient_table.selection_figure),
-    "profile": Plot("Profile", profile_plot.profile_figure, (options.BANDS, options.INPUT)),
+    "profile": Plot(
+        "Profile",
+        profile_plot.profile_figure,
+        (options.ANY_GROUP, options.BANDS, options.INPUT),
+        profile_plot.profile_input,
+    ),
     "surface": Plot("Surface", profile_plot.surface_figure, (options.SECOND_INPUT,)),
     "compare": Plot("Coefficients, side by side", pinned_plots.compare_figure, (options.UNITS,)),
     "compare-errors": Plot("Mean squared errors", pinned_plots.errors_table),

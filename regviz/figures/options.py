@@ -6,9 +6,11 @@ from typing import Any, TypeAlias
 
 from regviz.analysis.resampling.refits import generator_of
 from regviz.features.bases.catalog import BASES
-from regviz.figures.curves.curve_plot import only_input
+from regviz.figures.core.groups import MOST_NAMED
 from regviz.figures.core.scene import Look
 from regviz.figures.core.trace import units_of
+from regviz.figures.curves.curve_plot import main_input, only_input
+from regviz.figures.explore import fit_plot
 from regviz.figures.theory.geometry_plot import penalized_terms
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Settings
@@ -26,6 +28,7 @@ class Option:
     """Called on the GUI thread, so it must compute nothing."""
     toggle: bool = False
     """Shown as one button, which is down for the second of two choices."""
+    applies: Callable[[FittedModel, Look], bool] = lambda fit, look: True
 
     @property
     def is_look(self) -> bool:
@@ -47,7 +50,23 @@ def _knobs(fit: FittedModel) -> Choices:
 
 def _overlays(fit: FittedModel) -> Choices:
     every = [("none", "curve only"), ("terms", "with its terms"), ("bands", "with bands")]
-    return every if only_input(fit) else []
+    return every if only_input(fit) else every[::2]
+
+
+def _groups(fit: FittedModel) -> Choices:
+    """A few groups are chosen in the legend."""
+    levels = fit.sample.grouping.levels if fit.sample.grouping else ()
+    many = len(levels) > MOST_NAMED
+    return [(None, "all groups"), *((level, level) for level in levels)] if many else []
+
+
+def _has_curves(fit: FittedModel, look: Look) -> bool:
+    return fit_plot.view_of(fit, look) not in (fit_plot.OBSERVED, fit_plot.EACH_GROUP)
+
+
+def _has_own_points(fit: FittedModel, look: Look) -> bool:
+    column = fit_plot.input_in_view(fit, look)
+    return column is not None and set(fit.sample.columns) <= {column.name, fit.sample.data.by}
 
 
 def _inputs(fit: FittedModel) -> Choices:
@@ -69,16 +88,32 @@ def _second_terms(fit: FittedModel) -> Choices:
 
 
 def _editing(fit: FittedModel) -> Choices:
-    always = fit.sample.truth is not None and generator_of(fit.sample) is None
-    return [(False, ""), (True, "Edit points")] if only_input(fit) and not always else []
+    sample = fit.sample.untransformed
+    always = sample.truth is not None and generator_of(sample) is None
+    return [(False, ""), (True, "Edit points")] if main_input(fit) and not always else []
 
 
 EDITING = Option(
-    "editing", "Drag points; click to add one; right-click to delete one", _editing, True
+    "editing",
+    "Drag points; click to add one; right-click to delete one",
+    _editing,
+    True,
+    _has_own_points,
 )
 OVERLAY = Option(
-    "overlay", "Show the terms that add up to the curve, or its uncertainty", _overlays
+    "overlay",
+    "Show the terms that add up to the curve, or its uncertainty",
+    _overlays,
+    applies=_has_curves,
 )
+VIEW = Option("fit_view", "What the plot shows", fit_plot.views)
+GROUP = Option(
+    "group",
+    "Show one group",
+    _groups,
+    applies=lambda fit, look: fit_plot.view_of(fit, look) != fit_plot.EACH_GROUP,
+)
+ANY_GROUP = Option("group", "Show one group", _groups)
 BANDS = Option(
     "overlay",
     "Confidence and prediction bands",

@@ -33,6 +33,7 @@ def touched(table: Table, data: Data) -> Table:
 def moving(data: Data, total: int, row: int, cells: Cells) -> dict[str, Any]:
     """The changes that put a row, one of `total` with those added, at new values."""
     if (index := row - (total - len(data.added))) >= 0:
+        cells = tuple((dict(data.added[index]) | dict(cells)).items())
         return {"added": (*data.added[:index], cells, *data.added[index + 1 :])}
     earlier = dict(dict(data.moved).get(row, ()))
     others = [move for move in data.moved if move[0] != row]

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import residuals
-from regviz.base.arrays import Floats, Ints
+from regviz.base.arrays import Floats
 from regviz.base.tasks import checkpoint
 from regviz.features.indicators import Indicators
 from regviz.model.fit import FittedModel
@@ -14,6 +13,7 @@ from regviz.model.sample import Sample
 
 def typical_values(sample: Sample) -> dict[str, float]:
     """The mean of each input over the training rows, or a category's commonest level."""
+    sample = sample.untransformed
 
     def find() -> dict[str, float]:
         typical = {}
@@ -43,8 +43,3 @@ def terms_along(
     rows = len(next(iter(varied.values())))
     still = {name: np.broadcast_to(value, rows) for name, value in held.items()}
     return fit.design.evaluate(still | dict(varied), rows)
-
-
-def partial_residuals(fit: FittedModel, rows: Ints, terms: Floats, held: Floats) -> Floats:
-    """Each row's residual, added to the profile at its own input. `held` are the terms there."""
-    return fit.predict_terms(held) + residuals(fit, rows, terms)

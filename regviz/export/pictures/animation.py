@@ -17,6 +17,7 @@ from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import LEAST_DPI
 from regviz.features.bases.catalog import BASES
 from regviz.figures.core.scene import Scene
+from regviz.figures.explore.effects import strongest_first
 from regviz.model.settings import Settings
 
 _LAMBDA_FRAMES = 41
@@ -29,6 +30,8 @@ def save_sweep(
     scene: Scene, layout: PagePlan, what: Literal["penalty", "basis"], path: Path
 ) -> list[str]:
     steps = _steps(scene, what)
+    if scene.fit.sample.columns:
+        scene = replace(scene, input_order=strongest_first(scene))
     width, _ = layout.sheet.inches(len(layout.plots))
     dpi = min(layout.sheet.dpi, max(int(_WIDEST_PIXELS / width), LEAST_DPI))
     layout = replace(layout, captioned=True, sheet=replace(layout.sheet, dpi=dpi))

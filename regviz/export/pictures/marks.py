@@ -27,7 +27,16 @@ from regviz.figures.core.description import (
 )
 from regviz.figures.core.theme import Theme
 
-_MARKERS = {"circle": "o", "ring": "o", "diamond": "D", "cross": "x", "dash": "_", "square": "s", "triangle": "^", "wedge": "v"}
+_MARKERS = {
+    "circle": "o",
+    "ring": "o",
+    "diamond": "D",
+    "cross": "x",
+    "dash": "_",
+    "square": "s",
+    "triangle": "^",
+    "wedge": "v",
+}
 _SIZES = {"diamond": 0.85, "square": 0.88, "triangle": 1.12, "wedge": 1.12}
 # More points than this are rasterised inside a vector file, to keep it small and quick to open.
 _MOST_VECTOR_POINTS = 3000
@@ -56,7 +65,9 @@ class Pen:
         drawn = self._draw(mark, order)
         if drawn and (box := mark.clip):
             size = box.right - box.left, box.top - box.bottom
-            drawn.set_clip_path(Rectangle((box.left, box.bottom), *size, transform=self.axes.transData))
+            drawn.set_clip_path(
+                Rectangle((box.left, box.bottom), *size, transform=self.axes.transData)
+            )
 
     def _draw(self, mark: Mark, order: int) -> Artist | None:
         """Returns what was drawn, if it is a line or an area."""

@@ -14,12 +14,12 @@ from regviz.base.errors import NotApplicable
 from regviz.base.words import so_far
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
-from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.figures.core.description import Dash, Figure, Line, Mark
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import basis_axis, basis_caveat, marker_at, trace_of
+from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.figures.explore.stems import require_terms
 
 

@@ -17,7 +17,9 @@ from regviz.figures.core.theme import Ink
 from regviz.model.settings import Cells, Knob
 
 Dash: TypeAlias = Literal["solid", "dashed", "dotted"]
-Shape: TypeAlias = Literal["circle", "ring", "diamond", "cross", "dash", "triangle", "square", "wedge"]
+Shape: TypeAlias = Literal[
+    "circle", "ring", "diamond", "cross", "dash", "triangle", "square", "wedge"
+]
 
 
 class Box(NamedTuple):
@@ -184,6 +186,8 @@ class Tile:
     x: Axis
     marks: tuple[Series | Area, ...]
     rows_in: Callable[[Box], Ints] | None = None
+    input: str | None = None
+    """Its name, where there is a tile for each input."""
 
 
 @dataclass(frozen=True, eq=False)

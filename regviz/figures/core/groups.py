@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regviz.analysis.diagnostics.group_curves import group_means
-from regviz.base.arrays import Ints
+from regviz.base.arrays import Ints, Mask
 from regviz.data.table import Column
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Mark, Points, Shape
@@ -27,8 +27,8 @@ class Groups:
     inks: tuple[Ink, ...]
     """The last is for a group that has only test rows."""
     ink_index: Ints
-    shape_index: Ints
-    """Both by code."""
+    order: Ints
+    """Both by code. Neighbours in the order differ in shape."""
     chosen: int | None = None
     """The code of the one group that is shown."""
 
@@ -41,17 +41,21 @@ class Groups:
         return self.codes if self.chosen is None else np.array([self.chosen])
 
     def of(self, rows: Ints) -> Ints:
-        """An excluded row may have no group, and gets −1."""
-        return np.nan_to_num(self.column.values[rows], nan=-1).astype(np.intp)
+        return self.column.values[rows].astype(np.intp)
+
+    def shows(self, rows: Ints) -> Mask:
+        if self.chosen is None:
+            return np.ones(len(rows), bool)
+        return np.asarray(self.column.values[rows] == self.chosen)
 
     def name(self, code: int) -> str:
         return self.column.levels[code]
 
     def ink(self, code: int) -> Ink:
-        return self.inks[self.ink_index[code]]
+        return self.inks[int(self.ink_index[code])]
 
     def shape(self, code: int) -> Shape:
-        return _SHAPES[self.shape_index[code]]
+        return _SHAPES[int(self.order[code]) % len(_SHAPES)]
 
     def label(self, code: int) -> str:
         """That of the key which stands for the group's marks."""
@@ -61,8 +65,11 @@ class Groups:
 
     def alike(self, codes: Ints, by_shape: bool = True) -> Iterator[Ints]:
         """The positions in `codes` of each set that is drawn in one style."""
-        styles = len(_SHAPES) * self.ink_index[codes] + by_shape * self.shape_index[codes]
+        styles = len(_SHAPES) * self.ink_index[codes] + by_shape * self.order[codes] % len(_SHAPES)
         return (np.flatnonzero(styles == style) for style in np.unique(styles))
+
+    def in_order(self) -> Ints:
+        return self.codes[np.argsort(self.order[self.codes])]
 
     def keys(self) -> tuple[Mark, ...]:
         if not self.named and self.chosen is None:
@@ -100,9 +107,9 @@ def groups_of(sample: Sample, chosen: str | None = None) -> Groups | None:
         if len(codes) > MOST_NAMED:
             order = np.argsort(np.argsort(group_means(sample, column)[codes], kind="stable"))
             inks, tones = RANK_INKS, order * len(RANK_INKS) // len(codes)
-        ink_index, shape_index = np.full(levels, len(inks)), np.zeros(levels, np.intp)
-        ink_index[codes], shape_index[codes] = tones, order % len(_SHAPES)
-        return Groups(column, codes, (*inks, "muted"), ink_index, shape_index)
+        ink_index, places = np.full(levels, len(inks)), np.zeros(levels, np.intp)
+        ink_index[codes], places[codes] = tones, order
+        return Groups(column, codes, (*inks, "muted"), ink_index, places)
 
     groups = cached(sample, Groups, style)
     if chosen not in grouping.levels:

@@ -23,8 +23,11 @@ def needed(y: Floats, height: float) -> Mask:
 
 
 def bundle(x: Floats, ys: Floats, height: float) -> tuple[Floats, Floats, Ints]:
-    """The rows of `ys` as one line with gaps, and the row that each vertex came from."""
+    """The rows of `ys` as one line with gaps, and the row that each vertex came from.
+
+    `x` is one row for them all, or has a row for each.
+    """
     gap = np.full((len(ys), 1), np.nan)
     keep = np.hstack([needed(ys, height), np.ones(gap.shape, bool)])
-    row, column = np.nonzero(keep)
-    return np.append(x, np.nan)[column], np.hstack([ys, gap])[keep], row
+    xs = np.broadcast_to(x, ys.shape)
+    return np.hstack([xs, gap])[keep], np.hstack([ys, gap])[keep], np.nonzero(keep)[0]

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
 from regviz.base.studies import Study
@@ -18,8 +18,10 @@ from regviz.data.seeded import stream
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Box, Image, Mark, Points
+from regviz.figures.core.description import Box, Figure, Image, Mark, Points
+from regviz.figures.core.groups import Groups
 from regviz.figures.core.scene import Scene
+from regviz.figures.core.theme import Ink
 from regviz.model import streams
 from regviz.model.fit import FittedModel
 from regviz.model.sample import EXCLUDED, TEST, Sample
@@ -28,7 +30,7 @@ from regviz.model.settings import NO_ROWS
 Place: TypeAlias = Callable[[Ints], tuple[Floats, Floats]]
 
 LIVE_ROWS = 1500
-_MOST_POINTS = 5000
+MOST_POINTS = 5000
 _LIVE_CELLS = 1_000_000
 _BINS = (150, 240)
 
@@ -47,28 +49,32 @@ class Scatter:
     with_test: bool = True
     detail: Callable[[int], str] | None = None
     """A further line of hover text for a row."""
+    groups: Groups | None = None
+    name: str = "data"
+    """What the legend calls the points."""
 
     def marks(self, box: Box) -> tuple[list[Mark], str]:
         """The marks for the part in view, and a remark on anything left out."""
-        scene, sample = self.scene, self.scene.fit.sample
-        box, key, shown = scene.zoom or box, (Scatter, self.key, self.with_test), self._shown
-        if not self.moves and self._total <= _MOST_POINTS:
-            return [*cached(sample, key, self._everything), *self._selected()], ""
-        if self.moves and len(shown) == self._total:
-            return [*self._points(shown), *self._selected()], ""
+        scene, sample = self.scene, self.scene.fit.sample.untransformed
+        key = (Scatter, self.key, self.with_test, self.groups and self.groups.chosen)
+        box, shown = scene.zoom or box, self._shown
+        if not self.moves and self.total <= MOST_POINTS:
+            return [*cached(sample, key, self._everything), *self.selected()], ""
+        if self.moves and len(shown) == self.total:
+            return [*self._points(shown), *self.selected()], ""
         study = Study((*key, box), "Drawing the rows", lambda: iter([self._in_view(box)]))
         if (marks := scene.follow(study)) is not None:
-            return [*marks, *self._selected()], ""
+            return [*marks, *self.selected()], ""
         stand_in = (
             self._points(shown) if self.moves else cached(sample, key, lambda: self._points(shown))
         )
-        return [*stand_in, *self._selected()], f"{len(shown):,} of {self._total:,} rows for now"
+        return [*stand_in, *self.selected()], f"{len(shown):,} of {self.total:,} rows for now"
 
     def excluded(self) -> list[Mark]:
         """Crosses for the rows that the user left out."""
         sample = self.scene.fit.sample
-        rows = sample.data.excluded.rows[:LIVE_ROWS]
-        rows = rows[sample.roles[rows] == EXCLUDED]
+        rows = sample.data.excluded.rows[: 0 if self.scene.look.hide_excluded else LIVE_ROWS]
+        rows = rows[(sample.roles[rows] == EXCLUDED) & self._shows(rows)]
         # A row may have been left out just because a term is undefined on it.
         with suppress(RegvizError):
             if len(rows):
@@ -83,19 +89,32 @@ class Scatter:
             return [v.min(where=known, initial=np.inf) for v in (x, -x, y, -y)]
 
         def whole() -> Iterator[list[float]]:
-            everywhere = Box(-np.inf, np.inf, -np.inf, np.inf)
-            yield np.min([around(x, y) for _, x, y in self._inside(everywhere)], axis=0).tolist()
+            yield np.min([around(x, y) for _, x, y in self._blocks()], axis=0).tolist()
 
         found = None
-        if len(self._shown) < self._total:
+        if len(self._shown) < self.total:
             found = self.scene.follow(
                 Study((Box, self.key, self.with_test), "Measuring the rows", whole)
             )
         left, right, bottom, top = map(float, found or around(*self._placed(self._shown)))
         return Box(left, -right, bottom, -top)
 
+    def unplaced(self) -> int:
+        """How many rows have no place on the axes. It is 0 while many are being counted."""
+
+        def count(rows: Ints, x: Floats, y: Floats) -> int:
+            return int(np.count_nonzero(np.isnan(x + y) & self._shows(rows)))
+
+        def whole() -> Iterator[int]:
+            yield sum(count(*block) for block in self._blocks())
+
+        if len(self._shown) == self.total:
+            return count(self._shown, *self._shown_places)
+        key = (int, self.key, self.with_test, self.groups and self.groups.chosen)
+        return self.scene.follow(Study(key, "Counting the rows", whole)) or 0
+
     @property
-    def _total(self) -> int:
+    def total(self) -> int:
         sample = self.scene.fit.sample
         return sample.train_count + self.with_test * sample.test_count
 
@@ -114,55 +133,98 @@ class Scatter:
         return np.sort(np.concatenate([NO_ROWS.rows, *(rows for rows, _, _ in self._inside(box))]))
 
     def _inside(self, box: Box) -> Iterator[tuple[Ints, Floats, Floats]]:
+        for rows, x, y in self._blocks():
+            inside = box.contains(x, y) & self._shows(rows)
+            yield rows[inside], x[inside], y[inside]
+
+    def _blocks(self) -> Iterator[tuple[Ints, Floats, Floats]]:
         fit = self.scene.fit
         most = max(64, _LIVE_CELLS // (4 + self.moves * len(fit.design.names)) // 4)
         for role, rows in fit.sample.groups(False, most):
             if self.with_test or role != TEST:
-                x, y = self.place(rows)
-                inside = box.contains(x, y)
-                yield rows[inside], x[inside], y[inside]
+                yield rows, *self.place(rows)
 
     def _everything(self) -> list[Mark]:
-        return self._points(_rows_in_use(self.scene.fit.sample, self.with_test))
+        return self._points(rows_in_use(self.scene.fit.sample, self.with_test))
 
     def _in_view(self, box: Box) -> list[Mark]:
-        height, width = _BINS
-        counts, found, total = np.zeros(height * width), [], 0
+        groups, (height, width) = self.groups, _BINS
+        inks: tuple[Ink, ...] = groups.inks if groups else ("train",)
+        counts, found, total = np.zeros(len(inks) * height * width), [NO_ROWS.rows], 0
         for rows, x, y in self._inside(box):
             across = (x - box.left) * (width * (1 - 1e-12) / (box.right - box.left))
             up = (y - box.bottom) * (height * (1 - 1e-12) / (box.top - box.bottom))
-            counts += np.bincount(
-                up.astype(int) * width + across.astype(int), minlength=counts.size
-            )
+            layer = groups.ink_index[groups.of(rows)] if groups else 0
+            np.add.at(counts, (layer * height + up.astype(int)) * width + across.astype(int), 1.0)
             total += len(rows)
-            if total <= _MOST_POINTS:
+            if total <= MOST_POINTS:
                 found.append(rows)
-        if total <= _MOST_POINTS:
+        if total <= MOST_POINTS:
             return self._points(np.concatenate(found))
-        # A lone row stays visible, however crowded the rest.
-        shade = np.where(counts > 0, 0.18 + 0.72 * np.sqrt(counts / counts.max()), np.nan)
+        layers = counts.reshape(len(inks), *_BINS)
+        whole, commonest = layers.sum(axis=0), layers.argmax(axis=0)
+        # A lone row stays visible, however crowded the rest. Curves must show on their own colour.
+        darkest = 0.45 if groups else 0.72
+        shade = np.where(whole > 0, 0.18 + darkest * np.sqrt(whole / whole.max()), np.nan)
+        label = f"density of {total:,} rows"
         return [
-            Image(
-                shade.reshape(_BINS),
-                box,
-                numbers=counts.reshape(_BINS),
-                ink="train",
-                label=f"density of {total:,} rows",
-            )
+            Image(np.where(commonest == k, shade, np.nan), box, numbers=whole, ink=ink, label=label)
+            for k, ink in enumerate(inks)
+            if layers[k].any()
         ]
 
     def _points(self, rows: Ints) -> list[Mark]:
-        sample = self.scene.fit.sample
-        x, y = self._placed(rows)
         size = 7.0 if len(rows) <= 150 else 5.5 if len(rows) <= 1000 else 3.5
         opacity = 0.85 if len(rows) <= 150 else 0.65
-        held = sample.roles[rows] == TEST
+        if self.groups:
+            size, opacity = min(size, 6.0), opacity - 0.15
+        points = self._styled(rows, *self._placed(rows), size, opacity)
+        return [self._detailed(mark) for mark in points]
+
+    def small_points(self, rows: Ints, x: Floats, y: Floats) -> list[Points]:
+        """For a tile."""
+        size = 5.0 if len(rows) <= 30 else 4.0 if len(rows) <= 150 else 3.0
+        return self._styled(
+            rows, x, y, size, 0.9 if len(rows) <= 30 else 0.55 if len(rows) <= 600 else 0.3
+        )
+
+    def _styled(
+        self, rows: Ints, x: Floats, y: Floats, size: float, opacity: float
+    ) -> list[Points]:
+        """Among groups, a test row has its group's look, and is hollow."""
+        sample, groups = self.scene.fit.sample, self.groups
+        drawn, held = self._shows(rows) & ~np.isnan(x + y), sample.roles[rows] == TEST
         train = "train" if held.any() else "data"
-        marks = [
-            row_points(sample, rows[~held], x[~held], y[~held], size, opacity, train),
-            row_points(sample, rows[held], x[held], y[held], size, opacity, "test"),
-        ]
-        return [self._detailed(mark) for mark in marks if len(mark.x)]
+        marks = []
+        for role, these in ((train, drawn & ~held), ("test", drawn & held)):
+            own = np.flatnonzero(these)
+            parts = groups.alike(groups.of(rows[own])) if groups else [slice(None)] * bool(len(own))
+            for part in (own[part] for part in parts):
+                mark = row_points(sample, rows[part], x[part], y[part], size, opacity, role)
+                if groups:
+                    code, test = int(groups.of(rows[part[:1]])[0]), role == "test"
+                    label = "test" if test else groups.label(code)
+                    mark = replace(
+                        mark,
+                        ink=groups.ink(code),
+                        shape=groups.shape(code),
+                        hollow=test,
+                        label=label,
+                    )
+                marks.append(replace(mark, label=self.name) if mark.label == "data" else mark)
+        return marks
+
+    def _shows(self, rows: Ints) -> Mask:
+        return self.groups.shows(rows) if self.groups else np.ones(len(rows), bool)
+
+    def keyed(self, figure: Figure) -> Figure:
+        """With the legend's entries for the groups."""
+        if (groups := self.groups) is None:
+            return figure
+        keys = groups.keys()
+        if self.with_test and self.scene.fit.sample.test_count:
+            keys += (Points(np.empty(0), np.empty(0), ink="muted", hollow=True, label="test"),)
+        return replace(figure, keys=keys, hidden=groups.hidden)
 
     def _detailed(self, mark: Points) -> Mark:
         detail, describe, rows = self.detail, mark.describe, mark.rows
@@ -170,14 +232,15 @@ class Scatter:
             return mark
         return replace(mark, describe=lambda i: f"{describe(i)}\n{detail(int(rows[i]))}")
 
-    def _selected(self) -> list[Mark]:
+    def selected(self, largest: float = 12.0) -> list[Points]:
         sample, rows = self.scene.fit.sample, self.scene.look.selection.rows
         rows = rows[:: len(rows) // LIVE_ROWS + 1]
         rows = rows[rows < len(sample.roles)]
-        rows = rows[sample.roles[rows] >= (TEST if self.moves else EXCLUDED)]
+        least = TEST if self.moves or self.scene.look.hide_excluded else EXCLUDED
+        rows = rows[(sample.roles[rows] >= least) & self._shows(rows)]
         if not len(rows):
             return []
-        size = 12.0 if len(rows) <= 100 else 6.0
+        size = largest if len(rows) <= 100 else 6.0
         return [Points(*self.place(rows), size, "ring", ink="selected", label="selected")]
 
 
@@ -185,7 +248,8 @@ def row_points(
     sample: Sample, rows: Ints, x: Floats, y: Floats, size: float, opacity: float, label: str
 ) -> Points:
     # Not the sample itself, which the cache must be able to let go of.
-    table, shown = sample.table, [*islice(sample.columns.values(), 4), sample.target]
+    table, group = sample.table, filter(None, [sample.group])
+    shown = dict.fromkeys([*group, *islice(sample.columns.values(), 4), sample.response])
 
     def describe(i: int) -> str:
         row = int(rows[i])
@@ -217,13 +281,13 @@ def shown_rows(fit: FittedModel, with_test: bool = True) -> Ints:
     def choose() -> Ints:
         sample, source = fit.sample, stream(0, streams.ROWS_DRAWN)
         if sample.train_count + with_test * sample.test_count <= 20 * most:
-            rows = _rows_in_use(sample, with_test)
+            rows = rows_in_use(sample, with_test)
             return np.sort(source.permutation(rows)[:most])
         draws = source.randint(0, sample.table.rows, 50 * most)
         draws = draws[sample.roles[draws] >= (TEST if with_test else 0)]
         return np.unique(draws[:most]).astype(np.intp)
 
-    return cached(fit.sample, (shown_rows, with_test, most), choose)
+    return cached(fit.sample.untransformed, (shown_rows, with_test, most), choose)
 
 
 def terms_of(fit: FittedModel, rows: Ints) -> Floats:
@@ -238,23 +302,24 @@ def column_axis(sample: Sample, column: Column, margin: float, with_test: bool =
     """Covers the rows in use, or the declared domain."""
 
     def extent() -> tuple[float, float]:
-        if sample.truth and column.name in sample.truth.domains:
-            return sample.truth.domains[column.name]
+        if (truth := sample.untransformed.truth) and column.name in truth.domains:
+            return truth.domains[column.name]
         used = sample.roles >= (TEST if with_test else 0)
         low = column.values.min(where=used, initial=np.inf)
         high = column.values.max(where=used, initial=-np.inf)
         return float(low), float(high)
 
-    low, high = padded(*cached(sample, (column_axis, column.name, with_test), extent), margin)
+    owner = sample if column is sample.target else sample.untransformed
+    low, high = padded(*cached(owner, (column_axis, column.name, with_test), extent), margin)
     return Axis(column.label, low, high, "date" if column.kind == "date" else "linear")
 
 
 def shows_test_rows(sample: Sample) -> bool:
     """A generated curve's thousand test draws would bury the rows that were fitted."""
-    return sample.truth is None or sample.truth.curve is None
+    return (truth := sample.untransformed.truth) is None or truth.curve is None
 
 
-def _rows_in_use(sample: Sample, with_test: bool) -> Ints:
+def rows_in_use(sample: Sample, with_test: bool) -> Ints:
     return np.flatnonzero(sample.roles >= (TEST if with_test else 0))
 
 

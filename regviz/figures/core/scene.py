@@ -1,6 +1,6 @@
 """What a plot is drawn from: the fit, and how the user has chosen to look at it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 from regviz.analysis.theory.iteration import Method
@@ -37,6 +37,21 @@ class Look:
     zooms: tuple[tuple[str, Box], ...] = ()
     hide_zeros: bool = False
     f_tests: bool = False
+    fit_view: str | None = None
+    """What the Fit plot shows; see `fit_plot.views`."""
+    group: str | None = None
+    """The one group that is shown."""
+    log_x: bool = False
+    log_y: bool = False
+    forecast: tuple[str, float] | None = None
+    """An input, and the value past the data that its curve is drawn to."""
+    hide_excluded: bool = False
+
+    def for_other_data(self) -> "Look":
+        """Without the choices that were about these rows and columns."""
+        names = ("selection", "term", "zooms", "held", "editing", "sigma", "fit_view", "group")
+        axes = ("log_x", "log_y", "forecast")
+        return replace(self, **{name: getattr(Look, name) for name in (*names, *axes)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +62,8 @@ class Scene:
     zoom: Box | None = None
     on_screen: bool = False
     """There speed matters, and digits that are not shown do not."""
+    input_order: tuple[str, ...] = ()
+    """The inputs that the small plots must keep showing, as they do through a drag."""
 
     def follow(self, study: Study[T]) -> T | None:
         return self.workspace.studies.follow(study)

@@ -2,13 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
+GroupInk: TypeAlias = Literal["group1", "group2", "group3", "group4", "group5", "group6", "group7"]
+RankInk: TypeAlias = Literal["rank1", "rank2", "rank3", "rank4", "rank5", "rank6", "rank7"]
 Ink: TypeAlias = (
     Literal["fit", "train", "test", "cv", "truth", "term", "selected", "muted", "paper"]
     | Literal["other", "another", "third", "fourth", "fifth"]
+    | GroupInk
+    | RankInk
 )
-"""The last five have no meaning of their own: a legend always names them."""
+"""From "other" on they have no meaning of their own: a legend always names them."""
+GROUP_INKS: tuple[Ink, ...] = get_args(GroupInk)
+RANK_INKS: tuple[Ink, ...] = get_args(RankInk)
+"""For many groups, in order from the lowest mean to the highest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +53,20 @@ LIGHT = Theme(
         "third": "#8f8a1f",
         "fourth": "#882255",
         "fifth": "#4d5b66",
+        "group1": "#0072b2",
+        "group2": "#d99400",
+        "group3": "#009e73",
+        "group4": "#a0306e",
+        "group5": "#56b4e9",
+        "group6": "#332288",
+        "group7": "#6b6b6b",
+        "rank1": "#4a1a6b",
+        "rank2": "#44398a",
+        "rank3": "#36609c",
+        "rank4": "#2a82a0",
+        "rank5": "#1f9e92",
+        "rank6": "#3fb673",
+        "rank7": "#86c440",
         "paper": "#ffffff",
     },
     ramp=("#fdfbe6", "#c5e5c3", "#74bfc0", "#3d84b0", "#33427f"),
@@ -69,6 +90,20 @@ DARK = Theme(
         "third": "#cfc95a",
         "fourth": "#e06c8f",
         "fifth": "#b9c3cc",
+        "group1": "#3f9be0",
+        "group2": "#f0c04a",
+        "group3": "#2fc99b",
+        "group4": "#e06c9f",
+        "group5": "#a8e6ef",
+        "group6": "#a99bff",
+        "group7": "#b4b4b4",
+        "rank1": "#9a6fd6",
+        "rank2": "#7f86e0",
+        "rank3": "#5f9fe0",
+        "rank4": "#45b7d1",
+        "rank5": "#3fcab0",
+        "rank6": "#74da85",
+        "rank7": "#bfe65c",
         "paper": "#1b1f26",
     },
     ramp=("#d9dcc0", "#8fb8a0", "#4f8f99", "#2f5a85", "#232a52"),
@@ -92,6 +127,20 @@ GREYSCALE = Theme(
         "third": "#303030",
         "fourth": "#787878",
         "fifth": "#b8b8b8",
+        "group1": "#202020",
+        "group2": "#a0a0a0",
+        "group3": "#606060",
+        "group4": "#c0c0c0",
+        "group5": "#404040",
+        "group6": "#808080",
+        "group7": "#b0b0b0",
+        "rank1": "#383838",
+        "rank2": "#4e4e4e",
+        "rank3": "#646464",
+        "rank4": "#7a7a7a",
+        "rank5": "#909090",
+        "rank6": "#a6a6a6",
+        "rank7": "#bcbcbc",
         "paper": "#ffffff",
     },
     ramp=("#fafafa", "#606060"),

@@ -117,7 +117,8 @@ def _lay_out(
             words.append(Texts(xs, box.bottom - 0.1 / height, texts, 0.88, slanted, ink="muted"))
         if not column:
             y_ticks += [Tick(float(at), tick.text) for at, tick in zip(ys, heights, strict=True)]
-    lines = Line(*np.reshape(grid, (-1, 2)).T, 1.0, ink="paper")
+    path = np.reshape(grid, (-1, 2))
+    lines = Line(path[:, 0], path[:, 1], 1.0, ink="paper")
     return _Layout(tuple(tiles), (*backs, lines, *words), tuple(y_ticks))
 
 

@@ -7,7 +7,7 @@ from regviz.analysis.diagnostics.inference import LEVEL
 from regviz.analysis.resampling.refits import FEWEST_FOR_INTERVALS, REPEATS, Ensemble
 from regviz.base.arrays import Floats
 from regviz.base.words import format_number
-from regviz.figures.core.description import Area, Mark
+from regviz.figures.core.description import Area
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 
@@ -21,7 +21,7 @@ def band(
     return Area(*outline, ink=ink, opacity=opacity, label=label, layer=layer)
 
 
-def bands(scene: Scene, x: Floats, terms: Floats) -> tuple[list[Mark], str, tuple[str, ...]]:
+def bands(scene: Scene, x: Floats, terms: Floats) -> tuple[list[Area], str, tuple[str, ...]]:
     """The marks, a remark, and the layers still to come."""
     fit, remark = scene.fit, ""
     if inference.why_not_classical(fit) is None:

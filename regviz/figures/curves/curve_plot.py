@@ -24,7 +24,7 @@ from regviz.figures.curves.remarks import joined, on_held
 from regviz.figures.curves.scales import not_shown, scale_of
 from regviz.model.fit import FittedModel
 
-SAMPLES = 1601
+_SAMPLES, _SMALL_SAMPLES = 1601, 401
 COARSE = slice(None, None, 8)
 """Enough of the grid for bands and for fans of many curves."""
 
@@ -46,6 +46,7 @@ class CurvePlot:
     """In the units of the fit, and for one group at a time, as the pictures of theory need.
 
     With `as_data` it has the target's own units, every group, and the axes that the user chose.
+    A `small` one is for a tile.
     """
 
     def __init__(
@@ -53,7 +54,7 @@ class CurvePlot:
         scene: Scene,
         column: Column | None = None,
         as_data: bool = False,
-        samples: int = SAMPLES,
+        small: bool = False,
     ) -> None:
         fit, look, sample = scene.fit, scene.look, scene.fit.sample
         if (column := column or main_input(fit)) is None:
@@ -73,11 +74,16 @@ class CurvePlot:
                 self.groups = replace(self.groups, chosen=int(self.held[by]))
             if self.groups.chosen is not None:
                 self.held[by] = float(self.groups.chosen)
-        self.x = scale_of(sample, column, 0.03, as_data and look.log_x)
+        self.with_test = with_test = shows_test_rows(sample)
+        self.x = scale_of(
+            sample, column, 0.08 if small else 0.03, as_data and look.log_x, with_test
+        )
         target = sample.response if as_data else sample.target
-        self.y = scale_of(sample, target, 0.08 if self.others else 0.14, as_data and look.log_y)
+        margin = 0.14 if len(sample.columns) == 1 else 0.07
+        self.y = scale_of(sample, target, margin, as_data and look.log_y, with_test)
+        samples = _SMALL_SAMPLES if small else _SAMPLES
         if self.others:
-            samples = min(samples, max(samples * 1000 // len(fit.design.names or "x"), 41))
+            samples = min(samples, max(samples * 1000 // (len(fit.design.names) + 1), 41))
         self.samples = samples
 
     @property
@@ -142,7 +148,10 @@ class CurvePlot:
             terms = cached(fit.reduced, (CurvePlot, "rows"), lambda: fit.reduced.terms(rows))
             x = np.append(x, self.x.place(fit.sample.columns[self.column.name].values[rows]))
             order = np.argsort(x)[: np.count_nonzero(~np.isnan(x))]
-            x, y = x[order], np.append(y, self.heights(fit, fit.problem.predict(terms, stable)))[order]
+            x, y = (
+                x[order],
+                np.append(y, self.heights(fit, fit.problem.predict(terms, stable)))[order],
+            )
         return x, y
 
     def profile(self, rows: Ints) -> Floats:
@@ -153,7 +162,7 @@ class CurvePlot:
             own = [c for c in (self.column, sample.group) if c is not None]
             return VaryingTerms(terms_along(fit, {c.name: c.values[rows] for c in own}, self.held))
 
-        steady = rows is shown_rows(fit, shows_test_rows(sample))
+        steady = rows is shown_rows(fit, self.with_test)
         terms = cached(fit.reduced, (self.key(fit), "rows"), evaluate) if steady else evaluate()
         return terms.predict(fit.problem, fit.solution.stable[0])
 
@@ -174,7 +183,7 @@ class CurvePlot:
             (source, key),
             self.place,
             moves=bool(self.others),
-            with_test=shows_test_rows(sample),
+            with_test=self.with_test,
             groups=self.groups,
             name="partial residuals" if self.others else "data",
         )

@@ -1,5 +1,6 @@
 """The fit on a curve plot: one curve or one for each group, the shared curve, and their bands."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from regviz.analysis.diagnostics.group_curves import SHARED, GroupCurves, group_ranges
 from regviz.analysis.diagnostics.profile import terms_along
-from regviz.base.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Line
 from regviz.figures.core.groups import Groups, groups_of
@@ -90,8 +91,8 @@ class Fitted:
         x, y, _ = self._bundle(fit, groups.shown)
         return Line(x, y, 1.0, pin.dash, ink=pin.ink, label=pin.name)
 
-    def bands(self, outside: tuple[float, float] | None = None) -> Bands:
-        """Along the whole curve, or only `outside` a range."""
+    def bands(self, where: Callable[[Floats], Mask] | None = None) -> Bands:
+        """Along the whole curve, or only at the places that `where` picks."""
         plot, fit, groups = self._plot, self._fit, self._plot.groups
         if plot.x.codes is not None:
             return Bands([])
@@ -99,7 +100,7 @@ class Fitted:
             # Cycles need more samples than a smooth curve does.
             keep = needed(plot.along(fit), 3 * plot.height)
             keep[COARSE] = keep[-1] = True
-            found = self._bands(plot.grid[keep], plot.terms(fit)[keep], outside)
+            found = self._bands(plot.grid[keep], plot.terms(fit)[keep], where)
             return self._inked(found, groups.shown[0]) if groups and plot.separates else found
         if len(groups.shown) > _MOST_BANDS:
             return Bands([], "choose one group to see its bands")
@@ -107,7 +108,7 @@ class Fitted:
         for code, x in zip(groups.shown, self._grids(fit, groups.shown, 161), strict=True):
             held = plot.held | {groups.column.name: float(code)}
             terms = terms_along(fit, {plot.column.name: plot.inputs_at(x)}, held)
-            found = self._inked(self._bands(x, terms, outside), code)
+            found = self._inked(self._bands(x, terms, where), code)
             # Several prediction bands would hide each other.
             marks += found.marks[len(groups.shown) > 1 :]
         return found._replace(marks=marks)
@@ -117,11 +118,9 @@ class Fitted:
         ink = self._plot.groups.ink(code)
         return found._replace(marks=[replace(area, ink=ink) for area in found.marks])
 
-    def _bands(self, x: Floats, terms: Floats, outside: tuple[float, float] | None) -> Bands:
-        if outside:
-            beyond = (x < outside[0]) | (x > outside[1])
-            beyond[1:] |= beyond[:-1].copy()
-            x, terms = x[beyond], terms[beyond]
+    def _bands(self, x: Floats, terms: Floats, where: Callable[[Floats], Mask] | None) -> Bands:
+        if where:
+            x, terms = x[where(x)], terms[where(x)]
         if not len(x):
             return Bands([])
         areas, remark, awaiting = bands(self._plot.scene, x, terms)
@@ -154,7 +153,9 @@ class Fitted:
     ) -> tuple[Floats, Floats, Ints]:
         """One line with gaps, and the position in `codes` of each of its vertices."""
         plot = self._plot
-        samples = max(min(_CURVES_OF_SAMPLES * plot.samples // len(codes), plot.samples), _FEWEST_SAMPLES)
+        samples = max(
+            min(_CURVES_OF_SAMPLES * plot.samples // len(codes), plot.samples), _FEWEST_SAMPLES
+        )
 
         def evaluate() -> tuple[Floats, GroupCurves]:
             x = self._grids(fit, codes, samples)

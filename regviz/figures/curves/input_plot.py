@@ -17,6 +17,8 @@ from regviz.figures.curves.remarks import joined, on_power
 _MOST_BASIS_FUNCTIONS = 120
 # A curve that crosses the plot this often from top to bottom paints most of it.
 _MANY_CROSSINGS = 60
+# A thick curve that turns this often would hide the points and the bands.
+_MANY_TURNS = 60
 
 
 def input_figure(title: str, plot: CurvePlot, pins: list[Pin], with_terms: bool) -> Figure:
@@ -31,23 +33,34 @@ def input_figure(title: str, plot: CurvePlot, pins: list[Pin], with_terms: bool)
     if plot.y.takes_logs and len(lines) == 1 and np.isnan(plot.along(fit)).any():
         remarks.append("the curve has gaps where it is 0 or less")
     if scene.look.overlay == "bands" or forecast:
-        found = fitted.bands(forecast.data if forecast and scene.look.overlay != "bands" else None)
+        found = fitted.bands(
+            forecast.is_beyond if forecast and scene.look.overlay != "bands" else None
+        )
     under: list[Mark] = [*found.marks]
     over: list[Mark] = [fitted.pinned(pin) for pin in pins]
     if forecast:
         remarks.append(forecast.make_room([*lines, *found.marks]))
         under = [*forecast.region(), *under]
+    elif scene.look.forecast and scene.look.forecast[0] == plot.column.name:
+        remarks.append("no forecast: its end must be outside the data")
     if with_terms and only_input(fit):
         terms, remark = _basis_functions(scene, plot)
         under, remarks = [*under, *terms], [*remarks, remark]
     if len(lines) == 1 and _travel(lines[0], plot) > _MANY_CROSSINGS * plot.height:
         under.append(replace(lines[0], width=1.0, opacity=0.4))
+    elif len(lines) == 1 and _turns(lines[0]) > _MANY_TURNS:
+        over.append(replace(lines[0], width=1.0))
     else:
         over += lines
     if forecast:
         over += forecast.end()
     figure = plot.figure(title, under, over, found.remark)
     return replace(figure, remark=joined([*remarks, figure.remark]), awaiting=found.awaiting)
+
+
+def _turns(line: Line) -> int:
+    steps = np.diff(line.y)
+    return int(np.count_nonzero(steps[1:] * steps[:-1] < 0))
 
 
 def _travel(line: Line, plot: CurvePlot) -> float:

@@ -41,11 +41,13 @@ def on_formulas(sample: Sample, varied: Iterable[str]) -> str:
     """Holding x^2 while x changes draws something that no row can do."""
     if not sample.derived:
         return ""
-    sources = {n: set(sample.derived[n].inputs if n in sample.derived else [n]) for n in sample.columns}
+    sources = {
+        n: set(sample.derived[n].inputs if n in sample.derived else [n]) for n in sample.columns
+    }
     for name in varied:
         for other, own in sources.items():
             if other != name and own & sources[name]:
-                return f"{shorten(name)} changes while {shorten(other)} is held, though they share a column"
+                return f"{shorten(name)} and {shorten(other)} share a column, yet one is held"
     return ""
 
 

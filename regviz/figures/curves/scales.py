@@ -10,7 +10,7 @@ from regviz.base.words import counted
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
-from regviz.figures.core.scatter import column_axis, shows_test_rows
+from regviz.figures.core.scatter import column_axis
 from regviz.model.sample import TEST, Sample
 
 _DECADES_PER_UNIT = {np.log: 1 / math.log(10), np.log2: math.log10(2), np.log10: 1.0}
@@ -33,7 +33,9 @@ class Scale:
     def place(self, values: Floats) -> Floats:
         """NaN for a value that the axis cannot show."""
         if self.codes is not None:
-            return np.where(np.isin(values, self.codes), self.codes.searchsorted(values) + 1, np.nan)
+            return np.where(
+                np.isin(values, self.codes), self.codes.searchsorted(values) + 1, np.nan
+            )
         if self.stretch is None:
             return np.log10(np.where(values > 0, values, np.nan))
         return values if self.stretch == 1 else values * self.stretch
@@ -58,15 +60,17 @@ class Scale:
         return replace(self, axis=axis)
 
 
-def scale_of(sample: Sample, column: Column, margin: float, log: bool = False) -> Scale:
+def scale_of(sample: Sample, column: Column, margin: float, log: bool, with_test: bool) -> Scale:
     """Only numbers have a log axis. On one, the formula log(x) is shown as x itself."""
-    with_test, plain = shows_test_rows(sample), sample.untransformed
+    plain = sample.untransformed
     if column.kind == "category":
         codes = cached(
             plain, (Scale, column.name), lambda: np.unique(column.values[plain.roles >= TEST])
         )
         names = tuple(column.levels[int(code)] for code in codes)
-        return Scale(column, Axis(column.label, 0.4, len(codes) + 0.6, "integer", names=names), codes=codes)
+        return Scale(
+            column, Axis(column.label, 0.4, len(codes) + 0.6, "integer", names=names), codes=codes
+        )
     axis = column_axis(sample, column, margin, with_test)
     if not log or column.kind != "number":
         return Scale(column, axis)
@@ -80,9 +84,9 @@ def scale_of(sample: Sample, column: Column, margin: float, log: bool = False) -
         values = column.values[(plain.roles >= (TEST if with_test else 0)) & (column.values > 0)]
         return (math.log10(values.min()), math.log10(values.max())) if len(values) else (0.0, 1.0)
 
-    ends = padded(*cached(plain, (Scale, column.name), extent), min(margin, 0.07))
+    ends = padded(*cached(plain, (Scale, column.name, with_test), extent), min(margin, 0.07))
     return Scale(column, Axis(column.label, *ends, "log"), None)
 
 
-def not_shown(rows: int) -> str:
-    return f"{counted(rows, 'row')} not drawn: a log axis cannot show 0 or less" if rows else ""
+def not_shown(count: int, things: str = "row") -> str:
+    return f"{counted(count, things)} not drawn: a log axis cannot show 0 or less" if count else ""

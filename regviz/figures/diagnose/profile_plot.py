@@ -4,65 +4,35 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.profile import held_values, partial_residuals, terms_along
+from regviz.analysis.diagnostics.profile import held_values, terms_along
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.data.table import Column
-from regviz.features.indicators import Indicators
-from regviz.figures.core.axes import padded
-from regviz.figures.curves.bands import bands
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Box, Figure, Image, Labels, Line, Mark, Points
-from regviz.figures.core.scatter import Scatter, column_axis, shown_rows, shows_test_rows, terms_of
-from regviz.figures.core.scene import Scene
+from regviz.figures.core.description import Box, Figure, Image, Labels, Line, Mark
+from regviz.figures.core.groups import groups_of
+from regviz.figures.core.scatter import Scatter, column_axis
+from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.ticks import linear
-from regviz.figures.diagnose.residuals import chosen_input, input_axis
+from regviz.figures.curves.curve_plot import CurvePlot
+from regviz.figures.curves.input_plot import input_figure
+from regviz.figures.curves.remarks import at_values, joined, on_formulas
+from regviz.figures.diagnose.residuals import chosen_input
+from regviz.model.fit import FittedModel
 
-_SAMPLES = 401
 _SIDE = 56
 _MOST_CELLS = 20_000_000
 
 
+def profile_input(fit: FittedModel, look: Look) -> Column | None:
+    columns = fit.sample.columns
+    return columns.get(look.input or "") or next(iter(columns.values()), None)
+
+
 def profile_figure(scene: Scene) -> Figure:
-    fit, sample, column = scene.fit, scene.fit.sample, chosen_input(scene)
-    held = held_values(sample, dict(scene.look.held))
-    still = tuple(value for name, value in held.items() if name != column.name)
-    x, across = input_axis(fit, column)
-    with_test = shows_test_rows(sample)
-
-    def along(values: Floats, key: object = None) -> Floats:
-        if key is None:
-            return terms_along(fit, {column.name: values}, held)
-        return cached(fit.reduced, (profile_figure, column.name, still, key), lambda: along(values))
-
-    def place(rows: Ints) -> tuple[Floats, Floats]:
-        terms = along(column.values[rows], "rows" if rows is shown_rows(fit, with_test) else None)
-        return across(rows), partial_residuals(fit, rows, terms_of(fit, rows), terms)
-
-    scatter = Scatter(scene, ("profile", fit.key, column.name, still), place, True, with_test)
-    extent, y = scatter.extent(), column_axis(sample, sample.target, 0.08, with_test)
-    low, high = padded(extent.bottom, extent.top, 0.06)
-    y = replace(y, low=min(y.low, low), high=max(y.high, high))
-    box = scene.zoom or Box.of(x, y)
-    rows, remark = scatter.marks(box)
-    rows = [replace(m, label="partial residuals") if m.label == "data" else m for m in rows]
-    under: list[Mark] = []
-    awaiting: tuple[str, ...] = ()
-    if isinstance(described := sample.inputs[column.name], Indicators):
-        codes = np.array(described.codes, float)
-        line: Mark = Points(
-            codes + 1, fit.predict_terms(along(codes)), 40, "dash", ink="fit", label="fit"
-        )
-    else:
-        grid = np.linspace(box.left, box.right, _SAMPLES)
-        terms = along(grid, box[:2])
-        line = Line(grid, fit.predict_terms(terms), 2.4, ink="fit", label="fit")
-        if scene.look.overlay == "bands":
-            under, note, awaiting = bands(scene, grid[::3], terms[::3])
-            remark = remark or note
-    marks = (*under, *rows, line)
-    return Figure("Profile", x, y, marks, remark, awaiting=awaiting, rows_in=scatter.rows_in)
+    plot = CurvePlot(scene, chosen_input(scene), as_data=True)
+    return input_figure("Profile", plot, [], with_terms=False)
 
 
 def surface_inputs(scene: Scene) -> tuple[Column, Column]:
@@ -79,6 +49,11 @@ def surface_figure(scene: Scene) -> Figure:
     fit, sample = scene.fit, scene.fit.sample
     first, second = surface_inputs(scene)
     held = held_values(sample, dict(scene.look.held))
+    if (groups := groups_of(sample, scene.look.group)) and groups.column.name in held:
+        # Each group has a surface of its own, and only one can be seen.
+        by = groups.column.name
+        groups = replace(groups, chosen=int(held[by]) if groups.chosen is None else groups.chosen)
+        held[by] = float(groups.shown[0])
     x, y = (column_axis(sample, column, 0.04) for column in (first, second))
     box = scene.zoom or Box.of(x, y)
     side = min(_SIDE, int((_MOST_CELLS / (len(fit.design.names) + 1)) ** 0.5))
@@ -86,8 +61,8 @@ def surface_figure(scene: Scene) -> Figure:
     varied = {first.name: np.tile(xs, side), second.name: np.repeat(ys, side)}
     key = (surface_figure, *varied, box, tuple(held.values()))
     heights = fit.predict_terms(cached(fit.reduced, key, lambda: terms_along(fit, varied, held)))
-    heights = heights.reshape(side, side)
-    scale = column_axis(sample, sample.target, 0.0)
+    heights = sample.to_response(heights).reshape(side, side)
+    scale = column_axis(sample, sample.response, 0.0)
     marks: list[Mark] = [
         Image(
             (heights - scale.low) / (scale.high - scale.low),
@@ -97,7 +72,7 @@ def surface_figure(scene: Scene) -> Figure:
             numbers=heights,
             smooth=True,
             ink="fit",
-            label=f"fitted {sample.target.name}",
+            label=f"{'fitted' if sample.power == 1 else 'median'} {sample.response.name}",
             opacity=0.75,
         )
     ]
@@ -105,17 +80,22 @@ def surface_figure(scene: Scene) -> Figure:
     traced = [(text, tracer.lines(level)[0][0]) for level, text in linear(scale.low, scale.high, 9)]
     contours = [(text, np.asarray(points)) for text, points in traced if points is not None]
     if contours:
-        joined = np.vstack([np.vstack([points, [np.nan] * 2]) for _, points in contours])
+        path = np.vstack([np.vstack([points, [np.nan] * 2]) for _, points in contours])
         spots = np.array([points[len(points) // 2] for _, points in contours])
-        marks.append(Line(joined[:, 0], joined[:, 1], 1.0, ink="fit"))
+        marks.append(Line(path[:, 0], path[:, 1], 1.0, ink="fit"))
         marks.append(Labels(spots[:, 0], spots[:, 1], tuple(t for t, _ in contours), ink="truth"))
 
     def place(rows: Ints) -> tuple[Floats, Floats]:
         return first.values[rows], second.values[rows]
 
-    scatter = Scatter(scene, (sample.data, first.name, second.name), place, moves=False)
-    rows, remark = scatter.marks(box)
-    return Figure("Surface", x, y, (*marks, *rows), remark, rows_in=scatter.rows_in)
+    shown = (surface_figure, sample.untransformed.data, *varied)
+    scatter = Scatter(scene, shown, place, moves=False, groups=groups)
+    rows, sampled = scatter.marks(box)
+    still = {name: value for name, value in held.items() if name not in varied}
+    remark = joined(
+        [f"at {at_values(sample, still)}" * bool(still), on_formulas(sample, varied), sampled]
+    )
+    return scatter.keyed(Figure("Surface", x, y, (*marks, *rows), remark, rows_in=scatter.rows_in))
 
 
 def _through_cell_centres(box: Box, side: int) -> Box:

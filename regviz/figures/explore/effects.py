@@ -11,7 +11,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study
 from regviz.figures.core.axes import Axis
-from regviz.figures.core.description import Figure, Tile
+from regviz.figures.core.description import Area, Figure, Series, Tile
 from regviz.figures.core.scatter import MOST_POINTS, rows_in_use, shown_rows, shows_test_rows
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot
@@ -20,7 +20,6 @@ from regviz.figures.curves.remarks import joined, on_formulas, on_held, on_power
 from regviz.figures.curves.scales import not_shown
 
 MOST_INPUTS, MOST_GROUPS = 10, 36
-_SAMPLES = 401
 # All the small plots together redraw at most this many points in a frame.
 _LIVE_POINTS = 4000
 
@@ -28,7 +27,7 @@ Placed = tuple[Ints, list[tuple[Floats, Floats]]]
 
 
 def effects_figure(scene: Scene) -> Figure:
-    fit, sample = scene.fit, scene.fit.sample
+    sample = scene.fit.sample
     scene = replace(scene, zoom=None)
     names = _inputs(scene)
     plots = [_small_plot(scene, name) for name in strongest_first(scene)]
@@ -43,8 +42,11 @@ def effects_figure(scene: Scene) -> Figure:
             found = fitted.bands()
         under = found.marks if plot.x.codes is None else []
         points = plot.scatter.small_points(rows, *place)
-        marks = (*under, *points, *plot.scatter.selected(8.0), *fitted.lines())
-        tiles.append(Tile(plot.column.label, plot.x.axis, marks, plot.scatter.rows_in))
+        selected = plot.scatter.selected(8.0)
+        marks: tuple[Series | Area, ...] = (*under, *points, *selected, *fitted.lines())
+        tiles.append(
+            Tile(plot.column.label, plot.x.axis, marks, plot.scatter.rows_in, plot.column.name)
+        )
     remarks = [
         f"the {len(plots)} strongest of {len(names):,} inputs" * (len(plots) < len(names)),
         "other inputs held" * bool(plots[0].others),
@@ -55,7 +57,13 @@ def effects_figure(scene: Scene) -> Figure:
         found.remark,
     ]
     figure = Figure(
-        "Effects", Axis(""), y.axis, (), joined(remarks), awaiting=found.awaiting, tiles=tuple(tiles)
+        "Effects",
+        Axis(""),
+        y.axis,
+        (),
+        joined(remarks),
+        awaiting=found.awaiting,
+        tiles=tuple(tiles),
     )
     return plots[0].scatter.keyed(figure)
 
@@ -94,10 +102,14 @@ def each_group_figure(plot: CurvePlot) -> Figure:
         points = plot.scatter.small_points(rows[these], x[these], y[these])
         marks = (*shared, *start, *points, *lines)
         scatter = replace(plot.scatter, groups=replace(groups, chosen=int(code)))
-        tiles.append(Tile(groups.name(code), plot.x.axis, (*marks, *scatter.selected(8.0)), scatter.rows_in))
+        tiles.append(
+            Tile(groups.name(code), plot.x.axis, (*marks, *scatter.selected(8.0)), scatter.rows_in)
+        )
     held = on_held(sample, plot.column.name, {name: plot.held[name] for name in plot.others})
     remarks = [held, on_power(sample), _on_rows(plot, rows), plot.off_the_axes()]
-    figure = Figure("Fit", Axis(plot.x.axis.label), plot.y.axis, (), joined(remarks), tiles=tuple(tiles))
+    figure = Figure(
+        "Fit", Axis(plot.x.axis.label), plot.y.axis, (), joined(remarks), tiles=tuple(tiles)
+    )
     return plot.scatter.keyed(figure)
 
 
@@ -110,7 +122,8 @@ def _inputs(scene: Scene) -> list[str]:
 
 
 def _small_plot(scene: Scene, name: str) -> CurvePlot:
-    return CurvePlot(scene, scene.fit.sample.columns[name], as_data=True, samples=_SAMPLES)
+    column = scene.fit.sample.columns[name]
+    return CurvePlot(scene, column, as_data=True, small=True)
 
 
 def _placed(plots: list[CurvePlot]) -> Placed:

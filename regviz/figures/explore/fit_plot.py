@@ -70,7 +70,7 @@ def fit_figure(scene: Scene) -> Figure:
         figure = replace(effects_figure(scene), title="Fit")
     else:
         whole = replace(scene, zoom=None, look=replace(look, group=None))
-        figure = each_group_figure(CurvePlot(whole, as_data=True, samples=201))
+        figure = each_group_figure(CurvePlot(whole, as_data=True, small=True))
     no_pins = "no pins on small plots" * bool(scene.fit.settings.pins)
     return replace(figure, remark=joined([figure.remark, no_pins]))
 
@@ -126,7 +126,9 @@ def _cells_at(plot: CurvePlot) -> Callable[[float, float], Cells]:
         group = ((name, float(plot.scene.fit.sample.table[name].values[row])),)
 
     def cells(x: float, y: float) -> Cells:
-        own = ((s.column.name, float(s.values(np.array([at]))[0])) for s, at in ((across, x), (up, y)))
+        own = (
+            (s.column.name, float(s.values(np.array([at]))[0])) for s, at in ((across, x), (up, y))
+        )
         return *own, *group
 
     return cells
@@ -135,7 +137,8 @@ def _cells_at(plot: CurvePlot) -> Callable[[float, float], Cells]:
 def _against_observed(scene: Scene) -> Figure:
     fit, sample, look = scene.fit, scene.fit.sample, scene.look
     across, up = (
-        scale_of(sample, sample.response, 0.08, log, with_test=True) for log in (look.log_x, look.log_y)
+        scale_of(sample, sample.response, 0.08, log, with_test=True)
+        for log in (look.log_x, look.log_y)
     )
 
     def place(rows: Ints, model: FittedModel = fit) -> tuple[Floats, Floats]:
@@ -166,4 +169,6 @@ def _against_observed(scene: Scene) -> Figure:
         remark,
     ]
     marks += [*rows, *scatter.excluded()]
-    return scatter.keyed(Figure("Fit", x, y, tuple(marks), joined(remarks), rows_in=scatter.rows_in))
+    return scatter.keyed(
+        Figure("Fit", x, y, tuple(marks), joined(remarks), rows_in=scatter.rows_in)
+    )

@@ -9,11 +9,11 @@ from regviz.analysis.theory.iteration import STEPS, Method, Run, method_for, run
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
-from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.core.description import Bars, Figure, Line, Mark, Points, Rule
 from regviz.figures.core.lines import needed
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.trace import covering_axis
+from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
 from regviz.figures.theory.geometry_plot import among_penalized, chosen_terms, geometry_figure
 from regviz.model.problem import Coefficients

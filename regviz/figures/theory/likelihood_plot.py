@@ -9,10 +9,10 @@ from regviz.analysis.diagnostics import normality
 from regviz.analysis.theory import bayes
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
-from regviz.figures.curves.curve_plot import CurvePlot, only_input
 from regviz.figures.core.description import Area, Figure, Line, Mark
 from regviz.figures.core.scatter import shown_rows, terms_of
 from regviz.figures.core.scene import Scene
+from regviz.figures.curves.curve_plot import CurvePlot, main_input
 from regviz.model.fit import FittedModel
 
 _BELL = np.linspace(-3.2, 3.2, 65)
@@ -26,7 +26,7 @@ def likelihood_figure(scene: Scene) -> Figure:
     fit, sigma = scene.fit, sigma_of(scene)
     # σ is the noise of a row of weight 1, which no real row need be near.
     own = sigma / math.sqrt(fit.sample.typical_precision)
-    drawn = _bells_on_the_curve(scene, own) if only_input(fit) else _residual_histogram(fit, own)
+    drawn = _bells_on_the_curve(scene, own) if main_input(fit) else _residual_histogram(fit, own)
     if fit.sample.precisions is not None:
         remarks = drawn.remark, "noise of a row of median weight; σ is for weight 1"
         drawn = replace(drawn, remark="; ".join(filter(None, remarks)))

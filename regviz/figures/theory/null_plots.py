@@ -9,10 +9,10 @@ from regviz.analysis.theory.null_space import null_direction, rss_of
 from regviz.base.errors import NotApplicable
 from regviz.base.words import tex_number
 from regviz.figures.core.cache import cached
-from regviz.figures.curves.curve_plot import CurvePlot, only_input
 from regviz.figures.core.description import Bars, Figure, Line, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.trace import covering_axis
+from regviz.figures.curves.curve_plot import CurvePlot, main_input
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
 from regviz.model.problem import Coefficients
 
@@ -26,7 +26,7 @@ def walk(scene: Scene) -> tuple[Coefficients, Coefficients, Coefficients]:
         if (step := null_direction(problem)) is None:
             return None
         size = (math.hypot(*start.scaled[0]) or 1.0) / math.hypot(*step.scaled[0])
-        if only_input(fit):
+        if main_input(fit):
             # A full step should plainly move the part of the curve that is in view.
             plot = CurvePlot(replace(scene, zoom=None))
             terms = plot.terms(fit)

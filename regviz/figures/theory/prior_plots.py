@@ -11,14 +11,14 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number, tex_number
 from regviz.figures.core.axes import Axis, padded
-from regviz.figures.curves.bands import band
 from regviz.figures.core.cache import cached
-from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.figures.core.description import Figure, Line, Mark, Points, Rule
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import coefficient_label, trace_of
+from regviz.figures.curves.bands import band
+from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.figures.explore.stems import require_terms
 from regviz.figures.theory.geometry_plot import among_penalized, chosen_terms
 from regviz.figures.theory.likelihood_plot import sigma_of

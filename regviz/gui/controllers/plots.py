@@ -14,6 +14,7 @@ from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.selection import Selection
 from regviz.gui.engine.engine import Engine
 from regviz.gui.engine.frames import Frame
+from regviz.gui.panels.trays.axes_bar import AxesBar
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.plot import PlotView
@@ -39,6 +40,7 @@ class Plots(QObject):
         self._scheduler, self._engine = scheduler, engine
         self._tools: dict[PlotView, list[tuple[Option, QuietChoice | Toggle]]] = {}
         self._offered: dict[PlotView, object] = {}
+        self.axes_bars: dict[PlotView, AxesBar] = {}
         self.visible: list[PlotView] = []
         self._theme, self._scale, self._dimmed = LIGHT, 1.0, False
         self._holding = False
@@ -78,6 +80,10 @@ class Plots(QObject):
             tool.changed.connect(partial(self._choose, option))
             view.add_tool(tool)
             self._tools[view].append((option, tool))
+        if along := PLOTS[name].along:
+            bar = self.axes_bars[view] = AxesBar(self._document, along)
+            view.add_tool(bar.button)
+            view.add_bar(bar)
         return view
 
     def set_visible(self, views: list[PlotView]) -> None:
@@ -134,10 +140,12 @@ class Plots(QObject):
             return
         self._offered[view] = offered
         for option, tool in self._tools[view]:
-            choices = option.choices(frame.fit)
+            choices = option.choices(frame.fit) if option.applies(frame.fit, look) else ()
             tool.set_options([(value, text[:_LONGEST_CHOICE]) for value, text in choices])
             tool.show_value(option.value(settings, look))
             tool.setVisible(len(choices) > 1)
+        if view in self.axes_bars:
+            self.axes_bars[view].show_for(frame.fit, look)
 
     def _release_axes(self) -> None:
         if self._holding:

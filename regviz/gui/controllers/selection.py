@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from regviz.base.arrays import Ints
-from regviz.figures.curves.curve_plot import only_input
 from regviz.figures.core.description import Box, Figure
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
@@ -28,6 +27,9 @@ class Selection:
     def clear(self) -> None:
         self._document.set_look(selection=NO_ROWS, term=None)
 
+    def toggle_group(self, group: str) -> None:
+        self._document.set_look(group=None if group == self._document.look.group else group)
+
     def click(self, found: Pick | None, adding: bool) -> None:
         document = self._document
         if found is not None and found.row is not None:
@@ -42,6 +44,8 @@ class Selection:
             names = self._scheduler.frame.fit.design.names
             name = names[found.term] if found.term < len(names) else None
             document.set_look(term=None if name == document.look.term else name)
+        elif found is not None and found.group is not None:
+            self.toggle_group(found.group)
         elif not adding:
             self.clear()
 
@@ -82,9 +86,8 @@ class Selection:
 
     def _cells(self, x: float, y: float) -> Cells:
         frame = self._scheduler.frame
-        if frame is None or not self._shows_the_data or (column := only_input(frame.fit)) is None:
-            return ()
-        return (column.name, x), (frame.fit.sample.response.name, y)
+        figure = frame.figures.get("fit") if frame and self._shows_the_data else None
+        return figure.cells_at(x, y) if figure and figure.cells_at else ()
 
     @property
     def _shows_the_data(self) -> bool:

@@ -53,7 +53,9 @@ class Frame:
 
 def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None = None) -> Frame:
     fit = workspace.fit(request.settings)
-    scene = Scene(fit, request.look, workspace, on_screen=True)
+    tiles = previous.figures["fit"].tiles if previous and "fit" in previous.figures else ()
+    order = tuple(tile.input for tile in tiles if tile.input and request.dragging)
+    scene = Scene(fit, request.look, workspace, on_screen=True, input_order=order)
     kept = {} if previous is None else _still_good(previous, request, fit)
     figures, final, fault = {}, set(), None
     # The figures go first: they follow the whole path, from which the one fit is then read.
@@ -100,4 +102,7 @@ def _still_good(frame: Frame, request: FrameRequest, fit: FittedModel) -> dict[s
     asked = frame.request
     if (asked.settings, asked.look, frame.fit.key) != (request.settings, request.look, fit.key):
         return {}
-    return {name: frame.figures[name] for name in frame.final}
+    figures = {name: frame.figures[name] for name in frame.final}
+    # Tiles are put in order again when a drag ends.
+    ended = asked.dragging and not request.dragging
+    return {name: figure for name, figure in figures.items() if not (ended and figure.tiles)}

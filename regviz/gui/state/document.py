@@ -100,9 +100,7 @@ class Document(QObject):
         """Replace everything, as one step to undo. It belongs to the same work unless told."""
         self.work = work or self.work
         self._gesture, self._last_edit = object(), (frozenset(), 0.0)
-        self.look = look or replace(
-            self.look, selection=NO_ROWS, term=None, zooms=(), held=(), editing=False, sigma=None
-        )
+        self.look = look or self.look.for_other_data()
         self.edited.emit(frozenset())
         self._adopt(settings)
 

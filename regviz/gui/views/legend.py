@@ -1,8 +1,18 @@
 """A plot's legend and remark: above it, where they hide nothing."""
 
+import re
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QLinearGradient,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from regviz.figures.core import pixels
@@ -18,10 +28,11 @@ class Legend(QWidget):
         super().__init__(parent)
         self.theme = LIGHT
         self._marks: list[Mark] = []
-        self._remark, self._hidden = "", frozenset[str]()
+        self._remarks, self._hidden = list[str](), frozenset[str]()
         self._groups: list[tuple[QRectF, str]] = []
         self.setMouseTracking(True)
         self._shown: object = None
+        self._subject: object = None
         self._lines = 1
         self._placed: list[tuple[Mark | str, float, int, float]] = []
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -32,13 +43,19 @@ class Legend(QWidget):
         self._flow()
 
     def show_figure(self, figure: Figure) -> None:
+        if (subject := (figure.x.label, figure.y.label, len(figure.keys))) != self._subject:
+            self._subject, self._shown, self._lines = subject, None, 0
         marks = figure.legend
         labels = {mark.label for mark in marks}
         marks += [m for m in self._marks if m.layer in figure.awaiting and m.label not in labels]
-        entries = [(m.label, m.ink, getattr(m, "key", None), getattr(m, "shape", "")) for m in marks]
+        entries = [
+            (m.label, m.ink, getattr(m, "key", None), getattr(m, "shape", "")) for m in marks
+        ]
         if (shown := (entries, figure.remark, figure.hidden)) != self._shown:
             self._hidden = figure.hidden
-            self._marks, self._remark, self._shown = marks, figure.remark, shown
+            self._marks, self._shown = marks, shown
+            # A long remark can break after each of its clauses.
+            self._remarks = re.split("(?<=;) ", figure.remark) if figure.remark else []
             self.setAccessibleDescription(", ".join([*(m.label for m in marks), figure.remark]))
             self._flow()
 
@@ -78,7 +95,7 @@ class Legend(QWidget):
                     self._swatch(painter, piece, QRectF(x, middle - line / 4, width, line / 2))
                     continue
                 painter.setPen(
-                    QColor(self.theme.muted if piece is self._remark else self.theme.text)
+                    QColor(self.theme.muted if piece in self._remarks else self.theme.text)
                 )
                 text = metrics.elidedText(
                     piece, Qt.TextElideMode.ElideRight, int(self.width() - x) + 1
@@ -96,20 +113,20 @@ class Legend(QWidget):
             else:
                 width = (0.65 if isinstance(mark, Points) else 1.1) * line
                 groups.append([(mark, width), (mark.label, advance(mark.label))])
-        groups += [[(self._remark, advance(self._remark))]] if self._remark else []
+        groups += [[(remark, advance(remark))] for remark in self._remarks]
         self._placed, self._groups, x, row = [], [], 0.0, 0
         for group in groups:
             length = sum(width + 4 for _, width in group)
             if x and x + length > self.width() and row < 3:
                 x, row = 0.0, row + 1
-            if group[0][0] is self._remark:
-                x = max(x, self.width() - length)
+            if self._remarks and group[0][0] is self._remarks[0]:
+                x = max(x, self.width() - sum(advance(r) + 4 for r in self._remarks))
             if isinstance(key := group[0][0], Mark) and key.picks_group:
                 self._groups.append((QRectF(x, row * (line + 2), length, line + 2), key.label))
             for piece, width in group:
                 self._placed.append((piece, x, row, width))
                 x += width + 4
-            x += 0.55 * line
+            x += 0.55 * line * (len(group) > 1)
         if row >= self._lines:
             self._lines = row + 1
             self.updateGeometry()

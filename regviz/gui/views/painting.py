@@ -74,9 +74,14 @@ def paint(painter: QPainter, marks: tuple[Mark, ...], surface: Surface) -> None:
         if mark.clip is None:
             _paint(painter, mark, surface)
             continue
-        (left, right), (bottom, top) = surface.x(np.array(mark.clip[:2])), surface.y(np.array(mark.clip[2:]))
+        (left, right), (bottom, top) = (
+            surface.x(np.array(mark.clip[:2])),
+            surface.y(np.array(mark.clip[2:])),
+        )
         painter.save()
-        painter.setClipRect(QRectF(left, top, right - left, bottom - top), Qt.ClipOperation.IntersectClip)
+        painter.setClipRect(
+            QRectF(left, top, right - left, bottom - top), Qt.ClipOperation.IntersectClip
+        )
         _paint(painter, mark, surface)
         painter.restore()
     painter.setOpacity(1)
@@ -129,7 +134,13 @@ def draw_segments(painter: QPainter, segments: Floats) -> None:
 
 @lru_cache(maxsize=256)
 def sprite(
-    shape: Shape, solid: bool, size: float, colour: str, fill: str | None, stroke: float, ratio: float
+    shape: Shape,
+    solid: bool,
+    size: float,
+    colour: str,
+    fill: str | None,
+    stroke: float,
+    ratio: float,
 ) -> QPixmap:
     side = 2 * int((size * (1.25 if shape in pixels.CORNERS else 1) + stroke) * ratio / 2 + 1) + 1
     pixmap = QPixmap(side, side)

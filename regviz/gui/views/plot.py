@@ -69,7 +69,7 @@ class PlotView(QFrame):
         self._tools.addWidget(self.title, 1)
         self._tools.addWidget(self._reset)
         self._tools.addWidget(more)
-        head = QVBoxLayout()
+        head = self._head = QVBoxLayout()
         head.setContentsMargins(11, 4, 5, 0)
         head.addLayout(self._tools)
         head.addWidget(self.legend)
@@ -90,6 +90,10 @@ class PlotView(QFrame):
 
     def add_tool(self, widget: QWidget) -> None:
         self._tools.insertWidget(self._tools.count() - 1, widget)
+
+    def add_bar(self, widget: QWidget) -> None:
+        """Between the title and the legend."""
+        self._head.insertWidget(1, widget)
 
     def set_style(self, theme: Theme, scale: float) -> None:
         """`scale` enlarges type and marks, as far as the card has room for."""

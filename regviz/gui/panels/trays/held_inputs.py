@@ -44,7 +44,7 @@ class HeldInputs(QScrollArea):
         if frame is None or not frame.held or self._document.dragging or not self.isVisible():
             return
         sample, along = frame.fit.sample, frame.request.look.input
-        if sample.inputs != self._built_for:
+        if (sample.inputs, sample.data.by) != self._built_for:
             self._start_over(sample)
         if batch := list(islice(self._unbuilt, _AT_A_TIME)):
             for name, described in batch:
@@ -59,8 +59,10 @@ class HeldInputs(QScrollArea):
             control.setEnabled(name != along)
 
     def _start_over(self, sample: Sample) -> None:
-        self._built_for, self.controls = sample.inputs, {}
-        self._unbuilt = islice(sample.inputs.items(), _MOST)
+        self._built_for, self.controls = (sample.inputs, sample.data.by), {}
+        # A group is chosen on the plots.
+        inputs = (item for item in sample.inputs.items() if item[0] != sample.data.by)
+        self._unbuilt = islice(inputs, _MOST)
         body = QWidget()
         body.setObjectName("sidebar")
         self._grid = QGridLayout(body)

@@ -1,0 +1,55 @@
+"""How exported figures are drawn: as a project was saved, and as the flags for axes say."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+
+from regviz.base.errors import RegvizError
+from regviz.base.words import listed
+from regviz.data.table import Column
+from regviz.figures.catalog import PLOTS
+from regviz.figures.core.scene import Look
+from regviz.figures.curves.forecast import read_place
+from regviz.figures.curves.remarks import value_text
+from regviz.figures.explore.fit_plot import as_released
+from regviz.model.fit import FittedModel
+
+
+def check_axes(arguments: Namespace, names: Sequence[str]) -> None:
+    able = [name for name, plot in PLOTS.items() if plot.along]
+    for flag, given in (("--log", arguments.log), ("--forecast-to", arguments.forecast_to)):
+        if given and (len(names) != 1 or names[0] not in able):
+            raise RegvizError(
+                f"{flag} is for one figure. Give --figure with one of {listed(able)}."
+            )
+
+
+def look_for(saved: Look, fit: FittedModel, arguments: Namespace, names: Sequence[str]) -> Look:
+    look = as_released(fit, saved)
+    if any(getattr(arguments, name) for name in ("x", "y", "terms", "log", "forecast_to")):
+        # A zoom that was made for other axes would show an empty corner.
+        look = replace(look, zooms=())
+    along = PLOTS[names[0]].along
+    column = along(fit, look) if along else None
+    if arguments.log:
+        for axis, shown in (("x", column), ("y", fit.sample.response)):
+            if axis in arguments.log and shown and shown.kind != "number":
+                raise RegvizError(
+                    f"“{shown.name}” is a {shown.kind}, so it cannot have a log axis."
+                )
+        look = replace(look, log_x="x" in arguments.log, log_y="y" in arguments.log)
+    if arguments.forecast_to:
+        look = replace(look, forecast=_forecast(fit, column, arguments.forecast_to))
+    return look
+
+
+def _forecast(fit: FittedModel, column: Column | None, text: str) -> tuple[str, float]:
+    if column is None or column.kind == "category":
+        raise RegvizError(
+            "A forecast needs a curve along one numeric input. Use --adjust for the others."
+        )
+    value, span = read_place(text, column), fit.sample.span(column.name)
+    if span.low <= value <= span.high:
+        ends = " to ".join(value_text(column, end) for end in (span.low, span.high))
+        raise RegvizError(f"--forecast-to must be outside the data, which run from {ends}.")
+    return column.name, value

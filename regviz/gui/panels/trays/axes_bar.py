@@ -1,0 +1,128 @@
+"""A row that unfolds above a plot: log axes, how far to forecast, and the excluded rows."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
+
+from regviz.base.errors import RegvizError
+from regviz.data.table import Column
+from regviz.features.spec import Span
+from regviz.figures.core.scene import Look
+from regviz.figures.curves.forecast import read_place
+from regviz.figures.curves.remarks import value_text
+from regviz.gui.state.document import Document
+from regviz.gui.widgets.choices import Check
+from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.slider import Scale, Slider
+from regviz.model.fit import FittedModel
+
+_TIPS = {
+    "log_x": "A logarithmic x axis. It changes the picture and not the fit.",
+    "log_y": "A logarithmic y axis. It changes the picture and not the fit.",
+    "hide_excluded": "Do not draw the rows that you excluded",
+}
+
+
+class _Reach(Slider):
+    """Its left end stands for no forecast. Along dates, it takes a year or a date."""
+
+    column: Column | None = None
+
+    def _briefly(self) -> str:
+        if self.column is None or self.value == self.scale.value(self.groove.minimum()):
+            return ""
+        return (
+            value_text(self.column, self.value)
+            if self.column.kind == "date"
+            else super()._briefly()
+        )
+
+    def _typed(self) -> None:
+        if not self.field.isModified() or self.column is None:
+            return
+        text = self.field.text().strip()
+        self._write()
+        try:
+            self.changed.emit(read_place(text, self.column) if text else None)
+        except RegvizError as error:
+            self.mistyped.emit(str(error))
+
+
+class AxesBar(QWidget):
+    """`button` goes in the plot's title bar. `along` gives the input that the plot is along."""
+
+    def __init__(
+        self, document: Document, along: Callable[[FittedModel, Look], Column | None]
+    ) -> None:
+        super().__init__()
+        self._document, self._along, self._in_use = document, along, False
+        self.button = configured(QToolButton(), text="Axes", checkable=True)
+        self.button.setToolTip("<p>Log axes, a forecast past the data, and the excluded rows</p>")
+        self.button.toggled.connect(self.setVisible)
+        self.checks = {
+            "log_x": Check("Log x"),
+            "log_y": Check("Log y"),
+            "hide_excluded": Check("Hide excluded"),
+        }
+        self.reach, self._label = _Reach("Forecast to", Scale(0, 1)), plain_label("Forecast to")
+        self.reach.field.setPlaceholderText("none")
+        self.reach.changed.connect(self._forecast)
+        self.reach.mistyped.connect(document.refuse)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 6, 0)
+        row.setSpacing(8)
+        for field, check in self.checks.items():
+            check.setToolTip(f"<p>{_TIPS[field]}</p>")
+            check.changed.connect(lambda on, field=field: document.set_look(**{field: on}))
+            row.addWidget(check)
+        row.addWidget(self._label)
+        row.addWidget(self.reach, 100)
+        row.addStretch(1)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.hide()
+
+    def show_for(self, fit: FittedModel, look: Look) -> None:
+        column = self._along(fit, look)
+        span = fit.sample.inputs[column.name] if column else None
+        for field, check in self.checks.items():
+            check.show_value(getattr(look, field))
+        self.checks["log_x"].setEnabled(column is None or column.kind == "number")
+        self.checks["log_y"].setEnabled(fit.sample.response.kind == "number")
+        self.checks["hide_excluded"].setVisible(bool(fit.sample.data.excluded))
+        reaches = isinstance(span, Span) and math.isfinite(span.length)
+        self._label.setVisible(reaches)
+        self.reach.setVisible(reaches)
+        wanted = None
+        if column and isinstance(span, Span) and reaches:
+            self._set_range(column, span)
+            wanted = look.forecast[1] if look.forecast and look.forecast[0] == column.name else None
+            self.reach.show_value(self._none if wanted is None else wanted)
+        self.button.setText("Axes, forecast" if column and column.kind == "date" else "Axes")
+        # A choice that comes with a project or a lesson must not act unseen.
+        in_use = look.log_x or look.log_y or wanted is not None
+        if in_use and not self._in_use:
+            self.button.setChecked(True)
+        self._in_use = in_use
+
+    @property
+    def _none(self) -> float:
+        return self.reach.scale.value(self.reach.groove.minimum())
+
+    def _set_range(self, column: Column, span: Span) -> None:
+        step = 10.0 ** math.floor(math.log10(span.length / 20))
+        self.reach.column = column
+        start = math.floor(span.high / step) * step
+        self.reach.set_scale(Scale(start, span.high + span.length, step))
+        self.reach.field.setFixedWidth(
+            self.fontMetrics().horizontalAdvance(
+                "2030-12-31" if column.kind == "date" else "−123.456"
+            )
+            + 16
+        )
+
+    def _forecast(self, value: float | None) -> None:
+        column = self.reach.column
+        wanted = column and value is not None and value != self._none
+        self._document.set_look(forecast=(column.name, value) if column and wanted else None)

@@ -1,6 +1,7 @@
 """Plots are checked against the fit that they are drawn from, and on the most awkward data."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -113,7 +114,7 @@ def test_every_plot_draws_or_says_why_not(data, penalty, monkeypatch):
     assert summarize(scene.fit).optimal
     for name in PLOTS:
         figure = describe(name, scene)
-        assert bool(figure.message) != bool(figure.marks or figure.table), name
+        assert bool(figure.message) != bool(figure.marks or figure.table or figure.tiles), name
         for axis in (figure.x, figure.y):
             assert -np.inf < axis.low < axis.high < np.inf, name
             assert axis.ticks(axis.low, axis.high, 40, True).marks, name
@@ -154,7 +155,8 @@ def test_the_correlation_matrix_reads_from_the_top_with_its_numbers_in_place():
 
 def test_an_excluded_row_is_crossed_out_with_several_inputs_too():
     scene = scene_of(example("sparse-recovery").changed(excluded=RowSet(np.array([3]))))
-    cross = marked(describe("fit", scene), "excluded")
+    assert marked(describe("fit", scene).tiles[0], "excluded").rows.tolist() == [3]
+    cross = marked(describe("fit", replace(scene, look=Look(fit_view="observed"))), "excluded")
     assert (cross.rows.tolist(), cross.x[0]) == ([3], scene.fit.sample.target.values[3])
     assert "1 excluded" in caption(scene.fit)
 

@@ -197,7 +197,8 @@ class User:
                 c.text(0) for c in fresh.table if len(c.values)
             ][:2]
             tolerance = 1e-4 * (fresh.y.high - fresh.y.low)
-            for a, b in zip(drawn.marks, fresh.marks, strict=True):
+            marks = ([m for part in (f, *f.tiles) for m in part.marks] for f in (drawn, fresh))
+            for a, b in zip(*marks, strict=True):
                 for name in ("x", "y", "low", "high", "position", "values"):
                     if hasattr(b, name):
                         np.testing.assert_allclose(

@@ -70,7 +70,7 @@ class Scatter:
         )
         return [*stand_in, *self.selected()], f"{len(shown):,} of {self.total:,} rows for now"
 
-    def excluded(self) -> list[Mark]:
+    def excluded(self, size: float = 7.0) -> list[Points]:
         """Crosses for the rows that the user left out."""
         sample = self.scene.fit.sample
         rows = sample.data.excluded.rows[: 0 if self.scene.look.hide_excluded else LIVE_ROWS]
@@ -78,7 +78,7 @@ class Scatter:
         # A row may have been left out just because a term is undefined on it.
         with suppress(RegvizError):
             if len(rows):
-                return [row_points(sample, rows, *self.place(rows), 7.0, 1.0, "excluded")]
+                return [row_points(sample, rows, *self.place(rows), size, 1.0, "excluded")]
         return []
 
     def extent(self) -> Box:
@@ -187,6 +187,10 @@ class Scatter:
         return self._styled(
             rows, x, y, size, 0.9 if len(rows) <= 30 else 0.55 if len(rows) <= 600 else 0.3
         )
+
+    def marked(self) -> list[Points]:
+        """The excluded and the selected rows, for a tile."""
+        return [*self.excluded(5.0), *self.selected(8.0)]
 
     def _styled(
         self, rows: Ints, x: Floats, y: Floats, size: float, opacity: float

@@ -42,8 +42,8 @@ def effects_figure(scene: Scene) -> Figure:
             found = fitted.bands()
         under = found.marks if plot.x.codes is None else []
         points = plot.scatter.small_points(rows, *place)
-        selected = plot.scatter.selected(8.0)
-        marks: tuple[Series | Area, ...] = (*under, *points, *selected, *fitted.lines())
+        marked = plot.scatter.marked()
+        marks: tuple[Series | Area, ...] = (*under, *points, *marked, *fitted.lines())
         tiles.append(
             Tile(plot.column.label, plot.x.axis, marks, plot.scatter.rows_in, plot.column.name)
         )
@@ -103,7 +103,7 @@ def each_group_figure(plot: CurvePlot) -> Figure:
         marks = (*shared, *start, *points, *lines)
         scatter = replace(plot.scatter, groups=replace(groups, chosen=int(code)))
         tiles.append(
-            Tile(groups.name(code), plot.x.axis, (*marks, *scatter.selected(8.0)), scatter.rows_in)
+            Tile(groups.name(code), plot.x.axis, (*marks, *scatter.marked()), scatter.rows_in)
         )
     held = on_held(sample, plot.column.name, {name: plot.held[name] for name in plot.others})
     remarks = [held, on_power(sample), _on_rows(plot, rows), plot.off_the_axes()]

@@ -198,9 +198,8 @@ def test_the_profile_of_a_category(draw):
     figure = draw(GROUPED, input="group")
     levels = np.array(figure.x.names)
     assert sorted(levels) == ["p", "q", "r"]
-    same(
-        xy(figure, Points, "fit"), per_term(GROUPED.fit.predict(holding(GROUPED, 3, group=levels)))
-    )
+    dashes = np.mean(pieces(*xy(figure, Line, "fit")), axis=2).T
+    same(dashes, per_term(GROUPED.fit.predict(holding(GROUPED, 3, group=levels))))
 
 
 @checks("profile")

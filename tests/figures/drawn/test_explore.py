@@ -115,7 +115,7 @@ def test_bootstrap_bands(draw, model):
 @checks("fit")
 @each(TABLES | {"category": GROUPED})
 def test_predicted_against_observed(draw, model):
-    figure = draw(model)
+    figure = draw(model, fit_view="observed")
     shows_rows(figure, model, lambda rows: (rows["y"], model.fit.predict(rows)))
     same(*xy(figure, Line, "muted"))
 
@@ -123,7 +123,7 @@ def test_predicted_against_observed(draw, model):
 @checks("fit")
 def test_a_pinned_fit_against_observed(draw):
     pin = TABLES["ridge"]
-    observed, predicted = xy(draw(TABLE, pins=[pin]), Points, "other")
+    observed, predicted = xy(draw(TABLE, pins=[pin], fit_view="observed"), Points, "other")
     rows = np.sort(pin.rows, order="y")
     same(np.sort(observed), rows["y"])
     same(predicted[np.argsort(observed)], pin.fit.predict(rows))
@@ -132,7 +132,7 @@ def test_a_pinned_fit_against_observed(draw):
 @checks("fit")
 @each({"curve": CURVE.but(rows=curve_rows(7000)), "table": TABLE.but(rows=table_rows(7000))})
 def test_many_rows_are_counted_into_a_density(draw, model):
-    image, rows = mark(draw(model), Image), model.rows
+    image, rows = mark(draw(model, fit_view="observed"), Image), model.rows
     x, y = (rows["x"], rows["y"]) if model.basis == "poly" else (rows["y"], model.fit.predict(rows))
     counts = np.histogram2d(y, x, image.numbers.shape, [image.box[2:], image.box[:2]])[0]
     same(image.numbers, counts)

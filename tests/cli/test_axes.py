@@ -1,0 +1,51 @@
+"""`export` with log axes, a forecast, and several inputs."""
+
+import re
+
+import pytest
+
+from regviz.cli.main import main
+
+
+@pytest.fixture
+def export(tmp_path, capsys):
+    """Returns the exit status, and the texts of the picture or else the error."""
+    rows = [f"{2001 + k}-01-01,{10**k},{k % 2},{3**k + k % 3}" for k in range(8)]
+    (tmp_path / "t.csv").write_text("\n".join(["day,x,z,y", *rows]))
+
+    def run(flags):
+        out = tmp_path / "f.svg"
+        status = main(
+            ["export", str(tmp_path / "t.csv"), "--y", "y", "--out", str(out), *flags.split()]
+        )
+        return status, capsys.readouterr().err if status else re.findall(
+            r">([^<]+)</text>", out.read_text("utf-8")
+        )
+
+    return run
+
+
+def test_fit_keeps_its_released_meaning_beside_effects(export):
+    assert "observed y" in export("--x x z --figure fit")[1]
+    assert {"x", "z", "partial residuals"} <= set(export("--x x z --figure effects")[1])
+
+
+def test_log_axes_and_a_forecast(export):
+    assert "10⁶" in export("--x x --figure fit --log x y")[1]
+    assert "beyond the data" in export("--x day --figure fit --forecast-to 2012-06-30")[1]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--x x --log x", "one figure"),
+        ("--x x --figure qq --log x", "one figure"),
+        ("--x day --figure fit --log x", "is a date"),
+        ("--x day --figure fit --forecast-to soon", "a year or a date"),
+        ("--x day --figure fit --forecast-to 2004", "outside the data"),
+        ("--x x z --figure fit --forecast-to 9", "one numeric input"),
+    ],
+)
+def test_axes_that_cannot_be_drawn_are_refused(export, flags, cause):
+    status, error = export(flags)
+    assert status and cause in error

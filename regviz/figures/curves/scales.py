@@ -18,7 +18,7 @@ _GOLDEN = 0.6180339887
 
 
 @dataclass(frozen=True, eq=False)
-class Scale:
+class ColumnScale:
     column: Column
     axis: Axis
     stretch: float | None = 1.0
@@ -52,7 +52,7 @@ class Scale:
         placed = self.place(self.column.values[rows])
         return placed if self.codes is None else placed + 0.4 * (rows * _GOLDEN % 1) - 0.2
 
-    def covering(self, low: float, high: float, margin: float) -> "Scale":
+    def covering(self, low: float, high: float, margin: float) -> "ColumnScale":
         if not low <= high:
             return self
         low, high = padded(low, high, margin)
@@ -60,32 +60,32 @@ class Scale:
         return replace(self, axis=axis)
 
 
-def scale_of(sample: Sample, column: Column, margin: float, log: bool, with_test: bool) -> Scale:
+def scale_of(sample: Sample, column: Column, margin: float, log: bool, with_test: bool) -> ColumnScale:
     """Only numbers have a log axis. On one, the formula log(x) is shown as x itself."""
     plain = sample.untransformed
     if column.kind == "category":
         codes = cached(
-            plain, (Scale, column.name), lambda: np.unique(column.values[plain.roles >= TEST])
+            plain, (ColumnScale, column.name), lambda: np.unique(column.values[plain.roles >= TEST])
         )
         names = tuple(column.levels[int(code)] for code in codes)
-        return Scale(
+        return ColumnScale(
             column, Axis(column.label, 0.4, len(codes) + 0.6, "integer", names=names), codes=codes
         )
     axis = column_axis(sample, column, margin, with_test)
     if not log or column.kind != "number":
-        return Scale(column, axis)
+        return ColumnScale(column, axis)
     match sample.derived[column.name].steps if column.name in sample.derived else ():
         case (str(source), np.ufunc() as function) if function in _DECADES_PER_UNIT:
             stretch = _DECADES_PER_UNIT[function]
             ends = stretch * axis.low, stretch * axis.high
-            return Scale(column, Axis(sample.table[source].label, *ends, "log"), stretch)
+            return ColumnScale(column, Axis(sample.table[source].label, *ends, "log"), stretch)
 
     def extent() -> tuple[float, float]:
         values = column.values[(plain.roles >= (TEST if with_test else 0)) & (column.values > 0)]
         return (math.log10(values.min()), math.log10(values.max())) if len(values) else (0.0, 1.0)
 
-    ends = padded(*cached(plain, (Scale, column.name, with_test), extent), min(margin, 0.07))
-    return Scale(column, Axis(column.label, *ends, "log"), None)
+    ends = padded(*cached(plain, (ColumnScale, column.name, with_test), extent), min(margin, 0.07))
+    return ColumnScale(column, Axis(column.label, *ends, "log"), None)
 
 
 def not_shown(count: int, things: str = "row") -> str:

@@ -65,7 +65,10 @@ def _has_curves(fit: FittedModel, look: Look) -> bool:
 
 
 def _has_own_points(fit: FittedModel, look: Look) -> bool:
+    """Among many groups, points are edited one group at a time."""
     column = fit_plot.input_in_view(fit, look)
+    if _groups(fit) and look.group is None and not look.editing:
+        return False
     return column is not None and set(fit.sample.columns) <= {column.name, fit.sample.data.by}
 
 

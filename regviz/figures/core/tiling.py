@@ -15,7 +15,7 @@ from regviz.figures.core.axes import CHARACTER, Axis, shorten, shorten_all
 from regviz.figures.core.description import Area, Box, Figure, Line, Mark, Points, Series, Texts
 from regviz.figures.core.ticks import Tick
 
-_GAP, _LINE = 0.55, 1.3
+_GAP, _LINE = 0.7, 1.3
 _BEST_ASPECT = 1.15
 # Rows as tall as this have room to slant the names of levels, which then take this much of them.
 _TALL_ROW, _SLANTED_DEPTH = 11.0, 4.2
@@ -138,7 +138,7 @@ def _x_ticks(x: Axis, room: float, may_slant: bool) -> tuple[list[Tick], bool]:
         return [Tick(at, name) for at, name in enumerate(names, 1)], slanted
 
     def fits(tick: Tick) -> bool:
-        spare = min(tick.position - x.low, x.high - tick.position) * unit + _GAP / 2
+        spare = min(tick.position - x.low, x.high - tick.position) * unit + 0.1
         return spare >= 0.8 * CHARACTER * len(tick.text) / 2
 
     found: list[Tick] = []

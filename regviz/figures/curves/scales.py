@@ -60,7 +60,9 @@ class ColumnScale:
         return replace(self, axis=axis)
 
 
-def scale_of(sample: Sample, column: Column, margin: float, log: bool, with_test: bool) -> ColumnScale:
+def scale_of(
+    sample: Sample, column: Column, margin: float, log: bool, with_test: bool
+) -> ColumnScale:
     """Only numbers have a log axis. On one, the formula log(x) is shown as x itself."""
     plain = sample.untransformed
     if column.kind == "category":

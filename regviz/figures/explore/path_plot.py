@@ -1,13 +1,16 @@
 """Every coefficient against λ, or against the subset size."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import true_coefficients
+from regviz.analysis.selection import curves, validation
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, shorten, shorten_all
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Figure, Labels, Line, Mark, Points
+from regviz.figures.core.description import Figure, Labels, Line, Mark, Points, Rule
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
@@ -19,6 +22,7 @@ from regviz.figures.core.trace import (
     trace_of,
     units_of,
 )
+from regviz.figures.explore.departures import SHARED, brief_labels, by_colour, parts_of, with_ends
 from regviz.figures.explore.stems import ZERO_LINE, require_terms
 
 _MOST_LINES = 200
@@ -47,7 +51,21 @@ def path_figure(scene: Scene) -> Figure:
     if trace.path is not fit.path:
         remark = "least squares is the λ = 0 end of ridge"
     title = f"{trace.path.penalty.title} path"
-    return Figure(title, trace.axis, y, (*lines, marker, dots), remark, knobs=(trace.knob, None))
+    marks = (*lines, *_least_error(scene, trace), marker, dots)
+    return Figure(title, with_ends(fit, trace.axis), y, marks, remark, knobs=(trace.knob, None))
+
+
+def _least_error(scene: Scene, trace: Trace) -> list[Mark]:
+    """How much to pool is the whole question, so its answer is marked here too."""
+    fit, path = scene.fit, trace.path
+    if not fit.design.pooled or validation.obstacle(fit.reduced, path):
+        return []
+    values = path.grid(trace.extent)
+    result = scene.follow(curves.path_validation(fit.reduced, path, values))
+    if result is None or result.done < result.total or not np.isfinite(result.mean).any():
+        return []
+    at = trace.axis.at(float(values[np.nanargmin(result.mean)]))
+    return [Rule(at, width=1.6, dash="dashed", ink="cv", label="least CV error")]
 
 
 def _lines(scene: Scene, trace: Trace, y: Axis) -> tuple[list[Mark], Ints, str]:
@@ -80,13 +98,25 @@ def _lines(scene: Scene, trace: Trace, y: Axis) -> tuple[list[Mark], Ints, str]:
 
     true = true_coefficients(fit, original)
     real = np.zeros(len(terms), bool) if true is None else true[terms] != 0
-    marks: list[Mark] = [ZERO_LINE, line(~real, "term")]
+    marks: list[Mark] = [ZERO_LINE]
+    if fit.design.pooled:
+        offsets, *products = parts_of(fit)
+        for ink, own in by_colour(fit, products):
+            marks.append(replace(line(np.isin(terms, own), ink), dash="dotted"))
+        marks += [line(np.isin(terms, own), ink, 1.3) for ink, own in by_colour(fit, [offsets])]
+        if (shared := terms < len(fit.design.shared)).any():
+            marks.append(line(shared, "fit", 2.2, SHARED))
+        marks += _keys(bool(products))
+    else:
+        marks.append(line(~real, "term"))
     if real.any():
         marks.append(line(real, "truth", label="true terms"))
     if chosen >= 0:
         marks.append(line(terms == chosen, "selected", 2.6, shorten(labels[chosen])))
-    named, at = _where_to_name(np.abs(np.nan_to_num(heights)), trace, few)
-    texts = tuple(shorten_all([labels[j] for j in drawn[named]]))
+    named, at = _where_to_name(np.abs(np.nan_to_num(heights)), trace, few or fit.design.pooled)
+    named, at = (part[: _MOST_NAMED if few else 6] for part in (named, at))
+    brief = brief_labels(fit, original) if fit.design.pooled else labels
+    texts = tuple(shorten_all([brief[j] for j in drawn[named]]))
     marks.append(Labels(positions[at], heights[named, at], texts, ink="muted"))
     remark = (
         f"the {_MOST_LINES} largest of {len(moving):,} terms" if len(moving) > _MOST_LINES else ""
@@ -94,14 +124,24 @@ def _lines(scene: Scene, trace: Trace, y: Axis) -> tuple[list[Mark], Ints, str]:
     return marks, drawn, remark
 
 
-def _where_to_name(sizes: Floats, trace: Trace, few: bool) -> tuple[Ints, Ints]:
-    """Which lines to name, the most important first, and at which of their points."""
+def _keys(with_products: bool) -> list[Mark]:
+    """For the legend alone, because the lines have the colours of their groups."""
+    none = np.empty(0)
+    keys: list[Mark] = [
+        Line(none, none, 1.3, ink="term", label="offsets"),
+        Line(none, none, 1.0, "dotted", ink="term", label="other departures"),
+    ]
+    return keys[: 1 + with_products]
+
+
+def _where_to_name(sizes: Floats, trace: Trace, at_end: bool) -> tuple[Ints, Ints]:
+    """The lines, the most important first, and the point at which to name each."""
     points = sizes.shape[1]
-    if few:
+    if at_end:
         # At the flexible end the lines are furthest apart.
         at = np.full(len(sizes), points - 1 - (points // 8 if trace.knob == "size" else 0))
     else:
         # There a crowd of terms only fits noise. Those that matter are large in the simpler fits.
         at = sizes[:, : points // 2 + 1].argmax(axis=1)
-    named = np.argsort(-sizes[np.arange(len(at)), at], kind="stable")[: _MOST_NAMED if few else 6]
+    named = np.argsort(-sizes[np.arange(len(at)), at], kind="stable")
     return named, at[named]

@@ -20,6 +20,7 @@ from regviz.figures.core.trace import (
     trace_of,
     units_of,
 )
+from regviz.figures.explore.departures import brief_labels, in_sections, pooled_stems
 from regviz.figures.explore.term_names import largest_named, numbered_family
 from regviz.model.fit import FittedModel
 
@@ -39,14 +40,22 @@ def stems_figure(scene: Scene) -> Figure:
     original, count = look.original_units, len(fit.design.names)
     x, y = term_axis(fit, original), coefficient_axis(scene, trace_of(scene))
     values, positions = shown_coefficients(fit, original), term_positions(count)
+    pooled, marks = fit.design.pooled, list[Mark]([ZERO_LINE])
+    if pooled and not look.by_size:
+        x, positions, dividers = in_sections(fit, original, x)
+        marks += dividers
     if look.by_size:
         order = np.argsort(-np.abs(values), kind="stable")
         positions[order] = positions.copy()
         names, label = tuple(x.names[j] for j in order), _term_label(fit, original)
         x = replace(x, label=f"{label}, largest first", names=names, numbering=None)
     in_view = count if scene.zoom is None else min(count, scene.zoom.right - scene.zoom.left)
-    marks = [ZERO_LINE, *stem_marks(fit, original, positions, y, in_view)]
-    marks += largest_named(shown_labels(fit, original), positions, y.place(values), x, scene.zoom)
+    if pooled:
+        marks += pooled_stems(fit, original, positions, y)
+    else:
+        marks += stem_marks(fit, original, positions, y, in_view)
+    labels = (brief_labels if pooled else shown_labels)(fit, original)
+    marks += largest_named(labels, positions, y.place(values), x, scene.zoom, 4 if pooled else 8)
     if look.term in fit.design.names:
         j = [fit.design.names.index(look.term)]
         marks.append(Points(positions[j], y.place(values[j]), 15, "ring", ink="selected"))

@@ -12,7 +12,6 @@ from regviz.figures.core.axes import Axis, Numbering, shorten_all
 from regviz.figures.core.description import Box, Labels, Mark
 
 MANY_TERMS = 20
-_MOST_NAMED = 8
 _NUMBERED = re.compile(r"(\D*)(\d+(?:\.\d+)?)(\D*)")
 _FAMILY_SHARE = 0.75
 
@@ -34,19 +33,24 @@ def numbered_family(names: tuple[str, ...]) -> Numbering | None:
 
 
 def largest_named(
-    names: Sequence[str], positions: Floats, heights: Floats, x: Axis, zoom: Box | None
+    names: Sequence[str],
+    positions: Floats,
+    heights: Floats,
+    x: Axis,
+    zoom: Box | None,
+    most: int = 8,
 ) -> list[Mark]:
     """Names beside the tallest stems in view."""
     left, right = (zoom.left, zoom.right) if zoom else (x.low, x.high)
     sizes, in_view = np.abs(np.nan_to_num(heights)), (positions >= left) & (positions <= right)
     if np.count_nonzero(in_view) <= MANY_TERMS:
         return []
-    if x.numbering and np.count_nonzero(sizes) > MANY_TERMS:
+    if isinstance(x.numbering, Numbering) and np.count_nonzero(sizes) > MANY_TERMS:
         # Neighbours in a family are alike, so the top of each peak stands for the others.
         around = np.pad(sizes, 1)
         in_view &= (sizes >= around[:-2]) & (sizes >= around[2:])
     terms = np.flatnonzero(in_view & (sizes > 0))
-    terms = terms[np.argsort(-sizes[terms], kind="stable")[:_MOST_NAMED]]
+    terms = terms[np.argsort(-sizes[terms], kind="stable")[:most]]
     if not len(terms):
         return []
     beside = positions[terms] + 0.008 * (right - left)

@@ -1,17 +1,23 @@
 """Powers, order, F tests and pooling, against NumPy on the rows themselves."""
 
 import numpy as np
+import pytest
 from scipy import stats
 
 from tests.figures.drawn.plots import (
     Area,
     Line,
     Points,
+    Rule,
     checks,
     column,
+    figure_of,
+    mark,
     marker,
+    marks,
     same,
     says,
+    values,
     xy,
 )
 from tests.figures.drawn.reference import Model, records
@@ -96,3 +102,51 @@ def test_robust_errors_are_named_and_are_hc3(draw):
     inflated = residuals(A, Y) / (1 - np.diag(A @ inverse))
     expected = np.linalg.norm(inverse * inflated, axis=1)
     same(column(draw(LINE, robust_errors=True), "HC3"), expected)
+
+
+POOLED = Model(ROWS, ("x",), penalty="pooling", lam=7.0)
+DEPARTURES = np.c_[LEVELS, LEVELS * ((X - X.mean()) / X.std())[:, None]]
+POOLED_NAMES = ["x", *"abcd", *(f"x·{level}" for level in "abcd")]
+
+
+def pooled(lam):
+    """The shared slope, the offsets, and the departures in slope."""
+    if not lam:
+        # The limit is the line of each group, and their mean is the shared line.
+        own = np.linalg.lstsq(DEPARTURES, Y)[0].reshape(2, 4)
+        return np.append(own[1].mean() / X.std(), own - own.mean(axis=1, keepdims=True))
+    rows = np.r_[np.c_[ONES, X, DEPARTURES], np.sqrt(lam) * np.eye(10)[2:]]
+    return np.linalg.lstsq(rows, np.r_[Y, np.zeros(8)])[0][1:]
+
+
+@checks("coefficients")
+def test_the_stems_of_pooling_stand_over_their_groups(draw):
+    figure = draw(POOLED, by="group")
+    now, alone = (dict(zip(POOLED_NAMES, pooled(lam), strict=True)) for lam in (7.0, 0.0))
+
+    def by_name(found):
+        places = [(x, y) for m in found for x, y in zip(m.x, values(figure.y, m.y), strict=True)]
+        return {figure.x.names[round(x) - 1]: y for x, y in places}
+
+    assert by_name(marks(figure, Points, shape="circle")) == pytest.approx(now)
+    assert list(by_name(marks(figure, Points, label="shared"))) == ["x"]
+    del alone["x"]
+    assert by_name(marks(figure, Points, label="no pooling")) == pytest.approx(alone)
+    assert figure.x.numbering.titles == ((1, "shared"), (3.5, "offset"), (7.5, "x"))
+
+
+@checks("path")
+def test_the_path_of_pooling_tells_its_parts_apart_and_marks_the_least_error(draw):
+    figure, styles = draw(POOLED, by="group", folds=5), {}
+    for line in (line for line in marks(figure, Line) if len(line.x)):
+        known = ~np.isnan(line.x)
+        lams, terms = values(figure.x, line.x[known]), line.terms[known]
+        expected = [pooled(lam)[term] for lam, term in zip(lams, terms, strict=True)]
+        same(values(figure.y, line.y[known]), expected)
+        styles |= dict.fromkeys(terms.tolist(), (line.label, line.dash))
+    expected = [("shared curve", "solid")] + [("", "solid")] * 4 + [("", "dotted")] * 4
+    assert [styles[term] for term in range(9)] == expected
+    error = figure_of("error", POOLED, by="group", folds=5)
+    same(mark(figure, Rule, "cv").position, mark(error, Points, label="least").x[0])
+    for label in (figure.x.label, error.x.label):
+        assert label.startswith("a curve each") and label.endswith("one curve")

@@ -1,4 +1,4 @@
-"""A column as a very small plot, for choosing among columns. It uses a sample of the rows."""
+"""A column as a very small plot, for choosing among columns."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from regviz.base.arrays import Floats
 from regviz.data.sampling import sample_rows
 from regviz.data.table import Column
 
-_BINS, _COUNTED_ROWS, _POINTS = 16, 5000, 160
+_BINS, _POINTS = 16, 160
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +21,7 @@ class Thumbnail:
 
 
 def histogram(column: Column) -> Thumbnail:
-    values = column.values[sample_rows(len(column.values), _COUNTED_ROWS)]
-    counts, _ = np.histogram(_unit(values[np.isfinite(values)]), _BINS, (0, 1))
+    counts, _ = np.histogram(_unit(column.values[np.isfinite(column.values)]), _BINS, (0, 1))
     return Thumbnail((np.arange(_BINS) + 0.5) / _BINS, counts / max(counts.max(), 1), bars=True)
 
 

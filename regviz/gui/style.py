@@ -56,7 +56,7 @@ QScrollArea#controls QWidget, QFrame#lessons QWidget, QWidget#readings, QLabel#t
 }}
 QLabel#heading {{ font-weight: 600; }}
 QWidget#muted {{ color: {muted}; }}
-QLabel#problem {{ color: {alarm}; background: {alarm_tint}; border-radius: 4px; padding: 5px; }}
+QLabel#problem {{ color: {alarm}; }}
 QLabel#tip, QToolTip {{
     color: {paper}; background: {text}; border: none; border-radius: 4px; padding: 4px 7px;
 }}

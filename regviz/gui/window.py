@@ -17,7 +17,7 @@ from regviz.gui.controllers.files.table_notes import TableNotes
 from regviz.gui.controllers.plots import Plots
 from regviz.gui.controllers.problems import report_problem
 from regviz.gui.controllers.selection import Selection
-from regviz.gui.controllers.sidebar import SidebarController
+from regviz.gui.controllers.sidebar.editing import SidebarController
 from regviz.gui.controllers.status import Status
 from regviz.gui.controllers.table import TableController
 from regviz.gui.controllers.teaching import Teaching

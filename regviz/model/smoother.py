@@ -31,13 +31,17 @@ class Smoother:
         s = np.append(np.full(int(self.problem.intercept), np.inf), self.s)
         return np.asarray(1 / (1 + lams[:, None] / s**2))
 
+    @property
+    def df_range(self) -> tuple[int, int]:
+        """At an infinite λ and at 0, not counting the intercept."""
+        return int(np.count_nonzero(~np.isfinite(self.s))), len(self.s)
+
     def lambda_at(self, df: float) -> float:
         """Where the fit has these degrees of freedom, not counting the intercept."""
         from scipy.optimize import brentq
         from scipy.special import expit
 
-        logs, most = 2 * np.log(self.s[np.isfinite(self.s)]), len(self.s)
-        least = most - len(logs)
+        logs, (least, most) = 2 * np.log(self.s[np.isfinite(self.s)]), self.df_range
         if df == most:
             return 0.0
         if not least < df < most:

@@ -7,8 +7,8 @@ from regviz.analysis.selection.curves import resized
 from regviz.data.generators import Generator, input_names
 from regviz.features.bases.catalog import BASES, basis_named
 from regviz.features.building import count_from_levels
-from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.settings import NO_ROWS, Data, Settings
+from regviz.model.penalties.catalog import PENALTIES, obstacle_to
+from regviz.model.settings import DEFAULT_FOLDS, NO_ROWS, Data, Penalization, Settings
 
 # A new basis or set of inputs starts no larger than this; the slider can then go further.
 _COMFORTABLE_TERMS = 1000
@@ -19,13 +19,8 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
         # A slider may still be held when a file that was being read replaces its generator.
         changes = {n: v for n, v in changes.items() if n not in Generator.__dataclass_fields__}
     result = settings.changed(**{"rule": None, "df": None} | changes)
-    if "target" in changes and "inputs" not in changes:
-        # An input that becomes the target changes places with it.
-        new, old = result.data.target, settings.data.target
-        swapped = (old if name == new else name for name in settings.features.inputs)
-        result = result.changed(inputs=tuple(swapped))
-    if taken := {changes.get(name) for name in ("weights", "split", "fold_column")} - {None}:
-        result = result.changed(inputs=tuple(x for x in result.features.inputs if x not in taken))
+    for follow in (_follow_target, _follow_inputs, _follow_groups, _follow_order):
+        result = follow(settings, result, changes)
     if "weights" in changes and "weights_are" not in changes:
         result = result.changed(weights_are=None)
     penalty = PENALTIES.get(result.penalization.penalty)
@@ -38,9 +33,71 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
         result = result.changed(excluded=NO_ROWS, moved=moved)
     if "p" in changes and isinstance(source := result.data.source, Generator):
         result = result.changed(inputs=input_names(source), k=min(source.k, source.p))
-    if changes.keys() & {"basis", "inputs", "interactions", "p"}:
+    if changes.keys() & {"basis", "inputs", "interactions", "p", "by", "curves"}:
         result = _no_larger_than_comfortable(result)
     return result
+
+
+def _follow_target(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
+    new, old = after.data.target, before.data.target
+    if new == old:
+        return after
+    # An input that becomes the target changes places with it.
+    swapped = tuple(old if name == new else name for name in all_inputs(before))
+    adjust = tuple(name for name in before.features.adjust if name != new)
+    followers = {"inputs": swapped, "adjust": adjust, "power": 1.0}
+    followers |= {name: None for name in ("by", "order") if before.value(name) == new}
+    return after.changed(**{name: v for name, v in followers.items() if name not in changes})
+
+
+def _follow_inputs(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
+    """Here `inputs` lists those that are adjusted for too. A column has only one part to play."""
+    parts = ("weights", "split", "fold_column", "by")
+    taken = {changes.get(name) for name in parts} - {None}
+    if not (taken or changes.keys() & {"inputs", "adjust"}):
+        return after
+    inputs = after.features.inputs
+    if "inputs" not in changes:
+        released = (x for x in before.features.adjust if x != after.data.target)
+        inputs = tuple(dict.fromkeys([*all_inputs(after), *released]))
+    inputs = tuple(name for name in inputs if name not in taken)
+    kept = inputs if "adjust" not in changes else set(changes["adjust"]) - taken
+    return after.changed(inputs=inputs, adjust=tuple(x for x in after.features.adjust if x in kept))
+
+
+def _follow_groups(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
+    name = after.penalization.penalty
+    if name not in PENALTIES or not obstacle_to(name, after):
+        return after
+    if "penalty" not in changes:
+        return after.changed(penalty=Penalization().penalty, lam=None)
+    return after if "curves" in changes else after.changed(curves="separate")
+
+
+def _follow_order(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
+    data = after.data
+    if data.order == before.data.order:
+        return after
+    if data.order is None:
+        return after.changed(test_last=0.0)
+    if data.test_fraction and not data.split and "test_fraction" not in changes:
+        after = after.changed(test_last=data.test_fraction, test_fraction=0.0)
+    return after.changed(folds=DEFAULT_FOLDS) if data.folds == "loo" else after
+
+
+def all_inputs(settings: Settings) -> tuple[str, ...]:
+    """With those that are adjusted for, which the command line names apart."""
+    inputs, adjust = settings.features.inputs, settings.features.adjust
+    return tuple(dict.fromkeys([*inputs, *adjust])) if adjust else inputs
+
+
+def numeric_inputs(settings: Settings) -> list[str]:
+    """Of `all_inputs`, those that a basis could be laid over."""
+    table, names = settings.data.source, all_inputs(settings)
+    if isinstance(table, Generator):
+        return list(names)
+    words = {x for x in names if x in table and table[x].kind in ("category", "text")}
+    return [name for name in names if name not in words and name != settings.data.by]
 
 
 def same_target(first: Settings, second: Settings) -> bool:
@@ -48,7 +105,7 @@ def same_target(first: Settings, second: Settings) -> bool:
 
     def target(data: Data) -> object:
         source = data.source
-        return source.name if isinstance(source, Generator) else source, data.target
+        return source.name if isinstance(source, Generator) else source, data.target, data.power
 
     return target(first.data) == target(second.data)
 
@@ -63,12 +120,14 @@ def next_size(before: Settings, now: Settings) -> Settings | None:
 
 def term_count(settings: Settings) -> int:
     """From the settings alone. A level that no training row has is counted all the same."""
-    features, table = settings.features, settings.data.source
-    columns = []
+    features, table, by = settings.features, settings.data.source, settings.data.by
+    numeric, levels, groups = numeric_inputs(settings), [], 0
+    straight = len(set(features.adjust).intersection(numeric))
     if not isinstance(table, Generator):
-        columns = [table[name] for name in features.inputs if name in table]
-    levels = [len(column.levels) for column in columns if column.kind in ("category", "text")]
-    return count_from_levels(features, len(features.inputs) - len(levels), levels)
+        others = set(all_inputs(settings)).difference(numeric, [by])
+        levels = [len(table[name].levels) for name in others]
+        groups = len(table[by].levels) if by and by in table else 0
+    return count_from_levels(features, len(numeric) - straight, levels, groups) + straight
 
 
 def _no_larger_than_comfortable(settings: Settings) -> Settings:

@@ -14,8 +14,10 @@ from regviz.data.table import Column, Table
 from regviz.model.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS, Data, Settings
 from regviz.workflow.column_purposes import Purpose, distinct, is_calendar, purposes, words_of
+from regviz.workflow.column_traits import column_traits
 from regviz.workflow.defaults import TARGET_NAMES, mostly_filled, split_column
 from regviz.workflow.edits import term_count
+from regviz.workflow.unasked import in_time
 
 _SAMPLED_ROWS = 2000
 _SAMPLED_CELLS = 4_000_000
@@ -41,13 +43,11 @@ def first_model(table: Table) -> Settings:
     settings = Settings(Data(table, target.name, split=split, folds=DEFAULT_FOLDS))
     settings = settings.changed(inputs=tuple(column.name for column in inputs))
     if len(inputs) == 1 and inputs[0].kind != "category":
-        return _with_curve(settings, sample, inputs[0])
-    terms = term_count(settings)
-    return (
-        settings.changed(penalty="ridge")
-        if terms > max(table[target.name].valid / 2, 2)
-        else settings
-    )
+        settings = _with_curve(settings, sample, inputs[0])
+    elif term_count(settings) > max(table[target.name].valid / 2, 2):
+        settings = settings.changed(penalty="ridge")
+    traits = column_traits(Table(table.name, tuple(inputs)))
+    return settings.changed(**in_time(settings.changed(inputs=()), settings, traits))
 
 
 @np.errstate(all="ignore")
@@ -66,6 +66,11 @@ def guess_note(settings: Settings) -> str:
     note = f"Predicting “{target}” from {used} is only a first guess. Change it under Data."
     if settings.penalization.penalty != "none":
         note += " Ridge is on, because there are too few rows for so many inputs."
+    if settings.data.order:
+        held = f", and the last {settings.data.test_last:.0%} are held out"
+        note += (
+            f" The rows are in time, so folds look forwards{held * bool(settings.data.test_last)}."
+        )
     return note
 
 

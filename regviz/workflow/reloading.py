@@ -8,7 +8,10 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Ints
 from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
+from regviz.features.conditions import parse_condition
+from regviz.features.formulas import numeric_names
 from regviz.model.settings import NO_ROWS, Cells, Provenance, Settings
+from regviz.workflow.edits import edited
 from regviz.workflow.opening import opened_table
 
 
@@ -36,6 +39,7 @@ def reloaded(settings: Settings, table: Table, source: Provenance) -> Reloaded:
         settings.changed(source=table, excluded=excluded, moved=moved, added=added),
         provenance=source,
     )
+    kept, given_up = _without_what_is_gone(kept, table)
     try:
         Workspace().sample(kept)
     except RegvizError as error:
@@ -45,7 +49,27 @@ def reloaded(settings: Settings, table: Table, source: Provenance) -> Reloaded:
         "the points moved by hand": moved != data.moved,
         "the points added by hand": added != data.added,
     }
-    return Reloaded(kept, tuple(what for what, lost in changes.items() if lost))
+    return Reloaded(kept, (*given_up, *(what for what, lost in changes.items() if lost)))
+
+
+def _without_what_is_gone(settings: Settings, table: Table) -> tuple[Settings, list[str]]:
+    """The model does not need a filter, groups or an order that the table cannot give any more."""
+    data = settings.data
+    gone = {
+        "where": ("the filter", data.where and not _is_condition(data.where, table)),
+        "by": ("the groups", data.by and data.by not in table),
+        "order": ("the order", data.order and data.order not in numeric_names(table)),
+    }
+    lost = {field: what for field, (what, is_gone) in gone.items() if is_gone}
+    return edited(settings, dict.fromkeys(lost)) if lost else settings, list(lost.values())
+
+
+def _is_condition(text: str, table: Table) -> bool:
+    try:
+        parse_condition(text, table)
+    except RegvizError:
+        return False
+    return True
 
 
 def _same_table(old: Table, new: Table) -> bool:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QToolButton
 from regviz.figures.topics import TOPICS
 from regviz.gui.dialogs.export_dialog import ExportDialog
 from regviz.gui.widgets.choices import Check, Choice
+from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.slider import Slider
 from tests.gui.driver import LEFT, PLAIN, User
 
@@ -19,6 +20,7 @@ EXAMPLES = (
     "Sparse polynomial",
     "Blank canvas",
     "State crime",
+    "Palmer penguins",
     "Palmer penguins",
     "Engel’s households",
 )
@@ -35,6 +37,8 @@ ACTIONS = (
 )
 KEYS = [Qt.Key[f"Key_{name}"] for name in ("Left", "Up", "PageDown", "Space", "Return", "Plus")]
 TYPED = ("0", "1", "2", "5", "0.3", "-1", "1e-9", "x", "41")
+FILTERS = ("", "year > 2007", 'species == "Gentoo"', "year > 3000", "t < 20", "poverty > 12", "(")
+FORMULAS = ("log(year)", "body_mass_g / 1000", "sqrt(t)", "log(t)", "1 / income", "urban^2", "1 +")
 # How far up its slider a control is taken, so that a run is about the window and not about waiting.
 REACH = {"n": 0.4, "count": 0.25, "degree": 0.4, "size": 0.3}
 
@@ -50,7 +54,9 @@ class RandomUser(User):
         super().__init__(window)
         self.random, self.folder, self.checks = random.Random(seed), folder, 0
         self.files = [folder / "good.csv", folder / "bad.csv"]
-        self.files[0].write_text("t;v\n" + "".join(f"{t};{t * t % 17},5\n" for t in range(30)))
+        rows = (f"2020-{t % 12 + 1:02}-{t // 12 + 1:02};{'ab'[t % 2]};{t};" for t in range(30))
+        lines = (f"{row}{t * t % 17 - 1},5\n" for t, row in enumerate(rows))
+        self.files[0].write_text("day;g;t;v\n" + "".join(lines))
         self.files[1].write_bytes(bytes(range(256)))
         for section in window.sidebar.sections:
             section.unfold.setChecked(True)
@@ -59,6 +65,7 @@ class RandomUser(User):
         moves = {
             self._sidebar: 30,
             self._penalty: 6,
+            self._columns: 5,
             self._page: 6,
             self._plot: 10,
             self._keys: 3,
@@ -97,12 +104,43 @@ class RandomUser(User):
             self._drag(control.groove, lambda: QPoint(round(self.random.random() * reach), 10))
         elif isinstance(control, Choice) and field != "source":
             self._pick(control)
+        elif isinstance(control, Picker) and control.names:
+            self._tick(control)
+        elif field == "where" or field.endswith("_formula"):
+            self._type(control.field, FILTERS if field == "where" else FORMULAS)
         elif isinstance(control, Check):
             control.click()
         elif button := self._some(
             control.findChildren(QToolButton) or self.window.sidebar.choosing.buttons.values()
         ):
             button.click()
+
+    def _columns(self):
+        data = self.window.sidebar.data
+        if data.problem.button.isVisible():
+            data.problem.button.click()
+        elif not data.controls["inputs"].isVisible():
+            self.window.opening.open_path(self.files[0])
+        elif self.random.random() < 0.3:
+            self._type(data.columns.new_input.field, FORMULAS)
+        elif self.random.random() < 0.4:
+            data.columns.power.opener.click()
+        else:
+            self._pick(data.controls["by"])
+
+    def _type(self, line, texts):
+        line.selectAll()
+        QTest.keyClick(line, Qt.Key.Key_Backspace)
+        QTest.keyClicks(line, self.random.choice(texts))
+        QTest.keyClick(line, Qt.Key.Key_Return)
+
+    def _tick(self, picker):
+        picker.menu().popup(QPoint())
+        row = picker.list.visualItemRect(
+            picker.list.item(self.random.randrange(picker.list.count()))
+        )
+        QTest.mouseClick(picker.list.viewport(), LEFT, PLAIN, row.center())
+        picker.menu().close()
 
     def _penalty(self):
         self._some(self.control("penalty").buttons.values()).click()

@@ -74,10 +74,15 @@ def _in_words(fit: FittedModel, texts: dict[str, str]) -> tuple[str, str]:
             ("prediction interval", found.intervals.prediction),
         ):
             lines.append(f"95% {what}: {format_number(low[0], 6)} to {format_number(high[0], 6)}")
-    answer = f"{fit.sample.target.label} = {format_number(found.values[0], 7)}"
+    answer = f"{fit.sample.response.label} = {format_number(found.values[0], 7)}"
     if found.extrapolated[0]:
         answer += " (extrapolated)"
     notes = [*table.notes, *found.notes]
+    if fit.settings.data.test_last and found.extrapolated[0]:
+        notes.append(
+            "The last rows are held out. To fit them too for a final forecast, "
+            "choose “nothing” for “hold out” under Data."
+        )
     warnings = (f"⚠ {warning}" for warning in warnings_in(notes))
     paragraphs = ("\n".join(lines), *warnings, *cycle_notes(fit), " ".join(routine_in(notes)))
     return answer, "\n\n".join(filter(None, paragraphs))

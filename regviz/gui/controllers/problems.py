@@ -1,6 +1,8 @@
 """Where an error is shown."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from typing import Any
 
 from regviz.base.errors import RegvizError
 from regviz.gui.panels.sidebar import Sidebar
@@ -8,11 +10,22 @@ from regviz.gui.widgets.notices import Notices
 
 
 def report_problem(
-    sidebar: Sidebar, notices: Notices, error: Exception, fields: Collection[str] = ()
+    sidebar: Sidebar,
+    notices: Notices,
+    error: Exception,
+    fields: Collection[str] = (),
+    retry: Callable[[Mapping[str, Any]], None] | None = None,
 ) -> None:
-    """A refusal appears beside its cause. Anything else is a fault, for the exception hook."""
+    """A refusal appears beside its cause. Anything else is a fault, for the exception hook.
+
+    `retry` asks again for what was refused, with the changes of the error's remedy.
+    """
     if not isinstance(error, RegvizError | MemoryError):
         raise error
-    message = str(error) if isinstance(error, RegvizError) else "There is not enough free memory."
-    if not sidebar.show_problem(message, fields):
-        notices.tell("problem", message, alarm=True)
+    message, actions = "There is not enough free memory.", {}
+    if isinstance(error, RegvizError):
+        message = str(error)
+        if error.remedy and retry:
+            actions = {error.remedy.label: partial(retry, error.remedy.changes)}
+    if not sidebar.show_problem(message, fields, actions):
+        notices.tell("problem", message, actions, alarm=True)

@@ -2,6 +2,8 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
+    QComboBox,
+    QCompleter,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
@@ -33,17 +35,19 @@ class PredictDialog(QDialog):
         form = QFormLayout(body)
         form.setContentsMargins(0, 0, 0, 0)
         self.fields: dict[str, QLineEdit] = {}
-        for name, described in sample.inputs.items() if len(sample.inputs) <= _MOST_TYPED else ():
+        self.levels: dict[str, QComboBox] = {}
+        inputs = sample.source_inputs
+        for name, described in inputs.items() if len(inputs) <= _MOST_TYPED else ():
             line = self.fields[name] = QLineEdit()
+            line.setAccessibleName(name)
             if isinstance(described, Indicators):
-                line.setPlaceholderText(", ".join(described.levels[:6]))
-            elif sample.columns[name].kind == "date":
+                self.levels[name] = _level_list(line, described)
+            elif sample.sources[name].kind == "date":
                 line.setPlaceholderText("2030-06-15, or a year")
             else:
                 line.setPlaceholderText(f"{described.low:g} to {described.high:g}")
-            line.setAccessibleName(name)
-            line.textEdited.connect(self.changed)
-            form.addRow(plain_label(shorten(name, 30)), line)
+            line.textChanged.connect(self.changed)
+            form.addRow(plain_label(shorten(name, 30)), self.levels.get(name, line))
         self.required = tuple(self.fields)
         if weights and self.fields and weights not in self.fields:
             line = self.fields[weights] = QLineEdit()
@@ -71,8 +75,8 @@ class PredictDialog(QDialog):
         scroller.setMinimumHeight(min(body.sizeHint().height(), 120))
         self.resize(480, min(200 + body.sizeHint().height(), 560))
         buttons.rejected.connect(self.reject)
-        if self.fields:
-            next(iter(self.fields.values())).setFocus()
+        if empty := [line for line in self.fields.values() if not line.text()]:
+            empty[0].setFocus()
 
     @property
     def texts(self) -> dict[str, str]:
@@ -84,3 +88,14 @@ class PredictDialog(QDialog):
         # It only ever grows, so that the dialog holds still as the user types.
         needed = self.details.heightForWidth(self.details.width())
         self.details.setMinimumHeight(max(needed, self.details.minimumHeight()))
+
+
+def _level_list(line: QLineEdit, indicators: Indicators) -> QComboBox:
+    """It can be typed in too, since pooling predicts for a group that is new."""
+    box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setAccessibleName(indicators.input)
+    box.setLineEdit(line)
+    box.setCompleter(QCompleter([], box))
+    box.addItems(indicators.levels)
+    return box

@@ -187,7 +187,7 @@ class Engine(QObject):
         # What fails will fail again when it is really asked for, and be reported then.
         with suppress(Exception), task.running():
             self._slow.begin_frame()
-            if (frame := compute(request, self.workspace)).fault is None:
+            if (frame := compute(request, self.workspace, self._previous)).fault is None:
                 self._previous = frame
 
     def _serve(self, request: FrameRequest, task: Task) -> None:

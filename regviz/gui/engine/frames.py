@@ -13,6 +13,7 @@ from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.summary import Summary, summarize
 from regviz.figures.theory.likelihood_plot import sigma_of
+from regviz.gui.engine.readouts import Readouts, readouts
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Settings
 
@@ -49,6 +50,7 @@ class Frame:
     """The noise that the pictures of priors assume, while one is visible."""
     best_evidence: float | None
     fault: Exception | None
+    readouts: Readouts
 
 
 def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None = None) -> Frame:
@@ -94,6 +96,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         sigma,
         best,
         fault,
+        readouts(fit, previous.readouts if previous else None),
     )
 
 

@@ -48,7 +48,7 @@ class ChoosingSection(Section):
             "folds",
             "folds",
             Choice(),
-            "Each fold is predicted by a fit to the others.",
+            "Each fold is predicted by a fit to the others, or with an order, to the earlier ones.",
             folded=True,
             bind=False,
         )
@@ -60,15 +60,15 @@ class ChoosingSection(Section):
             return
         self._shown_for = (data, knob, settings.features.basis)
         table = data.source if isinstance(data.source, Table) else None
-        if (table, data.folds) != self._listed_for:
-            self._listed_for = (table, data.folds)
+        if (table, data.folds, data.order) != self._listed_for:
+            self._listed_for = (table, data.folds, data.order)
             counts = sorted({5, 10, 20} | ({data.folds} if isinstance(data.folds, int) else set()))
-            options = [((k, None), f"{k} folds") for k in counts]
+            options = [((k, None), f"{k} folds{', forwards' * bool(data.order)}") for k in counts]
             columns = [c.name for c in table.columns if c.kind != "text"] if table else []
             self.controls["folds"].set_options(
                 [
                     *options,
-                    (("loo", None), "leave one out"),
+                    *([] if data.order else [(("loo", None), "leave one out")]),
                     ((None, None), "no cross-validation"),
                     *(((None, name), f"by {name}") for name in columns),
                 ]

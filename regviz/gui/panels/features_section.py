@@ -3,15 +3,17 @@
 from regviz.base.words import counted
 from regviz.features.bases import gaussians
 from regviz.features.bases.catalog import BASES
-from regviz.features.formulas import numeric_names
+from regviz.features.formulas import numeric_names, quote
 from regviz.features.spec import Span
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.terms_editor import TermsEditor
 from regviz.gui.widgets.choices import Check, Choice
+from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
 from regviz.model.settings import Settings
-from regviz.workflow.edits import term_count
+from regviz.workflow.edits import all_inputs, numeric_inputs, term_count
 
 
 class FeaturesSection(Section):
@@ -19,6 +21,8 @@ class FeaturesSection(Section):
         super().__init__("Features")
         self._shown: object = None
         self._had_terms = False
+        self._terms_in_use: tuple[str, ...] = ()
+        self._cycle: tuple[str, ...] = ()
         add = self.add
         bases = Choice([(name, basis.title) for name, basis in BASES.items()])
         add("basis", "", bases, "The functions of the inputs that the fit is a weighted sum of.")
@@ -53,6 +57,28 @@ class FeaturesSection(Section):
             "Of each piece between knots: 1 is a broken line and 3 a cubic spline.",
         )
         add(
+            "adjust",
+            "adjust",
+            Picker("no inputs"),
+            "Inputs that stay straight lines, alike in every group, whatever the basis. An input "
+            "with few values is put here for you, because it cannot support a flexible curve.",
+            folded=True,
+        )
+        add(
+            "adjusted",
+            "",
+            plain_label(name="muted", wrap=True),
+            "The effect of adjusting.",
+            bind=False,
+        )
+        add(
+            "cycle",
+            "",
+            Check("Yearly cycle"),
+            "Add a sine and a cosine that repeat every year.",
+            bind=False,
+        ).changed.connect(self._set_cycle)
+        add(
             "intercept",
             "",
             Check("Intercept"),
@@ -85,10 +111,11 @@ class FeaturesSection(Section):
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         features, model = settings.features, frame.fit.reduced if frame else None
-        if (features, model) == self._shown:
+        if (features, settings.data.by, model) == self._shown:
             return
-        self._shown, controls, basis = (features, model), self.controls, BASES[features.basis]
-        built = model is not None and model.features == features
+        self._shown = features, settings.data.by, model
+        controls, basis = self.controls, BASES[features.basis]
+        built = frame is not None and frame.fit.settings.features == features
         count = len(model.design.names) if model and built else term_count(settings)
         self.aside.setText(counted(count, "term") if count < 10**12 else "too many terms")
         values = {
@@ -104,17 +131,52 @@ class FeaturesSection(Section):
         if model is not None:
             described = (model.sample.inputs[name] for name in model.features.inputs)
             spans = [item for item in described if isinstance(item, Span)]
-            self._terms.columns = numeric_names(model.sample.table)
+            made = model.sample.derived
+            self._terms.columns = {
+                x: None for x in numeric_names(model.sample.table) if x not in made
+            }
             self._terms.accepted(model.features.terms)
         if "period" in values and spans:
             controls["period"].set_scale(Scale(spans[0].length / 200, spans[0].length * 4, None))
             values["period"] = features.period or spans[0].length
-        if features.terms and not self._had_terms:
+        others = [*self._show_adjust(settings), *self._show_cycle(settings, frame), "terms"]
+        has_terms = bool(set(features.terms).difference(self._cycle))
+        if has_terms and not self._had_terms:
             self.unfold.setChecked(True)
-        self._had_terms = bool(features.terms)
-        self._terms.show_value(features.terms, tuple(span.name for span in spans))
+        self._had_terms = has_terms
+        plain = tuple(span.name for span in spans if span.name in self._terms.columns)
+        self._terms.show_value(features.terms, plain)
         for field, value in values.items():
             controls[field].show_value(value)
-        if len(features.inputs) < 2:
+        if len(set(features.inputs).difference(features.adjust)) < 2:
             values.pop("interactions", None)
-        self.show_only([*values, "terms"])
+        self.show_only([*values, *others])
+
+    def _show_adjust(self, settings: Settings) -> list[str]:
+        features, numeric = settings.features, numeric_inputs(settings)
+        self.controls["adjust"].names = list(dict.fromkeys([*numeric, *features.adjust]))
+        self.controls["adjust"].show_value(features.adjust)
+        is_curved, is_grouped = BASES[features.basis].size, settings.data.by
+        if not features.adjust:
+            if not self.controls["adjust"].list.isVisible():
+                self.conceal()
+            return ["adjust"] if len(numeric) > 1 and (is_curved or is_grouped) else []
+        self.reveal(["adjust"])
+        kept = "It stays a straight line" if len(features.adjust) == 1 else "They stay straight"
+        self.controls["adjusted"].setText(f"{kept}{', alike in every group' * bool(is_grouped)}.")
+        return ["adjust", "adjusted"]
+
+    def _show_cycle(self, settings: Settings, frame: Frame | None) -> list[str]:
+        self._terms_in_use, self._cycle = settings.features.terms, ()
+        if frame is None:
+            return []
+        traits, inputs = frame.readouts.traits_of(settings.data.source), all_inputs(settings)
+        if (date := next((name for name in inputs if name in traits.seasonal), None)) is None:
+            return []
+        self._cycle = tuple(f"{wave}(2*pi*{quote(date)})" for wave in ("sin", "cos"))
+        self.controls["cycle"].show_value(set(self._terms_in_use).issuperset(self._cycle))
+        return ["cycle"]
+
+    def _set_cycle(self, on: bool) -> None:
+        others = tuple(term for term in self._terms_in_use if term not in self._cycle)
+        self.edited.emit({"terms": others + self._cycle * on})

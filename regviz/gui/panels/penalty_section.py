@@ -1,7 +1,10 @@
 """The penalty and its strength."""
 
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
 from regviz.gui.engine.frames import Frame
 from regviz.gui.widgets.choices import Check, Segments
+from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
@@ -13,10 +16,11 @@ class PenaltySection(Section):
     def __init__(self) -> None:
         super().__init__("Penalty")
         add = self.add
+        self._for_groups = [name for name, penalty in PENALTIES.items() if penalty.needs_groups]
         buttons = add(
             "penalty",
             "",
-            Segments([(n, p.short) for n, p in PENALTIES.items()]),
+            Segments([(n, p.short) for n, p in PENALTIES.items()], below=self._for_groups),
             "What the fit pays for its coefficients.",
         )
         for name, button in buttons.buttons.items():
@@ -28,6 +32,7 @@ class PenaltySection(Section):
             Slider("λ", Scale(1e-4, 100, None, zero_stop=True)),
             "The strength of the penalty. At 0, the far left, the fit is least squares.",
         )
+        add("ends", "", _ends(), "The two ends of the slider for λ.", bind=False)
         add(
             "size",
             "size",
@@ -36,6 +41,13 @@ class PenaltySection(Section):
         )
         add(
             "mix", "mix", Slider("The mix", Scale(0, 1, 0.01)), "From ridge at 0 to the lasso at 1."
+        )
+        add(
+            "df",
+            "df",
+            Slider("The degrees of freedom", Scale(0.1, 10, 0.1)),
+            "Set λ by the degrees of freedom of the fit, not counting the intercept.",
+            folded=True,
         )
         add(
             "standardize",
@@ -62,16 +74,36 @@ class PenaltySection(Section):
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         choice, controls = settings.penalization, self.controls
         penalty = PENALTIES[choice.penalty]
-        fields = ["penalty", "standardize", *(name for name in penalty.options if name in controls)]
-        if penalty.knob:
-            fields += [penalty.knob, "unpenalized"]
+        for name in self._for_groups:
+            controls["penalty"].buttons[name].setVisible(bool(settings.data.by))
+        fields = ["penalty", *penalty.options, *([penalty.knob] if penalty.knob else [])]
+        if not penalty.needs_groups:
+            fields += ["standardize", *(["unpenalized"] if penalty.knob else [])]
         if frame is not None:
-            controls["unpenalized"].names = frame.fit.design.names
-            if frame.extent and frame.fit.path.penalty.knob == "size":
-                controls["size"].set_scale(whole_numbers(*frame.extent))
-            elif frame.extent:
-                low, high = frame.extent
-                controls["lam"].set_scale(Scale(10.0**low, 10.0**high, None, zero_stop=True))
+            self._follow(frame, choice.df is None)
         for field in fields:
             controls[field].show_value(getattr(choice, field))
-        self.show_only(fields)
+        self.show_only([*fields, "ends"] if penalty.needs_groups else fields)
+
+    def _follow(self, frame: Frame, show_df: bool) -> None:
+        controls, readouts = self.controls, frame.readouts
+        controls["unpenalized"].names = frame.fit.design.names
+        if frame.extent and frame.fit.path.penalty.knob == "size":
+            controls["size"].set_scale(whole_numbers(*frame.extent))
+        elif frame.extent:
+            low, high = frame.extent
+            controls["lam"].set_scale(Scale(10.0**low, 10.0**high, None, zero_stop=True))
+        if readouts.df_range and readouts.df is not None:
+            least, most = readouts.df_range
+            controls["df"].set_scale(Scale(least + 0.1, max(most, least + 0.1), 0.1))
+            controls["df"].show_value(round(readouts.df, 2) if show_df else None)
+
+
+def _ends() -> QWidget:
+    holder = QWidget()
+    row = QHBoxLayout(holder)
+    row.setContentsMargins(0, 0, 0, 0)
+    row.addWidget(plain_label("← a curve each", "muted"))
+    row.addStretch()
+    row.addWidget(plain_label("one curve →", "muted"))
+    return holder

@@ -10,6 +10,7 @@ from regviz.gui.panels.choosing_section import ChoosingSection
 from regviz.gui.panels.data_section import DataSection
 from regviz.gui.panels.features_section import FeaturesSection
 from regviz.gui.panels.penalty_section import PenaltySection
+from regviz.gui.widgets.problem_box import Actions
 from regviz.gui.widgets.properties import configured
 from regviz.model.settings import Settings
 
@@ -46,12 +47,12 @@ class Sidebar(QScrollArea):
         for section in self.sections:
             section.show_state(settings, frame)
 
-    def show_problem(self, message: str, fields: Collection[str]) -> bool:
+    def show_problem(self, message: str, fields: Collection[str], actions: Actions) -> bool:
         """Beside the control that caused it. False if that is none of these."""
         for section in self.sections:
             own = {*section.controls, *(["rule"] if section is self.choosing else [])}
             if own.intersection(fields):
-                section.show_problem(message)
+                section.show_problem(message, fields, actions)
                 self.column.activate()
                 self.ensureWidgetVisible(section.problem, 0, 40)
                 return True

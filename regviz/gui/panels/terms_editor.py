@@ -3,34 +3,15 @@
 from collections.abc import Collection
 from functools import partial
 
-from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from regviz.features.formulas import READY_MADE, FormulaError, parse, quote, with_x_as
+from regviz.gui.panels.formula_field import FormulaField
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.properties import configured
 
 _MOST_LISTED = 12
-
-
-class FormulaField(QLineEdit):
-    """Underlines the characters that are at fault."""
-
-    mistake: FormulaError | None = None
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if self.mistake is None:
-            return
-        width, text = self.fontMetrics().horizontalAdvance, self.text()
-        origin = self.cursorRect().center().x() + 1 - width(text[: self.cursorPosition()])
-        left = origin + width(text[: self.mistake.start])
-        right = origin + width(text[: self.mistake.end])
-        with QPainter(self) as painter:
-            painter.setClipRect(QRect(3, 0, self.width() - 6, self.height()))
-            painter.setPen(QPen(QColor("#e0392b"), 2))
-            painter.drawLine(left, self.height() - 4, max(right, left + 6), self.height() - 4)
 
 
 class TermsEditor(QWidget):
@@ -106,16 +87,14 @@ class TermsEditor(QWidget):
         self.changed.emit(tuple(term for term in self._terms if term not in terms))
 
     def _check(self) -> None:
-        text, self.field.mistake = self.field.text(), None
-        hint = "Press Enter to add it."
+        text, mistake = self.field.text(), None
         try:
             if text.strip():
                 parse(text, [*self.columns, "x"] if self._x_is_the_input else self.columns)
-        except FormulaError as mistake:
-            self.field.mistake, hint = mistake, mistake.problem[0].upper() + mistake.problem[1:]
-        self.hint.setText(hint)
+        except FormulaError as error:
+            mistake = error
+        self.hint.setText(self.field.mark(mistake) or "Press Enter to add it.")
         self.hint.setVisible(bool(text.strip()))
-        self.field.update()
 
     def _submit(self) -> None:
         if (text := self.field.text().strip()) and self.field.mistake is None:

@@ -1,7 +1,7 @@
 """The settings being explored, and the one door through which they change."""
 
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -10,9 +10,11 @@ from PySide6.QtCore import QObject, Signal
 from regviz.base.errors import RegvizError
 from regviz.data.table import Table
 from regviz.figures.core.scene import Look
+from regviz.gui.engine.readouts import Readouts
 from regviz.gui.state.work import Work
 from regviz.model.settings import NO_ROWS, Settings
 from regviz.workflow.edits import edited, same_target
+from regviz.workflow.unasked import unasked
 
 _UNDO_STEPS = 200
 _UNDO_CELLS = 200_000_000
@@ -58,6 +60,9 @@ class Document(QObject):
         self.settings, self.look = settings, Look()
         self.work = Work.opened(settings)
         self.dragging = False
+        self.readouts = Readouts()
+        """Those of the last frame."""
+        self._refused: UndoStep | None = None
         self._history: list[UndoStep] = []
         self._place = -1
         self._gesture: Hashable = None
@@ -82,7 +87,9 @@ class Document(QObject):
         return self._place < len(self._history) - 1
 
     def edit(self, **changes: Any) -> None:
-        settings = edited(self.settings, self._with_own_lambda(changes))
+        traits = self.readouts.traits_of(self.settings.data.source)
+        whole = unasked(self.settings, changes, traits, self.readouts.mean_log)
+        settings = edited(self.settings, self._with_own_lambda(whole))
         if settings == self.settings:
             return
         fields, when = self._last_edit
@@ -92,14 +99,14 @@ class Document(QObject):
         )
         if not (self.dragging or repeated):
             self._gesture = object()
-        self._last_edit = frozenset(changes), time.monotonic()
+        self._last_edit, self._refused = (frozenset(changes), time.monotonic()), None
         self.edited.emit(frozenset(changes))
         self._adopt(settings)
 
     def open(self, settings: Settings, look: Look | None = None, work: Work | None = None) -> None:
         """Replace everything, as one step to undo. It belongs to the same work unless told."""
         self.work = work or self.work
-        self._gesture, self._last_edit = object(), (frozenset(), 0.0)
+        self._gesture, self._last_edit, self._refused = object(), (frozenset(), 0.0), None
         self.look = look or self.look.for_other_data()
         self.edited.emit(frozenset())
         self._adopt(settings)
@@ -134,11 +141,18 @@ class Document(QObject):
 
     def reject(self, error: Exception) -> None:
         """What was last asked for gave no fit."""
-        fields = self._last_edit[0]
-        if self.accepted != self._current:
+        fields, refused = self._last_edit[0], self._current
+        if self.accepted != refused:
             settings, self.work = self.accepted
             self._adopt(settings)
+        self._refused = refused
         self.refused.emit(error, fields)
+
+    def retry(self, changes: Mapping[str, Any]) -> None:
+        """Ask again for what was last refused, with these changes."""
+        if self._refused is not None:
+            self.settings, self.work = self._refused
+            self.edit(**changes)
 
     def set_aside(self) -> SetAside:
         """Start a history of its own, until `take_up` is given back what this returns."""

@@ -93,6 +93,7 @@ class FrameScheduler(QObject):
 
     def _accept(self, frame: Frame) -> None:
         before, self.frame = self.frame, frame
+        self._document.readouts = frame.readouts
         if frame.fit.doubts or not self.doubts:
             settings = replace(frame.fit.settings, pins=()) if frame.fit.doubts else None
             self._chosen = settings, frame.fit.doubts

@@ -1,6 +1,6 @@
 """Controls that choose among things. Each signals `changed` for the user's actions only."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QSizePolicy,
     QToolButton,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -136,19 +137,23 @@ class Check(QCheckBox):
 
 
 class Segments(QWidget):
-    """A row of buttons, one of which is down."""
+    """A row of buttons, one of which is down. Those for the values `below` make a second row."""
 
     changed = Signal(object)
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, below: Collection[Any] = ()) -> None:
         super().__init__()
         self.buttons = {
             value: configured(QToolButton(), text=text, checkable=True) for value, text in options
         }
-        self._group, row = QButtonGroup(self), QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(3)
-        for index, button in enumerate(self.buttons.values()):
+        self._group, column = QButtonGroup(self), QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(3)
+        rows = [QHBoxLayout() for _ in range(1 + bool(below))]
+        for row in rows:
+            column.addLayout(row)
+        for index, (value, button) in enumerate(self.buttons.items()):
+            row = rows[value in below]
             button.setObjectName("segment")
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

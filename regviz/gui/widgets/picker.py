@@ -45,7 +45,7 @@ class Picker(QPushButton):
 
     changed = Signal(object)
 
-    def __init__(self, nothing: str) -> None:
+    def __init__(self, nothing: str, footer: QWidget | None = None) -> None:
         super().__init__()
         configured(self, objectName="picker")
         self.names: Sequence[str] = ()
@@ -53,7 +53,7 @@ class Picker(QPushButton):
         self._nothing = nothing
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.list = configured(_TickList(), uniformItemSizes=True)
-        self._filter = QLineEdit(placeholderText="Filter")
+        self._filter = QLineEdit(placeholderText="Find")
         self.all, self.none = QPushButton("All"), QPushButton("None")
         panel, menu = QWidget(), QMenu(self)
         # Otherwise a click that just misses a control reaches the menu, and closes it.
@@ -63,9 +63,11 @@ class Picker(QPushButton):
         for column, widget in enumerate((self._filter, self.all, self.none)):
             grid.addWidget(widget, 0, column)
         grid.addWidget(self.list, 1, 0, 1, 3)
-        self._panel, self._action = panel, (action := QWidgetAction(menu))
-        action.setDefaultWidget(panel)
-        menu.addAction(action)
+        if footer is not None:
+            grid.addWidget(footer, 2, 0, 1, 3)
+        self._panel, self._action = panel, QWidgetAction(menu)
+        self._action.setDefaultWidget(panel)
+        menu.addAction(self._action)
         self.setMenu(menu)
         menu.aboutToShow.connect(self._opened)
         self._filter.textEdited.connect(self._fill)
@@ -75,7 +77,7 @@ class Picker(QPushButton):
         self._write()
 
     def show_value(self, chosen: tuple[str, ...]) -> None:
-        if chosen is not self._chosen:
+        if chosen != self._chosen:
             self._chosen = chosen
             self._write()
             if self.list.isVisible():
@@ -100,10 +102,13 @@ class Picker(QPushButton):
         self._fill()
         rows = min(max(self.list.count(), 3), _ROWS_IN_SIGHT)
         self.list.setFixedHeight(rows * max(self.list.sizeHintForRow(0), 21) + 4)
-        self._panel.adjustSize()
-        # A menu measures its widget again only when told that the action has changed.
-        QApplication.sendEvent(self.menu(), QActionEvent(QEvent.Type.ActionChanged, self._action))
+        self.fit_contents()
         self.list.setFocus()
+
+    def fit_contents(self) -> None:
+        """A menu measures its widget again only when told that the action has changed."""
+        self._panel.adjustSize()
+        QApplication.sendEvent(self.menu(), QActionEvent(QEvent.Type.ActionChanged, self._action))
 
     def _fill(self) -> None:
         self.list.clear()

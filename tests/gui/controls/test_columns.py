@@ -9,7 +9,7 @@ def test_the_lists_draw_only_the_columns_in_sight(launch):
     rng = np.random.default_rng(0)
     columns = {f"c{j}": rng.normal(size=20) for j in range(300)}
     user = launch(opening_settings(as_table(columns)).changed(inputs=("c0",)))
-    thumbnails = user.window.sidebar.data.thumbnails
+    thumbnails = user.window.sidebar.data.columns.thumbnails
     assert not thumbnails["inputs"].shown
 
     user.control("inputs").menu().popup(QPoint())

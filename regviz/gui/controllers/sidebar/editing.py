@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject
 
 from regviz.data.thumbnails import histogram, scatter
 from regviz.gui.controllers.problems import report_problem
-from regviz.gui.controllers.thumbnails import Thumbnails
+from regviz.gui.controllers.sidebar.filtering import Filtering
+from regviz.gui.controllers.sidebar.thumbnails import Thumbnails
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
@@ -31,15 +32,16 @@ class SidebarController(QObject):
         for section in sidebar.sections:
             section.edited.connect(self._edit)
             section.dragging.connect(document.set_dragging)
-        lists = sidebar.data.thumbnails
+        lists = sidebar.data.columns.thumbnails
         Thumbnails(lists["target"], lambda column, _: histogram(column), scheduler, jobs)
         Thumbnails(lists["inputs"], scatter, scheduler, jobs)
+        Filtering(sidebar.data.rows.filter, scheduler, jobs)
         document.changed.connect(self._show_state)
         scheduler.plots_changed.connect(self._show_state)
         scheduler.arrived.connect(self._show_state)
         document.edited.connect(self._move_on)
         document.looked.connect(lambda: notices.withdraw("problem"))
-        document.refused.connect(partial(report_problem, sidebar, notices))
+        document.refused.connect(partial(report_problem, sidebar, notices, retry=document.retry))
 
     def _edit(self, changes: dict[str, Any]) -> None:
         # Going back to the value in use changes nothing, but it does correct a mistake.

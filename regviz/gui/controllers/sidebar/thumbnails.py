@@ -1,15 +1,21 @@
 """Computes the small plots in the lists of columns, on a worker, when they come into sight."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
+from regviz.data.sampling import sampled
 from regviz.data.table import Column, Table
 from regviz.data.thumbnails import Thumbnail
+from regviz.features.formulas import FormulaError, numeric_names, parse
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.thumbnails import ThumbnailDelegate
+from regviz.model.derived import with_derived
+
+_ROWS = 5000
 
 
 class Thumbnails(QObject):
@@ -54,8 +60,22 @@ class Thumbnails(QObject):
     def _drawn(
         self, table: Table, target: Column, names: tuple[str, ...]
     ) -> dict[str, Thumbnail | None]:
-        return {name: self._draw(table[name], target) if name in table else None for name in names}
+        few = sampled(replace(table, columns=(target,)), _ROWS).columns[0]
+        columns = {name: _sampled_column(table, name) for name in names}
+        return {name: self._draw(c, few) if c else None for name, c in columns.items()}
 
     def _show(self, thumbnails: dict[str, Thumbnail | None]) -> None:
         self._wanted -= thumbnails.keys()
         self._delegate.add(thumbnails)
+
+
+def _sampled_column(table: Table, name: str) -> Column | None:
+    """A list also has formulas, and entries that are not columns at all."""
+    if name in table:
+        return sampled(replace(table, columns=(table[name],)), _ROWS).columns[0]
+    try:
+        formula = parse(name, numeric_names(table))
+    except FormulaError:
+        return None
+    used = replace(table, columns=tuple(table[x] for x in formula.inputs))
+    return with_derived(sampled(used, _ROWS), {name: formula})[name]

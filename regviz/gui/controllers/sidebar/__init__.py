@@ -1,0 +1,1 @@
+"""What the column of controls does: edits, thumbnails, and the check of a filter."""

@@ -1,0 +1,58 @@
+"""The numbers that the controls show or depend on, computed with each frame."""
+
+import math
+from dataclasses import dataclass, field
+
+from regviz.analysis.diagnostics.f_tests import FTest, group_test
+from regviz.data.table import Table
+from regviz.model.fit import FittedModel
+from regviz.workflow.column_traits import ColumnTraits, column_traits
+
+
+@dataclass(frozen=True, eq=False)
+class Readouts:
+    table: Table | None = None
+    """The one that `traits` describe. Generated data have none."""
+    traits: ColumnTraits = field(default_factory=ColumnTraits)
+    group_test: FTest | None = None
+    untested: str = ""
+    """Why groups that have their own terms have no test."""
+    df: float | None = None
+    df_range: tuple[int, int] | None = None
+    """With `df`, for a penalty whose λ can be set by the degrees of freedom."""
+    mean_log: float | None = None
+    """Of a positive target, for a penalty whose λ is in the target's units."""
+
+    def traits_of(self, source: object) -> ColumnTraits:
+        return self.traits if source is self.table else ColumnTraits()
+
+
+def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
+    source, penalty = fit.settings.data.source, fit.path.penalty
+    table, traits = None, ColumnTraits()
+    if isinstance(source, Table):
+        is_known = previous is not None and previous.table is source
+        table, traits = source, previous.traits if previous and is_known else column_traits(source)
+    if not fit.sample.train_count:
+        return Readouts(table, traits)
+    is_testable = fit.design.groups is not None and not fit.design.pooled
+    test = group_test(fit) if is_testable else None
+    smoother = fit.path.smoother if "df" in penalty.options else None
+    mean_log = fit.sample.mean_log_response if penalty.selects else math.nan
+    return Readouts(
+        table,
+        traits,
+        test,
+        _why_untested(fit) if is_testable and not test else "",
+        fit.df if smoother else None,
+        smoother.df_range if smoother else None,
+        None if math.isnan(mean_log) else mean_log,
+    )
+
+
+def _why_untested(fit: FittedModel) -> str:
+    if not fit.is_least_squares:
+        return "The F test between these needs a fit with no penalty."
+    if not fit.is_unique_least_squares:
+        return "No F test: some terms repeat others. Use fewer inputs or terms."
+    return "These rows and inputs give no F test."

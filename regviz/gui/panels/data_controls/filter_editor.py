@@ -1,0 +1,111 @@
+"""The typed filter, with what its check has found."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
+
+from regviz.base.words import counted
+from regviz.data.table import Table
+from regviz.features.formulas import FormulaError, quote
+from regviz.gui.panels.formula_field import FormulaField
+from regviz.gui.widgets.choices import literal
+from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.properties import configured
+
+_MOST_OFFERED = 30
+
+
+class FilterEditor(QWidget):
+    changed = Signal(object)
+    typed = Signal(str)
+    """Text to be checked. The answer comes to `show_count` or `show_mistake`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._fitted: str | None = None
+        self._is_usable = True
+        self.field = configured(FormulaField(clearButtonEnabled=True), accessibleName="filter")
+        self.hint = configured(plain_label(name="muted", wrap=True), visible=False)
+        self.levels = configured(
+            QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup),
+            text="▾",
+            accessibleName="Keep one level of a category",
+            toolTip="<p>Keep one level of a category.</p>",
+        )
+        self._menu = QMenu(self.levels)
+        self.levels.setMenu(self._menu)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(3)
+        grid.addWidget(self.field, 0, 0)
+        grid.addWidget(self.levels, 0, 1)
+        grid.addWidget(self.hint, 1, 0, 1, 2)
+        self.setFocusProxy(self.field)
+        self.field.textEdited.connect(self._edited)
+        self.field.editingFinished.connect(self._submit)
+
+    def offer(self, table: Table | None) -> None:
+        self._fitted = None
+        self._write("")
+        for menu in self._menu.findChildren(QMenu):
+            menu.deleteLater()
+        self._menu.clear()
+        columns = table.columns if table else ()
+        few = [c for c in columns if c.kind == "category" and 1 < len(c.levels) <= _MOST_OFFERED]
+        for column in few[:_MOST_OFFERED]:
+            menu = self._menu.addMenu(literal(column.name))
+            for level in column.levels:
+                text = level.replace('"', '""')
+                condition = f'{quote(column.name)} == "{text}"'
+                menu.addAction(literal(level), partial(self._use, condition))
+        self.levels.setVisible(bool(few))
+        number = next((c.name for c in columns if c.kind == "number"), "x")
+        self.field.setPlaceholderText(f"such as {quote(number)} > 0")
+
+    def show_value(self, fitted: str | None) -> None:
+        """Only the filter of a fit is written, so text that was refused stays to be corrected."""
+        if fitted != self._fitted:
+            self._fitted = fitted
+            self._write(fitted or "")
+
+    def show_count(self, kept: int, rows: int) -> None:
+        self._is_usable = kept > 0
+        self.field.mark(None)
+        hint = f"Keeps {kept:,} of {counted(rows, 'row')}. Press Enter to use it."
+        self._show_hint(hint if kept else "No row meets this condition.")
+
+    def show_mistake(self, error: Exception) -> None:
+        self._is_usable = False
+        self._show_hint(
+            self.field.mark(error if isinstance(error, FormulaError) else None) or str(error)
+        )
+
+    def _show_hint(self, text: str) -> None:
+        self.hint.setText(text)
+        self.hint.setVisible(bool(text))
+
+    def _write(self, text: str) -> None:
+        if text != self.field.text():
+            self.field.setText(text)
+            self.field.setCursorPosition(0)
+        self._is_usable = True
+        self.field.mark(None)
+        self._show_hint("")
+        self.typed.emit("")
+
+    def _edited(self, text: str) -> None:
+        self._is_usable = True
+        if text.strip() in ("", self._fitted):
+            self._write(text)
+            self._submit()
+        else:
+            self.typed.emit(text)
+
+    def _use(self, condition: str) -> None:
+        self._write(condition)
+        self._submit()
+
+    def _submit(self) -> None:
+        if self._is_usable and (text := self.field.text().strip() or None) != self._fitted:
+            self.changed.emit(text)

@@ -1,0 +1,69 @@
+"""The slider for the power of the target, with buttons for its usual stops."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
+
+from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.section import Section
+from regviz.gui.widgets.slider import Scale, Slider
+from regviz.model.power import GREATEST_POWER, LEAST_POWER
+
+_STOPS: dict[float | str, str] = {-1.0: "reciprocal", 0.0: "log", 0.5: "root", 1.0: "as is"}
+_SHORT = _STOPS | {-1.0: "1/y"}
+_TIP = (
+    "Fit (y^P − 1)/P in place of the target y, or log y at P = 0. A lower power evens out "
+    "residuals that grow with the target. Curves and predictions stay in the target’s own units."
+)
+
+
+class PowerControls:
+    """`opener` names the power, and shows the other controls while it is down."""
+
+    def __init__(self, section: Section, opener: QToolButton) -> None:
+        self._section, self._power = section, 1.0
+        self.opener = configured(opener, text=_STOPS[1.0], checkable=True)
+        opener.setAccessibleName("Transform the target")
+        opener.setToolTip("<p>Transform the target: its log, its root or another power.</p>")
+        opener.clicked.connect(self._open)
+        scale = Scale(LEAST_POWER, GREATEST_POWER, 0.05)
+        self._slider = section.add("power", "power", Slider("The power", scale), _TIP)
+        holder = QWidget()
+        row = QHBoxLayout(holder)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(3)
+        self.stops: dict[float | str, QToolButton] = {}
+        for power, text in (_STOPS | {"best": "Best"}).items():
+            button = self.stops[power] = configured(QToolButton(), text=text, objectName="segment")
+            button.setCheckable(power != "best")
+            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            button.clicked.connect(partial(self._stop_at, power))
+            row.addWidget(button, holder.fontMetrics().horizontalAdvance(text) + 14)
+        self.stops["best"].setToolTip("<p>Jump to the power of greatest likelihood.</p>")
+        section.add("power_stops", "", holder, _TIP, bind=False)
+
+    def show(self, power: float | str) -> list[str]:
+        if not isinstance(power, str):
+            if self._power == 1 != power:
+                self.opener.setChecked(True)
+            self._power = power
+            self._slider.show_value(power)
+            self.opener.setText(_SHORT.get(power, f"^{power:.2g}".replace("-", "−")))
+        self._show_stop()
+        return ["power", "power_stops"] if self.opener.isChecked() else []
+
+    def close(self) -> None:
+        self._power = 1.0
+        self.opener.setChecked(False)
+
+    def _open(self) -> None:
+        for field in ("power", "power_stops"):
+            self._section.show_row(field, self.opener.isChecked())
+
+    def _show_stop(self) -> None:
+        for power, button in self.stops.items():
+            button.setChecked(power == self._power)
+
+    def _stop_at(self, power: float | str, *_: object) -> None:
+        self._show_stop()
+        self._section.edited.emit({"power": power})

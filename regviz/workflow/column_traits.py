@@ -1,0 +1,58 @@
+"""What the window must know of a table's values to offer and choose settings."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regviz.data.sampling import sampled
+from regviz.data.table import Column, Table
+from regviz.workflow.column_purposes import has_few_values, is_calendar
+
+_SAMPLED_ROWS, _MOST_COLUMNS = 2000, 1000
+_WIDE_RATIO, _SKEW = 30, 1.5
+
+
+@dataclass(frozen=True)
+class ColumnTraits:
+    """Each field holds the names of some columns of numbers or dates."""
+
+    few_valued: frozenset[str] = frozenset()
+    times: frozenset[str] = frozenset()
+    """Dates or years with many different values."""
+    seasonal: frozenset[str] = frozenset()
+    """Those of the `times` that cover two years or more, and fall at many times of the year."""
+    skewed: frozenset[str] = frozenset()
+    """Positive, and so spread out that their log is worth offering."""
+
+
+@np.errstate(all="ignore")
+def column_traits(table: Table) -> ColumnTraits:
+    """From a sample of the rows, and from the first columns of a very wide table."""
+    numeric = tuple(c for c in table.columns if c.kind in ("number", "date"))[:_MOST_COLUMNS]
+    columns = [
+        c for c in sampled(replace(table, columns=numeric), _SAMPLED_ROWS).columns if c.valid
+    ]
+    few = frozenset(c.name for c in columns if has_few_values(c))
+    times = [c for c in columns if _is_time(c) and c.name not in few]
+    return ColumnTraits(
+        few,
+        frozenset(c.name for c in times),
+        frozenset(c.name for c in times if _is_seasonal(c)),
+        frozenset(c.name for c in columns if _is_skewed(c)),
+    )
+
+
+def _is_time(column: Column) -> bool:
+    """A number of the month or the quarter starts again each year, so it gives no order."""
+    return column.kind == "date" or bool(is_calendar(column) and np.nanmin(column.values) > 1000)
+
+
+def _is_seasonal(column: Column) -> bool:
+    years = column.values[~np.isnan(column.values)]
+    return bool(np.ptp(years) >= 2 and len(np.unique(np.round(years % 1 * 12) % 12)) >= 4)
+
+
+def _is_skewed(column: Column) -> bool:
+    values = column.values[~np.isnan(column.values)]
+    is_wide = 0 < _WIDE_RATIO * values.min() <= values.max()
+    return bool(is_wide and not column.identifier and values.mean() > _SKEW * np.median(values))

@@ -100,7 +100,7 @@ class Pen:
                 across = axes.axvline if mark.upright else axes.axhline
                 across(mark.position, **_style(mark, self.theme, self.unit) | common)
             case Labels():
-                self._write(mark)
+                self._write(mark, common["zorder"])
             case Heading():
                 self._head(mark)
             case Texts():
@@ -160,7 +160,7 @@ class Pen:
         for x, y, text, colour in pixels.cell_texts(image, self.theme, (width, height)):
             self.axes.text(x, y, text, color=colour, size=0.8 * self.font_size, zorder=4, **style)
 
-    def _write(self, labels: Labels) -> None:
+    def _write(self, labels: Labels, zorder: float) -> None:
         box, (width, height) = self.box, self.room
         x = (labels.x - box.left) / (box.right - box.left) * width
         y = (labels.y - box.bottom) / (box.top - box.bottom) * height
@@ -176,7 +176,7 @@ class Pen:
                     va="bottom",
                     size=0.88 * self.font_size,
                     color=self.theme.inks[labels.ink],
-                    zorder=4,
+                    zorder=zorder,
                     bbox={"color": self.theme.paper, "alpha": 0.8, "pad": 0.4, "linewidth": 0},
                 )
 

@@ -12,6 +12,8 @@ from regviz.export.pictures.lettering import LEADING, SMALL, width_of, wrapped
 from regviz.figures.core.axes import Axis, shorten_all
 from regviz.figures.core.ticks import Tick
 
+# An axis that has ticks of its own for many names uses them for more than this.
+_MOST_BESIDE_NUMBERING = 20
 # Names that stand closer than this cannot be read, and give way to numbers.
 _LEAST_GAP = 0.7
 _SLANT = math.sqrt(0.5)
@@ -43,7 +45,7 @@ class TickLabels:
 
 def tick_labels(axis: Axis, length: float, across: bool, most_depth: float) -> TickLabels:
     names = [tick for tick in _names(axis) if axis.low <= tick.position <= axis.high]
-    if not names:
+    if not names or (axis.numbering and len(names) > _MOST_BESIDE_NUMBERING):
         return _numbers(axis, length, across)
     span = axis.high - axis.low
     gap = length / span * float(np.abs(np.diff([at for at, _ in names])).min(initial=span))

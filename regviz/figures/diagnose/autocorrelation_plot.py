@@ -17,8 +17,6 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.explore.stems import ZERO_LINE, dot_size
 
 _TITLE = "Autocorrelation of the residuals"
-# With more rows than this, they are not read during a drag.
-_MOST_LIVE_ROWS = 2 * LIVE_ROWS
 
 
 class Neighbours(NamedTuple):
@@ -28,15 +26,15 @@ class Neighbours(NamedTuple):
     column: str | None
 
 
-def neighbours(scene: Scene) -> Neighbours | None:
-    """None while it is being computed."""
+def neighbours(scene: Scene, live_rows: int) -> Neighbours | None:
+    """With more than `live_rows` it does not hold up a drag, and is None until it is known."""
     fit = scene.fit
 
     def measure() -> Neighbours:
         column = serial.series(fit.sample).column
         return Neighbours(serial.autocorrelation(fit), serial.durbin_watson(fit), column)
 
-    if fit.sample.train_count <= _MOST_LIVE_ROWS:
+    if fit.sample.train_count <= live_rows:
         return measure()
     return scene.follow(Study((Neighbours, fit.key), "Comparing rows", lambda: iter([measure()])))
 
@@ -45,7 +43,7 @@ def autocorrelation_figure(scene: Scene) -> Figure:
     fit, y = scene.fit, Axis("correlation", -1.05, 1.05)
     if fit.is_exact or fit.sample.train_count < 3:
         raise NotApplicable("The fit leaves too few residuals. Use fewer terms, or more rows.")
-    if (found := neighbours(scene)) is None:
+    if (found := neighbours(scene, 2 * LIVE_ROWS)) is None:
         return Figure(_TITLE, Axis("lag, in rows"), y, awaiting=("errors",))
     values = found.correlations[1:]
     lags = np.arange(1.0, len(values) + 1)

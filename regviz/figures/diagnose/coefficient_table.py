@@ -93,7 +93,7 @@ def _statistics(scene: Scene) -> list[str]:
         parts.append(f"Residual SD {format_number(math.sqrt(inference.noise_variance(fit)), 4)}")
         parts.append(f"adjusted R² {adjusted:.3f}".replace("-", "−"))
     if fit.sample.in_order is not None and not fit.is_exact:
-        found = neighbours(scene)
+        found = neighbours(scene, live_rows=300)
         parts.append(f"Durbin–Watson {format_number(found.durbin_watson) if found else '…'}")
     return [*([f"{', '.join(parts)}."] if parts else []), *headline_tests(fit)]
 

@@ -14,6 +14,7 @@ from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Labels, Line, Mark, Points
+from regviz.figures.core.groups import groups_of
 from regviz.figures.core.scatter import (
     Scatter,
     column_axis,
@@ -63,7 +64,8 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
         return across(rows) if across else fitted, sample.target.values[rows] - fitted
 
     key = ("residuals", fit.key, column and column.name)
-    scatter = Scatter(scene, key, place, True, shows_test_rows(sample))
+    groups = groups_of(sample, scene.look.group)
+    scatter = Scatter(scene, key, place, True, shows_test_rows(sample), groups=groups)
     box = scatter.extent()
     if column is None:
         low, high = padded(box.left, box.right, 0.05)
@@ -75,7 +77,8 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     if not remark and fit.is_exact:
         remark = "the training rows are fitted exactly"
     names = [] if fit.is_exact else _furthest_named(fit, rows)
-    return Figure(title, x, y, (ZERO_LINE, *names, *rows), remark, rows_in=scatter.rows_in)
+    marks = (ZERO_LINE, *names, *rows)
+    return scatter.keyed(Figure(title, x, y, marks, remark, rows_in=scatter.rows_in))
 
 
 def _furthest_named(fit: FittedModel, marks: list[Mark]) -> list[Mark]:
@@ -106,7 +109,7 @@ def qq_figure(scene: Scene) -> Figure:
         Line(ends, ends, 1.0, "dashed", ink="muted", label="normal"),
         row_points(sample, rows, normal, residuals, 6.5 if len(rows) <= 150 else 4.5, 0.8, "data"),
     ]
-    marks += _furthest_named(fit, marks)
+    marks[:0] = _furthest_named(fit, marks)
     if (chosen := np.isin(rows, scene.look.selection.rows)).any():
         marks.append(Points(normal[chosen], residuals[chosen], 12, "ring", ink="selected"))
 
@@ -146,7 +149,7 @@ def leverage_figure(scene: Scene) -> Figure:
     x = Axis("leverage", 0, 1.12 * box.right or 1.0)
     y = Axis("standardised residual", -reach, reach)
     rows, remark = scatter.marks(Box.of(x, y))
-    marks = [ZERO_LINE, *rows]
+    marks: list[Mark] = [ZERO_LINE]
     if fit.is_least_squares:
         worst = np.argsort(-np.nan_to_num(found.cooks))[:_MOST_NAMED]
         texts = tuple(
@@ -158,7 +161,7 @@ def leverage_figure(scene: Scene) -> Figure:
     else:
         marks += _furthest_named(fit, rows)
         remark = remark or "Cook’s distance is for least squares"
-    return Figure("Leverage and influence", x, y, tuple(marks), remark, rows_in=scatter.rows_in)
+    return Figure("Leverage and influence", x, y, (*marks, *rows), remark, rows_in=scatter.rows_in)
 
 
 def _cooks_contours(fit: FittedModel, largest: float) -> Line:

@@ -150,3 +150,12 @@ def test_the_path_of_pooling_tells_its_parts_apart_and_marks_the_least_error(dra
     same(mark(figure, Rule, "cv").position, mark(error, Points, label="least").x[0])
     for label in (figure.x.label, error.x.label):
         assert label.startswith("a curve each") and label.endswith("one curve")
+
+
+@checks("residuals")
+def test_residuals_have_the_colours_of_their_groups(draw):
+    figure, e = draw(LINE, by="group"), residuals(np.c_[LEVELS, LEVELS * X[:, None]], Y)
+    for code, level in enumerate("abcd"):
+        points = mark(figure, Points, f"group{code + 1}", level)
+        assert (CODE[points.rows] == code).all() and len(points.rows) == N // 4
+        same(points.y, e[points.rows])

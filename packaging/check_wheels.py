@@ -89,7 +89,7 @@ def targets() -> Iterator[Target]:
     for system in SYSTEMS:
         newer = [NEWER_MACOS] if system.platform == "darwin" else []
         for version in [system.oldest, *newer]:
-            yield from (Target(system, version, minor) for minor in system.pythons)
+            yield from (Target(system, version, minor) for minor in system.pythons_on(version))
 
 
 def pins_for(target: Target, files: Iterable[Path]) -> list[Requirement]:

@@ -12,13 +12,20 @@ from typing import NamedTuple
 
 
 class System(NamedTuple):
-    """`oldest` is a version of glibc on Linux, and of the system itself on macOS and Windows."""
+    """`oldest` is a version of glibc on Linux, and of the system itself on macOS and Windows.
+
+    `for_last_python` is the version that the last of `pythons` needs, if `oldest` is too old.
+    """
 
     title: str
     platform: str
     processor: str
     oldest: tuple[int, ...]
     pythons: range
+    for_last_python: tuple[int, ...] = ()
+
+    def pythons_on(self, version: tuple[int, ...]) -> range:
+        return self.pythons[:-1] if version < self.for_last_python else self.pythons
 
 
 class Machine(NamedTuple):
@@ -38,7 +45,7 @@ SYSTEMS = (
     System("Linux on ARM64", "linux", "aarch64", (2, 39), range(11, 16)),
     System("Windows on x86-64", "win32", "AMD64", (10,), range(11, 16)),
     System("Windows on ARM64", "win32", "ARM64", (10,), range(13, 15)),
-    System("macOS on Apple silicon", "darwin", "arm64", (13,), range(11, 16)),
+    System("macOS on Apple silicon", "darwin", "arm64", (13,), range(11, 16), (14,)),
     System("macOS on Intel", "darwin", "x86_64", (13,), range(11, 14)),
 )
 VERSION_OF = {"linux": "glibc", "darwin": "macOS", "win32": "Windows"}
@@ -65,6 +72,11 @@ def refusal(machine: Machine) -> str | None:
         return (
             f"regviz needs Python {python_range(system)} for {system.title}, "
             f"and this is Python {dotted(machine.python)}."
+        )
+    if machine.python[1] not in system.pythons_on(machine.version):
+        return (
+            f"regviz needs {VERSION_OF[system.platform]} {dotted(system.for_last_python)} or later "
+            f"for Python {dotted(machine.python)}, so use an earlier Python on this machine."
         )
     if not machine.standard_python:
         return "regviz needs the standard build of CPython, not a free-threaded build or PyPy."

@@ -34,6 +34,7 @@ INTEL_MAC = TARGETS["macOS on Intel, macOS 13, Python 3.13"]
         (Machine("win32", "ARM64", (10,), (3, 11)), "Python 3.13 to 3.14"),
         (Machine("darwin", "x86_64", (15,), (3, 14)), "Python 3.11 to 3.13 for macOS on Intel"),
         (Machine("darwin", "arm64", (12,), (3, 12)), "macOS 13 or later"),
+        (Machine("darwin", "arm64", (13,), (3, 15)), "macOS 14 or later for Python 3.15"),
         (Machine("linux", "x86_64", (2, 31), (3, 12)), "has glibc 2.31"),
         (Machine("linux", "aarch64", (2, 36), (3, 12)), "glibc 2.39 or later"),
         (Machine("linux", "x86_64", (), (3, 12)), "has no glibc"),

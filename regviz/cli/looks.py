@@ -9,7 +9,7 @@ from regviz.base.words import listed
 from regviz.data.table import Column
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look
-from regviz.figures.curves.forecast import read_place
+from regviz.figures.curves.forecast import on_axis, read_place
 from regviz.figures.curves.remarks import value_text
 from regviz.figures.explore.fit_plot import as_released
 from regviz.model.fit import FittedModel
@@ -39,16 +39,17 @@ def look_for(saved: Look, fit: FittedModel, arguments: Namespace, names: Sequenc
                 )
         look = replace(look, log_x="x" in arguments.log, log_y="y" in arguments.log)
     if arguments.forecast_to:
-        look = replace(look, forecast=_forecast(fit, column, arguments.forecast_to))
+        look = replace(look, forecast=_forecast(fit, column, look, arguments.forecast_to))
     return look
 
 
-def _forecast(fit: FittedModel, column: Column | None, text: str) -> tuple[str, float]:
-    if column is None or column.kind == "category":
+def _forecast(fit: FittedModel, along: Column | None, look: Look, text: str) -> tuple[str, float]:
+    if along is None or (shown := on_axis(fit.sample, along, look.log_x)) is None:
         raise RegvizError(
             "A forecast needs a curve along one numeric input. Use --adjust for the others."
         )
-    value, span = read_place(text, column), fit.sample.span(column.name)
+    column, span = shown
+    value = read_place(text, column)
     if span.low <= value <= span.high:
         ends = " to ".join(value_text(column, end) for end in (span.low, span.high))
         raise RegvizError(f"--forecast-to must be outside the data, which run from {ends}.")

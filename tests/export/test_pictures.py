@@ -11,6 +11,11 @@ from matplotlib.figure import Figure as Page
 from matplotlib.text import Text
 from PIL import Image
 
+import io
+import numpy as np
+import PIL.Image
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Figure, Line, Tile
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.notes import warnings_in
@@ -196,3 +201,13 @@ def test_a_sweep_is_as_tall_as_its_tallest_frame(tmp_path):
     assert not animation.save_sweep(scene, layout, "basis", path)
     with Image.open(path) as image:
         assert image.height > image.width
+
+
+def test_a_curve_in_a_small_plot_is_cut_to_its_tile():
+    steep = Line(np.array([0.0, 1.0]), np.array([-9.0, 9.0]), 6.0, ink="fit")
+    tiles = (Tile("$a$", Axis("a"), (steep,)), *(Tile("b", Axis("b"), ()) for _ in range(3)))
+    figure = Figure("", y=Axis("y"), tiles=tiles)
+    picture, notes = render([figure], "png", Sheet(width_mm=80, height_mm=80))
+    pixels = np.asarray(PIL.Image.open(io.BytesIO(picture)).convert("RGB"))
+    rows = np.flatnonzero((pixels == (0xD5, 0x5E, 0x00)).all(axis=2).any(axis=1))
+    assert not notes and 0.2 < np.ptp(rows) / len(pixels) < 0.5

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 from regviz.data.frames import as_table
 from regviz.features.spec import Features
@@ -111,6 +112,19 @@ def test_a_point_is_dragged_on_log_axes(launch):
     assert row == points.rows[i] and dict(cells) == pytest.approx({"x": 5, "y": 30}, rel=0.02)
 
 
+def test_one_click_fits_the_logs_and_a_forecast_is_still_typed_in_the_units_shown(launch):
+    user = launch(settings_of("x"))
+    bar, table = axes_bar(user), user.settings.data.source
+    assert not bar.fit_logs.isVisible()
+    for widget in (bar.checks["log_x"], bar.checks["log_y"], bar.fit_logs):
+        user.click(widget)
+    assert user.canvas("fit").figure.x.label == "x" and not bar.fit_logs.isVisible()
+    user.enter(bar.reach.field, "100")
+    line = np.polyfit(np.log10(table["x"].values), np.log10(table["y"].values), 1)
+    end = user.canvas("fit").figure.marks[-1]
+    assert (end.x[0], end.y[0]) == pytest.approx((2, np.polyval(line, 2)))
+
+
 def test_excluded_rows_are_hidden(launch):
     user = launch(settings_of("x"))
     user.window.selection.exclude_rows(np.array([4]))
@@ -126,6 +140,10 @@ def test_the_legend_shows_one_group_and_then_all(launch):
     for name, rows in (("g1", range(1, 60, 3)), ("g2", range(2, 60, 3)), ("g2", range(60))):
         user.click(legend, legend.place_of(name).center().toPoint())
         assert rows_drawn(user) == list(rows)
+    for name in ("g0", "g1", "g2", None):
+        QTest.keyClick(legend, Qt.Key.Key_Space)
+        user.settle()
+        assert user.document.look.group == name
 
 
 def test_one_of_many_groups_is_chosen_by_its_curve_or_its_name(launch):

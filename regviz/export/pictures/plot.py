@@ -3,6 +3,7 @@
 Lengths are in heights of the type, so that a page keeps its proportions at any font size.
 """
 
+import math
 from typing import Any, NamedTuple
 
 from matplotlib.cm import ScalarMappable
@@ -23,7 +24,7 @@ _BAR_GAP, _BAR_WIDTH = 0.6, 0.7
 _LABEL_LINES = 3
 # The axes' height that long names leave alone, and the least at which a plot can be read.
 _GOOD_HEIGHT, _LEAST_SIDE = 9.0, 3.0
-_LONGEST_NAME = 45.0
+_LONGEST_NAME, _TILE_SIDE = 45.0, 7.0
 # A page grows to hold so many names on an upright axis, which take this share of its width at most.
 _MOST_NAMES, _NAMES_SHARE = 30, 0.4
 
@@ -100,7 +101,8 @@ class PlotAxes:
         labels = [(self._given.y.label, 1.0), (self._scale.label if self._scale else "", 3.0)]
         names = self._given.y.names if len(self._given.y.names) <= _MOST_NAMES else ()
         tallest = max((wrapped(n, _NAMES_SHARE * width, SMALL).height for n in names), default=0)
-        height = max(_GOOD_HEIGHT, tallest * len(names)) + 0.5
+        rows = math.ceil(len(self._given.tiles) / max(width // _TILE_SIDE, 1))
+        height = max(_GOOD_HEIGHT, tallest * len(names), rows * _TILE_SIDE) + 0.5
         while height < _LONGEST_NAME and any(
             len(wrapped(label, height - spare).lines) > _LABEL_LINES for label, spare in labels
         ):

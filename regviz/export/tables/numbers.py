@@ -47,6 +47,8 @@ def figure_rows(figure: Figure) -> Iterator[Sequence[Cell]]:
 
 
 def _columns(figure: Figure, mark: Mark) -> dict[str, Sequence[Cell]]:
+    if mark.ink == "paper":
+        return {}
     name, found = mark.label or mark.ink, dict[str, Sequence[Cell]]()
     if isinstance(mark, Series | Area | Bars):
         heights = mark.low if isinstance(mark, Bars) else mark.y

@@ -8,6 +8,7 @@ import numpy as np
 from regviz.analysis.diagnostics.group_curves import group_means
 from regviz.base.arrays import Ints, Mask
 from regviz.data.table import Column
+from regviz.figures.core.axes import shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Mark, Points, Shape
 from regviz.figures.core.theme import GROUP_INKS, RANK_INKS, Ink
@@ -85,6 +86,15 @@ class Groups:
             )
             for code in (self.codes if self.named else self.shown)
         )
+
+    @property
+    def remark(self) -> str:
+        """Which group is shown, or what the legend's numbers are."""
+        column = shorten(self.column.name)
+        if self.chosen is not None:
+            return f"only {column} = {shorten(self.name(self.chosen))}"
+        lettered = any(map(str.isalpha, self.name(self.codes[0])))
+        return "" if lettered else f"by {column}"
 
     @property
     def hidden(self) -> frozenset[str]:

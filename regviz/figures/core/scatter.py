@@ -177,7 +177,7 @@ class Scatter:
         size = 7.0 if len(rows) <= 150 else 5.5 if len(rows) <= 1000 else 3.5
         opacity = 0.85 if len(rows) <= 150 else 0.65
         if self.groups:
-            size, opacity = min(size, 6.0), opacity - 0.15
+            size, opacity = min(size, 6.0), opacity - (0.15 if len(rows) <= 1000 else 0.3)
         points = self._styled(rows, *self._placed(rows), size, opacity)
         return [self._detailed(mark) for mark in points]
 
@@ -190,7 +190,8 @@ class Scatter:
 
     def marked(self) -> list[Points]:
         """The excluded and the selected rows, for a tile."""
-        return [*self.excluded(5.0), *self.selected(8.0)]
+        excluded = self.excluded(5.0) if self.scene.fit.sample.data.excluded else []
+        return [*excluded, *self.selected(8.0)] if self.scene.look.selection else excluded
 
     def _styled(
         self, rows: Ints, x: Floats, y: Floats, size: float, opacity: float
@@ -228,7 +229,8 @@ class Scatter:
         keys = groups.keys()
         if self.with_test and self.scene.fit.sample.test_count:
             keys += (Points(np.empty(0), np.empty(0), ink="muted", hollow=True, label="test"),)
-        return replace(figure, keys=keys, hidden=groups.hidden)
+        remark = "; ".join(filter(None, [groups.remark, figure.remark]))
+        return replace(figure, keys=keys, hidden=groups.hidden, remark=remark)
 
     def _detailed(self, mark: Points) -> Mark:
         detail, describe, rows = self.detail, mark.describe, mark.rows

@@ -170,8 +170,13 @@ class CurvePlot:
         if not self.others:
             return self.x.rows(rows), self.y.rows(rows)
         fit = self.scene.fit
-        partial = self.profile(rows) + residuals(fit, rows, terms_of(fit, rows))
-        return self.x.rows(rows), self.heights(fit, partial)
+
+        def left() -> Floats:
+            return residuals(fit, rows, terms_of(fit, rows))
+
+        # The tiles of a figure share those of the shown rows.
+        own = cached(fit, residuals, left) if rows is shown_rows(fit, self.with_test) else left()
+        return self.x.rows(rows), self.heights(fit, self.profile(rows) + own)
 
     @lazy
     def scatter(self) -> Scatter:

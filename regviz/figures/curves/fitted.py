@@ -46,7 +46,7 @@ class Fitted:
         if not fit.design.pooled:
             return own
         if groups.named or groups.chosen is not None:
-            return [*self.unpooled(groups, groups.shown), self.shared(), *own]
+            return [*self.unpooled(groups.shown), self.shared(), *own]
         shared = self.shared()
         rim = replace(shared, width=shared.width + 2.4, ink="paper", label="", opacity=0.85)
         return [*own, rim, shared]
@@ -55,14 +55,16 @@ class Fitted:
         x, y, _ = self._bundle(self._fit, np.array([SHARED]))
         return Line(x, y, 3.4 * self._weight, ink="fit", label="shared curve")
 
-    def unpooled(self, groups: Groups, codes: Ints) -> list[Line]:
-        """Where the curves start from, before any pooling."""
-        x, y, _ = self._bundle(self._fit, codes, self._fit.problem.unpenalized.stable[0])
-        return [Line(x, y, 1.2, "dashed", ink="muted", label="no pooling")]
+    def unpooled(self, codes: Ints) -> list[Line]:
+        """Where each group's curve starts from, at λ = 0."""
+        x, y, which = self._bundle(self._fit, codes, self._fit.problem.unpenalized.stable[0])
+        parts = (which == k for k in range(len(codes)))
+        return [Line(x[p], y[p], 1.2, "dashed", ink="muted", label="no pooling") for p in parts]
 
-    def of_groups(self, groups: Groups, codes: Ints) -> list[Line]:
+    def of_groups(self, groups: Groups, codes: Ints, apart: bool = False) -> list[Line]:
+        """Groups of one colour share a line, unless they are wanted `apart`."""
         x, y, which = self._bundle(self._fit, codes)
-        few = len(codes) == 1 or groups.named
+        few = len(codes) == 1 or groups.named or apart
         width = 2.2 * self._weight if few else 1.4 if len(codes) <= 60 else 1.0
         opacity = 1.0 if few else 0.8 if len(codes) <= 200 else 0.4
 
@@ -79,6 +81,8 @@ class Fitted:
                 picks_group=True,
             )
 
+        if apart:
+            return [line(np.flatnonzero(which == k)) for k in range(len(codes))]
         return [line(part) for part in groups.alike(codes[which], by_shape=False)]
 
     def pinned(self, pin: Pin) -> Line:
@@ -111,6 +115,10 @@ class Fitted:
             found = self._inked(self._bands(x, terms, where), code)
             # Several prediction bands would hide each other.
             marks += found.marks[len(groups.shown) > 1 :]
+        if marks and len(groups.shown) > 1:
+            # The legend takes its swatch from the last, which must not be one group's.
+            nowhere = np.full(1, np.nan)
+            marks.append(replace(marks[-1], x=nowhere, y=nowhere, ink="muted"))
         return found._replace(marks=marks)
 
     def _inked(self, found: Bands, code: int) -> Bands:
@@ -144,7 +152,8 @@ class Fitted:
         column = sample.columns[plot.column.name]
         ends = cached(sample, (Fitted, column.name), lambda: group_ranges(sample, group, column))
         low, high = (plot.x.edge(end[codes]) for end in ends)
-        spare = 0.015 * (plot.x.axis.high - plot.x.axis.low)
+        # A group with one value of the input still gets a stroke.
+        spare = np.maximum(0.03 * (plot.x.axis.high - plot.x.axis.low) - (high - low), 0) / 2
         low, high = np.clip([low - spare, high + spare], left, right)
         return np.linspace(low, high, samples, axis=1)
 

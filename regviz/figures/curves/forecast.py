@@ -12,10 +12,12 @@ from regviz.base.errors import RegvizError
 from regviz.base.words import format_number
 from regviz.data.dates import to_years
 from regviz.data.table import Column
+from regviz.features.spec import Span
 from regviz.figures.core.description import Area, Line, Mark, Points, Rule
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.remarks import value_text
-from regviz.figures.curves.scales import scale_of
+from regviz.figures.curves.scales import logged_column, scale_of
+from regviz.model.sample import Sample
 
 # The y axis grows by at most so many times its length, so that the data can still be seen.
 _MOST_GROWTH = 4.0
@@ -35,27 +37,41 @@ def read_place(text: str, column: Column) -> float:
     raise RegvizError(f"The end of the forecast must be {kind}, not “{text}”.")
 
 
-class Forecast:
-    """Making one lengthens the plot's x axis."""
+def on_axis(sample: Sample, column: Column, log: bool) -> tuple[Column, Span] | None:
+    """The column that a forecast is typed in, and its training range. It reads no rows."""
+    span = sample.inputs[column.name]
+    if not isinstance(span, Span) or not sample.train_count:
+        return None
+    if not (log and (logged := logged_column(sample, column))):
+        return column, span
+    source, stretch = logged
+    return source, Span(source.name, 10 ** (stretch * span.low), 10 ** (stretch * span.high))
 
-    def __init__(self, plot: CurvePlot, value: float, data: tuple[float, float]) -> None:
-        self._plot, self._value = plot, value
-        self._at = float(plot.x.place(np.array([value]))[0])
-        self._forward = self._at > data[1]
+
+class Forecast:
+    """Making one lengthens the plot's x axis. `at` and `data` are in plot coordinates."""
+
+    def __init__(self, plot: CurvePlot, name: str, at: float, data: tuple[float, float]) -> None:
+        self._plot, self._name, self._at = plot, name, at
+        self._forward = at > data[1]
         self._edge = data[self._forward]
-        plot.x = plot.x.covering(min(data[0], self._at), max(data[1], self._at), 0.03)
+        plot.x = plot.x.covering(min(data[0], at), max(data[1], at), 0.03)
 
     @staticmethod
-    def of(plot: CurvePlot) -> "Forecast | None":
-        """If the user has asked for one along this input, to a place outside the data."""
-        name, value = plot.scene.look.forecast or ("", 0.0)
-        if name != plot.column.name or plot.x.codes is not None:
-            return None
-        sample, log = plot.scene.fit.sample, plot.scene.look.log_x
-        data = scale_of(sample, plot.column, 0.0, log, plot.with_test).axis
-        at = plot.x.place(np.array([value]))[0]
-        beyond = data.high < at < 1e140 or -1e140 < at < data.low
-        return Forecast(plot, value, (data.low, data.high)) if beyond else None
+    def of(plot: CurvePlot) -> "tuple[Forecast | None, str]":
+        """If the user has asked for one along this input. With a remark if it cannot be drawn."""
+        sample, look = plot.scene.fit.sample, plot.scene.look
+        name, value = look.forecast or (None, 0.0)
+        shown = on_axis(sample, plot.column, look.log_x)
+        if shown is None or name != shown[0].name:
+            return None, ""
+        data = scale_of(sample, plot.column, 0.0, look.log_x, plot.with_test).axis
+        at = data.at(value)
+        if not abs(value) < 1e140 or (data.scale == "log" and value <= 0):
+            return None, "no forecast: the axis cannot reach its end"
+        if data.low <= at <= data.high:
+            return None, "no forecast: its end must be outside the data"
+        return Forecast(plot, value_text(shown[0], value), at, (data.low, data.high)), ""
 
     def is_beyond(self, x: Floats) -> Mask:
         return x > self._edge if self._forward else x < self._edge
@@ -92,8 +108,8 @@ class Forecast:
         plot, fit = self._plot, self._plot.scene.fit
         if plot.groups and plot.separates and plot.groups.chosen is None:
             return []
-        terms = terms_along(fit, {plot.column.name: np.array([self._value])}, plot.held)
-        x, y = np.array([self._at]), plot.heights(fit, fit.predict_terms(terms))
-        across = float(plot.x.axis.values(x)[0]) if plot.x.axis.scale == "log" else self._value
-        label = f"{value_text(plot.column, across)}: {format_number(plot.y.axis.values(y)[0], 4)}"
+        x = np.array([self._at])
+        terms = terms_along(fit, {plot.column.name: plot.inputs_at(x)}, plot.held)
+        y = plot.heights(fit, fit.predict_terms(terms))
+        label = f"{self._name}: {format_number(plot.y.axis.values(y)[0], 4)}"
         return [Points(x, y, 7.0, ink="truth", label=label)] if np.isfinite(y[0]) else []

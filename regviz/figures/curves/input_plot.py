@@ -6,6 +6,7 @@ import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import weighted_terms
 from regviz.figures.core.description import Figure, Line, Mark
+from regviz.figures.core.groups import MOST_NAMED
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.pins import Pin
 from regviz.figures.core.scene import Scene
@@ -19,6 +20,8 @@ _MOST_BASIS_FUNCTIONS = 120
 _MANY_CROSSINGS = 60
 # A thick curve that turns this often would hide the points and the bands.
 _MANY_TURNS = 60
+# Over more points of its own colour than this, a curve needs a rim to be seen.
+_CROWD = 500
 
 
 def input_figure(title: str, plot: CurvePlot, pins: list[Pin], with_terms: bool) -> Figure:
@@ -27,9 +30,9 @@ def input_figure(title: str, plot: CurvePlot, pins: list[Pin], with_terms: bool)
     _ = plot.rows_box
     if not fit.sample.train_count:
         return plot.figure(title, [], [])
-    forecast = Forecast.of(plot)
+    forecast, why_not = Forecast.of(plot)
     fitted = Fitted(plot, whole=forecast is not None)
-    lines, found, remarks = fitted.lines(), Bands([]), [on_power(fit.sample)]
+    lines, found, remarks = fitted.lines(), Bands([]), [on_power(fit.sample), why_not]
     if plot.y.takes_logs and len(lines) == 1 and np.isnan(plot.along(fit)).any():
         remarks.append("the curve has gaps where it is 0 or less")
     if scene.look.overlay == "bands" or forecast:
@@ -41,8 +44,6 @@ def input_figure(title: str, plot: CurvePlot, pins: list[Pin], with_terms: bool)
     if forecast:
         remarks.append(forecast.make_room([*lines, *found.marks]))
         under = [*forecast.region(), *under]
-    elif scene.look.forecast and scene.look.forecast[0] == plot.column.name:
-        remarks.append("no forecast: its end must be outside the data")
     if with_terms and only_input(fit):
         terms, remark = _basis_functions(scene, plot)
         under, remarks = [*under, *terms], [*remarks, remark]
@@ -50,6 +51,9 @@ def input_figure(title: str, plot: CurvePlot, pins: list[Pin], with_terms: bool)
         under.append(replace(lines[0], width=1.0, opacity=0.4))
     elif len(lines) == 1 and _turns(lines[0]) > _MANY_TURNS:
         over.append(replace(lines[0], width=1.0))
+    elif plot.groups and len(lines) <= MOST_NAMED and plot.scatter.total > _CROWD:
+        rims = [Line(m.x, m.y, m.width + 2, ink="paper", opacity=0.8) for m in lines if m.width > 2]
+        over += [*rims, *lines]
     else:
         over += lines
     if forecast:

@@ -76,11 +76,10 @@ def scale_of(
     axis = column_axis(sample, column, margin, with_test)
     if not log or column.kind != "number":
         return ColumnScale(column, axis)
-    match sample.derived[column.name].steps if column.name in sample.derived else ():
-        case (str(source), np.ufunc() as function) if function in _DECADES_PER_UNIT:
-            stretch = _DECADES_PER_UNIT[function]
-            ends = stretch * axis.low, stretch * axis.high
-            return ColumnScale(column, Axis(sample.table[source].label, *ends, "log"), stretch)
+    if logged := logged_column(sample, column):
+        source, stretch = logged
+        ends = stretch * axis.low, stretch * axis.high
+        return ColumnScale(column, Axis(source.label, *ends, "log"), stretch)
 
     def extent() -> tuple[float, float]:
         values = column.values[(plain.roles >= (TEST if with_test else 0)) & (column.values > 0)]
@@ -88,6 +87,14 @@ def scale_of(
 
     ends = padded(*cached(plain, (ColumnScale, column.name, with_test), extent), min(margin, 0.07))
     return ColumnScale(column, Axis(column.label, *ends, "log"), None)
+
+
+def logged_column(sample: Sample, column: Column) -> tuple[Column, float] | None:
+    """If it is the formula log(x): the column x, and the decades in a unit of the formula."""
+    match sample.derived[column.name].steps if column.name in sample.derived else ():
+        case (str(source), np.ufunc() as function) if function in _DECADES_PER_UNIT:
+            return sample.table[source], _DECADES_PER_UNIT[function]
+    return None
 
 
 def not_shown(count: int, things: str = "row") -> str:

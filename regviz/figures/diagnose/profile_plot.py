@@ -91,7 +91,7 @@ def surface_figure(scene: Scene) -> Figure:
     shown = (surface_figure, sample.untransformed.data, *varied)
     scatter = Scatter(scene, shown, place, moves=False, groups=groups)
     rows, sampled = scatter.marks(box)
-    still = {name: value for name, value in held.items() if name not in varied}
+    still = {name: value for name, value in held.items() if name not in (*varied, sample.data.by)}
     remark = joined(
         [f"at {at_values(sample, still)}" * bool(still), on_formulas(sample, varied), sampled]
     )

@@ -49,7 +49,7 @@ def effects_figure(scene: Scene) -> Figure:
         )
     remarks = [
         f"the {len(plots)} strongest of {len(names):,} inputs" * (len(plots) < len(names)),
-        "other inputs held" * bool(plots[0].others),
+        f"{'partial residuals, ' * bool(sample.group)}other inputs held" * bool(plots[0].others),
         on_formulas(sample, (plot.column.name for plot in plots)),
         on_power(sample),
         _on_rows(plots[0], rows),
@@ -95,12 +95,17 @@ def each_group_figure(plot: CurvePlot) -> Figure:
     fitted, pooled = Fitted(plot, weight=0.8), plot.scene.fit.design.pooled
     shared = [replace(fitted.shared(), width=1.8)] if pooled else []
     own, tiles = groups.of(rows), []
-    for code in groups.in_order():
-        one, these = np.array([code]), own == code
-        lines = fitted.of_groups(groups, one) if plot.separates else fitted.lines()
-        start = fitted.unpooled(groups, one) if pooled else []
+    codes = groups.in_order()
+    lines = (
+        fitted.of_groups(groups, codes, apart=True)
+        if plot.separates
+        else fitted.lines() * len(codes)
+    )
+    starts = fitted.unpooled(codes) if pooled else []
+    for k, code in enumerate(codes):
+        these = own == code
         points = plot.scatter.small_points(rows[these], x[these], y[these])
-        marks = (*shared, *start, *points, *lines)
+        marks = (*shared, *starts[k : k + 1], *points, lines[k])
         scatter = replace(plot.scatter, groups=replace(groups, chosen=int(code)))
         tiles.append(
             Tile(groups.name(code), plot.x.axis, (*marks, *scatter.marked()), scatter.rows_in)

@@ -206,7 +206,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
 
 
 def _meaning(axis: Axis) -> object:
-    return axis.label, axis.scale, axis.knee
+    return axis.label, axis.scale, axis.knee, axis.placed is None
 
 
 def _faded(mark: Mark) -> Mark:

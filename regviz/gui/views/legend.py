@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
-    QLinearGradient,
+    QKeyEvent, QLinearGradient,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -31,6 +31,7 @@ class Legend(QWidget):
         self._remarks, self._hidden = list[str](), frozenset[str]()
         self._groups: list[tuple[QRectF, str]] = []
         self.setMouseTracking(True)
+        self.setAccessibleName("Legend")
         self._shown: object = None
         self._subject: object = None
         self._lines = 1
@@ -80,6 +81,16 @@ class Legend(QWidget):
         if group is not None and event.button() == Qt.MouseButton.LeftButton:
             self.group_clicked.emit(group)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Space shows each group in turn, and then all."""
+        names = [name for _, name in self._groups]
+        if event.key() != Qt.Key.Key_Space or not names:
+            event.ignore()
+            return
+        shown = [name for name in names if name not in self._hidden]
+        after = names.index(shown[0]) + 1 if self._hidden else 0
+        self.group_clicked.emit(names[min(after, len(names) - 1)])
+
     def _group_at(self, at: QPointF) -> str | None:
         return next((name for room, name in self._groups if room.contains(at)), None)
 
@@ -127,6 +138,7 @@ class Legend(QWidget):
                 self._placed.append((piece, x, row, width))
                 x += width + 4
             x += 0.55 * line * (len(group) > 1)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if self._groups else Qt.FocusPolicy.NoFocus)
         if row >= self._lines:
             self._lines = row + 1
             self.updateGeometry()

@@ -203,7 +203,7 @@ def test_separate_curves_are_those_of_each_group_alone(draw, levels, degree):
     for name in np.unique(rows["g"]):
         own, (x, y) = rows[rows["g"] == name], curve_of(figure, name)
         same(y, own_polynomial(own, degree)(x))
-        same(x[[0, -1]], [own["x"].min(), own["x"].max()], atol=0.1)
+        same(x[[0, -1]], [own["x"].min(), own["x"].max()])
     shown, x, y = drawn_rows(figure)
     same((x, y), (rows["x"][shown], rows["y"][shown]))
     assert len(shown) == len(rows)

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QToolButton, QWidget
 
 from regviz.base.errors import RegvizError
 from regviz.data.table import Column
+from regviz.features.formulas import quote
 from regviz.features.spec import Span
 from regviz.figures.core.scene import Look
-from regviz.figures.curves.forecast import read_place
+from regviz.figures.curves.forecast import on_axis, read_place
 from regviz.figures.curves.remarks import value_text
 from regviz.gui.state.document import Document
 from regviz.gui.widgets.choices import Check
@@ -17,12 +19,28 @@ from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.fit import FittedModel
+from regviz.model.sample import Sample
 
 _TIPS = {
     "log_x": "A logarithmic x axis. It changes the picture and not the fit.",
     "log_y": "A logarithmic y axis. It changes the picture and not the fit.",
     "hide_excluded": "Do not draw the rows that you excluded",
 }
+
+
+def _logs_for_axes(fit: FittedModel, look: Look, column: Column | None) -> dict[str, Any]:
+    """The changes after which a straight line is straight on these axes."""
+    sample, inputs, changes = fit.sample, fit.settings.features.inputs, dict[str, Any]()
+    if look.log_y and sample.power and _is_plain_number(sample, sample.response):
+        changes["power"] = 0.0
+    if look.log_x and column and column.name in inputs and _is_plain_number(sample, column):
+        logged = f"log({quote(column.name)})"
+        changes["inputs"] = tuple(logged if name == column.name else name for name in inputs)
+    return changes
+
+
+def _is_plain_number(sample: Sample, column: Column) -> bool:
+    return column.kind == "number" and column.name not in sample.derived
 
 
 class _Reach(Slider):
@@ -70,6 +88,10 @@ class AxesBar(QWidget):
         self.reach.field.setPlaceholderText("none")
         self.reach.changed.connect(self._forecast)
         self.reach.mistyped.connect(document.refuse)
+        self._logs: dict[str, Any] = {}
+        self.fit_logs = configured(QPushButton("Fit the logs"), visible=False)
+        self.fit_logs.setToolTip("<p>Fit the model to the logs that these axes show</p>")
+        self.fit_logs.clicked.connect(lambda: document.edit(**self._logs))
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 6, 0)
         row.setSpacing(8)
@@ -77,6 +99,7 @@ class AxesBar(QWidget):
             check.setToolTip(f"<p>{_TIPS[field]}</p>")
             check.changed.connect(lambda on, field=field: document.set_look(**{field: on}))
             row.addWidget(check)
+        row.insertWidget(2, self.fit_logs)
         row.addWidget(self._label)
         row.addWidget(self.reach, 100)
         row.addStretch(1)
@@ -85,19 +108,19 @@ class AxesBar(QWidget):
 
     def show_for(self, fit: FittedModel, look: Look) -> None:
         column = self._along(fit, look)
-        span = fit.sample.inputs[column.name] if column else None
         for field, check in self.checks.items():
             check.show_value(getattr(look, field))
         self.checks["log_x"].setEnabled(column is None or column.kind == "number")
         self.checks["log_y"].setEnabled(fit.sample.response.kind == "number")
         self.checks["hide_excluded"].setVisible(bool(fit.sample.data.excluded))
-        reaches = isinstance(span, Span) and math.isfinite(span.length)
-        self._label.setVisible(reaches)
-        self.reach.setVisible(reaches)
-        wanted = None
-        if column and isinstance(span, Span) and reaches:
-            self._set_range(column, span)
-            wanted = look.forecast[1] if look.forecast and look.forecast[0] == column.name else None
+        self._logs = _logs_for_axes(fit, look, column)
+        self.fit_logs.setVisible(bool(self._logs))
+        shown, wanted = on_axis(fit.sample, column, look.log_x) if column else None, None
+        self._label.setVisible(shown is not None)
+        self.reach.setVisible(shown is not None)
+        if shown is not None:
+            self._set_range(*shown)
+            wanted = dict(filter(None, [look.forecast])).get(shown[0].name)
             self.reach.show_value(self._none if wanted is None else wanted)
         self.button.setText("Axes, forecast" if column and column.kind == "date" else "Axes")
         # A choice that comes with a project or a lesson must not act unseen.

@@ -11,11 +11,6 @@ from matplotlib.figure import Figure as Page
 from matplotlib.text import Text
 from PIL import Image
 
-import io
-import numpy as np
-import PIL.Image
-from regviz.figures.core.axes import Axis
-from regviz.figures.core.description import Figure, Line, Tile
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.notes import warnings_in
@@ -26,7 +21,7 @@ from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet
 from regviz.figures.catalog import describe
 from regviz.figures.core.axes import Axis
-from regviz.figures.core.description import Entries, Figure, Heading, Labels
+from regviz.figures.core.description import Entries, Figure, Heading, Labels, Line, Tile
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.topics import TOPICS
 from regviz.model.settings import Data, Settings
@@ -208,6 +203,6 @@ def test_a_curve_in_a_small_plot_is_cut_to_its_tile():
     tiles = (Tile("$a$", Axis("a"), (steep,)), *(Tile("b", Axis("b"), ()) for _ in range(3)))
     figure = Figure("", y=Axis("y"), tiles=tiles)
     picture, notes = render([figure], "png", Sheet(width_mm=80, height_mm=80))
-    pixels = np.asarray(PIL.Image.open(io.BytesIO(picture)).convert("RGB"))
+    pixels = np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"))
     rows = np.flatnonzero((pixels == (0xD5, 0x5E, 0x00)).all(axis=2).any(axis=1))
     assert not notes and 0.2 < np.ptp(rows) / len(pixels) < 0.5

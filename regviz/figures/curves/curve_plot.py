@@ -110,7 +110,12 @@ class CurvePlot:
         """A pinned fit may have other inputs than the current one."""
         if fit is self.scene.fit:
             return self.held
-        return held_values(fit.sample, self.held)
+        own = self.scene.fit.sample.columns
+        # A level's code means the same only in a column with the same levels.
+        alike = (
+            n for n, c in fit.sample.columns.items() if n in self.held and c.levels == own[n].levels
+        )
+        return held_values(fit.sample, {name: self.held[name] for name in alike})
 
     def key(self, fit: FittedModel) -> tuple[object, ...]:
         """All that terms along this input depend on, beside the design and the places."""

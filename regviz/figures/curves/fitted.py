@@ -17,6 +17,7 @@ from regviz.figures.core.pins import Pin
 from regviz.figures.curves.bands import bands
 from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.model.fit import FittedModel
+from regviz.model.sample import Sample
 
 _MOST_BANDS = 4
 _FEWEST_SAMPLES = 21
@@ -85,7 +86,18 @@ class Fitted:
             return [line(np.flatnonzero(which == k)) for k in range(len(codes))]
         return [line(part) for part in groups.alike(codes[which], by_shape=False)]
 
-    def pinned(self, pin: Pin) -> Line:
+    def pinned(self, pins: list[Pin]) -> list[Line]:
+        """Those that have this input and this target."""
+        own, target = self._plot.column, self._plot.y.column.name
+
+        def has_curve(sample: Sample) -> bool:
+            column = sample.columns.get(own.name)
+            same = column is not None and (column.kind, column.levels) == (own.kind, own.levels)
+            return same and sample.response.name == target
+
+        return [self._pinned(pin) for pin in pins if has_curve(pin.fit.sample)]
+
+    def _pinned(self, pin: Pin) -> Line:
         """With a curve for each of the pin's own groups."""
         plot, fit = self._plot, pin.fit
         same = fit.sample.data.by == self._fit.sample.data.by

@@ -40,7 +40,7 @@ def input_figure(title: str, plot: CurvePlot, pins: list[Pin], with_terms: bool)
             forecast.is_beyond if forecast and scene.look.overlay != "bands" else None
         )
     under: list[Mark] = [*found.marks]
-    over: list[Mark] = [fitted.pinned(pin) for pin in pins]
+    over: list[Mark] = [*fitted.pinned(pins)]
     if forecast:
         remarks.append(forecast.make_room([*lines, *found.marks]))
         under = [*forecast.region(), *under]

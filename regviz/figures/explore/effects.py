@@ -12,6 +12,7 @@ from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Area, Figure, Series, Tile
+from regviz.figures.core.pins import pinned
 from regviz.figures.core.scatter import MOST_POINTS, rows_in_use, shown_rows, shows_test_rows
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot
@@ -34,7 +35,7 @@ def effects_figure(scene: Scene) -> Figure:
     rows, places = _placed(plots)
     heights = np.concatenate([y[np.isfinite(y)] for _, y in places])
     y = plots[0].y.covering(heights.min(initial=np.inf), heights.max(initial=-np.inf), 0.04)
-    tiles, found = [], Bands([])
+    tiles, found, pins = [], Bands([]), pinned(scene)
     for plot, place in zip(plots, places, strict=True):
         plot.y = y
         fitted = Fitted(plot, weight=0.9)
@@ -43,7 +44,13 @@ def effects_figure(scene: Scene) -> Figure:
         under = found.marks if plot.x.codes is None else []
         points = plot.scatter.small_points(rows, *place)
         marked = plot.scatter.marked()
-        marks: tuple[Series | Area, ...] = (*under, *points, *marked, *fitted.lines())
+        marks: tuple[Series | Area, ...] = (
+            *under,
+            *points,
+            *marked,
+            *fitted.pinned(pins),
+            *fitted.lines(),
+        )
         tiles.append(
             Tile(plot.column.label, plot.x.axis, marks, plot.scatter.rows_in, plot.column.name)
         )

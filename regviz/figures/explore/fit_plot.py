@@ -67,18 +67,16 @@ def fit_figure(scene: Scene) -> Figure:
     if view == OBSERVED:
         return _against_observed(scene)
     if view == EFFECTS:
-        figure = replace(effects_figure(scene), title="Fit")
-    else:
-        whole = replace(scene, zoom=None, look=replace(look, group=None))
-        figure = each_group_figure(CurvePlot(whole, as_data=True, small=True))
-    no_pins = "no pins on small plots" * bool(scene.fit.settings.pins)
+        return replace(effects_figure(scene), title="Fit")
+    whole = replace(scene, zoom=None, look=replace(look, group=None))
+    figure = each_group_figure(CurvePlot(whole, as_data=True, small=True))
+    no_pins = "pins are drawn on the other views" * bool(scene.fit.settings.pins)
     return replace(figure, remark=joined([figure.remark, no_pins]))
 
 
 def _curve(scene: Scene, column: Column) -> Figure:
     look, sample, plot = scene.look, scene.fit.sample, CurvePlot(scene, column, as_data=True)
-    pins = [pin for pin in pinned(scene) if _has_curve(pin.fit, plot)]
-    figure = input_figure("Fit", plot, pins, with_terms=look.overlay == "terms")
+    figure = input_figure("Fit", plot, pinned(scene), with_terms=look.overlay == "terms")
     truth = sample.untransformed.truth
     editing = look.editing or (truth is not None and sample.table.name == BLANK)
     if why_not := _why_not_moved(plot):
@@ -91,12 +89,6 @@ def _curve(scene: Scene, column: Column) -> Figure:
         touch="edit" if editing and not why_not else "move" if editing or truth else None,
         cells_at=_cells_at(plot),
     )
-
-
-def _has_curve(fit: FittedModel, plot: CurvePlot) -> bool:
-    column = fit.sample.columns.get(plot.column.name)
-    same_target = fit.sample.response.name == plot.y.column.name
-    return same_target and column is not None and column.kind == plot.column.kind != "category"
 
 
 def _why_not_moved(plot: CurvePlot) -> str:

@@ -103,6 +103,14 @@ def test_of_many_inputs_those_that_the_lasso_keeps_are_drawn(draw):
 
 
 @checks("effects")
+def test_a_pinned_fit_has_its_curve_on_each_small_plot(draw):
+    pin = TABLES["ridge"]
+    for tile in draw(TABLES["none"], pins=[pin]).tiles:
+        line = mark(tile, Line, "other")
+        same(line.y, pin.fit.predict(holding(pin, len(line.x), **{tile.title: line.x})))
+
+
+@checks("effects")
 def test_of_many_rows_a_sample_is_drawn_and_counted(draw):
     figure = draw(Model(grouped_rows(9000), ("x", "z")))
     assert f"{len(drawn_rows(figure.tiles[0])[0]):,} of 9,000 rows" in figure.remark

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QToolButton, QWidget
@@ -10,6 +11,7 @@ from regviz.base.errors import RegvizError
 from regviz.data.table import Column
 from regviz.features.formulas import quote
 from regviz.features.spec import Span
+from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look
 from regviz.figures.curves.forecast import on_axis, read_place
 from regviz.figures.curves.remarks import value_text
@@ -97,7 +99,7 @@ class AxesBar(QWidget):
         row.setSpacing(8)
         for field, check in self.checks.items():
             check.setToolTip(f"<p>{_TIPS[field]}</p>")
-            check.changed.connect(lambda on, field=field: document.set_look(**{field: on}))
+            check.changed.connect(partial(self._set, field))
             row.addWidget(check)
         row.insertWidget(2, self.fit_logs)
         row.addWidget(self._label)
@@ -148,4 +150,11 @@ class AxesBar(QWidget):
     def _forecast(self, value: float | None) -> None:
         column = self.reach.column
         wanted = column and value is not None and value != self._none
-        self._document.set_look(forecast=(column.name, value) if column and wanted else None)
+        self._set("forecast", (column.name, value) if column and wanted else None)
+
+    def _set(self, field: str, value: object) -> None:
+        """A zoom that was made on the old axes would hide the change."""
+        zooms = self._document.look.zooms
+        if field != "hide_excluded":
+            zooms = tuple(zoom for zoom in zooms if not (zoom[0] in PLOTS and PLOTS[zoom[0]].along))
+        self._document.set_look(zooms=zooms, **{field: value})

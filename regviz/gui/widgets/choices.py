@@ -28,6 +28,12 @@ def literal(text: str) -> str:
     return " ".join(text.split()).replace("&", "&&")
 
 
+def forget_hover(widget: QWidget) -> None:
+    """Qt does not tell a widget that the pointer left it while its list was open."""
+    widget.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+    widget.update()
+
+
 class Choice(QComboBox):
     changed = Signal(object)
 
@@ -75,6 +81,10 @@ class Choice(QComboBox):
             min(self.fontMetrics().horizontalAdvance(longest) + self._margin, 520)
         )
         super().showPopup()
+
+    def hidePopup(self) -> None:
+        super().hidePopup()
+        forget_hover(self)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

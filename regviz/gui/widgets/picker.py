@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from regviz.gui.widgets.choices import literal
+from regviz.gui.widgets.choices import forget_hover, literal
 from regviz.gui.widgets.properties import configured
 
 _ROWS_IN_SIGHT = 13
@@ -70,6 +70,7 @@ class Picker(QPushButton):
         menu.addAction(self._action)
         self.setMenu(menu)
         menu.aboutToShow.connect(self._opened)
+        menu.aboutToHide.connect(self._closed)
         self._filter.textEdited.connect(self._fill)
         self.list.itemChanged.connect(self._ticked)
         self.all.clicked.connect(self._tick_all)
@@ -104,6 +105,9 @@ class Picker(QPushButton):
         self.list.setFixedHeight(rows * max(self.list.sizeHintForRow(0), 21) + 4)
         self.fit_contents()
         self.list.setFocus()
+
+    def _closed(self) -> None:
+        forget_hover(self)
 
     def fit_contents(self) -> None:
         """A menu measures its widget again only when told that the action has changed."""

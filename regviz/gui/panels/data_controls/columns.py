@@ -69,7 +69,7 @@ class ColumnControls:
         self._picker.names = [
             x for x in dict.fromkeys([*names, *self._formulas]) if x != data.target
         ]
-        first = next((name for name in names if name in self.new_input.columns), "x")
+        first = next((x for x in (*self._inputs, *names) if x in self.new_input.columns), "x")
         self.new_input.field.setPlaceholderText(f"Add a formula, as sqrt({quote(first)})")
 
     def _add_input(self, text: str) -> None:

@@ -60,7 +60,7 @@ class FilterEditor(QWidget):
                 condition = f'{quote(column.name)} == "{text}"'
                 menu.addAction(literal(level), partial(self._use, condition))
         self.levels.setVisible(bool(few))
-        number = next((c.name for c in columns if c.kind == "number"), "x")
+        number = next((c.name for c in columns if c.kind == "number" and not c.identifier), "x")
         self.field.setPlaceholderText(f"such as {quote(number)} > 0")
 
     def show_value(self, fitted: str | None) -> None:

@@ -100,8 +100,7 @@ class RowControls:
         fields = ["order", "robust_errors", *share, *(["weights_are"] if data.weights else [])]
         for field in fields:
             controls[field].show_value(settings.value(field))
-        if frame is not None:
-            controls["rows"].setText(_row_counts(frame))
+        controls["rows"].setText(_row_counts(frame) if frame else "")
         weights = self._weights.show(data.weights, fitted.data.weights)
         return [*fields, *weights, "where", "split", "rows"]
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from regviz.data.sampling import sampled
 from regviz.data.table import Column, Table
-from regviz.workflow.column_purposes import has_few_values, is_calendar
+from regviz.workflow.column_purposes import distinct, has_few_values, is_calendar
 
 _SAMPLED_ROWS, _MOST_COLUMNS = 2000, 1000
+_MANY_YEARS = 20
 _WIDE_RATIO, _SKEW = 30, 1.5
 
 
@@ -43,8 +44,11 @@ def column_traits(table: Table) -> ColumnTraits:
 
 
 def _is_time(column: Column) -> bool:
-    """A number of the month or the quarter starts again each year, so it gives no order."""
-    return column.kind == "date" or bool(is_calendar(column) and np.nanmin(column.values) > 1000)
+    """Not the number of a month, nor a few years that say when each row was last updated."""
+    if not is_calendar(column):
+        return False
+    is_long = distinct(column) >= min(_MANY_YEARS, column.valid / 2)
+    return column.kind == "date" or bool(is_long and np.nanmin(column.values) > 1000)
 
 
 def _is_seasonal(column: Column) -> bool:

@@ -40,6 +40,7 @@ def first_model(table: Table) -> Settings:
     target, split = _target(sample, purpose), split_column(table)
     others = [c for c in sample.columns if c.name not in (target.name, split)]
     inputs = _inputs(target, [c for c in others if _varies(c, table)], purpose)
+    inputs = _with_enough_rows(target, inputs)
     settings = Settings(Data(table, target.name, split=split, folds=DEFAULT_FOLDS))
     settings = settings.changed(inputs=tuple(column.name for column in inputs))
     if len(inputs) == 1 and inputs[0].kind != "category":
@@ -126,6 +127,17 @@ def _inputs(target: Column, others: Sequence[Column], purpose: dict[str, Purpose
     return (
         [c for c in useful if c.kind != "date"] or [c for c in others if not c.identifier] or others
     )
+
+
+def _with_enough_rows(target: Column, inputs: list[Column]) -> list[Column]:
+    """Without those whose gaps, added to the gaps of fuller ones, would cost half the rows."""
+    complete, kept = ~np.isnan(target.values), set()
+    for column in sorted(inputs, key=lambda column: column.missing):
+        remaining = complete & ~np.isnan(column.values)
+        if 2 * np.count_nonzero(remaining) >= target.valid:
+            complete = remaining
+            kept.add(column.name)
+    return [column for column in inputs if column.name in kept]
 
 
 def _restates(column: Column, target: Column, is_series: bool) -> bool:

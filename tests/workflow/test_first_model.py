@@ -89,3 +89,21 @@ def test_inspect_gives_the_suggestion(capsys, tmp_path):
     (tmp_path / "words.csv").write_text("a,b\np,q\nr,s\n")
     main(["inspect", str(tmp_path / "words.csv"), "--json"])
     assert json.loads(capsys.readouterr().out)["suggested"] is None
+
+
+def test_gaps_in_different_rows_do_not_leave_the_first_model_without_rows():
+    gappy = {f"x{k}": np.where(np.arange(60) % 3 == k, np.nan, noise(seed=k)) for k in range(3)}
+    assert columns_of(**gappy, full=noise(seed=5), y=noise(seed=6)) == ("y", ("x0", "full"))
+
+
+@pytest.mark.parametrize(
+    ("time", "order"),
+    [
+        ({"year": 1950 + np.arange(60)}, "year"),
+        ({"year": 2000 + np.arange(60) % 12}, None),
+        ({"month": 1 + np.arange(60) % 12}, None),
+    ],
+)
+def test_only_a_series_is_put_in_order(time, order):
+    data = first_model(as_table(time | {"y": noise()})).data
+    assert (data.order, data.test_last) == (order, 0.2 if order else 0)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.cycles import cycle_notes
 from regviz.analysis.new_rows import precision_column, typed_table
 from regviz.analysis.prediction import predict
@@ -77,7 +78,8 @@ def _in_words(fit: FittedModel, texts: dict[str, str]) -> tuple[str, str]:
     answer = f"{fit.sample.response.label} = {format_number(found.values[0], 7)}"
     if found.extrapolated[0]:
         answer += " (extrapolated)"
-    notes = [*table.notes, *found.notes]
+    # A doubt about the noise is a doubt about the intervals.
+    notes = [*table.notes, *found.notes, *(assumption_notes(fit) if found.intervals else ())]
     if fit.settings.data.test_last and found.extrapolated[0]:
         notes.append(
             "The last rows are held out. To fit them too for a final forecast, "

@@ -35,15 +35,14 @@ def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
         table, traits = source, previous.traits if previous and is_known else column_traits(source)
     if not fit.sample.train_count:
         return Readouts(table, traits)
-    is_testable = fit.design.groups is not None and not fit.design.pooled
-    test = group_test(fit) if is_testable else None
+    test = None if fit.design.pooled else group_test(fit)
     smoother = fit.path.smoother if "df" in penalty.options else None
     mean_log = fit.sample.mean_log_response if penalty.selects else math.nan
     return Readouts(
         table,
         traits,
         test,
-        _why_untested(fit) if is_testable and not test else "",
+        "" if test or fit.design.groups is None else _why_untested(fit),
         fit.df if smoother else None,
         smoother.df_range if smoother else None,
         None if math.isnan(mean_log) else mean_log,
@@ -51,6 +50,8 @@ def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
 
 
 def _why_untested(fit: FittedModel) -> str:
+    if fit.design.pooled:
+        return "These curves are pulled towards a shared one, so there is no F test."
     if not fit.is_least_squares:
         return "The F test between these needs a fit with no penalty."
     if not fit.is_unique_least_squares:

@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
+from regviz.gui.dialogs.predict_dialog import PredictDialog
+
 
 def test_a_filter_is_checked_and_counted_before_it_is_used(analyst, columns):
     editor, kept = analyst.control("where"), (columns["x"] > 4) & (columns["g"] != "a")
@@ -76,3 +78,13 @@ def test_robust_errors_are_hc3(analyst, columns):
     B = np.linalg.pinv(X)
     scaled = (y - X @ B @ y) / (1 - np.diag(X @ B))
     assert analyst.fit.std_errors == pytest.approx(np.sqrt(B**2 @ scaled**2))
+
+
+def test_a_forecast_says_that_rows_are_held_out_and_that_its_intervals_are_too_narrow(user, write):
+    days = np.datetime64("2001-01-01") + 15 * np.arange(200)
+    user.open(write({"day": days, "y": np.arange(200) / 10 + np.sin(np.arange(200) / 4)}))
+    user.menu("Predict")
+    dialog = user.window.findChild(PredictDialog)
+    user.enter(dialog.fields["day"], 2030)
+    assert "The last rows are held out" in dialog.details.text()
+    assert "intervals are too narrow" in dialog.details.text()

@@ -144,7 +144,7 @@ class Opening(QObject):
         )
 
     def _move_on(self, fields: Collection[str]) -> None:
-        if not fields or "target" in fields or "inputs" in fields:
+        if not fields or {"target", "inputs", "by"}.intersection(fields):
             self._notices.withdraw("opened")
 
 

@@ -40,7 +40,7 @@ def fit(arguments: Namespace) -> None:
 
 
 def export(arguments: Namespace) -> None:
-    from regviz.cli.folds import scenes_with_folds
+    from regviz.cli.folds import fit_with_folds, scenes_with_folds
     from regviz.cli.looks import check_axes, look_for
     from regviz.export.pictures.rendering import save_picture
     from regviz.export.report import save_report
@@ -69,7 +69,7 @@ def export(arguments: Namespace) -> None:
     scenes, on_folds = scenes_with_folds(scene, names)
     notes += on_folds
     if is_report:
-        notes += save_report(scene, names, arguments.out, notes, scenes)
+        notes += save_report(scene, names, arguments.out, notes, scenes, fit_with_folds(scene))
     else:
         zooms = dict(look.zooms)
         figures = [framed(describe(name, scenes[name]), zooms.get(name)) for name in names]

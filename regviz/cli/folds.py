@@ -1,11 +1,13 @@
-"""Folds for exported figures that cannot be drawn without cross-validation."""
+"""Folds for the figures and the report that need cross-validation, where the model has none."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 from regviz.analysis.selection import validation
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Scene
+from regviz.model.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS
 
 _NEEDING_FOLDS = ("map",)
@@ -24,3 +26,13 @@ def scenes_with_folds(scene: Scene, names: Sequence[str]) -> tuple[dict[str, Sce
             method = validation.method(folded.reduced, folded.path)
             notes.append(f"“{name}” uses {method}. Give --cv or --folds for other folds.")
     return scenes, notes
+
+
+def fit_with_folds(scene: Scene) -> FittedModel:
+    """For a report to lead with the error on new rows, unless each fold needs a long search."""
+    fit, data = scene.fit, scene.fit.settings.data
+    if data.folds or data.fold_column or fit.sample.test_count:
+        return fit
+    if math.isfinite(fit.penalty.proven_up_to):
+        return fit
+    return scene.workspace.fit(fit.settings.changed(folds=DEFAULT_FOLDS))

@@ -61,10 +61,12 @@ def save_report(
     path: Path,
     notes: Sequence[str] = (),
     own_scenes: Mapping[str, Scene] | None = None,
+    validated: FittedModel | None = None,
 ) -> list[str]:
     """Returns notes on figures that are not as asked. `notes` join those of the data and fit.
 
-    A figure that is named in `own_scenes` is drawn from that one.
+    A figure that is named in `own_scenes` is drawn from that one. `validated` is the same fit
+    with folds, for one that has none.
     """
     fit, zooms = scene.fit, dict(scene.look.zooms)
     coefficients = _grid(coefficient_rows(fit))
@@ -76,9 +78,9 @@ def save_report(
         figures.append(html)
         problems += said
     problems = list(dict.fromkeys(problems))
-    known = list(dict.fromkeys([*notes, *all_notes(fit), *problems]))
-    cv = cross_validated(fit, scene.workspace.studies)
-    summary = summarize(fit, cv)
+    known = list(dict.fromkeys([*notes, *all_notes(validated or fit), *all_notes(fit), *problems]))
+    cv = cross_validated(validated or fit, scene.workspace.studies)
+    summary = summarize(validated or fit, cv)
     results = [(reading.name, reading.value) for reading in summary.readings]
     results.insert(summary.errors, ("objective", summary.objective))
     results = [("errors are of", fit.sample.target.name) if r[0] == "of" else r for r in results]

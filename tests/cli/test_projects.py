@@ -1,6 +1,7 @@
 import csv
 import html
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -150,3 +151,11 @@ def test_the_text_and_the_report_state_the_whole_model(record, capsys):
     assert [words for words in said if words not in text or words not in page] == []
     assert f"{found['group_test']['f']:.10g}" in text and f"{found['group_test']['f']:.6g}" in page
     assert 'alt="Likelihood of the power' in page and 'alt="Autocorrelation' in page
+
+
+def test_a_report_leads_with_a_cross_validated_error_unasked(record):
+    record("export data.csv --y y --figure fit --out r.html")
+    name, value = re.search(
+        r"<th>(.*?)</th><td>(.*?)</td>", Path("r.html").read_text("utf-8")
+    ).groups()
+    assert (name, value) == ("CV MSE", f"{record('fit data.csv --y y --cv 10')['cv_mse']:.3g}")

@@ -41,23 +41,23 @@ TOPICS = {
 }
 
 
-def usual_plots(topic: str, settings: Settings, on_power: bool = False) -> tuple[str, ...]:
+def usual_plots(topic: str, settings: Settings, on_power: bool = False, positive: bool = True) -> tuple[str, ...]:
     """Those of a topic's plots that suit the model. No drag changes them after its first step.
 
-    `on_power` says that the power of the target was the last thing to be changed.
+    `on_power` says that the power of the target was the last thing to be changed. Only a
+    `positive` target has a likelihood of its power.
     """
     if topic != "explore":
         return TOPICS[topic].plots
     penalty = PENALTIES.get(settings.penalization.penalty)
     if penalty is None or settings.features.basis not in BASES:
         return EXPLORE
-    if studied_knob(settings) is None:
-        if on_power or settings.data.power != 1:
-            return "fit", "table", "power", "residuals"
-        return "fit", "coefficients", "table", "residuals"
-    if on_power:
-        return "fit", "coefficients", "power", "residuals"
-    return EXPLORE if penalty.knob else ("fit", "coefficients", "table", "error")
+    has_knob = studied_knob(settings) is not None
+    if has_knob and not on_power:
+        return EXPLORE if penalty.knob else ("fit", "coefficients", "table", "error")
+    if positive and (on_power or settings.data.power != 1):
+        return "fit", "coefficients" if has_knob else "table", "power", "residuals"
+    return "fit", "coefficients", "path" if penalty.knob else "table", "residuals"
 
 
 def checking_plots(settings: Settings) -> tuple[str, ...]:

@@ -67,8 +67,9 @@ class Window(QMainWindow):
         self.plots = Plots(
             document, scheduler, self.engine, self.selection, self._fill_plot_menu, self
         )
-        self.pages = Pages(self.plots.make, self._furnish, UsualPlots(document).of)
+        self.pages = Pages(self.plots.make, self._furnish, UsualPlots(document, scheduler).of)
         document.changed.connect(self.pages.follow_model)
+        scheduler.arrived.connect(self.pages.follow_model)
         self.status = Status(self.strip, document, scheduler, self.engine, self.plots)
         self.teaching = Teaching(self.lesson_strip, document, self.pages, jobs)
         self.opening = Opening(self, document, scheduler, self.teaching, jobs, notices, preferences)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QPushButton
 
 from regviz.data.frames import as_table
 from regviz.model.settings import Data, Settings
@@ -105,14 +106,20 @@ def test_one_click_leaves_out_the_rows_that_the_log_cannot_take(launch):
     before = user.settings
     user.document.edit(power=0.0)
     user.settle()
-    assert user.settings == before and "row 1" in user.window.strip.warnings.warnings[0]
-    button = user.window.strip.warnings.buttons[0]
-    assert button.text() == "Leave out 2 rows"
+    assert user.settings == before
+    buttons = user.window.findChildren(QPushButton)
+    (button,) = (b for b in buttons if b.isVisible() and b.text() == "Leave out 2 rows")
     user.click(button)
     assert (user.fit.sample.power, user.fit.sample.train_count) == (0, 198)
     assert not user.window.strip.warnings.isVisible()
     user.menu("Undo")
     assert user.settings == before
+
+
+def test_a_target_with_zeros_has_no_empty_plot_of_the_likelihood(launch):
+    user = launch(fanning(y=np.append(0, FANNING["y"][1:])).changed(power=0.5))
+    assert user.window.pages.board.shown == ("fit", "coefficients", "table", "residuals")
+    user.assert_picture_is_current()
 
 
 def test_dragging_the_power_moves_the_residuals_and_keeps_both_in_sight(launch):

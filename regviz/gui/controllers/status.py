@@ -6,8 +6,6 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, QTimer
 
 from regviz.analysis.selection.current_error import OPTIMISTIC
-from regviz.base.errors import RegvizError
-from regviz.base.notes import Remedy, WarningNote
 from regviz.figures.core.summary import caption
 from regviz.gui.controllers.plots import Plots
 from regviz.gui.engine.engine import Engine
@@ -15,7 +13,6 @@ from regviz.gui.panels.strip import Strip
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.model.settings import Settings
-from regviz.workflow.edits import edited
 
 # Work that ends sooner than this is never mentioned, so that nothing flashes.
 _NOTICEABLE_SECONDS = 0.15
@@ -36,7 +33,6 @@ class Status(QObject):
         self._waiting_since: float | None = None
         self._seen: set[int] = set()
         self._tuned: Settings | None = None
-        self._refusal: tuple[Settings, WarningNote] | None = None
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
@@ -44,9 +40,7 @@ class Status(QObject):
         scheduler.plots_changed.connect(self._asked)
         scheduler.arrived.connect(self._answered)
         document.released.connect(self._show_notes)
-        scheduler.rejected.connect(self._refused)
-        document.edited.connect(self._move_on)
-        strip.remedied.connect(self._apply)
+        strip.remedied.connect(lambda remedy: document.edit(**remedy.changes))
         strip.cancelled.connect(self._cancel)
 
     def _asked(self) -> None:
@@ -67,30 +61,10 @@ class Status(QObject):
         self._show_notes()
 
     def _show_notes(self) -> None:
-        notes: list[str] = [self._refusal[1]] if self._refusal else []
-        if (frame := self._scheduler.frame) is not None:
-            notes += [*self._scheduler.doubts, *[OPTIMISTIC] * bool(self._tuned), *frame.notes]
-        otherwise = caption(frame.fit) if frame else ""
-        self._strip.show_notes(tuple(notes), otherwise, self._document.dragging)
-
-    def _refused(self, settings: Settings, error: Exception) -> None:
-        same_table = settings.data.source == self._document.settings.data.source
-        if isinstance(error, RegvizError) and error.remedy and same_table:
-            self._refusal = settings, WarningNote(str(error), error.remedy)
-            self._show_notes()
-
-    def _move_on(self) -> None:
-        if self._refusal:
-            self._refusal = None
-            self._show_notes()
-
-    def _apply(self, remedy: Remedy) -> None:
-        if self._refusal and remedy is self._refusal[1].remedy:
-            # What was refused is asked for again, together with its remedy.
-            settings = edited(self._refusal[0], dict(remedy.changes))
-            self._document.open(settings, self._document.look)
-        else:
-            self._document.edit(**remedy.changes)
+        if (frame := self._scheduler.frame) is None:
+            return
+        notes = (*self._scheduler.doubts, *([OPTIMISTIC] if self._tuned else []), *frame.notes)
+        self._strip.show_notes(notes, caption(frame.fit), self._document.dragging)
 
     def _dim(self, dimmed: bool) -> None:
         if dimmed != self._strip.readings.dimmed:

@@ -50,6 +50,8 @@ class Frame:
     """The noise that the pictures of priors assume, while one is visible."""
     best_evidence: float | None
     fault: Exception | None
+    positive_target: bool
+    """Whether its powers have a likelihood."""
     readouts: Readouts
 
 
@@ -96,6 +98,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         sigma,
         best,
         fault,
+        fit.sample.span(fit.sample.response.name).low > 0,
         readouts(fit, previous.readouts if previous else None),
     )
 

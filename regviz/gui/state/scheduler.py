@@ -24,8 +24,6 @@ class FrameScheduler(QObject):
     """There is a new `frame`."""
     plots_changed = Signal()
     """Other plots have been asked for, with the same settings."""
-    rejected = Signal(object, object)
-    """The `Settings` that gave no fit, and the exception. The document has gone back already."""
 
     def __init__(self, document: Document, engine: Engine, parent: QObject) -> None:
         super().__init__(parent)
@@ -114,4 +112,3 @@ class FrameScheduler(QObject):
     def _reject(self, request: FrameRequest, error: Exception) -> None:
         if request is self._request:
             self._document.reject(error)
-            self.rejected.emit(request.settings, error)

@@ -41,7 +41,9 @@ TOPICS = {
 }
 
 
-def usual_plots(topic: str, settings: Settings, on_power: bool = False, positive: bool = True) -> tuple[str, ...]:
+def usual_plots(
+    topic: str, settings: Settings, on_power: bool = False, positive: bool = True
+) -> tuple[str, ...]:
     """Those of a topic's plots that suit the model. No drag changes them after its first step.
 
     `on_power` says that the power of the target was the last thing to be changed. Only a

@@ -1,0 +1,51 @@
+"""The summary's plots draw, or say why not, with groups, powers and orders on awkward data."""
+
+import numpy as np
+import pytest
+
+from regviz.analysis.workspace import Workspace
+from regviz.data.frames import as_table
+from regviz.figures.catalog import describe
+from regviz.figures.core.scene import Look, Scene
+from regviz.model.settings import Data, Settings
+
+_rng = np.random.default_rng(4)
+ROWS = {
+    "x": _rng.random(24),
+    "z": _rng.random(24),
+    "t": np.arange(24.0),
+    "g": [*"abc" * 7, "d", "d", "e"],
+    "one": ["same"] * 24,
+    "w": [1, 2, 3] * 8,
+    "y": 1 + _rng.random(24),
+}
+POOLED = {"by": "g", "penalty": "pooling", "lam": 2.0}
+MODELS = {
+    "parallel": POOLED | {"curves": "parallel"},
+    "offsets alone": POOLED | {"inputs": ()},
+    "no intercept": POOLED | {"intercept": False},
+    "one group": POOLED | {"by": "one"},
+    "not pooled at all": POOLED | {"lam": 0.0, "basis": "poly", "degree": 2},
+    "everything": POOLED | {"adjust": ("z",), "power": 0.3, "order": "t", "weights": "w"},
+    "a far power": {"power": 3.5, "robust_errors": True, "by": "g", "curves": "parallel"},
+    "a constant": {"inputs": (), "power": 0.0, "order": "t", "test_last": 0.25},
+    "three rows": {"where": "t < 3", "order": "t", "power": -1.0},
+}
+NAMES = "coefficients", "path", "error", "table", "residuals", "power", "autocorrelation"
+
+
+@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+def test_each_plot_has_usable_axes_or_a_reason(model, monkeypatch):
+    monkeypatch.setattr("regviz.analysis.resampling.refits.REPEATS", 5)
+    workspace = Workspace()
+    settings = Settings(Data(as_table(ROWS), "y", folds=3)).changed(**{"inputs": ("x",)} | model)
+    fit = workspace.fit(settings)
+    for look in (Look(), Look(original_units=True, by_size=True, f_tests=True)):
+        for name in NAMES:
+            figure = describe(name, Scene(fit, look, workspace))
+            if figure.table:
+                assert len({len(column.values) for column in figure.table}) == 1, name
+            elif not figure.message:
+                left, right, bottom, top = figure.box
+                assert np.isfinite(figure.box).all() and left < right and bottom < top, name
+                assert figure.marks and figure.x.ticks(left, right, 30, True).marks, name

@@ -4,7 +4,7 @@ import random
 
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QToolButton
+from PySide6.QtWidgets import QApplication, QCheckBox, QPushButton, QToolButton
 
 from regviz.figures.topics import TOPICS
 from regviz.gui.dialogs.export_dialog import ExportDialog
@@ -161,6 +161,8 @@ class RandomUser(User):
             tool = self._some(
                 [
                     *view.findChildren(Choice),
+                    *view.findChildren(QCheckBox),
+                    *view.findChildren(QPushButton),
                     *(b for b in view.findChildren(QToolButton) if b.isCheckable()),
                 ]
             )

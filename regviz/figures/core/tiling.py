@@ -4,6 +4,7 @@ The result is an ordinary figure on the unit square. Lengths are in heights of t
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -130,21 +131,25 @@ def _x_ticks(x: Axis, room: float, may_slant: bool) -> tuple[list[Tick], bool]:
     """And whether they are slanted. None reaches into the next tile."""
     unit = room / (x.high - x.low)
     if x.names:
-        letters = int(unit / (0.8 * CHARACTER))
+        letters = int(unit / (0.9 * CHARACTER))
         slanted = may_slant and unit >= 1.3 and max(map(len, x.names)) > letters
         if letters < 2 and not slanted and max(map(len, x.names)) > letters:
             return [], False
         names = shorten_all(x.names, 12 if slanted else letters)
         return [Tick(at, name) for at, name in enumerate(names, 1)], slanted
 
-    def fits(tick: Tick) -> bool:
-        spare = min(tick.position - x.low, x.high - tick.position) * unit + 0.1
-        return spare >= 0.8 * CHARACTER * len(tick.text) / 2
+    def inside(ticks: list[Tick]) -> Iterator[Tick]:
+        """A number at the edge moves in a little, or else is left out."""
+        for at, text in ticks:
+            half = (0.8 * CHARACTER * len(text) / 2 - 0.1) / unit
+            moved = min(max(at, x.low + half), x.high - half)
+            if abs(moved - at) <= half / 2:
+                yield Tick(moved, text)
 
     found: list[Tick] = []
     # One tick gives no scale, so a narrow tile asks for closer ones than a whole plot would.
     for stretch in (1.15, 2.0, 3.0, 4.5):
-        found = list(filter(fits, x.ticks(x.low, x.high, stretch * room, across=True).marks))
+        found = list(inside(x.ticks(x.low, x.high, stretch * room, across=True).marks))
         if len(found) > 1:
             break
     while len(found) > 1 and _overlap(found, unit):

@@ -23,6 +23,7 @@ from regviz.figures.curves.scales import not_shown
 MOST_INPUTS, MOST_GROUPS = 10, 36
 # All the small plots together redraw at most this many points in a frame.
 _LIVE_POINTS = 4000
+_LOOKED_AT = 200
 
 Placed = tuple[Ints, list[tuple[Floats, Floats]]]
 
@@ -135,7 +136,11 @@ def _inputs(scene: Scene) -> list[str]:
 
 def _small_plot(scene: Scene, name: str) -> CurvePlot:
     column = scene.fit.sample.columns[name]
-    return CurvePlot(scene, column, as_data=True, small=True)
+    plot = CurvePlot(scene, column, as_data=True, small=True)
+    if plot.x.axis.scale == "linear" and not (column.values[:_LOOKED_AT] % 1 > 0).any():
+        # With room for two ticks, a year must not get 2007.5 and 2008.5.
+        plot.x = replace(plot.x, axis=replace(plot.x.axis, scale="integer"))
+    return plot
 
 
 def _placed(plots: list[CurvePlot]) -> Placed:

@@ -70,3 +70,4 @@ def test_labels_keep_the_end_that_tells_them_apart():
 def test_a_product_is_not_cut_to_look_like_one_of_its_factors():
     names = ["species=Gentoo", "flipper_length_mm·species=Gentoo"]
     assert shorten_all(names, 17) == ["species=Gentoo", "flipper_l…·Gentoo"]
+    assert shorten_all(["education=2. HS Grad", "year_of_study=2007"], 17)[0] == "2. HS Grad"

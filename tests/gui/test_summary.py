@@ -151,3 +151,17 @@ def test_dragging_the_power_moves_the_residuals_and_keeps_both_in_sight(launch):
 def test_the_table_on_the_screen_does_not_read_the_rows_to_refine_hidden_digits(launch):
     user = launch(settings())
     assert user.canvas("table").figure.table and "original" not in vars(user.fit)
+
+
+@pytest.mark.parametrize("live_cells", [0, 10**6])
+def test_the_likelihood_is_in_view_during_the_first_drag(launch, monkeypatch, live_cells):
+    monkeypatch.setattr("regviz.figures.diagnose.power_plot._LIVE_CELLS", live_cells)
+    user, in_view = launch(fanning()), []
+
+    def look():
+        best = user.mark("power", "best")
+        in_view.append(user.canvas("power").box.contains(best.x, best.y).all())
+
+    user.click(user.window.sidebar.data.columns.power.opener)
+    user.slide("power", 0.7, 0.3, during=look)
+    assert in_view == [True] * 5

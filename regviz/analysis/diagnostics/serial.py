@@ -56,14 +56,17 @@ def autocorrelation(fit: FittedModel, lags: int | None = None) -> Floats:
     """Of the residuals in their `series`, from lag 0, as R's `acf`. NaN for an exact fit."""
     residuals = _residuals(fit)
     n = len(residuals)
-    if lags is None:
-        lags = max(int(10 * np.log10(max(n, 1))), min(n // 10, 120))
-    lags = max(min(lags, n - 1), 0)
+    lags = usual_lags(n) if lags is None else max(min(lags, n - 1), 0)
     if fit.is_exact:
         return np.full(lags + 1, np.nan)
     residuals -= residuals.mean()
     products = np.array([residuals[k:] @ residuals[: n - k] for k in range(lags + 1)])
     return np.asarray(products / products[0] if products[0] else products * np.nan)
+
+
+def usual_lags(rows: int) -> int:
+    wanted = max(int(10 * np.log10(max(rows, 1))), min(rows // 10, 120))
+    return max(min(wanted, rows - 1), 0)
 
 
 def chance_correlation(rows: int) -> float:

@@ -43,11 +43,11 @@ def autocorrelation_figure(scene: Scene) -> Figure:
     fit, y = scene.fit, Axis("correlation", -1.05, 1.05)
     if fit.is_exact or fit.sample.train_count < 3:
         raise NotApplicable("The fit leaves too few residuals. Use fewer terms, or more rows.")
-    if (found := neighbours(scene, 2 * LIVE_ROWS)) is None:
-        return Figure(_TITLE, Axis("lag, in rows"), y, awaiting=("errors",))
-    values = found.correlations[1:]
-    lags = np.arange(1.0, len(values) + 1)
+    lags = np.arange(1.0, serial.usual_lags(fit.sample.train_count) + 1)
     x = Axis("lag, in rows", *padded(0.5, len(lags) + 0.5, 0.01), "integer")
+    if (found := neighbours(scene, 2 * LIVE_ROWS)) is None:
+        return Figure(_TITLE, x, y, awaiting=("errors",))
+    values = found.correlations[1:]
     edge, size = serial.chance_correlation(fit.sample.train_count), dot_size(len(lags))
     sides, ends = np.repeat([x.low, x.high], 2), edge * np.array([-1, 1, 1, -1])
     marks = (

@@ -17,6 +17,7 @@ from regviz.model.power import GREATEST_POWER, LEAST_POWER
 _TITLE = "Likelihood of the power"
 _STOPS = {1.0: "as is", 0.0: "log", 0.5: "root", -1.0: "reciprocal"}
 _STEP = 0.05
+_LIVE_CELLS = 20_000
 
 
 def power_figure(scene: Scene) -> Figure:
@@ -26,11 +27,14 @@ def power_figure(scene: Scene) -> Figure:
     x = Axis(label, *padded(*reach, 0.025), reach=reach, step=_STEP)
     y = Axis("log likelihood")
     figure = Figure(_TITLE, x, y, (marker_at(power),), knobs=("power", None))
-    if (profile := scene.follow(power_profile(fit.reduced))) is None:
+    is_quick = fit.sample.train_count * (len(fit.design.names) + 1) <= _LIVE_CELLS
+    run = scene.workspace.studies.finish if is_quick else scene.follow
+    if (profile := run(power_profile(fit.reduced))) is None:
         return replace(figure, awaiting=("errors",))
     top = profile.at(profile.best)
     depth = top - min(float(profile.log_likelihood.min()), profile.cutoff)
-    y = replace(y, low=top - 1.15 * depth, high=top + 0.15 * depth)
+    # A drag holds the range of an axis only while its subject stays the same.
+    y = replace(y, low=top - 1.15 * depth, high=top + 0.15 * depth, subject=top)
     marks = [*cached(profile, power_figure, lambda: _marks(profile, y)), *figure.marks]
     if profile.powers[0] <= power <= profile.powers[-1]:
         marks.append(Points(np.array([power]), np.array([profile.at(power)]), 7.0, ink="fit"))

@@ -123,6 +123,9 @@ class Fit:
         self.group_test: dict[str, Any] | None = record["group_test"]
         self.power: float = record["power"]
         self.durbin_watson: float | None = record["durbin_watson"]
+        self.parameters: dict[str, float] = record["parameters"]
+        self.parameter_std_errors: dict[str, float | None] = record["parameter_std_errors"]
+        self.quantities: list[dict[str, Any]] = record["quantities"]
         self.notes: list[str] = record["notes"]
         self.warnings: list[str] = record["warnings"]
 
@@ -185,6 +188,9 @@ def fit(
     test_last: float | None = None,
     robust_errors: bool | None = None,
     df: float | None = None,
+    model: str | None = None,
+    parameters: str | Sequence[str] | Mapping[str, float | None] | None = None,
+    start: str | Sequence[str] | Mapping[str, float] | None = None,
 ) -> Fit:
     """Fit a table, a dict of arrays, or a pandas or polars frame.
 
@@ -233,6 +239,9 @@ class _ModelOptions(TypedDict, total=False):
     test_last: float | None
     robust_errors: bool | None
     df: float | None
+    model: str | None
+    parameters: str | Sequence[str] | Mapping[str, float | None] | None
+    start: str | Sequence[str] | Mapping[str, float] | None
 
 
 def suggested(table: Any) -> dict[str, Any] | None:

@@ -7,6 +7,7 @@ import numpy as np
 from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.cycles import cycle_notes
 from regviz.analysis.diagnostics.inference import why_not_classical
+from regviz.analysis.parameters.notes import parameter_notes
 from regviz.analysis.selection import validation
 from regviz.base.notes import WarningNote
 from regviz.base.words import counted, format_number, listed
@@ -44,6 +45,7 @@ def fit_notes(fit: FittedModel) -> list[str]:
         *fit.reduced.memo(_on_levels, lambda: list(_on_levels(fit.reduced))),
         *_on_terms(fit),
         *cycle_notes(fit),
+        *parameter_notes(fit),
         *_on_answer(fit),
         *assumption_notes(fit),
         *_on_validation(fit),
@@ -176,6 +178,11 @@ def _on_answer(fit: FittedModel) -> Iterator[str]:
         yield WarningNote(
             "This subset is the best found; the search has not proven it optimal. "
             "A proof needs fewer terms or a smaller size."
+        )
+    elif not fit.is_stationary:
+        yield WarningNote(
+            "The search stopped before the parameters had settled, so this may not be an optimum. "
+            "Give starting values, hold a parameter, or use a simpler curve."
         )
     elif not fit.optimal:
         yield WarningNote(

@@ -115,8 +115,8 @@ def _evaluated(
         checkpoint(start / rows)
         part = slice(start, start + step)
         block = {name: np.nan_to_num(column[part]) for name, column in columns.items()}
-        terms = fit.design.evaluate(block, len(values[part]))
-        values[part] = fit.predict_terms(terms)
+        terms = (fit.linearized if classical else fit).design.evaluate(block, len(values[part]))
+        values[part] = fit.predict_terms(terms[:, : len(fit.design.names)])
         if precisions is not None:
             found = classical_intervals(fit, terms, precisions[part])
             ends[:, part], method = (*found.confidence, *found.prediction), found.method

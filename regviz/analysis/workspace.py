@@ -14,14 +14,18 @@ from regviz.base.notes import WarningNote
 from regviz.base.studies import Studies, Study
 from regviz.data.generators import Generator, Truth, generate
 from regviz.data.table import Table, suggest
+from regviz.features.formulas import numeric_names
 from regviz.features.spec import Features
 from regviz.model.derived import formulas_among, with_derived
 from regviz.model.fit import FittedModel
+from regviz.model.fitted_features import as_fitted, check_parameters, require_used
+from regviz.model.parameters import fitted_names, optimum
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES, obstacle_to
 from regviz.model.penalties.penalty import Search
 from regviz.model.point_edits import touched
-from regviz.model.reduced_design import ReducedDesign, used_columns
+from regviz.model.reduced_design import ReducedDesign, formulas_of, used_columns
+from regviz.model.refusals import numeric
 from regviz.model.sample import Sample
 from regviz.model.settings import (
     DEFAULT_FOLDS,
@@ -49,7 +53,7 @@ class Workspace:
         self.studies = studies or Studies()
         self._tables, self._touched = Memo(2), Memo(1)
         self._derived, self._samples, self._designs = Memo(1), Memo(2), Memo(6)
-        self._powered = Memo(2)
+        self._powered, self._optima = Memo(2), Memo(8)
 
     def table(self, data: Data) -> tuple[Table, Truth | None]:
         """With the points that were moved and added."""
@@ -66,9 +70,17 @@ class Workspace:
 
     def sample(self, settings: Settings) -> Sample:
         """The rows of the model, with the target as it is."""
-        data, features = replace(settings.data, power=1.0), _as_fitted(settings)
+        data, features = replace(settings.data, power=1.0), as_fitted(settings)
         table, truth = self.table(data)
-        used = used_columns(features, table, data.by)
+        check_parameters(features, table.names if features.parameters else ())
+        # The input of a ready-made curve may itself be a formula.
+        inputs = settings.features.inputs if features.model else ()
+        columns = numeric_names(table) | formulas_among(inputs, table) if features.terms else {}
+        if unfit := [name for name in inputs if name not in columns and name in table]:
+            numeric(table[unfit[0]], "the input of a ready-made curve")
+        formulas = formulas_of(features, columns)
+        require_used(features, formulas)
+        used = used_columns(features, formulas, data.by)
 
         def build() -> Sample:
             derived = formulas_among((data.target, *used, data.weights), table)
@@ -80,9 +92,13 @@ class Workspace:
         return self._samples((data, used), build)
 
     def reduced(self, settings: Settings) -> ReducedDesign:
-        features, power = _as_fitted(settings), settings.data.power
-        if power == "best":
-            return self.reduced(settings.changed(power=self._profile(settings).best))
+        if settings.data.power == "best":
+            settings = settings.changed(power=self._profile(settings).best)
+        return self._design(settings, as_fitted(self._with_optimum(settings)))
+
+    def _design(self, settings: Settings, features: Features) -> ReducedDesign:
+        power = settings.data.power
+        assert power != "best"
 
         def build() -> ReducedDesign:
             plain = self.sample(settings)
@@ -92,6 +108,21 @@ class Workspace:
             return ReducedDesign(sample, features)
 
         return self._designs((settings.data, features), build)
+
+    def _with_optimum(self, settings: Settings) -> Settings:
+        """With a value for every parameter. A penalty leaves each where it is."""
+        features = as_fitted(settings)
+        if not fitted_names(features):
+            return settings
+        data, is_penalized = settings.data, PENALTIES[settings.penalization.penalty].knob
+        if not is_penalized or any(p.value is None for p in features.parameters):
+            asked = features
+            features = self._optima((data, asked), lambda: optimum(self._design(settings, asked)))
+            self._optima((data, features), lambda: features)
+        found = features.parameters
+        if is_penalized:
+            found = tuple(replace(p, role="set") if p.role == "fitted" else p for p in found)
+        return settings.changed(parameters=found)
 
     def _profile(self, settings: Settings) -> PowerProfile:
         return self.studies.finish(power_profile(self.reduced(settings.changed(power=1.0))))
@@ -112,7 +143,14 @@ class Workspace:
         return reduced.memo((Path, anywhere, id(found)), lambda: Path(problem, anywhere, found))
 
     def clear(self) -> None:
-        rows = (self._powered, self._samples, self._derived, self._touched, self._tables)
+        rows = (
+            self._optima,
+            self._powered,
+            self._samples,
+            self._derived,
+            self._touched,
+            self._tables,
+        )
         for memo in (self._designs, *rows):
             memo.clear()
 
@@ -128,6 +166,7 @@ class Workspace:
         if settings.data.power == "best":
             profile = self._profile(settings)
             settings, on_power = settings.changed(power=profile.best), profile.doubts
+        settings = self._with_optimum(settings)
         knob, rule = PENALTIES[settings.penalization.penalty].knob, settings.rule
         df = settings.penalization.df
         settings = self._with_df(settings, df)
@@ -205,20 +244,6 @@ class Workspace:
             raise _nothing_to_choose_by(validation.obstacle(reduced, path))
         chosen = curves.resized(settings.features, int(curve.values[index]))
         return _Choice(replace(settings, features=chosen), rule, doubts)
-
-
-def _as_fitted(settings: Settings) -> Features:
-    """A column that is adjusted for, or that has terms as the groups, is not an input as well."""
-    features, by = settings.features, settings.data.by
-    grouped = by if features.curves != "same" else None
-    penalty = PENALTIES.get(settings.penalization.penalty)
-    pooled = bool(grouped and penalty and penalty.needs_groups)
-    if not (grouped or features.adjust or features.pooled):
-        return features
-    adjust = tuple(name for name in features.adjust if name != grouped)
-    taken = {grouped, *adjust}
-    inputs = tuple(name for name in features.inputs if name not in taken)
-    return replace(features, inputs=inputs, adjust=adjust, pooled=pooled)
 
 
 def _nothing_to_choose_by(obstacle: str | None) -> RegvizError:

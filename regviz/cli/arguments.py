@@ -23,6 +23,7 @@ MODEL_OPTIONS = (
     *("penalty", "lam", "mix", "size", "refit", "standardize", "intercept", "raw_inputs"),
     *("weights", "weights_are", "unpenalized", "split", "test_fraction", "cv", "folds", "seed"),
     *("power", "where", "by", "curves", "adjust", "order", "test_last", "robust_errors", "df"),
+    *("model", "parameters", "start"),
 )
 
 
@@ -117,6 +118,14 @@ def _model_flags(add: Any) -> None:
     add("--width", type=float, metavar="W", help="an RBF's SD, as a share of the input's range")
     add("--period", type=float, metavar="P", help="of the Fourier basis (the input's range)")
     add("--term", dest="terms", action="append", metavar="FORMULA", help="one more term")
+    add("--model", metavar="NAME", help="a ready-made curve, such as decay or dose-response")
+    add(
+        "--parameter",
+        dest="parameters",
+        **_several("NAME[=VALUE]"),
+        help="names in the terms: fitted, or held at the value",
+    )
+    add("--start", **_several("NAME=VALUE"), help="a point to try besides the search's own")
     add("--penalty", help="none (default), ridge, lasso, elastic-net, subset or pooling")
     add(
         "--lambda",

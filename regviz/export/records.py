@@ -7,6 +7,7 @@ import numpy as np
 
 from regviz.analysis.diagnostics import f_tests
 from regviz.analysis.diagnostics.serial import durbin_watson
+from regviz.analysis.parameters.estimates import quantities
 from regviz.base.notes import WarningNote, notes_record
 from regviz.data.dates import date_text
 from regviz.data.summary import summarize
@@ -56,6 +57,9 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "group_test": _test(f_tests.group_test(fit)),
         "power": fit.sample.power,
         "durbin_watson": durbin_watson(fit),
+        "parameters": fit.parameters,
+        "parameter_std_errors": fit.parameter_errors,
+        "quantities": [found._asdict() for found in quantities(fit)],
         **notes_record(notes),
     }
     if fitted:
@@ -82,11 +86,13 @@ def table_record(table: Table) -> dict[str, Any]:
 
 
 def _test(test: f_tests.FTest | None) -> dict[str, Any] | None:
-    return None if test is None else {"f": _strict(test.f), "df": list(test.df), "p": test.p}
+    return None if test is None else {"f": test.f, "df": list(test.df), "p": test.p}
 
 
 def _strict(value: Any) -> Any:
     """JSON has no NaN and no infinity."""
     if isinstance(value, list):
         return [_strict(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -106,8 +106,15 @@ def build_design(
             curve += [formula for formula in formulas if not held.issuperset(formula.inputs)]
         pooled = features.pooled and groups > 1
         offsets = replace(grouping.levels, first=0 if pooled or grouping.levels is whole else 1)
+        if features.model and not features.intercept and curve and not pooled:
+            # The curve of every group passes through the origin, as the ready-made one does.
+            offsets = replace(offsets, first=groups)
         measured = grouping.standardize(Design(tuple(curve))) if pooled else None
-        blocks += [GroupTerms(offsets, tuple(curve), measured)] if offsets.names else []
+        blocks += (
+            [GroupTerms(offsets, tuple(curve), measured)]
+            if offsets.names or (curve and groups > 1)
+            else []
+        )
     return Design(tuple(blocks), features.inputs[0] if len(inputs) == 1 else None)
 
 

@@ -101,10 +101,10 @@ class Design:
         blocks = (*self.blocks, self.groups and self.groups.offsets)
         return {block.input: block for block in blocks if isinstance(block, Indicators)}
 
-    @property
+    @lazy
     def groups(self) -> GroupTerms | None:
-        """The terms by which the groups differ. They come last."""
-        return self.blocks[-1] if self.blocks and isinstance(self.blocks[-1], GroupTerms) else None
+        """The terms by which the groups differ. They come after the shared ones."""
+        return next((block for block in self.blocks if isinstance(block, GroupTerms)), None)
 
     @property
     def pooled(self) -> bool:
@@ -113,7 +113,8 @@ class Design:
     @property
     def shared(self) -> range:
         """The positions of the terms that are alike in every group."""
-        return range(self._slices[-1].start if self.groups else len(self.names))
+        own = (s.start for b, s in zip(self.blocks, self._slices, strict=True) if b is self.groups)
+        return range(next(own, len(self.names)))
 
     @lazy
     def converted(self) -> frozenset[str]:

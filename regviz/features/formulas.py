@@ -3,11 +3,11 @@
 sum     = product { ("+" | "-") product }
 product = signed { ("*" | "/") signed }
 signed  = ("+" | "-") signed | atom [ "^" signed ]
-atom    = number | column | constant | function "(" sum ")" | "(" sum ")"
+atom    = number | column | parameter | constant | function "(" sum ")" | "(" sum ")"
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn, TypeAlias
 
@@ -62,8 +62,16 @@ TOKEN = re.compile(
     re.VERBOSE,
 )
 
-Step: TypeAlias = float | str | np.ufunc
-"""One step in postfix order: push a number, push a column, or apply a function."""
+
+class Symbol(NamedTuple):
+    """A named parameter at its present value."""
+
+    name: str
+    value: float
+
+
+Step: TypeAlias = float | str | Symbol | np.ufunc
+"""One step in postfix order: push a number, a column or a parameter, or apply a function."""
 
 
 class FormulaError(RegvizError):
@@ -88,6 +96,10 @@ class Formula(Block):
     def inputs(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(step for step in self.steps if isinstance(step, str)))
 
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(step.name for step in self.steps if isinstance(step, Symbol)))
+
     def inputs_of(self, index: int) -> tuple[str, ...]:
         return self.inputs
 
@@ -95,13 +107,15 @@ class Formula(Block):
     def has_steps(self) -> bool:
         return any(step is np.floor or step is np.sign for step in self.steps)
 
-    def evaluate(self, columns: Columns) -> Floats:
-        """Not finite where the term is undefined."""
+    def evaluate(self, columns: Columns, values: Columns | None = None) -> Floats:
+        """Not finite where the term is undefined. Columns of parameter `values` give a row each."""
         stack: list[Floats | float] = []
         with np.errstate(all="ignore"):
             for step in self.steps:
                 if isinstance(step, np.ufunc):
                     stack[-step.nin :] = [step(*stack[-step.nin :])]
+                elif isinstance(step, Symbol):
+                    stack.append((values or {}).get(step.name, step.value))
                 else:
                     stack.append(columns[step] if isinstance(step, str) else step)
         return np.atleast_2d(stack[0])
@@ -120,6 +134,8 @@ class Formula(Block):
         for step in self.steps:
             if isinstance(step, str):
                 stack.append(to.column(step))
+            elif isinstance(step, Symbol):
+                stack.append(to.parameter(*step))
             elif not isinstance(step, np.ufunc):
                 stack.append(to.pi() if step == np.pi else to.number(step))
             elif step in operators:
@@ -153,9 +169,27 @@ def with_x_as(text: str, name: str) -> str:
     return TOKEN.sub(lambda token: quote(name) if token.group() == "x" else token.group(), text)
 
 
-def parse(text: str, columns: Collection[str], what: str = "term") -> Formula:
-    """`columns` names the numeric columns. One called `e` or `pi` hides the constant."""
-    formula = Formula(text.strip(), Parser(text, columns, what).parse())
+def unknown_names(text: str, columns: Collection[str]) -> tuple[str, ...]:
+    """The bare names that are no column, function or constant, and so could be parameters."""
+    names = (token.group() for token in TOKEN.finditer(text) if token.lastgroup == "name")
+    return tuple(dict.fromkeys(n for n in names if n not in columns and is_free_name(n)))
+
+
+def is_free_name(name: str) -> bool:
+    return bool(re.fullmatch(_NAME, name)) and name not in FUNCTIONS and name not in _CONSTANTS
+
+
+def parse(
+    text: str,
+    columns: Collection[str],
+    what: str = "term",
+    parameters: Mapping[str, float] | None = None,
+) -> Formula:
+    """`columns` names the numeric columns. One called `e` or `pi` hides the constant.
+
+    A parameter hides a column of its name, which must then be written in quotes.
+    """
+    formula = Formula(text.strip(), Parser(text, columns, what, parameters).parse())
     if not formula.inputs:
         raise FormulaError(text, "it uses no column, so it is only a constant.", 0, len(text), what)
     return formula
@@ -172,11 +206,18 @@ class Parser:
 
     pattern = TOKEN
 
-    def __init__(self, text: str, columns: Collection[str], what: str) -> None:
+    def __init__(
+        self,
+        text: str,
+        columns: Collection[str],
+        what: str,
+        parameters: Mapping[str, float] | None = None,
+    ) -> None:
         if len(text) > MAX_FORMULA_LENGTH:
             problem = f"it may have at most {MAX_FORMULA_LENGTH:,} characters."
             raise FormulaError(text, problem, MAX_FORMULA_LENGTH, len(text), what)
         self._text, self._columns, self._what = text, columns, what
+        self._parameters = parameters or {}
         tokens = [Token(m.lastgroup, m.group(), m.start()) for m in self.pattern.finditer(text)]
         self._ahead = [Token("end", "", len(text)), *reversed(tokens)]
         self._steps: list[Step] = []
@@ -232,6 +273,8 @@ class Parser:
                 self._fail(token, f"“{token.text}” is not a function. Use one of: {known}.")
             self._bracketed(self._ahead.pop())
             self._steps.append(FUNCTIONS[token.text])
+        elif token.text in self._parameters:
+            self._steps.append(Symbol(token.text, self._parameters[token.text]))
         elif token.text in _CONSTANTS and token.text not in self._columns:
             self._steps.append(_CONSTANTS[token.text])
         elif token.kind == "name":

@@ -167,12 +167,14 @@ class GroupTerms(Block):
         for level, blocks in enumerate(self._split(stable)):
             for block, coefficients in blocks:
                 shift, own = block.centred_summands(to, coefficients, limit)
-                offsets[level + self.sloped.first - self.offsets.first] += shift
+                if shift:
+                    offsets[level + self.sloped.first - self.offsets.first] += shift
                 products += [(c, [*f, self.sloped.expression(to, level)]) for c, f in own if c]
         return Fraction(0), [*self.offsets.summands(to, np.array(offsets, float)), *products]
 
     def statements(self, to: ScriptNotation) -> Iterator[str]:
-        yield from self.offsets.statements(to)
+        if self.offsets.names:
+            yield from self.offsets.statements(to)
         if self.curve and self.sloped.names:
             yield to.as_curve([line for block in self.curve for line in block.statements(to)])
             if self.pooled:

@@ -55,6 +55,9 @@ class Notation(ABC):
         text = repr(float(value) + 0.0).removesuffix(".0").replace("inf", "1e999")
         return Expression(text, Binding.SUM if value < 0 else Binding.ATOM)
 
+    def parameter(self, name: str, value: float) -> Expression:
+        return self.number(value)
+
     def pi(self) -> Expression:
         return Expression("pi")
 

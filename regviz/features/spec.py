@@ -8,6 +8,22 @@ Curves: TypeAlias = Literal["same", "parallel", "separate"]
 
 
 @dataclass(frozen=True)
+class Parameter:
+    """A name in typed terms.
+
+    A `fitted` one goes to the optimum: the nearest to its value, or with no value the best that a
+    search finds. One that is `set` stays at its value until the best is asked for. One that is
+    `held` stays there even then.
+    """
+
+    name: str
+    value: float | None = None
+    role: Literal["fitted", "set", "held"] = "fitted"
+    start: float | None = None
+    """A value for the search to try besides its own."""
+
+
+@dataclass(frozen=True)
 class Features:
     """Each basis reads the fields that its entry in `BASES` lists, and ignores the rest."""
 
@@ -30,6 +46,9 @@ class Features:
     """Further inputs, which enter as straight lines or indicators and are alike in every group."""
     pooled: bool = False
     """Whether every group departs from a shared curve. The workspace sets it from the penalty."""
+    parameters: tuple[Parameter, ...] = ()
+    model: str | None = None
+    """A ready-made curve in the one input. The workspace turns it into terms and parameters."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """One fit, and every number that is reported about it. Each is computed when first asked for."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,13 +10,15 @@ from regviz.base.doubles import Doubles
 from regviz.base.memo import lazy
 from regviz.base.notes import WarningNote
 from regviz.features.block import Columns, Form
+from regviz.features.parameters.parametric import Gradient, Parametric
 from regviz.model.criteria import information_criteria, most_parameters, rounding_error
+from regviz.model.parameters import fitted_names
 from regviz.model.path import Path, position_of
 from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.sample import TEST
 from regviz.model.sandwich import Sandwich, sandwich
-from regviz.model.settings import Rule, Settings
+from regviz.model.settings import Penalization, Rule, Settings
 from regviz.model.smoother import Smoother
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.least_squares import refine
@@ -24,6 +26,7 @@ from regviz.solvers.optimality import check_optimality
 
 # Refinement holds the design matrix in double-double, at about a second for each million numbers.
 _MOST_REFINED_CELLS = 1_000_000
+_NO_GAIN = 1e-8
 NO_DF = 1e-6
 """Ridge's degrees of freedom approach the number of rows without ever reaching it."""
 
@@ -55,6 +58,28 @@ class FittedModel:
         self.position = position_of(settings.penalization)
         self.lam = float(self.position[0]) if path.penalty.knob == "lam" else 0.0
         self.is_least_squares = bool(path.is_least_squares(self.position)[0])
+        self.parameters = {p.name: p.value or 0.0 for p in reduced.features.parameters}
+        self.fitted_parameters = fitted_names(reduced.features)
+
+    @property
+    def linearized(self) -> "FittedModel":
+        """With a further term for each fitted parameter: the curve's derivative by it.
+
+        Its errors, leverages and intervals are those of the nonlinear fit. With no such
+        parameter it is the fit itself.
+        """
+        return self._linearized if self.fitted_parameters else self
+
+    @lazy
+    def _linearized(self) -> "FittedModel":
+        parametric = Parametric.of(self.design, self.fitted_parameters)
+        reduced = self.reduced.extended(
+            Gradient(parametric, self.parameters, self.solution.stable[0])
+        )
+        reduced.features = replace(reduced.features, parameters=())
+        plain = Penalization()
+        path = Path(reduced.problem(plain), plain)
+        return FittedModel(replace(self.settings, penalization=plain), reduced, path)
 
     @property
     def key(self) -> tuple[Hashable, ...]:
@@ -88,7 +113,7 @@ class FittedModel:
 
     @lazy
     def df(self) -> float:
-        return float(self.path.df(self.position, self.solution)[0])
+        return float(self.path.df(self.position, self.solution)[0]) + len(self.fitted_parameters)
 
     @lazy
     def train_mse(self) -> float:
@@ -163,7 +188,8 @@ class FittedModel:
         problem, path = self.problem, self.path
         if self.is_least_squares:
             stable = self.solution.stable[0]
-            return check_optimality(problem.stable_terms, problem.target, stable, 0, 0).passed
+            own = check_optimality(problem.stable_terms, problem.target, stable, 0, 0).passed
+            return own and self.is_stationary
         if path.refits and not problem.is_refit(self.scaled_coefficients[problem.penalized]):
             return False
         own = self.penalty.is_optimal(float(self.position[0]), self.before_refit)
@@ -217,18 +243,41 @@ class FittedModel:
     def _std_errors(self, refined: bool) -> Floats | None:
         if not self.is_unique_least_squares or self.residual_df <= 0:
             return None
-        root = self.design.convert_columns(self._root, Form.STABLE, Form.ORIGINAL)
+        if self.fitted_parameters:
+            errors = self.linearized._std_errors(refined)
+            return None if errors is None else errors[: -len(self.fitted_parameters)]
+        return self.errors_of(
+            self.design.convert_columns(self.root, Form.STABLE, Form.ORIGINAL), refined
+        )
+
+    def errors_of(self, root: Floats, refined: bool = False) -> Floats:
+        """The standard errors of combinations of the coefficients, given as rows times `root`."""
         with np.errstate(over="ignore", invalid="ignore"):
             if self.sandwich:
                 return self.sandwich.errors(root[:, 1 - self.problem.intercept :])
             rss = self.rss if refined else self.rss_unrefined
             return np.asarray(column_norms(root.T) * np.sqrt(rss / self.residual_df))
 
+    @property
+    def parameter_errors(self) -> dict[str, float | None]:
+        """By name. None for one that was not fitted, and for all if some are not determined."""
+        errors = self.linearized.std_errors_unrefined if self.fitted_parameters else None
+        own = [] if errors is None else errors[-len(self.fitted_parameters) :].tolist()
+        return dict.fromkeys(self.parameters) | dict(zip(self.fitted_parameters, own, strict=False))
+
+    @property
+    def is_stationary(self) -> bool:
+        """Whether a Gauss–Newton step in the fitted parameters would gain next to nothing."""
+        gain = self.train_mse - self.linearized.train_mse
+        return gain <= _NO_GAIN * self.train_mse + 100 * rounding_error(self.reduced)
+
     @lazy
     def sandwich(self) -> Sandwich | None:
         """If robust errors are asked for and apply."""
         if not (self.settings.robust_errors and self.is_unique_least_squares):
             return None
+        if self.fitted_parameters:
+            return self.linearized.sandwich
         return self.reduced.memo(
             Sandwich, lambda: sandwich(self.reduced, self.path.plain_smoother, self.predict_terms)
         )
@@ -266,7 +315,7 @@ class FittedModel:
         return np.append(centre[-1] - centre[:-1] @ stable, stable)
 
     @lazy
-    def _root(self) -> Floats:
+    def root(self) -> Floats:
         """root·rootᵀ inverts the cross-product of the stable terms, with the intercept first."""
         problem, inner = self.problem, self.problem.least_squares.root
         root = np.zeros((inner.shape[0] + 1, inner.shape[1] + 1))
@@ -285,4 +334,4 @@ class FittedModel:
         weights = None if sample.weights is None else sample.weights[rows]
         y, start = sample.target.values[rows], self.stable_with_intercept
         with np.errstate(over="ignore", invalid="ignore"):
-            return _Polished(*refine(precise, y, weights, start, self._root))
+            return _Polished(*refine(precise, y, weights, start, self.root))

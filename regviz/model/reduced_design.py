@@ -1,7 +1,8 @@
 """A design laid over a sample, and reduced so that no later step needs the rows."""
 
+import copy
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import NoReturn
@@ -14,7 +15,8 @@ from regviz.base.limits import require_memory
 from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint
 from regviz.base.words import counted
-from regviz.data.table import Table, suggest
+from regviz.data.table import suggest
+from regviz.features.block import Block
 from regviz.features.building import Grouping, build_design, count_terms
 from regviz.features.design import Design
 from regviz.features.formulas import Formula, numeric_names, parse
@@ -64,7 +66,7 @@ class ReducedDesign:
         adjusted = [sample.inputs[name] for name in features.adjust]
         levels = sample.grouping
         grouping = Grouping(levels, partial(standardization, sample)) if levels else None
-        formulas = formulas_of(features, sample.table)
+        formulas = formulas_of(features, numeric_names(sample.table) if features.terms else ())
         self.design = build_design(features, inputs, formulas, adjusted, grouping)
         # A huge polynomial keeps its powers, where a smaller one has Chebyshev stand-ins for them.
         is_within = larger and self.design.converted <= larger.design.converted
@@ -187,14 +189,26 @@ class ReducedDesign:
         nothing = ReducedRows(0, 1.0, np.zeros(terms + 1), np.zeros((1, terms + 1)))
         return Parts(tuple(join(pending[fold]) for fold in sorted(pending)) or (nothing,), test)
 
-    def refuse_undefined(self) -> NoReturn:
+    def extended(self, block: Block) -> "ReducedDesign":
+        """The same rows, with further terms after all the others."""
+        larger = copy.copy(self)
+        larger.__dict__.pop("train", None)
+        larger.design, larger._larger = Design((*self.design.blocks, block)), None
+        larger.memo = Memo(8)
+        return larger
+
+    def refuse_undefined(self, among: Ints | slice = slice(None)) -> NoReturn:
+        """Names the first row on which a term cannot be computed, `among` some of the terms."""
+        terms = np.arange(len(self.design.names))[among]
         faults = [
-            (int(rows[i]), int(j), float(A[i, j]))
-            for _, rows, A in self.blocks()
+            (int(rows[i]), int(terms[j]), float(A[i, j]))
+            for rows, A in ((rows, A[:, terms]) for _, rows, A in self.blocks())
             for i, j in np.argwhere(~(np.abs(A) < _LARGEST_TERM))[:1]
         ]
         row, term, value = min(faults)
-        undefined = [rows[~(np.abs(A) < _LARGEST_TERM).all(axis=1)] for _, rows, A in self.blocks()]
+        undefined = [
+            rows[~(np.abs(A[:, terms]) < _LARGEST_TERM).all(axis=1)] for _, rows, A in self.blocks()
+        ]
         name = self.design.names[term]
         typed = [b for b in self.design.blocks if isinstance(b, Formula) and b.text == name]
         inputs = typed[0].inputs if typed else self.features.inputs[:3]
@@ -214,12 +228,15 @@ def term_count(sample: Sample, features: Features) -> int:
     return count_terms(features, inputs, adjusted, groups)
 
 
-def formulas_of(features: Features, table: Table) -> list[Formula]:
-    return [parse(text, numeric_names(table)) for text in features.terms]
+def formulas_of(features: Features, columns: Collection[str]) -> list[Formula]:
+    values = {p.name: np.nan if p.value is None else p.value for p in features.parameters}
+    return [parse(text, columns, parameters=values) for text in features.terms]
 
 
-def used_columns(features: Features, table: Table, by: str | None = None) -> tuple[str, ...]:
-    typed = [name for formula in formulas_of(features, table) for name in formula.inputs]
+def used_columns(
+    features: Features, formulas: Iterable[Formula], by: str | None
+) -> tuple[str, ...]:
+    typed = [name for formula in formulas for name in formula.inputs]
     if by in typed:
         raise RegvizError(f"“{by}” makes the groups, so it cannot be in a typed term as well.")
     grouping = [by] if by and features.curves != "same" else []

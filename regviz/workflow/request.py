@@ -14,6 +14,7 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Rule, Settings
 from regviz.workflow.defaults import default_inputs
 from regviz.workflow.option_types import checked
+from regviz.workflow.parameter_options import requested_parameters
 
 _FIELDS = {
     "y": "target",
@@ -37,7 +38,8 @@ class Request:
 
 def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Request:
     """Lay the `options` that were given over `base`. Those that are None were not given."""
-    given = _as_fields(base, options)
+    named, starts = options.get("parameters"), options.get("start")
+    given = _as_fields(base, options | {"parameters": None, "start": None})
     spoken = {name for name, value in given.items() if name != "df" or value is not None}
     for knob in ("lam", "size"):
         if isinstance(given.get(knob), str):
@@ -47,7 +49,20 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
         given = {"lam": None, "size": None} | given
     if given.get("weights", base.data.weights) != base.data.weights:
         given = {"weights_are": None} | given
+    if given.keys() & {"model", "terms"}:
+        # The parameters belong to the terms that are replaced.
+        given = {"parameters": ()} | given
+    if "basis" in given:
+        if "model" in given:
+            raise RegvizError(
+                "A ready-made curve takes the place of a basis. Give one or the other."
+            )
+        given = {"model": None} | ({"parameters": ()} if base.features.model else {}) | given
     settings = base.changed(**given)
+    if given or named is not None or starts is not None:
+        settings = settings.changed(
+            parameters=requested_parameters(settings.features, named, starts)
+        )
     notes = _ignored(settings, spoken)
     if settings.data.weights_are and not settings.data.weights:
         raise RegvizError("The kind of the weights was given, but no weights. Name their column.")
@@ -131,7 +146,7 @@ def _ignored(settings: Settings, spoken: set[str]) -> list[str]:
 
 
 def _with_default_inputs(settings: Settings, workspace: Workspace, notes: list[str]) -> Settings:
-    if settings.features.terms:
+    if settings.features.terms and not settings.features.model:
         return settings.changed(inputs=())
     data = settings.data
     table, _ = workspace.table(data)

@@ -7,7 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from regviz.analysis.diagnostics.inference import noise_variance, why_not_classical
+from regviz.features.parameters.parametric import Parametric
 from regviz.model.fit import NO_DF, FittedModel
+from regviz.model.parameters import projection, values_of
+from regviz.solvers.nonlinear.search import FINE, FINE_STEPS
 
 
 class FTest(NamedTuple):
@@ -59,11 +62,29 @@ def group_test(fit: FittedModel) -> FTest | None:
 
 
 def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
-    """Wald's test, which equals the comparison of the two fits. It is HC3 with robust errors."""
     if not (len(terms) and has_tests(fit)):
         return None
     from scipy.special import fdtrc
 
+    f = _by_refitting(fit, terms) if fit.fitted_parameters else _wald(fit, terms)
+    df = len(terms), round(fit.residual_df)
+    return None if f is None else FTest(f, df, float(fdtrc(*df, f)))
+
+
+def _by_refitting(fit: FittedModel, terms: Sequence[int]) -> float | None:
+    """None if a parameter would be lost with the terms, since the F distribution then fails."""
+    names, sample = fit.fitted_parameters, fit.sample
+    places = Parametric.of(fit.design, names).places
+    left = {name for p in places if p.position not in terms for name in p.formula.parameters}
+    if fit.sandwich or not left.issuperset(names):
+        return None
+    problem = projection(fit.reduced, names, np.flatnonzero(sample.training), sample.weights, terms)
+    smaller = problem.polished(values_of(fit.reduced.features, names), FINE, FINE_STEPS)
+    return max(smaller.rss - fit.rss_unrefined, 0) / len(terms) / noise_variance(fit)
+
+
+def _wald(fit: FittedModel, terms: Sequence[int]) -> float | None:
+    """For a linear model it equals the comparison of the two fits. Robust errors make it HC3."""
     solver = fit.problem.least_squares
     # In coordinates where the design is orthonormal, these directions are lost with the terms.
     lost = np.linalg.qr(solver.root[list(terms)].T).Q
@@ -76,5 +97,4 @@ def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
         standardized = Vt @ effects / s
     else:
         standardized = effects / math.sqrt(noise_variance(fit))
-    f, df = float(standardized @ standardized) / len(terms), (len(terms), round(fit.residual_df))
-    return FTest(f, df, float(fdtrc(*df, f)))
+    return float(standardized @ standardized) / len(terms)

@@ -52,6 +52,8 @@ def why_not_classical(fit: FittedModel) -> str | None:
         return f"Standard errors and p-values would mislead, because {cause}."
     if not fit.is_unique_least_squares:
         return "The coefficients are not unique, so they have no standard errors."
+    if not fit.linearized.is_unique_least_squares:
+        return "The data do not determine the parameters, so there are no standard errors."
     return None if fit.residual_df > 0 else "No rows are left over to estimate the noise."
 
 
@@ -69,7 +71,7 @@ def coefficient_tests(fit: FittedModel, refined: bool = True) -> Tests:
     assert error is not None
     with np.errstate(divide="ignore", invalid="ignore"):
         t = estimate / error
-    margin = _t_quantile(fit) * error
+    margin = t_quantile(fit) * error
     p = np.asarray(2 * stdtr(fit.residual_df, -np.abs(t)), float)
     return Tests(estimate, error, t, p, estimate - margin, estimate + margin)
 
@@ -77,19 +79,19 @@ def coefficient_tests(fit: FittedModel, refined: bool = True) -> Tests:
 def classical_intervals(
     fit: FittedModel, terms: Floats, precision: Floats | float = 1.0
 ) -> Intervals:
-    """At rows of stable terms, for new observations of that `precision`.
+    """At rows of the stable terms of `fit.linearized`, for new observations of that `precision`.
 
     They assume that the model is right and its noise Gaussian.
     """
-    centre, variance = fit.predict_terms(terms), noise_variance(fit)
+    centre, variance = fit.predict_terms(terms[:, : len(fit.design.names)]), noise_variance(fit)
     with np.errstate(over="ignore", invalid="ignore"):
-        coordinates = fit.path.plain_smoother.coordinates(terms)
+        coordinates = fit.linearized.path.plain_smoother.coordinates(terms)
         if fit.sandwich:
             of_mean = fit.sandwich.errors(coordinates) ** 2
         else:
             of_mean = variance * np.square(coordinates).sum(axis=1)
         variances = of_mean, of_mean + variance / precision
-        mean, new = (_t_quantile(fit) * np.sqrt(v) for v in variances)
+        mean, new = (t_quantile(fit) * np.sqrt(v) for v in variances)
         return Intervals((centre - mean, centre + mean), (centre - new, centre + new), "t")
 
 
@@ -98,9 +100,12 @@ def influence(fit: FittedModel, rows: Ints, terms: Floats) -> Influence:
 
     A row with a count has the influence of one of its observations.
     """
-    H, weight = fit.smoother, fit.sample.precision_of(rows)
+    H, weight = fit.linearized.smoother, fit.sample.precision_of(rows)
     assert H is not None
-    leverage = weight * (H.coordinates(terms) ** 2 @ H.shrinkage(np.array([fit.lam]))[0])
+    coordinates = H.coordinates(
+        fit.linearized.reduced.terms(rows) if fit.fitted_parameters else terms
+    )
+    leverage = weight * (coordinates**2 @ H.shrinkage(np.array([fit.lam]))[0])
     spare = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
     standardized = scaled_residuals(fit, rows, terms) / np.sqrt(spare)
     cooks = standardized**2 * leverage / spare / _parameters(fit)
@@ -126,7 +131,7 @@ def scaled_residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
     return np.asarray(residuals(fit, rows, terms) * np.sqrt(precision / noise_variance(fit)))
 
 
-def _t_quantile(fit: FittedModel) -> float:
+def t_quantile(fit: FittedModel) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(fit.residual_df, (1 + LEVEL) / 2))

@@ -12,6 +12,7 @@ from regviz.base.tasks import checkpoint
 from regviz.features.bases.catalog import BASES
 from regviz.features.spec import Features
 from regviz.model.criteria import information_criteria, most_parameters
+from regviz.model.parameters import fitted_names
 from regviz.model.path import Path, position_of
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.reduced_design import ReducedDesign, term_count
@@ -69,7 +70,8 @@ class ErrorCurve:
 
 def studied_knob(settings: Settings) -> Knob | None:
     size, own = BASES[settings.features.basis].size, PENALTIES[settings.penalization.penalty].knob
-    if size and settings.features.inputs and (own is None or settings.against == "basis"):
+    has_basis = settings.features.inputs and not settings.features.model
+    if size and has_basis and (own is None or settings.against == "basis"):
         return "degree" if size.field == "degree" else "count"
     return own
 
@@ -82,7 +84,7 @@ def along_path(reduced: ReducedDesign, path: Path, values: Floats, criteria: boo
     held_out = problem.squared_error(test, coefficients.stable) / test.weight if test else unknown
     aic = bic = df = unknown
     if criteria:
-        df = path.df(values, coefficients)
+        df = path.df(values, coefficients) + len(fitted_names(reduced.features))
         aic, bic = information_criteria(reduced, rss, df)
     train, parameters = rss / reduced.train.weight, df + problem.intercept
     most = most_parameters(

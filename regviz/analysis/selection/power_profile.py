@@ -16,6 +16,7 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import WarningNote
 from regviz.base.studies import Study
+from regviz.model.parameters import fitted_names
 from regviz.model.power import GREATEST_POWER, box_cox
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.sample import TEST
@@ -65,6 +66,11 @@ def power_profile(reduced: ReducedDesign) -> Study[PowerProfile]:
     def run() -> Iterator[PowerProfile]:
         yield _profile(reduced)
 
+    if fitted_names(reduced.features):
+        raise NotApplicable(
+            "The likelihood of a power is for terms with no fitted parameters. Hold the "
+            "parameters, or give the power as a number and compare the AIC."
+        )
     sample.require_positive("The likelihood of a power")
     return Study((power_profile, sample.data, reduced.features), "Trying each power", run)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Mask
 from regviz.base.tasks import checkpoint
+from regviz.model.parameters import fitted_names, refitted_folds
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.sample import MAX_FOLDS, TEST
@@ -26,7 +27,9 @@ class Validation:
 
 def has_closed_form(reduced: ReducedDesign, path: Path) -> bool:
     data = reduced.sample.data
-    return data.folds == "loo" and not data.fold_column and path.smoother is not None
+    if data.folds != "loo" or data.fold_column or fitted_names(reduced.features):
+        return False
+    return path.smoother is not None
 
 
 def obstacle(reduced: ReducedDesign, path: Path) -> str | None:
@@ -38,7 +41,7 @@ def obstacle(reduced: ReducedDesign, path: Path) -> str | None:
         return None
     if sample.data.folds == "loo":
         return (
-            f"Leave-one-out has no closed form for this penalty, and refits at most {MAX_FOLDS:,} "
+            f"Leave-one-out has no closed form for this model, and refits at most {MAX_FOLDS:,} "
             "rows. Use a number of folds."
         )
     if sample.looks_forward and sample.data.folds:
@@ -62,7 +65,8 @@ def validate(reduced: ReducedDesign, path: Path, values: Floats) -> Iterator[Val
     sample = reduced.sample
     total, by_count = sample.fold_count, sample.deals_copies and sample.data.folds == "loo"
     errors, weights = np.empty((total, len(values))), np.empty(total)
-    for done, (problem, held_out) in enumerate(reduced.fold_problems(path.penalization), 1):
+    problems = refitted_folds if fitted_names(reduced.features) else ReducedDesign.fold_problems
+    for done, (problem, held_out) in enumerate(problems(reduced, path.penalization), 1):
         stable = Path(problem, path.penalization).at(values).stable
         errors[done - 1] = problem.squared_error(held_out, stable) / held_out.weight
         weights[done - 1] = held_out.weight

@@ -22,10 +22,12 @@ def band(
 
 
 def bands(scene: Scene, x: Floats, terms: Floats) -> tuple[list[Area], str, tuple[str, ...]]:
-    """The marks, a remark, and the layers still to come."""
+    """The marks, a remark, and the layers still to come. `terms` are of `fit.linearized`."""
     fit, remark = scene.fit, ""
     if inference.why_not_classical(fit) is None:
         found = inference.classical_intervals(fit, terms, fit.sample.typical_precision)
+    elif fit.fitted_parameters:
+        return [], "no bands: the data do not determine the parameters", ()
     elif fit.sample.train_count < 5:
         return [], "bands need five rows, or fewer terms", ()
     else:

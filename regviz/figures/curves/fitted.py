@@ -116,14 +116,14 @@ class Fitted:
             # Cycles need more samples than a smooth curve does.
             keep = needed(plot.along(fit), 3 * plot.height)
             keep[COARSE] = keep[-1] = True
-            found = self._bands(plot.grid[keep], plot.terms(fit)[keep], where)
+            found = self._bands(plot.grid[keep], plot.terms(fit.linearized)[keep], where)
             return self._inked(found, groups.shown[0]) if groups and plot.separates else found
         if len(groups.shown) > _MOST_BANDS:
             return Bands([], "choose one group to see its bands")
         found, marks = Bands([]), []
         for code, x in zip(groups.shown, self._grids(fit, groups.shown, 161), strict=True):
             held = plot.held | {groups.column.name: float(code)}
-            terms = terms_along(fit, {plot.column.name: plot.inputs_at(x)}, held)
+            terms = terms_along(fit.linearized, {plot.column.name: plot.inputs_at(x)}, held)
             found = self._inked(self._bands(x, terms, where), code)
             # Several prediction bands would hide each other.
             marks += found.marks[len(groups.shown) > 1 :]

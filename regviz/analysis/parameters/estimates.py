@@ -1,0 +1,102 @@
+"""The parameters, and a ready-made curve's quantities in words, each with its interval."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.analysis.diagnostics.inference import t_quantile, why_not_classical
+from regviz.base.arrays import Floats
+from regviz.features.formulas import Formula, Parser
+from regviz.features.parameters.derivatives import derivatives
+from regviz.features.parameters.ready_made import MODELS, Quantity
+from regviz.model.fit import FittedModel
+
+
+class Estimate(NamedTuple):
+    """The error and the 95% interval are None for one that is held, or if there are no errors.
+
+    `group` is None for one that all the groups share.
+    """
+
+    name: str
+    value: float
+    std_error: float | None = None
+    low: float | None = None
+    high: float | None = None
+    group: str | None = None
+
+
+def parameter_estimates(fit: FittedModel) -> list[Estimate]:
+    errors = fit.parameter_errors
+    return [_estimate(fit, name, value, errors[name]) for name, value in fit.parameters.items()]
+
+
+def quantities(fit: FittedModel) -> list[Estimate]:
+    """By the delta method. Those that use a coefficient are where any further terms are 0."""
+    if (name := fit.reduced.features.model) is None or not fit.sample.train_count:
+        return []
+    model, found = MODELS[name], list[Estimate]()
+    curves = dict(_curves(fit, len(model.terms)))
+    for quantity in model.quantities:
+        each = [_quantity(fit, quantity, symbols) for symbols in curves.values()]
+        if len(set(each)) == 1:
+            found += filter(None, each[:1])
+        else:
+            found += [own._replace(group=g) for g, own in zip(curves, each, strict=True) if own]
+    return found
+
+
+def _curves(fit: FittedModel, terms: int) -> Iterator[tuple[str | None, dict[str, Floats]]]:
+    """For each group, `a`, `b` and `c` as combinations of the intercept and the coefficients."""
+    design, groups = fit.design, fit.design.groups
+    size = 1 + len(design.names)
+
+    def unit(position: int) -> Floats:
+        return np.asarray(np.eye(1, size, position)[0])
+
+    shared = {symbol: unit(j) for j, symbol in enumerate("abc"[: 1 + terms])}
+    if groups is None:
+        yield None, shared
+        return
+    start, length = 1 + len(design.shared), sum(len(block.names) for block in groups.curve)
+    products = start + len(groups.offsets.names)
+    for k, level in enumerate(groups.offsets.levels):
+        own = dict(shared)
+        if k >= groups.offsets.first:
+            own["a"] = own["a"] + unit(start + k - groups.offsets.first)
+        if length and k >= groups.sloped.first:
+            for j, symbol in enumerate("bc"[:terms]):
+                own[symbol] = own[symbol] + unit(products + (k - groups.sloped.first) * length + j)
+        yield level, own
+
+
+def _quantity(fit: FittedModel, quantity: Quantity, symbols: dict[str, Floats]) -> Estimate | None:
+    coefficients = fit.stable_with_intercept
+    values = fit.parameters | {s: float(row @ coefficients) for s, row in symbols.items()}
+    formula, when = (
+        Formula(text, Parser(text, (), "quantity", values).parse())
+        for text in (quantity.formula, quantity.when)
+    )
+    value = float(formula.evaluate({})[0, 0])
+    if not (when.evaluate({})[0, 0] > 0 and math.isfinite(value)):
+        return None
+    error, slopes = None, derivatives(formula, {}, values)
+    if why_not_classical(fit) is None:
+        of_terms = np.sum([slopes.get(s, 0.0) * row for s, row in symbols.items()], axis=0)
+        gradient = np.append(of_terms, [slopes.get(name, 0.0) for name in fit.fitted_parameters])
+        linear = fit.linearized
+        error = float(linear.errors_of(gradient[None] @ linear.root)[0]) or None
+    return _estimate(fit, quantity.name, value, error, quantity.positive)
+
+
+def _estimate(
+    fit: FittedModel, name: str, value: float, error: float | None, positive: bool = False
+) -> Estimate:
+    if error is None or not math.isfinite(error):
+        return Estimate(name, value)
+    margins = t_quantile(fit) * error * np.array([-1.0, 1.0])
+    with np.errstate(over="ignore"):
+        low, high = value * np.exp(margins / value) if positive and value > 0 else value + margins
+    return Estimate(name, value, error, float(low), float(high))

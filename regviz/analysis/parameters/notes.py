@@ -1,0 +1,77 @@
+"""What the user should know about a fit's named parameters."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from regviz.analysis.parameters.estimates import parameter_estimates
+from regviz.base.notes import Remedy, WarningNote
+from regviz.base.words import format_number, listed
+from regviz.model.fit import FittedModel
+from regviz.model.parameters import at_best, projection, scales_of, searched_rows, values_of
+
+# A parameter this many times its likely size may be on its way to infinity.
+_FAR = 100
+_ADVICE = "Hold it at a known value, use a simpler curve, or add data over a wider range."
+
+
+def parameter_notes(fit: FittedModel) -> Iterator[str]:
+    parameters = fit.reduced.features.parameters
+    held, moved = ([p.name for p in parameters if p.role == role] for role in ("held", "set"))
+    if fit.fitted_parameters:
+        yield (
+            "The parameters are at a local optimum: the best that a search found. Their errors and "
+            "intervals come from a linear approximation."
+        )
+        yield from fit.reduced.memo(parameter_notes, lambda: list(_on_optimum(fit)))
+    if held:
+        yield f"Held, and so taken as known exactly: {listed(held)}."
+    if moved and fit.penalty.knob:
+        yield f"With a penalty, parameters are not fitted. These stay as they are: {listed(moved)}."
+    elif moved:
+        yield WarningNote(
+            f"Set by hand and not fitted: {listed(moved)}. Errors and intervals take such a "
+            "parameter as known exactly. Find the best values, or hold it.",
+            Remedy("Find the best", {"parameters": tuple(at_best(parameters))}),
+        )
+
+
+def _on_optimum(fit: FittedModel) -> Iterator[str]:
+    names, problem = fit.fitted_parameters, fit.linearized.problem
+    if running := _running_away(fit):
+        yield WarningNote(
+            f"{listed(running)} {'runs' if len(running) == 1 else 'run'} off to infinity: a larger "
+            f"size fits as well, so the value shown means nothing. {_ADVICE}"
+        )
+        return
+    is_loose = (problem.undetermined | problem.constant)[-len(names) :]
+    scales = dict(zip(names, scales_of(fit.reduced, names), strict=True))
+    loose = [name for name, own in zip(names, is_loose, strict=True) if own]
+    for found in parameter_estimates(fit):
+        if found.name in scales and found.low is not None and found.high is not None:
+            scale = scales[found.name]
+            size = (
+                scale.typical if scale.places is not None else max(scale.typical, abs(found.value))
+            )
+            loose += [found.name] * (found.high - found.low > 2 * size)
+    if loose:
+        values = ", ".join(format_number(fit.parameters[name]) for name in loose)
+        yield WarningNote(
+            f"The data do not determine {listed(loose)}: values far from {values} fit about as "
+            f"well. {_ADVICE}"
+        )
+
+
+def _running_away(fit: FittedModel) -> list[str]:
+    """Those that are large already, and that can grow with no loss of fit."""
+    names, reduced = fit.fitted_parameters, fit.reduced
+    point, scales = values_of(reduced.features, names), scales_of(reduced, names)
+    origins = [0.0 if s.places is None else float(np.median(s.places)) for s in scales]
+    sizes = [s.typical if s.places is not None else s.by_row.max() for s in scales]
+    away = point - origins
+    if not (far := np.flatnonzero(np.abs(away) > _FAR * np.array(sizes))).size:
+        return []
+    problem = projection(reduced, names, searched_rows(fit.sample), fit.sample.weights)
+    here, *further = problem.rss(np.vstack([point, point + np.diag(away)[far]]))
+    limit = here * (1 + 1e-4) + 1e-12 * problem.total
+    return [names[j] for j, rss in zip(far, further, strict=True) if rss <= limit]

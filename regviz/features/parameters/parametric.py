@@ -1,0 +1,109 @@
+"""The terms of a design that depend on its parameters, at any values of those."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.base.arrays import Floats
+from regviz.features.block import Block, Columns
+from regviz.features.design import Design
+from regviz.features.formulas import Formula
+from regviz.features.notation import Expression, Notation
+from regviz.features.parameters.derivatives import derivatives
+
+
+class Place(NamedTuple):
+    """A term of the design: a formula, times the indicator of a group if it has a `code`."""
+
+    position: int
+    formula: Formula
+    code: int | None = None
+
+
+@dataclass(frozen=True)
+class Parametric:
+    """`names` are the parameters that may change. `by` is the column of the groups."""
+
+    names: tuple[str, ...]
+    places: tuple[Place, ...]
+    by: str = ""
+
+    @staticmethod
+    def of(design: Design, names: Sequence[str]) -> "Parametric":
+        def found(blocks: Sequence[Block], start: int, code: int | None) -> list[Place]:
+            starts = start + np.cumsum([0, *(len(block.names) for block in blocks)])
+            return [
+                Place(int(position), block, code)
+                for block, position in zip(blocks, starts, strict=False)
+                if isinstance(block, Formula) and set(block.parameters) & set(names)
+            ]
+
+        places, groups = found(design.blocks, 0, None), design.groups
+        if groups is None:
+            return Parametric(tuple(names), tuple(places))
+        start = len(design.shared) + len(groups.offsets.names)
+        for code in groups.sloped.codes[groups.sloped.first :]:
+            places += found(groups.curve, start, code)
+            start += sum(len(block.names) for block in groups.curve)
+        return Parametric(tuple(names), tuple(places), groups.offsets.input)
+
+    @property
+    def positions(self) -> list[int]:
+        return [place.position for place in self.places]
+
+    @property
+    def formulas(self) -> list[Formula]:
+        return list({place.formula.text: place.formula for place in self.places}.values())
+
+    def terms(self, columns: Columns, points: Floats) -> Floats:
+        """For points × parameters, an array of points × terms × rows."""
+        values = {name: points[:, [j]] for j, name in enumerate(self.names)}
+        own = {formula.text: formula.evaluate(columns, values) for formula in self.formulas}
+        with np.errstate(invalid="ignore"):
+            parts = [own[p.formula.text] * self._indicator(p, columns) for p in self.places]
+        return np.stack(parts, axis=1)
+
+    def gradient(self, columns: Columns, point: Floats, coefficients: Floats) -> Floats:
+        """Parameters × rows: of the sum of the terms, each times its coefficient."""
+        values = dict(zip(self.names, point.tolist(), strict=True))
+        own = {formula.text: derivatives(formula, columns, values) for formula in self.formulas}
+        total = np.zeros((len(values), len(columns[self.places[0].formula.inputs[0]])))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for place, coefficient in zip(self.places, coefficients, strict=True):
+                weight = coefficient * self._indicator(place, columns)
+                for name, slope in own[place.formula.text].items():
+                    total[self.names.index(name)] += weight * slope
+        return total
+
+    def _indicator(self, place: Place, columns: Columns) -> Floats | float:
+        return 1.0 if place.code is None else np.asarray(columns[self.by] == place.code, float)
+
+
+@dataclass(frozen=True, eq=False)
+class Gradient(Block):
+    """A fitted curve's derivative by each parameter, as further terms.
+
+    Least squares with these is the linear approximation that gives a nonlinear fit its errors.
+    """
+
+    parametric: Parametric
+    values: Mapping[str, float]
+    coefficients: Floats
+    """Of the design's terms."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.parametric.names
+
+    def evaluate(self, columns: Columns) -> Floats:
+        point = np.array([self.values[name] for name in self.names])
+        own = self.coefficients[self.parametric.positions]
+        return self.parametric.gradient(columns, point, own)
+
+    def inputs_of(self, index: int) -> tuple[str, ...]:
+        return ()
+
+    def expression(self, to: Notation, index: int) -> Expression:
+        return Expression(f"∂/∂{self.names[index]}")

@@ -1,0 +1,153 @@
+"""The table of ready-made curves."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from regviz.base.errors import RegvizError
+from regviz.data.table import suggest
+from regviz.features.formulas import quote, unknown_names
+from regviz.features.spec import Features, Parameter
+
+
+class Quantity(NamedTuple):
+    """A `formula` in the parameters, the intercept `a`, and the coefficients `b` and `c`.
+
+    The interval of a `positive` one is found on the log scale, so that it stays above 0.
+    """
+
+    name: str
+    formula: str
+    positive: bool = False
+    when: str = "1"
+    """It is reported only where this formula is above 0."""
+
+
+@dataclass(frozen=True)
+class ReadyMade:
+    title: str
+    terms: tuple[str, ...]
+    intercept: bool
+    quantities: tuple[Quantity, ...]
+    example: tuple[float, ...]
+    """Values of the parameters that show its shape for x from 0 to 1."""
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return unknown_names(" ".join(self.terms), ("x",))
+
+    @property
+    def formula(self) -> str:
+        products = [
+            f"{b}*{term}".replace("*1/", "/") for b, term in zip("bc", self.terms, strict=False)
+        ]
+        return " + ".join(["a"] * self.intercept + products)
+
+
+MODELS = {
+    "decay": ReadyMade(
+        "Exponential decay",
+        ("exp(-k*x)",),
+        True,
+        (
+            Quantity("half-life", "log(2)/k", positive=True, when="k"),
+            Quantity("doubling time", "-log(2)/k", positive=True, when="-k"),
+            Quantity("plateau", "a"),
+            Quantity("value at 0", "a+b"),
+        ),
+        (4.0,),
+    ),
+    "power-law": ReadyMade(
+        "Power law",
+        ("x^p",),
+        False,
+        (Quantity("exponent", "p"), Quantity("value at 1", "b")),
+        (2.5,),
+    ),
+    "michaelis-menten": ReadyMade(
+        "Michaelis–Menten",
+        ("x/(K+x)",),
+        False,
+        (Quantity("Vmax", "b"), Quantity("Km", "K", positive=True)),
+        (0.15,),
+    ),
+    "dose-response": ReadyMade(
+        "Dose–response",
+        ("1/(1+(ec50/x)^hill)",),
+        True,
+        (
+            Quantity("EC50", "ec50", positive=True),
+            Quantity("Hill slope", "hill"),
+            Quantity("response at no dose", "a+b*(1-sign(hill))/2"),
+            Quantity("response at full dose", "a+b*(1+sign(hill))/2"),
+        ),
+        (0.35, 3.0),
+    ),
+    "logistic": ReadyMade(
+        "Logistic",
+        ("1/(1+exp(-k*(x-x0)))",),
+        True,
+        (
+            Quantity("midpoint", "x0"),
+            Quantity("steepest slope", "b*k/4"),
+            Quantity("left plateau", "a+b*(1-sign(k))/2"),
+            Quantity("right plateau", "a+b*(1+sign(k))/2"),
+        ),
+        (12.0, 0.5),
+    ),
+    "peak": ReadyMade(
+        "Gaussian peak",
+        ("exp(-((x-centre)/width)^2/2)",),
+        True,
+        (
+            Quantity("centre", "centre"),
+            Quantity("height", "b"),
+            Quantity("full width at half height", "sqrt(8*log(2))*abs(width)", positive=True),
+            Quantity("area", "sqrt(2*pi)*b*abs(width)"),
+            Quantity("baseline", "a"),
+        ),
+        (0.5, 0.13),
+    ),
+    "sinusoid": ReadyMade(
+        "Sinusoid",
+        ("sin(2*pi*x/period)", "cos(2*pi*x/period)"),
+        True,
+        (
+            Quantity("period", "abs(period)", positive=True),
+            Quantity("amplitude", "sqrt(b^2+c^2)", positive=True),
+            Quantity("mean level", "a"),
+        ),
+        (0.5,),
+    ),
+}
+
+
+def model_named(name: str) -> ReadyMade:
+    if name not in MODELS:
+        raise RegvizError(f"There is no ready-made curve “{name}”. {suggest(name, list(MODELS))}")
+    return MODELS[name]
+
+
+def written_out(features: Features) -> Features:
+    """With a ready-made curve's terms first, in place of the basis, and with its parameters."""
+    if features.model is None:
+        return features
+    model = model_named(features.model)
+    if len(features.inputs) != 1:
+        raise RegvizError(
+            f"A ready-made curve has one input, and there are {len(features.inputs):,}. Name one. "
+            "Others can be adjusted for."
+        )
+    given = {parameter.name: parameter for parameter in features.parameters}
+    parameters = {name: Parameter(name) for name in model.parameters} | given
+    (name,) = features.inputs
+    x = f'"{name}"' if name in parameters or name == "pi" else quote(name)
+    terms = tuple(re.sub(r"\bx\b", lambda _: x, term) for term in model.terms)
+    return replace(
+        features,
+        inputs=(),
+        basis="linear",
+        terms=(*terms, *features.terms),
+        intercept=features.intercept and model.intercept,
+        parameters=tuple(parameters.values()),
+    )

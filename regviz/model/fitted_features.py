@@ -1,0 +1,53 @@
+"""The features as they are fitted, from those that the user asked for."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from regviz.base.errors import RegvizError
+from regviz.base.limits import MAX_PARAMETERS
+from regviz.features.formulas import Formula, is_free_name
+from regviz.features.parameters.ready_made import MODELS, written_out
+from regviz.features.spec import Features
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.settings import Settings
+
+
+def as_fitted(settings: Settings) -> Features:
+    """A column that is adjusted for, or that has terms as the groups, is not an input as well."""
+    features, by = settings.features, settings.data.by
+    grouped = by if features.curves != "same" else None
+    penalty = PENALTIES.get(settings.penalization.penalty)
+    pooled = bool(grouped and penalty and penalty.needs_groups)
+    if grouped or features.adjust or features.pooled:
+        adjust = tuple(name for name in features.adjust if name != grouped)
+        taken = {grouped, *adjust}
+        inputs = tuple(name for name in features.inputs if name not in taken)
+        features = replace(features, inputs=inputs, adjust=adjust, pooled=pooled)
+    return written_out(features)
+
+
+def check_parameters(features: Features, columns: Collection[str]) -> None:
+    """`columns` are all those of the table."""
+    if (count := len(features.parameters)) > MAX_PARAMETERS:
+        raise RegvizError(f"There are {count} parameters, and the limit is {MAX_PARAMETERS}.")
+    ready_made = MODELS[features.model].parameters if features.model else ()
+    for p in features.parameters:
+        if not is_free_name(p.name):
+            raise RegvizError(
+                f"“{p.name}” cannot be a parameter. Use a name such as k or rate1, which is not "
+                "that of a function or a constant."
+            )
+        if p.name in columns and p.name not in ready_made:
+            raise RegvizError(f"“{p.name}” is a column, so it cannot be a parameter. Rename it.")
+        given = [value for value in (p.value, p.start) if value is not None]
+        if not all(map(math.isfinite, given)) or (p.value is None and p.role != "fitted"):
+            raise RegvizError(f"The value of the parameter “{p.name}” must be a finite number.")
+
+
+def require_used(features: Features, formulas: Sequence[Formula]) -> None:
+    used = {name for formula in formulas for name in formula.parameters}
+    if unused := [p.name for p in features.parameters if p.name not in used]:
+        raise RegvizError(
+            f"No term uses the parameter “{unused[0]}”. Put it in a term, or leave it out."
+        )

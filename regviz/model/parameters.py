@@ -1,0 +1,191 @@
+"""Finding the best values of a design's named parameters, by least squares."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.base.errors import RegvizError
+from regviz.base.limits import require_memory
+from regviz.base.words import listed
+from regviz.data.seeded import stream
+from regviz.features.parameters.parametric import Parametric
+from regviz.features.parameters.scales import Scale, scales
+from regviz.features.spec import Features, Parameter
+from regviz.model import streams
+from regviz.model.counts import dealt
+from regviz.model.problem import Problem
+from regviz.model.reduced_design import ReducedDesign
+from regviz.model.sample import Sample
+from regviz.model.settings import Penalization
+from regviz.solvers.nonlinear.projection import Optimum, Projection
+from regviz.solvers.nonlinear.search import FINE, FINE_STEPS, search
+from regviz.solvers.reduction import ReducedRows
+
+_SEARCHED_ROWS = 1000
+# All the rows are polished on, from an optimum that is near already.
+_STEPS_ON_ALL_ROWS = 100
+_WORKING_COPIES = 6
+# RSS within this share is equal but for rounding and the optimiser's tolerance.
+_EQUAL = 1e-9
+
+
+def fitted_names(features: Features) -> tuple[str, ...]:
+    return tuple(p.name for p in features.parameters if p.role == "fitted")
+
+
+def values_of(features: Features, names: Collection[str]) -> Floats:
+    """NaN for one that has no value yet."""
+    known = {p.name: np.nan if p.value is None else p.value for p in features.parameters}
+    return np.array([known[name] for name in names])
+
+
+def with_values(features: Features, names: Collection[str], point: Floats) -> Features:
+    values = dict(zip(names, point.tolist(), strict=True))
+    parameters = (replace(p, value=values.get(p.name, p.value)) for p in features.parameters)
+    return replace(features, parameters=tuple(parameters))
+
+
+def searched_rows(sample: Sample) -> Ints:
+    """The training rows, or some of them at random: evenly spaced ones could miss a wave."""
+    rows = np.flatnonzero(sample.training)
+    if len(rows) <= _SEARCHED_ROWS:
+        return rows
+    return rows[np.unique(stream(streams.PARAMETERS).randint(0, len(rows), _SEARCHED_ROWS))]
+
+
+def projection(
+    reduced: ReducedDesign,
+    names: tuple[str, ...],
+    rows: Ints,
+    weights: Floats | None,
+    without: Collection[int] = (),
+) -> Projection:
+    """The problem in these parameters, `without` some terms. `weights` are for the whole table."""
+    design, sample = reduced.design, reduced.sample
+    require_memory(
+        8.0 * _WORKING_COPIES * len(rows) * (len(design.names) + len(names)),
+        f"Fitting parameters to {len(rows):,} rows",
+        "Use fewer rows or terms, or hold the parameters.",
+    )
+    parametric, columns = Parametric.of(design, names), sample.values(rows)
+    fixed = np.delete(reduced.terms(rows), [*parametric.positions, *without], axis=1)
+    if not np.isfinite(fixed).all():
+        reduced.refuse_undefined(
+            among=np.delete(np.arange(len(design.names)), parametric.positions)
+        )
+    if reduced.features.intercept:
+        fixed = np.column_stack([np.ones(len(rows)), fixed - fixed[:1]])
+    places = tuple(place for place in parametric.places if place.position not in without)
+    parametric = replace(parametric, places=places)
+    root = np.ones(len(rows)) if weights is None else np.sqrt(weights[rows])
+    terms, gradient = (partial(f, columns) for f in (parametric.terms, parametric.gradient))
+    return Projection(fixed, sample.target.values[rows], root, terms, gradient)
+
+
+def scales_of(reduced: ReducedDesign, names: tuple[str, ...]) -> list[Scale]:
+    sample, formulas = reduced.sample, Parametric.of(reduced.design, names).formulas
+
+    def find() -> list[Scale]:
+        rows = searched_rows(sample)
+        columns, share = sample.values(rows), sample.train_count / len(rows)
+        distinct = {name: len(np.unique(values)) for name, values in columns.items()}
+        # An input whose values seldom repeat in a sample has many more of them in the whole.
+        counts = {n: int(k * share) if 2 * k > len(rows) else k for n, k in distinct.items()}
+        return scales(formulas, names, columns, counts)
+
+    return sample.untransformed.memo((scales_of, names, *(f.text for f in formulas)), find)
+
+
+def optimum(reduced: ReducedDesign) -> Features:
+    """The design's features with each fitted parameter at its best."""
+    sample, features = reduced.sample, reduced.features
+    names = fitted_names(features)
+    point = values_of(features, names)
+    if not sample.train_count:
+        return with_values(features, names, np.where(np.isnan(point), 1.0, point))
+    some, rows = searched_rows(sample), np.flatnonzero(sample.training)
+    whole = projection(reduced, names, rows, sample.weights)
+    before = np.inf if np.isnan(point).any() else float(whole.rss(point[None])[0])
+    if np.isinf(before):
+        part = whole if len(some) == len(rows) else projection(reduced, names, some, sample.weights)
+        found = _searched(reduced, names, part)
+        if part is not whole and np.isfinite(found.rss):
+            found = whole.polished(found.point, FINE, _STEPS_ON_ALL_ROWS)
+    else:
+        found = whole.polished(
+            point, FINE, FINE_STEPS if len(some) == len(rows) else _STEPS_ON_ALL_ROWS
+        )
+        # An optimum that is polished again must stay the very same.
+        found = found if found.rss < before * (1 - _EQUAL) else Optimum(before, point)
+    if np.isinf(found.rss):
+        terms = [formula.text for formula in Parametric.of(reduced.design, names).formulas]
+        raise RegvizError(
+            f"No values of {listed(names)} were found for which {listed(terms)} can be computed on "
+            "every row. Check the formula, leave out the rows that it cannot take, or give a "
+            "starting value."
+        )
+    return with_values(features, names, found.point)
+
+
+def _searched(reduced: ReducedDesign, names: tuple[str, ...], problem: Projection) -> Optimum:
+    source, own = stream(streams.PARAMETERS, 1), scales_of(reduced, names)
+    given = {p.name: p.value if p.start is None else p.start for p in reduced.features.parameters}
+    start = np.array([given[name] for name in names], float)
+    by_term = [f.parameters for f in Parametric.of(reduced.design, names).formulas]
+    parts = {frozenset(part) & set(names) for part in (*by_term, *zip(names))}
+    sets = [np.isin(names, list(part)) for part in sorted(parts, key=sorted)]
+
+    def draw(count: int) -> Floats:
+        return np.column_stack([scale.draw(source, count) for scale in own])
+
+    found = search(problem, draw, sets, start, source)
+    return _most_positive(problem, found) if np.isfinite(found.rss) else found
+
+
+def _most_positive(problem: Projection, found: Optimum) -> Optimum:
+    """A width or a period fits as well with either sign. Then the positive one is given."""
+    point = found.point
+    for count in (1, 2):
+        for chosen in combinations(np.flatnonzero(point < 0), count):
+            flipped = np.where(np.isin(np.arange(len(point)), chosen), np.abs(point), point)
+            if problem.rss(flipped[None])[0] <= found.rss * (1 + _EQUAL) + 1e-24 * problem.total:
+                point = flipped
+    return Optimum(found.rss, point)
+
+
+def refitted(reduced: ReducedDesign, weights: Floats) -> ReducedDesign:
+    """With the parameters at the nearest optimum for other weights, given for the whole table."""
+    features, names = reduced.features, fitted_names(reduced.features)
+    problem = projection(reduced, names, np.flatnonzero(weights), weights)
+    found = problem.polished(values_of(features, names), FINE, _STEPS_ON_ALL_ROWS)
+    return ReducedDesign(reduced.sample, with_values(features, names, found.point))
+
+
+def refitted_folds(
+    reduced: ReducedDesign, penalization: Penalization
+) -> Iterator[tuple[Problem, ReducedRows]]:
+    """As `ReducedDesign.fold_problems`, with the parameters fitted again in each fold."""
+    for kept, tested in _fold_weights(reduced.sample):
+        own = refitted(reduced, kept)
+        yield own.pose(own.reweighted(kept), penalization), own.reweighted(tested)
+
+
+def _fold_weights(sample: Sample) -> Iterator[tuple[Floats, Floats]]:
+    if sample.deals_copies:
+        yield from dealt(sample)
+        return
+    weights = np.where(sample.training, 1.0 if sample.weights is None else sample.weights, 0.0)
+    for fold in range(sample.looks_forward, sample.looks_forward + sample.fold_count):
+        kept = sample.roles < fold if sample.looks_forward else sample.roles != fold
+        yield weights * kept, weights * (sample.roles == fold)
+
+
+def at_best(parameters: tuple[Parameter, ...]) -> Iterator[Parameter]:
+    """Those that are not held are to be searched for, with their present values as a start."""
+    for p in parameters:
+        start = p.start if p.value is None else p.value
+        yield p if p.role == "held" else Parameter(p.name, start=start)

@@ -1,0 +1,1 @@
+"""Least squares with parameters that do not enter linearly."""

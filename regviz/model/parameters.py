@@ -139,8 +139,8 @@ def _searched(reduced: ReducedDesign, names: tuple[str, ...], problem: Projectio
     parts = {frozenset(part) & set(names) for part in (*by_term, *zip(names))}
     sets = [np.isin(names, list(part)) for part in sorted(parts, key=sorted)]
 
-    def draw(count: int) -> Floats:
-        return np.column_stack([scale.draw(source, count) for scale in own])
+    def draw(count: int, near: bool) -> Floats:
+        return np.column_stack([scale.draw(source, count, near) for scale in own])
 
     found = search(problem, draw, sets, start, source)
     return _most_positive(problem, found) if np.isfinite(found.rss) else found

@@ -25,15 +25,19 @@ class Scale:
     """The inputs' ranges, each to its power in the parameter's unit."""
     by_row: Floats
     """The same from each row's own values, for inputs that span decades. Never empty."""
-    has_unit: bool
+    power: float
+    """The sum of those powers."""
     places: Floats | None = None
     """If it marks a place along an input, as c does in x − c: its value at each row, sorted."""
     cycle: tuple[float, int, float] | None = None
     """In a wave: its value for one cycle over the rows, the power of the number of cycles that
     multiplies that, and the most cycles that the rows can show."""
 
-    def draw(self, source: np.random.RandomState, count: int) -> Floats:
-        """Values to try. They cover their range evenly, in random order."""
+    def draw(self, source: np.random.RandomState, count: int, near: bool) -> Floats:
+        """Values to try. They cover their range evenly, in random order.
+
+        `near` ones make a term change within the rows. The others span many decades and both signs.
+        """
         even = (source.permutation(count) + source.rand(count)) / count
         kind, signs = source.rand(count), np.where(source.rand(count) < 0.75, 1.0, -1.0)
         if self.cycle:
@@ -42,8 +46,13 @@ class Scale:
             return np.asarray(
                 one * np.where(even < 0.25, few, (even - 0.25) / 0.75 * most) ** power
             )
+        if near and self.places is not None:
+            return np.asarray(np.quantile(self.places, even))
+        if near:
+            exponents = -(0.2 + 1.3 * even) * self.power if self.power else even - 0.3
+            return np.asarray(self.typical * 10**exponents)
         sizes = np.where(kind < 0.3, source.choice(self.by_row, count), self.typical)
-        decades = np.where(kind > 0.88, 6.0, 2.0 if self.has_unit else 1.3)
+        decades = np.where(kind > 0.88, 6.0, 2.0 if self.power else 1.3)
         values = signs * sizes * 10 ** (decades * (2 * even - 1))
         if self.places is None:
             return np.asarray(values)
@@ -91,7 +100,7 @@ def scales(
         elif np.abs(unit).sum() == 1 == np.abs(unit).max():
             most = min(max(distinct[inputs[int(np.abs(unit).argmax())]] - 1, 2) / 2, _MOST_CYCLES)
             cycle = _cycle(name, int(unit.sum()), most, found.phases, columns)
-        result.append(Scale(typical, by_row, bool(unit.any()), places, cycle))
+        result.append(Scale(typical, by_row, float(unit.sum()), places, cycle))
     return result
 
 

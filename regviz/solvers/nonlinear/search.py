@@ -2,7 +2,7 @@
 
 1. Try many random points, and polish the best of each of several shares of them.
 2. Keep the best optimum, draw a few of its parameters again, and polish the best of those points.
-   That frees one term from a wrong place while the others stay right.
+   That frees one term from a wrong place while the others stay right. Try new points too.
 3. Repeat step 2 until it gains nothing.
 """
 
@@ -13,10 +13,10 @@ import numpy as np
 from regviz.base.arrays import Floats, Mask
 from regviz.solvers.nonlinear.projection import Optimum, Projection
 
-_POINTS, _SHARES = 1536, 8
-_POINTS_PER_SET, _MOST_SETS = 128, 6
+_POINTS, _SHARES = 960, 5
+_POINTS_PER_SET, _MOST_SETS, _POINTS_AFRESH = 128, 6, 32
 _MOST_ROUNDS, _IDLE_ROUNDS = 8, 2
-_ROUGH, _ROUGH_STEPS = 1e-7, 50
+_ROUGH, _ROUGH_STEPS = 1e-6, 40
 FINE, FINE_STEPS = 1e-15, 1000
 # Optima whose RSS is within this share are taken for the same.
 _SAME = 1e-5
@@ -25,13 +25,14 @@ _ROUNDING = 1e-26
 
 def search(
     problem: Projection,
-    draw: Callable[[int], Floats],
+    draw: Callable[[int, bool], Floats],
     sets: Sequence[Mask],
     start: Floats,
     source: np.random.RandomState,
 ) -> Optimum:
-    """`draw` gives random points. Each of the `sets` marks parameters to be drawn again together.
+    """`draw` gives so many random points: near to the likely values if asked, or else far and wide.
 
+    Each of the `sets` marks parameters to be drawn again together.
     `start` is a point to try as well, with NaN for a parameter that is to be drawn.
     """
 
@@ -41,18 +42,23 @@ def search(
             return Optimum(np.inf, points[0])
         return problem.polished(points[rss.argmin()], _ROUGH, _ROUGH_STEPS)
 
-    found = [best_of(share) for share in np.split(draw(_POINTS), _SHARES)]
+    found = [
+        best_of(share) for near in (True, False) for share in np.split(draw(_POINTS, near), _SHARES)
+    ]
     if not np.isnan(start).all():
-        found.append(best_of(np.where(np.isnan(start), draw(_POINTS_PER_SET), start)))
+        found.append(best_of(np.where(np.isnan(start), draw(_POINTS_PER_SET, False), start)))
     best, idle = _least(found), 0
     for _ in range(_MOST_ROUNDS):
         best = problem.polished(best.point, FINE, FINE_STEPS) if not idle else best
         agreeing = sum(not is_better(best.rss, other.rss, problem) for other in found)
-        if np.isinf(best.rss) or idle == _IDLE_ROUNDS or 2 * agreeing > len(found):
+        if np.isinf(best.rss) or idle == _IDLE_ROUNDS or 4 * agreeing >= 3 * len(found):
             return best
         chosen = [sets[k] for k in source.permutation(len(sets))[:_MOST_SETS]]
-        tried = [best_of(np.where(again, draw(_POINTS_PER_SET), best.point)) for again in chosen]
-        tried += [best_of(draw(_POINTS_PER_SET)) for _ in range(_MOST_SETS + 2 - len(chosen))]
+        tried = [
+            best_of(np.where(again, draw(_POINTS_PER_SET, k % 2 == idle % 2), best.point))
+            for k, again in enumerate(chosen)
+        ]
+        tried += [best_of(draw(_POINTS_AFRESH, k % 4 > 0)) for k in range(4 * len(start))]
         if is_better(_least(tried).rss, best.rss, problem):
             best, idle = _least(tried), 0
         else:

@@ -7,6 +7,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.data.table import Column, Table
 from regviz.features.bases.catalog import BASES
 from regviz.features.formulas import FUNCTIONS, quote
+from regviz.features.spec import Parameter
 from regviz.model.settings import Data, RowSet, Settings
 
 ODD = 'a "b"\n\\c\'s $é_{<i>}&%#|^~[😀'
@@ -90,6 +91,13 @@ CASES |= {
     "root target": {"target": "w", "inputs": ("x",), "power": 0.5, **PENALTIES["ridge"]},
     "reciprocal": {"target": "w*x", "inputs": ("year",), "power": -1.0},
     "formulas": {"target": "w/x", "inputs": ("log(x)",), "basis": "poly", "weights": "1/w^2"},
+    "ready-made": {"inputs": ("x",), "model": "peak", "weights": "w"},
+    "curve by group": {"target": "w", "inputs": ("log(x+1)",), "model": "power-law", "by": "kind"},
+    "parameters": {
+        "inputs": ("kind",),
+        "terms": ("sin(k*(x-c))",),
+        "parameters": (Parameter("k"), Parameter("c", 2.0, "held")),
+    },
     "filtered": {"inputs": ("x",), "where": 'kind != "B" and year > 1970'},
     "raw years": {"inputs": ("year",), "basis": "poly", "degree": 6, "raw_inputs": True},
     "raw ridge": {"inputs": ("x",), "basis": "poly", "raw_inputs": True, **PENALTIES["ridge"]},

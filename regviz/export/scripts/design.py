@@ -17,8 +17,11 @@ class Language(ScriptNotation):
 
     assigned: str
     indent: str
+    first_index: int
 
-    def __init__(self) -> None:
+    def __init__(self, fitted: Sequence[str] = ()) -> None:
+        """`fitted` names the parameters that the script fits again."""
+        self.fitted = fitted
         self.uses: set[str] = set()
         self.required: list[str] = []
 
@@ -46,6 +49,11 @@ class Language(ScriptNotation):
 
     def column(self, name: str) -> Expression:
         return self.lookup(self.string(name))
+
+    def parameter(self, name: str, value: float) -> Expression:
+        if name not in self.fitted:
+            return self.number(value)
+        return Expression(f"p[{self.fitted.index(name) + self.first_index}]")
 
     def is_level(self, name: str, level: str) -> Expression:
         return self.indicator(self.equals(name, self.string(level)))

@@ -66,6 +66,7 @@ class Facts:
         self.fit, problem = fit, fit.problem
         self.embeds = not needs_data_file(fit)
         self.standardize = problem.standardize or fit.is_unique_least_squares
+        self.standardize &= not fit.fitted_parameters
         self.constant: list[int] = np.flatnonzero(problem.constant).tolist()
         self.is_least_squares = fit.is_least_squares or not problem.target.any()
         self.free = [] if self.is_least_squares else problem.free
@@ -98,7 +99,7 @@ class Facts:
         return "\n".join(f"# {line}".rstrip() for line in text.split("\n"))
 
     def _paragraphs(self, data_file: str, language: Language, descent: str) -> Iterator[str]:
-        fit, sample, features = self.fit, self.fit.sample, self.fit.settings.features
+        fit, sample, features = self.fit, self.fit.sample, self.fit.reduced.features
         basis = BASES[features.basis].title if features.inputs else "typed"
         terms = counted(len(fit.design.names), "term")
         # Python takes a file's encoding from its first two lines, so no name may stand in them.

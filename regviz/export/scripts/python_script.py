@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from regviz.export.scripts.design import Language, design_lines, target_of, values_of
 from regviz.export.scripts.facts import AGREES, DATA_FILE, DIFFERS, Facts, training_columns
+from regviz.export.scripts.nonlinear import with_curve_fit
 from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
 from regviz.model.power import restoring
@@ -18,6 +19,7 @@ _LEAST_SQUARES = "np.linalg.lstsq({}, {}, rcond=None)[0]"
 
 class _Python(Language):
     assigned, indent, times, over, raised = "=", "    ", " * ", " / ", "**"
+    first_index = 0
 
     def string(self, text: str) -> str:
         written = repr(text)
@@ -90,13 +92,13 @@ class _Training(_Python):
 
 def python_script(fit: FittedModel, data_file: str = DATA_FILE) -> str:
     """It leaves `predict`, a function of a dict of columns or a data frame."""
-    facts, to = Facts(fit), _Python()
+    facts, to = Facts(fit), _Python(fit.fitted_parameters)
     design = ["terms = []", *design_lines(fit, to), "return np.column_stack(terms).astype(float)"]
     if "column" in to.uses:
         design.insert(0, "def column(name):\n    return np.asarray(data[name], float)\n")
     functions = [
-        f"def design(data):\n{to.indented(design)}",
-        f"def solve(Z, r):\n{to.indented(_solve(facts, to))}",
+        f"def design(data{', p' * bool(to.fitted)}):\n{to.indented(design)}",
+        *([] if to.fitted else [f"def solve(Z, r):\n{to.indented(_solve(facts, to))}"]),
         f"def fit(data):\n{to.indented(_fit(facts, to))}",
     ]
     for_terms = (line for key, line in _IMPORTS.items() if key in to.uses)
@@ -120,9 +122,13 @@ def _solve(facts: Facts, to: _Python) -> Iterator[str]:
 
 def _fit(facts: Facts, to: _Python) -> Iterator[str]:
     data, intercept = facts.fit.settings.data, facts.fit.problem.intercept
-    yield f"X, y = design(data), {target_of(facts.fit, _Training()).text}"
+    yield f"y = {target_of(facts.fit, _Training()).text}"
     if data.weights:
         yield f"w = {values_of(facts.fit, data.weights, _Training()).text}"
+    if to.fitted:
+        yield from with_curve_fit(facts.fit, to)
+        return
+    yield "X = design(data)"
     mean = "np.average({}, axis=0, weights=w)" if data.weights else "np.mean({}, axis=0)"
     yield "centre, level = " + (f"{mean.format('X')}, {mean.format('y')}" if intercept else "0, 0")
     spread = f"np.sqrt({mean.format('(X - centre) ** 2')})"

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from regviz.export.scripts.design import Language, design_lines, target_of, values_of
 from regviz.export.scripts.facts import AGREES, DATA_FILE, DIFFERS, Facts, training_columns
+from regviz.export.scripts.nonlinear import with_nls
 from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
 from regviz.model.power import restoring
@@ -33,6 +34,7 @@ def _escaped(character: str) -> str:
 
 class _R(Language):
     assigned, indent, times, over = "<-", "  ", " * ", " / "
+    first_index = 1
 
     def string(self, text: str) -> str:
         """In ASCII, which R reads the same way in every locale."""
@@ -97,11 +99,11 @@ class _R(Language):
 
 def r_script(fit: FittedModel, data_file: str = DATA_FILE) -> str:
     """It leaves `model$predict`, a function of a list of columns or a data frame."""
-    facts, to = Facts(fit), _R()
+    facts, to = Facts(fit), _R(fit.fitted_parameters)
     design = ["terms <- list()", *design_lines(fit, to), "unname(do.call(cbind, terms)) + 0"]
     functions = [
-        to.function("design <- function(data)", design),
-        to.function("solver <- function(Z, r)", _solver(facts, to)),
+        to.function(f"design <- function(data{', p' * bool(to.fitted)})", design),
+        *([] if to.fitted else [to.function("solver <- function(Z, r)", _solver(facts, to))]),
         to.function("fit <- function(data)", _fit(facts, to)),
     ]
     parts = [
@@ -133,11 +135,22 @@ def _solver(facts: Facts, to: _R) -> Iterator[str]:
 
 
 def _fit(facts: Facts, to: _R) -> Iterator[str]:
+    yield f"y <- {target_of(facts.fit, to).text}"
+    if weights := facts.fit.settings.data.weights:
+        yield f"w <- {values_of(facts.fit, weights, to).text}"
+    if to.fitted:
+        yield from with_nls(facts.fit, to)
+        yield from _result(facts, to, "drop(terms(new, p) %*% linear)")
+    else:
+        yield from _linear_fit(facts, to)
+        yield from _result(facts, to, "level + drop(scale(design(new), centre, spread) %*% b)")
+
+
+def _linear_fit(facts: Facts, to: _R) -> Iterator[str]:
     data, intercept = facts.fit.settings.data, facts.fit.problem.intercept
-    yield f"X <- design(data)\ny <- {target_of(facts.fit, to).text}"
+    yield "X <- design(data)"
     means, mean = "colMeans({})", "mean(y)"
     if data.weights:
-        yield f"w <- {values_of(facts.fit, data.weights, to).text}"
         means, mean = "colSums(w * {}) / sum(w)", "weighted.mean(y, w)"
     yield f"centre <- {means.format('X') if intercept else 'numeric(ncol(X))'}"
     yield f"level <- {mean if intercept else 0}"
@@ -159,7 +172,10 @@ def _fit(facts: Facts, to: _R) -> Iterator[str]:
         yield "b[is.na(b)] <- 0"
     else:
         yield "b <- solver(Z, r)"
-    fitted = "function(new) level + drop(scale(design(new), centre, spread) %*% b)"
+
+
+def _result(facts: Facts, to: _R, prediction: str) -> Iterator[str]:
+    fitted = f"function(new) {prediction}"
     if facts.power == 1:
         yield f"predict <- {fitted}\nlist(coefficients = b, predict = predict)"
         return

@@ -46,7 +46,10 @@ def search(
         best_of(share) for near in (True, False) for share in np.split(draw(_POINTS, near), _SHARES)
     ]
     if not np.isnan(start).all():
-        found.append(best_of(np.where(np.isnan(start), draw(_POINTS_PER_SET, False), start)))
+        started = best_of(np.where(np.isnan(start), draw(_POINTS_PER_SET, False), start))
+        # Two terms of one form fit as well with their parameters exchanged. Then the start decides.
+        is_as_good = not is_better(_least(found).rss, started.rss, problem)
+        found = [other for other in found if other.rss > started.rss or not is_as_good] + [started]
     best, idle = _least(found), 0
     for _ in range(_MOST_ROUNDS):
         best = problem.polished(best.point, FINE, FINE_STEPS) if not idle else best

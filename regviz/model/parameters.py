@@ -13,7 +13,7 @@ from regviz.base.limits import require_memory
 from regviz.base.words import listed
 from regviz.data.seeded import stream
 from regviz.features.parameters.parametric import Parametric
-from regviz.features.parameters.scales import Scale, scales
+from regviz.features.parameters.scales import LikelySize, scales
 from regviz.features.spec import Features, Parameter
 from regviz.model import streams
 from regviz.model.counts import dealt
@@ -86,10 +86,10 @@ def projection(
     return Projection(fixed, sample.target.values[rows], root, terms, gradient)
 
 
-def scales_of(reduced: ReducedDesign, names: tuple[str, ...]) -> list[Scale]:
+def scales_of(reduced: ReducedDesign, names: tuple[str, ...]) -> list[LikelySize]:
     sample, formulas = reduced.sample, Parametric.of(reduced.design, names).formulas
 
-    def find() -> list[Scale]:
+    def find() -> list[LikelySize]:
         rows = searched_rows(sample)
         columns, share = sample.values(rows), sample.train_count / len(rows)
         distinct = {name: len(np.unique(values)) for name, values in columns.items()}

@@ -14,7 +14,7 @@ from regviz.features.notation import Expression, Notation
 from regviz.features.parameters.derivatives import derivatives
 
 
-class Place(NamedTuple):
+class ParametricTerm(NamedTuple):
     """A term of the design: a formula, times the indicator of a group if it has a `code`."""
 
     position: int
@@ -27,15 +27,15 @@ class Parametric:
     """`names` are the parameters that may change. `by` is the column of the groups."""
 
     names: tuple[str, ...]
-    places: tuple[Place, ...]
+    places: tuple[ParametricTerm, ...]
     by: str = ""
 
     @staticmethod
     def of(design: Design, names: Sequence[str]) -> "Parametric":
-        def found(blocks: Sequence[Block], start: int, code: int | None) -> list[Place]:
+        def found(blocks: Sequence[Block], start: int, code: int | None) -> list[ParametricTerm]:
             starts = start + np.cumsum([0, *(len(block.names) for block in blocks)])
             return [
-                Place(int(position), block, code)
+                ParametricTerm(int(position), block, code)
                 for block, position in zip(blocks, starts, strict=False)
                 if isinstance(block, Formula) and set(block.parameters) & set(names)
             ]
@@ -77,7 +77,7 @@ class Parametric:
                     total[self.names.index(name)] += weight * slope
         return total
 
-    def _indicator(self, place: Place, columns: Columns) -> Floats | float:
+    def _indicator(self, place: ParametricTerm, columns: Columns) -> Floats | float:
         return 1.0 if place.code is None else np.asarray(columns[self.by] == place.code, float)
 
 

@@ -18,7 +18,7 @@ _MOST_CYCLES = 600
 
 
 @dataclass(frozen=True, eq=False)
-class Scale:
+class LikelySize:
     """Of one parameter, on some rows."""
 
     typical: float
@@ -77,7 +77,7 @@ class _Findings:
 
 def scales(
     formulas: Sequence[Formula], names: Sequence[str], columns: Columns, distinct: Mapping[str, int]
-) -> list[Scale]:
+) -> list[LikelySize]:
     """`columns` may be a sample of the rows. `distinct` counts each input's values in them all."""
     inputs = list(dict.fromkeys(name for formula in formulas for name in formula.inputs))
     named = list(dict.fromkeys([*names, *(n for formula in formulas for n in formula.parameters)]))
@@ -100,7 +100,7 @@ def scales(
         elif np.abs(unit).sum() == 1 == np.abs(unit).max():
             most = min(max(distinct[inputs[int(np.abs(unit).argmax())]] - 1, 2) / 2, _MOST_CYCLES)
             cycle = _cycle(name, int(unit.sum()), most, found.phases, columns)
-        result.append(Scale(typical, by_row, float(unit.sum()), places, cycle))
+        result.append(LikelySize(typical, by_row, float(unit.sum()), places, cycle))
     return result
 
 

@@ -5,12 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import (
-    LEVEL,
-    Intervals,
-    classical_intervals,
-    why_not_classical,
-)
+from regviz.analysis.diagnostics.inference import Intervals
+from regviz.analysis.intervals import IntervalMethod, interval_method
 from regviz.analysis.new_rows import (
     as_in_training,
     matched_columns,
@@ -18,7 +14,7 @@ from regviz.analysis.new_rows import (
     with_formulas,
 )
 from regviz.base.arrays import Floats, Mask
-from regviz.base.errors import RegvizError
+from regviz.base.errors import NotApplicable, RegvizError
 from regviz.base.notes import WarningNote, warnings_in
 from regviz.base.tasks import checkpoint
 from regviz.base.words import counted, format_number, listed
@@ -48,9 +44,10 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
     sample, sources = fit.sample, matched_columns(fit, table)
     table = with_formulas(fit, table)
     columns = {n: sources[n] if n in sources else _derived(table, n) for n in sample.columns}
-    classical = intervals and why_not_classical(fit) is None
-    precisions, on_weights = _precisions(fit, table) if classical else (None, [])
-    values, ends = _evaluated(fit, columns, table.rows, precisions)
+    method, precisions, on_intervals = None, np.ones(table.rows), list[str]()
+    if intervals:
+        method, precisions, on_intervals = intervals_for(fit, table)
+    values, ends = _evaluated(fit, columns, method, precisions)
     outside, beyond = np.zeros(table.rows, bool), []
     for name, column in columns.items():
         if fit.sample.columns[name].kind != "category":
@@ -76,9 +73,20 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
     if blank := int(np.isnan(values).sum()):
         rows = counted(blank, "row")
         notes.append(f"No prediction for {rows} with a missing input or an undefined term.")
-    if intervals:
-        notes += [*on_weights, _on_intervals(fit)]
-    return Prediction(values, outside, tuple(notes), ends)
+    if method:
+        on_intervals.append(_on_intervals(fit, method))
+    return Prediction(values, outside, (*notes, *on_intervals), ends)
+
+
+def intervals_for(
+    fit: FittedModel, table: Table
+) -> tuple[IntervalMethod | None, Floats, list[str]]:
+    """The method, each row's precision, and notes on those or on why there is no method."""
+    try:
+        method = interval_method(fit)
+    except NotApplicable as reason:
+        return None, np.ones(table.rows), [f"There are no intervals. {reason}"]
+    return method, *_precisions(fit, table)
 
 
 def _derived(table: Table, name: str) -> Floats:
@@ -102,31 +110,28 @@ def _in_original_units(
 
 
 def _evaluated(
-    fit: FittedModel, columns: dict[str, Floats], rows: int, precisions: Floats | None
+    fit: FittedModel, columns: dict[str, Floats], method: IntervalMethod | None, precisions: Floats
 ) -> tuple[Floats, Intervals | None]:
-    """Block by block, so that the design matrix is never held whole.
-
-    There are intervals only if the rows' `precisions` are given.
-    """
-    classical = precisions is not None
-    values, ends, method = np.empty(rows), np.empty((4 if classical else 0, rows)), ""
+    """Block by block, so that the design matrix is never held whole."""
+    rows = len(precisions)
+    values, ends = np.empty(rows), np.empty((4 if method else 0, rows))
     step = max(1, _BLOCK_CELLS // (len(fit.design.names) + 1))
     for start in range(0, rows, step):
         checkpoint(start / rows)
         part = slice(start, start + step)
         block = {name: np.nan_to_num(column[part]) for name, column in columns.items()}
-        terms = (fit.linearized if classical else fit).design.evaluate(block, len(values[part]))
+        terms = (fit.linearized if method else fit).design.evaluate(block, len(values[part]))
         values[part] = fit.predict_terms(terms[:, : len(fit.design.names)])
-        if precisions is not None:
-            found = classical_intervals(fit, terms, precisions[part])
-            ends[:, part], method = (*found.confidence, *found.prediction), found.method
+        if method:
+            found = method.at(terms, precisions[part])
+            ends[:, part] = *found.confidence, *found.prediction
     blank = ~np.isfinite(values)
     for column in columns.values():
         blank |= np.isnan(column)
     values[blank] = ends[:, blank] = np.nan
-    if not classical:
+    if not method:
         return values, None
-    return values, Intervals((ends[0], ends[1]), (ends[2], ends[3]), method)
+    return values, Intervals((ends[0], ends[1]), (ends[2], ends[3]), method.name)
 
 
 def _precisions(fit: FittedModel, table: Table) -> tuple[Floats, list[str]]:
@@ -190,16 +195,12 @@ def _are_fractions(column: Column, percentages: Column) -> bool:
     return bool(sizes.size and np.nanmax(np.abs(column.values)) <= 1 < np.median(sizes))
 
 
-def _on_intervals(fit: FittedModel) -> str:
-    if reason := why_not_classical(fit):
-        return f"There are no intervals. {reason}"
+def _on_intervals(fit: FittedModel, method: IntervalMethod) -> str:
     data = fit.sample.data
     weight = " of weight 1" if data.weights and not data.weights_are else ""
     centre = "mean" if fit.sample.power == 1 else "median"
     robust = " The first is HC3. The second still assumes even noise." * bool(fit.sandwich)
     return (
-        f"The {LEVEL:.0%} intervals use t on {format_number(fit.residual_df, 7)} degrees of "
-        "freedom, and assume that the model is right and its noise independent and Gaussian. The "
-        f"confidence interval is for the {centre}, the prediction interval for one new "
-        f"observation{weight}.{robust}"
+        f"{method.basis} The confidence interval is for the {centre}, the prediction interval for "
+        f"one new observation{weight}.{robust}"
     )

@@ -9,9 +9,11 @@ import statsmodels.api as sm
 
 from regviz.analysis.new_rows import read_rows, typed_table
 from regviz.analysis.prediction import predict
+from regviz.analysis.resampling.refits import Ensemble
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.notes import warnings_in
+from regviz.base.studies import last
 from regviz.data.dates import to_years
 from regviz.data.frames import as_table
 from regviz.data.reading.options import Pasted, ReadOptions
@@ -43,11 +45,16 @@ def test_intervals_match_statsmodels(weights):
     assert "t on 27 degrees" in found.notes[-1]
 
 
-def test_a_penalised_fit_says_why_it_has_no_intervals():
-    found = predict(fitted(penalty="ridge", lam=1.0), TABLE, intervals=True)
-    assert found.intervals is None
-    assert "no intervals" in found.notes[-1]
-    assert "penalty" in found.notes[-1]
+def test_a_penalised_fit_has_the_percentiles_of_its_bootstrap():
+    fit = fitted(penalty="ridge", lam=1.0)
+    found = predict(fit, TABLE, intervals=True)
+    refits = last(Ensemble.of(fit, fresh=False).study(fit).run())
+    curves = np.sort(refits.predict(fit, fit.reduced.terms(np.arange(TABLE.rows))), axis=0)
+    low, high = found.intervals.confidence
+    assert ((curves[4] <= low) & (low <= curves[5])).all()
+    assert ((curves[-6] <= high) & (high <= curves[-5])).all()
+    assert "bootstrap" in found.notes[-1]
+    assert "bias" in found.notes[-1]
 
 
 def test_rows_without_a_prediction_have_no_interval():

@@ -76,7 +76,7 @@ def test_predict(record):
 def test_predict_takes_an_example_and_a_project_of_rows(record):
     record("predict --example sine p.regviz --out out.csv")
     assert len(predictions()) == 20
-    assert "confidence_low" not in predictions()[0]
+    assert list(predictions()[0])[-6:-3] == ["prediction", "extrapolated", "confidence_low"]
 
 
 def test_export_follows_the_look_of_a_project(record):

@@ -30,6 +30,7 @@ _KEPT_CELLS = 20_000
 # Drawing a fan takes as long as twenty refits, so partial ones come seldom.
 _REPORT_SECONDS = 0.4
 _ERRORS_PER_REPEAT = 10
+_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +62,22 @@ class Refits:
             spread = np.vstack([values.std(axis=0, ddof=1), np.quantile(values, TAILS, axis=0)])
         return np.where(undetermined(fit), np.nan, spread)
 
-    def intervals(self, fit: FittedModel, terms: Floats) -> Intervals:
+    def intervals(
+        self, fit: FittedModel, terms: Floats, precision: Floats | float | None = None
+    ) -> Intervals:
         """Percentile intervals. They show the fit's spread, and not its bias.
 
-        The new observation has the sample's typical precision.
+        The new observation has that `precision`, or else the sample's typical one.
         """
+        parts = np.array_split(terms, len(terms) // _ROWS_AT_ONCE + 1)
         # The usual interpolation would leave 3% of 200 refits outside each end, not 2.5%.
-        low, high = np.quantile(self.predict(fit, terms), TAILS, axis=0, method="weibull")
+        low, high = np.hstack(
+            [np.quantile(self.predict(fit, p), TAILS, axis=0, method="weibull") for p in parts]
+        )
         below, above = np.quantile(self.errors, TAILS) if self.errors.size else (np.nan, np.nan)
+        size = 1.0 if precision is None else np.sqrt(fit.sample.typical_precision / precision)
         centre = fit.predict_terms(terms)
-        new = np.minimum(centre + below, low), np.maximum(centre + above, high)
+        new = np.minimum(centre + size * below, low), np.maximum(centre + size * above, high)
         return Intervals((low, high), new, "bootstrap")
 
 

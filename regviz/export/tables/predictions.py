@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.new_rows import read_rows_and_cells
 from regviz.analysis.prediction import predict
 from regviz.base.notes import about
@@ -42,11 +43,13 @@ def _save(
 ) -> list[str]:
     found = predict(fit, table, intervals=True)
     added = [Column("prediction", "number", found.values)]
-    if found.intervals:
-        ends = (*found.intervals.confidence, *found.intervals.prediction)
-        added += [Column(name, "number", end) for name, end in zip(_ENDS, ends, strict=True)]
     flags = found.extrapolated.astype(np.float64)
     added.append(Column("extrapolated", "category", flags, ("false", "true")))
+    if found.intervals:
+        ends = (*found.intervals.confidence, *found.intervals.prediction)
+        # Scripts may read columns by position, and only least squares always had these.
+        at = 1 if why_not_classical(fit) is None else len(added)
+        added[at:at] = [Column(name, "number", end) for name, end in zip(_ENDS, ends, strict=True)]
     names, notes = [column.name for column in carried], list(found.notes)
     for column in added:
         name = column.name

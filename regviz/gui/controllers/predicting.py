@@ -74,7 +74,8 @@ def _in_words(fit: FittedModel, texts: dict[str, str]) -> tuple[str, str]:
             ("confidence interval", found.intervals.confidence),
             ("prediction interval", found.intervals.prediction),
         ):
-            lines.append(f"95% {what}: {format_number(low[0], 6)} to {format_number(high[0], 6)}")
+            ends = f"{format_number(low[0], 6)} to {format_number(high[0], 6)}"
+            lines.append(f"95% {what}: {ends} ({found.intervals.method})")
     answer = f"{fit.sample.response.label} = {format_number(found.values[0], 7)}"
     if found.extrapolated[0]:
         answer += " (extrapolated)"

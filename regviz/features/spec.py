@@ -20,7 +20,7 @@ class Parameter:
     value: float | None = None
     role: Literal["fitted", "set", "held"] = "fitted"
     start: float | None = None
-    """A value for the search to try besides its own."""
+    """A value for the search to try besides its own. Once it is moved, where it was last fitted."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,11 @@ from regviz.features.bases.catalog import BASES, basis_named
 from regviz.features.building import count_from_levels
 from regviz.model.penalties.catalog import PENALTIES, obstacle_to
 from regviz.model.settings import DEFAULT_FOLDS, NO_ROWS, Data, Penalization, Settings
+from regviz.workflow.parameter_edits import (
+    follow_parameters,
+    with_model_chosen,
+    with_parameters_set,
+)
 
 # A new basis or set of inputs starts no larger than this; the slider can then go further.
 _COMFORTABLE_TERMS = 1000
@@ -18,6 +23,7 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
     if not isinstance(settings.data.source, Generator):
         # A slider may still be held when a file that was being read replaces its generator.
         changes = {n: v for n, v in changes.items() if n not in Generator.__dataclass_fields__}
+    changes = with_model_chosen(settings, with_parameters_set(settings, changes))
     result = settings.changed(**{"rule": None, "df": None} | changes)
     for follow in (_follow_target, _follow_inputs, _follow_groups, _follow_order):
         result = follow(settings, result, changes)
@@ -35,7 +41,21 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
         result = result.changed(inputs=input_names(source), k=min(source.k, source.p))
     if changes.keys() & {"basis", "inputs", "interactions", "p", "by", "curves"}:
         result = _no_larger_than_comfortable(result)
-    return result
+    return follow_parameters(settings, _with_one_input(settings, result), changes)
+
+
+def _with_one_input(before: Settings, after: Settings) -> Settings:
+    """A ready-made curve keeps its input, and others are adjusted for. With none it is left."""
+    features = after.features
+    if not features.model:
+        return after
+    numeric, inputs = numeric_inputs(after), all_inputs(after)
+    free = [name for name in numeric if name not in features.adjust] or numeric
+    if not free:
+        return after.changed(model=None)
+    own = next((name for name in free if name in before.features.inputs), free[0])
+    others = tuple(name for name in inputs if name not in (own, after.data.by))
+    return after.changed(inputs=(own, *others), adjust=others)
 
 
 def _follow_target(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:

@@ -13,6 +13,7 @@ from regviz.features.formulas import numeric_names
 from regviz.model.settings import NO_ROWS, Cells, Provenance, Settings
 from regviz.workflow.edits import edited
 from regviz.workflow.opening import opened_table
+from regviz.workflow.parameter_edits import searched_again
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ def reloaded(settings: Settings, table: Table, source: Provenance) -> Reloaded:
         settings.changed(source=table, excluded=excluded, moved=moved, added=added),
         provenance=source,
     )
+    kept = kept.changed(parameters=searched_again(kept.features.parameters))
     kept, given_up = _without_what_is_gone(kept, table)
     try:
         Workspace().sample(kept)

@@ -8,16 +8,19 @@ from regviz.features.bases.catalog import BASES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits
-from regviz.workflow.edits import edited, numeric_inputs
+from regviz.workflow.edits import all_inputs, edited, numeric_inputs
 
 LAST_SHARE = 0.2
 _ROWS_TO_HOLD_OUT = 25
+_FEW_GROUPS = 6
 
 
 def unasked(
     settings: Settings, changes: dict[str, Any], traits: ColumnTraits, mean_log: float | None
 ) -> dict[str, Any]:
     """`changes` with those choices. `mean_log` is the mean log of the target, if it is known."""
+    if changes.get("model") and not settings.features.model:
+        changes = _for_a_curve(settings, traits) | changes
     if not changes.keys() & {"basis", "inputs", "target", "by", "power"}:
         return changes
     after = edited(settings, changes)
@@ -25,6 +28,20 @@ def unasked(
     if "order" not in changes:
         chosen |= in_time(settings, after, traits)
     return chosen | changes
+
+
+def _for_a_curve(settings: Settings, traits: ColumnTraits) -> dict[str, Any]:
+    """A ready-made curve takes one input. A single category of few levels makes the groups."""
+    data, adjust = settings.data, settings.features.adjust
+    numeric = numeric_inputs(settings)
+    if not numeric:
+        return {}
+    own = min(numeric, key=lambda x: (x in adjust, x in traits.few_valued, x not in traits.skewed))
+    changes: dict[str, Any] = {"inputs": (own,), "adjust": ()}
+    words = [name for name in all_inputs(settings) if name not in numeric]
+    if isinstance(data.source, Table) and data.by is None and len(words) == 1:
+        changes |= {"by": words[0]} if len(data.source[words[0]].levels) <= _FEW_GROUPS else {}
+    return changes
 
 
 def in_time(before: Settings, after: Settings, traits: ColumnTraits) -> dict[str, Any]:

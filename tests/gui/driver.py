@@ -186,6 +186,8 @@ class User:
             for field, control in section.controls.items():
                 if control.isVisible() and hasattr(control, "groove"):
                     assert self.settings.value(field) in (control.value, None), field
+        sliders = self.window.sidebar.features.parameters.sliders
+        assert {name: slider.value for name, slider in sliders.items()} == self.fit.parameters
         for view in self.window.pages.views:
             drawn, fresh = view.canvas.figure, describe(view.name, scene)
             assert (drawn.title, drawn.message, len(drawn.marks)) == (

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from regviz.analysis.parameters.estimates import parameter_estimates
-from regviz.base.notes import Remedy, WarningNote
+from regviz.base.notes import WarningNote
 from regviz.base.words import format_number, listed
 from regviz.model.fit import FittedModel
-from regviz.model.parameters import at_best, projection, scales_of, searched_rows, values_of
+from regviz.model.parameters import projection, scales_of, searched_rows, values_of
 
 # A parameter this many times its likely size may be on its way to infinity.
 _FAR = 100
@@ -29,10 +29,9 @@ def parameter_notes(fit: FittedModel) -> Iterator[str]:
     if moved and fit.penalty.knob:
         yield f"With a penalty, parameters are not fitted. These stay as they are: {listed(moved)}."
     elif moved:
-        yield WarningNote(
+        yield (
             f"Set by hand and not fitted: {listed(moved)}. Errors and intervals take such a "
-            "parameter as known exactly. Find the best values, or hold it.",
-            Remedy("Find the best", {"parameters": tuple(at_best(parameters))}),
+            "parameter as known exactly. Best fits it again."
         )
 
 

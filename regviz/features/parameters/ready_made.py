@@ -4,9 +4,12 @@ import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
+from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.data.table import suggest
-from regviz.features.formulas import quote, unknown_names
+from regviz.features.formulas import parse, quote, unknown_names
 from regviz.features.spec import Features, Parameter
 
 
@@ -42,6 +45,13 @@ class ReadyMade:
             f"{b}*{term}".replace("*1/", "/") for b, term in zip("bc", self.terms, strict=False)
         ]
         return " + ".join(["a"] * self.intercept + products)
+
+    def outline(self, points: int) -> Floats:
+        """The heights of its `example`, from 0 to 1."""
+        values = dict(zip(self.parameters, self.example, strict=True))
+        term = parse(self.terms[0], ("x",), parameters=values)
+        heights = term.evaluate({"x": np.linspace(0, 1, points)})[0]
+        return np.asarray((heights - heights.min()) / np.ptp(heights))
 
 
 MODELS = {

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from regviz.analysis.diagnostics.f_tests import FTest, group_test
+from regviz.analysis.parameters.ranges import ParameterRange, parameter_ranges
 from regviz.data.table import Table
 from regviz.model.fit import FittedModel
 from regviz.workflow.column_traits import ColumnTraits, column_traits
@@ -22,6 +23,8 @@ class Readouts:
     """With `df`, for a penalty whose λ can be set by the degrees of freedom."""
     mean_log: float | None = None
     """Of a positive target, for a penalty whose λ is in the target's units."""
+    ranges: dict[str, ParameterRange] = field(default_factory=dict)
+    """Of the named parameters."""
 
     def traits_of(self, source: object) -> ColumnTraits:
         return self.traits if source is self.table else ColumnTraits()
@@ -46,6 +49,7 @@ def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
         fit.df if smoother else None,
         smoother.df_range if smoother else None,
         None if math.isnan(mean_log) else mean_log,
+        parameter_ranges(fit),
     )
 
 

@@ -1,17 +1,25 @@
 """The basis, its size and shape, and any extra terms."""
 
+from collections.abc import Iterable
+from functools import partial
+
 from regviz.base.words import counted
 from regviz.features.bases import gaussians
 from regviz.features.bases.catalog import BASES
 from regviz.features.formulas import numeric_names, quote
-from regviz.features.spec import Span
+from regviz.features.parameters.ready_made import MODELS
+from regviz.features.spec import Parameter, Span
 from regviz.gui.engine.frames import Frame
+from regviz.gui.panels.feature_controls.basis_choice import BasisChoice
+from regviz.gui.panels.feature_controls.parameters import ParameterSliders
 from regviz.gui.panels.terms_editor import TermsEditor
-from regviz.gui.widgets.choices import Check, Choice
+from regviz.gui.widgets.choices import Check
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
+from regviz.model.parameters import at_best
+from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Settings
 from regviz.workflow.edits import all_inputs, numeric_inputs, term_count
 
@@ -23,9 +31,16 @@ class FeaturesSection(Section):
         self._had_terms = False
         self._terms_in_use: tuple[str, ...] = ()
         self._cycle: tuple[str, ...] = ()
+        self._parameters: tuple[Parameter, ...] = ()
         add = self.add
-        bases = Choice([(name, basis.title) for name, basis in BASES.items()])
-        add("basis", "", bases, "The functions of the inputs that the fit is a weighted sum of.")
+        add(
+            "basis",
+            "",
+            BasisChoice([(name, basis.title) for name, basis in BASES.items()]),
+            "The functions of the inputs that the fit is a weighted sum of, or a ready-made curve.",
+            bind=False,
+        ).changed.connect(self._choose_basis)
+        add("formula", "", plain_label(name="muted", wrap=True), "The curve.", bind=False)
         add(
             "degree",
             "degree",
@@ -56,6 +71,16 @@ class FeaturesSection(Section):
             Slider("The degree", whole_numbers(0, 5)),
             "Of each piece between knots: 1 is a broken line and 3 a cubic spline.",
         )
+        self.parameters = add(
+            "parameters",
+            "",
+            ParameterSliders(),
+            "The named parameters. At any of their values, the coefficients are solved exactly.",
+            bind=False,
+        )
+        self.parameters.edited.connect(self.edited)
+        self.parameters.dragging.connect(self.dragging)
+        self.parameters.mistyped.connect(partial(self.show_problem, fields=("parameters",)))
         add(
             "adjust",
             "adjust",
@@ -105,9 +130,11 @@ class FeaturesSection(Section):
             "",
             TermsEditor(),
             "More terms beside the basis. Use + − * / ^ and functions such as log, exp, sqrt and "
-            "sin; put names with spaces in quotes.",
+            "sin; put names with spaces in quotes. Any other name, as k in exp(-k*x), becomes a "
+            "parameter.",
             folded=True,
         )
+        self._terms.named.connect(self._add_parameters)
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         features, model = settings.features, frame.fit.reduced if frame else None
@@ -121,6 +148,8 @@ class FeaturesSection(Section):
         values = {
             field: getattr(features, field) for field in ("basis", "intercept", *basis.fields)
         }
+        if features.model:
+            values, basis = {"basis": features.model}, BASES["linear"]
         if "width" in values:
             values["width"] = gaussians.width(features)
         if basis.size:
@@ -129,17 +158,19 @@ class FeaturesSection(Section):
             controls[basis.size.field].set_scale(whole_numbers(0, min(top, 10**6)))
         spans = []
         if model is not None:
-            described = (model.sample.inputs[name] for name in model.features.inputs)
+            described = (model.sample.inputs[name] for name in _curve_inputs(model))
             spans = [item for item in described if isinstance(item, Span)]
             made = model.sample.derived
             self._terms.columns = {
                 x: None for x in numeric_names(model.sample.table) if x not in made
             }
+            self._terms.others = model.sample.table.names
             self._terms.accepted(model.features.terms)
         if "period" in values and spans:
             controls["period"].set_scale(Scale(spans[0].length / 200, spans[0].length * 4, None))
             values["period"] = features.period or spans[0].length
         others = [*self._show_adjust(settings), *self._show_cycle(settings, frame), "terms"]
+        others += self._show_parameters(settings, frame)
         has_terms = bool(set(features.terms).difference(self._cycle))
         if has_terms and not self._had_terms:
             self.unfold.setChecked(True)
@@ -151,6 +182,22 @@ class FeaturesSection(Section):
         if len(set(features.inputs).difference(features.adjust)) < 2:
             values.pop("interactions", None)
         self.show_only([*values, *others])
+
+    def _show_parameters(self, settings: Settings, frame: Frame | None) -> list[str]:
+        features = settings.features
+        self._parameters = features.parameters
+        self._terms.parameters = [p.name for p in features.parameters]
+        self.parameters.show_value(features.parameters, frame.readouts.ranges if frame else {})
+        if features.model:
+            self.controls["formula"].setText(MODELS[features.model].formula)
+        return ["parameters"] * bool(features.parameters) + ["formula"] * bool(features.model)
+
+    def _choose_basis(self, name: str) -> None:
+        self.edited.emit({"model" if name in MODELS else "basis": name})
+
+    def _add_parameters(self, terms: tuple[str, ...], names: tuple[str, ...]) -> None:
+        parameters = (*at_best(self._parameters), *map(Parameter, names))
+        self.edited.emit({"terms": terms, "parameters": parameters})
 
     def _show_adjust(self, settings: Settings) -> list[str]:
         features, numeric = settings.features, numeric_inputs(settings)
@@ -180,3 +227,11 @@ class FeaturesSection(Section):
     def _set_cycle(self, on: bool) -> None:
         others = tuple(term for term in self._terms_in_use if term not in self._cycle)
         self.edited.emit({"terms": others + self._cycle * on})
+
+
+def _curve_inputs(reduced: ReducedDesign) -> Iterable[str]:
+    """A ready-made curve has turned its input into terms."""
+    features, sample = reduced.features, reduced.sample
+    if not features.model:
+        return features.inputs
+    return [name for name in sample.inputs if name not in (*features.adjust, sample.data.by)][:1]

@@ -1,12 +1,21 @@
 """Extra terms: ready-made ones to tick, and formulas checked as they are typed."""
 
 from collections.abc import Collection
+from difflib import get_close_matches
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
-from regviz.features.formulas import READY_MADE, FormulaError, parse, quote, with_x_as
+from regviz.base.words import listed
+from regviz.features.formulas import (
+    READY_MADE,
+    FormulaError,
+    parse,
+    quote,
+    unknown_names,
+    with_x_as,
+)
 from regviz.gui.panels.formula_field import FormulaField
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.properties import configured
@@ -16,10 +25,16 @@ _MOST_LISTED = 12
 
 class TermsEditor(QWidget):
     changed = Signal(object)
+    named = Signal(object, object)
+    """In place of `changed`: the terms, and the names that the last one makes parameters."""
 
     def __init__(self) -> None:
         super().__init__()
         self.columns: Collection[str] = ()
+        self.others: Collection[str] = ()
+        """The columns that a term cannot use."""
+        self.parameters: Collection[str] = ()
+        self._new_names: tuple[str, ...] = ()
         self._inputs: tuple[str, ...] = ()
         self._terms: tuple[str, ...] = ()
         self._submitted = ""
@@ -88,18 +103,29 @@ class TermsEditor(QWidget):
 
     def _check(self) -> None:
         text, mistake = self.field.text(), None
+        columns = [*self.columns, "x"] if self._x_is_the_input else list(self.columns)
+        names = unknown_names(text, {*columns, *self.others, *self.parameters, "x"})
+        self._new_names = names = tuple(name for name in names if not _is_typo(name, columns))
         try:
             if text.strip():
-                parse(text, [*self.columns, "x"] if self._x_is_the_input else self.columns)
+                parse(text, columns, parameters=dict.fromkeys([*self.parameters, *names], 1.0))
         except FormulaError as error:
             mistake = error
-        self.hint.setText(self.field.mark(mistake) or "Press Enter to add it.")
+        offer = f", and to fit {listed(names)} as {'parameters' if names[1:] else 'a parameter'}"
+        self.hint.setText(
+            self.field.mark(mistake) or f"Press Enter to add it{offer * bool(names)}."
+        )
         self.hint.setVisible(bool(text.strip()))
 
     def _submit(self) -> None:
+        self._check()
         if (text := self.field.text().strip()) and self.field.mistake is None:
             text = self._submitted = self._spelt_out(text)
-            self.changed.emit(tuple(dict.fromkeys([*self._terms, text])))
+            terms = tuple(dict.fromkeys([*self._terms, text]))
+            if self._new_names:
+                self.named.emit(terms, self._new_names)
+            else:
+                self.changed.emit(terms)
 
     def _list_terms(self) -> None:
         fresh = QWidget()
@@ -123,3 +149,9 @@ class TermsEditor(QWidget):
         self._list.hide()
         self._list.deleteLater()
         self._list = fresh
+
+
+def _is_typo(name: str, columns: Collection[str]) -> bool:
+    """A short name such as x0 is meant as it is, however like a column it may be."""
+    folded = [column.casefold() for column in columns]
+    return len(name) > 2 and bool(get_close_matches(name.casefold(), folded, 1, 0.75))

@@ -40,7 +40,7 @@ class Choice(QComboBox):
     def __init__(self, options: Options = ()) -> None:
         super().__init__()
         self._options: list[tuple[Any, str]] = []
-        self._margin = 36
+        self._margin, self.least_list_width = 36, 0
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self.setMaxVisibleItems(24)
@@ -77,9 +77,8 @@ class Choice(QComboBox):
 
     def showPopup(self) -> None:
         longest = max((text for _, text in self._options), key=len, default="")
-        self.view().setMinimumWidth(
-            min(self.fontMetrics().horizontalAdvance(longest) + self._margin, 520)
-        )
+        width = self.fontMetrics().horizontalAdvance(longest) + self._margin
+        self.view().setMinimumWidth(min(max(width, self.least_list_width), 520))
         super().showPopup()
 
     def hidePopup(self) -> None:

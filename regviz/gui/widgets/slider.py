@@ -32,6 +32,12 @@ class Scale:
     step: float | None = 1
     whole: bool = False
     zero_stop: bool = False
+    fine: bool = False
+    """Whether steps in the logarithm are ten times closer."""
+
+    @property
+    def _per_decade(self) -> int:
+        return _PER_DECADE * (10 if self.fine else 1)
 
     def position(self, value: float) -> int:
         """Even steps count from `low`, so that a huge offset still fits a slider's integers."""
@@ -39,7 +45,7 @@ class Scale:
             return round(value / self.step) - round(self.low / self.step)
         if value <= 0:
             return self.position(self.low) - 1
-        return round(math.log10(value) * _PER_DECADE)
+        return round(math.log10(value) * self._per_decade)
 
     def value(self, position: int) -> float:
         if self.step:
@@ -47,7 +53,7 @@ class Scale:
         elif self.zero_stop and position < self.position(self.low):
             value = 0.0
         else:
-            value = float(f"{10 ** (position / _PER_DECADE):.2g}")
+            value = float(f"{10 ** (position / self._per_decade):.{4 if self.fine else 2}g}")
         return round(value) if self.whole else float(value)
 
 
@@ -175,7 +181,7 @@ class Slider(QWidget):
 
     def _briefly(self) -> str:
         """With fewer digits where that keeps them all in sight."""
-        for digits in (5, 4, 3) if self.scale.step else (3,):
+        for digits in (5, 4, 3) if self.scale.step or self.scale.fine else (3,):
             rounded = float(f"{self.value:.{digits}g}")
             text = re.sub(r"e\+?(-?)0?", r"e\1", f"{rounded:g}")
             if len(text) <= _FIELD_CHARACTERS:

@@ -9,7 +9,7 @@ from regviz.data.thumbnails import Thumbnail
 WIDTH = 76
 _HEIGHT, _MARGIN = 30, 4
 # One blue that is readable on light, dark and highlighted rows.
-_INK = "#3d8fc6"
+INK = "#3d8fc6"
 
 
 class ThumbnailDelegate(QStyledItemDelegate):
@@ -56,7 +56,7 @@ class ThumbnailDelegate(QStyledItemDelegate):
 
 
 def _draw(painter: QPainter, thumbnail: Thumbnail, box: QRectF) -> None:
-    ink = QColor(_INK)
+    ink = QColor(INK)
     x, y = box.left() + thumbnail.x * box.width(), box.bottom() - thumbnail.y * box.height()
     if thumbnail.bars:
         width = box.width() / len(x)

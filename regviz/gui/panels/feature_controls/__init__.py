@@ -1,0 +1,1 @@
+"""The controls of the Features section that are more than one widget."""

@@ -1,0 +1,82 @@
+"""The list of bases, followed by the ready-made curves with a picture and a formula each."""
+
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPalette, QPen
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from regviz.base.arrays import Floats
+from regviz.features.parameters.ready_made import MODELS, ReadyMade
+from regviz.gui.widgets.choices import Choice, Options
+from regviz.gui.widgets.thumbnails import INK
+
+_HEADING = "Curves with named parameters"
+_PICTURE, _MARGIN = 56, 6
+_BY_TITLE = {model.title: model for model in MODELS.values()}
+
+
+class BasisChoice(Choice):
+    """Its value is the name of one of the `bases`, or of a ready-made curve."""
+
+    def __init__(self, bases: Options) -> None:
+        super().__init__([*bases, (None, ""), *((n, model.title) for n, model in MODELS.items())])
+        self.setItemDelegate(_Rows(self))
+
+    def showPopup(self) -> None:
+        width = max(self.fontMetrics().horizontalAdvance(m.formula) for m in MODELS.values())
+        self.least_list_width = width + _PICTURE + 5 * _MARGIN
+        super().showPopup()
+
+
+class _Rows(QStyledItemDelegate):
+    def sizeHint(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> QSize:
+        lines = 1 + (index.data() in _BY_TITLE)
+        return QSize(
+            _PICTURE, lines * option.fontMetrics.height() + _MARGIN * (1 + (not index.data()))
+        )
+
+    def paint(
+        self,
+        painter: QPainter,
+        option: QStyleOptionViewItem,
+        index: QModelIndex | QPersistentModelIndex,
+    ) -> None:
+        title, palette = index.data() or "", option.palette
+        chosen = bool(option.state & QStyle.StateFlag.State_Selected)
+        ink = palette.color(
+            QPalette.ColorGroup.Active,
+            QPalette.ColorRole.HighlightedText if chosen else QPalette.ColorRole.Text,
+        )
+        faint = QColor(ink.red(), ink.green(), ink.blue(), 170)
+        box = QRectF(option.rect).adjusted(_MARGIN, _MARGIN / 2, -_MARGIN, -_MARGIN / 2)
+        painter.save()
+        if chosen:
+            painter.fillRect(option.rect, palette.highlight())
+        if model := _BY_TITLE.get(title):
+            picture = QRectF(box.left(), box.top() + 3, _PICTURE, box.height() - 6)
+            _draw(painter, _shape(model), picture, ink if chosen else QColor(INK))
+            box.setLeft(picture.right() + 2 * _MARGIN)
+        painter.setPen(faint)
+        if model or not title:
+            painter.drawText(
+                box, Qt.AlignmentFlag.AlignBottom, model.formula if model else _HEADING
+            )
+        painter.setPen(ink)
+        painter.drawText(box, Qt.AlignmentFlag.AlignTop, title)
+        painter.restore()
+
+
+@cache
+def _shape(model: ReadyMade) -> Floats:
+    return model.outline(_PICTURE)
+
+
+def _draw(painter: QPainter, heights: Floats, box: QRectF, ink: QColor) -> None:
+    x, y = np.linspace(box.left(), box.right(), len(heights)), box.bottom() - heights * box.height()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(ink, 1.8))
+    painter.drawPolyline([QPointF(*point) for point in zip(x, y, strict=True)])

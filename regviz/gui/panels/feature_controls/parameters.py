@@ -1,0 +1,102 @@
+"""A slider for each named parameter, a button that holds it, and Best."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from regviz.analysis.parameters.ranges import ParameterRange
+from regviz.features.spec import Parameter
+from regviz.figures.core.axes import shorten
+from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.slider import Scale, Slider
+from regviz.model.parameters import at_best
+from regviz.workflow.parameter_edits import field_of, with_hold
+
+_LONGEST_NAME = 8
+
+
+class ParameterSliders(QWidget):
+    edited = Signal(object)
+    """A dict of new values, by field."""
+    dragging = Signal(bool)
+    mistyped = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._parameters: tuple[Parameter, ...] = ()
+        self.sliders: dict[str, Slider] = {}
+        self.holds: dict[str, QToolButton] = {}
+        self.best = configured(
+            QPushButton("Best"),
+            accessibleName="Best parameters",
+            toolTip="<p>Search for the parameters with the least squared error. It needs no "
+            "starting values. Those that are held stay where they are.</p>",
+        )
+        self.best.clicked.connect(self._search)
+        self._rows = QWidget()
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(6)
+        self._column.addWidget(self._rows)
+        self._column.addWidget(self.best)
+
+    def show_value(
+        self, parameters: tuple[Parameter, ...], ranges: Mapping[str, ParameterRange]
+    ) -> None:
+        self._parameters = parameters
+        if [p.name for p in parameters] != list(self.sliders):
+            self._make_rows()
+        for p in parameters:
+            if found := ranges.get(p.name):
+                self.sliders[p.name].set_scale(Scale(*found, fine=True))
+            self.sliders[p.name].show_value(p.value)
+            self.holds[p.name].setChecked(p.role == "held")
+        self.best.setEnabled(any(p.role != "held" for p in parameters))
+
+    def _make_rows(self) -> None:
+        fresh, self.sliders, self.holds = QWidget(), {}, {}
+        grid = QGridLayout(fresh)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(4)
+        for row, name in enumerate(p.name for p in self._parameters):
+            slider = self.sliders[name] = Slider(f"The parameter {name}", Scale(-5, 5, 0.01))
+            slider.changed.connect(partial(self._set, name))
+            slider.dragging.connect(self.dragging)
+            slider.mistyped.connect(self.mistyped)
+            hold = self.holds[name] = configured(
+                QToolButton(),
+                text="Hold",
+                checkable=True,
+                accessibleName=f"Hold {name}",
+                toolTip="<p>Keep it at this value, and fit the others.</p>",
+            )
+            hold.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+            hold.clicked.connect(partial(self._hold, name))
+            for column, widget in enumerate(
+                (plain_label(shorten(name, _LONGEST_NAME)), slider, hold)
+            ):
+                grid.addWidget(widget, row, column)
+        self._column.insertWidget(0, fresh)
+        self._rows.hide()
+        self._rows.deleteLater()
+        self._rows = fresh
+
+    def _set(self, name: str, value: float) -> None:
+        self.edited.emit({field_of(name): value})
+
+    def _hold(self, name: str, *_: object) -> None:
+        held = self.holds[name].isChecked()
+        self.edited.emit({"parameters": with_hold(self._parameters, name, held)})
+
+    def _search(self) -> None:
+        self.edited.emit({"parameters": tuple(at_best(self._parameters))})

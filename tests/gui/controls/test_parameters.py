@@ -1,0 +1,161 @@
+"""Named parameters and ready-made curves, through the controls."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from scipy.optimize import curve_fit
+
+from regviz.base.notes import warnings_in
+
+
+@pytest.fixture
+def columns():
+    rng, t = np.random.default_rng(5), np.tile(np.linspace(0, 10, 30), 2)
+    y = 2 + np.repeat([5, 8], 30) * np.exp(-0.6 * t) + 0.1 * rng.normal(size=60)
+    wave = np.sin(2 * np.pi * t / 1.7) + 0.1 * rng.normal(size=60)
+    return {"t": t, "batch": np.repeat(["a", "b"], 30), "wave": wave, "y": y}
+
+
+@pytest.fixture
+def scientist(user, columns, write):
+    """With y against t alone."""
+    user.open(write(columns))
+    user.document.edit(target="y", inputs=("t",), basis="linear", penalty="none", power=1.0)
+    user.settle()
+    return user
+
+
+def roles(user):
+    return {p.name: p.role for p in user.settings.features.parameters}
+
+
+def best_rate(columns):
+    def curve(t, a, b, k):
+        return a + b * np.exp(-k * t)
+
+    return curve_fit(curve, columns["t"], columns["y"], [2, 6, 0.6], xtol=1e-13, ftol=1e-13)[0][2]
+
+
+def slide(user, name, start, end, during=None):
+    groove = user.control("parameters").sliders[name].groove
+    points = [QPoint(round(s * groove.width()), 10) for s in np.linspace(start, end, 6)]
+    user.drag(groove, points, during=during)
+
+
+def test_a_typed_name_becomes_a_slider_and_goes_with_its_term(scientist, columns):
+    user, editor = scientist, scientist.control("terms")
+    QTest.keyClicks(editor.field, "exp(-k*x)")
+    assert "“k” as a parameter" in editor.hint.text()
+    user.enter(editor.field, "exp(-k*x)")
+    user.tick("inputs", "t")
+    assert user.fit.design.names == ("exp(-k*t)",)
+    slider = user.control("parameters").sliders["k"]
+    assert slider.value == pytest.approx(best_rate(columns), 1e-6)
+    assert slider.scale.step is None
+    assert slider.scale.low < slider.value < slider.scale.high
+    user.tick("inputs", "t")
+    remove = (b for b in editor.findChildren(type(user.section("terms").unfold)) if b.isVisible())
+    user.click(next(b for b in remove if b.text() == "✕"))
+    assert user.settings.features.parameters == ()
+    assert not user.section("parameters").parameters.isVisible()
+
+
+@pytest.mark.parametrize("text", ["exp(-t*wvae)", "t*batch"])
+def test_a_mistyped_or_unsuitable_column_is_not_offered_as_a_parameter(scientist, text):
+    editor = scientist.control("terms")
+    scientist.enter(editor.field, text)
+    assert "no column of numbers" in editor.hint.text()
+    assert scientist.settings.features.terms == ()
+
+
+def test_the_coefficients_follow_a_drag_which_is_one_step_to_undo(scientist, columns):
+    user = scientist
+    user.choose("basis", "Exponential decay")
+    best, scale, seen = user.settings, user.control("parameters").sliders["k"].scale, set()
+
+    def check():
+        seen.add(k := user.fit.parameters["k"])
+        X = np.column_stack([np.ones(60), np.exp(-k * columns["t"])])
+        np.testing.assert_allclose(user.fit.original, np.linalg.lstsq(X, columns["y"])[0], 1e-9)
+        assert not any("by hand" in note for note in warnings_in(user.window.strip.notes))
+
+    slide(user, "k", 0.2, 0.9, check)
+    assert len(seen) == 5
+    assert roles(user) == {"k": "set"}
+    assert user.control("parameters").sliders["k"].scale == scale
+    user.assert_picture_is_current()
+    user.menu("Undo")
+    assert user.settings == best
+    user.menu("Redo")
+    user.click(user.control("parameters").best)
+    assert user.fit.parameters["k"] == pytest.approx(best_rate(columns), 1e-6)
+    assert roles(user) == {"k": "fitted"}
+
+
+def test_keys_and_typing_set_a_parameter(scientist):
+    user = scientist
+    user.choose("basis", "Exponential decay")
+    slider = user.control("parameters").sliders["k"]
+    user.enter(slider.field, "-0.25")
+    assert user.fit.parameters == {"k": -0.25}
+    QTest.keyClick(slider.groove, Qt.Key.Key_Right)
+    user.settle()
+    assert -0.25 < user.fit.parameters["k"] < -0.24
+    user.enter(slider.field, "fast")
+    assert "must be a number" in user.section("parameters").problem.text()
+
+
+def test_the_others_are_fitted_while_one_is_held(scientist, columns):
+    user = scientist
+    user.choose("basis", "Dose–response")
+    controls = user.control("parameters")
+    user.click(controls.holds["hill"])
+    user.enter(controls.sliders["hill"].field, "1")
+    user.click(controls.best)
+    assert roles(user) == {"ec50": "fitted", "hill": "held"}
+    found = curve_fit(
+        lambda t, a, b, c: a + b * t / (c + t), columns["t"], columns["y"], [8, -7, 1], ftol=1e-14
+    )[0]
+    assert user.fit.parameters == pytest.approx({"ec50": found[2], "hill": 1}, 1e-5)
+    user.click(controls.holds["hill"])
+    assert roles(user) == {"ec50": "fitted", "hill": "fitted"}
+    assert user.fit.parameters["hill"] != 1
+
+
+def test_a_new_target_is_searched_again(scientist):
+    user = scientist
+    user.choose("basis", "Sinusoid")
+    assert user.fit.parameters["period"] > 5
+    user.choose("target", "wave")
+    assert user.fit.parameters["period"] == pytest.approx(1.7, 0.01)
+
+
+def test_a_curve_and_a_basis_take_each_others_place(scientist):
+    user = scientist
+    user.tick("inputs", "batch")
+    user.tick("inputs", "wave")
+    user.penalty("ridge")
+    user.choose("basis", "Exponential decay")
+    settings = user.settings
+    assert (settings.features.inputs, settings.data.by) == (("t",), "batch")
+    assert user.fit.is_least_squares
+    assert user.control("formula").text() == "a + b*exp(-k*x)"
+    user.tick("inputs", "wave")
+    assert user.settings.features.adjust == ("wave",)
+    user.tick("inputs", "wave")
+    user.choose("basis", "Logistic")
+    assert list(user.control("parameters").sliders) == ["k", "x0"]
+    user.choose("basis", "Polynomial")
+    assert (user.settings.features.model, user.settings.features.parameters) == (None, ())
+    user.assert_picture_is_current()
+
+
+def test_a_penalty_leaves_the_parameters_until_it_is_taken_away(scientist):
+    user = scientist
+    user.choose("basis", "Exponential decay")
+    best = user.fit.parameters
+    user.penalty("ridge")
+    assert (user.fit.parameters, roles(user)) == (best, {"k": "set"})
+    user.penalty("none")
+    assert roles(user) == {"k": "fitted"}

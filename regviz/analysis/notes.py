@@ -67,7 +67,7 @@ def _on_rows(sample: Sample) -> Iterator[str]:
         yield f"“{by}” makes the groups, so each of its values is a level."
     if sample.power != 1:
         yield (
-            f"Coefficients, fitted values and errors are in the units of {sample.target.name}. "
+            f"Coefficients, fitted values and errors are in the units of {sample.target_name}. "
             f"Curves and predictions are medians, in the units of “{sample.response.name}”."
         )
         if np.isnan(sample.mean_log_response):

@@ -89,7 +89,9 @@ class Workspace:
             sample = (
                 plain if power == 1 else self._powered((plain, power), lambda: plain.powered(power))
             )
-            return ReducedDesign(sample, features)
+            reduced = ReducedDesign(sample, features)
+            reduced.expect_other_powers()
+            return reduced
 
         return self._designs((settings.data, features), build)
 

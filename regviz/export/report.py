@@ -83,7 +83,7 @@ def save_report(
     summary = summarize(validated or fit, cv)
     results = [(reading.name, reading.value) for reading in summary.readings]
     results.insert(summary.errors, ("objective", summary.objective))
-    results = [("errors are of", fit.sample.target.name) if r[0] == "of" else r for r in results]
+    results = [("errors are of", fit.sample.target_name) if r[0] == "of" else r for r in results]
     results += _statistics(fit)
     if (caveat := cv and optimism(fit)) in known:
         known.remove(caveat)
@@ -99,7 +99,7 @@ def save_report(
         "Settings": _pairs(_settings(fit)),
         "Data": f"<p>{_text(_rows(fit))}</p>\n{_grid(list(_columns(fit)))}",
     }
-    title = _text(f"{fit.sample.target.name} in {fit.sample.table.name}")
+    title = _text(f"{fit.sample.target_name} in {fit.sample.table.name}")
     page = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -147,7 +147,7 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
         yield "generator", drawn.removeprefix("name ")
     yield "target", data.target
     if fit.sample.power != 1:
-        yield "power of the target", f"{fit.sample.power!r}, which gives {fit.sample.target.name}"
+        yield "power of the target", f"{fit.sample.power!r}, which gives {fit.sample.target_name}"
     yield "filter", data.where or ""
     yield "inputs", ", ".join(features.inputs)
     yield "adjusted for", ", ".join(features.adjust)

@@ -283,6 +283,6 @@ class FittedModel:
         rows = np.flatnonzero(sample.training)
         precise = self.design.evaluate_precisely(sample.values(rows), len(rows))
         weights = None if sample.weights is None else sample.weights[rows]
-        y, start = sample.target.values[rows], self.stable_with_intercept
+        y, start = sample.target_at(rows), self.stable_with_intercept
         with np.errstate(over="ignore", invalid="ignore"):
             return _Polished(*refine(precise, y, weights, start, self._root))

@@ -1,7 +1,7 @@
 """A design laid over a sample, and reduced so that no later step needs the rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import NoReturn
@@ -20,6 +20,7 @@ from regviz.features.design import Design
 from regviz.features.formulas import Formula, numeric_names, parse
 from regviz.features.spec import Features
 from regviz.model.counts import dealt
+from regviz.model.power_nodes import PowerNodes
 from regviz.model.problem import Problem
 from regviz.model.refusals import excluding
 from regviz.model.sample import TEST, Sample
@@ -47,10 +48,8 @@ class Parts:
     folds: tuple[ReducedRows, ...]
     test: ReducedRows | None
 
-    def select(self, terms: Ints) -> "Parts":
-        return Parts(
-            tuple(f.select(terms) for f in self.folds), self.test and self.test.select(terms)
-        )
+    def mapped(self, change: Callable[[ReducedRows], ReducedRows]) -> "Parts":
+        return Parts(tuple(map(change, self.folds)), self.test and change(self.test))
 
 
 class ReducedDesign:
@@ -70,6 +69,7 @@ class ReducedDesign:
         is_within = larger and self.design.converted <= larger.design.converted
         self._larger = larger if is_within else None
         self.memo = Memo(48)
+        self._interpolates = False
         terms = len(self.design.names) + 1
         rows = min(sample.train_count + sample.test_count, 4 * terms)
         require_memory(
@@ -122,9 +122,9 @@ class ReducedDesign:
         """The stable terms on some rows of the table."""
         return self.design.evaluate(self.sample.values(rows), len(rows))
 
-    def blocks(self, by_fold: bool = False) -> Iterator[tuple[int, Ints, Floats]]:
+    def blocks(self, by_fold: bool = False, targets: int = 1) -> Iterator[tuple[int, Ints, Floats]]:
         """(role, rows, their stable terms), so that the design matrix is never held whole."""
-        terms = len(self.design.names) + 1
+        terms = len(self.design.names) + targets
         total, whole = self.sample.table.rows, None
         if (
             total * terms <= _BLOCK_CELLS
@@ -145,10 +145,33 @@ class ReducedDesign:
         return self.memo((Parts, by_fold), lambda: self._reduce(by_fold))
 
     def _reduce(self, by_fold: bool) -> Parts:
-        larger = self._larger
-        if larger is None:
-            return self._reduce_blocks(self.blocks(by_fold), self.sample.weights)
-        return larger._parts(by_fold or larger._tall).select(self._places_in(larger.design))
+        if larger := self._larger:
+            places = self._places_in(larger.design)
+            return larger._parts(by_fold or larger._tall).mapped(lambda rows: rows.select(places))
+        if self._interpolates and by_fold == self._tall:
+            nodes, carried = self.at_every_power()
+            if abs(power := self.sample.power) <= nodes.reach:
+                return carried.mapped(lambda rows: nodes.rows_at(rows, power))
+        return self._reduce_blocks(self.blocks(by_fold), self.sample.weights)
+
+    def expect_other_powers(self) -> None:
+        """From the second power of the same tall data on, a new one does not read the rows."""
+        sample, plain = self.sample, self.sample.untransformed
+        if sample.power != 1 and sample.train_count >= _TALL_ROWS and plain.response_range[0] > 0:
+            first = plain.memo(("first power", self.features), lambda: sample.power)
+            self._interpolates = sample.power != first
+
+    def at_every_power(self) -> tuple[PowerNodes, Parts]:
+        """The rows reduced with the targets of the nodes. The target must be positive."""
+        plain = self.sample.untransformed
+
+        def reduce() -> tuple[PowerNodes, Parts]:
+            nodes = PowerNodes.of(plain)
+            return nodes, self._reduce_blocks(
+                self.blocks(self._tall, nodes.count), plain.weights, nodes.targets
+            )
+
+        return plain.memo((PowerNodes, self.features), reduce)
 
     def _places_in(self, larger: Design) -> Ints:
         # A typed term may share its name with a term of the basis, and comes after that one.
@@ -169,18 +192,20 @@ class ReducedDesign:
         return self._reduce_blocks(kept, weights).folds[0]
 
     def _reduce_blocks(
-        self, blocks: Iterable[tuple[int, Ints, Floats]], weights: Floats | None
+        self,
+        blocks: Iterable[tuple[int, Ints, Floats]],
+        weights: Floats | None,
+        targets: Callable[[Ints], Floats] | None = None,
     ) -> Parts:
-        terms, y = len(self.design.names), self.sample.target.values
+        terms, y = len(self.design.names), targets or self.sample.target_at
         pending: dict[int, list[ReducedRows]] = defaultdict(list)
-        most_pending = max(2, _BLOCK_CELLS // (terms + 1) ** 2)
         for role, rows, A in blocks:
             if not -_LARGEST_TERM < A.min(initial=0.0) <= A.max(initial=0.0) < _LARGEST_TERM:
                 self.refuse_undefined()
             pending[role].append(
-                reduce_rows(A, y[rows], None if weights is None else weights[rows])
+                reduce_rows(A, y(rows), None if weights is None else weights[rows])
             )
-            if len(pending[role]) >= most_pending:
+            if len(pending[role]) >= max(2, _BLOCK_CELLS // len(pending[role][0].mean) ** 2):
                 pending[role] = [join(pending[role])]
         test = join(pending.pop(TEST)) if TEST in pending else None
         # Only a blank canvas has no training rows.

@@ -77,7 +77,7 @@ def not_positive(
     return RegvizError(
         f"{what} needs a target {'of 0 or more' if zero else 'above 0'}, but “{column.name}” is "
         f"{column.text(row)} in row {row + 1:,}{more}. Leave out such rows with the filter "
-        f"{test}, or use another power.",
+        f"{test}.",
         Remedy(
             f"Leave out {counted(len(rows), 'row')}",
             {"where": f"({data.where}) and {test}" if data.where else test},

@@ -53,7 +53,8 @@ class Sample:
         self.memo, self.power, self._spans = Memo(16), 1.0, dict[str, Span]()
         self._untransformed: Sample | None = None
         self.notes: list[str] = []
-        self.target = self.response = refusals.numeric(table[data.target], "the target")
+        self.response = refusals.numeric(table[data.target], "the target")
+        self.target_name = self.response.name
         if data.target in (*used, data.by):
             raise RegvizError(f"“{data.target}” is the target, so it cannot be an input as well.")
         self.group = table[data.by].as_category() if data.by else None
@@ -91,7 +92,7 @@ class Sample:
         sample._untransformed, sample.power, sample.truth = plain, power, None
         sample.data, sample.memo = replace(plain.data, power=power), Memo(16)
         name = transformed_name(response.name, power, plain.derived.get(response.name))
-        sample.target = Column(name, "number", transformed(response.values, power))
+        sample.target_name = name
         span = refusals.check_magnitude(sample.span(name))
         sample.notes = [*plain.notes, *digits_notes(plain.span(response.name), span, power)]
         return sample
@@ -101,6 +102,18 @@ class Sample:
         """It stays the same object while the power changes."""
         return self._untransformed or self
 
+    @property
+    def target(self) -> Column:
+        """What is fitted, for every row. `target_at` is quicker for a few."""
+        return self.response if self.power == 1 else self._transformed
+
+    @lazy
+    def _transformed(self) -> Column:
+        return Column(self.target_name, "number", transformed(self.response.values, self.power))
+
+    def target_at(self, rows: Ints) -> Floats:
+        return transformed(self.response.values[rows], self.power)
+
     def to_response(self, values: Floats) -> Floats:
         """From the units of the fit to those of the target itself. A mean becomes a median."""
         return restored(values, self.power)
@@ -109,13 +122,16 @@ class Sample:
         response = self.response
         if response.kind == "date":
             raise RegvizError(f"“{response.name}” holds dates, which cannot be given a power.")
-        if self._least_response < 0 or (self._least_response == 0 and not zero):
+        if (least := self.response_range[0]) < 0 or (least == 0 and not zero):
             is_formula, used = response.name in self.derived, self.roles >= TEST
             raise refusals.not_positive(response, is_formula, self.data, used, what, zero)
 
     @lazy
-    def _least_response(self) -> float:
-        return float(self.response.values.min(where=self.roles >= TEST, initial=np.inf))
+    def response_range(self) -> tuple[float, float]:
+        """Over the training and the test rows."""
+        values, used = self.response.values, self.roles >= TEST
+        low, high = values.min(where=used, initial=np.inf), values.max(where=used, initial=-np.inf)
+        return float(low), float(high)
 
     @lazy
     def mean_log_response(self) -> float:
@@ -229,7 +245,7 @@ class Sample:
 
     def span(self, name: str) -> Span:
         """The range of a column over the training rows."""
-        if self.power != 1 and name == self.target.name:
+        if self.power != 1 and name == self.target_name:
             plain = self.untransformed.span(self.response.name)
             return Span(name, *transformed(np.array([plain.low, plain.high]), self.power).tolist())
         if name not in self._spans:

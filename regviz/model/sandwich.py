@@ -43,7 +43,7 @@ def sandwich(reduced: ReducedDesign, H: Smoother, predict: Callable[[Floats], Fl
         coordinates, precision = H.coordinates(terms), sample.precision_of(rows)
         leverage = precision * np.square(coordinates).sum(axis=1)
         full = leverage >= FULL_LEVERAGE
-        residuals = sample.target.values[rows] - predict(terms)
+        residuals = sample.target_at(rows) - predict(terms)
         scores = precision * residuals / np.where(full, np.inf, 1 - leverage)
         if sample.counts is not None:
             scores *= np.sqrt(sample.counts[rows])

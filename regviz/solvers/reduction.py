@@ -43,11 +43,13 @@ class ReducedRows:
 
 
 def reduce_rows(A: Floats, y: Floats, weights: Floats | None) -> ReducedRows:
-    block = np.empty((len(y), A.shape[1] + 1), order="F")
+    """`y` may have several columns, which then all follow those of `A`."""
+    y, terms = y.reshape(len(y), -1), A.shape[1]
+    block = np.empty((len(y), terms + y.shape[1]), order="F")
     # Measuring from the first row makes a constant column exactly zero.
     first = np.append(A[0], y[0])
-    np.subtract(A, first[:-1], out=block[:, :-1])
-    np.subtract(y, first[-1], out=block[:, -1])
+    np.subtract(A, first[:terms], out=block[:, :terms])
+    np.subtract(y, first[terms:], out=block[:, terms:])
     weight = float(len(y) if weights is None else weights.sum())
     shift = (block.sum(axis=0) if weights is None else weights @ block) / weight
     block -= shift

@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from regviz.data.frames import as_table
 from regviz.figures.topics import TOPICS
 from regviz.gui import app
+from regviz.model.settings import Data, Settings
 from regviz.workflow.defaults import opening_settings
 from regviz.workflow.examples import example
 from tests.benchmarks.stopwatch import Stopwatch
@@ -164,9 +165,33 @@ def ten_million_rows(inputs):
     return settings.changed(degree=9, penalty="lasso", lam=100.0)
 
 
+def in_groups(rows, **model):
+    rng = np.random.default_rng(0)
+    x, codes = rng.uniform(0, 1, rows), np.arange(rows) % 10
+    y = np.exp(1 + x + 0.1 * codes * (1 + x) + rng.normal(0, 0.2, rows))
+    table = as_table({"x": x, "group": np.array(list("abcdefghij"))[codes], "y": y})
+    return Settings(Data(table, "y", folds=10, by="group")).changed(inputs=("x",), **model)
+
+
+def power_steps(rows):
+    def run(bench):
+        bench.start(in_groups(rows, power=0.5))
+        return bench.timed_slide("power", 0.1, 0.7, 45)
+
+    return run
+
+
+def pooling_steps(rows):
+    return lambda_steps(lambda: in_groups(rows, penalty="pooling", lam=1.0))
+
+
 SCENARIOS = {
     "λ step, n=100, degree 9, lasso": (16, lambda_steps(LASSO)),
     "degree step, 5 to 13, same": (25, degree_steps),
+    "power step, n=100, 10 groups": (37.5, power_steps(100)),
+    "power step, a million rows, 10 groups": (37.5, power_steps(1_000_000)),
+    "pooling step, n=100, 10 groups": (37.5, pooling_steps(100)),
+    "pooling step, a million rows, 10 groups": (37.5, pooling_steps(1_000_000)),
     "λ step, n=100,000": (16, lambda_steps(LASSO.changed(n=100_000))),
     "λ step, ten million rows": (16, lambda_steps(lambda: ten_million_rows(1))),
     "λ step, ten million rows, three inputs": (16, lambda_steps(lambda: ten_million_rows(3))),

@@ -8,10 +8,12 @@ from scipy.stats import norm
 import regviz
 from regviz.analysis.prediction import predict
 from regviz.analysis.selection.power_profile import power_profile
+from regviz.analysis.selection.validation import validate
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
 from regviz.data.frames import as_table
 from regviz.model.power import restored, transformed
+from regviz.model.sample import Sample
 from tests.model.own_data import COLUMNS, ROWS, X, Y, fitted, in_r, settings_of
 
 
@@ -107,6 +109,25 @@ def test_a_gap_in_a_formulas_column_drops_the_row():
 
 def test_the_columns_of_the_targets_formula_are_not_inputs_by_default():
     assert regviz.fit({"y": Y, "x": X, "z": COLUMNS["z"]}, "log(y/x)").terms == ["z"]
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_further_powers_of_tall_data_are_exact_without_reading_the_rows(intercept, monkeypatch):
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 1, 70_000)
+    columns = {"x": x, "y": 10 ** (5 * x + 0.3 * random.standard_normal(len(x)))}
+    settings = settings_of(columns, folds=3, test_fraction=0.2, intercept=intercept)
+
+    def numbers(workspace, power):
+        fit = workspace.fit(settings.changed(power=power))
+        cv = last(validate(fit.reduced, fit.path, fit.position)).mean[0]
+        return [*fit.original_unrefined, fit.train_mse, fit.test_mse, cv]
+
+    direct = {power: numbers(Workspace(), power) for power in (-2.0, -0.35, 0.0, 0.5, 2.0)}
+    numbers(dragged := Workspace(), 0.95), numbers(dragged, 0.9)
+    monkeypatch.delattr(Sample, "groups")
+    for power, expected in direct.items():
+        np.testing.assert_allclose(numbers(dragged, power), expected, rtol=1e-10)
 
 
 def test_a_step_of_the_power_keeps_the_rows_and_their_folds():

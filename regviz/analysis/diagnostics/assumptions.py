@@ -33,7 +33,7 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
     elif fit.residual_df >= sample.train_count / 2 and not fit.is_exact:
         rows, terms, follows = fit.reduced.memo(assumption_notes, lambda: _looked_at(fit))
         fitted = fit.predict_terms(terms)
-        residuals = (sample.target.values[rows] - fitted) * np.sqrt(sample.precision_of(rows))
+        residuals = (sample.target_at(rows) - fitted) * np.sqrt(sample.precision_of(rows))
         if np.isfinite(residuals).all():
             yield from _on_neighbours(fit, residuals[follows - 1], residuals[follows])
             yield from _on_spread(fit, fitted, residuals)

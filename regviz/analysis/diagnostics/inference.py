@@ -108,7 +108,7 @@ def influence(fit: FittedModel, rows: Ints, terms: Floats) -> Influence:
 
 
 def residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
-    return np.asarray(fit.sample.target.values[rows] - fit.predict_terms(terms))
+    return np.asarray(fit.sample.target_at(rows) - fit.predict_terms(terms))
 
 
 def residual_at_cooks(fit: FittedModel, distance: float, leverage: Floats) -> Floats:

@@ -84,5 +84,5 @@ def durbin_watson(fit: FittedModel) -> float | None:
 
 def _residuals(fit: FittedModel) -> Floats:
     sample, rows = fit.sample, series(fit.sample).rows
-    plain = sample.target.values[rows] - fit.fitted[rows]
+    plain = sample.target_at(rows) - fit.fitted[rows]
     return np.asarray(plain * np.sqrt(sample.precision_of(rows)))

@@ -85,7 +85,7 @@ class _Rows:
     def _values(self, rows: Ints) -> dict[str, Floats]:
         sample, data = self._sample, self._sample.data
         weights = {data.weights: sample.table[data.weights].values[rows]} if data.weights else {}
-        return sample.values(rows) | weights | {data.target: sample.target.values[rows]}
+        return sample.values(rows) | weights | {data.target: sample.target_at(rows)}
 
 
 def against_rows(fit: FittedModel) -> Study[Learning]:

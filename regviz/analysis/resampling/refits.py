@@ -126,7 +126,7 @@ class Ensemble:
         residuals = np.empty(0)
         if errors and len(left_out):
             sample, predicted = reduced.sample, problem.predict(reduced.terms(left_out), stable)
-            residuals = sample.target.values[left_out] - predicted
+            residuals = sample.target_at(left_out) - predicted
             residuals *= np.sqrt(sample.precision_of(left_out) / sample.typical_precision)
         return intercept, stable, scaled, residuals
 

@@ -1,35 +1,22 @@
-"""The profile likelihood of the target's power, for least squares (Box and Cox, 1964).
-
-The transformed target is a smooth function of the power. So its values at some Chebyshev nodes
-pass through one reduction as further right-hand sides, and every power is interpolated from them.
-"""
+"""The profile likelihood of the target's power, for least squares (Box and Cox, 1964)."""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.polynomial import chebyshev
 
 from regviz.analysis.diagnostics.inference import LEVEL
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import WarningNote
 from regviz.base.studies import Study
-from regviz.model.power import GREATEST_POWER, box_cox
+from regviz.model.power import box_cox
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.sample import TEST
 from regviz.model.settings import Penalization
-from regviz.solvers.reduction import ReducedRows, join, reduce_rows
+from regviz.solvers.reduction import join
 
-_NODES = chebyshev.chebpts1(32)
-_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, len(_NODES) - 1))
-# These nodes give exp(P·t) to rounding, while P·t moves by at most this much from its middle.
-_MOST_PER_PIECE = 8
-# The square of exp(P·t) must not overflow.
-_LARGEST_EXPONENT = 100
 _GRID_POINTS = 161
-_MOST_PENDING = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,16 +79,11 @@ def _profile(reduced: ReducedDesign) -> PowerProfile:
 def _log_likelihood(reduced: ReducedDesign) -> tuple[Callable[[float], float], float]:
     """As a function of the power, and the largest power in size that it holds for."""
     sample, count = reduced.sample, len(reduced.design.names)
-    span, middle = sample.span(sample.response.name), sample.mean_log_response
-    # Dividing y by its geometric mean takes the place of the Jacobian.
-    widest = max(math.log(span.high) - middle, middle - math.log(span.low))
-    if not span.high > span.low:
+    if not (span := sample.span(sample.response.name)).high > span.low:
         raise NotApplicable("The target is constant, so no power is better than another.")
-    reach = min(GREATEST_POWER, _LARGEST_EXPONENT / widest)
-    pieces = math.ceil(widest * reach / _MOST_PER_PIECE)
-    half = reach / pieces
-    centres = -reach + half * (2 * np.arange(pieces) + 1)
-    rows = _with_targets(reduced, (centres[:, None] + half * _NODES).ravel(), middle)
+    # The nodes divide y by its geometric mean, which takes the place of the Jacobian.
+    nodes, carried = reduced.at_every_power()
+    rows, middle = join(carried.folds), nodes.middle
     problem = reduced.pose(rows.select(np.arange(count)), Penalization())
     if sample.train_count <= problem.least_squares.rank + problem.intercept:
         raise NotApplicable(
@@ -112,33 +94,13 @@ def _log_likelihood(reduced: ReducedDesign) -> tuple[Callable[[float], float], f
     ones = np.zeros(len(targets))
     ones[-1] = 0.0 if problem.intercept else math.sqrt(rows.weight)
     residuals, of_ones = (y - U @ (U.T @ y) for y in (targets, ones))
-    series = residuals.reshape(len(residuals), pieces, len(_NODES)) @ _TO_SERIES.T
 
     def at(power: float) -> float:
-        piece = int(np.abs(centres - power).argmin())
-        where = np.array([(power - centres[piece]) / half])
-        left = series[:, piece] @ chebyshev.chebvander(where, len(_NODES) - 1)[0]
+        left = residuals @ nodes.weights(power)
         if not problem.intercept:
             left = left + of_ones * box_cox(np.array(middle), -power)
         variance = max(float(left @ left) / rows.weight, np.finfo(float).tiny)
         each = math.log(2 * math.pi * variance) + 2 * middle + 1 + sample.log_spread_of_precisions
         return -sample.observations * each / 2
 
-    return at, reach
-
-
-def _with_targets(reduced: ReducedDesign, powers: Floats, middle: float) -> ReducedRows:
-    """The training rows of the terms, and then of the target at each of the powers."""
-    sample, parts = reduced.sample, []
-    for role, rows, terms in reduced.blocks():
-        if role == TEST:
-            continue
-        if not np.isfinite(terms).all():
-            reduced.refuse_undefined()
-        logs = np.log(sample.response.values[rows]) - middle
-        targets = np.expm1(np.outer(logs, powers)) / powers
-        weights = None if sample.weights is None else sample.weights[rows]
-        parts.append(reduce_rows(np.hstack([terms, targets[:, :-1]]), targets[:, -1], weights))
-        if len(parts) == _MOST_PENDING:
-            parts = [join(parts)]
-    return join(parts)
+    return at, nodes.reach

@@ -102,7 +102,7 @@ def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats) -> Valida
             leverage *= weights[:, None]
         full = ~(leverage < FULL_LEVERAGE)
         alone += [(int(rows[i]), full[i]) for i in np.flatnonzero(full.any(axis=1))]
-        residuals = sample.target.values[rows, None] - problem.predict(terms, stable)
+        residuals = sample.target_at(rows)[:, None] - problem.predict(terms, stable)
         with np.errstate(over="ignore"):
             add(weights, np.where(full, 0.0, residuals / np.where(full, 1.0, 1 - leverage)) ** 2)
     if len(alone) > MAX_FOLDS:
@@ -123,7 +123,7 @@ def _refitted(
     """
     sample, rows = reduced.sample, np.array([row for row, _ in alone])
     weights = np.ones(sample.table.rows) if sample.weights is None else sample.weights.copy()
-    own, terms, y = weights[rows], reduced.terms(rows), sample.target.values[rows]
+    own, terms, y = weights[rows], reduced.terms(rows), sample.target_at(rows)
     weights[rows] = 0
     others = [reduced.reweighted(weights)] if len(rows) < sample.train_count else []
     errors = np.zeros((len(rows), len(values)))

@@ -240,7 +240,7 @@ def _remarks(fit: FittedModel, tool: str) -> Iterator[str]:
     if fit.has_scaled_powers:
         yield "X holds the powers of the inputs once they are scaled to [−1, 1]."
     if fit.sample.power != 1:
-        yield f"y is {fit.sample.target.name}."
+        yield f"y is {fit.sample.target_name}."
     if weighted and tool == SCIKIT_LEARN:
         yield "Give the weights to fit as sample_weight."
     if fit.is_least_squares:

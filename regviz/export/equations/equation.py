@@ -28,7 +28,7 @@ def equation(fit: FittedModel, form: str) -> str:
         raise RegvizError("There is no equation yet. Add some points first.")
     stepped = any(part.has_steps for part in (*fit.design.blocks, *fit.sample.derived.values()))
     style = STYLES[form](fit.sample, stepped, fit.sample.data.by if fit.design.pooled else None)
-    limit = _MOST_CANCELLATION * fit.sample.span(fit.sample.target.name).reach
+    limit = _MOST_CANCELLATION * fit.sample.span(fit.sample.target_name).reach
     summands = _in_original_units(fit, style, limit) or _centred(fit, style, limit)
     return style.finished(style.summands(summands))
 

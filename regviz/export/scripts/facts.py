@@ -73,7 +73,7 @@ class Facts:
         checked = np.unique(np.linspace(0, len(rows) - 1, _CHECKED_ROWS).astype(int))
         self.checked: list[int] = checked.tolist()
         self.expected: list[float] = fit.predict_terms(fit.reduced.terms(rows[checked])).tolist()
-        y = fit.sample.target.values[rows]
+        y = fit.sample.target_at(rows)
         self.tolerance = float(f"{_AGREEMENT * y.std() + 1e-12 * np.abs(y).max():.1g}")
         self.power = fit.sample.power
 

@@ -315,7 +315,7 @@ def column_axis(sample: Sample, column: Column, margin: float, with_test: bool =
         high = column.values.max(where=used, initial=-np.inf)
         return float(low), float(high)
 
-    owner = sample if column is sample.target else sample.untransformed
+    owner = sample if column.name == sample.target_name else sample.untransformed
     low, high = padded(*cached(owner, (column_axis, column.name, with_test), extent), margin)
     return Axis(column.label, low, high, "date" if column.kind == "date" else "linear")
 

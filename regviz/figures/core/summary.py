@@ -78,7 +78,7 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
     yield "MSE is the mean squared error."
     if fit.sample.power != 1:
         yield (
-            f"Errors and R² are those of {fit.sample.target.name}, so they cannot be compared "
+            f"Errors and R² are those of {fit.sample.target_name}, so they cannot be compared "
             "between powers. AIC and BIC can."
         )
     if validated:
@@ -139,7 +139,7 @@ def caption(fit: FittedModel) -> str:
     sample, data, features = fit.sample, fit.sample.data, fit.reduced.features
     model, terms = model_name(fit), basis_name(fit)
     if sample.power != 1:
-        model += f", fitted to {sample.target.name}"
+        model += f", fitted to {sample.target_name}"
     if fit.sandwich:
         model += ", with HC3 errors"
     if data.by:

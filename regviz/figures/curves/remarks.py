@@ -52,4 +52,4 @@ def on_formulas(sample: Sample, varied: Iterable[str]) -> str:
 
 
 def on_power(sample: Sample) -> str:
-    return "" if sample.power == 1 else f"curves are medians, fitted as {sample.target.name}"
+    return "" if sample.power == 1 else f"curves are medians, fitted as {sample.target_name}"

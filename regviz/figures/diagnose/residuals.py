@@ -57,11 +57,12 @@ def input_axis(fit: FittedModel, column: Column) -> tuple[Axis, Callable[[Ints],
 
 def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     fit, sample = scene.fit, scene.fit.sample
-    x, across = input_axis(fit, column) if column else (Axis(f"fitted {sample.target.label}"), None)
+    fitted_label = sample.response.label if sample.power == 1 else sample.target_name
+    x, across = input_axis(fit, column) if column else (Axis(f"fitted {fitted_label}"), None)
 
     def place(rows: Ints) -> tuple[Floats, Floats]:
         fitted = fit.predict_terms(terms_of(fit, rows))
-        return across(rows) if across else fitted, sample.target.values[rows] - fitted
+        return across(rows) if across else fitted, sample.target_at(rows) - fitted
 
     key = ("residuals", fit.key, column and column.name)
     groups = groups_of(sample, scene.look.group)
@@ -70,7 +71,7 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     if column is None:
         low, high = padded(box.left, box.right, 0.05)
         x = replace(x, low=low, high=high)
-    span = cached(sample, "target span", lambda: sample.span(sample.target.name))
+    span = cached(sample, "target span", lambda: sample.span(sample.target_name))
     reach = max(-box.bottom, box.top, 1e-9 * span.length)
     y = Axis("residual", -1.1 * reach, 1.1 * reach, subject=sample.power)
     rows, remark = scatter.marks(Box.of(x, y))

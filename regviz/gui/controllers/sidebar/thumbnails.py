@@ -41,8 +41,8 @@ class Thumbnails(QObject):
     def _follow(self) -> None:
         assert self._scheduler.frame is not None
         sample = self._scheduler.frame.fit.sample
-        if (sample.table, sample.target) != self._columns:
-            self._columns = sample.table, sample.target
+        if (sample.table, sample.response) != self._columns:
+            self._columns = sample.table, sample.response
             self._jobs.cancel(self._topic)
             self._wanted = set()
             self._delegate.clear()

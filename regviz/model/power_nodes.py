@@ -5,6 +5,7 @@ through the reduction as further right-hand sides, and every power is interpolat
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,10 +62,14 @@ class PowerNodes:
         weights.reshape(self.pieces, -1)[piece] = values @ _TO_SERIES
         return weights
 
-    def rows_at(self, carried: ReducedRows, power: float) -> ReducedRows:
-        """From rows that were reduced with the `targets`, those with the target at one power."""
+    def at(self, power: float) -> Callable[[ReducedRows], ReducedRows]:
+        """Turns rows that were reduced with the `targets` into those of the target at one power."""
         weights, terms = self.weights(power) * math.exp(power * self.middle), -self.count
         shift = float(box_cox(np.array(self.middle), power))
-        mean = np.append(carried.mean[:terms], carried.mean[terms:] @ weights + shift)
-        factor = np.column_stack([carried.factor[:, :terms], carried.factor[:, terms:] @ weights])
-        return ReducedRows(carried.rows, carried.weight, mean, factor)
+
+        def interpolated(rows: ReducedRows) -> ReducedRows:
+            mean = np.append(rows.mean[:terms], rows.mean[terms:] @ weights + shift)
+            factor = np.column_stack([rows.factor[:, :terms], rows.factor[:, terms:] @ weights])
+            return ReducedRows(rows.rows, rows.weight, mean, factor)
+
+        return interpolated

@@ -151,13 +151,19 @@ class ReducedDesign:
         if self._interpolates and by_fold == self._tall:
             nodes, carried = self.at_every_power()
             if abs(power := self.sample.power) <= nodes.reach:
-                return carried.mapped(lambda rows: nodes.rows_at(rows, power))
+                return carried.mapped(nodes.at(power))
         return self._reduce_blocks(self.blocks(by_fold), self.sample.weights)
 
     def expect_other_powers(self) -> None:
-        """From the second power of the same tall data on, a new one does not read the rows."""
+        """Every power gets the same design, so that its terms need not be evaluated again.
+
+        From the second power of tall data on, a new one does not read the rows at all.
+        """
         sample, plain = self.sample, self.sample.untransformed
-        if sample.power != 1 and sample.train_count >= _TALL_ROWS and plain.response_range[0] > 0:
+        if sample.power == 1:
+            return
+        self.design = plain.memo((Design, self.features), lambda: self.design)
+        if sample.train_count >= _TALL_ROWS and plain.response_range[0] > 0:
             first = plain.memo(("first power", self.features), lambda: sample.power)
             self._interpolates = sample.power != first
 

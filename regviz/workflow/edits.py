@@ -110,8 +110,11 @@ def same_target(first: Settings, second: Settings) -> bool:
     return target(first.data) == target(second.data)
 
 
-def next_size(before: Settings, now: Settings) -> Settings | None:
-    """If the basis has just changed size, one step further the same way."""
+def next_step(before: Settings, now: Settings) -> Settings | None:
+    """If the power or the size of the basis has just changed, one step further the same way."""
+    first, second = before.data.power, now.data.power
+    if first != second and first != "best" and second != "best":
+        return now.changed(power=round(2 * second - first, 10))
     if (size := BASES[now.features.basis].size) is None:
         return None
     old, new = before.value(size.field), now.value(size.field)

@@ -31,7 +31,9 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
     if disguised := list(_on_disguise(fit)):
         yield from disguised
     elif fit.residual_df >= sample.train_count / 2 and not fit.is_exact:
-        rows, terms, follows = fit.reduced.memo(assumption_notes, lambda: _looked_at(fit))
+        # Every power of the target has the same rows and terms.
+        memo = fit.reduced.memo if sample.power == 1 else sample.untransformed.memo
+        rows, terms, follows = memo((_looked_at, fit.design), lambda: _looked_at(fit))
         fitted = fit.predict_terms(terms)
         residuals = (sample.target_at(rows) - fitted) * np.sqrt(sample.precision_of(rows))
         if np.isfinite(residuals).all():

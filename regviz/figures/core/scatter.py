@@ -300,7 +300,7 @@ def terms_of(fit: FittedModel, rows: Ints) -> Floats:
     """The stable terms on some rows, kept from frame to frame if they are the shown ones."""
     for with_test in (True, False):
         if rows is shown_rows(fit, with_test):
-            return cached(fit.reduced, (terms_of, with_test), lambda: fit.reduced.terms(rows))
+            return cached(fit.design, (terms_of, with_test), lambda: fit.reduced.terms(rows))
     return fit.reduced.terms(rows)
 
 

@@ -127,7 +127,7 @@ class CurvePlot:
             varied = {self.column.name: self.inputs_at(self.grid)}
             return VaryingTerms(terms_along(fit, varied, self.held_for(fit)))
 
-        return cached(fit.reduced, (self.key(fit), self.box[:2], self.samples), evaluate)
+        return cached(fit.design, (self.key(fit), self.box[:2], self.samples), evaluate)
 
     def terms(self, fit: FittedModel) -> Floats:
         return self._terms(fit).whole
@@ -150,7 +150,7 @@ class CurvePlot:
         if fit.sample.train_count <= 60 and only_input(fit):
             # A steep interpolant must be seen to pass through its points.
             rows = np.flatnonzero(fit.sample.training)
-            terms = cached(fit.reduced, (CurvePlot, "rows"), lambda: fit.reduced.terms(rows))
+            terms = cached(fit.design, (CurvePlot, "rows"), lambda: fit.reduced.terms(rows))
             x = np.append(x, self.x.place(fit.sample.columns[self.column.name].values[rows]))
             order = np.argsort(x)[: np.count_nonzero(~np.isnan(x))]
             x, y = (
@@ -168,7 +168,7 @@ class CurvePlot:
             return VaryingTerms(terms_along(fit, {c.name: c.values[rows] for c in own}, self.held))
 
         steady = rows is shown_rows(fit, self.with_test)
-        terms = cached(fit.reduced, (self.key(fit), "rows"), evaluate) if steady else evaluate()
+        terms = cached(fit.design, (self.key(fit), "rows"), evaluate) if steady else evaluate()
         return terms.predict(fit.problem, fit.solution.stable[0])
 
     def place(self, rows: Ints) -> tuple[Floats, Floats]:

@@ -184,7 +184,7 @@ class Fitted:
             return x, GroupCurves(fit.design, plot.column.name, at, codes, held)
 
         key = plot.key(fit), plot.box[:2], samples, self._whole, codes.tobytes()
-        x, curves = cached(fit.reduced, key, evaluate)
+        x, curves = cached(fit.design, key, evaluate)
         stable = fit.solution.stable[0] if stable is None else stable
         y = plot.heights(fit, curves.predict(fit.problem, stable))
         if plot.x.codes is None:

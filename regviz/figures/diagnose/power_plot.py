@@ -1,5 +1,6 @@
 """The profile likelihood of the target's power."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -38,10 +39,10 @@ def power_figure(scene: Scene) -> Figure:
     marks = [*cached(profile, power_figure, lambda: _marks(profile, y)), *figure.marks]
     if profile.powers[0] <= power <= profile.powers[-1]:
         marks.append(Points(np.array([power]), np.array([profile.at(power)]), 7.0, ink="fit"))
-    low, high = (_rounded(end) for end in _interval(profile))
+    low, high = (_rounded(end, profile) for end in _interval(profile))
     low = f"{low} or less" if profile.interval[0] is None else low
     high = f"{high} or more" if profile.interval[1] is None else high
-    remark = f"best {_rounded(profile.best)}, from {low} to {high}"
+    remark = f"best {_rounded(profile.best, profile)}, from {low} to {high}"
     remark += "" if fit.is_least_squares else "; with no penalty"
     return replace(figure, y=y, marks=tuple(marks), remark=remark)
 
@@ -51,8 +52,11 @@ def _interval(profile: PowerProfile) -> tuple[float, float]:
     return profile.powers[0] if low is None else low, profile.powers[-1] if high is None else high
 
 
-def _rounded(power: float) -> str:
-    return format_number(round(power, 2))
+def _rounded(power: float, profile: PowerProfile) -> str:
+    """To two places, or to as many as tell the ends of the interval apart."""
+    low, high = _interval(profile)
+    places = max(2, 1 - math.ceil(math.log10(max(high - low, 1e-6))))
+    return format_number(round(power, places), places + 1)
 
 
 def _marks(profile: PowerProfile, y: Axis) -> list[Mark]:

@@ -97,6 +97,7 @@ QToolButton:hover {{ background: {hover}; }}
 QToolButton:checked {{ background: {tint}; color: {accent}; }}
 QToolButton:focus {{ border-color: {focus}; }}
 QScrollArea#controls QToolButton#play {{ padding: 1px 0; font-size: 8pt; }}
+QToolButton#power {{ min-width: {label}px; max-width: {label}px; padding: 1px 0; }}
 QToolButton::menu-indicator {{ image: none; }}
 QToolButton#unfold:checked {{ background: transparent; color: {muted}; }}
 QToolButton#segment {{ color: {text}; padding: 3px 0; }}

@@ -1,12 +1,15 @@
 """Changes of one setting that need others to follow, so that the result is still a model."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from regviz.analysis.selection.curves import resized
 from regviz.data.generators import Generator, input_names
+from regviz.data.table import Table
 from regviz.features.bases.catalog import BASES, basis_named
 from regviz.features.building import count_from_levels
+from regviz.features.formulas import FormulaError, numeric_names, parse
 from regviz.model.penalties.catalog import PENALTIES, obstacle_to
 from regviz.model.settings import DEFAULT_FOLDS, NO_ROWS, Data, Penalization, Settings
 
@@ -42,12 +45,30 @@ def _follow_target(before: Settings, after: Settings, changes: dict[str, Any]) -
     new, old = after.data.target, before.data.target
     if new == old:
         return after
+    features, inputs = before.features, all_inputs(before)
+    made_of_it = _made_of(new, (*inputs, *features.terms), before.data.source)
     # An input that becomes the target changes places with it.
-    swapped = tuple(old if name == new else name for name in all_inputs(before))
-    adjust = tuple(name for name in before.features.adjust if name != new)
-    followers = {"inputs": swapped, "adjust": adjust, "power": 1.0}
+    swapped = dict.fromkeys(old if name in made_of_it else name for name in inputs)
+    followers = {
+        "inputs": tuple(swapped),
+        "adjust": tuple(name for name in features.adjust if name not in made_of_it),
+        "terms": tuple(term for term in features.terms if term not in made_of_it),
+        "power": 1.0,
+    }
     followers |= {name: None for name in ("by", "order") if before.value(name) == new}
     return after.changed(**{name: v for name, v in followers.items() if name not in changes})
+
+
+def _made_of(column: str, names: tuple[str, ...], source: Table | Generator) -> set[str]:
+    """The column, and those of the `names` that are formulas of it."""
+    if isinstance(source, Generator):
+        return {column}
+    found, numeric = {column}, numeric_names(source)
+    for name in names:
+        with suppress(FormulaError):
+            if name not in source and column in parse(name, numeric).inputs:
+                found.add(name)
+    return found
 
 
 def _follow_inputs(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:

@@ -77,3 +77,10 @@ def test_formulas_as_target_and_input(analyst, columns):
 def test_the_log_of_a_skewed_column_is_offered(user, columns, write):
     user.open(write({"mass": np.exp(columns["x"]), "x": columns["x"], "y": columns["y"]}))
     assert user.control("inputs").names == ["mass", "log(mass)", "x"]
+
+
+def test_a_column_that_becomes_the_target_takes_its_formulas_out_of_the_inputs(analyst):
+    analyst.document.edit(inputs=("log(x)", "year"), terms=("x^2", "year^2"))
+    analyst.settle()
+    analyst.choose("target", "x")
+    assert analyst.fit.design.names == ("y", "year", "year^2")

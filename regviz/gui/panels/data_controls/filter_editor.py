@@ -61,7 +61,7 @@ class FilterEditor(QWidget):
                 menu.addAction(literal(level), partial(self._use, condition))
         self.levels.setVisible(bool(few))
         number = next((c.name for c in columns if c.kind == "number" and not c.identifier), "x")
-        self.field.setPlaceholderText(f"such as {quote(number)} > 0")
+        self.field.setPlaceholderText(f"Filter, as {quote(number)} > 0")
 
     def show_value(self, fitted: str | None) -> None:
         """Only the filter of a fit is written, so text that was refused stays to be corrected."""
@@ -98,7 +98,7 @@ class FilterEditor(QWidget):
         self._is_usable = True
         if text.strip() in ("", self._fitted):
             self._write(text)
-            self._submit()
+            self.changed.emit(text.strip() or None)
         else:
             self.typed.emit(text)
 

@@ -22,7 +22,7 @@ class PowerControls:
 
     def __init__(self, section: Section, opener: QToolButton) -> None:
         self._section, self._power = section, 1.0
-        self.opener = configured(opener, text=_STOPS[1.0], checkable=True)
+        self.opener = configured(opener, text=_STOPS[1.0], checkable=True, objectName="power")
         opener.setAccessibleName("Transform the target")
         opener.setToolTip("<p>Transform the target: its log, its root or another power.</p>")
         opener.clicked.connect(self._open)
@@ -48,7 +48,7 @@ class PowerControls:
                 self.opener.setChecked(True)
             self._power = power
             self._slider.show_value(power)
-            self.opener.setText(_SHORT.get(power, f"^{power:.2g}".replace("-", "−")))
+            self.opener.setText(_SHORT.get(power, "power"))
         self._show_stop()
         return ["power", "power_stops"] if self.opener.isChecked() else []
 

@@ -28,7 +28,7 @@ class RowControls:
         self._listed_for: object = None
         self.filter = add(
             "where",
-            "filter",
+            "",
             FilterEditor(),
             'Use only the rows that meet a condition, such as species == "Gentoo" and year > 2007. '
             "It takes == != &lt; &lt;= > >=, in (…), and, or, not.",

@@ -9,13 +9,14 @@ from regviz.data.table import Column, Table
 from regviz.workflow.column_purposes import distinct, has_few_values, is_calendar
 
 _SAMPLED_ROWS, _MOST_COLUMNS = 2000, 1000
+_MOST_PAIRED = 30
 _MANY_YEARS = 20
 _WIDE_RATIO, _SKEW = 30, 1.5
 
 
 @dataclass(frozen=True)
 class ColumnTraits:
-    """Each field holds the names of some columns of numbers or dates."""
+    """Each field holds the names of some columns."""
 
     few_valued: frozenset[str] = frozenset()
     times: frozenset[str] = frozenset()
@@ -24,6 +25,8 @@ class ColumnTraits:
     """Those of the `times` that cover two years or more, and fall at many times of the year."""
     skewed: frozenset[str] = frozenset()
     """Positive, and so spread out that their log is worth offering."""
+    nested: frozenset[tuple[str, str]] = frozenset()
+    """Pairs of a category, and another column that never varies within one of its levels."""
 
 
 @np.errstate(all="ignore")
@@ -40,6 +43,25 @@ def column_traits(table: Table) -> ColumnTraits:
         frozenset(c.name for c in times),
         frozenset(c.name for c in times if _is_seasonal(c)),
         frozenset(c.name for c in columns if _is_skewed(c)),
+        _nested(sampled(replace(table, columns=table.columns[:_MOST_PAIRED]), _SAMPLED_ROWS)),
+    )
+
+
+def _nested(table: Table) -> frozenset[tuple[str, str]]:
+    def is_fixed_by(groups: Column, other: Column) -> bool:
+        known = ~(np.isnan(groups.values) | np.isnan(other.values))
+        rows = np.flatnonzero(known)[np.argsort(groups.values[known])]
+        together = np.diff(groups.values[rows]) == 0
+        return (
+            2 * together.sum() >= len(rows) > 0 and not np.diff(other.values[rows])[together].any()
+        )
+
+    return frozenset(
+        (groups.name, other.name)
+        for groups in table.columns
+        if groups.kind == "category" or (groups.valid and has_few_values(groups))
+        for other in table.columns
+        if other is not groups and is_fixed_by(groups, other)
     )
 
 

@@ -8,7 +8,7 @@ from regviz.features.bases.catalog import BASES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits
-from regviz.workflow.edits import edited, numeric_inputs
+from regviz.workflow.edits import all_inputs, edited, numeric_inputs
 
 LAST_SHARE = 0.2
 _ROWS_TO_HOLD_OUT = 25
@@ -22,6 +22,10 @@ def unasked(
         return changes
     after = edited(settings, changes)
     chosen = _adjusted(settings, after, traits) | _lambda(settings, after, mean_log)
+    if (by := changes.get("by")) and after.features.curves != "same":
+        # The groups' own terms leave nothing for such an input to explain.
+        kept = tuple(name for name in all_inputs(after) if (by, name) not in traits.nested)
+        chosen |= {"inputs": kept} if 0 < len(kept) < len(all_inputs(after)) else {}
     if "order" not in changes:
         chosen |= in_time(settings, after, traits)
     return chosen | changes

@@ -77,7 +77,8 @@ def _marks(profile: PowerProfile, y: Axis) -> list[Mark]:
             1.8,
             ink="other",
             describe=lambda i: (
-                f"power {_rounded(powers[i], profile)}\nlog likelihood {format_number(values[i], 5)}"
+                f"power {_rounded(powers[i], profile)}\n"
+                f"log likelihood {format_number(values[i], 5)}"
             ),
         ),
         Points(best, np.array([profile.at(profile.best)]), 9.0, ink="other", label="best"),

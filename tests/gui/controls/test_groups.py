@@ -113,3 +113,13 @@ def test_a_reload_keeps_the_model_when_only_its_groups_are_gone(analyst, columns
     analyst.settle()
     assert "removed the filter and the groups" in analyst.notice("opened").text
     assert (analyst.fit.sample.target.name, analyst.fit.sample.train_count) == ("log(y)", 90)
+
+
+def test_an_input_that_the_groups_determine_leaves_when_they_are_chosen(user, tmp_path):
+    random = np.random.default_rng(0)
+    rows = [f"{age},s{k},{'FM'[k % 2]},{random.normal()}" for k in range(6) for age in range(8, 15)]
+    (path := tmp_path / "growth.csv").write_text("\n".join(["age,child,sex,y", *rows]))
+    user.open(path)
+    assert "sex" in user.settings.features.inputs
+    user.choose("by", "child")
+    assert user.settings.features.inputs == ("age",) and user.fit.is_unique_least_squares

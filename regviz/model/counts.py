@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Ints
 from regviz.data.seeded import stream
 from regviz.model import streams
 from regviz.model.sample import Sample
@@ -32,6 +32,15 @@ def dealt(sample: Sample) -> Iterator[tuple[Floats, Floats]]:
             yield counts - held, held
         return
     for fold in range(folds):
-        drawn = source.binomial(left, 1 / (folds - fold))
+        drawn = _binomial(source, left, 1 / (folds - fold))
         left = left - drawn
         yield counts - drawn, drawn.astype(float)
+
+
+def _binomial(source: np.random.RandomState, counts: Ints, share: float) -> Ints:
+    # Too many for NumPy on Windows, and so many that the normal distribution hardly differs.
+    huge = counts >= 2**31
+    drawn = np.asarray(source.binomial(np.where(huge, 0, counts).astype(np.int32), share), np.int64)
+    mean = counts[huge] * share
+    drawn[huge] = source.normal(mean, np.sqrt(mean * (1 - share))).round()
+    return drawn

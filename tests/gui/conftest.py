@@ -1,7 +1,10 @@
 import gc
+import sys
+from importlib.resources import files
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtGui import QFont, QFontDatabase
 from PySide6.QtWidgets import QApplication
 
 from regviz.gui.app import open_window
@@ -9,8 +12,17 @@ from regviz.workflow.examples import example
 from tests.gui.driver import User
 
 
+@pytest.fixture(scope="session")
+def font(qapp):
+    """On Windows the offscreen platform has no fonts, and would draw each letter as a wide box."""
+    if sys.platform == "win32":
+        for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
+            QFontDatabase.addApplicationFont(str(files("matplotlib") / "mpl-data/fonts/ttf" / name))
+        qapp.setFont(QFont("DejaVu Sans", 9))
+
+
 @pytest.fixture
-def launch(qtbot, tmp_path, monkeypatch):
+def launch(qtbot, font, tmp_path, monkeypatch):
     """Opens real windows, and fails the test if any widget outlives them."""
     monkeypatch.setenv("REGVIZ_HOME", str(tmp_path / "home"))
     # Good news fades after a few seconds, which a slow machine could take to look at it.

@@ -2,6 +2,8 @@
 
 import os
 import threading
+import time
+from contextlib import suppress
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -27,7 +29,12 @@ def user(user, csv, monkeypatch):
 def rewrite(path, text):
     """In one step, so that the window never sees half of it."""
     path.with_suffix(".new").write_text(text)
-    path.with_suffix(".new").replace(path)
+    for _ in range(100):
+        # Windows refuses during the moment in which the window looks at the file.
+        with suppress(PermissionError):
+            return path.with_suffix(".new").replace(path)
+        time.sleep(0.01)
+    pytest.fail("the file stayed open")
 
 
 def until_checked(user, path):

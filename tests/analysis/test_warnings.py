@@ -11,6 +11,7 @@ from regviz.data.frames import as_table
 from regviz.figures.catalog import describe
 from regviz.figures.core.scatter import shown_rows
 from regviz.figures.core.scene import Look, Scene
+from regviz.figures.explore.fit_plot import OBSERVED
 from regviz.model.settings import Data, Settings
 
 _rng = np.random.default_rng(6)
@@ -91,7 +92,7 @@ def test_the_rows_drawn_are_a_fair_sample_of_training_and_test_rows(seed, rows):
 def drawn(name, columns, inputs, **model):
     workspace = Workspace()
     fit = workspace.fit(Settings(Data(as_table(columns), "y")).changed(inputs=inputs, **model))
-    return describe(name, Scene(fit, Look(), workspace))
+    return describe(name, Scene(fit, Look(fit_view=OBSERVED), workspace))
 
 
 def test_dependent_terms_are_named_and_get_no_spread():

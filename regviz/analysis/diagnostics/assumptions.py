@@ -20,7 +20,7 @@ _SURE = 3.3
 _ALIKE_IN_TIME, _ALIKE_WHEN_SORTED = 0.3, 0.6
 _FANS_OUT = 2.0
 # An input is the target in disguise if it leaves less than this share of the variance.
-_DISGUISED, _ROWS_FOR_DISGUISE = 1e-4, 200
+_DISGUISED, _ROWS_FOR_DISGUISE, _MOST_DISGUISED = 1e-4, 200, 20
 
 
 def assumption_notes(fit: FittedModel) -> Iterator[str]:
@@ -150,6 +150,12 @@ def _disguised(sample: Sample) -> list[str]:
         forms = np.array([y, np.log(y), np.log1p(y), np.sqrt(y), 1 / y, y * y])
         closeness = np.hstack([_unit(X) @ _unit(forms).T, _unit(np.log(X)) @ _unit(y[None]).T])
         found = (closeness**2 > 1 - _DISGUISED).any(axis=1)
+        for j in np.flatnonzero(found)[:_MOST_DISGUISED]:
+            # If other inputs explain what this one leaves, it is only a very strong effect.
+            left = _unit(forms[:1]) - closeness[j, 0] * _unit(X[[j]])
+            others = np.abs(_unit(X[~found]) @ _unit(left)[0]) * np.sqrt(len(y))
+            is_straight = np.nanargmax(closeness[j] ** 2) == 0
+            found[j] = not (is_straight and (others > _SURE).any())
         # One far row makes any two columns look proportional. Their ranks must agree as well.
         ranks = [_ranks(x) for x in (y, *X[found])]
     agreeing = [abs(_correlation(ranks[0], own)) > 0.9 for own in ranks[1:]]

@@ -70,7 +70,7 @@ def test_rules_choose_as_defined():
     for factor in (0.3, 3):
         assert regviz.fit(DATA, "y", lam=factor * least.lam, **model).cv_mse > least.cv_mse
     assert regviz.fit(DATA, "y", lam=least.lam, **model).cv_mse == pytest.approx(least.cv_mse)
-    assert "one-standard-error" in simple.notes[-1]
+    assert any("one-standard-error" in note for note in simple.notes)
     by_bic = regviz.fit(DATA, "y", lam="bic", **model)
     assert by_bic.bic <= min(least.bic, simple.bic)
 

@@ -149,7 +149,7 @@ def _disguised(sample: Sample) -> list[str]:
     with np.errstate(all="ignore"):
         forms = np.array([y, np.log(y), np.log1p(y), np.sqrt(y), 1 / y, y * y])
         closeness = np.hstack([_unit(X) @ _unit(forms).T, _unit(np.log(X)) @ _unit(y[None]).T])
-        found = (closeness**2 > 1 - _DISGUISED).any(axis=1)
+        found = np.asarray((closeness**2 > 1 - _DISGUISED).any(axis=1))
         for j in np.flatnonzero(found)[:_MOST_DISGUISED]:
             # If other inputs explain what this one leaves, it is only a very strong effect.
             left = _unit(forms[:1]) - closeness[j, 0] * _unit(X[[j]])

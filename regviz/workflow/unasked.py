@@ -25,6 +25,10 @@ def unasked(
         return changes
     after = edited(settings, changes)
     chosen = _adjusted(settings, after, traits) | _lambda(settings, after, mean_log)
+    if (by := changes.get("by")) and after.features.curves != "same":
+        # The groups' own terms leave nothing for such an input to explain.
+        kept = tuple(name for name in all_inputs(after) if (by, name) not in traits.nested)
+        chosen |= {"inputs": kept} if 0 < len(kept) < len(all_inputs(after)) else {}
     if "order" not in changes:
         chosen |= in_time(settings, after, traits)
     return chosen | changes

@@ -20,7 +20,7 @@ _SURE = 3.3
 _ALIKE_IN_TIME, _ALIKE_WHEN_SORTED = 0.3, 0.6
 _FANS_OUT = 2.0
 # An input is the target in disguise if it leaves less than this share of the variance.
-_DISGUISED, _ROWS_FOR_DISGUISE = 1e-4, 200
+_DISGUISED, _ROWS_FOR_DISGUISE, _MOST_DISGUISED = 1e-4, 200, 20
 
 
 def assumption_notes(fit: FittedModel) -> Iterator[str]:
@@ -31,9 +31,11 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
     if disguised := list(_on_disguise(fit)):
         yield from disguised
     elif fit.residual_df >= sample.train_count / 2 and not fit.is_exact:
-        rows, terms, follows = fit.reduced.memo(assumption_notes, lambda: _looked_at(fit))
+        # Every power of the target has the same rows and terms.
+        memo = fit.reduced.memo if sample.power == 1 else sample.untransformed.memo
+        rows, terms, follows = memo((_looked_at, fit.design), lambda: _looked_at(fit))
         fitted = fit.predict_terms(terms)
-        residuals = (sample.target.values[rows] - fitted) * np.sqrt(sample.precision_of(rows))
+        residuals = (sample.target_at(rows) - fitted) * np.sqrt(sample.precision_of(rows))
         if np.isfinite(residuals).all():
             yield from _on_neighbours(fit, residuals[follows - 1], residuals[follows])
             yield from _on_spread(fit, fitted, residuals)
@@ -147,7 +149,13 @@ def _disguised(sample: Sample) -> list[str]:
     with np.errstate(all="ignore"):
         forms = np.array([y, np.log(y), np.log1p(y), np.sqrt(y), 1 / y, y * y])
         closeness = np.hstack([_unit(X) @ _unit(forms).T, _unit(np.log(X)) @ _unit(y[None]).T])
-        found = (closeness**2 > 1 - _DISGUISED).any(axis=1)
+        found = np.asarray((closeness**2 > 1 - _DISGUISED).any(axis=1))
+        for j in np.flatnonzero(found)[:_MOST_DISGUISED]:
+            # If other inputs explain what this one leaves, it is only a very strong effect.
+            left = _unit(forms[:1]) - closeness[j, 0] * _unit(X[[j]])
+            others = np.abs(_unit(X[~found]) @ _unit(left)[0]) * np.sqrt(len(y))
+            is_straight = np.nanargmax(closeness[j] ** 2) == 0
+            found[j] = not (is_straight and (others > _SURE).any())
         # One far row makes any two columns look proportional. Their ranks must agree as well.
         ranks = [_ranks(x) for x in (y, *X[found])]
     agreeing = [abs(_correlation(ranks[0], own)) > 0.9 for own in ranks[1:]]

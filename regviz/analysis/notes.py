@@ -179,12 +179,7 @@ def _on_answer(fit: FittedModel) -> Iterator[str]:
             "This subset is the best found; the search has not proven it optimal. "
             "A proof needs fewer terms or a smaller size."
         )
-    elif not fit.is_stationary:
-        yield WarningNote(
-            "The search stopped before the parameters had settled, so this may not be an optimum. "
-            "Give starting values, hold a parameter, or use a simpler curve."
-        )
-    elif not fit.optimal:
+    elif not fit.optimal and fit.is_stationary:
         yield WarningNote(
             "The optimality check failed: rounding has limited this fit. Try fewer terms."
         )

@@ -100,6 +100,17 @@ class Formula(Block):
     def parameters(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(step.name for step in self.steps if isinstance(step, Symbol)))
 
+    @property
+    def divisors(self) -> list["Formula"]:
+        found, starts = [], list[int]()
+        for end, step in enumerate(self.steps):
+            if not isinstance(step, np.ufunc):
+                starts.append(end)
+            elif step.nin == 2:
+                right = Formula("", self.steps[starts.pop() : end])
+                found += [right] * (step is np.divide)
+        return found
+
     def inputs_of(self, index: int) -> tuple[str, ...]:
         return self.inputs
 

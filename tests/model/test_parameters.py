@@ -188,12 +188,22 @@ def test_tall_data_is_polished_on_every_row():
     [
         (X**1.2, {"terms": "x/(abs(K)+x)", "parameters": "K", "intercept": False}, "infinity"),
         (Y, {"terms": "exp(k*x+c)", "parameters": ["k", "c"]}, "do not determine “c”"),
+        (1 / (X - 4.5), {"model": "michaelis-menten"}, "divides by 0"),
         (Y, {"terms": "a*x", "parameters": "a"}, "do not determine “a”"),
     ],
 )
 def test_a_parameter_that_means_nothing_is_warned_of(y, options, message):
     fit = regviz.fit({"x": X, "y": y}, "y", **options)
     assert any(message in warning for warning in fit.warnings)
+
+
+def test_a_decay_in_calendar_years_is_fitted_or_says_how_to_measure_them():
+    x = np.arange(1990.0, 2020)
+    slow, fast = ({"x": x, "y": np.exp(-k * (x - 1990)) + 1e-4 * np.cos(x * x)} for k in (0.2, 0.5))
+    assert regviz.fit(slow, "y", model="decay").parameters["k"] == pytest.approx(0.2, rel=1e-3)
+    assert "the formula x - 1990." in regviz.fit(fast, "y", model="decay").warnings[0]
+    shifted = regviz.fit(fast, "y", "x - 1990", model="decay")
+    assert shifted.parameters["k"] == pytest.approx(0.5, rel=1e-3)
 
 
 def test_a_column_may_have_the_name_of_a_ready_made_parameter():

@@ -7,8 +7,11 @@ import numpy as np
 from regviz.analysis.parameters.estimates import parameter_estimates
 from regviz.base.notes import WarningNote
 from regviz.base.words import format_number, listed
+from regviz.features.formulas import Formula, quote
+from regviz.features.parameters.parametric import Parametric
 from regviz.model.fit import FittedModel
 from regviz.model.parameters import projection, scales_of, searched_rows, values_of
+from regviz.solvers.nonlinear.projection import LARGEST_TERM, SMALLEST_TERM
 
 # A parameter this many times its likely size may be on its way to infinity.
 _FAR = 100
@@ -37,6 +40,15 @@ def parameter_notes(fit: FittedModel) -> Iterator[str]:
 
 def _on_optimum(fit: FittedModel) -> Iterator[str]:
     names, problem = fit.fitted_parameters, fit.linearized.problem
+    yield from _on_shape(fit)
+    if not fit.is_stationary and (term := _nearly_out_of_range(fit)):
+        x = term.inputs[0]
+        shifted = f"{quote(x)} - {fit.sample.span(x).low:.10g}"
+        yield WarningNote(
+            f"The search had to stop, because “{term.text}” would become too large or too small to "
+            f"compute. Measure the input from its start, with the formula {shifted}."
+        )
+        return
     if running := _running_away(fit):
         yield WarningNote(
             f"{listed(running)} {'runs' if len(running) == 1 else 'run'} off to infinity: a larger "
@@ -59,6 +71,31 @@ def _on_optimum(fit: FittedModel) -> Iterator[str]:
             f"The data do not determine {listed(loose)}: values far from {values} fit about as "
             f"well. {_ADVICE}"
         )
+    elif not fit.is_stationary:
+        yield WarningNote(
+            "The search stopped before the parameters had settled, so this may not be an optimum. "
+            "Give starting values, hold a parameter, or use a simpler curve."
+        )
+
+
+def _on_shape(fit: FittedModel) -> Iterator[str]:
+    columns = fit.sample.values(searched_rows(fit.sample))
+    for formula in Parametric.of(fit.design, fit.fitted_parameters).formulas:
+        for divisor in (part.evaluate(columns) for part in formula.divisors if part.parameters):
+            if divisor.min() < 0 < divisor.max():
+                yield WarningNote(
+                    f"“{formula.text}” divides by 0 between two rows, so the curve is infinite "
+                    "there. Use another curve, or give starting values."
+                )
+                return
+
+
+def _nearly_out_of_range(fit: FittedModel) -> Formula | None:
+    columns = fit.sample.values(searched_rows(fit.sample))
+    for formula in Parametric.of(fit.design, fit.fitted_parameters).formulas:
+        if not 1e6 * SMALLEST_TERM < np.abs(formula.evaluate(columns)).max() < LARGEST_TERM / 1e6:
+            return formula
+    return None
 
 
 def _running_away(fit: FittedModel) -> list[str]:

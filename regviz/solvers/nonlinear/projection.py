@@ -11,10 +11,11 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.tasks import checkpoint
+from regviz.solvers.decompositions import column_norms
 from regviz.solvers.least_squares import LeastSquares
 
 # Outside these sizes a term or its coefficient would leave the range that fits are made in.
-_SMALLEST_TERM, _LARGEST_TERM = 1e-140, 1e140
+SMALLEST_TERM, LARGEST_TERM = 1e-230, 1e140
 # A term adds nothing if less than this share of it is left once the others are taken out.
 _DEPENDENT = 1e-11
 _BLOCK_CELLS = 2**16
@@ -62,9 +63,9 @@ class Projection:
         """
         with np.errstate(all="ignore"):
             A = self._terms(points) * self._root
-            lengths = np.sqrt(np.einsum("ijk,ijk->ij", A, A))
-        undefined = ~(lengths < _LARGEST_TERM).all(axis=1)
-        lengths[lengths < _SMALLEST_TERM] = np.inf
+            lengths = column_norms(A.reshape(-1, A.shape[2]).T).reshape(A.shape[:2])
+        undefined = ~(lengths < LARGEST_TERM).all(axis=1)
+        lengths[lengths < SMALLEST_TERM] = np.inf
         A[undefined], lengths[undefined] = 0.0, np.inf
         A = self._beside_fixed(A / lengths[..., None])
         lengths[undefined] = np.nan

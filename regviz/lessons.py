@@ -14,6 +14,7 @@ from regviz.data.generators import Generator
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import suggest
 from regviz.features.bases.catalog import BASES
+from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.core.scene import Look
 from regviz.figures.topics import TOPICS
 from regviz.model.penalties.catalog import PENALTIES
@@ -22,13 +23,14 @@ from regviz.workflow.defaults import opening_settings
 from regviz.workflow.edits import edited
 from regviz.workflow.examples import EXAMPLES, example
 from regviz.workflow.opening import read_source
+from regviz.workflow.parameter_options import requested_parameters
 
 _LARGEST_FILE = 1_000_000
 # No model is larger, and stepping down from a far larger size would take too long.
 _LARGEST_SIZE = 100_000
 _GENERATOR = {"n": int, "noise": float, "seed": int, "p": int, "k": int, "correlation": float}
 _CONTROLS: dict[str, Any] = _GENERATOR | {
-    **dict.fromkeys(("inputs", "terms", "adjust"), list),
+    **dict.fromkeys(("inputs", "terms", "adjust", "parameters"), list),
     **dict.fromkeys(("degree", "count", "size", "spline_degree", "iteration"), int),
     **dict.fromkeys(("lam", "mix", "width", "period", "walk", "sigma", "step"), float),
     **dict.fromkeys(("standardize", "intercept", "refit", "editing", "original_units"), bool),
@@ -38,6 +40,7 @@ _CONTROLS: dict[str, Any] = _GENERATOR | {
     "curves": ("same", "parallel", "separate"),
     "weights_are": ("counts", "precisions"),
     "basis": tuple(BASES),
+    "model": tuple(MODELS),
     "penalty": tuple(PENALTIES),
     "against": ("penalty", "basis"),
     "rule": ("min", "1se", "aic", "bic"),
@@ -169,8 +172,14 @@ class _Reader:
         looks: dict[str, Any] = {
             name: changes.pop(name) for name in list(changes) if name in Look.__dataclass_fields__
         }
+        named = changes.pop("parameters", None)
         try:
-            fit = self._workspace.fit(edited(settings, changes), whole=False)
+            settings = edited(settings, changes)
+            if named is not None:
+                # As on the command line, but a parameter that is not named is not held either.
+                features = replace(settings.features, parameters=())
+                settings = settings.changed(parameters=requested_parameters(features, named, None))
+            fit = self._workspace.fit(settings, whole=False)
         except RegvizError as error:
             self._fail(key, str(error))
         return fit.settings, replace(look, **looks)

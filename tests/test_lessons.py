@@ -130,6 +130,16 @@ def test_a_malformed_lesson_is_refused_by_line(tmp_path, line, words):
         read_lesson(path)
 
 
+def test_a_lesson_sets_a_curve_and_holds_a_parameter(tmp_path):
+    first = 'example = "sine"\nset = { model = "peak", parameters = ["width=0.2"] }'
+    second = 'set = { basis = "poly", degree = 0, terms = ["sin(w*x)"], parameters = ["w"] }'
+    steps = "".join(f'[[step]]\ntext = "a"\n{step}\n' for step in (first, second))
+    (tmp_path / "l.toml").write_text(f'title = "t"\n{steps}')
+    peak, wave = (step.settings.features for step in read_lesson(tmp_path / "l.toml").steps)
+    assert [(p.name, p.role) for p in peak.parameters] == [("centre", "fitted"), ("width", "held")]
+    assert (wave.model, wave.parameters[0].value) == (None, pytest.approx(2 * math.pi, 0.05))
+
+
 def test_a_lesson_sets_weights_and_their_kind(tmp_path):
     (tmp_path / "t.csv").write_text("x,w,y\n1,2,1\n2,3,4\n4,1,4\n5,4,7\n7,2,8\n")
     step = '[[step]]\ntext = "a"\nfile = "t.csv"\nset = { weights = "w", weights_are = "counts" }'

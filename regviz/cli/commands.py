@@ -46,7 +46,7 @@ def export(arguments: Namespace) -> None:
     from regviz.export.report import save_report
     from regviz.figures.catalog import EXPLORE, PLOTS, describe, plot_named
     from regviz.figures.core.scene import Scene
-    from regviz.figures.topics import checking_plots
+    from regviz.figures.topics import checking_plots, default_plots
 
     is_report = format_of(arguments.out.name, (*FORMATS, ".html")) == "html"
     sheet = _sheet(arguments)
@@ -55,11 +55,13 @@ def export(arguments: Namespace) -> None:
     for name in arguments.figure or ():
         plot_named(name)
     project, workspace = base_project(arguments), Workspace()
-    names = arguments.figure or [name for name in project.plots if name in PLOTS] or EXPLORE
+    named = arguments.figure or [name for name in project.plots if name in PLOTS]
+    names = named or EXPLORE
     sheet.check(len(names))
     check_axes(arguments, names)
     answer = _answer(project, arguments, workspace, whole=True)
     fit = answer.fit
+    names = named or default_plots(fit.settings)
     if is_report and not arguments.figure:
         names = list(dict.fromkeys([*names, *checking_plots(fit.settings)]))
     if not fit.settings.pins and any(name.startswith("compare") for name in names):

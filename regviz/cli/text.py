@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from regviz.analysis.diagnostics.inference import TAILS
+from regviz.analysis.parameters.estimates import reported
 from regviz.base.words import counted, listed
 from regviz.figures.core.summary import caption, objective
 from regviz.figures.core.trace import units_of
@@ -68,12 +70,19 @@ def fit(fit: FittedModel, record: dict[str, Any]) -> str:
         "rank": record["rank"],
     }
     summary = [[name, _number(value)] for name, value in figures.items() if value is not None]
+    passed = "local optimum" if fit.fitted_parameters else "passed"
     summary.append(
-        ["optimality check of the solver", "passed" if record["optimal"] else "NOT PASSED"]
+        ["optimality check of the solver", passed if record["optimal"] else "NOT PASSED"]
     )
     fitted = "\n".join(["fitted", *map(_number, record["fitted"])]) if "fitted" in record else ""
-    grids = _grid(rows), _grid(summary), _tests(fit), fitted
+    grids = _estimates(fit), _grid(rows), _grid(summary), _tests(fit), fitted
     return _paragraphs(printable(caption(fit)), _warnings(record), *grids, _notes(record))
+
+
+def _estimates(fit: FittedModel) -> str:
+    head = ["quantity", "estimate", "std. error", *(f"{100 * tail:g}%" for tail in TAILS)]
+    rows = [[own.label, *map(_number, own[1:5])] for own in reported(fit)]
+    return _grid([head, *rows]) if rows else ""
 
 
 def _tests(fit: FittedModel) -> str:

@@ -69,6 +69,7 @@ def save_report(
     with folds, for one that has none.
     """
     fit, zooms = scene.fit, dict(scene.look.zooms)
+    figure_names = [name for name in figure_names if name != "estimates" or not fit.parameters]
     coefficients = _grid(coefficient_rows(fit))
     figures, problems = [], []
     for index, name in enumerate(figure_names):
@@ -91,6 +92,7 @@ def save_report(
         "Warnings": _list(warnings_in(known), "warnings"),
         "Result": _pairs([*results, ("solver", summary.verdict)])
         + _remark(f"{summary.explanation} {caveat or ''}"),
+        "Parameters": _table(describe("estimates", scene)) if fit.parameters else "",
         "Notes": _list(routine_in(known), "notes"),
         "Figures": "\n".join(filter(None, figures)),
         "Coefficients": coefficients + _remark(f"{legend(fit)} {why_not_classical(fit) or ''}"),
@@ -149,7 +151,8 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
     if fit.sample.power != 1:
         yield "power of the target", f"{fit.sample.power!r}, which gives {fit.sample.target_name}"
     yield "filter", data.where or ""
-    yield "inputs", ", ".join(features.inputs)
+    curve = [x for x in fit.settings.features.inputs if x not in (*features.adjust, data.by)]
+    yield "inputs", ", ".join(curve if features.model else features.inputs)
     yield "adjusted for", ", ".join(features.adjust)
     if data.by:
         yield "groups", f"by {data.by}"
@@ -158,6 +161,8 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
     for name in BASES[features.basis].options if features.inputs else ():
         yield name.replace("_", " "), _setting(getattr(features, name))
     yield "typed terms", "; ".join(features.terms)
+    in_full = (f"{p.name} = {p.value!r} ({p.role})" for p in features.parameters)
+    yield "parameters", "; ".join(in_full)
     yield "intercept", _setting(features.intercept)
     yield "penalty", model_name(fit)
     if fit.penalty.knob == "lam":

@@ -21,6 +21,8 @@ from regviz.figures.explore.fit_plot import fit_figure, input_in_view
 from regviz.figures.explore.path_plot import path_figure
 from regviz.figures.explore.stems import stems_figure
 from regviz.figures.options import Option
+from regviz.figures.parameters.estimates_table import estimates_table
+from regviz.figures.parameters.landscape_plot import landscape_figure
 from regviz.figures.theory import (
     descent_plots,
     matrix_plots,
@@ -53,6 +55,12 @@ PLOTS = {
     "coefficients": Plot("Coefficients", stems_figure, (options.ORDER, options.UNITS)),
     "path": Plot("Path", path_figure),
     "error": Plot("Error", error_figure, (options.MEASURE, options.AGAINST)),
+    "estimates": Plot("Estimates of the parameters", estimates_table),
+    "parameters": Plot(
+        "Error against the parameters",
+        landscape_figure,
+        (options.PARAMETER, options.SECOND_PARAMETER),
+    ),
     "residuals": Plot("Residuals against fitted", residuals.residuals_figure),
     "residuals-input": Plot(
         "Residuals against an input", residuals.input_residuals_figure, (options.INPUT,)
@@ -106,6 +114,12 @@ PLOTS = {
 }
 
 EXPLORE = ("fit", "coefficients", "path", "error")
+# Every other plot takes the terms as given, and so says that it holds any fitted parameters.
+_ALLOW_FOR_PARAMETERS = {
+    *("fit", "effects", "profile", "surface", "coefficients", "table", "estimates", "parameters"),
+    *("residuals", "residuals-input", "qq", "leverage", "autocorrelation"),
+    *("compare", "compare-errors"),
+}
 
 
 def plot_named(name: str) -> Plot:
@@ -121,6 +135,9 @@ def describe(name: str, scene: Scene) -> Figure:
     try:
         # A curve may overflow far outside the data; what is not finite is simply not drawn.
         with np.errstate(over="ignore", invalid="ignore"):
-            return plot.build(replace(scene, zoom=dict(scene.look.zooms).get(name)))
+            figure = plot.build(replace(scene, zoom=dict(scene.look.zooms).get(name)))
     except RegvizError as reason:
         return Figure(plot.title, message=str(reason))
+    if scene.fit.fitted_parameters and name not in _ALLOW_FOR_PARAMETERS:
+        return replace(figure, remark="; ".join(filter(None, ["parameters held", figure.remark])))
+    return figure

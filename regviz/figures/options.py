@@ -90,6 +90,18 @@ def _second_terms(fit: FittedModel) -> Choices:
     return [*terms[1:], *terms[:1]] if len(terms) > 2 else []
 
 
+def _parameters(fit: FittedModel) -> Choices:
+    return [(name, name) for name in fit.parameters]
+
+
+def _second_parameters(fit: FittedModel) -> Choices:
+    names = list(fit.parameters)
+    others = [(name, f"and {name}") for name in (*names[1:], *names[:1])]
+    if len(names) == 2:
+        return [(None, "and the other"), ("", "alone")]
+    return [*others, ("", "alone")] if names[1:] else []
+
+
 def _editing(fit: FittedModel) -> Choices:
     sample = fit.sample.untransformed
     always = sample.truth is not None and generator_of(sample) is None
@@ -140,6 +152,8 @@ INPUT = Option("input", "The input along the bottom", _inputs)
 SECOND_INPUT = Option("second_input", "The input up the side", _second_inputs)
 TERM = Option("term", "The coefficient along the bottom", _terms)
 SECOND_TERM = Option("second_term", "The coefficient up the side", _second_terms)
+PARAMETER = Option("parameter", "The parameter along the bottom", _parameters)
+SECOND_PARAMETER = Option("second_parameter", "The parameter up the side", _second_parameters)
 SAMPLES = Option(
     "fresh_samples",
     "Draw anew from the truth, or resample these rows",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from regviz.analysis.selection.curves import studied_knob
 from regviz.features.bases.catalog import BASES
 from regviz.figures.catalog import EXPLORE
+from regviz.model.parameters import fitted_names
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 
@@ -18,7 +19,21 @@ class Topic:
 
 
 TOPICS = {
-    "explore": Topic("Explore", "Explore", (*EXPLORE[:3], "table", "error", "power", "residuals")),
+    "explore": Topic(
+        "Explore",
+        "Explore",
+        (
+            "fit",
+            "estimates",
+            "coefficients",
+            "parameters",
+            "path",
+            "table",
+            "error",
+            "power",
+            "residuals",
+        ),
+    ),
     "residuals": Topic("Diagnose", "Residuals", ("residuals", "residuals-input", "qq", "leverage")),
     "coefficients": Topic("Diagnose", "Coefficients", ("spread", "selection", "table")),
     "inputs": Topic("Diagnose", "Inputs", ("profile", "surface")),
@@ -55,6 +70,8 @@ def usual_plots(
     if penalty is None or settings.features.basis not in BASES:
         return EXPLORE
     has_knob = studied_knob(settings) is not None
+    if settings.features.model or settings.features.parameters:
+        return "fit", "estimates", "parameters", "error" if has_knob else "residuals"
     if has_knob and not on_power:
         return EXPLORE if penalty.knob else ("fit", "coefficients", "table", "error")
     if positive and (on_power or settings.data.power != 1):
@@ -62,10 +79,17 @@ def usual_plots(
     return "fit", "coefficients", "path" if penalty.knob else "table", "residuals"
 
 
+def default_plots(settings: Settings) -> tuple[str, ...]:
+    """For the command line and for lessons, where they are not named."""
+    has_parameters = settings.features.model or settings.features.parameters
+    return usual_plots("explore", settings) if has_parameters else EXPLORE
+
+
 def checking_plots(settings: Settings) -> tuple[str, ...]:
     """Those that check the power and the order of the rows, if the model has them."""
     data = settings.data
-    return ("power", "residuals") * (data.power != 1) + ("autocorrelation",) * bool(data.order)
+    has_likelihood = data.power != 1 and not fitted_names(settings.features)
+    return ("power", "residuals") * has_likelihood + ("autocorrelation",) * bool(data.order)
 
 
 def report_plots(settings: Settings, shown: tuple[str, ...]) -> tuple[str, ...]:

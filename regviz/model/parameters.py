@@ -25,7 +25,7 @@ from regviz.solvers.nonlinear.projection import Optimum, Projection
 from regviz.solvers.nonlinear.search import FINE, FINE_STEPS, search
 from regviz.solvers.reduction import ReducedRows
 
-_SEARCHED_ROWS = 1000
+SEARCHED_ROWS = 1000
 # All the rows are polished on, from an optimum that is near already.
 _STEPS_ON_ALL_ROWS = 100
 _WORKING_COPIES = 6
@@ -52,9 +52,9 @@ def with_values(features: Features, names: Collection[str], point: Floats) -> Fe
 def searched_rows(sample: Sample) -> Ints:
     """The training rows, or some of them at random: evenly spaced ones could miss a wave."""
     rows = np.flatnonzero(sample.training)
-    if len(rows) <= _SEARCHED_ROWS:
+    if len(rows) <= SEARCHED_ROWS:
         return rows
-    return rows[np.unique(stream(streams.PARAMETERS).randint(0, len(rows), _SEARCHED_ROWS))]
+    return rows[np.unique(stream(streams.PARAMETERS).randint(0, len(rows), SEARCHED_ROWS))]
 
 
 def projection(

@@ -24,9 +24,13 @@ def field_of(name: str) -> str:
     return _PREFIX + name
 
 
+def is_parameter_field(field: str) -> bool:
+    return field.startswith(_PREFIX)
+
+
 def with_parameters_set(settings: Settings, changes: dict[str, Any]) -> dict[str, Any]:
     """`changes` with `parameters` in place of each `field_of` one."""
-    values = {n.removeprefix(_PREFIX): v for n, v in changes.items() if n.startswith(_PREFIX)}
+    values = {n.removeprefix(_PREFIX): v for n, v in changes.items() if is_parameter_field(n)}
     if not values:
         return changes
     parameters = settings.features.parameters
@@ -40,7 +44,7 @@ def with_parameters_set(settings: Settings, changes: dict[str, Any]) -> dict[str
             return p
         return Parameter(p.name, value, "held" if p.role == "held" else "set", last_fitted)
 
-    others = {name: value for name, value in changes.items() if not name.startswith(_PREFIX)}
+    others = {name: value for name, value in changes.items() if not is_parameter_field(name)}
     return others | {"parameters": tuple(map(moved, parameters))}
 
 

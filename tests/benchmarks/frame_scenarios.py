@@ -105,6 +105,16 @@ def degree_steps(bench):
     )
 
 
+def parameter_steps(model, name):
+    def run(bench):
+        bench.start(LASSO.changed(model=model, basis="linear", penalty="none", lam=None))
+        groove = bench.control("parameters").sliders[name].groove
+        shares = np.resize(np.linspace(0.2, 0.8, 30), STEPS)
+        return bench.timed_drag(groove, [QPoint(round(s * groove.width()), 10) for s in shares])
+
+    return run
+
+
 def point_drag(bench):
     bench.start(LASSO)
     canvas, points = bench.canvas("fit"), bench.mark("fit", "data")
@@ -192,6 +202,8 @@ SCENARIOS = {
     "power step, a million rows, 10 groups": (37.5, power_steps(1_000_000)),
     "pooling step, n=100, 10 groups": (37.5, pooling_steps(100)),
     "pooling step, a million rows, 10 groups": (37.5, pooling_steps(1_000_000)),
+    "parameter step, n=100, decay": (25, parameter_steps("decay", "k")),
+    "parameter step, n=100, peak": (25, parameter_steps("peak", "centre")),
     "λ step, n=100,000": (16, lambda_steps(LASSO.changed(n=100_000))),
     "λ step, ten million rows": (16, lambda_steps(lambda: ten_million_rows(1))),
     "λ step, ten million rows, three inputs": (16, lambda_steps(lambda: ten_million_rows(3))),

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QPushButton, QToolButton
 
+from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.topics import TOPICS
 from regviz.gui.dialogs.export_dialog import ExportDialog
 from regviz.gui.widgets.choices import Check, Choice
@@ -39,6 +40,8 @@ KEYS = [Qt.Key[f"Key_{name}"] for name in ("Left", "Up", "PageDown", "Space", "R
 TYPED = ("0", "1", "2", "5", "0.3", "-1", "1e-9", "x", "41")
 FILTERS = ("", "year > 2007", 'species == "Gentoo"', "year > 3000", "t < 20", "poverty > 12", "(")
 FORMULAS = ("log(year)", "body_mass_g / 1000", "sqrt(t)", "log(t)", "1 / income", "urban^2", "1 +")
+TERMS = ("exp(-k*x)", "sin(w*x)", "abs(x-c)", "x^p", "k")
+CURVES = [model.title for model in MODELS.values()]
 # How far up its slider a control is taken, so that a run is about the window and not about waiting.
 REACH = {"n": 0.4, "count": 0.25, "degree": 0.4, "size": 0.3}
 
@@ -66,6 +69,7 @@ class RandomUser(User):
             self._sidebar: 30,
             self._penalty: 6,
             self._columns: 5,
+            self._parameters: 6,
             self._page: 6,
             self._plot: 10,
             self._keys: 3,
@@ -127,6 +131,20 @@ class RandomUser(User):
             data.columns.power.opener.click()
         else:
             self._pick(data.controls["by"])
+
+    def _parameters(self):
+        features = self.window.sidebar.features
+        controls, chance = features.parameters, self.random.random()
+        if not controls.isVisible() or chance < 0.1:
+            if self.random.random() < 0.4:
+                self._type(features.controls["terms"].field, TERMS)
+            else:
+                self._pick(features.controls["basis"], self.random.choice(CURVES))
+        elif chance < 0.7:
+            groove = self._some(controls.sliders.values()).groove
+            self._drag(groove, lambda: QPoint(self.random.randrange(groove.width()), 10))
+        else:
+            self._some([controls.best, *controls.holds.values()]).click()
 
     def _type(self, line, texts):
         line.selectAll()
@@ -221,8 +239,10 @@ class RandomUser(User):
         self.pick_file(path, wait=False)
         return path
 
-    def _pick(self, choice):
-        index = self.random.randrange(choice.count())
+    def _pick(self, choice, text=None):
+        index = choice.findText(text) if text else self.random.randrange(choice.count())
+        if not choice.itemText(index):
+            return  # A separator cannot be chosen.
         choice.setCurrentIndex(index)
         choice.activated.emit(index)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from regviz.analysis.diagnostics.inference import noise_variance, why_not_classical
 from regviz.features.parameters.parametric import Parametric
+from regviz.features.spec import Curves
 from regviz.model.fit import NO_DF, FittedModel
 from regviz.model.parameters import projection, values_of
 from regviz.solvers.nonlinear.search import FINE, FINE_STEPS
@@ -59,6 +60,12 @@ def group_test(fit: FittedModel) -> FTest | None:
         return None
     offsets = len(design.groups.offsets.names) * (fit.reduced.features.curves == "separate")
     return leaving_out(fit, range(len(design.shared) + offsets, len(design.names)))
+
+
+def simpler_curves(fit: FittedModel) -> Curves:
+    """What `group_test` compares with. Curves through the origin have no offsets to keep."""
+    has_offsets = fit.design.groups is not None and fit.design.groups.offsets.names
+    return "parallel" if has_offsets and fit.reduced.features.curves == "separate" else "same"
 
 
 def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:

@@ -27,6 +27,27 @@ class Estimate(NamedTuple):
     high: float | None = None
     group: str | None = None
 
+    @property
+    def label(self) -> str:
+        return self.name if self.group is None else f"{self.name}, {self.group}"
+
+
+def reported(fit: FittedModel) -> list[Estimate]:
+    """The quantities, and then the parameters that are not among them already."""
+    if not (fit.parameters and fit.sample.train_count):
+        return []
+    features = fit.reduced.features
+    found, renamed = quantities(fit), {}
+    own = MODELS[features.model].quantities if features.model else ()
+    for p, estimate in zip(features.parameters, parameter_estimates(fit), strict=True):
+        same = [q.name for q in own if p.name in (q.name, q.formula)]
+        name = next((e.name for e in found if e.name in same), None)
+        remarks = [p.name] * bool(name and not name.casefold().startswith(p.name.casefold()))
+        remarks += {"held": ["held"], "set": ["not fitted"]}.get(p.role, [])
+        renamed[name or p.name] = (name or p.name) + f" ({', '.join(remarks)})" * bool(remarks)
+        found += [] if name else [estimate]
+    return [e._replace(name=renamed.get(e.name, e.name)) for e in found]
+
 
 def parameter_estimates(fit: FittedModel) -> list[Estimate]:
     errors = fit.parameter_errors

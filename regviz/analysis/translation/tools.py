@@ -239,6 +239,9 @@ def _remarks(fit: FittedModel, tool: str) -> Iterator[str]:
         return
     if fit.has_scaled_powers:
         yield "X holds the powers of the inputs once they are scaled to [−1, 1]."
+    if fit.parameters:
+        values = ", ".join(f"{name} = {value!r}" for name, value in fit.parameters.items())
+        yield f"X holds the terms at {values}. This call does not fit the parameters."
     if fit.sample.power != 1:
         yield f"y is {fit.sample.target_name}."
     if weighted and tool == SCIKIT_LEARN:

@@ -63,6 +63,8 @@ def save_sweep(
 def _steps(scene: Scene, what: str) -> list[Settings]:
     fit, settings = scene.fit, scene.fit.settings
     if what == "basis":
+        if settings.features.model:
+            raise RegvizError("A ready-made curve has no size to sweep. Choose a basis.")
         if BASES[settings.features.basis].size is None:
             raise RegvizError("A linear basis has no size to sweep. Choose another basis.")
         sizes = curves.basis_sizes(fit.sample, fit.reduced.features)

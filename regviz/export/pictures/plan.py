@@ -7,6 +7,7 @@ from regviz.figures.catalog import describe
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.summary import caption
+from regviz.figures.parameters.estimates_table import estimates_in_words
 
 
 @dataclass(frozen=True)
@@ -33,4 +34,5 @@ class PagePlan:
             x = replace(figure.x, label=words.x or figure.x.label)
             y = replace(figure.y, label=words.y or figure.y.label)
             figures.append(replace(figure, title=words.title or figure.title, x=x, y=y))
-        return figures, replace(self.sheet, caption=caption(scene.fit) if self.captioned else "")
+        said = f"{caption(scene.fit)} {estimates_in_words(scene.fit)}" if self.captioned else ""
+        return figures, replace(self.sheet, caption=said.strip())

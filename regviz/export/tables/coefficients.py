@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from regviz.analysis.diagnostics import inference
+from regviz.analysis.parameters.estimates import reported
 from regviz.base.errors import RegvizError
 from regviz.export.markup import latex_number, latex_text, markdown_text
 from regviz.export.tables.cells import Cell, csv_text
@@ -18,6 +19,7 @@ def coefficient_text(fit: FittedModel, form: str) -> str:
     if form not in FORMS:
         raise RegvizError(f"A coefficient table cannot be “{form}”. Choose {', '.join(FORMS)}.")
     rows = coefficient_rows(fit)
+    rows += _estimate_rows(fit, rows[0])
     if form == "csv":
         return csv_text(rows)
     of_words = [str(title).endswith("term") for title in rows[0]]
@@ -47,6 +49,13 @@ def coefficient_rows(fit: FittedModel) -> list[Sequence[Cell]]:
     return [list(columns), *(body if fit.problem.intercept else body[1:])]
 
 
+def _estimate_rows(fit: FittedModel, titles: Sequence[Cell]) -> list[Sequence[Cell]]:
+    """For named parameters, and the quantities of a ready-made curve. They have no t test."""
+    known = ("term", "estimate", "std. error", *(f"{100 * tail:g}%" for tail in inference.TAILS))
+    cells = (dict(zip(known, (own.label, *own[1:5]), strict=True)) for own in reported(fit))
+    return [[own.get(str(title)) for title in titles] for own in cells]
+
+
 def legend(fit: FittedModel) -> str:
     """What the reader of a rounded table must know."""
     text = (
@@ -55,6 +64,8 @@ def legend(fit: FittedModel) -> str:
     )
     if fit.sample.power != 1:
         text += f" The target has the Box-Cox power {fit.sample.power:g}."
+    if fit.fitted_parameters:
+        text += " The parameters are at a local optimum."
     if fit.sandwich:
         text += " Standard errors are HC3."
     if fit.is_least_squares:

@@ -112,7 +112,8 @@ class Axis:
         """The value that dragging to a position asks for: within the range, and round."""
         if self.scale != "log":
             first, last = self.reach or (math.ceil(self.low), math.floor(self.high))
-            return float(min(max(round(round(position / self.step) * self.step, 9), first), last))
+            value = float(f"{round(position / self.step) * self.step:.14g}")
+            return float(min(max(value, first), last))
         first, last = self.reach or (self.low, self.high)
         if self.zero_at is not None and position < (self.zero_at + first) / 2:
             return 0.0

@@ -14,7 +14,7 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.theme import Ink
-from regviz.model.settings import Cells, Knob
+from regviz.model.settings import Cells
 
 Dash: TypeAlias = Literal["solid", "dashed", "dotted"]
 Shape: TypeAlias = Literal[
@@ -202,8 +202,8 @@ class Figure:
     """Why there is nothing to draw, and what would change that."""
     awaiting: tuple[str, ...] = ()
     """Layers still being computed. A view may keep their last marks, dimmed."""
-    knobs: tuple[Knob | Literal["iteration", "power"] | None, Knob | None] = (None, None)
-    """What dragging along x and along y sets."""
+    knobs: tuple[str | None, str | None] = (None, None)
+    """What dragging along x and along y sets: a setting, a parameter or "iteration"."""
     rows_in: Callable[[Box], Ints] | None = None
     """Finds the rows drawn in a box. It reads them all, so it is not for the GUI thread."""
     square: bool = False

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from regviz.analysis.comparison import scoring
+from regviz.base.words import format_number
 from regviz.figures.core.description import Dash, Shape
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.summary import basis_name, model_name
@@ -41,10 +42,14 @@ def pinned(scene: Scene) -> list[Pin]:
 def name_beside(fit: FittedModel, current: FittedModel) -> str:
     """The penalty, and whatever else sets it apart from the current fit."""
     name = model_name(fit)
-    if fit.settings.features != current.settings.features:
-        same_basis = fit.settings.features.basis == current.settings.features.basis
+    own, other = (replace(f.settings.features, parameters=()) for f in (fit, current))
+    if own != other:
+        same_basis = (own.basis, own.model) == (other.basis, other.model)
         basis = basis_name(fit)
         name += f", {basis.rpartition(', ')[2] if same_basis else basis}"
+    else:
+        moved = ((n, v) for n, v in fit.parameters.items() if v != current.parameters.get(n))
+        name += "".join(f", {n} = {format_number(value)}" for n, value in moved)
     if replace(fit.sample.data, folds=None) != replace(current.sample.data, folds=None):
         name += " (earlier data)"
     return name

@@ -46,6 +46,9 @@ class Look:
     forecast: tuple[str, float] | None = None
     """An input, and the value past the data that its curve is drawn to."""
     hide_excluded: bool = False
+    parameter: str | None = None
+    second_parameter: str | None = None
+    """With "", the error is drawn against the first alone."""
 
     def for_other_data(self) -> "Look":
         """Without the choices that were about these rows and columns."""

@@ -8,6 +8,7 @@ from regviz.analysis.selection import validation
 from regviz.analysis.selection.current_error import CrossValidated
 from regviz.base.words import counted, format_number, listed
 from regviz.features.bases.catalog import BASES
+from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.core.theme import Ink
 from regviz.model.fit import FittedModel
 from regviz.model.power import transformed_name
@@ -69,6 +70,10 @@ def summarize(fit: FittedModel, cv: CrossValidated | None = None) -> Summary:
     )
     value = format_number(fit.train_mse * fit.reduced.train.weight + fit.penalty_cost, 4)
     verdict = "optimal" if fit.optimal else "not optimal" if fit.proven else "unproven"
+    if fit.optimal and fit.fitted_parameters:
+        verdict = "local optimum"
+    elif fit.optimal and any(p.role == "set" for p in fit.reduced.features.parameters):
+        verdict = "parameters not fitted"
     equation = f"{objective(fit)} {'≈ 0' if exact else '= ' + value}"
     explanation = " ".join(_explanation(fit, cv is not None))
     return Summary(equation, readings, verdict, fit.optimal, len(errors), explanation)
@@ -76,6 +81,8 @@ def summarize(fit: FittedModel, cv: CrossValidated | None = None) -> Summary:
 
 def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
     yield "MSE is the mean squared error."
+    if fit.fitted_parameters:
+        yield "A local optimum is the best that a search found. A better one may exist."
     if fit.sample.power != 1:
         yield (
             f"Errors and R² are those of {fit.sample.target_name}, so they cannot be compared "
@@ -120,6 +127,10 @@ def basis_name(fit: FittedModel) -> str:
     """Such as “Polynomial, degree 9”."""
     features = fit.reduced.features
     basis = BASES[features.basis]
+    if features.model:
+        model = MODELS[features.model]
+        more = len(features.terms) - len(model.terms)
+        return model.title + f" + {counted(more, 'typed term')}" * bool(more)
     if not features.inputs:
         others = "No curve" if fit.design.names else "No terms"
         return counted(len(features.terms), "typed term") if features.terms else others
@@ -138,6 +149,8 @@ def caption(fit: FittedModel) -> str:
     """All that a reader needs to know which fit a figure shows."""
     sample, data, features = fit.sample, fit.sample.data, fit.reduced.features
     model, terms = model_name(fit), basis_name(fit)
+    if features.model:
+        terms += f", {MODELS[features.model].formula}"
     if sample.power != 1:
         model += f", fitted to {sample.target_name}"
     if fit.sandwich:

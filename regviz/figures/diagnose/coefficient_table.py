@@ -7,6 +7,7 @@ import numpy as np
 
 from regviz.analysis.diagnostics import f_tests, inference
 from regviz.analysis.diagnostics.inference import LEVEL, TAILS
+from regviz.analysis.parameters.estimates import Estimate, reported
 from regviz.analysis.resampling.refits import (
     FEWEST_FOR_INTERVALS,
     REPEATS,
@@ -66,6 +67,7 @@ def coefficient_table(scene: Scene) -> Figure:
             sentences[1] = (
                 f"Those that the data do determine have a spread over {repeats} bootstrap samples."
             )
+        sentences += ["The parameters are held in those."] * bool(fit.fitted_parameters)
         titles = ("selected %", "spread (SD)", *_ENDS)
         columns = [Entries(t, v[skip:], 3) for t, v in zip(titles, spread, strict=True)]
         columns = columns[fit.is_least_squares or fit.design.pooled :]
@@ -83,8 +85,25 @@ def coefficient_table(scene: Scene) -> Figure:
         if caveat and not fit.is_least_squares:
             sentences.append("“selected %” is of that term too.")
     table, hidden = _arranged(scene, (terms, estimate, *columns))
+    table = _with_estimates(table, reported(fit)) if fit.parameters else table
     remark += f"; {counted(hidden, 'zero')} hidden" if hidden else ""
     return Figure(_TITLE, table=table, remark=remark, explanation=" ".join(sentences))
+
+
+def _with_estimates(table: tuple[Entries, ...], found: list[Estimate]) -> tuple[Entries, ...]:
+    """Named parameters and quantities follow the terms. They have no t test."""
+    value, error, low, high = np.array([own[1:5] for own in found], float).T
+    numbers = {"estimate": value, "std. error": error, "HC3 error": error}
+    numbers |= dict(zip(_ENDS, (low, high), strict=True))
+
+    def extended(column: Entries) -> Entries:
+        if isinstance(column.values, np.ndarray):
+            more = numbers.get(column.title, np.full(len(found), np.nan))
+            return replace(column, values=np.append(column.values, more))
+        words = [own.label if column.title == "term" else "" for own in found]
+        return replace(column, values=[*column.values, *words])
+
+    return tuple(map(extended, table))
 
 
 def _statistics(scene: Scene) -> list[str]:

@@ -52,6 +52,6 @@ def headline_tests(fit: FittedModel) -> list[str]:
 
 
 def _compared(fit: FittedModel) -> str:
-    if fit.reduced.features.curves == "separate":
+    if f_tests.simpler_curves(fit) == "parallel":
         return "separate against parallel curves"
-    return "parallel curves against the same"
+    return f"{fit.reduced.features.curves} curves against the same"

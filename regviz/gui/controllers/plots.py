@@ -20,6 +20,7 @@ from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.choices import QuietChoice, Toggle
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.workflow.parameter_edits import is_parameter_field
 
 _BUILD_PAUSE_MS = 25
 _LONGEST_CHOICE = 28
@@ -163,8 +164,8 @@ class Plots(QObject):
         penalty = PENALTIES[self._document.settings.penalization.penalty]
         if knob == "iteration":
             self._document.set_look(iteration=max(int(value), 0))
-        elif knob == "power":
-            self._document.edit(power=value)
+        elif knob == "power" or is_parameter_field(knob):
+            self._document.edit(**{knob: value})
         elif knob != "lam":
             self._document.edit(**{knob: int(value)})
         elif penalty.knob == "lam":

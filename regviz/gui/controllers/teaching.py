@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from regviz.figures.catalog import EXPLORE
+from regviz.figures.topics import default_plots
 from regviz.gui.panels.lesson_strip import LessonStrip
 from regviz.gui.panels.pages import Pages
 from regviz.gui.state.document import Document, SetAside
@@ -46,7 +46,8 @@ class Teaching:
         self._document.open(step.settings, step.look, work)
         self._pages.show_topic(step.topic)
         # A lesson's text speaks of fixed plots, so they do not depend on the model.
-        self._pages.arrange(step.plots or (EXPLORE if step.topic == "explore" else ()))
+        usual = default_plots(step.settings) if step.topic == "explore" else ()
+        self._pages.arrange(step.plots or usual)
         self._strip.show_step(self.lesson, index)
 
     def leave(self) -> None:

@@ -44,7 +44,7 @@ def each(models, *names):
     return pytest.mark.parametrize("model", [models[name] for name in names], ids=names)
 
 
-def figure_of(name, model, *, pins=(), selection=(), **choices):
+def figure_of(name, model, /, *, pins=(), selection=(), **choices):
     """Each choice is a field of the look or of the settings."""
     look = {key: choices.pop(key) for key in list(choices) if key in Look.__dataclass_fields__}
     if selection:
@@ -57,7 +57,7 @@ def figure_of(name, model, *, pins=(), selection=(), **choices):
     return figure
 
 
-def _settings(model, excluded=(), **changes):
+def _settings(model, /, excluded=(), **changes):
     """A `fold_column` of "fold" turns on cross-validation with the rows' own folds."""
     if model.generator:
         data = Data(Generator(*model.generator), "y", split="set")

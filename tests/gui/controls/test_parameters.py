@@ -159,3 +159,36 @@ def test_a_penalty_leaves_the_parameters_until_it_is_taken_away(scientist):
     assert (user.fit.parameters, roles(user)) == (best, {"k": "set"})
     user.penalty("none")
     assert roles(user) == {"k": "fitted"}
+
+
+@pytest.mark.parametrize(("curve", "moved"), [("Exponential decay", 1), ("Logistic", 2)])
+def test_dragging_on_the_error_sets_the_parameters(scientist, curve, moved):
+    user = scientist
+    user.choose("basis", curve)
+    assert user.window.pages.board.shown == ("fit", "estimates", "parameters", "residuals")
+    assert "solver: local optimum" in user.window.strip.readings.text
+    canvas = user.canvas("parameters")
+    figure, (left, right, bottom, top) = canvas.figure, canvas.figure.box
+    place = 0.3 * left + 0.7 * right, 0.4 * bottom + 0.6 * top
+    start = canvas.pixel_of((left + right) / 2, (bottom + top) / 2)
+    user.drag(canvas.viewport(), [start, canvas.pixel_of(*place)])
+    axes, values = (figure.x, figure.y), user.fit.parameters.values()
+    assert len(values) == moved
+    for axis, value, wanted in zip(axes, values, place, strict=False):
+        assert axis.at(value) == pytest.approx(wanted, abs=0.02 * (axis.high - axis.low))
+    assert canvas.figure.marks[0] is figure.marks[0]
+    user.assert_picture_is_current()
+
+
+def test_a_project_keeps_held_and_hand_set_parameters(scientist, tmp_path):
+    user = scientist
+    user.choose("basis", "Logistic")
+    user.click(user.control("parameters").holds["x0"])
+    slide(user, "k", 0.2, 0.4)
+    features = user.settings.features
+    user.menu("Save Project As")
+    user.pick_file(tmp_path / "p.regviz")
+    user.menu("Step")
+    user.open(tmp_path / "p.regviz")
+    assert (user.settings.features, roles(user)) == (features, {"k": "set", "x0": "held"})
+    assert user.control("parameters").holds["x0"].isChecked()

@@ -1,6 +1,6 @@
 """The column that puts the rows in groups, how their curves differ, and the test of that."""
 
-from regviz.analysis.diagnostics.f_tests import FTest
+from regviz.analysis.diagnostics.f_tests import FTest, simpler_curves
 from regviz.base.limits import MAX_GROUPS
 from regviz.base.words import format_number
 from regviz.data.table import Table
@@ -68,7 +68,7 @@ def _verdict(frame: Frame) -> str:
     test, curves = frame.readouts.group_test, frame.fit.reduced.features.curves
     if test is None:
         return frame.readouts.untested
-    simpler = "Parallel" if curves == "separate" else "Same"
+    simpler = simpler_curves(frame.fit).capitalize()
     degree = "clearly" if test.p < _SIGNIFICANT else "not clearly"
     return f"{curves.capitalize()} is {degree} better than {simpler}: {_in_symbols(test)}"
 

@@ -1,0 +1,1 @@
+"""The plots of named parameters: their estimates, and the error against them."""

@@ -1,0 +1,65 @@
+"""A ready-made curve's quantities and the named parameters, as a table and as a sentence."""
+
+import numpy as np
+
+from regviz.analysis.diagnostics.inference import LEVEL, TAILS, why_not_classical
+from regviz.analysis.parameters.estimates import Estimate, reported
+from regviz.base.errors import NotApplicable
+from regviz.base.words import format_number
+from regviz.features.parameters.ready_made import MODELS
+from regviz.figures.core.description import Entries, Figure
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.summary import target_in_brief
+from regviz.model.fit import FittedModel
+
+NO_PARAMETERS = (
+    "This needs named parameters. Choose a ready-made curve under Features, or type a term "
+    "such as exp(-k*x)."
+)
+_MOST_IN_WORDS = 10
+
+
+def estimates_table(scene: Scene) -> Figure:
+    fit = scene.fit
+    if not fit.parameters:
+        raise NotApplicable(NO_PARAMETERS)
+    found, features = reported(fit), fit.reduced.features
+    value, error, low, high = np.array([own[1:5] for own in found], float).T
+    table = [Entries("quantity", [own.label for own in found]), Entries("estimate", value, 5)]
+    if not np.isnan(error).all():
+        ends = zip(TAILS, (low, high), strict=True)
+        table += [Entries(f"{100 * tail:g}%", values) for tail, values in ends]
+        table.append(Entries("HC3 error" if fit.sandwich else "std. error", error, 3))
+    remark = "at a local optimum" if fit.fitted_parameters else "the parameters are not fitted"
+    remark += "" if fit.sample.power == 1 else f"; for {target_in_brief(fit)}"
+    title = MODELS[features.model].title if features.model else "Parameters"
+    return Figure(title, table=tuple(table), remark=remark, explanation=_explanation(fit))
+
+
+def _explanation(fit: FittedModel) -> str:
+    features = fit.reduced.features
+    sentences = [why_not_classical(fit)]
+    if fit.design.groups:
+        sentences.append("A quantity with no group after its name is shared by all groups.")
+    if features.model and (features.adjust or features.terms[len(MODELS[features.model].terms) :]):
+        sentences.append("Heights are those where the other terms are 0.")
+    return " ".join(filter(None, sentences))
+
+
+def estimates_in_words(fit: FittedModel) -> str:
+    """For a caption. With many groups it has only what they share."""
+    found = reported(fit)
+    if len(found) > _MOST_IN_WORDS:
+        found = [own for own in found if own.group is None]
+    if not found:
+        return ""
+    intervals = f", with {LEVEL:.0%} intervals" * any(own.low is not None for own in found)
+    lead = "At a local optimum" if fit.fitted_parameters else "Estimates"
+    return f"{lead}{intervals}: {'; '.join(map(_in_words, found))}."
+
+
+def _in_words(own: Estimate) -> str:
+    text = f"{own.label} = {format_number(own.value, 4)}"
+    if own.low is None or own.high is None:
+        return text
+    return f"{text} ({format_number(own.low, 4)} to {format_number(own.high, 4)})"

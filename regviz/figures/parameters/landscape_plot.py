@@ -1,0 +1,128 @@
+"""The error against one named parameter, or over two."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.parameters.landscape import Landscape, error_here, landscape
+from regviz.analysis.parameters.ranges import ParameterRange, parameter_ranges
+from regviz.base.errors import NotApplicable
+from regviz.base.words import format_number
+from regviz.figures.core.axes import Axis, padded, shorten
+from regviz.figures.core.cache import cached
+from regviz.figures.core.description import Box, Figure, Image, Line, Points, Rule
+from regviz.figures.core.scene import Look, Scene
+from regviz.figures.core.trace import marker_at
+from regviz.figures.parameters.estimates_table import NO_PARAMETERS
+from regviz.model.fit import FittedModel
+from regviz.workflow.parameter_edits import field_of
+
+_LAYER = "landscape"
+_LOG_RATIO = 20
+# Below this share of the largest error, only rounding is left.
+_FLOOR = 1e-8
+
+
+def shown_parameters(fit: FittedModel, look: Look) -> tuple[str, ...]:
+    """The one along the bottom, and the one up the side if there is one."""
+    names = list(fit.parameters)
+    first = look.parameter if look.parameter in fit.parameters else names[0]
+    others = [name for name in (*names[1:], names[0]) if name != first]
+    if not others or look.second_parameter == "":
+        return (first,)
+    return first, look.second_parameter if look.second_parameter in others else others[0]
+
+
+def landscape_figure(scene: Scene) -> Figure:
+    fit = scene.fit
+    if not fit.parameters:
+        raise NotApplicable(NO_PARAMETERS)
+    names, every = shown_parameters(fit, scene.look), parameter_ranges(fit)
+    ranges = {name: every[name] for name in names}
+    found = scene.follow(landscape(fit, ranges))
+    if found and np.isnan(found.errors).all():
+        raise NotApplicable("The terms are undefined over nearly all of this range.")
+    axes = [_axis(name, own) for name, own in ranges.items()]
+    here = [axis.at(fit.parameters[name]) for name, axis in zip(names, axes, strict=True)]
+    figure = _over_two(found, axes, here) if names[1:] else _along_one(fit, found, axes[0], here[0])
+    remarks = (
+        "other parameters held" * (len(fit.parameters) > len(names)),
+        "with no penalty" * (not fit.is_least_squares),
+        f"on {found.rows:,} of the rows" if found and found.rows < fit.sample.train_count else "",
+    )
+    return replace(
+        figure,
+        title=f"Error {'over' if names[1:] else 'against'} {' and '.join(map(shorten, names))}",
+        remark="; ".join(filter(None, remarks)),
+        awaiting=() if found else (_LAYER,),
+        knobs=(field_of(names[0]), field_of(names[1]) if names[1:] else None),
+    )
+
+
+def _axis(name: str, own: ParameterRange) -> Axis:
+    if own.step:
+        return Axis(shorten(name), own.low, own.high, reach=own[:2], step=own.step, subject=name)
+    low, high = np.log10(own[:2]).tolist()
+    return Axis(shorten(name), low, high, "log", subject=name)
+
+
+def _along_one(fit: FittedModel, found: Landscape | None, x: Axis, at: float) -> Figure:
+    if found is None:
+        return Figure("", x, Axis("training MSE"), (marker_at(at),))
+    error = error_here(fit)
+    least, most = min(float(np.nanmin(found.errors)), error), float(np.nanmax(found.errors))
+    y = Axis("training MSE", *padded(0, max(most, error), 0.04), subject=found)
+    if most > _LOG_RATIO * least:
+        low, high = np.log10([max(least, _FLOOR * most), max(most, error)]).tolist()
+        y = Axis(y.label, *padded(low, high, 0.06), "log", subject=found)
+    line = cached(found, (x, y.scale), lambda: _line(found, x, replace(y, subject=None)))
+    point = Points(
+        np.array([at]), np.array([max(y.at(error), y.low)]), 8, ink="fit", label="this fit"
+    )
+    return Figure("", x, y, (line, marker_at(at), point))
+
+
+def _line(found: Landscape, x: Axis, y: Axis) -> Line:
+    (values,), errors = found.grids, found.errors
+    return Line(
+        x.place(values),
+        y.place(errors),
+        1.8,
+        ink="train",
+        label="with the best coefficients",
+        layer=_LAYER,
+        describe=lambda i: (
+            f"{x.label} = {format_number(values[i], 4)}\nMSE {format_number(errors[i], 4)}"
+        ),
+    )
+
+
+def _over_two(found: Landscape | None, axes: list[Axis], here: list[float]) -> Figure:
+    x, y = axes
+    marks = (
+        *([cached(found, (x, y), lambda: _cells(found, x, y))] if found else []),
+        Rule(here[0], ink="fit"),
+        Rule(here[1], upright=False, ink="fit"),
+        Points(np.array(here[:1]), np.array(here[1:]), 11, ink="fit", label="this fit"),
+    )
+    return Figure("", x, y, marks)
+
+
+def _cells(found: Landscape, x: Axis, y: Axis) -> Image:
+    errors, most = found.errors, float(np.nanmax(found.errors))
+    least = max(float(np.nanmin(errors)), _FLOOR * most)
+    shade = 0 * errors
+    if most > least * (1 + _FLOOR):
+        shade = np.log(np.maximum(errors, least) / least) / np.log(most / least)
+    dx, dy = ((a.high - a.low) / (len(g) - 1) / 2 for a, g in zip((x, y), found.grids, strict=True))
+    return Image(
+        shade,
+        Box(x.low - dx, x.high + dx, y.low - dy, y.high + dy),
+        "ramp",
+        (format_number(least), format_number(most)),
+        smooth=True,
+        numbers=errors,
+        ink="train",
+        label="training MSE",
+        layer=_LAYER,
+    )

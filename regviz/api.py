@@ -21,7 +21,7 @@ from regviz.data.frames import as_table
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import Kind, Table, suggest
 from regviz.export.records import fit_record
-from regviz.features.spec import Curves
+from regviz.features.spec import Curves, Knots
 from regviz.model.settings import Data, Rule, Settings, WeightKind
 from regviz.solvers.lasso.path import lasso_path
 from regviz.workflow.answer import Answer
@@ -159,6 +159,7 @@ def fit(
     basis: str | None = None,
     degree: int | None = None,
     count: int | None = None,
+    knots: Knots | None = None,
     width: float | None = None,
     period: float | None = None,
     interactions: bool | None = None,
@@ -210,6 +211,7 @@ class _ModelOptions(TypedDict, total=False):
     basis: str | None
     degree: int | None
     count: int | None
+    knots: Knots | None
     width: float | None
     period: float | None
     interactions: bool | None

@@ -38,6 +38,7 @@ _CONTROLS: dict[str, Any] = _GENERATOR | {
     **dict.fromkeys(("target", "weights", "where", "by", "order"), str),
     "robust_errors": bool,
     "curves": ("same", "parallel", "separate"),
+    "knots": ("even", "quantile", "data"),
     "weights_are": ("counts", "precisions"),
     "basis": tuple(BASES),
     "model": tuple(MODELS),

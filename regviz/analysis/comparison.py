@@ -8,7 +8,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.studies import Study, last
 from regviz.model.fit import FittedModel
-from regviz.model.penalties.catalog import PENALTIES, obstacle_to
+from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import DEFAULT_FOLDS, Settings
 
 MOST_PINS = 10
@@ -36,7 +36,7 @@ def every_penalty(settings: Settings) -> tuple[Settings, ...]:
     base = _alone(settings).changed(lam=None, size=None, df=None, refit=False)
     if base.data.folds is None and not base.data.fold_column:
         base = base.changed(folds=DEFAULT_FOLDS)
-    names = [name for name in PENALTIES if not obstacle_to(name, base)]
+    names = [name for name, penalty in PENALTIES.items() if not penalty.obstacle(base)]
     return tuple(base.changed(penalty=name) for name in names)
 
 

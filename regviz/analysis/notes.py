@@ -14,6 +14,7 @@ from regviz.base.words import counted, format_number, listed
 from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
 from regviz.model.fit import NO_DF, FittedModel
+from regviz.model.knots import knot_notes
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.sample import TEST, Sample
 
@@ -43,6 +44,7 @@ def fit_notes(fit: FittedModel) -> list[str]:
     return [
         *sample.memo(_on_rows, lambda: list(_on_rows(sample))),
         *fit.reduced.memo(_on_levels, lambda: list(_on_levels(fit.reduced))),
+        *fit.reduced.memo(knot_notes, lambda: list(knot_notes(sample, fit.reduced.features))),
         *_on_terms(fit),
         *cycle_notes(fit),
         *parameter_notes(fit),
@@ -132,16 +134,11 @@ def _unseen(sample: Sample, described: Indicators) -> int:
 
 def _on_terms(fit: FittedModel) -> Iterator[str]:
     problem, names, features = fit.problem, fit.design.names, fit.settings.features
-    if problem.constant.any():
-        constant = [names[j] for j in np.flatnonzero(problem.constant)]
+    if fit.penalty.zeroed.any():
+        constant = [names[j] for j in np.flatnonzero(fit.penalty.zeroed)]
         yield f"Constant over the training rows, and so given 0: {listed(constant)}."
-    if fit.design.pooled and problem.exempt_rank < np.count_nonzero(
-        ~problem.constant[problem.free]
-    ):
-        yield WarningNote(
-            "The terms of the shared curve are dependent, so many coefficients fit equally well. "
-            "Pooling does not penalise those terms. Use fewer of them."
-        )
+    if own := list(fit.penalty.notes()):
+        yield from own
     elif fit.is_least_squares and problem.is_rank_deficient and not fit.design.pooled:
         norm = "" if problem.shortest is not None else " in a well-conditioned basis"
         loose, advice = np.flatnonzero(problem.undetermined), "Use fewer terms, or a penalty."
@@ -209,6 +206,8 @@ def _on_validation(fit: FittedModel) -> Iterator[str]:
         yield f"There are {few} {data.folds} folds, so each row is a fold."
     size = BASES[fit.reduced.features.basis].size
     is_local = size and not size.nested and data.order in fit.reduced.features.inputs
+    # A curve that goes on straight past its rows needs none under its later terms.
+    is_local = is_local and not (fit.reduced.features.straight_ends and fit.lam)
     if is_local and sample.looks_forward and sample.fold_count > 1:
         yield WarningNote(
             f"This basis is laid over the whole range of “{data.order}”, so a forward fold has no "

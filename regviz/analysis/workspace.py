@@ -21,7 +21,7 @@ from regviz.model.fit import FittedModel
 from regviz.model.fitted_features import as_fitted, check_parameters, require_used
 from regviz.model.parameters import fitted_names, optimum
 from regviz.model.path import Path
-from regviz.model.penalties.catalog import PENALTIES, obstacle_to
+from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.penalty import Search
 from regviz.model.point_edits import touched
 from regviz.model.reduced_design import ReducedDesign, formulas_of, used_columns
@@ -162,7 +162,7 @@ class Workspace:
 
     def fit(self, settings: Settings, whole: bool = True) -> FittedModel:
         _check(settings.penalization)
-        if obstacle := obstacle_to(settings.penalization.penalty, settings):
+        if obstacle := PENALTIES[settings.penalization.penalty].obstacle(settings):
             raise RegvizError(obstacle)
         on_power: tuple[WarningNote, ...] = ()
         if settings.data.power == "best":

@@ -23,6 +23,7 @@ MODEL_OPTIONS = (
     *("penalty", "lam", "mix", "size", "refit", "standardize", "intercept", "raw_inputs"),
     *("weights", "weights_are", "unpenalized", "split", "test_fraction", "cv", "folds", "seed"),
     *("power", "where", "by", "curves", "adjust", "order", "test_last", "robust_errors", "df"),
+    "knots",
     *("model", "parameters", "start"),
 )
 
@@ -115,6 +116,7 @@ def _model_flags(add: Any) -> None:
     add("--basis", help="linear (default), poly, chebyshev, legendre, rbf, fourier or spline")
     add("--degree", type=int, metavar="D", help="of a polynomial or spline (3)")
     add("--count", type=int, metavar="M", help="RBF centres, harmonics or interior knots (8)")
+    add("--knots", choices=("even", "quantile", "data"), help="where a spline’s knots stand (even)")
     add("--width", type=float, metavar="W", help="an RBF's SD, as a share of the input's range")
     add("--period", type=float, metavar="P", help="of the Fourier basis (the input's range)")
     add("--term", dest="terms", action="append", metavar="FORMULA", help="one more term")

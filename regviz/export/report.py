@@ -167,8 +167,9 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
     yield "penalty", model_name(fit)
     if fit.penalty.knob == "lam":
         yield "λ in full", f"{fit.lam!r}, in RSS + λ·pen(β)"
-        yield "standardised", "" if fit.design.pooled else _setting(choice.standardize)
-    if not fit.is_least_squares:
+        if "standardize" not in fit.penalty.overrules:
+            yield "standardised", _setting(choice.standardize)
+    if not fit.is_least_squares and "unpenalized" not in fit.penalty.overrules:
         yield "unpenalised", ", ".join(choice.unpenalized)
     yield "weights", data.weights or ""
     if data.weights:

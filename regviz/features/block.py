@@ -88,6 +88,13 @@ class Block(ABC):
     def evaluate_precisely(self, columns: Columns) -> Doubles:
         return Doubles.of(self.evaluate(columns))
 
+    def roughness(self) -> Floats | None:
+        """D with independent rows and ∫f″(u)² du = ‖D·β‖², for a curve in one input.
+
+        u is the input mapped to [0, 1]. None for terms that a roughness penalty leaves free.
+        """
+        return None
+
     def conversion(self, source: Form, target: Form) -> Conversion | None:
         """None where the two forms are the same."""
         return None

@@ -36,23 +36,25 @@ def count_terms(
     """How many terms the design will have, without building it."""
     levels = [len(item.levels) for item in (*inputs, *adjusted) if isinstance(item, Indicators)]
     numeric, straight = (sum(isinstance(i, Span) for i in items) for items in (inputs, adjusted))
-    return count_from_levels(features, numeric, levels, groups) + straight
+    placed = [i.knots for i in inputs if isinstance(i, Span) and i.knots is not None]
+    more = sum(len(knots) - features.count for knots in placed)
+    return count_from_levels(features, numeric, levels, groups, more) + straight
 
 
 def count_from_levels(
-    features: Features, numeric: int, levels: Sequence[int], groups: int = 0
+    features: Features, numeric: int, levels: Sequence[int], groups: int = 0, more: int = 0
 ) -> int:
     """The same from the number of numeric inputs, and of levels in each category.
 
     Numeric inputs that are adjusted for are not counted. Every typed term is counted as a part of
-    each group's curve.
+    each group's curve. The basis has `more` terms than its size says, if the rows placed its knots.
     """
     basis, groups = basis_named(features.basis), groups if features.curves != "same" else 0
-    total = basis.count(features, numeric) + len(features.terms)
+    total = basis.count(features, numeric) + more + len(features.terms)
     total += sum(max(count - 1, 0) for count in levels)
     pooled = features.pooled and groups > 1
     total += bool(levels or (groups and not pooled)) and _lacks_constant(features, numeric)
-    curve = basis.count(_for_groups(features), numeric) + len(features.terms)
+    curve = basis.count(_for_groups(features), numeric) + more + len(features.terms)
     return total + max(groups - 1 + pooled, 0) * (1 + curve * (features.curves == "separate"))
 
 

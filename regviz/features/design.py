@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.doubles import Doubles
+from regviz.base.limits import require_memory
 from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
 from regviz.features.block import Block, Columns, Form
@@ -14,6 +16,7 @@ from regviz.features.conversion import Conversion
 from regviz.features.formulas import Formula, quote
 from regviz.features.groups import GroupTerms
 from regviz.features.indicators import Indicators
+from regviz.features.roughness import Roughness
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +120,30 @@ class Design:
         return range(next(own, len(self.names)))
 
     @lazy
+    def roughness(self) -> Roughness:
+        """The sum over the inputs. Where groups have their own curves, it is over those too."""
+        shared = list(_bending(self.blocks))
+        curves = [[part] for part in shared]
+        if groups := self.groups:
+            of_input = {part.inputs: part for part in shared}
+            own, size = list(_bending(groups.curve)), sum(len(b.names) for b in groups.curve)
+            first = len(self.shared) + len(groups.offsets.names)
+            # A group's curve is that of the reference level plus its own terms.
+            for level in range(len(groups.sloped.names)):
+                for part in own:
+                    moved = part._replace(start=first + level * size + part.start)
+                    curves.append([of_input[part.inputs], moved])
+        ends = np.cumsum([0, *(len(parts[0].root) for parts in curves)])
+        rows, columns = int(ends[-1]), len(self.names)
+        require_memory(64.0 * rows * columns, "The roughness of these curves", "Use fewer knots.")
+        root = np.zeros((rows, columns))
+        for row, parts in zip(ends, curves, strict=False):
+            for _, start, D in parts:
+                root[row : row + D.shape[0], start : start + D.shape[1]] = D
+        terms = np.asarray(root.any(axis=0))
+        return Roughness(terms, root[:, terms])
+
+    @lazy
     def converted(self) -> frozenset[str]:
         """The shared terms that are evaluated in another form than they are penalised in."""
         shared = (block for block in self.blocks if block is not self.groups)
@@ -148,3 +175,18 @@ class Design:
                 index += range(where.start + 1, where.stop + 1)
                 parts.append(part)
         return index, Conversion.joined(parts) if parts else None
+
+
+class _Bending(NamedTuple):
+    inputs: tuple[str, ...]
+    start: int
+    root: Floats
+
+
+def _bending(blocks: tuple[Block, ...]) -> Iterator[_Bending]:
+    """Those that have a roughness, each with the position of its first term."""
+    start = 0
+    for block in blocks:
+        if (root := block.roughness()) is not None:
+            yield _Bending(block.inputs_of(0), start, root)
+        start += len(block.names)

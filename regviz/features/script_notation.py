@@ -29,8 +29,13 @@ class ScriptNotation(Notation):
     def append_indicators(self, name: str, levels: Sequence[str]) -> str: ...
 
     @abstractmethod
-    def append_splines(self, knots: int, degree: int, first: int) -> str:
-        """The B-splines from number `first`, at `U`, with evenly spaced knots inside [0, 1]."""
+    def append_splines(
+        self, knots: int | Sequence[float], degree: int, first: int, straight_ends: bool
+    ) -> str:
+        """The B-splines from number `first`, at `U`.
+
+        `knots` are places inside [0, 1], or how many are evenly spaced there.
+        """
 
     @abstractmethod
     def as_curve(self, statements: Sequence[str]) -> str:

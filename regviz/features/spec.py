@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 Curves: TypeAlias = Literal["same", "parallel", "separate"]
+Knots: TypeAlias = Literal["even", "quantile", "data"]
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,10 @@ class Features:
     parameters: tuple[Parameter, ...] = ()
     model: str | None = None
     """A ready-made curve in the one input. The workspace turns it into terms and parameters."""
+    knots: Knots = "even"
+    """Where a spline's knots stand. At the data there is one for each value, whatever the count."""
+    straight_ends: bool = False
+    """Whether a spline goes on straight past the range. The workspace sets it from the penalty."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,8 @@ class Span:
     name: str
     low: float
     high: float
+    knots: tuple[float, ...] | None = None
+    """Inside [0, 1], if they were placed by the rows and not evenly."""
 
     @property
     def length(self) -> float:

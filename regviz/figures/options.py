@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from regviz.analysis.resampling.refits import generator_of
-from regviz.features.bases.catalog import BASES
+from regviz.features.bases.catalog import size_of
 from regviz.figures.core.groups import MOST_NAMED
 from regviz.figures.core.scene import Look
 from regviz.figures.core.trace import units_of
@@ -39,7 +39,7 @@ class Option:
 
 
 def _knobs(fit: FittedModel) -> Choices:
-    size, knob = BASES[fit.settings.features.basis].size, fit.penalty.knob
+    size, knob = size_of(fit.settings.features), fit.penalty.knob
     if size is None or knob is None or not fit.settings.features.inputs:
         return []
     return [

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
-from regviz.features.bases.catalog import BASES
+from regviz.features.bases.catalog import size_of
 from regviz.figures.catalog import PLOTS
 from regviz.figures.topics import TOPICS, report_plots
 from regviz.gui.controllers.appearance import SCHEMES, Appearance
@@ -100,7 +100,7 @@ class Menus(QObject):
         add(
             "Export a &Degree Sweep…",
             lambda: exporting.sweep(pages.board.shown, "basis"),
-            when=lambda: BASES[document.settings.features.basis].size,
+            when=lambda: size_of(document.settings.features),
         )
         add(
             "Export a Repor&t…",

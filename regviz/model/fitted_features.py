@@ -18,12 +18,15 @@ def as_fitted(settings: Settings) -> Features:
     features, by = settings.features, settings.data.by
     grouped = by if features.curves != "same" else None
     penalty = PENALTIES.get(settings.penalization.penalty)
-    pooled = bool(grouped and penalty and penalty.needs_groups)
-    if grouped or features.adjust or features.pooled:
+    if features.pooled or features.straight_ends:
+        features = replace(features, pooled=False, straight_ends=False)
+    if penalty:
+        features = penalty.adapted(features)
+    if grouped or features.adjust:
         adjust = tuple(name for name in features.adjust if name != grouped)
         taken = {grouped, *adjust}
         inputs = tuple(name for name in features.inputs if name not in taken)
-        features = replace(features, inputs=inputs, adjust=adjust, pooled=pooled)
+        features = replace(features, inputs=inputs, adjust=adjust)
     return written_out(features)
 
 

@@ -48,7 +48,8 @@ class Path:
             return np.ones(len(values), bool)
         if self.penalty.knob == "size":
             return np.zeros(len(values), bool)
-        return np.asarray(values == 0)
+        plain = np.asarray(values == 0)
+        return np.zeros_like(plain) if plain.any() and self.penalty.breaks_ties else plain
 
     def df(self, values: Floats, coefficients: Coefficients) -> Floats:
         """Effective degrees of freedom, not counting the intercept."""

@@ -22,6 +22,9 @@ from regviz.features.design import Design
 from regviz.features.formulas import Formula, numeric_names, parse
 from regviz.features.spec import Features
 from regviz.model.counts import dealt
+from regviz.model.knots import inputs_with_knots
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.penalties.penalty import Posing
 from regviz.model.power_nodes import PowerNodes
 from regviz.model.problem import Problem
 from regviz.model.refusals import excluding
@@ -61,7 +64,7 @@ class ReducedDesign:
         self, sample: Sample, features: Features, larger: "ReducedDesign | None" = None
     ) -> None:
         self.sample, self.features = sample, features
-        inputs = [sample.inputs[name] for name in features.inputs]
+        inputs = inputs_with_knots(sample, features)
         adjusted = [sample.inputs[name] for name in features.adjust]
         levels = sample.grouping
         grouping = Grouping(levels, partial(standardization, sample)) if levels else None
@@ -89,17 +92,20 @@ class ReducedDesign:
         return self._parts(self._tall).test
 
     def problem(self, penalization: Penalization) -> Problem:
-        key = (Problem, penalization.standardize, penalization.unpenalized)
+        key = (Problem, self._posing(penalization))
         return self.memo(key, lambda: self.pose(self.train, penalization))
 
     def pose(self, rows: ReducedRows, penalization: Penalization) -> Problem:
         """The problem on any reduced rows of this design, centred and scaled on those alone."""
-        free = _positions(self.design, penalization.unpenalized)
-        if self.design.pooled:
-            # The departures are standardised already, over all the training rows.
-            free = sorted({*self.design.shared, *free})
-        standardize = penalization.standardize and not self.design.pooled
-        return Problem(rows, self.design, self.features.intercept, standardize, free)
+        standardize, free = self._posing(penalization)
+        return Problem(rows, self.design, self.features.intercept, standardize, list(free))
+
+    def _posing(self, choice: Penalization) -> Posing:
+        def ask() -> Posing:
+            asked = Posing(choice.standardize, tuple(_positions(self.design, choice.unpenalized)))
+            return PENALTIES[choice.penalty].posing(self.design, asked)
+
+        return self.memo((Posing, choice.penalty, choice.standardize, choice.unpenalized), ask)
 
     def fold_problems(self, penalization: Penalization) -> Iterator[tuple[Problem, ReducedRows]]:
         """For each fold, the problem without it and its held-out rows."""
@@ -254,7 +260,8 @@ class ReducedDesign:
 
 def term_count(sample: Sample, features: Features) -> int:
     """Without building the design."""
-    inputs, adjusted = ([sample.inputs[n] for n in ns] for ns in (features.inputs, features.adjust))
+    inputs = inputs_with_knots(sample, features)
+    adjusted = [sample.inputs[name] for name in features.adjust]
     groups = len(sample.grouping.levels) if sample.grouping else 0
     return count_terms(features, inputs, adjusted, groups)
 

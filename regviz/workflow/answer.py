@@ -8,6 +8,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
 from regviz.base.words import counted
 from regviz.model.fit import FittedModel
+from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.reduced_design import require_terms
 from regviz.workflow.request import Request
 
@@ -23,10 +24,14 @@ class Answer:
     ) -> None:
         self._asked, self._studies, self._saved = asked, workspace.studies, saved
         settings = asked.settings
+        penalty = PENALTIES[settings.penalization.penalty]
+        if obstacle := penalty.obstacle(settings):
+            raise RegvizError(obstacle)
         reduced = workspace.reduced(settings)
         if not reduced.sample.train_count:
             raise RegvizError("A blank canvas has no rows. Draw on it in the window.")
-        require_terms(reduced.design, settings.penalization.unpenalized)
+        if "unpenalized" not in penalty.overrules:
+            require_terms(reduced.design, settings.penalization.unpenalized)
         folds, rows = settings.data.folds, reduced.sample.cases
         if asked.validate and isinstance(folds, int) and folds > rows:
             raise RegvizError(

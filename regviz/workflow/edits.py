@@ -7,10 +7,10 @@ from typing import Any
 from regviz.analysis.selection.curves import resized
 from regviz.data.generators import Generator, input_names
 from regviz.data.table import Table
-from regviz.features.bases.catalog import BASES, basis_named
+from regviz.features.bases.catalog import size_of
 from regviz.features.building import count_from_levels
 from regviz.features.formulas import FormulaError, numeric_names, parse
-from regviz.model.penalties.catalog import PENALTIES, obstacle_to
+from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import DEFAULT_FOLDS, NO_ROWS, Data, Penalization, Settings
 from regviz.workflow.parameter_edits import (
     follow_parameters,
@@ -27,8 +27,9 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
         # A slider may still be held when a file that was being read replaces its generator.
         changes = {n: v for n, v in changes.items() if n not in Generator.__dataclass_fields__}
     changes = with_model_chosen(settings, with_parameters_set(settings, changes))
+    changes = with_set_up(settings, changes)
     result = settings.changed(**{"rule": None, "df": None} | changes)
-    for follow in (_follow_target, _follow_inputs, _follow_groups, _follow_order):
+    for follow in (_follow_target, _follow_inputs, _follow_obstacle, _follow_order):
         result = follow(settings, result, changes)
     if "weights" in changes and "weights_are" not in changes:
         result = result.changed(weights_are=None)
@@ -59,6 +60,17 @@ def _with_one_input(before: Settings, after: Settings) -> Settings:
     own = next((name for name in free if name in before.features.inputs), free[0])
     others = tuple(name for name in inputs if name not in (own, after.data.by))
     return after.changed(inputs=(own, *others), adjust=others)
+
+
+def with_set_up(settings: Settings, changes: dict[str, Any]) -> dict[str, Any]:
+    """`changes` with those that a change of penalty brings."""
+    old, new = (
+        PENALTIES.get(n) for n in (settings.penalization.penalty, changes.get("penalty", ""))
+    )
+    if old is None or new is None or old is new:
+        return changes
+    after = settings.changed(**changes)
+    return old.on_leaving(settings) | new.on_choosing(after, curved_inputs(after)) | changes
 
 
 def _follow_target(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
@@ -106,13 +118,13 @@ def _follow_inputs(before: Settings, after: Settings, changes: dict[str, Any]) -
     return after.changed(inputs=inputs, adjust=tuple(x for x in after.features.adjust if x in kept))
 
 
-def _follow_groups(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
-    name = after.penalization.penalty
-    if name not in PENALTIES or not obstacle_to(name, after):
+def _follow_obstacle(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
+    """A penalty gives way to an edit that it cannot work with."""
+    penalty = PENALTIES.get(after.penalization.penalty)
+    if "penalty" in changes or not (penalty and penalty.obstacle(after)):
         return after
-    if "penalty" not in changes:
-        return after.changed(penalty=Penalization().penalty, lam=None)
-    return after if "curves" in changes else after.changed(curves="separate")
+    left = {name: v for name, v in penalty.on_leaving(after).items() if name not in changes}
+    return after.changed(**left | {"penalty": Penalization().penalty, "lam": None})
 
 
 def _follow_order(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
@@ -141,6 +153,11 @@ def numeric_inputs(settings: Settings) -> list[str]:
     return [name for name in names if name not in words and name != settings.data.by]
 
 
+def curved_inputs(settings: Settings) -> int:
+    """How many inputs the basis is laid over."""
+    return len(set(numeric_inputs(settings)).difference(settings.features.adjust))
+
+
 def same_target(first: Settings, second: Settings) -> bool:
     """Whether they predict the same thing, so that a λ for one also suits the other."""
 
@@ -156,7 +173,7 @@ def next_step(before: Settings, now: Settings) -> Settings | None:
     first, second = before.data.power, now.data.power
     if first != second and first != "best" and second != "best":
         return now.changed(power=round(2 * second - first, 10))
-    if (size := BASES[now.features.basis].size) is None:
+    if (size := size_of(now.features)) is None:
         return None
     old, new = before.value(size.field), now.value(size.field)
     return None if old == new else now.changed(**{size.field: new + (1 if new > old else -1)})
@@ -175,7 +192,7 @@ def term_count(settings: Settings) -> int:
 
 
 def _no_larger_than_comfortable(settings: Settings) -> Settings:
-    if size := basis_named(settings.features.basis).size:
+    if size := size_of(settings.features):
         while settings.value(size.field) > 1 and term_count(settings) > _COMFORTABLE_TERMS:
             smaller = resized(settings.features, settings.value(size.field) - 1)
             settings = replace(settings, features=smaller)

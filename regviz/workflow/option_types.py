@@ -8,7 +8,7 @@ from typing import Any, NoReturn, get_args
 import numpy as np
 
 from regviz.base.errors import RegvizError
-from regviz.features.spec import Curves
+from regviz.features.spec import Curves, Knots
 from regviz.model.settings import WeightKind
 
 _COLUMN = {"y", "weights", "split", "folds", "by", "order"}
@@ -53,6 +53,8 @@ def checked(name: str, value: Any) -> Any:
         raise RegvizError(f"Weights are “counts” or “precisions”, not “{value}”.")
     if name == "curves" and value not in get_args(Curves):
         raise RegvizError(f"Curves are “same”, “parallel” or “separate”, not “{value}”.")
+    if name == "knots" and value not in get_args(Knots):
+        raise RegvizError(f"Knots are “even”, “quantile” or “data”, not “{value}”.")
     return value
 
 

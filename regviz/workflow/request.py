@@ -8,7 +8,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.notes import WarningNote
 from regviz.base.words import listed
 from regviz.data.generators import Generator
-from regviz.features.bases.catalog import BASES
+from regviz.features.bases.catalog import BASES, fields_of
 from regviz.model.derived import formulas_among
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Rule, Settings
@@ -104,6 +104,8 @@ def _as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
         given["test_last"] = 0.0
     if "lam" in given:
         given["df"] = None
+    if (penalty := PENALTIES.get(given.get("penalty", ""))) and "model" not in given:
+        given = penalty.implied(base.features) | given
     basis = BASES.get(given.get("basis", base.features.basis))
     if basis and "spline_degree" in basis.options and "degree" in given:
         given["spline_degree"] = given.pop("degree")
@@ -128,15 +130,21 @@ def _ignored(settings: Settings, spoken: set[str]) -> list[str]:
     for what, name, known in names:
         if name not in known:
             raise RegvizError(f"There is no {what} “{name}”. Choose from: {', '.join(known)}.")
-    basis, penalty = BASES[settings.features.basis], PENALTIES[settings.penalization.penalty]
+    penalty = PENALTIES[settings.penalization.penalty]
     read = {
-        *basis.fields,
+        *fields_of(settings.features),
         *penalty.options,
         *((penalty.knob, "unpenalized") if penalty.knob else ()),
-    }
+    }.difference(penalty.overrules)
     notes: list[str] = []
     for (what, name, _), options in zip(names, (_BASIS_OPTIONS, _PENALTY_OPTIONS), strict=True):
-        if unread := sorted((spoken & options) - read):
+        unread = sorted((spoken & options) - read)
+        if what == "basis" and "count" in unread and "count" in BASES[name].fields:
+            unread.remove("count")
+            notes.append(
+                WarningNote("Ignored count, because the knots are at the data. Leave it out.")
+            )
+        if unread:
             shown = listed(["lambda" if o == "lam" else o.replace("_", " ") for o in unread])
             advice = f"Choose a {what} that does."
             notes.append(

@@ -8,7 +8,7 @@ from regviz.features.bases.catalog import BASES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits
-from regviz.workflow.edits import all_inputs, edited, numeric_inputs
+from regviz.workflow.edits import all_inputs, edited, numeric_inputs, with_set_up
 
 LAST_SHARE = 0.2
 _ROWS_TO_HOLD_OUT = 25
@@ -21,6 +21,7 @@ def unasked(
     """`changes` with those choices. `mean_log` is the mean log of the target, if it is known."""
     if changes.get("model") and not settings.features.model:
         changes = _for_a_curve(settings, traits) | changes
+    changes = with_set_up(settings, changes)
     if not changes.keys() & {"basis", "inputs", "target", "by", "power"}:
         return changes
     after = edited(settings, changes)

@@ -36,6 +36,7 @@ OTHER_VALUES = {
     "width": 0.4,
     "period": 0.7,
     "spline_degree": 0,
+    "knots": "quantile",
 }
 COLUMNS = {column.name: column.values for column in NEW.columns}
 close = partial(np.testing.assert_allclose, rtol=1e-11, atol=1e-11)

@@ -36,7 +36,7 @@ def fitted(request, monkeypatch):
     def fit(X=X, y=Y, groups=GROUPS, **model):
         table = as_table({f"x{j}": X[:, j] for j in range(TERMS)} | {"y": y, "g": groups})
         settings = Settings(Data(table, "y", folds="loo")).changed(inputs=table.names[:-2])
-        if PENALTIES[name].needs_groups:
+        if name == "pooling":
             settings = settings.changed(by="g", curves="parallel")
         own = {"penalty": name, "mix": mix, "lam": 12.0, "size": 2, "standardize": False}
         return Workspace().fit(settings.changed(**own | model))
@@ -45,13 +45,13 @@ def fitted(request, monkeypatch):
 
 
 def terms_of(fit):
-    return np.hstack([X, np.eye(3)[GROUPS]]) if fit.penalty.needs_groups else X
+    return np.hstack([X, np.eye(3)[GROUPS]]) if fit.design.pooled else X
 
 
 def independently(fit):
     """From the objective alone: every subset in turn, or one coefficient at a time."""
     A, y, pen = terms_of(fit) - terms_of(fit).mean(axis=0), Y - Y.mean(), fit.penalty.pen
-    penalized = slice(TERMS * fit.penalty.needs_groups, None)
+    penalized = slice(TERMS * fit.design.pooled, None)
 
     def objective(b):
         return np.square(y - A @ b).sum() + fit.lam * pen(b[penalized])

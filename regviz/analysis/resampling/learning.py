@@ -14,7 +14,7 @@ from regviz.base.limits import MAX_DEGREE
 from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
 from regviz.data.seeded import stream
-from regviz.features.bases.catalog import BASES
+from regviz.features.bases.catalog import size_of
 from regviz.features.spec import Features
 from regviz.model import streams
 from regviz.model.fit import FittedModel
@@ -111,10 +111,16 @@ def against_rows(fit: FittedModel) -> Study[Learning]:
 def against_terms(fit: FittedModel) -> Study[Learning]:
     """Minimum-norm least squares beside ridge: at the fit's λ if it is ridge, or at its best."""
     sample, features = fit.sample, fit.reduced.features
-    size = BASES[features.basis].size
+    size = size_of(features)
     plain = Penalization(standardize=fit.problem.standardize)
     ridge = replace(plain, penalty="ridge")
     lam = own_ridge(fit)
+    # A kind of ridge that leaves some terms free does so here too.
+    posed = (
+        replace(plain, penalty=fit.path.penalization.penalty)
+        if fit.penalty.l1_share == 0
+        else plain
+    )
 
     def run() -> Iterator[Learning]:
         rows, growing = _Rows(sample), _growing(fit)
@@ -136,7 +142,7 @@ def against_terms(fit: FittedModel) -> Study[Learning]:
             columns = rows.draw(index, n)
             for i, (reduced, test) in enumerate(zip(designs, tests, strict=True)):
                 checkpoint((index + i / len(steps)) / DRAWS)
-                problem = reduced.pose(reduce_columns(reduced, columns), plain)
+                problem = reduced.pose(reduce_columns(reduced, columns), posed)
                 errors[index, :2, i] = _errors(problem, plain, np.zeros(1), test)[:, 0]
                 errors[index, 2:, i] = _errors(problem, ridge, lams, test)[1]
             median = np.median(errors[: index + 1], axis=0)
@@ -155,7 +161,7 @@ def own_ridge(fit: FittedModel) -> float:
 def _growing(fit: FittedModel) -> list[_Step]:
     """Ever larger models with their numbers of terms: by basis, or by inputs in random order."""
     features = fit.reduced.features
-    if (size := BASES[features.basis].size) and features.inputs:
+    if (size := size_of(features)) and features.inputs:
         top = MAX_DEGREE if size.field == "degree" else _MOST_COUNT
         grown = [curves.resized(features, value) for value in range(1, top + 1)]
     else:

@@ -9,7 +9,7 @@ from regviz.analysis.selection.validation import Validation, obstacle, validate
 from regviz.base.arrays import Floats
 from regviz.base.studies import Study, last
 from regviz.base.tasks import checkpoint
-from regviz.features.bases.catalog import BASES
+from regviz.features.bases.catalog import BASES, size_of
 from regviz.features.spec import Features
 from regviz.model.criteria import information_criteria, most_parameters
 from regviz.model.parameters import fitted_names
@@ -69,7 +69,7 @@ class ErrorCurve:
 
 
 def studied_knob(settings: Settings) -> Knob | None:
-    size, own = BASES[settings.features.basis].size, PENALTIES[settings.penalization.penalty].knob
+    size, own = size_of(settings.features), PENALTIES[settings.penalization.penalty].knob
     has_basis = settings.features.inputs and not settings.features.model
     if size and has_basis and (own is None or settings.against == "basis"):
         return "degree" if size.field == "degree" else "count"

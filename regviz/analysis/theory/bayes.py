@@ -40,7 +40,9 @@ def default_sigma(fit: FittedModel) -> float:
 
 def prior_of(fit: FittedModel) -> Prior:
     if (prior := fit.penalty.prior) is None or not fit.lam or fit.path.refits:
-        raise NotApplicable("A prior belongs to Ridge or Lasso, with λ above 0 and no refit.")
+        raise NotApplicable(
+            "A prior belongs to Ridge, Lasso or Smooth, with λ above 0 and no refit."
+        )
     return prior
 
 
@@ -66,7 +68,8 @@ def one_coefficient(fit: FittedModel, j: int) -> tuple[float, float]:
 def densities(fit: FittedModel, j: int, sigma: float, b: Floats) -> tuple[Floats, Floats, Floats]:
     """The prior, likelihood and posterior at values b of penalised term j, each peaking at 1."""
     centre, curvature = one_coefficient(fit, j)
-    penalty, misfit = fit.lam * prior_of(fit).pen(b), curvature * (b - centre) ** 2
+    penalty = fit.lam * fit.penalty.pen_along(fit.before_refit, j, b)
+    misfit = curvature * (b - centre) ** 2
 
     def density(cost: Floats) -> Floats:
         return np.asarray(np.exp((cost.min() - cost) / (2 * sigma**2)))
@@ -77,8 +80,10 @@ def densities(fit: FittedModel, j: int, sigma: float, b: Floats) -> tuple[Floats
 def prior_draws(fit: FittedModel, sigma: float) -> Floats:
     """Stable coefficients. The same random numbers are rescaled, so the curves move smoothly."""
     prior = prior_of(fit)
-    noise = _noise(fit.problem, prior.distribution)[:, : fit.problem.Z.shape[1]]
-    return fit.problem.lift(prior.width(sigma, fit.lam) * noise).stable
+    problem, form = fit.problem, fit.penalty.ridge_form()
+    noise = prior.width(sigma, fit.lam) * _noise(problem, prior.distribution)
+    b = form.offset + form.moves(noise[:, : form.size]) if form else noise[:, : problem.Z.shape[1]]
+    return problem.lift(b).stable
 
 
 class RidgePosterior:
@@ -86,14 +91,15 @@ class RidgePosterior:
 
     def __init__(self, path: Path, terms: Floats) -> None:
         problem = path.problem
-        assert path.smoother is not None
-        ridge, count = problem.ridge, problem.Z.shape[1]
-        directions = problem.lift(np.eye(count), with_target=False).stable
+        form = path.penalty.ridge_form()
+        assert form is not None and path.smoother is not None
+        ridge, count = form.path, form.size
+        directions = problem.lift(form.moves(np.eye(count)), with_target=False).stable
         penalized = (terms - problem.centre[:-1]) @ directions.T
         seen = penalized @ ridge.Vt.T
         # Directions that the data say nothing about keep their prior.
         unseen = (penalized - seen @ ridge.Vt) * (len(ridge.s) < count)
-        unshrunk = problem.intercept + problem.exempt_rank
+        unshrunk = problem.intercept + problem.exempt_rank + form.flat
         flat = path.smoother.coordinates(terms)[:, :unshrunk]
         self._parts, self._s, self._problem = (seen, unseen, flat), ridge.s, problem
 
@@ -101,20 +107,26 @@ class RidgePosterior:
     def nbytes(self) -> int:
         return sum(part.nbytes for part in self._parts)
 
+    def root(self, lam: float) -> Floats:
+        """σ²·root·rootᵀ is the posterior covariance of the curve at the rows."""
+        seen, unseen, flat = self._parts
+        return np.hstack([seen / np.sqrt(self._s**2 + lam), unseen / math.sqrt(lam), flat])
+
     def spread(self, sigma: float, lam: float) -> tuple[Floats, Floats]:
         """The posterior SD of the curve, and some draws' departures from its mean."""
-        seen, unseen, flat = self._parts
-        root = sigma * np.hstack([seen / np.sqrt(self._s**2 + lam), unseen / math.sqrt(lam), flat])
+        root = sigma * self.root(lam)
         noise = _noise(self._problem, "normal")[:, : root.shape[1]]
         return np.linalg.norm(root, axis=1), noise @ root.T
 
 
 def log_evidence(fit: FittedModel, sigma: float, lams: Floats) -> Floats:
     """log p(y | σ, λ) under the ridge prior, up to the constant of the flat priors."""
-    problem, ridge = fit.problem, fit.problem.ridge
-    dimensions = fit.sample.observations - problem.intercept - problem.exempt_rank
+    problem, form = fit.problem, fit.penalty.ridge_form()
+    assert form is not None
+    ridge = form.path
+    dimensions = fit.sample.observations - problem.intercept - problem.exempt_rank - form.flat
     widening = 1 + ridge.s**2 / lams[:, None]
-    outside = max(problem.y @ problem.y - ridge.projection @ ridge.projection, 0.0)
+    outside = max(form.y @ form.y - ridge.projection @ ridge.projection, 0.0)
     misfit = outside + (ridge.projection**2 / widening).sum(axis=1)
     volume = dimensions * math.log(2 * math.pi * sigma**2) + np.log(widening).sum(axis=1)
     return np.asarray(-(volume + misfit / sigma**2) / 2)

@@ -18,7 +18,7 @@ class Plane:
         self._target = problem.y - problem.Z @ b + self._columns @ self.solution
         self.centre: Floats = np.linalg.lstsq(self._columns, self._target)[0]
         others = int(np.count_nonzero(b) - np.count_nonzero(self.solution))
-        pair = Pair(self._columns, self._target, self.solution, others)
+        pair = Pair(self._columns, self._target, self.solution, others, terms, b)
         if (geometry := fit.penalty.geometry(float(fit.position[0]), pair)) is None:
             raise NotApplicable(f"{fit.penalty.title} has no such picture. Choose another penalty.")
         self.geometry = geometry

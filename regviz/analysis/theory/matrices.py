@@ -26,8 +26,11 @@ def correlations(fit: FittedModel, most: int) -> Floats:
 def singular_values(fit: FittedModel) -> Floats:
     """One for each penalised term, falling; those past the rank are exactly zero."""
     problem = fit.problem
-    if not problem.Z.any():
+    form = fit.penalty.ridge_form() if problem.Z.any() else None
+    if not problem.Z.any() or (form and not len(form.path.s)):
         raise NotApplicable("This needs a penalised term that varies. Add terms or rows.")
+    if form and form.basis is not None:
+        return np.pad(form.path.s, (0, form.size - len(form.path.s)))
     s = problem.ridge.s[: max(problem.least_squares.rank - problem.exempt.rank, 1)]
     return np.pad(s, (0, problem.Z.shape[1] - len(s)))
 
@@ -40,7 +43,10 @@ def shrinkage(fit: FittedModel) -> tuple[Floats, bool]:
     """The share kept of each direction, and whether by the fit's own penalty or else by ridge."""
     s, own = singular_values(fit), fit.penalty.directions() if fit.lam else None
     if own is not None:
-        s = np.pad(own.s, (0, len(s) - len(own.s)))
+        # Directions that the ridge form has fitted already are not among its singular values.
+        form = fit.penalty.ridge_form()
+        shrunk = own.s[form.flat if form else 0 :]
+        s = np.pad(shrunk, (0, len(s) - len(shrunk)))
     kept = np.zeros(len(s))
     kept[s > 0] = 1 / (1 + (np.sqrt(fit.lam) / s[s > 0]) ** 2)
     return kept, own is not None

@@ -15,7 +15,7 @@ from regviz.base.tasks import checkpoint, share
 from regviz.export.pictures.plan import PagePlan
 from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import LEAST_DPI
-from regviz.features.bases.catalog import BASES
+from regviz.features.bases.catalog import size_of
 from regviz.figures.core.scene import Scene
 from regviz.figures.explore.effects import strongest_first
 from regviz.model.settings import Settings
@@ -65,8 +65,8 @@ def _steps(scene: Scene, what: str) -> list[Settings]:
     if what == "basis":
         if settings.features.model:
             raise RegvizError("A ready-made curve has no size to sweep. Choose a basis.")
-        if BASES[settings.features.basis].size is None:
-            raise RegvizError("A linear basis has no size to sweep. Choose another basis.")
+        if size_of(settings.features) is None:
+            raise RegvizError("This basis has no size to sweep. Choose another, or other knots.")
         sizes = curves.basis_sizes(fit.sample, fit.reduced.features)
         return [
             replace(settings, features=curves.resized(settings.features, size)) for size in sizes

@@ -67,7 +67,7 @@ class Facts:
         self.embeds = not needs_data_file(fit)
         self.standardize = problem.standardize or fit.is_unique_least_squares
         self.standardize &= not fit.fitted_parameters
-        self.constant: list[int] = np.flatnonzero(problem.constant).tolist()
+        self.constant: list[int] = np.flatnonzero(fit.penalty.zeroed).tolist()
         self.is_least_squares = fit.is_least_squares or not problem.target.any()
         self.free = [] if self.is_least_squares else problem.free
         rows = np.flatnonzero(fit.sample.training)
@@ -149,7 +149,8 @@ class Facts:
         rank = fit.rank - problem.exempt_rank
         if rank <= 0 or not problem.Z.size:
             return 1.0
-        s = problem.ridge.s[:rank]
+        form = fit.penalty.ridge_form()
+        s = (form.path if form else problem.ridge).s[:rank]
         ridge = np.sqrt(fit.lam * (1 - (fit.penalty.l1_share or 0.0)))
         return float(s[0] / max(np.hypot(s[-1], ridge), 1e-16 * s[0])) if s.any() else 1.0
 

@@ -74,12 +74,23 @@ class _Python(Language):
         self.uses.add(function)
         return Expression(f"{_IMPORTS[function].split()[-1]}({degree.text}, {u.text})")
 
-    def append_splines(self, knots: int, degree: int, first: int) -> str:
+    def append_splines(
+        self, knots: int | Sequence[float], degree: int, first: int, straight_ends: bool
+    ) -> str:
         self.uses.add("splines")
+        padded, kept = f', {degree}, mode="edge")', "[:, 1:]" * first
+        if isinstance(knots, int):
+            places = f"knots = np.pad(np.linspace(0, 1, {knots + 2}){padded}"
+        else:
+            places = self.listed("knots = np.pad([", map(repr, [0.0, *knots, 1.0]), f"]{padded}")
+        if not straight_ends:
+            matrix = f"BSpline.design_matrix(u, knots, {degree}, extrapolate=True).toarray()"
+            return f"{places}\nterms += [{matrix}{kept}]"
         return (
-            f'knots = np.pad(np.linspace(0, 1, {knots + 2}), {degree}, mode="edge")\n'
-            f"terms += [BSpline.design_matrix(u, knots, {degree}, extrapolate=True)"
-            f".toarray(){'[:, 1:]' * first}]"
+            f"{places}\n# Past the range, each B-spline goes on along its tangent.\n"
+            f"B = BSpline(knots, np.eye(len(knots) - {degree + 1}){kept}, {degree})\n"
+            "inside = np.clip(u, 0, 1)\n"
+            "terms += [B(inside) + B(inside, 1) * (u - inside)[:, None]]"
         )
 
 

@@ -79,12 +79,27 @@ class _R(Language):
         self.uses.add(function)
         return Expression(f"{function}({degree.text}, {u.text})")
 
-    def append_splines(self, knots: int, degree: int, first: int) -> str:
-        places = f"knots <- seq_len({knots}) * (1 / {knots + 1})\n"
+    def append_splines(
+        self, knots: int | Sequence[float], degree: int, first: int, straight_ends: bool
+    ) -> str:
+        if isinstance(knots, int):
+            count, places = knots, f"knots <- seq_len({knots}) * (1 / {knots + 1})\n"
+        else:
+            count, places = len(knots), self.listed("knots <- c(", map(repr, knots), ")") + "\n"
         if not degree:
-            steps = range(first, knots + 1)
+            steps = range(first, count + 1)
             return places + self.append_each("k", steps, ["findInterval(u, knots) == k"])
         self.uses.add("splines")
+        if straight_ends:
+            order, kept = degree + 1, "B[, -1, drop = FALSE]" if first else "B"
+            return (
+                f"{places}knots <- c(rep(0, {order}), knots, rep(1, {order}))\n"
+                "# Past the range, each B-spline goes on along its tangent.\n"
+                "inside <- pmin(pmax(u, 0), 1)\n"
+                f"slopes <- splineDesign(knots, inside, {order}, derivs = 1)\n"
+                f"B <- splineDesign(knots, inside, {order}) + slopes * (u - inside)\n"
+                f"{self.append([kept])}"
+            )
         return (
             f"{places}B <- bs(u, knots = knots, degree = {degree}, Boundary.knots = 0:1, "
             f"intercept = {'FALSE' if first else 'TRUE'})\n{self.append(['B'])}"

@@ -65,10 +65,22 @@ BASES = {
         splines.count,
         splines.build,
         Size("count", "knots", 40),
-        ("spline_degree",),
+        ("spline_degree", "knots"),
         holds_constant=True,
     ),
 }
+
+
+def size_of(features: Features) -> Size | None:
+    """What makes these features larger. Knots at the data have no count to change."""
+    basis = basis_named(features.basis)
+    return None if "knots" in basis.options and features.knots == "data" else basis.size
+
+
+def fields_of(features: Features) -> tuple[str, ...]:
+    """Those that the basis reads as it is now set."""
+    basis = basis_named(features.basis)
+    return basis.fields if size_of(features) else basis.options
 
 
 def basis_named(name: str) -> Basis:

@@ -8,7 +8,7 @@ from regviz.analysis.resampling import learning
 from regviz.analysis.resampling.learning import DRAWS, Learning
 from regviz.base.arrays import Floats
 from regviz.base.words import format_number, so_far
-from regviz.features.bases.catalog import BASES
+from regviz.features.bases.catalog import size_of
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.description import Dash, Figure, Line, Mark, Rule
 from regviz.figures.core.scene import Scene
@@ -55,7 +55,7 @@ def double_descent_figure(scene: Scene) -> Figure:
         _line(found, x, y, found.ridge, "fit" if own else "other", f"test, ridge at {strength}"),
     )
     remark = _median_of(found, fit)
-    if BASES[fit.settings.features.basis].size is None:
+    if size_of(fit.settings.features) is None:
         remark = f"inputs in random order; {remark}"
     return Figure(f"{title}, with n = {found.rows}", x, y, marks, remark)
 

@@ -6,7 +6,7 @@ from regviz.analysis.selection import curves, validation
 from regviz.analysis.selection.error_map import ErrorMap, error_map
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
-from regviz.features.bases.catalog import BASES
+from regviz.features.bases.catalog import size_of
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Mark, Points, Rule
@@ -17,7 +17,7 @@ from regviz.model.settings import Knob
 
 def map_figure(scene: Scene) -> Figure:
     fit, features = scene.fit, scene.fit.reduced.features
-    size, trace = BASES[features.basis].size, trace_of(scene)
+    size, trace = size_of(features), trace_of(scene)
     if size is None or not features.inputs:
         raise NotApplicable("The map needs a basis with a size. Choose one other than Linear.")
     if trace.knob != "lam":

@@ -137,11 +137,14 @@ def basis_name(fit: FittedModel) -> str:
     name = basis.title
     if "period" in basis.options and features.period:
         name += f" of period {format_number(features.period, 6)}"
-    if basis.size:
+    if "knots" in basis.options and features.knots == "data":
+        name += ", knots at the data"
+    elif basis.size:
         size = getattr(features, basis.size.field)
         name += (
             f", degree {size}" if basis.size.field == "degree" else f", {size} {basis.size.label}"
         )
+        name += " at quantiles" * ("knots" in basis.options and features.knots == "quantile")
     return f"{name} + {counted(len(features.terms), 'typed term')}" if features.terms else name
 
 

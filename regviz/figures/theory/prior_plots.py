@@ -73,14 +73,14 @@ def prior_draws_figure(scene: Scene) -> Figure:
         plot.figure("Curves from the prior", [], [_draws(plot, curves, "other")]),
         formula=formula,
         explanation=f"These are curves that the {prior.name} prior expects, before it has seen the "
-        "data. A larger λ is a narrower prior, which expects flatter ones.",
+        f"data. A larger λ is a narrower prior, which expects {prior.expects} ones.",
     )
 
 
 def posterior_figure(scene: Scene) -> Figure:
     fit, sigma = scene.fit, sigma_of(scene)
     _require_ridge(fit)
-    _prior(fit, sigma)
+    _, prior = _prior(fit, sigma)
     plot = CurvePlot(scene)
     terms = plot.terms(fit)[COARSE]
     posterior = cached(
@@ -102,8 +102,8 @@ def posterior_figure(scene: Scene) -> Figure:
     return replace(
         plot.figure("The posterior", [], marks),
         formula=rf"\mathrm{{cov}} = {tex_number(sigma**2)} "
-        rf"(A^{{T}}A + {tex_number(fit.lam)} I)^{{−1}}",
-        explanation="Under a Gaussian prior the posterior is Gaussian too, and the ridge fit is "
+        rf"(A^{{T}}A + {tex_number(fit.lam)} {prior.matrix})^{{−1}}",
+        explanation="Under a Gaussian prior the posterior is Gaussian too, and the fit is "
         "its mean. The band is exact, and widens where there are few points.",
     )
 
@@ -151,7 +151,7 @@ def _prior(fit: FittedModel, sigma: float) -> tuple[str, Prior]:
 def _require_ridge(fit: FittedModel) -> None:
     if not bayes.is_conjugate(fit):
         raise NotApplicable(
-            "Only a Gaussian prior has this in closed form. Choose Ridge, with some terms."
+            "Only a Gaussian prior has this in closed form. Choose Ridge or Smooth."
         )
 
 

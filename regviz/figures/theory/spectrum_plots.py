@@ -101,8 +101,13 @@ def shrinkage_figure(scene: Scene) -> Figure:
     )
 
 
+def _is_ridge(fit: FittedModel) -> bool:
+    """In some coordinates, which the singular values are then of."""
+    return fit.penalty.l1_share == 0 or fit.penalty.ridge_form() is not None
+
+
 def _as_ridge(fit: FittedModel) -> str:
-    return "as if this λ were ridge’s" if fit.lam and fit.penalty.l1_share != 0 else ""
+    return "as if this λ were ridge’s" if fit.lam and not _is_ridge(fit) else ""
 
 
 def _directions(values: Floats) -> Axis:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
 from regviz.analysis.selection.curves import studied_knob
 from regviz.data.table import Table
-from regviz.features.bases.catalog import BASES
+from regviz.features.bases.catalog import size_of
 from regviz.gui.engine.frames import Frame
 from regviz.gui.widgets.choices import Choice
 from regviz.gui.widgets.properties import configured
@@ -76,7 +76,7 @@ class ChoosingSection(Section):
         self.controls["folds"].show_value(
             (None, data.fold_column) if data.fold_column else (data.folds, None)
         )
-        size = BASES[settings.features.basis].size
+        size = size_of(settings.features)
         names = {"lam": "λ", "size": "the subset size", None: "nothing to tune"}
         self.aside.setText(names.get(knob, f"the {size and size.label}"))
         for button in self.buttons.values():

@@ -5,7 +5,7 @@ from functools import partial
 
 from regviz.base.words import counted
 from regviz.features.bases import gaussians
-from regviz.features.bases.catalog import BASES
+from regviz.features.bases.catalog import BASES, fields_of
 from regviz.features.formulas import numeric_names, quote
 from regviz.features.parameters.ready_made import MODELS
 from regviz.features.spec import Parameter, Span
@@ -46,6 +46,13 @@ class FeaturesSection(Section):
             "degree",
             Slider("The degree", whole_numbers(0, 30)),
             "The highest power. More bends can follow the data more closely, and then the noise.",
+        )
+        add(
+            "knots",
+            "placed",
+            Choice([("even", "evenly"), ("quantile", "at quantiles"), ("data", "at the data")]),
+            "Where the knots stand: evenly over the range, with equally many rows between them, "
+            "or at every distinct value of the input.",
         )
         add(
             "count",
@@ -146,13 +153,14 @@ class FeaturesSection(Section):
         count = len(model.design.names) if model and built else term_count(settings)
         self.aside.setText(counted(count, "term") if count < 10**12 else "too many terms")
         values = {
-            field: getattr(features, field) for field in ("basis", "intercept", *basis.fields)
+            field: getattr(features, field)
+            for field in ("basis", "intercept", *fields_of(features))
         }
         if features.model:
             values, basis = {"basis": features.model}, BASES["linear"]
         if "width" in values:
             values["width"] = gaussians.width(features)
-        if basis.size:
+        if basis.size and basis.size.field in values:
             self.relabel(basis.size.field, basis.size.label)
             top = max(basis.size.top, values[basis.size.field])
             controls[basis.size.field].set_scale(whole_numbers(0, min(top, 10**6)))

@@ -10,17 +10,19 @@ from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
+from regviz.workflow.edits import curved_inputs
 
 
 class PenaltySection(Section):
     def __init__(self) -> None:
         super().__init__("Penalty")
         add = self.add
-        self._for_groups = [name for name, penalty in PENALTIES.items() if penalty.needs_groups]
+        below = [name for name, penalty in PENALTIES.items() if penalty.ends]
+        self._ends = plain_label(name="muted"), plain_label(name="muted")
         buttons = add(
             "penalty",
             "",
-            Segments([(n, p.short) for n, p in PENALTIES.items()], below=self._for_groups),
+            Segments([(n, p.short) for n, p in PENALTIES.items()], below=below),
             "What the fit pays for its coefficients.",
         )
         for name, button in buttons.buttons.items():
@@ -32,7 +34,7 @@ class PenaltySection(Section):
             Slider("λ", Scale(1e-4, 100, None, zero_stop=True)),
             "The strength of the penalty. At 0, the far left, the fit is least squares.",
         )
-        add("ends", "", _ends(), "The two ends of the slider for λ.", bind=False)
+        add("ends", "", _apart(*self._ends), "The two ends of the slider for λ.", bind=False)
         add(
             "size",
             "size",
@@ -74,16 +76,22 @@ class PenaltySection(Section):
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         choice, controls = settings.penalization, self.controls
         penalty = PENALTIES[choice.penalty]
-        for name in self._for_groups:
-            controls["penalty"].buttons[name].setVisible(bool(settings.data.by))
+        curved = curved_inputs(settings)
+        for name, button in controls["penalty"].buttons.items():
+            button.setVisible(
+                name == choice.penalty or PENALTIES[name].is_offered(settings, curved)
+            )
         fields = ["penalty", *penalty.options, *([penalty.knob] if penalty.knob else [])]
-        if not penalty.needs_groups:
+        if penalty.ends:
+            self._ends[0].setText(f"← {penalty.ends[0]}")
+            self._ends[1].setText(f"{penalty.ends[1]} →")
+        if not penalty.overrules:
             fields += ["standardize", *(["unpenalized"] if penalty.knob else [])]
         if frame is not None:
             self._follow(frame, choice.df is None)
         for field in fields:
             controls[field].show_value(getattr(choice, field))
-        self.show_only([*fields, "ends"] if penalty.needs_groups else fields)
+        self.show_only([*fields, "ends"] if penalty.ends else fields)
 
     def _follow(self, frame: Frame, show_df: bool) -> None:
         controls, readouts = self.controls, frame.readouts
@@ -99,11 +107,11 @@ class PenaltySection(Section):
             controls["df"].show_value(round(readouts.df, 2) if show_df else None)
 
 
-def _ends() -> QWidget:
+def _apart(left: QWidget, right: QWidget) -> QWidget:
     holder = QWidget()
     row = QHBoxLayout(holder)
     row.setContentsMargins(0, 0, 0, 0)
-    row.addWidget(plain_label("← a curve each", "muted"))
+    row.addWidget(left)
     row.addStretch()
-    row.addWidget(plain_label("one curve →", "muted"))
+    row.addWidget(right)
     return holder

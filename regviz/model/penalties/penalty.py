@@ -6,9 +6,14 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
-from regviz.base.arrays import Floats
+import numpy as np
+
+from regviz.base.arrays import Floats, Mask
+from regviz.features.design import Design
+from regviz.features.spec import Features
 from regviz.model.problem import Problem
-from regviz.model.settings import Penalization
+from regviz.model.settings import Penalization, Settings
+from regviz.solvers.ridge import RidgePath
 
 
 class Directions(NamedTuple):
@@ -20,6 +25,35 @@ class Directions(NamedTuple):
 
     coefficients: Floats
     s: Floats
+
+
+class Posing(NamedTuple):
+    standardize: bool
+    free: tuple[int, ...]
+    """The positions of the terms that the penalty leaves alone."""
+
+
+@dataclass(frozen=True, eq=False)
+class RidgeForm:
+    """A quadratic penalty in coordinates c for which it is Σc², and so is ridge.
+
+    b = offset + c·basis, once the `flat` directions, which cost nothing, have been fitted. `path`
+    solves for c, and `y` is what the flat directions leave. With no basis, c is b itself.
+    """
+
+    path: RidgePath
+    y: Floats
+    basis: Floats | None = None
+    offset: Floats | float = 0.0
+    flat: int = 0
+
+    @property
+    def size(self) -> int:
+        return int(self.path.Vt.shape[1])
+
+    def moves(self, c: Floats) -> Floats:
+        """The change in b for each row of c."""
+        return c if self.basis is None else c @ self.basis
 
 
 @dataclass(frozen=True)
@@ -39,6 +73,10 @@ class Prior:
     formula: str
     """λ in TeX, with the fields `sigma` and `width` for `string.Template`."""
     effect: str
+    matrix: str = "I"
+    """In TeX: what λ multiplies in the posterior's precision, if the prior is normal."""
+    expects: str = "flatter"
+    """What the curves become as the prior narrows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +88,9 @@ class Pair:
     solution: Floats
     others: int
     """How many of the held coefficients are not zero."""
+    terms: tuple[int, int]
+    """The places of the two in `whole`, which holds every coefficient."""
+    whole: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +130,7 @@ class Penalty(ABC):
     """One penalty on one problem: minimise ‖y − Z·b‖² + λ·pen(b).
 
     A `value` is λ, or the size if that is the knob. Each b is on the columns of `problem.Z`. Least
-    squares at λ = 0, exempt terms and refitting are the work of `Path`, and never reach a penalty.
+    squares at λ = 0, exempt terms and refitting are the work of `Path`.
     An optional answer of None means that it does not apply, and the plot or export says so.
     """
 
@@ -108,8 +149,12 @@ class Penalty(ABC):
     proven_up_to: ClassVar[float] = math.inf
     """With more terms than this, its solver may stop before it is done."""
     prior: ClassVar[Prior | None] = None
-    needs_groups: ClassVar[bool] = False
-    """Whether it falls on the groups' departures from a shared curve, and on nothing else."""
+    overrules: ClassVar[tuple[str, ...]] = ()
+    """The fields of `Penalization` that its `posing` does not follow."""
+    ends: ClassVar[tuple[str, str] | None] = None
+    """The fit at λ = 0 and at λ = ∞ in words, if it changes the kind of model between them."""
+    posterior_bands: ClassVar[bool] = False
+    """Whether its bands are the posterior's, from its `ridge_form`, and not the bootstrap's."""
 
     selects = False
     """Whether it sets coefficients to exactly zero."""
@@ -149,6 +194,62 @@ class Penalty(ABC):
     @abstractmethod
     def objective(self, value: float) -> str:
         """Such as “RSS + 0.3·‖β‖₁”."""
+
+    @classmethod
+    def obstacle(cls, settings: Settings) -> str | None:
+        """Why it cannot be used with the rest of the settings, if it cannot."""
+        return None
+
+    @classmethod
+    def is_offered(cls, settings: Settings, curved: int) -> bool:
+        """Whether the window shows it, when a basis could be laid over `curved` inputs."""
+        return True
+
+    @classmethod
+    def implied(cls, features: Features) -> dict[str, Any]:
+        """The options that naming it stands for, unless the user gives them."""
+        return {}
+
+    @classmethod
+    def on_choosing(cls, settings: Settings, curved: int) -> dict[str, Any]:
+        """The other settings that the window changes when it is chosen."""
+        return {}
+
+    @classmethod
+    def on_leaving(cls, settings: Settings) -> dict[str, Any]:
+        """Those that the window changes when another penalty takes its place."""
+        return {}
+
+    @classmethod
+    def adapted(cls, features: Features) -> Features:
+        """The features as it needs them built."""
+        return features
+
+    @classmethod
+    def posing(cls, design: Design, asked: Posing) -> Posing:
+        return asked
+
+    @property
+    def breaks_ties(self) -> bool:
+        """Whether it chooses among many least-squares fits, and so must be asked at λ = 0 too."""
+        return False
+
+    @property
+    def zeroed(self) -> Mask:
+        """Of all the terms, those that get 0 because they are constant over the training rows."""
+        return np.asarray(self.problem.constant)
+
+    def notes(self) -> Iterator[str]:
+        yield from ()
+
+    def ridge_form(self) -> RidgeForm | None:
+        """With a normal `prior`, this gives the posterior and the evidence."""
+        return None
+
+    def pen_along(self, b: Floats, j: int, values: Floats) -> Floats:
+        """Up to a constant, pen with each of the values in place of b[j]. It has a `prior`."""
+        assert self.prior is not None
+        return self.prior.pen(values)
 
     def directions(self) -> Directions | None:
         """Gives leave-one-out in closed form, leverage and the Shrinkage plot."""

@@ -4,14 +4,62 @@ The design holds the departures (`Features.pooled`). With parallel curves this i
 model at λ = σ²/τ² (Henderson, 1975).
 """
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from regviz.base.notes import WarningNote
 from regviz.base.words import format_number
+from regviz.features.design import Design
+from regviz.features.spec import Features
+from regviz.model.penalties.penalty import Posing
 from regviz.model.penalties.ridge import Ridge
+from regviz.model.settings import Settings
 
 
 class Pooling(Ridge):
     title = short = "Pooling"
     idea = "Pulls each group's curve towards one shared curve. Small groups move first."
-    needs_groups = True
+    overrules = ("standardize",)
+    ends = ("a curve each", "one curve")
+
+    @classmethod
+    def obstacle(cls, settings: Settings) -> str | None:
+        if not settings.data.by:
+            return "Pooling needs groups. Name their column, with --by or under Data."
+        if settings.features.curves == "same":
+            return "Pooling needs curves that differ by group: parallel or separate ones."
+        return None
+
+    @classmethod
+    def is_offered(cls, settings: Settings, curved: int) -> bool:
+        return bool(settings.data.by)
+
+    @classmethod
+    def on_choosing(cls, settings: Settings, curved: int) -> dict[str, Any]:
+        return {"curves": "separate"} if settings.features.curves == "same" else {}
+
+    @classmethod
+    def adapted(cls, features: Features) -> Features:
+        return replace(features, pooled=True)
+
+    @classmethod
+    def posing(cls, design: Design, asked: Posing) -> Posing:
+        """The departures are standardised already, over all the training rows."""
+        if not design.pooled:
+            return asked
+        return Posing(False, tuple(sorted({*design.shared, *asked.free})))
+
+    def notes(self) -> Iterator[str]:
+        problem = self.problem
+        varying = np.count_nonzero(~problem.constant[problem.free])
+        if problem.design.pooled and problem.exempt_rank < varying:
+            yield WarningNote(
+                "The terms of the shared curve are dependent, so many coefficients fit equally "
+                "well. Pooling does not penalise those terms. Use fewer of them."
+            )
 
     def objective(self, value: float) -> str:
         return f"RSS + {format_number(value)}·‖departures‖²"

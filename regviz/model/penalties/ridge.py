@@ -8,8 +8,19 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.words import tex_number
 from regviz.model.penalties.norms import NormPenalty, lambdas_across, with_ends
-from regviz.model.penalties.penalty import Directions, Pair, Prior, ScriptWriter, decades
+from regviz.model.penalties.penalty import Directions, Pair, Prior, RidgeForm, ScriptWriter, decades
 from regviz.solvers.ridge import RidgePath
+
+GAUSSIAN = Prior(
+    "Gaussian",
+    "normal",
+    "τ",
+    width=lambda sigma, lam: sigma / math.sqrt(lam),
+    lam=lambda sigma, width: (sigma / width) ** 2,
+    pen=np.square,
+    formula=r"\frac{σ^{2}}{τ^{2}} = \frac{($sigma)^{2}}{($width)^{2}}",
+    effect="It pulls the mode towards zero, and never all the way.",
+)
 
 
 class Ridge(NormPenalty):
@@ -18,16 +29,7 @@ class Ridge(NormPenalty):
     options: ClassVar[tuple[str, ...]] = ("df",)
     l1_share = 0.0
     quick = True
-    prior: ClassVar[Prior | None] = Prior(
-        "Gaussian",
-        "normal",
-        "τ",
-        width=lambda sigma, lam: sigma / math.sqrt(lam),
-        lam=lambda sigma, width: (sigma / width) ** 2,
-        pen=np.square,
-        formula=r"\frac{σ^{2}}{τ^{2}} = \frac{($sigma)^{2}}{($width)^{2}}",
-        effect="It pulls the mode towards zero, and never all the way.",
-    )
+    prior: ClassVar[Prior | None] = GAUSSIAN
 
     def solve(self, values: Floats) -> Floats:
         return self.problem.ridge.at(values)
@@ -42,6 +44,9 @@ class Ridge(NormPenalty):
 
     def extent(self) -> tuple[int, int]:
         return decades(*self.range())
+
+    def ridge_form(self) -> RidgeForm:
+        return RidgeForm(self.problem.ridge, self.problem.y)
 
     def directions(self) -> Directions:
         s = self.problem.spectrum

@@ -1,0 +1,87 @@
+"""Knots that follow the training rows: at quantiles of an input, or at its distinct values."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.base.arrays import Floats
+from regviz.base.limits import MAX_KNOTS_AT_DATA, MAX_TERMS
+from regviz.base.words import counted
+from regviz.features.bases.catalog import BASES
+from regviz.features.building import Input
+from regviz.features.spec import Features, Span
+from regviz.model.sample import Sample
+
+# Knots nearer than this share of the range count as one, or rounding would bend the curve there.
+_LEAST_GAP = 1e-8
+
+
+def inputs_with_knots(sample: Sample, features: Features) -> list[Input]:
+    inputs = [sample.inputs[name] for name in features.inputs]
+    if features.knots == "even" or "knots" not in BASES[features.basis].options:
+        return inputs
+    if features.knots == "quantile" and not 0 <= features.count <= MAX_TERMS:
+        # Building the design refuses such a count.
+        return inputs
+    return [_with_knots(sample, features, i) if isinstance(i, Span) else i for i in inputs]
+
+
+def knot_notes(sample: Sample, features: Features) -> Iterator[str]:
+    for span in inputs_with_knots(sample, features):
+        if not isinstance(span, Span) or span.knots is None:
+            continue
+        values, knots = len(_tally(sample, span)[0]), counted(len(span.knots), "knot")
+        if features.knots == "quantile" and len(span.knots) < features.count:
+            yield f"Some quantiles of “{span.name}” are equal, so it has only {knots}."
+        elif features.knots == "data" and values - 2 > len(span.knots) == MAX_KNOTS_AT_DATA:
+            yield (
+                f"“{span.name}” has {values:,} distinct values, so its knots were thinned to "
+                f"{MAX_KNOTS_AT_DATA} of them, evenly spaced in rank."
+            )
+
+
+def _with_knots(sample: Sample, features: Features, span: Span) -> Span:
+    values, ranks = _tally(sample, span)
+    if features.knots == "quantile" and len(values):
+        places = _apart(span, _quantiles(values, ranks, features.count))
+    else:
+        places = sample.untransformed.memo((_thinned, span), lambda: _thinned(_apart(span, values)))
+    return replace(span, knots=tuple(places.tolist()))
+
+
+def _tally(sample: Sample, span: Span) -> tuple[Floats, Floats]:
+    """The distinct values, and how many observations are at or below each."""
+
+    def tally() -> tuple[Floats, Floats]:
+        own = sample.columns[span.name].values[sample.training]
+        if sample.counts is None:
+            values, counts = np.unique(own, return_counts=True)
+            return values, np.cumsum(counts, dtype=float)
+        values, which = np.unique(own, return_inverse=True)
+        return values, np.cumsum(np.bincount(which, sample.counts[sample.training]), dtype=float)
+
+    return sample.untransformed.memo((_tally, span.name), tally)
+
+
+def _quantiles(values: Floats, ranks: Floats, count: int) -> Floats:
+    """At j/(count + 1), interpolated between observations as NumPy and R do by default."""
+    share, below = np.modf(np.arange(1, count + 1) * (ranks[-1] - 1) / (count + 1))
+    low, high = (
+        values[np.searchsorted(ranks[:-1], rank, side="right")] for rank in (below, below + 1)
+    )
+    return np.asarray(low + share * (high - low))
+
+
+def _apart(span: Span, rising: Floats) -> Floats:
+    """Mapped to [0, 1], less those at an end and those that repeat the one before."""
+    places = (rising - span.low) / span.length
+    places = places[(places > _LEAST_GAP) & (places < 1 - _LEAST_GAP)]
+    return np.asarray(places[np.diff(places, prepend=0.0) > _LEAST_GAP])
+
+
+def _thinned(places: Floats) -> Floats:
+    if len(places) <= MAX_KNOTS_AT_DATA:
+        return places
+    ranks = np.linspace(-1, len(places), MAX_KNOTS_AT_DATA + 2)[1:-1]
+    return np.asarray(places[ranks.round().astype(int)])

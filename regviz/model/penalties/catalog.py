@@ -7,6 +7,7 @@ from regviz.model.penalties.least_squares import NoPenalty
 from regviz.model.penalties.penalty import Penalty
 from regviz.model.penalties.pooling import Pooling
 from regviz.model.penalties.ridge import Ridge
+from regviz.model.penalties.smooth import Smooth
 
 PENALTIES: dict[str, type[Penalty]] = {
     "none": NoPenalty,
@@ -14,5 +15,6 @@ PENALTIES: dict[str, type[Penalty]] = {
     "lasso": Lasso,
     "elastic-net": ElasticNet,
     "subset": BestSubset,
+    "smooth": Smooth,
     "pooling": Pooling,
 }

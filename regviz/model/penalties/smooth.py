@@ -1,0 +1,283 @@
+"""Smoothing: pen(b) = Σ∫f″(u)² du = ‖D·b‖², on cubic splines of inputs mapped to [0, 1].
+
+Straight lines cost nothing. Once they are fitted, this is ridge in the coordinates c = D·b, so one
+SVD serves every λ (Demmler and Reinsch, 1975). The bands are those of Wahba (1983).
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Mask
+from regviz.base.memo import lazy
+from regviz.base.notes import WarningNote
+from regviz.base.words import format_number, tex_number
+from regviz.data.table import Table
+from regviz.features.design import Design
+from regviz.features.spec import Features
+from regviz.model.penalties.norms import CIRCLE
+from regviz.model.penalties.penalty import (
+    Directions,
+    Geometry,
+    Pair,
+    Penalty,
+    Posing,
+    RidgeForm,
+    ScriptWriter,
+    decades,
+)
+from regviz.model.penalties.ridge import GAUSSIAN
+from regviz.model.settings import Settings
+from regviz.solvers.decompositions import SVD, interruptibly
+from regviz.solvers.optimality import check_optimality
+from regviz.solvers.ridge import RidgePath
+from regviz.solvers.rounding import EPSILON
+
+# A straight line that is this small beside the terms only repeats the free terms.
+_NO_LINE = 1e-9
+# A sum this small beside its parts is their rounding.
+_CANCELLED = 1e-13
+# The window puts knots at the data for one curve on at most so many rows, or else at quantiles.
+_MOST_ROWS_FOR_DATA = 5_000
+_KNOTS_FOR_ONE, _KNOTS_FOR_SEVERAL = 40, 10
+
+
+class Smooth(Penalty):
+    title = short = "Smooth"
+    idea = (
+        "Adds λ·∫f″² to the squared error of a cubic spline, so bends are penalised and straight "
+        "lines are not."
+    )
+    options = ("df",)
+    overrules = ("standardize", "unpenalized")
+    ends = ("interpolation", "straight line")
+    posterior_bands = quick = True
+    prior = replace(
+        GAUSSIAN,
+        effect="It pulls each coefficient towards the value that bends the curve least.",
+        matrix="D^{T}D",
+        expects="straighter",
+    )
+
+    @classmethod
+    def obstacle(cls, settings: Settings) -> str | None:
+        features = settings.features
+        if features.model or not set(features.inputs).difference(features.adjust):
+            return "Smoothing needs an input for its spline, and no ready-made curve."
+        if features.basis != "spline":
+            return (
+                f"Smoothing penalises the bends of a cubic spline, so it cannot use the basis "
+                f"“{features.basis}”. Use the basis “spline”, or the penalty “ridge”."
+            )
+        if features.spline_degree != 3:
+            return (
+                "Smoothing penalises the second derivative of a cubic spline, so the degree must "
+                f"be 3, not {features.spline_degree}."
+            )
+        return None
+
+    @classmethod
+    def is_offered(cls, settings: Settings, curved: int) -> bool:
+        return curved > 0 and not settings.features.model
+
+    @classmethod
+    def implied(cls, features: Features) -> dict[str, Any]:
+        return {} if features.basis == "spline" else {"basis": "spline"}
+
+    @classmethod
+    def on_choosing(cls, settings: Settings, curved: int) -> dict[str, Any]:
+        """Enough knots that λ alone decides how much the curve bends."""
+        data = settings.data
+        is_one = curved == 1 and not (data.by and settings.features.curves == "separate")
+        rows = data.source.rows if isinstance(data.source, Table) else data.source.n
+        if is_one and rows <= _MOST_ROWS_FOR_DATA:
+            knots: dict[str, Any] = {"knots": "data"}
+        else:
+            knots = {"knots": "quantile", "count": _KNOTS_FOR_ONE if is_one else _KNOTS_FOR_SEVERAL}
+        return {"basis": "spline", "spline_degree": 3, "against": "penalty", **knots}
+
+    @classmethod
+    def on_leaving(cls, settings: Settings) -> dict[str, Any]:
+        """Without this penalty, a knot at every value would fit the noise."""
+        return {"knots": "even"} if settings.features.knots == "data" else {}
+
+    @classmethod
+    def adapted(cls, features: Features) -> Features:
+        return replace(features, straight_ends=True)
+
+    @classmethod
+    def posing(cls, design: Design, asked: Posing) -> Posing:
+        return Posing(False, tuple(np.flatnonzero(~design.roughness.terms).tolist()))
+
+    @property
+    def _D(self) -> Floats:
+        return self.problem.design.roughness.root
+
+    @lazy
+    def _size(self) -> float:
+        """Of the terms before the free ones were projected out. Rounding is relative to it."""
+        return float(np.linalg.norm(self.problem.scaled_terms[:, self.problem.penalized]))
+
+    @lazy
+    def _lines(self) -> Floats:
+        """Rows b of the straight lines that the data determine, for which Z·b is orthonormal."""
+        lines = self.problem.design.roughness.lines
+        _, s, Vt = _svd_above(self.problem.Z @ lines, _NO_LINE * self._size)
+        return np.asarray(Vt / s[:, None] @ lines.T)
+
+    @lazy
+    def _form(self) -> RidgeForm:
+        Z, y, lines = self.problem.Z, self.problem.y, self._lines
+        inverse = self.problem.design.roughness.inverse
+        # 1. Take from each bend, and from the target, the straight lines that fit it best.
+        fitting = Z @ lines.T
+        basis, offset = inverse.T - (Z @ inverse).T @ fitting @ lines, y @ fitting @ lines
+        # 2. What is left is ridge.
+        rounding = max(*Z.shape, 32) * EPSILON * self._size * float(np.linalg.norm(inverse))
+        rest = y - Z @ offset
+        path = RidgePath(_svd_above(Z @ basis.T, rounding), rest)
+        return RidgeForm(path, rest, basis, offset, len(lines))
+
+    def ridge_form(self) -> RidgeForm:
+        return self._form
+
+    def solve(self, values: Floats) -> Floats:
+        form = self._form
+        return form.offset + form.moves(form.path.at(values))
+
+    def pen(self, b: Floats) -> float:
+        bends = self._D @ b
+        return float(
+            np.square(bends[np.abs(bends) > _CANCELLED * (self._D_sizes @ np.abs(b))]).sum()
+        )
+
+    @lazy
+    def _D_sizes(self) -> Floats:
+        return np.abs(self._D)
+
+    def pen_along(self, b: Floats, j: int, values: Floats) -> Floats:
+        column = self._D[:, j]
+        step = values - b[j]
+        return np.asarray(step * (2 * column @ (self._D @ b) + step * (column @ column)))
+
+    def df(self, values: Floats, b: Floats) -> Floats:
+        return np.asarray(self._form.flat + self._form.path.shrinkage(values).sum(axis=1))
+
+    def is_optimal(self, value: float, b: Floats) -> bool:
+        """The penalty is the squared residual of further rows √λ·D, whose targets are 0."""
+        rows = np.vstack([self.problem.Z, math.sqrt(value) * self._D])
+        targets = np.concatenate([self.problem.y, np.zeros(len(self._D))])
+        return check_optimality(rows, targets, b, 0, 0).passed
+
+    def extent(self) -> tuple[int, int]:
+        s = self._form.path.s if len(self._form.path.s) else np.ones(1)
+        return decades(0.01 * s[-1] ** 2, 30 * s[0] ** 2)
+
+    def objective(self, value: float) -> str:
+        return f"RSS + {format_number(value)}·∫f″²"
+
+    def directions(self) -> Directions:
+        form, s = self._form, self._form.path.s
+        rows = np.vstack([self._lines, form.moves(form.path.Vt / s[:, None])])
+        return Directions(rows, np.append(np.full(form.flat, np.inf), s))
+
+    @property
+    def breaks_ties(self) -> bool:
+        """Of the curves that fit equally well, the limit of a small λ is the least rough."""
+        return len(self._form.path.s) < self._form.size
+
+    @property
+    def zeroed(self) -> Mask:
+        """A B-spline with no rows under it gets the coefficient that bends the curve least."""
+        return np.asarray(self.problem.constant & ~self.problem.penalized)
+
+    def notes(self) -> Iterator[str]:
+        problem = self.problem
+        if not problem.Z.size:
+            return
+        free = problem.design.roughness.lines.shape[1] + np.sum(~problem.constant[problem.free])
+        if self._form.flat + problem.exempt_rank < free:
+            yield WarningNote(
+                "The rows do not determine the straight lines and other terms that smoothing "
+                "leaves free, so many coefficients fit equally well. Drop a term that repeats "
+                "another, or an input or a group that has only one value."
+            )
+
+    def geometry(self, value: float, pair: Pair) -> Geometry:
+        """With the others held, the roughness is ‖own·b + rest‖² for the pair b."""
+        own = self._D[:, list(pair.terms)]
+        rest = self._D @ pair.whole - own @ pair.solution
+        straightest = np.linalg.lstsq(own, -rest)[0]
+        _, s, axes = np.linalg.svd(own, full_matrices=False)
+        # In these coordinates the lines of equal roughness are circles about the origin.
+        round_to_b = axes / np.maximum(s, 1e-4 * s[0])[:, None]
+        ridge = RidgePath.of(pair.columns @ round_to_b.T, pair.target - pair.columns @ straightest)
+        lams = np.geomspace(1e3, 1e-6, 60) * ridge.s.max(initial=0.0) ** 2
+        path = straightest + ridge.at(np.sort(np.append(lams, value or lams[-1]))) @ round_to_b
+        radius = np.linalg.norm(own @ (pair.solution - straightest))
+        return Geometry(
+            rf"\mathrm{{roughness}} = {tex_number(self.pen(pair.whole))}",
+            ", and the smooth stops where one first touches an ellipse of equal roughness. That "
+            "is centred on the pair that bends the curve least, and not on zero.",
+            straightest + radius * CIRCLE @ round_to_b,
+            path=path,
+        )
+
+    def python(self, value: float, b: Floats, to: ScriptWriter) -> list[str]:
+        rows, columns = np.nonzero(self._D)
+        lines = [
+            "# sum((D @ b)**2) is the integral of the squared second derivative of each curve.",
+            f"D = np.zeros({self._D.shape})",
+            to.listed("i = [", map(str, rows), "]"),
+            to.listed("j = [", map(str, columns), "]"),
+            to.listed("D[i, j] = [", map(repr, self._D[rows, columns].tolist()), "]"),
+        ]
+        if value:
+            return [
+                *lines,
+                f"lam = {value!r}  # in RSS + lam * sum((D @ b)**2)",
+                "rows, targets = np.vstack([Z, np.sqrt(lam) * D]), np.append(r, np.zeros(len(D)))",
+                "b = np.linalg.lstsq(rows, targets, rcond=None)[0]",
+            ]
+        return [
+            *lines,
+            "# Of the curves that fit equally well, this is the least rough.",
+            f"U, s, Vt = np.linalg.svd(Z)\nrank = {self._form.flat + len(self._form.path.s)}",
+            "b, ties = (r @ U[:, :rank] / s[:rank]) @ Vt[:rank], Vt[rank:].T",
+            "b -= ties @ np.linalg.lstsq(D @ ties, D @ b, rcond=None)[0]",
+        ]
+
+    def r(self, value: float, b: Floats, to: ScriptWriter) -> list[str]:
+        rows, columns = np.nonzero(self._D)
+        lines = [
+            "# sum((D %*% b)^2) is the integral of the squared second derivative of each curve.",
+            f"D <- matrix(0, {len(self._D)}, ncol(Z))",
+            to.listed("i <- c(", map(str, rows + 1), ")"),
+            to.listed("j <- c(", map(str, columns + 1), ")"),
+            to.listed("D[cbind(i, j)] <- c(", map(repr, self._D[rows, columns].tolist()), ")"),
+        ]
+        if value:
+            return [
+                *lines,
+                f"lambda <- {value!r}  # in RSS + lambda * sum((D %*% b)^2)",
+                "rows <- rbind(Z, sqrt(lambda) * D)",
+                "b <- lm.fit(rows, c(r, numeric(nrow(D))), tol = 1e-13)$coefficients",
+                "b[is.na(b)] <- 0",
+            ]
+        return [
+            *lines,
+            "# Of the curves that fit equally well, this is the least rough.",
+            f"s <- svd(Z, nv = ncol(Z))\nkept <- 1:{self._form.flat + len(self._form.path.s)}",
+            "b <- s$v[, kept, drop = FALSE] %*% (crossprod(s$u, r) / s$d)[kept]",
+            "ties <- s$v[, -kept, drop = FALSE]",
+            "b <- drop(b - ties %*% qr.solve(D %*% ties, D %*% b, tol = 1e-13))",
+        ]
+
+
+def _svd_above(A: Floats, floor: float) -> SVD:
+    flops = 10.0 * A.size * min(A.shape)
+    U, s, Vt = interruptibly(lambda: np.linalg.svd(A, full_matrices=False), flops)
+    return SVD(U[:, s > floor], s[s > floor], Vt[s > floor])

@@ -1,5 +1,6 @@
 """The method that gives a fit its intervals. Bands, predictions and solved inputs all use it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -9,9 +10,11 @@ from regviz.analysis.diagnostics.inference import (
     LEVEL,
     Intervals,
     classical_intervals,
+    noise_variance,
     why_not_classical,
 )
 from regviz.analysis.resampling.refits import FEWEST_FOR_INTERVALS, REPEATS, Ensemble, Refits
+from regviz.analysis.theory.bayes import posterior_intervals
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study, last
@@ -52,6 +55,8 @@ def interval_method_so_far(fit: FittedModel, follow: Follow) -> IntervalMethod |
         return _classical(fit)
     if fit.fitted_parameters:
         raise NotApplicable(reason)
+    if fit.penalty.posterior_bands and not fit.is_least_squares:
+        return _posterior(fit)
     if fit.sample.train_count < _FEWEST_TO_RESAMPLE:
         raise NotApplicable("The bootstrap needs at least five rows.")
     refits = follow(Ensemble.of(fit, fresh=False).study(fit))
@@ -64,6 +69,19 @@ def _classical(fit: FittedModel) -> IntervalMethod:
         "freedom, and assume that the model is right and its noise independent and Gaussian."
     )
     return IntervalMethod("t", partial(classical_intervals, fit), basis)
+
+
+def _posterior(fit: FittedModel) -> IntervalMethod:
+    if not fit.lam:
+        raise NotApplicable("At λ = 0 nothing limits the curve between the rows. Raise λ.")
+    if not math.isfinite(noise_variance(fit)):
+        raise NotApplicable("No rows are left over to estimate the noise.")
+    basis = (
+        f"The {LEVEL:.0%} intervals are those of the posterior at this λ, and assume independent "
+        "Gaussian noise of even spread. They hold on average along the curve: less often at a "
+        "sharp bend, and more often where it is straight."
+    )
+    return IntervalMethod("posterior", partial(posterior_intervals, fit), basis)
 
 
 def _bootstrap(fit: FittedModel, refits: Refits) -> IntervalMethod:

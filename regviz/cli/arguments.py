@@ -128,7 +128,7 @@ def _model_flags(add: Any) -> None:
         help="names in the terms: fitted, or held at the value",
     )
     add("--start", **_several("NAME=VALUE"), help="a point to try besides the search's own")
-    add("--penalty", help="none (default), ridge, lasso, elastic-net, subset or pooling")
+    add("--penalty", help="none (default), ridge, lasso, elastic-net, subset, smooth or pooling")
     add(
         "--lambda",
         dest="lam",

@@ -33,13 +33,23 @@ class Roughness:
         return self._factors[1]
 
     @lazy
+    def lengths(self) -> Floats:
+        """Of the rows of `root`."""
+        return np.asarray(np.linalg.norm(self.root, axis=1))
+
+    @lazy
+    def reach(self) -> float:
+        """The norm of `inverse`: no b needs to be longer for a roughness of 1."""
+        return float(np.linalg.norm(self.inverse))
+
+    @lazy
     def _factors(self) -> tuple[Floats, Floats]:
         # Knots that are close together give very long rows, which would swamp the others.
-        lengths = np.linalg.norm(self.root, axis=1)
+        lengths = self.lengths
         unit, count = self.root / lengths[:, None], len(lengths)
 
         def factor() -> tuple[Floats, Floats]:
             Q, R = np.linalg.qr(unit.T, mode="complete")
-            return Q[:, count:], np.linalg.solve(R[:count], Q[:, :count].T).T / lengths
+            return Q[:, count:], Q[:, :count] @ np.linalg.inv(R[:count].T) / lengths
 
         return interruptible(factor) if count > _QUICK_ROWS else factor()

@@ -74,7 +74,19 @@ for basis in BASES:
         f"{basis} by group": {**small, "by": "kind", "adjust": ("year",)},
         f"{basis} pooled": {**small, **POOLING},
     }
+SMOOTH = {"basis": "spline", "count": 4, "penalty": "smooth", "lam": 1e-3}
 CASES |= {
+    "smooth": {"inputs": ("year",), **SMOOTH, "knots": "data", "weights": "w"},
+    "additive": {"inputs": ("x", "kind", ODD), **SMOOTH, "knots": "quantile", "intercept": False},
+    "smooth by group": {"inputs": ("x",), **SMOOTH, "by": "kind", "adjust": ("year",)},
+    "smooth with gaps": {"inputs": ("x",), **SMOOTH, "count": 12, "where": "abs(x - 2) > 0.5"},
+    "least rough": {"inputs": ("year",), **SMOOTH, "knots": "data", "lam": 0.0},
+    "quantile steps": {
+        "inputs": ("year",),
+        "basis": "spline",
+        "knots": "quantile",
+        "spline_degree": 0,
+    },
     "parallel": {"inputs": ("x",), "by": "kind", "curves": "parallel", **PENALTIES["lasso"]},
     "groups of years": {"inputs": ("year",), "basis": "poly", "degree": 4, "by": "kind"},
     "groups from 0": {

@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.interpolate import BSpline
 from scipy.optimize import minimize_scalar
 
 from regviz.analysis.selection.validation import validate
@@ -24,6 +25,8 @@ _rng = np.random.default_rng(1)
 X = _rng.standard_normal((ROWS, TERMS)) + 0.5 * _rng.standard_normal((ROWS, 1))
 Y = X @ [2, -1, 0.5, 0, 0] + _rng.standard_normal(ROWS)
 GROUPS = np.arange(ROWS) % 3
+# Each value comes twice, so leaving a row out does not change the range.
+TIMES = np.arange(ROWS) // 2 * 1.0
 MIXES = {"elastic-net": (0.0, 0.5, 1.0)}
 CASES = [(name, mix) for name in [*PENALTIES, "toy"] for mix in MIXES.get(name, [0.5])]
 
@@ -33,11 +36,16 @@ def fitted(request, monkeypatch):
     monkeypatch.setitem(PENALTIES, "toy", SecondDifferences)
     name, mix = request.param
 
-    def fit(X=X, y=Y, groups=GROUPS, **model):
-        table = as_table({f"x{j}": X[:, j] for j in range(TERMS)} | {"y": y, "g": groups})
-        settings = Settings(Data(table, "y", folds="loo")).changed(inputs=table.names[:-2])
+    def fit(X=X, y=Y, groups=GROUPS, times=TIMES, **model):
+        table = as_table(
+            {f"x{j}": X[:, j] for j in range(TERMS)} | {"y": y, "g": groups, "t": times}
+        )
+        settings = Settings(Data(table, "y", folds="loo")).changed(inputs=table.names[:-3])
         if name == "pooling":
             settings = settings.changed(by="g", curves="parallel")
+        if name == "smooth":
+            spline = {"basis": "spline", "count": 2, "inputs": ("t",), "adjust": ("x0",)}
+            settings, model = settings.changed(**spline), {"lam": 0.01} | model
         own = {"penalty": name, "mix": mix, "lam": 12.0, "size": 2, "standardize": False}
         return Workspace().fit(settings.changed(**own | model))
 
@@ -45,13 +53,16 @@ def fitted(request, monkeypatch):
 
 
 def terms_of(fit):
+    if fit.settings.features.basis == "spline":
+        knots = np.pad(np.linspace(0, TIMES[-1], 4), 3, mode="edge")
+        return np.hstack([BSpline.design_matrix(TIMES, knots, 3).toarray()[:, 1:], X[:, :1]])
     return np.hstack([X, np.eye(3)[GROUPS]]) if fit.design.pooled else X
 
 
 def independently(fit):
     """From the objective alone: every subset in turn, or one coefficient at a time."""
     A, y, pen = terms_of(fit) - terms_of(fit).mean(axis=0), Y - Y.mean(), fit.penalty.pen
-    penalized = slice(TERMS * fit.design.pooled, None)
+    penalized = slice(TERMS, None) if fit.design.pooled else slice(TERMS)
 
     def objective(b):
         return np.square(y - A @ b).sum() + fit.lam * pen(b[penalized])
@@ -61,7 +72,7 @@ def independently(fit):
         fits = (mask * np.linalg.lstsq(A * mask, y)[0] for mask in masks)
         return min((b for b in fits if pen(b) <= fit.position[0]), key=objective)
     b = np.zeros(A.shape[1])
-    for _, step in itertools.product(range(120), np.eye(len(b))):
+    for _, step in itertools.product(range(400), np.eye(len(b))):
         b = b + step * minimize_scalar(lambda t, b=b, step=step: objective(b + t * step)).x
     return b
 
@@ -90,7 +101,7 @@ def test_the_degrees_of_freedom_are_the_divergence_of_the_fit(fitted, exempt):
 def test_leave_one_out_is_what_refitting_gives(fitted, exempt):
     fit, errors = fitted(unpenalized=exempt), []
     for row, kept in enumerate(~np.eye(ROWS, dtype=bool)):
-        beta = fitted(X[kept], Y[kept], GROUPS[kept], unpenalized=exempt).original
+        beta = fitted(X[kept], Y[kept], GROUPS[kept], TIMES[kept], unpenalized=exempt).original
         errors.append((Y[row] - beta[0] - terms_of(fit)[row] @ beta[1:]) ** 2)
     found = last(validate(fit.reduced, fit.path, fit.position))
     assert found.mean[0] == pytest.approx(np.mean(errors), rel=1e-10)

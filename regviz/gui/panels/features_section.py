@@ -13,7 +13,7 @@ from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.feature_controls.basis_choice import BasisChoice
 from regviz.gui.panels.feature_controls.parameters import ParameterSliders
 from regviz.gui.panels.terms_editor import TermsEditor
-from regviz.gui.widgets.choices import Check
+from regviz.gui.widgets.choices import Check, Choice
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.section import Section

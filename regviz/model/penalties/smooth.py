@@ -4,7 +4,6 @@ Straight lines cost nothing. Once they are fitted, this is ridge in the coordina
 SVD serves every λ (Demmler and Reinsch, 1975). The bands are those of Wahba (1983).
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -32,7 +31,6 @@ from regviz.model.penalties.penalty import (
 from regviz.model.penalties.ridge import GAUSSIAN
 from regviz.model.settings import Settings
 from regviz.solvers.decompositions import SVD, interruptibly
-from regviz.solvers.optimality import check_optimality
 from regviz.solvers.ridge import RidgePath
 from regviz.solvers.rounding import EPSILON
 
@@ -40,6 +38,8 @@ from regviz.solvers.rounding import EPSILON
 _NO_LINE = 1e-9
 # A sum this small beside its parts is their rounding.
 _CANCELLED = 1e-13
+# The optimality conditions may miss by this share of their size. Close knots cost some digits.
+_SLACK = 1e-10
 # The window puts knots at the data for one curve on at most so many rows, or else at quantiles.
 _MOST_ROWS_FOR_DATA = 5_000
 _KNOTS_FOR_ONE, _KNOTS_FOR_SEVERAL = 40, 10
@@ -131,12 +131,13 @@ class Smooth(Penalty):
     @lazy
     def _form(self) -> RidgeForm:
         Z, y, lines = self.problem.Z, self.problem.y, self._lines
-        inverse = self.problem.design.roughness.inverse
+        roughness = self.problem.design.roughness
+        inverse = roughness.inverse
         # 1. Take from each bend, and from the target, the straight lines that fit it best.
         fitting = Z @ lines.T
         basis, offset = inverse.T - (Z @ inverse).T @ fitting @ lines, y @ fitting @ lines
         # 2. What is left is ridge.
-        rounding = max(*Z.shape, 32) * EPSILON * self._size * float(np.linalg.norm(inverse))
+        rounding = max(*Z.shape, 32) * EPSILON * self._size * roughness.reach
         rest = y - Z @ offset
         path = RidgePath(_svd_above(Z @ basis.T, rounding), rest)
         return RidgeForm(path, rest, basis, offset, len(lines))
@@ -149,14 +150,10 @@ class Smooth(Penalty):
         return form.offset + form.moves(form.path.at(values))
 
     def pen(self, b: Floats) -> float:
-        bends = self._D @ b
-        return float(
-            np.square(bends[np.abs(bends) > _CANCELLED * (self._D_sizes @ np.abs(b))]).sum()
-        )
-
-    @lazy
-    def _D_sizes(self) -> Floats:
-        return np.abs(self._D)
+        roughness = self.problem.design.roughness
+        bends = roughness.root @ b
+        bends = bends[np.abs(bends) > _CANCELLED * np.linalg.norm(b) * roughness.lengths]
+        return float(bends @ bends)
 
     def pen_along(self, b: Floats, j: int, values: Floats) -> Floats:
         column = self._D[:, j]
@@ -167,10 +164,13 @@ class Smooth(Penalty):
         return np.asarray(self._form.flat + self._form.path.shrinkage(values).sum(axis=1))
 
     def is_optimal(self, value: float, b: Floats) -> bool:
-        """The penalty is the squared residual of further rows √λ·D, whose targets are 0."""
-        rows = np.vstack([self.problem.Z, math.sqrt(value) * self._D])
-        targets = np.concatenate([self.problem.y, np.zeros(len(self._D))])
-        return check_optimality(rows, targets, b, 0, 0).passed
+        """The residuals pull along no straight line, and along each bend c by just λ·c."""
+        problem, roughness = self.problem, self.problem.design.roughness
+        pull, length = (problem.y - problem.Z @ b) @ problem.Z, float(np.linalg.norm(b))
+        slack = _SLACK * self._size * (float(np.linalg.norm(problem.y)) + self._size * length)
+        excess = np.abs(pull @ roughness.inverse - value * (roughness.root @ b))
+        allowed = slack * roughness.reach + value * _CANCELLED * length * roughness.lengths
+        return bool((np.abs(pull @ roughness.lines) <= slack).all() and (excess <= allowed).all())
 
     def extent(self) -> tuple[int, int]:
         s = self._form.path.s if len(self._form.path.s) else np.ones(1)

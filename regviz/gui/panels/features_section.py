@@ -23,6 +23,12 @@ from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Settings
 from regviz.workflow.edits import all_inputs, numeric_inputs, term_count
 
+_KNOTS = {
+    "even": "Evenly spaced knots",
+    "quantile": "Knots at quantiles",
+    "data": "Knots at the data",
+}
+
 
 class FeaturesSection(Section):
     def __init__(self) -> None:
@@ -49,8 +55,8 @@ class FeaturesSection(Section):
         )
         add(
             "knots",
-            "placed",
-            Choice([("even", "evenly"), ("quantile", "at quantiles"), ("data", "at the data")]),
+            "",
+            Choice(list(_KNOTS.items())),
             "Where the knots stand: evenly over the range, with equally many rows between them, "
             "or at every distinct value of the input.",
         )
@@ -189,6 +195,9 @@ class FeaturesSection(Section):
             controls[field].show_value(value)
         if len(set(features.inputs).difference(features.adjust)) < 2:
             values.pop("interactions", None)
+        if model is not None and model.features.straight_ends:
+            # The penalty that asks for those ends needs a cubic.
+            values.pop("spline_degree", None)
         self.show_only([*values, *others])
 
     def _show_parameters(self, settings: Settings, frame: Frame | None) -> list[str]:

@@ -85,6 +85,10 @@ class PenaltySection(Section):
         if penalty.ends:
             self._ends[0].setText(f"← {penalty.ends[0]}")
             self._ends[1].setText(f"{penalty.ends[1]} →")
+        if penalty.reads_in_df:
+            self.reveal(["df"])
+        elif self.revealed:
+            self.conceal()
         if not penalty.overrules:
             fields += ["standardize", *(["unpenalized"] if penalty.knob else [])]
         if frame is not None:
@@ -103,7 +107,11 @@ class PenaltySection(Section):
             controls["lam"].set_scale(Scale(10.0**low, 10.0**high, None, zero_stop=True))
         if readouts.df_range and readouts.df is not None:
             least, most = readouts.df_range
-            controls["df"].set_scale(Scale(least + 0.1, max(most, least + 0.1), 0.1))
+            scale = Scale(least + 0.1, max(most, least + 0.1), 0.1)
+            if frame.fit.penalty.reads_in_df:
+                # The fits of most use have few degrees of freedom, so those get most of the room.
+                scale = Scale(least + 0.01, max(most, least + 0.01), None, fine=True, closed=True)
+            controls["df"].set_scale(scale)
             controls["df"].show_value(round(readouts.df, 2) if show_df else None)
 
 

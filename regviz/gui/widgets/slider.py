@@ -34,6 +34,8 @@ class Scale:
     zero_stop: bool = False
     fine: bool = False
     """Whether steps in the logarithm are ten times closer."""
+    closed: bool = False
+    """Whether the end stops are exactly `low` and `high`, and not the nearest steps."""
 
     @property
     def _per_decade(self) -> int:
@@ -54,6 +56,8 @@ class Scale:
             value = 0.0
         else:
             value = float(f"{10 ** (position / self._per_decade):.{4 if self.fine else 2}g}")
+        if self.closed and not self.position(self.low) < position < self.position(self.high):
+            value = self.low if position <= self.position(self.low) else self.high
         return round(value) if self.whole else float(value)
 
 

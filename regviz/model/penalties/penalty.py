@@ -153,6 +153,8 @@ class Penalty(ABC):
     """The fields of `Penalization` that its `posing` does not follow."""
     ends: ClassVar[tuple[str, str] | None] = None
     """The fit at λ = 0 and at λ = ∞ in words, if it changes the kind of model between them."""
+    reads_in_df: ClassVar[bool] = False
+    """Whether the degrees of freedom are its usual measure, and so are always beside λ."""
     posterior_bands: ClassVar[bool] = False
     """Whether its bands are the posterior's, from its `ridge_form`, and not the bootstrap's."""
 

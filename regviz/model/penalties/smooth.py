@@ -54,7 +54,7 @@ class Smooth(Penalty):
     options = ("df",)
     overrules = ("standardize", "unpenalized")
     ends = ("interpolation", "straight line")
-    posterior_bands = quick = True
+    posterior_bands = reads_in_df = quick = True
     prior = replace(
         GAUSSIAN,
         effect="It pulls each coefficient towards the value that bends the curve least.",
@@ -177,7 +177,7 @@ class Smooth(Penalty):
         return decades(0.01 * s[-1] ** 2, 30 * s[0] ** 2)
 
     def objective(self, value: float) -> str:
-        return f"RSS + {format_number(value)}·∫f″²"
+        return f"RSS + {format_number(value)}·roughness"
 
     def directions(self) -> Directions:
         form, s = self._form, self._form.path.s

@@ -10,10 +10,12 @@ from typing import Any, Literal, TypedDict, Unpack
 import numpy as np
 
 from regviz.analysis.prediction import predict
+from regviz.analysis.solving import solve
 from regviz.analysis.workspace import Workspace
 from regviz.base import display
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
+from regviz.base.notes import warnings_in
 from regviz.base.threads import import_polars
 from regviz.base.words import counted
 from regviz.data.conventions import Percent, Times
@@ -122,6 +124,9 @@ class Fit:
         self.input_tests: dict[str, dict[str, Any]] | None = record["input_tests"]
         self.group_test: dict[str, Any] | None = record["group_test"]
         self.power: float = record["power"]
+        self.chi_squared: float | None = record["chi_squared"]
+        self.chi_squared_df: float | None = record["chi_squared_df"]
+        self.chi_squared_p: float | None = record["chi_squared_p"]
         self.durbin_watson: float | None = record["durbin_watson"]
         self.parameters: dict[str, float] = record["parameters"]
         self.parameter_std_errors: dict[str, float | None] = record["parameter_std_errors"]
@@ -144,6 +149,24 @@ class Fit:
                 stacklevel=2,
             )
         return values
+
+    def solve_for(self, name: str, data: Any) -> dict[str, Any]:
+        """The values of this input that give the targets in `data`, which holds any other inputs.
+
+        The keys are the columns that `regviz predict --solve-for` adds. An open end is infinite.
+        """
+        if not isinstance(name, str):
+            refuse("name", "the name of an input", name)
+        found = solve(self._fit, as_table(data), name)
+        for note in warnings_in(found.notes):
+            warnings.warn(note, stacklevel=2)
+        return {
+            "solution": found.values,
+            "solution_low": found.low,
+            "solution_high": found.high,
+            "solution_note": found.remarks,
+            "extrapolated": found.extrapolated,
+        }
 
     def __repr__(self) -> str:
         from regviz.figures.core.summary import caption
@@ -174,6 +197,7 @@ def fit(
     raw_inputs: bool | None = None,
     weights: str | None = None,
     weights_are: WeightKind | None = None,
+    sigma: str | None = None,
     unpenalized: str | Sequence[str] | None = None,
     split: str | None = None,
     test_fraction: float | None = None,
@@ -226,6 +250,7 @@ class _ModelOptions(TypedDict, total=False):
     raw_inputs: bool | None
     weights: str | None
     weights_are: WeightKind | None
+    sigma: str | None
     unpenalized: str | Sequence[str] | None
     split: str | None
     test_fraction: float | None

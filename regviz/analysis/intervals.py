@@ -64,6 +64,12 @@ def interval_method_so_far(fit: FittedModel, follow: Follow) -> IntervalMethod |
 
 
 def _classical(fit: FittedModel) -> IntervalMethod:
+    if fit.sample.sigma is not None:
+        basis = (
+            f"The {LEVEL:.0%} intervals use the stated σ and normal quantiles, and assume that the "
+            "model and the error bars are right, and the noise independent and Gaussian."
+        )
+        return IntervalMethod("stated σ", partial(classical_intervals, fit), basis)
     basis = (
         f"The {LEVEL:.0%} intervals use t on {format_number(fit.residual_df, 7)} degrees of "
         "freedom, and assume that the model is right and its noise independent and Gaussian."
@@ -90,5 +96,7 @@ def _bootstrap(fit: FittedModel, refits: Refits) -> IntervalMethod:
         "the same settings. They show how much the fit varies. They do not include its bias, so "
         "the confidence interval can miss the true value more often than it should."
     )
+    if fit.sample.sigma is not None:
+        basis += " They come from the scatter of the rows; the error bars only give the weights."
     remark = f"{len(refits)} resamples so far" if len(refits) < REPEATS else "bias not included"
     return IntervalMethod("bootstrap", partial(refits.intervals, fit), basis, remark)

@@ -26,9 +26,9 @@ _BOOLEANS = ("true", "false")
 
 
 def precision_column(fit: FittedModel) -> str | None:
-    """The column from which new rows take their weights, if they take any."""
+    """The column from which new rows take their weights or SDs, if they take any."""
     data = fit.sample.data
-    return data.weights if data.weights_are == "precisions" else None
+    return data.weights if data.weights_are == "precisions" else data.error_bars
 
 
 def typed_table(fit: FittedModel, typed: Mapping[str, str]) -> Table:
@@ -56,7 +56,8 @@ def typed_table(fit: FittedModel, typed: Mapping[str, str]) -> Table:
     weights = precision_column(fit)
     if weights and weights not in fit.sample.sources and (text := typed.get(weights, "").strip()):
         if (weight := _number(weights, text)) <= 0:
-            raise RegvizError(f"The weight “{weights}” must be above 0, not {text}.")
+            what = "SD" if fit.sample.data.error_bars else "weight"
+            raise RegvizError(f"The {what} “{weights}” must be above 0, not {text}.")
         columns.append(Column(weights, "number", np.array([weight])))
     # A model with no inputs still has one prediction, and a table with no columns has no rows.
     columns = columns or [Column("row", "number", np.ones(1))]
@@ -70,32 +71,53 @@ def read_rows(fit: FittedModel, origin: Origin, options: ReadOptions) -> Table:
 
 
 def read_rows_and_cells(
-    fit: FittedModel, origin: Origin, options: ReadOptions
+    fit: FittedModel, origin: Origin, options: ReadOptions, unknown: str | None = None
 ) -> tuple[Table, "Written"]:
     """As `read_rows`, with every column of the file as it was written."""
     from regviz.data.reading.alike import table_alike, written_alike
 
-    written = written_alike(origin, options, fit.sample.table, fit.sample.sources)
+    written = written_alike(origin, options, fit.sample.table, needed_columns(fit, unknown))
     try:
-        return table_alike(written, options, fit.sample.table, _wanted(fit)), written
+        return table_alike(written, options, fit.sample.table, _wanted(fit, unknown)), written
     except RegvizError as error:
         raise RegvizError(f"Cannot read {written.name}: {error}") from None
 
 
-def as_in_training(fit: FittedModel, table: Table) -> Table:
+def as_in_training(fit: FittedModel, table: Table, unknown: str | None = None) -> Table:
     """For a table that was read without the model. Only what is new is in its notes."""
     training = fit.sample.table
     if table.conventions is training.conventions:
         return replace(table, notes=())
     from regviz.data.reading.alike import conformed
 
-    return conformed(table, training, _wanted(fit))
+    return conformed(table, training, _wanted(fit, unknown))
 
 
-def _wanted(fit: FittedModel) -> list[str]:
+def needed_columns(fit: FittedModel, unknown: str | None = None) -> list[str]:
+    """The inputs. If one is `unknown`, to be solved for, the target takes its place."""
+    sample = fit.sample
+    if unknown is None:
+        return list(sample.sources)
+    if unknown in sample.columns and unknown in sample.derived:
+        inside = listed(list(sample.derived[unknown].inputs))
+        raise RegvizError(f"“{unknown}” is a formula. Solve for a column in it: {inside}.")
+    if unknown not in sample.sources:
+        advice = suggest(unknown, list(sample.sources))
+        raise RegvizError(f"The model has no input “{unknown}” to solve for. {advice}")
+    if sample.sources[unknown].kind == "category":
+        raise RegvizError(f"“{unknown}” is a category. Only a number or a date can be solved for.")
+    formula = sample.derived.get(sample.data.target)
+    targets = formula.inputs if formula else (sample.data.target,)
+    if unknown in targets:
+        raise RegvizError(f"The target is a formula of “{unknown}”, so that cannot be solved for.")
+    return list(dict.fromkeys([*(name for name in sample.sources if name != unknown), *targets]))
+
+
+def _wanted(fit: FittedModel, unknown: str | None = None) -> list[str]:
     weights = precision_column(fit)
     formula = fit.sample.derived.get(weights or "")
-    names = [*fit.sample.sources, weights, *(formula.inputs if formula else ())]
+    target = fit.sample.data.target if unknown else None
+    names = [*needed_columns(fit, unknown), target, weights, *(formula.inputs if formula else ())]
     return list(dict.fromkeys(filter(None, names)))
 
 
@@ -107,19 +129,24 @@ def with_formulas(fit: FittedModel, table: Table) -> Table:
     """With each column that the model makes by a formula, if the table has what that needs."""
     numeric = numeric_names(table)
     possible = {n: f for n, f in fit.sample.derived.items() if set(f.inputs) <= numeric.keys()}
+    if (name := precision_column(fit)) in table and name not in fit.sample.columns:
+        possible.pop(name or "", None)
     others = tuple(column for column in table.columns if column.name not in possible)
     return with_derived(replace(table, columns=others), possible) if possible else table
 
 
-def matched_columns(fit: FittedModel, table: Table) -> dict[str, Floats]:
+def matched_columns(
+    fit: FittedModel, table: Table, unknown: str | None = None
+) -> dict[str, Floats]:
     """The table's values for the model's `sources`, with categories in the training table's codes.
 
     A pooled group that no training row has is given the code −1, and so the shared curve.
     """
-    if absent := [name for name in fit.sample.sources if name not in table]:
+    inputs = {name: known for name, known in fit.sample.source_inputs.items() if name != unknown}
+    if absent := [name for name in inputs if name not in table]:
         raise RegvizError(f"The model needs {listed(absent)}, which {table.name} does not have.")
     matched = {}
-    for name, described in fit.sample.source_inputs.items():
+    for name, described in inputs.items():
         column = table[name]
         if isinstance(described, Indicators):
             matched[name] = _recoded(column, described, _is_pooled(fit, name))

@@ -6,6 +6,7 @@ import numpy as np
 
 from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.cycles import cycle_notes
+from regviz.analysis.diagnostics.error_bars import error_bar_notes, weights_that_are_sds
 from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.parameters.notes import parameter_notes
 from regviz.analysis.selection import validation
@@ -46,6 +47,7 @@ def fit_notes(fit: FittedModel) -> list[str]:
         *fit.reduced.memo(_on_levels, lambda: list(_on_levels(fit.reduced))),
         *fit.reduced.memo(knot_notes, lambda: list(knot_notes(sample, fit.reduced.features))),
         *_on_terms(fit),
+        *error_bar_notes(fit),
         *cycle_notes(fit),
         *parameter_notes(fit),
         *_on_answer(fit),
@@ -83,8 +85,9 @@ def _on_rows(sample: Sample) -> Iterator[str]:
 
 def _on_weights(sample: Sample) -> Iterator[str]:
     data, total = sample.data, f"{sample.observations:,.0f}"
-    if sample.weights is None:
+    if not data.weights:
         return
+    yield from weights_that_are_sds(sample)
     if sample.observations == sample.train_count:
         yield f"Errors are weighted by “{data.weights}”; standard errors take these as precisions."
     elif data.weights_are is None:

@@ -1,6 +1,6 @@
 """A fit applied to other rows, with notes on how far to trust it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,7 +55,7 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
             if (these := (column < span.low) | (column > span.high)).any():
                 outside |= these
                 beyond.append(name)
-    notes = [*warnings_in(table.notes), *_on_units(fit, table)]
+    notes = [*warnings_in(table.notes), *unit_notes(fit, table, sample.sources)]
     if beyond:
         rows = counted(int(outside.sum()), "row")
         notes.append(
@@ -139,25 +139,28 @@ def _precisions(fit: FittedModel, table: Table) -> tuple[Floats, list[str]]:
     sample, name = fit.sample, precision_column(fit)
     if name is None:
         return np.ones(table.rows), list(_on_unstated_weights(fit))
-    median = f"the weight of the median training row, {format_number(sample.typical_precision, 6)}"
+    what, power = ("weight", 1.0) if sample.sigma is None else ("SD", -2.0)
+    typical = sample.typical_precision ** (1 / power)
+    median = f"the {what} of the median training row, {format_number(typical, 6)}"
     if name not in table or not table[name].valid:
         note = f"No “{name}” was given, so the prediction intervals use {median}."
         return np.full(table.rows, sample.typical_precision), [note]
     if table[name].kind != "number":
-        raise RegvizError(f"The weights “{name}” must be numbers in {table.name}.")
-    weights = table[name].values
-    notes = [f"The prediction intervals use the weights given in “{name}”."]
+        raise RegvizError(f"The {what}s “{name}” must be numbers in {table.name}.")
+    given = table[name].values
+    notes = [f"The prediction intervals use the {what}s given in “{name}”."]
     if absent := table[name].missing:
         notes.append(f"For {counted(absent, 'row')} with no “{name}”, they use {median}.")
-    if unusable := int(np.count_nonzero(weights <= 0)):
-        notes.append(f"No prediction interval for {counted(unusable, 'row')} of weight 0 or less.")
-    filled = np.where(np.isnan(weights), sample.typical_precision, weights)
-    return np.where(filled > 0, filled, np.nan), notes
+    if unusable := int(np.count_nonzero(given <= 0)):
+        notes.append(f"No prediction interval for {counted(unusable, 'row')} of {what} 0 or less.")
+    filled = np.where(np.isnan(given), typical, given)
+    with np.errstate(over="ignore"):
+        return np.where(filled > 0, filled, np.nan) ** power, notes
 
 
 def _on_unstated_weights(fit: FittedModel) -> Iterator[str]:
     sample = fit.sample
-    if sample.weights is None or sample.data.weights_are is not None:
+    if sample.weights is None or sample.data.error_bars or sample.data.weights_are is not None:
         return
     low, high = np.quantile(sample.weights[sample.training], [0.25, 0.75])
     if low < 1 / _NEAR_ONE or high > _NEAR_ONE:
@@ -169,9 +172,9 @@ def _on_unstated_weights(fit: FittedModel) -> Iterator[str]:
         )
 
 
-def _on_units(fit: FittedModel, table: Table) -> Iterator[str]:
-    for name, known in fit.sample.sources.items():
-        column = table[name]
+def unit_notes(fit: FittedModel, table: Table, names: Iterable[str]) -> Iterator[str]:
+    for name in (name for name in names if name in table):
+        column, known = table[name], fit.sample.table[name]
         if known.kind == "date" and column.kind == "number" and column.valid:
             yield f"“{name}” holds numbers where the model has dates; they are taken as years."
         elif known.unit and column.unit and known.unit != column.unit:

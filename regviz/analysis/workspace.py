@@ -25,7 +25,7 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.penalty import Search
 from regviz.model.point_edits import touched
 from regviz.model.reduced_design import ReducedDesign, formulas_of, used_columns
-from regviz.model.refusals import numeric
+from regviz.model.refusals import check_error_bars, numeric
 from regviz.model.sample import Sample
 from regviz.model.settings import (
     DEFAULT_FOLDS,
@@ -70,6 +70,7 @@ class Workspace:
 
     def sample(self, settings: Settings) -> Sample:
         """The rows of the model, with the target as it is."""
+        check_error_bars(settings)
         data, features = replace(settings.data, power=1.0), as_fitted(settings)
         table, truth = self.table(data)
         check_parameters(features, table.names if features.parameters else ())
@@ -83,7 +84,7 @@ class Workspace:
         used = used_columns(features, formulas, data.by)
 
         def build() -> Sample:
-            derived = formulas_among((data.target, *used, data.weights), table)
+            derived = formulas_among((data.target, *used, data.weighted_by), table)
             if not derived:
                 return Sample(table, truth, data, used)
             whole = self._derived((table, *derived), lambda: with_derived(table, derived))
@@ -92,6 +93,7 @@ class Workspace:
         return self._samples((data, used), build)
 
     def reduced(self, settings: Settings) -> ReducedDesign:
+        check_error_bars(settings)
         if settings.data.power == "best":
             settings = settings.changed(power=self._profile(settings).best)
         return self._design(settings, as_fitted(self._with_optimum(settings)))

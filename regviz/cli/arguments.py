@@ -21,6 +21,7 @@ _COMMANDS = {
 MODEL_OPTIONS = (
     *("y", "x", "basis", "degree", "count", "width", "period", "interactions", "terms"),
     *("penalty", "lam", "mix", "size", "refit", "standardize", "intercept", "raw_inputs"),
+    "sigma",
     *("weights", "weights_are", "unpenalized", "split", "test_fraction", "cv", "folds", "seed"),
     *("power", "where", "by", "curves", "adjust", "order", "test_last", "robust_errors", "df"),
     "knots",
@@ -68,6 +69,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         add("file", nargs="?", type=Path, metavar="PROJECT", help="the model: a .regviz project")
         add("rows", nargs="?", type=Path, metavar="FILE", help="a table with the model's inputs")
         add("--out", type=Path, metavar="PATH", help="the CSV file to write")
+        add("--solve-for", metavar="COL", help="FILE holds the target; find this input from it")
         add("--bom", action="store_true", help="start the file with the mark that Excel needs")
     else:
         add("file", nargs="?", type=Path, metavar="FILE", help="a table or a .regviz project")
@@ -102,6 +104,7 @@ def _export_flags(add: Any) -> None:
         help="x, y or both: log axes for one figure",
     )
     add("--forecast-to", metavar="VALUE", help="draw one figure's curve past the data, to here")
+    add("--read-back", metavar="VALUE", help="mark the input at which the fit has this value")
     add("--greyscale", action="store_const", const=True, help="draw without colour")
 
 
@@ -155,6 +158,7 @@ def _model_flags(add: Any) -> None:
         choices=("counts", "precisions"),
         help="repeats of their rows, or one over each row's variance",
     )
+    add("--sigma", metavar="COL", help="error bars: the known SD of each row's target")
     add("--unpenalized", **_several("TERM"), help="terms exempt from the penalty")
     add("--split", metavar="COL", help="train on the rows marked T, true, 1 or train")
     add("--test-fraction", type=float, metavar="F", help="hold out a seeded share of the rows")

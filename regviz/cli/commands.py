@@ -98,10 +98,14 @@ def predict(arguments: Namespace) -> None:
     if is_project(arguments.rows):
         table, _ = Workspace().table(load_project(arguments.rows).settings.data)
         notes += about(table.name, table.notes_for(answer.fit.sample.columns))
-        notes += save_predictions(answer.fit, table, arguments.out, arguments.bom)
+        notes += save_predictions(
+            answer.fit, table, arguments.out, arguments.bom, arguments.solve_for
+        )
     else:
         rows, options = arguments.rows, read_options(arguments)
-        notes += save_file_predictions(answer.fit, rows, options, arguments.out, arguments.bom)
+        notes += save_file_predictions(
+            answer.fit, rows, options, arguments.out, arguments.bom, arguments.solve_for
+        )
     _show(arguments, {"written": str(arguments.out), **notes_record(notes)}, text.written)
 
 

@@ -11,7 +11,7 @@ from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look
 from regviz.figures.curves.forecast import on_axis, read_place
 from regviz.figures.curves.remarks import value_text
-from regviz.figures.explore.fit_plot import as_released
+from regviz.figures.explore.fit_plot import as_released, input_in_view
 from regviz.model.fit import FittedModel
 
 
@@ -40,6 +40,15 @@ def look_for(saved: Look, fit: FittedModel, arguments: Namespace, names: Sequenc
         look = replace(look, log_x="x" in arguments.log, log_y="y" in arguments.log)
     if arguments.forecast_to:
         look = replace(look, forecast=_forecast(fit, column, look, arguments.forecast_to))
+    if arguments.read_back:
+        shown = input_in_view(fit, look)
+        if "fit" not in names or shown is None or shown.kind == "category":
+            raise RegvizError(
+                "--read-back needs the figure “fit”, with a curve along one numeric input. "
+                "Use --adjust for the others."
+            )
+        value = read_place(arguments.read_back, fit.sample.response, "--read-back")
+        look = replace(look, read_back=value)
     return look
 
 

@@ -59,6 +59,9 @@ def fit(fit: FittedModel, record: dict[str, Any]) -> str:
         "test MSE": record["test_mse"],
         objective(fit): record["objective"],
         "RSS": record["rss"],
+        "χ²": record["chi_squared"],
+        "degrees of freedom of χ²": record["chi_squared_df"],
+        "chance of a larger χ²": record["chi_squared_p"],
         "R²": record["r_squared"],
         "adjusted R²": record["adjusted_r_squared"],
         "residual SD": record["residual_sd"],
@@ -86,11 +89,9 @@ def _estimates(fit: FittedModel) -> str:
 
 
 def _tests(fit: FittedModel) -> str:
-    rows = [
-        [name, _number(test.f), f"{test.df[0]}, {test.df[1]}", f"{test.p:.4g}"]
-        for name, test in named_tests(fit)
-    ]
-    return _grid([["test of", "F", "df", "p"], *rows]) if rows else ""
+    found = named_tests(fit)
+    rows = [[name, _number(test.statistic), test.degrees, f"{test.p:.4g}"] for name, test in found]
+    return _grid([["test of", found[0][1].name, "df", "p"], *rows]) if rows else ""
 
 
 def written(record: dict[str, Any]) -> str:

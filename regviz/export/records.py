@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from regviz.analysis.diagnostics import f_tests
+from regviz.analysis.diagnostics.error_bars import chi_squared
 from regviz.analysis.diagnostics.serial import durbin_watson
 from regviz.analysis.parameters.estimates import quantities
 from regviz.base.notes import WarningNote, notes_record
@@ -25,7 +26,7 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
                 "Rescale the inputs, or lower the degree."
             )
         )
-    tests = f_tests.input_tests(fit)
+    tests, chi = f_tests.input_tests(fit), chi_squared(fit, refined=True)
     record = {
         "terms": list(fit.design.original_names),
         "coefficients": fit.original[1:].tolist(),
@@ -56,6 +57,9 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "input_tests": None if tests is None else {n: _test(test) for n, test in tests.items()},
         "group_test": _test(f_tests.group_test(fit)),
         "power": fit.sample.power,
+        "chi_squared": chi and chi.value,
+        "chi_squared_df": chi and chi.df,
+        "chi_squared_p": chi and chi.p,
         "durbin_watson": durbin_watson(fit),
         "parameters": fit.parameters,
         "parameter_std_errors": fit.parameter_errors,

@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 
 from regviz.analysis.diagnostics import f_tests
+from regviz.analysis.diagnostics.error_bars import chi_squared
 from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.diagnostics.serial import durbin_watson
 from regviz.analysis.notes import all_notes
@@ -134,7 +135,9 @@ def _table(figure: Figure) -> str:
 
 
 def _statistics(fit: FittedModel) -> list[tuple[str, str]]:
+    chi = chi_squared(fit)
     found = {
+        "chance of a larger χ²": chi.p if chi else None,
         "residual SD": None if fit.is_exact else f_tests.residual_sd(fit),
         "adjusted R²": f_tests.adjusted_r_squared(fit),
         "Durbin–Watson": durbin_watson(fit),
@@ -171,6 +174,7 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
             yield "standardised", _setting(choice.standardize)
     if not fit.is_least_squares and "unpenalized" not in fit.penalty.overrules:
         yield "unpenalised", ", ".join(choice.unpenalized)
+    yield "error bars", data.error_bars or ""
     yield "weights", data.weights or ""
     if data.weights:
         kind = "precisions" if fit.sample.counts is None else "counts"
@@ -207,7 +211,7 @@ def _rows(fit: FittedModel) -> str:
 def _columns(fit: FittedModel) -> Iterator[Sequence[Cell]]:
     yield "column", "kind", "valid", "missing", "min", "max", "mean", "SD"
     sample, data = fit.sample, fit.settings.data
-    names = data.target, *sample.columns, data.by, data.order, data.weights
+    names = data.target, *sample.columns, data.by, data.order, data.weighted_by
     for name in filter(None, dict.fromkeys(names)):
         checkpoint()
         column = sample.table[name]

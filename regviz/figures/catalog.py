@@ -42,6 +42,7 @@ class Plot:
     options: tuple[Option, ...] = ()
     along: Callable[[FittedModel, Look], Column | None] | None = None
     """For a plot that can have log axes and a forecast: the one input that it is along, if any."""
+    reads_back: bool = False
 
 
 PLOTS = {
@@ -50,6 +51,7 @@ PLOTS = {
         fit_figure,
         (options.VIEW, options.GROUP, options.EDITING, options.OVERLAY),
         input_in_view,
+        reads_back=True,
     ),
     "effects": Plot("Effects", effects_figure, along=lambda fit, look: None),
     "coefficients": Plot("Coefficients", stems_figure, (options.ORDER, options.UNITS)),

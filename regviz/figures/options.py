@@ -145,7 +145,11 @@ ZEROS = Option(
 TESTS = Option(
     "f_tests",
     "Test each input as a whole, instead of each term",
-    lambda fit: [(False, ""), (True, "F tests")] if fit.is_least_squares else [],
+    lambda fit: (
+        [(False, ""), (True, "F tests" if fit.sample.sigma is None else "χ² tests")]
+        if fit.is_least_squares
+        else []
+    ),
     True,
 )
 INPUT = Option("input", "The input along the bottom", _inputs)

@@ -15,6 +15,7 @@ from regviz.gui.controllers.files.opening import Opening
 from regviz.gui.controllers.files.projects import Projects
 from regviz.gui.controllers.files.table_notes import TableNotes
 from regviz.gui.controllers.plots import Plots
+from regviz.gui.controllers.predicting import solve_a_file
 from regviz.gui.controllers.problems import report_problem
 from regviz.gui.controllers.selection import Selection
 from regviz.gui.controllers.sidebar.editing import SidebarController
@@ -94,6 +95,9 @@ class Window(QMainWindow):
 
         self.sidebar.data.example_chosen.connect(self.opening.open_example)
         self.sidebar.data.open_requested.connect(self.opening.ask)
+        self.plots.solving_requested.connect(
+            partial(solve_a_file, self, self.exporting, preferences)
+        )
         self.projects.close_requested.connect(self.close)
         self.projects.title_changed.connect(self._show_title)
         self.pages.changed.connect(self._page_changed)

@@ -161,7 +161,7 @@ class FittedModel:
     @lazy
     def criteria(self) -> tuple[float, float]:
         """AIC and BIC. An exact fit has no finite likelihood, and so has neither."""
-        if self.is_exact:
+        if self.is_exact and self.sample.sigma is None:
             return np.nan, np.nan
         rss, df = np.array([self.rss_unrefined]), np.array([self.df])
         aic, bic = information_criteria(self.reduced, rss, df)
@@ -169,8 +169,8 @@ class FittedModel:
 
     @property
     def criteria_hold(self) -> bool:
-        rows, intercept = self.sample.train_count, self.problem.intercept
-        return self.df + intercept <= most_parameters(rows, len(self.design.names) + intercept)
+        sample, intercept = self.sample, self.problem.intercept
+        return self.df + intercept <= most_parameters(sample, len(self.design.names) + intercept)
 
     @property
     def proven(self) -> bool:
@@ -231,6 +231,11 @@ class FittedModel:
     def residual_df(self) -> float:
         return self.sample.observations - self.df - self.problem.intercept
 
+    @property
+    def noise_df(self) -> float:
+        """Of the noise's variance. Infinite when error bars state it, which makes t normal."""
+        return self.residual_df if self.sample.sigma is None else np.inf
+
     @lazy
     def std_errors(self) -> Floats | None:
         """Of `original`, for full-rank least squares with rows to spare."""
@@ -241,7 +246,7 @@ class FittedModel:
         return self._std_errors(refined=False)
 
     def _std_errors(self, refined: bool) -> Floats | None:
-        if not self.is_unique_least_squares or self.residual_df <= 0:
+        if not self.is_unique_least_squares or self.noise_df <= 0:
             return None
         if self.fitted_parameters:
             errors = self.linearized._std_errors(refined)
@@ -255,6 +260,8 @@ class FittedModel:
         with np.errstate(over="ignore", invalid="ignore"):
             if self.sandwich:
                 return self.sandwich.errors(root[:, 1 - self.problem.intercept :])
+            if self.sample.sigma is not None:
+                return column_norms(root.T)
             rss = self.rss if refined else self.rss_unrefined
             return np.asarray(column_norms(root.T) * np.sqrt(rss / self.residual_df))
 

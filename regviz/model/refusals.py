@@ -9,7 +9,7 @@ from regviz.base.words import counted
 from regviz.data.table import Column, Table
 from regviz.features.formulas import Formula, quote
 from regviz.features.spec import Span
-from regviz.model.settings import Data, row_set
+from regviz.model.settings import Data, Settings, row_set
 
 # Sums of squares of anything larger could overflow.
 _LARGEST = 1e140
@@ -48,6 +48,47 @@ def checked_weights(column: Column, data: Data, kept: Mask) -> Floats:
             f"{row + 1:,}. Use these weights as precisions."
         )
     return values
+
+
+def checked_sigma(column: Column, data: Data, used: Mask) -> Floats:
+    """Missing in the rows that are not `used`, if it could not be an SD there."""
+    values = numeric(column, "the error bars").values
+    if column.kind == "date":
+        raise RegvizError(f"“{column.name}” holds dates, so it cannot be the error bars.")
+    usable = (values > _LARGEST**-0.5) & (values < _LARGEST**0.5)
+    if (rows := np.flatnonzero(~usable & used)).size:
+        row = int(rows[0])
+        wanted = "above 0" if values[row] <= 0 else "from 1e-70 to 1e70"
+        more = f", and {counted(len(rows) - 1, 'other row')} cannot be used either"
+        raise RegvizError(
+            f"An error bar must be {wanted}, but “{column.name}” is {column.text(row)} in row "
+            f"{row + 1:,}{more * (len(rows) > 1)}. Correct such rows, or leave them out.",
+            excluding(rows, data),
+        )
+    return np.where(usable, values, np.nan)
+
+
+def check_error_bars(settings: Settings) -> None:
+    data = settings.data
+    if not data.error_bars:
+        return
+    if data.weights:
+        raise RegvizError(
+            "Error bars already give the weights, 1/σ². Give weights or error bars, not both.",
+            Remedy("Remove the weights", {"weights": None, "weights_are": None}),
+        )
+    if settings.robust_errors:
+        raise RegvizError(
+            "Robust errors come from the scatter of the rows, and error bars take the place of "
+            "that. Use one or the other.",
+            Remedy("Turn off robust errors", {"robust_errors": False}),
+        )
+    if data.power != 1:
+        raise RegvizError(
+            f"The error bars are in the units of “{data.target}”, so they do not hold for a power "
+            "of it. Give the target and its SD as formulas, such as log(y) and sd/y.",
+            Remedy("Fit the target as it is", {"power": 1.0}),
+        )
 
 
 def excluding(rows: Ints, data: Data) -> Remedy:

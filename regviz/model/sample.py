@@ -49,7 +49,7 @@ class Sample:
     ) -> None:
         self.table, self.data, self.derived = table, data, derived or {}
         # The truth is that of all the generator's rows, and of its own columns.
-        self.truth = None if data.where or data.by or derived else truth
+        self.truth = None if data.where or data.by or data.error_bars or derived else truth
         self.memo, self.power, self._spans = Memo(16), 1.0, dict[str, Span]()
         self._untransformed: Sample | None = None
         self.notes: list[str] = []
@@ -66,6 +66,11 @@ class Sample:
         if data.weights is not None:
             self.weights = refusals.checked_weights(table[data.weights], data, self.roles == 0)
         self._leave_out()
+        self.sigma = None
+        """The stated SD of each row's target. With it, a row of weight 1 has variance 1."""
+        if data.error_bars:
+            self.sigma = refusals.checked_sigma(table[data.error_bars], data, self.roles == 0)
+            self.weights = np.nan_to_num(self.sigma**-2.0)
         ordered = self._ordered()
         splits.hold_out(self.roles, table, data, ordered)
         self.in_order = None if ordered is None else ordered[self.roles[ordered] >= 0]
@@ -164,7 +169,7 @@ class Sample:
     def read(self) -> tuple[str, ...]:
         """Every column that has a part in the fit."""
         data, tested = self.data, self.condition.inputs if self.condition else ()
-        named = (data.weights, data.split, data.fold_column, data.by, data.order)
+        named = (data.weighted_by, data.split, data.fold_column, data.by, data.order)
         made_of = (x for formula in self.derived.values() for x in formula.inputs)
         names = (data.target, *self.columns, *named, *made_of, *tested)
         return tuple(dict.fromkeys(filter(None, names)))
@@ -190,7 +195,7 @@ class Sample:
     @lazy
     def counts(self) -> Floats | None:
         """The weights, if each says how many observations its row stands for."""
-        if self.weights is None or self.data.weights_are == "precisions":
+        if self.weights is None or self.data.weights_are == "precisions" or self.data.error_bars:
             return None
         weights = self.weights[self.training]
         return self.weights if (weights == np.rint(weights)).all() else None
@@ -206,7 +211,15 @@ class Sample:
     @lazy
     def typical_precision(self) -> float:
         """Of one new observation whose own is not known: that of the median training row."""
+        if self.sigma is not None:
+            return float(np.median(self.sigma[self.training])) ** -2
         return 1.0 if self.precisions is None else float(np.median(self.precisions[self.training]))
+
+    @lazy
+    def mean_log_variance(self) -> float:
+        """Of the stated SDs, over the training rows."""
+        assert self.sigma is not None
+        return 2 * float(np.log(self.sigma[self.training]).mean())
 
     @lazy
     def log_spread_of_precisions(self) -> float:
@@ -293,7 +306,7 @@ class Sample:
         data, gappy = self.data, {}
         # A gap in a column of the filter matters only where it leaves the outcome unknown.
         undecided = self.roles == DROPPED
-        named = (data.weights, data.split, data.fold_column, data.by, data.order)
+        named = (data.weighted_by, data.split, data.fold_column, data.by, data.order)
         needed = {data.target, *self.columns, *named}
         needed |= {x for formula in self.derived.values() for x in formula.inputs}
         for column in (self.table[name] for name in self.read if name not in self.derived):

@@ -74,6 +74,12 @@ class Data:
     test_last: float = 0.0
     power: float | Literal["best"] = 1.0
     """The Box–Cox power of the target."""
+    error_bars: str | None = None
+    """The known SD of each row's target. It takes the place of `weights`."""
+
+    @property
+    def weighted_by(self) -> str | None:
+        return self.error_bars or self.weights
 
 
 @dataclass(frozen=True)

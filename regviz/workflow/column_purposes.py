@@ -27,12 +27,22 @@ def purposes(table: Table) -> dict[str, Purpose]:
     """For each column of numbers or dates."""
     numeric = [c for c in table.columns if c.kind in ("number", "date")]
     stems = Counter(_stem(column.name) for column in numeric)
-    return {
+    found: dict[str, Purpose] = {
         column.name: "family"
         if _stem(column.name) != column.name and stems[_stem(column.name)] >= _SMALLEST_FAMILY
         else _purpose(column)
         for column in numeric
     }
+    sds = [c for c in numeric if found[c.name] == "uncertainty"][:1]
+    return found | {c.name: "uncertainty" for c in numeric for sd in sds if _weighs(c, sd)}
+
+
+def _weighs(column: Column, sd: Column) -> bool:
+    """Whether it holds 1/sd², perhaps rounded."""
+    with np.errstate(all="ignore"):
+        product = column.values * sd.values**2
+    known = product[~np.isnan(product)]
+    return bool(known.size and (np.abs(known - 1) < 0.01).all())
 
 
 def distinct(column: Column) -> int:

@@ -31,6 +31,10 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
     result = settings.changed(**{"rule": None, "df": None} | changes)
     for follow in (_follow_target, _follow_inputs, _follow_obstacle, _follow_order):
         result = follow(settings, result, changes)
+    if changes.get("error_bars"):
+        result = result.changed(weights=None, weights_are=None, robust_errors=False)
+    elif changes.get("weights"):
+        result = result.changed(error_bars=None)
     if "weights" in changes and "weights_are" not in changes:
         result = result.changed(weights_are=None)
     penalty = PENALTIES.get(result.penalization.penalty)
@@ -86,6 +90,7 @@ def _follow_target(before: Settings, after: Settings, changes: dict[str, Any]) -
         "adjust": tuple(name for name in features.adjust if name not in made_of_it),
         "terms": tuple(term for term in features.terms if term not in made_of_it),
         "power": 1.0,
+        "error_bars": None,
     }
     followers |= {name: None for name in ("by", "order") if before.value(name) == new}
     return after.changed(**{name: v for name, v in followers.items() if name not in changes})
@@ -105,7 +110,7 @@ def _made_of(column: str, names: tuple[str, ...], source: Table | Generator) -> 
 
 def _follow_inputs(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
     """Here `inputs` lists those that are adjusted for too. A column has only one part to play."""
-    parts = ("weights", "split", "fold_column", "by")
+    parts = ("weights", "error_bars", "split", "fold_column", "by")
     taken = {changes.get(name) for name in parts} - {None}
     if not (taken or changes.keys() & {"inputs", "adjust"}):
         return after

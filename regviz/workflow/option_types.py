@@ -11,7 +11,7 @@ from regviz.base.errors import RegvizError
 from regviz.features.spec import Curves, Knots
 from regviz.model.settings import WeightKind
 
-_COLUMN = {"y", "weights", "split", "folds", "by", "order"}
+_COLUMN = {"y", "weights", "sigma", "split", "folds", "by", "order"}
 _LISTS = {"x", "terms", "unpenalized", "adjust"}
 _WHOLE = {"degree", "count", "size", "cv", "seed"}
 _NUMBERS = {"lam", "mix", "width", "period", "test_fraction", "test_last", "power", "df"}

@@ -22,6 +22,7 @@ _FIELDS = {
     "cv": "folds",
     "folds": "fold_column",
     "seed": "split_seed",
+    "sigma": "error_bars",
 }
 _BASIS_OPTIONS = {name for basis in BASES.values() for name in basis.fields}
 _PENALTY_OPTIONS = {"lam", "size", "mix", "refit", "unpenalized", "df"}
@@ -47,6 +48,9 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
     if given.get("penalty", base.penalization.penalty) != base.penalization.penalty:
         # A λ or a size that suited the old penalty means nothing under the new one.
         given = {"lam": None, "size": None} | given
+    if given.keys() & {"weights", "error_bars"}:
+        # Either one takes the place of the other in a project.
+        given = {"weights": None, "error_bars": None} | given
     if given.get("weights", base.data.weights) != base.data.weights:
         given = {"weights_are": None} | given
     if given.keys() & {"model", "terms"}:
@@ -158,8 +162,8 @@ def _with_default_inputs(settings: Settings, workspace: Workspace, notes: list[s
         return settings.changed(inputs=())
     data = settings.data
     table, _ = workspace.table(data)
-    derived = formulas_among((data.target, data.weights), table)
-    taken = {data.weights, data.split, data.fold_column, data.by, *settings.features.adjust}
+    derived = formulas_among((data.target, data.weighted_by), table)
+    taken = {data.weighted_by, data.split, data.fold_column, data.by, *settings.features.adjust}
     taken |= {name for formula in derived.values() for name in formula.inputs}
     taken.add(data.target if data.target in derived else table[data.target].name)
     inputs = default_inputs(table, taken)

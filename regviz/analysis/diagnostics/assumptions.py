@@ -103,6 +103,9 @@ def _on_spread(fit: FittedModel, fitted: Floats, residuals: Floats) -> Iterator[
         f"The residuals fan out: they are {high / low:.1f} times as large for high fitted values "
         "as for low ones, so intervals have the wrong width. "
     )
+    if sample.sigma is not None:
+        yield WarningNote(f"{text}The error bars do not allow for that. Check them.")
+        return
     response = sample.response
     is_plain = (
         sample.power == 1 and response.kind == "number" and response.name not in sample.derived

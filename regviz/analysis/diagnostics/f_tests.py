@@ -15,9 +15,23 @@ from regviz.solvers.nonlinear.search import FINE, FINE_STEPS
 
 
 class FTest(NamedTuple):
+    """With a known variance there are no residual degrees of freedom, and it is a χ² test."""
+
     f: float
-    df: tuple[int, int]
+    df: tuple[int, int | None]
     p: float
+
+    @property
+    def name(self) -> str:
+        return "χ²" if self.df[1] is None else "F"
+
+    @property
+    def statistic(self) -> float:
+        return self.f * self.df[0] if self.df[1] is None else self.f
+
+    @property
+    def degrees(self) -> str:
+        return ", ".join(str(df) for df in self.df if df is not None)
 
 
 def residual_sd(fit: FittedModel) -> float | None:
@@ -37,7 +51,7 @@ def _has_spare_rows(fit: FittedModel) -> bool:
 
 
 def has_tests(fit: FittedModel) -> bool:
-    return why_not_classical(fit) is None and not fit.is_exact
+    return why_not_classical(fit) is None and (fit.sample.sigma is not None or not fit.is_exact)
 
 
 def overall_test(fit: FittedModel) -> FTest | None:
@@ -71,11 +85,15 @@ def simpler_curves(fit: FittedModel) -> Curves:
 def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
     if not (len(terms) and has_tests(fit)):
         return None
-    from scipy.special import fdtrc
+    from scipy.special import chdtrc, fdtrc
 
     f = _by_refitting(fit, terms) if fit.fitted_parameters else _wald(fit, terms)
+    if f is None:
+        return None
+    if fit.sample.sigma is not None:
+        return FTest(f, (len(terms), None), float(chdtrc(len(terms), f * len(terms))))
     df = len(terms), round(fit.residual_df)
-    return None if f is None else FTest(f, df, float(fdtrc(*df, f)))
+    return FTest(f, df, float(fdtrc(*df, f)))
 
 
 def _by_refitting(fit: FittedModel, terms: Sequence[int]) -> float | None:

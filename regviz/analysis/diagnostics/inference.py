@@ -54,17 +54,19 @@ def why_not_classical(fit: FittedModel) -> str | None:
         return "The coefficients are not unique, so they have no standard errors."
     if not fit.linearized.is_unique_least_squares:
         return "The data do not determine the parameters, so there are no standard errors."
-    return None if fit.residual_df > 0 else "No rows are left over to estimate the noise."
+    return None if fit.noise_df > 0 else "No rows are left over to estimate the noise."
 
 
 def noise_variance(fit: FittedModel) -> float:
     """Of a row of weight 1. NaN if the fit has used up every row."""
+    if fit.sample.sigma is not None:
+        return 1.0
     return fit.rss_unrefined / fit.residual_df if fit.residual_df > NO_DF else np.nan
 
 
 def coefficient_tests(fit: FittedModel, refined: bool = True) -> Tests:
     """Refining the last digits reads the rows."""
-    from scipy.special import stdtr
+    from scipy.special import ndtr, stdtr
 
     estimate = fit.original if refined else fit.original_unrefined
     error = fit.std_errors if refined else fit.std_errors_unrefined
@@ -72,7 +74,8 @@ def coefficient_tests(fit: FittedModel, refined: bool = True) -> Tests:
     with np.errstate(divide="ignore", invalid="ignore"):
         t = estimate / error
     margin = t_quantile(fit) * error
-    p = np.asarray(2 * stdtr(fit.residual_df, -np.abs(t)), float)
+    tail = stdtr(fit.noise_df, -np.abs(t)) if fit.sample.sigma is None else ndtr(-np.abs(t))
+    p = np.asarray(2 * tail, float)
     return Tests(estimate, error, t, p, estimate - margin, estimate + margin)
 
 
@@ -92,7 +95,9 @@ def classical_intervals(
             of_mean = variance * np.square(coordinates).sum(axis=1)
         variances = of_mean, of_mean + variance / precision
         mean, new = (t_quantile(fit) * np.sqrt(v) for v in variances)
-        return Intervals((centre - mean, centre + mean), (centre - new, centre + new), "t")
+        return Intervals(
+            (centre - mean, centre + mean), (centre - new, centre + new), statistic(fit)
+        )
 
 
 def influence(fit: FittedModel, rows: Ints, terms: Floats) -> Influence:
@@ -132,6 +137,11 @@ def scaled_residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
 
 
 def t_quantile(fit: FittedModel) -> float:
-    from scipy.special import stdtrit
+    from scipy.special import ndtri, stdtrit
 
-    return float(stdtrit(fit.residual_df, (1 + LEVEL) / 2))
+    return float(stdtrit(fit.noise_df, TAILS[1]) if fit.sample.sigma is None else ndtri(TAILS[1]))
+
+
+def statistic(fit: FittedModel) -> str:
+    """The usual letter for an estimate over its standard error."""
+    return "t" if fit.sample.sigma is None else "z"

@@ -84,7 +84,8 @@ class _Rows:
 
     def _values(self, rows: Ints) -> dict[str, Floats]:
         sample, data = self._sample, self._sample.data
-        weights = {data.weights: sample.table[data.weights].values[rows]} if data.weights else {}
+        name = data.weighted_by
+        weights = {name: sample.table[name].values[rows]} if name else {}
         return sample.values(rows) | weights | {data.target: sample.target_at(rows)}
 
 

@@ -195,6 +195,8 @@ def reduce_columns(reduced: ReducedDesign, columns: Mapping[str, Floats]) -> Red
     terms = reduced.design.evaluate(columns, len(y))
     if not np.isfinite(terms).all():
         raise NotApplicable("A typed term is undefined on some fresh draws. Change or remove it.")
+    if data.error_bars:
+        return reduce_rows(terms, y, columns[data.error_bars] ** -2.0)
     return reduce_rows(terms, y, columns[data.weights] if data.weights else None)
 
 

@@ -87,9 +87,7 @@ def along_path(reduced: ReducedDesign, path: Path, values: Floats, criteria: boo
         df = path.df(values, coefficients) + len(fitted_names(reduced.features))
         aic, bic = information_criteria(reduced, rss, df)
     train, parameters = rss / reduced.train.weight, df + problem.intercept
-    most = most_parameters(
-        reduced.sample.train_count, len(reduced.design.names) + problem.intercept
-    )
+    most = most_parameters(reduced.sample, len(reduced.design.names) + problem.intercept)
     return ErrorCurve(values, train, held_out, aic, bic, unknown, unknown, parameters, most)
 
 
@@ -148,7 +146,7 @@ def basis_sweep(
     def run() -> Iterator[ErrorCurve]:
         table = np.full((7, len(sizes)), np.nan)
         largest = _terms_at(sample, features, sizes[-1]) + features.intercept
-        most = most_parameters(sample.train_count, largest)
+        most = most_parameters(sample, largest)
         for i, reduced in enumerate(designs_by_size(sample, features, sizes)):
             path = Path(reduced.problem(penalization), penalization.without_position)
             point = along_path(reduced, path, position, criteria=True)

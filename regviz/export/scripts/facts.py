@@ -157,6 +157,6 @@ class Facts:
 
 def _names(fit: FittedModel) -> list[str]:
     data = fit.settings.data
-    derived, named = fit.sample.derived, filter(None, [data.target, data.weights])
+    derived, named = fit.sample.derived, filter(None, [data.target, data.weighted_by])
     others = (x for name in named for x in (derived[name].inputs if name in derived else (name,)))
     return list(dict.fromkeys([*fit.sample.sources, *others]))

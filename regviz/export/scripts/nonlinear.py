@@ -19,11 +19,16 @@ def with_curve_fit(fit: FittedModel, to: Language) -> Iterator[str]:
     yield f"\ndef terms(new, p):\n    return {terms}\n"
     yield "def curve(new, *values):"
     yield f"    return terms(new, values[:{len(names)}]) @ values[{len(names)}:]\n"
-    yield f"sd = {'w**-0.5' if fit.sample.weights is not None else 'np.ones(len(y))'}"
+    if fit.sample.sigma is None:
+        yield f"sd = {'w**-0.5' if fit.sample.weights is not None else 'np.ones(len(y))'}"
     yield "b = np.linalg.lstsq(terms(data, start) / sd[:, None], y / sd, rcond=None)[0]"
     yield 'with np.errstate(divide="ignore", over="ignore"):'
-    yield "    values, _ = curve_fit(lambda _, *v: curve(data, *v), y, y, [*start, *b], sd)"
+    known = ", absolute_sigma=True" * (fit.sample.sigma is not None)
+    yield "    values, covariance = curve_fit("
+    yield f"        lambda _, *v: curve(data, *v), y, y, [*start, *b], sd{known}\n    )"
     yield "print(ascii(dict(zip(parameters, values.tolist()))))"
+    if known:
+        yield f'print("Standard errors:", np.sqrt(np.diag(covariance))[:{len(names)}].tolist())'
     yield f"return values[{len(names) + intercept}:], lambda new: curve(new, *values)"
 
 

@@ -134,13 +134,15 @@ def _solve(facts: Facts, to: _Python) -> Iterator[str]:
 def _fit(facts: Facts, to: _Python) -> Iterator[str]:
     data, intercept = facts.fit.settings.data, facts.fit.problem.intercept
     yield f"y = {target_of(facts.fit, _Training()).text}"
-    if data.weights:
+    if data.error_bars:
+        yield f"sd = {values_of(facts.fit, data.error_bars, _Training()).text}\nw = 1 / sd**2"
+    elif data.weights:
         yield f"w = {values_of(facts.fit, data.weights, _Training()).text}"
     if to.fitted:
         yield from with_curve_fit(facts.fit, to)
         return
     yield "X = design(data)"
-    mean = "np.average({}, axis=0, weights=w)" if data.weights else "np.mean({}, axis=0)"
+    mean = "np.average({}, axis=0, weights=w)" if data.weighted_by else "np.mean({}, axis=0)"
     yield "centre, level = " + (f"{mean.format('X')}, {mean.format('y')}" if intercept else "0, 0")
     spread = f"np.sqrt({mean.format('(X - centre) ** 2')})"
     yield f"scale = {spread if facts.standardize else 'np.ones(X.shape[1])'}"
@@ -148,7 +150,7 @@ def _fit(facts: Facts, to: _Python) -> Iterator[str]:
         yield "# Constant terms are given 0."
         yield to.listed("scale[[", map(str, facts.constant), "]] = np.inf")
     yield "Z, r = (X - centre) / scale, y - level"
-    if data.weights:
+    if data.weighted_by:
         yield "Z, r = Z * np.sqrt(w)[:, None], r * np.sqrt(w)"
     if facts.free:
         yield "# The unpenalised terms are projected out, and then fitted to what is left."

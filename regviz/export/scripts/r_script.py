@@ -151,7 +151,9 @@ def _solver(facts: Facts, to: _R) -> Iterator[str]:
 
 def _fit(facts: Facts, to: _R) -> Iterator[str]:
     yield f"y <- {target_of(facts.fit, to).text}"
-    if weights := facts.fit.settings.data.weights:
+    if sigma := facts.fit.settings.data.error_bars:
+        yield f"sigma <- {values_of(facts.fit, sigma, to).text}\nw <- 1 / sigma^2"
+    elif weights := facts.fit.settings.data.weights:
         yield f"w <- {values_of(facts.fit, weights, to).text}"
     if to.fitted:
         yield from with_nls(facts.fit, to)
@@ -165,7 +167,7 @@ def _linear_fit(facts: Facts, to: _R) -> Iterator[str]:
     data, intercept = facts.fit.settings.data, facts.fit.problem.intercept
     yield "X <- design(data)"
     means, mean = "colMeans({})", "mean(y)"
-    if data.weights:
+    if data.weighted_by:
         means, mean = "colSums(w * {}) / sum(w)", "weighted.mean(y, w)"
     yield f"centre <- {means.format('X') if intercept else 'numeric(ncol(X))'}"
     yield f"level <- {mean if intercept else 0}"
@@ -174,7 +176,7 @@ def _linear_fit(facts: Facts, to: _R) -> Iterator[str]:
     if facts.constant:
         yield "# Constant terms are given 0."
         yield to.positions("spread[", facts.constant, "] <- Inf")
-    if data.weights:
+    if data.weighted_by:
         yield "Z <- sqrt(w) * scale(X, centre, spread)\nr <- sqrt(w) * (y - level)"
     else:
         yield "Z <- scale(X, centre, spread)\nr <- y - level"

@@ -8,6 +8,8 @@ import numpy as np
 from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.new_rows import read_rows_and_cells
 from regviz.analysis.prediction import predict
+from regviz.analysis.solving import solve
+from regviz.base.arrays import Mask
 from regviz.base.notes import about
 from regviz.base.tasks import checkpoint
 from regviz.data.reading.options import Origin, ReadOptions
@@ -20,37 +22,67 @@ _ENDS = ("confidence_low", "confidence_high", "prediction_low", "prediction_high
 
 
 def save_file_predictions(
-    fit: FittedModel, origin: Origin, options: ReadOptions, path: Path, bom: bool = False
+    fit: FittedModel,
+    origin: Origin,
+    options: ReadOptions,
+    path: Path,
+    bom: bool = False,
+    solve_for: str | None = None,
 ) -> list[str]:
     """Every cell of the file is kept as it was written, so that the rows can be joined back."""
     from regviz.data.reading.values.words import LazyLevels
 
-    table, written = read_rows_and_cells(fit, origin, options)
+    table, written = read_rows_and_cells(fit, origin, options, solve_for)
     carried = [
         Column(name, "text", np.empty(0), written=LazyLevels(texts))
         for name, texts in zip(written.cells, written.texts(), strict=True)
     ]
-    return [*about(table.name, table.notes), *_save(fit, table, carried, path, bom)]
+    return [*about(table.name, table.notes), *_save(fit, table, carried, path, bom, solve_for)]
 
 
-def save_predictions(fit: FittedModel, table: Table, path: Path, bom: bool = False) -> list[str]:
-    """Every row and column of the table is kept, so that labels still say which row is which."""
-    return _save(fit, table, table.columns, path, bom)
-
-
-def _save(
-    fit: FittedModel, table: Table, carried: Sequence[Column], path: Path, bom: bool
+def save_predictions(
+    fit: FittedModel, table: Table, path: Path, bom: bool = False, solve_for: str | None = None
 ) -> list[str]:
+    """Every row and column of the table is kept, so that labels still say which row is which."""
+    return _save(fit, table, table.columns, path, bom, solve_for)
+
+
+def _predictions(fit: FittedModel, table: Table) -> tuple[list[Column], list[str]]:
     found = predict(fit, table, intervals=True)
-    added = [Column("prediction", "number", found.values)]
-    flags = found.extrapolated.astype(np.float64)
-    added.append(Column("extrapolated", "category", flags, ("false", "true")))
+    added = [Column("prediction", "number", found.values), _flags(found.extrapolated)]
     if found.intervals:
         ends = (*found.intervals.confidence, *found.intervals.prediction)
         # Scripts may read columns by position, and only least squares always had these.
         at = 1 if why_not_classical(fit) is None else len(added)
         added[at:at] = [Column(name, "number", end) for name, end in zip(_ENDS, ends, strict=True)]
-    names, notes = [column.name for column in carried], list(found.notes)
+    return added, list(found.notes)
+
+
+def _solutions(fit: FittedModel, table: Table, name: str) -> tuple[list[Column], list[str]]:
+    """An open end is left empty, as a spreadsheet has no infinity. The remark names it."""
+    found, kind = solve(fit, table, name), fit.sample.sources[name].kind
+    numbers = {"solution": found.values, "solution_low": found.low, "solution_high": found.high}
+    added = [Column(n, kind, np.where(np.isinf(v), np.nan, v)) for n, v in numbers.items()]
+    remarks = Column("solution_note", "text", np.empty(0), written=found.remarks)
+    return [*added, remarks, _flags(found.extrapolated)], list(found.notes)
+
+
+def _flags(extrapolated: Mask) -> Column:
+    return Column("extrapolated", "category", extrapolated.astype(np.float64), ("false", "true"))
+
+
+def _save(
+    fit: FittedModel,
+    table: Table,
+    carried: Sequence[Column],
+    path: Path,
+    bom: bool,
+    solve_for: str | None,
+) -> list[str]:
+    added, notes = (
+        _predictions(fit, table) if solve_for is None else _solutions(fit, table, solve_for)
+    )
+    names = [column.name for column in carried]
     for column in added:
         name = column.name
         while name in names:

@@ -70,6 +70,8 @@ class Line(Series):
 
     width: float = 2.0
     dash: Dash = "solid"
+    probe: Callable[[float], str] | None = field(default=None, kw_only=True)
+    """The hover text at any x along it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,6 +228,10 @@ class Figure:
     """The labels of the keys whose groups are not drawn. Only the screen lists them."""
     cells_at: Callable[[float, float], Cells] | None = None
     """The values that a point takes when it is put at a place."""
+    target_at: Callable[[Floats], Floats] | None = None
+    """The target at heights of the plot, if an input can be read back from it."""
+    answer: str = ""
+    """The input that was read back, in words. With one, dragging moves the level line."""
 
     @property
     def box(self) -> Box:

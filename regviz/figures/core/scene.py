@@ -49,11 +49,13 @@ class Look:
     parameter: str | None = None
     second_parameter: str | None = None
     """With "", the error is drawn against the first alone."""
+    read_back: float | None = None
+    """A value of the target, for which the Fit plot finds the input."""
 
     def for_other_data(self) -> "Look":
         """Without the choices that were about these rows and columns."""
         names = ("selection", "term", "zooms", "held", "editing", "sigma", "fit_view", "group")
-        axes = ("log_x", "log_y", "forecast")
+        axes = ("log_x", "log_y", "forecast", "read_back")
         return replace(self, **{name: getattr(Look, name) for name in (*names, *axes)})
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from regviz.analysis.diagnostics.error_bars import chi_squared
 from regviz.analysis.selection import validation
 from regviz.analysis.selection.current_error import CrossValidated
 from regviz.base.words import counted, format_number, listed
@@ -46,6 +47,8 @@ def summarize(fit: FittedModel, cv: CrossValidated | None = None) -> Summary:
         errors.insert(0, Reading("CV MSE", value, "cv"))
     if fit.sample.power != 1:
         errors.append(Reading("of", target_in_brief(fit)))
+    if chi := chi_squared(fit):
+        errors.append(Reading("χ²", f"{format_number(chi.value)} on {chi.degrees} df"))
     # A power of a mapped input expands into all the lower powers in original units.
     sparse = fit.design.maps_inputs and fit.penalty.selects
     kept, r_squared = (
@@ -88,6 +91,8 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
             f"Errors and R² are those of {fit.sample.target_name}, so they cannot be compared "
             "between powers. AIC and BIC can."
         )
+    if fit.sample.sigma is not None:
+        yield "χ² is Σ(residual/σ)². If the model and σ are right, it is near its df."
     if validated:
         yield f"CV MSE is that of rows held out by {validation.method(fit.reduced, fit.path)}."
     elif fit.test_mse is None:

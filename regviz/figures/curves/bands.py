@@ -10,6 +10,7 @@ from regviz.base.words import format_number
 from regviz.figures.core.description import Area
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
+from regviz.model.sample import Sample
 
 _LAYER = "bands"
 
@@ -19,6 +20,12 @@ def band(
 ) -> Area:
     outline = np.append(x, x[::-1]), np.append(low, high[::-1])
     return Area(*outline, ink=ink, opacity=opacity, label=label, layer=layer)
+
+
+def median_row(sample: Sample) -> str:
+    if sample.sigma is None:
+        return f"a row of median weight, {format_number(sample.typical_precision)}"
+    return f"a row of median SD, {format_number(sample.typical_precision**-0.5)}"
 
 
 def clause(sentence: str) -> str:
@@ -37,8 +44,7 @@ def bands(scene: Scene, x: Floats, terms: Floats) -> tuple[list[Area], str, tupl
     found, remark = method.at(terms, fit.sample.typical_precision), method.remark
     how = f"{LEVEL:.0%}, {method.name}"
     if fit.sample.precisions is not None:
-        weight = f"predicting a row of median weight, {format_number(fit.sample.typical_precision)}"
-        remark = "; ".join(filter(None, [weight, remark]))
+        remark = "; ".join(filter(None, [f"predicting {median_row(fit.sample)}", remark]))
     return (
         [
             band(x, *found.prediction, "fit", 0.1, f"prediction ({how})", _LAYER),

@@ -16,6 +16,7 @@ from regviz.figures.core.lines import bundle, needed
 from regviz.figures.core.pins import Pin
 from regviz.figures.curves.bands import bands
 from regviz.figures.curves.curve_plot import COARSE, CurvePlot
+from regviz.figures.curves.slopes import probe
 from regviz.model.fit import FittedModel
 from regviz.model.sample import Sample
 
@@ -35,14 +36,21 @@ class Bands(NamedTuple):
 class Fitted:
     """A group's curve covers that group's own rows, unless `whole` or the groups are pooled."""
 
-    def __init__(self, plot: CurvePlot, whole: bool = False, weight: float = 1.0) -> None:
+    def __init__(
+        self, plot: CurvePlot, whole: bool = False, weight: float = 1.0, probed: bool = False
+    ) -> None:
+        """If `probed`, hovering over a curve gives its value and slope."""
+        self._probed = probed
         self._plot, self._fit, self._weight = plot, plot.scene.fit, weight
         self._whole = whole or self._fit.design.pooled
 
     def lines(self) -> list[Line]:
         plot, fit, groups = self._plot, self._fit, self._plot.groups
         if not (groups and plot.separates):
-            return [Line(*self._single(fit), 2.4 * self._weight, ink="fit", label="fit")]
+            hover = probe(plot, plot.grid, plot.along(fit)) if self._probed else None
+            return [
+                Line(*self._single(fit), 2.4 * self._weight, ink="fit", label="fit", probe=hover)
+            ]
         own = self.of_groups(groups, groups.shown)
         if not fit.design.pooled:
             return own
@@ -64,13 +72,15 @@ class Fitted:
 
     def of_groups(self, groups: Groups, codes: Ints, apart: bool = False) -> list[Line]:
         """Groups of one colour share a line, unless they are wanted `apart`."""
-        x, y, which = self._bundle(self._fit, codes)
+        fine = self._fine(self._fit, codes)
+        x, y, which = self._bundled(*fine)
         few = len(codes) == 1 or groups.named or apart
         width = 2.2 * self._weight if few else 1.4 if len(codes) <= 60 else 1.0
         opacity = 1.0 if few else 0.8 if len(codes) <= 200 else 0.4
 
         def line(part: Ints) -> Line:
-            own = codes[which[part]]
+            own, at = codes[which[part]], which[part[0]]
+            alone = self._probed and (own == own[0]).all()
             return Line(
                 x[part],
                 y[part],
@@ -80,6 +90,7 @@ class Fitted:
                 opacity=opacity,
                 describe=lambda i: groups.name(own[i]),
                 picks_group=True,
+                probe=probe(self._plot, fine[0][at], fine[1][at]) if alone else None,
             )
 
         if apart:
@@ -173,6 +184,12 @@ class Fitted:
         self, fit: FittedModel, codes: Ints, stable: Floats | None = None
     ) -> tuple[Floats, Floats, Ints]:
         """One line with gaps, and the position in `codes` of each of its vertices."""
+        return self._bundled(*self._fine(fit, codes, stable))
+
+    def _fine(
+        self, fit: FittedModel, codes: Ints, stable: Floats | None = None
+    ) -> tuple[Floats, Floats]:
+        """A row of places and a row of heights for each group."""
         plot = self._plot
         samples = max(
             min(_CURVES_OF_SAMPLES * plot.samples // len(codes), plot.samples), _FEWEST_SAMPLES
@@ -186,10 +203,13 @@ class Fitted:
         key = plot.key(fit), plot.box[:2], samples, self._whole, codes.tobytes()
         x, curves = cached(fit.design, key, evaluate)
         stable = fit.solution.stable[0] if stable is None else stable
-        y = plot.heights(fit, curves.predict(fit.problem, stable))
+        return x, plot.heights(fit, curves.predict(fit.problem, stable))
+
+    def _bundled(self, x: Floats, y: Floats) -> tuple[Floats, Floats, Ints]:
+        plot = self._plot
         if plot.x.codes is None:
             return bundle(x, y, plot.height)
-        return *_dashes(x.ravel(), y.ravel()), np.repeat(np.arange(len(codes)), 3 * x.shape[1])
+        return *_dashes(x.ravel(), y.ravel()), np.repeat(np.arange(len(x)), 3 * x.shape[1])
 
 
 def _dashes(x: Floats, y: Floats) -> tuple[Floats, Floats]:

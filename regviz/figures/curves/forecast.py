@@ -23,8 +23,8 @@ from regviz.model.sample import Sample
 _MOST_GROWTH = 4.0
 
 
-def read_place(text: str, column: Column) -> float:
-    """A typed value of the input: a number, and for dates a year or a date such as 2030-06-30."""
+def read_place(text: str, column: Column, what: str = "The end of the forecast") -> float:
+    """A typed value of the column: a number, and for dates a year or a date such as 2030-06-30."""
     dated = column.kind == "date"
     with suppress(ValueError):
         value = float(text.replace("−", "-"))
@@ -34,7 +34,7 @@ def read_place(text: str, column: Column) -> float:
         with suppress(ValueError):
             return to_years(datetime.fromisoformat(text).replace(tzinfo=None))
     kind = "a year or a date, such as 2030 or 2030-06-30" if dated else "a number"
-    raise RegvizError(f"The end of the forecast must be {kind}, not “{text}”.")
+    raise RegvizError(f"{what} must be {kind}, not “{text}”.")
 
 
 def on_axis(sample: Sample, column: Column, log: bool) -> tuple[Column, Span] | None:

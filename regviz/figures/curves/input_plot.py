@@ -11,8 +11,10 @@ from regviz.figures.core.lines import bundle
 from regviz.figures.core.pins import Pin
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot, only_input
+from regviz.figures.curves.error_bars import error_bars
 from regviz.figures.curves.fitted import Bands, Fitted
 from regviz.figures.curves.forecast import Forecast
+from regviz.figures.curves.read_back import ReadBack, read_back
 from regviz.figures.curves.remarks import joined, on_power
 
 _MOST_BASIS_FUNCTIONS = 120
@@ -24,15 +26,18 @@ _MANY_TURNS = 60
 _CROWD = 500
 
 
-def input_figure(title: str, plot: CurvePlot, pins: list[Pin], with_terms: bool) -> Figure:
+def input_figure(
+    title: str, plot: CurvePlot, pins: list[Pin], with_terms: bool, reads_back: bool = False
+) -> Figure:
     scene, fit = plot.scene, plot.scene.fit
     # The axes are settled first: around the points, and then out to the forecast.
     _ = plot.rows_box
     if not fit.sample.train_count:
         return plot.figure(title, [], [])
+    bars, on_bars = error_bars(plot)
     forecast, why_not = Forecast.of(plot)
-    fitted = Fitted(plot, whole=forecast is not None)
-    lines, found, remarks = fitted.lines(), Bands([]), [on_power(fit.sample), why_not]
+    fitted = Fitted(plot, whole=forecast is not None, probed=True)
+    lines, found, remarks = fitted.lines(), Bands([]), [on_power(fit.sample), on_bars, why_not]
     if plot.y.takes_logs and len(lines) == 1 and np.isnan(plot.along(fit)).any():
         remarks.append("the curve has gaps where it is 0 or less")
     if scene.look.overlay == "bands" or forecast:
@@ -58,8 +63,15 @@ def input_figure(title: str, plot: CurvePlot, pins: list[Pin], with_terms: bool)
         over += lines
     if forecast:
         over += forecast.end()
-    figure = plot.figure(title, under, over, found.remark)
-    return replace(figure, remark=joined([*remarks, figure.remark]), awaiting=found.awaiting)
+    read = read_back(plot) if reads_back else ReadBack([])
+    figure = plot.figure(title, [*under, *bars], [*over, *read.marks], found.remark)
+    return replace(
+        figure,
+        remark=joined([read.remark, *remarks, figure.remark]),
+        awaiting=(*found.awaiting, *read.awaiting),
+        target_at=plot.y.values if reads_back else None,
+        answer=read.answer,
+    )
 
 
 def _turns(line: Line) -> int:

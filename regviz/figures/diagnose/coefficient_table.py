@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.diagnostics import f_tests, inference
+from regviz.analysis.diagnostics.error_bars import chi_squared
 from regviz.analysis.diagnostics.inference import LEVEL, TAILS
 from regviz.analysis.parameters.estimates import Estimate, reported
 from regviz.analysis.resampling.refits import (
@@ -51,12 +52,13 @@ def coefficient_table(scene: Scene) -> Figure:
         tests, sentences = inference.coefficient_tests(fit, refined), []
         columns = [
             Entries("HC3 error" if fit.sandwich else "std. error", tests.std_error[skip:]),
-            Entries("t", tests.t[skip:], 3),
+            Entries(inference.statistic(fit), tests.t[skip:], 3),
             Entries("p", tests.p[skip:], 2, zero=TINY_P),
             Entries(_ENDS[0], tests.low[skip:]),
             Entries(_ENDS[1], tests.high[skip:]),
         ]
-        remark += f"; t on {format_number(fit.residual_df, 7)} degrees of freedom"
+        from_scatter = f"; t on {format_number(fit.residual_df, 7)} degrees of freedom"
+        remark += from_scatter if fit.sample.sigma is None else "; errors from the stated σ"
     else:
         spread = np.full((4, len(fit.design.names) + 1), np.nan)
         if (refits := _bootstrap(scene)) is not None:
@@ -108,7 +110,11 @@ def _with_estimates(table: tuple[Entries, ...], found: list[Estimate]) -> tuple[
 
 def _statistics(scene: Scene) -> list[str]:
     fit, parts = scene.fit, []
-    if (adjusted := f_tests.adjusted_r_squared(fit)) is not None and not fit.is_exact:
+    if chi := chi_squared(fit):
+        parts.append(str(chi))
+        if chi.p is not None:
+            parts.append(f"p {'= ' + format_number(chi.p, 2) if chi.p else TINY_P}")
+    elif (adjusted := f_tests.adjusted_r_squared(fit)) is not None and not fit.is_exact:
         parts.append(f"Residual SD {format_number(math.sqrt(inference.noise_variance(fit)), 4)}")
         parts.append(f"adjusted R² {adjusted:.3f}".replace("-", "−"))
     if fit.sample.in_order is not None and not fit.is_exact:

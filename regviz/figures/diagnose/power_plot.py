@@ -7,6 +7,7 @@ import numpy as np
 
 from regviz.analysis.diagnostics.inference import LEVEL
 from regviz.analysis.selection.power_profile import PowerProfile, power_profile
+from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
@@ -23,6 +24,10 @@ _LIVE_CELLS = 20_000
 
 def power_figure(scene: Scene) -> Figure:
     fit, power = scene.fit, scene.fit.sample.power
+    if fit.sample.sigma is not None:
+        raise NotApplicable(
+            "Error bars hold only for the target as it is. Remove them to use a power."
+        )
     reach = min(LEAST_POWER, power), max(GREATEST_POWER, power)
     label = f"power of {shorten(fit.sample.response.name)}"
     x = Axis(label, *padded(*reach, 0.025), reach=reach, step=_STEP)

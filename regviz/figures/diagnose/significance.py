@@ -28,13 +28,15 @@ def f_test_table(fit: FittedModel) -> Figure:
     table = (
         Entries("test of", names),
         Entries("terms", np.array([test.df[0] for test in tests], float), 7),
-        Entries("F", np.array([test.f for test in tests])),
+        Entries(tests[0].name, np.array([test.statistic for test in tests])),
         Entries("p", np.array([test.p for test in tests]), 2, zero=TINY_P),
     )
+    spare = tests[0].df[1]
+    noise = "from the stated σ" if spare is None else f"{spare:,} residual degrees of freedom"
     return Figure(
-        "F tests",
+        f"{tests[0].name} tests",
         table=table,
-        remark=f"{'HC3; ' * bool(fit.sandwich)}{tests[0].df[1]:,} residual degrees of freedom",
+        remark=f"{'HC3; ' * bool(fit.sandwich)}{noise}",
         explanation="An input is tested by leaving out every term that uses it.",
     )
 
@@ -44,7 +46,7 @@ def headline_tests(fit: FittedModel) -> list[str]:
     tests = {"All terms": f_tests.overall_test(fit)}
     tests[_compared(fit).capitalize()] = f_tests.group_test(fit)
     return [
-        f"{name}: F({test.df[0]}, {test.df[1]}) = {format_number(test.f)}, "
+        f"{name}: {test.name}({test.degrees}) = {format_number(test.statistic)}, "
         f"p {'= ' + format_number(test.p, 2) if test.p else TINY_P}."
         for name, test in tests.items()
         if test

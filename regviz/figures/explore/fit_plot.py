@@ -61,9 +61,15 @@ def as_released(fit: FittedModel, look: Look) -> Look:
 
 
 def fit_figure(scene: Scene) -> Figure:
-    view, look = view_of(scene.fit, scene.look), scene.look
-    if column := input_in_view(scene.fit, look):
+    if column := input_in_view(scene.fit, scene.look):
         return _curve(scene, column)
+    figure = _other_view(scene)
+    no_bars = "error bars are drawn along one input" * (scene.fit.sample.sigma is not None)
+    return replace(figure, remark=joined([figure.remark, no_bars]))
+
+
+def _other_view(scene: Scene) -> Figure:
+    view, look = view_of(scene.fit, scene.look), scene.look
     if view == OBSERVED:
         return _against_observed(scene)
     if view == EFFECTS:
@@ -76,7 +82,7 @@ def fit_figure(scene: Scene) -> Figure:
 
 def _curve(scene: Scene, column: Column) -> Figure:
     look, sample, plot = scene.look, scene.fit.sample, CurvePlot(scene, column, as_data=True)
-    figure = input_figure("Fit", plot, pinned(scene), with_terms=look.overlay == "terms")
+    figure = input_figure("Fit", plot, pinned(scene), look.overlay == "terms", reads_back=True)
     truth = sample.untransformed.truth
     editing = look.editing or (truth is not None and sample.table.name == BLANK)
     if why_not := _why_not_moved(plot):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Box
@@ -15,6 +15,7 @@ from regviz.gui.controllers.selection import Selection
 from regviz.gui.engine.engine import Engine
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.trays.axes_bar import AxesBar
+from regviz.gui.panels.trays.read_back_bar import ReadBackBar
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.plot import PlotView
@@ -27,6 +28,9 @@ _LONGEST_CHOICE = 28
 
 
 class Plots(QObject):
+    solving_requested = Signal(str)
+    """For a file of targets, with the name of the input to solve for."""
+
     def __init__(
         self,
         document: Document,
@@ -42,6 +46,7 @@ class Plots(QObject):
         self._tools: dict[PlotView, list[tuple[Option, QuietChoice | Toggle]]] = {}
         self._offered: dict[PlotView, object] = {}
         self.axes_bars: dict[PlotView, AxesBar] = {}
+        self.read_back_bars: dict[PlotView, ReadBackBar] = {}
         self.visible: list[PlotView] = []
         self._theme, self._scale, self._dimmed = LIGHT, 1.0, False
         self._holding = False
@@ -81,6 +86,12 @@ class Plots(QObject):
             tool.changed.connect(partial(self._choose, option))
             view.add_tool(tool)
             self._tools[view].append((option, tool))
+        if PLOTS[name].reads_back:
+            reading = self.read_back_bars[view] = ReadBackBar(self._document)
+            pointer.level_moved.connect(reading.drag_to)
+            reading.file_requested.connect(self.solving_requested)
+            view.add_tool(reading.button)
+            view.add_bar(reading)
         if along := PLOTS[name].along:
             bar = self.axes_bars[view] = AxesBar(self._document, along)
             view.add_tool(bar.button)
@@ -133,6 +144,8 @@ class Plots(QObject):
             view.show_figure(figure, self._holding)
             view.set_dimmed(self._dimmed and self._scheduler.behind)
             self._offer_options(view, frame)
+            if view in self.read_back_bars:
+                self.read_back_bars[view].show_for(frame.fit, frame.request.look, figure)
 
     def _offer_options(self, view: PlotView, frame: Frame) -> None:
         settings, look = self._document.settings, frame.request.look

@@ -62,6 +62,16 @@ def open_prediction(
     dialog.open()
 
 
+def solve_a_file(
+    parent: QWidget, exporting: Exporting, preferences: Preferences, name: str
+) -> None:
+    def chosen(source: Path) -> None:
+        write = partial(_write, source, solve_for=name)
+        exporting.ask("CSV table (*.csv)", f"{source.stem}-read-back", write, parent)
+
+    ask_to_open(parent, preferences, "Targets to Read Back", TABLES, chosen)
+
+
 def _in_words(fit: FittedModel, texts: dict[str, str]) -> tuple[str, str]:
     try:
         table = typed_table(fit, texts)
@@ -91,12 +101,12 @@ def _in_words(fit: FittedModel, texts: dict[str, str]) -> tuple[str, str]:
     return answer, "\n\n".join(filter(None, paragraphs))
 
 
-def _write(source: Path, scene: Scene, path: Path) -> list[str]:
+def _write(source: Path, scene: Scene, path: Path, solve_for: str | None = None) -> list[str]:
     from regviz.export.tables.predictions import save_file_predictions
 
     if path.exists() and path.samefile(source):
         raise RegvizError(
             f"That would overwrite {source.name}, the rows to predict. Choose another name."
         )
-    notes = save_file_predictions(scene.fit, source, ReadOptions(), path, bom=True)
+    notes = save_file_predictions(scene.fit, source, ReadOptions(), path, True, solve_for)
     return [*warnings_in(notes), *routine_in(notes)]

@@ -51,7 +51,8 @@ class PredictDialog(QDialog):
         self.required = tuple(self.fields)
         if weights and self.fields and weights not in self.fields:
             line = self.fields[weights] = QLineEdit()
-            line.setPlaceholderText("optional: the weight of the new row")
+            what = "SD" if sample.data.error_bars else "weight"
+            line.setPlaceholderText(f"optional: the {what} of the new row")
             line.setAccessibleName(weights)
             line.textEdited.connect(self.changed)
             form.addRow(plain_label(shorten(weights, 30)), line)

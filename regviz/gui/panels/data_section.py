@@ -23,6 +23,7 @@ from regviz.workflow.examples import EXAMPLES
 
 _OPEN, _CURRENT = ("open",), ("current",)
 _BELOW = {"target": "target_formula", "weights": "weights_formula", "power": "power_stops"}
+_BELOW["error_bars"] = "error_bars_formula"
 
 
 class DataSection(Section):

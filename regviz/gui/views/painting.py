@@ -278,7 +278,8 @@ def _rule(painter: QPainter, mark: Rule, surface: Surface, colour: QColor) -> No
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
         corners = [(-r, 0), (r, 0), (r, r), (0, 2 * r), (-r, r)]
-        painter.drawPolygon(QPolygonF([QPointF(at + dx, dy) for dx, dy in corners]))
+        places = [(at + a, b) if mark.upright else (b, at + a) for a, b in corners]
+        painter.drawPolygon(QPolygonF([QPointF(*place) for place in places]))
 
 
 def _image(painter: QPainter, mark: Image, surface: Surface) -> None:

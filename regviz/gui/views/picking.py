@@ -14,6 +14,16 @@ _REACH = 9.0
 class Pick(NamedTuple):
     mark: Series
     point: int
+    x: float | None = None
+    """Where along a line, which may be between its points."""
+
+    @property
+    def text(self) -> str:
+        mark = self.mark
+        lines = [mark.describe(self.point)] if mark.describe else []
+        if isinstance(mark, Line) and mark.probe and self.x is not None:
+            lines.append(mark.probe(self.x))
+        return "\n".join(lines)
 
     @property
     def row(self) -> int | None:
@@ -34,7 +44,9 @@ def pick(marks: tuple[Mark, ...], surface: Surface, pixel: QPointF) -> Pick | No
     """The nearest thing that can describe itself. A point wins over a line."""
     best, nearest = None, _REACH * surface.scale
     for mark in marks:
-        if not isinstance(mark, Series) or mark.describe is None or not len(mark.x):
+        if not isinstance(mark, Series) or not len(mark.x):
+            continue
+        if not (mark.describe or (isinstance(mark, Line) and mark.probe)):
             continue
         spots = (surface.x(mark.x) - pixel.x()) + 1j * (surface.y(mark.y) - pixel.y())
         along = np.zeros(len(spots))
@@ -44,5 +56,6 @@ def pick(marks: tuple[Mark, ...], surface: Surface, pixel: QPointF) -> Pick | No
             spots = spots + along * step
         distances = np.nan_to_num(np.abs(spots), nan=np.inf) + 4 * isinstance(mark, Line)
         if distances[i := int(distances.argmin())] < nearest:
-            best, nearest = Pick(mark, i + int(along[i] > 0.5)), distances[i]
+            x = mark.x[i] + along[i] * (mark.x[i + 1] - mark.x[i]) if along[i] else mark.x[i]
+            best, nearest = Pick(mark, i + int(along[i] > 0.5), float(x)), distances[i]
     return best

@@ -21,6 +21,8 @@ class Pointer(QObject):
     """
 
     knob_moved = Signal(str, float)
+    level_moved = Signal(float)
+    """To this height of the plot."""
     dragging = Signal(bool)
     clicked = Signal(object, bool)
     """The `Pick` or None, and whether it adds to the selection."""
@@ -47,8 +49,8 @@ class Pointer(QObject):
         found = canvas.pick_at(at) if inside else None
         canvas.viewport().setCursor(self._cursor(found) if inside else Qt.CursorShape.ArrowCursor)
         tip.setVisible(found is not None)
-        if found and found.mark.describe:
-            tip.setText(found.mark.describe(found.point))
+        if found:
+            tip.setText(found.text)
             tip.adjustSize()
             fits = at.x() + 14 + tip.width() < canvas.width()
             x = at.x() + 14 if fits else at.x() - 10 - tip.width()
@@ -66,7 +68,7 @@ class Pointer(QObject):
         found = canvas.pick_at(at)
         if figure.touch and found and found.row is not None:
             self.gesture, self._held_row = "grab", found.row
-        elif any(figure.knobs):
+        elif any(figure.knobs) or self._moves_level(found):
             self.gesture = "knob"
             self.dragging.emit(True)
             # A click on a line selects its term, and leaves the marker be.
@@ -120,10 +122,20 @@ class Pointer(QObject):
             return shapes.PointingHandCursor
         if figure.touch == "edit" or all(figure.knobs):
             return shapes.CrossCursor
+        if self._moves_level(found):
+            return shapes.SizeVerCursor
         return shapes.SizeHorCursor if any(figure.knobs) else shapes.ArrowCursor
+
+    def _moves_level(self, found: Pick | None) -> bool:
+        """Anywhere but on a row, and not while a click adds a point."""
+        figure = self._canvas.figure
+        return bool(figure.answer) and figure.touch != "edit" and (not found or found.row is None)
 
     def _turn_knobs(self, at: QPoint) -> None:
         canvas = self._canvas
+        if canvas.figure.answer:
+            box = canvas.box
+            self.level_moved.emit(min(max(canvas.place_of(at)[1], box.bottom), box.top))
         for knob, axis, position in zip(
             canvas.figure.knobs, canvas.axes, canvas.place_of(at), strict=True
         ):

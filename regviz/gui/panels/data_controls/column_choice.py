@@ -21,7 +21,7 @@ class ColumnOrFormula:
         self._entered_text: str | None = None
         self._is_typing = False
         tip = "Use + − * / ^ and functions such as log and sqrt; put names with spaces in quotes."
-        self._entry = FormulaEntry(f"formula for the {field}")
+        self._entry = FormulaEntry(f"formula for the {field.replace('_', ' ')}")
         self._entry.field.setPlaceholderText(f"A formula, as {example}")
         section.add(self._row, "", self._entry, tip, folded, bind=False)
         self._choice.changed.connect(self._chosen)

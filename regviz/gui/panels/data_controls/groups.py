@@ -75,5 +75,5 @@ def _verdict(frame: Frame) -> str:
 
 def _in_symbols(test: FTest) -> str:
     p = "p < 0.0001" if test.p < 1e-4 else f"p = {format_number(test.p, 2)}"
-    parts = f"F({test.df[0]}, {test.df[1]}) = {format_number(test.f)},", p
+    parts = f"{test.name}({test.degrees}) = {format_number(test.statistic)},", p
     return " ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)

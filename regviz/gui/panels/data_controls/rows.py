@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from regviz.analysis.diagnostics.error_bars import is_named_like_sd
 from regviz.base.words import counted
 from regviz.data.table import Table
 from regviz.features.formulas import numeric_names
@@ -54,6 +55,12 @@ class RowControls:
         for (field,) in _SHARES:
             slider = Slider("The test fraction", Scale(0.05, 0.9, 0.05))
             add(field, "fraction", slider, "The share of rows held out.", folded=True)
+        tip = (
+            "The known SD of each row’s target. The bars are drawn, the weights are 1/σ², and the "
+            "standard errors come from σ and not from the scatter."
+        )
+        add("error_bars", "error bars", Choice(), tip, folded=True, bind=False)
+        self._error_bars = ColumnOrFormula(section, "error_bars", "sqrt(count)", folded=True)
         tip = "A column that multiplies each row’s squared residual."
         add("weights", "weights", Choice(), tip, folded=True, bind=False)
         self._weights = ColumnOrFormula(section, "weights", "1 / sd^2", folded=True)
@@ -87,7 +94,10 @@ class RowControls:
             (c.name, f"by {c.name}") for c in columns if c.kind in ("number", "category")
         ]
         self._weights.offer(self._numbers, numeric)
+        self._error_bars.offer(self._numbers, numeric)
         self.filter.offer(table)
+        if any(map(is_named_like_sd, numeric)):
+            self._section.reveal(["error_bars"])
 
     def show(self, settings: Settings, fitted: Settings, frame: Frame | None) -> list[str]:
         controls, data = self._controls, settings.data
@@ -97,12 +107,14 @@ class RowControls:
         self.filter.show_value(fitted.data.where)
         share = _share(data)
         controls["split"].show_value(share or data.split)
-        fields = ["order", "robust_errors", *share, *(["weights_are"] if data.weights else [])]
+        fields = ["order", *share, *(["weights_are"] if data.weights else [])]
+        fields += ["robust_errors"] if settings.robust_errors or not data.error_bars else []
         for field in fields:
             controls[field].show_value(settings.value(field))
         controls["rows"].setText(_row_counts(frame) if frame else "")
         weights = self._weights.show(data.weights, fitted.data.weights)
-        return [*fields, *weights, "where", "split", "rows"]
+        bars = self._error_bars.show(data.error_bars, fitted.data.error_bars)
+        return [*fields, *bars, *weights, "where", "split", "rows"]
 
     def _list(self, order: str | None) -> None:
         self._controls["order"].set_options(
@@ -120,7 +132,8 @@ class RowControls:
 
 def in_use(settings: Settings) -> list[str]:
     """The folded controls that must be in sight, because they change the answer."""
-    fields = [name for name in ("where", "order", "robust_errors") if settings.value(name)]
+    names = ("where", "order", "error_bars", "robust_errors")
+    fields = [name for name in names if settings.value(name)]
     return [*fields, "split"] if _share(settings.data) == _LAST else fields
 
 

@@ -1,0 +1,90 @@
+"""Whether the scatter of the rows about the fit agrees with their stated SDs."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from regviz.base.notes import Remedy, WarningNote
+from regviz.base.words import format_number
+from regviz.features.formulas import quote
+from regviz.model.fit import NO_DF, FittedModel
+from regviz.model.sample import Sample
+
+# Each tail of χ² beyond this is implausible.
+_IMPLAUSIBLE = 0.005
+# With many rows, even a harmless mismatch is implausible. SDs within this factor get no warning.
+_HARMLESS = 1.1
+_SD_WORDS = "sd|sdev|stdev|stddev|std|se|sem|stderr|sigma|σ|unc|uncertainty|y?err|errors?|deviation"
+_SD_NAME = re.compile(rf"(?<![^\W\d_])({_SD_WORDS})(?![^\W\d_])")
+_INVERSE = re.compile(r"inv|weight|precision|/")
+
+
+class ChiSquared(NamedTuple):
+    value: float
+    df: float
+    """For a penalised fit they are effective degrees of freedom, and `p` is approximate."""
+    p: float | None
+    """The chance of a larger value, if the model and the SDs are right."""
+
+    @property
+    def degrees(self) -> str:
+        return format_number(self.df, 7 if self.df.is_integer() else 3)
+
+    def __str__(self) -> str:
+        return f"χ² = {format_number(self.value, 4)} on {self.degrees} degrees of freedom"
+
+
+def chi_squared(fit: FittedModel, refined: bool = False) -> ChiSquared | None:
+    """If the rows have error bars. Refining the last digits reads the rows."""
+    if fit.sample.sigma is None:
+        return None
+    from scipy.special import chdtrc
+
+    value, df = fit.rss if refined else fit.rss_unrefined, float(max(fit.residual_df, 0))
+    return ChiSquared(value, df, float(chdtrc(df, value)) if df > NO_DF else None)
+
+
+def is_named_like_sd(name: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+    return bool(_SD_NAME.search(words)) and not _INVERSE.search(words)
+
+
+def weights_that_are_sds(sample: Sample) -> Iterator[str]:
+    name = sample.data.weights
+    if name and name not in sample.derived and is_named_like_sd(name):
+        yield WarningNote(
+            f"“{name}” is named like a standard deviation. As weights, it gives the noisiest rows "
+            "the most influence. Use it as error bars (--sigma), which weights by 1/σ².",
+            Remedy("Use as error bars", {"error_bars": name, "weights": None, "weights_are": None}),
+        )
+
+
+def error_bar_notes(fit: FittedModel) -> Iterator[str]:
+    if (found := chi_squared(fit)) is None:
+        return
+    name = fit.sample.data.error_bars or ""
+    yield f"The error bars “{name}” give weights of 1/σ², so the RSS is χ²."
+    if fit.is_least_squares:
+        yield "Standard errors, tests and AIC use the stated σ, and not the scatter of the rows."
+    else:
+        yield "With a penalty, the degrees of freedom of χ² are approximate."
+    if found.p is None:
+        return
+    ratio = math.sqrt(found.value / found.df)
+    sd = f"({name})" if name in fit.sample.derived else quote(name)
+    changes = {"error_bars": None, "weights": f"1/{sd}^2", "weights_are": "precisions"}
+    remedy = Remedy("Use the scatter", changes)
+    scatter = f"the rows scatter {format_number(ratio, 2)} times as much as the error bars say"
+    if found.p < _IMPLAUSIBLE and ratio > _HARMLESS:
+        yield WarningNote(
+            f"{found} is too large: {scatter}. The curve does not fit, or the bars are too small, "
+            "so intervals are too narrow. Change the model, or take the errors from the scatter.",
+            remedy,
+        )
+    elif 1 - found.p < _IMPLAUSIBLE and ratio < 1 / _HARMLESS:
+        yield WarningNote(
+            f"{found} is too small: {scatter}. The bars are too large, or the curve follows the "
+            "noise. Check that the bars are one SD, or take the errors from the scatter.",
+            remedy,
+        )

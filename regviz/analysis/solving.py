@@ -1,0 +1,139 @@
+"""An input read back from each target of a table, with notes on how far to trust it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regviz.analysis.inversion import Crossing, Inputs, Inversion
+from regviz.analysis.new_rows import (
+    as_in_training,
+    matched_columns,
+    needed_columns,
+    with_formulas,
+)
+from regviz.analysis.prediction import intervals_for, unit_notes
+from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.errors import RegvizError
+from regviz.base.notes import WarningNote, warnings_in
+from regviz.base.words import counted, listed
+from regviz.data.dates import date_text
+from regviz.data.table import Table
+from regviz.model.fit import FittedModel
+
+NO_CROSSING, SEVERAL, MISSING = "no crossing", "several crossings", "missing value"
+_OPEN, _ELSEWHERE = "open", "other inputs fit too"
+_MOST_LISTED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Solutions:
+    """NaN unless there is exactly one crossing. An open end is infinite."""
+
+    values: Floats
+    low: Floats
+    high: Floats
+    remarks: list[str]
+    """For each row, what is unusual about it. Mostly empty."""
+    extrapolated: Mask
+    notes: tuple[str, ...]
+
+
+def solve(fit: FittedModel, table: Table, name: str) -> Solutions:
+    """The table holds the target and the model's other inputs."""
+    sample = fit.sample
+    needed = needed_columns(fit, name)
+    table = as_in_training(fit, table, name)
+    given = matched_columns(fit, table, name)
+    notes = [*warnings_in(table.notes), *unit_notes(fit, table, needed)]
+    table = with_formulas(fit, table)
+    targets = _targets(fit, table)
+    # An SD that is a formula of the unknown input cannot be known either.
+    formula = sample.derived.get(sample.data.weighted_by or "")
+    if formula and name in formula.inputs:
+        others = tuple(c for c in table.columns if c.name != sample.data.weighted_by)
+        table = replace(table, columns=others)
+    method, precisions, on_intervals = intervals_for(fit, table)
+    missing = np.asarray(np.isnan([targets, *given.values()]).any(axis=0))
+    keys = np.nan_to_num(np.column_stack([precisions, *given.values()]), nan=-np.inf)
+    alike = np.unique(keys, axis=0, return_inverse=True)[1].ravel()
+    span, dated = sample.span(name), sample.sources[name].kind == "date"
+    inversion = Inversion(fit, method, span, dated)
+    found = inversion.crossings(targets, precisions, _inputs(fit, name, given), alike)
+    single = [own[0][:3] if len(own) == 1 else (math.nan,) * 3 for own in found]
+    values, low, high = np.array(single, float).reshape(-1, 3).T
+    remarks = [MISSING if m else _remark(own, dated) for own, m in zip(found, missing, strict=True)]
+    beyond = (values < span.low) | (values > span.high)
+    for other, column in given.items():
+        if sample.sources[other].kind != "category":
+            own = sample.span(other)
+            beyond |= ((column < own.low) | (column > own.high)) & ~np.isnan(values)
+    notes += [*_on_rows(name, remarks, beyond), *on_intervals]
+    if method:
+        weight = " of weight 1" if sample.data.weights and not sample.data.weights_are else ""
+        notes.append(
+            f"Each interval holds the values of “{name}” at which the prediction band for one new "
+            f"observation{weight} includes the target. {method.basis}"
+        )
+    return Solutions(values, low, high, remarks, beyond, tuple(notes))
+
+
+def _targets(fit: FittedModel, table: Table) -> Floats:
+    known = fit.sample.response
+    if known.name not in table:
+        raise RegvizError(
+            f"Reading an input back needs values of the target, “{known.name}”, which "
+            f"{table.name} does not have."
+        )
+    column = table[known.name]
+    if column.valid and column.kind not in (known.kind, "number"):
+        raise RegvizError(f"The target “{known.name}” must hold {known.kind}s in {table.name}.")
+    return column.values
+
+
+def _inputs(fit: FittedModel, name: str, given: dict[str, Floats]) -> Inputs:
+    derived = fit.sample.derived
+
+    def columns(x: Floats, cases: Ints) -> dict[str, Floats]:
+        sources = {other: values[cases] for other, values in given.items()} | {name: x}
+        return {
+            n: derived[n].evaluate(sources)[0] if n in derived else sources[n]
+            for n in fit.sample.columns
+        }
+
+    return columns
+
+
+def _remark(found: list[Crossing], dated: bool) -> str:
+    if not found:
+        return NO_CROSSING
+    if len(found) > 1:
+        texts = [date_text(c.value) if dated else f"{c.value:.6g}" for c in found[:_MOST_LISTED]]
+        return f"{SEVERAL}: {'; '.join(texts)}{'; …' * (len(found) > _MOST_LISTED)}"
+    (one,) = found
+    sides = [side for side, end in (("below", one.low), ("above", one.high)) if math.isinf(end)]
+    parts = [f"{_OPEN} {' and '.join(sides)}"] if sides else []
+    return "; ".join([*parts, *[_ELSEWHERE] * one.elsewhere])
+
+
+def _on_rows(name: str, remarks: list[str], beyond: Mask) -> Iterator[str]:
+    sentences = {
+        NO_CROSSING: "No solution for {rows}: the curve does not reach the target.",
+        SEVERAL: "No single solution for {rows}: the curve crosses the target several times. "
+        "Fit only the range of {name} in which the curve rises or falls, with a filter.",
+        _OPEN: "An open interval for {rows}: the data set no limit to {name} on at least one "
+        "side. Such a solution says little.",
+        _ELSEWHERE: "For {rows}, values of {name} outside the interval also agree with the "
+        "target, because the curve turns back.",
+    }
+    for remark, sentence in sentences.items():
+        if count := sum(remark in own for own in remarks):
+            yield WarningNote(sentence.format(rows=counted(count, "row"), name=listed([name])))
+    if count := int(beyond.sum()):
+        yield WarningNote(
+            f"An extrapolation for {counted(count, 'row')}: the solution or another input is "
+            "outside its training range. Use it only if you know that the model holds there."
+        )
+    if count := remarks.count(MISSING):
+        yield f"No solution for {counted(count, 'row')} with a missing value."

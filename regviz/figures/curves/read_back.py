@@ -1,0 +1,134 @@
+"""A level line across a curve plot, and the inputs at which the fit and its band cross it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.analysis.diagnostics.inference import LEVEL
+from regviz.analysis.intervals import interval_method_so_far
+from regviz.analysis.inversion import Crossing, Inversion
+from regviz.base.arrays import Floats, Ints
+from regviz.base.errors import NotApplicable
+from regviz.base.words import format_number
+from regviz.figures.core.axes import shorten
+from regviz.figures.core.description import Bars, Labels, Line, Mark, Points, Rule
+from regviz.figures.core.theme import Ink
+from regviz.figures.curves.bands import clause, median_row
+from regviz.figures.curves.curve_plot import CurvePlot
+from regviz.figures.curves.remarks import joined, value_text
+from regviz.figures.curves.scales import logged_column
+
+_MOST_GROUPS, _MOST_CROSSINGS = 4, 6
+_LAYER = "read back"
+
+
+class ReadBack(NamedTuple):
+    marks: list[Mark]
+    remark: str = ""
+    answer: str = ""
+    awaiting: tuple[str, ...] = ()
+
+
+def read_back(plot: CurvePlot) -> ReadBack:
+    """If the user has asked for it. The axes must be settled."""
+    fit, target, groups = plot.scene.fit, plot.scene.look.read_back, plot.groups
+    if target is None or plot.x.codes is not None:
+        return ReadBack([])
+    level = float(plot.y.place(np.array([target]))[0])
+    marks: list[Mark] = []
+    if not math.isnan(level):
+        marks.append(Rule(level, upright=False, width=1.2, ink="truth", handle=True))
+    codes = groups.shown.tolist() if groups and plot.separates else [None]
+    if len(codes) > _MOST_GROUPS:
+        return ReadBack(marks, "choose one group to read back", "Choose one group.")
+    try:
+        method = interval_method_so_far(fit, plot.scene.follow)
+        how = f"{LEVEL:.0%} prediction interval ({method.name})" if method else ""
+    except NotApplicable as reason:
+        method, how = None, f"no interval: {clause(str(reason))}"
+    if method and fit.sample.precisions is not None:
+        how += f" for {median_row(fit.sample)}"
+    name, each = plot.column.name, np.arange(len(codes))
+
+    def inputs(x: Floats, cases: Ints) -> dict[str, Floats]:
+        columns = {other: np.full(len(x), value) for other, value in plot.held.items()}
+        if groups and plot.separates:
+            columns[groups.column.name] = groups.shown[cases].astype(float)
+        return columns | {name: x}
+
+    inversion = Inversion(fit, method, fit.sample.span(name), plot.column.kind == "date")
+    precisions = np.full(len(codes), fit.sample.typical_precision)
+    found = inversion.crossings(np.full(len(codes), target), precisions, inputs, each)
+    answers, remarks, labelled = [], [], 0
+    for code, crossings in zip(codes, found, strict=True):
+        who = f"{shorten(groups.name(code))}: " if groups and code is not None else ""
+        ink: Ink = groups.ink(code) if groups and code is not None else "truth"
+        texts = [_in_words(plot, crossing) for crossing in crossings[:_MOST_CROSSINGS]]
+        more = " or …" * (len(crossings) > _MOST_CROSSINGS)
+        answers.append(who + (" or ".join(texts) + more or "no crossing"))
+        if len(crossings) != 1:
+            remarks.append(f"{who}{f'{len(crossings)} crossings' if crossings else 'no crossing'}")
+        for crossing, text in zip(crossings, texts, strict=False):
+            if drawn := _marks(plot, crossing, level, ink, text, labelled):
+                marks, labelled = marks + drawn, labelled + 1
+            else:
+                remarks.append(f"{who}{text} is off the plot")
+    asked = f"read back from {shorten(plot.y.column.name)} = {_exactly(plot, target)}"
+    # The screen has the answer above the plot, and a remark that changed would move the axes.
+    remarks = [how] if plot.scene.on_screen else [*remarks, asked, how]
+    pending = (_LAYER,) if not how else ()
+    return ReadBack(marks, joined(remarks), "; ".join(answers), pending)
+
+
+def _exactly(plot: CurvePlot, target: float) -> str:
+    column = plot.y.column
+    return value_text(column, target) if column.kind == "date" else format_number(target, 7)
+
+
+def _in_words(plot: CurvePlot, crossing: Crossing) -> str:
+    """In the units of the axis, on which the formula log(x) may be shown as x."""
+    sample, column, values = plot.scene.fit.sample, plot.column, np.array(crossing[:3])
+    span, is_open = sample.span(column.name), np.isinf(values)
+    if plot.x.axis.scale == "log" and (logged := logged_column(sample, column)):
+        column, values = logged[0], plot.x.axis.values(plot.x.place(values))
+    # Enough digits to tell the ends apart.
+    width = values[2] - values[1]
+    ratio = abs(values[0]) / width if 0 < width < math.inf else 1.0
+    digits = min(max(4, 3 + int(math.log10(max(ratio, 1)))), 10)
+    value, low, high = (
+        value_text(column, v) if column.kind == "date" else format_number(v, digits)
+        for v in values.tolist()
+    )
+    parts = {
+        (False, False): "" if math.isnan(crossing.low) else f"{low} to {high}",
+        (True, False): f"up to {high}, no lower limit",
+        (False, True): f"from {low}, no upper limit",
+        (True, True): "no limits",
+    }[bool(is_open[1]), bool(is_open[2])]
+    beyond = "extrapolated" * (not span.low <= crossing.value <= span.high)
+    detail = ", ".join(filter(None, [parts, beyond, "others fit too" * crossing.elsewhere]))
+    return f"{shorten(column.name)} = {value}" + f" ({detail})" * bool(detail)
+
+
+def _marks(
+    plot: CurvePlot, crossing: Crossing, level: float, ink: Ink, text: str, row: int
+) -> list[Mark]:
+    """Nothing for a crossing that is off the plot. Each `row` of text is higher than the last."""
+    box, x = plot.box, plot.x.place(np.array([crossing.value]))
+    if not box.contains(x, np.array([level]))[0]:
+        return []
+    width = box.right - box.left
+    ends = np.clip(plot.x.edge(np.array(crossing[1:3])), box.left - width, box.right + width)
+    foot = np.array([level, box.bottom - plot.height])
+    height = np.array([box.bottom + (0.04 + 0.08 * row) * plot.height])
+    marks: list[Mark] = [Line(x.repeat(2), foot, 1.0, "dotted", ink=ink)]
+    if not np.isnan(ends).any():
+        marks.append(Line(ends, np.full(2, level), 3.0, ink=ink))
+        cap = np.full(2, 0.025 * plot.height)
+        marks.append(Bars(ends, level - cap, level + cap, 1.5, ink=ink))
+    return [
+        *marks,
+        Points(x, np.array([level]), 9.0, "diamond", ink=ink, describe=lambda _: text),
+        Labels(x, height, (text,), ink=ink),
+    ]

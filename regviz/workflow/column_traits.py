@@ -10,7 +10,7 @@ from regviz.workflow.column_purposes import distinct, has_few_values, is_calenda
 
 _SAMPLED_ROWS, _MOST_COLUMNS = 2000, 1000
 _MOST_PAIRED = 30
-_MANY_YEARS = 20
+_MANY_YEARS, _MOST_CODES = 20, 30
 _WIDE_RATIO, _SKEW = 30, 1.5
 
 
@@ -25,6 +25,8 @@ class ColumnTraits:
     """Those of the `times` that cover two years or more, and fall at many times of the year."""
     skewed: frozenset[str] = frozenset()
     """Positive, and so spread out that their log is worth offering."""
+    codes: tuple[tuple[str, tuple[int, ...]], ...] = ()
+    """Those that repeat a few whole numbers, such as the number of a run, with those numbers."""
     nested: frozenset[tuple[str, str]] = frozenset()
     """Pairs of a category, and another column that never varies within one of its levels."""
 
@@ -43,8 +45,16 @@ def column_traits(table: Table) -> ColumnTraits:
         frozenset(c.name for c in times),
         frozenset(c.name for c in times if _is_seasonal(c)),
         frozenset(c.name for c in columns if _is_skewed(c)),
+        tuple((c.name, codes) for c in columns if len(codes := _codes(c)) > 1),
         _nested(sampled(replace(table, columns=table.columns[:_MOST_PAIRED]), _SAMPLED_ROWS)),
     )
+
+
+def _codes(column: Column) -> tuple[int, ...]:
+    if column.kind != "number" or not has_few_values(column, _MOST_CODES):
+        return ()
+    values = np.unique(column.values[~np.isnan(column.values)])
+    return () if (values % 1).any() else tuple(map(int, values))
 
 
 def _nested(table: Table) -> frozenset[tuple[str, str]]:

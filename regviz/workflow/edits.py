@@ -60,7 +60,8 @@ def _with_one_input(before: Settings, after: Settings) -> Settings:
     numeric, inputs = numeric_inputs(after), all_inputs(after)
     free = [name for name in numeric if name not in features.adjust] or numeric
     if not free:
-        return after.changed(model=None)
+        # One that has only just been chosen stays, to be refused with the reason.
+        return after.changed(model=None) if before.features.model else after
     own = next((name for name in free if name in before.features.inputs), free[0])
     others = tuple(name for name in inputs if name not in (own, after.data.by))
     return after.changed(inputs=(own, *others), adjust=others)

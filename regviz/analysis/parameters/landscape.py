@@ -11,7 +11,9 @@ from regviz.base.studies import Study
 from regviz.model.fit import FittedModel
 from regviz.model.parameters import SEARCHED_ROWS, projection, scales_of, searched_rows
 
-_POINTS, _SIDE, _SIDE_WITH_MANY_TERMS, _FEW_TERMS = 401, 101, 31, 12
+# Even counts miss the 0 in the middle of a range, where a term often becomes a constant.
+_POINTS, _SIDE, _SIDE_WITH_MANY_TERMS = 400, 100, 30
+_FEW_TERMS = 12
 # A wave has a valley for each number of cycles, and the narrowest must not be missed.
 _POINTS_PER_CYCLE = 16
 

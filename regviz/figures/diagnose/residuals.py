@@ -73,7 +73,12 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
         x = replace(x, low=low, high=high)
     span = cached(sample, "target span", lambda: sample.span(sample.target_name))
     reach = max(-box.bottom, box.top, 1e-9 * span.length)
-    y = Axis("residual", -1.1 * reach, 1.1 * reach, subject=sample.power)
+    # These can change the size of the residuals many times over within one drag.
+    subject = (
+        sample.power,
+        *(p.value for p in fit.reduced.features.parameters if p.role != "fitted"),
+    )
+    y = Axis("residual", -1.1 * reach, 1.1 * reach, subject=subject)
     rows, remark = scatter.marks(Box.of(x, y))
     if not remark and fit.is_exact:
         remark = "the training rows are fitted exactly"

@@ -13,6 +13,7 @@ from regviz.gui.panels.penalty_section import PenaltySection
 from regviz.gui.widgets.problem_box import Actions
 from regviz.gui.widgets.properties import configured
 from regviz.model.settings import Settings
+from regviz.workflow.parameter_edits import is_parameter_field
 
 
 class Sidebar(QScrollArea):
@@ -49,6 +50,8 @@ class Sidebar(QScrollArea):
 
     def show_problem(self, message: str, fields: Collection[str], actions: Actions) -> bool:
         """Beside the control that caused it. False if that is none of these."""
+        fields = ["parameters" if is_parameter_field(name) else name for name in fields]
+        fields = ["basis" if name == "model" else name for name in fields]
         for section in self.sections:
             own = {*section.controls, *(["rule"] if section is self.choosing else [])}
             if own.intersection(fields):

@@ -44,7 +44,7 @@ class Scale:
     def position(self, value: float) -> int:
         """Even steps count from `low`, so that a huge offset still fits a slider's integers."""
         if self.step:
-            return round(value / self.step) - round(self.low / self.step)
+            return round(max(value, self.low) / self.step) - round(self.low / self.step)
         if value <= 0:
             return self.position(self.low) - 1
         return round(math.log10(value) * self._per_decade)

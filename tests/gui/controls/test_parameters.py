@@ -1,5 +1,7 @@
 """Named parameters and ready-made curves, through the controls."""
 
+import time
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -7,6 +9,7 @@ from PySide6.QtTest import QTest
 from scipy.optimize import curve_fit
 
 from regviz.base.notes import warnings_in
+from regviz.base.tasks import checkpoint
 
 
 @pytest.fixture
@@ -78,6 +81,8 @@ def test_the_coefficients_follow_a_drag_which_is_one_step_to_undo(scientist, col
         seen.add(k := user.fit.parameters["k"])
         X = np.column_stack([np.ones(60), np.exp(-k * columns["t"])])
         np.testing.assert_allclose(user.fit.original, np.linalg.lstsq(X, columns["y"])[0], 1e-9)
+        canvas, points = user.canvas("residuals"), user.mark("residuals", "data")
+        assert canvas.box.bottom < points.y.min() < points.y.max() < canvas.box.top
         assert not any("by hand" in note for note in warnings_in(user.window.strip.notes))
 
     slide(user, "k", 0.2, 0.9, check)
@@ -192,3 +197,28 @@ def test_a_project_keeps_held_and_hand_set_parameters(scientist, tmp_path):
     user.open(tmp_path / "p.regviz")
     assert (user.settings.features, roles(user)) == (features, {"k": "set", "x0": "held"})
     assert user.control("parameters").holds["x0"].isChecked()
+
+
+def test_a_curve_with_no_numeric_input_is_refused(scientist):
+    scientist.tick("inputs", "t")
+    scientist.choose("basis", "Power law")
+    assert "one input" in scientist.section("basis").problem.text()
+    assert scientist.control("basis").value == "linear"
+
+
+def test_a_search_can_be_cancelled(scientist, monkeypatch):
+    def endless(*_):
+        while True:
+            checkpoint()
+            time.sleep(0.005)
+
+    user = scientist
+    user.choose("basis", "Exponential decay")
+    slide(user, "k", 0.2, 0.4)
+    before = user.settings
+    monkeypatch.setattr("regviz.model.parameters.search", endless)
+    QTest.mouseClick(user.control("parameters").best, Qt.MouseButton.LeftButton)
+    user.until(user.window.strip.cancel.isVisible)
+    user.click(user.window.strip.cancel)
+    assert user.settings == before
+    user.assert_picture_is_current()

@@ -37,10 +37,13 @@ def test_a_filter_is_checked_and_counted_before_it_is_used(analyst, columns):
 def test_a_level_can_be_kept_without_typing(user, columns, write):
     columns["g"] = np.where(columns["g"] == "a", '"6"" & up"', "other")
     user.open(write(columns))
-    (levels,) = user.control("where").levels.menu().findChildren(QMenu)
+    levels, years = user.control("where").levels.menu().findChildren(QMenu)
     levels.actions()[0].trigger()
     user.settle()
     assert (user.settings.data.where, user.fit.sample.train_count) == ('g == "6"" & up"', 30)
+    years.actions()[1].trigger()
+    user.settle()
+    assert (user.settings.data.where, user.fit.sample.train_count) == ("year == 2002", 24)
 
 
 def test_a_date_input_is_validated_forwards(user, write):

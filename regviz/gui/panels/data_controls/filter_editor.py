@@ -1,5 +1,6 @@
 """The typed filter, with what its check has found."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -24,7 +25,7 @@ class FilterEditor(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._fitted: str | None = None
-        self._is_usable = True
+        self._is_usable, self._has_codes = True, False
         self.field = configured(FormulaField(clearButtonEnabled=True), accessibleName="filter")
         self.hint = configured(plain_label(name="muted", wrap=True), visible=False)
         self.levels = configured(
@@ -51,17 +52,27 @@ class FilterEditor(QWidget):
         for menu in self._menu.findChildren(QMenu):
             menu.deleteLater()
         self._menu.clear()
+        self._has_codes = False
         columns = table.columns if table else ()
         few = [c for c in columns if c.kind == "category" and 1 < len(c.levels) <= _MOST_OFFERED]
         for column in few[:_MOST_OFFERED]:
-            menu = self._menu.addMenu(literal(column.name))
-            for level in column.levels:
-                text = level.replace('"', '""')
-                condition = f'{quote(column.name)} == "{text}"'
-                menu.addAction(literal(level), partial(self._use, condition))
+            self._add(column.name, {x: '"' + x.replace('"', '""') + '"' for x in column.levels})
         self.levels.setVisible(bool(few))
         number = next((c.name for c in columns if c.kind == "number" and not c.identifier), "x")
         self.field.setPlaceholderText(f"Filter, as {quote(number)} > 0")
+
+    def offer_codes(self, codes: Sequence[tuple[str, Sequence[int]]]) -> None:
+        """Columns of a few whole numbers, which are known only once the table has been fitted."""
+        if codes and not self._has_codes:
+            self._has_codes = True
+            for name, values in codes[:_MOST_OFFERED]:
+                self._add(name, {str(value): str(value) for value in values})
+            self.levels.show()
+
+    def _add(self, name: str, written: dict[str, str]) -> None:
+        menu = self._menu.addMenu(literal(name))
+        for level, text in written.items():
+            menu.addAction(literal(level), partial(self._use, f"{quote(name)} == {text}"))
 
     def show_value(self, fitted: str | None) -> None:
         """Only the filter of a fit is written, so text that was refused stays to be corrected."""

@@ -105,6 +105,7 @@ class RowControls:
             self._listed_for = (data.order,)
             self._list(data.order)
         self.filter.show_value(fitted.data.where)
+        self.filter.offer_codes(frame.readouts.traits_of(data.source).codes if frame else ())
         share = _share(data)
         controls["split"].show_value(share or data.split)
         fields = ["order", *share, *(["weights_are"] if data.weights else [])]

@@ -115,7 +115,7 @@ class AxesBar(QWidget):
         self.checks["log_x"].setEnabled(column is None or column.kind == "number")
         self.checks["log_y"].setEnabled(fit.sample.response.kind == "number")
         self.checks["hide_excluded"].setVisible(bool(fit.sample.data.excluded))
-        self._logs = _logs_for_axes(fit, look, column)
+        self._logs = {} if fit.parameters else _logs_for_axes(fit, look, column)
         self.fit_logs.setVisible(bool(self._logs))
         shown, wanted = on_axis(fit.sample, column, look.log_x) if column else None, None
         self._label.setVisible(shown is not None)

@@ -140,7 +140,7 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
     if fit.penalty.zeroed.any():
         constant = [names[j] for j in np.flatnonzero(fit.penalty.zeroed)]
         yield f"Constant over the training rows, and so given 0: {listed(constant)}."
-    if own := list(fit.penalty.notes()):
+    if own := list(fit.penalty.notes(float(fit.position[0]))):
         yield from own
     elif fit.is_least_squares and problem.is_rank_deficient and not fit.design.pooled:
         norm = "" if problem.shortest is not None else " in a well-conditioned basis"

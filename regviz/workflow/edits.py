@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from regviz.analysis.selection.curves import resized
+from regviz.base.limits import MAX_KNOTS_AT_DATA
 from regviz.data.generators import Generator, input_names
 from regviz.data.table import Table
-from regviz.features.bases.catalog import size_of
+from regviz.features.bases.catalog import basis_named, size_of
 from regviz.features.building import count_from_levels
 from regviz.features.formulas import FormulaError, numeric_names, parse
 from regviz.model.penalties.catalog import PENALTIES
@@ -198,6 +199,11 @@ def term_count(settings: Settings) -> int:
 
 
 def _no_larger_than_comfortable(settings: Settings) -> Settings:
+    if "knots" in basis_named(settings.features.basis).options and settings.features.knots == "data":
+        source = settings.data.source
+        knots = min(source.n if isinstance(source, Generator) else source.rows, MAX_KNOTS_AT_DATA)
+        if term_count(settings.changed(count=knots)) > _COMFORTABLE_TERMS // 2:
+            settings = settings.changed(knots="quantile")
     if size := size_of(settings.features):
         while settings.value(size.field) > 1 and term_count(settings) > _COMFORTABLE_TERMS:
             smaller = resized(settings.features, settings.value(size.field) - 1)

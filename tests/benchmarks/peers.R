@@ -14,6 +14,7 @@ solve <- switch(method,
     glmnet::glmnet(A, y, alpha = alpha, lambda = lambda, standardize = FALSE, intercept = FALSE)
   },
   cv.glmnet = function() glmnet::cv.glmnet(A, y, alpha = alpha, lambda = lambda, foldid = folds),
+  gam = function() mgcv::gam(y ~ s(x, bs = "cr", k = 42), data = list(x = A[, 1], y = y)),
   leaps = function() leaps::regsubsets(A, y, nvmax = ncol(A), intercept = FALSE)
 )
 
@@ -24,5 +25,7 @@ while (length(times) < 3 || sum(times[-1]) < as.numeric(arguments[6])) {
   fit <- suppressWarnings(solve())
   times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
 }
-answer <- switch(method, glmnet = as.matrix(fit$beta), cv.glmnet = fit$cvm, leaps = fit$ress)
+answer <- switch(method,
+  glmnet = as.matrix(fit$beta), cv.glmnet = fit$cvm, gam = fitted(fit), leaps = fit$ress
+)
 writeBin(c(min(times), as.numeric(answer)), path("answer"))

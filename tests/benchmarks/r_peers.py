@@ -1,4 +1,4 @@
-"""R's glmnet and leaps at their defaults, in regviz's conventions, timed inside R."""
+"""R's glmnet, leaps and mgcv at their defaults, in regviz's conventions, timed inside R."""
 
 import os
 import subprocess
@@ -25,6 +25,11 @@ def cv_glmnet(A: Floats, y: Floats, lams: Floats, folds: Ints) -> tuple[float, F
 def leaps(A: Floats, y: Floats) -> tuple[float, Floats]:
     """Seconds, and the least residual sum of squares with 1, 2, ... terms."""
     return _run("leaps", A, y)
+
+
+def gam(x: Floats, y: Floats) -> tuple[float, Floats]:
+    """Seconds, and the fitted values of a cubic spline with 40 interior knots, chosen by GCV."""
+    return _run("gam", x[:, None], y)
 
 
 def _penalty(lams: Floats, mix: float, n: int) -> tuple[Floats, float]:

@@ -5,7 +5,7 @@ import pytest
 
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
-from regviz.figures.catalog import describe
+from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.scene import Look, Scene
 from regviz.model.settings import Data, Settings
 
@@ -33,6 +33,39 @@ MODELS = {
 }
 NAMES = "coefficients", "path", "error", "table", "residuals", "power", "autocorrelation"
 
+SMOOTH = {"basis": "spline", "knots": "data", "penalty": "smooth", "lam": 1e-3}
+SMOOTHS = {
+    "plain": {},
+    "interpolating": {"lam": 0.0},
+    "everything": {"by": "g", "adjust": ("z",), "power": 0.3, "order": "t", "weights": "w"},
+    "additive": {"inputs": ("x", "z", "g"), "knots": "quantile", "count": 2, "intercept": False},
+    "two rows": {"where": "t < 2"},
+    "one value": {"inputs": ("w",), "where": "w == 2"},
+    "nothing to bend": {"inputs": ("g",)},
+}
+
+
+def assert_usable(figure, name):
+    if figure.table:
+        assert len({len(column.values) for column in figure.table}) == 1, name
+    elif not figure.message:
+        left, right, bottom, top = figure.box
+        assert np.isfinite(figure.box).all() and left < right and bottom < top, name
+        assert figure.marks and figure.x.ticks(left, right, 30, True).marks, name
+
+
+@pytest.mark.parametrize("model", SMOOTHS.values(), ids=SMOOTHS)
+def test_every_plot_of_a_smooth_has_usable_axes_or_a_reason(model, monkeypatch):
+    monkeypatch.setattr("regviz.analysis.resampling.refits.REPEATS", 5)
+    monkeypatch.setattr("regviz.analysis.resampling.learning.DRAWS", 1)
+    workspace = Workspace()
+    settings = Settings(Data(as_table(ROWS), "y", folds=3))
+    fit = workspace.fit(settings.changed(**{"inputs": ("x",)} | SMOOTH | model))
+    for name in PLOTS:
+        figure = describe(name, Scene(fit, Look(overlay="bands"), workspace))
+        if not figure.tiles:
+            assert_usable(figure, name)
+
 
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 def test_each_plot_has_usable_axes_or_a_reason(model, monkeypatch):
@@ -42,10 +75,4 @@ def test_each_plot_has_usable_axes_or_a_reason(model, monkeypatch):
     fit = workspace.fit(settings)
     for look in (Look(), Look(original_units=True, by_size=True, f_tests=True)):
         for name in NAMES:
-            figure = describe(name, Scene(fit, look, workspace))
-            if figure.table:
-                assert len({len(column.values) for column in figure.table}) == 1, name
-            elif not figure.message:
-                left, right, bottom, top = figure.box
-                assert np.isfinite(figure.box).all() and left < right and bottom < top, name
-                assert figure.marks and figure.x.ticks(left, right, 30, True).marks, name
+            assert_usable(describe(name, Scene(fit, look, workspace)), name)

@@ -19,7 +19,10 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.errors import NotApplicable, RegvizError
 from regviz.base.notes import warnings_in
 from regviz.data.frames import as_table
+from regviz.figures.catalog import describe
+from regviz.figures.core.scene import Look, Scene
 from regviz.model.settings import Data, Settings
+from regviz.workflow.edits import edited
 
 _rng = np.random.default_rng(3)
 X = np.sort(np.append([0.0, 1.0], _rng.uniform(size=38)))
@@ -207,6 +210,27 @@ def test_knots_at_the_data_are_thinned_with_a_note():
     close(knots_of(fit), x[3:-1:3])
     assert any("604 distinct values" in note and "200" in note for note in all_notes(fit))
     assert not any("thinned" in note for note in all_notes(smooth()))
+
+
+def test_a_note_says_when_the_knots_and_not_the_penalty_limit_the_curve():
+    def is_noted(**model):
+        return any("More knots" in note for note in all_notes(smooth(lam=None, **model)))
+
+    assert is_noted(knots="even", count=1) and not is_noted(knots="even", count=12)
+    assert not is_noted(knots="data")
+
+
+def test_the_shares_of_the_shrinkage_plot_add_up_to_the_df_of_the_fit():
+    fit = smooth(df=6.0)
+    formula = describe("shrinkage", Scene(fit, Look(), Workspace())).formula
+    assert "= 1 + Σ" in formula and formula.endswith("= 6")
+
+
+def test_knots_leave_the_data_when_groups_would_make_too_many_terms():
+    groups = np.array([f"g{k}" for k in np.arange(len(X)) % 20])
+    settings = smooth({"g": groups, "h": np.where(X > 0.5, "a", "b")}).settings
+    assert edited(settings, {"by": "h"}).features.knots == "data"
+    assert edited(settings, {"by": "g"}).features.knots == "quantile"
 
 
 def test_forward_folds_are_not_warned_about():

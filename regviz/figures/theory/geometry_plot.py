@@ -44,13 +44,13 @@ def geometry_figure(scene: Scene) -> Figure:
     plane = Plane(fit, (among_penalized(fit, terms[0]), among_penalized(fit, terms[1])))
     solution, centre, geometry = plane.solution, plane.centre, plane.geometry
     # Not set by the solution, so that with two terms the axes hold still at every λ.
-    reach = 0.8 * np.linalg.norm(centre, geometry.norm)
-    corners = np.array([centre, [reach, reach], [-reach, -reach]])
+    reach = 0.8 * np.linalg.norm(centre - geometry.origin, geometry.norm)
+    corners = np.array([centre, geometry.origin + reach, geometry.origin - reach])
     x, y = (
         Axis(coefficient_label(fit, j), *padded(own.min(), own.max(), 0.16))
         for j, own in zip(terms, corners.T, strict=True)
     )
-    whole, gap = plane.depth(np.zeros(2)), np.full((1, 2), np.nan)
+    whole, gap = plane.depth(geometry.origin), np.full((1, 2), np.nan)
     rings = np.vstack([part for share in _CONTOURS for part in (plane.contour(share * whole), gap)])
     marks: list[Mark] = [
         ZERO_LINE,

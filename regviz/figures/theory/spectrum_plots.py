@@ -43,7 +43,7 @@ def spectrum_figure(scene: Scene) -> Figure:
         f"Each says how strongly the data pin down one direction of the coefficients. {verdict}"
     )
     return Figure(
-        "Singular values", _directions(s), y, tuple(marks), formula=formula, explanation=explanation
+        "Singular values", _directions(s), y, tuple(marks), _left_out(scene.fit), formula=formula, explanation=explanation
     )
 
 
@@ -70,7 +70,7 @@ def eigenvalues_figure(scene: Scene) -> Figure:
         _directions(squares),
         y,
         tuple(marks),
-        _as_ridge(fit),
+        _as_ridge(fit) or _left_out(fit),
         formula=formula,
         explanation=explanation,
     )
@@ -81,9 +81,12 @@ def shrinkage_figure(scene: Scene) -> Figure:
     kept, own = shrinkage(fit)
     y, positions = Axis("share kept", -0.04, 1.06), term_positions(len(kept))
     stems = Bars(positions, 0 * kept, kept, 2.0 if len(kept) <= 40 else 1.0, ink="fit")
+    # Each direction that the penalty leaves free counts in full.
+    free = fit.path.smoother.df_range[0] if own and fit.path.smoother else 0
     formula = (
-        rf"\mathrm{{df}} = Σ \frac{{s^{{2}}}}{{s^{{2}} + {tex_number(fit.lam)}}} = "
-        rf"{tex_number(float(kept.sum()))}"
+        rf"\mathrm{{df}} = {f'{free} + ' if free else ''}"
+        rf"Σ \frac{{s^{{2}}}}{{s^{{2}} + {tex_number(fit.lam)}}} = "
+        rf"{tex_number(free + float(kept.sum()))}"
     )
     explanation = (
         f"{fit.penalty.title if own else 'Ridge'} keeps nearly all of a direction that the data "
@@ -99,6 +102,11 @@ def shrinkage_figure(scene: Scene) -> Figure:
         formula=formula,
         explanation=explanation,
     )
+
+
+def _left_out(fit: FittedModel) -> str:
+    form = fit.penalty.ridge_form()
+    return "of the penalised directions only" if form and form.flat else ""
 
 
 def _is_ridge(fit: FittedModel) -> bool:

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -108,6 +108,8 @@ class Geometry:
     """The solution at each λ."""
     norm: int = 2
     """The norm in which the outline is round, which sets the room that it needs."""
+    origin: Floats = field(default_factory=lambda: np.zeros(2))
+    """The pair that the penalty pulls towards."""
 
 
 class ScriptWriter(Protocol):
@@ -241,7 +243,7 @@ class Penalty(ABC):
         """Of all the terms, those that get 0 because they are constant over the training rows."""
         return np.asarray(self.problem.constant)
 
-    def notes(self) -> Iterator[str]:
+    def notes(self, value: float) -> Iterator[str]:
         yield from ()
 
     def ridge_form(self) -> RidgeForm | None:

@@ -52,7 +52,7 @@ class Pooling(Ridge):
             return asked
         return Posing(False, tuple(sorted({*design.shared, *asked.free})))
 
-    def notes(self) -> Iterator[str]:
+    def notes(self, value: float) -> Iterator[str]:
         problem = self.problem
         varying = np.count_nonzero(~problem.constant[problem.free])
         if problem.design.pooled and problem.exempt_rank < varying:

@@ -40,6 +40,8 @@ _NO_LINE = 1e-9
 _CANCELLED = 1e-13
 # The optimality conditions may miss by this share of their size. Close knots cost some digits.
 _SLACK = 1e-10
+# With this share of its bends kept, a curve is held back by its knots.
+_MOSTLY_KEPT = 0.8
 # The window puts knots at the data for one curve on at most so many rows, or else at quantiles.
 _MOST_ROWS_FOR_DATA = 5_000
 _KNOTS_FOR_ONE, _KNOTS_FOR_SEVERAL = 40, 10
@@ -194,7 +196,7 @@ class Smooth(Penalty):
         """A B-spline with no rows under it gets the coefficient that bends the curve least."""
         return np.asarray(self.problem.constant & ~self.problem.penalized)
 
-    def notes(self) -> Iterator[str]:
+    def notes(self, value: float) -> Iterator[str]:
         problem = self.problem
         if not problem.Z.size:
             return
@@ -205,6 +207,13 @@ class Smooth(Penalty):
                 "leaves free, so many coefficients fit equally well. Drop a term that repeats "
                 "another, or an input or a group that has only one value."
             )
+        elif value and not self.breaks_ties and 2 * len(problem.scale) < problem.rows.rows:
+            kept = self._form.path.shrinkage(np.array([value]))
+            if kept.mean() > _MOSTLY_KEPT:
+                yield (
+                    "The curve bends almost as much as its knots allow, so they limit it more "
+                    "than λ does. More knots may fit better."
+                )
 
     def geometry(self, value: float, pair: Pair) -> Geometry:
         """With the others held, the roughness is ‖own·b + rest‖² for the pair b."""
@@ -224,6 +233,7 @@ class Smooth(Penalty):
             "is centred on the pair that bends the curve least, and not on zero.",
             straightest + radius * CIRCLE @ round_to_b,
             path=path,
+            origin=straightest,
         )
 
     def python(self, value: float, b: Floats, to: ScriptWriter) -> list[str]:

@@ -199,7 +199,10 @@ def term_count(settings: Settings) -> int:
 
 
 def _no_larger_than_comfortable(settings: Settings) -> Settings:
-    if "knots" in basis_named(settings.features.basis).options and settings.features.knots == "data":
+    if (
+        "knots" in basis_named(settings.features.basis).options
+        and settings.features.knots == "data"
+    ):
         source = settings.data.source
         knots = min(source.n if isinstance(source, Generator) else source.rows, MAX_KNOTS_AT_DATA)
         if term_count(settings.changed(count=knots)) > _COMFORTABLE_TERMS // 2:

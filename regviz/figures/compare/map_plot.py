@@ -19,7 +19,9 @@ def map_figure(scene: Scene) -> Figure:
     fit, features = scene.fit, scene.fit.reduced.features
     size, trace = size_of(features), trace_of(scene)
     if size is None or not features.inputs:
-        raise NotApplicable("The map needs a basis with a size. Choose one other than Linear.")
+        raise NotApplicable(
+            "The map needs a basis with a size: not Linear, and no knots at the data."
+        )
     if trace.knob != "lam":
         raise NotApplicable("The map needs a penalty with a λ. Choose Ridge, Lasso or Elastic.")
     if obstacle := validation.obstacle(fit.reduced, trace.path):

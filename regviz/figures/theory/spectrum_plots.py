@@ -43,7 +43,13 @@ def spectrum_figure(scene: Scene) -> Figure:
         f"Each says how strongly the data pin down one direction of the coefficients. {verdict}"
     )
     return Figure(
-        "Singular values", _directions(s), y, tuple(marks), _left_out(scene.fit), formula=formula, explanation=explanation
+        "Singular values",
+        _directions(s),
+        y,
+        tuple(marks),
+        _left_out(scene.fit),
+        formula=formula,
+        explanation=explanation,
     )
 
 

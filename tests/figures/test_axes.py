@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regviz.data.dates import date_text
+from regviz.figures.core import ticks
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.lines import needed
 from regviz.figures.core.trace import lambda_axis
@@ -70,3 +71,8 @@ def test_short_names_are_thinned_until_they_stand_apart():
     marks = axis.ticks(0.5, 20.5, 15, across=True).marks
     assert 2 < len(marks) < 10
     assert min(b.position - a.position for a, b in pairwise(marks)) * 15 / 20 > 0.62 * 3
+
+
+def test_a_few_days_get_several_ticks():
+    for days in range(5, 14):
+        assert len(ticks.dates(2024.3, 2024.3 + days / 365, 4)) >= 2

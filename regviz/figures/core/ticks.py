@@ -9,7 +9,7 @@ from regviz.data.dates import SECONDS_PER_YEAR, from_years, to_years
 
 _DAY = 86_400
 _SECONDS = (1, 5, 15, 30, 60, 300, 900, 1800, 3600, 10_800, 21_600, 43_200)
-_STEPS = (*_SECONDS, _DAY, 2 * _DAY, 7 * _DAY, 14 * _DAY)
+_STEPS = (*_SECONDS, _DAY, 2 * _DAY, 4 * _DAY, 7 * _DAY, 14 * _DAY)
 _MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 

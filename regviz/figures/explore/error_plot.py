@@ -140,8 +140,13 @@ def _y_axis(fit: FittedModel, curve: ErrorCurve, criteria: bool, subject: object
         fit,
         min(lowest, float(np.fmin.reduce(curve.test, initial=np.inf))),
         subject,
-        float(curve.train[0]),
+        # The simplest spline may fit so well that every cross-validated error is far above it.
+        float(np.fmax(curve.train[0], _least_finite(curve.cv))),
     )
+
+
+def _least_finite(values: Floats) -> float:
+    return float(min(values[np.isfinite(values)], default=math.nan))
 
 
 def _marks(curve: ErrorCurve, x: Axis, y: Axis, method: str, criteria: bool) -> list[Mark]:

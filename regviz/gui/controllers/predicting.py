@@ -53,6 +53,17 @@ def open_prediction(
         name = f"{source.stem}-predicted"
         exporting.ask("CSV table (*.csv)", name, partial(_write, source), dialog)
 
+    def follow() -> None:
+        """A file that was still being read when the dialog opened brings other inputs."""
+        assert scheduler.frame is not None
+        if scheduler.frame.fit.sample.source_inputs.keys() != fit.sample.source_inputs.keys():
+            dialog.reject()
+            open_prediction(parent, scheduler, jobs, exporting, preferences)
+        elif scheduler.frame.fit.sample.table is not fit.sample.table:
+            answer()
+
+    scheduler.arrived.connect(follow)
+    dialog.finished.connect(lambda: scheduler.arrived.disconnect(follow))
     dialog.changed.connect(answer)
     dialog.from_file.clicked.connect(
         lambda: ask_to_open(dialog, preferences, "Rows to Predict", TABLES, for_file)

@@ -37,3 +37,13 @@ def test_a_file_is_carried_and_read_as_the_training_file_was(user, tmp_path):
     [row] = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert (row["zip"], row["d"]) == ("00501", "01/02/2020")
     assert float(row["prediction"]) == pytest.approx(31)
+
+
+def test_the_dialog_follows_a_file_that_arrives_while_it_is_open(user, tmp_path):
+    (tmp_path / "a.csv").write_text("dose,y\n1,2\n2,4\n3,6\n4,8\n")
+    user.menu("Open")
+    user.pick_file(tmp_path / "a.csv", wait=False)
+    user.menu("Predict")
+    [dialog] = [d for d in user.window.findChildren(PredictDialog) if d.isVisible()]
+    user.enter(dialog.fields["dose"], 2.5)
+    assert dialog.answer.text() == "y = 5"

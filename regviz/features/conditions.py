@@ -7,6 +7,7 @@ comparison = side relation side { relation side } | side [ "not" ] "in" "(" side
 side       = formula | category | level | date
 
 A comparison with a missing value is unknown, and is combined as in R and SQL.
+R's `%in% c(…)` is another way to write `in (…)`.
 """
 
 import re
@@ -38,11 +39,11 @@ _RELATIONS: dict[str, np.ufunc] = {
 }
 _OR, _AND, _NOT = ("or", "|", "||"), ("and", "&", "&&"), ("not", "!")
 _CLOSING = {"(": ")", "[": "]"}
-_LOGIC = {*_RELATIONS, *_OR, *_AND, *_NOT, "in"}
+_LOGIC = {*_RELATIONS, *_OR, *_AND, *_NOT, "in", "%in%"}
 # A date needs a token of its own, or 2020-01-01 would be a subtraction.
 _TOKEN = re.compile(
     r"""(?P<date>[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9]{2}:[0-9:.]+)?)?(?![0-9.]))
-      | (?P<text>“[^”]*”|‘[^’]*’) | (?P<logic>[=!<>]=|<>|&&|\|\|) |"""
+      | (?P<text>“[^”]*”|‘[^’]*’) | (?P<logic>[=!<>]=|<>|&&|\|\||%in%) |"""
     + TOKEN.pattern,
     re.VERBOSE,
 )
@@ -151,6 +152,9 @@ class _ConditionParser(Parser):
                 self._fail(self._ahead[-1], "“in” must follow “not” here.")
             return _opposite(self._among(left))
         if self._takes("in"):
+            return self._among(left)
+        if self._takes("%in%"):
+            self._takes("c")
             return self._among(left)
         tests = []
         while self._ahead[-1].text in _RELATIONS:

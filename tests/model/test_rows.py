@@ -21,6 +21,7 @@ G, T = COLUMNS["g"], COLUMNS["t"]
         ("g = b OR not z <= 0", (G == "b") | (Z > 0)),
         ("g == “c” | g == 'a' & x < 3", (G == "c") | ((G == "a") & (X < 3))),
         ('g not in ("a", "d")', ~np.isin(G, ["a", "d"])),
+        ('!(g %in% c("a", "d")) & x > 2', ~np.isin(G, ["a", "d"]) & (X > 2)),
         ("2 < x <= 5", (X > 2) & (X <= 5)),
         ("(x + 1)*2 > log(y) + 9", np.log(Y) + 9 < (X + 1) * 2),
         ("!(x > 5 or (z > 0 and n in [1, 2]))", ~((X > 5) | ((Z > 0) & (COLUMNS["n"] < 3)))),

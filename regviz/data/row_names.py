@@ -1,5 +1,7 @@
 """What to call a row."""
 
+import re
+
 from regviz.data.table import Column, Table
 
 
@@ -17,4 +19,9 @@ def row_name(table: Table, row: int) -> str:
     column = naming_column(table)
     if column is None or not (text := column.text(row)):
         return f"row {row + 1:,}"
-    return f"{column.name} {text}" if column.kind == "number" else text
+    if column.kind != "number":
+        return text
+    if re.fullmatch(r"column_[\d_]+", column.name):
+        # The file gave the column no name, as R and pandas do for their row numbers.
+        return f"row {row + 1:,}" if column.values[row] == row + 1 else f"ID {text}"
+    return f"{column.name} {text}"

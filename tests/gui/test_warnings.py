@@ -79,3 +79,18 @@ def test_weights_of_no_stated_kind_warn_until_it_is_stated(launch):
     assert user.control("weights_are").currentIndex() == -1
     user.choose("weights_are", "precisions, 1/σ²")
     assert not user.window.strip.warnings.isVisible()
+
+
+def test_a_remedy_names_no_flag_and_holds_still_during_background_work(launch):
+    x = np.linspace(0, 4, 200)
+    y = np.exp(x + 0.3 * np.random.default_rng(1).standard_normal(200))
+    user = launch(settings({"x": x, "y": y}, inputs=("x",), basis="poly"))
+    strip = user.window.strip
+    [(index, button)] = strip.warnings.buttons.items()
+    assert strip.warnings.warnings[index].endswith("Fit the log of “y”.")
+    places = set()
+    for label in ("", "Trying each size of basis…"):
+        strip.show_activity(label, 0.5, False)
+        strip.layout().activate()
+        places.add(button.mapTo(strip, button.rect().center()).x())
+    assert len(places) == 1 and strip.progress.isVisible()

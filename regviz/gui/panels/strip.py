@@ -1,6 +1,7 @@
 """The strip under the plots: the errors and the objective, then warnings, notes and progress."""
 
 import html
+import re
 
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QEnterEvent, QFont, QFontMetricsF, QPainter, QPaintEvent
@@ -14,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from regviz.base.notes import routine_in, warnings_in
+from regviz.base.notes import WarningNote, routine_in, warnings_in
 from regviz.base.words import counted
 from regviz.figures.core.summary import Reading, Summary
 from regviz.figures.core.theme import LIGHT
@@ -27,6 +28,7 @@ _VERDICT = (
     "df is the effective degrees of freedom. “Optimal” says that the solver has minimised the "
     "objective, and not that the model suits the data."
 )
+_FLAGS = re.compile(r" \(--[^()]*\)(?=\.$)")
 
 
 class Readings(ElidedLabel):
@@ -134,7 +136,7 @@ class Strip(QFrame):
 
     def show_notes(self, notes: tuple[str, ...], otherwise: str, dragging: bool) -> None:
         """Warnings take the place of the routine notes, which stay behind the button."""
-        warnings, routine = tuple(warnings_in(notes)), routine_in(notes)
+        warnings, routine = tuple(map(_without_flags, warnings_in(notes))), routine_in(notes)
         self.notes = (*warnings, *routine)
         self.warnings.show_warnings(warnings, held=dragging)
         self.note.set_text("  ".join(routine) or otherwise)
@@ -144,6 +146,7 @@ class Strip(QFrame):
         counts = (len(warnings), "warning"), (len(routine), "note")
         self.more.setText(", ".join(counted(*count) for count in counts if count[0]))
         self.more.setVisible(bool(notes))
+        self._keep_remedies_still()
 
     def show_activity(self, label: str, fraction: float | None, cancellable: bool) -> None:
         self.activity.setText(label)
@@ -151,7 +154,16 @@ class Strip(QFrame):
         if fraction is not None:
             self.progress.setValue(round(100 * fraction))
         self.progress.setVisible(bool(label))
+        self.progress.setToolTip(f"<p>{html.escape(label)}</p>")
         self.cancel.setVisible(cancellable)
+        self._keep_remedies_still()
+
+    def _keep_remedies_still(self) -> None:
+        """Work in the background must not move a button that the user is about to press."""
+        has_button, policy = self.warnings.has_remedy, self.progress.sizePolicy()
+        policy.setRetainSizeWhenHidden(has_button)
+        self.progress.setSizePolicy(policy)
+        self.activity.setVisible(not (has_button and self.cancel.isHidden()))
 
     def _list_notes(self) -> None:
         self._all.setText(
@@ -163,3 +175,10 @@ class Strip(QFrame):
         # Adding the action anew makes the menu measure it again.
         self._popup.removeAction(self._action)
         self._popup.addAction(self._action)
+
+
+def _without_flags(note: str) -> str:
+    """In the window, the button of a remedy takes the place of the command line's flags."""
+    if isinstance(note, WarningNote) and note.remedy:
+        return WarningNote(_FLAGS.sub("", note), note.remedy)
+    return note

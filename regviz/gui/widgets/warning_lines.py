@@ -34,6 +34,10 @@ class WarningLines(QWidget):
         self.buttons: dict[int, QPushButton] = {}
         """By the position of their warning. Those that are not needed are hidden."""
 
+    @property
+    def has_remedy(self) -> bool:
+        return bool(self._remedies)
+
     def show_warnings(self, warnings: tuple[str, ...], held: bool) -> None:
         self._remedies = {
             index: note.remedy

@@ -2,9 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 
 from regviz.figures.core.description import Entries
 from regviz.gui.views.grids import Field, Grid
+
+_NARROWEST_NAMES = 120
 
 
 class FigureTable(Grid):
@@ -29,7 +32,26 @@ class FigureTable(Grid):
         section = titles.index(self._sorted_by) if self._sorted_by in titles else -1
         header.setSortIndicator(section, header.sortIndicatorOrder())
         self._sort()
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """Where long names would push p out of view, it goes before the columns on its left."""
         self.widen_columns()
+        header, titles = self.horizontalHeader(), [column.title for column in self._columns]
+        order = list(range(len(titles)))
+        if "p" in titles[2:]:
+            p = titles.index("p")
+            room = self.viewport().width() - self.columnWidth(p)
+            widest = max(room - self.columnWidth(1), _NARROWEST_NAMES)
+            self.setColumnWidth(0, min(self.columnWidth(0), widest))
+            ends = np.cumsum([self.columnWidth(column) for column in range(p)])
+            order.insert(max(int(np.count_nonzero(ends <= room)), 2), order.pop(p))
+        for place, column in enumerate(order):
+            header.moveSection(header.visualIndex(column), place)
 
     def _heading_pressed(self, section: int) -> None:
         self._sorted_by = self._columns[section].title if section >= 0 else ""

@@ -128,13 +128,13 @@ class Grid(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt's own asks the model seven questions about each cell, every one a call into Python."""
         cells, area, palette, picked = self.cells, event.rect(), self.palette(), self.picked()
+        header = self.horizontalHeader()
+        first, last = header.visualIndexAt(area.left()), header.visualIndexAt(area.right())
         columns = [
             (column, self.columnViewportPosition(column), self.columnWidth(column))
-            for column in _span(
-                self.columnAt(area.left()), self.columnAt(area.right()), len(cells.fields)
-            )
+            for column in map(header.logicalIndex, _span(first, last, len(cells.fields)))
         ]
-        width, ink = self.horizontalHeader().length(), palette.text().color()
+        width, ink = header.length(), palette.text().color()
         with QPainter(self.viewport()) as painter:
             for at in _span(self.rowAt(area.top()), self.rowAt(area.bottom()), cells.rows):
                 row, top, height = (

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from regviz.base.limits import MAX_GROUPS
 from regviz.data.table import Column, Table
 
 Purpose: TypeAlias = Literal["measurement", "level", "family", "time", "label", "uncertainty"]
@@ -44,6 +45,12 @@ def has_few_values(column: Column, most: int = FEW_VALUES) -> bool:
     return distinct(column) <= min(most, column.valid / 3)
 
 
+def may_number_groups(column: Column) -> bool:
+    """Whole numbers that repeat, as those of subjects do."""
+    is_whole = column.kind == "number" and not (column.values % 1 > 0).any()
+    return is_whole and has_few_values(column, MAX_GROUPS)
+
+
 def is_calendar(column: Column) -> bool:
     """Dates, or numbers with a name such as “year”."""
     words = words_of(column.name)
@@ -68,4 +75,12 @@ def _purpose(column: Column) -> Purpose:
         return "time"
     if ends & _UNCERTAINTY:
         return "uncertainty"
-    return "level" if has_few_values(column) else "measurement"
+    return "level" if has_few_values(column) or _is_in_blocks(column) else "measurement"
+
+
+def _is_in_blocks(column: Column) -> bool:
+    """Each value fills one block of rows, and most blocks are equally long, as if by design."""
+    if not (column.valid and may_number_groups(column)):
+        return False
+    lengths = np.diff(np.flatnonzero(np.diff(column.values, prepend=np.nan, append=np.nan)))
+    return len(lengths) == distinct(column) and bool(2 * np.bincount(lengths).max() > len(lengths))

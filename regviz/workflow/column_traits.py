@@ -6,7 +6,7 @@ import numpy as np
 
 from regviz.data.sampling import sampled
 from regviz.data.table import Column, Table
-from regviz.workflow.column_purposes import distinct, has_few_values, is_calendar
+from regviz.workflow.column_purposes import distinct, has_few_values, is_calendar, may_number_groups
 
 _SAMPLED_ROWS, _MOST_COLUMNS = 2000, 1000
 _MOST_PAIRED = 30
@@ -27,6 +27,8 @@ class ColumnTraits:
     """Positive, and so spread out that their log is worth offering."""
     nested: frozenset[tuple[str, str]] = frozenset()
     """Pairs of a category, and another column that never varies within one of its levels."""
+    repeated: frozenset[str] = frozenset()
+    """Whole numbers that may stand for groups, such as the numbers of subjects."""
 
 
 @np.errstate(all="ignore")
@@ -44,6 +46,7 @@ def column_traits(table: Table) -> ColumnTraits:
         frozenset(c.name for c in times if _is_seasonal(c)),
         frozenset(c.name for c in columns if _is_skewed(c)),
         _nested(sampled(replace(table, columns=table.columns[:_MOST_PAIRED]), _SAMPLED_ROWS)),
+        frozenset(c.name for c in columns if c not in times and may_number_groups(c)),
     )
 
 
@@ -59,7 +62,8 @@ def _nested(table: Table) -> frozenset[tuple[str, str]]:
     return frozenset(
         (groups.name, other.name)
         for groups in table.columns
-        if groups.kind == "category" or (groups.valid and has_few_values(groups))
+        if groups.kind == "category"
+        or (groups.valid and (has_few_values(groups) or may_number_groups(groups)))
         for other in table.columns
         if other is not groups and is_fixed_by(groups, other)
     )

@@ -107,3 +107,10 @@ def test_gaps_in_different_rows_do_not_leave_the_first_model_without_rows():
 def test_only_a_series_is_put_in_order(time, order):
     data = first_model(as_table(time | {"y": noise()})).data
     assert (data.order, data.test_last) == (order, 0.2 if order else 0)
+
+
+def test_the_numbers_of_subjects_are_not_the_target():
+    age, seed = np.tile([3, 5, 10, 15, 20], 14), np.repeat(301 + 2 * np.arange(14), 5)
+    assert columns_of(height=age + noise(70), age=age, seed=seed)[0] == "height"
+    sorted_scores = np.sort(np.round(5 * noise(200)))
+    assert columns_of(a=noise(200, seed=1), score=sorted_scores)[0] == "score"

@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from regviz.gui.dialogs.predict_dialog import PredictDialog
+from regviz.gui.views.figure_table import FigureTable
 
 
 def rss(y, *terms):
@@ -123,3 +124,37 @@ def test_an_input_that_the_groups_determine_leaves_when_they_are_chosen(user, tm
     assert "sex" in user.settings.features.inputs
     user.choose("by", "child")
     assert user.settings.features.inputs == ("age",) and user.fit.is_unique_least_squares
+
+
+def test_numbered_subjects_can_be_the_groups(user, columns, write):
+    chick = np.arange(90) // 6
+    user.open(write({"x": columns["x"], "chick": chick, "diet": chick % 2, "y": columns["y"]}))
+    user.choose("by", "chick")
+    assert user.settings.features.inputs == ("x",)
+    user.penalty("pooling")
+    assert user.fit.design.pooled and len(user.fit.sample.group.levels) == 15
+
+
+def test_weak_evidence_is_not_called_clear(user, write):
+    x, g = np.tile([1, 1, 2, 2, 3, 3], 2), np.repeat([0, 1], 6)
+    y = x + 2 * g * x + np.tile([1, -1], 6)
+    large = rss(y, x**0, x, g, g * x)
+    assert 0.01 < stats.f.sf((rss(y, x**0, x, g) - large) / (large / 8), 1, 8) < 0.05
+    user.open(write({"x": x, "g": np.array(["a", "b"])[g], "y": y}))
+    user.choose("by", "g")
+    assert user.control("group_test").text().startswith("Separate seems better")
+
+
+def test_long_names_leave_the_p_column_in_view(user, columns, write):
+    user.window.resize(1280, 720)
+    names = {"x": "length_of_the_left_wing_mm", "g": "species_of_the_bird", "y": "y"}
+    user.open(write({name: columns[key] for key, name in names.items()}))
+    user.choose("by", names["g"])
+    [table] = [t for t in user.window.findChildren(FigureTable) if t.isVisible()]
+    titles = [field.title for field in table.cells.fields]
+    for column in (titles.index("estimate"), titles.index("p")):
+        end = table.columnViewportPosition(column) + table.columnWidth(column)
+        assert end <= table.viewport().width()
+    user.window.resize(2400, 720)
+    user.settle()
+    assert table.horizontalHeader().visualIndex(titles.index("p")) == titles.index("t") + 1

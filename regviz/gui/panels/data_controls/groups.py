@@ -16,7 +16,7 @@ _CURVES = {
     "parallel": "One shape, which each group moves up or down.",
     "separate": "Each group has a curve of its own.",
 }
-_SIGNIFICANT = 0.05
+_CLEAR, _SIGNIFICANT = 0.01, 0.05
 
 
 class GroupControls:
@@ -37,7 +37,8 @@ class GroupControls:
             "",
             plain_label(name="muted", wrap=True),
             "The F test of this choice against the one on its left. It calls a difference clear "
-            "if p is below 0.05. A larger p does not show that the groups are alike.",
+            "if p is below 0.01, and says “seems” up to 0.05. A larger p does not show that the "
+            "groups are alike.",
             bind=False,
         )
 
@@ -52,6 +53,7 @@ class GroupControls:
                 if c.name in traits.few_valued
                 or (c.kind == "category" and 1 < len(c.levels) <= MAX_GROUPS)
             ]
+            names += [c.name for c in columns if c.name in traits.repeated]
             offered = dict.fromkeys(filter(None, [*names, data.by]))
             self._by.set_options([(None, "none"), *((x, x) for x in offered if x != data.target)])
         self._by.show_value(data.by)
@@ -69,8 +71,10 @@ def _verdict(frame: Frame) -> str:
     if test is None:
         return frame.readouts.untested
     simpler = "Parallel" if curves == "separate" else "Same"
-    degree = "clearly" if test.p < _SIGNIFICANT else "not clearly"
-    return f"{curves.capitalize()} is {degree} better than {simpler}: {_in_symbols(test)}"
+    verb = (
+        "is clearly" if test.p < _CLEAR else "seems" if test.p < _SIGNIFICANT else "is not clearly"
+    )
+    return f"{curves.capitalize()} {verb} better than {simpler}: {_in_symbols(test)}"
 
 
 def _in_symbols(test: FTest) -> str:

@@ -8,7 +8,7 @@ from regviz.model.settings import Data, Settings
 
 
 def test_the_least_cross_validated_error_is_in_view_when_the_simplest_spline_overfits():
-    columns = dict(zip("abcy", np.random.default_rng(0).uniform(size=(4, 30)), strict=True))
+    columns = dict(zip("abcy", np.random.default_rng(0).lognormal(size=(4, 120)), strict=True))
     settings = Settings(Data(as_table(columns), "y", folds=5))
     workspace = Workspace()
     fit = workspace.fit(settings.changed(inputs=("a", "b", "c"), basis="spline", count=1))

@@ -91,8 +91,9 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
 
 
 def target_in_brief(fit: FittedModel) -> str:
-    """Such as “log(y)”, for a target that has a power."""
-    return transformed_name("y", fit.sample.power, None)
+    """Such as “log(cycles)”, for a target that has a power. A long name is replaced by y."""
+    name = fit.sample.target_name
+    return name if len(name) <= 28 else transformed_name("y", fit.sample.power, None)
 
 
 def objective(fit: FittedModel) -> str:

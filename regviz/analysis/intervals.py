@@ -82,9 +82,10 @@ def _posterior(fit: FittedModel) -> IntervalMethod:
         raise NotApplicable("At λ = 0 nothing limits the curve between the rows. Raise λ.")
     if not math.isfinite(noise_variance(fit)):
         raise NotApplicable("No rows are left over to estimate the noise.")
+    spread = "even spread" if fit.sample.sigma is None else "the stated σ"
     basis = (
         f"The {LEVEL:.0%} intervals are those of the posterior at this λ, and assume independent "
-        "Gaussian noise of even spread. They hold on average along the curve: less often at a "
+        f"Gaussian noise of {spread}. They hold on average along the curve: less often at a "
         "sharp bend, and more often where it is straight."
     )
     return IntervalMethod("posterior", partial(posterior_intervals, fit), basis)

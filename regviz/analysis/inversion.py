@@ -20,6 +20,7 @@ Inputs: TypeAlias = Callable[[Floats, Ints], Columns]
 # The search reaches this many times the training range beyond each end of it.
 _REACH = 1e4
 _YEARS = 2.0, 9998.0
+_HALVINGS = 36
 _GRID_CELLS = 2**21
 # At a crossing, the gap has shrunk below this share of what it was. At a pole or a jump it has not.
 _CLOSED = 1e-3
@@ -170,7 +171,7 @@ def _edge(holds: Callable[[Floats], Mask], inside: Floats, outside: Floats) -> F
     if not len(inside):
         return inside
     parts, each = min(max(512 // len(inside), 2), 64), np.arange(len(inside))
-    for _ in range(math.ceil(46 / math.log2(parts))):
+    for _ in range(math.ceil(_HALVINGS / math.log2(parts))):
         x = np.linspace(inside, outside, parts + 1, axis=1)
         first = np.pad(holds(x[:, 1:-1]), ((0, 0), (0, 1))).argmin(axis=1)
         inside, outside = x[each, first], x[each, first + 1]

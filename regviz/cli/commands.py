@@ -92,20 +92,19 @@ def predict(arguments: Namespace) -> None:
     for source in filter(None, (arguments.file, arguments.rows)):
         if _is_same_file(source, arguments.out):
             raise RegvizError(f"That would overwrite {source}. Give --out another name.")
+    if arguments.solve_for and arguments.no_intervals:
+        raise RegvizError("--solve-for always gives intervals. Leave out --no-intervals.")
+    how = arguments.out, arguments.bom, arguments.solve_for, not arguments.no_intervals
     workspace = Workspace()
     answer = _answer(base_project(arguments), arguments, workspace)
     notes = about("The model", answer.notes)
     if is_project(arguments.rows):
         table, _ = Workspace().table(load_project(arguments.rows).settings.data)
         notes += about(table.name, table.notes_for(answer.fit.sample.columns))
-        notes += save_predictions(
-            answer.fit, table, arguments.out, arguments.bom, arguments.solve_for
-        )
+        notes += save_predictions(answer.fit, table, *how)
     else:
         rows, options = arguments.rows, read_options(arguments)
-        notes += save_file_predictions(
-            answer.fit, rows, options, arguments.out, arguments.bom, arguments.solve_for
-        )
+        notes += save_file_predictions(answer.fit, rows, options, *how)
     _show(arguments, {"written": str(arguments.out), **notes_record(notes)}, text.written)
 
 

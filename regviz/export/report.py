@@ -97,7 +97,9 @@ def save_report(
         "Notes": _list(routine_in(known), "notes"),
         "Figures": "\n".join(filter(None, figures)),
         "Coefficients": coefficients + _remark(f"{legend(fit)} {why_not_classical(fit) or ''}"),
-        "F tests": _table(f_test_table(fit)) if named_tests(fit) else "",
+        "F tests" if fit.sample.sigma is None else "χ² tests": _table(f_test_table(fit))
+        if named_tests(fit)
+        else "",
         "Equation": f"<pre>{_text(equation(fit, 'text'))}</pre>",
         "Settings": _pairs(_settings(fit)),
         "Data": f"<p>{_text(_rows(fit))}</p>\n{_grid(list(_columns(fit)))}",

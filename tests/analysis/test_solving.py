@@ -51,7 +51,13 @@ def test_formulas_and_powers_answer_in_the_columns_own_units(logs):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"penalty": "lasso", "lam": 0.5}, {"sigma": "0.1 + z^2"}, {"basis": "spline", "count": 2}],
+    [
+        {},
+        {"penalty": "lasso", "lam": 0.5},
+        {"sigma": "0.1 + z^2"},
+        {"basis": "spline", "count": 2},
+        {"basis": "spline", "penalty": "smooth", "lam": 0.1, "sigma": "0.1 + z^2"},
+    ],
 )
 def test_the_band_of_predict_meets_the_target_at_each_end(options):
     y = (1 + (G == "b")) * X + np.sin(7 * X) + NOISE
@@ -115,5 +121,7 @@ def test_the_command_line_solves_for_a_date_and_marks_it_on_a_figure(tmp_path, m
     assert not main(["predict", "a.regviz", "new.csv", "--solve-for", "d", "--out", "out.csv"])
     (row,) = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
     assert (row["id"], row["solution"][:10], row["solution_note"]) == ("007", "2020-01-06", "")
+    assert not main(["predict", "a.regviz", "a.csv", "--no-intervals", "--out", "out.csv"])
+    assert (tmp_path / "out.csv").read_text().startswith("d,y,prediction,extrapolated\n")
     assert not main(["export", "a.regviz", "--read-back", "5", "--out", "a.svg"])
     assert "d = 2020-01-06" in (tmp_path / "a.svg").read_text("utf-8")

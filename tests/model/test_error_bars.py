@@ -125,6 +125,12 @@ def test_a_penalty_and_folds_see_the_bars_as_weights():
     )
 
 
+def test_a_very_stiff_smooth_has_the_bands_of_the_line():
+    fit, row = fitted(basis="spline", penalty="smooth", lam=1e12), np.array([1, 4.0])
+    found = predict(fit, as_table({"x": [4.0]}), intervals=True).intervals
+    assert found.confidence[1] == pytest.approx(row @ BETA + Z * np.sqrt(row @ COVARIANCE @ row))
+
+
 def test_a_project_keeps_the_bars_and_the_plot_draws_them(tmp_path):
     save_project(Project(fitted().settings), tmp_path / "a.regviz")
     workspace = Workspace()

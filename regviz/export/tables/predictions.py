@@ -28,6 +28,7 @@ def save_file_predictions(
     path: Path,
     bom: bool = False,
     solve_for: str | None = None,
+    intervals: bool = True,
 ) -> list[str]:
     """Every cell of the file is kept as it was written, so that the rows can be joined back."""
     from regviz.data.reading.values.words import LazyLevels
@@ -37,18 +38,26 @@ def save_file_predictions(
         Column(name, "text", np.empty(0), written=LazyLevels(texts))
         for name, texts in zip(written.cells, written.texts(), strict=True)
     ]
-    return [*about(table.name, table.notes), *_save(fit, table, carried, path, bom, solve_for)]
+    return [
+        *about(table.name, table.notes),
+        *_save(fit, table, carried, path, bom, solve_for, intervals),
+    ]
 
 
 def save_predictions(
-    fit: FittedModel, table: Table, path: Path, bom: bool = False, solve_for: str | None = None
+    fit: FittedModel,
+    table: Table,
+    path: Path,
+    bom: bool = False,
+    solve_for: str | None = None,
+    intervals: bool = True,
 ) -> list[str]:
     """Every row and column of the table is kept, so that labels still say which row is which."""
-    return _save(fit, table, table.columns, path, bom, solve_for)
+    return _save(fit, table, table.columns, path, bom, solve_for, intervals)
 
 
-def _predictions(fit: FittedModel, table: Table) -> tuple[list[Column], list[str]]:
-    found = predict(fit, table, intervals=True)
+def _predictions(fit: FittedModel, table: Table, intervals: bool) -> tuple[list[Column], list[str]]:
+    found = predict(fit, table, intervals)
     added = [Column("prediction", "number", found.values), _flags(found.extrapolated)]
     if found.intervals:
         ends = (*found.intervals.confidence, *found.intervals.prediction)
@@ -78,9 +87,12 @@ def _save(
     path: Path,
     bom: bool,
     solve_for: str | None,
+    intervals: bool,
 ) -> list[str]:
     added, notes = (
-        _predictions(fit, table) if solve_for is None else _solutions(fit, table, solve_for)
+        _predictions(fit, table, intervals)
+        if solve_for is None
+        else _solutions(fit, table, solve_for)
     )
     names = [column.name for column in carried]
     for column in added:

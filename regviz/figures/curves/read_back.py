@@ -77,6 +77,7 @@ def read_back(plot: CurvePlot) -> ReadBack:
     asked = f"read back from {shorten(plot.y.column.name)} = {_exactly(plot, target)}"
     # The screen has the answer above the plot, and a remark that changed would move the axes.
     remarks = [how] if plot.scene.on_screen else [*remarks, asked, how]
+    marks.sort(key=lambda mark: isinstance(mark, Labels))
     pending = (_LAYER,) if not how else ()
     return ReadBack(marks, joined(remarks), "; ".join(answers), pending)
 
@@ -121,12 +122,14 @@ def _marks(
     width = box.right - box.left
     ends = np.clip(plot.x.edge(np.array(crossing[1:3])), box.left - width, box.right + width)
     foot = np.array([level, box.bottom - plot.height])
-    height = np.array([box.bottom + (0.04 + 0.08 * row) * plot.height])
+    height = np.array(
+        [box.bottom + (0.04 + (0.13 if plot.scene.on_screen else 0.08) * row) * plot.height]
+    )
     marks: list[Mark] = [Line(x.repeat(2), foot, 1.0, "dotted", ink=ink)]
     if not np.isnan(ends).any():
-        marks.append(Line(ends, np.full(2, level), 3.0, ink=ink))
-        cap = np.full(2, 0.025 * plot.height)
-        marks.append(Bars(ends, level - cap, level + cap, 1.5, ink=ink))
+        # Intervals may overlap, so each is drawn a little below the last.
+        at, cap = np.full(2, level - 0.02 * row * plot.height), 0.025 * plot.height
+        marks += [Line(ends, at, 3.0, ink=ink), Bars(ends, at - cap, at + cap, 1.5, ink=ink)]
     return [
         *marks,
         Points(x, np.array([level]), 9.0, "diamond", ink=ink, describe=lambda _: text),

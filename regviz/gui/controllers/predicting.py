@@ -42,12 +42,27 @@ def open_prediction(
         elif not all(texts[name].strip() for name in dialog.required):
             dialog.show_answer("", "Type a value for each input.")
         else:
-            jobs.run(
-                "predict",
-                "Predicting",
-                lambda: _in_words(scene().fit, texts),
-                lambda words: dialog.show_answer(*words),
-            )
+
+            def show(words: tuple[str, str]) -> None:
+                dialog.show_answer(*words)
+
+            def in_full() -> None:
+                jobs.run("predict", "Predicting", lambda: _in_words(scene().fit, texts), show)
+
+            def show_first(words: tuple[str, str]) -> None:
+                dialog.show_answer(words[0], "Finding the intervals…")
+                in_full()
+
+            if fit.is_least_squares:
+                in_full()
+            else:
+                # A bootstrap can be slow, and the prediction itself need not wait for it.
+                jobs.run(
+                    "predict",
+                    "Predicting",
+                    lambda: _in_words(scene().fit, texts, False),
+                    show_first,
+                )
 
     def for_file(source: Path) -> None:
         name = f"{source.stem}-predicted"
@@ -83,10 +98,10 @@ def solve_a_file(
     ask_to_open(parent, preferences, "Targets to Read Back", TABLES, chosen)
 
 
-def _in_words(fit: FittedModel, texts: dict[str, str]) -> tuple[str, str]:
+def _in_words(fit: FittedModel, texts: dict[str, str], intervals: bool = True) -> tuple[str, str]:
     try:
         table = typed_table(fit, texts)
-        found = predict(fit, table, intervals=True)
+        found = predict(fit, table, intervals)
     except RegvizError as error:
         return "", str(error)
     lines = []

@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtTest import QTest
 
 from regviz.figures.core.description import Bars, Points
+from regviz.gui.dialogs.predict_dialog import PredictDialog
 
 
 def reading_bar(user):
@@ -44,13 +45,13 @@ def test_a_target_is_typed_or_dragged(analyst, line):
     bar, canvas = reading_bar(analyst), analyst.canvas("fit")
     analyst.enter(bar.field, 8)
     assert read(analyst) == pytest.approx([(8 - line[1]) / line[0]])
-    assert f"x = {read(analyst)[0]:.4g} (" in bar.answer.text()
+    assert f"x = {read(analyst)[0]:.4g} (" in bar.answer.text
     analyst.drag(canvas.viewport(), [canvas.pixel_of(1.5, y) for y in (20, 15, 12)])
     target = float(bar.field.text())
     assert target == pytest.approx(12, abs=0.5)
     assert read(analyst) == pytest.approx([(target - line[1]) / line[0]])
     analyst.enter(bar.field, "high")
-    assert "must be a number" in bar.answer.text()
+    assert "must be a number" in bar.answer.text
     analyst.click(bar.button)
     assert not read(analyst) and not bar.isVisible()
 
@@ -60,6 +61,14 @@ def test_each_group_is_read_back(analyst, line, columns):
     analyst.enter(reading_bar(analyst).field, 6)
     lines = (np.polyfit(*(columns[n][columns["g"] == g] for n in "xy"), 1) for g in "abc")
     assert read(analyst) == pytest.approx([(6 - b) / a for a, b in lines])
+
+
+def test_predict_gives_a_penalised_fit_the_intervals_of_its_bands(analyst):
+    analyst.penalty("lasso")
+    analyst.menu("Predict")
+    dialog = analyst.window.findChild(PredictDialog)
+    analyst.enter(dialog.fields["x"], 4)
+    assert all(line.endswith("(bootstrap)") for line in dialog.details.text().splitlines()[:2])
 
 
 def test_a_file_of_unknowns(analyst, line, tmp_path):

@@ -1,9 +1,10 @@
 """A row that unfolds above the Fit plot: a value of the target, and the input that gives it."""
 
+import html
 import math
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QToolButton, QWidget
 
 from regviz.base.errors import RegvizError
@@ -16,7 +17,7 @@ from regviz.figures.curves.forecast import read_place
 from regviz.figures.curves.remarks import value_text
 from regviz.figures.explore.fit_plot import input_in_view
 from regviz.gui.state.document import Document
-from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.labels import ElidedLabel, plain_label
 from regviz.gui.widgets.properties import configured
 from regviz.model.fit import FittedModel
 
@@ -35,9 +36,8 @@ class ReadBackBar(QWidget):
         self.button = configured(QToolButton(), text="Read back", checkable=True, visible=False)
         self.button.setToolTip("<p>Find the input that gives a value of the target</p>")
         self.button.clicked.connect(self._switch)
-        self._name, self.answer = plain_label(), plain_label()
-        self.answer.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._name, self.answer = plain_label(), ElidedLabel()
+        self.answer.setObjectName("")
         self.field = configured(QLineEdit(), accessibleName="The value of the target to read back")
         self.field.setToolTip("<p>Type a value, or drag the level line on the plot</p>")
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("2030-12-31") + 16)
@@ -67,7 +67,7 @@ class ReadBackBar(QWidget):
         self._input = formula.inputs[0] if formula and formula.inputs else column.name
         self._target, self._figure = sample.response, figure
         self._name.setText(f"{shorten(sample.response.name)} =")
-        self.answer.setText(f"at {figure.answer}" if " = " in figure.answer else figure.answer)
+        self._say(figure.answer)
         if (value := look.read_back) is not None and value != self._shown:
             dated = sample.response.kind == "date"
             self.field.setText(value_text(sample.response, value) if dated else f"{value:.10g}")
@@ -85,6 +85,10 @@ class ReadBackBar(QWidget):
         if 0 < (step := abs(near - value)) < math.inf:
             self._document.set_look(read_back=round(value, -math.floor(math.log10(step))))
 
+    def _say(self, text: str) -> None:
+        self.answer.set_text(text)
+        self.answer.setToolTip(f"<p>{html.escape(text)}</p>")
+
     def _switch(self, on: bool) -> None:
         if on:
             self.button.setFocus()
@@ -99,6 +103,6 @@ class ReadBackBar(QWidget):
         try:
             value = read_place(self.field.text().strip(), self._target, "The value to read back")
         except RegvizError as error:
-            self.answer.setText(str(error))
+            self._say(str(error))
             return
         self._document.set_look(read_back=value)

@@ -27,8 +27,10 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
     if not isinstance(settings.data.source, Generator):
         # A slider may still be held when a file that was being read replaces its generator.
         changes = {n: v for n, v in changes.items() if n not in Generator.__dataclass_fields__}
-    changes = with_model_chosen(settings, with_parameters_set(settings, changes))
+    changes = with_model_chosen(with_parameters_set(settings, changes))
     changes = with_set_up(settings, changes)
+    if "basis" in changes:
+        changes = {"model": None} | changes
     result = settings.changed(**{"rule": None, "df": None} | changes)
     for follow in (_follow_target, _follow_inputs, _follow_obstacle, _follow_order):
         result = follow(settings, result, changes)

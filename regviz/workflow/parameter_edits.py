@@ -60,11 +60,10 @@ def with_hold(parameters: tuple[Parameter, ...], name: str, held: bool) -> tuple
     return tuple(at_best(tuple(toggled(p) if p.name == name else p for p in parameters)))
 
 
-def with_model_chosen(settings: Settings, changes: dict[str, Any]) -> dict[str, Any]:
-    """A ready-made curve and a basis take each other's place."""
-    if changes.get("model"):
-        return {"basis": "linear", "penalty": "none", "lam": None, "intercept": True} | changes
-    return {"model": None} | changes if "basis" in changes and settings.features.model else changes
+def with_model_chosen(changes: dict[str, Any]) -> dict[str, Any]:
+    """A ready-made curve takes the place of the basis and the penalty."""
+    plain = {"basis": "linear", "penalty": "none", "lam": None, "intercept": True}
+    return plain | changes if changes.get("model") else changes
 
 
 def follow_parameters(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from regviz.analysis.diagnostics.inference import t_quantile, why_not_classical
 from regviz.base.arrays import Floats
-from regviz.features.formulas import Formula, Parser
+from regviz.features.formulas import Formula, Parser, unknown_names
 from regviz.features.parameters.derivatives import derivatives
 from regviz.features.parameters.ready_made import MODELS, Quantity
 from regviz.model.fit import FittedModel
@@ -93,18 +94,22 @@ def _curves(fit: FittedModel, terms: int) -> Iterator[tuple[str | None, dict[str
         yield level, own
 
 
+@cache
+def _parsed(text: str) -> Formula:
+    names = dict.fromkeys(unknown_names(text, ()), math.nan)
+    return Formula(text, Parser(text, (), "quantity", names).parse())
+
+
 def _quantity(fit: FittedModel, quantity: Quantity, symbols: dict[str, Floats]) -> Estimate | None:
     coefficients = fit.stable_with_intercept
     values = fit.parameters | {s: float(row @ coefficients) for s, row in symbols.items()}
-    formula, when = (
-        Formula(text, Parser(text, (), "quantity", values).parse())
-        for text in (quantity.formula, quantity.when)
-    )
-    value = float(formula.evaluate({})[0, 0])
-    if not (when.evaluate({})[0, 0] > 0 and math.isfinite(value)):
+    formula, at = _parsed(quantity.formula), {name: np.array(v) for name, v in values.items()}
+    value = float(formula.evaluate({}, at)[0, 0])
+    if not (_parsed(quantity.when).evaluate({}, at)[0, 0] > 0 and math.isfinite(value)):
         return None
-    error, slopes = None, derivatives(formula, {}, values)
-    if why_not_classical(fit) is None:
+    error, uncertain = None, {*symbols, *fit.fitted_parameters}
+    if uncertain.intersection(formula.parameters) and why_not_classical(fit) is None:
+        slopes = derivatives(formula, {}, values)
         of_terms = np.sum([slopes.get(s, 0.0) * row for s, row in symbols.items()], axis=0)
         gradient = np.append(of_terms, [slopes.get(name, 0.0) for name in fit.fitted_parameters])
         linear = fit.linearized

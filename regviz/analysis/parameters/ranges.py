@@ -29,10 +29,13 @@ class ParameterRange(NamedTuple):
 
 def parameter_ranges(fit: FittedModel) -> dict[str, ParameterRange]:
     """Each is laid around the last fitted value, so that it holds still while a slider moves."""
-    parameters = fit.reduced.features.parameters
-    if not (parameters and fit.sample.train_count):
+    if not (fit.parameters and fit.sample.train_count):
         return {}
-    ranges = {}
+    return fit.reduced.memo(parameter_ranges, lambda: _ranges(fit))
+
+
+def _ranges(fit: FittedModel) -> dict[str, ParameterRange]:
+    parameters, ranges = fit.reduced.features.parameters, {}
     for p, size in zip(parameters, scales_of(fit.reduced, tuple(fit.parameters)), strict=True):
         value = fit.parameters[p.name]
         usual = _range(size, value if p.role == "fitted" or p.start is None else p.start)
@@ -56,7 +59,8 @@ def _range(size: LikelySize, value: float) -> ParameterRange:
         low, high = sorted((one * 0.25**power, one * most**power))
     else:
         ends = np.array([typical / 10, typical * 10, typical / 30**size.power])
-        usual = np.quantile(size.by_row, [0.05, 0.95]).clip(
+        tail = len(size.by_row) // 20
+        usual = np.sort(size.by_row)[[tail, -1 - tail]].clip(
             typical / _FARTHEST, typical * _FARTHEST
         )
         low, high = min(ends.min(), usual[0]), max(ends.max(), usual[1])

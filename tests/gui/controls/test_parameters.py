@@ -222,3 +222,14 @@ def test_a_search_can_be_cancelled(scientist, monkeypatch):
     user.click(user.window.strip.cancel)
     assert user.settings == before
     user.assert_picture_is_current()
+
+
+def test_a_curve_and_a_smooth_take_each_others_place(scientist):
+    user = scientist
+    user.choose("basis", "Exponential decay")
+    user.penalty("smooth")
+    features = user.settings.features
+    assert (features.model, features.parameters, features.basis) == (None, (), "spline")
+    user.choose("basis", "Exponential decay")
+    assert user.fit.design.names == ("exp(-k*t)",)
+    assert roles(user) == {"k": "fitted"}

@@ -219,7 +219,7 @@ class Smooth(Penalty):
         """With the others held, the roughness is ‖own·b + rest‖² for the pair b."""
         own = self._D[:, list(pair.terms)]
         rest = self._D @ pair.whole - own @ pair.solution
-        straightest: Floats = np.linalg.lstsq(own, -rest)[0]
+        straightest = np.asarray(np.linalg.lstsq(own, -rest)[0], np.float64)
         _, s, axes = np.linalg.svd(own, full_matrices=False)
         # In these coordinates the lines of equal roughness are circles about the origin.
         round_to_b = axes / np.maximum(s, 1e-4 * s[0])[:, None]

@@ -69,11 +69,15 @@ def read_back(plot: CurvePlot) -> ReadBack:
         answers.append(who + (" or ".join(texts) + more or "no crossing"))
         if len(crossings) != 1:
             remarks.append(f"{who}{f'{len(crossings)} crossings' if crossings else 'no crossing'}")
+        before = labelled
         for crossing, text in zip(crossings, texts, strict=False):
             if drawn := _marks(plot, crossing, level, ink, text, labelled):
                 marks, labelled = marks + drawn, labelled + 1
             else:
                 remarks.append(f"{who}{text} is off the plot")
+        if labelled == before and plot.scene.on_screen:
+            marks.append(_label(plot, plot.box.right, answers[-1], ink, labelled))
+            labelled += 1
     asked = f"read back from {shorten(plot.y.column.name)} = {_exactly(plot, target)}"
     # The screen has the answer above the plot, and a remark that changed would move the axes.
     remarks = [how] if plot.scene.on_screen else [*remarks, asked, how]
@@ -112,6 +116,14 @@ def _in_words(plot: CurvePlot, crossing: Crossing) -> str:
     return f"{shorten(column.name)} = {value}" + f" ({detail})" * bool(detail)
 
 
+def _label(plot: CurvePlot, x: float, text: str, ink: Ink, row: int) -> Labels:
+    share, box = 0.04 + (0.13 if plot.scene.on_screen else 0.08) * row, plot.box
+    inside = min(x, box.right - 0.01 * (box.right - box.left))
+    return Labels(
+        np.array([inside]), np.array([box.bottom + share * plot.height]), (text,), ink=ink
+    )
+
+
 def _marks(
     plot: CurvePlot, crossing: Crossing, level: float, ink: Ink, text: str, row: int
 ) -> list[Mark]:
@@ -122,9 +134,6 @@ def _marks(
     width = box.right - box.left
     ends = np.clip(plot.x.edge(np.array(crossing[1:3])), box.left - width, box.right + width)
     foot = np.array([level, box.bottom - plot.height])
-    height = np.array(
-        [box.bottom + (0.04 + (0.13 if plot.scene.on_screen else 0.08) * row) * plot.height]
-    )
     marks: list[Mark] = [Line(x.repeat(2), foot, 1.0, "dotted", ink=ink)]
     if not np.isnan(ends).any():
         # Intervals may overlap, so each is drawn a little below the last.
@@ -133,5 +142,5 @@ def _marks(
     return [
         *marks,
         Points(x, np.array([level]), 9.0, "diamond", ink=ink, describe=lambda _: text),
-        Labels(x, height, (text,), ink=ink),
+        _label(plot, float(x[0]), text, ink, row),
     ]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
-from regviz.figures.core.description import Bars, Points
+from regviz.figures.core.description import Bars, Labels, Points
 from regviz.gui.dialogs.predict_dialog import PredictDialog
 
 
@@ -50,6 +50,9 @@ def test_a_target_is_typed_or_dragged(analyst, line):
     target = float(bar.field.text())
     assert target == pytest.approx(12, abs=0.5)
     assert read(analyst) == pytest.approx([(target - line[1]) / line[0]])
+    analyst.enter(bar.field, 500)
+    (label,) = (mark for mark in canvas.figure.marks if isinstance(mark, Labels))
+    assert "extrapolated" in label.texts[0] and not read(analyst)
     analyst.enter(bar.field, "high")
     assert "must be a number" in bar.answer.text
     analyst.click(bar.button)

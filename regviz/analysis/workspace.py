@@ -222,7 +222,8 @@ class Workspace:
 
         largest = min(terms, first.problem.rows.rows - first.problem.intercept)
         start = first.extent(settings.value(knob))
-        curve, doubts = choosing.search(curve_over, start, knob, rule, largest)
+        from_nothing = not first.penalty.ends
+        curve, doubts = choosing.search(curve_over, start, knob, rule, largest, from_nothing)
         index = curve.choose(rule)
         if index is None and settings.rule:
             raise _nothing_to_choose_by(obstacle)

@@ -26,12 +26,12 @@ def slider_steps():
         models |= {f"{p}, {name}": spline.changed(penalty=p) for p in ("ridge", "smooth")}
     times = {name: [] for name in models}
     with opened() as bench:
-        for _ in range(3):
+        for _ in range(5):
             for name, settings in models.items():
-                times[name] += lambda_steps(settings)(bench)
-    print("| λ step at 100 rows | median ms |")
+                times[name].append(np.median(lambda_steps(settings)(bench)))
+    print("| λ step at 100 rows | median ms, best round |")
     for name, own in times.items():
-        print(f"| {name} | {np.median(own):.1f} |")
+        print(f"| {name} | {min(own):.1f} |")
 
 
 def beside_gam():

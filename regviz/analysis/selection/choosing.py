@@ -32,17 +32,21 @@ def search(
     knob: Knob,
     rule: Rule,
     largest: int = 0,
+    from_nothing: bool = True,
 ) -> tuple[ErrorCurve, tuple[WarningNote, ...]]:
-    """The curve to choose from, and warnings on that choice. A size cannot go past `largest`."""
+    """The curve to choose from, and warnings on that choice. A size cannot go past `largest`.
+
+    Unless the fits start `from_nothing`, the simplest is a useful model, such as a straight line.
+    """
     curve = curve_over(extent)
     while side := open_side(curve, knob, rule):
         if (wider := _widened(extent, knob, side, largest)) == extent:
-            return curve, (*_at_the_limit(curve, knob, rule), *_doubts(curve, rule))
+            return curve, (*_at_the_limit(curve, knob, rule), *_doubts(curve, rule, from_nothing))
         further, best = curve_over(wider), float(np.nanmin(curve.scores(rule)))
         if not np.nanmin(further.scores(rule), initial=np.inf) < best - _small(best, rule):
             break
         extent, curve = wider, further
-    return curve, tuple(_doubts(curve, rule))
+    return curve, tuple(_doubts(curve, rule, from_nothing))
 
 
 def open_side(curve: ErrorCurve, knob: Knob, rule: Rule) -> int:
@@ -85,14 +89,14 @@ def _at_the_limit(curve: ErrorCurve, knob: Knob, rule: Rule) -> Iterator[Warning
         )
 
 
-def _doubts(curve: ErrorCurve, rule: Rule) -> Iterator[WarningNote]:
+def _doubts(curve: ErrorCurve, rule: Rule, from_nothing: bool) -> Iterator[WarningNote]:
     if curve.is_cut_short(rule):
         yield WarningNote(
             f"{CRITERIA[rule]} does not hold for fits that nearly interpolate, so only those with "
             f"at most {curve.most_parameters:,.0f} parameters (half the rows) were compared. "
             "Cross-validation is safer here."
         )
-    if curve.least(rule) == 0 and len(curve.values) > 1:
+    if from_nothing and curve.least(rule) == 0 and len(curve.values) > 1:
         yield WarningNote(
             "The simplest fit of all was the best, so these terms do not seem to help to predict "
             "the target. Try other inputs or another basis."

@@ -176,7 +176,10 @@ class Smooth(Penalty):
 
     def extent(self) -> tuple[int, int]:
         s = self._form.path.s if len(self._form.path.s) else np.ones(1)
-        return decades(0.01 * s[-1] ** 2, 30 * s[0] ** 2)
+        # The kth bend of a curve has about s₁/k². Far smaller ones are those that the rows all but
+        # miss, and they would fill most of the slider with fits that look alike.
+        bends = len(s) / max(self._form.flat, 1)
+        return decades(0.01 * max(s[-1], 0.1 * s[0] / (bends + 1) ** 2) ** 2, 30 * s[0] ** 2)
 
     def objective(self, value: float) -> str:
         return f"RSS + {format_number(value)}·roughness"

@@ -12,16 +12,14 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_GROUPS, MAX_TERMS
 from regviz.base.memo import Memo, lazy
-from regviz.base.notes import WarningNote
 from regviz.base.tasks import checkpoint, interruptible
-from regviz.base.words import counted, listed
 from regviz.data.generators import BLANK, Generator, Truth
 from regviz.data.table import Column, Table
-from regviz.features.conditions import FALSE, UNKNOWN, parse_condition
+from regviz.features.conditions import parse_condition
 from regviz.features.formulas import Formula
 from regviz.features.indicators import Indicators
 from regviz.features.spec import Span
-from regviz.model import refusals, splits
+from regviz.model import left_out, refusals, splits
 from regviz.model.power import digits_notes, restored, transformed, transformed_name
 from regviz.model.settings import Data
 from regviz.model.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, TEST
@@ -61,7 +59,8 @@ class Sample:
         self.columns = {name: self._input(table[name]) for name in used}
         self.condition = parse_condition(data.where, table) if data.where else None
         self.roles: splits.Roles = np.zeros(table.rows, np.int16)
-        self._filter()
+        self.notes += left_out.by_filter(self.roles, self.condition)
+        self.filtered = int(np.count_nonzero(self.roles == FILTERED))
         self.weights = None
         if data.weights is not None:
             self.weights = refusals.checked_weights(table[data.weights], data, self.roles == 0)
@@ -168,11 +167,19 @@ class Sample:
     @lazy
     def read(self) -> tuple[str, ...]:
         """Every column that has a part in the fit."""
-        data, tested = self.data, self.condition.inputs if self.condition else ()
+        return tuple(dict.fromkeys([*self._needed, *self._tested]))
+
+    @property
+    def _tested(self) -> tuple[str, ...]:
+        return self.condition.inputs if self.condition else ()
+
+    @property
+    def _needed(self) -> dict[str, None]:
+        """The columns in which a row must have a value."""
+        data = self.data
         named = (data.weighted_by, data.split, data.fold_column, data.by, data.order)
         made_of = (x for formula in self.derived.values() for x in formula.inputs)
-        names = (data.target, *self.columns, *named, *made_of, *tested)
-        return tuple(dict.fromkeys(filter(None, names)))
+        return dict.fromkeys(filter(None, (data.target, *self.columns, *named, *made_of)))
 
     @lazy
     def grouping(self) -> Indicators | None:
@@ -290,65 +297,19 @@ class Sample:
         self.notes.append(f"“{column.name}” looks like free text; it is used as a category.")
         return column.as_category()
 
-    def _filter(self) -> None:
-        self.filtered = 0
-        if self.condition is None:
-            return
-        truths = self.condition.evaluate()
-        self.roles[truths == FALSE], self.roles[truths == UNKNOWN] = FILTERED, DROPPED
-        self.filtered = int(np.count_nonzero(truths == FALSE))
-        kept = int(np.count_nonzero(truths > UNKNOWN))
-        rows = counted(self.table.rows, "row")
-        self.notes += [*self.condition.notes, f"The filter keeps {kept:,} of {rows}."]
-
-    def _drop_gaps(self, kept: Mask) -> dict[str, Column]:
-        """Returns the columns that have a gap in a row which the filter has `kept`."""
-        data, gappy = self.data, {}
-        # A gap in a column of the filter matters only where it leaves the outcome unknown.
-        undecided = self.roles == DROPPED
-        named = (data.weighted_by, data.split, data.fold_column, data.by, data.order)
-        needed = {data.target, *self.columns, *named}
-        needed |= {x for formula in self.derived.values() for x in formula.inputs}
-        for column in (self.table[name] for name in self.read if name not in self.derived):
-            if not column.missing:
-                continue
-            missing = np.isnan(column.values) & (kept if column.name in needed else undecided)
-            if column.name == data.fold_column and data.split:
-                missing &= splits.marked_for_training(self.table[data.split])
-            if missing.any():
-                self.roles[missing], gappy[column.name] = DROPPED, column
-        if self.condition and undecided.any() and not gappy:
-            return {name: self.table[name] for name in self.condition.inputs}
-        return gappy
-
     def _leave_out(self) -> None:
-        data, kept = self.data, self.roles != FILTERED
-        gappy = self._drop_gaps(kept)
-        self.roles[data.excluded.rows[kept[data.excluded.rows]]] = EXCLUDED
+        data, roles, table = self.data, self.roles, self.table
+        own = [table[name] for name in self.read if name not in self.derived]
+        gappy = left_out.for_gaps(roles, table, data, own, self._needed)
+        on_edits = list(left_out.by_hand(roles, data))
         for name, formula in self.derived.items():
-            refusals.check_defined(name, formula, self.table, data, self.roles == 0)
-        self.dropped = int(np.count_nonzero(self.roles == DROPPED))
+            refusals.check_defined(name, formula, table, data, roles == 0)
+        self.dropped = int(np.count_nonzero(roles == DROPPED))
         if self.dropped:
-            rows = counted(self.dropped, "row")
-            note = f"Left out {rows} with a missing value in {listed(list(gappy))}."
-            if 2 * self.dropped > self.table.rows - self.filtered:
-                emptiest = max(gappy.values(), key=lambda column: column.missing).name
-                note = WarningNote(
-                    f"{note} That is most of the table, and the rest may not be typical of it. "
-                    f"“{emptiest}” has the most gaps."
-                )
-            self.notes.append(note)
-        if by_hand := [
-            f"{verb} {counted(len(points), 'point')}"
-            for verb, points in (("moved", data.moved), ("added", data.added))
-            if points
-        ]:
-            self.notes.append(f"You have {' and '.join(by_hand)} by hand.")
-        if data.excluded:
-            self.notes.append(f"Left out {counted(len(data.excluded), 'row')} that you excluded.")
-        if self.weights is not None and (idle := (self.weights == 0) & (self.roles == 0)).any():
-            self.roles[idle] = EXCLUDED
-            self.notes.append(f"Left out {counted(int(idle.sum()), 'row')} of weight 0.")
+            # With no gap, it is a formula in the filter that is undefined.
+            causes = gappy or [table[name] for name in self._tested]
+            self.notes.append(left_out.gaps_note(self.dropped, table.rows - self.filtered, causes))
+        self.notes += [*on_edits, *left_out.of_no_weight(roles, self.weights)]
 
     def _ordered(self) -> Ints | None:
         """The rows in use, by time. Equal times keep the order of the file."""

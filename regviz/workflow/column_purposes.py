@@ -68,6 +68,10 @@ def is_calendar(column: Column) -> bool:
     return column.kind == "date" or (column.kind == "number" and is_named)
 
 
+def is_named_like_time(name: str) -> bool:
+    return " ".join(words_of(name)) in _CLOCK
+
+
 def words_of(name: str) -> list[str]:
     return [word.casefold() for word in _WORDS.findall(_UNIT.sub("", name))]
 
@@ -81,7 +85,7 @@ def _purpose(column: Column) -> Purpose:
     whole, ends = " ".join(words), {*words[:1], *words[-1:]}
     if column.identifier or whole in _LABELS:
         return "label"
-    if is_calendar(column) or whole in _CLOCK:
+    if is_calendar(column) or is_named_like_time(column.name):
         return "time"
     if ends & _UNCERTAINTY:
         return "uncertainty"

@@ -80,11 +80,19 @@ def follow_parameters(before: Settings, after: Settings, changes: dict[str, Any]
         used = unknown_names(" ".join(features.terms), ())
         used += MODELS[features.model].parameters if features.model in MODELS else ()
         parameters = tuple(p for p in parameters if p.name in used)
+    if is_typed_curve(before) and not features.terms and not features.model:
+        after = after.changed(degree=1, intercept=True)
     if _is_penalized(before) and not _is_penalized(after):
         parameters = tuple(at_best(parameters))
     elif _problem(before) != _problem(after):
         parameters = searched_again(parameters)
     return after.changed(parameters=parameters)
+
+
+def is_typed_curve(settings: Settings) -> bool:
+    """Whether typed terms with parameters have taken the place of the basis."""
+    features = settings.features
+    return bool(features.parameters) and (features.basis, features.degree) == ("poly", 0)
 
 
 def searched_again(parameters: tuple[Parameter, ...]) -> tuple[Parameter, ...]:

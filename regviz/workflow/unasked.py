@@ -7,8 +7,10 @@ from regviz.data.table import Table
 from regviz.features.bases.catalog import BASES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
+from regviz.workflow.column_purposes import is_named_like_time
 from regviz.workflow.column_traits import ColumnTraits
 from regviz.workflow.edits import all_inputs, edited, numeric_inputs, with_set_up
+from regviz.workflow.parameter_edits import is_typed_curve
 
 LAST_SHARE = 0.2
 _ROWS_TO_HOLD_OUT = 25
@@ -41,8 +43,15 @@ def _for_a_curve(settings: Settings, traits: ColumnTraits) -> dict[str, Any]:
     numeric = numeric_inputs(settings)
     if not numeric:
         return {}
-    own = min(numeric, key=lambda x: (x in adjust, x in traits.few_valued, x not in traits.skewed))
+
+    def unlikeliness(x: str) -> tuple[bool, ...]:
+        is_time = is_named_like_time(x)
+        return x in adjust, x in traits.few_valued, not is_time, x not in traits.skewed
+
+    own = min(numeric, key=unlikeliness)
     changes: dict[str, Any] = {"inputs": (own,), "adjust": ()}
+    if is_typed_curve(settings):
+        changes |= {"terms": (), "parameters": (), "degree": 1}
     words = [name for name in all_inputs(settings) if name not in numeric]
     if isinstance(data.source, Table) and data.by is None and len(words) == 1:
         changes |= {"by": words[0]} if len(data.source[words[0]].levels) <= _FEW_GROUPS else {}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import LEVEL, TAILS, why_not_classical
+from regviz.analysis.diagnostics.inference import LEVEL, TAILS, coefficient_tests, why_not_classical
 from regviz.analysis.parameters.estimates import Estimate, reported
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
@@ -17,6 +17,7 @@ NO_PARAMETERS = (
     "such as exp(-k*x)."
 )
 _MOST_IN_WORDS = 10
+_MOST_TERMS = 20
 
 
 def estimates_table(scene: Scene) -> Figure:
@@ -24,6 +25,8 @@ def estimates_table(scene: Scene) -> Figure:
     if not fit.parameters:
         raise NotApplicable(NO_PARAMETERS)
     found, features = reported(fit), fit.reduced.features
+    if not features.model and len(fit.design.names) <= _MOST_TERMS:
+        found += _coefficients(fit)
     value, error, low, high = np.array([own[1:5] for own in found], float).T
     table = [Entries("quantity", [own.label for own in found]), Entries("estimate", value, 5)]
     if not np.isnan(error).all():
@@ -36,10 +39,21 @@ def estimates_table(scene: Scene) -> Figure:
     return Figure(title, table=tuple(table), remark=remark, explanation=_explanation(fit))
 
 
+def _coefficients(fit: FittedModel) -> list[Estimate]:
+    """The heights of a typed curve, which has no quantities in words."""
+    names = ["intercept", *(f"coefficient of {name}" for name in fit.design.original_names)]
+    columns = [fit.original_unrefined]
+    if why_not_classical(fit) is None:
+        tests = coefficient_tests(fit, False)
+        columns += [tests.std_error, tests.low, tests.high]
+    rows = zip(names, np.transpose(columns).tolist(), strict=True)
+    return [Estimate(name, *numbers) for name, numbers in rows][not fit.problem.intercept :]
+
+
 def _explanation(fit: FittedModel) -> str:
     features = fit.reduced.features
     sentences = [why_not_classical(fit)]
-    if fit.design.groups:
+    if fit.design.groups and features.model:
         sentences.append("A quantity with no group after its name is shared by all groups.")
     if features.model and (features.adjust or features.terms[len(MODELS[features.model].terms) :]):
         sentences.append("Heights are those where the other terms are 0.")

@@ -212,9 +212,9 @@ class FeaturesSection(Section):
     def _choose_basis(self, name: str) -> None:
         self.edited.emit({"model" if name in MODELS else "basis": name})
 
-    def _add_parameters(self, terms: tuple[str, ...], names: tuple[str, ...]) -> None:
+    def _add_parameters(self, changes: dict[str, object], names: tuple[str, ...]) -> None:
         parameters = (*at_best(self._parameters), *map(Parameter, names))
-        self.edited.emit({"terms": terms, "parameters": parameters})
+        self.edited.emit(changes | {"parameters": parameters})
 
     def _show_adjust(self, settings: Settings) -> list[str]:
         features, numeric = settings.features, numeric_inputs(settings)

@@ -16,6 +16,7 @@ from regviz.features.formulas import (
     unknown_names,
     with_x_as,
 )
+from regviz.features.parameters.typed_curve import TypedCurve, typed_curve
 from regviz.gui.panels.formula_field import FormulaField
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.properties import configured
@@ -26,7 +27,7 @@ _MOST_LISTED = 12
 class TermsEditor(QWidget):
     changed = Signal(object)
     named = Signal(object, object)
-    """In place of `changed`: the terms, and the names that the last one makes parameters."""
+    """In place of `changed`: the changes of the settings, and the names of new parameters."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,9 +36,11 @@ class TermsEditor(QWidget):
         """The columns that a term cannot use."""
         self.parameters: Collection[str] = ()
         self._new_names: tuple[str, ...] = ()
+        self._curve = TypedCurve(())
         self._inputs: tuple[str, ...] = ()
         self._terms: tuple[str, ...] = ()
         self._submitted = ""
+        self._awaited: tuple[str, ...] = ()
         self.ticks = {
             label: configured(QToolButton(), text=label, checkable=True, objectName="segment")
             for label in READY_MADE
@@ -76,7 +79,7 @@ class TermsEditor(QWidget):
 
     def accepted(self, terms: tuple[str, ...]) -> None:
         """What was typed stays in the field, to be corrected, until it has been fitted."""
-        if self._submitted and self._submitted in terms:
+        if self._submitted and set(self._awaited).issubset(terms):
             if self._spelt_out(self.field.text().strip()) == self._submitted:
                 self.field.clear()
             self._submitted = ""
@@ -84,6 +87,12 @@ class TermsEditor(QWidget):
     @property
     def _x_is_the_input(self) -> bool:
         return len(self._inputs) == 1 and "x" not in self.columns
+
+    @property
+    def _replaces_basis(self) -> bool:
+        """Beside a polynomial, the parameters of a typed curve would lose their meaning."""
+        is_a_curve = self._curve.coefficients or (self._new_names and not self.parameters)
+        return bool(is_a_curve) and len(self._inputs) == 1 and not self._terms
 
     def _spelt_out(self, text: str) -> str:
         return with_x_as(text, self._inputs[0]) if self._x_is_the_input else text
@@ -105,25 +114,40 @@ class TermsEditor(QWidget):
         text, mistake = self.field.text(), None
         columns = [*self.columns, "x"] if self._x_is_the_input else list(self.columns)
         names = unknown_names(text, {*columns, *self.others, *self.parameters, "x"})
-        self._new_names = names = tuple(name for name in names if not _is_typo(name, columns))
+        names = tuple(name for name in names if not _is_typo(name, columns))
         try:
             if text.strip():
                 parse(text, columns, parameters=dict.fromkeys([*self.parameters, *names], 1.0))
         except FormulaError as error:
             mistake = error
-        offer = f", and to fit {listed(names)} as {'parameters' if names[1:] else 'a parameter'}"
-        self.hint.setText(
-            self.field.mark(mistake) or f"Press Enter to add it{offer * bool(names)}."
-        )
+        self._curve = TypedCurve(()) if mistake else typed_curve(text.strip(), names)
+        self._new_names = tuple(name for name in names if name not in self._curve.coefficients)
+        self.hint.setText(self.field.mark(mistake) or self._offer())
         self.hint.setVisible(bool(text.strip()))
+
+    def _offer(self) -> str:
+        text = f"Press Enter to {'make it the curve' if self._replaces_basis else 'add it'}"
+        if names := self._new_names:
+            text += (
+                f", and to fit {listed(names)} as {'parameters' if names[1:] else 'a parameter'}"
+            )
+        if names := self._curve.coefficients:
+            text += f". {listed(names)} will be {'coefficients' if names[1:] else 'a coefficient'}"
+        return f"{text}."
 
     def _submit(self) -> None:
         self._check()
         if (text := self.field.text().strip()) and self.field.mistake is None:
-            text = self._submitted = self._spelt_out(text)
-            terms = tuple(dict.fromkeys([*self._terms, text]))
-            if self._new_names:
-                self.named.emit(terms, self._new_names)
+            curve, self._submitted = self._curve, self._spelt_out(text)
+            self._awaited = tuple(map(self._spelt_out, curve.terms))
+            terms = tuple(dict.fromkeys([*self._terms, *self._awaited]))
+            changes: dict[str, object] = {"terms": terms}
+            if self._replaces_basis:
+                changes |= {"basis": "poly", "degree": 0}
+            if curve.intercept or (curve.coefficients and self._replaces_basis):
+                changes["intercept"] = curve.intercept
+            if self._new_names or curve.coefficients:
+                self.named.emit(changes, self._new_names)
             else:
                 self.changed.emit(terms)
 

@@ -83,7 +83,7 @@ class Smooth(Penalty):
 
     @classmethod
     def is_offered(cls, settings: Settings, curved: int) -> bool:
-        return curved > 0 and not settings.features.model
+        return curved > 0
 
     @classmethod
     def implied(cls, features: Features) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolButton
 from scipy.optimize import curve_fit
 
 from regviz.base.notes import warnings_in
@@ -62,6 +63,42 @@ def test_a_typed_name_becomes_a_slider_and_goes_with_its_term(scientist, columns
     user.click(next(b for b in remove if b.text() == "✕"))
     assert user.settings.features.parameters == ()
     assert not user.section("parameters").parameters.isVisible()
+
+
+def test_a_typed_curve_takes_the_place_of_the_polynomial(scientist, columns):
+    user = scientist
+    user.choose("basis", "Polynomial")
+    user.enter(user.control("terms").field, "exp(-k*x)")
+    assert user.fit.design.names == ("exp(-k*t)",)
+    assert user.fit.parameters["k"] == pytest.approx(best_rate(columns), 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("text", "curve", "start"),
+    [
+        ("c + A*exp(-k*x)", lambda t, k, c, A: c + A * np.exp(-k * t), [0.6, 2, 6]),
+        ("A*exp(-k*x)", lambda t, k, A: A * np.exp(-k * t), [0.3, 8]),
+    ],
+)
+@pytest.mark.parametrize("before", ["Polynomial", "Logistic"])
+def test_a_curve_may_be_typed_with_its_coefficients(scientist, columns, text, curve, start, before):
+    user, editor = scientist, scientist.control("terms")
+    user.choose("basis", before)
+    user.enter(editor.field, text)
+    assert (roles(user), editor.field.text()) == ({"k": "fitted"}, "")
+    values, covariance = curve_fit(curve, columns["t"], columns["y"], start, ftol=1e-14)
+    table = {entries.title: entries.values for entries in user.canvas("estimates").figure.table}
+    np.testing.assert_allclose(table["estimate"], values, 1e-5)
+    np.testing.assert_allclose(table["std. error"], np.sqrt(np.diag(covariance)), 1e-4)
+
+
+def test_a_smooth_takes_the_place_of_a_curve(scientist):
+    user = scientist
+    user.choose("basis", "Exponential decay")
+    user.penalty("smooth")
+    features = user.settings.features
+    assert (features.basis, features.model, features.parameters) == ("spline", None, ())
+    user.assert_picture_is_current()
 
 
 @pytest.mark.parametrize("text", ["exp(-t*wvae)", "t*batch"])
@@ -231,3 +268,22 @@ def test_a_curve_takes_the_place_of_a_smooth(scientist):
     user.choose("basis", "Exponential decay")
     assert user.fit.design.names == ("exp(-k*t)",)
     assert roles(user) == {"k": "fitted"}
+
+
+def test_a_curve_takes_time_as_its_input(user, columns, write):
+    user.open(write({"wave": columns["wave"], "Time": columns["t"], "y": columns["y"]}))
+    assert user.settings.features.inputs == ("wave", "Time")
+    user.choose("basis", "Exponential decay")
+    assert user.settings.features.inputs == ("Time",)
+
+
+def test_a_typed_curve_leaves_nothing_behind(scientist):
+    user, editor = scientist, scientist.control("terms")
+    user.enter(editor.field, "A*exp(-k*x)")
+    user.click(
+        next(b for b in editor.findChildren(QToolButton) if b.text() == "✕" and b.isVisible())
+    )
+    assert (user.fit.design.original_names, user.fit.problem.intercept) == (("t",), True)
+    user.enter(editor.field, "A*exp(-k*x)")
+    user.choose("basis", "Michaelis–Menten")
+    assert (user.fit.design.names, roles(user)) == (("t/(K+t)",), {"K": "fitted"})

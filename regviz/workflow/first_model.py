@@ -100,6 +100,11 @@ def _target(table: Table, purpose: dict[str, Purpose]) -> Column:
     likely = [c for c in numbers if purpose[c.name] == best]
     if likely[-1] is numbers[-1] or best != "measurement":
         return likely[-1]
+    ends_in_sd = purpose[numbers[-1].name] == "uncertainty" and likely[-1] is numbers[-2]
+    if ends_in_sd and "time" not in purpose.values():
+        # A last column of SDs belongs to the column that it names, or else to the one before it.
+        words = set(words_of(numbers[-1].name))
+        return likely[0] if words.intersection(words_of(likely[0].name)) else likely[-1]
 
     def predictability(column: Column) -> float:
         others = (c for c in likely[:_MOST_COMPARED] if c is not column)

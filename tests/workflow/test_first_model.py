@@ -23,7 +23,9 @@ def columns_of(**columns):
 def test_years_errors_and_codes_are_not_the_target():
     a, b, year = noise(), noise(seed=1), np.arange(60) % 3 + 2007
     assert columns_of(a=a, b=b, year=year) == ("a", ("b", "year"))
-    assert columns_of(a=a, b=b, b_err=np.abs(noise(seed=2)))[1] == ("b",)
+    assert columns_of(a=a, b=b, b_err=np.abs(noise(seed=2))) == ("b", ("a",))
+    assert columns_of(a=a, b=b, a_err=np.abs(noise(seed=2))) == ("a", ("b",))
+    assert columns_of(dose=a, viability=b, SD=np.abs(noise(seed=2))) == ("viability", ("dose",))
     assert columns_of(a=a, origin=np.arange(60) % 3) == ("a", ("origin",))
     assert columns_of(a=a, reaction_time=b) == ("reaction_time", ("a",))
 

@@ -114,6 +114,10 @@ def _quantity(fit: FittedModel, quantity: Quantity, symbols: dict[str, Floats]) 
         gradient = np.append(of_terms, [slopes.get(name, 0.0) for name in fit.fitted_parameters])
         linear = fit.linearized
         error = float(linear.errors_of(gradient[None] @ linear.root)[0]) or None
+    if quantity.reciprocal and error is not None and math.isfinite(error):
+        share = t_quantile(fit) * error / value
+        high = value / (1 - share) if share < 1 else math.inf
+        return Estimate(quantity.name, value, error, value / (1 + share), high)
     return _estimate(fit, quantity.name, value, error, quantity.positive)
 
 

@@ -24,6 +24,8 @@ class Quantity(NamedTuple):
     positive: bool = False
     when: str = "1"
     """It is reported only where this formula is above 0."""
+    reciprocal: bool = False
+    """Its interval is that of its reciprocal, inverted. That has no upper end if it holds 0."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,8 @@ MODELS = {
         ("exp(-k*x)",),
         True,
         (
-            Quantity("half-life", "log(2)/k", positive=True, when="k"),
-            Quantity("doubling time", "-log(2)/k", positive=True, when="-k"),
+            Quantity("half-life", "log(2)/k", when="k", reciprocal=True),
+            Quantity("doubling time", "-log(2)/k", when="-k", reciprocal=True),
             Quantity("plateau", "a"),
             Quantity("value at 0", "a+b"),
         ),

@@ -96,7 +96,8 @@ def test_quantities_have_the_errors_of_a_curve_written_in_them(draw):
     rate = np.log(2) / found[0]
     same(column(figure, "estimate"), [*found, rate], 1e-5)
     same(column(figure, "std. error"), [*errors, rate * errors[0] / found[0]], 1e-4)
-    same(column(figure, "2.5%")[0], found[0] * np.exp(-t * errors[0] / found[0]), 1e-4)
+    same(column(figure, "2.5%")[0], np.log(2) / column(figure, "97.5%")[3], 1e-9)
+    same(column(figure, "97.5%")[0], np.log(2) / (rate - t * rate * errors[0] / found[0]), 1e-4)
     same(column(figure, "97.5%")[1:3], (found + t * errors)[1:], 1e-4)
 
 
@@ -107,3 +108,13 @@ def test_the_coefficient_table_ends_with_the_quantities(draw):
     same(column(figure, "estimate")[2:5], found, 1e-5)
     same(column(figure, "std. error")[2:5], errors, 1e-4)
     assert np.isnan(column(figure, "p")[2:]).all()
+
+
+@checks("estimates")
+def test_a_half_life_has_no_upper_limit_if_the_rate_may_be_zero(draw):
+    y = 1 + np.exp(-0.1 * X) + 0.1 * (-1) ** np.arange(40)
+    figure = draw(Model(records(x=X, y=y, w=W, train=np.ones(40)), ("x",)), model="decay")
+    low, high = column(figure, "2.5%"), column(figure, "97.5%")
+    assert low[3] < 0 < high[3]
+    same(low[0], np.log(2) / high[3], 1e-9)
+    assert high[0] == np.inf

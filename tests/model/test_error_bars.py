@@ -13,6 +13,8 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.notes import warnings_in
 from regviz.data.frames import as_table
 from regviz.export.scripts.python_script import python_script
+from regviz.export.tables.coefficients import coefficient_rows
+from regviz.features.spec import Parameter
 from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.description import Bars
 from regviz.figures.core.scene import Look, Scene
@@ -150,3 +152,14 @@ def test_every_plot_draws_or_says_why_not(name):
 
 def test_the_first_guess_leaves_out_a_column_of_weights():
     assert regviz.suggested({"x": X, "y": Y, "sd": SD, "w": SD**-2}) == {"y": "y", "x": ["x"]}
+
+
+@pytest.mark.parametrize(("role", "warns"), [("set", False), ("held", True)])
+def test_a_parameter_moved_by_hand_does_not_blame_the_bars(role, warns):
+    columns = COLUMNS | {"y": Y + 20 * np.exp(-0.5 * X)}
+    fit = fitted(columns, model="decay", parameters=(Parameter("k", 3.0, role),))
+    assert any("too large" in note for note in warnings_in(all_notes(fit))) == warns
+
+
+def test_an_exported_table_calls_the_statistic_z():
+    assert coefficient_rows(fitted())[0][3] == "z"

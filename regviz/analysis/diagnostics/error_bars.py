@@ -69,7 +69,9 @@ def error_bar_notes(fit: FittedModel) -> Iterator[str]:
         yield "Standard errors, tests and AIC use the stated σ, and not the scatter of the rows."
     else:
         yield "With a penalty, the degrees of freedom of χ² are approximate."
-    if found.p is None:
+    # While a parameter is moved by hand, a large χ² says nothing about the model or the bars.
+    is_moved = any(p.role == "set" for p in fit.reduced.features.parameters)
+    if found.p is None or (is_moved and not fit.penalty.knob):
         return
     ratio = math.sqrt(found.value / found.df)
     sd = f"({name})" if name in fit.sample.derived else quote(name)

@@ -38,7 +38,7 @@ def coefficient_rows(fit: FittedModel) -> list[Sequence[Cell]]:
     }
     if inference.why_not_classical(fit) is None:
         tests, tail = inference.coefficient_tests(fit), 50 * (1 - inference.LEVEL)
-        titles = ("std. error", "t", "p", f"{tail:g}%", f"{100 - tail:g}%")
+        titles = ("std. error", inference.statistic(fit), "p", f"{tail:g}%", f"{100 - tail:g}%")
         numbers = (tests.std_error, tests.t, tests.p, tests.low, tests.high)
         columns |= {title: values.tolist() for title, values in zip(titles, numbers, strict=True)}
     elif not fit.is_least_squares:

@@ -96,3 +96,12 @@ def test_the_pointer_gives_the_value_and_the_slope(user, write, log):
     assert float(at[2]) == pytest.approx(5, abs=0.1)
     assert float(value[2]) == pytest.approx(float(at[2]) ** 2, rel=1e-3)
     assert float(slope[1]) == pytest.approx(2 * float(at[2]), abs=0.06)
+
+
+def test_a_long_name_gives_its_room_to_the_interval(user, write):
+    x = np.arange(12.0)
+    user.open(write({"Concentration (uM)": x, "y": 2 * x + 0.1 * (-1) ** x}))
+    bar = reading_bar(user)
+    user.enter(bar.field, 9)
+    assert bar.answer.text.startswith(f"at {read(user)[0]:.4g} (")
+    assert "Concentration" in bar.answer.toolTip()

@@ -21,6 +21,9 @@ from regviz.gui.widgets.labels import ElidedLabel, plain_label
 from regviz.gui.widgets.properties import configured
 from regviz.model.fit import FittedModel
 
+# A longer name of the input would leave no room for its interval. The plot has the name too.
+_LONGEST_NAME = 4
+
 
 class ReadBackBar(QWidget):
     """`button` goes in the plot's title bar."""
@@ -68,6 +71,8 @@ class ReadBackBar(QWidget):
         self._target, self._figure = sample.response, figure
         self._name.setText(f"{shorten(sample.response.name)} =")
         self._say(figure.answer)
+        if len(column.name) > _LONGEST_NAME:
+            self.answer.set_text(figure.answer.replace(f"{shorten(column.name)} = ", "at "))
         if (value := look.read_back) is not None and value != self._shown:
             dated = sample.response.kind == "date"
             self.field.setText(value_text(sample.response, value) if dated else f"{value:.10g}")

@@ -119,8 +119,8 @@ class CurvePlot:
 
     def key(self, fit: FittedModel) -> tuple[object, ...]:
         """All that terms along this input depend on, beside the design and the places."""
-        held = (v for name, v in self.held_for(fit).items() if name != self.column.name)
-        return CurvePlot, self.column.name, self.x.stretch, *held
+        held = self.held_for(fit) | {self.column.name: 0.0}
+        return CurvePlot, self.column.name, self.x.stretch, *held.values()
 
     def _terms(self, fit: FittedModel) -> VaryingTerms:
         def evaluate() -> VaryingTerms:

@@ -21,6 +21,8 @@ from regviz.figures.curves.remarks import joined, on_formulas, on_held, on_power
 from regviz.figures.curves.scales import not_shown
 
 MOST_INPUTS, MOST_GROUPS = 10, 36
+# Of more inputs than can all be drawn, only so many are, which keeps them legible and a drag quick.
+_STRONGEST = 6
 # All the small plots together redraw at most this many points in a frame.
 _LIVE_POINTS = 4000
 _LOOKED_AT = 200
@@ -80,7 +82,8 @@ def strongest_first(scene: Scene) -> tuple[str, ...]:
     """The inputs that are drawn. They keep an order that the scene brings with it."""
     fit, names = scene.fit, _inputs(scene)
     kept = scene.input_order
-    if len(kept) == min(len(names), MOST_INPUTS) and set(kept) <= set(names):
+    count = len(names) if len(names) <= MOST_INPUTS else _STRONGEST
+    if len(kept) == count and set(kept) <= set(names):
         return kept
     rows = shown_rows(fit, shows_test_rows(fit.sample))
     group = fit.sample.group if fit.design.groups else None
@@ -89,7 +92,7 @@ def strongest_first(scene: Scene) -> tuple[str, ...]:
     def size(name: str) -> float:
         return effect_size(_small_plot(scene, name).profile(rows), codes)
 
-    leading = leading_inputs(fit, names, MOST_INPUTS)
+    leading = leading_inputs(fit, names, count)
     return tuple(sorted(leading, key=size, reverse=True) if len(leading) > 1 else leading)
 
 

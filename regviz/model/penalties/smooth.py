@@ -34,6 +34,8 @@ from regviz.solvers.decompositions import SVD, interruptibly
 from regviz.solvers.ridge import RidgePath
 from regviz.solvers.rounding import EPSILON
 
+# An additive model of more inputs would be slow to set up, and is seldom what is wanted.
+_MOST_OFFERED = 20
 # A straight line that is this small beside the terms only repeats the free terms.
 _NO_LINE = 1e-9
 # A sum this small beside its parts is their rounding.
@@ -83,7 +85,7 @@ class Smooth(Penalty):
 
     @classmethod
     def is_offered(cls, settings: Settings, curved: int) -> bool:
-        return curved > 0
+        return 0 < curved <= _MOST_OFFERED
 
     @classmethod
     def implied(cls, features: Features) -> dict[str, Any]:

@@ -98,7 +98,7 @@ def test_of_many_inputs_those_that_the_lasso_keeps_are_drawn(draw):
     rows = records(**columns, y=y, train=np.ones(60, int))
     figure = draw(Model(rows, tuple(columns), penalty="lasso", lam=60.0))
     assert [tile.title for tile in figure.tiles[:2]] == ["v7", "v300"]
-    assert "10 strongest of 400" in figure.remark
+    assert "6 strongest of 400" in figure.remark
     assert all(np.ptp(mark(tile, Line, "fit").y) == 0 for tile in figure.tiles[2:])
 
 

@@ -12,7 +12,7 @@ from regviz.base.tasks import checkpoint
 from regviz.features.block import Columns
 from regviz.features.spec import Span
 from regviz.model.fit import FittedModel
-from regviz.model.power import transformed
+from regviz.model.rows.power import transformed
 
 Inputs: TypeAlias = Callable[[Floats, Ints], Columns]
 """The model's columns, from values of the input that is solved for and the case of each."""

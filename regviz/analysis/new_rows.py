@@ -16,8 +16,8 @@ from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.table import Column, Table, suggest
 from regviz.features.formulas import numeric_names
 from regviz.features.indicators import Indicators
-from regviz.model.derived import with_derived
 from regviz.model.fit import FittedModel
+from regviz.model.rows.derived import with_derived
 
 if TYPE_CHECKING:
     from regviz.data.reading.written import Written

@@ -17,7 +17,7 @@ from regviz.features.indicators import Indicators
 from regviz.model.fit import NO_DF, FittedModel
 from regviz.model.knots import knot_notes
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.sample import TEST, Sample
+from regviz.model.rows.sample import TEST, Sample
 
 _RULES = {
     "min": "the least error of {}",

@@ -4,7 +4,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 # Residuals this small beside the target are rounding.
 _EXACT = 1e-13

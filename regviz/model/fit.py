@@ -16,7 +16,7 @@ from regviz.model.parameters import fitted_names
 from regviz.model.path import Path, position_of
 from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.sample import TEST
+from regviz.model.rows.sample import TEST
 from regviz.model.sandwich import Sandwich, sandwich
 from regviz.model.settings import Penalization, Rule, Settings
 from regviz.model.smoother import Smoother

@@ -11,7 +11,7 @@ from regviz.base.words import counted
 from regviz.features.bases.catalog import BASES
 from regviz.features.building import Input
 from regviz.features.spec import Features, Span
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 # Knots nearer than this share of the range count as one, or rounding would bend the curve there.
 _LEAST_GAP = 1e-8

@@ -16,10 +16,10 @@ from regviz.features.parameters.parametric import Parametric
 from regviz.features.parameters.scales import LikelySize, scales
 from regviz.features.spec import Features, Parameter
 from regviz.model import streams
-from regviz.model.counts import dealt
 from regviz.model.problem import Problem
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.sample import Sample
+from regviz.model.rows.counts import dealt
+from regviz.model.rows.sample import Sample
 from regviz.model.settings import Penalization
 from regviz.solvers.nonlinear.projection import Optimum, Projection
 from regviz.solvers.nonlinear.search import FINE, FINE_STEPS, search

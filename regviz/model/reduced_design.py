@@ -21,14 +21,14 @@ from regviz.features.building import Grouping, build_design, count_terms
 from regviz.features.design import Design
 from regviz.features.formulas import Formula, numeric_names, parse
 from regviz.features.spec import Features
-from regviz.model.counts import dealt
 from regviz.model.knots import inputs_with_knots
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.penalty import Posing
-from regviz.model.power_nodes import PowerNodes
 from regviz.model.problem import Problem
-from regviz.model.refusals import excluding
-from regviz.model.sample import TEST, Sample
+from regviz.model.rows.counts import dealt
+from regviz.model.rows.power_nodes import PowerNodes
+from regviz.model.rows.refusals import excluding
+from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import Penalization
 from regviz.model.standardization import standardization
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows

@@ -7,7 +7,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.sample import TEST
+from regviz.model.rows.sample import TEST
 from regviz.model.smoother import FULL_LEVERAGE, Smoother
 from regviz.solvers.decompositions import column_norms, triangular_factor
 

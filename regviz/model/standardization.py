@@ -4,7 +4,7 @@ import numpy as np
 
 from regviz.features.design import Design
 from regviz.features.groups import Standardization
-from regviz.model.sample import TEST, Sample
+from regviz.model.rows.sample import TEST, Sample
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows
 from regviz.solvers.rounding import EPSILON

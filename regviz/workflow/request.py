@@ -9,8 +9,8 @@ from regviz.base.notes import WarningNote
 from regviz.base.words import listed
 from regviz.data.generators import Generator
 from regviz.features.bases.catalog import BASES, fields_of
-from regviz.model.derived import formulas_among
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.rows.derived import formulas_among
 from regviz.model.settings import Rule, Settings
 from regviz.workflow.defaults import default_inputs
 from regviz.workflow.option_types import checked

@@ -9,7 +9,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.export.equations.equation import equation
 from regviz.export.tables.coefficients import coefficient_text
-from regviz.model.power import transformed
+from regviz.model.rows.power import transformed
 from regviz.workflow.examples import example
 from tests.export.models import CASES, expected, fitted, table
 from tests.export.readers import READERS, sheet_rows

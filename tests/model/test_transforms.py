@@ -12,8 +12,8 @@ from regviz.analysis.selection.validation import validate
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
 from regviz.data.frames import as_table
-from regviz.model.power import restored, transformed
-from regviz.model.sample import Sample
+from regviz.model.rows.power import restored, transformed
+from regviz.model.rows.sample import Sample
 from tests.model.own_data import COLUMNS, ROWS, X, Y, fitted, in_r, settings_of
 
 

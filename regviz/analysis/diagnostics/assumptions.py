@@ -11,7 +11,7 @@ from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import listed
 from regviz.data.generators import Generator
 from regviz.model.fit import FittedModel
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 from regviz.model.settings import DEFAULT_FOLDS
 
 _MOST_ROWS, _MOST_CELLS, _LEAST_ROWS = 2000, 200_000, 12

@@ -7,7 +7,7 @@ import numpy as np
 from regviz.base.notes import WarningNote
 from regviz.base.words import counted, format_number
 from regviz.model.fit import FittedModel
-from regviz.model.sample import TEST, Sample
+from regviz.model.rows.sample import TEST, Sample
 
 # Fine enough for as many harmonics as a model may have terms.
 _PHASES = 2**16

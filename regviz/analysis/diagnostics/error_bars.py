@@ -9,7 +9,7 @@ from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import format_number
 from regviz.features.formulas import quote
 from regviz.model.fit import NO_DF, FittedModel
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 # Each tail of χ² beyond this is implausible.
 _IMPLAUSIBLE = 0.005

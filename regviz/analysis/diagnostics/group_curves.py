@@ -10,7 +10,7 @@ from regviz.data.table import Column
 from regviz.features.design import Design
 from regviz.features.indicators import Indicators
 from regviz.model.problem import Problem
-from regviz.model.sample import TEST, Sample
+from regviz.model.rows.sample import TEST, Sample
 
 SHARED = -1
 """The code of no group, which gives the curve that the groups share."""

@@ -8,7 +8,7 @@ from regviz.base.arrays import Floats
 from regviz.base.tasks import checkpoint
 from regviz.features.indicators import Indicators
 from regviz.model.fit import FittedModel
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 
 def typical_values(sample: Sample) -> dict[str, float]:

@@ -10,7 +10,7 @@ from regviz.analysis.diagnostics.inference import TAILS
 from regviz.base.arrays import Floats, Ints
 from regviz.base.tasks import interruptible
 from regviz.model.fit import FittedModel
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ from regviz.model.fit import FittedModel
 from regviz.model.path import Path
 from regviz.model.problem import Problem
 from regviz.model.reduced_design import ReducedDesign, term_count
-from regviz.model.sample import TEST, Sample
+from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import Penalization
 from regviz.solvers.reduction import ReducedRows
 

@@ -18,7 +18,7 @@ from regviz.model import streams
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 from regviz.model.settings import Penalization
 from regviz.solvers.reduction import ReducedRows, reduce_rows
 

@@ -16,7 +16,7 @@ from regviz.model.parameters import fitted_names
 from regviz.model.path import Path, position_of
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.reduced_design import ReducedDesign, term_count
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 from regviz.model.settings import Knob, Penalization, Rule, Settings
 
 # A sweep stops short of the slider's top where larger bases would take too long to be of use.

@@ -12,7 +12,7 @@ from regviz.base.studies import Study, last
 from regviz.features.spec import Features
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 from regviz.model.settings import Penalization
 
 # The range of λ is that of a middling basis, so that it does not move with the slider.

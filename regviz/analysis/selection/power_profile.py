@@ -12,8 +12,8 @@ from regviz.base.errors import NotApplicable
 from regviz.base.notes import WarningNote
 from regviz.base.studies import Study
 from regviz.model.parameters import fitted_names
-from regviz.model.power import box_cox
 from regviz.model.reduced_design import ReducedDesign
+from regviz.model.rows.power import box_cox
 from regviz.model.settings import Penalization
 from regviz.solvers.reduction import join
 

@@ -10,7 +10,7 @@ from regviz.base.tasks import checkpoint
 from regviz.model.parameters import fitted_names, refitted_folds
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.sample import MAX_FOLDS, TEST
+from regviz.model.rows.sample import MAX_FOLDS, TEST
 from regviz.model.smoother import FULL_LEVERAGE
 from regviz.solvers.reduction import join, reduce_rows
 

@@ -17,8 +17,8 @@ from regviz.export.equations.styles import Text
 from regviz.export.markup import one_line
 from regviz.features.indicators import Indicators
 from regviz.features.notation import Binding, Expression
-from regviz.model.power import restoring
-from regviz.model.sample import Sample
+from regviz.model.rows.power import restoring
+from regviz.model.rows.sample import Sample
 
 # Excel's limits.
 _LONGEST_FORMULA, _LONGEST_LITERAL, _MOST_CELLS = 8192, 255, 16_384

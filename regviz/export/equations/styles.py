@@ -9,8 +9,8 @@ from regviz.export.equations.sheet_cells import DAYS_PER_YEAR
 from regviz.export.markup import latex_number, latex_text
 from regviz.features.formulas import quote
 from regviz.features.notation import Binding, Expression, Notation
-from regviz.model.power import transforming
-from regviz.model.sample import Sample
+from regviz.model.rows.power import transforming
+from regviz.model.rows.sample import Sample
 
 _IN_YEARS = f"is in years: {EPOCH_YEAR} + (days since {EPOCH_YEAR}-01-01)/{DAYS_PER_YEAR}"
 _BRACKETS = "a condition in square brackets is 1 if it holds and 0 if not"

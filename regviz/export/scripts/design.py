@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from regviz.features.notation import Expression
 from regviz.features.script_notation import ScriptNotation
 from regviz.model.fit import FittedModel
-from regviz.model.power import transforming
+from regviz.model.rows.power import transforming
 
 WIDTH = 96
 

@@ -7,7 +7,7 @@ from regviz.export.scripts.facts import AGREES, DATA_FILE, DIFFERS, Facts, train
 from regviz.export.scripts.nonlinear import with_curve_fit
 from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
-from regviz.model.power import restoring
+from regviz.model.rows.power import restoring
 
 _IMPORTS = {
     "splines": "from scipy.interpolate import BSpline",

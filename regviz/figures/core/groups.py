@@ -12,7 +12,7 @@ from regviz.figures.core.axes import shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Mark, Points, Shape
 from regviz.figures.core.theme import GROUP_INKS, RANK_INKS, Ink
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 MOST_NAMED = len(GROUP_INKS)
 """More groups than this have no legend entries, and are coloured by their mean target."""

@@ -24,7 +24,7 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.model import streams
 from regviz.model.fit import FittedModel
-from regviz.model.sample import EXCLUDED, TEST, Sample
+from regviz.model.rows.sample import EXCLUDED, TEST, Sample
 from regviz.model.settings import NO_ROWS
 
 Place: TypeAlias = Callable[[Ints], tuple[Floats, Floats]]

@@ -12,7 +12,7 @@ from regviz.features.bases.catalog import BASES
 from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.core.theme import Ink
 from regviz.model.fit import FittedModel
-from regviz.model.power import transformed_name
+from regviz.model.rows.power import transformed_name
 
 
 class Reading(NamedTuple):

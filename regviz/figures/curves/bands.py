@@ -10,7 +10,7 @@ from regviz.base.words import format_number
 from regviz.figures.core.description import Area
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 _LAYER = "bands"
 

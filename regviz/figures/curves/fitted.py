@@ -18,7 +18,7 @@ from regviz.figures.curves.bands import bands
 from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.figures.curves.slopes import probe
 from regviz.model.fit import FittedModel
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 _MOST_BANDS = 4
 _FEWEST_SAMPLES = 21

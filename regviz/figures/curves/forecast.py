@@ -17,7 +17,7 @@ from regviz.figures.core.description import Area, Line, Mark, Points, Rule
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.remarks import value_text
 from regviz.figures.curves.scales import logged_column, scale_of
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 # The y axis grows by at most so many times its length, so that the data can still be seen.
 _MOST_GROWTH = 4.0

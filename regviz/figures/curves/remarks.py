@@ -6,7 +6,7 @@ from regviz.base.words import format_number
 from regviz.data.dates import date_text
 from regviz.data.table import Column
 from regviz.figures.core.axes import shorten
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 _MOST_LISTED = 2
 

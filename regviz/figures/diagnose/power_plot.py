@@ -14,7 +14,7 @@ from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Figure, Labels, Line, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.trace import marker_at
-from regviz.model.power import GREATEST_POWER, LEAST_POWER
+from regviz.model.rows.power import GREATEST_POWER, LEAST_POWER
 
 _TITLE = "Likelihood of the power"
 _STOPS = {1.0: "as is", 0.0: "log", 0.5: "root", -1.0: "reciprocal"}

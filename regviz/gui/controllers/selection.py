@@ -12,8 +12,8 @@ from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.picking import Pick
-from regviz.model import point_edits
-from regviz.model.exclusions import without
+from regviz.model.rows import point_edits
+from regviz.model.rows.exclusions import without
 from regviz.model.settings import NO_ROWS, Cells, Data, RowSet
 
 

@@ -15,7 +15,7 @@ from regviz.gui.controllers.selection import Selection
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.notices import Notices
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 from regviz.model.settings import Provenance
 
 _NOTES_SHOWN = 2

@@ -13,7 +13,7 @@ from regviz.features.formulas import FormulaError, numeric_names, parse
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.thumbnails import ThumbnailDelegate
-from regviz.model.derived import with_derived
+from regviz.model.rows.derived import with_derived
 
 _ROWS = 5000
 

@@ -21,7 +21,7 @@ from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.fit import FittedModel
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 _TIPS = {
     "log_x": "A logarithmic x axis. It changes the picture and not the fit.",

@@ -16,7 +16,7 @@ from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.choices import Choice
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.slider import Scale, Slider
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 _MOST = 48
 _ACROSS = 3

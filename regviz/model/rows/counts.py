@@ -7,7 +7,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.data.seeded import stream
 from regviz.model import streams
-from regviz.model.sample import Sample
+from regviz.model.rows.sample import Sample
 
 # Up to this many observations are shuffled exactly as the rows of a table that listed them all.
 _MOST_LISTED = 5_000_000

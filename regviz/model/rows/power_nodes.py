@@ -12,8 +12,8 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from regviz.base.arrays import Floats, Ints
-from regviz.model.power import GREATEST_POWER, box_cox
-from regviz.model.sample import Sample
+from regviz.model.rows.power import GREATEST_POWER, box_cox
+from regviz.model.rows.sample import Sample
 from regviz.solvers.reduction import ReducedRows
 
 _NODES = chebyshev.chebpts1(32)

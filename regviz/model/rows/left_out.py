@@ -9,8 +9,8 @@ from regviz.base.notes import WarningNote
 from regviz.base.words import counted, listed
 from regviz.data.table import Column, Table
 from regviz.features.conditions import FALSE, TRUE, UNKNOWN, Condition
+from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, Roles, marked_for_training
 from regviz.model.settings import Data
-from regviz.model.splits import DROPPED, EXCLUDED, FILTERED, Roles, marked_for_training
 
 
 def by_filter(roles: Roles, condition: Condition | None) -> list[str]:

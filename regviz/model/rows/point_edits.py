@@ -8,8 +8,8 @@ import numpy as np
 from regviz.base.arrays import Ints
 from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
+from regviz.model.rows.splits import training_codes
 from regviz.model.settings import Cells, Data, row_set
-from regviz.model.splits import training_codes
 
 
 def touched(table: Table, data: Data) -> Table:

@@ -19,10 +19,10 @@ from regviz.features.conditions import parse_condition
 from regviz.features.formulas import Formula
 from regviz.features.indicators import Indicators
 from regviz.features.spec import Span
-from regviz.model import left_out, refusals, splits
-from regviz.model.power import digits_notes, restored, transformed, transformed_name
+from regviz.model.rows import left_out, refusals, splits
+from regviz.model.rows.power import digits_notes, restored, transformed, transformed_name
+from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, TEST
 from regviz.model.settings import Data
-from regviz.model.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, TEST
 
 __all__ = ["DROPPED", "EXCLUDED", "FILTERED", "MAX_FOLDS", "TEST", "Sample"]
 

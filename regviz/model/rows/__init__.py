@@ -1,0 +1,1 @@
+"""Which rows a model has, and what part each of them plays."""

@@ -5,6 +5,7 @@ import random
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QPushButton, QToolButton
+from shiboken6 import isValid
 
 from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.topics import TOPICS
@@ -251,4 +252,6 @@ class RandomUser(User):
         for _ in range(self.random.randrange(3)):
             QTest.mouseMove(widget, at := place())
             QApplication.processEvents()
+            if not isValid(widget):
+                return  # A file that was being read has replaced the model, and so its sliders.
         QTest.mouseRelease(widget, LEFT, modifier, at)

@@ -287,3 +287,15 @@ def test_a_typed_curve_leaves_nothing_behind(scientist):
     user.enter(editor.field, "A*exp(-k*x)")
     user.choose("basis", "Michaelis–Menten")
     assert (user.fit.design.names, roles(user)) == (("t/(K+t)",), {"K": "fitted"})
+
+
+def test_a_drag_ends_when_its_slider_goes(scientist):
+    scientist.document.edit(model="decay")
+    scientist.settle()
+    groove = scientist.control("parameters").sliders["k"].groove
+    QTest.mousePress(groove, Qt.MouseButton.LeftButton, pos=QPoint(groove.width() // 2, 10))
+    assert scientist.document.dragging
+    scientist.document.edit(model="peak")
+    scientist.settle()
+    assert not scientist.document.dragging
+    QTest.mouseRelease(scientist.window, Qt.MouseButton.LeftButton)

@@ -64,7 +64,7 @@ class ParameterSliders(QWidget):
         self.best.setEnabled(any(p.role != "held" for p in parameters))
 
     def _make_rows(self) -> None:
-        fresh, self.sliders, self.holds = QWidget(), {}, {}
+        old, fresh, self.sliders, self.holds = self.sliders, QWidget(), {}, {}
         grid = QGridLayout(fresh)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(4)
@@ -90,6 +90,9 @@ class ParameterSliders(QWidget):
         self._rows.hide()
         self._rows.deleteLater()
         self._rows = fresh
+        for slider in old.values():
+            # One that goes while it is dragged would never see the button released.
+            slider.groove.setSliderDown(False)
 
     def _set(self, name: str, value: float) -> None:
         self.edited.emit({field_of(name): value})

@@ -142,10 +142,11 @@ class RandomUser(User):
             else:
                 self._pick(features.controls["basis"], self.random.choice(CURVES))
         elif chance < 0.7:
-            groove = self._some(controls.sliders.values()).groove
-            self._drag(groove, lambda: QPoint(self.random.randrange(groove.width()), 10))
-        else:
-            self._some([controls.best, *controls.holds.values()]).click()
+            if slider := self._some(controls.sliders.values()):
+                groove = slider.groove
+                self._drag(groove, lambda: QPoint(self.random.randrange(groove.width()), 10))
+        elif button := self._some([controls.best, *controls.holds.values()]):
+            button.click()
 
     def _type(self, line, texts):
         line.selectAll()

@@ -138,3 +138,10 @@ def test_its_script_makes_the_same_fit_or_is_refused(fitted, write, program, tmp
     printed = subprocess.check_output([program, script], text=True).splitlines()
     coefficients = [float(line.split()[0]) for line in printed[1 : 1 + len(fit.design.names)]]
     np.testing.assert_allclose(coefficients, fit.scaled_coefficients, atol=1e-6)
+
+
+@pytest.mark.parametrize(("name", "expected"), [("ridge", np.inf), ("lasso", 2e200)])
+def test_the_cost_of_huge_coefficients_is_never_undefined(name, expected):
+    settings = Settings(Data(as_table({"x": X[:, 0], "y": Y}), "y"))
+    fit = Workspace().fit(settings.changed(inputs=("x",), penalty=name, lam=1.0))
+    assert fit.penalty.pen(np.array([1e200, -1e200])) == expected

@@ -20,7 +20,9 @@ class NormPenalty(Penalty):
     l1_share: float
 
     def pen(self, b: Floats) -> float:
-        return float(self.l1_share * np.abs(b).sum() + (1 - self.l1_share) * (b @ b))
+        with np.errstate(over="ignore"):
+            squares = b @ b if self.l1_share < 1 else 0.0
+            return float(self.l1_share * np.abs(b).sum() + (1 - self.l1_share) * squares)
 
     def parts(self, lam: float) -> tuple[float, float]:
         """The weights of Σ|b| and of Σb²."""

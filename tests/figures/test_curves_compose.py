@@ -9,6 +9,7 @@ from regviz.analysis.resampling import refits
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.export.tables.numbers import figure_rows
+from regviz.features.bases.catalog import BASES
 from regviz.features.spec import Features
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
@@ -66,3 +67,15 @@ def test_each_is_drawn_or_says_why_not(model, monkeypatch):
             if not figure.message:
                 assert np.isfinite(figure.box).all() and len(list(figure_rows(figure))) > 2, name
                 assert tiled(figure, 40, 20).marks and tiled(figure, 1, 1).marks, name
+
+
+@pytest.mark.parametrize("basis", BASES)
+def test_an_excluded_row_with_a_missing_input_is_not_drawn_and_breaks_nothing(basis):
+    x, z, y = np.random.default_rng(0).random((3, 40))
+    x[3] = np.nan
+    data = Data(as_table({"x": x, "z": z, "y": y}), "y", excluded=RowSet(np.array([3, 5])))
+    workspace, settings = Workspace(), Settings(data).changed(inputs=("x",), adjust=("z",))
+    fit = workspace.fit(settings.changed(basis=basis, count=2))
+    figure = describe("fit", Scene(fit, Look(), workspace))
+    (crosses,) = (mark for mark in figure.marks if mark.label == "excluded")
+    assert crosses.x[np.isfinite(crosses.x + crosses.y)].tolist() == [x[5]]

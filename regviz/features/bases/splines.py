@@ -57,6 +57,9 @@ class Splines(Block):
         from scipy.interpolate import BSpline
 
         position = (columns[self.span.name] - self.span.low) / self.span.length
+        # An excluded row is still drawn, and its input may be missing or undefined.
+        unknown = ~np.isfinite(position)
+        position[unknown] = 0.0
         inside = np.clip(position, 0, 1) if self.straight_ends else position
         knots = np.pad(self._breaks, self.degree, mode="edge")
         values = BSpline.design_matrix(inside, knots, self.degree, extrapolate=True).toarray().T
@@ -67,6 +70,7 @@ class Splines(Block):
             right = np.maximum(beyond, 0) / (1 - knots[-self.degree - 2])
             for term, change in ((0, -left), (1, left), (-2, -right), (-1, right)):
                 values[term, past] += change
+        values[:, unknown] = np.nan
         return np.asarray(values[self.first :], dtype=np.float64)
 
     def roughness(self) -> Floats | None:

@@ -153,6 +153,12 @@ class Grid(QTableView):
                 painter.setPen(ink)
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
 
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        """Qt would only shift the pixels, but a cell at the edge is written differently."""
+        super().scrollContentsBy(dx, dy)
+        if dx:
+            self.viewport().update()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self._copy()
@@ -204,4 +210,10 @@ def _span(first: int, last: int, count: int) -> range:
 def _write(painter: QPainter, field: Field, row: int, cell: QRect) -> None:
     room, words = cell.adjusted(_PADDING, 0, -_PADDING, 0), field.text(row)[:_LONGEST_CELL]
     words = painter.fontMetrics().elidedText(" ".join(words.split()), _ELIDE, room.width())
-    painter.drawText(room, _RIGHT if field.numeric else _LEFT, words)
+    align, view = _RIGHT if field.numeric else _LEFT, painter.window()
+    if field.numeric and words and (room.left() < view.left() or room.right() > view.right()):
+        written = painter.boundingRect(room, align, words)
+        # The part of a number that is in view would read as another number.
+        if written.left() < view.left() or written.right() > view.right():
+            room, words = room.intersected(view), "…"
+    painter.drawText(room, align, words)

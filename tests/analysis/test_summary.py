@@ -109,10 +109,13 @@ def test_residuals_that_fan_out_are_offered_the_log_or_else_robust_errors():
     x = random.uniform(0, 4, 300)
     y = np.exp(x + 0.3 * random.standard_normal(300))
     model = {"basis": "poly", "degree": 3}
-    for shift, changes in ((0, {"power": 0.0}), (5, {"robust_errors": True})):
-        columns = {"x": x, "y": y - shift}
-        assert only_warning(columns, **model).remedy.changes == changes
-        assert not warnings_in(fit_notes(fitted(columns, **model, **changes)))
+    positive, signed = {"x": x, "y": y}, {"x": x, "y": y - 5}
+    assert only_warning(positive, **model).remedy.changes == {"power": 0.0}
+    assert not warnings_in(fit_notes(fitted(positive, **model, power=0.0)))
+    assert only_warning(signed, **model).remedy.changes == {"robust_errors": True}
+    # Neither robust errors nor a penalty make the noise of a new row even.
+    assert "prediction and read-back" in only_warning(signed, **model, robust_errors=True)
+    assert "fan out" in only_warning(signed, **model, penalty="ridge", lam=0.01)
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ def _on_neighbours(fit: FittedModel, before: Floats, after: Floats) -> Iterator[
 
 def _on_spread(fit: FittedModel, fitted: Floats, residuals: Floats) -> Iterator[str]:
     sample = fit.sample
-    if fit.settings.robust_errors or not np.ptp(fitted):
+    if not np.ptp(fitted):
         return
     sizes, third = np.abs(residuals), len(fitted) // 3
     in_order = sizes[np.argsort(fitted, kind="stable")]
@@ -99,9 +99,10 @@ def _on_spread(fit: FittedModel, fitted: Floats, residuals: Floats) -> Iterator[
     low, high = in_order[:third].mean(), in_order[-third:].mean()
     if trend * np.sqrt(len(sizes)) < _SURE or not high > _FANS_OUT * low > 0:
         return
+    which = "prediction and read-back intervals" if fit.sandwich else "intervals"
     text = (
         f"The residuals fan out: they are {high / low:.1f} times as large for high fitted values "
-        "as for low ones, so intervals have the wrong width. "
+        f"as for low ones, so {which} have the wrong width. "
     )
     if sample.sigma is not None:
         yield WarningNote(f"{text}The error bars do not allow for that. Check them.")
@@ -113,9 +114,13 @@ def _on_spread(fit: FittedModel, fitted: Floats, residuals: Floats) -> Iterator[
     if is_plain and sample.span(response.name).low > 0:
         advice = f"Fit the log of “{response.name}” (--power 0)."
         yield WarningNote(text + advice, Remedy("Use the log", {"power": 0.0}))
+    elif fit.sandwich:
+        yield WarningNote(f"{text}Robust errors do not correct those.")
     elif fit.is_unique_least_squares:
         advice = "Use standard errors that allow for that (--robust-errors)."
         yield WarningNote(text + advice, Remedy("Use robust errors", {"robust_errors": True}))
+    else:
+        yield WarningNote(text.rstrip())
 
 
 def _on_disguise(fit: FittedModel) -> Iterator[str]:

@@ -60,4 +60,6 @@ def _why_untested(fit: FittedModel) -> str:
         return "The F test between these needs a fit with no penalty."
     if not fit.is_unique_least_squares:
         return "No F test: some terms repeat others. Use fewer inputs or terms."
+    if fit.sandwich and fit.fitted_parameters:
+        return "With fitted parameters, the F test needs ordinary errors, not robust ones."
     return "These rows and inputs give no F test."

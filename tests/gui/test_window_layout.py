@@ -43,3 +43,10 @@ def test_no_timer_runs_after_the_window_has_closed(launch):
         assert not [timer for timer in user.window.findChildren(QTimer) if timer.isActive()]
     finally:
         user.leave()
+
+
+def test_a_small_lambda_is_written_to_fit_its_field(user):
+    user.penalty("ridge")
+    for typed, shown in (("0.000148", "1.48e-4"), ("0.00015", "0.00015"), ("0.00148", "0.00148")):
+        user.enter("lam", typed)
+        assert user.control("lam").field.text() == shown

@@ -187,7 +187,10 @@ class Slider(QWidget):
         """With fewer digits where that keeps them all in sight."""
         for digits in (5, 4, 3) if self.scale.step or self.scale.fine else (3,):
             rounded = float(f"{self.value:.{digits}g}")
-            text = re.sub(r"e\+?(-?)0?", r"e\1", f"{rounded:g}")
+            text = f"{rounded:g}"
+            if len(text) > _FIELD_CHARACTERS and abs(rounded) < 0.001:
+                text = re.sub(r"\.?0*e", "e", f"{rounded:e}")
+            text = re.sub(r"e\+?(-?)0?", r"e\1", text)
             if len(text) <= _FIELD_CHARACTERS:
                 break
         return text.replace("inf", "∞")

@@ -139,7 +139,7 @@ def describe(name: str, scene: Scene) -> Figure:
         with np.errstate(over="ignore", invalid="ignore"):
             figure = plot.build(replace(scene, zoom=dict(scene.look.zooms).get(name)))
     except RegvizError as reason:
-        return Figure(plot.title, message=str(reason))
+        return Figure(plot.title, message=str(reason), remedy=reason.remedy)
     if scene.fit.fitted_parameters and name not in _ALLOW_FOR_PARAMETERS:
         return replace(figure, remark="; ".join(filter(None, ["parameters held", figure.remark])))
     return figure

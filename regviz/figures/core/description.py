@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.notes import Remedy
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.theme import Ink
@@ -202,6 +203,8 @@ class Figure:
     """What the reader must know to read it rightly."""
     message: str = ""
     """Why there is nothing to draw, and what would change that."""
+    remedy: Remedy | None = None
+    """A button under the message. Its changes are to the settings or to the look."""
     awaiting: tuple[str, ...] = ()
     """Layers still being computed. A view may keep their last marks, dimmed."""
     knobs: tuple[str | None, str | None] = (None, None)

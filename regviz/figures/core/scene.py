@@ -1,7 +1,7 @@
 """What a plot is drawn from: the fit, and how the user has chosen to look at it."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 from regviz.analysis.theory.iteration import Method
 from regviz.analysis.workspace import Workspace
@@ -11,6 +11,9 @@ from regviz.model.fit import FittedModel
 from regviz.model.settings import NO_ROWS, RowSet
 
 T = TypeVar("T")
+Overlay: TypeAlias = Literal[
+    "none", "residuals", "squares", "terms", "bands", "confidence", "prediction"
+]
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class Look:
 
     original_units: bool = False
     by_size: bool = False
-    overlay: Literal["none", "terms", "bands"] = "none"
+    overlay: Overlay = "none"
     editing: bool = False
     input: str | None = None
     second_input: str | None = None
@@ -51,6 +54,8 @@ class Look:
     """With "", the error is drawn against the first alone."""
     read_back: float | None = None
     """A value of the target, for which the Fit plot finds the input."""
+    hide_truth: bool = False
+    """Leaves out what real data would not show: the truth, the test rows and their error."""
 
     def for_other_data(self) -> "Look":
         """Without the choices that were about these rows and columns."""

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QMenu,
+    QPushButton,
     QSizePolicy,
     QStackedLayout,
     QToolButton,
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from regviz.base.notes import Remedy
 from regviz.figures.core.description import Figure
 from regviz.figures.core.theme import LIGHT, Theme
 from regviz.gui.views.canvas import Canvas
@@ -35,7 +37,32 @@ class _Title(QLabel):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
+class _Reason(QWidget):
+    """Why there is no plot, and the button that would make one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.remedy: Remedy | None = None
+        self.text = configured(QLabel(textFormat=_PLAIN, wordWrap=True), objectName="muted")
+        self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.button = QPushButton()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(24, 4, 24, 4)
+        column.setSpacing(12)
+        column.addStretch()
+        column.addWidget(self.text)
+        column.addWidget(self.button, 0, Qt.AlignmentFlag.AlignHCenter)
+        column.addStretch()
+
+    def show_figure(self, figure: Figure) -> None:
+        self.remedy = figure.remedy
+        self.text.setText(figure.message)
+        self.button.setVisible(figure.remedy is not None)
+        self.button.setText(figure.remedy.label.replace("&", "&&") if figure.remedy else "")
+
+
 class PlotView(QFrame):
+    remedy_chosen = Signal(object)
     chosen = Signal()
     """Its menu is about to open, so the plot's actions should apply to it."""
 
@@ -50,10 +77,9 @@ class PlotView(QFrame):
         self.canvas.setAccessibleName(f"{title} plot")
         self.title = _Title(title, textFormat=_PLAIN)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.message = configured(
-            QLabel(textFormat=_PLAIN, wordWrap=True, margin=24), objectName="muted"
-        )
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._reason = _Reason()
+        self.message, self.remedy_button = self._reason.text, self._reason.button
+        self.remedy_button.clicked.connect(lambda: self.remedy_chosen.emit(self._reason.remedy))
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self.chosen)
         self._reset = configured(QToolButton(autoRaise=True), text="Reset zoom", visible=False)
@@ -84,7 +110,7 @@ class PlotView(QFrame):
         self.column.addWidget(self.caption)
         # Only now: a stacked layout with no home yet would show the canvas as a window of its own.
         self._body.addWidget(self.canvas)
-        self._body.addWidget(self.message)
+        self._body.addWidget(self._reason)
         self.setMinimumSize(170, 170)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
@@ -108,8 +134,8 @@ class PlotView(QFrame):
             return
         self._shown = (figure, hold)
         self.title.setText(figure.title)
-        self.message.setText(figure.message)
-        body = self.message if figure.message else self.canvas
+        self._reason.show_figure(figure)
+        body = self._reason if figure.message else self.canvas
         self._body.setCurrentWidget(self._tabulate(figure) if figure.table else body)
         self.caption.show_figure(figure)
         self.legend.show_figure(figure)

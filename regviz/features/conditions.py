@@ -22,8 +22,9 @@ from numpy.typing import NDArray
 from regviz.base.arrays import Floats, Mask
 from regviz.base.limits import MAX_FORMULA_DEPTH
 from regviz.data.dates import date_text, typed_date
+from regviz.data.formula_parser import TOKEN, Parser, Token, unquoted
 from regviz.data.table import Column, Table, suggest
-from regviz.features.formulas import TOKEN, Formula, Parser, Token, numeric_names, unquoted
+from regviz.features.formulas import Formula, numeric_names
 
 FALSE, UNKNOWN, TRUE = 0, 1, 2
 Truths: TypeAlias = NDArray[np.int8]

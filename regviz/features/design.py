@@ -11,9 +11,10 @@ from regviz.base.doubles import Doubles
 from regviz.base.limits import require_memory
 from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
+from regviz.data.formula_parser import quote
 from regviz.features.block import Block, Columns, Form
 from regviz.features.conversion import Conversion
-from regviz.features.formulas import Formula, quote
+from regviz.features.formulas import Formula
 from regviz.features.groups import GroupTerms
 from regviz.features.indicators import Indicators
 from regviz.features.roughness import Roughness

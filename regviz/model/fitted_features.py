@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_PARAMETERS
-from regviz.features.formulas import Formula, is_free_name
+from regviz.data.formula_parser import is_free_name
+from regviz.features.formulas import Formula
 from regviz.features.parameters.ready_made import MODELS, written_out
 from regviz.features.spec import Features
 from regviz.model.penalties.catalog import PENALTIES

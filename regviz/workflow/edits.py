@@ -6,11 +6,12 @@ from typing import Any
 
 from regviz.analysis.selection.curves import resized
 from regviz.base.limits import MAX_KNOTS_AT_DATA
+from regviz.data.formula_parser import FormulaError
 from regviz.data.generators import Generator, input_names
 from regviz.data.table import Table
 from regviz.features.bases.catalog import basis_named, size_of
 from regviz.features.building import count_from_levels
-from regviz.features.formulas import FormulaError, numeric_names, parse
+from regviz.features.formulas import numeric_names, parse
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import DEFAULT_FOLDS, NO_ROWS, Data, Penalization, Settings
 from regviz.workflow.parameter_edits import (

@@ -4,9 +4,9 @@ import numpy as np
 
 from regviz.analysis.prediction import predict
 from regviz.analysis.workspace import Workspace
+from regviz.data.formula_parser import FUNCTIONS, quote
 from regviz.data.table import Column, Table
 from regviz.features.bases.catalog import BASES
-from regviz.features.formulas import FUNCTIONS, quote
 from regviz.features.spec import Parameter
 from regviz.model.settings import Data, RowSet, Settings
 

@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 from scipy.special import eval_chebyt
 
+from regviz.data.formula_parser import FUNCTIONS, quote
 from regviz.export.markup import latex_text
-from regviz.features.formulas import FUNCTIONS, quote
 from tests.export.models import NEW, cells
 
 _OPERATORS = {

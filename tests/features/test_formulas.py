@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regviz.features.formulas import FUNCTIONS, FormulaError, parse, quote
+from regviz.data.formula_parser import FUNCTIONS, FormulaError, quote
+from regviz.features.formulas import parse
 
 COLUMNS = {"a": np.array([2.0]), "b": np.array([3.0]), "wind speed": np.array([5.0])}
 

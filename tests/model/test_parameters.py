@@ -10,8 +10,9 @@ from regviz.analysis.diagnostics import inference
 from regviz.analysis.parameters.estimates import parameter_estimates, quantities
 from regviz.analysis.prediction import predict
 from regviz.analysis.workspace import Workspace
+from regviz.data.formula_parser import FUNCTIONS
 from regviz.data.frames import as_table
-from regviz.features.formulas import FUNCTIONS, parse
+from regviz.features.formulas import parse
 from regviz.features.parameters.derivatives import derivatives
 from regviz.features.parameters.ready_made import MODELS
 from regviz.features.spec import Parameter

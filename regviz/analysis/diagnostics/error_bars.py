@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import format_number
-from regviz.features.formulas import quote
+from regviz.data.formula_parser import quote
 from regviz.model.fit import NO_DF, FittedModel
 from regviz.model.rows.sample import Sample
 

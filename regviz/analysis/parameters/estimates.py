@@ -9,7 +9,8 @@ import numpy as np
 
 from regviz.analysis.diagnostics.inference import t_quantile, why_not_classical
 from regviz.base.arrays import Floats
-from regviz.features.formulas import Formula, Parser, unknown_names
+from regviz.data.formula_parser import Parser
+from regviz.features.formulas import Formula, unknown_names
 from regviz.features.parameters.derivatives import derivatives
 from regviz.features.parameters.ready_made import MODELS, Quantity
 from regviz.model.fit import FittedModel

@@ -7,7 +7,8 @@ import numpy as np
 from regviz.analysis.parameters.estimates import parameter_estimates
 from regviz.base.notes import WarningNote
 from regviz.base.words import format_number, listed
-from regviz.features.formulas import Formula, quote
+from regviz.data.formula_parser import quote
+from regviz.features.formulas import Formula
 from regviz.features.parameters.parametric import Parametric
 from regviz.model.fit import FittedModel
 from regviz.model.parameters import projection, scales_of, searched_rows, values_of

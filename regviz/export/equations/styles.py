@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import count
 
 from regviz.data.dates import EPOCH_YEAR
+from regviz.data.formula_parser import quote
 from regviz.export.equations.sheet_cells import DAYS_PER_YEAR
 from regviz.export.markup import latex_number, latex_text
-from regviz.features.formulas import quote
 from regviz.features.notation import Binding, Expression, Notation
 from regviz.model.rows.power import transforming
 from regviz.model.rows.sample import Sample

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from regviz.base.arrays import Floats
+from regviz.data.formula_parser import Symbol
 from regviz.features.block import Columns
-from regviz.features.formulas import Formula, Symbol
+from regviz.features.formulas import Formula
 
 # For each argument, the derivative of the result from the arguments and the result itself.
 _SLOPES: dict[np.ufunc, tuple[Callable[..., Any], ...]] = {

@@ -8,8 +8,9 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
+from regviz.data.formula_parser import quote
 from regviz.data.table import suggest
-from regviz.features.formulas import parse, quote, unknown_names
+from regviz.features.formulas import parse, unknown_names
 from regviz.features.spec import Features, Parameter
 
 

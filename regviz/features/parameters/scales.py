@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from regviz.base.arrays import Floats
+from regviz.data.formula_parser import Step, Symbol
 from regviz.features.block import Columns
-from regviz.features.formulas import Formula, Step, Symbol
+from regviz.features.formulas import Formula
 
 _MOST_CYCLES = 600
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from regviz.features.formulas import TOKEN, is_free_name
+from regviz.data.formula_parser import TOKEN, is_free_name
 
 _SUMS, _PRODUCTS = ("+", "-", "−"), ("*", "×", "/")
 

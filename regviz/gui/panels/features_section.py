@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from functools import partial
 
 from regviz.base.words import counted
+from regviz.data.formula_parser import quote
 from regviz.features.bases import gaussians
 from regviz.features.bases.catalog import BASES, fields_of
-from regviz.features.formulas import numeric_names, quote
+from regviz.features.formulas import numeric_names
 from regviz.features.parameters.ready_made import MODELS
 from regviz.features.spec import Parameter, Span
 from regviz.gui.engine.frames import Frame

@@ -6,7 +6,8 @@ from PySide6.QtCore import QRect, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
-from regviz.features.formulas import FormulaError, is_formula, parse
+from regviz.data.formula_parser import FormulaError, is_formula
+from regviz.features.formulas import parse
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.properties import configured
 

@@ -8,14 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from regviz.base.words import listed
-from regviz.features.formulas import (
-    READY_MADE,
-    FormulaError,
-    parse,
-    quote,
-    unknown_names,
-    with_x_as,
-)
+from regviz.data.formula_parser import FormulaError, quote
+from regviz.features.formulas import READY_MADE, parse, unknown_names, with_x_as
 from regviz.features.parameters.typed_curve import TypedCurve, typed_curve
 from regviz.gui.panels.formula_field import FormulaField
 from regviz.gui.widgets.labels import plain_label

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from regviz.data.formula_parser import FormulaError, is_formula
 from regviz.data.table import Column, Table
-from regviz.features.formulas import Formula, FormulaError, is_formula, numeric_names, parse
+from regviz.features.formulas import Formula, numeric_names, parse
 
 
 def formulas_among(names: Iterable[str | None], table: Table) -> dict[str, Formula]:

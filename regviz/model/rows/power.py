@@ -5,7 +5,8 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.notes import WarningNote
-from regviz.features.formulas import Formula, quote
+from regviz.data.formula_parser import quote
+from regviz.features.formulas import Formula
 from regviz.features.notation import Expression, Notation
 from regviz.features.spec import Span
 

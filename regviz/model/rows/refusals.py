@@ -6,8 +6,9 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.notes import Remedy
 from regviz.base.words import counted
+from regviz.data.formula_parser import quote
 from regviz.data.table import Column, Table
-from regviz.features.formulas import Formula, quote
+from regviz.features.formulas import Formula
 from regviz.features.spec import Span
 from regviz.model.settings import Data, Settings, row_set
 

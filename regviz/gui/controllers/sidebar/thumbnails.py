@@ -6,10 +6,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
+from regviz.data.formula_parser import FormulaError
 from regviz.data.sampling import sampled
 from regviz.data.table import Column, Table
 from regviz.data.thumbnails import Thumbnail
-from regviz.features.formulas import FormulaError, numeric_names, parse
+from regviz.features.formulas import numeric_names, parse
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.thumbnails import ThumbnailDelegate

@@ -2,8 +2,9 @@
 
 from PySide6.QtWidgets import QToolButton
 
+from regviz.data.formula_parser import quote
 from regviz.data.table import Table
-from regviz.features.formulas import numeric_names, quote
+from regviz.features.formulas import numeric_names
 from regviz.gui.panels.data_controls.column_choice import ColumnOrFormula
 from regviz.gui.panels.data_controls.power import PowerControls
 from regviz.gui.panels.formula_field import FormulaEntry

@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
 
 from regviz.base.words import counted
+from regviz.data.formula_parser import FormulaError, quote
 from regviz.data.table import Table
-from regviz.features.formulas import FormulaError, quote
 from regviz.gui.panels.formula_field import FormulaField
 from regviz.gui.widgets.choices import literal
 from regviz.gui.widgets.labels import plain_label

@@ -8,8 +8,8 @@ from typing import Any
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QToolButton, QWidget
 
 from regviz.base.errors import RegvizError
+from regviz.data.formula_parser import quote
 from regviz.data.table import Column
-from regviz.features.formulas import quote
 from regviz.features.spec import Span
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look

@@ -26,8 +26,8 @@ from regviz.export.records import fit_record
 from regviz.features.spec import Curves, Knots
 from regviz.model.settings import Data, Rule, Settings, WeightKind
 from regviz.solvers.lasso.path import lasso_path
+from regviz.workflow import examples
 from regviz.workflow.answer import Answer
-from regviz.workflow.examples import DEFAULT, example
 from regviz.workflow.first_model import suggestion
 from regviz.workflow.opening import opened_table, with_options
 from regviz.workflow.option_types import refuse, texts
@@ -175,8 +175,8 @@ class Fit:
 
 
 def fit(
-    table: Any,
-    y: str,
+    table: Any = None,
+    y: str | None = None,
     x: str | Sequence[str] | None = None,
     *,
     basis: str | None = None,
@@ -203,7 +203,7 @@ def fit(
     test_fraction: float | None = None,
     cv: int | Literal["loo"] | None = None,
     folds: str | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     power: float | Literal["best"] | None = None,
     where: str | None = None,
     by: str | None = None,
@@ -216,17 +216,32 @@ def fit(
     model: str | None = None,
     parameters: str | Sequence[str] | Mapping[str, float | None] | None = None,
     start: str | Sequence[str] | Mapping[str, float] | None = None,
+    example: str | None = None,
+    set: str | Sequence[str] | Mapping[str, float | str] | None = None,
 ) -> Fit:
-    """Fit a table, a dict of arrays, or a pandas or polars frame.
+    """Fit a table, a dict of arrays, a pandas or polars frame, or an example.
 
     The arguments are the command line's model flags, and None means the same default.
     """
     # This must come first, while the arguments are the only local names.
     options = dict(locals())
-    if y is None:
+    del options["table"], options["example"]
+    if example is not None:
+        base = _example(example, table)
+    elif y is None:
         refuse("y", "the name of a column of the table", y)
-    base, workspace = Settings(Data(as_table(options.pop("table")), target="")), Workspace()
+    else:
+        base = Settings(Data(as_table(table), target=""))
+    workspace = Workspace()
     return Fit(Answer(request(base, options, workspace), workspace))
+
+
+def _example(name: object, table: object) -> Settings:
+    if not isinstance(name, str):
+        refuse("example", "the name of an example", name)
+    if table is not None:
+        raise RegvizError("Give a table or an example, not both.")
+    return examples.example(name)
 
 
 class _ModelOptions(TypedDict, total=False):
@@ -256,7 +271,7 @@ class _ModelOptions(TypedDict, total=False):
     test_fraction: float | None
     cv: int | Literal["loo"] | None
     folds: str | None
-    seed: int
+    seed: int | None
     power: float | Literal["best"] | None
     where: str | None
     by: str | None
@@ -269,6 +284,8 @@ class _ModelOptions(TypedDict, total=False):
     model: str | None
     parameters: str | Sequence[str] | Mapping[str, float | None] | None
     start: str | Sequence[str] | Mapping[str, float] | None
+    example: str | None
+    set: str | Sequence[str] | Mapping[str, float | str] | None
 
 
 def suggested(table: Any) -> dict[str, Any] | None:
@@ -277,7 +294,7 @@ def suggested(table: Any) -> dict[str, Any] | None:
 
 
 def explore(table: Any = None, **options: Unpack[_ModelOptions]) -> None:
-    """Open the window on a table, a dict of arrays or a data frame; or on the first example.
+    """Open the window on a table, a dict of arrays or a data frame; or on an example.
 
     The options are those of `fit`, and mean the same. With none, the window chooses a first model.
     """
@@ -286,8 +303,8 @@ def explore(table: Any = None, **options: Unpack[_ModelOptions]) -> None:
         raise TypeError(f"explore() has no option “{unknown[0]}”. {suggest(unknown[0], known)}")
     given = {name: value for name, value in options.items() if value is not None}
     opened = (
-        with_options(example(DEFAULT), given)
-        if table is None
+        with_options(_example(given.pop("example", examples.DEFAULT), table), given)
+        if table is None or "example" in given
         else opened_table(as_table(table), given)
     )
     # A mistake is raised where the caller can catch it, and not left for the window to show.

@@ -12,8 +12,9 @@ from regviz.base.limits import MAX_DEGREE
 from regviz.base.memo import Memo
 from regviz.base.notes import WarningNote
 from regviz.base.studies import Studies, Study
-from regviz.data.generators import Generator, Truth, generate
+from regviz.data.generators import Generator, generate
 from regviz.data.table import Table, suggest
+from regviz.data.truth import Truth
 from regviz.features.formulas import numeric_names
 from regviz.features.spec import Features
 from regviz.model.fit import FittedModel

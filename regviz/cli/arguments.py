@@ -25,7 +25,7 @@ MODEL_OPTIONS = (
     *("weights", "weights_are", "unpenalized", "split", "test_fraction", "cv", "folds", "seed"),
     *("power", "where", "by", "curves", "adjust", "order", "test_last", "robust_errors", "df"),
     "knots",
-    *("model", "parameters", "start"),
+    *("model", "parameters", "start", "set"),
 )
 
 
@@ -167,6 +167,7 @@ def _model_flags(add: Any) -> None:
     add("--test-last", type=float, metavar="F", help="hold out the last share of the rows in order")
     add("--cv", type=_folds, metavar="K", help="cross-validate in K seeded folds, or loo")
     add("--folds", metavar="COL", help="cross-validate in the folds that a column names")
+    add("--set", **_several("NAME=VALUE"), help="controls of generated data, such as n or noise")
     add("--seed", type=int, metavar="S", help="for splits, folds and generated data (0)")
 
 

@@ -150,8 +150,10 @@ def _statistics(fit: FittedModel) -> list[tuple[str, str]]:
 def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
     data, features, choice = fit.settings.data, fit.reduced.features, fit.settings.penalization
     if isinstance(source := data.source, Generator):
-        drawn = ", ".join(f"{name} {value}" for name, value in vars(source).items())
-        yield "generator", drawn.removeprefix("name ")
+        drawn = {name: getattr(source, name) for name in (*source.controls, "seed")}
+        if source.fitted_curve and not source.truth:
+            drawn["truth"] = f"a fit to {source.fitted_curve.source}"
+        yield "generator", ", ".join([source.name, *(f"{n} {v}" for n, v in drawn.items())])
     yield "target", data.target
     if fit.sample.power != 1:
         yield "power of the target", f"{fit.sample.power!r}, which gives {fit.sample.target_name}"

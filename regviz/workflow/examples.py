@@ -72,6 +72,15 @@ EXAMPLES = {
         penalty="lasso",
         lam=90.0,
     ),
+    generators.INTERACTION: _generated(
+        "Two inputs that interact", Generator(generators.INTERACTION, 120, 0.5, p=2, k=2)
+    ),
+    generators.CUSTOM: _generated(
+        "Your own function",
+        Generator(generators.CUSTOM, 60, 0.2, truth="x*sin(x)/4", high=8.0),
+        basis="poly",
+        degree=6,
+    ),
     generators.BLANK: _generated("Blank canvas", Generator(generators.BLANK, 0, 0.0), basis="poly"),
     "co2": _real(
         "Mauna Loa CO₂",

@@ -13,6 +13,7 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.rows.derived import formulas_among
 from regviz.model.settings import Rule, Settings
 from regviz.workflow.defaults import default_inputs
+from regviz.workflow.generator_options import with_controls
 from regviz.workflow.option_types import checked
 from regviz.workflow.parameter_options import requested_parameters
 
@@ -40,7 +41,9 @@ class Request:
 def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Request:
     """Lay the `options` that were given over `base`. Those that are None were not given."""
     named, starts = options.get("parameters"), options.get("start")
-    given = _as_fields(base, options | {"parameters": None, "start": None})
+    if options.get("set") is not None:
+        base = with_controls(base, options["set"])
+    given = _as_fields(base, options | {"parameters": None, "start": None, "set": None})
     spoken = {name for name, value in given.items() if name != "df" or value is not None}
     for knob in ("lam", "size"):
         if isinstance(given.get(knob), str):

@@ -10,6 +10,7 @@ from regviz.analysis.selection import curves
 from regviz.base.arrays import Floats
 from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
+from regviz.data.generators import noise_variance
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign
@@ -110,7 +111,8 @@ def _repeat(
     fit: FittedModel, values: Floats, tallies: list[_Tally], repeats: int
 ) -> Iterator[Decomposition]:
     generator = generator_of(fit.sample)
-    assert generator is not None
+    assert generator is not None and fit.sample.truth is not None
+    noise = noise_variance(generator, fit.sample.truth)
     for index in range(repeats):
         checkpoint(index / repeats)
         columns = fresh_rows(fit.sample, generator.n, index)
@@ -118,4 +120,4 @@ def _repeat(
             tally.add(columns)
         if (index + 1) % _REPEATS_PER_REPORT == 0:
             bias, variance = np.hstack([tally.parts() for tally in tallies])
-            yield Decomposition(values, bias, variance, generator.noise**2, index + 1)
+            yield Decomposition(values, bias, variance, noise, index + 1)

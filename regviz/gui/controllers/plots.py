@@ -6,10 +6,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from regviz.base.notes import Remedy
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Box
-from regviz.figures.core.scene import Look
 from regviz.figures.core.theme import LIGHT, Theme
 from regviz.figures.options import Option
 from regviz.figures.topics import TOPICS
@@ -80,7 +78,7 @@ class Plots(QObject):
         pointer.point_added.connect(self._selection.add_point)
         pointer.point_deleted.connect(self._selection.delete_point)
         view.legend.group_clicked.connect(self._selection.toggle_group)
-        view.remedy_chosen.connect(self._apply)
+        view.remedy_chosen.connect(lambda remedy: self._document.apply(remedy.changes))
         view.chosen.connect(partial(self._fill_menu, view))
         self._tools[view] = []
         for option in PLOTS[name].options:
@@ -169,14 +167,7 @@ class Plots(QObject):
             self._show_frame()
 
     def _choose(self, option: Option, value: Any) -> None:
-        change = self._document.set_look if option.is_look else self._document.edit
-        change(**{option.field: value})
-
-    def _apply(self, remedy: Remedy) -> None:
-        look = {n: v for n, v in remedy.changes.items() if n in Look.__dataclass_fields__}
-        if settings := {n: v for n, v in remedy.changes.items() if n not in look}:
-            self._document.edit(**settings)
-        self._document.set_look(**look)
+        self._document.apply({option.field: value})
 
     def _zoomed(self, name: str, box: Box | None) -> None:
         others = [zoom for zoom in self._document.look.zooms if zoom[0] != name]

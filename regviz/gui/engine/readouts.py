@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from regviz.analysis.diagnostics.f_tests import FTest, group_test
 from regviz.analysis.parameters.ranges import ParameterRange, parameter_ranges
+from regviz.data.generators import spread_of
 from regviz.data.table import Table
 from regviz.model.fit import FittedModel
 from regviz.workflow.column_traits import ColumnTraits, column_traits
@@ -25,6 +26,8 @@ class Readouts:
     """Of a positive target, for a penalty whose λ is in the target's units."""
     ranges: dict[str, ParameterRange] = field(default_factory=dict)
     """Of the named parameters."""
+    truth_spread: float | None = None
+    """The range of a true function."""
 
     def traits_of(self, source: object) -> ColumnTraits:
         return self.traits if source is self.table else ColumnTraits()
@@ -39,6 +42,7 @@ def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
     if not fit.sample.train_count:
         return Readouts(table, traits)
     test = None if fit.design.pooled else group_test(fit)
+    truth = fit.sample.untransformed.truth
     smoother = fit.path.smoother if "df" in penalty.options else None
     mean_log = fit.sample.mean_log_response if penalty.selects else math.nan
     return Readouts(
@@ -50,6 +54,7 @@ def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
         smoother.df_range if smoother else None,
         None if math.isnan(mean_log) else mean_log,
         parameter_ranges(fit),
+        spread_of(truth) if truth else None,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QPushButton, QToolButton
 
 from regviz.data.generators import Generator
 from regviz.data.table import Table
@@ -20,15 +20,18 @@ from regviz.gui.widgets.section import Section
 from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits
 from regviz.workflow.examples import EXAMPLES
+from regviz.workflow.fit_as_truth import obstacle
 
 _OPEN, _CURRENT = ("open",), ("current",)
 _BELOW = {"target": "target_formula", "weights": "weights_formula", "power": "power_stops"}
 _BELOW["error_bars"] = "error_bars_formula"
+_BELOW["high"] = "low"
 
 
 class DataSection(Section):
     example_chosen = Signal(str)
     open_requested = Signal()
+    truth_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__("Data")
@@ -42,6 +45,16 @@ class DataSection(Section):
         self.columns = ColumnControls(self)
         self._groups = GroupControls(self)
         self.rows = RowControls(self)
+        make_truth = self.add(
+            "make_truth",
+            "",
+            QPushButton("Make this fit the truth"),
+            "Generate data about this curve, with the SD of its residuals as the noise. Then "
+            "bias, variance and learning curves can be measured. Undo returns to these data.",
+            folded=True,
+            bind=False,
+        )
+        make_truth.clicked.connect(self.truth_requested)
         # In the heading, so that its coming does not push the other controls down.
         self.untouch = configured(QToolButton(self), text="Reset points", visible=False)
         self.untouch.setToolTip("<p>Put moved points back, and remove added ones.</p>")
@@ -65,11 +78,14 @@ class DataSection(Section):
         self.reveal(in_use(settings))
         rows = self.rows.show(settings, fitted, frame)
         if isinstance(source, Generator):
+            spread = frame.readouts.truth_spread if frame else None
             # Flags, lessons and warnings can give generated data these settings too.
-            fields = [*self._generator.show(source), *self.columns.power.show(data.power)]
+            fields = [*self._generator.show(source, spread), *self.columns.power.show(data.power)]
             fields += self.revealed.intersection(rows)
         else:
             fields = [*self.columns.show(source, settings, fitted, traits), *rows]
+        if frame and frame.fit.sample.train_count and not obstacle(frame.fit):
+            fields.append("make_truth")
         self.untouch.setVisible(bool(data.moved or data.added))
         self.show_only(["source", *fields, *self._groups.show(settings, frame, traits)])
 

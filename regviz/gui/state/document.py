@@ -52,6 +52,9 @@ class Document(QObject):
     """The user has asked for another `look`."""
     released = Signal()
     """A drag has ended."""
+    example_requested = Signal(str)
+    truth_requested = Signal()
+    """The fit is to be made the truth of generated data."""
     refused = Signal(object, object)
     """The exception, and the names of the fields whose change caused it."""
 
@@ -102,6 +105,19 @@ class Document(QObject):
         self._last_edit, self._refused = (frozenset(changes), time.monotonic()), None
         self.edited.emit(frozenset(changes))
         self._adopt(settings)
+
+    def apply(self, changes: Mapping[str, Any]) -> None:
+        """Changes to the settings and the look alike; or an `example`, or `truth_from_fit`."""
+        if "example" in changes:
+            self.example_requested.emit(changes["example"])
+        elif "truth_from_fit" in changes:
+            self.truth_requested.emit()
+        else:
+            look = {n: v for n, v in changes.items() if n in Look.__dataclass_fields__}
+            if settings := {n: v for n, v in changes.items() if n not in look}:
+                self.edit(**settings)
+            if look:
+                self.set_look(**look)
 
     def open(self, settings: Settings, look: Look | None = None, work: Work | None = None) -> None:
         """Replace everything, as one step to undo. It belongs to the same work unless told."""

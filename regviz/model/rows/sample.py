@@ -13,8 +13,9 @@ from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_GROUPS, MAX_TERMS
 from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint, interruptible
-from regviz.data.generators import BLANK, Generator, Truth
+from regviz.data.generators import BLANK, Generator
 from regviz.data.table import Column, Table
+from regviz.data.truth import Truth
 from regviz.features.conditions import parse_condition
 from regviz.features.formulas import Formula
 from regviz.features.indicators import Indicators

@@ -14,7 +14,10 @@ from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.state.work import Work
 from regviz.gui.widgets.notices import Notices
+from regviz.model.settings import Settings
+from regviz.workflow.fit_as_truth import fit_as_truth
 
 
 class SidebarController(QObject):
@@ -28,7 +31,7 @@ class SidebarController(QObject):
     ) -> None:
         super().__init__(sidebar)
         self._sidebar, self._document = sidebar, document
-        self._scheduler, self._notices = scheduler, notices
+        self._scheduler, self._notices, self._jobs = scheduler, notices, jobs
         for section in sidebar.sections:
             section.edited.connect(self._edit)
             section.dragging.connect(document.set_dragging)
@@ -36,6 +39,9 @@ class SidebarController(QObject):
         Thumbnails(lists["target"], lambda column, _: histogram(column), scheduler, jobs)
         Thumbnails(lists["inputs"], scatter, scheduler, jobs)
         Filtering(sidebar.data.rows.filter, scheduler, jobs)
+        sidebar.data.truth_requested.connect(self._make_truth)
+        document.truth_requested.connect(self._make_truth)
+        document.example_requested.connect(sidebar.data.example_chosen)
         document.changed.connect(self._show_state)
         scheduler.plots_changed.connect(self._show_state)
         scheduler.arrived.connect(self._show_state)
@@ -46,7 +52,19 @@ class SidebarController(QObject):
     def _edit(self, changes: dict[str, Any]) -> None:
         # Going back to the value in use changes nothing, but it does correct a mistake.
         self._move_on(changes.keys())
-        self._document.edit(**changes)
+        self._document.apply(changes)
+
+    def _make_truth(self) -> None:
+        """As other work, so that saving it cannot overwrite the project with the data."""
+
+        def show(settings: Settings) -> None:
+            self._document.open(settings, work=Work.opened(settings))
+            self._notices.mention(
+                "The fit is now the truth, and these data are generated from it. Undo goes back."
+            )
+
+        if frame := self._scheduler.frame:
+            self._jobs.run("truth", "Making the truth", partial(fit_as_truth, frame.fit), show)
 
     def _move_on(self, fields: Collection[str]) -> None:
         """The user has asked for something else, so earlier refusals no longer apply."""

@@ -1,17 +1,30 @@
 """The controls of generated data."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSpinBox, QWidget
+import math
 
-from regviz.data.generators import BLANK, PAIR, SPARSE, Generator
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSpinBox, QVBoxLayout, QWidget
+
+from regviz.data.formula_parser import FormulaError
+from regviz.data.generators import CUSTOM, SPARSE, T_DEGREES, Generator, input_names
+from regviz.data.truth import parse_truth
+from regviz.gui.panels.formula_field import FormulaField
+from regviz.gui.widgets.choices import Choice
+from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.section import Section
-from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
+from regviz.gui.widgets.slider import Scale, Slider, read_number, whole_numbers
+
+_KINDS = [("gaussian", "Gaussian"), ("laplace", "Laplace"), ("t", f"t, {T_DEGREES} df")]
 
 
 class GeneratorControls:
     def __init__(self, section: Section) -> None:
         self._controls, add = section.controls, section.add
+        self._section = section
+        add("truth", "truth", _TrueFunction(), "A formula in x, such as exp(-x)*sin(5*x).")
+        self._ends = {name: _End(name, section) for name in ("low", "high")}
+        add("low", "x from", _Range(*self._ends.values()), "Where x is drawn.", bind=False)
         add(
             "n",
             "n",
@@ -32,17 +45,124 @@ class GeneratorControls:
             Slider("noise", Scale(0, 1, 0.01)),
             "The standard deviation of the noise added to the true values.",
         )
+        add(
+            "noise_kind",
+            "kind",
+            Choice(_KINDS),
+            "The distribution of the noise. Laplace and t have the same SD, and heavier tails.",
+            folded=True,
+        )
+        add(
+            "outliers",
+            "outliers",
+            Slider("outliers", Scale(0, 0.5, 0.01)),
+            "The share of the rows that are moved up or down by 6 to 10 SDs of the noise.",
+            folded=True,
+        )
         add("seed", "seed", _Seed(), "Each seed is another sample from the same truth.")
 
-    def show(self, source: Generator) -> list[str]:
-        controls, sparse = self._controls, source.name == SPARSE
+    def show(self, source: Generator, truth_spread: float | None) -> list[str]:
+        controls = self._controls
         controls["k"].set_scale(whole_numbers(0, min(source.p, 100)))
-        controls["noise"].set_scale(Scale(0, 30, 0.25) if sparse else Scale(0, 1, 0.01))
-        own = {SPARSE: ["p", "k", "correlation"], PAIR: ["correlation"]}.get(source.name, [])
-        fields = [] if source.name == BLANK else ["n", "noise", "seed", *own]
+        controls["noise"].set_scale(_noise_scale(source, truth_spread))
+        controls["truth"].show_source(source)
+        if source.name == CUSTOM or source.outliers or source.noise_kind != "gaussian":
+            self._section.reveal(("noise_kind", "outliers"))
+        fields = [*source.controls, "seed"] if source.controls else []
         for field in fields:
-            controls[field].show_value(getattr(source, field))
+            if field != "truth":
+                (controls | self._ends)[field].show_value(getattr(source, field))
         return fields
+
+
+def _noise_scale(source: Generator, truth_spread: float | None) -> Scale:
+    """For a function of any size, up to about half of its range."""
+    if source.name == SPARSE:
+        return Scale(0, 30, 0.25)
+    if source.name != CUSTOM or not truth_spread or not 1e-100 < truth_spread < 1e100:
+        return Scale(0, 1, 0.01)
+    step = 10.0 ** math.floor(math.log10(truth_spread / 100))
+    return Scale(0, step * math.ceil(truth_spread / step / 2), step)
+
+
+class _TrueFunction(QWidget):
+    changed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._text, self._input, self._may_be_empty = "", "x", False
+        self.field = configured(FormulaField(), accessibleName="true function")
+        self.hint = configured(plain_label(name="muted", wrap=True), visible=False)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.field)
+        column.addWidget(self.hint)
+        self.setFocusProxy(self.field)
+        self.field.textChanged.connect(self._check)
+        self.field.editingFinished.connect(self._submit)
+
+    def show_source(self, source: Generator) -> None:
+        fitted = source.fitted_curve
+        self._input, self._may_be_empty = input_names(source)[0], fitted is not None
+        self.field.setPlaceholderText(f"the fit to {fitted.source}" if fitted else "")
+        if source.truth != self._text or not self.field.hasFocus():
+            self._text = source.truth
+            self.field.setText(source.truth)
+            self.field.setCursorPosition(0)
+            self._check()
+
+    def _check(self) -> None:
+        text, mistake = self.field.text(), None
+        try:
+            if text != self._text and (text.strip() or not self._may_be_empty):
+                parse_truth(text, self._input)
+        except FormulaError as error:
+            mistake = error
+        self.hint.setText(self.field.mark(mistake))
+        self.hint.setVisible(mistake is not None)
+        self.updateGeometry()
+
+    def _submit(self) -> None:
+        if self.field.mistake is None and self.field.text() != self._text:
+            self.changed.emit(self.field.text().strip())
+
+
+class _End(QLineEdit):
+    """One end of the range."""
+
+    def __init__(self, field: str, section: Section) -> None:
+        super().__init__()
+        self.setAccessibleName(f"{field} end of x")
+        self._field, self._section, self._value = field, section, 0.0
+        self.setMinimumWidth(40)
+        self.editingFinished.connect(self._submit)
+
+    def show_value(self, value: float) -> None:
+        self._value = value
+        self.setText(f"{value:.6g}")
+        self.setCursorPosition(0)
+
+    def _submit(self) -> None:
+        if not self.isModified():
+            return
+        text = self.text().strip()
+        self.show_value(self._value)
+        if (value := read_number(text)) is None:
+            self._section.show_problem(
+                f"The {self._field} end must be a number, not “{text}”.", ["low"]
+            )
+        else:
+            self._section.edited.emit({self._field: value})
+
+
+class _Range(QWidget):
+    def __init__(self, low: _End, high: _End) -> None:
+        super().__init__()
+        self.low, self.high = low, high
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (low, plain_label("to"), high):
+            row.addWidget(widget)
 
 
 class _Seed(QWidget):

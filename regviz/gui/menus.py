@@ -20,6 +20,7 @@ from regviz.gui.controllers.predicting import open_prediction
 from regviz.gui.controllers.selection import Selection
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.translating import open_translator
+from regviz.gui.controllers.window_layout import WindowLayout
 from regviz.gui.dialogs.file_dialogs import ask_to_open
 from regviz.gui.dialogs.help import about, manual, show_help
 from regviz.gui.panels.pages import Pages
@@ -30,6 +31,7 @@ from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.choices import literal
+from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.shortcuts import Key, Shortcuts
 from regviz.lessons import built_in
 from regviz.model.penalties.catalog import PENALTIES
@@ -42,7 +44,6 @@ Act = Callable[[], object]
 class LayoutCommands(NamedTuple):
     switch_side: Act
     reset: Act
-    set_projector: Callable[[bool], None]
     toggle_full_screen: Act
 
 
@@ -137,7 +138,9 @@ class Menus(QObject):
             lambda: document.look.selection or document.look.term,
         )
 
-    def add_view(self, pages: Pages, appearance: Appearance, layout: LayoutCommands) -> None:
+    def add_view(
+        self, pages: Pages, appearance: Appearance, room: WindowLayout, layout: LayoutCommands
+    ) -> None:
         menu = self._bar.addMenu("&View")
         document, add = self._document, partial(self._add, menu)
         titles = dict.fromkeys(topic.page for topic in TOPICS.values())
@@ -151,12 +154,9 @@ class Menus(QObject):
         add("Reset &Zoom", lambda: document.set_look(zooms=()), "Ctrl+0")
         add("Reset &Layout", layout.reset)
         menu.addSeparator()
-        projector = add(
-            "Pro&jector Mode",
-            lambda: layout.set_projector(appearance.scale == 1),
-            "Ctrl+Shift+P",
-        )
-        projector.setCheckable(True)
+        sidebar = configured(add("&Sidebar", room.toggle_sidebar, "F9"), checkable=True)
+        room.changed.connect(lambda: sidebar.setChecked(room.has_sidebar))
+        add("Pro&jector Mode", room.toggle_projector, "Ctrl+Shift+P").setCheckable(True)
         add("&Full Screen", layout.toggle_full_screen, "F11")
         self._changing(menu, "&Appearance", partial(_list_schemes, appearance))
 

@@ -24,14 +24,14 @@ QTableView {{ selection-background-color: {selected}; selection-color: {text}; }
 QTableView#inset {{ border: none; }}
 QHeaderView {{ background: {paper}; }}
 QLineEdit#number {{ padding: 3px 3px; }}
-QLineEdit#number {{ min-width: {small_number}px; max-width: {small_number}px; }}
-QScrollArea#controls QLineEdit#number {{ min-width: {number}px; max-width: {number}px; }}
+QLineEdit#number {{ min-width: {number}px; max-width: {number}px; }}
 QScrollArea#controls {{ min-width: {sidebar}px; }}
 QLabel#field {{ min-width: {label}px; }}
 QFrame#lessons {{ min-width: {lesson}px; max-width: {lesson}px; }}
 QLineEdit {{ placeholder-text-color: {muted}; }}
 QCheckBox::indicator, QListView::indicator {{
-    width: 13px; height: 13px; background: {paper}; border: 1px solid {muted}; border-radius: 3px;
+    width: {box}px; height: {box}px;
+    background: {paper}; border: 1px solid {muted}; border-radius: 3px;
 }}
 QCheckBox::indicator:checked, QListView::indicator:checked {{
     background: #4a6da3; border-color: #4a6da3; image: url("{resources}/tick.svg");
@@ -51,9 +51,13 @@ QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
 
 QFrame#card {{ background: {paper}; border: 1px solid {line}; border-radius: 7px; }}
-QScrollArea#controls QWidget, QFrame#lessons QWidget, QWidget#readings, QLabel#tip {{
+QScrollArea#controls QWidget, QFrame#lessons QWidget, QWidget#readings, QLabel#tip, QToolTip,
+QMenuBar, QMenu, #body .QLabel, #body ElidedLabel, #body QAbstractButton, #body QComboBox,
+#body QLineEdit, #body QTabBar, #body QAbstractItemView {{
     font-size: {medium}pt;
 }}
+#body QHeaderView {{ font-size: {small}pt; }}
+#body PlotView QToolButton, #body PlotView QComboBox {{ font-size: {tools}pt; }}
 QLabel#heading {{ font-weight: 600; }}
 QWidget#muted {{ color: {muted}; }}
 QLabel#problem {{ color: {alarm}; }}
@@ -96,7 +100,7 @@ QToolButton {{
 QToolButton:hover {{ background: {hover}; }}
 QToolButton:checked {{ background: {tint}; color: {accent}; }}
 QToolButton:focus {{ border-color: {focus}; }}
-QScrollArea#controls QToolButton#play {{ padding: 1px 0; font-size: 8pt; }}
+#body QToolButton#play {{ padding: 1px 0; font-size: 8pt; }}
 QToolButton#power {{ min-width: {label}px; max-width: {label}px; padding: 1px 0; }}
 QToolButton::menu-indicator {{ image: none; }}
 QToolButton#unfold:checked {{ background: transparent; color: {muted}; }}
@@ -161,12 +165,14 @@ def apply(window: QWidget, theme: Theme, scale: float) -> None:
     # Controls grow less than the plots do, or they would leave the plots no room.
     gently = scale**0.5
     sizes = {
+        "small": size,
         "medium": gently * size,
         "sidebar": round(gently * width("n" * 38)),
         "lesson": round(gently * width("n" * 28)),
         "label": round(gently * width("degree")),
         "number": round(gently * width("0.00032")) + 6,
-        "small_number": width("0.00032") + 6,
+        "tools": gently**0.5 * size,
+        "box": round(gently * 13),
     }
     resources = RESOURCES.as_posix()
     window.setStyleSheet(_SHEET.format(resources=resources, **sizes, **colours(theme)))

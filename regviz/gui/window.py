@@ -23,6 +23,7 @@ from regviz.gui.controllers.status import Status
 from regviz.gui.controllers.table import TableController
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.usual_plots import UsualPlots
+from regviz.gui.controllers.window_layout import WindowLayout
 from regviz.gui.engine.engine import Engine
 from regviz.gui.menus import LayoutCommands, Menus, fill_plot_menu
 from regviz.gui.panels.board import Board
@@ -38,6 +39,7 @@ from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.canvas import Canvas
+from regviz.gui.views.grids import Grid
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.focus import next_stop, tab_stops
 from regviz.gui.widgets.focus_ring import FocusRing
@@ -87,10 +89,12 @@ class Window(QMainWindow):
         self.pages.column.addWidget(self.strip)
         self.pages.body.addWidget(self.lesson_strip)
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
+        self.splitter.setObjectName("body")
         self.splitter.addWidget(self.sidebar)
         self.splitter.addWidget(self.pages)
         self.splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self.splitter)
+        self.room = WindowLayout(self.splitter, self.sidebar, self.pages, self.appearance, notices)
         self.menus = self._make_menus()
 
         self.sidebar.data.example_chosen.connect(self.opening.open_example)
@@ -115,19 +119,7 @@ class Window(QMainWindow):
     def reset_layout(self) -> None:
         room = self.screen().availableGeometry()
         self.resize(min(1400, room.width()), min(900, room.height() - 30))
-        self.splitter.setSizes([1, self.width()])
-        for board in self.pages.boards.values():
-            board.arrange(board.usual)
-        self._page_changed()
-
-    def set_projector(self, on: bool) -> None:
-        """Large type leaves room for two plots."""
-        self.appearance.set_projector(on)
-        board = self.pages.board
-        self.notices.withdraw("done")
-        if on and len(board.shown) > 2:
-            self.notices.mention("Two plots are shown. View ▸ Plots on This Page chooses others.")
-        self.pages.arrange(board.shown[:2] if on else board.usual)
+        self.room.reset()
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
@@ -135,6 +127,8 @@ class Window(QMainWindow):
     def switch_side(self) -> None:
         """Move the focus from the controls to the first plot, or back."""
         on_plots = self.pages.isAncestorOf(self.focusWidget() or self)
+        if on_plots:
+            self.room.show_sidebar(True)
         stops = list(tab_stops(self.sidebar if on_plots else self.pages.board))
         self.focus_ring.tab_to(next((stop for stop in stops if isinstance(stop, Canvas)), stops[0]))
 
@@ -157,7 +151,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.preferences.set("geometry", self.saveGeometry())
-        self.preferences.set("splitter", self.splitter.saveState())
+        self.preferences.set("splitter", self.room.splitter_state)
         self.shut_down()
 
     def shut_down(self) -> None:
@@ -184,10 +178,8 @@ class Window(QMainWindow):
         )
         menus.add_file(self.opening, self.projects, self.exporting, self.pages, self.close)
         menus.add_edit(self.selection, self.opening)
-        commands = LayoutCommands(
-            self.switch_side, self.reset_layout, self.set_projector, self.toggle_full_screen
-        )
-        menus.add_view(self.pages, self.appearance, commands)
+        commands = LayoutCommands(self.switch_side, self.reset_layout, self.toggle_full_screen)
+        menus.add_view(self.pages, self.appearance, self.room, commands)
         menus.add_model(self.exporting)
         menus.add_examples(self.opening)
         menus.add_lessons(self.teaching)
@@ -222,3 +214,5 @@ class Window(QMainWindow):
         self.strip.readings.theme = self.focus_ring.theme = theme
         if self.table is not None:
             self.table.set_theme(theme)
+        for grid in self.pages.findChildren(Grid):
+            grid.widen_columns()

@@ -69,22 +69,6 @@ def test_play_runs_to_the_end_as_one_step_to_undo(launch):
     assert user.settings.features.degree == 28
 
 
-def test_projector_mode_enlarges_two_plots_and_the_controls(user):
-    title, field = user.window.pages.views[0].title, user.control("degree").field
-    before = title.fontMetrics().height(), field.fontMetrics().height(), field.width()
-    user.menu("Projector Mode")
-    assert len(user.window.pages.views) == 2
-    assert title.fontMetrics().height() > 1.5 * before[0]
-    assert field.fontMetrics().height() > 1.2 * before[1] and field.width() > 1.2 * before[2]
-
-
-def test_a_projected_lesson_does_not_widen_the_window(user):
-    user.show("rank")
-    user.menu("Projector Mode")
-    user.menu("Ridge")
-    assert user.window.lesson_strip.isVisible() and user.window.width() == 1280
-
-
 def test_every_page_fits_a_small_screen(user):
     for topic in TOPICS:
         user.show(topic)

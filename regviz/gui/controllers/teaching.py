@@ -44,10 +44,9 @@ class Teaching:
         self.index, step = index, self.lesson.steps[index]
         work = Work(Project(step.settings), step.settings, practice=True)
         self._document.open(step.settings, step.look, work)
-        self._pages.show_topic(step.topic)
         # A lesson's text speaks of fixed plots, so they do not depend on the model.
         usual = default_plots(step.settings) if step.topic == "explore" else ()
-        self._pages.arrange(step.plots or usual)
+        self._pages.show_view(step.topic, step.plots or usual)
         self._strip.show_step(self.lesson, index)
 
     def leave(self) -> None:
@@ -57,14 +56,12 @@ class Teaching:
         self.own_work = self.lesson = None
         self._strip.hide()
         self._document.take_up(aside)
-        for key, board in self._pages.boards.items():
-            board.arrange(shown.get(key, ()))
         self._pages.show_topic(topic)
-        self._pages.changed.emit()
+        self._pages.restore(shown)
 
     def _begin(self, lesson: Lesson) -> None:
         if self.own_work is None:
-            shown = {key: board.shown for key, board in self._pages.boards.items()}
+            shown = self._pages.arrangement
             self.own_work = OwnWork(self._document.set_aside(), self._pages.topic, shown)
         self.lesson = lesson
         self.go_to(0)

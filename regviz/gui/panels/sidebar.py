@@ -49,7 +49,9 @@ class Sidebar(QScrollArea):
             section.show_state(settings, frame)
 
     def show_problem(self, message: str, fields: Collection[str], actions: Actions) -> bool:
-        """Beside the control that caused it. False if that is none of these."""
+        """Beside the control that caused it. False if that is none of these, or is hidden."""
+        if self.isHidden():
+            return False
         fields = ["parameters" if is_parameter_field(name) else name for name in fields]
         fields = ["basis" if name == "model" else name for name in fields]
         for section in self.sections:

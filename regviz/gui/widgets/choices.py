@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
@@ -104,6 +104,11 @@ class QuietChoice(Choice):
         """A value that is not on offer stands for the first that is."""
         super().show_value(value)
         self.setCurrentIndex(max(self.currentIndex(), 0))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_width(self.currentText())
 
     def _fit_width(self, text: str) -> None:
         self.setFixedWidth(self.fontMetrics().horizontalAdvance(text) + 32)

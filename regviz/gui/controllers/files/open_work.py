@@ -2,7 +2,6 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from regviz.figures.topics import TOPICS
 from regviz.gui.panels.pages import Pages
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
@@ -49,8 +48,7 @@ class OpenWork(QObject):
         """With the look, the topic and the plots that it last had."""
         project = work.project
         self._document.open(project.settings, project.look, work)
-        self._pages.show_topic(project.topic if project.topic in TOPICS else "explore")
-        self._pages.arrange(project.plots)
+        self._pages.show_view(project.topic, project.plots)
 
     def discard_earlier(self) -> None:
         self._earlier = []

@@ -87,7 +87,7 @@ PLOTS = {
     "surface": Plot("Surface", profile_plot.surface_figure, (options.SECOND_INPUT,)),
     "compare": Plot("Coefficients, side by side", pinned_plots.compare_figure, (options.UNITS,)),
     "compare-errors": Plot("Mean squared errors", pinned_plots.errors_table),
-    "map": Plot("Error map", map_figure),
+    "map": Plot("Error heat map", map_figure),
     "fan": Plot("Fits to other samples", variance_plots.fan_figure, (options.SAMPLES,)),
     "bias-variance": Plot(
         "Bias and variance", variance_plots.bias_variance_figure, (options.AGAINST,)

@@ -40,7 +40,7 @@ TOPICS = {
     "power": Topic("Diagnose", "Power", ("power", "residuals", "fit", "qq")),
     "time": Topic("Diagnose", "Time", ("autocorrelation", "residuals-input")),
     "pinned": Topic("Compare", "Pinned fits", ("fit", "compare-errors", "compare")),
-    "map": Topic("Compare", "Map", ("map", "fit")),
+    "map": Topic("Compare", "Error heat map", ("map", "fit")),
     "variance": Topic("Compare", "Bias and variance", ("fan", "bias-variance")),
     "learning": Topic("Compare", "Learning", ("learning", "double-descent")),
     "geometry": Topic("Theory", "Geometry", ("geometry", "path")),

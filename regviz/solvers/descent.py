@@ -3,6 +3,7 @@
 No fit is ever made with these: they are slow to converge, which is the point.
 """
 
+import math
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -21,6 +22,8 @@ def iterates(
     """A row for each step from β = 0, ending early if they blow up.
 
     `rate` multiplies the gradient. Coordinate descent has none: each step minimises over one term.
+    A subgradient does not vanish at the optimum, so that method converges only if its rate falls:
+    it is divided by √(k + 1) at step k.
     """
     gram, pull = A.T @ A + l2 * np.eye(A.shape[1]), A.T @ y
     found = np.zeros((steps + 1, A.shape[1]))
@@ -37,11 +40,12 @@ def iterates(
                 alone = pull[j] - gram[j] @ beta + gram[j, j] * beta[j]
                 found[k + 1, j] = _soft(alone, l1 / 2) / gram[j, j]
             continue
-        moved = beta - 2 * rate * (gram @ beta - pull)
+        gradient = 2 * (gram @ beta - pull)
         if method == "proximal":
-            found[k + 1] = _soft(moved, rate * l1)
+            found[k + 1] = _soft(beta - rate * gradient, rate * l1)
         else:
-            found[k + 1] = moved - rate * l1 * np.sign(beta)
+            slowing = math.sqrt(k + 1) if method == "subgradient" else 1.0
+            found[k + 1] = beta - rate / slowing * (gradient + l1 * np.sign(beta))
     return found
 
 

@@ -9,6 +9,7 @@ from regviz.analysis.theory.matrices import singular_values
 from regviz.analysis.theory.null_space import null_direction
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
+from regviz.solvers.descent import iterates
 from regviz.workflow.examples import EXAMPLES, example
 
 
@@ -99,12 +100,21 @@ def test_iterative_methods_reach_the_exact_answer(penalty, method):
     assert ((run.iterates[-1] == 0) == (run.exact == 0)).all()
 
 
-def test_subgradient_descent_hovers_and_a_long_step_diverges():
-    fit = fitted("two-inputs", lam=150.0)
-    run = last(running(fit, "subgradient", 0.1).run())
-    hovering = run.iterates[-200:, run.exact == 0]
-    assert hovering.all()
-    assert -0.3 < hovering.min() < 0 < hovering.max() < 0.3
+@pytest.mark.parametrize(("penalty", "lam"), [("lasso", 150.0), ("elastic-net", 300.0)])
+def test_subgradient_descent_converges_as_its_step_decreases(penalty, lam):
+    fit = fitted("two-inputs", penalty=penalty, lam=lam)
+    run, (l1, l2) = last(running(fit, "subgradient", 1.0).run()), fit.penalty.parts(lam)
+    found = iterates(fit.problem.Z, fit.problem.y, l1, l2, "subgradient", run.rate, 100_000)
+    np.testing.assert_array_equal(found[:1001], run.iterates)
+    distances = np.linalg.norm(found - run.exact, axis=1)
+    # A coefficient whose optimum is 0 can pass it by no more than one step of the largest slope.
+    for k in (1000, 10_000, 100_000):
+        assert distances[k - 100 : k].max() < 2 * l1 * run.rate / np.sqrt(k - 100)
+    assert distances[-1] < 0.01 * distances[0]
+    assert (run.exact == 0).any() and found[-200:].all()
+
+
+def test_a_long_step_diverges():
     assert (
         last(running(fitted("two-inputs", penalty="none"), "gradient", 2.1).run()).distances[-1]
         > 1e9

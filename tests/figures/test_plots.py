@@ -165,7 +165,7 @@ def test_a_walk_in_the_null_space_plainly_moves_the_curve_in_view():
     for seed in (17, 35):
         settings = example("sine").changed(n=6, seed=seed, penalty="none")
         figure = describe("null-curve", scene_of(settings, walk=-1.0))
-        start, walked = marked(figure, "minimum norm"), marked(figure, "after the walk")
+        start, walked = marked(figure, "minimum norm"), marked(figure, "β + t·v")
         moves = np.abs(np.interp(start.x, walked.x, walked.y) - start.y)
         assert moves[figure.box.contains(start.x, start.y)].max() > 0.1 * (
             figure.y.high - figure.y.low

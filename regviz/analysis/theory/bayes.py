@@ -23,7 +23,7 @@ NINETY_FIVE = 1.959964
 """So many SDs either side of its mean hold 95% of a normal distribution."""
 
 
-def default_sigma(fit: FittedModel) -> float:
+def default_sigma(fit: FittedModel, hide_truth: bool = False) -> float:
     """The true noise, or the least-squares estimate of it. It never depends on λ."""
 
     def estimate() -> float:
@@ -35,7 +35,7 @@ def default_sigma(fit: FittedModel) -> float:
         sigma = math.sqrt(rss / spare) if spare >= 3 else spread / 2
         return max(sigma, 1e-3 * spread) or 1.0
 
-    generator = generator_of(fit.sample)
+    generator = None if hide_truth else generator_of(fit.sample)
     return (generator and generator.noise) or fit.problem.memo(default_sigma, estimate)
 
 

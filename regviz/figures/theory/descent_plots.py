@@ -22,32 +22,34 @@ METHODS: dict[Method, tuple[str, str, str]] = {
     "gradient": (
         "Gradient descent",
         r"β ← β − η ∇f(β)",
-        "Each step goes straight downhill. Steep directions settle at once and shallow ones take "
-        "ages, so a badly conditioned design converges slowly.",
+        "Each step moves β against the gradient of the objective f, with step size η. It is slow "
+        "in directions where f is nearly flat, as it is when terms are strongly correlated.",
     ),
     "proximal": (
         "Proximal gradient",
         r"β ← \mathrm{soft}(β − η ∇\mathrm{RSS}, ηλ)",
-        "Each step goes downhill on the smooth part, then shrinks every coefficient towards "
-        "zero. Whatever would cross zero stops there, so the zeros are exact.",
+        "Each step is a gradient step on the RSS. Soft thresholding then moves each coefficient "
+        "towards 0 by ηλ, and sets it to exactly 0 if it would cross 0.",
     ),
     "subgradient": (
         "Subgradient descent",
-        r"β ← β − η (∇\mathrm{RSS} + λ \mathrm{sign} β)",
-        "The slope of |β| is the same however small β is, so each step overshoots zero. "
-        "Coefficients that belong at zero hover about it, and the distance stops falling.",
+        r"β ← β − \frac{η}{(k + 1)^{1/2}} (∇\mathrm{RSS} + λ \mathrm{sign} β)",
+        "The slope of |β| is ±1 however small β is, so a coefficient that should be 0 jumps from "
+        "side to side. The step size decreases with the iteration k, so the jumps get smaller and "
+        "β converges. It converges slowly, and gives no exact zeros.",
     ),
     "coordinate": (
         "Coordinate descent",
         r"β_{j} ← \frac{\mathrm{soft}(a_{j}^{T} r_{j}, λ/2)}{‖a_{j}‖^{2}}",
-        "Each step sets one coefficient to its best value, with no step size to choose. "
-        "Correlated terms make it zigzag down a narrow valley.",
+        "Each step sets one coefficient to its best value, with the others held. It needs no step "
+        "size. It is slow when terms are strongly correlated.",
     ),
 }
 _DIVERGES = (
-    "The step is more than 2/L, where L is the steepest curvature. Each one overshoots the "
-    "valley by more than the last, so the iterates diverge."
+    "The step size is more than 2/L, where L is the largest curvature of the objective. Each step "
+    "passes the minimum by more than the step before, so the iterates diverge."
 )
+_OPTIMUM = "β* is the exact solution."
 _LAYER = "errors"
 # Any closer than this to the optimum, the distance would measure only rounding.
 _DECADES = 12
@@ -111,7 +113,7 @@ def descent_figure(scene: Scene) -> Figure:
         awaiting=state.awaiting,
         knobs=("iteration", None),
         formula=rule + numbers,
-        explanation=story,
+        explanation=f"{story} {_OPTIMUM}",
     )
 
 

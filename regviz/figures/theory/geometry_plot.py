@@ -12,11 +12,12 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import coefficient_label
 from regviz.figures.explore.stems import ZERO_LINE
+from regviz.figures.theory.likelihood_plot import MLE
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.penalty import Geometry
 
 _CONTOURS = (0.25, 0.5, 0.75, 1.0, 1.3)
-_ELLIPSES = "Each ellipse joins pairs with equal squared error"
+_ELLIPSES = "All the points on one ellipse have the same RSS"
 
 
 def penalized_terms(fit: FittedModel) -> list[int]:
@@ -62,8 +63,8 @@ def geometry_figure(scene: Scene) -> Figure:
     if geometry.path is not None:
         marks.append(_line(geometry.path, 1.4, ink="term", label="path"))
     marks += [
-        Points(centre[:1], centre[1:], 10, "cross", ink="truth", label="least squares"),
-        Points(solution[:1], solution[1:], 11, ink="fit", label="solution"),
+        Points(centre[:1], centre[1:], 10, "cross", ink="truth", label=MLE),
+        Points(solution[:1], solution[1:], 11, ink="fit", label=_solution_name(fit)),
     ]
     others = len(fit.design.names) - 2
     remark = f"{counted(others, 'other term')} held at the fitted values" if others else ""
@@ -78,6 +79,10 @@ def geometry_figure(scene: Scene) -> Figure:
         formula=r" \quad ".join(filter(None, [rss, geometry.formula])),
         explanation=_ELLIPSES + geometry.story,
     )
+
+
+def _solution_name(fit: FittedModel) -> str:
+    return "solution (MAP)" if fit.penalty.prior and fit.lam else "solution"
 
 
 def _line(points: Floats, width: float, ink: Ink, label: str = "", opacity: float = 1.0) -> Line:

@@ -15,11 +15,19 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
 from regviz.model.fit import FittedModel
 
+MLE = "MLE (least squares)"
 _BELL = np.linspace(-3.2, 3.2, 65)
 
 
 def sigma_of(scene: Scene) -> float:
-    return scene.look.sigma or bayes.default_sigma(scene.fit)
+    return scene.look.sigma or bayes.default_sigma(scene.fit, scene.look.hide_truth)
+
+
+def estimate_name(fit: FittedModel) -> str:
+    """For a legend."""
+    if fit.is_least_squares:
+        return MLE
+    return "MAP (this fit)" if fit.penalty.prior and not fit.path.refits else "fit"
 
 
 def likelihood_figure(scene: Scene) -> Figure:
@@ -35,9 +43,9 @@ def likelihood_figure(scene: Scene) -> Figure:
         drawn,
         formula=rf"\mathrm{{log}} L = −\frac{{n}}{{2}} \mathrm{{log}} 2πσ^{{2}} − "
         rf"\frac{{\mathrm{{RSS}}}}{{2σ^{{2}}}} = {value} \quad σ = {tex_number(sigma)}",
-        explanation="Suppose that each point is the curve plus Gaussian noise. Only the RSS then "
-        "depends on the curve, so least squares is the curve that makes the data "
-        "most likely.",
+        explanation="Suppose that each point is the curve plus Gaussian noise with SD σ. The "
+        "likelihood L is then largest where the RSS is smallest. So least squares is the maximum "
+        "likelihood estimate (MLE).",
     )
 
 
@@ -56,9 +64,11 @@ def _bells_on_the_curve(scene: Scene, sigma: float) -> Figure:
         )
         for x, y in zip(plot.grid[spots.astype(int)], centres, strict=True)
     ]
-    return plot.figure(
-        "Likelihood", [], [*bells, Line(*plot.curve(fit), 2.4, ink="fit", label="fit")]
-    )
+    curves = [Line(*plot.curve(fit), 2.4, ink="fit", label=estimate_name(fit))]
+    if not fit.is_least_squares:
+        plain = plot.curve(fit, fit.problem.unpenalized.stable[0])
+        curves.insert(0, Line(*plain, 1.2, ink="train", label=MLE))
+    return plot.figure("Likelihood", [], [*bells, *curves])
 
 
 def _residual_histogram(fit: FittedModel, sigma: float) -> Figure:

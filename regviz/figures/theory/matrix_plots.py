@@ -42,9 +42,8 @@ def design_figure(scene: Scene) -> Figure:
             (_image(A, x, y, "each column"),),
             cut,
             formula=rf"y ≈ Aβ \quad A: {n} × {p}",
-            explanation="Each column is one term on every training row, scaled here to its own "
-            "largest value. The fit is the weighted sum of these columns that comes "
-            "closest to y.",
+            explanation="Each column is one term, evaluated at every training row, and scaled "
+            "here to lie in [−1, 1]. The fitted values are a weighted sum of the columns.",
         )
 
     return cached(problem, design_figure, draw)
@@ -70,9 +69,9 @@ def correlation_figure(scene: Scene) -> Figure:
             (replace(_image(correlations, x, y, "r"), written=few),),
             "; ".join(filter(None, remarks)),
             formula=rf"\mathrm{{max}}_{{j≠k}} |r_{{jk}}| = {tex_number(float(largest), 5)}",
-            explanation="Terms whose correlation is near ±1 can stand in for each other. Least "
-            "squares then sets them against each other with huge coefficients, which "
-            "a penalty prevents.",
+            explanation="Two terms with a correlation near ±1 are almost the same column. Least "
+            "squares can then give them very large coefficients that nearly cancel. A penalty "
+            "prevents this.",
         )
 
     return cached(problem, correlation_figure, draw)

@@ -48,14 +48,14 @@ def null_curve_figure(scene: Scene) -> Figure:
     start, _, here = walk(scene)
     fit, plot = scene.fit, CurvePlot(scene)
     shortest = Line(*plot.curve(fit, start.stable[0]), 1.4, ink="other", label="minimum norm")
-    walked = Line(*plot.curve(fit, here.stable[0]), 2.4, ink="fit", label="after the walk")
+    walked = Line(*plot.curve(fit, here.stable[0]), 2.4, ink="fit", label="β + t·v")
     rss = rss_of(fit.problem, here)
     return replace(
-        plot.figure("Every one fits equally well", [], [shortest, walked], "least squares"),
+        plot.figure("Curves with the same RSS", [], [shortest, walked], "least squares"),
         formula=rf"Av = 0 \quad \mathrm{{RSS}}(β {_step(scene)}) = {tex_number(rss, 4)}",
-        explanation="Adding a direction v that the design sends to zero changes no fitted value. "
-        "Between the points the curve moves freely, and the data cannot say which is "
-        "right.",
+        explanation="The null space is all the vectors v with Av = 0. Adding v to β changes no "
+        "fitted value. It does change the curve between the points, so the data cannot say which "
+        "curve is right.",
     )
 
 
@@ -78,18 +78,18 @@ def null_coefficients_figure(scene: Scene) -> Figure:
             label="minimum norm",
         ),
         Bars(positions, 0 * heights, heights, size / 4, ink="fit"),
-        Points(positions, heights, size, ink="fit", label="after the walk"),
+        Points(positions, heights, size, ink="fit", label="β + t·v"),
     )
     now, least = (tex_number(float(np.linalg.norm(c.scaled)), 4) for c in (here, start))
     return Figure(
-        "The coefficients on the walk",
+        "Coefficients with the same RSS",
         term_axis(fit, False),
         y,
         marks,
         formula=rf"‖β {_step(scene)}‖ = {now} ≥ ‖β‖ = {least}",
-        explanation=f"With rank {fit.rank} for {len(positions)} terms, a whole space of "
-        "coefficients fits the same. Its shortest member is the one reported, and "
-        "the one that ridge approaches as λ falls to 0.",
+        explanation=f"The rank is {fit.rank} and there are {len(positions)} terms, so infinitely "
+        "many β have the same RSS. regviz reports the one with the smallest norm ‖β‖. Ridge "
+        "approaches it as λ goes to 0.",
     )
 
 

@@ -49,7 +49,8 @@ def prior_figure(scene: Scene) -> Figure:
         Line(b, before, 1.8, ink="other", label="prior"),
         Line(b, after, 2.0, ink="fit", label="posterior"),
         Line(b, likelihood, 1.8, "dashed", ink="train", label="likelihood"),
-        Points(np.array([mode]), np.ones(1), 9, ink="fit"),
+        Points(np.array([centre]), np.ones(1), 12, "ring", ink="train", label="MLE"),
+        Points(np.array([mode]), np.ones(1), 9, ink="fit", label="MAP"),
     )
     x = Axis(coefficient_label(fit, term), low, high)
     return Figure(
@@ -59,8 +60,9 @@ def prior_figure(scene: Scene) -> Figure:
         marks,
         "other terms held" if len(fit.design.names) > 1 else "",
         formula=formula,
-        explanation=f"The penalty is a {prior.name} prior, and the fit is the peak of prior × "
-        f"likelihood. {prior.effect}",
+        explanation="The maximum likelihood estimate (MLE) is the peak of the likelihood. The fit "
+        "is the maximum a posteriori estimate (MAP): the peak of prior × likelihood. This penalty "
+        f"is a {prior.name} prior. {prior.effect}",
     )
 
 
@@ -72,8 +74,8 @@ def prior_draws_figure(scene: Scene) -> Figure:
     return replace(
         plot.figure("Curves from the prior", [], [_draws(plot, curves, "other")]),
         formula=formula,
-        explanation=f"These are curves that the {prior.name} prior expects, before it has seen the "
-        f"data. A larger λ is a narrower prior, which expects {prior.expects} ones.",
+        explanation=f"Each curve has random coefficients from the {prior.name} prior, and does not "
+        f"use the data. A larger λ is a narrower prior, which gives {prior.expects} curves.",
     )
 
 
@@ -97,14 +99,14 @@ def posterior_figure(scene: Scene) -> Figure:
             "95%",
         ),
         _draws(plot, mean + departures[:6], "term"),
-        Line(*plot.curve(fit), 2.0, ink="fit", label="mean"),
+        Line(*plot.curve(fit), 2.0, ink="fit", label="MAP"),
     ]
     return replace(
         plot.figure("The posterior", [], marks),
         formula=rf"\mathrm{{cov}} = {tex_number(sigma**2)} "
         rf"(A^{{T}}A + {tex_number(fit.lam)} {prior.matrix})^{{−1}}",
-        explanation="Under a Gaussian prior the posterior is Gaussian too, and the fit is "
-        "its mean. The band is exact, and widens where there are few points.",
+        explanation="With a Gaussian prior the posterior is Gaussian, so the MAP is also its mean. "
+        "The band holds 95% of the posterior at each x. It is wide where there are few points.",
     )
 
 
@@ -135,8 +137,8 @@ def evidence_figure(scene: Scene) -> Figure:
         (*marks, trace.marker(fit)),
         knobs=("lam", None),
         formula=rf"\mathrm{{log}} p(y | λ) = {here}",
-        explanation="The evidence is how likely the data are on average over the prior, at this "
-        "σ. Its peak chooses λ without holding out any rows.",
+        explanation="The evidence (marginal likelihood) is the likelihood averaged over the prior, "
+        "at this σ. Its maximum chooses λ without holding out any rows.",
     )
 
 

@@ -26,12 +26,12 @@ def spectrum_figure(scene: Scene) -> Figure:
         )
     elif condition > _HOPELESS:
         verdict = (
-            "AᵀA can be inverted on paper, but its condition number κ(A)² is past what 16 digits "
-            "can bear."
+            "None is zero, but the condition number of AᵀA is κ(A)², so inverting it would lose "
+            "all 16 digits."
         )
     else:
         verdict = (
-            "None is zero, so AᵀA can be inverted, at a cost of about "
+            "None is zero, so AᵀA can be inverted. That loses about "
             f"{2 * np.log10(condition):.0f} of 16 digits."
         )
     formula = (
@@ -40,7 +40,7 @@ def spectrum_figure(scene: Scene) -> Figure:
     )
     marks = cached(scene.fit.problem, spectrum_figure, lambda: _dots(s, y, "train", "s"))
     explanation = (
-        f"Each says how strongly the data pin down one direction of the coefficients. {verdict}"
+        f"A small singular value is a direction of β about which the data say little. {verdict}"
     )
     return Figure(
         "Singular values",
@@ -68,8 +68,8 @@ def eigenvalues_figure(scene: Scene) -> Figure:
         rf"κ(A^{{T}}A) = {tex_number(before)} \quad κ(A^{{T}}A + λI) = {tex_number(condition)}"
     )
     explanation = (
-        "Ridge solves (AᵀA + λI)β = Aᵀy, which adds λ to every eigenvalue. That lifts the small "
-        "ones, so the condition number κ (largest ÷ smallest) falls and the solution is stable."
+        "Ridge solves (AᵀA + λI)β = Aᵀy, which adds λ to every eigenvalue. The small ones change "
+        "most, so the condition number κ (largest ÷ smallest) falls and the solution is stable."
     )
     return Figure(
         "Eigenvalues",
@@ -85,7 +85,7 @@ def eigenvalues_figure(scene: Scene) -> Figure:
 def shrinkage_figure(scene: Scene) -> Figure:
     fit = scene.fit
     kept, own = shrinkage(fit)
-    y, positions = Axis("share kept", -0.04, 1.06), term_positions(len(kept))
+    y, positions = Axis("shrinkage factor", -0.04, 1.06), term_positions(len(kept))
     stems = Bars(positions, 0 * kept, kept, 2.0 if len(kept) <= 40 else 1.0, ink="fit")
     # Each direction that the penalty leaves free counts in full.
     free = fit.path.smoother.df_range[0] if own and fit.path.smoother else 0
@@ -95,8 +95,9 @@ def shrinkage_figure(scene: Scene) -> Figure:
         rf"{tex_number(free + float(kept.sum()))}"
     )
     explanation = (
-        f"{fit.penalty.title if own else 'Ridge'} keeps nearly all of a direction that the data "
-        "pin down, and little of a weak one. The shares add up to the effective degrees of freedom."
+        f"{fit.penalty.title if own else 'Ridge'} multiplies each direction of the least-"
+        "squares fit by a factor: near 1 where s² is much larger than λ, and near 0 where it is "
+        "much smaller. The factors add up to the degrees of freedom (df)."
     )
     marks = (ZERO_LINE, stems, *_dots(kept, y, "fit", "s² / (s² + λ)"))
     return Figure(

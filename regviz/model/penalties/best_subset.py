@@ -80,8 +80,8 @@ class BestSubset(Penalty):
         spare = int(min(value - pair.others, 2))
         allowed = ("only the origin", "only the two axes", "the whole plane")[max(spare, 0)]
         story = (
-            f", and the size leaves {allowed} to choose from. Coefficients that are kept are not "
-            "shrunk."
+            f". The limit on the number of non-zero coefficients allows {allowed}. The "
+            "coefficients that are kept are not shrunk."
         )
         return Geometry(rf"‖β‖_{{0}} ≤ {spare}", story, axes_only=spare == 1)
 

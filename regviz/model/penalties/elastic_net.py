@@ -94,8 +94,8 @@ class ElasticNet(NormPenalty):
         l1, l2 = map(tex_number, self.parts(lam))
         return (
             rf"{l1} ‖β‖_{{1}} + {l2} ‖β‖_{{2}}^{{2}} = {tex_number(lam * pen)}",
-            "the fit stops where one first touches the rounded diamond. Its corners still make "
-            "zeros, and its bulging sides keep correlated terms together.",
+            "the solution is the point of the shaded region with the smallest RSS. Its corners "
+            "give exact zeros. Its curved sides give correlated terms similar coefficients.",
         )
 
     def python(self, value: float, b: Floats, to: ScriptWriter) -> list[str]:

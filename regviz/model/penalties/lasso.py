@@ -23,7 +23,7 @@ class Lasso(NormPenalty):
         lam=lambda sigma, width: 2 * sigma**2 / width,
         pen=np.abs,
         formula=r"\frac{2σ^{2}}{t} = \frac{2·($sigma)^{2}}{$width}",
-        effect="Its sharp peak can hold the mode at exactly zero.",
+        effect="It has a sharp peak at 0, so the MAP can be exactly 0.",
     )
 
     _path: LassoPath | None = None
@@ -57,8 +57,8 @@ class Lasso(NormPenalty):
     def in_words(self, lam: float, pen: float) -> tuple[str, str]:
         return (
             rf"|β_{{1}}| + |β_{{2}}| = {tex_number(pen)}",
-            "the lasso stops where one first touches the diamond. Its corners stick out along "
-            "the axes, so the touch is often at one, where a coefficient is exactly zero.",
+            "the lasso solution is the point of the diamond with the smallest RSS. That point is "
+            "often a corner, where one coefficient is exactly 0.",
         )
 
     def python(self, value: float, b: Floats, to: ScriptWriter) -> list[str]:

@@ -11,9 +11,7 @@ from regviz.solvers.optimality import check_optimality
 
 _TURN = np.linspace(0, 2 * np.pi, 161)
 CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
-_NO_PENALTY = (
-    ". With no penalty the fit sits at their centre; raise λ to pull it towards the origin."
-)
+_NO_PENALTY = ". With no penalty the fit is at their centre. A penalty moves it towards (0, 0)."
 
 
 class NormPenalty(Penalty):

@@ -19,13 +19,13 @@ GAUSSIAN = Prior(
     lam=lambda sigma, width: (sigma / width) ** 2,
     pen=np.square,
     formula=r"\frac{σ^{2}}{τ^{2}} = \frac{($sigma)^{2}}{($width)^{2}}",
-    effect="It pulls the mode towards zero, and never all the way.",
+    effect="It moves the MAP towards 0, but never to exactly 0.",
 )
 
 
 class Ridge(NormPenalty):
     title = short = "Ridge"
-    idea = "Adds λ·Σβ² to the squared error, which shrinks every coefficient and zeroes none."
+    idea = "Adds λ·Σβ² to the squared error, so coefficients shrink, but not to exactly 0."
     options: ClassVar[tuple[str, ...]] = ("df",)
     l1_share = 0.0
     quick = True
@@ -59,8 +59,8 @@ class Ridge(NormPenalty):
     def in_words(self, lam: float, pen: float) -> tuple[str, str]:
         return (
             rf"β_{{1}}^{{2}} + β_{{2}}^{{2}} = {tex_number(pen)}",
-            "ridge stops where one first touches the disc. A disc has no corners, so both "
-            "coefficients shrink and neither becomes zero.",
+            "the ridge solution is the point of the disc with the smallest RSS. A disc has no "
+            "corners, so the coefficients shrink but do not become exactly 0.",
         )
 
     def python(self, value: float, b: Floats, to: ScriptWriter) -> list[str]:

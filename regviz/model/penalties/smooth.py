@@ -61,7 +61,7 @@ class Smooth(Penalty):
     posterior_bands = reads_in_df = quick = True
     prior = replace(
         GAUSSIAN,
-        effect="It pulls each coefficient towards the value that bends the curve least.",
+        effect="It moves the MAP towards the value that bends the curve least.",
         matrix="D^{T}D",
         expects="straighter",
     )
@@ -234,8 +234,8 @@ class Smooth(Penalty):
         radius = np.linalg.norm(own @ (pair.solution - straightest))
         return Geometry(
             rf"\mathrm{{roughness}} = {tex_number(self.pen(pair.whole))}",
-            ", and the smooth stops where one first touches an ellipse of equal roughness. That "
-            "is centred on the pair that bends the curve least, and not on zero.",
+            ", and the solution is the point of the shaded region with the smallest RSS. That "
+            "region is centred on the pair that bends the curve least, and not on (0, 0).",
             straightest + radius * CIRCLE @ round_to_b,
             path=path,
             origin=straightest,

@@ -232,7 +232,8 @@ def test_a_walk_lengthens_the_coefficients_and_moves_no_fitted_value(draw, model
 def test_bells_of_noise_on_the_curve(draw):
     model = CURVES["ridge"]
     figure, fit = draw(model, sigma=SIGMA), model.fit
-    follows(figure, xy(figure, Line, "fit"), fit.curve)
+    follows(figure, xy(figure, Line, label="MAP"), fit.curve)
+    follows(figure, xy(figure, Line, label="MLE"), model.but(penalty="none", lam=0.0).fit.curve)
     shows_the_data(figure, model)
     bells = marks(figure, Area)
     assert len(bells) > 2
@@ -277,7 +278,9 @@ def test_the_posterior_is_the_prior_times_the_likelihood(draw, model, j):
     logs = {"prior": prior, "likelihood": likelihood, "posterior": prior + likelihood}
     for label, log in logs.items():
         same(xy(figure, Line, label=label), (b, np.exp(log - log.max())))
-    same(xy(figure, Points, "fit"), ([fit.beta[j]], [1]))
+    same(xy(figure, Points, label="MAP"), ([fit.beta[j]], [1]))
+    rest = fit.y - fit.Z @ np.where(np.arange(4) == j, 0, fit.beta)
+    same(xy(figure, Points, label="MLE"), (np.linalg.lstsq(fit.Z[:, [j]], rest)[0], [1]))
     same(b[logs["posterior"].argmax()], fit.beta[j])
     for number in (SIGMA, prior_of(model).kwds["scale"], model.lam):
         says(figure.formula, number)
@@ -383,8 +386,10 @@ def iterates(model, method, steps=ITERATION):
             beta[j] = soft(Z[:, j] @ (y - Z @ beta), l1 / 2) / (Z[:, j] @ Z[:, j] + l2)
         elif method == "proximal":
             beta = soft(beta - rate * gradient, rate * l1)
+        elif method == "gradient":
+            beta -= rate * gradient
         else:
-            beta -= rate * (gradient + l1 * np.sign(beta))
+            beta -= rate / np.sqrt(k + 1) * (gradient + l1 * np.sign(beta))
         found.append(beta)
     return np.array(found), rate
 

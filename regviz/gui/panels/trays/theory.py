@@ -65,7 +65,7 @@ class WalkBar(_Bar):
     def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
         super().__init__(document, scheduler)
         self.walk = self._slider(
-            "Walk along the null space",
+            "step t along the null space",
             Scale(-1, 1, 0.01),
             "At 0 the coefficients have the least norm.",
         )
@@ -84,10 +84,14 @@ class PriorBar(_Bar):
         self._sigma, self._width = 1.0, math.inf
         self._best: float | None = None
         self.sigma = self._slider(
-            "noise σ", Scale(0.01, 10, None), "The standard deviation of the noise."
+            "noise σ",
+            Scale(0.01, 10, None),
+            "The SD of the noise. It sets the width of the likelihood, but not the MLE.",
         )
         self.prior = self._slider(
-            "prior τ", Scale(0.01, 10, None), "How large the prior expects the coefficients to be."
+            "prior τ",
+            Scale(0.01, 10, None),
+            "The width of the prior. A narrow one moves the MAP away from the MLE.",
         )
         self.evidence = self._button("Greatest evidence", "Set λ to the peak of the evidence.")
         self.sigma.changed.connect(lambda sigma: self._tie(sigma, self._width))
@@ -136,7 +140,7 @@ class DescentBar(_Bar):
         self.play.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 26)
         self.once = self._button("Step", "One more iteration.")
         self.iteration = self._slider(
-            "iteration", whole_numbers(0, STEPS), "Scrub through the iterates."
+            "iteration", whole_numbers(0, STEPS), "Which iterate is shown."
         )
         self.step = self._slider(
             "step size",

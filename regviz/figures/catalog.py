@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -28,10 +29,14 @@ from regviz.figures.theory import (
     matrix_plots,
     null_plots,
     prior_plots,
+    shape_plots,
     spectrum_plots,
 )
+from regviz.figures.theory.basis_plot import basis_figure
+from regviz.figures.theory.equations_plot import equations_figure
 from regviz.figures.theory.geometry_plot import geometry_figure
 from regviz.figures.theory.likelihood_plot import likelihood_figure
+from regviz.figures.theory.projection_plot import projection_figure
 from regviz.model.fit import FittedModel
 
 
@@ -43,6 +48,8 @@ class Plot:
     along: Callable[[FittedModel, Look], Column | None] | None = None
     """For a plot that can have log axes and a forecast: the one input that it is along, if any."""
     reads_back: bool = False
+    wants: Literal["width", "height"] | None = None
+    """As the first of three plots on a page, it gets a whole row or a whole column."""
 
 
 PLOTS = {
@@ -95,6 +102,13 @@ PLOTS = {
     "learning": Plot("Learning curve", learning_plots.learning_figure),
     "double-descent": Plot("Past n terms", learning_plots.double_descent_figure),
     "geometry": Plot("Geometry", geometry_figure, (options.TERM, options.SECOND_TERM)),
+    "penalty-shapes": Plot(
+        "Shapes of the penalties", shape_plots.shapes_figure, (options.TERM, options.SECOND_TERM)
+    ),
+    "penalty-curves": Plot("Penalty on one coefficient", shape_plots.penalty_curves_figure),
+    "basis": Plot("Basis functions", basis_figure, (options.INPUT,), wants="height"),
+    "normal-equations": Plot("Normal equations", equations_figure),
+    "projection": Plot("Projection of y on the columns", projection_figure),
     "spectrum": Plot("Singular values", spectrum_plots.spectrum_figure),
     "eigenvalues": Plot("Eigenvalues", spectrum_plots.eigenvalues_figure),
     "shrinkage": Plot("Shrinkage", spectrum_plots.shrinkage_figure),
@@ -120,7 +134,7 @@ EXPLORE = ("fit", "coefficients", "path", "error")
 _ALLOW_FOR_PARAMETERS = {
     *("fit", "effects", "profile", "surface", "coefficients", "table", "estimates", "parameters"),
     *("residuals", "residuals-input", "qq", "leverage", "autocorrelation"),
-    *("compare", "compare-errors"),
+    *("compare", "compare-errors", "penalty-curves"),
 }
 
 

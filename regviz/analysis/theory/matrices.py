@@ -16,6 +16,12 @@ def design_columns(fit: FittedModel, rows: Ints, most: int) -> Floats:
     return np.asarray(_divided(A, np.abs(A).max(axis=0)) * ~problem.constant[:most])
 
 
+def basis_functions(fit: FittedModel, stable: Floats, terms: Ints) -> Floats:
+    """Some terms as penalised, but not centred or standardised, from rows of the stable terms."""
+    T = fit.design.to_stable
+    return stable[:, terms] if T is None else np.asarray(T[0, terms] + stable @ T[1:, terms])
+
+
 def correlations(fit: FittedModel, most: int) -> Floats:
     """Of the first terms. They are about zero if there is no intercept."""
     columns = fit.problem.scaled_terms[:, :most]

@@ -4,8 +4,8 @@ The result is an ordinary figure on the unit square. Lengths are in heights of t
 """
 
 import math
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,13 +13,31 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints
 from regviz.figures.core.axes import CHARACTER, Axis, shorten, shorten_all
-from regviz.figures.core.description import Area, Box, Figure, Line, Mark, Points, Series, Texts
+from regviz.figures.core.description import (
+    Area,
+    Box,
+    Figure,
+    Line,
+    Mark,
+    Points,
+    Series,
+    Texts,
+    Tile,
+)
 from regviz.figures.core.ticks import Tick
 
 _GAP, _LINE = 0.7, 1.3
 _BEST_ASPECT = 1.15
 # Rows as tall as this have room to slant the names of levels, which then take this much of them.
 _TALL_ROW, _SLANTED_DEPTH = 11.0, 4.2
+
+
+@dataclass(frozen=True, eq=False)
+class Diagram(Tile):
+    """A figure's only tile, which has no axes. Its `marks` hold its numbers, and are not drawn."""
+
+    draw: Callable[[float, float], Sequence[Mark]] = field(kw_only=True)
+    """Series, areas and texts that fill a width and a height. The GUI thread calls it."""
 
 
 class _Layout(NamedTuple):
@@ -33,6 +51,8 @@ def tiled(figure: Figure, width: float, height: float) -> Figure:
     """A figure without tiles is returned as it is."""
     if not figure.tiles:
         return figure
+    if isinstance(diagram := figure.tiles[0], Diagram):
+        return _drawn(figure, diagram, max(width, 3.0), max(height, 3.0))
     titled = tuple((tile.title, tile.x) for tile in figure.tiles)
     shared = bool(figure.x.label)
     layout = _lay_out(titled, figure.y, shared, max(width, 3.0), max(height, 3.0))
@@ -58,6 +78,18 @@ def tiled(figure: Figure, width: float, height: float) -> Figure:
         tiles=(),
         rows_in=rows_in,
     )
+
+
+def _drawn(figure: Figure, diagram: Diagram, width: float, height: float) -> Figure:
+    def shrunk(mark: Mark) -> Mark:
+        if isinstance(mark, Texts):
+            return replace(mark, x=mark.x / width, y=mark.y / height)
+        assert isinstance(mark, Series | Area)
+        return replace(mark, x=mark.x / width, y=mark.y / height)
+
+    bare = Axis("", placed=())
+    marks = tuple(map(shrunk, diagram.draw(width, height)))
+    return replace(figure, x=bare, y=bare, marks=marks, tiles=())
 
 
 def _mapped(x: Floats, y: Floats, old: Box, new: Box) -> tuple[Floats, Floats]:

@@ -7,11 +7,12 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.words import counted, tex_number
 from regviz.figures.core.axes import Axis, padded
-from regviz.figures.core.description import Area, Figure, Line, Mark, Points, Rule
+from regviz.figures.core.description import Area, Dash, Figure, Line, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import coefficient_label
 from regviz.figures.explore.stems import ZERO_LINE
+from regviz.figures.remedies import more_terms
 from regviz.figures.theory.likelihood_plot import MLE
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.penalty import Geometry
@@ -28,7 +29,11 @@ def chosen_terms(scene: Scene, count: int) -> list[int]:
     """Those that the user picked, made up with the first that vary."""
     names, usable = scene.fit.design.names, penalized_terms(scene.fit)
     if len(usable) < count:
-        raise NotApplicable(f"This needs {counted(count, 'penalised term')} that vary. Add terms.")
+        raise NotApplicable(
+            f"This needs {'two terms that vary' if count > 1 else 'a term that varies'}, and can "
+            "be penalised.",
+            more_terms(scene.fit, "two-inputs"),
+        )
     chosen: list[int] = []
     for name in (scene.look.term, scene.look.second_term)[:count]:
         free = [j for j in usable if j not in chosen]
@@ -40,9 +45,19 @@ def among_penalized(fit: FittedModel, term: int) -> int:
     return int(fit.problem.penalized[:term].sum())
 
 
-def geometry_figure(scene: Scene) -> Figure:
+def plane_of(scene: Scene) -> tuple[Plane, list[int]]:
+    """Of the two chosen terms, and those terms."""
     fit, terms = scene.fit, chosen_terms(scene, 2)
-    plane = Plane(fit, (among_penalized(fit, terms[0]), among_penalized(fit, terms[1])))
+    return Plane(fit, (among_penalized(fit, terms[0]), among_penalized(fit, terms[1]))), terms
+
+
+def held_terms(fit: FittedModel) -> str:
+    others = len(fit.design.names) - 2
+    return f"{counted(others, 'other term')} held at the fitted values" if others else ""
+
+
+def geometry_figure(scene: Scene) -> Figure:
+    fit, (plane, terms) = scene.fit, plane_of(scene)
     solution, centre, geometry = plane.solution, plane.centre, plane.geometry
     # Not set by the solution, so that with two terms the axes hold still at every λ.
     reach = 0.8 * np.linalg.norm(centre - geometry.origin, geometry.norm)
@@ -57,24 +72,22 @@ def geometry_figure(scene: Scene) -> Figure:
         ZERO_LINE,
         Rule(0.0, ink="muted", opacity=0.5),
         *_allowed(geometry),
-        _line(rings, 1.0, ink="train", opacity=0.35),
-        _line(plane.contour(plane.depth(solution)), 1.8, ink="train", label="equal RSS"),
+        line_through(rings, 1.0, ink="train", opacity=0.35),
+        line_through(plane.contour(plane.depth(solution)), 1.8, ink="train", label="equal RSS"),
     ]
     if geometry.path is not None:
-        marks.append(_line(geometry.path, 1.4, ink="term", label="path"))
+        marks.append(line_through(geometry.path, 1.4, ink="term", label="path"))
     marks += [
         Points(centre[:1], centre[1:], 10, "cross", ink="truth", label=MLE),
         Points(solution[:1], solution[1:], 11, ink="fit", label=_solution_name(fit)),
     ]
-    others = len(fit.design.names) - 2
-    remark = f"{counted(others, 'other term')} held at the fitted values" if others else ""
     rss = rf"\mathrm{{RSS}} = {tex_number(float(plane.rss(solution)), 4)}"
     return Figure(
         "Geometry",
         x,
         y,
         tuple(marks),
-        remark,
+        held_terms(fit),
         square=True,
         formula=r" \quad ".join(filter(None, [rss, geometry.formula])),
         explanation=_ELLIPSES + geometry.story,
@@ -85,8 +98,15 @@ def _solution_name(fit: FittedModel) -> str:
     return "solution (MAP)" if fit.penalty.prior and fit.lam else "solution"
 
 
-def _line(points: Floats, width: float, ink: Ink, label: str = "", opacity: float = 1.0) -> Line:
-    return Line(points[:, 0], points[:, 1], width, ink=ink, label=label, opacity=opacity)
+def line_through(
+    points: Floats,
+    width: float,
+    ink: Ink,
+    dash: Dash = "solid",
+    label: str = "",
+    opacity: float = 1.0,
+) -> Line:
+    return Line(points[:, 0], points[:, 1], width, dash, ink=ink, label=label, opacity=opacity)
 
 
 def _allowed(geometry: Geometry) -> list[Mark]:
@@ -97,4 +117,4 @@ def _allowed(geometry: Geometry) -> list[Mark]:
     if (outline := geometry.outline) is None:
         return []
     fill = Area(outline[:, 0], outline[:, 1], ink="other", opacity=0.14)
-    return [fill, _line(outline, 1.8, ink="other", label="equal penalty")]
+    return [fill, line_through(outline, 1.8, ink="other", label="equal penalty")]

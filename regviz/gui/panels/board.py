@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from regviz.figures.catalog import PLOTS
 from regviz.gui.views.plot import PlotView
 
 
@@ -42,12 +43,21 @@ class Board(QWidget):
             view.setVisible(name in shown)
         columns = min(self._columns or math.ceil(math.sqrt(len(shown))), len(shown))
         rows = math.ceil(len(shown) / columns)
-        for index, name in enumerate(shown):
+        for name, cell in zip(shown, _cells(shown, columns), strict=True):
             if name not in self.views:
                 self.views[name] = self._make(name)
-            row, column = divmod(index, columns)
-            span = columns - column if index == len(shown) - 1 else 1
-            self._grid.addWidget(self.views[name], row, column, 1, span)
+            self._grid.addWidget(self.views[name], *cell)
         for index in range(len(self.names)):
             self._grid.setRowStretch(index, int(index < rows))
             self._grid.setColumnStretch(index, int(index < columns))
+
+
+def _cells(shown: tuple[str, ...], columns: int) -> list[tuple[int, int, int, int]]:
+    """The row and column of each plot, and how many of each it spans."""
+    wants = PLOTS[shown[0]].wants if (len(shown), columns) == (3, 2) else None
+    if wants == "width":
+        return [(0, 0, 1, 2), (1, 0, 1, 1), (1, 1, 1, 1)]
+    if wants == "height":
+        return [(0, 0, 2, 1), (0, 1, 1, 1), (1, 1, 1, 1)]
+    *others, (row, column) = (divmod(index, columns) for index in range(len(shown)))
+    return [*((*place, 1, 1) for place in others), (row, column, 1, columns - column)]

@@ -1,0 +1,50 @@
+"""The buttons that make a plot apply, where several plots need the same one."""
+
+from regviz.base.errors import NotApplicable
+from regviz.base.notes import Remedy
+from regviz.features.bases.catalog import size_of
+from regviz.figures.core.axes import shorten
+from regviz.figures.core.scene import Scene
+from regviz.figures.curves.curve_plot import CurvePlot, main_input
+from regviz.model.fit import FittedModel
+from regviz.workflow.examples import EXAMPLES
+
+
+def open_example(name: str) -> Remedy:
+    return Remedy(f"Open the example “{EXAMPLES[name].title}”", {"example": name})
+
+
+def numeric_inputs(fit: FittedModel) -> list[str]:
+    """Those that a basis is laid over."""
+    columns, features = fit.sample.columns, fit.reduced.features
+    free = (name for name in features.inputs if name not in features.adjust)
+    return [name for name in free if name in columns and columns[name].kind != "category"]
+
+
+def more_terms(fit: FittedModel, example: str) -> Remedy:
+    """At least two, by a larger basis if there can be one."""
+    features = fit.settings.features
+    if not numeric_inputs(fit) or features.model or fit.sample.train_count < 3:
+        return open_example(example)
+    if (size := size_of(features)) is None:
+        return Remedy("Use a polynomial of degree 3", {"basis": "poly", "degree": 3})
+    if (now := getattr(features, size.field)) >= 3:
+        return open_example(example)
+    return Remedy(f"Raise the {size.label} from {now} to 3", {size.field: 3})
+
+
+def curve_plot(scene: Scene) -> CurvePlot:
+    """Along the one numeric input, or else a refusal with the way to have one."""
+    fit = scene.fit
+    if main_input(fit):
+        return CurvePlot(scene)
+    remedy, features = open_example("sine"), fit.settings.features
+    if (numeric := numeric_inputs(fit)) and not features.terms:
+        others = (
+            name for name in fit.sample.columns if name not in (numeric[0], fit.sample.data.by)
+        )
+        remedy = Remedy(
+            f"Draw along “{shorten(numeric[0])}”, and adjust for the rest",
+            {"adjust": tuple(others)},
+        )
+    raise NotApplicable("This draws curves, so it needs a model of one numeric input.", remedy)

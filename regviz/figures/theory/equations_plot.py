@@ -1,0 +1,227 @@
+"""The normal equations in numbers. What there is no room for is replaced by dots."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.analysis.theory.normal_equations import NormalEquations, normal_equations
+from regviz.base.arrays import Floats
+from regviz.base.words import counted, format_number
+from regviz.figures.core.axes import Axis, shorten_all
+from regviz.figures.core.description import Figure, Mark, Points
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.tiling import Diagram
+from regviz.figures.core.trace import shown_labels, term_caveat, units_of
+from regviz.figures.explore.stems import require_terms
+from regviz.figures.theory.matrix_layout import (
+    HEAD,
+    LINE,
+    Written,
+    height_of,
+    side_by_side,
+    width_of,
+)
+from regviz.model.fit import FittedModel
+
+_MOST_ROWS, _MOST_COLUMNS = 12, 12
+_FEWEST_ROWS, _ENOUGH_ROWS = 3, 8
+_LONGEST_NAME = 9
+_SCALES = (1.25, 1.1, 1.0, 0.88, 0.75, 0.6, 0.5)
+_SMALLEST_EASY = 0.88
+_APART = 1.2
+
+
+class _Choice(NamedTuple):
+    """The better of two is the greater."""
+
+    readable: bool
+    columns: int
+    some_rows: int
+    scale: float
+    rows: int
+    stacked: bool
+
+
+def equations_figure(scene: Scene) -> Figure:
+    fit = scene.fit
+    require_terms(fit)
+    found, plain = normal_equations(fit, _MOST_ROWS, _MOST_COLUMNS), fit.is_least_squares
+    sheet, W = _Sheet(fit, found), "W" * (found.weights is not None)
+    gram = rf"A^{{T}}{W}A"
+    units = units_of(fit, plain) if plain else f"terms {units_of(fit, plain)}"
+    remarks = [
+        f"A has {counted(sheet.n, 'row')} and {counted(sheet.p, 'column')}",
+        units,
+        "" if plain else term_caveat(fit, original=False),
+    ]
+    return Figure(
+        "Normal equations",
+        remark="; ".join(filter(None, remarks)),
+        formula=rf"{gram if plain else f'({gram} + λI)'} β = A^{{T}}{W}y",
+        explanation=" ".join(_sentences(fit)),
+        tiles=(Diagram("Normal equations", Axis(""), (sheet.numbers(),), draw=sheet.draw),),
+    )
+
+
+def _sentences(fit: FittedModel) -> Iterator[str]:
+    if fit.is_least_squares:
+        yield "The gradient of the RSS is 0 where these equations hold."
+    else:
+        yield f"The penalty adds λ = {format_number(fit.lam)} to the shaded diagonal entries."
+    if fit.sample.weights is not None:
+        yield "W is the diagonal matrix of the weights."
+    if fit.problem.intercept:
+        yield (
+            f"The column of ones gives the intercept, and with it A has rank {fit.rank + 1}. "
+            f"regviz reports rank {fit.rank}, because it subtracts each column’s mean and fits "
+            "the intercept separately."
+        )
+    if fit.is_least_squares and not fit.is_unique_least_squares:
+        yield "The columns are dependent, so this β is one of many solutions."
+
+
+class _Sheet:
+    """The numbers are formatted once. `draw` chooses among them, and may run on any thread."""
+
+    def __init__(self, fit: FittedModel, found: NormalEquations) -> None:
+        self._found, self._ones = found, fit.problem.intercept
+        self.n, self.p = fit.sample.train_count, len(fit.design.names) + self._ones
+        labels = ("1", *shown_labels(fit, original=fit.is_least_squares))
+        self._labels = [labels[j] for j in found.columns]
+        self._names = shorten_all(self._labels, _LONGEST_NAME)
+        self._rows = [f"{row + 1:,}" for row in found.rows]
+        self._A = list(zip(*map(_alike, found.A.T), strict=True))
+        self._y, self._weights = _alike(found.y), None
+        if found.weights is not None:
+            self._weights = _alike(found.weights)
+        self._left = [_each(row, 4) for row in found.left]
+        self._beta, self._right = _each(found.beta, 4), _each(found.right, 4)
+        penalized = np.append(False, fit.problem.penalized & (not fit.is_least_squares))
+        self._raised = penalized[found.columns].tolist()
+        W = "W" * (found.weights is not None)
+        self._left_name = f"Aᵀ{W}A" + " + λI" * (not fit.is_least_squares)
+        self._right_name = f"Aᵀ{W}y"
+        self.draw = lru_cache(maxsize=1)(self._draw)
+
+    def numbers(self) -> Points:
+        """Each entry against the number of its column, for a table of the figure's numbers."""
+        found, labels = self._found, self._labels
+        rows = [f"row {row}" for row in self._rows]
+        parts: list[tuple[str, Sequence[str], Sequence[str], Floats]] = [
+            ("A", rows, labels, found.A),
+            ("y", rows, [""], found.y),
+            (self._left_name, labels, labels, found.left),
+            ("β", labels, [""], found.beta),
+            (self._right_name, labels, [""], found.right),
+        ]
+        cells = [
+            (f"{name}[{', '.join(filter(None, [row, column]))}]", j + 1.0)
+            for name, down, across, _ in parts
+            for row in down
+            for j, column in enumerate(across)
+        ]
+        values = np.concatenate([part[3].ravel() for part in parts])
+        places = np.array([j for _, j in cells])
+        return Points(places, values, ink="term", describe=lambda i: cells[i][0])
+
+    def _draw(self, width: float, height: float) -> list[Mark]:
+        least = _Choice(False, min(2, self.p), 0, _SCALES[-1], _FEWEST_ROWS, width < 2 * height)
+        best = max(self._choices(width, height), default=least)
+        data, system = self._data(best.columns, best.rows), self._system(best.columns)
+        scale, parts = best.scale, (data, system)
+        widths, heights = ([scale * size(part) for part in parts] for size in (width_of, height_of))
+        if best.stacked:
+            gap = min((height - sum(heights)) / 2, 2 * _APART)
+            top = (height + sum(heights) + gap) / 2
+            lefts, tops = [(width - w) / 2 for w in widths], [top, top - heights[0] - gap]
+        else:
+            gap = max((width - sum(widths)) / 2, 0)
+            lefts, tops = [gap / 2, 1.5 * gap + widths[0]], [(height + max(heights)) / 2] * 2
+        placed = zip(parts, lefts, tops, strict=True)
+        return [mark for part, left, top in placed for mark in side_by_side(part, left, top, scale)]
+
+    def _choices(self, width: float, height: float) -> Iterator[_Choice]:
+        for columns in range(min(2, self.p), len(self._names) + 1):
+            system = self._system(columns)
+            upper = width_of(self._data(columns, len(self._rows)))
+            lower, depth = width_of(system), height_of(system)
+            for scale in _SCALES:
+                across, down = width / scale, height / scale
+                for stacked, wide, room in (
+                    (True, max(upper, lower), down - depth - _APART),
+                    (False, upper + lower + 2 * _APART, down * (down >= depth)),
+                ):
+                    lines = math.floor((room - HEAD) / LINE)
+                    rows = min(lines - (lines < self.n or self.n > _MOST_ROWS), len(self._rows))
+                    if wide <= across and rows >= min(_FEWEST_ROWS, self.n):
+                        easy = scale >= _SMALLEST_EASY
+                        some = min(rows, _ENOUGH_ROWS)
+                        yield _Choice(
+                            easy, columns if easy else 0, some * easy, scale, rows, stacked
+                        )
+
+    def _data(self, columns: int, rows: int) -> list[Written]:
+        def down(texts: Sequence[str]) -> list[list[str]]:
+            return [[text] for text in _cut(texts, rows, self.n, "⋮")]
+
+        cells = self._grid(self._A, rows, self.n, columns)
+        ones = [(row, 0) for row in range(len(cells))] if self._ones else []
+        names = _cut(self._names, columns, self.p, "⋯")
+        written = [
+            Written("", [""], down(self._rows), "muted"),
+            Written("A", names, cells, shaded=ones if not any(self._raised) else ()),
+            Written("y", [""], down(self._y), "train"),
+        ]
+        if self._weights:
+            written.append(Written("weight", [""], down(self._weights)))
+        return written
+
+    def _system(self, columns: int) -> list[Written]:
+        def down(texts: Sequence[str]) -> list[list[str]]:
+            return [[text] for text in _cut(texts, columns, self.p, "⋮")]
+
+        raised = _cut(["λ" * own for own in self._raised], columns, self.p, "")
+        return [
+            Written(
+                self._left_name,
+                _cut(self._names, columns, self.p, "⋯"),
+                self._grid(self._left, columns, self.p, columns),
+                shaded=[(j, j) for j, own in enumerate(raised) if own],
+            ),
+            Written("β", [""], down(self._beta), "fit"),
+            Written("", [""], [["="]]),
+            Written(self._right_name, [""], down(self._right), "train"),
+        ]
+
+    def _grid(
+        self, cells: Sequence[Sequence[str]], rows: int, of_rows: int, columns: int
+    ) -> list[list[str]]:
+        across = [_cut(row, columns, self.p, "⋯") for row in cells]
+        down = [
+            _cut(column, rows, of_rows, "⋱" if column[0] == "⋯" else "⋮")
+            for column in zip(*across, strict=True)
+        ]
+        return [list(row) for row in zip(*down, strict=True)]
+
+
+def _cut(texts: Sequence[str], shown: int, total: int, dots: str) -> list[str]:
+    """The first few and the last."""
+    return list(texts) if shown >= total else [*texts[: max(shown - 1, 1)], dots, texts[-1]]
+
+
+def _each(values: Iterable[float], digits: int) -> list[str]:
+    return [format_number(float(value), digits, plain_below=1e6) for value in values]
+
+
+def _alike(column: Floats) -> list[str]:
+    """All to the same decimal place, which shows three digits of the largest or its variation."""
+    largest = float(np.abs(column).max())
+    if not 0.01 <= largest < 1e6:
+        return _each(np.where(np.abs(column) < 1e-12 * largest, 0.0, column), 3)
+    size = min(largest, max(10 * float(np.ptp(column)), largest / 1000))
+    whole = np.abs(column - np.round(column)).max() < 1e-9 * largest
+    places = 0 if whole else max(2 - math.floor(math.log10(max(size, 0.1) * 1.1)), 0)
+    return [f"{value:z.{places}f}".replace("-", "−") for value in column]

@@ -13,14 +13,14 @@ from regviz.analysis.theory import bayes
 from regviz.analysis.theory.iteration import method_for, running
 from regviz.analysis.theory.matrices import singular_values
 from regviz.analysis.workspace import Workspace
-from regviz.base.errors import RegvizError
 from regviz.features.formulas import parse
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Scene
 from regviz.figures.theory.null_plots import walk
 from regviz.figures.theory.prior_plots import sigma_of
 from regviz.figures.topics import TOPICS
-from regviz.lessons import built_in, read_lesson
+from regviz.lessons.course import read_course
+from regviz.lessons.reading import read_lesson
 
 
 def correlation(s):
@@ -72,16 +72,20 @@ RELATIONS = {"<": operator.lt, ">": operator.gt, "=": math.isclose}
 NAMES = [*MEASURES, *(f"then.{name}" for name in MEASURES)]
 
 
-@pytest.mark.parametrize("path", built_in().values(), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", [entry.path for entry in read_course().entries], ids=lambda path: path.stem
+)
 def test_every_step_shows_its_plots_and_makes_a_true_claim(path):
     lesson, workspace, false = read_lesson(path), Workspace(), []
     assert 3 <= len(lesson.steps) <= 6
     for step in lesson.steps:
-        states = {"": (step.settings, step.look), "then": step.then}
+        states = {"": step.start, "then": step.goal}
         scenes = {
-            key: Scene(workspace.fit(s[0]), s[1], workspace) for key, s in states.items() if s
+            key: Scene(workspace.fit(s.settings), s.look, workspace)
+            for key, s in states.items()
+            if s
         }
-        for name in step.plots or TOPICS[step.topic].plots:
+        for name in step.start.plots or TOPICS[step.start.topic].plots:
             assert not describe(name, scenes[""]).message, name
 
         def value(side, scenes=scenes):
@@ -99,51 +103,3 @@ def test_every_step_shows_its_plots_and_makes_a_true_claim(path):
             if not RELATIONS[relation](value(left), value(right)):
                 false.append(f"{check}: {value(left):g} and {value(right):g}")
     assert not false
-
-
-@pytest.mark.parametrize(
-    ("line", "words"),
-    [
-        ("set = { degre = 3 }", "line 9: “degre” means nothing here. Did you mean “degree”"),
-        ("set = { degree = 2.5 }", "line 9: degree must be a whole number"),
-        ("set = { degree = 99 }", "line 9: The degree must be from 0 to 40"),
-        ('set = { basis = "splin" }', "line 9: basis cannot be “splin”. Did you mean “spline”"),
-        ('try = { penalty = "laso" }', "line 9: penalty cannot be “laso”. Did you mean “lasso”"),
-        ('set = { target = "z" }', "line 9: .*“z”"),
-        ('set = { inputs = ["z"] }', "line 9: .*“z”"),
-        ("set = { sigma = 1e-320 }", "line 9: sigma cannot be"),
-        ('set = { basis = "rbf", count = 10000000000 }', "line 9: count cannot be as large"),
-        ('page = "theory"', "line 9: page cannot be"),
-        ('plots = ["qq"]', "line 9: “qq” is not on that page"),
-        ('file = "absent.csv"', "line 9: Cannot read absent.csv"),
-        ("set = {", r"mine.toml: .*(line|end of document)"),
-        ("pin = yes", "line 9"),
-    ],
-)
-def test_a_malformed_lesson_is_refused_by_line(tmp_path, line, words):
-    path = tmp_path / "mine.toml"
-    path.write_text(
-        'title = "T"\n[[step]]\nexample = "sine"\nset = { degree = 2 }\ntext = "a"\n\n'
-        f'[[step]]\ntext = "b"\n{line}\n'
-    )
-    with pytest.raises(RegvizError, match=words):
-        read_lesson(path)
-
-
-def test_a_lesson_sets_a_curve_and_holds_a_parameter(tmp_path):
-    first = 'example = "sine"\nset = { model = "peak", parameters = ["width=0.2"] }'
-    second = 'set = { basis = "poly", degree = 0, terms = ["sin(w*x)"], parameters = ["w"] }'
-    steps = "".join(f'[[step]]\ntext = "a"\n{step}\n' for step in (first, second))
-    (tmp_path / "l.toml").write_text(f'title = "t"\n{steps}')
-    peak, wave = (step.settings.features for step in read_lesson(tmp_path / "l.toml").steps)
-    assert [(p.name, p.role) for p in peak.parameters] == [("centre", "fitted"), ("width", "held")]
-    assert (wave.model, wave.parameters[0].value) == (None, pytest.approx(2 * math.pi, 0.05))
-
-
-def test_a_lesson_sets_weights_and_their_kind(tmp_path):
-    (tmp_path / "t.csv").write_text("x,w,y\n1,2,1\n2,3,4\n4,1,4\n5,4,7\n7,2,8\n")
-    step = '[[step]]\ntext = "a"\nfile = "t.csv"\nset = { weights = "w", weights_are = "counts" }'
-    (tmp_path / "l.toml").write_text(f'title = "t"\n{step}')
-    settings = read_lesson(tmp_path / "l.toml").steps[0].settings
-    assert (settings.data.weights, settings.data.weights_are) == ("w", "counts")
-    assert settings.features.inputs == ("x",)

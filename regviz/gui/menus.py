@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject
@@ -13,6 +12,7 @@ from regviz.features.bases.catalog import size_of
 from regviz.figures.catalog import PLOTS
 from regviz.figures.topics import TOPICS, report_plots
 from regviz.gui.controllers.appearance import SCHEMES, Appearance
+from regviz.gui.controllers.authoring import Authoring
 from regviz.gui.controllers.files.exporting import Exporting
 from regviz.gui.controllers.files.opening import Opening
 from regviz.gui.controllers.files.projects import Projects
@@ -21,8 +21,8 @@ from regviz.gui.controllers.selection import Selection
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.translating import open_translator
 from regviz.gui.controllers.window_layout import WindowLayout
-from regviz.gui.dialogs.file_dialogs import ask_to_open
-from regviz.gui.dialogs.help import about, manual, show_help
+from regviz.gui.dialogs.file_dialogs import LESSONS, ask_to_open
+from regviz.gui.dialogs.help import about, glossary_page, manual, show_help
 from regviz.gui.panels.pages import Pages
 from regviz.gui.panels.trays.pins import pin_this_fit
 from regviz.gui.preferences import Preferences
@@ -33,7 +33,6 @@ from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.choices import literal
 from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.shortcuts import Key, Shortcuts
-from regviz.lessons import built_in
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.workflow.examples import EXAMPLES
 
@@ -89,8 +88,15 @@ class Menus(QObject):
         )
         add("&Import Preview…", opening.review, "Ctrl+I", lambda: document.settings.provenance)
         menu.addSeparator()
-        add("&Save Project", projects.save, Keys.Save)
-        add("Save Project &As…", projects.save_as, "Ctrl+Shift+S")
+        save = add("&Save Project", projects.save, Keys.Save)
+        save_as = add("Save Project &As…", projects.save_as, "Ctrl+Shift+S")
+
+        def name_what_is_saved() -> None:
+            kind = "Lesson" if projects.to_save.project.lesson else "Project"
+            save.setText(f"&Save {kind}")
+            save_as.setText(f"Save {kind} &As…")
+
+        projects.works.changed.connect(name_what_is_saved)
         menu.addSeparator()
         add("&Export Figures…", lambda: exporting.figures(pages.board.shown), "Ctrl+E")
         add(
@@ -196,26 +202,33 @@ class Menus(QObject):
                 menu.addSeparator()
             self._add(menu, example.title, partial(opening.open_example, name))
 
-    def add_lessons(self, teaching: Teaching) -> None:
+    def add_lessons(self, teaching: Teaching, authoring: Authoring, opening: Opening) -> None:
         menu = self._bar.addMenu("&Lessons")
         add = partial(self._add, menu)
+        ask = partial(ask_to_open, self._parent, self._preferences, "Open a Lesson", LESSONS)
 
-        def fill(lessons: dict[str, Path]) -> None:
-            for title, path in lessons.items():
-                add(title, partial(teaching.open, path))
+        def fill() -> None:
+            for entry in teaching.course.entries:
+                add(entry.title, partial(teaching.open, entry.path)).setText(entry.label)
             menu.addSeparator()
-            ask = partial(
-                ask_to_open, self._parent, self._preferences, "Open a Lesson", "Lessons (*.toml)"
-            )
-            add("&Open a Lesson…", partial(ask, teaching.open))
-            add("&Leave the Lesson", teaching.leave, when=lambda: teaching.own_work)
+            add("&Open a Lesson…", partial(ask, opening.open_path))
+            add("&Leave the Lesson", teaching.leave, when=lambda: teaching.lesson)
+            menu.addSeparator()
+            add("&Add This View as a Step", authoring.add_step, "Ctrl+L")
+            add("&Edit This Lesson", authoring.edit_this_lesson, when=lambda: teaching.lesson)
+            self._enable()
 
-        self._jobs.run("lessons", "", built_in, fill)
+        teaching.course_read.connect(fill)
+        teaching.changed.connect(self._enable)
 
-    def add_help(self) -> None:
+    def add_help(self, teaching: Teaching) -> None:
         add = partial(self._add, self._bar.addMenu("&Help"))
         show = partial(show_help, self._parent, "Using regviz")
         add("&Using regviz", lambda: self._jobs.run("help", "", manual, show), Keys.HelpContents)
+        add(
+            "&Glossary",
+            lambda: show_help(self._parent, "Glossary", glossary_page(teaching.course.glossary)),
+        )
         add("&About regviz", lambda: show_help(self._parent, "About regviz", about()))
 
     def _add(

@@ -65,7 +65,19 @@ QLabel#tip, QToolTip {{
     color: {paper}; background: {text}; border: none; border-radius: 4px; padding: 4px 7px;
 }}
 QFrame#rule {{ background: {line}; max-height: 1px; min-height: 1px; }}
-QScrollArea#lesson, QLabel#lesson {{ background: {tint}; }}
+QScrollArea#lesson, QWidget#lesson {{ background: {tint}; }}
+QFrame#lessons RichText, QFrame#lessons QLabel#heading, QFrame#lessons QLabel#done {{
+    font-size: {reading}pt;
+}}
+QFrame#lessons RichText#terms {{ font-size: {tools}pt; }}
+QLabel#done, RichText#result {{ color: {success}; }}
+QLabel#done {{ font-weight: 600; }}
+QToolButton#dot {{
+    min-width: {dot}px; max-width: {dot}px; min-height: {dot}px; max-height: {dot}px; padding: 0;
+    background: {paper}; color: {text}; border: 2px solid {paper}; border-radius: {dot_radius}px;
+}}
+QToolButton#dot[done="true"] {{ background: {success}; border-color: {success}; color: {paper}; }}
+QToolButton#dot:checked, QToolButton#dot:hover {{ border-color: {accent}; }}
 QFrame#ring {{ background: transparent; border: 2px solid {focus}; border-radius: 9px; }}
 QFrame#notice, QFrame#lessons {{ background: {tint}; border-radius: 6px; }}
 QFrame#warning {{ background: {warning_tint}; border-radius: 6px; }}
@@ -155,6 +167,7 @@ def colours(theme: Theme) -> dict[str, str]:
         "alarm_tint": "#40221f" if dark else "#fbe6e3",
         "warning": "#ffd98a" if dark else "#5c3d00",
         "warning_tint": "#3d3014" if dark else "#fdf0cf",
+        "success": "#7fdcb8" if dark else "#0b6647",
         "selected": "#57491a" if dark else "#fcecb4",
     }
 
@@ -168,10 +181,13 @@ def apply(window: QWidget, theme: Theme, scale: float) -> None:
         "small": size,
         "medium": gently * size,
         "sidebar": round(gently * width("n" * 38)),
-        "lesson": round(gently * width("n" * 28)),
+        "lesson": round(gently * width("n" * 38)),
         "label": round(gently * width("degree")),
         "number": round(gently * width("0.00032")) + 6,
         "tools": gently**0.5 * size,
+        "reading": max(gently, 1.1) * size,
+        "dot": 2 * round(gently * 10),
+        "dot_radius": round(gently * 10) + 2,
         "box": round(gently * 13),
     }
     resources = RESOURCES.as_posix()

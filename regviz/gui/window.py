@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from regviz.gui.controllers.appearance import Appearance
+from regviz.gui.controllers.authoring import Authoring
 from regviz.gui.controllers.files.exporting import Exporting
 from regviz.gui.controllers.files.open_work import OpenWork
 from regviz.gui.controllers.files.opening import Opening
@@ -27,6 +28,7 @@ from regviz.gui.controllers.window_layout import WindowLayout
 from regviz.gui.engine.engine import Engine
 from regviz.gui.menus import LayoutCommands, Menus, fill_plot_menu
 from regviz.gui.panels.board import Board
+from regviz.gui.panels.lesson_editor import LessonEditor
 from regviz.gui.panels.lesson_strip import LessonStrip
 from regviz.gui.panels.pages import Pages
 from regviz.gui.panels.sidebar import Sidebar
@@ -60,7 +62,7 @@ class Window(QMainWindow):
         self.document = document = Document(settings, self)
         self.scheduler = scheduler = FrameScheduler(document, self.engine, self)
         self.sidebar, self.notices, self.strip = Sidebar(), Notices(), Strip()
-        self.lesson_strip = LessonStrip()
+        self.lesson_strip, self.lesson_editor = LessonStrip(), LessonEditor()
 
         # Each frame reaches the controllers in the order in which they are made.
         notices = self.notices
@@ -74,7 +76,7 @@ class Window(QMainWindow):
         document.changed.connect(self.pages.follow_model)
         scheduler.arrived.connect(self.pages.follow_model)
         self.status = Status(self.strip, document, scheduler, self.engine, self.plots)
-        self.teaching = Teaching(self.lesson_strip, document, self.pages, jobs)
+        self.teaching = Teaching(self.lesson_strip, document, scheduler, self.pages, jobs)
         self.opening = Opening(self, document, scheduler, self.teaching, jobs, notices, preferences)
         TableNotes(scheduler, self.selection, jobs, notices, self.opening.review)
         self.exporting = Exporting(self, scheduler, jobs, notices, preferences)
@@ -82,12 +84,14 @@ class Window(QMainWindow):
         self.projects = Projects(
             self, works, self.opening, self.teaching, jobs, notices, preferences, report
         )
+        self.authoring = Authoring(self.lesson_editor, self.teaching, self.projects, notices)
         SidebarController(self.sidebar, document, scheduler, jobs, notices)
         self.table: TableController | None = None
 
         self.pages.column.insertWidget(1, self.notices)
         self.pages.column.addWidget(self.strip)
         self.pages.body.addWidget(self.lesson_strip)
+        self.pages.body.addWidget(self.lesson_editor)
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
         self.splitter.setObjectName("body")
         self.splitter.addWidget(self.sidebar)
@@ -126,10 +130,11 @@ class Window(QMainWindow):
 
     def switch_side(self) -> None:
         """Move the focus from the controls to the first plot, or back."""
-        on_plots = self.pages.isAncestorOf(self.focusWidget() or self)
-        if on_plots:
+        if self.pages.isAncestorOf(self.focusWidget() or self):
             self.room.show_sidebar(True)
-        stops = list(tab_stops(self.sidebar if on_plots else self.pages.board))
+            self.focus_ring.tab_to(self.sidebar.data.controls["source"])
+            return
+        stops = list(tab_stops(self.pages.board))
         self.focus_ring.tab_to(next((stop for stop in stops if isinstance(stop, Canvas)), stops[0]))
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
@@ -182,8 +187,8 @@ class Window(QMainWindow):
         menus.add_view(self.pages, self.appearance, self.room, commands)
         menus.add_model(self.exporting)
         menus.add_examples(self.opening)
-        menus.add_lessons(self.teaching)
-        menus.add_help()
+        menus.add_lessons(self.teaching, self.authoring, self.opening)
+        menus.add_help(self.teaching)
         return menus
 
     def _show_title(self, name: str, unsaved: bool) -> None:

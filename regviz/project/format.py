@@ -19,6 +19,7 @@ from regviz.figures.core.scene import Look
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Data, Provenance, RowSet, Settings
 from regviz.project.encoding import Converters, Malformed, UnknownField, decode, encode
+from regviz.project.lesson import Lesson, Step, StepView
 from regviz.project.members import Reader, Writer, entry
 from regviz.project.tables import StoredTable, restore_rows, restore_table, store_rows, store_table
 
@@ -45,6 +46,8 @@ class Project:
     A project may come from anyone, so a loaded one never has a path in `settings.provenance`,
     which the window would watch and read unasked.
     """
+    lesson: Lesson | None = None
+    """If there is one, the window opens that instead."""
 
 
 def is_project(path: Path) -> bool:
@@ -126,14 +129,22 @@ def _read(reader: Reader, name: str) -> Project:
         project: Project = decode(document.get("project"), Project, own, lenient=(Look,))
     except RegvizError as error:
         raise Malformed(str(error).rstrip(".")) from None
-    for settings in (project.settings, *project.settings.pins):
-        _check(settings.data, name)
-        for what, known in (("penalty", PENALTIES), ("basis", BASES)):
-            if settings.value(what) not in known:
-                raise _too_new(name, f"it uses the {what} “{settings.value(what)[:40]}”")
-    if any(pin.pins for pin in project.settings.pins):
-        raise Malformed("a pin has pins")
+    if project.lesson and not project.lesson.steps:
+        raise Malformed("its lesson has no steps")
+    views = project.lesson.views if project.lesson else []
+    for settings in (project.settings, *(view.settings for view in views)):
+        _check_model(settings, name)
     return project
+
+
+def _check_model(settings: Settings, name: str) -> None:
+    for own in (settings, *settings.pins):
+        _check(own.data, name)
+        for what, known in (("penalty", PENALTIES), ("basis", BASES)):
+            if own.value(what) not in known:
+                raise _too_new(name, f"it uses the {what} “{own.value(what)[:40]}”")
+    if any(pin.pins for pin in settings.pins):
+        raise Malformed("a pin has pins")
 
 
 def _check(data: Data, name: str) -> None:
@@ -149,18 +160,28 @@ def _check(data: Data, name: str) -> None:
 
 
 def _detached(project: Project) -> Project:
-    """With the path of the data's file moved out of the settings."""
+    """With the path of the data's file moved out of the settings. A lesson keeps no path."""
+    settings, lesson = project.settings, project.lesson
+    read_from = settings.provenance if _is_on_disk(settings) else project.read_from
+    if lesson:
+        read_from, lesson = None, replace(lesson, steps=tuple(map(_detached_step, lesson.steps)))
+    return replace(project, settings=_without_paths(settings), read_from=read_from, lesson=lesson)
 
-    def on_disk(settings: Settings) -> bool:
-        return settings.provenance is not None and isinstance(settings.provenance.origin, Path)
 
-    def without_path(settings: Settings) -> Settings:
-        return replace(settings, provenance=None) if on_disk(settings) else settings
+def _detached_step(step: Step) -> Step:
+    def detached(view: StepView) -> StepView:
+        return replace(view, settings=_without_paths(view.settings))
 
-    settings = project.settings
-    read_from = settings.provenance if on_disk(settings) else project.read_from
-    settings = replace(without_path(settings), pins=tuple(map(without_path, settings.pins)))
-    return replace(project, settings=settings, read_from=read_from)
+    return replace(step, start=detached(step.start), goal=step.goal and detached(step.goal))
+
+
+def _is_on_disk(settings: Settings) -> bool:
+    return settings.provenance is not None and isinstance(settings.provenance.origin, Path)
+
+
+def _without_paths(settings: Settings) -> Settings:
+    provenance = None if _is_on_disk(settings) else settings.provenance
+    return replace(settings, provenance=provenance, pins=tuple(map(_without_paths, settings.pins)))
 
 
 def _too_new(name: str, evidence: str) -> RegvizError:

@@ -52,7 +52,8 @@ class Recovery:
 
     def save(self, project: Project, home: Home | None) -> None:
         discards = self._discards
-        name = home.path.name if home else project.settings.data.source.name
+        title = project.lesson.title if project.lesson else project.settings.data.source.name
+        name = home.path.name if home else title
         label = json.dumps(
             {
                 "name": name[:200],

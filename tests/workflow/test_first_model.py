@@ -6,7 +6,7 @@ import pytest
 from regviz.base.resources import RESOURCES
 from regviz.cli.main import main
 from regviz.data.frames import as_table
-from regviz.lessons import read_lesson
+from regviz.lessons.reading import read_lesson
 from regviz.workflow.first_model import first_model
 from regviz.workflow.opening import opened_table
 
@@ -79,7 +79,7 @@ def test_a_lesson_on_a_file_does_not_depend_on_the_guess(tmp_path):
     (tmp_path / "few.csv").write_text("a,year\n1,2001\n3,2002\n2,2003\n5,2004\n4,2006\n")
     path = tmp_path / "lesson.toml"
     path.write_text('title = "t"\n[[step]]\nfile = "few.csv"\ntext = "t"\n')
-    settings = read_lesson(path).steps[0].settings
+    settings = read_lesson(path).steps[0].start.settings
     assert (settings.data.target, settings.features.degree) == ("year", 3)
 
 

@@ -11,7 +11,8 @@ from regviz.gui.preferences import Preferences
 
 _SUFFIXES = "*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet"
 TABLES = f"Tables ({_SUFFIXES});;All files (*)"
-TABLES_AND_PROJECTS = f"Tables and projects ({_SUFFIXES} *.regviz);;All files (*)"
+LESSONS = "Lessons (*.regviz *.toml)"
+ANY_FILE = f"Tables, projects and lessons ({_SUFFIXES} *.regviz *.toml);;All files (*)"
 
 
 def ask_to_open(

@@ -6,12 +6,18 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
 from regviz.base.resources import RESOURCES
 from regviz.base.version import __version__
+from regviz.lessons.glossary import Glossary
 from regviz.workflow.examples import EXAMPLES
 
 
 def manual() -> str:
     """Reads a file, so it is for a worker."""
     return (RESOURCES / "help" / "window.md").read_text("utf-8")
+
+
+def glossary_page(glossary: Glossary) -> str:
+    lines = (f"**{one.term}.** {one.meaning}" for one in glossary.definitions)
+    return "\n\n".join(["# Glossary", *lines])
 
 
 def about() -> str:

@@ -1,15 +1,17 @@
 """Under a plot: its typeset formula and its explanation."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from regviz.figures.core.description import Figure
 from regviz.figures.core.theme import LIGHT, Theme
 from regviz.gui.views.typesetter import Typesetter
+from regviz.gui.widgets.rich_text import GlossedText
+from regviz.lessons.glossary import Glossary
+from regviz.lessons.markup import Paragraph, TextRun
 
 _MARGIN = 10
-_WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft
 
 
 class Caption(QWidget):
@@ -22,13 +24,21 @@ class Caption(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.theme, self.figure = LIGHT, Figure("")
         self._height, self._typesetter = 0, Typesetter(self.font())
+        self._glossary = Glossary()
+        self.glossed = GlossedText([], self.font(), self._glossary)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMouseTracking(True)
+
+    def set_glossary(self, glossary: Glossary) -> None:
+        if glossary is not self._glossary:
+            self._glossary = glossary
+            self._write()
 
     def set_style(self, theme: Theme, font: QFont) -> None:
         self.theme, self._height = theme, 0
         self.setFont(font)
         self._typesetter = Typesetter(font)
-        self._measure()
+        self._write()
 
     def show_figure(self, figure: Figure) -> None:
         before, self.figure = self.figure, figure
@@ -37,7 +47,7 @@ class Caption(QWidget):
         if (bool(figure.formula), figure.explanation) != (bool(before.formula), before.explanation):
             self.setVisible(bool(figure.formula or figure.explanation))
             self.setAccessibleName(figure.explanation)
-            self._measure()
+            self._write()
 
     def sizeHint(self) -> QSize:
         return QSize(100, self._height)
@@ -51,23 +61,35 @@ class Caption(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), QColor(self.theme.paper))
             painter.setPen(QColor(self.theme.text))
-            words = self.rect().adjusted(_MARGIN, self._formula_height, -_MARGIN, 0)
-            if event.rect().bottom() >= words.top():
-                painter.drawText(words, _WRAPPED, self.figure.explanation)
+            width = self.width() - 2 * _MARGIN
+            if event.rect().bottom() >= self._formula_height:
+                self.glossed.draw(painter, self.corner, width, QColor(self.theme.text))
             if self.figure.formula:
                 self._typesetter.draw(
                     painter,
                     self.figure.formula,
-                    QRectF(_MARGIN, 0, words.width(), self._formula_height),
+                    QRectF(_MARGIN, 0, width, self._formula_height),
                 )
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.glossed.hover(self, event.position().toPoint(), self.corner)
+
+    @property
+    def corner(self) -> QPoint:
+        """Where the explanation starts."""
+        return QPoint(_MARGIN, self._formula_height)
 
     @property
     def _formula_height(self) -> int:
         return round(3.1 * self.fontMetrics().height()) if self.figure.formula else 3
 
+    def _write(self) -> None:
+        words = Paragraph((TextRun(self.figure.explanation),))
+        self.glossed = GlossedText([words], self.font(), self._glossary)
+        self._measure()
+
     def _measure(self) -> None:
-        room = self.rect().adjusted(_MARGIN, 0, -_MARGIN, 0)
-        words = self.fontMetrics().boundingRect(room, _WRAPPED, self.figure.explanation).height()
+        words = self.glossed.height(self.width() - 2 * _MARGIN) if self.figure.explanation else 0
         if (height := self._formula_height + words + 3) > self._height:
             self._height = height
             self.updateGeometry()

@@ -15,6 +15,7 @@ from regviz.gui.state.work import Work
 from regviz.gui.widgets.notices import Notices
 from regviz.model.settings import Settings
 from regviz.project.home import Home
+from regviz.project.lesson import Lesson
 from regviz.project.recovery import Orphan, Recovery
 
 _PAUSE_MS = 3000
@@ -38,7 +39,7 @@ class Autosave(QObject):
         self._jobs, self._notices = jobs, notices
         self._finder = Recovery(folder)
         self._recoveries: dict[Work, Recovery] = {}
-        self._kept: dict[Work, Settings] = {}
+        self._kept: dict[Work, Settings | Lesson] = {}
         self._needless: list[Recovery] = []
         self._adopted: list[Orphan] = []
         self._closed = False
@@ -65,8 +66,8 @@ class Autosave(QObject):
         for recovery in (self._finder, *self._recoveries.values(), *self._needless):
             recovery.close()
 
-    def _wanted(self) -> dict[Work, Settings]:
-        return {work: work.project.settings for work in self._works.unsaved}
+    def _wanted(self) -> dict[Work, Settings | Lesson]:
+        return {work: work.project.lesson or work.project.settings for work in self._works.unsaved}
 
     def _note_change(self) -> None:
         for work in self._works.unsaved:
@@ -90,8 +91,8 @@ class Autosave(QObject):
             self._needless.append(self._recoveries.pop(work))
             self._kept.pop(work, None)
         saves = []
-        for work, settings in wanted.items():
-            if settings != self._kept.get(work):
+        for work, content in wanted.items():
+            if content != self._kept.get(work):
                 recovery = self._recoveries.setdefault(work, Recovery(self._folder))
                 home = work.home and Home(work.home.path, work.home.fingerprint)
                 saves.append(partial(recovery.save, work.project, home))

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from regviz.gui.controllers.files.lesson_draft import LessonDraft
 from regviz.gui.panels.pages import Pages
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
@@ -24,6 +25,8 @@ class OpenWork(QObject):
         self._document, self._scheduler, self._pages = document, scheduler, pages
         self._current = document.work
         self._earlier: list[Work] = []
+        self.draft: LessonDraft | None = None
+        """The lesson in the editor."""
         scheduler.arrived.connect(self.update)
         document.released.connect(self.update)
 
@@ -38,7 +41,7 @@ class OpenWork(QObject):
 
     @property
     def every(self) -> list[Work]:
-        return [self._current, *self._earlier]
+        return [*([self.draft] if self.draft else []), self._current, *self._earlier]
 
     @property
     def unsaved(self) -> list[Work]:
@@ -49,6 +52,12 @@ class OpenWork(QObject):
         project = work.project
         self._document.open(project.settings, project.look, work)
         self._pages.show_view(project.topic, project.plots)
+
+    def set_draft(self, draft: LessonDraft | None) -> None:
+        """The one that it replaces is kept, if it is unsaved."""
+        self._earlier = [*([self.draft] if self.draft else []), *self._earlier]
+        self.draft = draft
+        self.update()
 
     def discard_earlier(self) -> None:
         self._earlier = []
@@ -67,7 +76,7 @@ class OpenWork(QObject):
         if frame and frame.request.settings == work.saved and frame.fit.settings == settings:
             # A λ that was left to be chosen has become a number. That is not an edit.
             work.saved = settings
-        self._earlier = [other for other in self.unsaved if other is not work]
+        self._earlier = [other for other in self.unsaved if other not in (work, self.draft)]
         self._current = work
         if work is not before:
             self.replaced.emit(before)

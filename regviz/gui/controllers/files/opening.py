@@ -13,7 +13,7 @@ from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.table import Table
 from regviz.gui.controllers.files.reloading import Reloading, stamp_before_reading
 from regviz.gui.controllers.teaching import Teaching
-from regviz.gui.dialogs.file_dialogs import TABLES_AND_PROJECTS, ask_to_open
+from regviz.gui.dialogs.file_dialogs import ANY_FILE, ask_to_open
 from regviz.gui.dialogs.import_dialog import ImportDialog
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.document import Document
@@ -21,6 +21,7 @@ from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Work
 from regviz.gui.widgets.notices import Notices
+from regviz.lessons.reading import TOML_SUFFIX
 from regviz.model.settings import Provenance
 from regviz.project.format import SUFFIX
 from regviz.workflow.examples import example
@@ -53,7 +54,7 @@ class Opening(QObject):
         document.edited.connect(self._move_on)
 
     def ask(self) -> None:
-        ask_to_open(self._parent, self._preferences, "Open", TABLES_AND_PROJECTS, self.open_path)
+        ask_to_open(self._parent, self._preferences, "Open", ANY_FILE, self.open_path)
 
     def open_path(self, path: Path) -> None:
         self.open(Provenance(path, ReadOptions()))
@@ -71,8 +72,11 @@ class Opening(QObject):
 
     def open(self, source: Provenance, options: dict[str, Any] | None = None) -> None:
         """`options` are model flags from the command line."""
-        if isinstance(source.origin, Path) and source.origin.suffix.lower() == SUFFIX:
-            self.project_chosen.emit(source.origin, options)
+        path = source.origin
+        if isinstance(path, Path) and path.suffix.lower() == SUFFIX:
+            self.project_chosen.emit(path, options)
+        elif isinstance(path, Path) and path.suffix.lower() == TOML_SUFFIX:
+            self._teaching.open(path, partial(self._preferences.remember, path.absolute()))
         else:
             self.load(source, lambda: settings_for(source, options or {}))
 

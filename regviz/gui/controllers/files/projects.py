@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from regviz.base.errors import RegvizError
 from regviz.data.table import Table
 from regviz.gui.controllers.files.autosave import Autosave
+from regviz.gui.controllers.files.lesson_draft import LessonDraft
 from regviz.gui.controllers.files.open_work import OpenWork
 from regviz.gui.controllers.files.opening import Opening
 from regviz.gui.controllers.teaching import Teaching
@@ -33,6 +34,8 @@ class Projects(QObject):
     """`parent` is the parent of its dialogs. `report` shows an error that it cannot explain."""
 
     close_requested = Signal()
+    draft_chosen = Signal(object)
+    """A `LessonDraft` that is to go back into the editor."""
     title_changed = Signal(str, bool)
     """The name of the work on the screen, and whether it is unsaved."""
 
@@ -64,24 +67,40 @@ class Projects(QObject):
             # Taken first, so that a change during the reading is noticed too.
             home = Home(path.absolute(), fingerprint_of(path) or "")
             project = load_project(path)
+            if project.lesson and options:
+                raise RegvizError(
+                    f"{path.name} is a lesson, which sets its own models. Open it without flags."
+                )
             settings = with_options(project.settings, options or {}).settings
             return Work(replace(project, settings=settings), project.settings, home)
 
         def done(work: Work) -> None:
-            self.show(work)
+            if work.project.lesson:
+                self._teaching.begin(work.project.lesson, home=work.home)
+            else:
+                self.show(work)
             self._preferences.remember(path.absolute())
 
         self._jobs.run("open", f"Opening {path.name}", read, done)
 
     def show(self, work: Work) -> None:
-        self._opening.make_way()
-        self.works.show(work)
+        if isinstance(work, LessonDraft):
+            self.draft_chosen.emit(work)
+        else:
+            self._opening.make_way()
+            self.works.show(work)
+
+    @property
+    def to_save(self) -> Work:
+        """The lesson in the editor while that is in sight, and otherwise the work on the screen."""
+        draft = None if self._teaching.lesson else self.works.draft
+        return draft or self.works.current
 
     def save(self) -> None:
-        self._save(self.works.current, None)
+        self._save(self.to_save, None)
 
     def save_as(self) -> None:
-        self._save_as(self.works.current, None)
+        self._save_as(self.to_save, None)
 
     def may_close(self) -> bool:
         """If not yet, this sees to it that the window is closed again when it may be."""
@@ -130,7 +149,9 @@ class Projects(QObject):
 
     def _restore(self, orphan: Orphan) -> None:
         def read() -> Work:
-            return Work(load_project(orphan.path), None, orphan.home, orphan=orphan)
+            project = load_project(orphan.path)
+            kind = LessonDraft if project.lesson else Work
+            return kind(project, None, orphan.home, orphan=orphan)
 
         self._jobs.run("open", f"Restoring {orphan.name}", read, self.show)
 
@@ -141,12 +162,13 @@ class Projects(QObject):
             self._write(work, work.home, then, overwrite=False)
 
     def _save_as(self, work: Work, then: Then) -> None:
+        kind = "lesson" if isinstance(work, LessonDraft) else "project"
         ask_to_save(
             self._parent,
             self._preferences,
-            "Save Project",
-            "regviz project (*.regviz)",
-            Path(work.name).stem,
+            f"Save {kind.title()}",
+            f"regviz {kind} (*.regviz)",
+            work.name if work.project.lesson and not work.home else Path(work.name).stem,
             # The dialog has already asked before it chooses a file that exists.
             lambda path: self._write(work, Home(path), then, overwrite=True),
         )
@@ -163,6 +185,8 @@ class Projects(QObject):
 
         def done(_: None) -> None:
             work.saved, work.home = project.settings, home
+            if isinstance(work, LessonDraft):
+                work.saved_lesson = project.lesson
             self._preferences.remember(home.path)
             self._notices.mention(f"Saved {home.path}.")
             self.works.update()

@@ -1,0 +1,141 @@
+"""The side strip that a lesson is written in."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QPlainTextEdit,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.properties import configured
+from regviz.lessons.markup import plain
+from regviz.project.lesson import Lesson
+
+_FIELDS = {
+    "text": (
+        "Text of the step",
+        "What this view shows. Write **bold**, and formulas as $y = \\beta_0 + \\beta_1 x$.",
+    ),
+    "task": ("Task", "A task for the reader (optional)"),
+    "result": ("Result", "Shown once the task is done (optional)"),
+    "summary": ("Summary", "What the reader has learnt. Start each point with “- ”."),
+}
+_LISTED_CHARACTERS = 80
+
+
+class LessonEditor(QFrame):
+    """The last row of its list is the summary."""
+
+    typed = Signal(str, str)
+    """The name of a field of the lesson or of the chosen step, and its text."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("lessons")
+        self.hide()
+        self.heading = plain_label(name="heading")
+        self.dismiss = _tool("✕", "Close the editor. An unsaved lesson stays in Unsaved Work")
+        self.title = QLineEdit(placeholderText="Title of the lesson")
+        self.title.setAccessibleName("Title of the lesson")
+        self.title.textEdited.connect(lambda text: self.typed.emit("title", text))
+        self.steps = configured(QListWidget(), accessibleName="Steps")
+        self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.add = _button("Add this view", "Add what is on the screen as the next step (Ctrl+L).")
+        self.up, self.down = _tool("↑", "Move this step up"), _tool("↓", "Move this step down")
+        self.delete = _tool("Delete", "Delete this step")
+        self.fields = {name: self._field(name) for name in _FIELDS}
+        self.set_start = _button("Set start", "Make this step start from what is on the screen.")
+        self.set_goal = _button(
+            "Set Show me",
+            "Do the task yourself, and then press this. Show me will lead to this view, and the "
+            "step is ticked when the reader gets there. Press it again to remove Show me.",
+        )
+        self.set_goal.setCheckable(True)
+        self.preview = _button("Preview", "Read the lesson as others will.")
+        self.save = _button("Save", "Save the lesson and its data as one file (Ctrl+S).")
+        self._lay_out()
+
+    @property
+    def row(self) -> int:
+        return self.steps.currentRow()
+
+    def show_lesson(self, lesson: Lesson, row: int) -> None:
+        """A field that already has its text is left alone, so that typing is not disturbed."""
+        count = len(lesson.steps)
+        names = [f"{n}. {_first_words(step.text)}" for n, step in enumerate(lesson.steps, 1)]
+        with QSignalBlocker(self.steps):
+            if self.steps.count() != count + 1:
+                self.steps.clear()
+                self.steps.addItems([*names, "Summary"])
+            for index, name in enumerate(names):
+                self.steps.item(index).setText(name)
+            self.steps.setCurrentRow(row)
+        if self.title.text() != lesson.title:
+            self.title.setText(lesson.title)
+        step = lesson.steps[row] if row < count else None
+        for name, field in self.fields.items():
+            field.setVisible(shown := (name == "summary") == (step is None))
+            if shown and field.toPlainText() != (text := getattr(step or lesson, name)):
+                with QSignalBlocker(field):
+                    field.setPlainText(text)
+        self.up.setEnabled(0 < row < count)
+        self.down.setEnabled(row < count - 1)
+        self.delete.setEnabled(row < count and count > 1)
+        for button in (self.set_start, self.set_goal):
+            button.setVisible(step is not None)
+        self.set_goal.setChecked(bool(step and step.goal))
+        self.set_goal.setText("✓ Show me" if self.set_goal.isChecked() else "Set Show me")
+
+    def show_saved(self, saved: bool) -> None:
+        self.heading.setText("Your lesson" if saved else "Your lesson (not saved)")
+
+    def _field(self, name: str) -> QPlainTextEdit:
+        title, hint = _FIELDS[name]
+        field = QPlainTextEdit(tabChangesFocus=True, placeholderText=hint)
+        field.setAccessibleName(title)
+        field.setToolTip(f"<p>{hint}</p>")
+        field.textChanged.connect(lambda: self.typed.emit(name, field.toPlainText()))
+        return field
+
+    def _lay_out(self) -> None:
+        column = QVBoxLayout(self)
+        column.setSpacing(5)
+
+        def row(*widgets: QWidget, equal: bool = False) -> None:
+            line = QHBoxLayout()
+            for index, widget in enumerate(widgets):
+                line.addWidget(widget, int(equal or not index))
+            column.addLayout(line)
+
+        def stretched(widget: QWidget, share: int) -> None:
+            widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            column.addWidget(widget, share)
+
+        row(self.heading, self.dismiss)
+        row(self.title)
+        stretched(self.steps, 4)
+        row(self.add, self.up, self.down, self.delete)
+        for field, share in zip(self.fields.values(), (5, 2, 2, 10), strict=True):
+            stretched(field, share)
+        row(self.set_start, self.set_goal, equal=True)
+        row(self.preview, self.save, equal=True)
+
+
+def _first_words(text: str) -> str:
+    return plain(text[: 4 * _LISTED_CHARACTERS]).partition("\n")[0][:_LISTED_CHARACTERS] or "…"
+
+
+def _button(text: str, tip: str) -> QPushButton:
+    return configured(QPushButton(text), toolTip=f"<p>{tip}</p>")
+
+
+def _tool(text: str, name: str) -> QToolButton:
+    return configured(QToolButton(), text=text, accessibleName=name, toolTip=f"<p>{name}.</p>")

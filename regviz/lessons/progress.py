@@ -1,0 +1,80 @@
+"""Whether the reader has done the task of a step."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from regviz.data.generators import Generator
+from regviz.lessons.controls import CONTROLS, value_of
+from regviz.model.settings import RowSet
+from regviz.project.lesson import Step, StepView
+
+# A dragged value counts once it has come this share of the way.
+_MOST_OF_THE_WAY = 0.8
+# These change by the way, when the reader points at a plot.
+_INCIDENTAL = ("selection", "zooms", "term")
+
+
+def is_done(step: Step, now: StepView) -> bool:
+    start, goal = step.start, step.goal
+    if goal is None:
+        return False
+    asked = [name for name in CONTROLS if name in (step.controls or CONTROLS)]
+    changed = [n for n in asked if value_of(start, n) != value_of(goal, n)]
+    changed = [name for name in changed if name not in _INCIDENTAL] or changed
+    reached = [_reached(n, *(value_of(view, n) for view in (start, goal, now))) for n in changed]
+    if start.topic != goal.topic:
+        reached.append(now.topic == goal.topic)
+    if _data_name(start) != _data_name(goal):
+        reached.append(_data_name(now) == _data_name(goal))
+    return all(reached) if reached else goal.plots != start.plots and now.plots == goal.plots
+
+
+def _data_name(view: StepView) -> tuple[bool, str]:
+    source = view.settings.data.source
+    return isinstance(source, Generator), source.name
+
+
+def _reached(name: str, start: Any, goal: Any, now: Any) -> bool:
+    if now == goal:
+        return True
+    if _is_number(goal) and _is_number(now):
+        return _far_enough(name, start, goal, now)
+    if isinstance(goal, str) and isinstance(now, str):
+        return _unspaced([goal]) == _unspaced([now])
+    if isinstance(goal, RowSet):
+        return bool(len(now) != len(start) and len(goal))
+    if not (isinstance(goal, tuple) and isinstance(now, tuple) and goal):
+        return False
+    if all(isinstance(item, str) for item in goal):
+        return _unspaced(goal) == _unspaced(now)
+    if all(map(_is_number, goal)) and start and len(start) == len(goal) == len(now):
+        left, whole = (np.linalg.norm(np.subtract(values, goal)) for values in (now, start))
+        return bool(left <= (1 - _MOST_OF_THE_WAY) * whole)
+    # What is placed by hand, such as a point or a pin, is never just where the author put it.
+    return bool(now != start and len(now) >= len(goal))
+
+
+def _far_enough(name: str, start: Any, goal: float, now: float) -> bool:
+    """A value past the goal counts, because a drag does not stop at each value."""
+    if name == "lam" and goal > 0 and now > 0:
+        # Its slider is logarithmic.
+        ratio = math.log(now / goal)
+        if start is None:
+            return abs(ratio) <= math.log(2)
+        whole = math.log(start / goal) if start else -math.inf
+        slack = min(math.log(2), (1 - _MOST_OF_THE_WAY) * abs(whole))
+        return ratio <= slack if whole > 0 else ratio >= -slack
+    if not _is_number(start):
+        return math.isclose(now, goal, rel_tol=1 - _MOST_OF_THE_WAY)
+    exact = name == "lam" or (isinstance(goal, int) and abs(goal - start) <= 20)
+    return bool((now - start) / (goal - start) >= (1 if exact else _MOST_OF_THE_WAY))
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _unspaced(texts: Any) -> set[str]:
+    return {"".join(text.split()) for text in texts}

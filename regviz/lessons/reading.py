@@ -1,0 +1,191 @@
+"""Lessons that are written in TOML. The format is in docs/lessons.md."""
+
+import re
+import tomllib
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+from regviz.analysis.comparison import with_pin
+from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
+from regviz.data.generators import Generator
+from regviz.data.reading.options import ReadOptions
+from regviz.data.table import suggest
+from regviz.figures.core.scene import Look
+from regviz.figures.topics import TOPICS, default_plots
+from regviz.lessons.controls import CONTROLS, from_toml
+from regviz.lessons.markup import unwrapped
+from regviz.model.settings import Provenance, Settings
+from regviz.project.lesson import Lesson, Step, StepView
+from regviz.workflow.defaults import opening_settings
+from regviz.workflow.edits import edited
+from regviz.workflow.examples import example
+from regviz.workflow.opening import read_source
+from regviz.workflow.parameter_options import requested_parameters
+
+TOML_SUFFIX = ".toml"
+
+_LARGEST_FILE = 1_000_000
+_WORDS = tuple[str, ...]
+_LESSON = {"title": str, "summary": str, "step": list}
+_VIEW = {"page": str, "plots": _WORDS}
+_STEP = _VIEW | {
+    **dict.fromkeys(("text", "task", "result", "file", "example"), str),
+    **{"set": dict, "try": dict, "check": _WORDS, "pin": bool},
+}
+_SET = CONTROLS | {"parameters": _WORDS, "pins": list}
+# A rule or a request for degrees of freedom sets one of these.
+_KNOBS = ("lam", "size", "degree", "count")
+
+
+def read_lesson(path: Path) -> Lesson:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_LARGEST_FILE + 1)
+        if len(data) > _LARGEST_FILE:
+            raise RegvizError("it is too large to be a lesson")
+        text = data.decode("utf-8-sig")
+        return _Reader(path, text).lesson(tomllib.loads(text))
+    except (OSError, ValueError, RecursionError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise RegvizError(f"Cannot open the lesson {path.name}: {cause.rstrip('.')}.") from None
+
+
+class _Reader:
+    def __init__(self, path: Path, text: str) -> None:
+        self._path, self._lines = path, text.split("\n")
+        self._starts = [
+            i for i, line in enumerate(self._lines) if re.match(r"\s*\[\[\s*step\s*\]\]", line)
+        ]
+        self._from, self._workspace = 0, Workspace()
+
+    def lesson(self, document: dict[str, Any]) -> Lesson:
+        document = self._values(document, _LESSON)
+        if not (document.get("title") and document.get("step")):
+            self._fail("title", "a lesson needs a title and at least one [[step]]")
+        steps: list[Step] = []
+        for start, entry in zip(
+            [*self._starts, *[0] * len(document["step"])], document["step"], strict=False
+        ):
+            self._from = start
+            steps.append(self._step(self._values(entry, _STEP), steps[-1].start if steps else None))
+        return Lesson(document["title"], tuple(steps), unwrapped(document.get("summary", "")))
+
+    def _step(self, entry: dict[str, Any], before: StepView | None) -> Step:
+        if "text" not in entry:
+            self._fail("", "this step has no text")
+        if "example" in entry or "file" in entry:
+            start = StepView(self._data(entry), topic=before.topic if before else "explore")
+        elif before is None:
+            self._fail("", "the first step must name an example or a file")
+        else:
+            start = replace(before, plots=())
+        if entry.get("pin"):
+            try:
+                pins = with_pin(start.settings)
+            except RegvizError as error:
+                self._fail("pin", str(error))
+            start = replace(start, settings=replace(start.settings, pins=pins))
+        start = self._on_page(self._changed(start, entry.get("set", {}), "set"), entry)
+        text, task, result = (unwrapped(entry.get(key, "")) for key in ("text", "task", "result"))
+        step = Step(start, text, task, result, checks=entry.get("check", ()))
+        return self._with_goal(step, dict(entry["try"])) if "try" in entry else step
+
+    def _with_goal(self, step: Step, asked: dict[str, Any]) -> Step:
+        page = self._values({key: asked.pop(key) for key in _VIEW if key in asked}, _VIEW)
+        goal = self._changed(step.start, asked, "try")
+        controls = [*asked, *(_KNOBS if asked.keys() & {"rule", "df"} else ())]
+        return replace(
+            step, goal=self._on_page(goal, page) if page else goal, controls=tuple(controls)
+        )
+
+    def _data(self, entry: dict[str, Any]) -> Settings:
+        try:
+            if "example" in entry:
+                return example(entry["example"])
+            source = Provenance((self._path.parent / entry["file"]).absolute(), ReadOptions())
+            return replace(opening_settings(read_source(source)), provenance=source)
+        except RegvizError as error:
+            self._fail("example" if "example" in entry else "file", str(error))
+
+    def _on_page(self, view: StepView, entry: dict[str, Any]) -> StepView:
+        topic, plots = entry.get("page", view.topic), entry.get("plots", ())
+        if topic not in TOPICS:
+            self._fail("page", f"page cannot be “{topic}”. {suggest(topic, list(TOPICS))}")
+        for name in set(plots).difference(offered := TOPICS[topic].plots):
+            self._fail("plots", f"“{name}” is not on that page. {suggest(name, offered)}")
+        # A lesson's text speaks of fixed plots, so they do not follow the reader's edits.
+        usual = default_plots(view.settings) if topic == "explore" else ()
+        return replace(view, topic=topic, plots=plots or usual)
+
+    def _changed(self, view: StepView, written: dict[str, Any], key: str) -> StepView:
+        changes = self._values(written, _SET)
+        if not isinstance(view.settings.data.source, Generator):
+            for name in changes.keys() & Generator.__dataclass_fields__.keys():
+                self._fail(name, f"only generated data have “{name}”")
+        looks: dict[str, Any] = {
+            name: changes.pop(name) for name in list(changes) if name in Look.__dataclass_fields__
+        }
+        named, pinned = changes.pop("parameters", None), changes.pop("pins", None)
+        try:
+            settings = edited(view.settings, changes)
+            if named is not None:
+                # As on the command line, but a parameter that is not named is not held either.
+                features = replace(settings.features, parameters=())
+                settings = settings.changed(parameters=requested_parameters(features, named, None))
+            view = replace(view, settings=settings, look=replace(view.look, **looks))
+            self._check_rows(view)
+            view = replace(view, settings=self._workspace.fit(settings, whole=False).settings)
+        except RegvizError as error:
+            self._fail(key, str(error))
+        return view if pinned is None else self._with_pins(view, pinned)
+
+    def _with_pins(self, view: StepView, pinned: list[dict[str, Any]]) -> StepView:
+        """Each pin is the fit of the view with some changes."""
+        pins: tuple[Settings, ...] = ()
+        for written in pinned:
+            other = self._changed(view, written, "pins").settings
+            try:
+                pins = with_pin(replace(other, pins=pins))
+            except RegvizError as error:
+                self._fail("pins", str(error))
+        return replace(view, settings=replace(view.settings, pins=pins))
+
+    def _check_rows(self, view: StepView) -> None:
+        data = view.settings.data
+        rows = [*data.excluded.rows, *view.look.selection.rows, *(row for row, _ in data.moved)]
+        table = self._workspace.source_table(data.source)[0]
+        for row in rows:
+            if not 0 <= row < table.rows + len(data.added):
+                raise RegvizError(f"there is no row {row}")
+        for cells in (*data.added, *(cells for _, cells in data.moved)):
+            for name in {name for name, _ in cells}.difference(table.names):
+                raise RegvizError(f"there is no column “{name}”")
+
+    def _values(self, table: dict[str, Any], hints: dict[str, Any]) -> dict[str, Any]:
+        values = {}
+        for key, written in table.items():
+            if (hint := hints.get(key)) is None:
+                self._fail(key, f"“{key}” means nothing here. {suggest(key, list(hints))}")
+            if hint is dict and not isinstance(written, dict):
+                self._fail(key, f"{key} must be a table, as {{ degree = 3 }}")
+            if hint is list and not _are_tables(written):
+                form = "lines [[step]]" if key == "step" else "a list, as [{ degree = 3 }]"
+                self._fail(key, f"{key} must be written as {form}")
+            try:
+                values[key] = written if hint in (dict, list) else from_toml(key, written, hint)
+            except RegvizError as error:
+                self._fail(key, str(error))
+        return values
+
+    def _fail(self, key: str, problem: str) -> NoReturn:
+        end = next((start for start in self._starts if start > self._from), len(self._lines))
+        pattern = re.compile(rf"(^|[{{,.])\s*{re.escape(key)}\s*=")
+        lines = (i for i in range(self._from, end) if key and pattern.search(self._lines[i]))
+        raise RegvizError(f"line {next(lines, self._from) + 1}: {problem}")
+
+
+def _are_tables(written: Collection[Any]) -> bool:
+    return isinstance(written, list) and all(isinstance(item, dict) for item in written)

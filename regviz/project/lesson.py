@@ -1,0 +1,43 @@
+"""A lesson: a list of views of the window, each with its text."""
+
+from dataclasses import dataclass, field
+
+from regviz.figures.core.scene import Look
+from regviz.model.settings import Settings
+
+
+@dataclass(frozen=True)
+class StepView:
+    """All that the window shows. With no `plots`, the topic has its usual ones."""
+
+    settings: Settings
+    look: Look = field(default_factory=Look)
+    topic: str = "explore"
+    plots: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Step:
+    """Its words are in the markup of `lessons/markup.py`."""
+
+    start: StepView
+    text: str = ""
+    task: str = ""
+    result: str = ""
+    """Shown once the task is done."""
+    goal: StepView | None = None
+    """Where the task leads, and so what Show me shows."""
+    controls: tuple[str, ...] = ()
+    """Those that the task asks the reader to set. With none, all that differ in the goal."""
+    checks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    steps: tuple[Step, ...]
+    summary: str = ""
+
+    @property
+    def views(self) -> list[StepView]:
+        return [view for step in self.steps for view in (step.start, step.goal) if view]

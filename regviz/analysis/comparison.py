@@ -7,11 +7,13 @@ from regviz.analysis.selection import curves, validation
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.studies import Study, last
+from regviz.features.bases.catalog import size_of
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import DEFAULT_FOLDS, Settings
 
 MOST_PINS = 10
+FOUR_DEGREES = 0, 1, 3, 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,14 @@ def with_pin(settings: Settings) -> tuple[Settings, ...]:
 
 def with_every_penalty(settings: Settings) -> tuple[Settings, ...]:
     return _extended(settings.pins, every_penalty(settings))
+
+
+def with_four_degrees(settings: Settings) -> tuple[Settings, ...]:
+    """Least squares with the polynomials of Bishop (2006), figure 1.4."""
+    base = _alone(settings).changed(penalty="none", lam=None, size=None, df=None, refit=False)
+    if not (size := size_of(base.features)) or size.field != "degree":
+        base = base.changed(basis="poly")
+    return _extended(settings.pins, tuple(base.changed(degree=degree) for degree in FOUR_DEGREES))
 
 
 def every_penalty(settings: Settings) -> tuple[Settings, ...]:

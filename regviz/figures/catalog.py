@@ -7,10 +7,12 @@ from typing import Literal
 import numpy as np
 
 from regviz.base.errors import RegvizError
+from regviz.base.notes import Remedy
 from regviz.data.table import Column, suggest
 from regviz.figures import options
 from regviz.figures.compare import learning_plots, pinned_plots, variance_plots
 from regviz.figures.compare.map_plot import map_figure
+from regviz.figures.compare.panels_plot import panels_figure
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.diagnose import coefficient_table, profile_plot, residuals
@@ -24,6 +26,7 @@ from regviz.figures.explore.stems import stems_figure
 from regviz.figures.options import Option
 from regviz.figures.parameters.estimates_table import estimates_table
 from regviz.figures.parameters.landscape_plot import landscape_figure
+from regviz.figures.remedies import more_terms, open_example
 from regviz.figures.theory import (
     descent_plots,
     matrix_plots,
@@ -38,6 +41,7 @@ from regviz.figures.theory.geometry_plot import geometry_figure
 from regviz.figures.theory.likelihood_plot import likelihood_figure
 from regviz.figures.theory.projection_plot import projection_figure
 from regviz.model.fit import FittedModel
+from regviz.workflow.examples import DEFAULT
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Plot:
     along: Callable[[FittedModel, Look], Column | None] | None = None
     """For a plot that can have log axes and a forecast: the one input that it is along, if any."""
     reads_back: bool = False
+    example: str | None = None
+    """One on which it draws, to offer when nothing else would make it apply."""
     wants: Literal["width", "height"] | None = None
     """As the first of three plots on a page, it gets a whole row or a whole column."""
 
@@ -76,7 +82,7 @@ PLOTS = {
     ),
     "qq": Plot("Normal Q-Q", residuals.qq_figure),
     "leverage": Plot("Leverage and influence", residuals.leverage_figure),
-    "power": Plot("Likelihood of the power", power_figure),
+    "power": Plot("Likelihood of the power", power_figure, example="engel"),
     "autocorrelation": Plot("Autocorrelation", autocorrelation_figure),
     "table": Plot(
         "Coefficient table",
@@ -92,6 +98,7 @@ PLOTS = {
         profile_plot.profile_input,
     ),
     "surface": Plot("Surface", profile_plot.surface_figure, (options.SECOND_INPUT,)),
+    "pinned-panels": Plot("Fits, side by side", panels_figure, wants="width"),
     "compare": Plot("Coefficients, side by side", pinned_plots.compare_figure, (options.UNITS,)),
     "compare-errors": Plot("Mean squared errors", pinned_plots.errors_table),
     "map": Plot("Error heat map", map_figure),
@@ -99,8 +106,8 @@ PLOTS = {
     "bias-variance": Plot(
         "Bias and variance", variance_plots.bias_variance_figure, (options.AGAINST,)
     ),
-    "learning": Plot("Learning curve", learning_plots.learning_figure),
-    "double-descent": Plot("Past n terms", learning_plots.double_descent_figure),
+    "learning": Plot("Learning curve", learning_plots.learning_figure, example=DEFAULT),
+    "double-descent": Plot("Past n terms", learning_plots.double_descent_figure, example=DEFAULT),
     "geometry": Plot("Geometry", geometry_figure, (options.TERM, options.SECOND_TERM)),
     "penalty-shapes": Plot(
         "Shapes of the penalties", shape_plots.shapes_figure, (options.TERM, options.SECOND_TERM)
@@ -134,7 +141,7 @@ EXPLORE = ("fit", "coefficients", "path", "error")
 _ALLOW_FOR_PARAMETERS = {
     *("fit", "effects", "profile", "surface", "coefficients", "table", "estimates", "parameters"),
     *("residuals", "residuals-input", "qq", "leverage", "autocorrelation"),
-    *("compare", "compare-errors", "penalty-curves"),
+    *("pinned-panels", "compare", "compare-errors", "penalty-curves"),
 }
 
 
@@ -142,6 +149,12 @@ def plot_named(name: str) -> Plot:
     if name not in PLOTS:
         raise RegvizError(f"There is no figure “{name}”. {suggest(name, list(PLOTS))}")
     return PLOTS[name]
+
+
+def _last_resort(plot: Plot, fit: FittedModel) -> Remedy | None:
+    if plot.example:
+        return open_example(plot.example)
+    return None if fit.design.names else more_terms(fit, DEFAULT)
 
 
 def describe(name: str, scene: Scene) -> Figure:
@@ -153,7 +166,8 @@ def describe(name: str, scene: Scene) -> Figure:
         with np.errstate(over="ignore", invalid="ignore"):
             figure = plot.build(replace(scene, zoom=dict(scene.look.zooms).get(name)))
     except RegvizError as reason:
-        return Figure(plot.title, message=str(reason), remedy=reason.remedy)
+        remedy = reason.remedy or _last_resort(plot, scene.fit)
+        return Figure(plot.title, message=str(reason), remedy=remedy)
     if scene.fit.fitted_parameters and name not in _ALLOW_FOR_PARAMETERS:
         return replace(figure, remark="; ".join(filter(None, ["parameters held", figure.remark])))
     return figure

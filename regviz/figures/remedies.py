@@ -1,13 +1,19 @@
 """The buttons that make a plot apply, where several plots need the same one."""
 
+import math
+
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
+from regviz.base.words import format_number
 from regviz.features.bases.catalog import size_of
 from regviz.figures.core.axes import shorten
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
 from regviz.model.fit import FittedModel
-from regviz.workflow.examples import EXAMPLES
+from regviz.model.settings import is_usable_lambda
+from regviz.workflow.examples import DEFAULT, EXAMPLES
+
+REVEAL = Remedy("Reveal the truth", {"hide_truth": False})
 
 
 def open_example(name: str) -> Remedy:
@@ -31,6 +37,28 @@ def more_terms(fit: FittedModel, example: str) -> Remedy:
     if (now := getattr(features, size.field)) >= 3:
         return open_example(example)
     return Remedy(f"Raise the {size.label} from {now} to 3", {size.field: 3})
+
+
+def leaving_residuals(fit: FittedModel) -> Remedy:
+    """For a fit that passes through every row."""
+    if fit.sample.train_count < 3 or not fit.problem.target.any() or not fit.problem.Z.any():
+        return open_example(DEFAULT)
+    return Remedy("Use ridge with λ = 1", {"penalty": "ridge", "lam": 1.0})
+
+
+def stronger_penalty(fit: FittedModel, term: int) -> Remedy | None:
+    """A λ that moves the term about halfway to 0, for a plot whose effect is too small to see."""
+    if (share := fit.penalty.l1_share) is None or not fit.problem.Z.any():
+        return None
+    column = fit.problem.scaled_terms[:, term]
+    squared = float(column @ column) / (1 - share) if share < 1 else math.inf
+    absolute = fit.problem.steepest_slope / (2 * share) if share else math.inf
+    lam = float(f"{min(squared, absolute):.2g}")
+    if not (is_usable_lambda(lam) and lam > fit.lam):
+        return None
+    if other := fit.penalty.drawn_as:
+        return Remedy(f"Use {other} with λ = {format_number(lam)}", {"penalty": other, "lam": lam})
+    return Remedy(f"Raise λ to {format_number(lam)}", {"lam": lam})
 
 
 def curve_plot(scene: Scene) -> CurvePlot:

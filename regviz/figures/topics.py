@@ -8,6 +8,7 @@ from regviz.figures.catalog import EXPLORE
 from regviz.model.parameters import fitted_names
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
+from regviz.workflow.edits import all_inputs, curved_inputs, numeric_inputs
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ TOPICS = {
         "Explore",
         (
             "fit",
+            "surface",
             "estimates",
             "coefficients",
             "parameters",
@@ -39,7 +41,9 @@ TOPICS = {
     "inputs": Topic("Diagnose", "Inputs", ("profile", "surface")),
     "power": Topic("Diagnose", "Power", ("power", "residuals", "fit", "qq")),
     "time": Topic("Diagnose", "Time", ("autocorrelation", "residuals-input")),
-    "pinned": Topic("Compare", "Pinned fits", ("fit", "compare-errors", "compare")),
+    "pinned": Topic(
+        "Compare", "Pinned fits", ("pinned-panels", "fit", "compare-errors", "compare")
+    ),
     "map": Topic("Compare", "Error heat map", ("map", "fit")),
     "variance": Topic("Compare", "Bias and variance", ("fan", "bias-variance")),
     "learning": Topic("Compare", "Learning", ("learning", "double-descent")),
@@ -59,6 +63,9 @@ TOPICS = {
 }
 
 
+_CURVES = {"pinned-panels", "fan", "null-curve", "prior-draws", "posterior", "descent-fit"}
+
+
 def usual_plots(
     topic: str, settings: Settings, on_power: bool = False, positive: bool = True
 ) -> tuple[str, ...]:
@@ -68,7 +75,41 @@ def usual_plots(
     `positive` target has a likelihood of its power.
     """
     if topic != "explore":
-        return TOPICS[topic].plots
+        return tuple(name for name in TOPICS[topic].plots if _earns_room(name, topic, settings))
+    plots = _explored(settings, on_power, positive)
+    if not _has_a_surface(settings):
+        return plots
+    gives_way = next(
+        name for name in ("path", "table", "coefficients", *plots[::-1]) if name in plots
+    )
+    return "fit", "surface", *(name for name in plots[1:] if name != gives_way)
+
+
+def draws_curves(settings: Settings) -> bool:
+    """Whether the model has one numeric input, apart from groups and what is adjusted for."""
+    features, every = settings.features, all_inputs(settings)
+    if not every:
+        # Its inputs are those of the typed terms, which only a fit knows.
+        return bool(features.terms)
+    free = [x for x in every if x not in features.adjust and x != settings.data.by] or every
+    return len(free) == 1 and free[0] in numeric_inputs(settings)
+
+
+def _has_a_surface(settings: Settings) -> bool:
+    """Whether one picture shows the whole model."""
+    return curved_inputs(settings) == 2 == len(all_inputs(settings)) and not settings.data.by
+
+
+def _earns_room(plot: str, topic: str, settings: Settings) -> bool:
+    """A plot that the model's inputs rule out leaves its room to the others on its page."""
+    if (topic, plot) == ("pinned", "fit"):
+        return not draws_curves(settings)
+    if plot == "surface":
+        return len(numeric_inputs(settings)) > 1 or bool(settings.features.terms)
+    return plot not in _CURVES or draws_curves(settings)
+
+
+def _explored(settings: Settings, on_power: bool = False, positive: bool = True) -> tuple[str, ...]:
     penalty = PENALTIES.get(settings.penalization.penalty)
     if penalty is None or settings.features.basis not in BASES:
         return EXPLORE
@@ -85,7 +126,7 @@ def usual_plots(
 def default_plots(settings: Settings) -> tuple[str, ...]:
     """For the command line and for lessons, where they are not named."""
     has_parameters = settings.features.model or settings.features.parameters
-    return usual_plots("explore", settings) if has_parameters else EXPLORE
+    return _explored(settings) if has_parameters else EXPLORE
 
 
 def checking_plots(settings: Settings) -> tuple[str, ...]:
@@ -97,6 +138,6 @@ def checking_plots(settings: Settings) -> tuple[str, ...]:
 
 def report_plots(settings: Settings, shown: tuple[str, ...]) -> tuple[str, ...]:
     """A report has a coefficient table of its own."""
-    usual = ("fit", "coefficients", *usual_plots("explore", settings), "residuals", "qq")
+    usual = ("fit", "coefficients", *_explored(settings), "residuals", "qq")
     names = dict.fromkeys([*usual, *checking_plots(settings), *shown])
     return tuple(name for name in names if name != "table")

@@ -17,7 +17,7 @@ from regviz.export.report import save_report
 from regviz.export.tables.coefficients import coefficient_text
 from regviz.features.spec import Parameter
 from regviz.figures.catalog import PLOTS, describe
-from regviz.figures.core.pins import name_beside
+from regviz.figures.core.pin_names import names_apart
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.summary import summarize
 from regviz.figures.diagnose.significance import named_tests
@@ -80,4 +80,4 @@ def test_a_parameter_set_by_hand_is_not_called_an_optimum():
     best, moved = scene_of().fit, scene_of(parameters=(Parameter("K", 2.0, "set"),)).fit
     assert summarize(best).verdict == "local optimum"
     assert summarize(moved).verdict == "parameters not fitted"
-    assert name_beside(moved, best).endswith("K = 2")
+    assert names_apart([moved.settings, best.settings])[0] == "K = 2"

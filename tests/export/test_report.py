@@ -36,7 +36,7 @@ def test_a_report_stands_alone_and_keeps_names_as_text(tmp_path):
     assert {ODD, TARGET, "<i>mine", f"{abs(fit.original[1]):.6g}"} <= {
         text.removeprefix("−") for text in page.texts
     }
-    assert "“Error map” is left out" in notes[-1]
+    assert "“Error heat map” is left out" in notes[-1]
     assert set(notes) <= set(page.texts)
     assert len(page.sources) == 2
     for source in page.sources:

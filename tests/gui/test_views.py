@@ -96,8 +96,8 @@ def test_lasso_beside_ridge_each_with_its_test_error(launch):
         mark.lines for mark in user.canvas("compare").figure.marks if isinstance(mark, Heading)
     ]
     assert [lines[:2] for lines in titles] == [
-        (f"Ridge, λ = {user.fit.lam:.3g}", f"test MSE {user.fit.test_mse:.3g}"),
         ("Lasso, λ = 160", f"test MSE {lasso.test_mse:.3g}"),
+        (f"Ridge, λ = {user.fit.lam:.3g}", f"test MSE {user.fit.test_mse:.3g}"),
     ]
     user.click(bar.chips[0])
     assert not user.settings.pins

@@ -11,6 +11,7 @@ from regviz.analysis.selection import curves
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.limits import MAX_DEGREE
+from regviz.base.notes import Remedy
 from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
 from regviz.data.seeded import stream
@@ -129,7 +130,9 @@ def against_terms(fit: FittedModel) -> Study[Learning]:
         if most_terms < (_WELL_PAST if size else _JUST_PAST) * n:
             n = int(most_terms / _WELL_PAST)
         if n < 4:
-            raise NotApplicable("This needs ten terms or more. Choose a basis that can grow.")
+            raise NotApplicable(
+                "This needs a basis that can grow to ten terms or more.", _room_to_grow(fit)
+            )
         steps = _spaced(growing, n)
         designs = [ReducedDesign(sample, step.features) for step in steps]
         tests = []
@@ -152,6 +155,14 @@ def against_terms(fit: FittedModel) -> Study[Learning]:
 
     shape = curves.resized(features, 0) if size else features
     return Study((against_terms, sample.data, shape, plain, lam), "Adding terms past n", run)
+
+
+def _room_to_grow(fit: FittedModel) -> Remedy | None:
+    features, columns = fit.reduced.features, fit.sample.columns
+    free = (columns[name] for name in features.inputs if name not in features.adjust)
+    if size_of(features) or features.model or all(c.kind == "category" for c in free):
+        return None
+    return Remedy("Use a polynomial", {"basis": "poly", "degree": 2, "interactions": False})
 
 
 def own_ridge(fit: FittedModel) -> float:

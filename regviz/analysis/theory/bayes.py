@@ -11,6 +11,7 @@ from regviz.analysis.diagnostics.inference import Intervals, noise_variance, t_q
 from regviz.analysis.resampling.refits import generator_of
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
+from regviz.base.notes import Remedy
 from regviz.data.seeded import stream
 from regviz.model import streams
 from regviz.model.fit import FittedModel
@@ -42,9 +43,20 @@ def default_sigma(fit: FittedModel, hide_truth: bool = False) -> float:
 def prior_of(fit: FittedModel) -> Prior:
     if (prior := fit.penalty.prior) is None or not fit.lam or fit.path.refits:
         raise NotApplicable(
-            "A prior belongs to Ridge, Lasso or Smooth, with λ above 0 and no refit."
+            "A fit is a MAP estimate under Ridge, Lasso or Smooth, with λ above 0 and no refit.",
+            with_a_prior(fit, normal=False),
         )
     return prior
+
+
+def with_a_prior(fit: FittedModel, normal: bool) -> Remedy:
+    """The least change that gives the fit a prior, or a `normal` one."""
+    prior = fit.penalty.prior
+    if prior is None or (normal and prior.distribution != "normal"):
+        return Remedy("Use ridge, a Gaussian prior", {"penalty": "ridge", "lam": None})
+    if not fit.lam:
+        return Remedy("Choose a λ above 0", {"lam": None, "refit": False})
+    return Remedy("Turn the refit off", {"refit": False})
 
 
 def is_conjugate(fit: FittedModel) -> bool:

@@ -5,6 +5,7 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.model.fit import FittedModel
+from regviz.model.penalties.catalog import USE_RIDGE
 from regviz.model.penalties.norms import CIRCLE, curvatures
 from regviz.model.penalties.penalty import Pair
 
@@ -20,7 +21,7 @@ class Plane:
         others = int(np.count_nonzero(b) - np.count_nonzero(self.solution))
         pair = Pair(self.columns, self._target, self.solution, others, terms, b)
         if (geometry := fit.penalty.geometry(float(fit.position[0]), pair)) is None:
-            raise NotApplicable(f"{fit.penalty.title} has no such picture. Choose another penalty.")
+            raise NotApplicable(f"{fit.penalty.title} has no such picture.", USE_RIDGE)
         self.geometry = geometry
         squares, self._axes = curvatures(self.columns)
         self._steepness = np.sqrt(squares)

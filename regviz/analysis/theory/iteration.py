@@ -6,8 +6,10 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
+from regviz.base.notes import Remedy
 from regviz.base.studies import Study
 from regviz.model.fit import FittedModel
+from regviz.model.penalties.catalog import USE_RIDGE
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.descent import Method as Method
 from regviz.solvers.descent import iterates
@@ -34,9 +36,7 @@ def methods_for(fit: FittedModel) -> tuple[Method, ...]:
 
 def method_for(fit: FittedModel, wanted: Method) -> Method:
     if not (methods := methods_for(fit)):
-        raise NotApplicable(
-            f"{fit.penalty.title} has no method of descent here. Choose another penalty."
-        )
+        raise NotApplicable(f"{fit.penalty.title} has no method of descent here.", USE_RIDGE)
     if not 0 < fit.problem.Z.shape[1] <= _MOST_TERMS:
         raise NotApplicable(f"This needs from 1 to {_MOST_TERMS:,} terms that are not exempt.")
     return wanted if wanted in methods else methods[0]
@@ -51,7 +51,10 @@ def running(fit: FittedModel, method: Method, step: float) -> Study[Run]:
         l2 = fit.lam * (1 - share)
         steepest = 2 * (problem.ridge.s.max(initial=0.0) ** 2 + l2)
         if 0 < steepest < _FLATTEST:
-            raise NotApplicable("The terms are too near zero to take steps on. Standardize them.")
+            raise NotApplicable(
+                "The terms are too near zero to take steps on.",
+                Remedy("Standardise them", {"standardize": True}),
+            )
         rate = step / (steepest or 1.0)
         found = iterates(problem.Z, problem.y, l1, l2, method, rate, STEPS)
         with np.errstate(over="ignore"):

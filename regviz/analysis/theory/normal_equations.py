@@ -6,9 +6,9 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
-from regviz.base.notes import Remedy
 from regviz.features.block import Form
 from regviz.model.fit import FittedModel
+from regviz.model.penalties.catalog import USE_LEAST_SQUARES
 from regviz.solvers.decompositions import column_norms
 
 # A product of two columns below this share of their lengths is only rounding.
@@ -39,7 +39,7 @@ def normal_equations(fit: FittedModel, most_rows: int, most_columns: int) -> Nor
     if not (fit.is_least_squares or fit.penalty.l1_share == 0):
         raise NotApplicable(
             "These equations are those of least squares and of ridge, and not of this penalty.",
-            Remedy("Use least squares", {"penalty": "none"}),
+            USE_LEAST_SQUARES,
         )
     problem, sample = fit.problem, fit.sample
     columns = _ends(np.arange(1 - problem.intercept, len(fit.design.names) + 1), most_columns)

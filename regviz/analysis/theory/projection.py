@@ -11,7 +11,7 @@ from regviz.model.fit import FittedModel
 _NOTHING = 1e-9
 
 
-class Projection(NamedTuple):
+class ProjectedVectors(NamedTuple):
     """In three dimensions, with every length and angle kept. The first two are in the column space.
 
     With an intercept, each vector has its mean subtracted.
@@ -24,7 +24,7 @@ class Projection(NamedTuple):
     """A unit vector for each term. There are none if the terms do not fit in a plane."""
 
 
-def projection(fit: FittedModel) -> Projection:
+def projection(fit: FittedModel) -> ProjectedVectors:
     problem = fit.problem
     y, U = problem.target, problem.least_squares.U
     if not (length := float(np.linalg.norm(y))):
@@ -38,7 +38,7 @@ def projection(fit: FittedModel) -> Projection:
     foot = plane @ nearest @ lift
     height = np.linalg.norm(y - nearest) * (not fit.is_exact or not fit.is_least_squares)
     top = foot + np.array([0.0, 0.0, height])
-    return Projection(top, foot, plane @ own @ lift, columns @ plane.T @ lift)
+    return ProjectedVectors(top, foot, plane @ own @ lift, columns @ plane.T @ lift)
 
 
 def _plane_through(vectors: list[Floats]) -> Floats:

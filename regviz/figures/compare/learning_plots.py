@@ -7,21 +7,32 @@ import numpy as np
 from regviz.analysis.resampling import learning
 from regviz.analysis.resampling.learning import DRAWS, Learning
 from regviz.base.arrays import Floats
+from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number, so_far
 from regviz.features.bases.catalog import size_of
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.description import Dash, Figure, Line, Mark, Rule
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
+from regviz.figures.remedies import REVEAL
 from regviz.model.fit import FittedModel
 
 _ERROR = "mean squared error"
+_MORE_ROWS = (
+    "The same model is fitted to more and more rows. The gap between the two errors is "
+    "overfitting, and it gets smaller as rows are added."
+)
+_MORE_TERMS = (
+    "The error of least squares on new rows is largest where the fit just passes through every "
+    "training row. With more terms it can fall again, which is called double descent."
+)
 
 
 def learning_figure(scene: Scene) -> Figure:
     fit, title = scene.fit, "Learning curve"
+    _require_test_rows_shown(scene)
     if (found := scene.follow(learning.against_rows(fit))) is None:
-        return _waiting(title, Axis("training rows", 0, 3, "log"))
+        return _waiting(title, Axis("training rows", 0, 3, "log"), _MORE_ROWS)
     x = Axis("training rows", *padded(math.log10(2), math.log10(found.rows), 0.03), "log")
     y = _error_axis(found, decades=4)
     marks = [
@@ -30,13 +41,14 @@ def learning_figure(scene: Scene) -> Figure:
     ]
     if fit.sample.train_count <= found.rows:
         marks.append(Rule(x.at(fit.sample.train_count), ink="fit", label="this fit"))
-    return Figure(title, x, y, tuple(marks), _median_of(found, fit))
+    return Figure(title, x, y, tuple(marks), _median_of(found, fit), explanation=_MORE_ROWS)
 
 
 def double_descent_figure(scene: Scene) -> Figure:
     fit, title = scene.fit, "Past n terms"
+    _require_test_rows_shown(scene)
     if (found := scene.follow(learning.against_terms(fit))) is None:
-        return _waiting(title, Axis("terms", 0, 40, "integer"))
+        return _waiting(title, Axis("terms", 0, 40, "integer"), _MORE_TERMS)
     assert found.ridge is not None
     x = Axis("terms", *padded(0, found.values[-1], 0.03), "integer")
     y = _error_axis(found, decades=30)
@@ -57,12 +69,18 @@ def double_descent_figure(scene: Scene) -> Figure:
     remark = _median_of(found, fit)
     if size_of(fit.settings.features) is None:
         remark = f"inputs in random order; {remark}"
-    return Figure(f"{title}, with n = {found.rows}", x, y, marks, remark)
+    return Figure(f"{title}, with n = {found.rows}", x, y, marks, remark, explanation=_MORE_TERMS)
 
 
-def _waiting(title: str, x: Axis) -> Figure:
+def _require_test_rows_shown(scene: Scene) -> None:
+    """With no test rows, some training rows are held out, and those are no secret."""
+    if scene.look.hide_truth and scene.fit.sample.test_count:
+        raise NotApplicable("This plots the test error, which is hidden.", REVEAL)
+
+
+def _waiting(title: str, x: Axis, story: str) -> Figure:
     y = Axis(_ERROR, -2, 1, "log")
-    return Figure(title, x, y, (Rule(x.low, ink="muted"),), awaiting=("errors",))
+    return Figure(title, x, y, (Rule(x.low, ink="muted"),), awaiting=("errors",), explanation=story)
 
 
 def _error_axis(found: Learning, decades: float) -> Axis:

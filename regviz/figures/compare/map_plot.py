@@ -1,31 +1,33 @@
 """Cross-validated error over the size of the basis and λ."""
 
+from typing import Any
+
 import numpy as np
 
 from regviz.analysis.selection import curves, validation
 from regviz.analysis.selection.error_map import ErrorMap, error_map
 from regviz.base.errors import NotApplicable
+from regviz.base.notes import Remedy
 from regviz.base.words import format_number
 from regviz.features.bases.catalog import size_of
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.trace import lambda_axis, trace_of
-from regviz.model.settings import Knob
+from regviz.figures.core.trace import Trace, lambda_axis, trace_of
+from regviz.figures.remedies import numeric_inputs, open_example
+from regviz.model.fit import FittedModel
+from regviz.model.settings import DEFAULT_FOLDS, Knob
+from regviz.workflow.examples import DEFAULT
+
+_MOST_INPUTS = 50
 
 
 def map_figure(scene: Scene) -> Figure:
     fit, features = scene.fit, scene.fit.reduced.features
     size, trace = size_of(features), trace_of(scene)
-    if size is None or not features.inputs:
-        raise NotApplicable(
-            "The map needs a basis with a size: not Linear, and no knots at the data."
-        )
-    if trace.knob != "lam":
-        raise NotApplicable("The map needs a penalty with a λ. Choose Ridge, Lasso or Elastic.")
-    if obstacle := validation.obstacle(fit.reduced, trace.path):
-        raise NotApplicable(f"{obstacle} The map is made of it.")
+    _require_a_map(fit, trace)
+    assert size is not None
     found = scene.follow(error_map(fit.sample, features, trace.path.penalization))
     top = curves.basis_sizes(fit.sample, features)[-1]
     x = lambda_axis(found.extent if found else trace.extent)
@@ -51,7 +53,41 @@ def map_figure(scene: Scene) -> Figure:
     knob: Knob = "degree" if size.field == "degree" else "count"
     title = f"{trace.path.penalty.title}: {validation.method(fit.reduced, trace.path)} error"
     return Figure(
-        title, x, y, tuple(marks), remark, awaiting=() if found else ("map",), knobs=("lam", knob)
+        title,
+        x,
+        y,
+        tuple(marks),
+        remark,
+        awaiting=() if found else ("map",),
+        knobs=("lam", knob),
+        explanation=f"Each cell is the cross-validated error of one choice of {size.label} and λ. "
+        "The lightest cell is the best.",
+    )
+
+
+def _require_a_map(fit: FittedModel, trace: Trace) -> None:
+    """One remedy supplies all that is missing."""
+    features = fit.reduced.features
+    no_size = size_of(features) is None or not features.inputs
+    obstacle = validation.obstacle(fit.reduced, trace.path)
+    needs: list[tuple[str, str, dict[str, Any]]] = []
+    if no_size:
+        polynomial = {"basis": "poly", "degree": 2, "interactions": False}
+        needs.append(("a basis with a size, such as a degree", "a polynomial", polynomial))
+    if trace.knob != "lam" or (no_size and fit.penalty.l1_share is None):
+        needs.append(("a penalty with a λ", "ridge", {"penalty": "ridge"}))
+    if obstacle:
+        needs.append(("cross-validation", f"{DEFAULT_FOLDS} folds", {"folds": DEFAULT_FOLDS}))
+    if not needs:
+        return
+    wanted, supplied, parts = zip(*needs, strict=True)
+    changes = {name: value for part in parts for name, value in part.items()}
+    remedy = Remedy(f"Use {' and '.join(supplied)}", changes)
+    can_grow = 0 < len(numeric_inputs(fit)) <= _MOST_INPUTS and not features.model
+    if fit.sample.train_count < 3 or (no_size and not can_grow):
+        remedy = open_example(DEFAULT)
+    raise NotApplicable(
+        f"{obstacle or ''} The heat map needs {', and '.join(wanted)}.".strip(), remedy
     )
 
 

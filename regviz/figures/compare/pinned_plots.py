@@ -9,9 +9,8 @@ from regviz.analysis.diagnostics.coefficients import true_coefficients
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Entries, Figure, Heading, Mark, Rule
-from regviz.figures.core.pins import Pin, pinned
+from regviz.figures.core.pins import Pin, named_fits
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.summary import model_name
 from regviz.figures.core.trace import covering_axis, shown_coefficients
 from regviz.figures.explore.stems import (
     LOG_BOTH_WAYS,
@@ -27,12 +26,13 @@ _HEADROOM = 0.3
 
 
 def compare_figure(scene: Scene) -> Figure:
-    entrants, original = _entrants(scene), scene.look.original_units
-    fits = [entrant.fit for entrant in entrants]
+    entrants, original = entrants_of(scene), scene.look.original_units
+    fits, hidden = [entrant.fit for entrant in entrants], scene.look.hide_truth
     # Coefficients scaled in different ways have only their original units in common.
     original = original or len({fit.problem.standardize for fit in fits}) > 1
     shown = [shown_coefficients(fit, original) for fit in fits]
     truths = [true for fit in fits if (true := true_coefficients(fit, original)) is not None]
+    truths = [] if hidden else truths
     y = covering_axis(scene.fit, np.concatenate([*shown, *truths])[None], original)
     y = replace(y, high=y.high + _HEADROOM * (y.high - y.low), subject=len(entrants))
     facets = tuple(term_axis(fit, original, margin=0.04) for fit in fits)
@@ -42,48 +42,51 @@ def compare_figure(scene: Scene) -> Figure:
         count = len(fit.design.names)
         positions = k + (term_positions(count) - facet.low) / (facet.high - facet.low)
         stems = stem_marks(fit, original, positions, y, count * len(fits) / 2, entrant.ink)
+        stems = [mark for mark in stems if not (hidden and mark.ink == "truth")]
         marks += [m if m.ink != entrant.ink else replace(m, label="") for m in stems]
         lines = (
             entrant.name,
-            _headline(entrant),
-            selection_counts(fit, brief=len(fits) > 3) or f"{fit.nonzero} non-zero",
+            _headline(entrant, hidden),
+            (not hidden and selection_counts(fit, brief=len(fits) > 3))
+            or f"{fit.nonzero} non-zero",
         )
         marks += [Heading(k, k + 1, lines, ink=entrant.ink), Rule(k, ink="muted", opacity=0.5)]
     x = Axis("term", 0, len(facets), facets=facets, subject=facets)
-    remark = _progress(scene, entrants) or LOG_BOTH_WAYS * (y.scale == "asinh")
+    remark = progress(scene, entrants) or LOG_BOTH_WAYS * (y.scale == "asinh")
     return Figure("Coefficients, side by side", x, y, tuple(marks), remark)
 
 
 def errors_table(scene: Scene) -> Figure:
-    entrants = _entrants(scene)
+    entrants = entrants_of(scene)
     fits = [entrant.fit for entrant in entrants]
     cv = np.array([entrant.cv or (np.nan, np.nan) for entrant in entrants])
     test = np.array([fit.test_mse for fit in fits], float)
+    with_test = np.isfinite(test).any() and not scene.look.hide_truth
     columns = (
         Entries("fit", [e.name if e.fit.proven else f"{e.name} (unproven)" for e in entrants]),
         Entries("train", np.array([fit.train_mse for fit in fits]), 3),
-        *([Entries("test", test, 3)] if np.isfinite(test).any() else []),
+        *([Entries("test", test, 3)] if with_test else []),
         Entries("CV", cv[:, 0], 3),
         Entries("± SE", cv[:, 1], 2),
         Entries("terms", np.array([fit.nonzero for fit in fits], float), 6),
         Entries("BIC", np.array([fit.criteria[1] for fit in fits])),
     )
-    return Figure("Mean squared errors", table=columns, remark=_progress(scene, entrants))
+    return Figure("Mean squared errors", table=columns, remark=progress(scene, entrants))
 
 
-def _entrants(scene: Scene) -> list[Pin]:
-    """The current fit comes first, unless one of the pins is the same fit."""
-    fit, pins = scene.fit, pinned(scene)
+def entrants_of(scene: Scene) -> list[Pin]:
+    """The current fit comes last, as it will when it is pinned, unless a pin is the same fit."""
+    fit, (pins, name) = scene.fit, named_fits(scene)
     # A fit with no folds is the same fit as a pin that was given some.
     folded = fit.settings.changed(folds=fit.settings.data.folds or DEFAULT_FOLDS).data
     if any(pin.fit.key in (fit.key, (folded, *fit.key[1:])) for pin in pins):
         return pins
     scored = scene.follow(scoring_of(fit))
-    return [Pin(fit, scored.cv if scored else None, model_name(fit), "fit"), *pins]
+    return [*pins, Pin(fit, scored.cv if scored else None, name, "fit")]
 
 
-def _headline(entrant: Pin) -> str:
-    if entrant.fit.test_mse is not None:
+def _headline(entrant: Pin, hide_test: bool) -> str:
+    if entrant.fit.test_mse is not None and not hide_test:
         return f"test MSE {format_number(entrant.fit.test_mse)}"
     return (
         f"CV MSE {format_number(entrant.cv[0])}"
@@ -92,7 +95,7 @@ def _headline(entrant: Pin) -> str:
     )
 
 
-def _progress(scene: Scene, entrants: list[Pin]) -> str:
+def progress(scene: Scene, entrants: list[Pin]) -> str:
     wanted, ready = len(scene.fit.settings.pins), sum(entrant.ink != "fit" for entrant in entrants)
     if not wanted:
         return "pin this fit, then change the model"

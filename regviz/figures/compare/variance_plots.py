@@ -11,6 +11,7 @@ from regviz.analysis.resampling.refits import REPEATS, Ensemble, generator_of
 from regviz.analysis.selection import curves
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
+from regviz.base.notes import Remedy
 from regviz.base.words import so_far
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
@@ -19,32 +20,48 @@ from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import basis_axis, basis_caveat, marker_at, trace_of
-from regviz.figures.curves.curve_plot import COARSE, CurvePlot
+from regviz.figures.curves.curve_plot import COARSE
 from regviz.figures.explore.stems import require_terms
+from regviz.figures.remedies import REVEAL, curve_plot, open_example
+from regviz.workflow import fit_as_truth
+from regviz.workflow.examples import DEFAULT
 
 
 def fan_figure(scene: Scene) -> Figure:
-    fit, plot = scene.fit, CurvePlot(scene)
-    fresh = scene.look.fresh_samples and generator_of(fit.sample) is not None
+    fit, plot = scene.fit, curve_plot(scene)
+    # The mean of fits to fresh samples would show where the truth is.
+    fresh = scene.look.fresh_samples and not scene.look.hide_truth
+    fresh &= generator_of(fit.sample) is not None
     ensemble = Ensemble.of(fit, fresh)
     refits = scene.follow(ensemble.study(fit)) or ensemble.preview(fit)
     title = "Fits to fresh samples" if fresh else "Fits to bootstrap samples"
+    story = "Each thin curve is the same model, fitted to another sample. " + (
+        "Their spread is the variance. The distance of their mean from the truth is the bias."
+        if fresh
+        else "Each sample is drawn from the rows with replacement. The spread is the variance."
+    )
     own = Line(*plot.curve(fit), 2.2, ink="fit", label="fit")
     if refits is None:
-        return replace(plot.figure(title, [], [own]), awaiting=("fan",))
+        return replace(plot.figure(title, [], [own]), awaiting=("fan",), explanation=story)
     x, fits = plot.grid[COARSE], refits.predict(fit, plot.terms(fit)[COARSE])
     xs, ys, _ = bundle(x, fits, 4 * plot.height)
     opacity = min(0.6, 2.4 / math.sqrt(len(refits)))
     fan = Line(xs, ys, 1.0, ink="term", opacity=opacity, label="refits", layer="fan")
     mean = Line(x, fits.mean(axis=0), 2.0, ink="other", label="their mean", layer="fan")
     remark = so_far(len(refits), REPEATS, "sample")
-    return plot.figure(title, [fan], [mean, own], remark)
+    return replace(plot.figure(title, [fan], [mean, own], remark), explanation=story)
 
 
 def bias_variance_figure(scene: Scene) -> Figure:
     fit = scene.fit
     if generator_of(fit.sample) is None:
-        raise NotApplicable("Bias is measured against the truth, which only generated data have.")
+        remedy = Remedy("Make this fit the truth", {"truth_from_fit": True})
+        raise NotApplicable(
+            "Bias is measured against the truth, which only generated data have.",
+            open_example(DEFAULT) if fit_as_truth.obstacle(fit) else remedy,
+        )
+    if scene.look.hide_truth:
+        raise NotApplicable("Bias is measured against the truth, which is hidden.", REVEAL)
     knob = curves.studied_knob(fit.settings)
     if knob in ("degree", "count"):
         x, marker = basis_axis(fit), marker_at(fit.settings.value(knob))
@@ -76,6 +93,9 @@ def bias_variance_figure(scene: Scene) -> Figure:
         remark,
         awaiting=() if found else ("errors",),
         knobs=(knob, None),
+        formula=r"\mathrm{MSE} = \mathrm{bias}^{2} + \mathrm{variance} + σ^{2}",
+        explanation="A flexible model has low bias and high variance. A simple or strongly "
+        "penalised model has the opposite. No model can remove the noise σ².",
     )
 
 

@@ -1,12 +1,11 @@
 """Pinned fits, each with the ink and the name that it has in every plot."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from regviz.analysis.comparison import scoring
-from regviz.base.words import format_number
 from regviz.figures.core.description import Dash, Shape
+from regviz.figures.core.pin_names import names_apart
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.summary import basis_name, model_name
 from regviz.figures.core.theme import Ink
 from regviz.model.fit import FittedModel
 
@@ -31,25 +30,22 @@ class Pin:
 
 def pinned(scene: Scene) -> list[Pin]:
     """Those that are ready."""
-    pins, wanted = [], scene.fit.settings.pins
-    for settings, ink, dash, shape in zip(wanted, _INKS, _DASHES, _SHAPES, strict=False):
-        if scored := scene.follow(scoring(settings, scene.workspace)):
-            name = name_beside(scored.fit, scene.fit)
-            pins.append(Pin(scored.fit, scored.cv, name, ink, dash, shape))
-    return pins
+    return named_fits(scene)[0] if scene.fit.settings.pins else []
 
 
-def name_beside(fit: FittedModel, current: FittedModel) -> str:
-    """The penalty, and whatever else sets it apart from the current fit."""
-    name = model_name(fit)
-    own, other = (replace(f.settings.features, parameters=()) for f in (fit, current))
-    if own != other:
-        same_basis = (own.basis, own.model) == (other.basis, other.model)
-        basis = basis_name(fit)
-        name += f", {basis.rpartition(', ')[2] if same_basis else basis}"
-    else:
-        moved = ((n, v) for n, v in fit.parameters.items() if v != current.parameters.get(n))
-        name += "".join(f", {n} = {format_number(value)}" for n, value in moved)
-    if replace(fit.sample.data, folds=None) != replace(current.sample.data, folds=None):
-        name += " (earlier data)"
-    return name
+def named_fits(scene: Scene) -> tuple[list[Pin], str]:
+    """The pins that are ready, and the name that the current fit has beside them."""
+    wanted = scene.fit.settings.pins
+    results = [scene.follow(scoring(settings, scene.workspace)) for settings in wanted]
+    known = [
+        scored.fit.settings if scored else pin for pin, scored in zip(wanted, results, strict=True)
+    ]
+    *names, own = names_apart([*known, scene.fit.settings])
+    pins = [
+        Pin(scored.fit, scored.cv, name, ink, dash, shape)
+        for scored, name, ink, dash, shape in zip(
+            results, names, _INKS, _DASHES, _SHAPES, strict=False
+        )
+        if scored
+    ]
+    return pins, own

@@ -15,6 +15,7 @@ from regviz.figures.core.description import Area, Bars, Figure, Points
 from regviz.figures.core.scatter import LIVE_ROWS
 from regviz.figures.core.scene import Scene
 from regviz.figures.explore.stems import ZERO_LINE, dot_size
+from regviz.figures.remedies import leaving_residuals
 
 _TITLE = "Autocorrelation of the residuals"
 
@@ -42,7 +43,10 @@ def neighbours(scene: Scene, live_rows: int) -> Neighbours | None:
 def autocorrelation_figure(scene: Scene) -> Figure:
     fit, y = scene.fit, Axis("correlation", -1.05, 1.05)
     if fit.is_exact or fit.sample.train_count < 3:
-        raise NotApplicable("The fit leaves too few residuals. Use fewer terms, or more rows.")
+        raise NotApplicable(
+            "The fit leaves too few residuals. Use fewer terms, or more rows.",
+            leaving_residuals(fit),
+        )
     lags = np.arange(1.0, serial.usual_lags(fit.sample.train_count) + 1)
     x = Axis("lag, in rows", *padded(0.5, len(lags) + 0.5, 0.01), "integer")
     if (found := neighbours(scene, 2 * LIVE_ROWS)) is None:

@@ -18,6 +18,7 @@ from regviz.analysis.resampling.refits import (
 )
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
+from regviz.base.notes import Remedy
 from regviz.base.words import counted, format_number, so_far
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Bars, Entries, Figure, Mark, Points
@@ -180,7 +181,8 @@ def selection_figure(scene: Scene) -> Figure:
     require_terms(fit)
     if fit.is_least_squares or not fit.penalty.selects:
         raise NotApplicable(
-            "This fit keeps every term. Lasso, Elastic and Subset select among them."
+            "This fit keeps every term. Lasso, Elastic and Subset select among them.",
+            Remedy("Use the lasso", {"penalty": "lasso", "lam": None}),
         )
     x, y = term_axis(fit, original=False), Axis("selected in % of refits", -4, 106)
     marks: list[Mark] = [ZERO_LINE]

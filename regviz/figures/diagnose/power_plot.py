@@ -8,6 +8,7 @@ import numpy as np
 from regviz.analysis.diagnostics.inference import LEVEL
 from regviz.analysis.selection.power_profile import PowerProfile, power_profile
 from regviz.base.errors import NotApplicable
+from regviz.base.notes import Remedy
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
@@ -26,8 +27,12 @@ def power_figure(scene: Scene) -> Figure:
     fit, power = scene.fit, scene.fit.sample.power
     if fit.sample.sigma is not None:
         raise NotApplicable(
-            "Error bars hold only for the target as it is. Remove them to use a power."
+            "Error bars hold only for the target as it is, and not for a power of it.",
+            Remedy("Remove the error bars", {"error_bars": None}),
         )
+    if fit.sample.untransformed.truth and fit.sample.response_range[0] <= 0:
+        # For a user's table the refusal names the rows, and offers to leave them out.
+        raise NotApplicable("The likelihood of a power needs a target above 0 in every row.")
     reach = min(LEAST_POWER, power), max(GREATEST_POWER, power)
     label = f"power of {shorten(fit.sample.response.name)}"
     x = Axis(label, *padded(*reach, 0.025), reach=reach, step=_STEP)

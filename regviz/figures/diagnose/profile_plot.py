@@ -8,6 +8,7 @@ from regviz.analysis.diagnostics.profile import held_values, terms_along
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
+from regviz.data.generators import INTERACTION
 from regviz.data.table import Column
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Labels, Line, Mark
@@ -19,6 +20,7 @@ from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.input_plot import input_figure
 from regviz.figures.curves.remarks import at_values, joined, on_formulas
 from regviz.figures.diagnose.residuals import chosen_input
+from regviz.figures.remedies import open_example
 from regviz.model.fit import FittedModel
 
 _SIDE = 56
@@ -38,7 +40,7 @@ def profile_figure(scene: Scene) -> Figure:
 def surface_inputs(scene: Scene) -> tuple[Column, Column]:
     numeric = {n: c for n, c in scene.fit.sample.columns.items() if c.kind != "category"}
     if len(numeric) < 2:
-        raise NotApplicable("A surface needs two numeric inputs. Choose another.")
+        raise NotApplicable("A surface needs two numeric inputs.", open_example(INTERACTION))
     first = numeric.pop(scene.look.input or "", None) or numeric.pop(next(iter(numeric)))
     return first, numeric.get(scene.look.second_input or "") or next(iter(numeric.values()))
 
@@ -54,7 +56,9 @@ def surface_figure(scene: Scene) -> Figure:
         by = groups.column.name
         groups = replace(groups, chosen=int(held[by]) if groups.chosen is None else groups.chosen)
         held[by] = float(groups.shown[0])
-    x, y = (column_axis(sample, column, 0.04) for column in (first, second))
+    # A generator's thousand test rows would hide the surface and the rows that were fitted.
+    with_test = sample.untransformed.truth is None and not scene.look.hide_truth
+    x, y = (column_axis(sample, column, 0.04, with_test) for column in (first, second))
     box = scene.zoom or Box.of(x, y)
     side = min(_SIDE, int((_MOST_CELLS / (len(fit.design.names) + 1)) ** 0.5))
     xs, ys = np.linspace(box.left, box.right, side), np.linspace(box.bottom, box.top, side)
@@ -62,7 +66,7 @@ def surface_figure(scene: Scene) -> Figure:
     key = (surface_figure, *varied, box, tuple(held.values()))
     heights = fit.predict_terms(cached(fit.reduced, key, lambda: terms_along(fit, varied, held)))
     heights = sample.to_response(heights).reshape(side, side)
-    scale = column_axis(sample, sample.response, 0.0)
+    scale = column_axis(sample, sample.response, 0.0, with_test)
     marks: list[Mark] = [
         Image(
             (heights - scale.low) / (scale.high - scale.low),
@@ -79,23 +83,26 @@ def surface_figure(scene: Scene) -> Figure:
     tracer = contour_generator(xs, ys, np.ma.masked_invalid(heights), line_type="ChunkCombinedNan")
     traced = [(text, tracer.lines(level)[0][0]) for level, text in linear(scale.low, scale.high, 9)]
     contours = [(text, np.asarray(points)) for text, points in traced if points is not None]
+    levels: list[Mark] = []
     if contours:
         path = np.vstack([np.vstack([points, [np.nan] * 2]) for _, points in contours])
         spots = np.array([points[len(points) // 2] for _, points in contours])
         marks.append(Line(path[:, 0], path[:, 1], 1.0, ink="fit"))
-        marks.append(Labels(spots[:, 0], spots[:, 1], tuple(t for t, _ in contours), ink="truth"))
+        levels.append(Labels(spots[:, 0], spots[:, 1], tuple(t for t, _ in contours), ink="truth"))
 
     def place(rows: Ints) -> tuple[Floats, Floats]:
         return first.values[rows], second.values[rows]
 
     shown = (surface_figure, sample.untransformed.data, *varied)
-    scatter = Scatter(scene, shown, place, moves=False, groups=groups)
+    scatter = Scatter(scene, shown, place, moves=False, with_test=with_test, groups=groups)
     rows, sampled = scatter.marks(box)
     still = {name: value for name, value in held.items() if name not in (*varied, sample.data.by)}
     remark = joined(
         [f"at {at_values(sample, still)}" * bool(still), on_formulas(sample, varied), sampled]
     )
-    return scatter.keyed(Figure("Surface", x, y, (*marks, *rows), remark, rows_in=scatter.rows_in))
+    return scatter.keyed(
+        Figure("Surface", x, y, (*marks, *rows, *levels), remark, rows_in=scatter.rows_in)
+    )
 
 
 def _through_cell_centres(box: Box, side: int) -> Box:

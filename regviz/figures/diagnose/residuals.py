@@ -25,7 +25,9 @@ from regviz.figures.core.scatter import (
 )
 from regviz.figures.core.scene import Scene
 from regviz.figures.explore.stems import ZERO_LINE
+from regviz.figures.remedies import leaving_residuals
 from regviz.model.fit import FittedModel
+from regviz.model.penalties.catalog import USE_RIDGE
 
 _COOKS_LEVELS = (0.5, 1.0)
 _MOST_NAMED = 3
@@ -130,7 +132,9 @@ def qq_figure(scene: Scene) -> Figure:
 def leverage_figure(scene: Scene) -> Figure:
     fit = scene.fit
     if fit.smoother is None:
-        raise NotApplicable("Leverage needs a fit that is linear in the target, as Ridge is.")
+        raise NotApplicable(
+            "Leverage needs a fit that is linear in the target, as Ridge is.", USE_RIDGE
+        )
     _require_residuals(fit)
 
     def of(rows: Ints) -> inference.Influence:
@@ -186,5 +190,6 @@ def _cooks_contours(fit: FittedModel, largest: float) -> Line:
 def _require_residuals(fit: FittedModel) -> None:
     if fit.is_exact:
         raise NotApplicable(
-            "The fit is exact, so it leaves no residuals. Add rows or use fewer terms."
+            "The fit is exact, so it leaves no residuals. Add rows or use fewer terms.",
+            leaving_residuals(fit),
         )

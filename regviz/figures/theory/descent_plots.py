@@ -13,8 +13,8 @@ from regviz.figures.core.description import Bars, Figure, Line, Mark, Points, Ru
 from regviz.figures.core.lines import needed
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.trace import covering_axis
-from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
+from regviz.figures.remedies import curve_plot
 from regviz.figures.theory.geometry_plot import among_penalized, chosen_terms, geometry_figure
 from regviz.model.problem import Coefficients
 
@@ -118,7 +118,7 @@ def descent_figure(scene: Scene) -> Figure:
 
 
 def descent_fit_figure(scene: Scene) -> Figure:
-    state, fit, plot = _State(scene), scene.fit, CurvePlot(scene)
+    state, fit, plot = _State(scene), scene.fit, curve_plot(scene)
     marks: list[Mark] = [Line(*plot.curve(fit), 1.4, ink="fit", label="exact")]
     if state.iterate:
         curve = plot.curve(fit, state.iterate.stable[0])

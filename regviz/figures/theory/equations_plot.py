@@ -19,7 +19,7 @@ from regviz.figures.explore.stems import require_terms
 from regviz.figures.theory.matrix_layout import (
     HEAD,
     LINE,
-    Written,
+    WrittenMatrix,
     height_of,
     side_by_side,
     width_of,
@@ -163,7 +163,7 @@ class _Sheet:
                             easy, columns if easy else 0, some * easy, scale, rows, stacked
                         )
 
-    def _data(self, columns: int, rows: int) -> list[Written]:
+    def _data(self, columns: int, rows: int) -> list[WrittenMatrix]:
         def down(texts: Sequence[str]) -> list[list[str]]:
             return [[text] for text in _cut(texts, rows, self.n, "⋮")]
 
@@ -171,29 +171,29 @@ class _Sheet:
         ones = [(row, 0) for row in range(len(cells))] if self._ones else []
         names = _cut(self._names, columns, self.p, "⋯")
         written = [
-            Written("", [""], down(self._rows), "muted"),
-            Written("A", names, cells, shaded=ones if not any(self._raised) else ()),
-            Written("y", [""], down(self._y), "train"),
+            WrittenMatrix("", [""], down(self._rows), "muted"),
+            WrittenMatrix("A", names, cells, shaded=ones if not any(self._raised) else ()),
+            WrittenMatrix("y", [""], down(self._y), "train"),
         ]
         if self._weights:
-            written.append(Written("weight", [""], down(self._weights)))
+            written.append(WrittenMatrix("weight", [""], down(self._weights)))
         return written
 
-    def _system(self, columns: int) -> list[Written]:
+    def _system(self, columns: int) -> list[WrittenMatrix]:
         def down(texts: Sequence[str]) -> list[list[str]]:
             return [[text] for text in _cut(texts, columns, self.p, "⋮")]
 
         raised = _cut(["λ" * own for own in self._raised], columns, self.p, "")
         return [
-            Written(
+            WrittenMatrix(
                 self._left_name,
                 _cut(self._names, columns, self.p, "⋯"),
                 self._grid(self._left, columns, self.p, columns),
                 shaded=[(j, j) for j, own in enumerate(raised) if own],
             ),
-            Written("β", [""], down(self._beta), "fit"),
-            Written("", [""], [["="]]),
-            Written(self._right_name, [""], down(self._right), "train"),
+            WrittenMatrix("β", [""], down(self._beta), "fit"),
+            WrittenMatrix("", [""], [["="]]),
+            WrittenMatrix(self._right_name, [""], down(self._right), "train"),
         ]
 
     def _grid(

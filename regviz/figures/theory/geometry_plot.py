@@ -12,12 +12,13 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import coefficient_label
 from regviz.figures.explore.stems import ZERO_LINE
-from regviz.figures.remedies import more_terms
+from regviz.figures.remedies import more_terms, stronger_penalty
 from regviz.figures.theory.likelihood_plot import MLE
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.penalty import Geometry
 
 _CONTOURS = (0.25, 0.5, 0.75, 1.0, 1.3)
+_PLAIN_TO_SEE = 0.1
 _ELLIPSES = "All the points on one ellipse have the same RSS"
 
 
@@ -88,10 +89,15 @@ def geometry_figure(scene: Scene) -> Figure:
         y,
         tuple(marks),
         held_terms(fit),
+        remedy=stronger_penalty(fit, terms[0]) if _hardly_moves(plane) else None,
         square=True,
         formula=r" \quad ".join(filter(None, [rss, geometry.formula])),
         explanation=_ELLIPSES + geometry.story,
     )
+
+
+def _hardly_moves(plane: Plane) -> bool:
+    return plane.depth(plane.solution) < _PLAIN_TO_SEE * plane.depth(plane.geometry.origin)
 
 
 def _solution_name(fit: FittedModel) -> str:

@@ -15,7 +15,7 @@ HEAD = 2.3 * LINE
 _COLUMN_GAP, _MATRIX_GAP, _SERIF = 1.0, 0.7, 0.35
 
 
-class Written(NamedTuple):
+class WrittenMatrix(NamedTuple):
     """A matrix as text. One with no name is a sign or a list of labels, and has no brackets."""
 
     name: str
@@ -35,15 +35,17 @@ class Written(NamedTuple):
         return max(sum(self.widths), CHARACTER * len(self.name))
 
 
-def width_of(matrices: Sequence[Written]) -> float:
+def width_of(matrices: Sequence[WrittenMatrix]) -> float:
     return sum(matrix.width for matrix in matrices) + _MATRIX_GAP * (len(matrices) - 1)
 
 
-def height_of(matrices: Sequence[Written]) -> float:
+def height_of(matrices: Sequence[WrittenMatrix]) -> float:
     return HEAD + LINE * max(len(matrix.cells) for matrix in matrices)
 
 
-def side_by_side(matrices: Sequence[Written], left: float, top: float, scale: float) -> list[Mark]:
+def side_by_side(
+    matrices: Sequence[WrittenMatrix], left: float, top: float, scale: float
+) -> list[Mark]:
     """From this corner, with the type and every length multiplied by `scale`."""
     marks: list[Mark] = []
     rows = max(len(matrix.cells) for matrix in matrices)
@@ -54,7 +56,7 @@ def side_by_side(matrices: Sequence[Written], left: float, top: float, scale: fl
     return marks
 
 
-def _marks(matrix: Written, left: float, top: float, scale: float) -> Iterator[Mark]:
+def _marks(matrix: WrittenMatrix, left: float, top: float, scale: float) -> Iterator[Mark]:
     """`top` is that of its first row of numbers."""
     widths, line = np.array(matrix.widths), scale * LINE
     edges = left + scale * matrix.width * np.append(0, np.cumsum(widths)) / widths.sum()

@@ -5,16 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
+from regviz.analysis.resampling.refits import generator_of
 from regviz.analysis.theory.null_space import null_direction, rss_of
 from regviz.base.errors import NotApplicable
+from regviz.base.notes import Remedy
 from regviz.base.words import tex_number
+from regviz.data.generators import SPARSE
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Bars, Figure, Line, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.trace import covering_axis
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
+from regviz.figures.remedies import curve_plot, numeric_inputs, open_example
+from regviz.model.fit import FittedModel
 from regviz.model.problem import Coefficients
+
+_FEW_ROWS = 6
 
 
 def walk(scene: Scene) -> tuple[Coefficients, Coefficients, Coefficients]:
@@ -38,15 +45,31 @@ def walk(scene: Scene) -> tuple[Coefficients, Coefficients, Coefficients]:
 
     if (step := cached(problem, walk, sized)) is None:
         raise NotApplicable(
-            "The terms are independent, so there is no null space. Use more terms than rows."
+            "The columns of A are independent, so its null space holds only the zero vector. It "
+            "holds others when there are more terms than rows.",
+            _fewer_rows_than_terms(fit),
         )
     t = scene.look.walk
     return start, step, Coefficients(start.scaled + t * step.scaled, start.stable + t * step.stable)
 
 
+def _fewer_rows_than_terms(fit: FittedModel) -> Remedy:
+    terms = int(np.count_nonzero(~fit.problem.constant))
+    if generator_of(fit.sample) and terms > 3:
+        return Remedy(f"Use only {2 * terms // 3} rows", {"n": 2 * terms // 3})
+    sample, polynomial = fit.sample, {"basis": "poly", "degree": 9, "model": None}
+    rows = sample.train_count + sample.test_count
+    if not (numeric_inputs(fit) and main_input(fit)) or rows <= _FEW_ROWS:
+        return open_example(SPARSE)
+    if generator_of(sample):
+        return Remedy(f"Fit degree 9 to only {_FEW_ROWS} rows", polynomial | {"n": _FEW_ROWS})
+    held_out = {"test_fraction": 1 - _FEW_ROWS / rows, "split": None, "order": None}
+    return Remedy(f"Fit degree 9 to {_FEW_ROWS} rows, and test on the rest", polynomial | held_out)
+
+
 def null_curve_figure(scene: Scene) -> Figure:
     start, _, here = walk(scene)
-    fit, plot = scene.fit, CurvePlot(scene)
+    fit, plot = scene.fit, curve_plot(scene)
     shortest = Line(*plot.curve(fit, start.stable[0]), 1.4, ink="other", label="minimum norm")
     walked = Line(*plot.curve(fit, here.stable[0]), 2.4, ink="fit", label="β + t·v")
     rss = rss_of(fit.problem, here)

@@ -20,10 +20,12 @@ from regviz.figures.core.trace import coefficient_label, trace_of
 from regviz.figures.curves.bands import band
 from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.figures.explore.stems import require_terms
+from regviz.figures.remedies import curve_plot, more_terms, stronger_penalty
 from regviz.figures.theory.geometry_plot import among_penalized, chosen_terms
 from regviz.figures.theory.likelihood_plot import sigma_of
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.penalty import Prior
+from regviz.workflow.examples import DEFAULT
 
 
 def prior_figure(scene: Scene) -> Figure:
@@ -59,6 +61,7 @@ def prior_figure(scene: Scene) -> Figure:
         Axis("density, scaled to its peak", 0, 1.08),
         marks,
         "other terms held" if len(fit.design.names) > 1 else "",
+        remedy=stronger_penalty(fit, term) if abs(mode - centre) < error / 2 else None,
         formula=formula,
         explanation="The maximum likelihood estimate (MLE) is the peak of the likelihood. The fit "
         "is the maximum a posteriori estimate (MAP): the peak of prior × likelihood. This penalty "
@@ -69,7 +72,7 @@ def prior_figure(scene: Scene) -> Figure:
 def prior_draws_figure(scene: Scene) -> Figure:
     fit, sigma = scene.fit, sigma_of(scene)
     formula, prior = _prior(fit, sigma)
-    plot = CurvePlot(scene)
+    plot = curve_plot(scene)
     curves = fit.problem.predict(plot.terms(fit)[COARSE], bayes.prior_draws(fit, sigma)).T
     return replace(
         plot.figure("Curves from the prior", [], [_draws(plot, curves, "other")]),
@@ -83,7 +86,7 @@ def posterior_figure(scene: Scene) -> Figure:
     fit, sigma = scene.fit, sigma_of(scene)
     _require_ridge(fit)
     _, prior = _prior(fit, sigma)
-    plot = CurvePlot(scene)
+    plot = curve_plot(scene)
     terms = plot.terms(fit)[COARSE]
     posterior = cached(
         fit.path, (posterior_figure, plot.box), lambda: bayes.RidgePosterior(fit.path, terms)
@@ -151,9 +154,13 @@ def _prior(fit: FittedModel, sigma: float) -> tuple[str, Prior]:
 
 
 def _require_ridge(fit: FittedModel) -> None:
+    require_terms(fit)
+    if not fit.problem.Z.any():
+        raise NotApplicable("This needs a term that is penalised.", more_terms(fit, DEFAULT))
     if not bayes.is_conjugate(fit):
         raise NotApplicable(
-            "Only a Gaussian prior has this in closed form. Choose Ridge or Smooth."
+            "This has a formula only for a Gaussian prior: that of Ridge or Smooth.",
+            bayes.with_a_prior(fit, normal=True),
         )
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.theory.projection import Projection, projection
+from regviz.analysis.theory.projection import ProjectedVectors, projection
 from regviz.base.arrays import Floats
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis, shorten
@@ -67,7 +67,7 @@ def projection_figure(scene: Scene) -> Figure:
 
 
 def _draw(
-    found: Projection, arrows: list[_Arrow], names: list[str], width: float, height: float
+    found: ProjectedVectors, arrows: list[_Arrow], names: list[str], width: float, height: float
 ) -> list[Mark]:
     length = float(np.linalg.norm(found.target))
     columns = 0.42 * length * found.columns

@@ -1,5 +1,6 @@
 """The table of penalties. A new penalty is one file and one line here."""
 
+from regviz.base.notes import Remedy
 from regviz.model.penalties.best_subset import BestSubset
 from regviz.model.penalties.elastic_net import ElasticNet
 from regviz.model.penalties.lasso import Lasso
@@ -18,3 +19,6 @@ PENALTIES: dict[str, type[Penalty]] = {
     "smooth": Smooth,
     "pooling": Pooling,
 }
+
+USE_RIDGE = Remedy("Use ridge", {"penalty": "ridge"})
+USE_LEAST_SQUARES = Remedy("Use least squares", {"penalty": "none"})

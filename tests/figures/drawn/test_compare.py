@@ -1,5 +1,7 @@
 """The Compare page: pinned fits, the error map, bias and variance, and learning curves."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -43,7 +45,7 @@ SINE = generated("sine", 25, 0.3, (0, 1), basis="poly", degree=4, penalty="ridge
 @checks("compare")
 @pytest.mark.parametrize("original", [False, True], ids=["penalised", "original"])
 def test_stems_side_by_side(draw, original):
-    figure = draw(FITS[0], pins=FITS[1:], original_units=original)
+    figure = draw(FITS[-1], pins=FITS[:-1], original_units=original)
     for k, (model, heading) in enumerate(zip(FITS, marks(figure, Heading), strict=True)):
         beta, facet = model.fit.shown(original), figure.x.facets[k]
         x, y = xy(figure, Points, heading.ink)
@@ -66,7 +68,7 @@ def test_fits_that_are_scaled_differently_are_compared_in_original_units(draw):
 
 @checks("compare-errors")
 def test_the_table_of_errors(draw):
-    figure = draw(FITS[0], pins=FITS[1:], fold_column="fold")
+    figure = draw(FITS[-1], pins=FITS[:-1], fold_column="fold")
     cv, se = np.hstack([model.cross_validate([model.knob]) for model in FITS])
     same(column(figure, "train"), [model.fit.mse(model.train) for model in FITS])
     same(column(figure, "test"), [model.fit.mse(model.test) for model in FITS])
@@ -75,6 +77,18 @@ def test_the_table_of_errors(draw):
     same(column(figure, "terms"), [np.count_nonzero(model.fit.beta) for model in FITS])
     same(column(figure, "BIC"), [model.criteria([model.knob])[1][0] for model in FITS])
     assert [name[:5] for name in column(figure, "fit")] == ["Lasso", "Least", "Ridge"]
+
+
+@checks("pinned-panels")
+def test_each_pin_has_a_panel_named_by_its_degree(draw):
+    models = [SINE.but(penalty="none", lam=0.0, degree=degree) for degree in (1, 2, 3, 9)]
+    figure = draw(models[-1], pins=models[:-1])
+    assert [tile.title for tile in figure.tiles] == [f"degree {m.degree}" for m in models]
+    for model, tile in zip(models, figure.tiles, strict=True):
+        panel = replace(figure, x=tile.x, marks=tile.marks)
+        shows_the_data(panel, model)
+        follows(panel, (tile.marks[-1].x, tile.marks[-1].y), model.fit.curve)
+        follows(panel, xy(panel, Line, "truth"), lambda x: np.sin(2 * np.pi * x))
 
 
 @checks("map")

@@ -1,12 +1,13 @@
 """The controls that belong to one topic, in a tray beside its plots."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from regviz.gui.panels.trays.held_inputs import HeldInputs
 from regviz.gui.panels.trays.pins import PinBar
-from regviz.gui.panels.trays.theory import DescentBar, PriorBar, WalkBar
+from regviz.gui.panels.trays.theory import DescentBar, GeometryBar, PriorBar, WalkBar
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
 
@@ -14,8 +15,9 @@ TRAYS: dict[str, Callable[[Document, FrameScheduler], QWidget]] = {
     "inputs": HeldInputs,
     "pinned": lambda document, _: PinBar(document),
     "null-space": WalkBar,
+    "geometry": GeometryBar,
     "prior": PriorBar,
-    "posterior": PriorBar,
+    "posterior": partial(PriorBar, with_effect=False),
     "descent": DescentBar,
 }
 

@@ -2,17 +2,29 @@
 
 from collections.abc import Callable
 from functools import partial
+from html import escape
+from itertools import zip_longest
 
-from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QHBoxLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
 
-from regviz.analysis.comparison import MOST_PINS, with_every_penalty, with_pin
+from regviz.analysis.comparison import MOST_PINS, with_every_penalty, with_four_degrees, with_pin
 from regviz.base.errors import RegvizError
-from regviz.base.words import format_number
+from regviz.figures.core.pin_names import names_apart
+from regviz.figures.topics import draws_curves
 from regviz.gui.state.document import Document
-from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 
 _CHIPS_ACROSS = 5
+_CHIP_PADDING, _SPACING = 22, 6
 
 
 def pin_this_fit(document: Document) -> None:
@@ -30,7 +42,7 @@ class PinBar(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._shown: tuple[Settings, ...] | None = None
+        self._names: list[str] = []
         self.pin, self.every = QPushButton("Pin this fit"), QPushButton("Compare all penalties")
         self.pin.setToolTip(
             f"<p>Keep this fit on the plots while you go on exploring; up to {MOST_PINS}.</p>"
@@ -38,33 +50,59 @@ class PinBar(QWidget):
         self.every.setToolTip(
             "<p>Add a pin for each penalty at its cross-validated best, on the same folds.</p>"
         )
+        self.degrees = QPushButton("Compare four degrees")
+        self.degrees.setToolTip("<p>Add pins for least squares with degrees 0, 1, 3 and 9.</p>")
         self.chips = [QToolButton() for _ in range(MOST_PINS)]
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.addWidget(self.pin, 0, 0)
-        grid.addWidget(self.every, 0, 1)
-        grid.setColumnStretch(2 + _CHIPS_ACROSS, 1)
+        self._whole, self._buttons, grid = QHBoxLayout(self), QHBoxLayout(), QGridLayout()
+        self._whole.setContentsMargins(0, 0, 0, 0)
+        for layout in (self._buttons, grid):
+            layout.setSpacing(_SPACING)
+            self._whole.addLayout(layout, int(layout is grid))
+        self._whole.setAlignment(self._buttons, Qt.AlignmentFlag.AlignLeft)
+        for button in (self.pin, self.every, self.degrees):
+            self._buttons.addWidget(button)
+        grid.setColumnStretch(_CHIPS_ACROSS, 1)
+        self.degrees.clicked.connect(lambda: _add_pins(document, with_four_degrees))
         self.pin.clicked.connect(lambda: pin_this_fit(document))
         self.every.clicked.connect(lambda: _add_pins(document, with_every_penalty))
         for index, chip in enumerate(self.chips):
-            grid.addWidget(chip, index // _CHIPS_ACROSS, 2 + index % _CHIPS_ACROSS)
-            chip.setToolTip("Remove this pin")
+            grid.addWidget(chip, index // _CHIPS_ACROSS, index % _CHIPS_ACROSS)
+            chip.hide()
             chip.clicked.connect(partial(self._remove, index))
         document.changed.connect(self._show)
-        self._show()
 
     def _remove(self, index: int, *_: object) -> None:
         pins = self._document.settings.pins
         self._document.edit(pins=pins[:index] + pins[index + 1 :])
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._write_chips()
+
     def _show(self) -> None:
-        if (pins := self._document.settings.pins) is self._shown:
+        if not self.isVisible():
             return
-        self._shown = pins
-        for index, chip in enumerate(self.chips):
-            chip.setVisible(index < len(pins))
-            if index < len(pins):
-                penalty = PENALTIES[pins[index].penalization.penalty]
-                value = pins[index].value(penalty.knob) if penalty.knob else None
-                chip.setText(f"{penalty.title} {'' if value is None else format_number(value)} ✕")
+        settings = self._document.settings
+        self.degrees.setVisible(draws_curves(settings) and not settings.features.model)
+        if (names := names_apart([*settings.pins, settings])[:-1]) != self._names:
+            self._names = names
+            self._write_chips()
+
+    def _write_chips(self) -> None:
+        """Beside the buttons if they fit there. Otherwise below, and perhaps cut short."""
+        metrics, across = self.fontMetrics(), min(len(self._names), _CHIPS_ACROSS) or 1
+        around = metrics.horizontalAdvance(" ✕") + _CHIP_PADDING + _SPACING
+        longest = max(map(metrics.horizontalAdvance, self._names), default=0)
+        beside = across * (longest + around) < self.width() - self._buttons.sizeHint().width()
+        ways = QHBoxLayout.Direction
+        self._whole.setDirection(ways.LeftToRight if beside else ways.TopToBottom)
+        room = self.width() // across - around
+        for chip, name in zip_longest(self.chips, self._names):
+            chip.setVisible(name is not None)
+            if name is not None:
+                short = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room)
+                chip.setText(f"{short.replace('&', '&&')} ✕")
+                chip.setToolTip(f"<p>Remove the pin “{escape(name)}”</p>")

@@ -7,12 +7,13 @@ from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
 from regviz.analysis.theory.iteration import STEPS, methods_for
+from regviz.base.notes import Remedy
 from regviz.figures.theory.descent_plots import METHODS
 from regviz.gui.engine.frames import Frame
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.choices import Choice
-from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.labels import ElidedLabel, plain_label
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
 from regviz.model.penalties.catalog import PENALTIES
 
@@ -61,6 +62,42 @@ class _Bar(QWidget):
         raise NotImplementedError
 
 
+class EffectBar(_Bar):
+    """Offers the remedy of a plot that is drawn, but with an effect too small to see."""
+
+    def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
+        super().__init__(document, scheduler)
+        self._remedy: Remedy | None = None
+        self.effect = self._button("Show the penalty’s effect", "")
+        self.effect.setEnabled(False)
+        self.effect.clicked.connect(self._apply)
+
+    def show_frame(self, frame: Frame) -> None:
+        drawn = (figure for figure in frame.figures.values() if not figure.message)
+        remedy = self._remedy = next((figure.remedy for figure in drawn if figure.remedy), None)
+        self.effect.setEnabled(remedy is not None)
+        self.effect.setDefault(remedy is not None)
+        self.effect.setToolTip(remedy.label if remedy else "")
+
+    def _apply(self) -> None:
+        if self._remedy:
+            self._document.apply(self._remedy.changes)
+
+
+class GeometryBar(EffectBar):
+    def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
+        super().__init__(document, scheduler)
+        self._advice = ElidedLabel()
+        self._sliders.addWidget(self._advice)
+
+    def show_frame(self, frame: Frame) -> None:
+        super().show_frame(frame)
+        advice = "Drag λ to move the solution."
+        if remedy := self._remedy:
+            advice = f"The solution is too near least squares to see the effect. {remedy.label}."
+        self._advice.set_text(advice if remedy or frame.fit.penalty.knob == "lam" else "")
+
+
 class WalkBar(_Bar):
     def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
         super().__init__(document, scheduler)
@@ -76,11 +113,15 @@ class WalkBar(_Bar):
         self.walk.setEnabled(not all(figure.message for figure in frame.figures.values()))
 
 
-class PriorBar(_Bar):
+class PriorBar(EffectBar):
     """Moving σ or the prior's width keeps the other and sets λ; moving λ sets the width."""
 
-    def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
+    def __init__(
+        self, document: Document, scheduler: FrameScheduler, with_effect: bool = True
+    ) -> None:
         super().__init__(document, scheduler)
+        if not with_effect:
+            self.effect.hide()
         self._sigma, self._width = 1.0, math.inf
         self._best: float | None = None
         self.sigma = self._slider(
@@ -99,6 +140,7 @@ class PriorBar(_Bar):
         self.evidence.clicked.connect(lambda: document.edit(lam=self._best))
 
     def show_frame(self, frame: Frame) -> None:
+        super().show_frame(frame)
         prior, sigma, lam = frame.fit.penalty.prior, frame.sigma, frame.fit.lam
         self._sigma, self._best = sigma, frame.best_evidence
         self._width = prior.width(sigma, lam) if prior and lam else math.inf

@@ -15,9 +15,10 @@ from regviz.features.spec import Curves
 _COMMANDS = {
     "inspect": "show how a file was read",
     "fit": "fit a model and print it",
-    "export": "draw figures to a .png, .svg or .pdf file, or write an .html report",
+    "export": "draw figures to a .png, .svg, .pdf or .gif file, or write an .html report",
     "predict": "apply a project's model to the rows of another file",
 }
+_OVERLAYS = ("residuals", "squares", "terms", "confidence", "prediction", "bands")
 MODEL_OPTIONS = (
     *("y", "x", "basis", "degree", "count", "width", "period", "interactions", "terms"),
     *("penalty", "lam", "mix", "size", "refit", "standardize", "intercept", "raw_inputs"),
@@ -85,6 +86,8 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         add("--save", type=Path, metavar="P.regviz", help="save the data and model as a project")
     if command == "export":
         _export_flags(parser.add_argument_group("figures").add_argument)
+        _style_flags(parser.add_argument_group("words and axes").add_argument)
+        _animation_flags(parser.add_argument_group("animation").add_argument)
     if command != "inspect":
         _model_flags(parser.add_argument_group("model").add_argument)
     _reading_flags(parser.add_argument_group("reading the file").add_argument)
@@ -98,15 +101,32 @@ def _export_flags(add: Any) -> None:
     add("--dpi", type=int, metavar="N", help="dots per inch (200)")
     add("--font-size", type=float, metavar="PT", help="in points (9)")
     add("--columns", type=int, metavar="N", help="how many plots stand side by side")
-    add(
-        "--log",
-        **_several("AXIS"),
-        choices=("x", "y"),
-        help="x, y or both: log axes for one figure",
-    )
+    add("--show", choices=_OVERLAYS, help="what to draw with the fitted curve")
+    add("--hide-truth", action="store_true", help="leave out the truth and the test error")
     add("--forecast-to", metavar="VALUE", help="draw one figure's curve past the data, to here")
     add("--read-back", metavar="VALUE", help="mark the input at which the fit has this value")
     add("--greyscale", action="store_const", const=True, help="draw without colour")
+
+
+def _style_flags(add: Any) -> None:
+    add("--title", metavar="TEXT", help="of one figure; an empty one is left out")
+    for side in "xy":
+        add(f"--{side}-label", metavar="TEXT", help="of one figure")
+        add(f"--{side}-range", nargs=2, metavar=("A", "B"), help="of one figure; auto keeps an end")
+    for scale in ("log", "linear"):
+        add(
+            f"--{scale}", **_several("AXIS"), choices=("x", "y"), help="x, y or both, of one figure"
+        )
+    add("--caption", metavar="TEXT", help="below one figure")
+    for part in ("caption", "legend", "grid"):
+        add(f"--no-{part}", action="store_const", const=True, help=f"leave out the {part}")
+
+
+def _animation_flags(add: Any) -> None:
+    add("--sweep", choices=("penalty", "basis"), help="what changes (the penalty, if there is one)")
+    add("--sweep-range", nargs=2, type=float, metavar=("A", "B"), help="its first and last value")
+    add("--pixels", type=int, metavar="N", help="the width (1100)")
+    add("--seconds", type=float, metavar="S", help="the length (7)")
 
 
 def _model_flags(add: Any) -> None:

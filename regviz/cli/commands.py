@@ -7,14 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from regviz.analysis.comparison import every_penalty
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.notes import about, notes_record
 from regviz.cli import text
 from regviz.cli.sources import base_project, model_options, read_options
 from regviz.data.table import first_few
-from regviz.export.pictures.sheet import FORMATS, Sheet, format_of, framed
 from regviz.export.records import fit_record, table_record
 from regviz.project.format import SUFFIX, Project, is_project, load_project, save_project
 from regviz.workflow.answer import Answer
@@ -40,49 +38,12 @@ def fit(arguments: Namespace) -> None:
 
 
 def export(arguments: Namespace) -> None:
-    from regviz.cli.folds import fit_with_folds, scenes_with_folds
-    from regviz.cli.looks import check_axes, look_for
-    from regviz.export.pictures.rendering import save_picture
-    from regviz.export.report import save_report
-    from regviz.figures.catalog import EXPLORE, PLOTS, describe, plot_named
-    from regviz.figures.core.scene import Scene
-    from regviz.figures.topics import checking_plots, default_plots
+    # Matplotlib alone takes most of a second to import.
+    from regviz.cli.exporting import write_export
 
-    is_report = format_of(arguments.out.name, (*FORMATS, ".html")) == "html"
-    sheet = _sheet(arguments)
-    if is_report and sheet != Sheet():
-        raise RegvizError("A report lays out its own figures. Leave out the flags for their size.")
-    for name in arguments.figure or ():
-        plot_named(name)
-    project, workspace = base_project(arguments), Workspace()
-    named = arguments.figure or [name for name in project.plots if name in PLOTS]
-    names = named or EXPLORE
-    sheet.check(len(names))
-    check_axes(arguments, names)
-    answer = _answer(project, arguments, workspace, whole=True)
-    fit = answer.fit
-    names = named or default_plots(fit.settings)
-    if is_report and not arguments.figure:
-        names = list(dict.fromkeys([*names, *checking_plots(fit.settings)]))
-    if not fit.settings.pins and any(name.startswith("compare") for name in names):
-        fit = workspace.fit(fit.settings.changed(pins=every_penalty(fit.settings)))
-    look = look_for(project.look, fit, arguments, names)
-    scene, notes = Scene(fit, look, workspace), answer.notes
-    scenes, on_folds = scenes_with_folds(scene, names)
-    notes += on_folds
-    if is_report:
-        notes += save_report(scene, names, arguments.out, notes, scenes, fit_with_folds(scene))
-    else:
-        zooms = dict(look.zooms)
-        figures = [framed(describe(name, scenes[name]), zooms.get(name)) for name in names]
-        blank = [
-            f"“{name}” does not apply. {figure.message}"
-            for name, figure in zip(names, figures, strict=True)
-            if figure.message
-        ]
-        if len(blank) == len(figures):
-            raise RegvizError(blank[0])
-        notes += [*blank, *save_picture(figures, arguments.out, sheet)]
+    notes = write_export(
+        arguments, lambda project, workspace: _answer(project, arguments, workspace, whole=True)
+    )
     _show(arguments, {"written": str(arguments.out), **notes_record(notes)}, text.written)
 
 
@@ -122,13 +83,6 @@ def _answer(
     if arguments.lam is not None or arguments.size is not None:
         base = replace(base, rule=None)
     return Answer(request(base, options, workspace), workspace, whole, saved)
-
-
-def _sheet(arguments: Namespace) -> Sheet:
-    names = ("dpi", "font_size", "columns", "greyscale")
-    given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
-    width, height = arguments.page or (None, None)
-    return Sheet(width_mm=width, height_mm=height, **given)
 
 
 def _is_same_file(first: Path, second: Path) -> bool:

@@ -17,11 +17,10 @@ from regviz.model.fit import FittedModel
 
 def check_axes(arguments: Namespace, names: Sequence[str]) -> None:
     able = [name for name, plot in PLOTS.items() if plot.along]
-    for flag, given in (("--log", arguments.log), ("--forecast-to", arguments.forecast_to)):
-        if given and (len(names) != 1 or names[0] not in able):
-            raise RegvizError(
-                f"{flag} is for one figure. Give --figure with one of {listed(able)}."
-            )
+    if arguments.forecast_to and (len(names) != 1 or names[0] not in able):
+        raise RegvizError(
+            f"--forecast-to is for one figure. Give --figure with one of {listed(able)}."
+        )
 
 
 def look_for(saved: Look, fit: FittedModel, arguments: Namespace, names: Sequence[str]) -> Look:
@@ -31,13 +30,17 @@ def look_for(saved: Look, fit: FittedModel, arguments: Namespace, names: Sequenc
         look = replace(look, zooms=())
     along = PLOTS[names[0]].along
     column = along(fit, look) if along else None
-    if arguments.log:
+    if arguments.log and along:
         for axis, shown in (("x", column), ("y", fit.sample.response)):
             if axis in arguments.log and shown and shown.kind != "number":
                 raise RegvizError(
                     f"“{shown.name}” is a {shown.kind}, so it cannot have a log axis."
                 )
         look = replace(look, log_x="x" in arguments.log, log_y="y" in arguments.log)
+    if arguments.show:
+        look = replace(look, overlay=arguments.show)
+    if arguments.hide_truth:
+        look = replace(look, hide_truth=True)
     if arguments.forecast_to:
         look = replace(look, forecast=_forecast(fit, column, look, arguments.forecast_to))
     if arguments.read_back:

@@ -21,8 +21,9 @@ from regviz.data.generators import Generator
 from regviz.data.summary import summarize as summarize_column
 from regviz.export.equations.equation import equation
 from regviz.export.markup import one_line
+from regviz.export.pictures.plan import page_figure
 from regviz.export.pictures.rendering import render
-from regviz.export.pictures.sheet import Sheet, framed
+from regviz.export.pictures.sheet import Sheet
 from regviz.export.tables.cells import Cell
 from regviz.export.tables.coefficients import coefficient_rows, legend, rounded
 from regviz.export.tables.numbers import figure_rows
@@ -69,14 +70,14 @@ def save_report(
     A figure that is named in `own_scenes` is drawn from that one. `validated` is the same fit
     with folds, for one that has none.
     """
-    fit, zooms = scene.fit, dict(scene.look.zooms)
+    fit = scene.fit
     figure_names = [name for name in figure_names if name != "estimates" or not fit.parameters]
     coefficients = _grid(coefficient_rows(fit))
     figures, problems = [], []
     for index, name in enumerate(figure_names):
         checkpoint(index / len(figure_names))
         source = (own_scenes or {}).get(name, scene)
-        html, said = _figure(framed(describe(name, source), zooms.get(name)))
+        html, said = _figure(page_figure(name, source))
         figures.append(html)
         problems += said
     problems = list(dict.fromkeys(problems))

@@ -9,6 +9,7 @@ from regviz.features.bases.catalog import size_of
 from regviz.figures.core.groups import MOST_NAMED
 from regviz.figures.core.scene import Look
 from regviz.figures.core.trace import units_of
+from regviz.figures.curves.by_hand import can_be_fitted_by_hand
 from regviz.figures.curves.curve_plot import main_input, only_input
 from regviz.figures.explore import fit_plot
 from regviz.figures.theory.geometry_plot import penalized_terms
@@ -35,6 +36,8 @@ class Option:
         return self.field in Look.__dataclass_fields__
 
     def value(self, settings: Settings, look: Look) -> Any:
+        if self.field == "guess":
+            return None if look.guess is None else ()
         return getattr(look, self.field) if self.is_look else settings.value(self.field)
 
 
@@ -49,8 +52,15 @@ def _knobs(fit: FittedModel) -> Choices:
 
 
 def _overlays(fit: FittedModel) -> Choices:
-    every = [("none", "curve only"), ("terms", "with its terms"), ("bands", "with bands")]
-    return every if only_input(fit) else every[::2]
+    return [
+        ("none", "curve only"),
+        ("residuals", "residuals"),
+        ("squares", "squares"),
+        *[("terms", "with its terms")] * bool(only_input(fit)),
+        ("confidence", "confidence band"),
+        ("prediction", "prediction band"),
+        ("bands", "both bands"),
+    ]
 
 
 def _groups(fit: FittedModel) -> Choices:
@@ -117,9 +127,15 @@ EDITING = Option(
 )
 OVERLAY = Option(
     "overlay",
-    "Show the terms that add up to the curve, or its uncertainty",
+    "Show the residuals, the terms that add up to the curve, or its uncertainty",
     _overlays,
     applies=_has_curves,
+)
+BY_HAND = Option(
+    "guess",
+    "Fit by hand: drag the curve or the stems, and try to beat the best fit",
+    lambda fit: [(None, ""), ((), "By hand")] if can_be_fitted_by_hand(fit) else [],
+    True,
 )
 VIEW = Option("fit_view", "What the plot shows", fit_plot.views)
 GROUP = Option(

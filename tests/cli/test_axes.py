@@ -39,7 +39,7 @@ def test_log_axes_and_a_forecast(export):
     ("flags", "cause"),
     [
         ("--x x --log x", "one figure"),
-        ("--x x --figure qq --log x", "one figure"),
+        ("--x x --figure coefficients --log x", "shows names"),
         ("--x day --figure fit --log x", "is a date"),
         ("--x day --figure fit --forecast-to soon", "a year or a date"),
         ("--x day --figure fit --forecast-to 2004", "outside the data"),

@@ -69,7 +69,7 @@ def test_an_example_takes_model_flags(capsys):
         (["fit", "FILE", "--y", "$a$", "--cv", "3", "--folds", "$a$"], "not both"),
         (["fit", "--example", "sin"], "sine"),
         (["inspect", "FILE", "--kind", "number"], "COL=KIND"),
-        (["export", "--example", "sine", "--out", "a.jpg"], ".svg, .pdf or .html"),
+        (["export", "--example", "sine", "--out", "a.jpg"], ".pdf, .gif or .html"),
         (["export", "--example", "sine", "--figure", "stem", "--out", "a.png"], "no figure"),
         (["export", "--example", "sine", "--out", "FILE/a.png"], "Could not write"),
     ],

@@ -11,7 +11,7 @@ from regviz.analysis.translation.tools import translations
 from regviz.analysis.workspace import Workspace
 from regviz.cli import text
 from regviz.data.frames import as_table
-from regviz.export.pictures.plan import PagePlan
+from regviz.export.pictures.plan import sheet_for
 from regviz.export.records import fit_record
 from regviz.export.report import save_report
 from regviz.export.tables.coefficients import coefficient_text
@@ -19,6 +19,7 @@ from regviz.features.spec import Parameter
 from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.pin_names import names_apart
 from regviz.figures.core.scene import Look, Scene
+from regviz.figures.core.styles import PageSetup
 from regviz.figures.core.summary import summarize
 from regviz.figures.diagnose.significance import named_tests
 from regviz.figures.topics import report_plots
@@ -54,7 +55,7 @@ def test_the_text_the_caption_and_the_report_name_the_quantities(tmp_path):
     printed = text.fit(answer.fit, fit_record(answer))
     line = next(line for line in printed.splitlines() if line.startswith("Km"))
     assert float(line.split()[1]) == pytest.approx(FOUND[2], 1e-5)
-    caption = PagePlan(("fit",), captioned=True).arrange(scene)[1].caption
+    caption = sheet_for(scene, PageSetup(captioned=True)).caption
     assert f"Km = {FOUND[2]:.4g} (" in caption
     save_report(scene, report_plots(scene.fit.settings, ()), tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8")

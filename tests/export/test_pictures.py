@@ -16,13 +16,14 @@ from regviz.base.errors import RegvizError
 from regviz.base.notes import warnings_in
 from regviz.data.frames import as_table
 from regviz.export.pictures import animation, fonts
-from regviz.export.pictures.plan import PagePlan
+from regviz.export.pictures.plan import arranged
 from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet
 from regviz.figures.catalog import describe
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Entries, Figure, Heading, Labels, Line, Tile
 from regviz.figures.core.scene import Look, Scene
+from regviz.figures.core.styles import AnimationSetup
 from regviz.figures.topics import TOPICS
 from regviz.model.settings import Data, Settings
 from regviz.workflow.examples import example
@@ -30,8 +31,8 @@ from regviz.workflow.examples import example
 
 def rendered(settings, plots, form, sheet=None):
     workspace = Workspace()
-    figures, sheet = PagePlan(plots, sheet or Sheet()).arrange(
-        Scene(workspace.fit(settings), Look(), workspace)
+    figures, sheet = arranged(
+        plots, Scene(workspace.fit(settings), Look(), workspace), sheet or Sheet()
     )
     return render(figures, form, sheet)
 
@@ -191,9 +192,9 @@ def test_what_a_given_page_cannot_hold_is_a_warning(wordy, name, words):
 
 def test_a_sweep_is_as_tall_as_its_tallest_frame(tmp_path):
     workspace, path = Workspace(), tmp_path / "sweep.gif"
-    scene = Scene(workspace.fit(example("sine").changed(penalty="none")), Look(), workspace)
-    layout = PagePlan(("table",), Sheet(120, dpi=30))
-    assert not animation.save_sweep(scene, layout, "basis", path)
+    look = Look(animation=AnimationSetup(first=27, width=300))
+    scene = Scene(workspace.fit(example("sine").changed(penalty="none", n=60)), look, workspace)
+    assert not animation.save_sweep(scene, ("table",), "basis", path)
     with Image.open(path) as image:
         assert image.height > image.width
 

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 )
 
 from regviz.analysis.workspace import Workspace
-from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Scene
+from regviz.figures.styling.drawing import drawn
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -189,13 +189,13 @@ class User:
         sliders = self.window.sidebar.features.parameters.sliders
         assert {name: slider.value for name, slider in sliders.items()} == self.fit.parameters
         for view in self.window.pages.views:
-            drawn, fresh = view.canvas.figure, describe(view.name, scene)
-            assert (drawn.title, drawn.message, len(drawn.marks)) == (
+            shown, fresh = view.canvas.figure, drawn(view.name, scene)
+            assert (shown.title, shown.message, len(shown.marks)) == (
                 fresh.title,
                 fresh.message,
                 len(fresh.marks),
             ), view.name
-            assert [c.text(0) for c in drawn.table if len(c.values)][:2] == [
+            assert [c.text(0) for c in shown.table if len(c.values)][:2] == [
                 c.text(0) for c in fresh.table if len(c.values)
             ][:2]
             tolerance = 1e-4 * (fresh.y.high - fresh.y.low)

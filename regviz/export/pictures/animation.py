@@ -1,58 +1,62 @@
 """A sweep of λ, of the subset size or of the basis's size, as an animated GIF."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
-import numpy as np
 from PIL import Image
 
-from regviz.analysis.selection import curves
 from regviz.base.errors import RegvizError
 from regviz.base.files import replacing
 from regviz.base.tasks import checkpoint, share
-from regviz.export.pictures.plan import PagePlan
+from regviz.export.pictures.plan import arranged
 from regviz.export.pictures.rendering import render
-from regviz.export.pictures.sheet import LEAST_DPI
-from regviz.features.bases.catalog import size_of
+from regviz.export.pictures.sheet import LEAST_DPI, MM_PER_INCH, Sheet
+from regviz.export.pictures.sweep import settings_at, sweep_values
+from regviz.figures.core.framing import held
 from regviz.figures.core.scene import Scene
+from regviz.figures.core.styles import PageSetup, Swept
 from regviz.figures.explore.effects import strongest_first
-from regviz.model.settings import Settings
 
-_LAMBDA_FRAMES = 41
-_WIDEST_PIXELS = 1100
-_SWEEP_MS = 7000
-_LONGEST_FRAME_MS = 600
+# Viewers slow down frames that are shorter than this.
+_SHORTEST_FRAME_MS = 20
 
 
-def save_sweep(
-    scene: Scene, layout: PagePlan, what: Literal["penalty", "basis"], path: Path
-) -> list[str]:
-    steps = _steps(scene, what)
+def save_sweep(scene: Scene, plots: Sequence[str], what: Swept, path: Path) -> list[str]:
+    """Every frame has the axes of the present fit, as in a drag from there."""
+    setup = scene.look.animation
+    setup.check()
+    values = sweep_values(scene.fit, what, setup)
     if scene.fit.sample.columns:
         scene = replace(scene, input_order=strongest_first(scene))
-    width, _ = layout.sheet.inches(len(layout.plots))
-    dpi = min(layout.sheet.dpi, max(int(_WIDEST_PIXELS / width), LEAST_DPI))
-    layout = replace(layout, captioned=True, sheet=replace(layout.sheet, dpi=dpi))
+    page = _page(setup.width, len(plots))
+    present, _ = arranged(plots, scene, page)
+    if all(figure.message for figure in present):
+        raise RegvizError(present[0].message)
     pictures: list[Image.Image] = []
     notes: list[str] = []
-    for index, settings in enumerate(steps):
-        with share(index / len(steps), 1 / len(steps)):
+    for index, value in enumerate(values):
+        with share(index / len(values), 1 / len(values)):
             checkpoint(0)
-            figures, sheet = layout.arrange(replace(scene, fit=scene.workspace.fit(settings)))
+            fit = scene.workspace.fit(settings_at(scene.fit, what, value))
+            figures, sheet = arranged(plots, replace(scene, fit=fit), page)
+            figures = [
+                replace(figure, x=held(figure.x, now.x), y=held(figure.y, now.y))
+                for figure, now in zip(figures, present, strict=True)
+            ]
             picture, said = render(figures, "png", sheet)
         pictures.append(Image.open(io.BytesIO(picture)))
         notes += said
     # A page grows with what it holds, but the frames of a GIF have one size.
-    size = max(picture.size for picture in pictures)
+    size = setup.width, max(picture.height for picture in pictures)
     frames = []
     while pictures:
         checkpoint()
         frame = Image.new("RGB", size, "white")
         frame.paste(pictures.pop(0))
         frames.append(frame.quantize(method=Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE))
-    pause = min(_SWEEP_MS // len(frames), _LONGEST_FRAME_MS)
+    pause = max(round(100 * setup.seconds / len(frames)) * 10, _SHORTEST_FRAME_MS)
     with replacing(path) as stream:
         frames[0].save(
             stream, "GIF", save_all=True, append_images=frames[1:], duration=pause, loop=0
@@ -60,22 +64,8 @@ def save_sweep(
     return list(dict.fromkeys(notes))
 
 
-def _steps(scene: Scene, what: str) -> list[Settings]:
-    fit, settings = scene.fit, scene.fit.settings
-    if what == "basis":
-        if settings.features.model:
-            raise RegvizError("A ready-made curve has no size to sweep. Choose a basis.")
-        if size_of(settings.features) is None:
-            raise RegvizError("This basis has no size to sweep. Choose another, or other knots.")
-        sizes = curves.basis_sizes(fit.sample, fit.reduced.features)
-        return [
-            replace(settings, features=curves.resized(settings.features, size)) for size in sizes
-        ]
-    if fit.penalty.knob is None:
-        raise RegvizError("Least squares has no λ to sweep. Choose a penalty.")
-    low, high = fit.path.extent(None)
-    if fit.penalty.knob == "size":
-        return [settings.changed(size=size) for size in range(low, high + 1)]
-    return [
-        settings.changed(lam=float(f"{lam:.2g}")) for lam in np.logspace(low, high, _LAMBDA_FRAMES)
-    ]
+def _page(pixels: int, plots: int) -> PageSetup:
+    """The usual page at the dpi that gives this width."""
+    inches, _ = Sheet().inches(plots)
+    dpi = max(round(pixels / inches), LEAST_DPI)
+    return PageSetup(width_mm=pixels / dpi * MM_PER_INCH, dpi=dpi, captioned=True)

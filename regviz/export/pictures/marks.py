@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
@@ -23,6 +24,7 @@ from regviz.figures.core.description import (
     Mark,
     Points,
     Rule,
+    Squares,
     Texts,
 )
 from regviz.figures.core.theme import Theme
@@ -79,6 +81,8 @@ class Pen:
                 many = isinstance(mark, Points) and len(mark.x) > _MOST_VECTOR_POINTS
                 style = _style(mark, self.theme, self.unit) | common
                 return axes.add_line(Line2D(mark.x, self._near(mark.y), rasterized=many, **style))
+            case Squares():
+                self._squares(mark, colour, common)
             case Bars():
                 low, high = self._near(mark.low), self._near(mark.high)
                 width = mark.width * self.unit
@@ -106,6 +110,15 @@ class Pen:
             case Texts():
                 self._hang(mark)
         return None
+
+    def _squares(self, mark: Squares, colour: str, style: dict[str, Any]) -> None:
+        box, low, high = self.box, self._near(mark.low), self._near(mark.high)
+        width, height = box.right - box.left, box.top - box.bottom
+        side = np.abs(high - low) * (self.room[1] / height) * (width / self.room[0])
+        left = box.left + pixels.square_left(mark.x - box.left, side, width)
+        corners = np.stack([[left, left + side, left + side, left], [low, low, high, high]]).T
+        squares = PolyCollection(list(corners), facecolors=colour, linewidths=0, **style)
+        self.axes.add_collection(squares)
 
     def _hang(self, mark: Texts) -> None:
         style: dict[str, Any] = {"ha": "center", "va": "top"}

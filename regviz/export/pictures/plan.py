@@ -1,38 +1,25 @@
-"""From a scene to the figures of a page: zoomed as on the screen, and in the user's own words."""
+"""From a scene to the figures of a page: zoomed as on the screen, and as the user styled them."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
 
-from regviz.export.pictures.sheet import Sheet, framed
-from regviz.figures.catalog import describe
+from regviz.export.pictures.sheet import Sheet
 from regviz.figures.core.description import Figure
+from regviz.figures.core.framing import framed
 from regviz.figures.core.scene import Scene
+from regviz.figures.core.styles import PageSetup
 from regviz.figures.core.summary import caption
 from regviz.figures.parameters.estimates_table import estimates_in_words
+from regviz.figures.styling.drawing import drawn
 
 
-@dataclass(frozen=True)
-class Wording:
-    """An empty text keeps the figure's own."""
-
-    title: str = ""
-    x: str = ""
-    y: str = ""
+def page_figure(name: str, scene: Scene) -> Figure:
+    return framed(drawn(name, scene), dict(scene.look.zooms).get(name))
 
 
-@dataclass(frozen=True)
-class PagePlan:
-    plots: tuple[str, ...]
-    sheet: Sheet = field(default_factory=Sheet)
-    wording: tuple[tuple[str, Wording], ...] = ()
-    captioned: bool = False
+def sheet_for(scene: Scene, page: PageSetup) -> Sheet:
+    said = f"{caption(scene.fit)} {estimates_in_words(scene.fit)}" if page.captioned else ""
+    return Sheet.of(page, said.strip())
 
-    def arrange(self, scene: Scene) -> tuple[list[Figure], Sheet]:
-        figures = []
-        for name in self.plots:
-            figure = framed(describe(name, scene), dict(scene.look.zooms).get(name))
-            words = dict(self.wording).get(name, Wording())
-            x = replace(figure.x, label=words.x or figure.x.label)
-            y = replace(figure.y, label=words.y or figure.y.label)
-            figures.append(replace(figure, title=words.title or figure.title, x=x, y=y))
-        said = f"{caption(scene.fit)} {estimates_in_words(scene.fit)}" if self.captioned else ""
-        return figures, replace(self.sheet, caption=said.strip())
+
+def arranged(plots: Sequence[str], scene: Scene, page: PageSetup) -> tuple[list[Figure], Sheet]:
+    return [page_figure(name, scene) for name in plots], sheet_for(scene, page)

@@ -12,10 +12,10 @@ from matplotlib.colors import LinearSegmentedColormap
 from regviz.export.pictures.lettering import SMALL, SetText, shortened, width_of, wrapped
 from regviz.export.pictures.marks import Pen
 from regviz.export.pictures.paper import Paper, Place
-from regviz.export.pictures.sheet import framed
 from regviz.export.pictures.tick_labels import tick_labels
 from regviz.figures.core import pixels
 from regviz.figures.core.description import Figure, Image, Mark
+from regviz.figures.core.framing import arrows, framed
 from regviz.figures.core.tiling import tiled
 
 TICK_LENGTH, TICK_PAD = 0.33, 0.3
@@ -69,7 +69,7 @@ class PlotAxes:
         place = Place(left + self.margins.left, top, self.width, self.height)
         axes = paper.axes(place)
         pen = Pen(axes, figure.box, paper.theme, paper.font_size, (self.width, self.height))
-        for order, mark in enumerate(figure.marks):
+        for order, mark in enumerate((*figure.marks, *arrows(figure, figure.box))):
             pen.draw(mark, order)
         for axis, target, labels in (
             (figure.x, axes.xaxis, self._x_ticks),

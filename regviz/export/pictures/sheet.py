@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from regviz.base.errors import RegvizError
-from regviz.figures.core.description import Box, Figure
+from regviz.figures.core.styles import PageSetup
 
 FORMATS = (".png", ".svg", ".pdf")
 MM_PER_INCH = 25.4
@@ -17,16 +17,12 @@ _CELL_MM = (135.0, 92.0)
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """A size of None gives each plot a comfortable share, and the height grows to hold the rest."""
-
-    width_mm: float | None = None
-    height_mm: float | None = None
-    dpi: int = 200
-    font_size: float = 9.0
-    columns: int | None = None
-    greyscale: bool = False
+class Sheet(PageSetup):
     caption: str = ""
+
+    @classmethod
+    def of(cls, page: PageSetup, caption: str = "") -> "Sheet":
+        return replace(cls(**vars(page)), caption=caption)
 
     def grid(self, plots: int) -> tuple[int, int]:
         columns = min(self.columns or math.ceil(math.sqrt(plots)), plots)
@@ -57,14 +53,6 @@ class Sheet:
                 raise RegvizError(f"The {name} must be from {low} to {high}, not {value:g}.")
         if math.prod(self.inches(plots)) * self.dpi**2 > _MOST_PIXELS:
             raise RegvizError("That is over 150 million pixels. Lower the size or the dpi.")
-
-
-def framed(figure: Figure, box: Box | None) -> Figure:
-    """The figure with its axes set to what is in view."""
-    if box is None or figure.tiles:
-        return figure
-    x = replace(figure.x, low=box.left, high=box.right)
-    return replace(figure, x=x, y=replace(figure.y, low=box.bottom, high=box.top))
 
 
 def format_of(name: str, formats: Sequence[str] = FORMATS) -> str:

@@ -1,7 +1,7 @@
 """The table of bases. A new basis is one file and one line here."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from regviz.base.errors import RegvizError
@@ -33,6 +33,8 @@ class Basis:
     options: tuple[str, ...] = ()
     holds_constant: bool = False
     """Whether its terms add up to a constant when the model has no intercept."""
+    coefficient_reach: float | None = None
+    """For terms that cancel even in a good fit: the axis of the stems, in SDs of the target."""
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -47,7 +49,7 @@ def _polynomials(title: str, family: Family, *options: str) -> Basis:
 
 BASES = {
     "linear": Basis("Linear", linear.count, linear.build),
-    "poly": _polynomials("Polynomial", POWERS, "raw_inputs"),
+    "poly": replace(_polynomials("Polynomial", POWERS, "raw_inputs"), coefficient_reach=5.0),
     "chebyshev": _polynomials("Chebyshev", CHEBYSHEV),
     "legendre": _polynomials("Legendre", LEGENDRE),
     "rbf": Basis(

@@ -83,6 +83,20 @@ class Axis:
     """The ticks of the tiles that stand along it. It then has no line and no grid of its own."""
     subject: Hashable = None
     """While this is unchanged, the axis holds still during a drag."""
+    covers: tuple[float, float] | None = None
+    """Where the rows lie. Even an axis that holds still grows to keep them in view."""
+    grid: bool = True
+    own_label: str = ""
+    """If the user has replaced it."""
+
+    @property
+    def measures(self) -> str:
+        return self.own_label or self.label
+
+    @property
+    def meaning(self) -> object:
+        """While it is unchanged, a plot coordinate stands for the same value."""
+        return self.measures, self.scale, self.knee, self.placed is None
 
     def place(self, values: Floats) -> Floats:
         if self.scale == "asinh":
@@ -106,7 +120,7 @@ class Axis:
 
     @property
     def gridded(self) -> bool:
-        return not (self.names or self.facets) and self.placed is None
+        return self.grid and not (self.names or self.facets) and self.placed is None
 
     def setting_at(self, position: float) -> float:
         """The value that dragging to a position asks for: within the range, and round."""

@@ -4,9 +4,9 @@ Sizes are in pixels of an ordinary screen. A mark with a `label` appears in the 
 `describe` gives the hover text of its i-th point.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,6 +21,9 @@ Dash: TypeAlias = Literal["solid", "dashed", "dotted"]
 Shape: TypeAlias = Literal[
     "circle", "ring", "diamond", "cross", "dash", "triangle", "square", "wedge"
 ]
+Drag: TypeAlias = Callable[[float, float], Mapping[str, Any]]
+"""The changes to the look that bringing the pointer to a place asks for."""
+Grab: TypeAlias = Callable[[float, float], Drag]
 
 
 class Box(NamedTuple):
@@ -96,6 +99,11 @@ class Bars(Mark):
     low: Floats
     high: Floats
     width: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Squares(Bars):
+    """Each has one of the strokes as its side, and looks square whatever the units of the axes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,6 +243,15 @@ class Figure:
     """The target at heights of the plot, if an input can be read back from it."""
     answer: str = ""
     """The input that was read back, in words. With one, dragging moves the level line."""
+    grab: Grab | None = None
+    """If something is set by hand here: the drag that begins at a place."""
+    has_stems: bool = False
+    """Whether points that belong to terms get arrowheads where they are above or below the plot."""
+    whole: tuple[float, float] | None = None
+    """If its y axis cuts stems off: the values between which they all lie."""
+    shows_legend: bool = True
+    own_title: str = ""
+    """If the user has replaced it."""
 
     @property
     def box(self) -> Box:
@@ -242,6 +259,8 @@ class Figure:
 
     @property
     def legend(self) -> list[Mark]:
+        if not self.shows_legend:
+            return []
         marks = (*self.marks, *(mark for tile in self.tiles for mark in tile.marks))
         labelled = {mark.label: mark for mark in marks if mark.label}
         keyed = {key.label for key in self.keys}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from regviz.base.arrays import Floats
 from regviz.figures.core.description import Image, Mark, Points
 from regviz.figures.core.theme import Theme
 
@@ -84,6 +85,11 @@ def uncrowded(boxes: list[tuple[float, float, float, float]]) -> list[int]:
 def stroke(points: Points) -> float:
     """The width of the outline of a shape that is not filled."""
     return 2.0 if points.ink == "selected" or points.shape == "dash" else min(1.4, points.size / 4)
+
+
+def square_left(x: Floats, side: Floats, width: float) -> Floats:
+    """A square stands to the right of its stroke, or to the left near the plot's right edge."""
+    return np.where(x > 0.85 * width, x - side, x)
 
 
 def swatch_opacity(mark: Mark) -> float:

@@ -56,7 +56,8 @@ class Scatter:
     def marks(self, box: Box) -> tuple[list[Mark], str]:
         """The marks for the part in view, and a remark on anything left out."""
         scene, sample = self.scene, self.scene.fit.sample.untransformed
-        key = (Scatter, self.key, self.with_test, self.groups and self.groups.chosen)
+        chosen = self.groups and self.groups.chosen
+        key = (Scatter, self.key, self.with_test, chosen, scene.look.hide_truth)
         box, shown = scene.zoom or box, self._shown
         if not self.moves and self.total <= MOST_POINTS:
             return [*cached(sample, key, self._everything), *self.selected()], ""
@@ -220,14 +221,17 @@ class Scatter:
         return marks
 
     def _shows(self, rows: Ints) -> Mask:
-        return self.groups.shows(rows) if self.groups else np.ones(len(rows), bool)
+        shows = self.groups.shows(rows) if self.groups else np.ones(len(rows), bool)
+        if self.scene.look.hide_truth:
+            return np.asarray(shows & (self.scene.fit.sample.roles[rows] != TEST))
+        return shows
 
     def keyed(self, figure: Figure) -> Figure:
         """With the legend's entries for the groups."""
         if (groups := self.groups) is None:
             return figure
         keys = groups.keys()
-        if self.with_test and self.scene.fit.sample.test_count:
+        if self.with_test and self.scene.fit.sample.test_count and not self.scene.look.hide_truth:
             keys += (Points(np.empty(0), np.empty(0), ink="muted", hollow=True, label="test"),)
         remark = "; ".join(filter(None, [groups.remark, figure.remark]))
         return replace(figure, keys=keys, hidden=groups.hidden, remark=remark)
@@ -316,8 +320,9 @@ def column_axis(sample: Sample, column: Column, margin: float, with_test: bool =
         return float(low), float(high)
 
     owner = sample if column.name == sample.target_name else sample.untransformed
-    low, high = padded(*cached(owner, (column_axis, column.name, with_test), extent), margin)
-    return Axis(column.label, low, high, "date" if column.kind == "date" else "linear")
+    ends = cached(owner, (column_axis, column.name, with_test), extent)
+    low, high = padded(*ends, margin)
+    return Axis(column.label, low, high, "date" if column.kind == "date" else "linear", covers=ends)
 
 
 def shows_test_rows(sample: Sample) -> bool:

@@ -1,12 +1,14 @@
 """What a plot is drawn from: the fit, and how the user has chosen to look at it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias, TypeVar
 
+from regviz.analysis.hand_fit import Guess
 from regviz.analysis.theory.iteration import Method
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import Study
 from regviz.figures.core.description import Box
+from regviz.figures.core.styles import AnimationSetup, PageSetup, PlotStyle
 from regviz.model.fit import FittedModel
 from regviz.model.settings import NO_ROWS, RowSet
 
@@ -56,11 +58,28 @@ class Look:
     """A value of the target, for which the Fit plot finds the input."""
     hide_truth: bool = False
     """Leaves out what real data would not show: the truth, the test rows and their error."""
+    guess: Guess | None = None
+    """While a fit is being made by hand."""
+    styles: tuple[tuple[str, PlotStyle], ...] = ()
+    page: PageSetup = field(default_factory=PageSetup)
+    animation: AnimationSetup = field(default_factory=AnimationSetup)
+
+    @property
+    def shows_bands(self) -> bool:
+        return self.overlay in ("bands", "confidence", "prediction")
+
+    @property
+    def figure_choices(self) -> object:
+        """Those that take work to make, and so count as changes to be saved."""
+        return self.styles, self.page, self.animation
+
+    def style_of(self, plot: str) -> PlotStyle:
+        return dict(self.styles).get(plot) or PlotStyle()
 
     def for_other_data(self) -> "Look":
         """Without the choices that were about these rows and columns."""
         names = ("selection", "term", "zooms", "held", "editing", "sigma", "fit_view", "group")
-        axes = ("log_x", "log_y", "forecast", "read_back")
+        axes = ("log_x", "log_y", "forecast", "read_back", "guess", "styles", "hide_truth")
         return replace(self, **{name: getattr(Look, name) for name in (*names, *axes)})
 
 

@@ -33,7 +33,9 @@ class Summary:
     explanation: str = ""
 
 
-def summarize(fit: FittedModel, cv: CrossValidated | None = None) -> Summary:
+def summarize(
+    fit: FittedModel, cv: CrossValidated | None = None, with_test: bool = True
+) -> Summary:
     if not fit.sample.train_count:
         return Summary("No points yet", (), "", True)
     aic, bic = fit.criteria
@@ -41,7 +43,8 @@ def summarize(fit: FittedModel, cv: CrossValidated | None = None) -> Summary:
     exact = fit.is_least_squares and fit.r_squared == 1
     errors = [Reading("train MSE", "≈ 0" if exact else format_number(fit.train_mse), "train")]
     if fit.test_mse is not None:
-        errors.insert(0, Reading("test MSE", format_number(fit.test_mse), "test"))
+        value = format_number(fit.test_mse) if with_test else "hidden"
+        errors.insert(0, Reading("test MSE", value, "test"))
     if cv is not None:
         value = "…" if cv.mse is None else "≈" * (not cv.exact) + format_number(cv.mse)
         errors.insert(0, Reading("CV MSE", value, "cv"))

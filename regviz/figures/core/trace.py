@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import in_original_units, true_coefficients
+from regviz.analysis.diagnostics.coefficients import in_original_units
 from regviz.analysis.selection.curves import basis_sizes, sweep_is_unproven
 from regviz.base.arrays import Floats
 from regviz.features.bases.catalog import BASES
@@ -48,8 +48,10 @@ class Trace:
         return cached(self.path, (Trace, self.extent, original), solve)
 
 
-def trace_of(scene: Scene) -> Trace:
+def trace_of(scene: Scene, refit: bool = True) -> Trace:
     fit, path = scene.fit, scene.fit.path
+    if path.refits and not refit:
+        path = scene.workspace.path(fit.reduced, replace(path.penalization, refit=False))
     if other := path.penalty.drawn_as:
         path = scene.workspace.path(fit.reduced, replace(path.penalization, penalty=other))
     low, high = extent = path.extent(float(fit.position[0]))
@@ -110,23 +112,15 @@ def coefficient_label(fit: FittedModel, term: int) -> str:
     return f"β of {shorten(fit.design.labels[term])} ({units_of(fit, original=False)})"
 
 
-def coefficient_axis(scene: Scene, trace: Trace) -> Axis:
-    """Covers the whole path. Where that spans orders of magnitude, it is logarithmic both ways."""
-    fit, original = scene.fit, scene.look.original_units
-
-    def cover() -> Axis:
-        rows = [trace.coefficients(original)[1]]
-        if fit.problem.Z.size and trace.knob == "lam":
-            plain = fit.problem.unpenalized.scaled
-            rows.append(in_original_units(fit.problem, plain) if original else plain)
-        if (true := true_coefficients(fit, original)) is not None:
-            rows.append(true[None])
-        return covering_axis(fit, np.vstack(rows), original)
-
-    return cached(trace.path, (coefficient_axis, trace.extent, original), cover)
+def target_sd(fit: FittedModel) -> float:
+    """About the intercept, if there is one."""
+    return float(np.linalg.norm(fit.problem.target) / np.sqrt(fit.problem.rows.weight))
 
 
-def covering_axis(fit: FittedModel, coefficients: Floats, original: bool) -> Axis:
+def covering_axis(
+    fit: FittedModel, coefficients: Floats, original: bool, log: bool = False
+) -> Axis:
+    """Logarithmic both ways if that is asked for, or if they span orders of magnitude."""
     finite = np.where(np.isfinite(coefficients), coefficients, 0.0)
     low, high = float(finite.min(initial=0.0)), float(finite.max(initial=0.0))
     peaks = np.abs(finite).max(axis=0, initial=0.0)
@@ -135,9 +129,11 @@ def covering_axis(fit: FittedModel, coefficients: Floats, original: bool) -> Axi
         ordinary = 20 * float(np.quantile(peaks, 0.1)) if peaks.size else 0.0
     else:
         # No standardised coefficient exceeds the target's spread unless terms cancel each other.
-        ordinary = float(np.linalg.norm(problem.target) / np.sqrt(problem.rows.weight))
+        ordinary = target_sd(fit)
     label, subject = f"β ({units_of(fit, original)})", len(fit.design.names)
-    if not ordinary or top <= 8 * ordinary:
+    if log and top:
+        ordinary = min(target_sd(fit) or top, top) / 3
+    elif not ordinary or top <= 8 * ordinary:
         return Axis(label, *padded(low, high, 0.08), subject=subject)
     knee = 10.0 ** round(math.log10(max(ordinary / 10, top * 1e-200)))
     ends = padded(math.asinh(low / knee), math.asinh(high / knee), 0.06)

@@ -45,11 +45,10 @@ def bands(scene: Scene, x: Floats, terms: Floats) -> tuple[list[Area], str, tupl
     how = f"{LEVEL:.0%}, {method.name}"
     if fit.sample.precisions is not None:
         remark = "; ".join(filter(None, [f"predicting {median_row(fit.sample)}", remark]))
-    return (
-        [
-            band(x, *found.prediction, "fit", 0.1, f"prediction ({how})", _LAYER),
-            band(x, *found.confidence, "fit", 0.24, f"confidence ({how})", _LAYER),
-        ],
-        remark,
-        (),
-    )
+    # Each has the colour of what it is about: new rows, or the curve.
+    areas = {
+        "prediction": band(x, *found.prediction, "train", 0.13, f"prediction ({how})", _LAYER),
+        "confidence": band(x, *found.confidence, "fit", 0.28, f"confidence ({how})", _LAYER),
+    }
+    overlay = scene.look.overlay
+    return [areas[overlay]] if overlay in areas else list(areas.values()), remark, ()

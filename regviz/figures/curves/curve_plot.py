@@ -223,7 +223,7 @@ class CurvePlot:
     def truth(self) -> list[Mark]:
         sample = self.scene.fit.sample
         sample = sample.untransformed if self.as_data else sample
-        if sample.truth is None or (curve := sample.truth.curve) is None:
+        if self.scene.look.hide_truth or not (curve := sample.truth and sample.truth.curve):
             return []
 
         def draw() -> list[Mark]:

@@ -137,7 +137,7 @@ class Fitted:
             terms = terms_along(fit.linearized, {plot.column.name: plot.inputs_at(x)}, held)
             found = self._inked(self._bands(x, terms, where), code)
             # Several prediction bands would hide each other.
-            marks += found.marks[len(groups.shown) > 1 :]
+            marks += found.marks[-1:] if len(groups.shown) > 1 else found.marks
         if marks and len(groups.shown) > 1:
             # The legend takes its swatch from the last, which must not be one group's.
             nowhere = np.full(1, np.nan)
@@ -147,7 +147,8 @@ class Fitted:
     def _inked(self, found: Bands, code: int) -> Bands:
         assert self._plot.groups is not None
         ink = self._plot.groups.ink(code)
-        return found._replace(marks=[replace(area, ink=ink) for area in found.marks])
+        outer = [replace(area, ink="muted") for area in found.marks[:-1]]
+        return found._replace(marks=[*outer, *(replace(a, ink=ink) for a in found.marks[-1:])])
 
     def _bands(self, x: Floats, terms: Floats, where: Callable[[Floats], Mask] | None) -> Bands:
         if where:

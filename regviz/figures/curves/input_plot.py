@@ -9,13 +9,16 @@ from regviz.figures.core.description import Figure, Line, Mark
 from regviz.figures.core.groups import MOST_NAMED
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.pins import Pin
+from regviz.figures.core.scatter import terms_of
 from regviz.figures.core.scene import Scene
+from regviz.figures.curves.by_hand import HAND, hand_curves, hand_fit
 from regviz.figures.curves.curve_plot import CurvePlot, only_input
 from regviz.figures.curves.error_bars import error_bars
 from regviz.figures.curves.fitted import Bands, Fitted
 from regviz.figures.curves.forecast import Forecast
 from regviz.figures.curves.read_back import ReadBack, read_back
 from regviz.figures.curves.remarks import joined, on_power
+from regviz.figures.curves.residual_marks import residual_marks
 
 _MOST_BASIS_FUNCTIONS = 120
 # A curve that crosses the plot this often from top to bottom paints most of it.
@@ -40,9 +43,9 @@ def input_figure(
     lines, found, remarks = fitted.lines(), Bands([]), [on_power(fit.sample), on_bars, why_not]
     if plot.y.takes_logs and len(lines) == 1 and np.isnan(plot.along(fit)).any():
         remarks.append("the curve has gaps where it is 0 or less")
-    if scene.look.overlay == "bands" or forecast:
+    if scene.look.shows_bands or forecast:
         found = fitted.bands(
-            forecast.is_beyond if forecast and scene.look.overlay != "bands" else None
+            forecast.is_beyond if forecast and not scene.look.shows_bands else None
         )
     under: list[Mark] = [*found.marks]
     over: list[Mark] = [*fitted.pinned(pins)]
@@ -52,7 +55,16 @@ def input_figure(
     if with_terms and only_input(fit):
         terms, remark = _basis_functions(scene, plot)
         under, remarks = [*under, *terms], [*remarks, remark]
-    if len(lines) == 1 and _travel(lines[0], plot) > _MANY_CROSSINGS * plot.height:
+    hand = hand_fit(scene) if reads_back and only_input(fit) else None
+    if scene.look.overlay in ("residuals", "squares"):
+        predict = (lambda rows: hand.predict_terms(terms_of(fit, rows))) if hand else plot.profile
+        misses, remark = residual_marks(plot, predict, HAND if hand else "fit")
+        under, remarks = [*under, *misses], [*remarks, remark]
+    grab = None
+    if hand:
+        lines, grab = hand_curves(plot, hand, lines[0])
+        over, remarks = [*over, *lines], ["drag to pull the curve", *remarks]
+    elif len(lines) == 1 and _travel(lines[0], plot) > _MANY_CROSSINGS * plot.height:
         under.append(replace(lines[0], width=1.0, opacity=0.4))
     elif len(lines) == 1 and _turns(lines[0]) > _MANY_TURNS:
         over.append(replace(lines[0], width=1.0))
@@ -71,6 +83,7 @@ def input_figure(
         awaiting=(*found.awaiting, *read.awaiting),
         target_at=plot.y.values if reads_back else None,
         answer=read.answer,
+        grab=grab,
     )
 
 

@@ -85,8 +85,9 @@ def scale_of(
         values = column.values[(plain.roles >= (TEST if with_test else 0)) & (column.values > 0)]
         return (math.log10(values.min()), math.log10(values.max())) if len(values) else (0.0, 1.0)
 
-    ends = padded(*cached(plain, (ColumnScale, column.name, with_test), extent), min(margin, 0.07))
-    return ColumnScale(column, Axis(column.label, *ends, "log"), None)
+    covers = cached(plain, (ColumnScale, column.name, with_test), extent)
+    ends = padded(*covers, min(margin, 0.07))
+    return ColumnScale(column, Axis(column.label, *ends, "log", covers=covers), None)
 
 
 def logged_column(sample: Sample, column: Column) -> tuple[Column, float] | None:

@@ -42,7 +42,7 @@ def effects_figure(scene: Scene) -> Figure:
     for plot, place in zip(plots, places, strict=True):
         plot.y = y
         fitted = Fitted(plot, weight=0.9)
-        if scene.look.overlay == "bands" and plot.x.codes is None:
+        if scene.look.shows_bands and plot.x.codes is None:
             found = fitted.bands()
         under = found.marks if plot.x.codes is None else []
         points = plot.scatter.small_points(rows, *place)

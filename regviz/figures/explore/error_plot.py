@@ -27,7 +27,10 @@ _CRITERION = "information criterion"
 
 def error_figure(scene: Scene) -> Figure:
     by_basis = curves.studied_knob(scene.fit.settings) in ("degree", "count")
-    return _against_basis(scene) if by_basis else _against_penalty(scene)
+    figure = _against_basis(scene) if by_basis else _against_penalty(scene)
+    if not scene.look.hide_truth:
+        return figure
+    return replace(figure, marks=tuple(mark for mark in figure.marks if mark.ink != "test"))
 
 
 def error_axis(

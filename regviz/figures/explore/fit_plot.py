@@ -14,6 +14,7 @@ from regviz.figures.core.groups import groups_of
 from regviz.figures.core.pins import pinned
 from regviz.figures.core.scatter import Scatter, shown_rows, terms_of
 from regviz.figures.core.scene import Look, Scene
+from regviz.figures.curves.by_hand import hand_fit
 from regviz.figures.curves.curve_plot import CurvePlot, main_input, only_input
 from regviz.figures.curves.input_plot import input_figure
 from regviz.figures.curves.remarks import joined
@@ -62,10 +63,19 @@ def as_released(fit: FittedModel, look: Look) -> Look:
 
 def fit_figure(scene: Scene) -> Figure:
     if column := input_in_view(scene.fit, scene.look):
-        return _curve(scene, column)
-    figure = _other_view(scene)
-    no_bars = "error bars are drawn along one input" * (scene.fit.sample.sigma is not None)
-    return replace(figure, remark=joined([figure.remark, no_bars]))
+        figure, remarks = _curve(scene, column), []
+    else:
+        figure = _other_view(scene)
+        remarks = [
+            "error bars are drawn along one input" * (scene.fit.sample.sigma is not None),
+            "residuals are drawn along one input"
+            * (scene.look.overlay in ("residuals", "squares")),
+        ]
+    if hand_fit(scene) and figure.grab is None:
+        remarks.append(
+            "a curve by hand needs one input and no groups, but the stems can be dragged"
+        )
+    return replace(figure, remark=joined([figure.remark, *remarks]))
 
 
 def _other_view(scene: Scene) -> Figure:
@@ -92,7 +102,11 @@ def _curve(scene: Scene, column: Column) -> Figure:
     return replace(
         figure,
         remark=joined([figure.remark, advice * editing]),
-        touch="edit" if editing and not why_not else "move" if editing or truth else None,
+        touch="edit"
+        if editing and not why_not
+        else "move"
+        if editing or (truth and not figure.grab)
+        else None,
         cells_at=_cells_at(plot),
     )
 

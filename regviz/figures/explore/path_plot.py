@@ -10,20 +10,21 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, shorten, shorten_all
 from regviz.figures.core.cache import cached
+from regviz.figures.core.coefficient_axes import coefficient_axis
 from regviz.figures.core.description import Figure, Labels, Line, Mark, Points, Rule
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import (
     Trace,
-    coefficient_axis,
     shown_coefficients,
     shown_labels,
     trace_of,
     units_of,
 )
+from regviz.figures.curves.remarks import joined
 from regviz.figures.explore.departures import SHARED, brief_labels, by_colour, parts_of, with_ends
-from regviz.figures.explore.stems import ZERO_LINE, require_terms
+from regviz.figures.explore.stems import LOG_BOTH_WAYS, ZERO_LINE, require_terms
 
 _MOST_LINES = 200
 _MOST_NAMED = 12
@@ -33,8 +34,8 @@ def path_figure(scene: Scene) -> Figure:
     fit, original = scene.fit, scene.look.original_units
     require_terms(fit)
     trace = trace_of(scene)
-    y = coefficient_axis(scene, trace)
-    key = (path_figure, trace.extent, original, scene.look.term)
+    y = coefficient_axis(scene, "path")
+    key = (path_figure, trace.extent, original, scene.look.term, scene.look.hide_truth, y)
     lines, drawn, remark = cached(trace.path, key, lambda: _lines(scene, trace, y))
     marker, values = trace.marker(fit), shown_coefficients(fit, original)
     labels = shown_labels(fit, original)
@@ -50,6 +51,7 @@ def path_figure(scene: Scene) -> Figure:
     )
     if trace.path is not fit.path:
         remark = "least squares is the λ = 0 end of ridge"
+    remark = joined([remark, LOG_BOTH_WAYS * (y.scale == "asinh")])
     title = f"{trace.path.penalty.title} path"
     marks = (*lines, *_least_error(scene, trace), marker, dots)
     return Figure(title, with_ends(fit, trace.axis), y, marks, remark, knobs=(trace.knob, None))
@@ -96,7 +98,7 @@ def _lines(scene: Scene, trace: Trace, y: Axis) -> tuple[list[Mark], Ints, str]:
             describe=lambda i: labels[own[i]],
         )
 
-    true = true_coefficients(fit, original)
+    true = None if scene.look.hide_truth else true_coefficients(fit, original)
     real = np.zeros(len(terms), bool) if true is None else true[terms] != 0
     marks: list[Mark] = [ZERO_LINE]
     if fit.design.pooled:
@@ -113,7 +115,12 @@ def _lines(scene: Scene, trace: Trace, y: Axis) -> tuple[list[Mark], Ints, str]:
         marks.append(line(real, "truth", label="true terms"))
     if chosen >= 0:
         marks.append(line(terms == chosen, "selected", 2.6, shorten(labels[chosen])))
-    named, at = _where_to_name(np.abs(np.nan_to_num(heights)), trace, few or fit.design.pooled)
+    # A line that leaves the plot is named where it is still inside.
+    inside = (heights > y.low) & (heights < y.high - 0.1 * (y.high - y.low))
+    sizes = np.abs(np.nan_to_num(heights))
+    named, at = _where_to_name(sizes, trace, few or fit.design.pooled)
+    if (cut := (heights[named, at] < y.low) | (heights[named, at] > y.high)).any():
+        at[cut] = (sizes * inside)[named[cut]].argmax(axis=1)
     named, at = (part[: _MOST_NAMED if few else 6] for part in (named, at))
     brief = brief_labels(fit, original) if fit.design.pooled else labels
     texts = tuple(shorten_all([brief[j] for j in drawn[named]]))

@@ -5,27 +5,30 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import selection_score, true_coefficients
+from regviz.analysis.hand_fit import Guess, HandFit
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
-from regviz.figures.core.axes import Axis, shorten
-from regviz.figures.core.description import Bars, Figure, Mark, Points, Rule
+from regviz.figures.core.axes import Axis, padded, shorten
+from regviz.figures.core.coefficient_axes import coefficient_axis
+from regviz.figures.core.description import Bars, Drag, Figure, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import (
-    coefficient_axis,
     shown_coefficients,
     shown_labels,
     term_caveat,
-    trace_of,
     units_of,
 )
+from regviz.figures.curves.by_hand import HAND, hand_fit, scores
+from regviz.figures.curves.remarks import joined
 from regviz.figures.explore.departures import brief_labels, in_sections, pooled_stems
 from regviz.figures.explore.term_names import largest_named, numbered_family
 from regviz.model.fit import FittedModel
 
 LOG_BOTH_WAYS = "log scale away from 0"
 ZERO_LINE = Rule(0.0, upright=False, ink="muted", opacity=0.5)
+_SNAP = 0.012
 
 
 def require_terms(fit: FittedModel) -> None:
@@ -37,8 +40,11 @@ def require_terms(fit: FittedModel) -> None:
 def stems_figure(scene: Scene) -> Figure:
     fit, look = scene.fit, scene.look
     require_terms(fit)
-    original, count = look.original_units, len(fit.design.names)
-    x, y = term_axis(fit, original), coefficient_axis(scene, trace_of(scene))
+    hand = hand_fit(scene)
+    original, count = look.original_units and hand is None, len(fit.design.names)
+    # A hand moves the coefficients that are penalised, of which each changes one term.
+    scene = replace(scene, look=replace(look, original_units=original))
+    x, y = term_axis(fit, original), coefficient_axis(scene, "coefficients")
     values, positions = shown_coefficients(fit, original), term_positions(count)
     pooled, marks = fit.design.pooled, list[Mark]([ZERO_LINE])
     if pooled and not look.by_size:
@@ -53,7 +59,7 @@ def stems_figure(scene: Scene) -> Figure:
     if pooled:
         marks += pooled_stems(fit, original, positions, y)
     else:
-        marks += stem_marks(fit, original, positions, y, in_view)
+        marks += stem_marks(fit, original, positions, y, in_view, with_truth=not look.hide_truth)
     labels = (brief_labels if pooled else shown_labels)(fit, original)
     marks += largest_named(labels, positions, y.place(values), x, scene.zoom, 4 if pooled else 8)
     if look.term in fit.design.names:
@@ -61,8 +67,40 @@ def stems_figure(scene: Scene) -> Figure:
         marks.append(Points(positions[j], y.place(values[j]), 15, "ring", ink="selected"))
     filled = np.count_nonzero(values)
     expanded = f"{fit.nonzero} selected terms expand to {filled}" if filled != fit.nonzero else ""
-    remarks = (expanded, selection_counts(fit), LOG_BOTH_WAYS if y.scale == "asinh" else "")
-    return Figure("Coefficients", x, y, tuple(marks), "; ".join(filter(None, remarks)))
+    counts = "" if look.hide_truth else selection_counts(fit)
+    known = np.append(values[np.isfinite(values)], 0.0)
+    remarks = (expanded, counts, LOG_BOTH_WAYS if y.scale == "asinh" else "")
+    figure = Figure("Coefficients", x, y, tuple(marks), joined(remarks), has_stems=True)
+    figure = replace(figure, whole=padded(float(known.min()), float(known.max()), 0.08))
+    return figure if hand is None else _with_hand(figure, hand, positions)
+
+
+def _with_hand(figure: Figure, hand: HandFit, positions: Floats) -> Figure:
+    """The hand's stems stand just beside the best ones. A drag moves the nearest."""
+    design, y, (own, best) = hand.fit.design, figure.y, scores(hand)
+    at, heights = positions + 0.12, y.place(hand.scaled)
+    size, width = (10.0, 2.4) if len(at) <= 32 else (5.0, 1.0)
+
+    def describe(j: int) -> str:
+        return f"{design.labels[j]}\nby hand: {format_number(hand.scaled[j], 4)}"
+
+    def grab(x: float, _: float) -> Drag:
+        name = design.names[int(np.abs(at - x).argmin())]
+
+        def drag(_: float, height: float) -> dict[str, Guess]:
+            # Exactly 0 matters under a penalty, and no hand could find it.
+            near_zero = abs(height) < _SNAP * (y.high - y.low)
+            value = 0.0 if near_zero else float(y.values(np.array([height]))[0])
+            return {"guess": hand.guess(others={name: value})}
+
+        return drag
+
+    marks = (
+        *(replace(mark, label=best) if mark.label == "fitted" else mark for mark in figure.marks),
+        Bars(at, np.zeros(len(at)), heights, width, ink=HAND),
+        Points(at, heights, size, ink=HAND, label=own, describe=describe, terms=np.arange(len(at))),
+    )
+    return replace(figure, marks=marks, grab=grab, remark=joined(["drag a stem", figure.remark]))
 
 
 def term_positions(count: int) -> Floats:
@@ -91,10 +129,17 @@ def _term_label(fit: FittedModel, original: bool) -> str:
 
 
 def stem_marks(
-    fit: FittedModel, original: bool, positions: Floats, y: Axis, in_view: float, ink: Ink = "fit"
+    fit: FittedModel,
+    original: bool,
+    positions: Floats,
+    y: Axis,
+    in_view: float,
+    ink: Ink = "fit",
+    with_truth: bool = True,
 ) -> list[Mark]:
     labels = shown_labels(fit, original)
-    values, true = shown_coefficients(fit, original), true_coefficients(fit, original)
+    values = shown_coefficients(fit, original)
+    true = true_coefficients(fit, original) if with_truth else None
     size, width = (8.0, 2.0) if in_view <= 32 else (5.0, 1.0) if in_view <= 130 else (3.0, 1.0)
     heights = y.place(values)
 

@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Box
 from regviz.figures.core.theme import LIGHT, Theme
-from regviz.figures.options import Option
+from regviz.figures.options import BY_HAND, Option
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.selection import Selection
+from regviz.gui.controllers.styling import Styling
 from regviz.gui.engine.engine import Engine
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.trays.axes_bar import AxesBar
@@ -47,6 +48,7 @@ class Plots(QObject):
         self._offered: dict[PlotView, object] = {}
         self.axes_bars: dict[PlotView, AxesBar] = {}
         self.read_back_bars: dict[PlotView, ReadBackBar] = {}
+        self.styling = Styling(document)
         self.visible: list[PlotView] = []
         self._theme, self._scale, self._dimmed = LIGHT, 1.0, False
         self._holding = False
@@ -77,11 +79,13 @@ class Plots(QObject):
         pointer.point_moved.connect(self._selection.move_point)
         pointer.point_added.connect(self._selection.add_point)
         pointer.point_deleted.connect(self._selection.delete_point)
+        pointer.set_by_hand.connect(self._document.apply)
         view.legend.group_clicked.connect(self._selection.toggle_group)
         view.remedy_chosen.connect(lambda remedy: self._document.apply(remedy.changes))
         view.chosen.connect(partial(self._fill_menu, view))
         self._tools[view] = []
-        for option in PLOTS[name].options:
+        self.styling.attach(view)
+        for option in (*[BY_HAND] * (name == "fit"), *PLOTS[name].options):
             tool = (Toggle if option.toggle else QuietChoice)(option.title)
             tool.hide()
             tool.changed.connect(partial(self._choose, option))
@@ -105,6 +109,8 @@ class Plots(QObject):
             if view not in self.visible:
                 view.set_style(self._theme, self._scale)
                 view.set_dimmed(True)
+        if self.styling.dialog and self.styling.dialog.view not in views:
+            self.styling.close()
         self.visible, self._offered = views, {}
         self._scheduler.show_plots(tuple(view.name for view in views))
         if not self._scheduler.behind:
@@ -145,6 +151,7 @@ class Plots(QObject):
             view.show_figure(figure, self._holding)
             view.set_dimmed(self._dimmed and self._scheduler.behind)
             self._offer_options(view, frame)
+            self.styling.follow(view)
             if view in self.read_back_bars:
                 self.read_back_bars[view].show_for(frame.fit, frame.request.look, figure)
 

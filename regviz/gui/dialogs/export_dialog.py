@@ -1,6 +1,7 @@
 """Choosing what goes on an exported page, beside a preview of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -12,25 +13,26 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFormLayout,
     QHBoxLayout,
-    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
-from regviz.export.pictures.plan import PagePlan, Wording
-from regviz.export.pictures.sheet import MM_PER_INCH, Sheet
+from regviz.export.pictures.sheet import MM_PER_INCH
 from regviz.figures.catalog import PLOTS
+from regviz.figures.core.description import Figure
+from regviz.figures.core.styles import PageSetup, PlotStyle
+from regviz.gui.dialogs.styling.editor import StyleEditor
 from regviz.gui.widgets.choices import Choice
 from regviz.gui.widgets.labels import plain_label
 
 PRESETS = {
-    "Screen": Sheet(),
-    "Journal column": Sheet(85, None, 600, 7, 1),
-    "Journal page": Sheet(175, None, 600, 7.5),
-    "Journal column, greyscale": Sheet(85, None, 600, 7, 1, greyscale=True),
-    "Slide, 16:9": Sheet(338.67, 190.5, 144, 14),
+    "Screen": PageSetup(),
+    "Journal column": PageSetup(85, None, 600, 7, 1),
+    "Journal page": PageSetup(175, None, 600, 7.5),
+    "Journal column, greyscale": PageSetup(85, None, 600, 7, 1, greyscale=True),
+    "Slide, 16:9": PageSetup(338.67, 190.5, 144, 14),
 }
 _NAME = Qt.ItemDataRole.UserRole
 
@@ -41,6 +43,10 @@ class PagePreview(QWidget):
         self.image, self.stale = QImage(), False
         self.setMinimumSize(420, 320)
         self.setAccessibleName("Preview")
+
+    def dim(self) -> None:
+        self.stale = True
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.image.isNull():
@@ -55,14 +61,14 @@ class PagePreview(QWidget):
 
 
 class ExportDialog(QDialog):
-    changed = Signal()
+    plots_changed = Signal()
+    page_changed = Signal(object)
 
-    def __init__(self, plots: Sequence[str], last: PagePlan, parent: QWidget) -> None:
+    def __init__(self, plots: Sequence[str], page: PageSetup, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export Figures")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._wording: dict[str, Wording] = {}
-        self._own: Mapping[str, Wording] = {}
+        self.page = page
         self._mm, self._filling = 1.0, False
         self.plots = QListWidget()
         for name in dict.fromkeys([*plots, *PLOTS]):
@@ -84,51 +90,57 @@ class ExportDialog(QDialog):
             box.setSpecialValueText("automatic" if name in ("width", "height", "columns") else "")
             box.valueChanged.connect(self._edited)
         self.greyscale = QCheckBox("Greyscale")
-        self.caption = QCheckBox("Caption with the model and λ")
-        self.words = {name: QLineEdit() for name in ("title", "x", "y")}
+        self.caption = QCheckBox("Name the model and λ below the plots")
+        self.editor = StyleEditor()
+        self.editor.setEnabled(False)
         self.preview, self.problem = PagePreview(), plain_label(name="problem", wrap=True)
         self.problem.hide()
         self._lay_out()
-        self._fill(last.sheet)
-        self.caption.setChecked(last.captioned)
-        self.preset.show_value(
-            next((name for name in PRESETS if PRESETS[name] == last.sheet), None)
-        )
+        self._fill(page)
+        uncaptioned = replace(page, captioned=False)
+        self.preset.show_value(next((n for n in PRESETS if PRESETS[n] == uncaptioned), None))
         self.preset.changed.connect(self._apply_preset)
         self.unit.changed.connect(self._convert)
-        self.plots.itemChanged.connect(self._edited)
+        self.plots.itemChanged.connect(self._highlight)
         # A press on a name ticks it but never unticks it, because it also picks a plot to reword.
         self.plots.itemPressed.connect(lambda item: item.setCheckState(Qt.CheckState.Checked))
-        self.plots.currentRowChanged.connect(self._show_words)
+        self.plots.currentRowChanged.connect(self._highlight)
         for check in (self.greyscale, self.caption):
             check.toggled.connect(self._edited)
-        for line in self.words.values():
-            line.textEdited.connect(self._reword)
 
     @property
-    def chosen(self) -> PagePlan:
+    def chosen(self) -> tuple[str, ...]:
+        items = map(self.plots.item, range(self.plots.count()))
+        return tuple(i.data(_NAME) for i in items if i.checkState() == Qt.CheckState.Checked)
+
+    @property
+    def highlighted(self) -> str:
+        return str(self.plots.currentItem().data(_NAME))
+
+    @property
+    def _typed_page(self) -> PageSetup:
         width, height, dpi, font, columns = (box.value() for box in self.numbers.values())
-        sheet = Sheet(
+        return PageSetup(
             width * self._mm or None,
             height * self._mm or None,
             int(dpi),
             font,
             int(columns) or None,
             self.greyscale.isChecked(),
+            self.caption.isChecked(),
         )
-        items = map(self.plots.item, range(self.plots.count()))
-        names = tuple(
-            item.data(_NAME) for item in items if item.checkState() == Qt.CheckState.Checked
-        )
-        return PagePlan(names, sheet, tuple(self._wording.items()), self.caption.isChecked())
 
-    def show_preview(self, image: QImage, own: Mapping[str, Wording], problem: str = "") -> None:
-        self.preview.image, self.preview.stale, self._own = image, False, {**self._own, **own}
+    def show_preview(self, image: QImage, problem: str) -> None:
+        self.preview.image, self.preview.stale = image, False
         self.preview.update()
         self.problem.setText(problem)
         self.problem.setVisible(bool(problem))
         self.save.setEnabled(not image.isNull())
-        self._show_words()
+
+    def edit_style(self, figure: Figure, style: PlotStyle) -> None:
+        """Of the highlighted plot."""
+        self.editor.show_for(self.highlighted, figure, style)
+        self.editor.setEnabled(True)
 
     def _lay_out(self) -> None:
         def beside(*widgets: QWidget) -> QHBoxLayout:
@@ -143,19 +155,16 @@ class ExportDialog(QDialog):
         form.addRow("Detail, type", beside(numbers["dpi"], numbers["font size"]))
         form.addRow("Columns", beside(numbers["columns"], self.greyscale))
         form.addRow("Plots", self.plots)
-        form.addRow("", plain_label("The words on the highlighted plot:", "muted"))
-        for label, line in zip(("Title", "x label", "y label"), self.words.values(), strict=True):
-            line.setAccessibleName(label)
-            form.addRow(label, line)
         form.addRow(self.caption)
+        form.addRow(plain_label("The highlighted plot, here and in the window:", "muted"))
+        form.addRow(self.editor)
         for name, control in (("Preset", self.preset), ("Unit", self.unit), ("Plots", self.plots)):
             control.setAccessibleName(name)
         left = QWidget()
         left.setLayout(form)
-        left.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 50))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, parent=self)
+        left.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 54))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, parent=self)
         self.save = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.ActionRole)
-        self.save.setDefault(True)
         buttons.rejected.connect(self.reject)
         right = QVBoxLayout()
         right.addWidget(self.preview, 1)
@@ -164,44 +173,36 @@ class ExportDialog(QDialog):
         whole = QHBoxLayout(self)
         whole.addWidget(left)
         whole.addLayout(right, 1)
-        self.resize(1120, 600)
+        self.resize(1160, 640)
 
     def _edited(self, *_: Any) -> None:
         if not self._filling:
-            self.preview.stale = True
-            self.preview.update()
-            self.changed.emit()
+            self._use(self._typed_page)
 
-    def _fill(self, sheet: Sheet) -> None:
+    def _use(self, page: PageSetup) -> None:
+        self.page = page
+        self.page_changed.emit(page)
+
+    def _fill(self, page: PageSetup) -> None:
         self._filling = True
-        sizes = [(size or 0) / self._mm for size in (sheet.width_mm, sheet.height_mm)]
-        for box, value in zip(
-            self.numbers.values(),
-            [*sizes, sheet.dpi, sheet.font_size, sheet.columns or 0],
-            strict=True,
-        ):
+        sizes = [(size or 0) / self._mm for size in (page.width_mm, page.height_mm)]
+        values = [*sizes, page.dpi, page.font_size, page.columns or 0]
+        for box, value in zip(self.numbers.values(), values, strict=True):
             box.setValue(value)
-        self.greyscale.setChecked(sheet.greyscale)
+        self.greyscale.setChecked(page.greyscale)
+        self.caption.setChecked(page.captioned)
         self._filling = False
-        self._edited()
 
     def _apply_preset(self, name: str) -> None:
-        self._fill(PRESETS[name])
         # A slide is seen without the controls that explain it.
-        self.caption.setChecked(self.caption.isChecked() or name.startswith("Slide"))
+        captioned = self.caption.isChecked() or name.startswith("Slide")
+        self._fill(page := replace(PRESETS[name], captioned=captioned))
+        self._use(page)
 
     def _convert(self, mm: float) -> None:
-        sheet, self._mm = self.chosen.sheet, mm
-        self._fill(sheet)
+        self._mm = mm
+        self._fill(self.page)
 
-    def _show_words(self, *_: Any) -> None:
-        name = self.plots.currentItem().data(_NAME)
-        for field, line in self.words.items():
-            line.setPlaceholderText(getattr(self._own.get(name, Wording()), field))
-            if (text := getattr(self._wording.get(name, Wording()), field)) != line.text():
-                line.setText(text)
-
-    def _reword(self) -> None:
-        texts = {field: line.text() for field, line in self.words.items()}
-        self._wording[self.plots.currentItem().data(_NAME)] = Wording(**texts)
-        self._edited()
+    def _highlight(self) -> None:
+        self.editor.setEnabled(False)
+        self.plots_changed.emit()

@@ -8,10 +8,11 @@ from regviz.analysis.selection.current_error import cross_validated
 from regviz.analysis.theory.bayes import best_evidence, is_conjugate
 from regviz.analysis.workspace import Workspace
 from regviz.base.tasks import Cancelled
-from regviz.figures.catalog import PLOTS, describe
+from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.summary import Summary, summarize
+from regviz.figures.styling.drawing import drawn
 from regviz.figures.theory.likelihood_plot import sigma_of
 from regviz.gui.engine.readouts import Readouts, readouts
 from regviz.model.fit import FittedModel
@@ -66,7 +67,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
     for name in request.plots:
         unfinished = workspace.studies.unfinished
         try:
-            figures[name] = kept.get(name) or describe(name, scene)
+            figures[name] = kept.get(name) or drawn(name, scene)
         except Cancelled:
             raise
         except Exception as error:
@@ -91,7 +92,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         fit,
         figures,
         frozenset(final),
-        summarize(fit, cv),
+        summarize(fit, cv, not request.look.hide_truth),
         tuple(fit_notes(fit)),
         extent,
         held,

@@ -13,7 +13,7 @@ from regviz.gui.panels.data_controls.columns import ColumnControls
 from regviz.gui.panels.data_controls.generator import GeneratorControls
 from regviz.gui.panels.data_controls.groups import GroupControls
 from regviz.gui.panels.data_controls.rows import RowControls, in_use
-from regviz.gui.widgets.choices import Choice
+from regviz.gui.widgets.choices import Check, Choice
 from regviz.gui.widgets.problem_box import Actions
 from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.section import Section
@@ -45,6 +45,13 @@ class DataSection(Section):
         self.columns = ColumnControls(self)
         self._groups = GroupControls(self)
         self.rows = RowControls(self)
+        self.add(
+            "hide_truth",
+            "",
+            Check("Hide the truth and the test error"),
+            "Choose a model as with real data. Then clear this box to see how good it is.",
+            folded=True,
+        )
         make_truth = self.add(
             "make_truth",
             "",
@@ -64,7 +71,8 @@ class DataSection(Section):
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         data, features, source = settings.data, settings.features, settings.data.source
         found = frame and (frame.fit.sample, frame.readouts.group_test, frame.readouts.untested)
-        chosen = features.inputs, features.adjust, features.curves, settings.robust_errors
+        hidden = bool(frame and frame.request.look.hide_truth)
+        chosen = hidden, features.inputs, features.adjust, features.curves, settings.robust_errors
         if (data, chosen, found) == self._shown_for:
             return
         self._shown_for = data, chosen, found
@@ -84,6 +92,10 @@ class DataSection(Section):
             fields += self.revealed.intersection(rows)
         else:
             fields = [*self.columns.show(source, settings, fitted, traits), *rows]
+        self.controls["hide_truth"].show_value(hidden)
+        if hidden or (frame and frame.fit.sample.test_count):
+            self.reveal(["hide_truth"] * (hidden or isinstance(source, Generator)))
+            fields.append("hide_truth")
         if frame and frame.fit.sample.train_count and not obstacle(frame.fit):
             fields.append("make_truth")
         self.untouch.setVisible(bool(data.moved or data.added))

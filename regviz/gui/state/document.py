@@ -10,6 +10,8 @@ from PySide6.QtCore import QObject, Signal
 from regviz.base.errors import RegvizError
 from regviz.data.table import Table
 from regviz.figures.core.scene import Look
+from regviz.figures.core.styles import PlotStyle
+from regviz.figures.styling.drawing import restyled
 from regviz.gui.engine.readouts import Readouts
 from regviz.gui.state.work import Work
 from regviz.model.settings import NO_ROWS, Settings
@@ -147,6 +149,9 @@ class Document(QObject):
         if (look := replace(self.look, **changes)) != self.look:
             self.look = look
             self._adopt(self.settings)
+
+    def restyle(self, plot: str, style: PlotStyle) -> None:
+        self.set_look(**vars(restyled(self.look, plot, style)))
 
     def accept(self, fitted: Settings) -> None:
         """What was last asked for gave a fit, and `fitted` are the settings of that fit."""

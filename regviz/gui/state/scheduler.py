@@ -27,7 +27,7 @@ class FrameScheduler(QObject):
 
     def __init__(self, document: Document, engine: Engine, parent: QObject) -> None:
         super().__init__(parent)
-        self._document, self._engine = document, engine
+        self.document, self._engine = document, engine
         self.frame: Frame | None = None
         self._plots: tuple[str, ...] = ()
         self._request: FrameRequest | None = None
@@ -59,8 +59,8 @@ class FrameScheduler(QObject):
     def scene(self) -> Callable[[], Scene]:
         """What is asked for now, for a worker to call. There its studies run to their end."""
         settings, look, workspace = (
-            self._document.settings,
-            self._document.look,
+            self.document.settings,
+            self.document.look,
             self._engine.workspace,
         )
         doubts = () if self.behind else self.doubts
@@ -75,12 +75,12 @@ class FrameScheduler(QObject):
         return build
 
     def _ask(self) -> None:
-        settings = self._document.settings
+        settings = self.document.settings
         if self._request is not None:
             old, new = self._request.settings.data.source, settings.data.source
             if old is not new and Table in (type(old), type(new)):
                 self._engine.forget()
-        look, dragging = self._document.look, self._document.dragging
+        look, dragging = self.document.look, self.document.dragging
         self._request = FrameRequest(settings, look, self._plots, dragging)
         self._engine.request(self._request)
 
@@ -91,24 +91,24 @@ class FrameScheduler(QObject):
 
     def _accept(self, frame: Frame) -> None:
         before, self.frame = self.frame, frame
-        self._document.readouts = frame.readouts
+        self.document.readouts = frame.readouts
         if frame.fit.doubts or not self.doubts:
             settings = replace(frame.fit.settings, pins=()) if frame.fit.doubts else None
             self._chosen = settings, frame.fit.doubts
         if frame.request is self._request:
-            self._document.accept(frame.fit.settings)
+            self.document.accept(frame.fit.settings)
         self.arrived.emit()
         if not self.behind:
-            self._engine.right_of_way.frame_arrived(self._document.dragging)
-        if self._document.dragging and before is not None:
+            self._engine.right_of_way.frame_arrived(self.document.dragging)
+        if self.document.dragging and before is not None:
             prepare = partial(self._anticipate, frame.request)
             work_ahead(before.fit.settings, frame.fit.settings, prepare, self)
         if frame.fault is not None:
-            self._document.refused.emit(frame.fault, ())
+            self.document.refused.emit(frame.fault, ())
 
     def _anticipate(self, request: FrameRequest, settings: Settings) -> None:
         self._engine.anticipate(replace(request, settings=settings))
 
     def _reject(self, request: FrameRequest, error: Exception) -> None:
         if request is self._request:
-            self._document.reject(error)
+            self.document.reject(error)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Box, Figure, Mark
+from regviz.figures.core.framing import arrows, held
 from regviz.figures.core.theme import Theme
 from regviz.figures.core.tiling import tiled
 from regviz.gui.views.marks_item import MarksItem
@@ -29,7 +30,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         """`drawn` is the figure with its tiles laid out."""
         self.zoom: Box | None = None
         self._late: list[Mark] = []
-        self._fitting = False
+        self._fitting = self.has_arrows = False
         self._bottom, self._left = TickAxis("bottom"), TickAxis("left")
         self._view = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self._view.disableAutoRange()
@@ -70,8 +71,8 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
     def show_figure(self, figure: Figure, hold: bool) -> None:
         """With `hold`, an axis that still measures the same thing keeps its range."""
         self.figure, y = figure, self._held.y
-        if hold and figure.tiles and self._held.tiles and _meaning(y) == _meaning(figure.y):
-            figure = replace(figure, y=y)
+        if hold and figure.tiles and self._held.tiles:
+            figure = replace(figure, y=held(figure.y, y))
         self._held = figure
         self._draw(self._tiled(), hold)
 
@@ -87,16 +88,19 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
     def _draw(self, figure: Figure, hold: bool) -> None:
         old, self.drawn = self.drawn, figure
         before, after = self.axes, (figure.x, figure.y)
-        same = [_meaning(a) == _meaning(b) for a, b in zip(before, after, strict=True)]
+        same = [a.meaning == b.meaning for a, b in zip(before, after, strict=True)]
         if self.zoom is not None and old.marks and figure.marks and not all(same):
             self._carry_zoom(before, after)
         hold = hold or "errors" in figure.awaiting
-        for item, axis, unchanged in zip((self._bottom, self._left), after, same, strict=True):
-            shown = item.axis
-            if hold and unchanged and axis.subject == shown.subject:
-                axis = replace(axis, low=shown.low, high=shown.high, reach=shown.reach)
-            if axis != shown:
+        for item, own in zip((self._bottom, self._left), after, strict=True):
+            axis = held(own, item.axis) if hold else own
+            # Where the rows lie changes no tick, so it is no reason to paint the axis again.
+            if (axis := replace(axis, covers=None)) != item.axis:
                 item.axis = axis
+        ends = arrows(figure, self.zoom or Box.of(*self.axes))
+        self.has_arrows = bool(ends)
+        if ends:
+            self.drawn = figure = replace(figure, marks=(*figure.marks, *ends))
         # A layer that is on its way is stood in for by the last one that did arrive.
         arrived = [*self._late, *(mark for mark in old.marks if mark.layer not in old.awaiting)]
         self._late = [_faded(m) for m in arrived if m.layer in figure.awaiting and all(same)]
@@ -171,7 +175,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         """Keep the same values in view across a change of scale, but not of subject."""
         assert self.zoom is not None
         box = None
-        if all(a.label == b.label for a, b in zip(before, after, strict=True)):
+        if all(a.measures == b.measures for a, b in zip(before, after, strict=True)):
             ends = np.reshape(self.zoom, (2, 2))
             moved = np.concatenate(
                 [b.place(a.values(e)) for a, b, e in zip(before, after, ends, strict=True)]
@@ -203,10 +207,6 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
                 self._grid.activate()
         finally:
             self._fitting = False
-
-
-def _meaning(axis: Axis) -> object:
-    return axis.label, axis.scale, axis.knee, axis.placed is None
 
 
 def _faded(mark: Mark) -> Mark:

@@ -28,6 +28,7 @@ from regviz.figures.core.description import (
     Points,
     Rule,
     Shape,
+    Squares,
     Texts,
 )
 from regviz.figures.core.theme import Theme
@@ -97,6 +98,8 @@ def _paint(painter: QPainter, mark: Mark, surface: Surface) -> None:
             _line(painter, mark, surface, colour)
         case Points():
             _points(painter, mark, surface)
+        case Squares():
+            _squares(painter, mark, surface, colour)
         case Bars():
             _bars(painter, mark, surface, colour)
         case Rule():
@@ -241,6 +244,18 @@ def _clipped(x: Floats, y: Floats, surface: Surface) -> Floats:
     leave = np.minimum(np.maximum(a, b).min(axis=1, keepdims=True), 1)
     cut = np.hstack([start + enter * step, segments[:, 2:] - (1 - leave) * step])
     return np.asarray(cut[(enter < leave)[:, 0]])
+
+
+def _squares(painter: QPainter, mark: Squares, surface: Surface, colour: QColor) -> None:
+    x = surface.x(mark.x)
+    low, high = (np.clip(surface.y(y), -1e4, 1e4) for y in (mark.low, mark.high))
+    side = np.abs(high - low)
+    corners = np.column_stack(
+        [pixels.square_left(x, side, surface.width), np.fmin(low, high), side]
+    )
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    for left, top, length in corners[np.isfinite(corners).all(axis=1)].tolist():
+        painter.fillRect(QRectF(left, top, length, length), colour)
 
 
 def _bars(painter: QPainter, mark: Bars, surface: Surface, colour: QColor) -> None:

@@ -1,7 +1,7 @@
 """One plot as a card: its title and tools, its legend, and the canvas or the reason for none."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFont, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QFont, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
@@ -31,6 +31,13 @@ _ROOMY = QSize(260, 250)
 
 
 class _Title(QLabel):
+    clicked = Signal()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        on_words = event.position().x() <= self.fontMetrics().horizontalAdvance(self.text()) + 12
+        if event.button() == Qt.MouseButton.LeftButton and on_words:
+            self.clicked.emit()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
@@ -63,6 +70,7 @@ class _Reason(QWidget):
 
 class PlotView(QFrame):
     remedy_chosen = Signal(object)
+    title_clicked = Signal()
     chosen = Signal()
     """Its menu is about to open, so the plot's actions should apply to it."""
 
@@ -77,6 +85,7 @@ class PlotView(QFrame):
         self.canvas.setAccessibleName(f"{title} plot")
         self.title = _Title(title, textFormat=_PLAIN)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.title.clicked.connect(self.title_clicked)
         self._reason = _Reason()
         self.message, self.remedy_button = self._reason.text, self._reason.button
         self.remedy_button.clicked.connect(lambda: self.remedy_chosen.emit(self._reason.remedy))
@@ -86,7 +95,7 @@ class PlotView(QFrame):
         self._reset.clicked.connect(self.canvas.reset_zoom)
         more = configured(QToolButton(autoRaise=True), text="⋯", objectName="more")
         more.setAccessibleName(f"Menu of the {title} plot")
-        more.setToolTip("Export, copy or enlarge this plot")
+        more.setToolTip("Export, copy or enlarge this plot, or change its title and axes")
         more.setMenu(self.menu)
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 

@@ -5,7 +5,7 @@ from typing import Literal
 from PySide6.QtCore import QObject, QPoint, QRect, Qt, Signal
 from PySide6.QtWidgets import QLabel, QRubberBand
 
-from regviz.figures.core.description import Box
+from regviz.figures.core.description import Box, Drag
 from regviz.gui.views.figure_view import FigureView
 from regviz.gui.views.picking import Pick
 from regviz.gui.widgets.properties import configured
@@ -24,6 +24,9 @@ class Pointer(QObject):
     level_moved = Signal(float)
     """To this height of the plot."""
     dragging = Signal(bool)
+    set_by_hand = Signal(object)
+    """Changes to the look."""
+    axis_clicked = Signal(str)
     clicked = Signal(object, bool)
     """The `Pick` or None, and whether it adds to the selection."""
     boxed = Signal(object)
@@ -39,15 +42,17 @@ class Pointer(QObject):
         )
         self.tip.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, canvas)
-        self.gesture: Literal["select", "grab", "move", "knob"] | None = None
+        self.gesture: Literal["select", "grab", "move", "knob", "hand"] | None = None
+        self._hand: Drag | None = None
         self._pressed: QPoint | None = None
+        self._pressed_outside: QPoint | None = None
         self._held_row = 0
 
     def hover(self, at: QPoint) -> None:
         canvas, tip = self._canvas, self.tip
         inside = canvas.plot_area.contains(at)
         found = canvas.pick_at(at) if inside else None
-        canvas.viewport().setCursor(self._cursor(found) if inside else Qt.CursorShape.ArrowCursor)
+        canvas.viewport().setCursor(self._cursor(found) if inside else self._margin_cursor(at))
         tip.setVisible(found is not None)
         if found:
             tip.setText(found.text)
@@ -58,9 +63,10 @@ class Pointer(QObject):
 
     def press(self, at: QPoint, modifiers: Modifiers) -> None:
         canvas, figure = self._canvas, self._canvas.figure
+        self._pressed_outside = at
         if not canvas.plot_area.contains(at):
             return
-        self._pressed = at
+        self._pressed, self._pressed_outside = at, None
         if modifiers & Modifiers.ShiftModifier and canvas.drawn.rows_in:
             self.gesture = "select"
         if modifiers:
@@ -68,6 +74,11 @@ class Pointer(QObject):
         found = canvas.pick_at(at)
         if figure.touch and found and found.row is not None:
             self.gesture, self._held_row = "grab", found.row
+        elif figure.grab and figure.touch != "edit":
+            self.gesture, self._hand = "hand", figure.grab(*canvas.place_of(at))
+            self.tip.hide()
+            self.dragging.emit(True)
+            self.drag(at)
         elif any(figure.knobs) or self._moves_level(found):
             self.gesture = "knob"
             self.dragging.emit(True)
@@ -84,18 +95,22 @@ class Pointer(QObject):
         elif self.gesture == "grab" and not _close(at, self._pressed):
             self.gesture = "move"
             self.dragging.emit(True)
+        box, (x, y) = self._canvas.box, self._canvas.place_of(at)
+        inside = min(max(x, box.left), box.right), min(max(y, box.bottom), box.top)
         if self.gesture == "move":
-            box, (x, y) = self._canvas.box, self._canvas.place_of(at)
-            inside = min(max(x, box.left), box.right), min(max(y, box.bottom), box.top)
             self.point_moved.emit(self._held_row, *inside)
+        elif self.gesture == "hand" and self._hand:
+            self.set_by_hand.emit(self._hand(*inside))
 
     def release(self, at: QPoint, modifiers: Modifiers) -> None:
         canvas, gesture, pressed = self._canvas, self.gesture, self._pressed
-        self.gesture = self._pressed = None
+        if _close(at, self._pressed_outside) and (side := self._axis_at(at)):
+            self.axis_clicked.emit(side)
+        self.gesture = self._pressed = self._pressed_outside = self._hand = None
         self._band.hide()
-        if gesture in ("knob", "move"):
+        if gesture in ("knob", "move", "hand"):
             self.dragging.emit(False)
-        if pressed is None or gesture == "move":
+        if pressed is None or gesture in ("move", "hand"):
             return
         if _close(at, pressed):
             found = canvas.pick_at(at)
@@ -116,8 +131,18 @@ class Pointer(QObject):
         self.point_deleted.emit(found.row)
         return True
 
+    def _axis_at(self, at: QPoint) -> str:
+        area = self._canvas.plot_area
+        return "x" if at.y() > area.bottom() else "y" if at.x() < area.left() else ""
+
+    def _margin_cursor(self, at: QPoint) -> Qt.CursorShape:
+        shapes = Qt.CursorShape
+        return shapes.PointingHandCursor if self._axis_at(at) else shapes.ArrowCursor
+
     def _cursor(self, found: Pick | None) -> Qt.CursorShape:
         figure, shapes = self._canvas.figure, Qt.CursorShape
+        if figure.grab and figure.touch != "edit":
+            return shapes.OpenHandCursor
         if found and (found.row is not None or found.term is not None or found.group):
             return shapes.PointingHandCursor
         if figure.touch == "edit" or all(figure.knobs):

@@ -13,9 +13,10 @@ from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.data.generators import Generator, generate, redraw
 from regviz.data.seeded import stream
-from regviz.figures.catalog import PLOTS, describe
+from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Area, Bars, Heading, Image, Labels, Line, Points, Rule
 from regviz.figures.core.scene import Look, Scene
+from regviz.figures.styling.drawing import drawn
 from regviz.model import streams
 from regviz.model.settings import Data, RowSet, Settings
 from tests.figures.drawn.reference import Model, records
@@ -52,7 +53,7 @@ def figure_of(name, model, /, *, pins=(), selection=(), **choices):
     base = _settings(model, **choices)
     settings = _with_model(base, model).changed(pins=tuple(_with_model(base, p) for p in pins))
     workspace = Workspace()
-    figure = describe(name, Scene(workspace.fit(settings), Look(**look), workspace))
+    figure = drawn(name, Scene(workspace.fit(settings), Look(**look), workspace))
     assert not figure.message and not figure.awaiting
     return figure
 
@@ -93,9 +94,9 @@ def bootstrap_samples(model):
     n = len(model.train)
     for index in range(REPEATS):
         source = stream(0, streams.BOOTSTRAP, index)
-        drawn = source.randint(0, n, n)
-        unused = np.setdiff1d(np.arange(n), drawn)
-        yield model.train[drawn], model.train[unused[source.randint(0, len(unused), 10)]]
+        taken = source.randint(0, n, n)
+        unused = np.setdiff1d(np.arange(n), taken)
+        yield model.train[taken], model.train[unused[source.randint(0, len(unused), 10)]]
 
 
 def fresh_samples(model, n, count):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from regviz.figures.core.styles import AxisStyle, PlotStyle
 from tests.figures.drawn.plots import (
     Area,
     Bars,
@@ -177,7 +178,7 @@ def test_the_true_coefficients(draw, original):
 @checks("coefficients")
 def test_huge_stems_on_a_scale_that_is_logarithmic_both_ways(draw):
     model = CURVE.but(degree=11)
-    figure = draw(model)
+    figure = draw(model, styles=(("coefficients", PlotStyle(y=AxisStyle(scale="log"))),))
     assert figure.y.scale == "asinh"
     shows_stems(figure, "fit", model.fit.beta)
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+from regviz.figures.core.styles import AxisStyle, PlotStyle
 from tests.figures.drawn.outputs import (
     LIGHT,
     Axis,
@@ -37,11 +38,12 @@ from tests.figures.drawn.plots import (
 )
 from tests.figures.drawn.reference import CURVE, TABLE, TABLES
 
+_LOG_STEMS = (("coefficients", PlotStyle(y=AxisStyle(scale="log"))),)
 FIGURES = {
     "bands": partial(figure_of, "fit", CURVE, overlay="bands"),
     "log axes": partial(figure_of, "error", TABLES["ridge"], fold_column="fold"),
     "gaps": partial(figure_of, "path", TABLES["lasso"]),
-    "huge stems": partial(figure_of, "coefficients", CURVE.but(degree=11)),
+    "huge stems": partial(figure_of, "coefficients", CURVE.but(degree=11), styles=_LOG_STEMS),
     "image": partial(figure_of, "design", TABLE),
 }
 each_figure = pytest.mark.parametrize("make", FIGURES.values(), ids=list(FIGURES))

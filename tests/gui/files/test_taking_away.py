@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QTextBrowser
 import regviz
 from regviz.figures.core.description import Box
 from regviz.gui import app
+from regviz.gui.dialogs.animation_dialog import AnimationDialog
 from regviz.gui.dialogs.export_dialog import ExportDialog
 from regviz.gui.dialogs.predict_dialog import PredictDialog
 from regviz.gui.dialogs.translator_dialog import TranslatorDialog
@@ -37,7 +38,8 @@ def test_a_plot_is_exported_at_its_exact_size_zoom_and_wording(user, tmp_path):
         user.choose(dialog.preset, "Journal column")
         user.choose(dialog.unit, "inches")
         dialog.numbers["width"].setValue(3)
-        QTest.keyClicks(dialog.words["title"], "$5 <b>")
+        if suffix == "png":
+            QTest.keyClicks(dialog.editor.texts["title"], "$5 <b>")
         assert dialog.caption.isChecked() == (suffix == "svg")
         dialog.caption.setChecked(True)
         user.settle()
@@ -79,6 +81,7 @@ def test_numbers_sweeps_and_reports_are_written(launch, tmp_path):
     user.pick_file(tmp_path / "fit.csv")
     assert repr(float(user.mark("fit", "data").y[0])) in (tmp_path / "fit.csv").read_text("utf-8")
     user.menu("Export a Penalty Sweep")
+    user.click(user.window.findChild(AnimationDialog).save)
     user.pick_file(tmp_path / "sweep.gif")
     with Image.open(tmp_path / "sweep.gif") as animation:
         assert animation.n_frames == 4
@@ -89,6 +92,7 @@ def test_numbers_sweeps_and_reports_are_written(launch, tmp_path):
 
 def test_a_cancelled_sweep_leaves_no_file(user, tmp_path):
     user.menu("Export a Degree Sweep")
+    user.click(user.window.findChild(AnimationDialog).save)
     user.pick_file(tmp_path / "sweep.gif", wait=False)
     user.until(user.window.strip.cancel.isVisible)
     user.click(user.window.strip.cancel)

@@ -1,7 +1,6 @@
 """Plots and the model out of the window, to files and to the clipboard."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -11,9 +10,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from regviz.base.errors import RegvizError
 from regviz.base.notes import routine_in, warnings_in
-from regviz.export.pictures.plan import PagePlan, Wording
+from regviz.export.pictures.plan import page_figure
 from regviz.figures.core.scene import Scene
-from regviz.gui.dialogs.export_dialog import ExportDialog
+from regviz.figures.core.styles import PageSetup, Swept
+from regviz.gui.controllers.files.pictures import Write, export_figures, export_sweep, image_of
 from regviz.gui.dialogs.file_dialogs import ask_to_save
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.jobs import LatestJobs
@@ -21,10 +21,7 @@ from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.notices import Notices
 from regviz.model.fit import FittedModel
 
-_PICTURES = "PNG picture (*.png);;PDF document (*.pdf);;SVG drawing (*.svg)"
 _CSV = "CSV table (*.csv)"
-_PREVIEW_PIXELS = 1000
-Write = Callable[[Scene, Path], list[str] | None]
 
 
 class Exporting:
@@ -40,42 +37,19 @@ class Exporting:
     ) -> None:
         self._parent, self._scheduler, self._jobs = parent, scheduler, jobs
         self._notices, self._preferences = notices, preferences
-        self._last = PagePlan(())
 
     def figures(self, plots: tuple[str, ...]) -> None:
-        dialog = ExportDialog(plots, self._last, self._parent)
+        export_figures(plots, self._parent, self._scheduler, self._jobs, self.ask)
 
-        def preview() -> None:
-            work = partial(_preview, self._scheduler.scene(), dialog.chosen)
-            self._jobs.run(
-                "preview", "Drawing the preview", work, lambda found: dialog.show_preview(*found)
-            )
-
-        def save() -> None:
-            layout = self._last = dialog.chosen
-            name = layout.plots[0] if len(layout.plots) == 1 else "plots"
-            self.ask(_PICTURES, name, partial(_write_picture, layout), dialog)
-
-        dialog.changed.connect(preview)
-        dialog.save.clicked.connect(save)
-        dialog.finished.connect(lambda: self._jobs.cancel("preview"))
-        preview()
-        dialog.open()
-
-    def sweep(self, plots: tuple[str, ...], what: Literal["penalty", "basis"]) -> None:
-        def write(scene: Scene, path: Path) -> list[str]:
-            from regviz.export.pictures.animation import save_sweep
-
-            return save_sweep(scene, PagePlan(plots), what, path)
-
-        self.ask("Animated GIF (*.gif)", "sweep", write)
+    def sweep(self, plots: tuple[str, ...], what: Swept) -> None:
+        export_sweep(plots, what, self._parent, self._scheduler, self._jobs, self.ask)
 
     def numbers(self, plot: str) -> None:
         def write(scene: Scene, path: Path) -> list[str]:
             from regviz.export.tables.cells import save_csv
             from regviz.export.tables.numbers import figure_rows
 
-            figure = PagePlan((plot,)).arrange(scene)[0][0]
+            figure = page_figure(plot, scene)
             if figure.message:
                 raise RegvizError(figure.message)
             save_csv(figure_rows(figure), path, bom=True)
@@ -98,7 +72,7 @@ class Exporting:
             QApplication.clipboard().setImage(image)
             self._succeeded("Copied the plot.")
 
-        self._jobs.run("copy", "Copying", lambda: _image(scene(), PagePlan((plot,)))[0], done)
+        self._jobs.run("copy", "Copying", lambda: image_of((plot,), scene(), PageSetup())[0], done)
 
     def coefficients(
         self, form: Literal["csv", "markdown", "latex"], to_file: bool = False
@@ -187,33 +161,3 @@ class Exporting:
             self._succeeded(f"Copied {what}.")
 
         self._jobs.run("copy", "Copying", lambda: text(scene().fit), done)
-
-
-def _write_picture(layout: PagePlan, scene: Scene, path: Path) -> list[str]:
-    from regviz.export.pictures.rendering import save_picture
-
-    figures, sheet = layout.arrange(scene)
-    return save_picture(figures, path, sheet)
-
-
-def _image(scene: Scene, layout: PagePlan) -> tuple[QImage, dict[str, Wording], str]:
-    from regviz.export.pictures.rendering import render
-
-    figures, sheet = layout.arrange(scene)
-    picture, notes = render(figures, "png", sheet)
-    own = {
-        n: Wording(f.title, f.x.label, f.y.label)
-        for n, f in zip(layout.plots, figures, strict=True)
-    }
-    return QImage.fromData(picture), own, " ".join(notes)
-
-
-def _preview(
-    scene: Callable[[], Scene], layout: PagePlan
-) -> tuple[QImage, dict[str, Wording], str]:
-    try:
-        layout.sheet.check(len(layout.plots))
-        dpi = int(_PREVIEW_PIXELS / max(layout.sheet.inches(len(layout.plots))))
-        return _image(scene(), replace(layout, sheet=replace(layout.sheet, dpi=max(dpi, 20))))
-    except RegvizError as error:
-        return QImage(), {}, str(error)

@@ -1,0 +1,84 @@
+"""The export command: figures, an animation or a report."""
+
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from regviz.analysis.comparison import every_penalty
+from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
+from regviz.cli import styles
+from regviz.cli.folds import fit_with_folds, scenes_with_folds
+from regviz.cli.looks import check_axes, look_for
+from regviz.cli.sources import base_project
+from regviz.export.pictures.animation import save_sweep
+from regviz.export.pictures.plan import page_figure, sheet_for
+from regviz.export.pictures.rendering import save_picture
+from regviz.export.pictures.sheet import FORMATS, Sheet, format_of
+from regviz.export.report import save_report
+from regviz.figures.catalog import EXPLORE, PLOTS, plot_named
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.styles import PageSetup, Swept
+from regviz.figures.topics import checking_plots, default_plots
+from regviz.project.format import Project
+from regviz.workflow.answer import Answer
+
+
+def write_export(
+    arguments: Namespace, answer_for: Callable[[Project, Workspace], Answer]
+) -> list[str]:
+    """Returns the notes."""
+    form = format_of(arguments.out.name, (*FORMATS, ".gif", ".html"))
+    _check_flags(arguments, form)
+    for name in arguments.figure or ():
+        plot_named(name)
+    project, workspace = base_project(arguments), Workspace()
+    named = arguments.figure or [name for name in project.plots if name in PLOTS]
+    page = styles.page_for(project.look.page, arguments)
+    Sheet.of(page).check(len(named or EXPLORE))
+    check_axes(arguments, named or EXPLORE)
+    styles.check_styles(arguments, named or EXPLORE)
+    answer = answer_for(project, workspace)
+    fit = answer.fit
+    names = named or default_plots(fit.settings)
+    if form == "html" and not arguments.figure:
+        names = list(dict.fromkeys([*names, *checking_plots(fit.settings)]))
+    if not fit.settings.pins and any(name.startswith("compare") for name in names):
+        fit = workspace.fit(fit.settings.changed(pins=every_penalty(fit.settings)))
+    look = look_for(project.look, fit, arguments, names)
+    look = replace(look, page=page, animation=styles.animation_for(look.animation, arguments))
+    scenes, on_folds = scenes_with_folds(Scene(fit, look, workspace), names)
+    look = styles.styled_look(scenes[names[0]], arguments, names)
+    scene, notes = Scene(fit, look, workspace), [*answer.notes, *on_folds]
+    scenes = {name: replace(own, look=look) for name, own in scenes.items()}
+    if form == "html":
+        return notes + save_report(
+            scene, names, arguments.out, notes, scenes, fit_with_folds(scene)
+        )
+    if form == "gif":
+        what: Swept = arguments.sweep or ("penalty" if fit.penalty.knob else "basis")
+        return answer.notes + save_sweep(scene, names, what, arguments.out)
+    return notes + _write_picture(arguments, names, scene, scenes)
+
+
+def _check_flags(arguments: Namespace, form: str) -> None:
+    if form == "html" and styles.page_for(PageSetup(), arguments) != PageSetup():
+        raise RegvizError("A report lays out its own figures. Leave out the flags for their size.")
+    if form == "gif" and styles.page_flags(arguments):
+        raise RegvizError("An animation’s size is given by --pixels. Leave out the page’s flags.")
+    if form != "gif" and (arguments.sweep or styles.animation_flags(arguments)):
+        raise RegvizError("The flags for an animation need an --out that ends with .gif.")
+
+
+def _write_picture(
+    arguments: Namespace, names: Sequence[str], scene: Scene, scenes: dict[str, Scene]
+) -> list[str]:
+    figures = [page_figure(name, scenes[name]) for name in names]
+    blank = [
+        f"“{name}” does not apply. {figure.message}"
+        for name, figure in zip(names, figures, strict=True)
+        if figure.message
+    ]
+    if len(blank) == len(figures):
+        raise RegvizError(blank[0])
+    return [*blank, *save_picture(figures, arguments.out, sheet_for(scene, scene.look.page))]

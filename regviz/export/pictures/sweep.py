@@ -1,0 +1,103 @@
+"""The fits that an animation shows. Light to import."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.analysis.selection import curves
+from regviz.base.arrays import Floats
+from regviz.base.errors import RegvizError
+from regviz.features.bases.catalog import size_of
+from regviz.figures.core.styles import AnimationSetup, Swept
+from regviz.figures.core.trace import target_sd
+from regviz.model.fit import FittedModel
+from regviz.model.settings import LAMBDA_RANGE, Settings, is_usable_lambda
+
+_LAMBDA_FRAMES = 41
+_FINE_POINTS = 401
+# The share of all the change that is left off each end of a range that was not given.
+_IDLE = 0.002
+# The share of the frames that is spread evenly, so that the marker of λ never leaps far.
+_EVEN = 0.15
+# A stem that is longer than this many SDs of the target has left the plot.
+_VISIBLE_SDS = 5.0
+
+
+def swept_knob(fit: FittedModel, what: Swept) -> tuple[str, str]:
+    """The setting that changes, and its name for users. It computes nothing."""
+    features = fit.settings.features
+    if what == "basis":
+        if features.model:
+            raise RegvizError("A ready-made curve has no size to sweep. Choose a basis.")
+        if (size := size_of(features)) is None:
+            raise RegvizError("This basis has no size to sweep. Choose another, or other knots.")
+        return size.field, size.label
+    if fit.penalty.knob is None:
+        raise RegvizError("Least squares has no λ to sweep. Choose a penalty.")
+    return fit.penalty.knob, "λ" if fit.penalty.knob == "lam" else "subset size"
+
+
+def sweep_values(fit: FittedModel, what: Swept, setup: AnimationSetup) -> list[float]:
+    """From `first` to `last`, which may run downwards."""
+    knob, name = swept_knob(fit, what)
+    first, last = (setup.first, setup.last) if setup.knob in (None, knob) else (None, None)
+    if knob == "lam":
+        values = _lambdas(fit, first, last)
+    else:
+        if what == "basis":
+            sizes = list(curves.basis_sizes(fit.sample, fit.reduced.features))
+        else:
+            low, high = fit.path.extent(None)
+            sizes = list(range(low, high + 1))
+        for end in (first, last):
+            if end is not None and not (end % 1 == 0 and sizes[0] <= end <= sizes[-1]):
+                wanted = f"a whole number from {sizes[0]} to {sizes[-1]}"
+                raise RegvizError(f"The {name} must be {wanted}, not {end:g}.")
+        start, stop = sizes[0] if first is None else first, sizes[-1] if last is None else last
+        inside = {size for size in sizes if min(start, stop) <= size <= max(start, stop)}
+        values = sorted({*inside, start, stop}, reverse=stop < start)
+    if len(values) < 2:
+        raise RegvizError(f"An animation needs two different values of {name}.")
+    return values
+
+
+def settings_at(fit: FittedModel, what: Swept, value: float) -> Settings:
+    settings, (knob, _) = fit.settings, swept_knob(fit, what)
+    if what == "basis":
+        return replace(settings, features=curves.resized(settings.features, int(value)))
+    return settings.changed(**{knob: value if knob == "lam" else int(value)})
+
+
+def _lambdas(fit: FittedModel, first: float | None, last: float | None) -> list[float]:
+    """At about equal steps of the change in the picture."""
+    for end in (first, last):
+        if end is not None and not is_usable_lambda(end):
+            raise RegvizError(f"λ must be {LAMBDA_RANGE}, not {end:g}.")
+    low, high = (10.0**end for end in fit.path.extent(None))
+    ends = low if first is None else first, high if last is None else last
+    # Least squares is one frame, beside the smallest λ.
+    start, stop = (end or min(low, max(ends) / 1000 or low) for end in ends)
+    fine = np.geomspace(start, stop, _FINE_POINTS)
+    travelled = _travel(fit, fine)
+    begin = 0 if first is not None else max(int(travelled.searchsorted(_IDLE)) - 1, 0)
+    finish = len(fine) if last is not None else int(travelled.searchsorted(1 - _IDLE)) + 1
+    fine, travelled = fine[begin:finish], travelled[begin:finish]
+    pace = (1 - _EVEN) * travelled + _EVEN * np.linspace(0, 1, len(fine))
+    chosen = np.exp(np.interp(np.linspace(pace[0], pace[-1], _LAMBDA_FRAMES), pace, np.log(fine)))
+    values = [float(f"{lam:.3g}") for lam in chosen]
+    values[0], values[-1] = (
+        values[0] if first is None else first,
+        values[-1] if last is None else last,
+    )
+    return list(dict.fromkeys(values))
+
+
+def _travel(fit: FittedModel, lams: Floats) -> Floats:
+    """From 0 to 1: how far the fitted values and the visible stems have moved, with equal say."""
+    problem, scaled = fit.problem, np.nan_to_num(fit.path.at(lams).scaled)
+    reach = _VISIBLE_SDS * target_sd(fit) if problem.standardize else np.inf
+    steps = np.full(len(lams) - 1, 1e-12)
+    for places in (scaled @ problem.scaled_terms.T, np.clip(scaled, -reach, reach)):
+        moves = np.linalg.norm(np.diff(places, axis=0), axis=1)
+        steps += moves / (moves.sum() or 1.0)
+    return np.append(0.0, np.cumsum(steps / steps.sum()))

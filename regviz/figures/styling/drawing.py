@@ -1,0 +1,133 @@
+"""A plot as the user has styled it. The window and every export draw through here."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from regviz.base.words import format_number
+from regviz.figures.catalog import PLOTS, describe
+from regviz.figures.core.axes import Axis
+from regviz.figures.core.description import Box, Figure
+from regviz.figures.core.scene import Look, Scene
+from regviz.figures.core.styles import AxisStyle, PlotStyle
+from regviz.figures.curves.remarks import joined
+from regviz.figures.curves.scales import not_shown
+from regviz.figures.explore.stems import LOG_BOTH_WAYS
+from regviz.figures.styling.rescaling import (
+    Side,
+    in_other_scale,
+    moved_box,
+    mover,
+    rescaled,
+    scale_name,
+    why_no_other_scale,
+    why_no_range,
+    zeros_lost,
+)
+
+SIDES: tuple[Side, Side] = ("x", "y")
+
+
+def drawn(name: str, scene: Scene) -> Figure:
+    style, zoom = scene.look.style_of(name), dict(scene.look.zooms).get(name)
+    if style == PlotStyle():
+        return describe(name, scene)
+    if style.x == style.y == AxisStyle():
+        return _worded(describe(name, scene), style)
+
+    def build(box: Box | None) -> Figure:
+        zooms = ((name, box),) if box else ()
+        return describe(name, replace(scene, look=replace(scene.look, zooms=zooms)))
+
+    own = build(None)
+    (x, y), remarks = zip(*(_axis(own, side, style) for side in SIDES), strict=True)
+    in_view = moved_box(zoom or Box.of(x, y), mover(x, own.x), mover(y, own.y))
+    if (zoom or style.x.locked or style.y.locked) and not own.tiles and np.isfinite(in_view).all():
+        # Curves are drawn across what is in view, and as finely as that needs.
+        own = replace(build(in_view), x=own.x, y=own.y)
+    if (x.scale, y.scale) == (own.x.scale, own.y.scale):
+        tiles = tuple(replace(tile, x=x) for tile in own.tiles) if x != own.x else own.tiles
+        figure = replace(own, x=x, y=y, tiles=tiles)
+    else:
+        with np.errstate(over="ignore", invalid="ignore"):
+            figure = rescaled(own, x, y)
+    said = own.remark if y.scale == own.y.scale else own.remark.replace(LOG_BOTH_WAYS, "")
+    return _worded(
+        replace(figure, remark=joined([said.strip("; "), *dict.fromkeys(remarks)])), style
+    )
+
+
+def range_problem(axis: Axis, low: float | None, high: float | None) -> str:
+    """Why the axis cannot have these ends. One that is None stays where it is."""
+    given = [end for end in (low, high) if end is not None]
+    if any(not abs(end) < 1e150 for end in given):
+        return "The ends of an axis must be numbers from −1e150 to 1e150."
+    if axis.scale == "log" and any(end < 0 or (not end and axis.zero_at is None) for end in given):
+        return f"A log axis cannot reach {format_number(min(given))}. Give a value above 0."
+    first, last = _ends(axis, low, high)
+    if not last - first > 1e-11 * max(abs(first), abs(last)):
+        return "The low end of an axis must be below its high end."
+    return ""
+
+
+def restyled(look: Look, name: str, style: PlotStyle) -> Look:
+    """A curve over the data has log axes of its own, which also space its points evenly."""
+    before, changes = look.style_of(name), dict[str, Any]()
+    for side in SIDES:
+        axis: AxisStyle = getattr(style, side)
+        if PLOTS[name].along and axis.scale:
+            changes[f"log_{side}"], axis = axis.scale == "log", replace(axis, scale=None)
+        if replace(axis, measures=None) == AxisStyle():
+            axis = AxisStyle()
+        style = replace(style, **{side: axis})  # type: ignore[arg-type]
+    old, new = ([(a.low, a.high, a.scale) for a in (s.x, s.y)] for s in (before, style))
+    if old != new or any(getattr(look, field) != value for field, value in changes.items()):
+        # A zoom would hide the change.
+        changes["zooms"] = tuple(zoom for zoom in look.zooms if zoom[0] != name)
+    styles = dict(look.styles) | {name: style}
+    kept = tuple((plot, own) for plot, own in styles.items() if own != PlotStyle())
+    return replace(look, styles=kept, **changes)
+
+
+def _axis(figure: Figure, side: Side, whole: PlotStyle) -> tuple[Axis, str]:
+    """With a remark on anything that the reader must know."""
+    axis: Axis = getattr(figure, side)
+    style, remark = getattr(whole, side).on(axis.label), ""
+    if style.scale not in (None, scale_name(axis)) and not why_no_other_scale(figure, side):
+        axis = in_other_scale(figure, side)
+        if axis.scale == "asinh":
+            remark = LOG_BOTH_WAYS
+        elif axis.scale == "log":
+            remark = not_shown(zeros_lost(figure, side), "point")
+    if style.locked and not why_no_range(figure, side):
+        if range_problem(axis, style.low, style.high):
+            return axis, joined([remark, f"the chosen {side} range does not suit this axis"])
+        low, high = _ends(axis, style.low, style.high)
+        axis = replace(axis, low=low, high=high, subject=(axis.subject, style), covers=None)
+    return axis, remark
+
+
+def _ends(axis: Axis, low: float | None, high: float | None) -> tuple[float, float]:
+    if axis.downward:
+        low, high = high, low
+    # The stop for 0 keeps its margin.
+    low = None if low == 0 and axis.zero_at is not None else low
+    return axis.low if low is None else axis.at(low), axis.high if high is None else axis.at(high)
+
+
+def _worded(figure: Figure, style: PlotStyle) -> Figure:
+    def axis(own: Axis, chosen: AxisStyle) -> Axis:
+        label = chosen.on(own.label).label
+        own = own if style.grid else replace(own, grid=False)
+        return replace(own, label=label, own_label=own.label) if label and own.label else own
+
+    figure = replace(
+        figure, x=axis(figure.x, style.x), y=axis(figure.y, style.y), shows_legend=style.legend
+    )
+    if style.title is not None:
+        figure = replace(figure, title=style.title, own_title=figure.title)
+    if style.caption is not None:
+        formula = figure.formula if style.caption else ""
+        figure = replace(figure, explanation=style.caption, formula=formula)
+    return figure

@@ -1,0 +1,1 @@
+"""Controls for the words and the axes of a figure."""

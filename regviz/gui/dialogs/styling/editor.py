@@ -1,0 +1,91 @@
+"""The title, axes, legend, grid and caption of one plot."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QWidget
+
+from regviz.figures.catalog import PLOTS
+from regviz.figures.core.description import Figure
+from regviz.figures.core.styles import PlotStyle
+from regviz.figures.styling.drawing import SIDES
+from regviz.gui.dialogs.styling.axis_fields import AxisFields, show_text
+from regviz.gui.widgets.choices import Check
+from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.properties import configured
+
+
+class StyleEditor(QWidget):
+    changed = Signal(str, object)
+    """The name of the plot, and its new `PlotStyle`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.plot, self._style = "", PlotStyle()
+        self.texts = {
+            name: configured(QLineEdit(), accessibleName=name) for name in ("title", "caption")
+        }
+        self.checks = {name: Check(name.title()) for name in (*self.texts, "legend", "grid")}
+        self.axes = {side: AxisFields(side) for side in SIDES}
+        self.reset = configured(QPushButton("Reset"), autoDefault=False)
+        self.reset.setToolTip("Go back to the plot’s own words and axes")
+        self.problem = configured(plain_label(name="problem", wrap=True), visible=False)
+        switches = QHBoxLayout()
+        switches.addWidget(self.checks["legend"])
+        switches.addWidget(self.checks["grid"], 1)
+        switches.addWidget(self.reset)
+        form = QFormLayout(self)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.addRow(self.checks["title"], self.texts["title"])
+        for side, fields in self.axes.items():
+            form.addRow(f"{side} axis", fields)
+            fields.changed.connect(partial(self._set, side))
+            fields.mistyped.connect(self._complain)
+        form.addRow(self.checks["caption"], self.texts["caption"])
+        form.addRow("", switches)
+        form.addRow(self.problem)
+        for name, line in self.texts.items():
+            self.checks[name].setMinimumHeight(line.sizeHint().height())
+            line.textEdited.connect(lambda text, name=name: self._set(name, text or None))
+            self.checks[name].changed.connect(partial(self._switch_text, name))
+        for name in ("legend", "grid"):
+            self.checks[name].changed.connect(partial(self._set, name))
+        self.reset.clicked.connect(lambda: self._use(PlotStyle()))
+
+    def show_for(self, plot: str, figure: Figure, style: PlotStyle) -> None:
+        """`figure` has the axes that are in view."""
+        if plot != self.plot:
+            self._complain("")
+        self.plot, self._style = plot, style
+        own = {"title": figure.own_title or figure.title, "caption": figure.explanation}
+        for name, line in self.texts.items():
+            chosen = getattr(style, name)
+            show_text(line, chosen or "", own[name])
+            line.setEnabled(chosen != "")
+            self.checks[name].show_value(chosen != "")
+        for name in ("legend", "grid"):
+            self.checks[name].show_value(getattr(style, name))
+        for side, fields in self.axes.items():
+            fields.show_for(figure, getattr(style, side), own_log=bool(PLOTS[plot].along))
+        self.reset.setEnabled(style != PlotStyle())
+
+    def _switch_text(self, name: str, on: bool) -> None:
+        self._set(name, None if on else "")
+
+    def _set(self, field: str, value: Any) -> None:
+        if self.plot:
+            self._use(replace(self._style, **{field: value}))
+
+    def _use(self, style: PlotStyle) -> None:
+        self._complain("")
+        if style == PlotStyle():
+            for line in self.findChildren(QLineEdit):
+                line.setModified(False)
+        self._style = style
+        self.changed.emit(self.plot, style)
+
+    def _complain(self, message: str) -> None:
+        self.problem.setText(message)
+        self.problem.setVisible(bool(message))

@@ -42,7 +42,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     parser = _parser(command)
     # Only the intermixed form lets flags stand between two files.
     read = parser.parse_known_intermixed_args if command == "predict" else parser.parse_known_args
-    arguments, unknown = read(words[1:] if command else words)
+    arguments, unknown = read(_with_plain_ends(words[1:] if command else words))
     if unknown and unknown[0].startswith("--"):
         flags = [flag for action in parser._actions for flag in action.option_strings]
         raise RegvizError(f"There is no flag {unknown[0]}. {suggest(unknown[0], flags)}")
@@ -53,6 +53,12 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         arguments.file, arguments.rows = None, arguments.file
     arguments.command = command
     return arguments
+
+
+def _with_plain_ends(words: Sequence[str]) -> list[str]:
+    """Argparse takes −2e3 for a flag, unless a space stands before it."""
+    ends = {i + k for i, word in enumerate(words) if word.endswith("-range") for k in (1, 2)}
+    return [" " * (i in ends and bool(re.match(r"-[\d.]", w))) + w for i, w in enumerate(words)]
 
 
 def _parser(command: str | None) -> argparse.ArgumentParser:

@@ -49,3 +49,35 @@ def test_log_axes_and_a_forecast(export):
 def test_axes_that_cannot_be_drawn_are_refused(export, flags, cause):
     status, error = export(flags)
     assert status and cause in error
+
+
+def test_words_ranges_and_scales_are_flags(export):
+    flags = "--x x --figure residuals --title Mine --x-label across --y-label up --caption Below"
+    texts = export(f"{flags} --x-range -2e3 6000 --y-range 700 900")[1]
+    assert {"Mine", "across", "up", "Below", "800"} <= set(texts) and "Residuals" not in str(texts)
+    assert "2004" in export("--x day --figure fit --x-range 2003-06-30 auto")[1]
+    assert "2002" not in export("--x day --figure fit --x-range 2003-06-30 auto")[1]
+    assert "fit" in export("--x x --figure fit")[1]
+    assert "fit" not in export("--x x --figure fit --no-legend")[1]
+
+
+def test_a_caption_can_be_left_out(export):
+    whole, bare = (export(f"--x x z --figure spectrum {flag}")[1] for flag in ("", "--no-caption"))
+    assert set(bare) < set(whole) | set(bare) and len(" ".join(bare)) < len(" ".join(whole)) / 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--title Mine", "one figure"),
+        ("--figure fit --y-range 5 1", "below its high end"),
+        ("--figure fit --y-range a 1", "a number"),
+        ("--figure fit --log y --y-range 0 10", "above 0"),
+        ("--figure table --y-range 0 10", "no axes"),
+        ("--figure fit --log y --linear y", "both"),
+        ("--figure fit --seconds 3", ".gif"),
+    ],
+)
+def test_styles_that_cannot_be_used_are_refused(export, flags, cause):
+    status, error = export(f"--x x {flags}")
+    assert status and cause in error

@@ -199,7 +199,7 @@ class User:
                 c.text(0) for c in fresh.table if len(c.values)
             ][:2]
             tolerance = 1e-4 * (fresh.y.high - fresh.y.low)
-            marks = ([m for part in (f, *f.tiles) for m in part.marks] for f in (drawn, fresh))
+            marks = ([m for part in (f, *f.tiles) for m in part.marks] for f in (shown, fresh))
             for a, b in zip(*marks, strict=True):
                 for name in ("x", "y", "low", "high", "position", "values"):
                     if hasattr(b, name):

@@ -56,7 +56,7 @@ def sweep_values(fit: FittedModel, what: Swept, setup: AnimationSetup) -> list[f
         start, stop = sizes[0] if first is None else first, sizes[-1] if last is None else last
         inside = {size for size in sizes if min(start, stop) <= size <= max(start, stop)}
         values = sorted({*inside, start, stop}, reverse=stop < start)
-    if len(values) < 2:
+    if len(values) < 2 or (first is not None and first == last):
         raise RegvizError(f"An animation needs two different values of {name}.")
     return values
 

@@ -30,7 +30,7 @@ def coefficient_axis(scene: Scene, plot: str) -> Axis:
     standardised = fit.problem.standardize and not original
     if standardised and sd and size_of(features) and not fit.design.pooled and features.inputs:
         reach = BASES[features.basis].coefficient_reach if len(features.inputs) == 1 else None
-        reach = (reach or _USUAL_REACH) * sd
+        reach = float(f"{(reach or _USUAL_REACH) * sd:.3g}")
         return Axis(label, -reach, reach)
     trace = trace_of(scene, refit=False)
     low, high = _extremes(scene, trace).tolist()

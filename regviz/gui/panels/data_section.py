@@ -25,7 +25,6 @@ from regviz.workflow.fit_as_truth import obstacle
 _OPEN, _CURRENT = ("open",), ("current",)
 _BELOW = {"target": "target_formula", "weights": "weights_formula", "power": "power_stops"}
 _BELOW["error_bars"] = "error_bars_formula"
-_BELOW["high"] = "low"
 
 
 class DataSection(Section):

@@ -1,6 +1,7 @@
 """The controls of generated data."""
 
 import math
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSpinBox, QVBoxLayout, QWidget
@@ -23,8 +24,9 @@ class GeneratorControls:
         self._controls, add = section.controls, section.add
         self._section = section
         add("truth", "truth", _TrueFunction(), "A formula in x, such as exp(-x)*sin(5*x).")
-        self._ends = {name: _End(name, section) for name in ("low", "high")}
-        add("low", "x from", _Range(*self._ends.values()), "Where x is drawn.", bind=False)
+        ends = add("low", "x from", _Range(), "Where x is drawn.", bind=False)
+        ends.changed.connect(section.edited)
+        ends.mistyped.connect(partial(section.show_problem, fields=["low"]))
         add(
             "n",
             "n",
@@ -66,12 +68,13 @@ class GeneratorControls:
         controls["k"].set_scale(whole_numbers(0, min(source.p, 100)))
         controls["noise"].set_scale(_noise_scale(source, truth_spread))
         controls["truth"].show_source(source)
+        controls["low"].show_ends(source.low, source.high)
         if source.name == CUSTOM or source.outliers or source.noise_kind != "gaussian":
             self._section.reveal(("noise_kind", "outliers"))
         fields = [*source.controls, "seed"] if source.controls else []
         for field in fields:
-            if field != "truth":
-                (controls | self._ends)[field].show_value(getattr(source, field))
+            if field not in ("truth", "low", "high"):
+                controls[field].show_value(getattr(source, field))
         return fields
 
 
@@ -127,42 +130,41 @@ class _TrueFunction(QWidget):
             self.changed.emit(self.field.text().strip())
 
 
-class _End(QLineEdit):
-    """One end of the range."""
-
-    def __init__(self, field: str, section: Section) -> None:
-        super().__init__()
-        self.setAccessibleName(f"{field} end of x")
-        self._field, self._section, self._value = field, section, 0.0
-        self.setMinimumWidth(40)
-        self.editingFinished.connect(self._submit)
-
-    def show_value(self, value: float) -> None:
-        self._value = value
-        self.setText(f"{value:.6g}")
-        self.setCursorPosition(0)
-
-    def _submit(self) -> None:
-        if not self.isModified():
-            return
-        text = self.text().strip()
-        self.show_value(self._value)
-        if (value := read_number(text)) is None:
-            self._section.show_problem(
-                f"The {self._field} end must be a number, not “{text}”.", ["low"]
-            )
-        else:
-            self._section.edited.emit({self._field: value})
-
-
 class _Range(QWidget):
-    def __init__(self, low: _End, high: _End) -> None:
+    changed = Signal(object)
+    """Both ends, by their fields."""
+    mistyped = Signal(str)
+
+    def __init__(self) -> None:
         super().__init__()
-        self.low, self.high = low, high
+        self._ends = {"low": 0.0, "high": 1.0}
+        self.low, self.high = QLineEdit(), QLineEdit()
+        self._lines = {"low": self.low, "high": self.high}
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        for widget in (low, plain_label("to"), high):
-            row.addWidget(widget)
+        for name, line in self._lines.items():
+            configured(line, accessibleName=f"{name} end of x", minimumWidth=40)
+            line.editingFinished.connect(partial(self._submit, name))
+            row.addWidget(line, 1)
+        row.insertWidget(1, plain_label("to"))
+
+    def show_ends(self, low: float, high: float) -> None:
+        self._ends = {"low": low, "high": high}
+        for name, line in self._lines.items():
+            if not line.isModified():
+                line.setText(f"{self._ends[name]:.6g}")
+                line.setCursorPosition(0)
+
+    def _submit(self, name: str) -> None:
+        line = self._lines[name]
+        if not line.isModified():
+            return
+        text = line.text().strip()
+        line.setText(f"{self._ends[name]:.6g}")
+        if (value := read_number(text)) is None:
+            self.mistyped.emit(f"The {name} end must be a number, not “{text}”.")
+        else:
+            self.changed.emit(self._ends | {name: value})
 
 
 class _Seed(QWidget):

@@ -55,7 +55,7 @@ class Plot:
     example: str | None = None
     """One on which it draws, to offer when nothing else would make it apply."""
     wants: Literal["width", "height"] | None = None
-    """As the first of three plots on a page, it gets a whole row or a whole column."""
+    """As the first or last of three plots on a page, it gets a whole row or a whole column."""
 
 
 PLOTS = {
@@ -130,7 +130,7 @@ PLOTS = {
     "prior-draws": Plot("Curves from the prior", prior_plots.prior_draws_figure),
     "posterior": Plot("The posterior", prior_plots.posterior_figure),
     "evidence": Plot("Evidence", prior_plots.evidence_figure),
-    "descent": Plot("Distance to the optimum", descent_plots.descent_figure),
+    "descent": Plot("Distance to the optimum", descent_plots.descent_figure, wants="width"),
     "descent-fit": Plot("Curve of the iterate", descent_plots.descent_fit_figure),
     "descent-stems": Plot("Stems of the iterate", descent_plots.descent_stems_figure),
     "descent-geometry": Plot("Route of the iterates", descent_plots.descent_geometry_figure),

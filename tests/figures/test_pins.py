@@ -8,6 +8,7 @@ from regviz.figures.catalog import describe
 from regviz.figures.core.description import Heading
 from regviz.figures.core.pin_names import names_apart
 from regviz.figures.core.scene import Look, Scene
+from regviz.figures.topics import TOPICS
 from regviz.workflow.examples import example
 
 SINE, PAIR = example("sine"), example("two-inputs")
@@ -70,6 +71,16 @@ def test_pinned_fits_show_the_truth_and_the_test_error_only_if_they_may(hidden):
 def test_a_plot_of_the_test_error_offers_to_reveal_it(name):
     figure = described(name, SINE, hidden=True)
     assert not figure.marks and figure.remedy.changes == {"hide_truth": False}
+
+
+@pytest.mark.parametrize("data", ["sine", "interaction"])
+def test_no_plot_of_these_pages_names_a_hidden_truth_or_its_test_rows(data):
+    workspace = Workspace()
+    scene = Scene(workspace.fit(example(data).changed(n=9)), Look(hide_truth=True), workspace)
+    topics = (topic for topic in TOPICS.values() if topic.page != "Explore")
+    for name in {name for topic in topics for name in topic.plots}:
+        labels = {mark.label for mark in describe(name, scene).legend}
+        assert not labels & {"truth", "test"}, name
 
 
 def test_the_fan_does_not_draw_from_a_hidden_truth():

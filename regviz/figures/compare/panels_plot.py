@@ -33,13 +33,12 @@ def panels_figure(scene: Scene) -> Figure:
         rows = shown_rows(pin.fit, with_test)
         rows = rows[:: len(rows) * len(shown) // _MOST_POINTS + 1]
         sampled |= len(rows) < pin.fit.sample.train_count
-        truth = [] if scene.look.hide_truth else plot.truth()
         curves = Fitted(plot).lines()
         if not plot.separates:
             curves = [replace(line, ink=pin.ink, label="") for line in curves]
         marks = (
             *plot.scatter.small_points(rows, *plot.place(rows)),
-            *(mark for mark in truth if isinstance(mark, Series)),
+            *(mark for mark in plot.truth() if isinstance(mark, Series)),
             *curves,
         )
         tiles.append(Tile(pin.name, x.axis, marks))

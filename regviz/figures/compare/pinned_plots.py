@@ -41,12 +41,13 @@ def compare_figure(scene: Scene) -> Figure:
         fit = entrant.fit
         count = len(fit.design.names)
         positions = k + (term_positions(count) - facet.low) / (facet.high - facet.low)
-        stems = stem_marks(fit, original, positions, y, count * len(fits) / 2, entrant.ink)
-        stems = [mark for mark in stems if not (hidden and mark.ink == "truth")]
+        stems = stem_marks(
+            fit, original, positions, y, count * len(fits) / 2, entrant.ink, with_truth=not hidden
+        )
         marks += [m if m.ink != entrant.ink else replace(m, label="") for m in stems]
         lines = (
             entrant.name,
-            _headline(entrant, hidden),
+            _headline(entrant, hidden, brief=len(fits) > 4),
             (not hidden and selection_counts(fit, brief=len(fits) > 3))
             or f"{fit.nonzero} non-zero",
         )
@@ -85,14 +86,13 @@ def entrants_of(scene: Scene) -> list[Pin]:
     return [*pins, Pin(fit, scored.cv if scored else None, name, "fit")]
 
 
-def _headline(entrant: Pin, hide_test: bool) -> str:
-    if entrant.fit.test_mse is not None and not hide_test:
-        return f"test MSE {format_number(entrant.fit.test_mse)}"
-    return (
-        f"CV MSE {format_number(entrant.cv[0])}"
-        if entrant.cv
-        else f"train MSE {format_number(entrant.fit.train_mse)}"
-    )
+def _headline(entrant: Pin, hide_test: bool, brief: bool) -> str:
+    fit = entrant.fit
+    if fit.test_mse is not None and not hide_test:
+        rows, error = "test", fit.test_mse
+    else:
+        rows, error = ("CV", entrant.cv[0]) if entrant.cv else ("train", fit.train_mse)
+    return f"{rows} {'' if brief else 'MSE '}{format_number(error)}"
 
 
 def progress(scene: Scene, entrants: list[Pin]) -> str:

@@ -87,7 +87,8 @@ def descent_figure(scene: Scene) -> Figure:
         )
         x = replace(x, low=-0.012 * end, high=1.012 * end)
         keep, steps = needed(heights, high - low), np.arange(len(heights), dtype=float)
-        line = Line(steps[keep], heights[keep], 1.6, ink="other", label="iterates", layer=_LAYER)
+        width = 1.0 if state.method == "subgradient" else 1.6
+        line = Line(steps[keep], heights[keep], width, ink="other", label="iterates", layer=_LAYER)
         marks += [
             cached(scene.fit.path, run, lambda: line),
             Points(steps[[state.k]], heights[[state.k]], 8, ink="other"),

@@ -29,20 +29,23 @@ from regviz.model.fit import FittedModel
 _MOST_ROWS, _MOST_COLUMNS = 12, 12
 _FEWEST_ROWS, _ENOUGH_ROWS = 3, 8
 _LONGEST_NAME = 9
-_SCALES = (1.25, 1.1, 1.0, 0.88, 0.75, 0.6, 0.5)
-_SMALLEST_EASY = 0.88
+_SCALES = (1.25, 1.1, 1.0, 0.88, 0.8, 0.7, 0.6, 0.5)
+_SMALLEST_EASY, _SMALLEST_FAIR = 0.88, 0.6
+_ENOUGH_COLUMNS = 4
 _APART = 1.2
 
 
 class _Choice(NamedTuple):
     """The better of two is the greater."""
 
+    some_columns: int
     readable: bool
-    columns: int
+    easy_columns: int
     some_rows: int
     scale: float
     rows: int
     stacked: bool
+    columns: int
 
 
 def equations_figure(scene: Scene) -> Figure:
@@ -128,7 +131,9 @@ class _Sheet:
         return Points(places, values, ink="term", describe=lambda i: cells[i][0])
 
     def _draw(self, width: float, height: float) -> list[Mark]:
-        least = _Choice(False, min(2, self.p), 0, _SCALES[-1], _FEWEST_ROWS, width < 2 * height)
+        least = _Choice(
+            0, False, 0, 0, _SCALES[-1], _FEWEST_ROWS, width < 2 * height, min(2, self.p)
+        )
         best = max(self._choices(width, height), default=least)
         data, system = self._data(best.columns, best.rows), self._system(best.columns)
         scale, parts = best.scale, (data, system)
@@ -158,9 +163,15 @@ class _Sheet:
                     rows = min(lines - (lines < self.n or self.n > _MOST_ROWS), len(self._rows))
                     if wide <= across and rows >= min(_FEWEST_ROWS, self.n):
                         easy = scale >= _SMALLEST_EASY
-                        some = min(rows, _ENOUGH_ROWS)
                         yield _Choice(
-                            easy, columns if easy else 0, some * easy, scale, rows, stacked
+                            min(columns, _ENOUGH_COLUMNS) * (scale >= _SMALLEST_FAIR),
+                            easy,
+                            columns * easy,
+                            min(rows, _ENOUGH_ROWS) * easy,
+                            scale,
+                            rows,
+                            stacked,
+                            columns,
                         )
 
     def _data(self, columns: int, rows: int) -> list[WrittenMatrix]:

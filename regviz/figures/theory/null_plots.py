@@ -70,6 +70,8 @@ def _fewer_rows_than_terms(fit: FittedModel) -> Remedy:
 def null_curve_figure(scene: Scene) -> Figure:
     start, _, here = walk(scene)
     fit, plot = scene.fit, curve_plot(scene)
+    # The curves agree only at the training rows, which test rows would hide.
+    plot.with_test = False
     shortest = Line(*plot.curve(fit, start.stable[0]), 1.4, ink="other", label="minimum norm")
     walked = Line(*plot.curve(fit, here.stable[0]), 2.4, ink="fit", label="β + t·v")
     rss = rss_of(fit.problem, here)

@@ -89,6 +89,6 @@ def penalty_curves_figure(scene: Scene) -> Figure:
         formula=r"‖β‖_{0} = \mathrm{count}(β_{j} ≠ 0) \quad ‖β‖_{1} = Σ|β_{j}| "
         r"\quad ‖β‖_{2}^{2} = Σβ_{j}^{2}",
         explanation="β² is flat near 0, so ridge gains almost nothing from making a small "
-        "coefficient exactly 0. |β| has slope ±1 all the way to 0, so the lasso does gain. The "
-        "count jumps at 0 and is not convex, so best subset has to search.",
+        "coefficient exactly 0. The slope of |β| is ±1 all the way to 0, so the lasso "
+        "does gain. The count jumps at 0 and is not convex, so best subset has to search.",
     )

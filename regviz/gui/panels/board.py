@@ -42,6 +42,8 @@ class Board(QWidget):
             self._grid.removeWidget(view)
             view.setVisible(name in shown)
         columns = min(self._columns or math.ceil(math.sqrt(len(shown))), len(shown))
+        if len(shown) == 3 and PLOTS[shown[-1]].wants == "width":
+            columns = 2
         rows = math.ceil(len(shown) / columns)
         for name, cell in zip(shown, _cells(shown, columns), strict=True):
             if name not in self.views:

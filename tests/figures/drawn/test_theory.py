@@ -24,6 +24,7 @@ from tests.figures.drawn.plots import (
     prior_noise,
     same,
     says,
+    shows_rows,
     shows_stems,
     shows_the_data,
     values,
@@ -205,7 +206,8 @@ REPEATED.rows["y"][0] += 2
 def test_a_walk_moves_the_curve_and_no_fitted_value(draw, model):
     figure, fit = draw(model, walk=0.5), model.fit
     follows(figure, xy(figure, Line, "other"), fit.curve)
-    shows_the_data(figure, model)
+    shows_rows(figure, model, lambda rows: (rows["x"], rows["y"]), with_test=False)
+    assert not marks(figure, Points, "test")
     step = walked_curve(figure, model) - fit.beta
     assert np.linalg.norm(step) > 0.01
     same(fit.Z @ step, 0)

@@ -57,8 +57,8 @@ def _overlays(fit: FittedModel) -> Choices:
         ("residuals", "residuals"),
         ("squares", "squares"),
         *[("terms", "with its terms")] * bool(only_input(fit)),
-        ("confidence", "confidence band"),
-        ("prediction", "prediction band"),
+        ("confidence", "confidence"),
+        ("prediction", "prediction"),
         ("bands", "both bands"),
     ]
 

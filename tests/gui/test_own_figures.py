@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
+from regviz.figures.core.description import Box
 from regviz.gui.dialogs.animation_dialog import AnimationDialog
 from regviz.gui.dialogs.export_dialog import ExportDialog
 from regviz.workflow.examples import example
@@ -149,7 +150,7 @@ def test_styles_and_the_page_are_saved_in_the_project(user, launch, tmp_path):
     dialog = user.window.findChild(ExportDialog)
     user.choose(dialog.preset, "Journal column")
     dialog.reject()
-    user.menu("Save")
+    user.menu("Save Project")
     user.pick_file(tmp_path / "mine.regviz")
     assert not user.window.isWindowModified()
     other = launch()
@@ -170,3 +171,15 @@ def test_the_animation_dialog_checks_its_range(user):
     QTest.keyClicks(dialog.last, "4")
     user.settle()
     assert dialog.summary.text().startswith("5 frames") and dialog.save.isEnabled()
+
+
+def test_tools_that_do_not_fit_go_to_a_second_row(launch):
+    user = launch(example("engel"))
+    view = view_of(user, "fit")
+    user.document.set_look(overlay="confidence", zooms=(("fit", Box(500, 900, 300, 700)),))
+    user.settle()
+    tools = [t for t in view.title.parent().findChildren(QToolButton) if t.isVisible()]
+    assert len({tool.y() for tool in tools}) == 2
+    assert all(tool.width() >= tool.sizeHint().width() for tool in tools)
+    assert all(tool.visibleRegion().boundingRect() == tool.rect() for tool in tools)
+    assert view.title.width() >= view.title.text_width

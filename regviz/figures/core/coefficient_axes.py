@@ -43,6 +43,10 @@ def coefficient_axis(scene: Scene, plot: str) -> Axis:
         reach = _round_up(2 * float(np.abs(np.nan_to_num(now)).max(initial=0.0)))
     if reach and max(-low, high) > reach:
         low, high = max(low, -reach), min(high, reach)
+    if scene.look.guess is not None and plot == "coefficients":
+        # A hand must be able to go too far, and the wrong way.
+        high = 1.5 * max(-low, high)
+        low = -high
     return Axis(label, *padded(low, high, 0.08))
 
 

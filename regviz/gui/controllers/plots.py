@@ -99,6 +99,7 @@ class Plots(QObject):
             view.add_bar(reading)
         if along := PLOTS[name].along:
             bar = self.axes_bars[view] = AxesBar(self._document, along)
+            bar.more.clicked.connect(partial(self.styling.open, view, "x"))
             view.add_tool(bar.button)
             view.add_bar(bar)
         return view

@@ -165,6 +165,7 @@ class ExportDialog(QDialog):
         left.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 54))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, parent=self)
         self.save = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.ActionRole)
+        self.save.setDefault(True)
         buttons.rejected.connect(self.reject)
         right = QVBoxLayout()
         right.addWidget(self.preview, 1)

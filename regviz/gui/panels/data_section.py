@@ -105,7 +105,8 @@ class DataSection(Section):
     ) -> None:
         """A problem with a formula or a power goes below the lowest of its controls."""
         lower = [_BELOW[field] for field in fields if field in _BELOW]
-        super().show_problem(message, [*lower, *fields], actions)
+        own = [field for field in (*lower, *fields) if field in self.controls]
+        super().show_problem(message, own, actions)
 
     def _offer(self, source: Table | Generator) -> None:
         table = source if isinstance(source, Table) else None

@@ -1,11 +1,10 @@
 """One plot as a card: its title and tools, its legend, and the canvas or the reason for none."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFont, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QFont, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QMenu,
     QPushButton,
@@ -23,25 +22,12 @@ from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.caption import Caption
 from regviz.gui.views.figure_table import FigureTable
 from regviz.gui.views.legend import Legend
+from regviz.gui.views.title_bar import TitleBar
 from regviz.gui.widgets.properties import configured
 
 _PLAIN = Qt.TextFormat.PlainText
 # The least that holds a plot at its ordinary size.
 _ROOMY = QSize(260, 250)
-
-
-class _Title(QLabel):
-    clicked = Signal()
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        on_words = event.position().x() <= self.fontMetrics().horizontalAdvance(self.text()) + 12
-        if event.button() == Qt.MouseButton.LeftButton and on_words:
-            self.clicked.emit()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
-        with QPainter(self) as painter:
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class _Reason(QWidget):
@@ -70,7 +56,6 @@ class _Reason(QWidget):
 
 class PlotView(QFrame):
     remedy_chosen = Signal(object)
-    title_clicked = Signal()
     chosen = Signal()
     """Its menu is about to open, so the plot's actions should apply to it."""
 
@@ -83,9 +68,6 @@ class PlotView(QFrame):
         self.setObjectName("card")
         self.canvas, self.legend = Canvas(), Legend()
         self.canvas.setAccessibleName(f"{title} plot")
-        self.title = _Title(title, textFormat=_PLAIN)
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.title.clicked.connect(self.title_clicked)
         self._reason = _Reason()
         self.message, self.remedy_button = self._reason.text, self._reason.button
         self.remedy_button.clicked.connect(lambda: self.remedy_chosen.emit(self._reason.remedy))
@@ -99,14 +81,12 @@ class PlotView(QFrame):
         more.setMenu(self.menu)
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 
-        self._tools = QHBoxLayout()
-        self._tools.setSpacing(2)
-        self._tools.addWidget(self.title, 1)
-        self._tools.addWidget(self._reset)
-        self._tools.addWidget(more)
+        self._bar = TitleBar(title, more)
+        self._bar.add(self._reset)
+        self.title = self._bar.title
         head = self._head = QVBoxLayout()
         head.setContentsMargins(11, 4, 5, 0)
-        head.addLayout(self._tools)
+        head.addWidget(self._bar)
         head.addWidget(self.legend)
         self._body = QStackedLayout()
         self.grid: FigureTable | None = None
@@ -124,7 +104,7 @@ class PlotView(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def add_tool(self, widget: QWidget) -> None:
-        self._tools.insertWidget(self._tools.count() - 1, widget)
+        self._bar.add(widget)
 
     def add_bar(self, widget: QWidget) -> None:
         """Between the title and the legend."""

@@ -75,7 +75,8 @@ class AxisFields(QWidget):
             control.setToolTip(no_range or _LOCK_TIP)
         no_log = "" if own_log and figure.tiles else why_no_other_scale(figure, self._side)
         self.lock.show_value(style.locked)
-        self.log.show_value(scale_name(axis) == "log")
+        tiles = (tile.x for tile in figure.tiles if self._side == "x")
+        self.log.show_value(any(scale_name(own) == "log" for own in (axis, *tiles)))
         self.log.setEnabled(not no_log)
         self.log.setToolTip(no_log or _LOG_TIP)
 

@@ -1,7 +1,6 @@
 """The editor of a plot's words and axes, as a small window."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QLayout, QVBoxLayout, QWidget
 
 from regviz.gui.dialogs.styling.editor import StyleEditor
@@ -19,11 +18,6 @@ class StyleDialog(QDialog):
         column = QVBoxLayout(self)
         column.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         column.addWidget(self.editor)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Enter only ends a number."""
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            super().keyPressEvent(event)
 
     def stand_beside_its_plot(self) -> None:
         room, size = self.view.screen().availableGeometry(), self.sizeHint()

@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QWidget
 
 from regviz.figures.catalog import PLOTS
@@ -70,6 +71,10 @@ class StyleEditor(QWidget):
         for side, fields in self.axes.items():
             fields.show_for(figure, getattr(style, side), own_log=bool(PLOTS[plot].along))
         self.reset.setEnabled(style != PlotStyle())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter only ends a number. It must not press a dialog's button."""
+        event.setAccepted(event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter))
 
     def _switch_text(self, name: str, on: bool) -> None:
         self._set(name, None if on else "")

@@ -79,7 +79,9 @@ class AxesBar(QWidget):
         super().__init__()
         self._document, self._along, self._in_use = document, along, False
         self.button = configured(QToolButton(), text="Axes", checkable=True)
-        self.button.setToolTip("<p>Log axes, a forecast past the data, and the excluded rows</p>")
+        self.button.setToolTip(
+            "<p>Log axes, ranges, a forecast past the data, and the excluded rows</p>"
+        )
         self.button.toggled.connect(self.setVisible)
         self.checks = {
             "log_x": Check("Log x"),
@@ -105,6 +107,9 @@ class AxesBar(QWidget):
         row.addWidget(self._label)
         row.addWidget(self.reach, 100)
         row.addStretch(1)
+        self.more = configured(QToolButton(), text="Ranges…")
+        self.more.setToolTip("<p>Type or lock the ranges, and change the title and the labels</p>")
+        row.addWidget(self.more)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
 

@@ -62,7 +62,7 @@ PLOTS = {
     "fit": Plot(
         "Fit",
         fit_figure,
-        (options.VIEW, options.GROUP, options.EDITING, options.OVERLAY),
+        (options.VIEW, options.GROUP, options.BY_HAND, options.EDITING, options.OVERLAY),
         input_in_view,
         reads_back=True,
     ),
@@ -108,7 +108,9 @@ PLOTS = {
     ),
     "learning": Plot("Learning curve", learning_plots.learning_figure, example=DEFAULT),
     "double-descent": Plot("Past n terms", learning_plots.double_descent_figure, example=DEFAULT),
-    "geometry": Plot("Geometry", geometry_figure, (options.TERM, options.SECOND_TERM)),
+    "geometry": Plot(
+        "Geometry", geometry_figure, (options.BY_HAND, options.TERM, options.SECOND_TERM)
+    ),
     "penalty-shapes": Plot(
         "Shapes of the penalties", shape_plots.shapes_figure, (options.TERM, options.SECOND_TERM)
     ),

@@ -4,7 +4,7 @@ import random
 
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QPushButton, QToolButton
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPushButton, QToolButton
 from shiboken6 import isValid
 
 from regviz.features.parameters.ready_made import MODELS
@@ -19,6 +19,8 @@ EXAMPLES = (
     "Sine + noise",
     "Step",
     "Two inputs",
+    "Two inputs that interact",
+    "Your own function",
     "Sparse polynomial",
     "Blank canvas",
     "State crime",
@@ -42,6 +44,8 @@ TYPED = ("0", "1", "2", "5", "0.3", "-1", "1e-9", "x", "41")
 FILTERS = ("", "year > 2007", 'species == "Gentoo"', "year > 3000", "t < 20", "poverty > 12", "(")
 FORMULAS = ("log(year)", "body_mass_g / 1000", "sqrt(t)", "log(t)", "1 / income", "urban^2", "1 +")
 TERMS = ("exp(-k*x)", "sin(w*x)", "abs(x-c)", "x^p", "k")
+TRUTHS = ("x^3 - x", "1/x", "log(x - 4)", "1e200*x", "0", "exp(", "")
+ENDS = ("", "0", "-2", "0.5", "3", "1e9", "2020-06-30", "x")
 CURVES = [model.title for model in MODELS.values()]
 # How far up its slider a control is taken, so that a run is about the window and not about waiting.
 REACH = {"n": 0.4, "count": 0.25, "degree": 0.4, "size": 0.3}
@@ -73,6 +77,7 @@ class RandomUser(User):
             self._parameters: 6,
             self._page: 6,
             self._plot: 10,
+            self._style: 3,
             self._keys: 3,
             self._tab: 2,
             self._menu: 6,
@@ -113,7 +118,11 @@ class RandomUser(User):
             self._tick(control)
         elif field == "where" or field.endswith("_formula"):
             self._type(control.field, FILTERS if field == "where" else FORMULAS)
-        elif isinstance(control, Check):
+        elif field == "truth":
+            self._type(control.field, TRUTHS)
+        elif field == "low":
+            self._type(self.random.choice([control.low, control.high]), ENDS)
+        elif isinstance(control, Check | QPushButton):
             control.click()
         elif button := self._some(
             control.findChildren(QToolButton) or self.window.sidebar.choosing.buttons.values()
@@ -192,6 +201,19 @@ class RandomUser(User):
             self._drag(
                 canvas.viewport(), somewhere, self.random.choice([PLAIN, PLAIN, Qt.ShiftModifier])
             )
+
+    def _style(self):
+        styling = self.window.plots.styling
+        styling.open(self.random.choice(self.window.pages.views), "y")
+        editor = styling.dialog.editor
+        for _ in range(3):
+            if line := self._some(editor.findChildren(QLineEdit)):
+                self._type(line, ENDS)
+            self._some([*editor.findChildren(Check), editor.reset]).click()
+            QApplication.processEvents()
+            if styling.dialog is None:
+                break  # Its plot has left the page.
+        styling.close()
 
     def _keys(self):
         canvas = self.random.choice(self.window.pages.views).canvas

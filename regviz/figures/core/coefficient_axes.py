@@ -32,17 +32,7 @@ def coefficient_axis(scene: Scene, plot: str) -> Axis:
         reach = BASES[features.basis].coefficient_reach if len(features.inputs) == 1 else None
         reach = float(f"{(reach or _USUAL_REACH) * sd:.3g}")
         return Axis(label, -reach, reach)
-    trace = trace_of(scene, refit=False)
-    low, high = _extremes(scene, trace).tolist()
-    if standardised:
-        reach = _MOST_REACH * sd
-    else:
-        # These have no natural size, so the path is cut off at a few times the present fit.
-        now = trace.path.at(fit.position).scaled
-        now = in_original_units(fit.problem, now) if original else now
-        reach = _round_up(2 * float(np.abs(np.nan_to_num(now)).max(initial=0.0)))
-    if reach and max(-low, high) > reach:
-        low, high = max(low, -reach), min(high, reach)
+    low, high = _extremes(scene, trace_of(scene, refit=False), _MOST_REACH * sd).tolist()
     if scene.look.guess is not None and plot == "coefficients":
         # A hand must be able to go too far, and the wrong way.
         high = 1.5 * max(-low, high)
@@ -50,23 +40,25 @@ def coefficient_axis(scene: Scene, plot: str) -> Axis:
     return Axis(label, *padded(low, high, 0.08))
 
 
-def _extremes(scene: Scene, trace: Trace) -> Floats:
-    """The least and the greatest of 0, the whole path, least squares and the truth."""
-    fit, original = scene.fit, scene.look.original_units
+def _extremes(scene: Scene, trace: Trace, reach: float = math.inf) -> Floats:
+    """The least and the greatest of 0, the path, least squares and the truth.
+
+    Fits with a standardised coefficient beyond `reach` have blown up, and do not count.
+    """
+    fit, original, problem = scene.fit, scene.look.original_units, scene.fit.problem
 
     def find() -> Floats:
-        rows = [trace.coefficients(original)[1]]
-        if fit.problem.Z.size and trace.knob == "lam":
-            plain = fit.problem.unpenalized.scaled
-            rows.append(in_original_units(fit.problem, plain) if original else plain)
+        scaled, shown = trace.coefficients(False)[1], trace.coefficients(original)[1]
+        if problem.Z.size and trace.knob == "lam":
+            plain = problem.unpenalized.scaled
+            scaled = np.vstack([scaled, plain])
+            shown = np.vstack([shown, in_original_units(problem, plain) if original else plain])
+        sds = np.linalg.norm(problem.scaled_terms, axis=0) / np.sqrt(problem.rows.weight)
+        sizes = np.nan_to_num(np.abs(scaled * sds).max(axis=1, initial=0.0), nan=np.inf)
+        every = shown[sizes <= max(reach, sizes[sizes > 0].min(initial=np.inf))].ravel()
         if (true := true_coefficients(fit, original)) is not None:
-            rows.append(true[None])
-        every = np.vstack(rows)
+            every = np.append(every, true)
         every = every[np.isfinite(every)]
         return np.array([every.min(initial=0.0), every.max(initial=0.0)])
 
-    return cached(trace.path, (_extremes, trace.extent, original), find)
-
-
-def _round_up(value: float) -> float:
-    return 2.0 ** math.ceil(math.log2(value)) if 0 < value < 1e300 else 0.0
+    return cached(trace.path, (_extremes, trace.extent, original, reach), find)

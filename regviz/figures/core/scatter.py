@@ -32,6 +32,7 @@ Place: TypeAlias = Callable[[Ints], tuple[Floats, Floats]]
 LIVE_ROWS = 1500
 MOST_POINTS = 5000
 _LIVE_CELLS = 1_000_000
+_MOST_TEST_DRAWS = 100
 _BINS = (150, 240)
 
 
@@ -326,8 +327,8 @@ def column_axis(sample: Sample, column: Column, margin: float, with_test: bool =
 
 
 def shows_test_rows(sample: Sample) -> bool:
-    """A generated curve's thousand test draws would bury the rows that were fitted."""
-    return (truth := sample.untransformed.truth) is None or truth.curve is None
+    """A generator's thousand test draws would bury the rows that were fitted."""
+    return sample.untransformed.truth is None or sample.test_count <= _MOST_TEST_DRAWS
 
 
 def rows_in_use(sample: Sample, with_test: bool) -> Ints:

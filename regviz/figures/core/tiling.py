@@ -151,7 +151,7 @@ def _lay_out(
         if not column:
             y_ticks += [Tick(float(at), tick.text) for at, tick in zip(ys, heights, strict=True)]
     path = np.reshape(grid, (-1, 2))
-    lines = Line(path[:, 0], path[:, 1], 1.0, ink="paper")
+    lines = Line(path[:, 0], path[:, 1], 1.0, ink="paper", opacity=float(y.grid))
     return _Layout(tuple(tiles), (*backs, lines, *words), tuple(y_ticks))
 
 

@@ -19,6 +19,8 @@ from regviz.model.rows.power import transformed
 
 HAND: Ink = "other"
 MOST_TERMS = 200
+SNAP = 0.012
+"""Within this share of its axis, a coefficient becomes exactly 0, which no hand could find."""
 
 
 def hand_fit(scene: Scene) -> HandFit | None:

@@ -12,7 +12,7 @@ from regviz.figures.core.axes import padded, shorten
 from regviz.figures.core.description import Box, Figure, Line, Mark, Points
 from regviz.figures.core.groups import groups_of
 from regviz.figures.core.pins import pinned
-from regviz.figures.core.scatter import Scatter, shown_rows, terms_of
+from regviz.figures.core.scatter import Scatter, shown_rows, shows_test_rows, terms_of
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.curves.by_hand import hand_fit
 from regviz.figures.curves.curve_plot import CurvePlot, main_input, only_input
@@ -148,9 +148,9 @@ def _cells_at(plot: CurvePlot) -> Callable[[float, float], Cells]:
 
 def _against_observed(scene: Scene) -> Figure:
     fit, sample, look = scene.fit, scene.fit.sample, scene.look
+    with_test = shows_test_rows(sample)
     across, up = (
-        scale_of(sample, sample.response, 0.08, log, with_test=True)
-        for log in (look.log_x, look.log_y)
+        scale_of(sample, sample.response, 0.08, log, with_test) for log in (look.log_x, look.log_y)
     )
 
     def place(rows: Ints, model: FittedModel = fit) -> tuple[Floats, Floats]:
@@ -159,7 +159,7 @@ def _against_observed(scene: Scene) -> Figure:
 
     x, y = replace(across.axis, label=f"observed {across.axis.label}"), up.axis
     key = ("predicted", fit.key, across.stretch, up.stretch)
-    scatter = Scatter(scene, key, place, moves=True, groups=groups_of(sample, look.group))
+    scatter = Scatter(scene, key, place, True, with_test, groups=groups_of(sample, look.group))
     # Predictions may leave the target's range, but wild ones must not flatten all the rest.
     extent, length = scatter.extent(), y.high - y.low
     low, high = padded(extent.bottom, extent.top, 0.04)
@@ -173,7 +173,7 @@ def _against_observed(scene: Scene) -> Figure:
     marks: list[Mark] = [Line(ends, perfect, 1.0, "dashed", ink="muted", label="perfect fit")]
     for pin in pinned(scene):
         if pin.fit.sample.untransformed.data == sample.untransformed.data:
-            at = place(shown_rows(pin.fit), pin.fit)
+            at = place(shown_rows(pin.fit, with_test), pin.fit)
             marks.append(Points(*at, 4.0, pin.shape, ink=pin.ink, label=pin.name, opacity=0.8))
     remarks = [
         "predictions are medians" * (sample.power != 1),

@@ -20,7 +20,7 @@ from regviz.figures.core.trace import (
     term_caveat,
     units_of,
 )
-from regviz.figures.curves.by_hand import HAND, hand_fit, scores
+from regviz.figures.curves.by_hand import HAND, SNAP, hand_fit, scores
 from regviz.figures.curves.remarks import joined
 from regviz.figures.explore.departures import brief_labels, in_sections, pooled_stems
 from regviz.figures.explore.term_names import largest_named, numbered_family
@@ -28,7 +28,6 @@ from regviz.model.fit import FittedModel
 
 LOG_BOTH_WAYS = "log scale away from 0"
 ZERO_LINE = Rule(0.0, upright=False, ink="muted", opacity=0.5)
-_SNAP = 0.012
 
 
 def require_terms(fit: FittedModel) -> None:
@@ -88,8 +87,7 @@ def _with_hand(figure: Figure, hand: HandFit, positions: Floats) -> Figure:
         name = design.names[int(np.abs(at - x).argmin())]
 
         def drag(_: float, height: float) -> dict[str, Guess]:
-            # Exactly 0 matters under a penalty, and no hand could find it.
-            near_zero = abs(height) < _SNAP * (y.high - y.low)
+            near_zero = abs(height) < SNAP * (y.high - y.low)
             value = 0.0 if near_zero else float(y.values(np.array([height]))[0])
             return {"guess": hand.guess(others={name: value})}
 

@@ -64,6 +64,7 @@ def in_other_scale(figure: Figure, side: Side) -> Axis:
     axis: Axis = getattr(figure, side)
     low, high = np.clip(axis.values(np.array([axis.low, axis.high])), -1e300, 1e300).tolist()
     if scale_name(axis) == "log":
+        high = 1.02 * 10.0 ** axis.reach[1] if axis.reach and axis.scale == "log" else high
         low = -0.02 * high if 0 <= low < high / 5 else low
         step = 10.0 ** math.floor(math.log10((high - low) / 500))
         other = replace(axis, scale="linear", low=low, high=high, zero_at=None, step=step)

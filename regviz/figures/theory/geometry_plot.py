@@ -1,7 +1,10 @@
 """Two coefficients: contours of the squared error against the level set of the penalty."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from regviz.analysis.hand_fit import Guess, HandFit
 from regviz.analysis.theory.geometry import Plane
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
@@ -11,6 +14,8 @@ from regviz.figures.core.description import Area, Dash, Figure, Line, Mark, Poin
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import coefficient_label
+from regviz.figures.curves.by_hand import HAND, SNAP, hand_fit, scores
+from regviz.figures.curves.remarks import joined
 from regviz.figures.explore.stems import ZERO_LINE
 from regviz.figures.remedies import more_terms, stronger_penalty
 from regviz.figures.theory.likelihood_plot import MLE
@@ -83,7 +88,7 @@ def geometry_figure(scene: Scene) -> Figure:
         Points(solution[:1], solution[1:], 11, ink="fit", label=_solution_name(fit)),
     ]
     rss = rf"\mathrm{{RSS}} = {tex_number(float(plane.rss(solution)), 4)}"
-    return Figure(
+    figure = Figure(
         "Geometry",
         x,
         y,
@@ -94,6 +99,37 @@ def geometry_figure(scene: Scene) -> Figure:
         formula=r" \quad ".join(filter(None, [rss, geometry.formula])),
         explanation=_ELLIPSES + geometry.story,
     )
+    return figure if (hand := hand_fit(scene)) is None else _with_hand(figure, plane, hand, terms)
+
+
+def _with_hand(figure: Figure, plane: Plane, hand: HandFit, terms: list[int]) -> Figure:
+    """The hand moves in this plane, so the other terms keep their fitted values."""
+    fit, pair = hand.fit, [among_penalized(hand.fit, term) for term in terms]
+    fitted, snap = fit.before_refit, SNAP * (figure.y.high - figure.y.low)
+    # The exempt terms follow the others linearly, so a drag has only to add up these rows.
+    rows = np.tile(fitted, (3, 1))
+    rows[:, pair] = [[0, 0], [1, 0], [0, 1]]
+    origin, *units = fit.problem.lift(rows).scaled
+    steps = np.array(units) - origin
+
+    def at(point: Floats) -> HandFit:
+        return HandFit(fit, origin + point @ steps, 0.0)
+
+    def drag(x: float, y: float) -> dict[str, Guess]:
+        point = np.array([x, y])
+        return {"guess": at(point * (np.abs(point) > snap)).guess()}
+
+    point = hand.scaled[terms]
+    own, best = scores(at(point))
+    *under, solution = figure.marks
+    marks = (
+        *under,
+        line_through(plane.contour(plane.depth(point)), 1.6, HAND, "dashed"),
+        solution if fit.path.refits else replace(solution, label=best),
+        Points(point[:1], point[1:], 13, "diamond", ink=HAND, label=own),
+    )
+    remark = joined(["drag the diamond", figure.remark])
+    return replace(figure, marks=marks, remark=remark, grab=lambda x, y: drag)
 
 
 def _hardly_moves(plane: Plane) -> bool:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Box
 from regviz.figures.core.theme import LIGHT, Theme
-from regviz.figures.options import BY_HAND, Option
+from regviz.figures.options import Option
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.selection import Selection
 from regviz.gui.controllers.styling import Styling
@@ -85,7 +85,7 @@ class Plots(QObject):
         view.chosen.connect(partial(self._fill_menu, view))
         self._tools[view] = []
         self.styling.attach(view)
-        for option in (*[BY_HAND] * (name == "fit"), *PLOTS[name].options):
+        for option in PLOTS[name].options:
             tool = (Toggle if option.toggle else QuietChoice)(option.title)
             tool.hide()
             tool.changed.connect(partial(self._choose, option))

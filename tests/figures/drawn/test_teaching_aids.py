@@ -145,3 +145,26 @@ def test_stems_that_run_off_get_arrowheads_and_their_values():
         np.testing.assert_allclose(written, beta[np.rint(labels.x).astype(int) - 1], rtol=0.05)
     assert figure.whole[0] < beta.min() and beta.max() < figure.whole[1]
     assert {"^", "v"} <= {line.get_marker() for line in exported_axes(figure).lines}
+
+
+@pytest.mark.parametrize("exempt", [(), ("d",)])
+def test_a_hand_in_the_geometry_is_scored_with_the_other_terms_held(exempt):
+    model = TABLE.but(penalty="ridge", lam=5.0)
+    look = {"unpenalized": exempt, "term": "b", "second_term": "a"}
+    moved = figure_of("geometry", model, guess=(), **look).grab(0, 0)(0.7, -0.4)
+    figure, guess = figure_of("geometry", model, **look, **moved), dict(moved["guess"])
+    same(xy(figure, Points, label="by hand"), ([0.7], [-0.4]))
+    beta = np.array([guess[name] for name in model.inputs])
+    residuals = model.fit.y - model.fit.Z @ beta
+    if exempt:
+        assert residuals @ model.fit.Z[:, 3] == pytest.approx(0, abs=1e-9)
+    else:
+        same(beta[2:], model.fit.beta[2:])
+    total = residuals @ residuals + 5 * np.sum(beta[: 4 - len(exempt)] ** 2)
+    own = mark(figure, Points, label="by hand").label
+    assert numbers_in(own)[-1] == pytest.approx(total, rel=1e-3)
+
+
+def test_shrinking_in_original_units_leaves_the_axis_alone():
+    models = [CURVE.but(degree=6, penalty="ridge", lam=lam) for lam in (0.01, 1.0, 100.0)]
+    assert len({figure_of("coefficients", m, original_units=True).y for m in models}) == 1

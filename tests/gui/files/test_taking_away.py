@@ -163,7 +163,8 @@ JOBS = {
     "resampling": "user.window.pages.show_topic('variance')",
     "searching": "user.document.edit(degree=40, penalty='subset', size=12)",
     "reading": "user.window.opening.load(None, threading.Event().wait)",
-    "exporting": "user.menu('Export a Degree Sweep'); user.pick_file(sys.argv[1], wait=False)",
+    "exporting": "user.menu('Export a Degree Sweep'); "
+    "user.click(application.activeModalWidget().save); user.pick_file(sys.argv[1], wait=False)",
 }
 
 

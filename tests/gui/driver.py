@@ -181,7 +181,7 @@ class User:
         """What is drawn equals a fresh fit of the settings shown, with nothing cached."""
         assert not self.scheduler.behind
         workspace = Workspace()
-        scene = Scene(workspace.fit(self.settings), self.document.look, workspace)
+        scene = Scene(workspace.fit(self.settings), self.document.look, workspace, on_screen=True)
         for section in self.window.sidebar.sections:
             for field, control in section.controls.items():
                 if control.isVisible() and hasattr(control, "groove"):

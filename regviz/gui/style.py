@@ -76,8 +76,9 @@ QToolButton#dot {{
     min-width: {dot}px; max-width: {dot}px; min-height: {dot}px; max-height: {dot}px; padding: 0;
     background: {paper}; color: {text}; border: 2px solid {paper}; border-radius: {dot_radius}px;
 }}
-QToolButton#dot[done="true"] {{ background: {success}; border-color: {success}; color: {paper}; }}
-QToolButton#dot:checked, QToolButton#dot:hover {{ border-color: {accent}; }}
+QToolButton#dot[done="true"] {{ border-color: {success}; color: {success}; }}
+QToolButton#dot:hover {{ border-color: {accent}; }}
+QToolButton#dot:checked {{ background: {accent}; border-color: {accent}; color: {paper}; }}
 QFrame#ring {{ background: transparent; border: 2px solid {focus}; border-radius: 9px; }}
 QFrame#notice, QFrame#lessons {{ background: {tint}; border-radius: 6px; }}
 QFrame#warning {{ background: {warning_tint}; border-radius: 6px; }}
@@ -185,7 +186,7 @@ def apply(window: QWidget, theme: Theme, scale: float) -> None:
         "label": round(gently * width("degree")),
         "number": round(gently * width("0.00032")) + 6,
         "tools": gently**0.5 * size,
-        "reading": max(gently, 1.1) * size,
+        "reading": max(gently, 1.17) * size,
         "dot": 2 * round(gently * 10),
         "dot_radius": round(gently * 10) + 2,
         "box": round(gently * 13),

@@ -1,17 +1,19 @@
 """Whether the reader has done the task of a step."""
 
 import math
-from typing import Any
-
-import numpy as np
+from typing import Any, TypeAlias
 
 from regviz.data.generators import Generator
 from regviz.lessons.controls import CONTROLS, value_of
 from regviz.model.settings import RowSet
 from regviz.project.lesson import Step, StepView
 
+Named: TypeAlias = tuple[tuple[str, float], ...]
+
 # A dragged value counts once it has come this share of the way.
 _MOST_OF_THE_WAY = 0.8
+# A whole number that is no further than this from its goal must reach it.
+_MOST_EXACT_STEPS = 50
 # These change by the way, when the reader points at a plot.
 _INCIDENTAL = ("selection", "zooms", "term")
 
@@ -49,9 +51,8 @@ def _reached(name: str, start: Any, goal: Any, now: Any) -> bool:
         return False
     if all(isinstance(item, str) for item in goal):
         return _unspaced(goal) == _unspaced(now)
-    if all(map(_is_number, goal)) and start and len(start) == len(goal) == len(now):
-        left, whole = (np.linalg.norm(np.subtract(values, goal)) for values in (now, start))
-        return bool(left <= (1 - _MOST_OF_THE_WAY) * whole)
+    if all(isinstance(item, tuple) and _is_number(item[-1]) for item in goal):
+        return _distance(now, goal) <= (1 - _MOST_OF_THE_WAY) * _distance(start or (), goal)
     # What is placed by hand, such as a point or a pin, is never just where the author put it.
     return bool(now != start and len(now) >= len(goal))
 
@@ -68,8 +69,14 @@ def _far_enough(name: str, start: Any, goal: float, now: float) -> bool:
         return ratio <= slack if whole > 0 else ratio >= -slack
     if not _is_number(start):
         return math.isclose(now, goal, rel_tol=1 - _MOST_OF_THE_WAY)
-    exact = name == "lam" or (isinstance(goal, int) and abs(goal - start) <= 20)
+    exact = name == "lam" or (isinstance(goal, int) and abs(goal - start) <= _MOST_EXACT_STEPS)
     return bool((now - start) / (goal - start) >= (1 if exact else _MOST_OF_THE_WAY))
+
+
+def _distance(first: Named, second: Named) -> float:
+    """A name that is absent has the value 0."""
+    one, other = dict(first), dict(second)
+    return math.hypot(*(one.get(name, 0) - other.get(name, 0) for name in one | other))
 
 
 def _is_number(value: Any) -> bool:

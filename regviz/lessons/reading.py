@@ -5,11 +5,12 @@ import tomllib
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from regviz.analysis.comparison import with_pin
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
+from regviz.base.studies import Studies, Study
 from regviz.data.generators import Generator
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import suggest
@@ -25,6 +26,7 @@ from regviz.workflow.examples import example
 from regviz.workflow.opening import read_source
 from regviz.workflow.parameter_options import requested_parameters
 
+T = TypeVar("T")
 TOML_SUFFIX = ".toml"
 
 _LARGEST_FILE = 1_000_000
@@ -53,13 +55,20 @@ def read_lesson(path: Path) -> Lesson:
         raise RegvizError(f"Cannot open the lesson {path.name}: {cause.rstrip('.')}.") from None
 
 
+class _WithoutSearches(Studies):
+    """A step is fitted only to check it, so a long search is left for the window to run."""
+
+    def follow(self, study: Study[T]) -> T | None:
+        return None
+
+
 class _Reader:
     def __init__(self, path: Path, text: str) -> None:
         self._path, self._lines = path, text.split("\n")
         self._starts = [
             i for i, line in enumerate(self._lines) if re.match(r"\s*\[\[\s*step\s*\]\]", line)
         ]
-        self._from, self._workspace = 0, Workspace()
+        self._from, self._workspace = 0, Workspace(_WithoutSearches())
 
     def lesson(self, document: dict[str, Any]) -> Lesson:
         document = self._values(document, _LESSON)

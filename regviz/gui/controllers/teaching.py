@@ -56,6 +56,7 @@ class Teaching(QObject):
         strip.leave.clicked.connect(lambda: self.leave())
         strip.show_me.clicked.connect(lambda: self._demonstrate())
         scheduler.arrived.connect(self._tick_if_done)
+        document.released.connect(self._tick_if_done)
         pages.changed.connect(self._gloss_captions)
         jobs.run("lessons", "", read_course, self._take_course)
 
@@ -143,7 +144,7 @@ class Teaching(QObject):
         if not progress or progress.at_summary or progress.index in progress.done:
             return
         # Undo can bring back the view of another step.
-        if document.work is self._step_work:
+        if document.work is self._step_work and not document.dragging:
             pages = self._pages
             now = StepView(document.settings, document.look, pages.topic, pages.board.shown)
             if is_done(progress.lesson.steps[progress.index], now):

@@ -16,6 +16,9 @@ Arrangement: TypeAlias = dict[str, tuple[str, ...]]
 """The plots that were chosen for a topic. A topic that is absent has its usual ones."""
 
 
+_LEAST_WIDTH = 410
+
+
 class _ExploreBoard(Board):
     """Its plots have no captions, so a few of them can stand in one row or in one column."""
 
@@ -28,8 +31,10 @@ class _ExploreBoard(Board):
             self.arrange(self.shown)
 
     def _columns_for(self, count: int) -> int:
-        shape = self.width() / max(self.height(), 1)
-        return 1 if count == 2 and shape < 1.3 else 3 if count == 3 and shape > 1.9 else 0
+        """By the width alone, so that a notice or a warning never rearranges the plots."""
+        if count not in (2, 3):
+            return 0
+        return count if self.width() >= count * _LEAST_WIDTH else count - 1
 
 
 class Pages(QWidget):

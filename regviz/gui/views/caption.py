@@ -25,7 +25,7 @@ class Caption(QWidget):
         self.theme, self.figure = LIGHT, Figure("")
         self._height, self._typesetter = 0, Typesetter(self.font())
         self._glossary = Glossary()
-        self.glossed = GlossedText([], self.font(), self._glossary)
+        self.glossed = GlossedText(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setMouseTracking(True)
 
@@ -85,7 +85,7 @@ class Caption(QWidget):
 
     def _write(self) -> None:
         words = Paragraph((TextRun(self.figure.explanation),))
-        self.glossed = GlossedText([words], self.font(), self._glossary)
+        self.glossed.write([words], self.font(), self._glossary)
         self._measure()
 
     def _measure(self) -> None:

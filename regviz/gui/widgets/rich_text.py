@@ -35,11 +35,17 @@ _SCRIPTS = {
 class GlossedText:
     """Laid-out text for a widget to paint. It is built from runs, and is never read as HTML."""
 
-    def __init__(
+    def __init__(self, owner: QWidget) -> None:
+        # With no parent, Python could free it inside another object's destructor, which deadlocks.
+        self.document = QTextDocument(owner)
+        self.document.setUndoRedoEnabled(False)
+        self.document.setDocumentMargin(0)
+        self._terms: list[tuple[int, int, Definition]] = []
+
+    def write(
         self, parts: list[Paragraph], font: QFont, glossary: Glossary, leading: int = 100
     ) -> None:
-        self.document = QTextDocument()
-        self.document.setDocumentMargin(0)
+        self.document.clear()
         self.document.setDefaultFont(font)
         cursor = QTextCursor(self.document)
         for index, part in enumerate(parts):
@@ -48,7 +54,7 @@ class GlossedText:
             runs = (TextRun("•\u00a0"), *part.runs) if part.kind == "item" else part.runs
             for run, following in zip_longest(runs, runs[1:]):
                 cursor.insertText(run.text, _char_format(run, following, part, font))
-        self._terms: list[tuple[int, int, Definition]] = []
+        self._terms = []
         self._underline(glossary)
 
     def height(self, width: int) -> int:
@@ -108,7 +114,7 @@ class RichText(QWidget):
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
         self.text, self._glossary = "", Glossary()
-        self._build()
+        self.glossed = GlossedText(self)
 
     def set_text(self, text: str, glossary: Glossary | None = None) -> None:
         self.text, self._glossary = text, glossary or Glossary()
@@ -134,7 +140,7 @@ class RichText(QWidget):
             self.glossed.draw(painter, QPoint(), self.width(), self.palette().windowText().color())
 
     def _build(self) -> None:
-        self.glossed = GlossedText(paragraphs(self.text), self.font(), self._glossary, 112)
+        self.glossed.write(paragraphs(self.text), self.font(), self._glossary, 112)
         self.updateGeometry()
         self.update()
 

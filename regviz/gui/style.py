@@ -186,7 +186,7 @@ def apply(window: QWidget, theme: Theme, scale: float) -> None:
         "label": round(gently * width("degree")),
         "number": round(gently * width("0.00032")) + 6,
         "tools": gently**0.5 * size,
-        "reading": max(gently, 1.17) * size,
+        "reading": (1.17 * scale**0.35) * size,
         "dot": 2 * round(gently * 10),
         "dot_radius": round(gently * 10) + 2,
         "box": round(gently * 13),

@@ -1,10 +1,12 @@
 """Reading a lesson in the window, and writing one."""
 
+import re
+
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QTextCursor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QTextBrowser, QToolTip
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QTextBrowser, QToolTip
 
 from regviz.data.reading.options import ReadOptions
 from regviz.model.settings import Provenance
@@ -96,6 +98,38 @@ def test_each_lesson_is_numbered_and_leads_to_the_next(user):
     assert strip.next.text() == "Finish"
     user.click(strip.next)
     assert user.settings == own and not strip.isVisible()
+
+
+def test_every_control_that_a_task_quotes_is_in_the_window(user):
+    window, missing = user.window, []
+    for entry in window.teaching.course.entries:
+        user.menu(entry.title)
+        for index, step in enumerate(window.teaching.lesson.steps):
+            if quoted := re.findall("“(.*?)”", step.task):
+                user.click(window.lesson_strip.dots[index])
+                names = {button.text() for button in window.findChildren(QAbstractButton)}
+                for box in window.findChildren(QComboBox):
+                    names.update(map(box.itemText, range(box.count())))
+                missing += [(entry.number, name) for name in quoted if name not in names]
+    assert missing == []
+
+
+def test_the_line_that_is_dragged_by_hand_ticks_its_step_only_when_it_is_close(user):
+    user.menu("Least squares")
+    strip, canvas = user.window.lesson_strip, user.canvas("fit")
+    user.click(strip.next)
+    mean = user.fit.sample.table["y"].values[:8].mean()
+    best = user.fit.original @ [1, 7.0]
+    halfway = canvas.pixel_of(7, (mean + best) / 2)
+    user.drag(canvas.viewport(), [canvas.pixel_of(7, mean), halfway])
+    assert user.document.look.guess and not strip.card.tick.isVisible()
+    for x in (1, 7, 1, 7):
+        line = next(m for m in canvas.figure.marks if m.label.startswith("by hand"))
+        own = line.y[abs(line.x - x).argmin()]
+        user.drag(
+            canvas.viewport(), [canvas.pixel_of(x, y) for y in (own, user.fit.original @ [1, x])]
+        )
+    assert strip.card.tick.isVisible()
 
 
 def test_a_bad_lesson_is_refused_and_the_work_stays(user, toml):

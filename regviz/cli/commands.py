@@ -30,10 +30,12 @@ def fit(arguments: Namespace) -> None:
     if arguments.save and not is_project(arguments.save):
         raise RegvizError(f"A project's name must end with {SUFFIX}, as in --save model{SUFFIX}.")
     project = base_project(arguments)
+    if project.lesson and arguments.save and _is_same_file(arguments.file, arguments.save):
+        raise RegvizError(f"That would overwrite the lesson {arguments.file}. Use another name.")
     answer = _answer(project, arguments, Workspace())
     record = fit_record(answer, arguments.fitted)
     if arguments.save:
-        save_project(replace(project, settings=answer.fit.settings), arguments.save)
+        save_project(replace(project, settings=answer.fit.settings, lesson=None), arguments.save)
     _show(arguments, record, lambda record: text.fit(answer.fit, record))
 
 

@@ -179,6 +179,7 @@ class Menus(QObject):
             "λ in &Other Tools…",
             partial(open_translator, parent, self._document, scheduler, self._jobs),
         )
+        add("Make This &Fit the Truth", self._document.truth_requested.emit)
         menu.addSeparator()
         table = partial(self._add, menu.addMenu("&Coefficient Table"))
         table("&Save as CSV…", partial(exporting.coefficients, "csv", to_file=True))

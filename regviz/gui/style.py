@@ -91,6 +91,7 @@ QPushButton, QToolButton#segment, QLineEdit, QComboBox, QAbstractSpinBox {{
 QPushButton {{ padding: 3px 10px; }}
 QPushButton#picker {{ text-align: left; padding: 4px 20px 4px 7px; }}
 QPushButton:hover, QToolButton#segment:hover, QComboBox:hover {{ background: {hover}; }}
+QLineEdit:disabled {{ background: transparent; }}
 QPushButton:disabled, QComboBox:disabled, QToolButton:disabled {{ color: #8c95a1; }}
 QPushButton:default:enabled {{ background: {accent}; border-color: {accent}; color: {paper}; }}
 QPushButton:focus, QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus,

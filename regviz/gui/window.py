@@ -24,6 +24,7 @@ from regviz.gui.controllers.status import Status
 from regviz.gui.controllers.table import TableController
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.usual_plots import UsualPlots
+from regviz.gui.controllers.visible_effect import VisibleEffect
 from regviz.gui.controllers.window_layout import WindowLayout
 from regviz.gui.engine.engine import Engine
 from regviz.gui.menus import LayoutCommands, Menus, fill_plot_menu
@@ -85,6 +86,7 @@ class Window(QMainWindow):
             self, works, self.opening, self.teaching, jobs, notices, preferences, report
         )
         self.authoring = Authoring(self.lesson_editor, self.teaching, self.projects, notices)
+        self.visible_effect = VisibleEffect(document, scheduler, self.pages, notices)
         SidebarController(self.sidebar, document, scheduler, jobs, notices)
         self.table: TableController | None = None
 

@@ -84,7 +84,10 @@ class FittedModel:
     @property
     def key(self) -> tuple[Hashable, ...]:
         """Equal for fits with the same numbers. The data come first."""
-        answer = self.settings.penalization, self.penalty.key, self.settings.robust_errors
+        choice = self.settings.penalization
+        # With no penalty, a λ that is left from an earlier one changes nothing.
+        choice = choice if self.penalty.knob else choice.without_position
+        answer = choice, self.penalty.key, self.settings.robust_errors
         return self.sample.data, self.reduced.features, *answer
 
     @lazy

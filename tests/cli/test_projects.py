@@ -13,6 +13,7 @@ from regviz.cli.main import main
 from regviz.figures.core.description import Box
 from regviz.figures.core.scene import Look
 from regviz.project.format import Project, load_project, save_project
+from regviz.project.lesson import Lesson, Step, StepView
 from regviz.workflow.examples import example
 
 
@@ -159,3 +160,13 @@ def test_a_report_leads_with_a_cross_validated_error_unasked(record):
         r"<th>(.*?)</th><td>(.*?)</td>", Path("r.html").read_text("utf-8")
     ).groups()
     assert (name, value) == ("CV MSE", f"{record('fit data.csv --y y --cv 10')['cv_mse']:.3g}")
+
+
+def test_a_fit_saved_from_a_lesson_is_a_project_and_never_replaces_it(tmp_path, capsys):
+    view = StepView(example("sine"))
+    lesson = Project(view.settings, lesson=Lesson("Mine", (Step("Look.", view),)))
+    save_project(lesson, path := tmp_path / "lesson.regviz")
+    assert main(["fit", str(path), "--save", str(path)]) == 2
+    assert "overwrite the lesson" in capsys.readouterr().err
+    assert not main(["fit", str(path), "--save", str(tmp_path / "fit.regviz")])
+    assert load_project(tmp_path / "fit.regviz").lesson is None

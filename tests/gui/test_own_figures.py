@@ -150,6 +150,7 @@ def test_styles_and_the_page_are_saved_in_the_project(user, launch, tmp_path):
     dialog = user.window.findChild(ExportDialog)
     user.choose(dialog.preset, "Journal column")
     dialog.reject()
+    assert user.window.isWindowModified()
     user.menu("Save Project")
     user.pick_file(tmp_path / "mine.regviz")
     assert not user.window.isWindowModified()
@@ -183,3 +184,15 @@ def test_tools_that_do_not_fit_go_to_a_second_row(launch):
     assert all(tool.width() >= tool.sizeHint().width() for tool in tools)
     assert all(tool.visibleRegion().boundingRect() == tool.rect() for tool in tools)
     assert view.title.width() >= view.title.text_width
+
+
+@pytest.mark.parametrize("topic", ["geometry", "prior"])
+def test_an_untouched_example_opens_where_the_effect_is_seen_and_goes_back(user, topic):
+    before = user.settings
+    user.show(topic)
+    assert user.settings.penalization.lam > 1 and user.canvas(topic).figure.remedy is None
+    user.show("explore")
+    assert user.settings == before and not user.window.isWindowModified()
+    user.enter("lam", 0.02)
+    user.show(topic)
+    assert user.settings.penalization.lam == 0.02 and user.canvas(topic).figure.remedy

@@ -1,13 +1,15 @@
 """The current fit beside the pinned ones: stems on one scale, and a table of errors."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from regviz.analysis.comparison import scoring_of
 from regviz.analysis.diagnostics.coefficients import true_coefficients
+from regviz.base.arrays import Floats
 from regviz.base.words import format_number
-from regviz.figures.core.axes import Axis
+from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.description import Entries, Figure, Heading, Mark, Rule
 from regviz.figures.core.pins import Pin, named_fits
 from regviz.figures.core.scene import Scene
@@ -20,8 +22,10 @@ from regviz.figures.explore.stems import (
     term_axis,
     term_positions,
 )
+from regviz.model.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS
 
+_FLATTENS = 30
 _HEADROOM = 0.3
 
 
@@ -33,7 +37,7 @@ def compare_figure(scene: Scene) -> Figure:
     shown = [shown_coefficients(fit, original) for fit in fits]
     truths = [true for fit in fits if (true := true_coefficients(fit, original)) is not None]
     truths = [] if hidden else truths
-    y = covering_axis(scene.fit, np.concatenate([*shown, *truths])[None], original)
+    y = _shared_axis(scene.fit, [*shown, *truths], original)
     y = replace(y, high=y.high + _HEADROOM * (y.high - y.low), subject=len(entrants))
     facets = tuple(term_axis(fit, original, margin=0.04) for fit in fits)
     marks: list[Mark] = [ZERO_LINE]
@@ -47,7 +51,7 @@ def compare_figure(scene: Scene) -> Figure:
         marks += [m if m.ink != entrant.ink else replace(m, label="") for m in stems]
         lines = (
             entrant.name,
-            _headline(entrant, hidden, brief=len(fits) > 4),
+            _headline(entrant, hidden, len(fits)),
             (not hidden and selection_counts(fit, brief=len(fits) > 3))
             or f"{fit.nonzero} non-zero",
         )
@@ -55,6 +59,16 @@ def compare_figure(scene: Scene) -> Figure:
     x = Axis("term", 0, len(facets), facets=facets, subject=facets)
     remark = progress(scene, entrants) or LOG_BOTH_WAYS * (y.scale == "asinh")
     return Figure("Coefficients, side by side", x, y, tuple(marks), remark)
+
+
+def _shared_axis(fit: FittedModel, shown: list[Floats], original: bool) -> Axis:
+    """Linear, so that growth is seen, unless one fit would flatten most of the others."""
+    every = np.nan_to_num(np.concatenate([[0.0], *shown]), posinf=0.0, neginf=0.0)
+    axis = covering_axis(fit, every[None], original)
+    tops = [np.abs(own).max() for own in shown if own.any()]
+    if axis.scale == "linear" or max(tops) > _FLATTENS * np.quantile(tops, 0.5, method="lower"):
+        return axis
+    return Axis(axis.label, *padded(every.min(), every.max(), 0.08))
 
 
 def errors_table(scene: Scene) -> Figure:
@@ -86,13 +100,15 @@ def entrants_of(scene: Scene) -> list[Pin]:
     return [*pins, Pin(fit, scored.cv if scored else None, name, "fit")]
 
 
-def _headline(entrant: Pin, hide_test: bool, brief: bool) -> str:
-    fit = entrant.fit
+def _headline(entrant: Pin, hide_test: bool, among: int) -> str:
+    fit, norm = entrant.fit, ""
     if fit.test_mse is not None and not hide_test:
+        if among <= 2 and (test := fit.reduced.test) and fit.sample.weights is None:
+            norm = f", ‖y − ŷ‖ = {format_number(math.sqrt(fit.test_mse * test.rows))}"
         rows, error = "test", fit.test_mse
     else:
         rows, error = ("CV", entrant.cv[0]) if entrant.cv else ("train", fit.train_mse)
-    return f"{rows} {'' if brief else 'MSE '}{format_number(error)}"
+    return f"{rows} {'MSE ' * (among <= 4)}{format_number(error)}{norm}"
 
 
 def progress(scene: Scene, entrants: list[Pin]) -> str:

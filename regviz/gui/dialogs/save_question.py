@@ -15,7 +15,7 @@ def ask_about_saving(
 ) -> None:
     """`others` is the number of questions that follow this one."""
     buttons = QMessageBox.StandardButton
-    text = f"Save your work on {name} as a project before closing?"
+    text = f"Save your work on {name} before closing?"
     if others:
         text += f"\n\nYou also have {counted(others, 'other piece')} of unsaved work."
     box = QMessageBox(

@@ -1,6 +1,6 @@
 """One piece of work: what was opened, with all that has been done to it since."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
@@ -28,6 +28,11 @@ class Work:
     """The autosave that it was restored from, until this copy takes charge of that."""
     data_stamp: Stamp | None = None
     """Of the data's file, just before it was last read."""
+    saved_figures: object = field(init=False)
+    """The `figure_choices` that need no saving."""
+
+    def __post_init__(self) -> None:
+        self.saved_figures = self.project.look.figure_choices
 
     @classmethod
     def opened(cls, settings: Settings, data_stamp: Stamp | None = None) -> "Work":
@@ -41,4 +46,5 @@ class Work:
 
     @property
     def unsaved(self) -> bool:
-        return self.project.settings != self.saved and not (self.practice and self.home is None)
+        now = self.project.settings, self.project.look.figure_choices
+        return now != (self.saved, self.saved_figures) and not (self.practice and self.home is None)

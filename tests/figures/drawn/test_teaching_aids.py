@@ -9,6 +9,7 @@ from tests.figures.drawn.outputs import exported_axes
 from tests.figures.drawn.plots import (
     Area,
     Bars,
+    Heading,
     Line,
     Points,
     band,
@@ -168,3 +169,20 @@ def test_a_hand_in_the_geometry_is_scored_with_the_other_terms_held(exempt):
 def test_shrinking_in_original_units_leaves_the_axis_alone():
     models = [CURVE.but(degree=6, penalty="ridge", lam=lam) for lam in (0.01, 1.0, 100.0)]
     assert len({figure_of("coefficients", m, original_units=True).y for m in models}) == 1
+
+
+def test_pinned_stems_are_linear_unless_one_fit_would_flatten_the_rest():
+    small = (CURVE.but(degree=3), CURVE.but(degree=5))
+    assert figure_of("compare", CURVE.but(degree=7), pins=small).y.scale == "linear"
+    assert figure_of("compare", CURVE.but(degree=15), pins=small).y.scale == "asinh"
+
+
+def test_a_lambda_left_from_a_penalty_does_not_make_another_fit():
+    assert len(figure_of("compare-errors", CURVE.but(lam=0.5), pins=(CURVE,)).table[0].values) == 1
+
+
+def test_two_pinned_fits_show_the_norm_of_their_test_residuals():
+    figure = figure_of("compare", CURVE, pins=(LINE,))
+    for heading, model in zip(marks(figure, Heading), (LINE, CURVE), strict=True):
+        norm = np.linalg.norm(model.fit.residuals(model.test))
+        assert numbers_in(heading.lines[1])[-1] == pytest.approx(norm, rel=5e-3)

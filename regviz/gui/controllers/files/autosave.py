@@ -13,9 +13,7 @@ from regviz.gui.controllers.files.open_work import OpenWork
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.work import Work
 from regviz.gui.widgets.notices import Notices
-from regviz.model.settings import Settings
 from regviz.project.home import Home
-from regviz.project.lesson import Lesson
 from regviz.project.recovery import Orphan, Recovery
 
 _PAUSE_MS = 3000
@@ -39,7 +37,7 @@ class Autosave(QObject):
         self._jobs, self._notices = jobs, notices
         self._finder = Recovery(folder)
         self._recoveries: dict[Work, Recovery] = {}
-        self._kept: dict[Work, Settings | Lesson] = {}
+        self._kept: dict[Work, object] = {}
         self._needless: list[Recovery] = []
         self._adopted: list[Orphan] = []
         self._closed = False
@@ -66,8 +64,9 @@ class Autosave(QObject):
         for recovery in (self._finder, *self._recoveries.values(), *self._needless):
             recovery.close()
 
-    def _wanted(self) -> dict[Work, Settings | Lesson]:
-        return {work: work.project.lesson or work.project.settings for work in self._works.unsaved}
+    def _wanted(self) -> dict[Work, object]:
+        projects = {work: work.project for work in self._works.unsaved}
+        return {w: p.lesson or (p.settings, p.look.figure_choices) for w, p in projects.items()}
 
     def _note_change(self) -> None:
         for work in self._works.unsaved:

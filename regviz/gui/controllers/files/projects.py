@@ -185,6 +185,7 @@ class Projects(QObject):
 
         def done(_: None) -> None:
             work.saved, work.home = project.settings, home
+            work.saved_figures = project.look.figure_choices
             if isinstance(work, LessonDraft):
                 work.saved_lesson = project.lesson
             self._preferences.remember(home.path)

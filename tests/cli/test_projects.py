@@ -164,7 +164,7 @@ def test_a_report_leads_with_a_cross_validated_error_unasked(record):
 
 def test_a_fit_saved_from_a_lesson_is_a_project_and_never_replaces_it(tmp_path, capsys):
     view = StepView(example("sine"))
-    lesson = Project(view.settings, lesson=Lesson("Mine", (Step("Look.", view),)))
+    lesson = Project(view.settings, lesson=Lesson("Mine", (Step(view, "Look."),)))
     save_project(lesson, path := tmp_path / "lesson.regviz")
     assert main(["fit", str(path), "--save", str(path)]) == 2
     assert "overwrite the lesson" in capsys.readouterr().err

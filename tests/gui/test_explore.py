@@ -60,9 +60,9 @@ def test_lambda_holds_when_the_degree_changes_and_keys_work(user):
 
 def test_axes_hold_still_in_a_drag_and_catch_up_after(user):
     before, seen = user.canvas("fit").box, []
-    user.slide("noise", 0.5, 1.0, during=lambda: seen.append(user.canvas("fit").box))
+    user.slide("noise", 0.25, 0.03, during=lambda: seen.append(user.canvas("fit").box))
     assert set(seen) == {before}
-    assert user.canvas("fit").box.top > before.top
+    assert user.canvas("fit").box.top < before.top
 
 
 def test_a_zoom_is_kept_until_reset(user):

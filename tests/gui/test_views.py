@@ -95,7 +95,7 @@ def test_lasso_beside_ridge_each_with_its_test_error(launch):
     titles = [
         mark.lines for mark in user.canvas("compare").figure.marks if isinstance(mark, Heading)
     ]
-    assert [lines[:2] for lines in titles] == [
+    assert [(name, error.partition(",")[0]) for name, error, _ in titles] == [
         ("Lasso, λ = 160", f"test MSE {lasso.test_mse:.3g}"),
         (f"Ridge, λ = {user.fit.lam:.3g}", f"test MSE {user.fit.test_mse:.3g}"),
     ]

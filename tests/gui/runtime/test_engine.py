@@ -148,8 +148,8 @@ def test_work_done_ahead_is_used_unless_a_plot_failed(user, monkeypatch, broken)
             raise ArithmeticError
         return original(name, scene)
 
-    drawn, original, likely = [], frames.describe, user.settings.changed(degree=4)
-    monkeypatch.setattr(frames, "describe", describe)
+    drawn, original, likely = [], frames.drawn, user.settings.changed(degree=4)
+    monkeypatch.setattr(frames, "drawn", describe)
     monkeypatch.setattr(engine, "_QUICK_SECONDS", 1e9)
     user.window.engine.anticipate(replace(user.scheduler.frame.request, settings=likely))
     user.until(lambda: drawn)

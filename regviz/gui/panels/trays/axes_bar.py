@@ -1,11 +1,18 @@
-"""A row that unfolds above a plot: log axes, how far to forecast, and the excluded rows."""
+"""A bar that unfolds above a plot: log axes, how far to forecast, and the excluded rows."""
 
 import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from regviz.base.errors import RegvizError
 from regviz.data.formula_parser import quote
@@ -96,16 +103,19 @@ class AxesBar(QWidget):
         self.fit_logs = configured(QPushButton("Fit the logs"), visible=False)
         self.fit_logs.setToolTip("<p>Fit the model to the logs that these axes show</p>")
         self.fit_logs.clicked.connect(lambda: document.edit(**self._logs))
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 6, 0)
-        row.setSpacing(8)
+        column, row, forecast = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
+        column.setContentsMargins(0, 0, 6, 0)
+        column.setSpacing(2)
+        for line in (row, forecast):
+            line.setSpacing(8)
+            column.addLayout(line)
         for field, check in self.checks.items():
             check.setToolTip(f"<p>{_TIPS[field]}</p>")
             check.changed.connect(partial(self._set, field))
             row.addWidget(check)
         row.insertWidget(2, self.fit_logs)
-        row.addWidget(self._label)
-        row.addWidget(self.reach, 100)
+        forecast.addWidget(self._label)
+        forecast.addWidget(self.reach, 1)
         row.addStretch(1)
         self.more = configured(QToolButton(), text="Ranges…")
         self.more.setToolTip("<p>Type or lock the ranges, and change the title and the labels</p>")

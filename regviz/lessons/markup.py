@@ -23,6 +23,7 @@ _SYMBOLS = {
     **{name: name for name in ("log", "ln", "exp", "sin", "cos", "min", "max")},
 }
 _ACCENTS = {r"\hat": "\u0302", r"\bar": "\u0304"}
+_ENDS_A_TERM = {*"+-−=<>≈≤≥,.;)]}", r"\approx", r"\le", r"\ge", r"\quad", r"\right"}
 _SIGNS = {"-": "−", "'": "′"}
 
 
@@ -100,6 +101,8 @@ def _item(tokens: list[str], depth: int) -> list[TextRun]:
     token = tokens.pop()
 
     def argument() -> list[TextRun]:
+        while len(tokens) > 1 and tokens[-1].isspace():
+            tokens.pop()
         if tokens[-1].isalpha() and len(tokens[-1]) > 1:
             # As in TeX, x_ij has only i below.
             tokens[-1:] = [tokens[-1][1:], tokens[-1][0]]
@@ -120,7 +123,10 @@ def _item(tokens: list[str], depth: int) -> list[TextRun]:
             return [_accented(run, _ACCENTS[token]) for run in argument()]
         if token == r"\frac":
             above, below = argument(), argument() if tokens else []
-            return [*_bracketed(above), _symbol("/"), *_bracketed(below)]
+            runs = [*_bracketed(above), _symbol("/"), *_bracketed(below)]
+            # A factor that follows would seem to be under the line.
+            following = next((t for t in reversed(tokens) if not t.isspace()), "}")
+            return runs if following in _ENDS_A_TERM else [_symbol("("), *runs, _symbol(")")]
     return [_symbol(token)]
 
 

@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
 from regviz.figures.core.description import Box
+from regviz.figures.core.styles import PlotStyle
 from regviz.gui.dialogs.animation_dialog import AnimationDialog
 from regviz.gui.dialogs.export_dialog import ExportDialog
 from regviz.workflow.examples import example
@@ -196,3 +197,29 @@ def test_an_untouched_example_opens_where_the_effect_is_seen_and_goes_back(user,
     user.enter("lam", 0.02)
     user.show(topic)
     assert user.settings.penalization.lam == 0.02 and user.canvas(topic).figure.remedy
+
+
+def test_raising_the_noise_keeps_the_errors_in_view(user):
+    user.menu("Your own function")
+    canvas = user.canvas("error")
+
+    def check():
+        assert user.mark("error", "train").y.min() < canvas.box.top
+
+    user.slide("noise", 0.1, 0.95, during=check)
+
+
+def test_a_title_of_ones_own_is_not_cut_by_the_tools(launch):
+    user = launch(example("engel"))
+    user.document.restyle("fit", PlotStyle(title="Damped wave, fitted"))
+    user.settle()
+    assert view_of(user, "fit").title.width() >= view_of(user, "fit").title.text_width
+
+
+def test_an_axes_bar_that_opened_itself_closes_again(launch):
+    user = launch(example("engel"))
+    bar = user.window.plots.axes_bars[view_of(user, "fit")]
+    for log in (True, False):
+        user.document.set_look(log_x=log)
+        user.settle()
+        assert bar.isVisible() == log

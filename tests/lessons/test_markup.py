@@ -13,6 +13,7 @@ from regviz.project.lesson import Lesson, Step
     ("typed", "shown"),
     [
         (r"$\sum_i (y_i - \hat{y}_i)^2$", "Σi (yi − ŷi)2"),
+        (r"$$\hat y = \frac{1}{n} \|r\|$$", "ŷ = (1/n) ‖r‖"),
         (r"$$\lambda = \frac{\sigma^2}{2 \tau}$$", "λ = σ2/(2 τ)"),
         (r"$A^\top A \beta \le \|v\|$", "AT A β ≤ ‖v‖"),
         ("It costs $5 and $10.", "It costs $5 and $10."),

@@ -21,7 +21,7 @@ from regviz.figures.core.tiling import tiled
 TICK_LENGTH, TICK_PAD = 0.33, 0.3
 _TICK_ROOM = TICK_LENGTH + TICK_PAD + 0.3
 _BAR_GAP, _BAR_WIDTH = 0.6, 0.7
-_LABEL_LINES = 3
+_LABEL_LINES, _LEAST_SCALE = 3, 0.7
 # The axes' height that long names leave alone, and the least at which a plot can be read.
 _GOOD_HEIGHT, _LEAST_SIDE = 9.0, 3.0
 _LONGEST_NAME, _TILE_SIDE = 45.0, 7.0
@@ -137,6 +137,9 @@ class PlotAxes:
     def _label(
         self, label: str, room: float, scale: float = 1.0, most_lines: int = _LABEL_LINES
     ) -> SetText:
+        # A word is set smaller before it is broken.
+        longest = max((width_of(word, scale) for word in label.split()), default=0.0)
+        scale *= max(min(0.99 * room / longest, 1.0), _LEAST_SCALE) if longest else 1.0
         text = shortened(label, lambda text: len(wrapped(text, room, scale).lines) <= most_lines)
         self.cut |= text != label
         return wrapped(text, room, scale)

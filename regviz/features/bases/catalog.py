@@ -33,8 +33,8 @@ class Basis:
     options: tuple[str, ...] = ()
     holds_constant: bool = False
     """Whether its terms add up to a constant when the model has no intercept."""
-    coefficient_reach: float | None = None
-    """For terms that cancel even in a good fit: the axis of the stems, in SDs of the target."""
+    cancels: bool = False
+    """Whether its terms are powers, whose coefficients are large even in a good fit."""
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -49,7 +49,7 @@ def _polynomials(title: str, family: Family, *options: str) -> Basis:
 
 BASES = {
     "linear": Basis("Linear", linear.count, linear.build),
-    "poly": replace(_polynomials("Polynomial", POWERS, "raw_inputs"), coefficient_reach=5.0),
+    "poly": replace(_polynomials("Polynomial", POWERS, "raw_inputs"), cancels=True),
     "chebyshev": _polynomials("Chebyshev", CHEBYSHEV),
     "legendre": _polynomials("Legendre", LEGENDRE),
     "rbf": Basis(

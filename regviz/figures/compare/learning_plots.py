@@ -23,8 +23,8 @@ _MORE_ROWS = (
     "overfitting, and it gets smaller as rows are added."
 )
 _MORE_TERMS = (
-    "The error of least squares on new rows is largest where the fit just passes through every "
-    "training row. With more terms it can fall again, which is called double descent."
+    "The error of least squares on new rows rises steeply as the terms approach the number of "
+    "rows. With many more terms it can fall again, which is called double descent."
 )
 
 
@@ -69,6 +69,8 @@ def double_descent_figure(scene: Scene) -> Figure:
     remark = _median_of(found, fit)
     if size_of(fit.settings.features) is None:
         remark = f"inputs in random order; {remark}"
+    if found.rows < fit.sample.train_count:
+        remark = f"n is lowered so that the terms can pass it; {remark}"
     return Figure(f"{title}, with n = {found.rows}", x, y, marks, remark, explanation=_MORE_TERMS)
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import in_original_units, true_coefficients
+from regviz.analysis.diagnostics.polynomial_size import size_of_a_good_polynomial
 from regviz.base.arrays import Floats
 from regviz.features.bases.catalog import BASES, size_of
 from regviz.figures.core.axes import Axis, padded
@@ -14,6 +15,7 @@ from regviz.figures.core.trace import Trace, covering_axis, target_sd, trace_of,
 
 # In SDs of the target. Only terms that cancel each other have standardised coefficients above 1.
 _USUAL_REACH, _MOST_REACH = 1.5, 8.0
+_HEADROOM = 1.8
 
 
 def coefficient_axis(scene: Scene, plot: str) -> Axis:
@@ -29,8 +31,12 @@ def coefficient_axis(scene: Scene, plot: str) -> Axis:
     features, sd = fit.reduced.features, target_sd(fit)
     standardised = fit.problem.standardize and not original
     if standardised and sd and size_of(features) and not fit.design.pooled and features.inputs:
-        reach = BASES[features.basis].coefficient_reach if len(features.inputs) == 1 else None
-        reach = float(f"{(reach or _USUAL_REACH) * sd:.3g}")
+        reach = _USUAL_REACH * sd
+        if BASES[features.basis].cancels and len(features.inputs) == 1:
+            reach = max(
+                reach, _HEADROOM * size_of_a_good_polynomial(fit.sample, features.inputs[0])
+            )
+        reach = float(f"{reach:.3g}")
         return Axis(label, -reach, reach)
     low, high = _extremes(scene, trace_of(scene, refit=False), _MOST_REACH * sd).tolist()
     if scene.look.guess is not None and plot == "coefficients":

@@ -32,7 +32,7 @@ Place: TypeAlias = Callable[[Ints], tuple[Floats, Floats]]
 LIVE_ROWS = 1500
 MOST_POINTS = 5000
 _LIVE_CELLS = 1_000_000
-_MOST_TEST_DRAWS = 100
+_MOST_TEST_DRAWS, _OUTNUMBERED = 100, 3
 _BINS = (150, 240)
 
 
@@ -202,12 +202,15 @@ class Scatter:
         sample, groups = self.scene.fit.sample, self.groups
         drawn, held = self._shows(rows) & ~np.isnan(x + y), sample.roles[rows] == TEST
         train = "train" if held.any() else "data"
-        marks = []
-        for role, these in ((train, drawn & ~held), ("test", drawn & held)):
-            own = np.flatnonzero(these)
+        marks, roles = [], [(train, ~held, size, opacity), ("test", held, size, opacity)]
+        if np.count_nonzero(held) > _OUTNUMBERED * np.count_nonzero(~held):
+            # The few rows that were fitted go on top, and stand out.
+            roles = [("test", held, size, opacity / 1.5), (train, ~held, size + 3, 1.0)]
+        for role, these, width, strength in roles:
+            own = np.flatnonzero(drawn & these)
             parts = groups.alike(groups.of(rows[own])) if groups else [slice(None)] * bool(len(own))
             for part in (own[part] for part in parts):
-                mark = row_points(sample, rows[part], x[part], y[part], size, opacity, role)
+                mark = row_points(sample, rows[part], x[part], y[part], width, strength, role)
                 if groups:
                     code, test = int(groups.of(rows[part[:1]])[0]), role == "test"
                     label = "test" if test else groups.label(code)

@@ -11,7 +11,7 @@ from regviz.base.words import format_number
 from regviz.data.generators import INTERACTION
 from regviz.data.table import Column
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Box, Figure, Image, Labels, Line, Mark
+from regviz.figures.core.description import Box, Figure, Image, Labels, Line, Mark, Points
 from regviz.figures.core.groups import groups_of
 from regviz.figures.core.scatter import Scatter, column_axis
 from regviz.figures.core.scene import Look, Scene
@@ -25,6 +25,7 @@ from regviz.model.fit import FittedModel
 
 _SIDE = 56
 _MOST_CELLS = 20_000_000
+_MOST_RIMMED = 500
 
 
 def profile_input(fit: FittedModel, look: Look) -> Column | None:
@@ -96,6 +97,9 @@ def surface_figure(scene: Scene) -> Figure:
     shown = (surface_figure, sample.untransformed.data, *varied)
     scatter = Scatter(scene, shown, place, moves=False, with_test=with_test, groups=groups)
     rows, sampled = scatter.marks(box)
+    # A rim, because some shade of the surface is close to every colour of point.
+    solid = (m for m in rows if isinstance(m, Points) and m.filled and len(m.x) <= _MOST_RIMMED)
+    rows = [*(Points(m.x, m.y, m.size + 2.5, m.shape, ink="paper") for m in solid), *rows]
     still = {name: value for name, value in held.items() if name not in (*varied, sample.data.by)}
     remark = joined(
         [f"at {at_values(sample, still)}" * bool(still), on_formulas(sample, varied), sampled]

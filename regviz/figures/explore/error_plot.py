@@ -42,7 +42,7 @@ def error_axis(
     low = min(max(math.log10(lowest) if lowest > 0 else -math.inf, top - 7), top - 0.05)
     high = top + min(max(0.3 * (top - low), 0.12), 1.0)
     label = "mean squared error" if fit.sample.power == 1 else f"MSE of {target_in_brief(fit)}"
-    return Axis(label, low - 0.06 * (high - low), high, "log", subject=subject)
+    return Axis(label, low - 0.06 * (high - low), high, "log", subject=subject, covers=(low, top))
 
 
 def _against_penalty(scene: Scene) -> Figure:
@@ -144,8 +144,13 @@ def _y_axis(fit: FittedModel, curve: ErrorCurve, criteria: bool, subject: object
         min(lowest, float(np.fmin.reduce(curve.test, initial=np.inf))),
         subject,
         # The simplest spline may fit so well that every cross-validated error is far above it.
-        float(np.fmax(curve.train[0], _least_finite(curve.cv))),
+        float(np.fmax(_simplest(curve), _least_finite(curve.cv))),
     )
+
+
+def _simplest(curve: ErrorCurve) -> float:
+    """Its test error too, unless that is so large that it would flatten the rest."""
+    return float(np.fmax(curve.train[0], np.minimum(curve.test[0], 3 * curve.train[0])))
 
 
 def _least_finite(values: Floats) -> float:

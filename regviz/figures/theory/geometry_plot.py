@@ -120,7 +120,14 @@ def _with_hand(figure: Figure, plane: Plane, hand: HandFit, terms: list[int]) ->
         return {"guess": at(point * (np.abs(point) > snap)).guess()}
 
     point = hand.scaled[terms]
-    own, best = scores(at(point))
+    own, best = scores(here := at(point))
+    moved_others = hand.level or not np.allclose(hand.scaled, here.scaled)
+    if moved_others:
+        own = own.replace("by hand", "by hand, with the rest as fitted")
+    x, y = (
+        replace(axis, low=min(axis.low, end - 4 * snap), high=max(axis.high, end + 4 * snap))
+        for axis, end in zip((figure.x, figure.y), point.tolist(), strict=True)
+    )
     *under, solution = figure.marks
     marks = (
         *under,
@@ -129,7 +136,7 @@ def _with_hand(figure: Figure, plane: Plane, hand: HandFit, terms: list[int]) ->
         Points(point[:1], point[1:], 13, "diamond", ink=HAND, label=own),
     )
     remark = joined(["drag the diamond", figure.remark])
-    return replace(figure, marks=marks, remark=remark, grab=lambda x, y: drag)
+    return replace(figure, x=x, y=y, marks=marks, remark=remark, grab=lambda x, y: drag)
 
 
 def _hardly_moves(plane: Plane) -> bool:

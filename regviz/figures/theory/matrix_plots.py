@@ -43,7 +43,9 @@ def design_figure(scene: Scene) -> Figure:
             cut,
             formula=rf"y ≈ Aβ \quad A: {n} × {p}",
             explanation="Each column is one term, evaluated at every training row, and scaled "
-            "here to lie in [−1, 1]. The fitted values are a weighted sum of the columns.",
+            "here to lie in [−1, 1]. The fitted values are a weighted sum of the columns."
+            + " The intercept’s column of ones is left out."
+            * problem.intercept,
         )
 
     return cached(problem, design_figure, draw)

@@ -59,6 +59,7 @@ class LessonEditor(QFrame):
             "step is ticked when the reader gets there. Press it again to remove Show me.",
         )
         self.set_goal.setCheckable(True)
+        self.no_goal = plain_label("This task gets no tick until you set Show me.", "muted", True)
         self.preview = _button("Preview", "Read the lesson as others will.")
         self.save = _button("Save", "Save the lesson and its data as one file (Ctrl+S).")
         self._lay_out()
@@ -93,6 +94,7 @@ class LessonEditor(QFrame):
             button.setVisible(step is not None)
         self.set_goal.setChecked(bool(step and step.goal))
         self.set_goal.setText("✓ Show me" if self.set_goal.isChecked() else "Set Show me")
+        self.no_goal.setVisible(bool(step and step.task.strip() and not step.goal))
 
     def show_saved(self, saved: bool) -> None:
         self.heading.setText("Your lesson" if saved else "Your lesson (not saved)")
@@ -125,6 +127,7 @@ class LessonEditor(QFrame):
         row(self.add, self.up, self.down, self.delete)
         for field, share in zip(self.fields.values(), (5, 2, 2, 10), strict=True):
             stretched(field, share)
+        row(self.no_goal)
         row(self.set_start, self.set_goal, equal=True)
         row(self.preview, self.save, equal=True)
 

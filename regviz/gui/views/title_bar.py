@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWi
 
 _GAP = 2
 # So much of the title stays in sight, in widths of the letter n.
-_LEAST_TITLE = 7
+_LEAST_TITLE = 20
 
 
 class Title(QLabel):

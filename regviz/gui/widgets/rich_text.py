@@ -1,7 +1,6 @@
 """Text with formulas, whose glossary terms show their meaning under the pointer."""
 
 import html
-from itertools import zip_longest
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt
 from PySide6.QtGui import (
@@ -52,8 +51,8 @@ class GlossedText:
             block = _block_format(part, QFontMetricsF(font), leading, first=not index)
             (cursor.insertBlock if index else cursor.setBlockFormat)(block)
             runs = (TextRun("•\u00a0"), *part.runs) if part.kind == "item" else part.runs
-            for run, following in zip_longest(runs, runs[1:]):
-                cursor.insertText(run.text, _char_format(run, following, part, font))
+            for place, run in enumerate(runs):
+                cursor.insertText(run.text, _char_format(run, _is_under(runs, place), part, font))
         self._terms = []
         self._underline(glossary)
 
@@ -160,9 +159,13 @@ def _block_format(
     return block
 
 
-def _char_format(
-    run: TextRun, following: TextRun | None, part: Paragraph, font: QFont
-) -> QTextCharFormat:
+def _is_under(runs: tuple[TextRun, ...], place: int) -> bool:
+    """Whether it is a subscript of one letter, with a superscript after it."""
+    scripts = [run.script for run in runs[max(place - 1, 0) : place + 2]]
+    return scripts == ["", "_", "^"] and len(runs[place].text) == 1
+
+
+def _char_format(run: TextRun, is_under: bool, part: Paragraph, font: QFont) -> QTextCharFormat:
     style = QTextCharFormat()
     style.setFontItalic(run.italic)
     style.setVerticalAlignment(_SCRIPTS[run.script])
@@ -172,7 +175,7 @@ def _char_format(
         style.setFontFamilies(_SERIFS)
         larger = (1.12 if part.kind == "formula" else 1) * (1.25 if run.text == "Σ" else 1)
         style.setFontPointSize(larger * font.pointSizeF())
-    if run.script == "_" and len(run.text) == 1 and following and following.script == "^":
+    if is_under:
         # With no width, the subscript stands under the superscript.
         style.setFontLetterSpacing(20)
     return style

@@ -119,7 +119,9 @@ def test_the_axis_of_the_stems_is_the_same_at_every_degree_and_penalty():
     models += [CURVE.but(penalty="lasso", lam=lam) for lam in (0.01, 1.0)]
     (axis,) = {figure_of("coefficients", model).y for model in models}
     assert axis.scale == "linear"
-    assert axis.high == pytest.approx(5 * CURVE.train["y"].std(), rel=5e-3)
+    bic = [CURVE.but(degree=degree).ols.bic for degree in range(1, 10)]
+    good = CURVE.but(degree=1 + int(np.argmin(bic)))
+    assert axis.high == pytest.approx(1.8 * np.abs(good.fit.beta).max(), rel=5e-3)
 
 
 @pytest.mark.parametrize("original", [False, True])
@@ -186,3 +188,9 @@ def test_two_pinned_fits_show_the_norm_of_their_test_residuals():
     for heading, model in zip(marks(figure, Heading), (LINE, CURVE), strict=True):
         norm = np.linalg.norm(model.fit.residuals(model.test))
         assert numbers_in(heading.lines[1])[-1] == pytest.approx(norm, rel=5e-3)
+
+
+def test_geometry_says_when_it_scores_another_fit_than_the_hands():
+    figure = figure_of("geometry", TABLE, guess=(("", 3.0), ("a", 50.0)))
+    point = mark(figure, Points, label="by hand, with the rest as fitted")
+    assert figure.box.contains(point.x, point.y).all()

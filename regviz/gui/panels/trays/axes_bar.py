@@ -89,7 +89,8 @@ class AxesBar(QWidget):
         self.button.setToolTip(
             "<p>Log axes, ranges, a forecast past the data, and the excluded rows</p>"
         )
-        self.button.toggled.connect(self.setVisible)
+        self._opened_itself = False
+        self.button.toggled.connect(self._unfold)
         self.checks = {
             "log_x": Check("Log x"),
             "log_y": Check("Log y"),
@@ -142,13 +143,20 @@ class AxesBar(QWidget):
         self.button.setText("Axes, forecast" if column and column.kind == "date" else "Axes")
         # A choice that comes with a project or a lesson must not act unseen.
         in_use = look.log_x or look.log_y or wanted is not None
-        if in_use and not self._in_use:
+        if in_use and not (self._in_use or self.button.isChecked()):
             self.button.setChecked(True)
+            self._opened_itself = True
+        elif self._opened_itself and not (in_use or self.underMouse()):
+            self.button.setChecked(False)
         self._in_use = in_use
 
     @property
     def _none(self) -> float:
         return self.reach.scale.value(self.reach.groove.minimum())
+
+    def _unfold(self, shown: bool) -> None:
+        self._opened_itself = False
+        self.setVisible(shown)
 
     def _set_range(self, column: Column, span: Span) -> None:
         step = 10.0 ** math.floor(math.log10(span.length / 20))

@@ -13,7 +13,9 @@ solve <- switch(method,
   glmnet = function() {
     glmnet::glmnet(A, y, alpha = alpha, lambda = lambda, standardize = FALSE, intercept = FALSE)
   },
-  cv.glmnet = function() glmnet::cv.glmnet(A, y, alpha = alpha, lambda = lambda, foldid = folds),
+  cv.glmnet = function() {
+    glmnet::cv.glmnet(A, y, alpha = alpha, foldid = folds, grouped = max(folds) < length(y))
+  },
   gam = function() mgcv::gam(y ~ s(x, bs = "cr", k = 42), data = list(x = A[, 1], y = y)),
   leaps = function() leaps::regsubsets(A, y, nvmax = ncol(A), intercept = FALSE)
 )

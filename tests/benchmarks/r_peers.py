@@ -17,9 +17,9 @@ def glmnet(A: Floats, y: Floats, lams: Floats, mix: float = 1.0) -> tuple[float,
     return seconds, answer.reshape(-1, A.shape[1])
 
 
-def cv_glmnet(A: Floats, y: Floats, lams: Floats, folds: Ints) -> tuple[float, Floats]:
-    """Seconds, and the lasso's cross-validated error at each λ. Folds are numbered from 0."""
-    return _run("cv.glmnet", A, y, *_penalty(lams, 1.0, len(y)), folds + 1)
+def cv_glmnet(A: Floats, y: Floats, folds: Ints, mix: float = 1.0) -> tuple[float, Floats]:
+    """Seconds, and the cross-validated error at each λ of its own. Folds are numbered from 0."""
+    return _run("cv.glmnet", A, y, (), mix, folds + 1)
 
 
 def leaps(A: Floats, y: Floats) -> tuple[float, Floats]:

@@ -25,6 +25,9 @@ class Cancelled(Exception):
 class Task:
     """One cancellable piece of work. Any thread may call `cancel` or read the progress."""
 
+    every_core = False
+    """The window keeps its other cores for drags."""
+
     def __init__(self, label: str = "", give_way: Callable[[], None] = lambda: None) -> None:
         self.label = label
         self.fraction: float | None = None
@@ -75,6 +78,10 @@ def share(start: float, length: float) -> Iterator[None]:
         yield
     finally:
         task.span = whole
+
+
+def may_use_every_core() -> bool:
+    return (task := _current.get()) is None or task.every_core
 
 
 def stop_flag() -> NDArray[np.uint8]:

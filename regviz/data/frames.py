@@ -1,12 +1,13 @@
 """Tables from data that is already in memory: dicts of arrays, and pandas or polars frames."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.threads import import_polars
 from regviz.data.reading.options import ReadOptions
@@ -34,8 +35,10 @@ def as_table(data: object, name: str = "the data") -> Table:
     return replace(table, columns=tuple(map(_with_text, table.columns, columns)))
 
 
-def _with_text(column: Column, cells: "pl.Series") -> Column:
+def _with_text(column: Column, cells: "pl.Series | Floats") -> Column:
     """A model may need the text again, to read it as its training data were read."""
+    if isinstance(cells, np.ndarray):
+        return column
     import polars as pl
 
     from regviz.data.reading.values.words import LazyLevels
@@ -45,7 +48,7 @@ def _with_text(column: Column, cells: "pl.Series") -> Column:
     return replace(column, written=LazyLevels(cells.cast(pl.String).fill_null("")))
 
 
-def _columns(data: object, name: str) -> tuple[list[str], list["pl.Series"]]:
+def _columns(data: object, name: str) -> tuple[list[str], Sequence["pl.Series | Floats"]]:
     import polars as pl
 
     if isinstance(data, pl.LazyFrame):
@@ -59,7 +62,10 @@ def _columns(data: object, name: str) -> tuple[list[str], list["pl.Series"]]:
         )
     pairs = list(data.items())
     names = [" ".join(map(str, key)) if isinstance(key, tuple) else str(key) for key, _ in pairs]
-    columns = [_series(label, cells) for label, (_, cells) in zip(names, pairs, strict=True)]
+    plain = _plain_floats([cells for _, cells in pairs])
+    columns = [
+        plain[i] if i in plain else _series(names[i], cells) for i, (_, cells) in enumerate(pairs)
+    ]
     for label, column in zip(names, columns, strict=True):
         if len(column) != len(columns[0]):
             raise RegvizError(
@@ -67,6 +73,15 @@ def _columns(data: object, name: str) -> tuple[list[str], list["pl.Series"]]:
                 f"values and “{label}” has {len(column):,}."
             )
     return names, columns
+
+
+def _plain_floats(columns: Sequence[Any]) -> dict[int, Floats]:
+    """By position, copies of the arrays that need no more reading. They are made all at once."""
+    arrays = {i: a for i, a in enumerate(columns) if type(a) is np.ndarray and a.dtype == float}
+    if len(shapes := {array.shape for array in arrays.values()}) != 1 or len(shapes.pop()) != 1:
+        return {}
+    values = np.array(list(arrays.values()))
+    return {} if np.isinf(values).any() else dict(zip(arrays, values, strict=True))
 
 
 def _series(name: str, cells: Any) -> "pl.Series":

@@ -2,7 +2,7 @@
 
 import difflib
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -11,11 +11,13 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
+from regviz.base.tasks import checkpoint
 from regviz.data.conventions import Conventions
 from regviz.data.dates import date_text
 
 Kind: TypeAlias = Literal["number", "date", "category", "text"]
 
+_BATCH_CELLS = 2**16
 _MOST_OFFERED = 12
 
 
@@ -143,6 +145,21 @@ class Table:
         if name not in self._by_name:
             raise RegvizError(f"{self.name} has no column “{name}”. {suggest(name, self.names)}")
         return self._by_name[name]
+
+
+def batches(columns: Sequence[Column]) -> Iterator[tuple[Sequence[Column], Floats]]:
+    """With their values, a column to a row. On wide tables a NumPy call for each would be slow."""
+    step = _BATCH_CELLS // max(len(columns[0].values), 1) if columns else 1
+    for first in range(0, len(columns), max(step, 1)):
+        checkpoint()
+        own = columns[first : first + max(step, 1)]
+        yield own, own[0].values[None] if len(own) == 1 else np.array([c.values for c in own])
+
+
+def count_missing(columns: Sequence[Column], values: Floats) -> None:
+    """Works out `missing` for a batch at once."""
+    for column, count in zip(columns, np.isnan(values).sum(axis=1).tolist(), strict=True):
+        vars(column)["missing"] = count
 
 
 def marker_text(code: float) -> str:

@@ -96,6 +96,10 @@ def _test(test: f_tests.FTest | None) -> dict[str, Any] | None:
 def _strict(value: Any) -> Any:
     """JSON has no NaN and no infinity."""
     if isinstance(value, list):
+        if set(map(type, value)) <= {str} or (
+            set(map(type, value)) == {float} and math.isfinite(sum(value))
+        ):
+            return value
         return [_strict(item) for item in value]
     if isinstance(value, dict):
         return {key: _strict(item) for key, item in value.items()}

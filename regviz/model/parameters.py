@@ -16,14 +16,12 @@ from regviz.features.parameters.parametric import Parametric
 from regviz.features.parameters.scales import LikelySize, scales
 from regviz.features.spec import Features, Parameter
 from regviz.model import streams
-from regviz.model.problem import Problem
-from regviz.model.reduced_design import ReducedDesign
+from regviz.model.reduced_design import Fold, ReducedDesign
 from regviz.model.rows.counts import dealt
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import Penalization
 from regviz.solvers.nonlinear.projection import Optimum, Projection
 from regviz.solvers.nonlinear.search import FINE, FINE_STEPS, search
-from regviz.solvers.reduction import ReducedRows
 
 SEARCHED_ROWS = 1000
 # All the rows are polished on, from an optimum that is near already.
@@ -165,13 +163,11 @@ def refitted(reduced: ReducedDesign, weights: Floats) -> ReducedDesign:
     return ReducedDesign(reduced.sample, with_values(features, names, found.point))
 
 
-def refitted_folds(
-    reduced: ReducedDesign, penalization: Penalization
-) -> Iterator[tuple[Problem, ReducedRows]]:
+def refitted_folds(reduced: ReducedDesign, penalization: Penalization) -> Iterator[Fold]:
     """As `ReducedDesign.fold_problems`, with the parameters fitted again in each fold."""
     for kept, tested in _fold_weights(reduced.sample):
         own = refitted(reduced, kept)
-        yield own.pose(own.reweighted(kept), penalization), own.reweighted(tested)
+        yield partial(own.pose, own.reweighted(kept), penalization), own.reweighted(tested)
 
 
 def _fold_weights(sample: Sample) -> Iterator[tuple[Floats, Floats]]:

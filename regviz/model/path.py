@@ -104,7 +104,7 @@ class Path:
         That happens when one effect is far larger than the others and the noise.
         """
         problem, (low, high) = self.problem, self._decades
-        if not problem.spectrum.size:
+        if not problem.has_spectrum:
             return low, high
         rows = problem.rows
         spare = rows.rows - problem.intercept - problem.least_squares.rank
@@ -126,7 +126,7 @@ class Path:
     @lazy
     def _decades(self) -> tuple[int, int]:
         problem = self.problem
-        if problem.spectrum.size and problem.steepest_slope > LEAST_LAMBDA:
+        if problem.has_spectrum and problem.steepest_slope > LEAST_LAMBDA:
             return self.penalty.extent()
         return _USUAL_DECADES
 

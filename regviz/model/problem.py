@@ -57,7 +57,8 @@ class Problem:
         matrix, root_weight = rows.matrix(intercept), np.sqrt(rows.weight)
         norms = column_norms(matrix)
         sizes = np.hypot(norms, root_weight * self.centre)
-        self.stable_terms = matrix[:, :-1] * (norms > _CONSTANT * sizes + _NOTHING)[:-1]
+        varies = (norms > _CONSTANT * sizes + _NOTHING)[:-1]
+        self.stable_terms = matrix[:, :-1] if varies.all() else matrix[:, :-1] * varies
         self.target = matrix[:, -1].copy()
         self._stable_sizes = sizes[:-1]
 
@@ -74,7 +75,8 @@ class Problem:
             norms = column_norms(terms)
         self.constant = norms <= _CONSTANT * sizes + _NOTHING
         self.scale = np.where(standardize & ~self.constant, norms / root_weight, 1.0)
-        self.scaled_terms = terms / self.scale * ~self.constant
+        self.scaled_terms = terms / self.scale
+        self.scaled_terms[:, self.constant] = 0.0
         self._scaled_sizes = sizes / self.scale
 
         # 3. Set the exempt terms aside.
@@ -100,12 +102,16 @@ class Problem:
     def least_squares(self) -> LeastSquares:
         return LeastSquares(self.stable_terms, self._stable_sizes)
 
+    @property
+    def _shares_svd(self) -> bool:
+        """Whether Z is the stable terms at one length, as least squares has them."""
+        return self.standardize and self.design.to_stable is None and not self.free
+
     @lazy
     def ridge(self) -> RidgePath:
-        if self.standardize and self.design.to_stable is None and not self.free:
-            # Z's columns have one length, so least squares has made its SVD already.
-            plain = self.least_squares
-            return RidgePath(SVD(plain.U, plain.s * np.sqrt(self.rows.weight), plain.Vt), self.y)
+        if self._shares_svd:
+            U, s, Vt = self.least_squares.svd
+            return RidgePath(SVD(U, s * np.sqrt(self.rows.weight), Vt), self.y)
         if len(self.Z) > self.Z.shape[1]:
             direct = RidgePath.of(self.Z, self.y)
             if direct.s.min(initial=np.inf) > _CLEAR_OF_ROUNDING * self._size:
@@ -129,7 +135,9 @@ class Problem:
     @lazy
     def undetermined(self) -> Mask:
         """The terms whose least-squares coefficients can change without changing the fit."""
-        loose = (np.square(self.least_squares.Vt).sum(axis=0) < 1 - 1e-8) & ~self.constant
+        if not self.is_rank_deficient:
+            return np.zeros(len(self.constant), bool)
+        loose = (column_norms(self.least_squares.svd.Vt) ** 2 < 1 - 1e-8) & ~self.constant
         # A polynomial's coefficients are each a mixture of its stable ones.
         return np.asarray(~self.constant & loose.any() if self.design.maps_inputs else loose)
 
@@ -157,12 +165,22 @@ class Problem:
         return 2 * float(np.abs(self.Z.T @ self.y).max(initial=0.0))
 
     @property
+    def has_spectrum(self) -> bool:
+        """Whether the penalty has anything to act on."""
+        if self._shares_svd:
+            return self.least_squares.rank > 0
+        return bool(self.spectrum.size)
+
+    @property
     def spectrum(self) -> Floats:
         """The singular values of Z that are more than rounding, falling."""
         if not self.Z.size:
             return np.empty(0)
-        s = self.ridge.s[: max(self.least_squares.rank - self.exempt_rank, 0)]
-        return s[s > _LEAST_SINGULAR_VALUE]
+        if self._shares_svd:
+            s = self.least_squares.spectrum * np.sqrt(self.rows.weight)
+        else:
+            s = self.ridge.s[: max(self.least_squares.rank - self.exempt_rank, 0)]
+        return np.asarray(s[s > _LEAST_SINGULAR_VALUE])
 
     @lazy
     def shortest(self) -> Floats | None:

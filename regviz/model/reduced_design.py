@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import NoReturn
+from typing import NoReturn, TypeAlias
 
 import numpy as np
 
@@ -31,6 +31,7 @@ from regviz.model.rows.refusals import excluding
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import Penalization
 from regviz.model.standardization import standardization
+from regviz.solvers.folds import without_each
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows
 
 # A block of this many numbers stays in the processor's cache while it is factored.
@@ -44,6 +45,9 @@ _LEAST_ROWS_PER_TERM = 20
 _WORKING_COPIES = 10
 # Sums of squares of anything larger could overflow.
 _LARGEST_TERM = 1e145
+
+Fold: TypeAlias = tuple[Callable[[], Problem], ReducedRows]
+"""A call that poses the problem without a fold, on any thread; and that fold's rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,24 +111,27 @@ class ReducedDesign:
 
         return self.memo((Posing, choice.penalty, choice.standardize, choice.unpenalized), ask)
 
-    def fold_problems(self, penalization: Penalization) -> Iterator[tuple[Problem, ReducedRows]]:
-        """For each fold, the problem without it and its held-out rows."""
+    def _fold_rows(self) -> Iterator[tuple[Callable[[], ReducedRows], ReducedRows]]:
+        """For each fold, a call that reduces the rows to train on, and the held-out rows."""
         if self.sample.deals_copies:
             for kept, tested in dealt(self.sample):
-                checkpoint()
-                yield self.pose(self.reweighted(kept), penalization), self.reweighted(tested)
+                yield partial(self.reweighted, kept), self.reweighted(tested)
             return
         folds = self._parts(by_fold=True).folds
-        if self.sample.looks_forward:
-            earlier = folds[0]
-            for held_out in folds[1:]:
-                checkpoint()
-                yield self.pose(earlier, penalization), held_out
-                earlier = join([earlier, held_out])
+        if not self.sample.looks_forward:
+            yield from zip(without_each(folds), folds, strict=True)
             return
-        for k, held_out in enumerate(folds):
+        earlier = folds[0]
+        for held_out in folds[1:]:
+            yield partial(join, [earlier]), held_out
+            earlier = join([earlier, held_out])
+
+    def fold_problems(self, penalization: Penalization) -> Iterator[Fold]:
+        def posed(training: Callable[[], ReducedRows]) -> Problem:
             checkpoint()
-            yield self.pose(join(folds[:k] + folds[k + 1 :]), penalization), held_out
+            return self.pose(training(), penalization)
+
+        return ((partial(posed, training), held_out) for training, held_out in self._fold_rows())
 
     def terms(self, rows: Ints) -> Floats:
         """The stable terms on some rows of the table."""
@@ -134,14 +141,15 @@ class ReducedDesign:
         """(role, rows, their stable terms), so that the design matrix is never held whole."""
         terms = len(self.design.names) + targets
         total, whole = self.sample.table.rows, None
-        if (
-            total * terms <= _BLOCK_CELLS
-            and total == self.sample.train_count + self.sample.test_count > 0
-        ):
-            # A small table with no row left out is evaluated once, and not again for each fold.
-            whole = self.memo("terms", lambda: self.terms(np.arange(total)))
+        is_short = total * terms <= _BLOCK_CELLS or total <= terms
+        if is_short and total == self.sample.train_count + self.sample.test_count > 0:
+            # A short table with no row left out is evaluated once, and not again for each fold.
+            whole = self.memo("terms", lambda: self.design.evaluate(self.sample.values(), total))
         for role, rows in self.sample.groups(by_fold, max(_BLOCK_CELLS // terms, 4 * terms)):
-            yield role, rows, self.terms(rows) if whole is None else whole[rows]
+            if whole is None:
+                yield role, rows, self.terms(rows)
+            else:
+                yield role, rows, whole if len(rows) == total and not by_fold else whole[rows]
 
     @property
     def _tall(self) -> bool:

@@ -1,6 +1,7 @@
 """The LAPACK calls, made cancellable where they are long and accurate where columns are graded."""
 
 import ctypes
+import math
 from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple, TypeVar
@@ -9,6 +10,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.tasks import interruptible
+from regviz.solvers.rounding import EPSILON
 
 T = TypeVar("T")
 
@@ -18,6 +20,12 @@ _NOTICEABLE_FLOPS = 2e8
 _GRADED = 30
 # A wide QR is done so many columns at a time, so that an abandoned call is soon over.
 _PANEL = 128
+# LAPACK reflects one column at a time, so a panel is halved until it is this narrow.
+_NARROW = 16
+# A factor of AᵀA is off by about ε times this condition number, which leaves eleven digits.
+_HARMLESS_CONDITION = 1e5
+# Singular vectors from AAᵀ are orthogonal to about ε times this one.
+_MILD_CONDITION = 2e3
 
 
 class SVD(NamedTuple):
@@ -36,7 +44,7 @@ def triangular_factor(A: Floats) -> Floats:
     if A.shape[0] <= A.shape[1]:
         return A
     columns = A.shape[1]
-    if columns <= 4 * _PANEL:
+    if columns <= _PANEL // 2:
         return np.asarray(_factoring(A, lambda: np.linalg.qr(A, mode="r")), dtype=np.float64)
     work = np.array(A, dtype=np.float64, order="F")
     for first in range(0, columns, _PANEL):
@@ -46,21 +54,73 @@ def triangular_factor(A: Floats) -> Floats:
 
 
 def _reflect_panel(A: Floats) -> None:
-    """One step of blocked Householder QR, in place. The first columns become R's.
+    """One step of blocked Householder QR, in place. The first columns become R's."""
+    V = np.zeros((len(A), min(_PANEL, A.shape[1])), order="F")
+    _reflect(A[:, V.shape[1] :], V, _factor_panel(A[:, : V.shape[1]], V))
 
-    Their reflections are I − V·T·Vᵀ, the compact form of Schreiber and Van Loan (1989).
+
+def _factor_panel(A: Floats, V: Floats) -> Floats:
+    """QR by halves (Elmroth and Gustavson, 2000). R replaces the top of A. Returns T and fills V.
+
+    The reflections are I − V·T·Vᵀ, the compact form of Schreiber and Van Loan (1989).
     """
-    packed, tau = np.linalg.qr(A[:, :_PANEL], mode="raw")
-    count = len(tau)
-    A[:, :count] = packed.T
-    V = np.tril(packed.T, -1)
-    np.fill_diagonal(V, 1.0)
-    products, triangle = V.T @ V, np.diag(tau)
-    for j in range(1, count):
-        triangle[:j, j] = -tau[j] * (triangle[:j, :j] @ products[:j, j])
+    count = A.shape[1]
+    triangle = np.zeros((count, count))
+    if count <= _NARROW:
+        packed, tau = np.linalg.qr(A, mode="raw")
+        A[:count], V[:] = packed.T[:count], packed.T
+        V[:count] = np.tril(V[:count], -1) + np.eye(count)
+        products = V.T @ V
+        for j in range(count):
+            triangle[:j, j], triangle[j, j] = -tau[j] * (triangle[:j, :j] @ products[:j, j]), tau[j]
+        return triangle
+    half = count // 2
+    triangle[:half, :half] = first = _factor_panel(A[:, :half], V[:, :half])
+    _reflect(A[:, half:], V[:, :half], first)
+    triangle[half:, half:] = second = _factor_panel(A[half:, half:], V[half:, half:])
+    triangle[:half, half:] = -first @ (V[half:, :half].T @ V[half:, half:]) @ second
+    return triangle
+
+
+def _reflect(A: Floats, V: Floats, triangle: Floats) -> None:
     # Transposed, so that the product is laid out in memory as A is.
-    rest = A[:, count:].T
-    rest -= (rest @ V @ triangle) @ V.T
+    rest = A.T
+    weights = rest @ V @ triangle
+    for first in range(0, len(rest), 2 * _PANEL):
+        rest[first : first + 2 * _PANEL] -= weights[first : first + 2 * _PANEL] @ V.T
+
+
+def harmless_cholesky(gram: Floats) -> Floats | None:
+    """R of A = QR by way of AᵀA, which is several times quicker, if little is lost by it."""
+
+    def factor() -> Floats | None:
+        norms = np.sqrt(gram.diagonal())
+        if not 1e-140 < norms.min() <= norms.max() < 1e150:
+            return None
+        scaled = gram / norms
+        scaled /= norms[:, None]
+        # The largest row sum bounds the top eigenvalue. A factor of the shifted matrix exists only
+        # if the bottom one exceeds the shift.
+        shift = np.abs(scaled).sum(axis=1).max() / _HARMLESS_CONDITION
+        np.fill_diagonal(scaled, 1 - shift)
+        try:
+            np.linalg.cholesky(scaled.T)
+        except np.linalg.LinAlgError:
+            return None
+        return np.asarray(np.linalg.cholesky(gram.T).T)
+
+    return interruptibly(factor, 10.0 * len(gram) ** 3)
+
+
+def triangular_inverse(R: Floats) -> Floats:
+    """Of an upper triangular matrix with no zero on its diagonal, by halves."""
+    if len(R) <= _PANEL // 2:
+        return np.asarray(np.triu(np.linalg.inv(R)))
+    half, inverse = len(R) // 2, np.zeros(R.shape)
+    inverse[:half, :half] = top = triangular_inverse(R[:half, :half])
+    inverse[half:, half:] = bottom = triangular_inverse(R[half:, half:])
+    inverse[:half, half:] = interruptibly(lambda: -top @ (R[:half, half:] @ bottom), len(R) ** 3)
+    return inverse
 
 
 def column_norms(A: Floats) -> Floats:
@@ -83,7 +143,32 @@ def svd(A: Floats) -> SVD:
     norms = norms[norms > 0]
     if norms.size and norms.max() > _GRADED * norms.min():
         return _factoring(A, lambda: _jacobi_svd(A))
+    if _PANEL // 2 <= len(A) <= A.shape[1] // 3 and (found := _factoring(A, lambda: _wide_svd(A))):
+        return found
     return _factoring(A, lambda: SVD(*np.linalg.svd(A, full_matrices=False)))
+
+
+def singular_values(A: Floats) -> Floats:
+    """For columns of like length."""
+    return np.asarray(_factoring(A, lambda: np.linalg.svd(A, compute_uv=False)))
+
+
+def _wide_svd(A: Floats) -> SVD | None:
+    """From the eigenvectors of AAᵀ, if each direction is either strong or nothing but rounding.
+
+    Centring leaves directions of the second kind. They are left out.
+    """
+    with np.errstate(over="ignore"):
+        outer = A @ A.T
+    if not 1e-200 < outer.trace() < 1e200:
+        return None
+    squares, U = np.linalg.eigh(outer)
+    squares, U = squares[::-1], np.ascontiguousarray(U[:, ::-1])
+    rank = int(np.count_nonzero(squares > squares[0] / _MILD_CONDITION))
+    if np.linalg.norm(U[:, rank:].T @ A) > A.shape[1] * EPSILON * math.sqrt(squares[0]):
+        return None
+    s = np.sqrt(squares[:rank])
+    return SVD(U[:, :rank], s, (U[:, :rank] / s).T @ A)
 
 
 def _jacobi_svd(A: Floats) -> SVD:

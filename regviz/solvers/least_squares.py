@@ -7,8 +7,15 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.doubles import Doubles
+from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
-from regviz.solvers.decompositions import column_norms, svd
+from regviz.solvers.decompositions import (
+    SVD,
+    column_norms,
+    singular_values,
+    svd,
+    triangular_inverse,
+)
 from regviz.solvers.rounding import EPSILON
 
 # The shortest solution may be this many times longer than the plain one, in unit-length columns,
@@ -17,6 +24,7 @@ _MOST_GROWTH = 1e6
 # Less shows in no plot, and is no reason to give up the solution that was promised.
 _MOST_MISS = 1e-5
 _MOST_STEPS = 12
+_LEAST_FOR_INVERSE, _MOST_CONDITION = 100, 1e5
 # A step this small beside y is near the end of what double-double arithmetic can resolve.
 _NEGLIGIBLE_STEP = EPSILON**1.75
 
@@ -30,24 +38,70 @@ class LeastSquares:
 
     def __init__(self, A: Floats, sizes: Floats | None = None) -> None:
         norms = column_norms(A)
-        used = norms > 0
-        U, s, Vt = svd(A[:, used] / norms[used])
-        floor = max(*A.shape, 32) * EPSILON * s.max(initial=0.0)
-        if sizes is not None:
-            floor += EPSILON * np.linalg.norm(Vt * (sizes[used] / norms[used]), axis=1)
+        self._A, self._norms, self._used = A, np.where(norms > 0, norms, 1.0), norms > 0
+        self._growth = None if sizes is None else sizes / self._norms * self._used
+        self._inverse = self._clear_inverse()
+        self.rank = len(self.svd.s) if self._inverse is None else A.shape[1]
+
+    def _clear_inverse(self) -> Floats | None:
+        """If A is a large triangular factor that is plainly of full rank. That saves its SVD."""
+        A, columns = self._A, self._A.shape[1]
+        if not _LEAST_FOR_INVERSE <= columns <= len(A) or np.tril(A, -1).any():
+            return None
+        if not (np.abs(A.diagonal()) > self._norms / _MOST_CONDITION).all():
+            return None
+        with np.errstate(over="ignore", invalid="ignore"):
+            inverse = triangular_inverse(A[:columns] / self._norms)
+            # The Frobenius norms bound the condition number from above.
+            condition = np.linalg.norm(inverse) * np.sqrt(columns)
+        growth = 1.0 if self._growth is None else self._growth.max()
+        if not (condition < _MOST_CONDITION and condition * growth < _MOST_CONDITION**2):
+            return None
+        inverse /= self._norms[:, None]
+        return inverse
+
+    @lazy
+    def svd(self) -> SVD:
+        """Of A in unit-length columns, cut off at the rank."""
+        A, used, whole = self._A, self._used, self._used.all()
+        U, s, Vt = svd(A / self._norms if whole else A[:, used] / self._norms[used])
+        floor = np.full(len(s), max(*A.shape, 32) * EPSILON * s.max(initial=0.0))
+        if self._growth is not None:
+            floor += EPSILON * np.sqrt(np.einsum("ij,ij,j->i", Vt, Vt, self._growth[used] ** 2))
+        if whole and (s > floor).all():
+            return SVD(U, s, Vt)
         kept = s > floor
-        self.rank = int(kept.sum())
-        self.U, self.s = U[:, kept], s[kept]
-        """With `Vt`, the SVD of A in unit-length columns, cut off at the rank."""
-        self._A, self._norms = A, np.where(used, norms, 1.0)
-        self.Vt = np.zeros((self.rank, A.shape[1]))
-        self.Vt[:, used] = Vt[kept]
-        self.root = (self.Vt / self._norms).T / self.s
-        """A·root has orthonormal columns, so root·rootᵀ inverts AᵀA."""
+        rows = np.zeros((np.count_nonzero(kept), A.shape[1]))
+        rows[:, used] = Vt[kept]
+        return SVD(U[:, kept], s[kept], rows)
+
+    @lazy
+    def U(self) -> Floats:
+        """A·root. Its columns are orthonormal."""
+        return self.svd.U if self._inverse is None else np.eye(len(self._A), self.rank)
+
+    @lazy
+    def root(self) -> Floats:
+        """root·rootᵀ inverts AᵀA."""
+        if self._inverse is not None:
+            return self._inverse
+        return np.asarray((self.svd.Vt / self._norms).T / self.svd.s)
+
+    @lazy
+    def spectrum(self) -> Floats:
+        """The singular values of `svd`, without its vectors if the rank did not need them."""
+        if self._inverse is None or "svd" in vars(self):
+            return self.svd.s
+        return singular_values(self._A / self._norms)
 
     def solve(self, y: Floats) -> Floats:
         """Where it is not unique, the solution that is shortest in unit-length columns."""
-        return np.asarray(self.root @ (self.U.T @ y))
+        if self._inverse is None:
+            U, s, Vt = self.svd
+            return np.asarray((((U.T @ y).T / s) @ Vt / self._norms).T)
+        beta = self._inverse @ y[: self.rank]
+        # One step on the residual makes a product with the inverse as stable as substitution.
+        return np.asarray(beta + self._inverse @ (y - self._A @ beta)[: self.rank])
 
     def shortest(self, y: Floats, measure: Floats) -> Floats | None:
         """The solution β = measure·b with the shortest b; a vector stands for a diagonal matrix.
@@ -55,8 +109,8 @@ class LeastSquares:
         None if rounding would swamp that solution.
         """
         # 1. The solutions are those with the right component along each direction of the data.
-        wanted = (self.U.T @ y) / self.s
-        directions = self.Vt * self._norms
+        U, s, Vt = self.svd
+        wanted, directions = (U.T @ y) / s, Vt * self._norms
         G = (directions * measure if measure.ndim == 1 else directions @ measure).T
         # 2. Householder QR copes with rows of any scale if the largest come first.
         order = np.argsort(-np.abs(G).max(axis=1, initial=0.0))
@@ -70,7 +124,7 @@ class LeastSquares:
         if not np.linalg.norm(beta * self._norms) <= _MOST_GROWTH * np.linalg.norm(wanted):
             return None
         # 3. Put back what the measure's own conditioning lost.
-        beta = beta + (wanted - directions @ beta) @ self.Vt / self._norms
+        beta = beta + (wanted - directions @ beta) @ Vt / self._norms
         # 4. The directions beyond the rank are flat only to within rounding, so a long enough move
         # along them changes the fitted values. Fitting comes before being short.
         allowed = max(_MOST_MISS * float(np.linalg.norm(y)), 2 * self._miss(y, self.solve(y)))

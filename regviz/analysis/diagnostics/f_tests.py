@@ -11,6 +11,7 @@ from regviz.features.parameters.parametric import Parametric
 from regviz.features.spec import Curves
 from regviz.model.fit import NO_DF, FittedModel
 from regviz.model.parameters import projection, values_of
+from regviz.solvers.decompositions import column_norms
 from regviz.solvers.nonlinear.search import FINE, FINE_STEPS
 
 
@@ -111,9 +112,16 @@ def _by_refitting(fit: FittedModel, terms: Sequence[int]) -> float | None:
 def _wald(fit: FittedModel, terms: Sequence[int]) -> float | None:
     """For a linear model it equals the comparison of the two fits. Robust errors make it HC3."""
     solver = fit.problem.least_squares
+    whole = fit.problem.memo(_wald, lambda: solver.U.T @ fit.problem.target)
     # In coordinates where the design is orthonormal, these directions are lost with the terms.
-    lost = np.linalg.qr(solver.root[list(terms)].T).Q
-    effects = lost.T @ (solver.U.T @ fit.problem.target)
+    if len(terms) == solver.rank:
+        lost = np.eye(len(terms))
+    elif len(terms) == 1:
+        lost = solver.root[list(terms)].T
+        lost /= column_norms(lost)
+    else:
+        lost = np.linalg.qr(solver.root[list(terms)].T).Q
+    effects = lost.T @ whole
     if sandwich := fit.sandwich:
         lost = np.pad(lost, ((int(fit.problem.intercept), 0), (0, 0)))
         _, s, Vt = np.linalg.svd(sandwich.meat @ lost, full_matrices=False)

@@ -1,18 +1,25 @@
 """Estimates of the error on new rows: K folds, or leave-one-out in closed form."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from regviz.base.arrays import Floats, Mask
+from regviz.base.parallel import in_order, usable_cores
 from regviz.base.tasks import checkpoint
 from regviz.model.parameters import fitted_names, refitted_folds
 from regviz.model.path import Path
+from regviz.model.problem import Problem
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.sample import MAX_FOLDS, TEST
 from regviz.model.smoother import FULL_LEVERAGE
-from regviz.solvers.reduction import join, reduce_rows
+from regviz.solvers.reduction import ReducedRows, join, reduce_rows
+
+_MOST_REPORTS = 50
+_LEAST_SHARED_CELLS, _MOST_SHARED_CELLS = 10_000, 16_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +73,18 @@ def validate(reduced: ReducedDesign, path: Path, values: Floats) -> Iterator[Val
     total, by_count = sample.fold_count, sample.deals_copies and sample.data.folds == "loo"
     errors, weights = np.empty((total, len(values))), np.empty(total)
     problems = refitted_folds if fitted_names(reduced.features) else ReducedDesign.fold_problems
-    for done, (problem, held_out) in enumerate(problems(reduced, path.penalization), 1):
+
+    def tested(pose: Callable[[], Problem], held_out: ReducedRows) -> tuple[Floats, float]:
+        problem = pose()
         stable = Path(problem, path.penalization).at(values).stable
-        errors[done - 1] = problem.squared_error(held_out, stable) / held_out.weight
-        weights[done - 1] = held_out.weight
+        return problem.squared_error(held_out, stable) / held_out.weight, held_out.weight
+
+    jobs = (partial(tested, *fold) for fold in problems(reduced, path.penalization))
+    for done, found in enumerate(in_order(jobs, _at_once(path)), 1):
+        errors[done - 1], weights[done - 1] = found
         checkpoint(done / total)
+        if done % math.ceil(total / _MOST_REPORTS) and done < total:
+            continue
         share = weights[:done] / weights[:done].sum()
         # One refit stands for as many folds as its row has observations.
         folds = weights[:done].sum() if by_count else done
@@ -78,6 +92,12 @@ def validate(reduced: ReducedDesign, path: Path, values: Floats) -> Iterator[Val
             mean = share @ errors[:done]
             se = np.sqrt(share @ (errors[:done] - mean) ** 2 / (folds - 1))
         yield Validation(mean, se, done, total)
+
+
+def _at_once(path: Path) -> int:
+    """Small folds are mostly Python, which threads cannot share. Huge ones are mostly memory."""
+    cells = path.problem.rows.factor.size
+    return 1 if cells < _LEAST_SHARED_CELLS else min(usable_cores(), _MOST_SHARED_CELLS // cells)
 
 
 def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats) -> Validation:

@@ -1,23 +1,25 @@
 """Rows that were read as written but probably are not observations."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 import polars as pl
 
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Mask
 from regviz.base.words import counted
 from regviz.data.reading.notes import MOST_LISTED, listing, numbered, quote
 from regviz.data.reading.values.vocabulary import TOTALS, is_total
 from regviz.data.reading.values.words import as_series
-from regviz.data.table import Column, Suspicion, marker_text
+from regviz.data.table import Column, Suspicion, batches, count_missing, marker_text
 
 # Runs of nines, the null of well logs, survey codes, and the ends of 16-bit integers.
 _TELLTALE = re.compile(r"-?9[9.]*|-0\.99+|-999\.25|-?(?:7777|8888)|-3276[78]|32767|65535|-1")
 # Fill values of NetCDF, GIS and plotting programs.
 _HUGE = 1e20
 _LAST_ROWS = 8
+_NEARLY = 0.95
 _SAMPLED_ROWS = 2_000
 # A value is far from the others if the gap is so many times their range.
 _FAR = 1.5
@@ -32,16 +34,15 @@ def find_suspicions(columns: Sequence[Column], labelled: Collection[int]) -> lis
 
 
 def _totals(columns: Sequence[Column], labelled: Collection[int]) -> Suspicion | None:
-    numbers = [c.values for c in columns if c.kind == "number" and not c.identifier]
-    if not numbers or len(numbers[0]) < 3:
+    numbers = [c for c in columns if c.kind == "number" and not c.identifier]
+    if not numbers or len(numbers[0].values) < 3:
         return None
-    marked = np.zeros(len(numbers[0]), bool)
+    marked = np.zeros(len(numbers[0].values), bool)
     marked[list(labelled)] = True
     for column in columns:
         if column.kind in ("category", "text") and len(column.levels):
             marked |= np.isin(column.values, _total_levels(column))
-    for row in (0, len(marked) - 1):
-        marked[row] |= _sums_the_rest(numbers, row)
+    marked[[0, -1]] |= _ends_sum_the_rest(numbers)
     rows = np.flatnonzero(marked)
     if not 0 < len(rows) < len(marked):
         return None
@@ -65,26 +66,32 @@ def _total_levels(column: Column) -> list[float]:
     return codes
 
 
-def _sums_the_rest(numbers: Sequence[Floats], row: int) -> bool:
-    present = [values for values in numbers if not np.isnan(values[row]) and values[row]]
+def _ends_sum_the_rest(numbers: Sequence[Column]) -> Mask:
+    """For the first row and the last."""
+    rows, present, matches = len(numbers[0].values), np.zeros(2), np.zeros(2)
+    if rows < 4:
+        return np.zeros(2, bool)
+    candidates: list[tuple[int, Floats]] = []
+    for columns, values in batches(numbers):
+        sizes = np.abs(values[:, [0, -1]])
+        present += (sizes > 0).sum(axis=0)
+        # The first rows rule out nearly every column.
+        largest = np.fmax.reduce(np.abs(values[:, 1:-1][:, :100]), axis=1, initial=0.0)
+        stand_out = np.argwhere(_NEARLY * sizes > largest[:, None]).tolist()
+        candidates += [(end, columns[j].values) for j, end in stand_out]
     # Small whole numbers add up by chance, so short tables must do it in more than one column.
-    needed = max(len(present) / 2, 1 if len(numbers[0]) > 5 else 2)
-    if len(numbers[0]) < 4 or len(present) < needed:
-        return False
-    matches = 0
-    for tried, values in enumerate(present):
-        if matches + len(present) - tried < needed:
-            return False
-        matches += _sums_column(values, row)
-    return matches >= needed
+    needed = np.maximum(present / 2, 1 if rows > 5 else 2)
+    possible = np.array([sum(end == k for end, _ in candidates) for k in (0, 1)]) >= needed
+    for end, values in candidates:
+        matches[end] += possible[end] and _sums_column(values, end * (rows - 1))
+    return np.asarray(matches >= needed)
 
 
 def _sums_column(values: Floats, row: int) -> bool:
     size = abs(values[row])
-    # A repeat of one value among zeros is no sum. The first rows rule out nearly every column.
-    for part, allowed in ((values[1:-1][:100], 0), (values, 1)):
-        if np.count_nonzero(np.abs(part) >= 0.95 * size) > allowed:
-            return False
+    # A repeat of one value among zeros is no sum.
+    if np.count_nonzero(np.abs(values) >= _NEARLY * size) > 1:
+        return False
     # In a series that doubles, every value is about the sum of those before it.
     if values[row] / 2 == values[1 if row == 0 else row - 1]:
         return False
@@ -97,7 +104,7 @@ def find_sentinels(columns: Sequence[Column]) -> Suspicion | None:
     numbers = [column for column in columns if column.kind == "number"]
     rows, codes = [], []
     places: dict[float, list[str]] = {}
-    for column in numbers:
+    for column in _with_odd_ends(numbers):
         for code in () if column.identifier else _codes(column.values):
             rows.append(np.flatnonzero(column.values == code))
             codes.append((column.name, code))
@@ -119,6 +126,26 @@ def find_sentinels(columns: Sequence[Column]) -> Suspicion | None:
     ]:
         note += f" That also makes the same values missing in {listing(others)}."
     return Suspicion(note, np.unique(np.concatenate(rows)), tuple(codes))
+
+
+def _with_odd_ends(numbers: Sequence[Column]) -> Iterator[Column]:
+    """A code that does not repeat is one of the well-known large ones. Few columns have either."""
+    for columns, values in batches(numbers):
+        if len(columns) == 1:
+            yield from columns
+            continue
+        count_missing(columns, values)
+        ends = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+        odd = np.zeros(len(columns), bool)
+        for end in ends:
+            odd |= (values == end[:, None]).sum(axis=1) > 1
+            for j in np.flatnonzero(np.abs(end) >= 99):
+                odd[j] |= _is_well_known(float(end[j]))
+        yield from compress(columns, odd)
+
+
+def _is_well_known(value: float) -> bool:
+    return abs(value) >= _HUGE or bool(_TELLTALE.fullmatch(f"{value:.15g}"))
 
 
 def _codes(values: Floats) -> list[float]:
@@ -184,7 +211,7 @@ def _others(value: float, values: Floats) -> Floats:
 
 def _is_telltale(value: float, values: Floats) -> bool:
     """A well-known code needs less distance from the rest of its column, and need not repeat."""
-    if not (abs(value) >= _HUGE or _TELLTALE.fullmatch(f"{value:.15g}")):
+    if not _is_well_known(value):
         return False
     rest = _others(value, values)
     if len(rest) < 2:

@@ -43,6 +43,8 @@ class Ridge(NormPenalty):
         return 0.01 * s[-1] ** 2, 30 * s[0] ** 2
 
     def extent(self) -> tuple[int, int]:
+        # Ridge needs the whole SVD, and once that is made it gives the spectrum too.
+        _ = self.problem.ridge
         return decades(*self.range())
 
     def ridge_form(self) -> RidgeForm:

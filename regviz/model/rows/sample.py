@@ -14,7 +14,7 @@ from regviz.base.limits import MAX_GROUPS, MAX_TERMS
 from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint, interruptible
 from regviz.data.generators import BLANK, Generator
-from regviz.data.table import Column, Table
+from regviz.data.table import Column, Table, batches
 from regviz.data.truth import Truth
 from regviz.features.conditions import parse_condition
 from regviz.features.formulas import Formula
@@ -151,6 +151,13 @@ class Sample:
     @lazy
     def inputs(self) -> dict[str, Span | Indicators]:
         """What a basis needs to know of each used column."""
+        numeric = [column for column in self.columns.values() if column.kind != "category"]
+        where = self.training if self.train_count < self.table.rows else True
+        for columns, values in batches(numeric):
+            lows = values.min(axis=1, where=where, initial=np.inf).tolist()
+            highs = values.max(axis=1, where=where, initial=-np.inf).tolist()
+            names = [column.name for column in columns]
+            self._spans.update(zip(names, map(Span, names, lows, highs), strict=True))
         return {name: self._describe(column) for name, column in self.columns.items()}
 
     @lazy
@@ -261,7 +268,10 @@ class Sample:
     def training(self) -> Mask:
         return self.roles >= 0
 
-    def values(self, rows: Ints) -> dict[str, Floats]:
+    def values(self, rows: Ints | None = None) -> dict[str, Floats]:
+        """Of some rows, or of every row of the table."""
+        if rows is None:
+            return {name: column.values for name, column in self.columns.items()}
         return {name: column.values[rows] for name, column in self.columns.items()}
 
     def span(self, name: str) -> Span:
@@ -340,7 +350,6 @@ class Sample:
         return count if self.deals_copies else splits.deal_at_random(self.roles, data, count)
 
     def _describe(self, column: Column) -> Span | Indicators:
-        checkpoint()
         if column is self.group and self.grouping:
             return self.grouping
         if column.kind == "category":
@@ -350,6 +359,7 @@ class Sample:
         return refusals.check_magnitude(self.span(column.name))
 
     def _levels(self, column: Column) -> Indicators:
+        checkpoint()
         counts = np.bincount(column.values[self.training].astype(np.intp))
         codes = tuple(np.flatnonzero(counts).tolist())
         return Indicators(column.name, tuple(column.levels[code] for code in codes), codes)

@@ -10,13 +10,11 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.tasks import checkpoint
-from regviz.solvers.decompositions import interruptibly
+from regviz.solvers.decompositions import harmless_cholesky, interruptibly
 
 # Beyond these a sum of squares leaves the range of a float.
 LONGEST = 1e150
 SHORTEST = 1e-140
-# A factor of AᵀA is off by about ε times this condition number, which leaves eleven digits.
-_HARMLESS_CONDITION = 1e5
 _BLOCK_CELLS = 2**19
 
 
@@ -99,7 +97,7 @@ def _triangular(design: Floats, target: Floats) -> tuple[Floats, Floats]:
             gram += interruptibly(partial(_gram, *block), flops)
         if not gram.diagonal().max() < LONGEST**2:
             raise _out_of_range(design, target)
-        factor = interruptibly(partial(_harmless_cholesky, gram), 10.0 * p**3)
+        factor = harmless_cholesky(gram)
 
     if factor is None:
         factor = np.empty((0, p + 1))
@@ -119,23 +117,6 @@ def _gram(design: Floats, target: Floats) -> Floats:
         gram[p, :p] = gram[:p, p] = target @ design
         gram[p, p] = target @ target
     return gram
-
-
-def _harmless_cholesky(gram: Floats) -> Floats | None:
-    """The factor by way of [A y]ᵀ[A y], several times quicker than QR, if little is lost by it."""
-    norms = np.sqrt(gram.diagonal())
-    if norms.min() < SHORTEST:
-        return None
-    scaled = gram / norms / norms[:, None]
-    # The largest row sum bounds the top eigenvalue. A factor of the shifted matrix exists only if
-    # the bottom one exceeds the shift.
-    shift = np.abs(scaled).sum(axis=1).max() / _HARMLESS_CONDITION
-    try:
-        np.linalg.cholesky(scaled - shift * np.eye(len(gram)))
-    except np.linalg.LinAlgError:
-        return None
-    factor: Floats = np.linalg.cholesky(scaled).T * norms
-    return factor
 
 
 def _fold_in(factor: Floats, design: Floats, target: Floats) -> Floats:

@@ -6,6 +6,7 @@ from datetime import datetime
 import numpy as np
 import polars as pl
 
+from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_COLUMNS
 from regviz.base.tasks import checkpoint
@@ -26,8 +27,9 @@ from regviz.data.table import Column, Kind, Table
 
 
 def typed_table(
-    name: str, written: Sequence[str], columns: Sequence[pl.Series], options: ReadOptions
+    name: str, written: Sequence[str], columns: Sequence[pl.Series | Floats], options: ReadOptions
 ) -> Table:
+    """An array must be float64 with no infinite value, and becomes the table's own."""
     require_width(len(columns))
     if not columns or not len(columns[0]):
         raise RegvizError(NO_ROWS)
@@ -38,6 +40,9 @@ def typed_table(
     interpreter = Interpreter(options, style, notes, in_row)
     built = []
     for index, (label, cells) in enumerate(zip(names, columns, strict=True)):
+        if isinstance(cells, np.ndarray):
+            built.append(interpreter.finite_numbers(label, cells))
+            continue
         checkpoint(index / len(names))
         built.append(typed_column(label, cells, kinds.get(label), interpreter, notes))
     return finish(name, built, written, notes, interpreter)

@@ -94,6 +94,9 @@ class Interpreter:
                 f"{self._locate(int(np.isinf(values).argmax()))} has an infinite value in "
                 f"{quote(name)}. Correct it, or add inf to the missing markers."
             )
+        return self.finite_numbers(name, values)
+
+    def finite_numbers(self, name: str, values: Floats) -> Column:
         if DATE_NAME.fullmatch(name) and are_serial_days(values):
             self._notes.merge(
                 "The numbers in {} may be a spreadsheet's dates. "

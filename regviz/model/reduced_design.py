@@ -135,6 +135,8 @@ class ReducedDesign:
 
     def terms(self, rows: Ints) -> Floats:
         """The stable terms on some rows of the table."""
+        if (whole := self.memo.get("terms")) is not None:
+            return np.asarray(whole[rows])
         return self.design.evaluate(self.sample.values(rows), len(rows))
 
     def blocks(self, by_fold: bool = False, targets: int = 1) -> Iterator[tuple[int, Ints, Floats]]:

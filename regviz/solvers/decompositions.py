@@ -19,7 +19,7 @@ _NOTICEABLE_FLOPS = 2e8
 # Columns are graded when the longest is this many times the shortest.
 _GRADED = 30
 # A wide QR is done so many columns at a time, so that an abandoned call is soon over.
-_PANEL = 128
+_PANEL = 96
 # LAPACK reflects one column at a time, so a panel is halved until it is this narrow.
 _NARROW = 16
 # A factor of AᵀA is off by about ε times this condition number, which leaves eleven digits.
@@ -165,7 +165,9 @@ def _wide_svd(A: Floats) -> SVD | None:
     squares, U = np.linalg.eigh(outer)
     squares, U = squares[::-1], np.ascontiguousarray(U[:, ::-1])
     rank = int(np.count_nonzero(squares > squares[0] / _MILD_CONDITION))
-    if np.linalg.norm(U[:, rank:].T @ A) > A.shape[1] * EPSILON * math.sqrt(squares[0]):
+    if np.linalg.norm((U[:, rank:].T @ A).ravel("K")) > A.shape[1] * EPSILON * math.sqrt(
+        squares[0]
+    ):
         return None
     s = np.sqrt(squares[:rank])
     return SVD(U[:, :rank], s, (U[:, :rank] / s).T @ A)

@@ -67,7 +67,10 @@ class LeastSquares:
         U, s, Vt = svd(A / self._norms if whole else A[:, used] / self._norms[used])
         floor = np.full(len(s), max(*A.shape, 32) * EPSILON * s.max(initial=0.0))
         if self._growth is not None:
-            floor += EPSILON * np.sqrt(np.einsum("ij,ij,j->i", Vt, Vt, self._growth[used] ** 2))
+            growth = self._growth[used]
+            # The rows of Vt have length 1, so only weak directions need their own floor.
+            weak = s <= floor + EPSILON * growth.max(initial=0.0)
+            floor[weak] += EPSILON * np.linalg.norm(Vt[weak] * growth, axis=1)
         if whole and (s > floor).all():
             return SVD(U, s, Vt)
         kept = s > floor

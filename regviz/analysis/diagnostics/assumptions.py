@@ -10,6 +10,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import listed
 from regviz.data.generators import Generator
+from regviz.data.table import batches
 from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import DEFAULT_FOLDS
@@ -153,11 +154,14 @@ def _disguised(sample: Sample) -> list[str]:
     y = sample.response.values[rows]
     if not names or len(np.unique(y)) < _LEAST_ROWS // 2:
         return []
-    X = np.array([sample.columns[name].values[rows] for name in names])
     with np.errstate(all="ignore"):
         forms = np.array([y, np.log(y), np.log1p(y), np.sqrt(y), 1 / y, y * y])
-        closeness = np.hstack([_unit(X) @ _unit(forms).T, _unit(np.log(X)) @ _unit(y[None]).T])
+        units, columns = _unit(forms), [sample.columns[name] for name in names]
+        closeness = np.vstack([_closeness(own[:, rows], units) for _, own in batches(columns)])
         found = np.asarray((closeness**2 > 1 - _DISGUISED).any(axis=1))
+        if not found.any():
+            return []
+        X = np.array([column.values[rows] for column in columns])
         for j in np.flatnonzero(found)[:_MOST_DISGUISED]:
             # If other inputs explain what this one leaves, it is only a very strong effect.
             left = _unit(forms[:1]) - closeness[j, 0] * _unit(X[[j]])
@@ -170,13 +174,20 @@ def _disguised(sample: Sample) -> list[str]:
     return [names[j] for j in np.flatnonzero(found)[agreeing]] if agreeing else []
 
 
+def _closeness(X: Floats, units: Floats) -> Floats:
+    """The correlation of each row with each form, and then that of its log with the first form."""
+    of_logs, positive = np.zeros(len(X)), (X > 0).all(axis=1)
+    of_logs[positive] = _unit(np.log(X[positive])) @ units[0]
+    return np.column_stack([_unit(X) @ units.T, of_logs])
+
+
 def _ranks(values: Floats) -> Floats:
     return np.argsort(np.argsort(values, kind="stable")).astype(np.float64)
 
 
 def _unit(rows: Floats) -> Floats:
     centred = rows - rows.mean(axis=1, keepdims=True)
-    return np.asarray(centred / np.linalg.norm(centred, axis=1, keepdims=True))
+    return np.asarray(centred / np.sqrt(np.einsum("ij,ij->i", centred, centred))[:, None])
 
 
 def _correlation(a: Floats, b: Floats) -> float:

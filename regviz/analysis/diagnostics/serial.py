@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from itertools import compress
 from statistics import NormalDist
 
 import numpy as np
 
 from regviz.analysis.diagnostics.inference import TAILS
-from regviz.base.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.tasks import interruptible
+from regviz.data.table import batches
 from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import Sample
 
@@ -36,10 +38,11 @@ def _series(sample: Sample) -> TimeOrder:
             times = column.values[rows]
             if not np.isnan(times).any():
                 return TimeOrder(rows[_ranking(times)], column.name)
-    for column in (c for c in used if c.kind == "number"):
+    for columns, values in batches([column for column in used if column.kind == "number"]):
         # The first few rows rule out nearly every column.
-        if all(_rises(column.values[some]) for some in (rows[:16], rows)):
-            return TimeOrder(rows, column.name)
+        for column in compress(columns, _rises(values[:, rows[:16]])):
+            if _rises(column.values[rows]):
+                return TimeOrder(rows, column.name)
     return TimeOrder(rows, None)
 
 
@@ -47,9 +50,10 @@ def _ranking(times: Floats) -> Ints:
     return interruptible(lambda: np.argsort(times, kind="stable"))
 
 
-def _rises(values: Floats) -> bool:
+def _rises(values: Floats) -> Mask:
+    """Along the last axis."""
     steps = np.diff(values)
-    return bool((steps >= 0).all() and 2 * np.count_nonzero(steps) > len(steps))
+    return np.asarray((steps >= 0).all(axis=-1) & (2 * (steps > 0).sum(axis=-1) > steps.shape[-1]))
 
 
 def autocorrelation(fit: FittedModel, lags: int | None = None) -> Floats:

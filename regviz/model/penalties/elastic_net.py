@@ -1,5 +1,6 @@
 """The elastic net: pen(b) = mix·Σ|b| + (1 − mix)·Σb²."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,15 @@ from regviz.model.penalties.penalty import Directions, Pair, ScriptWriter, decad
 from regviz.model.penalties.ridge import Ridge
 from regviz.model.problem import Problem
 from regviz.model.settings import Penalization
-from regviz.solvers.decompositions import svd
-from regviz.solvers.elastic_net.path import elastic_net_path
+from regviz.solvers.decompositions import harmless_cholesky, interruptibly, svd, triangular_inverse
+from regviz.solvers.elastic_net.path import ElasticNetSolver, elastic_net_path
 from regviz.solvers.optimality import check_optimality
 
 # As a share of the least squared singular value. Its square is below rounding.
 _NEAR_THE_LIMIT = 1e-8
+# As a difference of logs.
+_NEAR = 0.7
+_MANY_TERMS = 64
 
 
 class ElasticNet(NormPenalty):
@@ -36,6 +40,7 @@ class ElasticNet(NormPenalty):
         self.selects = self.iterative = mix > 0
         self.quick = self._pure is not None
         self._known: tuple[Floats, Floats] | None = None
+        self._idle: dict[int, ElasticNetSolver] = {}
         self._spectra = Memo(256)
 
     def solve(self, values: Floats) -> Floats:
@@ -67,11 +72,8 @@ class ElasticNet(NormPenalty):
         """That of ridge on the non-zero terms (Zou and Hastie, 2005)."""
         if self._pure:
             return self._pure.df(values, b)
-        df = np.empty(len(values))
-        for i, l2 in enumerate(values * (1 - self.l1_share)):
-            s = self._spectrum(b[i] != 0, l2)
-            df[i] = np.sum(s**2 / (s**2 + l2))
-        return df
+        pairs = zip(b != 0, values * (1 - self.l1_share), strict=True)
+        return np.array([self._ridge_df(active, l2) for active, l2 in pairs])
 
     def extent(self) -> tuple[int, int]:
         if self._pure:
@@ -121,17 +123,28 @@ class ElasticNet(NormPenalty):
         ]
 
     def _warm_started(self, Z: Floats, y: Floats, lams: Floats) -> Floats:
-        """From the answer at the nearest λ of the longest list that it has solved."""
+        """From the last answer if that is near, or else from the longest list solved."""
+        # Taken out while it works, so that another thread makes its own.
+        solver = self._idle.pop(id(Z), None) or ElasticNetSolver(Z, y, self.l1_share)
         known, start = self._known, None
-        if known is not None:
-            start = known[1][np.abs(np.log(known[0] / lams.max())).argmin()]
-        b = elastic_net_path(Z, y, self.l1_share, lams, start)
+        if known is not None and abs(math.log(solver.lam) - math.log(lams.max())) > _NEAR:
+            start = known[1][np.abs(np.log(known[0]) - np.log(lams.max())).argmin()]
+        b = solver.solve(lams, start)
         if known is None or len(lams) >= len(known[0]):
             self._known = lams, b
+        self._idle[id(Z)] = solver
         return b
 
-    def _spectrum(self, active: Mask, l2: float) -> Floats:
+    def _ridge_df(self, active: Mask, l2: float) -> float:
         checkpoint()
         tiny = self.problem.is_tiny(l2)
         Z = self.problem.within_rank[0] if tiny else self.problem.Z
-        return self._spectra((active.tobytes(), tiny), lambda: svd(Z[:, active]).s)
+        if not tiny and np.count_nonzero(active) >= _MANY_TERMS:
+            own = Z[:, active] if len(Z) >= np.count_nonzero(active) else Z[:, active].T
+            gram = interruptibly(lambda: own.T @ own, own.size * own.shape[1])
+            if (R := harmless_cholesky(gram + l2 * np.eye(len(gram)))) is not None:
+                # The trace of (ZᵀZ + l2·I)⁻¹ZᵀZ, at a tenth of the cost of an SVD.
+                inverse = triangular_inverse(R)
+                return float(np.sum(interruptibly(lambda: gram @ inverse, R.size**1.5) * inverse))
+        s = self._spectra((active.tobytes(), tiny), lambda: svd(Z[:, active]).s)
+        return float(np.sum(s**2 / (s**2 + l2)))

@@ -16,6 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regviz.base.arrays import Floats, Ints
+from regviz.solvers.elastic_net.cholesky_kernel import (
+    cholesky,
+    compact,
+    remove_column,
+    solve_shifted,
+)
 from regviz.solvers.jit.algebra_kernel import (
     add_multiple,
     copy,
@@ -28,6 +34,7 @@ from regviz.solvers.jit.algebra_kernel import (
 )
 from regviz.solvers.jit.kernel_compiler import (
     FLAG,
+    INTEGER,
     MATRIX,
     REAL,
     VECTOR,
@@ -40,9 +47,17 @@ from regviz.solvers.rounding import DEPENDENT, EPSILON
 
 # Steps that stop shrinking while still this large a part of y have stalled, and not converged.
 _STALLED = 1e-8
+# With fewer active terms, a fresh factor costs no more than making do with an old one.
+_LEAST_REUSED = 48
+# The places in `held`: the sizes that the arrays of the workspace cover, the terms of the series
+# that were spent since the factor was made, and the l2 that it was made for.
+ACTIVE, FORMED, FACTORED, SPENT, L2 = range(5)
 
 
-@kernel(MATRIX, VECTOR, VECTOR, VECTOR, VECTOR, writable(REAL, 1), writable(REAL, 2), FLAG)
+@kernel(
+    *(MATRIX, VECTOR, VECTOR, VECTOR, VECTOR, writable(REAL, 1), writable(REAL, 2)),
+    *(writable(REAL, 2), writable(REAL, 2), writable(INTEGER, 1), writable(REAL, 1), FLAG),
+)
 def feature_sign(
     A: Floats,
     y: Floats,
@@ -51,21 +66,23 @@ def feature_sign(
     l2s: Floats,
     beta: Floats,
     out: Floats,
+    gram: Floats,
+    R: Floats,
+    active: Ints,
+    held: Floats,
     stop: NDArray[np.uint8],
 ) -> int:
     """Solve each pair of penalties in turn, moving `beta` along. Returns how many were solved.
 
-    `A` holds one column of the design to a row, and `norms` their lengths.
+    `A` holds one column of the design to a row, and `norms` their lengths. The next four arrays
+    are the workspace, which a later call may go on with: AᵀA over the `active` columns, and the
+    Cholesky factor of that (or of AAᵀ) plus l2·I. With `held` all zero, it starts from `beta`.
     """
-    p, n = A.shape
-    # Past this many active terms the n×n system in AAᵀ is the cheaper one.
-    most = min(p, n + n // 2 + 16)
+    (p, n), most = A.shape, len(gram)
     dual = n if p > most else 0
-    # AᵀA or AAᵀ over the active columns, and the Cholesky factor of either plus l2·I.
-    gram, outer, R = np.empty((most, most)), np.empty((dual, dual)), np.empty((most, most))
+    outer = np.empty((dual, dual))
     # The first k places describe the active terms; x holds their coefficients.
-    active, x, s = np.empty(p, np.intp), np.empty(p), np.empty(p)
-    g, delta = np.empty(p), np.empty(p)
+    x, s, g, delta = np.empty(p), np.empty(p), np.empty(p), np.empty(p)
     # The residual, Aᵀr for every column, and a mark on each column that `outer` includes.
     r, pull, in_outer = np.empty(n), np.empty(p), np.empty(p)
     trial, work, moved = np.empty(p), np.empty(n), np.empty(p, np.intp)
@@ -75,19 +92,23 @@ def feature_sign(
     fill(in_outer, 0.0)
     for i in range(dual):
         fill(outer[i], 0.0)
-    k = 0
+    # How many leading active terms `gram` and `R` cover. In the dual form R covers all or none.
+    k, formed, factored = int(held[ACTIVE]), int(held[FORMED]), int(held[FACTORED])
+    spent, factor_l2 = int(held[SPENT]), held[L2]
+    # numba would compile each routine once more for a literal 0.
+    zero = k - k
     for j in range(p):
         counting[j] = j
-        if beta[j] != 0 and norms[j] > 0:
-            active[k], x[k], s[k] = j, beta[j], math.copysign(1.0, beta[j])
+        if not held[ACTIVE] and beta[j] != 0 and norms[j] > 0:
+            active[k] = j
             k += 1
-    # How many leading active terms `gram` and `R` cover. In the dual form R covers all or none.
-    # numba would compile each routine once more for a literal 0.
-    formed = factored = zero = k - k
+    for i in range(k):
+        x[i], s[i] = beta[active[i]], math.copysign(1.0, beta[active[i]])
 
     for row in range(len(l1s)):
         t, l2 = l1s[row] / 2, l2s[row]
-        factored = 0
+        if not _LEAST_REUSED <= k <= most:
+            factored = 0
         previous = math.inf
         converged = solved = False
         # Far more steps than any solve needs, so that rounding cannot make a cycle endless.
@@ -124,14 +145,23 @@ def feature_sign(
                     if not stopped(stop):
                         project(A, active[: i + 1], A[active[i]], gram[i])
                 formed = k
-                if not _cholesky(gram, l2, R, factored, k, stop):
+                # The factor for an earlier l2 serves until it has cost as much as a new one would.
+                if not factored or (factor_l2 != l2 and 6 * spent > k):
+                    factored, spent, factor_l2 = zero, zero, l2
+                terms_taken = -1
+                if cholesky(gram, factor_l2, R, factored, k, stop):
+                    enough = DEPENDENT * y_norm / 8
+                    terms_taken = solve_shifted(R, factor_l2 - l2, delta[:k], enough, trial)
+                if terms_taken < 0 and factor_l2 == l2:
                     break
-                solve_transposed(R, delta[:k])
-                solve(R, delta[:k])
+                if terms_taken < 0:
+                    factored = 0
+                    continue
+                spent += terms_taken
             else:
                 if factored < k:
                     _update_outer(A, active[:k], in_outer, trial, outer, stop)
-                    if not _cholesky(outer, l2, R, zero, n, stop):
+                    if not cholesky(outer, l2, R, zero, n, stop):
                         break
                 _woodbury(A, active[:k], R, l2, delta, work, trial)
             factored = k
@@ -152,22 +182,28 @@ def feature_sign(
 
             # 5. Otherwise go as far as the signs allow, and drop the terms that reach zero.
             _blocked_step(A, active[:k], x, s, g, delta, reach, decrement, l2, trial, work)
-            kept = 0
+            kept = zero
             for i in range(k):
                 if s[i] != 0:
                     moved[kept], active[kept], x[kept], s[kept] = i, active[i], x[i], s[i]
                     kept += 1
+                elif _LEAST_REUSED <= k <= most:
+                    remove_column(R, factored, kept, trial, pull)
+                    factored -= 1
                 else:
                     factored = min(factored, kept) if k <= most else 0
-            formed = _compact(gram, moved[:kept], formed)
+            formed = compact(gram, moved[:kept], formed)
             k, previous = kept, math.inf
 
         fill(beta, 0.0)
         for i in range(k):
             beta[active[i]] = x[i]
         if not solved:
+            fill(held, 0.0)
             return row
         copy(out[row], beta)
+    held[ACTIVE], held[FORMED], held[FACTORED], held[SPENT] = k, formed, factored, spent
+    held[L2] = factor_l2
     return len(l1s)
 
 
@@ -209,22 +245,6 @@ def _admit(
     for i in range(k, count):
         x[i], s[i] = 0.0, math.copysign(1.0, pull[active[i]])
     return count
-
-
-@routine
-def _cholesky(
-    H: Floats, l2: float, R: Floats, first: int, size: int, stop: NDArray[np.uint8]
-) -> bool:
-    """Extend RᵀR = H + l2·I from column `first` on. False if rounding has swamped a pivot."""
-    for j in range(first, size):
-        column = R[j, :j]
-        copy(column, H[j, :j])
-        solve_transposed(R, column)
-        pivot = H[j, j] + l2 - dot(column, column)
-        if stopped(stop) or not pivot > DEPENDENT * H[j, j]:
-            return False
-        R[j, j] = math.sqrt(pivot)
-    return True
 
 
 @routine
@@ -304,15 +324,3 @@ def _blocked_step(
         if s[i] * delta[i] < 0 and abs(x[i] / delta[i]) <= reach:
             s[i] = 0.0
         x[i] += reach * delta[i]
-
-
-@routine
-def _compact(gram: Floats, kept: Ints, formed: int) -> int:
-    """Keep these rows and columns of the first `formed`, and return how many that leaves."""
-    for i in range(len(kept)):
-        if kept[i] >= formed:
-            return i
-        if kept[i] != i:
-            for j in range(i + 1):
-                gram[i, j] = gram[kept[i], kept[j]]
-    return len(kept)

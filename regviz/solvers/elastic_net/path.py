@@ -22,6 +22,49 @@ _NEARLY_RIDGE = 0.05
 _FEW_COLUMNS, _BATCH = 100, 32
 
 
+class ElasticNetSolver:
+    """Goes on from its last solution, and with that solution's factor. For one thread at a time."""
+
+    def __init__(self, A: ArrayLike, y: ArrayLike, mix: float) -> None:
+        self._problem, self._mix = prepare(A, y), mix
+        p, n = self._problem.columns.shape
+        # Past this many active terms the n×n system in AAᵀ is the cheaper one.
+        most = min(p, n + n // 2 + 16)
+        self._held = np.zeros(5)
+        self._workspace = np.empty((most, most)), np.empty((most, most)), np.empty(p, np.intp)
+        self._beta = np.zeros(p)
+        self.lam = math.inf
+        """That of the last solution, or infinity if there is none."""
+
+    def solve(self, lams: Floats, start: ArrayLike | None = None) -> Floats:
+        from regviz.solvers.elastic_net.active_set_kernel import feature_sign
+
+        problem, mix, p = self._problem, self._mix, len(self._beta)
+        order = np.argsort(-lams)
+        falling = lams[order]
+        if start is not None:
+            beta = as_floats(start, "start").copy()
+            if beta.shape != (p,) or not np.isfinite(beta).all():
+                raise RegvizError(f"start must hold one finite coefficient for each of {p} terms.")
+            self._beta, self._held[:] = beta, 0
+        elif len(lams) and self.lam == math.inf:
+            falling = np.append(_approach(problem, mix, falling[0]), falling)
+        l1s, l2s = mix * falling, (1 - mix) * falling
+        solutions, row = np.empty((len(falling), p)), 0
+        while row < len(falling):
+            # The kernel stops at a λ that it cannot solve, and resumes after it.
+            rest = l1s[row:], l2s[row:], self._beta, solutions[row:]
+            row += feature_sign(*problem, *rest, *self._workspace, self._held, stop_flag())
+            checkpoint()
+            if row < len(falling):
+                self._beta = solutions[row] = _as_a_lasso(problem, l1s[row], l2s[row], self._beta)
+                row += 1
+        self.lam = float(falling[-1]) if len(lams) else self.lam
+        coefficients = np.empty((len(lams), p))
+        coefficients[order] = solutions[len(falling) - len(lams) :]
+        return coefficients
+
+
 def elastic_net_path(
     A: ArrayLike, y: ArrayLike, mix: float, lams: ArrayLike, start: ArrayLike | None = None
 ) -> Floats:
@@ -36,31 +79,7 @@ def elastic_net_path(
         raise RegvizError(f"The elastic-net mix must be between 0 and 1, not {mix}.")
     if mix == 1 and len(wanted):
         return lasso_path(A, y, wanted.min()).at(wanted)
-    problem = prepare(A, y)
-    p = len(problem.columns)
-    beta = np.zeros(p) if start is None else as_floats(start, "start").copy()
-    if beta.shape != (p,) or not np.isfinite(beta).all():
-        raise RegvizError(f"start must hold one finite coefficient for each of the {p} terms.")
-
-    from regviz.solvers.elastic_net.active_set_kernel import feature_sign
-
-    order = np.argsort(-wanted)
-    falling = wanted[order]
-    if start is None and len(wanted):
-        falling = np.append(_approach(problem, mix, falling[0]), falling)
-    l1s, l2s = mix * falling, (1 - mix) * falling
-    solutions = np.empty((len(falling), p))
-    row = 0
-    while row < len(falling):
-        # The kernel stops at a λ that it cannot solve, and resumes after it.
-        row += feature_sign(*problem, l1s[row:], l2s[row:], beta, solutions[row:], stop_flag())
-        checkpoint()
-        if row < len(falling):
-            beta = solutions[row] = _as_a_lasso(problem, l1s[row], l2s[row], beta)
-            row += 1
-    coefficients = np.empty((len(wanted), p))
-    coefficients[order] = solutions[len(falling) - len(wanted) :]
-    return coefficients
+    return ElasticNetSolver(A, y, mix).solve(wanted, start)
 
 
 def _approach(problem: KernelInput, mix: float, lam: float) -> Floats:

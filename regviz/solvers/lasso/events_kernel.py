@@ -25,7 +25,9 @@ from regviz.solvers.lasso.workspace_kernel import (
 )
 from regviz.solvers.rounding import EPSILON
 
-_COLUMNS_BETWEEN_POLLS = 256
+_COLUMNS_BETWEEN_POLLS, _BLOCK = 256, 128
+# As a share of t. Knots on wide data are about this far apart.
+_FIRST_STRIDE = 0.02
 
 
 @inlined
@@ -56,7 +58,9 @@ def time_entries(
     cost = screening.cost
     horizon = math.inf if k < n and rho_norm > problem.noise else 0.0
     # A full pass is due when the latest step cost more than the average.
-    if horizon and (p <= 2 * n or cost[LATEST] * cost[STEPS] >= cost[SPENT]):
+    # A step that timed half of the columns shows that the last pass is of no more use.
+    is_due = cost[LATEST] * cost[STEPS] >= cost[SPENT] or 2 * cost[LATEST] >= p
+    if horizon and (p <= 2 * n or is_due):
         listed = screening.listed[: free_columns(screening, events.state, residual)]
         _time_columns(problem, listed, residual, rho_norm, screening.known, events)
         horizon = 0.0
@@ -79,13 +83,13 @@ def next_event(
     rho_norm: float,
 ) -> tuple[int, float]:
     """The first event that is more than rounding: its column and its t, or −1 and t_min."""
-    residual = factors.residual
+    residual, stride = factors.residual, _FIRST_STRIDE
     while not stopped(problem.stop):
         j = _first_due(events.when, t, problem.t_min)
         due = events.when[j] if j >= 0 else problem.t_min
         if due < horizon:
-            # Look first at the current t, since the next event is likeliest near the bound.
-            horizon = t if horizon > t else due
+            # Far down every column is near the bound, so look down in growing strides.
+            horizon, stride = max(due, t * (1 - stride)), 3 * stride
             count = near_columns(screening, events, problem.norms, residual, horizon)
             listed = screening.listed[:count]
             _time_columns(problem, listed, residual, rho_norm, screening.fresh, events)
@@ -134,9 +138,20 @@ def _first_due(when: Floats, t: float, t_min: float) -> int:
     pivoting through a tie must end.
     """
     first, bar = -1, t_min * (1 + ROUNDING)
-    for j in range(len(when)):
-        if when[j] > bar:
-            first, bar = j, when[j] * (1 + ROUNDING)
-            if when[j] >= t * (1 - ROUNDING):
-                break
+    for start in range(0, len(when), _BLOCK):
+        block = when[start : start + _BLOCK]
+        for i in range(len(block) if _any_above(block, bar) else 0):
+            if block[i] > bar:
+                first, bar = start + i, block[i] * (1 + ROUNDING)
+                if block[i] >= t * (1 - ROUNDING):
+                    return first
     return first
+
+
+@inlined
+def _any_above(values: Floats, bar: float) -> bool:
+    """With no branch, so that it tests several values at a time."""
+    count = 0
+    for i in range(len(values)):
+        count += values[i] > bar
+    return count > 0

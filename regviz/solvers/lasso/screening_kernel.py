@@ -42,12 +42,21 @@ def near_columns(screening: Screening, events: Events, norms: Floats, now: Float
         length += then[0, i] ** 2 + (t * then[1, i]) ** 2
     # The second part covers the rounding in `known`, with room to spare.
     drift = math.sqrt(squares) + 1e-12 * math.sqrt(length)
+    # In two loops with no branch: the first tests several columns at a time.
+    listed, at_zero, slope, when, state = (
+        screening.listed,
+        known[0],
+        known[1],
+        events.when,
+        events.state,
+    )
+    for j in range(len(norms)):
+        near = abs(at_zero[j] + t * slope[j]) + norms[j] * drift >= t
+        listed[j] = near & (when[j] == UNTIMED) & (state[j] == FREE)
     count = 0
     for j in range(len(norms)):
-        near = abs(known[0, j] + t * known[1, j]) + norms[j] * drift >= t
-        if near and events.when[j] == UNTIMED and events.state[j] == FREE:
-            screening.listed[count] = j
-            count += 1
+        is_listed, listed[count] = listed[j], j
+        count += is_listed
     screening.cost[SPENT] += count
     screening.cost[LATEST] += count
     return count

@@ -15,6 +15,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import supported
@@ -85,12 +86,23 @@ def install(*requirements: str, environment: Path = ENVIRONMENT) -> None:
         wanted = hashlib.sha256(source.read_bytes() + os.fsencode(ROOT)).hexdigest()
         if stamp.exists() and stamp.read_text() == wanted:
             continue
-        say(f"Installing from {source.name}...")
+        say(f"Installing from {source.name}. This is done once.")
         pip: list[str | Path] = [python, "-m", "pip", "install", "--disable-pip-version-check"]
         # Where a wheel is missing, pip must stop, and not begin to compile LLVM or SciPy.
-        if subprocess.call([*pip, "--quiet", "--only-binary=:all:", *what], stdout=sys.stderr):
+        if call_with_progress([*pip, "--only-binary=:all:", *what]):
             sys.exit("The installation failed; see above. Running this again resumes it.")
         stamp.write_text(wanted)
+
+
+def call_with_progress(command: list[str | Path]) -> int:
+    """pip shows each download, but older versions are silent while they unpack."""
+    with subprocess.Popen(command, stdout=sys.stderr) as child:
+        started = time.monotonic()
+        while True:
+            try:
+                return child.wait(5)
+            except subprocess.TimeoutExpired:
+                say(f"  Still installing, after {time.monotonic() - started:.0f} s...")
 
 
 def run(command: list[str | Path], folder: Path | None = None) -> int:

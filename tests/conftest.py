@@ -16,6 +16,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def compiled_lasso():
+    """Or the order of the tests would decide which of them meet the plain stand-in."""
+    from regviz.solvers import loading
+
+    loading.warm("lasso")
+
+
 @pytest.fixture(scope="session")
 def public_data():
     """Other people's data sets, which are kept beside the checkout and never in it."""

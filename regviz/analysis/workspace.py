@@ -164,7 +164,7 @@ class Workspace:
         return Workspace(self.studies)
 
     def fit(self, settings: Settings, whole: bool = True) -> FittedModel:
-        _check(settings.penalization)
+        check_penalization(settings.penalization)
         if obstacle := PENALTIES[settings.penalization.penalty].obstacle(settings):
             raise RegvizError(obstacle)
         on_power: tuple[WarningNote, ...] = ()
@@ -257,7 +257,7 @@ def _nothing_to_choose_by(obstacle: str | None) -> RegvizError:
     return RegvizError(f"{cause} Give a number instead.")
 
 
-def _check(choice: Penalization) -> None:
+def check_penalization(choice: Penalization) -> None:
     if choice.penalty not in PENALTIES:
         advice = suggest(choice.penalty, list(PENALTIES))
         raise RegvizError(f"There is no penalty “{choice.penalty}”. {advice}")

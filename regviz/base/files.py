@@ -28,11 +28,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
     draft = target.with_name(_draft_name(target, secrets.token_hex(6)))
     try:
-        if target.exists() and not target.is_file():
-            raise OSError(0, "it is not an ordinary file")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise OSError(0, "it is read-only")
-        with draft.open("xb") as stream:
+        with _new_draft(target, draft) as stream:
             # A drive without locks can still be written to, and no draft there is ever cleared.
             with suppress(OSError):
                 lock(stream)
@@ -46,16 +42,38 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
-        no_folder = isinstance(error, FileNotFoundError)
-        cause = "its folder does not exist" if no_folder else cause_of(error)
-        advice = "Choose another place."
-        if may_be_open_elsewhere(error) and target.exists():
-            advice = f"{CLOSE_IT} Or choose another place."
-        raise RegvizError(f"Could not write {path}: {cause}. {advice}") from error
+        raise _refusal(path, error) from error
     finally:
         with suppress(OSError):
             draft.unlink()
     _clear_abandoned_drafts(target)
+
+
+def require_writable(path: Path) -> None:
+    """Refuse as `replacing` would, before the work that the file is to hold."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(_draft_name(target, secrets.token_hex(6)))
+    try:
+        _new_draft(target, draft).close()
+        draft.unlink()
+    except OSError as error:
+        raise _refusal(path, error) from error
+
+
+def _new_draft(target: Path, draft: Path) -> BinaryIO:
+    if target.exists() and not target.is_file():
+        raise OSError(0, "it is not an ordinary file")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise OSError(0, "it is read-only")
+    return draft.open("xb")
+
+
+def _refusal(path: Path, error: OSError) -> RegvizError:
+    cause = "its folder does not exist" if isinstance(error, FileNotFoundError) else cause_of(error)
+    advice = "Choose another place."
+    if may_be_open_elsewhere(error) and path.exists():
+        advice = f"{CLOSE_IT} Or choose another place."
+    return RegvizError(f"Could not write {path}: {cause}. {advice}")
 
 
 def write_text(path: Path, text: str) -> None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar, cast
 
 from regviz.base.memo import Memo
+from regviz.base.tasks import stage
 
 T = TypeVar("T")
 
@@ -31,7 +32,8 @@ class Studies:
 
     def finish(self, study: Study[T]) -> T:
         """The final result, however long it takes."""
-        return self._finished(study.key, lambda: last(study.run()))
+        with stage(study.label):
+            return self._finished(study.key, lambda: last(study.run()))
 
     def follow(self, study: Study[T]) -> T | None:
         """The best result that can be had without keeping anybody waiting."""

@@ -29,7 +29,7 @@ class Task:
     """The window keeps its other cores for drags."""
 
     def __init__(self, label: str = "", give_way: Callable[[], None] = lambda: None) -> None:
-        self.label = label
+        self.label = self.stage = label
         self.fraction: float | None = None
         self.span = (0.0, 1.0)
         self.give_way = give_way
@@ -78,6 +78,17 @@ def share(start: float, length: float) -> Iterator[None]:
         yield
     finally:
         task.span = whole
+
+
+@contextmanager
+def stage(label: str) -> Iterator[None]:
+    """Names a part of the work, for a progress bar."""
+    task = _current.get() or Task()
+    before, task.stage = task.stage, label
+    try:
+        yield
+    finally:
+        task.stage = before
 
 
 def may_use_every_core() -> bool:

@@ -9,13 +9,16 @@ from typing import Any
 
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
+from regviz.base.files import require_writable
 from regviz.base.notes import about, notes_record
 from regviz.cli import text
+from regviz.cli.progress import showing_progress
 from regviz.cli.sources import base_project, model_options, read_options
 from regviz.data.table import first_few
 from regviz.export.records import fit_record, table_record
 from regviz.project.format import SUFFIX, Project, is_project, load_project, save_project
 from regviz.workflow.answer import Answer
+from regviz.workflow.early_checks import check_options
 from regviz.workflow.first_model import suggestion
 from regviz.workflow.request import Request, request
 
@@ -100,4 +103,14 @@ def _show(
     print(json.dumps(record, allow_nan=False) if arguments.json else plain(record))
 
 
-COMMANDS = {"inspect": inspect, "fit": fit, "export": export, "predict": predict}
+def run(arguments: Namespace) -> None:
+    """What the flags alone rule out is refused before a file is read."""
+    if arguments.command != "inspect":
+        check_options(model_options(arguments))
+    if written := getattr(arguments, "save", None) or getattr(arguments, "out", None):
+        require_writable(written)
+    with showing_progress("Working"):
+        _COMMANDS[arguments.command](arguments)
+
+
+_COMMANDS = {"inspect": inspect, "fit": fit, "export": export, "predict": predict}

@@ -25,10 +25,10 @@ def main(words: Sequence[str] | None = None) -> int:
             from regviz.cli.window import open_window
 
             return open_window(arguments)
-        from regviz.cli.commands import COMMANDS
+        from regviz.cli.commands import run
 
         with _printing():
-            COMMANDS[arguments.command](arguments)
+            run(arguments)
     except RegvizError as error:
         return _refuse(str(error))
     except MemoryError:

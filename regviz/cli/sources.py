@@ -4,6 +4,7 @@ from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
 from regviz.base.errors import RegvizError
+from regviz.base.tasks import stage
 from regviz.cli.arguments import MODEL_OPTIONS
 from regviz.data.reading.options import ReadOptions
 from regviz.model.settings import Data, Provenance, Settings
@@ -69,4 +70,6 @@ def base_project(arguments: Namespace) -> "Project":
     from regviz.data.reading.reader import read
 
     source = Provenance(arguments.file.absolute(), options)
-    return Project(Settings(Data(read(arguments.file, options), target="")), read_from=source)
+    with stage("Reading"):
+        table = read(arguments.file, options)
+    return Project(Settings(Data(table, target="")), read_from=source)

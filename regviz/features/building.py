@@ -78,7 +78,7 @@ def build_design(
 
     Inputs keep their order, except that a sized basis comes before the indicators.
     """
-    _check(features)
+    check_features(features)
     grouping = grouping if features.curves != "same" else None
     groups = len(grouping.levels.levels) if grouping else 0
     if (terms := count_terms(features, inputs, adjusted, groups)) > MAX_TERMS:
@@ -133,7 +133,7 @@ def _blocks(
     return blocks
 
 
-def _check(features: Features) -> None:
+def check_features(features: Features) -> None:
     basis_named(features.basis)
     for name, value, top in (
         ("degree", features.degree, MAX_DEGREE),

@@ -10,6 +10,7 @@ from regviz.base.words import counted
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.reduced_design import require_terms
+from regviz.workflow.early_checks import check_leave_one_out
 from regviz.workflow.request import Request
 
 
@@ -38,6 +39,8 @@ class Answer:
                 f"{folds:,} folds cannot be made from {counted(rows, 'training row')}. "
                 "Ask for fewer folds."
             )
+        if asked.validate or settings.rule in ("min", "1se"):
+            check_leave_one_out(settings, reduced.sample)
         self.fit: FittedModel = workspace.fit(settings, whole)
 
     @lazy

@@ -43,11 +43,9 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
     named, starts = options.get("parameters"), options.get("start")
     if options.get("set") is not None:
         base = with_controls(base, options["set"])
-    given = _as_fields(base, options | {"parameters": None, "start": None, "set": None})
+    given = as_fields(base, options | {"parameters": None, "start": None, "set": None})
     spoken = {name for name, value in given.items() if name != "df" or value is not None}
-    for knob in ("lam", "size"):
-        if isinstance(given.get(knob), str):
-            given |= {"rule": _rule(given[knob], knob), knob: None, "against": "penalty"}
+    given = with_rules(given)
     if given.get("penalty", base.penalization.penalty) != base.penalization.penalty:
         # A λ or a size that suited the old penalty means nothing under the new one.
         given = {"lam": None, "size": None} | given
@@ -88,7 +86,7 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
     return Request(settings, tuple(notes), bool(spoken & {"folds", "fold_column"}))
 
 
-def _as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
+def as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
     """The options that were given, with the names and types that `Settings` has for them."""
     given = {_FIELDS.get(n, n): checked(n, v) for n, v in options.items() if v is not None}
     for first, second, what in (
@@ -118,6 +116,14 @@ def _as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
         given["spline_degree"] = given.pop("degree")
     if isinstance(base.data.source, Generator) and "split_seed" in given:
         given["seed"] = given["split_seed"]
+    return given
+
+
+def with_rules(given: dict[str, Any]) -> dict[str, Any]:
+    """A word in place of λ or the size becomes a rule."""
+    for knob in ("lam", "size"):
+        if isinstance(given.get(knob), str):
+            given = given | {"rule": _rule(given[knob], knob), knob: None, "against": "penalty"}
     return given
 
 

@@ -18,6 +18,10 @@ from regviz.model.rows.sample import MAX_FOLDS, TEST
 from regviz.model.smoother import FULL_LEVERAGE
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows
 
+TOO_MANY_REFITS = (
+    f"Leave-one-out has no closed form for this model, and refits at most {MAX_FOLDS:,} rows. "
+    "Use a number of folds."
+)
 _MOST_REPORTS = 50
 _LEAST_SHARED_CELLS, _MOST_SHARED_CELLS = 10_000, 16_000_000
 
@@ -47,10 +51,7 @@ def obstacle(reduced: ReducedDesign, path: Path) -> str | None:
     if sample.fold_count > 1 or has_closed_form(reduced, path):
         return None
     if sample.data.folds == "loo":
-        return (
-            f"Leave-one-out has no closed form for this model, and refits at most {MAX_FOLDS:,} "
-            "rows. Use a number of folds."
-        )
+        return TOO_MANY_REFITS
     if sample.looks_forward and sample.data.folds:
         return "Forward folds need at least three rows."
     return "Cross-validation is off."

@@ -193,7 +193,6 @@ class Engine(QObject):
     def _serve(self, request: FrameRequest, task: Task) -> None:
         try:
             with task.running():
-                self.warmup.wait_for(request.settings.penalization.penalty)
                 self._slow.begin_frame()
                 frame = self._previous = compute(request, self.workspace, self._previous)
         except Cancelled:

@@ -24,6 +24,7 @@ class Warmup:
         self._lock = threading.Lock()
         self._child: subprocess.Popen[str] | None = None
         self._started = self._closed = False
+        loading.waiters.append(self.wait_for)
 
     def start(self) -> None:
         with self._lock:
@@ -32,11 +33,10 @@ class Warmup:
                 threads.start("regviz-warmup", self._work)
 
     def wait_for(self, solver: str) -> None:
-        """Cancellable. Returns at once for a solver that is not compiled."""
-        if solver in self._ready:
-            self.start()
-            while not self._ready[solver].wait(0.02):
-                checkpoint()
+        """Cancellable."""
+        self.start()
+        while not self._ready[solver].wait(0.02):
+            checkpoint()
 
     @property
     def activity(self) -> str | None:
@@ -44,7 +44,11 @@ class Warmup:
 
     def close(self) -> None:
         with self._lock:
+            if not self._closed:
+                loading.waiters.remove(self.wait_for)
             self._closed = True
+            for ready in self._ready.values():
+                ready.set()
             if self._child is not None:
                 self._child.kill()
 

@@ -35,12 +35,12 @@ class BestSubset(Penalty):
         if not problem.Z.size:
             return None
         asked = penalization.size
-        size = asked if asked is not None and not whole else max(_usual(problem), asked or 0)
-        size = min(size, problem.Z.shape[1])
+        alone = asked is not None and not whole
+        size = min(max(0 if alone else _usual(problem), asked or 0), problem.Z.shape[1])
         return Search(
-            size,
+            (size, alone),
             "Searching the subsets",
-            lambda: best_subsets(problem.Z, problem.y, size, _SEARCH_SECONDS),
+            lambda: best_subsets(problem.Z, problem.y, size, _SEARCH_SECONDS, alone),
         )
 
     @property
@@ -50,8 +50,9 @@ class BestSubset(Penalty):
     def solve(self, values: Floats) -> Floats:
         problem = self.problem
         sizes = np.minimum(values, problem.Z.shape[1]).astype(int)
+        largest, alone = int(sizes.max()), len(sizes) == 1
         found = self._found or last(
-            best_subsets(problem.Z, problem.y, int(sizes.max()), _REPEATED_SEARCH_SECONDS)
+            best_subsets(problem.Z, problem.y, largest, _REPEATED_SEARCH_SECONDS, alone)
         )
         supports = (found.supports[min(size, len(found.supports) - 1)] for size in sizes)
         return np.array([problem.refit(support) for support in supports])

@@ -43,6 +43,10 @@ class ElasticNet(NormPenalty):
         self._idle: dict[int, ElasticNetSolver] = {}
         self._spectra = Memo(256)
 
+    @classmethod
+    def selects_terms(cls, penalization: Penalization) -> bool:
+        return penalization.mix > 0
+
     def solve(self, values: Floats) -> Floats:
         if self._pure:
             return self._pure.solve(values)

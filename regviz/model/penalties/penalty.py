@@ -200,6 +200,11 @@ class Penalty(ABC):
         """Such as “RSS + 0.3·‖β‖₁”."""
 
     @classmethod
+    def selects_terms(cls, penalization: Penalization) -> bool:
+        """`selects`, before there is a problem."""
+        return cls.selects
+
+    @classmethod
     def obstacle(cls, settings: Settings) -> str | None:
         """Why it cannot be used with the rest of the settings, if it cannot."""
         return None

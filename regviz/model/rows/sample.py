@@ -337,10 +337,6 @@ class Sample:
             return splits.deal_named(self.roles, self.table[data.fold_column])
         if data.folds is None:
             return 1
-        if data.folds != "loo" and not 2 <= data.folds <= MAX_FOLDS:
-            raise RegvizError(
-                f"The number of folds must be from 2 to {MAX_FOLDS:,}, not {data.folds}."
-            )
         if self.in_order is not None:
             return splits.deal_forward(self.roles, data, self.in_order)
         if data.folds == "loo" and self.train_count > MAX_FOLDS:

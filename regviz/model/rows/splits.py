@@ -23,11 +23,17 @@ MAX_FOLDS = 2000
 _TRAINING_MARKS = {"t", "true", "1", "train", "training"}
 
 
-def hold_out(roles: Roles, table: Table, data: Data, in_order: Ints | None) -> None:
-    """Give the role `TEST` to some of the rows whose role is 0. `in_order` lists those by time."""
+def check_numbers(data: Data) -> None:
     for share in (data.test_fraction, data.test_last):
         if not 0 <= share < 1:
             raise RegvizError(f"The test fraction must be at least 0 and below 1, not {share:g}.")
+    if isinstance(data.folds, int) and not data.fold_column and not 2 <= data.folds <= MAX_FOLDS:
+        raise RegvizError(f"The number of folds must be from 2 to {MAX_FOLDS:,}, not {data.folds}.")
+
+
+def hold_out(roles: Roles, table: Table, data: Data, in_order: Ints | None) -> None:
+    """Give the role `TEST` to some of the rows whose role is 0. `in_order` lists those by time."""
+    check_numbers(data)
     if data.split:
         marked = marked_for_training(table[data.split])
         if not marked.any():

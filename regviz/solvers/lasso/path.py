@@ -9,20 +9,30 @@ of Osborne, Presnell and Turlach (2000):
 2. Lower λ to the next knot, where a coefficient reaches zero or another column reaches the bound.
 3. Drop or add that term, record β, and go back to 2.
 
-Between knots, interpolation is exact. `plain_homotopy.py` shows the method in NumPy. The compiled
-loop is in `homotopy_kernel.py` and the interpolation in `rows_kernel.py`. These two are imported on
-first use, because numba is slow to import.
+Between knots, interpolation is exact. `plain_homotopy.py` has the method in NumPy, and solves small
+problems until the compiled version is loaded. That is in `homotopy_kernel.py` and `rows_kernel.py`,
+which are imported on first use, because numba is slow to import.
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import RegvizError
-from regviz.base.tasks import checkpoint, stop_flag
+from regviz.base.tasks import checkpoint, interruptible, stage, stop_flag
+from regviz.solvers import loading
 from regviz.solvers.jit.kernel_input import as_floats, prepare
+from regviz.solvers.lasso import plain_homotopy
+
+# Rows × columns × the smaller of the two. The plain path then takes under a tenth of a second.
+_MOST_PLAIN_WORK = 1_000_000
+# Reckoned and not measured, so that the same command always gives the same last digits.
+_SECONDS_PER_KNOT, _SECONDS_PER_WORK, _LOADING_SECONDS = 3e-4, 7e-10, 0.7
+_plain_seconds = 0.0
 
 
 class LassoPath:
@@ -42,7 +52,9 @@ class LassoPath:
 
     def at(self, lams: ArrayLike) -> Floats:
         """The coefficients at each λ, in any order, with shape (len(lams), p). Zeros are exact."""
-        from regviz.solvers.lasso.rows_kernel import interpolate
+        interpolate: Callable[..., bool] = plain_homotopy.interpolate
+        if loading.is_loaded("lasso.rows_kernel", "interpolate"):
+            from regviz.solvers.lasso.rows_kernel import interpolate
 
         wanted = np.ascontiguousarray(as_floats(lams, "lams"))
         if wanted.ndim != 1:
@@ -68,9 +80,30 @@ def lasso_path(A: ArrayLike, y: ArrayLike, lam_min: float = 0.0) -> LassoPath:
     if end.ndim or not 0 <= float(end) < math.inf:
         raise RegvizError(f"lam_min must be one finite number, zero or more, not {lam_min}.")
     problem = prepare(A, y)
-
-    from regviz.solvers.lasso.homotopy_kernel import homotopy
-
-    rows = homotopy(*problem, float(end), stop_flag())
+    if _plain_is_quicker(*problem.columns.shape):
+        rows = plain_homotopy.homotopy(*problem, float(end))
+    else:
+        rows = _compiled()(*problem, float(end), stop_flag())
     checkpoint()
     return LassoPath(len(problem.columns), *rows)
+
+
+def _plain_is_quicker(p: int, n: int) -> bool:
+    """For a small problem, than compiling the kernel; and at first, than even loading it."""
+    global _plain_seconds
+    work = n * p * min(n, p)
+    if work > _MOST_PLAIN_WORK or loading.is_loaded("lasso.homotopy_kernel", "homotopy"):
+        return False
+    _plain_seconds += min(n, p) * (_SECONDS_PER_KNOT + _SECONDS_PER_WORK * work)
+    # A window loads the kernel by itself.
+    return _plain_seconds < _LOADING_SECONDS or bool(loading.waiters) or not loading.cached("lasso")
+
+
+def _compiled() -> Callable[..., tuple[Floats, Ints, Ints, Floats]]:
+    if not loading.is_loaded("lasso.homotopy_kernel", "homotopy"):
+        loading.wait_for("lasso")
+        with stage("Preparing the solver"):
+            interruptible(partial(loading.warm, "lasso"))
+    from regviz.solvers.lasso.homotopy_kernel import homotopy
+
+    return homotopy

@@ -1,4 +1,4 @@
-"""The lasso homotopy in plain NumPy: the explanation of `homotopy_kernel.py`, and its test oracle.
+"""The lasso homotopy in plain NumPy. It explains, tests and stands in for `homotopy_kernel.py`.
 
 The method is that of Osborne, Presnell and Turlach (2000), "A new approach to variable selection
 in least squares problems". With t = λ/2, an active set with signs s and its columns factored as
@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints
+from regviz.base.tasks import checkpoint
 from regviz.solvers.rounding import DEPENDENT, EPSILON
 
 # A part of y smaller than this fraction of it, or a gap between two knots, is rounding.
@@ -49,6 +50,7 @@ def homotopy(
     rows: list[tuple[float, Ints, Floats]] = []
 
     while True:
+        checkpoint()
         # 1. Find when each active coefficient would reach zero.
         exits = time_exits(segment, s, norms, y_norm, t)
         # 2. Find when each other column would reach the bound.
@@ -72,6 +74,22 @@ def homotopy(
             lams, terms, values = zip(*rows, strict=True)
             starts = np.cumsum([0, *map(len, terms)])
             return np.array(lams), starts, np.concatenate(terms), np.concatenate(values)
+
+
+def interpolate(
+    lams: Floats, starts: Ints, terms: Ints, values: Floats, wanted: Floats, out: Floats
+) -> bool:
+    """Add the solution at each wanted λ to its row of `out`. False if one is off the path."""
+    if not (wanted >= lams[-1]).all():
+        return False
+    # The first row at or below each λ. Above the top row every coefficient is zero.
+    for row, lam, below in zip(out, wanted, np.searchsorted(-lams, -wanted), strict=True):
+        if below:
+            high, low = lams[below - 1], lams[below]
+            for at, weight in ((below - 1, lam - low), (below, high - lam)):
+                own = slice(starts[at], starts[at + 1])
+                row[terms[own]] += weight / (high - low) * values[own]
+    return True
 
 
 def time_exits(segment: PathSegment, s: Floats, norms: Floats, y_norm: float, t: float) -> Floats:

@@ -26,8 +26,8 @@ from regviz.solvers.jit.kernel_compiler import (
 )
 from regviz.solvers.rounding import DEPENDENT, DOUBT, EPSILON, MARGIN
 
-# What visiting a node costs, in operations, however small its factor.
-_OVERHEAD = 50
+# What visiting a node costs, in operations, however small its factor; and each row, however short.
+_OVERHEAD, _ROW_OVERHEAD = 50, 16
 
 
 @kernel(
@@ -57,16 +57,17 @@ def branch_and_bound(
     supports: Ints,
     budget: int,
     stop: NDArray[np.uint8],
-) -> int:
-    """Search sizes `smallest` to len(child) for about `budget` operations. Returns the new depth.
+) -> tuple[int, int]:
+    """Search sizes `smallest` to len(child) for about `budget` operations.
 
+    Returns the new depth, and the operations that were spent.
     The first five arguments are the stack, one entry for each depth, so the search resumes where it
     paused. Start it at depth 0 with child[0] = 0; it has finished at depth −1. Column 0 of a factor
     is y and column i is term labels[i − 1]. Improvements go into the arrays of a `Records`.
     """
     largest, n, width = factors.shape
     carry, along, squares = np.empty(width), np.empty(width), np.empty(width)
-    beta = np.empty(largest)
+    beta, given = np.empty(largest), budget
 
     while depth >= 0 and budget > 0 and not stopped(stop):
         W = factors[depth]
@@ -75,7 +76,7 @@ def branch_and_bound(
 
         # 1. On arrival, find the bounds and try each candidate as the last term.
         if child[depth] == 0:
-            budget -= rows * count + _OVERHEAD
+            budget -= rows * (count + _ROW_OVERHEAD) + _OVERHEAD
             _measure(W, rows, count, bounds[depth], along, squares)
             total = bounds[depth, 0]
             # The quick test below subtracts from `total`, so it lets near misses through.
@@ -112,13 +113,13 @@ def branch_and_bound(
             continue
 
         # 3. Descend, unless the chosen terms span this candidate already.
-        budget -= min(i, rows) * i + _OVERHEAD
+        budget -= min(i, rows) * (i + _ROW_OVERHEAD) + _OVERHEAD
         if _choose(W, rows, i, bounds[depth], factors[depth + 1], carry) > DEPENDENT:
             for j in range(i + 1):
                 chosen_rows[depth, j] = carry[j]
             depth += 1
             child[depth] = 0
-    return depth
+    return depth, given - budget
 
 
 @routine

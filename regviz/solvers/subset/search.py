@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike
 
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
-from regviz.base.tasks import checkpoint, interruptible, stop_flag
+from regviz.base.tasks import checkpoint, stop_flag
+from regviz.solvers import loading
 from regviz.solvers.decompositions import interruptibly
 from regviz.solvers.jit.kernel_input import prepare
 from regviz.solvers.rounding import MARGIN
@@ -27,6 +28,8 @@ ALWAYS_PROVEN = 30
 
 _REPORT_SECONDS = 0.1
 _SLICE, _SLICE_SECONDS = 5_000_000, 0.003
+# So many terms short of them all, a size has few enough subsets to be proven first.
+_NEARLY_ALL = 4
 # A search whose stack would be larger than this has far too many subsets to finish.
 _STACK_BYTES = 2**29
 
@@ -42,11 +45,14 @@ class Subsets:
     """Whether it is known that no subset of this size fits better, beyond rounding."""
 
 
-def best_subsets(A: ArrayLike, y: ArrayLike, max_size: int, seconds: float) -> Iterator[Subsets]:
+def best_subsets(
+    A: ArrayLike, y: ArrayLike, max_size: int, seconds: float, only_largest: bool = False
+) -> Iterator[Subsets]:
     """Yield ever better answers for sizes 0 to `max_size`, until proven or out of `seconds`.
 
     Those are reckoned from the work done and not read from a clock, so that the search ends at the
     same place however busy the machine is. Forward selection always finishes, and is not counted.
+    With `only_largest`, no work is spent on proving the smaller sizes.
     """
     if max_size < 0 or not seconds >= 0:
         raise RegvizError("The subset size and the time to search must be zero or more.")
@@ -74,18 +80,15 @@ def best_subsets(A: ArrayLike, y: ArrayLike, max_size: int, seconds: float) -> I
     if not largest:
         return
 
-    from regviz.solvers.subset.bound_kernel import branch_and_bound
-
-    if not branch_and_bound.loaded:
-        interruptible(branch_and_bound.load)
-    searches = [(_prove(columns, target, records, order), limit)]
-    if len(usable) > ALWAYS_PROVEN:
+    stages = _stages(len(columns), len(target), largest, limit, only_largest)
+    searches = [(_prove(columns, target, records, order, stages), limit)]
+    if len(usable) > ALWAYS_PROVEN and not (only_largest and largest == len(usable)):
         searches.insert(0, (exchanges(columns, target, records), limit / 2))
     spent = reported = 0.0
     for search, until in searches:
         for step in search:
-            checkpoint()
             spent += step
+            checkpoint(min(spent / limit, 1) if 0 < limit < math.inf else None)
             if spent >= until:
                 break
             if spent - reported >= _REPORT_SECONDS:
@@ -96,12 +99,29 @@ def best_subsets(A: ArrayLike, y: ArrayLike, max_size: int, seconds: float) -> I
         yield latest
 
 
-def _prove(columns: Floats, y: Floats, records: Records, order: list[int]) -> Iterator[float]:
-    """Run branch and bound in slices, marking sizes as proven. Yields each one's usual seconds."""
-    from regviz.solvers.subset.bound_kernel import branch_and_bound
+def _stages(p: int, n: int, largest: int, seconds: float, only_largest: bool) -> list[range]:
+    """The sizes to prove together, the quickest first, so that a search cut short has proofs."""
+    if p <= ALWAYS_PROVEN or only_largest:
+        stages = [range(largest if only_largest else 1, largest + 1)]
+    else:
+        nearly_all = range(p - _NEARLY_ALL, largest + 1)
+        stages, size = [range(k, k + 1) for k in reversed(nearly_all)], 1
+        while size <= min(largest, nearly_all.start - 1):
+            stages.append(range(size, min(size + 1 + (size - 1) // 3, largest + 1)))
+            size = stages[-1].stop
 
+    def is_within_reach(size: int) -> bool:
+        # Any n columns fit exactly, so the bounds of the first p − n columns cut nothing off.
+        return p <= n or n * math.comb(p - n, size) <= seconds * _SLICE / _SLICE_SECONDS
+
+    return [stage for stage in stages if is_within_reach(stage[-1])]
+
+
+def _prove(
+    columns: Floats, y: Floats, records: Records, order: list[int], stages: list[range]
+) -> Iterator[float]:
+    """Run branch and bound in slices, marking sizes as proven. Yields each one's usual seconds."""
     p, n = columns.shape
-    largest = len(records.scores) - 1
     # With the strong terms last, a subtree that lacks them has a high bound and is cut off early.
     strength = np.abs(columns @ y)
     strength[order] = 1 + np.arange(len(order), 0, -1)
@@ -111,11 +131,16 @@ def _prove(columns: Floats, y: Floats, records: Records, order: list[int]) -> It
     )
     # No subset can leave less than all the columns together do.
     floor = np.linalg.norm(root[p:, 0])
+    records.proven |= records.scores - MARGIN <= floor
+    for sizes in stages:
+        size = sizes[-1]
+        if records.proven[sizes.start : sizes.stop].all():
+            continue
+        if size * root.nbytes > max(_STACK_BYTES, root.nbytes):
+            continue
+        loading.wait_for("subset")
+        from regviz.solvers.subset.bound_kernel import branch_and_bound
 
-    # Where the search may be cut short, small sizes go first, so that some proofs come of it.
-    smallest = 1
-    size = largest if p <= ALWAYS_PROVEN else 1
-    while smallest <= largest and size * root.nbytes <= max(_STACK_BYTES, root.nbytes):
         factors = np.empty((size, *root.shape))
         factors[0] = root
         chosen_rows, bounds = np.empty((size, p + 1)), np.empty((size, len(root) + 1))
@@ -123,12 +148,13 @@ def _prove(columns: Floats, y: Floats, records: Records, order: list[int]) -> It
         best = (records.scores, records.rss, records.supports)
         depth = 0
         while depth >= 0:
-            depth = branch_and_bound(*stack, depth, smallest, labels, *best, _SLICE, stop_flag())
+            depth, work = branch_and_bound(
+                *stack, depth, sizes.start, labels, *best, _SLICE, stop_flag()
+            )
             records.proven |= records.scores - MARGIN <= floor
             if depth < 0:
-                records.proven[: size + 1] = True
-            yield _SLICE_SECONDS
-        smallest, size = size + 1, min(size + 1 + size // 3, largest)
+                records.proven[sizes.start : sizes.stop] = True
+            yield _SLICE_SECONDS * work / _SLICE
 
 
 def _factor(columns: Floats, labels: Ints, y: Floats) -> Floats:

@@ -60,11 +60,13 @@ def _columns(data: object, name: str) -> tuple[list[str], Sequence["pl.Series | 
             f"{name} cannot be a {type(data).__name__}. Give a table, a dict of arrays, "
             "or a pandas or polars frame."
         )
-    pairs = list(data.items())
-    names = [" ".join(map(str, key)) if isinstance(key, tuple) else str(key) for key, _ in pairs]
-    plain = _plain_floats([cells for _, cells in pairs])
+    names, given = [], []
+    for key, cells in data.items():
+        names.append(" ".join(map(str, key)) if isinstance(key, tuple) else str(key))
+        given.append(cells)
+    plain = _plain_floats(given)
     columns = [
-        plain[i] if i in plain else _series(names[i], cells) for i, (_, cells) in enumerate(pairs)
+        plain[i] if i in plain else _series(names[i], cells) for i, cells in enumerate(given)
     ]
     for label, column in zip(names, columns, strict=True):
         if len(column) != len(columns[0]):

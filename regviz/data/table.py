@@ -159,7 +159,7 @@ def batches(columns: Sequence[Column]) -> Iterator[tuple[Sequence[Column], Float
 def count_missing(columns: Sequence[Column], values: Floats) -> None:
     """Works out `missing` for a batch at once."""
     for column, count in zip(columns, np.isnan(values).sum(axis=1).tolist(), strict=True):
-        vars(column)["missing"] = count
+        object.__setattr__(column, "missing", count)
 
 
 def marker_text(code: float) -> str:

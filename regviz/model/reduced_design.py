@@ -146,7 +146,7 @@ class ReducedDesign:
         is_short = total * terms <= _BLOCK_CELLS or total <= terms
         if is_short and total == self.sample.train_count + self.sample.test_count > 0:
             # A short table with no row left out is evaluated once, and not again for each fold.
-            whole = self.memo("terms", lambda: self.design.evaluate(self.sample.values(), total))
+            whole = self.memo("terms", lambda: self.terms(np.arange(total)))
         for role, rows in self.sample.groups(by_fold, max(_BLOCK_CELLS // terms, 4 * terms)):
             if whole is None:
                 yield role, rows, self.terms(rows)

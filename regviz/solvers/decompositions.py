@@ -1,15 +1,15 @@
 """The LAPACK calls, made cancellable where they are long and accurate where columns are graded."""
 
-import ctypes
 import math
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.tasks import interruptible
+from regviz.solvers.lapack import lapack
 from regviz.solvers.rounding import EPSILON
 
 T = TypeVar("T")
@@ -20,8 +20,6 @@ _NOTICEABLE_FLOPS = 2e8
 _GRADED = 30
 # A wide QR is done so many columns at a time, so that an abandoned call is soon over.
 _PANEL = 96
-# LAPACK reflects one column at a time, so a panel is halved until it is this narrow.
-_NARROW = 16
 # A factor of AᵀA is off by about ε times this condition number, which leaves eleven digits.
 _HARMLESS_CONDITION = 1e5
 # Singular vectors from AAᵀ are orthogonal to about ε times this one.
@@ -44,50 +42,25 @@ def triangular_factor(A: Floats) -> Floats:
     if A.shape[0] <= A.shape[1]:
         return A
     columns = A.shape[1]
-    if columns <= _PANEL // 2:
+    if columns <= _PANEL or A.size * columns < _NOTICEABLE_FLOPS:
         return np.asarray(_factoring(A, lambda: np.linalg.qr(A, mode="r")), dtype=np.float64)
     work = np.array(A, dtype=np.float64, order="F")
     for first in range(0, columns, _PANEL):
-        rest = work[first:, first:]
-        interruptibly(partial(_reflect_panel, rest), 4.0 * rest.size * _PANEL)
+        flops = 4.0 * work[first:, first:].size * _PANEL
+        interruptibly(partial(_reflect_panel, work, first), flops)
     return np.triu(work[:columns])
 
 
-def _reflect_panel(A: Floats) -> None:
-    """One step of blocked Householder QR, in place. The first columns become R's."""
-    V = np.zeros((len(A), min(_PANEL, A.shape[1])), order="F")
-    _reflect(A[:, V.shape[1] :], V, _factor_panel(A[:, : V.shape[1]], V))
-
-
-def _factor_panel(A: Floats, V: Floats) -> Floats:
-    """QR by halves (Elmroth and Gustavson, 2000). R replaces the top of A. Returns T and fills V.
-
-    The reflections are I − V·T·Vᵀ, the compact form of Schreiber and Van Loan (1989).
-    """
-    count = A.shape[1]
-    triangle = np.zeros((count, count))
-    if count <= _NARROW:
-        packed, tau = np.linalg.qr(A, mode="raw")
-        A[:count], V[:] = packed.T[:count], packed.T
-        V[:count] = np.tril(V[:count], -1) + np.eye(count)
-        products = V.T @ V
-        for j in range(count):
-            triangle[:j, j], triangle[j, j] = -tau[j] * (triangle[:j, :j] @ products[:j, j]), tau[j]
-        return triangle
-    half = count // 2
-    triangle[:half, :half] = first = _factor_panel(A[:, :half], V[:, :half])
-    _reflect(A[:, half:], V[:, :half], first)
-    triangle[half:, half:] = second = _factor_panel(A[half:, half:], V[half:, half:])
-    triangle[:half, half:] = -first @ (V[half:, :half].T @ V[half:, half:]) @ second
-    return triangle
-
-
-def _reflect(A: Floats, V: Floats, triangle: Floats) -> None:
-    # Transposed, so that the product is laid out in memory as A is.
-    rest = A.T
-    weights = rest @ V @ triangle
-    for first in range(0, len(rest), 2 * _PANEL):
-        rest[first : first + 2 * _PANEL] -= weights[first : first + 2 * _PANEL] @ V.T
+def _reflect_panel(work: Floats, first: int) -> None:
+    """One step of blocked Householder QR, in place. NumPy's own QR takes half as long again."""
+    A, stride = work[first:, first:], len(work)
+    rows, count = len(A), min(_PANEL, A.shape[1])
+    triangle, others = np.empty((count, count)), A.shape[1] - count
+    lapack("dgeqrt3", rows, count, A, stride, triangle, count)
+    if others:
+        reflections = (count, count, A, stride, triangle, count)
+        room = np.empty(others * count)
+        lapack("dgemqrt", b"L", b"T", rows, others, *reflections, A[:, count:], stride, room)
 
 
 def harmless_cholesky(gram: Floats) -> Floats | None:
@@ -179,24 +152,12 @@ def _jacobi_svd(A: Floats) -> SVD:
     m, n = tall.shape
     s, U, V = np.empty(n), np.empty((m, n), order="F"), np.empty((n, n), order="F")
     work = np.empty(max(2 * m + n, 6 * n + 2 * n * n, 7))
-    integers, info = np.empty(m + 3 * n + 3, np.intc), np.zeros(1, np.intc)
-    rows, columns, room = (np.array([size], np.intc) for size in (m, n, len(work)))
-    arrays = (rows, columns, tall, rows, s, U, rows, V, columns, work, room, integers, info)
+    arrays = (m, n, tall, m, s, U, m, V, n, work, len(work), np.empty(m + 3 * n + 3, np.intc))
     # Pivot rows as well as columns, give both sets of vectors, and leave tiny values alone.
-    _dgejsv()(b"F", b"U", b"V", b"N", b"N", b"N", *(array.ctypes.data for array in arrays))
-    if info[0]:
+    if lapack("dgejsv", b"F", b"U", b"V", b"N", b"N", b"N", *arrays):
         return SVD(*np.linalg.svd(A, full_matrices=False))
     s *= work[0] / work[1]
     return SVD(V, s, U.T) if wide else SVD(U, s, V.T)
-
-
-@cache
-def _dgejsv() -> Callable[..., None]:
-    """Through ctypes, because SciPy's own wrapper keeps the GIL and would freeze the window."""
-    from numba.extending import get_cython_function_address
-
-    address = get_cython_function_address("scipy.linalg.cython_lapack", "dgejsv")
-    return ctypes.CFUNCTYPE(None, *[ctypes.c_char_p] * 6, *[ctypes.c_void_p] * 13)(address)
 
 
 def _factoring(A: Floats, call: Callable[[], T]) -> T:

@@ -12,6 +12,8 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.solvers.decompositions import triangular_factor
 
+_MANY_COEFFICIENTS = 100_000
+
 
 @dataclass(frozen=True, eq=False)
 class ReducedRows:
@@ -35,6 +37,13 @@ class ReducedRows:
         """
         offset = self.mean if about is None else self.mean - about.mean
         matrix = np.vstack([self.factor, np.sqrt(self.weight) * offset])
+        # A sparse path on wide data never uses most of the terms.
+        if (
+            coefficients.size > _MANY_COEFFICIENTS
+            and coefficients.ndim == 2
+            and (used := np.asarray(coefficients.any(axis=0))).mean() < 0.25
+        ):
+            coefficients, matrix = coefficients[:, used], matrix[:, np.append(used, True)]
         return np.asarray(coefficients @ matrix[:, :-1].T - matrix[:, -1])
 
     def select(self, terms: Ints) -> "ReducedRows":
@@ -65,6 +74,9 @@ def join(parts: Sequence[ReducedRows]) -> ReducedRows:
     offsets = np.array([part.mean for part in parts]) - parts[0].mean
     shift = weights @ offsets / weights.sum()
     between = np.sqrt(weights)[:, None] * (offsets - shift)
-    factor = triangular_factor(np.vstack([*(part.factor for part in parts), between]))
+    pieces = [*(part.factor for part in parts), between]
+    # Column by column, as both LAPACK and the kernels want it.
+    stacked = np.empty((sum(map(len, pieces)), len(shift)), order="F")
+    factor = triangular_factor(np.concatenate(pieces, out=stacked))
     rows = sum(part.rows for part in parts)
     return ReducedRows(rows, float(weights.sum()), parts[0].mean + shift, factor)

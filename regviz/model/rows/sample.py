@@ -268,10 +268,11 @@ class Sample:
     def training(self) -> Mask:
         return self.roles >= 0
 
-    def values(self, rows: Ints | None = None) -> dict[str, Floats]:
-        """Of some rows, or of every row of the table."""
-        if rows is None:
-            return {name: column.values for name, column in self.columns.items()}
+    def values(self, rows: Ints) -> dict[str, Floats]:
+        """Rows that follow each other are not copied."""
+        if len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all():
+            own = slice(int(rows[0]), int(rows[-1]) + 1)
+            return {name: column.values[own] for name, column in self.columns.items()}
         return {name: column.values[rows] for name, column in self.columns.items()}
 
     def span(self, name: str) -> Span:

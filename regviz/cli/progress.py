@@ -3,9 +3,9 @@
 import math
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import Any
 
 from regviz.base.tasks import Task
@@ -19,7 +19,7 @@ class _Bar:
     def __init__(self, label: str) -> None:
         self.task = Task(label, give_way=self._update)
         self.task.every_core = True
-        self._due = time.monotonic() + _PATIENCE_SECONDS
+        self._due = monotonic() + _PATIENCE_SECONDS
         self._bar: Any = None
         self._lock = threading.Lock()
 
@@ -31,9 +31,9 @@ class _Bar:
 
     def _update(self) -> None:
         with self._lock:
-            if time.monotonic() < self._due:
+            if monotonic() < self._due:
                 return
-            self._due = time.monotonic() + 0.1
+            self._due = monotonic() + 0.1
             if self._bar is None:
                 from tqdm import tqdm
 

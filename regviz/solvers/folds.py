@@ -6,6 +6,7 @@ in about log₂ K joins, and not in K.
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -35,9 +36,11 @@ def without_each(folds: Sequence[ReducedRows]) -> Iterator[Callable[[], ReducedR
     if height <= columns:
         # Wide rows are only stacked, so there is nothing to share.
         return (partial(_joined_without, folds, k) for k in range(len(folds)))
-    if columns >= _LEAST_COLUMNS_FOR_PRODUCTS and _factored(_added(None, folds)) is not None:
+    if columns >= _LEAST_COLUMNS_FOR_PRODUCTS:
         sums = _outside_each(folds, None, _added)
-        return (partial(_factored_or_joined, own, folds, k) for k, own in enumerate(sums))
+        if first := _factored(next(sums)):
+            rest = (partial(_factored_or_joined, own, folds, k) for k, own in enumerate(sums, 1))
+            return chain([partial(join, [first])], rest)
     return (partial(join, [own]) for own in _outside_each(folds, None, _joined))
 
 

@@ -164,8 +164,11 @@ def orthogonalise(Q: Floats, which: Ints, v: Floats, taken: Floats, work: Floats
     after = before
     # In blocks of about 64 kB, so that the columns are still in cache when read the second time.
     step = 8 + 2048 // (len(v) + 1) * 4
-    for _ in range(4):
-        for first in range(0, len(which), step):
+    for repeat in range(5):
+        # What correlated columns share goes with the first block. If that is done twice, the other
+        # blocks see only what is left, and one pass over them is often enough.
+        end = step if repeat == 0 and len(which) > 2 * step else len(which)
+        for first in range(0, end, step):
             block = which[first : first + step]
             project(Q, block, v, work)
             # A second pass often finds nothing but its own rounding.
@@ -173,7 +176,7 @@ def orthogonalise(Q: Floats, which: Ints, v: Floats, taken: Floats, work: Floats
                 subtract(Q, block, work, v)
                 add_multiple(taken[first:], 1.0, work[: len(block)])
         after = dot(v, v)
-        if after >= 0.5 * before:
+        if after >= 0.5 * before and end == len(which):
             break
         before = after
     return math.sqrt(after)

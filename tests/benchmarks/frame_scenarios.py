@@ -195,21 +195,22 @@ def pooling_steps(rows):
     return lambda_steps(lambda: in_groups(rows, penalty="pooling", lam=1.0))
 
 
+# Each target is a multiple of the time to repaint the idle window.
 SCENARIOS = {
-    "λ step, n=100, degree 9, lasso": (16, lambda_steps(LASSO)),
-    "degree step, 5 to 13, same": (25, degree_steps),
-    "power step, n=100, 10 groups": (37.5, power_steps(100)),
-    "power step, a million rows, 10 groups": (37.5, power_steps(1_000_000)),
-    "pooling step, n=100, 10 groups": (37.5, pooling_steps(100)),
-    "pooling step, a million rows, 10 groups": (37.5, pooling_steps(1_000_000)),
-    "parameter step, n=100, decay": (25, parameter_steps("decay", "k")),
-    "parameter step, n=100, peak": (25, parameter_steps("peak", "centre")),
-    "λ step, n=100,000": (16, lambda_steps(LASSO.changed(n=100_000))),
-    "λ step, ten million rows": (16, lambda_steps(lambda: ten_million_rows(1))),
-    "λ step, ten million rows, three inputs": (16, lambda_steps(lambda: ten_million_rows(3))),
-    "λ step, sparse-recovery": (16, lambda_steps(example("sparse-recovery"))),
+    "λ step, n=100, degree 9, lasso": (1.75, lambda_steps(LASSO)),
+    "degree step, 5 to 13, same": (2.75, degree_steps),
+    "power step, n=100, 10 groups": (4, power_steps(100)),
+    "power step, a million rows, 10 groups": (4, power_steps(1_000_000)),
+    "pooling step, n=100, 10 groups": (4, pooling_steps(100)),
+    "pooling step, a million rows, 10 groups": (4, pooling_steps(1_000_000)),
+    "parameter step, n=100, decay": (2.75, parameter_steps("decay", "k")),
+    "parameter step, n=100, peak": (2.75, parameter_steps("peak", "centre")),
+    "λ step, n=100,000": (1.75, lambda_steps(LASSO.changed(n=100_000))),
+    "λ step, ten million rows": (1.75, lambda_steps(lambda: ten_million_rows(1))),
+    "λ step, ten million rows, three inputs": (1.75, lambda_steps(lambda: ten_million_rows(3))),
+    "λ step, sparse-recovery": (1.75, lambda_steps(example("sparse-recovery"))),
     **{
-        f"λ step, Theory: {TOPICS[topic].title}": (16, lambda_steps(settings, topic))
+        f"λ step, Theory: {TOPICS[topic].title}": (1.75, lambda_steps(settings, topic))
         for topic, settings in {
             "geometry": LASSO,
             "rank": RIDGE,
@@ -220,10 +221,10 @@ SCENARIOS = {
             "descent": LASSO,
         }.items()
     },
-    "point drag": (25, point_drag),
-    "map filled to degree 20": (500, time_to_fill("map", "map", mapped(20))),
-    "fan of 200 fits": (300, time_to_fill("variance", "fan", lambda f: f.remark == "200 samples")),
-    "λ step while the map fills": (33, lambda_steps_while_busy("map")),
-    "λ step while fan and bias–variance run": (33, lambda_steps_while_busy("variance")),
-    "λ step while the learning curves run": (33, lambda_steps_while_busy("learning")),
+    "point drag": (2.75, point_drag),
+    "map filled to degree 20": (55, time_to_fill("map", "map", mapped(20))),
+    "fan of 200 fits": (33, time_to_fill("variance", "fan", lambda f: f.remark == "200 samples")),
+    "λ step while the map fills": (3.5, lambda_steps_while_busy("map")),
+    "λ step while fan and bias–variance run": (3.5, lambda_steps_while_busy("variance")),
+    "λ step while the learning curves run": (3.5, lambda_steps_while_busy("learning")),
 }

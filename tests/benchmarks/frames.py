@@ -90,14 +90,17 @@ def main(words):
 def measure(words):
     from tests.benchmarks.frame_scenarios import SCENARIOS, opened
 
-    print(f"{'in ms':<46}{'median':>8}{'95%':>8}{'target':>8}{'idle repaint':>14}")
+    print(f"{'in ms':<46}{'median':>8}{'95%':>8}{'target':>8}{'idle':>8}{'÷ idle':>8}")
     for name, (target, scenario) in SCENARIOS.items():
         if not words or any(word in name for word in words):
             with opened() as bench:
                 times = sorted(scenario(bench))
                 idle = bench.idle_repaint()
             median, high = times[len(times) // 2], times[int(0.95 * len(times))]
-            print(f"{name:<46}{median:8.1f}{high:8.1f}{target:8}{idle:14.1f}", flush=True)
+            ratio = (high if "while" in name else median) / idle
+            print(
+                f"{name:<46}{median:8.1f}{high:8.1f}{target:8}{idle:8.1f}{ratio:8.2f}", flush=True
+            )
 
 
 if __name__ == "__main__":

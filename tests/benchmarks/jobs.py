@@ -58,10 +58,11 @@ class Job(NamedTuple):
     p: int
     options: dict
     peer: object
-    target: float
+    target: float | None
 
 
 JOBS = {
+    "lasso-small": Job(80, 100, {"penalty": "lasso"}, cv_glmnet(), None),
     "lasso-medium": Job(2000, 500, {"penalty": "lasso"}, cv_glmnet(), 3),
     "lasso-wide": Job(200, 5000, {"penalty": "lasso"}, cv_glmnet(), 2),
     "elastic-net": Job(2000, 500, {"penalty": "elastic-net"}, cv_glmnet(0.5), 1.5),
@@ -107,7 +108,7 @@ def main(names):
         peer, every, one = np.transpose([measure(JOBS[name], seed) for seed in SEEDS])
         times = [f"{1000 * np.median(own):,.0f}" for own in (peer, every)]
         ratios = np.median(peer / every), np.min(peer / every), np.median(peer / one)
-        cells = [name, *times, *(f"{ratio:.2f}" for ratio in ratios), JOBS[name].target]
+        cells = [name, *times, *(f"{ratio:.2f}" for ratio in ratios), JOBS[name].target or ""]
         print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 

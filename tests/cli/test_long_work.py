@@ -38,7 +38,7 @@ def test_flags_are_refused_before_the_file_is_read(flags, cause, tmp_path, capsy
 @pytest.mark.parametrize("penalty", ["lasso", "elastic-net", "subset"])
 def test_leave_one_out_on_too_many_rows_is_refused_before_any_factor(penalty, monkeypatch):
     monkeypatch.delattr("regviz.model.reduced_design.reduce_rows")
-    data = dict(zip("xzy", np.random.default_rng(0).random((3, 1200)), strict=True))
+    data = dict(zip("xzy", np.random.default_rng(0).random((3, 2500)), strict=True))
     with pytest.raises(regviz.RegvizError, match="refits at most"):
         regviz.fit(data, "y", penalty=penalty, cv="loo")
 

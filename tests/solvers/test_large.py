@@ -35,7 +35,7 @@ def test_the_blocked_factor_is_that_of_numpy(shape):
     np.testing.assert_allclose((R / norms).T @ (R / norms), (A / norms).T @ (A / norms), atol=1e-13)
 
 
-@pytest.mark.parametrize(("n", "p", "count"), [(400, 70, 7), (400, 5, 37), (30, 70, 4)])
+@pytest.mark.parametrize(("n", "p", "count"), [(400, 70, 7), (400, 10, 37), (30, 70, 4)])
 @pytest.mark.parametrize("trouble", ["none", "outlier", "repeat", "one fold"])
 def test_each_fold_is_left_out_of_the_cross_products(n, p, count, trouble):
     (A, y), fold = correlated(n, p), np.arange(n) % count

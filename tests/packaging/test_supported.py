@@ -79,7 +79,7 @@ def test_pip_is_never_allowed_to_compile(monkeypatch, tmp_path):
     python.touch()
     python.with_name("pip").touch()
     commands = []
-    monkeypatch.setattr(run.subprocess, "call", lambda command, **_: commands.append(command))
+    monkeypatch.setattr(run, "call_with_progress", commands.append)
     run.install(*(file.name for file in PINS), environment=tmp_path)
     assert ["--only-binary=:all:" in command for command in commands] == [True] * (len(PINS) + 1)
 

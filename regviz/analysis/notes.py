@@ -1,6 +1,6 @@
 """What the user should know about a fit: whatever was dropped, guessed or approximated."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -37,8 +37,8 @@ def all_notes(fit: FittedModel) -> list[str]:
     return [*read, *fit_notes(fit), *filter(None, [_choice_note(fit)]), *fit.doubts]
 
 
-def fit_notes(fit: FittedModel) -> list[str]:
-    """Those that depend on the fit alone, however it was chosen."""
+def fit_notes(fit: FittedModel, on_residuals: Iterable[str] | None = None) -> list[str]:
+    """Those that depend on the fit alone. Those `on_residuals` may be given."""
     sample = fit.sample
     if not sample.train_count:
         return []
@@ -51,7 +51,7 @@ def fit_notes(fit: FittedModel) -> list[str]:
         *cycle_notes(fit),
         *parameter_notes(fit),
         *_on_answer(fit),
-        *assumption_notes(fit),
+        *(assumption_notes(fit) if on_residuals is None else on_residuals),
         *_on_validation(fit),
     ]
 

@@ -87,6 +87,9 @@ class Path:
 
     def grid(self, extent: tuple[int, int]) -> Floats:
         """The values to study, from the simplest fit to the most flexible."""
+        return self.memo(extent, lambda: self._grid(extent))
+
+    def _grid(self, extent: tuple[int, int]) -> Floats:
         low, high = extent
         if self.penalty.knob == "size":
             return np.arange(low, high + 1, dtype=float)

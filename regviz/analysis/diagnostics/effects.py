@@ -16,7 +16,8 @@ class VaryingTerms:
         self._varies = (terms != terms[:1]).any(axis=0) | (len(terms) < 2)
         self._same = terms[:1, ~self._varies].ravel()
         self._values = terms if self._varies.all() else terms[:, self._varies]
-        self.nbytes = self._values.nbytes + self._same.nbytes
+        self._centred: tuple[Floats, Floats, Floats] | None = None
+        self.nbytes = 2 * (self._values.nbytes + self._same.nbytes)
 
     @property
     def whole(self) -> Floats:
@@ -29,8 +30,10 @@ class VaryingTerms:
     def times(self, coefficients: Floats, centre: Floats) -> Floats:
         """(terms − centre) · coefficients."""
         varies = self._varies
-        rest = (self._same - centre[~varies]) @ coefficients[~varies]
-        return np.asarray((self._values - centre[varies]) @ coefficients[varies] + rest)
+        if (centred := self._centred) is None or not np.array_equal(centred[0], centre):
+            centred = centre, self._values - centre[varies], self._same - centre[~varies]
+            self._centred = centred
+        return np.asarray(centred[1] @ coefficients[varies] + centred[2] @ coefficients[~varies])
 
     def predict(self, problem: Problem, stable: Floats) -> Floats:
         return np.asarray(self.times(stable, problem.centre[:-1]) + problem.centre[-1])

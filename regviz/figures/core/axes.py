@@ -7,7 +7,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -83,7 +83,7 @@ class Axis:
     """The ticks of the tiles that stand along it. It then has no line and no grid of its own."""
     subject: Hashable = None
     """While this is unchanged, the axis holds still during a drag."""
-    covers: tuple[float, float] | None = None
+    covers: tuple[float, float] | None = field(default=None, compare=False)
     """Where the rows lie. Even an axis that holds still grows to keep them in view."""
     grid: bool = True
     own_label: str = ""

@@ -18,6 +18,8 @@ T = TypeVar("T")
 MOST_BYTES = 48 * 2**20
 """The largest entry is not counted, or one over the limit would be made again for every frame."""
 _MOST_ENTRIES = 200
+# Going through all the entries for each new one would take a tenth of a frame.
+_BYTES_BETWEEN_TRIMS, _BYTES_PER_ENTRY = 2**20, 2**14
 
 
 class _Entry(NamedTuple):
@@ -27,6 +29,7 @@ class _Entry(NamedTuple):
 
 _entries: OrderedDict[tuple[weakref.ref[Any], Hashable], _Entry] = OrderedDict()
 _lock = threading.Lock()
+_added = [0]
 
 
 def cached(owner: object, key: Hashable, compute: Callable[[], T]) -> T:
@@ -40,15 +43,23 @@ def cached(owner: object, key: Hashable, compute: Callable[[], T]) -> T:
             _entries.move_to_end(whole)
             return cast(T, _entries[whole].value)
     value = compute()
+    entry = _Entry(value, _bytes_in(value))
     with _lock:
-        _entries[whole] = _Entry(value, _bytes_in(value))
-        for ended in [key for key in _entries if key[0]() is None]:
-            del _entries[ended]
-        sizes = [entry.size for entry in _entries.values()]
-        while len(sizes) > _MOST_ENTRIES or sum(sizes) - max(sizes) > MOST_BYTES:
-            _entries.popitem(last=False)
-            del sizes[0]
+        _entries[whole] = entry
+        _added[0] += entry.size + _BYTES_PER_ENTRY
+        if _added[0] > _BYTES_BETWEEN_TRIMS:
+            _added[0] = 0
+            _trim()
     return value
+
+
+def _trim() -> None:
+    for ended in [key for key in _entries if key[0]() is None]:
+        del _entries[ended]
+    sizes = [entry.size for entry in _entries.values()]
+    while len(sizes) > _MOST_ENTRIES or sum(sizes) - max(sizes, default=0) > MOST_BYTES:
+        _entries.popitem(last=False)
+        del sizes[0]
 
 
 def _bytes_in(value: object) -> int:

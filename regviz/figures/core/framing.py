@@ -24,7 +24,7 @@ def framed(figure: Figure, box: Box | None) -> Figure:
 
 def held(axis: Axis, shown: Axis) -> Axis:
     """For a drag or an animation: with the range that was shown, grown if rows would leave it."""
-    if (axis.meaning, axis.subject) != (shown.meaning, shown.subject):
+    if axis == shown or (axis.meaning, axis.subject) != (shown.meaning, shown.subject):
         return axis
     low, high = shown.low, shown.high
     if axis.covers:
@@ -37,6 +37,10 @@ def arrows(figure: Figure, box: Box) -> list[Mark]:
     """An arrowhead and the value for each stem that runs off the plot."""
     if not figure.has_stems:
         return []
+    if figure.whole and figure.grab is None and figure.y.scale == "linear":
+        low, high = figure.whole
+        if box.bottom <= low and high <= box.top:
+            return []
     height, marks = box.top - box.bottom, list[Mark]()
     edges: tuple[tuple[float, int, Shape], ...] = (
         (box.top, 1, "triangle"),

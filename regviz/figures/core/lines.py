@@ -14,6 +14,10 @@ def needed(y: Floats, height: float) -> Mask:
     if y.shape[-1] > 40:
         with np.errstate(invalid="ignore", over="ignore"):
             bend = np.abs(np.diff(y, 2)) / (8 * _TOLERANCE * height)
+        if y.ndim == 1 and bend.max() * len(y) ** 2 < 1:
+            # A straight line, as most of the small plots are.
+            keep[1:-1] = False
+            return keep
         # A chord over k samples misses by k²·bend/8, so keep one sample in 1/√bend.
         density = np.sqrt(np.fmin(bend, 1.0))
         keep[..., 1:-1] = np.diff(np.floor(np.cumsum(density, axis=-1)), prepend=0.0) > 0

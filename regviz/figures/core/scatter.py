@@ -207,8 +207,9 @@ class Scatter:
             # The few rows that were fitted go on top, and stand out.
             roles = [("test", held, size, opacity / 1.5), (train, ~held, size + 3, 1.0)]
         for role, these, width, strength in roles:
-            own = np.flatnonzero(drawn & these)
-            parts = groups.alike(groups.of(rows[own])) if groups else [slice(None)] * bool(len(own))
+            if not (own := np.flatnonzero(drawn & these)).size:
+                continue
+            parts = groups.alike(groups.of(rows[own])) if groups else [slice(None)]
             for part in (own[part] for part in parts):
                 mark = row_points(sample, rows[part], x[part], y[part], width, strength, role)
                 if groups:

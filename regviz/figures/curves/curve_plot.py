@@ -4,6 +4,7 @@ Any other inputs are held, and each point is then the curve there plus the row's
 """
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,6 +28,13 @@ from regviz.model.fit import FittedModel
 _SAMPLES, _SMALL_SAMPLES = 1601, 401
 COARSE = slice(None, None, 8)
 """Enough of the grid for bands and for fans of many curves."""
+
+
+@lru_cache(maxsize=32)
+def _even_places(left: float, right: float, count: int) -> Floats:
+    places = np.linspace(left, right, count)
+    places.flags.writeable = False
+    return places
 
 
 def only_input(fit: FittedModel) -> Column | None:
@@ -85,6 +93,7 @@ class CurvePlot:
         if self.others:
             samples = min(samples, max(samples * 1000 // (len(fit.design.names) + 1), 41))
         self.samples = samples
+        self._along: dict[FittedModel, Floats] = {}
 
     @property
     def box(self) -> Box:
@@ -100,7 +109,7 @@ class CurvePlot:
         if self.x.codes is not None:
             trained = self.scene.fit.sample.inputs[self.column.name]
             return self.x.place(np.array(getattr(trained, "codes", ()), float))
-        return np.linspace(self.box.left, self.box.right, self.samples)
+        return _even_places(*self.box[:2], self.samples)
 
     def inputs_at(self, positions: Floats) -> Floats:
         codes = self.x.codes
@@ -138,13 +147,16 @@ class CurvePlot:
 
     def along(self, fit: FittedModel, stable: Floats | None = None) -> Floats:
         """The height of the curve at each place of the grid."""
-        stable = fit.solution.stable[0] if stable is None else stable
-        return self.heights(fit, self._terms(fit).predict(fit.problem, stable))
+        if stable is not None:
+            return self.heights(fit, self._terms(fit).predict(fit.problem, stable))
+        if fit not in self._along:
+            self._along[fit] = self.along(fit, fit.solution.stable[0])
+        return self._along[fit]
 
     def curve(self, fit: FittedModel, stable: Floats | None = None) -> tuple[Floats, Floats]:
         """Of the fit, or of other coefficients for its terms."""
-        stable = fit.solution.stable[0] if stable is None else stable
         y = self.along(fit, stable)
+        stable = fit.solution.stable[0] if stable is None else stable
         keep = needed(y, self.height)
         x, y = self.grid[keep], y[keep]
         if fit.sample.train_count <= 60 and only_input(fit):

@@ -11,6 +11,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study
 from regviz.figures.core.axes import Axis
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Figure, Series, Tile
 from regviz.figures.core.pins import pinned
 from regviz.figures.core.scatter import MOST_POINTS, rows_in_use, shown_rows, shows_test_rows
@@ -140,7 +141,11 @@ def _inputs(scene: Scene) -> list[str]:
 def _small_plot(scene: Scene, name: str) -> CurvePlot:
     column = scene.fit.sample.columns[name]
     plot = CurvePlot(scene, column, as_data=True, small=True)
-    if plot.x.axis.scale == "linear" and not (column.values[:_LOOKED_AT] % 1 > 0).any():
+
+    def is_whole() -> bool:
+        return not (column.values[:_LOOKED_AT] % 1 > 0).any()
+
+    if plot.x.axis.scale == "linear" and cached(column, _small_plot, is_whole):
         # With room for two ticks, a year must not get 2007.5 and 2008.5.
         plot.x = replace(plot.x, axis=replace(plot.x.axis, scale="integer"))
     return plot

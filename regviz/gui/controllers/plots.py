@@ -151,7 +151,8 @@ class Plots(QObject):
             view.canvas.set_zoom(dict(document.look.zooms).get(view.name))
             view.show_figure(figure, self._holding)
             view.set_dimmed(self._dimmed and self._scheduler.behind)
-            self._offer_options(view, frame)
+            if not self._holding:
+                self._offer_options(view, frame)
             self.styling.follow(view)
             if view in self.read_back_bars:
                 self.read_back_bars[view].show_for(frame.fit, frame.request.look, figure)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.profile import held_values
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.selection.current_error import cross_validated
@@ -54,6 +55,8 @@ class Frame:
     positive_target: bool
     """Whether its powers have a likelihood."""
     readouts: Readouts
+    on_residuals: tuple[str, ...]
+    """Those of the notes that read rows. They stay as they are until a drag ends."""
 
 
 def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None = None) -> Frame:
@@ -87,13 +90,17 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
     # The study behind the Error plot may give the answer, so it goes first.
     resting = not request.dragging and ("error" in final or "error" not in figures)
     cv = cross_validated(fit, workspace.studies, may_start=resting)
+    if previous and request.dragging:
+        on_residuals = previous.on_residuals
+    else:
+        on_residuals = tuple(assumption_notes(fit))
     return Frame(
         request,
         fit,
         figures,
         frozenset(final),
         summarize(fit, cv, not request.look.hide_truth),
-        tuple(fit_notes(fit)),
+        tuple(fit_notes(fit, on_residuals)),
         extent,
         held,
         sigma,
@@ -101,6 +108,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         fault,
         fit.sample.span(fit.sample.response.name).low > 0,
         readouts(fit, previous.readouts if previous else None),
+        on_residuals,
     )
 
 

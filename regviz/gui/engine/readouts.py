@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from regviz.analysis.diagnostics.f_tests import FTest, group_test
 from regviz.analysis.parameters.ranges import ParameterRange, parameter_ranges
-from regviz.data.generators import spread_of
+from regviz.data.generators import CUSTOM, Generator, spread_of
 from regviz.data.table import Table
 from regviz.model.fit import FittedModel
 from regviz.workflow.column_traits import ColumnTraits, column_traits
@@ -43,6 +43,7 @@ def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
         return Readouts(table, traits)
     test = None if fit.design.pooled else group_test(fit)
     truth = fit.sample.untransformed.truth
+    is_custom = isinstance(source, Generator) and source.name == CUSTOM
     smoother = fit.path.smoother if "df" in penalty.options else None
     mean_log = fit.sample.mean_log_response if penalty.selects else math.nan
     return Readouts(
@@ -54,7 +55,7 @@ def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
         smoother.df_range if smoother else None,
         None if math.isnan(mean_log) else mean_log,
         parameter_ranges(fit),
-        spread_of(truth) if truth else None,
+        spread_of(truth) if truth and is_custom else None,
     )
 
 

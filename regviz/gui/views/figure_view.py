@@ -93,9 +93,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
             self._carry_zoom(before, after)
         hold = hold or "errors" in figure.awaiting
         for item, own in zip((self._bottom, self._left), after, strict=True):
-            axis = held(own, item.axis) if hold else own
-            # Where the rows lie changes no tick, so it is no reason to paint the axis again.
-            if (axis := replace(axis, covers=None)) != item.axis:
+            if (axis := held(own, item.axis) if hold else own) != item.axis:
                 item.axis = axis
         ends = arrows(figure, self.zoom or Box.of(*self.axes))
         self.has_arrows = bool(ends)

@@ -1,6 +1,7 @@
 """All the marks of a plot, as one pyqtgraph item."""
 
 import math
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -36,8 +37,8 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         steady = [*same, False].index(False)
         changed = (*self.marks[steady:], *marks[steady:])
         self.marks, self._steady, self.painted = marks, steady, False
-        places = [_only_place(mark) for mark in changed]
-        if not places or None in places:
+        places = list(takewhile(lambda place: place is not None, map(_only_place, changed)))
+        if not places or len(places) < len(changed):
             return self._rect
         x, reach = self.surface().x(np.array(places, float)), 10 * self.scale_marks
         strip = QRectF(QPointF(x.min() - reach, 0), QPointF(x.max() + reach, self._rect.height()))

@@ -32,6 +32,7 @@ class SidebarController(QObject):
         super().__init__(sidebar)
         self._sidebar, self._document = sidebar, document
         self._scheduler, self._notices, self._jobs = scheduler, notices, jobs
+        self._moves_a_point = False
         for section in sidebar.sections:
             section.edited.connect(self._edit)
             section.dragging.connect(document.set_dragging)
@@ -42,7 +43,7 @@ class SidebarController(QObject):
         sidebar.data.truth_requested.connect(self._make_truth)
         document.truth_requested.connect(self._make_truth)
         document.example_requested.connect(sidebar.data.example_chosen)
-        document.changed.connect(self._show_state)
+        document.changed.connect(self._show_request)
         scheduler.plots_changed.connect(self._show_state)
         scheduler.arrived.connect(self._show_state)
         document.edited.connect(self._move_on)
@@ -50,9 +51,11 @@ class SidebarController(QObject):
         document.refused.connect(partial(report_problem, sidebar, notices, retry=document.retry))
 
     def _edit(self, changes: dict[str, Any]) -> None:
-        # Going back to the value in use changes nothing, but it does correct a mistake.
-        self._move_on(changes.keys())
+        before = self._document.settings
         self._document.apply(changes)
+        if self._document.settings is before:
+            # Going back to the value in use changes nothing, but it does correct a mistake.
+            self._move_on(changes.keys())
 
     def _make_truth(self) -> None:
         """As other work, so that saving it cannot overwrite the project with the data."""
@@ -68,8 +71,16 @@ class SidebarController(QObject):
 
     def _move_on(self, fields: Collection[str]) -> None:
         """The user has asked for something else, so earlier refusals no longer apply."""
+        self._moves_a_point = set(fields) <= {"moved", "added"} and bool(fields)
         self._sidebar.move_on(fields)
         self._notices.withdraw("problem")
 
+    def _show_request(self) -> None:
+        """In a drag the frame is about to come, and showing each state twice would delay it."""
+        if not self._document.dragging:
+            self._show_state()
+
     def _show_state(self) -> None:
+        if self._document.dragging and self._moves_a_point:
+            return
         self._sidebar.show_state(self._document.settings, self._scheduler.frame)

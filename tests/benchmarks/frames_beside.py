@@ -14,7 +14,7 @@ sys.path.insert(0, str(ROOT))
 
 from tests.benchmarks.frames import screen  # noqa: E402
 
-ROUNDS = 3
+ROUNDS = 2
 _NAMES = "from tests.benchmarks.frame_scenarios import SCENARIOS; print(*SCENARIOS, sep='\\n')"
 
 

@@ -30,7 +30,7 @@ from regviz.workflow import examples
 from regviz.workflow.answer import Answer
 from regviz.workflow.first_model import suggestion
 from regviz.workflow.opening import opened_table, with_options
-from regviz.workflow.option_types import refuse, texts
+from regviz.workflow.options.types import refuse, texts
 from regviz.workflow.request import request
 
 __all__ = ["Fit", "RegvizError", "Table", "explore", "fit", "lasso_path", "read_table", "suggested"]

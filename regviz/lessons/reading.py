@@ -24,7 +24,7 @@ from regviz.workflow.defaults import opening_settings
 from regviz.workflow.edits import edited
 from regviz.workflow.examples import example
 from regviz.workflow.opening import read_source
-from regviz.workflow.parameter_options import requested_parameters
+from regviz.workflow.options.parameters import requested_parameters
 
 T = TypeVar("T")
 TOML_SUFFIX = ".toml"

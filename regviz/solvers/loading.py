@@ -1,7 +1,5 @@
 """Loading a solver's compiled kernels ahead of their first use."""
 
-import sys
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -10,20 +8,6 @@ if TYPE_CHECKING:
 SOLVERS = ("lasso", "elastic-net", "subset")
 COMPILE_FLAG = "--compile-kernels"
 """Makes the `regviz` command warm every solver, naming each as it is done."""
-waiters: list[Callable[[str], None]] = []
-"""Each returns once a solver is ready. A window that compiles in another process adds one."""
-
-
-def wait_for(solver: str) -> None:
-    """Call this before a solver's kernels are used."""
-    for waiter in waiters[-1:]:
-        waiter(solver)
-
-
-def is_loaded(module: str, kernel: str) -> bool:
-    """Without importing numba."""
-    found = getattr(sys.modules.get(f"regviz.solvers.{module}"), kernel, None)
-    return found is not None and bool(found.loaded)
 
 
 def warm(*solvers: str) -> None:

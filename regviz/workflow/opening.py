@@ -8,7 +8,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.data.table import Table
 from regviz.model.settings import DEFAULT_FOLDS, Data, Provenance, Settings
 from regviz.workflow.first_model import first_model, first_target, guess_note
-from regviz.workflow.option_types import texts
+from regviz.workflow.options.types import texts
 from regviz.workflow.request import request
 
 

@@ -13,9 +13,9 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.rows.derived import formulas_among
 from regviz.model.settings import Rule, Settings
 from regviz.workflow.defaults import default_inputs
-from regviz.workflow.generator_options import with_controls
-from regviz.workflow.option_types import checked
-from regviz.workflow.parameter_options import requested_parameters
+from regviz.workflow.options.generator import with_controls
+from regviz.workflow.options.parameters import requested_parameters
+from regviz.workflow.options.types import checked
 
 _FIELDS = {
     "y": "target",

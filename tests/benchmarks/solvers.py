@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import cycle
 from typing import TypeVar
 
 import numpy as np
@@ -20,7 +21,7 @@ from regviz.base.arrays import Floats
 from regviz.base.tasks import Cancelled, Task
 from regviz.base.threads import wait_for_all
 from regviz.solvers import loading
-from regviz.solvers.elastic_net.path import elastic_net_path
+from regviz.solvers.elastic_net.path import ElasticNetSolver, elastic_net_path
 from regviz.solvers.lasso.path import lasso_path
 from regviz.solvers.optimality import check_optimality
 from regviz.solvers.subset.search import Subsets, best_subsets
@@ -164,13 +165,17 @@ def slider() -> None:
         R = np.asarray(np.linalg.qr(np.column_stack([work.A, work.y]), mode="r"))
         A, y, lams = np.asfortranarray(R[:, :-1]), R[:, -1].copy(), work.lams()
         path = lasso_path(A, y, lams[-1])
-        before = elastic_net_path(A, y, MIX, lams[49:50])[0]
+        solver, there_and_back = (
+            ElasticNetSolver(A, y, MIX),
+            cycle(lams[[*range(45, 55), *range(55, 45, -1)], None]),
+        )
         calls: list[Callable[[], object]] = [
             partial(path.at, lams[50:51]),
-            partial(elastic_net_path, A, y, MIX, lams[50:51], before),
+            lambda s=solver, steps=there_and_back: [s.solve(next(steps)) for _ in range(20)],
             partial(check_optimality, A, y, path.at(lams[50:51])[0], lams[50], 0.0),
         ]
-        _row(name, *(f"{1e6 * best_time(call, 0.2)[0]:.0f}" for call in calls))
+        seconds = [best_time(call, 0.2)[0] for call in calls] / np.array([1, 20, 1])
+        _row(name, *(f"{1e6 * each:.0f}" for each in seconds))
 
 
 def _time_to_stop(solve: Callable[[], object], delay: float) -> float | None:

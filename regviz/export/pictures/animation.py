@@ -14,10 +14,10 @@ from regviz.export.pictures.plan import arranged
 from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import LEAST_DPI, MM_PER_INCH, Sheet
 from regviz.export.pictures.sweep import settings_at, sweep_values
-from regviz.figures.core.framing import held
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup, Swept
 from regviz.figures.explore.effects import strongest_first
+from regviz.figures.styling.framing import held
 
 # Viewers slow down frames that are shorter than this.
 _SHORTEST_FRAME_MS = 20

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from regviz.export.pictures.sheet import Sheet
 from regviz.figures.core.description import Figure
-from regviz.figures.core.framing import framed
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup
 from regviz.figures.core.summary import caption
 from regviz.figures.parameters.estimates_table import estimates_in_words
 from regviz.figures.styling.drawing import drawn
+from regviz.figures.styling.framing import framed
 
 
 def page_figure(name: str, scene: Scene) -> Figure:

@@ -15,8 +15,8 @@ from regviz.export.pictures.paper import Paper, Place
 from regviz.export.pictures.tick_labels import tick_labels
 from regviz.figures.core import pixels
 from regviz.figures.core.description import Figure, Image, Mark
-from regviz.figures.core.framing import arrows, framed
 from regviz.figures.core.tiling import tiled
+from regviz.figures.styling.framing import arrows, framed
 
 TICK_LENGTH, TICK_PAD = 0.33, 0.3
 _TICK_ROOM = TICK_LENGTH + TICK_PAD + 0.3

@@ -10,7 +10,6 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, shorten, shorten_all
 from regviz.figures.core.cache import cached
-from regviz.figures.core.coefficient_axes import coefficient_axis
 from regviz.figures.core.description import Figure, Labels, Line, Mark, Points, Rule
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
@@ -23,6 +22,7 @@ from regviz.figures.core.trace import (
     units_of,
 )
 from regviz.figures.curves.remarks import joined
+from regviz.figures.explore.coefficient_axes import coefficient_axis
 from regviz.figures.explore.departures import SHARED, brief_labels, by_colour, parts_of, with_ends
 from regviz.figures.explore.stems import LOG_BOTH_WAYS, ZERO_LINE, require_terms
 

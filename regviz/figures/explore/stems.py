@@ -10,7 +10,6 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, padded, shorten
-from regviz.figures.core.coefficient_axes import coefficient_axis
 from regviz.figures.core.description import Bars, Drag, Figure, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
@@ -22,6 +21,7 @@ from regviz.figures.core.trace import (
 )
 from regviz.figures.curves.by_hand import HAND, SNAP, hand_fit, scores
 from regviz.figures.curves.remarks import joined
+from regviz.figures.explore.coefficient_axes import coefficient_axis
 from regviz.figures.explore.departures import brief_labels, in_sections, pooled_stems
 from regviz.figures.explore.term_names import largest_named, numbered_family
 from regviz.model.fit import FittedModel

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtWidgets import QToolButton
 
 from regviz.figures.catalog import PLOTS
-from regviz.figures.core.framing import framed
 from regviz.figures.core.styles import AxisStyle
 from regviz.figures.styling.drawing import SIDES
+from regviz.figures.styling.framing import framed
 from regviz.gui.dialogs.styling.dialog import StyleDialog
 from regviz.gui.state.document import Document
 from regviz.gui.views.plot import PlotView

@@ -13,7 +13,7 @@ from pathlib import Path
 from regviz.base import threads
 from regviz.base.tasks import checkpoint
 from regviz.solvers import loading
-from regviz.solvers.jit import cache_folders
+from regviz.solvers.jit import cache_folders, readiness
 
 _COMPILING = "Compiling the solvers; this happens on the first run only"
 
@@ -24,7 +24,7 @@ class Warmup:
         self._lock = threading.Lock()
         self._child: subprocess.Popen[str] | None = None
         self._started = self._closed = False
-        loading.waiters.append(self.wait_for)
+        readiness.waiters.append(self.wait_for)
 
     def start(self) -> None:
         with self._lock:
@@ -45,7 +45,7 @@ class Warmup:
     def close(self) -> None:
         with self._lock:
             if not self._closed:
-                loading.waiters.remove(self.wait_for)
+                readiness.waiters.remove(self.wait_for)
             self._closed = True
             for ready in self._ready.values():
                 ready.set()

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Box, Figure, Mark
-from regviz.figures.core.framing import arrows, held
 from regviz.figures.core.theme import Theme
 from regviz.figures.core.tiling import tiled
+from regviz.figures.styling.framing import arrows, held
 from regviz.gui.views.marks_item import MarksItem
 from regviz.gui.views.picking import Pick, pick
 from regviz.gui.views.tick_axis import TickAxis

@@ -13,7 +13,7 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.tasks import checkpoint, stop_flag
-from regviz.solvers import loading
+from regviz.solvers.jit import readiness
 from regviz.solvers.jit.kernel_input import KernelInput, as_floats, prepare
 from regviz.solvers.lasso.path import lasso_path
 
@@ -38,7 +38,8 @@ class ElasticNetSolver:
         """That of the last solution, or infinity if there is none."""
 
     def solve(self, lams: Floats, start: ArrayLike | None = None) -> Floats:
-        loading.wait_for("elastic-net")
+        if not readiness.is_loaded("elastic_net.active_set_kernel", "feature_sign"):
+            readiness.wait_for("elastic-net")
         from regviz.solvers.elastic_net.active_set_kernel import feature_sign
 
         problem, mix, p = self._problem, self._mix, len(self._beta)

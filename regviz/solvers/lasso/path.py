@@ -16,7 +16,6 @@ which are imported on first use, because numba is slow to import.
 
 import math
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +23,7 @@ from numpy.typing import ArrayLike
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import RegvizError
 from regviz.base.tasks import checkpoint, interruptible, stage, stop_flag
-from regviz.solvers import loading
+from regviz.solvers.jit import readiness
 from regviz.solvers.jit.kernel_input import as_floats, prepare
 from regviz.solvers.lasso import plain_homotopy
 
@@ -53,7 +52,7 @@ class LassoPath:
     def at(self, lams: ArrayLike) -> Floats:
         """The coefficients at each λ, in any order, with shape (len(lams), p). Zeros are exact."""
         interpolate: Callable[..., bool] = plain_homotopy.interpolate
-        if loading.is_loaded("lasso.rows_kernel", "interpolate"):
+        if readiness.is_loaded("lasso.rows_kernel", "interpolate"):
             from regviz.solvers.lasso.rows_kernel import interpolate
 
         wanted = np.ascontiguousarray(as_floats(lams, "lams"))
@@ -92,18 +91,25 @@ def _plain_is_quicker(p: int, n: int) -> bool:
     """For a small problem, than compiling the kernel; and at first, than even loading it."""
     global _plain_seconds
     work = n * p * min(n, p)
-    if work > _MOST_PLAIN_WORK or loading.is_loaded("lasso.homotopy_kernel", "homotopy"):
+    if work > _MOST_PLAIN_WORK or readiness.is_loaded("lasso.homotopy_kernel", "homotopy"):
         return False
     _plain_seconds += min(n, p) * (_SECONDS_PER_KNOT + _SECONDS_PER_WORK * work)
     # A window loads the kernel by itself.
-    return _plain_seconds < _LOADING_SECONDS or bool(loading.waiters) or not loading.cached("lasso")
+    if _plain_seconds < _LOADING_SECONDS or readiness.waiters:
+        return True
+    from regviz.solvers.lasso.homotopy_kernel import homotopy
+
+    return not homotopy.cached()
 
 
 def _compiled() -> Callable[..., tuple[Floats, Ints, Ints, Floats]]:
-    if not loading.is_loaded("lasso.homotopy_kernel", "homotopy"):
-        loading.wait_for("lasso")
-        with stage("Preparing the solver"):
-            interruptible(partial(loading.warm, "lasso"))
+    if not readiness.is_loaded("lasso.homotopy_kernel", "homotopy"):
+        readiness.wait_for("lasso")
     from regviz.solvers.lasso.homotopy_kernel import homotopy
+    from regviz.solvers.lasso.rows_kernel import interpolate
 
+    for kernel in (homotopy, interpolate):
+        if not kernel.loaded:
+            with stage("Preparing the solver"):
+                interruptible(kernel.load)
     return homotopy

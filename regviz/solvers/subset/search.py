@@ -16,8 +16,8 @@ from numpy.typing import ArrayLike
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.tasks import checkpoint, stop_flag
-from regviz.solvers import loading
 from regviz.solvers.decompositions import interruptibly
+from regviz.solvers.jit import readiness
 from regviz.solvers.jit.kernel_input import prepare
 from regviz.solvers.rounding import MARGIN
 from regviz.solvers.subset.records import Records
@@ -138,7 +138,7 @@ def _prove(
             continue
         if size * root.nbytes > max(_STACK_BYTES, root.nbytes):
             continue
-        loading.wait_for("subset")
+        readiness.wait_for("subset")
         from regviz.solvers.subset.bound_kernel import branch_and_bound
 
         factors = np.empty((size, *root.shape))

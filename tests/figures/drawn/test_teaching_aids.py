@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from regviz.figures.core.description import Squares
-from regviz.figures.core.framing import arrows
+from regviz.figures.styling.framing import arrows
 from tests.figures.drawn.outputs import exported_axes
 from tests.figures.drawn.plots import (
     Area,

@@ -9,7 +9,7 @@ from regviz.base.words import listed
 from regviz.data.generators import Generator, NoiseKind
 from regviz.model.settings import Settings
 from regviz.workflow.edits import edited
-from regviz.workflow.option_types import refuse, texts
+from regviz.workflow.options.types import refuse, texts
 
 _WHOLE = ("n", "p", "k")
 _OF_OTHERS = {

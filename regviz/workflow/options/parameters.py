@@ -10,7 +10,7 @@ from regviz.data.table import suggest
 from regviz.features.parameters.ready_made import model_named
 from regviz.features.spec import Features, Parameter
 from regviz.model.parameters import at_best
-from regviz.workflow.option_types import refuse, texts
+from regviz.workflow.options.types import refuse, texts
 
 
 def requested_parameters(features: Features, named: Any, starts: Any) -> tuple[Parameter, ...]:

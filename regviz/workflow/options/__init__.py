@@ -1,0 +1,1 @@
+"""Checking the options that the command line and the Python API take."""

@@ -30,6 +30,8 @@ class _Entry(NamedTuple):
 _entries: OrderedDict[tuple[weakref.ref[Any], Hashable], _Entry] = OrderedDict()
 _lock = threading.Lock()
 _added = [0]
+# An owner can end in any thread, even one that holds the lock, so its keys are only listed here.
+_ended: list[tuple[weakref.ref[Any], Hashable]] = []
 
 
 def cached(owner: object, key: Hashable, compute: Callable[[], T]) -> T:
@@ -45,7 +47,9 @@ def cached(owner: object, key: Hashable, compute: Callable[[], T]) -> T:
     value = compute()
     entry = _Entry(value, _bytes_in(value))
     with _lock:
-        _entries[whole] = entry
+        while _ended:
+            _entries.pop(_ended.pop(), None)
+        _entries[weakref.ref(owner, lambda ref: _ended.append((ref, key))), key] = entry
         _added[0] += entry.size + _BYTES_PER_ENTRY
         if _added[0] > _BYTES_BETWEEN_TRIMS:
             _added[0] = 0
@@ -54,8 +58,6 @@ def cached(owner: object, key: Hashable, compute: Callable[[], T]) -> T:
 
 
 def _trim() -> None:
-    for ended in [key for key in _entries if key[0]() is None]:
-        del _entries[ended]
     sizes = [entry.size for entry in _entries.values()]
     while len(sizes) > _MOST_ENTRIES or sum(sizes) - max(sizes, default=0) > MOST_BYTES:
         _entries.popitem(last=False)

@@ -167,7 +167,7 @@ def test_a_point_is_added_to_the_group_that_is_shown_and_stays_in_it(launch):
     canvas, legend = user.canvas("fit"), view(user).legend
     user.click(tool(user, "Drag points"))
     user.click(canvas.viewport(), canvas.pixel_of(2, 34))
-    assert not user.settings.data.added and "first choose its group" in canvas.figure.remark
+    assert not user.settings.data.added and "first choose its group" in canvas.figure.hint
     user.click(legend, legend.place_of("20").center().toPoint())
     user.click(canvas.viewport(), canvas.pixel_of(2, 34))
     user.click(legend, legend.place_of("20").center().toPoint())
@@ -180,4 +180,4 @@ def test_points_of_a_formula_say_why_they_do_not_move(launch):
     user = launch(settings_of("log(x)"))
     user.click(tool(user, "Drag points"))
     figure = user.canvas("fit").figure
-    assert figure.touch is None and "formula" in figure.remark
+    assert figure.touch is None and "formula" in figure.hint

@@ -6,8 +6,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
+from regviz.export.pictures.rendering import render
+from regviz.export.pictures.sheet import Sheet
 from regviz.figures.core.description import Box
-from regviz.figures.core.styles import PlotStyle
+from regviz.figures.core.styles import PageSetup, PlotStyle
 from regviz.gui.dialogs.animation_dialog import AnimationDialog
 from regviz.gui.dialogs.export_dialog import ExportDialog
 from regviz.workflow.examples import example
@@ -223,3 +225,19 @@ def test_an_axes_bar_that_opened_itself_closes_again(launch):
         user.document.set_look(log_x=log)
         user.settle()
         assert bar.isVisible() == log
+
+
+@pytest.mark.parametrize(
+    ("button", "plot", "hint"),
+    [
+        ("By hand", "fit", "drag to pull"),
+        ("By hand", "coefficients", "drag a stem"),
+        ("Edit points", "fit", "click adds"),
+    ],
+)
+def test_hints_for_the_mouse_are_on_the_screen_and_not_in_exports(launch, button, plot, hint):
+    user = launch(example("sine").changed(penalty="none", degree=1))
+    user.click(tool(user, "fit", button))
+    assert hint in view_of(user, plot).legend.accessibleDescription()
+    drawing, _ = render([user.canvas(plot).figure], "svg", Sheet.of(PageSetup()))
+    assert user.canvas(plot).figure.title.encode() in drawing and hint.encode() not in drawing

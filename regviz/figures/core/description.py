@@ -252,6 +252,8 @@ class Figure:
     shows_legend: bool = True
     own_title: str = ""
     """If the user has replaced it."""
+    hint: str = ""
+    """What the mouse can do here. Only the screen shows it."""
 
     @property
     def box(self) -> Box:

@@ -63,7 +63,7 @@ def input_figure(
     grab = None
     if hand:
         lines, grab = hand_curves(plot, hand, lines[0])
-        over, remarks = [*over, *lines], ["drag to pull the curve", *remarks]
+        over += lines
     elif len(lines) == 1 and _travel(lines[0], plot) > _MANY_CROSSINGS * plot.height:
         under.append(replace(lines[0], width=1.0, opacity=0.4))
     elif len(lines) == 1 and _turns(lines[0]) > _MANY_TURNS:
@@ -84,6 +84,7 @@ def input_figure(
         target_at=plot.y.values if reads_back else None,
         answer=read.answer,
         grab=grab,
+        hint="drag to pull the curve" if grab else "",
     )
 
 

@@ -96,12 +96,12 @@ def _curve(scene: Scene, column: Column) -> Figure:
     truth = sample.untransformed.truth
     editing = look.editing or (truth is not None and sample.table.name == BLANK)
     if why_not := _why_not_moved(plot):
-        return replace(figure, remark=joined([figure.remark, why_not * editing]))
+        return replace(figure, hint=joined([figure.hint, why_not * editing]))
     why_not = _why_not_added(plot)
     advice = why_not or "click adds, right-click deletes" * (look.overlay == "none")
     return replace(
         figure,
-        remark=joined([figure.remark, advice * editing]),
+        hint=joined([figure.hint, advice * editing]),
         touch="edit"
         if editing and not why_not
         else "move"

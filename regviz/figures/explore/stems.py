@@ -98,7 +98,7 @@ def _with_hand(figure: Figure, hand: HandFit, positions: Floats) -> Figure:
         Bars(at, np.zeros(len(at)), heights, width, ink=HAND),
         Points(at, heights, size, ink=HAND, label=own, describe=describe, terms=np.arange(len(at))),
     )
-    return replace(figure, marks=marks, grab=grab, remark=joined(["drag a stem", figure.remark]))
+    return replace(figure, marks=marks, grab=grab, hint="drag a stem")
 
 
 def term_positions(count: int) -> Floats:

@@ -15,7 +15,6 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import coefficient_label
 from regviz.figures.curves.by_hand import HAND, SNAP, hand_fit, scores
-from regviz.figures.curves.remarks import joined
 from regviz.figures.explore.stems import ZERO_LINE
 from regviz.figures.remedies import more_terms, stronger_penalty
 from regviz.figures.theory.likelihood_plot import MLE
@@ -135,8 +134,7 @@ def _with_hand(figure: Figure, plane: Plane, hand: HandFit, terms: list[int]) ->
         solution if fit.path.refits else replace(solution, label=best),
         Points(point[:1], point[1:], 13, "diamond", ink=HAND, label=own),
     )
-    remark = joined(["drag the diamond", figure.remark])
-    return replace(figure, x=x, y=y, marks=marks, remark=remark, grab=lambda x, y: drag)
+    return replace(figure, x=x, y=y, marks=marks, hint="drag the diamond", grab=lambda x, y: drag)
 
 
 def _hardly_moves(plane: Plane) -> bool:

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from regviz.figures.core import pixels
 from regviz.figures.core.description import Figure, Image, Line, Mark, Points, Rule
 from regviz.figures.core.theme import LIGHT, Theme
+from regviz.figures.curves.remarks import joined
 from regviz.gui.views import painting
 
 
@@ -53,12 +54,13 @@ class Legend(QWidget):
         entries = [
             (m.label, m.ink, getattr(m, "key", None), getattr(m, "shape", "")) for m in marks
         ]
-        if (shown := (entries, figure.remark, figure.hidden)) != self._shown:
+        remark = joined([figure.remark, figure.hint])
+        if (shown := (entries, remark, figure.hidden)) != self._shown:
             self._hidden = figure.hidden
             self._marks, self._shown = marks, shown
             # A long remark can break after each of its clauses.
-            self._remarks = re.split("(?<=;) ", figure.remark) if figure.remark else []
-            self.setAccessibleDescription(", ".join([*(m.label for m in marks), figure.remark]))
+            self._remarks = re.split("(?<=;) ", remark) if remark else []
+            self.setAccessibleDescription(", ".join([*(m.label for m in marks), remark]))
             self._flow()
 
     def sizeHint(self) -> QSize:

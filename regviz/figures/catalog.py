@@ -163,10 +163,11 @@ def describe(name: str, scene: Scene) -> Figure:
     plot = plot_named(name)
     if not scene.fit.sample.train_count and name != "fit":
         return Figure(plot.title, message="Click on the Fit plot to add points.")
+    zoom = dict(scene.look.zooms).get(name)
     try:
         # A curve may overflow far outside the data; what is not finite is simply not drawn.
         with np.errstate(over="ignore", invalid="ignore"):
-            figure = plot.build(replace(scene, zoom=dict(scene.look.zooms).get(name)))
+            figure = plot.build(scene if zoom == scene.zoom else replace(scene, zoom=zoom))
     except RegvizError as reason:
         remedy = reason.remedy or _last_resort(plot, scene.fit)
         return Figure(plot.title, message=str(reason), remedy=remedy)

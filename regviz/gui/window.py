@@ -66,6 +66,8 @@ class Window(QMainWindow):
         self.lesson_strip, self.lesson_editor = LessonStrip(), LessonEditor()
 
         # Each frame reaches the controllers in the order in which they are made.
+        document.asked.connect(lambda: self.pacing.frame_expected(document.dragging))
+        scheduler.arrived.connect(self.pacing.frame_arrived)
         notices = self.notices
         report = partial(report_problem, self.sidebar, notices)
         self.jobs = jobs = LatestJobs(self.engine, report)
@@ -218,7 +220,7 @@ class Window(QMainWindow):
     def _dress(self) -> None:
         theme = self.appearance.theme
         self.plots.set_style(theme, self.appearance.scale)
-        self.strip.readings.theme = self.focus_ring.theme = theme
+        self.strip.readings.theme = self.strip.note.theme = self.focus_ring.theme = theme
         if self.table is not None:
             self.table.set_theme(theme)
         for grid in self.pages.findChildren(Grid):

@@ -16,7 +16,7 @@ class VaryingTerms:
         self._varies = (terms != terms[:1]).any(axis=0) | (len(terms) < 2)
         self._same = terms[:1, ~self._varies].ravel()
         self._values = terms if self._varies.all() else terms[:, self._varies]
-        self._centred: tuple[Floats, Floats, Floats] | None = None
+        self._centred: tuple[bytes, Floats, Floats] | None = None
         self.nbytes = 2 * (self._values.nbytes + self._same.nbytes)
 
     @property
@@ -29,11 +29,12 @@ class VaryingTerms:
 
     def times(self, coefficients: Floats, centre: Floats) -> Floats:
         """(terms − centre) · coefficients."""
-        varies = self._varies
-        if (centred := self._centred) is None or not np.array_equal(centred[0], centre):
-            centred = centre, self._values - centre[varies], self._same - centre[~varies]
-            self._centred = centred
-        return np.asarray(centred[1] @ coefficients[varies] + centred[2] @ coefficients[~varies])
+        varies, key = self._varies, centre.tobytes()
+        if (centred := self._centred) is None or centred[0] != key:
+            same = np.zeros(len(varies))
+            same[~varies] = self._same - centre[~varies]
+            centred = self._centred = key, self._values - centre[varies], same
+        return np.asarray(centred[1].dot(coefficients[varies]) + centred[2].dot(coefficients))
 
     def predict(self, problem: Problem, stable: Floats) -> Floats:
         return np.asarray(self.times(stable, problem.centre[:-1]) + problem.centre[-1])

@@ -13,14 +13,16 @@ def needed(y: Floats, height: float) -> Mask:
     keep = np.ones(y.shape, bool)
     if y.shape[-1] > 40:
         with np.errstate(invalid="ignore", over="ignore"):
-            bend = np.abs(np.diff(y, 2)) / (8 * _TOLERANCE * height)
+            steps = y[..., 1:] - y[..., :-1]
+            bend = np.abs(steps[..., 1:] - steps[..., :-1]) / (8 * _TOLERANCE * height)
         if y.ndim == 1 and bend.max() * len(y) ** 2 < 1:
             # A straight line, as most of the small plots are.
             keep[1:-1] = False
             return keep
         # A chord over k samples misses by k²·bend/8, so keep one sample in 1/√bend.
         density = np.sqrt(np.fmin(bend, 1.0))
-        keep[..., 1:-1] = np.diff(np.floor(np.cumsum(density, axis=-1)), prepend=0.0) > 0
+        kept = np.floor(density.cumsum(axis=-1))
+        keep[..., 1], keep[..., 2:-1] = kept[..., 0] > 0, kept[..., 1:] > kept[..., :-1]
         # A corner, as where a lasso term reaches zero, is kept however slight.
         keep[..., 1:-1] |= (density > 0.4) | ((y[..., :-2] == 0) != (y[..., 2:] == 0))
     return keep

@@ -201,13 +201,14 @@ class Scatter:
         """Among groups, a test row has its group's look, and is hollow."""
         sample, groups = self.scene.fit.sample, self.groups
         drawn, held = self._shows(rows) & ~np.isnan(x + y), sample.roles[rows] == TEST
-        train = "train" if held.any() else "data"
+        tested = np.count_nonzero(held)
+        train = "train" if tested else "data"
         marks, roles = [], [(train, ~held, size, opacity), ("test", held, size, opacity)]
-        if np.count_nonzero(held) > _OUTNUMBERED * np.count_nonzero(~held):
+        if tested > _OUTNUMBERED * (len(rows) - tested):
             # The few rows that were fitted go on top, and stand out.
             roles = [("test", held, size, opacity / 1.5), (train, ~held, size + 3, 1.0)]
         for role, these, width, strength in roles:
-            if not (own := np.flatnonzero(drawn & these)).size:
+            if not (own := (drawn & these).nonzero()[0]).size:
                 continue
             parts = groups.alike(groups.of(rows[own])) if groups else [slice(None)]
             for part in (own[part] for part in parts):
@@ -222,7 +223,8 @@ class Scatter:
                         hollow=test,
                         label=label,
                     )
-                marks.append(replace(mark, label=self.name) if mark.label == "data" else mark)
+                renamed = mark.label == "data" != self.name
+                marks.append(replace(mark, label=self.name) if renamed else mark)
         return marks
 
     def _shows(self, rows: Ints) -> Mask:

@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +61,7 @@ def tiled(figure: Figure, width: float, height: float) -> Figure:
         (tile, Box.of(tile.x, figure.y), box)
         for tile, box in zip(figure.tiles, layout.tiles, strict=True)
     ]
-    marks = [_moved(mark, own, box) for tile, own, box in placed for mark in tile.marks]
+    marks = _moved([(mark, own, box) for tile, own, box in placed for mark in tile.marks])
 
     def rows_in(asked: Box) -> Ints:
         found = [np.empty(0, np.intp)]
@@ -99,11 +100,21 @@ def _mapped(x: Floats, y: Floats, old: Box, new: Box) -> tuple[Floats, Floats]:
     )
 
 
-def _moved(mark: Series | Area, own: Box, box: Box) -> Mark:
-    x, y = _mapped(mark.x, mark.y, own, box)
-    if isinstance(mark, Points):
-        return replace(mark, x=np.where(box.contains(x, y), x, np.nan), y=y)
-    return replace(mark, x=x, y=y, clip=box)
+def _moved(marks: list[tuple[Series | Area, Box, Box]]) -> Iterator[Mark]:
+    """Each from its own box to its tile's. In one step, because they are many and short."""
+    if not marks:
+        return
+    counts = [len(mark.x) for mark, _, _ in marks]
+    edges = np.array([(*own, *box) for _, own, box in marks]).T.repeat(counts, axis=1)
+    old, new = Box(*edges[:4]), Box(*edges[4:])
+    xs, ys = (np.concatenate([getattr(mark, side) for mark, _, _ in marks]) for side in "xy")
+    xs, ys = _mapped(xs, ys, old, new)
+    inside = np.where(new.contains(xs, ys), xs, np.nan)
+    for (mark, _, box), (start, end) in zip(marks, pairwise([0, *accumulate(counts)]), strict=True):
+        if isinstance(mark, Points):
+            yield replace(mark, x=inside[start:end], y=ys[start:end])
+        else:
+            yield replace(mark, x=xs[start:end], y=ys[start:end], clip=box)
 
 
 def _columns(count: int, width: float, height: float, trim: float) -> int:

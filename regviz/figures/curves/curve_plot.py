@@ -72,7 +72,8 @@ class CurvePlot:
             )
         self.scene, self.column, self.as_data = scene, column, as_data
         self.held = held_values(sample, dict(look.held)) if len(sample.columns) > 1 else {}
-        self.others = [name for name in self.held if name not in (column.name, sample.data.by)]
+        own = column.name, sample.data.by
+        self.others = [name for name in self.held if name not in own]
         self.groups = groups_of(sample, look.group)
         self.separates = bool(fit.design.groups) and column is not sample.group
         """Whether each group has a curve of its own."""
@@ -94,6 +95,7 @@ class CurvePlot:
             samples = min(samples, max(samples * 1000 // (len(fit.design.names) + 1), 41))
         self.samples = samples
         self._along: dict[FittedModel, Floats] = {}
+        self._keys: dict[FittedModel, tuple[str, bytes]] = {}
 
     @property
     def box(self) -> Box:
@@ -110,6 +112,10 @@ class CurvePlot:
             trained = self.scene.fit.sample.inputs[self.column.name]
             return self.x.place(np.array(getattr(trained, "codes", ()), float))
         return _even_places(*self.box[:2], self.samples)
+
+    @lazy
+    def _shown(self) -> Ints:
+        return shown_rows(self.scene.fit, self.with_test)
 
     def inputs_at(self, positions: Floats) -> Floats:
         codes = self.x.codes
@@ -128,8 +134,10 @@ class CurvePlot:
 
     def key(self, fit: FittedModel) -> tuple[object, ...]:
         """All that terms along this input depend on, beside the design and the places."""
-        held = self.held_for(fit) | {self.column.name: 0.0}
-        return CurvePlot, self.column.name, self.x.stretch, *held.values()
+        if fit not in self._keys:
+            held = self.held_for(fit) | {self.column.name: 0.0}
+            self._keys[fit] = self.column.name, np.fromiter(held.values(), float).tobytes()
+        return CurvePlot, self.x.stretch, *self._keys[fit]
 
     def _terms(self, fit: FittedModel) -> VaryingTerms:
         def evaluate() -> VaryingTerms:
@@ -179,7 +187,7 @@ class CurvePlot:
             own = [c for c in (self.column, sample.group) if c is not None]
             return VaryingTerms(terms_along(fit, {c.name: c.values[rows] for c in own}, self.held))
 
-        steady = rows is shown_rows(fit, self.with_test)
+        steady = rows is self._shown
         terms = cached(fit.design, (self.key(fit), "rows"), evaluate) if steady else evaluate()
         return terms.predict(fit.problem, fit.solution.stable[0])
 
@@ -192,7 +200,7 @@ class CurvePlot:
             return residuals(fit, rows, terms_of(fit, rows))
 
         # The tiles of a figure share those of the shown rows.
-        own = cached(fit, residuals, left) if rows is shown_rows(fit, self.with_test) else left()
+        own = cached(fit, residuals, left) if rows is self._shown else left()
         return self.x.rows(rows), self.heights(fit, self.profile(rows) + own)
 
     @lazy

@@ -89,12 +89,13 @@ def input_figure(
 
 
 def _turns(line: Line) -> int:
-    steps = np.diff(line.y)
+    steps = line.y[1:] - line.y[:-1]
     return int(np.count_nonzero(steps[1:] * steps[:-1] < 0))
 
 
 def _travel(line: Line, plot: CurvePlot) -> float:
-    return float(np.nansum(np.abs(np.diff(np.clip(line.y, plot.box.bottom, plot.box.top)))))
+    y = np.minimum(np.maximum(line.y, plot.box.bottom), plot.box.top)
+    return float(np.fmax(np.abs(y[1:] - y[:-1]), 0.0).sum())
 
 
 def _basis_functions(scene: Scene, plot: CurvePlot) -> tuple[list[Mark], str]:

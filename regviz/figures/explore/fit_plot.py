@@ -9,6 +9,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.data.generators import BLANK
 from regviz.data.table import Column
 from regviz.figures.core.axes import padded, shorten
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Line, Mark, Points
 from regviz.figures.core.groups import groups_of
 from regviz.figures.core.pins import pinned
@@ -45,7 +46,7 @@ def views(fit: FittedModel) -> list[tuple[str, str]]:
 
 
 def view_of(fit: FittedModel, look: Look) -> str:
-    offered = [view for view, _ in views(fit)]
+    offered = cached(fit.reduced, view_of, lambda: [view for view, _ in views(fit)])
     return look.fit_view if look.fit_view in offered else offered[0]
 
 
@@ -75,7 +76,7 @@ def fit_figure(scene: Scene) -> Figure:
         remarks.append(
             "a curve by hand needs one input and no groups, but the stems can be dragged"
         )
-    return replace(figure, remark=joined([figure.remark, *remarks]))
+    return replace(figure, remark=joined([figure.remark, *remarks])) if any(remarks) else figure
 
 
 def _other_view(scene: Scene) -> Figure:

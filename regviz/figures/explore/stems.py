@@ -42,7 +42,8 @@ def stems_figure(scene: Scene) -> Figure:
     hand = hand_fit(scene)
     original, count = look.original_units and hand is None, len(fit.design.names)
     # A hand moves the coefficients that are penalised, of which each changes one term.
-    scene = replace(scene, look=replace(look, original_units=original))
+    if original != look.original_units:
+        scene = replace(scene, look=replace(look, original_units=original))
     x, y = term_axis(fit, original), coefficient_axis(scene, "coefficients")
     values, positions = shown_coefficients(fit, original), term_positions(count)
     pooled, marks = fit.design.pooled, list[Mark]([ZERO_LINE])
@@ -69,8 +70,10 @@ def stems_figure(scene: Scene) -> Figure:
     counts = "" if look.hide_truth else selection_counts(fit)
     known = np.append(values[np.isfinite(values)], 0.0)
     remarks = (expanded, counts, LOG_BOTH_WAYS if y.scale == "asinh" else "")
-    figure = Figure("Coefficients", x, y, tuple(marks), joined(remarks), has_stems=True)
-    figure = replace(figure, whole=padded(float(known.min()), float(known.max()), 0.08))
+    whole = padded(float(known.min()), float(known.max()), 0.08)
+    figure = Figure(
+        "Coefficients", x, y, tuple(marks), joined(remarks), has_stems=True, whole=whole
+    )
     return figure if hand is None else _with_hand(figure, hand, positions)
 
 

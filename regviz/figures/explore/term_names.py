@@ -41,8 +41,10 @@ def largest_named(
     most: int = 8,
 ) -> list[Mark]:
     """Names beside the tallest stems in view."""
+    if len(names) <= MANY_TERMS:
+        return []
     left, right = (zoom.left, zoom.right) if zoom else (x.low, x.high)
-    sizes, in_view = np.abs(np.nan_to_num(heights)), (positions >= left) & (positions <= right)
+    sizes, in_view = np.fmax(np.abs(heights), 0.0), (positions >= left) & (positions <= right)
     if np.count_nonzero(in_view) <= MANY_TERMS:
         return []
     if isinstance(x.numbering, Numbering) and np.count_nonzero(sizes) > MANY_TERMS:

@@ -3,8 +3,7 @@
 import html
 import re
 
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QEnterEvent, QFont, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -17,74 +16,12 @@ from PySide6.QtWidgets import (
 
 from regviz.base.notes import WarningNote, routine_in, warnings_in
 from regviz.base.words import counted
-from regviz.figures.core.summary import Reading, Summary
-from regviz.figures.core.theme import LIGHT
-from regviz.gui.style import colours
-from regviz.gui.widgets.labels import ElidedLabel, plain_label
+from regviz.gui.panels.readings import OpaqueLabel, Readings
+from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.warning_lines import WarningLines
 
-_VERDICT = (
-    "df is the effective degrees of freedom. “Optimal” says that the solver has minimised the "
-    "objective, and not that the model suits the data."
-)
 _FLAGS = re.compile(r" \(--[^()]*\)(?=\.$)")
-
-
-class Readings(ElidedLabel):
-    """Each number has a slot of its own, so that the rest hold still while it changes."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("readings")
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.theme, self.dimmed = LIGHT, False
-        self.summary: Summary | None = None
-
-    def show_summary(self, summary: Summary) -> None:
-        self.summary = summary
-        readings = [f"{name} {value}" for name, value, _ in summary.readings]
-        readings.insert(summary.errors, summary.objective)
-        self.set_text(", ".join([*readings, f"solver: {summary.verdict}"]))
-
-    def enterEvent(self, event: QEnterEvent) -> None:
-        parts = self.text, self.summary.explanation if self.summary else "", _VERDICT
-        self.setToolTip("".join(f"<p>{html.escape(part)}</p>" for part in parts))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(self.theme.paper))
-        if (summary := self.summary) is None:
-            return
-        bold, theme = QFont(self.font()), self.theme
-        bold.setWeight(QFont.Weight.DemiBold)
-        plain, strong = QFontMetricsF(self.font()), QFontMetricsF(bold)
-        baseline, digit = (self.height() + plain.capHeight()) / 2, strong.horizontalAdvance("0")
-        with QPainter(self) as painter:
-            painter.setOpacity(0.4 if self.dimmed else 1)
-
-            def write(x: float, text: str, font: QFont, colour: str) -> None:
-                painter.setFont(font)
-                painter.setPen(QColor(colour))
-                painter.drawText(QPointF(x, baseline), text)
-
-            verdict = summary.verdict and f"solver: {summary.verdict}"
-            end = self.width() - (plain if summary.optimal else strong).horizontalAdvance(verdict)
-            if summary.optimal:
-                write(end, verdict, self.font(), theme.muted)
-            else:
-                write(end, verdict, bold, colours(theme)["alarm"])
-            x, readings = 0.0, list(summary.readings)
-            readings.insert(summary.errors, Reading("", summary.objective))
-            for index, (name, value, ink) in enumerate(readings):
-                gap = plain.horizontalAdvance(f"{name} ") if name else 0
-                slot = 6.4 if index < summary.errors else 2 if name else 12 + 9 * value.count("+")
-                width = max(strong.horizontalAdvance(value), slot * digit)
-                if x + gap + width > end - digit:
-                    break
-                write(x, name, self.font(), theme.muted)
-                write(x + gap, value, bold, theme.inks[ink] if ink else theme.text)
-                x += gap + width + 1.8 * digit
 
 
 class Strip(QFrame):
@@ -97,7 +34,7 @@ class Strip(QFrame):
         configured(self, objectName="card")
         self.readings, self.note, self.activity = (
             Readings(),
-            ElidedLabel(),
+            OpaqueLabel(),
             plain_label(name="muted"),
         )
         self.warnings = WarningLines(lambda: self.readings.theme)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QFont
+from PySide6.QtCore import QPoint, QPointF, QRect, Qt, Signal
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
 from regviz.figures.core.axes import Axis
@@ -74,7 +74,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         if hold and figure.tiles and self._held.tiles:
             figure = replace(figure, y=held(figure.y, y))
         self._held = figure
-        self._draw(self._tiled(), hold)
+        self._draw(self._tiled() if figure.tiles else figure, hold)
 
     def _tiled(self) -> Figure:
         line = self._left.type_height
@@ -106,7 +106,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         if before != self.axes or figure.square != old.square:
             self._apply_range()
         else:
-            self.viewport().update(self._in_pixels(stale))
+            self.viewport().update(stale)
             self._picture_changed()
 
     def set_zoom(self, box: Box | None) -> None:
@@ -142,12 +142,11 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def plot_area(self) -> QRect:
-        return self._in_pixels(self._marks.boundingRect())
+        return self._marks.area
 
     def pixel_of(self, x: float, y: float) -> QPoint:
         """Where a place in plot coordinates is on this widget."""
-        surface = self._marks.surface()
-        local = QPointF(surface.x(np.array([x]))[0], surface.y(np.array([y]))[0])
+        local = QPointF(*self._marks.surface().pixel_of(x, y))
         return QPoint(self.mapFromScene(self._view.mapToScene(local)))
 
     def place_of(self, at: QPoint) -> tuple[float, float]:
@@ -156,15 +155,20 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
     def pick_at(self, at: QPoint) -> Pick | None:
         return pick(self.drawn.marks, self._marks.surface(), self._in_view(at))
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Most frames leave the axes alone, and going through the scene would double their cost."""
+        if not (area := self._marks.area).contains(event.rect()):
+            super().paintEvent(event)
+            return
+        with QPainter(self.viewport()) as painter:
+            painter.translate(area.topLeft())
+            self._marks.paint(painter)
+
     def _picture_changed(self) -> None:
         """For a subclass that shows something over the picture."""
 
     def _in_view(self, at: QPoint) -> QPointF:
         return QPointF(self._view.mapFromScene(self.mapToScene(at)))
-
-    def _in_pixels(self, part: QRectF) -> QRect:
-        whole = self.mapFromScene(self._view.mapRectToScene(part)).boundingRect()
-        return QRect(whole.adjusted(0, 0, -1, -1))
 
     def _follow_view(self) -> None:
         self.zoom_to(Box(*np.ravel(self._view.viewRange()).tolist()))

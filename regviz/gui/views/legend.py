@@ -152,9 +152,7 @@ class Legend(QWidget):
         painter.save()
         if isinstance(mark, Points):
             size = room.height() * (1.3 if mark.shape == "dash" else 0.9)
-            painting.stamp(
-                painter, mark, self.theme, size, np.array([centre.x()]), np.array([centre.y()])
-            )
+            painting.stamp(painter, mark, self.theme, size, np.array([[centre.x()], [centre.y()]]))
         elif isinstance(mark, Line | Rule):
             painter.setPen(
                 painting.pen(colour, max(mark.width, 1.3) * room.height() / 8, mark.dash)

@@ -4,9 +4,8 @@ import math
 from itertools import takewhile
 from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLine, QPointF, QRectF, Qt
+from PySide6.QtCore import QLine, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from regviz.figures.core.description import Box, Mark, Points, Rule
@@ -24,30 +23,38 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         self.marks: tuple[Mark, ...] = ()
         self.scale_marks, self.dimmed, self.painted = 1.0, False, True
         self._steady = 0
-        self._rect = QRectF()
+        self._rect, self.area = QRectF(), QRect()
+        """`area` is where it is on the widget."""
         self._drawn_in: object = None
+        self._surface: Surface | None = None
         self._cache: tuple[tuple[Mark, ...], QPixmap] | None = None
         self.setParentItem(view)
         self.setZValue(-1)
+        view.geometryChanged.connect(self._resized)
         view.sigResized.connect(self._resized)
 
-    def show_marks(self, marks: tuple[Mark, ...]) -> QRectF:
+    def show_marks(self, marks: tuple[Mark, ...]) -> QRect:
         """Returns what must be painted again: often just the strip that a marker crossed."""
         same = [a is b for a, b in zip(marks, self.marks, strict=False)]
         steady = [*same, False].index(False)
         changed = (*self.marks[steady:], *marks[steady:])
         self.marks, self._steady, self.painted = marks, steady, False
-        places = list(takewhile(lambda place: place is not None, map(_only_place, changed)))
+        places = list(takewhile(math.isfinite, map(_only_place, changed)))
         if not places or len(places) < len(changed):
-            return self._rect
-        x, reach = self.surface().x(np.array(places, float)), 10 * self.scale_marks
-        strip = QRectF(QPointF(x.min() - reach, 0), QPointF(x.max() + reach, self._rect.height()))
-        return strip & self._rect or self._rect
+            return self.area
+        surface, reach = self.surface(), math.ceil(10 * self.scale_marks)
+        left, right = (int(surface.pixel_of(end(places), 0.0)[0]) for end in (min, max))
+        strip = QRect(left - reach, 0, right - left + 2 * reach + 1, self.area.height())
+        return strip.translated(self.area.topLeft()) & self.area or self.area
 
     def surface(self) -> Surface:
         (left, right), (bottom, top) = self._bottom.range, self._left.range
         size = max(self._rect.width(), 1), max(self._rect.height(), 1)
-        return Surface(Box(left, right, bottom, top), *size, self._left.theme, self.scale_marks)
+        now = Surface(Box(left, right, bottom, top), *size, self._left.theme, self.scale_marks)
+        # An equal one has its mapping ready.
+        if now != self._surface:
+            self._surface = now
+        return self._surface or now
 
     def boundingRect(self) -> QRectF:
         return self._rect
@@ -61,6 +68,7 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         if state != self._drawn_in:
             # While the axes are changing, a cached picture would never be used twice.
             self._drawn_in, self._cache, steady = state, None, ()
+            painter.fillRect(self._rect, QColor(surface.theme.paper))
             self._paint_grid(painter, surface)
         else:
             if self._cache is None or self._cache[0] != steady:
@@ -76,6 +84,7 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
     def _resized(self) -> None:
         self.prepareGeometryChange()
         self._rect = QRectF(0, 0, self._view.width(), self._view.height())
+        self.area = self._view.geometry().toRect()
 
     def _picture(self, marks: tuple[Mark, ...], surface: Surface, ratio: float) -> QPixmap:
         picture = QPixmap(math.ceil(surface.width * ratio), math.ceil(surface.height * ratio))
@@ -102,10 +111,11 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
             painter.drawLines(lines)
 
 
-def _only_place(mark: Mark) -> float | None:
-    """Where a mark is across the plot, if it is all in one place."""
+def _only_place(mark: Mark) -> float:
+    """Where a mark is across the plot, or NaN if it is not all in one place."""
     if isinstance(mark, Rule) and mark.upright:
         return mark.position
-    if isinstance(mark, Points) and 0 < len(mark.x) < 300 and mark.size < 16 and not np.ptp(mark.x):
-        return float(mark.x[0])
-    return None
+    if isinstance(mark, Points) and len(mark.x) < 300 and mark.size < 16:
+        places = set(mark.x.tolist())
+        return float(places.pop()) if len(places) == 1 else math.nan
+    return math.nan

@@ -11,9 +11,20 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPixmap,
+    QPolygonF,
+)
 
 from regviz.base.arrays import Floats
+from regviz.base.memo import lazy
 from regviz.figures.core import pixels
 from regviz.figures.core.description import (
     Area,
@@ -35,8 +46,22 @@ from regviz.figures.core.theme import Theme
 
 _MARGIN = 12.0
 _HUGE = 1e9
+_OUT_OF_SIGHT, _FAR = 200.0, 30_000.0
 # A long line whose segments average this many pixels is a scribble, not worth smoothing.
 _SCRIBBLE = 40
+
+
+class _Batch:
+    """Room for a number of Qt's lines or fragments, used again by every call on the GUI thread."""
+
+    def __init__(self, kind: type, fields: int) -> None:
+        self._array = PrimitiveArray(kind, fields)
+        self._array.resize(_BATCH)
+        self.rows, self.first = self._array.ndarray(), self._array.drawargs()[0]
+
+
+_BATCH = 4096
+_LINES, _FRAGMENTS = _Batch(QLineF, 4), _Batch(QPainter.PixmapFragment, 10)
 
 
 @dataclass(frozen=True)
@@ -49,11 +74,30 @@ class Surface:
     theme: Theme
     scale: float = 1.0
 
+    @lazy
+    def _mapping(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """The origin, the factor, and the limits that keep pixels finite: a row for each axis."""
+        left, right, bottom, top = self.box
+        origin = np.array([[left], [top]], float)
+        factor = np.array([[self.width / (right - left)], [self.height / (bottom - top)]])
+        reach = _HUGE / np.abs(factor)
+        return origin, factor, origin - reach, origin + reach
+
     def x(self, x: Floats) -> Floats:
-        return _pixels(x, self.box.left, self.width / (self.box.right - self.box.left))
+        return _pixels(x, *(part[0, 0] for part in self._mapping))
 
     def y(self, y: Floats) -> Floats:
-        return _pixels(y, self.box.top, self.height / (self.box.bottom - self.box.top))
+        return _pixels(y, *(part[1, 0] for part in self._mapping))
+
+    def places(self, x: Floats, y: Floats) -> Floats:
+        """Both at once, as two rows."""
+        return _pixels(np.array([x, y], float), *self._mapping)
+
+    def pixel_of(self, x: float, y: float) -> tuple[float, float]:
+        left, right, bottom, top = self.box
+        across = (float(x) - left) * (self.width / (right - left))
+        down = (float(y) - top) * (self.height / (bottom - top))
+        return min(max(across, -_HUGE), _HUGE), min(max(down, -_HUGE), _HUGE)
 
     def place_of(self, pixel: QPointF) -> tuple[float, float]:
         box = self.box
@@ -63,11 +107,9 @@ class Surface:
         )
 
 
-def _pixels(values: Floats, origin: float, factor: float) -> Floats:
-    reach = _HUGE / abs(factor)
-    return np.asarray(
-        (np.minimum(np.maximum(values, origin - reach), origin + reach) - origin) * factor
-    )
+def _pixels(values: Floats, origin: Floats, factor: Floats, low: Floats, high: Floats) -> Floats:
+    pixels: Floats = (np.minimum(np.maximum(values, low), high) - origin) * factor
+    return pixels
 
 
 def paint(painter: QPainter, marks: tuple[Mark, ...], surface: Surface) -> None:
@@ -75,29 +117,29 @@ def paint(painter: QPainter, marks: tuple[Mark, ...], surface: Surface) -> None:
         if mark.clip is None:
             _paint(painter, mark, surface)
             continue
-        (left, right), (bottom, top) = (
-            surface.x(np.array(mark.clip[:2])),
-            surface.y(np.array(mark.clip[2:])),
-        )
         painter.save()
-        painter.setClipRect(
-            QRectF(left, top, right - left, bottom - top), Qt.ClipOperation.IntersectClip
-        )
+        painter.setClipRect(_rect(mark.clip, surface), Qt.ClipOperation.IntersectClip)
         _paint(painter, mark, surface)
         painter.restore()
     painter.setOpacity(1)
 
 
+def _rect(box: Box, surface: Surface) -> QRectF:
+    left, top = surface.pixel_of(box.left, box.top)
+    right, bottom = surface.pixel_of(box.right, box.bottom)
+    return QRectF(left, top, right - left, bottom - top)
+
+
 def _paint(painter: QPainter, mark: Mark, surface: Surface) -> None:
-    colour = QColor(surface.theme.inks[mark.ink])
     painter.setOpacity(mark.opacity)
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+    if isinstance(mark, Points):
+        _points(painter, mark, surface)
+        return
+    colour = QColor(surface.theme.inks[mark.ink])
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     match mark:
         case Line():
             _line(painter, mark, surface, colour)
-        case Points():
-            _points(painter, mark, surface)
         case Squares():
             _squares(painter, mark, surface, colour)
         case Bars():
@@ -120,7 +162,8 @@ def _paint(painter: QPainter, mark: Mark, surface: Surface) -> None:
 
 
 def pen(colour: QColor, width: float, dash: Dash = "solid") -> QPen:
-    result = QPen(colour, width, c=Qt.PenCapStyle.FlatCap)
+    result = QPen(colour, width)
+    result.setCapStyle(Qt.PenCapStyle.FlatCap)
     if pattern := pixels.DASHES[dash]:
         result.setDashPattern(pattern)
     return result
@@ -128,11 +171,10 @@ def pen(colour: QColor, width: float, dash: Dash = "solid") -> QPen:
 
 def draw_segments(painter: QPainter, segments: Floats) -> None:
     """Rows of (x0, y0, x1, y1). Qt strokes these a hundred times faster than one jagged path."""
-    if len(segments):
-        lines = PrimitiveArray(QLineF, 4)
-        lines.resize(len(segments))
-        lines.ndarray()[:] = segments
-        painter.drawLines(*lines.drawargs())
+    for start in range(0, len(segments), _BATCH):
+        some = segments[start : start + _BATCH]
+        _LINES.rows[: len(some)] = some
+        painter.drawLines(_LINES.first, len(some))
 
 
 @lru_cache(maxsize=256)
@@ -167,19 +209,19 @@ def sprite(
     return pixmap
 
 
-def stamp(painter: QPainter, mark: Points, theme: Theme, size: float, x: Floats, y: Floats) -> None:
+def stamp(painter: QPainter, mark: Points, theme: Theme, size: float, places: Floats) -> None:
+    """At each column of `places`, which is a pixel."""
     ratio = painter.device().devicePixelRatioF()
     fill = None if mark.ink == "selected" else theme.paper
     stroke = pixels.stroke(mark) * max(size / mark.size, 1)
     image = sprite(mark.shape, mark.filled, size, theme.inks[mark.ink], fill, stroke, ratio)
-    fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
-    fragments.resize(len(x))
-    table, side = fragments.ndarray(), image.width()
-    table[:, 0], table[:, 1] = _centred(x, ratio), _centred(y, ratio)
-    table[:, 2:] = 0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1
+    centres, side = _centred(places, ratio).T, image.width()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    first, count = fragments.drawargs()
-    painter.drawPixmapFragments(first, count, image)
+    for start in range(0, len(centres), _BATCH):
+        some = centres[start : start + _BATCH]
+        table = _FRAGMENTS.rows[: len(some)]
+        table[:, :2], table[:, 2:] = some, (0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1)
+        painter.drawPixmapFragments(_FRAGMENTS.first, len(some), image)
 
 
 def _centred(position: Floats, ratio: float) -> Floats:
@@ -188,15 +230,22 @@ def _centred(position: Floats, ratio: float) -> Floats:
 
 
 def _points(painter: QPainter, mark: Points, surface: Surface) -> None:
-    x, y = surface.x(mark.x), surface.y(mark.y)
-    # Qt clips the rest; only those that are undefined or very far away are dropped here.
-    seen = np.hypot(x, y) < 2 * (surface.width + surface.height)
-    if seen.any():
-        stamp(painter, mark, surface.theme, mark.size * surface.scale, x[seen], y[seen])
+    if len(mark.x):
+        # Those that are undefined or very far away go out of sight, where Qt clips them.
+        places = np.fmin(np.fmax(surface.places(mark.x, mark.y), -_OUT_OF_SIGHT), _FAR)
+        stamp(painter, mark, surface.theme, mark.size * surface.scale, places)
 
 
 def _line(painter: QPainter, mark: Line, surface: Surface, colour: QColor) -> None:
-    segments = _clipped(surface.x(mark.x), surface.y(mark.y), surface)
+    if len(mark.x) < 2:
+        return
+    places = surface.places(mark.x, mark.y)
+    (left, top), (right, bottom) = places.min(axis=1).tolist(), places.max(axis=1).tolist()
+    is_whole = left >= -_MARGIN <= top and right <= surface.width + _MARGIN
+    is_whole = is_whole and bottom <= surface.height + _MARGIN
+    segments = np.concatenate([places[:, :-1], places[:, 1:]]).T
+    if not is_whole:
+        segments = _clipped(segments, surface)
     stroke = pen(colour, mark.width * surface.scale, mark.dash)
     # One path looks best and carries a dash pattern on, but its cost explodes as it zigzags.
     travel = np.abs(segments[:, 2:] - segments[:, :2]).sum()
@@ -213,10 +262,7 @@ def _line(painter: QPainter, mark: Line, surface: Surface, colour: QColor) -> No
         painter.setPen(stroke)
         draw_segments(painter, segments)
     elif len(segments):
-        joined = np.ones((len(segments), 2), np.int32)
-        joined[:-1, 1] = (segments[1:, :2] == segments[:-1, 2:]).all(axis=1)
-        x, y = segments.reshape(-1, 2).T
-        path = pg.arrayToQPath(x, y, connect=joined.ravel())
+        path = _path_through(places.T) if is_whole else _path_along(segments)
         if not 1 < device_width <= 2:
             painter.strokePath(path, stroke)
             return
@@ -229,9 +275,23 @@ def _line(painter: QPainter, mark: Line, surface: Surface, colour: QColor) -> No
             painter.strokePath(path.translated(dx, dy), stroke)
 
 
-def _clipped(x: Floats, y: Floats, surface: Surface) -> Floats:
+def _path_through(places: Floats) -> QPainterPath:
+    path, polygon = QPainterPath(), pg.functions.create_qpolygonf(len(places))
+    pg.functions.ndarray_from_qpolygonf(polygon)[:] = places
+    path.addPolygon(polygon)
+    return path
+
+
+def _path_along(segments: Floats) -> QPainterPath:
+    joined = np.ones((len(segments), 2), np.int32)
+    joined[:-1, 1] = (segments[1:, :2] == segments[:-1, 2:]).all(axis=1)
+    x, y = segments.reshape(-1, 2).T
+    path: QPainterPath = pg.arrayToQPath(x, y, connect=joined.ravel())
+    return path
+
+
+def _clipped(segments: Floats, surface: Surface) -> Floats:
     """The parts of a line's segments that are in view (Liang and Barsky, 1984)."""
-    segments = np.column_stack([x[:-1], y[:-1], x[1:], y[1:]])
     segments = segments[np.isfinite(segments).all(axis=1)]
     low, high = -_MARGIN, np.array([surface.width, surface.height]) + _MARGIN
     ends = segments.reshape(-1, 2)
@@ -260,12 +320,10 @@ def _squares(painter: QPainter, mark: Squares, surface: Surface, colour: QColor)
 
 def _bars(painter: QPainter, mark: Bars, surface: Surface, colour: QColor) -> None:
     ratio = painter.device().devicePixelRatioF()
-    x = _centred(surface.x(mark.x), ratio)
-    low, high = (
-        np.clip(surface.y(y), -_MARGIN, surface.height + _MARGIN) for y in (mark.low, mark.high)
-    )
+    x, ends = _centred(surface.x(mark.x), ratio), surface.y(np.array([mark.low, mark.high]))
+    low, high = np.minimum(np.maximum(ends, -_MARGIN), surface.height + _MARGIN)
     seen = np.isfinite(low + high) & (x > -_MARGIN) & (x < surface.width + _MARGIN)
-    segments = np.column_stack([x, low, x, high])[seen]
+    segments = np.array([x, low, x, high]).T[seen]
     if len(segments) > 2 * surface.width:
         # Many stems share each column of pixels, and their envelope looks the same.
         starts = np.flatnonzero(np.diff(segments[:, 0], prepend=-np.inf))
@@ -280,10 +338,10 @@ def _bars(painter: QPainter, mark: Bars, surface: Surface, colour: QColor) -> No
 
 
 def _rule(painter: QPainter, mark: Rule, surface: Surface, colour: QColor) -> None:
-    to_pixels = surface.x if mark.upright else surface.y
-    at = float(
-        _centred(to_pixels(np.array([mark.position])), painter.device().devicePixelRatioF())[0]
-    )
+    ratio = painter.device().devicePixelRatioF()
+    at = (
+        surface.pixel_of(mark.position, mark.position)[not mark.upright] * ratio // 1 + 0.5
+    ) / ratio
     painter.setPen(pen(colour, mark.width * surface.scale, mark.dash))
     painter.drawLine(
         QLineF(at, 0, at, surface.height) if mark.upright else QLineF(0, at, surface.width, at)
@@ -301,23 +359,23 @@ def _image(painter: QPainter, mark: Image, surface: Surface) -> None:
     data = pixels.rgba(mark, surface.theme)[::-1].tobytes()
     height, width = mark.values.shape
     image = QImage(data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
-    left, right = surface.x(np.array(mark.box[:2]))
-    bottom, top = surface.y(np.array(mark.box[2:]))
-    if right - left < 1e6 > bottom - top:
+    rect = _rect(mark.box, surface)
+    if rect.width() < 1e6 > rect.height():
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
-        painter.drawImage(QRectF(left, top, right - left, bottom - top), image)
+        painter.drawImage(rect, image)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
     line = painter.fontMetrics().height()
-    cell = QRectF(0, 0, (right - left) / width, (bottom - top) / height)
+    cell = QRectF(0, 0, rect.width() / width, rect.height() / height)
     room = cell.width() / line, cell.height() / line
     for x, y, text, colour in pixels.cell_texts(mark, surface.theme, room):
-        cell.moveCenter(QPointF(surface.x(np.array([x]))[0], surface.y(np.array([y]))[0]))
+        cell.moveCenter(QPointF(*surface.pixel_of(x, y)))
         painter.setPen(QColor(colour))
         painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
 
 
 def _texts(painter: QPainter, mark: Texts, surface: Surface, colour: QColor) -> None:
-    font, top = QFont(painter.font()), float(surface.y(np.array([mark.y]))[0])
+    font, top = QFont(painter.font()), surface.pixel_of(0.0, mark.y)[1]
     font.setPointSizeF(mark.scale * font.pointSizeF())
     metrics = QFontMetricsF(font)
     for x, text in zip(surface.x(mark.x).tolist(), mark.texts, strict=True):
@@ -359,8 +417,8 @@ def _labels(painter: QPainter, mark: Labels, surface: Surface, colour: QColor) -
     metrics = painter.fontMetrics()
     height = metrics.height()
     spots = [
-        (text, float(x), float(y))
-        for text, x, y in zip(mark.texts, surface.x(mark.x), surface.y(mark.y), strict=True)
+        (text, x, y)
+        for text, x, y in zip(mark.texts, *surface.places(mark.x, mark.y).tolist(), strict=True)
         if 0 <= x <= surface.width and 0 <= y <= surface.height
     ]
     boxes: list[tuple[float, float, float, float]] = []

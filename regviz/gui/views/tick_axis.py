@@ -5,11 +5,11 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLine, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QStaticText
+from PySide6.QtGui import QColor, QFont, QPainter
 
-from regviz.base.memo import Memo
 from regviz.figures.core.axes import Axis, Ticks
 from regviz.figures.core.theme import LIGHT
+from regviz.gui.widgets.static_text import StaticTexts
 
 _TICK = 4
 
@@ -24,9 +24,8 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         self.range: list[float] = [0.0, 1.0]
 
     def set_type(self, font: QFont) -> None:
-        self.type, self._metrics = font, QFontMetricsF(font)
-        self._line = self._metrics.height()
-        self._texts = Memo(300)
+        self.type, self._text = font, StaticTexts(font)
+        self._line = self._text.metrics.height()
         self._chosen: tuple[object, Ticks] = (None, Ticks([]))
 
     @property
@@ -107,19 +106,11 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
     def _length(self) -> float:
         return float(self.size().width() if self.across else self.size().height())
 
-    def _text(self, words: str) -> tuple[QStaticText, float]:
-        def lay_out() -> tuple[QStaticText, float]:
-            text = QStaticText(words)
-            text.setTextFormat(Qt.TextFormat.PlainText)
-            return text, self._metrics.horizontalAdvance(words)
-
-        return self._texts(words, lay_out)
-
     def _paint_label(self, painter: QPainter, width: float, height: float) -> None:
         painter.setPen(QColor(self.theme.text))
         words, room = " ".join(self.axis.label.split()), width if self.across else height + 16
         if self._text(words)[1] > room:
-            words = self._metrics.elidedText(words, Qt.TextElideMode.ElideRight, room)
+            words = self._text.metrics.elidedText(words, Qt.TextElideMode.ElideRight, room)
         text, length = self._text(words)
         if self.across:
             painter.drawStaticText(QPointF((width - length) / 2, height - self._line - 1), text)

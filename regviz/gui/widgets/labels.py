@@ -10,6 +10,8 @@ from PySide6.QtWidgets import (
 
 from regviz.gui.widgets.properties import configured
 
+_ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+
 
 def plain_label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:
     """Never rich text, since the words may be the user's own."""
@@ -37,9 +39,10 @@ class ElidedLabel(QWidget):
         return QSize(100, self.fontMetrics().height() + 6)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
-            painter.setPen(self.palette().color(QPalette.ColorRole.WindowText))
-            painter.drawText(
-                self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text
-            )
+            self.write(painter)
+
+    def write(self, painter: QPainter) -> None:
+        text = self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, self.width())
+        painter.setPen(self.palette().color(QPalette.ColorRole.WindowText))
+        painter.drawText(self.rect(), _ONE_LINE, text)

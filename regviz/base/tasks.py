@@ -29,7 +29,8 @@ class Task:
     """The window keeps its other cores for drags."""
 
     def __init__(self, label: str = "", give_way: Callable[[], None] = lambda: None) -> None:
-        self.label = self.stage = label
+        self.label, self.stages = label, [label]
+        """The last stage is the one to show."""
         self.fraction: float | None = None
         self.span = (0.0, 1.0)
         self.give_way = give_way
@@ -84,11 +85,14 @@ def share(start: float, length: float) -> Iterator[None]:
 def stage(label: str) -> Iterator[None]:
     """Names a part of the work, for a progress bar."""
     task = _current.get() or Task()
-    before, task.stage = task.stage, label
+    # A list, because the stages of several threads end in any order.
+    task.stages.append(label)
+    before, task.fraction = task.fraction, None
     try:
         yield
     finally:
-        task.stage = before
+        task.stages.remove(label)
+        task.fraction = before
 
 
 def may_use_every_core() -> bool:

@@ -34,12 +34,13 @@ class _Bar:
             if monotonic() < self._due:
                 return
             self._due = monotonic() + 0.1
+            stage = self.task.stages[-1]
             if self._bar is None:
                 from tqdm import tqdm
 
-                self._bar = tqdm(desc=self.task.stage, total=1, leave=False, bar_format=_FORMAT)
+                self._bar = tqdm(desc=stage, total=1, leave=False, bar_format=_FORMAT)
             self._bar.n = min(self.task.fraction or 0, 1)
-            self._bar.set_description_str(self.task.stage)
+            self._bar.set_description_str(stage)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.memo import Memo, lazy
-from regviz.base.tasks import checkpoint
+from regviz.base.tasks import checkpoint, stage
 from regviz.base.words import counted
 from regviz.data.table import suggest
 from regviz.features.block import Block
@@ -117,7 +117,8 @@ class ReducedDesign:
             for kept, tested in dealt(self.sample):
                 yield partial(self.reweighted, kept), self.reweighted(tested)
             return
-        folds = self._parts(by_fold=True).folds
+        with stage("Preparing the folds"):
+            folds = self._parts(by_fold=True).folds
         if not self.sample.looks_forward:
             yield from zip(without_each(folds), folds, strict=True)
             return

@@ -214,12 +214,10 @@ class Workspace:
             if knob == "size":
                 path = self.path(reduced, replace(settings.penalization, size=extent[1]))
             values = path.grid(extent)
-            curve = curves.along_path(reduced, path, values, criteria=not by_validation)
             if obstacle or not by_validation:
-                return curve
-            return curve.validated(
-                self.studies.finish(curves.path_validation(reduced, path, values))
-            )
+                return curves.along_path(reduced, path, values, criteria=not by_validation)
+            found = self.studies.finish(curves.path_validation(reduced, path, values))
+            return curves.for_choosing(reduced, path, values, found)
 
         largest = min(terms, first.problem.rows.rows - first.problem.intercept)
         start = first.extent(settings.value(knob))

@@ -15,6 +15,7 @@ from regviz.model.smoother import Smoother, smoother
 _GRID_POINTS = 101
 _FURTHER_POINTS_PER_DECADE, _MOST_FURTHER_POINTS = 10, 200
 _MOST_FURTHER_DECADES = 12
+_LEAST_CELLS_FOR_BOUND = 10_000
 # As a share of the target's sum of squares.
 _NO_NOISE = 1e-22
 # For a problem on which λ changes nothing.
@@ -121,10 +122,21 @@ class Path:
             return float(problem.squared_error(rows, stable)[0])
 
         noisy = least > _NO_NOISE * float(problem.target @ problem.target)
-        if noisy and rss(low) / rows.rows > 2 * least / spare:
+        too_much = 2 * least / spare * rows.rows
+        if noisy and least + self._most_added(10.0**low) > too_much and rss(low) > too_much:
             lower = range(low - 1, low - _MOST_FURTHER_DECADES, -1)
             low = next((k for k in lower if rss(k) - least < 0.01 * least / spare), lower[-1]) - 1
         return low, high
+
+    def _most_added(self, lam: float) -> float:
+        """A bound on what this λ adds to the least RSS, where that is quicker than solving.
+
+        The fit minimises RSS + λ·pen, so its RSS is at most that sum for least squares.
+        """
+        problem = self.problem
+        if problem.Z.size < _LEAST_CELLS_FOR_BOUND or problem.is_rank_deficient:
+            return math.inf
+        return lam * self.penalty.pen(problem.unpenalized.scaled[0, problem.penalized])
 
     @lazy
     def _decades(self) -> tuple[int, int]:

@@ -28,19 +28,19 @@ class Answer:
         penalty = PENALTIES[settings.penalization.penalty]
         if obstacle := penalty.obstacle(settings):
             raise RegvizError(obstacle)
-        reduced = workspace.reduced(settings)
-        if not reduced.sample.train_count:
+        sample = workspace.sample(settings)
+        if not sample.train_count:
             raise RegvizError("A blank canvas has no rows. Draw on it in the window.")
-        if "unpenalized" not in penalty.overrules:
-            require_terms(reduced.design, settings.penalization.unpenalized)
-        folds, rows = settings.data.folds, reduced.sample.cases
+        if (free := settings.penalization.unpenalized) and "unpenalized" not in penalty.overrules:
+            require_terms(workspace.reduced(settings).design, free)
+        folds, rows = settings.data.folds, sample.cases
         if asked.validate and isinstance(folds, int) and folds > rows:
             raise RegvizError(
                 f"{folds:,} folds cannot be made from {counted(rows, 'training row')}. "
                 "Ask for fewer folds."
             )
         if asked.validate or settings.rule in ("min", "1se"):
-            check_leave_one_out(settings, reduced.sample)
+            check_leave_one_out(settings, sample)
         self.fit: FittedModel = workspace.fit(settings, whole)
 
     @lazy

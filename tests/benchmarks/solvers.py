@@ -1,6 +1,6 @@
 """Time the solvers beside scikit-learn, glmnet and leaps, with one thread each.
 
-python -m tests.benchmarks.solvers [lasso] [elastic-net] [subset] [slider] [cancel]
+python -m tests.benchmarks.solvers [lasso] [seeds] [elastic-net] [subset] [slider] [cancel]
 """
 
 import sys
@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import cycle
+from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
@@ -26,6 +27,7 @@ from regviz.solvers.lasso.path import lasso_path
 from regviz.solvers.optimality import check_optimality
 from regviz.solvers.subset.search import Subsets, best_subsets
 from tests.benchmarks import r_peers, workloads
+from tests.benchmarks.jobs import correlated
 from tests.benchmarks.workloads import Workload
 
 T = TypeVar("T")
@@ -131,6 +133,22 @@ def lasso() -> None:
         _compare(name, 1.0, {"lars_path": _lars, "lasso_path": _descent})
 
 
+def seeds() -> None:
+    """The wide path, whose time depends most on the data."""
+    times = []
+    for seed in range(6):
+        work = workloads.standardised(*correlated(200, 5000, seed), 1e-2)
+        ours = partial(best_time, partial(_exact, work, work.lams(), 1.0), 0.5)
+        theirs = partial(r_peers.glmnet, work.A, work.y, work.lams(), 1.0)
+        times.append(np.min([(ours()[0], theirs()[0]) for _ in range(3)], axis=0))
+    _heading("Wide lasso path, seeds 0 to 5", "seed", "regviz ms", "glmnet ms", "× regviz")
+    for name, (own, peer) in (
+        ("median", np.median(times, axis=0)),
+        ("slowest", max(times, key=itemgetter(0))),
+    ):
+        _row(name, _ms(own), _ms(peer), f"{peer / own:.1f}")
+
+
 def elastic_net() -> None:
     _heading("Elastic-net path", *_PATH_COLUMNS)
     for name in workloads.LASSO:
@@ -216,6 +234,7 @@ def cancel() -> None:
 
 PARTS = {
     "lasso": lasso,
+    "seeds": seeds,
     "elastic-net": elastic_net,
     "subset": subset,
     "slider": slider,

@@ -22,7 +22,7 @@ class Workload:
         return 2 * np.abs(self.y @ self.A).max() / mix * np.geomspace(1, self.depth, 100)
 
 
-def _standardised(A: Floats, y: Floats, depth: float) -> Workload:
+def standardised(A: Floats, y: Floats, depth: float) -> Workload:
     return Workload((A - A.mean(axis=0)) / A.std(axis=0), (y - y.mean()) / y.std(), depth)
 
 
@@ -30,7 +30,7 @@ def sparse() -> Workload:
     rng = np.random.default_rng(0)
     A = rng.standard_normal((80, 100))
     y = A[:, :10] @ (10 + rng.standard_normal(10)) + 0.5 * rng.standard_normal(80)
-    return _standardised(A, y, 1e-4)
+    return standardised(A, y, 1e-4)
 
 
 def _noisy_sine(n: int) -> tuple[Floats, Floats]:
@@ -41,12 +41,12 @@ def _noisy_sine(n: int) -> tuple[Floats, Floats]:
 
 def poly(degree: int = 15, low: float = 0.0) -> Workload:
     x, y = _noisy_sine(100)
-    return _standardised((low + (1 - low) * x) ** np.arange(1, degree + 1), y, 1e-8)
+    return standardised((low + (1 - low) * x) ** np.arange(1, degree + 1), y, 1e-8)
 
 
 def rbf(count: int = 50) -> Workload:
     x, y = _noisy_sine(500)
-    return _standardised(np.exp(-0.5 * ((x - np.linspace(0, 1, count)) / 0.05) ** 2), y, 1e-6)
+    return standardised(np.exp(-0.5 * ((x - np.linspace(0, 1, count)) / 0.05) ** 2), y, 1e-6)
 
 
 def correlated(n: int, p: int, depth: float, signal_to_noise: float = 3.0) -> Workload:
@@ -55,7 +55,7 @@ def correlated(n: int, p: int, depth: float, signal_to_noise: float = 3.0) -> Wo
     A = rng.standard_normal((n, p)) + rng.standard_normal((n, 1))
     signal = A[:, :20] @ (-1.0) ** np.arange(20)
     y = np.sqrt(signal_to_noise) * signal / signal.std() + rng.standard_normal(n)
-    return _standardised(A, y, depth)
+    return standardised(A, y, depth)
 
 
 LASSO: dict[str, Callable[[], Workload]] = {

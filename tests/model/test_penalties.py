@@ -145,3 +145,18 @@ def test_the_cost_of_huge_coefficients_is_never_undefined(name, expected):
     settings = Settings(Data(as_table({"x": X[:, 0], "y": Y}), "y"))
     fit = Workspace().fit(settings.changed(inputs=("x",), penalty=name, lam=1.0))
     assert fit.penalty.pen(np.array([1e200, -1e200])) == expected
+
+
+@pytest.mark.parametrize("effect", [1, 1e7])
+@pytest.mark.parametrize("penalty", ["ridge", "lasso", "elastic-net"])
+def test_the_range_of_a_large_problem_reaches_down_to_the_noise(penalty, effect):
+    rng = np.random.default_rng(0)
+    A = rng.standard_normal((400, 110))
+    y = effect * A[:, 0] + A[:, 1:].sum(axis=1) + rng.standard_normal(400)
+    inputs = {f"x{j}": column for j, column in enumerate(A.T)}
+    settings = Settings(Data(as_table(inputs | {"y": y}), "y"))
+    settings = settings.changed(inputs=tuple(inputs), basis="linear", penalty=penalty, lam=1.0)
+    workspace = Workspace()
+    low, _ = workspace.fit(settings).path.extent(None)
+    least = np.linalg.lstsq(np.column_stack([np.ones(400), A]), y)[1][0]
+    assert workspace.fit(settings.changed(lam=10.0**low)).rss < 2 * least * 400 / (400 - 111)

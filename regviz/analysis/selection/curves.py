@@ -91,6 +91,17 @@ def along_path(reduced: ReducedDesign, path: Path, values: Floats, criteria: boo
     return ErrorCurve(values, train, held_out, aic, bic, unknown, unknown, parameters, most)
 
 
+def for_choosing(
+    reduced: ReducedDesign, path: Path, values: Floats, found: Validation
+) -> ErrorCurve:
+    """With the training error of only the first and the best fit, to spare the path beyond."""
+    unknown, train = np.full((2, len(values)), np.nan)
+    curve = ErrorCurve(values, train, *(unknown,) * 6, np.inf).validated(found)
+    if (best := curve.least("min")) is not None:
+        train[[0, best]] = along_path(reduced, path, values[[0, best]], criteria=False).train
+    return curve
+
+
 def path_validation(reduced: ReducedDesign, path: Path, values: Floats) -> Study[Validation]:
     key = (validate, reduced.sample.data, reduced.features, path.penalization, values.tobytes())
     return Study(key, "Cross-validating", lambda: validate(reduced, path, values))

@@ -57,8 +57,11 @@ def project(A: Floats, which: Ints, v: Floats, out: Floats) -> None:
 
 
 @vectorised
-def project_pair(A: Floats, which: Ints, pair: Floats, out: Floats) -> None:
-    """out[:, which] = pair·A[:, which], for a pair of row vectors."""
+def project_pair(A: Floats, heights: Ints, which: Ints, pair: Floats, out: Floats) -> None:
+    """out[:, which] = pair·A[:, which], for a pair of row vectors.
+
+    Column j is zero from `heights[j]` on, which spares half of a triangular factor.
+    """
     u, v, last = pair[0], pair[1], len(which) - 1
     for j in range(0, len(which), 4):
         # A short last block repeats its last column.
@@ -66,7 +69,7 @@ def project_pair(A: Floats, which: Ints, pair: Floats, out: Floats) -> None:
         jc, jd = which[min(j + 2, last)], which[min(j + 3, last)]
         a, b, c, d = A[ja], A[jb], A[jc], A[jd]
         ua = ub = uc = ud = va = vb = vc = vd = 0.0
-        for i in range(len(u)):
+        for i in range(max(heights[ja], heights[jb], heights[jc], heights[jd])):
             ua, va = ua + a[i] * u[i], va + a[i] * v[i]
             ub, vb = ub + b[i] * u[i], vb + b[i] * v[i]
             uc, vc = uc + c[i] * u[i], vc + c[i] * v[i]

@@ -121,7 +121,8 @@ def _time_columns(
     for first in range(0, len(listed), _COLUMNS_BETWEEN_POLLS):
         if stopped(problem.stop):
             return
-        project_pair(problem.A, listed[first : first + _COLUMNS_BETWEEN_POLLS], residual, products)
+        some = listed[first : first + _COLUMNS_BETWEEN_POLLS]
+        project_pair(problem.A, problem.heights, some, residual, products)
     for i in range(len(listed)):
         j = listed[i]
         size, sign = abs(products[0, j]), math.copysign(1.0, products[0, j])

@@ -21,7 +21,13 @@ from regviz.solvers.lasso.factors_kernel import (
 )
 from regviz.solvers.lasso.rows_kernel import new_rows, record_row, with_room
 from regviz.solvers.lasso.ties_kernel import Tie, after_move
-from regviz.solvers.lasso.workspace_kernel import ACTIVE, ROUNDING, LassoProblem, new_workspace
+from regviz.solvers.lasso.workspace_kernel import (
+    ACTIVE,
+    ROUNDING,
+    LassoProblem,
+    column_heights,
+    new_workspace,
+)
 
 
 @kernel(MATRIX, VECTOR, VECTOR, REAL, FLAG)
@@ -34,7 +40,7 @@ def homotopy(
     """
     active, factors, events, screening = new_workspace(y, norms)
     rho_norm = longest = math.sqrt(dot(factors.residual[0], factors.residual[0]))
-    problem = LassoProblem(A, norms, lam_min / 2, ROUNDING * rho_norm, stop)
+    problem = LassoProblem(A, norms, column_heights(A), lam_min / 2, ROUNDING * rho_norm, stop)
     rows = new_rows()
     # Not a literal 0, for which numba would compile each routine once more.
     k = count = int(np.intp(0))

@@ -28,6 +28,8 @@ class LassoProblem(NamedTuple):
     A: Floats
     """One column of the design to a row."""
     norms: Floats
+    heights: Ints
+    """Where the zeros at the end of each column begin."""
     t_min: float
     noise: float
     """A part of y shorter than this is rounding."""
@@ -79,6 +81,17 @@ class Screening(NamedTuple):
     """The columns to time next."""
     cost: Ints
     """The three counts that decide when the next full pass is due."""
+
+
+@allocating
+def column_heights(A: Floats) -> Ints:
+    heights = np.empty(len(A), np.intp)
+    for j in range(len(A)):
+        height = A.shape[1]
+        while height and A[j, height - 1] == 0:
+            height -= 1
+        heights[j] = height
+    return heights
 
 
 @allocating

@@ -34,3 +34,13 @@ def test_demands_for_a_paint_wait_for_the_next_turn_and_are_met_together(user):
     assert not paints.heights
     user.settle()
     assert len(paints.heights) == 1
+
+
+def test_in_a_drag_the_handle_waits_for_its_frame_but_not_for_ever(user):
+    pacing, groove = user.window.pacing, user.control("degree").groove
+    paints = Paints(groove)
+    pacing.frame_expected(dragging=True)
+    groove.repaint()
+    assert not paints.heights and pacing.waiting
+    user.settle()
+    assert len(paints.heights) == 1

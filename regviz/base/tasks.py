@@ -70,6 +70,12 @@ def checkpoint(fraction: float | None = None) -> None:
         raise Cancelled
 
 
+def give_way() -> None:
+    """Only the pause of a checkpoint, for code that must not be left halfway."""
+    if (task := _current.get()) is not None:
+        task.give_way()
+
+
 @contextmanager
 def share(start: float, length: float) -> Iterator[None]:
     """Within this, all progress counts towards one stretch of the task's own."""

@@ -10,7 +10,7 @@ from regviz.figures.core.axes import shorten
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
 from regviz.model.fit import FittedModel
-from regviz.model.settings import is_usable_lambda
+from regviz.model.settings import is_usable_lambda, not_adjusted
 from regviz.workflow.examples import DEFAULT, EXAMPLES
 
 REVEAL = Remedy("Reveal the truth", {"hide_truth": False})
@@ -23,7 +23,7 @@ def open_example(name: str) -> Remedy:
 def numeric_inputs(fit: FittedModel) -> list[str]:
     """Those that a basis is laid over."""
     columns, features = fit.sample.columns, fit.reduced.features
-    free = (name for name in features.inputs if name not in features.adjust)
+    free = not_adjusted(features.inputs, features)
     return [name for name in free if name in columns and columns[name].kind != "category"]
 
 

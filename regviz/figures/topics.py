@@ -7,7 +7,7 @@ from regviz.features.bases.catalog import BASES
 from regviz.figures.catalog import EXPLORE
 from regviz.model.parameters import fitted_names
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.settings import Settings
+from regviz.model.settings import Settings, not_adjusted
 from regviz.workflow.edits import all_inputs, curved_inputs, numeric_inputs
 
 
@@ -91,7 +91,7 @@ def draws_curves(settings: Settings) -> bool:
     if not every:
         # Its inputs are those of the typed terms, which only a fit knows.
         return bool(features.terms)
-    free = [x for x in every if x not in features.adjust and x != settings.data.by] or every
+    free = [x for x in not_adjusted(every, features) if x != settings.data.by] or every
     return len(free) == 1 and free[0] in numeric_inputs(settings)
 
 

@@ -1,5 +1,6 @@
 """Everything that decides a fit, frozen. Equal settings give equal numbers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
@@ -142,3 +143,8 @@ class Settings:
             data = replace(data, source=updated(data.source))
         features, penalization = updated(self.features), updated(self.penalization)
         return replace(self, data=data, features=features, penalization=penalization, **changes)
+
+
+def not_adjusted(names: Iterable[str], features: Features) -> list[str]:
+    adjusted = set(features.adjust)
+    return [name for name in names if name not in adjusted]

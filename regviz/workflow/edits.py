@@ -13,7 +13,7 @@ from regviz.features.bases.catalog import basis_named, size_of
 from regviz.features.building import count_from_levels
 from regviz.features.formulas import numeric_names, parse
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.settings import DEFAULT_FOLDS, NO_ROWS, Data, Penalization, Settings
+from regviz.model.settings import DEFAULT_FOLDS, NO_ROWS, Data, Penalization, Settings, not_adjusted
 from regviz.workflow.parameter_edits import (
     follow_parameters,
     with_model_chosen,
@@ -62,11 +62,12 @@ def _with_one_input(before: Settings, after: Settings) -> Settings:
     if not features.model:
         return after
     numeric, inputs = numeric_inputs(after), all_inputs(after)
-    free = [name for name in numeric if name not in features.adjust] or numeric
+    free = not_adjusted(numeric, features) or numeric
     if not free:
         # One that has only just been chosen stays, to be refused with the reason.
         return after.changed(model=None) if before.features.model else after
-    own = next((name for name in free if name in before.features.inputs), free[0])
+    earlier = set(before.features.inputs)
+    own = next((name for name in free if name in earlier), free[0])
     others = tuple(name for name in inputs if name not in (own, after.data.by))
     return after.changed(inputs=(own, *others), adjust=others)
 
@@ -124,7 +125,7 @@ def _follow_inputs(before: Settings, after: Settings, changes: dict[str, Any]) -
         released = (x for x in before.features.adjust if x != after.data.target)
         inputs = tuple(dict.fromkeys([*all_inputs(after), *released]))
     inputs = tuple(name for name in inputs if name not in taken)
-    kept = inputs if "adjust" not in changes else set(changes["adjust"]) - taken
+    kept = set(inputs) if "adjust" not in changes else set(changes["adjust"]) - taken
     return after.changed(inputs=inputs, adjust=tuple(x for x in after.features.adjust if x in kept))
 
 
@@ -165,7 +166,7 @@ def numeric_inputs(settings: Settings) -> list[str]:
 
 def curved_inputs(settings: Settings) -> int:
     """How many inputs the basis is laid over."""
-    return len(set(numeric_inputs(settings)).difference(settings.features.adjust))
+    return len(set(not_adjusted(numeric_inputs(settings), settings.features)))
 
 
 def same_target(first: Settings, second: Settings) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from regviz.data.table import Table
 from regviz.features.bases.catalog import BASES
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.settings import Settings
+from regviz.model.settings import Settings, not_adjusted
 from regviz.workflow.column_purposes import is_named_like_time
 from regviz.workflow.column_traits import ColumnTraits
 from regviz.workflow.edits import all_inputs, edited, numeric_inputs, with_set_up
@@ -39,7 +39,7 @@ def unasked(
 
 def _for_a_curve(settings: Settings, traits: ColumnTraits) -> dict[str, Any]:
     """A ready-made curve takes one input. A single category of few levels makes the groups."""
-    data, adjust = settings.data, settings.features.adjust
+    data, adjust = settings.data, set(settings.features.adjust)
     numeric = numeric_inputs(settings)
     if not numeric:
         return {}
@@ -52,7 +52,7 @@ def _for_a_curve(settings: Settings, traits: ColumnTraits) -> dict[str, Any]:
     changes: dict[str, Any] = {"inputs": (own,), "adjust": ()}
     if is_typed_curve(settings):
         changes |= {"terms": (), "parameters": (), "degree": 1}
-    words = [name for name in all_inputs(settings) if name not in numeric]
+    words = list(set(all_inputs(settings)).difference(numeric))
     if isinstance(data.source, Table) and data.by is None and len(words) == 1:
         changes |= {"by": words[0]} if len(data.source[words[0]].levels) <= _FEW_GROUPS else {}
     return changes
@@ -76,10 +76,11 @@ def in_time(before: Settings, after: Settings, traits: ColumnTraits) -> dict[str
 def _adjusted(before: Settings, after: Settings, traits: ColumnTraits) -> dict[str, Any]:
     """A flexible basis on an input with few values has more terms than the input has values."""
     adjust, numeric = after.features.adjust, numeric_inputs(after)
-    free = [name for name in numeric if name not in adjust]
+    free = not_adjusted(numeric, after.features)
     if numeric and not free and numeric != numeric_inputs(before):
         # Otherwise the basis would have no input left.
-        return {"adjust": tuple(name for name in adjust if name not in numeric)}
+        released = set(numeric)
+        return {"adjust": tuple(name for name in adjust if name not in released)}
     if not BASES[after.features.basis].size or traits.few_valued.issuperset(free):
         return {}
     # An input that was already under a basis, beside one with many values, is the user's choice.

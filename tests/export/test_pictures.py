@@ -1,5 +1,7 @@
 import io
+import logging
 import re
+import traceback
 from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
@@ -14,6 +16,7 @@ from PIL import Image
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.notes import warnings_in
+from regviz.base.tasks import Task
 from regviz.data.frames import as_table
 from regviz.export.pictures import animation, fonts
 from regviz.export.pictures.plan import arranged
@@ -207,3 +210,16 @@ def test_a_curve_in_a_small_plot_is_cut_to_its_tile():
     pixels = np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"))
     rows = np.flatnonzero((pixels == (0xD5, 0x5E, 0x00)).all(axis=2).any(axis=1))
     assert not notes and 0.2 < np.ptp(rows) / len(pixels) < 0.5
+
+
+def test_a_pdf_gives_way_while_its_font_is_cut_down_and_logs_nothing(caplog):
+    files = set()
+
+    def note_callers():
+        files.update(frame.f_code.co_filename for frame, _ in traceback.walk_stack(None))
+
+    with Task(give_way=note_callers).running():
+        rendered(example("sine"), ("fit",), "pdf")
+    assert any("fontTools" in name for name in files)
+    assert not caplog.records
+    assert not logging.getLogger("fontTools.ttLib.ttFont").isEnabledFor(logging.DEBUG)

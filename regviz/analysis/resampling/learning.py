@@ -23,7 +23,7 @@ from regviz.model.path import Path
 from regviz.model.problem import Problem
 from regviz.model.reduced_design import ReducedDesign, term_count
 from regviz.model.rows.sample import TEST, Sample
-from regviz.model.settings import Penalization
+from regviz.model.settings import Penalization, not_adjusted
 from regviz.solvers.reduction import ReducedRows
 
 DRAWS = 15
@@ -159,7 +159,7 @@ def against_terms(fit: FittedModel) -> Study[Learning]:
 
 def _room_to_grow(fit: FittedModel) -> Remedy | None:
     features, columns = fit.reduced.features, fit.sample.columns
-    free = (columns[name] for name in features.inputs if name not in features.adjust)
+    free = (columns[name] for name in not_adjusted(features.inputs, features))
     if size_of(features) or features.model or all(c.kind == "category" for c in free):
         return None
     return Remedy("Use a polynomial", {"basis": "poly", "degree": 2, "interactions": False})

@@ -8,6 +8,7 @@ import matplotlib as mpl
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from regviz.base.tasks import checkpoint
 from regviz.figures.core.axes import shorten
 
 LEADING = 1.25
@@ -96,6 +97,7 @@ def _pieces(word: str, fits: Callable[[str], bool]) -> Iterator[str]:
 
 @lru_cache(maxsize=4096)
 def _size(line: str, bold: bool, is_math: bool, families: tuple[str, ...]) -> tuple[float, float]:
+    checkpoint()
     font = FontProperties(family=list(families), weight="bold" if bold else "normal", size=1)
     width, height, _ = text_to_path.get_text_width_height_descent(line, font, is_math)
     return float(width), float(height)

@@ -1,6 +1,7 @@
 """Figures to PNG, SVG and PDF, with matplotlib. Text stays text, and is never read as markup."""
 
 import io
+import logging
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +13,7 @@ from typing import Any
 import matplotlib as mpl
 
 from regviz.base.files import replacing
+from regviz.base.tasks import give_way
 from regviz.export.markup import one_line
 from regviz.export.pictures.fonts import families_for, with_fallback_fonts
 from regviz.export.pictures.lettering import SMALL
@@ -24,6 +26,7 @@ from regviz.figures.core.theme import GREYSCALE, LIGHT, Theme
 
 # Matplotlib's settings are global.
 _one_at_a_time = threading.Lock()
+_FONT_LOGS = ("fontTools.ttLib.ttFont", "fontTools.subset.timer")
 
 
 def save_picture(figures: Sequence[Figure], path: Path, sheet: Sheet) -> list[str]:
@@ -46,7 +49,7 @@ def render(figures: Sequence[Figure], form: str, sheet: Sheet) -> tuple[bytes, l
     figures = [_reworded(figure, clean) for figure in figures]
     sheet = replace(sheet, caption=clean(sheet.caption))
     families, notes = families_for("".join(words))
-    with _style(theme, sheet, families):
+    with _style(theme, sheet, families), _pauses_in_fonts():
         paper, problems = draw_page(figures, sheet, theme)
         stream = io.BytesIO()
         paper.figure.savefig(stream, format=form, dpi=sheet.dpi)
@@ -85,6 +88,26 @@ def _style(theme: Theme, sheet: Sheet, families: list[str]) -> Iterator[None]:
         mpl.rcdefaults()
         mpl.rcParams.update(settings)
         yield
+
+
+@contextmanager
+def _pauses_in_fonts() -> Iterator[None]:
+    """Cutting a font down for a PDF takes 0.2 s of Python, and only its log shows the steps."""
+
+    def step(record: logging.LogRecord) -> bool:
+        give_way()
+        return record.levelno >= logging.WARNING
+
+    levels = {log: log.level for log in map(logging.getLogger, _FONT_LOGS)}
+    for log in levels:
+        log.setLevel(logging.DEBUG)
+        log.addFilter(step)
+    try:
+        yield
+    finally:
+        for log, level in levels.items():
+            log.removeFilter(step)
+            log.setLevel(level)
 
 
 def _reworded(figure: Figure, change: Callable[[str], str]) -> Figure:

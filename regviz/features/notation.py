@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
+from regviz.base.tasks import give_way
+
 
 class Binding(IntEnum):
     """How tightly an expression holds together."""
@@ -108,6 +110,7 @@ class Notation(ABC):
         """Each coefficient times its factors, all but the first with a sign in front."""
         parts: list[str] = []
         for coefficient, factors in terms:
+            give_way()
             if coefficient:
                 lead = [] if factors and abs(coefficient) == 1 else [self.number(abs(coefficient))]
                 product, sign = self.multiply(*lead, *factors), "-" if coefficient < 0 else "+"

@@ -13,6 +13,8 @@ from typing import Any, Literal, TypeAlias, Union, get_args, get_origin, get_typ
 
 import numpy as np
 
+from regviz.base.tasks import give_way
+
 Converters: TypeAlias = Mapping[type, Callable[[Any], Any]]
 """For the types that are not stored field by field."""
 
@@ -38,6 +40,7 @@ def stored_fields(kind: type) -> dict[str, Any]:
 
 
 def encode(value: Any, hint: Any, own: Converters) -> Any:
+    give_way()
     if choices := _choices(hint):
         choice = next((c for c in choices if _is_a(value, c)), None)
         if choice is not None:

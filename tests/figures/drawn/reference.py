@@ -248,3 +248,10 @@ TABLES = {
     "elastic-net": TABLE.but(penalty="elastic-net", lam=45.0),
     "subset": TABLE.but(penalty="subset", size=2),
 }
+
+
+SPECTRA = {
+    "tall": TABLES["ridge"],
+    "powers": CURVES["ridge"],
+    "wide": WIDE.but(penalty="ridge", lam=1.7),
+}

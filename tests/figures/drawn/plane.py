@@ -1,0 +1,56 @@
+"""What the pictures of two coefficients have in common."""
+
+import numpy as np
+
+from tests.figures.drawn.plots import (
+    Area,
+    Line,
+    Points,
+    marks,
+    pieces,
+    same,
+    xy,
+)
+
+PAIR = {"term": "b", "second_term": "a"}
+PAIRED = [1, 0]
+
+
+def two_terms(model):
+    """The pair's columns, and what is left for them to fit with the other terms held."""
+    fit = model.fit
+    return fit.Z[:, PAIRED], fit.y - fit.Z[:, 2:] @ fit.beta[2:]
+
+
+def cost(model, beta):
+    share = model.l1_share
+    return model.lam * (share * np.abs(beta) + (1 - share) * beta**2).sum(axis=-1)
+
+
+def points_of(figure, kind, ink=None, label=""):
+    return np.column_stack(xy(figure, kind, ink, label))
+
+
+def surrounds(points, centre):
+    angles = np.unwrap(np.arctan2(*(points - centre).T))
+    same(abs(angles[-1] - angles[0]), 2 * np.pi)
+
+
+def shows_the_plane(figure, model):
+    (A, y), solution = two_terms(model), model.fit.beta[PAIRED]
+    centre = np.linalg.lstsq(A, y)[0]
+
+    def rss(points):
+        return np.sum((y - points @ A.T) ** 2, axis=-1)
+
+    same(points_of(figure, Points, "fit"), [solution])
+    same(points_of(figure, Points, "truth"), [centre])
+    rings, touching = marks(figure, Line, "train")
+    same(rss(np.column_stack([touching.x, touching.y])), rss(solution))
+    for ring in map(np.column_stack, pieces(rings.x, rings.y)):
+        same(rss(ring), rss(ring[0]))
+        surrounds(ring, centre)
+    if model.lam:
+        region = points_of(figure, Area)
+        same(cost(model, region), cost(model, solution))
+        surrounds(region, 0)

@@ -175,9 +175,10 @@ def _on_answer(fit: FittedModel) -> Iterator[str]:
     if not fit.criteria_hold and np.isfinite(fit.criteria[0]):
         yield "AIC and BIC do not hold here: the fit has more than half as many parameters as rows."
     if not fit.proven:
+        is_coming = fit.problem.Z.shape[1] <= fit.penalty.proven_up_to
+        why = "It is still running" if is_coming else "A proof needs fewer terms or a smaller size"
         yield WarningNote(
-            "This subset is the best found; the search has not proven it optimal. "
-            "A proof needs fewer terms or a smaller size."
+            f"This subset is the best found; the search has not proven it optimal. {why}."
         )
     elif not fit.optimal and fit.is_stationary:
         yield WarningNote(

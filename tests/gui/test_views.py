@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QRect
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtWidgets import QApplication
 
 from regviz.figures.core.description import Box, Heading
@@ -11,6 +11,7 @@ from regviz.figures.core.theme import DARK, LIGHT
 from regviz.figures.topics import TOPICS
 from regviz.gui.panels.trays.held_inputs import HeldInputs
 from regviz.gui.panels.trays.pins import PinBar
+from regviz.workflow.edits import edited
 from regviz.workflow.examples import example
 
 
@@ -132,6 +133,39 @@ def test_an_axis_line_is_painted_again_when_only_it_was_covered(user):
     area = canvas.plot_area
     for line in (QRect(area.left() - 1, 40, 1, 9), QRect(140, area.bottom() + 1, 9, 1)):
         assert canvas.viewport().grab(line).toImage().pixelColor(0, 0).name() == LIGHT.muted
+
+
+@pytest.mark.parametrize("ratio", [1, 1.25, 1.5, 2])
+def test_painting_only_the_marks_spares_the_axes_on_a_scaled_screen(user, ratio):
+    canvas = user.canvas("error")
+    viewport, area = canvas.viewport(), canvas._marks.area
+    picture = QImage(viewport.size() * ratio, QImage.Format.Format_RGB32)
+    picture.setDevicePixelRatio(ratio)
+    for _ in range(2):
+        viewport.render(picture)
+    whole = picture.copy()
+    viewport.render(picture, area.topLeft(), area)
+    assert picture == whole
+
+
+@pytest.mark.parametrize(("ratio", "opaque"), [(2.0, True), (1.25, False)])
+def test_the_card_is_painted_behind_a_plot_whose_edges_lie_between_pixels(user, ratio, opaque):
+    viewport = user.canvas("fit").viewport()
+    viewport.devicePixelRatioF = lambda: ratio
+    viewport.grab()
+    assert viewport.testAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent) == opaque
+
+
+def test_a_held_axis_keeps_the_fitted_coefficients_in_view(launch):
+    user = launch(edited(example("sparse-recovery"), {"p": 8, "lam": 1e4}))
+    user.show("coefficients")
+    canvas = user.canvas("spread")
+    user.document.set_dragging(True)
+    user.document.edit(lam=0.01)
+    user.settle()
+    heights = user.mark("spread", "fitted").y
+    assert heights.any()
+    assert canvas.box.bottom < heights.min() < heights.max() < canvas.box.top
 
 
 def test_a_hidden_page_takes_the_new_theme_when_it_is_shown(user):

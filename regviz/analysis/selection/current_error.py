@@ -11,7 +11,7 @@ from regviz.model.fit import FittedModel
 
 OPTIMISTIC = (
     "The same folds chose this fit and measured its error, so the cross-validated error is a "
-    "little optimistic. Test rows give an independent error."
+    "little optimistic. An independent error needs test rows."
 )
 MAY_BE_OPTIMISTIC = (
     "If you chose this fit for its low cross-validated error, that error is a little optimistic."

@@ -84,7 +84,7 @@ class Axis:
     subject: Hashable = None
     """While this is unchanged, the axis holds still during a drag."""
     covers: tuple[float, float] | None = field(default=None, compare=False)
-    """Where the rows lie. Even an axis that holds still grows to keep them in view."""
+    """Where the rows or values lie. Even an axis that holds still grows to keep them in view."""
     grid: bool = True
     own_label: str = ""
     """If the user has replaced it."""

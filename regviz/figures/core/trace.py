@@ -134,7 +134,7 @@ def covering_axis(
     if log and top:
         ordinary = min(target_sd(fit) or top, top) / 3
     elif not ordinary or top <= 8 * ordinary:
-        return Axis(label, *padded(low, high, 0.08), subject=subject)
+        return Axis(label, *padded(low, high, 0.08), subject=subject, covers=(low, high))
     knee = 10.0 ** round(math.log10(max(ordinary / 10, top * 1e-200)))
-    ends = padded(math.asinh(low / knee), math.asinh(high / knee), 0.06)
-    return Axis(label, *ends, "asinh", knee, subject=subject)
+    ends = math.asinh(low / knee), math.asinh(high / knee)
+    return Axis(label, *padded(*ends, 0.06), "asinh", knee, subject=subject, covers=ends)

@@ -1,6 +1,7 @@
 """The axis of the coefficients, which holds still so that their growth is seen as growth."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,7 +28,8 @@ def coefficient_axis(scene: Scene, plot: str) -> Axis:
     fit, original = scene.fit, scene.look.original_units
     label = f"β ({units_of(fit, original)})"
     if scene.look.style_of(plot).y.on(label).scale == "log":
-        return covering_axis(fit, _extremes(scene, trace_of(scene))[None], original, log=True)
+        ends = _extremes(scene, trace_of(scene))[None]
+        return replace(covering_axis(fit, ends, original, log=True), covers=None)
     features, sd = fit.reduced.features, target_sd(fit)
     standardised = fit.problem.standardize and not original
     if standardised and sd and size_of(features) and not fit.design.pooled and features.inputs:

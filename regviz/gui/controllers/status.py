@@ -80,7 +80,7 @@ class Status(QObject):
         lasting = [task for task in tasks if id(task) in self._seen]
         self._seen = set(map(id, tasks))
         compiling = engine.warmup.activity
-        if compiling and (late or not lasting):
+        if compiling and (late or engine.warmup.is_awaited or not lasting):
             self._strip.show_activity(compiling, None, late)
         elif lasting:
             cancellable = late or lasting[0] in engine.jobs

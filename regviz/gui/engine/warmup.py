@@ -24,6 +24,7 @@ class Warmup:
         self._lock = threading.Lock()
         self._child: subprocess.Popen[str] | None = None
         self._started = self._closed = False
+        self._waiting: list[str] = []
         readiness.waiters.append(self.wait_for)
 
     def start(self) -> None:
@@ -35,8 +36,16 @@ class Warmup:
     def wait_for(self, solver: str) -> None:
         """Cancellable."""
         self.start()
-        while not self._ready[solver].wait(0.02):
-            checkpoint()
+        self._waiting.append(solver)
+        try:
+            while not self._ready[solver].wait(0.02):
+                checkpoint()
+        finally:
+            self._waiting.remove(solver)
+
+    @property
+    def is_awaited(self) -> bool:
+        return bool(self._waiting)
 
     @property
     def activity(self) -> str | None:

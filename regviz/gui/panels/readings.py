@@ -2,13 +2,14 @@
 
 import html
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QEnterEvent, QFont, QPainter, QPaintEvent
 
 from regviz.figures.core.summary import Reading, Summary
 from regviz.figures.core.theme import LIGHT
 from regviz.gui.style import colours
 from regviz.gui.widgets.labels import ElidedLabel
+from regviz.gui.widgets.opacity import keep_opaque
 from regviz.gui.widgets.static_text import StaticTexts
 
 _VERDICT = (
@@ -22,10 +23,10 @@ class OpaqueLabel(ElidedLabel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.theme = LIGHT
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        keep_opaque(self)
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), QColor(self.theme.paper))
             self.write(painter)

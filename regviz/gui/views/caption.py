@@ -1,12 +1,13 @@
 """Under a plot: its typeset formula and its explanation."""
 
-from PySide6.QtCore import QPoint, QRectF, QSize, Qt
+from PySide6.QtCore import QPoint, QRectF, QSize
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from regviz.figures.core.description import Figure
 from regviz.figures.core.theme import LIGHT, Theme
 from regviz.gui.views.typesetter import Typesetter
+from regviz.gui.widgets.opacity import keep_opaque
 from regviz.gui.widgets.rich_text import GlossedText
 from regviz.lessons.glossary import Glossary
 from regviz.lessons.markup import Paragraph, TextRun
@@ -20,8 +21,6 @@ class Caption(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.hide()
-        # It changes on every frame, and the card behind it is slow to paint.
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.theme, self.figure = LIGHT, Figure("")
         self._height, self._typesetter = 0, Typesetter(self.font())
         self._glossary = Glossary()
@@ -58,6 +57,7 @@ class Caption(QWidget):
             self._measure()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        keep_opaque(self)
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), QColor(self.theme.paper))
             painter.setPen(QColor(self.theme.text))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPoint, QPointF, QRect, Qt, Signal
+from PySide6.QtCore import QPoint, QPointF, QRect, Signal
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
@@ -16,6 +16,7 @@ from regviz.figures.styling.framing import arrows, held
 from regviz.gui.views.marks_item import MarksItem
 from regviz.gui.views.picking import Pick, pick
 from regviz.gui.views.tick_axis import TickAxis
+from regviz.gui.widgets.opacity import keep_opaque
 
 
 class FigureView(pg.GraphicsView):  # type: ignore[misc]
@@ -49,8 +50,6 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         # Left to itself, each scene that changed would have the window painted once more.
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
-        # It paints every pixel itself, so the card behind need not be painted first.
-        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._view.sigRangeChangedManually.connect(self._follow_view)
         self._view.sigResized.connect(self._resized)
 
@@ -157,6 +156,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Most frames leave the axes alone, and going through the scene would double their cost."""
+        keep_opaque(self.viewport())
         if not (area := self._marks.area).contains(event.rect()):
             super().paintEvent(event)
             return

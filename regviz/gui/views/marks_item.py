@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QLine, QRect, QRectF, Qt
+from PySide6.QtCore import QLine, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from regviz.figures.core.description import Box, Mark, Points, Rule
@@ -62,13 +62,16 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
     def paint(self, painter: QPainter, *_: Any) -> None:
         surface, ratio = self.surface(), painter.device().devicePixelRatioF()
         state = (surface, ratio, self._bottom.axis, self._left.axis)
-        steady = self.marks[: self._steady]
+        steady, whole = self.marks[: self._steady], self._rect.adjusted(0, 0, 1, 1)
         # The view box lets a pixel more through, which no later frame would paint over.
         painter.setClipRect(self._rect, Qt.ClipOperation.IntersectClip)
+        # Marks lie on the screen's own pixels, whether or not they come from the cached picture.
+        corner = painter.deviceTransform().map(QPointF())
+        painter.translate((QPointF(corner.toPoint()) - corner) / ratio)
         if state != self._drawn_in:
             # While the axes are changing, a cached picture would never be used twice.
             self._drawn_in, self._cache, steady = state, None, ()
-            painter.fillRect(self._rect, QColor(surface.theme.paper))
+            painter.fillRect(whole, QColor(surface.theme.paper))
             self._paint_grid(painter, surface)
         else:
             if self._cache is None or self._cache[0] != steady:
@@ -79,7 +82,7 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         if self.dimmed:
             veil = QColor(surface.theme.paper)
             veil.setAlphaF(0.62)
-            painter.fillRect(self._rect, veil)
+            painter.fillRect(whole, veil)
 
     def _resized(self) -> None:
         self.prepareGeometryChange()

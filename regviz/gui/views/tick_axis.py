@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QLine, QPointF, QRectF, Qt
+from PySide6.QtCore import QLine, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 
 from regviz.figures.core.axes import Axis, Ticks
@@ -74,15 +74,14 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         height = int(self.size().height())
         pixels = self.tick_pixels()
         if self.across:
-            lines = [QLine(0, 0, width, 0), *(QLine(x, 0, x, _TICK - 1) for x in pixels)]
+            edge, lines = QRect(-1, 0, width + 2, 1), [QLine(x, 1, x, _TICK - 1) for x in pixels]
         else:
-            edge = width - 1
-            lines = [
-                QLine(edge, 0, edge, height),
-                *(QLine(width - _TICK, y, edge, y) for y in pixels),
-            ]
+            edge = QRect(width - 1, 0, 1, height + 1)
+            lines = [QLine(width - _TICK, y, width - 2, y) for y in pixels]
         painter.setPen(QColor(self.theme.muted))
         if self.axis.placed is None:
+            # On a scaled screen a pen would reach into the marks, which are painted without it.
+            painter.fillRect(edge, painter.pen().color())
             painter.drawLines(lines)
         painter.setFont(self.type)
         ticks, line = self.ticks(), self._line

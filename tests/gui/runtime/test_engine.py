@@ -12,8 +12,10 @@ from regviz.analysis.selection import validation
 from regviz.base.tasks import checkpoint
 from regviz.data.reading import reader
 from regviz.gui.controllers.files import projects
-from regviz.gui.engine import engine, frames
+from regviz.gui.engine import engine, frames, slow_lane
+from regviz.gui.engine.warmup import Warmup
 from regviz.project.format import load_project
+from regviz.solvers.jit import readiness
 
 
 @pytest.fixture(autouse=True)
@@ -157,3 +159,21 @@ def test_work_done_ahead_is_used_unless_a_plot_failed(user, monkeypatch, broken)
     user.settle()
     assert drawn.count("fit") == 1 + broken
     user.assert_picture_is_current()
+
+
+def test_a_subset_that_waits_for_the_compiler_says_so(user, monkeypatch):
+    user.window.engine.warmup.wait_for("subset")
+    ready = threading.Event()
+    monkeypatch.setitem(user.window.engine.warmup._ready, "subset", ready)
+    monkeypatch.setattr(Warmup, "activity", "Compiling")
+    monkeypatch.setattr(readiness, "is_loaded", lambda *_: False)
+    monkeypatch.setattr(slow_lane, "_PUBLISH_SECONDS", 0)
+    user.document.edit(penalty="subset")
+    user.until(lambda: any("still running" in note for note in user.scheduler.frame.notes))
+    user.until(lambda: user.window.engine.warmup.is_awaited)
+    for _ in range(2):
+        user.window.status._poll()
+    assert user.window.strip.activity.text() == "Compiling"
+    ready.set()
+    user.settle()
+    assert user.fit.proven

@@ -248,7 +248,7 @@ def test_a_kill_in_mid_save_keeps_the_previous_file(previous):
     script = """
 import runpy, sys, pathlib
 names = runpy.run_path(sys.argv[1])
-task = names["Task"](give_way=lambda: task.fraction > 0.4 and input("half\\n"))
+task = names["Task"](give_way=lambda: (task.fraction or 0) > 0.4 and input("half\\n"))
 with task.running():
     names["save_project"](names["large"](), pathlib.Path(sys.argv[2]))
 """

@@ -7,7 +7,7 @@ import statsmodels.api as sm
 from regviz.analysis.comparison import every_penalty, scoring
 from regviz.analysis.diagnostics import inference
 from regviz.analysis.resampling import bias_variance, learning
-from regviz.analysis.resampling.refits import Ensemble
+from regviz.analysis.resampling.refits import REPEATS, Ensemble, fresh_rows
 from regviz.analysis.selection.error_map import error_map
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
@@ -59,6 +59,19 @@ def test_bands_cover_as_often_as_they_claim(penalty, n, seeds, slack):
         observations.append((found.prediction[0] < y) & (y < found.prediction[1]))
     assert np.mean(truths) == pytest.approx(0.95, abs=slack)
     assert np.mean(observations) == pytest.approx(0.95, abs=slack)
+
+
+@pytest.mark.parametrize("n", [30, 700, 8000])
+def test_each_fit_of_the_fan_is_that_of_its_own_sample(n):
+    fit = Workspace().fit(example("sine").changed(n=n, degree=3, penalty="none", folds=None))
+    ensemble, rows = Ensemble.of(fit, fresh=True), np.arange(10)
+    samples = (fresh_rows(fit.sample, n, index) for index in range(REPEATS))
+    x = fit.sample.values(rows)["x"]
+    expected = [np.polyval(np.polyfit(own["x"], own["y"], 3), x) for own in samples]
+    # The second time, from the paths that were kept.
+    for _ in range(2):
+        found = last(ensemble.study(fit).run()).predict(fit, fit.reduced.terms(rows))
+        np.testing.assert_allclose(found, expected, atol=1e-10)
 
 
 def test_bias_variance_and_noise_sum_to_the_expected_test_error():

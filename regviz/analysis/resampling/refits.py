@@ -1,7 +1,7 @@
 """The same model refitted on other samples: bootstrap ones, or fresh ones from a known truth."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,10 +27,13 @@ FEWEST_FOR_INTERVALS = 40
 PREVIEW = 12
 
 _KEPT_CELLS = 20_000
+# Small samples have their terms evaluated together, because the calls cost more than the rows.
+_CELLS_AT_ONCE = 20_000
 # Drawing a fan takes as long as twenty refits, so partial ones come seldom.
 _REPORT_SECONDS = 0.4
 _ERRORS_PER_REPEAT = 10
 _ROWS_AT_ONCE = 4096
+_NO_ROWS: Ints = np.empty(0, int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +101,9 @@ class Ensemble:
     def study(self, fit: FittedModel) -> Study[Refits]:
         def run() -> Iterator[Refits]:
             found, shown = [], time.perf_counter()
-            for index in range(REPEATS):
+            for index, (path, left_out) in enumerate(self._paths(fit)):
                 checkpoint(index / REPEATS)
-                found.append(self._refit(fit, index))
+                found.append(self._refit(fit, path, left_out))
                 if time.perf_counter() - shown > _REPORT_SECONDS:
                     yield _gathered(found)
                     shown = time.perf_counter()
@@ -113,36 +116,48 @@ class Ensemble:
         """A few refits at once, if their paths are at hand and quick to read."""
         if not fit.penalty.quick or fit.path.refits or len(self._kept) < PREVIEW:
             return None
-        return _gathered([self._refit(fit, index, errors=False) for index in range(PREVIEW)])
+        return _gathered([self._refit(fit, self._kept[i][0], _NO_ROWS) for i in range(PREVIEW)])
 
-    def _refit(self, fit: FittedModel, index: int, errors: bool = True) -> tuple[Floats, ...]:
-        reduced = self._reduced
-        if index in self._kept:
-            path, left_out = self._kept[index]
-        else:
-            rows, left_out = self._draw(index)
-            path = Path(reduced.pose(rows, self._penalization), self._penalization)
+    def _paths(self, fit: FittedModel) -> Iterator[tuple[Path, Ints]]:
+        """For each repeat, its path and a few of the rows that its sample left out."""
+        # A copy, because a cancelled study may still be adding to them.
+        kept = self._kept.copy()
+        missing = [index for index in range(REPEATS) if index not in kept]
+        draws = self._fresh_samples(missing) if self._fresh else map(self._bootstrap, missing)
+        for index in range(REPEATS):
+            if index in kept:
+                yield kept[index]
+                continue
+            rows, left_out = next(draws)
+            path = Path(self._reduced.pose(rows, self._penalization), self._penalization)
             if index < PREVIEW and fit.penalty.quick and path.problem.Z.size:
                 # Solved to the slider's end now, so that a preview never has to extend it.
                 path.penalty.look_ahead(10.0 ** fit.path.extent(fit.lam)[0])
             if rows.factor.size <= _KEPT_CELLS:
                 self._kept[index] = path, left_out
+            yield path, left_out
+
+    def _refit(self, fit: FittedModel, path: Path, left_out: Ints) -> tuple[Floats, ...]:
+        reduced = self._reduced
         problem, found = path.problem, path.at(fit.position)
         stable, scaled = found.stable[0], found.scaled[0] * fit.problem.scale / problem.scale
         intercept = problem.predict(fit.problem.centre[None, :-1], stable)
         residuals = np.empty(0)
-        if errors and len(left_out):
+        if len(left_out):
             sample, predicted = reduced.sample, problem.predict(reduced.terms(left_out), stable)
             residuals = sample.target_at(left_out) - predicted
             residuals *= np.sqrt(sample.precision_of(left_out) / sample.typical_precision)
         return intercept, stable, scaled, residuals
 
-    def _draw(self, index: int) -> tuple[ReducedRows, Ints]:
-        """One sample, and a few of the rows that it left out."""
+    def _fresh_samples(self, indices: list[int]) -> Iterator[tuple[ReducedRows, Ints]]:
+        reduced, n = self._reduced, self._reduced.sample.train_count
+        step = 1 + _CELLS_AT_ONCE // (1 + n * len(reduced.design.names))
+        for first in range(0, len(indices), step):
+            samples = [fresh_rows(reduced.sample, n, i) for i in indices[first : first + step]]
+            yield from ((rows, _NO_ROWS) for rows in _reduce_each(reduced, samples))
+
+    def _bootstrap(self, index: int) -> tuple[ReducedRows, Ints]:
         reduced, sample = self._reduced, self._reduced.sample
-        if self._fresh:
-            columns = fresh_rows(sample, sample.train_count, index)
-            return reduce_columns(reduced, columns), np.empty(0, int)
         training = sample.memo("training rows", lambda: np.flatnonzero(sample.training))
         source = stream(sample.data.split_seed, streams.BOOTSTRAP, index)
         weights, n = np.zeros(sample.table.rows), len(training)
@@ -190,11 +205,30 @@ def fresh_rows(sample: Sample, n: int, index: int) -> dict[str, Floats]:
 
 def reduce_columns(reduced: ReducedDesign, columns: Mapping[str, Floats]) -> ReducedRows:
     """Rows given by value, which include the target and any weights."""
-    data = reduced.sample.data
-    y = columns[data.target]
-    terms = reduced.design.evaluate(columns, len(y))
+    return _reduce_terms(reduced, _terms_at(reduced, columns), columns)
+
+
+def _reduce_each(
+    reduced: ReducedDesign, samples: Sequence[Mapping[str, Floats]]
+) -> Iterator[ReducedRows]:
+    """For samples of one length."""
+    joined = {name: np.concatenate([own[name] for own in samples]) for name in samples[0]}
+    for terms, own in zip(np.split(_terms_at(reduced, joined), len(samples)), samples, strict=True):
+        yield _reduce_terms(reduced, terms, own)
+
+
+def _terms_at(reduced: ReducedDesign, columns: Mapping[str, Floats]) -> Floats:
+    terms = reduced.design.evaluate(columns, len(columns[reduced.sample.data.target]))
     if not np.isfinite(terms).all():
         raise NotApplicable("A typed term is undefined on some fresh draws. Change or remove it.")
+    return terms
+
+
+def _reduce_terms(
+    reduced: ReducedDesign, terms: Floats, columns: Mapping[str, Floats]
+) -> ReducedRows:
+    data = reduced.sample.data
+    y = columns[data.target]
     if data.error_bars:
         return reduce_rows(terms, y, columns[data.error_bars] ** -2.0)
     return reduce_rows(terms, y, columns[data.weights] if data.weights else None)

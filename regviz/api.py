@@ -20,7 +20,7 @@ from regviz.base.threads import import_polars
 from regviz.base.words import counted
 from regviz.data.conventions import Percent, Times
 from regviz.data.frames import as_table
-from regviz.data.reading.options import ReadOptions
+from regviz.data.reading.options import HiddenRows, ReadOptions
 from regviz.data.table import Kind, Table, suggest
 from regviz.export.records import fit_record
 from regviz.features.spec import Curves, Knots
@@ -46,11 +46,12 @@ def read_table(
     sheet: str | None = None,
     missing: Sequence[str] = (),
     kinds: Mapping[str, Kind] | None = None,
-    day_first: bool | None = None,
     date_order: str | None = None,
     first_year: int | None = None,
     times: Times | None = None,
     percent: Percent | None = None,
+    range: str | None = None,
+    hidden_rows: HiddenRows | None = None,
 ) -> Table:
     """Read a text file, workbook or Parquet file. Whatever is left as None is detected."""
     import_polars()
@@ -64,6 +65,7 @@ def read_table(
         ("header_row", header_row, Integral | None, "a whole number"),
         ("sheet", sheet, str | Integral | None, "a sheet’s name or number"),
         ("first_year", first_year, Integral | None, "a whole number"),
+        ("range", range, str | None, "text such as B5:M12"),
         ("kinds", kinds, Mapping | None, "a dict from columns to kinds"),
     ):
         if not isinstance(value, kind):
@@ -79,14 +81,13 @@ def read_table(
         sheet,
         markers,
         pairs,
-        day_first,
         first_year=None if first_year is None else int(first_year),
         times=times,
         percent=percent,
+        range=range,
+        hidden_rows=hidden_rows,
     )
-    if date_order is not None:
-        options = options.with_date_order(date_order)
-    return read(Path(path), options)
+    return read(Path(path), options.with_date_order(date_order))
 
 
 class Fit:

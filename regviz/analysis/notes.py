@@ -33,7 +33,7 @@ _MOST_NAMED = 4
 def all_notes(fit: FittedModel) -> list[str]:
     """On reading the file, on the fit, and on how λ or the size was chosen."""
     sample = fit.sample
-    read = sample.table.notes_for(set(sample.read), sample.roles >= TEST)
+    read = sample.table.notes_for(set(sample.read))
     return [*read, *fit_notes(fit), *filter(None, [_choice_note(fit)]), *fit.doubts]
 
 

@@ -11,5 +11,17 @@ class RegvizError(ValueError):
         self.remedy = remedy
 
 
+class Question(RegvizError):
+    """Two readings of the input give different numbers, and the input does not say which is meant.
+
+    The message names the flag that answers it. The window shows the `choices` as buttons, so the
+    label of each says what it would give.
+    """
+
+    def __init__(self, message: str, *choices: Remedy) -> None:
+        super().__init__(message)
+        self.choices = choices
+
+
 class NotApplicable(RegvizError):
     """A view does not apply to this data or model. The message says what would make it."""

@@ -111,6 +111,7 @@ def _export_flags(add: Any) -> None:
     add("--hide-truth", action="store_true", help="leave out the truth and the test error")
     add("--forecast-to", metavar="VALUE", help="draw one figure's curve past the data, to here")
     add("--read-back", metavar="VALUE", help="mark the input at which the fit has this value")
+    add("--label", metavar="COL", help="name rows in figures by this column (row numbers)")
     add("--greyscale", action="store_const", const=True, help="draw without colour")
 
 
@@ -202,6 +203,8 @@ def _reading_flags(add: Any) -> None:
     add("--decimal", help="point or comma")
     add("--encoding", help="such as utf-8, utf-16 or windows-1252")
     add("--header-row", type=int, metavar="N", help="the line with the names; 0 for none")
+    add("--range", metavar="B5:M12", help="the cells that hold the table, with its header")
+    add("--hidden-rows", choices=("keep", "skip"), help="for the rows that a workbook hides")
     add("--sheet", help="a workbook's sheet, by name or number")
     add("--missing", **_several("TEXT"), help="further markers of a missing cell")
     add("--kind", **_several("COL=KIND"), help="number, date, category or text")

@@ -32,6 +32,8 @@ def read_options(arguments: Namespace) -> ReadOptions:
         first_year=arguments.first_year,
         times=arguments.times,
         percent=arguments.percent,
+        range=arguments.range,
+        hidden_rows=arguments.hidden_rows,
     ).with_date_order(arguments.date_order)
 
 

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
@@ -76,7 +76,7 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Suspicion:
-    """Rows that look wrong (a totals row, a sentinel) and that only the user may remove."""
+    """Rows that are no observations: totals, or codes for a missing value. Fits leave them out."""
 
     note: str
     rows: Ints
@@ -113,17 +113,9 @@ class Table:
     other_tables: tuple[int, ...] = ()
     """The header rows of other tables that were seen in the file. They are not saved."""
 
-    def notes_for(self, used: Collection[str], rows: Mask | None = None) -> list[str]:
-        """The notes for a fit of the `used` columns and, if they are given, of these `rows` only.
-
-        A warning about other columns or other rows becomes a routine note.
-        """
+    def notes_for(self, used: Collection[str]) -> list[str]:
+        """The notes for a fit of the `used` columns. A warning about others is a routine note."""
         harmless = {note for note, names in self.doubted if not any(n in used for n in names)}
-        for suspicion in self.suspicions:
-            if not suspicion.concerns(used) or (
-                rows is not None and not rows[suspicion.rows_for(self, used)].any()
-            ):
-                harmless.add(suspicion.note)
         return [str(note) if note in harmless else note for note in self.notes]
 
     @property

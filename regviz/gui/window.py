@@ -81,7 +81,7 @@ class Window(QMainWindow):
         self.status = Status(self.strip, document, scheduler, self.engine, self.plots)
         self.teaching = Teaching(self.lesson_strip, document, scheduler, self.pages, jobs)
         self.opening = Opening(self, document, scheduler, self.teaching, jobs, notices, preferences)
-        TableNotes(scheduler, self.selection, jobs, notices, self.opening.review)
+        TableNotes(scheduler, notices, self.opening.review)
         self.exporting = Exporting(self, scheduler, jobs, notices, preferences)
         works = OpenWork(document, scheduler, self.pages, self)
         self.projects = Projects(

@@ -89,7 +89,7 @@ def finish(
     ]
     suspicions = find_suspicions(columns, interpreter.totals)
     for suspicion in suspicions:
-        notes.warn(suspicion.note)
+        notes.add(suspicion.note)
     said, conventions = notes.sentences(), interpreter.conventions()
     doubted, others = notes.doubted(), tuple(notes.other_tables)
     return Table(name, tuple(columns), said, tuple(suspicions), doubted, conventions, others)

@@ -3,11 +3,13 @@
 import codecs
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 from regviz.base.errors import RegvizError
 from regviz.data.conventions import ColumnConventions, Conventions, DateForm, Percent, Times
 from regviz.data.table import Kind
+
+HiddenRows: TypeAlias = Literal["keep", "skip"]
 
 # A space stands for any run of spaces and tabs.
 WHITESPACE = " "
@@ -40,6 +42,8 @@ class ReadOptions:
     first_year: int | None = None
     times: Times | None = None
     percent: Percent | None = None
+    range: str | None = None
+    hidden_rows: HiddenRows | None = None
 
     def __post_init__(self) -> None:
         if self.delimiter is not None:

@@ -14,6 +14,7 @@ from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
 from regviz.data.conventions import Conventions
 from regviz.data.dates import date_text
+from regviz.data.doubts import Doubt, ReadingQuestion
 
 Kind: TypeAlias = Literal["number", "date", "category", "text"]
 
@@ -26,7 +27,8 @@ class Column:
     """One column. `values` is float64 for every kind, with NaN for a missing cell.
 
     A date is measured in years. A category or text cell is an index into `levels`; a category's
-    levels are distinct and sorted. An `identifier` labels rows and is not an input by default.
+    levels are distinct, and sorted unless the source declares their order. An `identifier` labels
+    rows and is not an input by default.
     """
 
     name: str
@@ -112,6 +114,20 @@ class Table:
     conventions: Conventions = field(default_factory=Conventions)
     other_tables: tuple[int, ...] = ()
     """The header rows of other tables that were seen in the file. They are not saved."""
+    doubts: tuple[Doubt, ...] = ()
+    """The questions that reading left open. They are not saved, so a project asks nothing."""
+
+    def doubt_about(self, used: Collection[str], writing: bool = False) -> Doubt | None:
+        """Return the first open question about a `used` column, if there is one."""
+        for doubt in self.doubts:
+            if (writing or not doubt.about_letters) and any(n in used for n in doubt.columns):
+                return doubt
+        return None
+
+    def require_answers(self, used: Collection[str], writing: bool = False) -> None:
+        """Raise the first open question about a `used` column."""
+        if doubt := self.doubt_about(used, writing):
+            raise ReadingQuestion(doubt.question, *doubt.choices)
 
     def notes_for(self, used: Collection[str]) -> list[str]:
         """The notes for a fit of the `used` columns. A warning about others is a routine note."""

@@ -28,7 +28,12 @@ class Answer:
         penalty = PENALTIES[settings.penalization.penalty]
         if obstacle := penalty.obstacle(settings):
             raise RegvizError(obstacle)
+        # First for the named columns, since a wrong reading may be why they cannot be fitted.
+        table, _ = workspace.source_table(settings.data.source)
+        table.require_answers({settings.data.target, *settings.features.inputs})
         sample = workspace.sample(settings)
+        table.require_answers(set(sample.read))
+        self._table = table
         if not sample.train_count:
             raise RegvizError("A blank canvas has no rows. Draw on it in the window.")
         if (free := settings.penalization.unpenalized) and "unpenalized" not in penalty.overrules:
@@ -42,6 +47,10 @@ class Answer:
         if asked.validate or settings.rule in ("min", "1se"):
             check_leave_one_out(settings, sample)
         self.fit: FittedModel = workspace.fit(settings, whole)
+
+    def check_letters(self) -> None:
+        """Ask for the encoding, if names or levels that may be misread would go into a file."""
+        self._table.require_answers(set(self.fit.sample.read), writing=True)
 
     @lazy
     def cv_mse(self) -> float | None:

@@ -22,6 +22,7 @@ _LONGEST = 420
 _MENTION_MS = 5000
 # More warnings than this scroll, so that they leave room for the plots.
 _WARNINGS_IN_SIGHT = 4
+_QUESTION = "question"
 
 
 class Notice(QFrame):
@@ -103,6 +104,22 @@ class Notices(QWidget):
         notice.dismiss.clicked.connect(lambda: self.withdraw(topic))
         self._column.insertWidget(0 if alarm or warnings else -1, notice)
         self.show()
+
+    def ask(self, question: str, choices: Mapping[str, Callable[[], object]]) -> None:
+        """Show a question on how the open data are read. It cannot be dismissed."""
+        self.tell(_QUESTION, "", choices, warnings=[question])
+        self.shown[_QUESTION].dismiss.hide()
+
+    def withdraw_question(self) -> None:
+        self.withdraw(_QUESTION)
+        self.withdraw("answer first")
+
+    def insist_on_answer(self) -> bool:
+        """Return whether a question is open. If so, say that it must be answered before writing."""
+        if _QUESTION in self.shown:
+            text = "Nothing was written. First answer the question below, and then try again."
+            self.tell("answer first", text, alarm=True)
+        return _QUESTION in self.shown
 
     def mention(self, text: str) -> None:
         """Good news, which goes away by itself."""

@@ -28,7 +28,7 @@ _BOOLEANS = ("true", "false")
 def precision_column(fit: FittedModel) -> str | None:
     """The column from which new rows take their weights or SDs, if they take any."""
     data = fit.sample.data
-    return data.weights if data.weights_are == "precisions" else data.error_bars
+    return data.error_bars or (data.weights if data.weights_are != "counts" else None)
 
 
 def typed_table(fit: FittedModel, typed: Mapping[str, str]) -> Table:

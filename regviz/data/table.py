@@ -84,6 +84,8 @@ class Suspicion:
     rows: Ints
     codes: tuple[tuple[str, float], ...] = ()
     """For sentinels, each column and its suspect value. They matter only where it is used."""
+    certain: bool = True
+    """Fits leave out the rows of a certain one. Any other gets a warning if a fit uses its rows."""
 
     def concerns(self, used: Collection[str]) -> bool:
         return not self.codes or any(name in used for name, _ in self.codes)

@@ -32,6 +32,7 @@ class StoredSuspicion:
     note: str
     rows: str
     codes: tuple[tuple[str, float], ...] = ()
+    certain: bool = True
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ def store_table(table: Table, writer: Writer) -> StoredTable:
         for c in table.columns
     )
     suspicions = tuple(
-        StoredSuspicion(s.note, writer.add(s.rows, "i64"), s.codes) for s in table.suspicions
+        StoredSuspicion(s.note, writer.add(s.rows, "i64"), s.codes, s.certain)
+        for s in table.suspicions
     )
     warnings = tuple(warnings_in(table.notes))
     return StoredTable(
@@ -74,11 +76,12 @@ def restore_table(stored: StoredTable, reader: Reader) -> Table:
     columns = tuple(_column(column, reader) for column in stored.columns)
     if len({len(c.values) for c in columns}) > 1 or len({c.name for c in columns}) < len(columns):
         raise Malformed("its columns differ in length or share a name")
-    suspicions = tuple(Suspicion(s.note, _rows(s.rows, reader), s.codes) for s in stored.suspicions)
+    suspicions = tuple(
+        Suspicion(s.note, _rows(s.rows, reader), s.codes, s.certain) for s in stored.suspicions
+    )
     if any(s.rows.max(initial=-1) >= len(columns[0].values) for s in suspicions):
         raise Malformed("it suspects a row that is not there")
-    # A suspicion is a warning even in a project that lists no warnings.
-    warnings = {*stored.warnings, *(s.note for s in suspicions)}
+    warnings = set(stored.warnings)
     notes = tuple(WarningNote(note) if note in warnings else note for note in stored.notes)
     table = Table(stored.name, columns, notes, suspicions, stored.doubted)
     conventions = stored.conventions or inferred_conventions(table, reader.document("project.json"))

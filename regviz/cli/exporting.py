@@ -16,12 +16,15 @@ from regviz.export.pictures.plan import page_figure, sheet_for
 from regviz.export.pictures.rendering import save_picture
 from regviz.export.pictures.sheet import FORMATS, Sheet, format_of
 from regviz.export.report import save_report
-from regviz.figures.catalog import EXPLORE, PLOTS, plot_named
+from regviz.figures.catalog import PLOTS, plot_named
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup, Swept
-from regviz.figures.topics import checking_plots, default_plots
+from regviz.figures.topics import TOPICS, report_plots, usual_plots
+from regviz.model.fit import FittedModel
 from regviz.project.format import Project
 from regviz.workflow.answer import Answer
+
+_USUAL_COUNT = 4
 
 
 def write_export(
@@ -33,16 +36,17 @@ def write_export(
     for name in arguments.figure or ():
         plot_named(name)
     project, workspace = base_project(arguments), Workspace()
-    named = arguments.figure or [name for name in project.plots if name in PLOTS]
+    saved = tuple(name for name in project.plots if name in PLOTS)
+    named = arguments.figure or (() if form == "html" else saved)
     page = styles.page_for(project.look.page, arguments)
-    Sheet.of(page).check(len(named or EXPLORE))
-    check_axes(arguments, named or EXPLORE)
-    styles.check_styles(arguments, named or EXPLORE)
+    Sheet.of(page).check(len(named) or _USUAL_COUNT)
+    check_axes(arguments, named)
+    styles.check_styles(arguments, named)
     answer = answer_for(project, workspace)
     fit = answer.fit
-    names = named or default_plots(fit.settings)
+    names = named or saved or _usual_plots(project, fit)
     if form == "html" and not arguments.figure:
-        names = list(dict.fromkeys([*names, *checking_plots(fit.settings)]))
+        names = report_plots(fit.settings, tuple(names))
     if not fit.settings.pins and any(name.startswith("compare") for name in names):
         fit = workspace.fit(fit.settings.changed(pins=every_penalty(fit.settings)))
     look = look_for(project.look, fit, arguments, names)
@@ -59,6 +63,13 @@ def write_export(
         what: Swept = arguments.sweep or ("penalty" if fit.penalty.knob else "basis")
         return answer.notes + save_sweep(scene, names, what, arguments.out)
     return notes + _write_picture(arguments, names, scene, scenes)
+
+
+def _usual_plots(project: Project, fit: FittedModel) -> tuple[str, ...]:
+    """Return the plots that the window shows for this fit."""
+    topic = project.topic if project.topic in TOPICS else "explore"
+    positive = fit.sample.span(fit.sample.response.name).low > 0
+    return usual_plots(topic, fit.settings, positive=positive)
 
 
 def _check_flags(arguments: Namespace, form: str) -> None:

@@ -11,7 +11,7 @@ from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look
 from regviz.figures.curves.forecast import on_axis, read_place
 from regviz.figures.curves.remarks import value_text
-from regviz.figures.explore.fit_plot import as_released, input_in_view
+from regviz.figures.explore.fit_plot import input_in_view
 from regviz.model.fit import FittedModel
 
 
@@ -23,8 +23,7 @@ def check_axes(arguments: Namespace, names: Sequence[str]) -> None:
         )
 
 
-def look_for(saved: Look, fit: FittedModel, arguments: Namespace, names: Sequence[str]) -> Look:
-    look = as_released(fit, saved)
+def look_for(look: Look, fit: FittedModel, arguments: Namespace, names: Sequence[str]) -> Look:
     if any(getattr(arguments, name) for name in ("x", "y", "terms", "log", "forecast_to")):
         # A zoom that was made for other axes would show an empty corner.
         look = replace(look, zooms=())

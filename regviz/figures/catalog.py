@@ -20,7 +20,7 @@ from regviz.figures.diagnose.autocorrelation_plot import autocorrelation_figure
 from regviz.figures.diagnose.power_plot import power_figure
 from regviz.figures.explore.effects import effects_figure
 from regviz.figures.explore.error_plot import error_figure
-from regviz.figures.explore.fit_plot import fit_figure, input_in_view
+from regviz.figures.explore.fit_plot import fit_figure, input_in_view, predicted_figure
 from regviz.figures.explore.path_plot import path_figure
 from regviz.figures.explore.stems import stems_figure
 from regviz.figures.options import Option
@@ -67,6 +67,7 @@ PLOTS = {
         reads_back=True,
     ),
     "effects": Plot("Effects", effects_figure, along=lambda fit, look: None),
+    "predicted": Plot("Predicted against observed", predicted_figure, along=lambda fit, look: None),
     "coefficients": Plot("Coefficients", stems_figure, (options.ORDER, options.UNITS)),
     "path": Plot("Path", path_figure),
     "error": Plot("Error", error_figure, (options.MEASURE, options.AGAINST)),
@@ -138,11 +139,10 @@ PLOTS = {
     "descent-geometry": Plot("Route of the iterates", descent_plots.descent_geometry_figure),
 }
 
-EXPLORE = ("fit", "coefficients", "path", "error")
 # Every other plot takes the terms as given, and so says that it holds any fitted parameters.
 _ALLOW_FOR_PARAMETERS = {
     *("fit", "effects", "profile", "surface", "coefficients", "table", "estimates", "parameters"),
-    *("residuals", "residuals-input", "qq", "leverage", "autocorrelation"),
+    *("predicted", "residuals", "residuals-input", "qq", "leverage", "autocorrelation"),
     *("pinned-panels", "compare", "compare-errors", "penalty-curves"),
 }
 

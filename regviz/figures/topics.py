@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from regviz.analysis.selection.curves import studied_knob
 from regviz.features.bases.catalog import BASES
-from regviz.figures.catalog import EXPLORE
 from regviz.model.parameters import fitted_names
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings, not_adjusted
@@ -112,32 +111,31 @@ def _earns_room(plot: str, topic: str, settings: Settings) -> bool:
 def _explored(settings: Settings, on_power: bool = False, positive: bool = True) -> tuple[str, ...]:
     penalty = PENALTIES.get(settings.penalization.penalty)
     if penalty is None or settings.features.basis not in BASES:
-        return EXPLORE
+        return "fit", "coefficients", "path", "error"
     has_knob = studied_knob(settings) is not None
     if settings.features.model or settings.features.parameters:
         return "fit", "estimates", "parameters", "error" if has_knob else "residuals"
     if has_knob and not on_power:
-        return EXPLORE if penalty.knob else ("fit", "coefficients", "table", "error")
+        return "fit", "coefficients", "path" if penalty.knob else "table", "error"
     if positive and (on_power or settings.data.power != 1):
         return "fit", "coefficients" if has_knob else "table", "power", "residuals"
     return "fit", "coefficients", "path" if penalty.knob else "table", "residuals"
 
 
 def default_plots(settings: Settings) -> tuple[str, ...]:
-    """For the command line and for lessons, where they are not named."""
-    has_parameters = settings.features.model or settings.features.parameters
-    return _explored(settings) if has_parameters else EXPLORE
+    """Return the plots of the Explore page."""
+    return usual_plots("explore", settings)
 
 
-def checking_plots(settings: Settings) -> tuple[str, ...]:
+def _checking_plots(settings: Settings) -> tuple[str, ...]:
     """Those that check the power and the order of the rows, if the model has them."""
     data = settings.data
     has_likelihood = data.power != 1 and not fitted_names(settings.features)
-    return ("power", "residuals") * has_likelihood + ("autocorrelation",) * bool(data.order)
+    return (*(["power"] if has_likelihood else []), *(["autocorrelation"] if data.order else []))
 
 
 def report_plots(settings: Settings, shown: tuple[str, ...]) -> tuple[str, ...]:
-    """A report has a coefficient table of its own."""
+    """Return the figures of a report. It has a coefficient table of its own."""
     usual = ("fit", "coefficients", *_explored(settings), "residuals", "qq")
-    names = dict.fromkeys([*usual, *checking_plots(settings), *shown])
+    names = dict.fromkeys([*usual, *_checking_plots(settings), *shown])
     return tuple(name for name in names if name != "table")

@@ -25,9 +25,10 @@ def export(tmp_path, capsys):
     return run
 
 
-def test_fit_keeps_its_released_meaning_beside_effects(export):
-    assert "observed y" in export("--x x z --figure fit")[1]
-    assert {"x", "z", "partial residuals"} <= set(export("--x x z --figure effects")[1])
+def test_fit_with_several_inputs_is_a_curve_for_each_as_in_the_window(export):
+    for name in ("fit", "effects"):
+        assert {"x", "z", "partial residuals"} <= set(export(f"--x x z --figure {name}")[1])
+    assert "observed y" in export("--x x z --figure predicted")[1]
 
 
 def test_log_axes_and_a_forecast(export):

@@ -83,15 +83,14 @@ def test_a_refusal_is_one_line_with_status_two(words, cause, table, capsys):
 
 def test_exports_are_real_pictures_with_names_as_text(table, tmp_path):
     for suffix in ("png", "svg", "pdf"):
-        assert (
-            main(["export", table, "--y", NAMES[2], "--out", str(tmp_path / f"page.{suffix}")]) == 0
-        )
+        flags = "--figure", "fit", "coefficients", "--out", str(tmp_path / f"page.{suffix}")
+        assert main(["export", table, "--y", NAMES[2], *flags]) == 0
     with Image.open(tmp_path / "page.png") as picture:
         assert picture.width > 2000
         assert len(picture.getcolors(10**6)) > 100
     svg = ElementTree.parse(tmp_path / "page.svg")
     texts = {element.text for element in svg.findall(".//{*}text")}
-    assert {"$a$", "<b>x</b>", "observed _=1+1"} <= texts
+    assert {"$a$", "<b>x</b>", "_=1+1"} <= texts
     assert not svg.findall(".//{*}image")
     pdf = (tmp_path / "page.pdf").read_bytes()
     assert b"/FontFile2" in pdf

@@ -81,7 +81,7 @@ def test_predict_takes_an_example_and_a_project_of_rows(record):
 
 
 def test_export_follows_the_look_of_a_project(record):
-    look = Look(zooms=(("fit", Box(700, 900, 0, 1)),))
+    look = Look(zooms=(("fit", Box(700, 900, 0, 1)),), fit_view="observed")
     project = replace(load_project(Path("p.regviz")), look=look, plots=("fit",))
     save_project(project, Path("p.regviz"))
     record("export p.regviz --out a.svg")

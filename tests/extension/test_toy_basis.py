@@ -12,7 +12,7 @@ from regviz.export.scripts.facts import AGREES
 from regviz.export.scripts.python_script import python_script
 from regviz.export.scripts.r_script import r_script
 from regviz.features.bases.catalog import BASES
-from regviz.figures.catalog import EXPLORE, PLOTS, describe
+from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.scene import Look, Scene
 from tests.export.models import NEW, TARGET, TRAINING, cells, fitted
 from tests.export.readers import READERS, run_python, run_r
@@ -84,8 +84,9 @@ def test_r_script(fit, tmp_path):
 
 
 def test_report(fit, tmp_path):
-    assert save_report(scene_of(fit), EXPLORE, tmp_path / "a.html") == []
+    plots = ("fit", "coefficients", "path", "error")
+    assert save_report(scene_of(fit), plots, tmp_path / "a.html") == []
     page = (tmp_path / "a.html").read_text("utf-8")
-    assert page.count("<img") == len(EXPLORE)
+    assert page.count("<img") == len(plots)
     for words in ("Hinges, 4 hinges", "hinge4(x)", "*([2.5 <= x]*(x - 2.5))"):
         assert escape(words) in page

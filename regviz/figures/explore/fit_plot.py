@@ -56,12 +56,6 @@ def input_in_view(fit: FittedModel, look: Look) -> Column | None:
     return fit.sample.columns[view.removeprefix(ALONG)] if view.startswith(ALONG) else None
 
 
-def as_released(fit: FittedModel, look: Look) -> Look:
-    """Outside the window, “fit” with several inputs is predicted against observed by default."""
-    usual = look.fit_view is None and main_input(fit) is None
-    return replace(look, fit_view=OBSERVED) if usual else look
-
-
 def fit_figure(scene: Scene) -> Figure:
     if column := input_in_view(scene.fit, scene.look):
         figure, remarks = _curve(scene, column), []
@@ -82,7 +76,7 @@ def fit_figure(scene: Scene) -> Figure:
 def _other_view(scene: Scene) -> Figure:
     view, look = view_of(scene.fit, scene.look), scene.look
     if view == OBSERVED:
-        return _against_observed(scene)
+        return replace(predicted_figure(scene), title="Fit")
     if view == EFFECTS:
         return replace(effects_figure(scene), title="Fit")
     whole = replace(scene, zoom=None, look=replace(look, group=None))
@@ -147,7 +141,8 @@ def _cells_at(plot: CurvePlot) -> Callable[[float, float], Cells]:
     return cells
 
 
-def _against_observed(scene: Scene) -> Figure:
+def predicted_figure(scene: Scene) -> Figure:
+    """Plot each row's prediction against its observed target."""
     fit, sample, look = scene.fit, scene.fit.sample, scene.look
     with_test = shows_test_rows(sample)
     across, up = (
@@ -182,6 +177,7 @@ def _against_observed(scene: Scene) -> Figure:
         remark,
     ]
     marks += [*rows, *scatter.excluded()]
+    title = "Predicted against observed"
     return scatter.keyed(
-        Figure("Fit", x, y, tuple(marks), joined(remarks), rows_in=scatter.rows_in)
+        Figure(title, x, y, tuple(marks), joined(remarks), rows_in=scatter.rows_in)
     )

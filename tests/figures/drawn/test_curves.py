@@ -356,9 +356,9 @@ def test_under_a_power_all_is_in_the_units_of_the_target(draw, power):
     assert "medians" in figure.remark and figure.box == draw(LINE).box
 
 
-@checks("fit")
+@checks("predicted")
 def test_predicted_against_observed_under_a_power(draw):
-    figure, train = draw(LINE.but(inputs=("x", "z")), power=0.0, fit_view="observed"), LINE.train
+    figure, train = draw(LINE.but(inputs=("x", "z")), power=0.0), LINE.train
     b = np.linalg.lstsq(np.c_[np.ones(len(train)), train["x"], train["z"]], np.log(train["y"]))[0]
     shown, x, y = drawn_rows(figure)
     same((x, y), (ROWS["y"][shown], np.exp(b[0] + b[1] * ROWS["x"] + b[2] * ROWS["z"])[shown]))

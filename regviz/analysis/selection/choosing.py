@@ -11,7 +11,9 @@ import numpy as np
 from regviz.analysis.selection.curves import CRITERIA, ErrorCurve
 from regviz.base.notes import WarningNote
 from regviz.base.words import format_number
-from regviz.model.settings import Knob, Rule
+from regviz.features.bases.catalog import basis_named
+from regviz.model.fitted_features import as_fitted
+from regviz.model.settings import Knob, Rule, Settings
 
 Extent: TypeAlias = tuple[int, int]
 """Sizes, or λ as powers of ten."""
@@ -24,6 +26,18 @@ _NEAR_THE_EDGE = 2
 _SMALL_SHARE, _SMALL_POINTS = 1e-3, 0.1
 # An error this far below that of the simplest fit is rounding.
 _ROUNDING = 1e-26
+
+
+def default_rule(settings: Settings) -> Rule:
+    """Return the rule that chooses λ or the size when the user names none.
+
+    Forward folds cannot choose for a local basis over the order. They test only the curve beyond
+    its last row, so they would choose a nearly straight line for any series.
+    """
+    data, features = settings.data, as_fitted(settings)
+    size = basis_named(features.basis).size
+    is_local = size is not None and not size.nested and data.order in features.inputs
+    return "bic" if is_local and not data.fold_column else "min"
 
 
 def search(
@@ -94,7 +108,8 @@ def _doubts(curve: ErrorCurve, rule: Rule, from_nothing: bool) -> Iterator[Warni
         yield WarningNote(
             f"{CRITERIA[rule]} does not hold for fits that nearly interpolate, so only those with "
             f"at most {curve.most_parameters:,.0f} parameters (half the rows) were compared. "
-            "Cross-validation is safer here."
+            "The best is near that limit, so a more flexible fit may be better. Compare it by "
+            "cross-validation."
         )
     if from_nothing and curve.least(rule) == 0 and len(curve.values) > 1:
         yield WarningNote(

@@ -21,6 +21,7 @@ from regviz.model.settings import Knob, Penalization, Rule, Settings
 
 # A sweep stops short of the slider's top where larger bases would take too long to be of use.
 _MOST_SWEPT_TERMS = 300
+_NEAR_THE_CUT = 0.75
 CRITERIA = {"aic": "AIC", "bic": "BIC"}
 
 
@@ -62,10 +63,11 @@ class ErrorCurve:
         return int(np.argmax(self.cv <= self.cv[best] + self.cv_se[best]))
 
     def is_cut_short(self, rule: Rule) -> bool:
-        """Whether a criterion is lower still among the fits for which it does not hold."""
+        """Whether a criterion is least near the last fit for which it holds, and lower beyond."""
         if rule not in CRITERIA or (best := self.least(rule)) is None:
             return False
-        return bool(np.nanmin(getattr(self, rule)) < self.scores(rule)[best])
+        is_near = self.parameters[best] >= _NEAR_THE_CUT * self.most_parameters
+        return bool(is_near and np.nanmin(getattr(self, rule)) < self.scores(rule)[best])
 
 
 def studied_knob(settings: Settings) -> Knob | None:

@@ -10,6 +10,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Mask
 from regviz.base.parallel import in_order, usable_cores
 from regviz.base.tasks import checkpoint
+from regviz.model.far_rows import far_rows, folds_keeping_far_rows
 from regviz.model.parameters import fitted_names, refitted_folds
 from regviz.model.path import Path
 from regviz.model.problem import Problem
@@ -72,15 +73,20 @@ def validate(reduced: ReducedDesign, path: Path, values: Floats) -> Iterator[Val
         return
     sample = reduced.sample
     total, by_count = sample.fold_count, sample.deals_copies and sample.data.folds == "loo"
+    if fitted_names(reduced.features):
+        folds = refitted_folds(reduced, path.penalization)
+    elif len(far_rows(reduced)):
+        total, folds = folds_keeping_far_rows(reduced, path.penalization)
+    else:
+        folds = reduced.fold_problems(path.penalization)
     errors, weights = np.empty((total, len(values))), np.empty(total)
-    problems = refitted_folds if fitted_names(reduced.features) else ReducedDesign.fold_problems
 
     def tested(pose: Callable[[], Problem], held_out: ReducedRows) -> tuple[Floats, float]:
         problem = pose()
         stable = Path(problem, path.penalization).at(values).stable
         return problem.squared_error(held_out, stable) / held_out.weight, held_out.weight
 
-    jobs = (partial(tested, *fold) for fold in problems(reduced, path.penalization))
+    jobs = (partial(tested, *fold) for fold in folds)
     for done, found in enumerate(in_order(jobs, _at_once(path)), 1):
         errors[done - 1], weights[done - 1] = found
         checkpoint(done / total)
@@ -88,10 +94,10 @@ def validate(reduced: ReducedDesign, path: Path, values: Floats) -> Iterator[Val
             continue
         share = weights[:done] / weights[:done].sum()
         # One refit stands for as many folds as its row has observations.
-        folds = weights[:done].sum() if by_count else done
+        count = weights[:done].sum() if by_count else done
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
             mean = share @ errors[:done]
-            se = np.sqrt(share @ (errors[:done] - mean) ** 2 / (folds - 1))
+            se = np.sqrt(share @ (errors[:done] - mean) ** 2 / (count - 1))
         yield Validation(mean, se, done, total)
 
 
@@ -110,15 +116,21 @@ def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats) -> Valida
     # The first two moments of the squared errors.
     first, second = np.zeros(len(values)), np.zeros(len(values))
     alone: list[tuple[int, Mask]] = []
+    far = far_rows(reduced)
+    tested = problem.rows.weight - (
+        len(far) if sample.weights is None else sample.weights[far].sum()
+    )
 
     def add(weights: Floats, errors: Floats) -> None:
         with np.errstate(over="ignore"):
-            first[:] += weights @ errors / problem.rows.weight
-            second[:] += weights @ errors**2 / problem.rows.weight
+            first[:] += weights @ errors / tested
+            second[:] += weights @ errors**2 / tested
 
-    for role, rows, terms in reduced.blocks():
+    for role, block, block_terms in reduced.blocks():
         if role == TEST:
             continue
+        near = ~np.isin(block, far) if len(far) else slice(None)
+        rows, terms = block[near], block_terms[near]
         weights = np.ones(len(rows)) if sample.weights is None else sample.weights[rows]
         leverage = np.empty((len(rows), len(values)))
         for which, H in smoothers:
@@ -135,7 +147,7 @@ def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats) -> Valida
     elif alone:
         add(*_refitted(reduced, path, values, alone))
     with np.errstate(over="ignore", invalid="ignore"):
-        se = np.sqrt(np.maximum(second - first**2, 0) / (sample.cases - 1))
+        se = np.sqrt(np.maximum(second - first**2, 0) / (sample.cases - len(far) - 1))
     return Validation(first, se, 1, 1)
 
 

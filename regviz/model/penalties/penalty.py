@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
@@ -222,6 +222,11 @@ class Penalty(ABC):
     @classmethod
     def on_choosing(cls, settings: Settings, curved: int) -> dict[str, Any]:
         """The other settings that the window changes when it is chosen."""
+        return {}
+
+    @classmethod
+    def completed(cls, settings: Settings, curved: int, given: Collection[str]) -> dict[str, Any]:
+        """Return what `on_choosing` sets for a request that names it and the `given` fields."""
         return {}
 
     @classmethod

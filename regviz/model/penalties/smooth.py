@@ -4,13 +4,15 @@ Straight lines cost nothing. Once they are fitted, this is ridge in the coordina
 SVD serves every λ (Demmler and Reinsch, 1975). The bands are those of Wahba (1983).
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from regviz.base.arrays import Floats, Mask
+from regviz.base.limits import MAX_KNOTS_AT_DATA
 from regviz.base.memo import lazy
 from regviz.base.notes import WarningNote
 from regviz.base.words import format_number, tex_number
@@ -44,9 +46,10 @@ _CANCELLED = 1e-13
 _SLACK = 1e-10
 # With this share of its bends kept, a curve is held back by its knots.
 _MOSTLY_KEPT = 0.8
-# The window puts knots at the data for one curve on at most so many rows, or else at quantiles.
-_MOST_ROWS_FOR_DATA = 5_000
-_KNOTS_FOR_ONE, _KNOTS_FOR_SEVERAL = 40, 10
+# The default knots give at most so many terms, and rows·terms² is at most so much work.
+_MOST_TERMS, _MOST_WORK = 250, 5e9
+_FEWEST_KNOTS, _FEWEST_KNOTS_IN_ALL, _ROWS_PER_KNOT = 10, 40, 3
+_ROWS_TO_COUNT_GROUPS = 2_000
 
 
 class Smooth(Penalty):
@@ -94,14 +97,26 @@ class Smooth(Penalty):
     @classmethod
     def on_choosing(cls, settings: Settings, curved: int) -> dict[str, Any]:
         """Enough knots that λ alone decides how much the curve bends."""
-        data = settings.data
-        is_one = curved == 1 and not (data.by and settings.features.curves == "separate")
-        rows = data.source.rows if isinstance(data.source, Table) else data.source.n
-        if is_one and rows <= _MOST_ROWS_FOR_DATA:
-            knots: dict[str, Any] = {"knots": "data"}
-        else:
-            knots = {"knots": "quantile", "count": _KNOTS_FOR_ONE if is_one else _KNOTS_FOR_SEVERAL}
+        source = settings.data.source
+        rows = max(source.rows if isinstance(source, Table) else source.n, 1)
+        curves = max(curved, 1) * _separate_curves(settings)
+        terms = min(_MOST_TERMS, math.sqrt(_MOST_WORK / rows))
+        knots: dict[str, Any] = {"knots": "data"}
+        if curves > 1 or terms < MAX_KNOTS_AT_DATA:
+            in_all = max(min(terms, rows / _ROWS_PER_KNOT), _FEWEST_KNOTS_IN_ALL)
+            knots = {"knots": "quantile", "count": max(int(in_all / curves), _FEWEST_KNOTS)}
         return {"basis": "spline", "spline_degree": 3, "against": "penalty", **knots}
+
+    @classmethod
+    def completed(cls, settings: Settings, curved: int, given: Collection[str]) -> dict[str, Any]:
+        """A count that is given keeps its even knots. A placement that is given gets enough."""
+        if "count" in given:
+            return {}
+        chosen = cls.on_choosing(settings, curved)
+        count = {"count": chosen.get("count", _FEWEST_KNOTS_IN_ALL)}
+        return (
+            count if "knots" in given else {n: chosen[n] for n in ("knots", "count") if n in chosen}
+        )
 
     @classmethod
     def on_leaving(cls, settings: Settings) -> dict[str, Any]:
@@ -290,6 +305,17 @@ class Smooth(Penalty):
             "ties <- s$v[, -kept, drop = FALSE]",
             "b <- drop(b - ties %*% qr.solve(D %*% ties, D %*% b, tol = 1e-13))",
         ]
+
+
+def _separate_curves(settings: Settings) -> int:
+    """Return how many groups have a curve of their own. Numbered ones are counted in a few rows."""
+    table, by = settings.data.source, settings.data.by
+    if not (by and settings.features.curves == "separate" and isinstance(table, Table)):
+        return 1
+    if by not in table:
+        return 1
+    some = table[by].values[:: table.rows // _ROWS_TO_COUNT_GROUPS + 1]
+    return len(table[by].levels) or max(len(np.unique(some)), 1)
 
 
 def _svd_above(A: Floats, floor: float) -> SVD:

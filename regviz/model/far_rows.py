@@ -1,0 +1,125 @@
+"""Rows whose input lies far beyond all the others. They train in every fold, and test in none.
+
+A fold without such a row has to extrapolate to it. That one error would outweigh all the others
+and decide λ or the size, for a fit that has the row and does not extrapolate.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.words import counted
+from regviz.data.table import batches
+from regviz.features.bases.catalog import basis_named
+from regviz.features.spec import Span
+from regviz.model.problem import Problem
+from regviz.model.reduced_design import Fold, ReducedDesign
+from regviz.model.rows.counts import dealt
+from regviz.model.rows.sample import TEST, Sample
+from regviz.model.settings import Penalization
+from regviz.solvers.folds import without_each
+from regviz.solvers.reduction import ReducedRows, join, reduce_rows
+
+# A row is far beyond a gap of this many times the range of the other rows.
+_GAP_UNDER_A_CURVE, _GAP_UNDER_A_LINE = 0.5, 10.0
+# At each end of an input, up to one row in so many can be far, and never more than so many rows.
+_ROWS_PER_FAR_ROW, _MOST_AT_AN_END = 10, 10
+_SCREENED_ROWS, _MOST_NAMED = 500, 5
+
+
+def far_rows(reduced: ReducedDesign) -> Ints:
+    """Return the far rows, in rising order. Named folds and forward folds are kept as they are."""
+    sample, features = reduced.sample.untransformed, reduced.features
+    if sample.data.folds is None or sample.data.fold_column or sample.looks_forward:
+        return np.empty(0, np.intp)
+    # A ready-made curve or a typed term may be meant for an input that spans decades.
+    straight = features.adjust if features.terms else (*features.inputs, *features.adjust)
+    curved = features.inputs if basis_named(features.basis).size else ()
+    if features.parameters:
+        straight = curved = ()
+    return sample.memo((far_rows, straight, curved), lambda: _find(sample, straight, curved))
+
+
+def far_row_notes(reduced: ReducedDesign) -> Iterator[str]:
+    if len(far := far_rows(reduced)):
+        numbers = ", ".join(str(row + 1) for row in far[:_MOST_NAMED])
+        which = numbers + (", …" if len(far) > _MOST_NAMED else "")
+        yield (
+            f"Cross-validation never holds out {counted(len(far), 'row')} (number {which}) with "
+            "an input far from all the others, so its error is that of the other rows."
+        )
+
+
+def folds_keeping_far_rows(
+    reduced: ReducedDesign, penalization: Penalization
+) -> tuple[int, Iterator[Fold]]:
+    """Return how many folds still have a row to test, and those folds."""
+
+    def pose(training: Callable[[], ReducedRows]) -> Problem:
+        return reduced.pose(training(), penalization)
+
+    if reduced.sample.deals_copies:
+        count = sum(1 for _ in _dealt_counts(reduced))
+        return count, (
+            (partial(pose, partial(reduced.reweighted, kept)), reduced.reweighted(tested))
+            for kept, tested in _dealt_counts(reduced)
+        )
+    parts = reduced.memo(_reduce_apart, lambda: _reduce_apart(reduced))
+    folds = zip(without_each(parts), parts[:-1], strict=False)
+    return len(parts) - 1, ((partial(pose, training), tested) for training, tested in folds)
+
+
+def _dealt_counts(reduced: ReducedDesign) -> Iterator[tuple[Floats, Floats]]:
+    counts = reduced.sample.counts
+    assert counts is not None
+    is_far = np.isin(np.arange(len(counts)), far_rows(reduced))
+    for kept, tested in dealt(reduced.sample):
+        if tested[~is_far].any():
+            yield np.where(is_far, counts, kept), np.where(is_far, 0.0, tested)
+
+
+def _reduce_apart(reduced: ReducedDesign) -> list[ReducedRows]:
+    """Reduce each fold without its far rows, and last the far rows."""
+    sample, far = reduced.sample, far_rows(reduced)
+
+    def reduce(rows: Ints, terms: Floats) -> ReducedRows:
+        weights = None if sample.weights is None else sample.weights[rows]
+        return reduce_rows(terms, sample.target_at(rows), weights)
+
+    folds: dict[int, list[ReducedRows]] = defaultdict(list)
+    for fold, rows, terms in reduced.blocks(by_fold=True):
+        if fold != TEST and (near := ~np.isin(rows, far)).any():
+            folds[fold] = [join([*folds[fold], reduce(rows[near], terms[near])])]
+    return [*(folds[fold][0] for fold in sorted(folds)), reduce(far, reduced.terms(far))]
+
+
+def _find(sample: Sample, straight: tuple[str, ...], curved: tuple[str, ...]) -> Ints:
+    training = np.flatnonzero(sample.training)
+    most = min(len(training) // _ROWS_PER_FAR_ROW, _MOST_AT_AN_END)
+    gaps = dict.fromkeys(straight, _GAP_UNDER_A_LINE) | dict.fromkeys(curved, _GAP_UNDER_A_CURVE)
+    numeric = [sample.columns[name] for name in gaps if isinstance(sample.inputs[name], Span)]
+    is_far, screened = (
+        np.zeros(len(training), bool),
+        training[:: len(training) // _SCREENED_ROWS + 1],
+    )
+    for columns, values in batches(numeric if most else []):
+        # A few rows show that most columns have no room for such a gap.
+        some = np.sort(values[:, screened], axis=1)
+        for column, low, high in zip(columns, some[:, most], some[:, -1 - most], strict=True):
+            span, gap = sample.span(column.name), gaps[column.name]
+            if max(low - span.low, span.high - high) > gap * (high - low) > 0:
+                own = column.values[training]
+                is_far |= _is_far_above(own, most, gap) | _is_far_above(-own, most, gap)
+    # With many inputs, most rows may be far in one of them. Then no few rows decide.
+    return training[is_far] if is_far.sum() <= len(training) / 5 else training[:0]
+
+
+def _is_far_above(values: Floats, most: int, gap: float) -> Mask:
+    ordered = np.partition(values, [most, len(values) - 1 - most])
+    highest = np.sort(ordered[-1 - most :])
+    ranges = highest[:-1] - ordered[most]
+    edges = highest[:-1][np.diff(highest) > gap * ranges]
+    return np.asarray(values > edges.min(initial=np.inf))

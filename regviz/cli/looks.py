@@ -38,6 +38,10 @@ def look_for(look: Look, fit: FittedModel, arguments: Namespace, names: Sequence
         look = replace(look, log_x="x" in arguments.log, log_y="y" in arguments.log)
     if arguments.show:
         look = replace(look, overlay=arguments.show)
+    if arguments.label is not None:
+        table = fit.sample.table
+        is_taken_back = arguments.label == "none" and "none" not in table
+        look = replace(look, label=None if is_taken_back else table[arguments.label].name)
     if arguments.hide_truth:
         look = replace(look, hide_truth=True)
     if arguments.forecast_to:

@@ -6,7 +6,10 @@ from regviz.data.table import Column, Table
 
 
 def naming_column(table: Table) -> Column | None:
-    """The first column of words that tell the rows apart, or else the first identifier."""
+    """Return the first column of words that tell the rows apart, or else the first identifier.
+
+    It is for the text under the pointer, which is never exported.
+    """
     words = (
         column
         for column in table.columns
@@ -15,13 +18,17 @@ def naming_column(table: Table) -> Column | None:
     return next(words, None) or next((c for c in table.columns if c.identifier), None)
 
 
-def row_name(table: Table, row: int) -> str:
-    column = naming_column(table)
-    if column is None or not (text := column.text(row)):
+def label_choices(table: Table) -> list[tuple[str | None, str]]:
+    """Return the ways to name rows that the window offers, each with its text."""
+    names = (c.name for c in table.columns if c.kind in ("text", "category") or c.identifier)
+    return [(None, "row numbers"), *((name, name) for name in names)]
+
+
+def row_name(table: Table, row: int, label: str | None) -> str:
+    """Return the row's cell in the column `label`, or else its number."""
+    if label is None or label not in table or not (text := table[label].text(row)):
         return f"row {row + 1:,}"
-    if column.kind != "number":
+    if table[label].kind != "number":
         return text
-    if re.fullmatch(r"column_[\d_]+", column.name):
-        # The file gave the column no name, as R and pandas do for their row numbers.
-        return f"row {row + 1:,}" if column.values[row] == row + 1 else f"ID {text}"
-    return f"{column.name} {text}"
+    # The file may give the column no name, as R and pandas do for their row numbers.
+    return f"ID {text}" if re.fullmatch(r"column_[\d_]+", label) else f"{label} {text}"

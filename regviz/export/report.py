@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from regviz.analysis.diagnostics import f_tests
 from regviz.analysis.diagnostics.error_bars import chi_squared
 from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.diagnostics.serial import durbin_watson
-from regviz.analysis.notes import all_notes
 from regviz.analysis.selection.current_error import cross_validated, optimism
 from regviz.base.files import write_text
 from regviz.base.notes import routine_in, warnings_in
@@ -24,6 +24,7 @@ from regviz.export.markup import one_line
 from regviz.export.pictures.plan import page_figure
 from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet
+from regviz.export.shared_notes import shared_notes
 from regviz.export.tables.cells import Cell
 from regviz.export.tables.coefficients import coefficient_rows, legend, rounded
 from regviz.export.tables.numbers import figure_rows
@@ -34,6 +35,7 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.core.summary import basis_name, caption, model_name, summarize
 from regviz.figures.diagnose.significance import f_test_table, named_tests
 from regviz.model.fit import FittedModel
+from regviz.model.rows.sample import TEST
 
 _SHEET = Sheet(width_mm=135, dpi=160)
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -81,7 +83,8 @@ def save_report(
         figures.append(html)
         problems += said
     problems = list(dict.fromkeys(problems))
-    known = list(dict.fromkeys([*notes, *all_notes(validated or fit), *all_notes(fit), *problems]))
+    on_folds = shared_notes(validated) if validated else []
+    known = list(dict.fromkeys([*on_folds, *shared_notes(fit, notes), *problems]))
     cv = cross_validated(validated or fit, scene.workspace.studies)
     summary = summarize(validated or fit, cv)
     results = [(reading.name, reading.value) for reading in summary.readings]
@@ -182,8 +185,7 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
     yield "error bars", data.error_bars or ""
     yield "weights", data.weights or ""
     if data.weights:
-        kind = "precisions" if fit.sample.counts is None else "counts"
-        yield "weights are", data.weights_are or f"{kind} (not stated)"
+        yield "weights are", "precisions" if fit.sample.counts is None else "counts"
     yield "split by", data.split or ""
     yield "order", data.order or ""
     if (share := data.test_last or data.test_fraction) and not data.split:
@@ -203,29 +205,30 @@ def _setting(value: object) -> str:
 def _rows(fit: FittedModel) -> str:
     sample = fit.sample
     table, idle = sample.table, sample.table.rows - sample.train_count - sample.test_count
-    filtered = f" ({sample.filtered:,} by the filter)" if sample.filtered else ""
+    filtered = f" ({sample.filtered:,} by the filter)" if sample.data.where else ""
     columns = counted(len(table.columns) - len(sample.derived), "column")
     return (
         f"{table.name} has {counted(table.rows, 'row')} and {columns}. "
         f"Rows trained on: {sample.train_count:,}; "
         f"tested on: {sample.test_count:,}; left out: {idle:,}{filtered}. "
-        "The columns in use, over all rows:"
+        "The columns in use, over the training and test rows:"
     )
 
 
 def _columns(fit: FittedModel) -> Iterator[Sequence[Cell]]:
-    yield "column", "kind", "valid", "missing", "min", "max", "mean", "SD"
+    yield "column", "kind", "min", "max", "mean", "SD"
     sample, data = fit.sample, fit.settings.data
     names = data.target, *sample.columns, data.by, data.order, data.weighted_by
+    in_use = sample.roles >= TEST
     for name in filter(None, dict.fromkeys(names)):
         checkpoint()
         column = sample.table[name]
-        found = summarize_column(column)
+        found = summarize_column(replace(column, values=column.values[in_use]))
         numbers: list[Cell] = [found.min, found.max, found.mean, found.sd]
         if column.kind == "date":
             numbers = [date_text(n) if isinstance(n, float) else None for n in numbers]
         kind = f"{column.kind}, {counted(found.levels, 'level')}" if found.levels else column.kind
-        yield column.label, kind, found.valid, found.missing, *numbers
+        yield column.label, kind, *numbers
 
 
 def _list(notes: Sequence[str], kind: str) -> str:

@@ -59,6 +59,8 @@ class Condition:
     text: str
     inputs: tuple[str, ...]
     notes: tuple[str, ...]
+    levels: tuple[tuple[str, int], ...]
+    """The levels that it names, each as its column and its code."""
     _test: _Test
     _rows: int
 
@@ -99,14 +101,14 @@ class _ConditionParser(Parser):
         self._table = table
         self._inputs: dict[str, None] = {}
         self._notes: dict[str, None] = {}
+        self._levels: list[tuple[str, int]] = []
 
     def condition(self) -> Condition:
         test = self._either()
         if (token := self._ahead[-1]).kind != "end":
             self._fail(token, f"“{token.text}” does not belong here. Join tests with and, or.")
-        return Condition(
-            self._text.strip(), tuple(self._inputs), tuple(self._notes), test, self._table.rows
-        )
+        inputs, notes, levels = tuple(self._inputs), tuple(self._notes), tuple(self._levels)
+        return Condition(self._text.strip(), inputs, notes, levels, test, self._table.rows)
 
     def _takes(self, *words: str) -> bool:
         if found := self._ahead[-1].text.lower() in words:
@@ -224,8 +226,9 @@ class _ConditionParser(Parser):
         fold = str.lower if text.lower() in ("true", "false") else str
         codes = [code for code, known in enumerate(column.levels) if fold(known) == fold(text)]
         if not codes:
-            advice = suggest(text, list(column.levels[:1000]))
+            advice = suggest(text, list(filter(None, column.levels[:1000])))
             self._fail(level.token, f"no row has “{text}” as its “{column.name}”. {advice}")
+        self._levels += [(column.name, code) for code in codes]
         values = column.values
         return lambda rows: _truths(np.isin(values[rows], codes), np.isnan(values[rows]))
 

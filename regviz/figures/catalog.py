@@ -77,7 +77,7 @@ PLOTS = {
         landscape_figure,
         (options.PARAMETER, options.SECOND_PARAMETER),
     ),
-    "residuals": Plot("Residuals against fitted", residuals.residuals_figure),
+    "residuals": Plot("Residuals against fitted", residuals.residuals_figure, (options.LABEL,)),
     "residuals-input": Plot(
         "Residuals against an input", residuals.input_residuals_figure, (options.INPUT,)
     ),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from regviz.analysis.resampling.refits import generator_of
+from regviz.data.row_names import label_choices, naming_column
 from regviz.features.bases.catalog import size_of
 from regviz.figures.core.groups import MOST_NAMED
 from regviz.figures.core.scene import Look
@@ -167,6 +168,12 @@ TESTS = Option(
         else []
     ),
     True,
+)
+LABEL = Option(
+    "label",
+    "What names the marked points, in all plots and in exported figures",
+    lambda fit: label_choices(fit.sample.table),
+    applies=lambda fit, look: bool(look.label or naming_column(fit.sample.table)),
 )
 INPUT = Option("input", "The input along the bottom", _inputs)
 SECOND_INPUT = Option("second_input", "The input up the side", _second_inputs)

@@ -47,7 +47,7 @@ def test_the_table_sorts_and_hides_zeros():
     assert "99 zeros hidden" in figure.remark
 
 
-def test_the_largest_residuals_go_by_the_names_of_their_rows():
+def test_the_largest_residuals_go_by_their_row_numbers_or_by_a_chosen_column():
     x = np.arange(30.0)
     y = x + np.sin(x) / 10 + 9 * (x == 12) - 6 * (x == 17)
     columns = {
@@ -56,7 +56,9 @@ def test_the_largest_residuals_go_by_the_names_of_their_rows():
         "y": y,
     }
     for name in ("residuals", "qq"):
-        assert names_in(draw(name, columns, {"inputs": ("x",)}))[:2] == ("kind Ga", "kind Ib")
+        assert names_in(draw(name, columns, {"inputs": ("x",)}))[:2] == ("row 13", "row 18")
+        named = draw(name, columns, {"inputs": ("x",)}, label="animal")
+        assert names_in(named)[:2] == ("kind Ga", "kind Ib")
 
 
 def test_labels_keep_the_end_that_tells_them_apart():

@@ -60,6 +60,8 @@ class Look:
     """Leaves out what real data would not show: the truth, the test rows and their error."""
     guess: Guess | None = None
     """While a fit is being made by hand."""
+    label: str | None = None
+    """The column that names the marked rows of a plot. With none, they have their numbers."""
     styles: tuple[tuple[str, PlotStyle], ...] = ()
     page: PageSetup = field(default_factory=PageSetup)
     animation: AnimationSetup = field(default_factory=AnimationSetup)
@@ -71,7 +73,7 @@ class Look:
     @property
     def figure_choices(self) -> object:
         """Those that take work to make, and so count as changes to be saved."""
-        return self.styles, self.page, self.animation
+        return self.styles, self.page, self.animation, self.label
 
     def style_of(self, plot: str) -> PlotStyle:
         return dict(self.styles).get(plot) or PlotStyle()
@@ -80,7 +82,7 @@ class Look:
         """Without the choices that were about these rows and columns."""
         names = ("selection", "term", "zooms", "held", "editing", "sigma", "fit_view", "group")
         axes = ("log_x", "log_y", "forecast", "read_back", "guess", "styles", "hide_truth")
-        return replace(self, **{name: getattr(Look, name) for name in (*names, *axes)})
+        return replace(self, **{name: getattr(Look, name) for name in (*names, *axes, "label")})
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,8 @@ from regviz.analysis.diagnostics import inference, normality
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
-from regviz.data.row_names import naming_column, row_name
+from regviz.data.generators import Generator
+from regviz.data.row_names import row_name
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
@@ -17,13 +18,13 @@ from regviz.figures.core.description import Box, Figure, Labels, Line, Mark, Poi
 from regviz.figures.core.groups import groups_of
 from regviz.figures.core.scatter import (
     Scatter,
-    column_axis,
     row_points,
     shown_rows,
     shows_test_rows,
     terms_of,
 )
 from regviz.figures.core.scene import Scene
+from regviz.figures.curves.scales import scale_of
 from regviz.figures.explore.stems import ZERO_LINE
 from regviz.figures.remedies import leaving_residuals
 from regviz.model.fit import FittedModel
@@ -50,11 +51,8 @@ def chosen_input(scene: Scene) -> Column:
 
 def input_axis(fit: FittedModel, column: Column) -> tuple[Axis, Callable[[Ints], Floats]]:
     """And where rows stand on it. A category's rows are spread a little, to be told apart."""
-    if column.kind != "category":
-        axis = column_axis(fit.sample, column, 0.04, shows_test_rows(fit.sample))
-        return axis, lambda rows: column.values[rows]
-    axis = Axis(column.label, 0.4, len(column.levels) + 0.6, "integer", names=tuple(column.levels))
-    return axis, lambda rows: column.values[rows] + 0.8 + 0.4 * (rows * 0.6180339887 % 1)
+    scale = scale_of(fit.sample, column, 0.04, False, shows_test_rows(fit.sample))
+    return scale.axis, scale.rows
 
 
 def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
@@ -84,20 +82,20 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     rows, remark = scatter.marks(Box.of(x, y))
     if not remark and fit.is_exact:
         remark = "the training rows are fitted exactly"
-    names = [] if fit.is_exact else _furthest_named(fit, rows)
+    names = [] if fit.is_exact else _furthest_named(scene, rows)
     marks = (ZERO_LINE, *names, *rows)
     return scatter.keyed(Figure(title, x, y, marks, remark, rows_in=scatter.rows_in))
 
 
-def _furthest_named(fit: FittedModel, marks: list[Mark]) -> list[Mark]:
-    """The names of the points that are furthest from zero, if the rows have names."""
-    table = fit.sample.table
+def _furthest_named(scene: Scene, marks: list[Mark]) -> list[Mark]:
+    """Name the points that are furthest from zero, unless the data are generated."""
+    sample = scene.fit.sample
     drawn = [(m.rows, m.x, m.y) for m in marks if isinstance(m, Points) and m.rows is not None]
-    if not drawn or naming_column(table) is None:
+    if not drawn or isinstance(sample.data.source, Generator):
         return []
     rows, x, y = map(np.concatenate, zip(*drawn, strict=True))
     worst = np.argsort(-np.abs(y))[:_MOST_NAMED]
-    texts = tuple(shorten(row_name(table, row)) for row in rows[worst])
+    texts = tuple(shorten(row_name(sample.table, row, scene.look.label)) for row in rows[worst])
     return [Labels(x[worst], y[worst], texts, ink="muted")]
 
 
@@ -117,7 +115,7 @@ def qq_figure(scene: Scene) -> Figure:
         Line(ends, ends, 1.0, "dashed", ink="muted", label="normal"),
         row_points(sample, rows, normal, residuals, 6.5 if len(rows) <= 150 else 4.5, 0.8, "data"),
     ]
-    marks[:0] = _furthest_named(fit, marks)
+    marks[:0] = _furthest_named(scene, marks)
     if (chosen := np.isin(rows, scene.look.selection.rows)).any():
         marks.append(Points(normal[chosen], residuals[chosen], 12, "ring", ink="selected"))
 
@@ -162,14 +160,15 @@ def leverage_figure(scene: Scene) -> Figure:
     marks: list[Mark] = [ZERO_LINE]
     if fit.is_least_squares:
         worst = np.argsort(-np.nan_to_num(found.cooks))[:_MOST_NAMED]
+        names = (row_name(fit.sample.table, row, scene.look.label) for row in shown[worst])
         texts = tuple(
-            f"{shorten(row_name(fit.sample.table, row))}: D = {format_number(cooks, 2)}"
-            for row, cooks in zip(shown[worst], found.cooks[worst], strict=True)
+            f"{shorten(name)}: D = {format_number(cooks, 2)}"
+            for name, cooks in zip(names, found.cooks[worst], strict=True)
         )
         at = found.leverage[worst], np.nan_to_num(found.standardized[worst])
         marks += [_cooks_contours(fit, x.high), Labels(*at, texts, ink="muted")]
     else:
-        marks += _furthest_named(fit, rows)
+        marks += _furthest_named(scene, rows)
         remark = remark or "Cook’s distance is for least squares"
     return Figure("Leverage and influence", x, y, (*marks, *rows), remark, rows_in=scatter.rows_in)
 

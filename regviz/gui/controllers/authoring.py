@@ -8,8 +8,10 @@ from regviz.gui.controllers.files.lesson_draft import LessonDraft, as_project
 from regviz.gui.controllers.files.projects import Projects
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.panels.lesson_editor import LessonEditor
+from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.widgets.notices import Notices
-from regviz.project.lesson import Lesson, Step
+from regviz.project.lesson import Lesson, Step, StepView
+from regviz.project.usage import describe_contents
 
 _NEW_TITLE = "My lesson"
 
@@ -18,10 +20,16 @@ class Authoring:
     """The lesson in the editor is `works.draft`. The editor is hidden while a lesson is read."""
 
     def __init__(
-        self, editor: LessonEditor, teaching: Teaching, projects: Projects, notices: Notices
+        self,
+        editor: LessonEditor,
+        teaching: Teaching,
+        projects: Projects,
+        notices: Notices,
+        jobs: LatestJobs | None = None,
     ) -> None:
         self._editor, self._teaching, self._notices = editor, teaching, notices
-        self._works = projects.works
+        self._works, self._jobs = projects.works, jobs
+        self._described: list[StepView] = []
         editor.add.clicked.connect(lambda: self.add_step())
         editor.up.clicked.connect(lambda: self._move(-1))
         editor.down.clicked.connect(lambda: self._move(1))
@@ -146,3 +154,10 @@ class Authoring:
         draft = self._works.draft
         self._editor.setVisible(draft is not None and self._teaching.lesson is None)
         self._editor.show_saved(not (draft and draft.unsaved))
+        views = draft.lesson.views if draft else []
+        if views != self._described:
+            self._described = views
+            self._editor.show_contents("")
+            if draft and self._jobs:
+                describe = partial(describe_contents, draft.lesson)
+                self._jobs.run("lesson contents", "", describe, self._editor.show_contents)

@@ -24,7 +24,7 @@ from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Figure
 from regviz.figures.core.styles import PageSetup, PlotStyle
 from regviz.gui.dialogs.styling.editor import StyleEditor
-from regviz.gui.widgets.choices import Choice
+from regviz.gui.widgets.choices import Choice, Options
 from regviz.gui.widgets.labels import plain_label
 
 PRESETS = {
@@ -91,6 +91,8 @@ class ExportDialog(QDialog):
             box.valueChanged.connect(self._edited)
         self.greyscale = QCheckBox("Greyscale")
         self.caption = QCheckBox("Name the model and λ below the plots")
+        self.label = Choice()
+        self.label.setToolTip("<p>What names the marked points of residual plots.</p>")
         self.editor = StyleEditor()
         self.editor.setEnabled(False)
         self.preview, self.problem = PagePreview(), plain_label(name="problem", wrap=True)
@@ -130,6 +132,12 @@ class ExportDialog(QDialog):
             self.caption.isChecked(),
         )
 
+    def offer_labels(self, choices: Options, chosen: str | None) -> None:
+        """Show the choice of what names the rows, if the table has a column that could."""
+        self.label.set_options(choices)
+        self.label.show_value(chosen)
+        self._form.setRowVisible(self.label, len(choices) > 1)
+
     def show_preview(self, image: QImage, problem: str) -> None:
         self.preview.image, self.preview.stale = image, False
         self.preview.update()
@@ -149,17 +157,21 @@ class ExportDialog(QDialog):
                 row.addWidget(widget, 1)
             return row
 
-        numbers, form = self.numbers, QFormLayout()
+        self._form = QFormLayout()
+        numbers, form = self.numbers, self._form
         form.addRow("Preset", self.preset)
         form.addRow("Size", beside(numbers["width"], numbers["height"], self.unit))
         form.addRow("Detail, type", beside(numbers["dpi"], numbers["font size"]))
         form.addRow("Columns", beside(numbers["columns"], self.greyscale))
         form.addRow("Plots", self.plots)
+        form.addRow("Name points by", self.label)
+        form.setRowVisible(self.label, False)
         form.addRow(self.caption)
         form.addRow(plain_label("The highlighted plot, here and in the window:", "muted"))
         form.addRow(self.editor)
         for name, control in (("Preset", self.preset), ("Unit", self.unit), ("Plots", self.plots)):
             control.setAccessibleName(name)
+        self.label.setAccessibleName("Name points by")
         left = QWidget()
         left.setLayout(form)
         left.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 54))

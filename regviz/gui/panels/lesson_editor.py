@@ -60,8 +60,16 @@ class LessonEditor(QFrame):
         )
         self.set_goal.setCheckable(True)
         self.no_goal = plain_label("This task gets no tick until you set Show me.", "muted", True)
+        self.contents = plain_label("", "muted", True)
+        self.contents.setToolTip(
+            "<p>Readers get only the columns and rows that a step, its Show me or its pins use. "
+            "To keep all your data, save a project as well.</p>"
+        )
+        self.contents.hide()
         self.preview = _button("Preview", "Read the lesson as others will.")
-        self.save = _button("Save", "Save the lesson and its data as one file (Ctrl+S).")
+        self.save = _button(
+            "Save", "Save the lesson and the data that it uses as one file (Ctrl+S)."
+        )
         self._lay_out()
 
     @property
@@ -99,6 +107,10 @@ class LessonEditor(QFrame):
     def show_saved(self, saved: bool) -> None:
         self.heading.setText("Your lesson" if saved else "Your lesson (not saved)")
 
+    def show_contents(self, text: str) -> None:
+        self.contents.setText(text)
+        self.contents.setVisible(bool(text))
+
     def _field(self, name: str) -> QPlainTextEdit:
         title, hint = _FIELDS[name]
         field = QPlainTextEdit(tabChangesFocus=True, placeholderText=hint)
@@ -129,6 +141,7 @@ class LessonEditor(QFrame):
             stretched(field, share)
         row(self.no_goal)
         row(self.set_start, self.set_goal, equal=True)
+        row(self.contents)
         row(self.preview, self.save, equal=True)
 
 

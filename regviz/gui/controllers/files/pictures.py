@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from regviz.base.errors import RegvizError
+from regviz.data.row_names import label_choices
 from regviz.export.pictures.plan import arranged, page_figure
 from regviz.export.pictures.sheet import LEAST_DPI, Sheet
 from regviz.export.pictures.sweep import sweep_values, swept_knob
@@ -33,6 +34,8 @@ def export_figures(
 ) -> None:
     document = scheduler.document
     dialog = ExportDialog(plots, document.look.page, parent)
+    if frame := scheduler.frame:
+        dialog.offer_labels(label_choices(frame.fit.sample.table), document.look.label)
 
     def show(found: tuple[QImage, str, Figure | None]) -> None:
         image, problem, figure = found
@@ -55,6 +58,7 @@ def export_figures(
 
     dialog.plots_changed.connect(preview)
     dialog.page_changed.connect(lambda page: document.set_look(page=page))
+    dialog.label.changed.connect(lambda label: document.set_look(label=label))
     dialog.editor.changed.connect(document.restyle)
     document.changed.connect(preview)
     dialog.save.clicked.connect(save)

@@ -56,7 +56,9 @@ class FilterEditor(QWidget):
         columns = table.columns if table else ()
         few = [c for c in columns if c.kind == "category" and 1 < len(c.levels) <= _MOST_OFFERED]
         for column in few[:_MOST_OFFERED]:
-            self._add(column.name, {x: '"' + x.replace('"', '""') + '"' for x in column.levels})
+            # In a lesson, the levels that no step uses have no names.
+            levels = filter(None, column.levels)
+            self._add(column.name, {x: '"' + x.replace('"', '""') + '"' for x in levels})
         self.levels.setVisible(bool(few))
         number = next((c.name for c in columns if c.kind == "number" and not c.identifier), "x")
         self.field.setPlaceholderText(f"Filter, as {quote(number)} > 0")

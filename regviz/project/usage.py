@@ -1,0 +1,112 @@
+"""Which columns, rows and levels of its tables a lesson uses."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from regviz.analysis.diagnostics.serial import series
+from regviz.analysis.workspace import Workspace
+from regviz.base.arrays import Ints, Mask
+from regviz.base.studies import Studies, Study
+from regviz.base.words import counted, listed
+from regviz.data.table import Table
+from regviz.export.pictures.plan import page_figure
+from regviz.figures.catalog import PLOTS
+from regviz.figures.core.description import Points
+from regviz.figures.core.scene import Scene
+from regviz.figures.topics import TOPICS, usual_plots
+from regviz.model.rows.sample import TEST
+from regviz.model.rows.splits import training_codes
+from regviz.model.settings import NO_ROWS, Settings
+from regviz.project.lesson import Lesson, StepView
+from regviz.workflow.examples import EXAMPLES
+
+T = TypeVar("T")
+_MOST_LISTED = 12
+
+
+class Usage:
+    """What the fits and plots of a lesson read from one table."""
+
+    def __init__(self, table: Table) -> None:
+        self.table, self.columns = table, set[str]()
+        self.rows: Mask = np.zeros(table.rows, bool)
+        self.levels = set[tuple[str, int]]()
+        """Each is a column and a code that the settings name, whether or not a row has it."""
+
+
+class WithoutStudies(Studies):
+    """Runs nothing slow, for a fit or a plot that is only to be checked."""
+
+    def follow(self, study: Study[T]) -> T | None:
+        return None
+
+
+def usages(lesson: Lesson, workspace: Workspace) -> dict[Table, Usage]:
+    """Return the usage of each table. Generated data and the public examples have none."""
+    found = dict[Table, Usage]()
+    for view in lesson.views:
+        for settings in fits_of(view):
+            if isinstance(table := settings.data.source, Table) and not _is_example(table):
+                _add_fit(found.setdefault(table, Usage(table)), settings, workspace)
+    for view in lesson.views:
+        _add_plots(found, view, workspace)
+    return found
+
+
+def fits_of(view: StepView) -> tuple[Settings, ...]:
+    return view.settings, *view.settings.pins
+
+
+def describe_contents(lesson: Lesson) -> str:
+    """Tell the author which of their own data the lesson's file holds."""
+    sentences = []
+    for table, usage in usages(lesson, Workspace(WithoutStudies())).items():
+        names = listed([name for name in table.names if name in usage.columns], _MOST_LISTED)
+        kept = np.count_nonzero(usage.rows)
+        share = "all" if kept == table.rows else f"{kept:,} of"
+        sentences.append(f"{names} in {share} {counted(table.rows, 'row')} of {table.name}")
+    return f"The file holds {'; and '.join(sentences)}." if sentences else ""
+
+
+def _is_example(table: Table) -> bool:
+    return any((table.name, table.notes) == (e.title, (e.credit,)) for e in EXAMPLES.values())
+
+
+def _add_fit(usage: Usage, settings: Settings, workspace: Workspace) -> None:
+    table, data, sample = usage.table, settings.data, workspace.sample(settings)
+    named = *sample.read, *settings.features.inputs, *settings.features.adjust
+    usage.columns.update(name for name in named if name in table)
+    usage.rows |= sample.roles[: table.rows] >= TEST
+    usage.levels.update(sample.condition.levels if sample.condition else ())
+    if data.split and data.added:
+        usage.levels.update((data.split, code) for code in training_codes(table[data.split]))
+    for cells in data.added:
+        usage.levels.update((n, int(code)) for n, code in cells if n in table and table[n].levels)
+
+
+def _add_plots(found: dict[Table, Usage], view: StepView, workspace: Workspace) -> None:
+    """Add what only the plots read: names of rows, an order in time, and excluded points."""
+    topic = view.topic if view.topic in TOPICS else "explore"
+    plots = [name for name in view.plots or usual_plots(topic, view.settings) if name in PLOTS]
+    for settings in fits_of(view):
+        if not isinstance(table := settings.data.source, Table) or table not in found:
+            continue
+        usage, excluded = found[table], settings.data.excluded.rows
+        if settings is view.settings:
+            time = series(workspace.sample(settings)).column if "autocorrelation" in plots else None
+            usage.columns.update(name for name in (view.look.label, time) if name and name in table)
+        if not usage.rows[excluded := excluded[excluded < table.rows]].all():
+            scene = Scene(workspace.fit(view.settings, whole=False), view.look, workspace)
+            drawn = np.concatenate([NO_ROWS.rows, *_crosses(scene, plots)])
+            usage.rows[np.intersect1d(excluded, drawn)] = True
+
+
+def _crosses(scene: Scene, plots: list[str]) -> Iterator[Ints]:
+    """Yield the excluded rows that are in view."""
+    for name in plots:
+        figure = page_figure(name, scene)
+        for mark in (*figure.marks, *(mark for tile in figure.tiles for mark in tile.marks)):
+            if isinstance(mark, Points) and mark.shape == "cross" and mark.rows is not None:
+                yield mark.rows[np.isfinite(mark.x + mark.y)]

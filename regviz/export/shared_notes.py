@@ -22,10 +22,10 @@ def shared_notes(fit: FittedModel, others: Iterable[str] = ()) -> list[str]:
     known = {*on_fit, *(suspicion.note for suspicion in sample.table.suspicions)}
     rest = [note for note in (*others, *all_notes(fit)) if note not in known]
     unused = set(sample.table.names).difference(sample.read)
-    return [*_quoting_only(rest, [*sample.read, *PLOTS]), *without_names(on_fit, unused)]
+    return [*_quoting_only(rest, [*sample.read, *PLOTS]), *_without_names(on_fit, unused)]
 
 
-def without_names(notes: Iterable[str], unused: Collection[str]) -> Iterator[str]:
+def _without_names(notes: Iterable[str], unused: Collection[str]) -> Iterator[str]:
     """Leave out the routine notes that name an `unused` column, and reword such warnings."""
     for note in notes:
         text = _QUOTED.sub(lambda q: "another column" if q[0][1:-1] in unused else q[0], note)

@@ -15,11 +15,10 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
 from regviz.data.table import Column, Suspicion, Table
-from regviz.export.shared_notes import without_names
 from regviz.figures.core.scene import Look
 from regviz.figures.core.styles import AxisStyle
 from regviz.figures.explore.fit_plot import ALONG
-from regviz.model.settings import Cells, Data, Remarks, Settings, row_set
+from regviz.model.settings import Cells, Data, Settings, row_set
 from regviz.project.lesson import Lesson, StepView
 from regviz.project.usage import Usage, WithoutStudies, fits_of, usages
 
@@ -75,19 +74,9 @@ class _Trimmer:
         self._table = Table(whole.name, columns, (_NOTE,), suspicions, conventions=conventions)
 
     def settings(self, settings: Settings) -> Settings:
-        choice, remarks = settings.penalization, settings.remarks
-        return replace(
-            settings,
-            data=self._data(settings.data),
-            penalization=replace(
-                choice, unpenalized=tuple(filter(self._is_term, choice.unpenalized))
-            ),
-            remarks=remarks
-            and Remarks(
-                tuple(without_names(remarks.warnings, self._unused)),
-                tuple(without_names(remarks.notes, self._unused)),
-            ),
-        )
+        choice = settings.penalization
+        choice = replace(choice, unpenalized=tuple(filter(self._is_term, choice.unpenalized)))
+        return replace(settings, data=self._data(settings.data), penalization=choice)
 
     def look(self, look: Look) -> Look:
         """Forget the choices that were made for an earlier model, and name what is now unused."""

@@ -19,6 +19,7 @@ from typing import BinaryIO
 from regviz.base.errors import RegvizError
 
 _SETTLING_SECONDS = 60
+_RETRY_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8)
 CLOSE_IT = "If it is open in another program, such as Excel, close it there and try again."
 
 
@@ -32,15 +33,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             # A drive without locks can still be written to, and no draft there is ever cleared.
             with suppress(OSError):
                 lock(stream)
+            _copy_access(target, draft)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
             # Windows renames only a closed file, so from here its youth must protect the draft.
             with suppress(OSError):
                 os.utime(draft)
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        _replace(draft, target)
     except OSError as error:
         raise _refusal(path, error) from error
     finally:
@@ -66,6 +66,28 @@ def _new_draft(target: Path, draft: Path) -> BinaryIO:
     if target.exists() and not os.access(target, os.W_OK):
         raise OSError(0, "it is read-only")
     return draft.open("xb")
+
+
+def _copy_access(target: Path, draft: Path) -> None:
+    """Give the draft the target's group, owner and permissions, as far as the drive allows."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            status = target.stat()
+            # The group is first, because only root may change the owner.
+            os.chown(draft, -1, status.st_gid)
+            os.chown(draft, status.st_uid, -1)
+    with suppress(OSError):
+        shutil.copystat(target, draft)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows and its shares refuse while a virus scanner or an indexer has either file open."""
+    for pause in _RETRY_PAUSES:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    draft.replace(target)
 
 
 def _refusal(path: Path, error: OSError) -> RegvizError:

@@ -32,6 +32,52 @@ def test_an_impossible_place_is_named(tmp_path, name, cause):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("call", ["chmod", "chown", "utime"])
+def test_a_share_that_keeps_no_permissions_is_saved_to(tmp_path, monkeypatch, call):
+    def unsupported(*arguments, **options):
+        raise OSError(errno.EPERM, "Operation not permitted")
+
+    (path := tmp_path / "shared.csv").write_text("old")
+    monkeypatch.setattr(os, call, unsupported, raising=False)
+    write_text(path, "new")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["new"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="groups and modes are POSIX's")
+def test_a_file_keeps_its_group_and_mode_even_while_it_is_written(tmp_path):
+    (path := tmp_path / "team.csv").write_text("old")
+    groups = {4321} if os.geteuid() == 0 else set(os.getgroups()) - {path.stat().st_gid}
+    if not groups:
+        pytest.skip("this user is in one group only")
+    os.chown(path, -1, group := min(groups))
+    path.chmod(0o660)
+    os.utime(path, (1, 1))
+    with replacing(path) as stream:
+        during = Path(stream.name).stat()
+        stream.write(b"new")
+    for status in (during, path.stat()):
+        assert (status.st_gid, status.st_mode & 0o777) == (group, 0o660)
+    assert path.stat().st_mtime > 1
+
+
+def test_a_file_that_is_held_for_a_moment_is_replaced(tmp_path, monkeypatch):
+    def refused(draft, target):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    def let_go(seconds):
+        held.close()
+        monkeypatch.undo()
+
+    (path := tmp_path / "scanned.csv").write_text("old")
+    if sys.platform != "win32":
+        monkeypatch.setattr(os, "replace", refused)
+    monkeypatch.setattr("time.sleep", let_go)
+    with path.open() as held:
+        write_text(path, "new")
+        assert held.closed
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["new"]
+
+
 @contextmanager
 def stalled_writer(path):
     """Another process, half way through writing `path` until it is sent a line."""

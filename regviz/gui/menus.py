@@ -33,6 +33,7 @@ from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.choices import literal
 from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.shortcuts import Key, Shortcuts
+from regviz.gui.widgets.typing import confirm_typing
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.workflow.examples import EXAMPLES
 
@@ -76,7 +77,7 @@ class Menus(QObject):
         self, opening: Opening, projects: Projects, exporting: Exporting, pages: Pages, close: Act
     ) -> None:
         menu = self._bar.addMenu("&File")
-        document, add = self._document, partial(self._add, menu)
+        document, add = self._document, partial(self._add_command, menu)
         add("&Open…", opening.ask, Keys.Open)
         self._changing(menu, "Open &Recent", partial(_list_recent, self._preferences, opening))
         self._changing(menu, "&Unsaved Work", partial(_list_unsaved, projects))
@@ -122,7 +123,7 @@ class Menus(QObject):
         add("&Undo", document.undo, Keys.Undo, lambda: document.can_undo)
         add("&Redo", document.redo, Keys.Redo, lambda: document.can_redo)
         menu.addSeparator()
-        add("P&in This Fit", partial(pin_this_fit, document), "Ctrl+P")
+        self._add_command(menu, "P&in This Fit", partial(pin_this_fit, document), "Ctrl+P")
         add("Re&move All Pins", lambda: document.edit(pins=()), "", lambda: document.settings.pins)
         menu.addSeparator()
         add("&Paste Cells as a Table", opening.paste, Keys.Paste)
@@ -168,7 +169,7 @@ class Menus(QObject):
 
     def add_model(self, exporting: Exporting) -> None:
         menu = self._bar.addMenu("&Model")
-        parent, scheduler, add = self._parent, self._scheduler, partial(self._add, menu)
+        parent, scheduler, add = self._parent, self._scheduler, partial(self._add_command, menu)
         add(
             "&Predict…",
             partial(open_prediction, parent, scheduler, self._jobs, exporting, self._preferences),
@@ -181,12 +182,12 @@ class Menus(QObject):
         )
         add("Make This &Fit the Truth", self._document.truth_requested.emit)
         menu.addSeparator()
-        table = partial(self._add, menu.addMenu("&Coefficient Table"))
+        table = partial(self._add_command, menu.addMenu("&Coefficient Table"))
         table("&Save as CSV…", partial(exporting.coefficients, "csv", to_file=True))
         table("Copy as &CSV", partial(exporting.coefficients, "csv"))
         table("Copy as &Markdown", partial(exporting.coefficients, "markdown"))
         table("Copy as a &LaTeX Table", partial(exporting.coefficients, "latex"))
-        equation = partial(self._add, menu.addMenu("&Equation"))
+        equation = partial(self._add_command, menu.addMenu("&Equation"))
         equation("Copy as &Text", partial(exporting.equation, "text"))
         equation("Copy as &LaTeX", partial(exporting.equation, "latex"))
         equation("Copy as a &Spreadsheet Formula", partial(exporting.equation, "spreadsheet"))
@@ -201,11 +202,11 @@ class Menus(QObject):
         for name, example in EXAMPLES.items():
             if name == first_real:
                 menu.addSeparator()
-            self._add(menu, example.title, partial(opening.open_example, name))
+            self._add_command(menu, example.title, partial(opening.open_example, name))
 
     def add_lessons(self, teaching: Teaching, authoring: Authoring, opening: Opening) -> None:
         menu = self._bar.addMenu("&Lessons")
-        add = partial(self._add, menu)
+        add = partial(self._add_command, menu)
         ask = partial(ask_to_open, self._parent, self._preferences, "Open a Lesson", LESSONS)
 
         def fill() -> None:
@@ -231,6 +232,22 @@ class Menus(QObject):
             lambda: show_help(self._parent, "Glossary", glossary_page(teaching.course.glossary)),
         )
         add("&About regviz", lambda: show_help(self._parent, "About regviz", about()))
+
+    def _add_command(
+        self,
+        menu: QMenu,
+        text: str,
+        act: Act,
+        keys: Key | tuple[Key, ...] = "",
+        when: Act | None = None,
+    ) -> QAction:
+        """Add an action that uses or replaces the model, and so first confirms what is typed."""
+
+        def run() -> None:
+            confirm_typing(self._parent)
+            act()
+
+        return self._add(menu, text, run, keys, when)
 
     def _add(
         self,
@@ -266,6 +283,7 @@ class Menus(QObject):
 
 
 def fill_plot_menu(view: PlotView, pages: Pages, exporting: Exporting) -> None:
+    confirm_typing(view)
     menu = view.menu
     menu.clear()
     _item(menu, "Export This Plot…", partial(exporting.figures, (view.name,)))

@@ -22,17 +22,22 @@ from regviz.project.home import Home
 
 _PREFIX = "autosave-"
 _WORK = f"work{SUFFIX}"
+_FALLBACK = f"fallback{SUFFIX}"
 _LOCK = "owner.lock"
 
 
 @dataclass(frozen=True)
 class Orphan:
-    """`path` is a project file; `home` is the one that it was a change to, if any."""
+    """`path` is a project file; `home` is the one that it was a change to, if any.
+
+    `fallback` is the same work before its last change, if that had not been fitted yet.
+    """
 
     path: Path
     name: str
     saved_at: datetime
     home: Home | None
+    fallback: Path | None
     _lock: BinaryIO = field(repr=False, compare=False)
 
     def discard(self) -> None:
@@ -50,7 +55,7 @@ class Recovery:
         self._saving, self._searching = threading.Lock(), threading.Lock()
         self._discards, self._closed = 0, False
 
-    def save(self, project: Project, home: Home | None) -> None:
+    def save(self, project: Project, home: Home | None, fallback: Project | None = None) -> None:
         discards = self._discards
         title = project.lesson.title if project.lesson else project.settings.data.source.name
         name = home.path.name if home else title
@@ -65,8 +70,13 @@ class Recovery:
             if self._closed:
                 return
             self._claim_own_folder()
+            if fallback:
+                save_project(fallback, self._own / _FALLBACK)
             # In the same file as the work, so that no crash can pair it with another's home.
             save_project(project, self._own / _WORK, label.encode())
+            if not fallback:
+                with suppress(OSError):
+                    (self._own / _FALLBACK).unlink()
             if discards != self._discards:
                 self._delete_work()
 
@@ -109,7 +119,8 @@ class Recovery:
             _remove(folder, lock)
             return
         name, home = _label(work)
-        self._claimed[folder] = Orphan(work, name, saved_at, home, lock)
+        fallback = folder / _FALLBACK if (folder / _FALLBACK).exists() else None
+        self._claimed[folder] = Orphan(work, name, saved_at, home, fallback, lock)
 
     def _claim_own_folder(self) -> None:
         if self._lock is not None and (self._own / _LOCK).exists():
@@ -128,8 +139,9 @@ class Recovery:
             ) from error
 
     def _delete_work(self) -> None:
-        with suppress(OSError):
-            (self._own / _WORK).unlink()
+        for name in (_WORK, _FALLBACK):
+            with suppress(OSError):
+                (self._own / name).unlink()
 
 
 def _take_lock(folder: Path) -> BinaryIO:

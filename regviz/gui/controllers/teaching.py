@@ -13,6 +13,7 @@ from regviz.gui.state.document import Document, SetAside
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Work
+from regviz.gui.widgets.typing import confirm_typing
 from regviz.lessons.course import Course, CourseEntry, read_course
 from regviz.lessons.glossary import Glossary
 from regviz.lessons.progress import is_done
@@ -113,9 +114,10 @@ class Teaching(QObject):
         self.changed.emit()
 
     def view(self) -> StepView:
-        """What is on the screen."""
+        """Return what the controls say, whether or not its fit has ended."""
         document, pages = self._document, self._pages
-        return StepView(document.accepted.settings, document.look, pages.topic, pages.board.shown)
+        confirm_typing(pages)
+        return StepView(document.settings, document.look, pages.topic, pages.board.shown)
 
     def show(self, view: StepView, work: Work | None = None) -> Work:
         """As practice, which is not the user's own work until it is saved."""

@@ -24,6 +24,8 @@ class FrameScheduler(QObject):
     """There is a new `frame`."""
     plots_changed = Signal()
     """Other plots have been asked for, with the same settings."""
+    rejected = Signal(object)
+    """The `Settings` that gave no fit, just before the document goes back from them."""
 
     def __init__(self, document: Document, engine: Engine, parent: QObject) -> None:
         super().__init__(parent)
@@ -31,6 +33,7 @@ class FrameScheduler(QObject):
         self.frame: Frame | None = None
         self._plots: tuple[str, ...] = ()
         self._request: FrameRequest | None = None
+        self._waiting: Callable[[], object] | None = None
         self._chosen: tuple[Settings | None, tuple[WarningNote, ...]] = None, ()
         document.asked.connect(self._ask)
         document.released.connect(self._ask_at_rest)
@@ -56,6 +59,12 @@ class FrameScheduler(QObject):
             self._ask()
             self.plots_changed.emit()
 
+    def when_current(self, call: Callable[[], object]) -> None:
+        """Call it once `frame` is of what was last asked for. It replaces a call that waits."""
+        self._waiting = call if self.behind else None
+        if not self.behind:
+            call()
+
     def scene(self) -> Callable[[], Scene]:
         """What is asked for now, for a worker to call. There its studies run to their end."""
         settings, look, workspace = (
@@ -73,6 +82,10 @@ class FrameScheduler(QObject):
             return Scene(fit, look, workspace)
 
         return build
+
+    def resolve(self, settings: Settings) -> Settings:
+        """On a worker, return the settings of their fit, or raise the reason that there is none."""
+        return self._engine.workspace.fit(settings, whole=False).settings
 
     def _ask(self) -> None:
         settings = self.document.settings
@@ -105,10 +118,13 @@ class FrameScheduler(QObject):
             work_ahead(before.fit.settings, frame.fit.settings, prepare, self)
         if frame.fault is not None:
             self.document.refused.emit(frame.fault, ())
+        if self._waiting:
+            self.when_current(self._waiting)
 
     def _anticipate(self, request: FrameRequest, settings: Settings) -> None:
         self._engine.anticipate(replace(request, settings=settings))
 
     def _reject(self, request: FrameRequest, error: Exception) -> None:
         if request is self._request:
+            self.rejected.emit(request.settings)
             self.document.reject(error)

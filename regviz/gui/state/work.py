@@ -1,6 +1,6 @@
 """One piece of work: what was opened, with all that has been done to it since."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,7 +18,7 @@ class Work:
     """Every step of the undo history belongs to one, so Undo also returns to the right file."""
 
     project: Project
-    """As it was last on the screen."""
+    """As the controls last had it, whether or not its fit had ended."""
     saved: Settings | None
     """The settings that need no saving, because a file or an example gives them again."""
     home: Home | None = None
@@ -28,6 +28,8 @@ class Work:
     """The autosave that it was restored from, until this copy takes charge of that."""
     data_stamp: Stamp | None = None
     """Of the data's file, just before it was last read."""
+    accepted: Settings | None = None
+    """Its newest settings that are known to give a fit."""
     saved_figures: object = field(init=False)
     """The `figure_choices` that need no saving."""
 
@@ -43,6 +45,18 @@ class Work:
     @property
     def name(self) -> str:
         return self.home.path.name if self.home else self.project.settings.data.source.name
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether its settings may still be refused."""
+        return self.project.settings != self.accepted and not self.project.lesson
+
+    @property
+    def fallback(self) -> Project | None:
+        """The project to go back to if its pending settings are refused."""
+        if self.accepted is None or not self.is_pending:
+            return None
+        return replace(self.project, settings=self.accepted)
 
     @property
     def unsaved(self) -> bool:

@@ -94,7 +94,7 @@ class Autosave(QObject):
             if content != self._kept.get(work):
                 recovery = self._recoveries.setdefault(work, Recovery(self._folder))
                 home = work.home and Home(work.home.path, work.home.fingerprint)
-                saves.append(partial(recovery.save, work.project, home))
+                saves.append(partial(recovery.save, work.project, home, work.fallback))
         needless, adopted = list(self._needless), list(self._adopted)
 
         def write() -> None:

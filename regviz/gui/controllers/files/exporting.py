@@ -42,7 +42,10 @@ class Exporting:
         export_figures(plots, self._parent, self._scheduler, self._jobs, self.ask)
 
     def sweep(self, plots: tuple[str, ...], what: Swept) -> None:
-        export_sweep(plots, what, self._parent, self._scheduler, self._jobs, self.ask)
+        """Its dialog describes the knob of a fit, so it waits for one that is pending."""
+        self._scheduler.when_current(
+            partial(export_sweep, plots, what, self._parent, self._scheduler, self._jobs, self.ask)
+        )
 
     def numbers(self, plot: str) -> None:
         def write(scene: Scene, path: Path) -> list[str]:
@@ -129,7 +132,7 @@ class Exporting:
 
         def start(path: Path) -> None:
             scene = self._scheduler.scene()
-            self._jobs.run(
+            self._jobs.write(
                 f"write {path}",
                 f"Writing {path.name}",
                 lambda: write(scene(), path),

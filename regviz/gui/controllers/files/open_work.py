@@ -1,13 +1,17 @@
 """The work on the screen, and the unsaved work that it has replaced."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject, Signal
 
-from regviz.gui.controllers.files.lesson_draft import LessonDraft
+from regviz.gui.controllers.files.lesson_draft import LessonDraft, as_project
 from regviz.gui.panels.pages import Pages
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Work
+from regviz.model.settings import Settings
 from regviz.project.format import Project
+from regviz.project.lesson import StepView
 
 
 class OpenWork(QObject):
@@ -28,7 +32,8 @@ class OpenWork(QObject):
         self.draft: LessonDraft | None = None
         """The lesson in the editor."""
         scheduler.arrived.connect(self.update)
-        document.released.connect(self.update)
+        scheduler.rejected.connect(self._forget)
+        document.changed.connect(self._follow_edit)
 
     @property
     def current(self) -> Work:
@@ -50,6 +55,10 @@ class OpenWork(QObject):
     def show(self, work: Work) -> None:
         """With the look, the topic and the plots that it last had."""
         project = work.project
+        if fallback := work.fallback:
+            # A refusal, Cancel and Undo then have a step of this work to go back to.
+            self._document.open(fallback.settings, project.look, work)
+            self._document.accept(fallback.settings)
         self._document.open(project.settings, project.look, work)
         self._pages.show_view(project.topic, project.plots)
 
@@ -65,13 +74,12 @@ class OpenWork(QObject):
 
     def update(self) -> None:
         document, pages, before = self._document, self._pages, self._current
-        settings, work = document.accepted
-        if work is document.work and pages.topic:
-            view = document.look, pages.topic, pages.board.shown
-        else:
-            # The view already belongs to other work, which has no fit yet.
-            view = work.project.look, work.project.topic, work.project.plots
-        work.project = Project(settings, *view, work.project.read_from)
+        settings, work = document.settings, document.work
+        work.project = replace(work.project, settings=settings, look=document.look)
+        if pages.topic:
+            work.project = replace(work.project, topic=pages.topic, plots=pages.board.shown)
+        if document.accepted.work is work:
+            work.accepted = document.accepted.settings
         frame = self._scheduler.frame
         if frame and frame.request.settings == work.saved and frame.fit.settings == settings:
             # A λ that was left to be chosen has become a number. That is not an edit.
@@ -82,3 +90,28 @@ class OpenWork(QObject):
             self.replaced.emit(before)
         if not document.dragging:
             self.changed.emit()
+
+    def resolve(self, project: Project) -> Project:
+        """On a worker, return it as it is fitted, or raise the reason that it cannot be."""
+        return replace(project, settings=self._scheduler.resolve(project.settings))
+
+    def _follow_edit(self) -> None:
+        if not self._document.dragging:
+            self.update()
+
+    def _forget(self, refused: Settings) -> None:
+        """Take settings that gave no fit out of all that would save them."""
+        if self._current.accepted is None:
+            self._current.saved = refused
+        accepted = self._document.accepted.settings
+
+        def mend(view: StepView) -> StepView:
+            return replace(view, settings=accepted) if view.settings is refused else view
+
+        if draft := self.draft:
+            steps = tuple(
+                replace(step, start=mend(step.start), goal=step.goal and mend(step.goal))
+                for step in draft.lesson.steps
+            )
+            if steps != draft.lesson.steps:
+                draft.project = as_project(replace(draft.lesson, steps=steps))

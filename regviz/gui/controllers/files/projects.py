@@ -22,12 +22,14 @@ from regviz.gui.preferences import Preferences
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.work import Work
 from regviz.gui.widgets.notices import Notices
-from regviz.project.format import load_project, save_project
+from regviz.gui.widgets.typing import confirm_typing
+from regviz.project.format import Project, load_project, save_project
 from regviz.project.home import ChangedOnDisk, Home, fingerprint_of
 from regviz.project.recovery import Orphan
 from regviz.workflow.opening import with_options
 
 Then = Callable[[], object] | None
+_NO_MEMORY = "There is not enough free memory."
 
 
 class Projects(QObject):
@@ -54,7 +56,7 @@ class Projects(QObject):
         self._parent, self.works, self._opening, self._teaching = parent, works, opening, teaching
         self._jobs, self._notices, self._preferences = jobs, notices, preferences
         self._report = report
-        self._close_when_saved = self._released = False
+        self._released = False
         self.autosave = Autosave(
             preferences.folder / "recovery", works, jobs, notices, self._restore
         )
@@ -106,8 +108,10 @@ class Projects(QObject):
         """If not yet, this sees to it that the window is closed again when it may be."""
         if self._released:
             return True
-        if self._saving:
-            self._close_when_saved = True
+        confirm_typing(self._parent)
+        if self._jobs.is_writing:
+            self._jobs.when_written = self.close_requested.emit
+            self._notices.mention("The window will close when the file has been written.")
             return False
         self.works.update()
         if self.works.unsaved:
@@ -124,12 +128,9 @@ class Projects(QObject):
     def close_keeping_work(self) -> None:
         """For a signal to stop, when nobody is there to ask: the work is offered back next time."""
         self._released = True
+        confirm_typing(self._parent)
         self.autosave.keep_now()
         self.close_requested.emit()
-
-    @property
-    def _saving(self) -> bool:
-        return any(self._jobs.running(_topic(work)) for work in self.works.every)
 
     def _ask_before_closing(self, declined: tuple[Work, ...]) -> None:
         """One piece of work at a time. Nothing is discarded until the last has been answered."""
@@ -150,8 +151,9 @@ class Projects(QObject):
     def _restore(self, orphan: Orphan) -> None:
         def read() -> Work:
             project = load_project(orphan.path)
+            fitted = load_project(orphan.fallback) if orphan.fallback else project
             kind = LessonDraft if project.lesson else Work
-            return kind(project, None, orphan.home, orphan=orphan)
+            return kind(project, None, orphan.home, orphan=orphan, accepted=fitted.settings)
 
         self._jobs.run("open", f"Restoring {orphan.name}", read, self.show)
 
@@ -175,26 +177,41 @@ class Projects(QObject):
 
     def _write(self, work: Work, home: Home, then: Then, overwrite: bool) -> None:
         self.works.update()
-        project, topic = work.project, _topic(work)
-        self._close_when_saved = False
+        asked, topic = work.project, _topic(work)
+        is_pending, fallback = work.is_pending, work.fallback
         self._notices.withdraw(topic)
 
-        def write() -> None:
+        def write() -> tuple[Project, str]:
+            # A project whose settings are refused could not be opened again.
+            try:
+                project, refusal = self.works.resolve(asked) if is_pending else asked, ""
+            except (RegvizError, MemoryError) as error:
+                refusal = str(error) if isinstance(error, RegvizError) else _NO_MEMORY
+                if fallback is None:
+                    raise RegvizError(f"{home.path.name} was not saved. {refusal}") from error
+                project = fallback
             with home.writing(overwrite):
                 save_project(project, home.path)
+            return project, refusal
 
-        def done(_: None) -> None:
-            work.saved, work.home = project.settings, home
+        def done(written: tuple[Project, str]) -> None:
+            project, refusal = written
+            # The window may not have its own fit yet, in which a rule becomes a number.
+            is_unchanged = work.project.settings == asked.settings and not refusal
+            work.saved, work.home = (asked if is_unchanged else project).settings, home
             work.saved_figures = project.look.figure_choices
             if isinstance(work, LessonDraft):
                 work.saved_lesson = project.lesson
             self._preferences.remember(home.path)
-            self._notices.mention(f"Saved {home.path}.")
             self.works.update()
+            if refusal:
+                self._jobs.when_written = None
+                text = f"Saved {home.path} without the last change, which gives no fit. {refusal}"
+                self._notices.tell(topic, text, alarm=True)
+                return
+            self._notices.mention(f"Saved {home.path}.")
             if then:
                 then()
-            elif self._close_when_saved:
-                self.close_requested.emit()
 
         def failed(error: Exception) -> None:
             if not isinstance(error, RegvizError):
@@ -205,7 +222,7 @@ class Projects(QObject):
                 actions["Overwrite"] = partial(self._write, work, home, None, overwrite=True)
             self._notices.tell(topic, str(error), actions, alarm=True)
 
-        self._jobs.run(topic, f"Saving {home.path.name}", write, done, failed)
+        self._jobs.write(topic, f"Saving {home.path.name}", write, done, failed)
 
     def _mention_replaced(self, work: Work) -> None:
         """Not for an example whose sliders were moved: that happens all the time."""

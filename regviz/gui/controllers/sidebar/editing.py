@@ -66,8 +66,8 @@ class SidebarController(QObject):
                 "The fit is now the truth, and these data are generated from it. Undo goes back."
             )
 
-        if frame := self._scheduler.frame:
-            self._jobs.run("truth", "Making the truth", partial(fit_as_truth, frame.fit), show)
+        scene = self._scheduler.scene()
+        self._jobs.run("truth", "Making the truth", lambda: fit_as_truth(scene().fit), show)
 
     def _move_on(self, fields: Collection[str]) -> None:
         """The user has asked for something else, so earlier refusals no longer apply."""

@@ -12,10 +12,13 @@ from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.words import listed
 from regviz.data.seeded import stream
+from regviz.features.parameters.origins import as_typed, rebase
 from regviz.features.parameters.parametric import Parametric
 from regviz.features.parameters.scales import LikelySize, scales
 from regviz.features.spec import Features, Parameter
 from regviz.model import streams
+from regviz.model.clue_search import STEPS_ON_ALL_ROWS, ClueSearch
+from regviz.model.doses import require_doses
 from regviz.model.reduced_design import Fold, ReducedDesign
 from regviz.model.rows.counts import dealt
 from regviz.model.rows.sample import Sample
@@ -24,8 +27,6 @@ from regviz.solvers.nonlinear.projection import Optimum, Projection
 from regviz.solvers.nonlinear.search import FINE, FINE_STEPS, search
 
 SEARCHED_ROWS = 1000
-# All the rows are polished on, from an optimum that is near already.
-_STEPS_ON_ALL_ROWS = 100
 _WORKING_COPIES = 6
 # RSS within this share is equal but for rounding and the optimiser's tolerance.
 _EQUAL = 1e-9
@@ -48,11 +49,20 @@ def with_values(features: Features, names: Collection[str], point: Floats) -> Fe
 
 
 def searched_rows(sample: Sample) -> Ints:
-    """The training rows, or some of them at random: evenly spaced ones could miss a wave."""
+    """Return the training rows, or some of them at random: evenly spaced ones could miss a wave.
+
+    The ends of each input are among them, because a term is most often undefined there.
+    """
     rows = np.flatnonzero(sample.training)
     if len(rows) <= SEARCHED_ROWS:
         return rows
-    return rows[np.unique(stream(streams.PARAMETERS).randint(0, len(rows), SEARCHED_ROWS))]
+
+    def choose() -> Ints:
+        ends = [(x.argmin(), x.argmax()) for x in sample.values(rows).values()]
+        drawn = stream(streams.PARAMETERS).randint(0, len(rows), SEARCHED_ROWS)
+        return rows[np.union1d(drawn, np.array(ends, int))]
+
+    return sample.untransformed.memo(searched_rows, choose)
 
 
 def projection(
@@ -77,7 +87,12 @@ def projection(
         )
     if reduced.features.intercept:
         fixed = np.column_stack([np.ones(len(rows)), fixed - fixed[:1]])
-    places = tuple(place for place in parametric.places if place.position not in without)
+    rebased = {formula.text: rebase(formula, sample.span) for formula in parametric.formulas}
+    places = tuple(
+        place._replace(formula=rebased[place.formula.text])
+        for place in parametric.places
+        if place.position not in without
+    )
     parametric = replace(parametric, places=places)
     root = np.ones(len(rows)) if weights is None else np.sqrt(weights[rows])
     terms, gradient = (partial(f, columns) for f in (parametric.terms, parametric.gradient))
@@ -85,7 +100,8 @@ def projection(
 
 
 def scales_of(reduced: ReducedDesign, names: tuple[str, ...]) -> list[LikelySize]:
-    sample, formulas = reduced.sample, Parametric.of(reduced.design, names).formulas
+    sample = reduced.sample
+    formulas = [as_typed(formula) for formula in Parametric.of(reduced.design, names).formulas]
 
     def find() -> list[LikelySize]:
         rows = searched_rows(sample)
@@ -105,18 +121,15 @@ def optimum(reduced: ReducedDesign) -> Features:
     point = values_of(features, names)
     if not sample.train_count:
         return with_values(features, names, np.where(np.isnan(point), 1.0, point))
-    some, rows = searched_rows(sample), np.flatnonzero(sample.training)
+    require_doses(reduced)
+    rows = np.flatnonzero(sample.training)
     whole = projection(reduced, names, rows, sample.weights)
     before = np.inf if np.isnan(point).any() else float(whole.rss(point[None])[0])
     if np.isinf(before):
-        part = whole if len(some) == len(rows) else projection(reduced, names, some, sample.weights)
-        found = _searched(reduced, names, part)
-        if part is not whole and np.isfinite(found.rss):
-            found = whole.polished(found.point, FINE, _STEPS_ON_ALL_ROWS)
+        found = _searched(reduced, names, whole)
     else:
-        found = whole.polished(
-            point, FINE, FINE_STEPS if len(some) == len(rows) else _STEPS_ON_ALL_ROWS
-        )
+        steps = FINE_STEPS if len(rows) <= SEARCHED_ROWS else STEPS_ON_ALL_ROWS
+        found = whole.polished(point, FINE, steps)
         # An optimum that is polished again must stay the very same.
         found = found if found.rss < before * (1 - _EQUAL) else Optimum(before, point)
     if np.isinf(found.rss):
@@ -129,19 +142,25 @@ def optimum(reduced: ReducedDesign) -> Features:
     return with_values(features, names, found.point)
 
 
-def _searched(reduced: ReducedDesign, names: tuple[str, ...], problem: Projection) -> Optimum:
-    source, own = stream(streams.PARAMETERS, 1), scales_of(reduced, names)
+def _searched(reduced: ReducedDesign, names: tuple[str, ...], whole: Projection) -> Optimum:
+    sample, parametric = reduced.sample, Parametric.of(reduced.design, names)
+    source, sizes = stream(streams.PARAMETERS, 1), scales_of(reduced, names)
     given = {p.name: p.value if p.start is None else p.start for p in reduced.features.parameters}
     start = np.array([given[name] for name in names], float)
-    by_term = [f.parameters for f in Parametric.of(reduced.design, names).formulas]
+    by_term = [f.parameters for f in parametric.formulas]
     parts = {frozenset(part) & set(names) for part in (*by_term, *zip(names))}
     sets = [np.isin(names, list(part)) for part in sorted(parts, key=sorted)]
 
     def draw(count: int, near: bool) -> Floats:
-        return np.column_stack([scale.draw(source, count, near) for scale in own])
+        return np.column_stack([scale.draw(source, count, near) for scale in sizes])
 
-    found = search(problem, draw, sets, start, source)
-    return _most_positive(problem, found) if np.isfinite(found.rss) else found
+    some, rows = searched_rows(sample), np.flatnonzero(sample.training)
+    part = whole if len(some) == len(rows) else projection(reduced, names, some, sample.weights)
+    found = search(part, draw, sets, start, source)
+    if part is not whole and np.isfinite(found.rss):
+        found = whole.polished(found.point, FINE, STEPS_ON_ALL_ROWS)
+    found = ClueSearch(whole, parametric, sample.values(rows), sizes, source).improve(found, start)
+    return _most_positive(whole, found) if np.isfinite(found.rss) else found
 
 
 def _most_positive(problem: Projection, found: Optimum) -> Optimum:
@@ -159,7 +178,7 @@ def refitted(reduced: ReducedDesign, weights: Floats) -> ReducedDesign:
     """With the parameters at the nearest optimum for other weights, given for the whole table."""
     features, names = reduced.features, fitted_names(reduced.features)
     problem = projection(reduced, names, np.flatnonzero(weights), weights)
-    found = problem.polished(values_of(features, names), FINE, _STEPS_ON_ALL_ROWS)
+    found = problem.polished(values_of(features, names), FINE, STEPS_ON_ALL_ROWS)
     return ReducedDesign(reduced.sample, with_values(features, names, found.point))
 
 

@@ -35,7 +35,7 @@ def landscape(fit: FittedModel, ranges: Mapping[str, ParameterRange]) -> Study[L
         count = _SIDE if len(fit.design.names) <= _FEW_TERMS else _SIDE_WITH_MANY_TERMS
         if len(names) == 1:
             cycle = scales_of(fit.reduced, names)[0].cycle
-            count = max(_POINTS, int(_POINTS_PER_CYCLE * cycle[2]) if cycle else 0)
+            count = max(_POINTS, int(_POINTS_PER_CYCLE * cycle.most) if cycle else 0)
         grids = tuple(own.grid(count) for own in ranges.values())
         mesh = np.meshgrid(*grids)
         errors = training_errors(fit, names, np.column_stack([part.ravel() for part in mesh]))

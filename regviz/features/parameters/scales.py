@@ -18,6 +18,23 @@ from regviz.features.formulas import Formula
 _MOST_CYCLES = 600
 
 
+class Cycles(NamedTuple):
+    """How the period or the frequency of a wave depends on its number of cycles over the rows."""
+
+    one: float
+    """The value for one cycle."""
+    power: int
+    most: float
+    """The most cycles that the random search and the slider go to."""
+
+    def value(self, count: Floats | float) -> Floats:
+        return np.asarray(self.one * np.asarray(count, float) ** self.power)
+
+    def count(self, value: float) -> float:
+        with np.errstate(divide="ignore", over="ignore"):
+            return float(np.abs(np.float64(value) / self.one) ** self.power)
+
+
 @dataclass(frozen=True, eq=False)
 class LikelySize:
     """Of one parameter, on some rows."""
@@ -30,9 +47,11 @@ class LikelySize:
     """The sum of those powers."""
     places: Floats | None = None
     """If it marks a place along an input, as c does in x − c: its value at each row, sorted."""
-    cycle: tuple[float, int, float] | None = None
-    """In a wave: its value for one cycle over the rows, the power of the number of cycles that
-    multiplies that, and the most cycles that the rows can show."""
+    cycle: Cycles | None = None
+    input: str = ""
+    """The input that gives it its unit, if there is just one."""
+    sign: float = 1.0
+    """−1 for a place such as c in x + c, which is at x = −c."""
 
     def draw(self, source: np.random.RandomState, count: int, near: bool) -> Floats:
         """Values to try. They cover their range evenly, in random order.
@@ -42,11 +61,9 @@ class LikelySize:
         even = (source.permutation(count) + source.rand(count)) / count
         kind, signs = source.rand(count), np.where(source.rand(count) < 0.75, 1.0, -1.0)
         if self.cycle:
-            one, power, most = self.cycle
+            most = self.cycle.most
             few = 0.1 * (10 * most) ** (even * 4).clip(0, 1)
-            return np.asarray(
-                one * np.where(even < 0.25, few, (even - 0.25) / 0.75 * most) ** power
-            )
+            return self.cycle.value(np.where(even < 0.25, few, (even - 0.25) / 0.75 * most))
         if near and self.places is not None:
             return np.asarray(np.quantile(self.places, even))
         if near:
@@ -94,24 +111,25 @@ def scales(
         with np.errstate(all="ignore"):
             typical, own = float(np.prod(ranges**unit)), np.prod(np.abs(X.T) ** unit, axis=1)
         by_row = np.append(own[np.isfinite(own) & (own > 0)], typical)
-        places = cycle = None
+        places, cycle, sign = None, None, 1.0
+        column = inputs[int(np.abs(unit).argmax())] if np.count_nonzero(unit) == 1 else ""
         if name in found.places:
             column, sign = found.places[name]
             places = np.sort(sign * columns[column])
-        elif np.abs(unit).sum() == 1 == np.abs(unit).max():
-            most = min(max(distinct[inputs[int(np.abs(unit).argmax())]] - 1, 2) / 2, _MOST_CYCLES)
+        elif column and abs(unit.sum()) == 1:
+            most = min(max(distinct[column] - 1, 2) / 2, _MOST_CYCLES)
             cycle = _cycle(name, int(unit.sum()), most, found.phases, columns)
-        result.append(LikelySize(typical, by_row, float(unit.sum()), places, cycle))
+        result.append(LikelySize(typical, by_row, float(unit.sum()), places, cycle, column, sign))
     return result
 
 
 def _cycle(
     name: str, unit: int, most: float, phases: Sequence[Formula], columns: Columns
-) -> tuple[float, int, float] | None:
+) -> Cycles | None:
     for phase in (phase for phase in phases if name in phase.parameters and phase.inputs):
         ones = dict.fromkeys(phase.parameters, np.ones(1))
         if 0 < (turns := float(np.ptp(phase.evaluate(columns, ones))) / (2 * np.pi)) < np.inf:
-            return turns**unit, -unit, most
+            return Cycles(turns**unit, -unit, most)
     return None
 
 

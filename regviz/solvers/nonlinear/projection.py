@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Mask
 from regviz.base.tasks import checkpoint
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.least_squares import LeastSquares
@@ -47,7 +47,7 @@ class Projection:
         terms: Callable[[Floats], Floats],
         gradient: Callable[[Floats, Floats], Floats],
     ) -> None:
-        self._terms, self._gradient, self._root = terms, gradient, root
+        self._terms, self._gradient, self.root = terms, gradient, root
         self._Q = LeastSquares(fixed * root[:, None]).U if fixed.size else np.empty((len(y), 0))
         self._y = self._beside_fixed(y * root)
         self.total = float(self._y @ self._y)
@@ -62,7 +62,7 @@ class Projection:
         The lengths are NaN for a point at which a term is undefined.
         """
         with np.errstate(all="ignore"):
-            A = self._terms(points) * self._root
+            A = self._terms(points) * self.root
             lengths = column_norms(A.reshape(-1, A.shape[2]).T).reshape(A.shape[:2])
         undefined = ~(lengths < LARGEST_TERM).all(axis=1)
         lengths[lengths < SMALLEST_TERM] = np.inf
@@ -87,12 +87,17 @@ class Projection:
             result[start : start + step] = np.where(np.isnan(lengths[:, 0]), np.inf, own)
         return result
 
-    def _solved(self, point: Floats) -> _Solved:
+    def residuals(self, point: Floats, terms: Mask | slice = slice(None)) -> Floats:
+        """Return the weighted residuals of the fit with some of the `terms`."""
+        return self._solved(point, terms).residuals
+
+    def _solved(self, point: Floats, terms: Mask | slice = slice(None)) -> _Solved:
         checkpoint()
         (A,), (lengths,) = self._prepared(point[None])
         if np.isnan(lengths[0]):
             # Worse than any fit, which makes the optimiser take a shorter step.
             return _Solved(2 * self._y, np.zeros(len(A)), A[:0])
+        A, lengths = A[terms], lengths[terms]
         U, s, Vt = np.linalg.svd(A.T, full_matrices=False)
         kept = s > _DEPENDENT
         basis = U.T[kept]
@@ -119,7 +124,7 @@ class Projection:
         def jacobian(point: Floats) -> Floats:
             _, coefficients, basis = solved(point)
             with np.errstate(all="ignore"):
-                J = self._beside_fixed(self._gradient(point, coefficients) * self._root)
+                J = self._beside_fixed(self._gradient(point, coefficients) * self.root)
                 J = (J @ basis.T) @ basis - J
             return np.hstack([np.where(np.isfinite(J), J, 0.0), padding])
 
@@ -131,7 +136,8 @@ class Projection:
                 col_deriv=True,
                 full_output=True,
                 ftol=tolerance,
-                xtol=tolerance,
+                # A place far from 0, such as a date, moves by a tiny share of its size.
+                xtol=1e-15,
                 maxfev=most_steps,
                 factor=1.0,
             )

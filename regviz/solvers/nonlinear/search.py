@@ -7,6 +7,7 @@
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -36,12 +37,7 @@ def search(
     `start` is a point to try as well, with NaN for a parameter that is to be drawn.
     """
 
-    def best_of(points: Floats) -> Optimum:
-        rss = problem.rss(points)
-        if np.isinf(rss.min()):
-            return Optimum(np.inf, points[0])
-        return problem.polished(points[rss.argmin()], _ROUGH, _ROUGH_STEPS)
-
+    best_of = partial(polish_roughly, problem)
     found = [
         best_of(share) for near in (True, False) for share in np.split(draw(_POINTS, near), _SHARES)
     ]
@@ -67,6 +63,14 @@ def search(
         else:
             idle += 1
     return problem.polished(best.point, FINE, FINE_STEPS)
+
+
+def polish_roughly(problem: Projection, points: Floats, limit: float = np.inf) -> Optimum:
+    """Polish the best of the points. The RSS is infinite if none is below the `limit`."""
+    rss = problem.rss(points)
+    if not rss.min() < limit:
+        return Optimum(np.inf, points[0])
+    return problem.polished(points[rss.argmin()], _ROUGH, _ROUGH_STEPS)
 
 
 def is_better(rss: float, other: float, problem: Projection) -> bool:

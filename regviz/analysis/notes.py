@@ -10,21 +10,16 @@ from regviz.analysis.diagnostics.error_bars import error_bar_notes, weights_that
 from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.parameters.notes import parameter_notes
 from regviz.analysis.selection import validation
-from regviz.base.notes import WarningNote
-from regviz.base.words import counted, format_number, listed
+from regviz.base.notes import Remedy, WarningNote
+from regviz.base.words import counted, listed
 from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
 from regviz.model.fit import NO_DF, FittedModel
 from regviz.model.knots import knot_notes
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.sample import TEST, Sample
+from regviz.model.settings import DEFAULT_FOLDS
 
-_RULES = {
-    "min": "the least error of {}",
-    "1se": "the one-standard-error rule on {}",
-    "aic": "AIC",
-    "bic": "BIC",
-}
 # Rounding is worth a note from this share of the target's spread; the true blur can be far more.
 _BLURRED = 1e-5
 _MOST_NAMED = 4
@@ -34,11 +29,11 @@ def all_notes(fit: FittedModel) -> list[str]:
     """On reading the file, on the fit, and on how λ or the size was chosen."""
     sample = fit.sample
     read = sample.table.notes_for(set(sample.read))
-    return [*read, *fit_notes(fit), *filter(None, [_choice_note(fit)]), *fit.doubts]
+    return [*read, *fit_notes(fit)]
 
 
 def fit_notes(fit: FittedModel, on_residuals: Iterable[str] | None = None) -> list[str]:
-    """Those that depend on the fit alone. Those `on_residuals` may be given."""
+    """All but those on reading the file. Those `on_residuals` may be given."""
     sample = fit.sample
     if not sample.train_count:
         return []
@@ -53,15 +48,8 @@ def fit_notes(fit: FittedModel, on_residuals: Iterable[str] | None = None) -> li
         *_on_answer(fit),
         *(assumption_notes(fit) if on_residuals is None else on_residuals),
         *_on_validation(fit),
+        *(fit.settings.remarks.sentences if fit.settings.remarks else ()),
     ]
-
-
-def _choice_note(fit: FittedModel) -> str | None:
-    if fit.rule is None or fit.penalty.knob is None:
-        return None
-    what = f"λ = {format_number(fit.lam)}" if fit.lam else f"The size, {fit.position[0]:.0f},"
-    how = _RULES[fit.rule].format(validation.method(fit.reduced, fit.path))
-    return f"{what} was chosen by {how}."
 
 
 def _on_rows(sample: Sample) -> Iterator[str]:
@@ -88,14 +76,8 @@ def _on_weights(sample: Sample) -> Iterator[str]:
     if not data.weights:
         return
     yield from weights_that_are_sds(sample)
-    if sample.observations == sample.train_count:
+    if sample.counts is None:
         yield f"Errors are weighted by “{data.weights}”; standard errors take these as precisions."
-    elif data.weights_are is None:
-        yield WarningNote(
-            f"The weights “{data.weights}” are whole numbers, so they were taken for counts: "
-            f"{total} observations. If they are precisions, such as 1/σ², the standard errors are "
-            "too small. Say which they are, with --weights-are or under Data ▸ More."
-        )
     else:
         yield f"The weights “{data.weights}” are counts, which make {total} observations."
         if (data.test_fraction or data.test_last) and not data.split:
@@ -121,10 +103,8 @@ def _on_levels(reduced: ReducedDesign) -> Iterator[str]:
             rows = counted(unseen, "test row")
             yield f"The shared curve predicts {rows} whose “{name}” no training row has."
         elif unseen:
-            yield WarningNote(
-                f"“{name}” has levels in {counted(unseen, 'test row')} that no training row has. "
-                "They have no term, so the test error may be too large. Use another split."
-            )
+            rows = counted(unseen, "test row")
+            yield f"The mean over the training rows stands in for “{name}” in {rows} of a new level."
 
 
 def _unseen(sample: Sample, described: Indicators) -> int:
@@ -158,7 +138,7 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
             "The fit has a parameter for every training row, so it would fit any target exactly. "
             "Its R² and training error mean nothing. Use fewer terms, or a stronger penalty."
         )
-    if not problem.intercept:
+    if not fit.is_about_mean:
         origin = ", and inputs are scaled but not shifted, so the curve passes through the origin"
         polynomial = "interactions" in BASES[features.basis].options
         levels = fit.design.categories
@@ -208,6 +188,12 @@ def _on_validation(fit: FittedModel) -> Iterator[str]:
     if isinstance(data.folds, int) and not data.fold_column and 1 < sample.fold_count < data.folds:
         few = "too few rows for" if data.order else "fewer rows than"
         yield f"There are {few} {data.folds} folds, so each row is a fold."
+    if data.order and data.fold_column:
+        yield WarningNote(
+            f"The folds are those of “{data.fold_column}”, and they do not follow the order of "
+            f"“{data.order}”. So rows are predicted from later ones, and the error may look too small.",
+            Remedy("Validate forwards", {"fold_column": None, "folds": DEFAULT_FOLDS}),
+        )
     size = BASES[fit.reduced.features.basis].size
     is_local = size and not size.nested and data.order in fit.reduced.features.inputs
     # A curve that goes on straight past its rows needs none under its later terms.

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from regviz.analysis.selection import choosing, curves, validation
+from regviz.analysis.selection.current_error import choice_notes
 from regviz.analysis.selection.power_profile import PowerProfile, power_profile
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_DEGREE
@@ -34,6 +35,7 @@ from regviz.model.settings import (
     NO_ROWS,
     Data,
     Penalization,
+    Remarks,
     Rule,
     Settings,
     is_usable_lambda,
@@ -167,6 +169,7 @@ class Workspace:
         check_penalization(settings.penalization)
         if obstacle := PENALTIES[settings.penalization.penalty].obstacle(settings):
             raise RegvizError(obstacle)
+        earlier = settings.remarks
         on_power: tuple[WarningNote, ...] = ()
         if settings.data.power == "best":
             profile = self._profile(settings)
@@ -187,7 +190,10 @@ class Workspace:
         settings, doubts = choice.settings, (*on_power, *choice.doubts)
         reduced = self.reduced(settings)
         path = self.path(reduced, settings.penalization, whole or choice.rule is not None)
-        return FittedModel(replace(settings, rule=None), reduced, path, choice.rule, doubts)
+        notes = choice_notes(reduced, path, settings, choice.rule, rule if studied else None)
+        remarks = Remarks(doubts, notes) if doubts or notes else earlier
+        settings = replace(settings, rule=None, remarks=remarks)
+        return FittedModel(settings, reduced, path, choice.rule)
 
     def _with_df(self, settings: Settings, df: float | None) -> Settings:
         if df is None:

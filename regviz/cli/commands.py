@@ -84,10 +84,15 @@ def _answer(
     saved = bool(arguments.file) and is_project(arguments.file)
     if all(value is None for value in options.values()):
         # Exactly as it was saved, even a model with no inputs.
-        return Answer(Request(base, (), validate=False), workspace, whole, saved)
-    if arguments.lam is not None or arguments.size is not None:
-        base = replace(base, rule=None)
-    return Answer(request(base, options, workspace), workspace, whole, saved)
+        asked = Request(base, (), validate=False)
+    else:
+        if arguments.lam is not None or arguments.size is not None:
+            base = replace(base, rule=None)
+        asked = request(base, options, workspace)
+    answer = Answer(asked, workspace, whole, saved)
+    if arguments.command != "fit" or arguments.save:
+        answer.check_letters()
+    return answer
 
 
 def _is_same_file(first: Path, second: Path) -> bool:

@@ -108,6 +108,9 @@ def build_design(
             curve += [formula for formula in formulas if not held.issuperset(formula.inputs)]
         pooled = features.pooled and groups > 1
         offsets = replace(grouping.levels, first=0 if pooled or grouping.levels is whole else 1)
+        if pooled:
+            # A group with no training rows gets the shared curve.
+            offsets = replace(offsets, shares=())
         if features.model and not features.intercept and curve and not pooled:
             # The curve of every group passes through the origin, as the ready-made one does.
             offsets = replace(offsets, first=groups)

@@ -8,7 +8,6 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.doubles import Doubles
 from regviz.base.memo import lazy
-from regviz.base.notes import WarningNote
 from regviz.features.block import Columns, Form
 from regviz.features.parameters.parametric import Gradient, Parametric
 from regviz.model.criteria import information_criteria, most_parameters, rounding_error
@@ -40,7 +39,7 @@ class _Polished:
 class FittedModel:
     """`settings` have a number for λ or the size.
 
-    `rule` says how that was chosen, if it was, and `doubts` are warnings on any choice made.
+    `rule` says how that was chosen, if it was chosen for this very fit.
     """
 
     def __init__(
@@ -49,10 +48,10 @@ class FittedModel:
         reduced: ReducedDesign,
         path: Path,
         rule: Rule | None = None,
-        doubts: tuple[WarningNote, ...] = (),
     ) -> None:
         self.settings, self.reduced, self.path = settings, reduced, path
-        self.rule, self.doubts = rule, doubts
+        self.rule = rule
+        self.doubts: tuple[()] = ()
         self.sample, self.design, self.problem = reduced.sample, reduced.design, path.problem
         self.penalty = path.penalty
         self.position = position_of(settings.penalization)
@@ -150,9 +149,19 @@ class FittedModel:
         return self.lam * self.penalty.pen(self.scaled_coefficients[self.problem.penalized])
 
     @property
+    def is_about_mean(self) -> bool:
+        """Whether R² is measured about the mean. For a linear fit with no intercept it is about 0.
+
+        A curve with named parameters can be nearly flat without an intercept, as x^p can.
+        """
+        return self.problem.intercept or bool(self.parameters)
+
+    @property
     def r_squared(self) -> float | None:
-        """About the mean, or about zero without an intercept; None for a constant target."""
-        total = float(self.problem.target @ self.problem.target) / self.reduced.train.weight
+        """None for a constant target."""
+        train = self.reduced.train
+        target = train.matrix(True)[:, -1] if self.is_about_mean else self.problem.target
+        total = float(target @ target) / train.weight
         return 1 - self.train_mse / total if total else None
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Mask
 from regviz.base.memo import Memo, lazy
+from regviz.model.absent_levels import at_mean_level
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import LEAST_LAMBDA, Penalization
@@ -33,6 +34,12 @@ class Path:
         self.memo = Memo(16)
 
     def at(self, values: Floats) -> Coefficients:
+        solved, absent = self._solved(values), self.problem.absent_levels
+        return (
+            Coefficients(solved.scaled, at_mean_level(solved.stable, absent)) if absent else solved
+        )
+
+    def _solved(self, values: Floats) -> Coefficients:
         problem = self.problem
         plain = self.is_least_squares(values)
         if not plain.any():

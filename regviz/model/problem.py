@@ -12,6 +12,7 @@ from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint
 from regviz.features.block import Form
 from regviz.features.design import Design
+from regviz.model.absent_levels import LevelTerms, with_absent_levels
 from regviz.solvers.decompositions import SVD, column_norms
 from regviz.solvers.jit.kernel_input import LONGEST
 from regviz.solvers.least_squares import LeastSquares
@@ -93,6 +94,10 @@ class Problem:
         Z -= U @ (U.T @ Z)
         explained = column_norms(Z) <= 64 * EPSILON * self._scaled_sizes[self.penalized]
         self.Z, self.y = Z * ~explained, self.target - U @ (U.T @ self.target)
+
+    @lazy
+    def absent_levels(self) -> list[LevelTerms]:
+        return with_absent_levels(self.design, self.rows.mean, self.intercept)
 
     @lazy
     def exempt(self) -> LeastSquares:

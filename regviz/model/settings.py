@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from regviz.base.arrays import Ints
+from regviz.base.notes import WarningNote
 from regviz.data.generators import Generator
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.table import Table
@@ -65,7 +66,7 @@ class Data:
     added: tuple[Cells, ...] = ()
     """Points placed by hand, which follow the source's own rows."""
     weights_are: WeightKind | None = None
-    """With no kind stated, whole numbers are taken for counts and others for precisions."""
+    """With no kind stated they are precisions. A column of whole numbers must have one."""
     where: str | None = None
     """The filter: a condition that the rows must meet."""
     by: str | None = None
@@ -77,6 +78,8 @@ class Data:
     """The Box–Cox power of the target."""
     error_bars: str | None = None
     """The known SD of each row's target. It takes the place of `weights`."""
+    keep_all: bool = False
+    """Whether totals rows and codes for a missing value are fitted as data."""
 
     @property
     def weighted_by(self) -> str | None:
@@ -112,6 +115,18 @@ class Provenance:
 
 
 @dataclass(frozen=True)
+class Remarks:
+    """What was said when a rule chose some of the settings. It holds until they change."""
+
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def sentences(self) -> list[str]:
+        return [*map(WarningNote, self.warnings), *self.notes]
+
+
+@dataclass(frozen=True)
 class Settings:
     data: Data
     features: Features = field(default_factory=Features)
@@ -125,6 +140,7 @@ class Settings:
     """Earlier fits kept for comparison, each with the data that it was made on."""
     robust_errors: bool = False
     """Whether standard errors and tests are HC3, which allows for uneven noise."""
+    remarks: Remarks | None = field(default=None, compare=False)
 
     def value(self, name: str) -> Any:
         """A field of any part, by its name alone."""
@@ -142,6 +158,12 @@ class Settings:
         if isinstance(data.source, Generator):
             data = replace(data, source=updated(data.source))
         features, penalization = updated(self.features), updated(self.penalization)
+        if self.remarks and (data, features, penalization) != (
+            self.data,
+            self.features,
+            self.penalization,
+        ):
+            changes.setdefault("remarks", None)
         return replace(self, data=data, features=features, penalization=penalization, **changes)
 
 

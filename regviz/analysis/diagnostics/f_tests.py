@@ -43,7 +43,7 @@ def residual_sd(fit: FittedModel) -> float | None:
 def adjusted_r_squared(fit: FittedModel) -> float | None:
     if not _has_spare_rows(fit) or fit.r_squared is None:
         return None
-    total_df = fit.sample.observations - fit.problem.intercept
+    total_df = fit.sample.observations - fit.is_about_mean
     return 1 - (1 - fit.r_squared) * total_df / fit.residual_df
 
 

@@ -12,7 +12,7 @@ from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import FILTERED
 
 # In the order of their codes, from `FILTERED` up.
-ROLES = ("filtered", "dropped", "excluded", "test", "train")
+ROLES = ("filtered", "dropped", "left out", "excluded", "test", "train")
 
 
 @dataclass(frozen=True, eq=False)

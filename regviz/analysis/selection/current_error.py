@@ -7,8 +7,18 @@ import numpy as np
 from regviz.analysis.selection import curves, validation
 from regviz.base.errors import RegvizError
 from regviz.base.studies import Studies
+from regviz.base.words import format_number
 from regviz.model.fit import FittedModel
+from regviz.model.path import Path
+from regviz.model.reduced_design import ReducedDesign
+from regviz.model.settings import Rule, Settings
 
+_RULES = {
+    "min": "the least error of {}",
+    "1se": "the one-standard-error rule on {}",
+    "aic": "AIC",
+    "bic": "BIC",
+}
 OPTIMISTIC = (
     "The same folds chose this fit and measured its error, so the cross-validated error is a "
     "little optimistic. An independent error needs test rows."
@@ -44,9 +54,22 @@ def cross_validated(
     return CrossValidated(float(result.mean[0]))
 
 
+def choice_notes(
+    reduced: ReducedDesign, path: Path, settings: Settings, rule: Rule | None, asked: Rule | None
+) -> tuple[str, ...]:
+    """Say how `rule` chose λ or the size. The rule that was `asked` for may be for the basis."""
+    notes = []
+    if rule and (knob := path.penalty.knob):
+        value = settings.value(knob)
+        what = f"λ = {format_number(value)}" if knob == "lam" else f"The size, {value},"
+        how = _RULES[rule].format(validation.method(reduced, path))
+        notes.append(f"{what} was chosen by {how}.")
+    return (*notes, OPTIMISTIC) if {rule, asked} & {"min", "1se"} else tuple(notes)
+
+
 def optimism(fit: FittedModel) -> str | None:
     """What to say beside its cross-validated error, if a knob could have been tuned by that."""
-    if fit.rule in ("min", "1se"):
+    if fit.settings.remarks and OPTIMISTIC in fit.settings.remarks.notes:
         return OPTIMISTIC
     return MAY_BE_OPTIMISTIC if curves.studied_knob(fit.settings) else None
 

@@ -73,6 +73,7 @@ def _facts(settings: Settings) -> dict[str, str]:
         "weights": f"weighted by {shorten(data.weighted_by)}" if data.weighted_by else "unweighted",
         "where": f"where {shorten(data.where)}" if data.where else "all rows",
         "excluded": f"{len(data.excluded):,} excluded",
+        "keep_all": "all rows kept" if data.keep_all else "",
         "n": f"n = {drawn.n:,}" if drawn else "",
         "noise": f"noise {format_number(drawn.noise)}" if drawn else "",
         "seed": f"seed {drawn.seed}" if drawn else "",

@@ -14,6 +14,7 @@ from regviz.analysis.diagnostics.profile import held_values, terms_along
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.memo import lazy
+from regviz.base.words import counted
 from regviz.data.table import Column
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Line, Mark
@@ -232,7 +233,8 @@ class CurvePlot:
         rows, sampled = scatter.marks(self.rows_box)
         marks = (*under, *rows, *scatter.excluded(), *self.truth(), *over)
         held = on_held(sample, self.column.name, {name: self.held[name] for name in self.others})
-        remarks = [held, self.off_the_axes(), sampled or remark]
+        suspect = f"{counted(sample.suspect, 'row')} of totals or missing-value codes left out"
+        remarks = [held, suspect if sample.suspect else "", self.off_the_axes(), sampled or remark]
         figure = Figure(title, self.x.axis, self.y.axis, marks, joined(remarks))
         return scatter.keyed(replace(figure, rows_in=scatter.rows_in))
 

@@ -1,18 +1,15 @@
 """Keeps the strip up to date, and dims the plots while they are behind."""
 
 import time
-from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer
 
-from regviz.analysis.selection.current_error import OPTIMISTIC
 from regviz.figures.core.summary import caption
 from regviz.gui.controllers.plots import Plots
 from regviz.gui.engine.engine import Engine
 from regviz.gui.panels.strip import Strip
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
-from regviz.model.settings import Settings
 
 # Work that ends sooner than this is never mentioned, so that nothing flashes.
 _NOTICEABLE_SECONDS = 0.15
@@ -32,7 +29,6 @@ class Status(QObject):
         self._scheduler, self._engine = scheduler, engine
         self._waiting_since: float | None = None
         self._seen: set[int] = set()
-        self._tuned: Settings | None = None
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
@@ -52,19 +48,13 @@ class Status(QObject):
         assert frame is not None
         self._waiting_since = time.perf_counter() if self._scheduler.behind else None
         self._dim(False)
-        settings = replace(frame.fit.settings, pins=())
-        if {frame.request.settings.rule, frame.fit.rule} & {"min", "1se"}:
-            self._tuned = settings
-        elif settings != self._tuned:
-            self._tuned = None
         self._strip.readings.show_summary(frame.summary)
         self._show_notes()
 
     def _show_notes(self) -> None:
         if (frame := self._scheduler.frame) is None:
             return
-        notes = (*self._scheduler.doubts, *([OPTIMISTIC] if self._tuned else []), *frame.notes)
-        self._strip.show_notes(notes, caption(frame.fit), self._document.dragging)
+        self._strip.show_notes(frame.notes, caption(frame.fit), self._document.dragging)
 
     def _dim(self, dimmed: bool) -> None:
         if dimmed != self._strip.readings.dimmed:

@@ -7,10 +7,20 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.notes import WarningNote
 from regviz.base.words import counted, listed
-from regviz.data.table import Column, Table
+from regviz.data.table import Column, Table, marker_text
 from regviz.features.conditions import FALSE, TRUE, UNKNOWN, Condition
-from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, Roles, marked_for_training
+from regviz.model.rows.refusals import excluding
+from regviz.model.rows.splits import (
+    DROPPED,
+    EXCLUDED,
+    FILTERED,
+    SUSPECT,
+    Roles,
+    marked_for_training,
+)
 from regviz.model.settings import Data
+
+_MOST_CODES = 4
 
 
 def by_filter(roles: Roles, condition: Condition | None) -> list[str]:
@@ -63,7 +73,33 @@ def by_hand(roles: Roles, data: Data) -> Iterator[str]:
         yield f"Left out {counted(len(excluded), 'row')} that you excluded."
 
 
-def of_no_weight(roles: Roles, weights: Floats | None) -> Iterator[str]:
-    if weights is not None and (idle := (weights == 0) & (roles == 0)).any():
+def as_suspect(roles: Roles, table: Table, data: Data, used: Collection[str]) -> list[str]:
+    """Leave out the rows of totals, and those with a code for a missing value in a `used` column."""
+    notes: list[str] = []
+    for suspicion in (s for s in table.suspicions if s.concerns(used)):
+        rows = suspicion.rows_for(table, used)
+        rows = rows[roles[rows] == 0]
+        # A filter that keeps nothing but totals has asked for them.
+        if not 0 < len(rows) < np.count_nonzero(roles == 0):
+            continue
+        count, codes = counted(len(rows), "row"), [c for c in suspicion.codes if c[0] in used]
+        shown = ", ".join(f"{marker_text(code)} in “{name}”" for name, code in codes[:_MOST_CODES])
+        what = f"a code for a missing value ({shown})" if codes else "totals of other rows"
+        first = f"{'It is' if len(rows) == 1 else 'The first is'} row {rows[0] + 1:,}"
+        if data.keep_all:
+            notes.append(f"The fit keeps {count} that may hold {what}.")
+        elif suspicion.certain:
+            roles[rows] = SUSPECT
+            notes.append(
+                f"Left out {count} with {what}. {first}. To fit every row, use --keep-all."
+            )
+        else:
+            text = f"{count} may hold {what}. {first}. If so, leave such rows out of the fit."
+            notes.append(WarningNote(text, excluding(rows, data)))
+    return notes
+
+
+def of_no_weight(roles: Roles, weights: Floats) -> Iterator[str]:
+    if (idle := (weights == 0) & (roles == 0)).any():
         roles[idle] = EXCLUDED
         yield f"Left out {counted(int(idle.sum()), 'row')} of weight 0."

@@ -22,10 +22,10 @@ from regviz.features.indicators import Indicators
 from regviz.features.spec import Span
 from regviz.model.rows import left_out, refusals, splits
 from regviz.model.rows.power import digits_notes, restored, transformed, transformed_name
-from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, TEST
+from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, SUSPECT, TEST
 from regviz.model.settings import Data
 
-__all__ = ["DROPPED", "EXCLUDED", "FILTERED", "MAX_FOLDS", "TEST", "Sample"]
+__all__ = ["DROPPED", "EXCLUDED", "FILTERED", "MAX_FOLDS", "SUSPECT", "TEST", "Sample"]
 
 # Rows are sorted by role this many at a time, so that the memory used does not grow with the table.
 _SCAN_ROWS = 2**18
@@ -63,13 +63,18 @@ class Sample:
         self.notes += left_out.by_filter(self.roles, self.condition)
         self.filtered = int(np.count_nonzero(self.roles == FILTERED))
         self.weights = None
-        if data.weights is not None:
-            self.weights = refusals.checked_weights(table[data.weights], data, self.roles == 0)
         self._leave_out()
+        if data.weights is not None:
+            weights = table[data.weights]
+            self.weights = refusals.checked_weights(weights, data, self.roles == 0)
+            if data.weights not in self.derived:
+                refusals.require_kind_of_weights(weights, data, self.roles == 0)
+            self.notes += left_out.of_no_weight(self.roles, self.weights)
         self.sigma = None
         """The stated SD of each row's target. With it, a row of weight 1 has variance 1."""
         if data.error_bars:
-            self.sigma = refusals.checked_sigma(table[data.error_bars], data, self.roles == 0)
+            bars = table[data.error_bars]
+            self.sigma = refusals.checked_sigma(bars, self.response, data, self.roles == 0)
             self.weights = np.nan_to_num(self.sigma**-2.0)
         ordered = self._ordered()
         splits.hold_out(self.roles, table, data, ordered)
@@ -210,10 +215,7 @@ class Sample:
     @lazy
     def counts(self) -> Floats | None:
         """The weights, if each says how many observations its row stands for."""
-        if self.weights is None or self.data.weights_are == "precisions" or self.data.error_bars:
-            return None
-        weights = self.weights[self.training]
-        return self.weights if (weights == np.rint(weights)).all() else None
+        return self.weights if self.data.weights and self.data.weights_are == "counts" else None
 
     @property
     def precisions(self) -> Floats | None:
@@ -240,19 +242,17 @@ class Sample:
     def log_spread_of_precisions(self) -> float:
         """log(mean w) − mean(log w), which unequal precisions add to each row's deviance.
 
-        Weights of no stated kind leave it out. It is the same for every fit to these rows.
+        It is the same for every fit to these rows.
         """
-        if self.weights is None or self.data.weights_are != "precisions":
+        if self.precisions is None:
             return 0.0
-        weights = self.weights[self.training]
+        weights = self.precisions[self.training]
         return float(np.log(weights.mean()) - np.log(weights).mean())
 
     @property
     def deals_copies(self) -> bool:
         """Whether folds are made of single observations, so that a row may be in several."""
-        data = self.data
-        is_whole = data.fold_column or data.order
-        return data.weights_are == "counts" and bool(data.weights) and not is_whole
+        return self.counts is not None and not (self.data.fold_column or self.data.order)
 
     @property
     def cases(self) -> int:
@@ -314,6 +314,8 @@ class Sample:
         own = [table[name] for name in self.read if name not in self.derived]
         gappy = left_out.for_gaps(roles, table, data, own, self._needed)
         on_edits = list(left_out.by_hand(roles, data))
+        self.notes[:0] = left_out.as_suspect(roles, table, data, set(self.read))
+        self.suspect = int(np.count_nonzero(roles == SUSPECT))
         for name, formula in self.derived.items():
             refusals.check_defined(name, formula, table, data, roles == 0)
         self.dropped = int(np.count_nonzero(roles == DROPPED))
@@ -321,7 +323,7 @@ class Sample:
             # With no gap, it is a formula in the filter that is undefined.
             causes = gappy or [table[name] for name in self._tested]
             self.notes.append(left_out.gaps_note(self.dropped, table.rows - self.filtered, causes))
-        self.notes += [*on_edits, *left_out.of_no_weight(roles, self.weights)]
+        self.notes += on_edits
 
     def _ordered(self) -> Ints | None:
         """The rows in use, by time. Equal times keep the order of the file."""
@@ -338,8 +340,9 @@ class Sample:
             return splits.deal_named(self.roles, self.table[data.fold_column])
         if data.folds is None:
             return 1
-        if self.in_order is not None:
-            return splits.deal_forward(self.roles, data, self.in_order)
+        if data.order and self.in_order is not None:
+            times = self.table[data.order].values[self.in_order]
+            return splits.deal_forward(self.roles, data, self.in_order, times)
         if data.folds == "loo" and self.train_count > MAX_FOLDS:
             return 1
         count = max(min(self.train_count if data.folds == "loo" else data.folds, self.cases), 1)
@@ -357,6 +360,10 @@ class Sample:
 
     def _levels(self, column: Column) -> Indicators:
         checkpoint()
-        counts = np.bincount(column.values[self.training].astype(np.intp))
-        codes = tuple(np.flatnonzero(counts).tolist())
-        return Indicators(column.name, tuple(column.levels[code] for code in codes), codes)
+        weights = None if self.weights is None else self.weights[self.training]
+        counts = np.bincount(column.values[self.training].astype(np.intp), weights)
+        codes = np.flatnonzero(counts)
+        levels = tuple(column.levels[code] for code in codes)
+        is_whole = np.isin(column.values[self.roles == TEST], codes).all()
+        shares = () if is_whole else tuple((counts[codes] / counts.sum()).tolist())
+        return Indicators(column.name, levels, tuple(codes.tolist()), shares=shares)

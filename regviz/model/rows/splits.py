@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from regviz.base.arrays import Ints, Mask
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.notes import Remedy
 from regviz.base.tasks import checkpoint
@@ -15,8 +15,11 @@ from regviz.data.table import Column, Table
 from regviz.model import streams
 from regviz.model.settings import DEFAULT_FOLDS, Data
 
-FILTERED, DROPPED, EXCLUDED, TEST = -4, -3, -2, -1
-"""The roles other than training. A training row's role is its fold, from 0."""
+FILTERED, DROPPED, SUSPECT, EXCLUDED, TEST = -5, -4, -3, -2, -1
+"""The roles other than training. A training row's role is its fold, from 0.
+
+A `DROPPED` row has a gap. A `SUSPECT` one holds totals, or a code for a missing value.
+"""
 Roles: TypeAlias = NDArray[np.int16]
 
 MAX_FOLDS = 2000
@@ -43,13 +46,33 @@ def hold_out(roles: Roles, table: Table, data: Data, in_order: Ints | None) -> N
             )
         roles[~marked & (roles == 0)] = TEST
     elif share := data.test_last or data.test_fraction:
-        if data.test_last and in_order is None:
+        if not data.test_last:
+            rows = _shuffled(roles, data, streams.TEST_ROWS)
+            roles[rows[: _test_count(share, len(rows))]] = TEST
+        elif in_order is None or data.order is None:
             raise RegvizError(
                 "Holding out the last rows needs an order. Name the column that gives it."
             )
-        last_first = in_order[::-1] if data.test_last and in_order is not None else None
-        rows = _shuffled(roles, data, streams.TEST_ROWS) if last_first is None else last_first
-        roles[rows[: min(max(round(share * len(rows)), 1), len(rows) - 1)]] = TEST
+        elif len(in_order) > 1:
+            wanted = np.array([len(in_order) - _test_count(share, len(in_order))])
+            cuts = _between_times(wanted, table[data.order].values[in_order])
+            if not cuts.size:
+                raise RegvizError(
+                    f"Every row has the same “{data.order}”, so there are no last rows to hold out."
+                )
+            roles[in_order[cuts[0] :]] = TEST
+
+
+def _test_count(share: float, rows: int) -> int:
+    return min(max(round(share * rows), 1), rows - 1)
+
+
+def _between_times(cuts: Ints, times: Floats) -> Ints:
+    """Move each cut to the nearest place where the time changes. Cuts that meet become one."""
+    changes = 1 + np.flatnonzero(times[1:] != times[:-1])
+    if not changes.size:
+        return changes
+    return np.unique(changes[np.searchsorted((changes[:-1] + changes[1:]) / 2, cuts)])
 
 
 def deal_named(roles: Roles, column: Column) -> int:
@@ -71,10 +94,11 @@ def deal_at_random(roles: Roles, data: Data, count: int) -> int:
     return count
 
 
-def deal_forward(roles: Roles, data: Data, in_order: Ints) -> int:
+def deal_forward(roles: Roles, data: Data, rows: Ints, times: Floats) -> int:
     """As scikit-learn's `TimeSeriesSplit`: block k is predicted from the blocks before it.
 
-    So block 0, which takes the remainder, is never held out and is not a fold.
+    So block 0, which takes the remainder, is never held out and is not a fold. `rows` are the
+    training rows in order, and `times` are theirs. The rows of one time stay in one block.
     """
     if not isinstance(data.folds, int):
         raise RegvizError(
@@ -82,12 +106,13 @@ def deal_forward(roles: Roles, data: Data, in_order: Ints) -> int:
             "Use a number of folds.",
             Remedy(f"Use {DEFAULT_FOLDS} folds", {"folds": DEFAULT_FOLDS}),
         )
-    rows = in_order[roles[in_order] >= 0]
-    if (count := min(data.folds, len(rows) - 1)) < 2:
-        return 1
+    count = min(data.folds, len(rows) - 1)
     size = len(rows) // (count + 1)
-    roles[rows[-count * size :]] = np.repeat(np.arange(1, count + 1), size)
-    return count
+    cuts = _between_times(len(rows) - size * np.arange(count, 0, -1), times)
+    if len(cuts) < 2:
+        return 1
+    roles[rows[cuts[0] :]] = np.repeat(np.arange(1, len(cuts) + 1), np.diff(cuts, append=len(rows)))
+    return len(cuts)
 
 
 def _shuffled(roles: Roles, data: Data, purpose: int) -> NDArray[np.int32]:

@@ -4,10 +4,30 @@ from typing import TYPE_CHECKING, Any
 
 from regviz.base.version import __version__ as __version__
 
-__all__ = ["Fit", "RegvizError", "Table", "explore", "fit", "lasso_path", "read_table", "suggested"]
+__all__ = [
+    "Fit",
+    "RegvizError",
+    "RegvizWarning",
+    "Table",
+    "explore",
+    "fit",
+    "lasso_path",
+    "read_table",
+    "suggested",
+]
 
 if TYPE_CHECKING:
-    from regviz.api import Fit, RegvizError, Table, explore, fit, lasso_path, read_table, suggested
+    from regviz.api import (
+        Fit,
+        RegvizError,
+        RegvizWarning,
+        Table,
+        explore,
+        fit,
+        lasso_path,
+        read_table,
+        suggested,
+    )
 
 
 def __getattr__(name: str) -> Any:

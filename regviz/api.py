@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
@@ -14,8 +14,8 @@ from regviz.analysis.solving import solve
 from regviz.analysis.workspace import Workspace
 from regviz.base import display
 from regviz.base.arrays import Floats
-from regviz.base.errors import RegvizError
-from regviz.base.notes import warnings_in
+from regviz.base.errors import RegvizError, RegvizWarning
+from regviz.base.notes import WarningNote, warnings_in
 from regviz.base.threads import import_polars
 from regviz.base.words import counted
 from regviz.data.conventions import Percent, Times
@@ -24,6 +24,7 @@ from regviz.data.reading.options import HiddenRows, ReadOptions
 from regviz.data.table import Kind, Table, suggest
 from regviz.export.records import fit_record
 from regviz.features.spec import Curves, Knots
+from regviz.model.fit import FittedModel
 from regviz.model.settings import Data, Rule, Settings, WeightKind
 from regviz.solvers.lasso.path import lasso_path
 from regviz.workflow import examples
@@ -33,7 +34,23 @@ from regviz.workflow.opening import opened_table, with_options
 from regviz.workflow.options.types import refuse, texts
 from regviz.workflow.request import request
 
-__all__ = ["Fit", "RegvizError", "Table", "explore", "fit", "lasso_path", "read_table", "suggested"]
+__all__ = [
+    "Fit",
+    "RegvizError",
+    "RegvizWarning",
+    "Table",
+    "explore",
+    "fit",
+    "lasso_path",
+    "read_table",
+    "suggested",
+]
+
+
+def _warn(notes: Iterable[str]) -> None:
+    """Raise those that are warnings as Python warnings, at the line that called the API."""
+    for note in warnings_in(notes):
+        warnings.warn(str(note), RegvizWarning, stacklevel=3)
 
 
 def read_table(
@@ -87,14 +104,16 @@ def read_table(
         range=range,
         hidden_rows=hidden_rows,
     )
-    return read(Path(path), options.with_date_order(date_order))
+    table = read(Path(path), options.with_date_order(date_order))
+    _warn(table.notes)
+    return table
 
 
 class Fit:
     """The result of `fit`. Its attributes are the keys of `regviz fit --json`, with `lam` for λ."""
 
-    def __init__(self, answer: Answer) -> None:
-        self._fit, record = answer.fit, fit_record(answer)
+    def __init__(self, fit: FittedModel, record: dict[str, Any]) -> None:
+        self._fit = fit
         self.terms: list[str] = record["terms"]
         self.coefficients: Floats = np.array(record["coefficients"], float)
         self.intercept: float = float(self._fit.original[0])
@@ -128,6 +147,7 @@ class Fit:
         self.chi_squared: float | None = record["chi_squared"]
         self.chi_squared_df: float | None = record["chi_squared_df"]
         self.chi_squared_p: float | None = record["chi_squared_p"]
+        self.order: str | None = record["order"]
         self.durbin_watson: float | None = record["durbin_watson"]
         self.parameters: dict[str, float] = record["parameters"]
         self.parameter_std_errors: dict[str, float | None] = record["parameter_std_errors"]
@@ -142,14 +162,17 @@ class Fit:
 
     def predict(self, data: Any) -> Floats:
         """For a table, a dict of arrays or a data frame. NaN, with a warning, where it cannot."""
-        values = predict(self._fit, as_table(data)).values
-        if (blank := np.flatnonzero(np.isnan(values))).size:
-            warnings.warn(
-                f"No prediction for {counted(blank.size, 'row')} with a missing input or an "
-                f"undefined term, the first at index {blank[0]}.",
-                stacklevel=2,
+        found = predict(self._fit, as_table(data))
+        notes = list(found.notes)
+        if (blank := np.flatnonzero(np.isnan(found.values))).size:
+            notes.append(
+                WarningNote(
+                    f"No prediction for {counted(blank.size, 'row')} with a missing input or an "
+                    f"undefined term, the first at index {blank[0]}."
+                )
             )
-        return values
+        _warn(notes)
+        return found.values
 
     def solve_for(self, name: str, data: Any) -> dict[str, Any]:
         """The values of this input that give the targets in `data`, which holds any other inputs.
@@ -159,8 +182,7 @@ class Fit:
         if not isinstance(name, str):
             refuse("name", "the name of an input", name)
         found = solve(self._fit, as_table(data), name)
-        for note in warnings_in(found.notes):
-            warnings.warn(note, stacklevel=2)
+        _warn(found.notes)
         return {
             "solution": found.values,
             "solution_low": found.low,
@@ -213,6 +235,7 @@ def fit(
     order: str | None = None,
     test_last: float | None = None,
     robust_errors: bool | None = None,
+    keep_all: bool | None = None,
     df: float | None = None,
     model: str | None = None,
     parameters: str | Sequence[str] | Mapping[str, float | None] | None = None,
@@ -234,7 +257,10 @@ def fit(
     else:
         base = Settings(Data(as_table(table), target=""))
     workspace = Workspace()
-    return Fit(Answer(request(base, options, workspace), workspace))
+    answer = Answer(request(base, options, workspace), workspace)
+    record = fit_record(answer)
+    _warn(map(WarningNote, record["warnings"]))
+    return Fit(answer.fit, record)
 
 
 def _example(name: object, table: object) -> Settings:
@@ -281,6 +307,7 @@ class _ModelOptions(TypedDict, total=False):
     order: str | None
     test_last: float | None
     robust_errors: bool | None
+    keep_all: bool | None
     df: float | None
     model: str | None
     parameters: str | Sequence[str] | Mapping[str, float | None] | None
@@ -311,8 +338,7 @@ def explore(table: Any = None, **options: Unpack[_ModelOptions]) -> None:
     # A mistake is raised where the caller can catch it, and not left for the window to show.
     Workspace().reduced(opened.settings)
     display.require_display()
-    for note in opened.notes:
-        warnings.warn(note, stacklevel=2)
+    _warn(opened.notes)
     from regviz.gui.app import explore as open_window
 
     open_window(opened.settings, opened.guess)

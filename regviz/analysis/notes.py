@@ -104,7 +104,7 @@ def _on_levels(reduced: ReducedDesign) -> Iterator[str]:
             yield f"The shared curve predicts {rows} whose “{name}” no training row has."
         elif unseen:
             rows = counted(unseen, "test row")
-            yield f"The mean over the training rows stands in for “{name}” in {rows} of a new level."
+            yield f"The mean level predicts {rows} whose “{name}” no training row has."
 
 
 def _unseen(sample: Sample, described: Indicators) -> int:
@@ -191,7 +191,7 @@ def _on_validation(fit: FittedModel) -> Iterator[str]:
     if data.order and data.fold_column:
         yield WarningNote(
             f"The folds are those of “{data.fold_column}”, and they do not follow the order of "
-            f"“{data.order}”. So rows are predicted from later ones, and the error may look too small.",
+            f"“{data.order}”. So later rows predict earlier ones, and the error may be too small.",
             Remedy("Validate forwards", {"fold_column": None, "folds": DEFAULT_FOLDS}),
         )
     size = BASES[fit.reduced.features.basis].size

@@ -11,6 +11,10 @@ class RegvizError(ValueError):
         self.remedy = remedy
 
 
+class RegvizWarning(UserWarning):
+    """The answer may mislead. The message says why, and what to do."""
+
+
 class Question(RegvizError):
     """Two readings of the input give different numbers, and the input does not say which is meant.
 

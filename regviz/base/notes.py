@@ -4,6 +4,7 @@ A note is routine: a reference level, or rows left out. A warning is a note whic
 answer may mislead, and what to do about it. Both travel in one list of sentences.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Self
 
@@ -32,6 +33,11 @@ def warnings_in(notes: Iterable[str]) -> list[str]:
 
 def routine_in(notes: Iterable[str]) -> list[str]:
     return [note for note in notes if not isinstance(note, WarningNote)]
+
+
+def without_flags(text: str) -> str:
+    """In the window, a control takes the place of the flags in brackets that end a message."""
+    return re.sub(r" \(--[^()]*\)(?=\.$)", "", text)
 
 
 def about(subject: str, notes: Iterable[str]) -> list[str]:

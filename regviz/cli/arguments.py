@@ -25,7 +25,7 @@ MODEL_OPTIONS = (
     "sigma",
     *("weights", "weights_are", "unpenalized", "split", "test_fraction", "cv", "folds", "seed"),
     *("power", "where", "by", "curves", "adjust", "order", "test_last", "robust_errors", "df"),
-    "knots",
+    *("knots", "keep_all"),
     *("model", "parameters", "start", "set"),
 )
 
@@ -139,7 +139,7 @@ def _animation_flags(add: Any) -> None:
 def _model_flags(add: Any) -> None:
     add("--y", metavar="COL", help="the target: a column, or a formula of columns")
     add("--power", type=_number_or_word, metavar="P", help="of the target; 0 is the log; or best")
-    add("--x", **_several("COL"), help="the inputs (every other number or category column)")
+    add("--x", **_several("COL"), help="the inputs (the columns that could explain it)")
     add("--adjust", **_several("COL"), help="further inputs, straight and alike in every group")
     add("--by", metavar="COL", help="the column that puts the rows in groups")
     add("--curves", choices=get_args(Curves), help="for the groups (separate)")
@@ -175,6 +175,7 @@ def _model_flags(add: Any) -> None:
         ("no-standardize", False, "penalise the terms without scaling them"),
         ("no-intercept", False, "fit through the origin"),
         ("raw-inputs", True, "penalise powers of the inputs in their own units"),
+        ("keep-all", True, "fit totals rows and missing-value codes as data"),
         ("robust-errors", True, "HC3 standard errors, which allow for uneven noise"),
     ):
         # Not store_true: an absent flag must stay None, to leave a project's own choice alone.
@@ -188,9 +189,9 @@ def _model_flags(add: Any) -> None:
     )
     add("--sigma", metavar="COL", help="error bars: the known SD of each row's target")
     add("--unpenalized", **_several("TERM"), help="terms exempt from the penalty")
-    add("--split", metavar="COL", help="train on the rows marked T, true, 1 or train")
+    add("--split", metavar="COL", help="train on the rows marked T, true, 1 or train; or none")
     add("--test-fraction", type=float, metavar="F", help="hold out a seeded share of the rows")
-    add("--order", metavar="COL", help="the rows are in time by this; folds look only forward")
+    add("--order", metavar="COL", help="folds look only forward in this (a date input); or none")
     add("--test-last", type=float, metavar="F", help="hold out the last share of the rows in order")
     add("--cv", type=_folds, metavar="K", help="cross-validate in K seeded folds, or loo")
     add("--folds", metavar="COL", help="cross-validate in the folds that a column names")

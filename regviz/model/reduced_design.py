@@ -20,6 +20,7 @@ from regviz.features.block import Block
 from regviz.features.building import Grouping, build_design, count_terms
 from regviz.features.design import Design
 from regviz.features.formulas import Formula, numeric_names, parse
+from regviz.features.parameters.origins import as_typed, rebase_if_extreme
 from regviz.features.spec import Features
 from regviz.model.knots import inputs_with_knots
 from regviz.model.penalties.catalog import PENALTIES
@@ -73,6 +74,7 @@ class ReducedDesign:
         levels = sample.grouping
         grouping = Grouping(levels, partial(standardization, sample)) if levels else None
         formulas = formulas_of(features, numeric_names(sample.table) if features.terms else ())
+        formulas = [rebase_if_extreme(formula, sample.span) for formula in formulas]
         self.design = build_design(features, inputs, formulas, adjusted, grouping)
         # A huge polynomial keeps its powers, where a smaller one has Chebyshev stand-ins for them.
         is_within = larger and self.design.converted <= larger.design.converted
@@ -300,7 +302,9 @@ def _positions(design: Design, names: tuple[str, ...]) -> list[int]:
 def _named(design: Design, name: str) -> list[int]:
     """Spaces matter only where some term or category has exactly this name."""
     levels = design.categories[name].names if name in design.categories else ()
-    exact, squeezed = {name, *levels}, name.replace(" ", "")
+    squeezed, formulas = name.replace(" ", ""), (b for b in design.blocks if isinstance(b, Formula))
+    typed = (f.text for f in formulas if as_typed(f).text == name)
+    exact = {name, *levels, *typed}
     return [j for j, term in enumerate(design.names) if term in exact] or [
         j for j, term in enumerate(design.names) if term.replace(" ", "") == squeezed
     ]

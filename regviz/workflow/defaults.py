@@ -1,51 +1,63 @@
-"""What to fit when the user has not said."""
+"""Which columns play which part when the user has not said. Every way in uses these rules."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
-from regviz.base.errors import RegvizError
+import numpy as np
+
+from regviz.data.sampling import sample_rows
 from regviz.data.table import Column, Table
-from regviz.model.settings import DEFAULT_FOLDS, Data, Settings
+from regviz.workflow.column_purposes import Purpose, distinct, purposes, words_of
 
-TARGET_NAMES = ("y", "target", "response", "outcome")
+_SAMPLED_ROWS = 2000
+_SAMPLED_CELLS = 4_000_000
 # A category with more levels would fill the first picture with its indicators.
-_MOST_LEVELS = 50
+_MOST_LEVELS, _MOST_LEVELS_ALONE = 12, 50
+_NEARLY_THE_SAME = 0.995
+_TRANSFORMS = {"log", "ln", "lg", "sqrt", "exp", "inv", "z", "scaled", "centred", "centered"}
+_TRAINING = {"train", "training"}
+_HELD_OUT = {"test", "testing", "val", "valid", "validation", "holdout"}
 
 
-def default_inputs(table: Table, taken: Collection[str | None]) -> tuple[str, ...]:
-    """Every other number or category column; failing those, the dates, then the identifiers."""
-    others = [c for c in table.columns if c.name not in taken and c.kind != "text" and c.valid]
-    tiers = (
-        [c for c in others if c.kind != "date" and not c.identifier],
-        [c for c in others if not c.identifier],
-        [c for c in others if c.kind != "category"],
-    )
-    return tuple(column.name for column in next(filter(None, tiers), []))
+def typical_rows(table: Table) -> Table:
+    """Return a sample of the table, with gaps in place of totals and missing-value codes."""
+    most = min(_SAMPLED_ROWS, _SAMPLED_CELLS // max(len(table.columns), 1))
+    rows, certain = sample_rows(table.rows, most), [s for s in table.suspicions if s.certain]
+    for totals in (s for s in certain if not s.codes):
+        rows = np.setdiff1d(rows, totals.rows)
+    if len(rows) == table.rows and not certain:
+        return table
+    codes = [code for suspicion in certain for code in suspicion.codes]
+
+    def cleaned(column: Column) -> Column:
+        values = column.values[rows]
+        for code in (code for name, code in codes if name == column.name):
+            values[values == code] = np.nan
+        return replace(column, values=values, written=())
+
+    return Table(table.name, tuple(map(cleaned, table.columns)))
 
 
-def opening_settings(table: Table) -> Settings:
-    """The last column of numbers against the others. Lessons start from this fixed rule.
+@np.errstate(all="ignore")
+def default_inputs(table: Table, target: str, taken: Collection[str | None]) -> tuple[str, ...]:
+    """Return the columns that could explain the target, in the order of the file.
 
-    The window starts from `first_model`, whose guesses may improve from one version to the next.
+    Those that are `taken` have another part to play.
     """
-    numbers = [c for c in table.columns if c.kind == "number" and c.valid]
-    if not numbers:
-        raise RegvizError(f"{table.name} has no column of numbers to fit.")
-    full = [c for c in numbers if not c.identifier and mostly_filled(c)] or numbers
-    named = [c for c in full if c.name.casefold() in TARGET_NAMES]
-    target = (named or full)[-1].name
-    split = split_column(table)
-    inputs = tuple(
-        name
-        for name in default_inputs(table, (target, split))
-        if mostly_filled(table[name]) and len(table[name].levels) <= _MOST_LEVELS
-    )
-    curve = len(inputs) == 1 and table[inputs[0]].kind != "category"
-    data = Data(table, target, split=split, folds=DEFAULT_FOLDS)
-    return Settings(data).changed(inputs=inputs, basis="poly" if curve else "linear")
+    sample = typical_rows(table)
+    others = [
+        column
+        for column in sample.columns
+        if column.name != target and column.name not in taken and not _marks_training(column)
+        # A rare value may be missing from the sample.
+        if varies(column) or varies(table[column.name])
+    ]
+    inputs = _useful(sample[target], others, purposes(sample))
+    return tuple(column.name for column in _with_enough_rows(sample[target], inputs))
 
 
 def split_column(table: Table) -> str | None:
-    """One that marks each row for training or testing."""
+    """Return the column that marks each row for training or testing, if there is one."""
     return next((c.name for c in table.columns if _marks_training(c)), None)
 
 
@@ -53,9 +65,70 @@ def mostly_filled(column: Column) -> bool:
     return column.valid > column.missing
 
 
+def varies(column: Column) -> bool:
+    return bool(column.valid and np.nanmin(column.values) < np.nanmax(column.values))
+
+
 def _marks_training(column: Column) -> bool:
-    if column.kind != "category":
+    """A column “train” of 0 and 1 does not, since it may say who was given a training."""
+    words = words_of(column.name)
+    if column.kind == "number":
+        return words == ["is", "train"] and set(np.unique(column.values)) == {0, 1}
+    if column.kind != "category" or len(column.levels) > 3:
         return False
     levels = {level.casefold() for level in column.levels}
-    is_flag = levels in ({"t", "f"}, {"true", "false"})
-    return levels == {"train", "test"} or (is_flag and column.name.casefold() == "train")
+    if levels in ({"t", "f"}, {"true", "false"}):
+        return words in (["train"], ["is", "train"])
+    return bool(levels & _TRAINING and levels & _HELD_OUT) and levels <= _TRAINING | _HELD_OUT
+
+
+def _useful(target: Column, others: Sequence[Column], purpose: dict[str, Purpose]) -> list[Column]:
+    """Leave out labels, uncertainties, the target in another form, and mostly empty columns."""
+    others = [c for c in others if c.kind != "text" and mostly_filled(c)]
+    others = [c for c in others if len(c.levels) <= _MOST_LEVELS_ALONE]
+    times = [c for c in others if purpose.get(c.name) == "time"]
+    clock = max(times, key=distinct, default=None)
+    is_series = clock is not None and distinct(clock) > clock.valid / 2
+    useful = [
+        c
+        for c in others
+        if purpose.get(c.name) not in ("label", "uncertainty")
+        and len(c.levels) <= _MOST_LEVELS
+        and (c in times or not _restates(c, target, is_series))
+    ]
+    if clock and all(c in times or c.kind == "category" for c in useful):
+        return [c for c in useful if c is clock or c not in times]
+    return (
+        [c for c in useful if c.kind != "date"] or [c for c in others if not c.identifier] or others
+    )
+
+
+def _with_enough_rows(target: Column, inputs: list[Column]) -> list[Column]:
+    """Without those whose gaps, added to the gaps of fuller ones, would cost half the rows."""
+    complete, kept = ~np.isnan(target.values), set()
+    for column in sorted(inputs, key=lambda column: column.missing):
+        remaining = complete & ~np.isnan(column.values)
+        if 2 * np.count_nonzero(remaining) >= target.valid:
+            complete = remaining
+            kept.add(column.name)
+    return [column for column in inputs if column.name in kept]
+
+
+def _restates(column: Column, target: Column, is_series: bool) -> bool:
+    """Such as logwage for wage, or a series with its seasons removed."""
+    if column.kind != "number":
+        return False
+    shorter, longer = sorted(("".join(words_of(c.name)) for c in (column, target)), key=len)
+    alike = len(shorter) > 2 and shorter != longer and shorter in longer
+    differing = set(words_of(column.name)) ^ set(words_of(target.name))
+    alike |= bool(differing) and differing <= _TRANSFORMS
+    gap = np.abs(column.values - target.values)
+    is_copy = is_series and not (gap > np.nanstd(target.values) / 4).any()
+    return (alike or is_copy) and rank_correlation(column, target) > _NEARLY_THE_SAME
+
+
+def rank_correlation(first: Column, second: Column) -> float:
+    """The size of Spearman's, which no increasing transform changes."""
+    both = ~(np.isnan(first.values) | np.isnan(second.values))
+    ranks = [np.unique(c.values[both], return_inverse=True)[1] for c in (first, second)]
+    return abs(float(np.corrcoef(ranks[0], ranks[1])[0, 1])) if all(r.any() for r in ranks) else 0.0

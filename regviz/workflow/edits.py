@@ -144,6 +144,8 @@ def _follow_order(before: Settings, after: Settings, changes: dict[str, Any]) ->
         return after
     if data.order is None:
         return after.changed(test_last=0.0)
+    if data.fold_column and "fold_column" not in changes:
+        after = after.changed(fold_column=None, folds=data.folds or DEFAULT_FOLDS)
     if data.test_fraction and not data.split and "test_fraction" not in changes:
         after = after.changed(test_last=data.test_fraction, test_fraction=0.0)
     return after.changed(folds=DEFAULT_FOLDS) if data.folds == "loo" else after

@@ -88,6 +88,7 @@ EXAMPLES = {
         "Weekly CO₂ at Mauna Loa, by C. D. Keeling and T. P. Whorf (2004). Public domain.",
         "co2",
         inputs=("date",),
+        order="date",
         basis="poly",
         degree=2,
         terms=("sin(2*pi*date)", "cos(2*pi*date)"),

@@ -7,7 +7,8 @@ from typing import Any
 from regviz.analysis.workspace import Workspace
 from regviz.data.table import Table
 from regviz.model.settings import DEFAULT_FOLDS, Data, Provenance, Settings
-from regviz.workflow.first_model import first_model, first_target, guess_note
+from regviz.workflow.first_model import first_model, guess_note
+from regviz.workflow.first_target import first_target
 from regviz.workflow.options.types import texts
 from regviz.workflow.request import request
 
@@ -51,10 +52,12 @@ def _with_only_the_target_guessed(
     """Any other guess would change what the user's options mean."""
     taken = set(texts("x", options.get("x", ())))
     taken |= {value for value in options.values() if isinstance(value, str)}
-    data = Data(table, first_target(table, taken), folds=DEFAULT_FOLDS)
-    opened = with_options(Settings(data, provenance=source), options)
-    guess = f"Predicting “{data.target}” is only a first guess. Change it under Data."
-    return opened if "y" in options else replace(opened, guess=guess)
+    bare = Settings(Data(table, target="", folds=DEFAULT_FOLDS), provenance=source)
+    if "y" in options:
+        return with_options(bare, options)
+    target = first_target(table, taken)
+    guess = f"Predicting “{target}” is only a first guess. Change it under Data."
+    return replace(with_options(bare, options | {"y": target}), guess=guess)
 
 
 def read_source(source: Provenance) -> Table:

@@ -7,15 +7,20 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.notes import WarningNote
 from regviz.base.words import listed
-from regviz.data.generators import Generator
+from regviz.data.generators import SPLIT, Generator
+from regviz.data.table import Table
 from regviz.features.bases.catalog import BASES, fields_of
+from regviz.features.conditions import parse_condition
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.rows.derived import formulas_among
-from regviz.model.settings import Rule, Settings
-from regviz.workflow.defaults import default_inputs
+from regviz.model.rows.derived import formulas_among, with_derived
+from regviz.model.rows.refusals import numeric
+from regviz.model.settings import DEFAULT_FOLDS, Rule, Settings
+from regviz.workflow.defaults import default_inputs, split_column
+from regviz.workflow.edits import all_inputs
 from regviz.workflow.options.generator import with_controls
 from regviz.workflow.options.parameters import requested_parameters
 from regviz.workflow.options.types import checked
+from regviz.workflow.unasked import for_default_inputs, time_order
 
 _FIELDS = {
     "y": "target",
@@ -27,6 +32,8 @@ _FIELDS = {
 }
 _BASIS_OPTIONS = {name for basis in BASES.values() for name in basis.fields}
 _PENALTY_OPTIONS = {"lam", "size", "mix", "refit", "unpenalized", "df"}
+_PENALTY_OF = {"size": "subset", "mix": "elastic-net"}
+_BASIS_OF = {"knots": "spline", "width": "rbf", "period": "fourier", "degree": "poly"}
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,11 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
     if options.get("set") is not None:
         base = with_controls(base, options["set"])
     given = as_fields(base, options | {"parameters": None, "start": None, "set": None})
+    for name in ("order", "split"):
+        if given.get(name) == "none" and "none" not in workspace.table(base.data)[0]:
+            given[name] = None
     spoken = {name for name, value in given.items() if name != "df" or value is not None}
-    given = with_rules(given)
+    given = with_rules(_with_one_kind_of_folds(base, given))
     if given.get("penalty", base.penalization.penalty) != base.penalization.penalty:
         # A λ or a size that suited the old penalty means nothing under the new one.
         given = {"lam": None, "size": None} | given
@@ -69,12 +79,17 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
             parameters=requested_parameters(settings.features, named, starts)
         )
     notes = _ignored(settings, spoken)
+    _require_what_is_sized(settings, spoken)
     if settings.data.weights_are and not settings.data.weights:
         raise RegvizError("The kind of the weights was given, but no weights. Name their column.")
     if "curves" in spoken and not settings.data.by:
         raise RegvizError("The kind of curves was given, but no groups. Name their column with by.")
     if "inputs" not in given and ("target" in given or not base.features.inputs):
         settings = _with_default_inputs(settings, workspace, notes)
+    if not base.data.target and not given.keys() & {"split", "test_fraction", "test_last"}:
+        settings = _with_default_split(settings, notes)
+    if "order" not in given and settings.data.folds != "loo":
+        settings = _with_default_order(base, settings, notes)
     knob_name = PENALTIES[settings.penalization.penalty].knob
     if knob_name is None or (
         settings.penalization.df is not None
@@ -109,14 +124,46 @@ def as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
         given["test_last"] = 0.0
     if "lam" in given:
         given["df"] = None
+    given = _implied_penalty(base, given) | given
     if (penalty := PENALTIES.get(given.get("penalty", ""))) and "model" not in given:
         given = penalty.implied(base.features) | given
+    given = _implied_basis(base, given) | given
     basis = BASES.get(given.get("basis", base.features.basis))
     if basis and "spline_degree" in basis.options and "degree" in given:
         given["spline_degree"] = given.pop("degree")
     if isinstance(base.data.source, Generator) and "split_seed" in given:
         given["seed"] = given["split_seed"]
     return given
+
+
+def _implied_penalty(base: Settings, given: dict[str, Any]) -> dict[str, str]:
+    """An option that only one penalty reads asks for that penalty."""
+    if "penalty" in given or base.penalization.penalty != "none":
+        return {}
+    return next(({"penalty": name} for key, name in _PENALTY_OF.items() if key in given), {})
+
+
+def _implied_basis(base: Settings, given: dict[str, Any]) -> dict[str, str]:
+    """Nobody gives a degree and wants a straight line."""
+    features = base.features
+    if given.keys() & {"basis", "model"} or features.model or features.basis != "linear":
+        return {}
+    return next(({"basis": name} for key, name in _BASIS_OF.items() if key in given), {})
+
+
+def _with_one_kind_of_folds(base: Settings, given: dict[str, Any]) -> dict[str, Any]:
+    """Named folds and an order are two ways to make folds. The one that is given wins."""
+    if given.get("order") and given.get("fold_column") and not given.get("test_last"):
+        raise RegvizError(
+            "An order (--order) makes folds that look only forward, and a column of folds "
+            "(--folds) does not. Give one or the other."
+        )
+    if given.get("order") and base.data.fold_column and "fold_column" not in given:
+        return {"fold_column": None, "folds": DEFAULT_FOLDS} | given
+    if given.get("fold_column") and not (base.data.test_last or given.get("test_last")):
+        return {"order": None} | given
+    is_unordered = "order" in given and given["order"] is None
+    return {"test_last": 0.0} | given if is_unordered and base.data.test_last else given
 
 
 def with_rules(given: dict[str, Any]) -> dict[str, Any]:
@@ -166,21 +213,69 @@ def _ignored(settings: Settings, spoken: set[str]) -> list[str]:
     return notes
 
 
+def _require_what_is_sized(settings: Settings, spoken: set[str]) -> None:
+    """Several penalties have a λ, and several bases a count, so neither names one."""
+    choice, features = settings.penalization, settings.features
+    if choice.penalty == "none" and "penalty" not in spoken and spoken & {"lam", "df"}:
+        raise RegvizError(
+            "λ (lambda) or df was given, but no penalty. Add --penalty ridge or lasso."
+        )
+    is_plain = features.basis == "linear" and not features.model
+    if is_plain and "count" in spoken and "basis" not in spoken:
+        raise RegvizError("A count was given, but no basis. Add --basis spline, rbf or fourier.")
+
+
 def _with_default_inputs(settings: Settings, workspace: Workspace, notes: list[str]) -> Settings:
     if settings.features.terms and not settings.features.model:
         return settings.changed(inputs=())
     data = settings.data
     table, _ = workspace.table(data)
-    derived = formulas_among((data.target, data.weighted_by), table)
+    derived = formulas_among((data.target, data.weighted_by, *settings.features.adjust), table)
     taken = {data.weighted_by, data.split, data.fold_column, data.by, *settings.features.adjust}
-    taken |= {name for formula in derived.values() for name in formula.inputs}
-    taken.add(data.target if data.target in derived else table[data.target].name)
-    inputs = default_inputs(table, taken)
+    taken |= {*derived, *(name for formula in derived.values() for name in formula.inputs)}
+    whole = with_derived(table, derived) if derived else table
+    target = numeric(whole[data.target], "the target").name
+    if isinstance(data.source, Generator):
+        inputs = tuple(x for x in table.names if x not in {*taken, target, SPLIT})
+    else:
+        inputs = default_inputs(whole, target, taken)
     if not (inputs or data.by or settings.features.adjust):
         raise RegvizError(
-            f"{table.name} has no other column of numbers, dates or categories to use as an input."
+            f"{table.name} has no other column of numbers, dates or categories that can be taken "
+            "for an input. Name the inputs with --x."
         )
-    used = taken.union(inputs)
+    settings = settings.changed(inputs=inputs)
+    chosen = settings.changed(**for_default_inputs(settings))
+    if chosen.data.by != data.by:
+        notes.append(
+            f"“{chosen.data.by}” makes the groups. For one curve, name the input with --x."
+        )
+    if straight := [x for x in chosen.features.adjust if x not in settings.features.adjust]:
+        notes.append(f"Inputs with few values get a straight line: {listed(straight)}.")
+    used = {*taken, *chosen.features.inputs, target, chosen.data.by, split_column(table)}
     if skipped := [name for name in table.names if name not in used]:
         notes.append(f"Not used as inputs unless you name them: {listed(skipped)}.")
-    return settings.changed(inputs=inputs)
+    return chosen
+
+
+def _with_default_split(settings: Settings, notes: list[str]) -> Settings:
+    data, table = settings.data, settings.data.source
+    if not isinstance(table, Table) or (split := split_column(table)) is None:
+        return settings
+    filtered = parse_condition(data.where, table).inputs if data.where else ()
+    if split in (*all_inputs(settings), *filtered, data.target, data.by, data.fold_column):
+        return settings
+    notes.append(f"“{split}” says which rows are held out. To fit every row, use --split none.")
+    return settings.changed(split=split)
+
+
+def _with_default_order(base: Settings, settings: Settings, notes: list[str]) -> Settings:
+    order = time_order(base, settings)
+    if order == settings.data.order or (order is None and settings.data.test_last):
+        return settings
+    if order:
+        notes.append(
+            f"“{order}” puts the rows in time, so folds look only forward. "
+            "For random folds, use --order none."
+        )
+    return settings.changed(order=order)

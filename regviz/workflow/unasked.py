@@ -1,19 +1,21 @@
-"""What the window chooses by itself after an edit. The user sees each choice, and can change it."""
+"""What follows from a choice unless the user says otherwise. Each can be seen, and taken back."""
 
 import math
+from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
+from regviz.base.errors import RegvizError
 from regviz.data.table import Table
 from regviz.features.bases.catalog import BASES
+from regviz.features.formulas import numeric_names, parse
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings, not_adjusted
-from regviz.workflow.column_purposes import is_named_like_time
-from regviz.workflow.column_traits import ColumnTraits
+from regviz.workflow.column_purposes import is_calendar, is_named_like_time
+from regviz.workflow.column_traits import ColumnTraits, column_traits
 from regviz.workflow.edits import all_inputs, edited, numeric_inputs, with_set_up
 from regviz.workflow.parameter_edits import is_typed_curve
 
-LAST_SHARE = 0.2
-_ROWS_TO_HOLD_OUT = 25
 _FEW_GROUPS = 6
 
 
@@ -24,17 +26,40 @@ def unasked(
     if changes.get("model") and not settings.features.model:
         changes = _for_a_curve(settings, traits) | changes
     changes = with_set_up(settings, changes)
-    if not changes.keys() & {"basis", "inputs", "target", "by", "power"}:
+    if not changes.keys() & {"basis", "inputs", "target", "by", "power", "terms"}:
         return changes
     after = edited(settings, changes)
     chosen = _adjusted(settings, after, traits) | _lambda(settings, after, mean_log)
-    if (by := changes.get("by")) and after.features.curves != "same":
-        # The groups' own terms leave nothing for such an input to explain.
-        kept = tuple(name for name in all_inputs(after) if (by, name) not in traits.nested)
-        chosen |= {"inputs": kept} if 0 < len(kept) < len(all_inputs(after)) else {}
+    if changes.get("by"):
+        chosen |= _without_nested(after, traits)
     if "order" not in changes:
-        chosen |= in_time(settings, after, traits)
+        chosen |= _in_time(settings, after, traits.times)
     return chosen | changes
+
+
+def for_default_inputs(settings: Settings) -> dict[str, Any]:
+    """Return what the window would change if the curve and the groups came after these inputs."""
+    features, table = settings.features, settings.data.source
+    is_plain = not (features.model or settings.data.by or BASES[features.basis].size)
+    if is_plain or not isinstance(table, Table):
+        return {}
+    names = dict.fromkeys([settings.data.by, *all_inputs(settings)])
+    columns = tuple(table[name] for name in names if name and name in table)
+    traits = column_traits(Table(table.name, columns))
+    if features.model:
+        changes = _for_a_curve(settings.changed(adjust=()), traits)
+        return {name: changes[name] for name in ("inputs", "by") if name in changes}
+    changes = _without_nested(settings.changed(adjust=()), traits)
+    after = settings.changed(**changes)
+    return changes | _adjusted(after.changed(basis="linear"), after, traits)
+
+
+def _without_nested(settings: Settings, traits: ColumnTraits) -> dict[str, Any]:
+    """The groups' own terms leave nothing to explain for an input that is fixed in each group."""
+    inputs = all_inputs(settings)
+    kept = tuple(name for name in inputs if (settings.data.by, name) not in traits.nested)
+    is_useful = settings.features.curves != "same" and 0 < len(kept) < len(inputs)
+    return {"inputs": kept} if is_useful else {}
 
 
 def _for_a_curve(settings: Settings, traits: ColumnTraits) -> dict[str, Any]:
@@ -58,19 +83,36 @@ def _for_a_curve(settings: Settings, traits: ColumnTraits) -> dict[str, Any]:
     return changes
 
 
-def in_time(before: Settings, after: Settings, traits: ColumnTraits) -> dict[str, Any]:
-    """A date that becomes an input orders the rows, until it stops being an input."""
-    data, old, new = after.data, numeric_inputs(before), numeric_inputs(after)
+def time_order(before: Settings, after: Settings) -> str | None:
+    """Return the column that puts the rows in order after a change. It reads a few of the rows."""
+    table = after.data.source
+    if not isinstance(table, Table):
+        return after.data.order
+    used = (table[name] for name in _used_numbers(after) if name in table)
+    times = column_traits(Table(table.name, tuple(filter(is_calendar, used)))).times
+    return _in_time(before, after, times).get("order", after.data.order)
+
+
+def _in_time(before: Settings, after: Settings, times: Collection[str]) -> dict[str, str | None]:
+    """A date that the model begins to use orders the rows, until the model stops using it."""
+    data, old, new = after.data, _used_numbers(before), _used_numbers(after)
     if data.order:
         return {"order": None} if data.order in old and data.order not in new else {}
-    date = next((name for name in new if name in traits.times and name not in old), None)
-    if date is None or not isinstance(data.source, Table):
+    date = next((name for name in new if name in times and name not in old), None)
+    return {"order": date} if date and not data.fold_column else {}
+
+
+def _used_numbers(settings: Settings) -> dict[str, None]:
+    """The numeric inputs, with the columns of typed terms and formulas in place of those."""
+    table, features, names = settings.data.source, settings.features, numeric_inputs(settings)
+    if not isinstance(table, Table):
         return {}
-    changes: dict[str, Any] = {"order": date}
-    is_series = len(new) == 1 and data.source.rows >= _ROWS_TO_HOLD_OUT
-    if is_series and not (data.split or data.test_fraction):
-        changes["test_last"] = LAST_SHARE
-    return changes
+    used = dict.fromkeys(name for name in names if name in table)
+    parameters = {parameter.name: math.nan for parameter in features.parameters}
+    for text in (*(name for name in names if name not in table), *features.terms):
+        with suppress(RegvizError):
+            used |= dict.fromkeys(parse(text, numeric_names(table), parameters=parameters).inputs)
+    return used
 
 
 def _adjusted(before: Settings, after: Settings, traits: ColumnTraits) -> dict[str, Any]:

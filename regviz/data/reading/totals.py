@@ -1,4 +1,4 @@
-"""Rows that hold totals or summaries of other rows. The numbers decide, since labels can mislead."""
+"""Rows that hold totals or summaries of other rows. The numbers decide, not the labels alone."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence

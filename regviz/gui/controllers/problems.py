@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
-from regviz.base.errors import RegvizError
+from regviz.base.errors import Question, RegvizError
+from regviz.base.notes import without_flags
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.widgets.notices import Notices
 
@@ -25,7 +26,8 @@ def report_problem(
     message, actions = "There is not enough free memory.", {}
     if isinstance(error, RegvizError):
         message = str(error)
-        if error.remedy and retry:
-            actions = {error.remedy.label: partial(retry, error.remedy.changes)}
+        remedies = error.choices if isinstance(error, Question) else filter(None, [error.remedy])
+        if retry and (actions := {r.label: partial(retry, r.changes) for r in remedies}):
+            message = without_flags(message)
     if not sidebar.show_problem(message, fields, actions):
         notices.tell("problem", message, actions, alarm=True)

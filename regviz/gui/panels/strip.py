@@ -1,7 +1,6 @@
 """The strip under the plots: the errors and the objective, then warnings, notes and progress."""
 
 import html
-import re
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
@@ -14,14 +13,12 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from regviz.base.notes import WarningNote, routine_in, warnings_in
+from regviz.base.notes import WarningNote, routine_in, warnings_in, without_flags
 from regviz.base.words import counted
 from regviz.gui.panels.readings import OpaqueLabel, Readings
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.warning_lines import WarningLines
-
-_FLAGS = re.compile(r" \(--[^()]*\)(?=\.$)")
 
 
 class Strip(QFrame):
@@ -73,7 +70,8 @@ class Strip(QFrame):
 
     def show_notes(self, notes: tuple[str, ...], otherwise: str, dragging: bool) -> None:
         """Warnings take the place of the routine notes, which stay behind the button."""
-        warnings, routine = tuple(map(_without_flags, warnings_in(notes))), routine_in(notes)
+        warnings = tuple(map(_without_flags, warnings_in(notes)))
+        routine = list(map(without_flags, routine_in(notes)))
         self.notes = (*warnings, *routine)
         self.warnings.show_warnings(warnings, held=dragging)
         self.note.set_text("  ".join(routine) or otherwise)
@@ -117,5 +115,5 @@ class Strip(QFrame):
 def _without_flags(note: str) -> str:
     """In the window, the button of a remedy takes the place of the command line's flags."""
     if isinstance(note, WarningNote) and note.remedy:
-        return WarningNote(_FLAGS.sub("", note), note.remedy)
+        return WarningNote(without_flags(note), note.remedy)
     return note

@@ -1,6 +1,8 @@
-"""Why a setting was refused, with a button for the way out if there is one."""
+"""Why a setting was refused, with a button for each way out."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import zip_longest
 from typing import TypeAlias
 
 from PySide6.QtCore import Qt
@@ -10,32 +12,35 @@ from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.properties import configured
 
 Actions: TypeAlias = Mapping[str, Callable[[], object]]
+_MOST_CHOICES = 2
 
 
 class ProblemBox(QFrame):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         configured(self, objectName="alarm", visible=False)
-        self._label, self.button = plain_label(name="problem", wrap=True), QPushButton()
-        self._actions: Actions = {}
+        self._label = plain_label(name="problem", wrap=True)
+        self._actions: list[Callable[[], object]] = []
+        self.buttons = [QPushButton() for _ in range(_MOST_CHOICES)]
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 5, 6, 6)
         column.addWidget(self._label)
-        column.addWidget(self.button, alignment=Qt.AlignmentFlag.AlignLeft)
-        self.button.clicked.connect(self._act)
+        for index, button in enumerate(self.buttons):
+            column.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+            button.clicked.connect(partial(self._act, index))
 
     def text(self) -> str:
         return self._label.text()
 
     def show_message(self, message: str, actions: Actions) -> None:
-        """Only the first of the `actions` is offered."""
         if not (message or self.text()):
             return
-        self._actions = actions
+        self._actions = list(actions.values())
         self._label.setText(message)
-        self.button.setText(next(iter(actions), ""))
-        self.button.setVisible(bool(actions))
+        for button, label in zip_longest(self.buttons, list(actions)[:_MOST_CHOICES]):
+            button.setText(label or "")
+            button.setVisible(bool(label))
         self.setVisible(bool(message))
 
-    def _act(self) -> None:
-        next(iter(self._actions.values()))()
+    def _act(self, index: int) -> None:
+        self._actions[index]()

@@ -74,7 +74,7 @@ def by_hand(roles: Roles, data: Data) -> Iterator[str]:
 
 
 def as_suspect(roles: Roles, table: Table, data: Data, used: Collection[str]) -> list[str]:
-    """Leave out the rows of totals, and those with a code for a missing value in a `used` column."""
+    """Leave out rows of totals, and rows with a code for a missing value in a `used` column."""
     notes: list[str] = []
     for suspicion in (s for s in table.suspicions if s.concerns(used)):
         rows = suspicion.rows_for(table, used)
@@ -91,7 +91,7 @@ def as_suspect(roles: Roles, table: Table, data: Data, used: Collection[str]) ->
         elif suspicion.certain:
             roles[rows] = SUSPECT
             notes.append(
-                f"Left out {count} with {what}. {first}. To fit every row, use --keep-all."
+                f"Left out {count} with {what}. {first}. Such rows can be kept (--keep-all)."
             )
         else:
             text = f"{count} may hold {what}. {first}. If so, leave such rows out of the fit."

@@ -72,7 +72,7 @@ def require_kind_of_weights(column: Column, data: Data, kept: Mask) -> None:
             f"The weights “{column.name}” are whole numbers, so they may count repeated "
             "observations, or be precisions such as 1/σ². Counts give standard errors that are "
             f"about {format_number(math.sqrt(total / rows), 2)} times smaller. Say which they are "
-            "(--weights-are counts, or --weights-are precisions).",
+            "(--weights-are counts or precisions).",
             Remedy(f"Counts: {total:,.0f} observations", {"weights_are": "counts"}),
             Remedy(
                 f"Precisions: {counted(int(rows), 'observation')}", {"weights_are": "precisions"}

@@ -21,7 +21,7 @@ from regviz.features.formulas import Formula
 from regviz.features.indicators import Indicators
 from regviz.features.spec import Span
 from regviz.model.rows import left_out, refusals, splits
-from regviz.model.rows.power import digits_notes, restored, transformed, transformed_name
+from regviz.model.rows.power import BoxCox
 from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, SUSPECT, TEST
 from regviz.model.settings import Data
 
@@ -50,6 +50,7 @@ class Sample:
         # The truth is that of all the generator's rows, and of its own columns.
         self.truth = None if data.where or data.by or data.error_bars or derived else truth
         self.memo, self.power, self._spans = Memo(16), 1.0, dict[str, Span]()
+        self.box_cox = BoxCox()
         self._untransformed: Sample | None = None
         self.notes: list[str] = []
         self.response = refusals.numeric(table[data.target], "the target")
@@ -101,10 +102,9 @@ class Sample:
         sample, response = copy.copy(plain), plain.response
         sample._untransformed, sample.power, sample.truth = plain, power, None
         sample.data, sample.memo = replace(plain.data, power=power), Memo(16)
-        name = transformed_name(response.name, power, plain.derived.get(response.name))
-        sample.target_name = name
-        span = refusals.check_magnitude(sample.span(name))
-        sample.notes = [*plain.notes, *digits_notes(plain.span(response.name), span, power)]
+        sample.box_cox = BoxCox.of(plain.span(response.name), power)
+        sample.target_name = sample.box_cox.name(response.name, plain.derived.get(response.name))
+        refusals.check_magnitude(sample.span(sample.target_name))
         return sample
 
     @property
@@ -119,14 +119,14 @@ class Sample:
 
     @lazy
     def _transformed(self) -> Column:
-        return Column(self.target_name, "number", transformed(self.response.values, self.power))
+        return Column(self.target_name, "number", self.box_cox.transform(self.response.values))
 
     def target_at(self, rows: Ints) -> Floats:
-        return transformed(self.response.values[rows], self.power)
+        return self.box_cox.transform(self.response.values[rows])
 
     def to_response(self, values: Floats) -> Floats:
         """From the units of the fit to those of the target itself. A mean becomes a median."""
-        return restored(values, self.power)
+        return self.box_cox.restore(values)
 
     def require_positive(self, what: str, zero: bool = False) -> None:
         response = self.response
@@ -279,7 +279,7 @@ class Sample:
         """The range of a column over the training rows."""
         if self.power != 1 and name == self.target_name:
             plain = self.untransformed.span(self.response.name)
-            return Span(name, *transformed(np.array([plain.low, plain.high]), self.power).tolist())
+            return Span(name, *self.box_cox.transform(np.array([plain.low, plain.high])).tolist())
         if name not in self._spans:
             values, where = self.table[name].values, self.training
             low = values.min(where=where, initial=np.inf)

@@ -16,6 +16,7 @@ _LISTS = {"x", "terms", "unpenalized", "adjust"}
 _WHOLE = {"degree", "count", "size", "cv", "seed"}
 _NUMBERS = {"lam", "mix", "width", "period", "test_fraction", "test_last", "power", "df"}
 _SWITCHES = {"interactions", "refit", "standardize", "intercept", "raw_inputs", "robust_errors"}
+_SWITCHES |= {"keep_all"}
 _LONGEST_SHOWN = 40
 
 

@@ -14,11 +14,10 @@ from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.settings import Data, Settings
-from regviz.workflow.unasked import LAST_SHARE
 
 # The two kinds of share that can be held out, by their fields.
 _RANDOM, _LAST = ("test_fraction",), ("test_last",)
-_SHARES = {_RANDOM: 0.25, _LAST: LAST_SHARE}
+_SHARES = {_RANDOM: 0.25, _LAST: 0.2}
 
 
 class RowControls:
@@ -80,6 +79,13 @@ class RowControls:
             folded=True,
         )
         add(
+            "keep_all",
+            "",
+            Check("Fit totals and codes too"),
+            "Rows of totals, and codes for a missing value such as −999, are left out of the fit. "
+            "The Table page marks them. Tick this if they are real data.",
+        )
+        add(
             "rows",
             "",
             plain_label(name="muted", wrap=True),
@@ -110,8 +116,11 @@ class RowControls:
         controls["split"].show_value(share or data.split)
         fields = ["order", *share, *(["weights_are"] if data.weights else [])]
         fields += ["robust_errors"] if settings.robust_errors or not data.error_bars else []
+        fields += ["keep_all"] if data.keep_all or (frame and frame.fit.sample.suspect) else []
         for field in fields:
             controls[field].show_value(settings.value(field))
+        if data.weights and not data.weights_are and data == fitted.data:
+            controls["weights_are"].show_value("precisions")
         controls["rows"].setText(_row_counts(frame) if frame else "")
         weights = self._weights.show(data.weights, fitted.data.weights)
         bars = self._error_bars.show(data.error_bars, fitted.data.error_bars)
@@ -150,6 +159,7 @@ def _row_counts(frame: Frame) -> str:
         "held out": sample.test_count,
         "filtered out": sample.filtered,
         "dropped (missing)": sample.dropped,
+        "left out (totals or codes)": sample.suspect,
         "excluded": len(sample.data.excluded),
     }
     parts = [f"{count:,} {fate}" for fate, count in others.items() if count]

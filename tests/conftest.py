@@ -16,6 +16,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    """The tests read regviz's own warnings from the results. `pytest.warns` still sees them."""
+    config.addinivalue_line("filterwarnings", "ignore::regviz.RegvizWarning")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def compiled_lasso():
     """Or the order of the tests would decide which of them meet the plain stand-in."""

@@ -14,6 +14,7 @@ from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import counted, listed
 from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
+from regviz.model.far_rows import far_row_notes
 from regviz.model.fit import NO_DF, FittedModel
 from regviz.model.knots import knot_notes
 from regviz.model.reduced_design import ReducedDesign
@@ -188,6 +189,7 @@ def _on_validation(fit: FittedModel) -> Iterator[str]:
     if isinstance(data.folds, int) and not data.fold_column and 1 < sample.fold_count < data.folds:
         few = "too few rows for" if data.order else "fewer rows than"
         yield f"There are {few} {data.folds} folds, so each row is a fold."
+    yield from far_row_notes(fit.reduced)
     if data.order and data.fold_column:
         yield WarningNote(
             f"The folds are those of “{data.fold_column}”, and they do not follow the order of "

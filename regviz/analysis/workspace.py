@@ -183,7 +183,7 @@ class Workspace:
         if knob and rule and studied == knob:
             choice = self._choose_penalty(settings, rule)
         elif knob and settings.value(knob) is None:
-            choice = self._choose_penalty(settings, "min")
+            choice = self._choose_penalty(settings, choosing.default_rule(settings))
         if rule and studied not in (knob, None):
             of_basis = self._choose_basis(choice.settings, rule)
             choice = _Choice(self._with_df(of_basis.settings, df), choice.rule, of_basis.doubts)
@@ -207,7 +207,7 @@ class Workspace:
 
     def _choose_penalty(self, settings: Settings, rule: Rule) -> _Choice:
         data, by_validation = settings.data, rule not in curves.CRITERIA
-        if by_validation and data.folds is None and not data.fold_column:
+        if (by_validation or data.order) and data.folds is None and not data.fold_column:
             settings = settings.changed(folds=DEFAULT_FOLDS)
         reduced = self.reduced(settings)
         first = self.path(reduced, settings.penalization)

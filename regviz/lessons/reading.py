@@ -15,14 +15,16 @@ from regviz.data.generators import Generator
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import suggest
 from regviz.figures.core.scene import Look
-from regviz.figures.topics import TOPICS, default_plots
+from regviz.figures.topics import TOPICS
 from regviz.lessons.controls import CONTROLS, from_toml
 from regviz.lessons.markup import unwrapped
 from regviz.model.settings import Provenance, Settings
+from regviz.project.format import VERSION
 from regviz.project.lesson import Lesson, Step, StepView
-from regviz.workflow.defaults import opening_settings
+from regviz.project.migration import FORMAT_1_PLOTS, format_1_start, migrate_settings
 from regviz.workflow.edits import edited
 from regviz.workflow.examples import example
+from regviz.workflow.first_model import first_model
 from regviz.workflow.opening import read_source
 from regviz.workflow.options.parameters import requested_parameters
 
@@ -31,7 +33,7 @@ TOML_SUFFIX = ".toml"
 
 _LARGEST_FILE = 1_000_000
 _WORDS = tuple[str, ...]
-_LESSON = {"title": str, "summary": str, "step": list}
+_LESSON = {"format": int, "title": str, "summary": str, "step": list}
 _VIEW = {"page": str, "plots": _WORDS}
 _STEP = _VIEW | {
     **dict.fromkeys(("text", "task", "result", "file", "example"), str),
@@ -69,11 +71,15 @@ class _Reader:
             i for i, line in enumerate(self._lines) if re.match(r"\s*\[\[\s*step\s*\]\]", line)
         ]
         self._from, self._workspace = 0, Workspace(_WithoutSearches())
+        self._format = 1
 
     def lesson(self, document: dict[str, Any]) -> Lesson:
         document = self._values(document, _LESSON)
         if not (document.get("title") and document.get("step")):
             self._fail("title", "a lesson needs a title and at least one [[step]]")
+        self._format = document.get("format", 1)
+        if not 1 <= self._format <= VERSION:
+            self._fail("format", f"this regviz reads formats 1 to {VERSION}. Update it")
         steps: list[Step] = []
         for start, entry in zip(
             [*self._starts, *[0] * len(document["step"])], document["step"], strict=False
@@ -113,9 +119,16 @@ class _Reader:
     def _data(self, entry: dict[str, Any]) -> Settings:
         try:
             if "example" in entry:
-                return example(entry["example"])
-            source = Provenance((self._path.parent / entry["file"]).absolute(), ReadOptions())
-            return replace(opening_settings(read_source(source)), provenance=source)
+                settings = example(entry["example"])
+                return settings.changed(order=None) if self._format == 1 else settings
+            options = ReadOptions(hidden_rows="keep")
+            source = Provenance((self._path.parent / entry["file"]).absolute(), options)
+            table, target = read_source(source), entry.get("set", {}).get("target")
+            if self._format == 1:
+                return replace(format_1_start(replace(table, doubts=())), provenance=source)
+            if not isinstance(target, str):
+                raise RegvizError("a step with a file must set its target")
+            return replace(first_model(table, target), provenance=source)
         except RegvizError as error:
             self._fail("example" if "example" in entry else "file", str(error))
 
@@ -125,9 +138,10 @@ class _Reader:
             self._fail("page", f"page cannot be “{topic}”. {suggest(topic, list(TOPICS))}")
         for name in set(plots).difference(offered := TOPICS[topic].plots):
             self._fail("plots", f"“{name}” is not on that page. {suggest(name, offered)}")
-        # A lesson's text speaks of fixed plots, so they do not follow the reader's edits.
-        usual = default_plots(view.settings) if topic == "explore" else ()
-        return replace(view, topic=topic, plots=plots or usual)
+        features = view.settings.features
+        if self._format == 1 and topic == "explore" and not (features.model or features.parameters):
+            plots = plots or FORMAT_1_PLOTS
+        return replace(view, topic=topic, plots=plots)
 
     def _changed(self, view: StepView, written: dict[str, Any], key: str) -> StepView:
         changes = self._values(written, _SET)
@@ -144,6 +158,8 @@ class _Reader:
                 # As on the command line, but a parameter that is not named is not held either.
                 features = replace(settings.features, parameters=())
                 settings = settings.changed(parameters=requested_parameters(features, named, None))
+            if self._format == 1:
+                settings = migrate_settings(settings)
             view = replace(view, settings=settings, look=replace(view.look, **looks))
             self._check_rows(view)
             view = replace(view, settings=self._workspace.fit(settings, whole=False).settings)

@@ -1,8 +1,10 @@
 """The .regviz file: a zip archive of one JSON document and raw arrays. See docs/projects.md."""
 
 import json
+import os
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
@@ -19,12 +21,13 @@ from regviz.figures.core.scene import Look
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Data, Provenance, RowSet, Settings
 from regviz.project.encoding import Converters, Malformed, UnknownField, decode, encode
-from regviz.project.lesson import Lesson, Step, StepView
+from regviz.project.lesson import Lesson, StepView
 from regviz.project.members import Reader, Writer, entry
+from regviz.project.migration import migrate_settings, migrate_table
 from regviz.project.tables import StoredTable, restore_rows, restore_table, store_rows, store_table
 
 SUFFIX = ".regviz"
-VERSION = 1
+VERSION = 2
 """Raised only when a stored field changes its meaning. A new field with a default does not."""
 
 _FORMAT = "regviz project"
@@ -55,12 +58,16 @@ def is_project(path: Path) -> bool:
 
 
 def save_project(project: Project, path: Path, comment: bytes = b"") -> None:
-    """Whole or not at all. `comment` becomes the archive's own, which loading ignores."""
+    """Whole or not at all.
+
+    An autosave has a `comment`, which becomes the archive's own. It never leaves this computer, so
+    it keeps the full path of its data.
+    """
     writer, tables = Writer(), dict[Table, int]()
     own: Converters = {
         Table: lambda table: tables.setdefault(table, len(tables)),
         RowSet: partial(store_rows, writer=writer),
-        Path: str,
+        Path: str if comment else partial(_relative, folder=path.parent),
     }
     # Encoding the project is what gathers its tables, so it comes first.
     encoded = encode(_detached(project), Project, own)
@@ -89,7 +96,7 @@ def load_project(path: Path) -> Project:
         raise RegvizError(f"Could not read {path}: {cause_of(error)}. {advice}") from error
     try:
         with stream, zipfile.ZipFile(stream) as archive:
-            return _detached(_read(Reader(archive, path.name), path.name))
+            return _detached(_read(Reader(archive, path.name), path))
     except RegvizError:
         # It is a ValueError too, but already says what is wrong.
         raise
@@ -102,8 +109,17 @@ def load_project(path: Path) -> Project:
         ) from error
 
 
-def _read(reader: Reader, name: str) -> Project:
-    document = reader.document(_DOCUMENT)
+def _relative(file: Path, folder: Path) -> str:
+    """The way from the project to its data. Only the name, if the way would spell a full path."""
+    file, folder = file.parent.resolve() / file.name, folder.resolve()
+    common = next((above for above in file.parents if folder.is_relative_to(above)), None)
+    if common is None or common == common.parent or common in Path("~").expanduser().parents:
+        return file.name
+    return Path(os.path.relpath(file, folder)).as_posix()
+
+
+def _read(reader: Reader, path: Path) -> Project:
+    name, document = path.name, reader.document(_DOCUMENT)
     if not isinstance(document, dict) or document.get("format") != _FORMAT:
         raise Malformed("it does not say that it is one")
     if type(version := document.get("version")) is not int or version < 1:
@@ -112,6 +128,8 @@ def _read(reader: Reader, name: str) -> Project:
         raise _too_new(name, f"its format is version {version}, and this one reads {VERSION}")
     stored = decode(document.get("tables"), _TABLES, {}, where="tables")
     tables = [restore_table(table, reader) for table in stored]
+    if version == 1:
+        tables = list(map(migrate_table, tables))
 
     def table_at(index: Any) -> Table:
         if type(index) is not int or not 0 <= index < len(tables):
@@ -123,7 +141,9 @@ def _read(reader: Reader, name: str) -> Project:
     own: Converters = {
         Table: table_at,
         RowSet: lambda name: rows_named(decode(name, str | None, {}, where="a set of rows")),
-        Path: lambda text: Path(decode(text, str, {}, where="a path")),
+        Path: lambda text: Path(
+            os.path.normpath(path.parent.resolve() / decode(text, str, {}, where="a path"))
+        ),
     }
     try:
         project: Project = decode(document.get("project"), Project, own, lenient=(Look,))
@@ -134,7 +154,7 @@ def _read(reader: Reader, name: str) -> Project:
     views = project.lesson.views if project.lesson else []
     for settings in (project.settings, *(view.settings for view in views)):
         _check_model(settings, name)
-    return project
+    return _with_each_model(project, migrate_settings) if version == 1 else project
 
 
 def _check_model(settings: Settings, name: str) -> None:
@@ -161,18 +181,25 @@ def _check(data: Data, name: str) -> None:
 
 def _detached(project: Project) -> Project:
     """With the path of the data's file moved out of the settings. A lesson keeps no path."""
-    settings, lesson = project.settings, project.lesson
+    settings = project.settings
     read_from = settings.provenance if _is_on_disk(settings) else project.read_from
-    if lesson:
-        read_from, lesson = None, replace(lesson, steps=tuple(map(_detached_step, lesson.steps)))
-    return replace(project, settings=_without_paths(settings), read_from=read_from, lesson=lesson)
+    project = replace(project, read_from=None if project.lesson else read_from)
+    return _with_each_model(project, _without_paths)
 
 
-def _detached_step(step: Step) -> Step:
-    def detached(view: StepView) -> StepView:
-        return replace(view, settings=_without_paths(view.settings))
+def _with_each_model(project: Project, change: Callable[[Settings], Settings]) -> Project:
+    """Apply a change to the project's own settings, and to those of every view of its lesson."""
 
-    return replace(step, start=detached(step.start), goal=step.goal and detached(step.goal))
+    def changed(view: StepView) -> StepView:
+        return replace(view, settings=change(view.settings))
+
+    if lesson := project.lesson:
+        steps = (
+            replace(step, start=changed(step.start), goal=step.goal and changed(step.goal))
+            for step in lesson.steps
+        )
+        lesson = replace(lesson, steps=tuple(steps))
+    return replace(project, settings=change(project.settings), lesson=lesson)
 
 
 def _is_on_disk(settings: Settings) -> bool:

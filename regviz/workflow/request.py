@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, get_args
 
+from regviz.analysis.selection.choosing import default_rule
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.notes import WarningNote
@@ -16,7 +17,7 @@ from regviz.model.rows.derived import formulas_among, with_derived
 from regviz.model.rows.refusals import numeric
 from regviz.model.settings import DEFAULT_FOLDS, Rule, Settings
 from regviz.workflow.defaults import default_inputs, split_column
-from regviz.workflow.edits import all_inputs
+from regviz.workflow.edits import all_inputs, curved_inputs
 from regviz.workflow.options.generator import with_controls
 from regviz.workflow.options.parameters import requested_parameters
 from regviz.workflow.options.types import checked
@@ -90,6 +91,10 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
         settings = _with_default_split(settings, notes)
     if "order" not in given and settings.data.folds != "loo":
         settings = _with_default_order(base, settings, notes)
+    if settings.penalization.penalty != base.penalization.penalty:
+        penalty = PENALTIES[settings.penalization.penalty]
+        settings = settings.changed(**penalty.completed(settings, curved_inputs(settings), given))
+    validate = bool(spoken & {"folds", "fold_column"})
     knob_name = PENALTIES[settings.penalization.penalty].knob
     if knob_name is None or (
         settings.penalization.df is not None
@@ -97,8 +102,9 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
     ):
         settings = settings.changed(rule=None)
     elif settings.value(knob_name) is None:
-        settings = settings.changed(rule=settings.rule or "min", against="penalty")
-    return Request(settings, tuple(notes), bool(spoken & {"folds", "fold_column"}))
+        validate |= settings.rule is None and default_rule(settings) != "min"
+        settings = settings.changed(rule=settings.rule or default_rule(settings), against="penalty")
+    return Request(settings, tuple(notes), validate)
 
 
 def as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,121 @@
+"""From format 1 of projects and lessons to format 2, by writing out what format 1 left unsaid.
+
+A stored model stays the same model. Where it was itself wrong, it opens corrected, with a warning.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from regviz.analysis.workspace import Workspace
+from regviz.base.errors import Question, RegvizError
+from regviz.base.words import counted
+from regviz.data.table import Column, Table
+from regviz.model.rows.sample import Sample
+from regviz.model.settings import DEFAULT_FOLDS, Data, Remarks, Settings
+
+FORMAT_1_PLOTS = ("fit", "coefficients", "path", "error")
+"""What a step in TOML showed on the Explore page if it named no plots and had no parameters."""
+
+
+def migrate_table(table: Table) -> Table:
+    """Judge the totals and the codes again, since format 1 only warned of them."""
+    if not table.suspicions:
+        return table
+    from regviz.data.reading.suspicions import find_suspicions
+
+    labelled = [int(row) for s in table.suspicions if not s.codes for row in s.rows]
+    found, earlier = find_suspicions(table.columns, labelled), {s.note for s in table.suspicions}
+    notes = (*(note for note in table.notes if note not in earlier), *(s.note for s in found))
+    return replace(table, notes=notes, suspicions=tuple(found))
+
+
+def migrate_settings(settings: Settings) -> Settings:
+    """Return settings that give the same rows and weights in format 2."""
+    pins = tuple(map(migrate_settings, settings.pins))
+    data, warnings = settings.data, list[str]()
+    has_suspects = isinstance(data.source, Table) and data.source.suspicions
+    if has_suspects or data.weighted_by or data.test_last:
+        # Whatever else is wrong with the settings is refused when they are fitted.
+        with suppress(RegvizError):
+            settings = _with_same_rows(settings, warnings)
+    return replace(settings, pins=pins, remarks=Remarks(tuple(warnings)) if warnings else None)
+
+
+def _with_same_rows(settings: Settings, warnings: list[str]) -> Settings:
+    data, workspace = settings.data, Workspace()
+    kept = settings.changed(keep_all=True, weights_are=data.weights_are or "precisions")
+    kept = kept if data.weights else kept.changed(weights_are=None)
+    try:
+        sample = workspace.sample(kept)
+    except RegvizError as error:
+        # Format 1 took an SD that is 0 but for rounding, and so fitted that row alone.
+        if isinstance(error, Question) or not (error.remedy and "excluded" in error.remedy.changes):
+            raise
+        kept = kept.changed(**error.remedy.changes)
+        sample = workspace.sample(kept)
+        warnings.append(f"The saved model has been corrected by leaving out rows. {error}")
+    if data.weights and not data.weights_are and _are_counts(sample):
+        kept = kept.changed(weights_are="counts")
+        warnings.append(
+            f"The weights “{data.weights}” were saved as counts, because they are whole numbers. "
+            "If they are precisions, such as 1/σ², the standard errors are too small: change "
+            "their kind under Data, or with --weights-are."
+        )
+    warnings += _on_cut(sample)
+    if not (suspect := workspace.sample(kept.changed(keep_all=False)).suspect):
+        return kept.changed(keep_all=False)
+    warnings.append(
+        f"This model was saved with {counted(suspect, 'row')} of totals or missing-value codes, "
+        "and still fits them. To leave them out, clear “Fit totals and codes too” under Data."
+    )
+    return kept
+
+
+def _are_counts(sample: Sample) -> bool:
+    assert sample.weights is not None
+    weights = sample.weights[sample.training]
+    return bool((weights == np.rint(weights)).all() and (weights > 1).any())
+
+
+def _on_cut(sample: Sample) -> Iterator[str]:
+    data, rows = sample.data, sample.train_count + sample.test_count
+    saved = min(max(round(data.test_last * rows), 1), rows - 1)
+    if data.test_last and not data.split and saved != sample.test_count:
+        yield (
+            f"The saved model has been corrected: it held out some rows of one “{data.order}” and "
+            f"trained on the others. It now holds out {sample.test_count:,} rows, not {saved:,}."
+        )
+
+
+def format_1_start(table: Table) -> Settings:
+    """Return the model that a step in TOML began with, if it named a file."""
+    numbers = [c for c in table.columns if c.kind == "number" and c.valid]
+    if not numbers:
+        raise RegvizError(f"{table.name} has no column of numbers to fit.")
+    full = [c for c in numbers if not c.identifier and c.valid > c.missing] or numbers
+    named = [c for c in full if c.name.casefold() in ("y", "target", "response", "outcome")]
+    target = (named or full)[-1].name
+    split = next((c.name for c in table.columns if _was_split(c)), None)
+    others = [
+        c for c in table.columns if c.name not in (target, split) and c.kind != "text" and c.valid
+    ]
+    candidates = (
+        [c for c in others if c.kind != "date" and not c.identifier]
+        or [c for c in others if not c.identifier]
+        or [c for c in others if c.kind != "category"]
+    )
+    inputs = [c for c in candidates if c.valid > c.missing and len(c.levels) <= 50]
+    model: dict[str, Any] = {"inputs": tuple(column.name for column in inputs)}
+    if len(inputs) == 1 and inputs[0].kind != "category":
+        model["basis"] = "poly"
+    return Settings(Data(table, target, split=split, folds=DEFAULT_FOLDS)).changed(**model)
+
+
+def _was_split(column: Column) -> bool:
+    levels = {level.casefold() for level in column.levels} if column.kind == "category" else set()
+    is_flag = levels in ({"t", "f"}, {"true", "false"}) and column.name.casefold() == "train"
+    return is_flag or levels == {"train", "test"}

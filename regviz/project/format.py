@@ -113,7 +113,9 @@ def _relative(file: Path, folder: Path) -> str:
     """The way from the project to its data. Only the name, if the way would spell a full path."""
     file, folder = file.parent.resolve() / file.name, folder.resolve()
     common = next((above for above in file.parents if folder.is_relative_to(above)), None)
-    if common is None or common == common.parent or common in Path("~").expanduser().parents:
+    # Unlike `Path.home`, this does not fail for a user who has none.
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111
+    if common is None or common == common.parent or common in home.parents:
         return file.name
     return Path(os.path.relpath(file, folder)).as_posix()
 

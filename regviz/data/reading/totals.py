@@ -88,7 +88,7 @@ def _adds_up(label: str, rows: Ints, marked: Mask, numbers: Sequence[Column]) ->
                 continue
             filled += np.abs(own) > 0
             sums += _agree(own, _sums_around(column.values, rows, marked))
-            sums += len(rows) > 1 and _agree(np.nansum(own)[None], [rest.sum()])
+            sums += len(rows) > 1 and _agree(np.nansum(own, keepdims=True), [rest.sum()])
             summaries += _agree(own, [find(rest) for find in statistics], _last_digit(own) / 2)
     # A sum is seldom met by chance. A mean is, so it must be met in more of the columns.
     is_met = (4 * sums >= filled) | (2 * (sums + summaries) >= filled)

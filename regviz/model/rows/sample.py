@@ -363,7 +363,7 @@ class Sample:
         weights = None if self.weights is None else self.weights[self.training]
         counts = np.bincount(column.values[self.training].astype(np.intp), weights)
         codes = np.flatnonzero(counts)
-        levels = tuple(column.levels[code] for code in codes)
+        levels = tuple(column.levels[code] for code in codes.tolist())
         is_whole = np.isin(column.values[self.roles == TEST], codes).all()
         shares = () if is_whole else tuple((counts[codes] / counts.sum()).tolist())
         return Indicators(column.name, levels, tuple(codes.tolist()), shares=shares)

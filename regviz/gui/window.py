@@ -87,7 +87,7 @@ class Window(QMainWindow):
         self.projects = Projects(
             self, works, self.opening, self.teaching, jobs, notices, preferences, report
         )
-        self.authoring = Authoring(self.lesson_editor, self.teaching, self.projects, notices)
+        self.authoring = Authoring(self.lesson_editor, self.teaching, self.projects, notices, jobs)
         self.visible_effect = VisibleEffect(document, scheduler, self.pages, notices)
         SidebarController(self.sidebar, document, scheduler, jobs, notices)
         self.table: TableController | None = None

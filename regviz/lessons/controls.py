@@ -18,7 +18,16 @@ from regviz.model.settings import Data, Penalization, RowSet, Settings, row_set
 from regviz.project.encoding import Malformed, decode, stored_fields
 from regviz.project.lesson import StepView
 
-_NOT_CONTROLS = ("data", "features", "penalization", "provenance", "source", "name", "remarks")
+_NOT_CONTROLS = (
+    "data",
+    "features",
+    "penalization",
+    "provenance",
+    "source",
+    "name",
+    "remarks",
+    "withheld",
+)
 CONTROLS: dict[str, Any] = {
     name: hint
     for part in (Generator, Data, Features, Penalization, Settings, Look)

@@ -80,6 +80,8 @@ class Data:
     """The known SD of each row's target. It takes the place of `weights`."""
     keep_all: bool = False
     """Whether totals rows and codes for a missing value are fitted as data."""
+    withheld: RowSet = NO_ROWS
+    """Rows that are empty because no step of a lesson uses them. They count as filtered out."""
 
     @property
     def weighted_by(self) -> str | None:

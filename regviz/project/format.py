@@ -25,6 +25,7 @@ from regviz.project.lesson import Lesson, StepView
 from regviz.project.members import Reader, Writer, entry
 from regviz.project.migration import migrate_settings, migrate_table
 from regviz.project.tables import StoredTable, restore_rows, restore_table, store_rows, store_table
+from regviz.project.trimming import trim
 
 SUFFIX = ".regviz"
 VERSION = 2
@@ -57,17 +58,21 @@ def is_project(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
-def save_project(project: Project, path: Path, comment: bytes = b"") -> None:
-    """Whole or not at all.
+def save_project(project: Project, path: Path, comment: bytes | None = None) -> None:
+    """Whole or not at all. A lesson is saved with only the data that its steps use.
 
     An autosave has a `comment`, which becomes the archive's own. It never leaves this computer, so
-    it keeps the full path of its data.
+    it keeps all the data, and their full path.
     """
+    if project.lesson and comment is None:
+        lesson = trim(project.lesson)
+        first = lesson.steps[0].start
+        project = Project(first.settings, first.look, first.topic, first.plots, lesson=lesson)
     writer, tables = Writer(), dict[Table, int]()
     own: Converters = {
         Table: lambda table: tables.setdefault(table, len(tables)),
         RowSet: partial(store_rows, writer=writer),
-        Path: str if comment else partial(_relative, folder=path.parent),
+        Path: partial(_relative, folder=path.parent) if comment is None else str,
     }
     # Encoding the project is what gathers its tables, so it comes first.
     encoded = encode(_detached(project), Project, own)
@@ -79,7 +84,7 @@ def save_project(project: Project, path: Path, comment: bytes = b"") -> None:
         "tables": encode(tuple(store_table(table, writer) for table in tables), _TABLES, {}),
     }
     with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        archive.comment = comment
+        archive.comment = comment or b""
         archive.writestr(entry(_DOCUMENT, True), json.dumps(document, indent=1, allow_nan=False))
         writer.write(archive)
         checkpoint(1.0)
@@ -174,9 +179,13 @@ def _check(data: Data, name: str) -> None:
     source = data.source
     if not isinstance(source, Table) and source.name not in generators.NAMES:
         raise _too_new(name, f"it draws its data from “{source.name[:40]}”")
-    if data.excluded or data.moved:
+    if data.excluded or data.moved or data.withheld:
         table = source if isinstance(source, Table) else generators.generate(source)[0]
-        named = [*data.excluded.rows[-1:], *(row for row, _ in data.moved)]
+        named = [
+            *data.excluded.rows[-1:],
+            *data.withheld.rows[-1:],
+            *(row for row, _ in data.moved),
+        ]
         if not all(0 <= row < table.rows + len(data.added) for row in named):
             raise Malformed("it excludes or moves a row that is not there")
 

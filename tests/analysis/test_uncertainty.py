@@ -12,7 +12,7 @@ from regviz.analysis.selection.error_map import error_map
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
 from regviz.data.frames import as_table
-from regviz.workflow.defaults import opening_settings
+from regviz.project.migration import format_1_start
 from regviz.workflow.examples import example
 
 
@@ -21,7 +21,7 @@ def test_tests_bands_and_influence_agree_with_statsmodels(weighted):
     rng = np.random.default_rng(0)
     x, w = rng.uniform(1, 4, 25), rng.uniform(0.5, 2, 25) if weighted else np.ones(25)
     y, X = np.sin(x) + rng.normal(0, 0.2, 25), np.vander(x, 4, increasing=True)
-    settings = opening_settings(as_table({"x": x, "w": w, "y": y}))
+    settings = format_1_start(as_table({"x": x, "w": w, "y": y}))
     fit = Workspace().fit(settings.changed(inputs=("x",), basis="poly", weights="w"))
     peer, rows = sm.WLS(y, X, w).fit(), np.arange(25)
     tests = inference.coefficient_tests(fit)

@@ -11,7 +11,7 @@ from regviz.data.frames import as_table
 from regviz.figures.topics import TOPICS
 from regviz.gui import app
 from regviz.model.settings import Data, Settings
-from regviz.workflow.defaults import opening_settings
+from regviz.project.migration import format_1_start
 from regviz.workflow.examples import example
 from tests.benchmarks.stopwatch import Stopwatch
 from tests.gui.driver import LEFT, PLAIN, User
@@ -171,7 +171,7 @@ def ten_million_rows(inputs):
     rng = np.random.default_rng(0)
     columns = {f"x{j}": rng.uniform(0, 1, 10_000_000) for j in range(inputs)}
     y = sum(np.sin(6 * x) for x in columns.values()) + rng.normal(0, 0.3, 10_000_000)
-    settings = opening_settings(as_table(columns | {"y": y}))
+    settings = format_1_start(as_table(columns | {"y": y}))
     return settings.changed(degree=9, penalty="lasso", lam=100.0)
 
 

@@ -16,7 +16,7 @@ from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.summary import caption, summarize
 from regviz.figures.core.theme import LIGHT
 from regviz.model.settings import RowSet
-from regviz.workflow.defaults import opening_settings
+from regviz.project.migration import format_1_start
 from regviz.workflow.examples import EXAMPLES, example
 
 
@@ -106,7 +106,7 @@ def test_every_plot_draws_or_says_why_not(data, penalty, monkeypatch):
     settings = (
         example(data).changed(n=12, p=8, k=2)
         if data in EXAMPLES
-        else opening_settings(as_table(AWKWARD[data]))
+        else format_1_start(as_table(AWKWARD[data]))
     )
     if data == "sparse-recovery":
         settings = settings.changed(inputs=settings.features.inputs[:8])
@@ -184,15 +184,15 @@ def test_a_sweep_says_when_its_larger_subsets_are_unproven(name, unproven):
 def test_words_about_a_model_name_its_period_and_leave_out_quotation_marks():
     data = as_table({"the year": np.arange(9.0), "y": np.arange(9.0) ** 2})
     cycle = {"basis": "fourier", "count": 1, "period": 4.0, "terms": ('"the year"^2',)}
-    fit = scene_of(opening_settings(data).changed(**cycle)).fit
+    fit = scene_of(format_1_start(data).changed(**cycle)).fit
     assert "period 4" in caption(fit) and fit.design.labels[-1] == "the year^2"
-    assert "No terms" in caption(scene_of(opening_settings(data).changed(inputs=())).fit)
+    assert "No terms" in caption(scene_of(format_1_start(data).changed(inputs=())).fit)
 
 
 @pytest.mark.parametrize(("period", "behind"), [(100.0, False), (1.0, True)])
 def test_a_curve_that_would_paint_over_the_data_goes_behind_them(period, behind):
     t = np.linspace(0, 100, 1201)
-    settings = opening_settings(as_table({"t": t, "y": np.sin(2 * np.pi * t / period)}))
+    settings = format_1_start(as_table({"t": t, "y": np.sin(2 * np.pi * t / period)}))
     figure = describe("fit", scene_of(settings.changed(basis="fourier", count=1, period=period)))
     labels = [mark.label for mark in figure.marks]
     assert (labels.index("fit") < labels.index("data")) == behind

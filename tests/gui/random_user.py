@@ -131,8 +131,8 @@ class RandomUser(User):
 
     def _columns(self):
         data = self.window.sidebar.data
-        if data.problem.button.isVisible():
-            data.problem.button.click()
+        if data.problem.buttons[0].isVisible():
+            data.problem.buttons[0].click()
         elif not data.controls["inputs"].isVisible():
             self.window.opening.open_path(self.files[0])
         elif self.random.random() < 0.3:

@@ -62,6 +62,7 @@ class Sample:
         self.condition = parse_condition(data.where, table) if data.where else None
         self.roles: splits.Roles = np.zeros(table.rows, np.int16)
         self.notes += left_out.by_filter(self.roles, self.condition)
+        self.roles[data.withheld.rows] = FILTERED
         self.filtered = int(np.count_nonzero(self.roles == FILTERED))
         self.weights = None
         self._leave_out()

@@ -2,13 +2,13 @@ import numpy as np
 from PySide6.QtCore import QPoint
 
 from regviz.data.frames import as_table
-from regviz.workflow.defaults import opening_settings
+from regviz.project.migration import format_1_start
 
 
 def test_the_lists_draw_only_the_columns_in_sight(launch):
     rng = np.random.default_rng(0)
     columns = {f"c{j}": rng.normal(size=20) for j in range(300)}
-    user = launch(opening_settings(as_table(columns)).changed(inputs=("c0",)))
+    user = launch(format_1_start(as_table(columns)).changed(inputs=("c0",)))
     thumbnails = user.window.sidebar.data.columns.thumbnails
     assert not thumbnails["inputs"].shown
 

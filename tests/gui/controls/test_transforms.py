@@ -40,7 +40,7 @@ def test_one_click_leaves_out_the_rows_that_the_log_cannot_take(user, columns, w
     user.click(power_controls(user).stops[0.0])
     problem = user.section("power").problem
     assert "in row 5" in problem.text() and user.fit.sample.power == 1
-    user.click(problem.button)
+    user.click(problem.buttons[0])
     assert (user.fit.sample.power, user.fit.sample.train_count) == (0, 88)
     assert user.section("where").controls["where"].isVisible() and not problem.isVisible()
     user.menu("Undo")

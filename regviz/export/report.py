@@ -162,6 +162,7 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
     if fit.sample.power != 1:
         yield "power of the target", f"{fit.sample.power!r}, which gives {fit.sample.target_name}"
     yield "filter", data.where or ""
+    yield "totals rows and missing-value codes", "fitted as data" if data.keep_all else ""
     curve = [x for x in fit.settings.features.inputs if x not in (*features.adjust, data.by)]
     yield "inputs", ", ".join(curve if features.model else features.inputs)
     yield "adjusted for", ", ".join(features.adjust)

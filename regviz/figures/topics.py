@@ -122,11 +122,6 @@ def _explored(settings: Settings, on_power: bool = False, positive: bool = True)
     return "fit", "coefficients", "path" if penalty.knob else "table", "residuals"
 
 
-def default_plots(settings: Settings) -> tuple[str, ...]:
-    """Return the plots of the Explore page."""
-    return usual_plots("explore", settings)
-
-
 def _checking_plots(settings: Settings) -> tuple[str, ...]:
     """Those that check the power and the order of the rows, if the model has them."""
     data = settings.data

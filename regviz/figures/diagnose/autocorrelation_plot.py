@@ -67,7 +67,11 @@ def autocorrelation_figure(scene: Scene) -> Figure:
             describe=lambda i: f"lag {i + 1}\ncorrelation {format_number(values[i])}",
         ),
     )
-    remark = f"in the order of {shorten(found.column or 'the file')}"
+    order = "the file" if found.column is None else "the dates"
+    # A column that the model does not use is not named.
+    remark = (
+        f"in the order of {shorten(found.column) if found.column in fit.sample.read else order}"
+    )
     if found.durbin_watson is not None:
         remark += f"; Durbin–Watson {format_number(found.durbin_watson)}"
     return Figure(_TITLE, x, y, marks, remark)

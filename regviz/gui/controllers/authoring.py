@@ -25,7 +25,7 @@ class Authoring:
         teaching: Teaching,
         projects: Projects,
         notices: Notices,
-        jobs: LatestJobs | None = None,
+        jobs: LatestJobs,
     ) -> None:
         self._editor, self._teaching, self._notices = editor, teaching, notices
         self._works, self._jobs = projects.works, jobs
@@ -158,6 +158,6 @@ class Authoring:
         if views != self._described:
             self._described = views
             self._editor.show_contents("")
-            if draft and self._jobs:
+            if draft:
                 describe = partial(describe_contents, draft.lesson)
                 self._jobs.run("lesson contents", "", describe, self._editor.show_contents)

@@ -19,7 +19,7 @@ from regviz.model.fit import NO_DF, FittedModel
 from regviz.model.knots import knot_notes
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.sample import TEST, Sample
-from regviz.model.settings import DEFAULT_FOLDS
+from regviz.model.settings import DEFAULT_FOLDS, Remarks
 
 # Rounding is worth a note from this share of the target's spread; the true blur can be far more.
 _BLURRED = 1e-5
@@ -38,7 +38,9 @@ def fit_notes(fit: FittedModel, on_residuals: Iterable[str] | None = None) -> li
     sample = fit.sample
     if not sample.train_count:
         return []
+    remarks = fit.settings.remarks or Remarks()
     return [
+        *map(WarningNote, remarks.warnings),
         *sample.memo(_on_rows, lambda: list(_on_rows(sample))),
         *fit.reduced.memo(_on_levels, lambda: list(_on_levels(fit.reduced))),
         *fit.reduced.memo(knot_notes, lambda: list(knot_notes(sample, fit.reduced.features))),
@@ -49,7 +51,7 @@ def fit_notes(fit: FittedModel, on_residuals: Iterable[str] | None = None) -> li
         *_on_answer(fit),
         *(assumption_notes(fit) if on_residuals is None else on_residuals),
         *_on_validation(fit),
-        *(fit.settings.remarks.sentences if fit.settings.remarks else ()),
+        *remarks.notes,
     ]
 
 

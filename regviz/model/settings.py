@@ -7,7 +7,6 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from regviz.base.arrays import Ints
-from regviz.base.notes import WarningNote
 from regviz.data.generators import Generator
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.table import Table
@@ -122,10 +121,6 @@ class Remarks:
 
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-
-    @property
-    def sentences(self) -> list[str]:
-        return [*map(WarningNote, self.warnings), *self.notes]
 
 
 @dataclass(frozen=True)

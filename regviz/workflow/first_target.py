@@ -7,7 +7,7 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
-from regviz.workflow.column_purposes import Purpose, purposes, words_of
+from regviz.workflow.column_purposes import Purpose, distinct, purposes, words_of
 from regviz.workflow.defaults import mostly_filled, rank_correlation, typical_rows, varies
 
 _TARGET_NAMES = ("y", "target", "response", "outcome")
@@ -16,11 +16,12 @@ _TARGET_NAMES = ("y", "target", "response", "outcome")
 _OUTCOMES = (
     {"target", "response", "outcome"},
     {"sales", "demand", "revenue", "profit", "yield", "salary", "wage", "earnings", "charges"}
-    | {"tip", "mpg", "strength", "quality", "mortality", "expenditure", "absorbance"},
+    | {"tip", "mpg", "strength", "quality", "deaths", "expenditure", "absorbance"},
     {"price", "cost", "rent", "fare"},
 )
 _PURPOSES: tuple[Purpose, ...] = ("measurement", "level", "family", "time", "uncertainty", "label")
 _MOST_COMPARED = 50
+_PARTLY_EXPLAINED = 0.25
 
 
 @np.errstate(all="ignore")
@@ -33,6 +34,8 @@ def first_target(table: Table, taken: Collection[str] = ()) -> str:
     numbers = [c for c in numbers if c.name not in taken] or numbers
     numbers = [c for c in numbers if mostly_filled(c) and varies(c)] or numbers
     purpose = purposes(sample)
+    if _is_a_duration(numbers[-1]):
+        purpose[numbers[-1].name] = "measurement"
     return (_by_name(numbers, purpose) or _by_place(numbers, purpose)).name
 
 
@@ -67,11 +70,23 @@ def _by_place(numbers: Sequence[Column], purpose: dict[str, Purpose]) -> Column:
 
         return max(first, last, key=closeness)
     explained = _explained_shares([c for c in numbers if purpose[c.name] != "label"])
-    shares = [explained.get(column.name, 0.0) for column in likely]
-    if not explained or max(shares) < 0.3 or shares[-1] >= max(shares) / 2:
+    shares = [0.0 if _is_in_runs(c) else explained.get(c.name, 0.0) for c in likely]
+    if not explained or max(shares) < _PARTLY_EXPLAINED or shares[-1] >= max(shares) / 2:
         return last
     # Little explains the last column, so nobody would predict it.
-    return first if shares[0] >= 0.75 * max(shares) else likely[int(np.argmax(shares))]
+    return first if shares[0] >= _PARTLY_EXPLAINED else likely[int(np.argmax(shares))]
+
+
+def _is_in_runs(column: Column) -> bool:
+    """Return whether most rows repeat the row before, as the weight of a subject does."""
+    return bool(2 * np.count_nonzero(np.diff(column.values) == 0) > len(column.values))
+
+
+def _is_a_duration(column: Column) -> bool:
+    """A column named “time” is a result, and no clock, if it neither repeats nor runs in order."""
+    steps = np.diff(column.values[~np.isnan(column.values)])
+    is_mixed = min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) > len(steps) / 4
+    return words_of(column.name) == ["time"] and is_mixed and distinct(column) > 0.9 * column.valid
 
 
 def _explained_shares(columns: Sequence[Column]) -> dict[str, float]:

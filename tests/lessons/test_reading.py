@@ -56,7 +56,7 @@ def test_every_field_is_a_control_with_a_name_of_its_own():
     names = [
         f.name for part in (Generator, Data, Features, Penalization, Look) for f in fields(part)
     ]
-    assert set(names) - set(CONTROLS) == {"name", "source"}
+    assert set(names) - set(CONTROLS) == {"name", "source", "withheld"}
     assert len(set(names)) == len(names)
 
 
@@ -125,7 +125,7 @@ def test_a_saved_lesson_with_a_bad_step_is_refused(tmp_path):
     settings, lesson = step.start.settings, read_lesson(tmp_path / "l.toml")
     future = replace(step, goal=replace(step.start, settings=settings.changed(penalty="scad")))
     for steps, words in (((), "damaged.*no steps"), ((future,), "newer regviz.*scad")):
-        save_project(Project(settings, lesson=replace(lesson, steps=steps)), path)
+        save_project(Project(settings, lesson=replace(lesson, steps=steps)), path, b"untrimmed")
         with pytest.raises(RegvizError, match=words):
             load_project(path)
 

@@ -1,6 +1,7 @@
 """Typed terms such as `a*log(b)`, as blocks of a design."""
 
-from collections.abc import Callable, Collection, Mapping
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +31,9 @@ READY_MADE = {
     "cos x": "cos({})",
 }
 
+# Powers up to this one overflow only for values that no data have.
+_MILD_POWER = 10
+_LOG_OF_LARGEST = 700
 _FUNCTION_NAMES = {function: name for name, function in reversed(FUNCTIONS.items())}
 
 
@@ -52,14 +56,21 @@ class Formula(Block):
 
     @property
     def divisors(self) -> list["Formula"]:
-        found, starts = [], list[int]()
+        return [self._part(where) for where in self._right_operands(np.divide)]
+
+    def _right_operands(self, operator: np.ufunc) -> Iterator[range]:
+        """Yield the positions of the steps on the right of each use of an operator."""
+        starts = list[int]()
         for end, step in enumerate(self.steps):
             if not isinstance(step, np.ufunc):
                 starts.append(end)
             elif step.nin == 2:
-                right = Formula("", self.steps[starts.pop() : end])
-                found += [right] * (step is np.divide)
-        return found
+                start = starts.pop()
+                if step is operator:
+                    yield range(start, end)
+
+    def _part(self, where: range) -> "Formula":
+        return Formula("", self.steps[where.start : where.stop])
 
     def inputs_of(self, index: int) -> tuple[str, ...]:
         return self.inputs
@@ -82,7 +93,11 @@ class Formula(Block):
             np.positive: lambda part: part,
         }
         stack: list[Expression] = []
-        for step in self.steps:
+        caps = self._caps()
+        for position, step in enumerate(self.steps):
+            if position in caps:
+                argument = -2 if step is np.power else -1
+                stack[argument] = to.capped(stack[argument], *caps[position])
             if isinstance(step, str):
                 stack.append(to.column(step))
             elif isinstance(step, Symbol):
@@ -93,7 +108,31 @@ class Formula(Block):
                 stack[-step.nin :] = [operators[step](*stack[-step.nin :])]
             else:
                 stack[-1] = to.call(_FUNCTION_NAMES[step], stack[-1])
-        return stack[0]
+        if (limit := self._limit_at_zero()) is None:
+            return stack[0]
+        return to.with_value_at_zero(stack[0], to.column(self.inputs[0]), limit)
+
+    def _caps(self) -> dict[int, tuple[float, bool]]:
+        """Return the limit on the argument of each step that could overflow inside a divisor."""
+        exponents = {where.stop: self._part(where) for where in self._right_operands(np.power)}
+        caps = {}
+        for position in (k for where in self._right_operands(np.divide) for k in where):
+            if self.steps[position] is np.exp:
+                caps[position] = float(_LOG_OF_LARGEST), True
+            elif position in exponents and not exponents[position].inputs:
+                power = float(exponents[position].evaluate({})[0, 0])
+                if abs(power) > _MILD_POWER and not power.is_integer():
+                    caps[position] = math.exp(_LOG_OF_LARGEST / power), power > 0
+        return caps
+
+    def _limit_at_zero(self) -> float | None:
+        """Return the value at x = 0 if it is reached through infinity, as in 1/(1 + c/x)."""
+        if len(self.inputs) != 1:
+            return None
+        zero = {self.inputs[0]: np.zeros(1)}
+        value = float(self.evaluate(zero)[0, 0])
+        divides_by_zero = any(part.evaluate(zero)[0, 0] == 0 for part in self.divisors)
+        return value if math.isfinite(value) and divides_by_zero else None
 
 
 def numeric_names(table: Table) -> dict[str, None]:

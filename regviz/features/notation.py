@@ -97,6 +97,14 @@ class Notation(ABC):
         """`function` is named as in a typed term."""
         return Expression(function + self.bracketed(argument.text))
 
+    def capped(self, part: Expression, limit: float, is_upper: bool = True) -> Expression:
+        """Keep a part from passing a limit, if an overflow is an error in this notation."""
+        return part
+
+    def with_value_at_zero(self, term: Expression, x: Expression, value: float) -> Expression:
+        """Give a term its limit at x = 0, if a division by 0 is an error in this notation."""
+        return term
+
     def whole_power(self, base: Expression, exponent: int) -> Expression:
         return base if exponent == 1 else self.power(base, self.number(exponent))
 

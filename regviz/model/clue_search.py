@@ -78,7 +78,7 @@ class ClueSearch:
         return np.column_stack([size.draw(self._source, count, True) for size in self._sizes])
 
     def _sorted_groups(self, name: str) -> list[Ints]:
-        """Return the rows of the largest groups in the order of an input. Their signs may differ."""
+        """Return the rows of the largest groups, whose signs may differ, in the order of x."""
         order = np.argsort(self._columns[name], kind="stable")
         if not any(place.code is not None for place in self._parametric.places):
             return [order]

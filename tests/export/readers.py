@@ -35,6 +35,7 @@ _SHEET_NAMES = {name.upper(): function for name, function in FUNCTIONS.items()}
 _SHEET_NAMES |= {"INT": np.floor, "ACOSH": np.arccosh, "LOG": lambda x, b: np.log(x) / np.log(b)}
 _SHEET_NAMES |= {"IF": lambda test, a, b: a if test else b, "EXACT": operator.eq, "CHAR": chr}
 _SHEET_NAMES |= {"PI": lambda: np.pi, "NA": lambda: np.nan, "N": lambda text: 0}
+_SHEET_NAMES |= {"MIN": min, "MAX": max, "COUNTBLANK": lambda *cells: 0}
 
 
 def _value(node, known):
@@ -131,6 +132,8 @@ def read_spreadsheet(formula, fit):
         re.sub(r"\d+\.\d+(E[-+]\d+)?", lambda n: f"{float(n[0]):.15g}", code)
         .replace("^", "**")
         .replace("&", "+")
+        .replace(":", ",")
+        .replace("=0,", "==0,")
         for code in parts[::2]
     ]
     tree = _parsed("".join(parts))

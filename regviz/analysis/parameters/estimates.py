@@ -2,18 +2,23 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from regviz.analysis.diagnostics.inference import t_quantile, why_not_classical
 from regviz.base.arrays import Floats
+from regviz.data.dates import SECONDS_PER_DAY, SECONDS_PER_YEAR, date_text
 from regviz.data.formula_parser import Parser
 from regviz.features.formulas import Formula, unknown_names
 from regviz.features.parameters.derivatives import derivatives
-from regviz.features.parameters.ready_made import MODELS, Quantity
+from regviz.features.parameters.origins import Rebased
+from regviz.features.parameters.ready_made import MODELS, Quantity, ReadyMade, with_x
 from regviz.model.fit import FittedModel
+
+# Over fewer years than this, a length of time is also given in days.
+_FEW_YEARS = 5
 
 
 class Estimate(NamedTuple):
@@ -62,13 +67,36 @@ def quantities(fit: FittedModel) -> list[Estimate]:
         return []
     model, found = MODELS[name], list[Estimate]()
     curves = dict(_curves(fit, len(model.terms)))
-    for quantity in model.quantities:
+    for quantity in _quantities_of(fit, model):
         each = [_quantity(fit, quantity, symbols) for symbols in curves.values()]
         if len(set(each)) == 1:
             found += filter(None, each[:1])
         else:
             found += [own._replace(group=g) for g, own in zip(curves, each, strict=True) if own]
     return found
+
+
+def is_on_dates(fit: FittedModel) -> bool:
+    """Return whether the fit is a ready-made curve whose input holds dates."""
+    if fit.reduced.features.model is None:
+        return False
+    return fit.sample.table[fit.design.blocks[0].inputs_of(0)[0]].kind == "date"
+
+
+def _quantities_of(fit: FittedModel, model: ReadyMade) -> Iterator[Quantity]:
+    """Yield the curve's quantities, suited to an input that holds dates or is far from 0."""
+    term, on_dates = fit.design.blocks[0], is_on_dates(fit)
+    span = fit.sample.span(term.inputs_of(0)[0])
+    for quantity in model.quantities:
+        if quantity.kind == "value" and isinstance(term, Rebased):
+            x = span.low if on_dates else term.origin
+            height = with_x(model.terms[0], f"({float(term.operation(x, term.origin))!r})")
+            yield Quantity(f"value at {date_text(x) if on_dates else f'{x:.15g}'}", f"a+b*{height}")
+        else:
+            yield quantity
+        if quantity.kind == "length" and on_dates and span.length < _FEW_YEARS:
+            days = f"{SECONDS_PER_YEAR / SECONDS_PER_DAY}*({quantity.formula})"
+            yield quantity._replace(name=f"{quantity.name} in days", formula=days)
 
 
 def _curves(fit: FittedModel, terms: int) -> Iterator[tuple[str | None, dict[str, Floats]]]:
@@ -95,7 +123,7 @@ def _curves(fit: FittedModel, terms: int) -> Iterator[tuple[str | None, dict[str
         yield level, own
 
 
-@cache
+@lru_cache
 def _parsed(text: str) -> Formula:
     names = dict.fromkeys(unknown_names(text, ()), math.nan)
     return Formula(text, Parser(text, (), "quantity", names).parse())

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regviz.analysis.parameters.estimates import parameter_estimates
+from regviz.analysis.parameters.estimates import is_on_dates, parameter_estimates
 from regviz.base.notes import WarningNote
 from regviz.base.words import format_number, listed
 from regviz.data.formula_parser import quote
 from regviz.features.formulas import Formula
+from regviz.features.parameters.origins import Rebased
 from regviz.features.parameters.parametric import Parametric
 from regviz.model.fit import FittedModel
 from regviz.model.parameters import projection, scales_of, searched_rows, values_of
@@ -28,6 +29,7 @@ def parameter_notes(fit: FittedModel) -> Iterator[str]:
             "intervals come from a linear approximation."
         )
         yield from fit.reduced.memo(parameter_notes, lambda: list(_on_optimum(fit)))
+    yield from _on_origins(fit)
     if held:
         yield f"Held, and so taken as known exactly: {listed(held)}."
     if moved and fit.penalty.knob:
@@ -37,6 +39,17 @@ def parameter_notes(fit: FittedModel) -> Iterator[str]:
             f"Set by hand and not fitted: {listed(moved)}. Errors and intervals take such a "
             "parameter as known exactly. Best fits it again."
         )
+
+
+def _on_origins(fit: FittedModel) -> Iterator[str]:
+    for term in fit.design.blocks:
+        if isinstance(term, Rebased):
+            yield (
+                f"“{term.typed.text}” is fitted as “{term.text}”. The curve is the same, and the "
+                "coefficient stays at the size of the data."
+            )
+    if is_on_dates(fit):
+        yield "Dates are counted in years, so rates are per year and lengths of time are in years."
 
 
 def _on_optimum(fit: FittedModel) -> Iterator[str]:
@@ -94,6 +107,8 @@ def _on_shape(fit: FittedModel) -> Iterator[str]:
 def _nearly_out_of_range(fit: FittedModel) -> Formula | None:
     columns = fit.sample.values(searched_rows(fit.sample))
     for formula in Parametric.of(fit.design, fit.fitted_parameters).formulas:
+        if isinstance(formula, Rebased) or not fit.sample.span(formula.inputs[0]).low:
+            continue
         if not 1e6 * SMALLEST_TERM < np.abs(formula.evaluate(columns)).max() < LARGEST_TERM / 1e6:
             return formula
     return None
@@ -108,7 +123,7 @@ def _running_away(fit: FittedModel) -> list[str]:
     away = point - origins
     if not (far := np.flatnonzero(np.abs(away) > _FAR * np.array(sizes))).size:
         return []
-    problem = projection(reduced, names, searched_rows(fit.sample), fit.sample.weights)
+    problem = projection(reduced, names, np.flatnonzero(fit.sample.training), fit.sample.weights)
     here, *further = problem.rss(np.vstack([point, point + np.diag(away)[far]]))
     limit = here * (1 + 1e-4) + 1e-12 * problem.total
     return [names[j] for j, rss in zip(far, further, strict=True) if rss <= limit]

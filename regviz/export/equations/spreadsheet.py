@@ -17,7 +17,6 @@ from regviz.export.equations.styles import Text
 from regviz.export.markup import one_line
 from regviz.features.indicators import Indicators
 from regviz.features.notation import Binding, Expression
-from regviz.model.rows.power import restoring
 from regviz.model.rows.sample import Sample
 
 # Excel's limits.
@@ -51,6 +50,12 @@ class Spreadsheet(Text):
             return Expression(f"LOG({argument.text},2)")
         return super().call({"log": "ln", "floor": "int"}.get(function, function).upper(), argument)
 
+    def capped(self, part: Expression, limit: float, is_upper: bool = True) -> Expression:
+        return Expression(f"{'MIN' if is_upper else 'MAX'}({part.text},{self.number(limit).text})")
+
+    def with_value_at_zero(self, term: Expression, x: Expression, value: float) -> Expression:
+        return Expression(f"IF({x.text}=0,{self.number(value).text},{term.text})")
+
     def own_column(self, name: str) -> Expression:
         cell = Expression(self.cells[name])
         if scale := self._scale(name):
@@ -81,12 +86,15 @@ class Spreadsheet(Text):
 
     def finished(self, summands: Sequence[str]) -> str:
         total = Expression("".join(summands), Binding.SUM)
-        formula = "=" + restoring(self, total, self.sample.power).text
+        formula = "=" + self.sample.box_cox.write_restore(self, total).text
         for name, described in self.sample.inputs.items():
             if isinstance(described, Indicators) and name != self.pooled:
                 # Or else a mistyped level would pass for the reference.
                 known = "+".join(self._matches(name, level) for level in described.levels)
                 formula += f"+IF({known},0,NA())"
+        if cells := list(self.cells.values()):
+            # A spreadsheet takes an empty cell for 0.
+            formula += f"+IF(COUNTBLANK({cells[0]}:{cells[-1]}),NA(),0)"
         if self.sample.target.kind == "date":
             formula = f"=({formula[1:]}-{EPOCH_YEAR})*{DAYS_PER_YEAR}+{EPOCH_SERIAL}"
         elif result := self._scale(self.sample.response.name):

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from regviz.features.notation import Expression
 from regviz.features.script_notation import ScriptNotation
 from regviz.model.fit import FittedModel
-from regviz.model.rows.power import transforming
 
 WIDTH = 96
 
@@ -98,7 +97,7 @@ def values_of(fit: FittedModel, name: str, language: Language) -> Expression:
 
 def target_of(fit: FittedModel, language: Language) -> Expression:
     sample = fit.sample
-    return transforming(language, values_of(fit, sample.response.name, language), sample.power)
+    return sample.box_cox.write_transform(language, values_of(fit, sample.response.name, language))
 
 
 def design_lines(fit: FittedModel, language: Language) -> Iterator[str]:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from regviz.export.scripts.design import Language, design_lines, target_of, values_of
 from regviz.export.scripts.facts import AGREES, DATA_FILE, DIFFERS, Facts, training_columns
-from regviz.export.scripts.nonlinear import with_curve_fit
+from regviz.export.scripts.nonlinear import fit_in_python
 from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
-from regviz.model.rows.power import restoring
 
 _IMPORTS = {
     "splines": "from scipy.interpolate import BSpline",
@@ -139,7 +138,7 @@ def _fit(facts: Facts, to: _Python) -> Iterator[str]:
     elif data.weights:
         yield f"w = {values_of(facts.fit, data.weights, _Training()).text}"
     if to.fitted:
-        yield from with_curve_fit(facts.fit, to)
+        yield from fit_in_python(facts.fit, to)
         return
     yield "X = design(data)"
     mean = "np.average({}, axis=0, weights=w)" if data.weighted_by else "np.mean({}, axis=0)"
@@ -190,7 +189,7 @@ def _run(facts: Facts, to: _Python) -> Iterator[str]:
     fitted = "predict" if facts.power == 1 else "transformed"
     yield f"coefficients, {fitted} = fit(data)"
     if facts.power != 1:
-        back = restoring(to, Expression("transformed(new)"), facts.power)
+        back = facts.fit.sample.box_cox.write_restore(to, Expression("transformed(new)"))
         yield f"\n\ndef predict(new):\n    return {back.text}\n\n"
     yield to.listed("names = [", map(to.string, facts.fit.design.names), "]")
     yield f'print("Coefficients of the{" standardised" * facts.standardize} terms:")'

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from regviz.export.scripts.design import Language, design_lines, target_of, values_of
 from regviz.export.scripts.facts import AGREES, DATA_FILE, DIFFERS, Facts, training_columns
-from regviz.export.scripts.nonlinear import with_nls
+from regviz.export.scripts.nonlinear import fit_in_r
 from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
-from regviz.model.rows.power import restoring
 
 _RECURRENCE = """{} <- function(degree, u) {{
   p <- list(u^0, u)
@@ -156,7 +155,7 @@ def _fit(facts: Facts, to: _R) -> Iterator[str]:
     elif weights := facts.fit.settings.data.weights:
         yield f"w <- {values_of(facts.fit, weights, to).text}"
     if to.fitted:
-        yield from with_nls(facts.fit, to)
+        yield from fit_in_r(facts.fit, to)
         yield from _result(facts, to, "drop(terms(new, p) %*% linear)")
     else:
         yield from _linear_fit(facts, to)
@@ -196,7 +195,7 @@ def _result(facts: Facts, to: _R, prediction: str) -> Iterator[str]:
     if facts.power == 1:
         yield f"predict <- {fitted}\nlist(coefficients = b, predict = predict)"
         return
-    back = restoring(to, Expression("transformed(new)"), facts.power)
+    back = facts.fit.sample.box_cox.write_restore(to, Expression("transformed(new)"))
     yield f"transformed <- {fitted}\npredict <- function(new) {back.text}"
     yield "list(coefficients = b, transformed = transformed, predict = predict)"
 

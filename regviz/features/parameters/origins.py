@@ -28,6 +28,13 @@ class Rebased(Formula):
 
     typed: Formula
     origin: float
+    operation: np.ufunc
+    """Subtraction or division, which measures the input."""
+
+    @property
+    def measure(self) -> str:
+        """Such as x-1990 or x/2020."""
+        return "x" + _written(self.operation, self.origin)
 
 
 class _Use(NamedTuple):
@@ -136,10 +143,13 @@ def _rewrite(formula: Formula, origins: dict[_Use, float]) -> Formula:
     positions = [k for k, step in enumerate(steps) if isinstance(step, str)]
     for use, origin in reversed(origins.items()):
         token = tokens[positions.index(use.position)]
-        operation = np.add if origin < 0 else use.operation
-        sign, number = {np.add: "+", np.subtract: "-", np.divide: "/"}[operation], abs(origin)
-        written = f"({token.group()}{sign}{repr(number).removesuffix('.0')})"
+        written = f"({token.group()}{_written(use.operation, origin)})"
         text = text[: token.start()] + written + text[token.end() :]
-        steps.insert(use.position + 1, operation)
-        steps.insert(use.position + 1, number)
-    return Rebased(text, tuple(steps), formula, next(iter(origins.values())))
+        steps.insert(use.position + 1, np.add if origin < 0 else use.operation)
+        steps.insert(use.position + 1, abs(origin))
+    return Rebased(text, tuple(steps), formula, origin, use.operation)
+
+
+def _written(operation: np.ufunc, origin: float) -> str:
+    sign = "/" if operation is np.divide else "+" if origin < 0 else "-"
+    return sign + repr(abs(origin)).removesuffix(".0")

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.data.formula_parser import quote
 from regviz.data.table import suggest
+from regviz.features.design import Design
 from regviz.features.formulas import parse, unknown_names
+from regviz.features.parameters.origins import Rebased
 from regviz.features.spec import Features, Parameter
 
 
@@ -27,6 +29,8 @@ class Quantity(NamedTuple):
     """It is reported only where this formula is above 0."""
     reciprocal: bool = False
     """Its interval is that of its reciprocal, inverted. That has no upper end if it holds 0."""
+    kind: Literal["length", "place", "value"] | None = None
+    """A length along x, a place on x, or the curve's value where its term is 1."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,12 @@ class ReadyMade:
         ]
         return " + ".join(["a"] * self.intercept + products)
 
+    def formula_in(self, design: Design) -> str:
+        """Return the `formula`, with x measured as in a design that starts with this curve."""
+        if isinstance(term := design.blocks[0], Rebased):
+            return with_x(self.formula, f"({term.measure})")
+        return self.formula
+
     def outline(self, points: int) -> Floats:
         """The heights of its `example`, from 0 to 1."""
         values = dict(zip(self.parameters, self.example, strict=True))
@@ -63,10 +73,10 @@ MODELS = {
         ("exp(-k*x)",),
         True,
         (
-            Quantity("half-life", "log(2)/k", when="k", reciprocal=True),
-            Quantity("doubling time", "-log(2)/k", when="-k", reciprocal=True),
+            Quantity("half-life", "log(2)/k", when="k", reciprocal=True, kind="length"),
+            Quantity("doubling time", "-log(2)/k", when="-k", reciprocal=True, kind="length"),
             Quantity("plateau", "a"),
-            Quantity("value at 0", "a+b"),
+            Quantity("value at 0", "a+b", kind="value"),
         ),
         (4.0,),
     ),
@@ -74,7 +84,7 @@ MODELS = {
         "Power law",
         ("x^p",),
         False,
-        (Quantity("exponent", "p"), Quantity("value at 1", "b")),
+        (Quantity("exponent", "p"), Quantity("value at 1", "b", kind="value")),
         (2.5,),
     ),
     "michaelis-menten": ReadyMade(
@@ -101,7 +111,7 @@ MODELS = {
         ("1/(1+exp(-k*(x-x0)))",),
         True,
         (
-            Quantity("midpoint", "x0"),
+            Quantity("midpoint", "x0", kind="place"),
             Quantity("steepest slope", "b*k/4"),
             Quantity("left plateau", "a+b*(1-sign(k))/2"),
             Quantity("right plateau", "a+b*(1+sign(k))/2"),
@@ -113,9 +123,14 @@ MODELS = {
         ("exp(-((x-centre)/width)^2/2)",),
         True,
         (
-            Quantity("centre", "centre"),
+            Quantity("centre", "centre", kind="place"),
             Quantity("height", "b"),
-            Quantity("full width at half height", "sqrt(8*log(2))*abs(width)", positive=True),
+            Quantity(
+                "full width at half height",
+                "sqrt(8*log(2))*abs(width)",
+                positive=True,
+                kind="length",
+            ),
             Quantity("area", "sqrt(2*pi)*b*abs(width)"),
             Quantity("baseline", "a"),
         ),
@@ -126,13 +141,18 @@ MODELS = {
         ("sin(2*pi*x/period)", "cos(2*pi*x/period)"),
         True,
         (
-            Quantity("period", "abs(period)", positive=True),
+            Quantity("period", "abs(period)", positive=True, kind="length"),
             Quantity("amplitude", "sqrt(b^2+c^2)", positive=True),
             Quantity("mean level", "a"),
         ),
         (0.5,),
     ),
 }
+
+
+def with_x(text: str, x: str) -> str:
+    """Put other text in the place of x, in a formula of a ready-made curve."""
+    return re.sub(r"\bx\b", lambda _: x, text)
 
 
 def model_named(name: str) -> ReadyMade:
@@ -155,7 +175,7 @@ def written_out(features: Features) -> Features:
     parameters = {name: Parameter(name) for name in model.parameters} | given
     (name,) = features.inputs
     x = f'"{name}"' if name in parameters or name == "pi" else quote(name)
-    terms = tuple(re.sub(r"\bx\b", lambda _: x, term) for term in model.terms)
+    terms = tuple(with_x(term, x) for term in model.terms)
     return replace(
         features,
         inputs=(),

@@ -12,7 +12,6 @@ from regviz.features.bases.catalog import BASES
 from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.core.theme import Ink
 from regviz.model.fit import FittedModel
-from regviz.model.rows.power import transformed_name
 
 
 class Reading(NamedTuple):
@@ -108,7 +107,7 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
 def target_in_brief(fit: FittedModel) -> str:
     """Such as “log(cycles)”, for a target that has a power. A long name is replaced by y."""
     name = fit.sample.target_name
-    return name if len(name) <= 28 else transformed_name("y", fit.sample.power, None)
+    return name if len(name) <= 28 else fit.sample.box_cox.name("y")
 
 
 def objective(fit: FittedModel) -> str:
@@ -162,7 +161,7 @@ def caption(fit: FittedModel) -> str:
     sample, data, features = fit.sample, fit.sample.data, fit.reduced.features
     model, terms = model_name(fit), basis_name(fit)
     if features.model:
-        terms += f", {MODELS[features.model].formula}"
+        terms += f", {MODELS[features.model].formula_in(fit.design)}"
     if sample.power != 1:
         model += f", fitted to {sample.target_name}"
     if fit.sandwich:

@@ -15,7 +15,6 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.model.fit import FittedModel
-from regviz.model.rows.power import transformed
 
 HAND: Ink = "other"
 MOST_TERMS = 200
@@ -61,14 +60,14 @@ def hand_curves(plot: CurvePlot, hand: HandFit, best: Line) -> tuple[list[Line],
     keep = needed(heights, plot.height)
     key = (pulls, plot.key(fit), plot.box[:2], plot.samples)
     steps = cached(fit.problem, key, lambda: pulls(fit, terms[COARSE]))
-    places, now, power, y_scale = plot.grid[COARSE], values[COARSE], fit.sample.power, plot.y
+    places, now, box_cox, y_scale = plot.grid[COARSE], values[COARSE], fit.sample.box_cox, plot.y
 
     def grab(x: float, _: float) -> Drag:
         i = int(np.abs(places - x).argmin())
 
         def drag(_: float, y: float) -> dict[str, Any]:
             with np.errstate(all="ignore"):
-                step = steps[i] * (transformed(y_scale.values(np.array([y])), power)[0] - now[i])
+                step = steps[i] * (box_cox.transform(y_scale.values(np.array([y])))[0] - now[i])
             return {"guess": hand.guess(step)} if math.isfinite(step.sum()) else {}
 
         return drag

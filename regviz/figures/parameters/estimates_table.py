@@ -1,11 +1,14 @@
 """A ready-made curve's quantities and the named parameters, as a table and as a sentence."""
 
+import math
+
 import numpy as np
 
 from regviz.analysis.diagnostics.inference import LEVEL, TAILS, coefficient_tests, why_not_classical
-from regviz.analysis.parameters.estimates import Estimate, reported
+from regviz.analysis.parameters.estimates import Estimate, is_on_dates, reported
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
+from regviz.data.dates import date_text
 from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.core.description import Entries, Figure
 from regviz.figures.core.scene import Scene
@@ -18,6 +21,10 @@ NO_PARAMETERS = (
 )
 _MOST_IN_WORDS = 10
 _MOST_TERMS = 20
+# An error that is smaller by more digits than these is only rounding.
+_MOST_DIGITS = 11
+# Over more years than this, a date needs no time of day.
+_DAYS_SUFFICE = 0.05
 
 
 def estimates_table(scene: Scene) -> Figure:
@@ -28,15 +35,40 @@ def estimates_table(scene: Scene) -> Figure:
     if not features.model and len(fit.design.names) <= _MOST_TERMS:
         found += _coefficients(fit)
     value, error, low, high = np.array([own[1:5] for own in found], float).T
-    table = [Entries("quantity", [own.label for own in found]), Entries("estimate", value, 5)]
+    digits = [_digits(own, 5) for own in found]
+    labels = [_label(fit, own) for own in found]
+    table = [Entries("quantity", labels), Entries("estimate", value, digits)]
     if not np.isnan(error).all():
         ends = zip(TAILS, (low, high), strict=True)
-        table += [Entries(f"{100 * tail:g}%", values) for tail, values in ends]
+        digits = [_digits(own, 4) for own in found]
+        table += [Entries(f"{100 * tail:g}%", values, digits) for tail, values in ends]
         table.append(Entries("HC3 error" if fit.sandwich else "std. error", error, 3))
     remark = "at a local optimum" if fit.fitted_parameters else "the parameters are not fitted"
     remark += "" if fit.sample.power == 1 else f"; for {target_in_brief(fit)}"
+    remark += "; time in years" if is_on_dates(fit) else ""
     title = MODELS[features.model].title if features.model else "Parameters"
     return Figure(title, table=tuple(table), remark=remark, explanation=_explanation(fit))
+
+
+def _digits(estimate: Estimate, least: int) -> int:
+    """Return enough digits to tell the ends of an interval apart, as for a place far from 0."""
+    error, size = estimate.std_error or 0.0, abs(estimate.value)
+    if not error * 10**_MOST_DIGITS > size > 0:
+        return least
+    return max(least, math.floor(math.log10(size)) - math.floor(math.log10(error)) + 1)
+
+
+def _label(fit: FittedModel, estimate: Estimate) -> str:
+    """Return the label, and the date of a place that lies among the dates of the rows."""
+    if (name := fit.reduced.features.model) and is_on_dates(fit):
+        places = tuple(q.name for q in MODELS[name].quantities if q.kind == "place")
+        span = fit.sample.span(fit.design.blocks[0].inputs_of(0)[0])
+        if estimate.name.startswith(places) and span.low <= estimate.value <= span.high:
+            moment = date_text(estimate.value)
+            return (
+                f"{estimate.label}: {moment[:10] if span.length > _DAYS_SUFFICE else moment[:19]}"
+            )
+    return estimate.label
 
 
 def _coefficients(fit: FittedModel) -> list[Estimate]:
@@ -73,7 +105,8 @@ def estimates_in_words(fit: FittedModel) -> str:
 
 
 def _in_words(own: Estimate) -> str:
-    text = f"{own.label} = {format_number(own.value, 4)}"
+    digits = _digits(own, 4)
+    text = f"{own.label} = {format_number(own.value, digits)}"
     if own.low is None or own.high is None:
         return text
-    return f"{text} ({format_number(own.low, 4)} to {format_number(own.high, 4)})"
+    return f"{text} ({format_number(own.low, digits)} to {format_number(own.high, digits)})"

@@ -207,7 +207,10 @@ class FeaturesSection(Section):
         self._terms.parameters = [p.name for p in features.parameters]
         self.parameters.show_value(features.parameters, frame.readouts.ranges if frame else {})
         if features.model:
-            self.controls["formula"].setText(MODELS[features.model].formula)
+            curve, formula = MODELS[features.model], MODELS[features.model].formula
+            if frame and frame.fit.settings.features.model == features.model:
+                formula = curve.formula_in(frame.fit.design)
+            self.controls["formula"].setText(formula)
         return ["parameters"] * bool(features.parameters) + ["formula"] * bool(features.model)
 
     def _choose_basis(self, name: str) -> None:

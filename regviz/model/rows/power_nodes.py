@@ -12,7 +12,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from regviz.base.arrays import Floats, Ints
-from regviz.model.rows.power import GREATEST_POWER, box_cox
+from regviz.model.rows.power import GREATEST_POWER, BoxCox
 from regviz.model.rows.sample import Sample
 from regviz.solvers.reduction import ReducedRows
 
@@ -65,7 +65,8 @@ class PowerNodes:
     def at(self, power: float) -> Callable[[ReducedRows], ReducedRows]:
         """Turns rows that were reduced with the `targets` into those of the target at one power."""
         weights, terms = self.weights(power) * math.exp(power * self.middle), -self.count
-        shift = float(box_cox(np.array(self.middle), power))
+        box_cox = BoxCox.of(self.sample.span(self.sample.response.name), power)
+        shift = float(box_cox.from_logs(np.array(self.middle)))
 
         def interpolated(rows: ReducedRows) -> ReducedRows:
             mean = np.append(rows.mean[:terms], rows.mean[terms:] @ weights + shift)

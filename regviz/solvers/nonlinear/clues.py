@@ -63,7 +63,7 @@ def windows(x: Floats, residuals: Floats, root: Floats, groups: Sequence[Ints]) 
     The rows of each of the `groups` are in the order of x.
     """
     found = [window for rows in groups for window in _best_of_each_size(x, residuals, root, rows)]
-    noise = (2 * np.log(len(x)) + 4) * (residuals @ residuals) / len(x)
+    noise = 2 * np.log(len(x)) * (residuals @ residuals) / len(x)
     chosen: list[Window] = []
     for window in sorted(found, reverse=True):
         is_new = all(

@@ -7,49 +7,54 @@ import numpy as np
 from regviz.base.errors import Question
 from regviz.base.notes import Remedy
 from regviz.data.formula_parser import quote
-from regviz.features.formulas import Formula
-from regviz.model.reduced_design import ReducedDesign
+from regviz.features.spec import Features
 from regviz.model.rows.sample import Sample
 
-_LOG = re.compile(r"(?<![a-z])(?:log(?!ist|ged|ger|in|ic)|(?:ln|lg)(?![a-z])|ln(?=conc|dose))")
-_RESTORED = {np.log10: "10^{}", np.log: "exp({})", np.log2: "2^{}"}
-_BASES = {np.log10: "Logs to base 10", np.log: "Natural logs", np.log2: "Logs to base 2"}
+_NAMED_LOG = re.compile(r"(?<![a-z])(log10|log2|log(?!ist|ge[dr]|in|ic)|ln(?![a-z])|lg(?![a-z]))")
+_BASES = {
+    np.log10: ("Logs to base 10", "10^{}", ("log10", "lg", "log")),
+    np.log: ("Natural logs", "exp({})", ("ln", "log")),
+    np.log2: ("Logs to base 2", "2^{}", ("log2", "log")),
+}
 
 
-def require_doses(reduced: ReducedDesign) -> None:
-    """Ask for the base if the doses are logarithms. The Hill slope depends on it."""
-    features, sample = reduced.features, reduced.sample
+def require_doses(sample: Sample, features: Features) -> None:
+    """Ask for the doses if the input of a dose–response curve holds their logarithms.
+
+    The `features` are as they are fitted.
+    """
     if features.model != "dose-response":
         return
-    curve = reduced.design.blocks[0]
-    assert isinstance(curve, Formula)
-    (name,) = curve.inputs
-    if not (readings := dose_readings(sample, name)):
+    # The curve's own term comes first.
+    name = next(iter(sample.columns))
+    if not (readings := _readings(sample, name)):
         return
-    is_negative = sample.span(name).low < 0
-    cause = "has values below 0, so it holds" if is_negative else "seems by its name to hold"
-    options = "; ".join(f"--x '{x}' ({label.lower()})" for label, x in readings.items())
-    choices = (
-        Remedy(f"{label}: {x}", {"inputs": (x, *features.adjust), "parameters": ()})
-        for label, x in readings.items()
-    )
+    cause = "has values below 0, so it holds" if sample.span(name).low < 0 else "seems to hold"
+    flags = ", or ".join(f"--x '{x}' ({label.lower()})" for label, x in readings.items())
     raise Question(
         f"“{name}” {cause} logarithms. The dose–response curve needs the doses themselves, and its "
-        f"Hill slope depends on the base. Choose the input: {options}.",
-        *choices,
+        f"Hill slope depends on the base. Use {flags}.",
+        *(
+            Remedy(f"{label}: use {x}", {"inputs": (x, *features.adjust), "parameters": ()})
+            for label, x in readings.items()
+        ),
     )
 
 
-def dose_readings(sample: Sample, name: str) -> dict[str, str]:
-    """Return the formulas that could give the doses, by label, or none if the input holds doses."""
+def _readings(sample: Sample, name: str) -> dict[str, str]:
+    """Return the formulas that could give the doses, by label, with the likeliest first."""
     formula, is_negative = sample.derived.get(name), sample.span(name).low < 0
     x = f"({name})" if formula else quote(name)
-    if formula and (last := formula.steps[-1]) in _RESTORED:
-        assert isinstance(last, np.ufunc)
-        is_column = len(formula.steps) == 2
-        return {"The doses": formula.inputs[0] if is_column else _RESTORED[last].format(x)}
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    if not (is_negative or (not formula and _LOG.search(words))):
+    for log, (_, restored, _) in _BASES.items():
+        if formula and formula.steps[-1] is log:
+            return {"Doses": formula.inputs[0] if len(formula.steps) == 2 else restored.format(x)}
+    named = (
+        None if formula else _NAMED_LOG.search(re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
+    )
+    if not (named or is_negative):
         return {}
-    readings = {label: _RESTORED[log].format(x) for log, label in _BASES.items()}
+    word = named.group() if named else "log"
+    readings = {
+        label: restored.format(x) for label, restored, words in _BASES.values() if word in words
+    }
     return readings if is_negative else readings | {"Not logs": f"1*{x}"}

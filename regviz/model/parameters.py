@@ -121,7 +121,7 @@ def optimum(reduced: ReducedDesign) -> Features:
     point = values_of(features, names)
     if not sample.train_count:
         return with_values(features, names, np.where(np.isnan(point), 1.0, point))
-    require_doses(reduced)
+    require_doses(sample, features)
     rows = np.flatnonzero(sample.training)
     whole = projection(reduced, names, rows, sample.weights)
     before = np.inf if np.isnan(point).any() else float(whole.rss(point[None])[0])

@@ -93,7 +93,8 @@ def read_text(text, fit):
 
 
 def read_latex(text, fit):
-    rows = [row.removesuffix(r" \\").strip() for row in text.split("\n")[2:-2]]
+    body = text.partition("\\begin{align*}\n")[2].split("\n")[:-2]
+    rows = [row.removesuffix(r" \\").strip() for row in body]
     lines = "".join(
         row.removeprefix(r"&\quad") if row[0] == "&" else ";" + row.replace(" &= ", " = ")
         for row in rows

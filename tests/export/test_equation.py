@@ -9,7 +9,6 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.export.equations.equation import equation
 from regviz.export.tables.coefficients import coefficient_text
-from regviz.model.rows.power import transformed
 from regviz.workflow.examples import example
 from tests.export.models import CASES, expected, fitted, table
 from tests.export.readers import READERS, sheet_rows
@@ -30,9 +29,7 @@ def test_the_equation_evaluates_to_the_predictions(case, form):
     tolerance = 1e-9 if coarse else 1e-11
     found = READERS[form](equation(fit, form), fit)
     # A spreadsheet gives the target itself. The other forms have its power on the left.
-    wanted = (
-        expected(fit) if form == "spreadsheet" else transformed(expected(fit), fit.sample.power)
-    )
+    wanted = expected(fit) if form == "spreadsheet" else fit.sample.box_cox.transform(expected(fit))
     assert found == pytest.approx(wanted, rel=tolerance, abs=tolerance)
 
 

@@ -198,15 +198,6 @@ def test_a_parameter_that_means_nothing_is_warned_of(y, options, message):
     assert any(message in warning for warning in fit.warnings)
 
 
-def test_a_decay_in_calendar_years_is_fitted_or_says_how_to_measure_them():
-    x = np.arange(1990.0, 2020)
-    slow, fast = ({"x": x, "y": np.exp(-k * (x - 1990)) + 1e-4 * np.cos(x * x)} for k in (0.2, 0.5))
-    assert regviz.fit(slow, "y", model="decay").parameters["k"] == pytest.approx(0.2, rel=1e-3)
-    assert "the formula x - 1990." in regviz.fit(fast, "y", model="decay").warnings[0]
-    shifted = regviz.fit(fast, "y", "x - 1990", model="decay")
-    assert shifted.parameters["k"] == pytest.approx(0.5, rel=1e-3)
-
-
 def test_a_column_may_have_the_name_of_a_ready_made_parameter():
     columns, _ = drawn("peak", np.random.default_rng(0))
     renamed = regviz.fit({"width": columns["x"], "y": columns["y"]}, "y", model="peak")

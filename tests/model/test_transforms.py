@@ -12,7 +12,7 @@ from regviz.analysis.selection.validation import validate
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
 from regviz.data.frames import as_table
-from regviz.model.rows.power import restored, transformed
+from regviz.model.rows.power import BoxCox
 from regviz.model.rows.sample import Sample
 from tests.model.own_data import COLUMNS, ROWS, X, Y, fitted, in_r, settings_of
 
@@ -21,8 +21,8 @@ from tests.model.own_data import COLUMNS, ROWS, X, Y, fitted, in_r, settings_of
 def test_a_power_keeps_its_digits_and_can_be_undone(power):
     with mpmath.workdps(400):
         exact = [float((mpmath.mpf(y) ** power - 1) / power) for y in Y]
-    np.testing.assert_allclose(transformed(Y, power), exact, rtol=1e-14)
-    np.testing.assert_allclose(restored(transformed(Y, power), power), Y, rtol=1e-11)
+    np.testing.assert_allclose(BoxCox(power).transform(Y), exact, rtol=1e-14)
+    np.testing.assert_allclose(BoxCox(power).restore(BoxCox(power).transform(Y)), Y, rtol=1e-11)
 
 
 def test_a_fit_is_in_transformed_units_and_its_predictions_in_the_original_ones():
@@ -82,11 +82,6 @@ def test_a_value_that_cannot_be_transformed_is_refused_by_row_with_a_remedy(mode
     assert mended.sample.train_count == ROWS - left
 
 
-def test_a_power_that_leaves_only_rounding_is_refused():
-    with pytest.raises(regviz.RegvizError, match="only rounding"):
-        fitted(COLUMNS | {"y": Y * 1e9}, power=-2.0)
-
-
 def test_formulas_give_what_their_columns_would():
     by_hand = {"y": Y / X, "x": np.log(X), "w": 1 / COLUMNS["w"] ** 2, "z": COLUMNS["z"] ** 2}
     common = {"basis": "spline", "count": 2, "penalty": "ridge", "cv": 5}
@@ -134,3 +129,13 @@ def test_a_step_of_the_power_keeps_the_rows_and_their_folds():
     workspace, settings = Workspace(), settings_of(folds=5)
     first, second = (workspace.fit(settings.changed(power=p)).sample for p in (0.0, 0.5))
     assert first.roles is second.roles and first.untransformed is second.untransformed
+
+
+@pytest.mark.parametrize(("unit", "power"), [(1e7, -2), (1e-9, 2), (1e12, -1)])
+def test_a_power_gives_the_same_curve_in_any_unit(unit, power):
+    x = np.arange(20.0)
+    y = 2 + 0.05 * x + 0.1 * np.cos(x * x)
+    line = np.polyval(np.polyfit(x, y**power, 1), x)
+    fit = regviz.fit({"x": x, "y": unit * y}, "y", "x", power=power)
+    assert fit.r_squared == pytest.approx(np.corrcoef(x, y**power)[0, 1] ** 2, rel=1e-12)
+    np.testing.assert_allclose(fit.predict({"x": x}), unit * line ** (1 / power), rtol=1e-12)

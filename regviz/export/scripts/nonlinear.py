@@ -1,7 +1,7 @@
 """The lines of a script that fit named parameters, which its `design` takes as the vector `p`.
 
-As in regviz, the coefficients are solved at any values of the parameters. `curve_fit` and `nls` fail
-where a coefficient is huge, or where the curve hardly depends on a parameter.
+As in regviz, the coefficients are solved at any values of the parameters. `curve_fit` and `nls`
+fail where a coefficient is huge, or where the curve hardly depends on a parameter.
 """
 
 from collections.abc import Iterator
@@ -50,7 +50,8 @@ def fit_in_python(fit: FittedModel, to: Language) -> Iterator[str]:
     yield "p = start + steps * moves\nb = solve(p)[0]"
     yield "print(ascii(dict(zip(parameters, p.tolist()))))"
     if fit.sample.sigma is not None:
-        yield "slopes = [(terms(data, p + h) - terms(data, p - h)) @ b for h in np.diag(steps / 2e3)]"
+        yield "nudges = np.diag(steps / 2e3)"
+        yield "slopes = [(terms(data, p + h) - terms(data, p - h)) @ b for h in nudges]"
         yield "J = np.column_stack([*slopes, terms(data, p)]) / sd[:, None]"
         yield "scale = np.abs(J).max(axis=0).clip(1e-300)"
         yield "errors = np.linalg.norm(np.linalg.pinv(J / scale), axis=1) / scale"

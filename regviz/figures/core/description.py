@@ -175,7 +175,8 @@ class Entries:
 
     title: str
     values: Sequence[str] | Floats
-    digits: int = 4
+    digits: int | Sequence[int] = 4
+    """For all the rows, or for each."""
     zero: str = "0"
 
     @property
@@ -186,7 +187,8 @@ class Entries:
         value = self.values[row]
         if isinstance(value, str):
             return value
-        return format_number(float(value), self.digits) if value else self.zero
+        digits = self.digits if isinstance(self.digits, int) else self.digits[row]
+        return format_number(float(value), digits) if value else self.zero
 
 
 @dataclass(frozen=True, eq=False)

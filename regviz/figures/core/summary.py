@@ -55,7 +55,7 @@ def summarize(
     sparse = fit.design.maps_inputs and fit.penalty.selects
     kept, r_squared = (
         "selected" if sparse else "non-zero",
-        "R²" if fit.problem.intercept else "R² about 0",
+        "R²" if fit.is_about_mean else "R² about 0",
     )
     counts = [
         Reading(kept, f"{fit.nonzero:,} of {len(fit.design.names):,}", "fit"),

@@ -175,12 +175,12 @@ def _model_flags(add: Any) -> None:
         ("no-standardize", False, "penalise the terms without scaling them"),
         ("no-intercept", False, "fit through the origin"),
         ("raw-inputs", True, "penalise powers of the inputs in their own units"),
-        ("keep-all", True, "fit totals rows and missing-value codes as data"),
         ("robust-errors", True, "HC3 standard errors, which allow for uneven noise"),
     ):
         # Not store_true: an absent flag must stay None, to leave a project's own choice alone.
         name = flag.removeprefix("no-").replace("-", "_")
         add(f"--{flag}", dest=name, action="store_const", const=value, help=purpose)
+    add("--keep-all", action=argparse.BooleanOptionalAction, help="fit totals and codes as data")
     add("--weights", metavar="COL", help="weights on the squared residuals")
     add(
         "--weights-are",

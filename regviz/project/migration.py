@@ -70,7 +70,8 @@ def _with_same_rows(settings: Settings, warnings: list[str]) -> Settings:
         return kept.changed(keep_all=False)
     warnings.append(
         f"This model was saved with {counted(suspect, 'row')} of totals or missing-value codes, "
-        "and still fits them. To leave them out, clear “Fit totals and codes too” under Data."
+        "and still fits them. To leave them out, clear “Fit totals and codes too” under Data, or "
+        "use --no-keep-all."
     )
     return kept
 

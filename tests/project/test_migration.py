@@ -49,7 +49,7 @@ def test_a_stored_model_stays_the_same_model(record, tmp_path, name, warning):
         for key, value in RESULTS[name].items():
             assert found[key] == (value and pytest.approx(value, rel=1e-7)), key
         said = " ".join(found["warnings"])
-        assert warning in said if warning else "saved" not in said and "missing" not in said
+        assert warning in said if warning else "saved" not in said and "code" not in said
 
 
 def test_a_cut_through_one_time_opens_corrected(record):

@@ -12,13 +12,17 @@ import numpy as np
 
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import Question, RegvizError
-from regviz.base.words import counted
+from regviz.base.words import counted, format_number
 from regviz.data.table import Column, Table
+from regviz.model.doses import require_doses
+from regviz.model.fitted_features import as_fitted
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import DEFAULT_FOLDS, Data, Remarks, Settings
+from regviz.workflow.parameter_edits import searched_again
 
 FORMAT_1_PLOTS = ("fit", "coefficients", "path", "error")
 """What a step in TOML showed on the Explore page if it named no plots and had no parameters."""
+_CLEARLY_LESS = 0.99
 
 
 def migrate_table(table: Table) -> Table:
@@ -42,7 +46,43 @@ def migrate_settings(settings: Settings) -> Settings:
         # Whatever else is wrong with the settings is refused when they are fitted.
         with suppress(RegvizError):
             settings = _with_same_rows(settings, warnings)
+    if settings.features.model == "dose-response":
+        with suppress(RegvizError):
+            settings = _with_doses(settings, warnings)
+    fitted = [p for p in settings.features.parameters if p.role == "fitted"]
+    # A start shows that the user has chosen among the local optima.
+    if fitted and all(p.value is not None and p.start is None for p in fitted):
+        with suppress(RegvizError):
+            settings = _with_best_optimum(settings, warnings)
     return replace(settings, pins=pins, remarks=Remarks(tuple(warnings)) if warnings else None)
+
+
+def _with_best_optimum(settings: Settings, warnings: list[str]) -> Settings:
+    """Search again, since the search of format 1 missed narrow peaks and short periods."""
+    workspace = Workspace()
+    saved = workspace.fit(settings)
+    best = workspace.fit(settings.changed(parameters=searched_again(settings.features.parameters)))
+    if saved.is_exact or best.rss > _CLEARLY_LESS * saved.rss:
+        return settings
+    warnings.append(
+        "The saved model has been corrected: its search had missed a better optimum. The RSS is "
+        f"now {format_number(best.rss)}, not {format_number(saved.rss)}."
+    )
+    return best.settings
+
+
+def _with_doses(settings: Settings, warnings: list[str]) -> Settings:
+    """Return the settings with doses for the input, if it held their logarithms."""
+    sample = Workspace().sample(settings)
+    try:
+        require_doses(sample, as_fitted(settings))
+    except Question as question:
+        settings = settings.changed(**question.choices[0].changes)
+        warnings.append(
+            "The saved model has been corrected: it took the logarithms of doses for doses. Its "
+            f"input is now {settings.features.inputs[0]}. Change that if the base is another one."
+        )
+    return settings
 
 
 def _with_same_rows(settings: Settings, warnings: list[str]) -> Settings:

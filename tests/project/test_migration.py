@@ -58,6 +58,13 @@ def test_a_cut_through_one_time_opens_corrected(record):
     assert "has been corrected" in found["warnings"][0]
 
 
+@pytest.mark.parametrize(("name", "rss"), [("log-dose", 57.919522), ("narrow-peak", 79000.756)])
+def test_a_wrong_curve_opens_corrected(record, name, rss):
+    """The right RSS is SciPy's, started at the true parameters."""
+    found = record("fit", RELEASED / f"{name}.regviz")
+    assert found["rss"] == pytest.approx(rss) and "has been corrected" in found["warnings"][0]
+
+
 def test_an_error_bar_of_only_rounding_opens_left_out(record):
     path = RELEASED / "rounded-bar.regviz"
     table, found = load_project(path).settings.data.source, record("fit", path)

@@ -83,7 +83,7 @@ def test_explore_refuses_mistakes_before_any_window(opened):
         regviz.explore(DATA, x="z")
     assert opened == []
     with pytest.warns(UserWarning, match="Ignored “degree”"):
-        regviz.explore(DATA, degree=2)
+        regviz.explore(DATA, basis="rbf", degree=2)
 
 
 def test_importing_loads_no_qt():

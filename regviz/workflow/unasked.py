@@ -47,7 +47,9 @@ def for_default_inputs(settings: Settings) -> dict[str, Any]:
     columns = tuple(table[name] for name in names if name and name in table)
     traits = column_traits(Table(table.name, columns))
     if features.model:
-        changes = _for_a_curve(settings.changed(adjust=()), traits)
+        unadjusted = settings.changed(adjust=())
+        # Among several numbers, only the user can say which one the curve is in.
+        changes = _for_a_curve(unadjusted, traits) if len(numeric_inputs(unadjusted)) == 1 else {}
         return {name: changes[name] for name in ("inputs", "by") if name in changes}
     changes = _without_nested(settings.changed(adjust=()), traits)
     after = settings.changed(**changes)

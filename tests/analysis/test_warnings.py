@@ -46,11 +46,11 @@ def test_warnings_come_before_the_numbers_in_print_and_in_the_report(tmp_path, c
 def test_dropping_most_rows_is_a_warning_and_dropping_few_is_not():
     for gaps, warnings in ((3, 0), (20, 1)):
         gappy = np.where(np.arange(30) < gaps, np.nan, ROWS["x"])
-        assert len(regviz.fit(ROWS | {"x": gappy}, "y").warnings) == warnings
+        assert len(regviz.fit(ROWS | {"x": gappy}, "y", "x").warnings) == warnings
 
 
 def test_a_flag_that_does_nothing_is_a_warning():
-    assert "Ignored “degree”" in regviz.fit(ROWS, "y", degree=2).warnings[0]
+    assert "Ignored “degree”" in regviz.fit(ROWS, "y", basis="rbf", degree=2).warnings[0]
 
 
 @pytest.mark.parametrize("basis", ["linear", "poly", "spline"])

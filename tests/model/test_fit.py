@@ -50,6 +50,7 @@ def test_optimality_conditions_hold_on_the_rows_themselves(seed, n, p, penalty, 
     fit = regviz.fit(
         data,
         "y",
+        [f"x{j}" for j in range(p)],
         penalty=penalty,
         lam=lam,
         standardize=standardize,
@@ -109,7 +110,7 @@ def test_degrees_of_freedom_are_the_divergence_of_the_fit(model):
 def test_a_whole_weight_repeats_the_row(model):
     _, _, data = problem(3)
     counts = np.random.default_rng(0).integers(0, 4, 40)
-    weighted = regviz.fit(data | {"w": counts}, "y", weights="w", **model)
+    weighted = regviz.fit(data | {"w": counts}, "y", weights="w", weights_are="counts", **model)
     repeated = regviz.fit({name: np.repeat(v, counts) for name, v in data.items()}, "y", **model)
     np.testing.assert_allclose(weighted.coefficients, repeated.coefficients, rtol=1e-10)
     assert (weighted.objective, weighted.bic) == pytest.approx((repeated.objective, repeated.bic))
@@ -207,7 +208,9 @@ def test_impossible_settings_are_refused_by_name(options, words):
 
 
 def test_an_option_that_is_not_used_is_mentioned():
-    assert "Ignored “degree”" in " ".join(regviz.fit(problem()[2], "y", degree=4).notes)
+    assert "Ignored “degree”" in " ".join(
+        regviz.fit(problem()[2], "y", basis="linear", degree=4).notes
+    )
 
 
 def test_lasso_recovers_sparse_signals_where_ridge_cannot():

@@ -79,12 +79,12 @@ def test_version_1_opens_to_the_numbers_that_it_was_saved_with():
 
 
 def test_every_field_of_version_1_is_still_read_and_written(tmp_path):
-    save_project(load_project(VERSION_1), tmp_path / "again.regviz")
+    (tmp_path / "a.regviz").write_bytes(VERSION_1.read_bytes())
+    save_project(load_project(tmp_path / "a.regviz"), tmp_path / "again.regviz")
     then, now = (places(document_of(p)) for p in (VERSION_1, tmp_path / "again.regviz"))
     assert then.keys() - now.keys() == set()
-    kept = [
-        k for k, v in then.items() if k not in (".written_by", ".version") and "/" not in str(v)
-    ]
+    rewritten = (".written_by", ".version", ".tables.0.suspicions.0.note")
+    kept = [k for k, v in then.items() if k not in rewritten and "/" not in str(v)]
     assert {k: now[k] for k in kept} == {k: then[k] for k in kept}
 
 
@@ -154,7 +154,7 @@ def test_a_view_setting_of_a_later_release_is_passed_over(tmp_path):
 @pytest.mark.parametrize(
     ("place", "value", "cause"),
     [
-        ("version", 2, "newer regviz.*version 2"),
+        ("version", 3, "newer regviz.*version 3"),
         ("project.settings.penalization.huber", 1.3, "newer regviz.*huber"),
         ("project.settings.pins.1.data.source.generator.name", "spiral", "newer regviz"),
         ("project.settings.pins.1.penalization.penalty", "scad", "newer regviz.*scad"),
@@ -194,7 +194,8 @@ def test_wrong_members_are_refused(tmp_path):
 
 def test_no_cut_or_flipped_byte_gives_other_numbers(tmp_path):
     whole, path, again = VERSION_1.read_bytes(), tmp_path / "a.regviz", tmp_path / "b.regviz"
-    save_project(load_project(VERSION_1), again)
+    path.write_bytes(whole)
+    save_project(load_project(path), again)
     expected, refused = again.read_bytes(), 0
     for at in range(0, len(whole), 11):
         for broken in (whole[:at], whole[:at] + bytes([whole[at] ^ 0x41]) + whole[at + 1 :]):

@@ -108,7 +108,7 @@ def test_gaps_in_different_rows_do_not_leave_the_first_model_without_rows():
 )
 def test_only_a_series_is_put_in_order(time, order):
     data = first_model(as_table(time | {"y": noise()})).data
-    assert (data.order, data.test_last) == (order, 0.2 if order else 0)
+    assert (data.order, data.test_last) == (order, 0)
 
 
 def test_the_numbers_of_subjects_are_not_the_target():

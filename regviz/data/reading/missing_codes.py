@@ -103,7 +103,7 @@ def _as_repeated(value: float, values: Floats) -> _Verdict:
     # Readings are seldom negative whole numbers. A far positive one, or 0, is often real.
     is_code = value <= -9 and value < rest[0] and value.is_integer()
     verdict: _Verdict = "certain" if is_code else "possible"
-    if gap > 20 * spread and (count > 2 or abs(value) > 1):
+    if gap > (10 if count > 2 else 20) * spread and (count > 2 or abs(value) > 1):
         return verdict
     # In a series such as 1, 10, 100, the next value stands apart too.
     if value > 0 or count < 3 - is_code or distances[1] - gap > spread / 2:

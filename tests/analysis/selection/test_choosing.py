@@ -75,16 +75,16 @@ def test_the_count_goes_past_the_end_of_its_slider():
     fit = chosen(wave(18), basis="spline", rule="bic").fit
     assert fit.settings.features.count > 40
     assert fit.train_mse < 2 * NOISE**2
-    assert fit.doubts == ()
+    assert not fit.settings.remarks.warnings
 
 
 def test_the_degree_goes_past_thirty_and_warns_at_its_limit():
     within = chosen(wave(9.5), basis="poly", rule="bic").fit
     assert 30 < within.settings.features.degree < 40
-    assert within.doubts == ()
+    assert within.settings.remarks is None
     beyond = chosen(wave(12.25), basis="poly", rule="bic").fit
     assert beyond.settings.features.degree == 40
-    assert "cannot go past degree 40" in beyond.doubts[0]
+    assert "cannot go past degree 40" in beyond.settings.remarks.warnings[0]
 
 
 @pytest.mark.parametrize("penalty", ["ridge", "lasso", "elastic-net"])

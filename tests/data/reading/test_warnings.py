@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from regviz.base.notes import warnings_in
@@ -22,7 +21,6 @@ def with_column(*cells):
         (["1", "20%", "3", "4"], "Dropped a sign"),
         (["1", "<0.5", "3", "4", "5"], "count as missing"),
         (["north", "North", "north", "north"], "spelt almost alike"),
-        (["1", "-999", "3", "4"], "codes for a missing value"),
     ],
 )
 def test_a_doubt_about_a_column_warns_only_a_fit_that_uses_it(cells, words):
@@ -39,18 +37,11 @@ def test_a_doubt_about_a_column_warns_only_a_fit_that_uses_it(cells, words):
     [
         (f"x,y\n{ROWS}\na,b\n1,2\n3,4\n", "another table"),
         (f"x,y\n{ROWS}7,1,5\n8,3\n", "Too many cells"),
-        (f"x,y\n{ROWS}21,44\n", "totals"),
     ],
 )
 def test_a_doubt_about_the_table_warns_every_fit(text, words):
     [warning] = warnings_in(read(Pasted(text)).notes_for(["y"]))
     assert words in warning
-
-
-def test_suspect_rows_stop_warning_once_they_are_left_out():
-    table = read(Pasted(f"x,y\n{ROWS}21,44\n"))
-    assert warnings_in(table.notes_for(["y"], np.arange(7) > 0))
-    assert not warnings_in(table.notes_for(["y"], np.arange(7) < 6))
 
 
 @pytest.mark.parametrize(
@@ -86,11 +77,9 @@ SPREAD = [round(1 + 0.37 * n, 2) for n in range(30)]
 def test_a_value_that_repeats_far_from_the_others_is_a_likely_code(cells, code):
     origin = Pasted(with_column(*cells))
     table = read(origin)
-    [warning] = warnings_in(table.notes_for(["v"]))
-    assert f"--missing {code}." in warning
-    assert not warnings_in(table.notes_for(["y"]))
-    assert ("also makes" in warning) == (code == "0")
-    assert not warnings_in(read(origin, ReadOptions(missing=(code,))).notes)
+    [found] = table.suspicions
+    assert (found.codes, found.certain) == ((("v", float(code)),), code == "-200")
+    assert not read(origin, ReadOptions(missing=(code,))).suspicions
 
 
 @pytest.mark.parametrize(

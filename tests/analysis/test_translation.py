@@ -129,12 +129,54 @@ def test_typed_arguments(tool, text, penalty, lam):
         ("glmnet", "lambda = 1, alpha = 2", "from 0 to 1"),
         ("glmnet", "lambda = 1, standardize = FALSE", "standardize on"),
         ("glmnet", 'lambda = 1, family = "binomial"', "no counterpart"),
+        ("glmnet", "lambda = 1, control = list(thresh = 1e-9, dfmax = 2)", "dfmax"),
+        ("glmnet", "lambda = 1, control = list(big = 0.1)", "big"),
+        ("glmnet", "lambda = 1, control = list(maxit = 1)", "far from"),
+        ("glmnet", "lambda = 1, control = list(alpha = 0)", "not a control"),
+        ("glmnet", "lambda = 1, control = mine", "Write it out"),
+        ("glmnet", "lambda = 1, lower.limits = 0", "no counterpart"),
+        ("glmnet", 'lambda = 1, family = gaussian(link = "log")', "no counterpart"),
+        ("scikit-learn", "Lasso(alpha=1, tol=0.5)", "far from"),
+        ("scikit-learn", "Lasso(alpha=1).fit(X, y, sample_weight=w)", "has weights"),
         ("Stata", "1", "no translation"),
     ],
 )
 def test_what_would_be_another_fit_is_refused(tool, text, cause):
     with pytest.raises(RegvizError, match=cause):
         from_tool(fitted(penalty="lasso", lam=1.0), tool, text)
+
+
+@pytest.mark.parametrize(
+    ("tool", "text"),
+    [
+        ("glmnet", "glmnet(X, y, lambda = 0.25, control = list(thresh = 1e-14, maxit = 100000L))"),
+        ("glmnet", "control = glmnet.control(fdev = 0, dfmax = NULL, pmax = 4), lambda = c(0.25)"),
+        ("glmnet", "glmnet(model.matrix(~ 0 + ., data = d), y, lambda = .25, control = list())"),
+        ("glmnet", "s = .25, weights = NULL, lower.limits = -Inf, relax = FALSE, trace.it = 1"),
+        ("glmnet", 's = .25, penalty.factor = rep(1, ncol(X)), type.gaussian = "naive"'),
+        ("scikit-learn", "m = Lasso(0.25, random_state=RandomState(seed=1)).fit(X, y)"),
+        ("MATLAB", "lasso(X, y, 'Lambda', [0.25], 'Options', statset(UseParallel=true))"),
+    ],
+)
+def test_arguments_that_do_not_change_the_answer_are_accepted(tool, text):
+    changes = from_tool(fitted(penalty="lasso", lam=1.0), tool, text)
+    assert (changes["penalty"], changes["lam"]) == ("lasso", 20)
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_a_family_object_has_its_own_ridge_scale(tmp_path):
+    call = "glmnet(X, y, alpha = 0.3, lambda = 0.4, family = gaussian(), thresh = 1e-20)"
+    fit = fitted(**from_tool(fitted(), "glmnet", call))
+    np.savetxt(tmp_path / "cells", np.column_stack([X, Y]))
+    (tmp_path / "a.R").write_text(
+        "if (!require(glmnet)) quit(status = 9)\n"
+        'd <- as.matrix(read.table("cells")); X <- d[, 1:4]; y <- d[, 5]\n'
+        f'cat(sprintf("%.17g", predict({call}, X)))'
+    )
+    run = subprocess.run(["Rscript", "a.R"], cwd=tmp_path, capture_output=True)
+    if run.returncode == 9:
+        pytest.skip("glmnet is not installed")
+    assert np.array(run.stdout.split(), float) == pytest.approx(fit.fitted, rel=1e-7, abs=1e-7)
 
 
 def test_matlab_is_labelled_and_subsets_have_no_call():
@@ -170,6 +212,8 @@ COUNTS |= {"weights": "w", "weights_are": "counts"}
         ({}, "glmnet", "lm(y ~ X, subset = rep(seq_along(w), w))", "no counts"),
         ({"weights": "w"}, "glmnet", "lm(y ~ X)", "has weights"),
         ({"weights": "w"}, "glmnet", "glmnet(X, y, lambda = 1)", "has weights"),
+        ({"weights": "w"}, "glmnet", "glmnet(X, y, lambda = 1, weights = NULL)", "has weights"),
+        ({"unpenalized": ("b",)}, "glmnet", "s = 1, penalty.factor = rep(1, 4)", "exempts"),
         ({"unpenalized": ("b",)}, "glmnet", "glmnet(X, y, lambda = 1)", "exempts"),
         ({"unpenalized": ("b",)}, "glmnet", "s = 1, penalty.factor = c(0, 1, 1, 1)", "exempts"),
         (COUNTS, "glmnet", "lm(y ~ X, weights = w)", "standard errors"),

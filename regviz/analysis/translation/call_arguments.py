@@ -2,16 +2,15 @@
 
 import re
 
+from regviz.analysis.translation.calls import parse_call
 from regviz.base.errors import RegvizError
 from regviz.model.fit import FittedModel
 
 SCIKIT_LEARN, GLMNET, MATLAB = "scikit-learn", "glmnet", "MATLAB"
 
-# Arguments that say how to search, and not what for.
-_HARMLESS = {"x", "y", "tol", "max_iter", "solver", "selection", "random_state", "precompute"}
-_HARMLESS |= {"warm_start", "copy_x", "thresh", "maxit", "reltol", "maxiter", "n_jobs"}
 # Arguments of lm and fitlm that only name things, or say what to keep in the result.
-_HARMLESS_IN_LEAST_SQUARES = {"data", "model", "qr", "singular.ok", "varnames"}
+_HARMLESS_IN_LEAST_SQUARES = {"data", "model", "qr", "singular.ok", "varnames", "method"}
+_FAMILY_OBJECT = r"(stats::)?gaussian(\(((link=)?.?identity.?)?\))?"
 # lm and fitlm take weights for precisions, so rows that stand for several are repeated.
 REPEATED_IN_R = "rep(seq_along(w), w)"
 REPEATED_IN_MATLAB = ("repelem(X, w, 1)", "repelem(y, w, 1)")
@@ -103,9 +102,28 @@ def check_penalized(
                 f"This fit exempts terms, which is penalty.factor = {penalty_factors(fit)}. "
                 "Change that setting first, or the call."
             )
-    if named.get("family", "").strip("'\"") == "gaussian":
+    if named.get("family") in ('"gaussian"', "'gaussian'") or has_family_object(named):
         allowed.add("family")
     _check_remaining(fit, tool, named, allowed, needs_weights=whole)
+
+
+def has_family_object(named: dict[str, str]) -> bool:
+    """With `gaussian()` in place of `"gaussian"`, glmnet does not scale the target."""
+    return re.fullmatch(_FAMILY_OBJECT, named.get("family", "").replace(" ", "")) is not None
+
+
+def without_fit_method(fit: FittedModel, text: str) -> str:
+    """Take scikit-learn's closing `.fit(X, y)` off a call, if its weights agree with the fit's."""
+    call, method, arguments = text.strip().rpartition(").fit(")
+    if not method:
+        return text
+    _, positional, named = parse_call(f"fit({arguments}", ("fit",), {})
+    weights = named.get("sample_weight", positional[2] if positional[2:] else "None")
+    if (weights == "None") != (fit.sample.weights is None):
+        raise RegvizError(
+            "Only one of this fit and the call has weights. Change that setting first, or the call."
+        )
+    return f"{call})"
 
 
 def _check_switches(switches: dict[str, bool], named: dict[str, str], whole: bool) -> None:
@@ -122,11 +140,9 @@ def _check_remaining(
     fit: FittedModel, tool: str, named: dict[str, str], allowed: set[str], needs_weights: bool
 ) -> None:
     names = named.keys() - allowed
-    if tool == SCIKIT_LEARN and named.get("positive", "").lower() in _OFF:
-        names.remove("positive")
     # scikit-learn takes its weights in another call.
     weighted = fit.sample.weights is not None and tool != SCIKIT_LEARN
-    if others := sorted(names - _HARMLESS - ({"weights"} if weighted else set())):
+    if others := sorted(names - ({"weights"} if weighted else set())):
         raise _no_counterpart(others[0])
     if weighted and needs_weights and "weights" not in names:
         raise RegvizError(

@@ -27,7 +27,7 @@ def parse_call(text: str, functions: Sequence[str], synonyms: Mapping[str, str])
     if len(text) > _LONGEST_CALL:
         raise RegvizError(f"A call may have at most {_LONGEST_CALL:,} characters.")
     function, text = "", " ".join(text.split()).removesuffix(";")
-    call = re.fullmatch(_CALL, text)
+    call = re.fullmatch(_CALL, text) if len(_split(text)) == 1 else None
     # R's c() is only a list.
     if call and call[1] != "c":
         function, text = call.groups()
@@ -36,10 +36,10 @@ def parse_call(text: str, functions: Sequence[str], synonyms: Mapping[str, str])
     positional, named, parts = [], {}, iter(_split(text))
     for part in parts:
         name, equals, value = part.partition("=")
-        if not equals and re.fullmatch(r"""(['"])\w+\1""", part):
+        if re.fullmatch(r"""(['"])\w+\1""", part):
             # MATLAB writes 'Name', value.
             name, value = part[1:-1], next(parts, "")
-        elif not equals:
+        elif not (equals and re.fullmatch(r"[\w.]+ ?", name)):
             positional.append(part)
             continue
         name = name.strip().lower()
@@ -58,6 +58,8 @@ def is_plain_number(text: str) -> bool:
 def number_argument(name: str, text: str | None, most: float) -> float:
     if text is None:
         raise RegvizError(f"Give {name} as one number, as in {name} = 0.1.")
+    if only := re.fullmatch(r"c\( ?([^,]*?) ?\)|\[ ?([^,]*?) ?\]", text):
+        text = only[1] or only[2] or text
     if not (is_plain_number(text) and 0 <= float(text) <= most and float(text) < math.inf):
         limits = "from 0 to 1" if most == 1 else "0 or more"
         raise RegvizError(f"{name} must be one plain number, {limits}, not “{text}”.")

@@ -17,10 +17,13 @@ from regviz.analysis.translation.call_arguments import (
     SCIKIT_LEARN,
     check_least_squares,
     check_penalized,
+    has_family_object,
     penalty_factors,
     switches_of,
+    without_fit_method,
 )
 from regviz.analysis.translation.calls import is_plain_number, number_argument, parse_call
+from regviz.analysis.translation.harmless import decisive
 from regviz.base.errors import RegvizError
 from regviz.data.table import suggest
 from regviz.model.fit import FittedModel
@@ -63,7 +66,13 @@ def from_tool(fit: FittedModel, tool: str, text: str) -> dict[str, Any]:
     if tool not in TOOLS:
         raise RegvizError(f"There is no translation for “{tool}”. {suggest(tool, TOOLS)}")
     synonyms = {"s": "lambda"} if tool == GLMNET else {}
-    function, positional, named = parse_call(text, _FUNCTIONS[tool], synonyms)
+    function, positional, given = parse_call(
+        without_fit_method(fit, text), _FUNCTIONS[tool], synonyms
+    )
+    named = decisive(given, len(fit.design.names))
+    # Even its default matters to a fit that exempts terms.
+    if fit.problem.free and "penalty.factor" in given:
+        named["penalty.factor"] = given["penalty.factor"]
     whole, (strength_name, ratio_name) = bool(function), _KNOBS[tool]
     mix = fit.settings.penalization.mix
     if function in _LEAST_SQUARES:
@@ -91,7 +100,8 @@ def from_tool(fit: FittedModel, tool: str, text: str) -> dict[str, Any]:
         elif ratio is None:
             ratio = _theirs(fit, tool, 1.0)[1]
         weight = strength * _count(fit, tool)
-        l1, l2 = 2 * weight * ratio, weight * (1 - ratio) / _spread(fit, tool)
+        spread = 1.0 if has_family_object(named) else _spread(fit, tool)
+        l1, l2 = 2 * weight * ratio, weight * (1 - ratio) / spread
     # One digit fewer than the calls are written with, so that a round trip is exact.
     lam = float(f"{l1 + l2:.11g}")
     if not is_usable_lambda(lam):

@@ -9,6 +9,8 @@ from regviz.base.words import listed
 _BUNDLED = "DejaVu Sans"
 # These have a glyph for every character, but it is a box or is empty.
 _PLACEHOLDERS = re.compile(r"last ?resort|adobe ?(blank|notdef)", re.IGNORECASE)
+# The version of the “maxp” table in a font with TrueType outlines.
+_TRUETYPE = (1, 0)
 _ONLY_FAMILY = re.compile(rb"""(<tspan [^>]*font-family: '[^']*')(?=[;"])""")
 # Verdana comes first because its letters are about as wide as those of the bundled font.
 _FALLBACKS = b", 'Verdana', 'Arial', sans-serif"
@@ -30,6 +32,16 @@ def families_for(text: str) -> tuple[list[str], list[str]]:
                 lacking = still
     note = f"No installed font has {listed(sorted(lacking))}, which may show as boxes."
     return [*families, "sans-serif"], [note] if lacking else []
+
+
+def pdf_font_type(families: list[str]) -> int:
+    """Return 42, which publishers prefer, if it can hold these fonts: all must be TrueType.
+
+    Most Chinese, Japanese and Korean fonts have CFF outlines instead, which Type 3 can hold.
+    """
+    files = (font_manager.findfont(font_manager.FontProperties(family=[name])) for name in families)
+    profiles = (font_manager.get_font(file).get_sfnt_table("maxp") for file in files)
+    return 42 if all(maxp and maxp["version"] == _TRUETYPE for maxp in profiles) else 3
 
 
 def with_fallback_fonts(svg: bytes) -> bytes:

@@ -15,7 +15,7 @@ import matplotlib as mpl
 from regviz.base.files import replacing
 from regviz.base.tasks import give_way
 from regviz.export.markup import one_line
-from regviz.export.pictures.fonts import families_for, with_fallback_fonts
+from regviz.export.pictures.fonts import families_for, pdf_font_type, with_fallback_fonts
 from regviz.export.pictures.lettering import SMALL
 from regviz.export.pictures.page import draw_page
 from regviz.export.pictures.plot import TICK_LENGTH, TICK_PAD
@@ -67,7 +67,6 @@ def _style(theme: Theme, sheet: Sheet, families: list[str]) -> Iterator[None]:
         # Hinting changes the width of text, which has been measured without it.
         "text.hinting": "no_hinting",
         "text.color": theme.text,
-        "pdf.fonttype": 42,
         "svg.fonttype": "none",
         "axes.edgecolor": theme.muted,
         "axes.linewidth": size / 16,
@@ -86,7 +85,7 @@ def _style(theme: Theme, sheet: Sheet, families: list[str]) -> Iterator[None]:
         # The notes already tell the user of characters that no font has.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         mpl.rcdefaults()
-        mpl.rcParams.update(settings)
+        mpl.rcParams.update(settings | {"pdf.fonttype": pdf_font_type(families)})
         yield
 
 

@@ -1,4 +1,4 @@
-"""Rows of cells as CSV that a spreadsheet opens as data."""
+"""Rows of cells as CSV, or as text to paste, that a spreadsheet reads as data."""
 
 import codecs
 import math
@@ -33,6 +33,19 @@ def csv_text(rows: Iterable[Sequence[Cell]]) -> str:
     return "".join((",".join(map(_written, row)) or '""') + "\n" for row in rows)
 
 
+def clipboard_text(rows: Iterable[Sequence[Cell]], decimal: str = ".") -> str:
+    """Separate the cells by tabs. Numbers keep every digit, and have this decimal mark."""
+
+    def pasted(cell: Cell) -> str:
+        if not isinstance(cell, str):
+            return _written(cell).replace(".", decimal)
+        text = safe_text(" ".join(cell.split()))
+        # A spreadsheet takes the quotes off "=1+1", and would then run it.
+        return _quoted(text) if '"' in text else text
+
+    return "\n".join("\t".join(map(pasted, row)) for row in rows)
+
+
 def save_csv(rows: Iterable[Sequence[Cell]], path: Path, bom: bool = False) -> None:
     """In UTF-8. Excel reads it as that only with a byte-order mark, which scripts do not expect."""
     remaining = iter(rows)
@@ -46,7 +59,11 @@ def save_csv(rows: Iterable[Sequence[Cell]], path: Path, bom: bool = False) -> N
 def _written(cell: Cell) -> str:
     if isinstance(cell, str):
         text = safe_text(cell)
-        return '"' + text.replace('"', '""') + '"' if _ENDS_A_CELL.search(text) else text
+        return _quoted(text) if _ENDS_A_CELL.search(text) else text
     if cell is None or math.isnan(cell):
         return ""
     return repr(float(cell)).removesuffix(".0")
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'

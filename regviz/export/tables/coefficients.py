@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from regviz.analysis.diagnostics import inference
 from regviz.analysis.parameters.estimates import reported
 from regviz.base.errors import RegvizError
-from regviz.export.markup import latex_number, latex_text, markdown_text
+from regviz.export.markup import latex_number, latex_text, markdown_text, with_stand_ins
 from regviz.export.tables.cells import Cell, csv_text
 from regviz.model.fit import FittedModel
 
@@ -18,13 +18,18 @@ def coefficient_text(fit: FittedModel, form: str) -> str:
     """CSV keeps every digit; the forms for reading are rounded, and say so."""
     if form not in FORMS:
         raise RegvizError(f"A coefficient table cannot be “{form}”. Choose {', '.join(FORMS)}.")
-    rows = coefficient_rows(fit)
-    rows += _estimate_rows(fit, rows[0])
+    rows = whole_table(fit)
     if form == "csv":
         return csv_text(rows)
     of_words = [str(title).endswith("term") for title in rows[0]]
     write = _as_markdown if form == "markdown" else _as_latex
     return "\n".join([*write(rows, of_words, legend(fit)), ""])
+
+
+def whole_table(fit: FittedModel) -> list[Sequence[Cell]]:
+    """Return the titles, the terms, and then the named parameters and quantities."""
+    rows = coefficient_rows(fit)
+    return rows + _estimate_rows(fit, rows[0])
 
 
 def coefficient_rows(fit: FittedModel) -> list[Sequence[Cell]]:
@@ -97,7 +102,7 @@ def _as_latex(rows: list[Sequence[Cell]], of_words: list[bool], note: str) -> li
     head, *body = (" & ".join(_written(row, braced, _mathematics)) + r" \\" for row in rows)
     alignment = "".join("l" if words else "r" for words in of_words)
     begin, rule, end = r"\begin{tabular}{" + alignment + "}", r"\hline", r"\end{tabular}"
-    return [f"% {note}", begin, rule, head, rule, *body, rule, end]
+    return [f"% {note}", with_stand_ins("\n".join([begin, rule, head, rule, *body, rule, end]))]
 
 
 def _written(

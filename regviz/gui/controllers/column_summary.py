@@ -7,8 +7,11 @@ from regviz.base.words import format_number
 from regviz.data.dates import date_text
 from regviz.data.summary import ColumnSummary, summarize
 from regviz.data.table import Table
+from regviz.export.tables.cells import Cell
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.views.grids import Field, Grid
+
+_COUNTS = ("valid", "missing")
 
 
 def summarize_into(grid: Grid, table: Table, jobs: LatestJobs) -> None:
@@ -24,11 +27,19 @@ def _show(grid: Grid, summaries: list[ColumnSummary]) -> None:
             return ""
         return date_text(value)[:10] if summaries[row].kind == "date" else format_number(value, 5)
 
+    def exact(name: str, row: int) -> Cell:
+        value: Cell = getattr(summaries[row], name)
+        is_date = summaries[row].kind == "date" and name not in _COUNTS
+        return statistic(name, row) if is_date else value
+
+    def numbers(name: str) -> Field:
+        text = count if name in _COUNTS else statistic
+        return Field(name, partial(text, name), value=partial(exact, name))
+
     fields = [
         Field("column", lambda row: summaries[row].name, numeric=False),
         Field("kind", lambda row: _kind(summaries[row]), numeric=False),
-        *(Field(name, partial(count, name)) for name in ("valid", "missing")),
-        *(Field(name, partial(statistic, name)) for name in ("min", "max", "mean", "sd")),
+        *map(numbers, (*_COUNTS, "min", "max", "mean", "sd")),
     ]
     # Emptied first, so that the columns are sized afresh.
     grid.cells.show([], 0)

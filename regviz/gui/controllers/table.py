@@ -1,6 +1,7 @@
 """Keeps the Table page in step with the fit and with the selection."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -115,14 +116,14 @@ class TableController(QObject):
         self._order, self._stale = listing.order, False
         decimals = _decimals(fitted, residual)
         fields = [
-            Field("row", lambda row: f"{row + 1:,}"),
+            Field("row", lambda row: f"{row + 1:,}", value=lambda row: row + 1),
             field_of(role),
-            *(Field(c.name, partial(_rounded, c, decimals)) for c in (fitted, residual)),
+            *(_rounded_field(c, decimals) for c in (fitted, residual)),
         ]
         for column in listing.columns:
             # A file's numbers are shown as they were read; random draws need no 17 digits.
             if listing.generated and column.kind == "number":
-                fields.append(Field(column.label, partial(_rounded, column, 4)))
+                fields.append(_rounded_field(column, 4))
             else:
                 fields.append(field_of(column))
         self._cells.show(fields, table.rows)
@@ -201,6 +202,10 @@ def _decimals(fitted: Column, residual: Column) -> int:
     sizes = (np.fmax.reduce(np.abs(c.values[:50]), initial=0.0) for c in (residual, fitted))
     size = next(filter(None, sizes), 0.0)
     return 3 - math.floor(math.log10(size)) if 0 < size < math.inf else 3
+
+
+def _rounded_field(column: Column, decimals: int) -> Field:
+    return replace(field_of(column), text=partial(_rounded, column, decimals))
 
 
 def _rounded(column: Column, decimals: int, row: int) -> str:

@@ -27,7 +27,7 @@ class FigureTable(Grid):
         self._columns, header = columns, self.horizontalHeader()
         titles = [column.title for column in columns]
         self.cells.row_at = int
-        fields = [Field(column.title, column.text, column.numeric) for column in columns]
+        fields = [Field(c.title, c.text, c.numeric, c.values.__getitem__) for c in columns]
         self.cells.show(fields, len(columns[0].values))
         section = titles.index(self._sorted_by) if self._sorted_by in titles else -1
         header.setSortIndicator(section, header.sortIndicatorOrder())

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelectionModel,
+    QLocale,
     QModelIndex,
     QPersistentModelIndex,
     QRect,
@@ -21,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from regviz.data.table import Column
-from regviz.export.tables.cells import safe_text
+from regviz.export.tables.cells import Cell, clipboard_text
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -37,13 +38,19 @@ _FADED = QColor("#8c95a1")
 
 @dataclass(frozen=True)
 class Field:
+    """A column. `title` and `text` are shown. `name` and `value` are copied, if they differ."""
+
     title: str
     text: Callable[[int], str]
     numeric: bool = True
+    value: Callable[[int], Cell] | None = None
+    name: str = ""
 
 
 def field_of(column: Column, title: str = "") -> Field:
-    return Field(title or column.label, column.text, column.kind == "number")
+    numeric = column.kind == "number"
+    value = column.values.item if numeric else None
+    return Field(title or column.label, column.text, numeric, value, column.label)
 
 
 class GridModel(QAbstractTableModel):
@@ -186,13 +193,11 @@ class Grid(QTableView):
             QToolTip.showText(self.mapToGlobal(self.rect().center()), words, self)
             return
         rows = [cells.row_at(at) for at in sorted({at for span in positions for at in span})]
-        lines = [[safe_text(f.title) for f in cells.fields]]
-        lines += [
-            [f.text(r) if f.numeric else safe_text(f.text(r)) for f in cells.fields] for r in rows
-        ]
-        QApplication.clipboard().setText(
-            "\n".join("\t".join(" ".join(c.split()) for c in line) for line in lines)
-        )
+        titles = [field.name or field.title for field in cells.fields]
+        values = ([(field.value or field.text)(row) for field in cells.fields] for row in rows)
+        # A spreadsheet reads pasted numbers as the system writes them: 1.234 may be 1234 there.
+        decimal = "," if QLocale().decimalPoint() == "," else "."
+        QApplication.clipboard().setText(clipboard_text([titles, *values], decimal))
 
     def _size_columns(self) -> None:
         cells, width = self.cells, self.fontMetrics().horizontalAdvance

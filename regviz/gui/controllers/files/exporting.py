@@ -13,7 +13,8 @@ from regviz.base.notes import routine_in, warnings_in
 from regviz.export.pictures.plan import page_figure
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup, Swept
-from regviz.gui.controllers.files.pictures import Write, export_figures, export_sweep, image_of
+from regviz.gui.controllers.files.pictures import export_figures, export_sweep, image_of
+from regviz.gui.controllers.files.unanswered import Attempt, Unanswered
 from regviz.gui.dialogs.file_dialogs import ask_to_save
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.jobs import LatestJobs
@@ -87,9 +88,9 @@ class Exporting:
 
         def write(scene: Scene, path: Path) -> None:
             from regviz.export.tables.cells import save_csv
-            from regviz.export.tables.coefficients import coefficient_rows
+            from regviz.export.tables.coefficients import whole_table
 
-            save_csv(coefficient_rows(scene.fit), path, bom=True)
+            save_csv(whole_table(scene.fit), path, bom=True)
 
         if to_file:
             self.ask(_CSV, "coefficients", write)
@@ -127,23 +128,32 @@ class Exporting:
 
         self.ask("Python script (*.py);;R script (*.R)", "fit", write)
 
-    def ask(self, kinds: str, name: str, write: Write, dialog: QWidget | None = None) -> None:
+    def ask(self, kinds: str, name: str, write: Attempt, dialog: QWidget | None = None) -> None:
         """Ask where, and then write there in the background. `dialog` closes once that is known."""
 
         def start(path: Path) -> None:
-            scene = self._scheduler.scene()
-            self._jobs.write(
-                f"write {path}",
-                f"Writing {path.name}",
-                lambda: write(scene(), path),
-                partial(self._written, path),
-            )
+            self._write(write, path)
             if dialog is not None:
                 dialog.close()
 
-        ask_to_save(dialog or self._parent, self._preferences, "Export", kinds, name, start)
+        if not self._notices.insist_on_answer():
+            ask_to_save(dialog or self._parent, self._preferences, "Export", kinds, name, start)
+        elif dialog is not None:
+            dialog.close()
 
-    def _written(self, path: Path, notes: list[str] | None) -> None:
+    def _write(self, write: Attempt, path: Path) -> None:
+        scene, done = self._scheduler.scene(), partial(self._written, path)
+        self._jobs.write(
+            f"write {path}", f"Writing {path.name}", lambda: write(scene(), path), done
+        )
+
+    def _written(self, path: Path, notes: list[str] | Unanswered | None) -> None:
+        if isinstance(notes, Unanswered):
+            self._jobs.when_written = None
+            again = {label: partial(self._write, how, path) for label, how in notes.choices.items()}
+            text = "Nothing is written until you choose."
+            self._notices.tell("written", text, again, warnings=[notes.question])
+            return
         if not notes:
             self._notices.withdraw("written")
             self._succeeded(f"Wrote {path}.")

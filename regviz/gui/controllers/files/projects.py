@@ -160,10 +160,12 @@ class Projects(QObject):
     def _save(self, work: Work, then: Then) -> None:
         if work.home is None:
             self._save_as(work, then)
-        else:
+        elif not self._is_in_question(work):
             self._write(work, work.home, then, overwrite=False)
 
     def _save_as(self, work: Work, then: Then) -> None:
+        if self._is_in_question(work):
+            return
         kind = "lesson" if isinstance(work, LessonDraft) else "project"
         ask_to_save(
             self._parent,
@@ -174,6 +176,10 @@ class Projects(QObject):
             # The dialog has already asked before it chooses a file that exists.
             lambda path: self._write(work, Home(path), then, overwrite=True),
         )
+
+    def _is_in_question(self, work: Work) -> bool:
+        """A project never asks again how its data were to be read."""
+        return work is self.works.current and self._notices.insist_on_answer()
 
     def _write(self, work: Work, home: Home, then: Then, overwrite: bool) -> None:
         self.works.update()

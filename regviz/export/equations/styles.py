@@ -7,7 +7,7 @@ from itertools import count
 from regviz.data.dates import EPOCH_YEAR
 from regviz.data.formula_parser import quote
 from regviz.export.equations.sheet_cells import DAYS_PER_YEAR
-from regviz.export.markup import latex_number, latex_text
+from regviz.export.markup import latex_number, latex_text, with_stand_ins
 from regviz.features.notation import Binding, Expression, Notation
 from regviz.model.rows.power import transforming
 from regviz.model.rows.sample import Sample
@@ -131,4 +131,5 @@ class Latex(Text):
         lines += [f"{self.symbol(symbol)} &= {text}" for symbol, text in self.definitions.items()]
         lines += [rf"&\text{{where {latex_text(remark)}}}" for remark in self.remarks]
         body = " \\\\\n".join(f"  {line}" for line in lines)
-        return f"{{\\allowdisplaybreaks\n\\begin{{align*}}\n{body}\n\\end{{align*}}}}\n"
+        whole = f"{{\\allowdisplaybreaks\n\\begin{{align*}}\n{body}\n\\end{{align*}}}}\n"
+        return f"% Needs \\usepackage{{amsmath}}.\n{with_stand_ins(whole)}"

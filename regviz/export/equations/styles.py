@@ -9,7 +9,6 @@ from regviz.data.formula_parser import quote
 from regviz.export.equations.sheet_cells import DAYS_PER_YEAR
 from regviz.export.markup import latex_number, latex_text, with_stand_ins
 from regviz.features.notation import Binding, Expression, Notation
-from regviz.model.rows.power import transforming
 from regviz.model.rows.sample import Sample
 
 _IN_YEARS = f"is in years: {EPOCH_YEAR} + (days since {EPOCH_YEAR}-01-01)/{DAYS_PER_YEAR}"
@@ -70,7 +69,8 @@ class Text(Notation):
         return self._condition(below + x.text + above)
 
     def _target(self) -> str:
-        return transforming(self, self.column(self.sample.response.name), self.sample.power).text
+        response = self.column(self.sample.response.name)
+        return self.sample.box_cox.write_transform(self, response).text
 
     def _condition(self, text: str) -> Expression:
         self.remarks[_BRACKETS] = None

@@ -7,7 +7,6 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from regviz.base.errors import RegvizError
-from regviz.base.notes import WarningNote
 from regviz.data.table import Table
 from regviz.figures.core.scene import Scene
 from regviz.gui.engine.engine import Engine
@@ -34,7 +33,6 @@ class FrameScheduler(QObject):
         self._plots: tuple[str, ...] = ()
         self._request: FrameRequest | None = None
         self._waiting: Callable[[], object] | None = None
-        self._chosen: tuple[Settings | None, tuple[WarningNote, ...]] = None, ()
         document.asked.connect(self._ask)
         document.released.connect(self._ask_at_rest)
         engine.arrived.connect(self._accept)
@@ -44,14 +42,6 @@ class FrameScheduler(QObject):
     def behind(self) -> bool:
         """Whether the picture is of something other than what was last asked for."""
         return self.frame is None or self.frame.request is not self._request
-
-    @property
-    def doubts(self) -> tuple[WarningNote, ...]:
-        """Warnings on the last choice made by a rule, while its result is on the screen."""
-        chosen, doubts = self._chosen
-        if not (doubts and self.frame):
-            return ()
-        return doubts if replace(self.frame.fit.settings, pins=()) == chosen else ()
 
     def show_plots(self, plots: tuple[str, ...]) -> None:
         if plots != self._plots or self._request is None:
@@ -72,11 +62,9 @@ class FrameScheduler(QObject):
             self.document.look,
             self._engine.workspace,
         )
-        doubts = () if self.behind else self.doubts
 
         def build() -> Scene:
             fit = workspace.fit(settings)
-            fit.doubts = fit.doubts or doubts
             if not fit.sample.train_count:
                 raise RegvizError("There are no points yet. Click on the Fit plot to add some.")
             return Scene(fit, look, workspace)
@@ -105,9 +93,6 @@ class FrameScheduler(QObject):
     def _accept(self, frame: Frame) -> None:
         before, self.frame = self.frame, frame
         self.document.readouts = frame.readouts
-        if frame.fit.doubts or not self.doubts:
-            settings = replace(frame.fit.settings, pins=()) if frame.fit.doubts else None
-            self._chosen = settings, frame.fit.doubts
         if frame.request is self._request:
             self.document.accept(frame.fit.settings)
         self.arrived.emit()

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # By NumPy's kind. Integers stay integers for now, so that rounding them is noticed and noted.
 _WIDEST = {"f": "f8", "i": "i8", "u": "u8", "M": "M8[us]", "m": "m8[us]"}
+_CONVERT = "For data in memory, convert the text to dates or numbers first."
 
 
 def as_table(data: object, name: str = "the data") -> Table:
@@ -32,7 +33,9 @@ def as_table(data: object, name: str = "the data") -> Table:
         table = typed_table(name, names, columns, ReadOptions())
     except RegvizError as error:
         raise RegvizError(f"Cannot read {name}: {error}") from None
-    return replace(table, columns=tuple(map(_with_text, table.columns, columns)))
+    # A frame has no reading options, so the cells themselves have to give the answer.
+    doubts = tuple(replace(d, question=f"{d.question} {_CONVERT}") for d in table.doubts)
+    return replace(table, columns=tuple(map(_with_text, table.columns, columns)), doubts=doubts)
 
 
 def _with_text(column: Column, cells: "pl.Series | Floats") -> Column:
@@ -91,14 +94,15 @@ def _series(name: str, cells: Any) -> "pl.Series":
 
     if isinstance(cells, pl.Series):
         return cells
+    if str(getattr(cells, "dtype", "")) == "category":
+        declared = [str(level) for level in cells.dtype.categories]
+        codes = pl.Series(np.asarray(getattr(cells, "cat", cells).codes)).replace(-1, None)
+        return pl.Series(declared, dtype=pl.Enum(list(dict.fromkeys(declared)))).gather(codes)
     array = _array(name, cells)
     if array.dtype.kind in _WIDEST:
         return pl.Series(array.astype(_WIDEST[array.dtype.kind]))
     if array.dtype.kind == "c":
         raise RegvizError(f"“{name}” holds complex numbers. Give its real or imaginary part.")
-    if str(getattr(cells, "dtype", "")) == "category":
-        labels = [None if value is None else str(value) for value in array.tolist()]
-        return pl.Series(labels, dtype=pl.Categorical)
     values = [_plain(value) for value in array.tolist()]
     if len({type(value) for value in values if value is not None}) == 1:
         series = pl.Series(values, strict=False)

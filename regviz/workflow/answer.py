@@ -2,7 +2,7 @@
 
 from regviz.analysis.notes import all_notes
 from regviz.analysis.selection import curves, validation
-from regviz.analysis.selection.current_error import OPTIMISTIC, cross_validated
+from regviz.analysis.selection.current_error import cross_validated
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
@@ -70,5 +70,4 @@ class Answer:
 
     @property
     def notes(self) -> list[str]:
-        tuned = [OPTIMISTIC] if self.fit.rule in ("min", "1se") else []
-        return [*self._asked.notes, *all_notes(self.fit), *tuned]
+        return [*self._asked.notes, *all_notes(self.fit)]

@@ -6,6 +6,7 @@ of the training table.
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from regviz.data.reading.notes import Notes
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.reading.reader import read_written
 from regviz.data.reading.suspicions import find_sentinels
+from regviz.data.reading.values.ambiguity import Ambiguity, Changes
 from regviz.data.reading.values.columns import Interpreter
 from regviz.data.reading.values.dates import proven_order
 from regviz.data.reading.values.findings import Trained
@@ -63,12 +65,17 @@ def table_alike(
 ) -> Table:
     """Those of the `wanted` columns that there are. No other column is interpreted."""
     reader, notes, columns = _Reader(written, options, training), Notes(), []
+    doubts = list(written.doubts)
     for name in wanted:
         checkpoint()
         if name in written.cells:
             column, said = reader.column(name)
             columns.append(replace(column, unit=column.unit or written.units.get(name)))
             notes.extend(said)
+            for template, _, warning in said.column_warnings():
+                if isinstance(template, Ambiguity):
+                    cells, read = written.cells[name], partial(reader.read_again, name)
+                    doubts += filter(None, [template.about(name, warning, cells, read)])
     if sentinels := find_sentinels(columns):
         notes.warn(sentinels.note)
     if not columns:
@@ -76,7 +83,9 @@ def table_alike(
         rows = max(map(len, written.cells.values()), default=0)
         columns = [Column("", "number", np.zeros(rows))]
     every = (*written.notes, *notes.sentences())
-    return Table(written.name, tuple(columns), every, conventions=training.conventions)
+    return Table(
+        written.name, tuple(columns), every, conventions=training.conventions, doubts=tuple(doubts)
+    )
 
 
 def conformed(table: Table, training: Table, wanted: Collection[str]) -> Table:
@@ -93,7 +102,8 @@ def conformed(table: Table, training: Table, wanted: Collection[str]) -> Table:
         replace(again[c.name], unit=again[c.name].unit or c.unit) if c.name in written.cells else c
         for c in table.columns
     ]
-    return replace(again, columns=tuple(columns))
+    doubts = [doubt for doubt in table.doubts if not set(doubt.columns) <= written.cells.keys()]
+    return replace(again, columns=tuple(columns), doubts=(*again.doubts, *doubts))
 
 
 def _may_differ(column: Column, training: Table) -> bool:
@@ -122,7 +132,16 @@ class _Reader:
         self._usual: Conventions = training.conventions
         self._own_markers = Markers(options.missing)
         self._options = replace(options, missing=(*self._usual.missing, *options.missing))
-        self._kinds = chosen_kinds(list(written.cells), options)
+        self._kinds, self._given = chosen_kinds(list(written.cells), options), options
+
+    def read_again(self, name: str, changes: Changes) -> Column:
+        options = replace(self._given, **changes)
+        style = replace(self._written.style, chosen=options.decimal)
+        return (
+            _Reader(replace(self._written, style=style), options, self._training)
+            .column(name)
+            .column
+        )
 
     def column(self, name: str) -> _Attempt:
         known = self._training[name]

@@ -17,6 +17,7 @@ from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.store import Store
 from regviz.data.reading.suspicions import find_suspicions
 from regviz.data.reading.values.columns import DATE_NAME, Interpreter
+from regviz.data.reading.values.dates import proven_order
 from regviz.data.reading.written import without_margins
 from regviz.data.table import Column, Kind, Table, suggest
 
@@ -56,6 +57,9 @@ def assemble(
     names = distinct_names(header.names, notes)
     kinds = dict(options.kinds)
     interpreter = Interpreter(options, store.style, notes, store.locate)
+    if options.day_first is None:
+        orders = set(map(proven_order, store.first_texts())) - {None}
+        interpreter.day_first = orders.pop() if len(orders) == 1 else None
     columns = []
     for index, label in enumerate(names):
         checkpoint(READING_SHARE + (1 - READING_SHARE) * index / len(names))
@@ -92,7 +96,10 @@ def finish(
         notes.add(suspicion.note)
     said, conventions = notes.sentences(), interpreter.conventions()
     doubted, others = notes.doubted(), tuple(notes.other_tables)
-    return Table(name, tuple(columns), said, tuple(suspicions), doubted, conventions, others)
+    doubts = interpreter.doubts(columns)
+    return Table(
+        name, tuple(columns), said, tuple(suspicions), doubted, conventions, others, doubts
+    )
 
 
 def _is_empty(column: Column) -> bool:

@@ -27,7 +27,7 @@ class Notes:
         self.other_tables.append(line)
         self.warn(
             f"{doubt} To read that one, set the header row to {line} in the import preview, "
-            f"or use --header-row {line}."
+            f"or use --header-row {line} or --range."
         )
 
     def merge(self, template: str, column: str, detail: str = "") -> None:
@@ -36,6 +36,14 @@ class Notes:
         self._entries.setdefault(template, []).append(entry)
         if isinstance(template, WarningNote):
             self._columns.setdefault(template, []).append(column)
+
+    def column_warnings(self) -> list[tuple[str, str, str]]:
+        """Return the template, the column and the sentence of each warning about a column."""
+        return [
+            (template, name, self._sentence(template))
+            for template, names in self._columns.items()
+            for name in names
+        ]
 
     def extend(self, other: "Notes") -> None:
         for mine, theirs in ((self._entries, other._entries), (self._columns, other._columns)):
@@ -51,7 +59,10 @@ class Notes:
 
     def _sentence(self, template: str) -> str:
         entries = self._entries[template]
-        return type(template)(template.replace("{}", listing(entries), 1)) if entries else template
+        if not entries:
+            return template
+        sentence = template.replace("{}", listing(entries), 1)
+        return WarningNote(sentence) if isinstance(template, WarningNote) else sentence
 
 
 def quote(text: str) -> str:

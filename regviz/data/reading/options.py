@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from regviz.base.errors import RegvizError
 from regviz.data.conventions import ColumnConventions, Conventions, DateForm, Percent, Times
+from regviz.data.reading.cell_range import CellRange, parse_range
 from regviz.data.table import Kind
 
 HiddenRows: TypeAlias = Literal["keep", "skip"]
@@ -18,6 +19,23 @@ DECIMAL_MARKS = {"point": ".", "comma": ","}
 DATE_ORDERS: tuple[str, ...] = ("day-first", "month-first", *get_args(DateForm))
 TIMES: tuple[str, ...] = get_args(Times)
 PERCENTS: tuple[str, ...] = get_args(Percent)
+# Those that the window lists, and that a question on the letters chooses from.
+ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "windows-1252",
+    "windows-1250",
+    "windows-1251",
+    "windows-1253",
+    "windows-1254",
+    "windows-1255",
+    "windows-1256",
+    "mac-roman",
+    "shift-jis",
+    "gb18030",
+    "big5",
+    "euc-kr",
+)
 FIRST_YEARS = range(1000, 3000)
 _DELIMITER_SPELLINGS = DELIMITERS | {"\\t": "\t", "space": WHITESPACE}
 
@@ -27,7 +45,8 @@ class ReadOptions:
     """None means detect. A delimiter or decimal mark given by name is stored as its character.
 
     `header_row` is a 1-based line of the file or row of the sheet, or 0 for no header. `sheet` is a
-    name or a 1-based number. `missing` adds markers; a numeric one matches by value.
+    name or a 1-based number. `missing` adds markers; a numeric one matches by value. `range`
+    holds the cells of the table. Its first line has the names, unless `header_row` is given.
     """
 
     delimiter: str | None = None
@@ -62,6 +81,9 @@ class ReadOptions:
         _check_choice("a form of date", self.date_form, get_args(DateForm))
         _check_choice("a way to read times", self.times, TIMES)
         _check_choice("a way to read percentages", self.percent, PERCENTS)
+        _check_choice("a way to read hidden rows", self.hidden_rows, get_args(HiddenRows))
+        if self.range is not None:
+            object.__setattr__(self, "range", str(parse_range(self.range)))
         if self.first_year is not None and self.first_year not in FIRST_YEARS:
             raise RegvizError(
                 f"The first year cannot be {self.first_year}. Give a year such as 1950."
@@ -78,6 +100,15 @@ class ReadOptions:
                     f"“{kind}” is not a kind of column (asked for “{name}”). "
                     f"Choose from: {', '.join(get_args(Kind))}."
                 )
+
+    @property
+    def cell_range(self) -> CellRange | None:
+        return None if self.range is None else parse_range(self.range)
+
+    @property
+    def first_line(self) -> int:
+        """The line from which the header and the rows are looked for."""
+        return self.header_row or (cells.top if (cells := self.cell_range) else 1)
 
     @property
     def date_order(self) -> str | None:

@@ -12,15 +12,17 @@ from typing import Protocol
 from regviz.base.errors import RegvizError
 from regviz.base.files import CLOSE_IT, cause_of, may_be_open_elsewhere
 from regviz.data.conventions import Conventions
+from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.formats.delimited import TextFile
 from regviz.data.reading.formats.parquet import ParquetFile
 from regviz.data.reading.options import Origin, Pasted, ReadOptions
+from regviz.data.reading.packing import opened
+from regviz.data.reading.text.records import Record
 from regviz.data.reading.text.source import SAVE_AS
 from regviz.data.reading.written import Written
 from regviz.data.table import Table
 
 PREVIEW_ROWS = 200
-_LONGEST_RAW_LINE = 2_000
 _DETECT = ReadOptions()
 # How files begin: zip and the older Excel container; then xz, 7z, RAR, Zstandard and bzip2.
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -37,31 +39,38 @@ class Preview:
     """The first lines as they stand, and as these options read them.
 
     Where they cannot, `table` is None and `error` says why. `detected` holds the options in effect,
-    with None for one that does not apply or was not reached. `raw` starts at `first_line`, which is
-    1 unless the header is far down the file.
+    with None for one that does not apply or was not reached. `cells` start at line 1, unless
+    the header is far down the file. `question` is what `read` would ask about the whole table.
     """
 
-    raw: str
+    cells: tuple[Record, ...]
     table: Table | None
     error: str | None
     detected: ReadOptions
     sheets: tuple[str, ...] = ()
-    first_line: int = 1
+    question: ReadingQuestion | None = None
 
 
 class _File(Protocol):
     detected: ReadOptions
     sheets: tuple[str, ...]
+    question: ReadingQuestion | None
 
-    def raw(self, count: int) -> list[str]: ...
+    def cells(self, first: int, count: int) -> list[Record]: ...
     def read(self, name: str) -> Table: ...
     def written(self, name: str) -> Written: ...
 
 
 def read(origin: Origin, options: ReadOptions = _DETECT) -> Table:
-    """The whole table. Reports progress, and may be cancelled, through `tasks.checkpoint`."""
+    """Return the whole table, or raise the question if it is not clear which rows belong to it.
+
+    Reports progress, and may be cancelled, through `tasks.checkpoint`.
+    """
     with _explained(origin):
-        return _open(origin, options, head_only=False).read(_name(origin))
+        file = _open(origin, options, head_only=False)
+        table = file.read(_name(origin))
+    _ask(file, origin)
+    return table
 
 
 def read_written(origin: Origin, options: ReadOptions, usual: Conventions) -> Written:
@@ -73,7 +82,8 @@ def read_written(origin: Origin, options: ReadOptions, usual: Conventions) -> Wr
             with suppress(RegvizError):
                 again = TextFile(origin, replace(options, encoding=usual.encoding), head_only=False)
                 written = again.written(written.name)
-        return written
+    _ask(file, origin)
+    return written
 
 
 def preview(origin: Origin, options: ReadOptions = _DETECT) -> Preview:
@@ -87,15 +97,18 @@ def preview(origin: Origin, options: ReadOptions = _DETECT) -> Preview:
         error = str(refusal)
     if file is not None:
         above = max((file.detected.header_row or 0) - PREVIEW_ROWS // 2, 0)
-        lines = file.raw(above + PREVIEW_ROWS)
         # A header row that was set beyond the end has no lines near it.
-        above = above if len(lines) > above else 0
-        raw = "\n".join(line[:_LONGEST_RAW_LINE] for line in lines[above:][:PREVIEW_ROWS])
-        return Preview(raw, table, error, file.detected, file.sheets, above + 1)
+        cells = file.cells(above + 1, PREVIEW_ROWS) or file.cells(1, PREVIEW_ROWS)
+        return Preview(tuple(cells), table, error, file.detected, file.sheets, file.question)
     # With a wrong encoding or sheet, still show what there is to choose from.
     lenient = replace(options, encoding=None, sheet=None)
-    fallback = Preview("", None, None, options) if lenient == options else preview(origin, lenient)
+    fallback = Preview((), None, None, options) if lenient == options else preview(origin, lenient)
     return replace(fallback, table=None, error=error, detected=options)
+
+
+def _ask(file: _File, origin: Origin) -> None:
+    if question := file.question:
+        raise ReadingQuestion(f"{_name(origin)}: {question}", *question.choices)
 
 
 def _name(origin: Origin) -> str:
@@ -110,8 +123,8 @@ def _open(
         return TextFile(origin, options, head_only)
     if origin.exists() and not origin.is_file():
         raise RegvizError(f"it is {'a folder, ' if origin.is_dir() else ''}not a file.")
-    with origin.open("rb") as file:
-        start = file.read(64)
+    with opened(origin) as content:
+        start = content.stream.read(64)
     if start.startswith(_WORKBOOKS):
         from regviz.data.reading.formats.workbook import Workbook
 
@@ -119,7 +132,9 @@ def _open(
     if start.startswith(b"PAR1\x15"):
         return ParquetFile(origin, options, head_only)
     if start.startswith(_ARCHIVES):
-        raise RegvizError("it is compressed, and not with gzip. Unpack it and open the table.")
+        raise RegvizError(
+            "it is compressed, and not with gzip or ZIP. Unpack it and open the table."
+        )
     for program, signature in _PROGRAMS.items():
         if re.match(signature, start, re.DOTALL):
             raise RegvizError(f"it is {program} data file, which regviz does not read. {SAVE_AS}")

@@ -7,8 +7,9 @@ interpreted once all of it is known. A column that stops being plain after its f
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -58,6 +59,18 @@ class Store:
         """The line of the file that a row came from, in words."""
         piece = bisect_right(self._first_rows, row) - 1
         return f"{self._place} {self._lines[piece][row - self._first_rows[piece]]}"
+
+    def lines(self) -> Iterator[int]:
+        """Yield the line of the file that each row came from."""
+        return chain.from_iterable(self._lines)
+
+    @property
+    def last_line(self) -> int:
+        return self._lines[-1][-1]
+
+    def first_texts(self) -> list[pl.Series]:
+        """Return the first block of each column that is kept as text."""
+        return [pieces[0] for pieces in self._texts.values() if pieces]
 
     def expect(self, rows: int) -> None:
         """Make room for so many rows. Pages that are never written cost nothing."""

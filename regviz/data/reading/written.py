@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from regviz.base.errors import RegvizError
+from regviz.data.doubts import Doubt
 from regviz.data.reading.layout.header import distinct_names
 from regviz.data.reading.layout.search import NO_ROWS, Layout
 from regviz.data.reading.notes import Notes
@@ -27,6 +28,7 @@ class Written:
     style: Style
     notes: tuple[str, ...] = ()
     locate: Callable[[int], str] = in_row
+    doubts: tuple[Doubt, ...] = ()
 
     def texts(self) -> list[pl.Series]:
         """Every column as text that loses nothing. An empty cell is an empty string."""

@@ -14,7 +14,7 @@ import polars as pl
 from regviz.data.reading.layout.search import Layout
 from regviz.data.reading.store import Store
 from regviz.data.reading.text.aligned import Aligned, squeeze
-from regviz.data.reading.text.dialect import Dialect
+from regviz.data.reading.text.dialect import Cropped, Dialect
 from regviz.data.reading.text.records import COMMENT_MARK, CR, LF, NO_DELIMITER, QUOTE
 from regviz.data.reading.values.cells import VALUES, Cell, classify
 
@@ -36,10 +36,12 @@ class Bulk:
     """Adds to one store. Only the thread that reads the file may call it."""
 
     def __init__(self, dialect: Dialect, layout: Layout, store: Store) -> None:
+        shifted = isinstance(dialect, Cropped) and dialect.columns.start > 0
+        dialect = dialect.whole if isinstance(dialect, Cropped) else dialect
         self._delimiter = dialect.delimiter or NO_DELIMITER
         self._spaced = isinstance(dialect, Aligned)
         by_position = isinstance(dialect, Aligned) and (dialect.phrases or dialect.stamps)
-        self._possible = self._delimiter.isascii() and not by_position
+        self._possible = self._delimiter.isascii() and not (by_position or shifted)
         self._layout = layout
         self._store = store
         self._started: list[tuple[bytes, _Plan, Future[Columns | None]]] = []

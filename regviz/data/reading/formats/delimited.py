@@ -1,26 +1,32 @@
 """Text files: detect the layout on the first lines, then read the rest block by block."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
+
+import polars as pl
 
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES
 from regviz.base.tasks import checkpoint
+from regviz.data.doubts import Doubt, ReadingQuestion
 from regviz.data.reading.assembly import READING_SHARE, assemble, needing_text
 from regviz.data.reading.formats.bulk import Bulk
-from regviz.data.reading.layout.search import FirstRecords, Layout, find_layout
-from regviz.data.reading.layout.shape import take_sample
+from regviz.data.reading.layout.doubtful import range_question
+from regviz.data.reading.layout.search import FirstRecords, Layout, find_layout, first_records
 from regviz.data.reading.layout.sieve import Sieve
 from regviz.data.reading.notes import Notes
 from regviz.data.reading.options import WHITESPACE, Origin, ReadOptions
 from regviz.data.reading.store import Store
-from regviz.data.reading.text.dialect import SEP_LINE, Dialect, choose_dialect
-from regviz.data.reading.text.records import Record, text_lines, without_mark
+from regviz.data.reading.text.dialect import SEP_LINE, Cropped, Dialect, choose_dialect
+from regviz.data.reading.text.letters import letters_doubt
+from regviz.data.reading.text.records import Delimited, Record, text_lines, without_mark
 from regviz.data.reading.text.source import LineBlock, TextSource
 from regviz.data.reading.values.markers import Markers
 from regviz.data.reading.values.numerals import Style
+from regviz.data.reading.values.words import as_series
 from regviz.data.reading.written import Written, from_store
 from regviz.data.table import Table
 
@@ -35,35 +41,68 @@ SMALLEST_BLOCK_BYTES = 2**18
 
 
 class TextFile:
-    """`detected` gathers the options in effect as they become known, even if reading then fails."""
+    """`detected` gathers the options in effect as they become known, even if reading then fails.
+
+    After reading, `question` is what must be asked about the table as a whole, if anything.
+    """
 
     sheets: tuple[str, ...] = ()
+    question: ReadingQuestion | None = None
 
     def __init__(self, origin: Origin, options: ReadOptions, head_only: bool) -> None:
         self._options = options
         self._head_only = head_only
         self._source = TextSource(origin, options.encoding)
-        wanted = _HEAD_LINES + (options.header_row or 0)
+        wanted = _HEAD_LINES + max(
+            options.first_line, cells.top if (cells := options.cell_range) else 0
+        )
+        self._dialect: Dialect = Delimited(options.delimiter)
         self._head, self._complete = self._source.head(_HEAD_BYTES, wanted)
         self._lines = text_lines(self._head)
         self.detected = replace(options, encoding=self._source.encoding, sheet=None)
 
-    def raw(self, count: int) -> list[str]:
-        return self._lines[:count]
+    def cells(self, first: int, count: int) -> list[Record]:
+        return list(islice(self._dialect.records(self._lines[first - 1 :], first), count))
 
     def read(self, name: str) -> Table:
         notes = Notes()
-        dialect, layout = self._detect(notes)
-        store = self._rows(dialect, layout, needing_text(layout, self._options), notes)
+        layout, store = self._table(notes, as_text=False)
         table, decimal, day_first = assemble(name, layout, store, self._options, notes)
         self.detected = replace(self.detected, decimal=decimal, day_first=day_first)
+        if self._source.looks_wrong:
+            letters = self._letters({c.name: as_series(c.levels) for c in table.columns})
+            table = replace(table, doubts=(*letters, *table.doubts))
         return table
 
     def written(self, name: str) -> Written:
         notes = Notes()
-        dialect, layout = self._detect(notes)
-        store = self._rows(dialect, layout, set(range(layout.width)), notes)
-        return from_store(name, layout, store, notes)
+        written = from_store(name, *self._table(notes, as_text=True), notes)
+        if self._source.looks_wrong:
+            written = replace(written, doubts=self._letters(written.cells))
+        return written
+
+    def _table(self, notes: Notes, as_text: bool) -> tuple[Layout, Store]:
+        options = self._options
+        dialect, sample = self._detect(notes)
+        layout = find_layout(sample, options, notes)
+        self.detected = replace(self.detected, header_row=layout.header.line)
+        columns = set(range(layout.width)) if as_text else needing_text(layout, options)
+        store = self._rows(dialect, layout, columns, notes)
+        if store.rows and options.header_row is None and options.range is None:
+            whole = self._complete or not self._head_only
+            self.question = range_question(layout, sample, store.last_line if whole else None)
+        return layout, store
+
+    def _letters(self, cells: Mapping[str, pl.Series]) -> tuple[Doubt, ...]:
+        doubt = letters_doubt(cells, self._source.encoding, self._letters_warning)
+        return (doubt,) if doubt else ()
+
+    @property
+    def _letters_warning(self) -> str:
+        return (
+            f"The text was read as {self._source.encoding.capitalize()}, and its letters may be "
+            "wrong. Set the encoding with --encoding, or in the import preview."
+        )
 
     @property
     def guessed_encoding(self) -> bool:
@@ -85,10 +124,7 @@ class TextFile:
         body.sieve.report(notes)
         encoding = self._source.encoding.capitalize()
         if self._source.looks_wrong:
-            notes.warn(
-                f"The text was read as {encoding}, and its letters may be wrong. "
-                "Set the encoding with --encoding, or in the import preview."
-            )
+            notes.warn(self._letters_warning)
         elif self._source.guessed:
             notes.add(
                 f"The text was read as {encoding}. "
@@ -101,26 +137,26 @@ class TextFile:
             )
         return body.store
 
-    def _detect(self, notes: Notes) -> tuple[Dialect, Layout]:
+    def _detect(self, notes: Notes) -> tuple[Dialect, FirstRecords]:
         options, lines = self._options, self._lines
         if not any(line.strip() for line in lines) and self._complete:
             raise RegvizError("it is empty, so there are no rows of data.")
         declaration = lines[:1] if SEP_LINE.fullmatch(lines[0]) else []
-        skipped = max(len(declaration), (options.header_row or 1) - 1)
-        judged = _first_lines(lines[skipped:])
-        dialect = choose_dialect(
-            declaration + judged, options.delimiter, notes, bool(options.header_row)
-        )
+        skipped, cells = max(len(declaration), options.first_line - 1), options.cell_range
+        inside = lines[skipped : cells.bottom if cells else None]
+        if cells and cells.top > skipped + 1:
+            del inside[1 : cells.top - skipped - 1]
+        headed = bool(options.header_row or (cells and options.header_row is None))
+        whole = choose_dialect(declaration + _first_lines(inside), options.delimiter, notes, headed)
+        dialect: Dialect = Cropped(whole, cells.columns) if cells else whole
+        self._dialect = whole
         self.detected = replace(self.detected, delimiter=dialect.delimiter)
 
         def uncomment(record: Record) -> Record:
             return next(dialect.records([without_mark(record.text)], record.line))
 
-        records = take_sample(dialect.records(lines[skipped:], skipped + 1))
-        sample = FirstRecords(records, dialect.delimiter == WHITESPACE, "line", uncomment)
-        layout = find_layout(sample, options.header_row, notes)
-        self.detected = replace(self.detected, header_row=layout.header.line)
-        return dialect, layout
+        records = first_records(dialect.records(lines[skipped:], skipped + 1), options)
+        return dialect, FirstRecords(records, dialect.delimiter == WHITESPACE, "line", uncomment)
 
 
 def _first_lines(lines: Sequence[str]) -> list[str]:
@@ -133,6 +169,17 @@ def _first_lines(lines: Sequence[str]) -> list[str]:
         if numeric > _ENOUGH_NUMERIC_LINES or uncommented > _LONGEST_PREAMBLE:
             return list(lines[:count])
     return list(lines)
+
+
+def _up_to(last: int | None, blocks: Iterable[LineBlock]) -> Iterator[LineBlock]:
+    """Yield the blocks as far as the line `last`, or all of them."""
+    for data, progress in blocks:
+        if last is not None:
+            if (count := data.count(b"\n")) >= last:
+                yield LineBlock(data[: len(data) - len(data.split(b"\n", last)[-1])], 1.0)
+                return
+            last -= count
+        yield LineBlock(data, progress)
 
 
 class _Body:
@@ -148,13 +195,14 @@ class _Body:
         self.sieve = Sieve(layout)
         self._bulk = Bulk(dialect, layout, self.store)
         self._line = 1
+        self._bottom = cells.bottom if (cells := options.cell_range) else None
         # Lines that begin with a quoted cell still open at the end of its block.
         self._open: list[str] = []
 
     def read(self, blocks: Iterable[LineBlock], complete: bool) -> None:
         held, done = b"", 0.0
         with ThreadPoolExecutor(2, "regviz-read") as workers:
-            for data, progress in self._below_header(blocks):
+            for data, progress in self._below_header(_up_to(self._bottom, blocks)):
                 # A block waits until the next shows that it is not the one with the footer.
                 if len(data) < TAIL_BYTES:
                     held += data

@@ -15,11 +15,32 @@ _DAY = 86_400_000
 
 
 class SheetText(NamedTuple):
-    """`percent_columns` hold fractions that the sheet shows as percentages."""
+    """`percent_columns` hold fractions that the sheet shows as percentages.
+
+    The cells start in the first row, but after the `left` empty columns. `hidden` has the lines
+    that the sheet hides, and `unsaved` has for each column those whose formula has no result.
+    """
 
     cells: pl.DataFrame
     merges: tuple[Merge, ...] = ()
     percent_columns: tuple[int, ...] = ()
+    left: int = 0
+    hidden: frozenset[int] = frozenset()
+    unsaved: tuple[tuple[int, list[int]], ...] = ()
+
+    def cropped(self, columns: slice) -> "SheetText":
+        """Return these columns of the sheet alone."""
+        start, stop = (max(end - self.left, 0) for end in (columns.start, columns.stop))
+        cells = self.cells[:, start:stop]
+        kept = range(start, stop)
+        return SheetText(
+            cells.rename({name: str(index) for index, name in enumerate(cells.columns)}),
+            tuple(m._replace(column=m.column - start) for m in self.merges if m.column in kept),
+            tuple(index - start for index in self.percent_columns if index in kept),
+            self.left + start,
+            self.hidden,
+            tuple((index - start, lines) for index, lines in self.unsaved if index in kept),
+        )
 
 
 def sheet_text(
@@ -45,7 +66,13 @@ def sheet_text(
     exact = pl.when(rounded).then(number.cast(pl.String)).otherwise(text).str.strip_chars()
     cells = stacked.select(exact.str.strip_suffix(" 00:00:00").fill_null("")).to_series()
     columns = [cells.slice(i * height, height) for i in range(texts.width)]
-    marks = read_marks(content, name, merges=bool((cells == "").any()))
+    marks = read_marks(content, name)
+    unsaved = []
+    for place, uncomputed in marks.unsaved.items():
+        uncomputed = [row for row in uncomputed if row < height]
+        if uncomputed and 0 <= (index := place - left) < len(columns):
+            columns[index] = columns[index].clone().scatter(uncomputed, "#N/A")
+            unsaved.append((index, [row + 1 for row in uncomputed]))
     early = stacked["text"].str.contains(_EARLY).arg_true() // height
     if len(early):
         durations = load("duration").to_polars()
@@ -60,7 +87,7 @@ def sheet_text(
     for place, shown in marks.percent.items():
         if 0 <= (index := place - left) < len(columns):
             numbers = stacked["number"].slice(index * height, height)
-            shown = shown.filter(shown < height)
+            shown = shown.filter((shown < height) & ~shown.is_in(marks.unsaved.get(place, [])))
             shown = shown.filter(numbers.gather(shown).is_not_null())
             if _mixes_scales(columns[index], numbers, shown):
                 signed = pl.Series(times_100(numbers.gather(shown).to_numpy())).cast(pl.String)
@@ -74,7 +101,8 @@ def sheet_text(
         if 0 <= column - left < len(columns) and 0 <= top < min(bottom, height - 1)
     )
     frame = pl.DataFrame({str(index): column for index, column in enumerate(columns)})
-    return SheetText(frame, merges, tuple(percent_columns))
+    hidden = frozenset(row + 1 for rows in marks.hidden for row in rows[:height] if row < height)
+    return SheetText(frame, merges, tuple(percent_columns), left, hidden, tuple(unsaved))
 
 
 def _with_times(cells: pl.Series, durations: pl.Series, elapsed: pl.Series | None) -> pl.Series:

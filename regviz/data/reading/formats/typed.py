@@ -19,6 +19,7 @@ from regviz.data.reading.notes import Notes
 from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.values.columns import Interpreter
 from regviz.data.reading.values.dates import to_years
+from regviz.data.reading.values.markers import Markers
 from regviz.data.reading.values.numerals import LARGEST_EXACT, ROUNDED_NOTE, Style
 from regviz.data.reading.values.years import EARLIEST_YEAR, LATEST_YEAR
 from regviz.data.reading.values.zones import UTC_NOTE
@@ -76,12 +77,24 @@ def typed_column(
         if dtype.is_integer() and (np.abs(values) >= LARGEST_EXACT).any():
             notes.merge(ROUNDED_NOTE, name)
         return interpreter.numbers(name, values)
+    if isinstance(dtype, pl.Enum) and kind in (None, "category"):
+        return _with_declared_levels(name, cells, dtype.categories, interpreter.markers)
     if dtype in (pl.Categorical, pl.Enum, pl.Boolean):
         kind = kind or "category"
     text = cells.cast(pl.String).str.strip_chars()
     if dtype.is_float():
         text = text.str.strip_suffix(".0")
     return interpreter.text(name, text, kind)
+
+
+def _with_declared_levels(
+    name: str, cells: pl.Series, declared: pl.Series, markers: Markers
+) -> Column:
+    """A declared level such as NA is a level, unless the user has made it a missing marker."""
+    levels = declared.str.strip_chars().str.normalize("NFC")
+    kept = levels.filter(~markers.is_added(levels) & (levels != "")).unique(maintain_order=True)
+    codes = levels.cast(pl.Enum(kept), strict=False).to_physical().cast(pl.Float64)
+    return Column(name, "category", codes.gather(cells.to_physical()).to_numpy(), tuple(kept))
 
 
 def _dates(name: str, cells: pl.Series, notes: Notes) -> Column:

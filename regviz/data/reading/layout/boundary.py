@@ -7,7 +7,7 @@ from typing import NamedTuple
 from regviz.data.reading.layout.search import Layout, header_among
 from regviz.data.reading.layout.shape import has_sentence, has_values, is_remark
 from regviz.data.reading.text.records import Record, without_mark
-from regviz.data.reading.values.cells import PLAIN_NUMBER, Cell, classify
+from regviz.data.reading.values.cells import PLAIN_NUMBER, VALUES, Cell, classify
 
 _PAGE = re.compile(
     r"\b(?:page|seite|p[aá]gina)\W{0,3}\d|\bcont(?:inued|'?d)\b|\bfortsetzung|^\W*\d{1,3}\W*$",
@@ -55,9 +55,15 @@ class Boundary:
     def start_in_footer(self, footer: Sequence[Record]) -> int | None:
         """The header of a table whose rows are so unlike these that none was taken for a row."""
         for index, record in enumerate(footer[:-2]):
-            rows = footer[index + 1 : index + 3]
+            rows = footer[index + 1 : index + 4]
+            values = [sum(classify(cell) in VALUES for cell in row.cells) for row in rows]
             names = record.filled > 2 and _is_names(record) and not has_values(record)
-            if names and all(row.filled == record.filled and has_values(row) for row in rows):
+            named = (
+                names and all(values[:2]) and all(2 * r.filled > record.filled for r in rows[:2])
+            )
+            # Whatever heads them, rows of several values are no notes.
+            even = len({len(r.cells) for r in rows}) == 1 and not any(map(has_sentence, rows))
+            if named or (len(rows) > 2 and even and min(values) > 1 and not rows[0].comment):
                 return record.line
         return None
 

@@ -4,16 +4,25 @@ Rows of numbers are easier to recognise than headers, so the search starts insid
 climbs until it meets a record that names the columns.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile, takewhile
 
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES, MAX_COLUMNS
 from regviz.data.reading.layout.exports import exported_header, with_index_names
 from regviz.data.reading.layout.header import Header, is_units_row, read_header, stacks_on
 from regviz.data.reading.layout.roles import Roles
-from regviz.data.reading.layout.shape import Shape, has_values, is_remark, main_run
+from regviz.data.reading.layout.shape import (
+    Shape,
+    counts_columns,
+    has_values,
+    is_remark,
+    main_run,
+    take_sample,
+)
 from regviz.data.reading.notes import Notes, numbered, quote
+from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.text.records import Record, oversized_cell, unclosed_quote
 from regviz.data.reading.values.cells import Cell, classify
 
@@ -30,7 +39,7 @@ class Layout:
     """Rows begin at line `start`. `header_rows` are the records that `header` was read from.
 
     `preamble` holds the titles, comments and metadata above them. `commented` says that the
-    header was written as a comment.
+    header was written as a comment, and `bounded` that the user gave the range of the table.
     """
 
     start: int
@@ -40,6 +49,7 @@ class Layout:
     preamble: tuple[Record, ...]
     first_row: Record
     commented: bool
+    bounded: bool
 
     @property
     def width(self) -> int:
@@ -59,8 +69,21 @@ class FirstRecords:
     uncomment: Callable[[Record], Record] = lambda record: record
 
 
-def find_layout(sample: FirstRecords, header_row: int | None, notes: Notes) -> Layout:
-    records, place = sample.records, sample.place
+def first_records(records: Iterable[Record], options: ReadOptions) -> list[Record]:
+    """Return enough of the records to find the layout, from the range only if there is one."""
+    if (cells := options.cell_range) is None:
+        return take_sample(records)
+    inside = takewhile(lambda record: record.line <= (cells.bottom or record.line), records)
+    wanted = (r for r in inside if r.line >= cells.top or r.line == options.header_row)
+    if sample := take_sample(dropwhile(lambda record: record.blank, wanted)):
+        return sample
+    raise RegvizError(f"the range {cells} holds no cells. Set another range.")
+
+
+def find_layout(sample: FirstRecords, options: ReadOptions, notes: Notes) -> Layout:
+    records, place, header_row = sample.records, sample.place, options.header_row
+    if (bounded := options.range is not None) and header_row is None:
+        header_row = records[0].line
     for record in records:
         if len(record.cells) > MAX_COLUMNS:
             raise RegvizError(
@@ -75,7 +98,9 @@ def find_layout(sample: FirstRecords, header_row: int | None, notes: Notes) -> L
     block, first = exported_header(records, search.shape) or (
         search.chosen() if header_row else search.detected()
     )
-    if header_row == 0 and block and not search.is_comment(block[0]):
+    if header_row == 0 and bounded:
+        first = 0
+    elif header_row == 0 and block and not search.is_comment(block[0]):
         first = search.index_of(block[0])
     block = [] if header_row == 0 else block
     rows = [record for record in records[first:] if not record.blank and not record.comment]
@@ -98,14 +123,14 @@ def find_layout(sample: FirstRecords, header_row: int | None, notes: Notes) -> L
             "Found no header, so the columns are numbered. "
             "If it has one, set the header row (--header-row)."
         )
-    elif header_row is None and search.is_doubtful(block):
+    elif options.header_row is None and search.is_doubtful(block, bounded):
         notes.warn(
             f"Took {place} {block[-1].line} ({quote(block[-1].shown)}) for column names. "
-            "If it is not, set the header row (--header-row), or 0 for none."
+            "If it is not, set the header row (--header-row; 0 for none) or the cells (--range)."
         )
     header = read_header(block, rows, search.shape, place, notes)
     start, commented = records[first].line, bool(block) and search.is_comment(block[0])
-    return Layout(start, search.shape, header, tuple(block), preamble, rows[0], commented)
+    return Layout(start, search.shape, header, tuple(block), preamble, rows[0], commented, bounded)
 
 
 def header_among(records: Sequence[Record], spaced: bool) -> list[Record]:
@@ -180,9 +205,11 @@ class _Search:
     def is_comment(self, header: Record) -> bool:
         return self._records[self.index_of(header)].comment
 
-    def is_doubtful(self, block: Sequence[Record]) -> bool:
+    def is_doubtful(self, block: Sequence[Record], bounded: bool) -> bool:
         """Whether the header might as well have been a row."""
         last = block[-1]
+        if bounded and (self._roles.may_name_columns(last) or counts_columns(last)):
+            return False
         units = len(block) > 1 and is_units_row(last, None, self.shape)
         return self.shape.match(last).values > 0 and not self._roles.holds_years(last) and not units
 

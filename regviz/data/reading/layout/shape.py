@@ -87,6 +87,12 @@ def has_values(record: Record) -> bool:
     return any(classify(cell) in VALUES for cell in record.cells)
 
 
+def counts_columns(record: Record, fewest: int = 3) -> bool:
+    """Return whether its numbers are 1, 2, 3 and so on, as over the wells of a plate."""
+    numbers = [cell for cell in record.cells if classify(cell) in VALUES]
+    return len(numbers) >= fewest and numbers == [str(n + 1) for n in range(len(numbers))]
+
+
 def take_sample(records: Iterable[Record]) -> list[Record]:
     """The first records: enough to get past a long preamble and well into the table."""
     sample: list[Record] = []

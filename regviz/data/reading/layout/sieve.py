@@ -46,6 +46,7 @@ class Sieve:
     def __init__(self, layout: Layout, place: str = "line") -> None:
         self._shape = layout.shape
         self._width = layout.width
+        self._bounded = layout.bounded
         self._place = place
         self._headers = [record.cells for record in layout.header_rows]
         # A row may stop short of columns that have neither a name nor any cells.
@@ -107,7 +108,8 @@ class Sieve:
                     line,
                 )
         footer = [r for r, verdict in self._held if verdict not in (_Verdict.BLANK, _Verdict.TAKEN)]
-        if start := self.next_table or self._boundary.start_in_footer(footer):
+        start = None if self._bounded else self.next_table or self._boundary.start_in_footer(footer)
+        if start:
             notes.other_table(
                 f"Left out everything from {place} {footer[0].line if footer else start} on: "
                 f"another table starts at {place} {start}.",
@@ -188,10 +190,14 @@ class Sieve:
     def _may_head(self, record: Record) -> bool:
         """Whether the record could be the title or the header of another table."""
         shape = self._shape
+        if self._bounded:
+            return False
         return self._width > 1 and bool(shape.value_columns) and not shape.match(record).values
 
     def _ends_before(self, record: Record, verdict: _Verdict) -> bool:
         """Whether the record is the first row of another table."""
+        if self._bounded:
+            return False
         if verdict is _Verdict.ATTACHED:
             # The rows of a narrower table are short, so only the first of them is looked at.
             match = self._shape.match(record)

@@ -1,7 +1,8 @@
 """Which character parts the cells: the one that makes the most table-like rows of the sample."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import TypeAlias
 
@@ -12,7 +13,25 @@ from regviz.data.reading.text.records import Delimited, Record
 from regviz.data.reading.values.cells import VALUES, Cell, classify
 from regviz.data.reading.values.vocabulary import REMARK
 
-Dialect: TypeAlias = Delimited | Aligned
+
+@dataclass(frozen=True)
+class Cropped:
+    """Another dialect, of whose records only some columns are kept."""
+
+    whole: Delimited | Aligned
+    columns: slice
+
+    @property
+    def delimiter(self) -> str | None:
+        return self.whole.delimiter
+
+    def records(self, lines: Sequence[str], first: int = 1) -> Iterator[Record]:
+        for record in self.whole.records(lines, first):
+            text = "" if self.columns.start else record.text
+            yield record._replace(cells=record.cells[self.columns], text=text)
+
+
+Dialect: TypeAlias = Delimited | Aligned | Cropped
 
 SEP_LINE = re.compile(r'"?sep=([^\w"])"?[,;\t ]*', re.IGNORECASE)
 # A cell like this has been split in the wrong place, or not split where it should be.
@@ -27,7 +46,7 @@ _WHITESPACE_HANDICAP = 0.7
 
 def choose_dialect(
     lines: Sequence[str], delimiter: str | None, notes: Notes, headed: bool = False
-) -> Dialect:
+) -> Delimited | Aligned:
     """`headed` says that the lines start at the header."""
     if delimiter is None and lines and (declared := SEP_LINE.fullmatch(lines[0])):
         delimiter = declared[1]

@@ -1,19 +1,18 @@
 """Bytes to text: a file of any encoding and line ends, as blocks of whole UTF-8 lines."""
 
 import codecs
-import gzip
-import io
 import re
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing
 from functools import partial
-from typing import BinaryIO, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES
 from regviz.data.reading.options import Origin, Pasted
+from regviz.data.reading.packing import opened
 from regviz.data.reading.text.records import CR, LF
 
 BLOCK_BYTES = 4 * 2**20
@@ -94,24 +93,10 @@ class TextSource:
                 data = data.replace(codecs.BOM_UTF8, b"")
             yield LineBlock(_tidy_line_ends(data), progress)
 
-    @contextmanager
-    def _open(self) -> Iterator[tuple[BinaryIO | gzip.GzipFile, BinaryIO, int]]:
-        """The unpacked stream, and the file beneath it with its size."""
-        with ExitStack() as stack:
-            file: BinaryIO
-            if isinstance(self._origin, Pasted):
-                file = io.BytesIO(self._origin.text.encode(errors="replace"))
-            else:
-                file = stack.enter_context(self._origin.open("rb"))
-            packed = file.read(2) == b"\x1f\x8b"
-            size = file.seek(0, io.SEEK_END)
-            file.seek(0)
-            yield stack.enter_context(gzip.GzipFile(fileobj=file)) if packed else file, file, size
-
     def _chunks(self, size: int) -> Iterator[tuple[bytes, float]]:
         codec = codecs.lookup(self.encoding).name
         decoder = codecs.getincrementaldecoder(_EXTENDED.get(codec, codec))()
-        with self._open() as (stream, file, total):
+        with opened(self._origin) as (stream, file, total):
             wanted, packed = FIRST_BLOCK_BYTES, stream is not file
             try:
                 while chunk := stream.read(wanted if packed else _to_line_end(file, wanted)):
@@ -172,7 +157,7 @@ class TextSource:
             yield bytes(rest) + b"\n", 1.0
 
 
-def _to_line_end(file: BinaryIO, size: int) -> int:
+def _to_line_end(file: IO[bytes], size: int) -> int:
     """A little more than `size`, to end on a line feed. That spares copying the block to cut it."""
     start = file.tell()
     file.seek(start + size)

@@ -1,8 +1,9 @@
 """What each column holds: numbers, dates, a category or text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -11,8 +12,10 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import RegvizError
 from regviz.base.notes import WarningNote
 from regviz.data.conventions import ColumnConventions, Conventions
+from regviz.data.doubts import Doubt
 from regviz.data.reading.notes import MOST_LISTED, Notes, listing, numbered, quote
 from regviz.data.reading.options import ReadOptions
+from regviz.data.reading.values.ambiguity import Ambiguity, Changes
 from regviz.data.reading.values.dates import (
     DIGITS_ONLY,
     LOOKS_LIKE_DATE,
@@ -25,7 +28,7 @@ from regviz.data.reading.values.markers import Markers, is_other_marker
 from regviz.data.reading.values.numerals import Numerals, Style
 from regviz.data.reading.values.times import LOOKS_LIKE_TIME, read_hours
 from regviz.data.reading.values.vocabulary import is_total
-from regviz.data.reading.values.words import LazyLevels, look_alikes, word_column
+from regviz.data.reading.values.words import LazyLevels, as_series, look_alikes, word_column
 from regviz.data.table import Column, Kind
 
 DATE_NAME = re.compile(
@@ -65,7 +68,7 @@ class Interpreter:
         # The columns that were read as words, with a warning that says why.
         self._explained: set[str] = set()
         self._options = options
-        self._markers = Markers(options.missing)
+        self.markers = Markers(options.missing)
         self._style = style
         self._notes = notes
         self._locate = locate
@@ -86,9 +89,27 @@ class Interpreter:
         settled = replace(self._options, decimal=decimal, day_first=self.day_first)
         return settled.conventions(tuple(self.columns.items()))
 
+    def doubts(self, columns: Sequence[Column]) -> tuple[Doubt, ...]:
+        """Return the questions on those of the `columns` that could be read in another way."""
+        by_name, doubts = {column.name: column for column in columns}, []
+        for template, name, warning in self._notes.column_warnings():
+            if isinstance(template, Ambiguity) and name in by_name:
+                cells = as_series(by_name[name].written)
+                read = partial(self._read_again, by_name[name], cells)
+                doubts.append(template.about(name, warning, cells, read))
+        return tuple(filter(None, doubts))
+
+    def _read_again(self, column: Column, cells: pl.Series, changes: Changes) -> Column:
+        options = replace(self._options, **changes)
+        other = Interpreter(
+            options, replace(self._style, chosen=options.decimal), Notes(), self._locate
+        )
+        other.day_first = self.day_first if options.day_first is None else options.day_first
+        return other.text(column.name, cells, column.kind)
+
     def numbers(self, name: str, values: Floats) -> Column:
         """A column that is numeric already. Takes ownership of `values`."""
-        self._markers.clear_numbers(values, self.decimal)
+        self.markers.clear_numbers(values, self.decimal)
         if np.isinf(values).any():
             raise RegvizError(
                 f"{self._locate(int(np.isinf(values).argmax()))} has an infinite value in "
@@ -107,7 +128,7 @@ class Interpreter:
 
     def text(self, name: str, written: pl.Series, kind: Kind | None) -> Column:
         """A column of stripped cells, as the `kind` asked for or else as what they look like."""
-        cells = self._markers.without_words(written)
+        cells = self.markers.without_words(written)
         if kind not in ("category", "text") and cells.count():
             sample = _spread(cells)
             readers = [] if kind == "number" else [self._as_dates]
@@ -199,7 +220,7 @@ class Interpreter:
             self._notes.merge("Read digits as year, month and day in {}.", name)
         self._keep(name, found)
         self._dated = True
-        if self.day_first is None:
+        if self.day_first is None and not found.guessed:
             self.day_first = found.conventions.day_first
         return Column(name, "date", years)
 
@@ -257,7 +278,7 @@ class Interpreter:
 
     def _keep_namibia(self, name: str, written: pl.Series, cells: pl.Series) -> pl.Series:
         """Among country or continent codes, NA is one of them."""
-        if cells.null_count() == 0 or "na" in self._markers.added:
+        if cells.null_count() == 0 or "na" in self.markers.added:
             return cells
         codes = (written == "NA").arg_true()
         if not len(codes) or not _REGION_NAME.search(name):

@@ -17,13 +17,16 @@ from regviz.data.reading.values.years import (
 )
 
 _DATES_COMPARED = 5_000
-_SET_ORDER = "If that is wrong, set the date order to {} (--date-order)."
+_SET_ORDER = "Set the date order to {} (--date-order)."
+_DAY_OR_MONTH = {"Day first": {"day_first": True}, "Month first": {"day_first": False}}
+_YEAR_FIRST = {"Year first": {"date_form": "year-first"}}
+_DAY_OR_YEAR = {"A day": {"date_form": "no-year"}, "A year": {"date_form": "no-day"}}
 
 
 class DateOrder:
     """Moves the fields `first`, `next` and `lone` of a column's dates to day, month and year.
 
-    The options are binding. `usual` is the order of an earlier column, and only breaks a tie.
+    The options are binding. `usual` is the order that another column shows, and breaks a tie.
     """
 
     def __init__(
@@ -42,11 +45,11 @@ class DateOrder:
         self._found.decide(day_first=day_first)
         self._found.guessed = guessed
         if guessed:
-            self._found.say(
-                "Day and month cannot be told apart in {}; "
-                f"read {'day' if day_first else 'month'} first.",
-                _SET_ORDER.format("month-first" if day_first else "day-first"),
-                sure=False,
+            self._found.ask(
+                "Day and month cannot be told apart in {}",
+                f"read {'day' if day_first else 'month'} first",
+                _SET_ORDER.format("day-first or month-first"),
+                _DAY_OR_MONTH,
             )
         return ordinary
 
@@ -71,11 +74,26 @@ class DateOrder:
             self._found.say(f"Read the {order} first in {{}}, which keeps the dates in order.")
             return by_day.orderly, False
         if self._usual is not None:
-            return self._usual, guessed
+            return self._decided(self._usual, guessed, "as in another column")
         if cells.str.contains(r"^[0-9]{1,2}\.").any():
-            return True, guessed
+            return self._decided(True, guessed, "as is usual with points")
+        by_day, by_month = (
+            steps_of(np.unique(_dates(_with_order(sample, way)))) for way in (True, False)
+        )
+        if by_day.is_more_even_than(by_month) or by_month.is_more_even_than(by_day):
+            day_first = by_day.is_more_even_than(by_month)
+            return self._decided(day_first, guessed, "which makes the steps even")
         # Monthly figures fall on the first of each month, far more often than on 1 to 12 January.
         return bool((first == 1).all()) and following.drop_nulls().n_unique() > 2, guessed
+
+    def _decided(self, day_first: bool, fits_both: bool, reason: str) -> tuple[bool, bool]:
+        """For new rows it stays a guess, since the order of the training data counts for more."""
+        usual = self._trained.conventions.day_first if self._trained else None
+        if usual not in (None, day_first):
+            return day_first, fits_both
+        if fits_both:
+            self._found.say(f"Read the {'day' if day_first else 'month'} first in {{}}, {reason}.")
+        return day_first, False
 
     def _year_first(self, parts: pl.DataFrame, day_first: bool | None, cells: pl.Series) -> bool:
         if self._options.date_form == "year-first" or self._options.day_first is not None:
@@ -86,15 +104,15 @@ class DateOrder:
             return False
         last, first = _dates(_with_order(sample, day_first)), _dates(_with_year_first(sample))
         chosen, sure = self._compare(last, first, sample)
-        if chosen or not sure:
-            self._found.say(
-                "Read the year first in {}."
-                if sure
-                else "The dates may have the year first or last in {}; "
-                f"read the year {'first' if chosen else 'last'}.",
-                _SET_ORDER.format("day-first or month-first" if chosen else "year-first"),
-                sure,
+        if not sure:
+            self._found.ask(
+                "The dates may have the year first or last in {}",
+                f"read the year {'first' if chosen else 'last'}",
+                _SET_ORDER.format("day-first, month-first or year-first"),
+                _DAY_OR_MONTH | _YEAR_FIRST,
             )
+        elif chosen:
+            self._found.say("Read the year first in {}.")
         return chosen
 
     def _compare(self, last: Floats, first: Floats, sample: pl.DataFrame) -> tuple[bool, bool]:
@@ -142,11 +160,11 @@ class DateOrder:
             hyphens = cells.str.contains(r"\D[-/]\d\d$").any()
             days, sure = are_days(month, number, hyphens)
         if not sure:
-            self._found.say(
-                "The number beside the month may be a day with no year, or a year, in {}; "
-                f"read it as a {'day' if days else 'year'}.",
-                _SET_ORDER.format("no-day" if days else "no-year"),
-                sure=False,
+            self._found.ask(
+                "The number beside the month may be a day with no year, or a year, in {}",
+                f"read it as a {'day' if days else 'year'}",
+                _SET_ORDER.format("no-year or no-day"),
+                _DAY_OR_YEAR,
             )
         if days:
             return parts.with_columns(day=pl.coalesce("day", "lone"))

@@ -124,7 +124,7 @@ def read_dates(
 ) -> tuple[Floats, Findings]:
     """In years, NaN where a cell is no date. With `digits`, 20240131 is a date.
 
-    `usual` says whether an earlier column has the day first.
+    `usual` says whether another column has the day first.
     """
     found = Findings()
     zone = trained.conventions.zone if trained else None

@@ -1,11 +1,13 @@
 """What is known about a column before it is read, and what is found in reading it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from regviz.base.arrays import Floats
 from regviz.base.notes import WarningNote
 from regviz.data.conventions import ColumnConventions
+from regviz.data.reading.values.ambiguity import Ambiguity, Changes
 
 
 class Trained(NamedTuple):
@@ -26,6 +28,9 @@ class Findings:
 
     def decide(self, **fields: Any) -> None:
         self.conventions = replace(self.conventions, **fields)
+
+    def ask(self, doubt: str, taken: str, advice: str, readings: Mapping[str, Changes]) -> None:
+        self.notes.append(Ambiguity(doubt, taken, advice, readings))
 
     def say(self, template: str, advice: str = "", sure: bool = True) -> None:
         """Unless the reading is `sure`, this is a warning and ends with the `advice`."""

@@ -16,6 +16,7 @@ from regviz.base.tasks import checkpoint
 from regviz.data.conventions import Percent
 from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.values.affixes import apply_affixes
+from regviz.data.reading.values.ambiguity import Ambiguity
 from regviz.data.reading.values.percents import are_fractions, times_100
 from regviz.data.reading.values.vocabulary import CURRENCY
 
@@ -43,6 +44,12 @@ _TOOK_THOUSANDS = WarningNote(
 )
 _TOOK_DECIMALS = WarningNote(
     "Took a decimal mark in {}. If it separates thousands, set the decimal mark (--decimal)."
+)
+_EITHER_MARK = Ambiguity(
+    "The mark may be a decimal mark or may separate thousands in {}",
+    "took the likelier",
+    "Set the decimal mark to point or comma (--decimal).",
+    {"Decimal point": {"decimal": "."}, "Decimal comma": {"decimal": ","}},
 )
 _ONE_UNIT = "If the units differ, convert the cells to one unit in the file."
 _SEVERAL_SIGNS = WarningNote(
@@ -144,22 +151,36 @@ class Numerals:
         if usual and self._ambiguous.any() and not unlikely:
             template = "Took the decimal mark of the training data in {}."
             notes.append((template, self._example(self._ambiguous, values)))
+        elif not shown and self._is_open(style):
+            notes.append((_EITHER_MARK, self._example(self._ambiguous, values)))
         elif thousands.any() and not certain:
             notes.append((_TOOK_THOUSANDS, self._example(thousands, values)))
         elif self._ambiguous.any() and not (shown or trusted):
             notes.append((_TOOK_DECIMALS, self._example(self._ambiguous, values)))
         return mark if own or self._ambiguous.any() else None
 
+    def _is_open(self, style: Style) -> bool:
+        """Whether the cells are like 1,234, and neither they nor the delimiter say what that is."""
+        if not self._ambiguous.any() or style.typed or self._is_padded():
+            return False
+        if self._has_comma.any():
+            return style.delimiter not in (",", ";") and not style.all_commas
+        return style.delimiter == ";"
+
+    def _is_padded(self) -> bool:
+        """Three decimals on 12.500 but none on 987 is how thousands are written, not fractions."""
+        wholes = np.abs(self.values[~self._has_point & ~self._has_comma])
+        return bool(
+            ((wholes > 0) & (wholes < 1000)).any()
+            and _matches(self._cells, r"[.,][0-9]{2}0\b").any()
+        )
+
     def _usual_mark(self, style: Style) -> str | None:
         return None if style.trusts_points(".") and not self._has_comma.any() else style.usual
 
     def _guess_mark(self, style: Style) -> str:
         """With only cells like 1,234 to go by."""
-        # Three decimals on 12.500 but none on 987 is how thousands are written, not fractions.
-        wholes = np.abs(self.values[~self._has_point & ~self._has_comma])
-        padded = ((wholes > 0) & (wholes < 1000)).any() and (
-            _matches(self._cells, r"[.,][0-9]{2}0\b").any()
-        )
+        padded = self._is_padded()
         if self._has_comma.any():
             return "," if (style.delimiter == ";" and not padded) or style.all_commas else "."
         return "," if padded and style.delimiter != "," else "."
@@ -205,7 +226,8 @@ class Numbers(NamedTuple):
     @property
     def guessed(self) -> bool:
         """Whether the other decimal mark would fit the cells as well."""
-        return any(template in (_TOOK_THOUSANDS, _TOOK_DECIMALS) for template, _ in self.notes)
+        guesses = (_TOOK_THOUSANDS, _TOOK_DECIMALS, _EITHER_MARK)
+        return any(template in guesses for template, _ in self.notes)
 
     def tell(self, notes: Notes, name: str) -> None:
         for template, detail in self.notes:

@@ -5,17 +5,29 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.base.arrays import Floats
-from regviz.base.notes import WarningNote
 from regviz.data.conventions import Percent
+from regviz.data.reading.values.ambiguity import Ambiguity
 from regviz.data.reading.values.findings import Trained
 from regviz.data.reading.values.steps import fits_when_scaled, typical_size
 from regviz.data.table import Column
 
-_ADVICE = "If that is wrong, set percentages to {} (--percent)."
 _AS_FRACTIONS = "Read numbers with no % sign as fractions (0.15 is 15%) in {}."
-_AS_WRITTEN = "Read numbers with no % sign as written (0.15 is 0.15%) in {}."
 _DIVIDED = "Read 15% as 0.15, to match the training data, in {}."
 _MULTIPLIED = "Read 15% as 15, to match the training data, in {}."
+_ADVICE = "Set percentages to fractions or as-written (--percent)."
+_READINGS = {"Fractions": {"percent": "fractions"}, "As written": {"percent": "as-written"}}
+_MAY_BE_FRACTIONS = Ambiguity(
+    "Numbers with no % sign may be fractions (0.15 is 15%) in {}",
+    "read them as written",
+    _ADVICE,
+    _READINGS,
+)
+_MAY_MATCH_FRACTIONS = Ambiguity(
+    "The training data may be fractions (0.15 is 15%) of the percentages in {}",
+    "read 15% as 15",
+    _ADVICE,
+    _READINGS,
+)
 
 
 def may_be_fractions(bare: Floats, percentages: Floats) -> bool:
@@ -31,9 +43,7 @@ def are_fractions(
         return given == "fractions", _AS_FRACTIONS if given == "fractions" else None
     if not may_be_fractions(bare, percentages):
         return False, None
-    if likely:
-        return True, WarningNote(f"{_AS_FRACTIONS} {_ADVICE.format('as-written')}")
-    return False, WarningNote(f"{_AS_WRITTEN} {_ADVICE.format('fractions')}")
+    return (True, _AS_FRACTIONS) if likely else (False, _MAY_BE_FRACTIONS)
 
 
 def rescaled_as_trained(
@@ -65,10 +75,8 @@ def rescaled_as_trained(
         fractions = given == "fractions" if given else nearer or (small and not signed)
         if fractions == signed:
             factor, note = (0.01, _DIVIDED) if signed else (100, _MULTIPLIED)
-            advice = _ADVICE.format("as-written" if signed else "fractions")
-            note = note if given else WarningNote(f"{note} {advice}")
         elif signed and small and not given:
-            note = WarningNote(f"{_MULTIPLIED} {_ADVICE.format('fractions')}")
+            note = _MAY_MATCH_FRACTIONS
     if factor == 100:
         return replace(column, values=times_100(values), unit="%"), note
     return (column if factor == 1 else replace(column, values=values / 100, unit=None)), note

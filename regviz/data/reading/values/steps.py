@@ -35,6 +35,14 @@ class Steps(NamedTuple):
             and self.distance <= other.distance
         )
 
+    def is_more_even_than(self, other: "Steps") -> bool:
+        """Whether these are equal, as far as months are, and the other's are far from equal."""
+        return (
+            self.total >= ENOUGH_STEPS
+            and self.largest < 1.2 * self.distance / self.total
+            and other.largest > 5 * other.median
+        )
+
 
 def steps_of(values: Floats) -> Steps:
     steps = np.diff(values[~np.isnan(values)])

@@ -92,11 +92,11 @@ def _are_minutes(
     elif trained and minutes is None:
         minutes, sure = _compare(hours, short, trained.values)
     if not sure:
-        found.say(
-            "Times such as 12:30 may be hours and minutes, or minutes and seconds, in {}.",
-            f"Read the first number as {'minutes' if minutes else 'hours'}. "
-            "If that is wrong, set the times to hours or minutes (--times).",
-            sure=False,
+        found.ask(
+            "The times may be hours and minutes, or minutes and seconds, in {}",
+            f"read the first number as {'minutes' if minutes else 'hours'}",
+            "Set the times to hours or minutes (--times).",
+            {"Hours first": {"times": "hours"}, "Minutes first": {"times": "minutes"}},
         )
     return bool(minutes)
 
@@ -121,7 +121,6 @@ def _pass_midnight(
     """Add 24 hours after midnight, in place, where the rows are a log that runs past it."""
     present = ~np.isnan(hours)
     clock = hours[present]
-    advice = "If the rows are one log, set the times to clock; if not, to hours (--times)."
     if trained and (start := trained.conventions.day_start) is not None:
         clock = clock + 24 * (clock < start)
         hours[present] = _continued(clock) if given else clock
@@ -154,7 +153,12 @@ def _pass_midnight(
         clear = steps.orderly and steps.total >= ENOUGH_STEPS and crossing <= 4 * steps.median
         if trained or span >= 24 or not clear:
             if not (dated and span >= 24):
-                found.say("The times start again from 0 at midnight in {}.", advice, sure=False)
+                found.ask(
+                    "The times start again from 0 at midnight in {}",
+                    "read them as times of day",
+                    "If the rows are one log, set the times to clock; if not, to hours (--times).",
+                    {"One log": {"times": "clock"}, "Times of day": {"times": "hours"}},
+                )
             return
     hours[present] = running
     found.decide(format="overnight", day_start=max(float(running.min()) - max(24 - span, 0) / 2, 0))

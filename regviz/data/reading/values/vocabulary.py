@@ -10,7 +10,8 @@ ORDINARY_MISSING = ("na", "n/a", "nan", "null", "?", "<na>", "#n/a", "nat", "\\n
 OTHER_MISSING = (
     r"[-–—−.…:*_/?#]+|n\.? ?[adv]\.?|n/[dv]|k\.? ?a\.?|none|nil|missing|unknown|no data"
     r"|not available|[-+]nan|-?nan\(ind\)|-?1\.#(?:ind|qnan)0*|: ?[a-z]{1,3}|\[[a-z]{1,3}\]"
-    r"|#(?:na|nv|div/0!|value!|ref!|num!|null!|name\?|wert!|zahl!)"
+    r"|#(?:na|nv|div/0!|value!|ref!|num!|null!|name\?|wert!|zahl!|spill!|calc!|field!"
+    r"|blocked!|connect!|busy!|unknown!|python!|external!|getting_data)"
 )
 
 # A whole number in this range may be a year.

@@ -6,14 +6,14 @@ import polars as pl
 from regviz.base.arrays import Floats, Ints
 from regviz.data.dates import EPOCH_YEAR, SECONDS_PER_DAY, years_at
 from regviz.data.reading.values.findings import Findings, Trained
-from regviz.data.reading.values.steps import ENOUGH_STEPS, steps_of
+from regviz.data.reading.values.steps import steps_of
 
 # As POSIX has it: 68 is 2068 and 69 is 1969.
 USUAL_FIRST_YEAR = 1969
 # Years 1 and 9999 are placeholders in databases, and a time zone could push them out of range.
 EARLIEST_YEAR, LATEST_YEAR = 2, 9998
 _UNLIKELY_YEAR = 2050
-_SET_FIRST_YEAR = "If that is wrong, set the first year (--first-year)."
+_SET_FIRST_YEAR = "Set the earliest year that the dates can have (--first-year)."
 
 
 def calendar_years(year: Ints, month: Ints, day: Ints, seconds: Floats | float = 0.0) -> Floats:
@@ -50,11 +50,11 @@ def likeliest_first_year(digits: Ints) -> tuple[int, bool]:
         years = in_century(digits, start)
         steps = steps_of(years.astype(float))
         if start >= 1900 and steps.orderly and steps.largest <= as_usual.largest / 2:
-            return start - (99 - int(np.ptp(years))) // 2, steps.total >= ENOUGH_STEPS
+            return start - (99 - int(np.ptp(years))) // 2, True
     # The century most likely changes within the longest run of years that do not occur.
     after = int(distinct[gaps.argmax() + 1])
     if after >= 2000 and gaps.max() >= 2 * (100 - np.ptp(distinct)):
-        return after - 100 - int(gaps.max()) // 2, False
+        return after - 100 - int(gaps.max()) // 2, True
     return USUAL_FIRST_YEAR, bool(distinct[-1] < _UNLIKELY_YEAR)
 
 
@@ -67,7 +67,15 @@ def first_year_of(digits: Ints, given: int | None, trained: Trained | None, foun
         first, sure = likeliest_first_year(digits)
     if first != USUAL_FIRST_YEAR:
         found.decide(first_year=first)
-    found.say(f"Read two-digit years as {first} to {first + 99} in {{}}.", _SET_FIRST_YEAR, sure)
+    if sure:
+        found.say(f"Read two-digit years as {first} to {first + 99} in {{}}.")
+    else:
+        found.ask(
+            "The century of the two-digit years is not clear in {}",
+            f"read them as {first} to {first + 99}",
+            _SET_FIRST_YEAR,
+            {f"{year}–{year + 99}": {"first_year": year} for year in (1900, 1930, first)},
+        )
     return first
 
 
@@ -110,13 +118,21 @@ def supplied_years(
     # Most of the months that do not occur are taken to come after the series.
     start = int(count.min()) - max(11 - int(np.ptp(count)), 0) // 3
     found.decide(first_year=start // 12, first_month=start % 12 + 1)
-    # Whether February has 29 days then changes the distances.
-    over_february = len(np.unique((count - 2) // 12)) > 1 and not len(leap_days)
-    found.say(
-        f"The dates have no year in {{}}; took the first to be in {first}.",
-        _SET_FIRST_YEAR,
-        sure=given is not None or not (over_february or trained),
-    )
+    if trained and given is None:
+        found.ask(
+            "The dates have no year in {}",
+            f"took the first to be in {first}",
+            _SET_FIRST_YEAR,
+            {f"From {year}": {"first_year": year} for year in range(first, first + 3)},
+        )
+    else:
+        # Whether February has 29 days then changes the distances.
+        over_february = len(np.unique((count - 2) // 12)) > 1 and not len(leap_days)
+        advice = "If February had 29 days, set the first year (--first-year)."
+        found.say(
+            f"The dates have no year in {{}}; took the first to be in {first}."
+            + (f" {advice}" if over_february and given is None else "")
+        )
     return first + passed
 
 

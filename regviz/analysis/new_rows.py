@@ -12,8 +12,10 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.words import listed
 from regviz.data.dates import date_text, typed_date
+from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.table import Column, Table, suggest
+from regviz.data.units import is_same_unit
 from regviz.features.formulas import numeric_names
 from regviz.features.indicators import Indicators
 from regviz.model.fit import FittedModel
@@ -78,19 +80,53 @@ def read_rows_and_cells(
 
     written = written_alike(origin, options, fit.sample.table, needed_columns(fit, unknown))
     try:
-        return table_alike(written, options, fit.sample.table, _wanted(fit, unknown)), written
+        table = table_alike(written, options, fit.sample.table, _wanted(fit, unknown))
     except RegvizError as error:
         raise RegvizError(f"Cannot read {written.name}: {error}") from None
+    # Every column is written out again, so the letters of all of them matter.
+    letters = [name for doubt in table.doubts if doubt.about_letters for name in doubt.columns]
+    _require_answers(table, [*letters, *table.names], writing=True)
+    return table, written
+
+
+def _require_answers(table: Table, used: list[str], writing: bool = False) -> None:
+    if doubt := table.doubt_about(used, writing):
+        raise ReadingQuestion(f"{table.name}: {doubt.question}", *doubt.choices)
 
 
 def as_in_training(fit: FittedModel, table: Table, unknown: str | None = None) -> Table:
     """For a table that was read without the model. Only what is new is in its notes."""
-    training = fit.sample.table
+    training, wanted = fit.sample.table, _wanted(fit, unknown)
     if table.conventions is training.conventions:
-        return replace(table, notes=())
-    from regviz.data.reading.alike import conformed
+        table = replace(table, notes=())
+    else:
+        from regviz.data.reading.alike import conformed
 
-    return conformed(table, training, _wanted(fit, unknown))
+        table = conformed(table, training, wanted)
+    _require_answers(table, wanted)
+    for name in wanted:
+        if name in table and name in training:
+            _require_same_unit(table, training[name])
+    return table if fit.sample.data.keep_all else _without_codes(table, training)
+
+
+def _require_same_unit(table: Table, known: Column) -> None:
+    unit = table[known.name].unit
+    if unit and known.unit and not is_same_unit(unit, known.unit):
+        raise RegvizError(
+            f"“{known.name}” is in {unit} in {table.name}, but the model was fitted in "
+            f"{known.unit}. Convert the column to {known.unit}."
+        )
+
+
+def _without_codes(table: Table, training: Table) -> Table:
+    """A value that stood for a missing one in the training data does so in new rows too."""
+    columns = {column.name: column for column in table.columns}
+    for name, code in (pair for s in training.suspicions if s.certain for pair in s.codes):
+        if (column := columns.get(name)) and column.kind == "number":
+            values = np.where(column.values == code, np.nan, column.values)
+            columns[name] = replace(column, values=values)
+    return replace(table, columns=tuple(columns.values()))
 
 
 def needed_columns(fit: FittedModel, unknown: str | None = None) -> list[str]:

@@ -32,6 +32,7 @@ from regviz.data.reading.values.words import as_series, word_column
 from regviz.data.reading.values.years import LATEST_YEAR
 from regviz.data.reading.written import Written
 from regviz.data.table import Column, Kind, Table
+from regviz.data.units import is_same_unit
 
 
 def written_alike(
@@ -168,6 +169,10 @@ class _Reader:
         trained = None if known.levels else Trained(own, known.values)
         interpreter = Interpreter(self._options, style, notes, written.locate, trained)
         column = typed_column(name, written.cells[name], kind, interpreter, notes)
+        if known.unit:
+            # One cell in another unit is enough for the model to refuse the column.
+            others = (s for s in interpreter.signs.get(name, ()) if not is_same_unit(s, known.unit))
+            column = replace(column, unit=next(others, column.unit))
         if trained and column.kind == "number":
             signed = interpreter.conventions().of(name).format == "percent"
             in_workbook = style.typed and written.cells[name].dtype == pl.String

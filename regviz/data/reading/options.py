@@ -1,6 +1,7 @@
 """What the user may say about a file instead of leaving it to detection. Light to import."""
 
 import codecs
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
@@ -122,6 +123,11 @@ class ReadOptions:
         day_first = {"day-first": True, "month-first": False}.get(order or "")
         form: Any = order if day_first is None else None
         return replace(self, day_first=day_first, date_form=form)
+
+    def changed(self, changes: Mapping[str, Any]) -> "ReadOptions":
+        """Return these options with the `changes`. Kinds go by name, so new names clear them."""
+        renames = changes.keys() & {"sheet", "delimiter", "encoding", "header_row", "range"}
+        return replace(replace(self, kinds=()) if renames else self, **changes)
 
     def conventions(self, columns: tuple[tuple[str, ColumnConventions], ...]) -> Conventions:
         return Conventions(

@@ -40,7 +40,8 @@ def opened(origin: Origin) -> Iterator[Content]:
             file = io.BytesIO(origin.text.encode(errors="replace"))
         else:
             file = stack.enter_context(origin.open("rb"))
-        start, size, stream = file.read(4), file.seek(0, io.SEEK_END), file
+        start, size = file.read(4), file.seek(0, io.SEEK_END)
+        stream: IO[bytes] = file
         member = _table_in(file) if start == b"PK\x03\x04" else None
         file.seek(0)
         if member:

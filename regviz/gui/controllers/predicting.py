@@ -12,15 +12,19 @@ from regviz.analysis.prediction import predict
 from regviz.base.errors import RegvizError
 from regviz.base.notes import routine_in, warnings_in
 from regviz.base.words import format_number
+from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.options import ReadOptions
 from regviz.figures.core.scene import Scene
 from regviz.gui.controllers.files.exporting import Exporting
+from regviz.gui.controllers.files.unanswered import Unanswered
 from regviz.gui.dialogs.file_dialogs import TABLES, ask_to_open
 from regviz.gui.dialogs.predict_dialog import PredictDialog
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.model.fit import FittedModel
+
+_DETECT = ReadOptions()
 
 
 def open_prediction(
@@ -127,12 +131,28 @@ def _in_words(fit: FittedModel, texts: dict[str, str], intervals: bool = True) -
     return answer, "\n\n".join(filter(None, paragraphs))
 
 
-def _write(source: Path, scene: Scene, path: Path, solve_for: str | None = None) -> list[str]:
+def _write(
+    source: Path,
+    scene: Scene,
+    path: Path,
+    solve_for: str | None = None,
+    options: ReadOptions = _DETECT,
+) -> list[str] | Unanswered:
     from regviz.export.tables.predictions import save_file_predictions
 
     if path.exists() and path.samefile(source):
         raise RegvizError(
             f"That would overwrite {source.name}, the rows to predict. Choose another name."
         )
-    notes = save_file_predictions(scene.fit, source, ReadOptions(), path, True, solve_for)
+    try:
+        notes = save_file_predictions(scene.fit, source, options, path, True, solve_for)
+    except ReadingQuestion as question:
+        if not question.choices:
+            raise
+        again = partial(_write, source, solve_for=solve_for)
+        choices = {
+            label: partial(again, options=options.changed(changes))
+            for label, changes in question.choices
+        }
+        return Unanswered(str(question), choices)
     return [*warnings_in(notes), *routine_in(notes)]

@@ -1,29 +1,37 @@
-"""The import preview: the raw text beside the parsed table, with live overrides."""
+"""The import preview: the file's cells beside the parsed table, with live overrides."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, get_args
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QGridLayout,
+    QHBoxLayout,
     QLineEdit,
     QMenu,
     QPlainTextEdit,
+    QPushButton,
     QSpinBox,
     QSplitter,
     QVBoxLayout,
     QWidget,
 )
 
-from regviz.base.notes import WarningNote
-from regviz.data.reading.options import DECIMAL_MARKS, DELIMITERS, FIRST_YEARS, ReadOptions
+from regviz.base.errors import RegvizError
+from regviz.base.notes import Remedy, WarningNote
+from regviz.data.reading.cell_range import parse_range
+from regviz.data.reading.options import (
+    DECIMAL_MARKS,
+    DELIMITERS,
+    ENCODINGS,
+    FIRST_YEARS,
+    ReadOptions,
+)
 from regviz.data.table import Kind
+from regviz.gui.dialogs.cell_grid import CellGrid
 from regviz.gui.views.grids import Grid, field_of
 from regviz.gui.widgets.choices import Choice, Options
 from regviz.gui.widgets.labels import plain_label
@@ -32,21 +40,12 @@ from regviz.gui.widgets.properties import configured
 if TYPE_CHECKING:
     from regviz.data.reading.reader import Preview
 
-_ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "windows-1252",
-    "windows-1250",
-    "windows-1251",
-    "mac-roman",
-    "shift-jis",
-    "gb18030",
-)
 _CHOICES: dict[str, tuple[str, Options]] = {
     "sheet": ("Sheet", ()),
     "delimiter": ("Delimiter", [(mark, name) for name, mark in DELIMITERS.items()]),
     "decimal": ("Decimal mark", [(mark, name) for name, mark in DECIMAL_MARKS.items()]),
-    "encoding": ("Encoding", [(name, name) for name in _ENCODINGS]),
+    "encoding": ("Encoding", [(name, name) for name in ENCODINGS]),
+    "hidden_rows": ("Hidden rows", [("keep", "keep"), ("skip", "skip")]),
     "date_order": (
         "Date order",
         [
@@ -72,11 +71,10 @@ _CHOICES: dict[str, tuple[str, Options]] = {
 }
 # How the file is laid out, then how its cells are written.
 _ROWS = (
-    ("Sheet", "Delimiter", "Encoding", "Header row", "Missing markers"),
-    ("Decimal mark", "Date order", "First year", "Times", "Percentages"),
+    ("Sheet", "Delimiter", "Encoding", "Hidden rows", "Range", "Header row"),
+    ("Decimal mark", "Date order", "First year", "Times", "Percentages", "Missing markers"),
 )
 _FOR_TEXT_FILES = ("delimiter", "encoding")
-_WIDEST_COLUMN = 24
 
 
 class ImportDialog(QDialog):
@@ -108,7 +106,11 @@ class ImportDialog(QDialog):
             title: self.choices[field] for field, (title, _) in _CHOICES.items()
         }
         controls |= {"Header row": self.header, "Missing markers": self.missing}
-        controls["First year"] = self.first_year
+        self.range = QLineEdit(options.range or "", placeholderText="automatic")
+        self.range.setToolTip(
+            "<p>The cells of the table with its header, such as B5:M12, or B5:M to the end.</p>"
+        )
+        controls |= {"First year": self.first_year, "Range": self.range}
         form = QVBoxLayout()
         self._labels = {}
         for titles in _ROWS:
@@ -118,13 +120,15 @@ class ImportDialog(QDialog):
                 control = controls[title]
                 self._labels[control] = plain_label(title, "muted")
                 control.setAccessibleName(title)
-                control.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 24))
+                control.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 21))
                 row.addWidget(self._labels[control], 0, column)
                 row.addWidget(control, 1, column)
             row.setColumnStretch(len(titles), 1)
-        self.raw = configured(QPlainTextEdit(readOnly=True), accessibleName="The file as it is")
-        self.raw.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.raw.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.cells = CellGrid()
+        self._delimiter: str | None = None
+        self.answers: dict[str, QPushButton] = {}
+        self._answer_row = QHBoxLayout()
+        self._answer_row.addStretch()
         self.parsed = Grid("The file as it is read")
         self.notes = configured(QPlainTextEdit(readOnly=True), accessibleName="What was assumed")
         self.notes.setMaximumHeight(7 * self.fontMetrics().height())
@@ -132,7 +136,7 @@ class ImportDialog(QDialog):
         self.problem.hide()
         halves = QSplitter(childrenCollapsible=False)
         for title, widget in (
-            ("The file", self.raw),
+            ("The file. Drag over the cells of the table, with its header.", self.cells),
             ("As read. Click a heading to change its kind.", self.parsed),
         ):
             half = QWidget()
@@ -148,8 +152,10 @@ class ImportDialog(QDialog):
         layout = QVBoxLayout(self)
         layout.addLayout(form)
         layout.addWidget(halves, 1)
-        for part in (self.problem, self.notes, buttons):
-            layout.addWidget(part)
+        layout.addWidget(self.problem)
+        layout.addLayout(self._answer_row)
+        layout.addWidget(self.notes)
+        layout.addWidget(buttons)
         self.resize(1080, 600)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         buttons.accepted.connect(self.accept)
@@ -160,17 +166,15 @@ class ImportDialog(QDialog):
             lambda line: self._set("header_row", None if line < 0 else line)
         )
         self.missing.textEdited.connect(self._markers_typed)
+        self.range.textEdited.connect(self._range_typed)
+        self.cells.chosen.connect(self._range_dragged)
         self.first_year.textEdited.connect(self._year_typed)
         self.parsed.horizontalHeader().sectionClicked.connect(self._offer_kinds)
 
     def show_preview(self, preview: "Preview") -> None:
-        lines = enumerate(_aligned(preview.raw), preview.first_line)
-        raw = "\n".join(f"{number:>3}  {line[:400]}" for number, line in lines)
-        if raw != self.raw.toPlainText():
-            self.raw.setPlainText(raw)
-            # Past a long preamble, to where the table starts.
-            above = (preview.detected.header_row or 0) - preview.first_line
-            self.raw.verticalScrollBar().setValue(above - 3)
+        self._delimiter = preview.detected.delimiter
+        top = preview.detected.header_row or self.options.first_line
+        self.cells.show_cells(preview.cells, top, self.options.cell_range)
         for field in self.choices:
             self._show_choice(field, preview)
         line = preview.detected.header_row
@@ -185,9 +189,40 @@ class ImportDialog(QDialog):
         marked = (f"{'⚠' if isinstance(note, WarningNote) else '•'} {note}" for note in notes)
         self.notes.setPlainText("\n".join(marked) or "Nothing had to be assumed.")
         self.notes.setVisible(table is not None)
-        self.problem.setText(preview.error or "")
-        self.problem.setVisible(bool(preview.error))
-        self.read.setEnabled(table is not None)
+        question = preview.question if table else None
+        self.problem.setText(preview.error or str(question or ""))
+        self.problem.setVisible(bool(self.problem.text()))
+        self._offer_answers(question.choices if question else ())
+        self.read.setEnabled(table is not None and not question)
+
+    def _offer_answers(self, choices: Sequence[Remedy]) -> None:
+        for button in self.answers.values():
+            button.hide()
+            button.deleteLater()
+        self.answers = {label: QPushButton(label, autoDefault=False) for label, _ in choices}
+        for place, (label, changes) in enumerate(choices):
+            self.answers[label].clicked.connect(lambda _=False, answer=changes: self._fill(answer))
+            self._answer_row.insertWidget(place, self.answers[label])
+
+    def _fill(self, changes: Mapping[str, Any]) -> None:
+        """Change the options, and show the new values in the fields that are typed."""
+        self.options = self.options.changed(changes)
+        self.range.setText(self.options.range or "")
+        with QSignalBlocker(self.header):
+            self.header.setValue(-1 if self.options.header_row is None else self.options.header_row)
+        self.changed.emit()
+
+    def _range_dragged(self, cells: str) -> None:
+        # The letters of the columns hold only for the delimiter that is shown.
+        self._fill({"range": cells, "header_row": None, "delimiter": self._delimiter})
+
+    def _range_typed(self, text: str) -> None:
+        try:
+            self._set("range", str(parse_range(text)) if text.strip() else None)
+        except RegvizError as error:
+            self.problem.setText(str(error))
+            self.problem.show()
+            self.read.setEnabled(False)
 
     def set_kind(self, name: str, kind: Kind | None) -> None:
         kinds = [pair for pair in self.options.kinds if pair[0] != name]
@@ -196,6 +231,8 @@ class ImportDialog(QDialog):
     def _show_choice(self, field: str, preview: "Preview") -> None:
         choice, options = self.choices[field], _CHOICES[field][1]
         applies = field not in _FOR_TEXT_FILES or not preview.sheets
+        if field == "hidden_rows":
+            applies = bool(preview.sheets)
         if field == "sheet":
             options, applies = [(name, name) for name in preview.sheets], bool(preview.sheets)
         given, found = getattr(self.options, field), getattr(preview.detected, field)
@@ -212,13 +249,10 @@ class ImportDialog(QDialog):
         self._labels[choice].setVisible(applies)
 
     def _set(self, field: str, value: Any) -> None:
-        # These change the columns' names, which the chosen kinds go by.
-        renames = field in ("sheet", "delimiter", "encoding", "header_row")
-        kept = replace(self.options, kinds=()) if renames else self.options
         if field == "date_order":
-            self.options = kept.with_date_order(value)
+            self.options = self.options.with_date_order(value)
         else:
-            self.options = replace(kept, **{field: value})
+            self.options = self.options.changed({field: value})
         self.changed.emit()
 
     def _year_typed(self, text: str) -> None:
@@ -239,16 +273,3 @@ class ImportDialog(QDialog):
         corner = header.rect().bottomLeft()
         corner.setX(header.sectionViewportPosition(section))
         menu.popup(header.mapToGlobal(corner))
-
-
-def _aligned(text: str) -> list[str]:
-    """The lines, with the cells between tabs in columns. Fixed tab stops would shift some rows."""
-    rows = [line.split("\t") for line in text.split("\n")]
-    widths: defaultdict[int, int] = defaultdict(int)
-    for cells in rows:
-        for index, cell in enumerate(cells[:-1]):
-            widths[index] = max(widths[index], min(len(cell), _WIDEST_COLUMN))
-    return [
-        "  ".join(cell.ljust(widths[index]) for index, cell in enumerate(cells)).rstrip()
-        for cells in rows
-    ]

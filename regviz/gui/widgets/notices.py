@@ -22,6 +22,7 @@ _LONGEST = 420
 _MENTION_MS = 5000
 # More warnings than this scroll, so that they leave room for the plots.
 _WARNINGS_IN_SIGHT = 4
+_BUTTONS_BESIDE = 2
 _QUESTION = "question"
 
 
@@ -47,14 +48,20 @@ class Notice(QFrame):
             if len(text) > _LONGEST:
                 label.setToolTip(f"<p>{html.escape(text)}</p>")
             words.addWidget(label)
-        self.buttons = {name: QPushButton(name) for name in actions}
+        self.buttons = {name: QPushButton(name.replace("&", "&&")) for name in actions}
         self.dismiss = configured(QToolButton(), text="✕", accessibleName="Dismiss")
         row = QHBoxLayout(self)
         row.setContentsMargins(12, 4, 6, 4)
         row.addLayout(words, 1)
+        # Beside the text, the many buttons of a question would leave it no room.
+        is_crowded = len(actions) > _BUTTONS_BESIDE
+        buttons = QHBoxLayout() if is_crowded else row
         for name, button in self.buttons.items():
             button.clicked.connect(lambda _=False, act=actions[name]: act())
-            row.addWidget(button)
+            buttons.addWidget(button)
+        if is_crowded:
+            buttons.addStretch()
+            words.addLayout(buttons)
         row.addWidget(self.dismiss)
 
 

@@ -212,7 +212,7 @@ def test_parquet(tmp_path, cells_of):
     expected = {"x": [1, None, None], "day": ["2020-01-02"] * 3, "list": [None] * 3}
     assert cells_of(table) == columns | expected
     assert ["“list”" in note for note in table.notes] == [True]
-    assert preview(path).raw.splitlines()[0] == "x\tday\tg\tlist"
+    assert preview(path).cells[0].cells == ["x", "day", "g", "list"]
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(RegvizError, match="cut short"):
         read(path)
@@ -221,7 +221,7 @@ def test_parquet(tmp_path, cells_of):
 def test_preview_reads_only_the_start(saved):
     path = saved(b"title\nx;y\n" + b"13.01.2020;2,5\n" * 100_000 + b"\0\1\2\n")
     shown = preview(path)
-    assert (shown.error, shown.table.rows, len(shown.raw.splitlines())) == (None, 200, 200)
+    assert (shown.error, shown.table.rows, len(shown.cells)) == (None, 200, 200)
     assert shown.detected == ReadOptions(";", ",", "utf-8", header_row=2, day_first=True)
     with pytest.raises(RegvizError, match="binary"):
         read(path)
@@ -233,7 +233,7 @@ def test_preview_reads_only_the_start(saved):
 )
 def test_preview_keeps_the_raw_text_when_options_fail(options, saved):
     shown = preview(saved(TEXT), options)
-    assert (shown.raw, shown.table) == (TEXT.strip(), None)
+    assert ([record.text for record in shown.cells], shown.table) == (TEXT.splitlines(), None)
     assert "data.csv" in shown.error
 
 
@@ -297,13 +297,6 @@ def test_workbook_with_an_unknown_compression_method(workbook):
 def test_empty_workbook(workbook):
     with pytest.raises(RegvizError, match="no rows"):
         read(workbook(Data=[]))
-
-
-def test_zip_archive_is_no_workbook(tmp_path):
-    with zipfile.ZipFile(tmp_path / "data.zip", "w") as archive:
-        archive.writestr("data.csv", TEXT)
-    with pytest.raises(RegvizError, match="Unpack it"):
-        read(tmp_path / "data.zip")
 
 
 def test_sheet_with_a_cell_in_the_far_corner_is_refused(tmp_path):

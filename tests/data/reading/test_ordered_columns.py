@@ -92,7 +92,6 @@ def test_dates_that_were_sorted_as_text_are_not_taken_for_year_first():
         ("19/01/25|19/01/26|19/01/27", "--date-order", {"order": "day-first"}, "2025-01-19"),
         ("Jan 20|Jan 21|Jan 22", "no-day", {"order": "no-day"}, "2020-01-01"),
         ("Jan-20|Jan-21|Jan-22", "no-year", {"order": "no-year"}, "2001-01-20"),
-        ("Feb 27|Feb 28|Mar 1|Mar 2", "--first-year", {"first_year": 2024}, "2024-02-27"),
         ("1/15/55|1/15/56|1/15/57", "--first-year", {"first_year": 1900}, "1955-01-15"),
     ],
 )

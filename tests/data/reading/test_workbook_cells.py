@@ -64,7 +64,7 @@ def test_percentages_are_on_one_scale(tmp_path, cells, values):
 
 def test_fractions_can_be_kept_as_written(tmp_path):
     path = workbook(tmp_path, [(0.5, "0.0"), ("30%", "@"), ("20%", "@")])
-    assert "--percent" in read(path).notes[-1]
+    assert read(path)["v"].values[0] == 50
     assert read(path, ReadOptions(percent="as-written"))["v"].values[0] == 0.5
 
 
@@ -161,4 +161,4 @@ def test_a_table_far_down_a_sheet_has_a_preview(tmp_path, cells_of):
             sheet.write_row(row, 0, cells)
     shown = preview(path, ReadOptions(header_row=3_001))
     assert cells_of(shown.table) == {"p": [1, 2, 3], "q": [7, 4, 3]}
-    assert shown.raw.splitlines()[3_001 - shown.first_line] == "p\tq"
+    assert {record.line: record.cells for record in shown.cells}[3_001] == ["p", "q"]

@@ -66,7 +66,7 @@ def test_the_import_preview_is_one_click_away_and_live(user, tmp_path):
     user.open(path)
     user.click(user.notice("assumed").buttons["Import preview…"])
     dialog = user.window.findChild(ImportDialog)
-    assert "A title" in dialog.raw.toPlainText()
+    assert dialog.cells.model().index(0, 0).data() == "A title"
     QTest.keyClicks(dialog.missing, "77")
     user.settle()
     assert [dialog.parsed.cells.fields[1].text(row) for row in (0, 1)] == ["2.5", ""]
@@ -221,7 +221,9 @@ def test_the_preview_shows_the_lines_of_a_table_far_down_the_file(user, tmp_path
     user.window.opening.review()
     user.settle()
     dialog = user.window.findChild(ImportDialog)
-    assert "1001  p,q" in dialog.raw.toPlainText().splitlines()
+    model = dialog.cells.model()
+    line = model.headerData(99, Qt.Orientation.Vertical)
+    assert (line, model.index(99, 1).data()) == ("1001", "q")
     dialog.reject()
 
 
@@ -232,9 +234,6 @@ def test_the_preview_shows_cells_under_their_headings(user, tmp_path):
     user.click(user.notice("assumed").buttons["Import preview…"])
     user.settle()
     dialog = user.window.findChild(ImportDialog)
-    assert dialog.raw.toPlainText().splitlines()[1:4] == [
-        "  2  strain     x   y",
-        "  3  wild type  1   2",
-        "  4             20  5",
-    ]
+    column = [dialog.cells.model().index(row, 1).data() for row in range(4)]
+    assert column == ["", "x", "1", "20"]
     dialog.reject()

@@ -123,13 +123,14 @@ class Workbook:
             return None
         if not (lines := [line for line in store.lines() if line in hidden]):
             return None
+        choices = []
+        for answer, rows in (("skip", store.rows - len(lines)), ("keep", store.rows)):
+            count = f": {counted(rows, 'row')}" if self._is_complete else ""
+            choices.append(Remedy(f"{answer.title()} them{count}", {"hidden_rows": answer}))
         return ReadingQuestion(
-            f"The workbook hides or filters out {counted(len(lines), 'row')} of the table "
-            f"({numbered(PLACE, lines)}). Say whether to keep or skip hidden rows (--hidden-rows).",
-            Remedy(
-                f"Skip them: {counted(store.rows - len(lines), 'row')}", {"hidden_rows": "skip"}
-            ),
-            Remedy(f"Keep them: {counted(store.rows, 'row')}", {"hidden_rows": "keep"}),
+            f"The workbook hides or filters out {numbered(PLACE, lines)} of the table. "
+            "Say whether to keep or skip hidden rows (--hidden-rows).",
+            *choices,
         )
 
     def _unsaved_formulas(self, layout: Layout, store: Store, notes: Notes) -> Iterator[Doubt]:

@@ -58,7 +58,8 @@ def range_question(
     as_found = {"range": str(found), "header_row": None if layout.header.line else 0}
     choices.append(Remedy(f"Read {found} as found", as_found))
     flags = f"--range {cells or found}" + (f" --header-row {line}" if line else "")
-    return ReadingQuestion(f"{reason} Say which cells hold the table, such as {flags}.", *choices)
+    advice = f"Choose the cells of the table in the import preview, or give them as in {flags}."
+    return ReadingQuestion(f"{reason} {advice}", *choices)
 
 
 def _wells_outside_header(layout: Layout, records: Sequence[Record], place: str) -> _Suspect | None:

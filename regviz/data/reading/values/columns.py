@@ -79,6 +79,7 @@ class Interpreter:
         # The columns whose date order or decimal mark was a guess.
         self.guessed: set[str] = set()
         self.columns: dict[str, ColumnConventions] = {}
+        self.signs: dict[str, tuple[str, ...]] = {}
 
     def conventions(self) -> Conventions:
         """Of the columns so far."""
@@ -179,6 +180,7 @@ class Interpreter:
         if not self._accept(name, cells, values, "number", forced):
             return None
         numbers.tell(self._notes, name)
+        self.signs[name] = numbers.signs
         self.decimal = self.decimal or numbers.mark
         if numbers.unit == "%":
             self._noted.add(name)

@@ -93,6 +93,7 @@ class Numerals:
         self.values = _parse(cells)
         self.point, self.comma, self._grouped = (np.zeros(len(cells), bool) for _ in range(3))
         self._affixes = pl.DataFrame()
+        self._signs: tuple[str, ...] = ()
         bare = cells
         rest = np.flatnonzero(np.isnan(self.values) & cells.is_not_null().to_numpy())
         if len(rest):
@@ -120,7 +121,7 @@ class Numerals:
         large = np.flatnonzero(np.abs(values) >= LARGEST_EXACT)
         if len(large) and _matches(self._cells.gather(large), r"^[-+]?[0-9]+[1-9]$").any():
             notes.append((ROUNDED_NOTE, ""))
-        return Numbers(values, unit, mark, notes)
+        return Numbers(values, unit, mark, notes, self._signs)
 
     def _settle_mark(self, values: Floats, style: Style, notes: _Pending) -> str | None:
         """So far `values` has 1,234 and 1.234 as fractions. Put right those that are thousands."""
@@ -193,6 +194,7 @@ class Numerals:
         total = int(np.count_nonzero(~np.isnan(values)))
         fractional = bool((self._has_point | self._has_comma).sum() > total / 2)
         applied = apply_affixes(values, self._affixes, fractional)
+        self._signs = tuple(applied.signs)
         if applied.flagged.any():
             template = "Dropped the flags after numbers in {}."
             notes.append((template, self._example(applied.flagged, values)))
@@ -222,6 +224,8 @@ class Numbers(NamedTuple):
     unit: str | None
     mark: str | None
     notes: _Pending
+    signs: tuple[str, ...]
+    """Every sign or unit that was dropped from a cell."""
 
     @property
     def guessed(self) -> bool:

@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from regviz.base.notes import routine_in, warnings_in
+from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.table import Table
-from regviz.gui.controllers.files.reloading import Reloading, stamp_before_reading
+from regviz.gui.controllers.files.reloading import Reloading, answers_to, stamp_before_reading
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.dialogs.file_dialogs import ANY_FILE, ask_to_open
 from regviz.gui.dialogs.import_dialog import ImportDialog
@@ -78,7 +79,7 @@ class Opening(QObject):
         elif isinstance(path, Path) and path.suffix.lower() == TOML_SUFFIX:
             self._teaching.open(path, partial(self._preferences.remember, path.absolute()))
         else:
-            self.load(source, lambda: settings_for(source, options or {}))
+            self.load(source, lambda: settings_for(source, options or {}), options)
 
     def make_way(self) -> None:
         """Before other data replace these."""
@@ -119,7 +120,12 @@ class Opening(QObject):
         look()
         dialog.open()
 
-    def load(self, source: Provenance | None, read: Callable[[], Opened]) -> None:
+    def load(
+        self,
+        source: Provenance | None,
+        read: Callable[[], Opened],
+        options: dict[str, Any] | None = None,
+    ) -> None:
         def work() -> tuple[Work, tuple[str, ...]]:
             stamp, opened = stamp_before_reading(source), read()
             guess = (opened.guess,) if opened.guess else ()
@@ -127,25 +133,38 @@ class Opening(QObject):
 
         label = f"Reading {_name(source)}" if source else "Opening the example"
         self._jobs.run(
-            "open", label, work, lambda found: self._show(*found), partial(self._refuse, source)
+            "open",
+            label,
+            work,
+            lambda found: self._show(*found),
+            partial(self._refuse, source, options),
         )
 
     def _show(self, work: Work, notes: tuple[str, ...]) -> None:
         settings = work.project.settings
         self.make_way()
+        self._notices.withdraw("problem")
         self._document.open(settings, work=work)
         if notes:
             self._notices.tell("opened", " ".join(routine_in(notes)), warnings=warnings_in(notes))
         if (source := settings.provenance) and isinstance(source.origin, Path):
             self._preferences.remember(source.origin)
 
-    def _refuse(self, source: Provenance | None, error: Exception) -> None:
+    def _refuse(
+        self, source: Provenance | None, options: dict[str, Any] | None, error: Exception
+    ) -> None:
         if not isinstance(error, ValueError | MemoryError):
             raise error
-        actions = {"Import preview…": partial(self.review, source)} if source else {}
-        self._notices.tell(
-            "problem", str(error) or "There is not enough free memory.", actions, alarm=True
-        )
+        text, actions = str(error) or "There is not enough free memory.", {}
+        if source:
+            actions = answers_to(error, source, partial(self.open, options=options))
+            actions["Import preview…"] = partial(self.review, source)
+        if isinstance(error, ReadingQuestion):
+            self._notices.tell(
+                "problem", "The file opens when you choose.", actions, warnings=[text]
+            )
+        else:
+            self._notices.tell("problem", text, actions, alarm=True)
 
     def _move_on(self, fields: Collection[str]) -> None:
         if not fields or {"target", "inputs", "by"}.intersection(fields):

@@ -1,12 +1,14 @@
 """Reading the data's file again, when asked to or when it changes on disk."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject
 
+from regviz.data.doubts import ReadingQuestion
 from regviz.data.table import Table
 from regviz.gui.controllers.files.file_watcher import FileWatcher, stamp_of
 from regviz.gui.state.document import Document
@@ -31,6 +33,18 @@ class _Reading:
 
 def stamp_before_reading(source: Provenance | None) -> Stamp | None:
     return stamp_of(source.origin) if source and isinstance(source.origin, Path) else None
+
+
+def with_changes(source: Provenance, changes: Mapping[str, Any]) -> Provenance:
+    return replace(source, options=source.options.changed(changes))
+
+
+def answers_to(
+    error: Exception, source: Provenance, read: Callable[[Provenance], None]
+) -> dict[str, Callable[[], object]]:
+    """Return a button for each choice, if the error is a question on reading the `source`."""
+    choices = error.choices if isinstance(error, ReadingQuestion) else ()
+    return {label: partial(read, with_changes(source, changes)) for label, changes in choices}
 
 
 class Reloading(QObject):
@@ -159,5 +173,6 @@ class Reloading(QObject):
         if work is self._document.work:
             self._notices.withdraw("opened")
             cause = str(error) or "There is not enough free memory."
-            actions = {"Import preview…": partial(self._review, source)}
+            actions = answers_to(error, source, self.reload)
+            actions["Import preview…"] = partial(self._review, source)
             self._notices.tell("file", f"The earlier data stay open. {cause}", actions, alarm=True)

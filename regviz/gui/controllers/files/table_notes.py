@@ -1,7 +1,6 @@
-"""Telling the user what was assumed when a table was read."""
+"""Telling the user what was assumed when a table was read, and asking what was not clear."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
@@ -9,7 +8,9 @@ from PySide6.QtCore import QObject
 
 from regviz.base.notes import routine_in, warnings_in
 from regviz.base.words import counted
+from regviz.data.doubts import Doubt
 from regviz.data.table import Table
+from regviz.gui.controllers.files.reloading import with_changes
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.notices import Notices
 from regviz.model.settings import Provenance
@@ -28,7 +29,28 @@ class TableNotes(QObject):
         super().__init__(scheduler)
         self._scheduler, self._notices, self._review = scheduler, notices, review
         self._announced: object = None
+        self._asked: Doubt | None = None
         scheduler.arrived.connect(self._announce)
+        scheduler.arrived.connect(self._ask)
+
+    def _ask(self) -> None:
+        """Keep the first open question about the model's columns in sight, until it is answered."""
+        assert self._scheduler.frame is not None
+        fit = self._scheduler.frame.fit
+        table, origin, doubt = fit.settings.data.source, fit.settings.provenance, None
+        if origin and isinstance(table, Table) and table.doubts:
+            doubt = table.doubt_about(set(fit.sample.read), writing=True)
+        if doubt is self._asked:
+            return
+        self._asked = doubt
+        self._notices.withdraw_question()
+        if origin and doubt:
+            choices = {
+                label: partial(self._review, with_changes(origin, changes), ask=False)
+                for label, changes in doubt.choices
+            }
+            other = {"Other…": self._review} if doubt.about_letters else {}
+            self._notices.ask(doubt.question, {**choices, **other})
 
     def _announce(self) -> None:
         """Say what was assumed about a table, once it is the one on the screen."""
@@ -46,17 +68,14 @@ class TableNotes(QObject):
         offers: dict[str, Callable[[], object]] = {}
         if origin:
             for line in table.other_tables:
-                offers[f"Read the table at line {line}"] = partial(self._read_table, origin, line)
+                other = with_changes(origin, {"header_row": line})
+                offers[f"Read the table at line {line}"] = partial(self._review, other, ask=False)
             offers["Import preview…"] = self._review
-        suspected = [suspicion.note for suspicion in table.suspicions]
-        if notes := [note for note in table.notes if note not in suspected]:
+        # These are said when a model uses the rows or the columns that they concern.
+        later = [s.note for s in table.suspicions] + [d.warning for d in table.doubts if d.choices]
+        if notes := [note for note in table.notes if note not in later]:
             routine = routine_in(notes)
             text = " ".join(routine[:_NOTES_SHOWN])
             if rest := routine[_NOTES_SHOWN:]:
                 text += f" ({counted(len(rest), 'more note')}.)"
             self._notices.tell("assumed", text, offers, warnings=warnings_in(notes))
-
-    def _read_table(self, source: Provenance, line: int) -> None:
-        # The kinds were chosen by name, for the columns of the table that is open.
-        options = replace(source.options, header_row=line, kinds=())
-        self._review(replace(source, options=options), ask=False)

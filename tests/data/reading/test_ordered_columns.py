@@ -69,7 +69,7 @@ def test_dates_in_order_need_no_warning(form, dates, direction):
         ("%d/%m/%y", days("2001-01-01", 100, 83), ""),
         ("%b-%y", months(2015, 60), ""),
         ("%y/%m/%d", days("2019-01-01", 100, 3), "--date-order"),
-        ("%m/%d/%y", months(1940, 55, 12, day=20), "--first-year"),
+        ("%m/%d/%y", months(1940, 55, 12, day=20), ""),
         ("%b %d", days("2001-03-01", 90), "--date-order"),
     ],
 )

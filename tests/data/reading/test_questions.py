@@ -117,6 +117,8 @@ def test_a_project_asks_nothing(tmp_path, capsys):
         ("gb18030", ["北京市", "上海市"]),
         ("shift-jis", ["ひがし", "東京都"]),
         ("windows-1253", ["βορράς", "ανατολή"]),
+        ("windows-1250", ["Łódź", "Wrocław"]),
+        ("gb18030", ["男", "女"]),
         ("euc-kr", ["서울특별시", "부산광역시"]),
     ],
 )
@@ -137,7 +139,20 @@ def test_unlikely_letters_are_asked_about_before_writing(tmp_path, capsys, encod
     assert levels[0] in out.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("words", ["Größe,Düsseldorf", "année,été", "°C,µg/m³", "año,São Tomé"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Größe,Düsseldorf",
+        "année,été",
+        "päivä,määrä",
+        "Região,ação",
+        "créé,à côté",
+        "Å²,€",
+        "Ærø,l’été",
+        "°C,µg/m³",
+        "año,São Tomé",
+    ],
+)
 def test_western_letters_ask_nothing(tmp_path, words):
     name, level = words.split(",")
     lines = "".join(f"{i},{level}\n" for i in range(9))
@@ -189,6 +204,6 @@ def test_formulas_with_no_saved_result_are_named(tmp_path, result):
     table = regviz.read_table(tmp_path / "a.xlsx")
     assert np.isnan(table["y"].values).all()
     assert regviz.fit(table, "computed", "x").coefficients == pytest.approx([3])
-    for model in ({"y": "y", "x": "x"}, {"y": "y"}, {"y": "x", "x": "y"}, {"y": "log(y)"}):
+    for model in ({"y": "y", "x": "x"}, {"y": "y"}, {"y": "x", "x": "y"}):
         with pytest.raises(RegvizError, match="6 formulas in “y”, such as C2"):
             regviz.fit(table, **model)

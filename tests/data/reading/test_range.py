@@ -114,6 +114,12 @@ def test_settings_above_the_wells_are_asked_about(saved):
     assert (table["6"].values.tolist(), table.notes) == ([row[5] for row in READINGS], ())
 
 
+def test_a_plate_directly_under_the_table_is_asked_about(saved):
+    rows = [[1, cycle, 0.8 + cycle / 8] for cycle in range(40)]
+    plate = [["", *range(1, 7)], *([f"r{n}", *row] for n, row in enumerate(READINGS[:4]))]
+    first_answer(saved([["Well", "Cycle", "Rn"], *rows, ["[Results]"], *plate]))
+
+
 def test_a_plain_plate_asks_nothing(saved):
     rows = [[letter, *row] for letter, row in zip("ABCDEFGH", READINGS, strict=True)]
     assert read(saved([["Results"], ["", *range(1, 7)], *rows])).rows == 8
@@ -129,9 +135,8 @@ def test_a_plain_plate_asks_nothing(saved):
         ],
         [["Sample", "Task", "Dye", "CT"], *([f"s{n}", "STD", "FAM", 30.5 - n] for n in range(4))],
         [["Sample", "CT"], *([f"s{n}", 30.5 - n] for n in range(4))],
-        [["", *range(1, 7)], *([f"r{n}", *row] for n, row in enumerate(READINGS[:4]))],
     ],
-    ids=["gap in a row", "words", "narrow", "plate"],
+    ids=["gap in a row", "words", "narrow"],
 )
 def test_a_later_section_gets_its_warning(saved, section):
     rows = [[1, cycle, 0.8 + cycle / 8] for cycle in range(40)]

@@ -70,24 +70,26 @@ def _load(path: Path, most_rows: int | None) -> pl.DataFrame:
         source = unpacked_bytes(path, _WAY_OUT) if content.is_packed else path.resolve()
     schema = pl.scan_parquet(source, glob=False, hive_partitioning=False).collect_schema()
     require_width(len(schema))
+    scales = wide_decimal_scales(schema)
     # In nanoseconds, the INT96 timestamps of Spark and Hive would end in the year 2262.
     coarser = {
         name: pl.Datetime("us", dtype.time_zone)
         if isinstance(dtype, pl.Datetime) and dtype.time_unit == "ns"
         else dtype
         for name, dtype in schema.items()
+        if name not in scales
     }
     scan = pl.scan_parquet(
         source,
         glob=False,
         hive_partitioning=False,
         schema=coarser,
+        extra_columns="ignore",
         cast_options=pl.ScanCastOptions(datetime_cast="nanosecond-downcast"),
     ).slice(0, most_rows)
     rows = scan.select(pl.len()).collect().item()
     require_memory(len(schema) * rows * _BYTES_PER_CELL, "it", _WAY_OUT)
-    scales = wide_decimal_scales(schema)
-    columns = interruptible((scan.drop(list(scales)) if scales else scan).collect).get_columns()
+    columns = interruptible(scan.collect).get_columns()
     if scales:
         columns += read_wide_decimals(unpacked_bytes(path, _WAY_OUT), scales, rows)
     by_name = {cells.name: plain_column(cells) for cells in columns}

@@ -57,7 +57,9 @@ class Boundary:
         for index, record in enumerate(footer[:-2]):
             rows = footer[index + 1 : index + 4]
             values = [sum(classify(cell) in VALUES for cell in row.cells) for row in rows]
-            names = record.filled > 2 and _is_names(record) and not has_values(record)
+            # Two columns are more often keys and values, unless they have a title.
+            titled = index > 0 and footer[index - 1].filled == 1 and len(rows) > 2
+            names = (record.filled > 2 or titled) and _is_names(record) and not has_values(record)
             named = (
                 names and all(values[:2]) and all(2 * r.filled > record.filled for r in rows[:2])
             )

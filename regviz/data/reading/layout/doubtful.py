@@ -42,7 +42,7 @@ def range_question(
         sample.place,
     )
     suspect = (
-        _wells_outside_header(layout, records, place)
+        _wells_outside_header(layout, sample.records, last, place)
         or _names_above_header(layout, place)
         or _readings_in_header(layout, place)
         or _units_in_first_rows(layout, records, place)
@@ -62,10 +62,12 @@ def range_question(
     return ReadingQuestion(f"{reason} {advice}", *choices)
 
 
-def _wells_outside_header(layout: Layout, records: Sequence[Record], place: str) -> _Suspect | None:
+def _wells_outside_header(
+    layout: Layout, records: Sequence[Record], last: int | None, place: str
+) -> _Suspect | None:
     """A plate reader numbers the columns of each plate, so such a line should be the header."""
     header = {record.line for record in layout.header_rows}
-    counts = [record for record in records if counts_columns(record, _FEWEST_WELLS)]
+    counts = [r for r in records if r.line <= (last or r.line) and counts_columns(r, _FEWEST_WELLS)]
     if not counts or any(record.line in header for record in counts):
         return None
     # A row of a table of counts or ranks may also run from 1, but the next rows are whole too.

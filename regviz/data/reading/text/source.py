@@ -37,6 +37,10 @@ _EXTENDED = {
 }
 # The library's measure of how unlikely a text looks. Above this, the encoding is probably wrong.
 _MOST_CHAOS = 0.1
+# A word with more than the small accented letters of Western languages, as in “été” or “määrä”.
+_UNUSUAL_WORD = re.compile(
+    rb"[A-Za-z]{0,20}(?:[\x80-\xff]{3}|[\x80-\xdf][\x80-\xff]|[\x80-\xbf][a-z])[A-Za-z\x80-\xff]*"
+)
 # The codes that no text holds. Tabs, line ends, form feeds, Ctrl-Z and escapes do occur.
 _CONTROLS = bytes([*range(1, 9), *range(14, 26)])
 _MARKUP = re.compile(rb'\s*(?:<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\{\\rtf)', re.IGNORECASE)
@@ -128,7 +132,11 @@ class TextSource:
         name, self._known = match.encoding, True
         self.encoding = _USUAL_NAMES.get(name, name.replace("_", "-"))
         self.guessed = name in _WESTERN
-        self.looks_wrong = self.guessed and ask(cp_isolation=[name])[0].chaos > _MOST_CHAOS
+        if self.guessed:
+            # Among many numbers, the library would overlook a few words.
+            words = b" ".join(dict.fromkeys(_UNUSUAL_WORD.findall(sample)))
+            judged = from_bytes(words, cp_isolation=[name], threshold=100)
+            self.looks_wrong = judged[0].chaos > _MOST_CHAOS
 
     def _whole_lines(self, size: int) -> Iterator[tuple[bytes, float]]:
         rest = bytearray()

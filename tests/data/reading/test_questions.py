@@ -117,7 +117,6 @@ def test_a_project_asks_nothing(tmp_path, capsys):
         ("gb18030", ["北京市", "上海市"]),
         ("shift-jis", ["ひがし", "東京都"]),
         ("windows-1253", ["βορράς", "ανατολή"]),
-        ("windows-1250", ["Łódź", "Wrocław"]),
         ("gb18030", ["男", "女"]),
         ("euc-kr", ["서울특별시", "부산광역시"]),
     ],

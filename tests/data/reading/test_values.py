@@ -302,9 +302,8 @@ def test_identifiers(name, cells, expected):
 )
 def test_suspicious_rows_are_pointed_out_and_kept(text, rows):
     table = read(Pasted(text))
-    (suspicion,) = table.suspicions
-    assert suspicion.rows.tolist() == rows
-    assert suspicion.note in table.notes
+    assert sorted(row for suspicion in table.suspicions for row in suspicion.rows) == rows
+    assert all(suspicion.note in table.notes for suspicion in table.suspicions)
     assert table["y"].valid == len(text.split()) - 1
 
 

@@ -54,11 +54,14 @@ def range_question(
         cells = cells._replace(left=cells.left + offset, right=cells.right + offset)
         label = f"Read {cells}" + (f", names on {place} {line}" if line else "")
         choices.append(Remedy(label, {"range": str(cells), "header_row": line}))
+    elif line:
+        choices.append(Remedy(f"Read the table at {place} {line}", {"header_row": line}))
     found = CellRange(offset + 1, layout.header.line or layout.start, offset + layout.width, last)
     as_found = {"range": str(found), "header_row": None if layout.header.line else 0}
     choices.append(Remedy(f"Read {found} as found", as_found))
-    flags = f"--range {cells or found}" + (f" --header-row {line}" if line else "")
-    advice = f"Choose the cells of the table in the import preview, or give them as in {flags}."
+    flags = " ".join(filter(None, [cells and f"--range {cells}", line and f"--header-row {line}"]))
+    advice = "Choose the cells of the table in the import preview, or with --range."
+    advice += f" It may be {flags}." if flags else ""
     return ReadingQuestion(f"{reason} {advice}", *choices)
 
 
@@ -77,7 +80,9 @@ def _wells_outside_header(
         return None
     return _Suspect(
         f"The numbers on {place} {counts[0].line} may head the wells of a plate, "
-        "but were not taken for the header."
+        "but were not taken for the header.",
+        # The layout of a plate comes before its readings.
+        max(record.line for record in records if counts_columns(record, _FEWEST_WELLS)),
     )
 
 

@@ -144,7 +144,10 @@ def in_use(settings: Settings) -> list[str]:
     """The folded controls that must be in sight, because they change the answer."""
     names = ("where", "order", "error_bars", "robust_errors")
     fields = [name for name in names if settings.value(name)]
-    return [*fields, "split"] if _share(settings.data) == _LAST else fields
+    data = settings.data
+    fields += ["weights", "weights_are"] if data.weights else []
+    has_column = data.split and isinstance(data.source, Table)
+    return [*fields, "split"] if has_column or _share(data) == _LAST else fields
 
 
 def _share(data: Data) -> tuple[str, ...]:

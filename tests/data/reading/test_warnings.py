@@ -15,7 +15,7 @@ def with_column(*cells):
     ("cells", "words"),
     [
         (["01/02/2020", "03/04/2020", "05/06/2020"], "Day and month"),
-        (["1,234", "2,345", "3,456"], "thousands separator"),
+        (["1,234", "2,345", "3,456"], "separate thousands"),
         (["1.5", "2,5", "3.5"], "Both points and commas"),
         (["$1", "€2", "$7"], "Different signs"),
         (["1", "20%", "3", "4"], "Dropped a sign"),
@@ -102,7 +102,7 @@ def test_honest_repeats_are_not_codes(cells):
 @pytest.mark.parametrize(
     ("text", "override"),
     [
-        (with_column("01/02/2020", "03/04/2020", "05/06/2020"), "day-first (--date-order)"),
+        (with_column("01/02/2020", "03/04/2020", "05/06/2020"), "month-first (--date-order)"),
         (with_column("1,234", "2,345", "3,456"), "--decimal"),
         (with_column("1.5", "2,5", "3.5"), "--decimal"),
         (with_column("1", "a", "3", "b", "5", "c"), "--kind"),

@@ -21,6 +21,7 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup, Swept
 from regviz.figures.topics import TOPICS, report_plots, usual_plots
 from regviz.model.fit import FittedModel
+from regviz.model.settings import DEFAULT_FOLDS
 from regviz.project.format import Project
 from regviz.workflow.answer import Answer
 
@@ -36,6 +37,9 @@ def write_export(
     for name in arguments.figure or ():
         plot_named(name)
     project, workspace = base_project(arguments), Workspace()
+    if not project.settings.data.target:
+        # The window opens a table with folds, which the Error plot needs.
+        project = replace(project, settings=project.settings.changed(folds=DEFAULT_FOLDS))
     saved = tuple(name for name in project.plots if name in PLOTS)
     named = arguments.figure or (() if form == "html" else saved)
     page = styles.page_for(project.look.page, arguments)

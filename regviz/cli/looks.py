@@ -40,6 +40,7 @@ def look_for(look: Look, fit: FittedModel, arguments: Namespace, names: Sequence
         look = replace(look, overlay=arguments.show)
     if arguments.label is not None:
         table = fit.sample.table
+        table.require_answers([arguments.label], writing=True)
         is_taken_back = arguments.label == "none" and "none" not in table
         look = replace(look, label=None if is_taken_back else table[arguments.label].name)
     if arguments.hide_truth:

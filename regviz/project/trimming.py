@@ -22,7 +22,7 @@ from regviz.model.settings import Cells, Data, Settings, row_set
 from regviz.project.lesson import Lesson, StepView
 from regviz.project.usage import Usage, WithoutStudies, fits_of, usages
 
-_NOTE = "A lesson holds only the columns and rows that its steps use. Any other row is empty."
+_NOTE = "The rows that no step of this lesson uses are empty. They count as filtered out."
 
 
 def trim(lesson: Lesson) -> Lesson:
@@ -62,6 +62,11 @@ class _Trimmer:
         self._fits = [settings for settings in fits if settings.data.source is whole]
         self._unused = set(whole.names) - usage.columns
         self._withheld = row_set(np.flatnonzero(~usage.rows))
+        # Sets of rows compare by identity, so fits that shared one must still share it.
+        self._excluded = {
+            own: row_set(np.setdiff1d(own.rows, self._withheld.rows))
+            for own in {settings.data.excluded for settings in self._fits}
+        }
         columns = tuple(self._column(c) for c in whole.columns if c.name in usage.columns)
         read_as = whole.conventions
         conventions = replace(
@@ -70,8 +75,8 @@ class _Trimmer:
             kinds_given=tuple(name for name in read_as.kinds_given if name in usage.columns),
             sheet=None,
         )
-        suspicions = tuple(self._suspicions())
-        self._table = Table(whole.name, columns, (_NOTE,), suspicions, conventions=conventions)
+        notes, suspicions = (_NOTE,) if self._withheld else (), tuple(self._suspicions())
+        self._table = Table(whole.name, columns, notes, suspicions, conventions=conventions)
 
     def settings(self, settings: Settings) -> Settings:
         choice = settings.penalization
@@ -89,6 +94,7 @@ class _Trimmer:
 
         return replace(
             look,
+            label=unless_unused(look.label),
             input=unless_unused(look.input),
             second_input=unless_unused(look.second_input),
             fit_view=unless_unused(look.fit_view, ALONG),
@@ -138,6 +144,7 @@ class _Trimmer:
             data,
             source=self._table,
             withheld=self._withheld,
+            excluded=self._excluded[data.excluded],
             moved=tuple(
                 (row, self._cells(cells) if kept[row] else ()) for row, cells in data.moved
             ),

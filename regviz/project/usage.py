@@ -24,6 +24,7 @@ from regviz.workflow.examples import EXAMPLES
 
 T = TypeVar("T")
 _MOST_LISTED = 12
+_NAMING_ROWS = {"residuals", "residuals-input", "qq", "leverage"}
 
 
 class Usage:
@@ -96,7 +97,8 @@ def _add_plots(found: dict[Table, Usage], view: StepView, workspace: Workspace) 
         usage, excluded = found[table], settings.data.excluded.rows
         if settings is view.settings:
             time = series(workspace.sample(settings)).column if "autocorrelation" in plots else None
-            usage.columns.update(name for name in (view.look.label, time) if name and name in table)
+            label = view.look.label if _NAMING_ROWS.intersection(plots) else None
+            usage.columns.update(name for name in (label, time) if name and name in table)
         if not usage.rows[excluded := excluded[excluded < table.rows]].all():
             scene = Scene(workspace.fit(view.settings, whole=False), view.look, workspace)
             drawn = np.concatenate([NO_ROWS.rows, *_crosses(scene, plots)])

@@ -5,20 +5,25 @@ columns and rows, which finds them in pixels and in statistics too.
 """
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from regviz.analysis.translation.tools import translations
 from regviz.analysis.workspace import Workspace
+from regviz.base.notes import WarningNote, warnings_in
 from regviz.cli.main import main
+from regviz.data.reading.reader import read
 from regviz.export.equations.equation import equation
 from regviz.export.pictures.plan import page_figure
 from regviz.export.scripts import facts
 from regviz.export.scripts.saving import save_script
+from regviz.export.shared_notes import shared_notes
 from regviz.export.tables.coefficients import coefficient_text
 from regviz.export.tables.numbers import figure_rows
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look, Scene
+from regviz.model.settings import Data, Settings
 from regviz.project.format import Project, save_project
 from tests.export.marked import MARKS, contents, marked_file, marked_settings, marks_in
 
@@ -69,7 +74,6 @@ def test_a_report(files, tmp_path, model):
 
 
 def test_a_report_straight_from_the_file(files, tmp_path):
-    """Its inputs are chosen from the columns, and there is a note on the others."""
     for path in files:
         flags = "--y", "y", "--x", "x", "--where", "x < 100", "--figure", "table"
         assert main(["export", str(path), *flags, "--out", str(path.with_name("a.html"))]) == 0
@@ -77,6 +81,22 @@ def test_a_report_straight_from_the_file(files, tmp_path):
     assert_clean(reports, tmp_path)
     assert b'<td>x</td><td>number</td><td class="number">0</td>' in reports[0]
     assert b'<td class="number">9.83333</td>' in reports[0]
+
+
+def test_a_report_keeps_only_the_notes_on_what_the_model_uses(tmp_path):
+    rows = [f"Qzone {k},2020-01-{k + 1:02},{k % 7},{k % 7 + k}" for k in range(30)]
+    total = f"Total of Qzone,,{sum(k % 7 for k in range(30))},{sum(k % 7 + k for k in range(30))}"
+    (path := tmp_path / "t.csv").write_text("\n".join(["Qzone_who,Qzone_day,x,y", *rows, total]))
+    table = read(path)
+    on_reading = "Read “x” as times.", "Read “x” and “Qzone_day”.", "In “x” (73519).", "“Qzone”."
+    table = replace(table, notes=(*table.notes, *on_reading, WarningNote("“y” has “Qzone”.")))
+    fit = Workspace().fit(Settings(Data(table, "y")).changed(inputs=("x",)))
+    notes = shared_notes(fit, ["Not used as inputs: “Qzone_who”.", "--mix has no effect."])
+    assert marks_in(" ".join(notes).encode(), tmp_path) == []
+    assert {on_reading[0], "--mix has no effect."} <= set(notes)
+    assert any(note.startswith("Left out 1 row with totals") for note in notes)
+    on_file, on_neighbours = warnings_in(notes)
+    assert "not repeated here" in on_file and "Neighbours in another column" in on_neighbours
 
 
 def test_predictions(files, tmp_path):

@@ -158,6 +158,8 @@ def test_a_level_that_the_filter_names_and_a_chosen_label_are_kept(settings, tmp
     assert [table["Qzone_who"].text(row) for row in (0, 1)] == ["", "Qzone Ba"]
     assert "Qzone Aa" not in table["Qzone_who"].levels
     assert picture(lesson.steps[0].start) == picture(view)
+    lesson, _ = saved(tmp_path, Step(replace(view, plots=("fit",))))
+    assert table_of(lesson).names == ("x", "site", "y") and lesson.views[0].look.label is None
 
 
 def test_a_lesson_that_is_saved_again_stays_the_same(settings, tmp_path):

@@ -128,8 +128,8 @@ def test_the_window_has_a_self_test_flag():
     assert (parse(["--self-test"]).self_test, parse([]).self_test) == (True, False)
 
 
-def test_export_supplies_folds_to_the_map_alone(record):
-    model = "export data.csv --y y --x x --basis poly --penalty ridge --lambda 1"
+def test_a_project_without_folds_gets_them_for_the_map_alone(record):
+    model = "export p.regviz --y y --x x --basis poly --penalty ridge --lambda 1"
     notes = record(f"{model} --figure map --out map.svg")["notes"]
     assert any("10-fold CV" in note for note in notes)
     record(f"{model} --figure map error --out both.svg")

@@ -12,9 +12,9 @@ from regviz.model.rows.sample import Sample
 
 _NAMED_LOG = re.compile(r"(?<![a-z])(log10|log2|log(?!ist|ge[dr]|in|ic)|ln(?![a-z])|lg(?![a-z]))")
 _BASES = {
-    np.log10: ("Logs to base 10", "10^{}", ("log10", "lg", "log")),
-    np.log: ("Natural logs", "exp({})", ("ln", "log")),
-    np.log2: ("Logs to base 2", "2^{}", ("log2", "log")),
+    np.log10: ("Base 10", "10^{}", ("log10", "lg", "log")),
+    np.log: ("Base e", "exp({})", ("ln", "log")),
+    np.log2: ("Base 2", "2^{}", ("log2", "log")),
 }
 
 
@@ -30,12 +30,12 @@ def require_doses(sample: Sample, features: Features) -> None:
     if not (readings := _readings(sample, name)):
         return
     cause = "has values below 0, so it holds" if sample.span(name).low < 0 else "seems to hold"
-    flags = ", or ".join(f"--x '{x}' ({label.lower()})" for label, x in readings.items())
+    flags = " or ".join(f"'{x}'" for x in readings.values())
     raise Question(
-        f"“{name}” {cause} logarithms. The dose–response curve needs the doses themselves, and its "
-        f"Hill slope depends on the base. Use {flags}.",
+        f"“{name}” {cause} logarithms, and the dose–response curve needs the doses themselves. "
+        f"Choose the input (--x): {flags}.",
         *(
-            Remedy(f"{label}: use {x}", {"inputs": (x, *features.adjust), "parameters": ()})
+            Remedy(label, {"inputs": (x, *features.adjust), "parameters": ()})
             for label, x in readings.items()
         ),
     )
@@ -47,7 +47,11 @@ def _readings(sample: Sample, name: str) -> dict[str, str]:
     x = f"({name})" if formula else quote(name)
     for log, (_, restored, _) in _BASES.items():
         if formula and formula.steps[-1] is log:
-            return {"Doses": formula.inputs[0] if len(formula.steps) == 2 else restored.format(x)}
+            return {
+                "Use the doses": formula.inputs[0]
+                if len(formula.steps) == 2
+                else restored.format(x)
+            }
     named = (
         None if formula else _NAMED_LOG.search(re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
     )
@@ -57,4 +61,4 @@ def _readings(sample: Sample, name: str) -> dict[str, str]:
     readings = {
         label: restored.format(x) for label, restored, words in _BASES.values() if word in words
     }
-    return readings if is_negative else readings | {"Not logs": f"1*{x}"}
+    return readings if is_negative else readings | {"Not logarithms": f"1*{x}"}

@@ -7,6 +7,8 @@ import pytest
 from scipy.optimize import curve_fit
 
 import regviz
+from regviz.analysis.parameters.landscape import landscape
+from regviz.analysis.parameters.ranges import parameter_ranges
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import Question
 from regviz.data.frames import as_table
@@ -173,3 +175,16 @@ def test_log_doses_are_asked_about_and_the_first_answer_gives_the_hill_slope(nam
 def test_other_doses_are_not_asked_about(name):
     settings, _ = dose_response(name.removeprefix("1*"), np.linspace(0, 5, 22))
     assert Workspace().fit(settings.changed(inputs=(name,))).parameters["ec50"] > 0
+
+
+@pytest.mark.parametrize("case", ["narrow dip", "cycles and gaps"])
+def test_the_plot_of_the_error_reaches_a_narrow_valley(case):
+    curve, x, truth, options = CASES[case]
+    table = as_table(noisy(curve, x, truth)[0])
+    fit = Workspace().fit(Settings(Data(table, "y")).changed(inputs=("x",), **options))
+    (found,) = landscape(fit, parameter_ranges(fit)).run()
+    assert np.nanmin(found.errors) == pytest.approx(fit.train_mse, rel=0.1)
+    cell = np.unravel_index(np.nanargmin(found.errors), found.errors.shape)[::-1]
+    assert [grid[k] for grid, k in zip(found.grids, cell, strict=True)] == [
+        *fit.parameters.values()
+    ]

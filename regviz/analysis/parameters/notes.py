@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regviz.analysis.parameters.estimates import is_on_dates, parameter_estimates
+from regviz.analysis.parameters.estimates import parameter_estimates
 from regviz.base.notes import WarningNote
 from regviz.base.words import format_number, listed
 from regviz.data.formula_parser import quote
@@ -48,8 +48,6 @@ def _on_origins(fit: FittedModel) -> Iterator[str]:
                 f"“{term.typed.text}” is fitted as “{term.text}”. The curve is the same, and the "
                 "coefficient stays at the size of the data."
             )
-    if is_on_dates(fit):
-        yield "Dates are counted in years, so rates are per year and lengths of time are in years."
 
 
 def _on_optimum(fit: FittedModel) -> Iterator[str]:

@@ -34,11 +34,19 @@ def parameter_ranges(fit: FittedModel) -> dict[str, ParameterRange]:
     return fit.reduced.memo(parameter_ranges, lambda: _ranges(fit))
 
 
+def last_fitted(fit: FittedModel) -> dict[str, float]:
+    """Return each parameter's value from before it was moved by hand."""
+    return {
+        p.name: fit.parameters[p.name] if p.role == "fitted" or p.start is None else p.start
+        for p in fit.reduced.features.parameters
+    }
+
+
 def _ranges(fit: FittedModel) -> dict[str, ParameterRange]:
     parameters, ranges = fit.reduced.features.parameters, {}
     for p, size in zip(parameters, scales_of(fit.reduced, tuple(fit.parameters)), strict=True):
         value = fit.parameters[p.name]
-        usual = _range(size, value if p.role == "fitted" or p.start is None else p.start)
+        usual = _range(size, last_fitted(fit)[p.name])
         ranges[p.name] = usual if usual.low <= value <= usual.high else _range(size, value)
     return ranges
 

@@ -9,7 +9,7 @@ import numpy as np
 from regviz.analysis.diagnostics.inference import LEVEL
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
-from regviz.base.notes import WarningNote
+from regviz.base.notes import Remedy, WarningNote
 from regviz.base.studies import Study
 from regviz.model.parameters import fitted_names
 from regviz.model.reduced_design import ReducedDesign
@@ -38,12 +38,12 @@ class PowerProfile:
     def doubts(self) -> tuple[WarningNote, ...]:
         if self.powers[0] < self.best < self.powers[-1]:
             return ()
-        return (
-            WarningNote(
-                f"The most likely power, {self.best:g}, is at the end of the range that is "
-                "searched. A power may not suit this target. Look at the residuals."
-            ),
-        )
+        start = f"The most likely power, {self.best:g}, is at the end of the range that is searched"
+        if self.powers[-1] >= 1 and self.at(1.0) >= self.cutoff:
+            end = ", and the target fits about as well with no power."
+        else:
+            end = ". A power may not suit this target. Look at the residuals."
+        return (WarningNote(start + end, Remedy("Use no power", {"power": 1.0})),)
 
 
 def power_profile(reduced: ReducedDesign) -> Study[PowerProfile]:

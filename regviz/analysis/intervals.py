@@ -1,103 +1,168 @@
 """The method that gives a fit its intervals. Bands, predictions and solved inputs all use it."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeAlias
+
+import numpy as np
 
 from regviz.analysis.diagnostics.inference import (
     LEVEL,
+    TAILS,
     Intervals,
     classical_intervals,
-    noise_variance,
+    statistic,
     why_not_classical,
 )
-from regviz.analysis.resampling.refits import FEWEST_FOR_INTERVALS, REPEATS, Ensemble, Refits
-from regviz.analysis.theory.bayes import posterior_intervals
+from regviz.analysis.noise_profile import NoiseProfile, noise_profile
+from regviz.analysis.posterior import Posterior
+from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
-from regviz.base.studies import Study, last
+from regviz.base.memo import lazy
 from regviz.base.words import format_number
+from regviz.features.block import Columns
 from regviz.model.fit import FittedModel
+from regviz.model.settings import Penalization
 
-Follow: TypeAlias = Callable[[Study[Refits]], Refits | None]
-
-_FEWEST_TO_RESAMPLE = 5
+_WIDENED = "widened where needed to include the fit"
 
 
 @dataclass(frozen=True, eq=False)
 class IntervalMethod:
+    fit: FittedModel
     name: str
     """A word or two for a legend."""
-    at: Callable[[Floats, Floats | float], Intervals]
-    """From rows of the stable terms of `fit.linearized`, and the new observations' precision."""
+    compute: Callable[[Floats, Columns, Floats | float], Intervals]
     basis: str
     """A sentence on how the intervals were made, and what they assume."""
-    remark: str = ""
-    """The part of that which a plot's caption must repeat."""
+
+    def at(self, terms: Floats, columns: Columns, precisions: Floats | float = np.nan) -> Intervals:
+        """Return the intervals at rows of the stable terms of `fit.linearized`, made of `columns`.
+
+        A new observation whose precision is NaN gets that of the training rows beside it. One
+        whose precision is 0 gets no prediction interval.
+        """
+        if self.fit.sample.precisions is None:
+            return self.compute(terms, columns, 1.0)
+        if np.isnan(precisions).any():
+            fitted = self.fit.predict_terms(terms[:, : len(self.fit.design.names)])
+            nearby = self._profile.precisions(columns, fitted)
+            precisions = np.where(np.isnan(precisions), nearby, precisions)
+        return self.compute(terms, columns, np.where(precisions > 0, precisions, np.nan))
+
+    @lazy
+    def _profile(self) -> NoiseProfile:
+        return noise_profile(self.fit)
+
+    @property
+    def unstated_noise(self) -> str:
+        """Words for the SD or weight that a new row gets if it has none, such as in a band."""
+        what = "weight" if self.fit.sample.sigma is None else "SD"
+        if len(sds := self._profile.sds) > 1 and np.ptp(sds) > 1e-9 * sds[0]:
+            return f"the {what} of the rows nearby"
+        typical = sds[0] ** -2 if self.fit.sample.sigma is None else sds[0]
+        return f"the typical {what}, {format_number(typical)}"
 
 
 def interval_method(fit: FittedModel) -> IntervalMethod:
-    """It waits for any resampling. Raises `NotApplicable` with the reason if there is no method."""
-
-    def finish(study: Study[Refits]) -> Refits:
-        return fit.reduced.memo(study.key, lambda: last(study.run()))
-
-    method = interval_method_so_far(fit, finish)
-    assert method is not None
-    return method
-
-
-def interval_method_so_far(fit: FittedModel, follow: Follow) -> IntervalMethod | None:
-    """As `interval_method`, but None while `follow` has too few resamples."""
+    """Raise `NotApplicable` with the reason if the fit has no intervals."""
     if (reason := why_not_classical(fit)) is None:
         return _classical(fit)
-    if fit.fitted_parameters:
+    if fit.fitted_parameters or fit.is_unique_least_squares:
         raise NotApplicable(reason)
-    if fit.penalty.posterior_bands and not fit.is_least_squares:
-        return _posterior(fit)
-    if fit.sample.train_count < _FEWEST_TO_RESAMPLE:
-        raise NotApplicable("The bootstrap needs at least five rows.")
-    refits = follow(Ensemble.of(fit, fresh=False).study(fit))
-    return None if refits is None or len(refits) < FEWEST_FOR_INTERVALS else _bootstrap(fit, refits)
+    if fit.penalty.knob and any(p.role != "held" for p in fit.reduced.features.parameters):
+        return _without_penalty(fit)
+    return _bayesian(fit)
 
 
 def _classical(fit: FittedModel) -> IntervalMethod:
+    def compute(terms: Floats, columns: Columns, precision: Floats | float) -> Intervals:
+        return classical_intervals(fit, terms, precision)
+
     if fit.sample.sigma is not None:
         basis = (
             f"The {LEVEL:.0%} intervals use the stated σ and normal quantiles, and assume that the "
             "model and the error bars are right, and the noise independent and Gaussian."
         )
-        return IntervalMethod("stated σ", partial(classical_intervals, fit), basis)
+        return IntervalMethod(fit, "stated σ", compute, basis)
     basis = (
         f"The {LEVEL:.0%} intervals use t on {format_number(fit.residual_df, 7)} degrees of "
         "freedom, and assume that the model is right and its noise independent and Gaussian."
     )
-    return IntervalMethod("t", partial(classical_intervals, fit), basis)
+    return IntervalMethod(fit, "t", compute, basis)
 
 
-def _posterior(fit: FittedModel) -> IntervalMethod:
-    if not fit.lam:
-        raise NotApplicable("At λ = 0 nothing limits the curve between the rows. Raise λ.")
-    if not math.isfinite(noise_variance(fit)):
-        raise NotApplicable("No rows are left over to estimate the noise.")
+def _without_penalty(fit: FittedModel) -> IntervalMethod:
+    """A penalty keeps named parameters still, so only least squares knows their uncertainty."""
+
+    def refit() -> FittedModel:
+        asked = fit.settings.features.parameters
+        parameters = tuple(p if p.role == "held" else replace(p, role="fitted") for p in asked)
+        settings = replace(fit.settings, penalization=Penalization())
+        return Workspace().fit(settings.changed(parameters=parameters))
+
+    plain = fit.reduced.memo((_without_penalty, fit.settings.robust_errors), refit)
+    if reason := why_not_classical(plain):
+        raise NotApplicable(f"They come from the fit without a penalty. {reason}")
+
+    def compute(terms: Floats, columns: Columns, precision: Floats | float) -> Intervals:
+        plain_terms = plain.linearized.design.evaluate(columns, len(terms))
+        return _including(classical_intervals(plain, plain_terms, precision), fit, terms)
+
+    basis = f"{_classical(plain).basis} They are those of the fit without a penalty, {_WIDENED}."
+    return IntervalMethod(fit, statistic(plain), compute, basis)
+
+
+def _including(found: Intervals, fit: FittedModel, terms: Floats) -> Intervals:
+    fitted = fit.predict_terms(terms)
+    confidence, prediction = (
+        (np.minimum(low, fitted), np.maximum(high, fitted))
+        for low, high in (found.confidence, found.prediction)
+    )
+    return Intervals(confidence, prediction, found.method)
+
+
+def _bayesian(fit: FittedModel) -> IntervalMethod:
+    posterior = fit.path.memo(Posterior, lambda: Posterior(fit.path, fit.sample))
     spread = "even spread" if fit.sample.sigma is None else "the stated σ"
     basis = (
-        f"The {LEVEL:.0%} intervals are those of the posterior at this λ, and assume independent "
-        f"Gaussian noise of {spread}. They hold on average along the curve: less often at a "
-        "sharp bend, and more often where it is straight."
+        f"The {LEVEL:.0%} intervals are those of the posterior over every λ, {_WIDENED}. "
+        f"They assume independent Gaussian noise of {spread}, and hold on "
+        "average over the rows. A fit that is far from their middle is biased there."
     )
-    return IntervalMethod("posterior", partial(posterior_intervals, fit), basis)
+    return IntervalMethod(fit, "posterior", partial(_posterior_intervals, fit, posterior), basis)
 
 
-def _bootstrap(fit: FittedModel, refits: Refits) -> IntervalMethod:
-    basis = (
-        f"The {LEVEL:.0%} intervals are bootstrap percentiles, from {len(refits)} resamples with "
-        "the same settings. They show how much the fit varies. They do not include its bias, so "
-        "the confidence interval can miss the true value more often than it should."
-    )
-    if fit.sample.sigma is not None:
-        basis += " They come from the scatter of the rows; the error bars only give the weights."
-    remark = f"{len(refits)} resamples so far" if len(refits) < REPEATS else "bias not included"
-    return IntervalMethod("bootstrap", partial(refits.intervals, fit), basis, remark)
+@np.errstate(over="ignore", invalid="ignore")
+def _posterior_intervals(
+    fit: FittedModel,
+    posterior: Posterior,
+    terms: Floats,
+    columns: Columns,
+    precision: Floats | float,
+) -> Intervals:
+    from scipy.special import stdtrit
+
+    mean, variance = posterior.at(terms)
+    if fit.design.pooled:
+        variance += _between_groups(fit, posterior, columns, len(terms))
+
+    def ends(variance: Floats) -> tuple[Floats, Floats]:
+        margin = stdtrit(posterior.df, TAILS[1]) * np.sqrt(variance)
+        return mean - margin, mean + margin
+
+    found = Intervals(ends(variance), ends(variance + posterior.noise / precision), "posterior")
+    return _including(found, fit, terms)
+
+
+def _between_groups(fit: FittedModel, posterior: Posterior, columns: Columns, rows: int) -> Floats:
+    """Return the variance of a new group's departure, and 0 for rows of the groups of the fit."""
+    assert fit.design.groups is not None
+    groups, variance = fit.design.groups.offsets, np.zeros(rows)
+    if (is_new := ~np.isin(np.broadcast_to(columns[groups.input], rows), groups.codes)).any():
+        # Every group has the same prior, so the first can stand in.
+        new = {name: np.broadcast_to(values, rows)[is_new] for name, values in columns.items()}
+        new[groups.input] = np.full(is_new.sum(), float(groups.codes[0]))
+        variance[is_new] = posterior.prior_variance(fit.design.evaluate(new, int(is_new.sum())))
+    return variance

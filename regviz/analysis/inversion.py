@@ -141,19 +141,20 @@ class _Block(NamedTuple):
     precisions: Floats
 
     def curve(self, x: Floats, at: Ints) -> Floats:
-        return self.fit.predict_terms(self._terms(self.fit, x, at)).reshape(x.shape)
+        terms, _ = self._terms(self.fit, x, at)
+        return self.fit.predict_terms(terms).reshape(x.shape)
 
     def band(self, x: Floats, at: Ints) -> tuple[Floats, Floats]:
         assert self.method is not None
-        terms, precisions = self._terms(self.fit.linearized, x, at), self.precisions[at]
-        low, high = self.method.at(terms, precisions.repeat(x.shape[1])).prediction
+        precisions = self.precisions[at].repeat(x.shape[1])
+        low, high = self.method.at(*self._terms(self.fit.linearized, x, at), precisions).prediction
         return low.reshape(x.shape), high.reshape(x.shape)
 
-    def _terms(self, fit: FittedModel, x: Floats, at: Ints) -> Floats:
+    def _terms(self, fit: FittedModel, x: Floats, at: Ints) -> tuple[Floats, Columns]:
         columns = self.inputs(x.ravel(), self.cases[at].repeat(x.shape[1]))
         undefined = ~np.asarray(np.isfinite(list(columns.values())).all(axis=0))
         defined = {name: np.where(undefined, 0.0, values) for name, values in columns.items()}
-        return np.where(undefined[:, None], np.nan, fit.design.evaluate(defined, x.size))
+        return np.where(undefined[:, None], np.nan, fit.design.evaluate(defined, x.size)), defined
 
 
 def _grid(span: Span) -> Floats:

@@ -17,13 +17,11 @@ from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import NotApplicable, RegvizError
 from regviz.base.notes import WarningNote, warnings_in
 from regviz.base.tasks import checkpoint
-from regviz.base.words import counted, format_number, listed
+from regviz.base.words import counted, listed
 from regviz.data.table import Column, Table
 from regviz.model.fit import FittedModel
 
 _BLOCK_CELLS = 2**18
-# Weights within this factor of 1 give prediction intervals much like those of weight 1.
-_NEAR_ONE = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +64,8 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
         )
     if fit.design.pooled and (unseen := int(np.count_nonzero(columns[sample.data.by or ""] == -1))):
         rows = counted(unseen, "row")
-        notes.append(f"The shared curve predicts {rows} whose “{sample.data.by}” is new.")
+        spread = " Its intervals include the spread between groups." if method else ""
+        notes.append(f"The shared curve predicts {rows} whose “{sample.data.by}” is new.{spread}")
     if sample.power != 1:
         values, ends, on_power = _in_original_units(fit, values, ends)
         notes += on_power
@@ -86,7 +85,7 @@ def intervals_for(
         method = interval_method(fit)
     except NotApplicable as reason:
         return None, np.ones(table.rows), [f"There are no intervals. {reason}"]
-    return method, *_precisions(fit, table)
+    return method, *_precisions(method, table)
 
 
 def _derived(table: Table, name: str) -> Floats:
@@ -123,7 +122,7 @@ def _evaluated(
         terms = (fit.linearized if method else fit).design.evaluate(block, len(values[part]))
         values[part] = fit.predict_terms(terms[:, : len(fit.design.names)])
         if method:
-            found = method.at(terms, precisions[part])
+            found = method.at(terms, block, precisions[part])
             ends[:, part] = *found.confidence, *found.prediction
     blank = ~np.isfinite(values)
     for column in columns.values():
@@ -134,42 +133,26 @@ def _evaluated(
     return values, Intervals((ends[0], ends[1]), (ends[2], ends[3]), method.name)
 
 
-def _precisions(fit: FittedModel, table: Table) -> tuple[Floats, list[str]]:
-    """The weight of each new observation, and notes on where it came from."""
-    sample, name = fit.sample, precision_column(fit)
-    if name is None:
-        return np.ones(table.rows), list(_on_unstated_weights(fit))
+def _precisions(method: IntervalMethod, table: Table) -> tuple[Floats, list[str]]:
+    """Return each new row's weight, as `IntervalMethod.at` takes it, and notes on its source."""
+    sample, name = method.fit.sample, precision_column(method.fit)
+    if name is None or sample.precisions is None:
+        return np.ones(table.rows), []
     what, power = ("weight", 1.0) if sample.sigma is None else ("SD", -2.0)
-    typical = sample.typical_precision ** (1 / power)
-    median = f"the {what} of the median training row, {format_number(typical, 6)}"
     if name not in table or not table[name].valid:
-        note = f"No “{name}” was given, so the prediction intervals use {median}."
-        return np.full(table.rows, sample.typical_precision), [note]
+        note = f"No “{name}” was given, so the prediction intervals use {method.unstated_noise}."
+        return np.full(table.rows, np.nan), [note]
     if table[name].kind != "number":
         raise RegvizError(f"The {what}s “{name}” must be numbers in {table.name}.")
     given = table[name].values
     notes = [f"The prediction intervals use the {what}s given in “{name}”."]
     if absent := table[name].missing:
-        notes.append(f"For {counted(absent, 'row')} with no “{name}”, they use {median}.")
+        rows = counted(absent, "row")
+        notes.append(f"For {rows} with no “{name}”, they use {method.unstated_noise}.")
     if unusable := int(np.count_nonzero(given <= 0)):
         notes.append(f"No prediction interval for {counted(unusable, 'row')} of {what} 0 or less.")
-    filled = np.where(np.isnan(given), typical, given)
-    with np.errstate(over="ignore"):
-        return np.where(filled > 0, filled, np.nan) ** power, notes
-
-
-def _on_unstated_weights(fit: FittedModel) -> Iterator[str]:
-    sample = fit.sample
-    if sample.weights is None or sample.data.error_bars or sample.data.weights_are is not None:
-        return
-    low, high = np.quantile(sample.weights[sample.training], [0.25, 0.75])
-    if low < 1 / _NEAR_ONE or high > _NEAR_ONE:
-        yield WarningNote(
-            "The prediction intervals are for a row of weight 1, but half of the training weights "
-            f"are from {format_number(low)} to {format_number(high)}. If the weights are "
-            "precisions, the intervals have the wrong width. Say whether the weights are counts or "
-            "precisions."
-        )
+    with np.errstate(over="ignore", divide="ignore"):
+        return np.where(given <= 0, 0.0, given**power), notes
 
 
 def unit_notes(fit: FittedModel, table: Table, names: Iterable[str]) -> Iterator[str]:
@@ -199,11 +182,9 @@ def _are_fractions(column: Column, percentages: Column) -> bool:
 
 
 def _on_intervals(fit: FittedModel, method: IntervalMethod) -> str:
-    data = fit.sample.data
-    weight = " of weight 1" if data.weights and not data.weights_are else ""
     centre = "mean" if fit.sample.power == 1 else "median"
     robust = " The first is HC3. The second still assumes even noise." * bool(fit.sandwich)
     return (
         f"{method.basis} The confidence interval is for the {centre}, the prediction interval for "
-        f"one new observation{weight}.{robust}"
+        f"one new observation.{robust}"
     )

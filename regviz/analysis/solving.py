@@ -71,10 +71,9 @@ def solve(fit: FittedModel, table: Table, name: str) -> Solutions:
             beyond |= ((column < own.low) | (column > own.high)) & ~np.isnan(values)
     notes += [*_on_rows(name, remarks, beyond), *on_intervals]
     if method:
-        weight = " of weight 1" if sample.data.weights and not sample.data.weights_are else ""
         notes.append(
             f"Each interval holds the values of “{name}” at which the prediction band for one new "
-            f"observation{weight} includes the target. {method.basis}"
+            f"observation includes the target. {method.basis}"
         )
     return Solutions(values, low, high, remarks, beyond, tuple(notes))
 

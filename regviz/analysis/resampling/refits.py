@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import in_original_units
-from regviz.analysis.diagnostics.inference import TAILS, Intervals
+from regviz.analysis.diagnostics.inference import TAILS
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study
@@ -31,20 +31,16 @@ _KEPT_CELLS = 20_000
 _CELLS_AT_ONCE = 20_000
 # Drawing a fan takes as long as twenty refits, so partial ones come seldom.
 _REPORT_SECONDS = 0.4
-_ERRORS_PER_REPEAT = 10
-_ROWS_AT_ONCE = 4096
-_NO_ROWS: Ints = np.empty(0, int)
 
 
 @dataclass(frozen=True, eq=False)
 class Refits:
-    """A row for each refit. `errors` are residuals of rows that a bootstrap sample left out."""
+    """A row for each refit."""
 
     intercepts: Floats
     stable: Floats
     scaled: Floats
     """On the scale of the original fit's coefficients."""
-    errors: Floats
 
     def __len__(self) -> int:
         return len(self.intercepts)
@@ -65,31 +61,13 @@ class Refits:
             spread = np.vstack([values.std(axis=0, ddof=1), np.quantile(values, TAILS, axis=0)])
         return np.where(undetermined(fit), np.nan, spread)
 
-    def intervals(
-        self, fit: FittedModel, terms: Floats, precision: Floats | float | None = None
-    ) -> Intervals:
-        """Percentile intervals. They show the fit's spread, and not its bias.
-
-        The new observation has that `precision`, or else the sample's typical one.
-        """
-        parts = np.array_split(terms, len(terms) // _ROWS_AT_ONCE + 1)
-        # The usual interpolation would leave 3% of 200 refits outside each end, not 2.5%.
-        low, high = np.hstack(
-            [np.quantile(self.predict(fit, p), TAILS, axis=0, method="weibull") for p in parts]
-        )
-        below, above = np.quantile(self.errors, TAILS) if self.errors.size else (np.nan, np.nan)
-        size = 1.0 if precision is None else np.sqrt(fit.sample.typical_precision / precision)
-        centre = fit.predict_terms(terms)
-        new = np.minimum(centre + size * below, low), np.maximum(centre + size * above, high)
-        return Intervals((low, high), new, "bootstrap")
-
 
 class Ensemble:
     """The paths of the repeats, kept where they are small so that a new λ is only a look-up."""
 
     def __init__(self, reduced: ReducedDesign, penalization: Penalization, fresh: bool) -> None:
         self._reduced, self._penalization, self._fresh = reduced, penalization, fresh
-        self._kept: dict[int, tuple[Path, Ints]] = {}
+        self._kept: dict[int, Path] = {}
 
     @staticmethod
     def of(fit: FittedModel, fresh: bool) -> "Ensemble":
@@ -101,9 +79,9 @@ class Ensemble:
     def study(self, fit: FittedModel) -> Study[Refits]:
         def run() -> Iterator[Refits]:
             found, shown = [], time.perf_counter()
-            for index, (path, left_out) in enumerate(self._paths(fit)):
+            for index, path in enumerate(self._paths(fit)):
                 checkpoint(index / REPEATS)
-                found.append(self._refit(fit, path, left_out))
+                found.append(self._refit(fit, path))
                 if time.perf_counter() - shown > _REPORT_SECONDS:
                     yield _gathered(found)
                     shown = time.perf_counter()
@@ -116,10 +94,9 @@ class Ensemble:
         """A few refits at once, if their paths are at hand and quick to read."""
         if not fit.penalty.quick or fit.path.refits or len(self._kept) < PREVIEW:
             return None
-        return _gathered([self._refit(fit, self._kept[i][0], _NO_ROWS) for i in range(PREVIEW)])
+        return _gathered([self._refit(fit, self._kept[i]) for i in range(PREVIEW)])
 
-    def _paths(self, fit: FittedModel) -> Iterator[tuple[Path, Ints]]:
-        """For each repeat, its path and a few of the rows that its sample left out."""
+    def _paths(self, fit: FittedModel) -> Iterator[Path]:
         # A copy, because a cancelled study may still be adding to them.
         kept = self._kept.copy()
         missing = [index for index in range(REPEATS) if index not in kept]
@@ -128,52 +105,39 @@ class Ensemble:
             if index in kept:
                 yield kept[index]
                 continue
-            rows, left_out = next(draws)
+            rows = next(draws)
             path = Path(self._reduced.pose(rows, self._penalization), self._penalization)
             if index < PREVIEW and fit.penalty.quick and path.problem.Z.size:
                 # Solved to the slider's end now, so that a preview never has to extend it.
                 path.penalty.look_ahead(10.0 ** fit.path.extent(fit.lam)[0])
             if rows.factor.size <= _KEPT_CELLS:
-                self._kept[index] = path, left_out
-            yield path, left_out
+                self._kept[index] = path
+            yield path
 
-    def _refit(self, fit: FittedModel, path: Path, left_out: Ints) -> tuple[Floats, ...]:
-        reduced = self._reduced
+    def _refit(self, fit: FittedModel, path: Path) -> tuple[Floats, ...]:
         problem, found = path.problem, path.at(fit.position)
         stable, scaled = found.stable[0], found.scaled[0] * fit.problem.scale / problem.scale
         intercept = problem.predict(fit.problem.centre[None, :-1], stable)
-        residuals = np.empty(0)
-        if len(left_out):
-            sample, predicted = reduced.sample, problem.predict(reduced.terms(left_out), stable)
-            residuals = sample.target_at(left_out) - predicted
-            residuals *= np.sqrt(sample.precision_of(left_out) / sample.typical_precision)
-        return intercept, stable, scaled, residuals
+        return intercept, stable, scaled
 
-    def _fresh_samples(self, indices: list[int]) -> Iterator[tuple[ReducedRows, Ints]]:
+    def _fresh_samples(self, indices: list[int]) -> Iterator[ReducedRows]:
         reduced, n = self._reduced, self._reduced.sample.train_count
         step = 1 + _CELLS_AT_ONCE // (1 + n * len(reduced.design.names))
         for first in range(0, len(indices), step):
             samples = [fresh_rows(reduced.sample, n, i) for i in indices[first : first + step]]
-            yield from ((rows, _NO_ROWS) for rows in _reduce_each(reduced, samples))
+            yield from _reduce_each(reduced, samples)
 
-    def _bootstrap(self, index: int) -> tuple[ReducedRows, Ints]:
+    def _bootstrap(self, index: int) -> ReducedRows:
         reduced, sample = self._reduced, self._reduced.sample
         training = sample.memo("training rows", lambda: np.flatnonzero(sample.training))
         source = stream(sample.data.split_seed, streams.BOOTSTRAP, index)
         weights, n = np.zeros(sample.table.rows), len(training)
         if sample.counts is None or sample.observations == n:
             drawn = np.bincount(source.randint(0, n, n), minlength=n)
-            unused = training[drawn == 0]
-            if len(unused):
-                unused = unused[source.randint(0, len(unused), _ERRORS_PER_REPEAT)]
         else:
-            counts = sample.counts[training]
-            drawn = _multinomial(source, counts)
-            # So many of a row's observations are expected never to have been drawn.
-            missed = counts * (1 - 1 / counts) ** drawn
-            unused = source.choice(training, _ERRORS_PER_REPEAT, p=missed / missed.sum())
+            drawn = _multinomial(source, sample.counts[training])
         weights[training] = drawn * sample.precision_of(training)
-        return reduced.reweighted(weights), unused
+        return reduced.reweighted(weights)
 
 
 def _multinomial(source: np.random.RandomState, counts: Floats) -> Ints:
@@ -235,7 +199,5 @@ def _reduce_terms(
 
 
 def _gathered(found: list[tuple[Floats, ...]]) -> Refits:
-    intercepts, stable, scaled, errors = zip(*found, strict=True)
-    return Refits(
-        np.concatenate(intercepts), np.array(stable), np.array(scaled), np.concatenate(errors)
-    )
+    intercepts, stable, scaled = zip(*found, strict=True)
+    return Refits(np.concatenate(intercepts), np.array(stable), np.array(scaled))

@@ -7,7 +7,6 @@ import math
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import Intervals, noise_variance, t_quantile
 from regviz.analysis.resampling.refits import generator_of
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
@@ -133,18 +132,6 @@ class RidgePosterior:
         root = sigma * self.root(lam)
         noise = _noise(self._problem, "normal")[:, : root.shape[1]]
         return np.linalg.norm(root, axis=1), noise @ root.T
-
-
-def posterior_intervals(
-    fit: FittedModel, terms: Floats, precision: Floats | float = 1.0
-) -> Intervals:
-    """At rows of stable terms, with the noise estimated from this fit's residuals (Wahba, 1983)."""
-    centre, variance = fit.predict_terms(terms), noise_variance(fit)
-    with np.errstate(over="ignore", invalid="ignore"):
-        of_mean = variance * np.square(RidgePosterior(fit.path, terms).root(fit.lam)).sum(axis=1)
-        variances = of_mean, of_mean + variance / precision
-        mean, new = (t_quantile(fit) * np.sqrt(v) for v in variances)
-        return Intervals((centre - mean, centre + mean), (centre - new, centre + new), "posterior")
 
 
 def log_evidence(fit: FittedModel, sigma: float, lams: Floats) -> Floats:

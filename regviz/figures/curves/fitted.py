@@ -1,6 +1,6 @@
 """The fit on a curve plot: one curve or one for each group, the shared curve, and their bands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -30,7 +30,6 @@ _DASH = np.array([-0.36, 0.36, np.nan])
 class Bands(NamedTuple):
     marks: list[Area]
     remark: str = ""
-    awaiting: tuple[str, ...] = ()
 
 
 class Fitted:
@@ -127,7 +126,7 @@ class Fitted:
             # Cycles need more samples than a smooth curve does.
             keep = needed(plot.along(fit), 3 * plot.height)
             keep[COARSE] = keep[-1] = True
-            found = self._bands(plot.grid[keep], plot.terms(fit.linearized)[keep], where)
+            found = self._bands(plot.grid[keep], plot.terms(fit.linearized)[keep], plot.held, where)
             return self._inked(found, groups.shown[0]) if groups and plot.separates else found
         if len(groups.shown) > _MOST_BANDS:
             return Bands([], "choose one group to see its bands")
@@ -135,7 +134,7 @@ class Fitted:
         for code, x in zip(groups.shown, self._grids(fit, groups.shown, 161), strict=True):
             held = plot.held | {groups.column.name: float(code)}
             terms = terms_along(fit.linearized, {plot.column.name: plot.inputs_at(x)}, held)
-            found = self._inked(self._bands(x, terms, where), code)
+            found = self._inked(self._bands(x, terms, held, where), code)
             # Several prediction bands would hide each other.
             marks += found.marks[-1:] if len(groups.shown) > 1 else found.marks
         if marks and len(groups.shown) > 1:
@@ -150,14 +149,22 @@ class Fitted:
         outer = [replace(area, ink="muted") for area in found.marks[:-1]]
         return found._replace(marks=[*outer, *(replace(a, ink=ink) for a in found.marks[-1:])])
 
-    def _bands(self, x: Floats, terms: Floats, where: Callable[[Floats], Mask] | None) -> Bands:
+    def _bands(
+        self,
+        x: Floats,
+        terms: Floats,
+        held: Mapping[str, float],
+        where: Callable[[Floats], Mask] | None,
+    ) -> Bands:
         if where:
             x, terms = x[where(x)], terms[where(x)]
         if not len(x):
             return Bands([])
-        areas, remark, awaiting = bands(self._plot.scene, x, terms)
+        columns = {name: np.broadcast_to(value, len(x)) for name, value in held.items()}
+        columns[self._plot.column.name] = self._plot.inputs_at(x)
+        areas, remark = bands(self._plot.scene, x, terms, columns)
         y, to_response = self._plot.y, self._fit.sample.to_response
-        return Bands([replace(a, y=y.edge(to_response(a.y))) for a in areas], remark, awaiting)
+        return Bands([replace(a, y=y.edge(to_response(a.y))) for a in areas], remark)
 
     def _single(self, fit: FittedModel) -> tuple[Floats, Floats]:
         plot = self._plot

@@ -80,7 +80,6 @@ def input_figure(
     return replace(
         figure,
         remark=joined([read.remark, *remarks, figure.remark]),
-        awaiting=(*found.awaiting, *read.awaiting),
         target_at=plot.y.values if reads_back else None,
         answer=read.answer,
         grab=grab,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regviz.analysis.diagnostics.inference import LEVEL
-from regviz.analysis.intervals import interval_method_so_far
+from regviz.analysis.intervals import interval_method
 from regviz.analysis.inversion import Crossing, Inversion
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
@@ -14,20 +14,18 @@ from regviz.base.words import format_number
 from regviz.figures.core.axes import shorten
 from regviz.figures.core.description import Bars, Labels, Line, Mark, Points, Rule
 from regviz.figures.core.theme import Ink
-from regviz.figures.curves.bands import clause, median_row
+from regviz.figures.curves.bands import clause
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.remarks import joined, value_text
 from regviz.figures.curves.scales import logged_column
 
 _MOST_GROUPS, _MOST_CROSSINGS = 4, 6
-_LAYER = "read back"
 
 
 class ReadBack(NamedTuple):
     marks: list[Mark]
     remark: str = ""
     answer: str = ""
-    awaiting: tuple[str, ...] = ()
 
 
 def read_back(plot: CurvePlot) -> ReadBack:
@@ -43,12 +41,12 @@ def read_back(plot: CurvePlot) -> ReadBack:
     if len(codes) > _MOST_GROUPS:
         return ReadBack(marks, "choose one group to read back", "Choose one group.")
     try:
-        method = interval_method_so_far(fit, plot.scene.follow)
-        how = f"{LEVEL:.0%} prediction interval ({method.name})" if method else ""
+        method = interval_method(fit)
+        how = f"{LEVEL:.0%} prediction interval ({method.name})"
     except NotApplicable as reason:
         method, how = None, f"no interval: {clause(str(reason))}"
     if method and fit.sample.precisions is not None:
-        how += f" for {median_row(fit.sample)}"
+        how += f" with {method.unstated_noise}"
     name, each = plot.column.name, np.arange(len(codes))
 
     def inputs(x: Floats, cases: Ints) -> dict[str, Floats]:
@@ -58,7 +56,7 @@ def read_back(plot: CurvePlot) -> ReadBack:
         return columns | {name: x}
 
     inversion = Inversion(fit, method, fit.sample.span(name), plot.column.kind == "date")
-    precisions = np.full(len(codes), fit.sample.typical_precision)
+    precisions = np.full(len(codes), np.nan)
     found = inversion.crossings(np.full(len(codes), target), precisions, inputs, each)
     answers, remarks, labelled = [], [], 0
     for code, crossings in zip(codes, found, strict=True):
@@ -82,8 +80,7 @@ def read_back(plot: CurvePlot) -> ReadBack:
     # The screen has the answer above the plot, and a remark that changed would move the axes.
     remarks = [how] if plot.scene.on_screen else [*remarks, asked, how]
     marks.sort(key=lambda mark: isinstance(mark, Labels))
-    pending = (_LAYER,) if not how else ()
-    return ReadBack(marks, joined(remarks), "; ".join(answers), pending)
+    return ReadBack(marks, joined(remarks), "; ".join(answers))
 
 
 def _exactly(plot: CurvePlot, target: float) -> str:

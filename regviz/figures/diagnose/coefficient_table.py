@@ -70,8 +70,10 @@ def coefficient_table(scene: Scene) -> Figure:
             sentences[1] = (
                 f"Those that the data do determine have a spread over {repeats} bootstrap samples."
             )
+        if not fit.is_least_squares:
+            sentences.append("It leaves out the bias, so it is not a confidence interval.")
         sentences += ["The parameters are held in those."] * bool(fit.fitted_parameters)
-        titles = ("selected %", "spread (SD)", *_ENDS)
+        titles = ("selected %", "spread (SD)", *(f"refits {end}" for end in _ENDS))
         columns = [Entries(t, v[skip:], 3) for t, v in zip(titles, spread, strict=True)]
         columns = columns[fit.is_least_squares or fit.design.pooled :]
     if fit.design.pooled:

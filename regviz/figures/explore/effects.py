@@ -73,7 +73,6 @@ def effects_figure(scene: Scene) -> Figure:
         y.axis,
         (),
         joined(remarks),
-        awaiting=found.awaiting,
         tiles=tuple(tiles),
     )
     return plots[0].scatter.keyed(figure)

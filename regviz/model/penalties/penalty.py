@@ -157,8 +157,6 @@ class Penalty(ABC):
     """The fit at λ = 0 and at λ = ∞ in words, if it changes the kind of model between them."""
     reads_in_df: ClassVar[bool] = False
     """Whether the degrees of freedom are its usual measure, and so are always beside λ."""
-    posterior_bands: ClassVar[bool] = False
-    """Whether its bands are the posterior's, from its `ridge_form`, and not the bootstrap's."""
 
     selects = False
     """Whether it sets coefficients to exactly zero."""

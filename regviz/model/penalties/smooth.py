@@ -1,7 +1,7 @@
 """Smoothing: pen(b) = Σ∫f″(u)² du = ‖D·b‖², on cubic splines of inputs mapped to [0, 1].
 
 Straight lines cost nothing. Once they are fitted, this is ridge in the coordinates c = D·b, so one
-SVD serves every λ (Demmler and Reinsch, 1975). The bands are those of Wahba (1983).
+SVD serves every λ (Demmler and Reinsch, 1975).
 """
 
 import math
@@ -61,7 +61,7 @@ class Smooth(Penalty):
     options = ("df",)
     overrules = ("standardize", "unpenalized")
     ends = ("interpolation", "straight line")
-    posterior_bands = reads_in_df = quick = True
+    reads_in_df = quick = True
     prior = replace(
         GAUSSIAN,
         effect="It moves the MAP towards the value that bends the curve least.",

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from regviz.analysis.diagnostics.serial import series
+from regviz.analysis.diagnostics.spread import InputOrders, spread_notes
 from regviz.base.arrays import Floats, Ints
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import listed
@@ -19,7 +20,6 @@ _MOST_ROWS, _MOST_CELLS, _LEAST_ROWS = 2000, 200_000, 12
 # A pattern must be this many standard errors from none, and also large enough to matter.
 _SURE = 3.3
 _ALIKE_IN_TIME, _ALIKE_WHEN_SORTED = 0.3, 0.6
-_FANS_OUT = 2.0
 # An input is the target in disguise if it leaves less than this share of the variance.
 _DISGUISED, _ROWS_FOR_DISGUISE, _MOST_DISGUISED = 1e-4, 200, 20
 
@@ -34,16 +34,16 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
     elif fit.residual_df >= sample.train_count / 2 and not fit.is_exact:
         # Every power of the target has the same rows and terms.
         memo = fit.reduced.memo if sample.power == 1 else sample.untransformed.memo
-        rows, terms, follows = memo((_looked_at, fit.design), lambda: _looked_at(fit))
+        rows, terms, follows, inputs = memo((_looked_at, fit.design), lambda: _looked_at(fit))
         fitted = fit.predict_terms(terms)
         residuals = (sample.target_at(rows) - fitted) * np.sqrt(sample.precision_of(rows))
         if np.isfinite(residuals).all():
             yield from _on_neighbours(fit, residuals[follows - 1], residuals[follows])
-            yield from _on_spread(fit, fitted, residuals)
+            yield from spread_notes(fit, fitted, residuals, inputs)
 
 
-def _looked_at(fit: FittedModel) -> tuple[Ints, Floats, Ints]:
-    """Some rows, their terms, and the places among them that directly follow the one before."""
+def _looked_at(fit: FittedModel) -> tuple[Ints, Floats, Ints, InputOrders]:
+    """Return some rows, their terms, those that directly follow the one before, and the inputs."""
     ordered = series(fit.sample).rows
     most = max(min(_MOST_ROWS, _MOST_CELLS // (len(fit.design.names) + 1)), 2 * _LEAST_ROWS)
     places = np.arange(len(ordered))
@@ -51,7 +51,8 @@ def _looked_at(fit: FittedModel) -> tuple[Ints, Floats, Ints]:
         firsts = np.linspace(0, len(ordered) - 2, most // 2).astype(np.intp)
         places = np.union1d(firsts, firsts + 1)
     rows = ordered[places]
-    return rows, fit.reduced.terms(rows), 1 + np.flatnonzero(np.diff(places) == 1)
+    follows = 1 + np.flatnonzero(np.diff(places) == 1)
+    return rows, fit.reduced.terms(rows), follows, InputOrders.of(fit.sample, rows)
 
 
 def _on_neighbours(fit: FittedModel, before: Floats, after: Floats) -> Iterator[str]:
@@ -88,40 +89,6 @@ def _on_neighbours(fit: FittedModel, before: Floats, after: Floats) -> Iterator[
     yield WarningNote(
         f"{text}{advice}, in the order of “{name}” ({how}).", Remedy("Validate forwards", changes)
     )
-
-
-def _on_spread(fit: FittedModel, fitted: Floats, residuals: Floats) -> Iterator[str]:
-    sample = fit.sample
-    if not np.ptp(fitted):
-        return
-    sizes, third = np.abs(residuals), len(fitted) // 3
-    in_order = sizes[np.argsort(fitted, kind="stable")]
-    trend = _correlation(np.arange(len(sizes), dtype=float), _ranks(in_order))
-    low, high = in_order[:third].mean(), in_order[-third:].mean()
-    if trend * np.sqrt(len(sizes)) < _SURE or not high > _FANS_OUT * low > 0:
-        return
-    which = "prediction and read-back intervals" if fit.sandwich else "intervals"
-    text = (
-        f"The residuals fan out: they are {high / low:.1f} times as large for high fitted values "
-        f"as for low ones, so {which} have the wrong width. "
-    )
-    if sample.sigma is not None:
-        yield WarningNote(f"{text}The error bars do not allow for that. Check them.")
-        return
-    response = sample.response
-    is_plain = (
-        sample.power == 1 and response.kind == "number" and response.name not in sample.derived
-    )
-    if is_plain and sample.span(response.name).low > 0:
-        advice = f"Fit the log of “{response.name}” (--power 0)."
-        yield WarningNote(text + advice, Remedy("Use the log", {"power": 0.0}))
-    elif fit.sandwich:
-        yield WarningNote(f"{text}Robust errors do not correct those.")
-    elif fit.is_unique_least_squares:
-        advice = "Use standard errors that allow for that (--robust-errors)."
-        yield WarningNote(text + advice, Remedy("Use robust errors", {"robust_errors": True}))
-    else:
-        yield WarningNote(text.rstrip())
 
 
 def _on_disguise(fit: FittedModel) -> Iterator[str]:

@@ -11,11 +11,14 @@ from regviz.analysis.diagnostics.inference import (
     TAILS,
     Intervals,
     classical_intervals,
+    noise_variance,
     statistic,
+    t_quantile,
     why_not_classical,
 )
 from regviz.analysis.noise_profile import NoiseProfile, noise_profile
 from regviz.analysis.posterior import Posterior
+from regviz.analysis.theory.bayes import RidgePosterior
 from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
@@ -71,7 +74,9 @@ def interval_method(fit: FittedModel) -> IntervalMethod:
         return _classical(fit)
     if fit.fitted_parameters or fit.is_unique_least_squares:
         raise NotApplicable(reason)
-    if fit.penalty.knob and any(p.role != "held" for p in fit.reduced.features.parameters):
+    has_parameters = any(p.role != "held" for p in fit.reduced.features.parameters)
+    # Pooled groups share their parameters, which are then far surer than any group's own curve.
+    if has_parameters and fit.penalty.knob and not fit.design.pooled:
         return _without_penalty(fit)
     return _bayesian(fit)
 
@@ -126,12 +131,31 @@ def _including(found: Intervals, fit: FittedModel, terms: Floats) -> Intervals:
 def _bayesian(fit: FittedModel) -> IntervalMethod:
     posterior = fit.path.memo(Posterior, lambda: Posterior(fit.path, fit.sample))
     spread = "even spread" if fit.sample.sigma is None else "the stated σ"
+    has_noise = fit.sample.sigma is not None or fit.residual_df >= 1
+    if fit.penalty.bands_at_own_lam and 0 < fit.lam <= posterior.largest_lam and has_noise:
+        basis = (
+            f"The {LEVEL:.0%} intervals are those of the posterior at this λ, and assume "
+            f"independent Gaussian noise of {spread}. They hold on average along the curve: less "
+            "often at a sharp bend, and more often where it is straight."
+        )
+        return IntervalMethod(fit, "posterior", partial(_at_own_lam, fit), basis)
     basis = (
         f"The {LEVEL:.0%} intervals are those of the posterior over every λ, {_WIDENED}. "
         f"They assume independent Gaussian noise of {spread}, and hold on "
         "average over the rows. A fit that is far from their middle is biased there."
     )
     return IntervalMethod(fit, "posterior", partial(_posterior_intervals, fit, posterior), basis)
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _at_own_lam(
+    fit: FittedModel, terms: Floats, columns: Columns, precision: Floats | float
+) -> Intervals:
+    """Return the bands of Wahba (1983), with the noise estimated from this fit's residuals."""
+    centre, noise = fit.predict_terms(terms), noise_variance(fit)
+    variance = noise * np.square(RidgePosterior(fit.path, terms).root(fit.lam)).sum(axis=1)
+    mean, new = (t_quantile(fit) * np.sqrt(v) for v in (variance, variance + noise / precision))
+    return Intervals((centre - mean, centre + mean), (centre - new, centre + new), "posterior")
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -161,8 +185,8 @@ def _between_groups(fit: FittedModel, posterior: Posterior, columns: Columns, ro
     assert fit.design.groups is not None
     groups, variance = fit.design.groups.offsets, np.zeros(rows)
     if (is_new := ~np.isin(np.broadcast_to(columns[groups.input], rows), groups.codes)).any():
-        # Every group has the same prior, so the first can stand in.
+        # The terms of a departure are the same in every group.
         new = {name: np.broadcast_to(values, rows)[is_new] for name, values in columns.items()}
         new[groups.input] = np.full(is_new.sum(), float(groups.codes[0]))
-        variance[is_new] = posterior.prior_variance(fit.design.evaluate(new, int(is_new.sum())))
+        variance[is_new] = posterior.of_new_group(fit.design.evaluate(new, int(is_new.sum())))
     return variance

@@ -12,7 +12,6 @@ from regviz.base.tasks import checkpoint
 from regviz.features.block import Columns
 from regviz.features.spec import Span
 from regviz.model.fit import FittedModel
-from regviz.model.rows.power import transformed
 
 Inputs: TypeAlias = Callable[[Floats, Ints], Columns]
 """The model's columns, from values of the input that is solved for and the case of each."""
@@ -53,8 +52,7 @@ class Inversion:
     ) -> list[list[Crossing]]:
         """For each case. Cases with the same number in `alike` have the same curve and band."""
         fit, found = self._fit, [list[Crossing]() for _ in targets]
-        if fit.sample.power != 1:
-            targets = transformed(targets, fit.sample.power)
+        targets = fit.sample.box_cox.transform(targets)
         step = max(1, _GRID_CELLS // len(self._grid) // (len(fit.design.names) + 4))
         order = np.argsort(alike, kind="stable")
         for start in range(0, len(order), step):

@@ -77,7 +77,9 @@ class Posterior:
         self._root = np.linalg.qr(root, mode="r") if len(root) > form.size else root
         self._seen = (noise_at[:, None] / (s**2 + lams[:, None])).mean(axis=0)
         self._prior, self._unit = float((noise_at / lams).mean()), evidence.unit
-        self._stable = self._problem.lift(form.offset + form.moves(mean[None] / self._unit)).stable
+        self._mean = self._problem.lift(form.offset + form.moves(mean[None] / self._unit))
+        self.largest_lam = float(lams[-1]) * self._unit * self._unit
+        """The rows speak against a larger λ: about 2% of its posterior lies beyond."""
         self.noise = float(noise_at.mean())
         """The variance of a row of weight 1."""
 
@@ -99,14 +101,25 @@ class Posterior:
         if seen.shape[1] < form.size:
             # Directions that the rows say nothing about keep their prior.
             variance += self._prior * _squares(whole - seen @ form.path.Vt)
-        return Moments(problem.predict(terms, self._stable[0]), variance)
+        return Moments(problem.predict(terms, self._mean.stable[0]), variance)
 
-    def prior_variance(self, terms: Floats) -> Floats:
-        """Return the variance of the penalised part of the curve, before any rows are seen."""
-        penalized = self._as_penalized(terms)[:, self._problem.penalized]
-        if (T := self._problem.design.to_stable) is not None:
-            penalized += (T[0] / self._problem.scale)[self._problem.penalized]
-        return self._prior * _squares(penalized / self._unit)
+    def of_new_group(self, terms: Floats) -> Floats:
+        """Return the variance of a new group's departure, at rows of the first pooled group.
+
+        The prior gives offsets and slopes one variance. Where the groups differ more than that
+        allows, their own spread is used.
+        """
+        problem, design = self._problem, self._problem.design
+        assert design.groups is not None
+        scaled, T = self._as_penalized(terms), design.to_stable
+        scaled = scaled if T is None else scaled + T[0] / problem.scale
+        first, groups = len(design.shared), len(design.groups.offsets.codes)
+        # A row for each group, with the positions of its offset and of its other terms.
+        products = np.arange(first + groups, len(design.names)).reshape(groups, -1)
+        places = np.column_stack([first + np.arange(groups), products])
+        own = scaled[:, places[0]]
+        observed = _squares(own @ self._mean.scaled[0, places].T) / (groups - 1)
+        return np.maximum(self._prior * _squares(own / self._unit), observed)
 
     def _as_penalized(self, terms: Floats) -> Floats:
         T = self._problem.design.to_stable

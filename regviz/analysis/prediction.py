@@ -97,7 +97,7 @@ def _in_original_units(
 ) -> tuple[Floats, Intervals | None, list[str]]:
     back, name = fit.sample.to_response, fit.sample.response.name
     notes = [f"Predictions are medians, in the units of “{name}”."]
-    if beyond := int(np.count_nonzero(fit.sample.power * values < -1)):
+    if beyond := int(np.count_nonzero(fit.sample.box_cox.is_beyond_range(values))):
         notes.append(
             WarningNote(
                 f"For {counted(beyond, 'row')} the fit gives a value that no “{name}” has under "
@@ -160,11 +160,6 @@ def unit_notes(fit: FittedModel, table: Table, names: Iterable[str]) -> Iterator
         column, known = table[name], fit.sample.table[name]
         if known.kind == "date" and column.kind == "number" and column.valid:
             yield f"“{name}” holds numbers where the model has dates; they are taken as years."
-        elif known.unit and column.unit and known.unit != column.unit:
-            yield WarningNote(
-                f"“{name}” is in {column.unit}, but in {known.unit} in the model; not converted. "
-                f"Convert the new values to {known.unit}."
-            )
         elif _are_fractions(column, known) or _are_fractions(known, column):
             yield WarningNote(
                 f"“{name}” holds percentages in only one of the model and {table.name}, and the "

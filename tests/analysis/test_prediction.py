@@ -9,11 +9,9 @@ import statsmodels.api as sm
 
 from regviz.analysis.new_rows import read_rows, typed_table
 from regviz.analysis.prediction import predict
-from regviz.analysis.resampling.refits import Ensemble
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.notes import warnings_in
-from regviz.base.studies import last
 from regviz.data.dates import to_years
 from regviz.data.frames import as_table
 from regviz.data.reading.options import Pasted, ReadOptions
@@ -34,7 +32,11 @@ def fitted(**model):
 @pytest.mark.parametrize("weights", [None, "w"])
 def test_intervals_match_statsmodels(weights):
     new = np.array([0.0, 2.0, 9.0])
-    found = predict(fitted(basis="poly", degree=2, weights=weights), as_table({"x": new}), True)
+    found = predict(
+        fitted(basis="poly", degree=2, weights=weights),
+        as_table({"x": new, "w": 0 * new + 1}),
+        True,
+    )
     peer = sm.WLS(Y, np.vander(X, 3), W if weights else 1.0).fit()
     wanted = peer.get_prediction(np.vander(new, 3), weights=1.0)
     assert np.transpose(found.intervals.confidence) == pytest.approx(wanted.conf_int(), rel=1e-9)
@@ -43,18 +45,6 @@ def test_intervals_match_statsmodels(weights):
     )
     assert found.extrapolated.tolist() == [True, False, True]
     assert "t on 27 degrees" in found.notes[-1]
-
-
-def test_a_penalised_fit_has_the_percentiles_of_its_bootstrap():
-    fit = fitted(penalty="ridge", lam=1.0)
-    found = predict(fit, TABLE, intervals=True)
-    refits = last(Ensemble.of(fit, fresh=False).study(fit).run())
-    curves = np.sort(refits.predict(fit, fit.reduced.terms(np.arange(TABLE.rows))), axis=0)
-    low, high = found.intervals.confidence
-    assert ((curves[4] <= low) & (low <= curves[5])).all()
-    assert ((curves[-6] <= high) & (high <= curves[-5])).all()
-    assert "bootstrap" in found.notes[-1]
-    assert "bias" in found.notes[-1]
 
 
 def test_rows_without_a_prediction_have_no_interval():
@@ -124,7 +114,7 @@ def test_intervals_for_precisions_match_r(tmp_path):
     np.savetxt(tmp_path / "cells", np.column_stack([X, Y, W]))
     (tmp_path / "a.R").write_text(
         'd <- read.table("cells", col.names = c("x", "y", "w"))\n'
-        "m <- lm(y ~ x, d, weights = w); w <- c(0.1, 40, median(d$w))\n"
+        "m <- lm(y ~ x, d, weights = w); w <- c(0.1, 40, 1 / mean(1 / d$w))\n"
         'p <- predict(m, data.frame(x = 2:4), interval = "prediction", weights = w)\n'
         'cat(sprintf("%.17g", p[, 2:3]))'
     )
@@ -136,12 +126,12 @@ def test_intervals_for_precisions_match_r(tmp_path):
     assert any("1 row with no “w”" in note for note in found.notes)
 
 
-def test_a_new_row_with_no_weight_has_the_median_one():
+def test_a_new_row_with_no_weight_has_the_mean_variance_if_weights_follow_nothing():
     fit = fitted(weights="w", weights_are="precisions")
     absent = predict(fit, typed_table(fit, {"x": "2", "w": ""}), True)
-    typed = predict(fit, typed_table(fit, {"x": "2", "w": str(np.median(W))}), True)
+    typed = predict(fit, typed_table(fit, {"x": "2", "w": str(1 / np.mean(1 / W))}), True)
     assert widths(absent) == pytest.approx(widths(typed), rel=1e-12)
-    assert ["median" in " ".join(found.notes) for found in (absent, typed)] == [True, False]
+    assert ["typical" in " ".join(found.notes) for found in (absent, typed)] == [True, False]
     with pytest.raises(RegvizError, match="above 0"):
         typed_table(fit, {"x": "2", "w": "0"})
     found = predict(fit, as_table({"x": [2, 2, 2], "w": [0, -1, 1]}), True)
@@ -155,9 +145,3 @@ def test_with_counts_the_interval_is_for_one_observation():
     repeated = fitted(source=as_table({"x": X.repeat(counts), "y": Y.repeat(counts)}))
     assert widths(found) == pytest.approx(widths(predict(repeated, new, True)), rel=1e-12)
     assert not warnings_in(found.notes)
-
-
-@pytest.mark.parametrize(("scale", "warnings"), [(1 / 3, 0), (100, 1), (0.01, 1)])
-def test_weights_of_no_stated_kind_warn_when_far_from_one(scale, warnings):
-    fit = fitted(source=as_table({"x": X, "y": Y, "w": W * scale}), weights="w")
-    assert len(warnings_in(predict(fit, as_table({"x": [2]}), True).notes)) == warnings

@@ -104,7 +104,7 @@ def test_random_folds_on_a_time_series_are_warned_of(rows):
     assert not any("random folds" in w for w in after) and any("too narrow" in w for w in after)
 
 
-def test_residuals_that_fan_out_are_offered_the_log_or_else_robust_errors():
+def test_residuals_that_fan_out_are_offered_the_log_or_else_weights():
     random = np.random.default_rng(0)
     x = random.uniform(0, 4, 300)
     y = np.exp(x + 0.3 * random.standard_normal(300))
@@ -112,7 +112,7 @@ def test_residuals_that_fan_out_are_offered_the_log_or_else_robust_errors():
     positive, signed = {"x": x, "y": y}, {"x": x, "y": y - 5}
     assert only_warning(positive, **model).remedy.changes == {"power": 0.0}
     assert not warnings_in(fit_notes(fitted(positive, **model, power=0.0)))
-    assert only_warning(signed, **model).remedy.changes == {"robust_errors": True}
+    assert only_warning(signed, **model).remedy.label == "Weight by the noise"
     # Neither robust errors nor a penalty make the noise of a new row even.
     assert "prediction and read-back" in only_warning(signed, **model, robust_errors=True)
     assert "fan out" in only_warning(signed, **model, penalty="ridge", lam=0.01)

@@ -47,6 +47,12 @@ def grouped(rng, groups, each, between=1.0, slopes=0.0, unseen=False):
     return {"x": x, "g": [f"g{i}" for i in g]}, truth, 1.0, n
 
 
+def decays(rng, groups, each):
+    columns, _, _, n = grouped(rng, groups, each)
+    start = 4 + rng.standard_normal(groups)[[int(name[1:]) for name in columns["g"]]]
+    return columns, 1 + start * np.exp(-columns["x"]), 0.2, n
+
+
 def with_bars(rng, n, follow=True):
     x = rng.uniform(1, 40, n + NEW)
     sd = 0.2 + 0.05 * x if follow else rng.lognormal(0, 0.6, n + NEW)
@@ -88,10 +94,19 @@ CASES = {
     "pooling, offsets": (partial(grouped, groups=12, each=4), PARALLEL),
     "pooling, alike groups": (partial(grouped, groups=12, each=4, between=0.3), PARALLEL),
     "pooling, lines": (partial(grouped, groups=10, each=6, slopes=0.5), POOL),
+    "pooling, cubics that differ only in level": (
+        partial(grouped, groups=10, each=8, between=3),
+        POOL | {"basis": "poly"},
+    ),
+    "pooling, new groups that differ only in level": (
+        partial(grouped, groups=10, each=8, between=3, unseen=True),
+        POOL | {"basis": "poly"},
+    ),
     "pooling, new groups": (partial(grouped, groups=12, each=4, between=2, unseen=True), PARALLEL),
     "pooling, new lines": (partial(grouped, groups=5, each=8, slopes=0.7, unseen=True), POOL),
     "named parameters": (DECAY, {"model": "decay"}),
     "named parameters, ridge": (DECAY, {"model": "decay", "penalty": "ridge"}),
+    "named parameters, pooling": (partial(decays, groups=6, each=8), POOL | {"model": "decay"}),
     "the log": (RISING, {"power": 0.0}),
     "the best power": (RISING, {"power": "best"}),
     "error bars that grow": (BARS, SIGMA),

@@ -16,7 +16,7 @@ from regviz.analysis.prediction import predict
 from regviz.analysis.theory import bayes, matrices
 from regviz.analysis.theory.geometry import Plane
 from regviz.analysis.workspace import Workspace
-from regviz.base.errors import NotApplicable, RegvizError
+from regviz.base.errors import RegvizError
 from regviz.base.notes import warnings_in
 from regviz.data.frames import as_table
 from regviz.figures.catalog import describe
@@ -68,8 +68,7 @@ def test_it_runs_from_the_natural_interpolant_to_the_straight_line():
     fit = smooth(lam=0.0)
     close(curve(fit), CubicSpline(X, Y, bc_type="natural")(GRID), atol=1e-7)
     assert fit.df == 39 and fit.path.smoother.df_range == (1, 39)
-    with pytest.raises(NotApplicable, match="Raise λ"):
-        interval_method(fit)
+    assert "over every λ" in interval_method(fit).basis
     for lam in (1e12, 1e100):
         fit = smooth(lam=lam)
         close(curve(fit), np.polyval(np.polyfit(X, Y, 1), GRID), atol=1e-9)

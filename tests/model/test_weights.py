@@ -66,10 +66,10 @@ def test_huge_counts_are_dealt_into_folds_without_listing_them():
 
 
 @pytest.mark.parametrize("kind", [None, "counts"])
-def test_the_bootstrap_draws_observations_and_not_rows(kind):
+def test_a_penalised_band_counts_observations_and_not_rows(kind):
     model = {"penalty": "ridge", "lam": 1.0, "look": Look(overlay="bands")}
     counted = band_widths(drawn("fit", ROWS, weights="w", weights_are=kind, **model))
-    assert counted == pytest.approx(band_widths(drawn("fit", LISTED, **model)), rel=0.2)
+    assert counted == pytest.approx(band_widths(drawn("fit", LISTED, **model)), rel=1e-6)
 
 
 def test_a_counted_row_has_the_influence_of_one_observation():
@@ -82,24 +82,28 @@ def test_a_counted_row_has_the_influence_of_one_observation():
 
 
 @pytest.mark.parametrize("scale", [1, 1e-4, 1e4])
-def test_the_prediction_band_is_for_a_row_of_median_weight(scale):
+def test_the_prediction_band_is_for_a_row_of_mean_variance(scale):
     model = {"weights": "w", "weights_are": "precisions", "look": Look(overlay="bands")}
     figure = drawn("fit", ROWS | {"w": W * scale}, **model)
     band = next(mark for mark in figure.marks if mark.label.startswith("prediction"))
     x = band.x[: len(band.x) // 2]
-    peer = sm.WLS(Y, sm.add_constant(X), W).fit().get_prediction(sm.add_constant(x), weights=25)
+    peer = (
+        sm.WLS(Y, sm.add_constant(X), W)
+        .fit()
+        .get_prediction(sm.add_constant(x), weights=1 / np.mean(1 / W))
+    )
     np.testing.assert_allclose(band.y[: len(x)], peer.conf_int(obs=True)[:, 0])
-    assert "median weight" in figure.remark
+    assert "typical weight" in figure.remark
 
 
 @pytest.mark.parametrize("scale", [1, 1e-4, 1e4])
-def test_so_is_the_band_of_the_bootstrap(scale):
+def test_so_is_the_band_of_the_posterior(scale):
     rng = np.random.default_rng(7)
     x, sigma = rng.random(1500), np.tile([0.1, 0.2, 0.5], 500)
     rows = {"x": x, "w": scale / sigma**2, "y": x + sigma * rng.standard_normal(1500)}
     model = {"weights": "w", "weights_are": "precisions", "look": Look(overlay="bands")}
     figure = drawn("fit", rows, penalty="ridge", lam=scale, **model)
-    assert band_widths(figure)[0] == pytest.approx(2 * 1.96 * 0.2, rel=0.1)
+    assert band_widths(figure)[0] == pytest.approx(2 * 1.96 * np.mean(sigma**2) ** 0.5, rel=0.05)
 
 
 @pytest.mark.parametrize("kind", [None, "counts"])

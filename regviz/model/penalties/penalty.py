@@ -157,6 +157,8 @@ class Penalty(ABC):
     """The fit at λ = 0 and at λ = ∞ in words, if it changes the kind of model between them."""
     reads_in_df: ClassVar[bool] = False
     """Whether the degrees of freedom are its usual measure, and so are always beside λ."""
+    bands_at_own_lam: ClassVar[bool] = False
+    """Whether its usual bands are those of the posterior at the fit's own λ."""
 
     selects = False
     """Whether it sets coefficients to exactly zero."""

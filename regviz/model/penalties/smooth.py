@@ -61,7 +61,7 @@ class Smooth(Penalty):
     options = ("df",)
     overrules = ("standardize", "unpenalized")
     ends = ("interpolation", "straight line")
-    reads_in_df = quick = True
+    bands_at_own_lam = reads_in_df = quick = True
     prior = replace(
         GAUSSIAN,
         effect="It moves the MAP towards the value that bends the curve least.",

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from regviz.figures.core.styles import AxisStyle, PlotStyle
+from tests.analysis.mixed_model import integrated
 from tests.figures.drawn.plots import (
     Area,
     Bars,
@@ -12,7 +13,6 @@ from tests.figures.drawn.plots import (
     Line,
     Points,
     band,
-    bootstrap_samples,
     checks,
     dealt_folds,
     each,
@@ -100,17 +100,13 @@ def test_t_bands(draw):
 
 @checks("fit")
 @each(CURVES, "ridge", "lasso")
-def test_bootstrap_bands(draw, model):
-    figure = draw(model, overlay="bands")
-    refits = [(model.refit(rows), left_out) for rows, left_out in bootstrap_samples(model)]
-    x, low, high = band(figure, "confidence")
-    curves = [refit.curve(x) for refit, _ in refits]
-    ends = np.quantile(curves, [0.025, 0.975], axis=0, method="weibull")
-    same((low, high), ends)
-    below, above = np.quantile([refit.residuals(rows) for refit, rows in refits], [0.025, 0.975])
-    centre = model.fit.curve(x)
-    wider = np.minimum(centre + below, ends[0]), np.maximum(centre + above, ends[1])
-    same(band(figure, "prediction"), (x, *wider))
+def test_the_bands_of_a_penalised_fit(draw, model):
+    figure, fit = draw(model, overlay="bands"), model.fit
+    x = band(figure, "confidence")[0]
+    mean, margins = integrated(fit.Z, model.train["y"], fit.scaled({"x": x}))
+    for name, margin in zip(("confidence", "prediction"), margins, strict=True):
+        ends = np.minimum(mean - margin, fit.curve(x)), np.maximum(mean + margin, fit.curve(x))
+        assert (np.abs(np.subtract(band(figure, name)[1:], ends)) < 0.03 * margin).all()
 
 
 @checks("fit")

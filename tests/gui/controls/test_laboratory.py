@@ -71,7 +71,7 @@ def test_predict_gives_a_penalised_fit_the_intervals_of_its_bands(analyst):
     analyst.menu("Predict")
     dialog = analyst.window.findChild(PredictDialog)
     analyst.enter(dialog.fields["x"], 4)
-    assert all(line.endswith("(bootstrap)") for line in dialog.details.text().splitlines()[:2])
+    assert all(line.endswith("(posterior)") for line in dialog.details.text().splitlines()[:2])
 
 
 def test_a_file_of_unknowns(analyst, line, tmp_path):

@@ -8,19 +8,19 @@ from regviz.gui.dialogs.predict_dialog import PredictDialog
 
 
 def test_the_weight_of_the_new_row_is_optional(user, tmp_path):
-    (tmp_path / "w.csv").write_text("x,w,y\n1,0.5,2\n2,4,5\n3,9,5\n4,2,9\n5,3,9\n")
+    (tmp_path / "w.csv").write_text("x,w,y\n1,2,2\n2,3,5\n3,4.5,5\n4,7,9\n5,10,9\n")
     user.open(tmp_path / "w.csv")
     user.window.document.edit(weights="w", weights_are="precisions", basis="linear", penalty="none")
     user.settle()
     user.menu("Predict")
     dialog = user.window.findChild(PredictDialog)
     user.enter(dialog.fields["x"], 2)
-    by_median = dialog.details.text()
-    assert "median training row, 3" in by_median
+    by_nearby = dialog.details.text()
+    assert "weight of the rows nearby" in by_nearby
     user.enter(dialog.fields["w"], 3)
-    assert dialog.details.text().splitlines()[:2] == by_median.splitlines()[:2]
+    assert dialog.details.text().splitlines()[:2] == by_nearby.splitlines()[:2]
     user.enter(dialog.fields["w"], 30)
-    assert dialog.details.text().splitlines()[1] != by_median.splitlines()[1]
+    assert dialog.details.text().splitlines()[1] != by_nearby.splitlines()[1]
 
 
 def test_a_file_is_carried_and_read_as_the_training_file_was(user, tmp_path):

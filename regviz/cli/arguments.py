@@ -77,7 +77,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         add("rows", nargs="?", type=Path, metavar="FILE", help="a table with the model's inputs")
         add("--out", type=Path, metavar="PATH", help="the CSV file to write")
         add("--solve-for", metavar="COL", help="FILE holds the target; find this input from it")
-        add("--no-intervals", action="store_true", help="only predict; a bootstrap can be slow")
+        add("--no-intervals", action="store_true", help="only predict, without the intervals")
         add("--bom", action="store_true", help="start the file with the mark that Excel needs")
     else:
         add("file", nargs="?", type=Path, metavar="FILE", help="a table or a .regviz project")

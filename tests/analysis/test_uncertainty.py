@@ -6,6 +6,7 @@ import statsmodels.api as sm
 
 from regviz.analysis.comparison import every_penalty, scoring
 from regviz.analysis.diagnostics import inference
+from regviz.analysis.intervals import interval_method
 from regviz.analysis.resampling import bias_variance, learning
 from regviz.analysis.resampling.refits import REPEATS, Ensemble, fresh_rows
 from regviz.analysis.selection.error_map import error_map
@@ -50,10 +51,7 @@ def test_bands_cover_as_often_as_they_claim(penalty, n, seeds, slack):
         fit = Workspace().fit(settings.changed(penalty=penalty, lam=1e-3))
         rows = np.arange(n, n + 200)
         terms, truth = fit.reduced.terms(rows), fit.sample.truth.signal(fit.sample.values(rows))
-        if penalty == "none":
-            found = inference.classical_intervals(fit, terms)
-        else:
-            found = last(Ensemble.of(fit, False).study(fit).run()).intervals(fit, terms)
+        found = interval_method(fit).at(terms, fit.sample.values(rows))
         y = fit.sample.target.values[rows]
         truths.append((found.confidence[0] < truth) & (truth < found.confidence[1]))
         observations.append((found.prediction[0] < y) & (y < found.prediction[1]))

@@ -101,7 +101,7 @@ def test_dependent_terms_are_named_and_get_no_spread():
     inputs = ("x", "a", "b", "total")
     assert "“a”, “b” and “total” are dependent" in regviz.fit(columns, "y", inputs).warnings[0]
     table = {entries.title: entries.values for entries in drawn("table", columns, inputs).table}
-    assert np.isfinite(table["2.5%"][1:]).tolist() == [True, False, False, False]
+    assert np.isfinite(table["refits 2.5%"][1:]).tolist() == [True, False, False, False]
     assert "selected %" not in table
     bars = drawn("spread", columns, inputs).marks[1]
     assert np.isfinite(bars.low).tolist() == [True, False, False, False]

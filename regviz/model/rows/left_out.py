@@ -82,7 +82,9 @@ def as_suspect(roles: Roles, table: Table, data: Data, used: Collection[str]) ->
         # A filter that keeps nothing but totals has asked for them.
         if not 0 < len(rows) < np.count_nonzero(roles == 0):
             continue
-        count, codes = counted(len(rows), "row"), [c for c in suspicion.codes if c[0] in used]
+        count = counted(len(rows), "row")
+        codes = [(x, code) for x, code in suspicion.codes if x in used]
+        codes = [(x, code) for x, code in codes if code in table[x].values[rows]]
         shown = ", ".join(f"{marker_text(code)} in “{name}”" for name, code in codes[:_MOST_CODES])
         what = f"a code for a missing value ({shown})" if codes else "totals of other rows"
         first = f"{'It is' if len(rows) == 1 else 'The first is'} row {rows[0] + 1:,}"

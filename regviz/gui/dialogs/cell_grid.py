@@ -1,11 +1,10 @@
 """The cells of a file as a spreadsheet shows them, over which the user drags a range."""
 
 from collections.abc import Sequence
-from html import escape
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from regviz.data.reading.cell_range import CellRange, column_letters
@@ -17,6 +16,10 @@ if TYPE_CHECKING:
 _LONGEST_CELL = 200
 _COLUMNS_SIZED = 60
 _WIDEST_COLUMN = 160
+
+
+def _one_line(cell: str) -> str:
+    return " ".join(cell[:_LONGEST_CELL].split())
 
 
 class _Cells(QAbstractTableModel):
@@ -35,10 +38,9 @@ class _Cells(QAbstractTableModel):
         return self.width
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+        if role != Qt.ItemDataRole.DisplayRole:
             return None
-        text = " ".join(self.records[index.row()].at([index.column()])[0][:_LONGEST_CELL].split())
-        return text if role == Qt.ItemDataRole.DisplayRole else text and f"<p>{escape(text)}</p>"
+        return _one_line(self.records[index.row()].at([index.column()])[0])
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
@@ -82,6 +84,22 @@ class CellGrid(QTableView):
         if marked != self._selected():
             self._mark()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A title runs on over the empty cells beside it, as in a spreadsheet."""
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            for row, record in enumerate(self._cells.records):
+                area = self.visualRect(self._cells.index(row, 0))
+                if record.filled != 1 or area.bottom() < 0 or area.top() > self.height():
+                    continue
+                title = _one_line(record.cells[0])
+                if (width := self.fontMetrics().horizontalAdvance(title) + 12) > area.width():
+                    area.setWidth(width)
+                    painter.fillRect(area, self.palette().base())
+                    painter.drawText(
+                        area.adjusted(3, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, title
+                    )
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         self._announce()
@@ -121,5 +139,5 @@ class CellGrid(QTableView):
         rows = [record for record in model.records if record.filled > 1] or model.records
         for column in range(min(model.width, _COLUMNS_SIZED)):
             longest = max((record.at([column])[0] for record in rows), key=len, default="")
-            wanted = max(width(longest[:_LONGEST_CELL]) + 20, 44)
+            wanted = max(width(longest[:_LONGEST_CELL]) + 14, 40)
             self.setColumnWidth(column, min(wanted, _WIDEST_COLUMN) if model.width > 1 else wanted)

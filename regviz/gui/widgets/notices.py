@@ -114,7 +114,8 @@ class Notices(QWidget):
 
     def ask(self, question: str, choices: Mapping[str, Callable[[], object]]) -> None:
         """Show a question on how the open data are read. It cannot be dismissed."""
-        self.tell(_QUESTION, "", choices, warnings=[question])
+        text = "The plots show a guess until you choose." if choices else ""
+        self.tell(_QUESTION, text, choices, warnings=[question])
         self.shown[_QUESTION].dismiss.hide()
 
     def withdraw_question(self) -> None:

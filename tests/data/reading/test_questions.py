@@ -25,17 +25,17 @@ def table_of(cells, delimiter="\t", **options):
 @pytest.mark.parametrize(
     ("cells", "flag", "labels"),
     [
-        (EITHER_WAY, "--date-order", ["Day first: 2024-03-01", "Month first: 2024-01-03"]),
+        (EITHER_WAY, "--date-order", ["Day first: 1 Mar 2024", "Month first: 3 Jan 2024"]),
         (
             ["19/01/25", "19/01/26", "19/01/27"],
             "--date-order",
-            ["Day first: 2025-01-19", "Year first: 2019-01-25"],
+            ["Day first: 19 Jan 2025", "Year first: 25 Jan 2019"],
         ),
-        (["Jan 20", "Jan 21", "Jan 22"], "no-year", ["A day: 2001-01-20", "A year: 2020-01-01"]),
+        (["Jan 20", "Jan 21", "Jan 22"], "no-year", ["A day: 20 Jan 2001", "A year: 1 Jan 2020"]),
         (
             ["1/15/55", "1/15/56", "1/15/57"],
             "--first-year",
-            ["1900–1999: 1955-01-15", "1969–2068: 2055-01-15"],
+            ["1900–1999: 15 Jan 1955", "1969–2068: 15 Jan 2055"],
         ),
         (
             ["1,234", "56,789", "3,141"],

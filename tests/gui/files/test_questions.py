@@ -21,7 +21,7 @@ def test_nothing_is_written_until_the_date_order_is_chosen(user, tmp_path):
         write()
         user.settle()
         assert not is_asking_where(user)
-    user.click(user.notice("question").buttons["Day first: 2024-03-01"])
+    user.click(user.notice("question").buttons["Day first: 1 Mar 2024"])
     assert not {"question", "answer first"} & user.window.notices.shown.keys()
     assert user.fit.original[1] == pytest.approx(2 * 366)
     user.window.projects.save()

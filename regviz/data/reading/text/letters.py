@@ -26,7 +26,7 @@ def letters_doubt(cells: Mapping[str, pl.Series], encoding: str, warning: str) -
     readings = _readings(every[:_WORDS_JUDGED], encoding)
     return Doubt(
         f"The letters of {quote(every[0])} may be wrong, and would be written that way. "
-        f"Set the encoding (--encoding), such as {' or '.join(readings.values())}.",
+        f"Set the encoding (--encoding), such as {next(iter(readings.values()))}.",
         warning,
         tuple(words),
         tuple(Remedy(f"{text} ({name})", {"encoding": name}) for text, name in readings.items()),

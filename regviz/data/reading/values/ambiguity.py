@@ -7,12 +7,15 @@ import numpy as np
 import polars as pl
 
 from regviz.base.notes import Remedy, WarningNote
+from regviz.data.dates import from_years
 from regviz.data.doubts import Doubt
 from regviz.data.reading.notes import quote
 from regviz.data.table import Column
 
 Changes: TypeAlias = Mapping[str, Any]
 """New values for fields of `ReadOptions`."""
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 class Ambiguity(WarningNote):
@@ -60,5 +63,6 @@ class Ambiguity(WarningNote):
 
 def _shown(column: Column, row: int) -> str:
     if column.kind == "date":
-        return column.text(row)
+        day = from_years(float(column.values[row]))
+        return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
     return f"{column.values[row]:.7g} {column.unit or ''}".strip()

@@ -185,15 +185,36 @@ def test_the_sheet_is_remembered(predict, capsys):
     [
         (LINE, "x\n9000\n", "extrapolation"),
         (LINE, "x;n\n1,234;1\n", "thousands separator"),
-        (dated(*((d, d) for d in DAYS)), "d\n01/02/2020\n", "Day and month"),
-        ("x,y\n1 kg,1\n9 kg,2\n", "x\n5 lb\n", "not converted"),
-        ("x,y\n0%,1\n50%,2\n80%,2\n", "x\n0.15\n", "fractions"),
     ],
 )
 def test_what_may_mislead_is_a_warning(train, predict, training, rows, words):
     train(training)
     [warning] = predict(rows)[1]
     assert words in warning
+
+
+@pytest.mark.parametrize(
+    ("training", "rows", "words"),
+    [
+        (dated(*((d, d) for d in DAYS)), "d\n01/02/2020\n", "--date-order"),
+        ("x,y\n1 kg,1\n9 kg,2\n", "x\n5 lb\n", "Convert the column to kg"),
+        ("x,y\nkm,m\n1,1\n9,2\n", "x\n5 m\n7 m\n", "Convert the column to km"),
+        ("x,y\n0%,1\n50%,2\n80%,2\n", "x\n0.15\n", "--percent"),
+        ("x,y\n0,1\n0.1,2\n0.2,2\n", "x\n0.5%\n", "--percent"),
+    ],
+)
+def test_rows_that_could_give_a_wrong_number_are_refused(train, capsys, training, rows, words):
+    train(training)
+    Path("new.csv").write_text(rows)
+    assert main(["predict", "p.regviz", "new.csv", "--out", "out.csv"]) == 2
+    assert words in capsys.readouterr().err
+    assert not Path("out.csv").exists()
+
+
+def test_another_spelling_of_the_unit_is_the_same_unit(train, predict):
+    train("x,y\n1 sec,1\n3 sec,2\n")
+    columns, warnings = predict("x\n2 s\n")
+    assert (values(columns), warnings) == ([1.5], [])
 
 
 def counted(cells):
@@ -230,21 +251,18 @@ def test_dates_and_times_are_read_as_in_training(train, predict, training, flags
     assert not warnings
 
 
-@pytest.mark.parametrize(
-    ("training", "warned"), [("0%|10%|20%", False), ("0|10|20", True), ("0|0.1|0.2", False)]
-)
-def test_percent_cells_take_the_scale_of_the_training_data(train, predict, training, warned):
+@pytest.mark.parametrize("training", ["0%|10%|20%", "0|10|20", "0|0.1|0.2"])
+def test_percent_cells_take_the_scale_of_the_training_data(train, predict, training):
     train(counted(training))
     with xlsxwriter.Workbook("new.xlsx") as book:
         book.add_worksheet().write_column(0, 0, ["x", 0.15], book.add_format({"num_format": "0%"}))
     columns, warnings = predict(Path("new.xlsx"))
-    assert (values(columns), bool(warnings)) == ([1.5], warned)
+    assert (values(columns), warnings) == ([1.5], [])
 
 
 @pytest.mark.parametrize(("training", "cell"), [("0%|10%|20%", "0.15"), ("0|0.1|0.2", "15%")])
 def test_fractions_and_percentages_can_be_matched(train, predict, training, cell):
     train(counted(training))
-    assert "--percent" in predict(f"x\n{cell}\n")[1][0]
     columns, warnings = predict(f"x\n{cell}\n", "--percent", "fractions")
     assert (values(columns), warnings) == ([1.5], [])
 

@@ -60,7 +60,7 @@ def open_prediction(
             if fit.is_least_squares:
                 in_full()
             else:
-                # A bootstrap can be slow, and the prediction itself need not wait for it.
+                # Intervals of many terms can be slow, and the prediction need not wait for them.
                 jobs.run(
                     "predict",
                     "Predicting",

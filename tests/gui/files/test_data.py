@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from regviz.gui.dialogs.import_dialog import ImportDialog
 from regviz.gui.panels.table_page import TablePage
-from regviz.model.settings import row_set
 
 
 def only_time(user, csv):
@@ -94,13 +93,11 @@ def test_a_click_between_the_controls_leaves_the_list_of_inputs_open(user, csv):
     menu.close()
 
 
-def test_a_suspect_row_is_excluded_only_when_asked(user, tmp_path):
+def test_a_row_with_a_code_is_left_out_of_the_fit_but_not_the_table(user, tmp_path):
     path = tmp_path / "sentinel.csv"
     path.write_text("x,y\n" + "".join(f"{i},{-999 if i == 4 else i + i % 3}\n" for i in range(20)))
     user.open(path)
-    assert user.fit.sample.train_count == 20
-    user.click(user.notice("suspected").buttons["Exclude those rows"])
-    assert user.settings.data.excluded.rows.tolist() == [4]
+    assert (user.fit.sample.train_count, user.fit.sample.table["y"].values[4]) == (19, -999)
 
 
 def test_the_table_lists_sorts_and_links_its_selection(user, csv):
@@ -138,8 +135,7 @@ def test_a_sentinel_in_an_unused_column_costs_no_rows(user, tmp_path):
     user.open(path)
     user.document.edit(inputs=("x",))
     user.settle()
-    user.click(user.notice("suspected").buttons["Exclude those rows"])
-    assert user.settings.data.excluded.rows.tolist() == [9]
+    assert user.fit.sample.train_count == 29
 
 
 def test_x_stands_for_the_only_input_in_a_typed_term(user, csv):
@@ -176,17 +172,6 @@ def test_a_narrow_table_leaves_room_to_the_plot_and_a_wide_one_takes_it(user):
     assert narrow < page.width() / 2 < page.rows.width()
 
 
-def test_one_click_marks_a_code_as_missing(user, tmp_path):
-    path = tmp_path / "coded.csv"
-    path.write_text("x,y\n" + "".join(f"{i},{i / 4 if i % 5 else -200}\n" for i in range(30)))
-    user.open(path)
-    assert user.notice("suspected").objectName() == "warning"
-    user.click(user.notice("suspected").buttons["Mark -200 as missing"])
-    assert user.fit.sample.train_count == 24
-    assert user.settings.provenance.options.missing == ("-200",)
-    assert "suspected" not in user.window.notices.shown
-
-
 def test_one_click_reads_the_other_table(user, tmp_path):
     path = tmp_path / "two.csv"
     path.write_text("x,y\n1,2\n2,5\n3,5\n4,9\n5,8\np,q\n1,7\n2,4\n3,3\n4,1\n")
@@ -197,19 +182,6 @@ def test_one_click_reads_the_other_table(user, tmp_path):
         "two.csv was read again from line 7, and the model was reset to a first guess. "
         "Choose the target and inputs under Data."
     )
-
-
-def test_a_code_is_pointed_out_although_another_row_is_excluded(user, tmp_path):
-    path = tmp_path / "coded.csv"
-    rows = (f"{i},{i / 4 if i % 5 else -200},{i + i % 3}\n" for i in range(30))
-    path.write_text("x,sensor,y\n" + "".join(rows))
-    user.open(path)
-    user.document.edit(inputs=("x",), excluded=row_set(np.array([1])))
-    user.settle()
-    assert "suspected" not in user.window.notices.shown
-    user.document.edit(inputs=("x", "sensor"))
-    user.settle()
-    assert "-200" in user.notice("suspected").text
 
 
 def test_the_preview_shows_the_lines_of_a_table_far_down_the_file(user, tmp_path):

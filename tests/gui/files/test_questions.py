@@ -23,7 +23,7 @@ def test_nothing_is_written_until_the_date_order_is_chosen(user, tmp_path):
         assert not is_asking_where(user)
     user.click(user.notice("question").buttons["Day first: 1 Mar 2024"])
     assert not {"question", "answer first"} & user.window.notices.shown.keys()
-    assert user.fit.original[1] == pytest.approx(2 * 366)
+    assert user.fit.original[1] == pytest.approx(2 * 365.2425, rel=1e-5)
     user.window.projects.save()
     user.pick_file(tmp_path / "a.regviz")
     assert (tmp_path / "a.regviz").exists()

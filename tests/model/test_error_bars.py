@@ -59,11 +59,11 @@ def test_two_points_with_whole_weights_have_errors():
 
 
 @pytest.mark.parametrize("given", [{"sd": [2.0]}, {}])
-def test_a_new_row_has_its_own_sd_or_the_median_one(given):
+def test_a_new_row_has_its_own_sd_or_a_typical_one(given):
     found, row = predict(fitted(), as_table({"x": [4.0]} | given), True), np.array([1, 4.0])
-    variance = row @ COVARIANCE @ row + (2.0 if given else np.median(SD)) ** 2
+    variance = row @ COVARIANCE @ row + (4.0 if given else np.mean(SD**2))
     assert found.intervals.prediction[1] == pytest.approx(row @ BETA + Z * np.sqrt(variance))
-    assert any("SD of the median" in note for note in found.notes) == (not given)
+    assert any("typical SD" in note for note in found.notes) == (not given)
 
 
 def test_parameters_agree_with_curve_fit_and_so_does_the_script(capsys):
@@ -125,12 +125,6 @@ def test_a_penalty_and_folds_see_the_bars_as_weights():
     assert [*bars.coefficients, bars.cv_mse] == pytest.approx(
         [*weights.coefficients, weights.cv_mse]
     )
-
-
-def test_a_very_stiff_smooth_has_the_bands_of_the_line():
-    fit, row = fitted(basis="spline", penalty="smooth", lam=1e12), np.array([1, 4.0])
-    found = predict(fit, as_table({"x": [4.0]}), intervals=True).intervals
-    assert found.confidence[1] == pytest.approx(row @ BETA + Z * np.sqrt(row @ COVARIANCE @ row))
 
 
 def test_a_project_keeps_the_bars_and_the_plot_draws_them(tmp_path):

@@ -71,7 +71,7 @@ class Recovery:
                 return
             self._claim_own_folder()
             if fallback:
-                save_project(fallback, self._own / _FALLBACK)
+                save_project(fallback, self._own / _FALLBACK, label.encode())
             # In the same file as the work, so that no crash can pair it with another's home.
             save_project(project, self._own / _WORK, label.encode())
             if not fallback:

@@ -16,10 +16,12 @@ class FormulaField(QLineEdit):
     """Underlines the characters that are at fault."""
 
     mistake: FormulaError | None = None
+    is_usable = True
+    """It may be False although no character is at fault."""
 
     def mark(self, mistake: FormulaError | None) -> str:
         """Returns the mistake as a sentence."""
-        self.mistake = mistake
+        self.mistake, self.is_usable = mistake, mistake is None
         self.update()
         return mistake.problem[0].upper() + mistake.problem[1:] if mistake else ""
 

@@ -80,6 +80,16 @@ def test_every_kind_of_field_is_confirmed_by_saving(user, tmp_path, field, text,
     assert load_project(tmp_path / "sine.regviz").settings.value(field) == value
 
 
+@pytest.mark.parametrize("text", ["time <"])
+def test_saving_names_a_field_whose_text_cannot_be_used(user, path, text):
+    line = user.control("where").field
+    type_in(line, text, enter=False)
+    user.settle()
+    user.menu("Save Project")
+    assert filter_in(path) is None and "without the text in “filter”" in user.notice("done").text
+    assert line.text() == text
+
+
 def test_a_lambda_that_is_still_being_chosen_is_saved_as_its_number(user, path):
     with slow_fit():
         user.document.edit(penalty="lasso", lam=None)

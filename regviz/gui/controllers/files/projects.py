@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from regviz.base.errors import RegvizError
+from regviz.base.words import listed
 from regviz.data.table import Table
 from regviz.gui.controllers.files.autosave import Autosave
 from regviz.gui.controllers.files.lesson_draft import LessonDraft
@@ -18,6 +19,7 @@ from regviz.gui.controllers.files.opening import Opening
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.dialogs.file_dialogs import ask_to_save
 from regviz.gui.dialogs.save_question import ask_about_saving
+from regviz.gui.panels.formula_field import FormulaField
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.work import Work
@@ -185,6 +187,8 @@ class Projects(QObject):
         self.works.update()
         asked, topic = work.project, _topic(work)
         is_pending, fallback = work.is_pending, work.fallback
+        fields = self._parent.findChildren(FormulaField) if work is self.works.current else []
+        unusable = [f.accessibleName() for f in fields if f.isVisible() and not f.is_usable]
         self._notices.withdraw(topic)
 
         def write() -> tuple[Project, str]:
@@ -215,7 +219,8 @@ class Projects(QObject):
                 text = f"Saved {home.path} without the last change, which gives no fit. {refusal}"
                 self._notices.tell(topic, text, alarm=True)
                 return
-            self._notices.mention(f"Saved {home.path}.")
+            without = f" without the text in {listed(unusable)}, which cannot be used"
+            self._notices.mention(f"Saved {home.path}{without if unusable else ''}.")
             if then:
                 then()
 

@@ -69,7 +69,7 @@ def _profile(along: str | None, places: Floats, sds: Floats) -> NoiseProfile:
     places, sds = places[order], sds[order]
     if len(sds) < 4:
         return NoiseProfile(along, *_binned(places, sds, 1), 0.0)
-    sizes = 2 ** np.arange(math.ceil(math.log2(len(sds))) + 1)
+    sizes = [2**k for k in range(math.ceil(math.log2(len(sds))) + 1)]
     deviances = np.array([_held_out_deviance(places, sds, size) for size in sizes])
     best = int(np.argmax(deviances <= deviances.min() + _WORTH_AVERAGING))
     if best and deviances[-1] <= deviances.min() + _WORTH_AVERAGING:

@@ -55,8 +55,9 @@ class Posterior:
         clear = evidence.clear_terms() if path.penalty.selects and is_wide else []
         self.df = spare - len(clear) if sample.sigma is None else np.inf
         self._integrate(evidence, clear)
-        exempt = problem.exempt if problem.free else None
-        self._exempt_parts = exempt and (exempt.U.T @ problem.scaled_terms)[:, problem.penalized]
+        self._exempt_parts: Floats | None = None
+        if problem.free:
+            self._exempt_parts = (problem.exempt.U.T @ problem.scaled_terms)[:, problem.penalized]
 
     def _integrate(self, evidence: "_Evidence", clear: list[int]) -> None:
         """Average the mean and the covariance over values of λ that are equally probable."""
@@ -74,7 +75,7 @@ class Posterior:
             noises.append(noise)
         mean, noise_at = np.mean(means, axis=0), np.array(noises)
         root = np.vstack([*roots, means - mean]) / np.sqrt(len(lams))
-        self._root = np.linalg.qr(root, mode="r") if len(root) > form.size else root
+        self._root = np.asarray(np.linalg.qr(root, mode="r")) if len(root) > form.size else root
         self._seen = (noise_at[:, None] / (s**2 + lams[:, None])).mean(axis=0)
         self._prior, self._unit = float((noise_at / lams).mean()), evidence.unit
         self._mean = self._problem.lift(form.offset + form.moves(mean[None] / self._unit))

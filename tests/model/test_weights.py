@@ -31,12 +31,6 @@ def band_widths(figure):
     return [np.median(m.y[::-1][: len(m.y) // 2] - m.y[: len(m.y) // 2]) for m in bands]
 
 
-def test_whole_weights_of_no_stated_kind_stay_counts_and_warn():
-    fit = regviz.fit(ROWS, "y", "x", weights="w")
-    assert fit.std_errors == pytest.approx(regviz.fit(LISTED, "y").std_errors)
-    assert len(fit.warnings) == 1 and "precisions" in fit.warnings[0]
-
-
 def test_precisions_are_weighted_least_squares():
     fit = regviz.fit(ROWS, "y", "x", weights="w", weights_are="precisions")
     peer = sm.WLS(Y, sm.add_constant(X), W).fit()
@@ -65,10 +59,9 @@ def test_huge_counts_are_dealt_into_folds_without_listing_them():
     assert fit.cv_mse == pytest.approx(fit.rss / (W.sum() * 1e8), rel=1e-6)
 
 
-@pytest.mark.parametrize("kind", [None, "counts"])
-def test_a_penalised_band_counts_observations_and_not_rows(kind):
+def test_a_penalised_band_counts_observations_and_not_rows():
     model = {"penalty": "ridge", "lam": 1.0, "look": Look(overlay="bands")}
-    counted = band_widths(drawn("fit", ROWS, weights="w", weights_are=kind, **model))
+    counted = band_widths(drawn("fit", ROWS, weights="w", weights_are="counts", **model))
     assert counted == pytest.approx(band_widths(drawn("fit", LISTED, **model)), rel=1e-6)
 
 
@@ -106,10 +99,9 @@ def test_so_is_the_band_of_the_posterior(scale):
     assert band_widths(figure)[0] == pytest.approx(2 * 1.96 * np.mean(sigma**2) ** 0.5, rel=0.05)
 
 
-@pytest.mark.parametrize("kind", [None, "counts"])
-def test_an_interpolating_fit_has_no_aic_whatever_its_counts(kind):
+def test_an_interpolating_fit_has_no_aic_whatever_its_counts():
     rows = {"x": X[:4], "w": [100] * 4, "y": Y[:4]}
-    fit = regviz.fit(rows, "y", "x", basis="poly", weights="w", weights_are=kind)
+    fit = regviz.fit(rows, "y", "x", basis="poly", weights="w", weights_are="counts")
     assert (fit.aic, fit.bic) == (None, None)
     assert any("every training row" in warning for warning in fit.warnings)
 

@@ -51,7 +51,6 @@ class FittedModel:
     ) -> None:
         self.settings, self.reduced, self.path = settings, reduced, path
         self.rule = rule
-        self.doubts: tuple[()] = ()
         self.sample, self.design, self.problem = reduced.sample, reduced.design, path.problem
         self.penalty = path.penalty
         self.position = position_of(settings.penalization)

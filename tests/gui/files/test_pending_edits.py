@@ -80,7 +80,7 @@ def test_every_kind_of_field_is_confirmed_by_saving(user, tmp_path, field, text,
     assert load_project(tmp_path / "sine.regviz").settings.value(field) == value
 
 
-@pytest.mark.parametrize("text", ["time <"])
+@pytest.mark.parametrize("text", ["time <", "time > 99"])
 def test_saving_names_a_field_whose_text_cannot_be_used(user, path, text):
     line = user.control("where").field
     type_in(line, text, enter=False)

@@ -25,7 +25,7 @@ class FilterEditor(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._fitted: str | None = None
-        self._is_usable, self._has_codes = True, False
+        self._has_codes = False
         self.field = configured(FormulaField(clearButtonEnabled=True), accessibleName="filter")
         self.hint = configured(plain_label(name="muted", wrap=True), visible=False)
         self.levels = configured(
@@ -83,32 +83,32 @@ class FilterEditor(QWidget):
             self._write(fitted or "")
 
     def show_count(self, kept: int, rows: int) -> None:
-        self._is_usable = kept > 0
         self.field.mark(None)
+        self.field.is_usable = kept > 0
         hint = f"Keeps {kept:,} of {counted(rows, 'row')}. Press Enter to use it."
         self._show_hint(hint if kept else "No row meets this condition.")
 
     def show_mistake(self, error: Exception) -> None:
-        self._is_usable = False
         self._show_hint(
             self.field.mark(error if isinstance(error, FormulaError) else None) or str(error)
         )
+        self.field.is_usable = False
 
     def _show_hint(self, text: str) -> None:
         self.hint.setText(text)
         self.hint.setVisible(bool(text))
+        self.updateGeometry()
 
     def _write(self, text: str) -> None:
         if text != self.field.text():
             self.field.setText(text)
             self.field.setCursorPosition(0)
-        self._is_usable = True
         self.field.mark(None)
         self._show_hint("")
         self.typed.emit("")
 
     def _edited(self, text: str) -> None:
-        self._is_usable = True
+        self.field.is_usable = True
         if text.strip() in ("", self._fitted):
             self._write(text)
             self.changed.emit(text.strip() or None)
@@ -120,5 +120,5 @@ class FilterEditor(QWidget):
         self._submit()
 
     def _submit(self) -> None:
-        if self._is_usable and (text := self.field.text().strip() or None) != self._fitted:
+        if self.field.is_usable and (text := self.field.text().strip() or None) != self._fitted:
             self.changed.emit(text)

@@ -67,15 +67,10 @@ def typed_table(fit: FittedModel, typed: Mapping[str, str]) -> Table:
     return Table("the typed values", tuple(columns), tuple(notes), conventions=conventions)
 
 
-def read_rows(fit: FittedModel, origin: Origin, options: ReadOptions) -> Table:
-    """The columns that the model uses, read as those of its training file were."""
-    return read_rows_and_cells(fit, origin, options)[0]
-
-
 def read_rows_and_cells(
     fit: FittedModel, origin: Origin, options: ReadOptions, unknown: str | None = None
 ) -> tuple[Table, "Written"]:
-    """As `read_rows`, with every column of the file as it was written."""
+    """Return the model's columns, read as in training, and every column as it was written."""
     from regviz.data.reading.alike import table_alike, written_alike
 
     written = written_alike(origin, options, fit.sample.table, needed_columns(fit, unknown))

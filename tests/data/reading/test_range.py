@@ -92,14 +92,19 @@ def first_answer(path):
     return tables[0]
 
 
-def test_temperatures_under_the_header_are_asked_about(saved):
+@pytest.mark.parametrize(
+    "conditions", [[["", "23.6 °C", "23.9 °C"]], [["Time [s]", 0, 0], ["Temp. [°C]", 23.6, 23.9]]]
+)
+def test_temperatures_under_the_header_are_asked_about(saved, conditions):
     wells = [[f"A{n}", *row[:2]] for n, row in enumerate(READINGS)]
-    table = first_answer(saved([["Well", "a", "b"], ["", "23.6 °C", "23.9 °C"], *wells]))
+    table = first_answer(saved([["Well", "a", "b"], *conditions, *wells]))
     assert table["b"].values.tolist() == [row[1] for row in READINGS]
 
 
-def test_a_side_table_one_row_down_is_asked_about(saved):
+@pytest.mark.parametrize("down", [0, 1])
+def test_a_side_table_that_starts_lower_is_asked_about(saved, down):
     side = [["size", "run a", "run b", "run c"], *([n, 1.5, 2.5, n / 4] for n in range(4))]
+    side = [[""] * 4] * down + side
     rows = [row[:3] + (side[n] if n < len(side) else [""] * 4) for n, row in enumerate(READINGS)]
     table = first_answer(saved([["load", "stretch", "width", "", "", "", ""], *rows]))
     assert table["load"].values.tolist() == [row[0] for row in READINGS]

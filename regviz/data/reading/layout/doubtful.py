@@ -19,6 +19,7 @@ _FEWEST_WELLS = 6
 _FEWEST_ROWS = 4
 _ROWS_COMPARED = 30
 _FRACTION = re.compile(r"[-+−]?\d*[.,]\d+")
+_CONDITION = re.compile(r"(?i)(?:time|temp\w*)\.? ?[\[(].+[\])]")
 _WITH_UNIT = re.compile(r"[-+−]?[\d.,]+ ?([^\d\s%$€£¥].*)")
 
 
@@ -59,7 +60,9 @@ def range_question(
     found = CellRange(offset + 1, layout.header.line or layout.start, offset + layout.width, last)
     as_found = {"range": str(found), "header_row": None if layout.header.line else 0}
     choices.append(Remedy(f"Read {found} as found", as_found))
-    flags = " ".join(filter(None, [cells and f"--range {cells}", line and f"--header-row {line}"]))
+    flags = " ".join(
+        filter(None, [cells and f"--range {cells}", f"--header-row {line}" if line else ""])
+    )
     advice = "Choose the cells of the table in the import preview, or with --range."
     advice += f" It may be {flags}." if flags else ""
     return ReadingQuestion(f"{reason} {advice}", *choices)
@@ -88,9 +91,9 @@ def _wells_outside_header(
 
 def _names_above_header(layout: Layout, place: str) -> _Suspect | None:
     """The names of a side table may stand beside the first row of the main one."""
-    if not (layout.header_rows and layout.preamble):
+    if not layout.preamble:
         return None
-    above, header = layout.preamble[-1], layout.header_rows[0]
+    above, header = layout.preamble[-1], (*layout.header_rows, layout.first_row)[0]
     named = [index for index, cell in enumerate(above.cells) if cell]
     if above.line != header.line - 1 or above.comment or is_remark(above) or has_values(above):
         return None
@@ -98,7 +101,13 @@ def _names_above_header(layout: Layout, place: str) -> _Suspect | None:
         return None
     under = [classify(cell) in VALUES for cell in header.at(named)]
     beside = header.cells[: named[0]] + header.cells[named[-1] + 1 :]
-    if sum(under) < len(named) / 2 or sum(classify(cell) is Cell.WORD for cell in beside) < 2:
+    if layout.header_rows:
+        has_side = sum(classify(cell) is Cell.WORD for cell in beside) > 1
+    else:
+        # The side table may also start further down.
+        has_side = not any(beside) or any(classify(cell) is Cell.WORD for cell in beside)
+        has_side &= len(layout.shape.used) > len(named) and not layout.shape.spaced
+    if sum(under) < len(named) / 2 or not has_side:
         return None
     return _Suspect(
         f"The names may be on {place} {above.line} ({quote(above.shown)}), "
@@ -124,7 +133,10 @@ def _units_in_first_rows(layout: Layout, records: Sequence[Record], place: str) 
     """Instruments write the time or temperature of each reading between the names and the rows."""
     rows = [r for r in records if r.line >= layout.start and not r.comment][:_ROWS_COMPARED]
     columns = layout.shape.value_columns
-    marked = [sum(map(_has_unit, row.at(columns))) for row in rows]
+    marked = [
+        len(columns) if _CONDITION.fullmatch(row.cells[0]) else sum(map(_has_unit, row.at(columns)))
+        for row in rows
+    ]
     count = next((i for i, cells in enumerate(marked) if cells <= len(columns) / 2), 0)
     if not count or any(marked[count:]) or len(rows) < count + _FEWEST_ROWS:
         return None

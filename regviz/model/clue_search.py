@@ -99,7 +99,7 @@ class ClueSearch:
                 usual = np.fmax(spacing.nyquist, size.cycle.count(given) + 1)
                 spare = max(spacing.distinct - len(point) - len(self._parametric.places) - 1, 1)
                 if (ratio := size.cycle.count(value) / usual) > 1:
-                    doubt += (2 * np.log(ratio) + 6) / spare
+                    doubt += (2 * np.log(ratio) + 10) / spare
         return min(doubt, 100.0)
 
     def _at_waves(self, point: Floats, parameter: Mask) -> Iterator[_Trial]:

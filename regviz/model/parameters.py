@@ -122,16 +122,8 @@ def optimum(reduced: ReducedDesign) -> Features:
     if not sample.train_count:
         return with_values(features, names, np.where(np.isnan(point), 1.0, point))
     require_doses(sample, features)
-    rows = np.flatnonzero(sample.training)
-    whole = projection(reduced, names, rows, sample.weights)
-    before = np.inf if np.isnan(point).any() else float(whole.rss(point[None])[0])
-    if np.isinf(before):
-        found = _searched(reduced, names, whole)
-    else:
-        steps = FINE_STEPS if len(rows) <= SEARCHED_ROWS else STEPS_ON_ALL_ROWS
-        found = whole.polished(point, FINE, steps)
-        # An optimum that is polished again must stay the very same.
-        found = found if found.rss < before * (1 - _EQUAL) else Optimum(before, point)
+    found = None if np.isnan(point).any() else _nearest(reduced, names, point)
+    found = found or _searched(reduced, names)
     if np.isinf(found.rss):
         terms = [formula.text for formula in Parametric.of(reduced.design, names).formulas]
         raise RegvizError(
@@ -142,7 +134,19 @@ def optimum(reduced: ReducedDesign) -> Features:
     return with_values(features, names, found.point)
 
 
-def _searched(reduced: ReducedDesign, names: tuple[str, ...], whole: Projection) -> Optimum:
+def _nearest(reduced: ReducedDesign, names: tuple[str, ...], point: Floats) -> Optimum | None:
+    """Return the optimum nearest to a point, or None if a term is undefined at that point."""
+    rows = np.flatnonzero(reduced.sample.training)
+    whole = projection(reduced, names, rows, reduced.sample.weights)
+    if np.isinf(before := float(whole.rss(point[None])[0])):
+        return None
+    steps = FINE_STEPS if len(rows) <= SEARCHED_ROWS else STEPS_ON_ALL_ROWS
+    found = whole.polished(point, FINE, steps)
+    # An optimum that is polished again must stay the very same.
+    return found if found.rss < before * (1 - _EQUAL) else Optimum(before, point)
+
+
+def _searched(reduced: ReducedDesign, names: tuple[str, ...]) -> Optimum:
     sample, parametric = reduced.sample, Parametric.of(reduced.design, names)
     source, sizes = stream(streams.PARAMETERS, 1), scales_of(reduced, names)
     given = {p.name: p.value if p.start is None else p.start for p in reduced.features.parameters}
@@ -154,10 +158,13 @@ def _searched(reduced: ReducedDesign, names: tuple[str, ...], whole: Projection)
     def draw(count: int, near: bool) -> Floats:
         return np.column_stack([scale.draw(source, count, near) for scale in sizes])
 
-    some, rows = searched_rows(sample), np.flatnonzero(sample.training)
-    part = whole if len(some) == len(rows) else projection(reduced, names, some, sample.weights)
+    part = projection(reduced, names, searched_rows(sample), sample.weights)
     found = search(part, draw, sets, start, source)
-    if part is not whole and np.isfinite(found.rss):
+    # The values that were found decide from which end an exponential is measured.
+    reduced = ReducedDesign(sample, with_values(reduced.features, names, found.point))
+    rows = np.flatnonzero(sample.training)
+    whole = projection(reduced, names, rows, sample.weights)
+    if np.isfinite(found.rss):
         found = whole.polished(found.point, FINE, STEPS_ON_ALL_ROWS)
     found = ClueSearch(whole, parametric, sample.values(rows), sizes, source).improve(found, start)
     return _most_positive(whole, found) if np.isfinite(found.rss) else found

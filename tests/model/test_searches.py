@@ -34,6 +34,10 @@ def decay(x, a, b, k):
     return a + b * np.exp(-k * (x - x[0]))
 
 
+def rise(x, a, b, k):
+    return a + b * np.exp(k * (x - x[-1]))
+
+
 def power_law(x, b, p):
     return b * (x / x[0]) ** p
 
@@ -63,6 +67,7 @@ CASES = {
     ),
     "decay in years": (decay, YEARS, (3, 9, 0.6), {"model": "decay"}),
     "decay across 0": (decay, EVEN - 3000, (3, 9, 0.4), {"model": "decay"}),
+    "late rise": (rise, EVEN, (3, 9, 0.3), {"model": "decay"}),
     "typed growth in seconds": (decay, 1.7e9 + YEARS, (3, 1, -0.1), EXPONENTIAL),
     "power law in years": (power_law, YEARS, (2, 150), {"model": "power-law"}),
 }
@@ -151,6 +156,12 @@ def test_x_is_measured_from_elsewhere_only_where_that_scales_the_term(typed, reb
         np.testing.assert_allclose(ratios, ratios[0, 0], rtol=1e-11)
 
 
+def test_a_term_that_depends_on_the_origin_gets_advice_on_it():
+    columns, _, _ = noisy(decay, YEARS, (3, -3, 0.5))
+    fit = regviz.fit(columns, "y", terms="1/(1+c*exp(-k*x))", parameters=["c", "k"])
+    assert any("try (x - 1990) in place of x" in warning for warning in fit.warnings)
+
+
 def dose_response(name, logs):
     def curve(x, a, b, middle, hill):
         return a + b / (1 + 10 ** (hill * (middle - x)))
@@ -188,3 +199,10 @@ def test_the_plot_of_the_error_reaches_a_narrow_valley(case):
     assert [grid[k] for grid, k in zip(found.grids, cell, strict=True)] == [
         *fit.parameters.values()
     ]
+
+
+def test_one_far_row_does_not_hide_a_wave():
+    columns, _, rss = noisy(wave, np.append(YEARS, 1e5), (3, 1, 0.5, 7.1))
+    fit = regviz.fit(columns, "y", model="sinusoid")
+    assert fit.rss <= rss * (1 + 1e-8)
+    assert fit.parameters["period"] == pytest.approx(7.1, abs=0.1)

@@ -89,8 +89,10 @@ def _quantities_of(fit: FittedModel, model: ReadyMade) -> Iterator[Quantity]:
     span = fit.sample.span(term.inputs_of(0)[0])
     for quantity in model.quantities:
         if quantity.kind == "value" and isinstance(term, Rebased):
-            x = span.low if on_dates else term.origin
-            height = with_x(model.terms[0], f"({float(term.operation(x, term.origin))!r})")
+            origin = term.origin
+            end = span.low if origin - span.low < span.high - origin else span.high
+            x = end if on_dates else origin
+            height = with_x(model.terms[0], f"({float(term.operation(x, origin))!r})")
             yield Quantity(f"value at {date_text(x) if on_dates else f'{x:.15g}'}", f"a+b*{height}")
         else:
             yield quantity

@@ -8,15 +8,15 @@ from regviz.analysis.parameters.estimates import parameter_estimates
 from regviz.base.notes import WarningNote
 from regviz.base.words import format_number, listed
 from regviz.data.formula_parser import quote
-from regviz.features.formulas import Formula
-from regviz.features.parameters.origins import Rebased
+from regviz.features.parameters.origins import Rebased, rebase
 from regviz.features.parameters.parametric import Parametric
 from regviz.model.fit import FittedModel
 from regviz.model.parameters import projection, scales_of, searched_rows, values_of
-from regviz.solvers.nonlinear.projection import LARGEST_TERM, SMALLEST_TERM
 
 # A parameter this many times its likely size may be on its way to infinity.
 _FAR = 100
+# An input is far from 0 if it starts at this many times its range.
+_FAR_INPUT = 10
 _ADVICE = "Hold it at a known value, use a simpler curve, or add data over a wider range."
 
 
@@ -53,18 +53,11 @@ def _on_origins(fit: FittedModel) -> Iterator[str]:
 def _on_optimum(fit: FittedModel) -> Iterator[str]:
     names, problem = fit.fitted_parameters, fit.linearized.problem
     yield from _on_shape(fit)
-    if not fit.is_stationary and (term := _nearly_out_of_range(fit)):
-        x = term.inputs[0]
-        shifted = f"{quote(x)} - {fit.sample.span(x).low:.10g}"
-        yield WarningNote(
-            f"The search had to stop, because “{term.text}” would become too large or too small to "
-            f"compute. Measure the input from its start, with the formula {shifted}."
-        )
-        return
+    advice = _advice_on_origin(fit)
     if running := _running_away(fit):
         yield WarningNote(
             f"{listed(running)} {'runs' if len(running) == 1 else 'run'} off to infinity: a larger "
-            f"size fits as well, so the value shown means nothing. {_ADVICE}"
+            f"size fits as well, so the value shown means nothing. {advice or _ADVICE}"
         )
         return
     is_loose = (problem.undetermined | problem.constant)[-len(names) :]
@@ -81,12 +74,12 @@ def _on_optimum(fit: FittedModel) -> Iterator[str]:
         values = ", ".join(format_number(fit.parameters[name]) for name in loose)
         yield WarningNote(
             f"The data do not determine {listed(loose)}: values far from {values} fit about as "
-            f"well. {_ADVICE}"
+            f"well. {advice or _ADVICE}"
         )
     elif not fit.is_stationary:
         yield WarningNote(
             "The search stopped before the parameters had settled, so this may not be an optimum. "
-            "Give starting values, hold a parameter, or use a simpler curve."
+            + (advice or "Give starting values, hold a parameter, or use a simpler curve.")
         )
 
 
@@ -102,13 +95,15 @@ def _on_shape(fit: FittedModel) -> Iterator[str]:
                 return
 
 
-def _nearly_out_of_range(fit: FittedModel) -> Formula | None:
-    columns = fit.sample.values(searched_rows(fit.sample))
+def _advice_on_origin(fit: FittedModel) -> str | None:
+    """Return advice for a term such as 1-exp(-k*x) in years, whose origin changes the model."""
+    if any(size.places is not None for size in scales_of(fit.reduced, fit.fitted_parameters)):
+        return None
     for formula in Parametric.of(fit.design, fit.fitted_parameters).formulas:
-        if isinstance(formula, Rebased) or not fit.sample.span(formula.inputs[0]).low:
-            continue
-        if not 1e6 * SMALLEST_TERM < np.abs(formula.evaluate(columns)).max() < LARGEST_TERM / 1e6:
-            return formula
+        x, span = quote(formula.inputs[0]), fit.sample.span(formula.inputs[0])
+        is_far = span.low > _FAR_INPUT * span.length and np.exp in formula.steps
+        if is_far and not isinstance(rebase(formula, fit.sample.span), Rebased):
+            return f"The input is far from 0: try ({x} - {span.low:.10g}) in place of {x}."
     return None
 
 

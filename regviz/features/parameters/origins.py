@@ -20,6 +20,7 @@ from regviz.features.spec import Span
 _MOST_DIGITS = {np.subtract: 30, np.divide: 100}
 # An origin is rounded to this many digits of the length of the range.
 _ORIGIN_DIGITS = 4
+_STEEP = 1e30
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class _Use(NamedTuple):
     operation: np.ufunc
     factor: Formula
 
+    def size_at(self, x: float) -> float:
+        """Return the size of the factor, which is NaN while a parameter has no value."""
+        return abs(float(self.factor.evaluate({self.factor.inputs[0]: np.array([x])})[0, 0]))
+
 
 def as_typed(formula: Formula) -> Formula:
     return formula.typed if isinstance(formula, Rebased) else formula
@@ -60,9 +65,8 @@ def rebase_if_extreme(formula: Formula, span_of: Callable[[str], Span]) -> Formu
     """Rebase a term only if its coefficient would otherwise be too large or too small to read."""
 
     def is_extreme(use: _Use, origin: float) -> bool:
-        size = abs(use.factor.evaluate({use.factor.inputs[0]: np.array([origin])})[0, 0])
-        limit = 10.0 ** _MOST_DIGITS[use.operation]
-        return bool(size > limit or size < 1 / limit)
+        size, limit = use.size_at(origin), 10.0 ** _MOST_DIGITS[use.operation]
+        return size > limit or size < 1 / limit
 
     origins = _origins(formula, span_of)
     return _rewrite(formula, {use: at for use, at in origins.items() if is_extreme(use, at)})
@@ -74,7 +78,9 @@ def _origins(formula: Formula, span_of: Callable[[str], Span]) -> dict[_Use, flo
         span = span_of(use.factor.inputs[0])
         if span.low <= span.high:
             digits = _ORIGIN_DIGITS - math.floor(math.log10(span.length))
-            origin = round(span.low if use.operation is np.subtract else span.reach, digits)
+            # A steep rise would overflow if it were measured from its start.
+            end = span.high if use.size_at(span.length) > _STEEP else span.low
+            origin = round(end if use.operation is np.subtract else span.reach, digits)
             origins |= {use: origin} if origin else {}
     return origins
 

@@ -6,8 +6,6 @@ from typing import Literal
 import numpy as np
 
 from regviz.base.arrays import Floats, Mask
-from regviz.base.errors import RegvizError
-from regviz.base.notes import WarningNote
 from regviz.data.formula_parser import quote
 from regviz.features.formulas import Formula
 from regviz.features.notation import Expression, Notation
@@ -16,8 +14,6 @@ from regviz.features.spec import Span
 LEAST_POWER, GREATEST_POWER = -2.0, 2.0
 """The range of the slider and of the profile likelihood."""
 
-# The transformed target's range, as a share of its size, below which few or no digits are left.
-_FEW_DIGITS, _NO_DIGITS = 1e-10, 1e-13
 # Where y^P is this small and its range is this short, y^P − 1 has lost half of its digits.
 _SMALL, _LEAST_SPREAD = 1e-2, 1e-8
 
@@ -28,58 +24,6 @@ def box_cox(logs: Floats, power: float) -> Floats:
         return logs
     with np.errstate(over="ignore"):
         return np.asarray(np.expm1(power * logs) / power)
-
-
-def transformed(y: Floats, power: float) -> Floats:
-    if power == 1:
-        return y
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return box_cox(np.log(y), power)
-
-
-def restored(values: Floats, power: float) -> Floats:
-    """A value that no y gives becomes the nearest end of the range of y: 0 or infinity."""
-    if power == 1:
-        return values
-    with np.errstate(over="ignore", divide="ignore"):
-        logs = np.log1p(np.maximum(power * values, -1)) / power if power else values
-        return np.asarray(np.exp(logs))
-
-
-def digits_notes(before: Span, after: Span, power: float) -> list[str]:
-    """y^P − 1 is nearly −1 for every row when y^P is tiny, and the differences are lost."""
-    spread = after.high - after.low
-    if before.high <= before.low or spread >= _FEW_DIGITS * after.reach:
-        return []
-    cause = f"The power {power:g} makes the values of “{before.name}” so nearly equal that"
-    advice = "Use a power nearer to 0, or divide the target by a number of its own size."
-    if spread < _NO_DIGITS * after.reach:
-        raise RegvizError(f"{cause} only rounding is left to fit. {advice}")
-    return [WarningNote(f"{cause} the fit has few correct digits. {advice}")]
-
-
-def transformed_name(name: str, power: float, formula: Formula | None) -> str:
-    if not power:
-        return f"log({name})"
-    base, shown = f"({name})" if formula else quote(name), f"{power:.3g}".replace("-", "−")
-    return f"({base}^{shown} − 1)/{f'({shown})' if power < 0 else shown}"
-
-
-def transforming(to: Notation, y: Expression, power: float) -> Expression:
-    if power == 1:
-        return y
-    if not power:
-        return to.call("log", y)
-    return to.divide(to.shifted(to.power(y, to.number(power)), 1), to.number(power))
-
-
-def restoring(to: Notation, value: Expression, power: float) -> Expression:
-    if power == 1:
-        return value
-    if not power:
-        return to.call("exp", value)
-    base = to.add(to.number(1), to.multiply(to.number(abs(power)), value), "+-"[power < 0])
-    return to.power(base, to.divide(to.number(1), to.number(power)))
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,7 @@ class Spacing(NamedTuple):
     """Two values to a cycle, at the usual gap between them."""
     most: float
     """Uneven values also show faster waves. Those on a grid do not."""
+    is_grid: bool = False
 
     @staticmethod
     def of(x: Floats) -> "Spacing":
@@ -53,7 +54,8 @@ class Spacing(NamedTuple):
         if gaps.min() * 2 * most > length:
             steps = gaps / gaps.min()
             if np.abs(steps - steps.round()).max() < 0.02:
-                nyquist = most = float(steps.round().sum()) / 2
+                nyquist = float(steps.round().sum()) / 2
+                return Spacing(count, nyquist, nyquist, is_grid=True)
         return Spacing(count, nyquist, most)
 
 
@@ -100,8 +102,7 @@ def waves(
 
     if spacing.distinct < 3:
         return []
-    is_grid = spacing.most == spacing.nyquist and (2 * spacing.most).is_integer()
-    cells = round(spacing.most * (2 if is_grid and spacing.most < _MOST_CYCLES else _FINENESS))
+    cells = round(spacing.most * (2 if spacing.is_grid else _FINENESS))
     size = next_fast_len(_FINENESS * max(cells, _LEAST_CYCLES // 2), real=True)
     places = np.rint((x - x.min()) / np.ptp(x) * cells).astype(np.intp)
     power = np.zeros(min(int(spacing.most * size / cells), size // 2) + 1)

@@ -105,6 +105,6 @@ def _weights(sample: Sample, name: str, x: Floats, sizes: Floats) -> str | None:
     u = (x - centre) / scale
     if span.low > 0 and np.corrcoef(np.log(x), logs)[0, 1] ** 2 > np.corrcoef(u, logs)[0, 1] ** 2:
         power = -2 * np.polyfit(np.log(x), logs, 1)[0]
-        return f"({column}/{centre!r})^({power:.3g})"
+        return f"({column}/{centre:.2g})^{power:.3g}"
     slope = -2 * np.polyfit(u, logs, 1)[0] / scale
     return f"exp({slope:.3g}*({column} {'+' if centre < 0 else '-'} {abs(centre)!r}))"

@@ -27,14 +27,17 @@ def clause(sentence: str) -> str:
 
 def bands(scene: Scene, x: Floats, terms: Floats, columns: Columns) -> tuple[list[Area], str]:
     """Return the marks and a remark. `terms` are those of `fit.linearized` at the `columns`."""
-    fit, overlay = scene.fit, scene.look.overlay
+    fit, look, overlay = scene.fit, scene.look, scene.look.overlay
     try:
         method = interval_method(fit)
     except NotApplicable as reason:
         return [], f"no bands: {clause(str(reason))}"
-    found, how, remark = method.at(terms, columns), f"{LEVEL:.0%}, {method.name}", ""
-    if fit.sample.precisions is not None and overlay != "confidence":
-        remark = f"predicting a row with {method.unstated_noise}"
+    found, how = method.at(terms, columns), f"{LEVEL:.0%}, {method.name}"
+    remarks = [] if fit.is_least_squares else ["bands allow for the bias of the fit"]
+    # The caption of a reading names its noise already.
+    if fit.sample.precisions is not None and overlay != "confidence" and look.read_back is None:
+        remarks.append(f"a new row has {method.unstated_noise}")
+    remark = "; ".join(remarks)
     # Each has the colour of what it is about: new rows, or the curve.
     areas = {
         "prediction": band(x, *found.prediction, "train", 0.13, f"prediction ({how})", _LAYER),

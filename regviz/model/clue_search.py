@@ -96,9 +96,9 @@ class ClueSearch:
         for size, value, given in zip(self._sizes, point, start, strict=True):
             if size.cycle:
                 spacing = self._spacings[size.input]
-                usual = np.fmax(spacing.nyquist, size.cycle.count(given) + 1)
+                usual = np.fmax(spacing.nyquist, size.cycle.cycles_at(given) + 1)
                 spare = max(spacing.distinct - len(point) - len(self._parametric.places) - 1, 1)
-                if (ratio := size.cycle.count(value) / usual) > 1:
+                if (ratio := size.cycle.cycles_at(value) / usual) > 1:
                     doubt += (2 * np.log(ratio) + 10) / spare
         return min(doubt, 100.0)
 
@@ -114,7 +114,7 @@ class ClueSearch:
         # A sine with no cosine beside it has its phase set by the frequency alone.
         count = _POINTS if partners.any() or others.count(False) == 1 else 1
         for wave in waves(x, residuals, self._problem.root, self._groups[size.input], spacing):
-            if abs(wave.cycles - size.cycle.count(point[index])) < 0.2 and count == 1:
+            if abs(wave.cycles - size.cycle.cycles_at(point[index])) < 0.2 and count == 1:
                 continue
             points = np.where(partners, self._draw(count), point)
             points[0] = point
@@ -133,7 +133,7 @@ class ClueSearch:
                 self._columns[name], residuals, self._problem.root, self._groups[name]
             ):
                 points = np.tile(point, (_POINTS, 1))
-                for j in np.flatnonzero(term):
+                for j in np.flatnonzero(term).tolist():
                     points[:, j] = self._values_in(window, name, self._sizes[j], point[j])
                 yield _Trial(window.gain / _SLACK, points)
 

@@ -17,7 +17,7 @@ from regviz.features.spec import Span
 
 # A term stays as it was typed until the constant has this many digits. Physical constants and units
 # give smaller ones, and then the coefficient has a meaning.
-_MOST_DIGITS = {np.subtract: 30, np.divide: 100}
+_MOST_DIGITS: dict[np.ufunc, int] = {np.subtract: 30, np.divide: 100}
 # An origin is rounded to this many digits of the length of the range.
 _ORIGIN_DIGITS = 4
 _STEEP = 1e30
@@ -73,7 +73,7 @@ def rebase_if_extreme(formula: Formula, span_of: Callable[[str], Span]) -> Formu
 
 
 def _origins(formula: Formula, span_of: Callable[[str], Span]) -> dict[_Use, float]:
-    origins = {}
+    origins: dict[_Use, float] = {}
     for use in _uses(formula.steps, 0) if formula.parameters else ():
         span = span_of(use.factor.inputs[0])
         if span.low <= span.high:

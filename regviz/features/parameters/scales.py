@@ -30,7 +30,7 @@ class Cycles(NamedTuple):
     def value(self, count: Floats | float) -> Floats:
         return np.asarray(self.one * np.asarray(count, float) ** self.power)
 
-    def count(self, value: float) -> float:
+    def cycles_at(self, value: float) -> float:
         with np.errstate(divide="ignore", over="ignore"):
             return float(np.abs(np.float64(value) / self.one) ** self.power)
 

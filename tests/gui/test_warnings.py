@@ -45,7 +45,8 @@ def test_a_warning_that_comes_in_a_drag_does_not_move_the_plots(launch):
 
 
 def test_the_warning_on_a_choice_lasts_as_long_as_the_choice(launch, tmp_path):
-    noise = {f"x{j}": _rng.standard_normal(20) for j in range(40)} | {"y": X[:20]}
+    noise = {f"x{j}": _rng.standard_normal(20) for j in range(40)}
+    noise["y"] = sum(0.7**j * noise[f"x{j}"] for j in range(12))
     user = launch(settings(noise, inputs=tuple(noise)[:-1], penalty="lasso", lam=1.0))
     lines, choosing = user.window.strip.warnings, user.window.sidebar.choosing
     user.control("criteria")

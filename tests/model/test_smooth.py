@@ -234,7 +234,8 @@ def test_knots_leave_the_data_when_groups_would_make_too_many_terms():
 
 def test_a_straight_line_may_be_the_best_smooth_without_a_warning():
     fit = smooth({"y": 5 * X + 0.1 * (-1) ** np.arange(len(X))}, lam=None)
-    assert fit.lam == fit.path.grid(fit.path.extent(None))[0] and not fit.doubts
+    assert fit.lam == fit.path.grid(fit.path.extent(None))[0]
+    assert not warnings_in(all_notes(fit))
 
 
 def test_forward_folds_are_not_warned_about():

@@ -85,7 +85,7 @@ def _advice(
         return advice, Remedy("Use the log", {"power": 0.0})
     if weights:
         changes = {"weights": weights, "weights_are": "precisions"}
-        advice = f'Give the noisy rows less weight (--weights "{weights}").'
+        advice = f'Give the noisy rows less weight (--weights "{weights}", and name the inputs).'
         return advice, Remedy("Weight by the noise", changes)
     if fit.sandwich:
         return "Robust errors do not correct those.", None

@@ -142,8 +142,8 @@ def test_the_table_of_a_penalised_fit(draw, model):
     for title, numbers in {
         "selected": selected,
         "spread": spread,
-        "2.5": low,
-        "97.5": high,
+        "refits 2.5": low,
+        "refits 97.5": high,
     }.items():
         same(column(figure, title)[1:], numbers)
 

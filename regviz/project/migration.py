@@ -60,8 +60,11 @@ def migrate_settings(settings: Settings) -> Settings:
 def _with_best_optimum(settings: Settings, warnings: list[str]) -> Settings:
     """Search again, since the search of format 1 missed narrow peaks and short periods."""
     workspace = Workspace()
-    saved = workspace.fit(settings)
-    best = workspace.fit(settings.changed(parameters=searched_again(settings.features.parameters)))
+    stored = settings.features.parameters
+    saved = workspace.fit(
+        settings.changed(parameters=tuple(replace(p, role="held") for p in stored))
+    )
+    best = workspace.fit(settings.changed(parameters=searched_again(stored)))
     if saved.is_exact or best.rss > _CLEARLY_LESS * saved.rss:
         return settings
     warnings.append(

@@ -238,13 +238,16 @@ def _with_default_inputs(settings: Settings, workspace: Workspace, notes: list[s
     table, _ = workspace.table(data)
     derived = formulas_among((data.target, data.weighted_by, *settings.features.adjust), table)
     taken = {data.weighted_by, data.split, data.fold_column, data.by, *settings.features.adjust}
-    taken |= {*derived, *(name for formula in derived.values() for name in formula.inputs)}
+    weighing = set(derived[data.weighted_by].inputs if data.weighted_by in derived else ())
+    taken |= {*derived, *(x for n, f in derived.items() if n != data.weighted_by for x in f.inputs)}
     whole = with_derived(table, derived) if derived else table
     target = numeric(whole[data.target], "the target").name
     if isinstance(data.source, Generator):
         inputs = tuple(x for x in table.names if x not in {*taken, target, SPLIT})
     else:
-        inputs = default_inputs(whole, target, taken)
+        # The column of a formula for the weights is an SD, or else the input, as in 1/x^2.
+        inputs = default_inputs(whole, target, taken | weighing)
+        inputs = inputs or default_inputs(whole, target, taken)
     if not (inputs or data.by or settings.features.adjust):
         raise RegvizError(
             f"{table.name} has no other column of numbers, dates or categories that can be taken "

@@ -60,8 +60,7 @@ def test_latex_compiles(tmp_path):
     fits = [fitted(**model) for model in MODELS.values()]
     body = "\n\n".join(equation(f, "latex") + coefficient_text(f, "latex") for f in fits)
     document = rf"\documentclass{{article}}\usepackage{{amsmath}}\begin{{document}}{body}"
-    # pdfLaTeX has no emoji, as it has no Chinese.
-    (tmp_path / "a.tex").write_text(document.replace("😀", "") + r"\end{document}", "utf-8")
+    (tmp_path / "a.tex").write_text(document + r"\end{document}", "utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "a.tex"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True)
     assert run.returncode == 0, run.stdout[-800:]

@@ -125,6 +125,11 @@ def test_whole_weights_are_asked_about_and_others_are_precisions():
     assert regviz.fit(data, "y", "x", weights="on").coefficients == slope(X[1::2], Y[1::2])
 
 
+def test_the_only_input_may_give_the_weights_too():
+    fit = regviz.fit({"x": X, "y": Y}, "y", weights="1/x^2")
+    assert fit.coefficients == slope(X, Y, w=1 / X)
+
+
 @pytest.mark.parametrize("tiny", [1.4e-17, 3e-8])
 def test_an_error_bar_that_is_only_rounding_is_refused(tiny):
     data = {"x": X, "y": Y, "sd": np.where(np.arange(60) == 3, tiny, 0.5)}

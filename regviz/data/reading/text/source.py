@@ -4,7 +4,6 @@ import codecs
 import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from functools import partial
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -37,10 +36,6 @@ _EXTENDED = {
 }
 # The library's measure of how unlikely a text looks. Above this, the encoding is probably wrong.
 _MOST_CHAOS = 0.1
-# A word with more than the small accented letters of Western languages, as in “été” or “määrä”.
-_UNUSUAL_WORD = re.compile(
-    rb"[A-Za-z]{0,20}(?:[\x80-\xff]{3}|[\x80-\xdf][\x80-\xff]|[\x80-\xbf][a-z])[A-Za-z\x80-\xff]*"
-)
 # The codes that no text holds. Tabs, line ends, form feeds, Ctrl-Z and escapes do occur.
 _CONTROLS = bytes([*range(1, 9), *range(14, 26)])
 _MARKUP = re.compile(rb'\s*(?:<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\{\\rtf)', re.IGNORECASE)
@@ -124,19 +119,15 @@ class TextSource:
     def _choose(self, sample: bytes) -> None:
         from charset_normalizer import from_bytes
 
-        # All the bytes must be valid in the encoding, but only the first is judged for how likely
-        # it looks. Judging more, the library takes UTF-8 labels such as "ΔT" for Windows-1252.
-        ask = partial(from_bytes, sample, threshold=100, preemptive_behaviour=False)
-        match = ask(cp_isolation=_ENCODINGS, steps=1, chunk_size=1).best()
-        assert match is not None  # Any bytes are valid Latin-1.
+        valid = from_bytes(
+            sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
+        )
+        # The library's own favourite can be Windows-1252 for UTF-8 labels such as "ΔT".
+        match = min(valid, key=lambda match: _ENCODINGS.index(match.encoding))
         name, self._known = match.encoding, True
         self.encoding = _USUAL_NAMES.get(name, name.replace("_", "-"))
         self.guessed = name in _WESTERN
-        if self.guessed:
-            # Among many numbers, the library would overlook a few words.
-            words = b" ".join(dict.fromkeys(_UNUSUAL_WORD.findall(sample)))
-            judged = from_bytes(words, cp_isolation=[name], threshold=100)
-            self.looks_wrong = judged[0].chaos > _MOST_CHAOS
+        self.looks_wrong = self.guessed and match.chaos > _MOST_CHAOS
 
     def _whole_lines(self, size: int) -> Iterator[tuple[bytes, float]]:
         rest = bytearray()

@@ -37,6 +37,4 @@ class Indicators(Block):
         return to.is_level(self.input, self.levels[self.first + index])
 
     def statements(self, to: ScriptNotation) -> Iterator[str]:
-        if self.first:
-            yield "# Any level that is not listed counts as the reference level."
         yield to.append_indicators(self.input, self.levels[self.first :])

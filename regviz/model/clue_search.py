@@ -13,7 +13,7 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.features.block import Columns
 from regviz.features.parameters.parametric import Parametric
 from regviz.features.parameters.scales import LikelySize
-from regviz.solvers.nonlinear.clues import Spacing, Window, waves, windows
+from regviz.solvers.nonlinear.clues import RowWindow, Spacing, waves, windows
 from regviz.solvers.nonlinear.projection import Optimum, Projection
 from regviz.solvers.nonlinear.search import FINE, is_better, polish_roughly
 
@@ -137,7 +137,7 @@ class ClueSearch:
                     points[:, j] = self._values_in(window, name, self._sizes[j], point[j])
                 yield _Trial(window.gain / _SLACK, points)
 
-    def _values_in(self, window: Window, name: str, size: LikelySize, now: float) -> Floats:
+    def _values_in(self, window: RowWindow, name: str, size: LikelySize, now: float) -> Floats:
         source = self._source
         if size.input != name:
             return np.where(np.arange(_POINTS) % 2, size.draw(source, _POINTS, True), now)

@@ -15,8 +15,10 @@ Purpose: TypeAlias = Literal["measurement", "level", "family", "time", "label", 
 FEW_VALUES = 10
 _SMALLEST_FAMILY = 5
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[^\W\d_a-z]+(?![a-z])")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _UNIT = re.compile(r"\s*[(\[].*")
 _CALENDAR = {"year", "yr", "yyyy", "date", "month", "quarter", "timestamp", "jahr", "datum"}
+_CALENDAR_LETTERS = re.compile("|".join(_CALENDAR), re.IGNORECASE)
 # Only as the whole name: “reaction time” and “length mm” are measurements.
 _CLOCK = {"t", "time", "times", "week", "day", "hour", "mm", "dd", "doy"}
 _UNCERTAINTY = {"unc", "uncertainty", "sd", "sdev", "stdev", "std", "se", "sem", "stderr", "sigma"}
@@ -27,12 +29,13 @@ _LABELS = {"run", "batch", "subject", "replicate", "rep", "trial", "fold", "rank
 def purposes(table: Table) -> dict[str, Purpose]:
     """For each column of numbers or dates."""
     numeric = [c for c in table.columns if c.kind in ("number", "date")]
-    stems = Counter(_stem(column.name) for column in numeric)
+    stems = [_NUMBER.sub("#", column.name) for column in numeric]
+    sizes = Counter(stems)
     found: dict[str, Purpose] = {
         column.name: "family"
-        if _stem(column.name) != column.name and stems[_stem(column.name)] >= _SMALLEST_FAMILY
+        if stem != column.name and sizes[stem] >= _SMALLEST_FAMILY
         else _purpose(column)
-        for column in numeric
+        for column, stem in zip(numeric, stems, strict=True)
     }
     sds = [c for c in numeric if found[c.name] == "uncertainty"][:1]
     return found | {c.name: "uncertainty" for c in numeric for sd in sds if _weighs(c, sd)}
@@ -63,7 +66,7 @@ def may_number_groups(column: Column) -> bool:
 
 def is_calendar(column: Column) -> bool:
     """Dates, or numbers with a name such as “year”."""
-    words = words_of(column.name)
+    words = words_of(column.name) if _CALENDAR_LETTERS.search(column.name) else []
     is_named = not _CALENDAR.isdisjoint([*words[:1], *words[-1:]]) and "per" not in words
     return column.kind == "date" or (column.kind == "number" and is_named)
 
@@ -74,10 +77,6 @@ def is_named_like_time(name: str) -> bool:
 
 def words_of(name: str) -> list[str]:
     return [word.casefold() for word in _WORDS.findall(_UNIT.sub("", name))]
-
-
-def _stem(name: str) -> str:
-    return re.sub(r"\d+(?:[.,]\d+)?", "#", name)
 
 
 def _purpose(column: Column) -> Purpose:

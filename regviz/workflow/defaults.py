@@ -66,19 +66,23 @@ def mostly_filled(column: Column) -> bool:
 
 
 def varies(column: Column) -> bool:
-    return bool(column.valid and np.nanmin(column.values) < np.nanmax(column.values))
+    values = column.values
+    # The ends settle most columns, which matters on a table of thousands.
+    return bool(
+        column.valid and (abs(values[0] - values[-1]) > 0 or np.nanmin(values) < np.nanmax(values))
+    )
 
 
 def _marks_training(column: Column) -> bool:
     """A column “train” of 0 and 1 does not, since it may say who was given a training."""
-    words = words_of(column.name)
+    name = column.name.casefold().replace("_", "").replace(".", "").replace(" ", "")
     if column.kind == "number":
-        return words == ["is", "train"] and set(np.unique(column.values)) == {0, 1}
+        return name == "istrain" and set(np.unique(column.values)) == {0, 1}
     if column.kind != "category" or len(column.levels) > 3:
         return False
     levels = {level.casefold() for level in column.levels}
     if levels in ({"t", "f"}, {"true", "false"}):
-        return words in (["train"], ["is", "train"])
+        return name in ("train", "istrain")
     return bool(levels & _TRAINING and levels & _HELD_OUT) and levels <= _TRAINING | _HELD_OUT
 
 
@@ -94,7 +98,7 @@ def _useful(target: Column, others: Sequence[Column], purpose: dict[str, Purpose
         for c in others
         if purpose.get(c.name) not in ("label", "uncertainty")
         and len(c.levels) <= _MOST_LEVELS
-        and (c in times or not _restates(c, target, is_series))
+        and (c in times or purpose.get(c.name) == "family" or not _restates(c, target, is_series))
     ]
     if clock and all(c in times or c.kind == "category" for c in useful):
         return [c for c in useful if c is clock or c not in times]
@@ -105,8 +109,8 @@ def _useful(target: Column, others: Sequence[Column], purpose: dict[str, Purpose
 
 def _with_enough_rows(target: Column, inputs: list[Column]) -> list[Column]:
     """Without those whose gaps, added to the gaps of fuller ones, would cost half the rows."""
-    complete, kept = ~np.isnan(target.values), set()
-    for column in sorted(inputs, key=lambda column: column.missing):
+    complete, kept = ~np.isnan(target.values), {c.name for c in inputs if not c.missing}
+    for column in sorted((c for c in inputs if c.missing), key=lambda column: column.missing):
         remaining = complete & ~np.isnan(column.values)
         if 2 * np.count_nonzero(remaining) >= target.valid:
             complete = remaining
@@ -118,12 +122,15 @@ def _restates(column: Column, target: Column, is_series: bool) -> bool:
     """Such as logwage for wage, or a series with its seasons removed."""
     if column.kind != "number":
         return False
-    shorter, longer = sorted(("".join(words_of(c.name)) for c in (column, target)), key=len)
+    own, others = words_of(column.name), words_of(target.name)
+    shorter, longer = sorted(("".join(own), "".join(others)), key=len)
+    differing = set(own) ^ set(others)
     alike = len(shorter) > 2 and shorter != longer and shorter in longer
-    differing = set(words_of(column.name)) ^ set(words_of(target.name))
     alike |= bool(differing) and differing <= _TRANSFORMS
-    gap = np.abs(column.values - target.values)
-    is_copy = is_series and not (gap > np.nanstd(target.values) / 4).any()
+    is_copy = (
+        is_series
+        and not (np.abs(column.values - target.values) > np.nanstd(target.values) / 4).any()
+    )
     return (alike or is_copy) and rank_correlation(column, target) > _NEARLY_THE_SAME
 
 

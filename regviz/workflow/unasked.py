@@ -92,6 +92,8 @@ def time_order(before: Settings, after: Settings) -> str | None:
         return after.data.order
     used = (table[name] for name in _used_numbers(after) if name in table)
     times = column_traits(Table(table.name, tuple(filter(is_calendar, used)))).times
+    if not (times or after.data.order):
+        return None
     return _in_time(before, after, times).get("order", after.data.order)
 
 

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 import statsmodels.api as sm
 
-from regviz.analysis.new_rows import read_rows, typed_table
+from regviz.analysis.new_rows import read_rows_and_cells, typed_table
 from regviz.analysis.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
@@ -96,7 +96,7 @@ def test_a_mistyped_value_is_named(typed, cause):
 
 def test_levels_that_look_like_numbers_are_still_matched():
     fit = fitted(inputs=("site",))
-    rows = read_rows(fit, Pasted("site,n\n1.0,1\n2.50,2\n"), ReadOptions())
+    rows = read_rows_and_cells(fit, Pasted("site,n\n1.0,1\n2.50,2\n"), ReadOptions())[0]
     assert predict(fit, rows).values == pytest.approx(fit.fitted[:2], rel=1e-12)
 
 
@@ -120,7 +120,9 @@ def test_intervals_for_precisions_match_r(tmp_path):
     )
     run = subprocess.run(["Rscript", "a.R"], cwd=tmp_path, capture_output=True, check=True)
     fit = fitted(weights="w", weights_are="precisions")
-    found = predict(fit, read_rows(fit, Pasted("x,w\n2,0.1\n3,40\n4,\n"), ReadOptions()), True)
+    found = predict(
+        fit, read_rows_and_cells(fit, Pasted("x,w\n2,0.1\n3,40\n4,\n"), ReadOptions())[0], True
+    )
     wanted = np.array(run.stdout.split(), float)
     assert np.ravel(found.intervals.prediction) == pytest.approx(wanted, rel=1e-11)
     assert any("1 row with no “w”" in note for note in found.notes)

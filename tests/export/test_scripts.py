@@ -6,10 +6,12 @@ import pytest
 from regviz.analysis.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
+from regviz.data.frames import as_table
 from regviz.export.scripts.facts import AGREES, DIFFERS, needs_data_file
 from regviz.export.scripts.python_script import python_script
 from regviz.export.scripts.r_script import r_script
 from regviz.export.scripts.saving import save_script
+from regviz.model.settings import Data, Settings
 from regviz.workflow.examples import example
 from tests.export.models import CASES, LINEAR, NEW, cells, expected, fitted, table
 from tests.export.readers import run_python, run_r
@@ -94,3 +96,11 @@ def test_refusals(large, tmp_path):
     with pytest.raises(RegvizError, match="Could not write"):
         save_script(large, tmp_path / "absent" / "fit.py")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_script_refuses_a_level_that_the_model_lacks(tmp_path):
+    data = as_table({"g": ["a", "b"] * 4, "y": [1, 5, 2, 6, 1, 7, 3, 5]})
+    fit = Workspace().fit(Settings(Data(data, "y")).changed(inputs=("g",)))
+    with pytest.raises(ValueError, match="Not levels of the model"):
+        run_python(python_script(fit), tmp_path)["predict"]({"g": ["a", "c"]})
+    assert 'stopifnot(data[["g"]] %in% c(NA, "a", "b"))' in r_script(fit)

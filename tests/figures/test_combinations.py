@@ -26,7 +26,8 @@ MODELS = {
     "no intercept": POOLED | {"intercept": False},
     "one group": POOLED | {"by": "one"},
     "not pooled at all": POOLED | {"lam": 0.0, "basis": "poly", "degree": 2},
-    "everything": POOLED | {"adjust": ("z",), "power": 0.3, "order": "t", "weights": "w"},
+    "everything": POOLED
+    | {"adjust": ("z",), "power": 0.3, "order": "t", "weights": "w", "weights_are": "counts"},
     "a far power": {"power": 3.5, "robust_errors": True, "by": "g", "curves": "parallel"},
     "a constant": {"inputs": (), "power": 0.0, "order": "t", "test_last": 0.25},
     "three rows": {"where": "t < 3", "order": "t", "power": -1.0},
@@ -37,7 +38,14 @@ SMOOTH = {"basis": "spline", "knots": "data", "penalty": "smooth", "lam": 1e-3}
 SMOOTHS = {
     "plain": {},
     "interpolating": {"lam": 0.0},
-    "everything": {"by": "g", "adjust": ("z",), "power": 0.3, "order": "t", "weights": "w"},
+    "everything": {
+        "by": "g",
+        "adjust": ("z",),
+        "power": 0.3,
+        "order": "t",
+        "weights": "w",
+        "weights_are": "counts",
+    },
     "additive": {"inputs": ("x", "z", "g"), "knots": "quantile", "count": 2, "intercept": False},
     "two rows": {"where": "t < 2"},
     "one value": {"inputs": ("w",), "where": "w == 2"},

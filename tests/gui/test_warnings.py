@@ -64,22 +64,13 @@ def test_the_warning_on_a_choice_lasts_as_long_as_the_choice(launch, tmp_path):
 def test_the_kind_of_the_weights_is_chosen_beside_their_column(launch):
     user = launch(settings(inputs=("x",)))
     user.choose("weights", "w")
-    assert user.control("weights_are").currentIndex() == -1
-    user.choose("weights_are", "precisions, 1/σ²")
+    user.click(user.section("weights").problem.buttons[1])
     as_precisions = user.fit.std_errors
     user.choose("weights_are", "counts of repeats")
     assert as_precisions / user.fit.std_errors == pytest.approx([np.sqrt(1288 / 28)] * 2)
     assert not user.window.strip.warnings.isVisible()
     user.choose("weights", "none")
     assert not user.section("weights_are").controls["weights_are"].isVisible()
-
-
-def test_weights_of_no_stated_kind_warn_until_it_is_stated(launch):
-    user = launch(settings(inputs=("x",), weights="w"))
-    assert "taken for counts" in user.window.strip.warnings.warnings[0]
-    assert user.control("weights_are").currentIndex() == -1
-    user.choose("weights_are", "precisions, 1/σ²")
-    assert not user.window.strip.warnings.isVisible()
 
 
 def test_a_remedy_names_no_flag_and_holds_still_during_background_work(launch):

@@ -39,6 +39,10 @@ class Language(ScriptNotation):
         """The condition that a category has a level. `level` is code."""
 
     @abstractmethod
+    def require_levels(self, name: str, levels: Sequence[str]) -> str:
+        """A statement that stops if a category has any other level."""
+
+    @abstractmethod
     def indicator(self, condition: str) -> Expression:
         """1 or 0, as numbers. NumPy does not add or negate truth values as numbers."""
 
@@ -105,6 +109,10 @@ def design_lines(fit: FittedModel, language: Language) -> Iterator[str]:
     for name, formula in fit.sample.derived.items():
         if name in fit.sample.columns:
             yield language.with_column(name, formula.expression(language, 0))
+    for name, category in fit.design.categories.items():
+        # Any other level would count as the reference, except that pooling has a curve for it.
+        if not (fit.design.pooled and name == fit.sample.data.by):
+            yield language.require_levels(name, category.levels)
     for block in fit.design.blocks:
         # The choice of terms matters only to a penalty or a minimum norm.
         written = block.well_conditioned() if fit.is_unique_least_squares else block

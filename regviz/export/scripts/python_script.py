@@ -56,6 +56,11 @@ class _Python(Language):
     def equals(self, name: str, level: str) -> str:
         return f"np.asarray(data[{self.string(name)}]) == {level}"
 
+    def require_levels(self, name: str, levels: Sequence[str]) -> str:
+        known = self.listed("{", map(self.string, levels), "}")
+        test = f"if unknown := set(data[{self.string(name)}]) - {known}:"
+        return f'{test}\n{self.indent}raise ValueError(f"Not levels of the model: {{unknown}}")'
+
     def indicator(self, condition: str) -> Expression:
         return Expression(f"np.where({condition}, 1.0, 0.0)")
 

@@ -61,6 +61,10 @@ class _R(Language):
     def equals(self, name: str, level: str) -> str:
         return f"{self.column(name).text} == {level}"
 
+    def require_levels(self, name: str, levels: Sequence[str]) -> str:
+        opening = f"stopifnot({self.column(name).text} %in% c(NA, "
+        return self.listed(opening, map(self.string, levels), "))")
+
     def indicator(self, condition: str) -> Expression:
         return Expression(f"as.numeric({condition})")
 

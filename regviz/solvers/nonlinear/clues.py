@@ -17,7 +17,7 @@ _FINENESS = 4
 _LEAST_CYCLES, _MOST_CYCLES, _CYCLES_PER_VALUE = 2**13, 2**17, 8
 
 
-class Window(NamedTuple):
+class RowWindow(NamedTuple):
     """A run of neighbouring rows, and the RSS that a constant in it would explain."""
 
     gain: float
@@ -59,14 +59,14 @@ class Spacing(NamedTuple):
         return Spacing(count, nyquist, most)
 
 
-def windows(x: Floats, residuals: Floats, root: Floats, groups: Sequence[Ints]) -> list[Window]:
+def windows(x: Floats, residuals: Floats, root: Floats, groups: Sequence[Ints]) -> list[RowWindow]:
     """Return the windows in which the residuals are further from 0 than noise explains.
 
     The rows of each of the `groups` are in the order of x.
     """
     found = [window for rows in groups for window in _best_of_each_size(x, residuals, root, rows)]
     noise = 2 * np.log(len(x)) * (residuals @ residuals) / len(x)
-    chosen: list[Window] = []
+    chosen: list[RowWindow] = []
     for window in sorted(found, reverse=True):
         is_new = all(
             abs(window.centre - other.centre) > other.width or 8 * window.width < other.width
@@ -77,7 +77,9 @@ def windows(x: Floats, residuals: Floats, root: Floats, groups: Sequence[Ints]) 
     return chosen[:_MOST_WINDOWS]
 
 
-def _best_of_each_size(x: Floats, residuals: Floats, root: Floats, rows: Ints) -> Iterator[Window]:
+def _best_of_each_size(
+    x: Floats, residuals: Floats, root: Floats, rows: Ints
+) -> Iterator[RowWindow]:
     parts = (residuals[rows] * root[rows], root[rows] ** 2)
     sums, weights = (np.append(0.0, np.cumsum(part)) for part in parts)
     for size in (2**k for k in range(1, len(rows).bit_length() - 1)):
@@ -88,7 +90,7 @@ def _best_of_each_size(x: Floats, residuals: Floats, root: Floats, rows: Ints) -
         first = step * int(gains.argmax())
         low, middle, high = x[rows[[first, first + size // 2, first + size - 1]]].tolist()
         if high > low:
-            yield Window(float(gains.max()), (low + high + 2 * middle) / 4, high - low)
+            yield RowWindow(float(gains.max()), (low + high + 2 * middle) / 4, high - low)
 
 
 def waves(

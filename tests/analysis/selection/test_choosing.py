@@ -75,7 +75,7 @@ def test_the_count_goes_past_the_end_of_its_slider():
     fit = chosen(wave(18), basis="spline", rule="bic").fit
     assert fit.settings.features.count > 40
     assert fit.train_mse < 2 * NOISE**2
-    assert not fit.settings.remarks.warnings
+    assert fit.settings.remarks is None
 
 
 def test_the_degree_goes_past_thirty_and_warns_at_its_limit():

@@ -50,17 +50,17 @@ def test_a_date_input_is_validated_forwards(user, write):
     days = np.datetime64("2001-01-01") + 15 * np.arange(100)
     y = np.arange(100) / 10 + np.sin(np.arange(100) * 15 / 365.25 * 2 * np.pi)
     user.open(write({"day": days[::-1], "y": y[::-1]}))
-    assert "the last 20% are held out" in user.notice("opened").text
+    assert "folds look forwards" in user.notice("opened").text
     sample = user.fit.sample
-    assert sample.looks_forward and np.flatnonzero(~sample.training).tolist() == [*range(20)]
+    assert sample.looks_forward and sample.train_count == 100
     assert user.section("order").controls["order"].isVisible()
     user.click(user.control("cycle"))
     assert user.settings.features.terms == ("sin(2*pi*day)", "cos(2*pi*day)")
-    assert user.fit.test_mse < 1e-3
+    assert user.fit.train_mse < 1e-3
     user.tick("inputs", "day")
     assert (user.settings.data.order, user.fit.sample.test_count) == (None, 0)
     user.tick("inputs", "day")
-    assert (user.settings.data.order, user.fit.sample.test_count) == ("day", 20)
+    assert (user.settings.data.order, user.fit.sample.test_count) == ("day", 0)
     user.choose("order", "none")
     user.choose("basis", "B-spline")
     assert (user.settings.data.order, user.fit.sample.test_count) == (None, 0)
@@ -86,6 +86,7 @@ def test_robust_errors_are_hc3(analyst, columns):
 def test_a_forecast_says_that_rows_are_held_out_and_that_its_intervals_are_too_narrow(user, write):
     days = np.datetime64("2001-01-01") + 15 * np.arange(200)
     user.open(write({"day": days, "y": np.arange(200) / 10 + np.sin(np.arange(200) / 4)}))
+    user.choose("split", "the last rows")
     user.menu("Predict")
     dialog = user.window.findChild(PredictDialog)
     user.enter(dialog.fields["day"], 2030)

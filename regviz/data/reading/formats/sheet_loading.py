@@ -44,7 +44,7 @@ logging.getLogger("calamine").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
-class Sheet:
+class LoadedSheet:
     name: str
     names: tuple[str, ...]
     text: SheetText
@@ -57,7 +57,7 @@ class Sheet:
         for line, row in enumerate(self.cells.iter_rows(), 1):
             yield Record(line, list(row))
 
-    def unmerged(self, start: int, notes: Notes) -> "Sheet":
+    def unmerged(self, start: int, notes: Notes) -> "LoadedSheet":
         """From the line `start` on, a merged cell is copied to each row of data that it spans."""
         merges = [merge for merge in self.text.merges if merge.top >= start - 1]
         if not merges:
@@ -77,12 +77,14 @@ class Sheet:
 
 
 @lru_cache(maxsize=4)
-def load_head(path: Path, stamp: tuple[int, int], wanted: str | None, rows: int) -> Sheet:
+def load_head(path: Path, stamp: tuple[int, int], wanted: str | None, rows: int) -> LoadedSheet:
     """Remembered, because even its first rows cost a whole sheet, and a preview asks often."""
     return load_sheet(path, wanted, rows)
 
 
-def load_sheet(path: Path, wanted: str | None, rows: int | None, usual: str | None = None) -> Sheet:
+def load_sheet(
+    path: Path, wanted: str | None, rows: int | None, usual: str | None = None
+) -> LoadedSheet:
     # As bytes, so that the content decides the format and not the file's suffix.
     content = unpacked_bytes(path, _WAY_OUT)
     try:
@@ -95,7 +97,7 @@ def load_sheet(path: Path, wanted: str | None, rows: int | None, usual: str | No
         # How zipfile reports a password, or a version, method or name that makes no sense.
         raise RegvizError(_DAMAGED) from None
 
-    def load() -> Sheet:
+    def load() -> LoadedSheet:
         book = fastexcel.read_excel(content)
         names = tuple(book.sheet_names)
         if wanted is not None:
@@ -104,7 +106,7 @@ def load_sheet(path: Path, wanted: str | None, rows: int | None, usual: str | No
             name = (
                 usual if usual is not None and usual in names else _first_with_table(book, content)
             )
-        return Sheet(name, names, sheet_text(book, content, name, rows))
+        return LoadedSheet(name, names, sheet_text(book, content, name, rows))
 
     try:
         return interruptible(load)

@@ -85,7 +85,7 @@ def _is_in_runs(column: Column) -> bool:
 def _is_a_duration(column: Column) -> bool:
     """A column named “time” is a result, and no clock, if it neither repeats nor runs in order."""
     steps = np.diff(column.values[~np.isnan(column.values)])
-    is_mixed = min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) > len(steps) / 4
+    is_mixed = int(min((steps > 0).sum(), (steps < 0).sum())) > len(steps) / 4
     return words_of(column.name) == ["time"] and is_mixed and distinct(column) > 0.9 * column.valid
 
 

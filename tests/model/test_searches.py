@@ -14,7 +14,7 @@ from regviz.base.errors import Question
 from regviz.data.frames import as_table
 from regviz.features.formulas import parse
 from regviz.features.parameters.origins import rebase
-from regviz.features.spec import Span
+from regviz.features.spec import Parameter, Span
 from regviz.model.settings import Data, Settings
 
 
@@ -206,3 +206,10 @@ def test_one_far_row_does_not_hide_a_wave():
     fit = regviz.fit(columns, "y", model="sinusoid")
     assert fit.rss <= rss * (1 + 1e-8)
     assert fit.parameters["period"] == pytest.approx(7.1, abs=0.1)
+
+
+def test_a_parameter_that_runs_off_towards_zero_has_no_error():
+    x = np.linspace(0.1, 1, 12)
+    settings = Settings(Data(as_table({"x": x, "y": np.log(x)}), "y"))
+    settings = settings.changed(terms=("(c/x)^0.01",), parameters=(Parameter("c", 1e-200),))
+    assert Workspace().fit(settings).parameter_errors == {"c": None}

@@ -13,6 +13,8 @@ from regviz.features.formulas import Formula
 from regviz.features.notation import Expression, Notation
 from regviz.features.parameters.derivatives import derivatives
 
+_STEEPEST = 1e140
+
 
 class ParametricTerm(NamedTuple):
     """A term of the design: a formula, times the indicator of a group if it has a `code`."""
@@ -100,7 +102,10 @@ class Gradient(Block):
     def evaluate(self, columns: Columns) -> Floats:
         point = np.array([self.values[name] for name in self.names])
         own = self.coefficients[self.parametric.positions]
-        return self.parametric.gradient(columns, point, own)
+        slopes = self.parametric.gradient(columns, point, own)
+        # A parameter that has run off towards 0 has no usable slope, and so is not determined.
+        slopes[(np.abs(slopes) > _STEEPEST).any(axis=1)] = 0.0
+        return slopes
 
     def inputs_of(self, index: int) -> tuple[str, ...]:
         return ()

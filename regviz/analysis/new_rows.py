@@ -1,6 +1,7 @@
 """Rows to predict for, typed or read, and matched by name to a model's inputs."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -106,12 +107,20 @@ def as_in_training(fit: FittedModel, table: Table, unknown: str | None = None) -
 
 
 def _require_same_unit(table: Table, known: Column) -> None:
-    unit = table[known.name].unit
-    if unit and known.unit and not is_same_unit(unit, known.unit):
+    unit, wanted = table[known.name].unit, known.unit or _split_heading(known.name)[1]
+    if unit and wanted and not is_same_unit(unit, wanted):
         raise RegvizError(
             f"“{known.name}” is in {unit} in {table.name}, but the model was fitted in "
-            f"{known.unit}. Convert the column to {known.unit}."
+            f"{wanted}. Convert the column to {wanted}."
         )
+
+
+def _split_heading(name: str) -> tuple[str, str]:
+    """Return the name and the unit of a heading such as “Weight (kg)”. The unit may be empty."""
+    from regviz.data.reading.values.vocabulary import is_unit
+
+    match = re.fullmatch(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]", name)
+    return (match[1], match[2]) if match and is_unit(match[2]) else (name, "")
 
 
 def _without_codes(table: Table, training: Table) -> Table:
@@ -175,7 +184,11 @@ def matched_columns(
     """
     inputs = {name: known for name, known in fit.sample.source_inputs.items() if name != unknown}
     if absent := [name for name in inputs if name not in table]:
-        raise RegvizError(f"The model needs {listed(absent)}, which {table.name} does not have.")
+        unit = _split_heading(absent[0])[1]
+        advice = f" If it has that column in another unit, convert it to {unit}." if unit else ""
+        raise RegvizError(
+            f"The model needs {listed(absent)}, which {table.name} does not have.{advice}"
+        )
     matched = {}
     for name, described in inputs.items():
         column = table[name]

@@ -21,7 +21,7 @@ from regviz.figures.core.scene import Look
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Data, Provenance, RowSet, Settings
 from regviz.project.encoding import Converters, Malformed, UnknownField, decode, encode
-from regviz.project.lesson import Lesson, StepView
+from regviz.project.lesson import Lesson
 from regviz.project.members import Reader, Writer, entry
 from regviz.project.migration import migrate_settings, migrate_table
 from regviz.project.tables import StoredTable, restore_rows, restore_table, store_rows, store_table
@@ -200,16 +200,7 @@ def _detached(project: Project) -> Project:
 
 def _with_each_model(project: Project, change: Callable[[Settings], Settings]) -> Project:
     """Apply a change to the project's own settings, and to those of every view of its lesson."""
-
-    def changed(view: StepView) -> StepView:
-        return replace(view, settings=change(view.settings))
-
-    if lesson := project.lesson:
-        steps = (
-            replace(step, start=changed(step.start), goal=step.goal and changed(step.goal))
-            for step in lesson.steps
-        )
-        lesson = replace(lesson, steps=tuple(steps))
+    lesson = project.lesson and project.lesson.with_each_model(change)
     return replace(project, settings=change(project.settings), lesson=lesson)
 
 

@@ -1,6 +1,7 @@
 """A lesson: a list of views of the window, each with its text."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from regviz.figures.core.scene import Look
 from regviz.model.settings import Settings
@@ -41,3 +42,13 @@ class Lesson:
     @property
     def views(self) -> list[StepView]:
         return [view for step in self.steps for view in (step.start, step.goal) if view]
+
+    def with_each_model(self, change: Callable[[Settings], Settings]) -> "Lesson":
+        def changed(view: StepView) -> StepView:
+            return replace(view, settings=change(view.settings))
+
+        steps = (
+            replace(step, start=changed(step.start), goal=step.goal and changed(step.goal))
+            for step in self.steps
+        )
+        return replace(self, steps=tuple(steps))

@@ -20,7 +20,7 @@ from regviz.figures.core.styles import AxisStyle
 from regviz.figures.explore.fit_plot import ALONG
 from regviz.model.settings import Cells, Data, Settings, row_set
 from regviz.project.lesson import Lesson, StepView
-from regviz.project.usage import Usage, WithoutStudies, fits_of, usages
+from regviz.project.usage import Usage, WithoutStudies, fits_of, usages, without_naming_filters
 
 _NOTE = "The rows that no step of this lesson uses are empty. They count as filtered out."
 
@@ -28,6 +28,7 @@ _NOTE = "The rows that no step of this lesson uses are empty. They count as filt
 def trim(lesson: Lesson) -> Lesson:
     """Return the lesson with only what its steps use. Every step keeps its numbers."""
     workspace = Workspace(WithoutStudies())
+    lesson = without_naming_filters(lesson, workspace)
     trimmers = {
         table: _Trimmer(usage, lesson, workspace)
         for table, usage in usages(lesson, workspace).items()
@@ -66,6 +67,10 @@ class _Trimmer:
         self._excluded = {
             own: row_set(np.setdiff1d(own.rows, self._withheld.rows))
             for own in {settings.data.excluded for settings in self._fits}
+        }
+        self._own_withheld = {
+            own: row_set(np.union1d(own.rows, self._withheld.rows))
+            for own in {settings.data.withheld for settings in self._fits}
         }
         columns = tuple(self._column(c) for c in whole.columns if c.name in usage.columns)
         read_as = whole.conventions
@@ -143,7 +148,7 @@ class _Trimmer:
         return replace(
             data,
             source=self._table,
-            withheld=self._withheld,
+            withheld=self._own_withheld[data.withheld],
             excluded=self._excluded[data.excluded],
             moved=tuple(
                 (row, self._cells(cells) if kept[row] else ()) for row, cells in data.moved

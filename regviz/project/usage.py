@@ -1,6 +1,7 @@
 """Which columns, rows and levels of its tables a lesson uses."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -10,15 +11,17 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Ints, Mask
 from regviz.base.studies import Studies, Study
 from regviz.base.words import counted, listed
+from regviz.data.row_names import naming_column
 from regviz.data.table import Table
 from regviz.export.pictures.plan import page_figure
+from regviz.features.conditions import TRUE
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.topics import TOPICS, usual_plots
 from regviz.model.rows.sample import TEST
 from regviz.model.rows.splits import training_codes
-from regviz.model.settings import NO_ROWS, Settings
+from regviz.model.settings import NO_ROWS, RowSet, Settings, row_set
 from regviz.project.lesson import Lesson, StepView
 from regviz.workflow.examples import EXAMPLES
 
@@ -56,6 +59,33 @@ def usages(lesson: Lesson, workspace: Workspace) -> dict[Table, Usage]:
     return found
 
 
+def without_naming_filters(lesson: Lesson, workspace: Workspace) -> Lesson:
+    """Replace each filter that reads a column of names by the rows that it leaves out.
+
+    Otherwise the file would need every name. A filter stays if a task is to change it.
+    """
+    if any(
+        s.goal and s.goal.settings.data.where != s.start.settings.data.where for s in lesson.steps
+    ):
+        return lesson
+    # Sets of rows compare by identity, so fits with one filter must share one set.
+    left_out = dict[object, RowSet]()
+
+    def changed(settings: Settings) -> Settings:
+        settings, data = replace(settings, pins=tuple(map(changed, settings.pins))), settings.data
+        if not (data.where and isinstance(table := data.source, Table)):
+            return settings
+        condition, names = workspace.sample(settings).condition, naming_column(table)
+        if not (condition and names and names.name in condition.inputs):
+            return settings
+        rows = np.flatnonzero(condition.evaluate()[: table.rows] != TRUE)
+        withheld = row_set(np.union1d(rows, data.withheld.rows))
+        withheld = left_out.setdefault((table, data.where, data.withheld), withheld)
+        return replace(settings, data=replace(data, where=None, withheld=withheld))
+
+    return lesson.with_each_model(changed)
+
+
 def fits_of(view: StepView) -> tuple[Settings, ...]:
     return view.settings, *view.settings.pins
 
@@ -63,7 +93,8 @@ def fits_of(view: StepView) -> tuple[Settings, ...]:
 def describe_contents(lesson: Lesson) -> str:
     """Tell the author which of their own data the lesson's file holds."""
     sentences = []
-    for table, usage in usages(lesson, Workspace(WithoutStudies())).items():
+    workspace = Workspace(WithoutStudies())
+    for table, usage in usages(without_naming_filters(lesson, workspace), workspace).items():
         names = listed([name for name in table.names if name in usage.columns], _MOST_LISTED)
         kept = np.count_nonzero(usage.rows)
         share = "all" if kept == table.rows else f"{kept:,} of"

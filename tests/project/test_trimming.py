@@ -19,7 +19,7 @@ from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import AxisStyle, PlotStyle
 from regviz.lessons.progress import is_done
 from regviz.model.rows.sample import TEST
-from regviz.model.settings import NO_ROWS, Provenance, RowSet
+from regviz.model.settings import NO_ROWS, Data, Provenance, RowSet, Settings
 from regviz.project.format import Project, load_project, save_project
 from regviz.project.lesson import Lesson, Step, StepView
 from regviz.project.usage import describe_contents
@@ -181,3 +181,12 @@ def test_the_author_is_told_what_the_file_holds(settings):
     lesson = Lesson("t", (Step(StepView(example("sine"))), Step(StepView(settings))))
     told = "The file holds “x”, “year” and “y” in 53 of 60 rows of trial.csv."
     assert describe_contents(lesson) == told
+
+
+def test_a_filter_on_one_name_does_not_bring_the_other_names_along(tmp_path):
+    text = "name,x,y\n" + "".join(f"Person {i},{i},{i * i % 7}\n" for i in range(12))
+    settings = Settings(Data(read(Pasted(text)), "y", where='name != "Person 3"'))
+    lesson, _ = saved(tmp_path, Step(StepView(settings.changed(inputs=("x",)))))
+    fit, x = Workspace().fit(lesson.steps[0].start.settings), np.delete(np.arange(12), 3)
+    assert fit.original[::-1] == pytest.approx(np.polyfit(x, x * x % 7, 1))
+    assert fit.sample.table.names == ("x", "y") and fit.settings.data.where is None

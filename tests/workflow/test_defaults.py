@@ -203,3 +203,18 @@ def test_blas_has_one_thread_while_jobs_share_the_cores():
         jobs = [limits, lambda: ended.wait(60) and limits(), lambda: ended.set() or limits()]
         assert list(in_order(jobs, 2)) == [{1}] * 3
         assert limits() == before
+
+
+def test_a_unit_in_the_heading_is_the_unit_of_the_model():
+    fit = regviz.fit({"mass (kg)": X, "y": Y}, "y")
+    assert fit.predict({"mass (kg)": ["2 kg", "3 kg"]}) == pytest.approx(
+        fit.predict({"mass (kg)": [2, 3]})
+    )
+    for new in ({"mass (kg)": ["4 lb", "6 lb"]}, {"mass (lb)": [4, 6]}):
+        with pytest.raises(regviz.RegvizError, match=r"onvert .* to kg"):
+            fit.predict(new)
+
+
+def test_a_penalty_does_not_hide_that_neighbours_in_time_are_alike():
+    fit = regviz.fit({"day": DAYS, "y": np.sin(np.arange(60) / 2)}, "y", penalty="ridge", lam=1)
+    assert "intervals are too narrow" in " ".join(fit.warnings)

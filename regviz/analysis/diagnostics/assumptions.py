@@ -69,6 +69,7 @@ def _on_neighbours(fit: FittedModel, before: Floats, after: Floats) -> Iterator[
         "random folds make the error look too small": random_folds,
         "random test rows make the error look too small": random_test and not random_folds,
         "standard errors and intervals are too narrow": fit.is_unique_least_squares,
+        "intervals are too narrow": is_time and not fit.is_unique_least_squares,
     }
     if not (found := " and ".join(effect for effect, holds in effects.items() if holds)):
         return

@@ -1,12 +1,15 @@
 """The summary of each column, on the Table page."""
 
+from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from regviz.base.tasks import checkpoint
 from regviz.base.words import format_number
 from regviz.data.dates import date_text
 from regviz.data.summary import ColumnSummary, summarize
-from regviz.data.table import Table
+from regviz.data.table import Column, Table
 from regviz.export.tables.cells import Cell
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.views.grids import Field, Grid
@@ -54,5 +57,16 @@ def _summaries(table: Table) -> list[ColumnSummary]:
     summaries = []
     for index, column in enumerate(table.columns):
         checkpoint(index / len(table.columns))
-        summaries.append(summarize(column))
+        summaries.append(summarize(_observed(column, table)))
     return summaries
+
+
+def _observed(column: Column, table: Table) -> Column:
+    """Return the column without the rows of totals, and with a gap for each missing-value code."""
+    values, totals = column.values, np.empty(0, np.intp)
+    for suspicion in (own for own in table.suspicions if own.certain):
+        if not suspicion.codes:
+            totals = suspicion.rows
+        elif codes := [code for name, code in suspicion.codes if name == column.name]:
+            values = np.where(np.isin(values, codes), np.nan, values)
+    return replace(column, values=np.delete(values, totals) if totals.size else values)

@@ -148,6 +148,8 @@ class ImportDialog(QDialog):
         halves.setSizes([5000, 5000])
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, parent=self)
         self.read = buttons.addButton("Read it this way", QDialogButtonBox.ButtonRole.AcceptRole)
+        # Or Cancel would take Enter when the button of an answer goes and passes the focus on.
+        buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         self.read.setDefault(True)
         layout = QVBoxLayout(self)
         layout.addLayout(form)

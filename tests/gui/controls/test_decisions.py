@@ -23,3 +23,11 @@ def test_a_code_is_left_out_in_sight_and_one_click_keeps_it(user, columns, write
     assert "left out" in user.canvas("fit").figure.remark
     user.click(user.section("keep_all").controls["keep_all"])
     assert user.fit.original[::-1] == pytest.approx(np.polyfit(x, y, 1))
+
+
+def test_the_summary_of_the_columns_leaves_out_totals_and_codes(user, write):
+    x, y = np.append(np.arange(1, 10.0), 45), np.array([-999, 3, 5, 4, 8, 7, 9, 12, 11, 59.0])
+    user.open(write({"shop": [*"abcdefghi", "Total"], "x": x, "y": y}))
+    user.show("table")
+    cells = user.window.table.page.columns.cells
+    assert [cells.index(2, column).data() for column in (2, 3, 4, 5)] == ["8", "1", "3", "12"]

@@ -137,3 +137,9 @@ def example(name: str) -> Settings:
     if name not in EXAMPLES:
         raise RegvizError(f"There is no example “{name}”. {suggest(name, list(EXAMPLES))}")
     return EXAMPLES[name].settings()
+
+
+def first_look(name: str) -> Settings:
+    """Return the example as the window opens it. The sine starts simple, ready to be overfitted."""
+    settings = example(name)
+    return settings.changed(degree=3, penalty="none") if name == DEFAULT else settings

@@ -17,6 +17,7 @@ from regviz.figures.core.description import (
     Area,
     Bars,
     Box,
+    Facets,
     Heading,
     Image,
     Labels,
@@ -87,6 +88,11 @@ class Pen:
                 low, high = self._near(mark.low), self._near(mark.high)
                 width = mark.width * self.unit
                 axes.vlines(mark.x, low, high, colors=colour, linewidth=width, **common)
+            case Facets():
+                fills, outlines = mark.colours(self.theme)
+                style = {"facecolors": fills, "edgecolors": outlines, "linewidths": 0.8 * self.unit}
+                corners = list(np.stack([mark.x, mark.y], axis=2))
+                axes.add_collection(PolyCollection(corners, **style, **common))
             case Area():
                 return axes.fill(mark.x, self._near(mark.y), color=colour, linewidth=0, **common)[0]
             case Image():

@@ -14,7 +14,7 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.notes import Remedy
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis
-from regviz.figures.core.theme import Ink
+from regviz.figures.core.theme import Ink, Theme
 from regviz.model.settings import Cells
 
 Dash: TypeAlias = Literal["solid", "dashed", "dotted"]
@@ -99,6 +99,8 @@ class Bars(Mark):
     low: Floats
     high: Floats
     width: float = 1.0
+    terms: Ints | None = field(default=None, kw_only=True)
+    """The term that each stroke belongs to, for lighting it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +114,23 @@ class Area(Mark):
 
     x: Floats
     y: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Facets(Area):
+    """Opaque polygons with a thin outline, one for each row of `x` and `y`, the farthest first."""
+
+    shades: Floats
+    """The colour of each: 0 is the paper, and 1 is the ink."""
+
+    def colours(self, theme: Theme) -> tuple[Floats, Floats]:
+        """Return rows of red, green and blue from 0 to 1, for the fills and for the outlines."""
+        paper, ink = (
+            np.array(list(bytes.fromhex(theme.inks[name][1:]))) / 255
+            for name in ("paper", self.ink)
+        )
+        fills = paper + np.outer(self.shades, ink - paper)
+        return fills, fills + 0.3 * (ink - fills)
 
 
 @dataclass(frozen=True, eq=False)
@@ -247,6 +266,10 @@ class Figure:
     """The input that was read back, in words. With one, dragging moves the level line."""
     grab: Grab | None = None
     """If something is set by hand here: the drag that begins at a place."""
+    light: Callable[[int], "Figure"] | None = None
+    """Gives the marks or tiles that show a term while it is pointed at. The GUI thread calls it."""
+    turns: bool = False
+    """Whether dragging and the arrow keys change `Look.angle`."""
     has_stems: bool = False
     """Whether points that belong to terms get arrowheads where they are above or below the plot."""
     whole: tuple[float, float] | None = None

@@ -31,6 +31,7 @@ from regviz.figures.core.description import (
     Bars,
     Box,
     Dash,
+    Facets,
     Heading,
     Image,
     Labels,
@@ -146,6 +147,8 @@ def _paint(painter: QPainter, mark: Mark, surface: Surface) -> None:
             _bars(painter, mark, surface, colour)
         case Rule():
             _rule(painter, mark, surface, colour)
+        case Facets():
+            _facets(painter, mark, surface)
         case Area():
             x, y = surface.x(mark.x), np.clip(surface.y(mark.y), -1e4, 1e4)
             known = np.isfinite(x + y)
@@ -304,6 +307,22 @@ def _clipped(segments: Floats, surface: Surface) -> Floats:
     leave = np.minimum(np.maximum(a, b).min(axis=1, keepdims=True), 1)
     cut = np.hstack([start + enter * step, segments[:, 2:] - (1 - leave) * step])
     return np.asarray(cut[(enter < leave)[:, 0]])
+
+
+def _facets(painter: QPainter, mark: Facets, surface: Surface) -> None:
+    xs, ys = surface.x(mark.x).tolist(), surface.y(mark.y).tolist()
+    fills, outlines = (part.tolist() for part in mark.colours(surface.theme))
+    for x, y, fill, outline in zip(xs, ys, fills, outlines, strict=True):
+        corners = QPolygonF(list(map(QPointF, x, y)))
+        # A smooth outline hides the rough edge of the fill, which is several times quicker.
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor.fromRgbF(*fill))
+        painter.drawPolygon(corners)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QColor.fromRgbF(*outline))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawPolygon(corners)
 
 
 def _squares(painter: QPainter, mark: Squares, surface: Surface, colour: QColor) -> None:

@@ -85,6 +85,8 @@ class Axis:
     """While this is unchanged, the axis holds still during a drag."""
     covers: tuple[float, float] | None = field(default=None, compare=False)
     """Where the rows or values lie. Even an axis that holds still grows to keep them in view."""
+    calm: float | None = None
+    """If given, the axis follows its values during a drag, but does not zoom in past ± this."""
     grid: bool = True
     own_label: str = ""
     """If the user has replaced it."""
@@ -150,7 +152,7 @@ class Axis:
         most = min(max(2, int(room / (4.2 if across else 2.6))), 12 if across else 8)
         if self.scale == "asinh":
             # With too few ticks, it would be taken for a linear axis.
-            most = min(max(2, int(room / 1.7)), 8)
+            most = min(max(3, int(room / 2.0)), 7)
         marks = self._marks(low, high, most)
         while across and most > 1 and _crowded(marks, room / (high - low)):
             most -= 1
@@ -163,7 +165,9 @@ class Axis:
         if self.scale == "date":
             return ticks.dates(low, high, most)
         if self.scale == "asinh":
-            return ticks.symmetric(low, high, most, self.knee)
+            # The tick at 0 alone would give no scale.
+            tries = (ticks.symmetric(low, high, most + k, self.knee) for k in range(6))
+            return next((marks for marks in tries if len(marks) > 1), [])
         if self.scale != "log":
             return ticks.linear(low, high, most, whole=self.scale == "integer")
         if self.zero_at is None or self.zero_at < low:

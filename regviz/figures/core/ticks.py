@@ -7,6 +7,8 @@ from typing import NamedTuple
 from regviz.base.words import format_number, superscript
 from regviz.data.dates import SECONDS_PER_YEAR, from_years, to_years
 
+# Up to this position, an asinh axis has evenly spaced values as its ticks.
+_NEARLY_LINEAR = 1.5
 _DAY = 86_400
 _SECONDS = (1, 5, 15, 30, 60, 300, 900, 1800, 3600, 10_800, 21_600, 43_200)
 _STEPS = (*_SECONDS, _DAY, 2 * _DAY, 4 * _DAY, 7 * _DAY, 14 * _DAY)
@@ -65,16 +67,24 @@ def symmetric(low: float, high: float, most: int, knee: float) -> list[Tick]:
     low, high = max(low, -farthest), min(high, farthest)
     if high <= low:
         return []
-    if high - low < 4:
-        found = linear(math.sinh(low) * knee, math.sinh(high) * knee, max(most // 2, 1))
+    reach = max(-low, high)
+    if reach < _NEARLY_LINEAR or (high - low < 2 and low * high > 0):
+        found = linear(math.sinh(low) * knee, math.sinh(high) * knee, most)
         return [Tick(math.asinh(value / knee), text) for value, text in found]
-    gap = (high - low) / (1.25 * most)
-    stride = math.ceil(gap / math.log(10))
-    first = round(math.log10(knee)) + (stride if gap > math.asinh(1) else 0)
-    last = math.floor(math.log10(math.sinh(max(-low, high))) + math.log10(knee))
-    powers = range(first, min(last, 300) + 1, stride)
+    # Ticks are chosen from 0 outwards, so they stay the same while the range grows.
+    gap = (high - low) / (1.3 * most)
+    stride = next(s for s in (1, 2, 3, 5, 10, 20, 50, 100, 1000) if s * math.log(10) >= gap)
+    first = math.ceil((math.log10(knee) + math.log10(math.sinh(min(gap, 700))) - 0.5) / stride)
+    last = math.floor(math.log10(math.sinh(reach)) + math.log10(knee))
+    powers = range(first * stride, min(last, 300) + 1, stride)
     plain = all(-3 <= k <= 3 for k in powers)
-    above = [Tick(math.asinh(10.0**k / knee), _power(k, plain)) for k in powers]
+    multiples = (1, 3) if gap < 0.9 and reach < 3.5 else (1,)
+    above = [
+        Tick(at, _power(k, plain) if len(multiples) == 1 else format_number(m * 10.0**k))
+        for k in powers
+        for m in multiples
+        if (at := math.asinh(m * 10.0**k / knee)) >= 0.8 * gap
+    ]
     below = [Tick(-position, f"−{text}") for position, text in reversed(above)]
     return [tick for tick in (*below, Tick(0, "0"), *above) if low <= tick.position <= high]
 

@@ -104,7 +104,8 @@ def _axis(figure: Figure, side: Side, whole: PlotStyle) -> tuple[Axis, str]:
         if range_problem(axis, style.low, style.high):
             return axis, joined([remark, f"the chosen {side} range does not suit this axis"])
         low, high = _ends(axis, style.low, style.high)
-        axis = replace(axis, low=low, high=high, subject=(axis.subject, style), covers=None)
+        subject = axis.subject, style
+        axis = replace(axis, low=low, high=high, subject=subject, covers=None, calm=None)
     return axis, remark
 
 

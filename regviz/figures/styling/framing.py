@@ -24,6 +24,9 @@ def framed(figure: Figure, box: Box | None) -> Figure:
 
 def held(axis: Axis, shown: Axis) -> Axis:
     """For a drag or an animation: with the range that was shown, grown if rows would leave it."""
+    if axis.calm and shown.calm and axis.measures == shown.measures:
+        low, high = max(shown.low, -axis.calm), min(shown.high, axis.calm)
+        return replace(axis, low=min(axis.low, low), high=max(axis.high, high))
     if axis == shown or (axis.meaning, axis.subject) != (shown.meaning, shown.subject):
         return axis
     low, high = shown.low, shown.high

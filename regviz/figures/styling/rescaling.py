@@ -80,6 +80,7 @@ def in_other_scale(figure: Figure, side: Side) -> Axis:
             least = max(places[places > 0].min(), top * 10.0**-_MOST_DECADES)
             bottom, _ = padded(math.log10(least), math.log10(top), 0.04)
             other = replace(axis, scale="log", low=bottom, high=math.log10(top))
+    other = replace(other, calm=None)
     if axis.reach is None:
         return other
     first, last = np.clip(mover(axis, other)(np.array(axis.reach)), other.low, other.high).tolist()

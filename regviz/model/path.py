@@ -16,6 +16,7 @@ from regviz.model.smoother import Smoother, smoother
 _GRID_POINTS = 101
 _FURTHER_POINTS_PER_DECADE, _MOST_FURTHER_POINTS = 10, 200
 _MOST_FURTHER_DECADES = 12
+_FEWEST_HIDDEN_DECADES = 3
 _LEAST_CELLS_FOR_BOUND = 10_000
 # As a share of the target's sum of squares.
 _NO_NOISE = 1e-22
@@ -87,11 +88,13 @@ class Path:
         if self.penalty.knob == "size":
             low, high = self.penalty.extent()
             return low, min(self.problem.Z.shape[1], max(high, int(value or 0)))
-        low, high = self._reach
-        if value:
-            power = math.log10(value)
-            return min(low, math.floor(power)), max(high, math.ceil(power))
-        return low, high
+        return _including(self._reach, value)
+
+    def shown_extent(self, value: float | None, whole: bool = False) -> tuple[int, int]:
+        """Return the part of `extent` that sliders and plots show, unless asked for the `whole`."""
+        if whole or self.penalty.knob == "size":
+            return self.extent(value)
+        return _including(self._main_decades, value)
 
     def grid(self, extent: tuple[int, int]) -> Floats:
         """The values to study, from the simplest fit to the most flexible."""
@@ -101,12 +104,38 @@ class Path:
         low, high = extent
         if self.penalty.knob == "size":
             return np.arange(low, high + 1, dtype=float)
-        # A wider extent adds points at the ends, so that a choice does not depend on the width.
+        # Another extent adds or drops points at the ends, so that no choice depends on the width.
         bottom, top = self._decades
         above, below = _beyond(top, max(high, top))[::-1], _beyond(bottom, min(low, bottom))
-        return np.asarray(
-            10.0 ** np.concatenate([above, np.linspace(top, bottom, _GRID_POINTS), below])
-        )
+        powers = np.concatenate([above, np.linspace(top, bottom, _GRID_POINTS), below])
+        return np.asarray(10.0 ** powers[powers >= low])
+
+    @lazy
+    def _main_decades(self) -> tuple[int, int]:
+        """The largest values of λ, down to where the fit has begun to follow the noise.
+
+        Fitting noise lowers the RSS by about σ² for each term. Smaller λ only does more of that.
+        """
+        problem, (bottom, top) = self.problem, self._reach
+        low = top - self.penalty.main_decades
+        if low - bottom < _FEWEST_HIDDEN_DECADES:
+            return bottom, top
+        rank, rows = problem.least_squares.rank, problem.rows.rows
+        if (spare := rows - problem.intercept - rank) >= rows / 4:
+            near_least = self._least_rss * (1 + 2 * rank / spare)
+            while low > bottom and self._rss(low + 1) > near_least:
+                low -= 1
+        return low, top
+
+    @lazy
+    def _least_rss(self) -> float:
+        problem = self.problem
+        plain = problem.least_squares.solve(problem.target)
+        return float(problem.squared_error(problem.rows, plain))
+
+    def _rss(self, power: int) -> float:
+        stable = self.problem.lift(self.penalty.solve(np.array([10.0**power]))).stable
+        return float(self.problem.squared_error(self.problem.rows, stable)[0])
 
     @lazy
     def _reach(self) -> tuple[int, int]:
@@ -121,13 +150,7 @@ class Path:
         spare = rows.rows - problem.intercept - problem.least_squares.rank
         if spare < rows.rows / 4:
             return low, high
-        plain = problem.least_squares.solve(problem.target)
-        least = float(problem.squared_error(rows, plain))
-
-        def rss(power: int) -> float:
-            stable = problem.lift(self.penalty.solve(np.array([10.0**power]))).stable
-            return float(problem.squared_error(rows, stable)[0])
-
+        least, rss = self._least_rss, self._rss
         noisy = least > _NO_NOISE * float(problem.target @ problem.target)
         too_much = 2 * least / spare * rows.rows
         if noisy and least + self._most_added(10.0**low) > too_much and rss(low) > too_much:
@@ -157,6 +180,13 @@ class Path:
         if not self.refits:
             return b
         return np.array([self.problem.refit(tuple(np.flatnonzero(row).tolist())) for row in b])
+
+
+def _including(decades: tuple[int, int], value: float | None) -> tuple[int, int]:
+    if not value:
+        return decades
+    power = math.log10(value)
+    return min(decades[0], math.floor(power)), max(decades[1], math.ceil(power))
 
 
 def _beyond(start: int, end: int) -> Floats:

@@ -30,6 +30,7 @@ class ElasticNet(NormPenalty):
     title, short = "Elastic net", "Elastic"
     idea = "A mix of ridge and lasso: sparse, yet keeps correlated terms together."
     options = ("mix", "refit")
+    main_decades = 6
 
     def __init__(self, problem: Problem, penalization: Penalization, found: Any = None) -> None:
         super().__init__(problem, penalization)

@@ -14,6 +14,7 @@ class Lasso(NormPenalty):
     idea = "Adds λ·Σ|β| to the squared error, which sets some coefficients to exactly zero."
     options = ("refit",)
     l1_share = 1.0
+    main_decades = 4
     selects = quick = iterative = True
     prior = Prior(
         "Laplace",

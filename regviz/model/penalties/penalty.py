@@ -145,7 +145,9 @@ class Penalty(ABC):
     shrinks: ClassVar[bool] = True
     """False if it only chooses terms, and fits those by least squares."""
     start: ClassVar[int | None] = None
-    """The window's first value, where choosing one would take too long."""
+    """The value that the window shows while a slow search chooses one."""
+    main_decades: ClassVar[int] = 100
+    """How many decades of λ, from the top of its `extent`, usually hold the fits of interest."""
     drawn_as: ClassVar[str | None] = None
     """For one with no knob: the penalty whose path is drawn in place of its own."""
     proven_up_to: ClassVar[float] = math.inf

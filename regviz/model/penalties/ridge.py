@@ -28,6 +28,7 @@ class Ridge(NormPenalty):
     idea = "Adds λ·Σβ² to the squared error, so coefficients shrink, but not to exactly 0."
     options: ClassVar[tuple[str, ...]] = ("df",)
     l1_share = 0.0
+    main_decades: ClassVar[int] = 10
     quick = True
     prior: ClassVar[Prior | None] = GAUSSIAN
 

@@ -62,6 +62,8 @@ class Look:
     """While a fit is being made by hand."""
     label: str | None = None
     """The column that names the marked rows of a plot. With none, they have their numbers."""
+    angle: tuple[float, float] = (35.0, 22.0)
+    """The azimuth and the elevation, in degrees, from which a surface in 3D is seen."""
     styles: tuple[tuple[str, PlotStyle], ...] = ()
     page: PageSetup = field(default_factory=PageSetup)
     animation: AnimationSetup = field(default_factory=AnimationSetup)

@@ -1,6 +1,7 @@
 """The prediction along one input or over two, with the others held."""
 
-from dataclasses import replace
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from regviz.data.generators import INTERACTION
 from regviz.data.table import Column
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Labels, Line, Mark, Points
-from regviz.figures.core.groups import groups_of
+from regviz.figures.core.groups import Groups, groups_of
 from regviz.figures.core.scatter import Scatter, column_axis
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.ticks import linear
@@ -46,27 +47,61 @@ def surface_inputs(scene: Scene) -> tuple[Column, Column]:
     return first, numeric.get(scene.look.second_input or "") or next(iter(numeric.values()))
 
 
+@dataclass(frozen=True, eq=False)
+class HeldSurface:
+    """The two inputs that a surface is over, and where the others are held."""
+
+    inputs: tuple[Column, Column]
+    held: dict[str, float]
+    others: tuple[str, ...]
+    """The inputs that are held, apart from the groups."""
+    groups: Groups | None
+    with_test: bool
+    label: str
+    remark: str
+
+    @staticmethod
+    def of(scene: Scene) -> "HeldSurface":
+        sample, inputs = scene.fit.sample, surface_inputs(scene)
+        held, varied = held_values(sample, dict(scene.look.held)), [c.name for c in inputs]
+        if (groups := groups_of(sample, scene.look.group)) and groups.column.name in held:
+            # Each group has a surface of its own, and only one can be seen.
+            by = groups.column.name
+            chosen = int(held[by]) if groups.chosen is None else groups.chosen
+            groups, held[by] = replace(groups, chosen=chosen), float(chosen)
+        # A generator's thousand test rows would hide the surface and the rows that were fitted.
+        with_test = sample.untransformed.truth is None and not scene.look.hide_truth
+        still = {name: at for name, at in held.items() if name not in (*varied, sample.data.by)}
+        remarks = [f"at {at_values(sample, still)}" * bool(still), on_formulas(sample, varied)]
+        label = f"{'fitted' if sample.power == 1 else 'median'} {sample.response.name}"
+        return HeldSurface(inputs, held, tuple(still), groups, with_test, label, joined(remarks))
+
+    @property
+    def key(self) -> Hashable:
+        return HeldSurface, *(column.name for column in self.inputs), *self.held.values()
+
+    def heights(self, fit: FittedModel, xs: Floats, ys: Floats) -> Floats:
+        """Return the prediction over an even grid, with a row for each y."""
+
+        def evaluate() -> Floats:
+            places = np.tile(xs, len(ys)), np.repeat(ys, len(xs))
+            varied = {column.name: at for column, at in zip(self.inputs, places, strict=True)}
+            return terms_along(fit, varied, self.held)
+
+        terms = cached(fit.reduced, (self.key, xs.tobytes(), ys.tobytes()), evaluate)
+        return fit.sample.to_response(fit.predict_terms(terms)).reshape(len(ys), len(xs))
+
+
 def surface_figure(scene: Scene) -> Figure:
     from contourpy import contour_generator
 
-    fit, sample = scene.fit, scene.fit.sample
-    first, second = surface_inputs(scene)
-    held = held_values(sample, dict(scene.look.held))
-    if (groups := groups_of(sample, scene.look.group)) and groups.column.name in held:
-        # Each group has a surface of its own, and only one can be seen.
-        by = groups.column.name
-        groups = replace(groups, chosen=int(held[by]) if groups.chosen is None else groups.chosen)
-        held[by] = float(groups.shown[0])
-    # A generator's thousand test rows would hide the surface and the rows that were fitted.
-    with_test = sample.untransformed.truth is None and not scene.look.hide_truth
+    fit, sample, surface = scene.fit, scene.fit.sample, HeldSurface.of(scene)
+    (first, second), with_test = surface.inputs, surface.with_test
     x, y = (column_axis(sample, column, 0.04, with_test) for column in (first, second))
     box = scene.zoom or Box.of(x, y)
     side = min(_SIDE, int((_MOST_CELLS / (len(fit.design.names) + 1)) ** 0.5))
     xs, ys = np.linspace(box.left, box.right, side), np.linspace(box.bottom, box.top, side)
-    varied = {first.name: np.tile(xs, side), second.name: np.repeat(ys, side)}
-    key = (surface_figure, *varied, box, tuple(held.values()))
-    heights = fit.predict_terms(cached(fit.reduced, key, lambda: terms_along(fit, varied, held)))
-    heights = sample.to_response(heights).reshape(side, side)
+    heights = surface.heights(fit, xs, ys)
     scale = column_axis(sample, sample.response, 0.0, with_test)
     marks: list[Mark] = [
         Image(
@@ -77,7 +112,7 @@ def surface_figure(scene: Scene) -> Figure:
             numbers=heights,
             smooth=True,
             ink="fit",
-            label=f"{'fitted' if sample.power == 1 else 'median'} {sample.response.name}",
+            label=surface.label,
             opacity=0.75,
         )
     ]
@@ -94,16 +129,13 @@ def surface_figure(scene: Scene) -> Figure:
     def place(rows: Ints) -> tuple[Floats, Floats]:
         return first.values[rows], second.values[rows]
 
-    shown = (surface_figure, sample.untransformed.data, *varied)
-    scatter = Scatter(scene, shown, place, moves=False, with_test=with_test, groups=groups)
+    shown = (surface_figure, sample.untransformed.data, first.name, second.name)
+    scatter = Scatter(scene, shown, place, moves=False, with_test=with_test, groups=surface.groups)
     rows, sampled = scatter.marks(box)
     # A rim, because some shade of the surface is close to every colour of point.
     solid = (m for m in rows if isinstance(m, Points) and m.filled and len(m.x) <= _MOST_RIMMED)
     rows = [*(Points(m.x, m.y, m.size + 2.5, m.shape, ink="paper") for m in solid), *rows]
-    still = {name: value for name, value in held.items() if name not in (*varied, sample.data.by)}
-    remark = joined(
-        [f"at {at_values(sample, still)}" * bool(still), on_formulas(sample, varied), sampled]
-    )
+    remark = joined([surface.remark, sampled])
     return scatter.keyed(
         Figure("Surface", x, y, (*marks, *rows, *levels), remark, rows_in=scatter.rows_in)
     )

@@ -1,0 +1,138 @@
+"""The prediction over two inputs as a surface that can be turned, with the rows and residuals."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from regviz.analysis.diagnostics.inference import residuals
+from regviz.analysis.diagnostics.profile import terms_along
+from regviz.base.arrays import Floats, Ints
+from regviz.base.words import counted
+from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.box_axes import in_room, into_box
+from regviz.figures.core.cache import cached
+from regviz.figures.core.camera import HEIGHT, Camera
+from regviz.figures.core.description import Facets, Figure, Line, Points
+from regviz.figures.core.scatter import Scatter, column_axis, shown_rows
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.tiling import Diagram
+from regviz.figures.curves.remarks import joined
+from regviz.figures.diagnose.profile_plot import HeldSurface
+from regviz.model.rows.sample import TEST
+
+_SIDE = 25
+_MOST_ROWS = 500
+# Each residual is cut into so many pieces, and each piece is either seen or hidden.
+_PIECES = 3
+_FADED = 0.3
+# A surface that is further than this from the box is as steep as any picture can show.
+_FAR = 1e6
+
+
+def surface_3d_figure(scene: Scene) -> Figure:
+    fit, sample, surface = scene.fit, scene.fit.sample, HeldSurface.of(scene)
+    camera, rows = Camera(*scene.look.angle), _drawn_rows(scene, surface)
+    x, y = (column_axis(sample, c, 0.03, surface.with_test) for c in surface.inputs)
+    fitted, observed = _heights(scene, surface, rows, steady=True)
+    axes = x, y, _vertical_axis(scene, surface, observed[sample.roles[rows] != TEST])
+
+    def in_box(rows: Ints, heights: Floats) -> Floats:
+        return into_box(axes, *(column.values[rows] for column in surface.inputs), heights)
+
+    def place(rows: Ints) -> tuple[Floats, Floats]:
+        places = in_box(rows, _heights(scene, surface, rows, steady=False)[1])
+        return camera.project(np.where(np.abs(places[:, 2:]) <= HEIGHT, places, np.nan))
+
+    xs, ys = np.linspace(x.low, x.high, _SIDE), np.linspace(y.low, y.high, _SIDE)
+    grid = into_box(axes, *np.meshgrid(xs, ys), surface.heights(fit, xs, ys))[..., 2]
+    grid = np.clip(grid, -_FAR, _FAR)
+    corners, shades = camera.facets(grid)
+    heads, feet = in_box(rows, observed), in_box(rows, fitted)
+    inside = np.abs(heads[:, 2]) <= HEIGHT
+    name = "partial residuals" if surface.others else "data"
+    scatter = Scatter(scene, None, place, True, surface.with_test, groups=surface.groups, name=name)
+    marks = (
+        Facets(*camera.project(corners), shades, ink="fit", label=surface.label),
+        *_residual_lines(camera, grid, feet, heads),
+        *_points(camera, grid, scatter, rows[inside], heads[inside]),
+        *scatter.selected(),
+    )
+    is_sampled = len(shown_rows(fit, surface.with_test)) < scatter.total or len(rows) == _MOST_ROWS
+    outside = len(rows) - np.count_nonzero(inside)
+    remarks = [
+        surface.remark,
+        f"a sample of {len(rows):,} rows" * (is_sampled and len(rows) < scatter.total),
+        "the surface is cut where it leaves the box" * bool((np.abs(grid) > HEIGHT).any()),
+        f"{counted(outside, 'row')} outside the box" * bool(outside),
+    ]
+    diagram = Diagram("", Axis(""), marks, draw=partial(in_room, camera, axes, marks))
+    hint = "drag to turn"
+    return scatter.keyed(
+        Figure("Surface in 3D", remark=joined(remarks), tiles=(diagram,), turns=True, hint=hint)
+    )
+
+
+def _drawn_rows(scene: Scene, surface: HeldSurface) -> Ints:
+    rows = shown_rows(scene.fit, surface.with_test)
+    rows = rows[surface.groups.shows(rows)] if surface.groups else rows
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_ROWS)).round().astype(np.intp)]
+
+
+def _heights(scene: Scene, surface: HeldSurface, rows: Ints, steady: bool) -> tuple[Floats, Floats]:
+    """Return the surface at each row's two inputs, and that plus the row's own residual."""
+    fit, sample = scene.fit, scene.fit.sample
+
+    def evaluate() -> tuple[Floats, Floats | None]:
+        varied = {column.name: column.values[rows] for column in surface.inputs}
+        own = fit.reduced.terms(rows) if surface.others else None
+        return terms_along(fit, varied, surface.held), own
+
+    if not len(rows):
+        return np.empty(0), np.empty(0)
+    key = (_heights, surface.key, rows.tobytes())
+    held, own = cached(fit.reduced, key, evaluate) if steady else evaluate()
+    fitted = fit.predict_terms(held)
+    if own is None:
+        return sample.to_response(fitted), sample.response.values[rows]
+    return sample.to_response(fitted), sample.to_response(fitted + residuals(fit, rows, own))
+
+
+def _vertical_axis(scene: Scene, surface: HeldSurface, trained: Floats) -> Axis:
+    """Cover the target and the training points, so that a wild surface flattens nothing."""
+    sample = scene.fit.sample
+    axis = column_axis(sample, sample.response, 0.0, surface.with_test)
+    known = trained[np.isfinite(trained)]
+    ends = float(known.min(initial=axis.low)), float(known.max(initial=axis.high))
+    low, high = padded(*ends, 0.06)
+    return replace(axis, low=low, high=high)
+
+
+def _residual_lines(camera: Camera, grid: Floats, feet: Floats, heads: Floats) -> Iterator[Line]:
+    known = ~np.isnan(feet[:, 2] + heads[:, 2])
+    feet, heads = (np.clip(end[known], (-1, -1, -HEIGHT), (1, 1, HEIGHT)) for end in (feet, heads))
+    cuts = feet[:, None] + np.linspace(0, 1, _PIECES + 1)[:, None] * (heads - feet)[:, None]
+    starts, ends = cuts[:, :-1].reshape(-1, 3), cuts[:, 1:].reshape(-1, 3)
+    hidden = camera.hidden((starts + ends) / 2, grid)
+    pieces = np.stack([starts, ends, np.full_like(starts, math.nan)], axis=1)
+    opacity = 0.9 if len(feet) <= 150 else 0.5
+    for part, share, label in ((hidden, _FADED, ""), (~hidden, 1.0, "residuals")):
+        x, y = camera.project(pieces[part].reshape(-1, 3))
+        yield Line(x, y, 1.0, ink="muted", label=label, opacity=share * opacity)
+
+
+def _points(
+    camera: Camera, grid: Floats, scatter: Scatter, rows: Ints, places: Floats
+) -> list[Points]:
+    """Those behind the surface are faded, and come first."""
+    hidden, size = camera.hidden(places, grid), 7.0 if len(rows) <= 150 else 5.0
+    behind, in_front = [], []
+    for mark in scatter.small_points(rows, *camera.project(places)):
+        assert mark.rows is not None
+        own = hidden[rows.searchsorted(mark.rows)]
+        faded, seen = np.where(own, mark.x, np.nan), np.where(own, np.nan, mark.x)
+        behind.append(replace(mark, x=faded, size=size, opacity=_FADED, label=""))
+        in_front.append(replace(mark, x=seen, size=size, opacity=0.95))
+    return [*behind, *in_front]

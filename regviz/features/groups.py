@@ -84,6 +84,12 @@ class GroupTerms(Block):
         block, j = self._terms[product % len(self._terms)]
         return (*block.inputs_of(j), self.offsets.input)
 
+    def code_of(self, index: int) -> int:
+        """Return the code of the group that a term belongs to."""
+        if (product := index - self._offset_count) < 0:
+            return self.offsets.codes[self.offsets.first + index]
+        return self.offsets.codes[self.sloped.first + product // len(self._terms)]
+
     def evaluate(self, columns: Columns) -> Floats:
         offsets = self.offsets.evaluate(columns)
         if not self.curve:

@@ -18,6 +18,7 @@ from regviz.figures.core.scene import Look, Scene
 from regviz.figures.diagnose import coefficient_table, profile_plot, residuals
 from regviz.figures.diagnose.autocorrelation_plot import autocorrelation_figure
 from regviz.figures.diagnose.power_plot import power_figure
+from regviz.figures.diagnose.surface_3d_plot import surface_3d_figure
 from regviz.figures.explore.effects import effects_figure
 from regviz.figures.explore.error_plot import error_figure
 from regviz.figures.explore.fit_plot import fit_figure, input_in_view, predicted_figure
@@ -40,6 +41,7 @@ from regviz.figures.theory.equations_plot import equations_figure
 from regviz.figures.theory.geometry_plot import geometry_figure
 from regviz.figures.theory.likelihood_plot import likelihood_figure
 from regviz.figures.theory.projection_plot import projection_figure
+from regviz.figures.theory.svd_plot import svd_figure
 from regviz.model.fit import FittedModel
 from regviz.workflow.examples import DEFAULT
 
@@ -99,6 +101,7 @@ PLOTS = {
         profile_plot.profile_input,
     ),
     "surface": Plot("Surface", profile_plot.surface_figure, (options.SECOND_INPUT,)),
+    "surface-3d": Plot("Surface in 3D", surface_3d_figure, (options.INPUT, options.SECOND_INPUT)),
     "pinned-panels": Plot("Fits, side by side", panels_figure, wants="width"),
     "compare": Plot("Coefficients, side by side", pinned_plots.compare_figure, (options.UNITS,)),
     "compare-errors": Plot("Mean squared errors", pinned_plots.errors_table),
@@ -120,6 +123,7 @@ PLOTS = {
     "normal-equations": Plot("Normal equations", equations_figure),
     "projection": Plot("Projection of y on the columns", projection_figure),
     "spectrum": Plot("Singular values", spectrum_plots.spectrum_figure),
+    "svd": Plot("Singular value decomposition", svd_figure, wants="width"),
     "eigenvalues": Plot("Eigenvalues", spectrum_plots.eigenvalues_figure),
     "shrinkage": Plot("Shrinkage", spectrum_plots.shrinkage_figure),
     "design": Plot("Design matrix", matrix_plots.design_figure),
@@ -143,7 +147,7 @@ PLOTS = {
 _ALLOW_FOR_PARAMETERS = {
     *("fit", "effects", "profile", "surface", "coefficients", "table", "estimates", "parameters"),
     *("predicted", "residuals", "residuals-input", "qq", "leverage", "autocorrelation"),
-    *("pinned-panels", "compare", "compare-errors", "penalty-curves"),
+    *("pinned-panels", "compare", "compare-errors", "penalty-curves", "surface-3d"),
 }
 
 

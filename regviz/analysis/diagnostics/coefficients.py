@@ -43,6 +43,13 @@ def selection_score(fit: FittedModel) -> tuple[int, int] | None:
     return int(np.count_nonzero(kept & (true != 0))), int(np.count_nonzero(kept & (true == 0)))
 
 
+def term_alone(fit: FittedModel, term: int) -> Floats:
+    """Return the stable coefficients of the fit with every other penalised term set to 0."""
+    beta, T = fit.scaled_coefficients[term] / fit.problem.scale[term], fit.design.to_stable
+    column = np.arange(len(fit.design.names)) == term if T is None else T[1:, term]
+    return np.asarray(beta * column)
+
+
 def weighted_terms(fit: FittedModel, terms: Floats, chosen: Ints) -> Floats:
     """A row for each chosen term, on rows of stable `terms`: the intercept + β × the term."""
     problem, T = fit.problem, fit.design.to_stable

@@ -18,6 +18,7 @@ from regviz.figures.core.description import (
     Area,
     Box,
     Figure,
+    Image,
     Line,
     Mark,
     Points,
@@ -38,7 +39,7 @@ class Diagram(Tile):
     """A figure's only tile, which has no axes. Its `marks` hold its numbers, and are not drawn."""
 
     draw: Callable[[float, float], Sequence[Mark]] = field(kw_only=True)
-    """Series, areas and texts that fill a width and a height. The GUI thread calls it."""
+    """Series, areas, images and texts that fill a width and a height. The GUI thread calls it."""
 
 
 class _Layout(NamedTuple):
@@ -71,6 +72,11 @@ def tiled(figure: Figure, width: float, height: float) -> Figure:
                 found.append(tile.rows_in(Box(*np.concatenate(_mapped(x, y, box, own)))))
         return np.unique(np.concatenate(found))
 
+    def light(term: int) -> Figure:
+        lit = zip(figure.light(term).tiles if figure.light else (), placed, strict=False)
+        moved = _moved([(mark, own, box) for tile, (_, own, box) in lit for mark in tile.marks])
+        return Figure(figure.title, marks=tuple(moved))
+
     return replace(
         figure,
         x=Axis(figure.x.label, placed=()),
@@ -78,6 +84,7 @@ def tiled(figure: Figure, width: float, height: float) -> Figure:
         marks=(*layout.furniture, *marks),
         tiles=(),
         rows_in=rows_in,
+        light=light,
     )
 
 
@@ -85,6 +92,8 @@ def _drawn(figure: Figure, diagram: Diagram, width: float, height: float) -> Fig
     def shrunk(mark: Mark) -> Mark:
         if isinstance(mark, Texts):
             return replace(mark, x=mark.x / width, y=mark.y / height)
+        if isinstance(mark, Image):
+            return replace(mark, box=Box(*np.divide(mark.box, (width, width, height, height))))
         assert isinstance(mark, Series | Area)
         return replace(mark, x=mark.x / width, y=mark.y / height)
 

@@ -42,6 +42,8 @@ class Fitted:
         self._probed = probed
         self._plot, self._fit, self._weight = plot, plot.scene.fit, weight
         self._whole = whole or self._fit.design.pooled
+        self.group_curves: tuple[Floats, Floats, Ints] = np.empty(0), np.empty(0), np.empty(0, int)
+        """The vertices that `of_groups` last drew, and the code of the group of each."""
 
     def lines(self) -> list[Line]:
         plot, fit, groups = self._plot, self._fit, self._plot.groups
@@ -73,6 +75,7 @@ class Fitted:
         """Groups of one colour share a line, unless they are wanted `apart`."""
         fine = self._fine(self._fit, codes)
         x, y, which = self._bundled(*fine)
+        self.group_curves = x, y, codes[which]
         few = len(codes) == 1 or groups.named or apart
         width = 2.2 * self._weight if few else 1.4 if len(codes) <= 60 else 1.0
         opacity = 1.0 if few else 0.8 if len(codes) <= 200 else 0.4

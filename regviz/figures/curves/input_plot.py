@@ -19,6 +19,7 @@ from regviz.figures.curves.forecast import Forecast
 from regviz.figures.curves.read_back import ReadBack, read_back
 from regviz.figures.curves.remarks import joined, on_power
 from regviz.figures.curves.residual_marks import residual_marks
+from regviz.figures.curves.term_part import term_part
 
 _MOST_BASIS_FUNCTIONS = 120
 # A curve that crosses the plot this often from top to bottom paints most of it.
@@ -52,7 +53,8 @@ def input_figure(
     if forecast:
         remarks.append(forecast.make_room([*lines, *found.marks]))
         under = [*forecast.region(), *under]
-    if with_terms and only_input(fit):
+    with_terms = with_terms and only_input(fit) is not None
+    if with_terms:
         terms, remark = _basis_functions(scene, plot)
         under, remarks = [*under, *terms], [*remarks, remark]
     hand = hand_fit(scene) if reads_back and only_input(fit) else None
@@ -75,6 +77,12 @@ def input_figure(
         over += lines
     if forecast:
         over += forecast.end()
+    if scene.look.term in fit.design.names and not with_terms:
+        under += term_part(plot, fitted, fit.design.names.index(scene.look.term))
+
+    def light(term: int) -> Figure:
+        return Figure(title, marks=tuple(term_part(plot, fitted, term)))
+
     read = read_back(plot) if reads_back else ReadBack([])
     figure = plot.figure(title, [*under, *bars], [*over, *read.marks], found.remark)
     return replace(
@@ -83,6 +91,7 @@ def input_figure(
         target_at=plot.y.values if reads_back else None,
         answer=read.answer,
         grab=grab,
+        light=None if with_terms else light,
         hint="drag to pull the curve" if grab else "",
     )
 

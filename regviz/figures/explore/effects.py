@@ -20,6 +20,7 @@ from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.fitted import Bands, Fitted
 from regviz.figures.curves.remarks import joined, on_formulas, on_held, on_power
 from regviz.figures.curves.scales import not_shown
+from regviz.figures.curves.term_part import lit_tiles
 
 MOST_INPUTS, MOST_GROUPS = 10, 36
 # Of more inputs than can all be drawn, only so many are, which keeps them legible and a drag quick.
@@ -75,7 +76,7 @@ def effects_figure(scene: Scene) -> Figure:
         joined(remarks),
         tiles=tuple(tiles),
     )
-    return plots[0].scatter.keyed(figure)
+    return plots[0].scatter.keyed(replace(figure, light=lit_tiles(figure, plots)))
 
 
 def strongest_first(scene: Scene) -> tuple[str, ...]:

@@ -7,8 +7,10 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from regviz.figures.catalog import PLOTS
+from regviz.figures.core.camera import turned
 from regviz.figures.core.description import Box
 from regviz.figures.core.theme import LIGHT, Theme
+from regviz.figures.core.trace import shown_labels
 from regviz.figures.options import Option
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.selection import Selection
@@ -19,6 +21,7 @@ from regviz.gui.panels.trays.axes_bar import AxesBar
 from regviz.gui.panels.trays.read_back_bar import ReadBackBar
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.views.lighting import Term
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.choices import QuietChoice, Toggle
 from regviz.model.penalties.catalog import PENALTIES
@@ -52,6 +55,8 @@ class Plots(QObject):
         self.visible: list[PlotView] = []
         self._theme, self._scale, self._dimmed = LIGHT, 1.0, False
         self._holding = False
+        self._lit_in: tuple[str, ...] | None = None
+        """While a term is lit, the names of all the terms."""
         self._unbuilt = [name for topic in TOPICS.values() for name in topic.plots]
         self._spare: list[PlotView] = []
         self.builder = QTimer(self, interval=_BUILD_PAUSE_MS)
@@ -75,6 +80,8 @@ class Plots(QObject):
         pointer.knob_moved.connect(self._turn)
         pointer.dragging.connect(self._document.set_dragging)
         pointer.clicked.connect(self._selection.click)
+        pointer.pointed.connect(self._point_at)
+        pointer.turned.connect(self._turn_view)
         pointer.boxed.connect(lambda box: self._selection.enclose(canvas.drawn, box))
         pointer.point_moved.connect(self._selection.move_point)
         pointer.point_added.connect(self._selection.add_point)
@@ -112,6 +119,7 @@ class Plots(QObject):
                 view.set_dimmed(True)
         if self.styling.dialog and self.styling.dialog.view not in views:
             self.styling.close()
+        self._point_at(None)
         self.visible, self._offered = views, {}
         self._scheduler.show_plots(tuple(view.name for view in views))
         if not self._scheduler.behind:
@@ -145,6 +153,8 @@ class Plots(QObject):
         document, frame = self._document, self._scheduler.frame
         assert frame is not None
         self._holding = document.dragging
+        if self._lit_in not in (None, frame.fit.design.names):
+            self._point_at(None)
         for view in self.visible:
             if (figure := frame.figures.get(view.name)) is None:
                 continue
@@ -156,6 +166,16 @@ class Plots(QObject):
             self.styling.follow(view)
             if view in self.read_back_bars:
                 self.read_back_bars[view].show_for(frame.fit, frame.request.look, figure)
+
+    def _point_at(self, position: int | None) -> None:
+        """Light a term in every plot. The document does not know of it, and no frame is needed."""
+        frame, term, self._lit_in = self._scheduler.frame, None, None
+        if frame and position is not None and position < len(frame.fit.design.names):
+            labels = shown_labels(frame.fit, frame.request.look.original_units)
+            term, self._lit_in = Term(position, labels[position]), frame.fit.design.names
+        for view in self.visible:
+            is_current = frame is not None and view.name in frame.figures
+            view.canvas.light(term if is_current else None)
 
     def _offer_options(self, view: PlotView, frame: Frame) -> None:
         settings, look = self._document.settings, frame.request.look
@@ -181,6 +201,9 @@ class Plots(QObject):
     def _zoomed(self, name: str, box: Box | None) -> None:
         others = [zoom for zoom in self._document.look.zooms if zoom[0] != name]
         self._document.set_look(zooms=(*others, (name, box)) if box else tuple(others))
+
+    def _turn_view(self, right: float, down: float) -> None:
+        self._document.set_look(angle=turned(self._document.look.angle, right, down))
 
     def _turn(self, knob: str, value: float) -> None:
         penalty = PENALTIES[self._document.settings.penalization.penalty]

@@ -1,6 +1,6 @@
 """A frame: everything that the window shows for one request, computed on the live thread."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.profile import held_values
@@ -20,7 +20,7 @@ from regviz.model.fit import FittedModel
 from regviz.model.settings import Settings
 
 # The plots whose trays show numbers that have to be computed.
-_HOLDING = {"profile", "surface"}
+_HOLDING = {"profile", "surface", "surface-3d"}
 _BAYESIAN = {"likelihood", "prior", "prior-draws", "posterior", "evidence"}
 
 
@@ -115,9 +115,12 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
 def _still_good(frame: Frame, request: FrameRequest, fit: FittedModel) -> dict[str, Figure]:
     """If it answered the same question, its figures that were not waiting for a study."""
     asked = frame.request
-    if (asked.settings, asked.look, frame.fit.key) != (request.settings, request.look, fit.key):
+    turned = asked.look.angle != request.look.angle
+    look = replace(asked.look, angle=request.look.angle) if turned else asked.look
+    if (asked.settings, look, frame.fit.key) != (request.settings, request.look, fit.key):
         return {}
-    figures = {name: frame.figures[name] for name in frame.final}
+    final = (name for name in frame.final if not (turned and frame.figures[name].turns))
+    figures = {name: frame.figures[name] for name in final}
     # Tiles are put in order again when a drag ends.
     ended = asked.dragging and not request.dragging
     return {name: figure for name, figure in figures.items() if not (ended and figure.tiles)}

@@ -1,11 +1,14 @@
 """A figure view that answers the mouse and the keyboard."""
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from regviz.figures.core.description import Mark
+from regviz.gui.views import painting
 from regviz.gui.views.figure_view import FigureView
 from regviz.gui.views.key_cursor import KEYS, KeyCursor
+from regviz.gui.views.lighting import Term, light_marks
 from regviz.gui.views.pointer import Pointer
 
 _LEFT_BUTTON = Qt.MouseButton.LeftButton
@@ -22,6 +25,23 @@ class Canvas(FigureView):
         self.setAccessibleDescription(KEYS)
         self.pointer = Pointer(self)
         self.ring = KeyCursor(self, self.pointer)
+        self._term: Term | None = None
+        self.lit: tuple[Mark, ...] = ()
+        """The marks over the figure that show the term that is pointed at."""
+
+    def light(self, term: Term | None) -> None:
+        if term != self._term:
+            self._term = term
+            self._relight()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.lit:
+            with QPainter(self.viewport()) as painter:
+                painter.setClipRect(self.plot_area)
+                painter.translate(self.plot_area.topLeft())
+                painter.setFont(self._left.type)
+                painting.paint(painter, self.lit, self._marks.surface())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.ring.leave()
@@ -52,12 +72,12 @@ class Canvas(FigureView):
             self.mousePressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.pointer.tip.hide()
+        self.pointer.leave()
         self._hand_over()
         super().wheelEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.pointer.tip.hide()
+        self.pointer.leave()
         super().leaveEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -72,6 +92,14 @@ class Canvas(FigureView):
 
     def _picture_changed(self) -> None:
         self.ring.follow()
+        self._relight()
+
+    def _relight(self) -> None:
+        # Where the pointer is, its tip has the name.
+        named, before = self.pointer.tip.isHidden(), self.lit
+        self.lit = light_marks(self.drawn, self._term, named) if self._term else ()
+        if before or self.lit:
+            self.viewport().update(self.plot_area)
 
     def _hand_over(self) -> None:
         """The view box pans and zooms. Telling it the range on every frame would cost 2 ms."""

@@ -60,6 +60,8 @@ class KeyCursor(QFrame):
     def leave(self) -> None:
         if not self.isHidden() and self._pointer.gesture:
             self._pointer.release(self.at, Modifiers.NoModifier)
+        if not self.isHidden():
+            self._pointer.leave()
         self._pointer.tip.hide()
         self.hide()
 
@@ -67,6 +69,11 @@ class KeyCursor(QFrame):
         """Whether the key meant anything here."""
         key, shift = event.key(), event.modifiers() & Modifiers.ShiftModifier
         pointer = self._pointer
+        if key in _ARROWS and self._canvas.figure.turns:
+            self.leave()
+            step = _ARROWS[key] * (2 if shift else _STRIDE)
+            pointer.turned.emit(step.x(), step.y())
+            return True
         if key in _ARROWS:
             self._go_to(self.at + _ARROWS[key] * (1 if shift else _STRIDE))
         elif key in _HOPS:

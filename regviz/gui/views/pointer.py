@@ -29,6 +29,10 @@ class Pointer(QObject):
     axis_clicked = Signal(str)
     clicked = Signal(object, bool)
     """The `Pick` or None, and whether it adds to the selection."""
+    pointed = Signal(object)
+    """The position of the term that is now under the pointer, or None."""
+    turned = Signal(float, float)
+    """By so many pixels to the right and downward."""
     boxed = Signal(object)
     point_moved = Signal(int, float, float)
     point_added = Signal(float, float)
@@ -42,11 +46,13 @@ class Pointer(QObject):
         )
         self.tip.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, canvas)
-        self.gesture: Literal["select", "grab", "move", "knob", "hand"] | None = None
+        self.gesture: Literal["select", "grab", "move", "knob", "hand", "turn"] | None = None
         self._hand: Drag | None = None
         self._pressed: QPoint | None = None
         self._pressed_outside: QPoint | None = None
         self._held_row = 0
+        self._term: int | None = None
+        self._turned_to = QPoint()
 
     def hover(self, at: QPoint) -> None:
         canvas, tip = self._canvas, self.tip
@@ -60,6 +66,11 @@ class Pointer(QObject):
             fits = at.x() + 14 + tip.width() < canvas.width()
             x = at.x() + 14 if fits else at.x() - 10 - tip.width()
             tip.move(max(x, 0), max(min(at.y() + 10, canvas.height() - tip.height()), 0))
+        self._point_at(found.term if found else None)
+
+    def leave(self) -> None:
+        self.tip.hide()
+        self._point_at(None)
 
     def press(self, at: QPoint, modifiers: Modifiers) -> None:
         canvas, figure = self._canvas, self._canvas.figure
@@ -74,9 +85,12 @@ class Pointer(QObject):
         found = canvas.pick_at(at)
         if figure.touch and found and found.row is not None:
             self.gesture, self._held_row = "grab", found.row
+        elif figure.turns:
+            self.gesture, self._turned_to = "turn", at
+            self.dragging.emit(True)
         elif figure.grab and figure.touch != "edit":
             self.gesture, self._hand = "hand", figure.grab(*canvas.place_of(at))
-            self.tip.hide()
+            self.leave()
             self.dragging.emit(True)
             self.drag(at)
         elif any(figure.knobs) or self._moves_level(found):
@@ -87,8 +101,12 @@ class Pointer(QObject):
                 self._turn_knobs(at)
 
     def drag(self, at: QPoint) -> None:
+        self.leave()
         if self.gesture == "knob":
             self._turn_knobs(at)
+        elif self.gesture == "turn":
+            step, self._turned_to = at - self._turned_to, at
+            self.turned.emit(step.x(), step.y())
         elif self.gesture == "select" and self._pressed is not None:
             self._band.setGeometry(QRect(self._pressed, at).normalized())
             self._band.show()
@@ -108,7 +126,7 @@ class Pointer(QObject):
             self.axis_clicked.emit(side)
         self.gesture = self._pressed = self._pressed_outside = self._hand = None
         self._band.hide()
-        if gesture in ("knob", "move", "hand"):
+        if gesture in ("knob", "move", "hand", "turn"):
             self.dragging.emit(False)
         if pressed is None or gesture in ("move", "hand"):
             return
@@ -131,6 +149,11 @@ class Pointer(QObject):
         self.point_deleted.emit(found.row)
         return True
 
+    def _point_at(self, term: int | None) -> None:
+        if term is not None or self._term is not None:
+            self._term = term
+            self.pointed.emit(term)
+
     def _axis_at(self, at: QPoint) -> str:
         area = self._canvas.plot_area
         return "x" if at.y() > area.bottom() else "y" if at.x() < area.left() else ""
@@ -145,6 +168,8 @@ class Pointer(QObject):
             return shapes.OpenHandCursor
         if found and (found.row is not None or found.term is not None or found.group):
             return shapes.PointingHandCursor
+        if figure.turns:
+            return shapes.OpenHandCursor
         if figure.touch == "edit" or all(figure.knobs):
             return shapes.CrossCursor
         if self._moves_level(found):

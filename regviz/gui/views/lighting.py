@@ -1,0 +1,41 @@
+"""The marks that are drawn over a plot while a term is pointed at, there or in another plot."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.figures.core.description import Bars, Figure, Labels, Line, Mark, Points
+
+
+class Term(NamedTuple):
+    position: int
+    label: str
+
+
+def light_marks(figure: Figure, term: Term, named: bool) -> tuple[Mark, ...]:
+    """Return the figure's own picture of the term, or else its marks of the term made bold."""
+    if figure.light:
+        return figure.light(term.position).marks
+    marks = list(_bold_marks(figure, term.position))
+    heads = [mark for mark in marks if isinstance(mark, Points)]
+    if named and heads:
+        marks.append(Labels(heads[0].x, heads[0].y, (f"  {term.label}",), ink="truth"))
+    # The name goes under the ring, and the ring over the lines.
+    return tuple(sorted(marks, key=lambda m: (isinstance(m, Points), isinstance(m, Labels))))
+
+
+def _bold_marks(figure: Figure, term: int) -> Iterator[Mark]:
+    for mark in figure.marks:
+        if not isinstance(mark, Bars | Line | Points) or mark.terms is None:
+            continue
+        if not (own := np.equal(mark.terms, term)).any():
+            continue
+        if isinstance(mark, Bars):
+            ends = {"x": mark.x[own], "low": mark.low[own], "high": mark.high[own]}
+            yield replace(mark, **ends, width=mark.width + 2, ink="selected", opacity=1.0)
+        elif isinstance(mark, Line):
+            yield Line(mark.x[own], mark.y[own], 3.6, ink="selected", clip=mark.clip)
+        else:
+            yield Points(mark.x[own], mark.y[own], 15, "ring", ink="selected")

@@ -24,7 +24,7 @@ _SHORTEST_FRAME_MS = 20
 
 
 def save_sweep(scene: Scene, plots: Sequence[str], what: Swept, path: Path) -> list[str]:
-    """Every frame has the axes of the present fit, as in a drag from there."""
+    """Every frame has the axes that a drag from the present fit would give it."""
     setup = scene.look.animation
     setup.check()
     values = sweep_values(scene.fit, what, setup)

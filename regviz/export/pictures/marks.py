@@ -183,21 +183,27 @@ class Pen:
         box, (width, height) = self.box, self.room
         x = (labels.x - box.left) / (box.right - box.left) * width
         y = (labels.y - box.bottom) / (box.top - box.bottom) * height
-        widths = [width_of(text, 0.88) + 0.3 for text in labels.texts]
-        boxes = [(min(a, width - w), b, w, 1.1) for a, b, w in zip(x, y, widths, strict=True)]
-        for i in pixels.uncrowded(boxes):
-            if 0 <= x[i] <= width and 0 <= y[i] <= height:
-                self.axes.text(
-                    boxes[i][0] / width,
-                    (min(y[i], height - 1.1) + 0.15) / height,
-                    labels.texts[i],
-                    transform=self.axes.transAxes,
-                    va="bottom",
-                    size=0.88 * self.font_size,
-                    color=self.theme.inks[labels.ink],
-                    zorder=zorder,
-                    bbox={"color": self.theme.paper, "alpha": 0.8, "pad": 0.4, "linewidth": 0},
-                )
+        seen = np.flatnonzero((x >= 0) & (x <= width) & (y >= 0) & (y <= height)).tolist()
+        boxes = []
+        for i in seen:
+            length = width_of(labels.texts[i], 0.88) + 0.3
+            right, up = labels.corner(length, 1.1)
+            left = max(min(x[i] + right, width - length), 0)
+            boxes.append((left, max(min(y[i] + up, height - 1.1), 0), length, 1.1))
+        backing = {"color": self.theme.paper, "alpha": 0.8, "pad": 0.4, "linewidth": 0}
+        for k in pixels.uncrowded(boxes):
+            left, bottom, length, _ = boxes[k]
+            self.axes.text(
+                (left + length / 2) / width,
+                (bottom + 0.3) / height,
+                labels.texts[seen[k]],
+                transform=self.axes.transAxes,
+                ha="center",
+                size=0.88 * self.font_size,
+                color=self.theme.inks[labels.ink],
+                zorder=zorder,
+                bbox=None if labels.side else backing,
+            )
 
 
 def swatch(mark: Mark, theme: Theme, font_size: float) -> Artist:

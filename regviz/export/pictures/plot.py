@@ -15,8 +15,9 @@ from regviz.export.pictures.paper import Paper, Place
 from regviz.export.pictures.tick_labels import tick_labels
 from regviz.figures.core import pixels
 from regviz.figures.core.description import Figure, Image, Mark
+from regviz.figures.core.folding import ROW_HEIGHT, folded
 from regviz.figures.core.tiling import tiled
-from regviz.figures.styling.framing import arrows, framed
+from regviz.figures.styling.framing import framed
 
 TICK_LENGTH, TICK_PAD = 0.33, 0.3
 _TICK_ROOM = TICK_LENGTH + TICK_PAD + 0.3
@@ -69,7 +70,7 @@ class PlotAxes:
         place = Place(left + self.margins.left, top, self.width, self.height)
         axes = paper.axes(place)
         pen = Pen(axes, figure.box, paper.theme, paper.font_size, (self.width, self.height))
-        for order, mark in enumerate((*figure.marks, *arrows(figure, figure.box))):
+        for order, mark in enumerate(figure.marks):
             pen.draw(mark, order)
         for axis, target, labels in (
             (figure.x, axes.xaxis, self._x_ticks),
@@ -101,6 +102,8 @@ class PlotAxes:
         labels = [(self._given.y.label, 1.0), (self._scale.label if self._scale else "", 3.0)]
         names = self._given.y.names if len(self._given.y.names) <= _MOST_NAMES else ()
         tallest = max((wrapped(n, _NAMES_SHARE * width, SMALL).height for n in names), default=0)
+        if self._given.sideways is not None:
+            tallest = ROW_HEIGHT
         rows = math.ceil(len(self._given.tiles) / max(width // _TILE_SIDE, 1))
         height = max(_GOOD_HEIGHT, tallest * len(names), rows * _TILE_SIDE) + 0.5
         while height < _LONGEST_NAME and any(
@@ -110,7 +113,7 @@ class PlotAxes:
         return height
 
     def _measure(self, whole_width: float, whole_height: float) -> Margins:
-        figure = tiled(self._given, self.width, self.height)
+        figure = folded(tiled(self._given, self.width, self.height), self.height)
         if figure.square:
             figure = framed(figure, figure.box.squared(self.width / self.height))
         self._figure, self.cut = figure, False

@@ -9,7 +9,7 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.features.bases.catalog import size_of
 from regviz.figures.core.styles import AnimationSetup, Swept
-from regviz.figures.core.trace import target_sd
+from regviz.figures.explore.stem_axis import stem_axis
 from regviz.model.fit import FittedModel
 from regviz.model.settings import LAMBDA_RANGE, Settings, is_usable_lambda
 
@@ -19,8 +19,6 @@ _FINE_POINTS = 401
 _IDLE = 0.002
 # The share of the frames that is spread evenly, so that the marker of λ never leaps far.
 _EVEN = 0.15
-# A stem that is longer than this many SDs of the target has left the plot.
-_VISIBLE_SDS = 5.0
 
 
 def swept_knob(fit: FittedModel, what: Swept) -> tuple[str, str]:
@@ -93,11 +91,11 @@ def _lambdas(fit: FittedModel, first: float | None, last: float | None) -> list[
 
 
 def _travel(fit: FittedModel, lams: Floats) -> Floats:
-    """From 0 to 1: how far the fitted values and the visible stems have moved, with equal say."""
+    """From 0 to 1: how far the fitted values and the stems have moved, with equal say."""
     problem, scaled = fit.problem, np.nan_to_num(fit.path.at(lams).scaled)
-    reach = _VISIBLE_SDS * target_sd(fit) if problem.standardize else np.inf
+    stems = stem_axis(fit, scaled, original=False).place(scaled)
     steps = np.full(len(lams) - 1, 1e-12)
-    for places in (scaled @ problem.scaled_terms.T, np.clip(scaled, -reach, reach)):
+    for places in (scaled @ problem.scaled_terms.T, stems):
         moves = np.linalg.norm(np.diff(places, axis=0), axis=1)
         steps += moves / (moves.sum() or 1.0)
     return np.append(0.0, np.cumsum(steps / steps.sum()))

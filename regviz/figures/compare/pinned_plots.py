@@ -7,25 +7,22 @@ import numpy as np
 
 from regviz.analysis.comparison import scoring_of
 from regviz.analysis.diagnostics.coefficients import true_coefficients
-from regviz.base.arrays import Floats
 from regviz.base.words import format_number
-from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Entries, Figure, Heading, Mark, Rule
 from regviz.figures.core.pins import Pin, named_fits
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.trace import covering_axis, shown_coefficients
+from regviz.figures.core.trace import shown_coefficients
+from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
 from regviz.figures.explore.stems import (
-    LOG_BOTH_WAYS,
     ZERO_LINE,
     selection_counts,
     stem_marks,
     term_axis,
     term_positions,
 )
-from regviz.model.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS
 
-_FLATTENS = 30
 _HEADROOM = 0.3
 
 
@@ -37,10 +34,12 @@ def compare_figure(scene: Scene) -> Figure:
     shown = [shown_coefficients(fit, original) for fit in fits]
     truths = [true for fit in fits if (true := true_coefficients(fit, original)) is not None]
     truths = [] if hidden else truths
-    y = _shared_axis(scene.fit, [*shown, *truths], original)
+    linear = scene.look.style_of("compare").y.scale == "linear"
+    also = np.concatenate([[0.0], *truths])
+    y = stem_axis(scene.fit, np.concatenate(shown), original, also, linear)
     y = replace(y, high=y.high + _HEADROOM * (y.high - y.low), subject=len(entrants))
     facets = tuple(term_axis(fit, original, margin=0.04) for fit in fits)
-    marks: list[Mark] = [ZERO_LINE]
+    marks: list[Mark] = [*yardstick(scene.fit, original, y, (0, len(fits))), ZERO_LINE]
     for k, (entrant, facet) in enumerate(zip(entrants, facets, strict=True)):
         fit = entrant.fit
         count = len(fit.design.names)
@@ -57,18 +56,8 @@ def compare_figure(scene: Scene) -> Figure:
         )
         marks += [Heading(k, k + 1, lines, ink=entrant.ink), Rule(k, ink="muted", opacity=0.5)]
     x = Axis("term", 0, len(facets), facets=facets, subject=facets)
-    remark = progress(scene, entrants) or LOG_BOTH_WAYS * (y.scale == "asinh")
+    remark = progress(scene, entrants) or scale_remark(y)
     return Figure("Coefficients, side by side", x, y, tuple(marks), remark)
-
-
-def _shared_axis(fit: FittedModel, shown: list[Floats], original: bool) -> Axis:
-    """Linear, so that growth is seen, unless one fit would flatten most of the others."""
-    every = np.nan_to_num(np.concatenate([[0.0], *shown]), posinf=0.0, neginf=0.0)
-    axis = covering_axis(fit, every[None], original)
-    tops = [np.abs(own).max() for own in shown if own.any()]
-    if axis.scale == "linear" or max(tops) > _FLATTENS * np.quantile(tops, 0.5, method="lower"):
-        return axis
-    return Axis(axis.label, *padded(every.min(), every.max(), 0.08))
 
 
 def errors_table(scene: Scene) -> Figure:

@@ -21,6 +21,7 @@ Dash: TypeAlias = Literal["solid", "dashed", "dotted"]
 Shape: TypeAlias = Literal[
     "circle", "ring", "diamond", "cross", "dash", "triangle", "square", "wedge"
 ]
+Beside: TypeAlias = Literal["left", "right", "above", "below"]
 Drag: TypeAlias = Callable[[float, float], Mapping[str, Any]]
 """The changes to the look that bringing the pointer to a place asks for."""
 Grab: TypeAlias = Callable[[float, float], Drag]
@@ -166,6 +167,19 @@ class Labels(Mark):
     x: Floats
     y: Floats
     texts: tuple[str, ...]
+    side: Beside | None = None
+    """Each is centred on this side of its point. With None, it starts above and to the right."""
+
+    def corner(self, width: float, height: float) -> tuple[float, float]:
+        """Return the offset (y upward) from a point to the lower left of words of this size."""
+        gap = 0.35 * height
+        return {
+            None: (0.0, 0.0),
+            "left": (-width - gap, -height / 2),
+            "right": (gap, -height / 2),
+            "above": (-width / 2, gap),
+            "below": (-width / 2, -height - gap),
+        }[self.side]
 
 
 @dataclass(frozen=True, eq=False)
@@ -270,10 +284,8 @@ class Figure:
     """Gives the marks or tiles that show a term while it is pointed at. The GUI thread calls it."""
     turns: bool = False
     """Whether dragging and the arrow keys change `Look.angle`."""
-    has_stems: bool = False
-    """Whether points that belong to terms get arrowheads where they are above or below the plot."""
-    whole: tuple[float, float] | None = None
-    """If its y axis cuts stems off: the values between which they all lie."""
+    sideways: int | None = None
+    """If stems lie along x: how many rows hold one. The renderers call `folding.folded`."""
     shows_legend: bool = True
     own_title: str = ""
     """If the user has replaced it."""

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, get_args
 GroupInk: TypeAlias = Literal["group1", "group2", "group3", "group4", "group5", "group6", "group7"]
 RankInk: TypeAlias = Literal["rank1", "rank2", "rank3", "rank4", "rank5", "rank6", "rank7"]
 Ink: TypeAlias = (
-    Literal["fit", "train", "test", "cv", "truth", "term", "selected", "muted", "paper"]
+    Literal["fit", "train", "test", "cv", "truth", "term", "selected", "muted", "paper", "band"]
     | Literal["other", "another", "third", "fourth", "fifth"]
     | GroupInk
     | RankInk
@@ -48,6 +48,7 @@ LIGHT = Theme(
         "term": "#7d8ba1",
         "selected": "#e6a800",
         "muted": "#66707e",
+        "band": "#4f7cc4",
         "other": "#4b3aa6",
         "another": "#3fa7dc",
         "third": "#8f8a1f",
@@ -85,6 +86,7 @@ DARK = Theme(
         "term": "#8494ad",
         "selected": "#f5d442",
         "muted": "#9aa4b2",
+        "band": "#7fa6e8",
         "other": "#a99bff",
         "another": "#a8e6ef",
         "third": "#cfc95a",
@@ -122,6 +124,7 @@ GREYSCALE = Theme(
         "term": "#8c8c8c",
         "selected": "#000000",
         "muted": "#555555",
+        "band": "#8c8c8c",
         "other": "#555555",
         "another": "#a0a0a0",
         "third": "#303030",

@@ -78,7 +78,7 @@ def symmetric(low: float, high: float, most: int, knee: float) -> list[Tick]:
     last = math.floor(math.log10(math.sinh(reach)) + math.log10(knee))
     powers = range(first * stride, min(last, 300) + 1, stride)
     plain = all(-3 <= k <= 3 for k in powers)
-    multiples = (1, 3) if gap < 0.9 and reach < 3.5 else (1,)
+    multiples = (1, 3) if gap < 1.0 and reach < 4.5 else (1,)
     above = [
         Tick(at, _power(k, plain) if len(multiples) == 1 else format_number(m * 10.0**k))
         for k in powers

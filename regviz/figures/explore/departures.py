@@ -64,7 +64,7 @@ def in_sections(fit: FittedModel, original: bool, x: Axis) -> tuple[Axis, Floats
 
     Within a part the groups are in the order that they have with no pooling, so λ moves no stem.
     """
-    alone, labels = _unpooled(fit, original), brief_labels(fit, original)
+    alone, labels = unpooled(fit, original), brief_labels(fit, original)
     runs = [Part(name, terms[np.argsort(alone[terms])]) for name, terms in parts_of(fit)]
     if shared := fit.design.shared:
         runs.insert(0, Part("shared", np.array(shared)))
@@ -81,7 +81,7 @@ def in_sections(fit: FittedModel, original: bool, x: Axis) -> tuple[Axis, Floats
 
 
 def pooled_stems(fit: FittedModel, original: bool, positions: Floats, y: Axis) -> list[Mark]:
-    values, alone = shown_coefficients(fit, original), _unpooled(fit, original)
+    values, alone = shown_coefficients(fit, original), unpooled(fit, original)
     labels, heights, count = shown_labels(fit, original), y.place(values), len(values)
     size, width = (8.0, 2.0) if count <= 32 else (5.5, 1.5) if count <= 130 else (3.0, 1.0)
 
@@ -93,7 +93,7 @@ def pooled_stems(fit: FittedModel, original: bool, positions: Floats, y: Axis) -
 
         at, top = positions[terms], heights[terms]
         heads = Points(at, top, size, ink=ink, label=label, describe=describe, terms=terms)
-        return [Bars(at, np.zeros(len(terms)), top, width, ink=ink), heads]
+        return [Bars(at, np.zeros(len(terms)), top, width, ink=ink, terms=terms), heads]
 
     shared = np.array(fit.design.shared, np.intp)
     at, before = positions[len(shared) :], y.place(alone[len(shared) :])
@@ -103,9 +103,9 @@ def pooled_stems(fit: FittedModel, original: bool, positions: Floats, y: Axis) -
     return marks + (stems("fit", shared, SHARED) if len(shared) else [])
 
 
-def _unpooled(fit: FittedModel, original: bool) -> Floats:
+def unpooled(fit: FittedModel, original: bool) -> Floats:
     def solve() -> Floats:
         scaled = fit.path.at(np.zeros(1)).scaled
         return np.asarray((in_original_units(fit.problem, scaled) if original else scaled)[0])
 
-    return cached(fit.path, (_unpooled, original), solve)
+    return cached(fit.path, (unpooled, original), solve)

@@ -5,6 +5,7 @@ of the largest coefficient, and the larger that is, the more of its half it fill
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,10 +17,10 @@ from regviz.figures.core.description import Area
 from regviz.figures.core.trace import units_of
 from regviz.model.fit import FittedModel
 
-LOG_BOTH_WAYS = "log scale away from 0"
+LOG_SCALE = "log scale"
 # In plot coordinates, where the band ends at asinh(1) = 0.88.
 _CALM, _MARGIN, _CLEARLY_LOG = 1.05, 0.2, 2.0
-_LEAST_FILL, _MOST_FILL = 0.4, 0.92
+_LEAST_FILL, _MOST_FILL = 0.5, 0.92
 # Where each term has its own ordinary size, the logarithmic part spans at most this ratio of them.
 _WIDEST_RATIO = 1000
 _MOST_STEPS = 250
@@ -32,7 +33,7 @@ def stem_axis(
     also: Floats | None = None,
     linear: bool = False,
 ) -> Axis:
-    """Return an axis that holds all the coefficients, of which the largest fills 40% or more.
+    """Return an axis that holds all the coefficients. The largest reaches at least halfway out.
 
     It also holds the values in `also`, as far as that rule allows.
     """
@@ -46,14 +47,14 @@ def stem_axis(
         tip, other, unit = math.asinh(largest / knee), math.asinh(others / knee), 1.0
     half = max(_CALM, (max(tip, other) + _MARGIN) / _MOST_FILL)
     half = unit * min(half, tip / _LEAST_FILL if tip > 1e-250 else half)
-    label, scale = f"β ({units_of(fit, original)})", "linear" if linear else "asinh"
-    return Axis(label, -half, half, scale, 1.0 if linear else knee, calm=unit * _CALM)  # type: ignore[arg-type]
+    axis = Axis(f"β ({units_of(fit, original)})", -half, half, calm=unit * _CALM)
+    return axis if linear else replace(axis, scale="asinh", knee=knee)
 
 
 def scale_remark(axis: Axis) -> str:
     """Return a remark on the scale, if the axis reaches far enough for it to matter."""
     reaches = max(-axis.low, axis.high) > _CLEARLY_LOG
-    return LOG_BOTH_WAYS if axis.scale == "asinh" and reaches else ""
+    return LOG_SCALE if axis.scale == "asinh" and reaches else ""
 
 
 def yardstick(
@@ -77,14 +78,14 @@ def yardstick(
         if fit.problem.standardize and not original:
             edges, heights = np.array(ends), sizes.max(keepdims=True)
         elif order:
-            stride, label = len(order) // _MOST_STEPS + 1, f"{label} ÷ SD of the term"
+            stride, label = len(order) // _MOST_STEPS + 1, "ordinary size for each term"
             heights = sizes[list(order[::stride])]
             edges = np.array([ends[0], *(0.5 + stride * np.arange(1, len(heights))), ends[1]])
         else:
             return []
         along, top = edges.repeat(2)[1:-1], axis.place(heights).repeat(2)
         corners = np.append(along, along[::-1]), np.append(top, -top[::-1])
-        return [Area(*corners, ink="term", opacity=0.15, label=label)]
+        return [Area(*corners, ink="band", opacity=0.14, label=label)]
 
     steps = None if fit.problem.standardize and not original else order
     return cached(fit.problem, (yardstick, original, axis.scale, axis.knee, ends, steps), shade)

@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import selection_score, true_coefficients
+from regviz.analysis.diagnostics.yardstick import ordinary_sizes
 from regviz.analysis.hand_fit import Guess, HandFit
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
-from regviz.figures.core.axes import Axis, padded, shorten
-from regviz.figures.core.description import Bars, Drag, Figure, Mark, Points, Rule
+from regviz.figures.core.axes import Axis, shorten
+from regviz.figures.core.description import Bars, Box, Drag, Figure, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
+from regviz.figures.core.styles import AxisStyle
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import (
     shown_coefficients,
@@ -21,9 +23,16 @@ from regviz.figures.core.trace import (
 )
 from regviz.figures.curves.by_hand import HAND, SNAP, hand_fit, scores
 from regviz.figures.curves.remarks import joined
-from regviz.figures.explore.coefficient_axes import coefficient_axis
-from regviz.figures.explore.departures import brief_labels, in_sections, pooled_stems
-from regviz.figures.explore.term_names import largest_named, numbered_family
+from regviz.figures.explore.departures import brief_labels, in_sections, pooled_stems, unpooled
+from regviz.figures.explore.sideways_stems import has_long_names, sideways_figure
+from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
+from regviz.figures.explore.term_names import (
+    MANY_TERMS,
+    describe_term,
+    largest_named,
+    numbered_family,
+    survivors_named,
+)
 from regviz.model.fit import FittedModel
 
 LOG_BOTH_WAYS = "log scale away from 0"
@@ -40,41 +49,64 @@ def stems_figure(scene: Scene) -> Figure:
     fit, look = scene.fit, scene.look
     require_terms(fit)
     hand = hand_fit(scene)
-    original, count = look.original_units and hand is None, len(fit.design.names)
     # A hand moves the coefficients that are penalised, of which each changes one term.
-    if original != look.original_units:
-        scene = replace(scene, look=replace(look, original_units=original))
-    x, y = term_axis(fit, original), coefficient_axis(scene, "coefficients")
-    values, positions = shown_coefficients(fit, original), term_positions(count)
-    pooled, marks = fit.design.pooled, list[Mark]([ZERO_LINE])
+    original = look.original_units and hand is None
+    values, pooled = shown_coefficients(fit, original), fit.design.pooled
+    x, y = term_axis(fit, original), _value_axis(scene, original, hand)
+    filled = np.count_nonzero(values)
+    expanded = f"{fit.nonzero} selected terms expand to {filled}" if filled != fit.nonzero else ""
+    remark = joined((expanded, "" if look.hide_truth else selection_counts(fit), scale_remark(y)))
+    # A hand needs a fixed place for every term, and a style may have been chosen for upright stems.
+    style = look.style_of("coefficients")
+    is_styled = not style.x.on(x.label) == style.y.on(y.label) == AxisStyle()
+    if has_long_names(fit) and hand is None and not is_styled:
+        return sideways_figure(scene, y, remark)
+    count = len(values)
+    positions, dividers = term_positions(count), list[Mark]()
     if pooled and not look.by_size:
         x, positions, dividers = in_sections(fit, original, x)
-        marks += dividers
     if look.by_size:
         order = np.argsort(-np.abs(values), kind="stable")
         positions[order] = positions.copy()
         names, label = tuple(x.names[j] for j in order), _term_label(fit, original)
         x = replace(x, label=f"{label}, largest first", names=names, numbering=None)
+    band = yardstick(fit, original, y, (x.low, x.high), tuple(np.argsort(positions).tolist()))
+    marks: list[Mark] = [*band, ZERO_LINE, *dividers]
     in_view = count if scene.zoom is None else min(count, scene.zoom.right - scene.zoom.left)
     if pooled:
         marks += pooled_stems(fit, original, positions, y)
     else:
         marks += stem_marks(fit, original, positions, y, in_view, with_truth=not look.hide_truth)
-    labels = (brief_labels if pooled else shown_labels)(fit, original)
-    marks += largest_named(labels, positions, y.place(values), x, scene.zoom, 4 if pooled else 8)
+    labels, heights = (brief_labels if pooled else shown_labels)(fit, original), y.place(values)
+    if filled < count and filled <= MANY_TERMS and not pooled:
+        marks += survivors_named(labels, positions, heights, scene.zoom or Box.of(x, y))
+    elif pooled or len(fit.reduced.features.inputs) > 1:
+        marks += largest_named(labels, positions, heights, x, scene.zoom, 4 if pooled else 8)
     if look.term in fit.design.names:
         j = [fit.design.names.index(look.term)]
-        marks.append(Points(positions[j], y.place(values[j]), 15, "ring", ink="selected"))
-    filled = np.count_nonzero(values)
-    expanded = f"{fit.nonzero} selected terms expand to {filled}" if filled != fit.nonzero else ""
-    counts = "" if look.hide_truth else selection_counts(fit)
-    known = np.append(values[np.isfinite(values)], 0.0)
-    remarks = (expanded, counts, LOG_BOTH_WAYS if y.scale == "asinh" else "")
-    whole = padded(float(known.min()), float(known.max()), 0.08)
-    figure = Figure(
-        "Coefficients", x, y, tuple(marks), joined(remarks), has_stems=True, whole=whole
-    )
+        marks.append(Points(positions[j], heights[j], 15, "ring", ink="selected"))
+    figure = Figure("Coefficients", x, y, tuple(marks), remark)
     return figure if hand is None else _with_hand(figure, hand, positions)
+
+
+def _value_axis(scene: Scene, original: bool, hand: HandFit | None) -> Axis:
+    fit, style = scene.fit, scene.look.style_of("coefficients")
+    values, label = shown_coefficients(fit, original), f"β ({units_of(fit, original)})"
+    linear = "linear" in (
+        style.y.on(label).scale,
+        style.x.scale if style.x.measures == label else None,
+    )
+    if hand is not None:
+        # A hand must be able to go too far, and the axis must hold still under it.
+        ordinary = np.median(ordinary_sizes(fit.problem, original)) / 2
+        reach = np.concatenate([1.3 * values, hand.scaled, [ordinary]])
+        axis = stem_axis(fit, reach, original, linear=linear)
+        heights = axis.place(hand.scaled)
+        return replace(axis, calm=None, covers=(float(heights.min()), float(heights.max())))
+    also = None if scene.look.hide_truth else true_coefficients(fit, original)
+    if fit.design.pooled:
+        also = unpooled(fit, original)
+    return stem_axis(fit, values, original, also, linear)
 
 
 def _with_hand(figure: Figure, hand: HandFit, positions: Floats) -> Figure:
@@ -138,35 +170,31 @@ def stem_marks(
     ink: Ink = "fit",
     with_truth: bool = True,
 ) -> list[Mark]:
-    labels = shown_labels(fit, original)
     values = shown_coefficients(fit, original)
     true = true_coefficients(fit, original) if with_truth else None
     size, width = (8.0, 2.0) if in_view <= 32 else (5.0, 1.0) if in_view <= 130 else (3.0, 1.0)
-    heights = y.place(values)
+    heights, active = y.place(values), np.flatnonzero(values)
+    # A few survivors among many zeros have room to be bold.
+    head, width = (max(size, 6.0), max(width, 1.6)) if len(active) <= MANY_TERMS else (size, width)
 
     def heads(terms: Ints, zero: bool) -> Points:
-        def describe(i: int) -> str:
-            j = terms[i]
-            known = "" if true is None else f"\ntrue value {format_number(true[j], 4)}"
-            value = format_number(values[j], 4) if values[j] else "exactly 0"
-            return f"{labels[j]}\n{value} ({units_of(fit, original)}){known}"
-
         # Thousands of zeros overlap into a line, which far fewer draw just as well.
         terms = terms[:: int(in_view // 1000) + 1] if zero else terms
         return Points(
             positions[terms],
             heights[terms],
-            size - zero,
+            size - 1 if zero else head,
             "ring" if zero else "circle",
             ink="term" if zero else ink,
-            label=("zero" if zero else "fitted") * bool(len(terms)),
-            describe=describe,
+            label=("zero" if zero else "fitted") if len(terms) else "",
+            describe=lambda i: describe_term(fit, original, terms[i], true),
             terms=terms,
         )
 
-    active = np.flatnonzero(values)
     marks: list[Mark] = [
-        Bars(positions[active], np.zeros(len(active)), heights[active], width, ink=ink),
+        Bars(
+            positions[active], np.zeros(len(active)), heights[active], width, ink=ink, terms=active
+        ),
         heads(np.flatnonzero(values == 0), zero=True),
         heads(active, zero=False),
     ]

@@ -1,4 +1,4 @@
-"""Naming the terms where there are too many for the axis to name them all."""
+"""Naming the terms beside their stems and under the pointer."""
 
 import re
 from collections.abc import Sequence
@@ -8,12 +8,17 @@ from itertools import groupby
 import numpy as np
 
 from regviz.base.arrays import Floats
+from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, Numbering, shorten_all
-from regviz.figures.core.description import Box, Labels, Mark
+from regviz.figures.core.description import Beside, Box, Labels, Mark
+from regviz.figures.core.trace import shown_coefficients, shown_labels, units_of
+from regviz.model.fit import FittedModel
 
 MANY_TERMS = 20
 _NUMBERED = re.compile(r"(\D*)(\d+(?:\.\d+)?)(\D*)")
 _FAMILY_SHARE = 0.75
+# As shares of a usual plot: a letter's width, and a stem too long to have a name past its tip.
+_LETTER, _NEAR_EDGE = 0.02, 0.72
 
 
 @lru_cache(maxsize=4)
@@ -58,3 +63,36 @@ def largest_named(
     beside = positions[terms] + 0.008 * (right - left)
     texts = tuple(shorten_all([names[j] for j in terms.tolist()]))
     return [Labels(np.minimum(beside, right), heights[terms], texts, ink="muted")]
+
+
+def survivors_named(
+    names: Sequence[str], positions: Floats, heights: Floats, box: Box
+) -> list[Mark]:
+    """Return a name at the tip of each stem that is not 0, where it crosses no other stem."""
+    terms = np.flatnonzero(heights)
+    terms = terms[np.argsort(-np.abs(heights[terms]), kind="stable")]
+    texts = shorten_all([names[j] for j in terms.tolist()])
+    xs, ys = positions[terms].tolist(), heights[terms].tolist()
+    named: dict[Beside, list[int]] = {"above": [], "below": [], "left": [], "right": []}
+    for i, (x, y, text) in enumerate(zip(xs, ys, texts, strict=True)):
+        width = _LETTER * len(text) * (box.right - box.left)
+        longer = [a - x for a, b in zip(xs[:i], ys[:i], strict=True) if b * y > 0]
+        if abs(y) < _NEAR_EDGE * box.top and not any(abs(gap) < width / 2 for gap in longer):
+            named["above" if y > 0 else "below"].append(i)
+        elif not any(0 < gap < width for gap in (*longer, box.right - x)):
+            named["right"].append(i)
+        elif not any(0 < -gap < width for gap in (*longer, box.left - x)):
+            named["left"].append(i)
+    return [
+        Labels(positions[terms[own]], heights[terms[own]], words, side, ink="fit")
+        for side, own in named.items()
+        if (words := tuple(texts[i] for i in own))
+    ]
+
+
+def describe_term(fit: FittedModel, original: bool, term: int, true: Floats | None) -> str:
+    """Return the hover text of a stem."""
+    value = shown_coefficients(fit, original)[term]
+    size = format_number(value, 4) if value else "exactly 0"
+    known = "" if true is None else f"\ntrue value {format_number(true[term], 4)}"
+    return f"{shown_labels(fit, original)[term]}\n{size} ({units_of(fit, original)}){known}"

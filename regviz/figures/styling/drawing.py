@@ -13,7 +13,7 @@ from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import AxisStyle, PlotStyle
 from regviz.figures.curves.remarks import joined
 from regviz.figures.curves.scales import not_shown
-from regviz.figures.explore.stems import LOG_BOTH_WAYS
+from regviz.figures.explore.stem_axis import LOG_SCALE
 from regviz.figures.styling.rescaling import (
     Side,
     in_other_scale,
@@ -26,6 +26,7 @@ from regviz.figures.styling.rescaling import (
     zeros_lost,
 )
 
+LOG_BOTH_WAYS = "log scale away from 0"
 SIDES: tuple[Side, Side] = ("x", "y")
 
 
@@ -52,10 +53,8 @@ def drawn(name: str, scene: Scene) -> Figure:
     else:
         with np.errstate(over="ignore", invalid="ignore"):
             figure = rescaled(own, x, y)
-    said = own.remark if y.scale == own.y.scale else own.remark.replace(LOG_BOTH_WAYS, "")
-    return _worded(
-        replace(figure, remark=joined([said.strip("; "), *dict.fromkeys(remarks)])), style
-    )
+    said = [part for part in own.remark.split("; ") if part != LOG_SCALE or y.scale == own.y.scale]
+    return _worded(replace(figure, remark=joined([*said, *dict.fromkeys(remarks)])), style)
 
 
 def range_problem(axis: Axis, low: float | None, high: float | None) -> str:

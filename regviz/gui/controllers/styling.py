@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtWidgets import QToolButton
 
 from regviz.figures.catalog import PLOTS
-from regviz.figures.core.styles import AxisStyle
 from regviz.figures.styling.drawing import SIDES
 from regviz.figures.styling.framing import framed
 from regviz.gui.dialogs.styling.dialog import StyleDialog
@@ -27,8 +26,13 @@ class Styling:
         view.chosen.connect(
             lambda: view.menu.addAction("Title and Axes…", partial(self.open, view, "title"))
         )
-        button = self.buttons[view] = configured(QToolButton(), visible=False)
-        button.clicked.connect(partial(self._unlock_or_show_all, view))
+        button = self.buttons[view] = configured(
+            QToolButton(),
+            text="Unlock",
+            toolTip="Let the axes choose their own ranges again",
+            visible=False,
+        )
+        button.clicked.connect(partial(self._unlock, view))
         view.add_tool(button)
 
     def open(self, view: PlotView, part: str) -> None:
@@ -52,14 +56,8 @@ class Styling:
     def follow(self, view: PlotView) -> None:
         """The plot has a new figure."""
         canvas, button = view.canvas, self.buttons[view]
-        if self._is_locked(view):
-            text, tip = "Unlock", "Let the axes choose their own ranges again"
-        elif self._is_cut_off(view):
-            text, tip = "Show all", "Lock the y axis at a range that holds every stem"
-        else:
-            text = tip = ""
-        if text != button.text():
-            configured(button, text=text, toolTip=tip, visible=bool(text))
+        if (is_locked := self._is_locked(view)) == button.isHidden():
+            button.setVisible(is_locked)
         if self.dialog and self.dialog.view is view:
             style = self._document.look.style_of(view.name)
             self.dialog.editor.show_for(view.name, framed(canvas.figure, canvas.zoom), style)
@@ -68,21 +66,10 @@ class Styling:
         style, figure = self._document.look.style_of(view.name), view.canvas.figure
         return any(getattr(style, s).on(getattr(figure, s).measures).locked for s in SIDES)
 
-    def _is_cut_off(self, view: PlotView) -> bool:
-        canvas = view.canvas
-        return bool(canvas.figure.whole and canvas.has_arrows and canvas.zoom is None)
-
-    def _unlock_or_show_all(self, view: PlotView) -> None:
-        look, figure = self._document.look, view.canvas.figure
-        style = look.style_of(view.name)
-        if self._is_locked(view):
-            x, y = (replace(axis, low=None, high=None) for axis in (style.x, style.y))
-            style = replace(style, x=x, y=y)
-        elif figure.whole:
-            low, high = (float(f"{end:.3g}") for end in figure.whole)
-            label = style.y.on(figure.y.measures).label
-            style = replace(style, y=AxisStyle(label, low, high, measures=figure.y.measures))
-        self._document.restyle(view.name, style)
+    def _unlock(self, view: PlotView) -> None:
+        style = self._document.look.style_of(view.name)
+        x, y = (replace(axis, low=None, high=None) for axis in (style.x, style.y))
+        self._document.restyle(view.name, replace(style, x=x, y=y))
 
     def _forget(self) -> None:
         self.dialog = None

@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Box, Figure, Mark
+from regviz.figures.core.folding import folded
 from regviz.figures.core.theme import Theme
 from regviz.figures.core.tiling import tiled
-from regviz.figures.styling.framing import arrows, held
+from regviz.figures.styling.framing import held
+from regviz.gui.views.glide import Glide
 from regviz.gui.views.marks_item import MarksItem
 from regviz.gui.views.picking import Pick, pick
 from regviz.gui.views.tick_axis import TickAxis
@@ -31,7 +33,9 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         """`drawn` is the figure with its tiles laid out."""
         self.zoom: Box | None = None
         self._late: list[Mark] = []
-        self._fitting = self.has_arrows = False
+        self._fitting = False
+        self.glide = Glide(self)
+        self.glide.valueChanged.connect(self._apply_range)
         self._bottom, self._left = TickAxis("bottom"), TickAxis("left")
         self._view = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self._view.disableAutoRange()
@@ -73,15 +77,20 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         if hold and figure.tiles and self._held.tiles:
             figure = replace(figure, y=held(figure.y, y))
         self._held = figure
-        self._draw(self._tiled() if figure.tiles else figure, hold)
+        self._draw(self._laid_out() if self._needs_layout else figure, hold)
 
-    def _tiled(self) -> Figure:
+    @property
+    def _needs_layout(self) -> bool:
+        return bool(self._held.tiles) or self._held.sideways is not None
+
+    def _laid_out(self) -> Figure:
         line = self._left.type_height
-        return tiled(self._held, self._view.width() / line, self._view.height() / line)
+        width, height = self._view.width() / line, self._view.height() / line
+        return folded(tiled(self._held, width, height), height, self.zoom is not None)
 
     def _resized(self) -> None:
-        if self._held.tiles:
-            self._draw(self._tiled(), hold=False)
+        if self._needs_layout:
+            self._draw(self._laid_out(), hold=False)
         self._apply_range()
 
     def _draw(self, figure: Figure, hold: bool) -> None:
@@ -94,24 +103,33 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         for item, own in zip((self._bottom, self._left), after, strict=True):
             if (axis := held(own, item.axis) if hold else own) != item.axis:
                 item.axis = axis
-        ends = arrows(figure, self.zoom or Box.of(*self.axes))
-        self.has_arrows = bool(ends)
-        if ends:
-            self.drawn = figure = replace(figure, marks=(*figure.marks, *ends))
         # A layer that is on its way is stood in for by the last one that did arrive.
         arrived = [*self._late, *(mark for mark in old.marks if mark.layer not in old.awaiting)]
         self._late = [_faded(m) for m in arrived if m.layer in figure.awaiting and all(same)]
         stale = self._marks.show_marks((*self._late, *figure.marks))
+        if before != self.axes:
+            self._start_glide(before)
         if before != self.axes or figure.square != old.square:
             self._apply_range()
         else:
             self.viewport().update(stale)
             self._picture_changed()
 
+    def _start_glide(self, before: tuple[Axis, Axis]) -> None:
+        """Let an axis that follows its values move smoothly to its new range."""
+        follows = [
+            bool(old.calm and new.calm) and (old.measures, old.scale) == (new.measures, new.scale)
+            for old, new in zip(before, self.axes, strict=True)
+        ]
+        if any(follows) and self.isVisible():
+            self.glide.leave(self.box, Box.of(*self.axes), across=follows[0])
+        else:
+            self.glide.stop()
+
     def set_zoom(self, box: Box | None) -> None:
         if box != self.zoom:
             self.zoom = box
-            self._apply_range()
+            self._resized()
 
     def reset_zoom(self) -> None:
         self.set_zoom(None)
@@ -123,7 +141,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         if exact and not self.figure.tiles:
             self.zoom = box
             self.zoomed.emit(box)
-        self._apply_range()
+        self._resized()
 
     @property
     def up_to_date(self) -> bool:
@@ -188,7 +206,8 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         self.zoomed.emit(box)
 
     def _apply_range(self) -> None:
-        box = Box.of(*self.axes) if self.figure.tiles else self.zoom or Box.of(*self.axes)
+        own = self.glide.towards(Box.of(*self.axes))
+        box = own if self.figure.tiles else self.zoom or own
         if self.figure.square:
             box = box.squared(max(self._view.width(), 1) / max(self._view.height(), 1))
         self._bottom.show_range(box.left, box.right)

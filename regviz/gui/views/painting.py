@@ -443,10 +443,14 @@ def _labels(painter: QPainter, mark: Labels, surface: Surface, colour: QColor) -
     boxes: list[tuple[float, float, float, float]] = []
     for text, x, y in spots:
         width = metrics.horizontalAdvance(text) + 4
-        boxes.append((min(x, surface.width - width), max(y - height, 0), width, 0.85 * height))
+        right, up = mark.corner(width, height)
+        left = max(min(x + right, surface.width - width), 0)
+        top = max(min(y - up, surface.height) - height, 0)
+        boxes.append((left, top, width, 0.85 * height))
     painter.setPen(colour)
     backing = QColor(surface.theme.paper)
     backing.setAlphaF(0.8)
     for i in pixels.uncrowded(boxes):
-        painter.fillRect(QRectF(*boxes[i]).translated(0, 0.1 * height), backing)
+        if mark.side is None:
+            painter.fillRect(QRectF(*boxes[i]).translated(0, 0.1 * height), backing)
         painter.drawText(QPointF(boxes[i][0] + 2, boxes[i][1] + metrics.ascent()), spots[i][0])

@@ -58,6 +58,8 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         elif self.across:
             # Slanted names leave no doubt what the axis is, so its label gives up its line.
             words = 0.71 * widest + 1.2 * line if ticks.slanted else 2.25 * line
+        elif self.axis.placed == () and not self.axis.label:
+            words = 0.0
         else:
             words = 1.5 * line + max(widest, 2.4 * line)
         wanted, now = math.ceil(_TICK + words), self.fixedHeight if self.across else self.fixedWidth

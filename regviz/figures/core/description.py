@@ -172,7 +172,7 @@ class Labels(Mark):
 
     def corner(self, width: float, height: float) -> tuple[float, float]:
         """Return the offset (y upward) from a point to the lower left of words of this size."""
-        gap = 0.35 * height
+        gap = (0.45 if self.side in ("left", "right") else 0.35) * height
         return {
             None: (0.0, 0.0),
             "left": (-width - gap, -height / 2),

@@ -17,8 +17,8 @@ from regviz.model.fit import FittedModel
 MANY_TERMS = 20
 _NUMBERED = re.compile(r"(\D*)(\d+(?:\.\d+)?)(\D*)")
 _FAMILY_SHARE = 0.75
-# As shares of a usual plot: a letter's width, and a stem too long to have a name past its tip.
-_LETTER, _NEAR_EDGE = 0.02, 0.72
+# As shares of a usual plot: a letter's width, and the heights with no room for a name.
+_LETTER, _NEAR_ZERO, _NEAR_EDGE = 0.02, 0.15, 0.72
 
 
 @lru_cache(maxsize=4)
@@ -79,6 +79,8 @@ def survivors_named(
         longer = [a - x for a, b in zip(xs[:i], ys[:i], strict=True) if b * y > 0]
         if abs(y) < _NEAR_EDGE * box.top and not any(abs(gap) < width / 2 for gap in longer):
             named["above" if y > 0 else "below"].append(i)
+        elif abs(y) < _NEAR_ZERO * box.top:
+            continue
         elif not any(0 < gap < width for gap in (*longer, box.right - x)):
             named["right"].append(i)
         elif not any(0 < -gap < width for gap in (*longer, box.left - x)):

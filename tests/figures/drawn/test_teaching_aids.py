@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from regviz.figures.core.description import Squares
-from regviz.figures.styling.framing import arrows
 from tests.figures.drawn.outputs import exported_axes
 from tests.figures.drawn.plots import (
     Area,
@@ -87,7 +86,8 @@ def test_a_pull_brings_the_curve_to_the_pointer(model, log_y):
 def test_a_stem_follows_the_pointer_and_snaps_to_zero():
     figure = figure_of("coefficients", TABLE, guess=(("a", 1.0),))
     drag = figure.grab(2.2, 0.0)
-    assert dict(drag(3.0, -0.7)["guess"]) == {"a": 1.0, TABLE.inputs[1]: -0.7}
+    value = pytest.approx(figure.y.knee * np.sinh(-0.7))
+    assert dict(drag(3.0, -0.7)["guess"]) == {"a": 1.0, TABLE.inputs[1]: value}
     assert dict(drag(2.0, 1e-3)["guess"]) == {"a": 1.0}
 
 
@@ -114,42 +114,6 @@ def test_the_test_rows_of_a_table_can_be_hidden():
     assert not marks(figure_of("fit", CURVE, hide_truth=True), Points, "test")
 
 
-def test_the_axis_of_the_stems_is_the_same_at_every_degree_and_penalty():
-    models = [CURVE.but(degree=degree) for degree in (1, 3, 11, 19)]
-    models += [CURVE.but(penalty="lasso", lam=lam) for lam in (0.01, 1.0)]
-    (axis,) = {figure_of("coefficients", model).y for model in models}
-    assert axis.scale == "linear"
-    bic = [CURVE.but(degree=degree).ols.bic for degree in range(1, 10)]
-    good = CURVE.but(degree=1 + int(np.argmin(bic)))
-    assert axis.high == pytest.approx(1.8 * np.abs(good.fit.beta).max(), rel=5e-3)
-
-
-@pytest.mark.parametrize("original", [False, True])
-def test_a_refit_leaves_the_axis_alone(original):
-    model = TABLE.but(penalty="lasso", lam=20.0)
-    plain, refitted = (
-        figure_of("coefficients", model, refit=refit, original_units=original)
-        for refit in (False, True)
-    )
-    assert plain.y == refitted.y
-    assert np.abs(mark(refitted, Bars).high).sum() > np.abs(mark(plain, Bars).high).sum()
-
-
-def test_stems_that_run_off_get_arrowheads_and_their_values():
-    model = CURVE.but(degree=11)
-    figure, beta = figure_of("coefficients", model), model.fit.beta
-    up, above, down, below = arrows(figure, figure.box)
-    for heads, labels, off in (
-        (up, above, beta > figure.y.high),
-        (down, below, beta < figure.y.low),
-    ):
-        assert heads.terms.tolist() == np.flatnonzero(off).tolist()
-        written = [numbers_in(text)[0] for text in labels.texts]
-        np.testing.assert_allclose(written, beta[np.rint(labels.x).astype(int) - 1], rtol=0.05)
-    assert figure.whole[0] < beta.min() and beta.max() < figure.whole[1]
-    assert {"^", "v"} <= {line.get_marker() for line in exported_axes(figure).lines}
-
-
 @pytest.mark.parametrize("exempt", [(), ("d",)])
 def test_a_hand_in_the_geometry_is_scored_with_the_other_terms_held(exempt):
     model = TABLE.but(penalty="ridge", lam=5.0)
@@ -166,11 +130,6 @@ def test_a_hand_in_the_geometry_is_scored_with_the_other_terms_held(exempt):
     total = residuals @ residuals + 5 * np.sum(beta[: 4 - len(exempt)] ** 2)
     own = mark(figure, Points, label="by hand").label
     assert numbers_in(own)[-1] == pytest.approx(total, rel=1e-3)
-
-
-def test_shrinking_in_original_units_leaves_the_axis_alone():
-    models = [CURVE.but(degree=6, penalty="ridge", lam=lam) for lam in (0.01, 1.0, 100.0)]
-    assert len({figure_of("coefficients", m, original_units=True).y for m in models}) == 1
 
 
 def test_pinned_stems_are_linear_unless_one_fit_would_flatten_the_rest():

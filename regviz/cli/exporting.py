@@ -19,7 +19,7 @@ from regviz.export.report import save_report
 from regviz.figures.catalog import PLOTS, plot_named
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup, Swept
-from regviz.figures.topics import TOPICS, report_plots, usual_plots
+from regviz.figures.topics import Circumstances, report_plots, stored_plots
 from regviz.model.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS
 from regviz.project.format import Project
@@ -71,9 +71,8 @@ def write_export(
 
 def _usual_plots(project: Project, fit: FittedModel) -> tuple[str, ...]:
     """Return the plots that the window shows for this fit."""
-    topic = project.topic if project.topic in TOPICS else "explore"
     positive = fit.sample.span(fit.sample.response.name).low > 0
-    return usual_plots(topic, fit.settings, positive=positive)
+    return stored_plots(project.topic, fit.settings, Circumstances(positive=positive))
 
 
 def _check_flags(arguments: Namespace, form: str) -> None:

@@ -1,21 +1,42 @@
-"""The pages of the window, and the plots on each."""
+"""The pages of the window, the plots on each, and which of them apply to a model."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 from regviz.analysis.selection.curves import studied_knob
-from regviz.features.bases.catalog import BASES
+from regviz.data.generators import Generator
+from regviz.features.bases.catalog import BASES, size_of
 from regviz.model.parameters import fitted_names
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings, not_adjusted
 from regviz.workflow.edits import all_inputs, curved_inputs, numeric_inputs
 
+Shape: TypeAlias = Literal["left", "top", "bottom", "even"]
+"""Where a page has its large place: the first plot's at the left or top, or the last one's."""
+
 
 @dataclass(frozen=True)
 class Topic:
+    """Of the plots that apply, it shows the first `places`, and its titles offer the others."""
+
     page: str
     title: str
     plots: tuple[str, ...]
-    columns: int = 0
+    shape: Shape = "even"
+    places: int = 4
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What the choice of plots depends on, apart from the settings."""
+
+    on_power: bool = False
+    """Whether the power of the target was the last thing to be changed."""
+    positive: bool = True
+    """Whether the target is above 0 in every row, so that its powers have a likelihood."""
+    underdetermined: bool = False
+    """Whether there are more coefficients than rows, so that there is a null space."""
 
 
 TOPICS = {
@@ -23,65 +44,140 @@ TOPICS = {
         "Explore",
         "Explore",
         (
-            "fit",
-            "surface",
-            "estimates",
-            "coefficients",
-            "parameters",
-            "path",
-            "table",
-            "error",
-            "power",
-            "residuals",
+            *("fit", "coefficients", "table", "path", "error", "residuals"),
+            *("surface-3d", "surface", "estimates", "parameters", "power"),
         ),
+        "left",
     ),
     "residuals": Topic("Diagnose", "Residuals", ("residuals", "residuals-input", "qq", "leverage")),
-    "coefficients": Topic("Diagnose", "Coefficients", ("spread", "selection", "table")),
-    "inputs": Topic("Diagnose", "Inputs", ("profile", "surface")),
+    "coefficients": Topic("Diagnose", "Coefficients", ("spread", "selection", "table"), "bottom"),
+    "inputs": Topic("Diagnose", "Inputs", ("profile", "surface", "surface-3d")),
     "power": Topic("Diagnose", "Power", ("power", "residuals", "fit", "qq")),
     "time": Topic("Diagnose", "Time", ("autocorrelation", "residuals-input")),
     "pinned": Topic(
-        "Compare", "Pinned fits", ("pinned-panels", "fit", "compare-errors", "compare")
+        "Compare", "Pinned fits", ("pinned-panels", "fit", "compare-errors", "compare"), "top"
     ),
     "map": Topic("Compare", "Error heat map", ("map", "fit")),
     "variance": Topic("Compare", "Bias and variance", ("fan", "bias-variance")),
     "learning": Topic("Compare", "Learning", ("learning", "double-descent")),
-    "basis": Topic("Theory", "Basis", ("basis", "coefficients", "fit")),
-    "normal-equations": Topic("Theory", "Equations", ("normal-equations", "projection")),
-    "matrices": Topic("Theory", "Matrices", ("design", "correlation")),
-    "rank": Topic("Theory", "Rank", ("spectrum", "eigenvalues", "shrinkage"), 3),
-    "null-space": Topic("Theory", "Null space", ("null-curve", "null-coefficients")),
-    "geometry": Topic("Theory", "Geometry", ("geometry", "path")),
-    "penalty-shapes": Topic("Theory", "Norms", ("penalty-shapes", "penalty-curves")),
-    "prior": Topic("Theory", "Prior", ("likelihood", "prior")),
-    "posterior": Topic("Theory", "Posterior", ("prior-draws", "posterior", "evidence"), 3),
+    "basis": Topic("Theory", "Basis", ("basis", "coefficients", "fit"), "left"),
+    "normal-equations": Topic(
+        "Theory",
+        "Equations and matrices",
+        ("normal-equations", "projection", "design", "correlation"),
+        "left",
+        3,
+    ),
+    "rank": Topic(
+        "Theory",
+        "Rank and null space",
+        ("svd", "spectrum", "null-curve", "null-coefficients", "shrinkage", "eigenvalues"),
+        "top",
+        3,
+    ),
+    "geometry": Topic(
+        "Theory",
+        "Geometry and norms",
+        ("geometry", "penalty-shapes", "path", "penalty-curves"),
+        places=2,
+    ),
+    "prior": Topic(
+        "Theory",
+        "Prior and posterior",
+        ("prior", "posterior", "prior-draws", "likelihood", "evidence"),
+        places=2,
+    ),
     "descent": Topic(
-        "Theory", "Solver", ("descent-fit", "descent-stems", "descent-geometry", "descent"), 3
+        "Theory",
+        "Solver",
+        ("descent-fit", "descent-stems", "descent-geometry", "descent"),
+        "bottom",
     ),
     "table": Topic("Table", "Table", ("fit",)),
 }
 
+MERGED = {
+    "normal-equations": ("normal-equations", ("normal-equations", "projection")),
+    "matrices": ("normal-equations", ("design", "correlation")),
+    "rank": ("rank", ("spectrum", "eigenvalues", "shrinkage")),
+    "null-space": ("rank", ("null-curve", "null-coefficients")),
+    "geometry": ("geometry", ("geometry", "path")),
+    "penalty-shapes": ("geometry", ("penalty-shapes", "penalty-curves")),
+    "prior": ("prior", ("likelihood", "prior")),
+    "posterior": ("prior", ("prior-draws", "posterior", "evidence")),
+}
+"""In projects and lessons, each of these names stands for a topic and for half of its plots."""
 
-_CURVES = {"pinned-panels", "fan", "null-curve", "prior-draws", "posterior", "descent-fit"}
+_CURVES = ("pinned-panels", "fan", "null-curve", "prior-draws", "posterior", "descent-fit")
+_NULL_SPACE = ("null-curve", "null-coefficients")
+# These pages have no purpose without the plot that comes first.
+_ABOUT_ONE_PLOT = ("power", "time", "map")
+_ORDINARY = Circumstances()
 
 
-def usual_plots(
-    topic: str, settings: Settings, on_power: bool = False, positive: bool = True
-) -> tuple[str, ...]:
-    """Those of a topic's plots that suit the model. No drag changes them after its first step.
+def topic_named(name: str) -> str:
+    """Return the key of the topic that a project or a lesson names, or else that of the first."""
+    return MERGED[name][0] if name in MERGED else name if name in TOPICS else "explore"
 
-    `on_power` says that the power of the target was the last thing to be changed. Only a
-    `positive` target has a likelihood of its power.
-    """
-    if topic != "explore":
-        return tuple(name for name in TOPICS[topic].plots if _earns_room(name, topic, settings))
-    plots = _explored(settings, on_power, positive)
-    if not _has_a_surface(settings):
+
+def merged_plots(name: str, ruled_out: Collection[str] = ()) -> tuple[str, ...]:
+    """Return the plots that a name in `MERGED` stands for. Any other name gives none."""
+    plots = MERGED[name][1] if name in MERGED else ()
+    return tuple(plot for plot in plots if plot not in ruled_out) or plots
+
+
+def stored_plots(name: str, settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, ...]:
+    """Return the plots of a project or a lesson that names a page and no plots."""
+    key = topic_named(name)
+    merged = merged_plots(name, inapplicable_plots(settings, now))
+    return merged or usual_plots(key, settings, now) or TOPICS[key].plots
+
+
+def usual_plots(topic: str, settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, ...]:
+    """Return the plots that a topic shows, in the order of its places, if it applies."""
+    if topic == "explore":
+        plots = _explored(settings, now)
+        if _has_a_surface(settings) and "coefficients" in plots:
+            return "fit", "surface-3d", "coefficients", plots[-1]
         return plots
-    gives_way = next(
-        name for name in ("path", "table", "coefficients", *plots[::-1]) if name in plots
+    plots, left_out = TOPICS[topic].plots, inapplicable_plots(settings, now)
+    if topic in _ABOUT_ONE_PLOT and plots[0] in left_out:
+        return ()
+    if topic == "pinned" and draws_curves(settings):
+        left_out.add("fit")
+    if not now.underdetermined:
+        left_out.update(_NULL_SPACE)
+    return tuple(name for name in plots if name not in left_out)[: TOPICS[topic].places]
+
+
+def inapplicable_plots(settings: Settings, now: Circumstances = _ORDINARY) -> set[str]:
+    """Return the plots that the data or the kind of model rule out, wherever the sliders are."""
+    data, features = settings.data, settings.features
+    penalty = PENALTIES.get(settings.penalization.penalty)
+    if penalty is None or features.basis not in BASES:
+        return set()
+    generated, selects = (
+        isinstance(data.source, Generator),
+        penalty.selects_terms(settings.penalization),
     )
-    return "fit", "surface", *(name for name in plots[1:] if name != gives_way)
+    can_grow = size_of(features) is not None and bool(features.inputs) and not features.model
+    has_power = now.positive and not (data.error_bars or fitted_names(features))
+    conditions: dict[tuple[str, ...], object] = {
+        _CURVES: draws_curves(settings),
+        ("surface", "surface-3d"): len(numeric_inputs(settings)) > 1 or features.terms,
+        ("estimates", "parameters"): features.model or features.parameters,
+        ("power",): has_power,
+        ("autocorrelation",): data.order or not generated,
+        ("selection",): selects,
+        ("leverage", "normal-equations", "shrinkage"): not selects,
+        ("map",): can_grow and penalty.knob == "lam",
+        ("bias-variance",): generated,
+        ("double-descent",): can_grow,
+        ("prior", "prior-draws", "posterior"): penalty.prior,
+        ("evidence",): penalty.prior and penalty.prior.distribution == "normal",
+        TOPICS["descent"].plots: penalty.knob != "size",
+    }
+    return {name for names, holds in conditions.items() if not holds for name in names}
 
 
 def draws_curves(settings: Settings) -> bool:
@@ -99,27 +195,17 @@ def _has_a_surface(settings: Settings) -> bool:
     return curved_inputs(settings) == 2 == len(all_inputs(settings)) and not settings.data.by
 
 
-def _earns_room(plot: str, topic: str, settings: Settings) -> bool:
-    """A plot that the model's inputs rule out leaves its room to the others on its page."""
-    if (topic, plot) == ("pinned", "fit"):
-        return not draws_curves(settings)
-    if plot == "surface":
-        return len(numeric_inputs(settings)) > 1 or bool(settings.features.terms)
-    return plot not in _CURVES or draws_curves(settings)
-
-
-def _explored(settings: Settings, on_power: bool = False, positive: bool = True) -> tuple[str, ...]:
+def _explored(settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, ...]:
+    """Return the Explore page's plots. The last is about the slider that moved last."""
     penalty = PENALTIES.get(settings.penalization.penalty)
     if penalty is None or settings.features.basis not in BASES:
-        return "fit", "coefficients", "path", "error"
-    has_knob = studied_knob(settings) is not None
+        return "fit", "coefficients", "error"
+    last = "residuals" if studied_knob(settings) is None else "error"
     if settings.features.model or settings.features.parameters:
-        return "fit", "estimates", "parameters", "error" if has_knob else "residuals"
-    if has_knob and not on_power:
-        return "fit", "coefficients", "path" if penalty.knob else "table", "error"
-    if positive and (on_power or settings.data.power != 1):
-        return "fit", "coefficients" if has_knob else "table", "power", "residuals"
-    return "fit", "coefficients", "path" if penalty.knob else "table", "residuals"
+        return "fit", "estimates", last, "parameters"
+    if now.positive and (now.on_power or (settings.data.power != 1 and last == "residuals")):
+        last = "power"
+    return ("fit", "coefficients", "path", last) if penalty.knob else ("fit", "coefficients", last)
 
 
 def _checking_plots(settings: Settings) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import math
 from typing import Any, TypeAlias
 
 from regviz.data.generators import Generator
+from regviz.figures.topics import merged_plots, topic_named
 from regviz.lessons.controls import CONTROLS, value_of
 from regviz.model.settings import RowSet
 from regviz.project.lesson import Step, StepView
@@ -27,10 +28,19 @@ def is_done(step: Step, now: StepView) -> bool:
     changed = [name for name in changed if name not in _INCIDENTAL] or changed
     reached = [_reached(n, *(value_of(view, n) for view in (start, goal, now))) for n in changed]
     if start.topic != goal.topic:
-        reached.append(now.topic == goal.topic)
+        reached.append(_is_on_page(start, goal, now))
     if _data_name(start) != _data_name(goal):
         reached.append(_data_name(now) == _data_name(goal))
-    return all(reached) if reached else goal.plots != start.plots and now.plots == goal.plots
+    if reached:
+        return all(reached)
+    return set(start.plots) != set(goal.plots) == set(now.plots)
+
+
+def _is_on_page(start: StepView, goal: StepView, now: StepView) -> bool:
+    """Between the two halves of one topic, it is enough to show a plot of the other half."""
+    if (topic := topic_named(goal.topic)) != topic_named(start.topic):
+        return topic_named(now.topic) == topic
+    return any(name in now.plots for name in goal.plots or merged_plots(goal.topic))
 
 
 def _data_name(view: StepView) -> tuple[bool, str]:

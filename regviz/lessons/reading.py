@@ -14,8 +14,9 @@ from regviz.base.studies import Studies, Study
 from regviz.data.generators import Generator
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import suggest
+from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look
-from regviz.figures.topics import TOPICS
+from regviz.figures.topics import MERGED, TOPICS
 from regviz.lessons.controls import CONTROLS, from_toml
 from regviz.lessons.markup import unwrapped
 from regviz.model.settings import Provenance, Settings
@@ -134,10 +135,10 @@ class _Reader:
 
     def _on_page(self, view: StepView, entry: dict[str, Any]) -> StepView:
         topic, plots = entry.get("page", view.topic), entry.get("plots", ())
-        if topic not in TOPICS:
+        if topic not in TOPICS and topic not in MERGED:
             self._fail("page", f"page cannot be “{topic}”. {suggest(topic, list(TOPICS))}")
-        for name in set(plots).difference(offered := TOPICS[topic].plots):
-            self._fail("plots", f"“{name}” is not on that page. {suggest(name, offered)}")
+        for name in set(plots).difference(PLOTS):
+            self._fail("plots", f"there is no figure “{name}”. {suggest(name, list(PLOTS))}")
         features = view.settings.features
         if self._format == 1 and topic == "explore" and not (features.model or features.parameters):
             plots = plots or FORMAT_1_PLOTS

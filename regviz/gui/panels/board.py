@@ -1,65 +1,99 @@
-"""A grid of plots, any of which can be hidden or given all the room."""
+"""The plots of one page, each in its place."""
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from regviz.figures.catalog import PLOTS
+from regviz.figures.topics import Shape, Topic
 from regviz.gui.views.plot import PlotView
+
+# On a narrower board, the plots beside a large one would be too narrow, and so go below it.
+_LEAST_WIDTH_BESIDE = 760
+
+
+class _Layout(NamedTuple):
+    cells: list[tuple[int, int, int, int]]
+    """The row and column of each place, and how many of each it spans."""
+    heights: tuple[int, ...]
+    widths: tuple[int, ...]
 
 
 class Board(QWidget):
-    """Of all its `names`, it shows the `usual` ones until others are chosen."""
+    """It shows the `usual` plots until others are chosen. Their order is that of the places."""
+
+    arranged = Signal()
 
     def __init__(
-        self,
-        names: tuple[str, ...],
-        usual: tuple[str, ...],
-        make: Callable[[str], PlotView],
-        columns: int = 0,
+        self, topic: Topic, usual: tuple[str, ...], make: Callable[[str], PlotView]
     ) -> None:
         super().__init__()
-        self.names, self._make, self._columns = names, make, columns
+        self.topic, self._make = topic, make
+        self.names = topic.plots
         self.views: dict[str, PlotView] = {}
         self.shown: tuple[str, ...] = ()
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(6)
-        self.usual = usual
+        self._shape, self.usual = topic.shape, usual
         self.arrange(usual)
 
     def set_usual(self, usual: tuple[str, ...]) -> bool:
-        """Returns whether other plots are now shown."""
-        follows, self.usual = self.shown == self.usual != usual, usual
-        if follows:
-            self.arrange(usual)
-        return follows
+        """Return whether other plots are now shown. A chosen plot keeps the place that it took."""
+        before, self.usual = self.usual, usual
+        if before == usual or len(before) != len(self.shown):
+            return False
+        chosen = {old: new for old, new in zip(before, self.shown, strict=True) if old != new}
+        shown = tuple(chosen.get(name, name) for name in usual)
+        if len(set(shown)) < len(shown) or not chosen.keys() <= set(usual):
+            return False
+        self.arrange(shown)
+        return True
 
     def arrange(self, shown: tuple[str, ...]) -> None:
-        self.shown = shown = tuple(name for name in self.names if name in shown) or self.usual
+        self.shown = tuple(name for name in dict.fromkeys(shown) if name in PLOTS) or self.usual
         for name, view in self.views.items():
             self._grid.removeWidget(view)
-            view.setVisible(name in shown)
-        columns = min(self._columns or math.ceil(math.sqrt(len(shown))), len(shown))
-        if len(shown) == 3 and PLOTS[shown[-1]].wants == "width":
-            columns = 2
-        rows = math.ceil(len(shown) / columns)
-        for name, cell in zip(shown, _cells(shown, columns), strict=True):
+            view.setVisible(name in self.shown)
+        cells, heights, widths = _layout(self._shape, len(self.shown))
+        for name, cell in zip(self.shown, cells, strict=True):
             if name not in self.views:
                 self.views[name] = self._make(name)
             self._grid.addWidget(self.views[name], *cell)
-        for index in range(len(self.names)):
-            self._grid.setRowStretch(index, int(index < rows))
-            self._grid.setColumnStretch(index, int(index < columns))
+        for row in range(self._grid.rowCount()):
+            self._grid.setRowStretch(row, heights[row] if row < len(heights) else 0)
+        for column in range(self._grid.columnCount()):
+            self._grid.setColumnStretch(column, widths[column] if column < len(widths) else 0)
+        self.arranged.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Only the width decides, so that nothing above or below the plots rearranges them."""
+        is_narrow = self.topic.shape == "left" and self.width() < _LEAST_WIDTH_BESIDE
+        if (shape := "top" if is_narrow else self.topic.shape) != self._shape:
+            self._shape = shape
+            self.arrange(self.shown)
 
 
-def _cells(shown: tuple[str, ...], columns: int) -> list[tuple[int, int, int, int]]:
-    """The row and column of each plot, and how many of each it spans."""
-    wants = PLOTS[shown[0]].wants if (len(shown), columns) == (3, 2) else None
-    if wants == "width":
-        return [(0, 0, 1, 2), (1, 0, 1, 1), (1, 1, 1, 1)]
-    if wants == "height":
-        return [(0, 0, 2, 1), (0, 1, 1, 1), (1, 1, 1, 1)]
-    *others, (row, column) = (divmod(index, columns) for index in range(len(shown)))
-    return [*((*place, 1, 1) for place in others), (row, column, 1, columns - column)]
+def _layout(shape: Shape, count: int) -> _Layout:
+    match shape, count:
+        case "left", 2:
+            return _Layout([(0, 0, 1, 1), (0, 1, 1, 1)], (1,), (58, 42))
+        case "left", 3:
+            return _Layout([(0, 0, 2, 1), (0, 1, 1, 1), (1, 1, 1, 1)], (1, 1), (58, 42))
+        case "left", 4:
+            # The two at the right stay where they are when there are three.
+            cells = [(0, 0, 2, 1), (0, 1, 1, 1), (2, 0, 1, 1), (1, 1, 2, 1)]
+            return _Layout(cells, (50, 11, 38), (58, 42))
+        case "top", 2 | 3:
+            below = [(1, column, 1, 1) for column in range(count - 1)]
+            return _Layout([(0, 0, 1, count - 1), *below], (55, 45), (1,) * (count - 1))
+        case "top", 4:
+            return _Layout([(*divmod(i, 2), 1, 1) for i in range(4)], (58, 42), (55, 45))
+    columns = count - 1 if shape == "bottom" and count in (3, 4) else math.ceil(math.sqrt(count))
+    *others, (row, column) = (divmod(index, columns) for index in range(count))
+    cells = [*((*place, 1, 1) for place in others), (row, column, 1, columns - column)]
+    return _Layout(cells, (1,) * (row + 1), (1,) * columns)

@@ -1,44 +1,38 @@
 """The pages and what is on them. Each is built when it is first shown."""
 
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
-from regviz.figures.topics import TOPICS
+from regviz.figures.topics import TOPICS, merged_plots, topic_named
 from regviz.gui.panels.board import Board
 from regviz.gui.panels.page_tabs import PageTabs
+from regviz.gui.panels.plot_chooser import fill_chooser, replaced
 from regviz.gui.views.plot import PlotView
 
 Arrangement: TypeAlias = dict[str, tuple[str, ...]]
 """The plots that were chosen for a topic. A topic that is absent has its usual ones."""
 
+# One click changes each of these plots to the other: its name, and the button's text and tip.
+_COUNTERPARTS = {
+    "coefficients": ("table", "Table", "Show the coefficients as a table"),
+    "table": ("coefficients", "Plot", "Show the coefficients as stems"),
+}
 
-_LEAST_WIDTH = 410
 
+class Offer(NamedTuple):
+    """The plots that suit the data and the model."""
 
-class _ExploreBoard(Board):
-    """Its plots have no captions, so a few of them can stand in one row or in one column."""
-
-    def arrange(self, shown: tuple[str, ...]) -> None:
-        self._columns = self._columns_for(len(shown or self.usual))
-        super().arrange(shown)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._columns != self._columns_for(len(self.shown)):
-            self.arrange(self.shown)
-
-    def _columns_for(self, count: int) -> int:
-        """By the width alone, so that a notice or a warning never rearranges the plots."""
-        if count not in (2, 3):
-            return 0
-        return count if self.width() >= count * _LEAST_WIDTH else count - 1
+    usual: Mapping[str, tuple[str, ...]]
+    """For each topic. A topic with none does not apply."""
+    inapplicable: Collection[str]
 
 
 class Pages(QWidget):
-    """`furnish` may put a topic's board inside a larger widget. `usual` gives a topic's plots."""
+    """`furnish` may put a topic's board inside a larger widget."""
 
     changed = Signal()
 
@@ -46,15 +40,14 @@ class Pages(QWidget):
         self,
         make: Callable[[str], PlotView],
         furnish: Callable[[str, Board], QWidget],
-        usual: Callable[[str], tuple[str, ...]],
+        offer: Callable[[], Offer],
     ) -> None:
         super().__init__()
-        self._make, self._furnish, self._usual = make, furnish, usual
+        self._make, self._furnish, self._current_offer = make, furnish, offer
+        self._offer = offer()
         self.topic = ""
         self.boards: dict[str, Board] = {}
         self._widgets: dict[str, QWidget] = {}
-        self._most = 0
-        self._unlimited: Arrangement = {}
         self.head = PageTabs()
         self.tabs = self.head.tabs
         self.head.chosen.connect(self.show_topic)
@@ -77,64 +70,87 @@ class Pages(QWidget):
 
     @property
     def arrangement(self) -> Arrangement:
-        """Without the effect of `limit`."""
-        if self._most:
-            return dict(self._unlimited)
         return {key: b.shown for key, b in self.boards.items() if b.shown != b.usual}
+
+    @property
+    def offered(self) -> list[str]:
+        """Return the topics that apply, with the one that is shown."""
+        return [key for key in TOPICS if self._offer.usual[key] or key == self.topic]
 
     def show_topic(self, key: str) -> None:
         if key == self.topic:
             return
-        topic = TOPICS[key]
         if key not in self.boards:
-            kind = _ExploreBoard if key == "explore" else Board
-            self.boards[key] = kind(topic.plots, self._usual_of(key), self._make, topic.columns)
+            self.boards[key] = Board(TOPICS[key], self._usual_of(key), self._make_view)
             self._widgets[key] = self._furnish(key, self.boards[key])
             self._stack.addWidget(self._widgets[key])
         self.topic = key
+        self.board.set_usual(self._usual_of(key))
         self.head.show_topic(key)
+        self._offer_topics()
         self._stack.setCurrentWidget(self._widgets[key])
         self.changed.emit()
 
     def step_topic(self, by: int) -> None:
-        keys = list(TOPICS)
+        keys = self.offered
         self.show_topic(keys[(keys.index(self.topic) + by) % len(keys)])
 
     def arrange(self, shown: tuple[str, ...]) -> None:
-        """Under a `limit`, these are all shown, but only until it is lifted."""
+        """Show these plots, in the order of the places. With none, show the usual ones."""
         self.board.arrange(shown)
         self.changed.emit()
 
     def show_view(self, topic: str, plots: tuple[str, ...]) -> None:
-        """As a project or a lesson has them. A topic that is not known stands for the first."""
-        self.show_topic(topic if topic in TOPICS else "explore")
-        self._unlimited[self.topic] = plots
-        self.arrange(self._limited(self.topic, plots))
+        """Show a page and its plots, as a project or a lesson names them."""
+        self.show_topic(topic_named(topic))
+        self.arrange(plots or merged_plots(topic, self._offer.inapplicable))
 
     def restore(self, arrangement: Arrangement) -> None:
-        self._unlimited = dict(arrangement)
         for key, board in self.boards.items():
-            board.set_usual(self._usual_of(key))
-            board.arrange(self._limited(key, arrangement.get(key, ())))
+            board.usual = self._usual_of(key)
+            board.arrange(arrangement.get(key, ()))
         self.changed.emit()
 
     def limit(self, most: int) -> None:
-        """Show at most this many plots on a page. 0 lifts the limit, and the layout returns."""
-        arrangement, self._most = self.arrangement, most
-        self.restore(arrangement)
+        """To be deleted with projector mode."""
 
     def follow_model(self) -> None:
-        """Call when the `usual` plots of a topic may have changed."""
-        moved = [key for key, board in self.boards.items() if board.set_usual(self._usual_of(key))]
-        if self.topic in moved:
+        """Call when other plots may suit the model. A hidden page follows when it is shown."""
+        if (offer := self._current_offer()) == self._offer:
+            return
+        self._offer = offer
+        self._offer_topics()
+        if self.topic and self.board.set_usual(self._usual_of(self.topic)):
             self.changed.emit()
 
-    def _usual_of(self, key: str) -> tuple[str, ...]:
-        return self._limited(key, self._usual(key))
+    def _offer_topics(self) -> None:
+        if hasattr(self.head, "offer"):
+            self.head.offer(self.offered)
 
-    def _limited(self, key: str, plots: tuple[str, ...]) -> tuple[str, ...]:
-        """The first plot stays, then the Error plot and the one that the topic is named after."""
-        if not self._most:
-            return plots
-        ranked = sorted(plots, key=lambda name: name not in (plots[0], "error", key))
-        return tuple(name for name in plots if name in ranked[: self._most])
+    def _usual_of(self, key: str) -> tuple[str, ...]:
+        """On a page that does not apply, the first plot says why."""
+        return self._offer.usual[key] or TOPICS[key].plots[:1]
+
+    def _make_view(self, name: str) -> PlotView:
+        view = self._make(name)
+        view.title.choices.aboutToShow.connect(partial(self._fill_chooser, view))
+        if name in _COUNTERPARTS:
+            other, text, tip = _COUNTERPARTS[name]
+            view.offer_counterpart(text, tip).clicked.connect(
+                lambda: self._choose(name, replaced(self.board.shown, name, other))
+            )
+        return view
+
+    def _fill_chooser(self, view: PlotView) -> None:
+        choose = partial(self._choose, view.name)
+        fill_chooser(view.title.choices, view.name, self.board, self._offer.inapplicable, choose)
+
+    def _choose(self, name: str, shown: tuple[str, ...]) -> None:
+        """The keyboard's focus stays in the place where the choice was made."""
+        place, focus = self.board.shown.index(name), QApplication.focusWidget()
+        had_focus = focus is not None and self.board.views[name].isAncestorOf(focus)
+        if focus and had_focus:
+            focus.clearFocus()
+        self.arrange(shown)
+        if had_focus:
+            self.views[min(place, len(shown) - 1)].title.setFocus()

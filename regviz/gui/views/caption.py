@@ -1,7 +1,16 @@
 """Under a plot: its typeset formula and its explanation."""
 
-from PySide6.QtCore import QPoint, QRectF, QSize
-from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QEnterEvent,
+    QFocusEvent,
+    QFont,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from regviz.figures.core.description import Figure
@@ -16,14 +25,20 @@ _MARGIN = 10
 
 
 class Caption(QWidget):
-    """It grows to fit its words but does not shrink, so that the plot above holds still."""
+    """It grows to fit its words but does not shrink, so that the plot above holds still.
+
+    Past its greatest height it is folded, and unfolds while it has the pointer or the focus.
+    """
+
+    folded = Signal(int)
+    """The height that it takes from the plot."""
 
     def __init__(self) -> None:
         super().__init__()
         self.hide()
         self.theme, self.figure = LIGHT, Figure("")
         self._height, self._typesetter = 0, Typesetter(self.font())
-        self._glossary = Glossary()
+        self._glossary, self._most, self._unfolded = Glossary(), 0, False
         self.glossed = GlossedText(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setMouseTracking(True)
@@ -39,17 +54,35 @@ class Caption(QWidget):
         self._typesetter = Typesetter(font)
         self._write()
 
+    def set_most_height(self, most: int) -> None:
+        self._most = most
+        self._fold()
+
     def show_figure(self, figure: Figure) -> None:
         before, self.figure = self.figure, figure
         if figure.formula != before.formula:
             self.update(0, 0, self.width(), self._formula_height)
         if (bool(figure.formula), figure.explanation) != (bool(before.formula), before.explanation):
-            self.setVisible(bool(figure.formula or figure.explanation))
+            if (is_empty := not (figure.formula or figure.explanation)) != self.isHidden():
+                self.setHidden(is_empty)
+                self._fold()
             self.setAccessibleName(figure.explanation)
             self._write()
 
     def sizeHint(self) -> QSize:
-        return QSize(100, self._height)
+        return QSize(100, self._height if self._unfolded else self._folded_height)
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self._unfold(True)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._unfold(self.hasFocus())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._unfold(True)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._unfold(self.underMouse())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.oldSize().width() != event.size().width():
@@ -70,6 +103,8 @@ class Caption(QWidget):
                     self.figure.formula,
                     QRectF(_MARGIN, 0, width, self._formula_height),
                 )
+            if self.height() < self._height:
+                self._draw_more(painter)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.glossed.hover(self, event.position().toPoint(), self.corner)
@@ -83,6 +118,34 @@ class Caption(QWidget):
     def _formula_height(self) -> int:
         return round(3.1 * self.fontMetrics().height()) if self.figure.formula else 3
 
+    @property
+    def _folded_height(self) -> int:
+        """Return a height that cuts between two lines, and leaves at least one."""
+        if self._height <= self._most or not self.figure.explanation:
+            return self._height
+        line, above = self.fontMetrics().lineSpacing(), self._formula_height
+        return min(above + max((self._most - above) // line, 1) * line, self._height)
+
+    def _draw_more(self, painter: QPainter) -> None:
+        words, line = "… more", self.fontMetrics().lineSpacing()
+        width = self.fontMetrics().horizontalAdvance(words) + _MARGIN + 4
+        room = QRect(self.width() - width, self.height() - line, width, line)
+        painter.fillRect(room, QColor(self.theme.paper))
+        painter.setPen(QColor(self.theme.muted))
+        painter.drawText(room.adjusted(4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, words)
+
+    def _unfold(self, unfolded: bool) -> None:
+        self._unfolded = unfolded
+        self.raise_()
+        self.updateGeometry()
+
+    def _fold(self) -> None:
+        height = 0 if self.isHidden() else self._folded_height
+        is_cut = 0 < height < self._height
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if is_cut else Qt.FocusPolicy.NoFocus)
+        self.folded.emit(height)
+        self.updateGeometry()
+
     def _write(self) -> None:
         words = Paragraph((TextRun(self.figure.explanation),))
         self.glossed.write([words], self.font(), self._glossary)
@@ -92,5 +155,5 @@ class Caption(QWidget):
         words = self.glossed.height(self.width() - 2 * _MARGIN) if self.figure.explanation else 0
         if (height := self._formula_height + words + 3) > self._height:
             self._height = height
-            self.updateGeometry()
+            self._fold()
         self.update()

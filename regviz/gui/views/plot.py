@@ -1,10 +1,20 @@
 """One plot as a card: its title and tools, its legend, and the canvas or the reason for none."""
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFont, QResizeEvent
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QEnterEvent,
+    QFont,
+    QHideEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
+    QGridLayout,
     QLabel,
     QMenu,
     QPushButton,
@@ -23,11 +33,12 @@ from regviz.gui.views.caption import Caption
 from regviz.gui.views.figure_table import FigureTable
 from regviz.gui.views.legend import Legend
 from regviz.gui.views.title_bar import TitleBar
+from regviz.gui.widgets.choices import forget_hover
 from regviz.gui.widgets.properties import configured
 
 _PLAIN = Qt.TextFormat.PlainText
 # The least that holds a plot at its ordinary size.
-_ROOMY = QSize(260, 250)
+_ROOMY = QSize(260, 170)
 
 
 class _Reason(QWidget):
@@ -52,6 +63,23 @@ class _Reason(QWidget):
         self.text.setText(figure.message)
         self.button.setVisible(figure.remedy is not None)
         self.button.setText(figure.remedy.label.replace("&", "&&") if figure.remedy else "")
+
+
+class _Drawer(QWidget):
+    """Rows of controls on the paper's colour. It has no height while they are all hidden."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.theme = LIGHT
+        self.rows = QVBoxLayout(self)
+        self.rows.setContentsMargins(11, 0, 5, 0)
+        self.rows.setSpacing(0)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(self.theme.paper))
+            painter.fillRect(0, self.height() - 1, self.width(), 1, QColor(self.theme.grid))
 
 
 class PlotView(QFrame):
@@ -82,33 +110,44 @@ class PlotView(QFrame):
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 
         self._bar = TitleBar(title, more)
+        self._bar.setContentsMargins(6, 3, 5, 0)
         self._bar.add(self._reset)
         self.title = self._bar.title
-        head = self._head = QVBoxLayout()
-        head.setContentsMargins(11, 4, 5, 0)
-        head.addWidget(self._bar)
-        head.addWidget(self.legend)
         self._body = QStackedLayout()
         self.grid: FigureTable | None = None
         self.caption = Caption()
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(2, 2, 2, 4)
-        self.column.setSpacing(0)
-        self.column.addLayout(head)
-        self.column.addLayout(self._body, 1)
-        self.column.addWidget(self.caption)
+        self._drawer = _Drawer()
+        self._drawer.rows.addWidget(self._bar.overflow)
+        self._bars = QWidget(visible=False)
+        self._bar_rows = QVBoxLayout(self._bars)
+        self._bar_rows.setContentsMargins(0, 0, 0, 0)
+        self._bar_rows.setSpacing(0)
+        self._drawer.rows.addWidget(self._bars)
+        self._over = QVBoxLayout()
+        self._lay_out()
         # Only now: a stacked layout with no home yet would show the canvas as a window of its own.
         self._body.addWidget(self.canvas)
         self._body.addWidget(self._reason)
-        self.setMinimumSize(170, 170)
+        self.setMinimumSize(170, 150)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._revealed = False
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_attention)
 
     def add_tool(self, widget: QWidget) -> None:
+        """Add a control that appears while the plot has the pointer or the focus."""
         self._bar.add(widget)
 
     def add_bar(self, widget: QWidget) -> None:
-        """Between the title and the legend."""
-        self._head.insertWidget(1, widget)
+        """Add a row of controls that appears with the tools. It lies over the legend."""
+        self._bar_rows.addWidget(widget)
+
+    def offer_counterpart(self, text: str, tip: str) -> QToolButton:
+        """Add and return a button for the other form of this figure."""
+        button = configured(QToolButton(), text=text, toolTip=tip, accessibleName=tip)
+        self._bar.add_fixed(button)
+        return button
 
     def set_style(self, theme: Theme, scale: float) -> None:
         """`scale` enlarges type and marks, as far as the card has room for."""
@@ -117,6 +156,17 @@ class PlotView(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._dress()
+        self.caption.set_most_height(round(self.height() * (0.2 if self.name == "fit" else 0.3)))
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self._follow_attention()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._follow_attention()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        forget_hover(self)
+        self._reveal(False)
 
     def show_figure(self, figure: Figure, hold: bool) -> None:
         if (figure, hold) == self._shown:
@@ -143,12 +193,47 @@ class PlotView(QFrame):
         ):
             self.menu.popup(event.globalPos())
 
+    def _lay_out(self) -> None:
+        """The drawer and an unfolded caption lie over the plot, and so never change its size."""
+        grid, legend = QGridLayout(self), QVBoxLayout()
+        grid.setContentsMargins(2, 2, 2, 4)
+        grid.setSpacing(0)
+        legend.setContentsMargins(11, 0, 5, 0)
+        legend.addWidget(self.legend)
+        grid.addWidget(self._bar, 0, 0)
+        self._over.addWidget(self._drawer)
+        self._over.addStretch()
+        grid.addLayout(self._over, 1, 0, 2, 1)
+        grid.addLayout(legend, 1, 0)
+        grid.addLayout(self._body, 2, 0)
+        grid.addWidget(self.caption, 2, 0, 2, 1, Qt.AlignmentFlag.AlignBottom)
+        grid.setRowStretch(2, 1)
+        self.caption.folded.connect(lambda height: grid.setRowMinimumHeight(3, height))
+
+    def _follow_attention(self) -> None:
+        """The list of a tool takes the pointer and the focus, but the tool must stay."""
+        if QApplication.activePopupWidget() is None:
+            focus = QApplication.focusWidget()
+            self._reveal(self.underMouse() or (focus is not None and self.isAncestorOf(focus)))
+
+    def _reveal(self, revealed: bool) -> None:
+        if revealed == self._revealed:
+            return
+        self._revealed = revealed
+        if revealed:
+            # A legend whose groups can be clicked stays in sight.
+            clickable = self.legend.focusPolicy() != Qt.FocusPolicy.NoFocus
+            self._over.setContentsMargins(0, self.legend.height() if clickable else 0, 0, 0)
+            self._drawer.raise_()
+        self._bar.reveal(revealed)
+        self._bars.setVisible(revealed)
+
     def _dress(self) -> None:
         room = min(self.width() / _ROOMY.width(), self.height() / _ROOMY.height())
         theme, scale = self._theme, min(self._wanted_scale, max(round(room, 1), 1))
         if (theme, scale) == self._dressed:
             return
-        self._dressed = theme, scale
+        self._dressed, self._drawer.theme = (theme, scale), theme
         self.title.setFont(_type(scale, QFont.Weight.DemiBold))
         self.legend.set_style(theme, _type(0.95 * scale))
         self.canvas.set_style(theme, _type(0.95 * scale), scale)

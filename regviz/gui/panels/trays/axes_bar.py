@@ -1,16 +1,16 @@
-"""A bar that unfolds above a plot: log axes, how far to forecast, and the excluded rows."""
+"""A bar that unfolds over a plot: log axes, how far to forecast, and the excluded rows."""
 
 import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QPushButton,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -57,6 +57,11 @@ class _Reach(Slider):
 
     column: Column | None = None
 
+    def __init__(self) -> None:
+        super().__init__("Forecast to", Scale(0, 1))
+        # The focus moves on only if the text is accepted.
+        self.field.returnPressed.disconnect(self.groove.setFocus)
+
     def _briefly(self) -> str:
         if self.column is None or self.value == self.scale.value(self.groove.minimum()):
             return ""
@@ -70,11 +75,18 @@ class _Reach(Slider):
         if not self.field.isModified() or self.column is None:
             return
         text = self.field.text().strip()
-        self._write()
         try:
-            self.changed.emit(read_place(text, self.column) if text else None)
+            value = read_place(text, self.column) if text else None
         except RegvizError as error:
+            # The text stays, to be corrected or typed over.
+            self.field.setModified(False)
+            self.field.selectAll()
             self.mistyped.emit(str(error))
+            return
+        self._write()
+        self.changed.emit(value)
+        if self.field.hasFocus():
+            self.groove.setFocus()
 
 
 class AxesBar(QWidget):
@@ -84,19 +96,18 @@ class AxesBar(QWidget):
         self, document: Document, along: Callable[[FittedModel, Look], Column | None]
     ) -> None:
         super().__init__()
-        self._document, self._along, self._in_use = document, along, False
+        self._document, self._along = document, along
         self.button = configured(QToolButton(), text="Axes", checkable=True)
         self.button.setToolTip(
             "<p>Log axes, ranges, a forecast past the data, and the excluded rows</p>"
         )
-        self._opened_itself = False
-        self.button.toggled.connect(self._unfold)
+        self.button.toggled.connect(self.setVisible)
         self.checks = {
             "log_x": Check("Log x"),
             "log_y": Check("Log y"),
             "hide_excluded": Check("Hide excluded"),
         }
-        self.reach, self._label = _Reach("Forecast to", Scale(0, 1)), plain_label("Forecast to")
+        self.reach, self._label = _Reach(), plain_label("Forecast to")
         self.reach.field.setPlaceholderText("none")
         self.reach.changed.connect(self._forecast)
         self.reach.mistyped.connect(document.refuse)
@@ -104,12 +115,12 @@ class AxesBar(QWidget):
         self.fit_logs = configured(QPushButton("Fit the logs"), visible=False)
         self.fit_logs.setToolTip("<p>Fit the model to the logs that these axes show</p>")
         self.fit_logs.clicked.connect(lambda: document.edit(**self._logs))
-        column, row, forecast = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
-        column.setContentsMargins(0, 0, 6, 0)
-        column.setSpacing(2)
-        for line in (row, forecast):
+        self._whole, row, forecast = QHBoxLayout(self), QHBoxLayout(), QHBoxLayout()
+        self._whole.setContentsMargins(0, 1, 0, 3)
+        self._lines = row, forecast
+        for line in self._lines:
             line.setSpacing(8)
-            column.addLayout(line)
+            self._whole.addLayout(line, int(line is forecast))
         for field, check in self.checks.items():
             check.setToolTip(f"<p>{_TIPS[field]}</p>")
             check.changed.connect(partial(self._set, field))
@@ -117,10 +128,11 @@ class AxesBar(QWidget):
         row.insertWidget(2, self.fit_logs)
         forecast.addWidget(self._label)
         forecast.addWidget(self.reach, 1)
-        row.addStretch(1)
+        row.addStretch()
+        forecast.addStretch()
         self.more = configured(QToolButton(), text="Ranges…")
         self.more.setToolTip("<p>Type or lock the ranges, and change the title and the labels</p>")
-        row.addWidget(self.more)
+        forecast.addWidget(self.more)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
 
@@ -141,22 +153,20 @@ class AxesBar(QWidget):
             wanted = dict(filter(None, [look.forecast])).get(shown[0].name)
             self.reach.show_value(self._none if wanted is None else wanted)
         self.button.setText("Axes, forecast" if column and column.kind == "date" else "Axes")
-        # A choice that comes with a project or a lesson must not act unseen.
-        in_use = look.log_x or look.log_y or wanted is not None
-        if in_use and not (self._in_use or self.button.isChecked()):
-            self.button.setChecked(True)
-            self._opened_itself = True
-        elif self._opened_itself and not (in_use or self.underMouse()):
-            self.button.setChecked(False)
-        self._in_use = in_use
+        self._choose_lines()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._choose_lines()
+
+    def _choose_lines(self) -> None:
+        """Take two lines where one would leave the slider no track."""
+        fits = sum(line.sizeHint().width() for line in self._lines) < self.width()
+        ways = QHBoxLayout.Direction
+        self._whole.setDirection(ways.LeftToRight if fits else ways.TopToBottom)
 
     @property
     def _none(self) -> float:
         return self.reach.scale.value(self.reach.groove.minimum())
-
-    def _unfold(self, shown: bool) -> None:
-        self._opened_itself = False
-        self.setVisible(shown)
 
     def _set_range(self, column: Column, span: Span) -> None:
         step = 10.0 ** math.floor(math.log10(span.length / 20))

@@ -1,32 +1,68 @@
-"""The controls that belong to one topic, in a tray beside its plots."""
+"""The controls that belong to certain plots, in a tray above the page that shows them."""
 
 from collections.abc import Callable
-from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from regviz.figures.topics import TOPICS
+from regviz.gui.panels.board import Board
 from regviz.gui.panels.trays.held_inputs import HeldInputs
 from regviz.gui.panels.trays.pins import PinBar
 from regviz.gui.panels.trays.theory import DescentBar, GeometryBar, PriorBar, WalkBar
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
 
-TRAYS: dict[str, Callable[[Document, FrameScheduler], QWidget]] = {
-    "inputs": HeldInputs,
-    "pinned": lambda document, _: PinBar(document),
-    "null-space": WalkBar,
-    "geometry": GeometryBar,
-    "prior": PriorBar,
-    "posterior": partial(PriorBar, with_effect=False),
-    "descent": DescentBar,
-}
+
+class _Tray(NamedTuple):
+    make: Callable[[Document, FrameScheduler], QWidget]
+    plots: tuple[str, ...]
+    topic: str | None = None
+    """The topic that has this tray whichever plots it shows."""
 
 
-def with_tray(board: QWidget, tray: QWidget) -> QWidget:
-    whole = QWidget()
-    column = QVBoxLayout(whole)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(6)
-    column.addWidget(tray)
-    column.addWidget(board, 1)
-    return whole
+_TRAYS = (
+    _Tray(HeldInputs, ("profile",), "inputs"),
+    _Tray(
+        lambda document, _: PinBar(document),
+        ("pinned-panels", "compare-errors", "compare"),
+        "pinned",
+    ),
+    _Tray(WalkBar, ("null-curve", "null-coefficients")),
+    _Tray(GeometryBar, ("geometry",)),
+    _Tray(PriorBar, TOPICS["prior"].plots),
+    _Tray(DescentBar, TOPICS["descent"].plots),
+)
+
+
+class BoardWithTrays(QWidget):
+    """Each tray is built when one of its plots is first shown."""
+
+    def __init__(self, board: Board, document: Document, scheduler: FrameScheduler) -> None:
+        super().__init__()
+        self._board, self._document, self._scheduler = board, document, scheduler
+        self._built: dict[_Tray, QWidget] = {}
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(6)
+        self._column.addWidget(board, 1)
+        board.arranged.connect(self._show_trays)
+        self._show_trays()
+
+    def _show_trays(self) -> None:
+        board = self._board
+        for tray in _TRAYS:
+            is_own = tray.topic is not None and board.topic is TOPICS[tray.topic]
+            is_needed = is_own or any(name in board.shown for name in tray.plots)
+            if is_needed and tray not in self._built:
+                self._built[tray] = tray.make(self._document, self._scheduler)
+                self._column.insertWidget(self._column.count() - 1, self._built[tray])
+            if tray in self._built:
+                self._built[tray].setVisible(is_needed)
+
+
+TRAYS = {key: lambda *parts: parts for key in TOPICS if key != "table"}
+
+
+def with_tray(board: Board, parts: tuple[Document, FrameScheduler]) -> QWidget:
+    return BoardWithTrays(board, *parts)

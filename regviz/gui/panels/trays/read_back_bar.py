@@ -1,4 +1,4 @@
-"""A row that unfolds above the Fit plot: a value of the target, and the input that gives it."""
+"""A row that unfolds over the Fit plot: a value of the target, and the input that gives it."""
 
 import html
 import math
@@ -49,7 +49,7 @@ class ReadBackBar(QWidget):
         self.from_file.setToolTip("<p>Read back every row of a file that holds the target</p>")
         self.from_file.clicked.connect(lambda: self.file_requested.emit(self._input))
         row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 6, 0)
+        row.setContentsMargins(0, 1, 6, 3)
         row.setSpacing(8)
         for widget in (self._name, self.field, self.answer, self.from_file):
             row.addWidget(widget, int(widget is self.answer))

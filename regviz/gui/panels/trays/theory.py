@@ -33,7 +33,10 @@ class _Bar(QWidget):
         scheduler.arrived.connect(self._refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """On two lines, where one would leave the sliders no track."""
+        self._choose_lines()
+
+    def _choose_lines(self) -> None:
+        """Take two lines where one would leave the sliders no track."""
         wanted = self._buttons.sizeHint().width() + self._sliders.sizeHint().width()
         ways = QHBoxLayout.Direction
         self._whole.setDirection(ways.LeftToRight if wanted < self.width() else ways.TopToBottom)
@@ -57,6 +60,8 @@ class _Bar(QWidget):
     def _refresh(self) -> None:
         if self.isVisible() and (frame := self._scheduler.frame) and not self._scheduler.behind:
             self.show_frame(frame)
+            if not self._document.dragging:
+                self._choose_lines()
 
     def show_frame(self, frame: Frame) -> None:
         raise NotImplementedError
@@ -116,12 +121,10 @@ class WalkBar(_Bar):
 class PriorBar(EffectBar):
     """Moving σ or the prior's width keeps the other and sets λ; moving λ sets the width."""
 
-    def __init__(
-        self, document: Document, scheduler: FrameScheduler, with_effect: bool = True
-    ) -> None:
+    def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
         super().__init__(document, scheduler)
-        if not with_effect:
-            self.effect.hide()
+        self.add_prior = self._button("Add a prior", "Use Ridge, which is a Gaussian prior.")
+        self.add_prior.clicked.connect(lambda: document.edit(penalty="ridge"))
         self._sigma, self._width = 1.0, math.inf
         self._best: float | None = None
         self.sigma = self._slider(
@@ -150,8 +153,11 @@ class PriorBar(EffectBar):
         ):
             self.sigma.set_scale(Scale(sigma / 30, sigma * 30, None))
         self.sigma.show_value(sigma)
-        self.prior.setEnabled(prior is not None)
-        self.evidence.setEnabled(self._best is not None)
+        self.add_prior.setVisible(prior is None)
+        self.effect.setVisible(prior is not None and "prior" in frame.figures)
+        self.evidence.setVisible(self._best is not None)
+        for part in (self.prior, self._labels[self.prior]):
+            part.setVisible(prior is not None)
         self._labels[self.prior].setText(f"prior {prior.symbol if prior else 'τ'}")
         if prior and frame.extent:
             widest, narrowest = (prior.width(sigma, 10.0**power) for power in frame.extent)

@@ -18,7 +18,7 @@ from regviz.features.conditions import TRUE
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Points
 from regviz.figures.core.scene import Scene
-from regviz.figures.topics import TOPICS, usual_plots
+from regviz.figures.topics import stored_plots
 from regviz.model.rows.sample import TEST
 from regviz.model.rows.splits import training_codes
 from regviz.model.settings import NO_ROWS, RowSet, Settings, row_set
@@ -120,8 +120,9 @@ def _add_fit(usage: Usage, settings: Settings, workspace: Workspace) -> None:
 
 def _add_plots(found: dict[Table, Usage], view: StepView, workspace: Workspace) -> None:
     """Add what only the plots read: names of rows, an order in time, and excluded points."""
-    topic = view.topic if view.topic in TOPICS else "explore"
-    plots = [name for name in view.plots or usual_plots(topic, view.settings) if name in PLOTS]
+    plots = [
+        name for name in view.plots or stored_plots(view.topic, view.settings) if name in PLOTS
+    ]
     for settings in fits_of(view):
         if not isinstance(table := settings.data.source, Table) or table not in found:
             continue

@@ -8,7 +8,6 @@ from PySide6.QtCore import QEventLoop, QPoint, QTimer
 from PySide6.QtTest import QTest
 
 from regviz.data.frames import as_table
-from regviz.figures.topics import TOPICS
 from regviz.gui import app
 from regviz.model.settings import Data, Settings
 from regviz.project.migration import format_1_start
@@ -30,7 +29,8 @@ class Bench(User):
     def start(self, settings, topic="explore"):
         self.window.engine.warmup.wait_for("subset")
         self.document.open(settings)
-        self.show(topic)
+        self.window.pages.show_view(topic, ())
+        self.settle()
 
     def pause(self, milliseconds=PAUSE_MS):
         loop = QEventLoop()
@@ -98,8 +98,8 @@ def lambda_steps(settings, topic="explore"):
 def degree_steps(bench):
     """Over more degrees than are cached, so that each is solved afresh on every round."""
     bench.start(LASSO)
-    groove = bench.control("degree").groove
-    shares = np.resize(np.arange(5, 14) / 30, STEPS)
+    slider = bench.control("degree")
+    groove, shares = slider.groove, np.resize(np.arange(5, 14) / slider.groove.maximum(), STEPS)
     return bench.timed_drag(
         groove, [QPoint(round(8 + s * (groove.width() - 16)), 10) for s in shares]
     )
@@ -210,16 +210,16 @@ SCENARIOS = {
     "λ step, ten million rows, three inputs": (1.75, lambda_steps(lambda: ten_million_rows(3))),
     "λ step, sparse-recovery": (1.75, lambda_steps(example("sparse-recovery"))),
     **{
-        f"λ step, Theory: {TOPICS[topic].title}": (1.75, lambda_steps(settings, topic))
-        for topic, settings in {
-            "geometry": LASSO,
-            "rank": RIDGE,
-            "matrices": RIDGE,
-            "null-space": RIDGE.changed(n=6),
-            "prior": LASSO,
-            "posterior": RIDGE,
-            "descent": LASSO,
-        }.items()
+        f"λ step, Theory: {title}": (1.75, lambda_steps(settings, topic))
+        for title, topic, settings in (
+            ("Geometry", "geometry", LASSO),
+            ("Rank", "rank", RIDGE),
+            ("Matrices", "matrices", RIDGE),
+            ("Null space", "null-space", RIDGE.changed(n=6)),
+            ("Prior", "prior", LASSO),
+            ("Posterior", "posterior", RIDGE),
+            ("Solver", "descent", LASSO),
+        )
     },
     "point drag": (2.75, point_drag),
     "map filled to degree 20": (55, time_to_fill("map", "map", mapped(20))),

@@ -6,7 +6,7 @@ from regviz.base.display import require_display
 from regviz.cli.output import say
 from regviz.cli.sources import model_options, read_options
 from regviz.model.settings import Provenance
-from regviz.workflow.examples import DEFAULT, example
+from regviz.workflow.examples import DEFAULT, example, first_look
 
 
 def open_window(arguments: Namespace) -> int:
@@ -16,7 +16,9 @@ def open_window(arguments: Namespace) -> int:
 
         return self_test(say)
     options = {k: v for k, v in model_options(arguments).items() if v is not None}
-    settings = example(arguments.example or DEFAULT)
+    # An example that is named, or given flags, has the model that `regviz fit` gives it.
+    is_plain = not (arguments.example or options)
+    settings = first_look(DEFAULT) if is_plain else example(arguments.example or DEFAULT)
     file = Provenance(arguments.file, read_options(arguments)) if arguments.file else None
     require_display()
     from regviz.gui.app import run

@@ -28,9 +28,9 @@ _open_windows: list[Window] = []
 
 
 def run(settings: Settings, file: Provenance | None, options: dict[str, Any]) -> int:
-    """Show `settings`, or the file once it has been read; `options` are model flags."""
+    """Show the file, or else `settings`. The model flags in `options` apply to either."""
     app = application()
-    window = open_window(settings, own_process=True)
+    window = open_window(None if file or options else settings, own_process=True)
     sys.excepthook = Faults(window.notices, window.preferences.folder / "regviz.log")
     if isinstance(app, Application):
         app.file_requested.connect(window.opening.open_path)
@@ -38,6 +38,8 @@ def run(settings: Settings, file: Provenance | None, options: dict[str, Any]) ->
         window.opening.open(file, options)
     elif options:
         window.opening.load(None, lambda: with_options(settings, options))
+    else:
+        window.opening.hints.show()
     with closing_on_signals(window.projects.close_keeping_work):
         status = app.exec()
         window.engine.wait_for_jobs()
@@ -52,6 +54,7 @@ def explore(settings: Settings, guess: str = "") -> None:
     """
     app = application()
     window = open_window(settings)
+    window.opening.hints.show()
     if guess:
         window.notices.tell("opened", guess)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -78,7 +81,7 @@ def application() -> QApplication:
     return app
 
 
-def open_window(settings: Settings, own_process: bool = False) -> Window:
+def open_window(settings: Settings | None, own_process: bool = False) -> Window:
     window = Window(settings, Preferences(user_folder()))
     window.setWindowIcon(QIcon(str(RESOURCES / "regviz.svg")))
     Collector(window, own_process)

@@ -1,4 +1,4 @@
-"""The menu bar, and the menu of each plot."""
+"""The menus of the top bar, the keyboard's shortcuts, and the menu of each plot."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from regviz.features.bases.catalog import size_of
 from regviz.figures.catalog import PLOTS
@@ -17,13 +17,14 @@ from regviz.gui.controllers.files.exporting import Exporting
 from regviz.gui.controllers.files.opening import Opening
 from regviz.gui.controllers.files.projects import Projects
 from regviz.gui.controllers.predicting import open_prediction
+from regviz.gui.controllers.presenting import Presenting
 from regviz.gui.controllers.selection import Selection
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.translating import open_translator
 from regviz.gui.controllers.window_layout import WindowLayout
-from regviz.gui.dialogs.file_dialogs import LESSONS, ask_to_open
 from regviz.gui.dialogs.help import about, glossary_page, manual, show_help
 from regviz.gui.panels.pages import Pages
+from regviz.gui.panels.top_bar import TopBar
 from regviz.gui.panels.trays.pins import pin_this_fit
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.document import Document
@@ -31,6 +32,7 @@ from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.choices import literal
+from regviz.gui.widgets.notices import Notices
 from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.shortcuts import Key, Shortcuts
 from regviz.gui.widgets.typing import confirm_typing
@@ -39,6 +41,7 @@ from regviz.workflow.examples import EXAMPLES
 
 Keys = QKeySequence.StandardKey
 Act = Callable[[], object]
+_FIRST_EXAMPLES = 4
 
 
 class LayoutCommands(NamedTuple):
@@ -48,49 +51,43 @@ class LayoutCommands(NamedTuple):
 
 
 class Menus(QObject):
-    """Each `add_` method appends one menu to the bar, and takes what that menu acts on.
+    """Each `add_` method fills a part of the menus, and takes what that part acts on.
 
+    An item that does not apply is hidden. A command with no menu has only its keys or its button.
     `parent` holds the shortcuts, and is the parent of the dialogs.
     """
 
     def __init__(
         self,
         parent: QWidget,
-        bar: QMenuBar,
+        bar: TopBar,
         document: Document,
         scheduler: FrameScheduler,
         jobs: LatestJobs,
         preferences: Preferences,
     ) -> None:
         super().__init__(parent)
-        self._bar, self._parent = bar, parent
+        self._bar, self._menu, self._parent = bar, bar.menu.menu(), parent
         self._document, self._scheduler = document, scheduler
         self._jobs, self._preferences = jobs, preferences
         self.actions: dict[str, QAction] = {}
-        self._conditions: list[tuple[QAction, Act]] = []
+        self._conditions: list[tuple[Callable[[bool], None], Act]] = []
         self._shortcuts = Shortcuts()
         document.changed.connect(self._enable)
         scheduler.plots_changed.connect(self._enable)
         scheduler.arrived.connect(self._enable)
 
-    def add_file(
-        self, opening: Opening, projects: Projects, exporting: Exporting, pages: Pages, close: Act
-    ) -> None:
-        menu = self._bar.addMenu("&File")
-        document, add = self._document, partial(self._add_command, menu)
-        add("&Open…", opening.ask, Keys.Open)
-        self._changing(menu, "Open &Recent", partial(_list_recent, self._preferences, opening))
-        self._changing(menu, "&Unsaved Work", partial(_list_unsaved, projects))
-        add(
-            "Re&load",
-            opening.reloading.reload,
-            ("F5", Keys.Refresh),
-            lambda: opening.reloading.data_file,
+    def add_work(self, opening: Opening, projects: Projects) -> None:
+        menu, document = self._menu, self._document
+        self._bar.open.clicked.connect(
+            self._add_command(None, "Open", opening.ask, Keys.Open).trigger
         )
-        add("&Import Preview…", opening.review, "Ctrl+I", lambda: document.settings.provenance)
+        undo = self._add(menu, "&Undo", document.undo, Keys.Undo)
+        self._add(menu, "&Redo", document.redo, Keys.Redo, lambda: document.can_redo)
+        self._conditions.append((undo.setEnabled, lambda: document.can_undo))
         menu.addSeparator()
-        save = add("&Save Project", projects.save, Keys.Save)
-        save_as = add("Save Project &As…", projects.save_as, "Ctrl+Shift+S")
+        save = self._add_command(menu, "&Save Project", projects.save, Keys.Save)
+        save_as = self._add_command(menu, "Save Project &As…", projects.save_as, "Ctrl+Shift+S")
 
         def name_what_is_saved() -> None:
             kind = "Lesson" if projects.to_save.project.lesson else "Project"
@@ -98,35 +95,22 @@ class Menus(QObject):
             save_as.setText(f"Save {kind} &As…")
 
         projects.works.changed.connect(name_what_is_saved)
-        menu.addSeparator()
-        add("&Export Figures…", lambda: exporting.figures(pages.board.shown), "Ctrl+E")
-        add(
-            "Export a &Penalty Sweep…",
-            lambda: exporting.sweep(pages.board.shown, "penalty"),
-            when=lambda: PENALTIES[document.settings.penalization.penalty].knob,
-        )
-        add(
-            "Export a &Degree Sweep…",
-            lambda: exporting.sweep(pages.board.shown, "basis"),
-            when=lambda: size_of(document.settings.features),
-        )
-        add(
-            "Export a Repor&t…",
-            lambda: exporting.report(report_plots(document.settings, pages.board.shown)),
-        )
-        menu.addSeparator()
-        add("&Quit", close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+        recent = _changing(menu, "&Open Recent", partial(_list_recent, self._preferences, opening))
+        unsaved = _changing(menu, "Unsaved &Work", partial(_list_unsaved, projects))
 
-    def add_edit(self, selection: Selection, opening: Opening) -> None:
-        menu = self._bar.addMenu("&Edit")
-        document, add = self._document, partial(self._add, menu)
-        add("&Undo", document.undo, Keys.Undo, lambda: document.can_undo)
-        add("&Redo", document.redo, Keys.Redo, lambda: document.can_redo)
+        def offer_lists() -> None:
+            recent.setVisible(bool(self._preferences.recent))
+            unsaved.setVisible(bool(projects.works.earlier))
+
+        menu.aboutToShow.connect(offer_lists)
         menu.addSeparator()
-        self._add_command(menu, "P&in This Fit", partial(pin_this_fit, document), "Ctrl+P")
-        add("Re&move All Pins", lambda: document.edit(pins=()), "", lambda: document.settings.pins)
-        menu.addSeparator()
+
+    def add_data(self, selection: Selection, opening: Opening) -> None:
+        menu, document, reloading = self._menu.addMenu("&Data"), self._document, opening.reloading
+        add, command = partial(self._add, menu), partial(self._add_command, menu)
         add("&Paste Cells as a Table", opening.paste, Keys.Paste)
+        command("Re&load", reloading.reload, ("F5", Keys.Refresh), lambda: reloading.data_file)
+        command("&Import Preview…", opening.review, "Ctrl+I", lambda: document.settings.provenance)
         menu.addSeparator()
         add(
             "E&xclude Selected Rows",
@@ -138,37 +122,9 @@ class Menus(QObject):
         add(
             "Res&tore Excluded Rows", selection.restore, "", lambda: document.settings.data.excluded
         )
-        add(
-            "Select &Nothing",
-            selection.clear,
-            "Esc",
-            lambda: document.look.selection or document.look.term,
-        )
-
-    def add_view(
-        self, pages: Pages, appearance: Appearance, room: WindowLayout, layout: LayoutCommands
-    ) -> None:
-        menu = self._bar.addMenu("&View")
-        document, add = self._document, partial(self._add, menu)
-        titles = dict.fromkeys(topic.page for topic in TOPICS.values())
-        for index, page in enumerate(titles):
-            add(page, partial(pages.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
-        add("&Next Topic", partial(pages.step_topic, 1), "Ctrl+PgDown")
-        add("Pre&vious Topic", partial(pages.step_topic, -1), "Ctrl+PgUp")
-        add("&Go to the Plots or the Controls", layout.switch_side, "F6")
-        menu.addSeparator()
-        self._changing(menu, "&Plots on This Page", partial(_list_plots, pages))
-        add("Reset &Zoom", lambda: document.set_look(zooms=()), "Ctrl+0")
-        add("Reset &Layout", layout.reset)
-        menu.addSeparator()
-        sidebar = configured(add("&Sidebar", room.toggle_sidebar, "F9"), checkable=True)
-        room.changed.connect(lambda: sidebar.setChecked(room.has_sidebar))
-        add("Pro&jector Mode", room.toggle_projector, "Ctrl+Shift+P").setCheckable(True)
-        add("&Full Screen", layout.toggle_full_screen, "F11")
-        self._changing(menu, "&Appearance", partial(_list_schemes, appearance))
 
     def add_model(self, exporting: Exporting) -> None:
-        menu = self._bar.addMenu("&Model")
+        menu, document = self._menu.addMenu("&Model"), self._document
         parent, scheduler, add = self._parent, self._scheduler, partial(self._add_command, menu)
         add(
             "&Predict…",
@@ -176,11 +132,90 @@ class Menus(QObject):
             "Ctrl+R",
             lambda: scheduler.frame and scheduler.frame.fit.sample.train_count,
         )
+        add("P&in This Fit", partial(pin_this_fit, document), "Ctrl+P")
+        add("Re&move All Pins", lambda: document.edit(pins=()), "", lambda: document.settings.pins)
+        add("λ in &Other Tools…", partial(open_translator, parent, document, scheduler, self._jobs))
+
+    def add_view(
+        self, pages: Pages, appearance: Appearance, room: WindowLayout, layout: LayoutCommands
+    ) -> None:
+        menu, document = self._menu.addMenu("&View"), self._document
+        add, key = partial(self._add, menu), partial(self._add, None)
+        for index, page in enumerate(dict.fromkeys(topic.page for topic in TOPICS.values())):
+            key(page, partial(pages.head.choose_page, index), f"Ctrl+{index + 1}")
+        key("Next Topic", partial(pages.step_topic, 1), "Ctrl+PgDown")
+        key("Previous Topic", partial(pages.step_topic, -1), "Ctrl+PgUp")
+        key("Go to the Plots or the Controls", layout.switch_side, "F6")
+        _changing(menu, "&Plots on This Page", partial(_list_plots, pages))
         add(
-            "λ in &Other Tools…",
-            partial(open_translator, parent, self._document, scheduler, self._jobs),
+            "Reset &Zoom",
+            lambda: document.set_look(zooms=()),
+            "Ctrl+0",
+            lambda: document.look.zooms,
         )
-        add("Make This &Fit the Truth", self._document.truth_requested.emit)
+        add("Reset &Layout", layout.reset)
+        sidebar = configured(add("&Sidebar", room.toggle_sidebar, "F9"), checkable=True)
+        self._bar.controls.clicked.connect(room.toggle_sidebar)
+        for check in (sidebar, self._bar.controls):
+            room.changed.connect(lambda check=check: check.setChecked(room.has_sidebar))
+        add("&Full Screen", layout.toggle_full_screen, "F11")
+        _changing(menu, "&Appearance", partial(_list_schemes, appearance))
+
+    def add_help(self, teaching: Teaching, close: Act) -> None:
+        add = partial(self._add, self._menu.addMenu("&Help"))
+        show = partial(show_help, self._parent, "Using regviz")
+        add("&Using regviz", lambda: self._jobs.run("help", "", manual, show), Keys.HelpContents)
+        add(
+            "&Glossary",
+            lambda: show_help(self._parent, "Glossary", glossary_page(teaching.course.glossary)),
+        )
+        add("&About regviz", lambda: show_help(self._parent, "About regviz", about()))
+        self._menu.addSeparator()
+        self._add_command(self._menu, "&Quit", close, "Ctrl+Q")
+
+    def add_examples(self, opening: Opening) -> None:
+        menu = self._bar.examples.menu()
+        generated, real = QMenu("More &Generated Data", menu), QMenu("&Real Data", menu)
+        for index, (name, example) in enumerate(EXAMPLES.items()):
+            place = real if example.credit else menu if index < _FIRST_EXAMPLES else generated
+            self._add_command(place, example.title, partial(opening.open_example, name))
+        menu.addMenu(generated)
+        menu.addMenu(real)
+
+    def add_lessons(self, teaching: Teaching, authoring: Authoring) -> None:
+        menu = self._bar.lessons.menu()
+        add = partial(self._add_command, menu)
+
+        def fill() -> None:
+            for entry in teaching.course.entries:
+                add(entry.title, partial(teaching.open, entry.path)).setText(entry.label)
+            menu.addSeparator()
+            add("&Leave the Lesson", teaching.leave, when=lambda: teaching.lesson)
+            add("&Edit This Lesson", authoring.edit_this_lesson, when=lambda: teaching.lesson)
+            add("&Add This View as a Step", authoring.add_step, "Ctrl+L")
+            self._enable()
+
+        teaching.course_read.connect(fill)
+        teaching.changed.connect(self._enable)
+
+    def add_export(self, exporting: Exporting, pages: Pages) -> None:
+        menu, document = self._bar.export.menu(), self._document
+        add = partial(self._add_command, menu)
+        add("Export &Figures…", lambda: exporting.figures(pages.board.shown), "Ctrl+E")
+        add(
+            "Export a &Report…",
+            lambda: exporting.report(report_plots(document.settings, pages.board.shown)),
+        )
+        add(
+            "Export a &Penalty Sweep…",
+            lambda: exporting.sweep(pages.board.shown, "penalty"),
+            when=lambda: PENALTIES[document.settings.penalization.penalty].knob,
+        )
+        add(
+            "Export a &Degree Sweep…",
+            lambda: exporting.sweep(pages.board.shown, "basis"),
+            when=lambda: size_of(document.settings.features),
+        )
         menu.addSeparator()
         table = partial(self._add_command, menu.addMenu("&Coefficient Table"))
         table("&Save as CSV…", partial(exporting.coefficients, "csv", to_file=True))
@@ -191,51 +226,30 @@ class Menus(QObject):
         equation("Copy as &Text", partial(exporting.equation, "text"))
         equation("Copy as &LaTeX", partial(exporting.equation, "latex"))
         equation("Copy as a &Spreadsheet Formula", partial(exporting.equation, "spreadsheet"))
-        menu.addSeparator()
-        add("Copy as P&ython", partial(exporting.copy_script, "Python"))
-        add("Copy as &R", partial(exporting.copy_script, "R"))
-        add("Save a &Script…", exporting.script)
+        script = partial(self._add_command, menu.addMenu("&Script"))
+        script("&Save a Script…", exporting.script)
+        script("Copy as &Python", partial(exporting.copy_script, "Python"))
+        script("Copy as &R", partial(exporting.copy_script, "R"))
 
-    def add_examples(self, opening: Opening) -> None:
-        menu = self._bar.addMenu("E&xamples")
-        first_real = next(name for name, example in EXAMPLES.items() if example.credit)
-        for name, example in EXAMPLES.items():
-            if name == first_real:
-                menu.addSeparator()
-            self._add_command(menu, example.title, partial(opening.open_example, name))
+    def add_present(self, presenting: Presenting, selection: Selection, notices: Notices) -> None:
+        document, button = self._document, self._bar.present
+        self._add(None, "Present", button.click, "Ctrl+Shift+P")
+        button.clicked.connect(presenting.toggle)
 
-    def add_lessons(self, teaching: Teaching, authoring: Authoring, opening: Opening) -> None:
-        menu = self._bar.addMenu("&Lessons")
-        add = partial(self._add_command, menu)
-        ask = partial(ask_to_open, self._parent, self._preferences, "Open a Lesson", LESSONS)
+        def way_out() -> Act | None:
+            if notices.more.isChecked():
+                return notices.more.toggle
+            if presenting.is_on:
+                return presenting.leave
+            return selection.clear if document.look.selection or document.look.term else None
 
-        def fill() -> None:
-            for entry in teaching.course.entries:
-                add(entry.title, partial(teaching.open, entry.path)).setText(entry.label)
-            menu.addSeparator()
-            add("&Open a Lesson…", partial(ask, opening.open_path))
-            add("&Leave the Lesson", teaching.leave, when=lambda: teaching.lesson)
-            menu.addSeparator()
-            add("&Add This View as a Step", authoring.add_step, "Ctrl+L")
-            add("&Edit This Lesson", authoring.edit_this_lesson, when=lambda: teaching.lesson)
-            self._enable()
-
-        teaching.course_read.connect(fill)
-        teaching.changed.connect(self._enable)
-
-    def add_help(self, teaching: Teaching) -> None:
-        add = partial(self._add, self._bar.addMenu("&Help"))
-        show = partial(show_help, self._parent, "Using regviz")
-        add("&Using regviz", lambda: self._jobs.run("help", "", manual, show), Keys.HelpContents)
-        add(
-            "&Glossary",
-            lambda: show_help(self._parent, "Glossary", glossary_page(teaching.course.glossary)),
-        )
-        add("&About regviz", lambda: show_help(self._parent, "About regviz", about()))
+        self._add(None, "Escape", lambda: (act := way_out()) and act(), "Esc", way_out)
+        presenting.changed.connect(self._enable)
+        notices.panel_toggled.connect(self._enable)
 
     def _add_command(
         self,
-        menu: QMenu,
+        menu: QMenu | None,
         text: str,
         act: Act,
         keys: Key | tuple[Key, ...] = "",
@@ -251,35 +265,45 @@ class Menus(QObject):
 
     def _add(
         self,
-        menu: QMenu,
+        menu: QMenu | None,
         text: str,
         act: Act,
         keys: Key | tuple[Key, ...] = "",
         when: Act | None = None,
     ) -> QAction:
-        action = self.actions[text.replace("&", "").rstrip("…")] = _item(menu, text, act)
+        action = self.actions[text.replace("&", "").rstrip("…")] = QAction(text, self)
+        action.triggered.connect(lambda: act())
+        if menu is not None:
+            menu.addAction(action)
         if keys:
             self._shortcuts.assign(action, keys if isinstance(keys, tuple) else (keys,))
-        # On the window too, so that shortcuts work while the menu bar is hidden.
+        # On the window too, so that its keys work while its menu is hidden.
         self._parent.addAction(action)
         if when is not None:
-            self._conditions.append((action, when))
+            self._conditions.append((partial(_offer, action), when))
         return action
-
-    def _changing(self, menu: QMenu, title: str, fill: Callable[[QMenu], None]) -> None:
-        submenu = menu.addMenu(title)
-
-        def refill() -> None:
-            submenu.clear()
-            fill(submenu)
-
-        submenu.aboutToShow.connect(refill)
 
     def _enable(self) -> None:
         if self._document.dragging:
             return
-        for action, when in self._conditions:
-            action.setEnabled(bool(when()))
+        for enable, when in self._conditions:
+            enable(bool(when()))
+
+
+def _offer(action: QAction, applies: bool) -> None:
+    action.setVisible(applies)
+    action.setEnabled(applies)
+
+
+def _changing(menu: QMenu, title: str, fill: Callable[[QMenu], None]) -> QAction:
+    submenu = menu.addMenu(title)
+
+    def refill() -> None:
+        submenu.clear()
+        fill(submenu)
+
+    submenu.aboutToShow.connect(refill)
+    return submenu.menuAction()
 
 
 def fill_plot_menu(view: PlotView, pages: Pages, exporting: Exporting) -> None:

@@ -8,10 +8,9 @@ from regviz.figures.core.theme import DARK, Theme
 _SHEET = """
 QWidget {{ color: {text}; selection-background-color: {accent}; selection-color: {paper}; }}
 QWidget:disabled {{ color: #8c95a1; }}
-QMainWindow, QDialog, QMenuBar, QScrollArea, QWidget#sidebar {{ background: {window}; }}
+QMainWindow, QDialog, QScrollArea, QWidget#sidebar {{ background: {window}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QFileDialog QToolButton {{ background: #dfe2e8; }}
-QMenuBar::item:selected {{ background: {line}; }}
 QMenu, QAbstractItemView, QPlainTextEdit, QTextBrowser {{
     background: {paper}; alternate-background-color: {stripe};
 }}
@@ -51,8 +50,8 @@ QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
 
 QFrame#card {{ background: {paper}; border: 1px solid {line}; border-radius: 7px; }}
-QScrollArea#controls QWidget, QFrame#lessons QWidget, QWidget#readings, QLabel#tip, QToolTip,
-QMenuBar, QMenu, #body .QLabel, #body ElidedLabel, #body QAbstractButton, #body QComboBox,
+QScrollArea#controls QWidget, QFrame#lessons QWidget, QLabel#tip, QToolTip,
+#top QWidget, #strip QWidget, #messages QWidget, QMenu, #body .QLabel, #body ElidedLabel, #body QAbstractButton, #body QComboBox,
 #body QLineEdit, #body QTabBar, #body QAbstractItemView {{
     font-size: {medium}pt;
 }}
@@ -80,10 +79,34 @@ QToolButton#dot[done="true"] {{ border-color: {success}; color: {success}; }}
 QToolButton#dot:hover {{ border-color: {accent}; }}
 QToolButton#dot:checked {{ background: {accent}; border-color: {accent}; color: {paper}; }}
 QFrame#ring {{ background: transparent; border: 2px solid {focus}; border-radius: 9px; }}
-QFrame#notice, QFrame#lessons {{ background: {tint}; border-radius: 6px; }}
+QFrame#notice, QFrame#news, QFrame#lessons {{ background: {tint}; border-radius: 6px; }}
 QFrame#warning {{ background: {warning_tint}; border-radius: 6px; }}
-QPushButton#remedy {{ padding: 2px 10px; min-height: 0; }}
-QFrame#alarm {{ background: {alarm_tint}; border-radius: 6px; }}
+QFrame#question {{ background: {warning_tint}; border: 2px solid {ask}; border-radius: 6px; }}
+QFrame#alarm {{ background: {alarm_tint}; border: 2px solid {alarm}; border-radius: 6px; }}
+#note QWidget#words {{ color: {muted}; }}
+QScrollArea#messages {{ background: {paper}; border: 1px solid {muted}; border-radius: 8px; }}
+#messages .QWidget {{ background: transparent; }}
+#messages QFrame#note {{ background: {window}; border-radius: 6px; }}
+
+QFrame#top {{ background: {paper}; border-bottom: 1px solid {line}; }}
+QFrame#strip {{ background: {paper}; border-top: 1px solid {line}; }}
+#top QPushButton {{ background: transparent; border-color: transparent; padding: 4px 10px; }}
+#top QPushButton#opener {{ padding-right: 19px; }}
+#top QPushButton:hover, #top QPushButton:checked {{ background: {hover}; }}
+#top QPushButton#present:enabled {{ background: {accent}; color: {paper}; padding: 4px 14px; }}
+#top QTabBar::tab {{ padding: 9px 13px 8px; }}
+#top QTabBar::tab:disabled {{ color: transparent; border-color: transparent; }}
+#strip QWidget#headline {{ font-size: {headline}pt; }}
+#strip QWidget#words, #strip QToolButton, #strip QPushButton {{ font-size: {tools}pt; }}
+QLabel#large {{ font-size: {large}pt; color: {muted}; }}
+QFrame#desk {{ background: {paper}; border-top: 1px solid {line}; }}
+#desk QWidget {{ font-size: {full}pt; }}
+#desk QLineEdit#number {{ min-width: {wide_number}px; max-width: {wide_number}px; }}
+#desk QToolButton#segment {{ padding: 3px 6px; }}
+#desk QSlider {{ min-height: 30px; }}
+#desk QSlider::groove:horizontal {{ height: 8px; border-radius: 4px; }}
+#desk QSlider::sub-page:horizontal {{ border-radius: 4px; }}
+#desk QSlider::handle:horizontal {{ margin: -10px 0; }}
 
 QPushButton, QToolButton#segment, QLineEdit, QComboBox, QAbstractSpinBox {{
     background: {paper}; border: 1px solid {edge}; border-radius: 5px; padding: 3px 6px;
@@ -115,7 +138,7 @@ QToolButton:hover {{ background: {hover}; }}
 QToolButton:checked {{ background: {tint}; color: {accent}; }}
 QToolButton:focus {{ border-color: {focus}; }}
 #body QToolButton#play {{ padding: 1px 0; font-size: 8pt; }}
-QToolButton#power {{ min-width: {label}px; max-width: {label}px; padding: 1px 0; }}
+QToolButton#power {{ min-width: {transform}px; max-width: {transform}px; padding: 1px 0; }}
 QToolButton::menu-indicator {{ image: none; }}
 QToolButton#unfold:checked {{ background: transparent; color: {muted}; }}
 QToolButton#segment {{ color: {text}; padding: 3px 0; }}
@@ -167,7 +190,7 @@ def colours(theme: Theme) -> dict[str, str]:
         "tint": "#243044" if dark else "#e2eaf6",
         "alarm": "#ffb3ab" if dark else "#a3261b",
         "alarm_tint": "#40221f" if dark else "#fbe6e3",
-        "warning": "#ffd98a" if dark else "#5c3d00",
+        "ask": "#ffc24d" if dark else "#c77700",
         "warning_tint": "#3d3014" if dark else "#fdf0cf",
         "success": "#7fdcb8" if dark else "#0b6647",
         "selected": "#57491a" if dark else "#fcecb4",
@@ -182,6 +205,11 @@ def apply(window: QWidget, theme: Theme, scale: float) -> None:
     sizes = {
         "small": size,
         "medium": gently * size,
+        "full": scale * size,
+        "large": 1.6 * size,
+        "headline": (1.1 if scale == 1 else 1.35 * scale) * size,
+        "wide_number": round(scale * width("0.00032")) + 6,
+        "transform": round(gently * width("Transform…")) + 6,
         "sidebar": round(gently * width("n" * 38)),
         "lesson": round(gently * width("n" * 38)),
         "label": round(gently * width("degree")),

@@ -5,11 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
+from regviz.data.generators import BLANK
 from regviz.gui.controllers.appearance import Appearance
 from regviz.gui.controllers.authoring import Authoring
+from regviz.gui.controllers.empty_start import EmptyStart
 from regviz.gui.controllers.files.exporting import Exporting
 from regviz.gui.controllers.files.open_work import OpenWork
 from regviz.gui.controllers.files.opening import Opening
@@ -17,6 +19,7 @@ from regviz.gui.controllers.files.projects import Projects
 from regviz.gui.controllers.files.table_notes import TableNotes
 from regviz.gui.controllers.plots import Plots
 from regviz.gui.controllers.predicting import solve_a_file
+from regviz.gui.controllers.presenting import Presenting
 from regviz.gui.controllers.problems import report_problem
 from regviz.gui.controllers.selection import Selection
 from regviz.gui.controllers.sidebar.editing import SidebarController
@@ -24,17 +27,19 @@ from regviz.gui.controllers.status import Status
 from regviz.gui.controllers.table import TableController
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.usual_plots import UsualPlots
-from regviz.gui.controllers.visible_effect import VisibleEffect
 from regviz.gui.controllers.window_layout import WindowLayout
 from regviz.gui.engine.engine import Engine
 from regviz.gui.menus import LayoutCommands, Menus, fill_plot_menu
 from regviz.gui.panels.board import Board
+from regviz.gui.panels.desk import Desk
+from regviz.gui.panels.empty_page import EmptyPage
 from regviz.gui.panels.lesson_editor import LessonEditor
 from regviz.gui.panels.lesson_strip import LessonStrip
 from regviz.gui.panels.pages import Pages
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.panels.strip import Strip
 from regviz.gui.panels.table_page import TablePage
+from regviz.gui.panels.top_bar import TopBar
 from regviz.gui.panels.trays.catalog import TRAYS, with_tray
 from regviz.gui.preferences import Preferences
 from regviz.gui.runtime.pacing import Pacing
@@ -49,20 +54,24 @@ from regviz.gui.widgets.focus_ring import FocusRing
 from regviz.gui.widgets.notices import Notices
 from regviz.gui.widgets.properties import configured
 from regviz.model.settings import Settings
+from regviz.workflow.examples import DEFAULT, example
 
 
 class Window(QMainWindow):
-    def __init__(self, settings: Settings, preferences: Preferences) -> None:
+    def __init__(self, settings: Settings | None, preferences: Preferences) -> None:
+        """With no `settings`, it is empty until something has been opened."""
         super().__init__()
         configured(self, acceptDrops=True)
+        self.setWindowTitle("regviz[*]")
         self.preferences = preferences
         self.pacing = Pacing(self)
         self.appearance = Appearance(self, preferences)
         self.focus_ring = FocusRing(self)
         self.engine = Engine(self)
-        self.document = document = Document(settings, self)
+        self.document = document = Document(settings or example(BLANK), self)
         self.scheduler = scheduler = FrameScheduler(document, self.engine, self)
-        self.sidebar, self.notices, self.strip = Sidebar(), Notices(), Strip()
+        self.sidebar, self.notices = Sidebar(), Notices(self)
+        self.strip, self.desk = Strip(self.notices), Desk(self.sidebar)
         self.lesson_strip, self.lesson_editor = LessonStrip(), LessonEditor()
 
         # Each frame reaches the controllers in the order in which they are made.
@@ -88,25 +97,25 @@ class Window(QMainWindow):
             self, works, self.opening, self.teaching, jobs, notices, preferences, report
         )
         self.authoring = Authoring(self.lesson_editor, self.teaching, self.projects, notices, jobs)
-        self.visible_effect = VisibleEffect(document, scheduler, self.pages, notices)
         SidebarController(self.sidebar, document, scheduler, jobs, notices)
         self.table: TableController | None = None
 
-        self.pages.column.insertWidget(1, self.notices)
-        self.pages.column.addWidget(self.strip)
-        self.pages.body.addWidget(self.lesson_strip)
-        self.pages.body.addWidget(self.lesson_editor)
+        self.top_bar, self.empty_page = TopBar(self.pages.tabs), EmptyPage()
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
-        self.splitter.setObjectName("body")
-        self.splitter.addWidget(self.sidebar)
-        self.splitter.addWidget(self.pages)
-        self.splitter.setStretchFactor(1, 1)
-        self.setCentralWidget(self.splitter)
-        self.room = WindowLayout(self.splitter, self.sidebar, self.pages, self.appearance, notices)
+        self._lay_out()
+        self.room = WindowLayout(self.splitter, self.sidebar, self.pages)
+        self.presenting = Presenting(
+            self, self.room, self.desk, self.pages, self.appearance, self.teaching, scheduler
+        )
         self.menus = self._make_menus()
+        self._show_has_data(settings is not None)
+        if settings is None:
+            EmptyStart(self.empty_page, scheduler, self.engine).changed.connect(self._show_has_data)
 
-        self.sidebar.data.example_chosen.connect(self.opening.open_example)
-        self.sidebar.data.open_requested.connect(self.opening.ask)
+        self.empty_page.open.clicked.connect(self.opening.ask)
+        self.empty_page.example.clicked.connect(lambda: self.opening.open_example(DEFAULT))
+        self.presenting.changed.connect(self._show_presenting)
+        self.teaching.changed.connect(self._unfold_numbers_for_lesson)
         self.plots.solving_requested.connect(
             partial(solve_a_file, self, self.exporting, preferences)
         )
@@ -115,7 +124,6 @@ class Window(QMainWindow):
         self.pages.changed.connect(self._page_changed)
         self.appearance.changed.connect(self._dress)
         self._dress()
-        self.setWindowTitle("regviz[*]")
         self.pages.show_topic("explore")
         self.reset_layout()
         self.restoreGeometry(preferences.get("geometry", self.saveGeometry()))
@@ -125,6 +133,7 @@ class Window(QMainWindow):
         self._later(1500, self.plots.builder.start)
 
     def reset_layout(self) -> None:
+        self.presenting.leave()
         room = self.screen().availableGeometry()
         self.resize(min(1400, room.width()), min(900, room.height() - 30))
         self.room.reset()
@@ -135,15 +144,22 @@ class Window(QMainWindow):
     def switch_side(self) -> None:
         """Move the focus from the controls to the first plot, or back."""
         if self.pages.isAncestorOf(self.focusWidget() or self):
-            self.room.show_sidebar(True)
-            self.focus_ring.tab_to(self.sidebar.data.controls["source"])
+            if not self.presenting.is_on:
+                self.room.show_sidebar(True)
+            controls = self.sidebar if self.room.has_sidebar else self.desk
+            self.focus_ring.tab_to(next(tab_stops(controls)))
             return
         stops = list(tab_stops(self.pages.board))
-        self.focus_ring.tab_to(next((stop for stop in stops if isinstance(stop, Canvas)), stops[0]))
+        if stops := [stop for stop in stops if isinstance(stop, Canvas)] or stops:
+            self.focus_ring.tab_to(stops[0])
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        self.focus_ring.tab_to(next_stop(self.splitter, forwards))
+        self.focus_ring.tab_to(next_stop((self.centralWidget(), self.notices.panel), forwards))
         return True
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.presenting.fit_screen()
+        self.notices.place_panel()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -159,8 +175,9 @@ class Window(QMainWindow):
         if not self.projects.may_close():
             event.ignore()
             return
+        self.presenting.leave()
         self.preferences.set("geometry", self.saveGeometry())
-        self.preferences.set("splitter", self.room.splitter_state)
+        self.preferences.set("splitter", self.splitter.saveState())
         self.shut_down()
 
     def shut_down(self) -> None:
@@ -181,22 +198,62 @@ class Window(QMainWindow):
         timer.timeout.connect(call)
         timer.start(milliseconds)
 
+    def _lay_out(self) -> None:
+        self.pages.body.addWidget(self.lesson_strip)
+        self.pages.body.addWidget(self.lesson_editor)
+        self.splitter.setObjectName("body")
+        self.splitter.addWidget(self.sidebar)
+        self.splitter.addWidget(self.pages)
+        self.splitter.setStretchFactor(1, 1)
+        self.setCentralWidget(QWidget())
+        column = QVBoxLayout(self.centralWidget())
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.top_bar)
+        column.addWidget(self.splitter, 1)
+        column.addWidget(self.empty_page, 1)
+        column.addWidget(self.desk)
+        column.addWidget(self.strip)
+        # Otherwise the first button takes the focus, and looks chosen.
+        self.centralWidget().setFocus()
+
     def _make_menus(self) -> Menus:
         menus = Menus(
-            self, self.menuBar(), self.document, self.scheduler, self.jobs, self.preferences
+            self, self.top_bar, self.document, self.scheduler, self.jobs, self.preferences
         )
-        menus.add_file(self.opening, self.projects, self.exporting, self.pages, self.close)
-        menus.add_edit(self.selection, self.opening)
+        menus.add_work(self.opening, self.projects)
+        menus.add_data(self.selection, self.opening)
+        menus.add_model(self.exporting)
         commands = LayoutCommands(self.switch_side, self.reset_layout, self.toggle_full_screen)
         menus.add_view(self.pages, self.appearance, self.room, commands)
-        menus.add_model(self.exporting)
+        menus.add_help(self.teaching, self.close)
         menus.add_examples(self.opening)
-        menus.add_lessons(self.teaching, self.authoring, self.opening)
-        menus.add_help(self.teaching)
+        menus.add_lessons(self.teaching, self.authoring)
+        menus.add_export(self.exporting, self.pages)
+        menus.add_present(self.presenting, self.selection, self.notices)
         return menus
 
+    def _show_has_data(self, has_data: bool) -> None:
+        if not has_data:
+            self.presenting.leave()
+            self.setWindowTitle("regviz[*]")
+        self.empty_page.setVisible(not has_data)
+        for part in (self.splitter, self.strip.readings, self.strip.unfold):
+            part.setVisible(has_data)
+        self.top_bar.show_has_data(has_data)
+        self.projects.works.update()
+
+    def _show_presenting(self) -> None:
+        self.top_bar.show_presenting(self.presenting.is_on)
+        self.strip.unfold.setText("More" if self.presenting.is_on else "More numbers")
+
+    def _unfold_numbers_for_lesson(self) -> None:
+        """Lessons speak of the objective, the rank and R²."""
+        self.strip.unfold.setChecked(self.teaching.lesson is not None)
+
     def _show_title(self, name: str, unsaved: bool) -> None:
-        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] — regviz")
+        if self.empty_page.isHidden():
+            self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] — regviz")
         self.setWindowModified(unsaved)
 
     def _furnish(self, topic: str, board: Board) -> QWidget:
@@ -220,7 +277,8 @@ class Window(QMainWindow):
     def _dress(self) -> None:
         theme = self.appearance.theme
         self.plots.set_style(theme, self.appearance.scale)
-        self.strip.readings.theme = self.strip.note.theme = self.focus_ring.theme = theme
+        self.strip.set_theme(theme)
+        self.focus_ring.theme = theme
         if self.table is not None:
             self.table.set_theme(theme)
         for grid in self.pages.findChildren(Grid):

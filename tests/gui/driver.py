@@ -175,7 +175,26 @@ class User:
         return next(mark for mark in self.canvas(plot).figure.marks if mark.label == label)
 
     def notice(self, topic):
-        return self.window.notices.shown[topic]
+        """The line if it has this message and its buttons, or else the card, one click away."""
+        notices = self.window.notices
+        line, message = notices.line, notices.shown[topic]
+        if not notices.more.isChecked():
+            if line.message is message and all(b.isVisible() for b in line.buttons.values()):
+                return line
+            self.click(notices.more)
+        return notices.cards[topic]
+
+    @property
+    def warnings(self):
+        """Those on the fit."""
+        shown = self.window.notices.shown
+        return [shown[topic].text for topic in sorted(shown) if topic.startswith("warning ")]
+
+    @property
+    def notes(self):
+        """The routine notes on the fit, as one text."""
+        notes = self.window.notices.shown.get("notes")
+        return notes.text if notes else ""
 
     def assert_picture_is_current(self):
         """What is drawn equals a fresh fit of the settings shown, with nothing cached."""

@@ -30,6 +30,8 @@ class Summary:
     errors: int = 0
     """How many of the readings, from the first, are errors. They go before the objective."""
     explanation: str = ""
+    headline: tuple[Reading, ...] = ()
+    """An error on new rows if there is one, the training error, and the terms in use."""
 
 
 def summarize(
@@ -81,7 +83,18 @@ def summarize(
         verdict = "parameters not fitted"
     equation = f"{objective(fit)} {'≈ 0' if exact else '= ' + value}"
     explanation = " ".join(_explanation(fit, cv is not None))
-    return Summary(equation, readings, verdict, fit.optimal, len(errors), explanation)
+    by_name = {reading.name: reading for reading in errors}
+    held_out = "test MSE" if with_test and "test MSE" in by_name else "CV MSE"
+    headline = [by_name[name] for name in (held_out, "train MSE", "of") if name in by_name]
+    headline.append(counts[0] if counts[0].name == "groups" else _terms_in_use(fit))
+    return Summary(
+        equation, readings, verdict, fit.optimal, len(errors), explanation, tuple(headline)
+    )
+
+
+def _terms_in_use(fit: FittedModel) -> Reading:
+    terms = counted(len(fit.design.names), "term")
+    return Reading("", f"{fit.nonzero:,} of {terms}" if fit.penalty.selects else terms, "fit")
 
 
 def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:

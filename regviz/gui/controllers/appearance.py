@@ -7,7 +7,6 @@ from regviz.figures.core.theme import DARK, LIGHT, Theme
 from regviz.gui import style
 from regviz.gui.preferences import Preferences
 
-_PROJECTOR_SCALE = 1.7
 SCHEMES = {"system": "Follow the &System", "light": "&Light", "dark": "&Dark"}
 
 
@@ -36,9 +35,10 @@ class Appearance(QObject):
         self._preferences.set("scheme", scheme)
         self._apply()
 
-    def set_projector(self, on: bool) -> None:
-        self.scale = _PROJECTOR_SCALE if on else 1.0
-        self._apply()
+    def set_scale(self, scale: float) -> None:
+        if scale != self.scale:
+            self.scale = scale
+            self._apply()
 
     def _apply(self) -> None:
         style.apply(self._root, self.theme, self.scale)

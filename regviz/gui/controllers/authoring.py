@@ -147,7 +147,7 @@ class Authoring:
         self._notices.withdraw("deleted")
         if draft and draft.unsaved:
             self._notices.mention(
-                f"Your work on {draft.name} is not saved. File ▸ Unsaved Work brings it back."
+                f"Your work on {draft.name} is not saved. Menu ▸ Unsaved Work brings it back."
             )
 
     def _show_editor(self) -> None:

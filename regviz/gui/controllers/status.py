@@ -4,7 +4,6 @@ import time
 
 from PySide6.QtCore import QObject, QTimer
 
-from regviz.figures.core.summary import caption
 from regviz.gui.controllers.plots import Plots
 from regviz.gui.engine.engine import Engine
 from regviz.gui.panels.strip import Strip
@@ -35,8 +34,7 @@ class Status(QObject):
         document.changed.connect(self._asked)
         scheduler.plots_changed.connect(self._asked)
         scheduler.arrived.connect(self._answered)
-        document.released.connect(self._show_notes)
-        strip.remedied.connect(lambda remedy: document.edit(**remedy.changes))
+        strip.remedied.connect(lambda changes: document.edit(**changes))
         strip.cancelled.connect(self._cancel)
 
     def _asked(self) -> None:
@@ -48,18 +46,12 @@ class Status(QObject):
         assert frame is not None
         self._waiting_since = time.perf_counter() if self._scheduler.behind else None
         self._dim(False)
-        self._strip.readings.show_summary(frame.summary)
-        self._show_notes()
-
-    def _show_notes(self) -> None:
-        if (frame := self._scheduler.frame) is None:
-            return
-        self._strip.show_notes(frame.notes, caption(frame.fit), self._document.dragging)
+        self._strip.show_summary(frame.summary)
+        self._strip.show_notes(frame.notes)
 
     def _dim(self, dimmed: bool) -> None:
         if dimmed != self._strip.readings.dimmed:
-            self._strip.readings.dimmed = dimmed
-            self._strip.readings.update()
+            self._strip.set_dimmed(dimmed)
             self._plots.set_dimmed(dimmed)
 
     def _poll(self) -> None:

@@ -1,7 +1,7 @@
 """Where the data come from, and which rows and columns are used."""
 
+import html
 from collections.abc import Collection
-from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QToolButton
@@ -13,7 +13,7 @@ from regviz.gui.panels.data_controls.columns import ColumnControls
 from regviz.gui.panels.data_controls.generator import GeneratorControls
 from regviz.gui.panels.data_controls.groups import GroupControls
 from regviz.gui.panels.data_controls.rows import RowControls, in_use
-from regviz.gui.widgets.choices import Check, Choice
+from regviz.gui.widgets.choices import Check
 from regviz.gui.widgets.problem_box import Actions
 from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.section import Section
@@ -22,24 +22,17 @@ from regviz.workflow.column_traits import ColumnTraits
 from regviz.workflow.examples import EXAMPLES
 from regviz.workflow.fit_as_truth import obstacle
 
-_OPEN, _CURRENT = ("open",), ("current",)
 _BELOW = {"target": "target_formula", "weights": "weights_formula", "power": "power_stops"}
 _BELOW["error_bars"] = "error_bars_formula"
 
 
 class DataSection(Section):
-    example_chosen = Signal(str)
-    open_requested = Signal()
     truth_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__("Data")
         self._source: object = None
         self._shown_for: object = None
-        self._sources = self.add(
-            "source", "", Choice(), "Generated data, an example, or your own file.", bind=False
-        )
-        self._sources.changed.connect(self._source_chosen)
         self._generator = GeneratorControls(self)
         self.columns = ColumnControls(self)
         self._groups = GroupControls(self)
@@ -92,13 +85,14 @@ class DataSection(Section):
         else:
             fields = [*self.columns.show(source, settings, fitted, traits), *rows]
         self.controls["hide_truth"].show_value(hidden)
+        if hidden:
+            self.reveal(["hide_truth"])
         if hidden or (frame and frame.fit.sample.test_count):
-            self.reveal(["hide_truth"] * (hidden or isinstance(source, Generator)))
             fields.append("hide_truth")
         if frame and frame.fit.sample.train_count and not obstacle(frame.fit):
             fields.append("make_truth")
         self.untouch.setVisible(bool(data.moved or data.added))
-        self.show_only(["source", *fields, *self._groups.show(settings, frame, traits)])
+        self.show_only([*fields, *self._groups.show(settings, frame, traits)])
 
     def show_problem(
         self, message: str, fields: Collection[str] = (), actions: Actions | None = None
@@ -110,26 +104,14 @@ class DataSection(Section):
 
     def _offer(self, source: Table | Generator) -> None:
         table = source if isinstance(source, Table) else None
-        own = [(_CURRENT, source.name), (None, "")] if table else []
-        examples = [(name, example.title) for name, example in EXAMPLES.items()]
-        examples.insert(sum(not example.credit for example in EXAMPLES.values()), ("", ""))
-        self._sources.set_options([*own, *examples, (None, ""), (_OPEN, "Open a file…")])
-        self._show_source()
+        example = None if table else EXAMPLES.get(source.name)
+        self.aside.setText(example.title if example else source.name)
+        self.aside.setToolTip(f"<p>{html.escape(self.aside.text())}</p>")
         self.conceal()
         self.columns.power.close()
         self.rows.offer(table)
         if table:
             self.columns.offer(table)
-
-    def _show_source(self) -> None:
-        self._sources.show_value(_CURRENT if isinstance(self._source, Table) else self._source)
-
-    def _source_chosen(self, value: Any) -> None:
-        self._show_source()
-        if value == _OPEN:
-            self.open_requested.emit()
-        elif value != _CURRENT:
-            self.example_chosen.emit(value)
 
 
 def _identity(source: Table | Generator) -> Table | str:

@@ -1,8 +1,9 @@
-"""The lines of the strip that change in every frame of a drag."""
+"""The numbers in the strip, which change in every frame of a drag."""
 
 import html
+from collections.abc import Iterator
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QEvent, QPointF
 from PySide6.QtGui import QColor, QEnterEvent, QFont, QPainter, QPaintEvent
 
 from regviz.figures.core.summary import Reading, Summary
@@ -18,76 +19,111 @@ _VERDICT = (
 )
 
 
-class OpaqueLabel(ElidedLabel):
-    """It paints its own background, because the card and the window behind it are slow to paint."""
+class _Readings(ElidedLabel):
+    """Each number has a slot of its own, so that the rest hold still while it changes.
 
-    def __init__(self) -> None:
+    It paints its own background, because the window behind it is slow to paint.
+    """
+
+    def __init__(self, name: str) -> None:
         super().__init__()
-        self.theme = LIGHT
+        self.theme, self.dimmed = LIGHT, False
+        self.summary: Summary | None = None
+        self.shown: list[Reading] = []
+        self._take_font()
+        self.setObjectName(name)
+
+    def show_summary(self, summary: Summary) -> None:
+        self.summary, self.shown = summary, self._choose(summary)
+        self.set_text(", ".join(f"{name} {value}".strip() for name, value, _ in self.shown))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._take_font()
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.setToolTip("".join(f"<p>{html.escape(part)}</p>" for part in self._explain()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         keep_opaque(self)
+        plain, theme = self._plain, self.theme
+        baseline = (self.height() + plain.metrics.capHeight()) / 2
+        slots = [slot for slot in self._slots() if slot[-1] <= self.width()]
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(self.theme.paper))
-            self.write(painter)
+            painter.fillRect(event.rect(), QColor(theme.paper))
+            painter.setOpacity(0.4 if self.dimmed else 1)
+            painter.setPen(QColor(theme.muted))
+            top = baseline - plain.metrics.ascent()
+            for reading, x, _, _ in slots:
+                painter.drawStaticText(QPointF(x, top), plain(f"{reading.name} ")[0])
+            painter.setFont(self._strong.font)
+            for reading, _, x, _ in slots:
+                painter.setPen(QColor(self._colour(reading)))
+                painter.drawText(QPointF(x, baseline), reading.value)
 
+    def _choose(self, summary: Summary) -> list[Reading]:
+        raise NotImplementedError
 
-class Readings(OpaqueLabel):
-    """Each number has a slot of its own, so that the rest hold still while it changes."""
+    def _explain(self) -> list[str]:
+        return [self.text, self.summary.explanation] if self.summary else []
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("readings")
-        self.dimmed = False
-        self.summary: Summary | None = None
-        self._take_font()
+    def _colour(self, reading: Reading) -> str:
+        if reading.name == "solver:" and self.summary and not self.summary.optimal:
+            return colours(self.theme)["alarm"]
+        return self.theme.inks[reading.ink] if reading.ink else self.theme.text
 
-    def show_summary(self, summary: Summary) -> None:
-        self.summary = summary
-        readings = [f"{name} {value}" for name, value, _ in summary.readings]
-        readings.insert(summary.errors, summary.objective)
-        self.set_text(", ".join([*readings, f"solver: {summary.verdict}"]))
-
-    def enterEvent(self, event: QEnterEvent) -> None:
-        parts = self.text, self.summary.explanation if self.summary else "", _VERDICT
-        self.setToolTip("".join(f"<p>{html.escape(part)}</p>" for part in parts))
-
-    def write(self, painter: QPainter) -> None:
-        if (summary := self.summary) is None:
-            return
-        if self.font() != self._plain.font:
-            self._take_font()
-        plain, strong, theme = self._plain, self._strong, self.theme
-        baseline, digit = (self.height() + plain.metrics.capHeight()) / 2, strong("0")[1]
-        verdict = summary.verdict and f"solver: {summary.verdict}"
-        end = self.width() - (plain if summary.optimal else strong)(verdict)[1]
-        names, values = list[tuple[float, str]](), list[tuple[float, str, str]]()
-        if summary.optimal:
-            names.append((end, verdict))
-        else:
-            values.append((end, verdict, colours(theme)["alarm"]))
-        x, readings = 0.0, list(summary.readings)
-        readings.insert(summary.errors, Reading("", summary.objective))
-        for index, (name, value, ink) in enumerate(readings):
-            gap = plain(f"{name} ")[1] if name else 0
-            slot = 6.4 if index < summary.errors else 2 if name else 12 + 9 * value.count("+")
-            width = max(strong.metrics.horizontalAdvance(value), slot * digit)
-            if x + gap + width > end - digit:
-                break
-            names.append((x, f"{name} "))
-            values.append((x + gap, value, theme.inks[ink] if ink else theme.text))
-            x += gap + width + 1.8 * digit
-        painter.setOpacity(0.4 if self.dimmed else 1)
-        painter.setPen(QColor(theme.muted))
-        top = baseline - plain.metrics.ascent()
-        for x, name in names:
-            painter.drawStaticText(QPointF(x, top), plain(name)[0])
-        painter.setFont(strong.font)
-        for x, value, colour in values:
-            painter.setPen(QColor(colour))
-            painter.drawText(QPointF(x, baseline), value)
+    def _slots(self) -> Iterator[tuple[Reading, float, float, float]]:
+        """Yield each reading, where its name and its value begin, and where its slot ends."""
+        x, digit = 0.0, self._strong("0")[1]
+        for reading in self.shown:
+            name, value, ink = reading
+            start = x + (self._plain(f"{name} ")[1] if name else 0)
+            least = (6.2 if ink else 2) if name else 11.5 + 9 * value.count("+")
+            end = start + max(self._strong.metrics.horizontalAdvance(value), least * digit)
+            yield reading, x, start, end
+            x = end + 1.4 * digit
 
     def _take_font(self) -> None:
         bold = QFont(self.font())
         bold.setWeight(QFont.Weight.DemiBold)
         self._plain, self._strong = StaticTexts(QFont(self.font())), StaticTexts(bold)
+
+
+class Headline(_Readings):
+    """It shows the error on new rows, the training error, and how many terms are in use."""
+
+    def __init__(self) -> None:
+        super().__init__("headline")
+
+    def show_summary(self, summary: Summary) -> None:
+        super().show_summary(summary)
+        self._fit_width()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_width()
+
+    def _choose(self, summary: Summary) -> list[Reading]:
+        verdict = [] if summary.optimal else [Reading("solver:", summary.verdict)]
+        return [*summary.headline, *verdict]
+
+    def _fit_width(self) -> None:
+        self.setFixedWidth(int(max((slot[-1] for slot in self._slots()), default=0)) + 1)
+
+
+class Details(_Readings):
+    """It shows the numbers that the headline leaves out."""
+
+    def __init__(self) -> None:
+        super().__init__("details")
+
+    def _choose(self, summary: Summary) -> list[Reading]:
+        readings = list(summary.readings)
+        readings.insert(summary.errors, Reading("", summary.objective))
+        verdict = [Reading("solver:", summary.verdict)] if summary.verdict else []
+        others = (r for r in readings if r not in summary.headline and r.ink != "fit")
+        return [*others, *verdict]
+
+    def _explain(self) -> list[str]:
+        return [*super()._explain(), _VERDICT]

@@ -28,7 +28,7 @@ class Sidebar(QScrollArea):
             "count": self.features.controls["count"],
         }
         for field, slider in self.players.items():
-            slider.make_playable(70 if field == "lam" else 400)
+            slider.make_playable(self.play_step(field))
         body = configured(QWidget(), objectName="sidebar")
         self.column = QVBoxLayout(body)
         self.column.setContentsMargins(12, 8, 6, 10)
@@ -44,13 +44,18 @@ class Sidebar(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setObjectName("controls")
 
+    @staticmethod
+    def play_step(field: str) -> int:
+        """Return the milliseconds between two steps of a slider that is played."""
+        return 70 if field == "lam" else 400
+
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         for section in self.sections:
             section.show_state(settings, frame)
 
     def show_problem(self, message: str, fields: Collection[str], actions: Actions) -> bool:
         """Beside the control that caused it. False if that is none of these, or is hidden."""
-        if self.isHidden():
+        if not self.isVisibleTo(self.window()):
             return False
         fields = ["parameters" if is_parameter_field(name) else name for name in fields]
         fields = ["basis" if name == "model" else name for name in fields]

@@ -1,6 +1,6 @@
 """Where the keyboard's focus goes next: in the order of reading, not of building."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -13,8 +13,9 @@ from PySide6.QtWidgets import (
 )
 
 
-def next_stop(whole: QWidget, forwards: bool) -> QWidget:
-    stops, current = list(tab_stops(whole)), QApplication.focusWidget()
+def next_stop(parts: Iterable[QWidget], forwards: bool) -> QWidget:
+    stops = [stop for part in parts for stop in tab_stops(part)]
+    current = QApplication.focusWidget()
     if not forwards:
         stops.reverse()
     return stops[(stops.index(current) + 1) % len(stops) if current in stops else 0]

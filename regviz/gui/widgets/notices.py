@@ -1,122 +1,94 @@
-"""Messages above the plots. They never take the focus, so none interrupts a drag."""
+"""All the messages, in one line of fixed height. None takes the focus or moves the plots."""
 
-import html
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import get_args
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QLabel,
-    QPushButton,
-    QScrollArea,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
-from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.messages import Actions, Kind, Message, MessageCard, MessageLine
 from regviz.gui.widgets.properties import configured
 
-_LONGEST = 420
 _MENTION_MS = 5000
-# More warnings than this scroll, so that they leave room for the plots.
-_WARNINGS_IN_SIGHT = 4
-_BUTTONS_BESIDE = 2
 _QUESTION = "question"
-
-
-class Notice(QFrame):
-    """Warnings come first and are never shortened."""
-
-    def __init__(
-        self,
-        text: str,
-        actions: Mapping[str, Callable[[], object]],
-        alarm: bool,
-        warnings: Sequence[str],
-    ) -> None:
-        super().__init__()
-        configured(self, objectName="alarm" if alarm else "warning" if warnings else "notice")
-        self.text = " ".join([*warnings, text]).strip()
-        words = QVBoxLayout()
-        words.setSpacing(2)
-        if warnings:
-            words.addWidget(_warning_list(warnings))
-        if text:
-            label = _selectable(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…")
-            if len(text) > _LONGEST:
-                label.setToolTip(f"<p>{html.escape(text)}</p>")
-            words.addWidget(label)
-        self.buttons = {name: QPushButton(name.replace("&", "&&")) for name in actions}
-        self.dismiss = configured(QToolButton(), text="✕", accessibleName="Dismiss")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(12, 4, 6, 4)
-        row.addLayout(words, 1)
-        # Beside the text, the many buttons of a question would leave it no room.
-        is_crowded = len(actions) > _BUTTONS_BESIDE
-        buttons = QHBoxLayout() if is_crowded else row
-        for name, button in self.buttons.items():
-            button.clicked.connect(lambda _=False, act=actions[name]: act())
-            buttons.addWidget(button)
-        if is_crowded:
-            buttons.addStretch()
-            words.addLayout(buttons)
-        row.addWidget(self.dismiss)
-
-
-def _selectable(text: str) -> QLabel:
-    label = plain_label(text, wrap=True)
-    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return label
-
-
-def _warning_list(warnings: Sequence[str]) -> QWidget:
-    label = _selectable("\n".join(f"⚠ {warning}" for warning in warnings))
-    if len(warnings) <= _WARNINGS_IN_SIGHT:
-        return label
-    scroller = QScrollArea(widgetResizable=True)
-    scroller.setFrameShape(QFrame.Shape.NoFrame)
-    scroller.setStyleSheet("QScrollArea, QScrollArea QWidget#text { background: transparent; }")
-    for part in (scroller.viewport(), label):
-        part.setObjectName("text")
-    scroller.setWidget(label)
-    scroller.setFixedHeight((_WARNINGS_IN_SIGHT + 2) * label.fontMetrics().lineSpacing())
-    return scroller
+_NOTHING = Message("note", can_be_dismissed=False)
+_URGENCY: tuple[Kind, ...] = get_args(Kind)
+_PANEL_CHARACTERS = 90
 
 
 class Notices(QWidget):
-    """At most one notice on each topic. Alarms and warnings go above routine notices."""
+    """There is at most one message on each topic, and the line shows the most urgent.
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.hide()
-        self.shown: dict[str, Notice] = {}
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(4)
+    `more` opens the `panel`, which lies over the plots and has every message whole. That opens by
+    itself when an alarm or a question does not fit in the line.
+    """
+
+    panel_toggled = Signal()
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.shown: dict[str, Message] = {}
+        self.cards: dict[str, MessageCard] = {}
+        """Those in the panel, while it is open."""
+        self._standing: list[str] = []
+        self._unseen: set[str] = set()
+        self._opened_for: set[str] = set()
+        self._leading = ""
+        self.line = MessageLine()
+        self.line.dismissed.connect(lambda: self.withdraw(self._leading))
+        self.more = configured(
+            QToolButton(self), checkable=True, visible=False, accessibleName="All messages"
+        )
+        self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.more.toggled.connect(self._toggle_panel)
+        self.panel = configured(
+            QScrollArea(window, widgetResizable=True), objectName="messages", visible=False
+        )
+        self.panel.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._stack = configured(QWidget(), objectName="cards")
+        self._column = QVBoxLayout(self._stack)
+        self._column.setContentsMargins(6, 6, 6, 6)
+        self.panel.setWidget(self._stack)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(4)
+        row.addWidget(self.line, 1)
+        row.addWidget(self.more)
         self._fading = QTimer(self, singleShot=True, interval=_MENTION_MS)
         self._fading.timeout.connect(lambda: self.withdraw("done"))
+
+    def post(self, topic: str, message: Message) -> None:
+        self.shown.pop(topic, None)
+        self.shown[topic] = message
+        if message.is_urgent:
+            self._unseen.add(topic)
+        self._show()
 
     def tell(
         self,
         topic: str,
         text: str,
-        actions: Mapping[str, Callable[[], object]] | None = None,
+        actions: Actions | None = None,
         alarm: bool = False,
         warnings: Sequence[str] = (),
     ) -> None:
-        self.withdraw(topic)
-        notice = self.shown[topic] = Notice(text, actions or {}, alarm, warnings)
-        notice.dismiss.clicked.connect(lambda: self.withdraw(topic))
-        self._column.insertWidget(0 if alarm or warnings else -1, notice)
-        self.show()
+        kind: Kind = "alarm" if alarm else "warning" if warnings else "notice"
+        self.post(topic, Message(kind, text, actions or {}, tuple(warnings)))
 
-    def ask(self, question: str, choices: Mapping[str, Callable[[], object]]) -> None:
+    def set_standing(self, messages: Mapping[str, Message]) -> None:
+        """Replace the messages that last as long as their cause. They follow others of a kind."""
+        for topic in self._standing:
+            del self.shown[topic]
+        self._standing = list(messages)
+        self.shown = dict(reversed([*messages.items()])) | self.shown
+        self._show()
+
+    def ask(self, question: str, choices: Actions) -> None:
         """Show a question on how the open data are read. It cannot be dismissed."""
         text = "The plots show a guess until you choose." if choices else ""
-        self.tell(_QUESTION, text, choices, warnings=[question])
-        self.shown[_QUESTION].dismiss.hide()
+        self.post(_QUESTION, Message("question", text, choices, (question,), False))
 
     def withdraw_question(self) -> None:
         self.withdraw(_QUESTION)
@@ -125,17 +97,84 @@ class Notices(QWidget):
     def insist_on_answer(self) -> bool:
         """Return whether a question is open. If so, say that it must be answered before writing."""
         if _QUESTION in self.shown:
-            text = "Nothing was written. First answer the question below, and then try again."
+            text = "Nothing was written. First answer the question, and then try again."
             self.tell("answer first", text, alarm=True)
         return _QUESTION in self.shown
 
     def mention(self, text: str) -> None:
-        """Good news, which goes away by itself."""
-        self.tell("done", text)
+        """Show good news, which goes away by itself."""
+        self.post("done", Message("news", text))
         self._fading.start()
 
     def withdraw(self, topic: str) -> None:
-        if notice := self.shown.pop(topic, None):
-            notice.hide()
-            notice.deleteLater()
-            self.setVisible(bool(self.shown))
+        if self.shown.pop(topic, None):
+            self._show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show()
+
+    def place_panel(self) -> None:
+        if not self.more.isChecked():
+            return
+        window = self.window()
+        corner = self.mapTo(window, QPoint(self.width(), -8))
+        width = min(_PANEL_CHARACTERS * self.fontMetrics().horizontalAdvance("n"), corner.x() - 8)
+        frame = 2 * self.panel.frameWidth()
+        height = min(self._stack.heightForWidth(width - frame) + frame, round(0.8 * corner.y()))
+        self.panel.setGeometry(corner.x() - width, corner.y() - height, width, height)
+
+    def _ranked(self) -> list[str]:
+        """Return the topics by urgency, and then the newest first."""
+        return sorted(reversed(self.shown), key=lambda t: _URGENCY.index(self.shown[t].kind))
+
+    def _show(self) -> None:
+        self._leading, *others = self._ranked() or [""]
+        self.line.show_message(self.shown.get(self._leading, _NOTHING))
+        is_whole = self._fit_line(others)
+        urgent = {topic for topic, message in self.shown.items() if message.is_urgent}
+        is_hiding_urgent = len(urgent) > 1 or (urgent and not is_whole)
+        if self.isVisible() and is_hiding_urgent and self._unseen & urgent:
+            self.more.setChecked(True)
+            self._opened_for, self._unseen = urgent, set()
+        elif not self.shown or (self._opened_for and not urgent):
+            self.more.setChecked(False)
+        if self.more.isChecked():
+            self._fill_panel()
+
+    def _fit_line(self, others: list[str]) -> bool:
+        """Offer the panel if it has more to show, and return whether the line is whole."""
+        kinds = [self.shown[topic].kind for topic in others]
+        has_warning = any(kind in ("alarm", "question", "warning") for kind in kinds)
+        text = f"{'⚠ ' if has_warning else ''}{len(others)} more" if others else "Read all"
+        self.more.setText("Close" if self.more.isChecked() else text)
+        is_whole = False
+        for has_more in (bool(others) or self.more.isChecked(), True):
+            taken = self.more.sizeHint().width() + 4 if has_more else 0
+            self.line.resize(self.width() - taken, self.height())
+            if (is_whole := self.line.fit_message()) or has_more:
+                self.more.setVisible(has_more)
+                break
+        return is_whole
+
+    def _toggle_panel(self, is_open: bool) -> None:
+        self._opened_for = set()
+        self._fit_line(self._ranked()[1:])
+        self.panel.setVisible(is_open)
+        self.panel.raise_()
+        self._fill_panel()
+        self.panel_toggled.emit()
+
+    def _fill_panel(self) -> None:
+        wanted = {topic: self.shown[topic] for topic in self._ranked() if self.more.isChecked()}
+        for topic, card in list(self.cards.items()):
+            if card.message is not wanted.get(topic):
+                self._column.removeWidget(self.cards.pop(topic))
+                card.hide()
+                card.deleteLater()
+        for index, (topic, message) in enumerate(wanted.items()):
+            if topic not in self.cards:
+                card = self.cards[topic] = MessageCard(message)
+                card.dismissed.connect(partial(self.withdraw, topic))
+                self._column.insertWidget(index, card)
+                card.show()
+        self.place_panel()

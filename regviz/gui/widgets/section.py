@@ -39,6 +39,7 @@ class Section(QWidget):
             QToolButton(), text="More", checkable=True, objectName="unfold", visible=False
         )
         self.unfold.setAccessibleName(f"More {title.lower()} settings")
+        self.unfold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.unfold.toggled.connect(self._arrange)
         self._labels: dict[str, QLabel] = {}
         self._rows: dict[str, int] = {}
@@ -99,6 +100,16 @@ class Section(QWidget):
     def relabel(self, field: str, label: str) -> None:
         self._labels[field].setText(label)
 
+    def label_of(self, field: str) -> str:
+        return self._labels[field].text() if field in self._labels else ""
+
+    def applies(self, field: str) -> bool:
+        return field in self._applicable
+
+    def is_in_front(self, field: str) -> bool:
+        """Return whether the control is in sight while the section is folded."""
+        return self.applies(field) and (field in self.revealed or field not in self._folded)
+
     def show_only(self, fields: Iterable[str]) -> None:
         """Hide the controls that do not apply."""
         if (applicable := set(fields)) != self._applicable or not self._is_arranged:
@@ -135,8 +146,7 @@ class Section(QWidget):
         self.edited.emit({field: value})
 
     def _is_shown(self, field: str) -> bool:
-        is_open = self.unfold.isChecked() or field in self.revealed or field not in self._folded
-        return is_open and field in self._applicable
+        return self.applies(field) if self.unfold.isChecked() else self.is_in_front(field)
 
     def _arrange(self) -> None:
         self._is_arranged = True

@@ -12,6 +12,7 @@ from regviz.data.table import Table
 from regviz.gui.controllers.files.open_work import OpenWork
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.work import Work
+from regviz.gui.widgets.messages import Message
 from regviz.gui.widgets.notices import Notices
 from regviz.project.home import Home
 from regviz.project.recovery import Orphan, Recovery
@@ -139,4 +140,5 @@ class Autosave(QObject):
             f"regviz stopped with unsaved work on {orphan.name}, from "
             f"{orphan.saved_at:%Y-%m-%d %H:%M}."
         )
-        self._notices.tell("recovery", text, {"Restore": restore, "Discard": discard})
+        choices = {"Restore": restore, "Discard": discard}
+        self._notices.post("recovery", Message("question", text, choices))

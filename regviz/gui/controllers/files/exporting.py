@@ -19,6 +19,7 @@ from regviz.gui.dialogs.file_dialogs import ask_to_save
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.widgets.messages import Message
 from regviz.gui.widgets.notices import Notices
 from regviz.model.fit import FittedModel
 
@@ -113,7 +114,7 @@ class Exporting:
 
             if needs_data_file(fit):
                 raise RegvizError(
-                    "There are too many rows to put in a script. Use Model ▸ Save a Script, "
+                    "There are too many rows to put in a script. Use Export ▸ Script ▸ Save, "
                     "which writes them beside it."
                 )
             return python_script(fit) if language == "Python" else r_script(fit)
@@ -152,7 +153,7 @@ class Exporting:
             self._jobs.when_written = None
             again = {label: partial(self._write, how, path) for label, how in notes.choices.items()}
             text = "Nothing is written until you choose."
-            self._notices.tell("written", text, again, warnings=[notes.question])
+            self._notices.post("written", Message("question", text, again, (notes.question,)))
             return
         if not notes:
             self._notices.withdraw("written")

@@ -13,6 +13,7 @@ from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.table import Table
 from regviz.gui.controllers.files.reloading import Reloading, answers_to, stamp_before_reading
+from regviz.gui.controllers.hints import Hints
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.dialogs.file_dialogs import ANY_FILE, ask_to_open
 from regviz.gui.dialogs.import_dialog import ImportDialog
@@ -21,11 +22,12 @@ from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Work
+from regviz.gui.widgets.messages import Message
 from regviz.gui.widgets.notices import Notices
 from regviz.lessons.reading import TOML_SUFFIX
 from regviz.model.settings import Provenance
 from regviz.project.format import SUFFIX
-from regviz.workflow.examples import example
+from regviz.workflow.examples import first_look
 from regviz.workflow.opening import Opened, settings_for
 
 if TYPE_CHECKING:
@@ -52,7 +54,9 @@ class Opening(QObject):
         self._parent, self._document, self._teaching = parent, document, teaching
         self._jobs, self._notices, self._preferences = jobs, notices, preferences
         self.reloading = Reloading(document, scheduler, jobs, notices, self.review)
+        self.hints = Hints(document, notices)
         document.edited.connect(self._move_on)
+        document.example_requested.connect(self.open_example)
 
     def ask(self) -> None:
         ask_to_open(self._parent, self._preferences, "Open", ANY_FILE, self.open_path)
@@ -69,7 +73,7 @@ class Opening(QObject):
             )
 
     def open_example(self, name: str) -> None:
-        self.load(None, lambda: Opened(example(name)))
+        self.load(None, lambda: Opened(first_look(name)))
 
     def open(self, source: Provenance, options: dict[str, Any] | None = None) -> None:
         """`options` are model flags from the command line."""
@@ -145,6 +149,7 @@ class Opening(QObject):
         self.make_way()
         self._notices.withdraw("problem")
         self._document.open(settings, work=work)
+        self.hints.show()
         if notes:
             self._notices.tell("opened", " ".join(routine_in(notes)), warnings=warnings_in(notes))
         if (source := settings.provenance) and isinstance(source.origin, Path):
@@ -160,9 +165,8 @@ class Opening(QObject):
             actions = answers_to(error, source, partial(self.open, options=options))
             actions["Import preview…"] = partial(self.review, source)
         if isinstance(error, ReadingQuestion):
-            self._notices.tell(
-                "problem", "The file opens when you choose.", actions, warnings=[text]
-            )
+            question = Message("question", "The file opens when you choose.", actions, (text,))
+            self._notices.post("problem", question)
         else:
             self._notices.tell("problem", text, actions, alarm=True)
 

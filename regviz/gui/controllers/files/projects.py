@@ -242,7 +242,7 @@ class Projects(QObject):
         own = isinstance(data.source, Table) or data.added or work.home
         if own and work.unsaved and not self._teaching.lesson:
             self._notices.mention(
-                f"Your work on {work.name} is not saved. File ▸ Unsaved Work brings it back."
+                f"Your work on {work.name} is not saved. Menu ▸ Unsaved Work brings it back."
             )
 
     def _show_title(self) -> None:

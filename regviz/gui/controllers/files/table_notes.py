@@ -7,15 +7,13 @@ from typing import Protocol
 from PySide6.QtCore import QObject
 
 from regviz.base.notes import routine_in, warnings_in
-from regviz.base.words import counted
 from regviz.data.doubts import Doubt
 from regviz.data.table import Table
 from regviz.gui.controllers.files.reloading import with_changes
 from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.widgets.messages import Kind, Message
 from regviz.gui.widgets.notices import Notices
 from regviz.model.settings import Provenance
-
-_NOTES_SHOWN = 2
 
 
 class _Review(Protocol):
@@ -74,8 +72,6 @@ class TableNotes(QObject):
         # These are said when a model uses the rows or the columns that they concern.
         later = [s.note for s in table.suspicions] + [d.warning for d in table.doubts if d.choices]
         if notes := [note for note in table.notes if note not in later]:
-            routine = routine_in(notes)
-            text = " ".join(routine[:_NOTES_SHOWN])
-            if rest := routine[_NOTES_SHOWN:]:
-                text += f" ({counted(len(rest), 'more note')}.)"
-            self._notices.tell("assumed", text, offers, warnings=warnings_in(notes))
+            text, warnings = " ".join(routine_in(notes)), tuple(warnings_in(notes))
+            kind: Kind = "warning" if warnings else "notice" if table.other_tables else "note"
+            self._notices.post("assumed", Message(kind, text, offers, warnings))

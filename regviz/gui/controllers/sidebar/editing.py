@@ -42,7 +42,6 @@ class SidebarController(QObject):
         Filtering(sidebar.data.rows.filter, scheduler, jobs)
         sidebar.data.truth_requested.connect(self._make_truth)
         document.truth_requested.connect(self._make_truth)
-        document.example_requested.connect(sidebar.data.example_chosen)
         document.changed.connect(self._show_request)
         scheduler.plots_changed.connect(self._show_state)
         scheduler.arrived.connect(self._show_state)

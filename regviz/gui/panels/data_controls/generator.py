@@ -61,7 +61,9 @@ class GeneratorControls:
             "The share of the rows that are moved up or down by 6 to 10 SDs of the noise.",
             folded=True,
         )
-        add("seed", "seed", _Seed(), "Each seed is another sample from the same truth.")
+        seed = _Seed()
+        add("resample", "", seed.another, "Draw other points from the same truth.", bind=False)
+        add("seed", "seed", seed, "Each seed is another sample from the same truth.", folded=True)
 
     def show(self, source: Generator, truth_spread: float | None) -> list[str]:
         controls = self._controls
@@ -75,7 +77,7 @@ class GeneratorControls:
         for field in fields:
             if field not in ("truth", "low", "high"):
                 controls[field].show_value(getattr(source, field))
-        return fields
+        return [*fields, "resample"] if fields else []
 
 
 def _noise_scale(source: Generator, truth_spread: float | None) -> Scale:
@@ -179,7 +181,6 @@ class _Seed(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self.box)
-        row.addWidget(self.another, 1)
         self.another.clicked.connect(self._next)
         self.box.valueChanged.connect(self.changed)
 

@@ -23,7 +23,7 @@ class GroupControls:
     def __init__(self, section: Section) -> None:
         add = section.add
         self._listed_for: object = None
-        self._by = add("by", "by", Choice(), "A column that puts the rows in groups.")
+        self._by = add("by", "groups", Choice(), "A column that puts the rows in groups.")
         self._curves = add(
             "curves",
             "",

@@ -9,8 +9,8 @@ from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.rows.power import GREATEST_POWER, LEAST_POWER
 
-_STOPS: dict[float | str, str] = {-1.0: "reciprocal", 0.0: "log", 0.5: "root", 1.0: "as is"}
-_SHORT = _STOPS | {-1.0: "1/y"}
+_STOPS: dict[float | str, str] = {-1.0: "reciprocal", 0.0: "log", 0.5: "root", 1.0: "none"}
+_SHORT = _STOPS | {-1.0: "1/y", 1.0: "Transform…"}
 _TIP = (
     "Fit (y^P − 1)/P in place of the target y, or log y at P = 0. A lower power evens out "
     "residuals that grow with the target. Curves and predictions stay in the target’s own units."
@@ -22,7 +22,7 @@ class PowerControls:
 
     def __init__(self, section: Section, opener: QToolButton) -> None:
         self._section, self._power = section, 1.0
-        self.opener = configured(opener, text=_STOPS[1.0], checkable=True, objectName="power")
+        self.opener = configured(opener, text=_SHORT[1.0], checkable=True, objectName="power")
         opener.setAccessibleName("Transform the target")
         opener.setToolTip("<p>Transform the target: its log, its root or another power.</p>")
         opener.clicked.connect(self._open)

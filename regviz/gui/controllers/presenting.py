@@ -1,0 +1,137 @@
+"""Present: the plots fill the screen in large type, above the sliders that matter."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QByteArray, QObject, QRect, Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from regviz.data.generators import Generator
+from regviz.gui.controllers.appearance import Appearance
+from regviz.gui.controllers.teaching import Teaching
+from regviz.gui.controllers.window_layout import WindowLayout
+from regviz.gui.panels.desk import Desk
+from regviz.gui.panels.pages import Arrangement, Pages
+from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.widgets.typing import confirm_typing
+
+# Type is enlarged by as much as the screen is larger than this, so that it has one size on a wall.
+_WIDTH, _HEIGHT = 850, 480
+_LEAST_SCALE = 1.2
+_ALWAYS_SHOWN = {"fit", "coefficients"}
+_GENERATOR_SLIDERS = ("n", "p", "k", "noise", "correlation", "outliers")
+
+
+class _Before(NamedTuple):
+    state: Qt.WindowState
+    geometry: QRect
+    splitter: QByteArray
+    has_sidebar: bool
+    arrangement: Arrangement
+    step: object
+
+
+class Presenting(QObject):
+    """Leaving puts the layout back as it was. The model stays as the user has made it."""
+
+    changed = Signal()
+
+    def __init__(
+        self,
+        window: QWidget,
+        room: WindowLayout,
+        desk: Desk,
+        pages: Pages,
+        appearance: Appearance,
+        teaching: Teaching,
+        scheduler: FrameScheduler,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._room, self._desk, self._pages = window, room, desk, pages
+        self._appearance, self._teaching, self._document = appearance, teaching, scheduler.document
+        self._before: _Before | None = None
+        self._document.changed.connect(self._follow_request)
+        self._document.edited.connect(desk.move_on)
+        scheduler.arrived.connect(self._follow)
+        room.changed.connect(self._follow)
+        desk.mistyped.connect(self._document.refuse)
+
+    @property
+    def is_on(self) -> bool:
+        return self._before is not None
+
+    def toggle(self) -> None:
+        if self.is_on:
+            self.leave()
+        else:
+            self._begin()
+
+    def leave(self) -> None:
+        if (before := self._before) is None:
+            return
+        confirm_typing(self._window)
+        self._before = None
+        self._desk.hide()
+        self._appearance.set_scale(1.0)
+        self._room.show_sidebar(before.has_sidebar)
+        self.changed.emit()
+        self._window.setWindowState(before.state)
+        if before.state == Qt.WindowState.WindowNoState:
+            self._window.setGeometry(before.geometry)
+        self._room.splitter.restoreState(before.splitter)
+        # A step of a lesson that was reached meanwhile has chosen its own plots.
+        if before.step == self._step():
+            self._pages.restore(before.arrangement)
+
+    def fit_screen(self) -> None:
+        """Call this when the window has a new size."""
+        if self.is_on:
+            scale = min(self._window.width() / _WIDTH, self._window.height() / _HEIGHT)
+            self._appearance.set_scale(max(round(scale, 1), _LEAST_SCALE))
+
+    def _begin(self) -> None:
+        window, room, pages = self._window, self._room, self._pages
+        confirm_typing(window)
+        arrangement = pages.arrangement
+        self._before = _Before(
+            window.windowState(),
+            window.geometry(),
+            room.splitter.saveState(),
+            room.has_sidebar,
+            arrangement,
+            self._step(),
+        )
+        room.show_sidebar(False)
+        if not self._teaching.lesson and not _ALWAYS_SHOWN.issubset(pages.boards["explore"].shown):
+            pages.restore({key: plots for key, plots in arrangement.items() if key != "explore"})
+        self.changed.emit()
+        window.setWindowState(window.windowState() | Qt.WindowState.WindowFullScreen)
+        self.fit_screen()
+        if first := next(iter(self._desk.sliders.values()), None):
+            first.setFocus()
+
+    def _step(self) -> object:
+        progress = self._teaching.progress
+        return progress and (id(progress.lesson), progress.index)
+
+    def _follow_request(self) -> None:
+        if not self._document.dragging:
+            self._follow()
+
+    def _follow(self) -> None:
+        if self.is_on:
+            self._desk.follow(self._task_fields())
+            self._desk.setVisible(not self._room.has_sidebar)
+
+    def _task_fields(self) -> list[str]:
+        """Return the other sliders that the task of the lesson's step has to move."""
+        progress = self._teaching.progress
+        if progress is None or progress.at_summary:
+            return []
+        step = progress.lesson.steps[progress.index]
+        if step.goal is None:
+            return []
+        start, goal = step.start.settings, step.goal.settings
+        moved = [field for field in ("power", "df") if start.value(field) != goal.value(field)]
+        if isinstance(start.data.source, Generator) and isinstance(goal.data.source, Generator):
+            moved += [f for f in _GENERATOR_SLIDERS if start.value(f) != goal.value(f)]
+        return moved

@@ -1,0 +1,130 @@
+"""The row of sliders under the plots in Present. Each works its twin in the sidebar."""
+
+from collections.abc import Collection, Iterator
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QWidget
+
+from regviz.figures.core.axes import shorten
+from regviz.gui.panels.sidebar import Sidebar
+from regviz.gui.widgets.choices import Segments
+from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.slider import Slider
+from regviz.model.penalties.catalog import PENALTIES
+
+_LONGEST_NAME = 12
+
+
+class _Twin(QWidget):
+    """It shows a slider of the sidebar again, with its label."""
+
+    def __init__(self, source: Slider, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.source, self.label = source, plain_label()
+        self.slider = Slider(source.name, source.scale)
+        self.slider.setToolTip(source.toolTip())
+        self.slider.changed.connect(source.changed)
+        self.slider.dragging.connect(source.dragging)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.label)
+        row.addWidget(self.slider, 1)
+
+    def follow(self, label: str) -> None:
+        self.label.setText(shorten(label, _LONGEST_NAME))
+        self.slider.set_scale(self.source.scale)
+        self.slider.show_value(self.source.value)
+
+
+class Desk(QFrame):
+    """The first row has the size of the model, the penalty and its strength. Others go below."""
+
+    mistyped = Signal(str)
+
+    def __init__(self, sidebar: Sidebar) -> None:
+        super().__init__()
+        configured(self, objectName="desk", visible=False)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._sidebar = sidebar
+        self._twins: dict[str, _Twin] = {}
+        self._cells: dict[str, tuple[int, int]] = {}
+        self._source: Segments = sidebar.penalty.controls["penalty"]
+        self.penalty = Segments([(name, p.short) for name, p in PENALTIES.items()])
+        self.penalty.changed.connect(self._source.changed)
+        for name, button in self.penalty.buttons.items():
+            button.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
+            button.setAccessibleName(PENALTIES[name].title)
+            button.setToolTip(self._source.buttons[name].toolTip())
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(14, 8, 8, 4)
+        self._grid.setHorizontalSpacing(24)
+        self._grid.addWidget(self.penalty, 0, 1)
+        for column in (0, 2):
+            self._grid.setColumnStretch(column, 1)
+
+    @property
+    def sliders(self) -> dict[str, Slider]:
+        return {field: self._twins[field].slider for field in self._cells}
+
+    def follow(self, wanted: Collection[str]) -> None:
+        """Copy the state of the sidebar. The sliders of the `wanted` fields are shown too."""
+        for name, button in self._source.buttons.items():
+            self.penalty.buttons[name].setVisible(not button.isHidden())
+            if button.isChecked():
+                self.penalty.show_value(name)
+        sources = {field: rest for field, *rest in self._sources(wanted)}
+        for field, twin in list(self._twins.items()):
+            if field not in sources or sources[field][1] is not twin.source:
+                self._remove(field)
+        for field, (label, source) in sources.items():
+            if field not in self._twins:
+                self._add(field, source)
+            self._twins[field].follow(label)
+        self._arrange(list(sources))
+
+    def move_on(self, fields: Collection[str]) -> None:
+        """An edit of these fields ends any other slider's playing."""
+        for field, twin in self._twins.items():
+            if field not in fields:
+                twin.slider.stop()
+
+    def _sources(self, wanted: Collection[str]) -> Iterator[tuple[str, str, Slider]]:
+        sidebar = self._sidebar
+        for section in (sidebar.features, sidebar.penalty, sidebar.data):
+            for field, control in section.controls.items():
+                is_main = section is not sidebar.data and section.is_in_front(field)
+                is_wanted = field in wanted and section.applies(field)
+                if isinstance(control, Slider) and (is_main or is_wanted):
+                    yield field, section.label_of(field), control
+        for name, slider in sidebar.features.parameters.sliders.items():
+            yield f"parameter {name}", name, slider
+
+    def _add(self, field: str, source: Slider) -> None:
+        twin = self._twins[field] = _Twin(source, self)
+        twin.slider.mistyped.connect(self.mistyped)
+        if field in self._sidebar.players:
+            twin.slider.make_playable(self._sidebar.play_step(field))
+            twin.slider.play.setFixedWidth(2 * self.fontMetrics().height())
+
+    def _remove(self, field: str) -> None:
+        twin = self._twins.pop(field)
+        self._cells.pop(field, None)
+        self._grid.removeWidget(twin)
+        twin.slider.groove.setSliderDown(False)
+        twin.hide()
+        twin.deleteLater()
+
+    def _arrange(self, fields: list[str]) -> None:
+        of_penalty = [field for field in fields if field in self._sidebar.penalty.controls]
+        others = [field for field in fields if field not in of_penalty]
+        cells = dict.fromkeys(others[:1], (0, 0)) | dict.fromkeys(of_penalty[:1], (0, 2))
+        for index, field in enumerate(others[1:] + of_penalty[1:]):
+            row, column = divmod(index, 3)
+            cells[field] = 1 + row, column
+        if cells != self._cells:
+            self._cells = cells
+            for field, cell in cells.items():
+                self._grid.removeWidget(self._twins[field])
+                self._grid.addWidget(self._twins[field], *cell)
+                self._twins[field].show()

@@ -1,0 +1,59 @@
+"""The bar at the top of the window: ways in on the left, the pages, and ways out on the right."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QTabBar
+
+from regviz.gui.widgets.properties import configured
+
+
+class TopBar(QFrame):
+    def __init__(self, tabs: QTabBar) -> None:
+        super().__init__()
+        self.setObjectName("top")
+        self._tabs = tabs
+        self.menu = _menu_button("Menu", "Save, undo, predict, the view and the help", "Alt+M")
+        self.open = _button("Open", "Open a table, a project or a lesson (Ctrl+O)")
+        self.examples = _menu_button("Examples", "Generated and real data to try", "Alt+X")
+        self.lessons = _menu_button("Lessons", "A course in short steps", "Alt+L")
+        self.export = _menu_button("Export", "Figures, reports, tables and scripts", "Alt+E")
+        self.controls = _button("All controls", "Show or hide the sidebar (F9)")
+        self.controls.setCheckable(True)
+        self.present = _button("Present", "")
+        self.present.setObjectName("present")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(4, 0, 8, 0)
+        row.setSpacing(2)
+        for button in (self.menu, self.open, self.examples, self.lessons):
+            row.addWidget(button)
+        row.addStretch(1)
+        row.addWidget(tabs, 0, Qt.AlignmentFlag.AlignBottom)
+        row.addStretch(2)
+        for button in (self.export, self.controls, self.present):
+            row.addWidget(button)
+        self.show_presenting(False)
+
+    def show_presenting(self, presenting: bool) -> None:
+        self.export.setVisible(not presenting)
+        self.controls.setVisible(presenting)
+        self.present.setText("Leave (Esc)" if presenting else "Present")
+        tip = "Fill the screen with the plots, in large type (Ctrl+Shift+P)"
+        self.present.setToolTip("Return to the usual window" if presenting else tip)
+
+    def show_has_data(self, has_data: bool) -> None:
+        for part in (self._tabs, self.export, self.present):
+            part.setEnabled(has_data)
+
+
+def _button(text: str, tip: str) -> QPushButton:
+    """A click leaves the focus where it is, so that the arrow keys still move the same slider."""
+    button = configured(QPushButton(text), toolTip=tip)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button
+
+
+def _menu_button(text: str, tip: str, key: str) -> QPushButton:
+    button = configured(_button(text, f"{tip} ({key})"), objectName="opener")
+    button.setMenu(QMenu(text, button))
+    button.setShortcut(QKeySequence(key))
+    return button

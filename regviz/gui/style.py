@@ -51,7 +51,8 @@ QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
 
 QFrame#card {{ background: {paper}; border: 1px solid {line}; border-radius: 7px; }}
 QScrollArea#controls QWidget, QFrame#lessons QWidget, QLabel#tip, QToolTip,
-#top QWidget, #strip QWidget, #messages QWidget, QMenu, #body .QLabel, #body ElidedLabel, #body QAbstractButton, #body QComboBox,
+#top QWidget, #strip QWidget, #messages QWidget, QMenu,
+#body .QLabel, #body ElidedLabel, #body QAbstractButton, #body QComboBox,
 #body QLineEdit, #body QTabBar, #body QAbstractItemView {{
     font-size: {medium}pt;
 }}
@@ -207,7 +208,7 @@ def apply(window: QWidget, theme: Theme, scale: float) -> None:
         "medium": gently * size,
         "full": scale * size,
         "large": 1.6 * size,
-        "headline": (1.1 if scale == 1 else 1.35 * scale) * size,
+        "headline": 1.3 * scale * size,
         "wide_number": round(scale * width("0.00032")) + 6,
         "transform": round(gently * width("Transform…")) + 6,
         "sidebar": round(gently * width("n" * 38)),

@@ -123,7 +123,7 @@ class Presenting(QObject):
             self._desk.setVisible(not self._room.has_sidebar)
 
     def _task_fields(self) -> list[str]:
-        """Return the other sliders that the task of the lesson's step has to move."""
+        """Return the other sliders, and the penalty, that the task of the lesson's step needs."""
         progress = self._teaching.progress
         if progress is None or progress.at_summary:
             return []
@@ -134,4 +134,4 @@ class Presenting(QObject):
         moved = [field for field in ("power", "df") if start.value(field) != goal.value(field)]
         if isinstance(start.data.source, Generator) and isinstance(goal.data.source, Generator):
             moved += [f for f in _GENERATOR_SLIDERS if start.value(f) != goal.value(f)]
-        return moved
+        return [*moved, goal.penalization.penalty]

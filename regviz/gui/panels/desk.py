@@ -14,6 +14,7 @@ from regviz.gui.widgets.slider import Slider
 from regviz.model.penalties.catalog import PENALTIES
 
 _LONGEST_NAME = 12
+_FIRST_PENALTIES = ("none", "ridge", "lasso")
 
 
 class _Twin(QWidget):
@@ -48,6 +49,7 @@ class Desk(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._sidebar = sidebar
         self._twins: dict[str, _Twin] = {}
+        self._penalties = set(_FIRST_PENALTIES)
         self._cells: dict[str, tuple[int, int]] = {}
         self._source: Segments = sidebar.penalty.controls["penalty"]
         self.penalty = Segments([(name, p.short) for name, p in PENALTIES.items()])
@@ -68,11 +70,17 @@ class Desk(QFrame):
         return {field: self._twins[field].slider for field in self._cells}
 
     def follow(self, wanted: Collection[str]) -> None:
-        """Copy the state of the sidebar. The sliders of the `wanted` fields are shown too."""
+        """Copy the state of the sidebar. The sliders of the `wanted` fields are shown too.
+
+        So is a `wanted` penalty. One that has been shown stays, so that none goes from under the
+        pointer.
+        """
         for name, button in self._source.buttons.items():
-            self.penalty.buttons[name].setVisible(not button.isHidden())
             if button.isChecked():
                 self.penalty.show_value(name)
+            if button.isChecked() or name in wanted:
+                self._penalties.add(name)
+            self.penalty.buttons[name].setVisible(name in self._penalties and not button.isHidden())
         sources = {field: rest for field, *rest in self._sources(wanted)}
         for field, twin in list(self._twins.items()):
             if field not in sources or sources[field][1] is not twin.source:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QEvent, QPointF
 from PySide6.QtGui import QColor, QEnterEvent, QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy
 
 from regviz.figures.core.summary import Reading, Summary
 from regviz.figures.core.theme import LIGHT
@@ -24,6 +25,9 @@ class _Readings(ElidedLabel):
 
     It paints its own background, because the window behind it is slow to paint.
     """
+
+    _NAME_SIZE = 1.0
+    """As a share of the size of the numbers."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -47,12 +51,13 @@ class _Readings(ElidedLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         keep_opaque(self)
         plain, theme = self._plain, self.theme
-        baseline = (self.height() + plain.metrics.capHeight()) / 2
+        baseline = (self.height() + self._strong.metrics.capHeight()) / 2
         slots = [slot for slot in self._slots() if slot[-1] <= self.width()]
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), QColor(theme.paper))
             painter.setOpacity(0.4 if self.dimmed else 1)
             painter.setPen(QColor(theme.muted))
+            painter.setFont(plain.font)
             top = baseline - plain.metrics.ascent()
             for reading, x, _, _ in slots:
                 painter.drawStaticText(QPointF(x, top), plain(f"{reading.name} ")[0])
@@ -78,22 +83,26 @@ class _Readings(ElidedLabel):
         for reading in self.shown:
             name, value, ink = reading
             start = x + (self._plain(f"{name} ")[1] if name else 0)
-            least = (6.2 if ink else 2) if name else 11.5 + 9 * value.count("+")
+            least = (5.6 if ink else 2) if name else 10.6 if ink else 12 + 9 * value.count("+")
             end = start + max(self._strong.metrics.horizontalAdvance(value), least * digit)
             yield reading, x, start, end
-            x = end + 1.4 * digit
+            x = end + digit
 
     def _take_font(self) -> None:
-        bold = QFont(self.font())
+        plain, bold = QFont(self.font()), QFont(self.font())
+        plain.setPointSizeF(plain.pointSizeF() * self._NAME_SIZE)
         bold.setWeight(QFont.Weight.DemiBold)
-        self._plain, self._strong = StaticTexts(QFont(self.font())), StaticTexts(bold)
+        self._plain, self._strong = StaticTexts(plain), StaticTexts(bold)
 
 
 class Headline(_Readings):
     """It shows the error on new rows, the training error, and how many terms are in use."""
 
+    _NAME_SIZE = 0.75
+
     def __init__(self) -> None:
         super().__init__("headline")
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
     def show_summary(self, summary: Summary) -> None:
         super().show_summary(summary)

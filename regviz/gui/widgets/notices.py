@@ -125,7 +125,8 @@ class Notices(QWidget):
 
     def _ranked(self) -> list[str]:
         """Return the topics by urgency, and then the newest first."""
-        return sorted(reversed(self.shown), key=lambda t: _URGENCY.index(self.shown[t].kind))
+        newest_first = list(self.shown)[::-1]
+        return sorted(newest_first, key=lambda t: _URGENCY.index(self.shown[t].kind))
 
     def _show(self) -> None:
         self._leading, *others = self._ranked() or [""]

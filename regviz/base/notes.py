@@ -36,8 +36,8 @@ def routine_in(notes: Iterable[str]) -> list[str]:
 
 
 def without_flags(text: str) -> str:
-    """In the window, a control takes the place of the flags in brackets that end a message."""
-    return re.sub(r" \(--[^()]*\)(?=\.$)", "", text)
+    """In the window, a control takes the place of the flags in brackets in a message."""
+    return re.sub(r" \(--(?:[^()]|\([^()]*\))*\)", "", text)
 
 
 def about(subject: str, notes: Iterable[str]) -> list[str]:

@@ -61,6 +61,9 @@ class User:
         self.until(lambda: self.window.engine.idle)
         QApplication.processEvents()
         self.until(lambda: not self.window.pacing.waiting)
+        for view in self.window.pages.views:
+            if view.canvas.glide.is_moving:
+                view.canvas.glide.setCurrentTime(view.canvas.glide.duration())
 
     def leave(self):
         for dialog in self.window.findChildren(QDialog):
@@ -166,6 +169,15 @@ class User:
 
     def show(self, topic):
         self.window.pages.show_topic(topic)
+        self.settle()
+
+    def present(self, width=1280, height=720):
+        """On a screen of this size, since the tests have no real one."""
+        self.menu("Present")
+        self.window.setWindowState(Qt.WindowState.WindowNoState)
+        self.window.resize(width, height)
+        self.settle()
+        self.window.resize(width, height)
         self.settle()
 
     def canvas(self, name):

@@ -23,7 +23,7 @@ def test_it_opens_on_a_painted_curve(user):
     image = canvas.grab().toImage()
     nearby = {image.pixelColor(at + QPoint(0, dy)).name() for dy in (-1, 0, 1)}
     assert QColor(LIGHT.inks["fit"]).name() in nearby
-    assert "optimal" in user.window.strip.readings.text
+    assert "optimal" in user.window.strip.details.text
 
 
 def test_overfit_then_watch_the_lasso_zero_the_stems(user):

@@ -36,7 +36,7 @@ def press(user, key, modifier=Qt.KeyboardModifier.NoModifier, times=1):
 
 
 def tab_round(user, key=Key.Key_Tab):
-    user.control("source").setFocus()
+    user.window.top_bar.menu.setFocus()
     user.until(QApplication.focusWidget, seconds=10)
     visited = []
     while (widget := QApplication.focusWidget()) not in visited:
@@ -60,7 +60,7 @@ def test_tab_visits_every_control_of_every_page_and_each_has_a_name(launch):
     for topic in TOPICS:
         user.show(topic)
         visited = tab_round(user)
-        for widget in user.window.splitter.findChildren(QWidget):
+        for widget in user.window.centralWidget().findChildren(QWidget):
             usable = isinstance(widget, CONTROLS) and widget.isVisible() and widget.isEnabled()
             if not usable or isinstance(widget.parent(), QAbstractSpinBox):
                 continue
@@ -70,9 +70,9 @@ def test_tab_visits_every_control_of_every_page_and_each_has_a_name(launch):
             assert any(map(str.isalpha, name)), (topic, widget, name)
 
 
-def test_tab_goes_down_the_sidebar_and_then_across_the_plots(user):
+def test_tab_goes_along_the_top_bar_down_the_sidebar_and_then_across_the_plots(user):
     visited = tab_round(user)
-    wanted = [user.control("n").groove, user.control("degree").groove, user.window.pages.tabs]
+    wanted = [user.window.pages.tabs, user.control("n").groove, user.control("degree").groove]
     wanted += [view.canvas for view in user.window.pages.views]
     assert [widget for widget in visited if widget in wanted] == wanted
     assert tab_round(user, Key.Key_Backtab)[1:] == visited[:0:-1]
@@ -177,18 +177,18 @@ def test_no_page_flashes_a_window_of_its_own_and_takes_the_focus(user, qapp):
     assert not shown
 
 
-def test_the_ring_stays_on_its_point_when_a_notice_resizes_the_plot(user):
+def test_the_ring_stays_on_its_point_when_the_plot_is_resized(user):
     canvas = on_plot(user, "fit")
     press(user, Key.Key_PageDown, times=2)
     name, height = canvas.accessibleDescription().split("\n")[0], canvas.height()
-    user.window.notices.tell("test", "Four\nlines\nof\nnews")
+    user.window.resize(1280, 650)
     user.until(lambda: canvas.height() < height)
     press(user, Key.Key_Space)
     assert [f"Row {row + 1}" for row in user.document.look.selection.rows] == [name]
 
 
 def test_f6_goes_between_the_controls_and_the_plots_and_a_ring_follows(user):
-    for wanted in (user.canvas("fit"), user.control("source")):
+    for wanted in (user.canvas("fit"), user.control("n").groove):
         user.menu("Go to the Plots or the Controls")
         ring = user.window.focus_ring.ring
         assert wanted.hasFocus() and ring.isVisible() and ring.parent() is wanted
@@ -240,7 +240,7 @@ def test_no_shortcut_is_ambiguous(launch, monkeypatch, theme):
     window = launch().window
     keys = [key for action in window.findChildren(QAction) for key in action.shortcuts()]
     keys += [key for shortcut in window.findChildren(QShortcut) for key in shortcut.keys()]  # noqa: SIM118
-    keys += [QKeySequence.mnemonic(action.text()) for action in window.menuBar().actions()]
+    keys += [button.shortcut() for button in window.findChildren(QAbstractButton)]
     counts = Counter(key.toString() for key in keys if not key.isEmpty())
     assert not [key for key, count in counts.items() if count > 1]
     assert set(" ".join(THEMES.get(theme, {}).values()).split()) <= set(counts)
@@ -249,7 +249,7 @@ def test_no_shortcut_is_ambiguous(launch, monkeypatch, theme):
 
 
 def test_no_two_items_of_a_menu_have_the_same_underlined_letter(user):
-    for menu in user.window.menuBar().findChildren(QMenu):
+    for menu in user.window.top_bar.findChildren(QMenu):
         letters = [QKeySequence.mnemonic(action.text()).toString() for action in menu.actions()]
         assert all(letters.count(letter) == 1 for letter in letters if letter), menu.title()
 

@@ -50,11 +50,10 @@ def test_the_strip_leads_with_the_error_of_this_fit_and_never_of_another(launch,
 
 def test_an_error_that_chose_the_fit_is_called_optimistic(launch):
     user = launch(settings(penalty="ridge", lam=3.0))
-    strip = user.window.strip
     user.click(user.window.sidebar.choosing.buttons["min"])
-    assert "optimistic" in strip.note.text and not strip.warnings.isVisible()
+    assert "optimistic" in user.notes and not user.warnings
     user.enter("lam", 50)
-    assert "optimistic" not in strip.note.text
+    assert "optimistic" not in user.notes
 
 
 def test_with_no_penalty_the_table_and_residuals_replace_the_path(launch):
@@ -85,7 +84,7 @@ def fanning(**columns):
 
 
 def remedy(user):
-    (button,) = (b for b in user.window.strip.warnings.buttons.values() if b.isVisible())
+    (button,) = user.notice("warning 1").buttons.values()
     return button
 
 
@@ -94,7 +93,7 @@ def test_one_click_takes_the_log_and_one_undo_takes_it_back(launch):
     assert remedy(user).text() == "Use the log"
     user.click(remedy(user))
     assert user.fit.original[1] == pytest.approx(np.polyfit(_x, np.log(FANNING["y"]), 1)[0])
-    assert not user.window.strip.warnings.isVisible()
+    assert not user.warnings
     assert user.window.pages.board.shown[2:] == ("power", "residuals")
     assert "log(y)" in user.window.strip.readings.text
     user.menu("Undo")
@@ -111,7 +110,7 @@ def test_one_click_leaves_out_the_rows_that_the_log_cannot_take(launch):
     (button,) = (b for b in buttons if b.isVisible() and b.text() == "Leave out 2 rows")
     user.click(button)
     assert (user.fit.sample.power, user.fit.sample.train_count) == (0, 198)
-    assert not user.window.strip.warnings.isVisible()
+    assert not user.warnings
     user.menu("Undo")
     assert user.settings == before
 

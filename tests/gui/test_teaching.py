@@ -76,7 +76,7 @@ def test_every_page_fits_a_small_screen(user):
 
 
 def test_a_narrow_page_keeps_its_sliders_and_its_plots_usable(user):
-    user.menu("Projector Mode")
+    user.present()
     user.menu("Ridge")
     user.show("descent")
     user.until(lambda: user.window.findChild(DescentBar).step.groove.width() > 60, seconds=10)

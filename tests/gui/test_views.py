@@ -26,7 +26,7 @@ def test_the_curve_follows_a_dragged_point_and_one_undo_puts_it_back(user):
     )
     assert len(set(errors)) == 3
     assert user.mark("fit", "data").y[0] == pytest.approx(-1, abs=0.03)
-    assert "moved 1 point" in user.window.strip.note.text
+    assert "moved 1 point" in user.notes
     user.menu("Undo")
     assert user.settings == before
 

@@ -16,19 +16,14 @@ def settings(columns=ROWS, **model):
     return Settings(Data(as_table(columns), "y", folds=5)).changed(**model)
 
 
-def test_a_warning_takes_the_place_of_routine_notes_and_is_whole(launch):
+def test_a_warning_takes_the_place_of_routine_notes(launch):
     user = launch(settings(inputs=("g", "x", "twice")))
-    strip = user.window.strip
-    assert strip.warnings.isVisible() and not strip.note.isVisible()
-    [warning] = strip.warnings.warnings
+    [warning] = user.warnings
     assert "rank is 3 for 4 terms" in warning
-    metrics = strip.warnings.fontMetrics()
-    lines = strip.warnings.height() // metrics.height()
-    assert lines * strip.warnings.width() > metrics.horizontalAdvance(warning)
-    assert strip.more.text() == "1 warning, 1 note"
+    notices = user.window.notices
+    assert (notices.line.text, notices.more.text()) == (warning, "1 more")
     user.penalty("ridge")
-    assert strip.note.isVisible() and not strip.warnings.isVisible()
-    assert "reference level" in strip.note.text
+    assert "reference level" in notices.line.text and not user.warnings
 
 
 def test_a_warning_that_comes_in_a_drag_does_not_move_the_plots(launch):
@@ -37,7 +32,7 @@ def test_a_warning_that_comes_in_a_drag_does_not_move_the_plots(launch):
 
     def look():
         heights.add(user.window.strip.height())
-        warned.add(user.window.strip.warnings.isVisible())
+        warned.add(bool(user.warnings))
 
     look()
     user.slide("degree", 0.12, 0.9, during=look)
@@ -48,17 +43,17 @@ def test_the_warning_on_a_choice_lasts_as_long_as_the_choice(launch, tmp_path):
     noise = {f"x{j}": _rng.standard_normal(20) for j in range(40)}
     noise["y"] = sum(0.7**j * noise[f"x{j}"] for j in range(12))
     user = launch(settings(noise, inputs=tuple(noise)[:-1], penalty="lasso", lam=1.0))
-    lines, choosing = user.window.strip.warnings, user.window.sidebar.choosing
+    choosing = user.window.sidebar.choosing
     user.control("criteria")
     user.click(choosing.buttons["aic"])
-    assert lines.isVisible() and "AIC does not hold" in lines.warnings[0]
+    assert "AIC does not hold" in user.warnings[0]
     user.show("residuals")
-    assert lines.isVisible()
+    assert user.warnings
     user.menu("Export a Report")
     user.pick_file(tmp_path / "report.html")
     assert "AIC does not hold" in (tmp_path / "report.html").read_text("utf-8")
     user.enter("lam", 100)
-    assert not lines.isVisible()
+    assert not user.warnings
 
 
 def test_the_kind_of_the_weights_is_chosen_beside_their_column(launch):
@@ -68,7 +63,7 @@ def test_the_kind_of_the_weights_is_chosen_beside_their_column(launch):
     as_precisions = user.fit.std_errors
     user.choose("weights_are", "counts of repeats")
     assert as_precisions / user.fit.std_errors == pytest.approx([np.sqrt(1288 / 28)] * 2)
-    assert not user.window.strip.warnings.isVisible()
+    assert not user.warnings
     user.choose("weights", "none")
     assert not user.section("weights_are").controls["weights_are"].isVisible()
 
@@ -78,8 +73,8 @@ def test_a_remedy_names_no_flag_and_holds_still_during_background_work(launch):
     y = np.exp(x + 0.3 * np.random.default_rng(1).standard_normal(200))
     user = launch(settings({"x": x, "y": y}, inputs=("x",), basis="poly"))
     strip = user.window.strip
-    [(index, button)] = strip.warnings.buttons.items()
-    assert strip.warnings.warnings[index].endswith("Fit the log of “y”.")
+    [button] = user.notice("warning 1").buttons.values()
+    assert user.warnings[0].endswith("Fit the log of “y”.")
     places = set()
     for label in ("", "Trying each size of basis…"):
         strip.show_activity(label, 0.5, False)

@@ -18,7 +18,7 @@ from regviz.figures.core.trace import marker_at
 from regviz.model.rows.power import GREATEST_POWER, LEAST_POWER
 
 _TITLE = "Likelihood of the power"
-_STOPS = {1.0: "as is", 0.0: "log", 0.5: "root", -1.0: "reciprocal"}
+_STOPS = {1.0: "none", 0.0: "log", 0.5: "root", -1.0: "reciprocal"}
 _STEP = 0.05
 _LIVE_CELLS = 20_000
 

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from regviz.base.errors import Question, RegvizError
-from regviz.base.notes import without_flags
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.widgets.notices import Notices
 
@@ -27,7 +26,7 @@ def report_problem(
     if isinstance(error, RegvizError):
         message = str(error)
         remedies = error.choices if isinstance(error, Question) else filter(None, [error.remedy])
-        if retry and (actions := {r.label: partial(retry, r.changes) for r in remedies}):
-            message = without_flags(message)
+        if retry:
+            actions = {remedy.label: partial(retry, remedy.changes) for remedy in remedies}
     if not sidebar.show_problem(message, fields, actions):
         notices.tell("problem", message, actions, alarm=True)

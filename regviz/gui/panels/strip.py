@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QToolButton, QVBoxLayout
 
-from regviz.base.notes import WarningNote, routine_in, warnings_in, without_flags
+from regviz.base.notes import WarningNote, routine_in, warnings_in
 from regviz.figures.core.summary import Summary
 from regviz.figures.core.theme import Theme
 from regviz.gui.panels.readings import Details, Headline
@@ -83,13 +83,9 @@ class Strip(QFrame):
             return
         self.notes, self._remedies, messages = notes, changes, {}
         for index, (text, remedy) in enumerate(zip(warnings, remedies, strict=True)):
-            actions = {}
-            if remedy:
-                # In the window, the button takes the place of the command line's flags.
-                text = without_flags(text)
-                actions = {remedy.label: partial(self.remedied.emit, remedy.changes)}
+            actions = {remedy.label: partial(self.remedied.emit, remedy.changes)} if remedy else {}
             messages[f"warning {index + 1}"] = Message("warning", "", actions, (text,), False)
-        if routine := "  ".join(map(without_flags, routine_in(notes))):
+        if routine := "  ".join(routine_in(notes)):
             messages["notes"] = Message("note", routine, can_be_dismissed=False)
         self._notices.set_standing(messages)
 

@@ -1,7 +1,6 @@
 """A message to the user, and its two looks: short in the line of messages, and whole on a card."""
 
 import html
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, TypeAlias
@@ -18,13 +17,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from regviz.base.notes import without_flags
 from regviz.gui.widgets.choices import literal
 from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.problem_box import Actions
 from regviz.gui.widgets.properties import configured
 
 Kind: TypeAlias = Literal["alarm", "question", "news", "warning", "notice", "note"]
 """The most urgent is first. Each is also a name in the style sheet."""
-Actions: TypeAlias = Mapping[str, Callable[[], object]]
 
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter
 _BUTTONS_BESIDE = 2
@@ -43,12 +43,13 @@ class Message:
 
     @property
     def text(self) -> str:
-        return " ".join([*self.warnings, self.body]).strip()
+        return without_flags(" ".join([*self.warnings, self.body]).strip())
 
     @property
     def paragraphs(self) -> list[str]:
         sign = "⚠ " if self.kind == "warning" else ""
-        return [*(sign + warning for warning in self.warnings), *filter(None, [self.body])]
+        parts = [*(sign + warning for warning in self.warnings), self.body]
+        return [without_flags(part) for part in parts if part]
 
     @property
     def is_urgent(self) -> bool:

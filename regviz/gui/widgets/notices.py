@@ -8,7 +8,8 @@ from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
-from regviz.gui.widgets.messages import Actions, Kind, Message, MessageCard, MessageLine
+from regviz.gui.widgets.messages import Kind, Message, MessageCard, MessageLine
+from regviz.gui.widgets.problem_box import Actions
 from regviz.gui.widgets.properties import configured
 
 _MENTION_MS = 5000

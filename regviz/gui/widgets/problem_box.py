@@ -8,11 +8,12 @@ from typing import TypeAlias
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 
+from regviz.base.notes import without_flags
+from regviz.gui.widgets.choices import literal
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.properties import configured
 
 Actions: TypeAlias = Mapping[str, Callable[[], object]]
-_MOST_CHOICES = 2
 
 
 class ProblemBox(QFrame):
@@ -21,13 +22,10 @@ class ProblemBox(QFrame):
         configured(self, objectName="alarm", visible=False)
         self._label = plain_label(name="problem", wrap=True)
         self._actions: list[Callable[[], object]] = []
-        self.buttons = [QPushButton() for _ in range(_MOST_CHOICES)]
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 5, 6, 6)
-        column.addWidget(self._label)
-        for index, button in enumerate(self.buttons):
-            column.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
-            button.clicked.connect(partial(self._act, index))
+        self.buttons: list[QPushButton] = []
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(6, 5, 6, 6)
+        self._column.addWidget(self._label)
 
     def text(self) -> str:
         return self._label.text()
@@ -36,9 +34,13 @@ class ProblemBox(QFrame):
         if not (message or self.text()):
             return
         self._actions = list(actions.values())
-        self._label.setText(message)
-        for button, label in zip_longest(self.buttons, list(actions)[:_MOST_CHOICES]):
-            button.setText(label or "")
+        self._label.setText(without_flags(message))
+        for index in range(len(self.buttons), len(actions)):
+            self.buttons.append(button := QPushButton())
+            self._column.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+            button.clicked.connect(partial(self._act, index))
+        for button, label in zip_longest(self.buttons, actions):
+            button.setText(literal(label or ""))
             button.setVisible(bool(label))
         self.setVisible(bool(message))
 

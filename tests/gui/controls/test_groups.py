@@ -13,7 +13,7 @@ def rss(y, *terms):
 def test_generated_data_show_no_new_control(user):
     data = user.window.sidebar.data
     shown = {field for field, control in data.controls.items() if control.isVisible()}
-    assert shown == {"source", "n", "noise", "seed", "hide_truth"}
+    assert shown == {"n", "noise", "resample"}
     assert not user.control("penalty").buttons["pooling"].isVisible()
 
 

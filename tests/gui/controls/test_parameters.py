@@ -208,7 +208,7 @@ def test_dragging_on_the_error_sets_the_parameters(scientist, curve, moved):
     user = scientist
     user.choose("basis", curve)
     assert user.window.pages.board.shown == ("fit", "estimates", "parameters", "residuals")
-    assert "solver: local optimum" in user.window.strip.readings.text
+    assert "solver: local optimum" in user.window.strip.details.text
     canvas = user.canvas("parameters")
     figure, (left, right, bottom, top) = canvas.figure, canvas.figure.box
     place = 0.3 * left + 0.7 * right, 0.4 * bottom + 0.6 * top

@@ -25,7 +25,7 @@ def cell(user, row, column):
 def test_opening_counts_dropped_rows_and_names_the_reference(user, csv):
     user.open(csv)
     assert user.control("rows").text() == "39 rows fitted, 1 dropped (missing)"
-    assert "reference level, “a”" in user.window.strip.note.text
+    assert "reference level, “a”" in user.notes
     assert user.canvas("fit").figure.y.label == "height"
     user.choose("split", "a random fraction")
     assert (user.fit.sample.test_count, user.control("test_fraction").value) == (10, 0.25)

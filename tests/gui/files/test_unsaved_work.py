@@ -25,7 +25,8 @@ def save_as(user, path):
 
 
 def alarm(user):
-    (notice,) = (n for n in user.window.notices.shown.values() if n.objectName() == "alarm")
+    (topic,) = (t for t, message in user.window.notices.shown.items() if message.kind == "alarm")
+    notice = user.notice(topic)
     return notice
 
 

@@ -15,12 +15,12 @@ class Paints(QObject):
         return False
 
 
-def test_a_plot_is_painted_only_at_the_size_that_a_notice_leaves_it(user):
-    user.window.notices.tell("news", "Something happened.")
+def test_a_plot_is_painted_only_at_the_size_that_the_strip_leaves_it(user):
+    user.window.strip.unfold.toggle()
     user.settle()
     viewport = user.canvas("fit").viewport()
     paints, before = Paints(viewport), viewport.height()
-    user.window.notices.withdraw("news")
+    user.window.strip.unfold.toggle()
     viewport.update()
     user.settle()
     assert paints.heights == [viewport.height()] and viewport.height() > before

@@ -101,8 +101,8 @@ def test_the_keyboard_works_the_sliders_and_each_has_a_name(lecturer):
 def test_the_task_of_a_lesson_brings_its_slider(user, tmp_path):
     path = tmp_path / "noise.toml"
     path.write_text(
-        'title = "Noise"\n[[step]]\ntext = "Look."\nexample = "sine"\n'
-        'task = "Add noise."\ngoal = { noise = 0.9 }\n'
+        'format = 2\ntitle = "Noise"\n[[step]]\ntext = "Look."\nexample = "sine"\n'
+        'task = "Add noise."\ntry = { noise = 0.9 }\n'
     )
     user.present()
     user.open(path)

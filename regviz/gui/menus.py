@@ -9,7 +9,6 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from regviz.features.bases.catalog import size_of
-from regviz.figures.catalog import PLOTS
 from regviz.figures.topics import TOPICS, report_plots
 from regviz.gui.controllers.appearance import SCHEMES, Appearance
 from regviz.gui.controllers.authoring import Authoring
@@ -146,7 +145,6 @@ class Menus(QObject):
         key("Next Topic", partial(pages.step_topic, 1), "Ctrl+PgDown")
         key("Previous Topic", partial(pages.step_topic, -1), "Ctrl+PgUp")
         key("Go to the Plots or the Controls", layout.switch_side, "F6")
-        _changing(menu, "&Plots on This Page", partial(_list_plots, pages))
         add(
             "Reset &Zoom",
             lambda: document.set_look(zooms=()),
@@ -338,12 +336,6 @@ def _list_unsaved(projects: Projects, menu: QMenu) -> None:
         _item(menu, literal(work.name), partial(projects.show, work))
     menu.addSeparator()
     _item(menu, "Discard All of These", projects.works.discard_earlier).setEnabled(bool(earlier))
-
-
-def _list_plots(pages: Pages, menu: QMenu) -> None:
-    for name in pages.board.names:
-        toggled = tuple(set(pages.board.shown) ^ {name})
-        _item(menu, PLOTS[name].title, partial(pages.arrange, toggled), name in pages.board.shown)
 
 
 def _list_schemes(appearance: Appearance, menu: QMenu) -> None:

@@ -40,7 +40,7 @@ from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.panels.strip import Strip
 from regviz.gui.panels.table_page import TablePage
 from regviz.gui.panels.top_bar import TopBar
-from regviz.gui.panels.trays.catalog import TRAYS, with_tray
+from regviz.gui.panels.trays.catalog import BoardWithTrays
 from regviz.gui.preferences import Preferences
 from regviz.gui.runtime.pacing import Pacing
 from regviz.gui.state.document import Document
@@ -257,10 +257,8 @@ class Window(QMainWindow):
         self.setWindowModified(unsaved)
 
     def _furnish(self, topic: str, board: Board) -> QWidget:
-        if topic in TRAYS:
-            return with_tray(board, TRAYS[topic](self.document, self.scheduler))
         if topic != "table":
-            return board
+            return BoardWithTrays(board, self.document, self.scheduler)
         page = TablePage(board)
         self.table = TableController(page, self.document, self.scheduler, self.selection, self.jobs)
         self.table.set_theme(self.appearance.theme)

@@ -169,17 +169,19 @@ def test_the_theory_is_that_of_the_penalty_matrix():
     outside = np.linalg.svd(np.vander(X, 2))[0][:, 2:]
     bends = outside.T @ A @ (vectors[:, 2:] / np.sqrt(values[2:]))
     s = np.linalg.svd(bends, compute_uv=False)
-    close(matrices.singular_values(fit), s)
+    close(matrices.penalized_singular_values(fit), s)
     close(matrices.shrinkage(fit)[0], s**2 / (s**2 + 1e-4))
     covariance = sigma**2 * (np.eye(38) + bends @ bends.T / 1e-4)
     evidence = stats.multivariate_normal(cov=covariance).logpdf(outside.T @ Y)
     close(bayes.log_evidence(fit, sigma, fit.position), evidence)
-    b, geometry = fit.before_refit, Plane(fit, (2, 3)).geometry
-    moved = np.tile(b, (len(geometry.outline), 1))
-    moved[:, 2:4] = geometry.outline
-    close(np.einsum("ij,jk,ik->i", moved, S[1:, 1:], moved), b @ S[1:, 1:] @ b)
-    assert np.abs(geometry.path - b[2:4]).sum(axis=1).min() < 1e-9
-    posterior = bayes.densities(fit, 2, sigma, b[2] + np.array([-0.01, 0, 0.01]))[2]
+    # The model of two terms alone. Term j is column j + 1 of A, whose first column is left out.
+    plane, pair, own = Plane(fit, (2, 3)), A[:, 3:5] - A[:, 3:5].mean(axis=0), S[3:5, 3:5]
+    b, geometry = np.linalg.solve(pair.T @ pair + 1e-4 * own, pair.T @ Y), plane.geometry
+    close(plane.solution, b)
+    close(np.einsum("ij,jk,ik->i", geometry.outline, own, geometry.outline), b @ own @ b)
+    assert np.abs(geometry.path - b).sum(axis=1).min() < 1e-9
+    mode = pair[:, 0] @ Y / (pair[:, 0] @ pair[:, 0] + 1e-4 * own[0, 0])
+    posterior = bayes.densities(fit, 2, sigma, mode + np.array([-0.01, 0, 0.01]))[2]
     close(posterior[0], posterior[2])
     assert posterior[0] < posterior[1] == 1
 

@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from regviz.analysis.resampling.refits import generator_of
+from regviz.analysis.theory.geometry import SmallModel
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
@@ -69,19 +70,16 @@ def log_likelihood(fit: FittedModel, sigma: float) -> float:
     return -n / 2 * math.log(2 * math.pi * sigma**2) - rss / (2 * sigma**2)
 
 
-def one_coefficient(fit: FittedModel, j: int) -> tuple[float, float]:
-    """With the others held, the RSS in penalised term j is curvature·(b − centre)² + a constant."""
-    problem = fit.problem
-    b, column = fit.scaled_coefficients[problem.penalized], problem.Z[:, j]
-    curvature = float(column @ column)
-    return float(b[j] + column @ (problem.y - problem.Z @ b) / (curvature or 1.0)), curvature
-
-
 def densities(fit: FittedModel, j: int, sigma: float, b: Floats) -> tuple[Floats, Floats, Floats]:
-    """The prior, likelihood and posterior at values b of penalised term j, each peaking at 1."""
-    centre, curvature = one_coefficient(fit, j)
-    penalty = fit.lam * fit.penalty.pen_along(fit.before_refit, j, b)
-    misfit = curvature * (b - centre) ** 2
+    """Return the prior, likelihood and posterior at values b, in the model of term j alone.
+
+    j is a column of Z. Each density peaks at 1.
+    """
+    model = SmallModel(fit, (j,))
+    penalty = 0 * b
+    if fit.lam:
+        penalty = fit.lam * fit.penalty.pen_along(model.padded(np.zeros(1)), j, b)
+    misfit = np.square(model.columns).sum() * (b - model.centre[0]) ** 2
 
     def density(cost: Floats) -> Floats:
         return np.asarray(np.exp((cost.min() - cost) / (2 * sigma**2)))

@@ -1,33 +1,79 @@
-"""The objective as a function of two coefficients, with the others held at their fitted values."""
+"""The model of one or two terms alone. Its squared error does not depend on λ."""
 
 import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
+from regviz.base.memo import lazy
+from regviz.features.design import Design
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.catalog import USE_RIDGE
 from regviz.model.penalties.norms import CIRCLE, curvatures
-from regviz.model.penalties.penalty import Pair
+from regviz.model.penalties.penalty import Pair, Penalty
+from regviz.model.problem import Problem
+from regviz.solvers.decompositions import column_norms
+from regviz.solvers.reduction import ReducedRows
+
+# A column with less than this share of its length outside another only repeats that one.
+_REPEATS = 1e-6
 
 
-class Plane:
-    """`terms` index the penalised terms. The solution is the solver's own, before any refit."""
+class SmallModel:
+    """Some columns of `problem.Z` under the fit's penalty. The intercept and exempt terms stay."""
+
+    def __init__(self, fit: FittedModel, terms: tuple[int, ...]) -> None:
+        self._fit, self.terms = fit, terms
+        self.columns, self.target = fit.problem.Z[:, list(terms)], fit.problem.y
+        self.centre: Floats = np.linalg.lstsq(self.columns, self.target)[0]
+
+    @lazy
+    def solution(self) -> Floats:
+        """The solver's own answer, before any refit."""
+        fit = self._fit
+        if len(self.terms) == fit.problem.Z.shape[1]:
+            return fit.before_refit[list(self.terms)]
+        if fit.penalty.knob != "size" and not fit.lam:
+            return self.centre
+        if fit.penalty.ridge_form():
+            gram = self.columns.T @ self.columns + fit.lam * self._penalty_matrix()
+            return np.asarray(np.linalg.lstsq(gram, self.columns.T @ self.target)[0])
+        penalty = fit.path.memo((SmallModel, self.terms), self._own_penalty)
+        return np.asarray(penalty.solve(fit.position)[0])
+
+    def padded(self, point: Floats) -> Floats:
+        """Return a coefficient for every column of Z, with 0 for the other terms."""
+        b = np.zeros(self._fit.problem.Z.shape[1])
+        b[list(self.terms)] = point
+        return b
+
+    def rss(self, points: Floats) -> Floats:
+        return np.asarray(np.square(points @ self.columns.T - self.target).sum(axis=-1))
+
+    def _penalty_matrix(self) -> Floats:
+        """Return the Q for which a quadratic penalty is bᵀQb."""
+        units, pen = np.eye(len(self.terms)), self._fit.penalty.pen
+        return np.array(
+            [[pen(self.padded(a + b)) - pen(self.padded(a - b)) for b in units] for a in units]
+        ) / np.float64(4)
+
+    def _own_penalty(self) -> Penalty:
+        rows, factor = self._fit.problem.rows, np.column_stack([self.columns, self.target])
+        own = ReducedRows(rows.rows, rows.weight, np.zeros(factor.shape[1]), factor)
+        problem = Problem(own, Design(()), intercept=False, standardize=False, free=[])
+        return type(self._fit.penalty)(problem, self._fit.path.penalization)
+
+
+class Plane(SmallModel):
+    """The model of two terms, with the ellipses of its RSS and the shape of its penalty."""
 
     def __init__(self, fit: FittedModel, terms: tuple[int, int]) -> None:
-        problem, b = fit.problem, fit.before_refit
-        self.solution, self.columns = b[list(terms)], problem.Z[:, list(terms)]
-        self._target = problem.y - problem.Z @ b + self.columns @ self.solution
-        self.centre: Floats = np.linalg.lstsq(self.columns, self._target)[0]
-        others = int(np.count_nonzero(b) - np.count_nonzero(self.solution))
-        pair = Pair(self.columns, self._target, self.solution, others, terms, b)
+        super().__init__(fit, terms)
+        pair = Pair(self.columns, self.target, self.solution, 0, terms, self.padded(self.solution))
         if (geometry := fit.penalty.geometry(float(fit.position[0]), pair)) is None:
             raise NotApplicable(f"{fit.penalty.title} has no such picture.", USE_RIDGE)
         self.geometry = geometry
         squares, self._axes = curvatures(self.columns)
         self._steepness = np.sqrt(squares)
-
-    def rss(self, points: Floats) -> Floats:
-        return np.asarray(np.square(points @ self.columns.T - self._target).sum(axis=-1))
 
     def depth(self, point: Floats) -> float:
         """The square root of how far the RSS there is above its least."""
@@ -35,3 +81,18 @@ class Plane:
 
     def contour(self, depth: float) -> Floats:
         return np.asarray(self.centre + (depth * CIRCLE / self._steepness) @ self._axes.T)
+
+
+def strongest_pair(problem: Problem) -> list[int]:
+    """Return the first two terms of forward selection, in the model's order, or fewer if stuck."""
+    Z, lengths, chosen = problem.Z, column_norms(problem.Z), list[int]()
+    Z = Z / np.where(lengths > 0, lengths, 1.0)
+    for _ in range(2):
+        lengths = column_norms(Z)
+        if not (usable := lengths > _REPEATS).any():
+            break
+        gains = np.abs(problem.y @ Z) / np.maximum(lengths, _REPEATS)
+        chosen.append(best := int(np.where(usable, gains, -1.0).argmax()))
+        unit = Z[:, best] / lengths[best]
+        Z = Z - np.outer(unit, unit @ Z)
+    return sorted(np.flatnonzero(problem.penalized)[chosen].tolist())

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regviz.analysis.theory.geometry import SmallModel
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
@@ -42,22 +43,30 @@ def method_for(fit: FittedModel, wanted: Method) -> Method:
     return wanted if wanted in methods else methods[0]
 
 
-def running(fit: FittedModel, method: Method, step: float) -> Study[Run]:
-    """`step` is in units of 1/L, where L is the steepest curvature; past 2 the steps grow."""
+def running(
+    fit: FittedModel, method: Method, step: float, small: SmallModel | None = None
+) -> Study[Run]:
+    """Iterate on the whole model, or on a `small` one.
+
+    `step` is in units of 1/L, where L is the steepest curvature; past 2 the steps grow.
+    """
 
     def run() -> Run:
-        problem, exact = fit.problem, fit.before_refit
+        problem = fit.problem
+        Z, exact = (small.columns, small.solution) if small else (problem.Z, fit.before_refit)
+        largest = np.linalg.norm(Z, 2) if small else problem.ridge.s.max(initial=0.0)
         l1 = fit.lam * (share := fit.penalty.l1_share or 0.0)
         l2 = fit.lam * (1 - share)
-        steepest = 2 * (problem.ridge.s.max(initial=0.0) ** 2 + l2)
+        steepest = 2 * (float(largest) ** 2 + l2)
         if 0 < steepest < _FLATTEST:
             raise NotApplicable(
                 "The terms are too near zero to take steps on.",
                 Remedy("Standardise them", {"standardize": True}),
             )
         rate = step / (steepest or 1.0)
-        found = iterates(problem.Z, problem.y, l1, l2, method, rate, STEPS)
+        found = iterates(Z, problem.y, l1, l2, method, rate, STEPS)
         with np.errstate(over="ignore"):
             return Run(found, exact, column_norms((found - exact).T), rate)
 
-    return Study((running, fit.key, method, step), "Iterating", lambda: iter([run()]))
+    key = running, fit.key, method, step, small and small.terms
+    return Study(key, "Iterating", lambda: iter([run()]))

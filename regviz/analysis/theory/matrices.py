@@ -5,15 +5,23 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.model.fit import FittedModel
-from regviz.solvers.decompositions import column_norms
+from regviz.solvers.decompositions import column_norms, svd
+
+
+def design_rows(fit: FittedModel, rows: Ints) -> Floats:
+    """Return some rows of A, without their weights.
+
+    A has the terms as penalised. With an intercept they are centred, and it has no column of ones.
+    """
+    problem, T = fit.problem, fit.design.to_stable
+    A = fit.reduced.terms(rows) - problem.centre[:-1]
+    return np.asarray((A if T is None else A @ T[1:]) / problem.scale * ~problem.constant)
 
 
 def design_columns(fit: FittedModel, rows: Ints, most: int) -> Floats:
-    """The first terms as penalised, centred, and each scaled to its own largest value."""
-    problem, T = fit.problem, fit.design.to_stable
-    A = fit.reduced.terms(rows) - problem.centre[:-1]
-    A = (A if T is None else A @ T[1:])[:, :most]
-    return np.asarray(_divided(A, np.abs(A).max(axis=0)) * ~problem.constant[:most])
+    """Return the first columns of A, each scaled to its own largest value."""
+    A = design_rows(fit, rows)[:, :most]
+    return _divided(A, np.abs(A).max(axis=0))
 
 
 def basis_functions(fit: FittedModel, stable: Floats, terms: Ints) -> Floats:
@@ -30,7 +38,19 @@ def correlations(fit: FittedModel, most: int) -> Floats:
 
 
 def singular_values(fit: FittedModel) -> Floats:
-    """One for each penalised term, falling; those past the rank are exactly zero."""
+    """Return one for each column of A, falling. Those past the rank are exactly zero."""
+    problem = fit.problem
+    if not fit.rank:
+        raise NotApplicable("This needs a term that varies. Add terms or rows.")
+    if problem.free:
+        s = problem.memo(singular_values, lambda: svd(problem.scaled_terms).s)[: fit.rank]
+    else:
+        s = problem.ridge.s[: fit.rank]
+    return np.pad(s, (0, len(problem.scale) - len(s)))
+
+
+def penalized_singular_values(fit: FittedModel) -> Floats:
+    """Return those of the directions that the penalty acts on. For plain ridge they are A's."""
     problem = fit.problem
     form = fit.penalty.ridge_form() if problem.Z.any() else None
     if not problem.Z.any() or (form and not len(form.path.s)):
@@ -47,7 +67,7 @@ def condition_number(falling: Floats) -> float:
 
 def shrinkage(fit: FittedModel) -> tuple[Floats, bool]:
     """The share kept of each direction, and whether by the fit's own penalty or else by ridge."""
-    s, own = singular_values(fit), fit.penalty.directions() if fit.lam else None
+    s, own = penalized_singular_values(fit), fit.penalty.directions() if fit.lam else None
     if own is not None:
         # Directions that the ridge form has fitted already are not among its singular values.
         form = fit.penalty.ridge_form()

@@ -19,12 +19,11 @@ _ROUNDING = 1e-12
 class NormalEquations:
     """(AᵀWA + λI)β = AᵀWy, at the first and the last of its rows and columns.
 
-    For least squares the terms are in original units. For ridge they are as penalised, and I has a
-    0 for each column that is not penalised.
+    A is that of `matrices.design_rows`, and y is centred as A is. I has a 0 for each column that
+    is not penalised.
     """
 
     columns: Ints
-    """0 is the column of ones, and j is the j-th term."""
     rows: Ints
     """Of the table."""
     A: Floats
@@ -35,34 +34,32 @@ class NormalEquations:
     right: Floats
 
 
-def normal_equations(fit: FittedModel, most_rows: int, most_columns: int) -> NormalEquations:
+def normal_equations(
+    fit: FittedModel, most_rows: int, most_columns: int, original: bool = False
+) -> NormalEquations:
+    """For least squares, the centred terms may be in `original` units."""
     if not (fit.is_least_squares or fit.penalty.l1_share == 0):
         raise NotApplicable(
             "These equations are those of least squares and of ridge, and not of this penalty.",
             USE_LEAST_SQUARES,
         )
     problem, sample = fit.problem, fit.sample
-    columns = _ends(np.arange(1 - problem.intercept, len(fit.design.names) + 1), most_columns)
+    columns = _ends(np.arange(len(fit.design.names)), most_columns)
     rows = problem.memo(
         (normal_equations, most_rows), lambda: _ends(np.flatnonzero(sample.training), most_rows)
     )
-    M = _in_stable_terms(fit, columns)
-    # These few rows have the same cross-products as all the weighted rows of [1, terms, y].
-    means = np.sqrt(problem.rows.weight) * np.append(problem.intercept, problem.centre)
-    A = np.vstack([means[:-1] @ M, problem.stable_terms @ M[1:]])
-    y = np.append(means[-1], problem.target)
+    M = _in_stable_terms(fit, columns, original)
+    # These few rows have the same cross-products as all the weighted rows of A and y.
+    A, y = problem.stable_terms @ M, problem.target
     lengths = column_norms(A)
     left = _cleaned(A.T @ A, np.outer(lengths, lengths))
-    if fit.is_least_squares:
-        beta = fit.original_unrefined
-    else:
-        beta = np.append(problem.centre[-1], fit.scaled_coefficients)
-        left += fit.lam * np.diag(np.append(False, problem.penalized)[columns])
+    left += fit.lam * np.diag(problem.penalized[columns])
+    beta = fit.original_unrefined[1:] if original else fit.scaled_coefficients
     return NormalEquations(
         columns,
         rows,
-        M[0] + fit.reduced.terms(rows) @ M[1:],
-        sample.target_at(rows),
+        (fit.reduced.terms(rows) - problem.centre[:-1]) @ M,
+        sample.target_at(rows) - problem.centre[-1],
         None if sample.weights is None else sample.weights[rows],
         left,
         beta[columns],
@@ -70,16 +67,14 @@ def normal_equations(fit: FittedModel, most_rows: int, most_columns: int) -> Nor
     )
 
 
-def _in_stable_terms(fit: FittedModel, columns: Ints) -> Floats:
-    """Each of the columns as a combination of the constant and the stable terms."""
-    units = np.zeros((len(fit.design.names) + 1, len(columns)))
-    units[columns, np.arange(len(columns))] = 1.0
-    if fit.is_least_squares:
-        return fit.design.convert_columns(units, Form.ORIGINAL, Form.STABLE)
-    problem = fit.problem
-    M = fit.design.convert_columns(units, Form.PENALIZED, Form.STABLE)
-    M[0] = units[0] - problem.centre[:-1] @ M[1:]
-    return np.asarray(M / np.append(1.0, problem.scale)[columns])
+def _in_stable_terms(fit: FittedModel, columns: Ints, original: bool) -> Floats:
+    """Return each of the columns as a combination of the centred stable terms."""
+    units, problem = np.zeros((len(fit.design.names) + 1, len(columns))), fit.problem
+    units[columns + 1, np.arange(len(columns))] = ~problem.constant[columns]
+    if original:
+        return fit.design.convert_columns(units, Form.ORIGINAL, Form.STABLE)[1:]
+    M = fit.design.convert_columns(units, Form.PENALIZED, Form.STABLE)[1:]
+    return np.asarray(M / problem.scale[columns])
 
 
 def _ends(indices: Ints, most: int) -> Ints:

@@ -16,7 +16,7 @@ from regviz.figures.core.summary import target_in_brief
 from regviz.model.fit import FittedModel
 
 NO_PARAMETERS = (
-    "This needs named parameters. Choose a ready-made curve under Features, or type a term "
+    "This needs named parameters. Choose a ready-made curve under Terms, or type a term "
     "such as exp(-k*x)."
 )
 _MOST_IN_WORDS = 10

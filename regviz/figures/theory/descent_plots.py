@@ -12,10 +12,15 @@ from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Bars, Figure, Line, Mark, Points, Rule
 from regviz.figures.core.lines import needed
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.trace import covering_axis
+from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
 from regviz.figures.remedies import curve_plot
-from regviz.figures.theory.geometry_plot import among_penalized, chosen_terms, geometry_figure
+from regviz.figures.theory.geometry_plot import (
+    among_penalized,
+    chosen_terms,
+    geometry_figure,
+    plane_of,
+)
 from regviz.model.problem import Coefficients
 
 METHODS: dict[Method, tuple[str, str, str]] = {
@@ -59,13 +64,16 @@ class _State:
     def __init__(self, scene: Scene) -> None:
         self.method = method_for(scene.fit, scene.look.method)
         self.run: Run | None = scene.follow(running(scene.fit, self.method, scene.look.step))
-        last = len(self.run.iterates) - 1 if self.run else STEPS
-        self.k = min(max(scene.look.iteration, 0), last)
+        self.k = _iteration(scene, self.run)
         self.name = f"iterate {self.k:,}"
         self.awaiting = (_LAYER,) if self.run is None else ()
         self.iterate: Coefficients | None = None
         if self.run:
             self.iterate = scene.fit.problem.lift(self.run.iterates[self.k : self.k + 1])
+
+
+def _iteration(scene: Scene, run: Run | None) -> int:
+    return min(max(scene.look.iteration, 0), len(run.iterates) - 1 if run else STEPS)
 
 
 def descent_figure(scene: Scene) -> Figure:
@@ -130,10 +138,12 @@ def descent_fit_figure(scene: Scene) -> Figure:
 def descent_stems_figure(scene: Scene) -> Figure:
     state, fit = _State(scene), scene.fit
     exact = fit.scaled_coefficients
-    y = covering_axis(fit, np.vstack([1.3 * exact, -0.2 * exact]), False)
+    x = term_axis(fit, False)
+    y = stem_axis(fit, exact, False, also=state.iterate.scaled if state.iterate else None)
     positions = term_positions(len(exact))
     size = dot_size(len(exact))
     marks: list[Mark] = [
+        *yardstick(fit, False, y, (x.low, x.high), tuple(range(len(exact)))),
         ZERO_LINE,
         Points(positions, y.place(exact), 1.8 * size, "dash", ink="fit", label="exact"),
     ]
@@ -151,24 +161,33 @@ def descent_stems_figure(scene: Scene) -> Figure:
         remark = "" if exact.all() else f"{zero.sum()} zeros of {np.count_nonzero(exact == 0)}"
     return Figure(
         f"Stems of {state.name}",
-        term_axis(fit, False),
+        x,
         y,
         tuple(marks),
-        remark,
+        "; ".join(filter(None, [remark, scale_remark(y)])),
         awaiting=state.awaiting,
     )
 
 
 def descent_geometry_figure(scene: Scene) -> Figure:
-    state, backdrop = _State(scene), geometry_figure(scene)
+    """On a larger model the method is run on the two terms alone, whose ellipses these are."""
+    fit, look = scene.fit, scene.look
+    method, backdrop = method_for(fit, look.method), geometry_figure(scene)
     marks = [replace(mark, label="") for mark in backdrop.marks if mark.label != "path"]
-    if state.run:
-        pair = [among_penalized(scene.fit, term) for term in chosen_terms(scene, 2)]
-        x, y = state.run.iterates[: state.k + 1, pair].T
+    small = plane_of(scene)[0] if backdrop.remark else None
+    run = scene.follow(running(fit, method, look.step, small))
+    k = _iteration(scene, run)
+    if run:
+        pair = [0, 1] if small else [among_penalized(fit, j) for j in chosen_terms(scene, 2)]
+        x, y = run.iterates[: k + 1, pair].T
         marks.append(Line(x, y, 1.0, ink="other", label="iterates", layer=_LAYER))
         marks.append(Points(x[-1:], y[-1:], 8, ink="other", layer=_LAYER))
-    remark = "other terms at the optimum" if backdrop.remark else ""
-    title = f"Route to {state.name}"
     return Figure(
-        title, backdrop.x, backdrop.y, tuple(marks), remark, awaiting=state.awaiting, square=True
+        f"Route to iterate {k:,}",
+        backdrop.x,
+        backdrop.y,
+        tuple(marks),
+        backdrop.remark,
+        awaiting=() if run else (_LAYER,),
+        square=True,
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from regviz.analysis.theory.normal_equations import NormalEquations, normal_equations
 from regviz.base.arrays import Floats
-from regviz.base.words import counted, format_number
+from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, shorten_all
 from regviz.figures.core.description import Figure, Mark, Points
 from regviz.figures.core.scene import Scene
@@ -24,6 +24,7 @@ from regviz.figures.theory.matrix_layout import (
     side_by_side,
     width_of,
 )
+from regviz.figures.theory.matrix_plots import CENTRED, shape_of
 from regviz.model.fit import FittedModel
 
 _MOST_ROWS, _MOST_COLUMNS = 12, 12
@@ -51,15 +52,13 @@ class _Choice(NamedTuple):
 def equations_figure(scene: Scene) -> Figure:
     fit = scene.fit
     require_terms(fit)
-    found, plain = normal_equations(fit, _MOST_ROWS, _MOST_COLUMNS), fit.is_least_squares
-    sheet, W = _Sheet(fit, found), "W" * (found.weights is not None)
+    plain = fit.is_least_squares
+    original = plain and scene.look.original_units
+    found = normal_equations(fit, _MOST_ROWS, _MOST_COLUMNS, original)
+    sheet, W = _Sheet(fit, found, original), "W" * (found.weights is not None)
     gram = rf"A^{{T}}{W}A"
-    units = units_of(fit, plain) if plain else f"terms {units_of(fit, plain)}"
-    remarks = [
-        f"A has {counted(sheet.n, 'row')} and {counted(sheet.p, 'column')}",
-        units,
-        "" if plain else term_caveat(fit, original=False),
-    ]
+    units = "original units" if original else f"terms {units_of(fit, original)}"
+    remarks = [shape_of(fit), units, "" if original else term_caveat(fit, original)]
     return Figure(
         "Normal equations",
         remark="; ".join(filter(None, remarks)),
@@ -77,11 +76,7 @@ def _sentences(fit: FittedModel) -> Iterator[str]:
     if fit.sample.weights is not None:
         yield "W is the diagonal matrix of the weights."
     if fit.problem.intercept:
-        yield (
-            f"The column of ones gives the intercept, and with it A has rank {fit.rank + 1}. "
-            f"regviz reports rank {fit.rank}, because it subtracts each column’s mean and fits "
-            "the intercept separately."
-        )
+        yield CENTRED
     if fit.is_least_squares and not fit.is_unique_least_squares:
         yield "The columns are dependent, so this β is one of many solutions."
 
@@ -89,10 +84,10 @@ def _sentences(fit: FittedModel) -> Iterator[str]:
 class _Sheet:
     """The numbers are formatted once. `draw` chooses among them, and may run on any thread."""
 
-    def __init__(self, fit: FittedModel, found: NormalEquations) -> None:
-        self._found, self._ones = found, fit.problem.intercept
-        self.n, self.p = fit.sample.train_count, len(fit.design.names) + self._ones
-        labels = ("1", *shown_labels(fit, original=fit.is_least_squares))
+    def __init__(self, fit: FittedModel, found: NormalEquations, original: bool) -> None:
+        self._found = found
+        self.n, self.p = fit.sample.train_count, len(fit.design.names)
+        labels = shown_labels(fit, original)
         self._labels = [labels[j] for j in found.columns]
         self._names = shorten_all(self._labels, _LONGEST_NAME)
         self._rows = [f"{row + 1:,}" for row in found.rows]
@@ -102,7 +97,7 @@ class _Sheet:
             self._weights = _alike(found.weights)
         self._left = [_each(row, 4) for row in found.left]
         self._beta, self._right = _each(found.beta, 4), _each(found.right, 4)
-        penalized = np.append(False, fit.problem.penalized & (not fit.is_least_squares))
+        penalized = fit.problem.penalized & (not fit.is_least_squares)
         self._raised = penalized[found.columns].tolist()
         W = "W" * (found.weights is not None)
         self._left_name = f"Aᵀ{W}A" + " + λI" * (not fit.is_least_squares)
@@ -179,11 +174,10 @@ class _Sheet:
             return [[text] for text in _cut(texts, rows, self.n, "⋮")]
 
         cells = self._grid(self._A, rows, self.n, columns)
-        ones = [(row, 0) for row in range(len(cells))] if self._ones else []
         names = _cut(self._names, columns, self.p, "⋯")
         written = [
             WrittenMatrix("", [""], down(self._rows), "muted"),
-            WrittenMatrix("A", names, cells, shaded=ones if not any(self._raised) else ()),
+            WrittenMatrix("A", names, cells),
             WrittenMatrix("y", [""], down(self._y), "train"),
         ]
         if self._weights:

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.hand_fit import Guess, HandFit
-from regviz.analysis.theory.geometry import Plane
+from regviz.analysis.theory.geometry import Plane, strongest_pair
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
+from regviz.base.notes import Remedy
 from regviz.base.words import counted, tex_number
-from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.description import Area, Dash, Figure, Line, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
@@ -27,11 +28,15 @@ _ELLIPSES = "All the points on one ellipse have the same RSS"
 
 
 def penalized_terms(fit: FittedModel) -> list[int]:
-    return [int(j) for j in np.flatnonzero(fit.problem.penalized & ~fit.problem.constant)]
+    """Return those that vary. The two that explain most come first."""
+    problem = fit.problem
+    first = problem.memo(strongest_pair, lambda: strongest_pair(problem))
+    usable = np.flatnonzero(problem.penalized & ~problem.constant).tolist()
+    return list(dict.fromkeys([*first, *usable]))
 
 
 def chosen_terms(scene: Scene, count: int) -> list[int]:
-    """Those that the user picked, made up with the first that vary."""
+    """Those that the user picked, made up with those that explain most."""
     names, usable = scene.fit.design.names, penalized_terms(scene.fit)
     if len(usable) < count:
         raise NotApplicable(
@@ -56,15 +61,19 @@ def plane_of(scene: Scene) -> tuple[Plane, list[int]]:
     return Plane(fit, (among_penalized(fit, terms[0]), among_penalized(fit, terms[1]))), terms
 
 
-def held_terms(fit: FittedModel) -> str:
-    others = len(fit.design.names) - 2
-    return f"{counted(others, 'other term')} held at the fitted values" if others else ""
+def alone_remark(fit: FittedModel, terms: list[int]) -> str:
+    """Say which model is drawn, if it is not the whole one."""
+    if not (others := fit.problem.Z.shape[1] - len(terms)):
+        return ""
+    names = " and ".join(shorten(fit.design.labels[j]) for j in terms)
+    exempt = ", with the unpenalised terms" if fit.problem.free else ""
+    return f"the model of {names} alone{exempt}; {counted(others, 'term')} left out"
 
 
 def geometry_figure(scene: Scene) -> Figure:
     fit, (plane, terms) = scene.fit, plane_of(scene)
     solution, centre, geometry = plane.solution, plane.centre, plane.geometry
-    # Not set by the solution, so that with two terms the axes hold still at every λ.
+    # Not set by the solution, so that the axes hold still at every λ.
     reach = 0.8 * np.linalg.norm(centre - geometry.origin, geometry.norm)
     corners = np.array([centre, geometry.origin + reach, geometry.origin - reach])
     x, y = (
@@ -92,8 +101,8 @@ def geometry_figure(scene: Scene) -> Figure:
         x,
         y,
         tuple(marks),
-        held_terms(fit),
-        remedy=stronger_penalty(fit, terms[0]) if _hardly_moves(plane) else None,
+        alone_remark(fit, terms),
+        remedy=_visible_penalty(fit, terms[0]) if _hardly_moves(plane) else None,
         square=True,
         formula=r" \quad ".join(filter(None, [rss, geometry.formula])),
         explanation=_ELLIPSES + geometry.story,
@@ -102,12 +111,10 @@ def geometry_figure(scene: Scene) -> Figure:
 
 
 def _with_hand(figure: Figure, plane: Plane, hand: HandFit, terms: list[int]) -> Figure:
-    """The hand moves in this plane, so the other terms keep their fitted values."""
-    fit, pair = hand.fit, [among_penalized(hand.fit, term) for term in terms]
-    fitted, snap = fit.before_refit, SNAP * (figure.y.high - figure.y.low)
+    """The hand moves in this plane, so a drag sets the other penalised terms to 0."""
+    fit, snap = hand.fit, SNAP * (figure.y.high - figure.y.low)
     # The exempt terms follow the others linearly, so a drag has only to add up these rows.
-    rows = np.tile(fitted, (3, 1))
-    rows[:, pair] = [[0, 0], [1, 0], [0, 1]]
+    rows = np.array([plane.padded(point) for point in np.eye(3, 2, -1)])
     origin, *units = fit.problem.lift(rows).scaled
     steps = np.array(units) - origin
 
@@ -119,10 +126,10 @@ def _with_hand(figure: Figure, plane: Plane, hand: HandFit, terms: list[int]) ->
         return {"guess": at(point * (np.abs(point) > snap)).guess()}
 
     point = hand.scaled[terms]
-    own, best = scores(here := at(point))
-    moved_others = hand.level or not np.allclose(hand.scaled, here.scaled)
-    if moved_others:
-        own = own.replace("by hand", "by hand, with the rest as fitted")
+    own, best = scores(here := at(point))[0], scores(at(plane.solution))[0]
+    best = best.replace("by hand", "best")
+    if hand.level or not np.allclose(hand.scaled, here.scaled):
+        own = own.replace("by hand", "by hand, these two alone")
     x, y = (
         replace(axis, low=min(axis.low, end - 4 * snap), high=max(axis.high, end + 4 * snap))
         for axis, end in zip((figure.x, figure.y), point.tolist(), strict=True)
@@ -135,6 +142,12 @@ def _with_hand(figure: Figure, plane: Plane, hand: HandFit, terms: list[int]) ->
         Points(point[:1], point[1:], 13, "diamond", ink=HAND, label=own),
     )
     return replace(figure, x=x, y=y, marks=marks, hint="drag the diamond", grab=lambda x, y: drag)
+
+
+def _visible_penalty(fit: FittedModel, term: int) -> Remedy | None:
+    if fit.penalty.knob == "size":
+        return Remedy("Keep one term", {"size": 1})
+    return stronger_penalty(fit, term)
 
 
 def _hardly_moves(plane: Plane) -> bool:

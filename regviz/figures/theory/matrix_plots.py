@@ -6,7 +6,7 @@ import numpy as np
 
 from regviz.analysis.theory import matrices
 from regviz.base.arrays import Floats
-from regviz.base.words import tex_number
+from regviz.base.words import counted, tex_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image
@@ -14,9 +14,17 @@ from regviz.figures.core.scatter import shown_rows
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import only_input
 from regviz.figures.explore.stems import require_terms
+from regviz.model.fit import FittedModel
 
 _MOST = 400
 _MOST_WRITTEN = 20
+CENTRED = "Each column of A, and y, has its mean subtracted, so A needs no column of ones."
+
+
+def shape_of(fit: FittedModel) -> str:
+    """Return the size and rank of A, in the words that every plot uses."""
+    rows, columns = counted(fit.sample.train_count, "row"), counted(len(fit.design.names), "column")
+    return f"A has {rows}, {columns} and rank {fit.rank:,}"
 
 
 def design_figure(scene: Scene) -> Figure:
@@ -41,11 +49,10 @@ def design_figure(scene: Scene) -> Figure:
             y,
             (_image(A, x, y, "each column"),),
             cut,
-            formula=rf"y ≈ Aβ \quad A: {n} × {p}",
+            formula=rf"y ≈ Aβ \quad A: {n} × {p} \quad \mathrm{{rank}} = {fit.rank}",
             explanation="Each column is one term, evaluated at every training row, and scaled "
             "here to lie in [−1, 1]. The fitted values are a weighted sum of the columns."
-            + " The intercept’s column of ones is left out."
-            * problem.intercept,
+            + (f" {CENTRED}" if problem.intercept else ""),
         )
 
     return cached(problem, design_figure, draw)

@@ -14,8 +14,8 @@ from regviz.data.generators import SPARSE
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Bars, Figure, Line, Points
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.trace import covering_axis
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
+from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
 from regviz.figures.remedies import curve_plot, numeric_inputs, open_example
 from regviz.model.fit import FittedModel
@@ -87,12 +87,12 @@ def null_curve_figure(scene: Scene) -> Figure:
 def null_coefficients_figure(scene: Scene) -> Figure:
     fit = scene.fit
     start, step, here = walk(scene)
-    y = covering_axis(
-        fit, np.vstack([start.scaled + step.scaled, start.scaled - step.scaled]), False
-    )
+    x = term_axis(fit, False)
+    y = stem_axis(fit, np.vstack([start.scaled + step.scaled, start.scaled - step.scaled]), False)
     positions = term_positions(len(fit.design.names))
     heights, size = y.place(here.scaled[0]), dot_size(len(positions))
     marks = (
+        *yardstick(fit, False, y, (x.low, x.high), tuple(range(len(positions)))),
         ZERO_LINE,
         Points(
             positions,
@@ -108,11 +108,12 @@ def null_coefficients_figure(scene: Scene) -> Figure:
     now, least = (tex_number(float(np.linalg.norm(c.scaled)), 4) for c in (here, start))
     return Figure(
         "Coefficients with the same RSS",
-        term_axis(fit, False),
+        x,
         y,
         marks,
+        scale_remark(y),
         formula=rf"‖β {_step(scene)}‖ = {now} ≥ ‖β‖ = {least}",
-        explanation=f"The rank is {fit.rank} and there are {len(positions)} terms, so infinitely "
+        explanation=f"A has {len(positions)} columns and rank {fit.rank}, so infinitely "
         "many β have the same RSS. regviz reports the one with the smallest norm ‖β‖. Ridge "
         "approaches it as λ goes to 0.",
     )

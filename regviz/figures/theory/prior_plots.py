@@ -7,6 +7,7 @@ from string import Template
 import numpy as np
 
 from regviz.analysis.theory import bayes
+from regviz.analysis.theory.geometry import SmallModel
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number, tex_number
@@ -21,23 +22,25 @@ from regviz.figures.curves.bands import band
 from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.figures.explore.stems import require_terms
 from regviz.figures.remedies import curve_plot, more_terms, stronger_penalty
-from regviz.figures.theory.geometry_plot import among_penalized, chosen_terms
+from regviz.figures.theory.geometry_plot import alone_remark, among_penalized, chosen_terms
 from regviz.figures.theory.likelihood_plot import sigma_of
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.penalty import Prior
 from regviz.workflow.examples import DEFAULT
 
+_FLAT = "With no penalty the prior is flat, so the MAP is the MLE."
+
 
 def prior_figure(scene: Scene) -> Figure:
     fit, sigma, (term,) = scene.fit, sigma_of(scene), chosen_terms(scene, 1)
-    formula, prior = _prior(fit, sigma)
-    centre, curvature = bayes.one_coefficient(fit, among_penalized(fit, term))
-    if not curvature:
+    formula, prior = ("λ = 0", None) if fit.is_least_squares else _prior(fit, sigma)
+    model = SmallModel(fit, (among_penalized(fit, term),))
+    if not (length := float(np.linalg.norm(model.columns))):
         raise NotApplicable("The data can say nothing about this term. Choose another.")
-    mode, error = float(fit.scaled_coefficients[term]), sigma / math.sqrt(curvature)
+    centre, mode, error = float(model.centre[0]), float(model.solution[0]), sigma / length
     low, high = padded(min(centre - 4 * error, 0), max(centre + 4 * error, 0), 0.25)
     close = np.linspace(-1, 1, 49) ** 3
-    width = min(prior.width(sigma, fit.lam), high - low)
+    width = min(prior.width(sigma, fit.lam) if prior else math.inf, high - low)
     b = np.unique(
         [
             *np.linspace(2 * low - high, 2 * high - low, 41),
@@ -60,12 +63,12 @@ def prior_figure(scene: Scene) -> Figure:
         x,
         Axis("density, scaled to its peak", 0, 1.08),
         marks,
-        "other terms held" if len(fit.design.names) > 1 else "",
+        alone_remark(fit, [term]),
         remedy=stronger_penalty(fit, term) if abs(mode - centre) < error / 2 else None,
         formula=formula,
         explanation="The maximum likelihood estimate (MLE) is the peak of the likelihood. The fit "
-        "is the maximum a posteriori estimate (MAP): the peak of prior × likelihood. This penalty "
-        f"is a {prior.name} prior. {prior.effect}",
+        "is the maximum a posteriori estimate (MAP): the peak of prior × likelihood. "
+        + (f"This penalty is a {prior.name} prior. {prior.effect}" if prior else _FLAT),
     )
 
 

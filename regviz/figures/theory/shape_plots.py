@@ -12,7 +12,7 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import coefficient_label
 from regviz.figures.explore.stems import ZERO_LINE
-from regviz.figures.theory.geometry_plot import held_terms, line_through, plane_of
+from regviz.figures.theory.geometry_plot import alone_remark, line_through, plane_of
 from regviz.model.penalties.norms import CIRCLE
 
 _L0: Ink = "group2"
@@ -55,7 +55,7 @@ def shapes_figure(scene: Scene) -> Figure:
         x,
         y,
         tuple(marks),
-        held_terms(fit),
+        alone_remark(fit, terms),
         square=True,
         formula=r"‖β‖_{0} ≤ 1 \quad |β_{1}| + |β_{2}| ≤ t \quad β_{1}^{2} + β_{2}^{2} ≤ t^{2} "
         rf"\quad t = {tex_number(t)}",

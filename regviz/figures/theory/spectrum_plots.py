@@ -2,7 +2,12 @@
 
 import numpy as np
 
-from regviz.analysis.theory.matrices import condition_number, shrinkage, singular_values
+from regviz.analysis.theory.matrices import (
+    condition_number,
+    penalized_singular_values,
+    shrinkage,
+    singular_values,
+)
 from regviz.base.arrays import Floats
 from regviz.base.words import format_number, tex_number
 from regviz.figures.core.axes import Axis, padded
@@ -11,6 +16,7 @@ from regviz.figures.core.description import Bars, Figure, Mark, Points, Rule, Sh
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_positions
+from regviz.figures.theory.matrix_plots import shape_of
 from regviz.model.fit import FittedModel
 
 _HOPELESS = 1e8
@@ -18,7 +24,7 @@ _HOPELESS = 1e8
 
 def spectrum_figure(scene: Scene) -> Figure:
     s = singular_values(scene.fit)
-    rank, y = np.count_nonzero(s), _log_axis("singular value s", s)
+    rank, y = scene.fit.rank, _log_axis("singular value s", s)
     condition = condition_number(s)
     if rank < len(s):
         verdict = (
@@ -47,7 +53,7 @@ def spectrum_figure(scene: Scene) -> Figure:
         _directions(s),
         y,
         tuple(marks),
-        _left_out(scene.fit),
+        shape_of(scene.fit),
         formula=formula,
         explanation=explanation,
     )
@@ -55,7 +61,7 @@ def spectrum_figure(scene: Scene) -> Figure:
 
 def eigenvalues_figure(scene: Scene) -> Figure:
     fit = scene.fit
-    squares, lam = singular_values(fit) ** 2, fit.lam
+    squares, lam = penalized_singular_values(fit) ** 2, fit.lam
     y = _log_axis("eigenvalue", np.append(squares, [100 * squares[0], lam]))
     marks = [
         *_dots(squares + lam, y, "fit", "AᵀA + λI", "ring"),
@@ -113,7 +119,7 @@ def shrinkage_figure(scene: Scene) -> Figure:
 
 def _left_out(fit: FittedModel) -> str:
     form = fit.penalty.ridge_form()
-    return "of the penalised directions only" if form and form.flat else ""
+    return "of the penalised directions only" if fit.problem.free or (form and form.flat) else ""
 
 
 def _is_ridge(fit: FittedModel) -> bool:

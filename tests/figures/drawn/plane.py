@@ -11,15 +11,20 @@ from tests.figures.drawn.plots import (
     same,
     xy,
 )
+from tests.figures.drawn.reference import penalized
 
 PAIR = {"term": "b", "second_term": "a"}
 PAIRED = [1, 0]
 
 
 def two_terms(model):
-    """The pair's columns, and what is left for them to fit with the other terms held."""
-    fit = model.fit
-    return fit.Z[:, PAIRED], fit.y - fit.Z[:, 2:] @ fit.beta[2:]
+    return model.fit.Z[:, PAIRED], model.fit.y
+
+
+def solved(model, A, y):
+    """The model's penalty on some columns alone."""
+    lam, share = np.array([model.lam]), model.l1_share
+    return penalized(A, y, lam * share, lam * (1 - share))[0]
 
 
 def cost(model, beta):
@@ -37,7 +42,8 @@ def surrounds(points, centre):
 
 
 def shows_the_plane(figure, model):
-    (A, y), solution = two_terms(model), model.fit.beta[PAIRED]
+    A, y = two_terms(model)
+    solution = solved(model, A, y)
     centre = np.linalg.lstsq(A, y)[0]
 
     def rss(points):

@@ -5,7 +5,6 @@ import pytest
 
 from tests.figures.drawn.plane import (
     PAIR,
-    PAIRED,
     points_of,
     shows_the_plane,
 )
@@ -112,7 +111,8 @@ def test_the_stems_of_an_iterate(draw, penalty, method):
 @each_method
 def test_the_route_of_the_iterates(draw, penalty, method):
     model = TABLES[penalty]
-    figure, route = iterating(draw, model, method, **PAIR), iterates(model, method)[0][:, PAIRED]
+    figure = iterating(draw, model, method, **PAIR)
+    route = iterates(model.but(inputs=("b", "a")), method)[0]
     same(points_of(figure, Line, label="iterates"), route)
     same(points_of(figure, Points, "other"), route[-1:])
     shows_the_plane(figure, model)

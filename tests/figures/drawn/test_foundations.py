@@ -23,7 +23,7 @@ from tests.figures.drawn.plots import (
 )
 from tests.figures.drawn.reference import CURVE, CURVES, TABLE, TABLES, WIDE
 
-SMALL = CURVE.but(rows=CURVE.rows[CURVE.rows["train"] == 1][:7], degree=2)
+SMALL = CURVE.but(rows=CURVE.rows[CURVE.rows["train"] == 1][:7], degree=3)
 ROOMY = 120.0, 60.0
 
 
@@ -42,14 +42,11 @@ def written(figure, room):
     return found
 
 
-def with_ones(terms):
-    return np.column_stack([np.ones(len(terms)), terms])
-
-
 @checks("normal-equations")
 def test_the_normal_equations_of_a_small_problem(draw):
-    figure, rows = draw(SMALL), SMALL.train
-    A, y = np.vander(rows["x"], 3, increasing=True), rows["y"]
+    figure, rows = draw(SMALL, original_units=True), SMALL.train
+    powers = np.vander(rows["x"], 4, increasing=True)[:, 1:]
+    A, y = powers - powers.mean(axis=0), rows["y"] - rows["y"].mean()
     beta = np.linalg.solve(A.T @ A, A.T @ y)
     for name, expected in {"A": A, "y": y, "AᵀA": A.T @ A, "β": beta, "Aᵀy": A.T @ y}.items():
         same(entries(figure, name, expected.shape), expected)
@@ -63,7 +60,7 @@ def test_the_normal_equations_of_a_small_problem(draw):
             says(text, value, 4)
     for (text,), value in zip(lines["fit"][:3], beta, strict=True):
         says(text, value, 4)
-    assert numbers_in(figure.explanation)[-2:] == [np.linalg.matrix_rank(A), 2]
+    assert numbers_in(figure.remark) == [*A.shape, np.linalg.matrix_rank(A)]
 
 
 @checks("normal-equations")
@@ -72,7 +69,9 @@ def test_weights_enter_the_normal_equations(draw, intercept):
     rows = TABLE.train[:9].copy()
     rows["d"] = 0.5 + np.abs(rows["d"])
     figure = draw(TABLE.but(rows=rows, inputs=("a", "b")), weights="d", intercept=intercept)
-    A = with_ones(np.column_stack([rows["a"], rows["b"]]))[:, 1 - intercept :]
+    A = np.column_stack([rows["a"], rows["b"]])
+    A = A - intercept * np.average(A, axis=0, weights=rows["d"])
+    A = A / np.sqrt(np.average(A**2, axis=0, weights=rows["d"]))
     left, right = A.T * rows["d"] @ A, A.T * rows["d"] @ rows["y"]
     same(entries(figure, "AᵀWA", left.shape), left)
     same(entries(figure, "AᵀWy", right.shape), right)
@@ -81,9 +80,9 @@ def test_weights_enter_the_normal_equations(draw, intercept):
 
 @checks("normal-equations")
 @each({"powers": CURVES["ridge"], "inputs": TABLES["ridge"]})
-def test_ridge_adds_lambda_to_the_diagonal_but_not_for_the_intercept(draw, model):
-    figure, A = draw(model), with_ones(model.fit.Z)
-    left = A.T @ A + model.lam * np.diag([0] + [1] * model.fit.Z.shape[1])
+def test_ridge_adds_lambda_to_the_diagonal(draw, model):
+    figure, A = draw(model), model.fit.Z
+    left = A.T @ A + model.lam * np.eye(A.shape[1])
     right = A.T @ model.train["y"]
     same(entries(figure, "A", (12, -1)), A[[*range(11), -1]])
     same(entries(figure, "AᵀA + λI", left.shape), left)
@@ -142,7 +141,7 @@ def test_the_basis_functions_are_not_weighted(draw, basis, function):
 @each(TABLES)
 def test_each_solution_is_the_best_point_of_its_shape(draw, model):
     figure, fit = draw(model, term="b", second_term="a"), model.fit
-    A, y = fit.Z[:, [1, 0]], fit.y - fit.Z[:, 2:] @ fit.beta[2:]
+    A, y = fit.Z[:, [1, 0]], fit.y
 
     def rss(points):
         return np.sum((y - points @ A.T) ** 2, axis=-1)

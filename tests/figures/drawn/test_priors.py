@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
+from tests.figures.drawn.plane import solved
 from tests.figures.drawn.plots import (
     Area,
     Line,
@@ -76,16 +77,16 @@ def prior_of(model):
 def test_the_posterior_is_the_prior_times_the_likelihood(draw, model, j):
     figure, fit = draw(model, sigma=SIGMA, term=model.inputs[j]), model.fit
     b, _ = xy(figure, Line, label="prior")
-    betas = np.where(np.arange(4) == j, b[:, None], fit.beta)
+    betas = np.where(np.arange(4) == j, b[:, None], 0)
     prior = prior_of(model).logpdf(b)
     likelihood = stats.norm.logpdf(fit.with_beta(betas).residuals(model.train), 0, SIGMA).sum(1)
     logs = {"prior": prior, "likelihood": likelihood, "posterior": prior + likelihood}
     for label, log in logs.items():
         same(xy(figure, Line, label=label), (b, np.exp(log - log.max())))
-    same(xy(figure, Points, label="MAP"), ([fit.beta[j]], [1]))
-    rest = fit.y - fit.Z @ np.where(np.arange(4) == j, 0, fit.beta)
-    same(xy(figure, Points, label="MLE"), (np.linalg.lstsq(fit.Z[:, [j]], rest)[0], [1]))
-    same(b[logs["posterior"].argmax()], fit.beta[j])
+    mode = solved(model, fit.Z[:, [j]], fit.y)
+    same(xy(figure, Points, label="MAP"), (mode, [1]))
+    same(xy(figure, Points, label="MLE"), (np.linalg.lstsq(fit.Z[:, [j]], fit.y)[0], [1]))
+    same(b[logs["posterior"].argmax()], mode[0])
     for number in (SIGMA, prior_of(model).kwds["scale"], model.lam):
         says(figure.formula, number)
 

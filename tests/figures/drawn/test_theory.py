@@ -4,10 +4,10 @@ import numpy as np
 
 from tests.figures.drawn.plane import (
     PAIR,
-    PAIRED,
     cost,
     points_of,
     shows_the_plane,
+    solved,
     two_terms,
 )
 from tests.figures.drawn.plots import (
@@ -47,9 +47,10 @@ from tests.figures.drawn.reference import (
 @checks("geometry")
 @each(TABLES)
 def test_the_contours_touch_at_the_solution(draw, model):
-    figure, solution = draw(model, **PAIR), model.fit.beta[PAIRED]
+    figure, (A, y) = draw(model, **PAIR), two_terms(model)
+    solution = solved(model, A, y)
     shows_the_plane(figure, model)
-    says(figure.formula, len(model.train) * model.fit.mse(model.train), 4)
+    says(figure.formula, np.sum((y - A @ solution) ** 2), 4)
     if model.lam:
         same(points_of(figure, Line, "other"), points_of(figure, Area))
         whole = model.penalty == "elastic-net"
@@ -127,7 +128,7 @@ def test_the_design_matrix(draw, model):
     figure = draw(model)
     Z = model.fit.scaled(model.train if model is TABLE else np.sort(model.train, order="x"))
     shows_matrix(figure, Z / np.abs(Z).max(axis=0))
-    assert numbers_in(figure.formula)[-2:] == list(Z.shape)
+    assert numbers_in(figure.formula)[-3:] == [*Z.shape, np.linalg.matrix_rank(Z)]
 
 
 @checks("correlation")

@@ -20,7 +20,7 @@ def test_no_frame_is_idle_and_none_leaps(name):
     path = fit.path.at(np.array(sweep_values(fit, "penalty", AnimationSetup()))).scaled
     sd = np.std(fit.sample.target.values[fit.sample.training])
     shares = 0
-    for places in (path @ fit.problem.scaled_terms.T, np.clip(path, -5 * sd, 5 * sd)):
+    for places in (path @ fit.problem.scaled_terms.T, np.arcsinh(path / (2 * sd))):
         moves = np.linalg.norm(np.diff(places, axis=0), axis=1)
         shares = shares + moves / moves.sum() / 2
     assert len(shares) == 40 and shares.min() > 0.002 and shares.max() < 0.04
@@ -57,15 +57,17 @@ def test_the_flags_give_the_frames_the_width_and_the_length(tmp_path):
         assert (gif.n_frames, gif.width, gif.info["duration"]) == (4, 433, 500)
 
 
-def test_the_stems_keep_one_axis_through_an_animation(tmp_path, monkeypatch):
-    axes, render, workspace = set(), animation.render, Workspace()
+def test_shrinking_stems_get_shorter_through_an_animation(tmp_path, monkeypatch):
+    fills, render, workspace = [], animation.render, Workspace()
 
     def watched(figures, *rest):
-        axes.add((figures[0].y.low, figures[0].y.high, figures[0].y.scale))
+        heads = next(mark for mark in figures[0].marks if mark.label == "fitted")
+        fills.append(np.abs(heads.y).max() / figures[0].y.high)
         return render(figures, *rest)
 
     monkeypatch.setattr(animation, "render", watched)
-    look = Look(original_units=True, animation=AnimationSetup(3, 7, width=300))
-    scene = Scene(workspace.fit(example("sine").changed(penalty="none", degree=4)), look, workspace)
-    animation.save_sweep(scene, ("coefficients",), "basis", tmp_path / "a.gif")
-    assert len(axes) == 1
+    monkeypatch.setattr(animation, "sweep_values", lambda *_: [1e-9, 1e-5, 0.1, 30, 1000])
+    fit = workspace.fit(example("sine").changed(penalty="ridge", degree=12, lam=0.01))
+    scene = Scene(fit, Look(animation=AnimationSetup(width=300)), workspace)
+    animation.save_sweep(scene, ("coefficients",), "penalty", tmp_path / "a.gif")
+    assert fills == sorted(fills, reverse=True) and 0.8 < fills[0] < 1 and fills[-1] < 0.05

@@ -27,7 +27,8 @@ def names_in(figure):
 
 
 def test_the_terms_that_matter_are_named_among_many():
-    assert names_in(draw("coefficients", SPECTRUM, LASSO)) == ("nm950", "nm1020")
+    stems = draw("coefficients", SPECTRUM, LASSO).marks
+    assert [mark.texts for mark in stems if isinstance(mark, Labels)] == [("nm950",), ("nm1020",)]
     assert names_in(draw("path", SPECTRUM, LASSO))[:2] == ("nm950", "nm1020")
     assert set(names_in(draw("selection", SPECTRUM, LASSO))[:2]) == {"nm950", "nm1020"}
 

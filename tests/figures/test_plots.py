@@ -56,9 +56,9 @@ def test_zeros_are_hollow():
     np.testing.assert_array_equal(zeros.terms, np.flatnonzero(scene.fit.scaled_coefficients == 0))
 
 
-def test_no_axis_depends_on_lambda():
+def test_only_the_axis_of_the_stems_depends_on_lambda():
     first, second = (scene_of(example("sine").changed(lam=lam)) for lam in (0.0, 30.0))
-    for name in ("fit", "coefficients", "path", "error"):
+    for name in ("fit", "path", "error"):
         assert describe(name, first).box == describe(name, second).box
 
 

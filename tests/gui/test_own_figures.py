@@ -86,17 +86,6 @@ def test_raising_the_noise_keeps_every_point_in_view(user):
     assert heights == sorted(heights) and heights[-1] > heights[0]
 
 
-def test_stems_run_off_a_steady_axis_until_all_are_shown(launch):
-    user = launch(example("sine").changed(penalty="none", degree=3))
-    canvas, before = user.canvas("coefficients"), user.canvas("coefficients").box[2:]
-    user.slide("degree", 0.13, 0.62)
-    assert canvas.box[2:] == before and canvas.has_arrows
-    user.click(tool(user, "coefficients", "Show all"))
-    assert canvas.box.top > 1000 * before[1] and not canvas.has_arrows
-    user.click(tool(user, "coefficients", "Unlock"))
-    assert canvas.box[2:] == before
-
-
 def test_a_line_and_a_stem_are_dragged_by_hand(launch):
     user = launch(example("sine").changed(penalty="none", degree=1))
     settings = user.settings
@@ -109,8 +98,8 @@ def test_a_line_and_a_stem_are_dragged_by_hand(launch):
     user.drag(canvas.viewport(), [canvas.pixel_of(0.75, y) for y in (0.1, -0.2, -0.5)])
     assert np.interp(0.75, hand("fit").x, hand("fit").y) == pytest.approx(-0.5, abs=0.03)
     stems = user.canvas("coefficients")
-    user.drag(stems.viewport(), [stems.pixel_of(1.1, y) for y in (0.0, 1.0, 2.0)])
-    assert hand("coefficients").y[0] == pytest.approx(2, abs=0.06)
+    user.drag(stems.viewport(), [stems.pixel_of(1.1, y) for y in (0.0, 0.4, 0.8)])
+    assert hand("coefficients").y[0] == pytest.approx(0.8, abs=0.03)
     assert hand("fit").y[-1] > hand("fit").y[0] and user.settings == settings
     user.click(tool(user, "fit", "By hand"))
     assert user.document.look.guess is None

@@ -71,7 +71,7 @@ def _lambdas(fit: FittedModel, first: float | None, last: float | None) -> list[
     for end in (first, last):
         if end is not None and not is_usable_lambda(end):
             raise RegvizError(f"λ must be {LAMBDA_RANGE}, not {end:g}.")
-    low, high = (10.0**end for end in fit.path.extent(None))
+    low, high = (10.0**end for end in fit.path.shown_extent(None))
     ends = low if first is None else first, high if last is None else last
     # Least squares is one frame, beside the smallest λ.
     start, stop = (end or min(low, max(ends) / 1000 or low) for end in ends)

@@ -76,7 +76,7 @@ def yardstick(
             return []
         label = f"ordinary size: ±{SDS} SD of {target}"
         if fit.problem.standardize and not original:
-            edges, heights = np.array(ends), sizes.max(keepdims=True)
+            edges, heights = np.array(ends, float), sizes.max(keepdims=True)
         elif order:
             stride, label = len(order) // _MOST_STEPS + 1, "ordinary size for each term"
             heights = sizes[list(order[::stride])]
@@ -84,6 +84,8 @@ def yardstick(
         else:
             return []
         along, top = edges.repeat(2)[1:-1], axis.place(heights).repeat(2)
+        # Each corner of a step lies just inside its own term, whose name it then has in a CSV.
+        along[1:-1] += np.tile([-1e-3, 1e-3], len(heights) - 1)
         corners = np.append(along, along[::-1]), np.append(top, -top[::-1])
         return [Area(*corners, ink="band", opacity=0.14, label=label)]
 

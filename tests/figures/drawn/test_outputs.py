@@ -206,7 +206,7 @@ def test_an_exported_table_writes_each_entry_under_its_title():
 
 def read(cells, axis):
     """A term is written by its name."""
-    return [axis.names.index(cell) + 1 if axis.names else float(cell) for cell in cells]
+    return [axis.names.index(cell) + 1 if cell in axis.names else float(cell) for cell in cells]
 
 
 @each_figure

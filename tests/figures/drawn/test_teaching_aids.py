@@ -132,12 +132,6 @@ def test_a_hand_in_the_geometry_is_scored_with_the_other_terms_held(exempt):
     assert numbers_in(own)[-1] == pytest.approx(total, rel=1e-3)
 
 
-def test_pinned_stems_are_linear_unless_one_fit_would_flatten_the_rest():
-    small = (CURVE.but(degree=3), CURVE.but(degree=5))
-    assert figure_of("compare", CURVE.but(degree=7), pins=small).y.scale == "linear"
-    assert figure_of("compare", CURVE.but(degree=15), pins=small).y.scale == "asinh"
-
-
 def test_a_lambda_left_from_a_penalty_does_not_make_another_fit():
     assert len(figure_of("compare-errors", CURVE.but(lam=0.5), pins=(CURVE,)).table[0].values) == 1
 

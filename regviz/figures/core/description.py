@@ -211,6 +211,10 @@ class Entries:
     digits: int | Sequence[int] = 4
     """For all the rows, or for each."""
     zero: str = "0"
+    optional: int = 0
+    """Where room is short, the column with the greatest is left out first. With 0 it never is."""
+    is_interval: bool = False
+    """Whether it is an end of the estimate's interval, or its ±. That may go on a second line."""
 
     @property
     def numeric(self) -> bool:

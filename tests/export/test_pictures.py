@@ -177,14 +177,15 @@ def test_a_page_with_no_height_grows_to_hold_every_word(wordy, width):
     for name, figure in wordy.items():
         picture, notes = render([figure], "svg", Sheet(width))
         assert not notes, name
-        wanted = [figure.title, figure.remark, figure.explanation, figure.x.label, figure.y.label]
+        wanted = [figure.title, figure.remark, figure.explanation, figure.x.label]
+        wanted += [figure.y.label] if figure.sideways is None else []
         wanted += NAMES if name in ("table", "coefficients") else []
         assert not [words for words in wanted if words not in svg_text(picture)], name
 
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("table", "of its 21 rows"), ("geometry", "explanation"), ("coefficients", "shortened")],
+    [("table", "of its 21 rows"), ("geometry", "explanation"), ("correlation", "shortened")],
 )
 def test_what_a_given_page_cannot_hold_is_a_warning(wordy, name, words):
     picture, notes = render([wordy[name]], "png", Sheet(85, 60, dpi=254))

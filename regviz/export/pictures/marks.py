@@ -190,7 +190,7 @@ class Pen:
             right, up = labels.corner(length, 1.1)
             left = max(min(x[i] + right, width - length), 0)
             boxes.append((left, max(min(y[i] + up, height - 1.1), 0), length, 1.1))
-        backing = {"color": self.theme.paper, "alpha": 0.8, "pad": 0.4, "linewidth": 0}
+        backing = {"color": self.theme.paper, "alpha": 0.88, "pad": 0.4, "linewidth": 0}
         for k in pixels.uncrowded(boxes):
             left, bottom, length, _ = boxes[k]
             self.axes.text(
@@ -202,7 +202,7 @@ class Pen:
                 size=0.88 * self.font_size,
                 color=self.theme.inks[labels.ink],
                 zorder=zorder,
-                bbox=None if labels.side else backing,
+                bbox=backing if labels.side is None or labels.backed else None,
             )
 
 

@@ -15,7 +15,7 @@ from regviz.export.pictures.paper import Paper, Place
 from regviz.export.pictures.tick_labels import tick_labels
 from regviz.figures.core import pixels
 from regviz.figures.core.description import Figure, Image, Mark
-from regviz.figures.core.folding import ROW_HEIGHT, folded
+from regviz.figures.core.folding import folded, height_for_rows
 from regviz.figures.core.tiling import tiled
 from regviz.figures.styling.framing import framed
 
@@ -100,12 +100,13 @@ class PlotAxes:
     def _height_for_labels(self, width: float) -> float:
         """With some to spare. The colour bar's label stands between the labels of its ends."""
         labels = [(self._given.y.label, 1.0), (self._scale.label if self._scale else "", 3.0)]
-        names = self._given.y.names if len(self._given.y.names) <= _MOST_NAMES else ()
+        is_sideways, names = self._given.sideways is not None, self._given.y.names
+        if len(names) > _MOST_NAMES:
+            names = names[: _MOST_NAMES // 2] if is_sideways else ()
         tallest = max((wrapped(n, _NAMES_SHARE * width, SMALL).height for n in names), default=0)
-        if self._given.sideways is not None:
-            tallest = ROW_HEIGHT
+        listed = height_for_rows(names, self.width) if is_sideways else tallest * len(names)
         rows = math.ceil(len(self._given.tiles) / max(width // _TILE_SIDE, 1))
-        height = max(_GOOD_HEIGHT, tallest * len(names), rows * _TILE_SIDE) + 0.5
+        height = max(_GOOD_HEIGHT, listed, rows * _TILE_SIDE) + 0.5
         while height < _LONGEST_NAME and any(
             len(wrapped(label, height - spare).lines) > _LABEL_LINES for label, spare in labels
         ):
@@ -113,7 +114,7 @@ class PlotAxes:
         return height
 
     def _measure(self, whole_width: float, whole_height: float) -> Margins:
-        figure = folded(tiled(self._given, self.width, self.height), self.height)
+        figure = folded(tiled(self._given, self.width, self.height), self.width, self.height)
         if figure.square:
             figure = framed(figure, figure.box.squared(self.width / self.height))
         self._figure, self.cut = figure, False

@@ -157,6 +157,10 @@ class Axis:
         while across and most > 1 and _crowded(marks, room / (high - low)):
             most -= 1
             marks = self._marks(low, high, most)
+        if len(marks) < 2 and (self.calm or self.scale == "asinh"):
+            # The tick at 0 alone would give no scale.
+            more = (self._marks(low, high, most + k) for k in range(1, 6))
+            marks = next((denser for denser in more if len(denser) > 1), marks)
         return Ticks(marks)
 
     def _marks(self, low: float, high: float, most: int) -> list[Tick]:
@@ -165,9 +169,7 @@ class Axis:
         if self.scale == "date":
             return ticks.dates(low, high, most)
         if self.scale == "asinh":
-            # The tick at 0 alone would give no scale.
-            tries = (ticks.symmetric(low, high, most + k, self.knee) for k in range(6))
-            return next((marks for marks in tries if len(marks) > 1), [])
+            return ticks.symmetric(low, high, most, self.knee)
         if self.scale != "log":
             return ticks.linear(low, high, most, whole=self.scale == "integer")
         if self.zero_at is None or self.zero_at < low:

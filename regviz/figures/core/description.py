@@ -169,6 +169,8 @@ class Labels(Mark):
     texts: tuple[str, ...]
     side: Beside | None = None
     """Each is centred on this side of its point. With None, it starts above and to the right."""
+    backed: bool = False
+    """Whether paper is behind words that have a side. It always is behind the others."""
 
     def corner(self, width: float, height: float) -> tuple[float, float]:
         """Return the offset (y upward) from a point to the lower left of words of this size."""

@@ -17,7 +17,7 @@ from regviz.model.fit import FittedModel
 
 # A model of up to so many terms keeps a row for each, so that a term is seen to drop in its place.
 _FEW_TERMS = 10
-_LONG_NAME, _LETTERS_ACROSS, _LONGEST_NAME = 8, 60, 60
+_LONG_NAME, _LETTERS_ACROSS, _LONGEST_NAME = 8, 60, 80
 _MOST_NAMED = 200
 
 

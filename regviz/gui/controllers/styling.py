@@ -22,7 +22,6 @@ class Styling:
 
     def attach(self, view: PlotView) -> None:
         view.canvas.pointer.axis_clicked.connect(partial(self.open, view))
-        view.title.clicked.connect(partial(self.open, view, "title"))
         view.chosen.connect(
             lambda: view.menu.addAction("Title and Axes…", partial(self.open, view, "title"))
         )

@@ -86,7 +86,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
     def _laid_out(self) -> Figure:
         line = self._left.type_height
         width, height = self._view.width() / line, self._view.height() / line
-        return folded(tiled(self._held, width, height), height, self.zoom is not None)
+        return folded(tiled(self._held, width, height), width, height, self.zoom is not None)
 
     def _resized(self) -> None:
         if self._needs_layout:

@@ -449,8 +449,8 @@ def _labels(painter: QPainter, mark: Labels, surface: Surface, colour: QColor) -
         boxes.append((left, top, width, 0.85 * height))
     painter.setPen(colour)
     backing = QColor(surface.theme.paper)
-    backing.setAlphaF(0.8)
+    backing.setAlphaF(0.88)
     for i in pixels.uncrowded(boxes):
-        if mark.side is None:
+        if mark.side is None or mark.backed:
             painter.fillRect(QRectF(*boxes[i]).translated(0, 0.1 * height), backing)
         painter.drawText(QPointF(boxes[i][0] + 2, boxes[i][1] + metrics.ascent()), spots[i][0])

@@ -74,7 +74,12 @@ def test_every_stem_is_inside_and_the_largest_fills_a_third_of_its_half(seed):
         CUBIC,
         CUBIC | {"penalty": "lasso", "lam": sd * 10.0 ** rng.uniform(-1, 1), "refit": seed < 4},
         {"inputs": NAMES[:1], "basis": "spline", "count": degree},
-        {"inputs": NAMES[:1], "by": "site", "penalty": "pooling", "lam": 10.0 ** rng.uniform(-2, 4)},
+        {
+            "inputs": NAMES[:1],
+            "by": "site",
+            "penalty": "pooling",
+            "lam": 10.0 ** rng.uniform(-2, 4),
+        },
     ]
     for model in models:
         for original in (False, True):
@@ -148,17 +153,18 @@ def test_long_names_lie_on_their_side_in_full_and_the_zeros_are_counted():
     same([row[-2] for row in table], beta[kept], atol=0)
 
 
-@pytest.mark.parametrize("height", [3, 9, 14, 30])
+@pytest.mark.parametrize(("width", "height"), [(8, 3), (20, 9), (40, 14), (30, 30)])
 @pytest.mark.parametrize("model", [CUBIC, SPARSE | {"lam": SPARSE["lam"] / 30}])
-def test_a_low_plot_names_the_largest_and_still_holds_every_stem(model, height):
+def test_a_low_plot_names_the_largest_and_still_holds_every_stem(model, width, height):
     whole, fit = draw(CARS, model)
-    figure = folded(whole, height)
+    figure = folded(whole, width, height)
     heads = marks(figure, Points, "fit")
     inside = [own.terms[figure.box.contains(own.x, own.y)] for own in heads]
     assert sorted(np.concatenate(inside)) == np.flatnonzero(fit.scaled_coefficients).tolist()
     labels = marks(figure, Labels)
     texts = {t for own in labels for t, x in zip(own.texts, own.x, strict=True) if np.isfinite(x)}
     named = len(inside[0])
+    assert (np.diff(heads[0].y[:named]) <= -1).all()
     assert {*whole.y.names[:named], f"{fit.nonzero - named} more"} <= texts
     assert whole.y.names[named] not in texts and figure.y.high - figure.y.low < max(height, 6)
 

@@ -245,6 +245,7 @@ class Window(QMainWindow):
 
     def _show_presenting(self) -> None:
         self.top_bar.show_presenting(self.presenting.is_on)
+        self.notices.set_quiet(self.presenting.is_on)
         self.strip.unfold.setText("More" if self.presenting.is_on else "More numbers")
 
     def _unfold_numbers_for_lesson(self) -> None:

@@ -77,6 +77,15 @@ def test_it_shows_the_fit_and_the_stems_and_escape_puts_everything_back(user):
     assert layout() == before
 
 
+def test_routine_messages_wait_behind_their_button_but_a_warning_is_shown(user):
+    notices = user.window.notices
+    notices.tell("routine", "Something happened.")
+    user.present()
+    assert (notices.line.text, notices.more.text()) == ("", "1 note")
+    notices.tell("other", "", warnings=["Take care."])
+    assert notices.line.text == "Take care."
+
+
 def test_all_the_controls_are_one_click_away(user):
     user.present()
     user.click(user.window.top_bar.controls)

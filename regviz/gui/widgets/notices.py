@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
+from regviz.base.words import counted
 from regviz.gui.widgets.messages import Kind, Message, MessageCard, MessageLine
 from regviz.gui.widgets.problem_box import Actions
 from regviz.gui.widgets.properties import configured
@@ -37,6 +38,7 @@ class Notices(QWidget):
         self._unseen: set[str] = set()
         self._opened_for: set[str] = set()
         self._leading = ""
+        self._is_quiet = False
         self.line = MessageLine()
         self.line.dismissed.connect(lambda: self.withdraw(self._leading))
         self.more = configured(
@@ -111,6 +113,11 @@ class Notices(QWidget):
         if self.shown.pop(topic, None):
             self._show()
 
+    def set_quiet(self, is_quiet: bool) -> None:
+        """While it is quiet, notices and routine notes are shown only in the panel."""
+        self._is_quiet = is_quiet
+        self._show()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show()
 
@@ -130,9 +137,11 @@ class Notices(QWidget):
         return sorted(newest_first, key=lambda t: _URGENCY.index(self.shown[t].kind))
 
     def _show(self) -> None:
-        self._leading, *others = self._ranked() or [""]
+        self._leading = next(iter(self._ranked()), "")
+        if self._is_quiet and self.shown.get(self._leading, _NOTHING).kind in ("notice", "note"):
+            self._leading = ""
         self.line.show_message(self.shown.get(self._leading, _NOTHING))
-        is_whole = self._fit_line(others)
+        is_whole = self._fit_line()
         urgent = {topic for topic, message in self.shown.items() if message.is_urgent}
         is_hiding_urgent = len(urgent) > 1 or (urgent and not is_whole)
         if self.isVisible() and is_hiding_urgent and self._unseen & urgent:
@@ -143,11 +152,13 @@ class Notices(QWidget):
         if self.more.isChecked():
             self._fill_panel()
 
-    def _fit_line(self, others: list[str]) -> bool:
+    def _fit_line(self) -> bool:
         """Offer the panel if it has more to show, and return whether the line is whole."""
-        kinds = [self.shown[topic].kind for topic in others]
-        has_warning = any(kind in ("alarm", "question", "warning") for kind in kinds)
-        text = f"{'⚠ ' if has_warning else ''}{len(others)} more" if others else "Read all"
+        others = [message.kind for topic, message in self.shown.items() if topic != self._leading]
+        sign = "⚠ " if {"alarm", "question", "warning"}.intersection(others) else ""
+        text = f"{sign}{len(others)} more" if others else "Read all"
+        if not self._leading:
+            text = counted(len(others), "note")
         self.more.setText("Close" if self.more.isChecked() else text)
         is_whole = False
         for has_more in (bool(others) or self.more.isChecked(), True):
@@ -160,7 +171,7 @@ class Notices(QWidget):
 
     def _toggle_panel(self, is_open: bool) -> None:
         self._opened_for = set()
-        self._fit_line(self._ranked()[1:])
+        self._fit_line()
         self.panel.setVisible(is_open)
         self.panel.raise_()
         self._fill_panel()

@@ -94,7 +94,8 @@ QFrame#strip {{ background: {paper}; border-top: 1px solid {line}; }}
 #top QPushButton {{ background: transparent; border-color: transparent; padding: 4px 10px; }}
 #top QPushButton#opener {{ padding-right: 19px; }}
 #top QPushButton:hover, #top QPushButton:checked {{ background: {hover}; }}
-#top QPushButton#present:enabled {{ background: {accent}; color: {paper}; padding: 4px 14px; }}
+#top QPushButton#present {{ padding: 4px 14px; }}
+#top QPushButton#present:enabled {{ background: {accent}; color: {paper}; }}
 #top QTabBar::tab {{ padding: 9px 13px 8px; }}
 #top QTabBar::tab:disabled {{ color: transparent; border-color: transparent; }}
 #strip QWidget#headline {{ font-size: {headline}pt; }}

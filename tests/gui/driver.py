@@ -190,6 +190,8 @@ class User:
         """The line if it has this message and its buttons, or else the card, one click away."""
         notices = self.window.notices
         line, message = notices.line, notices.shown[topic]
+        if notices.more.isChecked() and topic not in notices.cards:
+            self.click(notices.more)
         if not notices.more.isChecked():
             if line.message is message and all(b.isVisible() for b in line.buttons.values()):
                 return line

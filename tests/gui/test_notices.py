@@ -88,7 +88,10 @@ def test_no_message_moves_the_plots_and_every_one_can_be_read(user):
     notices.tell("b", "It failed. " * 60, alarm=True)
     user.settle()
     assert (board.geometry(), user.window.size()) == before
-    assert notices.line.text.startswith("It failed.")
+    assert list(notices.cards) == ["b"]
+    user.click(notices.more)
+    assert notices.line.text.startswith("It failed.") and notices.more.text() == "⚠ 2 more"
+    user.click(notices.more)
     assert list(notices.cards) == ["b", "done", "a"]
     for card in notices.cards.values():
         assert is_in_sight(card.label)
@@ -105,8 +108,9 @@ def test_a_question_shows_all_its_buttons_unasked_and_goes_when_answered(user, w
     notices.ask("Which way (--way)?", choices)
     notices.mention("Good news.")
     user.settle()
-    assert notices.panel.isVisible() == opens and notices.line.text.startswith("Which way? ")
-    buttons = (notices.cards["question"] if opens else notices.line).buttons
+    shown = notices.cards["question"] if opens else notices.line
+    assert notices.panel.isVisible() == opens and shown.text.startswith("Which way? ")
+    buttons = shown.buttons
     assert len(buttons) == 3 and all(map(is_in_sight, buttons.values()))
     user.click(next(iter(buttons.values())))
     assert not notices.panel.isVisible() and notices.line.text == "Good news."

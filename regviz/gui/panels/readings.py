@@ -28,6 +28,8 @@ class _Readings(ElidedLabel):
 
     _NAME_SIZE = 1.0
     """As a share of the size of the numbers."""
+    _GAP = 1.8
+    """In the width of a digit."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -86,7 +88,7 @@ class _Readings(ElidedLabel):
             least = (5.6 if ink else 2) if name else 10.6 if ink else 12 + 9 * value.count("+")
             end = start + max(self._strong.metrics.horizontalAdvance(value), least * digit)
             yield reading, x, start, end
-            x = end + digit
+            x = end + self._GAP * digit
 
     def _take_font(self) -> None:
         plain, bold = QFont(self.font()), QFont(self.font())
@@ -98,7 +100,7 @@ class _Readings(ElidedLabel):
 class Headline(_Readings):
     """It shows the error on new rows, the training error, and how many terms are in use."""
 
-    _NAME_SIZE = 0.75
+    _NAME_SIZE, _GAP = 0.75, 1.0
 
     def __init__(self) -> None:
         super().__init__("headline")

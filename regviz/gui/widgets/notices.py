@@ -36,7 +36,8 @@ class Notices(QWidget):
         """Those in the panel, while it is open."""
         self._standing: list[str] = []
         self._unseen: set[str] = set()
-        self._opened_for: set[str] = set()
+        self._is_unasked = False
+        """Whether the panel has opened by itself. It then has only the urgent messages."""
         self._leading = ""
         self._is_quiet = False
         self.line = MessageLine()
@@ -137,20 +138,21 @@ class Notices(QWidget):
         return sorted(newest_first, key=lambda t: _URGENCY.index(self.shown[t].kind))
 
     def _show(self) -> None:
-        self._leading = next(iter(self._ranked()), "")
+        urgent = {topic for topic, message in self.shown.items() if message.is_urgent}
+        if not self.shown or (self._is_unasked and not urgent):
+            self.more.setChecked(False)
+        if self.more.isChecked():
+            self._leading, self._unseen = "", set()
+        else:
+            self._leading = next(iter(self._ranked()), "")
         if self._is_quiet and self.shown.get(self._leading, _NOTHING).kind in ("notice", "note"):
             self._leading = ""
         self.line.show_message(self.shown.get(self._leading, _NOTHING))
         is_whole = self._fit_line()
-        urgent = {topic for topic, message in self.shown.items() if message.is_urgent}
-        is_hiding_urgent = len(urgent) > 1 or (urgent and not is_whole)
-        if self.isVisible() and is_hiding_urgent and self._unseen & urgent:
+        if self.isVisible() and self._unseen & urgent and (len(urgent) > 1 or not is_whole):
+            self._is_unasked = True
             self.more.setChecked(True)
-            self._opened_for, self._unseen = urgent, set()
-        elif not self.shown or (self._opened_for and not urgent):
-            self.more.setChecked(False)
-        if self.more.isChecked():
-            self._fill_panel()
+        self._fill_panel()
 
     def _fit_line(self) -> bool:
         """Offer the panel if it has more to show, and return whether the line is whole."""
@@ -170,15 +172,18 @@ class Notices(QWidget):
         return is_whole
 
     def _toggle_panel(self, is_open: bool) -> None:
-        self._opened_for = set()
-        self._fit_line()
+        self._is_unasked &= is_open
         self.panel.setVisible(is_open)
         self.panel.raise_()
-        self._fill_panel()
+        self._show()
         self.panel_toggled.emit()
 
     def _fill_panel(self) -> None:
-        wanted = {topic: self.shown[topic] for topic in self._ranked() if self.more.isChecked()}
+        wanted = {
+            topic: self.shown[topic]
+            for topic in (self._ranked() if self.more.isChecked() else ())
+            if self.shown[topic].is_urgent or not self._is_unasked
+        }
         for topic, card in list(self.cards.items()):
             if card.message is not wanted.get(topic):
                 self._column.removeWidget(self.cards.pop(topic))

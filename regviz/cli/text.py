@@ -4,8 +4,10 @@ import re
 from typing import Any
 
 from regviz.analysis.diagnostics.inference import TAILS
+from regviz.analysis.diagnostics.kept_terms import is_sparse
 from regviz.analysis.parameters.estimates import reported
 from regviz.base.words import counted, listed
+from regviz.export.tables.sparse import Section, sparse_sections
 from regviz.figures.core.summary import caption, objective
 from regviz.figures.core.trace import units_of
 from regviz.figures.diagnose.significance import named_tests
@@ -35,25 +37,6 @@ def table(name: str, record: dict[str, Any]) -> str:
 
 
 def fit(fit: FittedModel, record: dict[str, Any]) -> str:
-    columns = [
-        ["term", "(intercept)", *record["terms"]],
-        [
-            "coefficient in original units",
-            *map(_number, [record["intercept"], *record["coefficients"]]),
-        ],
-    ]
-    if record["std_errors"] is not None:
-        errors = [record["intercept_std_error"], *record["std_errors"]]
-        columns.append(["HC3 std. error" if fit.sandwich else "std. error", *map(_number, errors)])
-    if not fit.is_least_squares:
-        if record["terms"] != record["scaled_terms"]:
-            columns.append(["penalised term", "", *record["scaled_terms"]])
-        columns.append(
-            [units_of(fit, original=False), "", *map(_number, record["scaled_coefficients"])]
-        )
-    rows = [list(row) for row in zip(*columns, strict=True)]
-    if not fit.problem.intercept:
-        del rows[1]
     figures = {
         "cross-validated MSE": record["cv_mse"],
         "test MSE": record["test_mse"],
@@ -78,8 +61,37 @@ def fit(fit: FittedModel, record: dict[str, Any]) -> str:
         ["optimality check of the solver", passed if record["optimal"] else "NOT PASSED"]
     )
     fitted = "\n".join(["fitted", *map(_number, record["fitted"])]) if "fitted" in record else ""
-    grids = _estimates(fit), _grid(rows), _grid(summary), _tests(fit), fitted
+    coefficients = map(_section, sparse_sections(fit)) if is_sparse(fit) else [_terms(fit, record)]
+    grids = _estimates(fit), *coefficients, _grid(summary), _tests(fit), fitted
     return _paragraphs(printable(caption(fit)), _warnings(record), *grids, _notes(record))
+
+
+def _terms(fit: FittedModel, record: dict[str, Any]) -> str:
+    columns = [
+        ["term", "(intercept)", *record["terms"]],
+        [
+            "coefficient in original units",
+            *map(_number, [record["intercept"], *record["coefficients"]]),
+        ],
+    ]
+    if record["std_errors"] is not None:
+        errors = [record["intercept_std_error"], *record["std_errors"]]
+        columns.append(["HC3 std. error" if fit.sandwich else "std. error", *map(_number, errors)])
+    if not fit.is_least_squares:
+        if record["terms"] != record["scaled_terms"]:
+            columns.append(["penalised term", "", *record["scaled_terms"]])
+        columns.append(
+            [units_of(fit, original=False), "", *map(_number, record["scaled_coefficients"])]
+        )
+    rows = [list(row) for row in zip(*columns, strict=True)]
+    if not fit.problem.intercept:
+        del rows[1]
+    return _grid(rows)
+
+
+def _section(section: Section) -> str:
+    rows = [[c if isinstance(c, str) else _number(c) for c in row] for row in section.rows]
+    return "\n".join(filter(None, [section.heading, _grid(rows), printable(section.remark)]))
 
 
 def _estimates(fit: FittedModel) -> str:

@@ -26,8 +26,9 @@ from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet
 from regviz.export.shared_notes import shared_notes
 from regviz.export.tables.cells import Cell
-from regviz.export.tables.coefficients import coefficient_rows, legend, rounded
+from regviz.export.tables.coefficients import coefficient_sections, legend, rounded
 from regviz.export.tables.numbers import figure_rows
+from regviz.export.tables.sparse import Section
 from regviz.features.bases.catalog import BASES
 from regviz.figures.catalog import describe
 from regviz.figures.core.description import Figure
@@ -74,7 +75,7 @@ def save_report(
     """
     fit = scene.fit
     figure_names = [name for name in figure_names if name != "estimates" or not fit.parameters]
-    coefficients = _grid(coefficient_rows(fit))
+    coefficients = "\n".join(map(_section, coefficient_sections(fit)))
     figures, problems = [], []
     for index, name in enumerate(figure_names):
         checkpoint(index / len(figure_names))
@@ -134,6 +135,11 @@ def _figure(figure: Figure) -> tuple[str, list[str]]:
     source = f"data:image/svg+xml;base64,{base64.b64encode(picture).decode()}"
     words = _text(f"{figure.title}: {figure.y.label} against {figure.x.label}")
     return f'<img alt="{words}" src="{source}">', [*notes, *said]
+
+
+def _section(section: Section) -> str:
+    heading = f"<h3>{_text(section.heading)}</h3>\n" if section.heading else ""
+    return heading + _grid(section.rows) + _remark(section.remark)
 
 
 def _table(figure: Figure) -> str:

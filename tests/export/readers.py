@@ -14,6 +14,7 @@ import pytest
 from scipy.special import eval_chebyt
 
 from regviz.data.formula_parser import FUNCTIONS, quote
+from regviz.export.equations.equation import EXPANDED
 from regviz.export.markup import latex_text
 from tests.export.models import NEW, cells
 
@@ -145,7 +146,23 @@ def read_spreadsheet(formula, fit):
         ]
 
 
-READERS = {"text": read_text, "latex": read_latex, "spreadsheet": read_spreadsheet}
+def _with_expansion(read):
+    """The first equation is read. An expansion after it must be the same curve."""
+
+    def read_both(text, fit):
+        first, *others = (read(part, fit) for part in text.split(f"{EXPANDED}\n"))
+        for other in others:
+            assert other == pytest.approx(first, rel=1e-11, abs=1e-11)
+        return first
+
+    return read_both
+
+
+READERS = {
+    "text": _with_expansion(read_text),
+    "latex": _with_expansion(read_latex),
+    "spreadsheet": read_spreadsheet,
+}
 
 
 def run_python(script, folder):

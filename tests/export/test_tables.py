@@ -49,7 +49,7 @@ def test_least_squares_coefficients_match_statsmodels():
 def test_a_penalised_table_has_both_units_in_full_and_no_tests():
     fit = fitted(**CASES["chebyshev, lasso"])
     rows = parsed(coefficient_text(fit, "csv"))
-    assert list(rows[0]) == ["term", "estimate", "penalised term", "as penalised"]
+    assert list(rows[0]) == ["penalised term", "as penalised", "kept", "term", "estimate"]
     assert [float(row["estimate"]) for row in rows] == fit.original.tolist()
     assert [float(row["as penalised"]) for row in rows[1:]] == fit.scaled_coefficients.tolist()
 

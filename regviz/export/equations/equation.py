@@ -2,12 +2,16 @@
 
 Terms in the inputs' own units read best, but powers of calendar years at degree 6 cancel nearly
 every digit. Where they would lose too many, each block writes its centred form instead.
+
+A fit that selects terms is written in the terms that it kept. Their expansion comes second.
 """
 
 from fractions import Fraction
 
 import numpy as np
 
+from regviz.analysis.diagnostics.kept_terms import Sum, expansion, is_sparse, kept_terms
+from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.export.equations.spreadsheet import Spreadsheet
 from regviz.export.equations.styles import Latex, Text
@@ -18,6 +22,10 @@ STYLES = {"text": Text, "latex": Latex, "spreadsheet": Spreadsheet}
 FORMS = tuple(STYLES)
 # How many times larger than the target the summands may be: each factor of ten costs a digit.
 _MOST_CANCELLATION = 1e3
+# The kept terms are worth more digits than that, since no other form shows which they are.
+_MOST_CANCELLATION_OF_KEPT = 1e6
+EXPANDED = "The same curve, expanded in original units:"
+_REWRITTEN = "the kept terms nearly cancel, so this is the same curve in other terms"
 
 
 def equation(fit: FittedModel, form: str) -> str:
@@ -27,18 +35,50 @@ def equation(fit: FittedModel, form: str) -> str:
     if not fit.sample.train_count:
         raise RegvizError("There is no equation yet. Add some points first.")
     stepped = any(part.has_steps for part in (*fit.design.blocks, *fit.sample.derived.values()))
-    style = STYLES[form](fit.sample, stepped, fit.sample.data.by if fit.design.pooled else None)
-    limit = _MOST_CANCELLATION * fit.sample.span(fit.sample.target_name).reach
-    summands = _in_original_units(fit, style, limit) or _centred(fit, style, limit)
+    pooled = fit.sample.data.by if fit.design.pooled else None
+    style, second = (STYLES[form](fit.sample, stepped, pooled) for _ in range(2))
+    reach = fit.sample.span(fit.sample.target_name).reach
+    limit = _MOST_CANCELLATION * reach
+    if is_sparse(fit):
+        if _size(fit, kept := kept_terms(fit)) <= _MOST_CANCELLATION_OF_KEPT * reach:
+            first = style.finished(style.summands(_as_penalized(fit, style, kept)))
+            expanded = expansion(fit) if form != "spreadsheet" else None
+            whole = expanded and np.append(expanded.intercept, expanded.coefficients)
+            if whole is None or not (own := _in_original_units(fit, second, whole, limit)):
+                return first
+            return style.followed_by(first, EXPANDED, second.finished(second.summands(own)))
+        style.remarks[_REWRITTEN] = None
+    summands = _in_original_units(fit, style, fit.original, limit) or _centred(fit, style, limit)
     return style.finished(style.summands(summands))
 
 
-def _in_original_units(fit: FittedModel, to: Notation, limit: float) -> list[Summand] | None:
-    blocks = list(fit.design.split(fit.original[1:]))
+def _size(fit: FittedModel, kept: Sum) -> float:
+    """Return how large the summands of the kept powers can be."""
+    return sum(
+        float(np.abs(own).sum()) if block.maps_inputs else block.cancellation(own)
+        for block, own in fit.design.split(kept.coefficients)
+    )
+
+
+def _as_penalized(fit: FittedModel, to: Notation, kept: Sum) -> list[Summand]:
+    summands: list[Summand] = [(kept.intercept, ())]
+    for block, own in fit.design.split(kept.coefficients):
+        if block.maps_inputs:
+            used = np.flatnonzero(own).tolist()
+            summands += [(float(own[j]), [block.expression(to, j)]) for j in used]
+        else:
+            summands += block.summands(to, own)
+    return summands
+
+
+def _in_original_units(
+    fit: FittedModel, to: Notation, original: Floats, limit: float
+) -> list[Summand] | None:
+    blocks = list(fit.design.split(original[1:]))
     size = sum(block.cancellation(coefficients) for block, coefficients in blocks)
-    if not (size <= limit and np.isfinite(fit.original).all()):
+    if not (size <= limit and np.isfinite(original).all()):
         return None
-    summands: list[Summand] = [(float(fit.original[0]), ())]
+    summands: list[Summand] = [(float(original[0]), ())]
     for block, coefficients in blocks:
         summands += block.summands(to, coefficients)
     return summands

@@ -13,6 +13,7 @@ from regviz.model.rows.sample import Sample
 
 _IN_YEARS = f"is in years: {EPOCH_YEAR} + (days since {EPOCH_YEAR}-01-01)/{DAYS_PER_YEAR}"
 _BRACKETS = "a condition in square brackets is 1 if it holds and 0 if not"
+_NEEDS = "% Needs \\usepackage{amsmath}.\n"
 _CHEBYSHEV = "Tk is the Chebyshev polynomial of degree k"
 
 
@@ -83,6 +84,10 @@ class Text(Notation):
         where = ["where", *(f"  {line}" for line in below)] if below else []
         return "\n".join([head + summands[0], *(f"  {s}" for s in summands[1:]), *where, ""])
 
+    def followed_by(self, first: str, label: str, second: str) -> str:
+        """Join two finished equations, with a label above the second."""
+        return f"{first}\n{label}\n{second}"
+
 
 class Latex(Text):
     """Needs amsmath. An align* may break across pages, which a long equation has to."""
@@ -132,4 +137,7 @@ class Latex(Text):
         lines += [rf"&\text{{where {latex_text(remark)}}}" for remark in self.remarks]
         body = " \\\\\n".join(f"  {line}" for line in lines)
         whole = f"{{\\allowdisplaybreaks\n\\begin{{align*}}\n{body}\n\\end{{align*}}}}\n"
-        return f"% Needs \\usepackage{{amsmath}}.\n{with_stand_ins(whole)}"
+        return _NEEDS + with_stand_ins(whole)
+
+    def followed_by(self, first: str, label: str, second: str) -> str:
+        return f"{first}{latex_text(label)}\n{second.removeprefix(_NEEDS)}"

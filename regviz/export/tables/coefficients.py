@@ -1,13 +1,15 @@
 """The coefficient table as CSV, Markdown or LaTeX."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from regviz.analysis.diagnostics import inference
+from regviz.analysis.diagnostics.kept_terms import expansion, is_sparse, kept_terms
 from regviz.analysis.parameters.estimates import reported
 from regviz.base.errors import RegvizError
 from regviz.export.markup import latex_number, latex_text, markdown_text, with_stand_ins
 from regviz.export.tables.cells import Cell, csv_text
+from regviz.export.tables.sparse import Section, sparse_sections
 from regviz.model.fit import FittedModel
 
 FORMS = ("csv", "markdown", "latex")
@@ -18,12 +20,19 @@ def coefficient_text(fit: FittedModel, form: str) -> str:
     """CSV keeps every digit; the forms for reading are rounded, and say so."""
     if form not in FORMS:
         raise RegvizError(f"A coefficient table cannot be “{form}”. Choose {', '.join(FORMS)}.")
-    rows = whole_table(fit)
     if form == "csv":
-        return csv_text(rows)
-    of_words = [str(title).endswith("term") for title in rows[0]]
+        return csv_text(whole_table(fit))
+    first, *others = coefficient_sections(fit)
+    first = first._replace(rows=first.rows + _estimate_rows(fit, first.rows[0]))
     write = _as_markdown if form == "markdown" else _as_latex
-    return "\n".join([*write(rows, of_words, legend(fit)), ""])
+    return "\n".join([*write([first, *others], legend(fit)), ""])
+
+
+def coefficient_sections(fit: FittedModel) -> list[Section]:
+    """Return the tables for a reader. A fit that selects terms lists only those that it kept."""
+    if is_sparse(fit) and fit.sample.train_count:
+        return sparse_sections(fit)
+    return [Section("", coefficient_rows(fit))]
 
 
 def whole_table(fit: FittedModel) -> list[Sequence[Cell]]:
@@ -46,12 +55,27 @@ def coefficient_rows(fit: FittedModel) -> list[Sequence[Cell]]:
         titles = ("std. error", inference.statistic(fit), "p", f"{tail:g}%", f"{100 - tail:g}%")
         numbers = (tests.std_error, tests.t, tests.p, tests.low, tests.high)
         columns |= {title: values.tolist() for title, values in zip(titles, numbers, strict=True)}
+    elif is_sparse(fit):
+        columns = _with_selection(fit, columns["term"])
     elif not fit.is_least_squares:
         if design.names != design.original_names:
             columns["penalised term"] = (None, *design.names)
         columns["as penalised"] = (None, *fit.scaled_coefficients.tolist())
     body = list(zip(*columns.values(), strict=True))
     return [list(columns), *(body if fit.problem.intercept else body[1:])]
+
+
+def _with_selection(fit: FittedModel, terms: Sequence[Cell]) -> dict[str, Sequence[Cell]]:
+    """Return columns with a row for every term. If `estimate` is an expansion, it comes last."""
+    scaled, own = fit.scaled_coefficients.tolist(), expansion(fit) or kept_terms(fit)
+    original = {"term": terms, "estimate": [own.intercept, *own.coefficients.tolist()]}
+    selection: dict[str, Sequence[Cell]] = {
+        "as penalised": (None, *scaled),
+        "kept": (None, *("yes" if b else "no" for b in scaled)),
+    }
+    if fit.design.maps_inputs:
+        return {"penalised term": (None, *fit.design.names), **selection, **original}
+    return {**original, **selection}
 
 
 def _estimate_rows(fit: FittedModel, titles: Sequence[Cell]) -> list[Sequence[Cell]]:
@@ -63,8 +87,9 @@ def _estimate_rows(fit: FittedModel, titles: Sequence[Cell]) -> list[Sequence[Ce
 
 def legend(fit: FittedModel) -> str:
     """What the reader of a rounded table must know."""
+    units = "rounded" if is_sparse(fit) and fit.design.maps_inputs else "in original units,"
     text = (
-        f"Estimates are in original units, to {DIGITS} significant digits. "
+        f"Estimates are {units} to {DIGITS} significant digits. "
         "To compute predictions, use the equation, which keeps every digit."
     )
     if fit.sample.power != 1:
@@ -75,7 +100,7 @@ def legend(fit: FittedModel) -> str:
         text += " Standard errors are HC3."
     if fit.is_least_squares:
         return text
-    if fit.has_scaled_powers:
+    if fit.has_scaled_powers and not is_sparse(fit):
         text += " As penalised, powers are of inputs scaled to lie within -1 and 1."
     if fit.problem.standardize:
         text += " The penalty falls on standardised terms."
@@ -88,21 +113,34 @@ def rounded(number: float | None) -> str:
     return "n/a" if math.isnan(number) else f"{number:.{DIGITS}g}"
 
 
-def _as_markdown(rows: list[Sequence[Cell]], of_words: list[bool], note: str) -> list[str]:
-    head, *body = (_written(row, markdown_text, str) for row in rows)
-    rule = [":--" if words else "--:" for words in of_words]
-    return [*(f"| {' | '.join(cells)} |" for cells in (head, rule, *body)), "", note]
+def _as_markdown(sections: list[Section], note: str) -> Iterator[str]:
+    for heading, rows, remark in sections:
+        if heading:
+            yield f"**{markdown_text(heading)}**\n"
+        head, *body = (_written(row, markdown_text, str) for row in rows)
+        rule = [":--" if words else "--:" for words in _of_words(rows[0])]
+        yield from (f"| {' | '.join(cells)} |" for cells in (head, rule, *body))
+        yield f"\n{markdown_text(remark)}\n" if remark else ""
+    yield note
 
 
-def _as_latex(rows: list[Sequence[Cell]], of_words: list[bool], note: str) -> list[str]:
+def _as_latex(sections: list[Section], note: str) -> list[str]:
     def braced(text: str) -> str:
         # Or else a leading [ or * would be read as part of the line break before it.
         return "{" + latex_text(text) + "}"
 
-    head, *body = (" & ".join(_written(row, braced, _mathematics)) + r" \\" for row in rows)
-    alignment = "".join("l" if words else "r" for words in of_words)
-    begin, rule, end = r"\begin{tabular}{" + alignment + "}", r"\hline", r"\end{tabular}"
-    return [f"% {note}", with_stand_ins("\n".join([begin, rule, head, rule, *body, rule, end]))]
+    paragraphs = []
+    for heading, rows, remark in sections:
+        head, *body = (" & ".join(_written(row, braced, _mathematics)) + r" \\" for row in rows)
+        alignment = "".join("l" if words else "r" for words in _of_words(rows[0]))
+        begin, rule, end = r"\begin{tabular}{" + alignment + "}", r"\hline", r"\end{tabular}"
+        table = "\n".join([begin, rule, head, rule, *body, rule, end])
+        paragraphs += [latex_text(heading), table, latex_text(remark)]
+    return [f"% {note}", with_stand_ins("\n\n".join(filter(None, paragraphs)))]
+
+
+def _of_words(titles: Sequence[Cell]) -> list[bool]:
+    return [str(title).endswith("term") for title in titles]
 
 
 def _written(

@@ -8,6 +8,7 @@ import numpy as np
 from regviz.analysis.diagnostics import f_tests, inference
 from regviz.analysis.diagnostics.error_bars import chi_squared
 from regviz.analysis.diagnostics.inference import LEVEL, TAILS
+from regviz.analysis.diagnostics.kept_terms import expansion, is_sparse, kept_terms
 from regviz.analysis.parameters.estimates import Estimate, reported
 from regviz.analysis.resampling.refits import (
     FEWEST_FOR_INTERVALS,
@@ -16,7 +17,7 @@ from regviz.analysis.resampling.refits import (
     Refits,
     undetermined,
 )
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
 from regviz.base.words import counted, format_number, so_far
@@ -24,9 +25,10 @@ from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Bars, Entries, Figure, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.summary import target_in_brief
-from regviz.figures.core.trace import covering_axis, term_caveat, units_of
+from regviz.figures.core.trace import target_sd, term_caveat, units_of
 from regviz.figures.diagnose.autocorrelation_plot import neighbours
 from regviz.figures.diagnose.significance import TINY_P, f_test_table, headline_tests
+from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
 from regviz.figures.explore.stems import (
     ZERO_LINE,
     dot_size,
@@ -35,64 +37,141 @@ from regviz.figures.explore.stems import (
     term_positions,
 )
 from regviz.figures.explore.term_names import largest_named
+from regviz.model.fit import FittedModel
 
 _ENDS = tuple(f"{100 * tail:g}%" for tail in TAILS)
 _TITLE = "Coefficient table"
+_DIGITS, _MOST_DIGITS = 5, 10
+_CANCELLING = "The terms nearly cancel. To compute the curve, use the exported equation."
 
 
 def coefficient_table(scene: Scene) -> Figure:
     fit = scene.fit
     if scene.look.f_tests and fit.is_least_squares:
         return f_test_table(fit)
+    if is_sparse(fit):
+        return _sparse_table(scene)
     # In an exact fit, the rounding that refinement removes is all that some numbers hold.
     skip, refined = int(not fit.problem.intercept), fit.is_exact or not scene.on_screen
     terms = Entries("term", ("(intercept)", *fit.design.original_names)[skip:])
-    estimate = Entries("estimate", (fit.original if refined else fit.original_unrefined)[skip:], 5)
+    original = fit.original if refined else fit.original_unrefined
+    digits = _digits(fit, original[1:])
+    estimate = Entries("estimate", original[skip:], digits or _DIGITS)
     remark = "original units" if fit.sample.power == 1 else f"for {target_in_brief(fit)}"
-    if (reason := inference.why_not_classical(fit)) is None:
+    if inference.why_not_classical(fit) is None:
         tests, sentences = inference.coefficient_tests(fit, refined), []
+        error = "HC3 error" if fit.sandwich else "std. error"
         columns = [
-            Entries("HC3 error" if fit.sandwich else "std. error", tests.std_error[skip:]),
-            Entries(inference.statistic(fit), tests.t[skip:], 3),
-            Entries("p", tests.p[skip:], 2, zero=TINY_P),
-            Entries(_ENDS[0], tests.low[skip:]),
-            Entries(_ENDS[1], tests.high[skip:]),
+            Entries(error, tests.std_error[skip:], optional=2),
+            Entries(inference.statistic(fit), tests.t[skip:], 3, optional=4),
+            Entries("p", tests.p[skip:], 2, zero=TINY_P, optional=1),
+            Entries(_ENDS[0], tests.low[skip:], is_interval=True),
+            Entries(_ENDS[1], tests.high[skip:], is_interval=True),
         ]
         from_scatter = f"; t on {format_number(fit.residual_df, 7)} degrees of freedom"
         remark += from_scatter if fit.sample.sigma is None else "; errors from the stated σ"
     else:
-        spread = np.full((4, len(fit.design.names) + 1), np.nan)
-        if (refits := _bootstrap(scene)) is not None:
-            spread[:, 1:] = np.vstack([refits.selected_percent, refits.spread(fit, original=True)])
-        repeats = len(refits or ()) or REPEATS
-        sentences = [reason, f"The spread is over {repeats} bootstrap samples instead."]
-        if undetermined(fit).any():
-            sentences[1] = (
-                f"Those that the data do determine have a spread over {repeats} bootstrap samples."
-            )
-        if not fit.is_least_squares:
-            sentences.append("It leaves out the bias, so it is not a confidence interval.")
-        sentences += ["The parameters are held in those."] * bool(fit.fitted_parameters)
-        titles = ("selected %", "spread (SD)", *(f"refits {end}" for end in _ENDS))
-        columns = [Entries(t, v[skip:], 3) for t, v in zip(titles, spread, strict=True)]
-        columns = columns[fit.is_least_squares or fit.design.pooled :]
+        spread, refits = np.full((3, len(original)), np.nan), _bootstrap(scene)
+        if refits is not None:
+            spread[:, 1:] = refits.spread(fit, original=True)
+        columns, sentences = _spread_columns(spread[:, skip:]), _about_spread(fit, refits)
     if fit.design.pooled:
         shared = len(fit.design.shared) + 1
         parts = ["shared"] * shared + ["departure"] * (len(fit.design.names) + 1 - shared)
-        columns.insert(0, Entries("part", parts[skip:]))
-    sentences = [*_statistics(scene), *sentences]
+        columns.insert(0, Entries("part", parts[skip:], optional=3))
+    sentences = [*_statistics(scene), *sentences, *([] if digits else [_CANCELLING])]
     if fit.problem.standardize or fit.design.maps_inputs:
         # The plots beside the table show this form, so both numbers stand under the one name.
         title, caveat = units_of(fit, original=False), term_caveat(fit, original=False)
-        columns.append(Entries(title, np.append(np.nan, fit.scaled_coefficients)[skip:], 3))
+        columns.append(
+            Entries(title, np.append(np.nan, fit.scaled_coefficients)[skip:], 3, optional=5)
+        )
         if caveat:
             sentences.append(f"“{title}” is the coefficient that is plotted, with the {caveat}.")
-        if caveat and not fit.is_least_squares:
-            sentences.append("“selected %” is of that term too.")
-    table, hidden = _arranged(scene, (terms, estimate, *columns))
+    table = _at_rows((terms, estimate, *columns), _order(scene)[skip:] - skip)
     table = _with_estimates(table, reported(fit)) if fit.parameters else table
-    remark += f"; {counted(hidden, 'zero')} hidden" if hidden else ""
     return Figure(_TITLE, table=table, remark=remark, explanation=" ".join(sentences))
+
+
+def _sparse_table(scene: Scene) -> Figure:
+    """List the kept terms as they were penalised, then the dropped ones, then the expansion."""
+    fit, refits, kept = scene.fit, _bootstrap(scene), kept_terms(scene.fit)
+    count, order = len(kept.coefficients), _order(scene)
+    names = ["(intercept)", *fit.design.names]
+    # The rows: estimate, SD, the two ends, selected % and standardised.
+    numbers = np.full((6, count + 1), np.nan)
+    numbers[0] = kept.intercept, *kept.coefficients
+    numbers[5, 1:] = fit.scaled_coefficients * (kept.coefficients != 0)
+    if refits:
+        numbers[1:4, 1:] = refits.spread(fit, original=False) / fit.problem.scale
+        numbers[4, 1:] = refits.selected_percent
+    is_kept = np.append(True, fit.scaled_coefficients != 0)[order]
+    rows = [order[is_kept][not fit.problem.intercept :]]
+    rows += [] if scene.look.hide_zeros else [order[~is_kept]]
+    remarks = [
+        f"{len(kept.used):,} of {counted(count, 'term')} kept",
+        term_caveat(fit, original=False) or "original units",
+        f"for {target_in_brief(fit)}" if fit.sample.power != 1 else "",
+        f"{counted(count - len(kept.used), 'zero')} hidden" if scene.look.hide_zeros else "",
+    ]
+    sentences, digits = [*_statistics(scene), *_about_spread(fit, refits)], [_DIGITS] * len(names)
+    if expanded := expansion(fit):
+        names += [f"expanded: {name}" for name in ("(intercept)", *fit.design.original_names)]
+        more = np.full_like(numbers, np.nan)
+        more[0] = expanded.intercept, *expanded.coefficients
+        if refits:
+            more[1:4, 1:] = refits.spread(fit, original=True)
+        numbers = np.hstack([numbers, more])
+        digits += [_digits(fit, expanded.coefficients) or _DIGITS] * len(digits)
+        rows.append(count + 1 + np.append(0, expanded.used + 1)[not fit.problem.intercept :])
+        sentences.append("The “expanded” rows are the same curve in original units.")
+    shown = np.concatenate(rows)
+    numbers = numbers[:, shown]
+    table = (
+        Entries("term", [names[j] for j in shown]),
+        Entries("estimate", numbers[0], [digits[j] for j in shown]),
+        Entries("selected %", numbers[4], 3, optional=1),
+        *_spread_columns(numbers[1:4]),
+        *([Entries("standardised", numbers[5], 3, optional=3)] if fit.problem.standardize else []),
+    )
+    return Figure(
+        _TITLE,
+        table=_with_estimates(table, reported(fit)) if fit.parameters else table,
+        remark="; ".join(filter(None, remarks)),
+        explanation=" ".join(sentences),
+    )
+
+
+def _digits(fit: FittedModel, original: Floats) -> int | None:
+    """Return the digits with which the estimates still add up to the curve, or None if too many.
+
+    Powers of an input that is far from 0, such as a year, nearly cancel.
+    """
+    size = sum(block.cancellation(own) for block, own in fit.design.split(original))
+    excess = size / spread if (spread := target_sd(fit)) else 0.0
+    if not excess < 10.0 ** (_MOST_DIGITS - 3):
+        return None
+    return max(_DIGITS, 3 + math.ceil(math.log10(excess or 1.0)))
+
+
+def _spread_columns(spread: Floats) -> list[Entries]:
+    ends = zip(_ENDS, spread[1:], strict=True)
+    return [
+        Entries("spread (SD)", spread[0], 3, optional=2),
+        *(Entries(f"refits {end}", values, 3, is_interval=True) for end, values in ends),
+    ]
+
+
+def _about_spread(fit: FittedModel, refits: Refits | None) -> list[str]:
+    samples = f"{len(refits or ()) or REPEATS} bootstrap samples"
+    sentences = [inference.why_not_classical(fit) or "", f"The spread is over {samples} instead."]
+    if undetermined(fit).any():
+        sentences[1] = f"Those that the data do determine have a spread over {samples}."
+    if not fit.is_least_squares:
+        sentences.append("It leaves out the bias, so it is not a confidence interval.")
+    if fit.fitted_parameters:
+        sentences.append("The parameters are held in those.")
+    return sentences
 
 
 def _with_estimates(table: tuple[Entries, ...], found: list[Estimate]) -> tuple[Entries, ...]:
@@ -104,7 +183,9 @@ def _with_estimates(table: tuple[Entries, ...], found: list[Estimate]) -> tuple[
     def extended(column: Entries) -> Entries:
         if isinstance(column.values, np.ndarray):
             more = numbers.get(column.title, np.full(len(found), np.nan))
-            return replace(column, values=np.append(column.values, more))
+            digits = column.digits
+            digits = digits if isinstance(digits, int) else [*digits, *[_DIGITS] * len(found)]
+            return replace(column, values=np.append(column.values, more), digits=digits)
         words = [own.label if column.title == "term" else "" for own in found]
         return replace(column, values=[*column.values, *words])
 
@@ -126,22 +207,19 @@ def _statistics(scene: Scene) -> list[str]:
     return [*([f"{', '.join(parts)}."] if parts else []), *headline_tests(fit)]
 
 
-def _arranged(scene: Scene, table: tuple[Entries, ...]) -> tuple[tuple[Entries, ...], int]:
-    """The rows that the look asks for, in its order, and how many are hidden."""
-    fit, look = scene.fit, scene.look
-    skip = int(not fit.problem.intercept)
-    sizes = np.append(np.inf, np.abs(fit.scaled_coefficients))[skip:]
-    rows = np.argsort(-sizes, kind="stable") if look.by_size else np.arange(len(sizes))
-    if look.hide_zeros and fit.penalty.selects:
-        # A power that is not selected may still have a coefficient in original units.
-        rows = rows[((sizes != 0) | (fit.original_unrefined[skip:] != 0))[rows]]
+def _order(scene: Scene) -> Ints:
+    """Return the order that the look asks for. The intercept is 0, and comes first."""
+    sizes = np.append(np.inf, np.abs(scene.fit.scaled_coefficients))
+    return np.argsort(-sizes, kind="stable") if scene.look.by_size else np.arange(len(sizes))
 
+
+def _at_rows(table: tuple[Entries, ...], rows: Ints) -> tuple[Entries, ...]:
     def chosen(column: Entries) -> Entries:
         values = column.values
         kept = values[rows] if isinstance(values, np.ndarray) else [values[j] for j in rows]
         return replace(column, values=kept)
 
-    return tuple(map(chosen, table)), len(sizes) - len(rows)
+    return tuple(map(chosen, table))
 
 
 def spread_figure(scene: Scene) -> Figure:
@@ -150,9 +228,10 @@ def spread_figure(scene: Scene) -> Figure:
     x, values = term_axis(fit, original=False), fit.scaled_coefficients
     positions, refits = term_positions(len(values)), _bootstrap(scene, insist=True)
     ends = refits.spread(fit, original=False)[1:] if refits else values[None]
-    y = covering_axis(fit, np.vstack([ends, values]), original=False)
+    y = stem_axis(fit, np.vstack([ends, values]), original=False)
     size = dot_size(len(values))
-    marks: list[Mark] = [ZERO_LINE]
+    band = yardstick(fit, False, y, (x.low, x.high), tuple(range(len(values))))
+    marks: list[Mark] = [*band, ZERO_LINE]
     if refits:
         label = f"middle {LEVEL:.0%} of refits"
         marks.append(
@@ -168,12 +247,15 @@ def spread_figure(scene: Scene) -> Figure:
         )
     marks.append(_per_term(scene, y.place(values), values, size, units_of(fit, False), "fitted"))
     marks += largest_named(fit.design.labels, positions, y.place(values), x, scene.zoom)
+    remark = (
+        "none where the data do not determine β" if undetermined(fit).any() else _so_far(refits)
+    )
     return Figure(
         "Bootstrap spread",
         x,
         y,
         tuple(marks),
-        "none where the data do not determine β" if undetermined(fit).any() else _so_far(refits),
+        "; ".join(filter(None, [remark, scale_remark(y)])),
         awaiting=() if refits else ("refits",),
     )
 

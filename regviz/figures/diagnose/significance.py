@@ -27,8 +27,8 @@ def f_test_table(fit: FittedModel) -> Figure:
     names, tests = zip(*found, strict=True)
     table = (
         Entries("test of", names),
-        Entries("terms", np.array([test.df[0] for test in tests], float), 7),
-        Entries(tests[0].name, np.array([test.statistic for test in tests])),
+        Entries("terms", np.array([test.df[0] for test in tests], float), 7, optional=2),
+        Entries(tests[0].name, np.array([test.statistic for test in tests]), optional=1),
         Entries("p", np.array([test.p for test in tests]), 2, zero=TINY_P),
     )
     spare = tests[0].df[1]

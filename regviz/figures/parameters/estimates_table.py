@@ -41,8 +41,10 @@ def estimates_table(scene: Scene) -> Figure:
     if not np.isnan(error).all():
         ends = zip(TAILS, (low, high), strict=True)
         digits = [_digits(own, 4) for own in found]
-        table += [Entries(f"{100 * tail:g}%", values, digits) for tail, values in ends]
-        table.append(Entries("HC3 error" if fit.sandwich else "std. error", error, 3))
+        table += [
+            Entries(f"{100 * tail:g}%", values, digits, is_interval=True) for tail, values in ends
+        ]
+        table.append(Entries("HC3 error" if fit.sandwich else "std. error", error, 3, optional=1))
     remark = "at a local optimum" if fit.fitted_parameters else "the parameters are not fitted"
     remark += "" if fit.sample.power == 1 else f"; for {target_in_brief(fit)}"
     remark += "; time in years" if is_on_dates(fit) else ""

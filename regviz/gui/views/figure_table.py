@@ -1,61 +1,145 @@
-"""A figure that is a table. Clicking a heading sorts it: up, down, then as it was."""
+"""A figure that is a table. Clicking a heading sorts it: up, down, then as it was.
+
+It never scrolls sideways. Where it is narrow, it leaves out the optional columns, then puts the
+interval on a second line, and only then shortens the names.
+"""
+
+from html import escape
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, QRect, Qt
+from PySide6.QtGui import QHelpEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QToolTip
 
 from regviz.figures.core.description import Entries
-from regviz.gui.views.grids import Field, Grid
+from regviz.figures.core.table_layout import columns_within
+from regviz.gui.views.grids import PADDING, RIGHT, Field, Grid
 
-_NARROWEST_NAMES = 120
+# In characters. The rest of a longer name pushes no column out.
+_LONGEST_NAME = 30
+_SPARE = 2 * PADDING + 3
 
 
 class FigureTable(Grid):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.setObjectName("inset")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._columns: tuple[Entries, ...] = ()
-        self._sorted_by = ""
+        self._widths: dict[str, int] = {}
+        self._folded: list[int] = []
+        self._estimate, self._sorted_by = 0, ""
         header = self.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(self._heading_pressed)
+        self.verticalScrollBar().valueChanged.connect(self.widen_columns)
 
     def show_columns(self, columns: tuple[Entries, ...]) -> None:
         """It stays sorted by the column of the same title, for as long as there is one."""
-        self._columns, header = columns, self.horizontalHeader()
-        titles = [column.title for column in columns]
+        titles, header = [column.title for column in columns], self.horizontalHeader()
+        if titles != [column.title for column in self._columns]:
+            self._widths, self._folded = {}, []
+        self._columns = columns
         self.cells.row_at = int
         fields = [Field(c.title, c.text, c.numeric, c.values.__getitem__) for c in columns]
         self.cells.show(fields, len(columns[0].values))
         section = titles.index(self._sorted_by) if self._sorted_by in titles else -1
         header.setSortIndicator(section, header.sortIndicatorOrder())
         self._sort()
-        self._arrange()
+        self.widen_columns()
+
+    def second_line(self, row: int) -> str:
+        """Return the interval of a row, if it has been put below the estimate."""
+        texts = [self._columns[column].text(row) for column in self._folded]
+        return f"± {texts[0]}" if len(texts) == 1 else " to ".join(texts)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._arrange()
-
-    def _arrange(self) -> None:
-        """Where long names would push p out of view, it goes before the columns on its left."""
+        self._widths = {}
         self.widen_columns()
-        header, titles = self.horizontalHeader(), [column.title for column in self._columns]
-        order = list(range(len(titles)))
-        if "p" in titles[2:]:
-            p = titles.index("p")
-            room = self.viewport().width() - self.columnWidth(p)
-            widest = max(room - self.columnWidth(1), _NARROWEST_NAMES)
-            self.setColumnWidth(0, min(self.columnWidth(0), widest))
-            ends = np.cumsum([self.columnWidth(column) for column in range(p)])
-            order.insert(max(int(np.count_nonzero(ends <= room)), 2), order.pop(p))
-        for place, column in enumerate(order):
-            header.moveSection(header.visualIndex(column), place)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange and self.model():
+            self._widths = {}
+            self.widen_columns()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """A row's tip has its whole name and all its columns."""
+        if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        if (at := self.rowAt(event.pos().y())) >= 0:
+            lines = (f"{c.title}: {c.text(self.cells.row_at(at))}" for c in self._columns)
+            QToolTip.showText(event.globalPos(), f"<p>{'<br>'.join(map(escape, lines))}</p>", self)
+        return True
+
+    def size_columns(self) -> None:
+        """Do nothing, because `show_columns` sizes them once the rows are sorted."""
+
+    def widen_columns(self) -> None:
+        if not (columns := self._columns):
+            return
+        widths, room = self._measure(), self.viewport().width()
+        whole_name = widths[0]
+        widths[0] = min(whole_name, _LONGEST_NAME * self.fontMetrics().averageCharWidth())
+        shown = columns_within(columns, widths, room)
+        interval = [i for i in shown if columns[i].is_interval]
+        self._folded = interval if sum(widths[i] for i in shown) > room else []
+        shown = [i for i in shown if i not in self._folded]
+        subtitles = {}
+        if self._folded:
+            self._estimate = shown[-1]
+            subtitle = columns[interval[0]].title if len(interval) == 1 else "interval"
+            widths[self._estimate] = max(widths[self._estimate], self._title_width(subtitle))
+            subtitles = {self._estimate: subtitle}
+        widths[0] = room - sum(widths[i] for i in shown[1:])
+        if not self._folded:
+            widths[0] = min(widths[0], whole_name)
+        for index, width in enumerate(widths):
+            self.setColumnHidden(index, index not in shown)
+            if index in shown:
+                self.setColumnWidth(index, width)
+        height = self.fontMetrics().height() * (2 if self._folded else 1) + 7
+        if height != self.verticalHeader().defaultSectionSize():
+            self.verticalHeader().setDefaultSectionSize(height)
+        if subtitles != self.cells.subtitles:
+            self.cells.subtitles = subtitles
+            self.cells.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
+            self.updateGeometries()
+
+    def write_cell(self, painter: QPainter, column: int, row: int, cell: QRect) -> None:
+        if not self._folded:
+            super().write_cell(painter, column, row, cell)
+            return
+        line = self.fontMetrics().height()
+        super().write_cell(painter, column, row, cell.adjusted(0, 0, 0, -line))
+        if column == self._estimate:
+            painter.setOpacity(0.7)
+            below = QRect(0, cell.top() + line, cell.right() + 1 - PADDING, cell.height() - line)
+            painter.drawText(below, RIGHT, self.second_line(row))
+            painter.setOpacity(1.0)
+
+    def _measure(self) -> list[int]:
+        """Return the width of each column for the rows in view. In a drag, it only grows."""
+        metrics, first = self.fontMetrics(), max(self.rowAt(0), 0)
+        last = min(first + self.viewport().height() // (metrics.height() + 7) + 2, self.cells.rows)
+        rows = [self.cells.row_at(at) for at in range(first, last)]
+        for column in self._columns:
+            texts = (metrics.horizontalAdvance(column.text(row)) for row in rows)
+            before = self._widths.get(column.title) or self._title_width(column.title)
+            self._widths[column.title] = max(before, max(texts, default=0) + _SPARE)
+        return [self._widths[column.title] for column in self._columns]
+
+    def _title_width(self, title: str) -> int:
+        return self.horizontalHeader().fontMetrics().horizontalAdvance(title) + _SPARE + 3
 
     def _heading_pressed(self, section: int) -> None:
         self._sorted_by = self._columns[section].title if section >= 0 else ""
         self._sort()
+        self.widen_columns()
         self.cells.refresh()
 
     def _sort(self) -> None:

@@ -29,8 +29,8 @@ _ROOT = QModelIndex()
 _ROLES = Qt.ItemDataRole
 _MOST_COPIED_CELLS = 50_000
 _LONGEST_CELL = 200
-_PADDING = 8
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+PADDING = 8
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _ELIDE = Qt.TextElideMode.ElideRight
 _FADED = QColor("#8c95a1")
@@ -62,6 +62,8 @@ class GridModel(QAbstractTableModel):
         """Which row of the fields stands at each position."""
         self.tint: Callable[[int], QColor | None] = lambda row: None
         self.faded: Callable[[int, int], bool] = lambda row, column: False
+        self.subtitles: dict[int, str] = {}
+        """A second line for the headings of some columns."""
 
     def show(self, fields: Sequence[Field], rows: int) -> None:
         """The view keeps its place and its selection unless the shape changes."""
@@ -93,9 +95,11 @@ class GridModel(QAbstractTableModel):
     ) -> Any:
         if orientation == Qt.Orientation.Horizontal and section < len(self.fields):
             if role == _ROLES.DisplayRole:
-                return self.fields[section].title
+                return "\n".join(
+                    filter(None, [self.fields[section].title, self.subtitles.get(section)])
+                )
             if role == _ROLES.TextAlignmentRole:
-                return _RIGHT if self.fields[section].numeric else _LEFT
+                return RIGHT if self.fields[section].numeric else _LEFT
         return None
 
 
@@ -117,7 +121,7 @@ class Grid(QTableView):
         # Left to share the view's selection, the header visits every selected row as it paints.
         self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.cells, self))
         self.horizontalHeader().setSectionsClickable(True)
-        self.cells.modelReset.connect(self._size_columns)
+        self.cells.modelReset.connect(self.size_columns)
 
     def widen_columns(self) -> None:
         """For cells that change while the shape of the table does not."""
@@ -140,6 +144,7 @@ class Grid(QTableView):
         columns = [
             (column, self.columnViewportPosition(column), self.columnWidth(column))
             for column in map(header.logicalIndex, _span(first, last, len(cells.fields)))
+            if not self.isColumnHidden(column)
         ]
         width, ink = header.length(), palette.text().color()
         with QPainter(self.viewport()) as painter:
@@ -155,10 +160,13 @@ class Grid(QTableView):
                     painter.fillRect(0, top, width, height, tint)
                 for column, left, room in columns:
                     painter.setPen(_FADED if cells.faded(row, column) else ink)
-                    _write(painter, cells.fields[column], row, QRect(left, top, room, height))
+                    self.write_cell(painter, column, row, QRect(left, top, room, height))
             if self.hasFocus():
                 painter.setPen(ink)
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
+
+    def write_cell(self, painter: QPainter, column: int, row: int, cell: QRect) -> None:
+        _write(painter, self.cells.fields[column], row, cell)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         """Qt would only shift the pixels, but a cell at the edge is written differently."""
@@ -199,7 +207,7 @@ class Grid(QTableView):
         decimal = "," if QLocale().decimalPoint() == "," else "."
         QApplication.clipboard().setText(clipboard_text([titles, *values], decimal))
 
-    def _size_columns(self) -> None:
+    def size_columns(self) -> None:
         cells, width = self.cells, self.fontMetrics().horizontalAdvance
         sampled = sorted({*range(min(cells.rows, 20)), *range(max(cells.rows - 2, 0), cells.rows)})
         for index, field in enumerate(cells.fields[:60]):
@@ -213,9 +221,9 @@ def _span(first: int, last: int, count: int) -> range:
 
 
 def _write(painter: QPainter, field: Field, row: int, cell: QRect) -> None:
-    room, words = cell.adjusted(_PADDING, 0, -_PADDING, 0), field.text(row)[:_LONGEST_CELL]
+    room, words = cell.adjusted(PADDING, 0, -PADDING, 0), field.text(row)[:_LONGEST_CELL]
     words = painter.fontMetrics().elidedText(" ".join(words.split()), _ELIDE, room.width())
-    align, view = _RIGHT if field.numeric else _LEFT, painter.window()
+    align, view = RIGHT if field.numeric else _LEFT, painter.window()
     if field.numeric and words and (room.left() < view.left() or room.right() > view.right()):
         written = painter.boundingRect(room, align, words)
         # The part of a number that is in view would read as another number.

@@ -137,15 +137,14 @@ def test_the_table_of_a_penalised_fit(draw, model):
     original = np.array([refit.original[1:] for refit in refits])
     low, high = np.quantile(original, TAILS, axis=0)
     selected = 100 * np.mean([refit.beta != 0 for refit in refits], axis=0)
-    same(column(figure, "estimate"), model.fit.original)
-    spread = original.std(axis=0, ddof=1)
-    for title, numbers in {
-        "selected": selected,
-        "spread": spread,
-        "refits 2.5": low,
-        "refits 97.5": high,
-    }.items():
-        same(column(figure, title)[1:], numbers)
+    # The kept terms come first.
+    order = np.argsort(model.fit.beta == 0, kind="stable")
+    same(column(figure, "estimate"), model.fit.original[[0, *order + 1]])
+    columns = {"spread": original.std(axis=0, ddof=1), "refits 2.5": low, "refits 97.5": high}
+    if model.penalty == "lasso":
+        columns["selected"] = selected
+    for title, numbers in columns.items():
+        same(column(figure, title)[1:], numbers[order])
 
 
 @checks("spread")

@@ -21,8 +21,9 @@ from regviz.figures.diagnose.power_plot import power_figure
 from regviz.figures.diagnose.surface_3d_plot import surface_3d_figure
 from regviz.figures.explore.effects import effects_figure
 from regviz.figures.explore.error_plot import error_figure
-from regviz.figures.explore.fit_plot import fit_figure, input_in_view, predicted_figure
+from regviz.figures.explore.fit_plot import fit_figure, input_in_view
 from regviz.figures.explore.path_plot import path_figure
+from regviz.figures.explore.predicted_plot import predicted_figure
 from regviz.figures.explore.stems import stems_figure
 from regviz.figures.options import Option
 from regviz.figures.parameters.estimates_table import estimates_table

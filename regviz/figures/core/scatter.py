@@ -76,7 +76,7 @@ class Scatter:
         """Crosses for the rows that the user left out."""
         sample = self.scene.fit.sample
         rows = sample.data.excluded.rows[: 0 if self.scene.look.hide_excluded else LIVE_ROWS]
-        rows = rows[(sample.roles[rows] == EXCLUDED) & self._shows(rows)]
+        rows = rows[(sample.roles[rows] == EXCLUDED) & self.shows(rows)]
         # A row may have been left out just because a term is undefined on it.
         with suppress(RegvizError):
             if len(rows):
@@ -105,7 +105,7 @@ class Scatter:
         """How many rows have no place on the axes. It is 0 while many are being counted."""
 
         def count(rows: Ints, x: Floats, y: Floats) -> int:
-            return int(np.count_nonzero(np.isnan(x + y) & self._shows(rows)))
+            return int(np.count_nonzero(np.isnan(x + y) & self.shows(rows)))
 
         def whole() -> Iterator[int]:
             yield sum(count(*block) for block in self._blocks())
@@ -136,7 +136,7 @@ class Scatter:
 
     def _inside(self, box: Box) -> Iterator[tuple[Ints, Floats, Floats]]:
         for rows, x, y in self._blocks():
-            inside = box.contains(x, y) & self._shows(rows)
+            inside = box.contains(x, y) & self.shows(rows)
             yield rows[inside], x[inside], y[inside]
 
     def _blocks(self) -> Iterator[tuple[Ints, Floats, Floats]]:
@@ -200,7 +200,7 @@ class Scatter:
     ) -> list[Points]:
         """Among groups, a test row has its group's look, and is hollow."""
         sample, groups = self.scene.fit.sample, self.groups
-        drawn, held = self._shows(rows) & ~np.isnan(x + y), sample.roles[rows] == TEST
+        drawn, held = self.shows(rows) & ~np.isnan(x + y), sample.roles[rows] == TEST
         tested = np.count_nonzero(held)
         train = "train" if tested else "data"
         marks, roles = [], [(train, ~held, size, opacity), ("test", held, size, opacity)]
@@ -227,7 +227,7 @@ class Scatter:
                 marks.append(replace(mark, label=self.name) if renamed else mark)
         return marks
 
-    def _shows(self, rows: Ints) -> Mask:
+    def shows(self, rows: Ints) -> Mask:
         shows = self.groups.shows(rows) if self.groups else np.ones(len(rows), bool)
         if self.scene.look.hide_truth:
             return np.asarray(shows & (self.scene.fit.sample.roles[rows] != TEST))
@@ -254,7 +254,7 @@ class Scatter:
         rows = rows[:: len(rows) // LIVE_ROWS + 1]
         rows = rows[rows < len(sample.roles)]
         least = TEST if self.moves or self.scene.look.hide_excluded else EXCLUDED
-        rows = rows[(sample.roles[rows] >= least) & self._shows(rows)]
+        rows = rows[(sample.roles[rows] >= least) & self.shows(rows)]
         if not len(rows):
             return []
         size = largest if len(rows) <= 100 else 6.0

@@ -10,7 +10,8 @@ from regviz.analysis.diagnostics.effects import effect_size, leading_inputs
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study
-from regviz.figures.core.axes import Axis
+from regviz.base.words import counted
+from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Figure, Series, Tile
 from regviz.figures.core.pins import pinned
@@ -28,6 +29,8 @@ _STRONGEST = 6
 # All the small plots together redraw at most this many points in a frame.
 _LIVE_POINTS = 4000
 _LOOKED_AT = 200
+# The y axis grows past each end of the target's range by at most this share of it.
+_MOST_GROWTH = 0.6
 
 Placed = tuple[Ints, list[tuple[Floats, Floats]]]
 
@@ -39,7 +42,11 @@ def effects_figure(scene: Scene) -> Figure:
     plots = [_small_plot(scene, name) for name in strongest_first(scene)]
     rows, places = _placed(plots)
     heights = np.concatenate([y[np.isfinite(y)] for _, y in places])
-    y = plots[0].y.covering(heights.min(initial=np.inf), heights.max(initial=-np.inf), 0.04)
+    # A wild curve must be seen to leave the plot, and must not flatten all the others.
+    low, high = padded(plots[0].y.axis.low, plots[0].y.axis.high, _MOST_GROWTH)
+    near = heights[(heights >= low) & (heights <= high)]
+    y = plots[0].y.covering(near.min(initial=np.inf), near.max(initial=-np.inf), 0.04)
+    off = np.count_nonzero((heights < y.axis.low) | (heights > y.axis.high))
     tiles, found, pins = [], Bands([]), pinned(scene)
     for plot, place in zip(plots, places, strict=True):
         plot.y = y
@@ -60,6 +67,7 @@ def effects_figure(scene: Scene) -> Figure:
             Tile(plot.column.label, plot.x.axis, marks, plot.scatter.rows_in, plot.column.name)
         )
     remarks = [
+        f"{counted(int(off), 'point')} far off the plots" * bool(off),
         f"the {len(plots)} strongest of {len(names):,} inputs" * (len(plots) < len(names)),
         f"{'partial residuals, ' * bool(sample.group)}other inputs held" * bool(plots[0].others),
         on_formulas(sample, (plot.column.name for plot in plots)),

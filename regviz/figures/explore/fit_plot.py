@@ -5,22 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Ints
 from regviz.data.generators import BLANK
 from regviz.data.table import Column
-from regviz.figures.core.axes import padded, shorten
+from regviz.figures.core.axes import shorten
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Box, Figure, Line, Mark, Points
-from regviz.figures.core.groups import groups_of
+from regviz.figures.core.description import Figure
 from regviz.figures.core.pins import pinned
-from regviz.figures.core.scatter import Scatter, shown_rows, shows_test_rows, terms_of
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.curves.by_hand import hand_fit
 from regviz.figures.curves.curve_plot import CurvePlot, main_input, only_input
 from regviz.figures.curves.input_plot import input_figure
 from regviz.figures.curves.remarks import joined
-from regviz.figures.curves.scales import not_shown, scale_of
-from regviz.figures.explore.effects import MOST_GROUPS, each_group_figure, effects_figure
+from regviz.figures.explore.effects import (
+    MOST_GROUPS,
+    MOST_INPUTS,
+    each_group_figure,
+    effects_figure,
+)
+from regviz.figures.explore.predicted_plot import predicted_figure
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Cells
 
@@ -35,7 +37,9 @@ def views(fit: FittedModel) -> list[tuple[str, str]]:
         return [(OBSERVED, "predicted")]
     along = [(ALONG + name, f"along {name}") for name in sample.columns if name != sample.data.by]
     if main is None:
-        return [(EFFECTS, "each input"), (OBSERVED, "predicted"), *along]
+        both = [(EFFECTS, "each input"), (OBSERVED, "predicted")]
+        # A few small plots say little about a model of many more inputs.
+        return [*(both[::-1] if len(along) > MOST_INPUTS else both), *along]
     first = [(ALONG + main.name, "curves" if sample.group else "curve")]
     if sample.grouping and 1 < len(sample.grouping.codes) <= MOST_GROUPS:
         first.append((EACH_GROUP, "each group"))
@@ -76,7 +80,7 @@ def fit_figure(scene: Scene) -> Figure:
 def _other_view(scene: Scene) -> Figure:
     view, look = view_of(scene.fit, scene.look), scene.look
     if view == OBSERVED:
-        return replace(predicted_figure(scene), title="Fit")
+        return replace(predicted_figure(scene, with_held_out=True), title="Fit")
     if view == EFFECTS:
         return replace(effects_figure(scene), title="Fit")
     whole = replace(scene, zoom=None, look=replace(look, group=None))
@@ -139,45 +143,3 @@ def _cells_at(plot: CurvePlot) -> Callable[[float, float], Cells]:
         return *own, *group
 
     return cells
-
-
-def predicted_figure(scene: Scene) -> Figure:
-    """Plot each row's prediction against its observed target."""
-    fit, sample, look = scene.fit, scene.fit.sample, scene.look
-    with_test = shows_test_rows(sample)
-    across, up = (
-        scale_of(sample, sample.response, 0.08, log, with_test) for log in (look.log_x, look.log_y)
-    )
-
-    def place(rows: Ints, model: FittedModel = fit) -> tuple[Floats, Floats]:
-        predicted = model.sample.to_response(model.predict_terms(terms_of(model, rows)))
-        return across.rows(rows), up.place(predicted)
-
-    x, y = replace(across.axis, label=f"observed {across.axis.label}"), up.axis
-    key = ("predicted", fit.key, across.stretch, up.stretch)
-    scatter = Scatter(scene, key, place, True, with_test, groups=groups_of(sample, look.group))
-    # Predictions may leave the target's range, but wild ones must not flatten all the rest.
-    extent, length = scatter.extent(), y.high - y.low
-    low, high = padded(extent.bottom, extent.top, 0.04)
-    low, high = np.clip([low, high], [y.low - length, y.high], [y.low, y.high + length]).tolist()
-    y = replace(y, label=f"predicted {y.label}", low=low, high=high)
-    rows, remark = scatter.marks(Box.of(x, y))
-    if not remark and (extent.bottom < low or extent.top > high):
-        remark = "some predictions are far off the plot"
-    ends = np.linspace(2 * x.low - x.high, 2 * x.high - x.low, 2 if x.scale == y.scale else 601)
-    perfect = up.place(across.values(ends))
-    marks: list[Mark] = [Line(ends, perfect, 1.0, "dashed", ink="muted", label="perfect fit")]
-    for pin in pinned(scene):
-        if pin.fit.sample.untransformed.data == sample.untransformed.data:
-            at = place(shown_rows(pin.fit, with_test), pin.fit)
-            marks.append(Points(*at, 4.0, pin.shape, ink=pin.ink, label=pin.name, opacity=0.8))
-    remarks = [
-        "predictions are medians" * (sample.power != 1),
-        not_shown(scatter.unplaced()) if across.takes_logs or up.takes_logs else "",
-        remark,
-    ]
-    marks += [*rows, *scatter.excluded()]
-    title = "Predicted against observed"
-    return scatter.keyed(
-        Figure(title, x, y, tuple(marks), joined(remarks), rows_in=scatter.rows_in)
-    )

@@ -58,7 +58,7 @@ def _figure(fit: FittedModel) -> Figure:
     n, p, r = fit.sample.train_count, len(fit.design.names), len(s)
     terms, directions = _spread(p, _MOST_COLUMNS), _spread(r, _MOST_COLUMNS)
     images = (
-        replace(_image(A[:, terms], along=0), key=("−", "+"), label="entries"),
+        _image(A[:, terms], along=0),
         _image(U[:, directions], along=0),
         _diagonal(s),
         _image(Vt[np.ix_(directions, terms)], along=1),
@@ -72,16 +72,18 @@ def _figure(fit: FittedModel) -> Figure:
         f"rows in order of {column.name}" if column else "",
         "rows times √weight" * (fit.sample.weights is not None),
     ]
+    scale = replace(images[0], key=("−", "+"), label="entries")
     draw = partial(_lay_out, _Matrices(images, s, n, fit.design.labels))
     return Figure(
         "Singular value decomposition",
+        marks=(scale,),
         remark=joined(remarks),
         formula=rf"A = USV^{{T}} \quad A: {n} × {p} \quad \mathrm{{rank}} = {r}",
         explanation="Each row of Vᵀ is a direction of β. A turns it into the matching column of U, "
         "times the singular value s. The data say little about a direction with a small s"
         + (", and nothing about one with s = 0." if r < p else "."),
         tiles=(Diagram("", Axis(""), (), draw=draw),),
-        keys=(*keys, images[0]),
+        keys=tuple(keys),
     )
 
 
@@ -149,7 +151,7 @@ def _matrix(image: Image, whole: Box, used: Box, is_marked: bool) -> Iterator[Ma
     if used != whole:
         yield Area(*_outline(whole), ink="term", opacity=0.2)
         yield Area(*_outline(used), ink="paper")
-    yield replace(image, box=used, label="")
+    yield replace(image, box=used)
     yield Line(*_outline(whole), 1.0, ink="term")
     if is_marked:
         yield Line(*_outline(used), 2.2, ink="train")

@@ -53,6 +53,8 @@ def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
     low, high = np.clip([low, high], [y.low - length, y.high], [y.low, y.high + length]).tolist()
     y = replace(y, label=f"predicted {y.label}", low=low, high=high)
     rows, remark = scatter.marks(Box.of(x, y))
+    if with_held_out:
+        rows = [replace(mark, label="train") if mark.label == "data" else mark for mark in rows]
     if not remark and (extent.bottom < low or extent.top > high):
         remark = "some predictions are far off the plot"
     ends = np.linspace(2 * x.low - x.high, 2 * x.high - x.low, 2 if x.scale == y.scale else 601)

@@ -19,11 +19,19 @@ def light_marks(figure: Figure, term: Term, named: bool) -> tuple[Mark, ...]:
     if figure.light:
         return figure.light(term.position).marks
     marks = list(_bold_marks(figure, term.position))
-    heads = [mark for mark in marks if isinstance(mark, Points)]
-    if named and heads:
-        marks.append(Labels(heads[0].x, heads[0].y, (f"  {term.label}",), ink="truth"))
-    # The name goes under the ring, and the ring over the lines.
-    return tuple(sorted(marks, key=lambda m: (isinstance(m, Points), isinstance(m, Labels))))
+    strokes = [mark for mark in marks if not isinstance(mark, Points)]
+    rings = [mark for mark in marks if isinstance(mark, Points)]
+    names = [_name(figure, term.label, rings[0])] if named and rings else []
+    return *strokes, *names, *rings
+
+
+def _name(figure: Figure, label: str, ring: Points) -> Labels:
+    """Write it over the figure's own name for the term, or else beside its point."""
+    for mark in figure.marks:
+        if isinstance(mark, Labels) and label in mark.texts:
+            at = [mark.texts.index(label)]
+            return replace(mark, x=mark.x[at], y=mark.y[at], texts=(label,), ink="truth")
+    return Labels(ring.x[:1], ring.y[:1], (f"  {label}",), ink="truth")
 
 
 def _bold_marks(figure: Figure, term: int) -> Iterator[Mark]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from regviz.figures.core.description import Line, Mark, Points, Series
+from regviz.figures.core.description import Bars, Line, Mark, Points, Series
 from regviz.gui.views.painting import Surface
 
 _REACH = 9.0
@@ -43,10 +43,10 @@ class Pick(NamedTuple):
 def pick(marks: tuple[Mark, ...], surface: Surface, pixel: QPointF) -> Pick | None:
     """The nearest thing that can describe itself. A point wins over a line."""
     best, nearest = None, _REACH * surface.scale
-    for mark in marks:
+    for mark in map(_as_line, marks):
         if not isinstance(mark, Series) or not len(mark.x):
             continue
-        if not (mark.describe or (isinstance(mark, Line) and mark.probe)):
+        if not (mark.describe or mark.terms is not None or (isinstance(mark, Line) and mark.probe)):
             continue
         spots = (surface.x(mark.x) - pixel.x()) + 1j * (surface.y(mark.y) - pixel.y())
         along = np.zeros(len(spots))
@@ -58,4 +58,20 @@ def pick(marks: tuple[Mark, ...], surface: Surface, pixel: QPointF) -> Pick | No
         if distances[i := int(distances.argmin())] < nearest:
             x = mark.x[i] + along[i] * (mark.x[i + 1] - mark.x[i]) if along[i] else mark.x[i]
             best, nearest = Pick(mark, i + int(along[i] > 0.5), float(x)), distances[i]
-    return best
+    return best if best is None or best.term is None or best.text else _head_of(best.term, marks)
+
+
+def _as_line(mark: Mark) -> Mark:
+    """Turn the stems of terms into one line with gaps."""
+    if not isinstance(mark, Bars) or mark.terms is None:
+        return mark
+    y = np.column_stack([mark.low, mark.high, np.full(len(mark.x), np.nan)]).ravel()
+    return Line(mark.x.repeat(3), y, ink=mark.ink, terms=mark.terms.repeat(3))
+
+
+def _head_of(term: int | None, marks: tuple[Mark, ...]) -> Pick | None:
+    """A stem has no words of its own, and stands for the point at its end."""
+    for mark in marks:
+        if isinstance(mark, Points) and mark.terms is not None and term in mark.terms:
+            return Pick(mark, mark.terms.tolist().index(term))
+    return None

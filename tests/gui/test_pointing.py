@@ -79,7 +79,7 @@ def test_the_light_follows_the_fit_and_ends_with_its_terms(user):
 
 def test_the_surface_turns_under_the_pointer_and_the_arrow_keys(launch, tmp_path):
     user = launch(example("interaction"))
-    user.window.pages.show_plots(("surface-3d", "coefficients"))
+    user.window.pages.arrange(("surface-3d", "coefficients"))
     user.settle()
     canvas, stems = user.canvas("surface-3d"), user.canvas("coefficients").figure
     start = canvas.plot_area.center()

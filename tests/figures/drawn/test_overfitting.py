@@ -48,7 +48,7 @@ def test_a_lit_term_of_one_group_lights_the_curve_of_that_group(draw):
     # The terms are a, then the offsets of q and r, then their slopes.
     for term, group in enumerate("qrqr", 1):
         own = next(m for m in figure.marks if isinstance(m, Line) and m.label == group)
-        same(lit(figure, term, Line).y, own.y)
+        np.testing.assert_array_equal(lit(figure, term, Line).y, own.y)
 
 
 @checks("fit")
@@ -69,7 +69,9 @@ def test_predictions_that_follow_a_drag_are_within_a_pixel_of_the_exact_ones():
     table = as_table({name: WIDE.rows[name] for name in (*WIDE.inputs, "y")})
     workspace = Workspace()
     for penalty in ("ridge", "lasso"):
-        settings = Settings(Data(table, "y")).changed(inputs=WIDE.inputs, penalty=penalty, lam=3.3)
+        settings = Settings(Data(table, "y", folds=4)).changed(
+            inputs=WIDE.inputs, penalty=penalty, lam=3.3
+        )
         fit = workspace.fit(settings)
         quick, exact = (held_out_predictions(fit, workspace.studies, e) for e in (False, True))
         assert 0 < np.abs(quick - exact).max() < np.ptp(WIDE.rows["y"]) / 400

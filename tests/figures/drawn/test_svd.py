@@ -53,7 +53,7 @@ def test_the_columns_of_u_stay_orthonormal_where_s_is_tiny():
 
 def test_rows_are_weighted():
     columns = {name: ROWS[name].tolist() for name in "aby"}
-    w = 1.0 + np.arange(len(ROWS["y"])) % 3
+    w = 0.5 + np.arange(len(ROWS["y"])) % 3
     data = Data(as_table(columns | {"w": w.tolist()}), "y", weights="w")
     fit = Workspace().fit(Settings(data).changed(inputs=("a", "b"), standardize=False))
     X = np.column_stack([ROWS["a"], ROWS["b"]])

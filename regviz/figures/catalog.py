@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -57,8 +56,6 @@ class Plot:
     reads_back: bool = False
     example: str | None = None
     """One on which it draws, to offer when nothing else would make it apply."""
-    wants: Literal["width", "height"] | None = None
-    """As the first or last of three plots on a page, it gets a whole row or a whole column."""
 
 
 PLOTS = {
@@ -103,7 +100,7 @@ PLOTS = {
     ),
     "surface": Plot("Surface", profile_plot.surface_figure, (options.SECOND_INPUT,)),
     "surface-3d": Plot("Surface in 3D", surface_3d_figure, (options.INPUT, options.SECOND_INPUT)),
-    "pinned-panels": Plot("Fits, side by side", panels_figure, wants="width"),
+    "pinned-panels": Plot("Fits, side by side", panels_figure),
     "compare": Plot("Coefficients, side by side", pinned_plots.compare_figure, (options.UNITS,)),
     "compare-errors": Plot("Mean squared errors", pinned_plots.errors_table),
     "map": Plot("Error heat map", map_figure),
@@ -120,11 +117,11 @@ PLOTS = {
         "Shapes of the penalties", shape_plots.shapes_figure, (options.TERM, options.SECOND_TERM)
     ),
     "penalty-curves": Plot("Penalty on one coefficient", shape_plots.penalty_curves_figure),
-    "basis": Plot("Basis functions", basis_figure, (options.INPUT,), wants="height"),
-    "normal-equations": Plot("Normal equations", equations_figure),
+    "basis": Plot("Basis functions", basis_figure, (options.INPUT,)),
+    "normal-equations": Plot("Normal equations", equations_figure, (options.UNITS,)),
     "projection": Plot("Projection of y on the columns", projection_figure),
     "spectrum": Plot("Singular values", spectrum_plots.spectrum_figure),
-    "svd": Plot("Singular value decomposition", svd_figure, wants="width"),
+    "svd": Plot("Singular value decomposition", svd_figure),
     "eigenvalues": Plot("Eigenvalues", spectrum_plots.eigenvalues_figure),
     "shrinkage": Plot("Shrinkage", spectrum_plots.shrinkage_figure),
     "design": Plot("Design matrix", matrix_plots.design_figure),
@@ -138,7 +135,7 @@ PLOTS = {
     "prior-draws": Plot("Curves from the prior", prior_plots.prior_draws_figure),
     "posterior": Plot("The posterior", prior_plots.posterior_figure),
     "evidence": Plot("Evidence", prior_plots.evidence_figure),
-    "descent": Plot("Distance to the optimum", descent_plots.descent_figure, wants="width"),
+    "descent": Plot("Distance to the optimum", descent_plots.descent_figure),
     "descent-fit": Plot("Curve of the iterate", descent_plots.descent_fit_figure),
     "descent-stems": Plot("Stems of the iterate", descent_plots.descent_stems_figure),
     "descent-geometry": Plot("Route of the iterates", descent_plots.descent_geometry_figure),

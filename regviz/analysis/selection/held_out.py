@@ -24,23 +24,24 @@ def has_held_out_predictions(fit: FittedModel) -> bool:
     return is_small and is_plain and 1 < sample.fold_count <= _MOST_FOLDS
 
 
-def held_out_predictions(fit: FittedModel, studies: Studies, exact: bool) -> Floats | None:
-    """Return one for each training row in order, or None while they are being computed.
-
-    Unless they must be `exact`, they are interpolated along the path, so that they follow a drag.
-    """
-    path, at = fit.path, float(fit.position[0])
-    if not exact and path.penalty.knob == "lam" and at > 0:
-        lams = path.grid(path.extent(at))
-        lams = lams[lams > 0]
-        if lams[-1] < at <= lams[0]:
-            if (found := studies.follow(_study(fit.reduced, path, lams))) is None:
-                return None
-            k = np.count_nonzero(lams >= at) - 1
-            share = np.log(lams[k] / at) / np.log(lams[k] / lams[k + 1])
-            return np.asarray(found[:, k] + share * (found[:, k + 1] - found[:, k]))
-    found = studies.follow(_study(fit.reduced, path, fit.position))
+def held_out_predictions(fit: FittedModel, studies: Studies) -> Floats | None:
+    """Return one for each training row in order, or None while they are being computed."""
+    found = studies.follow(_study(fit.reduced, fit.path, fit.position))
     return None if found is None else found[:, 0]
+
+
+def interpolated_predictions(fit: FittedModel, studies: Studies) -> Floats | None:
+    """Return nearly the same, from one study of the whole path, so that they can follow a drag."""
+    path, lam = fit.path, float(fit.position[0])
+    lams = path.grid(path.extent(lam)) if path.penalty.knob == "lam" else np.empty(0)
+    lams = lams[lams > 0]
+    if not (len(lams) and lams[-1] < lam <= lams[0]):
+        return held_out_predictions(fit, studies)
+    if (found := studies.follow(_study(fit.reduced, path, lams))) is None:
+        return None
+    k = np.count_nonzero(lams >= lam) - 1
+    share = (lams[k] - lam) / (lams[k] - lams[k + 1])
+    return np.asarray(found[:, k] + share * (found[:, k + 1] - found[:, k]))
 
 
 def _study(reduced: ReducedDesign, path: Path, values: Floats) -> Study[Floats]:

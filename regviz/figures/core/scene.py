@@ -62,6 +62,8 @@ class Look:
     """While a fit is being made by hand."""
     label: str | None = None
     """The column that names the marked rows of a plot. With none, they have their numbers."""
+    whole_path: bool = False
+    """Whether λ goes down to where the fit is least squares, and not only to where it overfits."""
     angle: tuple[float, float] = (35.0, 22.0)
     """The azimuth and the elevation, in degrees, from which a surface in 3D is seen."""
     styles: tuple[tuple[str, PlotStyle], ...] = ()
@@ -97,6 +99,7 @@ class Scene:
     """There speed matters, and digits that are not shown do not."""
     input_order: tuple[str, ...] = ()
     """The inputs that the small plots must keep showing, as they do through a drag."""
+    dragging: bool = False
 
     def follow(self, study: Study[T]) -> T | None:
         return self.workspace.studies.follow(study)

@@ -5,7 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import term_alone
-from regviz.analysis.selection.held_out import has_held_out_predictions, held_out_predictions
+from regviz.analysis.selection.held_out import (
+    has_held_out_predictions,
+    held_out_predictions,
+    interpolated_predictions,
+)
 from regviz.base.arrays import Floats, Ints
 from regviz.figures.core.axes import padded
 from regviz.figures.core.description import Bars, Box, Figure, Labels, Line, Mark, Points
@@ -23,7 +27,7 @@ from regviz.figures.curves.remarks import joined
 from regviz.figures.curves.scales import ColumnScale, not_shown, scale_of
 from regviz.model.fit import FittedModel
 
-_HELD_OUT = "held out in CV"
+HELD_OUT = "held out in CV"
 
 
 def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
@@ -71,7 +75,7 @@ def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
     ]
     if held_out:
         misses = held_out.x, up.place(across.values(held_out.x)), held_out.y
-        marks += [Bars(*misses, ink="cv", opacity=0.45, layer=_HELD_OUT), held_out]
+        marks += [Bars(*misses, ink="cv", opacity=0.45, layer=HELD_OUT), held_out]
     marks += [*rows, *scatter.excluded()]
 
     def light(term: int) -> Figure:
@@ -83,7 +87,7 @@ def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
         y,
         tuple(marks),
         joined(remarks),
-        awaiting=(_HELD_OUT,) if with_held_out and not held_out else (),
+        awaiting=(HELD_OUT,) if with_held_out and not held_out else (),
         rows_in=scatter.rows_in,
         light=light,
     )
@@ -91,14 +95,15 @@ def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
 
 
 def _held_out_points(scene: Scene, across: ColumnScale, up: ColumnScale) -> Points | None:
-    sample = scene.fit.sample
-    found = held_out_predictions(scene.fit, scene.workspace.studies, exact=not scene.on_screen)
-    if found is None:
+    fit, sample, studies = scene.fit, scene.fit.sample, scene.workspace.studies
+    exact = None if scene.dragging else held_out_predictions(fit, studies)
+    near = interpolated_predictions(fit, studies) if scene.on_screen else None
+    if (found := near if exact is None else exact) is None:
         return None
     rows, size = np.flatnonzero(sample.training), 7.0 if len(found) <= 150 else 5.0
     places = across.rows(rows), up.place(sample.to_response(found))
-    points = row_points(sample, rows, *places, size, 0.9, _HELD_OUT)
-    return replace(points, ink="cv", shape="ring", layer=_HELD_OUT)
+    points = row_points(sample, rows, *places, size, 0.9, HELD_OUT)
+    return replace(points, ink="cv", shape="ring", layer=HELD_OUT)
 
 
 def _term_part(

@@ -13,6 +13,7 @@ from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.summary import Summary, summarize
+from regviz.figures.explore.predicted_plot import HELD_OUT
 from regviz.figures.styling.drawing import drawn
 from regviz.figures.theory.likelihood_plot import sigma_of
 from regviz.gui.engine.readouts import Readouts, readouts
@@ -63,7 +64,9 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
     fit = workspace.fit(request.settings)
     tiles = previous.figures["fit"].tiles if previous and "fit" in previous.figures else ()
     order = tuple(tile.input for tile in tiles if tile.input and request.dragging)
-    scene = Scene(fit, request.look, workspace, on_screen=True, input_order=order)
+    scene = Scene(
+        fit, request.look, workspace, on_screen=True, input_order=order, dragging=request.dragging
+    )
     kept = {} if previous is None else _still_good(previous, request, fit)
     figures, final, fault = {}, set(), None
     # The figures go first: they follow the whole path, from which the one fit is then read.
@@ -79,7 +82,8 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
             fault = error
         if workspace.studies.unfinished == unfinished:
             final.add(name)
-    extent = fit.path.extent(float(fit.position[0])) if fit.path.penalty.knob else None
+    position, whole = float(fit.position[0]), request.look.whole_path
+    extent = fit.path.shown_extent(position, whole) if fit.path.penalty.knob else None
     plots = set(request.plots if fit.sample.train_count else ())
     held = held_values(fit.sample, dict(request.look.held)) if plots & _HOLDING else {}
     sigma, best = 1.0, None
@@ -121,6 +125,10 @@ def _still_good(frame: Frame, request: FrameRequest, fit: FittedModel) -> dict[s
         return {}
     final = (name for name in frame.final if not (turned and frame.figures[name].turns))
     figures = {name: frame.figures[name] for name in final}
-    # Tiles are put in order again when a drag ends.
+    # When a drag ends, tiles are put in order again, and held-out predictions are made exact.
     ended = asked.dragging and not request.dragging
-    return {name: figure for name, figure in figures.items() if not (ended and figure.tiles)}
+    return {
+        name: figure
+        for name, figure in figures.items()
+        if not (ended and (figure.tiles or any(mark.layer == HELD_OUT for mark in figure.marks)))
+    }

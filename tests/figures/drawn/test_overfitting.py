@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from regviz.analysis.selection.held_out import held_out_predictions
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.figures.core.scene import Look, Scene
@@ -65,16 +64,21 @@ def test_many_inputs_open_on_their_predictions_and_those_of_cross_validation(dra
     same(strokes.high - strokes.low, WIDE.fit.beta[2] * WIDE.fit.Z[:, 2])
 
 
-def test_predictions_that_follow_a_drag_are_within_a_pixel_of_the_exact_ones():
+def test_predictions_in_a_drag_are_between_the_exact_ones_on_either_side():
     table = as_table({name: WIDE.rows[name] for name in (*WIDE.inputs, "y")})
+    settings = Settings(Data(table, "y", folds=4)).changed(inputs=WIDE.inputs, penalty="lasso")
     workspace = Workspace()
-    for penalty in ("ridge", "lasso"):
-        settings = Settings(Data(table, "y", folds=4)).changed(
-            inputs=WIDE.inputs, penalty=penalty, lam=3.3
-        )
-        fit = workspace.fit(settings)
-        quick, exact = (held_out_predictions(fit, workspace.studies, e) for e in (False, True))
-        assert 0 < np.abs(quick - exact).max() < np.ptp(WIDE.rows["y"]) / 400
+
+    def predictions(lam, dragging):
+        fit = workspace.fit(settings.changed(lam=float(lam)))
+        figure = drawn("fit", Scene(fit, Look(), workspace, on_screen=True, dragging=dragging))
+        return next(mark.y for mark in figure.marks if mark.label == "held out in CV")
+
+    path = workspace.fit(settings.changed(lam=3.0)).path
+    lams = path.grid(path.extent(3.0))
+    below, above = lams[lams < 3].max(), lams[lams >= 3].min()
+    expected = 0.25 * predictions(below, False) + 0.75 * predictions(above, False)
+    same(predictions(0.25 * below + 0.75 * above, True), expected)
 
 
 def test_a_wild_curve_leaves_the_small_plots_and_does_not_flatten_them():

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import term_alone
-from regviz.analysis.selection.held_out import (
+from regviz.analysis.diagnostics.held_out import (
     has_held_out_predictions,
     held_out_predictions,
     interpolated_predictions,

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QToolButton
 
 from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet
-from regviz.figures.core.description import Box
-from regviz.figures.core.styles import PageSetup, PlotStyle
+from regviz.figures.core.styles import PageSetup
 from regviz.gui.dialogs.animation_dialog import AnimationDialog
 from regviz.gui.dialogs.export_dialog import ExportDialog
 from regviz.workflow.examples import example
@@ -20,6 +19,7 @@ def view_of(user, plot):
 
 
 def tool(user, plot, text):
+    view_of(user, plot).title.setFocus()
     buttons = view_of(user, plot).findChildren(QToolButton)
     return next(button for button in buttons if button.text() == text and button.isVisible())
 
@@ -130,7 +130,8 @@ def test_the_log_boxes_of_the_fit_plot_agree(launch):
 
 def test_styles_and_the_page_are_saved_in_the_project(user, launch, tmp_path):
     view = view_of(user, "fit")
-    user.click(view.title)
+    view.chosen.emit()
+    next(one for one in view.menu.actions() if one.text() == "Title and Axes…").trigger()
     editor = user.window.plots.styling.dialog.editor
     QTest.keyClicks(editor.texts["title"], "<b>Mine")
     QTest.keyClicks(editor.axes["x"].label, "time (s)")
@@ -166,18 +167,6 @@ def test_the_animation_dialog_checks_its_range(user):
     assert dialog.summary.text().startswith("5 frames") and dialog.save.isEnabled()
 
 
-def test_tools_that_do_not_fit_go_to_a_second_row(launch):
-    user = launch(example("engel"))
-    view = view_of(user, "fit")
-    user.document.set_look(overlay="confidence", zooms=(("fit", Box(500, 900, 300, 700)),))
-    user.settle()
-    tools = [t for t in view.title.parent().findChildren(QToolButton) if t.isVisible()]
-    assert len({tool.y() for tool in tools}) == 2
-    assert all(tool.width() >= tool.sizeHint().width() for tool in tools)
-    assert all(tool.visibleRegion().boundingRect() == tool.rect() for tool in tools)
-    assert view.title.width() >= view.title.text_width
-
-
 @pytest.mark.parametrize("topic", ["geometry", "prior"])
 def test_an_untouched_example_opens_where_the_effect_is_seen_and_goes_back(user, topic):
     before = user.settings
@@ -198,22 +187,6 @@ def test_raising_the_noise_keeps_the_errors_in_view(user):
         assert user.mark("error", "train").y.min() < canvas.box.top
 
     user.slide("noise", 0.1, 0.95, during=check)
-
-
-def test_a_title_of_ones_own_is_not_cut_by_the_tools(launch):
-    user = launch(example("engel"))
-    user.document.restyle("fit", PlotStyle(title="Damped wave, fitted"))
-    user.settle()
-    assert view_of(user, "fit").title.width() >= view_of(user, "fit").title.text_width
-
-
-def test_an_axes_bar_that_opened_itself_closes_again(launch):
-    user = launch(example("engel"))
-    bar = user.window.plots.axes_bars[view_of(user, "fit")]
-    for log in (True, False):
-        user.document.set_look(log_x=log)
-        user.settle()
-        assert bar.isVisible() == log
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_a_new_range_is_reached_in_steps(qtbot):
 
 def test_a_click_on_a_stem_on_its_side_selects_its_term(launch):
     user = launch(Settings(Data(as_table(CARS), "y")).changed(**SPARSE))
-    user.show("Coefficients")
+    user.show("basis")
     canvas = user.canvas("coefficients")
     heads = next(mark for mark in canvas.drawn.marks if mark.label == "fitted")
     user.click(canvas.viewport(), canvas.pixel_of(heads.x[1], heads.y[1]))

@@ -8,7 +8,7 @@ import numpy as np
 from regviz.analysis.comparison import scoring_of
 from regviz.analysis.diagnostics.coefficients import true_coefficients
 from regviz.base.words import format_number
-from regviz.figures.core.axes import Axis
+from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.description import Entries, Figure, Heading, Mark, Rule
 from regviz.figures.core.pins import Pin, named_fits
 from regviz.figures.core.scene import Scene
@@ -35,9 +35,14 @@ def compare_figure(scene: Scene) -> Figure:
     truths = [true for fit in fits if (true := true_coefficients(fit, original)) is not None]
     truths = [] if hidden else truths
     linear = scene.look.style_of("compare").y.scale == "linear"
-    also = np.concatenate([[0.0], *truths])
-    y = stem_axis(scene.fit, np.concatenate(shown), original, also, linear)
-    y = replace(y, high=y.high + _HEADROOM * (y.high - y.low), subject=len(entrants))
+    every = np.concatenate([[0.0], *shown, *truths])
+    y = stem_axis(scene.fit, every, original, linear=linear)
+    # The fits are compared with each other, so the stems take all the room below the headings.
+    heights = y.place(every[np.isfinite(every)])
+    covers = float(heights.min()), float(heights.max())
+    low, high = padded(*covers, 0.06)
+    high += _HEADROOM * (high - low)
+    y = replace(y, low=low, high=high, subject=len(entrants), covers=covers, calm=None)
     facets = tuple(term_axis(fit, original, margin=0.04) for fit in fits)
     marks: list[Mark] = [*yardstick(scene.fit, original, y, (0, len(fits))), ZERO_LINE]
     for k, (entrant, facet) in enumerate(zip(entrants, facets, strict=True)):

@@ -175,7 +175,8 @@ def stem_marks(
     size, width = (8.0, 2.0) if in_view <= 32 else (5.0, 1.0) if in_view <= 130 else (3.0, 1.0)
     heights, active = y.place(values), np.flatnonzero(values)
     # A few survivors among many zeros have room to be bold.
-    head, width = (max(size, 6.0), max(width, 1.6)) if len(active) <= MANY_TERMS else (size, width)
+    is_bold = len(active) <= MANY_TERMS and in_view <= len(values)
+    head, width = (max(size, 6.0), max(width, 1.6)) if is_bold else (size, width)
 
     def heads(terms: Ints, zero: bool) -> Points:
         # Thousands of zeros overlap into a line, which far fewer draw just as well.

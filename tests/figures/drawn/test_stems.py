@@ -188,5 +188,6 @@ def test_pinned_stems_share_the_axis_and_the_band():
     pin = Settings(Data(as_table(CARS), "y")).changed(**CURVE, degree=20)
     alone, _ = draw(CARS, CURVE | {"degree": 20})
     figure, _ = draw(CARS, CURVE | {"pins": (pin,)}, "compare")
-    assert (figure.y.knee, figure.y.low) == (alone.y.knee, pytest.approx(alone.y.low))
+    assert figure.y.knee == alone.y.knee
+    assert all(figure.box.contains(own.x, own.y).all() for own in marks(figure, Points))
     same(mark(figure, Area).y, mark(alone, Area).y)

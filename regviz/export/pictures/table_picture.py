@@ -4,6 +4,7 @@ from regviz.base.tasks import checkpoint
 from regviz.export.pictures.lettering import SetText, width_of, wrapped
 from regviz.export.pictures.paper import Paper
 from regviz.figures.core.description import Entries
+from regviz.figures.core.table_layout import columns_within
 
 _COLUMN_GAP, _ROW_GAP = 1.1, 0.25
 # A column of long names is this wide at least, and wider if the type need not go below this scale.
@@ -14,12 +15,19 @@ _MOST_ROWS = 2500
 
 class TablePicture:
     def __init__(self, columns: tuple[Entries, ...], width: float) -> None:
-        self._numeric, self.rows = [c.numeric for c in columns], len(columns[0].values)
+        self.rows = len(columns[0].values)
         cells = [[c.text(row) for row in range(min(self.rows, _MOST_ROWS))] for c in columns]
         full = [
             max([width_of(column.title, bold=True), *map(width_of, texts)]) + 0.01
             for column, texts in zip(columns, cells, strict=True)
         ]
+        # A long name takes several lines, and so pushes no column out.
+        needed = [min(w, _NAME_WIDTH) + _COLUMN_GAP for w in full]
+        shown = columns_within(columns, needed, width / _GOOD_SCALE + _COLUMN_GAP)
+        self.left_out = [c.title for i, c in enumerate(columns) if i not in shown]
+        columns = tuple(columns[i] for i in shown)
+        cells, full = [cells[i] for i in shown], [full[i] for i in shown]
+        self._numeric = [c.numeric for c in columns]
         gaps = _COLUMN_GAP * (len(columns) - 1)
         numbers = sum(w for w, numeric in zip(full, self._numeric, strict=True) if numeric)
         names = max(_NAME_WIDTH, width / _GOOD_SCALE - numbers - gaps)

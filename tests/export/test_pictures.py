@@ -151,7 +151,9 @@ def wordy():
     settings = Settings(Data(table, TARGET)).changed(inputs=tuple(NAMES), penalty="ridge", lam=8.0)
     scene = Scene(workspace.fit(settings), Look(), workspace)
     names = ("fit", "coefficients", "table", "geometry", "surface", "correlation", "descent")
-    return {name: describe(name, scene) for name in names}
+    # Stems stand upright for a hand.
+    upright = describe("coefficients", replace(scene, look=Look(guess=())))
+    return {name: describe(name, scene) for name in names} | {"upright": upright}
 
 
 @pytest.mark.parametrize("sheet", [Sheet(), Sheet(270, 280), Sheet(400, font_size=12)])
@@ -185,7 +187,7 @@ def test_a_page_with_no_height_grows_to_hold_every_word(wordy, width):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("table", "of its 21 rows"), ("geometry", "explanation"), ("correlation", "shortened")],
+    [("table", "of its 21 rows"), ("geometry", "explanation"), ("upright", "shortened")],
 )
 def test_what_a_given_page_cannot_hold_is_a_warning(wordy, name, words):
     picture, notes = render([wordy[name]], "png", Sheet(85, 60, dpi=254))

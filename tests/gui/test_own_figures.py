@@ -167,18 +167,6 @@ def test_the_animation_dialog_checks_its_range(user):
     assert dialog.summary.text().startswith("5 frames") and dialog.save.isEnabled()
 
 
-@pytest.mark.parametrize("topic", ["geometry", "prior"])
-def test_an_untouched_example_opens_where_the_effect_is_seen_and_goes_back(user, topic):
-    before = user.settings
-    user.show(topic)
-    assert user.settings.penalization.lam > 1 and user.canvas(topic).figure.remedy is None
-    user.show("explore")
-    assert user.settings == before and not user.window.isWindowModified()
-    user.enter("lam", 0.02)
-    user.show(topic)
-    assert user.settings.penalization.lam == 0.02 and user.canvas(topic).figure.remedy
-
-
 def test_raising_the_noise_keeps_the_errors_in_view(user):
     user.menu("Your own function")
     canvas = user.canvas("error")

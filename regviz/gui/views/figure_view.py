@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, QRect, Signal
-from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtGui import QCloseEvent, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
 from regviz.figures.core.axes import Axis
@@ -172,6 +172,10 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
     def pick_at(self, at: QPoint) -> Pick | None:
         return pick(self.drawn.marks, self._marks.surface(), self._in_view(at))
 
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.glide.stop()
+        super().closeEvent(event)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         """Most frames leave the axes alone, and going through the scene would double their cost."""
         keep_opaque(self.viewport())
@@ -222,10 +226,11 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         self._fitting = True
         try:
             for may_shrink in (True, False):
-                self._left.fit_size(may_shrink)
-                self._bottom.fit_size(may_shrink)
+                changed = [axis.fit_size(may_shrink) for axis in (self._left, self._bottom)]
                 # At once, or the plot would be painted at its old size first.
                 self._grid.activate()
+                if not any(changed):
+                    break
         finally:
             self._fitting = False
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLine, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtGui import QColor, QFont, QPainter, QStaticText
 
 from regviz.figures.core.axes import Axis, Ticks
 from regviz.figures.core.theme import LIGHT
@@ -27,6 +27,8 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         self.type, self._text = font, StaticTexts(font)
         self._line = self._text.metrics.height()
         self._chosen: tuple[object, Ticks] = (None, Ticks([]))
+        self._texts: list[tuple[QStaticText, float]] = []
+        """The text of each chosen tick, and its width."""
 
     @property
     def type_height(self) -> float:
@@ -37,6 +39,7 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         (low, high), room = self.range, self._length / self.type_height
         if (state := (self.axis, low, high, room)) != self._chosen[0]:
             self._chosen = state, self.axis.ticks(low, high, room, self.across)
+            self._texts = [self._text(tick.text) for tick in self._chosen[1].marks]
         return self._chosen[1]
 
     def show_range(self, low: float, high: float) -> None:
@@ -50,9 +53,10 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         shares = ((position - low) / (high - low) for position, _ in self.ticks().marks)
         return [math.floor(length * (share if self.across else 1 - share)) for share in shares]
 
-    def fit_size(self, may_shrink: bool) -> None:
+    def fit_size(self, may_shrink: bool) -> bool:
+        """Take the room that the ticks need, and return whether that changed the size."""
         ticks, line = self.ticks(), self._line
-        widest = max((self._text(tick.text)[1] for tick in ticks.marks), default=0.0)
+        widest = max([0.0, *(width for _, width in self._texts)])
         if self.across and self.axis.placed is not None:
             words = line if self.axis.label else -_TICK + 1
         elif self.across:
@@ -63,8 +67,9 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         else:
             words = 1.5 * line + max(widest, 2.4 * line)
         wanted, now = math.ceil(_TICK + words), self.fixedHeight if self.across else self.fixedWidth
-        if wanted != now and (may_shrink or wanted > now):
+        if changes := bool(wanted != now and (may_shrink or wanted > now)):
             (self.setHeight if self.across else self.setWidth)(wanted)
+        return changes
 
     def boundingRect(self) -> QRectF:
         rect = QRectF(QPointF(), self.size())
@@ -87,8 +92,7 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
             painter.drawLines(lines)
         painter.setFont(self.type)
         ticks, line = self.ticks(), self._line
-        for at, tick in zip(pixels, ticks.marks, strict=True):
-            text, length = self._text(tick.text)
+        for at, (text, length) in zip(pixels, self._texts, strict=True):
             if not self.across:
                 painter.drawStaticText(QPointF(width - _TICK - 3 - length, at - line / 2), text)
             elif ticks.slanted:

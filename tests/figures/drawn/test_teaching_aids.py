@@ -115,18 +115,18 @@ def test_the_test_rows_of_a_table_can_be_hidden():
 
 
 @pytest.mark.parametrize("exempt", [(), ("d",)])
-def test_a_hand_in_the_geometry_is_scored_with_the_other_terms_held(exempt):
+def test_a_hand_in_the_geometry_is_scored_with_the_other_terms_at_zero(exempt):
     model = TABLE.but(penalty="ridge", lam=5.0)
     look = {"unpenalized": exempt, "term": "b", "second_term": "a"}
     moved = figure_of("geometry", model, guess=(), **look).grab(0, 0)(0.7, -0.4)
     figure, guess = figure_of("geometry", model, **look, **moved), dict(moved["guess"])
     same(xy(figure, Points, label="by hand"), ([0.7], [-0.4]))
-    beta = np.array([guess[name] for name in model.inputs])
+    beta = np.array([guess.get(name, 0.0) for name in model.inputs])
     residuals = model.fit.y - model.fit.Z @ beta
     if exempt:
         assert residuals @ model.fit.Z[:, 3] == pytest.approx(0, abs=1e-9)
     else:
-        same(beta[2:], model.fit.beta[2:])
+        same(beta[2:], 0)
     total = residuals @ residuals + 5 * np.sum(beta[: 4 - len(exempt)] ** 2)
     own = mark(figure, Points, label="by hand").label
     assert numbers_in(own)[-1] == pytest.approx(total, rel=1e-3)
@@ -145,5 +145,5 @@ def test_two_pinned_fits_show_the_norm_of_their_test_residuals():
 
 def test_geometry_says_when_it_scores_another_fit_than_the_hands():
     figure = figure_of("geometry", TABLE, guess=(("", 3.0), ("a", 50.0)))
-    point = mark(figure, Points, label="by hand, with the rest as fitted")
+    point = mark(figure, Points, label="by hand, these two alone")
     assert figure.box.contains(point.x, point.y).all()

@@ -17,6 +17,7 @@ from regviz.figures.core.axes import CHARACTER, Axis, shorten, shorten_all
 from regviz.figures.core.description import (
     Area,
     Box,
+    Entries,
     Figure,
     Image,
     Line,
@@ -40,6 +41,8 @@ class Diagram(Tile):
 
     draw: Callable[[float, float], Sequence[Mark]] = field(kw_only=True)
     """Series, areas, images and texts that fill a width and a height. The GUI thread calls it."""
+    tabulate: Callable[[], tuple[Entries, ...]] | None = field(default=None, kw_only=True)
+    """Gives its numbers for export, where marks in a plane cannot hold them."""
 
 
 class _Layout(NamedTuple):

@@ -77,6 +77,11 @@ class HeldSurface:
         return HeldSurface(inputs, held, tuple(still), groups, with_test, label, joined(remarks))
 
     @property
+    def points(self) -> str:
+        """The name of the rows' points, which stand on the surface by their own residuals."""
+        return "partial residuals" if self.others else "data"
+
+    @property
     def key(self) -> Hashable:
         return HeldSurface, *(column.name for column in self.inputs), *self.held.values()
 

@@ -11,11 +11,12 @@ from regviz.analysis.diagnostics.inference import residuals
 from regviz.analysis.diagnostics.profile import terms_along
 from regviz.base.arrays import Floats, Ints
 from regviz.base.words import counted
+from regviz.data.dates import date_text
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.box_axes import in_room, into_box
 from regviz.figures.core.cache import cached
 from regviz.figures.core.camera import HEIGHT, Camera
-from regviz.figures.core.description import Facets, Figure, Line, Points
+from regviz.figures.core.description import Entries, Facets, Figure, Line, Points
 from regviz.figures.core.scatter import Scatter, column_axis, shown_rows
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.tiling import Diagram
@@ -47,13 +48,14 @@ def surface_3d_figure(scene: Scene) -> Figure:
         return camera.project(np.where(np.abs(places[:, 2:]) <= HEIGHT, places, np.nan))
 
     xs, ys = np.linspace(x.low, x.high, _SIDE), np.linspace(y.low, y.high, _SIDE)
-    grid = into_box(axes, *np.meshgrid(xs, ys), surface.heights(fit, xs, ys))[..., 2]
-    grid = np.clip(grid, -_FAR, _FAR)
+    nodes = *np.meshgrid(xs, ys), surface.heights(fit, xs, ys)
+    grid = np.clip(into_box(axes, *nodes)[..., 2], -_FAR, _FAR)
     corners, shades = camera.facets(grid)
     heads, feet = in_box(rows, observed), in_box(rows, fitted)
     inside = np.abs(heads[:, 2]) <= HEIGHT
-    name = "partial residuals" if surface.others else "data"
-    scatter = Scatter(scene, None, place, True, surface.with_test, groups=surface.groups, name=name)
+    scatter = Scatter(
+        scene, None, place, True, surface.with_test, groups=surface.groups, name=surface.points
+    )
     marks = (
         Facets(*camera.project(corners), shades, ink="fit", label=surface.label),
         *_residual_lines(camera, grid, feet, heads),
@@ -68,11 +70,35 @@ def surface_3d_figure(scene: Scene) -> Figure:
         "the surface is cut where it leaves the box" * bool((np.abs(grid) > HEIGHT).any()),
         f"{counted(outside, 'row')} outside the box" * bool(outside),
     ]
-    diagram = Diagram("", Axis(""), marks, draw=partial(in_room, camera, axes, marks))
+    tabulate = partial(_tabulate, surface, axes, nodes, rows, fitted, observed)
+    draw = partial(in_room, camera, axes, marks)
+    diagram = Diagram("", Axis(""), marks, draw=draw, tabulate=tabulate)
     hint = "drag to turn"
     return scatter.keyed(
         Figure("Surface in 3D", remark=joined(remarks), tiles=(diagram,), turns=True, hint=hint)
     )
+
+
+def _tabulate(
+    surface: HeldSurface,
+    axes: tuple[Axis, ...],
+    nodes: tuple[Floats, ...],
+    rows: Ints,
+    fitted: Floats,
+    observed: Floats,
+) -> tuple[Entries, ...]:
+    """Return the nodes of the surface, the surface at each row, and each row's point."""
+    inputs = (np.tile(column.values[rows], 2) for column in surface.inputs)
+    own = *inputs, np.append(fitted, observed)
+    names, count = [f"Row {row + 1}" for row in rows], nodes[0].size
+    series = [surface.label] * (count + len(rows)) + [surface.points] * len(rows)
+    columns = [Entries("series", series), Entries("point", [""] * count + names + names)]
+    for axis, first, rest in zip(axes, nodes, own, strict=True):
+        values = np.append(first, rest)
+        is_date = axis.scale == "date" and ((values >= 2) & (values <= 9999)).all()
+        dates = [date_text(value) for value in values] if is_date else None
+        columns.append(Entries(axis.label, dates or values))
+    return tuple(columns)
 
 
 def _drawn_rows(scene: Scene, surface: HeldSurface) -> Ints:

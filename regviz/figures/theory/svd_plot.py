@@ -6,17 +6,18 @@ Lengths are in heights of the type.
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.theory.svd import decompose
+from regviz.analysis.theory.svd import Factors, decompose
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import counted, format_number
 from regviz.figures.core.axes import CHARACTER, Axis, shorten_all
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Area, Box, Figure, Image, Line, Mark, Texts
+from regviz.figures.core.description import Area, Box, Entries, Figure, Image, Line, Mark, Texts
 from regviz.figures.core.scatter import shown_rows
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.tiling import Diagram
@@ -57,12 +58,8 @@ def _figure(fit: FittedModel) -> Figure:
     A, U, s, Vt = decompose(fit, rows)
     n, p, r = fit.sample.train_count, len(fit.design.names), len(s)
     terms, directions = _spread(p, _MOST_COLUMNS), _spread(r, _MOST_COLUMNS)
-    images = (
-        _image(A[:, terms], along=0),
-        _image(U[:, directions], along=0),
-        _diagonal(s),
-        _image(Vt[np.ix_(directions, terms)], along=1),
-    )
+    shown = Factors(A[:, terms], U[:, directions], s, Vt[np.ix_(directions, terms)])
+    images = _image(shown.A, 0), _image(shown.U, 0), _diagonal(s), _image(shown.Vt, 1)
     keys: list[Mark] = [Line(_NONE, _NONE, ink="train", label=f"r = {counted(r, 'direction')}")]
     if unused := min(n, p) - r:
         keys.append(Area(_NONE, _NONE, ink="term", opacity=0.2, label=f"{unused:,} with s = 0"))
@@ -73,6 +70,8 @@ def _figure(fit: FittedModel) -> Figure:
         "rows times √weight" * (fit.sample.weights is not None),
     ]
     scale = replace(images[0], key=("−", "+"), label="entries")
+    names = [fit.design.labels[j] for j in terms]
+    tabulate = partial(_tabulate, shown, rows, names, directions)
     draw = partial(_lay_out, _Matrices(images, s, n, fit.design.labels))
     return Figure(
         "Singular value decomposition",
@@ -82,9 +81,24 @@ def _figure(fit: FittedModel) -> Figure:
         explanation="Each row of Vᵀ is a direction of β. A turns it into the matching column of U, "
         "times the singular value s. The data say little about a direction with a small s"
         + (", and nothing about one with s = 0." if r < p else "."),
-        tiles=(Diagram("", Axis(""), (), draw=draw),),
+        tiles=(Diagram("", Axis(""), (), draw=draw, tabulate=tabulate),),
         keys=tuple(keys),
     )
+
+
+def _tabulate(
+    shown: Factors, rows: Ints, terms: list[str], directions: Ints
+) -> tuple[Entries, ...]:
+    """Return a line for each entry that is drawn. Of S, those are the diagonal."""
+    of_table, own = ([str(i + 1) for i in indices] for indices in (rows, directions))
+    places = [
+        *product(["A"], of_table, terms),
+        *product(["U"], of_table, own),
+        *(("S", str(i + 1), str(i + 1)) for i in range(len(shown.s))),
+        *product(["Vᵀ"], own, terms),
+    ]
+    columns = map(Entries, ("matrix", "row", "column"), zip(*places, strict=True))
+    return *columns, Entries("value", np.concatenate([matrix.ravel() for matrix in shown]))
 
 
 def _spread(count: int, most: int) -> Ints:

@@ -142,3 +142,12 @@ def test_a_power_and_a_group_show_that_group_in_the_units_of_the_target():
     # The fit is exact, so every residual starts and ends on its point.
     ends = np.concatenate([line.y for line in of_kind(figure, Line)])
     assert np.abs(ends[np.isfinite(ends), None] - heights).min(axis=1).max() < 1e-9
+
+
+@checks("surface-3d")
+def test_the_exported_numbers_are_in_the_units_of_the_data(draw):
+    model = TABLE.but(inputs=("a", "b"))
+    series, _, a, b, y = (np.array(part.values) for part in draw(model).tiles[0].tabulate())
+    fitted = series == "fitted y"
+    same(y[fitted], model.fit.predict({"a": a[fitted], "b": b[fitted]}))
+    same((a[~fitted], b[~fitted], y[~fitted]), [model.rows[name] for name in "aby"])

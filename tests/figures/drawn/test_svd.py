@@ -72,3 +72,13 @@ def test_few_rows_of_a_long_table_are_read(name, monkeypatch):
     monkeypatch.setattr(ReducedDesign, "terms", lambda r, i: read.append(len(i)) or terms(r, i))
     figure = drawn(name, Scene(fit, Look(), workspace))
     assert sum(read) <= 500 and "rows" in figure.remark and not figure.message
+
+
+@checks("svd")
+def test_the_exported_numbers_multiply_to_the_design(draw):
+    model = SPECTRA["tall"]
+    matrix, row, column, value = (entries.values for entries in draw(model).tiles[0].tabulate())
+    A, U, s, Vt = (value[np.array(matrix) == name] for name in ("A", "U", "S", "Vᵀ"))
+    same(U.reshape(-1, 4) * s @ Vt.reshape(4, 4), model.fit.Z)
+    same(A, model.fit.Z.ravel())
+    assert (row[16], column[:4]) == ("6", ("a", "b", "c", "d"))

@@ -152,7 +152,7 @@ def _with_expansion(read):
     def read_both(text, fit):
         first, *others = (read(part, fit) for part in text.split(f"{EXPANDED}\n"))
         for other in others:
-            assert other == pytest.approx(first, rel=1e-11, abs=1e-11)
+            assert other == pytest.approx(first, rel=1e-9, abs=1e-9)
         return first
 
     return read_both

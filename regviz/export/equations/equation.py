@@ -40,11 +40,12 @@ def equation(fit: FittedModel, form: str) -> str:
     reach = fit.sample.span(fit.sample.target_name).reach
     limit = _MOST_CANCELLATION * reach
     if is_sparse(fit):
-        if _size(fit, kept := kept_terms(fit)) <= _MOST_CANCELLATION_OF_KEPT * reach:
+        kept, most = kept_terms(fit), _MOST_CANCELLATION_OF_KEPT * reach
+        if _size(fit, kept) <= most:
             first = style.finished(style.summands(_as_penalized(fit, style, kept)))
             expanded = expansion(fit) if form != "spreadsheet" else None
             whole = expanded and np.append(expanded.intercept, expanded.coefficients)
-            if whole is None or not (own := _in_original_units(fit, second, whole, limit)):
+            if whole is None or not (own := _in_original_units(fit, second, whole, most)):
                 return first
             return style.followed_by(first, EXPANDED, second.finished(second.summands(own)))
         style.remarks[_REWRITTEN] = None

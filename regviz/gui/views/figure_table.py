@@ -53,7 +53,10 @@ class FigureTable(Grid):
 
     def second_line(self, row: int) -> str:
         """Return the interval of a row, if it has been put below the estimate."""
-        texts = [self._columns[column].text(row) for column in self._folded]
+        columns = [self._columns[index] for index in self._folded]
+        if all(np.isnan(column.values[row]) for column in columns):
+            return ""
+        texts = [column.text(row) for column in columns]
         return f"± {texts[0]}" if len(texts) == 1 else " to ".join(texts)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -92,7 +95,9 @@ class FigureTable(Grid):
         subtitles = {}
         if self._folded:
             self._estimate = shown[-1]
-            subtitle = columns[interval[0]].title if len(interval) == 1 else "interval"
+            # The words that the titles share, such as “refits”, say what kind of interval it is.
+            first, last = (columns[interval[end]].title.split() for end in (0, -1))
+            subtitle = " ".join(word for word in first if word in last) or "interval"
             widths[self._estimate] = max(widths[self._estimate], self._title_width(subtitle))
             subtitles = {self._estimate: subtitle}
         widths[0] = room - sum(widths[i] for i in shown[1:])

@@ -70,8 +70,7 @@ def test_the_table_lists_the_kept_terms_then_the_dropped_then_the_expansion(scen
     assert terms[: len(names) + 1] == ["(intercept)", *names]
     assert not estimate[len(names) + 1 : 10].any()
     x = fit.sample.table["x"].values[fit.sample.training]
-    span = fit.sample.span("x")
-    u = (2 * x - span.low - span.high) / (span.high - span.low)
+    u = 2 * x - 1
     for rows, values in ((slice(10), u), (slice(10, None), x)):
         powers = [0 if "(" in name else int(name.partition("^")[2] or 1) for name in terms[rows]]
         curve = values[:, None] ** powers @ estimate[rows]

@@ -28,7 +28,7 @@ def long_names():
 
 
 def parameters():
-    return columns_of("estimates", example("sine").changed(model="sinusoid"))
+    return columns_of("estimates", example("sine").changed(model="sinusoid", penalty="none"))
 
 
 def shown_table(qtbot, columns, width, pixels):

@@ -35,7 +35,8 @@ class SmallModel:
         if fit.penalty.knob != "size" and not fit.lam:
             return self.centre
         if fit.penalty.ridge_form():
-            gram = self.columns.T @ self.columns + fit.lam * self._penalty_matrix()
+            matrix = fit.path.memo((SmallModel, self.terms), self._penalty_matrix)
+            gram = self.columns.T @ self.columns + fit.lam * matrix
             return np.asarray(np.linalg.lstsq(gram, self.columns.T @ self.target)[0])
         penalty = fit.path.memo((SmallModel, self.terms), self._own_penalty)
         return np.asarray(penalty.solve(fit.position)[0])

@@ -25,7 +25,7 @@ from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Scene
 from regviz.figures.theory.null_plots import walk
 from regviz.figures.theory.prior_plots import sigma_of
-from regviz.figures.topics import TOPICS
+from regviz.figures.topics import stored_plots
 from regviz.lessons.course import read_course
 from regviz.lessons.markup import plain
 from regviz.lessons.progress import is_done
@@ -169,7 +169,7 @@ def test_every_step_shows_its_plots_and_makes_a_true_claim(entry):
         scenes = {}
         for when, view in (("", step.start), ("then", step.goal)):
             scenes[when] = Scene(workspace.fit(view.settings, whole=False), view.look, workspace)
-            for name in view.plots or TOPICS[view.topic].plots:
+            for name in view.plots or stored_plots(view.topic, view.settings):
                 assert not describe(name, scenes[when]).message, (number, name)
         for check in step.checks:
             left, relation, right = re.split(" ([<>=≈]) ", check)

@@ -51,7 +51,7 @@ TOPICS = {
     ),
     "residuals": Topic("Diagnose", "Residuals", ("residuals", "residuals-input", "qq", "leverage")),
     "coefficients": Topic("Diagnose", "Coefficients", ("spread", "selection", "table"), "bottom"),
-    "inputs": Topic("Diagnose", "Inputs", ("profile", "surface", "surface-3d")),
+    "inputs": Topic("Diagnose", "Inputs", ("profile", "surface", "surface-3d"), "left"),
     "power": Topic("Diagnose", "Power", ("power", "residuals", "fit", "qq")),
     "time": Topic("Diagnose", "Time", ("autocorrelation", "residuals-input")),
     "pinned": Topic(
@@ -173,7 +173,8 @@ def inapplicable_plots(settings: Settings, now: Circumstances = _ORDINARY) -> se
         ("map",): can_grow and penalty.knob == "lam",
         ("bias-variance",): generated,
         ("double-descent",): can_grow,
-        ("prior", "prior-draws", "posterior"): penalty.prior,
+        ("prior",): penalty.prior or penalty.knob is None,
+        ("prior-draws", "posterior"): penalty.prior,
         ("evidence",): penalty.prior and penalty.prior.distribution == "normal",
         TOPICS["descent"].plots: penalty.knob != "size",
     }

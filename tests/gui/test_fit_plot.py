@@ -26,12 +26,14 @@ def view(user):
 
 
 def tool(user, name):
+    view(user).title.setFocus()
     tools = (*view(user).findChildren(QuietChoice), *view(user).findChildren(Toggle))
     (found,) = (t for t in tools if t.accessibleName().startswith(name) and t.isVisible())
     return found
 
 
 def axes_bar(user):
+    view(user).title.setFocus()
     bar = user.window.plots.axes_bars[view(user)]
     if not bar.isVisible():
         user.click(bar.button)

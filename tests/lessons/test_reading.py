@@ -143,7 +143,7 @@ def test_a_saved_lesson_with_a_bad_step_is_refused(tmp_path):
         ("set = { sigma = 1e-320 }", "line 9: sigma cannot be"),
         ('set = { basis = "rbf", count = 10000000000 }', "line 9: count cannot be as large"),
         ('page = "theory"', "line 9: page cannot be"),
-        ('plots = ["qq"]', "line 9: “qq” is not on that page"),
+        ('plots = ["qqq"]', "line 9: there is no figure “qqq”"),
         ('file = "absent.csv"', "line 9: Cannot read absent.csv"),
         ("set = {", r"mine.toml: .*(line|end of document)"),
         ("pin = yes", "line 9"),
@@ -157,7 +157,7 @@ def test_a_saved_lesson_with_a_bad_step_is_refused(tmp_path):
         ("set = { lam = nan }", "line 9: lam cannot be nan"),
         ('set = { folds = "all" }', "line 9: folds cannot be “all”"),
         ('set = { held = ["x"] }', "line 9: held must be"),
-        ('try = { page = "rank", plots = ["fit"] }', "line 9: “fit” is not on that page"),
+        ('try = { page = "rank", plots = ["fits"] }', "line 9: there is no figure “fits”"),
     ],
 )
 def test_a_malformed_lesson_is_refused_by_line(tmp_path, line, words):

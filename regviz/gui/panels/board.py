@@ -33,13 +33,12 @@ class Board(QWidget):
     ) -> None:
         super().__init__()
         self.topic, self._make = topic, make
-        self.names = topic.plots
         self.views: dict[str, PlotView] = {}
         self.shown: tuple[str, ...] = ()
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(6)
-        self._shape, self.usual = topic.shape, usual
+        self._is_narrow, self.usual = False, usual
         self.arrange(usual)
 
     def set_usual(self, usual: tuple[str, ...]) -> bool:
@@ -59,7 +58,7 @@ class Board(QWidget):
         for name, view in self.views.items():
             self._grid.removeWidget(view)
             view.setVisible(name in self.shown)
-        cells, heights, widths = _layout(self._shape, len(self.shown))
+        cells, heights, widths = _layout(self.topic.shape, len(self.shown), self._is_narrow)
         for name, cell in zip(self.shown, cells, strict=True):
             if name not in self.views:
                 self.views[name] = self._make(name)
@@ -72,26 +71,26 @@ class Board(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Only the width decides, so that nothing above or below the plots rearranges them."""
-        is_narrow = self.topic.shape == "left" and self.width() < _LEAST_WIDTH_BESIDE
-        if (shape := "top" if is_narrow else self.topic.shape) != self._shape:
-            self._shape = shape
+        if (is_narrow := self.width() < _LEAST_WIDTH_BESIDE) != self._is_narrow:
+            self._is_narrow = is_narrow
             self.arrange(self.shown)
 
 
-def _layout(shape: Shape, count: int) -> _Layout:
+def _layout(shape: Shape, count: int, is_narrow: bool) -> _Layout:
     match shape, count:
+        case "left", 2 if is_narrow:
+            return _Layout([(0, 0, 1, 1), (1, 0, 1, 1)], (55, 45), (1,))
         case "left", 2:
             return _Layout([(0, 0, 1, 1), (0, 1, 1, 1)], (1,), (58, 42))
-        case "left", 3:
+        case "left", 3 if not is_narrow:
             return _Layout([(0, 0, 2, 1), (0, 1, 1, 1), (1, 1, 1, 1)], (1, 1), (58, 42))
-        case "left", 4:
+        case "left", 4 if not is_narrow:
             # The two at the right stay where they are when there are three.
             cells = [(0, 0, 2, 1), (0, 1, 1, 1), (2, 0, 1, 1), (1, 1, 2, 1)]
             return _Layout(cells, (50, 11, 38), (58, 42))
-        case "top", 2 | 3:
-            below = [(1, column, 1, 1) for column in range(count - 1)]
-            return _Layout([(0, 0, 1, count - 1), *below], (55, 45), (1,) * (count - 1))
-        case "top", 4:
+        case "left" | "top", 3:
+            return _Layout([(0, 0, 1, 2), (1, 0, 1, 1), (1, 1, 1, 1)], (55, 45), (1, 1))
+        case "left", 4:
             return _Layout([(*divmod(i, 2), 1, 1) for i in range(4)], (58, 42), (55, 45))
     columns = count - 1 if shape == "bottom" and count in (3, 4) else math.ceil(math.sqrt(count))
     *others, (row, column) = (divmod(index, columns) for index in range(count))

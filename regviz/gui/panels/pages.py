@@ -87,7 +87,7 @@ class Pages(QWidget):
         self.topic = key
         self.board.set_usual(self._usual_of(key))
         self.head.show_topic(key)
-        self._offer_topics()
+        self.head.offer(self.offered)
         self._stack.setCurrentWidget(self._widgets[key])
         self.changed.emit()
 
@@ -111,21 +111,14 @@ class Pages(QWidget):
             board.arrange(arrangement.get(key, ()))
         self.changed.emit()
 
-    def limit(self, most: int) -> None:
-        """To be deleted with projector mode."""
-
     def follow_model(self) -> None:
         """Call when other plots may suit the model. A hidden page follows when it is shown."""
         if (offer := self._current_offer()) == self._offer:
             return
         self._offer = offer
-        self._offer_topics()
+        self.head.offer(self.offered)
         if self.topic and self.board.set_usual(self._usual_of(self.topic)):
             self.changed.emit()
-
-    def _offer_topics(self) -> None:
-        if hasattr(self.head, "offer"):
-            self.head.offer(self.offered)
 
     def _usual_of(self, key: str) -> tuple[str, ...]:
         """On a page that does not apply, the first plot says why."""

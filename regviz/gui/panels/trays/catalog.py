@@ -59,10 +59,3 @@ class BoardWithTrays(QWidget):
                 self._column.insertWidget(self._column.count() - 1, self._built[tray])
             if tray in self._built:
                 self._built[tray].setVisible(is_needed)
-
-
-TRAYS = {key: lambda *parts: parts for key in TOPICS if key != "table"}
-
-
-def with_tray(board: Board, parts: tuple[Document, FrameScheduler]) -> QWidget:
-    return BoardWithTrays(board, *parts)

@@ -17,6 +17,8 @@ from regviz.gui.widgets.labels import ElidedLabel, plain_label
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
 from regviz.model.penalties.catalog import PENALTIES
 
+_SHOW_EFFECT = "Show the penalty’s effect"
+
 
 class _Bar(QWidget):
     def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
@@ -73,7 +75,7 @@ class EffectBar(_Bar):
     def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
         super().__init__(document, scheduler)
         self._remedy: Remedy | None = None
-        self.effect = self._button("Show the penalty’s effect", "")
+        self.effect = self._button(_SHOW_EFFECT, "")
         self.effect.setEnabled(False)
         self.effect.clicked.connect(self._apply)
 
@@ -83,6 +85,9 @@ class EffectBar(_Bar):
         self.effect.setEnabled(remedy is not None)
         self.effect.setDefault(remedy is not None)
         self.effect.setToolTip(remedy.label if remedy else "")
+        # Words that changed in a drag of λ would move the sliders beside them.
+        has_lam = frame.fit.penalty.knob == "lam"
+        self.effect.setText(remedy.label if remedy and not has_lam else _SHOW_EFFECT)
 
     def _apply(self) -> None:
         if self._remedy:
@@ -98,7 +103,9 @@ class GeometryBar(EffectBar):
     def show_frame(self, frame: Frame) -> None:
         super().show_frame(frame)
         advice = "Drag λ to move the solution."
-        if remedy := self._remedy:
+        if (remedy := self._remedy) and frame.fit.penalty.knob is None:
+            advice = "With no penalty, the solution is least squares."
+        elif remedy:
             advice = f"The solution is too near least squares to see the effect. {remedy.label}."
         self._advice.set_text(advice if remedy or frame.fit.penalty.knob == "lam" else "")
 
@@ -123,8 +130,6 @@ class PriorBar(EffectBar):
 
     def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
         super().__init__(document, scheduler)
-        self.add_prior = self._button("Add a prior", "Use Ridge, which is a Gaussian prior.")
-        self.add_prior.clicked.connect(lambda: document.edit(penalty="ridge"))
         self._sigma, self._width = 1.0, math.inf
         self._best: float | None = None
         self.sigma = self._slider(
@@ -153,8 +158,7 @@ class PriorBar(EffectBar):
         ):
             self.sigma.set_scale(Scale(sigma / 30, sigma * 30, None))
         self.sigma.show_value(sigma)
-        self.add_prior.setVisible(prior is None)
-        self.effect.setVisible(prior is not None and "prior" in frame.figures)
+        self.effect.setVisible("prior" in frame.figures)
         self.evidence.setVisible(self._best is not None)
         for part in (self.prior, self._labels[self.prior]):
             part.setVisible(prior is not None)

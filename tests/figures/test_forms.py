@@ -30,8 +30,11 @@ def test_the_table_holds_the_numbers_that_are_plotted_beside_it(penalty):
     shown = scene(penalty=penalty)
     plot, table = describe("spread", shown), describe("table", shown)
     points = next(mark for mark in plot.marks if mark.label == "fitted")
-    assert table.table[-1].title in plot.y.label and "original units" in table.remark
-    np.testing.assert_allclose(table.table[-1].values[1:], plot.y.values(points.y))
+    assert table.table[-1].title in plot.y.label
+    assert ("original units" if penalty == "none" else "mapped") in table.remark
+    row_of = list(table.table[0].values).index
+    rows = [row_of(name) for name in shown.fit.design.names]
+    np.testing.assert_allclose(table.table[-1].values[rows], plot.y.values(points.y))
 
 
 def test_stems_in_original_units_explain_why_they_outnumber_the_selected_terms():

@@ -53,9 +53,8 @@ class SmallModel:
     def _penalty_matrix(self) -> Floats:
         """Return the Q for which a quadratic penalty is bᵀQb."""
         units, pen = np.eye(len(self.terms)), self._fit.penalty.pen
-        return np.array(
-            [[pen(self.padded(a + b)) - pen(self.padded(a - b)) for b in units] for a in units]
-        ) / np.float64(4)
+        rises = [[pen(self.padded(a + b)) - pen(self.padded(a - b)) for b in units] for a in units]
+        return np.asarray(np.array(rises) / 4)
 
     def _own_penalty(self) -> Penalty:
         rows, factor = self._fit.problem.rows, np.column_stack([self.columns, self.target])

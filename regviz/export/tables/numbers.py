@@ -22,13 +22,16 @@ from regviz.figures.core.description import (
     Rule,
     Series,
 )
+from regviz.figures.core.tiling import Diagram
 
 
 def figure_rows(figure: Figure) -> Iterator[Sequence[Cell]]:
     """The titles, then a row for each point, bar, corner of an area or cell of an image."""
-    if figure.table:
-        yield [column.title for column in figure.table]
-        yield from zip(*(list(column.values) for column in figure.table), strict=True)
+    diagram = figure.tiles[0] if figure.tiles else None
+    tabulate = diagram.tabulate if isinstance(diagram, Diagram) else None
+    if table := tabulate() if tabulate else figure.table:
+        yield [column.title for column in table]
+        yield from zip(*(list(column.values) for column in table), strict=True)
         return
     parts = [part for mark in figure.marks if (part := _columns(figure, mark))]
     for tile in figure.tiles:

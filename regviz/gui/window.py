@@ -147,7 +147,8 @@ class Window(QMainWindow):
             if not self.presenting.is_on:
                 self.room.show_sidebar(True)
             controls = self.sidebar if self.room.has_sidebar else self.desk
-            self.focus_ring.tab_to(next(tab_stops(controls)))
+            first = next(stop for stop in tab_stops(controls) if stop.objectName() != "unfold")
+            self.focus_ring.tab_to(first)
             return
         stops = list(tab_stops(self.pages.board))
         if stops := [stop for stop in stops if isinstance(stop, Canvas)] or stops:

@@ -155,11 +155,11 @@ def test_space_sorts_the_table_by_the_current_column(user):
 
 
 def test_the_topics_can_be_stepped_through(user):
-    seen = []
-    for _ in TOPICS:
+    seen, offered = [], user.window.pages.offered
+    for _ in offered:
         seen.append(user.window.pages.topic)
         user.menu("Next Topic")
-    assert seen == list(TOPICS) and user.window.pages.topic == "explore"
+    assert seen == offered and user.window.pages.topic == "explore"
 
 
 def test_no_page_flashes_a_window_of_its_own_and_takes_the_focus(user, qapp):

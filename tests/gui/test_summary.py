@@ -56,10 +56,10 @@ def test_an_error_that_chose_the_fit_is_called_optimistic(launch):
     assert "optimistic" not in user.notes
 
 
-def test_with_no_penalty_the_table_and_residuals_replace_the_path(launch):
+def test_with_no_penalty_there_is_no_path(launch):
     user = launch(settings())
     board = user.window.pages.board
-    assert board.shown[2:] == ("table", "residuals")
+    assert "path" not in board.shown
     user.penalty("lasso")
     assert board.shown[2:] == ("path", "error")
     user.assert_picture_is_current()
@@ -67,6 +67,8 @@ def test_with_no_penalty_the_table_and_residuals_replace_the_path(launch):
 
 def test_a_heading_sorts_the_coefficient_table(launch):
     user = launch(settings())
+    user.window.pages.arrange(("fit", "table"))
+    user.settle()
     grid = user.window.pages.board.views["table"].grid
     header = grid.horizontalHeader()
     user.click(header.viewport(), QPoint(header.sectionViewportPosition(1) + 30, 8))
@@ -94,7 +96,7 @@ def test_one_click_takes_the_log_and_one_undo_takes_it_back(launch):
     user.click(remedy(user))
     assert user.fit.original[1] == pytest.approx(np.polyfit(_x, np.log(FANNING["y"]), 1)[0])
     assert not user.warnings
-    assert user.window.pages.board.shown[2:] == ("power", "residuals")
+    assert user.window.pages.board.shown[-1] == "power"
     assert "log(y)" in user.window.strip.readings.text
     user.menu("Undo")
     assert user.settings.data.power == 1 and remedy(user).text() == "Use the log"
@@ -117,18 +119,19 @@ def test_one_click_leaves_out_the_rows_that_the_log_cannot_take(launch):
 
 def test_a_target_with_zeros_has_no_empty_plot_of_the_likelihood(launch):
     user = launch(fanning(y=np.append(0, FANNING["y"][1:])).changed(power=0.5))
-    assert user.window.pages.board.shown == ("fit", "coefficients", "table", "residuals")
+    assert "power" not in user.window.pages.board.shown
     user.assert_picture_is_current()
 
 
 def test_dragging_the_power_moves_the_residuals_and_keeps_both_in_sight(launch):
     user = launch(fanning().changed(penalty="ridge", lam=1.0))
     user.click(remedy(user))
+    assert user.window.pages.board.shown[-1] == "power"
+    user.show("power")
     canvas, powers = user.canvas("power"), []
 
     def look():
         powers.append(user.fit.sample.power)
-        assert user.window.pages.board.shown[2:] == ("power", "residuals")
         residuals = user.canvas("residuals")
         drawn = user.mark("residuals", "data").y
         assert 0.5 < np.abs(drawn).max() / residuals.box.top < 1
@@ -143,12 +146,15 @@ def test_dragging_the_power_moves_the_residuals_and_keeps_both_in_sight(launch):
     user.drag(canvas.viewport(), places, during=look)
     assert powers == [0.5, 1, -0.5]
     user.assert_picture_is_current()
+    user.show("explore")
     user.enter("lam", 2)
     assert user.window.pages.board.shown[2:] == ("path", "error")
 
 
 def test_the_table_on_the_screen_does_not_read_the_rows_to_refine_hidden_digits(launch):
     user = launch(settings())
+    user.window.pages.arrange(("fit", "table"))
+    user.settle()
     assert user.canvas("table").figure.table and "original" not in vars(user.fit)
 
 

@@ -120,7 +120,8 @@ def test_a_long_caption_is_folded_and_unfolds_over_the_plot(user):
     assert fit.canvas.geometry().bottom() < fit.caption.geometry().top()
     fit.caption.setFocus()
     user.settle()
-    assert fit.caption.height() > 2 * folded and fit.canvas.size() == size
+    assert fit.caption.height() >= fit.caption.glossed.height(fit.caption.width() - 20) > folded
+    assert fit.canvas.size() == size
 
 
 @pytest.mark.parametrize("penalty", ["none", "lasso"])

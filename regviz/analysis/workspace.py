@@ -41,12 +41,21 @@ from regviz.model.settings import (
     is_usable_lambda,
 )
 
+# A search of the subsets of so few terms ends at once.
+_MOST_TERMS_AWAITED = 12
+
 
 class _Choice(NamedTuple):
     settings: Settings
     rule: Rule | None = None
     """None if it had nothing to go on and was not insisted upon."""
     doubts: tuple[WarningNote, ...] = ()
+    pending: Rule | None = None
+    """The rule that is still at work, while `settings` hold a stand-in for its answer."""
+
+
+class _StillChoosing(Exception):
+    """The folds of a slow search have not all ended."""
 
 
 class Workspace:
@@ -166,6 +175,7 @@ class Workspace:
         return Workspace(self.studies)
 
     def fit(self, settings: Settings, whole: bool = True) -> FittedModel:
+        """Where studies do not wait, the fit's settings keep a `rule` that has no answer yet."""
         check_penalization(settings.penalization)
         if obstacle := PENALTIES[settings.penalization.penalty].obstacle(settings):
             raise RegvizError(obstacle)
@@ -192,7 +202,7 @@ class Workspace:
         path = self.path(reduced, settings.penalization, whole or choice.rule is not None)
         notes = choice_notes(reduced, path, settings, choice.rule, rule if studied else None)
         remarks = Remarks(doubts, notes) if doubts or notes else earlier
-        settings = replace(settings, rule=None, remarks=remarks)
+        settings = replace(settings, rule=choice.pending, remarks=remarks)
         return FittedModel(settings, reduced, path, choice.rule)
 
     def _with_df(self, settings: Settings, df: float | None) -> Settings:
@@ -214,6 +224,7 @@ class Workspace:
         knob, terms = first.penalty.knob, first.problem.Z.shape[1]
         assert knob is not None
         obstacle = validation.obstacle(reduced, first) if by_validation else None
+        is_slow = first.penalty.start is not None and terms > _MOST_TERMS_AWAITED
 
         def curve_over(extent: choosing.Extent) -> curves.ErrorCurve:
             path = first
@@ -222,13 +233,21 @@ class Workspace:
             values = path.grid(extent)
             if obstacle or not by_validation:
                 return curves.along_path(reduced, path, values, criteria=not by_validation)
-            found = self.studies.finish(curves.path_validation(reduced, path, values))
+            study = curves.path_validation(reduced, path, values)
+            found = self.studies.follow(study) if is_slow else self.studies.finish(study)
+            if found is None or found.done < found.total:
+                raise _StillChoosing
             return curves.for_choosing(reduced, path, values, found)
 
         largest = min(terms, first.problem.rows.rows - first.problem.intercept)
         start = first.extent(settings.value(knob))
         from_nothing = not first.penalty.ends
-        curve, doubts = choosing.search(curve_over, start, knob, rule, largest, from_nothing)
+        try:
+            curve, doubts = choosing.search(curve_over, start, knob, rule, largest, from_nothing)
+        except _StillChoosing:
+            if settings.value(knob) is None:
+                settings = settings.changed(**{knob: first.penalty.start})
+            return _Choice(settings, pending=rule)
         index = curve.choose(rule)
         if index is None and settings.rule:
             raise _nothing_to_choose_by(obstacle)

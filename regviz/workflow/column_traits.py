@@ -6,12 +6,20 @@ import numpy as np
 
 from regviz.data.sampling import sampled
 from regviz.data.table import Column, Table
-from regviz.workflow.column_purposes import distinct, has_few_values, is_calendar, may_number_groups
+from regviz.workflow.column_purposes import (
+    distinct,
+    has_few_values,
+    is_calendar,
+    may_number_groups,
+    words_of,
+)
 
 _SAMPLED_ROWS, _MOST_COLUMNS = 2000, 1000
 _MOST_PAIRED = 30
 _MANY_YEARS, _MOST_CODES = 20, 30
 _WIDE_RATIO, _SKEW = 30, 1.5
+_TWO_DECADES, _MOST_DILUTIONS = 100, 24
+_DOSE_WORDS = {"dose", "doses", "dosage", "conc", "concentration", "dilution"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,10 @@ class ColumnTraits:
     """Pairs of a category, and another column that never varies within one of its levels."""
     repeated: frozenset[str] = frozenset()
     """Whole numbers that may stand for groups, such as the numbers of subjects."""
+    spanning_decades: frozenset[str] = frozenset()
+    """Never negative, and with values that are spaced more evenly in their logarithms."""
+    doses: frozenset[str] = frozenset()
+    """Those of `spanning_decades` that are named as doses, or repeat a series of dilutions."""
 
 
 @np.errstate(all="ignore")
@@ -42,6 +54,7 @@ def column_traits(table: Table) -> ColumnTraits:
     ]
     few = frozenset(c.name for c in columns if has_few_values(c))
     times = [c for c in columns if _is_time(c) and c.name not in few]
+    wide = [c for c in columns if _spans_decades(c)]
     return ColumnTraits(
         few,
         frozenset(c.name for c in times),
@@ -50,7 +63,23 @@ def column_traits(table: Table) -> ColumnTraits:
         tuple((c.name, codes) for c in columns if len(codes := _codes(c)) > 1),
         _nested(sampled(replace(table, columns=table.columns[:_MOST_PAIRED]), _SAMPLED_ROWS)),
         frozenset(c.name for c in columns if c not in times and may_number_groups(c)),
+        frozenset(c.name for c in wide),
+        frozenset(c.name for c in wide if _is_a_dose(c)),
     )
+
+
+def _spans_decades(column: Column) -> bool:
+    if column.kind != "number" or np.nanmin(column.values) < 0:
+        return False
+    levels = np.unique(column.values[column.values > 0])
+    if len(levels) < 3 or levels[-1] < _TWO_DECADES * levels[0]:
+        return False
+    return bool(levels[len(levels) // 2] < levels[-1] / 5)
+
+
+def _is_a_dose(column: Column) -> bool:
+    is_named = not _DOSE_WORDS.isdisjoint(words_of(column.name))
+    return is_named or (has_few_values(column, _MOST_DILUTIONS) and np.nanmin(column.values) > 0)
 
 
 def _codes(column: Column) -> tuple[int, ...]:

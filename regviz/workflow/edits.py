@@ -41,9 +41,6 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
         result = result.changed(error_bars=None)
     if "weights" in changes and "weights_are" not in changes:
         result = result.changed(weights_are=None)
-    penalty = PENALTIES.get(result.penalization.penalty)
-    if penalty and penalty.knob and penalty.start and result.value(penalty.knob) is None:
-        result = result.changed(**{penalty.knob: penalty.start})
     if changes.keys() & {"n", "seed"}:
         # A new seed draws every row afresh, while a new n keeps the first ones.
         rows = 0 if "seed" in changes else changes["n"]
@@ -89,10 +86,8 @@ def _follow_target(before: Settings, after: Settings, changes: dict[str, Any]) -
         return after
     features, inputs = before.features, all_inputs(before)
     made_of_it = _made_of(new, (*inputs, *features.terms), before.data.source)
-    # An input that becomes the target changes places with it.
-    swapped = dict.fromkeys(old if name in made_of_it else name for name in inputs)
     followers = {
-        "inputs": tuple(swapped),
+        "inputs": tuple(name for name in inputs if name not in made_of_it),
         "adjust": tuple(name for name in features.adjust if name not in made_of_it),
         "terms": tuple(term for term in features.terms if term not in made_of_it),
         "power": 1.0,

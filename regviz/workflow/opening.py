@@ -1,16 +1,23 @@
 """From a file to the settings that the window opens it with."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from regviz.analysis.selection.curves import MOST_SWEPT_TERMS
 from regviz.analysis.workspace import Workspace
 from regviz.data.table import Table
 from regviz.model.settings import DEFAULT_FOLDS, Data, Provenance, Settings
+from regviz.workflow.column_traits import ColumnTraits, column_traits
+from regviz.workflow.edits import all_inputs
 from regviz.workflow.first_model import first_model, guess_note
 from regviz.workflow.first_target import first_target
 from regviz.workflow.options.types import texts
+from regviz.workflow.play import as_polynomial, has_log_doses
 from regviz.workflow.request import request
+
+# A polynomial opens with its error at every degree, which takes long on more rows than these.
+_MOST_ROWS_SWEPT_UNASKED = 20_000
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,8 @@ class Opened:
     notes: tuple[str, ...] = ()
     guess: str = ""
     """Says that the model is a guess, if it is."""
+    look: dict[str, Any] = field(default_factory=dict)
+    """The fields of the look that these data need."""
 
 
 def settings_for(source: Provenance, options: dict[str, Any]) -> Opened:
@@ -29,13 +38,30 @@ def settings_for(source: Provenance, options: dict[str, Any]) -> Opened:
 
 
 def opened_table(table: Table, options: dict[str, Any], source: Provenance | None = None) -> Opened:
-    if options:
-        return _with_only_the_target_guessed(table, options, source)
+    opened = (
+        _with_only_the_target_guessed(table, options, source)
+        if options
+        else _guessed(table, source)
+    )
+    is_log = has_log_doses(opened.settings, _traits_of_inputs(table, opened.settings))
+    return replace(opened, look={"log_x": True}) if is_log else opened
+
+
+def _traits_of_inputs(table: Table, settings: Settings) -> ColumnTraits:
+    """Of the first ones only, because among more no trait changes how the table opens."""
+    names = [name for name in all_inputs(settings) if name in table][:MOST_SWEPT_TERMS]
+    return column_traits(Table(table.name, tuple(table[name] for name in names)))
+
+
+def _guessed(table: Table, source: Provenance | None) -> Opened:
     settings = replace(first_model(table), provenance=source)
+    guess = guess_note(settings)
+    if table.rows <= _MOST_ROWS_SWEPT_UNASKED and settings.penalization.penalty == "none":
+        settings = settings.changed(**as_polynomial(settings, _traits_of_inputs(table, settings)))
     if settings.penalization.penalty != "none":
         # A λ that the window chose later would count as an unsaved change.
         settings = Workspace().fit(settings).settings
-    return Opened(settings, guess=guess_note(settings))
+    return Opened(settings, guess=guess)
 
 
 def with_options(settings: Settings, options: dict[str, Any]) -> Opened:

@@ -1,5 +1,6 @@
 """Errors along one knob (λ, subset size or the size of the basis), and choosing a place on it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ from regviz.analysis.selection.validation import Validation, obstacle, validate
 from regviz.base.arrays import Floats
 from regviz.base.studies import Study, last
 from regviz.base.tasks import checkpoint
+from regviz.data.sampling import sample_rows
 from regviz.features.bases.catalog import BASES, size_of
 from regviz.features.spec import Features
 from regviz.model.criteria import information_criteria, most_parameters
@@ -20,7 +22,8 @@ from regviz.model.rows.sample import Sample
 from regviz.model.settings import Knob, Penalization, Rule, Settings
 
 # A sweep stops short of the slider's top where larger bases would take too long to be of use.
-_MOST_SWEPT_TERMS = 300
+MOST_SWEPT_TERMS = 300
+_COUNTED_ROWS = 2000
 _NEAR_THE_CUT = 0.75
 CRITERIA = {"aic": "AIC", "bic": "BIC"}
 
@@ -44,6 +47,11 @@ class ErrorCurve:
     def validated(self, validation: Validation) -> "ErrorCurve":
         complete = validation.done == validation.total
         return replace(self, cv=validation.mean, cv_se=validation.se, complete=complete)
+
+    def first(self, count: int) -> "ErrorCurve":
+        """Return the curve over that many of the simplest fits."""
+        parts = {n: v[:count] for n, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return ErrorCurve(**vars(self) | parts)
 
     def scores(self, rule: Rule) -> Floats:
         """What the rule minimises, where it holds."""
@@ -112,12 +120,41 @@ def path_validation(reduced: ReducedDesign, path: Path, values: Floats) -> Study
 def basis_sizes(sample: Sample, features: Features) -> range:
     size = BASES[features.basis].size
     assert size is not None
-    return range(max(largest_basis(sample, features, size.top), getattr(features, size.field)) + 1)
+    return range(max(suited_size(sample, features), getattr(features, size.field)) + 1)
 
 
-def largest_basis(sample: Sample, features: Features, top: int = _MOST_SWEPT_TERMS) -> int:
-    """The largest size, up to `top`, that a sweep has time for."""
-    while top > 1 and _terms_at(sample, features, top) > _MOST_SWEPT_TERMS:
+def suited_size(sample: Sample, features: Features) -> int:
+    """Return the size at which the basis has as many terms as these rows can determine.
+
+    It is no larger than the usual top of the basis, nor than a sweep has time for.
+    """
+    basis = BASES[features.basis]
+    assert basis.size is not None
+    names = features.inputs
+    levels = sample.memo((_most_levels, names), lambda: _most_levels(sample, names))
+
+    def is_too_large(size: int) -> bool:
+        terms = _terms_at(sample, features, size)
+        if terms > MOST_SWEPT_TERMS or basis.count(resized(features, size), 1) >= levels:
+            return True
+        # There is always one step past straight lines.
+        return size > 2 and terms + features.intercept > sample.train_count
+
+    return 1 + bisect_left(range(2, basis.size.top + 1), True, key=is_too_large)
+
+
+def _most_levels(sample: Sample, names: tuple[str, ...]) -> int:
+    """Count the distinct values of the numeric input that has most, in a sample of the rows."""
+    rows = np.flatnonzero(sample.training)
+    rows = rows[sample_rows(len(rows), _COUNTED_ROWS)]
+    columns = (sample.columns[name] for name in names[:MOST_SWEPT_TERMS])
+    return max((len(np.unique(c.values[rows])) for c in columns if c.kind != "category"), default=0)
+
+
+def largest_basis(sample: Sample, features: Features) -> int:
+    """The largest size that a sweep has time for."""
+    top = MOST_SWEPT_TERMS
+    while top > 1 and _terms_at(sample, features, top) > MOST_SWEPT_TERMS:
         top -= 1
     return top
 

@@ -25,7 +25,7 @@ _SMOOTH_TERMS = 150
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """A path over its whole extent. Least squares is drawn as the λ = 0 end of ridge."""
+    """A path over the extent that is shown. Least squares is drawn as the λ = 0 end of ridge."""
 
     path: Path
     knob: Knob
@@ -41,7 +41,7 @@ class Trace:
         def solve() -> tuple[Floats, Floats]:
             path, values = self.path, self.path.grid(self.extent)
             if self.knob == "lam" and len(path.problem.scale) <= _SMOOTH_TERMS:
-                values = np.geomspace(values[0], values[-1], _SMOOTH_POINTS)
+                values = np.logspace(self.extent[1], self.extent[0], _SMOOTH_POINTS)
             scaled = path.at(values).scaled
             return values, in_original_units(path.problem, scaled) if original else scaled
 
@@ -54,7 +54,7 @@ def trace_of(scene: Scene, refit: bool = True) -> Trace:
         path = scene.workspace.path(fit.reduced, replace(path.penalization, refit=False))
     if other := path.penalty.drawn_as:
         path = scene.workspace.path(fit.reduced, replace(path.penalization, penalty=other))
-    low, high = extent = path.extent(float(fit.position[0]))
+    low, high = extent = path.shown_extent(float(fit.position[0]), scene.look.whole_path)
     subject = (len(fit.design.names), path.penalization.penalty)
     if path.penalty.knob == "size":
         axis = Axis("subset size", low - 0.5, high + 0.5, "integer", subject=subject)

@@ -50,20 +50,32 @@ def _against_penalty(scene: Scene) -> Figure:
     require_terms(fit)
     trace = trace_of(scene)
     reduced, path, x = fit.reduced, trace.path, trace.axis
-    values = path.grid(trace.extent)
-    key = (error_figure, trace.extent, criteria)
+    # The whole path is studied, as it is when λ is chosen, and its first part is drawn.
+    extent = path.extent(float(fit.position[0]))
+    values, shown = path.grid(extent), len(path.grid(trace.extent))
+    key = (error_figure, extent, shown, criteria)
     curve = cached(path, key, lambda: curves.along_path(reduced, path, values, criteria))
     obstacle = validation.obstacle(reduced, path)
     result = None
     if not (criteria or obstacle):
         result = scene.follow(curves.path_validation(reduced, path, values))
     name = validation.method(reduced, path)
-    y = _y_axis(fit, curve, criteria, x.subject)
+    y = cached(path, (*key, "y"), lambda: _y_axis(fit, curve.first(shown), criteria, x.subject))
 
-    def draw() -> list[Mark]:
-        return _marks(curve if result is None else curve.validated(result), x, y, name, criteria)
+    def draw() -> tuple[list[Mark], str]:
+        whole = curve if result is None else curve.validated(result)
+        open_ended = trace.knob == "lam" or trace.extent[1] < path.problem.Z.shape[1]
+        caveat = _caveat(whole, trace.knob, criteria, open_ended)
+        if (
+            not caveat
+            and whole.complete
+            and (whole.least("aic" if criteria else "min") or 0) >= shown
+        ):
+            caveat = "least at a smaller λ than these"
+        return _marks(whole, x, y, name, criteria, shown), caveat
 
-    marks = [*cached(path, (*key, result), draw), trace.marker(fit)]
+    lines, caveat = cached(path, (*key, result), draw)
+    marks = [*lines, trace.marker(fit)]
     if trace.path is fit.path or not criteria:
         marks += _current(fit, trace.marker(fit).position, y, curve, criteria)
     remark = ""
@@ -73,14 +85,7 @@ def _against_penalty(scene: Scene) -> Figure:
         remark = obstacle
     elif trace.path is not fit.path:
         remark = "along the ridge path"
-    whole = curve if result is None else curve.validated(result)
-    open_ended = trace.knob == "lam" or trace.extent[1] < path.problem.Z.shape[1]
-    remark = _joined(
-        remark,
-        cached(
-            path, (*key, result, "caveat"), lambda: _caveat(whole, trace.knob, criteria, open_ended)
-        ),
-    )
+    remark = _joined(remark, caveat)
     awaiting = ("cv",) if result is None and not (criteria or obstacle) else ()
     x, knobs = with_ends(fit, x), (trace.knob, None)
     return Figure(_title(criteria), x, y, tuple(marks), remark, awaiting=awaiting, knobs=knobs)
@@ -103,7 +108,11 @@ def _against_basis(scene: Scene) -> Figure:
         )
     y = _y_axis(fit, curve, criteria, None)
     name = validation.method(fit.reduced, fit.path)
-    lines = cached(fit.sample, (curve, criteria), lambda: _marks(curve, x, y, name, criteria))
+    lines = cached(
+        fit.sample,
+        (curve, criteria),
+        lambda: _marks(curve, x, y, name, criteria, len(curve.values)),
+    )
     marks = (*lines, marker, *_current(fit, position, y, curve, criteria))
     remark = _joined(held, _caveat(curve, knob, criteria, open_ended=True))
     return Figure(_title(criteria), x, y, marks, remark, knobs=(knob, None))
@@ -157,7 +166,11 @@ def _least_finite(values: Floats) -> float:
     return float(min(values[np.isfinite(values)], default=math.nan))
 
 
-def _marks(curve: ErrorCurve, x: Axis, y: Axis, method: str, criteria: bool) -> list[Mark]:
+def _marks(
+    whole: ErrorCurve, x: Axis, y: Axis, method: str, criteria: bool, shown: int
+) -> list[Mark]:
+    """Draw the first `shown` fits. A choice is made among them all."""
+    curve = whole.first(shown)
     positions = x.place(curve.values)
 
     def line(values: Floats, ink: Ink, label: str, layer: str = "errors") -> list[Mark]:
@@ -182,7 +195,7 @@ def _marks(curve: ErrorCurve, x: Axis, y: Axis, method: str, criteria: bool) -> 
         ]
 
     def chosen(index: int | None, values: Floats, ink: Ink, label: str, layer: str) -> list[Mark]:
-        if index is None or not curve.complete:
+        if index is None or index >= shown or not curve.complete:
             return []
         text = f"{label}\n{x.label} = {format_number(curve.values[index])}"
         at = positions[[index]], y.place(values[[index]])
@@ -203,8 +216,8 @@ def _marks(curve: ErrorCurve, x: Axis, y: Axis, method: str, criteria: bool) -> 
         return [
             *line(curve.scores("aic"), "other", "AIC"),
             *line(curve.scores("bic"), "another", "BIC"),
-            *chosen(curve.choose("aic"), curve.aic, "other", "least AIC", "errors"),
-            *chosen(curve.choose("bic"), curve.bic, "another", "least BIC", "errors"),
+            *chosen(whole.choose("aic"), curve.aic, "other", "least AIC", "errors"),
+            *chosen(whole.choose("bic"), curve.bic, "another", "least BIC", "errors"),
         ]
     some = slice(None, None, math.ceil(len(positions) / _MOST_ERROR_BARS))
     with np.errstate(invalid="ignore"):
@@ -216,8 +229,8 @@ def _marks(curve: ErrorCurve, x: Axis, y: Axis, method: str, criteria: bool) -> 
         *line(curve.train, "train", "train"),
         *line(curve.test, "test", "test"),
         *line(curve.cv, "cv", f"{method} ± SE", "cv"),
-        *chosen(curve.choose("1se"), curve.cv, "cv", "1 SE", "cv"),
-        *chosen(curve.choose("min"), curve.cv, "cv", "least", "cv"),
+        *chosen(whole.choose("1se"), curve.cv, "cv", "1 SE", "cv"),
+        *chosen(whole.choose("min"), curve.cv, "cv", "least", "cv"),
     ]
 
 

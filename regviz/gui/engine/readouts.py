@@ -9,6 +9,7 @@ from regviz.data.generators import CUSTOM, Generator, spread_of
 from regviz.data.table import Table
 from regviz.model.fit import FittedModel
 from regviz.workflow.column_traits import ColumnTraits, column_traits
+from regviz.workflow.play import largest_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,10 @@ class Readouts:
     """Of the named parameters."""
     truth_spread: float | None = None
     """The range of a true function."""
+    rows: int = 0
+    """How many are trained on."""
+    largest_size: int = 0
+    """The top of the slider that makes the basis larger, or 0 if it cannot grow."""
 
     def traits_of(self, source: object) -> ColumnTraits:
         return self.traits if source is self.table else ColumnTraits()
@@ -41,6 +46,7 @@ def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
         table, traits = source, previous.traits if previous and is_known else column_traits(source)
     if not fit.sample.train_count:
         return Readouts(table, traits)
+    largest = fit.reduced.memo(largest_size, lambda: largest_size(fit, traits))
     test = None if fit.design.pooled else group_test(fit)
     truth = fit.sample.untransformed.truth
     is_custom = isinstance(source, Generator) and source.name == CUSTOM
@@ -56,6 +62,8 @@ def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
         None if math.isnan(mean_log) else mean_log,
         parameter_ranges(fit),
         spread_of(truth) if truth and is_custom else None,
+        fit.sample.train_count,
+        largest,
     )
 
 

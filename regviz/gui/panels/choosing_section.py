@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from regviz.analysis.selection.curves import studied_knob
 from regviz.data.table import Table
@@ -16,7 +16,10 @@ from regviz.model.settings import Settings
 
 _RULES = {
     "min": ("Least error", "Jump to the lowest cross-validated error."),
-    "1se": ("One SE", "Jump to the simplest fit within one standard error of the lowest."),
+    "1se": (
+        "Simplest good fit (1 SE)",
+        "Jump to the simplest fit within one standard error of the lowest.",
+    ),
     "aic": ("Least AIC", "Jump to the lowest Akaike information criterion."),
     "bic": (
         "Least BIC",
@@ -36,14 +39,12 @@ class ChoosingSection(Section):
         }
         for field, rules in (("validated", ("min", "1se")), ("criteria", ("aic", "bic"))):
             holder = QWidget()
-            row = QHBoxLayout(holder)
+            row = (QVBoxLayout if field == "validated" else QHBoxLayout)(holder)
             row.setContentsMargins(0, 0, 0, 0)
             for rule in rules:
                 row.addWidget(self.buttons[rule])
                 self.buttons[rule].clicked.connect(partial(self._jump, rule))
-            self.add(
-                field, "", holder, "Let the data choose.", folded=field == "criteria", bind=False
-            )
+            self.add(field, "", holder, "Let the data choose.", folded=True, bind=False)
         folds = self.add(
             "folds",
             "folds",

@@ -11,7 +11,8 @@ from regviz.features.formulas import numeric_names
 from regviz.features.parameters.ready_made import MODELS
 from regviz.features.spec import Parameter, Span
 from regviz.gui.engine.frames import Frame
-from regviz.gui.panels.feature_controls.basis_choice import BasisChoice
+from regviz.gui.panels.feature_controls.basis_choice import ADDITIONS, TYPING, BasisChoice
+from regviz.gui.panels.feature_controls.best_button import best_button
 from regviz.gui.panels.feature_controls.parameters import ParameterSliders
 from regviz.gui.panels.terms_editor import TermsEditor
 from regviz.gui.widgets.choices import Check, Choice
@@ -33,12 +34,17 @@ _KNOTS = {
 
 class FeaturesSection(Section):
     def __init__(self) -> None:
-        super().__init__("Features")
+        super().__init__("Terms")
         self._shown: object = None
         self._had_terms = False
         self._terms_in_use: tuple[str, ...] = ()
         self._cycle: tuple[str, ...] = ()
         self._parameters: tuple[Parameter, ...] = ()
+        self._basis = ""
+        self.best = {
+            field: best_button(name, "basis", self.edited.emit)
+            for field, name in (("degree", "degree"), ("count", "count"))
+        }
         add = self.add
         add(
             "basis",
@@ -52,7 +58,9 @@ class FeaturesSection(Section):
             "degree",
             "degree",
             Slider("The degree", whole_numbers(0, 30)),
-            "The highest power. More bends can follow the data more closely, and then the noise.",
+            "The highest power. More bends can follow the data more closely, and then the noise. "
+            "Type a number to go past the end of the slider.",
+            beside=self.best["degree"],
         )
         add(
             "knots",
@@ -60,12 +68,15 @@ class FeaturesSection(Section):
             Choice(list(_KNOTS.items())),
             "Where the knots stand: evenly over the range, with equally many rows between them, "
             "or at every distinct value of the input.",
+            folded=True,
         )
         add(
             "count",
             "count",
             Slider("The count", whole_numbers(0, 50)),
-            "How many basis functions each input gets.",
+            "How many basis functions each input gets. Type a number to go past the end of the "
+            "slider.",
+            beside=self.best["count"],
         )
         add(
             "width",
@@ -84,6 +95,7 @@ class FeaturesSection(Section):
             "degree",
             Slider("The degree", whole_numbers(0, 5)),
             "Of each piece between knots: 1 is a broken line and 3 a cubic spline.",
+            folded=True,
         )
         self.parameters = add(
             "parameters",
@@ -152,9 +164,11 @@ class FeaturesSection(Section):
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         features, model = settings.features, frame.fit.reduced if frame else None
-        if (features, settings.data.by, model) == self._shown:
+        # A slider keeps its scale while it is held, so it is set again afterwards.
+        is_held = any(self.controls[field].is_held for field in self.best)
+        if (features, settings.data.by, model, is_held) == self._shown:
             return
-        self._shown = features, settings.data.by, model
+        self._shown = features, settings.data.by, model, is_held
         controls, basis = self.controls, BASES[features.basis]
         built = frame is not None and frame.fit.settings.features == features
         count = len(model.design.names) if model and built else term_count(settings)
@@ -167,9 +181,12 @@ class FeaturesSection(Section):
             values, basis = {"basis": features.model}, BASES["linear"]
         if "width" in values:
             values["width"] = gaussians.width(features)
+        self._basis, largest = values["basis"], frame.readouts.largest_size if frame else 0
+        if features.basis == "linear" and largest and not features.model:
+            values["degree"], basis = 1, BASES["poly"]
         if basis.size and basis.size.field in values:
             self.relabel(basis.size.field, basis.size.label)
-            top = max(basis.size.top, values[basis.size.field])
+            top = max(largest or basis.size.top, values[basis.size.field])
             controls[basis.size.field].set_scale(whole_numbers(0, min(top, 10**6)))
         spans = []
         if model is not None:
@@ -214,7 +231,15 @@ class FeaturesSection(Section):
         return ["parameters"] * bool(features.parameters) + ["formula"] * bool(features.model)
 
     def _choose_basis(self, name: str) -> None:
-        self.edited.emit({"model" if name in MODELS else "basis": name})
+        if name not in (*ADDITIONS, TYPING):
+            self.edited.emit({"model" if name in MODELS else "basis": name})
+            return
+        self.controls["basis"].show_value(self._basis)
+        self.unfold.setChecked(True)
+        if name == TYPING:
+            self._terms.field.setFocus()
+        elif not (tick := self._terms.ticks[ADDITIONS[name]]).isChecked():
+            tick.click()
 
     def _add_parameters(self, changes: dict[str, object], names: tuple[str, ...]) -> None:
         parameters = (*at_best(self._parameters), *map(Parameter, names))
@@ -230,8 +255,9 @@ class FeaturesSection(Section):
                 self.conceal()
             return ["adjust"] if len(numeric) > 1 and (is_curved or is_grouped) else []
         self.reveal(["adjust"])
-        kept = "It stays a straight line" if len(features.adjust) == 1 else "They stay straight"
-        self.controls["adjusted"].setText(f"{kept}{', alike in every group' * bool(is_grouped)}.")
+        kept = "This input gets" if len(features.adjust) == 1 else "These inputs get"
+        alike = ", alike in every group" if is_grouped else ""
+        self.controls["adjusted"].setText(f"{kept} a straight line{alike}.")
         return ["adjust", "adjusted"]
 
     def _show_cycle(self, settings: Settings, frame: Frame | None) -> list[str]:

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from regviz.gui.engine.frames import Frame
+from regviz.gui.panels.feature_controls.best_button import best_button
 from regviz.gui.widgets.choices import Check, Segments
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.picker import Picker
@@ -16,6 +17,10 @@ from regviz.workflow.edits import curved_inputs
 class PenaltySection(Section):
     def __init__(self) -> None:
         super().__init__("Penalty")
+        self.best = {
+            field: best_button(name, "penalty", self.edited.emit)
+            for field, name in (("lam", "λ"), ("size", "size"))
+        }
         add = self.add
         below = [name for name, penalty in PENALTIES.items() if penalty.ends]
         self._ends = plain_label(name="muted"), plain_label(name="muted")
@@ -33,6 +38,7 @@ class PenaltySection(Section):
             "λ",
             Slider("λ", Scale(1e-4, 100, None, zero_stop=True)),
             "The strength of the penalty. At 0, the far left, the fit is least squares.",
+            beside=self.best["lam"],
         )
         add("ends", "", _apart(*self._ends), "The two ends of the slider for λ.", bind=False)
         add(
@@ -40,6 +46,7 @@ class PenaltySection(Section):
             "size",
             Slider("The size", whole_numbers(0, 30)),
             "The most terms that may be non-zero.",
+            beside=self.best["size"],
         )
         add(
             "mix", "mix", Slider("The mix", Scale(0, 1, 0.01)), "From ridge at 0 to the lasso at 1."
@@ -49,6 +56,13 @@ class PenaltySection(Section):
             "df",
             Slider("The degrees of freedom", Scale(0.1, 10, 0.1)),
             "Set λ by the degrees of freedom of the fit, not counting the intercept.",
+            folded=True,
+        )
+        add(
+            "whole_path",
+            "",
+            Check("Show much smaller λ too"),
+            "Extend the slider and the plots down to where the fit is least squares.",
             folded=True,
         )
         add(
@@ -95,7 +109,30 @@ class PenaltySection(Section):
             self._follow(frame, choice.df is None)
         for field in fields:
             controls[field].show_value(getattr(choice, field))
-        self.show_only([*fields, "ends"] if penalty.ends else fields)
+        if penalty.ends:
+            fields.append("ends")
+        self.best["lam"].setEnabled(penalty.knob is not None)
+        if frame is not None:
+            fields += self._show_range(settings, frame)
+        self.show_only(fields)
+
+    def _show_range(self, settings: Settings, frame: Frame) -> list[str]:
+        """Return the further controls that apply. A model with no other slider gets λ, at 0."""
+        controls, fit, features = self.controls, frame.fit, settings.features
+        penalty = PENALTIES[settings.penalization.penalty]
+        if penalty.knob == "size" and settings.penalization.size is None:
+            controls["size"].show_value(fit.settings.penalization.size)
+        if penalty.knob == "lam" and not penalty.ends:
+            controls["whole_path"].show_value(frame.request.look.whole_path)
+            return ["whole_path"]
+        has_slider = penalty.knob or frame.readouts.largest_size or features.parameters
+        rows = frame.readouts.rows
+        if has_slider or features.model or not (rows and fit.design.names):
+            return []
+        # Ridge halves the coefficient of a standardised term where λ is the number of rows.
+        controls["lam"].set_scale(Scale(rows / 1000, rows * 1000, None, zero_stop=True))
+        controls["lam"].show_value(0.0)
+        return ["lam"]
 
     def _follow(self, frame: Frame, show_df: bool) -> None:
         controls, readouts = self.controls, frame.readouts

@@ -14,8 +14,10 @@ from regviz.figures.core.styles import PlotStyle
 from regviz.figures.styling.drawing import restyled
 from regviz.gui.engine.readouts import Readouts
 from regviz.gui.state.work import Work
+from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import NO_ROWS, Settings
 from regviz.workflow.edits import edited, same_target
+from regviz.workflow.play import has_log_doses, starting_sparse, with_slider_moved
 from regviz.workflow.unasked import unasked
 
 _UNDO_STEPS = 200
@@ -93,10 +95,15 @@ class Document(QObject):
 
     def edit(self, **changes: Any) -> None:
         traits = self.readouts.traits_of(self.settings.data.source)
-        whole = unasked(self.settings, changes, traits, self.readouts.mean_log)
+        whole = self._with_earlier_basis(with_slider_moved(self.settings, changes, traits))
+        whole = unasked(self.settings, whole, traits, self.readouts.mean_log)
         settings = edited(self.settings, self._with_own_lambda(whole))
+        settings = starting_sparse(settings, self.readouts.rows)
         if settings == self.settings:
             return
+        is_new_curve = settings.features.model and changes.keys() & {"model", "inputs"}
+        if is_new_curve and has_log_doses(settings, traits):
+            self.look = replace(self.look, log_x=True)
         fields, when = self._last_edit
         numeric = all(type(value) in (int, float) for value in changes.values())
         repeated = (
@@ -155,6 +162,9 @@ class Document(QObject):
 
     def accept(self, fitted: Settings) -> None:
         """What was last asked for gave a fit, and `fitted` are the settings of that fit."""
+        if fitted.rule:
+            # Its answer comes with a later frame.
+            return
         self._record(UndoStep(fitted, self.work))
         if fitted != self.settings:
             # A rule has become a number, and from here on the number is what is asked for.
@@ -207,6 +217,20 @@ class Document(QObject):
             if earlier.penalization.penalty == penalty and same_target(earlier, now)
         )
         return {"lam": next(own, None)} | changes
+
+    def _with_earlier_basis(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """A basis that came with a penalty goes with it, and the one before it comes back."""
+        now, name = self.settings, self.settings.penalization.penalty
+        if changes.get("penalty", name) == name or "basis" in changes:
+            return changes
+        steps = (step.settings for step in reversed(self._history[: self._place + 1]))
+        earlier = next((step for step in steps if step.penalization.penalty != name), None)
+        if earlier is None or earlier.data.source != now.data.source:
+            return changes
+        if not PENALTIES[name].implied(earlier.features):
+            return changes
+        fields = ("basis", "count", "knots", "spline_degree")
+        return {field: earlier.value(field) for field in fields} | changes
 
     def _travel(self, place: int) -> None:
         if 0 <= place < len(self._history):

@@ -153,9 +153,13 @@ class Slider(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self.stop()
 
+    @property
+    def is_held(self) -> bool:
+        return self.groove.isSliderDown() or self.play.isChecked()
+
     def set_scale(self, scale: Scale) -> None:
         """Ignored in mid-drag, where it would move the handle away from the pointer."""
-        if scale != self.scale and not (self.groove.isSliderDown() or self.play.isChecked()):
+        if scale != self.scale and not self.is_held:
             self.scale = scale
             self._fit_range()
             self._place_handle()

@@ -14,7 +14,7 @@ from regviz.base.notes import WarningNote
 from regviz.base.words import format_number
 from regviz.features.design import Design
 from regviz.features.spec import Features
-from regviz.model.penalties.penalty import Posing
+from regviz.model.penalties.penalty import Penalty, Posing
 from regviz.model.penalties.ridge import Ridge
 from regviz.model.settings import Settings
 
@@ -24,6 +24,7 @@ class Pooling(Ridge):
     idea = "Pulls each group's curve towards one shared curve. Small groups move first."
     overrules = ("standardize",)
     ends = ("a curve each", "one curve")
+    main_decades = Penalty.main_decades
 
     @classmethod
     def obstacle(cls, settings: Settings) -> str | None:

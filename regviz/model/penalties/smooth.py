@@ -73,7 +73,10 @@ class Smooth(Penalty):
     def obstacle(cls, settings: Settings) -> str | None:
         features = settings.features
         if features.model or not set(features.inputs).difference(features.adjust):
-            return "Smoothing needs an input for its spline, and no ready-made curve."
+            return (
+                "Smoothing needs an input for its spline, and no ready-made curve. "
+                "Name the input with --x, or under Data."
+            )
         if features.basis != "spline":
             return (
                 f"Smoothing penalises the bends of a cubic spline, so it cannot use the basis "

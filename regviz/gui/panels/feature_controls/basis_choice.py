@@ -1,4 +1,4 @@
-"""The list of bases, followed by the ready-made curves with a picture and a formula each."""
+"""The list of bases, terms to add, and the ready-made curves with a picture and a formula each."""
 
 from functools import cache
 
@@ -12,16 +12,21 @@ from regviz.features.parameters.ready_made import MODELS, ReadyMade
 from regviz.gui.widgets.choices import Choice, Options
 from regviz.gui.widgets.thumbnails import INK
 
+ADDITIONS = {f"+ {label}": label for label in ("eˣ", "log x", "1/x")}
+"""The entries that add a ready-made term, with the label of that term."""
+TYPING = "Type a term…"
 _HEADING = "Curves with named parameters"
 _PICTURE, _MARGIN = 56, 6
 _BY_TITLE = {model.title: model for model in MODELS.values()}
 
 
 class BasisChoice(Choice):
-    """Its value is the name of one of the `bases`, or of a ready-made curve."""
+    """Its value is the name of a basis or a ready-made curve, one of `ADDITIONS`, or `TYPING`."""
 
     def __init__(self, bases: Options) -> None:
-        super().__init__([*bases, (None, ""), *((n, model.title) for n, model in MODELS.items())])
+        terms = [(entry, entry) for entry in (*ADDITIONS, TYPING)]
+        curves = [(name, model.title) for name, model in MODELS.items()]
+        super().__init__([*bases, *terms, (None, ""), *curves])
         self.setItemDelegate(_Rows(self))
 
     def showPopup(self) -> None:

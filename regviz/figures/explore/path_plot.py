@@ -1,6 +1,6 @@
-"""Every coefficient against λ, or against the subset size."""
+"""Every coefficient against λ or the subset size. The terms of the current fit stand out."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,47 +14,120 @@ from regviz.figures.core.description import Figure, Labels, Line, Mark, Points, 
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.figures.core.trace import (
-    Trace,
-    shown_coefficients,
-    shown_labels,
-    trace_of,
-    units_of,
-)
+from regviz.figures.core.trace import Trace, shown_coefficients, shown_labels, trace_of, units_of
 from regviz.figures.curves.remarks import joined
-from regviz.figures.explore.coefficient_axes import coefficient_axis
 from regviz.figures.explore.departures import SHARED, brief_labels, by_colour, parts_of, with_ends
-from regviz.figures.explore.stems import LOG_BOTH_WAYS, ZERO_LINE, require_terms
+from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
+from regviz.figures.explore.stems import ZERO_LINE, require_terms
+from regviz.model.fit import FittedModel
 
-_MOST_LINES = 200
-_MOST_NAMED = 12
+_MOST_LINES, _MOST_COLOURED, _MOST_THICK = 200, 30, 12
+_MOST_NAMED, _MOST_NAMED_IN_A_CROWD = 10, 5
+# Shares of the plot: the height of a name, its distance from the marker, and where names turn left.
+_LINE_HEIGHT, _INDENT, _TURN = 0.088, 0.025, 0.62
+
+
+@dataclass(frozen=True, eq=False)
+class _Lines:
+    """The lines of the `drawn` terms, end to end. `terms` has the term of each vertex."""
+
+    x: Floats
+    y: Floats
+    terms: Ints
+    drawn: Ints
+    labels: tuple[str, ...]
+
+    def mark(
+        self, part: Mask, ink: Ink, width: float = 1.0, label: str = "", opacity: float = 1.0
+    ) -> Line:
+        terms = self.terms[part]
+        return Line(
+            self.x[part],
+            self.y[part],
+            width,
+            ink=ink,
+            label=label,
+            opacity=opacity,
+            terms=terms,
+            describe=lambda i: self.labels[terms[i]],
+        )
+
+    def of(self, terms: Ints) -> Mask:
+        is_wanted = np.zeros(len(self.labels), bool)
+        is_wanted[terms] = True
+        return np.asarray(is_wanted[self.terms])
 
 
 def path_figure(scene: Scene) -> Figure:
-    fit, original = scene.fit, scene.look.original_units
+    fit, look, original = scene.fit, scene.look, scene.look.original_units
     require_terms(fit)
-    trace = trace_of(scene)
-    y = coefficient_axis(scene, "path")
-    key = (path_figure, trace.extent, original, scene.look.term, scene.look.hide_truth, y)
-    lines, drawn, remark = cached(trace.path, key, lambda: _lines(scene, trace, y))
+    trace, linear = trace_of(scene), look.style_of("path").y.scale == "linear"
+    key = (path_figure, trace.extent, original, look.term, look.hide_truth, linear)
+    y, lines, steady, remark = cached(trace.path, key, lambda: _steady(scene, trace, linear))
     marker, values = trace.marker(fit), shown_coefficients(fit, original)
-    labels = shown_labels(fit, original)
-    units = units_of(fit, original)
-    active = drawn[values[drawn] != 0]
+    labels, units = lines.labels, units_of(fit, original)
+    alive = lines.drawn[values[lines.drawn] != 0]
+    alive = alive[np.argsort(-np.abs(values[alive]), kind="stable")]
     dots = Points(
-        np.full(len(active), marker.position),
-        y.place(values[active]),
-        6.0 if len(drawn) <= 40 else 3.5,
+        np.full(len(alive), marker.position),
+        y.place(values[alive]),
+        6.0 if len(alive) <= _MOST_COLOURED else 3.5,
         ink="fit",
-        terms=active,
-        describe=lambda i: f"{labels[active[i]]}\n{format_number(values[active[i]], 4)} ({units})",
+        terms=alive,
+        describe=lambda i: f"{labels[alive[i]]}\n{format_number(values[alive[i]], 4)} ({units})",
     )
+    marks = [*steady, *_least_error(scene, trace)]
+    if trace.path.penalty.selects:
+        coloured = alive[:_MOST_COLOURED]
+        coloured = (
+            coloured[[fit.design.names[j] != look.term for j in coloured]]
+            if look.term
+            else coloured
+        )
+        marks.append(
+            lines.mark(lines.of(coloured), "fit", 2.0 if len(alive) <= _MOST_THICK else 1.0)
+        )
+    names = brief_labels(fit, original) if fit.design.pooled else labels
+    marks += [
+        marker,
+        dots,
+        *_names(dots, [names[j] for j in alive[: _MOST_NAMED + 1]], trace.axis, y),
+    ]
     if trace.path is not fit.path:
         remark = "least squares is the λ = 0 end of ridge"
-    remark = joined([remark, LOG_BOTH_WAYS * (y.scale == "asinh")])
-    title = f"{trace.path.penalty.title} path"
-    marks = (*lines, *_least_error(scene, trace), marker, dots)
-    return Figure(title, with_ends(fit, trace.axis), y, marks, remark, knobs=(trace.knob, None))
+    title, x = f"{trace.path.penalty.title} path", with_ends(fit, trace.axis)
+    return Figure(
+        title, x, y, tuple(marks), joined([remark, scale_remark(y)]), knobs=(trace.knob, None)
+    )
+
+
+def _names(dots: Points, names: list[str], x: Axis, y: Axis) -> list[Mark]:
+    """Return the names of the first dots in a column beside the marker, each tied to its dot."""
+    count = len(names) if len(names) <= _MOST_NAMED else _MOST_NAMED_IN_A_CROWD
+    if not count:
+        return []
+    at, width = float(dots.x[0]), x.high - x.low
+    is_left = at > x.low + _TURN * width
+    beside = at + (-_INDENT if is_left else _INDENT) * width
+    own = np.clip(dots.y[:count], y.low, y.high)
+    heights = spread(own, _LINE_HEIGHT * (y.high - y.low), y.low, y.high)
+    ties = np.column_stack([own, heights, np.full(count, np.nan)]).ravel()
+    texts = tuple(shorten_all(names[:count]))
+    return [
+        Line(np.tile([at, beside, np.nan], count), ties, 1.0, ink="muted"),
+        Labels(np.full(count, beside), heights, texts, "left" if is_left else "right", ink="fit"),
+    ]
+
+
+def spread(heights: Floats, gap: float, low: float, high: float) -> Floats:
+    """Return heights near these and in their order, `gap` apart and half of it from each end."""
+    order, steps = np.argsort(heights), gap * np.arange(len(heights))
+    wanted = heights[order] - steps
+    # The mean of pushing the crowded ones up and pushing them down.
+    even = (np.maximum.accumulate(wanted) + np.minimum.accumulate(wanted[::-1])[::-1]) / 2
+    moved = np.empty(len(heights))
+    moved[order] = np.clip(even, low + gap / 2, high - gap / 2 - steps[-1]) + steps
+    return moved
 
 
 def _least_error(scene: Scene, trace: Trace) -> list[Mark]:
@@ -70,85 +143,57 @@ def _least_error(scene: Scene, trace: Trace) -> list[Mark]:
     return [Rule(at, width=1.6, dash="dashed", ink="cv", label="least CV error")]
 
 
-def _lines(scene: Scene, trace: Trace, y: Axis) -> tuple[list[Mark], Ints, str]:
-    fit, original = scene.fit, scene.look.original_units
-    names = fit.design.names
-    labels = shown_labels(fit, original)
+def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, list[Mark], str]:
+    """Return what the marker does not change: the y axis, the lines, their marks and a remark."""
+    fit, original, x = scene.fit, scene.look.original_units, trace.axis
     values, coefficients = trace.coefficients(original)
-    peaks = np.abs(np.nan_to_num(coefficients)).max(axis=0)
+    y = replace(stem_axis(fit, coefficients, original, linear=linear), calm=None)
+    peaks, names = np.abs(np.nan_to_num(coefficients)).max(axis=0), fit.design.names
     moving = np.argsort(-peaks, kind="stable")[: np.count_nonzero(peaks)]
     drawn = moving[:_MOST_LINES]
     chosen = names.index(scene.look.term) if scene.look.term in names else -1
     if chosen >= 0 and chosen not in drawn:
         drawn = np.append(drawn, chosen)
-    positions, heights = trace.axis.place(values), y.place(coefficients[:, drawn].T)
-    xs, ys, which = bundle(positions, heights, y.high - y.low)
-    terms, few = drawn[which], len(drawn) <= 40
-
-    def line(part: Mask, ink: Ink, width: float = 1.0, label: str = "") -> Line:
-        own = terms[part]
-        return Line(
-            xs[part],
-            ys[part],
-            width,
-            ink=ink,
-            label=label,
-            opacity=0.6 if ink == "term" and not few else 1.0,
-            terms=own,
-            describe=lambda i: labels[own[i]],
-        )
-
+    xs, ys, which = bundle(x.place(values), y.place(coefficients[:, drawn].T), y.high - y.low)
+    lines = _Lines(xs, ys, drawn[which], drawn, shown_labels(fit, original))
+    band = [replace(area, label="") for area in yardstick(fit, original, y, (x.low, x.high))]
+    marks: list[Mark] = [*band, ZERO_LINE]
     true = None if scene.look.hide_truth else true_coefficients(fit, original)
-    real = np.zeros(len(terms), bool) if true is None else true[terms] != 0
-    marks: list[Mark] = [ZERO_LINE]
+    if true is not None and (real := true[lines.terms] != 0).any():
+        marks.append(lines.mark(real, "truth", 4.0, "true terms", 0.25))
+    every = np.ones(len(xs), bool)
     if fit.design.pooled:
-        offsets, *products = parts_of(fit)
-        for ink, own in by_colour(fit, products):
-            marks.append(replace(line(np.isin(terms, own), ink), dash="dotted"))
-        marks += [line(np.isin(terms, own), ink, 1.3) for ink, own in by_colour(fit, [offsets])]
-        if (shared := terms < len(fit.design.shared)).any():
-            marks.append(line(shared, "fit", 2.2, SHARED))
-        marks += _keys(bool(products))
+        marks += _pooled(fit, lines)
+    elif trace.path.penalty.selects:
+        marks.append(lines.mark(every, "term", opacity=0.35))
     else:
-        marks.append(line(~real, "term"))
-    if real.any():
-        marks.append(line(real, "truth", label="true terms"))
+        # Every term is in every fit.
+        is_few = len(drawn) <= _MOST_THICK
+        marks.append(
+            lines.mark(every, "fit", 1.5 if is_few else 1.0, opacity=1.0 if is_few else 0.4)
+        )
     if chosen >= 0:
-        marks.append(line(terms == chosen, "selected", 2.6, shorten(labels[chosen])))
-    # A line that leaves the plot is named where it is still inside.
-    inside = (heights > y.low) & (heights < y.high - 0.1 * (y.high - y.low))
-    sizes = np.abs(np.nan_to_num(heights))
-    named, at = _where_to_name(sizes, trace, few or fit.design.pooled)
-    if (cut := (heights[named, at] < y.low) | (heights[named, at] > y.high)).any():
-        at[cut] = (sizes * inside)[named[cut]].argmax(axis=1)
-    named, at = (part[: _MOST_NAMED if few else 6] for part in (named, at))
-    brief = brief_labels(fit, original) if fit.design.pooled else labels
-    texts = tuple(shorten_all([brief[j] for j in drawn[named]]))
-    marks.append(Labels(positions[at], heights[named, at], texts, ink="muted"))
+        marks.append(
+            lines.mark(lines.terms == chosen, "selected", 2.6, shorten(lines.labels[chosen]))
+        )
     remark = (
         f"the {_MOST_LINES} largest of {len(moving):,} terms" if len(moving) > _MOST_LINES else ""
     )
-    return marks, drawn, remark
+    return y, lines, marks, remark
 
 
-def _keys(with_products: bool) -> list[Mark]:
-    """For the legend alone, because the lines have the colours of their groups."""
-    none = np.empty(0)
-    keys: list[Mark] = [
-        Line(none, none, 1.3, ink="term", label="offsets"),
-        Line(none, none, 1.0, "dotted", ink="term", label="other departures"),
+def _pooled(fit: FittedModel, lines: _Lines) -> list[Mark]:
+    offsets, *products = parts_of(fit)
+    marks: list[Mark] = [
+        replace(lines.mark(lines.of(own), ink), dash="dotted")
+        for ink, own in by_colour(fit, products)
     ]
-    return keys[: 1 + with_products]
-
-
-def _where_to_name(sizes: Floats, trace: Trace, at_end: bool) -> tuple[Ints, Ints]:
-    """The lines, the most important first, and the point at which to name each."""
-    points = sizes.shape[1]
-    if at_end:
-        # At the flexible end the lines are furthest apart.
-        at = np.full(len(sizes), points - 1 - (points // 8 if trace.knob == "size" else 0))
-    else:
-        # There a crowd of terms only fits noise. Those that matter are large in the simpler fits.
-        at = sizes[:, : points // 2 + 1].argmax(axis=1)
-    named = np.argsort(-sizes[np.arange(len(at)), at], kind="stable")
-    return named, at[named]
+    marks += [lines.mark(lines.of(own), ink, 1.3) for ink, own in by_colour(fit, [offsets])]
+    if (shared := lines.terms < len(fit.design.shared)).any():
+        marks.append(lines.mark(shared, "fit", 2.2, SHARED))
+    # These are for the legend alone, because the lines have the colours of their groups.
+    none = np.empty(0)
+    marks.append(Line(none, none, 1.3, ink="term", label="offsets"))
+    if products:
+        marks.append(Line(none, none, 1.0, "dotted", ink="term", label="other departures"))
+    return marks

@@ -17,6 +17,7 @@ _GRID_POINTS = 101
 _FURTHER_POINTS_PER_DECADE, _MOST_FURTHER_POINTS = 10, 200
 _MOST_FURTHER_DECADES = 12
 _FEWEST_HIDDEN_DECADES = 3
+_PAST_THE_TOP = 0.15
 _LEAST_CELLS_FOR_BOUND = 10_000
 # As a share of the target's sum of squares.
 _NO_NOISE = 1e-22
@@ -95,6 +96,17 @@ class Path:
         if whole or self.penalty.knob == "size":
             return self.extent(value)
         return _including(self._main_decades, value)
+
+    def top_power(self, lam: float) -> float:
+        """Return the power of ten just past which λ changes nothing, or that of `lam` if larger."""
+        return max(self._top_power, math.log10(lam)) if lam else self._top_power
+
+    @lazy
+    def _top_power(self) -> float:
+        problem = self.problem
+        if not (problem.has_spectrum and problem.steepest_slope > LEAST_LAMBDA):
+            return math.inf
+        return round(math.log10(self.penalty.largest_lambda()) + _PAST_THE_TOP, 1)
 
     def grid(self, extent: tuple[int, int]) -> Floats:
         """The values to study, from the simplest fit to the most flexible."""

@@ -51,7 +51,9 @@ def kept(user):
         ("gasoline.csv", "lam", 0.05, "λ"),
     ],
 )
-def test_one_drag_overfits_and_one_click_and_one_drag_make_it_sparse(launch, name, field, end, label):
+def test_one_drag_overfits_and_one_click_and_one_drag_make_it_sparse(
+    launch, name, field, end, label
+):
     user = opened(launch, name)
     assert error_axis(user) == label
     train, cv = errors(user)
@@ -77,7 +79,7 @@ def test_error_is_against_the_slider_that_moved_last_and_best_sets_its_own_slide
     user.slide("degree", 0.3, 0.5)
     assert error_axis(user) == "degree"
     degree, lam = user.settings.features.degree, user.fit.lam
-    user.click(user.window.sidebar.penalty.best["lam"])
+    user.click(user.control("lam").best)
     assert (error_axis(user), user.settings.features.degree) == ("λ", degree)
     assert user.fit.lam != lam
 

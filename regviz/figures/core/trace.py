@@ -59,7 +59,8 @@ def trace_of(scene: Scene, refit: bool = True) -> Trace:
     if path.penalty.knob == "size":
         axis = Axis("subset size", low - 0.5, high + 0.5, "integer", subject=subject)
         return Trace(path, "size", extent, axis)
-    return Trace(path, "lam", extent, lambda_axis(extent, subject))
+    shown = low, min(high, path.top_power(fit.lam))
+    return Trace(path, "lam", extent, lambda_axis(shown, subject))
 
 
 def marker_at(position: float) -> Rule:
@@ -79,7 +80,7 @@ def basis_caveat(fit: FittedModel) -> str:
     return f"subsets unproven past {fit.penalty.proven_up_to} terms" if unproven else ""
 
 
-def lambda_axis(extent: tuple[int, int], subject: object = None) -> Axis:
+def lambda_axis(extent: tuple[float, float], subject: object = None) -> Axis:
     low, high = extent
     zero = low - _ZERO_GAP * (high - low)
     return Axis("λ", *padded(zero, high, 0.025), "log", zero_at=zero, reach=extent, subject=subject)

@@ -8,7 +8,7 @@ from regviz.analysis.diagnostics.coefficients import true_coefficients
 from regviz.analysis.selection import curves, validation
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.words import format_number
-from regviz.figures.core.axes import Axis, shorten, shorten_all
+from regviz.figures.core.axes import Axis, padded, shorten, shorten_all
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Figure, Labels, Line, Mark, Points, Rule
 from regviz.figures.core.lines import bundle
@@ -22,9 +22,9 @@ from regviz.figures.explore.stems import ZERO_LINE, require_terms
 from regviz.model.fit import FittedModel
 
 _MOST_LINES, _MOST_COLOURED, _MOST_THICK = 200, 30, 12
-_MOST_NAMED, _MOST_NAMED_IN_A_CROWD = 10, 5
+_MOST_NAMED, _MOST_NAMED_IN_A_CROWD = 8, 6
 # Shares of the plot: the height of a name, its distance from the marker, and where names turn left.
-_LINE_HEIGHT, _INDENT, _TURN = 0.088, 0.025, 0.62
+_LINE_HEIGHT, _INDENT, _TURN = 0.105, 0.025, 0.62
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ def path_figure(scene: Scene) -> Figure:
     fit, look, original = scene.fit, scene.look, scene.look.original_units
     require_terms(fit)
     trace, linear = trace_of(scene), look.style_of("path").y.scale == "linear"
-    key = (path_figure, trace.extent, original, look.term, look.hide_truth, linear)
+    key = (path_figure, trace.extent, trace.axis.high, original, look.term, look.hide_truth, linear)
     y, lines, steady, remark = cached(trace.path, key, lambda: _steady(scene, trace, linear))
     marker, values = trace.marker(fit), shown_coefficients(fit, original)
     labels, units = lines.labels, units_of(fit, original)
@@ -147,7 +147,10 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, lis
     """Return what the marker does not change: the y axis, the lines, their marks and a remark."""
     fit, original, x = scene.fit, scene.look.original_units, trace.axis
     values, coefficients = trace.coefficients(original)
-    y = replace(stem_axis(fit, coefficients, original, linear=linear), calm=None)
+    y = stem_axis(fit, coefficients, original, linear=linear)
+    placed = y.place(np.append(coefficients[np.isfinite(coefficients)], 0.0))
+    low, high = padded(placed.min(), placed.max(), 0.1)
+    y = replace(y, low=float(low), high=float(high), calm=None)
     peaks, names = np.abs(np.nan_to_num(coefficients)).max(axis=0), fit.design.names
     moving = np.argsort(-peaks, kind="stable")[: np.count_nonzero(peaks)]
     drawn = moving[:_MOST_LINES]
@@ -156,8 +159,10 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, lis
         drawn = np.append(drawn, chosen)
     xs, ys, which = bundle(x.place(values), y.place(coefficients[:, drawn].T), y.high - y.low)
     lines = _Lines(xs, ys, drawn[which], drawn, shown_labels(fit, original))
-    band = [replace(area, label="") for area in yardstick(fit, original, y, (x.low, x.high))]
-    marks: list[Mark] = [*band, ZERO_LINE]
+    bands = yardstick(fit, original, y, (x.low, x.high))
+    # A band that fills the plot would only tint it.
+    marks: list[Mark] = [replace(b, label="") for b in bands if b.y.max() < max(-low, high)]
+    marks.append(ZERO_LINE)
     true = None if scene.look.hide_truth else true_coefficients(fit, original)
     if true is not None and (real := true[lines.terms] != 0).any():
         marks.append(lines.mark(real, "truth", 4.0, "true terms", 0.25))

@@ -33,6 +33,8 @@ class Readouts:
     """How many are trained on."""
     largest_size: int = 0
     """The top of the slider that makes the basis larger, or 0 if it cannot grow."""
+    top_power: float = math.inf
+    """The slider for λ ends at this power of ten, or sooner."""
 
     def traits_of(self, source: object) -> ColumnTraits:
         return self.traits if source is self.table else ColumnTraits()
@@ -64,6 +66,7 @@ def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
         spread_of(truth) if truth and is_custom else None,
         fit.sample.train_count,
         largest,
+        fit.path.top_power(fit.lam) if penalty.knob == "lam" else math.inf,
     )
 
 

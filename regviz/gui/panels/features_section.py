@@ -12,7 +12,7 @@ from regviz.features.parameters.ready_made import MODELS
 from regviz.features.spec import Parameter, Span
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.feature_controls.basis_choice import ADDITIONS, TYPING, BasisChoice
-from regviz.gui.panels.feature_controls.best_button import best_button
+from regviz.gui.panels.feature_controls.main_slider import MainSlider
 from regviz.gui.panels.feature_controls.parameters import ParameterSliders
 from regviz.gui.panels.terms_editor import TermsEditor
 from regviz.gui.widgets.choices import Check, Choice
@@ -41,10 +41,6 @@ class FeaturesSection(Section):
         self._cycle: tuple[str, ...] = ()
         self._parameters: tuple[Parameter, ...] = ()
         self._basis = ""
-        self.best = {
-            field: best_button(name, "basis", self.edited.emit)
-            for field, name in (("degree", "degree"), ("count", "count"))
-        }
         add = self.add
         add(
             "basis",
@@ -56,11 +52,10 @@ class FeaturesSection(Section):
         add("formula", "", plain_label(name="muted", wrap=True), "The curve.", bind=False)
         add(
             "degree",
-            "degree",
-            Slider("The degree", whole_numbers(0, 30)),
+            "",
+            MainSlider("degree", whole_numbers(0, 30), "basis", self.edited.emit),
             "The highest power. More bends can follow the data more closely, and then the noise. "
             "Type a number to go past the end of the slider.",
-            beside=self.best["degree"],
         )
         add(
             "knots",
@@ -72,11 +67,10 @@ class FeaturesSection(Section):
         )
         add(
             "count",
-            "count",
-            Slider("The count", whole_numbers(0, 50)),
+            "",
+            MainSlider("count", whole_numbers(0, 50), "basis", self.edited.emit),
             "How many basis functions each input gets. Type a number to go past the end of the "
             "slider.",
-            beside=self.best["count"],
         )
         add(
             "width",
@@ -165,7 +159,7 @@ class FeaturesSection(Section):
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         features, model = settings.features, frame.fit.reduced if frame else None
         # A slider keeps its scale while it is held, so it is set again afterwards.
-        is_held = any(self.controls[field].is_held for field in self.best)
+        is_held = any(self.controls[field].is_held for field in ("degree", "count"))
         if (features, settings.data.by, model, is_held) == self._shown:
             return
         self._shown = features, settings.data.by, model, is_held
@@ -185,7 +179,7 @@ class FeaturesSection(Section):
         if features.basis == "linear" and largest and not features.model:
             values["degree"], basis = 1, BASES["poly"]
         if basis.size and basis.size.field in values:
-            self.relabel(basis.size.field, basis.size.label)
+            controls[basis.size.field].label.setText(basis.size.label)
             top = max(largest or basis.size.top, values[basis.size.field])
             controls[basis.size.field].set_scale(whole_numbers(0, min(top, 10**6)))
         spans = []

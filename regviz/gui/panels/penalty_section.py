@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from regviz.gui.engine.frames import Frame
-from regviz.gui.panels.feature_controls.best_button import best_button
+from regviz.gui.panels.feature_controls.main_slider import MainSlider
 from regviz.gui.widgets.choices import Check, Segments
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.picker import Picker
@@ -13,16 +13,14 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 from regviz.workflow.edits import curved_inputs
 
+_IN_FIRST_ROW = 3
+
 
 class PenaltySection(Section):
     def __init__(self) -> None:
         super().__init__("Penalty")
-        self.best = {
-            field: best_button(name, "penalty", self.edited.emit)
-            for field, name in (("lam", "λ"), ("size", "size"))
-        }
         add = self.add
-        below = [name for name, penalty in PENALTIES.items() if penalty.ends]
+        below = list(PENALTIES)[_IN_FIRST_ROW:]
         self._ends = plain_label(name="muted"), plain_label(name="muted")
         buttons = add(
             "penalty",
@@ -35,18 +33,16 @@ class PenaltySection(Section):
             button.setAccessibleName(PENALTIES[name].title)
         add(
             "lam",
-            "λ",
-            Slider("λ", Scale(1e-4, 100, None, zero_stop=True)),
+            "",
+            MainSlider("λ", Scale(1e-4, 100, None, zero_stop=True), "penalty", self.edited.emit),
             "The strength of the penalty. At 0, the far left, the fit is least squares.",
-            beside=self.best["lam"],
         )
         add("ends", "", _apart(*self._ends), "The two ends of the slider for λ.", bind=False)
         add(
             "size",
-            "size",
-            Slider("The size", whole_numbers(0, 30)),
+            "",
+            MainSlider("size", whole_numbers(0, 30), "penalty", self.edited.emit),
             "The most terms that may be non-zero.",
-            beside=self.best["size"],
         )
         add(
             "mix", "mix", Slider("The mix", Scale(0, 1, 0.01)), "From ridge at 0 to the lasso at 1."
@@ -111,7 +107,7 @@ class PenaltySection(Section):
             controls[field].show_value(getattr(choice, field))
         if penalty.ends:
             fields.append("ends")
-        self.best["lam"].setEnabled(penalty.knob is not None)
+        controls["lam"].best.setEnabled(penalty.knob is not None)
         if frame is not None:
             fields += self._show_range(settings, frame)
         self.show_only(fields)
@@ -140,7 +136,7 @@ class PenaltySection(Section):
         if frame.extent and frame.fit.path.penalty.knob == "size":
             controls["size"].set_scale(whole_numbers(*frame.extent))
         elif frame.extent:
-            low, high = frame.extent
+            low, high = frame.extent[0], min(frame.extent[1], readouts.top_power)
             controls["lam"].set_scale(Scale(10.0**low, 10.0**high, None, zero_stop=True))
         if readouts.df_range and readouts.df is not None:
             least, most = readouts.df_range

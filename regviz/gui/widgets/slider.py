@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QSlider,
     QStyle,
     QToolButton,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -112,8 +113,10 @@ class Slider(QWidget):
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setObjectName("number")
         self.field.installEventFilter(self)
-        self.row = QHBoxLayout(self)
-        self.row.setContentsMargins(0, 0, 0, 0)
+        self._column, self.row = QVBoxLayout(self), QHBoxLayout()
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(2)
+        self._column.addLayout(self.row)
         self.row.setSpacing(7)
         self.row.addWidget(self.groove, 1)
         self.row.addWidget(self.field)
@@ -142,10 +145,19 @@ class Slider(QWidget):
     def make_playable(self, milliseconds: int) -> None:
         """Add a button that steps the slider to its far end, as one drag."""
         self.play.setAccessibleName(f"Play {self.name}")
-        self.row.insertWidget(0, self.play)
+        # It stands before the groove, or before the field if the groove has its own line.
+        is_below = self.row.indexOf(self.groove) < 0
+        self.row.insertWidget(self.row.indexOf(self.field) if is_below else 0, self.play)
         self.row.setSpacing(4)
         self.play.show()
         self._ticker.setInterval(milliseconds)
+
+    def lengthen(self, label: QWidget, button: QWidget) -> None:
+        """Give the groove a whole line, below the label, the field and the button."""
+        self.row.removeWidget(self.groove)
+        self.row.insertWidget(0, label, 1)
+        self.row.addWidget(button)
+        self._column.addWidget(self.groove)
 
     def stop(self) -> None:
         self.play.setChecked(False)

@@ -86,6 +86,11 @@ class ElasticNet(NormPenalty):
         low, high = self._lasso.range()
         return decades(min(low, self._ridge.range()[0]), high / max(self.l1_share, 1e-3))
 
+    def largest_lambda(self) -> float:
+        if self._pure:
+            return self._pure.largest_lambda()
+        return self._lasso.largest_lambda() / self.l1_share
+
     def directions(self) -> Directions | None:
         return self._pure.directions() if self._pure else None
 

@@ -48,6 +48,9 @@ class Lasso(NormPenalty):
         s, largest = self.problem.spectrum, self.problem.steepest_slope
         return largest * 1e-3 * s[-1] / s[0], largest
 
+    def largest_lambda(self) -> float:
+        return self.range()[1]
+
     def extent(self) -> tuple[int, int]:
         return decades(*self.range(), most=11)
 

@@ -255,6 +255,10 @@ class Penalty(ABC):
         """Of all the terms, those that get 0 because they are constant over the training rows."""
         return np.asarray(self.problem.constant)
 
+    def largest_lambda(self) -> float:
+        """Return the λ at which the penalised terms are gone, or nearly so."""
+        return math.inf
+
     def notes(self, value: float) -> Iterator[str]:
         yield from ()
 

@@ -43,6 +43,9 @@ class Ridge(NormPenalty):
         s = self.problem.spectrum
         return 0.01 * s[-1] ** 2, 30 * s[0] ** 2
 
+    def largest_lambda(self) -> float:
+        return self.range()[1]
+
     def extent(self) -> tuple[int, int]:
         # Ridge needs the whole SVD, and once that is made it gives the spectrum too.
         _ = self.problem.ridge

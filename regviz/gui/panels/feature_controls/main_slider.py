@@ -1,0 +1,31 @@
+"""A slider from too simple to too flexible, with a button that lets cross-validation set it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QToolButton
+
+from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.slider import Scale, Slider
+
+
+class MainSlider(Slider):
+    """`against` is the value of that setting which stands for this slider."""
+
+    def __init__(
+        self, label: str, scale: Scale, against: str, edit: Callable[[dict[str, Any]], None]
+    ) -> None:
+        super().__init__(label if label == "λ" else f"The {label}", scale)
+        self.setAccessibleName(label)
+        self.label = plain_label(label, "field")
+        self.best = configured(
+            QToolButton(),
+            text="Best",
+            objectName="segment",
+            accessibleName=f"Best {label}",
+            toolTip="<p>Jump to the least cross-validated error.</p>",
+        )
+        self.best.setFixedWidth(self.fontMetrics().horizontalAdvance(self.best.text()) + 20)
+        self.best.clicked.connect(lambda: edit({"rule": "min", "against": against}))
+        self.lengthen(self.label, self.best)

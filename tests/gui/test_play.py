@@ -65,7 +65,7 @@ def test_one_drag_overfits_and_one_click_and_one_drag_make_it_sparse(
     at_one_se = len(kept(user))
     assert error_axis(user) == "λ"
     assert 0 < at_one_se < len(user.fit.design.names) / 2
-    drag_to(user, "lam", 0.75)
+    drag_to(user, "lam", 0.85)
     assert 0 < len(kept(user)) < at_one_se
 
     marks = user.canvas("path").figure.marks

@@ -115,7 +115,14 @@ def _names(dots: Points, names: list[str], x: Axis, y: Axis) -> list[Mark]:
     texts = tuple(shorten_all(names[:count]))
     return [
         Line(np.tile([at, beside, np.nan], count), ties, 1.0, ink="muted"),
-        Labels(np.full(count, beside), heights, texts, "left" if is_left else "right", ink="fit"),
+        Labels(
+            np.full(count, beside),
+            heights,
+            texts,
+            "left" if is_left else "right",
+            backed=True,
+            ink="fit",
+        ),
     ]
 
 

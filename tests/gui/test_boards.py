@@ -91,6 +91,7 @@ def test_tools_appear_on_pointing_or_focus_and_never_resize_the_fit(launch):
     QTest.mouseMove(user.window.windowHandle(), fit.mapTo(user.window, fit.rect().center()))
     bar = user.window.plots.axes_bars[fit]
     assert bar.button.isVisible()
+    fit.canvas.setFocus()
     QTest.mouseMove(user.window.windowHandle(), QPoint(1, 1))
     assert not bar.button.isVisible()
     fit.title.setFocus()

@@ -1,9 +1,10 @@
 """One plot as a card: its title and tools, its legend, and the canvas or the reason for none."""
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
+    QCursor,
     QEnterEvent,
     QFont,
     QHideEvent,
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QGridLayout,
     QLabel,
+    QLineEdit,
     QMenu,
     QPushButton,
     QSizePolicy,
@@ -131,9 +133,11 @@ class PlotView(QFrame):
         self.setMinimumSize(170, 150)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._revealed = False
+        self._after_popup = QTimer(self, singleShot=True, interval=200)
+        self._after_popup.timeout.connect(self._find_pointer)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        application.focusChanged.connect(self._follow_attention)
+        application.focusChanged.connect(self._follow_focus)
 
     def add_tool(self, widget: QWidget) -> None:
         """Add a control that appears while the plot has the pointer or the focus."""
@@ -159,10 +163,10 @@ class PlotView(QFrame):
         self.caption.set_most_height(round(self.height() * (0.2 if self.name == "fit" else 0.3)))
 
     def enterEvent(self, event: QEnterEvent) -> None:
-        self._follow_attention()
+        self._reveal(True)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._follow_attention()
+        self._put_tools_away()
 
     def hideEvent(self, event: QHideEvent) -> None:
         forget_hover(self)
@@ -210,11 +214,29 @@ class PlotView(QFrame):
         grid.setRowStretch(2, 1)
         self.caption.folded.connect(lambda height: grid.setRowMinimumHeight(3, height))
 
-    def _follow_attention(self) -> None:
-        """The list of a tool takes the pointer and the focus, but the tool must stay."""
+    def _follow_focus(self, _: QWidget | None, focus: QWidget | None) -> None:
         if QApplication.activePopupWidget() is None:
-            focus = QApplication.focusWidget()
             self._reveal(self.underMouse() or (focus is not None and self.isAncestorOf(focus)))
+
+    def _put_tools_away(self) -> None:
+        """The pointer has left. The tools stay while a list is open, or a field is typed in."""
+        focus = QApplication.focusWidget()
+        if QApplication.activePopupWidget() is not None:
+            self._after_popup.start()
+        elif focus is None or not any(p.isAncestorOf(focus) for p in (self._bar, self._drawer)):
+            self._reveal(False)
+        elif not isinstance(focus, QLineEdit):
+            # Qt would pass the focus of a hidden tool on, as the Tab key does.
+            focus.clearFocus()
+            self._reveal(False)
+
+    def _find_pointer(self) -> None:
+        """Qt does not say where the pointer went while a list was open."""
+        if QApplication.activePopupWidget() is not None:
+            self._after_popup.start()
+        elif not self.rect().contains(self.mapFromGlobal(QCursor.pos())):
+            forget_hover(self)
+            self._put_tools_away()
 
     def _reveal(self, revealed: bool) -> None:
         if revealed == self._revealed:

@@ -91,4 +91,7 @@ def _numbers(axis: Axis, length: float, across: bool) -> TickLabels:
     plain = replace(axis, names=(), facets=tuple(replace(f, names=()) for f in axis.facets))
     ticks = plain.ticks(axis.low, axis.high, length, across).marks
     widest = max((width_of(text, SMALL) for _, text in ticks), default=0.0)
+    if axis.calm:
+        # Its ticks change through an animation, and must not move the plot.
+        widest = max(widest, width_of("−0.005", SMALL))
     return TickLabels(ticks, LEADING * SMALL if across else widest)

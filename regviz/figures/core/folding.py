@@ -66,7 +66,8 @@ def folded(figure: Figure, width: float, height: float, zoomed: bool = False) ->
         else:
             marks.append(mark)
     if named < stems:
-        at = np.array([figure.x.low]), move(np.array([-(named + stems + 1) / 2]))
+        left = figure.x.low + 0.04 * (figure.x.high - figure.x.low)
+        at = np.array([left]), move(np.array([-(named + stems + 1) / 2]))
         marks.append(Labels(*at, (f"{stems - named:,} more",), "right", ink="muted"))
     low = min(-(last + count - stems) - ROW_MARGIN, max(y.low, -room - ROW_MARGIN))
     return replace(figure, y=replace(bare, low=low, subject=low), marks=tuple(marks))

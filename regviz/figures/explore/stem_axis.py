@@ -17,7 +17,7 @@ from regviz.figures.core.description import Area
 from regviz.figures.core.trace import units_of
 from regviz.model.fit import FittedModel
 
-LOG_SCALE = "log scale"
+_LOG_SCALE = "log scale"
 # In plot coordinates, where the band ends at asinh(1) = 0.88.
 _CALM, _MARGIN, _CLEARLY_LOG = 1.05, 0.2, 2.0
 _LEAST_FILL, _MOST_FILL = 0.5, 0.92
@@ -54,7 +54,11 @@ def stem_axis(
 def scale_remark(axis: Axis) -> str:
     """Return a remark on the scale, if the axis reaches far enough for it to matter."""
     reaches = max(-axis.low, axis.high) > _CLEARLY_LOG
-    return LOG_SCALE if axis.scale == "asinh" and reaches else ""
+    return _LOG_SCALE if axis.scale == "asinh" and reaches else ""
+
+
+def without_scale_remark(remark: str) -> str:
+    return "; ".join(part for part in remark.split("; ") if part != _LOG_SCALE)
 
 
 def yardstick(
@@ -98,6 +102,9 @@ def _knee(fit: FittedModel, original: bool) -> float:
     sizes = ordinary_sizes(fit.problem, original)
     if not (greatest := sizes.max(initial=0.0)):
         return 0.0
+    if fit.design.pooled and not original:
+        # The departures are in one unit, and their shrinking shows best on a nearly linear axis.
+        sizes = np.median(sizes[sizes > 0], keepdims=True)
     # Rounding must not make it differ from one degree to the next.
     return float(f"{max(sizes[sizes > 0].min(), greatest / _WIDEST_RATIO):.6g}")
 

@@ -13,7 +13,7 @@ from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import AxisStyle, PlotStyle
 from regviz.figures.curves.remarks import joined
 from regviz.figures.curves.scales import not_shown
-from regviz.figures.explore.stem_axis import LOG_SCALE
+from regviz.figures.explore.stem_axis import without_scale_remark
 from regviz.figures.styling.rescaling import (
     Side,
     in_other_scale,
@@ -53,8 +53,8 @@ def drawn(name: str, scene: Scene) -> Figure:
     else:
         with np.errstate(over="ignore", invalid="ignore"):
             figure = rescaled(own, x, y)
-    said = [part for part in own.remark.split("; ") if part != LOG_SCALE or y.scale == own.y.scale]
-    return _worded(replace(figure, remark=joined([*said, *dict.fromkeys(remarks)])), style)
+    said = own.remark if y.scale == own.y.scale else without_scale_remark(own.remark)
+    return _worded(replace(figure, remark=joined([said, *dict.fromkeys(remarks)])), style)
 
 
 def range_problem(axis: Axis, low: float | None, high: float | None) -> str:

@@ -4,6 +4,7 @@ Lengths are in heights of the type.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from regviz.base.errors import RegvizError
 from regviz.base.tasks import checkpoint
@@ -31,10 +32,13 @@ def draw_page(figures: Sequence[Figure], sheet: Sheet, theme: Theme) -> tuple[Pa
         raise RegvizError("The plots do not fit. Use a larger page, a smaller font or fewer plots.")
     caption = wrapped(sheet.caption, width - 2 * _PAD, SMALL)
     foot = caption.height + _PAD if caption.lines else 0.0
-    # The last plot takes what is left of its row, as in the window.
-    spans = [*[1] * (len(figures) - 1), row_count * columns - len(figures) + 1]
+    # The first plot takes the spare cells, unless a table at the end needs them.
+    spare = row_count * columns - len(figures)
+    wide = len(figures) - 1 if figures[-1].table else 0
+    spans = [1 + spare if index == wide else 1 for index in range(len(figures))]
     panels = [Panel(f, span * cell - 2 * _PAD) for f, span in zip(figures, spans, strict=True)]
-    rows = [panels[first : first + columns] for first in range(0, len(panels), columns)]
+    starts = dict(zip(panels, accumulate(spans, initial=0), strict=False))
+    rows = [[p for p in panels if starts[p] // columns == row] for row in range(row_count)]
     heads = [max(panel.head for panel in row) for row in rows]
     usual = (height - foot) / row_count
     wishes = {panel: panel.height_wanted(usual) for panel in panels}
@@ -59,8 +63,8 @@ def draw_page(figures: Sequence[Figure], sheet: Sheet, theme: Theme) -> tuple[Pa
     paper = Paper(inches, sheet.dpi, sheet.font_size, theme)
     top, warnings = 0.0, []
     for row, head, share in zip(rows, heads, heights, strict=True):
-        for column, panel in enumerate(row):
-            warnings += panel.draw(paper, column * cell + _PAD, top + _PAD, head)
+        for panel in row:
+            warnings += panel.draw(paper, starts[panel] % columns * cell + _PAD, top + _PAD, head)
         top += share
     paper.write(caption, _PAD, top, color=theme.muted)
     return paper, warnings

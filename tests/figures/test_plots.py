@@ -155,7 +155,8 @@ def test_the_correlation_matrix_reads_from_the_top_with_its_numbers_in_place():
 
 def test_an_excluded_row_is_crossed_out_with_several_inputs_too():
     scene = scene_of(example("sparse-recovery").changed(excluded=RowSet(np.array([3]))))
-    assert marked(describe("fit", scene).tiles[0], "excluded").rows.tolist() == [3]
+    tiles = describe("fit", replace(scene, look=Look(fit_view="effects"))).tiles
+    assert marked(tiles[0], "excluded").rows.tolist() == [3]
     cross = marked(describe("fit", replace(scene, look=Look(fit_view="observed"))), "excluded")
     assert (cross.rows.tolist(), cross.x[0]) == ([3], scene.fit.sample.target.values[3])
     assert "1 excluded" in caption(scene.fit)

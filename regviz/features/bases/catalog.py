@@ -1,7 +1,7 @@
 """The table of bases. A new basis is one file and one line here."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from regviz.base.errors import RegvizError
@@ -33,8 +33,6 @@ class Basis:
     options: tuple[str, ...] = ()
     holds_constant: bool = False
     """Whether its terms add up to a constant when the model has no intercept."""
-    cancels: bool = False
-    """Whether its terms are powers, whose coefficients are large even in a good fit."""
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -49,7 +47,7 @@ def _polynomials(title: str, family: Family, *options: str) -> Basis:
 
 BASES = {
     "linear": Basis("Linear", linear.count, linear.build),
-    "poly": replace(_polynomials("Polynomial", POWERS, "raw_inputs"), cancels=True),
+    "poly": _polynomials("Polynomial", POWERS, "raw_inputs"),
     "chebyshev": _polynomials("Chebyshev", CHEBYSHEV),
     "legendre": _polynomials("Legendre", LEGENDRE),
     "rbf": Basis(

@@ -35,7 +35,6 @@ from regviz.figures.explore.term_names import (
 )
 from regviz.model.fit import FittedModel
 
-LOG_BOTH_WAYS = "log scale away from 0"
 ZERO_LINE = Rule(0.0, upright=False, ink="muted", opacity=0.5)
 
 

@@ -102,6 +102,7 @@ class Window(QMainWindow):
 
         self.top_bar, self.empty_page = TopBar(self.pages.tabs), EmptyPage()
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
+        self._whole = QWidget()
         self._lay_out()
         self.room = WindowLayout(self.splitter, self.sidebar, self.pages)
         self.presenting = Presenting(
@@ -155,7 +156,7 @@ class Window(QMainWindow):
             self.focus_ring.tab_to(stops[0])
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        self.focus_ring.tab_to(next_stop((self.centralWidget(), self.notices.panel), forwards))
+        self.focus_ring.tab_to(next_stop((self._whole, self.notices.panel), forwards))
         return True
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -206,8 +207,8 @@ class Window(QMainWindow):
         self.splitter.addWidget(self.sidebar)
         self.splitter.addWidget(self.pages)
         self.splitter.setStretchFactor(1, 1)
-        self.setCentralWidget(QWidget())
-        column = QVBoxLayout(self.centralWidget())
+        self.setCentralWidget(self._whole)
+        column = QVBoxLayout(self._whole)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.top_bar)
@@ -216,7 +217,7 @@ class Window(QMainWindow):
         column.addWidget(self.desk)
         column.addWidget(self.strip)
         # Otherwise the first button takes the focus, and looks chosen.
-        self.centralWidget().setFocus()
+        self._whole.setFocus()
 
     def _make_menus(self) -> Menus:
         menus = Menus(

@@ -58,6 +58,13 @@ def test_only_the_file_is_shown_and_undo_finds_nothing_before_it(empty, csv, is_
     empty.assert_picture_is_current()
 
 
+def test_doses_open_on_a_log_axis_with_nothing_to_save(empty, tmp_path):
+    rows = (f"{10.0**k},{100 / (1 + 10.0**-k) + r}\n" for k in range(-3, 4) for r in range(3))
+    (path := tmp_path / "a.csv").write_text("dose,response\n" + "".join(rows))
+    start(empty, path)
+    assert empty.document.look.log_x and not empty.window.projects.works.unsaved
+
+
 def test_a_file_that_cannot_be_read_leaves_its_reason_and_a_way_on(empty, tmp_path):
     start(empty, tmp_path / "missing.csv")
     page = empty.window.empty_page

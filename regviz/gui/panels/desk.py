@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QWidget
 
 from regviz.figures.core.axes import shorten
+from regviz.gui.panels.feature_controls.main_slider import MainSlider
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.widgets.choices import Segments
 from regviz.gui.widgets.labels import plain_label
@@ -81,7 +82,7 @@ class Desk(QFrame):
             if button.isChecked() or name in wanted:
                 self._penalties.add(name)
             self.penalty.buttons[name].setVisible(name in self._penalties and not button.isHidden())
-        sources = {field: rest for field, *rest in self._sources(wanted)}
+        sources = {field: (label, source) for field, label, source in self._sources(wanted)}
         for field, twin in list(self._twins.items()):
             if field not in sources or sources[field][1] is not twin.source:
                 self._remove(field)
@@ -104,7 +105,8 @@ class Desk(QFrame):
                 is_main = section is not sidebar.data and section.is_in_front(field)
                 is_wanted = field in wanted and section.applies(field)
                 if isinstance(control, Slider) and (is_main or is_wanted):
-                    yield field, section.label_of(field), control
+                    own = control.label.text() if isinstance(control, MainSlider) else ""
+                    yield field, own or section.label_of(field), control
         for name, slider in sidebar.features.parameters.sliders.items():
             yield f"parameter {name}", name, slider
 

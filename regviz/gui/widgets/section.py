@@ -97,9 +97,6 @@ class Section(QWidget):
             control.mistyped.connect(partial(self.show_problem, fields=(field,)))
         return control
 
-    def relabel(self, field: str, label: str) -> None:
-        self._labels[field].setText(label)
-
     def label_of(self, field: str) -> str:
         return self._labels[field].text() if field in self._labels else ""
 

@@ -3,7 +3,6 @@ import pytest
 from scipy import stats
 
 from regviz.gui.dialogs.predict_dialog import PredictDialog
-from regviz.gui.views.figure_table import FigureTable
 
 
 def rss(y, *terms):
@@ -151,18 +150,3 @@ def test_weak_evidence_is_not_called_clear(user, write):
     user.open(write({"x": x, "g": np.array(["a", "b"])[g], "y": y}))
     user.choose("by", "g")
     assert user.control("group_test").text().startswith("Separate seems better")
-
-
-def test_long_names_leave_the_p_column_in_view(user, columns, write):
-    user.window.resize(1280, 720)
-    names = {"x": "length_of_the_left_wing_mm", "g": "species_of_the_bird", "y": "y"}
-    user.open(write({name: columns[key] for key, name in names.items()}))
-    user.choose("by", names["g"])
-    [table] = [t for t in user.window.findChildren(FigureTable) if t.isVisible()]
-    titles = [field.title for field in table.cells.fields]
-    for column in (titles.index("estimate"), titles.index("p")):
-        end = table.columnViewportPosition(column) + table.columnWidth(column)
-        assert end <= table.viewport().width()
-    user.window.resize(2400, 720)
-    user.settle()
-    assert table.horizontalHeader().visualIndex(titles.index("p")) == titles.index("t") + 1

@@ -1,6 +1,7 @@
 """Getting data in: files, pasted cells and examples; the import preview."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +14,7 @@ from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.table import Table
 from regviz.gui.controllers.files.reloading import Reloading, answers_to, stamp_before_reading
-from regviz.gui.controllers.hints import Hints
+from regviz.gui.controllers.hints import Hints, what_to_try
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.dialogs.file_dialogs import ANY_FILE, ask_to_open
 from regviz.gui.dialogs.import_dialog import ImportDialog
@@ -21,7 +22,7 @@ from regviz.gui.preferences import Preferences
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
-from regviz.gui.state.work import Work
+from regviz.gui.state.work import Stamp, Work
 from regviz.gui.widgets.messages import Message
 from regviz.gui.widgets.notices import Notices
 from regviz.lessons.reading import TOML_SUFFIX
@@ -130,10 +131,8 @@ class Opening(QObject):
         read: Callable[[], Opened],
         options: dict[str, Any] | None = None,
     ) -> None:
-        def work() -> tuple[Work, tuple[str, ...]]:
-            stamp, opened = stamp_before_reading(source), read()
-            guess = (opened.guess,) if opened.guess else ()
-            return Work.opened(opened.settings, stamp), guess + opened.notes
+        def work() -> tuple[Stamp | None, Opened]:
+            return stamp_before_reading(source), read()
 
         label = f"Reading {_name(source)}" if source else "Opening the example"
         self._jobs.run(
@@ -144,14 +143,19 @@ class Opening(QObject):
             partial(self._refuse, source, options),
         )
 
-    def _show(self, work: Work, notes: tuple[str, ...]) -> None:
-        settings = work.project.settings
+    def _show(self, stamp: Stamp | None, opened: Opened) -> None:
+        settings, notes = opened.settings, opened.notes
         self.make_way()
         self._notices.withdraw("problem")
-        self._document.open(settings, work=work)
-        self.hints.show()
-        if notes:
-            self._notices.tell("opened", " ".join(routine_in(notes)), warnings=warnings_in(notes))
+        look = replace(self._document.look.for_other_data(), **opened.look)
+        work = Work.opened(settings, stamp)
+        work.saved_figures = look.figure_choices
+        self._document.open(settings, look, work)
+        if opened.guess or notes:
+            text = " ".join([what_to_try(settings), opened.guess, *routine_in(notes)]).strip()
+            self._notices.tell("opened", text, warnings=warnings_in(notes))
+        else:
+            self.hints.show()
         if (source := settings.provenance) and isinstance(source.origin, Path):
             self._preferences.remember(source.origin)
 

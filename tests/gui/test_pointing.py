@@ -77,6 +77,19 @@ def test_the_light_follows_the_fit_and_ends_with_its_terms(user):
     assert not any(user.canvas(name).lit for name in PLOTS)
 
 
+def test_the_ring_may_rest_on_a_stem_while_terms_are_added(launch):
+    user = launch(example("sparse-recovery").changed(inputs=tuple(f"x{j}" for j in range(1, 13))))
+    user.window.pages.arrange(("coefficients", "fit"))
+    user.settle()
+    QTest.keyClick(user.canvas("coefficients"), Qt.Key.Key_PageUp)
+    assert user.canvas("fit").lit
+    user.document.edit(inputs=("x1", "x2"))
+    user.settle()
+    user.document.undo()
+    user.settle()
+    user.assert_picture_is_current()
+
+
 def test_the_surface_turns_under_the_pointer_and_the_arrow_keys(launch, tmp_path):
     user = launch(example("interaction"))
     user.window.pages.arrange(("surface-3d", "coefficients"))

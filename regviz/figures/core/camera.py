@@ -71,7 +71,7 @@ class Camera:
         cells = cells[np.argsort(cells[:, 0, :2] @ self.frame[2, :2], kind="stable")]
         normals = np.cross(cells[:, 2] - cells[:, 0], cells[:, 3] - cells[:, 1]) @ self.frame.T
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-        shades = 0.2 + 0.4 * (1 - np.abs(normals @ _LAMP)) + 0.25 * (normals[:, 2] < 0)
+        shades = 0.2 + 0.4 * (1 - np.abs(normals @ _LAMP)) + 0.15 * (normals[:, 2] < 0)
         return _cut_to_box(cells), shades
 
 

@@ -67,7 +67,6 @@ def surface_3d_figure(scene: Scene) -> Figure:
     remarks = [
         surface.remark,
         f"a sample of {len(rows):,} rows" * (is_sampled and len(rows) < scatter.total),
-        "the surface is cut where it leaves the box" * bool((np.abs(grid) > HEIGHT).any()),
         f"{counted(outside, 'row')} outside the box" * bool(outside),
     ]
     tabulate = partial(_tabulate, surface, axes, nodes, rows, fitted, observed)

@@ -29,6 +29,8 @@ _STRONGEST = 6
 # All the small plots together redraw at most this many points in a frame.
 _LIVE_POINTS = 4000
 _LOOKED_AT = 200
+# So few plots have room for larger points.
+_FEW = 3
 # The y axis grows past each end of the target's range by at most this share of it.
 _MOST_GROWTH = 0.6
 
@@ -55,6 +57,8 @@ def effects_figure(scene: Scene) -> Figure:
             found = fitted.bands()
         under = found.marks if plot.x.codes is None else []
         points = plot.scatter.small_points(rows, *place)
+        if len(plots) <= _FEW:
+            points = [replace(mark, size=mark.size + 1.5) for mark in points]
         marked = plot.scatter.marked()
         marks: tuple[Series | Area, ...] = (
             *under,

@@ -165,7 +165,8 @@ def _matrix(image: Image, whole: Box, used: Box, is_marked: bool) -> Iterator[Ma
     if used != whole:
         yield Area(*_outline(whole), ink="term", opacity=0.2)
         yield Area(*_outline(used), ink="paper")
-    yield replace(image, box=used)
+    cell = (used.right - used.left) / image.values.shape[1]
+    yield replace(image, box=used, written=image.written and cell > 4.4 * CHARACTER)
     yield Line(*_outline(whole), 1.0, ink="term")
     if is_marked:
         yield Line(*_outline(used), 2.2, ink="train")

@@ -55,8 +55,9 @@ class Plots(QObject):
         self.visible: list[PlotView] = []
         self._theme, self._scale, self._dimmed = LIGHT, 1.0, False
         self._holding = False
-        self._lit_in: tuple[str, ...] | None = None
-        """While a term is lit, the names of all the terms."""
+        self._lit: Term | None = None
+        self._lit_in: tuple[str, ...] = ()
+        """The names of all the terms, when that one was lit."""
         self._unbuilt = [name for topic in TOPICS.values() for name in topic.plots]
         self._spare: list[PlotView] = []
         self.builder = QTimer(self, interval=_BUILD_PAUSE_MS)
@@ -153,7 +154,7 @@ class Plots(QObject):
         document, frame = self._document, self._scheduler.frame
         assert frame is not None
         self._holding = document.dragging
-        if self._lit_in not in (None, frame.fit.design.names):
+        if self._lit and self._lit_in != frame.fit.design.names:
             self._point_at(None)
         for view in self.visible:
             if (figure := frame.figures.get(view.name)) is None:
@@ -166,16 +167,22 @@ class Plots(QObject):
             self.styling.follow(view)
             if view in self.read_back_bars:
                 self.read_back_bars[view].show_for(frame.fit, frame.request.look, figure)
+        if self._lit:
+            self._light()
 
     def _point_at(self, position: int | None) -> None:
         """Light a term in every plot. The document does not know of it, and no frame is needed."""
-        frame, term, self._lit_in = self._scheduler.frame, None, None
+        frame, self._lit = self._scheduler.frame, None
         if frame and position is not None and position < len(frame.fit.design.names):
             labels = shown_labels(frame.fit, frame.request.look.original_units)
-            term, self._lit_in = Term(position, labels[position]), frame.fit.design.names
+            self._lit, self._lit_in = Term(position, labels[position]), frame.fit.design.names
+        self._light()
+
+    def _light(self) -> None:
+        """A plot that still shows an older frame may have other terms, and is not lit."""
+        figures = self._scheduler.frame.figures if self._scheduler.frame else {}
         for view in self.visible:
-            is_current = frame is not None and view.name in frame.figures
-            view.canvas.light(term if is_current else None)
+            view.canvas.light(self._lit if view.canvas.figure is figures.get(view.name) else None)
 
     def _offer_options(self, view: PlotView, frame: Frame) -> None:
         settings, look = self._document.settings, frame.request.look

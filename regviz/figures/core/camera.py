@@ -97,4 +97,4 @@ def _cut_to_box(cells: Floats) -> Floats:
     outside = enter > leave
     for edge in (0, 1, 2, 3, 0, 1):
         ends[outside[:, edge], edge] = ends[outside[:, edge], edge - 1, 1:]
-    return ends.reshape(-1, 8, 3)
+    return np.asarray(ends).reshape(-1, 8, 3)

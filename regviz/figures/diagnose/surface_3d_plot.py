@@ -16,7 +16,7 @@ from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.box_axes import in_room, into_box
 from regviz.figures.core.cache import cached
 from regviz.figures.core.camera import HEIGHT, Camera
-from regviz.figures.core.description import Entries, Facets, Figure, Line, Points
+from regviz.figures.core.description import Area, Entries, Facets, Figure, Line, Points, Series
 from regviz.figures.core.scatter import Scatter, column_axis, shown_rows
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.tiling import Diagram
@@ -56,14 +56,14 @@ def surface_3d_figure(scene: Scene) -> Figure:
     scatter = Scatter(
         scene, None, place, True, surface.with_test, groups=surface.groups, name=surface.points
     )
-    marks = (
+    marks: tuple[Series | Area, ...] = (
         Facets(*camera.project(corners), shades, ink="fit", label=surface.label),
         *_residual_lines(camera, grid, feet, heads),
         *_points(camera, grid, scatter, rows[inside], heads[inside]),
         *scatter.selected(),
     )
     is_sampled = len(shown_rows(fit, surface.with_test)) < scatter.total or len(rows) == _MOST_ROWS
-    outside = len(rows) - np.count_nonzero(inside)
+    outside = int(np.count_nonzero(~inside))
     remarks = [
         surface.remark,
         f"a sample of {len(rows):,} rows" * (is_sampled and len(rows) < scatter.total),

@@ -41,8 +41,7 @@ def _bold_marks(figure: Figure, term: int) -> Iterator[Mark]:
         if not (own := np.equal(mark.terms, term)).any():
             continue
         if isinstance(mark, Bars):
-            ends = {"x": mark.x[own], "low": mark.low[own], "high": mark.high[own]}
-            yield replace(mark, **ends, width=mark.width + 2, ink="selected", opacity=1.0)
+            yield Bars(mark.x[own], mark.low[own], mark.high[own], mark.width + 2, ink="selected")
         elif isinstance(mark, Line):
             yield Line(mark.x[own], mark.y[own], 3.6, ink="selected", clip=mark.clip)
         else:

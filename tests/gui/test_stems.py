@@ -45,7 +45,7 @@ def test_a_click_on_a_stem_on_its_side_selects_its_term(launch):
     user.show("basis")
     canvas = user.canvas("coefficients")
     heads = next(mark for mark in canvas.drawn.marks if mark.label == "fitted")
-    user.click(canvas.viewport(), canvas.pixel_of(heads.x[1], heads.y[1]))
+    user.click(canvas.viewport(), canvas.pixel_of(heads.x[1] / 2, heads.y[1]))
     assert user.document.look.term == user.fit.design.names[heads.terms[1]]
     ring = next(mark for mark in canvas.drawn.marks if mark.ink == "selected")
     assert canvas.pixel_of(ring.x[0], ring.y[0]) == canvas.pixel_of(heads.x[1], heads.y[1])

@@ -71,7 +71,13 @@ def sideways_figure(scene: Scene, x: Axis, remark: str) -> Figure:
     strokes = np.outer(tips[kept], [0, 1, np.nan]).ravel(), heights[kept].repeat(3)
     marks += [
         Rule(0.0, ink="muted", opacity=0.5),
-        Line(*strokes, 2.0, ink="fit", terms=kept.repeat(3)),
+        Line(
+            *strokes,
+            2.0,
+            ink="fit",
+            terms=kept.repeat(3),
+            describe=lambda i: describe_term(fit, original, kept[i // 3], true),
+        ),
         heads(np.flatnonzero(values == 0), is_zero=True),
         heads(kept, is_zero=False),
     ]
@@ -83,7 +89,7 @@ def sideways_figure(scene: Scene, x: Axis, remark: str) -> Figure:
     for sign in (1, -1, 0):
         chosen = np.flatnonzero(signs == sign)
         texts = tuple(shorten(names[row], _LONGEST_NAME) for row in chosen)
-        at = np.zeros(len(chosen)), -1.0 - chosen
+        at = np.zeros(len(chosen)), -1 - chosen.astype(np.float64)
         side: Beside = "right" if sign < 0 else "left"
         marks.append(Labels(*at, texts, side, ink="truth" if sign else "muted"))
     if look.term in fit.design.names:

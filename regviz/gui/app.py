@@ -39,7 +39,7 @@ def run(settings: Settings, file: Provenance | None, options: dict[str, Any]) ->
     elif options:
         window.opening.load(None, lambda: with_options(settings, options))
     else:
-        window.opening.hints.show()
+        window.opening.introduce()
     with closing_on_signals(window.projects.close_keeping_work):
         status = app.exec()
         window.engine.wait_for_jobs()
@@ -47,16 +47,15 @@ def run(settings: Settings, file: Provenance | None, options: dict[str, Any]) ->
     return status
 
 
-def explore(settings: Settings, guess: str = "") -> None:
+def explore(settings: Settings, guess: str = "", **look: Any) -> None:
     """Waits for the window to close, unless somebody else's event loop is there to run it.
 
     Ctrl+C or SIGTERM closes the window first, and then has its usual effect on the script.
     """
     app = application()
     window = open_window(settings)
-    window.opening.hints.show()
-    if guess:
-        window.notices.tell("opened", guess)
+    window.document.set_look(**look)
+    window.opening.introduce(guess)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     _open_windows.append(window)
     window.destroyed.connect(lambda: _open_windows.remove(window))

@@ -99,7 +99,6 @@ QFrame#strip {{ background: {paper}; border-top: 1px solid {line}; }}
 #top QTabBar::tab {{ padding: 9px 13px 8px; }}
 #top QTabBar::tab:disabled {{ color: transparent; border-color: transparent; }}
 #strip QWidget#headline {{ font-size: {headline}pt; }}
-#strip QWidget#words, #strip QToolButton, #strip QPushButton {{ font-size: {tools}pt; }}
 QLabel#large {{ font-size: {large}pt; color: {muted}; }}
 QFrame#desk {{ background: {paper}; border-top: 1px solid {line}; }}
 #desk QWidget {{ font-size: {full}pt; }}

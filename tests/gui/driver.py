@@ -210,6 +210,14 @@ class User:
         notes = self.window.notices.shown.get("notes")
         return notes.text if notes else ""
 
+    def _position(self, field):
+        """A straight line is degree 1, and no penalty is λ = 0, whatever the settings keep."""
+        if field == "degree" and self.settings.features.basis == "linear":
+            return 1
+        if field == "lam" and self.settings.penalization.penalty == "none":
+            return 0
+        return self.settings.value(field)
+
     def assert_picture_is_current(self):
         """What is drawn equals a fresh fit of the settings shown, with nothing cached."""
         assert not self.scheduler.behind
@@ -218,7 +226,7 @@ class User:
         for section in self.window.sidebar.sections:
             for field, control in section.controls.items():
                 if control.isVisible() and hasattr(control, "groove"):
-                    assert self.settings.value(field) in (control.value, None), field
+                    assert self._position(field) in (control.value, None), field
         sliders = self.window.sidebar.features.parameters.sliders
         assert {name: slider.value for name, slider in sliders.items()} == self.fit.parameters
         for view in self.window.pages.views:

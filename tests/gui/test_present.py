@@ -21,6 +21,8 @@ def drag(user, field, start, end):
 
 
 def escape(user):
+    user.window.activateWindow()
+    user.until(user.window.isActiveWindow, seconds=10)
     QTest.keyClick(QApplication.focusWidget() or user.window, Qt.Key.Key_Escape)
     user.settle()
 

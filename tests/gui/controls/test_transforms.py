@@ -31,7 +31,7 @@ def test_the_stops_the_field_and_best_set_the_power(analyst, columns):
     analyst.menu("Undo")
     assert analyst.settings.data.power == pytest.approx(best, abs=1e-4)
     analyst.choose("target", "x")
-    assert (analyst.settings.data.power, analyst.settings.features.inputs) == (1, ("y",))
+    assert (analyst.settings.data.power, analyst.settings.features.inputs) == (1, ())
 
 
 def test_one_click_leaves_out_the_rows_that_the_log_cannot_take(user, columns, write):
@@ -83,4 +83,4 @@ def test_a_column_that_becomes_the_target_takes_its_formulas_out_of_the_inputs(a
     analyst.document.edit(inputs=("log(x)", "year"), terms=("x^2", "year^2"))
     analyst.settle()
     analyst.choose("target", "x")
-    assert analyst.fit.design.names == ("y", "year", "year^2")
+    assert analyst.fit.design.names == ("year", "year^2")

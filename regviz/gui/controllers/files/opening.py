@@ -55,7 +55,7 @@ class Opening(QObject):
         self._parent, self._document, self._teaching = parent, document, teaching
         self._jobs, self._notices, self._preferences = jobs, notices, preferences
         self.reloading = Reloading(document, scheduler, jobs, notices, self.review)
-        self.hints = Hints(document, notices)
+        self._hints = Hints(document, notices)
         document.edited.connect(self._move_on)
         document.example_requested.connect(self.open_example)
 
@@ -85,6 +85,14 @@ class Opening(QObject):
             self._teaching.open(path, partial(self._preferences.remember, path.absolute()))
         else:
             self.load(source, lambda: settings_for(source, options or {}), options)
+
+    def introduce(self, guess: str = "", notes: tuple[str, ...] = ()) -> None:
+        """Say what to try on the data that have just been opened, and what was guessed."""
+        if guess or notes:
+            text = " ".join([what_to_try(self._document.settings), guess, *routine_in(notes)])
+            self._notices.tell("opened", text.strip(), warnings=warnings_in(notes))
+        else:
+            self._hints.show()
 
     def make_way(self) -> None:
         """Before other data replace these."""
@@ -144,18 +152,12 @@ class Opening(QObject):
         )
 
     def _show(self, stamp: Stamp | None, opened: Opened) -> None:
-        settings, notes = opened.settings, opened.notes
+        settings = opened.settings
         self.make_way()
         self._notices.withdraw("problem")
         look = replace(self._document.look.for_other_data(), **opened.look)
-        work = Work.opened(settings, stamp)
-        work.saved_figures = look.figure_choices
-        self._document.open(settings, look, work)
-        if opened.guess or notes:
-            text = " ".join([what_to_try(settings), opened.guess, *routine_in(notes)]).strip()
-            self._notices.tell("opened", text, warnings=warnings_in(notes))
-        else:
-            self.hints.show()
+        self._document.open(settings, look, Work.opened(settings, stamp))
+        self.introduce(opened.guess, opened.notes)
         if (source := settings.provenance) and isinstance(source.origin, Path):
             self._preferences.remember(source.origin)
 

@@ -32,7 +32,7 @@ def term_part(plot: CurvePlot, fitted: Fitted, term: int) -> list[Mark]:
     name = fit.design.labels[term]
     words = f"{name} alone" if stable.any() else f"{name} adds nothing"
     # The name stands where the curve is furthest from the level, and still well inside the plot.
-    inside = (heights > box.bottom) & (heights < box.top - 0.08 * plot.height)
+    inside = np.abs(heights - (box.bottom + box.top) / 2) < 0.4 * plot.height
     at = [int(np.where(inside, np.abs(heights - level), -1).argmax())]
     shade = np.append(x, x[[-1, 0]]), np.append(y, [level, level])
     return [

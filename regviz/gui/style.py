@@ -52,8 +52,8 @@ QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
 QFrame#card {{ background: {paper}; border: 1px solid {line}; border-radius: 7px; }}
 QScrollArea#controls QWidget, QFrame#lessons QWidget, QLabel#tip, QToolTip,
 #top QWidget, #strip QWidget, #messages QWidget, QMenu,
-#body .QLabel, #body ElidedLabel, #body QAbstractButton, #body QComboBox,
-#body QLineEdit, #body QTabBar, #body QAbstractItemView {{
+#body .QLabel, #body ElidedLabel, #body QPushButton, #body QToolButton, #body QCheckBox,
+#body QComboBox, #body QLineEdit, #body QTabBar, #body QAbstractItemView {{
     font-size: {medium}pt;
 }}
 #body QHeaderView {{ font-size: {small}pt; }}

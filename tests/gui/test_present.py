@@ -53,6 +53,7 @@ def test_the_type_grows_with_the_screen(user, size, growth):
     user.present(*size)
     assert window.desk.sliders["degree"].field.font().pointSizeF() > growth * usual
     assert window.strip.readings.font().pointSizeF() > 1.2 * growth * usual
+    assert window.pages.views[0].title.font().pointSizeF() > growth * usual
     assert window.pages.board.height() > 0.75 * size[1]
     assert min(slider.groove.width() for slider in window.desk.sliders.values()) > size[0] / 6
 

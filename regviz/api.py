@@ -30,7 +30,7 @@ from regviz.solvers.lasso.path import lasso_path
 from regviz.workflow import examples
 from regviz.workflow.answer import Answer
 from regviz.workflow.first_model import suggestion
-from regviz.workflow.opening import opened_table, with_options
+from regviz.workflow.opening import Opened, opened_table, with_options
 from regviz.workflow.options.types import refuse, texts
 from regviz.workflow.request import request
 
@@ -331,7 +331,9 @@ def explore(table: Any = None, **options: Unpack[_ModelOptions]) -> None:
         raise TypeError(f"explore() has no option “{unknown[0]}”. {suggest(unknown[0], known)}")
     given = {name: value for name, value in options.items() if value is not None}
     opened = (
-        with_options(_example(given.pop("example", examples.DEFAULT), table), given)
+        Opened(examples.first_look(examples.DEFAULT))
+        if table is None and not given
+        else with_options(_example(given.pop("example", examples.DEFAULT), table), given)
         if table is None or "example" in given
         else opened_table(as_table(table), given)
     )
@@ -341,4 +343,4 @@ def explore(table: Any = None, **options: Unpack[_ModelOptions]) -> None:
     _warn(opened.notes)
     from regviz.gui.app import explore as open_window
 
-    open_window(opened.settings, opened.guess)
+    open_window(opened.settings, opened.guess, **opened.look)

@@ -13,7 +13,7 @@ import regviz
 from regviz import api
 from regviz.analysis.workspace import Workspace
 from regviz.cli.arguments import _COMMANDS, _parser
-from regviz.workflow.examples import DEFAULT, example
+from regviz.workflow.examples import DEFAULT, first_look
 
 DOCS = Path(__file__).parents[1] / "docs"
 DATA = {"x": [1.0, 2.5, 3, 4.5, 6, 7], "y": [2.0, 4, 7, 8, 13, 13.5]}
@@ -72,7 +72,7 @@ def test_explore_takes_the_options_of_fit_with_the_same_meaning(opened):
 def test_explore_chooses_when_it_is_not_told(opened):
     regviz.explore()
     regviz.explore(DATA)
-    assert opened[0] == example(DEFAULT)
+    assert opened[0] == first_look(DEFAULT)
     assert (opened[1].data.target, opened[1].features.basis) == ("y", "poly")
 
 

@@ -112,7 +112,7 @@ class RandomUser(User):
         elif isinstance(control, Slider):
             reach = REACH.get(field, 1) * control.groove.width()
             self._drag(control.groove, lambda: QPoint(round(self.random.random() * reach), 10))
-        elif isinstance(control, Choice) and field != "source":
+        elif isinstance(control, Choice):
             self._pick(control)
         elif isinstance(control, Picker) and control.names:
             self._tick(control)

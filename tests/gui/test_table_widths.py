@@ -1,12 +1,14 @@
 """A table shows each estimate and its whole interval, however narrow it is."""
 
-import numpy as np
+from xml.etree import ElementTree
+
 import pytest
 
 from regviz.analysis.workspace import Workspace
-from regviz.export.pictures.table_picture import TablePicture
+from regviz.export.pictures.rendering import render
+from regviz.export.pictures.sheet import Sheet
 from regviz.figures.catalog import describe
-from regviz.figures.core.description import Entries
+from regviz.figures.core.description import Entries, Figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.gui.views.figure_table import FigureTable
 from regviz.gui.views.grids import PADDING
@@ -75,8 +77,13 @@ def test_names_are_shortened_only_after_every_optional_column_has_gone(qtbot):
 
 
 def test_a_narrow_picture_leaves_out_columns_before_it_shrinks_the_type():
-    columns = coefficients()
-    narrow, wide = TablePicture(columns, 22.0), TablePicture(columns, 70.0)
-    assert narrow.scale >= 0.8 and not wide.left_out
-    assert "t" in narrow.left_out
-    assert not np.isin(["estimate", "2.5%", "97.5%"], narrow.left_out).any()
+    figure = Figure("Table", table=coefficients())
+
+    def titles_at(width):
+        picture, notes = render([figure], "svg", Sheet(width))
+        assert not any("pt type" in note for note in notes)
+        texts = {text.strip() for text in ElementTree.fromstring(picture).itertext()}
+        return [column.title for column in figure.table if column.title in texts]
+
+    assert titles_at(70) == ["term", "estimate", "2.5%", "97.5%"]
+    assert len(titles_at(200)) == len(figure.table)

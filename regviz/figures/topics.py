@@ -1,8 +1,8 @@
 """The pages of the window, the plots on each, and which of them apply to a model."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from regviz.analysis.selection.curves import studied_knob
 from regviz.data.generators import Generator
@@ -37,6 +37,12 @@ class Circumstances:
     """Whether the target is above 0 in every row, so that its powers have a likelihood."""
     underdetermined: bool = False
     """Whether there are more coefficients than rows, so that there is a null space."""
+
+
+class Offer(NamedTuple):
+    usual: Mapping[str, tuple[str, ...]]
+    """The plots of each topic, in the order of its places. A topic with none does not apply."""
+    inapplicable: set[str]
 
 
 TOPICS = {
@@ -128,29 +134,28 @@ def merged_plots(name: str, ruled_out: Collection[str] = ()) -> tuple[str, ...]:
 
 def stored_plots(name: str, settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, ...]:
     """Return the plots of a project or a lesson that names a page and no plots."""
-    key = topic_named(name)
-    merged = merged_plots(name, inapplicable_plots(settings, now))
-    return merged or usual_plots(key, settings, now) or TOPICS[key].plots
+    key, offer = topic_named(name), offer_plots(settings, now)
+    return merged_plots(name, offer.inapplicable) or offer.usual[key] or TOPICS[key].plots
 
 
-def usual_plots(topic: str, settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, ...]:
-    """Return the plots that a topic shows, in the order of its places, if it applies."""
-    if topic == "explore":
-        plots = _explored(settings, now)
-        if _has_a_surface(settings) and "coefficients" in plots:
-            return "fit", "surface-3d", "coefficients", plots[-1]
-        return plots
-    plots, left_out = TOPICS[topic].plots, inapplicable_plots(settings, now)
-    if topic in _ABOUT_ONE_PLOT and plots[0] in left_out:
-        return ()
-    if topic == "pinned" and draws_curves(settings):
-        left_out.add("fit")
-    if not now.underdetermined:
-        left_out.update(_NULL_SPACE)
-    return tuple(name for name in plots if name not in left_out)[: TOPICS[topic].places]
+def offer_plots(settings: Settings, now: Circumstances = _ORDINARY) -> Offer:
+    """Return the plots that suit the data and the model."""
+    inapplicable = _inapplicable_plots(settings, now)
+    left_out = inapplicable | set(() if now.underdetermined else _NULL_SPACE)
+    usual = {
+        key: tuple(name for name in topic.plots if name not in left_out)[: topic.places]
+        for key, topic in TOPICS.items()
+    }
+    usual |= {key: () for key in _ABOUT_ONE_PLOT if TOPICS[key].plots[0] in left_out}
+    if "pinned-panels" in usual["pinned"]:
+        usual["pinned"] = tuple(name for name in usual["pinned"] if name != "fit")
+    plots = usual["explore"] = _explored(settings, now)
+    if "coefficients" in plots and _has_a_surface(settings):
+        usual["explore"] = "fit", "surface-3d", "coefficients", plots[-1]
+    return Offer(usual, inapplicable)
 
 
-def inapplicable_plots(settings: Settings, now: Circumstances = _ORDINARY) -> set[str]:
+def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
     """Return the plots that the data or the kind of model rule out, wherever the sliders are."""
     data, features = settings.data, settings.features
     penalty = PENALTIES.get(settings.penalization.penalty)
@@ -193,7 +198,7 @@ def draws_curves(settings: Settings) -> bool:
 
 def _has_a_surface(settings: Settings) -> bool:
     """Whether one picture shows the whole model."""
-    return curved_inputs(settings) == 2 == len(all_inputs(settings)) and not settings.data.by
+    return len(all_inputs(settings)) == 2 == curved_inputs(settings) and not settings.data.by
 
 
 def _explored(settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, ...]:

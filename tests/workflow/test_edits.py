@@ -1,4 +1,4 @@
-from regviz.figures.topics import TOPICS, usual_plots
+from regviz.figures.topics import offer_plots
 from regviz.workflow.edits import edited
 from regviz.workflow.examples import example
 
@@ -17,7 +17,6 @@ def test_an_edit_does_not_compare_each_of_many_inputs_with_every_other():
     wide = edited(example("sparse-recovery"), {"p": count})
     names = tuple(map(Name, wide.features.inputs))
     after = edited(wide.changed(inputs=names, adjust=names[1:]), {"model": "decay"})
-    for topic in TOPICS:
-        usual_plots(topic, after)
+    offer_plots(after)
     assert len(after.features.adjust) == count - 1
     assert len(comparisons) < 100 * count

@@ -2,8 +2,7 @@
 
 from collections.abc import Collection
 
-from regviz.figures.topics import TOPICS, Circumstances, inapplicable_plots, usual_plots
-from regviz.gui.panels.pages import Offer
+from regviz.figures.topics import Circumstances, Offer, offer_plots
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
 
@@ -29,8 +28,7 @@ class UsualPlots:
             )
         if self._offer is None or settings is not self._settings or now != self._now:
             self._settings, self._now = settings, now
-            usual = {key: usual_plots(key, settings, now) for key in TOPICS}
-            self._offer = Offer(usual, inapplicable_plots(settings, now))
+            self._offer = offer_plots(settings, now)
         return self._offer
 
     def _edited(self, fields: Collection[str]) -> None:

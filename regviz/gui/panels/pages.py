@@ -1,13 +1,13 @@
 """The pages and what is on them. Each is built when it is first shown."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
-from regviz.figures.topics import TOPICS, merged_plots, topic_named
+from regviz.figures.topics import TOPICS, Offer, merged_plots, topic_named
 from regviz.gui.panels.board import Board
 from regviz.gui.panels.page_tabs import PageTabs
 from regviz.gui.panels.plot_chooser import fill_chooser, replaced
@@ -21,14 +21,6 @@ _COUNTERPARTS = {
     "coefficients": ("table", "Table", "Show the coefficients as a table"),
     "table": ("coefficients", "Plot", "Show the coefficients as stems"),
 }
-
-
-class Offer(NamedTuple):
-    """The plots that suit the data and the model."""
-
-    usual: Mapping[str, tuple[str, ...]]
-    """For each topic. A topic with none does not apply."""
-    inapplicable: Collection[str]
 
 
 class Pages(QWidget):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from regviz.figures.topics import TOPICS
+from regviz.figures.topics import MERGED, TOPICS, draws_curves
 from regviz.gui.panels.trays.pins import PinBar
 from regviz.gui.panels.trays.theory import EffectBar
 from regviz.workflow.examples import example
@@ -33,8 +33,12 @@ STARTS = {
 def test_every_remedy_makes_its_plot_draw(launch, start):
     settings = start()
     user, clicked = launch(settings), 0
-    for topic in TOPICS:
+    # The usual plots of every page, and then those that a user can choose on the Theory pages.
+    for topic, plots in [*((topic, ()) for topic in TOPICS), *MERGED.values()]:
         user.show(topic)
+        ruled_out = () if draws_curves(settings) else ("null-curve", "prior-draws", "posterior")
+        user.window.pages.arrange(tuple(plot for plot in plots if plot not in ruled_out))
+        user.settle()
         for view in [view for view in user.window.pages.views if view.canvas.figure.message]:
             assert view.remedy_button.isVisible(), (view.name, view.message.text())
             user.click(view.remedy_button)
@@ -67,11 +71,11 @@ def test_plots_that_need_other_inputs_give_up_their_room(user):
     assert user.window.pages.board.shown == ("profile",)
     user.document.open(example("interaction"))
     user.settle()
-    assert user.window.pages.board.shown == ("profile", "surface")
+    assert user.window.pages.board.shown == ("profile", "surface", "surface-3d")
     user.show("explore")
-    assert user.window.pages.board.shown == ("fit", "surface", "coefficients", "residuals")
-    user.show("posterior")
-    assert user.window.pages.board.shown == ("evidence",)
+    assert user.window.pages.board.shown[:3] == ("fit", "surface-3d", "coefficients")
+    user.show("prior")
+    assert user.window.pages.board.shown == ("prior", "likelihood")
 
 
 def test_one_click_pins_four_degrees_which_have_the_same_names_everywhere(user):

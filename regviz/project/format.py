@@ -23,7 +23,7 @@ from regviz.model.settings import Data, Provenance, RowSet, Settings
 from regviz.project.encoding import Converters, Malformed, UnknownField, decode, encode
 from regviz.project.lesson import Lesson
 from regviz.project.members import Reader, Writer, entry
-from regviz.project.migration import migrate_settings, migrate_table
+from regviz.project.migration import migrate_look, migrate_settings, migrate_table
 from regviz.project.tables import StoredTable, restore_rows, restore_table, store_rows, store_table
 from regviz.project.trimming import trim
 
@@ -161,7 +161,15 @@ def _read(reader: Reader, path: Path) -> Project:
     views = project.lesson.views if project.lesson else []
     for settings in (project.settings, *(view.settings for view in views)):
         _check_model(settings, name)
-    return _with_each_model(project, migrate_settings) if version == 1 else project
+    return _migrated(project) if version == 1 else project
+
+
+def _migrated(project: Project) -> Project:
+    lesson = project.lesson and project.lesson.with_each_view(
+        lambda view: replace(view, look=migrate_look(view.look))
+    )
+    project = replace(project, look=migrate_look(project.look), lesson=lesson)
+    return _with_each_model(project, migrate_settings)
 
 
 def _check_model(settings: Settings, name: str) -> None:

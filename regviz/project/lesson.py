@@ -43,12 +43,12 @@ class Lesson:
     def views(self) -> list[StepView]:
         return [view for step in self.steps for view in (step.start, step.goal) if view]
 
-    def with_each_model(self, change: Callable[[Settings], Settings]) -> "Lesson":
-        def changed(view: StepView) -> StepView:
-            return replace(view, settings=change(view.settings))
-
+    def with_each_view(self, change: Callable[[StepView], StepView]) -> "Lesson":
         steps = (
-            replace(step, start=changed(step.start), goal=step.goal and changed(step.goal))
+            replace(step, start=change(step.start), goal=step.goal and change(step.goal))
             for step in self.steps
         )
         return replace(self, steps=tuple(steps))
+
+    def with_each_model(self, change: Callable[[Settings], Settings]) -> "Lesson":
+        return self.with_each_view(lambda view: replace(view, settings=change(view.settings)))

@@ -14,6 +14,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.errors import Question, RegvizError
 from regviz.base.words import counted, format_number
 from regviz.data.table import Column, Table
+from regviz.figures.core.scene import Look
 from regviz.model.doses import require_doses
 from regviz.model.fitted_features import as_fitted
 from regviz.model.rows.sample import Sample
@@ -23,6 +24,14 @@ from regviz.workflow.parameter_edits import searched_again
 FORMAT_1_PLOTS = ("fit", "coefficients", "path", "error")
 """What a step in TOML showed on the Explore page if it named no plots and had no parameters."""
 _CLEARLY_LESS = 0.99
+_OF_COEFFICIENTS = (
+    "coefficients",
+    "path",
+    "compare",
+    "spread",
+    "null-coefficients",
+    "descent-stems",
+)
 
 
 def migrate_table(table: Table) -> Table:
@@ -35,6 +44,18 @@ def migrate_table(table: Table) -> Table:
     found, earlier = find_suspicions(table.columns, labelled), {s.note for s in table.suspicions}
     notes = (*(note for note in table.notes if note not in earlier), *(s.note for s in found))
     return replace(table, notes=notes, suspicions=tuple(found))
+
+
+def migrate_look(look: Look) -> Look:
+    """Turn a zoom on coefficients into a locked range, since their axis is no longer linear."""
+    styles = dict(look.styles)
+    for plot, box in look.zooms:
+        style = look.style_of(plot)
+        if plot in _OF_COEFFICIENTS and style.y.scale != "log":
+            axis = replace(style.y, low=box.bottom, high=box.top, scale="linear")
+            styles[plot] = replace(style, y=axis)
+    zooms = tuple(zoom for zoom in look.zooms if zoom[0] not in _OF_COEFFICIENTS)
+    return replace(look, zooms=zooms, styles=tuple(styles.items()))
 
 
 def migrate_settings(settings: Settings) -> Settings:

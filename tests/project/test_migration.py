@@ -9,8 +9,13 @@ import pytest
 
 from regviz.analysis.workspace import Workspace
 from regviz.cli.main import main
+from regviz.figures.core.description import Box
+from regviz.figures.core.scene import Look, Scene
+from regviz.figures.styling.drawing import drawn
 from regviz.lessons.reading import read_lesson
 from regviz.project.format import load_project
+from regviz.project.migration import migrate_look
+from regviz.workflow.examples import example
 
 RELEASED = Path(__file__).with_name("released")
 RESULTS = json.loads((RELEASED / "results.json").read_text())
@@ -111,3 +116,10 @@ def test_a_project_finds_its_data_after_both_have_moved(record, tmp_path):
     assert load_project(moved / "models/p.regviz").read_from.origin == moved / "data/shops.csv"
     with zipfile.ZipFile(moved / "models/p.regviz") as archive:
         assert b"private" not in archive.read("project.json")
+
+
+def test_a_zoom_on_the_stems_keeps_its_range_of_coefficients():
+    look = migrate_look(Look(zooms=(("coefficients", Box(0, 5, -0.5, 7)),)))
+    workspace = Workspace()
+    axis = drawn("coefficients", Scene(workspace.fit(example("sine")), look, workspace)).y
+    assert (axis.low, axis.high, look.zooms) == (-0.5, 7, ())

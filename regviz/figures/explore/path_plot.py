@@ -23,6 +23,7 @@ from regviz.model.fit import FittedModel
 
 _MOST_LINES, _MOST_COLOURED, _MOST_THICK = 200, 30, 12
 _MOST_NAMED, _MOST_NAMED_IN_A_CROWD = 8, 6
+_SHORT_NAME, _LONGEST_NAME = 4, 32
 # Shares of the plot: the height of a name, its distance from the marker, and where names turn left.
 _LINE_HEIGHT, _INDENT, _TURN = 0.105, 0.025, 0.62
 
@@ -112,7 +113,7 @@ def _names(dots: Points, names: list[str], x: Axis, y: Axis) -> list[Mark]:
     own = np.clip(dots.y[:count], y.low, y.high)
     heights = spread(own, _LINE_HEIGHT * (y.high - y.low), y.low, y.high)
     ties = np.column_stack([own, heights, np.full(count, np.nan)]).ravel()
-    texts = tuple(shorten_all(names[:count]))
+    texts = tuple(shorten_all(names[:count], _LONGEST_NAME))
     return [
         Line(np.tile([at, beside, np.nan], count), ties, 1.0, ink="muted"),
         Labels(
@@ -121,7 +122,8 @@ def _names(dots: Points, names: list[str], x: Axis, y: Axis) -> list[Mark]:
             texts,
             "left" if is_left else "right",
             backed=True,
-            ink="fit",
+            # Long names lie across the lines, and need another colour than theirs.
+            ink="fit" if max(map(len, texts)) <= _SHORT_NAME else "muted",
         ),
     ]
 

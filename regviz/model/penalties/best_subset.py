@@ -78,8 +78,8 @@ class BestSubset(Penalty):
         return f"RSS (‖β‖₀ ≤ {value:.0f})"
 
     def geometry(self, value: float, pair: Pair) -> Geometry:
-        spare = int(min(value - pair.others, 2))
-        allowed = ("only the origin", "only the two axes", "the whole plane")[max(spare, 0)]
+        spare = int(min(value, 2))
+        allowed = ("only the origin", "only the two axes", "the whole plane")[spare]
         story = (
             f". The limit on the number of non-zero coefficients allows {allowed}. The "
             "coefficients that are kept are not shrunk."

@@ -81,13 +81,11 @@ class Prior:
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """Two coefficients with the others held: minimise ‖target − columns·b‖² + λ·pen(b)."""
+    """The model of two terms alone: minimise ‖target − columns·b‖² + λ·pen(b)."""
 
     columns: Floats
     target: Floats
     solution: Floats
-    others: int
-    """How many of the held coefficients are not zero."""
     terms: tuple[int, int]
     """The places of the two in `whole`, which holds every coefficient."""
     whole: Floats

@@ -64,7 +64,7 @@ class Smooth(Penalty):
     bands_at_own_lam = reads_in_df = quick = True
     prior = replace(
         GAUSSIAN,
-        effect="It moves the MAP towards the value that bends the curve least.",
+        effect="It moves the MAP towards 0, where the term does not bend the curve.",
         matrix="D^{T}D",
         expects="straighter",
     )
@@ -239,24 +239,21 @@ class Smooth(Penalty):
                 )
 
     def geometry(self, value: float, pair: Pair) -> Geometry:
-        """With the others held, the roughness is ‖own·b + rest‖² for the pair b."""
+        """The roughness of the pair b is ‖own·b‖²."""
         own = self._D[:, list(pair.terms)]
-        rest = self._D @ pair.whole - own @ pair.solution
-        straightest = np.asarray(np.linalg.lstsq(own, -rest)[0], np.float64)
         _, s, axes = np.linalg.svd(own, full_matrices=False)
         # In these coordinates the lines of equal roughness are circles about the origin.
         round_to_b = axes / np.maximum(s, 1e-4 * s[0])[:, None]
-        ridge = RidgePath.of(pair.columns @ round_to_b.T, pair.target - pair.columns @ straightest)
+        ridge = RidgePath.of(pair.columns @ round_to_b.T, pair.target)
         lams = np.geomspace(1e3, 1e-6, 60) * ridge.s.max(initial=0.0) ** 2
-        path = straightest + ridge.at(np.sort(np.append(lams, value or lams[-1]))) @ round_to_b
-        radius = np.linalg.norm(own @ (pair.solution - straightest))
+        path = ridge.at(np.sort(np.append(lams, value or lams[-1]))) @ round_to_b
+        radius = np.linalg.norm(own @ pair.solution)
         return Geometry(
             rf"\mathrm{{roughness}} = {tex_number(self.pen(pair.whole))}",
-            ", and the solution is the point of the shaded region with the smallest RSS. That "
-            "region is centred on the pair that bends the curve least, and not on (0, 0).",
-            straightest + radius * CIRCLE @ round_to_b,
+            ", and the solution is the point of the shaded region with the smallest RSS. All the "
+            "points on its edge bend the curve equally.",
+            radius * CIRCLE @ round_to_b,
             path=path,
-            origin=straightest,
         )
 
     def python(self, value: float, b: Floats, to: ScriptWriter) -> list[str]:

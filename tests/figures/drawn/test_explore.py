@@ -184,7 +184,8 @@ def test_huge_stems_on_a_scale_that_is_logarithmic_both_ways(draw):
 @each(MODELS)
 def test_the_path(draw, model, original):
     figure, beta = draw(model, original_units=original), model.fit.shown(original)
-    (knobs, y), terms = xy(figure, Line, "term"), mark(figure, Line, "term").terms
+    ink = "term" if marks(figure, Line, "term") else "fit"
+    (knobs, y), terms = xy(figure, Line, ink), mark(figure, Line, ink).terms
     known = ~np.isnan(knobs)
     grid, at = np.unique(knobs[known], return_inverse=True)
     assert set(terms) == set(range(len(beta))) and len(grid) > len(beta)
@@ -195,16 +196,20 @@ def test_the_path(draw, model, original):
     assert sorted(dots) == np.flatnonzero(beta).tolist()
     same(at, model.knob)
     same(heights, beta[dots])
+    assert set(mark(figure, Line, "fit").terms) == set(dots)
 
 
 @checks("path")
-def test_each_name_stands_on_its_own_path(draw):
+def test_each_name_is_tied_to_its_own_path_at_the_marker(draw):
     model = TABLES["ridge"]
     figure = draw(model)
-    names = mark(figure, Labels)
+    names, ties = mark(figure, Labels), mark(figure, Line, "muted")
     terms = [model.inputs.index(text) for text in names.texts]
-    path = model.path(values(figure.x, names.x)).beta
-    same(values(figure.y, names.y), path[np.arange(4), terms])
+    same(values(figure.x, ties.x[::3]), model.knob)
+    same(values(figure.y, ties.y[::3]), model.fit.beta[terms])
+    same(ties.y[1::3], names.y)
+    assert list(np.argsort(names.y)) == list(np.argsort(ties.y[::3]))
+    assert np.diff(np.sort(names.y)).min() > 0.1 * (figure.y.high - figure.y.low)
 
 
 def shows_errors(figure, knobs, train, test, cv, se):

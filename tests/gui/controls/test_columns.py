@@ -34,7 +34,7 @@ def test_each_penalty_has_its_own_lambda(user):
     user.enter("lam", 123)
     user.penalty("lasso")
     chosen = user.fit.lam
-    user.click(user.window.sidebar.choosing.buttons["min"])
+    user.click(user.window.sidebar.choosing.buttons["1se"])
     assert user.fit.lam == chosen != 123
     user.enter("lam", 0.5)
     user.penalty("ridge")

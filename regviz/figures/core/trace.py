@@ -1,6 +1,5 @@
 """The path that the plots draw, and the axes that they share so that none moves with the slider."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -116,26 +115,3 @@ def coefficient_label(fit: FittedModel, term: int) -> str:
 def target_sd(fit: FittedModel) -> float:
     """About the intercept, if there is one."""
     return float(np.linalg.norm(fit.problem.target) / np.sqrt(fit.problem.rows.weight))
-
-
-def covering_axis(
-    fit: FittedModel, coefficients: Floats, original: bool, log: bool = False
-) -> Axis:
-    """Logarithmic both ways if that is asked for, or if they span orders of magnitude."""
-    finite = np.where(np.isfinite(coefficients), coefficients, 0.0)
-    low, high = float(finite.min(initial=0.0)), float(finite.max(initial=0.0))
-    peaks = np.abs(finite).max(axis=0, initial=0.0)
-    peaks, top, problem = peaks[peaks > 0], max(-low, high), fit.problem
-    if original or not problem.standardize:
-        ordinary = 20 * float(np.quantile(peaks, 0.1)) if peaks.size else 0.0
-    else:
-        # No standardised coefficient exceeds the target's spread unless terms cancel each other.
-        ordinary = target_sd(fit)
-    label, subject = f"β ({units_of(fit, original)})", len(fit.design.names)
-    if log and top:
-        ordinary = min(target_sd(fit) or top, top) / 3
-    elif not ordinary or top <= 8 * ordinary:
-        return Axis(label, *padded(low, high, 0.08), subject=subject, covers=(low, high))
-    knee = 10.0 ** round(math.log10(max(ordinary / 10, top * 1e-200)))
-    ends = math.asinh(low / knee), math.asinh(high / knee)
-    return Axis(label, *padded(*ends, 0.06), "asinh", knee, subject=subject, covers=ends)

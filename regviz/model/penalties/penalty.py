@@ -86,6 +86,8 @@ class Pair:
     columns: Floats
     target: Floats
     solution: Floats
+    others: int
+    """How many of the held coefficients are not zero."""
     terms: tuple[int, int]
     """The places of the two in `whole`, which holds every coefficient."""
     whole: Floats

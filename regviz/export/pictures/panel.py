@@ -96,9 +96,6 @@ class Panel:
                     f"shows {rows:,} of its {table.rows:,} rows. A page with only its width given "
                     "grows to hold more, and an HTML report holds them all."
                 )
-            if table.left_out:
-                titles = ", ".join(f"“{title}”" for title in table.left_out)
-                problems.append(f"has no room for {titles}. Use a wider page.")
             if table.scale < 1 and (points := table.scale * paper.font_size) < _LEAST_POINTS:
                 problems.append(f"is set in {points:.1f} pt type to fit. Use a wider page.")
             return table.draw(paper, left, top, rows)

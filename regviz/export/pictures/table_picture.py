@@ -24,7 +24,6 @@ class TablePicture:
         # A long name takes several lines, and so pushes no column out.
         needed = [min(w, _NAME_WIDTH) + _COLUMN_GAP for w in full]
         shown = columns_within(columns, needed, width / _GOOD_SCALE + _COLUMN_GAP)
-        self.left_out = [c.title for i, c in enumerate(columns) if i not in shown]
         columns = tuple(columns[i] for i in shown)
         cells, full = [cells[i] for i in shown], [full[i] for i in shown]
         self._numeric = [c.numeric for c in columns]

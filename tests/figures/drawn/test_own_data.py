@@ -138,7 +138,7 @@ def test_the_stems_of_pooling_stand_over_their_groups(draw):
 @checks("path")
 def test_the_path_of_pooling_tells_its_parts_apart_and_marks_the_least_error(draw):
     figure, styles = draw(POOLED, by="group", folds=5), {}
-    for line in (line for line in marks(figure, Line) if len(line.x)):
+    for line in (line for line in marks(figure, Line) if line.terms is not None):
         known = ~np.isnan(line.x)
         lams, terms = values(figure.x, line.x[known]), line.terms[known]
         expected = [pooled(lam)[term] for lam, term in zip(lams, terms, strict=True)]

@@ -115,7 +115,7 @@ MERGED = {
 """In projects and lessons, each of these names stands for a topic and for half of its plots."""
 
 _CURVES = ("pinned-panels", "fan", "null-curve", "prior-draws", "posterior", "descent-fit")
-_NULL_SPACE = ("null-curve", "null-coefficients")
+NULL_SPACE_PLOTS = ("null-curve", "null-coefficients")
 # These pages have no purpose without the plot that comes first.
 _ABOUT_ONE_PLOT = ("power", "time", "map")
 _ORDINARY = Circumstances()
@@ -141,7 +141,7 @@ def stored_plots(name: str, settings: Settings, now: Circumstances = _ORDINARY) 
 def offer_plots(settings: Settings, now: Circumstances = _ORDINARY) -> Offer:
     """Return the plots that suit the data and the model."""
     inapplicable = _inapplicable_plots(settings, now)
-    left_out = inapplicable | set(() if now.underdetermined else _NULL_SPACE)
+    left_out = inapplicable | set(() if now.underdetermined else NULL_SPACE_PLOTS)
     usual = {
         key: tuple(name for name in topic.plots if name not in left_out)[: topic.places]
         for key, topic in TOPICS.items()

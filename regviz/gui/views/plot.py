@@ -41,6 +41,8 @@ from regviz.gui.widgets.properties import configured
 _PLAIN = Qt.TextFormat.PlainText
 # The least that holds a plot at its ordinary size.
 _ROOMY = QSize(260, 170)
+# A caption that needs more of the card's height than this is folded.
+_CAPTION_SHARE, _FIT_CAPTION_SHARE = 0.25, 0.2
 
 
 class _Reason(QWidget):
@@ -160,7 +162,8 @@ class PlotView(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._dress()
-        self.caption.set_most_height(round(self.height() * (0.2 if self.name == "fit" else 0.3)))
+        share = _FIT_CAPTION_SHARE if self.name == "fit" else _CAPTION_SHARE
+        self.caption.set_most_height(round(share * self.height()))
 
     def enterEvent(self, event: QEnterEvent) -> None:
         self._reveal(True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from regviz.figures.topics import TOPICS
+from regviz.figures.topics import NULL_SPACE_PLOTS, TOPICS
 from regviz.gui.panels.board import Board
 from regviz.gui.panels.trays.held_inputs import HeldInputs
 from regviz.gui.panels.trays.pins import PinBar
@@ -28,7 +28,7 @@ _TRAYS = (
         ("pinned-panels", "compare-errors", "compare"),
         "pinned",
     ),
-    _Tray(WalkBar, ("null-curve", "null-coefficients")),
+    _Tray(WalkBar, NULL_SPACE_PLOTS),
     _Tray(GeometryBar, ("geometry",)),
     _Tray(PriorBar, TOPICS["prior"].plots),
     _Tray(DescentBar, TOPICS["descent"].plots),

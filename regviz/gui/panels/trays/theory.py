@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWi
 from regviz.analysis.theory.iteration import STEPS, methods_for
 from regviz.base.notes import Remedy
 from regviz.figures.theory.descent_plots import METHODS
+from regviz.figures.topics import NULL_SPACE_PLOTS
 from regviz.gui.engine.frames import Frame
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
@@ -122,7 +123,8 @@ class WalkBar(_Bar):
 
     def show_frame(self, frame: Frame) -> None:
         self.walk.show_value(frame.request.look.walk)
-        self.walk.setEnabled(not all(figure.message for figure in frame.figures.values()))
+        drawn = {name for name, figure in frame.figures.items() if not figure.message}
+        self.walk.setEnabled(not drawn.isdisjoint(NULL_SPACE_PLOTS))
 
 
 class PriorBar(EffectBar):

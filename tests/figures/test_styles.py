@@ -57,11 +57,11 @@ def test_a_line_is_still_right_between_its_points_on_another_scale():
     settings = example("sparse-recovery").changed(p=5, k=3, inputs=("x1", "x2", "x3", "x4", "x5"))
     figure = styled("path", settings, x=AxisStyle(scale="linear"))
     fit = WORKSPACE.fit(settings)
-    for line in (m for m in figure.marks if isinstance(m, Line)):
+    for line in (m for m in figure.marks if isinstance(m, Line) and m.terms is not None):
         known = ~np.isnan(line.x + line.y)
         exact = fit.path.at(line.x[known]).scaled[np.arange(known.sum()), line.terms[known]]
         np.testing.assert_allclose(
-            line.y[known], exact, atol=0.005 * (figure.y.high - figure.y.low)
+            line.y[known], figure.y.place(exact), atol=0.005 * (figure.y.high - figure.y.low)
         )
     assert figure.x.setting_at(123.0) == pytest.approx(123, abs=figure.x.step)
 

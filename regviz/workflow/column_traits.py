@@ -79,7 +79,9 @@ def _spans_decades(column: Column) -> bool:
 
 def _is_a_dose(column: Column) -> bool:
     is_named = not _DOSE_WORDS.isdisjoint(words_of(column.name))
-    return is_named or (has_few_values(column, _MOST_DILUTIONS) and np.nanmin(column.values) > 0)
+    return is_named or (
+        has_few_values(column, _MOST_DILUTIONS) and bool(np.nanmin(column.values) > 0)
+    )
 
 
 def _codes(column: Column) -> tuple[int, ...]:

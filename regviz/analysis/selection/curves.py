@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -50,8 +51,10 @@ class ErrorCurve:
 
     def first(self, count: int) -> "ErrorCurve":
         """Return the curve over that many of the simplest fits."""
-        parts = {n: v[:count] for n, v in vars(self).items() if isinstance(v, np.ndarray)}
-        return ErrorCurve(**vars(self) | parts)
+        parts: dict[str, Any] = {
+            n: v[:count] for n, v in vars(self).items() if isinstance(v, np.ndarray)
+        }
+        return replace(self, **parts)
 
     def scores(self, rule: Rule) -> Floats:
         """What the rule minimises, where it holds."""

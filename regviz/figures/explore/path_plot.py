@@ -41,7 +41,7 @@ class _Lines:
     def mark(
         self, part: Mask, ink: Ink, width: float = 1.0, label: str = "", opacity: float = 1.0
     ) -> Line:
-        terms = self.terms[part]
+        terms, labels = self.terms[part], self.labels
         return Line(
             self.x[part],
             self.y[part],
@@ -50,7 +50,7 @@ class _Lines:
             label=label,
             opacity=opacity,
             terms=terms,
-            describe=lambda i: self.labels[terms[i]],
+            describe=lambda i: labels[terms[i]],
         )
 
     def of(self, terms: Ints) -> Mask:
@@ -79,15 +79,7 @@ def path_figure(scene: Scene) -> Figure:
     )
     marks = [*steady, *_least_error(scene, trace)]
     if trace.path.penalty.selects:
-        coloured = alive[:_MOST_COLOURED]
-        coloured = (
-            coloured[[fit.design.names[j] != look.term for j in coloured]]
-            if look.term
-            else coloured
-        )
-        marks.append(
-            lines.mark(lines.of(coloured), "fit", 2.0 if len(alive) <= _MOST_THICK else 1.0)
-        )
+        marks.append(_coloured(lines, alive, fit.design.names, look.term))
     names = brief_labels(fit, original) if fit.design.pooled else labels
     marks += [
         marker,
@@ -100,6 +92,15 @@ def path_figure(scene: Scene) -> Figure:
     return Figure(
         title, x, y, tuple(marks), joined([remark, scale_remark(y)]), knobs=(trace.knob, None)
     )
+
+
+def _coloured(lines: _Lines, alive: Ints, names: tuple[str, ...], selected: str | None) -> Line:
+    """Return the lines of the largest terms that are alive. A selected one has its own colour."""
+    terms = np.sort([j for j in alive[:_MOST_COLOURED] if names[j] != selected]).astype(np.intp)
+    if len(lines.drawn) > _MOST_COLOURED:
+        # Among so many, terms come and go at most steps. A steady mark would repaint them all.
+        return lines.mark(lines.of(terms), "fit", 1.5 if len(terms) <= _MOST_THICK else 1.0)
+    return cached(lines, terms.tobytes(), lambda: lines.mark(lines.of(terms), "fit", 2.0))
 
 
 def _names(dots: Points, names: list[str], x: Axis, y: Axis) -> list[Mark]:

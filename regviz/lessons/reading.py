@@ -22,7 +22,12 @@ from regviz.lessons.markup import unwrapped
 from regviz.model.settings import Provenance, Settings
 from regviz.project.format import VERSION
 from regviz.project.lesson import Lesson, Step, StepView
-from regviz.project.migration import FORMAT_1_PLOTS, format_1_start, migrate_settings
+from regviz.project.migration import (
+    FORMAT_1_PLOTS,
+    format_1_start,
+    migrate_changes,
+    migrate_settings,
+)
 from regviz.workflow.edits import edited
 from regviz.workflow.examples import example
 from regviz.workflow.first_model import first_model
@@ -154,6 +159,8 @@ class _Reader:
         }
         named, pinned = changes.pop("parameters", None), changes.pop("pins", None)
         try:
+            if self._format == 1:
+                changes = migrate_changes(view.settings, changes)
             settings = edited(view.settings, changes)
             if named is not None:
                 # As on the command line, but a parameter that is not named is not held either.

@@ -19,6 +19,7 @@ from regviz.model.doses import require_doses
 from regviz.model.fitted_features import as_fitted
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import DEFAULT_FOLDS, Data, Remarks, Settings
+from regviz.workflow.edits import all_inputs
 from regviz.workflow.parameter_edits import searched_again
 
 FORMAT_1_PLOTS = ("fit", "coefficients", "path", "error")
@@ -178,6 +179,16 @@ def format_1_start(table: Table) -> Settings:
     if len(inputs) == 1 and inputs[0].kind != "category":
         model["basis"] = "poly"
     return Settings(Data(table, target, split=split, folds=DEFAULT_FOLDS)).changed(**model)
+
+
+def migrate_changes(settings: Settings, changes: dict[str, Any]) -> dict[str, Any]:
+    """Return what a step in TOML sets, with the changes that followed from that in format 1."""
+    inputs, old, implied = all_inputs(settings), settings.data.target, dict[str, Any]()
+    if (new := changes.get("target")) in inputs:
+        implied["inputs"] = tuple(old if name == new else name for name in inputs)
+    if changes.get("penalty") == "subset" and settings.penalization.size is None:
+        implied["size"] = 3
+    return implied | changes
 
 
 def _was_split(column: Column) -> bool:

@@ -123,3 +123,11 @@ def test_a_zoom_on_the_stems_keeps_its_range_of_coefficients():
     workspace = Workspace()
     axis = drawn("coefficients", Scene(workspace.fit(example("sine")), look, workspace)).y
     assert (axis.low, axis.high, look.zooms) == (-0.5, 7, ())
+
+
+def test_a_step_of_format_1_still_swaps_its_target_and_starts_a_subset_at_three(tmp_path):
+    (tmp_path / "shops.csv").write_bytes((RELEASED / "shops.csv").read_bytes())
+    step = 'text = "a"\nfile = "shops.csv"\nset = { target = "ads", penalty = "subset" }'
+    (tmp_path / "old.toml").write_text(f'title = "t"\n[[step]]\n{step}')
+    settings = read_lesson(tmp_path / "old.toml").steps[0].start.settings
+    assert (settings.features.inputs, settings.penalization.size) == (("sales",), 3)

@@ -207,7 +207,7 @@ def test_a_penalty_leaves_the_parameters_until_it_is_taken_away(scientist):
 def test_dragging_on_the_error_sets_the_parameters(scientist, curve, moved):
     user = scientist
     user.choose("basis", curve)
-    assert user.window.pages.board.shown == ("fit", "estimates", "parameters", "residuals")
+    assert user.window.pages.board.shown == ("fit", "estimates", "residuals", "parameters")
     assert "solver: local optimum" in user.window.strip.details.text
     canvas = user.canvas("parameters")
     figure, (left, right, bottom, top) = canvas.figure, canvas.figure.box

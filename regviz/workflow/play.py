@@ -45,7 +45,9 @@ def largest_size(fit: FittedModel, traits: ColumnTraits) -> int:
     if changes := as_polynomial(settings, traits):
         top = suited_size(fit.sample, as_fitted(settings.changed(**changes)))
         return top if top > 1 else 0
-    has_size = size_of(settings.features) and not settings.features.model
+    has_size = (
+        size_of(settings.features) and not settings.features.model and curved_inputs(settings)
+    )
     return suited_size(fit.sample, fit.reduced.features) if has_size else 0
 
 

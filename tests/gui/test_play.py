@@ -107,7 +107,7 @@ def test_straight_lines_have_a_degree_and_categories_have_a_lambda(launch):
     user = launch(example("penguins"))
     user.slide("degree", 0.05, 0.2)
     assert (user.settings.features.basis, error_axis(user)) == ("poly", "degree")
-    user.document.open(example("penguins").changed(inputs=("species",)))
+    user.document.open(example("penguins").changed(inputs=("species",), basis="poly"))
     user.settle()
     user.slide("lam", 0.0, 0.5)
     assert user.settings.penalization.penalty == "ridge"

@@ -9,6 +9,7 @@ from regviz.analysis.selection import choosing, curves, validation
 from regviz.analysis.selection.curves import ErrorCurve
 from regviz.base.arrays import Floats
 from regviz.base.words import format_number
+from regviz.features.bases.catalog import size_of
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Bars, Figure, Line, Mark, Points
@@ -114,7 +115,10 @@ def _against_basis(scene: Scene) -> Figure:
         lambda: _marks(curve, x, y, name, criteria, len(curve.values)),
     )
     marks = (*lines, marker, *_current(fit, position, y, curve, criteria))
-    remark = _joined(held, _caveat(curve, knob, criteria, open_ended=True))
+    # Where the rows end the sweep, no larger basis can fit them better.
+    size, is_large = size_of(settings.features), curve.parameters[-1] > curves.MOST_SWEPT_TERMS / 2
+    open_ended = bool(is_large or (size and curve.values[-1] >= size.top))
+    remark = _joined(held, _caveat(curve, knob, criteria, open_ended))
     return Figure(_title(criteria), x, y, marks, remark, knobs=(knob, None))
 
 

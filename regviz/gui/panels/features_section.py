@@ -23,7 +23,7 @@ from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
 from regviz.model.parameters import at_best
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Settings
-from regviz.workflow.edits import all_inputs, numeric_inputs, term_count
+from regviz.workflow.edits import all_inputs, curved_inputs, numeric_inputs, term_count
 
 _KNOTS = {
     "even": "Evenly spaced knots",
@@ -178,6 +178,8 @@ class FeaturesSection(Section):
         self._basis, largest = values["basis"], frame.readouts.largest_size if frame else 0
         if features.basis == "linear" and largest and not features.model:
             values["degree"], basis = 1, BASES["poly"]
+        if basis.size and not curved_inputs(settings):
+            values.pop(basis.size.field, None)
         if basis.size and basis.size.field in values:
             controls[basis.size.field].label.setText(basis.size.label)
             top = max(largest or basis.size.top, values[basis.size.field])

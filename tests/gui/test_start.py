@@ -1,13 +1,13 @@
 """What the window shows first: the example, or only what it was asked to open."""
 
 import pytest
-import xlsxwriter
 
 from regviz.cli.main import main
 from regviz.gui.app import open_window
 from regviz.project.format import Project, save_project
 from regviz.workflow.examples import example, first_look
 from tests.gui.driver import User
+from tests.gui.files.test_questions import write_hidden_row
 
 
 @pytest.fixture
@@ -76,12 +76,7 @@ def test_a_file_that_cannot_be_read_leaves_its_reason_and_a_way_on(empty, tmp_pa
 
 
 def test_a_file_that_raises_a_question_opens_with_its_answer(empty, tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
-        sheet = book.add_worksheet()
-        for index, row in enumerate([["x", "y"], *([x, x * x] for x in range(6))]):
-            sheet.write_row(index, 0, row)
-        sheet.set_row(3, options={"hidden": True})
-    start(empty, tmp_path / "a.xlsx")
+    start(empty, write_hidden_row(tmp_path / "a.xlsx"))
     assert "--" not in empty.notice("problem").text
     empty.click(empty.notice("problem").buttons["Skip them: 5 rows"])
     assert empty.window.pages.isVisible() and not empty.document.can_undo

@@ -26,16 +26,17 @@ def test_a_warning_takes_the_place_of_routine_notes(launch):
     assert "reference level" in notices.line.text and not user.warnings
 
 
-def test_a_warning_that_comes_in_a_drag_does_not_move_the_plots(launch):
+def test_a_warning_that_goes_in_a_drag_does_not_move_the_plots(launch):
     few = {"x": X[:12], "y": ROWS["y"][:12]}
-    user, heights, warned = launch(settings(few, inputs=("x",), basis="poly")), set(), set()
+    user = launch(settings(few, inputs=("x",), basis="poly", degree=11))
+    heights, warned = set(), set()
 
     def look():
-        heights.add(user.window.strip.height())
+        heights.add(user.window.pages.height())
         warned.add(bool(user.warnings))
 
     look()
-    user.slide("degree", 0.12, 0.9, during=look)
+    user.slide("degree", 0.9, 0.12, during=look)
     assert (len(heights), warned) == (1, {False, True})
 
 

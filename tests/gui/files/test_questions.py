@@ -38,13 +38,17 @@ def test_the_buttons_for_an_encoding_show_the_names(user, tmp_path):
     assert user.fit.sample.table.names == ("напряжение", "сила тока")
 
 
-def test_a_workbook_with_hidden_rows_opens_once_the_user_has_chosen(user, tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+def write_hidden_row(path):
+    with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet()
         for index, row in enumerate([["x", "y"], *([x, x * x] for x in range(6))]):
             sheet.write_row(index, 0, row)
         sheet.set_row(3, options={"hidden": True})
-    user.open(tmp_path / "a.xlsx")
+    return path
+
+
+def test_a_workbook_with_hidden_rows_opens_once_the_user_has_chosen(user, tmp_path):
+    user.open(write_hidden_row(tmp_path / "a.xlsx"))
     user.click(user.notice("problem").buttons["Skip them: 5 rows"])
     assert user.fit.sample.table["x"].values.tolist() == [0, 1, 3, 4, 5]
     assert "problem" not in user.window.notices.shown

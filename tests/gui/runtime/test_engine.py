@@ -168,7 +168,7 @@ def test_a_subset_that_waits_for_the_compiler_says_so(user, monkeypatch):
     monkeypatch.setattr(Warmup, "activity", "Compiling")
     monkeypatch.setattr(readiness, "is_loaded", lambda *_: False)
     monkeypatch.setattr(slow_lane, "_PUBLISH_SECONDS", 0)
-    user.document.edit(penalty="subset")
+    user.document.edit(penalty="subset", size=3)
     user.until(lambda: any("still running" in note for note in user.scheduler.frame.notes))
     user.until(lambda: user.window.engine.warmup.is_awaited)
     for _ in range(2):

@@ -58,7 +58,7 @@ def test_the_first_screen_has_few_controls_three_numbers_and_short_menus(launch)
 
     user = launch(first_look("sine"))
     strip = user.window.strip
-    assert count_controls(user.window) <= 50
+    assert count_controls(user.window) <= 42
     assert count_menu_items(user.window)[0] <= 40
     assert [reading.name for reading in strip.readings.shown] == ["test MSE", "train MSE", ""]
     assert not strip.details.isVisible()

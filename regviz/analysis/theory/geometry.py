@@ -68,7 +68,7 @@ class Plane(SmallModel):
 
     def __init__(self, fit: FittedModel, terms: tuple[int, int]) -> None:
         super().__init__(fit, terms)
-        pair = Pair(self.columns, self.target, self.solution, 0, terms, self.padded(self.solution))
+        pair = Pair(self.columns, self.target, self.solution, terms, self.padded(self.solution))
         if (geometry := fit.penalty.geometry(float(fit.position[0]), pair)) is None:
             raise NotApplicable(f"{fit.penalty.title} has no such picture.", USE_RIDGE)
         self.geometry = geometry

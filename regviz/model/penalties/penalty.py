@@ -86,8 +86,6 @@ class Pair:
     columns: Floats
     target: Floats
     solution: Floats
-    others: int
-    """How many of the held coefficients are not zero."""
     terms: tuple[int, int]
     """The places of the two in `whole`, which holds every coefficient."""
     whole: Floats

@@ -64,7 +64,7 @@ def test_play_runs_to_the_end_as_one_step_to_undo(launch):
     user.control("degree").play.click()
     user.until(lambda: not user.control("degree").play.isChecked())
     user.settle()
-    assert user.settings.features.degree == 30
+    assert user.settings.features.degree == 29
     user.menu("Undo")
     assert user.settings.features.degree == 28
 

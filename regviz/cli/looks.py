@@ -36,6 +36,9 @@ def look_for(look: Look, fit: FittedModel, arguments: Namespace, names: Sequence
                     f"“{shown.name}” is a {shown.kind}, so it cannot have a log axis."
                 )
         look = replace(look, log_x="x" in arguments.log, log_y="y" in arguments.log)
+    if arguments.x_range:
+        # The range may reach past the values of λ where the fit changes most.
+        look = replace(look, whole_path=True)
     if arguments.show:
         look = replace(look, overlay=arguments.show)
     if arguments.label is not None:

@@ -84,7 +84,7 @@ class Window(QMainWindow):
         self.plots = Plots(
             document, scheduler, self.engine, self.selection, self._fill_plot_menu, self
         )
-        self.pages = Pages(self.plots.make, self._furnish, UsualPlots(document, scheduler).of)
+        self.pages = Pages(self.plots.make, self._furnish, UsualPlots(document, scheduler).offer)
         document.changed.connect(self.pages.follow_model)
         scheduler.arrived.connect(self.pages.follow_model)
         self.status = Status(self.strip, document, scheduler, self.engine, self.plots)

@@ -14,7 +14,7 @@ class UsualPlots:
         self._offer: Offer | None = None
         document.edited.connect(self._edited)
 
-    def of(self) -> Offer:
+    def offer(self) -> Offer:
         """Return the plots that suit the model. A drag changes only which slider moved last."""
         document, frame = self._document, self._scheduler.frame
         if self._offer and document.dragging and self._on_power == self._now.on_power:

@@ -115,6 +115,8 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         painter.setPen(QColor(self.theme.text))
         words, room = " ".join(self.axis.label.split()), width if self.across else height + 16
         if self._text(words)[1] > room:
+            # “β” reads better than “β (standardis…”.
+            words = words.partition(" (")[0] if words.startswith("β (") else words
             words = self._text.metrics.elidedText(words, Qt.TextElideMode.ElideRight, room)
         text, length = self._text(words)
         if self.across:

@@ -28,7 +28,7 @@ from regviz.export.shared_notes import shared_notes
 from regviz.export.tables.cells import Cell
 from regviz.export.tables.coefficients import coefficient_sections, legend, rounded
 from regviz.export.tables.numbers import figure_rows
-from regviz.export.tables.sparse import Section
+from regviz.export.tables.sparse import Listing
 from regviz.features.bases.catalog import BASES
 from regviz.figures.catalog import describe
 from regviz.figures.core.description import Figure
@@ -137,7 +137,7 @@ def _figure(figure: Figure) -> tuple[str, list[str]]:
     return f'<img alt="{words}" src="{source}">', [*notes, *said]
 
 
-def _section(section: Section) -> str:
+def _section(section: Listing) -> str:
     heading = f"<h3>{_text(section.heading)}</h3>\n" if section.heading else ""
     return heading + _grid(section.rows) + _remark(section.remark)
 

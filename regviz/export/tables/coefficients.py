@@ -9,7 +9,7 @@ from regviz.analysis.parameters.estimates import reported
 from regviz.base.errors import RegvizError
 from regviz.export.markup import latex_number, latex_text, markdown_text, with_stand_ins
 from regviz.export.tables.cells import Cell, csv_text
-from regviz.export.tables.sparse import Section, sparse_sections
+from regviz.export.tables.sparse import Listing, sparse_sections
 from regviz.model.fit import FittedModel
 
 FORMS = ("csv", "markdown", "latex")
@@ -28,11 +28,11 @@ def coefficient_text(fit: FittedModel, form: str) -> str:
     return "\n".join([*write([first, *others], legend(fit)), ""])
 
 
-def coefficient_sections(fit: FittedModel) -> list[Section]:
+def coefficient_sections(fit: FittedModel) -> list[Listing]:
     """Return the tables for a reader. A fit that selects terms lists only those that it kept."""
     if is_sparse(fit) and fit.sample.train_count:
         return sparse_sections(fit)
-    return [Section("", coefficient_rows(fit))]
+    return [Listing("", coefficient_rows(fit))]
 
 
 def whole_table(fit: FittedModel) -> list[Sequence[Cell]]:
@@ -113,7 +113,7 @@ def rounded(number: float | None) -> str:
     return "n/a" if math.isnan(number) else f"{number:.{DIGITS}g}"
 
 
-def _as_markdown(sections: list[Section], note: str) -> Iterator[str]:
+def _as_markdown(sections: list[Listing], note: str) -> Iterator[str]:
     for heading, rows, remark in sections:
         if heading:
             yield f"**{markdown_text(heading)}**\n"
@@ -124,7 +124,7 @@ def _as_markdown(sections: list[Section], note: str) -> Iterator[str]:
     yield note
 
 
-def _as_latex(sections: list[Section], note: str) -> list[str]:
+def _as_latex(sections: list[Listing], note: str) -> list[str]:
     def braced(text: str) -> str:
         # Or else a leading [ or * would be read as part of the line break before it.
         return "{" + latex_text(text) + "}"

@@ -11,14 +11,14 @@ from regviz.model.fit import FittedModel
 _MOST_NAMED = 30
 
 
-class Section(NamedTuple):
+class Listing(NamedTuple):
     heading: str
     rows: list[Sequence[Cell]]
     """The titles come first."""
     remark: str = ""
 
 
-def sparse_sections(fit: FittedModel) -> list[Section]:
+def sparse_sections(fit: FittedModel) -> list[Listing]:
     """Return the kept terms, and then their expansion if that has other terms."""
     names, kept = fit.design.names, kept_terms(fit)
     rows = _rows(fit, names, kept, "estimate")
@@ -31,11 +31,11 @@ def sparse_sections(fit: FittedModel) -> list[Section]:
         heading += ", with powers of inputs scaled to lie within -1 and 1"
     dropped = [name for name, b in zip(names, fit.scaled_coefficients, strict=True) if not b]
     remark = f"Dropped: {', '.join(dropped)}." if 0 < len(dropped) <= _MOST_NAMED else ""
-    sections = [Section(heading, rows, remark)]
+    sections = [Listing(heading, rows, remark)]
     if expanded := expansion(fit):
         rows = _rows(fit, fit.design.original_names, expanded, "expanded coefficient")
         remark = "This is the same curve. Expanding a kept term also gives lower powers."
-        sections.append(Section("Expanded in original units", rows, remark))
+        sections.append(Listing("Expanded in original units", rows, remark))
     return sections
 
 

@@ -201,6 +201,7 @@ class Workspace:
         reduced = self.reduced(settings)
         path = self.path(reduced, settings.penalization, whole or choice.rule is not None)
         notes = choice_notes(reduced, path, settings, choice.rule, rule if studied else None)
+        notes = notes if reduced.design.names else ()
         remarks = Remarks(doubts, notes) if doubts or notes else earlier
         settings = replace(settings, rule=choice.pending, remarks=remarks)
         return FittedModel(settings, reduced, path, choice.rule)

@@ -4,13 +4,15 @@ import math
 
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
-from regviz.base.words import format_number
+from regviz.base.words import counted, format_number
+from regviz.data.table import Table
 from regviz.features.bases.catalog import size_of
 from regviz.figures.core.axes import shorten
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
 from regviz.model.fit import FittedModel
 from regviz.model.settings import is_usable_lambda, not_adjusted
+from regviz.workflow.defaults import default_inputs
 from regviz.workflow.examples import DEFAULT, EXAMPLES
 
 REVEAL = Remedy("Reveal the truth", {"hide_truth": False})
@@ -29,7 +31,12 @@ def numeric_inputs(fit: FittedModel) -> list[str]:
 
 def more_terms(fit: FittedModel, example: str) -> Remedy:
     """At least two, by a larger basis if there can be one."""
-    features = fit.settings.features
+    features, data = fit.settings.features, fit.settings.data
+    if not fit.sample.columns and isinstance(table := data.source, Table) and data.target in table:
+        taken = (data.weighted_by, data.split, data.fold_column, data.by)
+        if inputs := default_inputs(table, data.target, taken):
+            what = f"“{shorten(inputs[0])}”" if len(inputs) == 1 else counted(len(inputs), "input")
+            return Remedy(f"Predict from {what}", {"inputs": inputs})
     if not numeric_inputs(fit) or features.model or fit.sample.train_count < 3:
         return open_example(example)
     if (size := size_of(features)) is None:

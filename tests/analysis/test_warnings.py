@@ -103,7 +103,7 @@ def test_dependent_terms_are_named_and_get_no_spread():
     table = {entries.title: entries.values for entries in drawn("table", columns, inputs).table}
     assert np.isfinite(table["refits 2.5%"][1:]).tolist() == [True, False, False, False]
     assert "selected %" not in table
-    bars = drawn("spread", columns, inputs).marks[1]
+    bars = next(mark for mark in drawn("spread", columns, inputs).marks if hasattr(mark, "low"))
     assert np.isfinite(bars.low).tolist() == [True, False, False, False]
 
 

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from regviz.cli.main import main
+from regviz.export.pictures.plan import page_figure
 
 
 @pytest.fixture
@@ -82,3 +83,14 @@ def test_a_caption_can_be_left_out(export):
 def test_styles_that_cannot_be_used_are_refused(export, flags, cause):
     status, error = export(f"--x x {flags}")
     assert status and cause in error
+
+
+def test_a_range_reaches_past_the_main_decades_of_the_path(export, monkeypatch):
+    looks = []
+    monkeypatch.setattr(
+        "regviz.cli.exporting.page_figure",
+        lambda name, scene: looks.append(scene.look) or page_figure(name, scene),
+    )
+    for flags in ("", "--x-range 1e-9 1"):
+        assert export(f"--x x z --penalty ridge --figure path {flags}")[0] == 0
+    assert [look.whole_path for look in looks] == [False, True]

@@ -4,7 +4,7 @@ import random
 
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPushButton, QToolButton
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPushButton, QSlider, QToolButton
 from shiboken6 import isValid
 
 from regviz.features.parameters.ready_made import MODELS
@@ -78,6 +78,8 @@ class RandomUser(User):
             self._page: 6,
             self._plot: 10,
             self._style: 3,
+            self._title: 2,
+            self._present: 0.5,
             self._keys: 3,
             self._tab: 2,
             self._menu: 6,
@@ -131,8 +133,8 @@ class RandomUser(User):
 
     def _columns(self):
         data = self.window.sidebar.data
-        if data.problem.buttons[0].isVisible():
-            data.problem.buttons[0].click()
+        if answer := self._some(data.problem.buttons):
+            answer.click()
         elif not data.controls["inputs"].isVisible():
             self.window.opening.open_path(self.files[0])
         elif self.random.random() < 0.3:
@@ -201,6 +203,20 @@ class RandomUser(User):
             self._drag(
                 canvas.viewport(), somewhere, self.random.choice([PLAIN, PLAIN, Qt.ShiftModifier])
             )
+
+    def _title(self):
+        menu = self.random.choice(self.window.pages.views).title.choices
+        menu.aboutToShow.emit()
+        plots = [a for a in menu.actions() if a.text() and a.isEnabled() and not a.menu()]
+        if plots:
+            self.random.choice(plots).trigger()
+
+    def _present(self):
+        self.window.menus.actions["Present"].trigger()
+        _turn()
+        if groove := self._some(self.window.desk.findChildren(QSlider)):
+            self._drag(groove, lambda: QPoint(self.random.randrange(groove.width() // 3), 10))
+        self.window.menus.actions["Present"].trigger()
 
     def _style(self):
         styling = self.window.plots.styling

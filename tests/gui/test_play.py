@@ -149,3 +149,13 @@ def test_the_dose_response_curve_gets_a_log_axis(user, tmp_path):
     assert user.canvas("fit").figure.x.scale == "linear"
     user.choose("basis", "Dose–response")
     assert user.canvas("fit").figure.x.scale == "log"
+
+
+def test_a_model_left_with_no_input_offers_one(launch, tmp_path):
+    path = tmp_path / "two.csv"
+    path.write_text("a,b\n" + "".join(f"{i},{i * i % 11 + i}\n" for i in range(20)))
+    user = launch(first_look("sine"))
+    user.open(path)
+    user.choose("target", "a")
+    remedy = user.canvas("coefficients").figure.remedy
+    assert (user.settings.features.inputs, remedy.changes) == ((), {"inputs": ("b",)})

@@ -26,6 +26,7 @@ _MOST_NAMED, _MOST_NAMED_IN_A_CROWD = 8, 6
 _SHORT_NAME, _LONGEST_NAME = 4, 32
 # Shares of the plot: the height of a name, its distance from the marker, and where names turn left.
 _LINE_HEIGHT, _INDENT, _TURN = 0.105, 0.025, 0.62
+_FLATTENED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,6 +159,8 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, lis
     fit, original, x = scene.fit, scene.look.original_units, trace.axis
     values, coefficients = trace.coefficients(original)
     y = stem_axis(fit, coefficients, original, linear=linear)
+    if y.scale == "asinh" and trace.knob == "lam" and trace.path.penalty.selects:
+        y = _spread_for_sparse_fits(y, coefficients, x.place(values) > (x.low + x.high) / 2)
     placed = y.place(np.append(coefficients[np.isfinite(coefficients)], 0.0))
     low, high = padded(placed.min(), placed.max(), 0.1)
     y = replace(y, low=float(low), high=float(high), calm=None)
@@ -195,6 +198,14 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, lis
         f"the {_MOST_LINES} largest of {len(moving):,} terms" if len(moving) > _MOST_LINES else ""
     )
     return y, lines, marks, remark
+
+
+def _spread_for_sparse_fits(y: Axis, coefficients: Floats, is_sparse: Mask) -> Axis:
+    """Turn logarithmic sooner if the fits at a small λ would otherwise flatten the rest."""
+    sizes = np.abs(np.nan_to_num(coefficients)).max(axis=1, initial=0.0)
+    sparse = float(np.median(sizes[is_sparse])) if is_sparse.any() else 0.0
+    is_flattened = 0 < _FLATTENED * sparse < sizes.max(initial=0.0)
+    return replace(y, knee=min(y.knee, sparse / 2)) if is_flattened else y
 
 
 def _pooled(fit: FittedModel, lines: _Lines) -> list[Mark]:

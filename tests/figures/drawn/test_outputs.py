@@ -145,7 +145,7 @@ def test_an_image_is_painted_in_its_box_with_its_first_row_at_the_bottom(render)
 def test_a_real_path_is_painted_on_its_logarithmic_axis(render):
     figure = FIGURES["gaps"]()
     line, dots = mark(figure, Line, "term"), mark(figure, Points, "fit")
-    picture = Picture(render, replace(figure, marks=(replace(line, width=5), dots)))
+    picture = Picture(render, replace(figure, marks=(replace(line, width=5, opacity=1.0), dots)))
     picture.has_ink_at("fit", dots.x, dots.y)
     apart = np.abs(line.x - dots.x[0]) > 0.2
     inside = apart & (line.x > np.nanmin(line.x)) & (line.x < np.nanmax(line.x))

@@ -30,7 +30,7 @@ def test_opening_counts_dropped_rows_and_names_the_reference(user, csv):
     user.choose("split", "a random fraction")
     assert (user.fit.sample.test_count, user.control("test_fraction").value) == (10, 0.25)
     user.choose("target", "time")
-    assert user.fit.design.names == ("height", "group=b")
+    assert user.fit.design.names == ("group=b",)
     assert user.window.preferences.recent == [csv]
 
 

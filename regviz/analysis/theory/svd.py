@@ -9,7 +9,7 @@ from regviz.model.fit import FittedModel
 from regviz.solvers.decompositions import svd
 
 
-class Factors(NamedTuple):
+class SingularFactors(NamedTuple):
     """A and U hold only some of the rows. Each row is multiplied by the root of its weight."""
 
     A: Floats
@@ -18,7 +18,7 @@ class Factors(NamedTuple):
     Vt: Floats
 
 
-def decompose(fit: FittedModel, rows: Ints) -> Factors:
+def decompose(fit: FittedModel, rows: Ints) -> SingularFactors:
     """Return the factors, reading only these training rows.
 
     U = AVS⁻¹ would lose every digit where s is small. So U comes from the orthonormal basis that
@@ -32,4 +32,4 @@ def decompose(fit: FittedModel, rows: Ints) -> Factors:
     basis = (fit.reduced.terms(rows) - problem.centre[:-1]) @ plain.root
     if weights is not None:
         basis *= np.sqrt(weights[rows])[:, None]
-    return Factors(basis @ coordinates, basis @ turn * signs.T, s, Vt * signs)
+    return SingularFactors(basis @ coordinates, basis @ turn * signs.T, s, Vt * signs)

@@ -11,6 +11,7 @@ from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
 from regviz.base.words import counted, tex_number
 from regviz.figures.core.axes import Axis, padded, shorten
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Dash, Figure, Line, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
@@ -30,7 +31,7 @@ _ELLIPSES = "All the points on one ellipse have the same RSS"
 def penalized_terms(fit: FittedModel) -> list[int]:
     """Return those that vary. The two that explain most come first."""
     problem = fit.problem
-    first = problem.memo(strongest_pair, lambda: strongest_pair(problem))
+    first = cached(problem, strongest_pair, lambda: strongest_pair(problem))
     usable = np.flatnonzero(problem.penalized & ~problem.constant).tolist()
     return list(dict.fromkeys([*first, *usable]))
 

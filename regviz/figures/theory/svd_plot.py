@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.theory.svd import Factors, decompose
+from regviz.analysis.theory.svd import SingularFactors, decompose
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import counted, format_number
@@ -58,7 +58,7 @@ def _figure(fit: FittedModel) -> Figure:
     A, U, s, Vt = decompose(fit, rows)
     n, p, r = fit.sample.train_count, len(fit.design.names), len(s)
     terms, directions = _spread(p, _MOST_COLUMNS), _spread(r, _MOST_COLUMNS)
-    shown = Factors(A[:, terms], U[:, directions], s, Vt[np.ix_(directions, terms)])
+    shown = SingularFactors(A[:, terms], U[:, directions], s, Vt[np.ix_(directions, terms)])
     images = _image(shown.A, 0), _image(shown.U, 0), _diagonal(s), _image(shown.Vt, 1)
     keys: list[Mark] = [Line(_NONE, _NONE, ink="train", label=f"r = {counted(r, 'direction')}")]
     if unused := min(n, p) - r:
@@ -87,7 +87,7 @@ def _figure(fit: FittedModel) -> Figure:
 
 
 def _tabulate(
-    shown: Factors, rows: Ints, terms: list[str], directions: Ints
+    shown: SingularFactors, rows: Ints, terms: list[str], directions: Ints
 ) -> tuple[Entries, ...]:
     """Return a line for each entry that is drawn. Of S, those are the diagonal."""
     of_table, own = ([str(i + 1) for i in indices] for indices in (rows, directions))

@@ -7,7 +7,7 @@ from regviz.analysis.diagnostics.inference import TAILS
 from regviz.analysis.diagnostics.kept_terms import is_sparse
 from regviz.analysis.parameters.estimates import reported
 from regviz.base.words import counted, listed
-from regviz.export.tables.sparse import Section, sparse_sections
+from regviz.export.tables.sparse import Listing, sparse_sections
 from regviz.figures.core.summary import caption, objective
 from regviz.figures.core.trace import units_of
 from regviz.figures.diagnose.significance import named_tests
@@ -89,7 +89,7 @@ def _terms(fit: FittedModel, record: dict[str, Any]) -> str:
     return _grid(rows)
 
 
-def _section(section: Section) -> str:
+def _section(section: Listing) -> str:
     rows = [[c if isinstance(c, str) else _number(c) for c in row] for row in section.rows]
     return "\n".join(filter(None, [section.heading, _grid(rows), printable(section.remark)]))
 

@@ -1,8 +1,9 @@
 """Sharing a page among its figures. With no height given, the page grows until all of them fit.
 
-Lengths are in heights of the type.
+Only a long table among other figures is cut. Lengths are in heights of the type.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -20,6 +21,8 @@ from regviz.figures.core.theme import Theme
 _PAD = 0.7
 # Neighbouring plots line up their axes if that costs neither of them more than this.
 _ALIGNING = 4.5
+# A page of several figures grows until a table is this many times as tall as a plot.
+_LONGEST_TABLE = 1.5
 
 
 def draw_page(figures: Sequence[Figure], sheet: Sheet, theme: Theme) -> tuple[Paper, list[str]]:
@@ -41,7 +44,9 @@ def draw_page(figures: Sequence[Figure], sheet: Sheet, theme: Theme) -> tuple[Pa
     rows = [[p for p in panels if starts[p] // columns == row] for row in range(row_count)]
     heads = [max(panel.head for panel in row) for row in rows]
     usual = (height - foot) / row_count
-    wishes = {panel: panel.height_wanted(usual) for panel in panels}
+    is_limited = len(figures) > 1 and sheet.height_mm is None
+    longest = _LONGEST_TABLE * usual if is_limited else math.inf
+    wishes = {panel: panel.height_wanted(usual, longest) for panel in panels}
     wanted = [
         max((head if panel.plot else panel.head) + wishes[panel] for panel in row) + 2 * _PAD
         for row, head in zip(rows, heads, strict=True)

@@ -10,6 +10,7 @@ from regviz.export.pictures.paper import SWATCH_WIDTH, Paper
 from regviz.export.pictures.plot import Margins, PlotAxes, colour_scales
 from regviz.export.pictures.table_picture import TablePicture
 from regviz.figures.core.description import Figure, Mark
+from regviz.figures.core.table_layout import explanation_without
 
 _GAP = 0.6
 _ENTRY_GAP, _LABEL_INDENT = 1.0, SWATCH_WIDTH + 0.35
@@ -31,18 +32,19 @@ class Panel:
         self._legend, legend_height = _legend(figure, width)
         self.head = self._title.height + self._remark.height + legend_height + _GAP + 0.2
         self._formula = formula_lines(figure.formula, width)
-        self._explanation = wrapped(figure.explanation, width, 0.92)
+        self._table = TablePicture(figure.table, width) if figure.table else None
+        explanation = explanation_without(figure, self._table.hidden if self._table else ())
+        self._explanation = wrapped(explanation, width, 0.92)
         foot = sum(line.height for line in self._formula) + self._explanation.height
         self.foot = foot + _GAP if foot else 0.0
-        self._table = TablePicture(figure.table, width) if figure.table else None
         self.plot: PlotAxes | None = None
         self._body = 0.0
         self._problems: list[str] = []
 
-    def height_wanted(self, usual: float) -> float:
+    def height_wanted(self, usual: float, longest_table: float) -> float:
         """Below the head. Much of `usual`, a plot's usual share of the page, is for its axes."""
         if self._table:
-            self._body = self._table.height
+            self._body = min(self._table.height, longest_table)
         elif self._figure.message:
             self._body = self._message.height
         else:
@@ -93,8 +95,8 @@ class Panel:
         if table := self._table:
             if (rows := table.rows_within(self._body)) < table.rows:
                 problems.append(
-                    f"shows {rows:,} of its {table.rows:,} rows. A page with only its width given "
-                    "grows to hold more, and an HTML report holds them all."
+                    f"shows {rows:,} of its {table.rows:,} rows. Alone on a page with no height "
+                    "given it shows more, and an HTML report holds them all."
                 )
             if table.scale < 1 and (points := table.scale * paper.font_size) < _LEAST_POINTS:
                 problems.append(f"is set in {points:.1f} pt type to fit. Use a wider page.")

@@ -22,6 +22,7 @@ from regviz.export.pictures.plot import TICK_LENGTH, TICK_PAD
 from regviz.export.pictures.sheet import Sheet, format_of
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Entries, Figure, Heading, Labels, Mark, Tile
+from regviz.figures.core.table_layout import abridge
 from regviz.figures.core.theme import GREYSCALE, LIGHT, Theme
 
 # Matplotlib's settings are global.
@@ -46,7 +47,7 @@ def render(figures: Sequence[Figure], form: str, sheet: Sheet) -> tuple[bytes, l
         words.append(one_line(text))
         return words[-1]
 
-    figures = [_reworded(figure, clean) for figure in figures]
+    figures = [_reworded(abridge(figure), clean) for figure in figures]
     sheet = replace(sheet, caption=clean(sheet.caption))
     families, notes = families_for("".join(words))
     with _style(theme, sheet, families), _pauses_in_fonts():
@@ -118,7 +119,8 @@ def _reworded(figure: Figure, change: Callable[[str], str]) -> Figure:
 
     def column(old: Entries) -> Entries:
         values = old.values if old.numeric else [change(str(cell)) for cell in old.values]
-        return replace(old, title=change(old.title), values=values)
+        labels, note = [change(label) for label in old.labels], change(old.note)
+        return replace(old, title=change(old.title), values=values, labels=labels, note=note)
 
     def mark(old: Mark) -> Mark:
         if isinstance(old, Labels):

@@ -15,7 +15,7 @@ _MOST_ROWS = 2500
 
 class TablePicture:
     def __init__(self, columns: tuple[Entries, ...], width: float) -> None:
-        self.rows = len(columns[0].values)
+        self.rows, self._width = len(columns[0].values), width
         cells = [[c.text(row) for row in range(min(self.rows, _MOST_ROWS))] for c in columns]
         full = [
             max([width_of(column.title, bold=True), *map(width_of, texts)]) + 0.01
@@ -24,6 +24,7 @@ class TablePicture:
         # A long name takes several lines, and so pushes no column out.
         needed = [min(w, _NAME_WIDTH) + _COLUMN_GAP for w in full]
         shown = columns_within(columns, needed, width / _GOOD_SCALE + _COLUMN_GAP)
+        self.hidden = [column for i, column in enumerate(columns) if i not in shown]
         columns = tuple(columns[i] for i in shown)
         cells, full = [cells[i] for i in shown], [full[i] for i in shown]
         self._numeric = [c.numeric for c in columns]
@@ -71,7 +72,8 @@ class TablePicture:
         return top + _ROW_GAP
 
     def _more(self, shown: int) -> SetText:
-        return SetText((f"and {self.rows - shown:,} more",), self.scale)
+        words = f"and {self.rows - shown:,} more, which the HTML report lists"
+        return wrapped(words, self._width, self.scale)
 
     def _row(self, texts: list[str], bold: bool = False) -> list[SetText]:
         checkpoint()

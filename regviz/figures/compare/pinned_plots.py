@@ -73,10 +73,10 @@ def errors_table(scene: Scene) -> Figure:
     with_test = np.isfinite(test).any() and not scene.look.hide_truth
     columns = (
         Entries("fit", [e.name if e.fit.proven else f"{e.name} (unproven)" for e in entrants]),
-        Entries("train", np.array([fit.train_mse for fit in fits]), 3, optional=2),
-        *([Entries("test", test, 3, optional=1)] if with_test else []),
-        Entries("CV", cv[:, 0], 3),
-        Entries("± SE", cv[:, 1], 2, is_interval=True),
+        Entries("train", np.array([fit.train_mse for fit in fits]), 3),
+        *([Entries("test", test, 3)] if with_test else []),
+        Entries("CV", cv[:, 0], 3, optional=1 if with_test else 0),
+        Entries("± SE", cv[:, 1], 2, optional=2 if with_test else 0, is_interval=True),
         Entries("terms", np.array([fit.nonzero for fit in fits], float), 6, optional=3),
         Entries("BIC", np.array([fit.criteria[1] for fit in fits]), optional=4),
     )

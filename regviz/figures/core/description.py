@@ -217,17 +217,32 @@ class Entries:
     """Where room is short, the column with the greatest is left out first. With 0 it never is."""
     is_interval: bool = False
     """Whether it is an end of the estimate's interval, or its ±. That may go on a second line."""
+    labels: Sequence[str] = ()
+    """If there are any, they are shown in place of the values, which are copied and saved."""
+    note: str = ""
+    """The sentence of the figure's explanation that is left out when this column is."""
 
     @property
     def numeric(self) -> bool:
         return isinstance(self.values, np.ndarray)
 
     def text(self, row: int) -> str:
-        value = self.values[row]
+        value = (self.labels or self.values)[row]
         if isinstance(value, str):
             return value
         digits = self.digits if isinstance(self.digits, int) else self.digits[row]
         return format_number(float(value), digits) if value else self.zero
+
+
+@dataclass(frozen=True)
+class Abridgement:
+    """What a picture leaves out of a table."""
+
+    rows: range
+    remark: str
+    """It stands for those rows."""
+    note: str
+    """The sentence of the figure's explanation that is left out with them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -264,6 +279,7 @@ class Figure:
     """Whether a unit is as long on both axes."""
     table: tuple[Entries, ...] = ()
     """If there is one, it is shown in place of axes."""
+    abridgement: Abridgement | None = None
     touch: Literal["move", "edit"] | None = None
     """Whether its points can be dragged, or also added and deleted."""
     formula: str = ""

@@ -22,9 +22,10 @@ from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
 from regviz.base.words import counted, format_number, so_far
 from regviz.figures.core.axes import Axis
-from regviz.figures.core.description import Bars, Entries, Figure, Mark, Points
+from regviz.figures.core.description import Abridgement, Bars, Entries, Figure, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.summary import target_in_brief
+from regviz.figures.core.table_layout import at_rows
 from regviz.figures.core.trace import target_sd, term_caveat, units_of
 from regviz.figures.diagnose.autocorrelation_plot import neighbours
 from regviz.figures.diagnose.significance import TINY_P, f_test_table, headline_tests
@@ -42,6 +43,7 @@ from regviz.model.fit import FittedModel
 _ENDS = tuple(f"{100 * tail:g}%" for tail in TAILS)
 _TITLE = "Coefficient table"
 _DIGITS, _MOST_DIGITS = 5, 10
+_EXPANDED = "The “expanded” rows are the same curve in original units."
 _CANCELLING = "The terms nearly cancel. To compute the curve, use the exported equation."
 
 
@@ -53,7 +55,8 @@ def coefficient_table(scene: Scene) -> Figure:
         return _sparse_table(scene)
     # In an exact fit, the rounding that refinement removes is all that some numbers hold.
     skip, refined = int(not fit.problem.intercept), fit.is_exact or not scene.on_screen
-    terms = Entries("term", ("(intercept)", *fit.design.original_names)[skip:])
+    labels = ("(intercept)", *fit.design.original_labels)[skip:]
+    terms = Entries("term", ("(intercept)", *fit.design.original_names)[skip:], labels=labels)
     original = fit.original if refined else fit.original_unrefined
     digits = _digits(fit, original[1:])
     estimate = Entries("estimate", original[skip:], digits or _DIGITS)
@@ -83,12 +86,11 @@ def coefficient_table(scene: Scene) -> Figure:
     if fit.problem.standardize or fit.design.maps_inputs:
         # The plots beside the table show this form, so both numbers stand under the one name.
         title, caveat = units_of(fit, original=False), term_caveat(fit, original=False)
-        columns.append(
-            Entries(title, np.append(np.nan, fit.scaled_coefficients)[skip:], 3, optional=5)
-        )
-        if caveat:
-            sentences.append(f"“{title}” is the coefficient that is plotted, with the {caveat}.")
-    table = _at_rows((terms, estimate, *columns), _order(scene)[skip:] - skip)
+        note = f"“{title}” is the coefficient that is plotted, with the {caveat}." if caveat else ""
+        scaled = np.append(np.nan, fit.scaled_coefficients)[skip:]
+        columns.append(Entries(title, scaled, 3, optional=5, note=note))
+        sentences += [note] if note else []
+    table = at_rows((terms, estimate, *columns), _order(scene)[skip:] - skip)
     table = _with_estimates(table, reported(fit)) if fit.parameters else table
     return Figure(_TITLE, table=table, remark=remark, explanation=" ".join(sentences))
 
@@ -97,7 +99,7 @@ def _sparse_table(scene: Scene) -> Figure:
     """List the kept terms as they were penalised, then the dropped ones, then the expansion."""
     fit, refits, kept = scene.fit, _bootstrap(scene), kept_terms(scene.fit)
     count, order = len(kept.coefficients), _order(scene)
-    names = ["(intercept)", *fit.design.names]
+    names, labels = ["(intercept)", *fit.design.names], ["(intercept)", *fit.design.labels]
     # The rows: estimate, SD, the two ends, selected % and standardised.
     numbers = np.full((6, count + 1), np.nan)
     numbers[0] = kept.intercept, *kept.coefficients
@@ -117,6 +119,7 @@ def _sparse_table(scene: Scene) -> Figure:
     sentences, digits = [*_statistics(scene), *_about_spread(fit, refits)], [_DIGITS] * len(names)
     if expanded := expansion(fit):
         names += [f"expanded: {name}" for name in ("(intercept)", *fit.design.original_names)]
+        labels += [f"expanded: {name}" for name in ("(intercept)", *fit.design.original_labels)]
         more = np.full_like(numbers, np.nan)
         more[0] = expanded.intercept, *expanded.coefficients
         if refits:
@@ -124,18 +127,21 @@ def _sparse_table(scene: Scene) -> Figure:
         numbers = np.hstack([numbers, more])
         digits += [_digits(fit, expanded.coefficients) or _DIGITS] * len(digits)
         rows.append(count + 1 + np.append(0, expanded.used + 1)[not fit.problem.intercept :])
-        sentences.append("The “expanded” rows are the same curve in original units.")
+        sentences.append(_EXPANDED)
     shown = np.concatenate(rows)
     numbers = numbers[:, shown]
     table = (
-        Entries("term", [names[j] for j in shown]),
+        Entries("term", [names[j] for j in shown], labels=[labels[j] for j in shown]),
         Entries("estimate", numbers[0], [digits[j] for j in shown]),
         Entries("selected %", numbers[4], 3, optional=1),
         *_spread_columns(numbers[1:4]),
         *([Entries("standardised", numbers[5], 3, optional=3)] if fit.problem.standardize else []),
     )
+    zeros = 0 if scene.look.hide_zeros else count - len(kept.used)
+    said = f"{counted(zeros, 'term')} {'is' if zeros == 1 else 'are'} 0" if zeros else ""
     return Figure(
         _TITLE,
+        abridgement=Abridgement(range(len(rows[0]), len(shown)), said, _EXPANDED),
         table=_with_estimates(table, reported(fit)) if fit.parameters else table,
         remark="; ".join(filter(None, remarks)),
         explanation=" ".join(sentences),
@@ -187,7 +193,8 @@ def _with_estimates(table: tuple[Entries, ...], found: list[Estimate]) -> tuple[
             digits = digits if isinstance(digits, int) else [*digits, *[_DIGITS] * len(found)]
             return replace(column, values=np.append(column.values, more), digits=digits)
         words = [own.label if column.title == "term" else "" for own in found]
-        return replace(column, values=[*column.values, *words])
+        labels = column.labels and [*column.labels, *words]
+        return replace(column, values=[*column.values, *words], labels=labels)
 
     return tuple(map(extended, table))
 
@@ -211,15 +218,6 @@ def _order(scene: Scene) -> Ints:
     """Return the order that the look asks for. The intercept is 0, and comes first."""
     sizes = np.append(np.inf, np.abs(scene.fit.scaled_coefficients))
     return np.argsort(-sizes, kind="stable") if scene.look.by_size else np.arange(len(sizes))
-
-
-def _at_rows(table: tuple[Entries, ...], rows: Ints) -> tuple[Entries, ...]:
-    def chosen(column: Entries) -> Entries:
-        values = column.values
-        kept = values[rows] if isinstance(values, np.ndarray) else [values[j] for j in rows]
-        return replace(column, values=kept)
-
-    return tuple(map(chosen, table))
 
 
 def spread_figure(scene: Scene) -> Figure:

@@ -58,7 +58,7 @@ class Board(QWidget):
         for name, view in self.views.items():
             self._grid.removeWidget(view)
             view.setVisible(name in self.shown)
-        cells, heights, widths = _layout(self.topic.shape, len(self.shown), self._is_narrow)
+        cells, heights, widths = _layout(self.topic.shape, self.shown, self._is_narrow)
         for name, cell in zip(self.shown, cells, strict=True):
             if name not in self.views:
                 self.views[name] = self._make(name)
@@ -76,8 +76,12 @@ class Board(QWidget):
             self.arrange(self.shown)
 
 
-def _layout(shape: Shape, count: int, is_narrow: bool) -> _Layout:
+def _layout(shape: Shape, shown: tuple[str, ...], is_narrow: bool) -> _Layout:
+    count = len(shown)
     match shape, count:
+        case "top", 2 if shown[1] == "compare-errors":
+            # This table has few rows and many columns.
+            return _Layout([(0, 0, 1, 1), (1, 0, 1, 1)], (66, 34), (1,))
         case "left", 2 if is_narrow:
             return _Layout([(0, 0, 1, 1), (1, 0, 1, 1)], (55, 45), (1,))
         case "left", 2:

@@ -7,7 +7,7 @@ interval on a second line, and only then shortens the names.
 from html import escape
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRect, Qt
+from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QToolTip
 
@@ -21,6 +21,8 @@ _SPARE = 2 * PADDING + 3
 
 
 class FigureTable(Grid):
+    hidden_changed = Signal()
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.setObjectName("inset")
@@ -28,6 +30,7 @@ class FigureTable(Grid):
         self._columns: tuple[Entries, ...] = ()
         self._widths: dict[str, int] = {}
         self._folded: list[int] = []
+        self._left_out: list[int] = []
         self._estimate, self._sorted_by = 0, ""
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -41,7 +44,7 @@ class FigureTable(Grid):
         """It stays sorted by the column of the same title, for as long as there is one."""
         titles, header = [column.title for column in columns], self.horizontalHeader()
         if titles != [column.title for column in self._columns]:
-            self._widths, self._folded = {}, []
+            self._widths, self._folded, self._left_out = {}, [], []
         self._columns = columns
         self.cells.row_at = int
         fields = [Field(c.title, c.text, c.numeric, c.values.__getitem__) for c in columns]
@@ -50,6 +53,11 @@ class FigureTable(Grid):
         header.setSortIndicator(section, header.sortIndicatorOrder())
         self._sort()
         self.widen_columns()
+
+    @property
+    def hidden(self) -> list[Entries]:
+        """The columns for which there is no room."""
+        return [self._columns[index] for index in self._left_out]
 
     def second_line(self, row: int) -> str:
         """Return the interval of a row, if it has been put below the estimate."""
@@ -89,6 +97,7 @@ class FigureTable(Grid):
         whole_name = widths[0]
         widths[0] = min(whole_name, _LONGEST_NAME * self.fontMetrics().averageCharWidth())
         shown = columns_within(columns, widths, room)
+        left_out = [i for i in range(len(columns)) if i not in shown]
         interval = [i for i in shown if columns[i].is_interval]
         self._folded = interval if sum(widths[i] for i in shown) > room else []
         shown = [i for i in shown if i not in self._folded]
@@ -114,6 +123,9 @@ class FigureTable(Grid):
             self.cells.subtitles = subtitles
             self.cells.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
             self.updateGeometries()
+        if left_out != self._left_out:
+            self._left_out = left_out
+            self.hidden_changed.emit()
 
     def write_cell(self, painter: QPainter, column: int, row: int, cell: QRect) -> None:
         if not self._folded:

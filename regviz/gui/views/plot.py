@@ -1,5 +1,7 @@
 """One plot as a card: its title and tools, its legend, and the canvas or the reason for none."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
@@ -29,6 +31,7 @@ from PySide6.QtWidgets import (
 
 from regviz.base.notes import Remedy
 from regviz.figures.core.description import Figure
+from regviz.figures.core.table_layout import explanation_without
 from regviz.figures.core.theme import LIGHT, Theme
 from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.caption import Caption
@@ -94,7 +97,7 @@ class PlotView(QFrame):
     def __init__(self, name: str, title: str, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.name = name
-        self._shown: object = None
+        self._shown: tuple[Figure, bool] = (Figure(""), False)
         self._dressed: object = None
         self._theme, self._wanted_scale = LIGHT, 1.0
         self.setObjectName("card")
@@ -127,7 +130,7 @@ class PlotView(QFrame):
         self._bar_rows.setContentsMargins(0, 0, 0, 0)
         self._bar_rows.setSpacing(0)
         self._drawer.rows.addWidget(self._bars)
-        self._over = QVBoxLayout()
+        self._over, self._legend_row = QVBoxLayout(), QVBoxLayout()
         self._lay_out()
         # Only now: a stacked layout with no home yet would show the canvas as a window of its own.
         self._body.addWidget(self.canvas)
@@ -183,7 +186,8 @@ class PlotView(QFrame):
         self._reason.show_figure(figure)
         body = self._reason if figure.message else self.canvas
         self._body.setCurrentWidget(self._tabulate(figure) if figure.table else body)
-        self.caption.show_figure(figure)
+        self._explain()
+        self._legend_row.setContentsMargins(11, 0, 5, 4 if figure.table else 0)
         self.legend.show_figure(figure)
         self.canvas.show_figure(figure, hold)
         self._reset.setVisible(self.canvas.zoom is not None)
@@ -202,7 +206,7 @@ class PlotView(QFrame):
 
     def _lay_out(self) -> None:
         """The drawer and an unfolded caption lie over the plot, and so never change its size."""
-        grid, legend = QGridLayout(self), QVBoxLayout()
+        grid, legend = QGridLayout(self), self._legend_row
         grid.setContentsMargins(2, 2, 2, 4)
         grid.setSpacing(0)
         legend.setContentsMargins(11, 0, 5, 0)
@@ -265,9 +269,19 @@ class PlotView(QFrame):
         # Sentences as large as the axes' type would leave a projected plot no room.
         self.caption.set_style(theme, _type(0.95 * scale**0.5))
 
+    def _explain(self) -> None:
+        """The caption names the columns that a table has no room for, and does not explain them."""
+        figure, _ = self._shown
+        if figure.table and self.grid is not None and (hidden := self.grid.hidden):
+            cue = f"Point at a row for more columns: {', '.join(c.title for c in hidden)}."
+            words = f"{cue} {explanation_without(figure, hidden)}".strip()
+            figure = replace(figure, explanation=words)
+        self.caption.show_figure(figure)
+
     def _tabulate(self, figure: Figure) -> FigureTable:
         if self.grid is None:
             self.grid = FigureTable(figure.title)
+            self.grid.hidden_changed.connect(self._explain)
             self._body.addWidget(self.grid)
         self.grid.show_columns(figure.table)
         return self.grid

@@ -62,6 +62,17 @@ def plane_of(scene: Scene) -> tuple[Plane, list[int]]:
     return Plane(fit, (among_penalized(fit, terms[0]), among_penalized(fit, terms[1]))), terms
 
 
+def plane_axes(fit: FittedModel, plane: Plane, terms: list[int]) -> list[Axis]:
+    """They are not set by the solution, so that they hold still at every λ."""
+    centre, origin = plane.centre, plane.geometry.origin
+    reach = 0.8 * np.linalg.norm(centre - origin, plane.geometry.norm)
+    corners = np.array([centre, origin + reach, origin - reach])
+    return [
+        Axis(coefficient_label(fit, j), *padded(own.min(), own.max(), 0.16))
+        for j, own in zip(terms, corners.T, strict=True)
+    ]
+
+
 def alone_remark(fit: FittedModel, terms: list[int]) -> str:
     """Say which model is drawn, if it is not the whole one."""
     if not (others := fit.problem.Z.shape[1] - len(terms)):
@@ -74,13 +85,7 @@ def alone_remark(fit: FittedModel, terms: list[int]) -> str:
 def geometry_figure(scene: Scene) -> Figure:
     fit, (plane, terms) = scene.fit, plane_of(scene)
     solution, centre, geometry = plane.solution, plane.centre, plane.geometry
-    # Not set by the solution, so that the axes hold still at every λ.
-    reach = 0.8 * np.linalg.norm(centre - geometry.origin, geometry.norm)
-    corners = np.array([centre, geometry.origin + reach, geometry.origin - reach])
-    x, y = (
-        Axis(coefficient_label(fit, j), *padded(own.min(), own.max(), 0.16))
-        for j, own in zip(terms, corners.T, strict=True)
-    )
+    x, y = plane_axes(fit, plane, terms)
     whole, gap = plane.depth(geometry.origin), np.full((1, 2), np.nan)
     rings = np.vstack([part for share in _CONTOURS for part in (plane.contour(share * whole), gap)])
     marks: list[Mark] = [

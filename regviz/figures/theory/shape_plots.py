@@ -6,37 +6,37 @@ from regviz.analysis.theory import constraints
 from regviz.analysis.theory.constraints import DIAMOND
 from regviz.base.arrays import Floats
 from regviz.base.words import format_number, tex_number
-from regviz.figures.core.axes import Axis, padded
+from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Area, Figure, Line, Mark, Points, Rule, Shape
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.figures.core.trace import coefficient_label
 from regviz.figures.explore.stems import ZERO_LINE
-from regviz.figures.theory.geometry_plot import alone_remark, line_through, plane_of
+from regviz.figures.theory.geometry_plot import alone_remark, line_through, plane_axes, plane_of
 from regviz.model.penalties.norms import CIRCLE
 
 _L0: Ink = "group2"
 _L1: Ink = "group3"
 _L2: Ink = "other"
-# The limit is at most this share of the larger least-squares coefficient. Nearer to that, the
-# three solutions would be hard to tell apart.
-_LARGEST_SHARE = 0.7
+# With no λ to set the limit, it is this share of the larger least-squares coefficient. Nearer to
+# that, the three solutions would be hard to tell apart.
+_EXAMPLE_SHARE = 0.7
 
 
 def shapes_figure(scene: Scene) -> Figure:
     fit, (plane, terms) = scene.fit, plane_of(scene)
-    centre, largest = plane.centre, _LARGEST_SHARE * float(np.abs(plane.centre).max())
-    t = min(float(np.linalg.norm(plane.solution, plane.geometry.norm)), largest)
+    centre, norm = plane.centre, plane.geometry.norm
+    if fit.penalty.knob == "lam" and fit.lam:
+        t = float(np.linalg.norm(plane.solution, norm))
+        source = f"Here t is the ℓ{norm} norm of the solution at this λ."
+    else:
+        t = _EXAMPLE_SHARE * float(np.abs(centre).max())
+        source = "Here t is only an example. With Ridge or Lasso, a λ above 0 sets it."
     solutions: list[tuple[Floats, Ink, Shape, float, str]] = [
         (constraints.best_on_an_axis(plane), _L0, "square", 11, "ℓ0: best subset"),
         (constraints.best_in_disc(plane, t), _L2, "circle", 11, "ℓ2: ridge"),
         (constraints.best_in_diamond(plane, t), _L1, "diamond", 10, "ℓ1: lasso"),
     ]
-    corners = np.array([1.2 * centre, solutions[0][0], [largest] * 2, [-largest] * 2])
-    x, y = (
-        Axis(coefficient_label(fit, j), *padded(own.min(), own.max(), 0.08))
-        for j, own in zip(terms, corners.T, strict=True)
-    )
+    x, y = plane_axes(fit, plane, terms)
     whole, gap = plane.depth(np.zeros(2)), np.full((1, 2), np.nan)
     rings = np.vstack([np.vstack([plane.contour(s * whole), gap]) for s in (0.2, 0.6, 1.0, 1.4)])
     marks: list[Mark] = [line_through(rings, 1.0, ink="train", opacity=0.3, label="equal RSS")]
@@ -59,9 +59,9 @@ def shapes_figure(scene: Scene) -> Figure:
         square=True,
         formula=r"‖β‖_{0} ≤ 1 \quad |β_{1}| + |β_{2}| ≤ t \quad β_{1}^{2} + β_{2}^{2} ≤ t^{2} "
         rf"\quad t = {tex_number(t)}",
-        explanation="Each penalty is a limit on β: the two axes (ℓ0), a diamond (ℓ1) or a disc "
-        "(ℓ2). Its solution is the allowed point with the smallest RSS, where the dashed ellipse "
-        "touches the shape. On an axis, one coefficient is exactly 0. A large λ makes t smaller.",
+        explanation=f"{source} Each penalty is a limit on β: the two axes (ℓ0), a diamond (ℓ1) or "
+        "a disc (ℓ2). Its solution is the allowed point with the smallest RSS. On an axis, one "
+        "coefficient is exactly 0.",
         keys=tuple(sorted(marks[-3:], key=lambda mark: mark.label)),
     )
 

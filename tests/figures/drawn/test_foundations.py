@@ -161,7 +161,9 @@ def test_each_solution_is_the_best_point_of_its_shape(draw, model):
     def ridge(lam):
         return np.linalg.solve(A.T @ A + lam * np.eye(2), A.T @ y)
 
-    same(drawn("ℓ2"), ridge(optimize.brentq(lambda lam: np.hypot(*ridge(lam)) - t, 0, 1e6)))
+    inside = np.hypot(*ridge(0)) <= t
+    lam = 0 if inside else optimize.brentq(lambda lam: np.hypot(*ridge(lam)) - t, 0, 1e6)
+    same(drawn("ℓ2"), ridge(lam))
     around = np.column_stack([np.interp(np.arange(40001) / 1e4, range(5), c) for c in diamond.T])
     same(np.abs(drawn("ℓ1")).sum(), t)
     assert rss(drawn("ℓ1")) <= rss(around).min() + 1e-9

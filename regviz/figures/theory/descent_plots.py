@@ -158,7 +158,9 @@ def descent_stems_figure(scene: Scene) -> Figure:
                 positions[~zero], heights[~zero], size, ink="other", label="iterate", layer=_LAYER
             ),
         ]
-        remark = "" if exact.all() else f"{zero.sum()} zeros of {np.count_nonzero(exact == 0)}"
+        if not exact.all():
+            now, at_last = zero.sum(), np.count_nonzero(exact == 0)
+            remark = f"{now} of {len(exact)} are 0 (exact solution: {at_last})"
     return Figure(
         f"Stems of {state.name}",
         x,

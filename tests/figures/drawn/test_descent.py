@@ -105,6 +105,8 @@ def test_the_stems_of_an_iterate(draw, penalty, method):
     zeros = mark(figure, Points, "other", shape="ring")
     assert zeros.x.tolist() == (np.flatnonzero(iterate == 0) + 1).tolist()
     same(xy(figure, Points, "fit"), per_term(model.fit.beta))
+    if exact := np.count_nonzero(model.fit.beta == 0):
+        assert f"{len(zeros.x)} of {len(iterate)} are 0 (exact solution: {exact})" in figure.remark
 
 
 @checks("descent-geometry")

@@ -77,9 +77,9 @@ TOPICS = {
     "rank": Topic(
         "Theory",
         "Rank and null space",
-        ("svd", "spectrum", "null-curve", "null-coefficients", "shrinkage", "eigenvalues"),
-        "top",
-        3,
+        ("svd", "null-curve", "null-coefficients", "spectrum", "shrinkage", "eigenvalues"),
+        "left",
+        2,
     ),
     "geometry": Topic(
         "Theory",
@@ -179,8 +179,8 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         ("bias-variance",): generated,
         ("double-descent",): can_grow,
         ("prior",): penalty.prior or penalty.knob is None,
-        ("prior-draws", "posterior"): penalty.prior,
-        ("evidence",): penalty.prior and penalty.prior.distribution == "normal",
+        ("prior-draws",): penalty.prior,
+        ("posterior", "evidence"): penalty.prior and penalty.prior.distribution == "normal",
         TOPICS["descent"].plots: penalty.knob != "size",
     }
     return {name for names, holds in conditions.items() if not holds for name in names}

@@ -148,4 +148,4 @@ def test_a_stored_page_name_shows_its_half_of_a_merged_page_with_its_tray(launch
     assert shown(user) == ("spectrum", "eigenvalues", "shrinkage")
     assert not user.window.findChild(WalkBar).isVisible()
     pages.arrange(())
-    assert shown(user) == ("svd", "spectrum", "null-curve")
+    assert shown(user) == ("svd", "null-curve")

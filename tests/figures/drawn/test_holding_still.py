@@ -8,6 +8,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.summary import summarize
+from regviz.figures.topics import offer_plots
 from regviz.workflow.examples import example
 from tests.figures.drawn.plane import PAIR, points_of, two_terms
 from tests.figures.drawn.plots import Line, Points, figure_of, mark, marks, numbers_in, same, xy
@@ -27,6 +28,29 @@ def test_least_squares_and_the_axes_stay_where_they_are(name, penalty):
         same(xy(weak, Points, "truth"), xy(strong, Points, "truth"))
         one, other = (marks(figure, Line, "train")[0] for figure in (weak, strong))
         np.testing.assert_array_equal((one.x, one.y), (other.x, other.y))
+
+
+@pytest.mark.parametrize("lam", [0.01, 1.26, 3.0, 9.0])
+@pytest.mark.parametrize(("penalty", "label"), [("ridge", "ℓ2"), ("lasso", "ℓ1")])
+def test_the_shapes_show_the_solution_that_geometry_shows(penalty, label, lam):
+    model = CURVE.but(penalty=penalty, lam=lam)
+    geometry, shapes = (figure_of(name, model) for name in ("geometry", "penalty-shapes"))
+    same(xy(shapes, Points, label=label), xy(geometry, Points, "fit"))
+    assert shapes.box == geometry.box
+    assert "example" not in shapes.explanation
+
+
+def test_the_shapes_say_when_their_limit_is_not_that_of_the_fit():
+    assert "only an example" in figure_of("penalty-shapes", TABLES["subset"]).explanation
+
+
+@pytest.mark.parametrize("penalty", ["none", "ridge", "lasso", "elastic-net"])
+def test_the_usual_plots_about_the_prior_all_draw(penalty):
+    settings = example("sine").changed(penalty=penalty, lam=3.0)
+    workspace = Workspace()
+    scene = Scene(workspace.fit(settings), Look(), workspace)
+    names = offer_plots(settings).usual["prior"]
+    assert {describe(name, scene).message for name in names} == {""}
 
 
 def test_a_subset_of_one_is_the_better_of_the_two_terms():

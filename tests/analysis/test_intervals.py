@@ -13,7 +13,7 @@ from regviz.base.notes import warnings_in
 from regviz.data.frames import as_table
 from regviz.model.settings import Data, Settings
 from tests.analysis.mixed_model import integrated
-from tests.benchmarks.coverage import coverage
+from tests.benchmarks.interval_coverage import coverage
 
 
 def fitted(columns, **model):

@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the truth, in seeded simulations at the default settings.
 
-python -m tests.benchmarks.coverage [REPEATS [WORD]]
+python -m tests.benchmarks.interval_coverage [REPEATS [WORD]]
 
 Each repeat draws a truth, training rows and 100 new rows. The table gives the share of the new rows
 whose true mean is in the confidence interval, the share whose target is in the prediction interval,

@@ -20,6 +20,9 @@ from regviz.gui.views.picking import Pick, pick
 from regviz.gui.views.tick_axis import TickAxis
 from regviz.gui.widgets.opacity import keep_opaque
 
+# As a share of the range. It is less than the margin beyond the largest stem.
+_UNSEEN_MOVE = 0.025
+
 
 class FigureView(pg.GraphicsView):  # type: ignore[misc]
     """It also converts between pixels and plot coordinates. `Canvas` adds the input."""
@@ -101,7 +104,8 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
             self._carry_zoom(before, after)
         hold = hold or "errors" in figure.awaiting
         for item, own in zip((self._bottom, self._left), after, strict=True):
-            if (axis := held(own, item.axis) if hold else own) != item.axis:
+            axis = held(own, item.axis) if hold else own
+            if axis != item.axis and not (hold and _is_nearly(axis, item.axis)):
                 item.axis = axis
         # A layer that is on its way is stood in for by the last one that did arrive.
         arrived = [*self._late, *(mark for mark in old.marks if mark.layer not in old.awaiting)]
@@ -233,6 +237,13 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
                     break
         finally:
             self._fitting = False
+
+
+def _is_nearly(axis: Axis, shown: Axis) -> bool:
+    """Return whether an axis that follows its values has moved too little to be painted again."""
+    moved = max(abs(axis.low - shown.low), abs(axis.high - shown.high))
+    is_near = bool(axis.calm) and moved < _UNSEEN_MOVE * (shown.high - shown.low)
+    return is_near and replace(axis, low=shown.low, high=shown.high) == shown
 
 
 def _faded(mark: Mark) -> Mark:

@@ -27,7 +27,8 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         """`area` is where it is on the widget."""
         self._drawn_in: object = None
         self._surface: Surface | None = None
-        self._cache: tuple[tuple[Mark, ...], QPixmap] | None = None
+        self._layers: list[tuple[tuple[Mark, ...], QPixmap]] = []
+        """Pictures of the first marks. The second has those of the first, and more."""
         self.setParentItem(view)
         self.setZValue(-1)
         view.geometryChanged.connect(self._resized)
@@ -70,13 +71,11 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         painter.translate((QPointF(corner.toPoint()) - corner) / ratio)
         if state != self._drawn_in:
             # While the axes are changing, a cached picture would never be used twice.
-            self._drawn_in, self._cache, steady = state, None, ()
+            self._drawn_in, self._layers, steady = state, [], ()
             painter.fillRect(whole, QColor(surface.theme.paper))
             self._paint_grid(painter, surface)
         else:
-            if self._cache is None or self._cache[0] != steady:
-                self._cache = steady, self._picture(steady, surface, ratio)
-            painter.drawPixmap(0, 0, self._cache[1])
+            painter.drawPixmap(0, 0, self._picture(steady, surface, ratio))
         self._paint_marks(painter, self.marks[len(steady) :], surface)
         self.painted = True
         if self.dimmed:
@@ -90,12 +89,22 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         self.area = self._view.geometry().toRect()
 
     def _picture(self, marks: tuple[Mark, ...], surface: Surface, ratio: float) -> QPixmap:
-        picture = QPixmap(math.ceil(surface.width * ratio), math.ceil(surface.height * ratio))
-        picture.setDevicePixelRatio(ratio)
-        picture.fill(QColor(surface.theme.paper))
+        """Return a picture of these marks, painted over a kept picture of the first of them."""
+        kept = [layer for layer in self._layers if layer[0] == marks[: len(layer[0])]]
+        if kept and len(kept[-1][0]) == len(marks):
+            return kept[-1][1]
+        if kept:
+            done, picture = len(kept[-1][0]), kept[-1][1].copy()
+        else:
+            size = math.ceil(surface.width * ratio), math.ceil(surface.height * ratio)
+            done, picture = 0, QPixmap(*size)
+            picture.setDevicePixelRatio(ratio)
+            picture.fill(QColor(surface.theme.paper))
         with QPainter(picture) as painter:
-            self._paint_grid(painter, surface)
-            self._paint_marks(painter, marks, surface)
+            if not kept:
+                self._paint_grid(painter, surface)
+            self._paint_marks(painter, marks[done:], surface)
+        self._layers = [*kept[:1], (marks, picture)]
         return picture
 
     def _paint_marks(self, painter: QPainter, marks: tuple[Mark, ...], surface: Surface) -> None:

@@ -42,9 +42,10 @@ def main():
         frames.append((picture.resize((960, 540), Image.Resampling.LANCZOS), milliseconds))
 
     def rest(name=None):
+        user.settle()
         # Long enough for the axis of the stems to end its glide.
         end = time.monotonic() + 0.4
-        user.until(lambda: time.monotonic() > end)
+        user.until(lambda: time.monotonic() > end and not window.strip.progress.isVisible())
         film(1500)
         if name:
             shoot(name)
@@ -65,7 +66,7 @@ def main():
     drag("lam", [lam * 10 ** (k / 4) for k in (*range(0, -9, -1), *range(-7, 5), 3, 2, 1, 0)])
     rest()
     pictures, durations = zip(*frames, strict=True)
-    palette = pictures[-1].quantize(64)
+    palette = pictures[-1].quantize(255, Image.Quantize.FASTOCTREE)
     first, *others = (own.quantize(palette=palette, dither=Image.Dither.NONE) for own in pictures)
     first.save(
         DOCS / "images" / "play.gif",

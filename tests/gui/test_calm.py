@@ -1,10 +1,10 @@
 """How much the window shows at launch. Run as a module, it prints the counts."""
 
-from PySide6.QtCore import QPoint
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSpinBox,
+    QApplication,
     QComboBox,
     QLineEdit,
     QMenu,
@@ -60,9 +60,9 @@ def test_the_first_screen_has_few_controls_three_numbers_and_short_menus(launch)
 
     user = launch(first_look("sine"))
     strip = user.window.strip
-    # A plot shows its tools while the pointer is on it.
-    QTest.mouseMove(user.window.windowHandle(), QPoint(1, 1))
-    user.settle()
+    # A plot shows its tools while the pointer is on it, where an earlier test may have left it.
+    for view in user.window.pages.views:
+        QApplication.sendEvent(view, QEvent(QEvent.Type.Leave))
     assert count_controls(user.window) <= 42
     assert count_menu_items(user.window)[0] <= 40
     assert [reading.name for reading in strip.readings.shown] == ["test MSE", "train MSE", ""]

@@ -72,7 +72,7 @@ class FittedModel:
     def _linearized(self) -> "FittedModel":
         parametric = Parametric.of(self.design, self.fitted_parameters)
         reduced = self.reduced.extended(
-            Gradient(parametric, self.parameters, self.solution.stable[0])
+            Gradient(parametric, self.parameters, self.solution.stable[0], self.sample.span)
         )
         reduced.features = replace(reduced.features, parameters=())
         plain = Penalization()

@@ -1,6 +1,6 @@
 """The terms of a design that depend on its parameters, at any values of those."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from regviz.features.design import Design
 from regviz.features.formulas import Formula
 from regviz.features.notation import Expression, Notation
 from regviz.features.parameters.derivatives import derivatives
+from regviz.features.spec import Span
 
 _STEEPEST = 1e140
 
@@ -94,6 +95,8 @@ class Gradient(Block):
     values: Mapping[str, float]
     coefficients: Floats
     """Of the design's terms."""
+    span_of: Callable[[str], Span]
+    """It gives the training range of an input."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -103,9 +106,16 @@ class Gradient(Block):
         point = np.array([self.values[name] for name in self.names])
         own = self.coefficients[self.parametric.positions]
         slopes = self.parametric.gradient(columns, point, own)
+        is_steep = np.abs(slopes) > _STEEPEST
+        if not is_steep.any():
+            return slopes
         # A parameter that has run off towards 0 has no usable slope, and so is not determined.
-        slopes[(np.abs(slopes) > _STEEPEST).any(axis=1)] = 0.0
-        return slopes
+        # A row outside the training range does not show that, and must not change other rows.
+        for name in {name for formula in self.parametric.formulas for name in formula.inputs}:
+            span = self.span_of(name)
+            is_steep &= (span.low <= columns[name]) & (columns[name] <= span.high)
+        slopes[is_steep.any(axis=1)] = 0.0
+        return np.clip(slopes, -_STEEPEST, _STEEPEST)
 
     def inputs_of(self, index: int) -> tuple[str, ...]:
         return ()

@@ -12,8 +12,8 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.notes import warnings_in
 from regviz.data.frames import as_table
 from regviz.model.settings import Data, Settings
-from tests.analysis.mixed_model import integrated
 from tests.benchmarks.interval_coverage import coverage
+from tests.reference.posterior import integrated
 
 
 def fitted(columns, **model):

@@ -11,7 +11,7 @@ from tests.figures.drawn.plots import (
     same,
     xy,
 )
-from tests.figures.drawn.reference import penalized
+from tests.reference.solvers import penalized
 
 PAIR = {"term": "b", "second_term": "a"}
 PAIRED = [1, 0]

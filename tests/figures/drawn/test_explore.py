@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from regviz.figures.core.styles import AxisStyle, PlotStyle
-from tests.analysis.mixed_model import integrated
 from tests.figures.drawn.plots import (
     Area,
     Bars,
@@ -39,6 +38,7 @@ from tests.figures.drawn.reference import (
     curve_rows,
     table_rows,
 )
+from tests.reference.posterior import integrated
 
 both_forms = pytest.mark.parametrize("original", [False, True], ids=["penalised", "original"])
 MODELS = TABLES | {

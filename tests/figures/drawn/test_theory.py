@@ -39,9 +39,8 @@ from tests.figures.drawn.reference import (
     TABLE,
     TABLES,
     WIDE,
-    hat,
-    penalized,
 )
+from tests.reference.solvers import hat, penalized
 
 
 @checks("geometry")

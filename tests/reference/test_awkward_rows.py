@@ -3,11 +3,8 @@
 import numpy as np
 import pytest
 
-from regviz.analysis.workspace import Workspace
-from regviz.data.frames import as_table
-from regviz.figures.catalog import PLOTS, describe
-from regviz.figures.core.scene import Look, Scene
-from regviz.model.settings import Data, Settings
+import regviz
+from tests.reference.doors import FIGURE_NAMES, figure_of, resample_less
 
 _rng = np.random.default_rng(4)
 ROWS = {
@@ -22,14 +19,14 @@ ROWS = {
 POOLED = {"by": "g", "penalty": "pooling", "lam": 2.0}
 MODELS = {
     "parallel": POOLED | {"curves": "parallel"},
-    "offsets alone": POOLED | {"inputs": ()},
+    "offsets alone": POOLED | {"x": ()},
     "no intercept": POOLED | {"intercept": False},
     "one group": POOLED | {"by": "one"},
     "not pooled at all": POOLED | {"lam": 0.0, "basis": "poly", "degree": 2},
     "everything": POOLED
     | {"adjust": ("z",), "power": 0.3, "order": "t", "weights": "w", "weights_are": "counts"},
     "a far power": {"power": 3.5, "robust_errors": True, "by": "g", "curves": "parallel"},
-    "a constant": {"inputs": (), "power": 0.0, "order": "t", "test_last": 0.25},
+    "a constant": {"x": (), "power": 0.0, "order": "t", "test_last": 0.25},
     "three rows": {"where": "t < 3", "order": "t", "power": -1.0},
 }
 NAMES = "coefficients", "path", "error", "table", "residuals", "power", "autocorrelation"
@@ -46,10 +43,10 @@ SMOOTHS = {
         "weights": "w",
         "weights_are": "counts",
     },
-    "additive": {"inputs": ("x", "z", "g"), "knots": "quantile", "count": 2, "intercept": False},
-    "two rows": {"where": "t < 2"},
-    "one value": {"inputs": ("w",), "where": "w == 2"},
-    "nothing to bend": {"inputs": ("g",)},
+    "additive": {"x": ("x", "z", "g"), "knots": "quantile", "count": 2, "intercept": False},
+    "two rows": {"where": "t < 2", "cv": 2},
+    "one value": {"x": ("w",), "where": "w == 2"},
+    "nothing to bend": {"x": ("g",)},
 }
 
 
@@ -62,25 +59,24 @@ def assert_usable(figure, name):
         assert figure.marks and figure.x.ticks(left, right, 30, True).marks, name
 
 
+def fitted(model):
+    return regviz.fit(ROWS, "y", **{"x": "x", "cv": 3} | model)
+
+
 @pytest.mark.parametrize("model", SMOOTHS.values(), ids=SMOOTHS)
 def test_every_plot_of_a_smooth_has_usable_axes_or_a_reason(model, monkeypatch):
-    monkeypatch.setattr("regviz.analysis.resampling.refits.REPEATS", 5)
-    monkeypatch.setattr("regviz.analysis.resampling.learning.DRAWS", 1)
-    workspace = Workspace()
-    settings = Settings(Data(as_table(ROWS), "y", folds=3))
-    fit = workspace.fit(settings.changed(**{"inputs": ("x",)} | SMOOTH | model))
-    for name in PLOTS:
-        figure = describe(name, Scene(fit, Look(overlay="bands"), workspace))
+    resample_less(monkeypatch)
+    fit = fitted(SMOOTH | model)
+    for name in FIGURE_NAMES:
+        figure = figure_of(name, fit, overlay="bands")
         if not figure.tiles:
             assert_usable(figure, name)
 
 
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 def test_each_plot_has_usable_axes_or_a_reason(model, monkeypatch):
-    monkeypatch.setattr("regviz.analysis.resampling.refits.REPEATS", 5)
-    workspace = Workspace()
-    settings = Settings(Data(as_table(ROWS), "y", folds=3)).changed(**{"inputs": ("x",)} | model)
-    fit = workspace.fit(settings)
-    for look in (Look(), Look(original_units=True, by_size=True, f_tests=True)):
+    resample_less(monkeypatch)
+    fit = fitted(model)
+    for look in ({}, {"original_units": True, "by_size": True, "f_tests": True}):
         for name in NAMES:
-            assert_usable(describe(name, Scene(fit, look, workspace)), name)
+            assert_usable(figure_of(name, fit, **look), name)

@@ -108,11 +108,32 @@ def test_all_unsaved_work_can_be_restored_without_one_replacing_another(launch, 
     first.penalty("ridge")
     first.window.projects.close_keeping_work()
     second = launch()
-    for _ in range(2):
-        second.click(second.notice("recovery").buttons["Restore"])
-    second.menu("Undo")
+    assert "2 pieces" in second.notice("recovery").text
+    second.click(second.notice("recovery").buttons["Restore all"])
+    assert "recovery" not in second.window.notices.shown and second.window.isWindowModified()
+    assert len(second.window.projects.works.earlier) == 1
     second.menu("Undo")
     assert autosaved_penalties(second) == ["ridge", "subset"]
+
+
+@pytest.mark.parametrize(("button", "left"), [("Discard all", 0), ("Restore all", 2)])
+def test_one_answer_deals_with_all_autosaves_though_the_newest_is_damaged(
+    launch, csv, button, left
+):
+    first = launch()
+    first.penalty("subset")
+    first.open(csv)
+    first.penalty("ridge")
+    first.window.projects.close_keeping_work()
+    folder = first.window.preferences.folder / "recovery"
+    damaged, whole = folder.glob("*/work.regviz")
+    damaged.write_bytes(b"damaged")
+    os.utime(whole, (10**9, 10**9))
+    second = launch()
+    second.click(second.notice("recovery").buttons[button])
+    second.autosave()
+    assert len(list(folder.glob("*/work.regviz"))) == left
+    assert len(second.window.projects.works.earlier) == left // 2
 
 
 def test_undo_past_a_project_does_not_save_other_work_into_it(user, csv):

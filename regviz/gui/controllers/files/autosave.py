@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 
 from regviz.base.errors import RegvizError
+from regviz.base.words import listed
 from regviz.data.table import Table
 from regviz.gui.controllers.files.open_work import OpenWork
 from regviz.gui.state.jobs import LatestJobs
@@ -31,7 +32,7 @@ class Autosave(QObject):
         works: OpenWork,
         jobs: LatestJobs,
         notices: Notices,
-        restore: Callable[[Orphan], None],
+        restore: Callable[[list[Orphan]], None],
     ) -> None:
         super().__init__(works)
         self._folder, self._works, self._restore = folder, works, restore
@@ -123,22 +124,24 @@ class Autosave(QObject):
         self._jobs.run("autosave", "", self._writer(), done, failed)
 
     def _offer(self, orphans: list[Orphan]) -> None:
-        self._notices.withdraw("recovery")
+        """One notice offers them all. If it is dismissed, they are offered at the next start."""
         if not orphans:
             return
-        orphan, rest = orphans[0], orphans[1:]
 
         def restore() -> None:
-            self._restore(orphan)
-            self._offer(rest)
+            self._notices.withdraw("recovery")
+            self._restore(orphans)
 
         def discard() -> None:
-            self._jobs.run(f"discard {orphan.path}", "", orphan.discard, lambda _: None)
-            self._offer(rest)
+            self._notices.withdraw("recovery")
+            for orphan in orphans:
+                self._jobs.run(f"discard {orphan.path}", "", orphan.discard, lambda _: None)
 
-        text = (
-            f"regviz stopped with unsaved work on {orphan.name}, from "
-            f"{orphan.saved_at:%Y-%m-%d %H:%M}."
-        )
-        choices = {"Restore": restore, "Discard": discard}
-        self._notices.post("recovery", Message("question", text, choices))
+        if len(orphans) == 1:
+            what = f"unsaved work on {orphans[0].name}, from {orphans[0].saved_at:%Y-%m-%d %H:%M}"
+            choices = {"Restore": restore, "Discard": discard}
+        else:
+            names = listed(list(dict.fromkeys(orphan.name for orphan in orphans)))
+            what = f"{len(orphans)} pieces of unsaved work, on {names}"
+            choices = {"Restore all": restore, "Discard all": discard}
+        self._notices.post("recovery", Message("question", f"regviz stopped with {what}.", choices))

@@ -68,6 +68,11 @@ class OpenWork(QObject):
         self.draft = draft
         self.update()
 
+    def keep(self, work: Work) -> None:
+        """Add unsaved work that is not on the screen."""
+        self._earlier.append(work)
+        self.update()
+
     def discard_earlier(self) -> None:
         self._earlier = []
         self.update()

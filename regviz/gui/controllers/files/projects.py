@@ -150,14 +150,22 @@ class Projects(QObject):
             discard_all=self.close_without_saving,
         )
 
-    def _restore(self, orphan: Orphan) -> None:
-        def read() -> Work:
+    def _restore(self, orphans: list[Orphan]) -> None:
+        """Show the first, and list the others as unsaved work. Each is read, or fails, alone."""
+
+        def read(orphan: Orphan) -> Work:
             project = load_project(orphan.path)
             fitted = load_project(orphan.fallback) if orphan.fallback else project
             kind = LessonDraft if project.lesson else Work
             return kind(project, None, orphan.home, orphan=orphan, accepted=fitted.settings)
 
-        self._jobs.run("open", f"Restoring {orphan.name}", read, self.show)
+        def keep(work: Work) -> None:
+            self.works.keep(work)
+            self._notices.mention("The older work is in Menu ▸ Unsaved Work.")
+
+        for orphan in orphans:
+            key, done = ("open", self.show) if orphan is orphans[0] else (str(orphan.path), keep)
+            self._jobs.run(key, f"Restoring {orphan.name}", partial(read, orphan), done)
 
     def _save(self, work: Work, then: Then) -> None:
         if work.home is None:

@@ -69,12 +69,14 @@ def test_the_newest_request_replaces_those_waiting_and_a_late_view_is_dimmed(use
 
 def test_lambda_keeps_moving_while_cross_validation_is_stuck(user, monkeypatch):
     gate = Gate(monkeypatch, validation, "Path")
-    press(user, "degree")
+    # After a step of the degree, λ would turn the Error plot to itself and so start another study.
+    press(user, "noise")
     user.until(gate.reached.is_set)
+    lam, (study,) = user.fit.lam, [t for t in user.window.engine.tasks() if t.label != "Fitting"]
     press(user, "lam")
     user.until(lambda: not user.scheduler.behind)
-    assert user.canvas("error").figure.awaiting == ("cv",)
-    assert len(gate.calls) == 1
+    assert user.fit.lam > lam and user.canvas("error").figure.awaiting == ("cv",)
+    assert not study.cancelled and len(gate.calls) == 1
     gate.open.set()
     user.settle()
     user.assert_picture_is_current()

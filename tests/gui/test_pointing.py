@@ -36,6 +36,22 @@ def words(canvas):
     return [text.strip() for mark in canvas.lit if isinstance(mark, Labels) for text in mark.texts]
 
 
+@pytest.mark.parametrize("penalty", ["ridge", "lasso"])
+def test_pointing_at_a_row_of_the_sorted_table_lights_its_term(user, penalty):
+    user.penalty(penalty)
+    user.window.pages.arrange(("table", "fit"))
+    user.settle()
+    grid = user.window.pages.views[0].grid
+    grid.horizontalHeader().setSortIndicator(1, Qt.SortOrder.DescendingOrder)
+    labels = [grid.cells.fields[0].text(grid.cells.row_at(at)) for at in range(grid.cells.rows)]
+    for label, lit in (("x³", ["x³ alone"]), ("(intercept)", []), ("x", ["x alone"])):
+        cell = grid.visualRect(grid.cells.index(labels.index(label), 0))
+        QTest.mouseMove(grid.viewport(), cell.center())
+        assert words(user.canvas("fit")) == lit
+    QApplication.sendEvent(grid.viewport(), QEvent(QEvent.Type.Leave))
+    assert not user.canvas("fit").lit
+
+
 def test_pointing_at_a_stem_lights_its_term_at_once_and_changes_nothing(user):
     frame, look = user.scheduler.frame, user.document.look
     before = [user.canvas(name).grab().toImage() for name in PLOTS]

@@ -88,6 +88,8 @@ class Plots(QObject):
         pointer.point_added.connect(self._selection.add_point)
         pointer.point_deleted.connect(self._selection.delete_point)
         pointer.set_by_hand.connect(self._document.apply)
+        if name == "table":
+            view.row_pointed.connect(self._point_at_row)
         view.legend.group_clicked.connect(self._selection.toggle_group)
         view.remedy_chosen.connect(lambda remedy: self._document.apply(remedy.changes))
         view.chosen.connect(partial(self._fill_menu, view))
@@ -177,6 +179,14 @@ class Plots(QObject):
             labels = shown_labels(frame.fit, frame.request.look.original_units)
             self._lit, self._lit_in = Term(position, labels[position]), frame.fit.design.names
         self._light()
+
+    def _point_at_row(self, name: str) -> None:
+        """A row has the term's name as it is penalised or in original units. An F test has none."""
+        frame, positions = self._scheduler.frame, {}
+        if frame and not (frame.request.look.f_tests and frame.fit.is_least_squares):
+            both = frame.fit.design.original_names, frame.fit.design.names
+            positions = {term: at for names in both for at, term in enumerate(names)}
+        self._point_at(positions.get(name))
 
     def _light(self) -> None:
         """A plot that still shows an older frame may have other terms, and is not lit."""

@@ -8,7 +8,7 @@ from html import escape
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRect, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QToolTip
 
 from regviz.figures.core.description import Entries
@@ -22,6 +22,8 @@ _SPARE = 2 * PADDING + 3
 
 class FigureTable(Grid):
     hidden_changed = Signal()
+    pointed = Signal(str)
+    """The first cell of the row that is now under the pointer, or "" for none."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -32,6 +34,8 @@ class FigureTable(Grid):
         self._folded: list[int] = []
         self._left_out: list[int] = []
         self._estimate, self._sorted_by = 0, ""
+        self._pointed = ""
+        self.setMouseTracking(True)
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -80,6 +84,10 @@ class FigureTable(Grid):
 
     def viewportEvent(self, event: QEvent) -> bool:
         """A row's tip has its whole name and all its columns."""
+        if event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent):
+            self._point_at(self.rowAt(round(event.position().y())))
+        elif event.type() == QEvent.Type.Leave:
+            self._point_at(-1)
         if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):
             return super().viewportEvent(event)
         if (at := self.rowAt(event.pos().y())) >= 0:
@@ -138,6 +146,12 @@ class FigureTable(Grid):
             below = QRect(0, cell.top() + line, cell.right() + 1 - PADDING, cell.height() - line)
             painter.drawText(below, RIGHT, self.second_line(row))
             painter.setOpacity(1.0)
+
+    def _point_at(self, at: int) -> None:
+        name = str(self._columns[0].values[self.cells.row_at(at)]) if at >= 0 else ""
+        if name != self._pointed:
+            self._pointed = name
+            self.pointed.emit(name)
 
     def _measure(self) -> list[int]:
         """Return the width of each column for the rows in view. In a drag, it only grows."""

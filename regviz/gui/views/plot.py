@@ -29,7 +29,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regviz.base.notes import Remedy
+from regviz.base.notes import Remedy, without_flags
 from regviz.figures.core.description import Figure
 from regviz.figures.core.table_layout import explanation_without
 from regviz.figures.core.theme import LIGHT, Theme
@@ -67,7 +67,7 @@ class _Reason(QWidget):
 
     def show_figure(self, figure: Figure) -> None:
         self.remedy = figure.remedy
-        self.text.setText(figure.message)
+        self.text.setText(without_flags(figure.message))
         self.button.setVisible(figure.remedy is not None)
         self.button.setText(figure.remedy.label.replace("&", "&&") if figure.remedy else "")
 
@@ -91,6 +91,8 @@ class _Drawer(QWidget):
 
 class PlotView(QFrame):
     remedy_chosen = Signal(object)
+    row_pointed = Signal(str)
+    """The first cell of the table's row that is under the pointer, or "" for none."""
     chosen = Signal()
     """Its menu is about to open, so the plot's actions should apply to it."""
 
@@ -282,6 +284,7 @@ class PlotView(QFrame):
         if self.grid is None:
             self.grid = FigureTable(figure.title)
             self.grid.hidden_changed.connect(self._explain)
+            self.grid.pointed.connect(self.row_pointed)
             self._body.addWidget(self.grid)
         self.grid.show_columns(figure.table)
         return self.grid

@@ -128,15 +128,15 @@ def _with_same_rows(settings: Settings, warnings: list[str]) -> Settings:
         warnings.append(
             f"The weights “{data.weights}” were saved as counts, because they are whole numbers. "
             "If they are precisions, such as 1/σ², the standard errors are too small: change "
-            "their kind under Data, or with --weights-are."
+            "their kind under Data (--weights-are)."
         )
     warnings += _on_cut(sample)
     if not (suspect := workspace.sample(kept.changed(keep_all=False)).suspect):
         return kept.changed(keep_all=False)
     warnings.append(
         f"This model was saved with {counted(suspect, 'row')} of totals or missing-value codes, "
-        "and still fits them. To leave them out, clear “Fit totals and codes too” under Data, or "
-        "use --no-keep-all."
+        "and still fits them. To leave them out, clear “Fit totals and codes too” under Data "
+        "(--no-keep-all)."
     )
     return kept
 

@@ -224,11 +224,13 @@ def _require_what_is_sized(settings: Settings, spoken: set[str]) -> None:
     choice, features = settings.penalization, settings.features
     if choice.penalty == "none" and "penalty" not in spoken and spoken & {"lam", "df"}:
         raise RegvizError(
-            "λ (lambda) or df was given, but no penalty. Add --penalty ridge or lasso."
+            "λ (lambda) or df was given, but no penalty. Choose one (--penalty ridge or lasso)."
         )
     is_plain = features.basis == "linear" and not features.model
     if is_plain and "count" in spoken and "basis" not in spoken:
-        raise RegvizError("A count was given, but no basis. Add --basis spline, rbf or fourier.")
+        raise RegvizError(
+            "A count was given, but no basis. Choose one (--basis spline, rbf or fourier)."
+        )
 
 
 def _with_default_inputs(settings: Settings, workspace: Workspace, notes: list[str]) -> Settings:
@@ -251,14 +253,12 @@ def _with_default_inputs(settings: Settings, workspace: Workspace, notes: list[s
     if not (inputs or data.by or settings.features.adjust):
         raise RegvizError(
             f"{table.name} has no other column of numbers, dates or categories that can be taken "
-            "for an input. Name the inputs with --x."
+            "for an input. Name the inputs (--x)."
         )
     settings = settings.changed(inputs=inputs)
     chosen = settings.changed(**for_default_inputs(settings))
     if chosen.data.by != data.by:
-        notes.append(
-            f"“{chosen.data.by}” makes the groups. For one curve, name the input with --x."
-        )
+        notes.append(f"“{chosen.data.by}” makes the groups. For one curve, name the input (--x).")
     if straight := [x for x in chosen.features.adjust if x not in settings.features.adjust]:
         notes.append(f"Inputs with few values get a straight line: {listed(straight)}.")
     used = {*taken, *chosen.features.inputs, target, chosen.data.by, split_column(table)}
@@ -274,7 +274,10 @@ def _with_default_split(settings: Settings, notes: list[str]) -> Settings:
     filtered = parse_condition(data.where, table).inputs if data.where else ()
     if split in (*all_inputs(settings), *filtered, data.target, data.by, data.fold_column):
         return settings
-    notes.append(f"“{split}” says which rows are held out. To fit every row, use --split none.")
+    notes.append(
+        f"“{split}” says which rows are held out. To fit every row, hold out nothing "
+        "(--split none)."
+    )
     return settings.changed(split=split)
 
 
@@ -285,6 +288,6 @@ def _with_default_order(base: Settings, settings: Settings, notes: list[str]) ->
     if order:
         notes.append(
             f"“{order}” puts the rows in time, so folds look only forward. "
-            "For random folds, use --order none."
+            "For random folds, give the rows no order (--order none)."
         )
     return settings.changed(order=order)

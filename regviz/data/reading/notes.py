@@ -26,8 +26,8 @@ class Notes:
         """Warn of a table that starts at `line`, and say how to read it."""
         self.other_tables.append(line)
         self.warn(
-            f"{doubt} To read that one, set the header row to {line} in the import preview, "
-            f"or use --header-row {line} or --range."
+            f"{doubt} To read that one, set the header row to {line} in the import preview "
+            f"(--header-row {line}, or --range)."
         )
 
     def merge(self, template: str, column: str, detail: str = "") -> None:

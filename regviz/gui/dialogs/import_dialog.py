@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from regviz.base.errors import RegvizError
-from regviz.base.notes import Remedy, WarningNote
+from regviz.base.notes import Remedy, WarningNote, without_flags
 from regviz.data.reading.cell_range import parse_range
 from regviz.data.reading.options import (
     DECIMAL_MARKS,
@@ -189,10 +189,10 @@ class ImportDialog(QDialog):
         if self.options != whole_options or not notes:
             notes = table.notes if table else ()
         marked = (f"{'⚠' if isinstance(note, WarningNote) else '•'} {note}" for note in notes)
-        self.notes.setPlainText("\n".join(marked) or "Nothing had to be assumed.")
+        self.notes.setPlainText(without_flags("\n".join(marked)) or "Nothing had to be assumed.")
         self.notes.setVisible(table is not None and not preview.question)
         question = preview.question if table else None
-        self.problem.setText(preview.error or str(question or ""))
+        self.problem.setText(without_flags(preview.error or str(question or "")))
         self.problem.setVisible(bool(self.problem.text()))
         self._offer_answers(question.choices if question else ())
         self.read.setEnabled(table is not None and not question)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from regviz.base.notes import without_flags
 from regviz.features.indicators import Indicators
 from regviz.figures.core.axes import shorten
 from regviz.gui.widgets.labels import plain_label
@@ -85,7 +86,7 @@ class PredictDialog(QDialog):
 
     def show_answer(self, answer: str, details: str) -> None:
         self.answer.setText(answer)
-        self.details.setText(details)
+        self.details.setText(without_flags(details))
         # It only ever grows, so that the dialog holds still as the user types.
         needed = self.details.heightForWidth(self.details.width())
         self.details.setMinimumHeight(max(needed, self.details.minimumHeight()))

@@ -29,7 +29,7 @@ class Pooling(Ridge):
     @classmethod
     def obstacle(cls, settings: Settings) -> str | None:
         if not settings.data.by:
-            return "Pooling needs groups. Name their column, with --by or under Data."
+            return "Pooling needs groups. Name their column (--by)."
         if settings.features.curves == "same":
             return "Pooling needs curves that differ by group: parallel or separate ones."
         return None

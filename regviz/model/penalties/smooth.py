@@ -75,7 +75,7 @@ class Smooth(Penalty):
         if features.model or not set(features.inputs).difference(features.adjust):
             return (
                 "Smoothing needs an input for its spline, and no ready-made curve. "
-                "Name the input with --x, or under Data."
+                "Name the input (--x)."
             )
         if features.basis != "spline":
             return (

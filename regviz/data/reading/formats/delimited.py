@@ -101,7 +101,7 @@ class TextFile:
     def _letters_warning(self) -> str:
         return (
             f"The text was read as {self._source.encoding.capitalize()}, and its letters may be "
-            "wrong. Set the encoding with --encoding, or in the import preview."
+            "wrong. Set the encoding in the import preview (--encoding)."
         )
 
     @property
@@ -128,12 +128,12 @@ class TextFile:
         elif self._source.guessed:
             notes.add(
                 f"The text was read as {encoding}. "
-                "If letters look wrong, set the encoding with --encoding."
+                "If letters look wrong, set the encoding (--encoding)."
             )
         if self._source.dropped_nuls:
             notes.warn(
                 "Ignored NUL bytes in the text, which may be a sign of damage. If it is UTF-16 "
-                "with no byte-order mark, set --encoding to utf-16-le or utf-16-be."
+                "with no byte-order mark, set the encoding to utf-16-le or utf-16-be (--encoding)."
             )
         return body.store
 

@@ -63,8 +63,8 @@ def range_question(
     flags = " ".join(
         filter(None, [cells and f"--range {cells}", f"--header-row {line}" if line else ""])
     )
-    advice = "Choose the cells of the table in the import preview, or with --range."
-    advice += f" It may be {flags}." if flags else ""
+    guess = f"; it may be {flags}" if flags else ""
+    advice = f"Choose the cells of the table in the import preview (--range{guess})."
     return ReadingQuestion(f"{reason} {advice}", *choices)
 
 

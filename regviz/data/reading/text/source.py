@@ -178,7 +178,8 @@ def _require_text(start: bytes) -> None:
     allowed = 0 if nuls else max(2, len(start) // 50)
     if controls > allowed or nuls > 0.55 * len(start) or start.startswith(b"%PDF"):
         raise RegvizError(
-            f"it holds binary data, or text that needs --encoding, such as utf-16-le. {SAVE_AS}"
+            "it holds binary data, or text whose encoding must be set (--encoding), such as "
+            f"utf-16-le. {SAVE_AS}"
         )
     if _MARKUP.match(start):
         raise RegvizError(f"it is HTML, XML, RTF or JSON, not a plain table. {SAVE_AS}")

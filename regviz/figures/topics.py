@@ -37,12 +37,17 @@ class Circumstances:
     """Whether the target is above 0 in every row, so that its powers have a likelihood."""
     underdetermined: bool = False
     """Whether there are more coefficients than rows, so that there is a null space."""
+    has_two_terms: bool = True
+    """Whether there are at least two terms, so that their plane can be drawn."""
+    is_presenting: bool = False
+    """Whether the type is so large that Explore has room for only three plots."""
 
 
 class Offer(NamedTuple):
     usual: Mapping[str, tuple[str, ...]]
     """The plots of each topic, in the order of its places. A topic with none does not apply."""
     inapplicable: set[str]
+    is_projected: bool = False
 
 
 TOPICS = {
@@ -116,8 +121,9 @@ MERGED = {
 
 _CURVES = ("pinned-panels", "fan", "null-curve", "prior-draws", "posterior", "descent-fit")
 NULL_SPACE_PLOTS = ("null-curve", "null-coefficients")
+_PLANE_PLOTS = ("geometry", "penalty-shapes", "descent-geometry")
 # These pages have no purpose without the plot that comes first.
-_ABOUT_ONE_PLOT = ("power", "time", "map")
+_ABOUT_ONE_PLOT = ("power", "time", "map", "prior")
 _ORDINARY = Circumstances()
 
 
@@ -142,6 +148,7 @@ def offer_plots(settings: Settings, now: Circumstances = _ORDINARY) -> Offer:
     """Return the plots that suit the data and the model."""
     inapplicable = _inapplicable_plots(settings, now)
     left_out = inapplicable | set(() if now.underdetermined else NULL_SPACE_PLOTS)
+    left_out |= set(() if now.has_two_terms else _PLANE_PLOTS)
     usual = {
         key: tuple(name for name in topic.plots if name not in left_out)[: topic.places]
         for key, topic in TOPICS.items()
@@ -152,7 +159,9 @@ def offer_plots(settings: Settings, now: Circumstances = _ORDINARY) -> Offer:
     plots = usual["explore"] = _explored(settings, now)
     if "coefficients" in plots and _has_a_surface(settings):
         usual["explore"] = "fit", "surface-3d", "coefficients", plots[-1]
-    return Offer(usual, inapplicable)
+    if now.is_presenting:
+        usual["explore"] = tuple(name for name in usual["explore"] if name != "path")[:3]
+    return Offer(usual, inapplicable, now.is_presenting)
 
 
 def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
@@ -174,14 +183,15 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         ("power",): has_power,
         ("autocorrelation",): data.order or not generated,
         ("selection",): selects,
-        ("leverage", "normal-equations", "shrinkage"): not selects,
+        ("leverage", "shrinkage"): not selects,
+        ("normal-equations",): penalty.l1_share is not None and not selects,
         ("map",): can_grow and penalty.knob == "lam",
         ("bias-variance",): generated,
         ("double-descent",): can_grow,
         ("prior",): penalty.prior or penalty.knob is None,
         ("prior-draws",): penalty.prior,
         ("posterior", "evidence"): penalty.prior and penalty.prior.distribution == "normal",
-        TOPICS["descent"].plots: penalty.knob != "size",
+        TOPICS["descent"].plots: penalty.l1_share is not None,
     }
     return {name for names, holds in conditions.items() if not holds for name in names}
 

@@ -84,7 +84,8 @@ class Window(QMainWindow):
         self.plots = Plots(
             document, scheduler, self.engine, self.selection, self._fill_plot_menu, self
         )
-        self.pages = Pages(self.plots.make, self._furnish, UsualPlots(document, scheduler).offer)
+        self._usual_plots = UsualPlots(document, scheduler)
+        self.pages = Pages(self.plots.make, self._furnish, self._usual_plots.offer)
         document.changed.connect(self.pages.follow_model)
         scheduler.arrived.connect(self.pages.follow_model)
         self.status = Status(self.strip, document, scheduler, self.engine, self.plots)
@@ -246,6 +247,8 @@ class Window(QMainWindow):
         self.projects.works.update()
 
     def _show_presenting(self) -> None:
+        self._usual_plots.is_presenting = self.presenting.is_on
+        self.pages.follow_model()
         self.top_bar.show_presenting(self.presenting.is_on)
         self.notices.set_quiet(self.presenting.is_on)
         self.strip.unfold.setText("More" if self.presenting.is_on else "More numbers")

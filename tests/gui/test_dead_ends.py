@@ -66,6 +66,26 @@ def test_one_click_moves_the_fit_plainly_away_from_least_squares(user, topic, la
     assert not button.isEnabled()
 
 
+def test_a_straight_line_has_no_plane_of_two_terms_until_it_gets_a_second(user):
+    user.enter("degree", 1)
+    for topic in ("descent", "geometry"):
+        user.show(topic)
+        assert [
+            view.message.text() for view in user.window.pages.views if view.message.text()
+        ] == []
+    user.enter("degree", 2)
+    assert user.window.pages.board.shown == ("geometry", "penalty-shapes")
+
+
+@pytest.mark.parametrize(("topic", "penalty"), [("descent", "smooth"), ("prior", "elastic-net")])
+def test_a_page_that_stops_applying_gives_way_to_its_neighbour(user, topic, penalty):
+    pages = user.window.pages
+    user.show(topic)
+    user.penalty(penalty)
+    assert topic not in pages.offered and TOPICS[pages.topic].page == "Theory"
+    assert all(view.canvas.figure.marks for view in pages.views)
+
+
 def test_plots_that_need_other_inputs_give_up_their_room(user):
     user.show("inputs")
     assert user.window.pages.board.shown == ("profile",)

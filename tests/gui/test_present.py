@@ -80,6 +80,25 @@ def test_it_shows_the_fit_and_the_stems_and_escape_puts_everything_back(user):
     assert layout() == before
 
 
+def test_no_plot_is_too_low_to_read_and_the_path_is_one_choice_away(lecturer):
+    user, pages = lecturer, lecturer.window.pages
+
+    def lowest():
+        return min(view.canvas.plot_area.height() for view in pages.views)
+
+    user.enter("degree", 26)
+    user.penalty("lasso")
+    usual = pages.board.shown
+    user.present()
+    assert pages.board.shown == ("fit", "coefficients", "error") and lowest() > 140
+    for plots in (("fit", "coefficients", "path"), usual):
+        pages.arrange(plots)
+        user.settle()
+        assert lowest() > 140
+    escape(user)
+    assert pages.board.shown == usual and "path" in usual
+
+
 def test_routine_messages_wait_behind_their_button_but_a_warning_is_shown(user):
     notices = user.window.notices
     notices.tell("routine", "Something happened.")

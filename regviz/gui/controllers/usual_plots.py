@@ -1,6 +1,7 @@
 """Chooses the plots of each page by the model, and by what the user is changing."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from regviz.figures.topics import Circumstances, Offer, offer_plots
 from regviz.gui.state.document import Document
@@ -12,19 +13,24 @@ class UsualPlots:
         self._document, self._scheduler, self._on_power = document, scheduler, False
         self._settings, self._now = document.settings, Circumstances()
         self._offer: Offer | None = None
+        self.is_presenting = False
         document.edited.connect(self._edited)
 
     def offer(self) -> Offer:
         """Return the plots that suit the model. A drag changes only which slider moved last."""
         document, frame = self._document, self._scheduler.frame
-        if self._offer and document.dragging and self._on_power == self._now.on_power:
+        settings = document.settings
+        now = replace(self._now, on_power=self._on_power, is_presenting=self.is_presenting)
+        if self._offer and document.dragging and now == self._now:
             return self._offer
-        settings, now = document.settings, Circumstances(self._on_power)
         if frame:
             fit = frame.fit
             coefficients = len(fit.design.names) + fit.problem.intercept
-            now = Circumstances(
-                self._on_power, frame.positive_target, coefficients > fit.sample.train_count
+            now = replace(
+                now,
+                positive=frame.positive_target,
+                underdetermined=coefficients > fit.sample.train_count,
+                has_two_terms=len(fit.design.names) > 1,
             )
         if self._offer is None or settings is not self._settings or now != self._now:
             self._settings, self._now = settings, now

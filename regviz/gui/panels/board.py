@@ -38,7 +38,7 @@ class Board(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(6)
-        self._is_narrow, self.usual = False, usual
+        self._is_narrow, self._is_projected, self.usual = False, False, usual
         self.arrange(usual)
 
     def set_usual(self, usual: tuple[str, ...]) -> bool:
@@ -53,12 +53,19 @@ class Board(QWidget):
         self.arrange(shown)
         return True
 
+    def set_projected(self, is_projected: bool) -> None:
+        """In large type, four plots share the room evenly, since none may be small."""
+        if is_projected != self._is_projected:
+            self._is_projected = is_projected
+            self.arrange(self.shown)
+
     def arrange(self, shown: tuple[str, ...]) -> None:
         self.shown = tuple(name for name in dict.fromkeys(shown) if name in PLOTS) or self.usual
         for name, view in self.views.items():
             self._grid.removeWidget(view)
             view.setVisible(name in self.shown)
-        cells, heights, widths = _layout(self.topic.shape, self.shown, self._is_narrow)
+        shape = "even" if self._is_projected and len(self.shown) > 3 else self.topic.shape
+        cells, heights, widths = _layout(shape, self.shown, self._is_narrow)
         for name, cell in zip(self.shown, cells, strict=True):
             if name not in self.views:
                 self.views[name] = self._make(name)

@@ -77,7 +77,7 @@ class Pages(QWidget):
             self._widgets[key] = self._furnish(key, self.boards[key])
             self._stack.addWidget(self._widgets[key])
         self.topic = key
-        self.board.set_usual(self._usual_of(key))
+        self._suit_board()
         self.head.show_topic(key)
         self.head.offer(self.offered)
         self._stack.setCurrentWidget(self._widgets[key])
@@ -107,10 +107,20 @@ class Pages(QWidget):
         """Call when other plots may suit the model. A hidden page follows when it is shown."""
         if (offer := self._current_offer()) == self._offer:
             return
-        self._offer = offer
+        before, self._offer = self._offer, offer
         self.head.offer(self.offered)
-        if self.topic and self.board.set_usual(self._usual_of(self.topic)):
+        if not self.topic:
+            return
+        if self.board.shown == before.usual[self.topic] and not offer.usual[self.topic]:
+            # Nothing is left to show here, and the user has chosen no plot to keep.
+            self.step_topic(-1)
+        elif self._suit_board():
             self.changed.emit()
+
+    def _suit_board(self) -> bool:
+        """Return whether the page now shows other plots."""
+        self.board.set_projected(self._offer.is_projected)
+        return self.board.set_usual(self._usual_of(self.topic))
 
     def _usual_of(self, key: str) -> tuple[str, ...]:
         """On a page that does not apply, the first plot says why."""

@@ -31,6 +31,7 @@ class ElasticNet(NormPenalty):
     idea = "A mix of ridge and lasso: sparse, yet keeps correlated terms together."
     options = ("mix", "refit")
     main_decades = 6
+    l1_share = Penalization().mix
 
     def __init__(self, problem: Problem, penalization: Penalization, found: Any = None) -> None:
         super().__init__(problem, penalization)

@@ -44,7 +44,7 @@ def test_the_shapes_say_when_their_limit_is_not_that_of_the_fit():
     assert "only an example" in figure_of("penalty-shapes", TABLES["subset"]).explanation
 
 
-@pytest.mark.parametrize("penalty", ["none", "ridge", "lasso", "elastic-net"])
+@pytest.mark.parametrize("penalty", ["none", "ridge", "lasso"])
 def test_the_usual_plots_about_the_prior_all_draw(penalty):
     settings = example("sine").changed(penalty=penalty, lam=3.0)
     workspace = Workspace()

@@ -1,6 +1,8 @@
 """Every coefficient against λ or the subset size. The terms of the current fit stand out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -112,15 +114,15 @@ def _names(dots: Points, names: list[str], x: Axis, y: Axis) -> list[Mark]:
     at, width = float(dots.x[0]), x.high - x.low
     is_left = at > x.low + _TURN * width
     beside = at + (-_INDENT if is_left else _INDENT) * width
-    own = np.clip(dots.y[:count], y.low, y.high)
+    own = [min(max(height, y.low), y.high) for height in dots.y[:count].tolist()]
     heights = spread(own, _LINE_HEIGHT * (y.high - y.low), y.low, y.high)
-    ties = np.column_stack([own, heights, np.full(count, np.nan)]).ravel()
+    ties = [end for pair in zip(own, heights, strict=True) for end in (*pair, np.nan)]
     texts = tuple(shorten_all(names[:count], _LONGEST_NAME))
     return [
-        Line(np.tile([at, beside, np.nan], count), ties, 1.0, ink="muted"),
+        Line(np.array([at, beside, np.nan] * count), np.array(ties), 1.0, ink="muted"),
         Labels(
-            np.full(count, beside),
-            heights,
+            np.array([beside] * count),
+            np.array(heights),
             texts,
             "left" if is_left else "right",
             backed=True,
@@ -130,14 +132,16 @@ def _names(dots: Points, names: list[str], x: Axis, y: Axis) -> list[Mark]:
     ]
 
 
-def spread(heights: Floats, gap: float, low: float, high: float) -> Floats:
+def spread(heights: Sequence[float], gap: float, low: float, high: float) -> list[float]:
     """Return heights near these and in their order, `gap` apart and half of it from each end."""
-    order, steps = np.argsort(heights), gap * np.arange(len(heights))
-    wanted = heights[order] - steps
-    # The mean of pushing the crowded ones up and pushing them down.
-    even = (np.maximum.accumulate(wanted) + np.minimum.accumulate(wanted[::-1])[::-1]) / 2
-    moved = np.empty(len(heights))
-    moved[order] = np.clip(even, low + gap / 2, high - gap / 2 - steps[-1]) + steps
+    order = sorted(range(len(heights)), key=heights.__getitem__)
+    wanted = [heights[i] - rank * gap for rank, i in enumerate(order)]
+    raised, lowered = list(accumulate(wanted, max)), list(accumulate(wanted[::-1], min))[::-1]
+    moved, highest = list(heights), high - gap * (len(heights) - 0.5)
+    for rank, i in enumerate(order):
+        # The mean of pushing the crowded ones up and pushing them down.
+        even = (raised[rank] + lowered[rank]) / 2
+        moved[i] = min(max(even, low + gap / 2), highest) + rank * gap
     return moved
 
 

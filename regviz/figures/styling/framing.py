@@ -7,6 +7,8 @@ from regviz.figures.core.description import Box, Figure
 
 # A share of the plot's height.
 _GROWTH = 0.025
+# The knee of an asinh axis follows the data, so it moves a little whenever a point is dragged.
+_KNEE_DRIFT = 0.1
 
 
 def framed(figure: Figure, box: Box | None) -> Figure:
@@ -17,12 +19,18 @@ def framed(figure: Figure, box: Box | None) -> Figure:
     return replace(figure, x=x, y=replace(figure.y, low=box.bottom, high=box.top))
 
 
+def is_alike(axis: Axis, shown: Axis) -> bool:
+    """Return whether the range that was shown still suits this axis."""
+    kinds = [(a.measures, a.scale, a.placed is None, a.subject) for a in (axis, shown)]
+    return kinds[0] == kinds[1] and abs(axis.knee - shown.knee) <= _KNEE_DRIFT * shown.knee
+
+
 def held(axis: Axis, shown: Axis) -> Axis:
     """For a drag or an animation: with the range that was shown, grown if rows would leave it."""
     if axis.calm and shown.calm and axis.measures == shown.measures:
         low, high = max(shown.low, -axis.calm), min(shown.high, axis.calm)
         return replace(axis, low=min(axis.low, low), high=max(axis.high, high))
-    if axis == shown or (axis.meaning, axis.subject) != (shown.meaning, shown.subject):
+    if axis == shown or not is_alike(axis, shown):
         return axis
     low, high = shown.low, shown.high
     if axis.covers:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, QRect, Signal
-from PySide6.QtGui import QCloseEvent, QFont, QPainter, QPaintEvent
+from PySide6.QtGui import QCloseEvent, QColor, QFont, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
 from regviz.figures.core.axes import Axis
@@ -13,7 +13,7 @@ from regviz.figures.core.description import Box, Figure, Mark
 from regviz.figures.core.folding import folded
 from regviz.figures.core.theme import Theme
 from regviz.figures.core.tiling import tiled
-from regviz.figures.styling.framing import held
+from regviz.figures.styling.framing import held, is_alike
 from regviz.gui.views.glide import Glide
 from regviz.gui.views.marks_item import MarksItem
 from regviz.gui.views.picking import Pick, pick
@@ -37,6 +37,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         self.zoom: Box | None = None
         self._late: list[Mark] = []
         self._fitting = False
+        self._axes_appearance: object = None
         self.glide = Glide(self)
         self.glide.valueChanged.connect(self._apply_range)
         self._bottom, self._left = TickAxis("bottom"), TickAxis("left")
@@ -66,7 +67,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
             axis.theme = theme
             axis.set_type(font)
             axis.update()
-        self._marks.scale_marks = scale
+        self._marks.scale_marks, self._axes_appearance = scale, None
         self._resized()
 
     def set_dimmed(self, dimmed: bool) -> None:
@@ -105,7 +106,9 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         hold = hold or "errors" in figure.awaiting
         for item, own in zip((self._bottom, self._left), after, strict=True):
             axis = held(own, item.axis) if hold else own
-            if axis != item.axis and not (hold and _is_nearly(axis, item.axis)):
+            if hold and _is_nearly(axis, item.axis):
+                axis = replace(axis, low=item.axis.low, high=item.axis.high)
+            if axis != item.axis:
                 item.axis = axis
         # A layer that is on its way is stood in for by the last one that did arrive.
         arrived = [*self._late, *(mark for mark in old.marks if mark.layer not in old.awaiting)]
@@ -181,12 +184,17 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         super().closeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Most frames leave the axes alone, and going through the scene would double their cost."""
+        """The items are painted directly, since going through the scene would double the cost."""
         keep_opaque(self.viewport())
-        if not (area := self._marks.area).contains(event.rect()):
-            super().paintEvent(event)
-            return
+        area = self._marks.area
         with QPainter(self.viewport()) as painter:
+            if not area.contains(event.rect()):
+                for margin in event.region().subtracted(QRegion(area)):
+                    painter.fillRect(margin, QColor(self._left.theme.paper))
+                for axis in (self._left, self._bottom):
+                    painter.translate(axis.pos())
+                    axis.paint(painter)
+                    painter.resetTransform()
             painter.translate(area.topLeft())
             self._marks.paint(painter)
 
@@ -222,7 +230,10 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         self._left.show_range(box.bottom, box.top)
         if not self._fitting:
             self._fit_axes()
-        self.viewport().update()
+        before = self._axes_appearance
+        self._axes_appearance = self._bottom.appearance(), self._left.appearance()
+        is_same = before == self._axes_appearance
+        self.viewport().update(self._marks.area if is_same else self.viewport().rect())
         self._picture_changed()
 
     def _fit_axes(self) -> None:
@@ -243,7 +254,7 @@ def _is_nearly(axis: Axis, shown: Axis) -> bool:
     """Return whether an axis that follows its values has moved too little to be painted again."""
     moved = max(abs(axis.low - shown.low), abs(axis.high - shown.high))
     is_near = bool(axis.calm) and moved < _UNSEEN_MOVE * (shown.high - shown.low)
-    return is_near and replace(axis, low=shown.low, high=shown.high) == shown
+    return is_near and is_alike(axis, shown)
 
 
 def _faded(mark: Mark) -> Mark:

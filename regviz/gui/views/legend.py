@@ -21,6 +21,7 @@ from regviz.figures.core.description import Figure, Image, Line, Mark, Points, R
 from regviz.figures.core.theme import LIGHT, Theme
 from regviz.figures.curves.remarks import joined
 from regviz.gui.views import painting
+from regviz.gui.views.strokes import pen
 
 
 class Legend(QWidget):
@@ -154,9 +155,7 @@ class Legend(QWidget):
             size = room.height() * (1.3 if mark.shape == "dash" else 0.9)
             painting.stamp(painter, mark, self.theme, size, np.array([[centre.x()], [centre.y()]]))
         elif isinstance(mark, Line | Rule):
-            painter.setPen(
-                painting.pen(colour, max(mark.width, 1.3) * room.height() / 8, mark.dash)
-            )
+            painter.setPen(pen(colour, max(mark.width, 1.3) * room.height() / 8, mark.dash))
             painter.drawLine(QLineF(room.left(), centre.y(), room.right(), centre.y()))
         elif isinstance(mark, Image) and mark.colours != "ink":
             gradient = QLinearGradient(room.topLeft(), room.topRight())

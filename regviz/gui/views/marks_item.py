@@ -8,10 +8,14 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLine, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
-from regviz.figures.core.description import Box, Mark, Points, Rule
+from regviz.figures.core.description import Box, Labels, Line, Mark, Points, Rule
 from regviz.gui.views import painting
-from regviz.gui.views.painting import Surface
+from regviz.gui.views.lettering import label_reach
+from regviz.gui.views.surface import Surface
 from regviz.gui.views.tick_axis import TickAxis
+
+# Marks with more places than this are seldom narrow, and are not worth measuring.
+_SMALL = {Labels: 20, Line: 30, Points: 300}
 
 
 class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
@@ -40,11 +44,11 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         steady = [*same, False].index(False)
         changed = (*self.marks[steady:], *marks[steady:])
         self.marks, self._steady, self.painted = marks, steady, False
-        places = list(takewhile(math.isfinite, map(_only_place, changed)))
-        if not places or len(places) < len(changed):
+        spans = list(takewhile(bool, map(self._span, reversed(changed))))
+        if not spans or len(spans) < len(changed):
             return self.area
-        surface, reach = self.surface(), math.ceil(10 * self.scale_marks)
-        left, right = (int(surface.pixel_of(end(places), 0.0)[0]) for end in (min, max))
+        ends = [min(max(end, 0), self.area.width()) for span in spans for end in span]
+        left, right, reach = int(min(ends)), int(max(ends)), math.ceil(10 * self.scale_marks)
         strip = QRect(left - reach, 0, right - left + 2 * reach + 1, self.area.height())
         return strip.translated(self.area.topLeft()) & self.area or self.area
 
@@ -82,6 +86,24 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
             veil = QColor(surface.theme.paper)
             veil.setAlphaF(0.62)
             painter.fillRect(whole, veil)
+
+    def _span(self, mark: Mark) -> tuple[float, ...]:
+        """Return the pixels between which a small mark lies across the plot, or else nothing."""
+        if isinstance(mark, Rule) and mark.upright:
+            places = [mark.position]
+        elif isinstance(mark, Labels | Line | Points) and len(mark.x) < _SMALL[type(mark)]:
+            places = [x for x in mark.x.tolist() if not math.isnan(x)]
+        else:
+            return ()
+        if not places or (isinstance(mark, Points) and mark.size >= 16):
+            return ()
+        reach = label_reach(mark, self._left.type) if isinstance(mark, Labels) else 0.0
+        left, right = (self._pixel_across(end(places)) for end in (min, max))
+        return left - reach, right + reach
+
+    def _pixel_across(self, x: float) -> float:
+        low, high = self._bottom.range
+        return (x - low) / (high - low) * self._rect.width()
 
     def _resized(self) -> None:
         self.prepareGeometryChange()
@@ -121,13 +143,3 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         if lines:
             painter.setPen(QColor(surface.theme.grid))
             painter.drawLines(lines)
-
-
-def _only_place(mark: Mark) -> float:
-    """Where a mark is across the plot, or NaN if it is not all in one place."""
-    if isinstance(mark, Rule) and mark.upright:
-        return mark.position
-    if isinstance(mark, Points) and len(mark.x) < 300 and mark.size < 16:
-        places = set(mark.x.tolist())
-        return float(places.pop()) if len(places) == 1 else math.nan
-    return math.nan

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from regviz.figures.core.description import Bars, Line, Mark, Points, Series
-from regviz.gui.views.painting import Surface
+from regviz.gui.views.surface import Surface
 
 _REACH = 9.0
 

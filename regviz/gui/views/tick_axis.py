@@ -53,6 +53,12 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         shares = ((position - low) / (high - low) for position, _ in self.ticks().marks)
         return [math.floor(length * (share if self.across else 1 - share)) for share in shares]
 
+    def appearance(self) -> object:
+        """Return a value that stays equal for as long as the axis would be painted the same."""
+        ticks, axis = self.ticks(), self.axis
+        texts = [text for _, text in ticks.marks]
+        return self.tick_pixels(), texts, ticks.slanted, axis.label, axis.placed, self.geometry()
+
     def fit_size(self, may_shrink: bool) -> bool:
         """Take the room that the ticks need, and return whether that changed the size."""
         ticks, line = self.ticks(), self._line

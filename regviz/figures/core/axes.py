@@ -214,6 +214,8 @@ def shorten(name: str, most: int = _LONGEST_NAME) -> str:
 def shorten_all(names: Sequence[str], most: int = _LONGEST_NAME) -> list[str]:
     """Cut at the end, or at the start where only the ends differ."""
     whole = [" ".join(name.split()) for name in names]
+    if max(map(len, whole), default=0) <= most:
+        return whole
     short = [_brief(name, most) for name in whole]
     counts = Counter(short)
     return [

@@ -8,7 +8,7 @@ from regviz.analysis.theory.iteration import Method
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import Study
 from regviz.figures.core.description import Box
-from regviz.figures.core.styles import AnimationSetup, PageSetup, PlotStyle
+from regviz.figures.core.styles import UNSTYLED, AnimationSetup, PageSetup, PlotStyle
 from regviz.model.fit import FittedModel
 from regviz.model.settings import NO_ROWS, RowSet
 
@@ -80,7 +80,7 @@ class Look:
         return self.styles, self.page, self.animation, self.label
 
     def style_of(self, plot: str) -> PlotStyle:
-        return dict(self.styles).get(plot) or PlotStyle()
+        return dict(self.styles).get(plot) or UNSTYLED
 
     def for_other_data(self) -> "Look":
         """Without the choices that were about these rows and columns."""

@@ -41,6 +41,9 @@ class PlotStyle:
     caption: str | None = None
 
 
+UNSTYLED = PlotStyle()
+
+
 @dataclass(frozen=True)
 class PageSetup:
     """A size of None gives each plot a comfortable share, and the height grows to hold the rest."""

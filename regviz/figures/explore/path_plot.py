@@ -1,5 +1,6 @@
 """Every coefficient against λ or the subset size. The terms of the current fit stand out."""
 
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -162,19 +163,22 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, lis
     """Return what the marker does not change: the y axis, the lines, their marks and a remark."""
     fit, original, x = scene.fit, scene.look.original_units, trace.axis
     values, coefficients = trace.coefficients(original)
-    y = stem_axis(fit, coefficients, original, linear=linear)
+    y, along = stem_axis(fit, coefficients, original, linear=linear), x.place(values)
+    is_finite = np.isfinite(coefficients)
+    sizes = np.where(is_finite, np.abs(coefficients), 0.0)
     if y.scale == "asinh" and trace.knob == "lam" and trace.path.penalty.selects:
-        y = _spread_for_sparse_fits(y, coefficients, x.place(values) > (x.low + x.high) / 2)
-    placed = y.place(np.append(coefficients[np.isfinite(coefficients)], 0.0))
-    low, high = padded(placed.min(), placed.max(), 0.1)
-    y = replace(y, low=float(low), high=float(high), calm=None)
-    peaks, names = np.abs(np.nan_to_num(coefficients)).max(axis=0), fit.design.names
+        y = _spread_for_sparse_fits(y, sizes.max(axis=1), along > (x.low + x.high) / 2)
+    ends = [end(coefficients, initial=0.0, where=is_finite) for end in (np.min, np.max)]
+    lowest, highest = y.place(np.array(ends)).tolist()
+    low, high = padded(lowest, highest, 0.1)
+    y = replace(y, low=low, high=high, calm=None)
+    peaks, names = sizes.max(axis=0), fit.design.names
     moving = np.argsort(-peaks, kind="stable")[: np.count_nonzero(peaks)]
     drawn = moving[:_MOST_LINES]
     chosen = names.index(scene.look.term) if scene.look.term in names else -1
     if chosen >= 0 and chosen not in drawn:
         drawn = np.append(drawn, chosen)
-    xs, ys, which = bundle(x.place(values), y.place(coefficients[:, drawn].T), y.high - y.low)
+    xs, ys, which = bundle(along, y.place(coefficients[:, drawn].T), y.high - y.low)
     lines = _Lines(xs, ys, drawn[which], drawn, shown_labels(fit, original))
     bands = yardstick(fit, original, y, (x.low, x.high))
     # A band that fills the plot would only tint it.
@@ -204,10 +208,9 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, lis
     return y, lines, marks, remark
 
 
-def _spread_for_sparse_fits(y: Axis, coefficients: Floats, is_sparse: Mask) -> Axis:
+def _spread_for_sparse_fits(y: Axis, sizes: Floats, is_sparse: Mask) -> Axis:
     """Turn logarithmic sooner if the fits at a small λ would otherwise flatten the rest."""
-    sizes = np.abs(np.nan_to_num(coefficients)).max(axis=1, initial=0.0)
-    sparse = float(np.median(sizes[is_sparse])) if is_sparse.any() else 0.0
+    sparse = statistics.median(sizes[is_sparse].tolist() or [0.0])
     is_flattened = 0 < _FLATTENED * sparse < sizes.max(initial=0.0)
     return replace(y, knee=min(y.knee, sparse / 2)) if is_flattened else y
 

@@ -89,8 +89,9 @@ def yardstick(
             return []
         along, top = edges.repeat(2)[1:-1], axis.place(heights).repeat(2)
         # Each corner of a step lies just inside its own term, whose name it then has in a CSV.
-        along[1:-1] += np.tile([-1e-3, 1e-3], len(heights) - 1)
-        corners = np.append(along, along[::-1]), np.append(top, -top[::-1])
+        along[1:-1:2] -= 1e-3
+        along[2:-1:2] += 1e-3
+        corners = np.concatenate([along, along[::-1]]), np.concatenate([top, -top[::-1]])
         return [Area(*corners, ink="band", opacity=0.14, label=label)]
 
     steps = None if fit.problem.standardize and not original else order

@@ -10,7 +10,7 @@ from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Box, Figure
 from regviz.figures.core.scene import Look, Scene
-from regviz.figures.core.styles import AxisStyle, PlotStyle
+from regviz.figures.core.styles import UNSTYLED, AxisStyle, PlotStyle
 from regviz.figures.curves.remarks import joined
 from regviz.figures.curves.scales import not_shown
 from regviz.figures.explore.stem_axis import without_scale_remark
@@ -32,7 +32,7 @@ SIDES: tuple[Side, Side] = ("x", "y")
 
 def drawn(name: str, scene: Scene) -> Figure:
     style, zoom = scene.look.style_of(name), dict(scene.look.zooms).get(name)
-    if style == PlotStyle():
+    if style is UNSTYLED:
         return describe(name, scene)
     if style.x == style.y == AxisStyle():
         return _worded(describe(name, scene), style)
@@ -85,7 +85,7 @@ def restyled(look: Look, name: str, style: PlotStyle) -> Look:
         # A zoom would hide the change.
         changes["zooms"] = tuple(zoom for zoom in look.zooms if zoom[0] != name)
     styles = dict(look.styles) | {name: style}
-    kept = tuple((plot, own) for plot, own in styles.items() if own != PlotStyle())
+    kept = tuple((plot, own) for plot, own in styles.items() if own != UNSTYLED)
     return replace(look, styles=kept, **changes)
 
 

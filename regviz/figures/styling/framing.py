@@ -19,6 +19,10 @@ def framed(figure: Figure, box: Box | None) -> Figure:
     return replace(figure, x=x, y=replace(figure.y, low=box.bottom, high=box.top))
 
 
+def with_range(axis: Axis, low: float, high: float) -> Axis:
+    return axis if (low, high) == (axis.low, axis.high) else replace(axis, low=low, high=high)
+
+
 def is_alike(axis: Axis, shown: Axis) -> bool:
     """Return whether the range that was shown still suits this axis."""
     kinds = [(a.measures, a.scale, a.placed is None, a.subject) for a in (axis, shown)]
@@ -29,7 +33,7 @@ def held(axis: Axis, shown: Axis) -> Axis:
     """For a drag or an animation: with the range that was shown, grown if rows would leave it."""
     if axis.calm and shown.calm and axis.measures == shown.measures:
         low, high = max(shown.low, -axis.calm), min(shown.high, axis.calm)
-        return replace(axis, low=min(axis.low, low), high=max(axis.high, high))
+        return with_range(axis, min(axis.low, low), max(axis.high, high))
     if axis == shown or not is_alike(axis, shown):
         return axis
     low, high = shown.low, shown.high

@@ -63,7 +63,7 @@ class Styling:
 
     def _is_locked(self, view: PlotView) -> bool:
         style, figure = self._document.look.style_of(view.name), view.canvas.figure
-        return any(getattr(style, s).on(getattr(figure, s).measures).locked for s in SIDES)
+        return style.x.on(figure.x.measures).locked or style.y.on(figure.y.measures).locked
 
     def _unlock(self, view: PlotView) -> None:
         style = self._document.look.style_of(view.name)

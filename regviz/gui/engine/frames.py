@@ -111,7 +111,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         best,
         fault,
         fit.sample.span(fit.sample.response.name).low > 0,
-        readouts(fit, previous.readouts if previous else None),
+        readouts(fit, previous.readouts if previous else None, request.dragging),
         on_residuals,
     )
 

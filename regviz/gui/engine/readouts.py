@@ -40,7 +40,7 @@ class Readouts:
         return self.traits if source is self.table else ColumnTraits()
 
 
-def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
+def readouts(fit: FittedModel, previous: Readouts | None, dragging: bool = False) -> Readouts:
     source, penalty = fit.settings.data.source, fit.path.penalty
     table, traits = None, ColumnTraits()
     if isinstance(source, Table):
@@ -48,7 +48,11 @@ def readouts(fit: FittedModel, previous: Readouts | None) -> Readouts:
         table, traits = source, previous.traits if previous and is_known else column_traits(source)
     if not fit.sample.train_count:
         return Readouts(table, traits)
-    largest = fit.reduced.memo(largest_size, lambda: largest_size(fit, traits))
+    if previous and dragging and previous.rows == fit.sample.train_count:
+        # The end of a slider can wait for the end of the drag.
+        largest = previous.largest_size
+    else:
+        largest = fit.reduced.memo(largest_size, lambda: largest_size(fit, traits))
     test = None if fit.design.pooled else group_test(fit)
     truth = fit.sample.untransformed.truth
     is_custom = isinstance(source, Generator) and source.name == CUSTOM

@@ -18,6 +18,7 @@ _VERDICT = (
     "df is the effective degrees of freedom. “Optimal” says that the solver has minimised the "
     "objective, and not that the model suits the data."
 )
+_Slot = tuple[Reading, float, float, float]
 
 
 class _Readings(ElidedLabel):
@@ -36,11 +37,12 @@ class _Readings(ElidedLabel):
         self.theme, self.dimmed = LIGHT, False
         self.summary: Summary | None = None
         self.shown: list[Reading] = []
+        self._placed: list[_Slot] | None = None
         self._take_font()
         self.setObjectName(name)
 
     def show_summary(self, summary: Summary) -> None:
-        self.summary, self.shown = summary, self._choose(summary)
+        self.summary, self.shown, self._placed = summary, self._choose(summary), None
         self.set_text(", ".join(f"{name} {value}".strip() for name, value, _ in self.shown))
 
     def changeEvent(self, event: QEvent) -> None:
@@ -79,7 +81,12 @@ class _Readings(ElidedLabel):
             return colours(self.theme)["alarm"]
         return self.theme.inks[reading.ink] if reading.ink else self.theme.text
 
-    def _slots(self) -> Iterator[tuple[Reading, float, float, float]]:
+    def _slots(self) -> list[_Slot]:
+        if self._placed is None:
+            self._placed = list(self._place())
+        return self._placed
+
+    def _place(self) -> Iterator[_Slot]:
         """Yield each reading, where its name and its value begin, and where its slot ends."""
         x, digit = 0.0, self._strong("0")[1]
         for reading in self.shown:
@@ -94,7 +101,7 @@ class _Readings(ElidedLabel):
         plain, bold = QFont(self.font()), QFont(self.font())
         plain.setPointSizeF(plain.pointSizeF() * self._NAME_SIZE)
         bold.setWeight(QFont.Weight.DemiBold)
-        self._plain, self._strong = StaticTexts(plain), StaticTexts(bold)
+        self._plain, self._strong, self._placed = StaticTexts(plain), StaticTexts(bold), None
 
 
 class Headline(_Readings):

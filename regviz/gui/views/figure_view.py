@@ -13,7 +13,7 @@ from regviz.figures.core.description import Box, Figure, Mark
 from regviz.figures.core.folding import folded
 from regviz.figures.core.theme import Theme
 from regviz.figures.core.tiling import tiled
-from regviz.figures.styling.framing import held, is_alike
+from regviz.figures.styling.framing import held, is_alike, with_range
 from regviz.gui.views.glide import Glide
 from regviz.gui.views.marks_item import MarksItem
 from regviz.gui.views.picking import Pick, pick
@@ -105,9 +105,11 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
             self._carry_zoom(before, after)
         hold = hold or "errors" in figure.awaiting
         for item, own in zip((self._bottom, self._left), after, strict=True):
+            if own == item.axis:
+                continue
             axis = held(own, item.axis) if hold else own
             if hold and _is_nearly(axis, item.axis):
-                axis = replace(axis, low=item.axis.low, high=item.axis.high)
+                axis = with_range(axis, item.axis.low, item.axis.high)
             if axis != item.axis:
                 item.axis = axis
         # A layer that is on its way is stood in for by the last one that did arrive.

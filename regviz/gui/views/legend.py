@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -153,7 +152,7 @@ class Legend(QWidget):
         painter.save()
         if isinstance(mark, Points):
             size = room.height() * (1.3 if mark.shape == "dash" else 0.9)
-            painting.stamp(painter, mark, self.theme, size, np.array([[centre.x()], [centre.y()]]))
+            painting.stamp(painter, mark, self.theme, size, [(centre.x(), centre.y())])
         elif isinstance(mark, Line | Rule):
             painter.setPen(pen(colour, max(mark.width, 1.3) * room.height() / 8, mark.dash))
             painter.drawLine(QLineF(room.left(), centre.y(), room.right(), centre.y()))

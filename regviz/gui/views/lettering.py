@@ -1,6 +1,7 @@
 """The marks that are words."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 import numpy as np
@@ -73,7 +74,7 @@ def draw_labels(painter: QPainter, mark: Labels, surface: Surface, colour: QColo
     for words, *place in zip(mark.texts, mark.x.tolist(), mark.y.tolist(), strict=True):
         x, y = surface.pixel_of(*place)
         if 0 <= x <= surface.width and 0 <= y <= surface.height:
-            text, length = laid_out(words.replace("\n", " "))
+            text, length = laid_out(words)
             width = round(length) + 2 * _PADDING
             right, up = mark.corner(width, height)
             left = max(min(x + right, surface.width - width), 0)
@@ -90,8 +91,9 @@ def draw_labels(painter: QPainter, mark: Labels, surface: Surface, colour: QColo
         painter.drawStaticText(QPointF(left + _PADDING, top + drop), texts[i])
 
 
-def label_reach(mark: Labels, font: QFont) -> float:
-    """Return how many pixels a label can reach to either side of its place, at most."""
+def label_reach(texts: Collection[str], font: QFont) -> float:
+    """Return how many pixels labels with these texts can reach to either side of their places."""
+    if not texts:
+        return 0.0
     laid_out = _static_texts(font)
-    longest = max((laid_out(words.replace("\n", " "))[1] for words in mark.texts), default=0.0)
-    return longest + 2 * _PADDING + laid_out.metrics.height()
+    return max(laid_out(words)[1] for words in texts) + 2 * _PADDING + laid_out.metrics.height()

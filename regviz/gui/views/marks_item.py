@@ -1,7 +1,6 @@
 """All the marks of a plot, as one pyqtgraph item."""
 
 import math
-from itertools import takewhile
 from typing import Any
 
 import pyqtgraph as pg
@@ -13,9 +12,6 @@ from regviz.gui.views import painting
 from regviz.gui.views.lettering import label_reach
 from regviz.gui.views.surface import Surface
 from regviz.gui.views.tick_axis import TickAxis
-
-# Marks with more places than this are seldom narrow, and are not worth measuring.
-_SMALL = {Labels: 20, Line: 30, Points: 300}
 
 
 class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
@@ -44,13 +40,7 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         steady = [*same, False].index(False)
         changed = (*self.marks[steady:], *marks[steady:])
         self.marks, self._steady, self.painted = marks, steady, False
-        spans = list(takewhile(bool, map(self._span, reversed(changed))))
-        if not spans or len(spans) < len(changed):
-            return self.area
-        ends = [min(max(end, 0), self.area.width()) for span in spans for end in span]
-        left, right, reach = int(min(ends)), int(max(ends)), math.ceil(10 * self.scale_marks)
-        strip = QRect(left - reach, 0, right - left + 2 * reach + 1, self.area.height())
-        return strip.translated(self.area.topLeft()) & self.area or self.area
+        return self._strip(changed) or self.area
 
     def surface(self) -> Surface:
         (left, right), (bottom, top) = self._bottom.range, self._left.range
@@ -87,23 +77,25 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
             veil.setAlphaF(0.62)
             painter.fillRect(whole, veil)
 
-    def _span(self, mark: Mark) -> tuple[float, ...]:
-        """Return the pixels between which a small mark lies across the plot, or else nothing."""
-        if isinstance(mark, Rule) and mark.upright:
-            places = [mark.position]
-        elif isinstance(mark, Labels | Line | Points) and len(mark.x) < _SMALL[type(mark)]:
-            places = [x for x in mark.x.tolist() if not math.isnan(x)]
-        else:
-            return ()
-        if not places or (isinstance(mark, Points) and mark.size >= 16):
-            return ()
-        reach = label_reach(mark, self._left.type) if isinstance(mark, Labels) else 0.0
-        left, right = (self._pixel_across(end(places)) for end in (min, max))
-        return left - reach, right + reach
-
-    def _pixel_across(self, x: float) -> float:
-        low, high = self._bottom.range
-        return (x - low) / (high - low) * self._rect.width()
+    def _strip(self, marks: tuple[Mark, ...]) -> QRect | None:
+        """Return the strip that these marks cover, if they are a marker and what it carries."""
+        places = [mark.position for mark in marks if isinstance(mark, Rule) and mark.upright]
+        if not places:
+            return None
+        texts: set[str] = set()
+        for mark in marks:
+            if isinstance(mark, Labels | Line | Points) and _is_small(mark):
+                places += mark.x.tolist()
+                texts.update(mark.texts if isinstance(mark, Labels) else ())
+            elif not (isinstance(mark, Rule) and mark.upright):
+                return None
+        surface, known = self.surface(), list(filter(math.isfinite, places))
+        if not known:
+            return None
+        left, right = (int(surface.pixel_of(end(known), 0.0)[0]) for end in (min, max))
+        reach = math.ceil(max(10 * self.scale_marks, label_reach(texts, self._left.type)))
+        strip = QRect(left - reach, 0, right - left + 2 * reach + 1, self.area.height())
+        return strip.translated(self.area.topLeft()) & self.area
 
     def _resized(self) -> None:
         self.prepareGeometryChange()
@@ -143,3 +135,9 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         if lines:
             painter.setPen(QColor(surface.theme.grid))
             painter.drawLines(lines)
+
+
+def _is_small(mark: Labels | Line | Points) -> bool:
+    if isinstance(mark, Points):
+        return len(mark.x) < 300 and mark.size < 16
+    return len(mark.x) < 30

@@ -1,5 +1,6 @@
 """Each kind of mark, painted straight in pixels."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -38,6 +39,8 @@ from regviz.gui.views.strokes import BATCH, MARGIN, Batch, draw_line, draw_segme
 from regviz.gui.views.surface import Surface
 
 _OUT_OF_SIGHT, _FAR = 200.0, 30_000.0
+# Up to this many points, a loop is quicker than NumPy.
+_FEW = 12
 _FRAGMENTS = Batch(QPainter.PixmapFragment, 10)
 
 
@@ -118,15 +121,35 @@ def sprite(
             painter.drawLine(QLineF(-r, 0, r, 0))
         else:
             painter.drawEllipse(QPointF(), r, r)
+    pixmap.setDevicePixelRatio(ratio)
     return pixmap
 
 
-def stamp(painter: QPainter, mark: Points, theme: Theme, size: float, places: Floats) -> None:
-    """At each column of `places`, which is a pixel."""
-    ratio = painter.device().devicePixelRatioF()
+def _sprite_of(painter: QPainter, mark: Points, theme: Theme, size: float) -> QPixmap:
     fill = None if mark.ink == "selected" else theme.paper
     stroke = pixels.stroke(mark) * max(size / mark.size, 1)
-    image = sprite(mark.shape, mark.filled, size, theme.inks[mark.ink], fill, stroke, ratio)
+    ratio = painter.device().devicePixelRatioF()
+    return sprite(mark.shape, mark.filled, size, theme.inks[mark.ink], fill, stroke, ratio)
+
+
+def stamp(
+    painter: QPainter,
+    mark: Points,
+    theme: Theme,
+    size: float,
+    places: Iterable[tuple[float, float]],
+) -> None:
+    """Draw the mark's shape at each of a few pixels."""
+    image = _sprite_of(painter, mark, theme, size)
+    ratio, half = image.devicePixelRatio(), image.width() // 2
+    for x, y in places:
+        if -_OUT_OF_SIGHT < x < _FAR and -_OUT_OF_SIGHT < y < _FAR:
+            corner = QPointF((x * ratio // 1 - half) / ratio, (y * ratio // 1 - half) / ratio)
+            painter.drawPixmap(corner, image)
+
+
+def _stamp_many(painter: QPainter, image: QPixmap, places: Floats) -> None:
+    ratio = image.devicePixelRatio()
     centres, side = _centred(places, ratio).T, image.width()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     for start in range(0, len(centres), BATCH):
@@ -142,10 +165,13 @@ def _centred(position: Floats, ratio: float) -> Floats:
 
 
 def _points(painter: QPainter, mark: Points, surface: Surface) -> None:
-    if len(mark.x):
+    size = mark.size * surface.scale
+    if len(mark.x) > _FEW:
         # Those that are undefined or very far away go out of sight, where Qt clips them.
         places = np.fmin(np.fmax(surface.places(mark.x, mark.y), -_OUT_OF_SIGHT), _FAR)
-        stamp(painter, mark, surface.theme, mark.size * surface.scale, places)
+        _stamp_many(painter, _sprite_of(painter, mark, surface.theme, size), places)
+    elif len(mark.x):
+        stamp(painter, mark, surface.theme, size, map(surface.pixel_of, mark.x, mark.y))
 
 
 def _area(painter: QPainter, mark: Area, surface: Surface, colour: QColor) -> None:

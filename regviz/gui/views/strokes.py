@@ -28,7 +28,10 @@ BATCH = 4096
 _NEAR = 100.0
 # A long line whose segments average this many pixels is a scribble, not worth smoothing.
 _SCRIBBLE = 40
-_UNSHIFTED = ((0.0, 0.0),)
+# In device pixels, the widest lines that three and five hairlines can stand for.
+_WIDEST_OF_THREE, _WIDEST_OF_FIVE = 2.0, 2.5
+_Shifts = tuple[tuple[float, float], ...]
+_UNSHIFTED: _Shifts = ((0.0, 0.0),)
 
 
 class Batch:
@@ -51,9 +54,7 @@ def pen(colour: QColor, width: float, dash: Dash = "solid") -> QPen:
     return result
 
 
-def draw_segments(
-    painter: QPainter, segments: Floats, shifts: tuple[tuple[float, float], ...] = _UNSHIFTED
-) -> None:
+def draw_segments(painter: QPainter, segments: Floats, shifts: _Shifts = _UNSHIFTED) -> None:
     """Draw rows of (x0, y0, x1, y1), once for each shift.
 
     Qt strokes these a hundred times faster than one jagged path.
@@ -75,23 +76,20 @@ def draw_line(painter: QPainter, mark: Line, surface: Surface, colour: QColor) -
     segments = _in_view(places, surface)
     if not len(segments):
         return
-    width = mark.width * surface.scale
-    stroke, device_width = (
-        pen(colour, width, mark.dash),
-        width * painter.device().devicePixelRatioF(),
-    )
+    width, ratio = mark.width * surface.scale, painter.device().devicePixelRatioF()
+    stroke = pen(colour, width, mark.dash)
     travel, across = np.abs(segments[:, 2:] - segments[:, :2]).sum(), surface.width + surface.height
     # One path looks best and carries a dash pattern on, but its cost explodes as it zigzags.
     is_smooth = mark.dash != "solid" or (mark.width > 1 and travel < 2 * across)
     is_scribble = not is_smooth and travel > max(_SCRIBBLE * len(segments), 12 * across)
-    shifts: tuple[tuple[float, float], ...] = _UNSHIFTED
-    if 1 < device_width <= 2 and (is_smooth or mark.opacity == 1) and not is_scribble:
-        # Three hairlines side by side look the same, and Qt draws them several times faster.
-        r = (device_width - 1) / 2
-        shifts = (-r, -0.6 * r), (r, -0.6 * r), (0, r)
-        stroke.setWidth(1)
+    shifts = _UNSHIFTED
+    # Where hairlines overlap, a faint line would be too strong.
+    widest = _WIDEST_OF_FIVE if mark.opacity == 1 else _WIDEST_OF_THREE if is_smooth else 0
+    if 1 < width * ratio <= widest and not is_scribble:
+        shifts = _hairline_shifts(width, ratio)
+        stroke.setWidth(0)
         if pattern := pixels.DASHES[mark.dash]:
-            stroke.setDashPattern([length * device_width for length in pattern])
+            stroke.setDashPattern([length * width * ratio for length in pattern])
         is_smooth = bool(pattern)
     if is_smooth:
         path = _path_along(segments)
@@ -106,6 +104,15 @@ def draw_line(painter: QPainter, mark: Line, surface: Surface, colour: QColor) -
         stroke.setWidth(0)
     painter.setPen(stroke)
     draw_segments(painter, segments, shifts)
+
+
+def _hairline_shifts(width: float, ratio: float) -> _Shifts:
+    """Return where hairlines look like one line of this width. Qt draws them far more quickly."""
+    r = (width - 1 / ratio) / 2
+    if width * ratio <= _WIDEST_OF_THREE:
+        return (-r, -0.6 * r), (r, -0.6 * r), (0, r)
+    r *= 0.8
+    return (-r, -r), (r, -r), (-r, r), (r, r), (0, 0)
 
 
 def polygon(places: Floats) -> QPolygonF:

@@ -3,20 +3,21 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QStaticText
 
-from regviz.base.memo import Memo
+_MOST_TEXTS = 500
 
 
 class StaticTexts:
     def __init__(self, font: QFont) -> None:
         self.font, self.metrics = font, QFontMetricsF(font)
-        self._texts = Memo(300)
+        self._texts: dict[str, tuple[QStaticText, float]] = {}
 
     def __call__(self, words: str) -> tuple[QStaticText, float]:
-        """As plain text, and with its width."""
-
-        def lay_out() -> tuple[QStaticText, float]:
-            text = QStaticText(words)
+        """Return the words as one line of plain text, and its width."""
+        if words not in self._texts:
+            if len(self._texts) >= _MOST_TEXTS:
+                self._texts.clear()
+            line = words.replace("\n", " ")
+            text = QStaticText(line)
             text.setTextFormat(Qt.TextFormat.PlainText)
-            return text, self.metrics.horizontalAdvance(words)
-
-        return self._texts(words, lay_out)
+            self._texts[words] = text, self.metrics.horizontalAdvance(line)
+        return self._texts[words]

@@ -89,8 +89,10 @@ def deal_named(roles: Roles, column: Column) -> int:
 
 
 def deal_at_random(roles: Roles, data: Data, count: int) -> int:
-    for fold, rows in enumerate(np.array_split(_shuffled(roles, data, streams.FOLDS), count)):
-        roles[rows] = fold
+    rows = _shuffled(roles, data, streams.FOLDS)
+    size, larger = divmod(len(rows), count)
+    folds = np.arange(count, dtype=roles.dtype)
+    roles[rows] = folds.repeat(size + (folds < larger))
     return count
 
 

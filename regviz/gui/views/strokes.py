@@ -28,8 +28,10 @@ BATCH = 4096
 _NEAR = 100.0
 # A long line whose segments average this many pixels is a scribble, not worth smoothing.
 _SCRIBBLE = 40
-# In device pixels, the widest lines that three and five hairlines can stand for.
-_WIDEST_OF_THREE, _WIDEST_OF_FIVE = 2.0, 2.5
+# A thin line with more segments than this is one device pixel wide on every screen.
+_CROWD = 3000
+# In device pixels, the widest lines that three and four hairlines can stand for.
+_WIDEST_OF_THREE, _WIDEST_OF_FOUR = 2.0, 2.5
 _Shifts = tuple[tuple[float, float], ...]
 _UNSHIFTED: _Shifts = ((0.0, 0.0),)
 
@@ -73,7 +75,8 @@ def draw_line(painter: QPainter, mark: Line, surface: Surface, colour: QColor) -
     if len(mark.x) < 2:
         return
     places = surface.places(mark.x, mark.y)
-    segments = _in_view(places, surface)
+    # Where Qt clips a dashed line, the dashes depend on the device that it is painted on.
+    segments = _in_view(places, surface, _NEAR if mark.dash == "solid" else 0.0)
     if not len(segments):
         return
     width, ratio = mark.width * surface.scale, painter.device().devicePixelRatioF()
@@ -84,8 +87,11 @@ def draw_line(painter: QPainter, mark: Line, surface: Surface, colour: QColor) -
     is_scribble = not is_smooth and travel > max(_SCRIBBLE * len(segments), 12 * across)
     shifts = _UNSHIFTED
     # Where hairlines overlap, a faint line would be too strong.
-    widest = _WIDEST_OF_FIVE if mark.opacity == 1 else _WIDEST_OF_THREE if is_smooth else 0
-    if 1 < width * ratio <= widest and not is_scribble:
+    is_opaque = mark.opacity == 1 and mark.dash == "solid"
+    widest = _WIDEST_OF_FOUR if is_opaque else _WIDEST_OF_THREE if is_smooth else 0
+    if mark.width <= 1 and len(segments) > _CROWD and not is_smooth:
+        stroke.setWidth(0)
+    elif 1 < width * ratio <= widest and not is_scribble:
         shifts = _hairline_shifts(width, ratio)
         stroke.setWidth(0)
         if pattern := pixels.DASHES[mark.dash]:
@@ -100,10 +106,12 @@ def draw_line(painter: QPainter, mark: Line, surface: Surface, colour: QColor) -
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     elif stroke.widthF() > 1.5 and mark.opacity == 1:
         stroke.setCapStyle(Qt.PenCapStyle.RoundCap)
-    if mark.width <= 1 and len(segments) > 3000:
-        stroke.setWidth(0)
     painter.setPen(stroke)
     draw_segments(painter, segments, shifts)
+    if len(shifts) > 1 and is_opaque and width * ratio >= 2:
+        # A core that is not smoothed gives the line its full colour.
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        draw_segments(painter, segments)
 
 
 def _hairline_shifts(width: float, ratio: float) -> _Shifts:
@@ -112,7 +120,7 @@ def _hairline_shifts(width: float, ratio: float) -> _Shifts:
     if width * ratio <= _WIDEST_OF_THREE:
         return (-r, -0.6 * r), (r, -0.6 * r), (0, r)
     r *= 0.8
-    return (-r, -r), (r, -r), (-r, r), (r, r), (0, 0)
+    return (-r, -r), (r, -r), (-r, r), (r, r)
 
 
 def polygon(places: Floats) -> QPolygonF:
@@ -134,22 +142,22 @@ def _path_along(segments: Floats) -> QPainterPath:
     return QPainterPath(pg.arrayToQPath(x, y, connect=joined.ravel()))
 
 
-def _in_view(places: Floats, surface: Surface) -> Floats:
-    """Return the segments of a line, without its gaps and without what is far out of view."""
+def _in_view(places: Floats, surface: Surface, margin: float) -> Floats:
+    """Return the segments of a line, without its gaps and without what is past the margin."""
     segments = np.concatenate([places[:, :-1], places[:, 1:]])
     right, bottom = places.max(axis=1).tolist()
     if math.isnan(right + bottom):
         segments = segments[:, ~np.isnan(segments.sum(axis=0))]
         right, bottom = np.fmax.reduce(places, axis=1).tolist()
-    is_near = right < surface.width + _NEAR and bottom < surface.height + _NEAR
-    if is_near and segments.min(initial=0.0) > -_NEAR:
+    is_near = right <= surface.width + margin and bottom <= surface.height + margin
+    if is_near and segments.min(initial=0.0) >= -margin:
         return segments.T
-    return _clipped(segments.T, surface)
+    return _clipped(segments.T, surface, min(margin, MARGIN))
 
 
-def _clipped(segments: Floats, surface: Surface) -> Floats:
+def _clipped(segments: Floats, surface: Surface, margin: float) -> Floats:
     """Return the parts of the segments that are in view (Liang and Barsky, 1984)."""
-    low, high = -MARGIN, np.array([surface.width, surface.height]) + MARGIN
+    low, high = -margin, np.array([surface.width, surface.height]) + margin
     start, step = segments[:, :2], segments[:, 2:] - segments[:, :2]
     safe = np.where(step == 0, 1e-12, step)
     a, b = (low - start) / safe, (high - start) / safe

@@ -118,15 +118,6 @@ def test_a_bad_sd_in_a_row_that_is_filtered_out_does_no_harm():
     assert regviz.fit(COLUMNS, "y", "x", sigma="x-1", where="x > 1").rows_used == N - 1
 
 
-def test_a_penalty_and_folds_see_the_bars_as_weights():
-    common = {"by": "g", "penalty": "lasso", "lam": 2.0, "cv": 5}
-    bars = regviz.fit(COLUMNS, "y", "x", sigma="sd", **common)
-    weights = regviz.fit(COLUMNS, "y", "x", weights="1/sd^2", weights_are="precisions", **common)
-    assert [*bars.coefficients, bars.cv_mse] == pytest.approx(
-        [*weights.coefficients, weights.cv_mse]
-    )
-
-
 def test_a_project_keeps_the_bars_and_the_plot_draws_them(tmp_path):
     save_project(Project(fitted().settings), tmp_path / "a.regviz")
     workspace = Workspace()

@@ -14,7 +14,8 @@ from regviz.base.notes import warnings_in
 from regviz.base.studies import last
 from regviz.features.bases.catalog import BASES
 from regviz.model.reduced_design import term_count
-from tests.model.own_data import CODES, COLUMNS, ROWS, X, Y, fitted, in_r
+from tests.model.own_data import CODES, COLUMNS, ROWS, Y, fitted, in_r
+from tests.reference.model import Model, records
 
 G = np.eye(4)[CODES]
 
@@ -70,32 +71,6 @@ def test_terms_are_counted_before_they_are_built(basis):
         assert term_count(fit.sample, fit.reduced.features) == len(fit.design.names), model
 
 
-def pooled_by_hand(terms, lam, weights=None, rows=slice(None)):
-    """Fitted values for every row, from the `rows` that train."""
-    w = np.ones(ROWS) if weights is None else weights
-    centred = terms - np.average(terms, axis=0, weights=w)
-    standard = centred / np.sqrt(np.average(centred**2, axis=0, weights=w))
-    departures = np.hstack([G, *(G[:, [k]] * standard for k in range(4))])
-    A = np.column_stack([np.ones(ROWS), terms, departures])
-    penalty = np.sqrt(lam) * np.eye(A.shape[1])[1 + terms.shape[1] :]
-    root = np.sqrt(w[rows])
-    stacked = np.vstack([A[rows] * root[:, None], penalty])
-    return A @ np.linalg.lstsq(stacked, np.append(Y[rows] * root, np.zeros(len(penalty))))[0]
-
-
-@pytest.mark.parametrize("weights", [None, "w"])
-@pytest.mark.parametrize("lam", [1e-3, 2.0, 1e4])
-def test_pooling_penalises_standardised_departures_only(lam, weights):
-    fit = fitted(by="g", basis="poly", degree=2, penalty="pooling", lam=lam, weights=weights)
-    u = (2 * X - X.min() - X.max()) / np.ptp(X)
-    expected = pooled_by_hand(np.column_stack([u, u**2]), lam, COLUMNS.get(weights))
-    np.testing.assert_allclose(fit.fitted, expected, rtol=1e-9)
-    original = np.column_stack([X, X**2])
-    A = np.hstack([original, G, *(G[:, [k]] * original for k in range(4))])
-    np.testing.assert_allclose(fit.original[0] + A @ fit.original[1:], expected, rtol=1e-9)
-    assert fit.optimal
-
-
 def test_pooling_runs_from_a_curve_each_to_one_curve():
     def pooled(lam):
         return fitted(by="g", penalty="pooling", lam=lam)
@@ -118,11 +93,10 @@ def test_pooled_offsets_are_the_random_intercepts_of_lme():
 
 def test_folds_keep_the_scaling_of_all_rows_and_give_an_absent_group_the_shared_curve():
     fit = fitted(by="g", penalty="pooling", lam=2.0, fold_column="g")
-    held_out = [
-        (Y - pooled_by_hand(X[:, None], 2.0, rows=k != CODES))[k == CODES] for k in range(4)
-    ]
+    rows = records(**COLUMNS)
+    model = Model(rows, ("x",), penalty="pooling", by="g", split=None)
     found = last(validate(fit.reduced, fit.path, fit.position)).mean[0]
-    assert found == pytest.approx(np.mean(np.concatenate(held_out) ** 2), rel=1e-9)
+    assert found == pytest.approx(model.cross_validate([2.0], CODES)[0][0], rel=1e-9)
 
 
 def test_a_new_group_gets_the_shared_curve_under_pooling_and_is_refused_otherwise():

@@ -21,6 +21,7 @@ from tests.figures.drawn.plots import (
     xy,
 )
 from tests.figures.drawn.reference import Model, records
+from tests.reference.inference import Inference
 
 _rng = np.random.default_rng(12)
 N = 60
@@ -35,11 +36,6 @@ def residuals(A, y):
     return y - A @ np.linalg.lstsq(A, y)[0]
 
 
-def log_likelihood(power):
-    variance = np.mean(residuals(np.c_[ONES, X], stats.boxcox(Y, power)) ** 2)
-    return -N / 2 * (np.log(2 * np.pi * variance) + 1) + (power - 1) * np.log(Y).sum()
-
-
 def f_test(small, large):
     a, b = (np.sum(residuals(A, Y) ** 2) for A in (small, large))
     df = large.shape[1] - small.shape[1], N - large.shape[1]
@@ -51,14 +47,16 @@ def f_test(small, large):
 def test_the_likelihood_of_the_power(draw):
     figure = draw(LINE, power=0.5)
     powers, heights = xy(figure, Line)
-    same(heights, [log_likelihood(power) for power in powers.round(12)])
+    same(heights, [LINE.power_likelihood(power) for power in powers.round(12)])
     same(marker(figure), 0.5)
-    same(xy(figure, Points, "fit"), ([0.5], [log_likelihood(0.5)]))
+    same(xy(figure, Points, "fit"), ([0.5], [LINE.power_likelihood(0.5)]))
     (best,), (top,) = xy(figure, Points, label="best")
-    same(top, log_likelihood(best))
-    assert log_likelihood(best - 1e-4) < top > log_likelihood(best + 1e-4)
+    same(top, LINE.power_likelihood(best))
+    assert LINE.power_likelihood(best - 1e-4) < top > LINE.power_likelihood(best + 1e-4)
     low, high = np.unique(xy(figure, Area)[0])
-    same([log_likelihood(low), log_likelihood(high)], top - stats.chi2.ppf(0.95, 1) / 2)
+    same(
+        [LINE.power_likelihood(low), LINE.power_likelihood(high)], top - stats.chi2.ppf(0.95, 1) / 2
+    )
     for value in (best, low, high):
         says(figure.remark, round(value, 2))
 
@@ -97,26 +95,17 @@ def test_f_tests_compare_the_fits_with_and_without_the_terms(draw):
 
 @checks("table")
 def test_robust_errors_are_named_and_are_hc3(draw):
-    A = np.c_[ONES, X]
-    inverse = np.linalg.pinv(A)
-    inflated = residuals(A, Y) / (1 - np.diag(A @ inverse))
-    expected = np.linalg.norm(inverse * inflated, axis=1)
+    expected = Inference(LINE.but(robust_errors=True)).std_errors
     same(column(draw(LINE, robust_errors=True), "HC3"), expected)
 
 
 POOLED = Model(ROWS, ("x",), penalty="pooling", lam=7.0)
-DEPARTURES = np.c_[LEVELS, LEVELS * ((X - X.mean()) / X.std())[:, None]]
 POOLED_NAMES = ["x", *"abcd", *(f"x·{level}" for level in "abcd")]
 
 
 def pooled(lam):
     """The shared slope, the offsets, and the departures in slope."""
-    if not lam:
-        # The limit is the line of each group, and their mean is the shared line.
-        own = np.linalg.lstsq(DEPARTURES, Y)[0].reshape(2, 4)
-        return np.append(own[1].mean() / X.std(), own - own.mean(axis=1, keepdims=True))
-    rows = np.r_[np.c_[ONES, X, DEPARTURES], np.sqrt(lam) * np.eye(10)[2:]]
-    return np.linalg.lstsq(rows, np.r_[Y, np.zeros(8)])[0][1:]
+    return POOLED.but(by="group", lam=lam or 1e-6).fit.beta
 
 
 @checks("coefficients")

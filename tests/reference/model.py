@@ -184,6 +184,8 @@ class Model:
             return solvers.best_subset(Z, y, round(knob))
         if self.l1_share:
             return solvers.elastic_net(Z, y, knob * self.l1_share, knob * (1 - self.l1_share))
+        if not knob and self.penalty in ("smooth", "pooling"):
+            return solvers.least_penalized(Z, y, self.D)
         return solvers.quadratic(Z, y, np.sqrt(knob) * self.D)
 
     # Fitting

@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+from scipy.linalg import null_space
 from scipy.optimize import nnls
 
 
@@ -18,6 +19,12 @@ def least_squares(Z, y):
 def quadratic(Z, y, D):
     """Return the minimiser of RSS + ‖Dβ‖²."""
     return least_squares(np.vstack([Z, D]), np.append(y, np.zeros(len(D))))
+
+
+def least_penalized(Z, y, D):
+    """Return the least-squares solution with the least ‖Dβ‖, which is the limit at λ = 0."""
+    beta, free = least_squares(Z, y), null_space(Z, 1e-13)
+    return beta - free @ least_squares(D @ free, D @ beta)
 
 
 def penalized(Z, y, l1, l2):

@@ -285,7 +285,7 @@ def test_stems(case, original):
         (rings,) = marks_of(figure, "Points", "no pooling")
         under = [terms[x == place][0] for place in rings.x]
         assert sorted(under) == np.flatnonzero(model.is_departure).tolist()
-        same(values(figure.y, rings.y), model.path([1e-7]).shown(original)[0, under], 1e-5)
+        same(values(figure.y, rings.y), model.path([0.0]).shown(original)[0, under])
 
 
 def test_the_path(case):

@@ -20,6 +20,7 @@ from regviz.figures.styling.drawing import drawn
 from regviz.model import streams
 from regviz.model.settings import Data, RowSet, Settings
 from tests.figures.drawn.reference import Model, records
+from tests.reference.doors import values
 
 __all__ = ["PLOTS", "Area", "Bars", "Heading", "Image", "Labels", "Line", "Points", "Rule"]
 
@@ -144,16 +145,6 @@ def marks(figure, kind, ink=None, label="", **fields):
 def mark(figure, kind, ink=None, label="", **fields):
     (only,) = marks(figure, kind, ink, label, **fields)
     return only
-
-
-def values(axis, positions):
-    """Plot coordinates in the units of the data, worked out without the axis's own methods."""
-    positions = np.asarray(positions, float)
-    if axis.scale == "log":
-        return np.where(positions == axis.zero_at, 0.0, 10**positions)
-    if axis.scale == "asinh":
-        return axis.knee * np.sinh(positions)
-    return -positions if axis.downward else positions
 
 
 def xy(figure, kind, ink=None, label="", **fields):

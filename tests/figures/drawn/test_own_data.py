@@ -105,7 +105,7 @@ POOLED_NAMES = ["x", *"abcd", *(f"x·{level}" for level in "abcd")]
 
 def pooled(lam):
     """The shared slope, the offsets, and the departures in slope."""
-    return POOLED.but(by="group", lam=lam or 1e-6).fit.beta
+    return POOLED.but(by="group", lam=lam).fit.beta
 
 
 @checks("coefficients")

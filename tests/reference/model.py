@@ -245,7 +245,10 @@ class Model:
             fit = self.but(parameters=(rate,)).refit(rows)
             return (self.precisions(rows) * fit.residuals(rows)) @ fit.gradient(rows)[:, 0]
 
-        start = self.parameters[0] if self.parameters else 0.3
+        def rss(rate):
+            return self.but(parameters=(rate,)).refit(rows).rss
+
+        start = min(self.parameters or np.geomspace(0.02, 2, 20), key=rss)
         return (optimize.newton(slope, start, x1=1.01 * start, tol=1e-9),)
 
     # Errors on other rows

@@ -68,7 +68,7 @@ def test_a_few_points_are_drawn_as_many_are(qapp, ratio):
 def assert_screen_is_whole(user):
     """Compare what the partial paints have left on the screen with a paint of everything."""
     window = user.window
-    for name in ("path", "coefficients", "error"):
+    for name in ("fit", "path", "coefficients", "error"):
         canvas = user.canvas(name)
         user.qtbot.waitUntil(lambda c=canvas: c.up_to_date and not c.glide.is_moving)
         user.qtbot.wait(30)

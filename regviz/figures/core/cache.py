@@ -65,10 +65,10 @@ def _trim() -> None:
 
 
 def _bytes_in(value: object) -> int:
+    if isinstance(value, Mark):
+        return sum([part.nbytes for part in vars(value).values() if type(part) is np.ndarray])
     if isinstance(value, tuple | list):
         return sum(map(_bytes_in, value))
     if isinstance(value, Figure):
         return _bytes_in(value.marks)
-    if isinstance(value, Mark):
-        return sum(part.nbytes for part in vars(value).values() if isinstance(part, np.ndarray))
     return int(getattr(value, "nbytes", 0))

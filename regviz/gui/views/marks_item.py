@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLine, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
@@ -40,7 +41,7 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         steady = [*same, False].index(False)
         changed = (*self.marks[steady:], *marks[steady:])
         self.marks, self._steady, self.painted = marks, steady, False
-        return self._strip(changed) or self.area
+        return self._strip(changed) or self._band(changed) or self.area
 
     def surface(self) -> Surface:
         (left, right), (bottom, top) = self._bottom.range, self._left.range
@@ -96,6 +97,20 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         reach = math.ceil(max(10 * self.scale_marks, label_reach(texts, self._left.type)))
         strip = QRect(left - reach, 0, right - left + 2 * reach + 1, self.area.height())
         return strip.translated(self.area.topLeft()) & self.area
+
+    def _band(self, marks: tuple[Mark, ...]) -> QRect | None:
+        """Return the rows of the area that these marks cover, if they are a curve or two."""
+        lines = [mark for mark in marks if isinstance(mark, Line) and len(mark.y)]
+        if not 0 < len(lines) == len(marks) <= 4:
+            return None
+        heights = np.concatenate([line.y for line in lines])
+        ends = float(heights.max()), float(heights.min())
+        if not math.isfinite(sum(ends)):
+            return None
+        surface, reach = self.surface(), math.ceil(10 * self.scale_marks)
+        top, bottom = (int(surface.pixel_of(0.0, end)[1]) for end in ends)
+        band = QRect(0, top - reach, self.area.width(), bottom - top + 2 * reach + 1)
+        return band.translated(self.area.topLeft()) & self.area
 
     def _resized(self) -> None:
         self.prepareGeometryChange()

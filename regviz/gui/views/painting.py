@@ -35,7 +35,16 @@ from regviz.figures.core.description import (
 )
 from regviz.figures.core.theme import Theme
 from regviz.gui.views.lettering import draw_heading, draw_labels, draw_texts
-from regviz.gui.views.strokes import BATCH, MARGIN, Batch, draw_line, draw_segments, pen, polygon
+from regviz.gui.views.strokes import (
+    BATCH,
+    MARGIN,
+    SMOOTH,
+    Batch,
+    draw_line,
+    draw_segments,
+    pen,
+    polygon,
+)
 from regviz.gui.views.surface import Surface
 
 _OUT_OF_SIGHT, _FAR = 200.0, 30_000.0
@@ -68,7 +77,7 @@ def _paint(painter: QPainter, mark: Mark, surface: Surface) -> None:
         _points(painter, mark, surface)
         return
     colour = QColor(surface.theme.inks[mark.ink])
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setRenderHint(SMOOTH)
     match mark:
         case Line():
             draw_line(painter, mark, surface, colour)
@@ -106,7 +115,7 @@ def sprite(
     pixmap = QPixmap(side, side)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(SMOOTH)
         painter.translate(side / 2, side / 2)
         painter.scale(ratio, ratio)
         r = size / 2
@@ -151,7 +160,7 @@ def stamp(
 def _stamp_many(painter: QPainter, image: QPixmap, places: Floats) -> None:
     ratio = image.devicePixelRatio()
     centres, side = _centred(places, ratio).T, image.width()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setRenderHint(SMOOTH, False)
     for start in range(0, len(centres), BATCH):
         some = centres[start : start + BATCH]
         table = _FRAGMENTS.rows[: len(some)]
@@ -179,7 +188,7 @@ def _area(painter: QPainter, mark: Area, surface: Surface, colour: QColor) -> No
     places[1] = np.minimum(np.maximum(places[1], -1e4), 1e4)
     path = QPainterPath()
     path.addPolygon(polygon(places.T[~np.isnan(places[0] + places[1])]))
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setRenderHint(SMOOTH, False)
     painter.fillPath(path, colour)
 
 
@@ -189,11 +198,11 @@ def _facets(painter: QPainter, mark: Facets, surface: Surface) -> None:
     for x, y, fill, outline in zip(xs, ys, fills, outlines, strict=True):
         corners = QPolygonF(list(map(QPointF, x, y)))
         # A smooth outline hides the rough edge of the fill, which is several times quicker.
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(SMOOTH, False)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor.fromRgbF(*fill))
         painter.drawPolygon(corners)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(SMOOTH)
         painter.setPen(QColor.fromRgbF(*outline))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawPolygon(corners)
@@ -206,7 +215,7 @@ def _squares(painter: QPainter, mark: Squares, surface: Surface, colour: QColor)
     corners = np.column_stack(
         [pixels.square_left(x, side, surface.width), np.fmin(low, high), side]
     )
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setRenderHint(SMOOTH, False)
     for left, top, length in corners[np.isfinite(corners).all(axis=1)].tolist():
         painter.fillRect(QRectF(left, top, length, length), colour)
 
@@ -225,7 +234,7 @@ def _bars(painter: QPainter, mark: Bars, surface: Surface, colour: QColor) -> No
         top = np.minimum.reduceat(ends[:, 0], starts)
         bottom = np.maximum.reduceat(ends[:, 1], starts)
         segments = np.column_stack([x, top, x, bottom])
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(segments) <= 40)
+    painter.setRenderHint(SMOOTH, len(segments) <= 40)
     painter.setPen(pen(colour, mark.width * surface.scale))
     draw_segments(painter, segments)
 
@@ -254,7 +263,7 @@ def _image(painter: QPainter, mark: Image, surface: Surface) -> None:
     image = QImage(data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
     rect = _rect(mark.box, surface)
     if rect.width() < 1e6 > rect.height():
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(SMOOTH, False)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
         painter.drawImage(rect, image)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)

@@ -22,6 +22,7 @@ from regviz.figures.core.description import (
 )
 from regviz.gui.views.surface import Surface
 
+SMOOTH = QPainter.RenderHint.Antialiasing
 MARGIN = 12.0
 BATCH = 4096
 # A line that leaves the view by less than this many pixels is left for Qt to clip.
@@ -30,6 +31,7 @@ _NEAR = 100.0
 _SCRIBBLE = 40
 # A thin line with more segments than this is one device pixel wide on every screen.
 _CROWD = 3000
+_FLAT_CAP = Qt.PenCapStyle.FlatCap
 # In device pixels, the widest lines that three and four hairlines can stand for.
 _WIDEST_OF_THREE, _WIDEST_OF_FOUR = 2.0, 2.5
 _Shifts = tuple[tuple[float, float], ...]
@@ -50,7 +52,7 @@ _LINES = Batch(QLineF, 4)
 
 def pen(colour: QColor, width: float, dash: Dash = "solid") -> QPen:
     result = QPen(colour, width)
-    result.setCapStyle(Qt.PenCapStyle.FlatCap)
+    result.setCapStyle(_FLAT_CAP)
     if pattern := pixels.DASHES[dash]:
         result.setDashPattern(pattern)
     return result
@@ -103,14 +105,14 @@ def draw_line(painter: QPainter, mark: Line, surface: Surface, colour: QColor) -
             painter.strokePath(path.translated(*shift), stroke)
         return
     if is_scribble:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(SMOOTH, False)
     elif stroke.widthF() > 1.5 and mark.opacity == 1:
         stroke.setCapStyle(Qt.PenCapStyle.RoundCap)
     painter.setPen(stroke)
     draw_segments(painter, segments, shifts)
     if len(shifts) > 1 and is_opaque and width * ratio >= 2:
         # A core that is not smoothed gives the line its full colour.
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(SMOOTH, False)
         draw_segments(painter, segments)
 
 

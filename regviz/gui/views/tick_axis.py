@@ -29,6 +29,7 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         self._chosen: tuple[object, Ticks] = (None, Ticks([]))
         self._texts: list[tuple[QStaticText, float]] = []
         """The text of each chosen tick, and its width."""
+        self._pixels: list[int] = []
 
     @property
     def type_height(self) -> float:
@@ -36,10 +37,12 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         return self._line / 1.17
 
     def ticks(self) -> Ticks:
-        (low, high), room = self.range, self._length / self.type_height
-        if (state := (self.axis, low, high, room)) != self._chosen[0]:
-            self._chosen = state, self.axis.ticks(low, high, room, self.across)
-            self._texts = [self._text(tick.text) for tick in self._chosen[1].marks]
+        (low, high), length = self.range, self._length
+        if (state := (self.axis, low, high, length)) != self._chosen[0]:
+            ticks = self.axis.ticks(low, high, length / self.type_height, self.across)
+            self._chosen, self._texts = (state, ticks), [self._text(t.text) for t in ticks.marks]
+            shares = ((position - low) / (high - low) for position, _ in ticks.marks)
+            self._pixels = [math.floor(length * (s if self.across else 1 - s)) for s in shares]
         return self._chosen[1]
 
     def show_range(self, low: float, high: float) -> None:
@@ -49,15 +52,14 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         """The canvas sets the range; the link is only for the mouse."""
 
     def tick_pixels(self) -> list[int]:
-        (low, high), length = self.range, self._length
-        shares = ((position - low) / (high - low) for position, _ in self.ticks().marks)
-        return [math.floor(length * (share if self.across else 1 - share)) for share in shares]
+        self.ticks()
+        return self._pixels
 
     def appearance(self) -> object:
         """Return a value that stays equal for as long as the axis would be painted the same."""
         ticks, axis = self.ticks(), self.axis
         texts = [text for _, text in ticks.marks]
-        return self.tick_pixels(), texts, ticks.slanted, axis.label, axis.placed, self.geometry()
+        return self._pixels, texts, ticks.slanted, axis.label, axis.placed, self.geometry()
 
     def fit_size(self, may_shrink: bool) -> bool:
         """Take the room that the ticks need, and return whether that changed the size."""

@@ -62,13 +62,13 @@ def input_figure(
         predict = (lambda rows: hand.predict_terms(terms_of(fit, rows))) if hand else plot.profile
         misses, remark = residual_marks(plot, predict, HAND if hand else "fit")
         under, remarks = [*under, *misses], [*remarks, remark]
-    grab = None
+    grab, may_zigzag = None, len(lines) == 1 and len(lines[0].y) > min(_MANY_CROSSINGS, _MANY_TURNS)
     if hand:
         lines, grab = hand_curves(plot, hand, lines[0])
         over += lines
-    elif len(lines) == 1 and _travel(lines[0], plot) > _MANY_CROSSINGS * plot.height:
+    elif may_zigzag and _travel(lines[0], plot) > _MANY_CROSSINGS * plot.height:
         under.append(replace(lines[0], width=1.0, opacity=0.4))
-    elif len(lines) == 1 and _turns(lines[0]) > _MANY_TURNS:
+    elif may_zigzag and _turns(lines[0]) > _MANY_TURNS:
         over.append(replace(lines[0], width=1.0))
     elif plot.groups and len(lines) <= MOST_NAMED and plot.scatter.total > _CROWD:
         rims = [Line(m.x, m.y, m.width + 2, ink="paper", opacity=0.8) for m in lines if m.width > 2]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, QRect, Signal
-from PySide6.QtGui import QCloseEvent, QColor, QFont, QPainter, QPaintEvent, QRegion
+from PySide6.QtGui import QCloseEvent, QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
 from regviz.figures.core.axes import Axis
@@ -191,8 +191,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         area = self._marks.area
         with QPainter(self.viewport()) as painter:
             if not area.contains(event.rect()):
-                for margin in event.region().subtracted(QRegion(area)):
-                    painter.fillRect(margin, QColor(self._left.theme.paper))
+                painter.fillRect(event.rect(), QColor(self._left.theme.paper))
                 for axis in (self._left, self._bottom):
                     painter.translate(axis.pos())
                     axis.paint(painter)

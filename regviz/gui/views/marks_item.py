@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLine, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
@@ -100,15 +99,14 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
 
     def _band(self, marks: tuple[Mark, ...]) -> QRect | None:
         """Return the rows of the area that these marks cover, if they are a curve or two."""
-        lines = [mark for mark in marks if isinstance(mark, Line) and len(mark.y)]
-        if not 0 < len(lines) == len(marks) <= 4:
+        lines = [mark for mark in marks if isinstance(mark, Line) and len(mark.y) < 300]
+        if not len(lines) == len(marks) <= 4:
             return None
-        heights = np.concatenate([line.y for line in lines])
-        ends = float(heights.max()), float(heights.min())
-        if not math.isfinite(sum(ends)):
+        heights = [height for line in lines for height in line.y.tolist()]
+        if not (heights and math.isfinite(sum(heights))):
             return None
         surface, reach = self.surface(), math.ceil(10 * self.scale_marks)
-        top, bottom = (int(surface.pixel_of(0.0, end)[1]) for end in ends)
+        top, bottom = (int(surface.pixel_of(0.0, end(heights))[1]) for end in (max, min))
         band = QRect(0, top - reach, self.area.width(), bottom - top + 2 * reach + 1)
         return band.translated(self.area.topLeft()) & self.area
 

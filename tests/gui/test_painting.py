@@ -80,8 +80,9 @@ def assert_screen_is_whole(user):
         assert off.max() < 40 and np.count_nonzero(off > 2) < 30, name
 
 
-def test_a_drag_of_lambda_leaves_nothing_behind(launch):
-    user = launch(LASSO)
+@pytest.mark.parametrize("penalty", ["lasso", "ridge"])
+def test_a_drag_of_lambda_leaves_nothing_behind(launch, penalty):
+    user = launch(LASSO.changed(penalty=penalty))
     user.slide("lam", 0.15, 0.8, during=lambda: assert_screen_is_whole(user))
 
 

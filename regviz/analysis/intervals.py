@@ -11,8 +11,6 @@ from regviz.analysis.diagnostics.inference import (
     TAILS,
     Intervals,
     classical_intervals,
-    noise_variance,
-    statistic,
     t_quantile,
     why_not_classical,
 )
@@ -46,7 +44,7 @@ class IntervalMethod:
         A new observation whose precision is NaN gets that of the training rows beside it. One
         whose precision is 0 gets no prediction interval.
         """
-        if self.fit.sample.precisions is None:
+        if self.fit.sample.weights.precisions is None:
             return self.compute(terms, columns, 1.0)
         if np.isnan(precisions).any():
             fitted = self.fit.predict_terms(terms[:, : len(self.fit.design.names)])
@@ -61,11 +59,10 @@ class IntervalMethod:
     @property
     def unstated_noise(self) -> str:
         """Words for the SD or weight that a new row gets if it has none, such as in a band."""
-        what = "weight" if self.fit.sample.sigma is None else "SD"
+        weights = self.fit.sample.weights
         if len(sds := self._profile.sds) > 1 and np.ptp(sds) > 1e-9 * sds[0]:
-            return f"the {what} of the rows nearby"
-        typical = sds[0] ** -2 if self.fit.sample.sigma is None else sds[0]
-        return f"the typical {what}, {format_number(typical)}"
+            return f"the {weights.noun} of the rows nearby"
+        return f"the typical {weights.noun}, {format_number(weights.to_stated(sds**-2.0)[0])}"
 
 
 def interval_method(fit: FittedModel) -> IntervalMethod:
@@ -85,17 +82,10 @@ def _classical(fit: FittedModel) -> IntervalMethod:
     def compute(terms: Floats, columns: Columns, precision: Floats | float) -> Intervals:
         return classical_intervals(fit, terms, precision)
 
-    if fit.sample.sigma is not None:
-        basis = (
-            f"The {LEVEL:.0%} intervals use the stated σ and normal quantiles, and assume that the "
-            "model and the error bars are right, and the noise independent and Gaussian."
-        )
-        return IntervalMethod(fit, "stated σ", compute, basis)
-    basis = (
-        f"The {LEVEL:.0%} intervals use t on {format_number(fit.residual_df, 7)} degrees of "
-        "freedom, and assume that the model is right and its noise independent and Gaussian."
-    )
-    return IntervalMethod(fit, "t", compute, basis)
+    assert fit.covariance is not None
+    source, words = fit.covariance.source, fit.likelihood.words
+    basis = f"The {LEVEL:.0%} intervals use {source}, and assume that {words.assumptions}."
+    return IntervalMethod(fit, words.source, compute, basis)
 
 
 def _without_penalty(fit: FittedModel) -> IntervalMethod:
@@ -116,7 +106,7 @@ def _without_penalty(fit: FittedModel) -> IntervalMethod:
         return _including(classical_intervals(plain, plain_terms, precision), fit, terms)
 
     basis = f"{_classical(plain).basis} They are those of the fit without a penalty, {_WIDENED}."
-    return IntervalMethod(fit, statistic(plain), compute, basis)
+    return IntervalMethod(fit, plain.distribution.letter, compute, basis)
 
 
 def _including(found: Intervals, fit: FittedModel, terms: Floats) -> Intervals:
@@ -130,8 +120,8 @@ def _including(found: Intervals, fit: FittedModel, terms: Floats) -> Intervals:
 
 def _bayesian(fit: FittedModel) -> IntervalMethod:
     posterior = fit.path.memo(Posterior, lambda: Posterior(fit.path, fit.sample))
-    spread = "even spread" if fit.sample.sigma is None else "the stated σ"
-    has_noise = fit.sample.sigma is not None or fit.residual_df >= 1
+    spread = fit.likelihood.words.spread
+    has_noise = fit.likelihood.noise_df(fit.residual_df) >= 1
     if fit.penalty.bands_at_own_lam and 0 < fit.lam <= posterior.largest_lam and has_noise:
         basis = (
             f"The {LEVEL:.0%} intervals are those of the posterior at this λ, and assume "
@@ -152,7 +142,7 @@ def _at_own_lam(
     fit: FittedModel, terms: Floats, columns: Columns, precision: Floats | float
 ) -> Intervals:
     """Return the bands of Wahba (1983), with the noise estimated from this fit's residuals."""
-    centre, noise = fit.predict_terms(terms), noise_variance(fit)
+    centre, noise = fit.predict_terms(terms), fit.noise_variance
     variance = noise * np.square(RidgePosterior(fit.path, terms).root(fit.lam)).sum(axis=1)
     mean, new = (t_quantile(fit) * np.sqrt(v) for v in (variance, variance + noise / precision))
     return Intervals((centre - mean, centre + mean), (centre - new, centre + new), "posterior")

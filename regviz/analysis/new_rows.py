@@ -30,8 +30,8 @@ _BOOLEANS = ("true", "false")
 
 def precision_column(fit: FittedModel) -> str | None:
     """The column from which new rows take their weights or SDs, if they take any."""
-    data = fit.sample.data
-    return data.error_bars or (data.weights if data.weights_are != "counts" else None)
+    weights = fit.sample.weights
+    return None if weights.precisions is None else weights.column
 
 
 def typed_table(fit: FittedModel, typed: Mapping[str, str]) -> Table:
@@ -59,7 +59,7 @@ def typed_table(fit: FittedModel, typed: Mapping[str, str]) -> Table:
     weights = precision_column(fit)
     if weights and weights not in fit.sample.sources and (text := typed.get(weights, "").strip()):
         if (weight := _number(weights, text)) <= 0:
-            what = "SD" if fit.sample.data.error_bars else "weight"
+            what = fit.sample.weights.noun
             raise RegvizError(f"The {what} “{weights}” must be above 0, not {text}.")
         columns.append(Column(weights, "number", np.array([weight])))
     # A model with no inputs still has one prediction, and a table with no columns has no rows.

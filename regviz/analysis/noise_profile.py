@@ -61,7 +61,7 @@ def _some_rows(sample: Sample, most: int) -> Ints:
 
 
 def _sds(sample: Sample, rows: Ints) -> Floats:
-    return np.asarray(sample.precision_of(rows) ** -0.5)
+    return np.asarray(sample.weights.precision_of(rows) ** -0.5)
 
 
 def _profile(along: str | None, places: Floats, sds: Floats) -> NoiseProfile:

@@ -15,8 +15,9 @@ from regviz.base.words import counted, listed
 from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
 from regviz.model.far_rows import far_row_notes
-from regviz.model.fit import NO_DF, FittedModel
+from regviz.model.fit import FittedModel
 from regviz.model.knots import knot_notes
+from regviz.model.likelihood.likelihood import NO_DF
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import DEFAULT_FOLDS, Remarks
@@ -62,29 +63,17 @@ def _on_rows(sample: Sample) -> Iterator[str]:
             yield f"“{name}” is measured in years of 365.2425 days."
     if (by := sample.data.by) and by in sample.columns and not sample.table[by].levels:
         yield f"“{by}” makes the groups, so each of its values is a level."
-    if sample.power != 1:
-        yield (
-            f"Coefficients, fitted values and errors are in the units of {sample.target_name}. "
-            f"Curves and predictions are medians, in the units of “{sample.response.name}”."
-        )
-        if np.isnan(sample.mean_log_response):
-            yield "A target of 0 has no likelihood under a power, so there is no AIC or BIC."
-    yield from _on_weights(sample)
+    yield from weights_that_are_sds(sample)
+    yield from sample.likelihood.notes()
+    data = sample.data
+    if (
+        sample.weights.counts is not None
+        and (data.test_fraction or data.test_last)
+        and not data.split
+    ):
+        yield "A row is held out whole, with all the observations that it counts."
     if (split := sample.data.split) and not sample.test_count:
         yield f"Every row of “{split}” is marked for training, so there is no test error."
-
-
-def _on_weights(sample: Sample) -> Iterator[str]:
-    data, total = sample.data, f"{sample.observations:,.0f}"
-    if not data.weights:
-        return
-    yield from weights_that_are_sds(sample)
-    if sample.counts is None:
-        yield f"Errors are weighted by “{data.weights}”; standard errors take these as precisions."
-    else:
-        yield f"The weights “{data.weights}” are counts, which make {total} observations."
-        if (data.test_fraction or data.test_last) and not data.split:
-            yield "A row is held out whole, with all the observations that it counts."
 
 
 def _on_levels(reduced: ReducedDesign) -> Iterator[str]:
@@ -151,8 +140,10 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
 def _on_answer(fit: FittedModel) -> Iterator[str]:
     if fit.r_squared is None:
         yield WarningNote("The target is constant, so R² is undefined. Choose another target.")
-    if fit.settings.robust_errors:
-        yield from _on_robust_errors(fit)
+    if fit.settings.robust_errors and (reason := why_not_classical(fit)):
+        yield f"Robust errors do not apply. {reason}"
+    elif fit.covariance:
+        yield from fit.covariance.notes()
     if fit.path.refits and not fit.is_least_squares:
         yield "The penalty chose the terms; their coefficients are then refitted by least squares."
     if not fit.criteria_hold and np.isfinite(fit.criteria[0]):
@@ -171,18 +162,6 @@ def _on_answer(fit: FittedModel) -> Iterator[str]:
         yield WarningNote(
             "The terms cancel so nearly that rounding blurs the fitted values, and the errors may "
             "be off even in their first digits. Use fewer terms, or a stronger penalty."
-        )
-
-
-def _on_robust_errors(fit: FittedModel) -> Iterator[str]:
-    if reason := why_not_classical(fit):
-        yield f"Robust errors do not apply. {reason}"
-        return
-    yield "Standard errors, tests and confidence intervals are HC3, which allows for uneven noise."
-    if fit.sandwich and (alone := len(fit.sandwich.unknown)):
-        yield (
-            f"The fit passes through {counted(alone, 'row')} whatever the target is there. "
-            "A coefficient that depends on such a row has no HC3 error."
         )
 
 

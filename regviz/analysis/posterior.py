@@ -47,13 +47,13 @@ class Posterior:
         directions = path.penalty.directions() if form.flat else None
         self._lines = directions.coefficients[: form.flat] if directions else None
         # The rows' dimensions that remain once everything with a flat prior is fitted.
-        spare = sample.observations - problem.intercept - problem.exempt_rank - form.flat
-        if spare < 1 and sample.sigma is None:
+        spare = sample.weights.observations - problem.intercept - problem.exempt_rank - form.flat
+        if sample.likelihood.noise_df(spare) < 1:
             raise NotApplicable("No rows are left over to estimate the noise.")
-        evidence = _Evidence(form, spare, is_noise_known=sample.sigma is not None)
+        evidence = _Evidence(form, spare, is_noise_known=sample.likelihood.dispersion is not None)
         is_wide = len(form.path.s) > spare / 2
         clear = evidence.clear_terms() if path.penalty.selects and is_wide else []
-        self.df = spare - len(clear) if sample.sigma is None else np.inf
+        self.df = sample.likelihood.noise_df(spare - len(clear))
         self._integrate(evidence, clear)
         self._exempt_parts: Floats | None = None
         if problem.free:

@@ -66,7 +66,7 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
         rows = counted(unseen, "row")
         spread = " Its intervals include the spread between groups." if method else ""
         notes.append(f"The shared curve predicts {rows} whose “{sample.data.by}” is new.{spread}")
-    if sample.power != 1:
+    if sample.likelihood.is_transformed:
         values, ends, on_power = _in_original_units(fit, values, ends)
         notes += on_power
     if blank := int(np.isnan(values).sum()):
@@ -95,13 +95,14 @@ def _derived(table: Table, name: str) -> Floats:
 def _in_original_units(
     fit: FittedModel, values: Floats, ends: Intervals | None
 ) -> tuple[Floats, Intervals | None, list[str]]:
-    back, name = fit.sample.to_response, fit.sample.response.name
+    back, name = fit.likelihood.to_response, fit.sample.response.name
     notes = [f"Predictions are medians, in the units of “{name}”."]
-    if beyond := int(np.count_nonzero(fit.sample.box_cox.is_beyond_range(values))):
+    if beyond := int(np.count_nonzero(fit.likelihood.transform.is_beyond_range(values))):
+        end = "0" if fit.likelihood.transform.power > 0 else "infinite"
         notes.append(
             WarningNote(
                 f"For {counted(beyond, 'row')} the fit gives a value that no “{name}” has under "
-                f"this power, so the prediction is {'0' if fit.sample.power > 0 else 'infinite'}. "
+                f"this power, so the prediction is {end}. "
                 "The model does not hold there. The log has no such limit."
             )
         )
@@ -135,10 +136,10 @@ def _evaluated(
 
 def _precisions(method: IntervalMethod, table: Table) -> tuple[Floats, list[str]]:
     """Return each new row's weight, as `IntervalMethod.at` takes it, and notes on its source."""
-    sample, name = method.fit.sample, precision_column(method.fit)
-    if name is None or sample.precisions is None:
+    weights, name = method.fit.sample.weights, precision_column(method.fit)
+    if name is None:
         return np.ones(table.rows), []
-    what, power = ("weight", 1.0) if sample.sigma is None else ("SD", -2.0)
+    what = weights.noun
     if name not in table or not table[name].valid:
         note = f"No “{name}” was given, so the prediction intervals use {method.unstated_noise}."
         return np.full(table.rows, np.nan), [note]
@@ -152,7 +153,7 @@ def _precisions(method: IntervalMethod, table: Table) -> tuple[Floats, list[str]
     if unusable := int(np.count_nonzero(given <= 0)):
         notes.append(f"No prediction interval for {counted(unusable, 'row')} of {what} 0 or less.")
     with np.errstate(over="ignore", divide="ignore"):
-        return np.where(given <= 0, 0.0, given**power), notes
+        return np.where(given <= 0, 0.0, weights.from_stated(given)), notes
 
 
 def unit_notes(fit: FittedModel, table: Table, names: Iterable[str]) -> Iterator[str]:
@@ -177,8 +178,8 @@ def _are_fractions(column: Column, percentages: Column) -> bool:
 
 
 def _on_intervals(fit: FittedModel, method: IntervalMethod) -> str:
-    centre = "mean" if fit.sample.power == 1 else "median"
-    robust = " The first is HC3. The second still assumes even noise." * bool(fit.sandwich)
+    centre, label = fit.likelihood.centre, fit.errors_label
+    robust = f" The first is {label}. The second still assumes even noise." if label else ""
     return (
         f"{method.basis} The confidence interval is for the {centre}, the prediction interval for "
         f"one new observation.{robust}"

@@ -20,14 +20,15 @@ from regviz.features.formulas import numeric_names
 from regviz.features.spec import Features
 from regviz.model.fit import FittedModel
 from regviz.model.fitted_features import as_fitted, check_parameters, require_used
+from regviz.model.likelihood.gaussian import check_error_bars
 from regviz.model.parameters import fitted_names, optimum
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.penalty import Search
 from regviz.model.reduced_design import ReducedDesign, formulas_of, used_columns
+from regviz.model.refusals import numeric
 from regviz.model.rows.derived import formulas_among, with_derived
 from regviz.model.rows.point_edits import touched
-from regviz.model.rows.refusals import check_error_bars, numeric
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import (
     DEFAULT_FOLDS,

@@ -76,7 +76,7 @@ def _terms(fit: FittedModel, record: dict[str, Any]) -> str:
     ]
     if record["std_errors"] is not None:
         errors = [record["intercept_std_error"], *record["std_errors"]]
-        columns.append(["HC3 std. error" if fit.sandwich else "std. error", *map(_number, errors)])
+        columns.append([f"{fit.errors_label} std. error".lstrip(), *map(_number, errors)])
     if not fit.is_least_squares:
         if record["terms"] != record["scaled_terms"]:
             columns.append(["penalised term", "", *record["scaled_terms"]])

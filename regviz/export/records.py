@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from regviz.analysis.diagnostics import f_tests
-from regviz.analysis.diagnostics.error_bars import chi_squared
 from regviz.analysis.diagnostics.serial import durbin_watson
 from regviz.analysis.parameters.estimates import quantities
 from regviz.base.notes import WarningNote, notes_record
 from regviz.data.dates import date_text
 from regviz.data.summary import summarize
 from regviz.data.table import Table
+from regviz.model.covariance import FTest
 from regviz.workflow.answer import Answer
 
 
@@ -26,7 +26,7 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
                 "Rescale the inputs, or lower the degree."
             )
         )
-    tests, chi = f_tests.input_tests(fit), chi_squared(fit, refined=True)
+    tests, chi = f_tests.input_tests(fit), fit.goodness_of_fit(refined=True)
     record = {
         "terms": list(fit.design.original_names),
         "coefficients": fit.original[1:].tolist(),
@@ -56,7 +56,7 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "f_test": _test(f_tests.overall_test(fit)),
         "input_tests": None if tests is None else {n: _test(test) for n, test in tests.items()},
         "group_test": _test(f_tests.group_test(fit)),
-        "power": fit.sample.power,
+        "power": fit.likelihood.transform.power,
         "chi_squared": chi and chi.value,
         "chi_squared_df": chi and chi.df,
         "chi_squared_p": chi and chi.p,
@@ -90,7 +90,7 @@ def table_record(table: Table) -> dict[str, Any]:
     return {"rows": table.rows, **notes_record(table.notes), "columns": columns}
 
 
-def _test(test: f_tests.FTest | None) -> dict[str, Any] | None:
+def _test(test: FTest | None) -> dict[str, Any] | None:
     return None if test is None else {"f": test.f, "df": list(test.df), "p": test.p}
 
 

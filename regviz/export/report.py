@@ -7,7 +7,6 @@ from html import escape
 from pathlib import Path
 
 from regviz.analysis.diagnostics import f_tests
-from regviz.analysis.diagnostics.error_bars import chi_squared
 from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.diagnostics.serial import durbin_watson
 from regviz.analysis.selection.current_error import cross_validated, optimism
@@ -90,7 +89,7 @@ def save_report(
     summary = summarize(validated or fit, cv)
     results = [(reading.name, reading.value) for reading in summary.readings]
     results.insert(summary.errors, ("objective", summary.objective))
-    results = [("errors are of", fit.sample.target_name) if r[0] == "of" else r for r in results]
+    results = [("errors are of", fit.likelihood.name) if r[0] == "of" else r for r in results]
     results += _statistics(fit)
     if (caveat := cv and optimism(fit)) in known:
         known.remove(caveat)
@@ -102,14 +101,14 @@ def save_report(
         "Notes": _list(routine_in(known), "notes"),
         "Figures": "\n".join(filter(None, figures)),
         "Coefficients": coefficients + _remark(f"{legend(fit)} {why_not_classical(fit) or ''}"),
-        "F tests" if fit.sample.sigma is None else "χ² tests": _table(f_test_table(fit))
+        f"{fit.distribution.joint_test} tests": _table(f_test_table(fit))
         if named_tests(fit)
         else "",
         "Equation": f"<pre>{_text(equation(fit, 'text'))}</pre>",
         "Settings": _pairs(_settings(fit)),
         "Data": f"<p>{_text(_rows(fit))}</p>\n{_grid(list(_columns(fit)))}",
     }
-    title = _text(f"{fit.sample.target_name} in {fit.sample.table.name}")
+    title = _text(f"{fit.likelihood.name} in {fit.sample.table.name}")
     page = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -147,7 +146,7 @@ def _table(figure: Figure) -> str:
 
 
 def _statistics(fit: FittedModel) -> list[tuple[str, str]]:
-    chi = chi_squared(fit)
+    chi = fit.goodness_of_fit()
     found = {
         "chance of a larger χ²": chi.p if chi else None,
         "residual SD": None if fit.is_exact else f_tests.residual_sd(fit),
@@ -165,8 +164,11 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
             drawn["truth"] = f"a fit to {source.fitted_curve.source}"
         yield "generator", ", ".join([source.name, *(f"{n} {v}" for n, v in drawn.items())])
     yield "target", data.target
-    if fit.sample.power != 1:
-        yield "power of the target", f"{fit.sample.power!r}, which gives {fit.sample.target_name}"
+    if fit.likelihood.is_transformed:
+        yield (
+            "power of the target",
+            f"{fit.likelihood.transform.power!r}, which gives {fit.likelihood.name}",
+        )
     yield "filter", data.where or ""
     yield "totals rows and missing-value codes", "fitted as data" if data.keep_all else ""
     curve = [x for x in fit.settings.features.inputs if x not in (*features.adjust, data.by)]
@@ -192,14 +194,14 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
     yield "error bars", data.error_bars or ""
     yield "weights", data.weights or ""
     if data.weights:
-        yield "weights are", "precisions" if fit.sample.counts is None else "counts"
+        yield "weights are", "precisions" if fit.sample.weights.counts is None else "counts"
     yield "split by", data.split or ""
     yield "order", data.order or ""
     if (share := data.test_last or data.test_fraction) and not data.split:
         yield "test fraction", f"{share:g}{', the last rows' * bool(data.test_last)}"
     folds = f"{data.folds}, forward" if data.folds and data.order else str(data.folds or "")
     yield "folds", f"by {data.fold_column}" if data.fold_column else folds
-    yield "standard errors", "HC3" if fit.sandwich else ""
+    yield "standard errors", fit.errors_label
     yield "seed of splits and folds", str(data.split_seed)
 
 

@@ -66,7 +66,7 @@ def _overlays(fit: FittedModel) -> Choices:
 
 def _groups(fit: FittedModel) -> Choices:
     """A few groups are chosen in the legend."""
-    levels = fit.sample.grouping.levels if fit.sample.grouping else ()
+    levels = fit.sample.group_levels.levels if fit.sample.group_levels else ()
     many = len(levels) > MOST_NAMED
     return [(None, "all groups"), *((level, level) for level in levels)] if many else []
 
@@ -163,7 +163,7 @@ TESTS = Option(
     "f_tests",
     "Test each input as a whole, instead of each term",
     lambda fit: (
-        [(False, ""), (True, "F tests" if fit.sample.sigma is None else "χ² tests")]
+        [(False, ""), (True, f"{fit.distribution.joint_test} tests")]
         if fit.is_least_squares
         else []
     ),

@@ -11,23 +11,12 @@ _EXACT = 1e-13
 
 
 def information_criteria(reduced: ReducedDesign, rss: Floats, df: Floats) -> tuple[Floats, Floats]:
-    """AIC and BIC from the Gaussian likelihood.
-
-    Unless the variances are known, they are undefined for a fit that can interpolate.
-    """
+    """Return AIC and BIC. They are NaN for a fit whose likelihood has no largest value."""
     sample, k = reduced.sample, df + reduced.features.intercept
-    if sample.sigma is not None:
-        n = sample.observations
-        deviance = rss + n * (np.log(2 * np.pi) + sample.mean_log_variance)
-        return deviance + 2 * k, deviance + np.log(n) * k
     # Fits that leave only rounding tie, so that the simplest of them is chosen.
-    n, mse = sample.observations, np.maximum(rss / reduced.train.weight, rounding_error(reduced))
-    variance = np.where((mse > 0) & (k <= sample.train_count - 1), mse, np.nan)
-    deviance = n * (np.log(2 * np.pi * variance) + 1 + sample.log_spread_of_precisions)
-    if sample.power != 1:
-        # The Jacobian makes it the likelihood of the target itself, so that powers compare.
-        deviance = deviance - 2 * (sample.power - 1) * n * sample.mean_log_response
-    return deviance + 2 * k, deviance + np.log(max(n, 1)) * k
+    rss = np.maximum(rss, rounding_error(reduced) * reduced.train.weight)
+    deviance = -2 * sample.likelihood.log_likelihood(rss, k > sample.train_count - 1)
+    return deviance + 2 * k, deviance + np.log(max(sample.weights.observations, 1)) * k
 
 
 def rounding_error(reduced: ReducedDesign) -> float:
@@ -43,4 +32,5 @@ def most_parameters(sample: Sample, largest: int) -> float:
     interpolation. Where some of the fits come near to that, only half the rows may be used up.
     """
     rows = sample.train_count
-    return rows // 2 if largest > 0.75 * rows and sample.sigma is None else np.inf
+    is_estimated = sample.likelihood.dispersion is None
+    return rows // 2 if largest > 0.75 * rows and is_estimated else np.inf

@@ -73,7 +73,7 @@ def folds_keeping_far_rows(
 
 
 def _dealt_counts(reduced: ReducedDesign) -> Iterator[tuple[Floats, Floats]]:
-    counts = reduced.sample.counts
+    counts = reduced.sample.weights.counts
     assert counts is not None
     is_far = np.isin(np.arange(len(counts)), far_rows(reduced))
     for kept, tested in dealt(reduced.sample):
@@ -86,7 +86,7 @@ def _reduce_apart(reduced: ReducedDesign) -> list[ReducedRows]:
     sample, far = reduced.sample, far_rows(reduced)
 
     def reduce(rows: Ints, terms: Floats) -> ReducedRows:
-        weights = None if sample.weights is None else sample.weights[rows]
+        weights = sample.weights.of(rows)
         return reduce_rows(terms, sample.target_at(rows), weights)
 
     folds: dict[int, list[ReducedRows]] = defaultdict(list)

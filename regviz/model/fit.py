@@ -10,24 +10,29 @@ from regviz.base.doubles import Doubles
 from regviz.base.memo import lazy
 from regviz.features.block import Columns, Form
 from regviz.features.parameters.parametric import Gradient, Parametric
+from regviz.model.covariance import (
+    HC3,
+    Classical,
+    Covariance,
+    KnownVariance,
+    StudentT,
+    estimate_hc3,
+)
 from regviz.model.criteria import information_criteria, most_parameters, rounding_error
+from regviz.model.likelihood.likelihood import NO_DF, ChiSquared
 from regviz.model.parameters import fitted_names
 from regviz.model.path import Path, position_of
 from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.sample import TEST
-from regviz.model.sandwich import Sandwich, sandwich
 from regviz.model.settings import Penalization, Rule, Settings
 from regviz.model.smoother import Smoother
-from regviz.solvers.decompositions import column_norms
 from regviz.solvers.least_squares import refine
 from regviz.solvers.optimality import check_optimality
 
 # Refinement holds the design matrix in double-double, at about a second for each million numbers.
 _MOST_REFINED_CELLS = 1_000_000
 _NO_GAIN = 1e-8
-NO_DF = 1e-6
-"""Ridge's degrees of freedom approach the number of rows without ever reaching it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +57,7 @@ class FittedModel:
         self.settings, self.reduced, self.path = settings, reduced, path
         self.rule = rule
         self.sample, self.design, self.problem = reduced.sample, reduced.design, path.problem
-        self.penalty = path.penalty
+        self.penalty, self.likelihood = path.penalty, reduced.sample.likelihood
         self.position = position_of(settings.penalization)
         self.lam = float(self.position[0]) if path.penalty.knob == "lam" else 0.0
         self.is_least_squares = bool(path.is_least_squares(self.position)[0])
@@ -136,9 +141,8 @@ class FittedModel:
         """To full precision, which for least squares reads the rows; see `rss_unrefined`."""
         if self._polished is None:
             return self.rss_unrefined
-        weights = self.sample.weights
-        squares = self._polished.residuals**2
-        return float(squares.sum() if weights is None else weights[self.sample.training] @ squares)
+        weights, squares = self.sample.weights.of(self.sample.training), self._polished.residuals**2
+        return float(squares.sum() if weights is None else weights @ squares)
 
     @lazy
     def penalty_cost(self) -> float:
@@ -172,7 +176,7 @@ class FittedModel:
     @lazy
     def criteria(self) -> tuple[float, float]:
         """AIC and BIC. An exact fit has no finite likelihood, and so has neither."""
-        if self.is_exact and self.sample.sigma is None:
+        if self.is_exact and self.likelihood.dispersion is None:
             return np.nan, np.nan
         rss, df = np.array([self.rss_unrefined]), np.array([self.df])
         aic, bic = information_criteria(self.reduced, rss, df)
@@ -240,12 +244,43 @@ class FittedModel:
 
     @property
     def residual_df(self) -> float:
-        return self.sample.observations - self.df - self.problem.intercept
+        return self.sample.weights.observations - self.df - self.problem.intercept
 
     @property
-    def noise_df(self) -> float:
-        """Of the noise's variance. Infinite when error bars state it, which makes t normal."""
-        return self.residual_df if self.sample.sigma is None else np.inf
+    def noise_variance(self) -> float:
+        """The variance of a row of weight 1. It is NaN if the fit has used up every row."""
+        return self.likelihood.noise_variance(self.rss_unrefined, self.residual_df)
+
+    def goodness_of_fit(self, refined: bool = False) -> ChiSquared | None:
+        """Test the scatter against a known variance. Refining the last digits reads the rows."""
+        rss = self.rss if refined else self.rss_unrefined
+        return self.likelihood.goodness_of_fit(rss, self.residual_df)
+
+    @property
+    def distribution(self) -> StudentT:
+        """The distribution of an estimate over its standard error."""
+        return StudentT(self.likelihood.noise_df(self.residual_df))
+
+    @lazy
+    def covariance(self) -> Covariance | None:
+        """Only full-rank least squares with rows to spare has one."""
+        return self._estimate_covariance(self.rss_unrefined)
+
+    def _estimate_covariance(self, rss: float) -> Covariance | None:
+        if not self.is_unique_least_squares or self.distribution.df <= 0:
+            return None
+        if not self.settings.robust_errors:
+            kind = Classical if self.likelihood.dispersion is None else KnownVariance
+            return kind(self.distribution, self.likelihood.noise_variance(rss, self.residual_df))
+        if self.fitted_parameters:
+            return self.linearized.covariance
+        reduced, H, df = self.reduced, self.path.plain_smoother, self.distribution.df
+        return reduced.memo(HC3, lambda: estimate_hc3(reduced, H, self.predict_terms, df))
+
+    @property
+    def errors_label(self) -> str:
+        """The name of standard errors that do not follow from the likelihood alone, or “”."""
+        return self.covariance.label if self.covariance else ""
 
     @lazy
     def std_errors(self) -> Floats | None:
@@ -257,7 +292,7 @@ class FittedModel:
         return self._std_errors(refined=False)
 
     def _std_errors(self, refined: bool) -> Floats | None:
-        if not self.is_unique_least_squares or self.noise_df <= 0:
+        if self.covariance is None:
             return None
         if self.fitted_parameters:
             errors = self.linearized._std_errors(refined)
@@ -268,13 +303,10 @@ class FittedModel:
 
     def errors_of(self, root: Floats, refined: bool = False) -> Floats:
         """The standard errors of combinations of the coefficients, given as rows times `root`."""
+        covariance = self._estimate_covariance(self.rss) if refined else self.covariance
+        assert covariance is not None
         with np.errstate(over="ignore", invalid="ignore"):
-            if self.sandwich:
-                return self.sandwich.errors(root[:, 1 - self.problem.intercept :])
-            if self.sample.sigma is not None:
-                return column_norms(root.T)
-            rss = self.rss if refined else self.rss_unrefined
-            return np.asarray(column_norms(root.T) * np.sqrt(rss / self.residual_df))
+            return covariance.errors(root[:, 1 - self.problem.intercept :])
 
     @property
     def parameter_errors(self) -> dict[str, float | None]:
@@ -288,17 +320,6 @@ class FittedModel:
         """Whether a Gauss–Newton step in the fitted parameters would gain next to nothing."""
         gain = self.train_mse - self.linearized.train_mse
         return gain <= _NO_GAIN * self.train_mse + 100 * rounding_error(self.reduced)
-
-    @lazy
-    def sandwich(self) -> Sandwich | None:
-        """If robust errors are asked for and apply."""
-        if not (self.settings.robust_errors and self.is_unique_least_squares):
-            return None
-        if self.fitted_parameters:
-            return self.linearized.sandwich
-        return self.reduced.memo(
-            Sandwich, lambda: sandwich(self.reduced, self.path.plain_smoother, self.predict_terms)
-        )
 
     def predict(self, columns: Columns, rows: int) -> Floats:
         return self.predict_terms(self.design.evaluate(columns, rows))
@@ -349,7 +370,7 @@ class FittedModel:
             return None
         rows = np.flatnonzero(sample.training)
         precise = self.design.evaluate_precisely(sample.values(rows), len(rows))
-        weights = None if sample.weights is None else sample.weights[rows]
+        weights = sample.weights.of(rows)
         y, start = sample.target_at(rows), self.stable_with_intercept
         with np.errstate(over="ignore", invalid="ignore"):
             return _Polished(*refine(precise, y, weights, start, self.root))

@@ -55,11 +55,13 @@ def _tally(sample: Sample, span: Span) -> tuple[Floats, Floats]:
 
     def tally() -> tuple[Floats, Floats]:
         own = sample.columns[span.name].values[sample.training]
-        if sample.counts is None:
+        if sample.weights.counts is None:
             values, counts = np.unique(own, return_counts=True)
             return values, np.cumsum(counts, dtype=float)
         values, which = np.unique(own, return_inverse=True)
-        return values, np.cumsum(np.bincount(which, sample.counts[sample.training]), dtype=float)
+        return values, np.cumsum(
+            np.bincount(which, sample.weights.counts[sample.training]), dtype=float
+        )
 
     return sample.untransformed.memo((_tally, span.name), tally)
 

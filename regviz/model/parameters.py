@@ -137,7 +137,7 @@ def optimum(reduced: ReducedDesign) -> Features:
 def _nearest(reduced: ReducedDesign, names: tuple[str, ...], point: Floats) -> Optimum | None:
     """Return the optimum nearest to a point, or None if a term is undefined at that point."""
     rows = np.flatnonzero(reduced.sample.training)
-    whole = projection(reduced, names, rows, reduced.sample.weights)
+    whole = projection(reduced, names, rows, reduced.sample.weights.values)
     if np.isinf(before := float(whole.rss(point[None])[0])):
         return None
     steps = FINE_STEPS if len(rows) <= SEARCHED_ROWS else STEPS_ON_ALL_ROWS
@@ -158,12 +158,12 @@ def _searched(reduced: ReducedDesign, names: tuple[str, ...]) -> Optimum:
     def draw(count: int, near: bool) -> Floats:
         return np.column_stack([scale.draw(source, count, near) for scale in sizes])
 
-    part = projection(reduced, names, searched_rows(sample), sample.weights)
+    part = projection(reduced, names, searched_rows(sample), sample.weights.values)
     found = search(part, draw, sets, start, source)
     # The values that were found decide from which end an exponential is measured.
     reduced = ReducedDesign(sample, with_values(reduced.features, names, found.point))
     rows = np.flatnonzero(sample.training)
-    whole = projection(reduced, names, rows, sample.weights)
+    whole = projection(reduced, names, rows, sample.weights.values)
     if np.isfinite(found.rss):
         found = whole.polished(found.point, FINE, STEPS_ON_ALL_ROWS)
     found = ClueSearch(whole, parametric, sample.values(rows), sizes, source).improve(found, start)
@@ -200,7 +200,7 @@ def _fold_weights(sample: Sample) -> Iterator[tuple[Floats, Floats]]:
     if sample.deals_copies:
         yield from dealt(sample)
         return
-    weights = np.where(sample.training, 1.0 if sample.weights is None else sample.weights, 0.0)
+    weights = np.where(sample.training, sample.weights.dense(), 0.0)
     for fold in range(sample.looks_forward, sample.looks_forward + sample.fold_count):
         kept = sample.roles < fold if sample.looks_forward else sample.roles != fold
         yield weights * kept, weights * (sample.roles == fold)

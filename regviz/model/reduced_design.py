@@ -26,9 +26,9 @@ from regviz.model.knots import inputs_with_knots
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.penalty import Posing
 from regviz.model.problem import Problem
+from regviz.model.refusals import excluding
 from regviz.model.rows.counts import dealt
 from regviz.model.rows.power_nodes import PowerNodes
-from regviz.model.rows.refusals import excluding
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import Penalization
 from regviz.model.standardization import standardization
@@ -71,7 +71,7 @@ class ReducedDesign:
         self.sample, self.features = sample, features
         inputs = inputs_with_knots(sample, features)
         adjusted = [sample.inputs[name] for name in features.adjust]
-        levels = sample.grouping
+        levels = sample.group_levels
         grouping = Grouping(levels, partial(standardization, sample)) if levels else None
         formulas = formulas_of(features, numeric_names(sample.table) if features.terms else ())
         formulas = [rebase_if_extreme(formula, sample.span) for formula in formulas]
@@ -150,7 +150,7 @@ class ReducedDesign:
         if is_short and total == self.sample.train_count + self.sample.test_count > 0:
             # A short table with no row left out is evaluated once, and not again for each fold.
             whole = self.memo("terms", lambda: self.terms(np.arange(total)))
-        for role, rows in self.sample.groups(by_fold, max(_BLOCK_CELLS // terms, 4 * terms)):
+        for role, rows in self.sample.blocks(by_fold, max(_BLOCK_CELLS // terms, 4 * terms)):
             if whole is None:
                 yield role, rows, self.terms(rows)
             else:
@@ -171,9 +171,9 @@ class ReducedDesign:
             return larger._parts(by_fold or larger._tall).mapped(lambda rows: rows.select(places))
         if self._interpolates and by_fold == self._tall:
             nodes, carried = self.at_every_power()
-            if abs(power := self.sample.power) <= nodes.reach:
+            if abs(power := self.sample.likelihood.transform.power) <= nodes.reach:
                 return carried.mapped(nodes.at(power))
-        return self._reduce_blocks(self.blocks(by_fold), self.sample.weights)
+        return self._reduce_blocks(self.blocks(by_fold), self.sample.weights.values)
 
     def expect_other_powers(self) -> None:
         """Every power gets the same design, so that its terms need not be evaluated again.
@@ -181,12 +181,14 @@ class ReducedDesign:
         From the second power of tall data on, a new one does not read the rows at all.
         """
         sample, plain = self.sample, self.sample.untransformed
-        if sample.power == 1:
+        if not sample.likelihood.is_transformed:
             return
         self.design = plain.memo((Design, self.features), lambda: self.design)
         if sample.train_count >= _TALL_ROWS and plain.response_range[0] > 0:
-            first = plain.memo(("first power", self.features), lambda: sample.power)
-            self._interpolates = sample.power != first
+            first = plain.memo(
+                ("first power", self.features), lambda: sample.likelihood.transform.power
+            )
+            self._interpolates = sample.likelihood.transform.power != first
 
     def at_every_power(self) -> tuple[PowerNodes, Parts]:
         """The rows reduced with the targets of the nodes. The target must be positive."""
@@ -195,7 +197,7 @@ class ReducedDesign:
         def reduce() -> tuple[PowerNodes, Parts]:
             nodes = PowerNodes.of(plain)
             return nodes, self._reduce_blocks(
-                self.blocks(self._tall, nodes.count), plain.weights, nodes.targets
+                self.blocks(self._tall, nodes.count), plain.weights.values, nodes.targets
             )
 
         return plain.memo((PowerNodes, self.features), reduce)
@@ -275,7 +277,7 @@ def term_count(sample: Sample, features: Features) -> int:
     """Without building the design."""
     inputs = inputs_with_knots(sample, features)
     adjusted = [sample.inputs[name] for name in features.adjust]
-    groups = len(sample.grouping.levels) if sample.grouping else 0
+    groups = len(sample.group_levels.levels) if sample.group_levels else 0
     return count_terms(features, inputs, adjusted, groups)
 
 

@@ -24,12 +24,12 @@ def _measured(sample: Sample, curve: Design) -> Standardization:
     if not (count and sample.train_count):
         return unchanged
     parts: list[ReducedRows] = []
-    for role, rows in sample.groups(by_fold=False, most=max(_BLOCK_ROWS, 4 * count)):
+    for role, rows in sample.blocks(by_fold=False, most=max(_BLOCK_ROWS, 4 * count)):
         if role != TEST:
             terms = curve.evaluate(sample.values(rows), len(rows))
             if not np.isfinite(terms).all():
                 return unchanged
-            weights = None if sample.weights is None else sample.weights[rows]
+            weights = sample.weights.of(rows)
             parts = [join([*parts, reduce_rows(terms, np.zeros(len(rows)), weights)])]
     centres, factor = parts[0].mean[:-1], parts[0].factor[:, :-1]
     with np.errstate(over="ignore", invalid="ignore"):

@@ -142,8 +142,8 @@ def _with_same_rows(settings: Settings, warnings: list[str]) -> Settings:
 
 
 def _are_counts(sample: Sample) -> bool:
-    assert sample.weights is not None
-    weights = sample.weights[sample.training]
+    assert sample.weights.values is not None
+    weights = sample.weights.values[sample.training]
     return bool((weights == np.rint(weights)).all() and (weights > 1).any())
 
 

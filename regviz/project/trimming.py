@@ -179,5 +179,5 @@ class _Trimmer:
 
     @lazy
     def _groups(self) -> set[str]:
-        groupings = (self._workspace.sample(settings).grouping for settings in self._fits)
+        groupings = (self._workspace.sample(settings).group_levels for settings in self._fits)
         return {level for grouping in groupings if grouping for level in grouping.levels}

@@ -45,7 +45,7 @@ def fit_as_truth(fit: FittedModel) -> Settings:
         raise RegvizError("The fit has no value at some places between the rows.")
     residuals = (sample.target.values - fit.fitted)[sample.training]
     noise = math.sqrt(residuals @ residuals / max(x.size - fit.df, 1))
-    names = sample.table.name, column.name, sample.target_name
+    names = sample.table.name, column.name, sample.likelihood.name
     curve = FittedCurve(*names, *(tuple(part.tolist()) for part in (grid, values, quantiles)))
     source = Generator(CUSTOM, min(x.size, _MOST_ROWS), float(f"{noise:.3g}"), fitted_curve=curve)
     source = replace(source, low=curve.x[0], high=curve.x[-1])

@@ -13,8 +13,8 @@ from regviz.data.table import Table
 from regviz.features.bases.catalog import BASES, fields_of
 from regviz.features.conditions import parse_condition
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.refusals import numeric
 from regviz.model.rows.derived import formulas_among, with_derived
-from regviz.model.rows.refusals import numeric
 from regviz.model.settings import DEFAULT_FOLDS, Rule, Settings
 from regviz.workflow.defaults import default_inputs, split_column
 from regviz.workflow.edits import all_inputs, curved_inputs

@@ -157,7 +157,7 @@ def test_noise_that_grows_towards_low_values_is_offered_weights_that_even_it(mea
     assert words in warning
     after = fitted(columns, basis="poly", degree=2, **warning.remedy.changes)
     assert not fanning(after)
-    assert np.std(np.log(after.sample.weights * sd(x) ** 2)) < 0.4
+    assert np.std(np.log(after.sample.weights.values * sd(x) ** 2)) < 0.4
 
 
 def test_even_noise_gets_no_warning_among_many_inputs():

@@ -143,7 +143,7 @@ def coverage(name, repeats):
     found = []
     for seed in range(repeats):
         fit, new, truth, y = drawn(*(CASES | READ_BACK)[name], seed)
-        kept = new["x"] > 20 if fit.sample.weights is not None else np.ones(NEW, bool)
+        kept = new["x"] > 20 if fit.sample.weights.values is not None else np.ones(NEW, bool)
         if name in READ_BACK:
             solved = solve(fit, as_table({"y": y[kept]}), "x")
             found.append((np.nan, share_within(new["x"][kept], solved.low, solved.high), np.nan))

@@ -36,7 +36,7 @@ def fitted(case, **more):
 
 
 def predictions(fit):
-    return fit.sample.to_response(fit.fitted)
+    return fit.likelihood.to_response(fit.fitted)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -55,7 +55,7 @@ def test_the_python_script_searches_and_gives_the_errors_of_curve_fit(tmp_path, 
         return a + b * x**hill / (x**hill + ec50**hill)
 
     y = fit.sample.target.values
-    covariance = curve_fit(curve, DOSES, y, (0.3, 1, 0, 1), fit.sample.sigma, True)[1]
+    covariance = curve_fit(curve, DOSES, y, (0.3, 1, 0, 1), fit.sample.weights.sds, True)[1]
     errors = printed.partition("Standard errors: [")[2].partition("]")[0].split(",")
     assert list(map(float, errors)) == pytest.approx(np.sqrt(np.diag(covariance))[:2], rel=1e-4)
 

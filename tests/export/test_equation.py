@@ -29,7 +29,11 @@ def test_the_equation_evaluates_to_the_predictions(case, form):
     tolerance = 1e-9 if coarse else 1e-11
     found = READERS[form](equation(fit, form), fit)
     # A spreadsheet gives the target itself. The other forms have its power on the left.
-    wanted = expected(fit) if form == "spreadsheet" else fit.sample.box_cox.transform(expected(fit))
+    wanted = (
+        expected(fit)
+        if form == "spreadsheet"
+        else fit.likelihood.transform.transform(expected(fit))
+    )
     assert found == pytest.approx(wanted, rel=tolerance, abs=tolerance)
 
 

@@ -111,7 +111,7 @@ def test_one_click_leaves_out_the_rows_that_the_log_cannot_take(launch):
     buttons = user.window.findChildren(QPushButton)
     (button,) = (b for b in buttons if b.isVisible() and b.text() == "Leave out 2 rows")
     user.click(button)
-    assert (user.fit.sample.power, user.fit.sample.train_count) == (0, 198)
+    assert (user.fit.likelihood.transform.power, user.fit.sample.train_count) == (0, 198)
     assert not user.warnings
     user.menu("Undo")
     assert user.settings == before
@@ -131,7 +131,7 @@ def test_dragging_the_power_moves_the_residuals_and_keeps_both_in_sight(launch):
     canvas, powers = user.canvas("power"), []
 
     def look():
-        powers.append(user.fit.sample.power)
+        powers.append(user.fit.likelihood.transform.power)
         residuals = user.canvas("residuals")
         drawn = user.mark("residuals", "data").y
         assert 0.5 < np.abs(drawn).max() / residuals.box.top < 1

@@ -12,7 +12,7 @@ from regviz.analysis.selection.validation import validate
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
 from regviz.data.frames import as_table
-from regviz.model.rows.power import BoxCox
+from regviz.model.likelihood.box_cox import BoxCox
 from regviz.model.rows.sample import Sample
 from tests.model.own_data import COLUMNS, ROWS, X, Y, fitted, in_r, settings_of
 
@@ -120,7 +120,7 @@ def test_further_powers_of_tall_data_are_exact_without_reading_the_rows(intercep
 
     direct = {power: numbers(Workspace(), power) for power in (-2.0, -0.35, 0.0, 0.5, 2.0)}
     numbers(dragged := Workspace(), 0.95), numbers(dragged, 0.9)
-    monkeypatch.delattr(Sample, "groups")
+    monkeypatch.delattr(Sample, "blocks")
     for power, expected in direct.items():
         np.testing.assert_allclose(numbers(dragged, power), expected, rtol=1e-10)
 

@@ -33,10 +33,10 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
         yield from disguised
     elif fit.residual_df >= sample.train_count / 2 and not fit.is_exact:
         # Every power of the target has the same rows and terms.
-        memo = fit.reduced.memo if sample.power == 1 else sample.untransformed.memo
+        memo = sample.untransformed.memo if sample.likelihood.is_transformed else fit.reduced.memo
         rows, terms, follows, inputs = memo((_looked_at, fit.design), lambda: _looked_at(fit))
         fitted = fit.predict_terms(terms)
-        residuals = (sample.target_at(rows) - fitted) * np.sqrt(sample.precision_of(rows))
+        residuals = (sample.target_at(rows) - fitted) * np.sqrt(sample.weights.precision_of(rows))
         if np.isfinite(residuals).all():
             yield from _on_neighbours(fit, residuals[follows - 1], residuals[follows])
             yield from spread_notes(fit, fitted, residuals, inputs)

@@ -40,7 +40,7 @@ def cycle_notes(fit: FittedModel) -> Iterator[str]:
 def _harmonics_seen(sample: Sample, name: str, period: float) -> int:
     """From the widest part of the cycle in which there is no training row."""
     met, values = np.zeros(_PHASES, bool), sample.columns[name].values
-    for role, rows in sample.groups(False, _BLOCK_ROWS):
+    for role, rows in sample.blocks(False, _BLOCK_ROWS):
         if role != TEST:
             met[(values[rows] / period % 1 * _PHASES).astype(np.intp) % _PHASES] = True
     places = np.flatnonzero(met)

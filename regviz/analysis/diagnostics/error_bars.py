@@ -3,12 +3,11 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import format_number
 from regviz.data.formula_parser import quote
-from regviz.model.fit import NO_DF, FittedModel
+from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import Sample
 
 # Each tail of χ² beyond this is implausible.
@@ -18,31 +17,6 @@ _HARMLESS = 1.1
 _SD_WORDS = "sd|sdev|stdev|stddev|std|se|sem|stderr|sigma|σ|unc|uncertainty|y?err|errors?|deviation"
 _SD_NAME = re.compile(rf"(?<![^\W\d_])({_SD_WORDS})(?![^\W\d_])")
 _INVERSE = re.compile(r"inv|weight|precision|/")
-
-
-class ChiSquared(NamedTuple):
-    value: float
-    df: float
-    """For a penalised fit they are effective degrees of freedom, and `p` is approximate."""
-    p: float | None
-    """The chance of a larger value, if the model and the SDs are right."""
-
-    @property
-    def degrees(self) -> str:
-        return format_number(self.df, 7 if self.df.is_integer() else 3)
-
-    def __str__(self) -> str:
-        return f"χ² = {format_number(self.value, 4)} on {self.degrees} degrees of freedom"
-
-
-def chi_squared(fit: FittedModel, refined: bool = False) -> ChiSquared | None:
-    """If the rows have error bars. Refining the last digits reads the rows."""
-    if fit.sample.sigma is None:
-        return None
-    from scipy.special import chdtrc
-
-    value, df = fit.rss if refined else fit.rss_unrefined, float(max(fit.residual_df, 0))
-    return ChiSquared(value, df, float(chdtrc(df, value)) if df > NO_DF else None)
 
 
 def is_named_like_sd(name: str) -> bool:
@@ -61,10 +35,9 @@ def weights_that_are_sds(sample: Sample) -> Iterator[str]:
 
 
 def error_bar_notes(fit: FittedModel) -> Iterator[str]:
-    if (found := chi_squared(fit)) is None:
+    if (found := fit.goodness_of_fit()) is None:
         return
     name = fit.sample.data.error_bars or ""
-    yield f"The error bars “{name}” give weights of 1/σ², so the RSS is χ²."
     if fit.is_least_squares:
         yield "Standard errors, tests and AIC use the stated σ, and not the scatter of the rows."
     else:

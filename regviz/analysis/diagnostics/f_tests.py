@@ -2,37 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import noise_variance, why_not_classical
+from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.features.parameters.parametric import Parametric
 from regviz.features.spec import Curves
-from regviz.model.fit import NO_DF, FittedModel
+from regviz.model.covariance import Classical, FTest
+from regviz.model.fit import FittedModel
+from regviz.model.likelihood.likelihood import NO_DF
 from regviz.model.parameters import projection, values_of
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.nonlinear.search import FINE, FINE_STEPS
-
-
-class FTest(NamedTuple):
-    """With a known variance there are no residual degrees of freedom, and it is a χ² test."""
-
-    f: float
-    df: tuple[int, int | None]
-    p: float
-
-    @property
-    def name(self) -> str:
-        return "χ²" if self.df[1] is None else "F"
-
-    @property
-    def statistic(self) -> float:
-        return self.f * self.df[0] if self.df[1] is None else self.f
-
-    @property
-    def degrees(self) -> str:
-        return ", ".join(str(df) for df in self.df if df is not None)
 
 
 def residual_sd(fit: FittedModel) -> float | None:
@@ -43,7 +24,7 @@ def residual_sd(fit: FittedModel) -> float | None:
 def adjusted_r_squared(fit: FittedModel) -> float | None:
     if not _has_spare_rows(fit) or fit.r_squared is None:
         return None
-    total_df = fit.sample.observations - fit.is_about_mean
+    total_df = fit.sample.weights.observations - fit.is_about_mean
     return 1 - (1 - fit.r_squared) * total_df / fit.residual_df
 
 
@@ -52,7 +33,8 @@ def _has_spare_rows(fit: FittedModel) -> bool:
 
 
 def has_tests(fit: FittedModel) -> bool:
-    return why_not_classical(fit) is None and (fit.sample.sigma is not None or not fit.is_exact)
+    has_noise = fit.likelihood.dispersion is not None or not fit.is_exact
+    return why_not_classical(fit) is None and has_noise
 
 
 def overall_test(fit: FittedModel) -> FTest | None:
@@ -86,15 +68,8 @@ def simpler_curves(fit: FittedModel) -> Curves:
 def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
     if not (len(terms) and has_tests(fit)):
         return None
-    from scipy.special import chdtrc, fdtrc
-
     f = _by_refitting(fit, terms) if fit.fitted_parameters else _wald(fit, terms)
-    if f is None:
-        return None
-    if fit.sample.sigma is not None:
-        return FTest(f, (len(terms), None), float(chdtrc(len(terms), f * len(terms))))
-    df = len(terms), round(fit.residual_df)
-    return FTest(f, df, float(fdtrc(*df, f)))
+    return None if f is None else fit.distribution.test_jointly(f, len(terms))
 
 
 def _by_refitting(fit: FittedModel, terms: Sequence[int]) -> float | None:
@@ -102,15 +77,17 @@ def _by_refitting(fit: FittedModel, terms: Sequence[int]) -> float | None:
     names, sample = fit.fitted_parameters, fit.sample
     places = Parametric.of(fit.design, names).places
     left = {name for p in places if p.position not in terms for name in p.formula.parameters}
-    if fit.sandwich or not left.issuperset(names):
+    if not isinstance(fit.covariance, Classical) or not left.issuperset(names):
         return None
-    problem = projection(fit.reduced, names, np.flatnonzero(sample.training), sample.weights, terms)
+    problem = projection(
+        fit.reduced, names, np.flatnonzero(sample.training), sample.weights.values, terms
+    )
     smaller = problem.polished(values_of(fit.reduced.features, names), FINE, FINE_STEPS)
-    return max(smaller.rss - fit.rss_unrefined, 0) / len(terms) / noise_variance(fit)
+    return max(smaller.rss - fit.rss_unrefined, 0) / len(terms) / fit.noise_variance
 
 
 def _wald(fit: FittedModel, terms: Sequence[int]) -> float | None:
-    """For a linear model it equals the comparison of the two fits. Robust errors make it HC3."""
+    """Return Wald's F. With classical errors it equals the comparison of the two fits."""
     solver = fit.problem.least_squares
     whole = fit.problem.memo(_wald, lambda: solver.U.T @ fit.problem.target)
     # In coordinates where the design is orthonormal, these directions are lost with the terms.
@@ -121,13 +98,7 @@ def _wald(fit: FittedModel, terms: Sequence[int]) -> float | None:
         lost /= column_norms(lost)
     else:
         lost = np.linalg.qr(solver.root[list(terms)].T).Q
-    effects = lost.T @ whole
-    if sandwich := fit.sandwich:
-        lost = np.pad(lost, ((int(fit.problem.intercept), 0), (0, 0)))
-        _, s, Vt = np.linalg.svd(sandwich.meat @ lost, full_matrices=False)
-        if np.isnan(sandwich.errors(lost.T)).any() or len(s) < len(terms) or not s.all():
-            return None
-        standardized = Vt @ effects / s
-    else:
-        standardized = effects / math.sqrt(noise_variance(fit))
-    return float(standardized @ standardized) / len(terms)
+    assert fit.covariance is not None
+    with_constant = np.pad(lost, ((int(fit.problem.intercept), 0), (0, 0)))
+    standardized = fit.covariance.standardize(with_constant, lost.T @ whole)
+    return None if standardized is None else float(standardized @ standardized) / len(terms)

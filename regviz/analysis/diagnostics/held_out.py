@@ -54,9 +54,7 @@ def _study(reduced: ReducedDesign, path: Path, values: Floats) -> Study[Floats]:
         for fold in np.unique(folds[folds >= 0]):
             checkpoint(fold / sample.fold_count)
             tested = rows[folds == fold]
-            weights = (
-                np.ones(sample.table.rows) if sample.weights is None else sample.weights.copy()
-            )
+            weights = sample.weights.dense()
             weights[tested] = 0
             problem = reduced.pose(reduced.reweighted(weights), path.penalization)
             stable = Path(problem, path.penalization).at(values).stable

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints
-from regviz.model.fit import NO_DF, FittedModel
+from regviz.model.fit import FittedModel
 from regviz.model.smoother import FULL_LEVERAGE
 
 LEVEL = 0.95
@@ -54,28 +54,18 @@ def why_not_classical(fit: FittedModel) -> str | None:
         return "The coefficients are not unique, so they have no standard errors."
     if not fit.linearized.is_unique_least_squares:
         return "The data do not determine the parameters, so there are no standard errors."
-    return None if fit.noise_df > 0 else "No rows are left over to estimate the noise."
-
-
-def noise_variance(fit: FittedModel) -> float:
-    """Of a row of weight 1. NaN if the fit has used up every row."""
-    if fit.sample.sigma is not None:
-        return 1.0
-    return fit.rss_unrefined / fit.residual_df if fit.residual_df > NO_DF else np.nan
+    return None if fit.covariance else "No rows are left over to estimate the noise."
 
 
 def coefficient_tests(fit: FittedModel, refined: bool = True) -> Tests:
     """Refining the last digits reads the rows."""
-    from scipy.special import ndtr, stdtr
-
     estimate = fit.original if refined else fit.original_unrefined
     error = fit.std_errors if refined else fit.std_errors_unrefined
     assert error is not None
     with np.errstate(divide="ignore", invalid="ignore"):
         t = estimate / error
     margin = t_quantile(fit) * error
-    tail = stdtr(fit.noise_df, -np.abs(t)) if fit.sample.sigma is None else ndtr(-np.abs(t))
-    p = np.asarray(2 * tail, float)
+    p = fit.distribution.two_sided_p(t)
     return Tests(estimate, error, t, p, estimate - margin, estimate + margin)
 
 
@@ -86,17 +76,15 @@ def classical_intervals(
 
     They assume that the model is right and its noise Gaussian.
     """
-    centre, variance = fit.predict_terms(terms[:, : len(fit.design.names)]), noise_variance(fit)
+    assert fit.covariance is not None
+    centre, variance = fit.predict_terms(terms[:, : len(fit.design.names)]), fit.noise_variance
     with np.errstate(over="ignore", invalid="ignore"):
         coordinates = fit.linearized.path.plain_smoother.coordinates(terms)
-        if fit.sandwich:
-            of_mean = fit.sandwich.errors(coordinates) ** 2
-        else:
-            of_mean = variance * np.square(coordinates).sum(axis=1)
+        of_mean = fit.covariance.errors(coordinates) ** 2
         variances = of_mean, of_mean + variance / precision
         mean, new = (t_quantile(fit) * np.sqrt(v) for v in variances)
         return Intervals(
-            (centre - mean, centre + mean), (centre - new, centre + new), statistic(fit)
+            (centre - mean, centre + mean), (centre - new, centre + new), fit.distribution.letter
         )
 
 
@@ -105,7 +93,7 @@ def influence(fit: FittedModel, rows: Ints, terms: Floats) -> Influence:
 
     A row with a count has the influence of one of its observations.
     """
-    H, weight = fit.linearized.smoother, fit.sample.precision_of(rows)
+    H, weight = fit.linearized.smoother, fit.sample.weights.precision_of(rows)
     assert H is not None
     coordinates = H.coordinates(
         fit.linearized.reduced.terms(rows) if fit.fitted_parameters else terms
@@ -132,16 +120,9 @@ def _parameters(fit: FittedModel) -> float:
 
 def scaled_residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
     """In units of each row's own estimated noise."""
-    precision = fit.sample.precision_of(rows)
-    return np.asarray(residuals(fit, rows, terms) * np.sqrt(precision / noise_variance(fit)))
+    precision = fit.sample.weights.precision_of(rows)
+    return np.asarray(residuals(fit, rows, terms) * np.sqrt(precision / fit.noise_variance))
 
 
 def t_quantile(fit: FittedModel) -> float:
-    from scipy.special import ndtri, stdtrit
-
-    return float(stdtrit(fit.noise_df, TAILS[1]) if fit.sample.sigma is None else ndtri(TAILS[1]))
-
-
-def statistic(fit: FittedModel) -> str:
-    """The usual letter for an estimate over its standard error."""
-    return "t" if fit.sample.sigma is None else "z"
+    return fit.distribution.quantile(TAILS[1])

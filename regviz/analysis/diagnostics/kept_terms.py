@@ -57,4 +57,4 @@ def expansion(fit: FittedModel) -> Sum | None:
 
 
 def _least(fit: FittedModel) -> float:
-    return _ROUNDING * fit.sample.span(fit.sample.target_name).reach
+    return _ROUNDING * fit.sample.span(fit.likelihood.name).reach

@@ -41,8 +41,8 @@ def all_quantiles(fit: FittedModel) -> Study[Quantiles]:
 def histogram(fit: FittedModel, rows: Ints, terms: Floats, sigma: float) -> tuple[Floats, Floats]:
     """Densities and the edges of their bins, for residuals scaled to a row of typical weight."""
     sample, residuals = fit.sample, inference.residuals(fit, rows, terms)
-    residuals *= np.sqrt(sample.precision_of(rows) / sample.typical_precision)
-    counts = None if sample.counts is None else sample.counts[rows]
+    residuals *= np.sqrt(sample.weights.precision_of(rows) / sample.weights.typical_precision)
+    counts = None if sample.weights.counts is None else sample.weights.counts[rows]
     reach = max(3.5 * sigma, 1.05 * float(np.abs(residuals).max()))
     return np.histogram(residuals, _BINS, (-reach, reach), density=True, weights=counts)
 
@@ -54,7 +54,7 @@ def normal_density(values: Floats, sigma: float) -> Floats:
 def _ranked(fit: FittedModel, rows: Ints, residuals: Floats) -> Quantiles:
     from scipy.special import ndtri
 
-    order, n, counts = np.argsort(residuals), len(rows), fit.sample.counts
+    order, n, counts = np.argsort(residuals), len(rows), fit.sample.weights.counts
     ranks = np.arange(n)
     if n > _QUANTILES:
         tail = np.unique(np.geomspace(1, n / 2, _QUANTILES // 2).astype(int)) - 1

@@ -48,7 +48,7 @@ def spread_notes(
     else:
         return
     noisy, calm = ("high", "low") if ratio > 1 else ("low", "high")
-    which = "prediction and read-back intervals" if fit.sandwich else "intervals"
+    which = "prediction and read-back intervals" if fit.errors_label else "intervals"
     text = (
         f"The residuals fan out: they are {max(ratio, 1 / ratio):.1f} times as large for {noisy} "
         f"{where} as for {calm} ones, so {which} have the wrong width."
@@ -75,10 +75,12 @@ def _advice(
     fit: FittedModel, grows_with_fit: bool, weights: str | None
 ) -> tuple[str, Remedy | None]:
     sample, response = fit.sample, fit.sample.response
-    if sample.sigma is not None:
+    if fit.likelihood.dispersion is not None:
         return "The error bars do not allow for that. Check them.", None
     is_plain = (
-        sample.power == 1 and response.kind == "number" and response.name not in sample.derived
+        not sample.likelihood.is_transformed
+        and response.kind == "number"
+        and response.name not in sample.derived
     )
     if grows_with_fit and is_plain and sample.span(response.name).low > 0:
         advice = f"Fit the log of “{response.name}” (--power 0)."
@@ -87,7 +89,7 @@ def _advice(
         changes = {"weights": weights, "weights_are": "precisions"}
         advice = f'Give the noisy rows less weight (--weights "{weights}", and name the inputs).'
         return advice, Remedy("Weight by the noise", changes)
-    if fit.sandwich:
+    if fit.errors_label:
         return "Robust errors do not correct those.", None
     if fit.is_unique_least_squares:
         advice = "Use standard errors that allow for that (--robust-errors)."

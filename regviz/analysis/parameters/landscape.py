@@ -93,6 +93,6 @@ def training_errors(fit: FittedModel, names: Sequence[str], points: Floats) -> F
     The other parameters stay where they are. Tall data is represented by a sample.
     """
     sample, rows = fit.sample, _rows(fit)
-    rss = projection(fit.reduced, tuple(names), rows, sample.weights).rss(points)
-    weight = len(rows) if sample.weights is None else sample.weights[rows].sum()
+    rss = projection(fit.reduced, tuple(names), rows, sample.weights.values).rss(points)
+    weight = sample.weights.total(rows)
     return np.where(np.isinf(rss), np.nan, rss / weight)

@@ -132,11 +132,11 @@ class Ensemble:
         training = sample.memo("training rows", lambda: np.flatnonzero(sample.training))
         source = stream(sample.data.split_seed, streams.BOOTSTRAP, index)
         weights, n = np.zeros(sample.table.rows), len(training)
-        if sample.counts is None or sample.observations == n:
+        if sample.weights.counts is None or sample.weights.observations == n:
             drawn = np.bincount(source.randint(0, n, n), minlength=n)
         else:
-            drawn = _multinomial(source, sample.counts[training])
-        weights[training] = drawn * sample.precision_of(training)
+            drawn = _multinomial(source, sample.weights.counts[training])
+        weights[training] = drawn * sample.weights.precision_of(training)
         return reduced.reweighted(weights)
 
 
@@ -191,11 +191,9 @@ def _terms_at(reduced: ReducedDesign, columns: Mapping[str, Floats]) -> Floats:
 def _reduce_terms(
     reduced: ReducedDesign, terms: Floats, columns: Mapping[str, Floats]
 ) -> ReducedRows:
-    data = reduced.sample.data
-    y = columns[data.target]
-    if data.error_bars:
-        return reduce_rows(terms, y, columns[data.error_bars] ** -2.0)
-    return reduce_rows(terms, y, columns[data.weights] if data.weights else None)
+    weights, y = reduced.sample.weights, columns[reduced.sample.data.target]
+    given = weights.from_stated(columns[weights.column]) if weights.column else None
+    return reduce_rows(terms, y, given)
 
 
 def _gathered(found: list[tuple[Floats, ...]]) -> Refits:

@@ -11,9 +11,9 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.studies import Study
+from regviz.model.likelihood.box_cox import box_cox
 from regviz.model.parameters import fitted_names
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.rows.power import box_cox
 from regviz.model.settings import Penalization
 from regviz.solvers.reduction import join
 
@@ -53,6 +53,8 @@ def power_profile(reduced: ReducedDesign) -> Study[PowerProfile]:
     def run() -> Iterator[PowerProfile]:
         yield _profile(reduced)
 
+    if reason := sample.likelihood.why_no_power():
+        raise reason
     if fitted_names(reduced.features):
         raise NotApplicable(
             "The likelihood of a power is for terms with no fitted parameters. Hold the "
@@ -101,12 +103,13 @@ def _log_likelihood(reduced: ReducedDesign) -> tuple[Callable[[float], float], f
     ones[-1] = 0.0 if problem.intercept else math.sqrt(rows.weight)
     residuals, of_ones = (y - U @ (U.T @ y) for y in (targets, ones))
 
+    likelihood, observations = sample.untransformed.likelihood, sample.weights.observations
+
     def at(power: float) -> float:
         left = residuals @ nodes.weights(power)
         if not problem.intercept:
             left = left + of_ones * box_cox(np.array(middle), -power)
-        variance = max(float(left @ left) / rows.weight, np.finfo(float).tiny)
-        each = math.log(2 * math.pi * variance) + 2 * middle + 1 + sample.log_spread_of_precisions
-        return -sample.observations * each / 2
+        rss = max(float(left @ left), np.finfo(float).tiny)
+        return float(likelihood.log_likelihood(np.array(rss))) - middle * observations
 
     return at, nodes.reach

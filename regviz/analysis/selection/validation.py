@@ -117,9 +117,7 @@ def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats) -> Valida
     first, second = np.zeros(len(values)), np.zeros(len(values))
     alone: list[tuple[int, Mask]] = []
     far = far_rows(reduced)
-    tested = problem.rows.weight - (
-        len(far) if sample.weights is None else sample.weights[far].sum()
-    )
+    tested = problem.rows.weight - (sample.weights.total(far))
 
     def add(weights: Floats, errors: Floats) -> None:
         with np.errstate(over="ignore"):
@@ -131,7 +129,7 @@ def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats) -> Valida
             continue
         near = ~np.isin(block, far) if len(far) else slice(None)
         rows, terms = block[near], block_terms[near]
-        weights = np.ones(len(rows)) if sample.weights is None else sample.weights[rows]
+        weights = sample.weights.dense(rows)
         leverage = np.empty((len(rows), len(values)))
         for which, H in smoothers:
             leverage[:, which] = H.coordinates(terms) ** 2 @ H.shrinkage(values[which]).T
@@ -159,7 +157,7 @@ def _refitted(
     Such a row is the only one of its level, or belongs to a fit that interpolates.
     """
     sample, rows = reduced.sample, np.array([row for row, _ in alone])
-    weights = np.ones(sample.table.rows) if sample.weights is None else sample.weights.copy()
+    weights = sample.weights.dense()
     own, terms, y = weights[rows], reduced.terms(rows), sample.target_at(rows)
     weights[rows] = 0
     others = [reduced.reweighted(weights)] if len(rows) < sample.train_count else []

@@ -30,7 +30,7 @@ def default_sigma(fit: FittedModel, hide_truth: bool = False) -> float:
     def estimate() -> float:
         problem = fit.problem
         rss = float(problem.squared_error(problem.rows, problem.unpenalized.stable)[0])
-        spare = fit.sample.observations - problem.least_squares.rank - problem.intercept
+        spare = fit.sample.weights.observations - problem.least_squares.rank - problem.intercept
         spread = float(np.linalg.norm(problem.target)) / math.sqrt(problem.rows.weight)
         # A fit that all but interpolates says nothing of the noise, and σ = 0 has no posterior.
         sigma = math.sqrt(rss / spare) if spare >= 3 else spread / 2
@@ -66,7 +66,7 @@ def is_conjugate(fit: FittedModel) -> bool:
 
 
 def log_likelihood(fit: FittedModel, sigma: float) -> float:
-    n, rss = fit.sample.observations, fit.rss_unrefined
+    n, rss = fit.sample.weights.observations, fit.rss_unrefined
     return -n / 2 * math.log(2 * math.pi * sigma**2) - rss / (2 * sigma**2)
 
 
@@ -137,7 +137,9 @@ def log_evidence(fit: FittedModel, sigma: float, lams: Floats) -> Floats:
     problem, form = fit.problem, fit.penalty.ridge_form()
     assert form is not None
     ridge = form.path
-    dimensions = fit.sample.observations - problem.intercept - problem.exempt_rank - form.flat
+    dimensions = (
+        fit.sample.weights.observations - problem.intercept - problem.exempt_rank - form.flat
+    )
     widening = 1 + ridge.s**2 / lams[:, None]
     outside = max(form.y @ form.y - ridge.projection @ ridge.projection, 0.0)
     misfit = outside + (ridge.projection**2 / widening).sum(axis=1)

@@ -60,7 +60,7 @@ def normal_equations(
         rows,
         (fit.reduced.terms(rows) - problem.centre[:-1]) @ M,
         sample.target_at(rows) - problem.centre[-1],
-        None if sample.weights is None else sample.weights[rows],
+        sample.weights.of(rows),
         left,
         beta[columns],
         _cleaned(A.T @ y, lengths * np.linalg.norm(y)),

@@ -24,7 +24,7 @@ def decompose(fit: FittedModel, rows: Ints) -> SingularFactors:
     U = AVS⁻¹ would lose every digit where s is small. So U comes from the orthonormal basis that
     least squares has for the stable terms. The largest entry of each row of Vᵀ is positive.
     """
-    problem, weights = fit.problem, fit.sample.weights
+    problem, weights = fit.problem, fit.sample.weights.values
     plain = problem.least_squares
     coordinates = plain.U.T @ problem.scaled_terms
     turn, s, Vt = svd(coordinates)

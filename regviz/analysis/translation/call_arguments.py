@@ -56,7 +56,7 @@ def check_least_squares(
     if len(positional) > most:
         raise _no_counterpart(positional[most])
     _check_switches({switch: fit.problem.intercept}, named, whole=True)
-    counted = fit.sample.counts is not None
+    counted = fit.sample.weights.counts is not None
     if repeats and not counted:
         raise RegvizError("The call repeats rows by their counts, and this fit has no counts.")
     if counted and "weights" in named and tool != SCIKIT_LEARN:
@@ -91,7 +91,7 @@ def check_penalized(
     """Refuse whatever would make the tool's fit another than the one that is about to be shown."""
     switches = switches_of(fit, tool)
     _check_switches(switches, named, whole)
-    if function == "ridge" and not (all(switches.values()) and fit.sample.weights is None):
+    if function == "ridge" and not (all(switches.values()) and fit.sample.weights.column is None):
         raise RegvizError("MATLAB’s ridge is only for standardised fits without weights.")
     allowed = set(switches)
     if fit.problem.free:
@@ -119,7 +119,7 @@ def without_fit_method(fit: FittedModel, text: str) -> str:
         return text
     _, positional, named = parse_call(f"fit({arguments}", ("fit",), {})
     weights = named.get("sample_weight", positional[2] if positional[2:] else "None")
-    if (weights == "None") != (fit.sample.weights is None):
+    if (weights == "None") != (fit.sample.weights.column is None):
         raise RegvizError(
             "Only one of this fit and the call has weights. Change that setting first, or the call."
         )
@@ -141,7 +141,7 @@ def _check_remaining(
 ) -> None:
     names = named.keys() - allowed
     # scikit-learn takes its weights in another call.
-    weighted = fit.sample.weights is not None and tool != SCIKIT_LEARN
+    weighted = fit.sample.weights.column is not None and tool != SCIKIT_LEARN
     if others := sorted(names - ({"weights"} if weighted else set())):
         raise _no_counterpart(others[0])
     if weighted and needs_weights and "weights" not in names:

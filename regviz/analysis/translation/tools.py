@@ -175,7 +175,7 @@ def _obstacle(fit: FittedModel, tool: str) -> str | None:
         return f"{tool} has no function for {fit.penalty.title.lower()}."
     if problem.free and tool != GLMNET:
         return f"{tool} cannot exempt terms from the penalty."
-    plain = problem.standardize and problem.intercept and fit.sample.weights is None
+    plain = problem.standardize and problem.intercept and fit.sample.weights.column is None
     if _function(fit, tool) == "ridge" and not plain:
         return "Its ridge always centres and standardises, and takes no weights."
     return None
@@ -202,9 +202,9 @@ def _in_scikit_learn(fit: FittedModel) -> tuple[str, list[str]]:
 
 
 def _in_r(fit: FittedModel) -> tuple[str, list[str]]:
-    weights = [] if fit.sample.weights is None else ["weights = w"]
+    weights = [] if fit.sample.weights.column is None else ["weights = w"]
     if fit.is_least_squares:
-        rows = weights if fit.sample.counts is None else [f"subset = {REPEATED_IN_R}"]
+        rows = weights if fit.sample.weights.counts is None else [f"subset = {REPEATED_IN_R}"]
         return "lm", ["y ~ X" if fit.problem.intercept else "y ~ X - 1", *rows]
     strength, ratio = _written(fit, GLMNET)
     arguments = ["X", "y", f"alpha = {ratio}", f"lambda = {strength}"]
@@ -215,10 +215,10 @@ def _in_r(fit: FittedModel) -> tuple[str, list[str]]:
 
 
 def _in_matlab(fit: FittedModel) -> tuple[str, list[str]]:
-    weights = [] if fit.sample.weights is None else ["'Weights', w"]
+    weights = [] if fit.sample.weights.column is None else ["'Weights', w"]
     if fit.is_least_squares:
         no_intercept = [] if fit.problem.intercept else ["'Intercept', false"]
-        if fit.sample.counts is not None:
+        if fit.sample.weights.counts is not None:
             return "fitlm", [*REPEATED_IN_MATLAB, *no_intercept]
         return "fitlm", ["X", "y", *no_intercept, *weights]
     if _function(fit, MATLAB) == "ridge":
@@ -241,7 +241,7 @@ def _switched_off(fit: FittedModel, tool: str) -> list[str]:
 
 
 def _remarks(fit: FittedModel, tool: str) -> Iterator[str]:
-    problem, weighted = fit.problem, fit.sample.weights is not None
+    problem, weighted = fit.problem, fit.sample.weights.column is not None
     if tool == MATLAB:
         yield "Follows MATLAB’s documentation, and has not been tested against it."
     if obstacle := _obstacle(fit, tool):
@@ -252,12 +252,12 @@ def _remarks(fit: FittedModel, tool: str) -> Iterator[str]:
     if fit.parameters:
         values = ", ".join(f"{name} = {value!r}" for name, value in fit.parameters.items())
         yield f"X holds the terms at {values}. This call does not fit the parameters."
-    if fit.sample.power != 1:
-        yield f"y is {fit.sample.target_name}."
+    if fit.likelihood.is_transformed:
+        yield f"y is {fit.likelihood.name}."
     if weighted and tool == SCIKIT_LEARN:
         yield "Give the weights to fit as sample_weight."
     if fit.is_least_squares:
-        if fit.sample.counts is not None and tool != SCIKIT_LEARN:
+        if fit.sample.weights.counts is not None and tool != SCIKIT_LEARN:
             yield "The counts w repeat the rows. As weights they would give other standard errors."
         if not fit.is_unique_least_squares:
             yield "Many coefficients fit equally well, and it may give others."

@@ -37,7 +37,7 @@ def equation(fit: FittedModel, form: str) -> str:
     stepped = any(part.has_steps for part in (*fit.design.blocks, *fit.sample.derived.values()))
     pooled = fit.sample.data.by if fit.design.pooled else None
     style, second = (STYLES[form](fit.sample, stepped, pooled) for _ in range(2))
-    reach = fit.sample.span(fit.sample.target_name).reach
+    reach = fit.sample.span(fit.likelihood.name).reach
     limit = _MOST_CANCELLATION * reach
     if is_sparse(fit):
         kept, most = kept_terms(fit), _MOST_CANCELLATION_OF_KEPT * reach

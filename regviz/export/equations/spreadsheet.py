@@ -86,7 +86,7 @@ class Spreadsheet(Text):
 
     def finished(self, summands: Sequence[str]) -> str:
         total = Expression("".join(summands), Binding.SUM)
-        formula = "=" + self.sample.box_cox.write_restore(self, total).text
+        formula = "=" + self.sample.likelihood.transform.write_restore(self, total).text
         for name, described in self.sample.inputs.items():
             if isinstance(described, Indicators) and name != self.pooled:
                 # Or else a mistyped level would pass for the reference.

@@ -71,7 +71,7 @@ class Text(Notation):
 
     def _target(self) -> str:
         response = self.column(self.sample.response.name)
-        return self.sample.box_cox.write_transform(self, response).text
+        return self.sample.likelihood.transform.write_transform(self, response).text
 
     def _condition(self, text: str) -> Expression:
         self.remarks[_BRACKETS] = None

@@ -101,7 +101,9 @@ def values_of(fit: FittedModel, name: str, language: Language) -> Expression:
 
 def target_of(fit: FittedModel, language: Language) -> Expression:
     sample = fit.sample
-    return sample.box_cox.write_transform(language, values_of(fit, sample.response.name, language))
+    return sample.likelihood.transform.write_transform(
+        language, values_of(fit, sample.response.name, language)
+    )
 
 
 def design_lines(fit: FittedModel, language: Language) -> Iterator[str]:

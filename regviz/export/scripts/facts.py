@@ -76,7 +76,7 @@ class Facts:
         self.expected: list[float] = fit.predict_terms(fit.reduced.terms(rows[checked])).tolist()
         y = fit.sample.target_at(rows)
         self.tolerance = float(f"{_AGREEMENT * y.std() + 1e-12 * np.abs(y).max():.1g}")
-        self.power = fit.sample.power
+        self.power = fit.likelihood.transform.power
 
     def solver_lines(
         self,

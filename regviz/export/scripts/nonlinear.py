@@ -36,8 +36,8 @@ def fit_in_python(fit: FittedModel, to: Language) -> Iterator[str]:
     yield _FROM
     yield to.listed("start = np.array([", _starts(fit), "])")
     yield to.listed("steps = np.array([", _steps(fit), "])")
-    if fit.sample.sigma is None:
-        yield f"sd = {'w**-0.5' if fit.sample.weights is not None else 'np.ones(len(y))'}"
+    if fit.sample.weights.sds is None:
+        yield f"sd = {'w**-0.5' if fit.sample.weights.column is not None else 'np.ones(len(y))'}"
     yield '\ndef terms(new, p):\n    with np.errstate(all="ignore"):'
     yield f"        return {terms}\n"
     yield _SOLVED
@@ -49,7 +49,7 @@ def fit_in_python(fit: FittedModel, to: Language) -> Iterator[str]:
     yield "moves = least_squares(lambda moves: solve(start + steps * moves)[1], 0 * start).x"
     yield "p = start + steps * moves\nb = solve(p)[0]"
     yield "print(ascii(dict(zip(parameters, p.tolist()))))"
-    if fit.sample.sigma is not None:
+    if fit.sample.weights.sds is not None:
         yield "nudges = np.diag(steps / 2e3)"
         yield "slopes = [(terms(data, p + h) - terms(data, p - h)) @ b for h in nudges]"
         yield "J = np.column_stack([*slopes, terms(data, p)]) / sd[:, None]"
@@ -66,7 +66,7 @@ def fit_in_r(fit: FittedModel, to: Language) -> Iterator[str]:
     yield _FROM
     yield to.listed("start <- c(", _starts(fit), ")")
     yield to.listed("steps <- c(", _steps(fit), ")")
-    yield f"root <- {'sqrt(w)' if fit.sample.weights is not None else 1}"
+    yield f"root <- {'sqrt(w)' if fit.sample.weights.column is not None else 1}"
     yield f"terms <- function(new, p) {terms}"
     yield _SOLVED
     yield "solved <- function(p) {"

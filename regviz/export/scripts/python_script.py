@@ -194,7 +194,7 @@ def _run(facts: Facts, to: _Python) -> Iterator[str]:
     fitted = "predict" if facts.power == 1 else "transformed"
     yield f"coefficients, {fitted} = fit(data)"
     if facts.power != 1:
-        back = facts.fit.sample.box_cox.write_restore(to, Expression("transformed(new)"))
+        back = facts.fit.likelihood.transform.write_restore(to, Expression("transformed(new)"))
         yield f"\n\ndef predict(new):\n    return {back.text}\n\n"
     yield to.listed("names = [", map(to.string, facts.fit.design.names), "]")
     yield f'print("Coefficients of the{" standardised" * facts.standardize} terms:")'

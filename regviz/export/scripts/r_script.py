@@ -199,7 +199,7 @@ def _result(facts: Facts, to: _R, prediction: str) -> Iterator[str]:
     if facts.power == 1:
         yield f"predict <- {fitted}\nlist(coefficients = b, predict = predict)"
         return
-    back = facts.fit.sample.box_cox.write_restore(to, Expression("transformed(new)"))
+    back = facts.fit.likelihood.transform.write_restore(to, Expression("transformed(new)"))
     yield f"transformed <- {fitted}\npredict <- function(new) {back.text}"
     yield "list(coefficients = b, transformed = transformed, predict = predict)"
 

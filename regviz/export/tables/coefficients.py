@@ -52,7 +52,7 @@ def coefficient_rows(fit: FittedModel) -> list[Sequence[Cell]]:
     }
     if inference.why_not_classical(fit) is None:
         tests, tail = inference.coefficient_tests(fit), 50 * (1 - inference.LEVEL)
-        titles = ("std. error", inference.statistic(fit), "p", f"{tail:g}%", f"{100 - tail:g}%")
+        titles = ("std. error", fit.distribution.letter, "p", f"{tail:g}%", f"{100 - tail:g}%")
         numbers = (tests.std_error, tests.t, tests.p, tests.low, tests.high)
         columns |= {title: values.tolist() for title, values in zip(titles, numbers, strict=True)}
     elif is_sparse(fit):
@@ -92,12 +92,12 @@ def legend(fit: FittedModel) -> str:
         f"Estimates are {units} to {DIGITS} significant digits. "
         "To compute predictions, use the equation, which keeps every digit."
     )
-    if fit.sample.power != 1:
-        text += f" The target has the Box-Cox power {fit.sample.power:g}."
+    if fit.likelihood.is_transformed:
+        text += f" The target has the Box-Cox power {fit.likelihood.transform.power:g}."
     if fit.fitted_parameters:
         text += " The parameters are at a local optimum."
-    if fit.sandwich:
-        text += " Standard errors are HC3."
+    if fit.errors_label:
+        text += f" Standard errors are {fit.errors_label}."
     if fit.is_least_squares:
         return text
     if fit.has_scaled_powers and not is_sparse(fit):

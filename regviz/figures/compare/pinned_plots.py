@@ -97,7 +97,7 @@ def entrants_of(scene: Scene) -> list[Pin]:
 def _headline(entrant: Pin, hide_test: bool, among: int) -> str:
     fit, norm = entrant.fit, ""
     if fit.test_mse is not None and not hide_test:
-        if among <= 2 and (test := fit.reduced.test) and fit.sample.weights is None:
+        if among <= 2 and (test := fit.reduced.test) and fit.sample.weights.column is None:
             norm = f", ‖y − ŷ‖ = {format_number(math.sqrt(fit.test_mse * test.rows))}"
         rows, error = "test", fit.test_mse
     else:

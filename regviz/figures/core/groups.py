@@ -106,7 +106,7 @@ class Groups:
 def groups_of(sample: Sample, chosen: str | None = None) -> Groups | None:
     """A `chosen` name that is no group's shows them all."""
     sample = sample.untransformed
-    if (column := sample.group) is None or (grouping := sample.grouping) is None:
+    if (column := sample.group_column) is None or (grouping := sample.group_levels) is None:
         return None
 
     def style() -> Groups:

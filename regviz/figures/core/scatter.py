@@ -142,7 +142,7 @@ class Scatter:
     def _blocks(self) -> Iterator[tuple[Ints, Floats, Floats]]:
         fit = self.scene.fit
         most = max(64, _LIVE_CELLS // (4 + self.moves * len(fit.design.names)) // 4)
-        for role, rows in fit.sample.groups(False, most):
+        for role, rows in fit.sample.blocks(False, most):
             if self.with_test or role != TEST:
                 yield rows, *self.place(rows)
 
@@ -265,7 +265,7 @@ def row_points(
     sample: Sample, rows: Ints, x: Floats, y: Floats, size: float, opacity: float, label: str
 ) -> Points:
     # Not the sample itself, which the cache must be able to let go of.
-    table, group = sample.table, filter(None, [sample.group])
+    table, group = sample.table, filter(None, [sample.group_column])
     shown = dict.fromkeys([*group, *islice(sample.columns.values(), 4), sample.response])
 
     def describe(i: int) -> str:
@@ -326,7 +326,7 @@ def column_axis(sample: Sample, column: Column, margin: float, with_test: bool =
         high = column.values.max(where=used, initial=-np.inf)
         return float(low), float(high)
 
-    owner = sample if column.name == sample.target_name else sample.untransformed
+    owner = sample if column.name == sample.likelihood.name else sample.untransformed
     ends = cached(owner, (column_axis, column.name, with_test), extent)
     low, high = padded(*ends, margin)
     return Axis(column.label, low, high, "date" if column.kind == "date" else "linear", covers=ends)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from regviz.analysis.diagnostics.error_bars import chi_squared
 from regviz.analysis.selection import validation
 from regviz.analysis.selection.current_error import CrossValidated
 from regviz.base.words import counted, format_number, listed
@@ -49,9 +48,9 @@ def summarize(
     if cv is not None:
         value = "…" if cv.mse is None else "≈" * (not cv.exact) + format_number(cv.mse)
         errors.insert(0, Reading("CV MSE", value, "cv"))
-    if fit.sample.power != 1:
-        errors.append(Reading("of", target_in_brief(fit)))
-    if chi := chi_squared(fit):
+    if fit.likelihood.is_transformed:
+        errors.append(Reading("of", fit.likelihood.brief_name))
+    if chi := fit.goodness_of_fit():
         errors.append(Reading("χ²", f"{format_number(chi.value)} on {chi.degrees} df"))
     # A power of a mapped input expands into all the lower powers in original units.
     sparse = fit.design.maps_inputs and fit.penalty.selects
@@ -63,7 +62,7 @@ def summarize(
         Reading(kept, f"{fit.nonzero:,} of {len(fit.design.names):,}", "fit"),
         Reading("rank", f"{fit.rank:,}"),
     ]
-    if fit.design.pooled and (grouping := fit.sample.grouping):
+    if fit.design.pooled and (grouping := fit.sample.group_levels):
         counts = [Reading("groups", f"{len(grouping.levels):,}")]
     readings = (
         *errors,
@@ -101,12 +100,12 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
     yield "MSE is the mean squared error."
     if fit.fitted_parameters:
         yield "A local optimum is the best that a search found. A better one may exist."
-    if fit.sample.power != 1:
+    if fit.likelihood.is_transformed:
         yield (
-            f"Errors and R² are those of {fit.sample.target_name}, so they cannot be compared "
+            f"Errors and R² are those of {fit.likelihood.name}, so they cannot be compared "
             "between powers. AIC and BIC can."
         )
-    if fit.sample.sigma is not None:
+    if fit.goodness_of_fit():
         yield "χ² is Σ(residual/σ)². If the model and σ are right, it is near its df."
     if validated:
         yield f"CV MSE is that of rows held out by {validation.method(fit.reduced, fit.path)}."
@@ -115,12 +114,6 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
             "No rows were held out, and the error on new rows is usually larger than the "
             "training error. Cross-validation or test rows would estimate it."
         )
-
-
-def target_in_brief(fit: FittedModel) -> str:
-    """Such as “log(cycles)”, for a target that has a power. A long name is replaced by y."""
-    name = fit.sample.target_name
-    return name if len(name) <= 28 else fit.sample.box_cox.name("y")
 
 
 def objective(fit: FittedModel) -> str:
@@ -175,10 +168,10 @@ def caption(fit: FittedModel) -> str:
     model, terms = model_name(fit), basis_name(fit)
     if features.model:
         terms += f", {MODELS[features.model].formula_in(fit.design)}"
-    if sample.power != 1:
-        model += f", fitted to {sample.target_name}"
-    if fit.sandwich:
-        model += ", with HC3 errors"
+    if sample.likelihood.is_transformed:
+        model += f", fitted to {sample.likelihood.name}"
+    if fit.errors_label:
+        model += f", with {fit.errors_label} errors"
     if data.by:
         curves = "the same curve" if features.curves == "same" else f"{features.curves} curves"
         terms += f", {curves} by {data.by}"

@@ -35,7 +35,11 @@ def bands(scene: Scene, x: Floats, terms: Floats, columns: Columns) -> tuple[lis
     found, how = method.at(terms, columns), f"{LEVEL:.0%}, {method.name}"
     remarks = [] if fit.is_least_squares else ["bands allow for the bias of the fit"]
     # The caption of a reading names its noise already.
-    if fit.sample.precisions is not None and overlay != "confidence" and look.read_back is None:
+    if (
+        fit.sample.weights.precisions is not None
+        and overlay != "confidence"
+        and look.read_back is None
+    ):
         remarks.append(f"a new row has {method.unstated_noise}")
     remark = "; ".join(remarks)
     # Each has the colour of what it is about: new rows, or the curve.

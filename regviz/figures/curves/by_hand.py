@@ -60,7 +60,12 @@ def hand_curves(plot: CurvePlot, hand: HandFit, best: Line) -> tuple[list[Line],
     keep = needed(heights, plot.height)
     key = (pulls, plot.key(fit), plot.box[:2], plot.samples)
     steps = cached(fit.problem, key, lambda: pulls(fit, terms[COARSE]))
-    places, now, box_cox, y_scale = plot.grid[COARSE], values[COARSE], fit.sample.box_cox, plot.y
+    places, now, box_cox, y_scale = (
+        plot.grid[COARSE],
+        values[COARSE],
+        fit.likelihood.transform,
+        plot.y,
+    )
 
     def grab(x: float, _: float) -> Drag:
         i = int(np.abs(places - x).argmin())

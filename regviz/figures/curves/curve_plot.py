@@ -76,7 +76,7 @@ class CurvePlot:
         own = column.name, sample.data.by
         self.others = [name for name in self.held if name not in own]
         self.groups = groups_of(sample, look.group)
-        self.separates = bool(fit.design.groups) and column is not sample.group
+        self.separates = bool(fit.design.groups) and column is not sample.group_column
         """Whether each group has a curve of its own."""
         if self.groups and self.separates:
             by = self.groups.column.name
@@ -152,7 +152,7 @@ class CurvePlot:
 
     def heights(self, fit: FittedModel, values: Floats) -> Floats:
         """From the units of that fit to plot coordinates."""
-        return self.y.place(fit.sample.to_response(values) if self.as_data else values)
+        return self.y.place(fit.likelihood.to_response(values) if self.as_data else values)
 
     def along(self, fit: FittedModel, stable: Floats | None = None) -> Floats:
         """The height of the curve at each place of the grid."""
@@ -185,7 +185,7 @@ class CurvePlot:
         fit, sample = self.scene.fit, self.scene.fit.sample
 
         def evaluate() -> VaryingTerms:
-            own = [c for c in (self.column, sample.group) if c is not None]
+            own = [c for c in (self.column, sample.group_column) if c is not None]
             return VaryingTerms(terms_along(fit, {c.name: c.values[rows] for c in own}, self.held))
 
         steady = rows is self._shown

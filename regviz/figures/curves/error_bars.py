@@ -14,7 +14,7 @@ _MOST_BARS = 2000
 def error_bars(plot: CurvePlot) -> tuple[list[Mark], str]:
     """The marks and a remark. The y axis grows to hold them."""
     fit, sample, groups = plot.scene.fit, plot.scene.fit.sample, plot.groups
-    if (sigma := sample.sigma) is None:
+    if (sigma := sample.weights.sds) is None:
         return [], ""
     if sample.train_count + plot.with_test * sample.test_count > _MOST_BARS:
         return [], f"error bars are drawn for up to {_MOST_BARS:,} rows"

@@ -166,7 +166,7 @@ class Fitted:
         columns = {name: np.broadcast_to(value, len(x)) for name, value in held.items()}
         columns[self._plot.column.name] = self._plot.inputs_at(x)
         areas, remark = bands(self._plot.scene, x, terms, columns)
-        y, to_response = self._plot.y, self._fit.sample.to_response
+        y, to_response = self._plot.y, self._fit.sample.likelihood.to_response
         return Bands([replace(a, y=y.edge(to_response(a.y))) for a in areas], remark)
 
     def _single(self, fit: FittedModel) -> tuple[Floats, Floats]:
@@ -181,7 +181,7 @@ class Fitted:
         if plot.x.codes is not None:
             return np.tile(plot.grid, (len(codes), 1))
         left, right = plot.box[:2]
-        if self._whole or (group := sample.group) is None:
+        if self._whole or (group := sample.group_column) is None:
             return np.tile(np.linspace(left, right, samples), (len(codes), 1))
         column = sample.columns[plot.column.name]
         ends = cached(sample, (Fitted, column.name), lambda: group_ranges(sample, group, column))

@@ -109,7 +109,7 @@ def _travel(line: Line, plot: CurvePlot) -> float:
 def _basis_functions(scene: Scene, plot: CurvePlot) -> tuple[list[Mark], str]:
     """Each term times its coefficient, standing on the intercept, so that they sum to the curve."""
     fit, problem = scene.fit, scene.fit.problem
-    if fit.sample.power != 1 or plot.y.takes_logs:
+    if fit.likelihood.is_transformed or plot.y.takes_logs:
         return [], "no terms: they do not add up to the curve on this y axis"
     active = np.flatnonzero(fit.scaled_coefficients)
     shown = active[np.argsort(-np.abs(fit.scaled_coefficients[active]))[:_MOST_BASIS_FUNCTIONS]]

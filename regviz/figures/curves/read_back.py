@@ -45,7 +45,7 @@ def read_back(plot: CurvePlot) -> ReadBack:
         how = f"{LEVEL:.0%} prediction interval ({method.name})"
     except NotApplicable as reason:
         method, how = None, f"no interval: {clause(str(reason))}"
-    if method and fit.sample.precisions is not None:
+    if method and fit.sample.weights.precisions is not None:
         how += f" with {method.unstated_noise}"
     name, each = plot.column.name, np.arange(len(codes))
 

@@ -52,4 +52,8 @@ def on_formulas(sample: Sample, varied: Iterable[str]) -> str:
 
 
 def on_power(sample: Sample) -> str:
-    return "" if sample.power == 1 else f"curves are medians, fitted as {sample.target_name}"
+    return (
+        f"curves are medians, fitted as {sample.likelihood.name}"
+        if sample.likelihood.is_transformed
+        else ""
+    )

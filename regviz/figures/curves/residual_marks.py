@@ -34,8 +34,8 @@ def residual_marks(
     if squares:
         opacity = 0.2 if len(keep) <= 60 else 0.07
         marks.insert(0, Squares(*ends, ink=ink, opacity=opacity, label="squared residuals"))
-        if sample.power != 1 or plot.y.takes_logs:
-            alike = not sample.power and plot.y.takes_logs
+        if sample.likelihood.is_transformed or plot.y.takes_logs:
+            alike = sample.likelihood.transform.is_log and plot.y.takes_logs
             remarks.append("on this y axis the areas do not add up to the RSS" * (not alike))
-        remarks.append("each area counts by its row’s weight" * (sample.weights is not None))
+        remarks.append("each area counts by its row’s weight" * (sample.weights.column is not None))
     return marks, "; ".join(filter(None, remarks))

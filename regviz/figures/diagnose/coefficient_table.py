@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.diagnostics import f_tests, inference
-from regviz.analysis.diagnostics.error_bars import chi_squared
 from regviz.analysis.diagnostics.inference import LEVEL, TAILS
 from regviz.analysis.diagnostics.kept_terms import expansion, is_sparse, kept_terms
 from regviz.analysis.parameters.estimates import Estimate, reported
@@ -24,7 +23,6 @@ from regviz.base.words import counted, format_number, so_far
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Abridgement, Bars, Entries, Figure, Mark, Points
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.summary import target_in_brief
 from regviz.figures.core.table_layout import at_rows
 from regviz.figures.core.trace import target_sd, term_caveat, units_of
 from regviz.figures.diagnose.autocorrelation_plot import neighbours
@@ -60,19 +58,19 @@ def coefficient_table(scene: Scene) -> Figure:
     original = fit.original if refined else fit.original_unrefined
     digits = _digits(fit, original[1:])
     estimate = Entries("estimate", original[skip:], digits or _DIGITS)
-    remark = "original units" if fit.sample.power == 1 else f"for {target_in_brief(fit)}"
-    if inference.why_not_classical(fit) is None:
+    remark = (
+        f"for {fit.likelihood.brief_name}" if fit.likelihood.is_transformed else "original units"
+    )
+    if fit.covariance and inference.why_not_classical(fit) is None:
         tests, sentences = inference.coefficient_tests(fit, refined), []
-        error = "HC3 error" if fit.sandwich else "std. error"
         columns = [
-            Entries(error, tests.std_error[skip:], optional=2),
-            Entries(inference.statistic(fit), tests.t[skip:], 3, optional=4),
+            Entries(fit.covariance.heading, tests.std_error[skip:], optional=2),
+            Entries(fit.distribution.letter, tests.t[skip:], 3, optional=4),
             Entries("p", tests.p[skip:], 2, zero=TINY_P, optional=1),
             Entries(_ENDS[0], tests.low[skip:], is_interval=True),
             Entries(_ENDS[1], tests.high[skip:], is_interval=True),
         ]
-        from_scatter = f"; t on {format_number(fit.residual_df, 7)} degrees of freedom"
-        remark += from_scatter if fit.sample.sigma is None else "; errors from the stated σ"
+        remark += f"; {fit.covariance.source}"
     else:
         spread, refits = np.full((3, len(original)), np.nan), _bootstrap(scene)
         if refits is not None:
@@ -113,7 +111,7 @@ def _sparse_table(scene: Scene) -> Figure:
     remarks = [
         f"{len(kept.used):,} of {counted(count, 'term')} kept",
         term_caveat(fit, original=False) or "original units",
-        f"for {target_in_brief(fit)}" if fit.sample.power != 1 else "",
+        f"for {fit.likelihood.brief_name}" if fit.likelihood.is_transformed else "",
         f"{counted(count - len(kept.used), 'zero')} hidden" if scene.look.hide_zeros else "",
     ]
     sentences, digits = [*_statistics(scene), *_about_spread(fit, refits)], [_DIGITS] * len(names)
@@ -201,12 +199,12 @@ def _with_estimates(table: tuple[Entries, ...], found: list[Estimate]) -> tuple[
 
 def _statistics(scene: Scene) -> list[str]:
     fit, parts = scene.fit, []
-    if chi := chi_squared(fit):
+    if chi := fit.goodness_of_fit():
         parts.append(str(chi))
         if chi.p is not None:
             parts.append(f"p {'= ' + format_number(chi.p, 2) if chi.p else TINY_P}")
     elif (adjusted := f_tests.adjusted_r_squared(fit)) is not None and not fit.is_exact:
-        parts.append(f"Residual SD {format_number(math.sqrt(inference.noise_variance(fit)), 4)}")
+        parts.append(f"Residual SD {format_number(math.sqrt(fit.noise_variance), 4)}")
         parts.append(f"adjusted R² {adjusted:.3f}".replace("-", "−"))
     if fit.sample.in_order is not None and not fit.is_exact:
         found = neighbours(scene, live_rows=300)

@@ -8,14 +8,13 @@ import numpy as np
 from regviz.analysis.diagnostics.inference import LEVEL
 from regviz.analysis.selection.power_profile import PowerProfile, power_profile
 from regviz.base.errors import NotApplicable
-from regviz.base.notes import Remedy
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Figure, Labels, Line, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.trace import marker_at
-from regviz.model.rows.power import GREATEST_POWER, LEAST_POWER
+from regviz.model.likelihood.box_cox import GREATEST_POWER, LEAST_POWER
 
 _TITLE = "Likelihood of the power"
 _STOPS = {1.0: "none", 0.0: "log", 0.5: "root", -1.0: "reciprocal"}
@@ -24,12 +23,9 @@ _LIVE_CELLS = 20_000
 
 
 def power_figure(scene: Scene) -> Figure:
-    fit, power = scene.fit, scene.fit.sample.power
-    if fit.sample.sigma is not None:
-        raise NotApplicable(
-            "Error bars hold only for the target as it is, and not for a power of it.",
-            Remedy("Remove the error bars", {"error_bars": None}),
-        )
+    fit, power = scene.fit, scene.fit.likelihood.transform.power
+    if reason := fit.likelihood.why_no_power():
+        raise reason
     if fit.sample.untransformed.truth and fit.sample.response_range[0] <= 0:
         # For a user's table the refusal names the rows, and offers to leave them out.
         raise NotApplicable("The likelihood of a power needs a target above 0 in every row.")

@@ -73,7 +73,7 @@ class HeldSurface:
         with_test = sample.untransformed.truth is None and not scene.look.hide_truth
         still = {name: at for name, at in held.items() if name not in (*varied, sample.data.by)}
         remarks = [f"at {at_values(sample, still)}" * bool(still), on_formulas(sample, varied)]
-        label = f"{'fitted' if sample.power == 1 else 'median'} {sample.response.name}"
+        label = f"{sample.likelihood.curve_word} {sample.response.name}"
         return HeldSurface(inputs, held, tuple(still), groups, with_test, label, joined(remarks))
 
     @property
@@ -94,7 +94,7 @@ class HeldSurface:
             return terms_along(fit, varied, self.held)
 
         terms = cached(fit.reduced, (self.key, xs.tobytes(), ys.tobytes()), evaluate)
-        return fit.sample.to_response(fit.predict_terms(terms)).reshape(len(ys), len(xs))
+        return fit.likelihood.to_response(fit.predict_terms(terms)).reshape(len(ys), len(xs))
 
 
 def surface_figure(scene: Scene) -> Figure:

@@ -57,7 +57,7 @@ def input_axis(fit: FittedModel, column: Column) -> tuple[Axis, Callable[[Ints],
 
 def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     fit, sample = scene.fit, scene.fit.sample
-    fitted_label = sample.response.label if sample.power == 1 else sample.target_name
+    fitted_label = fit.likelihood.label
     x, across = input_axis(fit, column) if column else (Axis(f"fitted {fitted_label}"), None)
 
     def place(rows: Ints) -> tuple[Floats, Floats]:
@@ -71,11 +71,11 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     if column is None:
         low, high = padded(box.left, box.right, 0.05)
         x = replace(x, low=low, high=high)
-    span = cached(sample, "target span", lambda: sample.span(sample.target_name))
+    span = cached(sample, "target span", lambda: sample.span(sample.likelihood.name))
     reach = max(-box.bottom, box.top, 1e-9 * span.length)
     # These can change the size of the residuals many times over within one drag.
     subject = (
-        sample.power,
+        sample.likelihood.transform,
         *(p.value for p in fit.reduced.features.parameters if p.role != "fitted"),
     )
     y = Axis("residual", -1.1 * reach, 1.1 * reach, subject=subject)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from regviz.analysis.diagnostics import f_tests
-from regviz.analysis.diagnostics.f_tests import FTest
 from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.figures.core.description import Entries, Figure
+from regviz.model.covariance import FTest
 from regviz.model.fit import FittedModel
 
 TINY_P = "< 10⁻³⁰⁰"
@@ -36,7 +36,7 @@ def f_test_table(fit: FittedModel) -> Figure:
     return Figure(
         f"{tests[0].name} tests",
         table=table,
-        remark=f"{'HC3; ' * bool(fit.sandwich)}{noise}",
+        remark=f"{fit.errors_label}; {noise}" if fit.errors_label else noise,
         explanation="An input is tested by leaving out every term that uses it.",
     )
 

@@ -121,8 +121,10 @@ def _heights(scene: Scene, surface: HeldSurface, rows: Ints, steady: bool) -> tu
     held, own = cached(fit.reduced, key, evaluate) if steady else evaluate()
     fitted = fit.predict_terms(held)
     if own is None:
-        return sample.to_response(fitted), sample.response.values[rows]
-    return sample.to_response(fitted), sample.to_response(fitted + residuals(fit, rows, own))
+        return sample.likelihood.to_response(fitted), sample.response.values[rows]
+    return sample.likelihood.to_response(fitted), sample.likelihood.to_response(
+        fitted + residuals(fit, rows, own)
+    )
 
 
 def _vertical_axis(scene: Scene, surface: HeldSurface, trained: Floats) -> Axis:

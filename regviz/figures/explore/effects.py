@@ -73,7 +73,8 @@ def effects_figure(scene: Scene) -> Figure:
     remarks = [
         f"{counted(int(off), 'point')} far off the plots" * bool(off),
         f"the {len(plots)} strongest of {len(names):,} inputs" * (len(plots) < len(names)),
-        f"{'partial residuals, ' * bool(sample.group)}other inputs held" * bool(plots[0].others),
+        f"{'partial residuals, ' * bool(sample.group_column)}other inputs held"
+        * bool(plots[0].others),
         on_formulas(sample, (plot.column.name for plot in plots)),
         on_power(sample),
         _on_rows(plots[0], rows),
@@ -99,7 +100,7 @@ def strongest_first(scene: Scene) -> tuple[str, ...]:
     if len(kept) == count and set(kept) <= set(names):
         return kept
     rows = shown_rows(fit, shows_test_rows(fit.sample))
-    group = fit.sample.group if fit.design.groups else None
+    group = fit.sample.group_column if fit.design.groups else None
     codes = None if group is None else group.values[rows]
 
     def size(name: str) -> float:

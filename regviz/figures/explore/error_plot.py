@@ -14,7 +14,6 @@ from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Bars, Figure, Line, Mark, Points
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.summary import target_in_brief
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import basis_axis, basis_caveat, marker_at, trace_of
 from regviz.figures.explore.departures import with_ends
@@ -42,7 +41,11 @@ def error_axis(
     top = math.log10(simplest if simplest > 1e-20 * constant else constant)
     low = min(max(math.log10(lowest) if lowest > 0 else -math.inf, top - 7), top - 0.05)
     high = top + min(max(0.3 * (top - low), 0.12), 1.0)
-    label = "mean squared error" if fit.sample.power == 1 else f"MSE of {target_in_brief(fit)}"
+    label = (
+        f"MSE of {fit.likelihood.brief_name}"
+        if fit.likelihood.is_transformed
+        else "mean squared error"
+    )
     return Axis(label, low - 0.06 * (high - low), high, "log", subject=subject, covers=(low, top))
 
 

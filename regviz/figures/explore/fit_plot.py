@@ -40,8 +40,8 @@ def views(fit: FittedModel) -> list[tuple[str, str]]:
         both = [(EFFECTS, "each input"), (OBSERVED, "predicted")]
         # A few small plots say little about a model of many more inputs.
         return [*(both[::-1] if len(along) > MOST_INPUTS else both), *along]
-    first = [(ALONG + main.name, "curves" if sample.group else "curve")]
-    if sample.grouping and 1 < len(sample.grouping.codes) <= MOST_GROUPS:
+    first = [(ALONG + main.name, "curves" if sample.group_column else "curve")]
+    if sample.group_levels and 1 < len(sample.group_levels.codes) <= MOST_GROUPS:
         first.append((EACH_GROUP, "each group"))
     if only_input(fit):
         return first
@@ -66,7 +66,7 @@ def fit_figure(scene: Scene) -> Figure:
     else:
         figure = _other_view(scene)
         remarks = [
-            "error bars are drawn along one input" * (scene.fit.sample.sigma is not None),
+            "error bars are drawn along one input" * (scene.fit.sample.weights.sds is not None),
             "residuals are drawn along one input"
             * (scene.look.overlay in ("residuals", "squares")),
         ]

@@ -39,7 +39,7 @@ def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
     )
 
     def place(rows: Ints, model: FittedModel = fit) -> tuple[Floats, Floats]:
-        predicted = model.sample.to_response(model.predict_terms(terms_of(model, rows)))
+        predicted = model.likelihood.to_response(model.predict_terms(terms_of(model, rows)))
         return across.rows(rows), up.place(predicted)
 
     x, y = replace(across.axis, label=f"observed {across.axis.label}"), up.axis
@@ -69,7 +69,7 @@ def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
             at = place(shown_rows(pin.fit, with_test), pin.fit)
             marks.append(Points(*at, 4.0, pin.shape, ink=pin.ink, label=pin.name, opacity=0.8))
     remarks = [
-        "predictions are medians" * (sample.power != 1),
+        "predictions are medians" * (sample.likelihood.is_transformed),
         not_shown(scatter.unplaced()) if across.takes_logs or up.takes_logs else "",
         remark,
     ]
@@ -101,7 +101,7 @@ def _held_out_points(scene: Scene, across: ColumnScale, up: ColumnScale) -> Poin
     if (found := near if exact is None else exact) is None:
         return None
     rows, size = np.flatnonzero(sample.training), 7.0 if len(found) <= 150 else 5.0
-    places = across.rows(rows), up.place(sample.to_response(found))
+    places = across.rows(rows), up.place(sample.likelihood.to_response(found))
     points = row_points(sample, rows, *places, size, 0.9, HELD_OUT)
     return replace(points, ink="cv", shape="ring", layer=HELD_OUT)
 
@@ -114,7 +114,7 @@ def _term_part(
     terms, whole, own = terms_of(fit, shown), fit.solution.stable[0], term_alone(fit, term)
     drawn = scatter.shows(shown)
     low, high = (
-        up.place(fit.sample.to_response(fit.problem.predict(terms, stable)[drawn]))
+        up.place(fit.likelihood.to_response(fit.problem.predict(terms, stable)[drawn]))
         for stable in (whole - own, whole)
     )
     name = fit.design.labels[term]

@@ -75,7 +75,7 @@ def yardstick(
     """
 
     def shade() -> list[Area]:
-        sizes, target = ordinary_sizes(fit.problem, original), shorten(fit.sample.target_name, 12)
+        sizes, target = ordinary_sizes(fit.problem, original), shorten(fit.likelihood.name, 12)
         if not sizes.any():
             return []
         label = f"ordinary size: ±{SDS} SD of {target}"

@@ -12,7 +12,6 @@ from regviz.data.dates import date_text
 from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.core.description import Entries, Figure
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.summary import target_in_brief
 from regviz.model.fit import FittedModel
 
 NO_PARAMETERS = (
@@ -44,9 +43,13 @@ def estimates_table(scene: Scene) -> Figure:
         table += [
             Entries(f"{100 * tail:g}%", values, digits, is_interval=True) for tail, values in ends
         ]
-        table.append(Entries("HC3 error" if fit.sandwich else "std. error", error, 3, optional=1))
+        table.append(
+            Entries(
+                fit.covariance.heading if fit.covariance else "std. error", error, 3, optional=1
+            )
+        )
     remark = "at a local optimum" if fit.fitted_parameters else "the parameters are not fitted"
-    remark += "" if fit.sample.power == 1 else f"; for {target_in_brief(fit)}"
+    remark += f"; for {fit.likelihood.brief_name}" if fit.likelihood.is_transformed else ""
     remark += "; time in years" if is_on_dates(fit) else ""
     title = MODELS[features.model].title if features.model else "Parameters"
     return Figure(title, table=tuple(table), remark=remark, explanation=_explanation(fit))

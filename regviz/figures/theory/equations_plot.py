@@ -73,7 +73,7 @@ def _sentences(fit: FittedModel) -> Iterator[str]:
         yield "The gradient of the RSS is 0 where these equations hold."
     else:
         yield f"The penalty adds λ = {format_number(fit.lam)} to the shaded diagonal entries."
-    if fit.sample.weights is not None:
+    if fit.sample.weights.column is not None:
         yield "W is the diagonal matrix of the weights."
     if fit.problem.intercept:
         yield CENTRED

@@ -33,9 +33,9 @@ def estimate_name(fit: FittedModel) -> str:
 def likelihood_figure(scene: Scene) -> Figure:
     fit, sigma = scene.fit, sigma_of(scene)
     # σ is the noise of a row of weight 1, which no real row need be near.
-    own = sigma / math.sqrt(fit.sample.typical_precision)
+    own = sigma / math.sqrt(fit.sample.weights.typical_precision)
     drawn = _bells_on_the_curve(scene, own) if main_input(fit) else _residual_histogram(fit, own)
-    if fit.sample.precisions is not None:
+    if fit.sample.weights.precisions is not None:
         remarks = drawn.remark, "noise of a row of median weight; σ is for weight 1"
         drawn = replace(drawn, remark="; ".join(filter(None, remarks)))
     value = tex_number(bayes.log_likelihood(fit, sigma), 4)

@@ -67,7 +67,7 @@ def _figure(fit: FittedModel) -> Figure:
         f"{len(rows):,} of {n:,} rows" * (len(rows) < n),
         f"{len(terms):,} of {p:,} terms" * (len(terms) < p),
         f"rows in order of {column.name}" if column else "",
-        "rows times √weight" * (fit.sample.weights is not None),
+        "rows times √weight" * (fit.sample.weights.column is not None),
     ]
     scale = replace(images[0], key=("−", "+"), label="entries")
     names = [fit.design.labels[j] for j in terms]

@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass, field
 
-from regviz.analysis.diagnostics.f_tests import FTest, group_test
+from regviz.analysis.diagnostics.f_tests import group_test
 from regviz.analysis.parameters.ranges import ParameterRange, parameter_ranges
 from regviz.data.generators import CUSTOM, Generator, spread_of
 from regviz.data.table import Table
+from regviz.model.covariance import FTest
 from regviz.model.fit import FittedModel
 from regviz.workflow.column_traits import ColumnTraits, column_traits
 from regviz.workflow.play import largest_size
@@ -81,6 +82,6 @@ def _why_untested(fit: FittedModel) -> str:
         return "The F test between these needs a fit with no penalty."
     if not fit.is_unique_least_squares:
         return "No F test: some terms repeat others. Use fewer inputs or terms."
-    if fit.sandwich and fit.fitted_parameters:
+    if fit.errors_label and fit.fitted_parameters:
         return "With fitted parameters, the F test needs ordinary errors, not robust ones."
     return "These rows and inputs give no F test."

@@ -15,8 +15,8 @@ _MOST_LISTED = 5_000_000
 
 def dealt(sample: Sample) -> Iterator[tuple[Floats, Floats]]:
     """For each fold, the counts of every row of the table that train and that are tested."""
-    assert sample.counts is not None
-    counts, folds = np.where(sample.training, sample.counts, 0.0), sample.fold_count
+    assert sample.weights.counts is not None
+    counts, folds = np.where(sample.training, sample.weights.counts, 0.0), sample.fold_count
     if sample.data.folds == "loo":
         for row in np.flatnonzero(counts):
             # Whichever copy of the row is left out, the error is the same.
@@ -24,7 +24,7 @@ def dealt(sample: Sample) -> Iterator[tuple[Floats, Floats]]:
             yield counts - one, counts * one
         return
     source, left = stream(sample.data.split_seed, streams.FOLDS), counts.astype(np.int64)
-    if sample.observations <= _MOST_LISTED:
+    if sample.weights.observations <= _MOST_LISTED:
         copies = np.repeat(np.arange(len(counts), dtype=np.int32), left)
         source.shuffle(copies)
         for part in np.array_split(copies, folds):

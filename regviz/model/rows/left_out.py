@@ -9,7 +9,7 @@ from regviz.base.notes import WarningNote
 from regviz.base.words import counted, listed
 from regviz.data.table import Column, Table, marker_text
 from regviz.features.conditions import FALSE, TRUE, UNKNOWN, Condition
-from regviz.model.rows.refusals import excluding
+from regviz.model.refusals import excluding
 from regviz.model.rows.splits import (
     DROPPED,
     EXCLUDED,

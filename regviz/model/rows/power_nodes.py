@@ -12,7 +12,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from regviz.base.arrays import Floats, Ints
-from regviz.model.rows.power import GREATEST_POWER, BoxCox
+from regviz.model.likelihood.box_cox import GREATEST_POWER, BoxCox
 from regviz.model.rows.sample import Sample
 from regviz.solvers.reduction import ReducedRows
 

@@ -20,8 +20,13 @@ from regviz.features.conditions import parse_condition
 from regviz.features.formulas import Formula
 from regviz.features.indicators import Indicators
 from regviz.features.spec import Span
-from regviz.model.rows import left_out, refusals, splits
-from regviz.model.rows.power import BoxCox
+from regviz.model import refusals
+from regviz.model.likelihood import weight_checks
+from regviz.model.likelihood.box_cox import BoxCox
+from regviz.model.likelihood.gaussian import Gaussian, KnownSigma
+from regviz.model.likelihood.likelihood import Likelihood
+from regviz.model.likelihood.weights import Counts, ErrorBars, Precisions, Weights
+from regviz.model.rows import left_out, splits
 from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, SUSPECT, TEST
 from regviz.model.settings import Data
 
@@ -49,35 +54,21 @@ class Sample:
         self.table, self.data, self.derived = table, data, derived or {}
         # The truth is that of all the generator's rows, and of its own columns.
         self.truth = None if data.where or data.by or data.error_bars or derived else truth
-        self.memo, self.power, self._spans = Memo(16), 1.0, dict[str, Span]()
-        self.box_cox = BoxCox()
+        self.memo, self._spans = Memo(16), dict[str, Span]()
         self._untransformed: Sample | None = None
         self.notes: list[str] = []
         self.response = refusals.numeric(table[data.target], "the target")
-        self.target_name = self.response.name
         if data.target in (*used, data.by):
             raise RegvizError(f"“{data.target}” is the target, so it cannot be an input as well.")
-        self.group = table[data.by].as_category() if data.by else None
+        self.group_column = table[data.by].as_category() if data.by else None
         self.columns = {name: self._input(table[name]) for name in used}
         self.condition = parse_condition(data.where, table) if data.where else None
         self.roles: splits.Roles = np.zeros(table.rows, np.int16)
         self.notes += left_out.by_filter(self.roles, self.condition)
         self.roles[data.withheld.rows] = FILTERED
         self.filtered = int(np.count_nonzero(self.roles == FILTERED))
-        self.weights = None
         self._leave_out()
-        if data.weights is not None:
-            weights = table[data.weights]
-            self.weights = refusals.checked_weights(weights, data, self.roles == 0)
-            if data.weights not in self.derived:
-                refusals.require_kind_of_weights(weights, data, self.roles == 0)
-            self.notes += left_out.of_no_weight(self.roles, self.weights)
-        self.sigma = None
-        """The stated SD of each row's target. With it, a row of weight 1 has variance 1."""
-        if data.error_bars:
-            bars = table[data.error_bars]
-            self.sigma = refusals.checked_sigma(bars, self.response, data, self.roles == 0)
-            self.weights = np.nan_to_num(self.sigma**-2.0)
+        stated = self._stated_weights()
         ordered = self._ordered()
         splits.hold_out(self.roles, table, data, ordered)
         self.in_order = None if ordered is None else ordered[self.roles[ordered] >= 0]
@@ -87,6 +78,8 @@ class Sample:
         blank = isinstance(data.source, Generator) and data.source.name == BLANK
         if not (self.train_count or blank):
             raise RegvizError(" ".join(["No rows are left to train on.", *self.notes]))
+        self.likelihood = self._assume_likelihood(stated)
+        self.weights = self.likelihood.weights
         self.fold_count = self._deal_folds()
         refusals.check_magnitude(self.span(data.target))
 
@@ -99,13 +92,16 @@ class Sample:
             raise RegvizError(f"The power must be a finite number or best, not {power:g}.")
         plain.require_positive(f"The power {power:g}" if power else "The log", zero=power > 0)
         # Found before the copy is made, so that every power shares them.
-        _ = plain.inputs, plain.observations, plain.grouping
+        _ = plain.inputs, plain.group_levels
         sample, response = copy.copy(plain), plain.response
-        sample._untransformed, sample.power, sample.truth = plain, power, None
+        sample._untransformed, sample.truth = plain, None
         sample.data, sample.memo = replace(plain.data, power=power), Memo(16)
-        sample.box_cox = BoxCox.of(plain.span(response.name), power)
-        sample.target_name = sample.box_cox.name(response.name, plain.derived.get(response.name))
-        refusals.check_magnitude(sample.span(sample.target_name))
+        transform = BoxCox.of(plain.span(response.name), power)
+        name = transform.name(response.name, plain.derived.get(response.name))
+        sample.likelihood = replace(
+            plain.likelihood, name=name, transform=transform, mean_log=plain.mean_log_response
+        )
+        refusals.check_magnitude(sample.span(name))
         return sample
 
     @property
@@ -116,18 +112,14 @@ class Sample:
     @property
     def target(self) -> Column:
         """What is fitted, for every row. `target_at` is quicker for a few."""
-        return self.response if self.power == 1 else self._transformed
+        return self._transformed if self.likelihood.is_transformed else self.response
 
     @lazy
     def _transformed(self) -> Column:
-        return Column(self.target_name, "number", self.box_cox.transform(self.response.values))
+        return Column(self.likelihood.name, "number", self.target_at(slice(None)))
 
-    def target_at(self, rows: Ints) -> Floats:
-        return self.box_cox.transform(self.response.values[rows])
-
-    def to_response(self, values: Floats) -> Floats:
-        """From the units of the fit to those of the target itself. A mean becomes a median."""
-        return self.box_cox.restore(values)
+    def target_at(self, rows: Ints | slice) -> Floats:
+        return self.likelihood.transform.transform(self.response.values[rows])
 
     def require_positive(self, what: str, zero: bool = False) -> None:
         response = self.response
@@ -151,8 +143,8 @@ class Sample:
             return self._untransformed.mean_log_response
         if self.span(self.response.name).low <= 0:
             return np.nan
-        counts = None if self.counts is None else self.counts[self.training]
-        return float(np.average(np.log(self.response.values[self.training]), weights=counts))
+        logs, counts = np.log(self.response.values[self.training]), self.weights.counts
+        return float(np.average(logs, weights=None if counts is None else counts[self.training]))
 
     @lazy
     def inputs(self) -> dict[str, Span | Indicators]:
@@ -196,11 +188,11 @@ class Sample:
         return dict.fromkeys(filter(None, (data.target, *self.columns, *named, *made_of)))
 
     @lazy
-    def grouping(self) -> Indicators | None:
+    def group_levels(self) -> Indicators | None:
         """The groups that have training rows."""
-        if self.group is None:
+        if self.group_column is None:
             return None
-        levels = self._levels(self.group)
+        levels = self._levels(self.group_column)
         if len(levels.levels) > MAX_GROUPS:
             raise RegvizError(
                 f"“{levels.input}” makes {len(levels.levels):,} groups, and the limit is "
@@ -213,57 +205,16 @@ class Sample:
         """Whether each fold is predicted from earlier rows only."""
         return bool(self.data.order) and not self.data.fold_column
 
-    @lazy
-    def counts(self) -> Floats | None:
-        """The weights, if each says how many observations its row stands for."""
-        return self.weights if self.data.weights and self.data.weights_are == "counts" else None
-
-    @property
-    def precisions(self) -> Floats | None:
-        """The weights, if each is inversely proportional to the variance of its row."""
-        return self.weights if self.counts is None else None
-
-    def precision_of(self, rows: Ints) -> Floats | float:
-        return 1.0 if self.precisions is None else self.precisions[rows]
-
-    @lazy
-    def typical_precision(self) -> float:
-        """Of one new observation whose own is not known: that of the median training row."""
-        if self.sigma is not None:
-            return float(np.median(self.sigma[self.training])) ** -2
-        return 1.0 if self.precisions is None else float(np.median(self.precisions[self.training]))
-
-    @lazy
-    def mean_log_variance(self) -> float:
-        """Of the stated SDs, over the training rows."""
-        assert self.sigma is not None
-        return 2 * float(np.log(self.sigma[self.training]).mean())
-
-    @lazy
-    def log_spread_of_precisions(self) -> float:
-        """log(mean w) − mean(log w), which unequal precisions add to each row's deviance.
-
-        It is the same for every fit to these rows.
-        """
-        if self.precisions is None:
-            return 0.0
-        weights = self.precisions[self.training]
-        return float(np.log(weights.mean()) - np.log(weights).mean())
-
     @property
     def deals_copies(self) -> bool:
         """Whether folds are made of single observations, so that a row may be in several."""
-        return self.counts is not None and not (self.data.fold_column or self.data.order)
+        is_dealt_at_random = not (self.data.fold_column or self.data.order)
+        return self.weights.counts is not None and is_dealt_at_random
 
     @property
     def cases(self) -> int:
         """How many things there are to deal into folds."""
-        return int(self.observations) if self.deals_copies else self.train_count
-
-    @lazy
-    def observations(self) -> float:
-        """The n of standard errors and of AIC."""
-        return self.train_count if self.counts is None else float(self.counts[self.training].sum())
+        return int(self.weights.observations) if self.deals_copies else self.train_count
 
     @lazy
     def training(self) -> Mask:
@@ -278,9 +229,10 @@ class Sample:
 
     def span(self, name: str) -> Span:
         """The range of a column over the training rows."""
-        if self.power != 1 and name == self.target_name:
+        if self.likelihood.is_transformed and name == self.likelihood.name:
             plain = self.untransformed.span(self.response.name)
-            return Span(name, *self.box_cox.transform(np.array([plain.low, plain.high])).tolist())
+            ends = self.likelihood.transform.transform(np.array([plain.low, plain.high]))
+            return Span(name, *ends.tolist())
         if name not in self._spans:
             values, where = self.table[name].values, self.training
             low = values.min(where=where, initial=np.inf)
@@ -288,7 +240,7 @@ class Sample:
             self._spans[name] = Span(name, float(low), float(high))
         return self._spans[name]
 
-    def groups(self, by_fold: bool, most: int) -> Iterator[tuple[int, Ints]]:
+    def blocks(self, by_fold: bool, most: int) -> Iterator[tuple[int, Ints]]:
         """The rows in use as (role, at most `most` rows), in one pass that reports its progress."""
         for start in range(0, len(self.roles), _SCAN_ROWS):
             roles = self.roles[start : start + _SCAN_ROWS]
@@ -301,8 +253,8 @@ class Sample:
                     yield role, start + order[first : min(first + most, high)]
 
     def _input(self, column: Column) -> Column:
-        if self.group and column.name == self.group.name:
-            return self.group
+        if self.group_column and column.name == self.group_column.name:
+            return self.group_column
         if column.kind != "text":
             return column
         if len(column.levels) > MAX_TERMS:
@@ -325,6 +277,29 @@ class Sample:
             causes = gappy or [table[name] for name in self._tested]
             self.notes.append(left_out.gaps_note(self.dropped, table.rows - self.filtered, causes))
         self.notes += on_edits
+
+    def _stated_weights(self) -> Floats | None:
+        """Check the weights or the error bars, and leave out the rows of weight 0."""
+        data, used = self.data, self.roles == 0
+        if data.error_bars:
+            bars = self.table[data.error_bars]
+            return weight_checks.checked_sigma(bars, self.response, data, used)
+        if data.weights is None:
+            return None
+        values = weight_checks.checked_weights(self.table[data.weights], data, used)
+        if data.weights not in self.derived:
+            weight_checks.require_kind_of_weights(self.table[data.weights], data, used)
+        self.notes += left_out.of_no_weight(self.roles, values)
+        return values
+
+    def _assume_likelihood(self, stated: Floats | None) -> Likelihood:
+        data, response, column = self.data, self.response, self.data.weighted_by
+        if column is None or stated is None:
+            return Gaussian(response, Weights(self.training), response.name)
+        if data.error_bars:
+            return KnownSigma(response, ErrorBars(self.training, column, stated), response.name)
+        kind = Counts if data.weights_are == "counts" else Precisions
+        return Gaussian(response, kind(self.training, column, stated), response.name)
 
     def _ordered(self) -> Ints | None:
         """The rows in use, by time. Equal times keep the order of the file."""
@@ -351,8 +326,8 @@ class Sample:
         return count if self.deals_copies else splits.deal_at_random(self.roles, data, count)
 
     def _describe(self, column: Column) -> Span | Indicators:
-        if column is self.group and self.grouping:
-            return self.grouping
+        if column is self.group_column and self.group_levels:
+            return self.group_levels
         if column.kind == "category":
             return self._levels(column)
         if self.truth and column.name in self.truth.domains:
@@ -361,7 +336,7 @@ class Sample:
 
     def _levels(self, column: Column) -> Indicators:
         checkpoint()
-        weights = None if self.weights is None else self.weights[self.training]
+        weights = self.weights.of(self.training)
         counts = np.bincount(column.values[self.training].astype(np.intp), weights)
         codes = np.flatnonzero(counts)
         levels = tuple(column.levels[code] for code in codes.tolist())

@@ -57,7 +57,7 @@ def test_rows_are_weighted():
     data = Data(as_table(columns | {"w": w.tolist()}), "y", weights="w")
     fit = Workspace().fit(Settings(data).changed(inputs=("a", "b"), standardize=False))
     X = np.column_stack([ROWS["a"], ROWS["b"]])
-    X = (X - np.average(X, axis=0, weights=w)) * np.sqrt(fit.sample.weights)[:, None]
+    X = (X - np.average(X, axis=0, weights=w)) * np.sqrt(fit.sample.weights.values)[:, None]
     A, _, s, _ = decompose(fit, np.arange(len(w)))
     same(A, X)
     same(s, np.linalg.svd(X, compute_uv=False))

@@ -6,11 +6,11 @@ def test_whole_weights_are_a_question_with_two_buttons(user, columns, write):
     user.open(write(columns | {"n": np.arange(90) % 3 + 1}))
     user.choose("weights", "n")
     problem = user.section("weights").problem
-    assert user.fit.sample.weights is None and "--" not in problem.text()
+    assert user.fit.sample.weights.values is None and "--" not in problem.text()
     labels = [button.text() for button in problem.buttons]
     assert labels == ["Counts: 180 observations", "Precisions: 90 observations"]
     user.click(problem.buttons[0])
-    assert user.fit.sample.observations == 180
+    assert user.fit.sample.weights.observations == 180
     assert user.control("weights_are").currentText() == "counts of repeats"
 
 

@@ -139,7 +139,7 @@ def test_numbered_subjects_can_be_the_groups(user, columns, write):
     user.choose("by", "chick")
     assert user.settings.features.inputs == ("x",)
     user.penalty("pooling")
-    assert user.fit.design.pooled and len(user.fit.sample.group.levels) == 15
+    assert user.fit.design.pooled and len(user.fit.sample.group_column.levels) == 15
 
 
 def test_weak_evidence_is_not_called_clear(user, write):

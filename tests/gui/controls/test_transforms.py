@@ -17,7 +17,7 @@ def test_the_stops_the_field_and_best_set_the_power(analyst, columns):
     np.testing.assert_allclose(analyst.fit.original[::-1], np.polyfit(x, np.log(y), 1))
     assert power.opener.text() == "log" and analyst.control("power").value == 0
     analyst.enter("power", -0.3)
-    assert analyst.fit.sample.power == -0.3
+    assert analyst.fit.likelihood.transform.power == -0.3
     assert not any(stop.isChecked() for stop in power.stops.values())
 
     def deviance(p):
@@ -39,12 +39,12 @@ def test_one_click_leaves_out_the_rows_that_the_log_cannot_take(user, columns, w
     user.open(write(columns))
     user.click(power_controls(user).stops[0.0])
     problem = user.section("power").problem
-    assert "in row 5" in problem.text() and user.fit.sample.power == 1
+    assert "in row 5" in problem.text() and not user.fit.likelihood.is_transformed
     user.click(problem.buttons[0])
-    assert (user.fit.sample.power, user.fit.sample.train_count) == (0, 88)
+    assert (user.fit.likelihood.transform.power, user.fit.sample.train_count) == (0, 88)
     assert user.section("where").controls["where"].isVisible() and not problem.isVisible()
     user.menu("Undo")
-    assert (user.fit.sample.power, user.fit.sample.train_count) == (1, 90)
+    assert (user.fit.likelihood.transform.power, user.fit.sample.train_count) == (1, 90)
 
 
 def test_the_lambda_of_the_lasso_follows_the_units_of_the_target(analyst, columns):

@@ -1,6 +1,6 @@
 """The column that puts the rows in groups, how their curves differ, and the test of that."""
 
-from regviz.analysis.diagnostics.f_tests import FTest, simpler_curves
+from regviz.analysis.diagnostics.f_tests import simpler_curves
 from regviz.base.limits import MAX_GROUPS
 from regviz.base.words import format_number
 from regviz.data.table import Table
@@ -8,6 +8,7 @@ from regviz.gui.engine.frames import Frame
 from regviz.gui.widgets.choices import Choice, Segments
 from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.section import Section
+from regviz.model.covariance import FTest
 from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits
 

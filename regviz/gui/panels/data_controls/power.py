@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
 from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider
-from regviz.model.rows.power import GREATEST_POWER, LEAST_POWER
+from regviz.model.likelihood.box_cox import GREATEST_POWER, LEAST_POWER
 
 _STOPS: dict[float | str, str] = {-1.0: "reciprocal", 0.0: "log", 0.5: "root", 1.0: "none"}
 _SHORT = _STOPS | {-1.0: "1/y", 1.0: "Transform…"}

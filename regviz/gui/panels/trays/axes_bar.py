@@ -40,7 +40,11 @@ _TIPS = {
 def _logs_for_axes(fit: FittedModel, look: Look, column: Column | None) -> dict[str, Any]:
     """The changes after which a straight line is straight on these axes."""
     sample, inputs, changes = fit.sample, fit.settings.features.inputs, dict[str, Any]()
-    if look.log_y and sample.power and _is_plain_number(sample, sample.response):
+    if (
+        look.log_y
+        and not sample.likelihood.transform.is_log
+        and _is_plain_number(sample, sample.response)
+    ):
         changes["power"] = 0.0
     if look.log_x and column and column.name in inputs and _is_plain_number(sample, column):
         logged = f"log({quote(column.name)})"

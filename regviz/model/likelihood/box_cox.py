@@ -43,6 +43,10 @@ class BoxCox:
             loses_digits = ends.max() < _SMALL and np.ptp(ends) < _LEAST_SPREAD
         return BoxCox(power, 0 if loses_digits else 1)
 
+    @property
+    def is_log(self) -> bool:
+        return not self.power
+
     def from_logs(self, logs: Floats) -> Floats:
         """Transform y, given as log y."""
         if self.offset:

@@ -1,0 +1,75 @@
+"""Gaussian noise, whose deviance is the weighted sum of squared residuals."""
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Mask
+from regviz.base.errors import NotApplicable, RegvizError
+from regviz.base.notes import Remedy
+from regviz.model.likelihood.likelihood import Likelihood, NoiseWords
+from regviz.model.settings import Settings
+
+
+class Gaussian(Likelihood):
+    """The variance is estimated from the residuals."""
+
+    words = NoiseWords(
+        spread="even spread",
+        source="t",
+        assumptions="the model is right and its noise independent and Gaussian",
+    )
+
+    def log_likelihood(self, deviance: Floats, can_interpolate: Mask | bool = False) -> Floats:
+        """A fit that can interpolate has no largest likelihood, and gets NaN."""
+        weights = self.weights
+        variance = np.where(np.logical_or(can_interpolate, deviance <= 0), np.nan, deviance)
+        each = np.log(2 * np.pi * variance / weights.observations) + 1 - weights.mean_log_precision
+        if self.is_transformed:
+            # The Jacobian makes it the likelihood of the response itself, so that powers compare.
+            each = each - 2 * (self.transform.power - 1) * self.mean_log
+        return np.asarray(-weights.observations * each / 2)
+
+
+class KnownSigma(Likelihood):
+    """Error bars state each row's SD. The weights are 1/σ², so the deviance is χ²."""
+
+    dispersion = 1.0
+    words = NoiseWords(
+        spread="the stated σ",
+        source="stated σ",
+        assumptions="the model and the error bars are right, and the noise independent and "
+        "Gaussian",
+    )
+
+    def log_likelihood(self, deviance: Floats, can_interpolate: Mask | bool = False) -> Floats:
+        weights = self.weights
+        constant = weights.observations * (np.log(2 * np.pi) - weights.mean_log_precision)
+        return np.asarray(-(deviance + constant) / 2)
+
+    def why_no_power(self) -> NotApplicable:
+        return NotApplicable(
+            "Error bars hold only for the target as it is, and not for a power of it.",
+            Remedy("Remove the error bars", {"error_bars": None}),
+        )
+
+
+def check_error_bars(settings: Settings) -> None:
+    data = settings.data
+    if not data.error_bars:
+        return
+    if data.weights:
+        raise RegvizError(
+            "Error bars already give the weights, 1/σ². Give weights or error bars, not both.",
+            Remedy("Remove the weights", {"weights": None, "weights_are": None}),
+        )
+    if settings.robust_errors:
+        raise RegvizError(
+            "Robust errors come from the scatter of the rows, and error bars take the place of "
+            "that. Use one or the other.",
+            Remedy("Turn off robust errors", {"robust_errors": False}),
+        )
+    if data.power != 1:
+        raise RegvizError(
+            f"The error bars are in the units of “{data.target}”, so they do not hold for a power "
+            "of it. Give the target and its SD as formulas, such as log(y) and sd/y.",
+            Remedy("Fit the target as it is", {"power": 1.0}),
+        )

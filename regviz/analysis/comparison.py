@@ -44,8 +44,8 @@ def with_four_degrees(settings: Settings) -> tuple[Settings, ...]:
 def every_penalty(settings: Settings) -> tuple[Settings, ...]:
     """Each to be chosen by cross-validation, all on the same folds."""
     base = _alone(settings).changed(lam=None, size=None, df=None, refit=False)
-    if base.data.folds is None and not base.data.fold_column:
-        base = base.changed(folds=DEFAULT_FOLDS)
+    if base.data.cv is None and not base.data.folds:
+        base = base.changed(cv=DEFAULT_FOLDS)
     names = [name for name, penalty in PENALTIES.items() if not penalty.obstacle(base)]
     return tuple(base.changed(penalty=name) for name in names)
 

@@ -167,15 +167,15 @@ def _on_answer(fit: FittedModel) -> Iterator[str]:
 
 def _on_validation(fit: FittedModel) -> Iterator[str]:
     sample, data = fit.sample, fit.sample.data
-    if isinstance(data.folds, int) and not data.fold_column and 1 < sample.fold_count < data.folds:
+    if isinstance(data.cv, int) and not data.folds and 1 < sample.fold_count < data.cv:
         few = "too few rows for" if data.order else "fewer rows than"
-        yield f"There are {few} {data.folds} folds, so each row is a fold."
+        yield f"There are {few} {data.cv} folds, so each row is a fold."
     yield from far_row_notes(fit.reduced)
-    if data.order and data.fold_column:
+    if data.order and data.folds:
         yield WarningNote(
-            f"The folds are those of “{data.fold_column}”, and they do not follow the order of "
+            f"The folds are those of “{data.folds}”, and they do not follow the order of "
             f"“{data.order}”. So later rows predict earlier ones, and the error may be too small.",
-            Remedy("Validate forwards", {"fold_column": None, "folds": DEFAULT_FOLDS}),
+            Remedy("Validate forwards", {"folds": None, "cv": DEFAULT_FOLDS}),
         )
     size = BASES[fit.reduced.features.basis].size
     is_local = size and not size.nested and data.order in fit.reduced.features.inputs

@@ -219,8 +219,8 @@ class Workspace:
 
     def _choose_penalty(self, settings: Settings, rule: Rule) -> _Choice:
         data, by_validation = settings.data, rule not in curves.CRITERIA
-        if (by_validation or data.order) and data.folds is None and not data.fold_column:
-            settings = settings.changed(folds=DEFAULT_FOLDS)
+        if (by_validation or data.order) and data.cv is None and not data.folds:
+            settings = settings.changed(cv=DEFAULT_FOLDS)
         reduced = self.reduced(settings)
         first = self.path(reduced, settings.penalization)
         knob, terms = first.penalty.knob, first.problem.Z.shape[1]

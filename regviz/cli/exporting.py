@@ -39,7 +39,7 @@ def write_export(
     project, workspace = base_project(arguments), Workspace()
     if not project.settings.data.target:
         # The window opens a table with folds, which the Error plot needs.
-        project = replace(project, settings=project.settings.changed(folds=DEFAULT_FOLDS))
+        project = replace(project, settings=project.settings.changed(cv=DEFAULT_FOLDS))
     saved = tuple(name for name in project.plots if name in PLOTS)
     named = arguments.figure or (() if form == "html" else saved)
     page = styles.page_for(project.look.page, arguments)

@@ -17,11 +17,11 @@ def scenes_with_folds(scene: Scene, names: Sequence[str]) -> tuple[dict[str, Sce
     """The scene to draw each figure from, and a note on each one that was given folds."""
     fit, scenes, notes = scene.fit, dict.fromkeys(names, scene), []
     obstacle = validation.obstacle(fit.reduced, fit.path)
-    if not obstacle or fit.settings.data.folds is not None:
+    if not obstacle or fit.settings.data.cv is not None:
         return scenes, []
     for name in _NEEDING_FOLDS:
         if name in scenes and obstacle in (describe(name, scene).message or ""):
-            folded = scene.workspace.fit(fit.settings.changed(folds=DEFAULT_FOLDS))
+            folded = scene.workspace.fit(fit.settings.changed(cv=DEFAULT_FOLDS))
             scenes[name] = replace(scene, fit=folded)
             method = validation.method(folded.reduced, folded.path)
             notes.append(f"“{name}” uses {method}. Give --cv or --folds for other folds.")
@@ -31,8 +31,8 @@ def scenes_with_folds(scene: Scene, names: Sequence[str]) -> tuple[dict[str, Sce
 def fit_with_folds(scene: Scene) -> FittedModel:
     """For a report to lead with the error on new rows, unless each fold needs a long search."""
     fit, data = scene.fit, scene.fit.settings.data
-    if data.folds or data.fold_column or fit.sample.test_count:
+    if data.cv or data.folds or fit.sample.test_count:
         return fit
     if math.isfinite(fit.penalty.proven_up_to):
         return fit
-    return scene.workspace.fit(fit.settings.changed(folds=DEFAULT_FOLDS))
+    return scene.workspace.fit(fit.settings.changed(cv=DEFAULT_FOLDS))

@@ -191,7 +191,7 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
             yield "standardised", _setting(choice.standardize)
     if not fit.is_least_squares and "unpenalized" not in fit.penalty.overrules:
         yield "unpenalised", ", ".join(choice.unpenalized)
-    yield "error bars", data.error_bars or ""
+    yield "error bars", data.sigma or ""
     yield "weights", data.weights or ""
     if data.weights:
         yield "weights are", "precisions" if fit.sample.weights.counts is None else "counts"
@@ -199,8 +199,8 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
     yield "order", data.order or ""
     if (share := data.test_last or data.test_fraction) and not data.split:
         yield "test fraction", f"{share:g}{', the last rows' * bool(data.test_last)}"
-    folds = f"{data.folds}, forward" if data.folds and data.order else str(data.folds or "")
-    yield "folds", f"by {data.fold_column}" if data.fold_column else folds
+    folds = f"{data.cv}, forward" if data.cv and data.order else str(data.cv or "")
+    yield "folds", f"by {data.folds}" if data.folds else folds
     yield "standard errors", fit.errors_label
     yield "seed of splits and folds", str(data.split_seed)
 

@@ -33,7 +33,7 @@ def more_terms(fit: FittedModel, example: str) -> Remedy:
     """At least two, by a larger basis if there can be one."""
     features, data = fit.settings.features, fit.settings.data
     if not fit.sample.columns and isinstance(table := data.source, Table) and data.target in table:
-        taken = (data.weighted_by, data.split, data.fold_column, data.by)
+        taken = (data.weighted_by, data.split, data.folds, data.by)
         if inputs := default_inputs(table, data.target, taken):
             what = f"“{shorten(inputs[0])}”" if len(inputs) == 1 else counted(len(inputs), "input")
             return Remedy(f"Predict from {what}", {"inputs": inputs})

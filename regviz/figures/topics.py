@@ -175,7 +175,7 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         penalty.selects_terms(settings.penalization),
     )
     can_grow = size_of(features) is not None and bool(features.inputs) and not features.model
-    has_power = now.positive and not (data.error_bars or fitted_names(features))
+    has_power = now.positive and not (data.sigma or fitted_names(features))
     conditions: dict[tuple[str, ...], object] = {
         _CURVES: draws_curves(settings),
         ("surface", "surface-3d"): len(numeric_inputs(settings)) > 1 or features.terms,

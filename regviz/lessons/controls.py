@@ -40,7 +40,7 @@ _CATALOGUES: dict[str, Collection[str]] = {"basis": BASES, "model": MODELS, "pen
 # No model is larger, and stepping down from a far larger size would take too long.
 _LARGEST_SIZE = 100_000
 _UNBOUNDED = ("n", "seed", "split_seed")
-_POSITIVE = ("sigma", "step")
+_POSITIVE = ("assumed_sigma", "step")
 _KINDS: dict[Any, str] = {
     int: "a whole number",
     float: "a number",

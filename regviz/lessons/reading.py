@@ -24,6 +24,7 @@ from regviz.project.format import VERSION
 from regviz.project.lesson import Lesson, Step, StepView
 from regviz.project.migration import (
     FORMAT_1_PLOTS,
+    RENAMED_CONTROLS,
     format_1_start,
     migrate_changes,
     migrate_settings,
@@ -77,13 +78,14 @@ class _Reader:
             i for i, line in enumerate(self._lines) if re.match(r"\s*\[\[\s*step\s*\]\]", line)
         ]
         self._from, self._workspace = 0, Workspace(_WithoutSearches())
-        self._format = 1
+        self._format, self._names = 1, dict[str, str]()
 
     def lesson(self, document: dict[str, Any]) -> Lesson:
         document = self._values(document, _LESSON)
         if not (document.get("title") and document.get("step")):
             self._fail("title", "a lesson needs a title and at least one [[step]]")
         self._format = document.get("format", 1)
+        self._names = RENAMED_CONTROLS if self._format == 1 else {}
         if not 1 <= self._format <= VERSION:
             self._fail("format", f"this regviz reads formats 1 to {VERSION}. Update it")
         steps: list[Step] = []
@@ -117,7 +119,7 @@ class _Reader:
     def _with_goal(self, step: Step, asked: dict[str, Any]) -> Step:
         page = self._values({key: asked.pop(key) for key in _VIEW if key in asked}, _VIEW)
         goal = self._changed(step.start, asked, "try")
-        controls = [*asked, *(_KNOBS if asked.keys() & {"rule", "df"} else ())]
+        controls = [*self._renamed(asked), *(_KNOBS if asked.keys() & {"rule", "df"} else ())]
         return replace(
             step, goal=self._on_page(goal, page) if page else goal, controls=tuple(controls)
         )
@@ -150,7 +152,7 @@ class _Reader:
         return replace(view, topic=topic, plots=plots)
 
     def _changed(self, view: StepView, written: dict[str, Any], key: str) -> StepView:
-        changes = self._values(written, _SET)
+        changes = self._values(self._renamed(written), _SET)
         if not isinstance(view.settings.data.source, Generator):
             for name in changes.keys() & Generator.__dataclass_fields__.keys():
                 self._fail(name, f"only generated data have “{name}”")
@@ -174,6 +176,9 @@ class _Reader:
         except RegvizError as error:
             self._fail(key, str(error))
         return view if pinned is None else self._with_pins(view, pinned)
+
+    def _renamed(self, written: dict[str, Any]) -> dict[str, Any]:
+        return {self._names.get(name, name): value for name, value in written.items()}
 
     def _with_pins(self, view: StepView, pinned: list[dict[str, Any]]) -> StepView:
         """Each pin is the fit of the view with some changes."""
@@ -214,6 +219,8 @@ class _Reader:
         return values
 
     def _fail(self, key: str, problem: str) -> NoReturn:
+        written = next((old for old, new in self._names.items() if new == key), key)
+        key, problem = written, problem.replace(key, written, 1)
         end = next((start for start in self._starts if start > self._from), len(self._lines))
         pattern = re.compile(rf"(^|[{{,.])\s*{re.escape(key)}\s*=")
         lines = (i for i in range(self._from, end) if key and pattern.search(self._lines[i]))

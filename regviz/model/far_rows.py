@@ -33,7 +33,7 @@ _SCREENED_ROWS, _MOST_NAMED = 500, 5
 def far_rows(reduced: ReducedDesign) -> Ints:
     """Return the far rows, in rising order. Named folds and forward folds are kept as they are."""
     sample, features = reduced.sample.untransformed, reduced.features
-    if sample.data.folds is None or sample.data.fold_column or sample.looks_forward:
+    if sample.data.cv is None or sample.data.folds or sample.looks_forward:
         return np.empty(0, np.intp)
     # A ready-made curve or a typed term may be meant for an input that spans decades.
     straight = features.adjust if features.terms else (*features.inputs, *features.adjust)

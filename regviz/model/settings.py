@@ -56,8 +56,10 @@ class Data:
     weights: str | None = None
     split: str | None = None
     test_fraction: float = 0.0
-    folds: int | Literal["loo"] | None = None
-    fold_column: str | None = None
+    cv: int | Literal["loo"] | None = None
+    """The number of folds of cross-validation."""
+    folds: str | None = None
+    """The column that names each row's fold. It takes the place of `cv`."""
     split_seed: int = 0
     excluded: RowSet = NO_ROWS
     moved: tuple[tuple[int, Cells], ...] = ()
@@ -75,7 +77,7 @@ class Data:
     test_last: float = 0.0
     power: float | Literal["best"] = 1.0
     """The Box–Cox power of the target."""
-    error_bars: str | None = None
+    sigma: str | None = None
     """The known SD of each row's target. It takes the place of `weights`."""
     keep_all: bool = False
     """Whether totals rows and codes for a missing value are fitted as data."""
@@ -84,7 +86,7 @@ class Data:
 
     @property
     def weighted_by(self) -> str | None:
-        return self.error_bars or self.weights
+        return self.sigma or self.weights
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from regviz.model.settings import Data, Provenance, RowSet, Settings
 from regviz.project.encoding import Converters, Malformed, UnknownField, decode, encode
 from regviz.project.lesson import Lesson
 from regviz.project.members import Reader, Writer, entry
-from regviz.project.migration import migrate_look, migrate_settings, migrate_table
+from regviz.project.migration import migrate_look, migrate_names, migrate_settings, migrate_table
 from regviz.project.tables import StoredTable, restore_rows, restore_table, store_rows, store_table
 from regviz.project.trimming import trim
 
@@ -152,8 +152,9 @@ def _read(reader: Reader, path: Path) -> Project:
             os.path.normpath(path.parent.resolve() / decode(text, str, {}, where="a path"))
         ),
     }
+    encoded = migrate_names(document.get("project")) if version == 1 else document.get("project")
     try:
-        project: Project = decode(document.get("project"), Project, own, lenient=(Look,))
+        project: Project = decode(encoded, Project, own, lenient=(Look,))
     except RegvizError as error:
         raise Malformed(str(error).rstrip(".")) from None
     if project.lesson and not project.lesson.steps:

@@ -24,6 +24,12 @@ from regviz.workflow.parameter_edits import searched_again
 
 FORMAT_1_PLOTS = ("fit", "coefficients", "path", "error")
 """What a step in TOML showed on the Explore page if it named no plots and had no parameters."""
+_FIELDS = {
+    "data": {"folds": "cv", "fold_column": "folds", "error_bars": "sigma"},
+    "look": {"sigma": "assumed_sigma"},
+}
+RENAMED_CONTROLS = _FIELDS["data"] | _FIELDS["look"]
+"""The present name of each control of a lesson that had another one in format 1."""
 _CLEARLY_LESS = 0.99
 _OF_COEFFICIENTS = (
     "coefficients",
@@ -33,6 +39,16 @@ _OF_COEFFICIENTS = (
     "null-coefficients",
     "descent-stems",
 )
+
+
+def migrate_names(stored: Any, key: str = "") -> Any:
+    """Return the JSON of a project with the present name for each field."""
+    if isinstance(stored, dict):
+        names = _FIELDS.get(key, {})
+        return {names.get(name, name): migrate_names(v, name) for name, v in stored.items()}
+    if isinstance(stored, list):
+        return [migrate_names(item, key) for item in stored]
+    return RENAMED_CONTROLS.get(stored, stored) if key == "controls" else stored
 
 
 def migrate_table(table: Table) -> Table:
@@ -178,7 +194,7 @@ def format_1_start(table: Table) -> Settings:
     model: dict[str, Any] = {"inputs": tuple(column.name for column in inputs)}
     if len(inputs) == 1 and inputs[0].kind != "category":
         model["basis"] = "poly"
-    return Settings(Data(table, target, split=split, folds=DEFAULT_FOLDS)).changed(**model)
+    return Settings(Data(table, target, split=split, cv=DEFAULT_FOLDS)).changed(**model)
 
 
 def migrate_changes(settings: Settings, changes: dict[str, Any]) -> dict[str, Any]:

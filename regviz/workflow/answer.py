@@ -38,7 +38,7 @@ class Answer:
             raise RegvizError("A blank canvas has no rows. Draw on it in the window.")
         if (free := settings.penalization.unpenalized) and "unpenalized" not in penalty.overrules:
             require_terms(workspace.reduced(settings).design, free)
-        folds, rows = settings.data.folds, sample.cases
+        folds, rows = settings.data.cv, sample.cases
         if asked.validate and isinstance(folds, int) and folds > rows:
             raise RegvizError(
                 f"{folds:,} folds cannot be made from {counted(rows, 'training row')}. "

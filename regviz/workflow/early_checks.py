@@ -28,6 +28,6 @@ def check_leave_one_out(settings: Settings, sample: Sample) -> None:
     """A penalty that selects terms has no closed form, which is known without solving."""
     choice, data = settings.penalization, settings.data
     selects = PENALTIES[choice.penalty].selects_terms(choice) and not choice.unpenalized
-    too_many = data.folds == "loo" and not data.fold_column and sample.train_count > MAX_FOLDS
+    too_many = data.cv == "loo" and not data.folds and sample.train_count > MAX_FOLDS
     if selects and too_many and sample.columns:
         raise RegvizError(validation.TOO_MANY_REFITS)

@@ -35,10 +35,10 @@ def edited(settings: Settings, changes: dict[str, Any]) -> Settings:
     result = settings.changed(**{"rule": None, "df": None} | changes)
     for follow in (_follow_target, _follow_inputs, _follow_obstacle, _follow_order):
         result = follow(settings, result, changes)
-    if changes.get("error_bars"):
+    if changes.get("sigma"):
         result = result.changed(weights=None, weights_are=None, robust_errors=False)
     elif changes.get("weights"):
-        result = result.changed(error_bars=None)
+        result = result.changed(sigma=None)
     if "weights" in changes and "weights_are" not in changes:
         result = result.changed(weights_are=None)
     if changes.keys() & {"n", "seed"}:
@@ -91,7 +91,7 @@ def _follow_target(before: Settings, after: Settings, changes: dict[str, Any]) -
         "adjust": tuple(name for name in features.adjust if name not in made_of_it),
         "terms": tuple(term for term in features.terms if term not in made_of_it),
         "power": 1.0,
-        "error_bars": None,
+        "sigma": None,
     }
     followers |= {name: None for name in ("by", "order") if before.value(name) == new}
     return after.changed(**{name: v for name, v in followers.items() if name not in changes})
@@ -111,7 +111,7 @@ def _made_of(column: str, names: tuple[str, ...], source: Table | Generator) -> 
 
 def _follow_inputs(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
     """Here `inputs` lists those that are adjusted for too. A column has only one part to play."""
-    parts = ("weights", "error_bars", "split", "fold_column", "by")
+    parts = ("weights", "sigma", "split", "folds", "by")
     taken = {changes.get(name) for name in parts} - {None}
     if not (taken or changes.keys() & {"inputs", "adjust"}):
         return after
@@ -139,11 +139,11 @@ def _follow_order(before: Settings, after: Settings, changes: dict[str, Any]) ->
         return after
     if data.order is None:
         return after.changed(test_last=0.0)
-    if data.fold_column and "fold_column" not in changes:
-        after = after.changed(fold_column=None, folds=data.folds or DEFAULT_FOLDS)
+    if data.folds and "folds" not in changes:
+        after = after.changed(folds=None, cv=data.cv or DEFAULT_FOLDS)
     if data.test_fraction and not data.split and "test_fraction" not in changes:
         after = after.changed(test_last=data.test_fraction, test_fraction=0.0)
-    return after.changed(folds=DEFAULT_FOLDS) if data.folds == "loo" else after
+    return after.changed(cv=DEFAULT_FOLDS) if data.cv == "loo" else after
 
 
 def all_inputs(settings: Settings) -> tuple[str, ...]:

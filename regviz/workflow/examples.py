@@ -25,7 +25,7 @@ class Example:
 
 def _generated(title: str, generator: Generator, **model: Any) -> Example:
     split = generators.SPLIT if generator.n else None
-    data = Data(generator, generators.TARGET, split=split, folds=DEFAULT_FOLDS)
+    data = Data(generator, generators.TARGET, split=split, cv=DEFAULT_FOLDS)
     inputs = generators.input_names(generator)
     return Example(title, lambda: Settings(data).changed(inputs=inputs, **model))
 
@@ -38,7 +38,7 @@ def _real(title: str, file: str, credit: str, target: str, **model: Any) -> Exam
         # The weekly dates are written as 19580329.
         table = read(path, ReadOptions(kinds=(("date", "date"),) if file == "co2.csv" else ()))
         credited = replace(table, name=title, notes=(credit,))
-        return Settings(Data(credited, target, folds=DEFAULT_FOLDS)).changed(**model)
+        return Settings(Data(credited, target, cv=DEFAULT_FOLDS)).changed(**model)
 
     return Example(title, settings, credit)
 

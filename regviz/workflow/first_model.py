@@ -28,7 +28,7 @@ def first_model(table: Table, target: str | None = None) -> Settings:
     """Its λ, if it has a penalty, is still to be chosen."""
     target = table[target].name if target else first_target(table)
     inputs = default_inputs(table, target, ())
-    bare = Settings(Data(table, target, split=split_column(table), folds=DEFAULT_FOLDS))
+    bare = Settings(Data(table, target, split=split_column(table), cv=DEFAULT_FOLDS))
     settings = bare.changed(inputs=inputs)
     if len(inputs) == 1 and table[inputs[0]].kind != "category":
         sample = typical_rows(table)
@@ -71,7 +71,7 @@ def _with_curve(settings: Settings, sample: Table, column: Column) -> Settings:
     workspace = Workspace()
 
     def fitted(candidate: Settings) -> FittedModel:
-        return workspace.fit(candidate.changed(source=sample, folds=None))
+        return workspace.fit(candidate.changed(source=sample, cv=None))
 
     def bic(candidate: Settings) -> float:
         try:

@@ -49,5 +49,5 @@ def fit_as_truth(fit: FittedModel) -> Settings:
     curve = FittedCurve(*names, *(tuple(part.tolist()) for part in (grid, values, quantiles)))
     source = Generator(CUSTOM, min(x.size, _MOST_ROWS), float(f"{noise:.3g}"), fitted_curve=curve)
     source = replace(source, low=curve.x[0], high=curve.x[-1])
-    data = Data(source, source.target_column, split=source.split_column, folds=DEFAULT_FOLDS)
+    data = Data(source, source.target_column, split=source.split_column, cv=DEFAULT_FOLDS)
     return replace(fit.settings, data=data, provenance=None, pins=())

@@ -78,7 +78,7 @@ def _with_only_the_target_guessed(
     """Any other guess would change what the user's options mean."""
     taken = set(texts("x", options.get("x", ())))
     taken |= {value for value in options.values() if isinstance(value, str)}
-    bare = Settings(Data(table, target="", folds=DEFAULT_FOLDS), provenance=source)
+    bare = Settings(Data(table, target="", cv=DEFAULT_FOLDS), provenance=source)
     if "y" in options:
         return with_options(bare, options)
     target = first_target(table, taken)

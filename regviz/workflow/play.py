@@ -79,7 +79,7 @@ def starting_sparse(settings: Settings, rows: int) -> Settings:
         return settings
     if choice.lam is not None or settings.rule or default_rule(settings) != "min":
         return settings
-    can_validate = rows >= _FEWEST_ROWS_TO_VALIDATE and (data.folds != "loo" or rows <= MAX_FOLDS)
+    can_validate = rows >= _FEWEST_ROWS_TO_VALIDATE and (data.cv != "loo" or rows <= MAX_FOLDS)
     return settings.changed(rule="1se", against="penalty") if can_validate else settings
 
 

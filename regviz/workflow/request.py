@@ -23,14 +23,7 @@ from regviz.workflow.options.parameters import requested_parameters
 from regviz.workflow.options.types import checked
 from regviz.workflow.unasked import for_default_inputs, time_order
 
-_FIELDS = {
-    "y": "target",
-    "x": "inputs",
-    "cv": "folds",
-    "folds": "fold_column",
-    "seed": "split_seed",
-    "sigma": "error_bars",
-}
+_FIELDS = {"y": "target", "x": "inputs", "seed": "split_seed"}
 _BASIS_OPTIONS = {name for basis in BASES.values() for name in basis.fields}
 _PENALTY_OPTIONS = {"lam", "size", "mix", "refit", "unpenalized", "df"}
 _PENALTY_OF = {"size": "subset", "mix": "elastic-net"}
@@ -60,9 +53,9 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
     if given.get("penalty", base.penalization.penalty) != base.penalization.penalty:
         # A λ or a size that suited the old penalty means nothing under the new one.
         given = {"lam": None, "size": None} | given
-    if given.keys() & {"weights", "error_bars"}:
+    if given.keys() & {"weights", "sigma"}:
         # Either one takes the place of the other in a project.
-        given = {"weights": None, "error_bars": None} | given
+        given = {"weights": None, "sigma": None} | given
     if given.get("weights", base.data.weights) != base.data.weights:
         given = {"weights_are": None} | given
     if given.keys() & {"model", "terms"}:
@@ -89,12 +82,12 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
         settings = _with_default_inputs(settings, workspace, notes)
     if not base.data.target and not given.keys() & {"split", "test_fraction", "test_last"}:
         settings = _with_default_split(settings, notes)
-    if "order" not in given and settings.data.folds != "loo":
+    if "order" not in given and settings.data.cv != "loo":
         settings = _with_default_order(base, settings, notes)
     if settings.penalization.penalty != base.penalization.penalty:
         penalty = PENALTIES[settings.penalization.penalty]
         settings = settings.changed(**penalty.completed(settings, curved_inputs(settings), given))
-    validate = bool(spoken & {"folds", "fold_column"})
+    validate = bool(spoken & {"cv", "folds"})
     knob_name = PENALTIES[settings.penalization.penalty].knob
     if knob_name is None or (
         settings.penalization.df is not None
@@ -112,7 +105,7 @@ def as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
     given = {_FIELDS.get(n, n): checked(n, v) for n, v in options.items() if v is not None}
     for first, second, what in (
         ("split", "test_fraction", "a split column or a test fraction"),
-        ("fold_column", "folds", "a column of folds or a number of folds"),
+        ("folds", "cv", "a column of folds or a number of folds"),
     ):
         if first in given and second in given:
             raise RegvizError(f"Give {what}, not both.")
@@ -159,14 +152,14 @@ def _implied_basis(base: Settings, given: dict[str, Any]) -> dict[str, str]:
 
 def _with_one_kind_of_folds(base: Settings, given: dict[str, Any]) -> dict[str, Any]:
     """Named folds and an order are two ways to make folds. The one that is given wins."""
-    if given.get("order") and given.get("fold_column") and not given.get("test_last"):
+    if given.get("order") and given.get("folds") and not given.get("test_last"):
         raise RegvizError(
             "An order (--order) makes folds that look only forward, and a column of folds "
             "(--folds) does not. Give one or the other."
         )
-    if given.get("order") and base.data.fold_column and "fold_column" not in given:
-        return {"fold_column": None, "folds": DEFAULT_FOLDS} | given
-    if given.get("fold_column") and not (base.data.test_last or given.get("test_last")):
+    if given.get("order") and base.data.folds and "folds" not in given:
+        return {"folds": None, "cv": DEFAULT_FOLDS} | given
+    if given.get("folds") and not (base.data.test_last or given.get("test_last")):
         return {"order": None} | given
     is_unordered = "order" in given and given["order"] is None
     return {"test_last": 0.0} | given if is_unordered and base.data.test_last else given
@@ -239,7 +232,7 @@ def _with_default_inputs(settings: Settings, workspace: Workspace, notes: list[s
     data = settings.data
     table, _ = workspace.table(data)
     derived = formulas_among((data.target, data.weighted_by, *settings.features.adjust), table)
-    taken = {data.weighted_by, data.split, data.fold_column, data.by, *settings.features.adjust}
+    taken = {data.weighted_by, data.split, data.folds, data.by, *settings.features.adjust}
     weighing = set(derived[data.weighted_by].inputs if data.weighted_by in derived else ())
     taken |= {*derived, *(x for n, f in derived.items() if n != data.weighted_by for x in f.inputs)}
     whole = with_derived(table, derived) if derived else table
@@ -272,7 +265,7 @@ def _with_default_split(settings: Settings, notes: list[str]) -> Settings:
     if not isinstance(table, Table) or (split := split_column(table)) is None:
         return settings
     filtered = parse_condition(data.where, table).inputs if data.where else ()
-    if split in (*all_inputs(settings), *filtered, data.target, data.by, data.fold_column):
+    if split in (*all_inputs(settings), *filtered, data.target, data.by, data.folds):
         return settings
     notes.append(
         f"“{split}” says which rows are held out. To fit every row, hold out nothing "

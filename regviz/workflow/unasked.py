@@ -103,7 +103,7 @@ def _in_time(before: Settings, after: Settings, times: Collection[str]) -> dict[
     if data.order:
         return {"order": None} if data.order in old and data.order not in new else {}
     date = next((name for name in new if name in times and name not in old), None)
-    return {"order": date} if date and not data.fold_column else {}
+    return {"order": date} if date and not data.folds else {}
 
 
 def _used_numbers(settings: Settings) -> dict[str, None]:

@@ -103,7 +103,7 @@ SIGNAL = 0.02 * CONC + BARS * np.random.default_rng(3).standard_normal(8)
 
 
 @pytest.mark.parametrize("reading", [0.06, 0.7])
-@pytest.mark.parametrize("model", [{"error_bars": "sd"}, {"weights": "w"}])
+@pytest.mark.parametrize("model", [{"sigma": "sd"}, {"weights": "w"}])
 def test_reading_back_uses_the_noise_beside_the_solution(reading, model):
     A = np.vander(CONC, 2) / BARS[:, None]
     beta, (rss,), *_ = np.linalg.lstsq(A, SIGNAL / BARS)
@@ -129,7 +129,7 @@ def test_a_new_row_gets_the_sd_of_whatever_the_bars_follow(follows):
     sd = {"input": 0.1 * b, "target": 0.02 * (a + b), "category": np.where(kind == "p", 0.1, 1)}
     columns = {"x1": a, "x2": b, "x3": kind.tolist(), "sd": sd[follows]}
     y = a + b + sd[follows] * rng.standard_normal(220)
-    fit = fitted({n: v[:200] for n, v in (columns | {"y": y}).items()}, error_bars="sd")
+    fit = fitted({n: v[:200] for n, v in (columns | {"y": y}).items()}, sigma="sd")
     stated, inferred = (
         np.ptp(predict(fit, as_table(rows), True).intervals.prediction, axis=0)[200:]
         for rows in (columns, {n: v for n, v in columns.items() if n != "sd"})

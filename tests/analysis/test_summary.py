@@ -98,9 +98,9 @@ def test_random_folds_on_a_time_series_are_warned_of(rows):
     shuffled = random.permutation(rows)
     days = np.datetime64("1990-01-01") + np.arange(rows)
     columns = {"x": days[shuffled], "y": np.cumsum(random.standard_normal(rows))[shuffled]}
-    warning = next(w for w in warnings_in(fit_notes(fitted(columns, folds=5))) if "Neighb" in w)
+    warning = next(w for w in warnings_in(fit_notes(fitted(columns, cv=5))) if "Neighb" in w)
     assert "random folds" in warning and warning.remedy.changes == {"order": "x"}
-    after = warnings_in(fit_notes(fitted(columns, folds=5, order="x")))
+    after = warnings_in(fit_notes(fitted(columns, cv=5, order="x")))
     assert not any("random folds" in w for w in after) and any("too narrow" in w for w in after)
 
 
@@ -135,6 +135,6 @@ def test_data_that_meet_the_assumptions_get_no_warning():
             inputs=("x", "z", "day"),
             by="g",
             curves="parallel",
-            folds=5,
+            cv=5,
         )
         assert not warnings_in(fit_notes(fit))

@@ -47,7 +47,7 @@ def test_tests_bands_and_influence_agree_with_statsmodels(weighted):
 def test_bands_cover_as_often_as_they_claim(penalty, n, seeds, slack):
     truths, observations = [], []
     for seed in range(seeds):
-        settings = example("sparse-polynomial").changed(n=n, seed=seed, degree=5, folds=None)
+        settings = example("sparse-polynomial").changed(n=n, seed=seed, degree=5, cv=None)
         fit = Workspace().fit(settings.changed(penalty=penalty, lam=1e-3))
         rows = np.arange(n, n + 200)
         terms, truth = fit.reduced.terms(rows), fit.sample.truth.signal(fit.sample.values(rows))
@@ -61,7 +61,7 @@ def test_bands_cover_as_often_as_they_claim(penalty, n, seeds, slack):
 
 @pytest.mark.parametrize("n", [30, 700, 8000])
 def test_each_fit_of_the_fan_is_that_of_its_own_sample(n):
-    fit = Workspace().fit(example("sine").changed(n=n, degree=3, penalty="none", folds=None))
+    fit = Workspace().fit(example("sine").changed(n=n, degree=3, penalty="none", cv=None))
     ensemble, rows = Ensemble.of(fit, fresh=True), np.arange(10)
     samples = (fresh_rows(fit.sample, n, index) for index in range(REPEATS))
     x = fit.sample.values(rows)["x"]
@@ -74,7 +74,7 @@ def test_each_fit_of_the_fan_is_that_of_its_own_sample(n):
 
 def test_bias_variance_and_noise_sum_to_the_expected_test_error():
     settings, lams = (
-        example("sine").changed(n=60, degree=5, folds=None),
+        example("sine").changed(n=60, degree=5, cv=None),
         np.array([0.1, 3.0, 100.0]),
     )
     fit = Workspace().fit(settings)

@@ -180,7 +180,7 @@ def in_groups(rows, **model):
     x, codes = rng.uniform(0, 1, rows), np.arange(rows) % 10
     y = np.exp(1 + x + 0.1 * codes * (1 + x) + rng.normal(0, 0.2, rows))
     table = as_table({"x": x, "group": np.array(list("abcdefghij"))[codes], "y": y})
-    return Settings(Data(table, "y", folds=10, by="group")).changed(inputs=("x",), **model)
+    return Settings(Data(table, "y", cv=10, by="group")).changed(inputs=("x",), **model)
 
 
 def power_steps(rows):

@@ -49,7 +49,7 @@ def marked_file(folder, version=0):
 
 def marked_settings(path, **model):
     excluded = RowSet(np.array([EXCLUDED]))
-    data = Data(read(path), "y", folds=5, test_fraction=0.2, where="year > 2000", excluded=excluded)
+    data = Data(read(path), "y", cv=5, test_fraction=0.2, where="year > 2000", excluded=excluded)
     settings = Settings(data, provenance=Provenance(path, ReadOptions()))
     return settings.changed(**{"inputs": ("x", "z", "site")} | model)
 

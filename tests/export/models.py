@@ -55,7 +55,7 @@ CASES = {
 for name, choice in PENALTIES.items():
     CASES |= {
         f"weights, {name}": {**LINEAR, **choice, "weights": "w"},
-        f"error bars, {name}": {**LINEAR, **choice, "error_bars": "sqrt(w)"},
+        f"error bars, {name}": {**LINEAR, **choice, "sigma": "sqrt(w)"},
         f"no intercept, {name}": {"inputs": ("x", ODD, "kind"), **choice, "intercept": False},
         f"unscaled, {name}": {**LINEAR, **choice, "standardize": False},
         f"exempt, {name}": {**LINEAR, **choice, "unpenalized": ("kind",), "weights": "w"},

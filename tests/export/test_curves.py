@@ -47,7 +47,7 @@ def test_the_python_script_agrees(case, tmp_path):
 
 
 def test_the_python_script_searches_and_gives_the_errors_of_curve_fit(tmp_path, capsys):
-    fit = fitted("dose of 0", error_bars="sd")
+    fit = fitted("dose of 0", sigma="sd")
     run_python(python_script(fit).replace(repr(fit.parameters["hill"]), "1.3"), tmp_path)
     printed = capsys.readouterr().out
 

@@ -69,7 +69,7 @@ def test_curves_through_the_origin_are_tested_against_the_same_curve():
 
 
 def test_what_holds_the_parameters_says_so():
-    scene = scene_of(folds=3)
+    scene = scene_of(cv=3)
     figures = {name: describe(name, scene) for name in PLOTS}
     for name in ("spread", "fan", "learning", "path", "error", "likelihood"):
         assert figures[name].remark.startswith("parameters held"), name

@@ -102,7 +102,7 @@ def test_stems_are_named_by_their_terms(name):
 @pytest.mark.parametrize("name", PLOTS)
 def test_every_plot_gives_a_rectangle_or_says_why_not(name):
     try:
-        _, rows = rows_of(name, example("sine").changed(degree=3, n=12, folds=3))
+        _, rows = rows_of(name, example("sine").changed(degree=3, n=12, cv=3))
     except RegvizError as refusal:
         assert "has no numbers to export. " in str(refusal)
     else:

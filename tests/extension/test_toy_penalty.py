@@ -36,7 +36,7 @@ HAT, B = Z @ gain(LAM), gain(LAM) @ Y
 @pytest.fixture
 def scene(monkeypatch):
     monkeypatch.setitem(PENALTIES, "bends", SecondDifferences)
-    settings = Settings(Data(as_table(COLUMNS), "y", folds="loo"))
+    settings = Settings(Data(as_table(COLUMNS), "y", cv="loo"))
     workspace = Workspace()
     fit = workspace.fit(settings.changed(inputs=NAMES, penalty="bends", lam=LAM))
     return Scene(fit, Look(), workspace)

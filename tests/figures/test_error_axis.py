@@ -9,7 +9,7 @@ from regviz.model.settings import Data, Settings
 
 def test_the_least_cross_validated_error_is_in_view_when_the_simplest_spline_overfits():
     columns = dict(zip("abcy", np.random.default_rng(0).lognormal(size=(4, 120)), strict=True))
-    settings = Settings(Data(as_table(columns), "y", folds=5))
+    settings = Settings(Data(as_table(columns), "y", cv=5))
     workspace = Workspace()
     fit = workspace.fit(settings.changed(inputs=("a", "b", "c"), basis="spline", count=1))
     figure = describe("error", Scene(fit, Look(), workspace))

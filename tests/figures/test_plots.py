@@ -177,7 +177,7 @@ def test_a_walk_in_the_null_space_plainly_moves_the_curve_in_view():
 @pytest.mark.parametrize(("name", "unproven"), [("sine", False), ("two-inputs", True)])
 def test_a_sweep_says_when_its_larger_subsets_are_unproven(name, unproven):
     settings = example(name).changed(
-        basis="poly", degree=2, penalty="subset", size=1, folds=2, against="basis"
+        basis="poly", degree=2, penalty="subset", size=1, cv=2, against="basis"
     )
     assert ("unproven" in describe("error", scene_of(settings)).remark) == unproven
 

@@ -15,7 +15,7 @@ ROWS = {"a": X[:, 0], "b": X[:, 1], "c": X[:, 2], "fold": FOLD, "y": Y}
 
 
 def settings(**model):
-    data = Data(as_table(ROWS), "y", fold_column="fold")
+    data = Data(as_table(ROWS), "y", folds="fold")
     return Settings(data).changed(inputs=("a", "b", "c"), standardize=False, **model)
 
 

@@ -13,7 +13,7 @@ ROWS["y"] = X + 0.1 * _rng.standard_normal(30)
 
 
 def settings(columns=ROWS, **model):
-    return Settings(Data(as_table(columns), "y", folds=5)).changed(**model)
+    return Settings(Data(as_table(columns), "y", cv=5)).changed(**model)
 
 
 def test_a_warning_takes_the_place_of_routine_notes(launch):

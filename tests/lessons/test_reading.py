@@ -76,7 +76,7 @@ def test_a_step_sets_fields_of_every_kind(tmp_path):
         """,
     ).start
     data, look = start.settings.data, start.look
-    assert (data.folds, list(data.excluded.rows)) == ("loo", [1, 3])
+    assert (data.cv, list(data.excluded.rows)) == ("loo", [1, 3])
     assert data.added == ((("x", 0.5), ("y", 2.0)),)
     assert start.settings.penalization.unpenalized == ("x",)
     assert start.settings.penalization.lam not in (None, 0.03)

@@ -31,7 +31,7 @@ BETA = COVARIANCE @ A.T @ (Y / SD**2)
 
 
 def fitted(columns=COLUMNS, **changes):
-    data = Data(as_table(columns), "y", error_bars="sd")
+    data = Data(as_table(columns), "y", sigma="sd")
     return Workspace().fit(Settings(data).changed(**{"inputs": ("x",)} | changes))
 
 
@@ -81,7 +81,7 @@ def test_parameters_agree_with_curve_fit_and_so_does_the_script(capsys):
 
 @pytest.mark.parametrize(("formula", "word"), [("sd/3", "too large"), ("sd*3", "too small")])
 def test_an_implausible_chi_squared_offers_the_scatter(formula, word):
-    fit = fitted(error_bars=formula)
+    fit = fitted(sigma=formula)
     (warning,) = warnings_in(all_notes(fit))
     assert word in warning
     mended = Workspace().fit(fit.settings.changed(**warning.remedy.changes))
@@ -90,7 +90,7 @@ def test_an_implausible_chi_squared_offers_the_scatter(formula, word):
 
 
 def test_sds_as_weights_get_a_warning_with_a_remedy():
-    fit = fitted(error_bars=None, weights="sd")
+    fit = fitted(sigma=None, weights="sd")
     (warning,) = (note for note in warnings_in(all_notes(fit)) if "noisiest" in note)
     mended = Workspace().fit(fit.settings.changed(**warning.remedy.changes))
     assert mended.original == pytest.approx(BETA)
@@ -130,7 +130,7 @@ def test_a_project_keeps_the_bars_and_the_plot_draws_them(tmp_path):
 
 @pytest.mark.parametrize("name", PLOTS)
 def test_every_plot_draws_or_says_why_not(name):
-    fit = fitted(by="g", folds=5)
+    fit = fitted(by="g", cv=5)
     figure = describe(name, Scene(fit, Look(overlay="bands", read_back=3.5), Workspace()))
     assert figure.marks or figure.table or figure.tiles or figure.message
 

@@ -216,7 +216,7 @@ def test_an_option_that_is_not_used_is_mentioned():
 def test_lasso_recovers_sparse_signals_where_ridge_cannot():
     lasso_norms, ridge_norms, workspace = [], [], Workspace()
     for seed in range(200):
-        settings = example("sparse-recovery").changed(seed=seed, folds=None)
+        settings = example("sparse-recovery").changed(seed=seed, cv=None)
         lasso = workspace.fit(settings.changed(penalty="lasso", lam=160.0))
         ridge = workspace.fit(settings.changed(penalty="ridge", lam=80.0))
         assert lasso.scaled_coefficients[:10].all()

@@ -92,7 +92,7 @@ def test_pooled_offsets_are_the_random_intercepts_of_lme():
 
 
 def test_folds_keep_the_scaling_of_all_rows_and_give_an_absent_group_the_shared_curve():
-    fit = fitted(by="g", penalty="pooling", lam=2.0, fold_column="g")
+    fit = fitted(by="g", penalty="pooling", lam=2.0, folds="g")
     rows = records(**COLUMNS)
     model = Model(rows, ("x",), penalty="pooling", by="g", split=None)
     found = last(validate(fit.reduced, fit.path, fit.position)).mean[0]

@@ -40,7 +40,7 @@ def fitted(request, monkeypatch):
         table = as_table(
             {f"x{j}": X[:, j] for j in range(TERMS)} | {"y": y, "g": groups, "t": times}
         )
-        settings = Settings(Data(table, "y", folds="loo")).changed(inputs=table.names[:-3])
+        settings = Settings(Data(table, "y", cv="loo")).changed(inputs=table.names[:-3])
         if name == "pooling":
             settings = settings.changed(by="g", curves="parallel")
         if name == "smooth":

@@ -242,7 +242,7 @@ def test_a_straight_line_may_be_the_best_smooth_without_a_warning():
 
 def test_forward_folds_are_not_warned_about():
     def warns(**model):
-        fit = smooth(order="x", folds=4, knots="even", **model)
+        fit = smooth(order="x", cv=4, knots="even", **model)
         return any("forward fold has no" in note for note in all_notes(fit))
 
     assert warns(penalty="ridge") and not warns()

@@ -111,7 +111,7 @@ def test_further_powers_of_tall_data_are_exact_without_reading_the_rows(intercep
     random = np.random.default_rng(0)
     x = random.uniform(0, 1, 70_000)
     columns = {"x": x, "y": 10 ** (5 * x + 0.3 * random.standard_normal(len(x)))}
-    settings = settings_of(columns, folds=3, test_fraction=0.2, intercept=intercept)
+    settings = settings_of(columns, cv=3, test_fraction=0.2, intercept=intercept)
 
     def numbers(workspace, power):
         fit = workspace.fit(settings.changed(power=power))
@@ -126,7 +126,7 @@ def test_further_powers_of_tall_data_are_exact_without_reading_the_rows(intercep
 
 
 def test_a_step_of_the_power_keeps_the_rows_and_their_folds():
-    workspace, settings = Workspace(), settings_of(folds=5)
+    workspace, settings = Workspace(), settings_of(cv=5)
     first, second = (workspace.fit(settings.changed(power=p)).sample for p in (0.0, 0.5))
     assert first.roles is second.roles and first.untransformed is second.untransformed
 

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -82,6 +83,14 @@ def test_every_field_of_version_1_is_still_read_and_written(tmp_path):
     (tmp_path / "a.regviz").write_bytes(VERSION_1.read_bytes())
     save_project(load_project(tmp_path / "a.regviz"), tmp_path / "again.regviz")
     then, now = (places(document_of(p)) for p in (VERSION_1, tmp_path / "again.regviz"))
+    renamed = {
+        ".data.folds": ".data.cv",
+        ".data.fold_column": ".data.folds",
+        ".data.error_bars": ".data.sigma",
+        ".look.sigma": ".look.assumed_sigma",
+    }
+    old_name = "|".join(f"{re.escape(name)}$" for name in renamed)
+    then = {re.sub(old_name, lambda found: renamed[found[0]], k): v for k, v in then.items()}
     assert then.keys() - now.keys() == set()
     rewritten = (".written_by", ".version", ".tables.0.suspicions.0.note")
     kept = [k for k, v in then.items() if k not in rewritten and "/" not in str(v)]

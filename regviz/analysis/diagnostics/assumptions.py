@@ -63,7 +63,7 @@ def _on_neighbours(fit: FittedModel, before: Floats, after: Floats) -> Iterator[
     r = _correlation(before, after)
     if r < max(_ALIKE_IN_TIME if is_time else _ALIKE_WHEN_SORTED, _SURE / np.sqrt(len(after))):
         return
-    random_folds = data.folds is not None and not (data.order or data.fold_column)
+    random_folds = data.cv is not None and not (data.order or data.folds)
     random_test = bool(data.test_fraction) and not data.split
     effects = {
         "random folds make the error look too small": random_folds,
@@ -77,9 +77,7 @@ def _on_neighbours(fit: FittedModel, before: Floats, after: Floats) -> Iterator[
     if not (random_folds or random_test):
         yield WarningNote(f"{text}The curve may miss a trend or a cycle.")
         return
-    changes: dict[str, Any] = {"order": name} | (
-        {"folds": DEFAULT_FOLDS} if data.folds == "loo" else {}
-    )
+    changes: dict[str, Any] = {"order": name} | ({"cv": DEFAULT_FOLDS} if data.cv == "loo" else {})
     changes |= {"test_last": data.test_fraction, "test_fraction": 0.0} if random_test else {}
     advice = (
         "Validate forwards"

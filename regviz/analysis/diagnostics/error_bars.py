@@ -30,14 +30,14 @@ def weights_that_are_sds(sample: Sample) -> Iterator[str]:
         yield WarningNote(
             f"“{name}” is named like a standard deviation. As weights, it gives the noisiest rows "
             "the most influence. Use it as error bars (--sigma), which weights by 1/σ².",
-            Remedy("Use as error bars", {"error_bars": name, "weights": None, "weights_are": None}),
+            Remedy("Use as error bars", {"sigma": name, "weights": None, "weights_are": None}),
         )
 
 
 def error_bar_notes(fit: FittedModel) -> Iterator[str]:
     if (found := fit.goodness_of_fit()) is None:
         return
-    name = fit.sample.data.error_bars or ""
+    name = fit.sample.data.sigma or ""
     if fit.is_least_squares:
         yield "Standard errors, tests and AIC use the stated σ, and not the scatter of the rows."
     else:
@@ -48,7 +48,7 @@ def error_bar_notes(fit: FittedModel) -> Iterator[str]:
         return
     ratio = math.sqrt(found.value / found.df)
     sd = f"({name})" if name in fit.sample.derived else quote(name)
-    changes = {"error_bars": None, "weights": f"1/{sd}^2", "weights_are": "precisions"}
+    changes = {"sigma": None, "weights": f"1/{sd}^2", "weights_are": "precisions"}
     remedy = Remedy("Use the scatter", changes)
     scatter = f"the rows scatter {format_number(ratio, 2)} times as much as the error bars say"
     if found.p < _IMPLAUSIBLE and ratio > _HARMLESS:

@@ -37,7 +37,7 @@ def default_rule(settings: Settings) -> Rule:
     data, features = settings.data, as_fitted(settings)
     size = basis_named(features.basis).size
     is_local = size is not None and not size.nested and data.order in features.inputs
-    return "bic" if is_local and not data.fold_column else "min"
+    return "bic" if is_local and not data.folds else "min"
 
 
 def search(

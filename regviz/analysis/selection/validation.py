@@ -39,7 +39,7 @@ class Validation:
 
 def has_closed_form(reduced: ReducedDesign, path: Path) -> bool:
     data = reduced.sample.data
-    if data.folds != "loo" or data.fold_column or fitted_names(reduced.features):
+    if data.cv != "loo" or data.folds or fitted_names(reduced.features):
         return False
     return path.smoother is not None
 
@@ -51,9 +51,9 @@ def obstacle(reduced: ReducedDesign, path: Path) -> str | None:
         return "Cross-validation needs at least two rows."
     if sample.fold_count > 1 or has_closed_form(reduced, path):
         return None
-    if sample.data.folds == "loo":
+    if sample.data.cv == "loo":
         return TOO_MANY_REFITS
-    if sample.looks_forward and sample.data.folds:
+    if sample.looks_forward and sample.data.cv:
         return "Forward folds need at least three rows."
     return "Cross-validation is off."
 
@@ -63,7 +63,7 @@ def method(reduced: ReducedDesign, path: Path) -> str:
     if sample.looks_forward:
         return f"{sample.fold_count}-fold forward CV"
     one_each = has_closed_form(reduced, path) or sample.fold_count == sample.cases
-    one_each |= sample.data.folds == "loo" and not sample.data.fold_column
+    one_each |= sample.data.cv == "loo" and not sample.data.folds
     return "leave-one-out" if one_each else f"{sample.fold_count}-fold CV"
 
 
@@ -72,7 +72,7 @@ def validate(reduced: ReducedDesign, path: Path, values: Floats) -> Iterator[Val
         yield _leave_one_out(reduced, path, values)
         return
     sample = reduced.sample
-    total, by_count = sample.fold_count, sample.deals_copies and sample.data.folds == "loo"
+    total, by_count = sample.fold_count, sample.deals_copies and sample.data.cv == "loo"
     if fitted_names(reduced.features):
         folds = refitted_folds(reduced, path.penalization)
     elif len(far_rows(reduced)):

@@ -138,8 +138,8 @@ def _solve(facts: Facts, to: _Python) -> Iterator[str]:
 def _fit(facts: Facts, to: _Python) -> Iterator[str]:
     data, intercept = facts.fit.settings.data, facts.fit.problem.intercept
     yield f"y = {target_of(facts.fit, _Training()).text}"
-    if data.error_bars:
-        yield f"sd = {values_of(facts.fit, data.error_bars, _Training()).text}\nw = 1 / sd**2"
+    if data.sigma:
+        yield f"sd = {values_of(facts.fit, data.sigma, _Training()).text}\nw = 1 / sd**2"
     elif data.weights:
         yield f"w = {values_of(facts.fit, data.weights, _Training()).text}"
     if to.fitted:

@@ -154,7 +154,7 @@ def _solver(facts: Facts, to: _R) -> Iterator[str]:
 
 def _fit(facts: Facts, to: _R) -> Iterator[str]:
     yield f"y <- {target_of(facts.fit, to).text}"
-    if sigma := facts.fit.settings.data.error_bars:
+    if sigma := facts.fit.settings.data.sigma:
         yield f"sigma <- {values_of(facts.fit, sigma, to).text}\nw <- 1 / sigma^2"
     elif weights := facts.fit.settings.data.weights:
         yield f"w <- {values_of(facts.fit, weights, to).text}"

@@ -77,7 +77,7 @@ def _require_a_map(fit: FittedModel, trace: Trace) -> None:
     if trace.knob != "lam" or (no_size and fit.penalty.l1_share is None):
         needs.append(("a penalty with a λ", "ridge", {"penalty": "ridge"}))
     if obstacle:
-        needs.append(("cross-validation", f"{DEFAULT_FOLDS} folds", {"folds": DEFAULT_FOLDS}))
+        needs.append(("cross-validation", f"{DEFAULT_FOLDS} folds", {"cv": DEFAULT_FOLDS}))
     if not needs:
         return
     wanted, supplied, parts = zip(*needs, strict=True)

@@ -87,7 +87,7 @@ def entrants_of(scene: Scene) -> list[Pin]:
     """The current fit comes last, as it will when it is pinned, unless a pin is the same fit."""
     fit, (pins, name) = scene.fit, named_fits(scene)
     # A fit with no folds is the same fit as a pin that was given some.
-    folded = fit.settings.changed(folds=fit.settings.data.folds or DEFAULT_FOLDS).data
+    folded = fit.settings.changed(cv=fit.settings.data.cv or DEFAULT_FOLDS).data
     if any(pin.fit.key in (fit.key, (folded, *fit.key[1:])) for pin in pins):
         return pins
     scored = scene.follow(scoring_of(fit))

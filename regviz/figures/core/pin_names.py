@@ -111,7 +111,7 @@ def _told_apart(names: list[str], fits: Sequence[Settings]) -> list[str]:
     """For what has no words of its own, such as a point that was moved."""
 
     def rows(settings: Settings) -> Data:
-        return replace(settings.data, folds=None)
+        return replace(settings.data, cv=None)
 
     counts = Counter(names)
     names = [

@@ -32,7 +32,7 @@ class Look:
     fresh_samples: bool = True
     second_term: str | None = None
     walk: float = 0.5
-    sigma: float | None = None
+    assumed_sigma: float | None = None
     method: Method = "proximal"
     step: float = 1.0
     iteration: int = 5
@@ -84,7 +84,16 @@ class Look:
 
     def for_other_data(self) -> "Look":
         """Without the choices that were about these rows and columns."""
-        names = ("selection", "term", "zooms", "held", "editing", "sigma", "fit_view", "group")
+        names = (
+            "selection",
+            "term",
+            "zooms",
+            "held",
+            "editing",
+            "assumed_sigma",
+            "fit_view",
+            "group",
+        )
         axes = ("log_x", "log_y", "forecast", "read_back", "guess", "styles", "hide_truth")
         return replace(self, **{name: getattr(Look, name) for name in (*names, *axes, "label")})
 

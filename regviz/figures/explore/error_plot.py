@@ -85,7 +85,7 @@ def _against_penalty(scene: Scene) -> Figure:
     remark = ""
     if result is not None and result.done < result.total:
         remark = f"{result.done} of {result.total} folds so far"
-    elif obstacle and not criteria and fit.settings.data.folds is not None:
+    elif obstacle and not criteria and fit.settings.data.cv is not None:
         remark = obstacle
     elif trace.path is not fit.path:
         remark = "along the ridge path"

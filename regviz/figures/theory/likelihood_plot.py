@@ -20,7 +20,7 @@ _BELL = np.linspace(-3.2, 3.2, 65)
 
 
 def sigma_of(scene: Scene) -> float:
-    return scene.look.sigma or bayes.default_sigma(scene.fit, scene.look.hide_truth)
+    return scene.look.assumed_sigma or bayes.default_sigma(scene.fit, scene.look.hide_truth)
 
 
 def estimate_name(fit: FittedModel) -> str:

@@ -46,7 +46,7 @@ class ChoosingSection(Section):
                 self.buttons[rule].clicked.connect(partial(self._jump, rule))
             self.add(field, "", holder, "Let the data choose.", folded=True, bind=False)
         folds = self.add(
-            "folds",
+            "cv",
             "folds",
             Choice(),
             "Each fold is predicted by a fit to the others, or with an order, to the earlier ones.",
@@ -61,12 +61,12 @@ class ChoosingSection(Section):
             return
         self._shown_for = (data, knob, settings.features.basis)
         table = data.source if isinstance(data.source, Table) else None
-        if (table, data.folds, data.order) != self._listed_for:
-            self._listed_for = (table, data.folds, data.order)
-            counts = sorted({5, 10, 20} | ({data.folds} if isinstance(data.folds, int) else set()))
+        if (table, data.cv, data.order) != self._listed_for:
+            self._listed_for = (table, data.cv, data.order)
+            counts = sorted({5, 10, 20} | ({data.cv} if isinstance(data.cv, int) else set()))
             options = [((k, None), f"{k} folds{', forwards' * bool(data.order)}") for k in counts]
             columns = [c.name for c in table.columns if c.kind != "text"] if table else []
-            self.controls["folds"].set_options(
+            self.controls["cv"].set_options(
                 [
                     *options,
                     *([] if data.order else [(("loo", None), "leave one out")]),
@@ -74,9 +74,7 @@ class ChoosingSection(Section):
                     *(((None, name), f"by {name}") for name in columns),
                 ]
             )
-        self.controls["folds"].show_value(
-            (None, data.fold_column) if data.fold_column else (data.folds, None)
-        )
+        self.controls["cv"].show_value((None, data.folds) if data.folds else (data.cv, None))
         size = size_of(settings.features)
         names = {"lam": "λ", "size": "the subset size", None: "nothing to tune"}
         self.aside.setText(names.get(knob, f"the {size and size.label}"))
@@ -88,4 +86,4 @@ class ChoosingSection(Section):
         self.edited.emit({"rule": rule})
 
     def _folds_chosen(self, value: Any) -> None:
-        self.edited.emit({"folds": value[0], "fold_column": value[1]})
+        self.edited.emit({"cv": value[0], "folds": value[1]})

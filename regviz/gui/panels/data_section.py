@@ -23,7 +23,7 @@ from regviz.workflow.examples import EXAMPLES
 from regviz.workflow.fit_as_truth import obstacle
 
 _BELOW = {"target": "target_formula", "weights": "weights_formula", "power": "power_stops"}
-_BELOW["error_bars"] = "error_bars_formula"
+_BELOW["sigma"] = "sigma_formula"
 
 
 class DataSection(Section):

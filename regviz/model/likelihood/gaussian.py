@@ -48,13 +48,13 @@ class KnownSigma(Likelihood):
     def why_no_power(self) -> NotApplicable:
         return NotApplicable(
             "Error bars hold only for the target as it is, and not for a power of it.",
-            Remedy("Remove the error bars", {"error_bars": None}),
+            Remedy("Remove the error bars", {"sigma": None}),
         )
 
 
 def check_error_bars(settings: Settings) -> None:
     data = settings.data
-    if not data.error_bars:
+    if not data.sigma:
         return
     if data.weights:
         raise RegvizError(

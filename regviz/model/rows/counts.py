@@ -17,7 +17,7 @@ def dealt(sample: Sample) -> Iterator[tuple[Floats, Floats]]:
     """For each fold, the counts of every row of the table that train and that are tested."""
     assert sample.weights.counts is not None
     counts, folds = np.where(sample.training, sample.weights.counts, 0.0), sample.fold_count
-    if sample.data.folds == "loo":
+    if sample.data.cv == "loo":
         for row in np.flatnonzero(counts):
             # Whichever copy of the row is left out, the error is the same.
             one = np.arange(len(counts)) == row

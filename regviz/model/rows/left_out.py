@@ -43,7 +43,7 @@ def for_gaps(
     kept, undecided, gappy = roles != FILTERED, roles == DROPPED, []
     for column in (column for column in columns if column.missing):
         missing = np.isnan(column.values) & (kept if column.name in needed else undecided)
-        if column.name == data.fold_column and data.split:
+        if column.name == data.folds and data.split:
             missing &= marked_for_training(table[data.split])
         if missing.any():
             roles[missing] = DROPPED

@@ -51,6 +51,6 @@ def deleting(data: Data, total: int, rows: Ints) -> dict[str, Any]:
 def _filler(column: Column, data: Data) -> float:
     if column.name == data.split and column.levels:
         return next(iter(training_codes(column)), np.nan)
-    if column.name == data.fold_column:
+    if column.name == data.folds:
         return float(np.fmin.reduce(column.values))
     return 1.0 if column.name in (data.split, data.weights) else np.nan

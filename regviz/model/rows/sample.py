@@ -53,7 +53,7 @@ class Sample:
     ) -> None:
         self.table, self.data, self.derived = table, data, derived or {}
         # The truth is that of all the generator's rows, and of its own columns.
-        self.truth = None if data.where or data.by or data.error_bars or derived else truth
+        self.truth = None if data.where or data.by or data.sigma or derived else truth
         self.memo, self._spans = Memo(16), dict[str, Span]()
         self._untransformed: Sample | None = None
         self.notes: list[str] = []
@@ -183,7 +183,7 @@ class Sample:
     def _needed(self) -> dict[str, None]:
         """The columns in which a row must have a value."""
         data = self.data
-        named = (data.weighted_by, data.split, data.fold_column, data.by, data.order)
+        named = (data.weighted_by, data.split, data.folds, data.by, data.order)
         made_of = (x for formula in self.derived.values() for x in formula.inputs)
         return dict.fromkeys(filter(None, (data.target, *self.columns, *named, *made_of)))
 
@@ -203,12 +203,12 @@ class Sample:
     @property
     def looks_forward(self) -> bool:
         """Whether each fold is predicted from earlier rows only."""
-        return bool(self.data.order) and not self.data.fold_column
+        return bool(self.data.order) and not self.data.folds
 
     @property
     def deals_copies(self) -> bool:
         """Whether folds are made of single observations, so that a row may be in several."""
-        is_dealt_at_random = not (self.data.fold_column or self.data.order)
+        is_dealt_at_random = not (self.data.folds or self.data.order)
         return self.weights.counts is not None and is_dealt_at_random
 
     @property
@@ -281,8 +281,8 @@ class Sample:
     def _stated_weights(self) -> Floats | None:
         """Check the weights or the error bars, and leave out the rows of weight 0."""
         data, used = self.data, self.roles == 0
-        if data.error_bars:
-            bars = self.table[data.error_bars]
+        if data.sigma:
+            bars = self.table[data.sigma]
             return weight_checks.checked_sigma(bars, self.response, data, used)
         if data.weights is None:
             return None
@@ -296,7 +296,7 @@ class Sample:
         data, response, column = self.data, self.response, self.data.weighted_by
         if column is None or stated is None:
             return Gaussian(response, Weights(self.training), response.name)
-        if data.error_bars:
+        if data.sigma:
             return KnownSigma(response, ErrorBars(self.training, column, stated), response.name)
         kind = Counts if data.weights_are == "counts" else Precisions
         return Gaussian(response, kind(self.training, column, stated), response.name)
@@ -312,16 +312,16 @@ class Sample:
     def _deal_folds(self) -> int:
         """How many folds the training rows were dealt into; 1 stands for none."""
         data = self.data
-        if data.fold_column:
-            return splits.deal_named(self.roles, self.table[data.fold_column])
-        if data.folds is None:
+        if data.folds:
+            return splits.deal_named(self.roles, self.table[data.folds])
+        if data.cv is None:
             return 1
         if data.order and self.in_order is not None:
             times = self.table[data.order].values[self.in_order]
             return splits.deal_forward(self.roles, data, self.in_order, times)
-        if data.folds == "loo" and self.train_count > MAX_FOLDS:
+        if data.cv == "loo" and self.train_count > MAX_FOLDS:
             return 1
-        count = max(min(self.train_count if data.folds == "loo" else data.folds, self.cases), 1)
+        count = max(min(self.train_count if data.cv == "loo" else data.cv, self.cases), 1)
         # `counts.dealt` shares each row out, so then its role is only to train.
         return count if self.deals_copies else splits.deal_at_random(self.roles, data, count)
 

@@ -30,8 +30,8 @@ def check_numbers(data: Data) -> None:
     for share in (data.test_fraction, data.test_last):
         if not 0 <= share < 1:
             raise RegvizError(f"The test fraction must be at least 0 and below 1, not {share:g}.")
-    if isinstance(data.folds, int) and not data.fold_column and not 2 <= data.folds <= MAX_FOLDS:
-        raise RegvizError(f"The number of folds must be from 2 to {MAX_FOLDS:,}, not {data.folds}.")
+    if isinstance(data.cv, int) and not data.folds and not 2 <= data.cv <= MAX_FOLDS:
+        raise RegvizError(f"The number of folds must be from 2 to {MAX_FOLDS:,}, not {data.cv}.")
 
 
 def hold_out(roles: Roles, table: Table, data: Data, in_order: Ints | None) -> None:
@@ -102,13 +102,13 @@ def deal_forward(roles: Roles, data: Data, rows: Ints, times: Floats) -> int:
     So block 0, which takes the remainder, is never held out and is not a fold. `rows` are the
     training rows in order, and `times` are theirs. The rows of one time stay in one block.
     """
-    if not isinstance(data.folds, int):
+    if not isinstance(data.cv, int):
         raise RegvizError(
             "Leave-one-out predicts each row from later ones too, so it cannot follow an order. "
             "Use a number of folds.",
-            Remedy(f"Use {DEFAULT_FOLDS} folds", {"folds": DEFAULT_FOLDS}),
+            Remedy(f"Use {DEFAULT_FOLDS} folds", {"cv": DEFAULT_FOLDS}),
         )
-    count = min(data.folds, len(rows) - 1)
+    count = min(data.cv, len(rows) - 1)
     size = len(rows) // (count + 1)
     cuts = _between_times(len(rows) - size * np.arange(count, 0, -1), times)
     if len(cuts) < 2:

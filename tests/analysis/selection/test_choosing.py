@@ -22,7 +22,7 @@ def linear(n, coefficients, noise=NOISE, seed=0):
 
 def chosen(columns, **model):
     table, workspace = as_table(columns), Workspace()
-    settings = Settings(Data(table, "y", folds=5)).changed(inputs=table.names[:-1], **model)
+    settings = Settings(Data(table, "y", cv=5)).changed(inputs=table.names[:-1], **model)
     return Scene(workspace.fit(settings), Look(), workspace)
 
 

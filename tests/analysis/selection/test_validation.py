@@ -101,7 +101,7 @@ def test_a_sweep_matches_separate_fits(basis, field):
 def test_a_sweep_down_from_a_huge_polynomial_gives_each_degree_its_own_errors():
     source = np.random.default_rng(1)
     columns = {f"x{j}": source.normal(size=20) for j in range(23)}
-    data = Data(as_table(columns | {"y": source.normal(size=20)}), "y", folds=4)
+    data = Data(as_table(columns | {"y": source.normal(size=20)}), "y", cv=4)
     huge = Settings(data).changed(
         inputs=tuple(columns), basis="poly", degree=3, penalty="ridge", lam=50.0, standardize=False
     )
@@ -115,7 +115,7 @@ def test_a_sweep_down_from_a_huge_polynomial_gives_each_degree_its_own_errors():
 
 def test_a_short_subset_search_does_not_depend_on_the_clock_and_is_announced(monkeypatch):
     settings = example("two-inputs").changed(
-        basis="poly", interactions=True, degree=8, penalty="subset", size=1, folds=2
+        basis="poly", interactions=True, degree=8, penalty="subset", size=1, cv=2
     )
     monkeypatch.setattr(best_subset, "_REPEATED_SEARCH_SECONDS", 0.1)
     fit, errors = Workspace().fit(settings, whole=False), []

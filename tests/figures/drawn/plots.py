@@ -60,7 +60,7 @@ def figure_of(name, model, /, *, pins=(), selection=(), **choices):
 
 
 def _settings(model, /, excluded=(), **changes):
-    """A `fold_column` of "fold" turns on cross-validation with the rows' own folds."""
+    """A `folds` of "fold" turns on cross-validation with the rows' own folds."""
     if model.generator:
         data = Data(Generator(*model.generator), "y", split="set")
     else:
@@ -86,7 +86,7 @@ def generated(name, n, noise, domain, **fields):
 
 
 def dealt_folds(model, count):
-    roles = Workspace().fit(_with_model(_settings(model, folds=count), model)).sample.roles
+    roles = Workspace().fit(_with_model(_settings(model, cv=count), model)).sample.roles
     return roles[model.rows["train"] == 1]
 
 

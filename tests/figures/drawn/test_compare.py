@@ -68,7 +68,7 @@ def test_fits_that_are_scaled_differently_are_compared_in_original_units(draw):
 
 @checks("compare-errors")
 def test_the_table_of_errors(draw):
-    figure = draw(FITS[-1], pins=FITS[:-1], fold_column="fold")
+    figure = draw(FITS[-1], pins=FITS[:-1], folds="fold")
     cv, se = np.hstack([model.cross_validate([model.knob]) for model in FITS])
     same(column(figure, "train"), [model.fit.mse(model.train) for model in FITS])
     same(column(figure, "test"), [model.fit.mse(model.test) for model in FITS])
@@ -94,7 +94,7 @@ def test_each_pin_has_a_panel_named_by_its_degree(draw):
 @checks("map")
 def test_the_map_of_errors(draw):
     model = CURVES["ridge"].but(basis="legendre")
-    figure = draw(model, fold_column="fold")
+    figure = draw(model, folds="fold")
     image = mark(figure, Image)
     lams, degrees = cell_centres(figure, image)
     same(degrees, np.arange(len(degrees)))

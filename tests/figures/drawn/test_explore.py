@@ -239,7 +239,7 @@ def shows_this_fit(figure, model, knob):
 @checks("error")
 @each(MODELS)
 def test_errors_against_the_penalty(draw, model):
-    figure = draw(model, fold_column="fold")
+    figure = draw(model, folds="fold")
     knobs, _ = xy(figure, Line, "train")
     assert (np.diff(knobs) > 0 if model.penalty == "subset" else np.diff(knobs) < 0).all()
     path = model.path(knobs)
@@ -251,7 +251,7 @@ def test_errors_against_the_penalty(draw, model):
 @checks("error")
 def test_errors_on_dealt_folds(draw):
     model = TABLES["ridge"]
-    lams, cv = xy(draw(model, folds=5), Line, "cv")
+    lams, cv = xy(draw(model, cv=5), Line, "cv")
     same(cv, model.cross_validate(lams, dealt_folds(model, 5))[0])
 
 
@@ -259,7 +259,7 @@ def test_errors_on_dealt_folds(draw):
 def test_leaving_one_out(draw):
     """Unscaled, since the closed form keeps the scaling of all the rows."""
     model = MODELS["unscaled"]
-    figure = draw(model, folds="loo")
+    figure = draw(model, cv="loo")
     lams, _ = xy(figure, Line, "train")
     path, cv = model.path(lams), model.cross_validate(lams, np.arange(len(model.train)))
     shows_errors(figure, lams, path.mse(model.train), path.mse(model.test), *cv)
@@ -268,7 +268,7 @@ def test_leaving_one_out(draw):
 @checks("error")
 @each({"none": CURVE.but(basis="legendre"), "ridge": CURVES["ridge"]})
 def test_errors_against_the_degree(draw, model):
-    figure = draw(model, fold_column="fold", against="basis")
+    figure = draw(model, folds="fold", against="basis")
     degrees, _ = xy(figure, Line, "train")
     same(degrees, np.arange(len(degrees)))
     errors = [

@@ -41,7 +41,7 @@ from tests.figures.drawn.reference import CURVE, TABLE, TABLES
 _LOG_STEMS = (("coefficients", PlotStyle(y=AxisStyle(scale="log"))),)
 FIGURES = {
     "bands": partial(figure_of, "fit", CURVE, overlay="bands"),
-    "log axes": partial(figure_of, "error", TABLES["ridge"], fold_column="fold"),
+    "log axes": partial(figure_of, "error", TABLES["ridge"], folds="fold"),
     "gaps": partial(figure_of, "path", TABLES["lasso"]),
     "huge stems": partial(figure_of, "coefficients", CURVE.but(degree=11), styles=_LOG_STEMS),
     "image": partial(figure_of, "design", TABLE),

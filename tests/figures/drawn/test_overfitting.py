@@ -52,7 +52,7 @@ def test_a_lit_term_of_one_group_lights_the_curve_of_that_group(draw):
 
 @checks("fit")
 def test_many_inputs_open_on_their_predictions_and_those_of_cross_validation(draw):
-    figure, rows = draw(WIDE, fold_column="fold"), WIDE.rows
+    figure, rows = draw(WIDE, folds="fold"), WIDE.rows
     expected = np.empty(len(rows))
     for fold in range(4):
         tested = rows["fold"] == fold
@@ -66,7 +66,7 @@ def test_many_inputs_open_on_their_predictions_and_those_of_cross_validation(dra
 
 def test_predictions_in_a_drag_are_between_the_exact_ones_on_either_side():
     table = as_table({name: WIDE.rows[name] for name in (*WIDE.inputs, "y")})
-    settings = Settings(Data(table, "y", folds=4)).changed(inputs=WIDE.inputs, penalty="lasso")
+    settings = Settings(Data(table, "y", cv=4)).changed(inputs=WIDE.inputs, penalty="lasso")
     workspace = Workspace()
 
     def predictions(lam, dragging):

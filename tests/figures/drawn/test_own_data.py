@@ -126,7 +126,7 @@ def test_the_stems_of_pooling_stand_over_their_groups(draw):
 
 @checks("path")
 def test_the_path_of_pooling_tells_its_parts_apart_and_marks_the_least_error(draw):
-    figure, styles = draw(POOLED, by="group", folds=5), {}
+    figure, styles = draw(POOLED, by="group", cv=5), {}
     for line in (line for line in marks(figure, Line) if line.terms is not None):
         known = ~np.isnan(line.x)
         lams, terms = values(figure.x, line.x[known]), line.terms[known]
@@ -135,7 +135,7 @@ def test_the_path_of_pooling_tells_its_parts_apart_and_marks_the_least_error(dra
         styles |= dict.fromkeys(terms.tolist(), (line.label, line.dash))
     expected = [("shared curve", "solid")] + [("", "solid")] * 4 + [("", "dotted")] * 4
     assert [styles[term] for term in range(9)] == expected
-    error = figure_of("error", POOLED, by="group", folds=5)
+    error = figure_of("error", POOLED, by="group", cv=5)
     same(mark(figure, Rule, "cv").position, mark(error, Points, label="least").x[0])
     for label in (figure.x.label, error.x.label):
         assert label.startswith("a curve each") and label.endswith("one curve")

@@ -36,7 +36,7 @@ SIGMA = 0.8
 @checks("likelihood")
 def test_bells_of_noise_on_the_curve(draw):
     model = CURVES["ridge"]
-    figure, fit = draw(model, sigma=SIGMA), model.fit
+    figure, fit = draw(model, assumed_sigma=SIGMA), model.fit
     follows(figure, xy(figure, Line, label="MAP"), fit.curve)
     follows(figure, xy(figure, Line, label="MLE"), model.but(penalty="none", lam=0.0).fit.curve)
     shows_the_data(figure, model)
@@ -75,7 +75,7 @@ def prior_of(model):
 @pytest.mark.parametrize("j", [1, 2])
 @each(TABLES, "ridge", "lasso")
 def test_the_posterior_is_the_prior_times_the_likelihood(draw, model, j):
-    figure, fit = draw(model, sigma=SIGMA, term=model.inputs[j]), model.fit
+    figure, fit = draw(model, assumed_sigma=SIGMA, term=model.inputs[j]), model.fit
     b, _ = xy(figure, Line, label="prior")
     betas = np.where(np.arange(4) == j, b[:, None], 0)
     prior = prior_of(model).logpdf(b)
@@ -94,7 +94,7 @@ def test_the_posterior_is_the_prior_times_the_likelihood(draw, model, j):
 @checks("prior-draws")
 @each(CURVES, "ridge", "lasso")
 def test_curves_from_the_prior(draw, model):
-    figure, width = draw(model, sigma=SIGMA), prior_of(model).kwds["scale"]
+    figure, width = draw(model, assumed_sigma=SIGMA), prior_of(model).kwds["scale"]
     noise = prior_noise("normal" if model.penalty == "ridge" else "laplace", model.degree)
     for (x, y), unit in zip(pieces(*xy(figure, Line, "other")), noise, strict=True):
         same(y, model.fit.with_beta(width * unit).curve(x))
@@ -112,7 +112,7 @@ def posterior_root(model):
 @checks("posterior")
 @each({"tall": CURVES["ridge"], "wide": INTERPOLANT.but(penalty="ridge", lam=0.3)})
 def test_the_posterior_band_and_draws(draw, model, monkeypatch):
-    figure, fit = draw(model, sigma=SIGMA), model.fit
+    figure, fit = draw(model, assumed_sigma=SIGMA), model.fit
 
     def root(x):
         return np.column_stack([np.ones(len(x)), fit.scaled({"x": x})]) @ posterior_root(model)
@@ -126,7 +126,7 @@ def test_the_posterior_band_and_draws(draw, model, monkeypatch):
     # The few curves of one plot would show only a gross error in their spread.
     for key in range(20):
         monkeypatch.setattr("regviz.model.streams.PRIORS", key)
-        for x, y in pieces(*xy(draw(model, sigma=SIGMA), Line, "term")):
+        for x, y in pieces(*xy(draw(model, assumed_sigma=SIGMA), Line, "term")):
             units.append(np.linalg.lstsq(root(x), y - fit.curve(x))[0])
             same(y, fit.curve(x) + root(x) @ units[-1])
     # Whitened, the draws are standard normal, so their sum of squares is chi-squared.
@@ -138,7 +138,7 @@ def test_the_posterior_band_and_draws(draw, model, monkeypatch):
 @checks("evidence")
 @each(SPECTRA)
 def test_the_evidence(draw, model):
-    figure, fit = draw(model, sigma=SIGMA), model.fit
+    figure, fit = draw(model, assumed_sigma=SIGMA), model.fit
     # The flat prior of the intercept leaves the directions that are at right angles to a constant.
     Q = np.linalg.svd(np.ones((1, len(fit.y))))[2][1:]
     axes, s, _ = np.linalg.svd(Q @ fit.Z)

@@ -32,10 +32,10 @@ def line(analyst, columns):
 def test_error_bars_are_offered_and_take_the_place_of_weights(user, columns, write):
     x, y, sd = columns["x"], columns["y"], columns["x"] / 4
     user.open(write({"x": x, "y": y, "sd": sd}))
-    assert user.section("error_bars").controls["error_bars"].isVisible()
+    assert user.section("sigma").controls["sigma"].isVisible()
     user.choose("basis", "Linear")
     user.choose("weights", "sd")
-    user.choose("error_bars", "sd")
+    user.choose("sigma", "sd")
     assert user.fit.original[::-1] == pytest.approx(np.polyfit(x, y, 1, w=1 / sd))
     (bars,) = (m for m in user.canvas("fit").figure.marks if isinstance(m, Bars))
     assert bars.high == pytest.approx(y + sd)

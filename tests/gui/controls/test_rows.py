@@ -69,11 +69,11 @@ def test_a_date_input_is_validated_forwards(user, write):
 
 def test_an_order_turns_random_rows_and_folds_into_forward_ones(analyst):
     analyst.choose("split", "a random fraction")
-    analyst.choose("folds", "leave one out")
+    analyst.choose("cv", "leave one out")
     analyst.choose("order", "year")
     data = analyst.fit.settings.data
-    assert (data.test_last, data.test_fraction, data.folds) == (0.25, 0, 10)
-    assert analyst.control("folds").currentText() == "10 folds, forwards"
+    assert (data.test_last, data.test_fraction, data.cv) == (0.25, 0, 10)
+    assert analyst.control("cv").currentText() == "10 folds, forwards"
 
 
 def test_robust_errors_are_hc3(analyst, columns):

@@ -58,8 +58,8 @@ class RowControls:
             "The known SD of each row’s target. The bars are drawn, the weights are 1/σ², and the "
             "standard errors come from σ and not from the scatter."
         )
-        add("error_bars", "error bars", Choice(), tip, folded=True, bind=False)
-        self._error_bars = ColumnOrFormula(section, "error_bars", "sqrt(count)", folded=True)
+        add("sigma", "error bars", Choice(), tip, folded=True, bind=False)
+        self._error_bars = ColumnOrFormula(section, "sigma", "sqrt(count)", folded=True)
         tip = "A column that multiplies each row’s squared residual."
         add("weights", "weights", Choice(), tip, folded=True, bind=False)
         self._weights = ColumnOrFormula(section, "weights", "1 / sd^2", folded=True)
@@ -103,7 +103,7 @@ class RowControls:
         self._error_bars.offer(self._numbers, numeric)
         self.filter.offer(table)
         if any(map(is_named_like_sd, numeric)):
-            self._section.reveal(["error_bars"])
+            self._section.reveal(["sigma"])
 
     def show(self, settings: Settings, fitted: Settings, frame: Frame | None) -> list[str]:
         controls, data = self._controls, settings.data
@@ -115,7 +115,7 @@ class RowControls:
         share = _share(data)
         controls["split"].show_value(share or data.split)
         fields = ["order", *share, *(["weights_are"] if data.weights else [])]
-        fields += ["robust_errors"] if settings.robust_errors or not data.error_bars else []
+        fields += ["robust_errors"] if settings.robust_errors or not data.sigma else []
         fields += ["keep_all"] if data.keep_all or (frame and frame.fit.sample.suspect) else []
         for field in fields:
             controls[field].show_value(settings.value(field))
@@ -123,7 +123,7 @@ class RowControls:
             controls["weights_are"].show_value("precisions")
         controls["rows"].setText(_row_counts(frame) if frame else "")
         weights = self._weights.show(data.weights, fitted.data.weights)
-        bars = self._error_bars.show(data.error_bars, fitted.data.error_bars)
+        bars = self._error_bars.show(data.sigma, fitted.data.sigma)
         return [*fields, *bars, *weights, "where", "split", "rows"]
 
     def _list(self, order: str | None) -> None:
@@ -142,7 +142,7 @@ class RowControls:
 
 def in_use(settings: Settings) -> list[str]:
     """The folded controls that must be in sight, because they change the answer."""
-    names = ("where", "order", "error_bars", "robust_errors")
+    names = ("where", "order", "sigma", "robust_errors")
     fields = [name for name in names if settings.value(name)]
     data = settings.data
     fields += ["weights", "weights_are"] if data.weights else []

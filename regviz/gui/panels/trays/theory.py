@@ -155,7 +155,7 @@ class PriorBar(EffectBar):
         self._sigma, self._best = sigma, frame.best_evidence
         self._width = prior.width(sigma, lam) if prior and lam else math.inf
         if (
-            frame.request.look.sigma is None
+            frame.request.look.assumed_sigma is None
             or not self.sigma.scale.low <= sigma <= self.sigma.scale.high
         ):
             self.sigma.set_scale(Scale(sigma / 30, sigma * 30, None))
@@ -176,7 +176,7 @@ class PriorBar(EffectBar):
             self._refresh()
             return
         self._sigma, self._width = sigma, width
-        document.set_look(sigma=sigma)
+        document.set_look(assumed_sigma=sigma)
         prior = PENALTIES[document.settings.penalization.penalty].prior
         if prior and math.isfinite(width):
             document.edit(lam=prior.lam(sigma, width))

@@ -73,8 +73,11 @@ def test_it_shows_the_fit_and_the_stems_and_escape_puts_everything_back(user):
         return shown, room, window.sidebar.isVisible(), window.desk.isVisible(), user.settings
 
     before = layout()
-    user.click(window.top_bar.present)
-    assert window.isFullScreen() and {"fit", "coefficients"} <= set(pages.board.shown)
+    window.top_bar.present.click()
+    # At once: the offscreen platform's screen is too narrow for the window to stay full screen.
+    assert window.isFullScreen()
+    user.settle()
+    assert {"fit", "coefficients"} <= set(pages.board.shown)
     pages.arrange(("error",))
     escape(user)
     assert layout() == before

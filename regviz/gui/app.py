@@ -13,12 +13,9 @@ from PySide6.QtWidgets import QApplication
 from regviz.base import threads
 from regviz.base.resources import RESOURCES
 from regviz.gui.preferences import Preferences
-from regviz.gui.runtime.application import Application
-from regviz.gui.runtime.blas import use_one_blas_thread
+from regviz.gui.runtime.application import Application, closing_on_signals
 from regviz.gui.runtime.faults import Faults
-from regviz.gui.runtime.garbage import Collector
-from regviz.gui.runtime.memory import keep_trimming
-from regviz.gui.runtime.stop_signals import closing_on_signals
+from regviz.gui.runtime.process import Collector, keep_trimming, use_one_blas_thread
 from regviz.gui.window import Window
 from regviz.model.settings import Provenance, Settings
 from regviz.workflow.opening import with_options

@@ -15,14 +15,14 @@ from regviz.gui.controllers.authoring import Authoring
 from regviz.gui.controllers.files.exporting import Exporting
 from regviz.gui.controllers.files.opening import Opening
 from regviz.gui.controllers.files.projects import Projects
+from regviz.gui.controllers.plot_area.selection import Selection
 from regviz.gui.controllers.predicting import open_prediction
 from regviz.gui.controllers.presenting import Presenting
-from regviz.gui.controllers.selection import Selection
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.translating import open_translator
 from regviz.gui.controllers.window_layout import WindowLayout
 from regviz.gui.dialogs.help import about, glossary_page, manual, show_help
-from regviz.gui.panels.pages import Pages
+from regviz.gui.panels.plot_area.pages import Pages
 from regviz.gui.panels.top_bar import TopBar
 from regviz.gui.panels.trays.pins import pin_this_fit
 from regviz.gui.preferences import Preferences
@@ -30,11 +30,10 @@ from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.plot import PlotView
+from regviz.gui.widgets.basics import configured
 from regviz.gui.widgets.choices import literal
+from regviz.gui.widgets.keyboard import Key, Shortcuts, confirm_typing
 from regviz.gui.widgets.notices import Notices
-from regviz.gui.widgets.properties import configured
-from regviz.gui.widgets.shortcuts import Key, Shortcuts
-from regviz.gui.widgets.typing import confirm_typing
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.workflow.examples import EXAMPLES
 

@@ -17,28 +17,27 @@ from regviz.gui.controllers.files.open_work import OpenWork
 from regviz.gui.controllers.files.opening import Opening
 from regviz.gui.controllers.files.projects import Projects
 from regviz.gui.controllers.files.table_notes import TableNotes
-from regviz.gui.controllers.plots import Plots
+from regviz.gui.controllers.plot_area.plots import Plots
+from regviz.gui.controllers.plot_area.selection import Selection
+from regviz.gui.controllers.plot_area.table import TableController
+from regviz.gui.controllers.plot_area.usual_plots import UsualPlots
 from regviz.gui.controllers.predicting import solve_a_file
 from regviz.gui.controllers.presenting import Presenting
-from regviz.gui.controllers.problems import report_problem
-from regviz.gui.controllers.selection import Selection
-from regviz.gui.controllers.sidebar.editing import SidebarController
+from regviz.gui.controllers.sidebar.editing import SidebarController, report_problem
 from regviz.gui.controllers.status import Status
-from regviz.gui.controllers.table import TableController
 from regviz.gui.controllers.teaching import Teaching
-from regviz.gui.controllers.usual_plots import UsualPlots
 from regviz.gui.controllers.window_layout import WindowLayout
 from regviz.gui.engine.engine import Engine
 from regviz.gui.menus import LayoutCommands, Menus, fill_plot_menu
-from regviz.gui.panels.board import Board
 from regviz.gui.panels.desk import Desk
-from regviz.gui.panels.empty_page import EmptyPage
 from regviz.gui.panels.lesson_editor import LessonEditor
 from regviz.gui.panels.lesson_strip import LessonStrip
-from regviz.gui.panels.pages import Pages
+from regviz.gui.panels.plot_area.board import Board
+from regviz.gui.panels.plot_area.empty_page import EmptyPage
+from regviz.gui.panels.plot_area.pages import Pages
+from regviz.gui.panels.plot_area.table_page import TablePage
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.panels.strip import Strip
-from regviz.gui.panels.table_page import TablePage
 from regviz.gui.panels.top_bar import TopBar
 from regviz.gui.panels.trays.catalog import BoardWithTrays
 from regviz.gui.preferences import Preferences
@@ -49,10 +48,9 @@ from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.grids import Grid
 from regviz.gui.views.plot import PlotView
-from regviz.gui.widgets.focus import next_stop, tab_stops
-from regviz.gui.widgets.focus_ring import FocusRing
+from regviz.gui.widgets.basics import configured
+from regviz.gui.widgets.focus import FocusRing, next_stop, tab_stops
 from regviz.gui.widgets.notices import Notices
-from regviz.gui.widgets.properties import configured
 from regviz.model.settings import Settings
 from regviz.workflow.examples import DEFAULT, example
 

@@ -12,7 +12,7 @@ from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.table_layout import columns_within
 from regviz.figures.topics import TOPICS
-from regviz.gui.panels.board import Board
+from regviz.gui.panels.plot_area.board import Board
 from regviz.gui.views.plot import PlotView
 from regviz.workflow.examples import example
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from regviz.gui.controllers.files.lesson_draft import LessonDraft, as_project
 from regviz.gui.controllers.files.projects import Projects
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.panels.lesson_editor import LessonEditor
 from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.work import LessonDraft, as_project
 from regviz.gui.widgets.notices import Notices
 from regviz.project.lesson import Lesson, Step, StepView
 from regviz.project.usage import describe_contents

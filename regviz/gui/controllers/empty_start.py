@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from regviz.gui.engine.engine import Engine
-from regviz.gui.panels.empty_page import EmptyPage
+from regviz.gui.panels.plot_area.empty_page import EmptyPage
 from regviz.gui.state.scheduler import FrameScheduler
 
 

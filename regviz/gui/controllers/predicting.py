@@ -15,8 +15,7 @@ from regviz.base.words import format_number
 from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.options import ReadOptions
 from regviz.figures.core.scene import Scene
-from regviz.gui.controllers.files.exporting import Exporting
-from regviz.gui.controllers.files.unanswered import Unanswered
+from regviz.gui.controllers.files.exporting import Exporting, Unanswered
 from regviz.gui.dialogs.file_dialogs import TABLES, ask_to_open
 from regviz.gui.dialogs.predict_dialog import PredictDialog
 from regviz.gui.preferences import Preferences

@@ -10,9 +10,9 @@ from regviz.gui.controllers.appearance import Appearance
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.window_layout import WindowLayout
 from regviz.gui.panels.desk import Desk
-from regviz.gui.panels.pages import Arrangement, Pages
+from regviz.gui.panels.plot_area.pages import Arrangement, Pages
 from regviz.gui.state.scheduler import FrameScheduler
-from regviz.gui.widgets.typing import confirm_typing
+from regviz.gui.widgets.keyboard import confirm_typing
 
 # Type is enlarged by as much as the screen is larger than this, so that it has one size on a wall.
 _WIDTH, _HEIGHT = 850, 480

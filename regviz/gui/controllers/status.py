@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtCore import QObject, QTimer
 
-from regviz.gui.controllers.plots import Plots
+from regviz.gui.controllers.plot_area.plots import Plots
 from regviz.gui.engine.engine import Engine
 from regviz.gui.panels.strip import Strip
 from regviz.gui.state.document import Document

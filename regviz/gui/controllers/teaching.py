@@ -8,12 +8,12 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from regviz.gui.panels.lesson_strip import LessonProgress, LessonStrip
-from regviz.gui.panels.pages import Arrangement, Pages
+from regviz.gui.panels.plot_area.pages import Arrangement, Pages
 from regviz.gui.state.document import Document, SetAside
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Work
-from regviz.gui.widgets.typing import confirm_typing
+from regviz.gui.widgets.keyboard import confirm_typing
 from regviz.lessons.course import Course, CourseEntry, read_course
 from regviz.lessons.glossary import Glossary
 from regviz.lessons.progress import is_done

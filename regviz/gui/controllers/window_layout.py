@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QSplitter
 
-from regviz.gui.panels.pages import Pages
+from regviz.gui.panels.plot_area.pages import Pages
 from regviz.gui.panels.sidebar import Sidebar
 
 _MARGIN = 8

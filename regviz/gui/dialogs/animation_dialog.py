@@ -17,8 +17,7 @@ from PySide6.QtWidgets import (
 from regviz.base.errors import RegvizError
 from regviz.base.words import format_number
 from regviz.figures.core.styles import GIF_SECONDS, GIF_WIDTHS, AnimationSetup
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.slider import read_number
 
 

@@ -23,9 +23,9 @@ from regviz.export.pictures.sheet import MM_PER_INCH
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Figure
 from regviz.figures.core.styles import PageSetup, PlotStyle
-from regviz.gui.dialogs.styling.editor import StyleEditor
+from regviz.gui.dialogs.style_editor import StyleEditor
+from regviz.gui.widgets.basics import plain_label
 from regviz.gui.widgets.choices import Choice, Options
-from regviz.gui.widgets.labels import plain_label
 
 PRESETS = {
     "Screen": PageSetup(),

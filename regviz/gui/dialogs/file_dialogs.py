@@ -1,18 +1,20 @@
-"""Asking for a path without blocking the event loop."""
+"""Asking for a path, or whether to save, without blocking the event loop."""
 
 import re
 from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from regviz.base.words import counted
 from regviz.gui.preferences import Preferences
 
 _SUFFIXES = "*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet"
 TABLES = f"Tables ({_SUFFIXES});;All files (*)"
 LESSONS = "Lessons (*.regviz *.toml)"
 ANY_FILE = f"Tables, projects and lessons ({_SUFFIXES} *.regviz *.toml);;All files (*)"
+Act = Callable[[], object]
 
 
 def ask_to_open(
@@ -58,3 +60,29 @@ def _dialog(
 
     dialog.fileSelected.connect(chosen)
     return dialog
+
+
+def ask_about_saving(
+    parent: QWidget, name: str, others: int, save: Act, discard: Act, discard_all: Act
+) -> None:
+    """`others` is the number of questions that follow this one."""
+    buttons = QMessageBox.StandardButton
+    text = f"Save your work on {name} before closing?"
+    if others:
+        text += f"\n\nYou also have {counted(others, 'other piece')} of unsaved work."
+    box = QMessageBox(
+        QMessageBox.Icon.Question,
+        "regviz",
+        text,
+        buttons.Save | buttons.Discard | buttons.Cancel,
+        parent,
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.button(buttons.Save).clicked.connect(lambda: save())
+    box.button(buttons.Discard).setText("Discard")
+    box.button(buttons.Discard).clicked.connect(lambda: discard())
+    if others:
+        every = box.addButton("Discard All", QMessageBox.ButtonRole.DestructiveRole)
+        every.clicked.connect(lambda: discard_all())
+    box.open()

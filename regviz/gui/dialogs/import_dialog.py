@@ -33,9 +33,8 @@ from regviz.data.reading.options import (
 from regviz.data.table import Kind
 from regviz.gui.dialogs.cell_grid import CellGrid
 from regviz.gui.views.grids import Grid, field_of
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.choices import Choice, Options
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
 
 if TYPE_CHECKING:
     from regviz.data.reading.reader import Preview

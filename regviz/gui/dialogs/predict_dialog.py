@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from regviz.base.notes import without_flags
 from regviz.features.indicators import Indicators
 from regviz.figures.core.axes import shorten
-from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.basics import plain_label
 from regviz.model.rows.sample import Sample
 
 _MOST_TYPED = 120

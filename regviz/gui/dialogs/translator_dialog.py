@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QVBoxLayout, QWidget
 
 from regviz.analysis.translation.tools import TOOLS, Translation
-from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.basics import plain_label
 
 
 class TranslatorDialog(QDialog):

@@ -9,8 +9,8 @@ from regviz.analysis.selection.curves import studied_knob
 from regviz.data.table import Table
 from regviz.features.bases.catalog import size_of
 from regviz.gui.engine.frames import Frame
+from regviz.gui.widgets.basics import configured
 from regviz.gui.widgets.choices import Choice
-from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.section import Section
 from regviz.model.settings import Settings
 

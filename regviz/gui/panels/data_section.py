@@ -13,9 +13,9 @@ from regviz.gui.panels.data_controls.columns import ColumnControls
 from regviz.gui.panels.data_controls.generator import GeneratorControls
 from regviz.gui.panels.data_controls.groups import GroupControls
 from regviz.gui.panels.data_controls.rows import RowControls, in_use
+from regviz.gui.widgets.basics import configured
 from regviz.gui.widgets.choices import Check
-from regviz.gui.widgets.problem_box import Actions
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.messages import Actions
 from regviz.gui.widgets.section import Section
 from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits

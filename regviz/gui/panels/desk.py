@@ -8,9 +8,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QWi
 from regviz.figures.core.axes import shorten
 from regviz.gui.panels.feature_controls.main_slider import MainSlider
 from regviz.gui.panels.sidebar import Sidebar
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.choices import Segments
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.slider import Slider
 from regviz.model.penalties.catalog import PENALTIES
 

@@ -14,9 +14,9 @@ from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.feature_controls.basis_choice import ADDITIONS, TYPING, BasisChoice
 from regviz.gui.panels.feature_controls.main_slider import MainSlider
 from regviz.gui.panels.feature_controls.parameters import ParameterSliders
-from regviz.gui.panels.terms_editor import TermsEditor
+from regviz.gui.panels.feature_controls.terms_editor import TermsEditor
+from regviz.gui.widgets.basics import plain_label
 from regviz.gui.widgets.choices import Check, Choice
-from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers

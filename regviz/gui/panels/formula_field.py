@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from regviz.data.formula_parser import FormulaError, is_formula
 from regviz.features.formulas import parse
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured, plain_label
 
 
 class FormulaField(QLineEdit):

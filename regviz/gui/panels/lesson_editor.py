@@ -14,8 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.lessons.markup import plain
 from regviz.project.lesson import Lesson
 

@@ -17,8 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from regviz.base.words import counted
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.rich_text import RichText
 from regviz.lessons.glossary import Definition, Glossary
 from regviz.project.lesson import Lesson

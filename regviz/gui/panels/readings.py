@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QSizePolicy
 from regviz.figures.core.summary import Reading, Summary
 from regviz.figures.core.theme import LIGHT
 from regviz.gui.style import colours
-from regviz.gui.widgets.labels import ElidedLabel
-from regviz.gui.widgets.opacity import keep_opaque
-from regviz.gui.widgets.static_text import StaticTexts
+from regviz.gui.widgets.basics import ElidedLabel
+from regviz.gui.widgets.fast_painting import StaticTexts, keep_opaque
 
 _VERDICT = (
     "df is the effective degrees of freedom. “Optimal” says that the solver has minimised the "

@@ -12,10 +12,9 @@ from regviz.base.notes import WarningNote, routine_in, warnings_in
 from regviz.figures.core.summary import Summary
 from regviz.figures.core.theme import Theme
 from regviz.gui.panels.readings import Details, Headline
-from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.messages import Message
 from regviz.gui.widgets.notices import Notices
-from regviz.gui.widgets.properties import configured
 
 
 class Strip(QFrame):

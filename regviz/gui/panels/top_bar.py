@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QTabBar
 
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured
 
 
 class TopBar(QFrame):

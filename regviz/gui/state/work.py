@@ -7,6 +7,7 @@ from typing import TypeAlias
 from regviz.model.settings import Settings
 from regviz.project.format import Project
 from regviz.project.home import Home
+from regviz.project.lesson import Lesson
 from regviz.project.recovery import Orphan
 
 Stamp: TypeAlias = tuple[int, int, int, int]
@@ -62,3 +63,27 @@ class Work:
     def unsaved(self) -> bool:
         now = self.project.settings, self.project.look.figure_choices
         return now != (self.saved, self.saved_figures) and not (self.practice and self.home is None)
+
+
+@dataclass(eq=False)
+class LessonDraft(Work):
+    saved_lesson: Lesson | None = None
+
+    @property
+    def lesson(self) -> Lesson:
+        assert self.project.lesson is not None
+        return self.project.lesson
+
+    @property
+    def name(self) -> str:
+        return self.home.path.name if self.home else self.lesson.title.strip() or "the lesson"
+
+    @property
+    def unsaved(self) -> bool:
+        return self.lesson != self.saved_lesson
+
+
+def as_project(lesson: Lesson) -> Project:
+    """The command line reads the file of a lesson as the project of its first step."""
+    first = lesson.steps[0].start
+    return Project(first.settings, first.look, first.topic, first.plots, lesson=lesson)

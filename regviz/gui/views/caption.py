@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from regviz.figures.core.description import Figure
 from regviz.figures.core.theme import LIGHT, Theme
 from regviz.gui.views.typesetter import Typesetter
-from regviz.gui.widgets.opacity import keep_opaque
+from regviz.gui.widgets.fast_painting import keep_opaque
 from regviz.gui.widgets.rich_text import GlossedText
 from regviz.lessons.glossary import Glossary
 from regviz.lessons.markup import Paragraph, TextRun

@@ -18,7 +18,7 @@ from regviz.gui.views.glide import Glide
 from regviz.gui.views.marks_item import MarksItem
 from regviz.gui.views.picking import Pick, pick
 from regviz.gui.views.tick_axis import TickAxis
-from regviz.gui.widgets.opacity import keep_opaque
+from regviz.gui.widgets.fast_painting import keep_opaque
 
 # As a share of the range. It is less than the margin beyond the largest stem.
 _UNSEEN_MOVE = 0.025

@@ -21,7 +21,7 @@ from regviz.figures.core.description import (
     Texts,
 )
 from regviz.gui.views.surface import Surface
-from regviz.gui.widgets.static_text import StaticTexts
+from regviz.gui.widgets.fast_painting import StaticTexts
 
 _PADDING = 2
 _static_texts = lru_cache(maxsize=8)(StaticTexts)

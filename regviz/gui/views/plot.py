@@ -38,8 +38,8 @@ from regviz.gui.views.caption import Caption
 from regviz.gui.views.figure_table import FigureTable
 from regviz.gui.views.legend import Legend
 from regviz.gui.views.title_bar import TitleBar
+from regviz.gui.widgets.basics import configured
 from regviz.gui.widgets.choices import forget_hover
-from regviz.gui.widgets.properties import configured
 
 _PLAIN = Qt.TextFormat.PlainText
 # The least that holds a plot at its ordinary size.

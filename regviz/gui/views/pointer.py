@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QRubberBand
 from regviz.figures.core.description import Box, Drag
 from regviz.gui.views.figure_view import FigureView
 from regviz.gui.views.picking import Pick
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured
 
 _CLICK_PIXELS = 4
 Modifiers = Qt.KeyboardModifier

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QStaticText
 
 from regviz.figures.core.axes import Axis, Ticks
 from regviz.figures.core.theme import LIGHT
-from regviz.gui.widgets.static_text import StaticTexts
+from regviz.gui.widgets.fast_painting import StaticTexts
 
 _TICK = 4
 

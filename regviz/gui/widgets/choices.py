@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from regviz.gui.widgets import thumbnails
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured
 
 Options = Sequence[tuple[Any, str]]
 """Each value with its text. A text of "" is a separator."""

@@ -1,16 +1,25 @@
-"""Where the keyboard's focus goes next: in the order of reading, not of building."""
+"""The keyboard's focus: it moves in the order of reading, and has one clear ring around it."""
 
 from collections.abc import Iterable, Iterator
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QLayout,
+    QMenu,
+    QMenuBar,
     QScrollArea,
     QSplitter,
     QWidget,
 )
+from shiboken6 import isValid
+
+from regviz.figures.core.theme import LIGHT, Theme
+from regviz.gui.style import colours
+
+_BAND = 5
 
 
 def next_stop(parts: Iterable[QWidget], forwards: bool) -> QWidget:
@@ -47,3 +56,64 @@ def _takes_tab(widget: QWidget) -> bool:
     if isinstance(widget, QAbstractButton) and widget.group():
         return widget.isChecked()
     return bool(widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value)
+
+
+class FocusRing(QObject):
+    """For a window and its dialogs. A style sheet's one-pixel border is lost on a dark button."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window, self.theme = window, LIGHT
+        self.ring: _Ring | None = None
+        self._by_keyboard = False
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow)
+
+    def tab_to(self, widget: QWidget) -> None:
+        self._by_keyboard = True
+        widget.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _follow(self, _: QWidget | None, widget: QWidget | None) -> None:
+        if self.ring is not None and isValid(self.ring):
+            self.ring.hide()
+            self.ring.deleteLater()
+        self.ring = None
+        if widget is None or isinstance(widget, QMenu | QMenuBar):
+            return
+        tabbed = widget.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+        self._by_keyboard = (self._by_keyboard or tabbed) and not QApplication.mouseButtons()
+        if self._by_keyboard and self._owns(widget):
+            self.ring = _Ring(widget, self.theme)
+
+    def _owns(self, widget: QObject | None) -> bool:
+        return widget is not None and (widget is self._window or self._owns(widget.parent()))
+
+
+class _Ring(QWidget):
+    def __init__(self, around: QWidget, theme: Theme) -> None:
+        super().__init__(around)
+        self._around, self._colours = around, colours(theme)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        around.installEventFilter(self)
+        self._fit()
+        self.show()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit()
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            # The inner line sets it off from a button of its own colour.
+            for colour, width, inset in (("paper", 1, 2.5), ("focus", 2, 1)):
+                painter.setPen(QPen(QColor(self._colours[colour]), width))
+                edge = QRectF(self.rect()).adjusted(inset, inset, -inset, -inset)
+                painter.drawRoundedRect(edge, 5 - inset, 5 - inset)
+
+    def _fit(self) -> None:
+        whole = self._around.rect()
+        self.setGeometry(whole)
+        self.setMask(QRegion(whole) - QRegion(whole.adjusted(_BAND, _BAND, -_BAND, -_BAND)))

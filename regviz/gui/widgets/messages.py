@@ -1,8 +1,10 @@
-"""A message to the user, and its two looks: short in the line of messages, and whole on a card."""
+"""A message to the user: short in the line of messages, whole on a card, or below a control."""
 
 import html
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import zip_longest
 from typing import Literal, TypeAlias
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
@@ -18,11 +20,10 @@ from PySide6.QtWidgets import (
 )
 
 from regviz.base.notes import without_flags
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.choices import literal
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.problem_box import Actions
-from regviz.gui.widgets.properties import configured
 
+Actions: TypeAlias = Mapping[str, Callable[[], object]]
 Kind: TypeAlias = Literal["alarm", "question", "news", "warning", "notice", "note"]
 """The most urgent is first. Each is also a name in the style sheet."""
 
@@ -183,3 +184,35 @@ class _Words(QWidget):
         with QPainter(self) as painter:
             painter.setPen(self.palette().color(QPalette.ColorRole.WindowText))
             painter.drawText(self.rect(), _WRAPPED, text)
+
+
+class ProblemBox(QFrame):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        configured(self, objectName="alarm", visible=False)
+        self._label = plain_label(name="problem", wrap=True)
+        self._actions: list[Callable[[], object]] = []
+        self.buttons: list[QPushButton] = []
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(6, 5, 6, 6)
+        self._column.addWidget(self._label)
+
+    def text(self) -> str:
+        return self._label.text()
+
+    def show_message(self, message: str, actions: Actions) -> None:
+        if not (message or self.text()):
+            return
+        self._actions = list(actions.values())
+        self._label.setText(without_flags(message))
+        for index in range(len(self.buttons), len(actions)):
+            self.buttons.append(button := QPushButton())
+            self._column.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+            button.clicked.connect(partial(self._act, index))
+        for button, label in zip_longest(self.buttons, actions):
+            button.setText(literal(label or ""))
+            button.setVisible(bool(label))
+        self.setVisible(bool(message))
+
+    def _act(self, index: int) -> None:
+        self._actions[index]()

@@ -9,9 +9,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
 from regviz.base.words import counted
-from regviz.gui.widgets.messages import Kind, Message, MessageCard, MessageLine
-from regviz.gui.widgets.problem_box import Actions
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured
+from regviz.gui.widgets.messages import Actions, Kind, Message, MessageCard, MessageLine
 
 _MENTION_MS = 5000
 _QUESTION = "question"

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
+from regviz.gui.widgets.basics import configured
 from regviz.gui.widgets.choices import forget_hover, literal
-from regviz.gui.widgets.properties import configured
 
 _ROWS_IN_SIGHT = 13
 

@@ -15,9 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.problem_box import Actions, ProblemBox
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.messages import Actions, ProblemBox
 from regviz.gui.widgets.slider import Slider
 
 W = TypeVar("W", bound=QWidget)

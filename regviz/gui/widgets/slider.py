@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured
 
 _PER_DECADE = 40
 _HANDLE = 16

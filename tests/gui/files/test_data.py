@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from regviz.gui.dialogs.import_dialog import ImportDialog
-from regviz.gui.panels.table_page import TablePage
+from regviz.gui.panels.plot_area.table_page import TablePage
 
 
 def only_time(user, csv):

@@ -1,9 +1,9 @@
 """Plots and the model out of the window, to files and to the clipboard."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple, TypeAlias
 
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
@@ -14,7 +14,6 @@ from regviz.export.pictures.plan import page_figure
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup, Swept
 from regviz.gui.controllers.files.pictures import export_figures, export_sweep, image_of
-from regviz.gui.controllers.files.unanswered import Attempt, Unanswered
 from regviz.gui.dialogs.file_dialogs import ask_to_save
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.jobs import LatestJobs
@@ -23,7 +22,16 @@ from regviz.gui.widgets.messages import Message
 from regviz.gui.widgets.notices import Notices
 from regviz.model.fit import FittedModel
 
+Attempt: TypeAlias = Callable[[Scene, Path], "list[str] | Unanswered | None"]
+"""It writes a file and returns the notes, unless it has to ask first."""
 _CSV = "CSV table (*.csv)"
+
+
+class Unanswered(NamedTuple):
+    """`choices` has, by the label of its button, the export to try with each answer."""
+
+    question: str
+    choices: Mapping[str, Attempt]
 
 
 class Exporting:

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from regviz.gui.controllers.files.lesson_draft import LessonDraft, as_project
-from regviz.gui.panels.pages import Pages
+from regviz.gui.panels.plot_area.pages import Pages
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
-from regviz.gui.state.work import Work
+from regviz.gui.state.work import LessonDraft, Work, as_project
 from regviz.model.settings import Settings
 from regviz.project.format import Project
 from regviz.project.lesson import StepView

@@ -1,4 +1,4 @@
-"""Getting data in: files, pasted cells and examples; the import preview."""
+"""Getting data in from files, pasted cells and examples, and saying what to try on them."""
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from regviz.base.notes import routine_in, warnings_in
 from regviz.data.doubts import ReadingQuestion
+from regviz.data.generators import Generator
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.table import Table
+from regviz.features.bases.catalog import size_of
 from regviz.gui.controllers.files.reloading import Reloading, answers_to, stamp_before_reading
-from regviz.gui.controllers.hints import Hints, what_to_try
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.dialogs.file_dialogs import ANY_FILE, ask_to_open
 from regviz.gui.dialogs.import_dialog import ImportDialog
@@ -26,13 +27,16 @@ from regviz.gui.state.work import Stamp, Work
 from regviz.gui.widgets.messages import Message
 from regviz.gui.widgets.notices import Notices
 from regviz.lessons.reading import TOML_SUFFIX
-from regviz.model.settings import Provenance
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.settings import Provenance, Settings
 from regviz.project.format import SUFFIX
 from regviz.workflow.examples import first_look
 from regviz.workflow.opening import Opened, settings_for
 
 if TYPE_CHECKING:
     from regviz.data.reading.reader import Preview
+
+_TOPIC = "try"
 
 
 class Opening(QObject):
@@ -189,3 +193,33 @@ def _preview(source: Provenance) -> "Preview":
     from regviz.data.reading.reader import preview
 
     return preview(source.origin, source.options)
+
+
+class Hints:
+    """The line stays while the user follows it, and goes with any other edit."""
+
+    def __init__(self, document: Document, notices: Notices) -> None:
+        self._document, self._notices = document, notices
+        document.edited.connect(self._move_on)
+
+    def show(self) -> None:
+        if hint := what_to_try(self._document.settings):
+            self._notices.tell(_TOPIC, hint)
+
+    def _move_on(self, fields: Collection[str]) -> None:
+        size = size_of(self._document.settings.features)
+        if not fields or set(fields) - {"penalty", size and size.field}:
+            self._notices.withdraw(_TOPIC)
+
+
+def what_to_try(settings: Settings) -> str:
+    source, size = settings.data.source, size_of(settings.features)
+    penalty = PENALTIES[settings.penalization.penalty]
+    if isinstance(source, Generator) and not source.n:
+        return "Click on the Fit plot to add points."
+    if penalty.knob == "lam" and not penalty.reads_in_df:
+        effect = "drop terms" if penalty.selects else "shrink the coefficients"
+        return f"Drag λ to the right to {effect}, and to the left to follow the data closely."
+    if penalty.knob or settings.features.model or not size:
+        return ""
+    return f"Drag “{size.label}” to the right to overfit. Then press Lasso, and drag λ."

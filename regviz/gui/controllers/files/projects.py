@@ -13,18 +13,16 @@ from regviz.base.errors import RegvizError
 from regviz.base.words import listed
 from regviz.data.table import Table
 from regviz.gui.controllers.files.autosave import Autosave
-from regviz.gui.controllers.files.lesson_draft import LessonDraft
 from regviz.gui.controllers.files.open_work import OpenWork
 from regviz.gui.controllers.files.opening import Opening
 from regviz.gui.controllers.teaching import Teaching
-from regviz.gui.dialogs.file_dialogs import ask_to_save
-from regviz.gui.dialogs.save_question import ask_about_saving
+from regviz.gui.dialogs.file_dialogs import ask_about_saving, ask_to_save
 from regviz.gui.panels.formula_field import FormulaField
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.jobs import LatestJobs
-from regviz.gui.state.work import Work
+from regviz.gui.state.work import LessonDraft, Work
+from regviz.gui.widgets.keyboard import confirm_typing
 from regviz.gui.widgets.notices import Notices
-from regviz.gui.widgets.typing import confirm_typing
 from regviz.project.format import Project, load_project, save_project
 from regviz.project.home import ChangedOnDisk, Home, fingerprint_of
 from regviz.project.recovery import Orphan

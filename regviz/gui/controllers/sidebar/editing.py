@@ -1,15 +1,18 @@
 """Connects the column of controls to the document: edits one way, settings the other."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject
 
+from regviz.base.errors import Question, RegvizError
+from regviz.data.table import Table
 from regviz.data.thumbnails import histogram, scatter
-from regviz.gui.controllers.problems import report_problem
-from regviz.gui.controllers.sidebar.filtering import Filtering
+from regviz.features.conditions import TRUE, parse_condition
 from regviz.gui.controllers.sidebar.thumbnails import Thumbnails
+from regviz.gui.panels.data_controls.filter_editor import FilterEditor
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
@@ -83,3 +86,49 @@ class SidebarController(QObject):
         if self._document.dragging and self._moves_a_point:
             return
         self._sidebar.show_state(self._document.settings, self._scheduler.frame)
+
+
+class Filtering(QObject):
+    def __init__(self, editor: FilterEditor, scheduler: FrameScheduler, jobs: LatestJobs) -> None:
+        super().__init__(editor)
+        self._editor, self._scheduler, self._jobs = editor, scheduler, jobs
+        editor.typed.connect(self._check)
+
+    def _check(self, text: str) -> None:
+        self._jobs.cancel("filter")
+        if text and (frame := self._scheduler.frame):
+            table = frame.fit.sample.table
+            show = partial(self._editor.show_count, rows=table.rows)
+            self._jobs.run("filter", "", partial(_kept, text, table), show, self._refuse)
+
+    def _refuse(self, error: Exception) -> None:
+        if not isinstance(error, RegvizError):
+            raise error
+        self._editor.show_mistake(error)
+
+
+def _kept(text: str, table: Table) -> int:
+    return int(np.count_nonzero(parse_condition(text, table).evaluate() == TRUE))
+
+
+def report_problem(
+    sidebar: Sidebar,
+    notices: Notices,
+    error: Exception,
+    fields: Collection[str] = (),
+    retry: Callable[[Mapping[str, Any]], None] | None = None,
+) -> None:
+    """A refusal appears beside its cause. Anything else is a fault, for the exception hook.
+
+    `retry` asks again for what was refused, with the changes of the error's remedy.
+    """
+    if not isinstance(error, RegvizError | MemoryError):
+        raise error
+    message, actions = "There is not enough free memory.", {}
+    if isinstance(error, RegvizError):
+        message = str(error)
+        remedies = error.choices if isinstance(error, Question) else filter(None, [error.remedy])
+        if retry:
+            actions = {remedy.label: partial(retry, remedy.changes) for remedy in remedies}
+    if not sidebar.show_problem(message, fields, actions):
+        notices.tell("problem", message, actions, alarm=True)

@@ -10,9 +10,8 @@ from regviz.base.words import counted
 from regviz.data.formula_parser import FormulaError, quote
 from regviz.data.table import Table
 from regviz.gui.panels.formula_field import FormulaField
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.choices import literal
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
 
 _MOST_OFFERED = 30
 

@@ -10,9 +10,8 @@ from regviz.data.formula_parser import FormulaError
 from regviz.data.generators import CUSTOM, SPARSE, T_DEGREES, Generator, input_names
 from regviz.data.truth import parse_truth
 from regviz.gui.panels.formula_field import FormulaField
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.choices import Choice
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider, read_number, whole_numbers
 

@@ -5,8 +5,8 @@ from regviz.base.limits import MAX_GROUPS
 from regviz.base.words import format_number
 from regviz.data.table import Table
 from regviz.gui.engine.frames import Frame
+from regviz.gui.widgets.basics import plain_label
 from regviz.gui.widgets.choices import Choice, Segments
-from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.section import Section
 from regviz.model.covariance import FTest
 from regviz.model.settings import Settings

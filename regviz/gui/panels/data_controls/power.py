@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.likelihood.box_cox import GREATEST_POWER, LEAST_POWER

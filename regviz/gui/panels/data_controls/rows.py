@@ -9,8 +9,8 @@ from regviz.features.formulas import numeric_names
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.data_controls.column_choice import ColumnOrFormula
 from regviz.gui.panels.data_controls.filter_editor import FilterEditor
+from regviz.gui.widgets.basics import plain_label
 from regviz.gui.widgets.choices import Check, Choice, Options
-from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.settings import Data, Settings

@@ -5,8 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QToolButton
 
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.slider import Scale, Slider
 
 

@@ -16,8 +16,7 @@ from PySide6.QtWidgets import (
 from regviz.analysis.parameters.ranges import ParameterRange
 from regviz.features.spec import Parameter
 from regviz.figures.core.axes import shorten
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.parameters import at_best
 from regviz.workflow.parameter_edits import field_of, with_hold

@@ -23,9 +23,8 @@ from regviz.figures.core.scene import Look
 from regviz.figures.curves.forecast import on_axis, read_place
 from regviz.figures.curves.remarks import value_text
 from regviz.gui.state.document import Document
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.choices import Check
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import Sample

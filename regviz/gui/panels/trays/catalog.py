@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from regviz.figures.topics import NULL_SPACE_PLOTS, TOPICS
-from regviz.gui.panels.board import Board
+from regviz.gui.panels.plot_area.board import Board
 from regviz.gui.panels.trays.held_inputs import HeldInputs
 from regviz.gui.panels.trays.pins import PinBar
 from regviz.gui.panels.trays.theory import DescentBar, GeometryBar, PriorBar, WalkBar

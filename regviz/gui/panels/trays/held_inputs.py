@@ -13,8 +13,8 @@ from regviz.features.spec import Span
 from regviz.figures.core.axes import shorten
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.widgets.basics import plain_label
 from regviz.gui.widgets.choices import Choice
-from regviz.gui.widgets.labels import plain_label
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.rows.sample import Sample
 

@@ -17,8 +17,7 @@ from regviz.figures.curves.forecast import read_place
 from regviz.figures.curves.remarks import value_text
 from regviz.figures.explore.fit_plot import input_in_view
 from regviz.gui.state.document import Document
-from regviz.gui.widgets.labels import ElidedLabel, plain_label
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import ElidedLabel, configured, plain_label
 from regviz.model.fit import FittedModel
 
 # A longer name of the input would leave no room for its interval. The plot has the name too.

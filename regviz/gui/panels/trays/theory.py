@@ -13,8 +13,8 @@ from regviz.figures.topics import NULL_SPACE_PLOTS
 from regviz.gui.engine.frames import Frame
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.widgets.basics import ElidedLabel, plain_label
 from regviz.gui.widgets.choices import Choice
-from regviz.gui.widgets.labels import ElidedLabel, plain_label
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
 from regviz.model.penalties.catalog import PENALTIES
 

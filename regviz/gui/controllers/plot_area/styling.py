@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QToolButton
 from regviz.figures.catalog import PLOTS
 from regviz.figures.styling.drawing import SIDES
 from regviz.figures.styling.framing import framed
-from regviz.gui.dialogs.styling.dialog import StyleDialog
+from regviz.gui.dialogs.style_editor import StyleDialog
 from regviz.gui.state.document import Document
 from regviz.gui.views.plot import PlotView
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured
 
 
 class Styling:

@@ -14,9 +14,8 @@ from regviz.figures.core.styles import AxisStyle
 from regviz.figures.styling.drawing import range_problem
 from regviz.figures.styling.ends import end_text, read_end
 from regviz.figures.styling.rescaling import Side, scale_name, why_no_other_scale, why_no_range
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.choices import Check
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
 
 _LOCK_TIP = "Keep this range, whatever the fit does"
 _LOG_TIP = "A logarithmic axis. It changes the picture and not the fit."

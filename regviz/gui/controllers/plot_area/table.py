@@ -13,9 +13,9 @@ from regviz.analysis.diagnostics.listing import Order, fit_columns, order_by
 from regviz.base.words import counted
 from regviz.data.table import Column, Table
 from regviz.figures.core.theme import Theme
-from regviz.gui.controllers.column_summary import summarize_into
-from regviz.gui.controllers.selection import Selection
-from regviz.gui.panels.table_page import TablePage
+from regviz.gui.controllers.plot_area.column_summary import summarize_into
+from regviz.gui.controllers.plot_area.selection import Selection
+from regviz.gui.panels.plot_area.table_page import TablePage
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler

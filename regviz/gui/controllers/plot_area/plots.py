@@ -13,8 +13,8 @@ from regviz.figures.core.theme import LIGHT, Theme
 from regviz.figures.core.trace import shown_labels
 from regviz.figures.options import Option
 from regviz.figures.topics import TOPICS
-from regviz.gui.controllers.selection import Selection
-from regviz.gui.controllers.styling import Styling
+from regviz.gui.controllers.plot_area.selection import Selection
+from regviz.gui.controllers.plot_area.styling import Styling
 from regviz.gui.engine.engine import Engine
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.trays.axes_bar import AxesBar

@@ -4,18 +4,26 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Figure
 from regviz.figures.core.styles import PlotStyle
 from regviz.figures.styling.drawing import SIDES
-from regviz.gui.dialogs.styling.axis_fields import AxisFields, show_text
+from regviz.gui.dialogs.axis_fields import AxisFields, show_text
+from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.choices import Check
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
 
 
 class StyleEditor(QWidget):
@@ -94,3 +102,24 @@ class StyleEditor(QWidget):
     def _complain(self, message: str) -> None:
         self.problem.setText(message)
         self.problem.setVisible(bool(message))
+
+
+class StyleDialog(QDialog):
+    """It stays open beside its plot, while the sliders are used."""
+
+    def __init__(self, title: str, view: QWidget) -> None:
+        super().__init__(view.window(), Qt.WindowType.Tool)
+        self.view, self.editor = view, StyleEditor()
+        self.setWindowTitle(f"Title and Axes: {title}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.editor.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 52))
+        column = QVBoxLayout(self)
+        column.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        column.addWidget(self.editor)
+
+    def stand_beside_its_plot(self) -> None:
+        room, size = self.view.screen().availableGeometry(), self.sizeHint()
+        corner = self.view.mapToGlobal(QPoint())
+        right = corner.x() + self.view.width() + 8
+        x = right if right + size.width() <= room.right() else corner.x() - size.width() - 8
+        self.move(max(x, room.left()), min(corner.y(), room.bottom() - size.height() - 30))

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from regviz.gui.widgets.labels import plain_label
+from regviz.gui.widgets.basics import plain_label
 
 
 class EmptyPage(QWidget):

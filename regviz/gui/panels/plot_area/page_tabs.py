@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QTabBar, QWidget
 
 from regviz.figures.topics import TOPICS
+from regviz.gui.widgets.basics import configured
 from regviz.gui.widgets.choices import Segments
-from regviz.gui.widgets.properties import configured
 
 _BUTTON_PADDING = 28
 

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
-from regviz.gui.panels.board import Board
+from regviz.gui.panels.plot_area.board import Board
 from regviz.gui.views.grids import Grid
-from regviz.gui.widgets.labels import ElidedLabel
+from regviz.gui.widgets.basics import ElidedLabel
 
 # The least and the most of the width that the rows take, until the user drags the divider.
 _NARROWEST, _WIDEST = 0.4, 0.6

@@ -12,8 +12,7 @@ from regviz.data.formula_parser import FormulaError, quote
 from regviz.features.formulas import READY_MADE, parse, unknown_names, with_x_as
 from regviz.features.parameters.typed_curve import TypedCurve, typed_curve
 from regviz.gui.panels.formula_field import FormulaField
-from regviz.gui.widgets.labels import plain_label
-from regviz.gui.widgets.properties import configured
+from regviz.gui.widgets.basics import configured, plain_label
 
 _MOST_LISTED = 12
 

@@ -1,6 +1,8 @@
-"""Labels that show their words as they are."""
+"""The labels, buttons and layouts that every panel and dialog is built from."""
 
-from PySide6.QtCore import QSize, Qt
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QLabel,
@@ -8,9 +10,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regviz.gui.widgets.properties import configured
-
+Q = TypeVar("Q", bound=QObject)
 _ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+
+
+def configured(target: Q, **properties: object) -> Q:
+    for name, value in properties.items():
+        if not target.setProperty(name, value):
+            raise AttributeError(f"{type(target).__name__} has no property {name}")
+    return target
 
 
 def plain_label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:

@@ -1,6 +1,7 @@
-"""Giving keys to actions, so that the platform's own keys never make a shortcut ambiguous."""
+"""Shortcuts, and the text that has been typed but not confirmed when one is pressed."""
 
 from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QWidget
 
 Key = QKeySequence.StandardKey | str
 
@@ -26,3 +27,19 @@ def _sequences(key: Key, named: list[QKeySequence]) -> list[QKeySequence]:
     if isinstance(key, str):
         return [QKeySequence(key)]
     return [sequence for sequence in QKeySequence.keyBindings(key) if sequence not in named]
+
+
+def confirm_typing(widget: QWidget) -> None:
+    """Put such text to use, in the window of `widget`. A shortcut does not leave the field."""
+    window = widget.window()
+    for line in window.findChildren(QLineEdit):
+        if not (line.isModified() and line.isVisible() and line.window() is window):
+            continue
+        if isinstance(box := line.parent(), QAbstractSpinBox):
+            box.interpretText()
+        has_cursor = line is window.focusWidget()
+        line.editingFinished.emit()
+        # A new term that the user has left in its field is not part of the model.
+        if has_cursor:
+            line.returnPressed.emit()
+        line.setModified(False)

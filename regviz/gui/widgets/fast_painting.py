@@ -1,9 +1,11 @@
-"""Words that are painted again and again, laid out once."""
+"""Two savings for widgets that are painted in every frame of a drag."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QStaticText
+from PySide6.QtWidgets import QWidget
 
 _MOST_TEXTS = 500
+_OPAQUE = Qt.WidgetAttribute.WA_OpaquePaintEvent
 
 
 class StaticTexts:
@@ -21,3 +23,15 @@ class StaticTexts:
             text.setTextFormat(Qt.TextFormat.PlainText)
             self._texts[words] = text, self.metrics.horizontalAdvance(line)
         return self._texts[words]
+
+
+def keep_opaque(widget: QWidget) -> None:
+    """Call this in each paint, since the window may have moved to another screen.
+
+    At a scale such as 125%, Qt would leave a line of pixels at the widget's edge unpainted.
+    """
+    is_whole = widget.devicePixelRatioF().is_integer()
+    if is_whole != widget.testAttribute(_OPAQUE):
+        widget.setAttribute(_OPAQUE, is_whole)
+        if not is_whole:
+            widget.window().update()

@@ -1,1 +1,0 @@
-"""Controls for the words and the axes of a figure."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Ints
 from regviz.base.doubles import Doubles
 from regviz.base.memo import lazy
 from regviz.features.block import Columns, Form
@@ -41,6 +42,17 @@ class _Polished:
     residuals: Floats
 
 
+class Lifetimes(NamedTuple):
+    """Opaque objects for caches. Each is shared by the fits that agree in the part that it names."""
+
+    terms: object
+    """This lasts while the rows, the target and the terms are the same."""
+    scaling: object
+    """This lasts while the terms are also scaled and exempted in the same way."""
+    penalty: object
+    """This lasts while only λ or the size changes."""
+
+
 class FittedModel:
     """`settings` have a number for λ or the size.
 
@@ -58,6 +70,9 @@ class FittedModel:
         self.rule = rule
         self.sample, self.design, self.problem = reduced.sample, reduced.design, path.problem
         self.penalty, self.likelihood = path.penalty, reduced.sample.likelihood
+        self.features, self.refits = reduced.features, path.refits
+        self.has_intercept, self.is_standardized = self.problem.intercept, self.problem.standardize
+        self.lifetimes = Lifetimes(reduced, path.problem, path)
         self.position = position_of(settings.penalization)
         self.lam = float(self.position[0]) if path.penalty.knob == "lam" else 0.0
         self.is_least_squares = bool(path.is_least_squares(self.position)[0])
@@ -101,6 +116,11 @@ class FittedModel:
     def scaled_coefficients(self) -> Floats:
         # Adding zero turns −0 into 0.
         return np.asarray(self.solution.scaled[0] + 0.0)
+
+    @property
+    def stable_coefficients(self) -> Floats:
+        """Return the coefficients of the stable terms, which are the ones to predict with."""
+        return np.asarray(self.solution.stable[0])
 
     @property
     def before_refit(self) -> Floats:
@@ -324,8 +344,13 @@ class FittedModel:
     def predict(self, columns: Columns, rows: int) -> Floats:
         return self.predict_terms(self.design.evaluate(columns, rows))
 
-    def predict_terms(self, terms: Floats) -> Floats:
-        return self.problem.predict(terms, self.solution.stable[0])
+    def terms(self, rows: Ints) -> Floats:
+        """Return the stable terms on some rows of the table."""
+        return self.reduced.terms(rows)
+
+    def predict_terms(self, terms: Floats, stable: Floats | None = None) -> Floats:
+        """Predict from stable terms, with the fit's coefficients or with other `stable` ones."""
+        return self.problem.predict(terms, self.stable_coefficients if stable is None else stable)
 
     @lazy
     def fitted(self) -> Floats:

@@ -84,7 +84,7 @@ def _terms(fit: FittedModel, record: dict[str, Any]) -> str:
             [units_of(fit, original=False), "", *map(_number, record["scaled_coefficients"])]
         )
     rows = [list(row) for row in zip(*columns, strict=True)]
-    if not fit.problem.intercept:
+    if not fit.has_intercept:
         del rows[1]
     return _grid(rows)
 

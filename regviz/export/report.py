@@ -157,7 +157,7 @@ def _statistics(fit: FittedModel) -> list[tuple[str, str]]:
 
 
 def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
-    data, features, choice = fit.settings.data, fit.reduced.features, fit.settings.penalization
+    data, features, choice = fit.settings.data, fit.features, fit.settings.penalization
     if isinstance(source := data.source, Generator):
         drawn = {name: getattr(source, name) for name in (*source.controls, "seed")}
         if source.fitted_curve and not source.truth:

@@ -24,7 +24,7 @@ def open_example(name: str) -> Remedy:
 
 def numeric_inputs(fit: FittedModel) -> list[str]:
     """Those that a basis is laid over."""
-    columns, features = fit.sample.columns, fit.reduced.features
+    columns, features = fit.sample.columns, fit.features
     free = not_adjusted(features.inputs, features)
     return [name for name in free if name in columns and columns[name].kind != "category"]
 

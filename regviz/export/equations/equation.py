@@ -87,7 +87,7 @@ def _in_original_units(
 
 def _centred(fit: FittedModel, to: Notation, limit: float) -> list[Summand]:
     """The constant is kept exact until every block has added to it."""
-    stable, centre = fit.solution.stable[0], fit.problem.centre
+    stable, centre = fit.stable_coefficients, fit.problem.centre
     products = (Fraction(a) * Fraction(b) for a, b in zip(centre[:-1], stable, strict=True))
     constant = Fraction(centre[-1]) - sum(products)
     summands: list[Summand] = []

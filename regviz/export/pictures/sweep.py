@@ -43,7 +43,7 @@ def sweep_values(fit: FittedModel, what: Swept, setup: AnimationSetup) -> list[f
         values = _lambdas(fit, first, last)
     else:
         if what == "basis":
-            sizes = list(curves.basis_sizes(fit.sample, fit.reduced.features))
+            sizes = list(curves.basis_sizes(fit.sample, fit.features))
         else:
             low, high = fit.path.extent(None)
             sizes = list(range(low, high + 1))

@@ -73,7 +73,7 @@ class Facts:
         rows = np.flatnonzero(fit.sample.training)
         checked = np.unique(np.linspace(0, len(rows) - 1, _CHECKED_ROWS).astype(int))
         self.checked: list[int] = checked.tolist()
-        self.expected: list[float] = fit.predict_terms(fit.reduced.terms(rows[checked])).tolist()
+        self.expected: list[float] = fit.predict_terms(fit.terms(rows[checked])).tolist()
         y = fit.sample.target_at(rows)
         self.tolerance = float(f"{_AGREEMENT * y.std() + 1e-12 * np.abs(y).max():.1g}")
         self.power = fit.likelihood.transform.power
@@ -99,7 +99,7 @@ class Facts:
         return "\n".join(f"# {line}".rstrip() for line in text.split("\n"))
 
     def _paragraphs(self, data_file: str, language: Language, descent: str) -> Iterator[str]:
-        fit, sample, features = self.fit, self.fit.sample, self.fit.reduced.features
+        fit, sample, features = self.fit, self.fit.sample, self.fit.features
         basis = BASES[features.basis].title if features.inputs else "typed"
         terms = counted(len(fit.design.names), "term")
         # Python takes a file's encoding from its first two lines, so no name may stand in them.

@@ -29,7 +29,7 @@ def _steps(fit: FittedModel) -> Iterator[str]:
 
 def fit_in_python(fit: FittedModel, to: Language) -> Iterator[str]:
     """Yield the lines that follow those that set `y`, and `w` if there are weights."""
-    intercept = int(fit.problem.intercept)
+    intercept = int(fit.has_intercept)
     to.require("from scipy.optimize import least_squares")
     terms = "np.insert(design(new, p), 0, 1, axis=1)" if intercept else "design(new, p)"
     yield to.listed("parameters = [", map(to.string, fit.fitted_parameters), "]")
@@ -61,7 +61,7 @@ def fit_in_python(fit: FittedModel, to: Language) -> Iterator[str]:
 
 def fit_in_r(fit: FittedModel, to: Language) -> Iterator[str]:
     """Yield the same in R. They leave `b`, and `terms`, `p` and `linear` to predict with."""
-    intercept = fit.problem.intercept
+    intercept = fit.has_intercept
     terms = "cbind(1, design(new, p))" if intercept else "design(new, p)"
     yield _FROM
     yield to.listed("start <- c(", _starts(fit), ")")

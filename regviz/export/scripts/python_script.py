@@ -129,14 +129,14 @@ def _solve(facts: Facts, to: _Python) -> Iterator[str]:
         yield f"return {_LEAST_SQUARES.format('Z', 'r')}"
         return
     yield from facts.solver_lines(facts.fit.penalty.python, to, "Python")
-    if facts.fit.path.refits:
+    if facts.fit.refits:
         yield "kept = b != 0"
         yield f"b[kept] = {_LEAST_SQUARES.format('Z[:, kept]', 'r')}"
     yield "return b"
 
 
 def _fit(facts: Facts, to: _Python) -> Iterator[str]:
-    data, intercept = facts.fit.settings.data, facts.fit.problem.intercept
+    data, intercept = facts.fit.settings.data, facts.fit.has_intercept
     yield f"y = {target_of(facts.fit, _Training()).text}"
     if data.sigma:
         yield f"sd = {values_of(facts.fit, data.sigma, _Training()).text}\nw = 1 / sd**2"

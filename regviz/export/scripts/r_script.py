@@ -146,7 +146,7 @@ def _solver(facts: Facts, to: _R) -> Iterator[str]:
         yield "drop(s$v[, kept, drop = FALSE] %*% (crossprod(s$u, r) / s$d)[kept])"
         return
     yield from facts.solver_lines(fit.penalty.r, to, "R")
-    if fit.path.refits:
+    if fit.refits:
         yield "kept <- which(b != 0)"
         yield f"if (length(kept)) b[kept] <- {_LEAST_SQUARES.format('Z[, kept, drop = FALSE]')}"
     yield "b"
@@ -167,7 +167,7 @@ def _fit(facts: Facts, to: _R) -> Iterator[str]:
 
 
 def _linear_fit(facts: Facts, to: _R) -> Iterator[str]:
-    data, intercept = facts.fit.settings.data, facts.fit.problem.intercept
+    data, intercept = facts.fit.settings.data, facts.fit.has_intercept
     yield "X <- design(data)"
     means, mean = "colMeans({})", "mean(y)"
     if data.weighted_by:

@@ -62,7 +62,7 @@ def coefficient_rows(fit: FittedModel) -> list[Sequence[Cell]]:
             columns["penalised term"] = (None, *design.names)
         columns["as penalised"] = (None, *fit.scaled_coefficients.tolist())
     body = list(zip(*columns.values(), strict=True))
-    return [list(columns), *(body if fit.problem.intercept else body[1:])]
+    return [list(columns), *(body if fit.has_intercept else body[1:])]
 
 
 def _with_selection(fit: FittedModel, terms: Sequence[Cell]) -> dict[str, Sequence[Cell]]:
@@ -102,7 +102,7 @@ def legend(fit: FittedModel) -> str:
         return text
     if fit.has_scaled_powers and not is_sparse(fit):
         text += " As penalised, powers are of inputs scaled to lie within -1 and 1."
-    if fit.problem.standardize:
+    if fit.is_standardized:
         text += " The penalty falls on standardised terms."
     return text
 

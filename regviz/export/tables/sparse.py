@@ -22,9 +22,9 @@ def sparse_sections(fit: FittedModel) -> list[Listing]:
     """Return the kept terms, and then their expansion if that has other terms."""
     names, kept = fit.design.names, kept_terms(fit)
     rows = _rows(fit, names, kept, "estimate")
-    if fit.problem.standardize:
+    if fit.is_standardized:
         scaled = (fit.scaled_coefficients * (kept.coefficients != 0))[kept.used].tolist()
-        column: list[Cell] = ["standardised", *[None] * fit.problem.intercept, *scaled]
+        column: list[Cell] = ["standardised", *[None] * fit.has_intercept, *scaled]
         rows = [[*row, cell] for row, cell in zip(rows, column, strict=True)]
     heading = f"Kept: {len(kept.used):,} of {counted(len(names), 'term')}"
     if fit.design.maps_inputs:
@@ -41,6 +41,6 @@ def sparse_sections(fit: FittedModel) -> list[Listing]:
 
 def _rows(fit: FittedModel, names: Sequence[str], own: Sum, title: str) -> list[Sequence[Cell]]:
     rows: list[Sequence[Cell]] = [["term", title]]
-    if fit.problem.intercept:
+    if fit.has_intercept:
         rows.append(["(intercept)", own.intercept])
     return rows + [[names[j], float(own.coefficients[j])] for j in own.used]

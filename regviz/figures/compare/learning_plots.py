@@ -56,7 +56,7 @@ def double_descent_figure(scene: Scene) -> Figure:
     strength = f"λ = {format_number(fit.lam)}" if own else "its best λ"
     marks = (
         Rule(
-            found.rows - fit.problem.intercept,
+            found.rows - fit.has_intercept,
             width=1.6,
             dash="dotted",
             ink="muted",

@@ -24,7 +24,7 @@ _MOST_INPUTS = 50
 
 
 def map_figure(scene: Scene) -> Figure:
-    fit, features = scene.fit, scene.fit.reduced.features
+    fit, features = scene.fit, scene.fit.features
     size, trace = size_of(features), trace_of(scene)
     _require_a_map(fit, trace)
     assert size is not None
@@ -67,7 +67,7 @@ def map_figure(scene: Scene) -> Figure:
 
 def _require_a_map(fit: FittedModel, trace: Trace) -> None:
     """One remedy supplies all that is missing."""
-    features = fit.reduced.features
+    features = fit.features
     no_size = size_of(features) is None or not features.inputs
     obstacle = validation.obstacle(fit.reduced, trace.path)
     needs: list[tuple[str, str, dict[str, Any]]] = []

@@ -30,7 +30,7 @@ def compare_figure(scene: Scene) -> Figure:
     entrants, original = entrants_of(scene), scene.look.original_units
     fits, hidden = [entrant.fit for entrant in entrants], scene.look.hide_truth
     # Coefficients scaled in different ways have only their original units in common.
-    original = original or len({fit.problem.standardize for fit in fits}) > 1
+    original = original or len({fit.is_standardized for fit in fits}) > 1
     shown = [shown_coefficients(fit, original) for fit in fits]
     truths = [true for fit in fits if (true := true_coefficients(fit, original)) is not None]
     truths = [] if hidden else truths

@@ -311,8 +311,8 @@ def terms_of(fit: FittedModel, rows: Ints) -> Floats:
     """The stable terms on some rows, kept from frame to frame if they are the shown ones."""
     for with_test in (True, False):
         if rows is shown_rows(fit, with_test):
-            return cached(fit.design, (terms_of, with_test), lambda: fit.reduced.terms(rows))
-    return fit.reduced.terms(rows)
+            return cached(fit.design, (terms_of, with_test), lambda: fit.terms(rows))
+    return fit.terms(rows)
 
 
 def column_axis(sample: Sample, column: Column, margin: float, with_test: bool = True) -> Axis:

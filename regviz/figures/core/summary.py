@@ -74,11 +74,11 @@ def summarize(
         Reading("AIC", format_number(aic, 4)),
         Reading("BIC", format_number(bic, 4)),
     )
-    value = format_number(fit.train_mse * fit.reduced.train.weight + fit.penalty_cost, 4)
+    value = format_number(fit.rss_unrefined + fit.penalty_cost, 4)
     verdict = "optimal" if fit.optimal else "not optimal" if fit.proven else "unproven"
     if fit.optimal and fit.fitted_parameters:
         verdict = "local optimum"
-    elif fit.optimal and any(p.role == "set" for p in fit.reduced.features.parameters):
+    elif fit.optimal and any(p.role == "set" for p in fit.features.parameters):
         verdict = "parameters not fitted"
     equation = f"{objective(fit)} {'≈ 0' if exact else '= ' + value}"
     explanation = " ".join(_explanation(fit, cv is not None))
@@ -119,7 +119,7 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
 def objective(fit: FittedModel) -> str:
     if fit.is_least_squares and fit.penalty.shrinks:
         return "RSS"
-    return "RSS (refitted)" if fit.path.refits else fit.penalty.objective(float(fit.position[0]))
+    return "RSS (refitted)" if fit.refits else fit.penalty.objective(float(fit.position[0]))
 
 
 def model_name(fit: FittedModel) -> str:
@@ -132,14 +132,14 @@ def model_name(fit: FittedModel) -> str:
         )
     if "mix" in penalty.options:
         parts.append(f"mix {choice.mix:g}")
-    if fit.path.refits:
+    if fit.refits:
         parts.append("refitted")
     return ", ".join(parts)
 
 
 def basis_name(fit: FittedModel) -> str:
     """Such as “Polynomial, degree 9”."""
-    features = fit.reduced.features
+    features = fit.features
     basis = BASES[features.basis]
     if features.model:
         model = MODELS[features.model]
@@ -164,7 +164,7 @@ def basis_name(fit: FittedModel) -> str:
 
 def caption(fit: FittedModel) -> str:
     """All that a reader needs to know which fit a figure shows."""
-    sample, data, features = fit.sample, fit.sample.data, fit.reduced.features
+    sample, data, features = fit.sample, fit.sample.data, fit.features
     model, terms = model_name(fit), basis_name(fit)
     if features.model:
         terms += f", {MODELS[features.model].formula_in(fit.design)}"

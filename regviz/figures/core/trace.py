@@ -75,7 +75,7 @@ def basis_axis(fit: FittedModel) -> Axis:
 
 
 def basis_caveat(fit: FittedModel) -> str:
-    unproven = sweep_is_unproven(fit.sample, fit.reduced.features, fit.path.penalization)
+    unproven = sweep_is_unproven(fit.sample, fit.features, fit.path.penalization)
     return f"subsets unproven past {fit.penalty.proven_up_to} terms" if unproven else ""
 
 
@@ -96,7 +96,7 @@ def shown_labels(fit: FittedModel, original: bool) -> tuple[str, ...]:
 def units_of(fit: FittedModel, original: bool) -> str:
     if original:
         return "original units"
-    return "standardised" if fit.problem.standardize else "as penalised"
+    return "standardised" if fit.is_standardized else "as penalised"
 
 
 def term_caveat(fit: FittedModel, original: bool) -> str:

@@ -38,7 +38,7 @@ def scores(hand: HandFit) -> tuple[str, str]:
     fit = hand.fit
 
     def score(rss: float, cost: float) -> str:
-        if not fit.lam or fit.path.refits:
+        if not fit.lam or fit.refits:
             return f"RSS {format_number(rss, 4)}"
         parts = f"RSS {format_number(rss)} + penalty {format_number(cost)}"
         return f"{parts} = {format_number(rss + cost, 4)}"
@@ -48,8 +48,8 @@ def scores(hand: HandFit) -> tuple[str, str]:
     # Under a constraint, more terms can fit better without being a better answer.
     if fit.penalty.knob == "size" and used > (size := int(fit.position[0])):
         own += f", with {used} terms where {size} are allowed"
-    best = "refit" if fit.path.refits else "best"
-    return own, f"{best}: {score(fit.train_mse * fit.reduced.train.weight, fit.penalty_cost)}"
+    best = "refit" if fit.refits else "best"
+    return own, f"{best}: {score(fit.rss_unrefined, fit.penalty_cost)}"
 
 
 def hand_curves(plot: CurvePlot, hand: HandFit, best: Line) -> tuple[list[Line], Grab]:
@@ -59,7 +59,7 @@ def hand_curves(plot: CurvePlot, hand: HandFit, best: Line) -> tuple[list[Line],
     heights, (own, optimum) = plot.heights(fit, values), scores(hand)
     keep = needed(heights, plot.height)
     key = (pulls, plot.key(fit), plot.box[:2], plot.samples)
-    steps = cached(fit.problem, key, lambda: pulls(fit, terms[COARSE]))
+    steps = cached(fit.lifetimes.scaling, key, lambda: pulls(fit, terms[COARSE]))
     places, now, box_cox, y_scale = (
         plot.grid[COARSE],
         values[COARSE],

@@ -46,7 +46,7 @@ def only_input(fit: FittedModel) -> Column | None:
 
 def main_input(fit: FittedModel) -> Column | None:
     """The one numeric input, apart from the groups and from what is adjusted for."""
-    beside = {fit.sample.data.by, *fit.reduced.features.adjust}
+    beside = {fit.sample.data.by, *fit.features.adjust}
     columns = [column for name, column in fit.sample.columns.items() if name not in beside]
     return columns[0] if len(columns) == 1 and columns[0].kind != "category" else only_input(fit)
 
@@ -159,24 +159,24 @@ class CurvePlot:
         if stable is not None:
             return self.heights(fit, self._terms(fit).predict(fit.problem, stable))
         if fit not in self._along:
-            self._along[fit] = self.along(fit, fit.solution.stable[0])
+            self._along[fit] = self.along(fit, fit.stable_coefficients)
         return self._along[fit]
 
     def curve(self, fit: FittedModel, stable: Floats | None = None) -> tuple[Floats, Floats]:
         """Of the fit, or of other coefficients for its terms."""
         y = self.along(fit, stable)
-        stable = fit.solution.stable[0] if stable is None else stable
+        stable = fit.stable_coefficients if stable is None else stable
         keep = needed(y, self.height)
         x, y = self.grid[keep], y[keep]
         if fit.sample.train_count <= 60 and only_input(fit):
             # A steep interpolant must be seen to pass through its points.
             rows = np.flatnonzero(fit.sample.training)
-            terms = cached(fit.design, (CurvePlot, "rows"), lambda: fit.reduced.terms(rows))
+            terms = cached(fit.design, (CurvePlot, "rows"), lambda: fit.terms(rows))
             x = np.append(x, self.x.place(fit.sample.columns[self.column.name].values[rows]))
             order = np.argsort(x)[: np.count_nonzero(~np.isnan(x))]
             x, y = (
                 x[order],
-                np.append(y, self.heights(fit, fit.problem.predict(terms, stable)))[order],
+                np.append(y, self.heights(fit, fit.predict_terms(terms, stable)))[order],
             )
         return x, y
 
@@ -190,7 +190,7 @@ class CurvePlot:
 
         steady = rows is self._shown
         terms = cached(fit.design, (self.key(fit), "rows"), evaluate) if steady else evaluate()
-        return terms.predict(fit.problem, fit.solution.stable[0])
+        return terms.predict(fit.problem, fit.stable_coefficients)
 
     def place(self, rows: Ints) -> tuple[Floats, Floats]:
         if not self.others:

@@ -52,7 +52,7 @@ def coefficient_table(scene: Scene) -> Figure:
     if is_sparse(fit):
         return _sparse_table(scene)
     # In an exact fit, the rounding that refinement removes is all that some numbers hold.
-    skip, refined = int(not fit.problem.intercept), fit.is_exact or not scene.on_screen
+    skip, refined = int(not fit.has_intercept), fit.is_exact or not scene.on_screen
     labels = ("(intercept)", *fit.design.original_labels)[skip:]
     terms = Entries("term", ("(intercept)", *fit.design.original_names)[skip:], labels=labels)
     original = fit.original if refined else fit.original_unrefined
@@ -81,7 +81,7 @@ def coefficient_table(scene: Scene) -> Figure:
         parts = ["shared"] * shared + ["departure"] * (len(fit.design.names) + 1 - shared)
         columns.insert(0, Entries("part", parts[skip:], optional=3))
     sentences = [*_statistics(scene), *sentences, *([] if digits else [_CANCELLING])]
-    if fit.problem.standardize or fit.design.maps_inputs:
+    if fit.is_standardized or fit.design.maps_inputs:
         # The plots beside the table show this form, so both numbers stand under the one name.
         title, caveat = units_of(fit, original=False), term_caveat(fit, original=False)
         note = f"“{title}” is the coefficient that is plotted, with the {caveat}." if caveat else ""
@@ -106,7 +106,7 @@ def _sparse_table(scene: Scene) -> Figure:
         numbers[1:4, 1:] = refits.spread(fit, original=False) / fit.problem.scale
         numbers[4, 1:] = refits.selected_percent
     is_kept = np.append(True, fit.scaled_coefficients != 0)[order]
-    rows = [order[is_kept][not fit.problem.intercept :]]
+    rows = [order[is_kept][not fit.has_intercept :]]
     rows += [] if scene.look.hide_zeros else [order[~is_kept]]
     remarks = [
         f"{len(kept.used):,} of {counted(count, 'term')} kept",
@@ -124,7 +124,7 @@ def _sparse_table(scene: Scene) -> Figure:
             more[1:4, 1:] = refits.spread(fit, original=True)
         numbers = np.hstack([numbers, more])
         digits += [_digits(fit, expanded.coefficients) or _DIGITS] * len(digits)
-        rows.append(count + 1 + np.append(0, expanded.used + 1)[not fit.problem.intercept :])
+        rows.append(count + 1 + np.append(0, expanded.used + 1)[not fit.has_intercept :])
         sentences.append(_EXPANDED)
     shown = np.concatenate(rows)
     numbers = numbers[:, shown]
@@ -133,7 +133,7 @@ def _sparse_table(scene: Scene) -> Figure:
         Entries("estimate", numbers[0], [digits[j] for j in shown]),
         Entries("selected %", numbers[4], 3, optional=1),
         *_spread_columns(numbers[1:4]),
-        *([Entries("standardised", numbers[5], 3, optional=3)] if fit.problem.standardize else []),
+        *([Entries("standardised", numbers[5], 3, optional=3)] if fit.is_standardized else []),
     )
     zeros = 0 if scene.look.hide_zeros else count - len(kept.used)
     said = f"{counted(zeros, 'term')} {'is' if zeros == 1 else 'are'} 0" if zeros else ""

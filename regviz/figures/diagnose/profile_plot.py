@@ -93,7 +93,7 @@ class HeldSurface:
             varied = {column.name: at for column, at in zip(self.inputs, places, strict=True)}
             return terms_along(fit, varied, self.held)
 
-        terms = cached(fit.reduced, (self.key, xs.tobytes(), ys.tobytes()), evaluate)
+        terms = cached(fit.lifetimes.terms, (self.key, xs.tobytes(), ys.tobytes()), evaluate)
         return fit.likelihood.to_response(fit.predict_terms(terms)).reshape(len(ys), len(xs))
 
 

@@ -76,7 +76,7 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     # These can change the size of the residuals many times over within one drag.
     subject = (
         sample.likelihood.transform,
-        *(p.value for p in fit.reduced.features.parameters if p.role != "fitted"),
+        *(p.value for p in fit.features.parameters if p.role != "fitted"),
     )
     y = Axis("residual", -1.1 * reach, 1.1 * reach, subject=subject)
     rows, remark = scatter.marks(Box.of(x, y))

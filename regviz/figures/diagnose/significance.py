@@ -56,4 +56,4 @@ def headline_tests(fit: FittedModel) -> list[str]:
 def _compared(fit: FittedModel) -> str:
     if f_tests.simpler_curves(fit) == "parallel":
         return "separate against parallel curves"
-    return f"{fit.reduced.features.curves} curves against the same"
+    return f"{fit.features.curves} curves against the same"

@@ -112,13 +112,13 @@ def _heights(scene: Scene, surface: HeldSurface, rows: Ints, steady: bool) -> tu
 
     def evaluate() -> tuple[Floats, Floats | None]:
         varied = {column.name: column.values[rows] for column in surface.inputs}
-        own = fit.reduced.terms(rows) if surface.others else None
+        own = fit.terms(rows) if surface.others else None
         return terms_along(fit, varied, surface.held), own
 
     if not len(rows):
         return np.empty(0), np.empty(0)
     key = (_heights, surface.key, rows.tobytes())
-    held, own = cached(fit.reduced, key, evaluate) if steady else evaluate()
+    held, own = cached(fit.lifetimes.terms, key, evaluate) if steady else evaluate()
     fitted = fit.predict_terms(held)
     if own is None:
         return sample.likelihood.to_response(fitted), sample.response.values[rows]

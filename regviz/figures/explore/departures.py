@@ -108,4 +108,4 @@ def unpooled(fit: FittedModel, original: bool) -> Floats:
         scaled = fit.path.at(np.zeros(1)).scaled
         return np.asarray((in_original_units(fit.problem, scaled) if original else scaled)[0])
 
-    return cached(fit.path, (unpooled, original), solve)
+    return cached(fit.lifetimes.penalty, (unpooled, original), solve)

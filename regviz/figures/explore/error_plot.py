@@ -99,7 +99,7 @@ def _against_basis(scene: Scene) -> Figure:
     fit, criteria, settings = scene.fit, scene.look.criteria, scene.fit.settings
     knob = curves.studied_knob(settings)
     assert knob is not None
-    study = curves.basis_sweep(fit.sample, fit.reduced.features, settings.penalization)
+    study = curves.basis_sweep(fit.sample, fit.features, settings.penalization)
     curve = scene.follow(study)
     x, position = basis_axis(fit), float(settings.value(knob))
     marker = marker_at(position)
@@ -244,7 +244,7 @@ def _marks(
 def _current(
     fit: FittedModel, position: float, y: Axis, curve: ErrorCurve, criteria: bool
 ) -> list[Mark]:
-    if criteria and fit.df + fit.problem.intercept > curve.most_parameters:
+    if criteria and fit.df + fit.has_intercept > curve.most_parameters:
         return []
     inks: tuple[Ink, Ink] = ("other", "another") if criteria else ("train", "test")
     values = fit.criteria if criteria else (fit.train_mse, fit.test_mse)

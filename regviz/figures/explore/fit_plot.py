@@ -50,7 +50,7 @@ def views(fit: FittedModel) -> list[tuple[str, str]]:
 
 
 def view_of(fit: FittedModel, look: Look) -> str:
-    offered = cached(fit.reduced, view_of, lambda: [view for view, _ in views(fit)])
+    offered = cached(fit.lifetimes.terms, view_of, lambda: [view for view, _ in views(fit)])
     return look.fit_view if look.fit_view in offered else offered[0]
 
 

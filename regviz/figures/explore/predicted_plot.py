@@ -111,10 +111,10 @@ def _term_part(
 ) -> tuple[Mark, ...]:
     """Return a stroke for each row, from its prediction without the term to its prediction."""
     fit, shown = scene.fit, shown_rows(scene.fit, scatter.with_test)
-    terms, whole, own = terms_of(fit, shown), fit.solution.stable[0], term_alone(fit, term)
+    terms, whole, own = terms_of(fit, shown), fit.stable_coefficients, term_alone(fit, term)
     drawn = scatter.shows(shown)
     low, high = (
-        up.place(fit.likelihood.to_response(fit.problem.predict(terms, stable)[drawn]))
+        up.place(fit.likelihood.to_response(fit.predict_terms(terms, stable)[drawn]))
         for stable in (whole - own, whole)
     )
     name = fit.design.labels[term]

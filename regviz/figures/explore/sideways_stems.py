@@ -24,7 +24,7 @@ _MOST_NAMED = 200
 def has_long_names(fit: FittedModel) -> bool:
     """Return whether the names cannot stand side by side, and their order tells little."""
     design, labels = fit.design, fit.design.labels
-    is_curve = len(fit.reduced.features.inputs) < 2 and not design.categories
+    is_curve = len(fit.features.inputs) < 2 and not design.categories
     if design.pooled or is_curve or numbered_family(labels):
         return False
     longest = max(map(len, labels))

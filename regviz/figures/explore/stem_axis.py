@@ -79,7 +79,7 @@ def yardstick(
         if not sizes.any():
             return []
         label = f"ordinary size: ±{SDS} SD of {target}"
-        if fit.problem.standardize and not original:
+        if fit.is_standardized and not original:
             edges, heights = np.array(ends, float), sizes.max(keepdims=True)
         elif order:
             stride, label = len(order) // _MOST_STEPS + 1, "ordinary size for each term"
@@ -94,8 +94,10 @@ def yardstick(
         corners = np.concatenate([along, along[::-1]]), np.concatenate([top, -top[::-1]])
         return [Area(*corners, ink="band", opacity=0.14, label=label)]
 
-    steps = None if fit.problem.standardize and not original else order
-    return cached(fit.problem, (yardstick, original, axis.scale, axis.knee, ends, steps), shade)
+    steps = None if fit.is_standardized and not original else order
+    return cached(
+        fit.lifetimes.scaling, (yardstick, original, axis.scale, axis.knee, ends, steps), shade
+    )
 
 
 def _knee(fit: FittedModel, original: bool) -> float:

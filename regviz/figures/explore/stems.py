@@ -79,7 +79,7 @@ def stems_figure(scene: Scene) -> Figure:
     labels, heights = (brief_labels if pooled else shown_labels)(fit, original), y.place(values)
     if filled < count and filled <= MANY_TERMS and not pooled:
         marks += survivors_named(labels, positions, heights, scene.zoom or Box.of(x, y))
-    elif pooled or len(fit.reduced.features.inputs) > 1:
+    elif pooled or len(fit.features.inputs) > 1:
         marks += largest_named(labels, positions, heights, x, scene.zoom, 4 if pooled else 8)
     if look.term in fit.design.names:
         j = [fit.design.names.index(look.term)]

@@ -30,7 +30,7 @@ def estimates_table(scene: Scene) -> Figure:
     fit = scene.fit
     if not fit.parameters:
         raise NotApplicable(NO_PARAMETERS)
-    found, features = reported(fit), fit.reduced.features
+    found, features = reported(fit), fit.features
     if not features.model and len(fit.design.names) <= _MOST_TERMS:
         found += _coefficients(fit)
     value, error, low, high = np.array([own[1:5] for own in found], float).T
@@ -65,7 +65,7 @@ def _digits(estimate: Estimate, least: int) -> int:
 
 def _label(fit: FittedModel, estimate: Estimate) -> str:
     """Return the label, and the date of a place that lies among the dates of the rows."""
-    if (name := fit.reduced.features.model) and is_on_dates(fit):
+    if (name := fit.features.model) and is_on_dates(fit):
         places = tuple(q.name for q in MODELS[name].quantities if q.kind == "place")
         span = fit.sample.span(fit.design.blocks[0].inputs_of(0)[0])
         if estimate.name.startswith(places) and span.low <= estimate.value <= span.high:
@@ -84,11 +84,11 @@ def _coefficients(fit: FittedModel) -> list[Estimate]:
         tests = coefficient_tests(fit, False)
         columns += [tests.std_error, tests.low, tests.high]
     rows = zip(names, np.transpose(columns).tolist(), strict=True)
-    return [Estimate(name, *numbers) for name, numbers in rows][not fit.problem.intercept :]
+    return [Estimate(name, *numbers) for name, numbers in rows][not fit.has_intercept :]
 
 
 def _explanation(fit: FittedModel) -> str:
-    features = fit.reduced.features
+    features = fit.features
     sentences = [why_not_classical(fit)]
     if fit.design.groups and features.model:
         sentences.append("A quantity with no group after its name is shared by all groups.")

@@ -35,13 +35,13 @@ def basis_figure(scene: Scene) -> Figure:
     def draw() -> tuple[Floats, Axis, list[Mark]]:
         values, span = basis_functions(fit, plot.terms(fit)[some], terms).T, fit.sample.span(name)
         seen = values[:, (x >= span.low) & (x <= span.high)]
-        seen = np.append(seen[np.isfinite(seen)], [0.0, 1.0 * fit.problem.intercept])
+        seen = np.append(seen[np.isfinite(seen)], [0.0, 1.0 * fit.has_intercept])
         y = Axis(f"φ({shorten(name)})", *padded(seen.min(), seen.max(), 0.08), subject=len(terms))
         return values, y, _lines(x, values, terms, labels, y)
 
     values, y, lines = cached(fit.design, (basis_figure, plot.key(fit), plot.box[:2]), draw)
     marks = list(lines)
-    if fit.problem.intercept:
+    if fit.has_intercept:
         marks.insert(
             0, Line(x[[0, -1]], np.ones(2), 1.6, "dashed", ink="muted", label="1 (intercept)")
         )
@@ -55,7 +55,7 @@ def basis_figure(scene: Scene) -> Figure:
         f"at {at_values(fit.sample, {n: held[n] for n in held if n in shared})}" if shared else "",
         term_caveat(fit, original=False),
     ]
-    first = r"β_{0} + " * fit.problem.intercept
+    first = r"β_{0} + " * fit.has_intercept
     return Figure(
         "Basis functions",
         plot.x.axis,

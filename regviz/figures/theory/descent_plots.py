@@ -98,7 +98,7 @@ def descent_figure(scene: Scene) -> Figure:
         width = 1.0 if state.method == "subgradient" else 1.6
         line = Line(steps[keep], heights[keep], width, ink="other", label="iterates", layer=_LAYER)
         marks += [
-            cached(scene.fit.path, run, lambda: line),
+            cached(scene.fit.lifetimes.penalty, run, lambda: line),
             Points(steps[[state.k]], heights[[state.k]], 8, ink="other"),
         ]
         rate = (

@@ -75,7 +75,7 @@ def _sentences(fit: FittedModel) -> Iterator[str]:
         yield f"The penalty adds λ = {format_number(fit.lam)} to the shaded diagonal entries."
     if fit.sample.weights.column is not None:
         yield "W is the diagonal matrix of the weights."
-    if fit.problem.intercept:
+    if fit.has_intercept:
         yield CENTRED
     if fit.is_least_squares and not fit.is_unique_least_squares:
         yield "The columns are dependent, so this β is one of many solutions."

@@ -144,7 +144,7 @@ def _with_hand(figure: Figure, plane: Plane, hand: HandFit, terms: list[int]) ->
     marks = (
         *under,
         line_through(plane.contour(plane.depth(point)), 1.6, HAND, "dashed"),
-        solution if fit.path.refits else replace(solution, label=best),
+        solution if fit.refits else replace(solution, label=best),
         Points(point[:1], point[1:], 13, "diamond", ink=HAND, label=own),
     )
     return replace(figure, x=x, y=y, marks=marks, hint="drag the diamond", grab=lambda x, y: drag)

@@ -27,7 +27,7 @@ def estimate_name(fit: FittedModel) -> str:
     """For a legend."""
     if fit.is_least_squares:
         return MLE
-    return "MAP (this fit)" if fit.penalty.prior and not fit.path.refits else "fit"
+    return "MAP (this fit)" if fit.penalty.prior and not fit.refits else "fit"
 
 
 def likelihood_figure(scene: Scene) -> Figure:

@@ -76,7 +76,7 @@ def prior_draws_figure(scene: Scene) -> Figure:
     fit, sigma = scene.fit, sigma_of(scene)
     formula, prior = _prior(fit, sigma)
     plot = curve_plot(scene)
-    curves = fit.problem.predict(plot.terms(fit)[COARSE], bayes.prior_draws(fit, sigma)).T
+    curves = fit.predict_terms(plot.terms(fit)[COARSE], bayes.prior_draws(fit, sigma)).T
     return replace(
         plot.figure("Curves from the prior", [], [_draws(plot, curves, "other")]),
         formula=formula,
@@ -132,7 +132,7 @@ def evidence_figure(scene: Scene) -> Figure:
             Points(*at, 9, ink="other", label=f"greatest at λ = {format_number(best)}"),
         ]
 
-    y, marks = cached(fit.path, (evidence_figure, sigma, trace.extent), draw)
+    y, marks = cached(fit.lifetimes.penalty, (evidence_figure, sigma, trace.extent), draw)
     here = (
         tex_number(float(bayes.log_evidence(fit, sigma, fit.position)[0]), 4) if fit.lam else "−∞"
     )

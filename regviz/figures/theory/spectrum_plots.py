@@ -44,7 +44,7 @@ def spectrum_figure(scene: Scene) -> Figure:
         rf"\mathrm{{rank}} = {rank} \quad κ(A) = \frac{{s_{{1}}}}{{s_{{{len(s)}}}}} = "
         rf"{tex_number(condition)}"
     )
-    marks = cached(scene.fit.problem, spectrum_figure, lambda: _dots(s, y, "train", "s"))
+    marks = cached(scene.fit.lifetimes.scaling, spectrum_figure, lambda: _dots(s, y, "train", "s"))
     explanation = (
         f"A small singular value is a direction of β about which the data say little. {verdict}"
     )

@@ -48,7 +48,7 @@ def svd_figure(scene: Scene) -> Figure:
     require_terms(fit)
     if not fit.problem.least_squares.rank:
         raise NotApplicable("This needs a term that varies. Add terms or rows.")
-    return cached(fit.problem, svd_figure, lambda: _figure(fit))
+    return cached(fit.lifetimes.scaling, svd_figure, lambda: _figure(fit))
 
 
 def _figure(fit: FittedModel) -> Figure:

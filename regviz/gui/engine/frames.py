@@ -83,7 +83,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         if workspace.studies.unfinished == unfinished:
             final.add(name)
     position, whole = float(fit.position[0]), request.look.whole_path
-    extent = fit.path.shown_extent(position, whole) if fit.path.penalty.knob else None
+    extent = fit.path.shown_extent(position, whole) if fit.penalty.knob else None
     plots = set(request.plots if fit.sample.train_count else ())
     held = held_values(fit.sample, dict(request.look.held)) if plots & _HOLDING else {}
     sigma, best = 1.0, None

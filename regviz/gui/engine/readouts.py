@@ -42,7 +42,7 @@ class Readouts:
 
 
 def readouts(fit: FittedModel, previous: Readouts | None, dragging: bool = False) -> Readouts:
-    source, penalty = fit.settings.data.source, fit.path.penalty
+    source, penalty = fit.settings.data.source, fit.penalty
     table, traits = None, ColumnTraits()
     if isinstance(source, Table):
         is_known = previous is not None and previous.table is source

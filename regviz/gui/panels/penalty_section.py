@@ -133,7 +133,7 @@ class PenaltySection(Section):
     def _follow(self, frame: Frame, show_df: bool) -> None:
         controls, readouts = self.controls, frame.readouts
         controls["unpenalized"].names = frame.fit.design.names
-        if frame.extent and frame.fit.path.penalty.knob == "size":
+        if frame.extent and frame.fit.penalty.knob == "size":
             controls["size"].set_scale(whole_numbers(*frame.extent))
         elif frame.extent:
             low, high = frame.extent[0], min(frame.extent[1], readouts.top_power)

@@ -25,7 +25,7 @@ class UsualPlots:
             return self._offer
         if frame:
             fit = frame.fit
-            coefficients = len(fit.design.names) + fit.problem.intercept
+            coefficients = len(fit.design.names) + fit.has_intercept
             now = replace(
                 now,
                 positive=frame.positive_target,

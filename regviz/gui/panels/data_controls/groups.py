@@ -68,7 +68,7 @@ class GroupControls:
 
 
 def _verdict(frame: Frame) -> str:
-    test, curves = frame.readouts.group_test, frame.fit.reduced.features.curves
+    test, curves = frame.readouts.group_test, frame.fit.features.curves
     if test is None:
         return frame.readouts.untested
     simpler = simpler_curves(frame.fit).capitalize()

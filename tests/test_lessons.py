@@ -40,7 +40,7 @@ def correlation(s):
 
 def parts(s, positions=None):
     at = s.fit.position if positions is None else positions
-    return s.follow(bias_variance.along_penalty(s.fit, s.fit.path, at))
+    return s.follow(bias_variance.along_penalty(s.fit, s.fit.path.penalization, at))
 
 
 def descent(s):

@@ -37,6 +37,11 @@ class HandFit:
     def predict_terms(self, terms: Floats) -> Floats:
         return self.fit.problem.predict(terms, self.stable) + self.level
 
+    @property
+    def size(self) -> int:
+        """Return how many penalised terms are in use."""
+        return int(np.count_nonzero(self.scaled[self.fit.problem.penalized]))
+
     @lazy
     def rss(self) -> float:
         # With the best intercept the residuals have mean 0, so raising the curve adds a square.

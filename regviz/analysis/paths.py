@@ -1,8 +1,15 @@
-"""The fits that differ from one fit only in λ or the size, as plots and sliders need them."""
+"""The fits that differ from one fit only in λ, the size or the power, for plots and sliders."""
+
+import math
+from dataclasses import replace
+from typing import Any
 
 from regviz.analysis.diagnostics.coefficients import in_original_units
-from regviz.analysis.selection import validation
+from regviz.analysis.selection import curves, validation
+from regviz.analysis.selection.power_profile import PowerProfile, power_profile
+from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Floats
+from regviz.base.studies import Study
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path
 
@@ -11,17 +18,33 @@ class FitPath:
     """The path of a fit, or another path over the same rows and terms."""
 
     def __init__(self, fit: FittedModel, path: Path | None = None) -> None:
-        self._reduced, self._path = fit.reduced, path or fit.path
+        self._fit, self._reduced, self._path = fit, fit.reduced, path or fit.path
         self.penalty, self.penalization = self._path.penalty, self._path.penalization
         self.lifetime: object = self._path
         self.holds_fit = self._path is fit.path
         self.extent, self.shown_extent = self._path.extent, self._path.shown_extent
         self.top_power, self.grid = self._path.top_power, self._path.grid
 
+    def changed(self, workspace: Workspace, **changes: Any) -> "FitPath":
+        """Return the path with these changes to its penalization."""
+        penalization = replace(self.penalization, **changes)
+        return FitPath(self._fit, workspace.path(self._reduced, penalization))
+
+    @property
+    def penalized_count(self) -> int:
+        return int(self._path.problem.Z.shape[1])
+
     def coefficients(self, values: Floats, original: bool = False) -> Floats:
         """Return a row of coefficients for each value, as penalised or in original units."""
         scaled = self._path.at(values).scaled
         return in_original_units(self._path.problem, scaled) if original else scaled
+
+    def errors(self, values: Floats, criteria: bool) -> curves.ErrorCurve:
+        """Return the training and test errors, and AIC and BIC if `criteria` are wanted."""
+        return curves.along_path(self._reduced, self._path, values, criteria)
+
+    def cv_study(self, values: Floats) -> Study[validation.Validation]:
+        return curves.path_validation(self._reduced, self._path, values)
 
     @property
     def cv_method(self) -> str:
@@ -30,3 +53,23 @@ class FitPath:
     @property
     def cv_obstacle(self) -> str | None:
         return validation.obstacle(self._reduced, self._path)
+
+
+def penalty_has_effect(fit: FittedModel) -> bool:
+    """Return whether some penalised term varies, so that a penalty could act on it."""
+    return bool(fit.problem.Z.any())
+
+
+def halving_lambda(fit: FittedModel, term: int) -> float | None:
+    """Return a λ that moves the term about halfway to 0, if the penalty has one."""
+    if (share := fit.penalty.l1_share) is None or not penalty_has_effect(fit):
+        return None
+    column = fit.problem.scaled_terms[:, term]
+    squared = float(column @ column) / (1 - share) if share < 1 else math.inf
+    absolute = fit.problem.steepest_slope / (2 * share) if share else math.inf
+    return min(squared, absolute)
+
+
+def power_study(fit: FittedModel) -> Study[PowerProfile]:
+    """Return the study of the likelihood that the fit's terms reach at each power of the target."""
+    return power_profile(fit.reduced)

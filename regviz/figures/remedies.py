@@ -1,7 +1,6 @@
 """The buttons that make a plot apply, where several plots need the same one."""
 
-import math
-
+from regviz.analysis.paths import halving_lambda, penalty_has_effect
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
 from regviz.base.words import counted, format_number
@@ -48,19 +47,16 @@ def more_terms(fit: FittedModel, example: str) -> Remedy:
 
 def leaving_residuals(fit: FittedModel) -> Remedy:
     """For a fit that passes through every row."""
-    if fit.sample.train_count < 3 or not fit.problem.target.any() or not fit.problem.Z.any():
+    if fit.sample.train_count < 3 or not fit.null_mse or not penalty_has_effect(fit):
         return open_example(DEFAULT)
     return Remedy("Use ridge with λ = 1", {"penalty": "ridge", "lam": 1.0})
 
 
 def stronger_penalty(fit: FittedModel, term: int) -> Remedy | None:
     """A λ that moves the term about halfway to 0, for a plot whose effect is too small to see."""
-    if (share := fit.penalty.l1_share) is None or not fit.problem.Z.any():
+    if (halving := halving_lambda(fit, term)) is None:
         return None
-    column = fit.problem.scaled_terms[:, term]
-    squared = float(column @ column) / (1 - share) if share < 1 else math.inf
-    absolute = fit.problem.steepest_slope / (2 * share) if share else math.inf
-    lam = float(f"{min(squared, absolute):.2g}")
+    lam = float(f"{halving:.2g}")
     if not (is_usable_lambda(lam) and lam > fit.lam):
         return None
     if other := fit.penalty.drawn_as:

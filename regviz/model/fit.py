@@ -43,7 +43,7 @@ class _Polished:
 
 
 class Lifetimes(NamedTuple):
-    """Opaque objects for caches. Each is shared by the fits that agree in the part that it names."""
+    """Each is an opaque owner for caches, shared by the fits that agree in that part."""
 
     terms: object
     """This lasts while the rows, the target and the terms are the same."""
@@ -151,6 +151,11 @@ class FittedModel:
         if (test := self.reduced.test) is None:
             return None
         return float(self.problem.squared_error(test, self.solution.stable)[0]) / test.weight
+
+    @property
+    def null_mse(self) -> float:
+        """Return the training error of a model that has only this one's intercept, if any."""
+        return float(self.problem.target @ self.problem.target) / self.reduced.train.weight
 
     @property
     def rss_unrefined(self) -> float:

@@ -78,7 +78,7 @@ def test_bias_variance_and_noise_sum_to_the_expected_test_error():
         np.array([0.1, 3.0, 100.0]),
     )
     fit = Workspace().fit(settings)
-    parts = last(bias_variance.along_penalty(fit, fit.path, lams).run())
+    parts = last(bias_variance.along_penalty(fit, fit.path.penalization, lams).run())
     errors = np.zeros(3)
     for seed in range(100, 400):
         workspace = Workspace()

@@ -1,4 +1,6 @@
-"""A fit's coefficients in either form, beside the true ones and as sums of their terms."""
+"""A fit's coefficients in either form, beside true and ordinary ones, and as sums of terms."""
+
+import math
 
 import numpy as np
 
@@ -7,6 +9,10 @@ from regviz.base.doubles import Doubles
 from regviz.features.block import Form
 from regviz.model.fit import FittedModel
 from regviz.model.problem import Problem
+
+SDS = 2
+"""With uncorrelated terms no standardised coefficient exceeds 1 SD of the target, so a coefficient
+beyond 2 SD is being cancelled by others."""
 
 
 def in_original_units(problem: Problem, scaled: Floats) -> Floats:
@@ -62,3 +68,34 @@ def weighted_terms(fit: FittedModel, terms: Floats, chosen: Ints) -> Floats:
         whole = Doubles.of(fit.stable_with_intercept)
         intercept = fit.design.convert(whole, Form.STABLE, Form.PENALIZED)[0]
         return np.asarray((values * beta).T + intercept)
+
+
+def ordinary_sizes(fit: FittedModel, original: bool) -> Floats:
+    """Return 2·SD(target) / SD(term) for each term, or 0 for a term that is constant.
+
+    The SDs are about 0 in a model with no intercept.
+    """
+    problem = fit.problem
+
+    def compute() -> Floats:
+        terms, design = problem.scaled_terms, problem.design
+        with np.errstate(all="ignore"):
+            if original:
+                terms = terms * problem.scale
+            if original and (design.maps_inputs or design.converted):
+                each = np.eye(len(design.names) + 1)
+                terms = terms @ design.convert_columns(each, Form.ORIGINAL, Form.PENALIZED)[1:, 1:]
+            sizes = SDS * math.hypot(*problem.target) / np.linalg.norm(terms, axis=0)
+        return np.where(np.isfinite(sizes), sizes, 0.0)
+
+    return problem.memo((ordinary_sizes, original), compute)
+
+
+def unpenalized_stable(fit: FittedModel) -> Floats:
+    """Return the stable coefficients that these terms have with no penalty."""
+    return np.asarray(fit.problem.unpenalized.stable[0])
+
+
+def unstandardize(fit: FittedModel, scaled: Floats) -> Floats:
+    """Undo the standardisation of coefficients, and leave them those of the penalised terms."""
+    return scaled / fit.problem.scale

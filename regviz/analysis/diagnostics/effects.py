@@ -6,7 +6,6 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.model.fit import FittedModel
-from regviz.model.problem import Problem
 
 
 class VaryingTerms:
@@ -36,8 +35,9 @@ class VaryingTerms:
             centred = self._centred = key, self._values - centre[varies], same
         return np.asarray(centred[1].dot(coefficients[varies]) + centred[2].dot(coefficients))
 
-    def predict(self, problem: Problem, stable: Floats) -> Floats:
-        return np.asarray(self.times(stable, problem.centre[:-1]) + problem.centre[-1])
+    def predict(self, fit: FittedModel, stable: Floats) -> Floats:
+        centre = fit.problem.centre
+        return np.asarray(self.times(stable, centre[:-1]) + centre[-1])
 
 
 def effect_size(predictions: Floats, groups: Floats | None) -> float:

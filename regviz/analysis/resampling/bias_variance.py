@@ -79,15 +79,17 @@ class _Tally:
         return np.where(known, bias, np.nan), np.where(known, variance, np.nan)
 
 
-def along_penalty(fit: FittedModel, path: Path, values: Floats) -> Study[Decomposition]:
+def along_penalty(
+    fit: FittedModel, penalization: Penalization, values: Floats
+) -> Study[Decomposition]:
     def run() -> Iterator[Decomposition]:
-        return _repeat(fit, values, [_Tally(fit.reduced, path.penalization, values)], REPEATS)
+        return _repeat(fit, values, [_Tally(fit.reduced, penalization, values)], REPEATS)
 
     key = (
         Decomposition,
         fit.sample.data.source,
         fit.reduced.features,
-        path.penalization,
+        penalization,
         values.tobytes(),
     )
     return Study(key, "Fitting fresh samples", run)

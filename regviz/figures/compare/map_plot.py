@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from regviz.analysis.selection import curves, validation
+from regviz.analysis.selection import curves
 from regviz.analysis.selection.error_map import ErrorMap, error_map
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
@@ -28,7 +28,7 @@ def map_figure(scene: Scene) -> Figure:
     size, trace = size_of(features), trace_of(scene)
     _require_a_map(fit, trace)
     assert size is not None
-    found = scene.follow(error_map(fit.sample, features, trace.path.penalization))
+    found = scene.follow(error_map(fit.sample, features, trace.fits.penalization))
     top = curves.basis_sizes(fit.sample, features)[-1]
     x = lambda_axis(found.extent if found else trace.extent)
     y = Axis(size.label, -0.5, top + 0.5, "integer")
@@ -51,7 +51,7 @@ def map_figure(scene: Scene) -> Figure:
         if found.done > top and (best[0] == top or best[1] == found.lams[-1]):
             remark += ", at the edge of the map"
     knob: Knob = "degree" if size.field == "degree" else "count"
-    title = f"{trace.path.penalty.title}: {validation.method(fit.reduced, trace.path)} error"
+    title = f"{trace.fits.penalty.title}: {trace.fits.cv_method} error"
     return Figure(
         title,
         x,
@@ -69,7 +69,7 @@ def _require_a_map(fit: FittedModel, trace: Trace) -> None:
     """One remedy supplies all that is missing."""
     features = fit.features
     no_size = size_of(features) is None or not features.inputs
-    obstacle = validation.obstacle(fit.reduced, trace.path)
+    obstacle = trace.fits.cv_obstacle
     needs: list[tuple[str, str, dict[str, Any]]] = []
     if no_size:
         polynomial = {"basis": "poly", "degree": 2, "interactions": False}

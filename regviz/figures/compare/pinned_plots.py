@@ -97,8 +97,8 @@ def entrants_of(scene: Scene) -> list[Pin]:
 def _headline(entrant: Pin, hide_test: bool, among: int) -> str:
     fit, norm = entrant.fit, ""
     if fit.test_mse is not None and not hide_test:
-        if among <= 2 and (test := fit.reduced.test) and fit.sample.weights.column is None:
-            norm = f", ‖y − ŷ‖ = {format_number(math.sqrt(fit.test_mse * test.rows))}"
+        if among <= 2 and fit.sample.weights.column is None:
+            norm = f", ‖y − ŷ‖ = {format_number(math.sqrt(fit.test_mse * fit.sample.test_count))}"
         rows, error = "test", fit.test_mse
     else:
         rows, error = ("CV", entrant.cv[0]) if entrant.cv else ("train", fit.train_mse)

@@ -71,7 +71,7 @@ def bias_variance_figure(scene: Scene) -> Figure:
         trace = trace_of(scene)
         x, marker, knob = trace.axis, trace.marker(fit), trace.knob
         found = scene.follow(
-            bias_variance.along_penalty(fit, trace.path, trace.path.grid(trace.extent))
+            bias_variance.along_penalty(fit, trace.fits.penalization, trace.fits.grid(trace.extent))
         )
     y = Axis("mean squared error", -3, 1, "log", subject=x.subject)
     marks: list[Mark] = []

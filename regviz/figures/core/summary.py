@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from regviz.analysis.selection import validation
+from regviz.analysis.paths import FitPath
 from regviz.analysis.selection.current_error import CrossValidated
 from regviz.base.words import counted, format_number, listed
 from regviz.features.bases.catalog import BASES
@@ -108,7 +108,7 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
     if fit.goodness_of_fit():
         yield "χ² is Σ(residual/σ)². If the model and σ are right, it is near its df."
     if validated:
-        yield f"CV MSE is that of rows held out by {validation.method(fit.reduced, fit.path)}."
+        yield f"CV MSE is that of rows held out by {FitPath(fit).cv_method}."
     elif fit.test_mse is None:
         yield (
             "No rows were held out, and the error on new rows is usually larger than the "

@@ -1,10 +1,10 @@
 """The path that the plots draw, and the axes that they share so that none moves with the slider."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import in_original_units
+from regviz.analysis.paths import FitPath
 from regviz.analysis.selection.curves import basis_sizes, sweep_is_unproven
 from regviz.base.arrays import Floats
 from regviz.features.bases.catalog import BASES
@@ -13,7 +13,6 @@ from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Rule
 from regviz.figures.core.scene import Scene
 from regviz.model.fit import FittedModel
-from regviz.model.path import Path
 from regviz.model.settings import Knob
 
 # The stop for λ = 0 stands this share of the axis to the left of the smallest λ.
@@ -26,10 +25,11 @@ _SMOOTH_TERMS = 150
 class Trace:
     """A path over the extent that is shown. Least squares is drawn as the λ = 0 end of ridge."""
 
-    path: Path
+    fits: FitPath
     knob: Knob
     extent: tuple[int, int]
     axis: Axis
+    terms: int
 
     def marker(self, fit: FittedModel) -> Rule:
         return marker_at(self.axis.at(float(fit.position[0])))
@@ -38,28 +38,26 @@ class Trace:
         """Values of the knob, and a row of coefficients for each."""
 
         def solve() -> tuple[Floats, Floats]:
-            path, values = self.path, self.path.grid(self.extent)
-            if self.knob == "lam" and len(path.problem.scale) <= _SMOOTH_TERMS:
+            values = self.fits.grid(self.extent)
+            if self.knob == "lam" and self.terms <= _SMOOTH_TERMS:
                 values = np.logspace(self.extent[1], self.extent[0], _SMOOTH_POINTS)
-            scaled = path.at(values).scaled
-            return values, in_original_units(path.problem, scaled) if original else scaled
+            return values, self.fits.coefficients(values, original)
 
-        return cached(self.path, (Trace, self.extent, original), solve)
+        return cached(self.fits.lifetime, (Trace, self.extent, original), solve)
 
 
-def trace_of(scene: Scene, refit: bool = True) -> Trace:
-    fit, path = scene.fit, scene.fit.path
-    if path.refits and not refit:
-        path = scene.workspace.path(fit.reduced, replace(path.penalization, refit=False))
-    if other := path.penalty.drawn_as:
-        path = scene.workspace.path(fit.reduced, replace(path.penalization, penalty=other))
-    low, high = extent = path.shown_extent(float(fit.position[0]), scene.look.whole_path)
-    subject = (len(fit.design.names), path.penalization.penalty)
-    if path.penalty.knob == "size":
+def trace_of(scene: Scene) -> Trace:
+    fit, fits = scene.fit, FitPath(scene.fit)
+    if other := fit.penalty.drawn_as:
+        fits = fits.changed(scene.workspace, penalty=other)
+    low, high = extent = fits.shown_extent(float(fit.position[0]), scene.look.whole_path)
+    terms = len(fit.design.names)
+    subject = (terms, fits.penalization.penalty)
+    if fits.penalty.knob == "size":
         axis = Axis("subset size", low - 0.5, high + 0.5, "integer", subject=subject)
-        return Trace(path, "size", extent, axis)
-    shown = low, min(high, path.top_power(fit.lam))
-    return Trace(path, "lam", extent, lambda_axis(shown, subject))
+        return Trace(fits, "size", extent, axis, terms)
+    shown = low, min(high, fits.top_power(fit.lam))
+    return Trace(fits, "lam", extent, lambda_axis(shown, subject), terms)
 
 
 def marker_at(position: float) -> Rule:
@@ -75,7 +73,7 @@ def basis_axis(fit: FittedModel) -> Axis:
 
 
 def basis_caveat(fit: FittedModel) -> str:
-    unproven = sweep_is_unproven(fit.sample, fit.features, fit.path.penalization)
+    unproven = sweep_is_unproven(fit.sample, fit.features, fit.settings.penalization)
     return f"subsets unproven past {fit.penalty.proven_up_to} terms" if unproven else ""
 
 
@@ -110,8 +108,3 @@ def term_caveat(fit: FittedModel, original: bool) -> str:
 def coefficient_label(fit: FittedModel, term: int) -> str:
     """For an axis that shows one coefficient as penalised."""
     return f"β of {shorten(fit.design.labels[term])} ({units_of(fit, original=False)})"
-
-
-def target_sd(fit: FittedModel) -> float:
-    """About the intercept, if there is one."""
-    return float(np.linalg.norm(fit.problem.target) / np.sqrt(fit.problem.rows.weight))

@@ -44,10 +44,9 @@ def scores(hand: HandFit) -> tuple[str, str]:
         return f"{parts} = {format_number(rss + cost, 4)}"
 
     own = f"by hand: {score(hand.rss, hand.penalty_cost)}"
-    used = np.count_nonzero(hand.scaled[fit.problem.penalized])
     # Under a constraint, more terms can fit better without being a better answer.
-    if fit.penalty.knob == "size" and used > (size := int(fit.position[0])):
-        own += f", with {used} terms where {size} are allowed"
+    if fit.penalty.knob == "size" and hand.size > (size := int(fit.position[0])):
+        own += f", with {hand.size} terms where {size} are allowed"
     best = "refit" if fit.refits else "best"
     return own, f"{best}: {score(fit.rss_unrefined, fit.penalty_cost)}"
 

@@ -157,7 +157,7 @@ class CurvePlot:
     def along(self, fit: FittedModel, stable: Floats | None = None) -> Floats:
         """The height of the curve at each place of the grid."""
         if stable is not None:
-            return self.heights(fit, self._terms(fit).predict(fit.problem, stable))
+            return self.heights(fit, self._terms(fit).predict(fit, stable))
         if fit not in self._along:
             self._along[fit] = self.along(fit, fit.stable_coefficients)
         return self._along[fit]
@@ -190,7 +190,7 @@ class CurvePlot:
 
         steady = rows is self._shown
         terms = cached(fit.design, (self.key(fit), "rows"), evaluate) if steady else evaluate()
-        return terms.predict(fit.problem, fit.stable_coefficients)
+        return terms.predict(fit, fit.stable_coefficients)
 
     def place(self, rows: Ints) -> tuple[Floats, Floats]:
         if not self.others:

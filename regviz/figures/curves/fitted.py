@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regviz.analysis.diagnostics.coefficients import unpenalized_stable
 from regviz.analysis.diagnostics.group_curves import SHARED, GroupCurves, group_ranges
 from regviz.analysis.diagnostics.profile import terms_along
 from regviz.base.arrays import Floats, Ints, Mask
@@ -67,7 +68,7 @@ class Fitted:
 
     def unpooled(self, codes: Ints) -> list[Line]:
         """Where each group's curve starts from, at λ = 0."""
-        x, y, which = self._bundle(self._fit, codes, self._fit.problem.unpenalized.stable[0])
+        x, y, which = self._bundle(self._fit, codes, unpenalized_stable(self._fit))
         parts = (which == k for k in range(len(codes)))
         return [Line(x[p], y[p], 1.2, "dashed", ink="muted", label="no pooling") for p in parts]
 

@@ -108,7 +108,7 @@ def _travel(line: Line, plot: CurvePlot) -> float:
 
 def _basis_functions(scene: Scene, plot: CurvePlot) -> tuple[list[Mark], str]:
     """Each term times its coefficient, standing on the intercept, so that they sum to the curve."""
-    fit, problem = scene.fit, scene.fit.problem
+    fit = scene.fit
     if fit.likelihood.is_transformed or plot.y.takes_logs:
         return [], "no terms: they do not add up to the curve on this y axis"
     active = np.flatnonzero(fit.scaled_coefficients)
@@ -131,6 +131,6 @@ def _basis_functions(scene: Scene, plot: CurvePlot) -> tuple[list[Mark], str]:
         chosen = term == fit.design.names.index(scene.look.term)
         marks.append(Line(x[chosen], y[chosen], 2.4, ink="selected"))
     remarks = [f"the {len(shown)} largest terms"] if len(shown) < len(active) else []
-    if problem.intercept:
+    if fit.has_intercept:
         remarks.append("terms stand on the intercept")
     return marks, "; ".join(remarks)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.diagnostics import f_tests, inference
+from regviz.analysis.diagnostics.coefficients import unstandardize
 from regviz.analysis.diagnostics.inference import LEVEL, TAILS
 from regviz.analysis.diagnostics.kept_terms import expansion, is_sparse, kept_terms
 from regviz.analysis.parameters.estimates import Estimate, reported
@@ -24,7 +25,7 @@ from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Abridgement, Bars, Entries, Figure, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.table_layout import at_rows
-from regviz.figures.core.trace import target_sd, term_caveat, units_of
+from regviz.figures.core.trace import term_caveat, units_of
 from regviz.figures.diagnose.autocorrelation_plot import neighbours
 from regviz.figures.diagnose.significance import TINY_P, f_test_table, headline_tests
 from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
@@ -103,7 +104,7 @@ def _sparse_table(scene: Scene) -> Figure:
     numbers[0] = kept.intercept, *kept.coefficients
     numbers[5, 1:] = fit.scaled_coefficients * (kept.coefficients != 0)
     if refits:
-        numbers[1:4, 1:] = refits.spread(fit, original=False) / fit.problem.scale
+        numbers[1:4, 1:] = unstandardize(fit, refits.spread(fit, original=False))
         numbers[4, 1:] = refits.selected_percent
     is_kept = np.append(True, fit.scaled_coefficients != 0)[order]
     rows = [order[is_kept][not fit.has_intercept :]]
@@ -152,7 +153,7 @@ def _digits(fit: FittedModel, original: Floats) -> int | None:
     Powers of an input that is far from 0, such as a year, nearly cancel.
     """
     size = sum(block.cancellation(own) for block, own in fit.design.split(original))
-    excess = size / spread if (spread := target_sd(fit)) else 0.0
+    excess = size / spread if (spread := math.sqrt(fit.null_mse)) else 0.0
     if not excess < 10.0 ** (_MOST_DIGITS - 3):
         return None
     return max(_DIGITS, 3 + math.ceil(math.log10(excess or 1.0)))

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.diagnostics.inference import LEVEL
-from regviz.analysis.selection.power_profile import PowerProfile, power_profile
+from regviz.analysis.paths import power_study
+from regviz.analysis.selection.power_profile import PowerProfile
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, padded, shorten
@@ -36,7 +37,7 @@ def power_figure(scene: Scene) -> Figure:
     figure = Figure(_TITLE, x, y, (marker_at(power),), knobs=("power", None))
     is_quick = fit.sample.train_count * (len(fit.design.names) + 1) <= _LIVE_CELLS
     run = scene.workspace.studies.finish if is_quick else scene.follow
-    if (profile := run(power_profile(fit.reduced))) is None:
+    if (profile := run(power_study(fit))) is None:
         return replace(figure, awaiting=("errors",))
     top = profile.at(profile.best)
     depth = top - min(float(profile.log_likelihood.min()), profile.cutoff)

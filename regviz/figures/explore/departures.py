@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import in_original_units
+from regviz.analysis.paths import FitPath
 from regviz.base.arrays import Floats, Ints
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, Sections, shorten
@@ -105,7 +105,6 @@ def pooled_stems(fit: FittedModel, original: bool, positions: Floats, y: Axis) -
 
 def unpooled(fit: FittedModel, original: bool) -> Floats:
     def solve() -> Floats:
-        scaled = fit.path.at(np.zeros(1)).scaled
-        return np.asarray((in_original_units(fit.problem, scaled) if original else scaled)[0])
+        return np.asarray(FitPath(fit).coefficients(np.zeros(1), original)[0])
 
     return cached(fit.lifetimes.penalty, (unpooled, original), solve)

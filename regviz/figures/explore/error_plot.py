@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.selection import choosing, curves, validation
+from regviz.analysis.paths import FitPath
+from regviz.analysis.selection import choosing, curves
 from regviz.analysis.selection.curves import ErrorCurve
 from regviz.base.arrays import Floats
 from regviz.base.words import format_number
@@ -16,6 +17,7 @@ from regviz.figures.core.description import Bars, Figure, Line, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.trace import basis_axis, basis_caveat, marker_at, trace_of
+from regviz.figures.curves.remarks import joined
 from regviz.figures.explore.departures import with_ends
 from regviz.figures.explore.stems import require_terms
 from regviz.model.fit import FittedModel
@@ -37,7 +39,7 @@ def error_axis(
     fit: FittedModel, lowest: float, subject: object = None, simplest: float = 0.0
 ) -> Axis:
     """From the least error of interest to somewhat above that of the simplest fit."""
-    constant = float(fit.problem.target @ fit.problem.target) / fit.reduced.train.weight or 1.0
+    constant = fit.null_mse or 1.0
     top = math.log10(simplest if simplest > 1e-20 * constant else constant)
     low = min(max(math.log10(lowest) if lowest > 0 else -math.inf, top - 7), top - 0.05)
     high = top + min(max(0.3 * (top - low), 0.12), 1.0)
@@ -53,22 +55,22 @@ def _against_penalty(scene: Scene) -> Figure:
     fit, criteria = scene.fit, scene.look.criteria
     require_terms(fit)
     trace = trace_of(scene)
-    reduced, path, x = fit.reduced, trace.path, trace.axis
+    fits, x = trace.fits, trace.axis
     # The whole path is studied, as it is when λ is chosen, and its first part is drawn.
-    extent = path.extent(float(fit.position[0]))
-    values, shown = path.grid(extent), len(path.grid(trace.extent))
+    extent = fits.extent(float(fit.position[0]))
+    values, shown = fits.grid(extent), len(fits.grid(trace.extent))
     key = (error_figure, extent, shown, criteria)
-    curve = cached(path, key, lambda: curves.along_path(reduced, path, values, criteria))
-    obstacle = validation.obstacle(reduced, path)
-    result = None
+    curve = cached(fits.lifetime, key, lambda: fits.errors(values, criteria))
+    obstacle, result = fits.cv_obstacle, None
     if not (criteria or obstacle):
-        result = scene.follow(curves.path_validation(reduced, path, values))
-    name = validation.method(reduced, path)
-    y = cached(path, (*key, "y"), lambda: _y_axis(fit, curve.first(shown), criteria, x.subject))
+        result = scene.follow(fits.cv_study(values))
+    y = cached(
+        fits.lifetime, (*key, "y"), lambda: _y_axis(fit, curve.first(shown), criteria, x.subject)
+    )
 
     def draw() -> tuple[list[Mark], str]:
         whole = curve if result is None else curve.validated(result)
-        open_ended = trace.knob == "lam" or trace.extent[1] < path.problem.Z.shape[1]
+        open_ended = trace.knob == "lam" or trace.extent[1] < fits.penalized_count
         caveat = _caveat(whole, trace.knob, criteria, open_ended)
         if (
             not caveat
@@ -76,20 +78,20 @@ def _against_penalty(scene: Scene) -> Figure:
             and (whole.least("aic" if criteria else "min") or 0) >= shown
         ):
             caveat = "least at a smaller λ than these"
-        return _marks(whole, x, y, name, criteria, shown), caveat
+        return _marks(whole, x, y, fits.cv_method, criteria, shown), caveat
 
-    lines, caveat = cached(path, (*key, result), draw)
+    lines, caveat = cached(fits.lifetime, (*key, result), draw)
     marks = [*lines, trace.marker(fit)]
-    if trace.path is fit.path or not criteria:
+    if fits.holds_fit or not criteria:
         marks += _current(fit, trace.marker(fit).position, y, curve, criteria)
     remark = ""
     if result is not None and result.done < result.total:
         remark = f"{result.done} of {result.total} folds so far"
     elif obstacle and not criteria and fit.settings.data.cv is not None:
         remark = obstacle
-    elif trace.path is not fit.path:
+    elif not fits.holds_fit:
         remark = "along the ridge path"
-    remark = _joined(remark, caveat)
+    remark = joined([remark, caveat])
     awaiting = ("cv",) if result is None and not (criteria or obstacle) else ()
     x, knobs = with_ends(fit, x), (trace.knob, None)
     return Figure(_title(criteria), x, y, tuple(marks), remark, awaiting=awaiting, knobs=knobs)
@@ -111,7 +113,7 @@ def _against_basis(scene: Scene) -> Figure:
             _title(criteria), x, y, (marker,), held, awaiting=("errors", "cv"), knobs=(knob, None)
         )
     y = _y_axis(fit, curve, criteria, None)
-    name = validation.method(fit.reduced, fit.path)
+    name = FitPath(fit).cv_method
     lines = cached(
         fit.sample,
         (curve, criteria),
@@ -121,7 +123,7 @@ def _against_basis(scene: Scene) -> Figure:
     # Where the rows end the sweep, no larger basis can fit them better.
     size, is_large = size_of(settings.features), curve.parameters[-1] > curves.MOST_SWEPT_TERMS / 2
     open_ended = bool(is_large or (size and curve.values[-1] >= size.top))
-    remark = _joined(held, _caveat(curve, knob, criteria, open_ended))
+    remark = joined([held, _caveat(curve, knob, criteria, open_ended)])
     return Figure(_title(criteria), x, y, marks, remark, knobs=(knob, None))
 
 
@@ -133,10 +135,6 @@ def _caveat(curve: ErrorCurve, knob: Knob, criteria: bool, open_ended: bool) -> 
     if open_ended and curve.complete and at_edge and choosing.open_side(curve, knob, rule):
         return "still falling at the edge"
     return ""
-
-
-def _joined(*remarks: str) -> str:
-    return "; ".join(filter(None, remarks))
 
 
 def _title(criteria: bool) -> str:
@@ -213,7 +211,7 @@ def _marks(
                 9.0,
                 "circle" if filled else "ring",
                 ink=ink,
-                label=label * (not criteria),
+                label="" if criteria else label,
                 layer=layer,
                 describe=lambda i: text,
             )

@@ -8,7 +8,6 @@ from itertools import accumulate
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import true_coefficients
-from regviz.analysis.selection import curves, validation
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, padded, shorten, shorten_all
@@ -68,7 +67,9 @@ def path_figure(scene: Scene) -> Figure:
     require_terms(fit)
     trace, linear = trace_of(scene), look.style_of("path").y.scale == "linear"
     key = (path_figure, trace.extent, trace.axis.high, original, look.term, look.hide_truth, linear)
-    y, lines, steady, remark = cached(trace.path, key, lambda: _steady(scene, trace, linear))
+    y, lines, steady, remark = cached(
+        trace.fits.lifetime, key, lambda: _steady(scene, trace, linear)
+    )
     marker, values = trace.marker(fit), shown_coefficients(fit, original)
     labels, units = lines.labels, units_of(fit, original)
     alive = lines.drawn[values[lines.drawn] != 0]
@@ -82,7 +83,7 @@ def path_figure(scene: Scene) -> Figure:
         describe=lambda i: f"{labels[alive[i]]}\n{format_number(values[alive[i]], 4)} ({units})",
     )
     marks = [*steady, *_least_error(scene, trace)]
-    if trace.path.penalty.selects:
+    if trace.fits.penalty.selects:
         marks.append(_coloured(lines, alive, fit.design.names, look.term))
     names = brief_labels(fit, original) if fit.design.pooled else labels
     marks += [
@@ -90,9 +91,9 @@ def path_figure(scene: Scene) -> Figure:
         dots,
         *_names(dots, [names[j] for j in alive[: _MOST_NAMED + 1]], trace.axis, y),
     ]
-    if trace.path is not fit.path:
+    if not trace.fits.holds_fit:
         remark = "least squares is the λ = 0 end of ridge"
-    title, x = f"{trace.path.penalty.title} path", with_ends(fit, trace.axis)
+    title, x = f"{trace.fits.penalty.title} path", with_ends(fit, trace.axis)
     return Figure(
         title, x, y, tuple(marks), joined([remark, scale_remark(y)]), knobs=(trace.knob, None)
     )
@@ -148,11 +149,10 @@ def spread(heights: Sequence[float], gap: float, low: float, high: float) -> lis
 
 def _least_error(scene: Scene, trace: Trace) -> list[Mark]:
     """How much to pool is the whole question, so its answer is marked here too."""
-    fit, path = scene.fit, trace.path
-    if not fit.design.pooled or validation.obstacle(fit.reduced, path):
+    if not scene.fit.design.pooled or trace.fits.cv_obstacle:
         return []
-    values = path.grid(trace.extent)
-    result = scene.follow(curves.path_validation(fit.reduced, path, values))
+    values = trace.fits.grid(trace.extent)
+    result = scene.follow(trace.fits.cv_study(values))
     if result is None or result.done < result.total or not np.isfinite(result.mean).any():
         return []
     at = trace.axis.at(float(values[np.nanargmin(result.mean)]))
@@ -166,7 +166,7 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, lis
     y, along = stem_axis(fit, coefficients, original, linear=linear), x.place(values)
     is_finite = np.isfinite(coefficients)
     sizes = np.where(is_finite, np.abs(coefficients), 0.0)
-    if y.scale == "asinh" and trace.knob == "lam" and trace.path.penalty.selects:
+    if y.scale == "asinh" and trace.knob == "lam" and trace.fits.penalty.selects:
         y = _spread_for_sparse_fits(y, sizes.max(axis=1), along > (x.low + x.high) / 2)
     ends = [end(coefficients, initial=0.0, where=is_finite) for end in (np.min, np.max)]
     lowest, highest = y.place(np.array(ends)).tolist()
@@ -190,7 +190,7 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, lis
     every = np.ones(len(xs), bool)
     if fit.design.pooled:
         marks += _pooled(fit, lines)
-    elif trace.path.penalty.selects:
+    elif trace.fits.penalty.selects:
         marks.append(lines.mark(every, "term", opacity=0.35))
     else:
         # Every term is in every fit.

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.yardstick import SDS, ordinary_sizes
+from regviz.analysis.diagnostics.coefficients import SDS, ordinary_sizes
 from regviz.base.arrays import Floats
 from regviz.figures.core.axes import Axis, shorten
 from regviz.figures.core.cache import cached
@@ -75,7 +75,7 @@ def yardstick(
     """
 
     def shade() -> list[Area]:
-        sizes, target = ordinary_sizes(fit.problem, original), shorten(fit.likelihood.name, 12)
+        sizes, target = ordinary_sizes(fit, original), shorten(fit.likelihood.name, 12)
         if not sizes.any():
             return []
         label = f"ordinary size: ±{SDS} SD of {target}"
@@ -102,7 +102,7 @@ def yardstick(
 
 def _knee(fit: FittedModel, original: bool) -> float:
     """Return the least ordinary size, which λ does not change, or 0 if the target is constant."""
-    sizes = ordinary_sizes(fit.problem, original)
+    sizes = ordinary_sizes(fit, original)
     if not (greatest := sizes.max(initial=0.0)):
         return 0.0
     if fit.design.pooled and not original:

@@ -4,8 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import selection_score, true_coefficients
-from regviz.analysis.diagnostics.yardstick import ordinary_sizes
+from regviz.analysis.diagnostics.coefficients import (
+    ordinary_sizes,
+    selection_score,
+    true_coefficients,
+)
 from regviz.analysis.hand_fit import Guess, HandFit
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
@@ -97,7 +100,7 @@ def _value_axis(scene: Scene, original: bool, hand: HandFit | None) -> Axis:
     )
     if hand is not None:
         # A hand must be able to go too far, and the axis must hold still under it.
-        ordinary = np.median(ordinary_sizes(fit.problem, original)) / 2
+        ordinary = np.median(ordinary_sizes(fit, original)) / 2
         reach = np.concatenate([1.3 * values, hand.scaled, [ordinary]])
         axis = stem_axis(fit, reach, original, linear=linear)
         heights = axis.place(hand.scaled)

@@ -123,7 +123,7 @@ def evidence_figure(scene: Scene) -> Figure:
     peak = float(bayes.log_evidence(fit, sigma, np.array([best]))[0])
 
     def draw() -> tuple[Axis, list[Mark]]:
-        lams = trace.path.grid(trace.extent)
+        lams = trace.fits.grid(trace.extent)
         values = bayes.log_evidence(fit, sigma, lams)
         y = Axis("log evidence", *padded(max(min(values.min(), peak - 1), peak - 80), peak, 0.1))
         at = trace.axis.place(np.array([best])), np.array([peak])

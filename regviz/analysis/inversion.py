@@ -52,7 +52,7 @@ class Inversion:
     ) -> list[list[Crossing]]:
         """For each case. Cases with the same number in `alike` have the same curve and band."""
         fit, found = self._fit, [list[Crossing]() for _ in targets]
-        targets = fit.likelihood.transform.transform(targets)
+        targets = fit.likelihood.from_response(targets)
         step = max(1, _GRID_CELLS // len(self._grid) // (len(fit.design.names) + 4))
         order = np.argsort(alike, kind="stable")
         for start in range(0, len(order), step):

@@ -66,9 +66,9 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
         rows = counted(unseen, "row")
         spread = " Its intervals include the spread between groups." if method else ""
         notes.append(f"The shared curve predicts {rows} whose “{sample.data.by}” is new.{spread}")
-    if sample.likelihood.is_transformed:
-        values, ends, on_power = _in_original_units(fit, values, ends)
-        notes += on_power
+    notes += fit.likelihood.prediction_notes(values)
+    to_response = fit.likelihood.to_response
+    values, ends = to_response(values), ends and ends.mapped(to_response)
     if blank := int(np.isnan(values).sum()):
         rows = counted(blank, "row")
         notes.append(f"No prediction for {rows} with a missing input or an undefined term.")
@@ -90,23 +90,6 @@ def intervals_for(
 
 def _derived(table: Table, name: str) -> Floats:
     return table[name].values if name in table else np.full(table.rows, np.nan)
-
-
-def _in_original_units(
-    fit: FittedModel, values: Floats, ends: Intervals | None
-) -> tuple[Floats, Intervals | None, list[str]]:
-    back, name = fit.likelihood.to_response, fit.sample.response.name
-    notes = [f"Predictions are medians, in the units of “{name}”."]
-    if beyond := int(np.count_nonzero(fit.likelihood.transform.is_beyond_range(values))):
-        end = "0" if fit.likelihood.transform.power > 0 else "infinite"
-        notes.append(
-            WarningNote(
-                f"For {counted(beyond, 'row')} the fit gives a value that no “{name}” has under "
-                f"this power, so the prediction is {end}. "
-                "The model does not hold there. The log has no such limit."
-            )
-        )
-    return back(values), ends and ends.mapped(back), notes
 
 
 def _evaluated(

@@ -57,7 +57,7 @@ def _overlays(fit: FittedModel) -> Choices:
         ("none", "curve only"),
         ("residuals", "residuals"),
         ("squares", "squares"),
-        *[("terms", "with its terms")] * bool(only_input(fit)),
+        *([("terms", "with its terms")] if only_input(fit) else []),
         ("confidence", "confidence"),
         ("prediction", "prediction"),
         ("bands", "both bands"),

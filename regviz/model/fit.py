@@ -166,8 +166,7 @@ class FittedModel:
         """To full precision, which for least squares reads the rows; see `rss_unrefined`."""
         if self._polished is None:
             return self.rss_unrefined
-        weights, squares = self.sample.weights.of(self.sample.training), self._polished.residuals**2
-        return float(squares.sum() if weights is None else weights @ squares)
+        return self.likelihood.deviance(self.sample.training, self._polished.residuals)
 
     @lazy
     def penalty_cost(self) -> float:

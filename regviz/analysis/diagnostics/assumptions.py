@@ -36,7 +36,7 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
         memo = sample.untransformed.memo if sample.likelihood.is_transformed else fit.reduced.memo
         rows, terms, follows, inputs = memo((_looked_at, fit.design), lambda: _looked_at(fit))
         fitted = fit.predict_terms(terms)
-        residuals = (sample.target_at(rows) - fitted) * np.sqrt(sample.weights.precision_of(rows))
+        residuals = fit.likelihood.weighted_residuals(rows, fitted)
         if np.isfinite(residuals).all():
             yield from _on_neighbours(fit, residuals[follows - 1], residuals[follows])
             yield from spread_notes(fit, fitted, residuals, inputs)

@@ -106,7 +106,7 @@ def influence(fit: FittedModel, rows: Ints, terms: Floats) -> Influence:
 
 
 def residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
-    return np.asarray(fit.sample.target_at(rows) - fit.predict_terms(terms))
+    return fit.likelihood.residuals(rows, fit.predict_terms(terms))
 
 
 def residual_at_cooks(fit: FittedModel, distance: float, leverage: Floats) -> Floats:
@@ -119,9 +119,9 @@ def _parameters(fit: FittedModel) -> float:
 
 
 def scaled_residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
-    """In units of each row's own estimated noise."""
-    precision = fit.sample.weights.precision_of(rows)
-    return np.asarray(residuals(fit, rows, terms) * np.sqrt(precision / fit.noise_variance))
+    """Return residuals in units of each row's own estimated noise."""
+    weighted = fit.likelihood.weighted_residuals(rows, fit.predict_terms(terms))
+    return np.asarray(weighted / np.sqrt(fit.noise_variance))
 
 
 def t_quantile(fit: FittedModel) -> float:

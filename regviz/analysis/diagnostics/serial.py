@@ -87,6 +87,5 @@ def durbin_watson(fit: FittedModel) -> float | None:
 
 
 def _residuals(fit: FittedModel) -> Floats:
-    sample, rows = fit.sample, series(fit.sample).rows
-    plain = sample.target_at(rows) - fit.fitted[rows]
-    return np.asarray(plain * np.sqrt(sample.weights.precision_of(rows)))
+    rows = series(fit.sample).rows
+    return fit.likelihood.weighted_residuals(rows, fit.fitted[rows])

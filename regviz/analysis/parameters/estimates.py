@@ -49,9 +49,9 @@ def reported(fit: FittedModel) -> list[Estimate]:
     for p, estimate in zip(features.parameters, parameter_estimates(fit), strict=True):
         same = [q.name for q in own if p.name in (q.name, q.formula)]
         name = next((e.name for e in found if e.name in same), None)
-        remarks = [p.name] * bool(name and not name.casefold().startswith(p.name.casefold()))
+        remarks = [p.name] if name and not name.casefold().startswith(p.name.casefold()) else []
         remarks += {"held": ["held"], "set": ["not fitted"]}.get(p.role, [])
-        renamed[name or p.name] = (name or p.name) + f" ({', '.join(remarks)})" * bool(remarks)
+        renamed[name or p.name] = (name or p.name) + (f" ({', '.join(remarks)})" if remarks else "")
         found += [] if name else [estimate]
     return [e._replace(name=renamed.get(e.name, e.name)) for e in found]
 

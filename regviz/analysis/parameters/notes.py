@@ -69,7 +69,7 @@ def _on_optimum(fit: FittedModel) -> Iterator[str]:
             size = (
                 scale.typical if scale.places is not None else max(scale.typical, abs(found.value))
             )
-            loose += [found.name] * (found.high - found.low > 2 * size)
+            loose += [found.name] if found.high - found.low > 2 * size else []
     if loose:
         values = ", ".join(format_number(fit.parameters[name]) for name in loose)
         yield WarningNote(

@@ -92,8 +92,8 @@ def legend(fit: FittedModel) -> str:
         f"Estimates are {units} to {DIGITS} significant digits. "
         "To compute predictions, use the equation, which keeps every digit."
     )
-    if fit.likelihood.is_transformed:
-        text += f" The target has the Box-Cox power {fit.likelihood.transform.power:g}."
+    if on_scale := fit.likelihood.scale.legend:
+        text += f" {on_scale}"
     if fit.fitted_parameters:
         text += " The parameters are at a local optimum."
     if fit.errors_label:

@@ -17,7 +17,6 @@ from regviz.figures.core.theme import Ink
 from regviz.figures.remedies import REVEAL
 from regviz.model.fit import FittedModel
 
-_ERROR = "mean squared error"
 _MORE_ROWS = (
     "The same model is fitted to more and more rows. The gap between the two errors is "
     "overfitting, and it gets smaller as rows are added."
@@ -32,9 +31,9 @@ def learning_figure(scene: Scene) -> Figure:
     fit, title = scene.fit, "Learning curve"
     _require_test_rows_shown(scene)
     if (found := scene.follow(learning.against_rows(fit))) is None:
-        return _waiting(title, Axis("training rows", 0, 3, "log"), _MORE_ROWS)
+        return _waiting(fit, title, Axis("training rows", 0, 3, "log"), _MORE_ROWS)
     x = Axis("training rows", *padded(math.log10(2), math.log10(found.rows), 0.03), "log")
-    y = _error_axis(found, decades=4)
+    y = _error_axis(fit, found, decades=4)
     marks = [
         _line(found, x, y, found.train, "train", "train"),
         _line(found, x, y, found.test, "test", "test", "dashed"),
@@ -48,10 +47,10 @@ def double_descent_figure(scene: Scene) -> Figure:
     fit, title = scene.fit, "Past n terms"
     _require_test_rows_shown(scene)
     if (found := scene.follow(learning.against_terms(fit))) is None:
-        return _waiting(title, Axis("terms", 0, 40, "integer"), _MORE_TERMS)
+        return _waiting(fit, title, Axis("terms", 0, 40, "integer"), _MORE_TERMS)
     assert found.ridge is not None
     x = Axis("terms", *padded(0, found.values[-1], 0.03), "integer")
-    y = _error_axis(found, decades=30)
+    y = _error_axis(fit, found, decades=30)
     own = learning.own_ridge(fit)
     strength = f"λ = {format_number(fit.lam)}" if own else "its best λ"
     marks = (
@@ -80,18 +79,18 @@ def _require_test_rows_shown(scene: Scene) -> None:
         raise NotApplicable("This plots the test error, which is hidden.", REVEAL)
 
 
-def _waiting(title: str, x: Axis, story: str) -> Figure:
-    y = Axis(_ERROR, -2, 1, "log")
+def _waiting(fit: FittedModel, title: str, x: Axis, story: str) -> Figure:
+    y = Axis(fit.likelihood.error_label, -2, 1, "log")
     return Figure(title, x, y, (Rule(x.low, ink="muted"),), awaiting=("errors",), explanation=story)
 
 
-def _error_axis(found: Learning, decades: float) -> Axis:
+def _error_axis(fit: FittedModel, found: Learning, decades: float) -> Axis:
     """A training error of nothing but rounding runs off the bottom."""
     tests = found.test if found.ridge is None else np.append(found.test, found.ridge)
     tests = tests[np.isfinite(tests) & (tests > 0)]
     least, most = np.log10([tests.min(), tests.max()]) if tests.size else (0.0, 0.0)
     low, high = padded(least - 0.8, min(most, least + decades), 0.06)
-    return Axis(_ERROR, float(low), float(high), "log")
+    return Axis(fit.likelihood.error_label, float(low), float(high), "log")
 
 
 def _line(

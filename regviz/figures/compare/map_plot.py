@@ -37,7 +37,11 @@ def map_figure(scene: Scene) -> Figure:
         np.array([float(getattr(features, size.field))]),
     )
     marks = [
-        *(cached(fit.sample, found, lambda: _cells(found, top)) if found else []),
+        *(
+            cached(fit.sample, found, lambda: _cells(found, top, fit.likelihood.loss.mean))
+            if found
+            else []
+        ),
         Rule(here[0][0], ink="fit"),
         Rule(here[1][0], upright=False, ink="fit"),
         Points(*here, 11, ink="fit", label="this fit"),
@@ -91,7 +95,7 @@ def _require_a_map(fit: FittedModel, trace: Trace) -> None:
     )
 
 
-def _cells(found: ErrorMap, top: int) -> list[Mark]:
+def _cells(found: ErrorMap, top: int, label: str) -> list[Mark]:
     if (best := found.best) is None:
         return []
     size, lam, least = best
@@ -119,7 +123,7 @@ def _cells(found: ErrorMap, top: int) -> list[Mark]:
             key,
             numbers=found.errors[:, ::-1],
             ink="cv",
-            label="MSE",
+            label=label,
             layer="map",
         ),
         Points(*at, 11, "diamond", ink="cv", label="best", layer="map", describe=lambda i: text),

@@ -45,9 +45,10 @@ def panels_figure(scene: Scene) -> Figure:
     remarks = [
         progress(scene, entrants),
         f"{counted(len(entrants) - len(shown), 'pin')} of other columns not drawn"
-        * (len(shown) < len(entrants)),
-        "points adjusted for the other inputs" * any(plot.others for _, plot in shown),
-        "a sample of the rows" * sampled,
+        if len(shown) < len(entrants)
+        else "",
+        "points adjusted for the other inputs" if any(plot.others for _, plot in shown) else "",
+        "a sample of the rows" if sampled else "",
     ]
     return Figure(
         "Fits, side by side", Axis(x.axis.label), y.axis, (), joined(remarks), tiles=tuple(tiles)

@@ -80,7 +80,8 @@ def errors_table(scene: Scene) -> Figure:
         Entries("terms", np.array([fit.nonzero for fit in fits], float), 6, optional=3),
         Entries("BIC", np.array([fit.criteria[1] for fit in fits]), optional=4),
     )
-    return Figure("Mean squared errors", table=columns, remark=progress(scene, entrants))
+    title = f"{scene.fit.likelihood.loss.mean_in_full.capitalize()}s"
+    return Figure(title, table=columns, remark=progress(scene, entrants))
 
 
 def entrants_of(scene: Scene) -> list[Pin]:
@@ -102,7 +103,8 @@ def _headline(entrant: Pin, hide_test: bool, among: int) -> str:
         rows, error = "test", fit.test_mse
     else:
         rows, error = ("CV", entrant.cv[0]) if entrant.cv else ("train", fit.train_mse)
-    return f"{rows} {'MSE ' * (among <= 4)}{format_number(error)}{norm}"
+    name = f"{rows} {fit.likelihood.loss.mean}" if among <= 4 else rows
+    return f"{name} {format_number(error)}{norm}"
 
 
 def progress(scene: Scene, entrants: list[Pin]) -> str:

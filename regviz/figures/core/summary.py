@@ -41,15 +41,18 @@ def summarize(
     aic, bic = fit.criteria
     # What an exact fit leaves is only rounding, and its digits mean nothing.
     exact = fit.is_least_squares and fit.r_squared == 1
-    errors = [Reading("train MSE", "≈ 0" if exact else format_number(fit.train_mse), "train")]
+    train, test, held_out = (
+        f"{rows} {fit.likelihood.loss.mean}" for rows in ("train", "test", "CV")
+    )
+    errors = [Reading(train, "≈ 0" if exact else format_number(fit.train_mse), "train")]
     if fit.test_mse is not None:
         value = format_number(fit.test_mse) if with_test else "hidden"
-        errors.insert(0, Reading("test MSE", value, "test"))
+        errors.insert(0, Reading(test, value, "test"))
     if cv is not None:
-        value = "…" if cv.mse is None else "≈" * (not cv.exact) + format_number(cv.mse)
-        errors.insert(0, Reading("CV MSE", value, "cv"))
-    if fit.likelihood.is_transformed:
-        errors.append(Reading("of", fit.likelihood.brief_name))
+        value = "…" if cv.mse is None else ("" if cv.exact else "≈") + format_number(cv.mse)
+        errors.insert(0, Reading(held_out, value, "cv"))
+    if scale := fit.likelihood.scale.name:
+        errors.append(Reading("of", scale))
     if chi := fit.goodness_of_fit():
         errors.append(Reading("χ²", f"{format_number(chi.value)} on {chi.degrees} df"))
     # A power of a mapped input expands into all the lower powers in original units.
@@ -83,8 +86,8 @@ def summarize(
     equation = f"{objective(fit)} {'≈ 0' if exact else '= ' + value}"
     explanation = " ".join(_explanation(fit, cv is not None))
     by_name = {reading.name: reading for reading in errors}
-    held_out = "test MSE" if with_test and "test MSE" in by_name else "CV MSE"
-    headline = [by_name[name] for name in (held_out, "train MSE", "of") if name in by_name]
+    held_out = test if with_test and test in by_name else held_out
+    headline = [by_name[name] for name in (held_out, train, "of") if name in by_name]
     headline.append(counts[0] if counts[0].name == "groups" else _terms_in_use(fit))
     return Summary(
         equation, readings, verdict, fit.optimal, len(errors), explanation, tuple(headline)
@@ -97,18 +100,16 @@ def _terms_in_use(fit: FittedModel) -> Reading:
 
 
 def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
-    yield "MSE is the mean squared error."
+    loss = fit.likelihood.loss
+    yield f"{loss.mean} is the {loss.mean_in_full}."
     if fit.fitted_parameters:
         yield "A local optimum is the best that a search found. A better one may exist."
-    if fit.likelihood.is_transformed:
-        yield (
-            f"Errors and R² are those of {fit.likelihood.name}, so they cannot be compared "
-            "between powers. AIC and BIC can."
-        )
+    if on_scale := fit.likelihood.scale.errors:
+        yield on_scale
     if fit.goodness_of_fit():
         yield "χ² is Σ(residual/σ)². If the model and σ are right, it is near its df."
     if validated:
-        yield f"CV MSE is that of rows held out by {FitPath(fit).cv_method}."
+        yield f"CV {loss.mean} is that of rows held out by {FitPath(fit).cv_method}."
     elif fit.test_mse is None:
         yield (
             "No rows were held out, and the error on new rows is usually larger than the "
@@ -117,9 +118,10 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
 
 
 def objective(fit: FittedModel) -> str:
+    total = fit.likelihood.loss.total
     if fit.is_least_squares and fit.penalty.shrinks:
-        return "RSS"
-    return "RSS (refitted)" if fit.refits else fit.penalty.objective(float(fit.position[0]))
+        return total
+    return f"{total} (refitted)" if fit.refits else fit.penalty.objective(float(fit.position[0]))
 
 
 def model_name(fit: FittedModel) -> str:
@@ -144,7 +146,7 @@ def basis_name(fit: FittedModel) -> str:
     if features.model:
         model = MODELS[features.model]
         more = len(features.terms) - len(model.terms)
-        return model.title + f" + {counted(more, 'typed term')}" * bool(more)
+        return model.title + (f" + {counted(more, 'typed term')}" if more else "")
     if not features.inputs:
         others = "No curve" if fit.design.names else "No terms"
         return counted(len(features.terms), "typed term") if features.terms else others
@@ -158,7 +160,7 @@ def basis_name(fit: FittedModel) -> str:
         name += (
             f", degree {size}" if basis.size.field == "degree" else f", {size} {basis.size.label}"
         )
-        name += " at quantiles" * ("knots" in basis.options and features.knots == "quantile")
+        name += " at quantiles" if "knots" in basis.options and features.knots == "quantile" else ""
     return f"{name} + {counted(len(features.terms), 'typed term')}" if features.terms else name
 
 
@@ -168,8 +170,8 @@ def caption(fit: FittedModel) -> str:
     model, terms = model_name(fit), basis_name(fit)
     if features.model:
         terms += f", {MODELS[features.model].formula_in(fit.design)}"
-    if sample.likelihood.is_transformed:
-        model += f", fitted to {sample.likelihood.name}"
+    if on_scale := fit.likelihood.scale.caption:
+        model += f", {on_scale}"
     if fit.errors_label:
         model += f", with {fit.errors_label} errors"
     if data.by:

@@ -35,12 +35,12 @@ def can_be_fitted_by_hand(fit: FittedModel) -> bool:
 
 def scores(hand: HandFit) -> tuple[str, str]:
     """For the legend: the hand's own, and the best."""
-    fit = hand.fit
+    fit, total = hand.fit, hand.fit.likelihood.loss.total
 
     def score(rss: float, cost: float) -> str:
         if not fit.lam or fit.refits:
-            return f"RSS {format_number(rss, 4)}"
-        parts = f"RSS {format_number(rss)} + penalty {format_number(cost)}"
+            return f"{total} {format_number(rss, 4)}"
+        parts = f"{total} {format_number(rss)} + penalty {format_number(cost)}"
         return f"{parts} = {format_number(rss + cost, 4)}"
 
     own = f"by hand: {score(hand.rss, hand.penalty_cost)}"
@@ -59,19 +59,15 @@ def hand_curves(plot: CurvePlot, hand: HandFit, best: Line) -> tuple[list[Line],
     keep = needed(heights, plot.height)
     key = (pulls, plot.key(fit), plot.box[:2], plot.samples)
     steps = cached(fit.lifetimes.scaling, key, lambda: pulls(fit, terms[COARSE]))
-    places, now, box_cox, y_scale = (
-        plot.grid[COARSE],
-        values[COARSE],
-        fit.likelihood.transform,
-        plot.y,
-    )
+    places, now = plot.grid[COARSE], values[COARSE]
+    from_response, y_scale = fit.likelihood.from_response, plot.y
 
     def grab(x: float, _: float) -> Drag:
         i = int(np.abs(places - x).argmin())
 
         def drag(_: float, y: float) -> dict[str, Any]:
             with np.errstate(all="ignore"):
-                step = steps[i] * (box_cox.transform(y_scale.values(np.array([y])))[0] - now[i])
+                step = steps[i] * (from_response(y_scale.values(np.array([y])))[0] - now[i])
             return {"guess": hand.guess(step)} if math.isfinite(step.sum()) else {}
 
         return drag

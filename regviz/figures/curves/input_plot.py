@@ -17,7 +17,7 @@ from regviz.figures.curves.error_bars import error_bars
 from regviz.figures.curves.fitted import Bands, Fitted
 from regviz.figures.curves.forecast import Forecast
 from regviz.figures.curves.read_back import ReadBack, read_back
-from regviz.figures.curves.remarks import joined, on_power
+from regviz.figures.curves.remarks import joined
 from regviz.figures.curves.residual_marks import residual_marks
 from regviz.figures.curves.term_part import term_part
 
@@ -41,7 +41,11 @@ def input_figure(
     bars, on_bars = error_bars(plot)
     forecast, why_not = Forecast.of(plot)
     fitted = Fitted(plot, whole=forecast is not None, probed=True)
-    lines, found, remarks = fitted.lines(), Bands([]), [on_power(fit.sample), on_bars, why_not]
+    lines, found, remarks = (
+        fitted.lines(),
+        Bands([]),
+        [fit.likelihood.scale.curves, on_bars, why_not],
+    )
     if plot.y.takes_logs and len(lines) == 1 and np.isnan(plot.along(fit)).any():
         remarks.append("the curve has gaps where it is 0 or less")
     if scene.look.shows_bands or forecast:
@@ -109,7 +113,7 @@ def _travel(line: Line, plot: CurvePlot) -> float:
 def _basis_functions(scene: Scene, plot: CurvePlot) -> tuple[list[Mark], str]:
     """Each term times its coefficient, standing on the intercept, so that they sum to the curve."""
     fit = scene.fit
-    if fit.likelihood.is_transformed or plot.y.takes_logs:
+    if plot.y.takes_logs or not fit.likelihood.is_additive_on(takes_logs=False):
         return [], "no terms: they do not add up to the curve on this y axis"
     active = np.flatnonzero(fit.scaled_coefficients)
     shown = active[np.argsort(-np.abs(fit.scaled_coefficients[active]))[:_MOST_BASIS_FUNCTIONS]]

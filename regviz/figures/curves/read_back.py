@@ -63,7 +63,7 @@ def read_back(plot: CurvePlot) -> ReadBack:
         who = f"{shorten(groups.name(code))}: " if groups and code is not None else ""
         ink: Ink = groups.ink(code) if groups and code is not None else "truth"
         texts = [_in_words(plot, crossing) for crossing in crossings[:_MOST_CROSSINGS]]
-        more = " or …" * (len(crossings) > _MOST_CROSSINGS)
+        more = " or …" if len(crossings) > _MOST_CROSSINGS else ""
         answers.append(who + (" or ".join(texts) + more or "no crossing"))
         if len(crossings) != 1:
             remarks.append(f"{who}{f'{len(crossings)} crossings' if crossings else 'no crossing'}")
@@ -108,9 +108,11 @@ def _in_words(plot: CurvePlot, crossing: Crossing) -> str:
         (False, True): f"from {low}, no upper limit",
         (True, True): "no limits",
     }[bool(is_open[1]), bool(is_open[2])]
-    beyond = "extrapolated" * (not span.low <= crossing.value <= span.high)
-    detail = ", ".join(filter(None, [parts, beyond, "others fit too" * crossing.elsewhere]))
-    return f"{shorten(column.name)} = {value}" + f" ({detail})" * bool(detail)
+    beyond = "extrapolated" if not span.low <= crossing.value <= span.high else ""
+    detail = ", ".join(
+        filter(None, [parts, beyond, "others fit too" if crossing.elsewhere else ""])
+    )
+    return f"{shorten(column.name)} = {value}" + (f" ({detail})" if detail else "")
 
 
 def _label(plot: CurvePlot, x: float, text: str, ink: Ink, row: int) -> Labels:

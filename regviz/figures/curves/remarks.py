@@ -49,11 +49,3 @@ def on_formulas(sample: Sample, varied: Iterable[str]) -> str:
             if other != name and own & sources[name]:
                 return f"{shorten(name)} and {shorten(other)} share a column, yet one is held"
     return ""
-
-
-def on_power(sample: Sample) -> str:
-    return (
-        f"curves are medians, fitted as {sample.likelihood.name}"
-        if sample.likelihood.is_transformed
-        else ""
-    )

@@ -26,6 +26,7 @@ from regviz.figures.core.description import Abridgement, Bars, Entries, Figure, 
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.table_layout import at_rows
 from regviz.figures.core.trace import term_caveat, units_of
+from regviz.figures.curves.remarks import joined
 from regviz.figures.diagnose.autocorrelation_plot import neighbours
 from regviz.figures.diagnose.significance import TINY_P, f_test_table, headline_tests
 from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
@@ -59,9 +60,7 @@ def coefficient_table(scene: Scene) -> Figure:
     original = fit.original if refined else fit.original_unrefined
     digits = _digits(fit, original[1:])
     estimate = Entries("estimate", original[skip:], digits or _DIGITS)
-    remark = (
-        f"for {fit.likelihood.brief_name}" if fit.likelihood.is_transformed else "original units"
-    )
+    remark = fit.likelihood.scale.coefficients or "original units"
     if fit.covariance and inference.why_not_classical(fit) is None:
         tests, sentences = inference.coefficient_tests(fit, refined), []
         columns = [
@@ -112,7 +111,7 @@ def _sparse_table(scene: Scene) -> Figure:
     remarks = [
         f"{len(kept.used):,} of {counted(count, 'term')} kept",
         term_caveat(fit, original=False) or "original units",
-        f"for {fit.likelihood.brief_name}" if fit.likelihood.is_transformed else "",
+        fit.likelihood.scale.coefficients,
         f"{counted(count - len(kept.used), 'zero')} hidden" if scene.look.hide_zeros else "",
     ]
     sentences, digits = [*_statistics(scene), *_about_spread(fit, refits)], [_DIGITS] * len(names)
@@ -142,7 +141,7 @@ def _sparse_table(scene: Scene) -> Figure:
         _TITLE,
         abridgement=Abridgement(range(len(rows[0]), len(shown)), said, _EXPANDED),
         table=_with_estimates(table, reported(fit)) if fit.parameters else table,
-        remark="; ".join(filter(None, remarks)),
+        remark=joined(remarks),
         explanation=" ".join(sentences),
     )
 
@@ -252,7 +251,7 @@ def spread_figure(scene: Scene) -> Figure:
         x,
         y,
         tuple(marks),
-        "; ".join(filter(None, [remark, scale_remark(y)])),
+        joined([remark, scale_remark(y)]),
         awaiting=() if refits else ("refits",),
     )
 

@@ -72,7 +72,7 @@ class HeldSurface:
         # A generator's thousand test rows would hide the surface and the rows that were fitted.
         with_test = sample.untransformed.truth is None and not scene.look.hide_truth
         still = {name: at for name, at in held.items() if name not in (*varied, sample.data.by)}
-        remarks = [f"at {at_values(sample, still)}" * bool(still), on_formulas(sample, varied)]
+        remarks = [f"at {at_values(sample, still)}" if still else "", on_formulas(sample, varied)]
         label = f"{sample.likelihood.curve_word} {sample.response.name}"
         return HeldSurface(inputs, held, tuple(still), groups, with_test, label, joined(remarks))
 

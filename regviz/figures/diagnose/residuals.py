@@ -62,7 +62,7 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
 
     def place(rows: Ints) -> tuple[Floats, Floats]:
         fitted = fit.predict_terms(terms_of(fit, rows))
-        return across(rows) if across else fitted, sample.target_at(rows) - fitted
+        return across(rows) if across else fitted, fit.likelihood.residuals(rows, fitted)
 
     key = ("residuals", fit.key, column and column.name)
     groups = groups_of(sample, scene.look.group)
@@ -75,7 +75,7 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     reach = max(-box.bottom, box.top, 1e-9 * span.length)
     # These can change the size of the residuals many times over within one drag.
     subject = (
-        sample.likelihood.transform,
+        fit.likelihood.scale,
         *(p.value for p in fit.features.parameters if p.role != "fitted"),
     )
     y = Axis("residual", -1.1 * reach, 1.1 * reach, subject=subject)

@@ -66,8 +66,8 @@ def surface_3d_figure(scene: Scene) -> Figure:
     outside = int(np.count_nonzero(~inside))
     remarks = [
         surface.remark,
-        f"a sample of {len(rows):,} rows" * (is_sampled and len(rows) < scatter.total),
-        f"{counted(outside, 'row')} outside the box" * bool(outside),
+        f"a sample of {len(rows):,} rows" if is_sampled and len(rows) < scatter.total else "",
+        f"{counted(outside, 'row')} outside the box" if outside else "",
     ]
     tabulate = partial(_tabulate, surface, axes, nodes, rows, fitted, observed)
     draw = partial(in_room, camera, axes, marks)

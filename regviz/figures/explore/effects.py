@@ -19,7 +19,7 @@ from regviz.figures.core.scatter import MOST_POINTS, rows_in_use, shown_rows, sh
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.fitted import Bands, Fitted
-from regviz.figures.curves.remarks import joined, on_formulas, on_held, on_power
+from regviz.figures.curves.remarks import joined, on_formulas, on_held
 from regviz.figures.curves.scales import not_shown
 from regviz.figures.curves.term_part import lit_tiles
 
@@ -71,12 +71,13 @@ def effects_figure(scene: Scene) -> Figure:
             Tile(plot.column.label, plot.x.axis, marks, plot.scatter.rows_in, plot.column.name)
         )
     remarks = [
-        f"{counted(int(off), 'point')} far off the plots" * bool(off),
-        f"the {len(plots)} strongest of {len(names):,} inputs" * (len(plots) < len(names)),
+        f"{counted(int(off), 'point')} far off the plots" if off else "",
+        f"the {len(plots)} strongest of {len(names):,} inputs" if len(plots) < len(names) else "",
         f"{'partial residuals, ' * bool(sample.group_column)}other inputs held"
-        * bool(plots[0].others),
+        if plots[0].others
+        else "",
         on_formulas(sample, (plot.column.name for plot in plots)),
-        on_power(sample),
+        sample.likelihood.scale.curves,
         _on_rows(plots[0], rows),
         _on_logs(plots, places),
         found.remark,
@@ -136,7 +137,7 @@ def each_group_figure(plot: CurvePlot) -> Figure:
             Tile(groups.name(code), plot.x.axis, (*marks, *scatter.marked()), scatter.rows_in)
         )
     held = on_held(sample, plot.column.name, {name: plot.held[name] for name in plot.others})
-    remarks = [held, on_power(sample), _on_rows(plot, rows), plot.off_the_axes()]
+    remarks = [held, sample.likelihood.scale.curves, _on_rows(plot, rows), plot.off_the_axes()]
     figure = Figure(
         "Fit", Axis(plot.x.axis.label), plot.y.axis, (), joined(remarks), tiles=tuple(tiles)
     )

@@ -43,11 +43,7 @@ def error_axis(
     top = math.log10(simplest if simplest > 1e-20 * constant else constant)
     low = min(max(math.log10(lowest) if lowest > 0 else -math.inf, top - 7), top - 0.05)
     high = top + min(max(0.3 * (top - low), 0.12), 1.0)
-    label = (
-        f"MSE of {fit.likelihood.brief_name}"
-        if fit.likelihood.is_transformed
-        else "mean squared error"
-    )
+    label = fit.likelihood.error_label
     return Axis(label, low - 0.06 * (high - low), high, "log", subject=subject, covers=(low, top))
 
 

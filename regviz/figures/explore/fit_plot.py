@@ -46,7 +46,12 @@ def views(fit: FittedModel) -> list[tuple[str, str]]:
     if only_input(fit):
         return first
     others = [view for view in along if view[0] != first[0][0]]
-    return [*first, *[(EFFECTS, "each input")] * bool(others), (OBSERVED, "predicted"), *others]
+    return [
+        *first,
+        *([(EFFECTS, "each input")] if others else []),
+        (OBSERVED, "predicted"),
+        *others,
+    ]
 
 
 def view_of(fit: FittedModel, look: Look) -> str:
@@ -66,9 +71,12 @@ def fit_figure(scene: Scene) -> Figure:
     else:
         figure = _other_view(scene)
         remarks = [
-            "error bars are drawn along one input" * (scene.fit.sample.weights.sds is not None),
+            "error bars are drawn along one input"
+            if scene.fit.sample.weights.sds is not None
+            else "",
             "residuals are drawn along one input"
-            * (scene.look.overlay in ("residuals", "squares")),
+            if scene.look.overlay in ("residuals", "squares")
+            else "",
         ]
     if hand_fit(scene) and figure.grab is None:
         remarks.append(
@@ -85,7 +93,7 @@ def _other_view(scene: Scene) -> Figure:
         return replace(effects_figure(scene), title="Fit")
     whole = replace(scene, zoom=None, look=replace(look, group=None))
     figure = each_group_figure(CurvePlot(whole, as_data=True, small=True))
-    no_pins = "pins are drawn on the other views" * bool(scene.fit.settings.pins)
+    no_pins = "pins are drawn on the other views" if scene.fit.settings.pins else ""
     return replace(figure, remark=joined([figure.remark, no_pins]))
 
 
@@ -97,7 +105,7 @@ def _curve(scene: Scene, column: Column) -> Figure:
     if why_not := _why_not_moved(plot):
         return replace(figure, hint=joined([figure.hint, why_not * editing]))
     why_not = _why_not_added(plot)
-    advice = why_not or "click adds, right-click deletes" * (look.overlay == "none")
+    advice = why_not or ("click adds, right-click deletes" if look.overlay == "none" else "")
     return replace(
         figure,
         hint=joined([figure.hint, advice * editing]),

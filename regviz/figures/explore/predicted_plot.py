@@ -69,7 +69,7 @@ def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
             at = place(shown_rows(pin.fit, with_test), pin.fit)
             marks.append(Points(*at, 4.0, pin.shape, ink=pin.ink, label=pin.name, opacity=0.8))
     remarks = [
-        "predictions are medians" * (sample.likelihood.is_transformed),
+        fit.likelihood.scale.predictions,
         not_shown(scatter.unplaced()) if across.takes_logs or up.takes_logs else "",
         remark,
     ]

@@ -85,7 +85,7 @@ def sideways_figure(scene: Scene, x: Axis, remark: str) -> Figure:
         real = np.flatnonzero(true)
         at = x.place(true[real]), heights[real]
         marks.append(Points(*at, 7, "diamond", ink="truth", label="truth", hollow=True))
-    signs = np.append(np.sign(np.nan_to_num(values[order])), [0] * bool(zeros))[:_MOST_NAMED]
+    signs = np.append(np.sign(np.nan_to_num(values[order])), [0] if zeros else [])[:_MOST_NAMED]
     for sign in (1, -1, 0):
         chosen = np.flatnonzero(signs == sign)
         texts = tuple(shorten(names[row], _LONGEST_NAME) for row in chosen)

@@ -12,6 +12,7 @@ from regviz.data.dates import date_text
 from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.core.description import Entries, Figure
 from regviz.figures.core.scene import Scene
+from regviz.figures.curves.remarks import joined
 from regviz.model.fit import FittedModel
 
 NO_PARAMETERS = (
@@ -49,8 +50,8 @@ def estimates_table(scene: Scene) -> Figure:
             )
         )
     remark = "at a local optimum" if fit.fitted_parameters else "the parameters are not fitted"
-    remark += f"; for {fit.likelihood.brief_name}" if fit.likelihood.is_transformed else ""
-    remark += "; time in years" if is_on_dates(fit) else ""
+    on_time = "time in years" if is_on_dates(fit) else ""
+    remark = joined([remark, fit.likelihood.scale.coefficients, on_time])
     title = MODELS[features.model].title if features.model else "Parameters"
     return Figure(title, table=tuple(table), remark=remark, explanation=_explanation(fit))
 
@@ -104,7 +105,7 @@ def estimates_in_words(fit: FittedModel) -> str:
         found = [own for own in found if own.group is None]
     if not found:
         return ""
-    intervals = f", with {LEVEL:.0%} intervals" * any(own.low is not None for own in found)
+    intervals = f", with {LEVEL:.0%} intervals" if any(own.low is not None for own in found) else ""
     lead = "At a local optimum" if fit.fitted_parameters else "Estimates"
     return f"{lead}{intervals}: {'; '.join(map(_in_words, found))}."
 

@@ -13,6 +13,7 @@ from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Line, Points, Rule
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.trace import marker_at
+from regviz.figures.curves.remarks import joined
 from regviz.figures.parameters.estimates_table import NO_PARAMETERS
 from regviz.model.fit import FittedModel
 from regviz.workflow.parameter_edits import field_of
@@ -44,16 +45,20 @@ def landscape_figure(scene: Scene) -> Figure:
         raise NotApplicable("The terms are undefined over nearly all of this range.")
     axes = [_axis(name, own) for name, own in ranges.items()]
     here = [axis.at(fit.parameters[name]) for name, axis in zip(names, axes, strict=True)]
-    figure = _over_two(found, axes, here) if names[1:] else _along_one(fit, found, axes[0], here[0])
+    label = f"training {fit.likelihood.loss.mean}"
+    if names[1:]:
+        figure = _over_two(found, axes, here, label)
+    else:
+        figure = _along_one(fit, found, axes[0], here[0], label)
     remarks = (
-        "other parameters held" * (len(fit.parameters) > len(names)),
-        "with no penalty" * (not fit.is_least_squares),
+        "other parameters held" if len(fit.parameters) > len(names) else "",
+        "with no penalty" if not fit.is_least_squares else "",
         f"on {found.rows:,} of the rows" if found and found.rows < fit.sample.train_count else "",
     )
     return replace(
         figure,
         title=f"Error {'over' if names[1:] else 'against'} {' and '.join(map(shorten, names))}",
-        remark="; ".join(filter(None, remarks)),
+        remark=joined(remarks),
         awaiting=() if found else (_LAYER,),
         knobs=(field_of(names[0]), field_of(names[1]) if names[1:] else None),
     )
@@ -66,12 +71,12 @@ def _axis(name: str, own: ParameterRange) -> Axis:
     return Axis(shorten(name), low, high, "log", subject=name)
 
 
-def _along_one(fit: FittedModel, found: Landscape | None, x: Axis, at: float) -> Figure:
+def _along_one(fit: FittedModel, found: Landscape | None, x: Axis, at: float, label: str) -> Figure:
     if found is None:
-        return Figure("", x, Axis("training MSE"), (marker_at(at),))
+        return Figure("", x, Axis(label), (marker_at(at),))
     error = error_here(fit)
     least, most = min(float(np.nanmin(found.errors)), error), float(np.nanmax(found.errors))
-    y = Axis("training MSE", *padded(0, max(most, error), 0.04), subject=found)
+    y = Axis(label, *padded(0, max(most, error), 0.04), subject=found)
     if most > _LOG_RATIO * least:
         low, high = np.log10([max(least, _FLOOR * most), max(most, error)]).tolist()
         y = Axis(y.label, *padded(low, high, 0.06), "log", subject=found)
@@ -92,15 +97,15 @@ def _line(found: Landscape, x: Axis, y: Axis) -> Line:
         label="with the best coefficients",
         layer=_LAYER,
         describe=lambda i: (
-            f"{x.label} = {format_number(values[i], 4)}\nMSE {format_number(errors[i], 4)}"
+            f"{x.label} = {format_number(values[i], 4)}\n{y.label} {format_number(errors[i], 4)}"
         ),
     )
 
 
-def _over_two(found: Landscape | None, axes: list[Axis], here: list[float]) -> Figure:
+def _over_two(found: Landscape | None, axes: list[Axis], here: list[float], label: str) -> Figure:
     x, y = axes
     marks = (
-        *([cached(found, (x, y), lambda: _cells(found, x, y))] if found else []),
+        *([cached(found, (x, y), lambda: _cells(found, x, y, label))] if found else []),
         Rule(here[0], ink="fit"),
         Rule(here[1], upright=False, ink="fit"),
         Points(np.array(here[:1]), np.array(here[1:]), 11, ink="fit", label="this fit"),
@@ -108,7 +113,7 @@ def _over_two(found: Landscape | None, axes: list[Axis], here: list[float]) -> F
     return Figure("", x, y, marks)
 
 
-def _cells(found: Landscape, x: Axis, y: Axis) -> Image:
+def _cells(found: Landscape, x: Axis, y: Axis, label: str) -> Image:
     errors, most = found.errors, float(np.nanmax(found.errors))
     least = max(float(np.nanmin(errors)), _FLOOR * most)
     shade = 0 * errors
@@ -123,6 +128,6 @@ def _cells(found: Landscape, x: Axis, y: Axis) -> Image:
         smooth=True,
         numbers=errors,
         ink="train",
-        label="training MSE",
+        label=label,
         layer=_LAYER,
     )

@@ -56,7 +56,7 @@ def why_no_other_scale(figure: Figure, side: Side) -> str:
     if axis.names or axis.downward or axis.scale == "date":
         things = "dates" if axis.scale == "date" else "names"
         return f"The {side} axis shows {things}, so it has one scale only."
-    return "This figure needs the same scale in both directions." * figure.square
+    return "This figure needs the same scale in both directions." if figure.square else ""
 
 
 def in_other_scale(figure: Figure, side: Side) -> Axis:

@@ -2,21 +2,30 @@
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Mask
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable, RegvizError
 from regviz.base.notes import Remedy
-from regviz.model.likelihood.likelihood import Likelihood, NoiseWords
+from regviz.model.likelihood.likelihood import Likelihood
+from regviz.model.likelihood.words import LossWords, NoiseWords
 from regviz.model.settings import Settings
 
 
 class Gaussian(Likelihood):
     """The variance is estimated from the residuals."""
 
+    loss = LossWords(total="RSS", mean="MSE", mean_in_full="mean squared error")
     words = NoiseWords(
         spread="even spread",
         source="t",
         assumptions="the model is right and its noise independent and Gaussian",
     )
+
+    def residuals(self, rows: Ints, fitted: Floats) -> Floats:
+        return np.asarray(self.from_response(self.response.values[rows]) - fitted)
+
+    def deviance(self, rows: Ints | Mask, residuals: Floats) -> float:
+        weights, squares = self.weights.of(rows), residuals**2
+        return float(squares.sum() if weights is None else weights @ squares)
 
     def log_likelihood(self, deviance: Floats, can_interpolate: Mask | bool = False) -> Floats:
         """A fit that can interpolate has no largest likelihood, and gets NaN."""
@@ -29,7 +38,7 @@ class Gaussian(Likelihood):
         return np.asarray(-weights.observations * each / 2)
 
 
-class KnownSigma(Likelihood):
+class KnownSigma(Gaussian):
     """Error bars state each row's SD. The weights are 1/σ², so the deviance is χ²."""
 
     dispersion = 1.0

@@ -7,26 +7,19 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Mask
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable
-from regviz.base.words import format_number
+from regviz.base.memo import lazy
+from regviz.base.notes import WarningNote
+from regviz.base.words import counted, format_number
 from regviz.data.table import Column
 from regviz.model.likelihood.box_cox import BoxCox
 from regviz.model.likelihood.weights import Weights
+from regviz.model.likelihood.words import LossWords, NoiseWords, ScaleWords
 
 NO_DF = 1e-6
 """Ridge's degrees of freedom approach the number of rows without ever reaching it."""
-
-
-class NoiseWords(NamedTuple):
-    """The words for the noise, as parts of sentences."""
-
-    spread: str
-    """Follows “Gaussian noise of”."""
-    source: str
-    """Where the size of the noise comes from, in a word or two."""
-    assumptions: str
-    """Follows “assume that”."""
+_LONGEST_NAME = 28
 
 
 class ChiSquared(NamedTuple):
@@ -58,13 +51,26 @@ class Likelihood(ABC):
     transform: BoxCox = BoxCox()  # noqa: RUF009
     mean_log: float = np.nan
 
+    loss: ClassVar[LossWords]
     words: ClassVar[NoiseWords]
     dispersion: ClassVar[float | None] = None
     """The variance of a row of weight 1, or None if the residuals must estimate it."""
 
     @abstractmethod
+    def residuals(self, rows: Ints, fitted: Floats) -> Floats:
+        """Return the residuals that suit the loss, for rows with these fitted values."""
+
+    @abstractmethod
+    def deviance(self, rows: Ints | Mask, residuals: Floats) -> float:
+        """Return the weighted total of the loss, for rows with these residuals."""
+
+    @abstractmethod
     def log_likelihood(self, deviance: Floats, can_interpolate: Mask | bool = False) -> Floats:
         """Return the largest log likelihood of the response, for fits with this deviance."""
+
+    def weighted_residuals(self, rows: Ints, fitted: Floats) -> Floats:
+        """Return residuals that are scaled to have the same variance in every row."""
+        return np.asarray(self.residuals(rows, fitted) * np.sqrt(self.weights.precision_of(rows)))
 
     @property
     def is_transformed(self) -> bool:
@@ -86,10 +92,37 @@ class Likelihood(ABC):
         """The `name`, with the response's unit if that still applies."""
         return self.name if self.is_transformed else self.response.label
 
+    @lazy
+    def scale(self) -> ScaleWords:
+        if not self.is_transformed:
+            return ScaleWords()
+        name, power = self.name, self.transform.power
+        brief = name if len(name) <= _LONGEST_NAME else self.transform.name("y")
+        return ScaleWords(
+            name=brief,
+            coefficients=f"for {brief}",
+            curves=f"curves are medians, fitted as {name}",
+            predictions="predictions are medians",
+            caption=f"fitted to {name}",
+            errors=f"Errors and R² are those of {name}, so they cannot be compared between "
+            "powers. AIC and BIC can.",
+            legend=f"The target has the Box-Cox power {power:g}.",
+            setting=f"{power!r}, which gives {name}",
+        )
+
     @property
-    def brief_name(self) -> str:
-        """The `name`, with y in place of a long column's name."""
-        return self.name if len(self.name) <= 28 else self.transform.name("y")
+    def error_label(self) -> str:
+        """The title of an axis of the mean loss."""
+        scale, loss = self.scale.name, self.loss
+        return f"{loss.mean} of {scale}" if scale else loss.mean_in_full
+
+    def is_additive_on(self, takes_logs: bool) -> bool:
+        """Return whether an axis of the response, linear or logarithmic, has the fit's scale."""
+        return self.transform.power == (0 if takes_logs else 1)
+
+    def from_response(self, y: Floats) -> Floats:
+        """Convert values from the scale of the response to that of the fit."""
+        return self.transform.transform(y)
 
     def to_response(self, values: Floats) -> Floats:
         """Convert values from the scale of the fit to that of the response."""
@@ -117,6 +150,20 @@ class Likelihood(ABC):
     def why_no_power(self) -> NotApplicable | None:
         """Return the reason why the response cannot be given a power, if there is one."""
         return None
+
+    def prediction_notes(self, values: Floats) -> Iterator[str]:
+        """Say what converting these values to the scale of the response means for them."""
+        if not self.is_transformed:
+            return
+        name = self.response.name
+        yield f"Predictions are medians, in the units of “{name}”."
+        if beyond := int(np.count_nonzero(self.transform.is_beyond_range(values))):
+            end = "0" if self.transform.power > 0 else "infinite"
+            yield WarningNote(
+                f"For {counted(beyond, 'row')} the fit gives a value that no “{name}” has under "
+                f"this power, so the prediction is {end}. "
+                "The model does not hold there. The log has no such limit."
+            )
 
     def notes(self) -> Iterator[str]:
         if self.is_transformed:

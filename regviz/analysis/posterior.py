@@ -14,7 +14,7 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.tasks import checkpoint
 from regviz.model.path import Path
-from regviz.model.penalties.penalty import RidgeForm
+from regviz.model.penalties.parts import RidgeForm
 from regviz.model.rows.sample import Sample
 from regviz.solvers.rounding import EPSILON
 from regviz.solvers.subset.records import Records
@@ -43,8 +43,8 @@ class Posterior:
 
     def __init__(self, path: Path, sample: Sample) -> None:
         problem = self._problem = path.problem
-        form = self._form = path.penalty.ridge_form() or RidgeForm(problem.ridge, problem.y)
-        directions = path.penalty.directions() if form.flat else None
+        form = self._form = path.ridge_form or RidgeForm(problem.ridge, problem.y)
+        directions = path.directions if form.flat else None
         self._lines = directions.coefficients[: form.flat] if directions else None
         # The rows' dimensions that remain once everything with a flat prior is fitted.
         spare = sample.weights.observations - problem.intercept - problem.exempt_rank - form.flat

@@ -1,14 +1,17 @@
-"""All the fits of one problem under one penalty, read off at any λ or subset size."""
+"""All the fits of one problem under one penalty, read off at any λ or size."""
 
 import math
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 
 from regviz.base.arrays import Floats, Mask
+from regviz.base.errors import NotApplicable
 from regviz.base.memo import Memo, lazy
 from regviz.model.absent_levels import at_mean_level
-from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.penalties.catalog import PENALTIES, USE_RIDGE
+from regviz.model.penalties.parts import Directions, Linear, Quadratic, RidgeForm, Vanishing
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import LEAST_LAMBDA, Penalization
 from regviz.model.smoother import Smoother, smoother
@@ -18,7 +21,6 @@ _FURTHER_POINTS_PER_DECADE, _MOST_FURTHER_POINTS = 10, 200
 _MOST_FURTHER_DECADES = 12
 _FEWEST_HIDDEN_DECADES = 3
 _PAST_THE_TOP = 0.15
-_LEAST_CELLS_FOR_BOUND = 10_000
 # As a share of the target's sum of squares.
 _NO_NOISE = 1e-22
 # For a problem on which λ changes nothing.
@@ -26,12 +28,11 @@ _USUAL_DECADES = (-4, 2)
 
 
 class Path:
-    """Adds what all penalties share: least squares at λ = 0, exempt terms, refits and the grid."""
+    """A path adds what all penalties share: exempt terms, refits, least squares and the grid."""
 
     def __init__(self, problem: Problem, penalization: Penalization, found: Any = None) -> None:
         self.problem, self.penalization = problem, penalization
         self.penalty = PENALTIES[penalization.penalty](problem, penalization, found)
-        self._found = found
         self.refits = penalization.refit and "refit" in self.penalty.options
         self.memo = Memo(16)
 
@@ -54,12 +55,23 @@ class Path:
         return Coefficients(scaled, stable)
 
     def is_least_squares(self, values: Floats) -> Mask:
-        if self.penalty.knob is None or not self.problem.Z.size:
+        """Return where the penalty declares least squares, or has no term to act on."""
+        if not self.problem.Z.size:
             return np.ones(len(values), bool)
-        if self.penalty.knob == "size":
-            return np.zeros(len(values), bool)
-        plain = np.asarray(values == 0)
-        return np.zeros_like(plain) if plain.any() and self.penalty.breaks_ties else plain
+        return self.penalty.is_least_squares(values)
+
+    @property
+    def key(self) -> Hashable:
+        """What the fits depend on, besides the problem and the settings."""
+        return self.penalty.searcher.key(self.penalty.found)
+
+    def is_proven(self, value: float) -> bool:
+        return self.penalty.searcher.is_proven(self.penalty.found, value)
+
+    def look_ahead(self, lowest: float) -> None:
+        """Do now what a later λ, down to this one, would have to wait for."""
+        if self.penalty.knob == "lam":
+            self.penalty.solve(np.array([lowest]))
 
     def df(self, values: Floats, coefficients: Coefficients) -> Floats:
         """Effective degrees of freedom, not counting the intercept."""
@@ -73,12 +85,32 @@ class Path:
         return df
 
     @lazy
+    def directions(self) -> Directions | None:
+        """Those of a fit that is linear in the target, or None."""
+        if self.refits or not isinstance(self.penalty, Linear):
+            return None
+        return self.penalty.directions()
+
+    @property
+    def ridge_form(self) -> RidgeForm | None:
+        return self.penalty.ridge_form() if isinstance(self.penalty, Quadratic) else None
+
+    @lazy
     def smoother(self) -> Smoother | None:
-        """For every λ above 0, if the fit is linear in the target."""
-        if self.penalty.knob is None or not self.problem.Z.size:
+        """The smoother that serves every λ, and holds when a row is left out, if there is one."""
+        if not (self.penalty.penalizes and self.problem.Z.size):
             return self.plain_smoother
-        directions = None if self.refits else self.penalty.directions()
+        directions = self.directions if self.penalty.knob == "lam" else None
         return directions and smoother(self.problem, directions)
+
+    def smoother_at(self, value: float) -> Smoother | None:
+        """Return the smoother of one fit, or None unless that is linear in the target."""
+        if self.is_least_squares(np.array([value]))[0]:
+            return self.plain_smoother
+        if self.penalty.knob == "lam" or self.directions is None:
+            return self.smoother
+        kept = self.directions.coefficients[: int(value) if self.penalty.knob else None]
+        return smoother(self.problem, Directions(kept, np.full(len(kept), np.inf)))
 
     @lazy
     def plain_smoother(self) -> Smoother:
@@ -86,6 +118,8 @@ class Path:
 
     def extent(self, value: float | None) -> tuple[int, int]:
         """Where the fit changes, widened to take in `value`: sizes, or λ as powers of ten."""
+        if self.penalty.knob is None and self.penalty.penalizes:
+            raise NotApplicable(f"{self.penalty.title} has no λ or size to vary.", USE_RIDGE)
         if self.penalty.knob == "size":
             low, high = self.penalty.extent()
             return low, min(self.problem.Z.shape[1], max(high, int(value or 0)))
@@ -93,7 +127,7 @@ class Path:
 
     def shown_extent(self, value: float | None, whole: bool = False) -> tuple[int, int]:
         """Return the part of `extent` that sliders and plots show, unless asked for the `whole`."""
-        if whole or self.penalty.knob == "size":
+        if whole or self.penalty.knob != "lam":
             return self.extent(value)
         return _including(self._main_decades, value)
 
@@ -103,8 +137,7 @@ class Path:
 
     @lazy
     def _top_power(self) -> float:
-        problem = self.problem
-        if not (problem.has_spectrum and problem.steepest_slope > LEAST_LAMBDA):
+        if not (isinstance(self.penalty, Vanishing) and self._has_effect):
             return math.inf
         return round(math.log10(self.penalty.largest_lambda()) + _PAST_THE_TOP, 1)
 
@@ -129,7 +162,7 @@ class Path:
         Fitting noise lowers the RSS by about σ² for each term. Smaller λ only does more of that.
         """
         problem, (bottom, top) = self.problem, self._reach
-        low = top - self.penalty.main_decades
+        low = top - self.penalty.slider.main_decades
         if low - bottom < _FEWEST_HIDDEN_DECADES:
             return bottom, top
         rank, rows = problem.least_squares.rank, problem.rows.rows
@@ -165,27 +198,19 @@ class Path:
         least, rss = self._least_rss, self._rss
         noisy = least > _NO_NOISE * float(problem.target @ problem.target)
         too_much = 2 * least / spare * rows.rows
-        if noisy and least + self._most_added(10.0**low) > too_much and rss(low) > too_much:
+        if noisy and rss(low) > too_much:
             lower = range(low - 1, low - _MOST_FURTHER_DECADES, -1)
             low = next((k for k in lower if rss(k) - least < 0.01 * least / spare), lower[-1]) - 1
         return low, high
 
-    def _most_added(self, lam: float) -> float:
-        """A bound on what this λ adds to the least RSS, where that is quicker than solving.
-
-        The fit minimises RSS + λ·pen, so its RSS is at most that sum for least squares.
-        """
-        problem = self.problem
-        if problem.Z.size < _LEAST_CELLS_FOR_BOUND or problem.is_rank_deficient:
-            return math.inf
-        return lam * self.penalty.pen(problem.unpenalized.scaled[0, problem.penalized])
+    @property
+    def _has_effect(self) -> bool:
+        """Whether λ changes the fit at all."""
+        return self.problem.has_spectrum and self.problem.steepest_slope > LEAST_LAMBDA
 
     @lazy
     def _decades(self) -> tuple[int, int]:
-        problem = self.problem
-        if problem.has_spectrum and problem.steepest_slope > LEAST_LAMBDA:
-            return self.penalty.extent()
-        return _USUAL_DECADES
+        return self.penalty.extent() if self._has_effect else _USUAL_DECADES
 
     def _finished(self, values: Floats) -> Floats:
         b = self.penalty.solve(values)

@@ -6,7 +6,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
-from regviz.model.penalties.penalty import Directions
+from regviz.model.penalties.parts import Directions
 from regviz.model.problem import Problem
 
 FULL_LEVERAGE = 1 - 1e-9

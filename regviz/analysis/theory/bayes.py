@@ -16,7 +16,7 @@ from regviz.data.seeded import stream
 from regviz.model import streams
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path
-from regviz.model.penalties.penalty import Prior
+from regviz.model.penalties.parts import Prior
 from regviz.model.problem import Problem
 
 DRAWS = 12
@@ -78,7 +78,7 @@ def densities(fit: FittedModel, j: int, sigma: float, b: Floats) -> tuple[Floats
     model = SmallModel(fit, (j,))
     penalty = 0 * b
     if fit.lam:
-        penalty = fit.lam * fit.penalty.pen_along(model.padded(np.zeros(1)), j, b)
+        penalty = fit.lam * fit.penalty.pen(model.padded(np.ones(1))) * prior_of(fit).pen(b)
     misfit = np.square(model.columns).sum() * (b - model.centre[0]) ** 2
 
     def density(cost: Floats) -> Floats:
@@ -90,7 +90,7 @@ def densities(fit: FittedModel, j: int, sigma: float, b: Floats) -> tuple[Floats
 def prior_draws(fit: FittedModel, sigma: float) -> Floats:
     """Stable coefficients. The same random numbers are rescaled, so the curves move smoothly."""
     prior = prior_of(fit)
-    problem, form = fit.problem, fit.penalty.ridge_form()
+    problem, form = fit.problem, fit.path.ridge_form
     noise = prior.width(sigma, fit.lam) * _noise(problem, prior.distribution)
     b = form.offset + form.moves(noise[:, : form.size]) if form else noise[:, : problem.Z.shape[1]]
     return problem.lift(b).stable
@@ -101,7 +101,7 @@ class RidgePosterior:
 
     def __init__(self, path: Path, terms: Floats) -> None:
         problem = path.problem
-        form = path.penalty.ridge_form()
+        form = path.ridge_form
         assert form is not None and path.smoother is not None
         ridge, count = form.path, form.size
         directions = path.memo(
@@ -134,7 +134,7 @@ class RidgePosterior:
 
 def log_evidence(fit: FittedModel, sigma: float, lams: Floats) -> Floats:
     """log p(y | σ, λ) under the ridge prior, up to the constant of the flat priors."""
-    problem, form = fit.problem, fit.penalty.ridge_form()
+    problem, form = fit.problem, fit.path.ridge_form
     assert form is not None
     ridge = form.path
     dimensions = (

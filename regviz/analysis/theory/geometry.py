@@ -9,7 +9,8 @@ from regviz.features.design import Design
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.catalog import USE_RIDGE
 from regviz.model.penalties.norms import CIRCLE, curvatures
-from regviz.model.penalties.penalty import Pair, Penalty
+from regviz.model.penalties.parts import Geometric, Pair
+from regviz.model.penalties.penalty import Penalty
 from regviz.model.problem import Problem
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.reduction import ReducedRows
@@ -32,9 +33,9 @@ class SmallModel:
         fit = self._fit
         if len(self.terms) == fit.problem.Z.shape[1]:
             return fit.before_refit[list(self.terms)]
-        if fit.penalty.knob != "size" and not fit.lam:
+        if not fit.lam and (fit.is_least_squares or fit.path.ridge_form):
             return self.centre
-        if fit.penalty.ridge_form():
+        if fit.path.ridge_form:
             matrix = fit.path.memo((SmallModel, self.terms), self._penalty_matrix)
             gram = self.columns.T @ self.columns + fit.lam * matrix
             return np.asarray(np.linalg.lstsq(gram, self.columns.T @ self.target)[0])
@@ -67,11 +68,11 @@ class Plane(SmallModel):
     """The model of two terms, with the ellipses of its RSS and the shape of its penalty."""
 
     def __init__(self, fit: FittedModel, terms: tuple[int, int]) -> None:
+        if not isinstance(fit.penalty, Geometric):
+            raise NotApplicable(f"{fit.penalty.title} has no such picture.", USE_RIDGE)
         super().__init__(fit, terms)
         pair = Pair(self.columns, self.target, self.solution, terms, self.padded(self.solution))
-        if (geometry := fit.penalty.geometry(float(fit.position[0]), pair)) is None:
-            raise NotApplicable(f"{fit.penalty.title} has no such picture.", USE_RIDGE)
-        self.geometry = geometry
+        self.geometry = fit.penalty.geometry(float(fit.position[0]), pair)
         squares, self._axes = curvatures(self.columns)
         self._steepness = np.sqrt(squares)
 

@@ -52,7 +52,7 @@ def singular_values(fit: FittedModel) -> Floats:
 def penalized_singular_values(fit: FittedModel) -> Floats:
     """Return those of the directions that the penalty acts on. For plain ridge they are A's."""
     problem = fit.problem
-    form = fit.penalty.ridge_form() if problem.Z.any() else None
+    form = fit.path.ridge_form if problem.Z.any() else None
     if not problem.Z.any() or (form and not len(form.path.s)):
         raise NotApplicable("This needs a penalised term that varies. Add terms or rows.")
     if form and form.basis is not None:
@@ -67,10 +67,10 @@ def condition_number(falling: Floats) -> float:
 
 def shrinkage(fit: FittedModel) -> tuple[Floats, bool]:
     """The share kept of each direction, and whether by the fit's own penalty or else by ridge."""
-    s, own = penalized_singular_values(fit), fit.penalty.directions() if fit.lam else None
+    s, own = penalized_singular_values(fit), fit.path.directions if fit.lam else None
     if own is not None:
         # Directions that the ridge form has fitted already are not among its singular values.
-        form = fit.penalty.ridge_form()
+        form = fit.path.ridge_form
         shrunk = own.s[form.flat if form else 0 :]
         s = np.pad(shrunk, (0, len(s) - len(shrunk)))
     kept = np.zeros(len(s))

@@ -6,7 +6,17 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.studies import last
-from regviz.model.penalties.penalty import Geometry, Pair, Penalty, ScriptWriter, Search
+from regviz.model.penalties.parts import (
+    Geometric,
+    Geometry,
+    Pair,
+    Scripted,
+    ScriptWriter,
+    Search,
+    Searcher,
+    Slider,
+)
+from regviz.model.penalties.penalty import Penalty
 from regviz.model.problem import Problem
 from regviz.model.settings import Penalization
 from regviz.solvers.subset.search import ALWAYS_PROVEN, Subsets, best_subsets
@@ -17,21 +27,10 @@ _SEARCH_SECONDS = 10.0
 _REPEATED_SEARCH_SECONDS = 1.0
 
 
-class BestSubset(Penalty):
-    title, short = "Best subset", "Subset"
-    idea = "The best least-squares fit that uses only so many terms."
-    knob, start, proven_up_to = "size", 3, ALWAYS_PROVEN
-    selects, shrinks = True, False
+class _SubsetSearcher(Searcher):
+    start, proven_up_to = 3, ALWAYS_PROVEN
 
-    def __init__(
-        self, problem: Problem, penalization: Penalization, found: Subsets | None = None
-    ) -> None:
-        """With nothing `found`, it makes a short search of its own."""
-        super().__init__(problem, penalization)
-        self._found = found
-
-    @classmethod
-    def search(cls, problem: Problem, penalization: Penalization, whole: bool) -> Search | None:
+    def search(self, problem: Problem, penalization: Penalization, whole: bool) -> Search | None:
         if not problem.Z.size:
             return None
         asked = penalization.size
@@ -43,15 +42,25 @@ class BestSubset(Penalty):
             lambda: best_subsets(problem.Z, problem.y, size, _SEARCH_SECONDS, alone),
         )
 
-    @property
-    def key(self) -> Hashable:
-        return self._found and self._found.supports
+    def key(self, found: Subsets | None) -> Hashable:
+        return found and found.supports
+
+    def is_proven(self, found: Subsets | None, value: float) -> bool:
+        return found is None or bool(found.proven[min(int(value), len(found.proven) - 1)])
+
+
+class BestSubset(Penalty, Geometric, Scripted):
+    title, short = "Best subset", "Subset"
+    idea = "The best least-squares fit that uses only so many terms."
+    knob, selects, searcher = "size", True, _SubsetSearcher()
+    slider = Slider("subset size", "The most terms that may be non-zero.")
 
     def solve(self, values: Floats) -> Floats:
+        """With nothing `found`, it makes a short search of its own."""
         problem = self.problem
         sizes = np.minimum(values, problem.Z.shape[1]).astype(int)
         largest, alone = int(sizes.max()), len(sizes) == 1
-        found = self._found or last(
+        found = self.found or last(
             best_subsets(problem.Z, problem.y, largest, _REPEATED_SEARCH_SECONDS, alone)
         )
         supports = (found.supports[min(size, len(found.supports) - 1)] for size in sizes)
@@ -64,12 +73,8 @@ class BestSubset(Penalty):
         """The number of terms. That understates it, since the data also chose them."""
         return np.asarray(np.count_nonzero(b, axis=1), float)
 
-    def is_proven(self, value: float) -> bool:
-        found = self._found
-        return found is None or bool(found.proven[min(int(value), len(found.proven) - 1)])
-
     def is_optimal(self, value: float, b: Floats) -> bool:
-        return self.is_proven(value) and self.problem.is_refit(b)
+        return self.searcher.is_proven(self.found, value) and self.problem.is_refit(b)
 
     def extent(self) -> tuple[int, int]:
         return 0, _usual(self.problem)
@@ -101,8 +106,9 @@ class BestSubset(Penalty):
         ]
 
     def script_caveat(self, value: float) -> str:
+        is_proven = self.searcher.is_proven(self.found, value)
         return "This script does not search for the best subset. It refits the one that regviz " + (
-            "proved best." if self.is_proven(value) else "found, which is not proven best."
+            "proved best." if is_proven else "found, which is not proven best."
         )
 
 

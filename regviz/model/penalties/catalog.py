@@ -4,10 +4,10 @@ from regviz.base.notes import Remedy
 from regviz.model.penalties.best_subset import BestSubset
 from regviz.model.penalties.elastic_net import ElasticNet
 from regviz.model.penalties.lasso import Lasso
-from regviz.model.penalties.least_squares import NoPenalty
 from regviz.model.penalties.penalty import Penalty
 from regviz.model.penalties.pooling import Pooling
-from regviz.model.penalties.ridge import Ridge
+from regviz.model.penalties.principal_components import PrincipalComponents
+from regviz.model.penalties.ridge import NoPenalty, Ridge
 from regviz.model.penalties.smooth import Smooth
 
 PENALTIES: dict[str, type[Penalty]] = {
@@ -16,6 +16,7 @@ PENALTIES: dict[str, type[Penalty]] = {
     "lasso": Lasso,
     "elastic-net": ElasticNet,
     "subset": BestSubset,
+    "pcr": PrincipalComponents,
     "smooth": Smooth,
     "pooling": Pooling,
 }

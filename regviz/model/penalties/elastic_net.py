@@ -11,7 +11,8 @@ from regviz.base.tasks import checkpoint
 from regviz.base.words import tex_number
 from regviz.model.penalties.lasso import Lasso, by_glmnet, by_scikit_learn
 from regviz.model.penalties.norms import NormPenalty, lambdas_across, with_ends
-from regviz.model.penalties.penalty import Directions, Pair, ScriptWriter, decades
+from regviz.model.penalties.parts import Directions, Linear, Pair, ScriptWriter, Slider
+from regviz.model.penalties.penalty import decades
 from regviz.model.penalties.ridge import Ridge
 from regviz.model.problem import Problem
 from regviz.model.settings import Penalization
@@ -26,11 +27,11 @@ _NEAR = 0.7
 _MANY_TERMS = 64
 
 
-class ElasticNet(NormPenalty):
+class ElasticNet(NormPenalty, Linear):
     title, short = "Elastic net", "Elastic"
     idea = "A mix of ridge and lasso: sparse, yet keeps correlated terms together."
     options = ("mix", "refit")
-    main_decades = 6
+    slider = Slider(main_decades=6)
     l1_share = Penalization().mix
 
     def __init__(self, problem: Problem, penalization: Penalization, found: Any = None) -> None:
@@ -70,10 +71,6 @@ class ElasticNet(NormPenalty):
                     b[i] = continued
         return b
 
-    def look_ahead(self, lowest: float) -> None:
-        if self._pure:
-            self._pure.look_ahead(lowest)
-
     def df(self, values: Floats, b: Floats) -> Floats:
         """That of ridge on the non-zero terms (Zou and Hastie, 2005)."""
         if self._pure:
@@ -93,7 +90,7 @@ class ElasticNet(NormPenalty):
         return self._lasso.largest_lambda() / self.l1_share
 
     def directions(self) -> Directions | None:
-        return self._pure.directions() if self._pure else None
+        return self._ridge.directions() if self._pure is self._ridge else None
 
     def path_of(self, pair: Pair, lam: float) -> Floats:
         if self._pure:

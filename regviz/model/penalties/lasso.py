@@ -5,7 +5,8 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.words import tex_number
 from regviz.model.penalties.norms import NormPenalty
-from regviz.model.penalties.penalty import Pair, Prior, ScriptWriter, decades
+from regviz.model.penalties.parts import Pair, Prior, ScriptWriter, Slider
+from regviz.model.penalties.penalty import decades
 from regviz.solvers.lasso.path import LassoPath, lasso_path
 
 
@@ -14,7 +15,7 @@ class Lasso(NormPenalty):
     idea = "Adds λ·Σ|β| to the squared error, which sets some coefficients to exactly zero."
     options = ("refit",)
     l1_share = 1.0
-    main_decades = 4
+    slider = Slider(main_decades=4)
     selects = quick = iterative = True
     prior = Prior(
         "Laplace",
@@ -35,9 +36,6 @@ class Lasso(NormPenalty):
         if path is None or lowest < path.lam_min:
             path = self._path = lasso_path(self.problem.Z, self.problem.y, lam_min=lowest)
         return path.at(values)
-
-    def look_ahead(self, lowest: float) -> None:
-        self.solve(np.array([lowest]))
 
     def df(self, values: Floats, b: Floats) -> Floats:
         """Zou, Hastie and Tibshirani (2007)."""

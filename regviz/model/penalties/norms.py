@@ -4,9 +4,10 @@ from abc import abstractmethod
 
 import numpy as np
 
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Mask
 from regviz.base.words import format_number
-from regviz.model.penalties.penalty import Geometry, Pair, Penalty
+from regviz.model.penalties.parts import Geometric, Geometry, Pair, Scripted, Vanishing
+from regviz.model.penalties.penalty import Penalty
 from regviz.solvers.optimality import check_optimality
 
 _TURN = np.linspace(0, 2 * np.pi, 161)
@@ -14,13 +15,16 @@ CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 _NO_PENALTY = ". With no penalty the fit is at their centre. A penalty moves it towards (0, 0)."
 
 
-class NormPenalty(Penalty):
+class NormPenalty(Penalty, Vanishing, Geometric, Scripted):
     l1_share: float
 
     def pen(self, b: Floats) -> float:
         with np.errstate(over="ignore"):
             squares = b @ b if self.l1_share < 1 else 0.0
             return float(self.l1_share * np.abs(b).sum() + (1 - self.l1_share) * squares)
+
+    def is_least_squares(self, values: Floats) -> Mask:
+        return np.asarray(values == 0)
 
     def parts(self, lam: float) -> tuple[float, float]:
         """The weights of Σ|b| and of Σb²."""

@@ -14,44 +14,41 @@ from regviz.base.notes import WarningNote
 from regviz.base.words import format_number
 from regviz.features.design import Design
 from regviz.features.spec import Features
-from regviz.model.penalties.penalty import Penalty, Posing
+from regviz.model.penalties.parts import Posing, Setup, Slider
 from regviz.model.penalties.ridge import Ridge
 from regviz.model.settings import Settings
 
 
-class Pooling(Ridge):
-    title = short = "Pooling"
-    idea = "Pulls each group's curve towards one shared curve. Small groups move first."
+class _GroupSetup(Setup):
     overrules = ("standardize",)
-    ends = ("a curve each", "one curve")
-    main_decades = Penalty.main_decades
 
-    @classmethod
-    def obstacle(cls, settings: Settings) -> str | None:
+    def obstacle(self, settings: Settings) -> str | None:
         if not settings.data.by:
             return "Pooling needs groups. Name their column (--by)."
         if settings.features.curves == "same":
             return "Pooling needs curves that differ by group: parallel or separate ones."
         return None
 
-    @classmethod
-    def is_offered(cls, settings: Settings, curved: int) -> bool:
+    def is_offered(self, settings: Settings, curved: int) -> bool:
         return bool(settings.data.by)
 
-    @classmethod
-    def on_choosing(cls, settings: Settings, curved: int) -> dict[str, Any]:
+    def on_choosing(self, settings: Settings, curved: int) -> dict[str, Any]:
         return {"curves": "separate"} if settings.features.curves == "same" else {}
 
-    @classmethod
-    def adapted(cls, features: Features) -> Features:
+    def adapted(self, features: Features) -> Features:
         return replace(features, pooled=True)
 
-    @classmethod
-    def posing(cls, design: Design, asked: Posing) -> Posing:
+    def posing(self, design: Design, asked: Posing) -> Posing:
         """The departures are standardised already, over all the training rows."""
         if not design.pooled:
             return asked
         return Posing(False, tuple(sorted({*design.shared, *asked.free})))
+
+
+class Pooling(Ridge):
+    title = short = "Pooling"
+    idea = "Pulls each group's curve towards one shared curve. Small groups move first."
+    slider, setup = Slider(ends=("a curve each", "one curve")), _GroupSetup()
 
     def notes(self, value: float) -> Iterator[str]:
         problem = self.problem

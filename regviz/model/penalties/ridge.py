@@ -5,10 +5,19 @@ from typing import ClassVar
 
 import numpy as np
 
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Mask
 from regviz.base.words import tex_number
 from regviz.model.penalties.norms import NormPenalty, lambdas_across, with_ends
-from regviz.model.penalties.penalty import Directions, Pair, Prior, RidgeForm, ScriptWriter, decades
+from regviz.model.penalties.parts import (
+    Directions,
+    Pair,
+    Prior,
+    Quadratic,
+    RidgeForm,
+    ScriptWriter,
+    Slider,
+)
+from regviz.model.penalties.penalty import decades
 from regviz.solvers.ridge import RidgePath
 
 GAUSSIAN = Prior(
@@ -23,12 +32,12 @@ GAUSSIAN = Prior(
 )
 
 
-class Ridge(NormPenalty):
+class Ridge(NormPenalty, Quadratic):
     title = short = "Ridge"
     idea = "Adds λ·Σβ² to the squared error, so coefficients shrink, but not to exactly 0."
     options: ClassVar[tuple[str, ...]] = ("df",)
     l1_share = 0.0
-    main_decades: ClassVar[int] = 10
+    slider = Slider(main_decades=10)
     quick = True
     prior: ClassVar[Prior | None] = GAUSSIAN
 
@@ -84,3 +93,15 @@ class Ridge(NormPenalty):
             "rows <- rbind(Z, diag(sqrt(lambda), ncol(Z)))",
             "b <- lm.fit(rows, c(r, numeric(ncol(Z))), tol = 1e-13)$coefficients",
         ]
+
+
+class NoPenalty(Ridge):
+    """Least squares is ridge at λ = 0, and is drawn as that end of its path."""
+
+    title, short = "Least squares", "None"
+    idea = "The smallest squared error, however large the coefficients."
+    knob, prior, slider = None, None, Slider(main_decades=10, drawn_as="ridge")
+    options, penalizes, quick = (), False, False
+
+    def is_least_squares(self, values: Floats) -> Mask:
+        return np.ones(len(values), bool)

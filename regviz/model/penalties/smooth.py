@@ -20,16 +20,20 @@ from regviz.data.table import Table
 from regviz.features.design import Design
 from regviz.features.spec import Features
 from regviz.model.penalties.norms import CIRCLE
-from regviz.model.penalties.penalty import (
+from regviz.model.penalties.parts import (
     Directions,
+    Geometric,
     Geometry,
     Pair,
-    Penalty,
     Posing,
+    Quadratic,
     RidgeForm,
+    Scripted,
     ScriptWriter,
-    decades,
+    Setup,
+    Slider,
 )
+from regviz.model.penalties.penalty import Penalty, decades
 from regviz.model.penalties.ridge import GAUSSIAN
 from regviz.model.settings import Settings
 from regviz.solvers.decompositions import SVD, interruptibly
@@ -52,25 +56,10 @@ _FEWEST_KNOTS, _FEWEST_KNOTS_IN_ALL, _ROWS_PER_KNOT = 10, 40, 3
 _ROWS_TO_COUNT_GROUPS = 2_000
 
 
-class Smooth(Penalty):
-    title = short = "Smooth"
-    idea = (
-        "Adds λ·∫f″² to the squared error of a cubic spline, so bends are penalised and straight "
-        "lines are not."
-    )
-    options = ("df",)
+class _SplineSetup(Setup):
     overrules = ("standardize", "unpenalized")
-    ends = ("interpolation", "straight line")
-    bands_at_own_lam = reads_in_df = quick = True
-    prior = replace(
-        GAUSSIAN,
-        effect="It moves the MAP towards 0, where the term does not bend the curve.",
-        matrix="D^{T}D",
-        expects="straighter",
-    )
 
-    @classmethod
-    def obstacle(cls, settings: Settings) -> str | None:
+    def obstacle(self, settings: Settings) -> str | None:
         features = settings.features
         if features.model or not set(features.inputs).difference(features.adjust):
             return (
@@ -89,16 +78,13 @@ class Smooth(Penalty):
             )
         return None
 
-    @classmethod
-    def is_offered(cls, settings: Settings, curved: int) -> bool:
+    def is_offered(self, settings: Settings, curved: int) -> bool:
         return 0 < curved <= _MOST_OFFERED
 
-    @classmethod
-    def implied(cls, features: Features) -> dict[str, Any]:
+    def implied(self, features: Features) -> dict[str, Any]:
         return {} if features.basis == "spline" else {"basis": "spline"}
 
-    @classmethod
-    def on_choosing(cls, settings: Settings, curved: int) -> dict[str, Any]:
+    def on_choosing(self, settings: Settings, curved: int) -> dict[str, Any]:
         """Enough knots that λ alone decides how much the curve bends."""
         source = settings.data.source
         rows = max(source.rows if isinstance(source, Table) else source.n, 1)
@@ -110,29 +96,43 @@ class Smooth(Penalty):
             knots = {"knots": "quantile", "count": max(int(in_all / curves), _FEWEST_KNOTS)}
         return {"basis": "spline", "spline_degree": 3, "against": "penalty", **knots}
 
-    @classmethod
-    def completed(cls, settings: Settings, curved: int, given: Collection[str]) -> dict[str, Any]:
+    def completed(self, settings: Settings, curved: int, given: Collection[str]) -> dict[str, Any]:
         """A count that is given keeps its even knots. A placement that is given gets enough."""
         if "count" in given:
             return {}
-        chosen = cls.on_choosing(settings, curved)
+        chosen = self.on_choosing(settings, curved)
         count = {"count": chosen.get("count", _FEWEST_KNOTS_IN_ALL)}
         return (
             count if "knots" in given else {n: chosen[n] for n in ("knots", "count") if n in chosen}
         )
 
-    @classmethod
-    def on_leaving(cls, settings: Settings) -> dict[str, Any]:
+    def on_leaving(self, settings: Settings) -> dict[str, Any]:
         """Without this penalty, a knot at every value would fit the noise."""
         return {"knots": "even"} if settings.features.knots == "data" else {}
 
-    @classmethod
-    def adapted(cls, features: Features) -> Features:
+    def adapted(self, features: Features) -> Features:
         return replace(features, straight_ends=True)
 
-    @classmethod
-    def posing(cls, design: Design, asked: Posing) -> Posing:
+    def posing(self, design: Design, asked: Posing) -> Posing:
         return Posing(False, tuple(np.flatnonzero(~design.roughness.terms).tolist()))
+
+
+class Smooth(Penalty, Quadratic, Geometric, Scripted):
+    title = short = "Smooth"
+    idea = (
+        "Adds λ·∫f″² to the squared error of a cubic spline, so bends are penalised and straight "
+        "lines are not."
+    )
+    options = ("df",)
+    slider = Slider(ends=("interpolation", "straight line"), reads_in_df=True)
+    setup, quick = _SplineSetup(), True
+    prior = replace(
+        GAUSSIAN,
+        effect="It moves the MAP towards 0, where the term does not bend the curve.",
+        matrix="D^{T}D",
+        expects="straighter",
+        gives_bands=True,
+    )
 
     @property
     def _D(self) -> Floats:
@@ -177,11 +177,6 @@ class Smooth(Penalty):
         bends = bends[np.abs(bends) > _CANCELLED * np.linalg.norm(b) * roughness.lengths]
         return float(bends @ bends)
 
-    def pen_along(self, b: Floats, j: int, values: Floats) -> Floats:
-        column = self._D[:, j]
-        step = values - b[j]
-        return np.asarray(step * (2 * column @ (self._D @ b) + step * (column @ column)))
-
     def df(self, values: Floats, b: Floats) -> Floats:
         return np.asarray(self._form.flat + self._form.path.shrinkage(values).sum(axis=1))
 
@@ -209,8 +204,12 @@ class Smooth(Penalty):
         rows = np.vstack([self._lines, form.moves(form.path.Vt / s[:, None])])
         return Directions(rows, np.append(np.full(form.flat, np.inf), s))
 
+    def is_least_squares(self, values: Floats) -> Mask:
+        at_zero = np.asarray(values == 0)
+        return np.zeros_like(at_zero) if at_zero.any() and self._breaks_ties else at_zero
+
     @property
-    def breaks_ties(self) -> bool:
+    def _breaks_ties(self) -> bool:
         """Of the curves that fit equally well, the limit of a small λ is the least rough."""
         return len(self._form.path.s) < self._form.size
 
@@ -230,7 +229,7 @@ class Smooth(Penalty):
                 "leaves free, so many coefficients fit equally well. Drop a term that repeats "
                 "another, or an input or a group that has only one value."
             )
-        elif value and not self.breaks_ties and 2 * len(problem.scale) < problem.rows.rows:
+        elif value and not self._breaks_ties and 2 * len(problem.scale) < problem.rows.rows:
             kept = self._form.path.shrinkage(np.array([value]))
             if kept.mean() > _MOSTLY_KEPT:
                 yield (

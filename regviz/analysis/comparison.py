@@ -46,7 +46,7 @@ def every_penalty(settings: Settings) -> tuple[Settings, ...]:
     base = _alone(settings).changed(lam=None, size=None, df=None, refit=False)
     if base.data.cv is None and not base.data.folds:
         base = base.changed(cv=DEFAULT_FOLDS)
-    names = [name for name, penalty in PENALTIES.items() if not penalty.obstacle(base)]
+    names = [name for name, penalty in PENALTIES.items() if not penalty.setup.obstacle(base)]
     return tuple(base.changed(penalty=name) for name in names)
 
 

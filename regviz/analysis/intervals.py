@@ -122,7 +122,11 @@ def _bayesian(fit: FittedModel) -> IntervalMethod:
     posterior = fit.path.memo(Posterior, lambda: Posterior(fit.path, fit.sample))
     spread = fit.likelihood.words.spread
     has_noise = fit.likelihood.noise_df(fit.residual_df) >= 1
-    if fit.penalty.bands_at_own_lam and 0 < fit.lam <= posterior.largest_lam and has_noise:
+    if (
+        (fit.penalty.prior and fit.penalty.prior.gives_bands)
+        and 0 < fit.lam <= posterior.largest_lam
+        and has_noise
+    ):
         basis = (
             f"The {LEVEL:.0%} intervals are those of the posterior at this λ, and assume "
             f"independent Gaussian noise of {spread}. They hold on average along the curve: less "

@@ -149,7 +149,7 @@ def _on_answer(fit: FittedModel) -> Iterator[str]:
     if not fit.criteria_hold and np.isfinite(fit.criteria[0]):
         yield "AIC and BIC do not hold here: the fit has more than half as many parameters as rows."
     if not fit.proven:
-        is_coming = fit.problem.Z.shape[1] <= fit.penalty.proven_up_to
+        is_coming = fit.problem.Z.shape[1] <= fit.penalty.searcher.proven_up_to
         why = "It is still running" if is_coming else "A proof needs fewer terms or a smaller size"
         yield WarningNote(
             f"This subset is the best found; the search has not proven it optimal. {why}."
@@ -189,9 +189,9 @@ def _on_validation(fit: FittedModel) -> Iterator[str]:
         )
     if validation.has_closed_form(fit.reduced, fit.path) and fit.lam and fit.problem.standardize:
         yield "Leave-one-out is in closed form, which keeps the scaling of all the training rows."
-    if fit.problem.Z.shape[1] > fit.penalty.proven_up_to:
+    if fit.problem.Z.shape[1] > fit.penalty.searcher.proven_up_to:
         yield (
-            f"With over {fit.penalty.proven_up_to} terms, each fold or resample gets a short "
+            f"With over {fit.penalty.searcher.proven_up_to} terms, each fold or resample gets a short "
             "search, which may miss its best subset."
         )
 

@@ -24,7 +24,7 @@ from regviz.model.likelihood.gaussian import check_error_bars
 from regviz.model.parameters import fitted_names, optimum
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.penalties.penalty import Search
+from regviz.model.penalties.parts import Search
 from regviz.model.reduced_design import ReducedDesign, formulas_of, used_columns
 from regviz.model.refusals import numeric
 from regviz.model.rows.derived import formulas_among, with_derived
@@ -151,7 +151,7 @@ class Workspace:
             penalization.without_position,
             None,
         )
-        if search := PENALTIES[penalization.penalty].search(problem, penalization, whole):
+        if search := PENALTIES[penalization.penalty].searcher.search(problem, penalization, whole):
             key = (Search, reduced.sample.data, reduced.features, anywhere, search.key)
             # Until the search reports, its first answer stands in.
             found = self.studies.follow(Study(key, search.label, search.run))
@@ -178,7 +178,7 @@ class Workspace:
     def fit(self, settings: Settings, whole: bool = True) -> FittedModel:
         """Where studies do not wait, the fit's settings keep a `rule` that has no answer yet."""
         check_penalization(settings.penalization)
-        if obstacle := PENALTIES[settings.penalization.penalty].obstacle(settings):
+        if obstacle := PENALTIES[settings.penalization.penalty].setup.obstacle(settings):
             raise RegvizError(obstacle)
         earlier = settings.remarks
         on_power: tuple[WarningNote, ...] = ()
@@ -226,7 +226,7 @@ class Workspace:
         knob, terms = first.penalty.knob, first.problem.Z.shape[1]
         assert knob is not None
         obstacle = validation.obstacle(reduced, first) if by_validation else None
-        is_slow = first.penalty.start is not None and terms > _MOST_TERMS_AWAITED
+        is_slow = first.penalty.searcher.start is not None and terms > _MOST_TERMS_AWAITED
 
         def curve_over(extent: choosing.Extent) -> curves.ErrorCurve:
             path = first
@@ -243,12 +243,12 @@ class Workspace:
 
         largest = min(terms, first.problem.rows.rows - first.problem.intercept)
         start = first.extent(settings.value(knob))
-        from_nothing = not first.penalty.ends
+        from_nothing = not first.penalty.slider.ends
         try:
             curve, doubts = choosing.search(curve_over, start, knob, rule, largest, from_nothing)
         except _StillChoosing:
             if settings.value(knob) is None:
-                settings = settings.changed(**{knob: first.penalty.start})
+                settings = settings.changed(**{knob: first.penalty.searcher.start})
             return _Choice(settings, pending=rule)
         index = curve.choose(rule)
         if index is None and settings.rule:

@@ -33,6 +33,6 @@ def fit_with_folds(scene: Scene) -> FittedModel:
     fit, data = scene.fit, scene.fit.settings.data
     if data.cv or data.folds or fit.sample.test_count:
         return fit
-    if math.isfinite(fit.penalty.proven_up_to):
+    if math.isfinite(fit.penalty.searcher.proven_up_to):
         return fit
     return scene.workspace.fit(fit.settings.changed(cv=DEFAULT_FOLDS))

@@ -187,9 +187,9 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
     yield "penalty", model_name(fit)
     if fit.penalty.knob == "lam":
         yield "λ in full", f"{fit.lam!r}, in RSS + λ·pen(β)"
-        if "standardize" not in fit.penalty.overrules:
+        if "standardize" not in fit.penalty.setup.overrules:
             yield "standardised", _setting(choice.standardize)
-    if not fit.is_least_squares and "unpenalized" not in fit.penalty.overrules:
+    if not fit.is_least_squares and "unpenalized" not in fit.penalty.setup.overrules:
         yield "unpenalised", ", ".join(choice.unpenalized)
     yield "error bars", data.sigma or ""
     yield "weights", data.weights or ""

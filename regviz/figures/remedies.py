@@ -59,7 +59,7 @@ def stronger_penalty(fit: FittedModel, term: int) -> Remedy | None:
     lam = float(f"{halving:.2g}")
     if not (is_usable_lambda(lam) and lam > fit.lam):
         return None
-    if other := fit.penalty.drawn_as:
+    if other := fit.penalty.slider.drawn_as:
         return Remedy(f"Use {other} with λ = {format_number(lam)}", {"penalty": other, "lam": lam})
     return Remedy(f"Raise λ to {format_number(lam)}", {"lam": lam})
 

@@ -105,7 +105,7 @@ class FittedModel:
         choice = self.settings.penalization
         # With no penalty, a λ that is left from an earlier one changes nothing.
         choice = choice if self.penalty.knob else choice.without_position
-        answer = choice, self.penalty.key, self.settings.robust_errors
+        answer = choice, self.path.key, self.settings.robust_errors
         return self.sample.data, self.reduced.features, *answer
 
     @lazy
@@ -214,7 +214,7 @@ class FittedModel:
     @property
     def proven(self) -> bool:
         """False if the penalty's search has not ruled out every other answer."""
-        return self.is_least_squares or self.penalty.is_proven(float(self.position[0]))
+        return self.is_least_squares or self.path.is_proven(float(self.position[0]))
 
     @property
     def smoother(self) -> Smoother | None:

@@ -22,7 +22,7 @@ def as_fitted(settings: Settings) -> Features:
     if features.pooled or features.straight_ends:
         features = replace(features, pooled=False, straight_ends=False)
     if penalty:
-        features = penalty.adapted(features)
+        features = penalty.setup.adapted(features)
     if grouped or features.adjust:
         adjust = tuple(name for name in features.adjust if name != grouped)
         taken = {grouped, *adjust}

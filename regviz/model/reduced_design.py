@@ -24,7 +24,7 @@ from regviz.features.parameters.origins import as_typed, rebase_if_extreme
 from regviz.features.spec import Features
 from regviz.model.knots import inputs_with_knots
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.penalties.penalty import Posing
+from regviz.model.penalties.parts import Posing
 from regviz.model.problem import Problem
 from regviz.model.refusals import excluding
 from regviz.model.rows.counts import dealt
@@ -109,7 +109,7 @@ class ReducedDesign:
     def _posing(self, choice: Penalization) -> Posing:
         def ask() -> Posing:
             asked = Posing(choice.standardize, tuple(_positions(self.design, choice.unpenalized)))
-            return PENALTIES[choice.penalty].posing(self.design, asked)
+            return PENALTIES[choice.penalty].setup.posing(self.design, asked)
 
         return self.memo((Posing, choice.penalty, choice.standardize, choice.unpenalized), ask)
 

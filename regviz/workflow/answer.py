@@ -26,7 +26,7 @@ class Answer:
         self._asked, self._studies, self._saved = asked, workspace.studies, saved
         settings = asked.settings
         penalty = PENALTIES[settings.penalization.penalty]
-        if obstacle := penalty.obstacle(settings):
+        if obstacle := penalty.setup.obstacle(settings):
             raise RegvizError(obstacle)
         # First for the named columns, since a wrong reading may be why they cannot be fitted.
         table, _ = workspace.source_table(settings.data.source)
@@ -36,7 +36,9 @@ class Answer:
         self._table = table
         if not sample.train_count:
             raise RegvizError("A blank canvas has no rows. Draw on it in the window.")
-        if (free := settings.penalization.unpenalized) and "unpenalized" not in penalty.overrules:
+        if (
+            free := settings.penalization.unpenalized
+        ) and "unpenalized" not in penalty.setup.overrules:
             require_terms(workspace.reduced(settings).design, free)
         folds, rows = settings.data.cv, sample.cases
         if asked.validate and isinstance(folds, int) and folds > rows:

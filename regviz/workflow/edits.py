@@ -77,7 +77,11 @@ def with_set_up(settings: Settings, changes: dict[str, Any]) -> dict[str, Any]:
     if old is None or new is None or old is new:
         return changes
     after = settings.changed(**changes)
-    return old.on_leaving(settings) | new.on_choosing(after, curved_inputs(after)) | changes
+    return (
+        old.setup.on_leaving(settings)
+        | new.setup.on_choosing(after, curved_inputs(after))
+        | changes
+    )
 
 
 def _follow_target(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
@@ -127,9 +131,9 @@ def _follow_inputs(before: Settings, after: Settings, changes: dict[str, Any]) -
 def _follow_obstacle(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
     """A penalty gives way to an edit that it cannot work with."""
     penalty = PENALTIES.get(after.penalization.penalty)
-    if "penalty" in changes or not (penalty and penalty.obstacle(after)):
+    if "penalty" in changes or not (penalty and penalty.setup.obstacle(after)):
         return after
-    left = {name: v for name, v in penalty.on_leaving(after).items() if name not in changes}
+    left = {name: v for name, v in penalty.setup.on_leaving(after).items() if name not in changes}
     return after.changed(**left | {"penalty": Penalization().penalty, "lam": None})
 
 

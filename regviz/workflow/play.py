@@ -60,8 +60,8 @@ def with_slider_moved(
     """
     if changes.keys() & _PENALTY_KNOBS:
         penalty = PENALTIES.get(changes.get("penalty", settings.penalization.penalty))
-        if penalty and penalty.drawn_as and changes.get("lam"):
-            changes = {"penalty": penalty.drawn_as} | changes
+        if penalty and penalty.slider.drawn_as and changes.get("lam"):
+            changes = {"penalty": penalty.slider.drawn_as} | changes
         return {"against": "penalty"} | changes
     if "basis" in changes or not (changes.keys() & _BASIS_KNOBS or "rule" in changes):
         return changes

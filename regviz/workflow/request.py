@@ -86,7 +86,9 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
         settings = _with_default_order(base, settings, notes)
     if settings.penalization.penalty != base.penalization.penalty:
         penalty = PENALTIES[settings.penalization.penalty]
-        settings = settings.changed(**penalty.completed(settings, curved_inputs(settings), given))
+        settings = settings.changed(
+            **penalty.setup.completed(settings, curved_inputs(settings), given)
+        )
     validate = bool(spoken & {"cv", "folds"})
     knob_name = PENALTIES[settings.penalization.penalty].knob
     if knob_name is None or (
@@ -125,7 +127,7 @@ def as_fields(base: Settings, options: dict[str, Any]) -> dict[str, Any]:
         given["df"] = None
     given = _implied_penalty(base, given) | given
     if (penalty := PENALTIES.get(given.get("penalty", ""))) and "model" not in given:
-        given = penalty.implied(base.features) | given
+        given = penalty.setup.implied(base.features) | given
     given = _implied_basis(base, given) | given
     basis = BASES.get(given.get("basis", base.features.basis))
     if basis and "spline_degree" in basis.options and "degree" in given:
@@ -194,7 +196,7 @@ def _ignored(settings: Settings, spoken: set[str]) -> list[str]:
         *fields_of(settings.features),
         *penalty.options,
         *((penalty.knob, "unpenalized") if penalty.knob else ()),
-    }.difference(penalty.overrules)
+    }.difference(penalty.setup.overrules)
     notes: list[str] = []
     for (what, name, _), options in zip(names, (_BASIS_OPTIONS, _PENALTY_OPTIONS), strict=True):
         unread = sorted((spoken & options) - read)

@@ -109,7 +109,7 @@ class Ensemble:
             path = Path(self._reduced.pose(rows, self._penalization), self._penalization)
             if index < PREVIEW and fit.penalty.quick and path.problem.Z.size:
                 # Solved to the slider's end now, so that a preview never has to extend it.
-                path.penalty.look_ahead(10.0 ** fit.path.extent(fit.lam)[0])
+                path.look_ahead(10.0 ** fit.path.extent(fit.lam)[0])
             if rows.factor.size <= _KEPT_CELLS:
                 self._kept[index] = path
             yield path

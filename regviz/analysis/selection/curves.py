@@ -169,7 +169,7 @@ def _terms_at(sample: Sample, features: Features, size: int) -> int:
 def sweep_is_unproven(sample: Sample, features: Features, penalization: Penalization) -> bool:
     """Whether the larger sizes of basis have too many terms for a subset search to finish."""
     largest = _terms_at(sample, features, basis_sizes(sample, features)[-1])
-    return largest > PENALTIES[penalization.penalty].proven_up_to
+    return largest > PENALTIES[penalization.penalty].searcher.proven_up_to
 
 
 def resized(features: Features, value: int) -> Features:

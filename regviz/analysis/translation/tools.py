@@ -171,7 +171,7 @@ def _obstacle(fit: FittedModel, tool: str) -> str | None:
     problem = fit.problem
     if fit.is_least_squares:
         return None
-    if fit.penalty.l1_share is None or fit.penalty.overrules:
+    if fit.penalty.l1_share is None or fit.penalty.setup.overrules:
         return f"{tool} has no function for {fit.penalty.title.lower()}."
     if problem.free and tool != GLMNET:
         return f"{tool} cannot exempt terms from the penalty."

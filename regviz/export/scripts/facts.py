@@ -20,7 +20,7 @@ from regviz.export.tables.predictions import column_rows
 from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
 from regviz.model.fit import FittedModel
-from regviz.model.penalties.penalty import ScriptWriter
+from regviz.model.penalties.parts import ScriptWriter
 
 DATA_FILE = "regviz-data.csv"
 AGREES = "The fitted values agree with regviz's, to within"

@@ -48,7 +48,7 @@ class Trace:
 
 def trace_of(scene: Scene) -> Trace:
     fit, fits = scene.fit, FitPath(scene.fit)
-    if other := fit.penalty.drawn_as:
+    if other := fit.penalty.slider.drawn_as:
         fits = fits.changed(scene.workspace, penalty=other)
     low, high = extent = fits.shown_extent(float(fit.position[0]), scene.look.whole_path)
     terms = len(fit.design.names)
@@ -74,7 +74,7 @@ def basis_axis(fit: FittedModel) -> Axis:
 
 def basis_caveat(fit: FittedModel) -> str:
     unproven = sweep_is_unproven(fit.sample, fit.features, fit.settings.penalization)
-    return f"subsets unproven past {fit.penalty.proven_up_to} terms" if unproven else ""
+    return f"subsets unproven past {fit.penalty.searcher.proven_up_to} terms" if unproven else ""
 
 
 def lambda_axis(extent: tuple[float, float], subject: object = None) -> Axis:

@@ -21,7 +21,7 @@ from regviz.figures.explore.stems import ZERO_LINE
 from regviz.figures.remedies import more_terms, stronger_penalty
 from regviz.figures.theory.likelihood_plot import MLE
 from regviz.model.fit import FittedModel
-from regviz.model.penalties.penalty import Geometry
+from regviz.model.penalties.parts import Geometry
 
 _CONTOURS = (0.25, 0.5, 0.75, 1.0, 1.3)
 _PLAIN_TO_SEE = 0.1

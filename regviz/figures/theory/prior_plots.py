@@ -25,7 +25,7 @@ from regviz.figures.remedies import curve_plot, more_terms, stronger_penalty
 from regviz.figures.theory.geometry_plot import alone_remark, among_penalized, chosen_terms
 from regviz.figures.theory.likelihood_plot import sigma_of
 from regviz.model.fit import FittedModel
-from regviz.model.penalties.penalty import Prior
+from regviz.model.penalties.parts import Prior
 from regviz.workflow.examples import DEFAULT
 
 _FLAT = "With no penalty the prior is flat, so the MAP is the MLE."

@@ -89,23 +89,23 @@ class PenaltySection(Section):
         curved = curved_inputs(settings)
         for name, button in controls["penalty"].buttons.items():
             button.setVisible(
-                name == choice.penalty or PENALTIES[name].is_offered(settings, curved)
+                name == choice.penalty or PENALTIES[name].setup.is_offered(settings, curved)
             )
         fields = ["penalty", *penalty.options, *([penalty.knob] if penalty.knob else [])]
-        if penalty.ends:
-            self._ends[0].setText(f"← {penalty.ends[0]}")
-            self._ends[1].setText(f"{penalty.ends[1]} →")
-        if penalty.reads_in_df:
+        if penalty.slider.ends:
+            self._ends[0].setText(f"← {penalty.slider.ends[0]}")
+            self._ends[1].setText(f"{penalty.slider.ends[1]} →")
+        if penalty.slider.reads_in_df:
             self.reveal(["df"])
         elif self.revealed:
             self.conceal()
-        if not penalty.overrules:
+        if not penalty.setup.overrules:
             fields += ["standardize", *(["unpenalized"] if penalty.knob else [])]
         if frame is not None:
             self._follow(frame, choice.df is None)
         for field in fields:
             controls[field].show_value(getattr(choice, field))
-        if penalty.ends:
+        if penalty.slider.ends:
             fields.append("ends")
         controls["lam"].best.setEnabled(penalty.knob is not None)
         if frame is not None:
@@ -118,7 +118,7 @@ class PenaltySection(Section):
         penalty = PENALTIES[settings.penalization.penalty]
         if penalty.knob == "size" and settings.penalization.size is None:
             controls["size"].show_value(fit.settings.penalization.size)
-        if penalty.knob == "lam" and not penalty.ends:
+        if penalty.knob == "lam" and not penalty.slider.ends:
             controls["whole_path"].show_value(frame.request.look.whole_path)
             return ["whole_path"]
         has_slider = penalty.knob or frame.readouts.largest_size or features.parameters
@@ -141,7 +141,7 @@ class PenaltySection(Section):
         if readouts.df_range and readouts.df is not None:
             least, most = readouts.df_range
             scale = Scale(least + 0.1, max(most, least + 0.1), 0.1)
-            if frame.fit.penalty.reads_in_df:
+            if frame.fit.penalty.slider.reads_in_df:
                 # The fits of most use have few degrees of freedom, so those get most of the room.
                 scale = Scale(least + 0.01, max(most, least + 0.01), None, fine=True, closed=True)
             controls["df"].set_scale(scale)

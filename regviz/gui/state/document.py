@@ -227,7 +227,7 @@ class Document(QObject):
         earlier = next((step for step in steps if step.penalization.penalty != name), None)
         if earlier is None or earlier.data.source != now.data.source:
             return changes
-        if not PENALTIES[name].implied(earlier.features):
+        if not PENALTIES[name].setup.implied(earlier.features):
             return changes
         fields = ("basis", "count", "knots", "spline_degree")
         return {field: earlier.value(field) for field in fields} | changes

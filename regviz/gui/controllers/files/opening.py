@@ -217,7 +217,7 @@ def what_to_try(settings: Settings) -> str:
     penalty = PENALTIES[settings.penalization.penalty]
     if isinstance(source, Generator) and not source.n:
         return "Click on the Fit plot to add points."
-    if penalty.knob == "lam" and not penalty.reads_in_df:
+    if penalty.knob == "lam" and not penalty.slider.reads_in_df:
         effect = "drop terms" if penalty.selects else "shrink the coefficients"
         return f"Drag λ to the right to {effect}, and to the left to follow the data closely."
     if penalty.knob or settings.features.model or not size:

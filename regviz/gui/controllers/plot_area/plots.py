@@ -232,6 +232,6 @@ class Plots(QObject):
             self._document.edit(**{knob: int(value)})
         elif penalty.knob == "lam":
             self._document.edit(lam=value)
-        elif value and penalty.drawn_as:
+        elif value and penalty.slider.drawn_as:
             # It is shown at λ = 0 of another's path, so leaving there means that other.
-            self._document.edit(penalty=penalty.drawn_as, lam=value)
+            self._document.edit(penalty=penalty.slider.drawn_as, lam=value)

@@ -13,8 +13,8 @@ from regviz.features.bases.catalog import BASES
 from regviz.features.spec import Features
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
-from regviz.figures.core.tiling import tiled
 from regviz.figures.explore.fit_plot import views
+from regviz.figures.layout.tiling import tiled
 from regviz.model.settings import Data, RowSet, Settings
 
 CURVES = (

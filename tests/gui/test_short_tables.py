@@ -10,7 +10,7 @@ from regviz.export.pictures.sheet import Sheet
 from regviz.export.tables.numbers import figure_rows
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
-from regviz.figures.core.table_layout import columns_within
+from regviz.figures.layout.tables import columns_within
 from regviz.figures.topics import TOPICS
 from regviz.gui.panels.plot_area.board import Board
 from regviz.gui.views.plot import PlotView

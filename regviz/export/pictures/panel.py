@@ -10,7 +10,7 @@ from regviz.export.pictures.paper import SWATCH_WIDTH, Paper
 from regviz.export.pictures.plot import Margins, PlotAxes, colour_scales
 from regviz.export.pictures.table_picture import TablePicture
 from regviz.figures.core.description import Figure, Mark
-from regviz.figures.core.table_layout import explanation_without
+from regviz.figures.layout.tables import explanation_without
 
 _GAP = 0.6
 _ENTRY_GAP, _LABEL_INDENT = 1.0, SWATCH_WIDTH + 0.35

@@ -15,8 +15,8 @@ from regviz.export.pictures.paper import Paper, Place
 from regviz.export.pictures.tick_labels import tick_labels
 from regviz.figures.core import pixels
 from regviz.figures.core.description import Figure, Image, Mark
-from regviz.figures.core.folding import folded, height_for_rows
-from regviz.figures.core.tiling import tiled
+from regviz.figures.layout.folding import folded, height_for_rows
+from regviz.figures.layout.tiling import tiled
 from regviz.figures.styling.framing import framed
 
 TICK_LENGTH, TICK_PAD = 0.33, 0.3

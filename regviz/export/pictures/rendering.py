@@ -22,8 +22,8 @@ from regviz.export.pictures.plot import TICK_LENGTH, TICK_PAD
 from regviz.export.pictures.sheet import Sheet, format_of
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Entries, Figure, Heading, Labels, Mark, Tile
-from regviz.figures.core.table_layout import abridge
 from regviz.figures.core.theme import GREYSCALE, LIGHT, Theme
+from regviz.figures.layout.tables import abridge
 
 # Matplotlib's settings are global.
 _one_at_a_time = threading.Lock()

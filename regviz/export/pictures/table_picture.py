@@ -4,7 +4,7 @@ from regviz.base.tasks import checkpoint
 from regviz.export.pictures.lettering import SetText, width_of, wrapped
 from regviz.export.pictures.paper import Paper
 from regviz.figures.core.description import Entries
-from regviz.figures.core.table_layout import columns_within
+from regviz.figures.layout.tables import columns_within
 
 _COLUMN_GAP, _ROW_GAP = 1.1, 0.25
 # A column of long names is this wide at least, and wider if the type need not go below this scale.

@@ -22,7 +22,7 @@ from regviz.figures.core.description import (
     Rule,
     Series,
 )
-from regviz.figures.core.tiling import Diagram
+from regviz.figures.layout.tiling import Diagram
 
 
 def figure_rows(figure: Figure) -> Iterator[Sequence[Cell]]:

@@ -24,7 +24,6 @@ from regviz.base.words import counted, format_number, so_far
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Abridgement, Bars, Entries, Figure, Mark, Points
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.table_layout import at_rows
 from regviz.figures.core.trace import term_caveat, units_of
 from regviz.figures.curves.remarks import joined
 from regviz.figures.diagnose.autocorrelation_plot import neighbours
@@ -38,6 +37,7 @@ from regviz.figures.explore.stems import (
     term_positions,
 )
 from regviz.figures.explore.term_names import largest_named
+from regviz.figures.layout.tables import at_rows
 from regviz.model.fit import FittedModel
 
 _ENDS = tuple(f"{100 * tail:g}%" for tail in TAILS)

@@ -13,15 +13,15 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.words import counted
 from regviz.data.dates import date_text
 from regviz.figures.core.axes import Axis, padded
-from regviz.figures.core.box_axes import in_room, into_box
 from regviz.figures.core.cache import cached
 from regviz.figures.core.camera import HEIGHT, Camera
 from regviz.figures.core.description import Area, Entries, Facets, Figure, Line, Points, Series
 from regviz.figures.core.scatter import Scatter, column_axis, shown_rows
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.tiling import Diagram
 from regviz.figures.curves.remarks import joined
 from regviz.figures.diagnose.profile_plot import HeldSurface
+from regviz.figures.layout.box_axes import in_room, into_box
+from regviz.figures.layout.tiling import Diagram
 from regviz.model.rows.sample import TEST
 
 _SIDE = 25

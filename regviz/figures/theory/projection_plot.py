@@ -13,8 +13,8 @@ from regviz.figures.core.axes import Axis, shorten
 from regviz.figures.core.description import Area, Figure, Line, Mark, Points, Texts
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.figures.core.tiling import Diagram
 from regviz.figures.explore.stems import require_terms
+from regviz.figures.layout.tiling import Diagram
 from regviz.figures.theory.geometry_plot import line_through
 
 # The first and third axes keep their lengths. The second comes towards the viewer.

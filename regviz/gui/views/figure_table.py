@@ -12,7 +12,7 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QToolTip
 
 from regviz.figures.core.description import Entries
-from regviz.figures.core.table_layout import columns_within
+from regviz.figures.layout.tables import columns_within
 from regviz.gui.views.grids import PADDING, RIGHT, Field, Grid
 
 # In characters. The rest of a longer name pushes no column out.

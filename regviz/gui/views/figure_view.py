@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Box, Figure, Mark
-from regviz.figures.core.folding import folded
 from regviz.figures.core.theme import Theme
-from regviz.figures.core.tiling import tiled
+from regviz.figures.layout.folding import folded
+from regviz.figures.layout.tiling import tiled
 from regviz.figures.styling.framing import held, is_alike, with_range
 from regviz.gui.views.glide import Glide
 from regviz.gui.views.marks_item import MarksItem

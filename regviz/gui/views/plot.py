@@ -31,8 +31,8 @@ from PySide6.QtWidgets import (
 
 from regviz.base.notes import Remedy, without_flags
 from regviz.figures.core.description import Figure
-from regviz.figures.core.table_layout import explanation_without
 from regviz.figures.core.theme import LIGHT, Theme
+from regviz.figures.layout.tables import explanation_without
 from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.caption import Caption
 from regviz.gui.views.figure_table import FigureTable

@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize
 
 from regviz.figures.core.description import Texts
-from regviz.figures.core.tiling import tiled
+from regviz.figures.layout.tiling import tiled
 from tests.figures.drawn.plots import (
     Area,
     Line,

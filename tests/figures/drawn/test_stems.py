@@ -6,9 +6,9 @@ import pytest
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.export.tables.numbers import figure_rows
-from regviz.figures.core.folding import folded
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import AxisStyle, PlotStyle
+from regviz.figures.layout.folding import folded
 from regviz.figures.styling.drawing import drawn
 from regviz.model.settings import Data, Settings
 from tests.figures.drawn.outputs import exported_axes

@@ -134,7 +134,8 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
         origin = ", and inputs are scaled but not shifted, so the curve passes through the origin"
         polynomial = "interactions" in BASES[features.basis].options
         levels = fit.design.categories
-        yield f"With no intercept R² is measured about zero{origin * (polynomial and not levels)}."
+        through = origin if polynomial and not levels else ""
+        yield f"With no intercept R² is measured about zero{through}."
 
 
 def _on_answer(fit: FittedModel) -> Iterator[str]:
@@ -189,9 +190,9 @@ def _on_validation(fit: FittedModel) -> Iterator[str]:
         )
     if validation.has_closed_form(fit.reduced, fit.path) and fit.lam and fit.problem.standardize:
         yield "Leave-one-out is in closed form, which keeps the scaling of all the training rows."
-    if fit.problem.Z.shape[1] > fit.penalty.searcher.proven_up_to:
+    if fit.problem.Z.shape[1] > (most := fit.penalty.searcher.proven_up_to):
         yield (
-            f"With over {fit.penalty.searcher.proven_up_to} terms, each fold or resample gets a short "
+            f"With over {most} terms, each fold or resample gets a short "
             "search, which may miss its best subset."
         )
 

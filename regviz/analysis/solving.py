@@ -113,7 +113,7 @@ def _remark(found: list[Crossing], dated: bool) -> str:
     (one,) = found
     sides = [side for side, end in (("below", one.low), ("above", one.high)) if math.isinf(end)]
     parts = [f"{_OPEN} {' and '.join(sides)}"] if sides else []
-    return "; ".join([*parts, *([_ELSEWHERE] if one.elsewhere else [])])
+    return "; ".join([*parts, _ELSEWHERE] if one.elsewhere else parts)
 
 
 def _on_rows(name: str, remarks: list[str], beyond: Mask) -> Iterator[str]:

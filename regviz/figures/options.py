@@ -191,5 +191,7 @@ UNITS = Option(
     "The units of the coefficients",
     lambda fit: [(original, units_of(fit, original)) for original in (False, True)],
 )
-MEASURE = Option("criteria", "What to plot", lambda fit: [(False, "MSE"), (True, "AIC, BIC")])
+MEASURE = Option(
+    "criteria", "What to plot", lambda fit: [(False, fit.likelihood.loss.mean), (True, "AIC, BIC")]
+)
 AGAINST = Option("against", "Which slider to plot against, and to choose", _knobs)

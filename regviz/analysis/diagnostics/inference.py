@@ -88,6 +88,10 @@ def classical_intervals(
         )
 
 
+def has_leverage(fit: FittedModel) -> bool:
+    return fit.smoother is not None
+
+
 def influence(fit: FittedModel, rows: Ints, terms: Floats) -> Influence:
     """For training rows of a fit that is linear in the target. Cook's is for least squares.
 

@@ -24,7 +24,7 @@ def sparse_sections(fit: FittedModel) -> list[Listing]:
     rows = _rows(fit, names, kept, "estimate")
     if fit.is_standardized:
         scaled = (fit.scaled_coefficients * (kept.coefficients != 0))[kept.used].tolist()
-        column: list[Cell] = ["standardised", *[None] * fit.has_intercept, *scaled]
+        column: list[Cell] = ["standardised", *([None] if fit.has_intercept else []), *scaled]
         rows = [[*row, cell] for row, cell in zip(rows, column, strict=True)]
     heading = f"Kept: {len(kept.used):,} of {counted(len(names), 'term')}"
     if fit.design.maps_inputs:

@@ -109,9 +109,8 @@ def _in_words(plot: CurvePlot, crossing: Crossing) -> str:
         (True, True): "no limits",
     }[bool(is_open[1]), bool(is_open[2])]
     beyond = "extrapolated" if not span.low <= crossing.value <= span.high else ""
-    detail = ", ".join(
-        filter(None, [parts, beyond, "others fit too" if crossing.elsewhere else ""])
-    )
+    elsewhere = "others fit too" if crossing.elsewhere else ""
+    detail = ", ".join(filter(None, [parts, beyond, elsewhere]))
     return f"{shorten(column.name)} = {value}" + (f" ({detail})" if detail else "")
 
 

@@ -129,7 +129,7 @@ def qq_figure(scene: Scene) -> Figure:
 
 def leverage_figure(scene: Scene) -> Figure:
     fit = scene.fit
-    if fit.smoother is None:
+    if not inference.has_leverage(fit):
         raise NotApplicable(
             "Leverage needs a fit that is linear in the target, as Ridge is.", USE_RIDGE
         )

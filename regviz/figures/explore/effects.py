@@ -70,26 +70,18 @@ def effects_figure(scene: Scene) -> Figure:
         tiles.append(
             Tile(plot.column.label, plot.x.axis, marks, plot.scatter.rows_in, plot.column.name)
         )
+    held = "partial residuals, other inputs held" if sample.group_column else "other inputs held"
     remarks = [
         f"{counted(int(off), 'point')} far off the plots" if off else "",
         f"the {len(plots)} strongest of {len(names):,} inputs" if len(plots) < len(names) else "",
-        f"{'partial residuals, ' * bool(sample.group_column)}other inputs held"
-        if plots[0].others
-        else "",
+        held if plots[0].others else "",
         on_formulas(sample, (plot.column.name for plot in plots)),
         sample.likelihood.scale.curves,
         _on_rows(plots[0], rows),
         _on_logs(plots, places),
         found.remark,
     ]
-    figure = Figure(
-        "Effects",
-        Axis(""),
-        y.axis,
-        (),
-        joined(remarks),
-        tiles=tuple(tiles),
-    )
+    figure = Figure("Effects", Axis(""), y.axis, (), joined(remarks), tiles=tuple(tiles))
     return plots[0].scatter.keyed(replace(figure, light=lit_tiles(figure, plots)))
 
 

@@ -46,12 +46,8 @@ def views(fit: FittedModel) -> list[tuple[str, str]]:
     if only_input(fit):
         return first
     others = [view for view in along if view[0] != first[0][0]]
-    return [
-        *first,
-        *([(EFFECTS, "each input")] if others else []),
-        (OBSERVED, "predicted"),
-        *others,
-    ]
+    each = [(EFFECTS, "each input")] if others else []
+    return [*first, *each, (OBSERVED, "predicted"), *others]
 
 
 def view_of(fit: FittedModel, look: Look) -> str:
@@ -67,17 +63,13 @@ def input_in_view(fit: FittedModel, look: Look) -> Column | None:
 
 def fit_figure(scene: Scene) -> Figure:
     if column := input_in_view(scene.fit, scene.look):
-        figure, remarks = _curve(scene, column), []
+        figure, remarks = _curve(scene, column), list[str]()
     else:
-        figure = _other_view(scene)
-        remarks = [
-            "error bars are drawn along one input"
-            if scene.fit.sample.weights.sds is not None
-            else "",
-            "residuals are drawn along one input"
-            if scene.look.overlay in ("residuals", "squares")
-            else "",
-        ]
+        figure, remarks = _other_view(scene), []
+        if scene.fit.sample.weights.sds is not None:
+            remarks.append("error bars are drawn along one input")
+        if scene.look.overlay in ("residuals", "squares"):
+            remarks.append("residuals are drawn along one input")
     if hand_fit(scene) and figure.grab is None:
         remarks.append(
             "a curve by hand needs one input and no groups, but the stems can be dragged"
@@ -103,12 +95,12 @@ def _curve(scene: Scene, column: Column) -> Figure:
     truth = sample.untransformed.truth
     editing = look.editing or (truth is not None and sample.table.name == BLANK)
     if why_not := _why_not_moved(plot):
-        return replace(figure, hint=joined([figure.hint, why_not * editing]))
+        return replace(figure, hint=joined([figure.hint, why_not if editing else ""]))
     why_not = _why_not_added(plot)
     advice = why_not or ("click adds, right-click deletes" if look.overlay == "none" else "")
     return replace(
         figure,
-        hint=joined([figure.hint, advice * editing]),
+        hint=joined([figure.hint, advice if editing else ""]),
         touch="edit"
         if editing and not why_not
         else "move"

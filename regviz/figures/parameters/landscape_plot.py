@@ -45,11 +45,10 @@ def landscape_figure(scene: Scene) -> Figure:
         raise NotApplicable("The terms are undefined over nearly all of this range.")
     axes = [_axis(name, own) for name, own in ranges.items()]
     here = [axis.at(fit.parameters[name]) for name, axis in zip(names, axes, strict=True)]
-    label = f"training {fit.likelihood.loss.mean}"
     if names[1:]:
-        figure = _over_two(found, axes, here, label)
+        figure = _over_two(found, axes, here, f"training {fit.likelihood.loss.mean}")
     else:
-        figure = _along_one(fit, found, axes[0], here[0], label)
+        figure = _along_one(fit, found, axes[0], here[0])
     remarks = (
         "other parameters held" if len(fit.parameters) > len(names) else "",
         "with no penalty" if not fit.is_least_squares else "",
@@ -71,7 +70,9 @@ def _axis(name: str, own: ParameterRange) -> Axis:
     return Axis(shorten(name), low, high, "log", subject=name)
 
 
-def _along_one(fit: FittedModel, found: Landscape | None, x: Axis, at: float, label: str) -> Figure:
+def _along_one(fit: FittedModel, found: Landscape | None, x: Axis, at: float) -> Figure:
+    mean = fit.likelihood.loss.mean
+    label = f"training {mean}"
     if found is None:
         return Figure("", x, Axis(label), (marker_at(at),))
     error = error_here(fit)
@@ -80,14 +81,14 @@ def _along_one(fit: FittedModel, found: Landscape | None, x: Axis, at: float, la
     if most > _LOG_RATIO * least:
         low, high = np.log10([max(least, _FLOOR * most), max(most, error)]).tolist()
         y = Axis(y.label, *padded(low, high, 0.06), "log", subject=found)
-    line = cached(found, (x, y.scale), lambda: _line(found, x, replace(y, subject=None)))
+    line = cached(found, (x, y.scale), lambda: _line(found, x, replace(y, subject=None), mean))
     point = Points(
         np.array([at]), np.array([max(y.at(error), y.low)]), 8, ink="fit", label="this fit"
     )
     return Figure("", x, y, (line, marker_at(at), point))
 
 
-def _line(found: Landscape, x: Axis, y: Axis) -> Line:
+def _line(found: Landscape, x: Axis, y: Axis, mean: str) -> Line:
     (values,), errors = found.grids, found.errors
     return Line(
         x.place(values),
@@ -97,7 +98,7 @@ def _line(found: Landscape, x: Axis, y: Axis) -> Line:
         label="with the best coefficients",
         layer=_LAYER,
         describe=lambda i: (
-            f"{x.label} = {format_number(values[i], 4)}\n{y.label} {format_number(errors[i], 4)}"
+            f"{x.label} = {format_number(values[i], 4)}\n{mean} {format_number(errors[i], 4)}"
         ),
     )
 

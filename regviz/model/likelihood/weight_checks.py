@@ -95,7 +95,7 @@ def checked_sigma(column: Column, target: Column, data: Data, used: Mask) -> Flo
         more = f", and {counted(len(rows) - 1, 'other row')} cannot be used either"
         raise RegvizError(
             f"An error bar must be {wanted}, but “{column.name}” is {column.text(row)} in row "
-            f"{row + 1:,}{more * (len(rows) > 1)}. Correct such rows, or leave them out.",
+            f"{row + 1:,}{more if len(rows) > 1 else ''}. Correct such rows, or leave them out.",
             excluding(rows, data),
         )
     _refuse_rounding(column, np.where(used, values, np.nan), target.values, data)

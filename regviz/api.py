@@ -192,7 +192,7 @@ class Fit:
         }
 
     def __repr__(self) -> str:
-        from regviz.figures.core.summary import caption
+        from regviz.figures.parts.summary import caption
 
         return f"<regviz.Fit: {caption(self._fit)}>"
 

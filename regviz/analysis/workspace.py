@@ -21,7 +21,7 @@ from regviz.features.spec import Features
 from regviz.model.fit import FittedModel
 from regviz.model.fitted_features import as_fitted, check_parameters, require_used
 from regviz.model.likelihood.gaussian import check_error_bars
-from regviz.model.parameters import fitted_names, optimum
+from regviz.model.nonlinear.parameters import fitted_names, optimum
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Search

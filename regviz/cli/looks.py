@@ -10,8 +10,8 @@ from regviz.data.table import Column
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look
 from regviz.figures.curves.forecast import on_axis, read_place
-from regviz.figures.curves.remarks import value_text
 from regviz.figures.explore.fit_plot import input_in_view
+from regviz.figures.parts.remarks import value_text
 from regviz.model.fit import FittedModel
 
 

@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
+from regviz.analysis.diagnostics.coefficients import is_sparse
 from regviz.analysis.diagnostics.inference import TAILS
-from regviz.analysis.diagnostics.kept_terms import is_sparse
 from regviz.analysis.parameters.estimates import reported
 from regviz.base.words import counted, listed
-from regviz.export.tables.sparse import Listing, sparse_sections
-from regviz.figures.core.summary import caption, objective
-from regviz.figures.core.trace import units_of
+from regviz.export.tables.coefficients import Listing, sparse_sections
 from regviz.figures.diagnose.significance import named_tests
+from regviz.figures.parts.summary import caption, objective
+from regviz.figures.parts.trace import units_of
 from regviz.model.fit import FittedModel
 
 

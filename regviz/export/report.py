@@ -25,15 +25,14 @@ from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet
 from regviz.export.shared_notes import shared_notes
 from regviz.export.tables.cells import Cell
-from regviz.export.tables.coefficients import coefficient_sections, legend, rounded
+from regviz.export.tables.coefficients import Listing, coefficient_sections, legend, rounded
 from regviz.export.tables.numbers import figure_rows
-from regviz.export.tables.sparse import Listing
 from regviz.features.bases.catalog import BASES
 from regviz.figures.catalog import describe
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.summary import basis_name, caption, model_name, summarize
 from regviz.figures.diagnose.significance import f_test_table, named_tests
+from regviz.figures.parts.summary import basis_name, caption, model_name, summarize
 from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import TEST
 

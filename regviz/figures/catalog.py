@@ -11,7 +11,7 @@ from regviz.data.table import Column, suggest
 from regviz.figures import options
 from regviz.figures.compare import learning_plots, pinned_plots, variance_plots
 from regviz.figures.compare.map_plot import map_figure
-from regviz.figures.compare.panels_plot import panels_figure
+from regviz.figures.compare.pinned_plots import panels_figure
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.diagnose import coefficient_table, profile_plot, residuals

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from regviz.analysis.selection.curves import studied_knob
 from regviz.data.generators import Generator
 from regviz.features.bases.catalog import BASES, size_of
-from regviz.model.parameters import fitted_names
+from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings, not_adjusted
 from regviz.workflow.edits import all_inputs, curved_inputs, numeric_inputs

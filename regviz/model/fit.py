@@ -21,7 +21,7 @@ from regviz.model.covariance import (
 )
 from regviz.model.criteria import information_criteria, most_parameters, rounding_error
 from regviz.model.likelihood.likelihood import NO_DF, ChiSquared
-from regviz.model.parameters import fitted_names
+from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.path import Path, position_of
 from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign

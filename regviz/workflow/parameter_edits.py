@@ -7,7 +7,7 @@ from regviz.data.generators import Generator
 from regviz.features.formulas import unknown_names
 from regviz.features.parameters.ready_made import MODELS
 from regviz.features.spec import Parameter
-from regviz.model.parameters import at_best
+from regviz.model.nonlinear.parameters import at_best
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 

@@ -9,9 +9,9 @@ from regviz.analysis.workspace import Workspace
 from regviz.cli.main import main
 from regviz.data.frames import as_table
 from regviz.figures.catalog import describe
-from regviz.figures.core.scatter import shown_rows
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.explore.fit_plot import OBSERVED
+from regviz.figures.parts.scatter import shown_rows
 from regviz.model.settings import Data, Settings
 
 _rng = np.random.default_rng(6)

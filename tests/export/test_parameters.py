@@ -17,11 +17,11 @@ from regviz.export.report import save_report
 from regviz.export.tables.coefficients import coefficient_text
 from regviz.features.spec import Parameter
 from regviz.figures.catalog import PLOTS, describe
-from regviz.figures.core.pin_names import names_apart
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import PageSetup
-from regviz.figures.core.summary import summarize
 from regviz.figures.diagnose.significance import named_tests
+from regviz.figures.parts.pin_names import names_apart
+from regviz.figures.parts.summary import summarize
 from regviz.figures.topics import report_plots
 from regviz.model.settings import Data, Settings
 from regviz.workflow.answer import Answer

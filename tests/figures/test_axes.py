@@ -9,7 +9,7 @@ from regviz.data.dates import date_text
 from regviz.figures.core import ticks
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.lines import needed
-from regviz.figures.core.trace import lambda_axis
+from regviz.figures.parts.trace import lambda_axis
 
 
 def value_of(text):

@@ -6,7 +6,7 @@ import pytest
 from regviz.analysis.workspace import Workspace
 from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.scene import Look, Scene
-from regviz.figures.core.summary import summarize
+from regviz.figures.parts.summary import summarize
 from regviz.workflow.examples import example
 
 

@@ -13,8 +13,8 @@ from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core import pixels
 from regviz.figures.core.description import Box, Image, Points
 from regviz.figures.core.scene import Look, Scene
-from regviz.figures.core.summary import caption, summarize
 from regviz.figures.core.theme import LIGHT
+from regviz.figures.parts.summary import caption, summarize
 from regviz.model.settings import RowSet
 from regviz.project.migration import format_1_start
 from regviz.workflow.examples import EXAMPLES, example

@@ -11,7 +11,7 @@ from regviz.features.spec import Curves
 from regviz.model.covariance import Classical, FTest
 from regviz.model.fit import FittedModel
 from regviz.model.likelihood.likelihood import NO_DF
-from regviz.model.parameters import projection, values_of
+from regviz.model.nonlinear.parameters import projection, values_of
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.nonlinear.search import FINE, FINE_STEPS
 

@@ -10,7 +10,7 @@ from regviz.analysis.parameters.ranges import ParameterRange, last_fitted
 from regviz.base.arrays import Floats, Ints
 from regviz.base.studies import Study
 from regviz.model.fit import FittedModel
-from regviz.model.parameters import SEARCHED_ROWS, projection, scales_of, searched_rows
+from regviz.model.nonlinear.parameters import SEARCHED_ROWS, projection, scales_of, searched_rows
 
 # Even counts miss the 0 in the middle of a range, where a term often becomes a constant.
 _POINTS, _SIDE, _SIDE_WITH_MANY_TERMS = 400, 100, 30

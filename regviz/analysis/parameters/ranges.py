@@ -8,7 +8,7 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.features.parameters.scales import LikelySize
 from regviz.model.fit import FittedModel
-from regviz.model.parameters import scales_of
+from regviz.model.nonlinear.parameters import scales_of
 
 _LEAST_STEPS = 200
 _FARTHEST = 1000

@@ -15,7 +15,7 @@ from regviz.data.sampling import sample_rows
 from regviz.features.bases.catalog import BASES, size_of
 from regviz.features.spec import Features
 from regviz.model.criteria import information_criteria, most_parameters
-from regviz.model.parameters import fitted_names
+from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.path import Path, position_of
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.reduced_design import ReducedDesign, term_count

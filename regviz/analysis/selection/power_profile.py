@@ -12,7 +12,7 @@ from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.studies import Study
 from regviz.model.likelihood.box_cox import box_cox
-from regviz.model.parameters import fitted_names
+from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Penalization
 from regviz.solvers.reduction import join

@@ -11,7 +11,7 @@ from regviz.base.arrays import Floats, Mask
 from regviz.base.parallel import in_order, usable_cores
 from regviz.base.tasks import checkpoint
 from regviz.model.far_rows import far_rows, folds_keeping_far_rows
-from regviz.model.parameters import fitted_names, refitted_folds
+from regviz.model.nonlinear.parameters import fitted_names, refitted_folds
 from regviz.model.path import Path
 from regviz.model.problem import Problem
 from regviz.model.reduced_design import ReducedDesign

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from regviz.analysis.diagnostics.kept_terms import Sum, expansion, is_sparse, kept_terms
+from regviz.analysis.diagnostics.coefficients import Sum, expansion, is_sparse, kept_terms
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.export.equations.spreadsheet import Spreadsheet

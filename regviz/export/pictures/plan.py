@@ -10,8 +10,8 @@ from regviz.export.pictures.sheet import Sheet
 from regviz.figures.core.description import Box, Figure, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup
-from regviz.figures.core.summary import caption
 from regviz.figures.parameters.estimates_table import estimates_in_words
+from regviz.figures.parts.summary import caption
 from regviz.figures.styling.drawing import drawn
 from regviz.figures.styling.framing import framed
 

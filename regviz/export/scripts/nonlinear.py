@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from regviz.export.scripts.design import Language
 from regviz.model.fit import FittedModel
-from regviz.model.parameters import scales_of
+from regviz.model.nonlinear.parameters import scales_of
 
 _FROM = "# The search starts from the values that regviz found, and moves in units of these steps."
 _SOLVED = "# At any parameters the coefficients are solved exactly, with each term scaled to 1."

@@ -14,7 +14,7 @@ from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.trace import Trace, lambda_axis, trace_of
+from regviz.figures.parts.trace import Trace, lambda_axis, trace_of
 from regviz.figures.remedies import numeric_inputs, open_example
 from regviz.model.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS, Knob

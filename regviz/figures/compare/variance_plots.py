@@ -19,9 +19,9 @@ from regviz.figures.core.description import Dash, Figure, Line, Mark
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.figures.core.trace import basis_axis, basis_caveat, marker_at, trace_of
 from regviz.figures.curves.curve_plot import COARSE
 from regviz.figures.explore.stems import require_terms
+from regviz.figures.parts.trace import basis_axis, basis_caveat, marker_at, trace_of
 from regviz.figures.remedies import REVEAL, curve_plot, open_example
 from regviz.workflow import fit_as_truth
 from regviz.workflow.examples import DEFAULT

@@ -8,9 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from regviz.analysis.diagnostics.effects import VaryingTerms
+from regviz.analysis.diagnostics.effects import VaryingTerms, held_values, terms_along
 from regviz.analysis.diagnostics.inference import residuals
-from regviz.analysis.diagnostics.profile import held_values, terms_along
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.memo import lazy
@@ -18,12 +17,12 @@ from regviz.base.words import counted
 from regviz.data.table import Column
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Line, Mark
-from regviz.figures.core.groups import groups_of
 from regviz.figures.core.lines import needed
-from regviz.figures.core.scatter import Scatter, shown_rows, shows_test_rows, terms_of
 from regviz.figures.core.scene import Scene
-from regviz.figures.curves.remarks import joined, on_held
 from regviz.figures.curves.scales import not_shown, scale_of
+from regviz.figures.parts.groups import groups_of
+from regviz.figures.parts.remarks import joined, on_held
+from regviz.figures.parts.scatter import Scatter, shown_rows, shows_test_rows, terms_of
 from regviz.model.fit import FittedModel
 
 _SAMPLES, _SMALL_SAMPLES = 1601, 401

@@ -7,17 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import unpenalized_stable
+from regviz.analysis.diagnostics.effects import terms_along
 from regviz.analysis.diagnostics.group_curves import SHARED, GroupCurves, group_ranges
-from regviz.analysis.diagnostics.profile import terms_along
 from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.words import format_number
+from regviz.figures.core.axes import shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Line
-from regviz.figures.core.groups import Groups, groups_of
 from regviz.figures.core.lines import bundle, needed
-from regviz.figures.core.pins import Pin
 from regviz.figures.curves.bands import bands
 from regviz.figures.curves.curve_plot import COARSE, CurvePlot
-from regviz.figures.curves.slopes import probe
+from regviz.figures.curves.scales import logged_column
+from regviz.figures.parts.groups import Groups, groups_of
+from regviz.figures.parts.pins import Pin
+from regviz.figures.parts.remarks import value_text
 from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import Sample
 
@@ -26,6 +29,8 @@ _FEWEST_SAMPLES = 21
 # All the groups together get as many samples as this many single curves.
 _CURVES_OF_SAMPLES = 2
 _DASH = np.array([-0.36, 0.36, np.nan])
+# On a coarser grid, differences would not give three digits of the slope.
+_FEWEST_FOR_SLOPES = 200
 
 
 class Bands(NamedTuple):
@@ -227,3 +232,28 @@ class Fitted:
 def _dashes(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """A short level stroke at each place."""
     return np.add.outer(x, _DASH).ravel(), np.add.outer(y, 0 * _DASH).ravel()
+
+
+def probe(plot: CurvePlot, x: Floats, y: Floats) -> Callable[[float], str] | None:
+    """From a fine grid of the curve in plot coordinates. It reads only three places of that."""
+    if plot.x.codes is not None or len(x) < _FEWEST_FOR_SLOPES:
+        return None
+    across, up, column, target = plot.x.axis, plot.y.axis, plot.column, plot.y.column
+    if across.scale == "log" and (logged := logged_column(plot.scene.fit.sample, column)):
+        column = logged[0]
+    if up.scale == "log" and (logged := logged_column(plot.scene.fit.sample, target)):
+        target = logged[0]
+    per = "per year" if column.kind == "date" else f"per unit of {shorten(column.name)}"
+
+    def text(place: float) -> str:
+        i = min(max(int(np.abs(x - place).argmin()), 1), len(x) - 2)
+        u, v = across.values(x[i - 1 : i + 2]), up.values(y[i - 1 : i + 2])
+        with np.errstate(all="ignore"):
+            slope = float(np.gradient(v, u)[1])
+        return (
+            f"{shorten(column.name)} = {value_text(column, float(u[1]))}\n"
+            f"{shorten(target.name)} = {value_text(target, float(v[1]))}\n"
+            f"slope {format_number(slope, 3)} {per}"
+        )
+
+    return text

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
-from regviz.analysis.diagnostics.profile import terms_along
+from regviz.analysis.diagnostics.effects import terms_along
 from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.words import format_number
@@ -15,8 +15,8 @@ from regviz.data.table import Column
 from regviz.features.spec import Span
 from regviz.figures.core.description import Area, Line, Mark, Points, Rule
 from regviz.figures.curves.curve_plot import CurvePlot
-from regviz.figures.curves.remarks import value_text
 from regviz.figures.curves.scales import logged_column, scale_of
+from regviz.figures.parts.remarks import value_text
 from regviz.model.rows.sample import Sample
 
 # The y axis grows by at most so many times its length, so that the data can still be seen.

@@ -6,20 +6,19 @@ import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import weighted_terms
 from regviz.figures.core.description import Figure, Line, Mark
-from regviz.figures.core.groups import MOST_NAMED
 from regviz.figures.core.lines import bundle
-from regviz.figures.core.pins import Pin
-from regviz.figures.core.scatter import terms_of
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.by_hand import HAND, hand_curves, hand_fit
 from regviz.figures.curves.curve_plot import CurvePlot, only_input
-from regviz.figures.curves.error_bars import error_bars
 from regviz.figures.curves.fitted import Bands, Fitted
 from regviz.figures.curves.forecast import Forecast
 from regviz.figures.curves.read_back import ReadBack, read_back
-from regviz.figures.curves.remarks import joined
-from regviz.figures.curves.residual_marks import residual_marks
+from regviz.figures.curves.row_marks import error_bars, residual_marks
 from regviz.figures.curves.term_part import term_part
+from regviz.figures.parts.groups import MOST_NAMED
+from regviz.figures.parts.pins import Pin
+from regviz.figures.parts.remarks import joined
+from regviz.figures.parts.scatter import terms_of
 
 _MOST_BASIS_FUNCTIONS = 120
 # A curve that crosses the plot this often from top to bottom paints most of it.

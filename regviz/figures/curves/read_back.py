@@ -16,8 +16,8 @@ from regviz.figures.core.description import Bars, Labels, Line, Mark, Points, Ru
 from regviz.figures.core.theme import Ink
 from regviz.figures.curves.bands import clause
 from regviz.figures.curves.curve_plot import CurvePlot
-from regviz.figures.curves.remarks import joined, value_text
 from regviz.figures.curves.scales import logged_column
+from regviz.figures.parts.remarks import joined, value_text
 
 _MOST_GROUPS, _MOST_CROSSINGS = 4, 6
 

@@ -10,7 +10,7 @@ from regviz.base.words import counted
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
-from regviz.figures.core.scatter import column_axis
+from regviz.figures.parts.scatter import column_axis
 from regviz.model.rows.sample import TEST, Sample
 
 _DECADES_PER_UNIT = {np.log: 1 / math.log(10), np.log2: math.log10(2), np.log10: 1.0}

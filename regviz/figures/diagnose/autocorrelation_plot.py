@@ -12,9 +12,9 @@ from regviz.base.studies import Study
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.description import Area, Bars, Figure, Points
-from regviz.figures.core.scatter import LIVE_ROWS
 from regviz.figures.core.scene import Scene
 from regviz.figures.explore.stems import ZERO_LINE, dot_size
+from regviz.figures.parts.scatter import LIVE_ROWS
 from regviz.figures.remedies import leaving_residuals
 
 _TITLE = "Autocorrelation of the residuals"

@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.diagnostics import f_tests, inference
-from regviz.analysis.diagnostics.coefficients import unstandardize
+from regviz.analysis.diagnostics.coefficients import expansion, is_sparse, kept_terms, unstandardize
 from regviz.analysis.diagnostics.inference import LEVEL, TAILS
-from regviz.analysis.diagnostics.kept_terms import expansion, is_sparse, kept_terms
 from regviz.analysis.parameters.estimates import Estimate, reported
 from regviz.analysis.resampling.refits import (
     FEWEST_FOR_INTERVALS,
@@ -24,8 +23,6 @@ from regviz.base.words import counted, format_number, so_far
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Abridgement, Bars, Entries, Figure, Mark, Points
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.trace import term_caveat, units_of
-from regviz.figures.curves.remarks import joined
 from regviz.figures.diagnose.autocorrelation_plot import neighbours
 from regviz.figures.diagnose.significance import TINY_P, f_test_table, headline_tests
 from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
@@ -38,6 +35,8 @@ from regviz.figures.explore.stems import (
 )
 from regviz.figures.explore.term_names import largest_named
 from regviz.figures.layout.tables import at_rows
+from regviz.figures.parts.remarks import joined
+from regviz.figures.parts.trace import term_caveat, units_of
 from regviz.model.fit import FittedModel
 
 _ENDS = tuple(f"{100 * tail:g}%" for tail in TAILS)

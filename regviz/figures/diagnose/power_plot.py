@@ -14,7 +14,7 @@ from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Figure, Labels, Line, Mark, Points
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.trace import marker_at
+from regviz.figures.parts.trace import marker_at
 from regviz.model.likelihood.box_cox import GREATEST_POWER, LEAST_POWER
 
 _TITLE = "Likelihood of the power"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.profile import held_values, terms_along
+from regviz.analysis.diagnostics.effects import held_values, terms_along
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
@@ -13,14 +13,14 @@ from regviz.data.generators import INTERACTION
 from regviz.data.table import Column
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Labels, Line, Mark, Points
-from regviz.figures.core.groups import Groups, groups_of
-from regviz.figures.core.scatter import Scatter, column_axis
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.ticks import linear
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.input_plot import input_figure
-from regviz.figures.curves.remarks import at_values, joined, on_formulas
 from regviz.figures.diagnose.residuals import chosen_input
+from regviz.figures.parts.groups import Groups, groups_of
+from regviz.figures.parts.remarks import at_values, joined, on_formulas
+from regviz.figures.parts.scatter import Scatter, column_axis
 from regviz.figures.remedies import open_example
 from regviz.model.fit import FittedModel
 

@@ -15,17 +15,17 @@ from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Labels, Line, Mark, Points
-from regviz.figures.core.groups import groups_of
-from regviz.figures.core.scatter import (
+from regviz.figures.core.scene import Scene
+from regviz.figures.curves.scales import scale_of
+from regviz.figures.explore.stems import ZERO_LINE
+from regviz.figures.parts.groups import groups_of
+from regviz.figures.parts.scatter import (
     Scatter,
     row_points,
     shown_rows,
     shows_test_rows,
     terms_of,
 )
-from regviz.figures.core.scene import Scene
-from regviz.figures.curves.scales import scale_of
-from regviz.figures.explore.stems import ZERO_LINE
 from regviz.figures.remedies import leaving_residuals
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.catalog import USE_RIDGE

@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
+from regviz.analysis.diagnostics.effects import terms_along
 from regviz.analysis.diagnostics.inference import residuals
-from regviz.analysis.diagnostics.profile import terms_along
 from regviz.base.arrays import Floats, Ints
 from regviz.base.words import counted
 from regviz.data.dates import date_text
@@ -16,12 +16,12 @@ from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
 from regviz.figures.core.camera import HEIGHT, Camera
 from regviz.figures.core.description import Area, Entries, Facets, Figure, Line, Points, Series
-from regviz.figures.core.scatter import Scatter, column_axis, shown_rows
 from regviz.figures.core.scene import Scene
-from regviz.figures.curves.remarks import joined
 from regviz.figures.diagnose.profile_plot import HeldSurface
 from regviz.figures.layout.box_axes import in_room, into_box
 from regviz.figures.layout.tiling import Diagram
+from regviz.figures.parts.remarks import joined
+from regviz.figures.parts.scatter import Scatter, column_axis, shown_rows
 from regviz.model.rows.sample import TEST
 
 _SIDE = 25

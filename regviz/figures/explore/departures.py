@@ -12,10 +12,10 @@ from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, Sections, shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Bars, Mark, Points, Rule
-from regviz.figures.core.groups import groups_of
 from regviz.figures.core.theme import Ink
 from regviz.figures.core.ticks import Tick
-from regviz.figures.core.trace import shown_coefficients, shown_labels, units_of
+from regviz.figures.parts.groups import groups_of
+from regviz.figures.parts.trace import shown_coefficients, shown_labels, units_of
 from regviz.model.fit import FittedModel
 
 SHARED = "shared curve"

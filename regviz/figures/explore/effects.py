@@ -14,14 +14,14 @@ from regviz.base.words import counted
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Figure, Series, Tile
-from regviz.figures.core.pins import pinned
-from regviz.figures.core.scatter import MOST_POINTS, rows_in_use, shown_rows, shows_test_rows
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.fitted import Bands, Fitted
-from regviz.figures.curves.remarks import joined, on_formulas, on_held
 from regviz.figures.curves.scales import not_shown
 from regviz.figures.curves.term_part import lit_tiles
+from regviz.figures.parts.pins import pinned
+from regviz.figures.parts.remarks import joined, on_formulas, on_held
+from regviz.figures.parts.scatter import MOST_POINTS, rows_in_use, shown_rows, shows_test_rows
 
 MOST_INPUTS, MOST_GROUPS = 10, 36
 # Of more inputs than can all be drawn, only so many are, which keeps them legible and a drag quick.

@@ -16,10 +16,10 @@ from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Bars, Figure, Line, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.figures.core.trace import basis_axis, basis_caveat, marker_at, trace_of
-from regviz.figures.curves.remarks import joined
 from regviz.figures.explore.departures import with_ends
 from regviz.figures.explore.stems import require_terms
+from regviz.figures.parts.remarks import joined
+from regviz.figures.parts.trace import basis_axis, basis_caveat, marker_at, trace_of
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Knob, Rule
 

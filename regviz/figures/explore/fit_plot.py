@@ -10,12 +10,10 @@ from regviz.data.table import Column
 from regviz.figures.core.axes import shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Figure
-from regviz.figures.core.pins import pinned
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.curves.by_hand import hand_fit
 from regviz.figures.curves.curve_plot import CurvePlot, main_input, only_input
 from regviz.figures.curves.input_plot import input_figure
-from regviz.figures.curves.remarks import joined
 from regviz.figures.explore.effects import (
     MOST_GROUPS,
     MOST_INPUTS,
@@ -23,6 +21,8 @@ from regviz.figures.explore.effects import (
     effects_figure,
 )
 from regviz.figures.explore.predicted_plot import predicted_figure
+from regviz.figures.parts.pins import pinned
+from regviz.figures.parts.remarks import joined
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Cells
 

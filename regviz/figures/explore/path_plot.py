@@ -16,11 +16,11 @@ from regviz.figures.core.description import Figure, Labels, Line, Mark, Points, 
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.figures.core.trace import Trace, shown_coefficients, shown_labels, trace_of, units_of
-from regviz.figures.curves.remarks import joined
 from regviz.figures.explore.departures import SHARED, brief_labels, by_colour, parts_of, with_ends
 from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
 from regviz.figures.explore.stems import ZERO_LINE, require_terms
+from regviz.figures.parts.remarks import joined
+from regviz.figures.parts.trace import Trace, shown_coefficients, shown_labels, trace_of, units_of
 from regviz.model.fit import FittedModel
 
 _MOST_LINES, _MOST_COLOURED, _MOST_THICK = 200, 30, 12

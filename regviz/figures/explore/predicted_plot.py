@@ -13,18 +13,18 @@ from regviz.analysis.diagnostics.held_out import (
 from regviz.base.arrays import Floats, Ints
 from regviz.figures.core.axes import padded
 from regviz.figures.core.description import Bars, Box, Figure, Labels, Line, Mark, Points
-from regviz.figures.core.groups import groups_of
-from regviz.figures.core.pins import pinned
-from regviz.figures.core.scatter import (
+from regviz.figures.core.scene import Scene
+from regviz.figures.curves.scales import ColumnScale, not_shown, scale_of
+from regviz.figures.parts.groups import groups_of
+from regviz.figures.parts.pins import pinned
+from regviz.figures.parts.remarks import joined
+from regviz.figures.parts.scatter import (
     Scatter,
     row_points,
     shown_rows,
     shows_test_rows,
     terms_of,
 )
-from regviz.figures.core.scene import Scene
-from regviz.figures.curves.remarks import joined
-from regviz.figures.curves.scales import ColumnScale, not_shown, scale_of
 from regviz.model.fit import FittedModel
 
 HELD_OUT = "held out in CV"

@@ -9,10 +9,10 @@ from regviz.base.arrays import Ints
 from regviz.figures.core.axes import Axis, shorten
 from regviz.figures.core.description import Beside, Figure, Labels, Line, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.trace import shown_coefficients, shown_labels
 from regviz.figures.explore.stem_axis import yardstick
 from regviz.figures.explore.term_names import describe_term, numbered_family
 from regviz.figures.layout.folding import ROW_MARGIN
+from regviz.figures.parts.trace import shown_coefficients, shown_labels
 from regviz.model.fit import FittedModel
 
 # A model of up to so many terms keeps a row for each, so that a term is seen to drop in its place.

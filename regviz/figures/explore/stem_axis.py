@@ -14,7 +14,7 @@ from regviz.base.arrays import Floats
 from regviz.figures.core.axes import Axis, shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area
-from regviz.figures.core.trace import units_of
+from regviz.figures.parts.trace import units_of
 from regviz.model.fit import FittedModel
 
 _LOG_SCALE = "log scale"

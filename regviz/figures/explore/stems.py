@@ -18,14 +18,7 @@ from regviz.figures.core.description import Bars, Box, Drag, Figure, Mark, Point
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import AxisStyle
 from regviz.figures.core.theme import Ink
-from regviz.figures.core.trace import (
-    shown_coefficients,
-    shown_labels,
-    term_caveat,
-    units_of,
-)
 from regviz.figures.curves.by_hand import HAND, SNAP, hand_fit, scores
-from regviz.figures.curves.remarks import joined
 from regviz.figures.explore.departures import brief_labels, in_sections, pooled_stems, unpooled
 from regviz.figures.explore.sideways_stems import has_long_names, sideways_figure
 from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
@@ -35,6 +28,13 @@ from regviz.figures.explore.term_names import (
     largest_named,
     numbered_family,
     survivors_named,
+)
+from regviz.figures.parts.remarks import joined
+from regviz.figures.parts.trace import (
+    shown_coefficients,
+    shown_labels,
+    term_caveat,
+    units_of,
 )
 from regviz.model.fit import FittedModel
 

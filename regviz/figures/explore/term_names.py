@@ -11,7 +11,7 @@ from regviz.base.arrays import Floats
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, Numbering, shorten_all
 from regviz.figures.core.description import Beside, Box, Labels, Mark
-from regviz.figures.core.trace import shown_coefficients, shown_labels, units_of
+from regviz.figures.parts.trace import shown_coefficients, shown_labels, units_of
 from regviz.model.fit import FittedModel
 
 MANY_TERMS = 20

@@ -12,7 +12,7 @@ from regviz.data.dates import date_text
 from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.core.description import Entries, Figure
 from regviz.figures.core.scene import Scene
-from regviz.figures.curves.remarks import joined
+from regviz.figures.parts.remarks import joined
 from regviz.model.fit import FittedModel
 
 NO_PARAMETERS = (

@@ -12,9 +12,9 @@ from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Line, Points, Rule
 from regviz.figures.core.scene import Look, Scene
-from regviz.figures.core.trace import marker_at
-from regviz.figures.curves.remarks import joined
 from regviz.figures.parameters.estimates_table import NO_PARAMETERS
+from regviz.figures.parts.remarks import joined
+from regviz.figures.parts.trace import marker_at
 from regviz.model.fit import FittedModel
 from regviz.workflow.parameter_edits import field_of
 

@@ -11,9 +11,9 @@ from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Box, Figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import UNSTYLED, AxisStyle, PlotStyle
-from regviz.figures.curves.remarks import joined
 from regviz.figures.curves.scales import not_shown
 from regviz.figures.explore.stem_axis import without_scale_remark
+from regviz.figures.parts.remarks import joined
 from regviz.figures.styling.rescaling import (
     Side,
     in_other_scale,

@@ -5,7 +5,7 @@ import numpy as np
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis
 from regviz.figures.curves.forecast import read_place
-from regviz.figures.curves.remarks import value_text
+from regviz.figures.parts.remarks import value_text
 
 
 def read_end(axis: Axis, text: str) -> float | None:

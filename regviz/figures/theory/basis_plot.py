@@ -12,10 +12,10 @@ from regviz.figures.core.description import Figure, Line, Mark
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import GROUP_INKS, Ink
-from regviz.figures.core.trace import term_caveat
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
-from regviz.figures.curves.remarks import at_values, joined
 from regviz.figures.explore.stems import require_terms
+from regviz.figures.parts.remarks import at_values, joined
+from regviz.figures.parts.trace import term_caveat
 from regviz.figures.remedies import open_example
 
 _MOST_DRAWN, _MOST_NAMED, _SAMPLES = 120, 12, 400

@@ -13,9 +13,9 @@ from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, shorten_all
 from regviz.figures.core.description import Figure, Mark, Points
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.trace import shown_labels, term_caveat, units_of
 from regviz.figures.explore.stems import require_terms
 from regviz.figures.layout.tiling import Diagram
+from regviz.figures.parts.trace import shown_labels, term_caveat, units_of
 from regviz.figures.theory.matrix_layout import (
     HEAD,
     LINE,

@@ -15,9 +15,9 @@ from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Dash, Figure, Line, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.figures.core.trace import coefficient_label
 from regviz.figures.curves.by_hand import HAND, SNAP, hand_fit, scores
 from regviz.figures.explore.stems import ZERO_LINE
+from regviz.figures.parts.trace import coefficient_label
 from regviz.figures.remedies import more_terms, stronger_penalty
 from regviz.figures.theory.likelihood_plot import MLE
 from regviz.model.fit import FittedModel

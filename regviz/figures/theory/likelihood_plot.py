@@ -10,9 +10,9 @@ from regviz.analysis.theory import bayes
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Area, Figure, Line, Mark
-from regviz.figures.core.scatter import shown_rows, terms_of
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
+from regviz.figures.parts.scatter import shown_rows, terms_of
 from regviz.model.fit import FittedModel
 
 MLE = "MLE (least squares)"

@@ -10,10 +10,10 @@ from regviz.base.words import counted, tex_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image
-from regviz.figures.core.scatter import shown_rows
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import only_input
 from regviz.figures.explore.stems import require_terms
+from regviz.figures.parts.scatter import shown_rows
 from regviz.model.fit import FittedModel
 
 _MOST = 400

@@ -17,10 +17,10 @@ from regviz.figures.core.description import Figure, Line, Mark, Points, Rule
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.figures.core.trace import coefficient_label, trace_of
 from regviz.figures.curves.bands import band
 from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.figures.explore.stems import require_terms
+from regviz.figures.parts.trace import coefficient_label, trace_of
 from regviz.figures.remedies import curve_plot, more_terms, stronger_penalty
 from regviz.figures.theory.geometry_plot import alone_remark, among_penalized, chosen_terms
 from regviz.figures.theory.likelihood_plot import sigma_of

@@ -18,12 +18,12 @@ from regviz.base.words import counted, format_number
 from regviz.figures.core.axes import CHARACTER, Axis, shorten_all
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Box, Entries, Figure, Image, Line, Mark, Texts
-from regviz.figures.core.scatter import shown_rows
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import only_input
-from regviz.figures.curves.remarks import joined
 from regviz.figures.explore.stems import require_terms
 from regviz.figures.layout.tiling import Diagram
+from regviz.figures.parts.remarks import joined
+from regviz.figures.parts.scatter import shown_rows
 from regviz.model.fit import FittedModel
 
 _MOST_ROWS, _MOST_COLUMNS = 120, 500

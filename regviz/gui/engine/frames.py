@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from regviz.analysis.diagnostics.assumptions import assumption_notes
-from regviz.analysis.diagnostics.profile import held_values
+from regviz.analysis.diagnostics.effects import held_values
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.selection.current_error import cross_validated
 from regviz.analysis.theory.bayes import best_evidence, is_conjugate
@@ -12,8 +12,8 @@ from regviz.base.tasks import Cancelled
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Look, Scene
-from regviz.figures.core.summary import Summary, summarize
 from regviz.figures.explore.predicted_plot import HELD_OUT
+from regviz.figures.parts.summary import Summary, summarize
 from regviz.figures.styling.drawing import drawn
 from regviz.figures.theory.likelihood_plot import sigma_of
 from regviz.gui.engine.readouts import Readouts, readouts

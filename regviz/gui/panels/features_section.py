@@ -20,7 +20,7 @@ from regviz.gui.widgets.choices import Check, Choice
 from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
-from regviz.model.parameters import at_best
+from regviz.model.nonlinear.parameters import at_best
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Settings
 from regviz.workflow.edits import all_inputs, curved_inputs, numeric_inputs, term_count

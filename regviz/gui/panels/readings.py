@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QPointF
 from PySide6.QtGui import QColor, QEnterEvent, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from regviz.figures.core.summary import Reading, Summary
 from regviz.figures.core.theme import LIGHT
+from regviz.figures.parts.summary import Reading, Summary
 from regviz.gui.style import colours
 from regviz.gui.widgets.basics import ElidedLabel
 from regviz.gui.widgets.fast_painting import StaticTexts, keep_opaque

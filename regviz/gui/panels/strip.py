@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QToolButton, QVBoxLayout
 
 from regviz.base.notes import WarningNote, routine_in, warnings_in
-from regviz.figures.core.summary import Summary
 from regviz.figures.core.theme import Theme
+from regviz.figures.parts.summary import Summary
 from regviz.gui.panels.readings import Details, Headline
 from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.messages import Message

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from regviz.figures.core import pixels
 from regviz.figures.core.description import Figure, Image, Line, Mark, Points, Rule
 from regviz.figures.core.theme import LIGHT, Theme
-from regviz.figures.curves.remarks import joined
+from regviz.figures.parts.remarks import joined
 from regviz.gui.views import painting
 from regviz.gui.views.strokes import pen
 

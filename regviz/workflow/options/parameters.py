@@ -9,7 +9,7 @@ from regviz.base.errors import RegvizError
 from regviz.data.table import suggest
 from regviz.features.parameters.ready_made import model_named
 from regviz.features.spec import Features, Parameter
-from regviz.model.parameters import at_best
+from regviz.model.nonlinear.parameters import at_best
 from regviz.workflow.options.types import refuse, texts
 
 

@@ -7,7 +7,7 @@ from regviz.analysis.theory.geometry import Plane
 from regviz.analysis.workspace import Workspace
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
-from regviz.figures.core.summary import summarize
+from regviz.figures.parts.summary import summarize
 from regviz.figures.topics import offer_plots
 from regviz.workflow.examples import example
 from tests.figures.drawn.plane import PAIR, points_of, two_terms

@@ -253,7 +253,7 @@ def test_a_search_can_be_cancelled(scientist, monkeypatch):
     user.choose("basis", "Exponential decay")
     slide(user, "k", 0.2, 0.4)
     before = user.settings
-    monkeypatch.setattr("regviz.model.parameters.search", endless)
+    monkeypatch.setattr("regviz.model.nonlinear.parameters.search", endless)
     QTest.mouseClick(user.control("parameters").best, Qt.MouseButton.LeftButton)
     user.until(user.window.strip.cancel.isVisible)
     user.click(user.window.strip.cancel)

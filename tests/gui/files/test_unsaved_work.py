@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from regviz.analysis.comparison import MOST_PINS
-from regviz.figures.core.pins import _DASHES, _INKS
+from regviz.figures.parts.pins import _DASHES, _INKS
 from regviz.gui.panels.trays.pins import PinBar
 from regviz.gui.state import document
 from regviz.project.format import Project, load_project, save_project

@@ -10,8 +10,8 @@ from regviz.figures.catalog import PLOTS
 from regviz.figures.core.camera import turned
 from regviz.figures.core.description import Box
 from regviz.figures.core.theme import LIGHT, Theme
-from regviz.figures.core.trace import shown_labels
 from regviz.figures.options import Option
+from regviz.figures.parts.trace import shown_labels
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.plot_area.selection import Selection
 from regviz.gui.controllers.plot_area.styling import Styling

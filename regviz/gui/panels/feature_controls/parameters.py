@@ -18,7 +18,7 @@ from regviz.features.spec import Parameter
 from regviz.figures.core.axes import shorten
 from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.slider import Scale, Slider
-from regviz.model.parameters import at_best
+from regviz.model.nonlinear.parameters import at_best
 from regviz.workflow.parameter_edits import field_of, with_hold
 
 _LONGEST_NAME = 8

@@ -21,7 +21,7 @@ from regviz.features.spec import Span
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look
 from regviz.figures.curves.forecast import on_axis, read_place
-from regviz.figures.curves.remarks import value_text
+from regviz.figures.parts.remarks import value_text
 from regviz.gui.state.document import Document
 from regviz.gui.widgets.basics import configured, plain_label
 from regviz.gui.widgets.choices import Check

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from regviz.analysis.comparison import MOST_PINS, with_every_penalty, with_four_degrees, with_pin
 from regviz.base.errors import RegvizError
-from regviz.figures.core.pin_names import names_apart
+from regviz.figures.parts.pin_names import names_apart
 from regviz.figures.topics import draws_curves
 from regviz.gui.state.document import Document
 from regviz.model.settings import Settings

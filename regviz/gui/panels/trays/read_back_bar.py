@@ -14,8 +14,8 @@ from regviz.figures.core.axes import shorten
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Look
 from regviz.figures.curves.forecast import read_place
-from regviz.figures.curves.remarks import value_text
 from regviz.figures.explore.fit_plot import input_in_view
+from regviz.figures.parts.remarks import value_text
 from regviz.gui.state.document import Document
 from regviz.gui.widgets.basics import ElidedLabel, configured, plain_label
 from regviz.model.fit import FittedModel

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from regviz.analysis.comparison import scoring
 from regviz.figures.core.description import Dash, Shape
-from regviz.figures.core.pin_names import names_apart
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
+from regviz.figures.parts.pin_names import names_apart
 from regviz.model.fit import FittedModel
 
 # More colours could not be told apart, so pins 6 to 10 use them again, with another dash.

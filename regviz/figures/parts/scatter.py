@@ -19,9 +19,9 @@ from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Mark, Points
-from regviz.figures.core.groups import Groups
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
+from regviz.figures.parts.groups import Groups
 from regviz.model import streams
 from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import EXCLUDED, TEST, Sample

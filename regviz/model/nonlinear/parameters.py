@@ -17,8 +17,8 @@ from regviz.features.parameters.parametric import Parametric
 from regviz.features.parameters.scales import LikelySize, scales
 from regviz.features.spec import Features, Parameter
 from regviz.model import streams
-from regviz.model.clue_search import STEPS_ON_ALL_ROWS, ClueSearch
-from regviz.model.doses import require_doses
+from regviz.model.nonlinear.clue_search import STEPS_ON_ALL_ROWS, ClueSearch
+from regviz.model.nonlinear.doses import require_doses
 from regviz.model.reduced_design import Fold, ReducedDesign
 from regviz.model.rows.counts import dealt
 from regviz.model.rows.sample import Sample

@@ -1,0 +1,1 @@
+"""Parts that several plots share: rows, groups, pins, the path and the words on a fit."""

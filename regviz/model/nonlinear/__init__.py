@@ -1,0 +1,1 @@
+"""Named parameters: their starting values and their search."""

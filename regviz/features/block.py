@@ -6,10 +6,13 @@ from enum import Enum, auto
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from regviz.base.arrays import Floats
 from regviz.base.doubles import Doubles
 from regviz.features.conversion import Conversion
 from regviz.features.notation import Expression, Notation, Summand, columns_in
+from regviz.features.roughness import Bend
 from regviz.features.script_notation import ScriptNotation
 from regviz.features.spec import Span
 
@@ -81,6 +84,11 @@ class Block(ABC):
     def cycles(self) -> tuple[Cycle, ...]:
         return ()
 
+    @property
+    def margins(self) -> "tuple[Block, ...]":
+        """The factors of a product. A design must hold their terms too, if the forms differ."""
+        return ()
+
     def inputs_of(self, index: int) -> tuple[str, ...]:
         """The columns that one term uses."""
         return columns_in(lambda to: self.expression(to, index))
@@ -95,15 +103,22 @@ class Block(ABC):
         """
         return None
 
+    def bends(self) -> Iterator[Bend]:
+        """Yield the `roughness` of each curve, for a block may hold several."""
+        if (root := self.roughness()) is not None:
+            yield Bend(np.arange(root.shape[1]), root)
+
     def conversion(self, source: Form, target: Form) -> Conversion | None:
-        """None where the two forms are the same."""
+        """Return None where the two forms are the same.
+
+        The indices run over the constant, this block's terms, and the terms of its `margins`.
+        """
         return None
 
     def summands(self, to: Notation, original: Floats) -> Iterator[Summand]:
         """This block's part of the equation, from its coefficients in the original form."""
-        for index, coefficient in enumerate(original.tolist()):
-            if coefficient:
-                yield coefficient, [self.expression(to, index)]
+        for index in np.flatnonzero(original).tolist():
+            yield float(original[index]), [self.expression(to, index)]
 
     def cancellation(self, original: Floats) -> float:
         """How large the `summands` can be, or 0 if centring the inputs would not reduce them."""

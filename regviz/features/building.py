@@ -53,9 +53,11 @@ def count_from_levels(
     total = basis.count(features, numeric) + more + len(features.terms)
     total += sum(max(count - 1, 0) for count in levels)
     pooled = features.pooled and groups > 1
-    total += bool(levels or (groups and not pooled)) and _lacks_constant(features, numeric)
+    if (levels or (groups and not pooled)) and _lacks_constant(features, numeric):
+        total += 1
     curve = basis.count(_for_groups(features), numeric) + more + len(features.terms)
-    return total + max(groups - 1 + pooled, 0) * (1 + curve * (features.curves == "separate"))
+    departing = groups if pooled else max(groups - 1, 0)
+    return total + departing * (1 + curve if features.curves == "separate" else 1)
 
 
 def _lacks_constant(features: Features, numeric: int) -> bool:
@@ -83,9 +85,10 @@ def build_design(
     groups = len(grouping.levels.levels) if grouping else 0
     if (terms := count_terms(features, inputs, adjusted, groups)) > MAX_TERMS:
         amount = f"{terms:,}" if terms < 10**15 else f"about 1e{len(str(terms)) - 1}"
+        fewer = "inputs or groups" if groups else "inputs"
         raise RegvizError(
             f"That would be {amount} terms, and the limit is {MAX_TERMS:,}. "
-            f"Use a smaller basis, fewer inputs{' or groups' * bool(groups)}, or no interactions."
+            f"Use a smaller basis, fewer {fewer}, or no interactions."
         )
     basis = BASES[features.basis]
     if basis.size:
@@ -100,6 +103,7 @@ def build_design(
         *formulas,
         *_blocks(adjusted, lambda run: linear.build(features, run), whole),
     ]
+    only_input = features.inputs[0] if len(inputs) == 1 else None
     if grouping:
         curve: list[Block] = []
         if features.curves == "separate":
@@ -115,12 +119,11 @@ def build_design(
             # The curve of every group passes through the origin, as the ready-made one does.
             offsets = replace(offsets, first=groups)
         measured = grouping.standardize(Design(tuple(curve))) if pooled else None
-        blocks += (
-            [GroupTerms(offsets, tuple(curve), measured)]
-            if offsets.names or (curve and groups > 1)
-            else []
-        )
-    return Design(tuple(blocks), features.inputs[0] if len(inputs) == 1 else None)
+        start = sum(len(block.names) for block in blocks)
+        differences = GroupTerms(start, offsets, tuple(curve), measured)
+        if differences.blocks:
+            return Design((*blocks, *differences.blocks), only_input, differences)
+    return Design(tuple(blocks), only_input)
 
 
 def _blocks(

@@ -32,21 +32,6 @@ class Conversion:
         return Conversion(size, np.array(rows), np.array(columns), Doubles(high, low))
 
     @staticmethod
-    def joined(parts: "Sequence[Conversion]") -> "Conversion":
-        """One conversion for several blocks, whose terms follow each other after the constant.
-
-        Every block adds to the constant. With one row for it, that sum is rounded only once.
-        """
-        if len(parts) == 1:
-            return parts[0]
-        # Each part carries the old constant over, and that must be counted once.
-        pieces, size = [parts[0]], parts[0].size
-        for part in parts[1:]:
-            pieces.append(part.of_terms_at(np.append(0, size + np.arange(part.size - 1))))
-            size += part.size - 1
-        return Conversion.added(size, pieces)
-
-    @staticmethod
     def identity(size: int) -> "Conversion":
         return Conversion(size, np.arange(size), np.arange(size), Doubles.of(np.ones(size)))
 
@@ -57,14 +42,30 @@ class Conversion:
         order = np.argsort(rows, kind="stable")
         return Conversion(size, rows[order], columns[order], Doubles(high, low)[order])
 
-    def of_terms_at(self, places: Ints) -> "Conversion":
-        """A part to be `added`, with the constant and each term moved to its place.
+    def moved(self, places: Ints) -> "Conversion":
+        """Return a part to be `added`, with the constant and each term moved to its place.
 
         The old constant is not carried over.
         """
         kept = self.columns > 0
         rows, columns = places[self.rows[kept]], places[self.columns[kept]]
         return Conversion(int(places.max()) + 1, rows, columns, self.entries[kept])
+
+    def kronecker(self, other: "Conversion", places: Ints) -> "Conversion":
+        """Return the conversion of the products of this one's terms and the other's.
+
+        `places[i, j]` is the index of term i times term j. Either of those may be the constant
+        in the new terms, but not in the old ones.
+        """
+        i, j = np.flatnonzero(self.columns)[:, None], np.flatnonzero(other.columns)
+        rows, columns = (
+            places[self.rows[i], other.rows[j]],
+            places[self.columns[i], other.columns[j]],
+        )
+        with np.errstate(over="ignore", invalid="ignore"):
+            entries = self.entries[i] * other.entries[j]
+        order = np.unravel_index(np.argsort(rows, axis=None, kind="stable"), rows.shape)
+        return Conversion(places.size, rows[order], columns[order], entries[order])
 
     def from_standardized(self, centres: Floats, scales: Floats) -> "Conversion":
         """For coefficients of (term − centre)/scale, where this takes those of the terms."""

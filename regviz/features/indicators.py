@@ -26,6 +26,9 @@ class Indicators(Block):
     def names(self) -> tuple[str, ...]:
         return tuple(f"{self.input}={level}" for level in self.levels[self.first :])
 
+    def inputs_of(self, index: int) -> tuple[str, ...]:
+        return (self.input,)
+
     def evaluate(self, columns: Columns) -> Floats:
         cells = columns[self.input]
         terms = np.equal.outer(self.codes[self.first :], cells).astype(np.float64)

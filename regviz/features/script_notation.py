@@ -1,7 +1,7 @@
 """The statements of a script, for a block that has a shorter form than a list of its terms."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from regviz.features.notation import Expression, Notation
 
@@ -38,15 +38,14 @@ class ScriptNotation(Notation):
         """
 
     @abstractmethod
-    def as_curve(self, statements: Sequence[str]) -> str:
-        """The statements, with their terms gathered in a matrix of their own: the curve."""
+    def append_standardized(
+        self, statements: Iterable[str], centres: Sequence[float], scales: Sequence[float]
+    ) -> str:
+        """Append (term − centre)/scale for each term that the statements make."""
 
     @abstractmethod
-    def standardize_curve(self, centres: Sequence[float], scales: Sequence[float]) -> str: ...
-
-    @abstractmethod
-    def append_curves(self, name: str, levels: Sequence[str]) -> str:
-        """For each of these levels of a category, the curve times the level's indicator."""
+    def append_products(self, outer: Iterable[str], inner: Iterable[str]) -> str:
+        """Append each term that `outer` makes times every term that `inner` makes."""
 
     @abstractmethod
     def orthogonal(self, function: str, degree: Expression, u: Expression) -> Expression:

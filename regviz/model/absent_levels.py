@@ -4,47 +4,46 @@ Its own terms are then all 0, so it would count as the reference level. The erro
 would depend on how the levels are spelt.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Ints
-from regviz.features.design import Design
-from regviz.features.groups import GroupTerms
-from regviz.features.indicators import Indicators
+from regviz.base.arrays import Floats
+from regviz.features.design import Design, LevelTerms
 
 _NO_SHARE = 1e-13
 
-
-class LevelTerms(NamedTuple):
-    """One term for each level of a category, apart from the reference level if there is one."""
-
-    positions: Ints
-    shares: Floats
-    """Of the rows, for every level."""
-    shared: int | None = None
-    """The position of the reference level's own term, unless that is the intercept."""
+AbsentLevel: TypeAlias = tuple[LevelTerms, Floats]
+"""A set of terms comes with every level's share of the rows."""
 
 
-def with_absent_levels(design: Design, means: Floats, intercept: bool) -> list[LevelTerms]:
+def with_absent_levels(design: Design, means: Floats, intercept: bool) -> list[AbsentLevel]:
     """Return the sets of terms with a level that the rows lack. `means` are those of the terms."""
-    if not design.categories:
-        return []
+    shares_of: dict[str, Floats] = {}
+    for category, positions, shared in design.level_terms:
+        if shared is None:
+            others = means[positions]
+            shares_of[category.input] = (
+                np.append(1 - others.sum(), others) if category.first else others
+            )
+    if design.groups and design.pooled:
+        # An absent group gets the shared curve.
+        del shares_of[design.groups.offsets.input]
     return [
-        terms
-        for terms in _level_terms(design, means)
-        if (terms.shares < _NO_SHARE).any()
+        (terms, shares)
+        for terms in design.level_terms
+        if (shares := shares_of.get(terms.category.input)) is not None
+        and (shares < _NO_SHARE).any()
         # An absent reference level is moved by way of a term that every row has.
-        and (intercept or terms.shares[0] >= _NO_SHARE or len(terms.shares) == len(terms.positions))
+        and (intercept or shares[0] >= _NO_SHARE or not terms.category.first)
     ]
 
 
-def at_mean_level(stable: Floats, absent: list[LevelTerms]) -> Floats:
+def at_mean_level(stable: Floats, absent: list[AbsentLevel]) -> Floats:
     """Return coefficients, a fit in each row, that are the same fit on the levels with rows."""
     stable = stable.copy()
-    for positions, shares, shared in absent:
-        first = len(shares) - len(positions)
+    for (category, positions, shared), shares in absent:
+        first = category.first
         effects = np.pad(stable[:, positions], ((0, 0), (first, 0)))
         effects[:, shares < _NO_SHARE] = (effects @ shares)[:, None]
         reference = effects[:, :1] * first
@@ -52,19 +51,3 @@ def at_mean_level(stable: Floats, absent: list[LevelTerms]) -> Floats:
         if shared is not None:
             stable[:, shared] += reference[:, 0]
     return stable
-
-
-def _level_terms(design: Design, means: Floats) -> Iterator[LevelTerms]:
-    """Pooled groups are passed over, since an absent one gets the shared curve."""
-    for block, places in design.split(np.arange(len(design.names), dtype=float)):
-        levels = block.offsets if isinstance(block, GroupTerms) and not block.pooled else block
-        if not isinstance(levels, Indicators) or not levels.names:
-            continue
-        offsets, products = np.split(places.astype(np.intp), [len(levels.names)])
-        shares = np.append([1 - means[offsets].sum()] * levels.first, means[offsets])
-        yield LevelTerms(offsets, shares)
-        if isinstance(block, GroupTerms) and products.size:
-            curve = [name for part in block.curve for name in part.names]
-            for name, positions in zip(curve, products.reshape(-1, len(curve)).T, strict=True):
-                if name in design.names:
-                    yield LevelTerms(positions, shares, design.names.index(name))

@@ -245,7 +245,7 @@ class ReducedDesign:
         """The same rows, with further terms after all the others."""
         larger = copy.copy(self)
         larger.__dict__.pop("train", None)
-        larger.design, larger._larger = Design((*self.design.blocks, block)), None
+        larger.design, larger._larger = self.design.extended(block), None
         larger.memo, larger._interpolates = Memo(8), False
         return larger
 

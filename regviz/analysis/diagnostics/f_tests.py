@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from regviz.analysis.diagnostics.inference import why_not_classical
+from regviz.features.joined import NO_TERM
 from regviz.features.parameters.parametric import Parametric
 from regviz.features.spec import Curves
 from regviz.model.covariance import Classical, FTest
@@ -52,11 +53,12 @@ def input_tests(fit: FittedModel) -> dict[str, FTest] | None:
 
 def group_test(fit: FittedModel) -> FTest | None:
     """Separate curves against parallel ones, or parallel curves against the same."""
-    design = fit.design
-    if design.groups is None:
+    if (groups := fit.design.groups) is None:
         return None
-    offsets = len(design.groups.offsets.names) * (fit.reduced.features.curves == "separate")
-    return leaving_out(fit, range(len(design.shared) + offsets, len(design.names)))
+    tested = (
+        groups.positions[:, 1:] if fit.reduced.features.curves == "separate" else groups.positions
+    )
+    return leaving_out(fit, tested[tested != NO_TERM].tolist())
 
 
 def simpler_curves(fit: FittedModel) -> Curves:

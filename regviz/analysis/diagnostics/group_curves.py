@@ -8,7 +8,7 @@ from regviz.analysis.diagnostics.effects import VaryingTerms
 from regviz.base.arrays import Floats, Ints
 from regviz.data.table import Column
 from regviz.features.design import Design
-from regviz.features.indicators import Indicators
+from regviz.features.joined import NO_TERM
 from regviz.model.problem import Problem
 from regviz.model.rows.sample import TEST, Sample
 
@@ -26,34 +26,24 @@ class GroupCurves:
         assert groups is not None
         columns = {other: np.broadcast_to(value, at.size) for other, value in held.items()}
         columns |= {name: at.ravel(), groups.offsets.input: np.repeat(1.0 * codes, at.shape[1])}
-        self._shared = VaryingTerms(Design(design.blocks[:-1]).evaluate(columns, at.size))
-        own = Design(groups.curve).evaluate(columns, at.size)
-        self._own = own.reshape(*at.shape, own.shape[1])
-        self._ends = len(design.shared), len(design.shared) + len(groups.offsets.names)
-        self._offset, self._sloped = _places(groups.offsets, codes), _places(groups.sloped, codes)
-        self.nbytes = self._shared.nbytes + self._own.nbytes
+        self._shared = VaryingTerms(design.shared_part.evaluate(columns, at.size))
+        curve = design.group_curve.evaluate(columns, at.size)
+        self._curve = curve.reshape(*at.shape, curve.shape[1])
+        self._is_shared = np.isin(np.arange(len(design.names)), design.shared)
+        of_code = dict(zip(groups.offsets.codes, groups.positions, strict=True))
+        no_terms = np.full(groups.positions.shape[1], NO_TERM)
+        rows = [of_code.get(code, no_terms) for code in codes.tolist()]
+        self._positions = np.array(rows, np.intp).reshape(len(codes), len(no_terms))
+        self.nbytes = self._shared.nbytes + self._curve.nbytes
 
     def predict(self, problem: Problem, stable: Floats) -> Floats:
-        """A row for each group."""
-        shared, offsets, products = np.split(stable, self._ends)
-        centre, (groups, samples, terms) = problem.centre, self._own.shape
-        first = self._ends[0]
-        curves = self._shared.times(shared, centre[:first]).reshape(groups, samples)
-        curves += (
-            np.append(offsets, 0.0)[self._offset, None]
-            + centre[-1]
-            - centre[first:-1] @ stable[first:]
-        )
-        if terms:
-            slopes = np.vstack([products.reshape(-1, terms), np.zeros(terms)])[self._sloped]
-            curves += np.einsum("gst,gt->gs", self._own, slopes)
+        """Return a row for each group."""
+        shared, means = self._is_shared, problem.centre[:-1]
+        departures = np.where(self._positions == NO_TERM, 0.0, stable[self._positions])
+        curves = self._shared.times(stable[shared], means[shared]).reshape(self._curve.shape[:2])
+        curves += departures[:, :1] + problem.centre[-1] - means[~shared] @ stable[~shared]
+        curves += np.einsum("gst,gt->gs", self._curve, departures[:, 1:])
         return curves
-
-
-def _places(indicators: Indicators, codes: Ints) -> Ints:
-    """Among the levels that have a term; −1 for the others."""
-    place = {code: index for index, code in enumerate(indicators.codes[indicators.first :])}
-    return np.array([place.get(code, -1) for code in codes.tolist()], np.intp)
 
 
 def group_means(sample: Sample, group: Column) -> Floats:

@@ -6,6 +6,7 @@ every digit. Where they would lose too many, each block writes its centred form 
 A fit that selects terms is written in the terms that it kept. Their expansion comes second.
 """
 
+from collections import defaultdict
 from fractions import Fraction
 
 import numpy as np
@@ -15,7 +16,7 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.export.equations.spreadsheet import Spreadsheet
 from regviz.export.equations.styles import Latex, Text
-from regviz.features.notation import Notation, Summand
+from regviz.features.notation import Expression, Notation, Summand
 from regviz.model.fit import FittedModel
 
 STYLES = {"text": Text, "latex": Latex, "spreadsheet": Spreadsheet}
@@ -75,24 +76,19 @@ def _as_penalized(fit: FittedModel, to: Notation, kept: Sum) -> list[Summand]:
 def _in_original_units(
     fit: FittedModel, to: Notation, original: Floats, limit: float
 ) -> list[Summand] | None:
-    blocks = list(fit.design.split(original[1:]))
-    size = sum(block.cancellation(coefficients) for block, coefficients in blocks)
-    if not (size <= limit and np.isfinite(original).all()):
+    terms = fit.design.joined
+    if not (terms.cancellation(original[1:]) <= limit and np.isfinite(original).all()):
         return None
-    summands: list[Summand] = [(float(original[0]), ())]
-    for block, coefficients in blocks:
-        summands += block.summands(to, coefficients)
-    return summands
+    return [(float(original[0]), ()), *terms.summands(to, original[1:])]
 
 
 def _centred(fit: FittedModel, to: Notation, limit: float) -> list[Summand]:
-    """The constant is kept exact until every block has added to it."""
-    stable, centre = fit.stable_coefficients, fit.problem.centre
+    """Coefficients are kept exact until every summand with the same factors has been added."""
+    stable, centre = fit.solution.stable[0], fit.problem.centre
     products = (Fraction(a) * Fraction(b) for a, b in zip(centre[:-1], stable, strict=True))
-    constant = Fraction(centre[-1]) - sum(products)
-    summands: list[Summand] = []
-    for block, coefficients in fit.design.split(stable):
-        shift, own = block.centred_summands(to, coefficients, limit)
-        constant += shift
-        summands += own
-    return [(float(constant), ()), *summands]
+    shift, summands = fit.design.joined.centred_summands(to, stable, limit)
+    exact = defaultdict[tuple[Expression, ...], Fraction](Fraction)
+    exact[()] = Fraction(centre[-1]) - sum(products) + shift
+    for coefficient, factors in summands:
+        exact[tuple(factors)] += Fraction(coefficient)
+    return [(float(coefficient), factors) for factors, coefficient in exact.items()]

@@ -1,6 +1,6 @@
 """A fit as a Python script that needs only NumPy, SciPy and scikit-learn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from regviz.export.scripts.design import Language, design_lines, target_of, values_of
 from regviz.export.scripts.facts import AGREES, DATA_FILE, DIFFERS, Facts, training_columns
@@ -38,20 +38,26 @@ class _Python(Language):
     def with_column(self, name: str, values: Expression) -> str:
         return f"data = {{**data, {self.string(name)}: {values.text}}}"
 
-    def as_curve(self, statements: Sequence[str]) -> str:
-        last = "curve, terms = np.column_stack(terms), earlier"
-        return "\n".join(["earlier, terms = terms, []", *statements, last])
+    def _matrix(self, name: str, statements: Iterable[str]) -> str:
+        """Write a function that returns the terms of the statements as a matrix."""
+        body = self.indented(["terms = []", *statements, "return np.column_stack(terms)"])
+        return f"\ndef {name}():\n{body}\n\n"
 
-    def standardize_curve(self, centres: Sequence[float], scales: Sequence[float]) -> str:
-        return "\n".join(
-            self.listed(f"curve = curve {sign} np.array([", map(repr, values), "])")
-            for sign, values in (("-", centres), ("/", scales))
+    def append_standardized(
+        self, statements: Iterable[str], centres: Sequence[float], scales: Sequence[float]
+    ) -> str:
+        return self._matrix("unscaled", statements) + (
+            f"{self.vector('centres', map(repr, centres))}\n"
+            f"{self.vector('scales', map(repr, scales))}\n"
+            "terms += [(unscaled() - centres) / scales]"
         )
 
-    def append_curves(self, name: str, levels: Sequence[str]) -> str:
-        return self.append_each(
-            "level", levels, [f"curve * ({self.equals(name, 'level')})[:, None]"]
-        )
+    def vector(self, name: str, items: Iterable[str]) -> str:
+        return self.listed(f"{name} = np.array([", items, "])")
+
+    def append_products(self, outer: Iterable[str], inner: Iterable[str]) -> str:
+        functions = self._matrix("factors", outer) + self._matrix("curve", inner).lstrip()
+        return functions + "C = curve()\nterms += [C * factor[:, None] for factor in factors().T]"
 
     def equals(self, name: str, level: str) -> str:
         return f"np.asarray(data[{self.string(name)}]) == {level}"

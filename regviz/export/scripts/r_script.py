@@ -45,18 +45,28 @@ class _R(Language):
     def with_column(self, name: str, values: Expression) -> str:
         return self.assign(self.column(name), values)
 
-    def as_curve(self, statements: Sequence[str]) -> str:
-        first, last = "earlier <- terms\nterms <- list()", "curve <- do.call(cbind, terms)"
-        return "\n".join([first, *statements, last, "terms <- earlier"])
+    def _matrix(self, name: str, statements: Iterable[str]) -> str:
+        """Write a statement that gathers the terms of the statements in a matrix."""
+        body = self.indented(["terms <- list()", *statements, "do.call(cbind, terms)"])
+        return f"{name} <- local({{\n{body}\n}})\n"
 
-    def standardize_curve(self, centres: Sequence[float], scales: Sequence[float]) -> str:
-        return "\n".join(
-            self.listed("curve <- sweep(curve, 2, c(", map(repr, values), f'), "{sign}")')
-            for sign, values in (("-", centres), ("/", scales))
+    def append_standardized(
+        self, statements: Iterable[str], centres: Sequence[float], scales: Sequence[float]
+    ) -> str:
+        return self._matrix("unscaled", statements) + (
+            f"{self.vector('centres', map(repr, centres))}\n"
+            f"{self.vector('scales', map(repr, scales))}\n"
+            f"{self.append(['scale(unscaled, centres, scales)'])}"
         )
 
-    def append_curves(self, name: str, levels: Sequence[str]) -> str:
-        return self.append_each("level", levels, [f"curve * ({self.equals(name, 'level')})"])
+    def vector(self, name: str, items: Iterable[str]) -> str:
+        return self.listed(f"{name} <- c(", items, ")")
+
+    def append_products(self, outer: Iterable[str], inner: Iterable[str]) -> str:
+        matrices = self._matrix("factors", outer) + self._matrix("curve", inner)
+        return (
+            f"{matrices}for (k in seq_len(ncol(factors))) {self.append(['curve * factors[, k]'])}"
+        )
 
     def equals(self, name: str, level: str) -> str:
         return f"{self.column(name).text} == {level}"

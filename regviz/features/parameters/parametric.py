@@ -10,6 +10,7 @@ from regviz.base.arrays import Floats
 from regviz.features.block import Block, Columns
 from regviz.features.design import Design
 from regviz.features.formulas import Formula
+from regviz.features.joined import NO_TERM
 from regviz.features.notation import Expression, Notation
 from regviz.features.parameters.derivatives import derivatives
 from regviz.features.spec import Span
@@ -35,21 +36,19 @@ class Parametric:
 
     @staticmethod
     def of(design: Design, names: Sequence[str]) -> "Parametric":
-        def found(blocks: Sequence[Block], start: int, code: int | None) -> list[ParametricTerm]:
-            starts = start + np.cumsum([0, *(len(block.names) for block in blocks)])
+        def varying(part: Design) -> list[tuple[int, Formula]]:
             return [
-                ParametricTerm(int(position), block, code)
-                for block, position in zip(blocks, starts, strict=False)
+                (where.start, block)
+                for block, where in part.joined.placed
                 if isinstance(block, Formula) and set(block.parameters) & set(names)
             ]
 
-        places, groups = found(design.blocks, 0, None), design.groups
-        if groups is None:
+        places = [ParametricTerm(*term) for term in varying(design)]
+        if (groups := design.groups) is None:
             return Parametric(tuple(names), tuple(places))
-        start = len(design.shared) + len(groups.offsets.names)
-        for code in groups.sloped.codes[groups.sloped.first :]:
-            places += found(groups.curve, start, code)
-            start += sum(len(block.names) for block in groups.curve)
+        curve = varying(design.group_curve)
+        for code, row in zip(groups.offsets.codes, groups.positions[:, 1:].tolist(), strict=True):
+            places += [ParametricTerm(row[j], f, code) for j, f in curve if row[j] != NO_TERM]
         return Parametric(tuple(names), tuple(places), groups.offsets.input)
 
     @property

@@ -12,7 +12,7 @@ from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint
 from regviz.features.block import Form
 from regviz.features.design import Design
-from regviz.model.absent_levels import LevelTerms, with_absent_levels
+from regviz.model.absent_levels import AbsentLevel, with_absent_levels
 from regviz.solvers.decompositions import SVD, column_norms
 from regviz.solvers.jit.kernel_input import LONGEST
 from regviz.solvers.least_squares import LeastSquares
@@ -96,7 +96,7 @@ class Problem:
         self.Z, self.y = Z * ~explained, self.target - U @ (U.T @ self.target)
 
     @lazy
-    def absent_levels(self) -> list[LevelTerms]:
+    def absent_levels(self) -> list[AbsentLevel]:
         return with_absent_levels(self.design, self.rows.mean, self.intercept)
 
     @lazy

@@ -9,7 +9,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.data.table import Column
 from regviz.features.design import Design
 from regviz.features.joined import NO_TERM
-from regviz.model.problem import Problem
+from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import TEST, Sample
 
 SHARED = -1
@@ -36,12 +36,12 @@ class GroupCurves:
         self._positions = np.array(rows, np.intp).reshape(len(codes), len(no_terms))
         self.nbytes = self._shared.nbytes + self._curve.nbytes
 
-    def predict(self, problem: Problem, stable: Floats) -> Floats:
+    def predict(self, fit: FittedModel, stable: Floats) -> Floats:
         """Return a row for each group."""
-        shared, means = self._is_shared, problem.centre[:-1]
+        shared, means = self._is_shared, fit.problem.centre[:-1]
         departures = np.where(self._positions == NO_TERM, 0.0, stable[self._positions])
         curves = self._shared.times(stable[shared], means[shared]).reshape(self._curve.shape[:2])
-        curves += departures[:, :1] + problem.centre[-1] - means[~shared] @ stable[~shared]
+        curves += departures[:, :1] + fit.problem.centre[-1] - means[~shared] @ stable[~shared]
         curves += np.einsum("gst,gt->gs", self._curve, departures[:, 1:])
         return curves
 

@@ -220,7 +220,7 @@ class Fitted:
         key = plot.key(fit), plot.box[:2], samples, self._whole, codes.tobytes()
         x, curves = cached(fit.design, key, evaluate)
         stable = fit.stable_coefficients if stable is None else stable
-        return x, plot.heights(fit, curves.predict(fit.problem, stable))
+        return x, plot.heights(fit, curves.predict(fit, stable))
 
     def _bundled(self, x: Floats, y: Floats) -> tuple[Floats, Floats, Ints]:
         plot = self._plot

@@ -26,9 +26,7 @@ class HandFit:
     def of(cls, fit: FittedModel, guess: Guess) -> "HandFit":
         given = dict(guess)
         scaled = np.array([given.get(name, 0.0) for name in fit.design.names])
-        return cls(
-            fit, scaled * ~fit.problem.constant, given.get(LEVEL, 0.0) * fit.problem.intercept
-        )
+        return cls(fit, scaled * ~fit.problem.constant, given.get(LEVEL, 0.0) * fit.has_intercept)
 
     @lazy
     def stable(self) -> Floats:
@@ -52,7 +50,7 @@ class HandFit:
     @property
     def penalty_cost(self) -> float:
         fit = self.fit
-        if fit.path.refits or not fit.lam:
+        if fit.refits or not fit.lam:
             return 0.0
         return fit.lam * fit.penalty.pen(self.scaled[fit.problem.penalized])
 

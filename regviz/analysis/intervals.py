@@ -71,7 +71,7 @@ def interval_method(fit: FittedModel) -> IntervalMethod:
         return _classical(fit)
     if fit.fitted_parameters or fit.is_unique_least_squares:
         raise NotApplicable(reason)
-    has_parameters = any(p.role != "held" for p in fit.reduced.features.parameters)
+    has_parameters = any(p.role != "held" for p in fit.features.parameters)
     # Pooled groups share their parameters, which are then far surer than any group's own curve.
     if has_parameters and fit.penalty.knob and not fit.design.pooled:
         return _without_penalty(fit)

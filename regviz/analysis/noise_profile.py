@@ -41,7 +41,7 @@ def noise_profile(fit: FittedModel) -> NoiseProfile:
     if len(sample.columns) != 1:
         # Noise may follow the target and no single input.
         rows = _some_rows(sample, min(_MOST_ROWS, _MOST_CELLS // (len(fit.design.names) + 1)))
-        terms = fit.reduced.memo(noise_profile, lambda: fit.reduced.terms(rows))
+        terms = fit.reduced.memo(noise_profile, lambda: fit.terms(rows))
         profiles = [*profiles, _profile(None, fit.predict_terms(terms), _sds(sample, rows))]
     return min(profiles, key=lambda profile: profile.deviance)
 

@@ -14,6 +14,7 @@ from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import counted, listed
 from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
+from regviz.model.criteria import most_parameters
 from regviz.model.far_rows import far_row_notes
 from regviz.model.fit import FittedModel
 from regviz.model.knots import knot_notes
@@ -44,7 +45,7 @@ def fit_notes(fit: FittedModel, on_residuals: Iterable[str] | None = None) -> li
         *map(WarningNote, remarks.warnings),
         *sample.memo(_on_rows, lambda: list(_on_rows(sample))),
         *fit.reduced.memo(_on_levels, lambda: list(_on_levels(fit.reduced))),
-        *fit.reduced.memo(knot_notes, lambda: list(knot_notes(sample, fit.reduced.features))),
+        *fit.reduced.memo(knot_notes, lambda: list(knot_notes(sample, fit.features))),
         *_on_terms(fit),
         *error_bar_notes(fit),
         *cycle_notes(fit),
@@ -145,9 +146,9 @@ def _on_answer(fit: FittedModel) -> Iterator[str]:
         yield f"Robust errors do not apply. {reason}"
     elif fit.covariance:
         yield from fit.covariance.notes()
-    if fit.path.refits and not fit.is_least_squares:
+    if fit.refits and not fit.is_least_squares:
         yield "The penalty chose the terms; their coefficients are then refitted by least squares."
-    if not fit.criteria_hold and np.isfinite(fit.criteria[0]):
+    if not _criteria_hold(fit) and np.isfinite(fit.criteria[0]):
         yield "AIC and BIC do not hold here: the fit has more than half as many parameters as rows."
     if not fit.proven:
         is_coming = fit.problem.Z.shape[1] <= fit.penalty.searcher.proven_up_to
@@ -178,17 +179,17 @@ def _on_validation(fit: FittedModel) -> Iterator[str]:
             f"“{data.order}”. So later rows predict earlier ones, and the error may be too small.",
             Remedy("Validate forwards", {"folds": None, "cv": DEFAULT_FOLDS}),
         )
-    size = BASES[fit.reduced.features.basis].size
-    is_local = size and not size.nested and data.order in fit.reduced.features.inputs
+    size = BASES[fit.features.basis].size
+    is_local = size and not size.nested and data.order in fit.features.inputs
     # A curve that goes on straight past its rows needs none under its later terms.
-    is_local = is_local and not (fit.reduced.features.straight_ends and fit.lam)
+    is_local = is_local and not (fit.features.straight_ends and fit.lam)
     if is_local and sample.looks_forward and sample.fold_count > 1:
         yield WarningNote(
             f"This basis is laid over the whole range of “{data.order}”, so a forward fold has no "
             "rows for the terms that it must predict with, and its error says little. "
             "To forecast, use a polynomial of low degree, or hold out the last rows."
         )
-    if validation.has_closed_form(fit.reduced, fit.path) and fit.lam and fit.problem.standardize:
+    if validation.has_closed_form(fit.reduced, fit.path) and fit.lam and fit.is_standardized:
         yield "Leave-one-out is in closed form, which keeps the scaling of all the training rows."
     if fit.problem.Z.shape[1] > (most := fit.penalty.searcher.proven_up_to):
         yield (
@@ -197,6 +198,11 @@ def _on_validation(fit: FittedModel) -> Iterator[str]:
         )
 
 
+def _criteria_hold(fit: FittedModel) -> bool:
+    largest = len(fit.design.names) + fit.has_intercept
+    return fit.df + fit.has_intercept <= most_parameters(fit.sample, largest)
+
+
 def _is_blurred(fit: FittedModel) -> bool:
     spread = float(np.linalg.norm(fit.problem.target))
-    return fit.problem.rounding_in_fit(fit.solution.stable[0]) > _BLURRED * spread > 0
+    return fit.problem.rounding_in_fit(fit.stable_coefficients) > _BLURRED * spread > 0

@@ -109,7 +109,8 @@ def _remark(found: list[Crossing], dated: bool) -> str:
         return NO_CROSSING
     if len(found) > 1:
         texts = [date_text(c.value) if dated else f"{c.value:.6g}" for c in found[:_MOST_LISTED]]
-        return f"{SEVERAL}: {'; '.join(texts)}{'; …' * (len(found) > _MOST_LISTED)}"
+        more = "; …" if len(found) > _MOST_LISTED else ""
+        return f"{SEVERAL}: {'; '.join(texts)}{more}"
     (one,) = found
     sides = [side for side, end in (("below", one.low), ("above", one.high)) if math.isinf(end)]
     parts = [f"{_OPEN} {' and '.join(sides)}"] if sides else []

@@ -19,7 +19,7 @@ from regviz.model.covariance import (
     StudentT,
     estimate_hc3,
 )
-from regviz.model.criteria import information_criteria, most_parameters, rounding_error
+from regviz.model.criteria import information_criteria, rounding_error
 from regviz.model.likelihood.likelihood import NO_DF, ChiSquared
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.path import Path, position_of
@@ -54,9 +54,10 @@ class Lifetimes(NamedTuple):
 
 
 class FittedModel:
-    """`settings` have a number for λ or the size.
+    """The `settings` have a number for λ or the size, and `rule` says how it was chosen, if it was.
 
-    `rule` says how that was chosen, if it was chosen for this very fit.
+    Figures, exports and the window know the model only through this class. They leave `reduced`,
+    `problem`, `path`, `solution` and `smoother` to `model` and `analysis`.
     """
 
     def __init__(
@@ -81,7 +82,7 @@ class FittedModel:
 
     @property
     def linearized(self) -> "FittedModel":
-        """With a further term for each fitted parameter: the curve's derivative by it.
+        """Return the fit with a further term for each fitted parameter: the derivative by it.
 
         Its errors, leverages and intervals are those of the nonlinear fit. With no such
         parameter it is the fit itself.
@@ -101,7 +102,7 @@ class FittedModel:
 
     @property
     def key(self) -> tuple[Hashable, ...]:
-        """Equal for fits with the same numbers. The data come first."""
+        """The key is equal for fits with the same numbers. The data come first."""
         choice = self.settings.penalization
         # With no penalty, a λ that is left from an earlier one changes nothing.
         choice = choice if self.penalty.knob else choice.without_position
@@ -124,7 +125,7 @@ class FittedModel:
 
     @property
     def before_refit(self) -> Floats:
-        """The solver's own answer, on the columns of `problem.Z`."""
+        """Return the solver's own answer, on the columns of `problem.Z`."""
         if self.path.refits and not self.is_least_squares:
             return np.asarray(self.penalty.solve(self.position)[0])
         return self.scaled_coefficients[self.problem.penalized]
@@ -163,14 +164,14 @@ class FittedModel:
 
     @lazy
     def rss(self) -> float:
-        """To full precision, which for least squares reads the rows; see `rss_unrefined`."""
+        """Return the RSS to full precision. For least squares that reads the rows."""
         if self._polished is None:
             return self.rss_unrefined
         return self.likelihood.deviance(self.sample.training, self._polished.residuals)
 
     @lazy
     def penalty_cost(self) -> float:
-        """λ·pen(β): what the objective adds to the RSS. Nothing, once the terms are refitted."""
+        """Return λ·pen(β), which the objective adds to the RSS. It is 0 after a refit."""
         if self.path.refits or not self.lam:
             return 0.0
         return self.lam * self.penalty.pen(self.scaled_coefficients[self.problem.penalized])
@@ -185,7 +186,7 @@ class FittedModel:
 
     @property
     def r_squared(self) -> float | None:
-        """None for a constant target."""
+        """Return R², or None for a constant target."""
         train = self.reduced.train
         target = train.matrix(True)[:, -1] if self.is_about_mean else self.problem.target
         total = float(target @ target) / train.weight
@@ -199,7 +200,7 @@ class FittedModel:
 
     @lazy
     def criteria(self) -> tuple[float, float]:
-        """AIC and BIC. An exact fit has no finite likelihood, and so has neither."""
+        """Return AIC and BIC. An exact fit has no finite likelihood, and so has neither."""
         if self.is_exact and self.likelihood.dispersion is None:
             return np.nan, np.nan
         rss, df = np.array([self.rss_unrefined]), np.array([self.df])
@@ -207,18 +208,13 @@ class FittedModel:
         return float(aic[0]), float(bic[0])
 
     @property
-    def criteria_hold(self) -> bool:
-        sample, intercept = self.sample, self.problem.intercept
-        return self.df + intercept <= most_parameters(sample, len(self.design.names) + intercept)
-
-    @property
     def proven(self) -> bool:
-        """False if the penalty's search has not ruled out every other answer."""
+        """Return False if the penalty's search has not ruled out every other answer."""
         return self.is_least_squares or self.path.is_proven(float(self.position[0]))
 
     @property
     def smoother(self) -> Smoother | None:
-        """If the fit is linear in the target."""
+        """Return the smoother, or None unless the fit is linear in the target."""
         return self.path.plain_smoother if self.is_least_squares else self.path.smoother
 
     @lazy
@@ -227,12 +223,12 @@ class FittedModel:
         problem, path = self.problem, self.path
         if self.is_least_squares:
             stable = self.solution.stable[0]
-            own = check_optimality(problem.stable_terms, problem.target, stable, 0, 0).passed
-            return own and self.is_stationary
+            check = check_optimality(problem.stable_terms, problem.target, stable, 0, 0)
+            return check.passed and self.is_stationary
         if path.refits and not problem.is_refit(self.scaled_coefficients[problem.penalized]):
             return False
-        own = self.penalty.is_optimal(float(self.position[0]), self.before_refit)
-        return own and self._is_short_enough
+        is_met = self.penalty.is_optimal(float(self.position[0]), self.before_refit)
+        return is_met and self._is_short_enough
 
     @property
     def _is_short_enough(self) -> bool:
@@ -248,14 +244,14 @@ class FittedModel:
 
     @lazy
     def original(self) -> Floats:
-        """The intercept and then the coefficients, in original units."""
+        """Return the intercept and then the coefficients, in original units."""
         if self._polished is not None:
             return self.design.convert(self._polished.coefficients, Form.STABLE, Form.ORIGINAL)
         return self.original_unrefined
 
     @lazy
     def original_unrefined(self) -> Floats:
-        """The same without reading the rows; for least squares a few digits less exact."""
+        """Return `original` without reading the rows. Least squares then loses a few digits."""
         if self.is_least_squares:
             whole, form = self.stable_with_intercept, Form.STABLE
         else:
@@ -308,7 +304,7 @@ class FittedModel:
 
     @lazy
     def std_errors(self) -> Floats | None:
-        """Of `original`, for full-rank least squares with rows to spare."""
+        """Return the standard errors of `original`, or None if there is no covariance."""
         return self._std_errors(refined=True)
 
     @lazy
@@ -334,10 +330,12 @@ class FittedModel:
 
     @property
     def parameter_errors(self) -> dict[str, float | None]:
-        """By name. None for one that was not fitted, and for all if some are not determined."""
+        """Return errors by name. A held parameter has None, and all do if one is undetermined."""
         errors = self.linearized.std_errors_unrefined if self.fitted_parameters else None
-        own = [] if errors is None else errors[-len(self.fitted_parameters) :].tolist()
-        return dict.fromkeys(self.parameters) | dict(zip(self.fitted_parameters, own, strict=False))
+        last = [] if errors is None else errors[-len(self.fitted_parameters) :].tolist()
+        return dict.fromkeys(self.parameters) | dict(
+            zip(self.fitted_parameters, last, strict=False)
+        )
 
     @property
     def is_stationary(self) -> bool:
@@ -358,7 +356,7 @@ class FittedModel:
 
     @lazy
     def fitted(self) -> Floats:
-        """For every row of the table; NaN for those left out."""
+        """Return the fitted value of every row of the table. A row that is left out has NaN."""
         fitted = np.full(self.sample.table.rows, np.nan)
         for role, rows, terms in self.reduced.blocks():
             if role == TEST or self._polished is None:

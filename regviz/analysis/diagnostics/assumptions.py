@@ -52,7 +52,7 @@ def _looked_at(fit: FittedModel) -> tuple[Ints, Floats, Ints, InputOrders]:
         places = np.union1d(firsts, firsts + 1)
     rows = ordered[places]
     follows = 1 + np.flatnonzero(np.diff(places) == 1)
-    return rows, fit.reduced.terms(rows), follows, InputOrders.of(fit.sample, rows)
+    return rows, fit.terms(rows), follows, InputOrders.of(fit.sample, rows)
 
 
 def _on_neighbours(fit: FittedModel, before: Floats, after: Floats) -> Iterator[str]:

@@ -58,7 +58,7 @@ def leading_inputs(fit: FittedModel, names: Sequence[str], most: int) -> list[st
     Of the inputs that add nothing, those come first that follow the residuals most closely. They
     are the next that the lasso takes in.
     """
-    problem, stable = fit.problem, fit.solution.stable[0]
+    problem, stable = fit.problem, fit.stable_coefficients
     slopes = np.abs(problem.scaled_terms.T @ (problem.target - problem.stable_terms @ stable))
 
     def strength(name: str) -> tuple[float, float]:

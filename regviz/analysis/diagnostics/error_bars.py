@@ -43,7 +43,7 @@ def error_bar_notes(fit: FittedModel) -> Iterator[str]:
     else:
         yield "With a penalty, the degrees of freedom of χ² are approximate."
     # While a parameter is moved by hand, a large χ² says nothing about the model or the bars.
-    is_moved = any(p.role == "set" for p in fit.reduced.features.parameters)
+    is_moved = any(p.role == "set" for p in fit.features.parameters)
     if found.p is None or (is_moved and not fit.penalty.knob):
         return
     ratio = math.sqrt(found.value / found.df)

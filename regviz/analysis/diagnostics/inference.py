@@ -47,7 +47,7 @@ class Influence:
 
 def why_not_classical(fit: FittedModel) -> str | None:
     if not fit.is_least_squares:
-        chosen = fit.path.refits or not fit.penalty.shrinks
+        chosen = fit.refits or not fit.penalty.shrinks
         cause = "the data chose the terms" if chosen else "the penalty biases the coefficients"
         return f"Standard errors and p-values would mislead, because {cause}."
     if not fit.is_unique_least_squares:
@@ -119,7 +119,7 @@ def residual_at_cooks(fit: FittedModel, distance: float, leverage: Floats) -> Fl
 
 
 def _parameters(fit: FittedModel) -> float:
-    return max(fit.df + fit.problem.intercept, 1)
+    return max(fit.df + fit.has_intercept, 1)
 
 
 def scaled_residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:

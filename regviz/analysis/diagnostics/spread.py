@@ -75,8 +75,8 @@ def _advice(
     fit: FittedModel, grows_with_fit: bool, weights: str | None
 ) -> tuple[str, Remedy | None]:
     sample, response = fit.sample, fit.sample.response
-    if fit.likelihood.dispersion is not None:
-        return "The error bars do not allow for that. Check them.", None
+    if advice := fit.likelihood.words.if_uneven:
+        return advice, None
     is_plain = (
         not sample.likelihood.is_transformed
         and response.kind == "number"

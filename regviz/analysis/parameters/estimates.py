@@ -43,7 +43,7 @@ def reported(fit: FittedModel) -> list[Estimate]:
     """The quantities, and then the parameters that are not among them already."""
     if not (fit.parameters and fit.sample.train_count):
         return []
-    features = fit.reduced.features
+    features = fit.features
     found, renamed = quantities(fit), {}
     own = MODELS[features.model].quantities if features.model else ()
     for p, estimate in zip(features.parameters, parameter_estimates(fit), strict=True):
@@ -63,7 +63,7 @@ def parameter_estimates(fit: FittedModel) -> list[Estimate]:
 
 def quantities(fit: FittedModel) -> list[Estimate]:
     """By the delta method. Those that use a coefficient are where any further terms are 0."""
-    if (name := fit.reduced.features.model) is None or not fit.sample.train_count:
+    if (name := fit.features.model) is None or not fit.sample.train_count:
         return []
     model, found = MODELS[name], list[Estimate]()
     curves = dict(_curves(fit, len(model.terms)))
@@ -78,7 +78,7 @@ def quantities(fit: FittedModel) -> list[Estimate]:
 
 def is_on_dates(fit: FittedModel) -> bool:
     """Return whether the fit is a ready-made curve whose input holds dates."""
-    if fit.reduced.features.model is None:
+    if fit.features.model is None:
         return False
     return fit.sample.table[fit.design.blocks[0].inputs_of(0)[0]].kind == "date"
 

@@ -58,7 +58,7 @@ def landscape(fit: FittedModel, ranges: Mapping[str, ParameterRange]) -> Study[L
         yield Landscape(grids, errors, len(_rows(fit)))
 
     others = tuple(item for item in fit.parameters.items() if item[0] not in ranges)
-    features = replace(fit.reduced.features, parameters=())
+    features = replace(fit.features, parameters=())
     key = (landscape, fit.sample.data, features, others, optimum, *ranges.items())
     return Study(key, "Trying other parameters", run)
 

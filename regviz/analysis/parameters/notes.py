@@ -21,7 +21,7 @@ _ADVICE = "Hold it at a known value, use a simpler curve, or add data over a wid
 
 
 def parameter_notes(fit: FittedModel) -> Iterator[str]:
-    parameters = fit.reduced.features.parameters
+    parameters = fit.features.parameters
     held, moved = ([p.name for p in parameters if p.role == role] for role in ("held", "set"))
     if fit.fitted_parameters:
         yield (

@@ -38,12 +38,12 @@ def last_fitted(fit: FittedModel) -> dict[str, float]:
     """Return each parameter's value from before it was moved by hand."""
     return {
         p.name: fit.parameters[p.name] if p.role == "fitted" or p.start is None else p.start
-        for p in fit.reduced.features.parameters
+        for p in fit.features.parameters
     }
 
 
 def _ranges(fit: FittedModel) -> dict[str, ParameterRange]:
-    parameters, ranges = fit.reduced.features.parameters, {}
+    parameters, ranges = fit.features.parameters, {}
     for p, size in zip(parameters, scales_of(fit.reduced, tuple(fit.parameters)), strict=True):
         value = fit.parameters[p.name]
         usual = _range(size, last_fitted(fit)[p.name])

@@ -88,7 +88,7 @@ def along_penalty(
     key = (
         Decomposition,
         fit.sample.data.source,
-        fit.reduced.features,
+        fit.features,
         penalization,
         values.tobytes(),
     )
@@ -96,7 +96,7 @@ def along_penalty(
 
 
 def along_basis(fit: FittedModel) -> Study[Decomposition]:
-    sample, features = fit.sample, fit.reduced.features
+    sample, features = fit.sample, fit.features
     sizes, penalization = curves.basis_sizes(sample, features), fit.path.penalization
 
     def run() -> Iterator[Decomposition]:

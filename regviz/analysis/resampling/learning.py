@@ -112,9 +112,9 @@ def against_rows(fit: FittedModel) -> Study[Learning]:
 
 def against_terms(fit: FittedModel) -> Study[Learning]:
     """Minimum-norm least squares beside ridge: at the fit's λ if it is ridge, or at its best."""
-    sample, features = fit.sample, fit.reduced.features
+    sample, features = fit.sample, fit.features
     size = size_of(features)
-    plain = Penalization(standardize=fit.problem.standardize)
+    plain = Penalization(standardize=fit.is_standardized)
     ridge = replace(plain, penalty="ridge")
     lam = own_ridge(fit)
     # A kind of ridge that leaves some terms free does so here too.
@@ -158,7 +158,7 @@ def against_terms(fit: FittedModel) -> Study[Learning]:
 
 
 def _room_to_grow(fit: FittedModel) -> Remedy | None:
-    features, columns = fit.reduced.features, fit.sample.columns
+    features, columns = fit.features, fit.sample.columns
     free = (columns[name] for name in not_adjusted(features.inputs, features))
     if size_of(features) or features.model or all(c.kind == "category" for c in free):
         return None
@@ -167,12 +167,12 @@ def _room_to_grow(fit: FittedModel) -> Remedy | None:
 
 def own_ridge(fit: FittedModel) -> float:
     """The fit's λ if its penalty is Σβ², and otherwise 0."""
-    return fit.lam if fit.penalty.l1_share == 0 and not fit.path.refits else 0.0
+    return fit.lam if fit.penalty.l1_share == 0 and not fit.refits else 0.0
 
 
 def _growing(fit: FittedModel) -> list[_Step]:
     """Ever larger models with their numbers of terms: by basis, or by inputs in random order."""
-    features = fit.reduced.features
+    features = fit.features
     if (size := size_of(features)) and features.inputs:
         top = MAX_DEGREE if size.field == "degree" else _MOST_COUNT
         grown = [curves.resized(features, value) for value in range(1, top + 1)]

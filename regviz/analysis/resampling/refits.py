@@ -92,7 +92,7 @@ class Ensemble:
 
     def preview(self, fit: FittedModel) -> Refits | None:
         """A few refits at once, if their paths are at hand and quick to read."""
-        if not fit.penalty.quick or fit.path.refits or len(self._kept) < PREVIEW:
+        if not fit.penalty.quick or fit.refits or len(self._kept) < PREVIEW:
             return None
         return _gathered([self._refit(fit, self._kept[i]) for i in range(PREVIEW)])
 

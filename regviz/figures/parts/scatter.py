@@ -22,6 +22,7 @@ from regviz.figures.core.description import Box, Figure, Image, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.parts.groups import Groups
+from regviz.figures.parts.remarks import joined
 from regviz.model import streams
 from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import EXCLUDED, TEST, Sample
@@ -240,7 +241,7 @@ class Scatter:
         keys = groups.keys()
         if self.with_test and self.scene.fit.sample.test_count and not self.scene.look.hide_truth:
             keys += (Points(np.empty(0), np.empty(0), ink="muted", hollow=True, label="test"),)
-        remark = "; ".join(filter(None, [groups.remark, figure.remark]))
+        remark = joined([groups.remark, figure.remark])
         return replace(figure, keys=keys, hidden=groups.hidden, remark=remark)
 
     def _detailed(self, mark: Points) -> Mark:

@@ -47,6 +47,7 @@ class KnownSigma(Gaussian):
         source="stated σ",
         assumptions="the model and the error bars are right, and the noise independent and "
         "Gaussian",
+        if_uneven="The error bars do not allow for that. Check them.",
     )
 
     def log_likelihood(self, deviance: Floats, can_interpolate: Mask | bool = False) -> Floats:

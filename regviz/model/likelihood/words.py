@@ -20,6 +20,8 @@ class NoiseWords(NamedTuple):
     """Where the size of the noise comes from, in a word or two."""
     assumptions: str
     """Follows “assume that”."""
+    if_uneven: str = ""
+    """The advice for residuals that fan out, where a power or weights are no remedy."""
 
 
 class ScaleWords(NamedTuple):

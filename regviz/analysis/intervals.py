@@ -73,7 +73,7 @@ def interval_method(fit: FittedModel) -> IntervalMethod:
         raise NotApplicable(reason)
     has_parameters = any(p.role != "held" for p in fit.features.parameters)
     # Pooled groups share their parameters, which are then far surer than any group's own curve.
-    if has_parameters and fit.penalty.knob and not fit.design.pooled:
+    if has_parameters and fit.penalty.penalizes and not fit.design.pooled:
         return _without_penalty(fit)
     return _bayesian(fit)
 
@@ -122,11 +122,8 @@ def _bayesian(fit: FittedModel) -> IntervalMethod:
     posterior = fit.path.memo(Posterior, lambda: Posterior(fit.path, fit.sample))
     spread = fit.likelihood.words.spread
     has_noise = fit.likelihood.noise_df(fit.residual_df) >= 1
-    if (
-        (fit.penalty.prior and fit.penalty.prior.gives_bands)
-        and 0 < fit.lam <= posterior.largest_lam
-        and has_noise
-    ):
+    prior = fit.penalty.prior
+    if prior and prior.gives_bands and 0 < fit.lam <= posterior.largest_lam and has_noise:
         basis = (
             f"The {LEVEL:.0%} intervals are those of the posterior at this λ, and assume "
             f"independent Gaussian noise of {spread}. They hold on average along the curve: less "

@@ -212,10 +212,10 @@ class FittedModel:
         """Return False if the penalty's search has not ruled out every other answer."""
         return self.is_least_squares or self.path.is_proven(float(self.position[0]))
 
-    @property
+    @lazy
     def smoother(self) -> Smoother | None:
         """Return the smoother, or None unless the fit is linear in the target."""
-        return self.path.plain_smoother if self.is_least_squares else self.path.smoother
+        return self.path.smoother_at(float(self.position[0]))
 
     @lazy
     def optimal(self) -> bool:

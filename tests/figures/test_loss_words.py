@@ -38,7 +38,9 @@ def test_plots_name_the_loss_as_the_likelihood_does(name, renamed_loss):
 
 
 def test_the_summary_names_the_loss_as_the_likelihood_does(renamed_loss):
-    assert_names_the_new_loss(repr(summarize(scene_of(example("sine")).fit)))
+    assert_names_the_new_loss(
+        repr(summarize(scene_of(example("sine").changed(penalty="none")).fit))
+    )
 
 
 @pytest.mark.parametrize("name", ["error", "learning"])

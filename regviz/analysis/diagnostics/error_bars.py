@@ -44,7 +44,7 @@ def error_bar_notes(fit: FittedModel) -> Iterator[str]:
         yield "With a penalty, the degrees of freedom of χ² are approximate."
     # While a parameter is moved by hand, a large χ² says nothing about the model or the bars.
     is_moved = any(p.role == "set" for p in fit.features.parameters)
-    if found.p is None or (is_moved and not fit.penalty.knob):
+    if found.p is None or (is_moved and not fit.penalty.penalizes):
         return
     ratio = math.sqrt(found.value / found.df)
     sd = f"({name})" if name in fit.sample.derived else quote(name)

@@ -47,7 +47,7 @@ class Influence:
 
 def why_not_classical(fit: FittedModel) -> str | None:
     if not fit.is_least_squares:
-        chosen = fit.refits or not fit.penalty.shrinks
+        chosen = fit.refits or (fit.penalty.selects and not fit.lam)
         cause = "the data chose the terms" if chosen else "the penalty biases the coefficients"
         return f"Standard errors and p-values would mislead, because {cause}."
     if not fit.is_unique_least_squares:

@@ -32,7 +32,7 @@ def parameter_notes(fit: FittedModel) -> Iterator[str]:
     yield from _on_origins(fit)
     if held:
         yield f"Held, and so taken as known exactly: {listed(held)}."
-    if moved and fit.penalty.knob:
+    if moved and fit.penalty.penalizes:
         yield f"With a penalty, parameters are not fitted. These stay as they are: {listed(moved)}."
     elif moved:
         yield (

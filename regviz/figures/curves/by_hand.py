@@ -45,7 +45,8 @@ def scores(hand: HandFit) -> tuple[str, str]:
 
     own = f"by hand: {score(hand.rss, hand.penalty_cost)}"
     # Under a constraint, more terms can fit better without being a better answer.
-    if fit.penalty.knob == "size" and hand.size > (size := int(fit.position[0])):
+    limits_terms = fit.penalty.knob == "size" and fit.penalty.selects
+    if limits_terms and hand.size > (size := int(fit.position[0])):
         own += f", with {hand.size} terms where {size} are allowed"
     best = "refit" if fit.refits else "best"
     return own, f"{best}: {score(fit.rss_unrefined, fit.penalty_cost)}"

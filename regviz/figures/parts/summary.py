@@ -119,7 +119,7 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
 
 def objective(fit: FittedModel) -> str:
     total = fit.likelihood.loss.total
-    if fit.is_least_squares and fit.penalty.shrinks:
+    if fit.is_least_squares:
         return total
     return f"{total} (refitted)" if fit.refits else fit.penalty.objective(float(fit.position[0]))
 

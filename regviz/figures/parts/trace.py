@@ -54,7 +54,7 @@ def trace_of(scene: Scene) -> Trace:
     terms = len(fit.design.names)
     subject = (terms, fits.penalization.penalty)
     if fits.penalty.knob == "size":
-        axis = Axis("subset size", low - 0.5, high + 0.5, "integer", subject=subject)
+        axis = Axis(fits.penalty.slider.name, low - 0.5, high + 0.5, "integer", subject=subject)
         return Trace(fits, "size", extent, axis, terms)
     shown = low, min(high, fits.top_power(fit.lam))
     return Trace(fits, "lam", extent, lambda_axis(shown, subject), terms)

@@ -9,6 +9,7 @@ from regviz.data.generators import Generator
 from regviz.features.bases.catalog import BASES, size_of
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.penalties.parts import Geometric, Linear
 from regviz.model.settings import Settings, not_adjusted
 from regviz.workflow.edits import all_inputs, curved_inputs, numeric_inputs
 
@@ -175,6 +176,7 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         penalty.selects_terms(settings.penalization),
     )
     can_grow = size_of(features) is not None and bool(features.inputs) and not features.model
+    has_path = penalty.knob or penalty.slider.drawn_as
     has_power = now.positive and not (data.sigma or fitted_names(features))
     conditions: dict[tuple[str, ...], object] = {
         _CURVES: draws_curves(settings),
@@ -183,12 +185,15 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         ("power",): has_power,
         ("autocorrelation",): data.order or not generated,
         ("selection",): selects,
-        ("leverage", "shrinkage"): not selects,
+        ("leverage", "shrinkage"): issubclass(penalty, Linear) and not selects,
+        _PLANE_PLOTS: issubclass(penalty, Geometric),
+        ("path",): has_path,
+        ("error",): has_path or can_grow,
         ("normal-equations",): penalty.l1_share is not None and not selects,
         ("map",): can_grow and penalty.knob == "lam",
         ("bias-variance",): generated,
         ("double-descent",): can_grow,
-        ("prior",): penalty.prior or penalty.knob is None,
+        ("prior",): penalty.prior or not penalty.penalizes,
         ("prior-draws",): penalty.prior,
         ("posterior", "evidence"): penalty.prior and penalty.prior.distribution == "normal",
         TOPICS["descent"].plots: penalty.l1_share is not None,

@@ -15,7 +15,6 @@ from regviz.base.notes import Remedy
 from regviz.data.seeded import stream
 from regviz.model import streams
 from regviz.model.fit import FittedModel
-from regviz.model.path import Path
 from regviz.model.penalties.parts import Prior
 from regviz.model.problem import Problem
 
@@ -99,8 +98,8 @@ def prior_draws(fit: FittedModel, sigma: float) -> Floats:
 class RidgePosterior:
     """At some rows of stable terms, for every λ."""
 
-    def __init__(self, path: Path, terms: Floats) -> None:
-        problem = path.problem
+    def __init__(self, fit: FittedModel, terms: Floats) -> None:
+        problem, path = fit.problem, fit.path
         form = path.ridge_form
         assert form is not None and path.smoother is not None
         ridge, count = form.path, form.size

@@ -48,6 +48,10 @@ class SmallModel:
         b[list(self.terms)] = point
         return b
 
+    def with_exempt_terms(self, points: Floats) -> Floats:
+        """Return a row with every coefficient for each point. The exempt terms are fitted."""
+        return self._fit.problem.lift(np.array([self.padded(point) for point in points])).scaled
+
     def rss(self, points: Floats) -> Floats:
         return np.asarray(np.square(points @ self.columns.T - self.target).sum(axis=-1))
 
@@ -82,6 +86,19 @@ class Plane(SmallModel):
 
     def contour(self, depth: float) -> Floats:
         return np.asarray(self.centre + (depth * CIRCLE / self._steepness) @ self._axes.T)
+
+
+def penalized_terms(fit: FittedModel) -> list[int]:
+    """Return the penalised terms that vary. The two that explain most come first."""
+    problem = fit.problem
+    first = problem.memo(strongest_pair, lambda: strongest_pair(problem))
+    usable = np.flatnonzero(problem.penalized & ~problem.constant).tolist()
+    return list(dict.fromkeys([*first, *usable]))
+
+
+def among_penalized(fit: FittedModel, term: int) -> int:
+    """Return the place of a term among the penalised ones."""
+    return int(fit.problem.penalized[:term].sum())
 
 
 def strongest_pair(problem: Problem) -> list[int]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regviz.analysis.theory.geometry import SmallModel
+from regviz.analysis.theory.null_space import Vector
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
@@ -27,6 +28,12 @@ class Run:
     exact: Floats
     distances: Floats
     rate: float
+
+
+def iterate_at(fit: FittedModel, run: Run, step: int) -> Vector:
+    """Return one iterate on the whole model, with the exempt terms fitted."""
+    lifted = fit.problem.lift(run.iterates[step : step + 1])
+    return Vector(lifted.scaled[0], lifted.stable[0])
 
 
 def methods_for(fit: FittedModel) -> tuple[Method, ...]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable
 from regviz.features.block import Form
 from regviz.model.fit import FittedModel
@@ -32,6 +32,8 @@ class NormalEquations:
     left: Floats
     beta: Floats
     right: Floats
+    raised: Mask
+    """Whether λ is added to the diagonal entry of each column."""
 
 
 def normal_equations(
@@ -64,6 +66,7 @@ def normal_equations(
         left,
         beta[columns],
         _cleaned(A.T @ y, lengths * np.linalg.norm(y)),
+        problem.penalized[columns] & (not fit.is_least_squares),
     )
 
 

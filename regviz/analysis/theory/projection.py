@@ -32,13 +32,13 @@ def projection(fit: FittedModel) -> ProjectedVectors:
     nearest, fitted = U @ (U.T @ y), problem.stable_terms @ fit.solution.stable[0]
     columns = problem.scaled_terms.T if len(problem.scale) <= 2 else np.empty((0, len(y)))
     columns = columns / np.maximum(np.linalg.norm(columns, axis=1, keepdims=True), 1e-300)
-    own = nearest if fit.is_least_squares else fitted
-    plane = _plane_through([nearest / length, own / length, *columns])
+    fitted = nearest if fit.is_least_squares else fitted
+    plane = _plane_through([nearest / length, fitted / length, *columns])
     lift = np.eye(2, 3)
     foot = plane @ nearest @ lift
-    height = np.linalg.norm(y - nearest) * (not fit.is_exact or not fit.is_least_squares)
+    height = 0.0 if fit.is_exact and fit.is_least_squares else np.linalg.norm(y - nearest)
     top = foot + np.array([0.0, 0.0, height])
-    return ProjectedVectors(top, foot, plane @ own @ lift, columns @ plane.T @ lift)
+    return ProjectedVectors(top, foot, plane @ fitted @ lift, columns @ plane.T @ lift)
 
 
 def _plane_through(vectors: list[Floats]) -> Floats:

@@ -139,7 +139,7 @@ def _function(fit: FittedModel, tool: str, with_ratio: bool = False) -> str:
 
 def _share(fit: FittedModel) -> float:
     share = fit.penalty.l1_share
-    return 1.0 if share is None or fit.penalty.knob is None else share
+    return 1.0 if share is None or not fit.penalty.penalizes else share
 
 
 def _theirs(fit: FittedModel, tool: str, lam: float) -> tuple[float, float]:

@@ -35,7 +35,7 @@ def basis_figure(scene: Scene) -> Figure:
     def draw() -> tuple[Floats, Axis, list[Mark]]:
         values, span = basis_functions(fit, plot.terms(fit)[some], terms).T, fit.sample.span(name)
         seen = values[:, (x >= span.low) & (x <= span.high)]
-        seen = np.append(seen[np.isfinite(seen)], [0.0, 1.0 * fit.has_intercept])
+        seen = np.append(seen[np.isfinite(seen)], [0.0, float(fit.has_intercept)])
         y = Axis(f"φ({shorten(name)})", *padded(seen.min(), seen.max(), 0.08), subject=len(terms))
         return values, y, _lines(x, values, terms, labels, y)
 
@@ -50,12 +50,12 @@ def basis_figure(scene: Scene) -> Figure:
     held = {other: value for other, value in plot.held.items() if other != name}
     shared = {other for other in held if set(fit.design.terms_using(other)) & set(using)}
     remarks = [
-        f"the first {len(terms)} of {len(using):,}" * (len(terms) < len(using)),
-        f"the terms that use {shorten(name)}" * (len(using) < len(labels)),
+        f"the first {len(terms)} of {len(using):,}" if len(terms) < len(using) else "",
+        f"the terms that use {shorten(name)}" if len(using) < len(labels) else "",
         f"at {at_values(fit.sample, {n: held[n] for n in held if n in shared})}" if shared else "",
         term_caveat(fit, original=False),
     ]
-    first = r"β_{0} + " * fit.has_intercept
+    first = r"β_{0} + " if fit.has_intercept else ""
     return Figure(
         "Basis functions",
         plot.x.axis,

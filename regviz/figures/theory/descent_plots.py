@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.theory.iteration import STEPS, Method, Run, method_for, running
+from regviz.analysis.theory.iteration import STEPS, Method, Run, iterate_at, method_for, running
+from regviz.analysis.theory.null_space import Vector
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
@@ -21,7 +22,6 @@ from regviz.figures.theory.geometry_plot import (
     geometry_figure,
     plane_of,
 )
-from regviz.model.problem import Coefficients
 
 METHODS: dict[Method, tuple[str, str, str]] = {
     "gradient": (
@@ -67,9 +67,9 @@ class _State:
         self.k = _iteration(scene, self.run)
         self.name = f"iterate {self.k:,}"
         self.awaiting = (_LAYER,) if self.run is None else ()
-        self.iterate: Coefficients | None = None
+        self.iterate: Vector | None = None
         if self.run:
-            self.iterate = scene.fit.problem.lift(self.run.iterates[self.k : self.k + 1])
+            self.iterate = iterate_at(scene.fit, self.run, self.k)
 
 
 def _iteration(scene: Scene, run: Run | None) -> int:
@@ -130,7 +130,7 @@ def descent_fit_figure(scene: Scene) -> Figure:
     state, fit, plot = _State(scene), scene.fit, curve_plot(scene)
     marks: list[Mark] = [Line(*plot.curve(fit), 1.4, ink="fit", label="exact")]
     if state.iterate:
-        curve = plot.curve(fit, state.iterate.stable[0])
+        curve = plot.curve(fit, state.iterate.stable)
         marks.append(Line(*curve, 2.0, ink="other", label="iterate", layer=_LAYER))
     return replace(plot.figure(f"Curve of {state.name}", [], marks), awaiting=state.awaiting)
 
@@ -149,7 +149,7 @@ def descent_stems_figure(scene: Scene) -> Figure:
     ]
     remark = ""
     if state.iterate:
-        heights = y.place(state.iterate.scaled[0])
+        heights = y.place(state.iterate.scaled)
         zero = heights == 0
         marks += [
             Bars(positions, 0 * heights, heights, size / 4, ink="other", layer=_LAYER),

@@ -54,8 +54,8 @@ def equations_figure(scene: Scene) -> Figure:
     require_terms(fit)
     plain = fit.is_least_squares
     original = plain and scene.look.original_units
-    found = normal_equations(fit, _MOST_ROWS, _MOST_COLUMNS, original)
-    sheet, W = _Sheet(fit, found, original), "W" * (found.weights is not None)
+    system = normal_equations(fit, _MOST_ROWS, _MOST_COLUMNS, original)
+    sheet, W = _Sheet(fit, system, original), "" if system.weights is None else "W"
     gram = rf"A^{{T}}{W}A"
     units = "original units" if original else f"terms {units_of(fit, original)}"
     remarks = [shape_of(fit), units, "" if original else term_caveat(fit, original)]
@@ -84,36 +84,35 @@ def _sentences(fit: FittedModel) -> Iterator[str]:
 class _Sheet:
     """The numbers are formatted once. `draw` chooses among them, and may run on any thread."""
 
-    def __init__(self, fit: FittedModel, found: NormalEquations, original: bool) -> None:
-        self._found = found
+    def __init__(self, fit: FittedModel, system: NormalEquations, original: bool) -> None:
+        self._system = system
         self.n, self.p = fit.sample.train_count, len(fit.design.names)
         labels = shown_labels(fit, original)
-        self._labels = [labels[j] for j in found.columns]
+        self._labels = [labels[j] for j in system.columns]
         self._names = shorten_all(self._labels, _LONGEST_NAME)
-        self._rows = [f"{row + 1:,}" for row in found.rows]
-        self._A = list(zip(*map(_alike, found.A.T), strict=True))
-        self._y, self._weights = _alike(found.y), None
-        if found.weights is not None:
-            self._weights = _alike(found.weights)
-        self._left = [_each(row, 4) for row in found.left]
-        self._beta, self._right = _each(found.beta, 4), _each(found.right, 4)
-        penalized = fit.problem.penalized & (not fit.is_least_squares)
-        self._raised = penalized[found.columns].tolist()
-        W = "W" * (found.weights is not None)
-        self._left_name = f"Aᵀ{W}A" + " + λI" * (not fit.is_least_squares)
+        self._rows = [f"{row + 1:,}" for row in system.rows]
+        self._A = list(zip(*map(_alike, system.A.T), strict=True))
+        self._y, self._weights = _alike(system.y), None
+        if system.weights is not None:
+            self._weights = _alike(system.weights)
+        self._left = [_each(row, 4) for row in system.left]
+        self._beta, self._right = _each(system.beta, 4), _each(system.right, 4)
+        self._raised = system.raised.tolist()
+        W = "" if system.weights is None else "W"
+        self._left_name = f"Aᵀ{W}A" if fit.is_least_squares else f"Aᵀ{W}A + λI"
         self._right_name = f"Aᵀ{W}y"
         self.draw = lru_cache(maxsize=1)(self._draw)
 
     def numbers(self) -> Points:
         """Each entry against the number of its column, for a table of the figure's numbers."""
-        found, labels = self._found, self._labels
+        system, labels = self._system, self._labels
         rows = [f"row {row}" for row in self._rows]
         parts: list[tuple[str, Sequence[str], Sequence[str], Floats]] = [
-            ("A", rows, labels, found.A),
-            ("y", rows, [""], found.y),
-            (self._left_name, labels, labels, found.left),
-            ("β", labels, [""], found.beta),
-            (self._right_name, labels, [""], found.right),
+            ("A", rows, labels, system.A),
+            ("y", rows, [""], system.y),
+            (self._left_name, labels, labels, system.left),
+            ("β", labels, [""], system.beta),
+            (self._right_name, labels, [""], system.right),
         ]
         cells = [
             (f"{name}[{', '.join(filter(None, [row, column]))}]", j + 1.0)
@@ -159,7 +158,7 @@ class _Sheet:
                     if wide <= across and rows >= min(_FEWEST_ROWS, self.n):
                         easy = scale >= _SMALLEST_EASY
                         yield _Choice(
-                            min(columns, _ENOUGH_COLUMNS) * (scale >= _SMALLEST_FAIR),
+                            min(columns, _ENOUGH_COLUMNS) if scale >= _SMALLEST_FAIR else 0,
                             easy,
                             columns * easy,
                             min(rows, _ENOUGH_ROWS) * easy,
@@ -188,7 +187,7 @@ class _Sheet:
         def down(texts: Sequence[str]) -> list[list[str]]:
             return [[text] for text in _cut(texts, columns, self.p, "⋮")]
 
-        raised = _cut(["λ" * own for own in self._raised], columns, self.p, "")
+        raised = _cut(["λ" if is_raised else "" for is_raised in self._raised], columns, self.p, "")
         return [
             WrittenMatrix(
                 self._left_name,

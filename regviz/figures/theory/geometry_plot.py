@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.hand_fit import Guess, HandFit
-from regviz.analysis.theory.geometry import Plane, strongest_pair
+from regviz.analysis.theory.geometry import Plane, among_penalized, penalized_terms
+from regviz.analysis.theory.matrices import exempt_count
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
 from regviz.base.words import counted, tex_number
 from regviz.figures.core.axes import Axis, padded, shorten
-from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Dash, Figure, Line, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
@@ -26,14 +26,6 @@ from regviz.model.penalties.parts import Geometry
 _CONTOURS = (0.25, 0.5, 0.75, 1.0, 1.3)
 _PLAIN_TO_SEE = 0.1
 _ELLIPSES = "All the points on one ellipse have the same RSS"
-
-
-def penalized_terms(fit: FittedModel) -> list[int]:
-    """Return those that vary. The two that explain most come first."""
-    problem = fit.problem
-    first = cached(problem, strongest_pair, lambda: strongest_pair(problem))
-    usable = np.flatnonzero(problem.penalized & ~problem.constant).tolist()
-    return list(dict.fromkeys([*first, *usable]))
 
 
 def chosen_terms(scene: Scene, count: int) -> list[int]:
@@ -52,10 +44,6 @@ def chosen_terms(scene: Scene, count: int) -> list[int]:
     return chosen
 
 
-def among_penalized(fit: FittedModel, term: int) -> int:
-    return int(fit.problem.penalized[:term].sum())
-
-
 def plane_of(scene: Scene) -> tuple[Plane, list[int]]:
     """Of the two chosen terms, and those terms."""
     fit, terms = scene.fit, chosen_terms(scene, 2)
@@ -68,17 +56,17 @@ def plane_axes(fit: FittedModel, plane: Plane, terms: list[int]) -> list[Axis]:
     reach = 0.8 * np.linalg.norm(centre - origin, plane.geometry.norm)
     corners = np.array([centre, origin + reach, origin - reach])
     return [
-        Axis(coefficient_label(fit, j), *padded(own.min(), own.max(), 0.16))
-        for j, own in zip(terms, corners.T, strict=True)
+        Axis(coefficient_label(fit, j), *padded(ends.min(), ends.max(), 0.16))
+        for j, ends in zip(terms, corners.T, strict=True)
     ]
 
 
 def alone_remark(fit: FittedModel, terms: list[int]) -> str:
     """Say which model is drawn, if it is not the whole one."""
-    if not (others := fit.problem.Z.shape[1] - len(terms)):
+    if not (others := len(fit.design.names) - exempt_count(fit) - len(terms)):
         return ""
     names = " and ".join(shorten(fit.design.labels[j]) for j in terms)
-    exempt = ", with the unpenalised terms" if fit.problem.free else ""
+    exempt = ", with the unpenalised terms" if exempt_count(fit) else ""
     return f"the model of {names} alone{exempt}; {counted(others, 'term')} left out"
 
 
@@ -120,8 +108,7 @@ def _with_hand(figure: Figure, plane: Plane, hand: HandFit, terms: list[int]) ->
     """The hand moves in this plane, so a drag sets the other penalised terms to 0."""
     fit, snap = hand.fit, SNAP * (figure.y.high - figure.y.low)
     # The exempt terms follow the others linearly, so a drag has only to add up these rows.
-    rows = np.array([plane.padded(point) for point in np.eye(3, 2, -1)])
-    origin, *units = fit.problem.lift(rows).scaled
+    origin, *units = plane.with_exempt_terms(np.eye(3, 2, -1))
     steps = np.array(units) - origin
 
     def at(point: Floats) -> HandFit:
@@ -132,10 +119,10 @@ def _with_hand(figure: Figure, plane: Plane, hand: HandFit, terms: list[int]) ->
         return {"guess": at(point * (np.abs(point) > snap)).guess()}
 
     point = hand.scaled[terms]
-    own, best = scores(here := at(point))[0], scores(at(plane.solution))[0]
+    score, best = scores(here := at(point))[0], scores(at(plane.solution))[0]
     best = best.replace("by hand", "best")
     if hand.level or not np.allclose(hand.scaled, here.scaled):
-        own = own.replace("by hand", "by hand, these two alone")
+        score = score.replace("by hand", "by hand, these two alone")
     x, y = (
         replace(axis, low=min(axis.low, end - 4 * snap), high=max(axis.high, end + 4 * snap))
         for axis, end in zip((figure.x, figure.y), point.tolist(), strict=True)
@@ -145,7 +132,7 @@ def _with_hand(figure: Figure, plane: Plane, hand: HandFit, terms: list[int]) ->
         *under,
         line_through(plane.contour(plane.depth(point)), 1.6, HAND, "dashed"),
         solution if fit.refits else replace(solution, label=best),
-        Points(point[:1], point[1:], 13, "diamond", ink=HAND, label=own),
+        Points(point[:1], point[1:], 13, "diamond", ink=HAND, label=score),
     )
     return replace(figure, x=x, y=y, marks=marks, hint="drag the diamond", grab=lambda x, y: drag)
 

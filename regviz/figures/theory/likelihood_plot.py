@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.diagnostics import normality
+from regviz.analysis.diagnostics.coefficients import unpenalized_stable
 from regviz.analysis.theory import bayes
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
@@ -33,8 +34,12 @@ def estimate_name(fit: FittedModel) -> str:
 def likelihood_figure(scene: Scene) -> Figure:
     fit, sigma = scene.fit, sigma_of(scene)
     # σ is the noise of a row of weight 1, which no real row need be near.
-    own = sigma / math.sqrt(fit.sample.weights.typical_precision)
-    drawn = _bells_on_the_curve(scene, own) if main_input(fit) else _residual_histogram(fit, own)
+    typical = sigma / math.sqrt(fit.sample.weights.typical_precision)
+    drawn = (
+        _bells_on_the_curve(scene, typical)
+        if main_input(fit)
+        else _residual_histogram(fit, typical)
+    )
     if fit.sample.weights.precisions is not None:
         remarks = drawn.remark, "noise of a row of median weight; σ is for weight 1"
         drawn = replace(drawn, remark="; ".join(filter(None, remarks)))
@@ -66,7 +71,7 @@ def _bells_on_the_curve(scene: Scene, sigma: float) -> Figure:
     ]
     curves = [Line(*plot.curve(fit), 2.4, ink="fit", label=estimate_name(fit))]
     if not fit.is_least_squares:
-        plain = plot.curve(fit, fit.problem.unpenalized.stable[0])
+        plain = plot.curve(fit, unpenalized_stable(fit))
         curves.insert(0, Line(*plain, 1.2, ink="train", label=MLE))
     return plot.figure("Likelihood", [], [*bells, *curves])
 

@@ -28,7 +28,7 @@ def shape_of(fit: FittedModel) -> str:
 
 
 def design_figure(scene: Scene) -> Figure:
-    fit, problem = scene.fit, scene.fit.problem
+    fit = scene.fit
     require_terms(fit)
 
     def draw() -> Figure:
@@ -52,14 +52,14 @@ def design_figure(scene: Scene) -> Figure:
             formula=rf"y ≈ Aβ \quad A: {n} × {p} \quad \mathrm{{rank}} = {fit.rank}",
             explanation="Each column is one term, evaluated at every training row, and scaled "
             "here to lie in [−1, 1]. The fitted values are a weighted sum of the columns."
-            + (f" {CENTRED}" if problem.intercept else ""),
+            + (f" {CENTRED}" if fit.has_intercept else ""),
         )
 
-    return cached(problem, design_figure, draw)
+    return cached(fit.lifetimes.scaling, design_figure, draw)
 
 
 def correlation_figure(scene: Scene) -> Figure:
-    fit, problem = scene.fit, scene.fit.problem
+    fit = scene.fit
     require_terms(fit)
 
     def draw() -> Figure:
@@ -68,7 +68,7 @@ def correlation_figure(scene: Scene) -> Figure:
         largest = np.abs(np.triu(correlations, 1)).max()
         remarks = [
             f"the first {_MOST} terms" if len(fit.design.names) > _MOST else "",
-            "" if problem.intercept else "not centred",
+            "" if fit.has_intercept else "not centred",
         ]
         y, few = _from_the_top(x), len(correlations) <= _MOST_WRITTEN
         return Figure(
@@ -83,7 +83,7 @@ def correlation_figure(scene: Scene) -> Figure:
             "prevents this.",
         )
 
-    return cached(problem, correlation_figure, draw)
+    return cached(fit.lifetimes.scaling, correlation_figure, draw)
 
 
 def _terms(scene: Scene, count: int) -> Axis:

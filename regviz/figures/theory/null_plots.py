@@ -6,7 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.resampling.refits import generator_of
-from regviz.analysis.theory.null_space import null_direction, rss_of
+from regviz.analysis.theory.null_space import (
+    Vector,
+    change_of_curve,
+    minimum_norm,
+    null_direction,
+    rss_of,
+    varying_count,
+)
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
 from regviz.base.words import tex_number
@@ -19,42 +26,39 @@ from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
 from regviz.figures.remedies import curve_plot, numeric_inputs, open_example
 from regviz.model.fit import FittedModel
-from regviz.model.problem import Coefficients
 
 _FEW_ROWS = 6
 
 
-def walk(scene: Scene) -> tuple[Coefficients, Coefficients, Coefficients]:
+def walk(scene: Scene) -> tuple[Vector, Vector, Vector]:
     """The minimum-norm fit, a step of t = 1, and where the slider has walked to."""
-    fit, problem = scene.fit, scene.fit.problem
-    start = problem.unpenalized
+    fit, start = scene.fit, minimum_norm(scene.fit)
 
-    def sized() -> Coefficients | None:
-        if (step := null_direction(problem)) is None:
+    def sized() -> Vector | None:
+        if (step := null_direction(fit)) is None:
             return None
-        size = (math.hypot(*start.scaled[0]) or 1.0) / math.hypot(*step.scaled[0])
+        size = (math.hypot(*start.scaled) or 1.0) / math.hypot(*step.scaled)
         if main_input(fit):
             # A full step should plainly move the part of the curve that is in view.
             plot = CurvePlot(replace(scene, zoom=None))
             terms = plot.terms(fit)
-            moves = np.abs((terms - problem.centre[:-1]) @ step.stable[0])
-            seen = plot.box.contains(plot.grid, problem.predict(terms, start.stable[0]))
+            moves = np.abs(change_of_curve(fit, terms, step))
+            seen = plot.box.contains(plot.grid, fit.predict_terms(terms, start.stable))
             moved = np.median(moves[seen] if seen.any() else moves)
             size = 0.15 * plot.height / moved if moved > 1e-12 else size
-        return Coefficients(size * step.scaled, size * step.stable)
+        return step.times(size)
 
-    if (step := cached(problem, walk, sized)) is None:
+    if (step := cached(fit.lifetimes.scaling, walk, sized)) is None:
         raise NotApplicable(
             "The columns of A are independent, so its null space holds only the zero vector. It "
             "holds others when there are more terms than rows.",
             _fewer_rows_than_terms(fit),
         )
-    t = scene.look.walk
-    return start, step, Coefficients(start.scaled + t * step.scaled, start.stable + t * step.stable)
+    return start, step, start.plus(step.times(scene.look.walk))
 
 
 def _fewer_rows_than_terms(fit: FittedModel) -> Remedy:
-    terms = int(np.count_nonzero(~fit.problem.constant))
+    terms = varying_count(fit)
     if generator_of(fit.sample) and terms > 3:
         return Remedy(f"Use only {2 * terms // 3} rows", {"n": 2 * terms // 3})
     sample, polynomial = fit.sample, {"basis": "poly", "degree": 9, "model": None}
@@ -72,9 +76,9 @@ def null_curve_figure(scene: Scene) -> Figure:
     fit, plot = scene.fit, curve_plot(scene)
     # The curves agree only at the training rows, which test rows would hide.
     plot.with_test = False
-    shortest = Line(*plot.curve(fit, start.stable[0]), 1.4, ink="other", label="minimum norm")
-    walked = Line(*plot.curve(fit, here.stable[0]), 2.4, ink="fit", label="β + t·v")
-    rss = rss_of(fit.problem, here)
+    shortest = Line(*plot.curve(fit, start.stable), 1.4, ink="other", label="minimum norm")
+    walked = Line(*plot.curve(fit, here.stable), 2.4, ink="fit", label="β + t·v")
+    rss = rss_of(fit, here)
     return replace(
         plot.figure("Curves with the same RSS", [], [shortest, walked], "least squares"),
         formula=rf"Av = 0 \quad \mathrm{{RSS}}(β {_step(scene)}) = {tex_number(rss, 4)}",
@@ -90,13 +94,13 @@ def null_coefficients_figure(scene: Scene) -> Figure:
     x = term_axis(fit, False)
     y = stem_axis(fit, np.vstack([start.scaled + step.scaled, start.scaled - step.scaled]), False)
     positions = term_positions(len(fit.design.names))
-    heights, size = y.place(here.scaled[0]), dot_size(len(positions))
+    heights, size = y.place(here.scaled), dot_size(len(positions))
     marks = (
         *yardstick(fit, False, y, (x.low, x.high), tuple(range(len(positions)))),
         ZERO_LINE,
         Points(
             positions,
-            y.place(start.scaled[0]),
+            y.place(start.scaled),
             1.8 * size,
             "dash",
             ink="other",

@@ -6,8 +6,9 @@ from string import Template
 
 import numpy as np
 
+from regviz.analysis.paths import penalty_has_effect
 from regviz.analysis.theory import bayes
-from regviz.analysis.theory.geometry import SmallModel
+from regviz.analysis.theory.geometry import SmallModel, among_penalized
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number, tex_number
@@ -22,7 +23,7 @@ from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.figures.explore.stems import require_terms
 from regviz.figures.parts.trace import coefficient_label, trace_of
 from regviz.figures.remedies import curve_plot, more_terms, stronger_penalty
-from regviz.figures.theory.geometry_plot import alone_remark, among_penalized, chosen_terms
+from regviz.figures.theory.geometry_plot import alone_remark, chosen_terms
 from regviz.figures.theory.likelihood_plot import sigma_of
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.parts import Prior
@@ -92,7 +93,9 @@ def posterior_figure(scene: Scene) -> Figure:
     plot = curve_plot(scene)
     terms = plot.terms(fit)[COARSE]
     posterior = cached(
-        fit.path, (posterior_figure, plot.box), lambda: bayes.RidgePosterior(fit.path, terms)
+        fit.lifetimes.penalty,
+        (posterior_figure, plot.box),
+        lambda: bayes.RidgePosterior(fit, terms),
     )
     (sd, departures), mean = posterior.spread(sigma, fit.lam), fit.predict_terms(terms)
     marks = [
@@ -158,7 +161,7 @@ def _prior(fit: FittedModel, sigma: float) -> tuple[str, Prior]:
 
 def _require_ridge(fit: FittedModel) -> None:
     require_terms(fit)
-    if not fit.problem.Z.any():
+    if not penalty_has_effect(fit):
         raise NotApplicable("This needs a term that is penalised.", more_terms(fit, DEFAULT))
     if not bayes.is_conjugate(fit):
         raise NotApplicable(

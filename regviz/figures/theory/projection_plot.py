@@ -58,7 +58,7 @@ def projection_figure(scene: Scene) -> Figure:
     draw = partial(_draw, found, arrows, [shorten(name, 14) for name in fit.design.labels[:2]])
     return Figure(
         "Projection of y on the columns",
-        remark="to scale" + ", with means subtracted" * fit.has_intercept,
+        remark="to scale, with means subtracted" if fit.has_intercept else "to scale",
         formula=rf"‖y‖^{{2}} = ‖ŷ‖^{{2}} + \mathrm{{RSS}} \quad {total} = {explained} + {rss}",
         explanation=explanation,
         tiles=(Diagram("Projection", Axis(""), (lengths,), draw=draw),),

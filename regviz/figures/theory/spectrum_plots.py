@@ -4,9 +4,12 @@ import numpy as np
 
 from regviz.analysis.theory.matrices import (
     condition_number,
+    is_ridge,
+    kept_directions,
     penalized_singular_values,
     shrinkage,
     singular_values,
+    unpenalized_directions,
 )
 from regviz.base.arrays import Floats
 from regviz.base.words import format_number, tex_number
@@ -82,7 +85,8 @@ def eigenvalues_figure(scene: Scene) -> Figure:
         _directions(squares),
         y,
         tuple(marks),
-        _as_ridge(fit) or _left_out(fit),
+        _as_ridge(fit)
+        or ("of the penalised directions only" if unpenalized_directions(fit) else ""),
         formula=formula,
         explanation=explanation,
     )
@@ -90,45 +94,34 @@ def eigenvalues_figure(scene: Scene) -> Figure:
 
 def shrinkage_figure(scene: Scene) -> Figure:
     fit = scene.fit
-    kept, own = shrinkage(fit)
+    kept, is_own = shrinkage(fit)
     y, positions = Axis("shrinkage factor", -0.04, 1.06), term_positions(len(kept))
     stems = Bars(positions, 0 * kept, kept, 2.0 if len(kept) <= 40 else 1.0, ink="fit")
+    subject = fit.penalty.title if is_own else "Ridge"
+    if (k := kept_directions(fit)) is None:
+        label, total = "s² / (s² + λ)", rf"Σ \frac{{s^{{2}}}}{{s^{{2}} + {tex_number(fit.lam)}}}"
+        rule = "near 1 where s² is much larger than λ, and near 0 where it is much smaller"
+    else:
+        label, total, subject = "kept or dropped", "k", "This fit"
+        rule = f"1 for the k = {k} with the largest s, and 0 for the others"
     # Each direction that the penalty leaves free counts in full.
-    free = fit.path.smoother.df_range[0] if own and fit.path.smoother else 0
-    formula = (
-        rf"\mathrm{{df}} = {f'{free} + ' if free else ''}"
-        rf"Σ \frac{{s^{{2}}}}{{s^{{2}} + {tex_number(fit.lam)}}} = "
-        rf"{tex_number(free + float(kept.sum()))}"
-    )
-    explanation = (
-        f"{fit.penalty.title if own else 'Ridge'} multiplies each direction of the least-"
-        "squares fit by a factor: near 1 where s² is much larger than λ, and near 0 where it is "
-        "much smaller. The factors add up to the degrees of freedom (df)."
-    )
-    marks = (ZERO_LINE, stems, *_dots(kept, y, "fit", "s² / (s² + λ)"))
+    free = unpenalized_directions(fit) if is_own else 0
+    df = tex_number(free + float(kept.sum()))
     return Figure(
         "Shrinkage",
         _directions(kept),
         y,
-        marks,
-        "" if own else _as_ridge(fit),
-        formula=formula,
-        explanation=explanation,
+        (ZERO_LINE, stems, *_dots(kept, y, "fit", label)),
+        "" if is_own else _as_ridge(fit),
+        formula=rf"\mathrm{{df}} = {f'{free} + ' if free else ''}{total} = {df}",
+        explanation=f"{subject} multiplies each direction of the "
+        f"least-squares fit by a factor: {rule}. The factors add up to the degrees of freedom "
+        "(df).",
     )
 
 
-def _left_out(fit: FittedModel) -> str:
-    form = fit.penalty.ridge_form()
-    return "of the penalised directions only" if fit.problem.free or (form and form.flat) else ""
-
-
-def _is_ridge(fit: FittedModel) -> bool:
-    """In some coordinates, which the singular values are then of."""
-    return fit.penalty.l1_share == 0 or fit.penalty.ridge_form() is not None
-
-
 def _as_ridge(fit: FittedModel) -> str:
-    return "as if this λ were ridge’s" if fit.lam and not _is_ridge(fit) else ""
+    return "as if this λ were ridge’s" if fit.lam and not is_ridge(fit) else ""
 
 
 def _directions(values: Floats) -> Axis:
@@ -143,7 +136,7 @@ def _log_axis(label: str, values: Floats) -> Axis:
 
 
 def _dots(values: Floats, y: Axis, ink: Ink, label: str, shape: Shape = "circle") -> list[Mark]:
-    size = dot_size(len(values)) + 4 * (shape == "ring")
+    size = dot_size(len(values)) + (4 if shape == "ring" else 0)
     positions = term_positions(len(values))
 
     def describe(i: int) -> str:

@@ -11,7 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.theory.svd import SingularFactors, decompose
+from regviz.analysis.theory.matrices import (
+    SingularFactors,
+    decompose,
+    exempt_count,
+    kept_directions,
+    variance_share,
+)
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import counted, format_number
@@ -41,17 +47,40 @@ class _Matrices(NamedTuple):
     s: Floats
     n: int
     labels: tuple[str, ...]
+    kept: int = 0
 
 
 def svd_figure(scene: Scene) -> Figure:
     fit = scene.fit
     require_terms(fit)
-    if not fit.problem.least_squares.rank:
+    if not fit.rank:
         raise NotApplicable("This needs a term that varies. Add terms or rows.")
-    return cached(fit.lifetimes.scaling, svd_figure, lambda: _figure(fit))
+    owner = fit.lifetimes.scaling
+    matrices, figure = cached(owner, svd_figure, lambda: _figure(fit))
+    if (kept := kept_directions(fit)) is None:
+        return figure
+    if exempt_count(fit):
+        remark = "the fit’s components leave out the exempt terms, and are not marked"
+        return replace(figure, remark=joined([remark, figure.remark]))
+    return cached(owner, (svd_figure, kept), lambda: _marked(figure, matrices, kept))
 
 
-def _figure(fit: FittedModel) -> Figure:
+def _marked(figure: Figure, matrices: _Matrices, kept: int) -> Figure:
+    """Return the figure with a frame around the directions that principal components keep."""
+    (diagram,) = figure.tiles
+    assert isinstance(diagram, Diagram)
+    key = Line(_NONE, _NONE, ink="fit", label=f"k = {counted(kept, 'component')}")
+    return replace(
+        figure,
+        explanation="Each row of Vᵀ is a direction of β. The fit is least squares on the first "
+        f"k = {kept} columns of U. They hold {variance_share(matrices.s, kept):.1%} of the "
+        "variance of the terms, Σs².",
+        tiles=(replace(diagram, draw=partial(_lay_out, matrices._replace(kept=kept))),),
+        keys=(key, *(figure.keys or ())),
+    )
+
+
+def _figure(fit: FittedModel) -> tuple[_Matrices, Figure]:
     rows, column = shown_rows(fit, with_test=False), only_input(fit)
     rows = rows[_spread(len(rows), _MOST_ROWS)]
     rows = rows[np.argsort(column.values[rows], kind="stable")] if column else rows
@@ -64,16 +93,17 @@ def _figure(fit: FittedModel) -> Figure:
     if unused := min(n, p) - r:
         keys.append(Area(_NONE, _NONE, ink="term", opacity=0.2, label=f"{unused:,} with s = 0"))
     remarks = [
-        f"{len(rows):,} of {n:,} rows" * (len(rows) < n),
-        f"{len(terms):,} of {p:,} terms" * (len(terms) < p),
+        f"{len(rows):,} of {n:,} rows" if len(rows) < n else "",
+        f"{len(terms):,} of {p:,} terms" if len(terms) < p else "",
         f"rows in order of {column.name}" if column else "",
-        "rows times √weight" * (fit.sample.weights.column is not None),
+        "" if fit.sample.weights.column is None else "rows times √weight",
     ]
     scale = replace(images[0], key=("−", "+"), label="entries")
     names = [fit.design.labels[j] for j in terms]
     tabulate = partial(_tabulate, shown, rows, names, directions)
-    draw = partial(_lay_out, _Matrices(images, s, n, fit.design.labels))
-    return Figure(
+    matrices = _Matrices(images, s, n, fit.design.labels)
+    draw = partial(_lay_out, matrices)
+    return matrices, Figure(
         "Singular value decomposition",
         marks=(scale,),
         remark=joined(remarks),
@@ -90,12 +120,12 @@ def _tabulate(
     shown: SingularFactors, rows: Ints, terms: list[str], directions: Ints
 ) -> tuple[Entries, ...]:
     """Return a line for each entry that is drawn. Of S, those are the diagonal."""
-    of_table, own = ([str(i + 1) for i in indices] for indices in (rows, directions))
+    of_table, numbers = ([str(i + 1) for i in indices] for indices in (rows, directions))
     places = [
         *product(["A"], of_table, terms),
-        *product(["U"], of_table, own),
+        *product(["U"], of_table, numbers),
         *(("S", str(i + 1), str(i + 1)) for i in range(len(shown.s))),
-        *product(["Vᵀ"], own, terms),
+        *product(["Vᵀ"], numbers, terms),
     ]
     columns = map(Entries, ("matrix", "row", "column"), zip(*places, strict=True))
     return *columns, Entries("value", np.concatenate([matrix.ravel() for matrix in shown]))
@@ -126,7 +156,7 @@ def _diagonal(s: Floats) -> Image:
 
 def _lay_out(matrices: _Matrices, width: float, height: float) -> list[Mark]:
     """A longer side is drawn longer, but not in proportion, so that every matrix can be seen."""
-    images, s, n, labels = matrices
+    images, s, n, labels, kept = matrices
     p, r = len(labels), len(s)
     k = min(n, p)
     down, across = min((n / k) ** 0.6, 2.6), min((p / k) ** 0.6, 2.0)
@@ -143,11 +173,10 @@ def _lay_out(matrices: _Matrices, width: float, height: float) -> list[Mark]:
     sizes = ((wide, tall), (side, tall), (side, side), (wide, side))
     for (name, *shape), (w, h), image in zip(parts, sizes, images, strict=True):
         whole, middle = Box(left, left + w, top - h, top), np.array([left + w / 2])
-        used = whole._replace(
-            right=left + w * (r / k if name in ("U", "S") else 1),
-            bottom=top - h * (r / k if name in ("S", "Vᵀ") else 1),
-        )
+        used = _first_directions(name, whole, r / k)
         marks += _matrix(image, whole, used, is_marked=name != "A")
+        if kept and name != "A":
+            marks.append(Line(*_outline(_first_directions(name, whole, kept / k)), 2.6, ink="fit"))
         marks.append(Texts(middle, top + _HEAD, (name,), 1.2, ink="truth"))
         marks.append(Texts(middle, top + 1.2, ("{:,} × {:,}".format(*shape),), 0.88, ink="muted"))
         if name == "S":
@@ -159,6 +188,18 @@ def _lay_out(matrices: _Matrices, width: float, height: float) -> list[Mark]:
             marks.append(Texts(at, top - side / 2 + 0.7, ("=",), 1.3, ink="truth"))
         left += w + (_EQUALS if name == "A" else _GAP)
     return marks
+
+
+def _first_directions(name: str, whole: Box, share: float) -> Box:
+    """Return the part of a matrix that holds this share of the directions."""
+    if share == 1:
+        return whole
+    right = whole.left + share * (whole.right - whole.left)
+    bottom = whole.top - share * (whole.top - whole.bottom)
+    return whole._replace(
+        right=right if name in ("U", "S") else whole.right,
+        bottom=bottom if name in ("S", "Vᵀ") else whole.bottom,
+    )
 
 
 def _matrix(image: Image, whole: Box, used: Box, is_marked: bool) -> Iterator[Mark]:

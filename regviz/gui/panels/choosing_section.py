@@ -12,6 +12,7 @@ from regviz.gui.engine.frames import Frame
 from regviz.gui.widgets.basics import configured
 from regviz.gui.widgets.choices import Choice
 from regviz.gui.widgets.section import Section
+from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 
 _RULES = {
@@ -57,14 +58,16 @@ class ChoosingSection(Section):
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         data, knob = settings.data, studied_knob(settings)
-        if (data, knob, settings.features.basis) == self._shown_for:
+        shown_for = data, knob, settings.features.basis, settings.penalization.penalty
+        if shown_for == self._shown_for:
             return
-        self._shown_for = (data, knob, settings.features.basis)
+        self._shown_for = shown_for
         table = data.source if isinstance(data.source, Table) else None
         if (table, data.cv, data.order) != self._listed_for:
             self._listed_for = (table, data.cv, data.order)
             counts = sorted({5, 10, 20} | ({data.cv} if isinstance(data.cv, int) else set()))
-            options = [((k, None), f"{k} folds{', forwards' * bool(data.order)}") for k in counts]
+            way = ", forwards" if data.order else ""
+            options = [((k, None), f"{k} folds{way}") for k in counts]
             columns = [c.name for c in table.columns if c.kind != "text"] if table else []
             self.controls["cv"].set_options(
                 [
@@ -76,7 +79,8 @@ class ChoosingSection(Section):
             )
         self.controls["cv"].show_value((None, data.folds) if data.folds else (data.cv, None))
         size = size_of(settings.features)
-        names = {"lam": "λ", "size": "the subset size", None: "nothing to tune"}
+        slider = PENALTIES[settings.penalization.penalty].slider
+        names = {"lam": "λ", "size": f"the {slider.name}", None: "nothing to tune"}
         self.aside.setText(names.get(knob, f"the {size and size.label}"))
         for button in self.buttons.values():
             button.setEnabled(knob is not None)

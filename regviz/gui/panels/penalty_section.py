@@ -42,7 +42,7 @@ class PenaltySection(Section):
             "size",
             "",
             MainSlider("size", whole_numbers(0, 30), "penalty", self.edited.emit),
-            "The most terms that may be non-zero.",
+            "The size of the fit.",
         )
         add(
             "mix", "mix", Slider("The mix", Scale(0, 1, 0.01)), "From ridge at 0 to the lasso at 1."
@@ -95,12 +95,14 @@ class PenaltySection(Section):
         if penalty.slider.ends:
             self._ends[0].setText(f"← {penalty.slider.ends[0]}")
             self._ends[1].setText(f"{penalty.slider.ends[1]} →")
+        if penalty.knob == "size":
+            controls["size"].setToolTip(f"<p>{penalty.slider.tip}</p>")
         if penalty.slider.reads_in_df:
             self.reveal(["df"])
         elif self.revealed:
             self.conceal()
         if not penalty.setup.overrules:
-            fields += ["standardize", *(["unpenalized"] if penalty.knob else [])]
+            fields += ["standardize", *(["unpenalized"] if penalty.penalizes else [])]
         if frame is not None:
             self._follow(frame, choice.df is None)
         for field in fields:
@@ -121,7 +123,7 @@ class PenaltySection(Section):
         if penalty.knob == "lam" and not penalty.slider.ends:
             controls["whole_path"].show_value(frame.request.look.whole_path)
             return ["whole_path"]
-        has_slider = penalty.knob or frame.readouts.largest_size or features.parameters
+        has_slider = penalty.penalizes or frame.readouts.largest_size or features.parameters
         rows = frame.readouts.rows
         if has_slider or features.model or not (rows and fit.design.names):
             return []

@@ -5,6 +5,7 @@ on the target, so the fit is linear in it. They do depend on the rows, so each f
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from regviz.base.arrays import Floats, Mask
 from regviz.base.memo import lazy
 from regviz.base.notes import WarningNote
 from regviz.base.words import counted
-from regviz.model.penalties.parts import Directions, Linear, Scripted, ScriptWriter, Slider
+from regviz.model.penalties.parts import Directions, Linear, Scripted, ScriptWriter, Setup, Slider
 from regviz.model.penalties.penalty import Penalty
+from regviz.model.settings import Settings
 from regviz.solvers.optimality import check_optimality
 
 # A search for the best size goes further if the error is still falling here.
@@ -24,10 +26,20 @@ _TIED = 1e-9
 _ROUNDING = 1e-10
 
 
+class _ComponentSetup(Setup):
+    """A number of components is no guide to a number of terms, so each is chosen afresh."""
+
+    def on_choosing(self, settings: Settings, curved: int) -> dict[str, Any]:
+        return {"size": None}
+
+    def on_leaving(self, settings: Settings) -> dict[str, Any]:
+        return {"size": None}
+
+
 class PrincipalComponents(Penalty, Linear, Scripted):
     title, short = "Principal components", "PCR"
     idea = "Least squares on only the few directions in which the terms vary most."
-    knob, quick = "size", True
+    knob, quick, setup = "size", True, _ComponentSetup()
     slider = Slider("number of components", "How many principal components the fit uses.")
 
     @lazy
@@ -55,9 +67,8 @@ class PrincipalComponents(Penalty, Linear, Scripted):
         """b lies in the kept directions, and is least squares within them."""
         problem, Vt = self.problem, self.problem.ridge.Vt[: self._size(value)]
         is_inside = np.linalg.norm(b - Vt @ b @ Vt) <= _ROUNDING * np.linalg.norm(b)
-        return (
-            bool(is_inside) and check_optimality(problem.Z @ Vt.T, problem.y, Vt @ b, 0, 0).passed
-        )
+        within = check_optimality(problem.Z @ Vt.T, problem.y, Vt @ b, 0, 0)
+        return bool(is_inside) and within.passed
 
     def objective(self, value: float) -> str:
         return f"RSS ({counted(self._size(value), 'component')})"

@@ -104,7 +104,7 @@ class GeometryBar(EffectBar):
     def show_frame(self, frame: Frame) -> None:
         super().show_frame(frame)
         advice = "Drag λ to move the solution."
-        if (remedy := self._remedy) and frame.fit.penalty.knob is None:
+        if (remedy := self._remedy) and not frame.fit.penalty.penalizes:
             advice = "With no penalty, the solution is least squares."
         elif remedy:
             advice = f"The solution is too near least squares to see the effect. {remedy.label}."

@@ -50,11 +50,11 @@ def test_singular_values_are_those_of_the_standardised_design():
 
 def test_the_null_direction_changes_no_fitted_value_and_is_square_to_the_minimum_norm_fit():
     fit = fitted("sine", n=6, penalty="none")
-    step = null_direction(fit.problem)
-    assert np.ptp(fit.reduced.terms(np.arange(6)) @ step.stable[0]) < 1e-12
-    v, beta = step.scaled[0], fit.scaled_coefficients
+    step = null_direction(fit)
+    assert np.ptp(fit.reduced.terms(np.arange(6)) @ step.stable) < 1e-12
+    v, beta = step.scaled, fit.scaled_coefficients
     assert abs(v @ beta) < 1e-9 * np.linalg.norm(v) * np.linalg.norm(beta)
-    assert null_direction(fitted("sine").problem) is None
+    assert null_direction(fitted("sine")) is None
 
 
 @pytest.mark.parametrize("n", [6, 30])
@@ -65,7 +65,7 @@ def test_posterior_and_evidence_match_the_textbook_formulas(n):
     Z = (powers - powers[:n].mean(0)) / powers[:n].std(0)
     A, new = Z[:n], np.arange(n, n + 20)
     covariance = sigma**2 * np.linalg.inv(A.T @ A + lam * np.eye(9))
-    sd, _ = bayes.RidgePosterior(fit.path, fit.reduced.terms(new)).spread(sigma, lam)
+    sd, _ = bayes.RidgePosterior(fit, fit.reduced.terms(new)).spread(sigma, lam)
     np.testing.assert_allclose(
         sd**2, np.diag(Z[new] @ covariance @ Z[new].T) + sigma**2 / n, rtol=1e-9
     )

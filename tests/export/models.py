@@ -46,6 +46,7 @@ PENALTIES = {
     "lasso": {"penalty": "lasso", "lam": 1.5},
     "elastic-net": {"penalty": "elastic-net", "lam": 2.0, "mix": 0.4},
     "subset": {"penalty": "subset", "size": 3},
+    "pcr": {"penalty": "pcr", "size": 2},
 }
 CASES = {
     f"{basis}, {name}": {"inputs": ("x", "kind"), "basis": basis, "degree": 5, "count": 4, **choice}

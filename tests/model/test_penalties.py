@@ -19,6 +19,7 @@ from regviz.export.scripts.r_script import r_script
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Data, Settings
 from tests.extension.toy_penalty import SecondDifferences
+from tests.reference.solvers import principal_components
 
 ROWS, TERMS = 24, 5
 _rng = np.random.default_rng(1)
@@ -67,6 +68,8 @@ def independently(fit):
     def objective(b):
         return np.square(y - A @ b).sum() + fit.lam * pen(b[penalized])
 
+    if fit.settings.penalization.penalty == "pcr":
+        return principal_components(A, y, int(fit.position[0]))
     if fit.penalty.knob == "size":
         masks = (np.array(mask) for mask in itertools.product((0, 1), repeat=TERMS))
         fits = (mask * np.linalg.lstsq(A * mask, y)[0] for mask in masks)
@@ -110,7 +113,7 @@ def test_leave_one_out_is_what_refitting_gives(fitted, exempt):
 def test_it_has_a_smoother_if_and_only_if_it_is_linear_in_the_target(fitted):
     fit, other = fitted(), _rng.standard_normal(ROWS)
     adds_up = np.allclose(fitted(y=Y + other).fitted, fit.fitted + fitted(y=other).fitted)
-    assert (fit.path.smoother is not None) == adds_up
+    assert (fit.smoother is not None) == adds_up
 
 
 def test_its_range_runs_from_the_simplest_fit_to_nearly_least_squares(fitted):
@@ -119,8 +122,11 @@ def test_its_range_runs_from_the_simplest_fit_to_nearly_least_squares(fitted):
     simplest, fullest = path.at(ends).scaled
     plain = np.linalg.lstsq(terms_of(fit) - terms_of(fit).mean(axis=0), Y)[0]
     np.testing.assert_allclose(fullest, plain, atol=0.02)
-    least, most = (path.penalty.pen(b[path.problem.penalized]) for b in (simplest, plain))
-    assert path.penalty.knob is None or least < 0.01 * most
+    if path.penalty.knob == "lam":
+        least, most = (path.penalty.pen(b[path.problem.penalized]) for b in (simplest, plain))
+        assert least < 0.01 * most
+    elif path.penalty.knob:
+        assert not simplest.any()
 
 
 @pytest.mark.parametrize(

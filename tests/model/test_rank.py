@@ -83,7 +83,7 @@ def test_the_posterior_keeps_its_prior_where_the_data_say_nothing():
     A, y = DESIGNS["repeated rows"]
     lam, new = 1e-40, np.random.default_rng(5).standard_normal((4, 12))
     fit = fitted(A, y, penalty="ridge", lam=lam, standardize=False)
-    sd, _ = RidgePosterior(fit.path, new).spread(1.0, lam)
+    sd, _ = RidgePosterior(fit, new).spread(1.0, lam)
     unseen = np.linalg.svd(A - A.mean(axis=0))[2][5:]
     wanted = np.linalg.norm((new - A.mean(axis=0)) @ unseen.T, axis=1) / np.sqrt(lam)
     np.testing.assert_allclose(sd, wanted, rtol=1e-9)

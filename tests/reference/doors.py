@@ -51,6 +51,7 @@ def options_of(model):
     knobs = {
         "none": {},
         "subset": {"size": model.size},
+        "pcr": {"size": model.size},
         "elastic-net": {"lam": model.lam, "mix": model.mix},
     }.get(model.penalty, {"lam": model.lam})
     options = {

@@ -14,6 +14,7 @@ from scipy import optimize, special
 
 from tests.reference import solvers, terms
 
+SIZED = ("subset", "pcr")
 LINEAR_IN_THE_TARGET = ("none", "ridge", "smooth", "pooling")
 
 
@@ -153,7 +154,7 @@ class Model:
 
     @property
     def knob(self):
-        return self.size if self.penalty == "subset" else self.lam
+        return self.size if self.penalty in SIZED else self.lam
 
     @property
     def l1_share(self):
@@ -182,6 +183,8 @@ class Model:
     def solve(self, Z, y, knob):
         if self.penalty == "subset":
             return solvers.best_subset(Z, y, round(knob))
+        if self.penalty == "pcr":
+            return solvers.principal_components(Z, y, round(knob))
         if self.l1_share:
             return solvers.elastic_net(Z, y, knob * self.l1_share, knob * (1 - self.l1_share))
         if not knob and self.penalty in ("smooth", "pooling"):
@@ -288,7 +291,7 @@ class Model:
 
     def criteria(self, knobs):
         """Return AIC and BIC for each λ or size."""
-        name = "size" if self.penalty == "subset" else "lam"
+        name = "size" if self.penalty in SIZED else "lam"
         return np.transpose([self.but(**{name: knob}).fit.criteria for knob in knobs])
 
 
@@ -363,6 +366,8 @@ class Fitted:
     def df(self):
         """The trace of the hat matrix of the kept terms, and the fitted parameters."""
         model, kept = self.model, self.beta != 0
+        if model.penalty == "pcr":
+            return min(model.size, np.linalg.matrix_rank(self.Z))
         lam = 0 if model.penalty == "subset" else model.lam * (1 - model.l1_share)
         stacked = np.vstack([self.Z, np.sqrt(lam) * model.D])[:, kept]
         trace = np.trace((stacked @ np.linalg.pinv(stacked))[: len(self.Z), : len(self.Z)])

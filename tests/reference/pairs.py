@@ -23,6 +23,7 @@ FEATURES = {
     "lasso": {"penalty": "lasso", "lam": 2.0},
     "elastic-net": {"penalty": "elastic-net", "lam": 5.0},
     "subset": {"penalty": "subset", "size": 1},
+    "pcr": {"penalty": "pcr", "size": 1},
     "smooth": {"penalty": "smooth", "lam": 1e-3, "basis": "spline"},
     "pooling": {"penalty": "pooling", "lam": 3.0, "by": "g"},
     "unstandardised": {"standardize": False},

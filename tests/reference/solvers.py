@@ -54,6 +54,12 @@ def _lasso_signs(Z, y, l1):
     return np.sign(up - down)
 
 
+def principal_components(Z, y, size):
+    """Return least squares within the first eigenvectors of ZᵀZ."""
+    V = np.linalg.eigh(Z.T @ Z)[1][:, ::-1][:, :size]
+    return V @ least_squares(Z @ V, y)
+
+
 def best_subset(Z, y, size):
     tried = []
     for chosen in map(list, itertools.combinations(range(Z.shape[1]), size)):

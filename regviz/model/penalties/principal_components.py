@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Mask
+from regviz.base.arrays import Floats
 from regviz.base.memo import lazy
 from regviz.base.notes import WarningNote
 from regviz.base.words import counted
@@ -57,11 +57,6 @@ class PrincipalComponents(Penalty, Linear, Scripted):
 
     def df(self, values: Floats, b: Floats) -> Floats:
         return np.minimum(values, len(self._s))
-
-    def is_least_squares(self, values: Floats) -> Mask:
-        """With every direction of independent terms, nothing is left out."""
-        has_all = np.asarray(values >= self.problem.Z.shape[1])
-        return has_all & (not self.problem.is_rank_deficient)
 
     def is_optimal(self, value: float, b: Floats) -> bool:
         """b lies in the kept directions, and is least squares within them."""

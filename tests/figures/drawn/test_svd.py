@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from regviz.analysis.theory.svd import decompose
 
+from regviz.analysis.theory.matrices import decompose
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.figures.core.description import Image, Texts

@@ -120,7 +120,7 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
         loose, advice = np.flatnonzero(problem.undetermined), "Use fewer terms, or a penalty."
         if len(loose) <= _MOST_NAMED and not fit.design.maps_inputs:
             advice = f"{listed([names[j] for j in loose], _MOST_NAMED)} are dependent: drop one."
-        elif fit.design.groups and loose.max(initial=0) >= len(fit.design.shared):
+        elif not np.isin(loose, fit.design.shared).all():
             advice = "A group may have too few rows for its own curve. Use fewer terms, or pooling."
         yield WarningNote(
             f"The rank is {fit.rank} for {counted(len(names), 'term')}, so many coefficients fit "

@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from regviz.analysis.diagnostics.coefficients import in_original_units
 from regviz.analysis.selection import curves, validation
 from regviz.analysis.selection.power_profile import PowerProfile, power_profile
@@ -38,6 +40,16 @@ class FitPath:
         """Return a row of coefficients for each value, as penalised or in original units."""
         scaled = self._path.at(values).scaled
         return in_original_units(self._path.problem, scaled) if original else scaled
+
+    def fitted_steps(self, coefficients: Floats) -> Floats:
+        """Return how far the fitted values move from each row of coefficients to the next."""
+        steps = np.diff(coefficients, axis=0) @ self._path.problem.scaled_terms.T
+        return np.asarray(np.linalg.norm(steps, axis=1))
+
+    @property
+    def df_range(self) -> tuple[int, int] | None:
+        """Return the degrees of freedom at an infinite λ and at 0, if one smoother serves all λ."""
+        return self._path.smoother.df_range if self._path.smoother else None
 
     def errors(self, values: Floats, criteria: bool) -> curves.ErrorCurve:
         """Return the training and test errors, and AIC and BIC if `criteria` are wanted."""

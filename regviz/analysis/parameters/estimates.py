@@ -12,6 +12,7 @@ from regviz.base.arrays import Floats
 from regviz.data.dates import SECONDS_PER_DAY, SECONDS_PER_YEAR, date_text
 from regviz.data.formula_parser import Parser
 from regviz.features.formulas import Formula, unknown_names
+from regviz.features.joined import NO_TERM
 from regviz.features.parameters.derivatives import derivatives
 from regviz.features.parameters.origins import Rebased
 from regviz.features.parameters.ready_made import MODELS, Quantity, ReadyMade, with_x
@@ -113,16 +114,12 @@ def _curves(fit: FittedModel, terms: int) -> Iterator[tuple[str | None, dict[str
     if groups is None:
         yield None, shared
         return
-    start, length = 1 + len(design.shared), sum(len(block.names) for block in groups.curve)
-    products = start + len(groups.offsets.names)
-    for k, level in enumerate(groups.offsets.levels):
-        own = dict(shared)
-        if k >= groups.offsets.first:
-            own["a"] = own["a"] + unit(start + k - groups.offsets.first)
-        if length and k >= groups.sloped.first:
-            for j, symbol in enumerate("bc"[:terms]):
-                own[symbol] = own[symbol] + unit(products + (k - groups.sloped.first) * length + j)
-        yield level, own
+    for level, positions in zip(groups.offsets.levels, groups.positions.tolist(), strict=True):
+        symbols = dict(shared)
+        for symbol, position in zip(shared, positions, strict=False):
+            if position != NO_TERM:
+                symbols[symbol] = shared[symbol] + unit(1 + position)
+        yield level, symbols
 
 
 @lru_cache

@@ -18,10 +18,9 @@ def term_part(plot: CurvePlot, fitted: Fitted, term: int) -> list[Mark]:
     A term that belongs to one group lights that group's curve.
     """
     fit = plot.scene.fit
-    if fit.design.groups and term not in fit.design.shared:
+    if (code := fit.design.group_of(term)) is not None:
         x, y, codes = fitted.group_curves
-        own = codes == fit.design.groups.code_of(term - len(fit.design.shared))
-        return [Line(x[own], y[own], 4.0, ink="selected")]
+        return [Line(x[codes == code], y[codes == code], 4.0, ink="selected")]
     if term not in fit.design.terms_using(plot.column.name) or plot.x.codes is not None:
         return []
     stable = term_alone(fit, term)

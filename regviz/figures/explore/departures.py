@@ -33,11 +33,7 @@ def parts_of(fit: FittedModel) -> list[Part]:
     """The offsets, and then each term of the curve."""
     design = fit.design
     assert design.groups is not None
-    first, groups = len(design.shared), len(design.groups.offsets.names)
-    offsets, products = np.split(np.arange(first, len(design.names)), [groups])
-    names = [design.brief(block, label) for block in design.groups.curve for label in block.labels]
-    by_term = products.reshape(groups, len(names)).T
-    return [Part("offset", offsets), *map(Part, names, by_term)]
+    return list(map(Part, ("offset", *design.group_curve.labels), design.groups.positions.T))
 
 
 def by_colour(fit: FittedModel, parts: list[Part]) -> Iterator[tuple[Ink, Ints]]:
@@ -96,7 +92,7 @@ def pooled_stems(fit: FittedModel, original: bool, positions: Floats, y: Axis) -
         return [Bars(at, np.zeros(len(terms)), top, width, ink=ink, terms=terms), heads]
 
     shared = np.array(fit.design.shared, np.intp)
-    at, before = positions[len(shared) :], y.place(alone[len(shared) :])
+    at, before = np.delete(positions, shared), y.place(np.delete(alone, shared))
     marks: list[Mark] = [Points(at, before, size - 1, "ring", ink="term", label="no pooling")]
     for ink, terms in by_colour(fit, parts_of(fit)):
         marks += stems(ink, terms)

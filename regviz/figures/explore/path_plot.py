@@ -222,7 +222,7 @@ def _pooled(fit: FittedModel, lines: _Lines) -> list[Mark]:
         for ink, own in by_colour(fit, products)
     ]
     marks += [lines.mark(lines.of(own), ink, 1.3) for ink, own in by_colour(fit, [offsets])]
-    if (shared := lines.terms < len(fit.design.shared)).any():
+    if (shared := np.isin(lines.terms, fit.design.shared)).any():
         marks.append(lines.mark(shared, "fit", 2.2, SHARED))
     # These are for the legend alone, because the lines have the colours of their groups.
     none = np.empty(0)

@@ -13,6 +13,7 @@ from regviz.base.memo import lazy
 from regviz.base.notes import WarningNote
 from regviz.base.words import counted, format_number
 from regviz.data.table import Column
+from regviz.features.notation import Expression, Notation
 from regviz.model.likelihood.box_cox import BoxCox
 from regviz.model.likelihood.weights import Weights
 from regviz.model.likelihood.words import LossWords, NoiseWords, ScaleWords
@@ -133,6 +134,12 @@ class Likelihood(ABC):
         if self.dispersion is not None:
             return self.dispersion
         return deviance / residual_df if residual_df > NO_DF else np.nan
+
+    def write_noise_variance(self, to: Notation, deviance: Expression, df: float) -> Expression:
+        """Write `noise_variance` for a script."""
+        if self.dispersion is not None:
+            return to.number(self.dispersion)
+        return to.divide(deviance, to.number(df))
 
     def noise_df(self, residual_df: float) -> float:
         """Return the degrees of freedom of `noise_variance`. They are infinite if it is known."""

@@ -1,12 +1,14 @@
 """How much each row counts: equally, by a count, by a precision, or by an error bar."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import ClassVar
 
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.memo import lazy
+from regviz.features.notation import Expression
+from regviz.features.script_notation import ScriptNotation
 
 
 class Weights:
@@ -75,6 +77,10 @@ class Weights:
     def to_stated(weights: Floats) -> Floats:
         return weights
 
+    def write(self, to: ScriptNotation, values_of: Callable[[str], Expression]) -> Expression:
+        """Write the `values` for a script. `values_of` writes a column or its formula."""
+        return to.ones() if self.column is None else values_of(self.column)
+
     def notes(self) -> Iterator[str]:
         yield from ()
 
@@ -112,6 +118,9 @@ class ErrorBars(Precisions):
     @staticmethod
     def to_stated(weights: Floats) -> Floats:
         return np.asarray(weights**-0.5)
+
+    def write(self, to: ScriptNotation, values_of: Callable[[str], Expression]) -> Expression:
+        return to.divide(to.number(1), to.whole_power(super().write(to, values_of), 2))
 
     def notes(self) -> Iterator[str]:
         yield f"The error bars “{self.column}” give weights of 1/σ², so the RSS is χ²."

@@ -57,8 +57,10 @@ class HandFit:
     def guess(self, step: Floats | None = None, others: Mapping[str, float] | None = None) -> Guess:
         """After a `step` of the level and the coefficients, or with `others` in place of some."""
         values = np.append(self.level, self.scaled) + (0 if step is None else step)
-        own = dict(zip((LEVEL, *self.fit.design.names), values.tolist(), strict=True))
-        return tuple((name, value) for name, value in (own | dict(others or {})).items() if value)
+        by_name = dict(zip((LEVEL, *self.fit.design.names), values.tolist(), strict=True))
+        return tuple(
+            (name, value) for name, value in (by_name | dict(others or {})).items() if value
+        )
 
 
 def pulls(fit: FittedModel, terms: Floats) -> Floats:

@@ -109,13 +109,13 @@ def _without_penalty(fit: FittedModel) -> IntervalMethod:
     return IntervalMethod(fit, plain.distribution.letter, compute, basis)
 
 
-def _including(found: Intervals, fit: FittedModel, terms: Floats) -> Intervals:
+def _including(intervals: Intervals, fit: FittedModel, terms: Floats) -> Intervals:
     fitted = fit.predict_terms(terms)
     confidence, prediction = (
         (np.minimum(low, fitted), np.maximum(high, fitted))
-        for low, high in (found.confidence, found.prediction)
+        for low, high in (intervals.confidence, intervals.prediction)
     )
-    return Intervals(confidence, prediction, found.method)
+    return Intervals(confidence, prediction, intervals.method)
 
 
 def _bayesian(fit: FittedModel) -> IntervalMethod:
@@ -167,8 +167,8 @@ def _posterior_intervals(
         margin = stdtrit(posterior.df, TAILS[1]) * np.sqrt(variance)
         return mean - margin, mean + margin
 
-    found = Intervals(ends(variance), ends(variance + posterior.noise / precision), "posterior")
-    return _including(found, fit, terms)
+    intervals = Intervals(ends(variance), ends(variance + posterior.noise / precision), "posterior")
+    return _including(intervals, fit, terms)
 
 
 def _between_groups(fit: FittedModel, posterior: Posterior, columns: Columns, rows: int) -> Floats:

@@ -51,7 +51,7 @@ class Inversion:
         self, targets: Floats, precisions: Floats, inputs: Inputs, alike: Ints
     ) -> list[list[Crossing]]:
         """For each case. Cases with the same number in `alike` have the same curve and band."""
-        fit, found = self._fit, [list[Crossing]() for _ in targets]
+        fit, by_target = self._fit, [list[Crossing]() for _ in targets]
         targets = fit.likelihood.from_response(targets)
         step = max(1, _GRID_CELLS // len(self._grid) // (len(fit.design.names) + 4))
         order = np.argsort(alike, kind="stable")
@@ -60,8 +60,8 @@ class Inversion:
             cases = order[start : start + step]
             block = _Block(fit, self._method, inputs, cases, targets[cases], precisions[cases])
             for at, crossing in self._search(block, alike[cases]):
-                found[cases[at]].append(crossing)
-        return found
+                by_target[cases[at]].append(crossing)
+        return by_target
 
     def _search(self, block: "_Block", alike: Ints) -> list[tuple[int, Crossing]]:
         grid = self._grid

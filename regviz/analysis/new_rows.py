@@ -210,8 +210,8 @@ def _recoded(column: Column, indicators: Indicators, takes_unseen: bool) -> Floa
     known = dict(zip(indicators.levels, indicators.codes, strict=True))
     # Each program has its own capitals for true and false.
     truths = {level.lower(): code for level, code in known.items() if level.lower() in _BOOLEANS}
-    found = (known.get(level, truths.get(level.lower(), -1)) for level in column.levels)
-    codes = np.array([*found, np.nan])
+    new_codes = (known.get(level, truths.get(level.lower(), -1)) for level in column.levels)
+    codes = np.array([*new_codes, np.nan])
     values = codes[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
     if (unseen := np.flatnonzero(values == -1)).size and not takes_unseen:
         raise RegvizError(

@@ -113,8 +113,8 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
     if fit.penalty.zeroed.any():
         constant = [names[j] for j in np.flatnonzero(fit.penalty.zeroed)]
         yield f"Constant over the training rows, and so given 0: {listed(constant)}."
-    if own := list(fit.penalty.notes(float(fit.position[0]))):
-        yield from own
+    if on_penalty := list(fit.penalty.notes(float(fit.position[0]))):
+        yield from on_penalty
     elif fit.is_least_squares and problem.is_rank_deficient and not fit.design.pooled:
         norm = "" if problem.shortest is not None else " in a well-conditioned basis"
         loose, advice = np.flatnonzero(problem.undetermined), "Use fewer terms, or a penalty."

@@ -106,8 +106,8 @@ def _evaluated(
         terms = (fit.linearized if method else fit).design.evaluate(block, len(values[part]))
         values[part] = fit.predict_terms(terms[:, : len(fit.design.names)])
         if method:
-            found = method.at(terms, block, precisions[part])
-            ends[:, part] = *found.confidence, *found.prediction
+            intervals = method.at(terms, block, precisions[part])
+            ends[:, part] = *intervals.confidence, *intervals.prediction
     blank = ~np.isfinite(values)
     for column in columns.values():
         blank |= np.isnan(column)

@@ -60,10 +60,12 @@ def solve(fit: FittedModel, table: Table, name: str) -> Solutions:
     alike = np.unique(keys, axis=0, return_inverse=True)[1].ravel()
     span, dated = sample.span(name), sample.sources[name].kind == "date"
     inversion = Inversion(fit, method, span, dated)
-    found = inversion.crossings(targets, precisions, _inputs(fit, name, given), alike)
-    single = [own[0][:3] if len(own) == 1 else (math.nan,) * 3 for own in found]
+    by_row = inversion.crossings(targets, precisions, _inputs(fit, name, given), alike)
+    single = [own[0][:3] if len(own) == 1 else (math.nan,) * 3 for own in by_row]
     values, low, high = np.array(single, float).reshape(-1, 3).T
-    remarks = [MISSING if m else _remark(own, dated) for own, m in zip(found, missing, strict=True)]
+    remarks = [
+        MISSING if m else _remark(own, dated) for own, m in zip(by_row, missing, strict=True)
+    ]
     beyond = (values < span.low) | (values > span.high)
     for other, column in given.items():
         if sample.sources[other].kind != "category":
@@ -104,14 +106,16 @@ def _inputs(fit: FittedModel, name: str, given: dict[str, Floats]) -> Inputs:
     return columns
 
 
-def _remark(found: list[Crossing], dated: bool) -> str:
-    if not found:
+def _remark(crossings: list[Crossing], dated: bool) -> str:
+    if not crossings:
         return NO_CROSSING
-    if len(found) > 1:
-        texts = [date_text(c.value) if dated else f"{c.value:.6g}" for c in found[:_MOST_LISTED]]
-        more = "; …" if len(found) > _MOST_LISTED else ""
+    if len(crossings) > 1:
+        texts = [
+            date_text(c.value) if dated else f"{c.value:.6g}" for c in crossings[:_MOST_LISTED]
+        ]
+        more = "; …" if len(crossings) > _MOST_LISTED else ""
         return f"{SEVERAL}: {'; '.join(texts)}{more}"
-    (one,) = found
+    (one,) = crossings
     sides = [side for side, end in (("below", one.low), ("above", one.high)) if math.isinf(end)]
     parts = [f"{_OPEN} {' and '.join(sides)}"] if sides else []
     return "; ".join([*parts, _ELSEWHERE] if one.elsewhere else parts)

@@ -64,7 +64,7 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "durbin_watson": durbin_watson(fit),
         "parameters": fit.parameters,
         "parameter_std_errors": fit.parameter_errors,
-        "quantities": [found._asdict() for found in quantities(fit)],
+        "quantities": [quantity._asdict() for quantity in quantities(fit)],
         **notes_record(notes),
     }
     if fitted:

@@ -111,8 +111,8 @@ def _find(sample: Sample, straight: tuple[str, ...], curved: tuple[str, ...]) ->
         for column, low, high in zip(columns, some[:, most], some[:, -1 - most], strict=True):
             span, gap = sample.span(column.name), gaps[column.name]
             if max(low - span.low, span.high - high) > gap * (high - low) > 0:
-                own = column.values[training]
-                is_far |= _is_far_above(own, most, gap) | _is_far_above(-own, most, gap)
+                trained = column.values[training]
+                is_far |= _is_far_above(trained, most, gap) | _is_far_above(-trained, most, gap)
     # With many inputs, most rows may be far in one of them. Then no few rows decide.
     return training[is_far] if is_far.sum() <= len(training) / 5 else training[:0]
 

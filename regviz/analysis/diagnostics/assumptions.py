@@ -71,9 +71,11 @@ def _on_neighbours(fit: FittedModel, before: Floats, after: Floats) -> Iterator[
         "standard errors and intervals are too narrow": fit.is_unique_least_squares,
         "intervals are too narrow": is_time and not fit.is_unique_least_squares,
     }
-    if not (found := " and ".join(effect for effect, holds in effects.items() if holds)):
+    if not (consequences := " and ".join(effect for effect, holds in effects.items() if holds)):
         return
-    text = f"Neighbours in “{name}” have similar residuals (correlation {r:.2f}), so {found}. "
+    text = (
+        f"Neighbours in “{name}” have similar residuals (correlation {r:.2f}), so {consequences}. "
+    )
     if not (random_folds or random_test):
         yield WarningNote(f"{text}The curve may miss a trend or a cycle.")
         return
@@ -123,21 +125,23 @@ def _disguised(sample: Sample) -> list[str]:
     with np.errstate(all="ignore"):
         forms = np.array([y, np.log(y), np.log1p(y), np.sqrt(y), 1 / y, y * y])
         units, columns = _unit(forms), [sample.columns[name] for name in names]
-        closeness = np.vstack([_closeness(own[:, rows], units) for _, own in batches(columns)])
-        found = np.asarray((closeness**2 > 1 - _DISGUISED).any(axis=1))
-        if not found.any():
+        closeness = np.vstack(
+            [_closeness(values[:, rows], units) for _, values in batches(columns)]
+        )
+        is_disguised = np.asarray((closeness**2 > 1 - _DISGUISED).any(axis=1))
+        if not is_disguised.any():
             return []
         X = np.array([column.values[rows] for column in columns])
-        for j in np.flatnonzero(found)[:_MOST_DISGUISED]:
+        for j in np.flatnonzero(is_disguised)[:_MOST_DISGUISED]:
             # If other inputs explain what this one leaves, it is only a very strong effect.
             left = _unit(forms[:1]) - closeness[j, 0] * _unit(X[[j]])
-            others = np.abs(_unit(X[~found]) @ _unit(left)[0]) * np.sqrt(len(y))
+            others = np.abs(_unit(X[~is_disguised]) @ _unit(left)[0]) * np.sqrt(len(y))
             is_straight = np.nanargmax(closeness[j] ** 2) == 0
-            found[j] = not (is_straight and (others > _SURE).any())
+            is_disguised[j] = not (is_straight and (others > _SURE).any())
         # One far row makes any two columns look proportional. Their ranks must agree as well.
-        ranks = [_ranks(x) for x in (y, *X[found])]
-    agreeing = [abs(_correlation(ranks[0], own)) > 0.9 for own in ranks[1:]]
-    return [names[j] for j in np.flatnonzero(found)[agreeing]] if agreeing else []
+        ranks = [_ranks(x) for x in (y, *X[is_disguised])]
+    agreeing = [abs(_correlation(ranks[0], values)) > 0.9 for values in ranks[1:]]
+    return [names[j] for j in np.flatnonzero(is_disguised)[agreeing]] if agreeing else []
 
 
 def _closeness(X: Floats, units: Floats) -> Floats:

@@ -62,9 +62,9 @@ def leading_inputs(fit: FittedModel, names: Sequence[str], most: int) -> list[st
     slopes = np.abs(problem.scaled_terms.T @ (problem.target - problem.stable_terms @ stable))
 
     def strength(name: str) -> tuple[float, float]:
-        own = fit.design.terms_using(name)
-        part = problem.stable_terms[:, own] @ stable[own]
-        return float(part @ part), float(slopes[own].max(initial=0.0))
+        its_terms = fit.design.terms_using(name)
+        part = problem.stable_terms[:, its_terms] @ stable[its_terms]
+        return float(part @ part), float(slopes[its_terms].max(initial=0.0))
 
     return sorted(names, key=strength, reverse=True)[:most]
 

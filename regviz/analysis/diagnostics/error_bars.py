@@ -35,7 +35,7 @@ def weights_that_are_sds(sample: Sample) -> Iterator[str]:
 
 
 def error_bar_notes(fit: FittedModel) -> Iterator[str]:
-    if (found := fit.goodness_of_fit()) is None:
+    if (chi := fit.goodness_of_fit()) is None:
         return
     name = fit.sample.data.sigma or ""
     if fit.is_least_squares:
@@ -44,22 +44,22 @@ def error_bar_notes(fit: FittedModel) -> Iterator[str]:
         yield "With a penalty, the degrees of freedom of χ² are approximate."
     # While a parameter is moved by hand, a large χ² says nothing about the model or the bars.
     is_moved = any(p.role == "set" for p in fit.features.parameters)
-    if found.p is None or (is_moved and not fit.penalty.penalizes):
+    if chi.p is None or (is_moved and not fit.penalty.penalizes):
         return
-    ratio = math.sqrt(found.value / found.df)
+    ratio = math.sqrt(chi.value / chi.df)
     sd = f"({name})" if name in fit.sample.derived else quote(name)
     changes = {"sigma": None, "weights": f"1/{sd}^2", "weights_are": "precisions"}
     remedy = Remedy("Use the scatter", changes)
     scatter = f"the rows scatter {format_number(ratio, 2)} times as much as the error bars say"
-    if found.p < _IMPLAUSIBLE and ratio > _HARMLESS:
+    if chi.p < _IMPLAUSIBLE and ratio > _HARMLESS:
         yield WarningNote(
-            f"{found} is too large: {scatter}. The curve does not fit, or the bars are too small, "
+            f"{chi} is too large: {scatter}. The curve does not fit, or the bars are too small, "
             "so intervals are too narrow. Change the model, or take the errors from the scatter.",
             remedy,
         )
-    elif 1 - found.p < _IMPLAUSIBLE and ratio < 1 / _HARMLESS:
+    elif 1 - chi.p < _IMPLAUSIBLE and ratio < 1 / _HARMLESS:
         yield WarningNote(
-            f"{found} is too small: {scatter}. The bars are too large, or the curve follows the "
+            f"{chi} is too small: {scatter}. The bars are too large, or the curve follows the "
             "noise. Check that the bars are one SD, or take the errors from the scatter.",
             remedy,
         )

@@ -26,8 +26,8 @@ def has_held_out_predictions(fit: FittedModel) -> bool:
 
 def held_out_predictions(fit: FittedModel, studies: Studies) -> Floats | None:
     """Return one for each training row in order, or None while they are being computed."""
-    found = studies.follow(_study(fit.reduced, fit.path, fit.position))
-    return None if found is None else found[:, 0]
+    predictions = studies.follow(_study(fit.reduced, fit.path, fit.position))
+    return None if predictions is None else predictions[:, 0]
 
 
 def interpolated_predictions(fit: FittedModel, studies: Studies) -> Floats | None:
@@ -37,11 +37,11 @@ def interpolated_predictions(fit: FittedModel, studies: Studies) -> Floats | Non
     lams = lams[lams > 0]
     if not (len(lams) and lams[-1] < lam <= lams[0]):
         return held_out_predictions(fit, studies)
-    if (found := studies.follow(_study(fit.reduced, path, lams))) is None:
+    if (predictions := studies.follow(_study(fit.reduced, path, lams))) is None:
         return None
     k = np.count_nonzero(lams >= lam) - 1
     share = (lams[k] - lam) / (lams[k] - lams[k + 1])
-    return np.asarray(found[:, k] + share * (found[:, k + 1] - found[:, k]))
+    return np.asarray(predictions[:, k] + share * (predictions[:, k + 1] - predictions[:, k]))
 
 
 def _study(reduced: ReducedDesign, path: Path, values: Floats) -> Study[Floats]:

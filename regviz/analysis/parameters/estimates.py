@@ -45,16 +45,16 @@ def reported(fit: FittedModel) -> list[Estimate]:
     if not (fit.parameters and fit.sample.train_count):
         return []
     features = fit.features
-    found, renamed = quantities(fit), {}
-    own = MODELS[features.model].quantities if features.model else ()
+    estimates, renamed = quantities(fit), {}
+    declared = MODELS[features.model].quantities if features.model else ()
     for p, estimate in zip(features.parameters, parameter_estimates(fit), strict=True):
-        same = [q.name for q in own if p.name in (q.name, q.formula)]
-        name = next((e.name for e in found if e.name in same), None)
+        same = [q.name for q in declared if p.name in (q.name, q.formula)]
+        name = next((e.name for e in estimates if e.name in same), None)
         remarks = [p.name] if name and not name.casefold().startswith(p.name.casefold()) else []
         remarks += {"held": ["held"], "set": ["not fitted"]}.get(p.role, [])
         renamed[name or p.name] = (name or p.name) + (f" ({', '.join(remarks)})" if remarks else "")
-        found += [] if name else [estimate]
-    return [e._replace(name=renamed.get(e.name, e.name)) for e in found]
+        estimates += [] if name else [estimate]
+    return [e._replace(name=renamed.get(e.name, e.name)) for e in estimates]
 
 
 def parameter_estimates(fit: FittedModel) -> list[Estimate]:
@@ -66,15 +66,19 @@ def quantities(fit: FittedModel) -> list[Estimate]:
     """By the delta method. Those that use a coefficient are where any further terms are 0."""
     if (name := fit.features.model) is None or not fit.sample.train_count:
         return []
-    model, found = MODELS[name], list[Estimate]()
+    model, estimates = MODELS[name], list[Estimate]()
     curves = dict(_curves(fit, len(model.terms)))
     for quantity in _quantities_of(fit, model):
         each = [_quantity(fit, quantity, symbols) for symbols in curves.values()]
         if len(set(each)) == 1:
-            found += filter(None, each[:1])
+            estimates += filter(None, each[:1])
         else:
-            found += [own._replace(group=g) for g, own in zip(curves, each, strict=True) if own]
-    return found
+            estimates += [
+                estimate._replace(group=g)
+                for g, estimate in zip(curves, each, strict=True)
+                if estimate
+            ]
+    return estimates
 
 
 def is_on_dates(fit: FittedModel) -> bool:

@@ -43,7 +43,7 @@ def landscape(fit: FittedModel, ranges: Mapping[str, ParameterRange]) -> Study[L
         if len(names) == 1:
             cycle = scales_of(fit.reduced, names)[0].cycle
             count = max(_POINTS, int(_POINTS_PER_CYCLE * cycle.most) if cycle else 0)
-        grids = tuple(own.grid(count) for own in ranges.values())
+        grids = tuple(extent.grid(count) for extent in ranges.values())
         mesh = np.meshgrid(*grids)
         points = np.column_stack([part.ravel() for part in mesh])
         errors = training_errors(fit, names, np.vstack([points, optimum]))

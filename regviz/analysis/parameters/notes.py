@@ -62,14 +62,16 @@ def _on_optimum(fit: FittedModel) -> Iterator[str]:
         return
     is_loose = (problem.undetermined | problem.constant)[-len(names) :]
     scales = dict(zip(names, scales_of(fit.reduced, names), strict=True))
-    loose = [name for name, own in zip(names, is_loose, strict=True) if own]
-    for found in parameter_estimates(fit):
-        if found.name in scales and found.low is not None and found.high is not None:
-            scale = scales[found.name]
+    loose = [name for name, loosely_known in zip(names, is_loose, strict=True) if loosely_known]
+    for estimate in parameter_estimates(fit):
+        if estimate.name in scales and estimate.low is not None and estimate.high is not None:
+            scale = scales[estimate.name]
             size = (
-                scale.typical if scale.places is not None else max(scale.typical, abs(found.value))
+                scale.typical
+                if scale.places is not None
+                else max(scale.typical, abs(estimate.value))
             )
-            loose += [found.name] if found.high - found.low > 2 * size else []
+            loose += [estimate.name] if estimate.high - estimate.low > 2 * size else []
     if loose:
         values = ", ".join(format_number(fit.parameters[name]) for name in loose)
         yield WarningNote(

@@ -78,14 +78,14 @@ class Ensemble:
 
     def study(self, fit: FittedModel) -> Study[Refits]:
         def run() -> Iterator[Refits]:
-            found, shown = [], time.perf_counter()
+            refits, shown = [], time.perf_counter()
             for index, path in enumerate(self._paths(fit)):
                 checkpoint(index / REPEATS)
-                found.append(self._refit(fit, path))
+                refits.append(self._refit(fit, path))
                 if time.perf_counter() - shown > _REPORT_SECONDS:
-                    yield _gathered(found)
+                    yield _gathered(refits)
                     shown = time.perf_counter()
-            yield _gathered(found)
+            yield _gathered(refits)
 
         label = "Fitting fresh samples" if self._fresh else "Bootstrapping"
         return Study((Ensemble, fit.key, self._fresh), label, run)
@@ -115,8 +115,8 @@ class Ensemble:
             yield path
 
     def _refit(self, fit: FittedModel, path: Path) -> tuple[Floats, ...]:
-        problem, found = path.problem, path.at(fit.position)
-        stable, scaled = found.stable[0], found.scaled[0] * fit.problem.scale / problem.scale
+        problem, solution = path.problem, path.at(fit.position)
+        stable, scaled = solution.stable[0], solution.scaled[0] * fit.problem.scale / problem.scale
         intercept = problem.predict(fit.problem.centre[None, :-1], stable)
         return intercept, stable, scaled
 
@@ -176,9 +176,11 @@ def _reduce_each(
     reduced: ReducedDesign, samples: Sequence[Mapping[str, Floats]]
 ) -> Iterator[ReducedRows]:
     """For samples of one length."""
-    joined = {name: np.concatenate([own[name] for own in samples]) for name in samples[0]}
-    for terms, own in zip(np.split(_terms_at(reduced, joined), len(samples)), samples, strict=True):
-        yield _reduce_terms(reduced, terms, own)
+    joined = {name: np.concatenate([columns[name] for columns in samples]) for name in samples[0]}
+    for terms, columns in zip(
+        np.split(_terms_at(reduced, joined), len(samples)), samples, strict=True
+    ):
+        yield _reduce_terms(reduced, terms, columns)
 
 
 def _terms_at(reduced: ReducedDesign, columns: Mapping[str, Floats]) -> Floats:
@@ -196,6 +198,6 @@ def _reduce_terms(
     return reduce_rows(terms, y, given)
 
 
-def _gathered(found: list[tuple[Floats, ...]]) -> Refits:
-    intercepts, stable, scaled = zip(*found, strict=True)
+def _gathered(refits: list[tuple[Floats, ...]]) -> Refits:
+    intercepts, stable, scaled = zip(*refits, strict=True)
     return Refits(np.concatenate(intercepts), np.array(stable), np.array(scaled))

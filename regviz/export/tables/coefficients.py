@@ -46,11 +46,11 @@ def sparse_sections(fit: FittedModel) -> list[Listing]:
     return sections
 
 
-def _rows(fit: FittedModel, names: Sequence[str], own: Sum, title: str) -> list[Sequence[Cell]]:
+def _rows(fit: FittedModel, names: Sequence[str], listed: Sum, title: str) -> list[Sequence[Cell]]:
     rows: list[Sequence[Cell]] = [["term", title]]
     if fit.has_intercept:
-        rows.append(["(intercept)", own.intercept])
-    return rows + [[names[j], float(own.coefficients[j])] for j in own.used]
+        rows.append(["(intercept)", listed.intercept])
+    return rows + [[names[j], float(listed.coefficients[j])] for j in listed.used]
 
 
 def coefficient_text(fit: FittedModel, form: str) -> str:
@@ -104,8 +104,8 @@ def coefficient_rows(fit: FittedModel) -> list[Sequence[Cell]]:
 
 def _with_selection(fit: FittedModel, terms: Sequence[Cell]) -> dict[str, Sequence[Cell]]:
     """Return columns with a row for every term. If `estimate` is an expansion, it comes last."""
-    scaled, own = fit.scaled_coefficients.tolist(), expansion(fit) or kept_terms(fit)
-    original = {"term": terms, "estimate": [own.intercept, *own.coefficients.tolist()]}
+    scaled, expanded = fit.scaled_coefficients.tolist(), expansion(fit) or kept_terms(fit)
+    original = {"term": terms, "estimate": [expanded.intercept, *expanded.coefficients.tolist()]}
     selection: dict[str, Sequence[Cell]] = {
         "as penalised": (None, *scaled),
         "kept": (None, *("yes" if b else "no" for b in scaled)),
@@ -118,8 +118,8 @@ def _with_selection(fit: FittedModel, terms: Sequence[Cell]) -> dict[str, Sequen
 def _estimate_rows(fit: FittedModel, titles: Sequence[Cell]) -> list[Sequence[Cell]]:
     """For named parameters, and the quantities of a ready-made curve. They have no t test."""
     known = ("term", "estimate", "std. error", *(f"{100 * tail:g}%" for tail in inference.TAILS))
-    cells = (dict(zip(known, (own.label, *own[1:5]), strict=True)) for own in reported(fit))
-    return [[own.get(str(title)) for title in titles] for own in cells]
+    cells = (dict(zip(known, (row.label, *row[1:5]), strict=True)) for row in reported(fit))
+    return [[row.get(str(title)) for title in titles] for row in cells]
 
 
 def legend(fit: FittedModel) -> str:

@@ -35,8 +35,10 @@ def figure_rows(figure: Figure) -> Iterator[Sequence[Cell]]:
         return
     parts = [part for mark in figure.marks if (part := _columns(figure, mark))]
     for tile in figure.tiles:
-        own = filter(None, (_columns(replace(figure, x=tile.x), mark) for mark in tile.marks))
-        parts += [part | {"panel": [tile.title] * len(part["series"])} for part in own]
+        tile_parts = filter(
+            None, (_columns(replace(figure, x=tile.x), mark) for mark in tile.marks)
+        )
+        parts += [part | {"panel": [tile.title] * len(part["series"])} for part in tile_parts]
     if not parts:
         raise RegvizError(f"“{figure.title}” has no numbers to export. {figure.message}".strip())
     across, up = figure.x.label or "x", figure.y.label or "y"
@@ -83,13 +85,13 @@ def _places(figure: Figure, x: Floats, y: Floats) -> dict[str, Sequence[Cell]]:
         return {"x": _cells(figure.x, x), "y": _cells(figure.y, y)}
     headings = {int(m.left): m.lines[0] for m in figure.marks if isinstance(m, Heading)}
     panels = np.clip(np.floor(x), 0, len(facets) - 1).astype(int).tolist()
-    own = [
+    facet_cells = [
         _cells(facets[k], np.array([facets[k].low + (at - k) * (facets[k].high - facets[k].low)]))
         for k, at in zip(panels, x.tolist(), strict=True)
     ]
     return {
         "panel": [headings.get(k, k + 1) for k in panels],
-        "x": [cell for (cell,) in own],
+        "x": [cell for (cell,) in facet_cells],
         "y": _cells(figure.y, y),
     }
 

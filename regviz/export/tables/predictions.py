@@ -57,23 +57,23 @@ def save_predictions(
 
 
 def _predictions(fit: FittedModel, table: Table, intervals: bool) -> tuple[list[Column], list[str]]:
-    found = predict(fit, table, intervals)
-    added = [Column("prediction", "number", found.values), _flags(found.extrapolated)]
-    if found.intervals:
-        ends = (*found.intervals.confidence, *found.intervals.prediction)
+    prediction = predict(fit, table, intervals)
+    added = [Column("prediction", "number", prediction.values), _flags(prediction.extrapolated)]
+    if prediction.intervals:
+        ends = (*prediction.intervals.confidence, *prediction.intervals.prediction)
         # Scripts may read columns by position, and only least squares always had these.
         at = 1 if why_not_classical(fit) is None else len(added)
         added[at:at] = [Column(name, "number", end) for name, end in zip(_ENDS, ends, strict=True)]
-    return added, list(found.notes)
+    return added, list(prediction.notes)
 
 
 def _solutions(fit: FittedModel, table: Table, name: str) -> tuple[list[Column], list[str]]:
     """An open end is left empty, as a spreadsheet has no infinity. The remark names it."""
-    found, kind = solve(fit, table, name), fit.sample.sources[name].kind
-    numbers = {"solution": found.values, "solution_low": found.low, "solution_high": found.high}
+    solved, kind = solve(fit, table, name), fit.sample.sources[name].kind
+    numbers = {"solution": solved.values, "solution_low": solved.low, "solution_high": solved.high}
     added = [Column(n, kind, np.where(np.isinf(v), np.nan, v)) for n, v in numbers.items()]
-    remarks = Column("solution_note", "text", np.empty(0), written=found.remarks)
-    return [*added, remarks, _flags(found.extrapolated)], list(found.notes)
+    remarks = Column("solution_note", "text", np.empty(0), written=solved.remarks)
+    return [*added, remarks, _flags(solved.extrapolated)], list(solved.notes)
 
 
 def _flags(extrapolated: Mask) -> Column:

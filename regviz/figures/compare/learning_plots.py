@@ -30,47 +30,49 @@ _MORE_TERMS = (
 def learning_figure(scene: Scene) -> Figure:
     fit, title = scene.fit, "Learning curve"
     _require_test_rows_shown(scene)
-    if (found := scene.follow(learning.against_rows(fit))) is None:
+    if (curve := scene.follow(learning.against_rows(fit))) is None:
         return _waiting(fit, title, Axis("training rows", 0, 3, "log"), _MORE_ROWS)
-    x = Axis("training rows", *padded(math.log10(2), math.log10(found.rows), 0.03), "log")
-    y = _error_axis(fit, found, decades=4)
+    x = Axis("training rows", *padded(math.log10(2), math.log10(curve.rows), 0.03), "log")
+    y = _error_axis(fit, curve, decades=4)
     marks = [
-        _line(found, x, y, found.train, "train", "train"),
-        _line(found, x, y, found.test, "test", "test", "dashed"),
+        _line(curve, x, y, curve.train, "train", "train"),
+        _line(curve, x, y, curve.test, "test", "test", "dashed"),
     ]
-    if fit.sample.train_count <= found.rows:
+    if fit.sample.train_count <= curve.rows:
         marks.append(Rule(x.at(fit.sample.train_count), ink="fit", label="this fit"))
-    return Figure(title, x, y, tuple(marks), _median_of(found, fit), explanation=_MORE_ROWS)
+    return Figure(title, x, y, tuple(marks), _median_of(curve, fit), explanation=_MORE_ROWS)
 
 
 def double_descent_figure(scene: Scene) -> Figure:
     fit, title = scene.fit, "Past n terms"
     _require_test_rows_shown(scene)
-    if (found := scene.follow(learning.against_terms(fit))) is None:
+    if (curve := scene.follow(learning.against_terms(fit))) is None:
         return _waiting(fit, title, Axis("terms", 0, 40, "integer"), _MORE_TERMS)
-    assert found.ridge is not None
-    x = Axis("terms", *padded(0, found.values[-1], 0.03), "integer")
-    y = _error_axis(fit, found, decades=30)
-    own = learning.own_ridge(fit)
-    strength = f"λ = {format_number(fit.lam)}" if own else "its best λ"
+    assert curve.ridge is not None
+    x = Axis("terms", *padded(0, curve.values[-1], 0.03), "integer")
+    y = _error_axis(fit, curve, decades=30)
+    is_ridge = learning.own_ridge(fit)
+    strength = f"λ = {format_number(fit.lam)}" if is_ridge else "its best λ"
     marks = (
         Rule(
-            found.rows - fit.has_intercept,
+            curve.rows - fit.has_intercept,
             width=1.6,
             dash="dotted",
             ink="muted",
             label="interpolates",
         ),
-        _line(found, x, y, found.train, "train", "train"),
-        _line(found, x, y, found.test, "test", "test, least squares", "dashed"),
-        _line(found, x, y, found.ridge, "fit" if own else "other", f"test, ridge at {strength}"),
+        _line(curve, x, y, curve.train, "train", "train"),
+        _line(curve, x, y, curve.test, "test", "test, least squares", "dashed"),
+        _line(
+            curve, x, y, curve.ridge, "fit" if is_ridge else "other", f"test, ridge at {strength}"
+        ),
     )
-    remark = _median_of(found, fit)
+    remark = _median_of(curve, fit)
     if size_of(fit.settings.features) is None:
         remark = f"inputs in random order; {remark}"
-    if found.rows < fit.sample.train_count:
+    if curve.rows < fit.sample.train_count:
         remark = f"n is lowered so that the terms can pass it; {remark}"
-    return Figure(f"{title}, with n = {found.rows}", x, y, marks, remark, explanation=_MORE_TERMS)
+    return Figure(f"{title}, with n = {curve.rows}", x, y, marks, remark, explanation=_MORE_TERMS)
 
 
 def _require_test_rows_shown(scene: Scene) -> None:
@@ -84,9 +86,9 @@ def _waiting(fit: FittedModel, title: str, x: Axis, story: str) -> Figure:
     return Figure(title, x, y, (Rule(x.low, ink="muted"),), awaiting=("errors",), explanation=story)
 
 
-def _error_axis(fit: FittedModel, found: Learning, decades: float) -> Axis:
+def _error_axis(fit: FittedModel, curve: Learning, decades: float) -> Axis:
     """A training error of nothing but rounding runs off the bottom."""
-    tests = found.test if found.ridge is None else np.append(found.test, found.ridge)
+    tests = curve.test if curve.ridge is None else np.append(curve.test, curve.ridge)
     tests = tests[np.isfinite(tests) & (tests > 0)]
     least, most = np.log10([tests.min(), tests.max()]) if tests.size else (0.0, 0.0)
     low, high = padded(least - 0.8, min(most, least + decades), 0.06)
@@ -94,10 +96,10 @@ def _error_axis(fit: FittedModel, found: Learning, decades: float) -> Axis:
 
 
 def _line(
-    found: Learning, x: Axis, y: Axis, errors: Floats, ink: Ink, label: str, dash: Dash = "solid"
+    curve: Learning, x: Axis, y: Axis, errors: Floats, ink: Ink, label: str, dash: Dash = "solid"
 ) -> Mark:
     return Line(
-        x.place(found.values),
+        x.place(curve.values),
         y.place(errors),
         1.8,
         dash,
@@ -105,11 +107,11 @@ def _line(
         label=label,
         layer="errors",
         describe=lambda i: (
-            f"{found.values[i]:,.0f} {x.label}\n{label}: {format_number(errors[i], 4)}"
+            f"{curve.values[i]:,.0f} {x.label}\n{label}: {format_number(errors[i], 4)}"
         ),
     )
 
 
-def _median_of(found: Learning, fit: FittedModel) -> str:
+def _median_of(curve: Learning, fit: FittedModel) -> str:
     whole = " of whole rows, with their counts" if fit.sample.deals_copies else ""
-    return f"median of {so_far(found.draws, DRAWS, 'draw')}{whole}"
+    return f"median of {so_far(curve.draws, DRAWS, 'draw')}{whole}"

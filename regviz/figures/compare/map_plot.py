@@ -28,9 +28,9 @@ def map_figure(scene: Scene) -> Figure:
     size, trace = size_of(features), trace_of(scene)
     _require_a_map(fit, trace)
     assert size is not None
-    found = scene.follow(error_map(fit.sample, features, trace.fits.penalization))
+    heat_map = scene.follow(error_map(fit.sample, features, trace.fits.penalization))
     top = curves.basis_sizes(fit.sample, features)[-1]
-    x = lambda_axis(found.extent if found else trace.extent)
+    x = lambda_axis(heat_map.extent if heat_map else trace.extent)
     y = Axis(size.label, -0.5, top + 0.5, "integer")
     here = (
         np.array([min(max(x.at(fit.lam), x.zero_at or x.low), x.high)]),
@@ -38,8 +38,8 @@ def map_figure(scene: Scene) -> Figure:
     )
     marks = [
         *(
-            cached(fit.sample, found, lambda: _cells(found, top, fit.likelihood.loss.mean))
-            if found
+            cached(fit.sample, heat_map, lambda: _cells(heat_map, top, fit.likelihood.loss.mean))
+            if heat_map
             else []
         ),
         Rule(here[0][0], ink="fit"),
@@ -47,12 +47,12 @@ def map_figure(scene: Scene) -> Figure:
         Points(*here, 11, ink="fit", label="this fit"),
     ]
     remark = ""
-    if found and (best := found.best):
+    if heat_map and (best := heat_map.best):
         remark = (
-            f"best{' so far' if found.done <= top else ''}: {size.label} {best[0]}, λ = "
+            f"best{' so far' if heat_map.done <= top else ''}: {size.label} {best[0]}, λ = "
             f"{format_number(best[1])}"
         )
-        if found.done > top and (best[0] == top or best[1] == found.lams[-1]):
+        if heat_map.done > top and (best[0] == top or best[1] == heat_map.lams[-1]):
             remark += ", at the edge of the map"
     knob: Knob = "degree" if size.field == "degree" else "count"
     title = f"{trace.fits.penalty.title}: {trace.fits.cv_method} error"
@@ -62,7 +62,7 @@ def map_figure(scene: Scene) -> Figure:
         y,
         tuple(marks),
         remark,
-        awaiting=() if found else ("map",),
+        awaiting=() if heat_map else ("map",),
         knobs=("lam", knob),
         explanation=f"Each cell is the cross-validated error of one choice of {size.label} and λ. "
         "The lightest cell is the best.",
@@ -95,20 +95,20 @@ def _require_a_map(fit: FittedModel, trace: Trace) -> None:
     )
 
 
-def _cells(found: ErrorMap, top: int, label: str) -> list[Mark]:
-    if (best := found.best) is None:
+def _cells(heat_map: ErrorMap, top: int, label: str) -> list[Mark]:
+    if (best := heat_map.best) is None:
         return []
     size, lam, least = best
     # The colours run from the best fit to a constant; anything worse is as dark as that.
-    worst = max(float(np.fmin.reduce(found.errors[0])), 1.5 * least)
+    worst = max(float(np.fmin.reduce(heat_map.errors[0])), 1.5 * least)
     with np.errstate(divide="ignore", invalid="ignore"):
         shade = (
-            np.sqrt(np.log(found.errors / least) / np.log(worst / least))
+            np.sqrt(np.log(heat_map.errors / least) / np.log(worst / least))
             if least
-            else found.errors * 0
+            else heat_map.errors * 0
         )
-    low, high = found.extent
-    half = (high - low) / (len(found.lams) - 1) / 2
+    low, high = heat_map.extent
+    half = (high - low) / (len(heat_map.lams) - 1) / 2
     box, key = (
         Box(low - half, high + half, -0.5, top + 0.5),
         (format_number(least), f"≥ {format_number(worst)}"),
@@ -121,7 +121,7 @@ def _cells(found: ErrorMap, top: int, label: str) -> list[Mark]:
             box,
             "ramp",
             key,
-            numbers=found.errors[:, ::-1],
+            numbers=heat_map.errors[:, ::-1],
             ink="cv",
             label=label,
             layer="map",

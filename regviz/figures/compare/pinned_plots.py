@@ -160,15 +160,15 @@ def panels_figure(scene: Scene) -> Figure:
 
 def _plot_of(pin: Pin, current: CurvePlot) -> CurvePlot | None:
     """If it has the same input and the same target."""
-    sample, own = pin.fit.sample, current.scene.fit.sample
+    sample, current_sample = pin.fit.sample, current.scene.fit.sample
     column = sample.columns.get(current.column.name)
     if not column or (column.kind, sample.response.name) != (
         current.column.kind,
-        own.response.name,
+        current_sample.response.name,
     ):
         return None
     look = current.scene.look
-    if sample.data.source != own.data.source or sample.data.by != own.data.by:
+    if sample.data.source != current_sample.data.source or sample.data.by != current_sample.data.by:
         look = replace(look, group=None, held=())
     return CurvePlot(
         replace(current.scene, fit=pin.fit, look=look), column, as_data=True, small=True

@@ -40,16 +40,16 @@ def fan_figure(scene: Scene) -> Figure:
         if fresh
         else "Each sample is drawn from the rows with replacement. The spread is the variance."
     )
-    own = Line(*plot.curve(fit), 2.2, ink="fit", label="fit")
+    curve = Line(*plot.curve(fit), 2.2, ink="fit", label="fit")
     if refits is None:
-        return replace(plot.figure(title, [], [own]), awaiting=("fan",), explanation=story)
+        return replace(plot.figure(title, [], [curve]), awaiting=("fan",), explanation=story)
     x, fits = plot.grid[COARSE], refits.predict(fit, plot.terms(fit)[COARSE])
     xs, ys, _ = bundle(x, fits, 4 * plot.height)
     opacity = min(0.6, 2.4 / math.sqrt(len(refits)))
     fan = Line(xs, ys, 1.0, ink="term", opacity=opacity, label="refits", layer="fan")
     mean = Line(x, fits.mean(axis=0), 2.0, ink="other", label="their mean", layer="fan")
     remark = so_far(len(refits), REPEATS, "sample")
-    return replace(plot.figure(title, [fan], [mean, own], remark), explanation=story)
+    return replace(plot.figure(title, [fan], [mean, curve], remark), explanation=story)
 
 
 def bias_variance_figure(scene: Scene) -> Figure:
@@ -65,23 +65,23 @@ def bias_variance_figure(scene: Scene) -> Figure:
     knob = curves.studied_knob(fit.settings)
     if knob in ("degree", "count"):
         x, marker = basis_axis(fit), marker_at(fit.settings.value(knob))
-        found = scene.follow(bias_variance.along_basis(fit))
+        parts = scene.follow(bias_variance.along_basis(fit))
     else:
         require_terms(fit)
         trace = trace_of(scene)
         x, marker, knob = trace.axis, trace.marker(fit), trace.knob
-        found = scene.follow(
+        parts = scene.follow(
             bias_variance.along_penalty(fit, trace.fits.penalization, trace.fits.grid(trace.extent))
         )
     y = Axis("mean squared error", -3, 1, "log", subject=x.subject)
     marks: list[Mark] = []
     remark = ""
-    if found:
-        y, marks = cached(fit.sample, (found, x), lambda: _parts(found, x, y))
-        remark = f"{found.repeats} samples"
-        if np.isnan(found.variance).any():
+    if parts:
+        y, marks = cached(fit.sample, (parts, x), lambda: _parts(parts, x, y))
+        remark = f"{parts.repeats} samples"
+        if np.isnan(parts.variance).any():
             remark += "; gaps where fits blow up"
-        elif np.isnan(found.measurable_bias).any():
+        elif np.isnan(parts.measurable_bias).any():
             remark += "; bias² only where measurable"
         if knob in ("degree", "count") and (caveat := basis_caveat(fit)):
             remark += f"; {caveat}"
@@ -91,7 +91,7 @@ def bias_variance_figure(scene: Scene) -> Figure:
         y,
         (*marks, marker),
         remark,
-        awaiting=() if found else ("errors",),
+        awaiting=() if parts else ("errors",),
         knobs=(knob, None),
         formula=r"\mathrm{MSE} = \mathrm{bias}^{2} + \mathrm{variance} + σ^{2}",
         explanation="A flexible model has low bias and high variance. A simple or strongly "
@@ -99,8 +99,8 @@ def bias_variance_figure(scene: Scene) -> Figure:
     )
 
 
-def _parts(found: Decomposition, x: Axis, y: Axis) -> tuple[Axis, list[Mark]]:
-    if not (known := found.total[np.isfinite(found.total)]).size:
+def _parts(parts: Decomposition, x: Axis, y: Axis) -> tuple[Axis, list[Mark]]:
+    if not (known := parts.total[np.isfinite(parts.total)]).size:
         raise NotApplicable("Some fits blow up too far to measure. Use more rows, or fewer terms.")
     least, simplest = float(known.min()), float(known[0])
     high = math.log10(simplest or 1.0) + 0.8
@@ -108,12 +108,12 @@ def _parts(found: Decomposition, x: Axis, y: Axis) -> tuple[Axis, list[Mark]]:
 
     def line(values: Floats, ink: Ink, label: str, dash: Dash = "solid") -> Line:
         return Line(
-            x.place(found.values), y.place(values), 1.8, dash, ink=ink, label=label, layer="errors"
+            x.place(parts.values), y.place(values), 1.8, dash, ink=ink, label=label, layer="errors"
         )
 
     return y, [
-        line(found.measurable_bias, "other", "bias²"),
-        line(found.variance, "another", "variance"),
-        line(np.full(len(found.values), found.noise), "muted", "noise", "dotted"),
-        line(found.total, "test", "sum", "dashed"),
+        line(parts.measurable_bias, "other", "bias²"),
+        line(parts.variance, "another", "variance"),
+        line(np.full(len(parts.values), parts.noise), "muted", "noise", "dotted"),
+        line(parts.total, "test", "sum", "dashed"),
     ]

@@ -40,9 +40,9 @@ class Numbering(NamedTuple):
         least, greatest = sorted(np.interp([low, high], positions, numbers))
         if least == greatest:
             return []
-        found = ticks.linear(least, greatest, most, whole=not (numbers % 1).any())
-        places = np.interp([number for number, _ in found], numbers[order], positions[order])
-        return sorted(Tick(float(at), text) for at, (_, text) in zip(places, found, strict=True))
+        numbered = ticks.linear(least, greatest, most, whole=not (numbers % 1).any())
+        places = np.interp([number for number, _ in numbered], numbers[order], positions[order])
+        return sorted(Tick(float(at), text) for at, (_, text) in zip(places, numbered, strict=True))
 
 
 class Sections(NamedTuple):
@@ -182,10 +182,14 @@ class Axis:
         for k, facet in enumerate(self.facets):
             start, end, length = max(low - k, 0), min(high - k, 1), facet.high - facet.low
             ends = facet.low + start * length, facet.low + end * length
-            own = facet.ticks(*ends, room * (end - start) / (high - low), across)
-            inside = (t for t in own.marks if facet.low < t.position < facet.high and t.text != "0")
+            facet_ticks = facet.ticks(*ends, room * (end - start) / (high - low), across)
+            inside = (
+                t
+                for t in facet_ticks.marks
+                if facet.low < t.position < facet.high and t.text != "0"
+            )
             marks += [Tick(k + (at - facet.low) / length, text) for at, text in inside]
-            slanted |= own.slanted
+            slanted |= facet_ticks.slanted
         return Ticks(marks, slanted)
 
     def _named(self, low: float, high: float, room: float, across: bool) -> Ticks | None:

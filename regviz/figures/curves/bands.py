@@ -32,7 +32,7 @@ def bands(scene: Scene, x: Floats, terms: Floats, columns: Columns) -> tuple[lis
         method = interval_method(fit)
     except NotApplicable as reason:
         return [], f"no bands: {clause(str(reason))}"
-    found, how = method.at(terms, columns), f"{LEVEL:.0%}, {method.name}"
+    intervals, how = method.at(terms, columns), f"{LEVEL:.0%}, {method.name}"
     remarks = [] if fit.is_least_squares else ["bands allow for the bias of the fit"]
     # The caption of a reading names its noise already.
     if (
@@ -44,7 +44,7 @@ def bands(scene: Scene, x: Floats, terms: Floats, columns: Columns) -> tuple[lis
     remark = "; ".join(remarks)
     # Each has the colour of what it is about: new rows, or the curve.
     areas = {
-        "prediction": band(x, *found.prediction, "train", 0.13, f"prediction ({how})", _LAYER),
-        "confidence": band(x, *found.confidence, "fit", 0.28, f"confidence ({how})", _LAYER),
+        "prediction": band(x, *intervals.prediction, "train", 0.13, f"prediction ({how})", _LAYER),
+        "confidence": band(x, *intervals.confidence, "fit", 0.28, f"confidence ({how})", _LAYER),
     }
     return [areas[overlay]] if overlay in areas else list(areas.values()), remark

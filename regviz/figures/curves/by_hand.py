@@ -43,20 +43,20 @@ def scores(hand: HandFit) -> tuple[str, str]:
         parts = f"{total} {format_number(rss)} + penalty {format_number(cost)}"
         return f"{parts} = {format_number(rss + cost, 4)}"
 
-    own = f"by hand: {score(hand.rss, hand.penalty_cost)}"
+    by_hand = f"by hand: {score(hand.rss, hand.penalty_cost)}"
     # Under a constraint, more terms can fit better without being a better answer.
     limits_terms = fit.penalty.knob == "size" and fit.penalty.selects
     if limits_terms and hand.size > (size := int(fit.position[0])):
-        own += f", with {hand.size} terms where {size} are allowed"
+        by_hand += f", with {hand.size} terms where {size} are allowed"
     best = "refit" if fit.refits else "best"
-    return own, f"{best}: {score(fit.rss_unrefined, fit.penalty_cost)}"
+    return by_hand, f"{best}: {score(fit.rss_unrefined, fit.penalty_cost)}"
 
 
 def hand_curves(plot: CurvePlot, hand: HandFit, best: Line) -> tuple[list[Line], Grab]:
     """A drag pulls the curve to the pointer, at the x where it began."""
     fit, terms = hand.fit, plot.terms(hand.fit)
     values = hand.predict_terms(terms)
-    heights, (own, optimum) = plot.heights(fit, values), scores(hand)
+    heights, (by_hand, optimum) = plot.heights(fit, values), scores(hand)
     keep = needed(heights, plot.height)
     key = (pulls, plot.key(fit), plot.box[:2], plot.samples)
     steps = cached(fit.lifetimes.scaling, key, lambda: pulls(fit, terms[COARSE]))
@@ -75,6 +75,6 @@ def hand_curves(plot: CurvePlot, hand: HandFit, best: Line) -> tuple[list[Line],
 
     lines = [
         replace(best, width=1.4, label=optimum),
-        Line(plot.grid[keep], heights[keep], 2.8, ink=HAND, label=own),
+        Line(plot.grid[keep], heights[keep], 2.8, ink=HAND, label=by_hand),
     ]
     return lines, grab

@@ -72,8 +72,8 @@ class CurvePlot:
             )
         self.scene, self.column, self.as_data = scene, column, as_data
         self.held = held_values(sample, dict(look.held)) if len(sample.columns) > 1 else {}
-        own = column.name, sample.data.by
-        self.others = [name for name in self.held if name not in own]
+        varied = column.name, sample.data.by
+        self.others = [name for name in self.held if name not in varied]
         self.groups = groups_of(sample, look.group)
         self.separates = bool(fit.design.groups) and column is not sample.group_column
         """Whether each group has a curve of its own."""
@@ -125,10 +125,12 @@ class CurvePlot:
         """A pinned fit may have other inputs than the current one."""
         if fit is self.scene.fit:
             return self.held
-        own = self.scene.fit.sample.columns
+        columns = self.scene.fit.sample.columns
         # A level's code means the same only in a column with the same levels.
         alike = (
-            n for n, c in fit.sample.columns.items() if n in self.held and c.levels == own[n].levels
+            n
+            for n, c in fit.sample.columns.items()
+            if n in self.held and c.levels == columns[n].levels
         )
         return held_values(fit.sample, {name: self.held[name] for name in alike})
 
@@ -184,8 +186,10 @@ class CurvePlot:
         fit, sample = self.scene.fit, self.scene.fit.sample
 
         def evaluate() -> VaryingTerms:
-            own = [c for c in (self.column, sample.group_column) if c is not None]
-            return VaryingTerms(terms_along(fit, {c.name: c.values[rows] for c in own}, self.held))
+            varied = [c for c in (self.column, sample.group_column) if c is not None]
+            return VaryingTerms(
+                terms_along(fit, {c.name: c.values[rows] for c in varied}, self.held)
+            )
 
         steady = rows is self._shown
         terms = cached(fit.design, (self.key(fit), "rows"), evaluate) if steady else evaluate()
@@ -200,8 +204,8 @@ class CurvePlot:
             return residuals(fit, rows, terms_of(fit, rows))
 
         # The tiles of a figure share those of the shown rows.
-        own = cached(fit, residuals, left) if rows is self._shown else left()
-        return self.x.rows(rows), self.heights(fit, self.profile(rows) + own)
+        misses = cached(fit, residuals, left) if rows is self._shown else left()
+        return self.x.rows(rows), self.heights(fit, self.profile(rows) + misses)
 
     @lazy
     def scatter(self) -> Scatter:

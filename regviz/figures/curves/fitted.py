@@ -58,14 +58,14 @@ class Fitted:
             return [
                 Line(*self._single(fit), 2.4 * self._weight, ink="fit", label="fit", probe=hover)
             ]
-        own = self.of_groups(groups, groups.shown)
+        group_lines = self.of_groups(groups, groups.shown)
         if not fit.design.pooled:
-            return own
+            return group_lines
         if groups.named or groups.chosen is not None:
-            return [*self.unpooled(groups.shown), self.shared(), *own]
+            return [*self.unpooled(groups.shown), self.shared(), *group_lines]
         shared = self.shared()
         rim = replace(shared, width=shared.width + 2.4, ink="paper", label="", opacity=0.85)
-        return [*own, rim, shared]
+        return [*group_lines, rim, shared]
 
     def shared(self) -> Line:
         x, y, _ = self._bundle(self._fit, np.array([SHARED]))
@@ -87,16 +87,16 @@ class Fitted:
         opacity = 1.0 if few else 0.8 if len(codes) <= 200 else 0.4
 
         def line(part: Ints) -> Line:
-            own, at = codes[which[part]], which[part[0]]
-            alone = self._probed and (own == own[0]).all()
+            part_codes, at = codes[which[part]], which[part[0]]
+            alone = self._probed and (part_codes == part_codes[0]).all()
             return Line(
                 x[part],
                 y[part],
                 width,
-                ink=groups.ink(own[0]),
-                label=groups.label(own[0]),
+                ink=groups.ink(part_codes[0]),
+                label=groups.label(part_codes[0]),
                 opacity=opacity,
-                describe=lambda i: groups.name(own[i]),
+                describe=lambda i: groups.name(part_codes[i]),
                 picks_group=True,
                 probe=probe(self._plot, fine[0][at], fine[1][at]) if alone else None,
             )
@@ -107,11 +107,11 @@ class Fitted:
 
     def pinned(self, pins: list[Pin]) -> list[Line]:
         """Those that have this input and this target."""
-        own, target = self._plot.column, self._plot.y.column.name
+        along, target = self._plot.column, self._plot.y.column.name
 
         def has_curve(sample: Sample) -> bool:
-            column = sample.columns.get(own.name)
-            same = column is not None and (column.kind, column.levels) == (own.kind, own.levels)
+            column = sample.columns.get(along.name)
+            same = column is not None and (column.kind, column.levels) == (along.kind, along.levels)
             return same and sample.response.name == target
 
         return [self._pinned(pin) for pin in pins if has_curve(pin.fit.sample)]
@@ -135,28 +135,30 @@ class Fitted:
             # Cycles need more samples than a smooth curve does.
             keep = needed(plot.along(fit), 3 * plot.height)
             keep[COARSE] = keep[-1] = True
-            found = self._bands(plot.grid[keep], plot.terms(fit.linearized)[keep], plot.held, where)
-            return self._inked(found, groups.shown[0]) if groups and plot.separates else found
+            shaded = self._bands(
+                plot.grid[keep], plot.terms(fit.linearized)[keep], plot.held, where
+            )
+            return self._inked(shaded, groups.shown[0]) if groups and plot.separates else shaded
         if len(groups.shown) > _MOST_BANDS:
             return Bands([], "choose one group to see its bands")
-        found, marks = Bands([]), []
+        shaded, marks = Bands([]), []
         for code, x in zip(groups.shown, self._grids(fit, groups.shown, 161), strict=True):
             held = plot.held | {groups.column.name: float(code)}
             terms = terms_along(fit.linearized, {plot.column.name: plot.inputs_at(x)}, held)
-            found = self._inked(self._bands(x, terms, held, where), code)
+            shaded = self._inked(self._bands(x, terms, held, where), code)
             # Several prediction bands would hide each other.
-            marks += found.marks[-1:] if len(groups.shown) > 1 else found.marks
+            marks += shaded.marks[-1:] if len(groups.shown) > 1 else shaded.marks
         if marks and len(groups.shown) > 1:
             # The legend takes its swatch from the last, which must not be one group's.
             nowhere = np.full(1, np.nan)
             marks.append(replace(marks[-1], x=nowhere, y=nowhere, ink="muted"))
-        return found._replace(marks=marks)
+        return shaded._replace(marks=marks)
 
-    def _inked(self, found: Bands, code: int) -> Bands:
+    def _inked(self, shaded: Bands, code: int) -> Bands:
         assert self._plot.groups is not None
         ink = self._plot.groups.ink(code)
-        outer = [replace(area, ink="muted") for area in found.marks[:-1]]
-        return found._replace(marks=[*outer, *(replace(a, ink=ink) for a in found.marks[-1:])])
+        outer = [replace(area, ink="muted") for area in shaded.marks[:-1]]
+        return shaded._replace(marks=[*outer, *(replace(a, ink=ink) for a in shaded.marks[-1:])])
 
     def _bands(
         self,

@@ -40,7 +40,7 @@ def input_figure(
     bars, on_bars = error_bars(plot)
     forecast, why_not = Forecast.of(plot)
     fitted = Fitted(plot, whole=forecast is not None, probed=True)
-    lines, found, remarks = (
+    lines, bands, remarks = (
         fitted.lines(),
         Bands([]),
         [fit.likelihood.scale.curves, on_bars, why_not],
@@ -48,13 +48,13 @@ def input_figure(
     if plot.y.takes_logs and len(lines) == 1 and np.isnan(plot.along(fit)).any():
         remarks.append("the curve has gaps where it is 0 or less")
     if scene.look.shows_bands or forecast:
-        found = fitted.bands(
+        bands = fitted.bands(
             forecast.is_beyond if forecast and not scene.look.shows_bands else None
         )
-    under: list[Mark] = [*found.marks]
+    under: list[Mark] = [*bands.marks]
     over: list[Mark] = [*fitted.pinned(pins)]
     if forecast:
-        remarks.append(forecast.make_room([*lines, *found.marks]))
+        remarks.append(forecast.make_room([*lines, *bands.marks]))
         under = [*forecast.region(), *under]
     with_terms = with_terms and only_input(fit) is not None
     if with_terms:
@@ -87,7 +87,7 @@ def input_figure(
         return Figure(title, marks=tuple(term_part(plot, fitted, term)))
 
     read = read_back(plot) if reads_back else ReadBack([])
-    figure = plot.figure(title, [*under, *bars], [*over, *read.marks], found.remark)
+    figure = plot.figure(title, [*under, *bars], [*over, *read.marks], bands.remark)
     return replace(
         figure,
         remark=joined([read.remark, *remarks, figure.remark]),

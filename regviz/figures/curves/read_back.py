@@ -57,9 +57,9 @@ def read_back(plot: CurvePlot) -> ReadBack:
 
     inversion = Inversion(fit, method, fit.sample.span(name), plot.column.kind == "date")
     precisions = np.full(len(codes), np.nan)
-    found = inversion.crossings(np.full(len(codes), target), precisions, inputs, each)
+    by_group = inversion.crossings(np.full(len(codes), target), precisions, inputs, each)
     answers, remarks, labelled = [], [], 0
-    for code, crossings in zip(codes, found, strict=True):
+    for code, crossings in zip(codes, by_group, strict=True):
         who = f"{shorten(groups.name(code))}: " if groups and code is not None else ""
         ink: Ink = groups.ink(code) if groups and code is not None else "truth"
         texts = [_in_words(plot, crossing) for crossing in crossings[:_MOST_CROSSINGS]]

@@ -30,11 +30,11 @@ def error_bars(plot: CurvePlot) -> tuple[list[Mark], str]:
             rows = rows[groups.column.values[rows] == groups.chosen]
         x, y = plot.place(rows)
         shown = np.isfinite(x) & np.isfinite(y)
-        x, y, own = x[shown], plot.y.values(y[shown]), rows[shown]
-        low, high = plot.y.edge(y - sigma[own]), plot.y.edge(y + sigma[own])
+        x, y, drawn = x[shown], plot.y.values(y[shown]), rows[shown]
+        low, high = plot.y.edge(y - sigma[drawn]), plot.y.edge(y + sigma[drawn])
         if not groups:
             return [Bars(x, low, high, 1.2, ink="train", opacity=0.8)]
-        codes = groups.column.values[own].astype(np.intp)
+        codes = groups.column.values[drawn].astype(np.intp)
         return [
             Bars(x[p], low[p], high[p], 1.2, ink=groups.ink(codes[p[0]]), opacity=0.7)
             for p in groups.alike(codes, by_shape=False)

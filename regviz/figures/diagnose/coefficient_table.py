@@ -150,7 +150,7 @@ def _digits(fit: FittedModel, original: Floats) -> int | None:
 
     Powers of an input that is far from 0, such as a year, nearly cancel.
     """
-    size = sum(block.cancellation(own) for block, own in fit.design.split(original))
+    size = sum(block.cancellation(part) for block, part in fit.design.split(original))
     excess = size / spread if (spread := math.sqrt(fit.null_mse)) else 0.0
     if not excess < 10.0 ** (_MOST_DIGITS - 3):
         return None
@@ -177,19 +177,19 @@ def _about_spread(fit: FittedModel, refits: Refits | None) -> list[str]:
     return sentences
 
 
-def _with_estimates(table: tuple[Entries, ...], found: list[Estimate]) -> tuple[Entries, ...]:
+def _with_estimates(table: tuple[Entries, ...], estimates: list[Estimate]) -> tuple[Entries, ...]:
     """Named parameters and quantities follow the terms. They have no t test."""
-    value, error, low, high = np.array([own[1:5] for own in found], float).T
+    value, error, low, high = np.array([estimate[1:5] for estimate in estimates], float).T
     numbers = {"estimate": value, "std. error": error, "HC3 error": error}
     numbers |= dict(zip(_ENDS, (low, high), strict=True))
 
     def extended(column: Entries) -> Entries:
         if isinstance(column.values, np.ndarray):
-            more = numbers.get(column.title, np.full(len(found), np.nan))
+            more = numbers.get(column.title, np.full(len(estimates), np.nan))
             digits = column.digits
-            digits = digits if isinstance(digits, int) else [*digits, *[_DIGITS] * len(found)]
+            digits = digits if isinstance(digits, int) else [*digits, *[_DIGITS] * len(estimates)]
             return replace(column, values=np.append(column.values, more), digits=digits)
-        words = [own.label if column.title == "term" else "" for own in found]
+        words = [estimate.label if column.title == "term" else "" for estimate in estimates]
         labels = column.labels and [*column.labels, *words]
         return replace(column, values=[*column.values, *words], labels=labels)
 
@@ -206,8 +206,8 @@ def _statistics(scene: Scene) -> list[str]:
         parts.append(f"Residual SD {format_number(math.sqrt(fit.noise_variance), 4)}")
         parts.append(f"adjusted R² {adjusted:.3f}".replace("-", "−"))
     if fit.sample.in_order is not None and not fit.is_exact:
-        found = neighbours(scene, live_rows=300)
-        parts.append(f"Durbin–Watson {format_number(found.durbin_watson) if found else '…'}")
+        serial = neighbours(scene, live_rows=300)
+        parts.append(f"Durbin–Watson {format_number(serial.durbin_watson) if serial else '…'}")
     return [*([f"{', '.join(parts)}."] if parts else []), *headline_tests(fit)]
 
 

@@ -103,13 +103,15 @@ def qq_figure(scene: Scene) -> Figure:
     fit, sample = scene.fit, scene.fit.sample
     _require_residuals(fit)
 
-    shown, found, remark = shown_rows(fit, with_test=False), None, ""
+    shown, quantiles, remark = shown_rows(fit, with_test=False), None, ""
     if len(shown) < sample.train_count:
-        found = scene.follow(normality.all_quantiles(fit))
+        quantiles = scene.follow(normality.all_quantiles(fit))
         remark = (
-            f"quantiles of {sample.train_count:,} rows" if found else f"{len(shown):,} rows for now"
+            f"quantiles of {sample.train_count:,} rows"
+            if quantiles
+            else f"{len(shown):,} rows for now"
         )
-    rows, normal, residuals = found or normality.quantiles(fit, shown, terms_of(fit, shown))
+    rows, normal, residuals = quantiles or normality.quantiles(fit, shown, terms_of(fit, shown))
     ends, reach = np.array([-50.0, 50.0]), 1.12 * max(np.abs(residuals).max(), normal[-1], 2.0)
     marks: list[Mark] = [
         Line(ends, ends, 1.0, "dashed", ink="muted", label="normal"),
@@ -139,17 +141,19 @@ def leverage_figure(scene: Scene) -> Figure:
         return inference.influence(fit, rows, terms_of(fit, rows))
 
     def place(rows: Ints) -> tuple[Floats, Floats]:
-        found = of(rows)
-        return found.leverage, np.nan_to_num(found.standardized)
+        influence = of(rows)
+        return influence.leverage, np.nan_to_num(influence.standardized)
 
     shown = shown_rows(fit, with_test=False)
-    found = of(shown)
+    influence = of(shown)
 
     def detail(row: int) -> str:
         if (i := int(shown.searchsorted(row))) >= len(shown) or shown[i] != row:
             return "(outside the sample that carries figures)"
-        cooks = f"\nCook’s distance {format_number(found.cooks[i])}" if fit.is_least_squares else ""
-        return f"leverage {format_number(found.leverage[i])}{cooks}"
+        cooks = (
+            f"\nCook’s distance {format_number(influence.cooks[i])}" if fit.is_least_squares else ""
+        )
+        return f"leverage {format_number(influence.leverage[i])}{cooks}"
 
     scatter = Scatter(scene, ("leverage", fit.key), place, True, False, detail)
     box = scatter.extent()
@@ -159,13 +163,13 @@ def leverage_figure(scene: Scene) -> Figure:
     rows, remark = scatter.marks(Box.of(x, y))
     marks: list[Mark] = [ZERO_LINE]
     if fit.is_least_squares:
-        worst = np.argsort(-np.nan_to_num(found.cooks))[:_MOST_NAMED]
+        worst = np.argsort(-np.nan_to_num(influence.cooks))[:_MOST_NAMED]
         names = (row_name(fit.sample.table, row, scene.look.label) for row in shown[worst])
         texts = tuple(
             f"{shorten(name)}: D = {format_number(cooks, 2)}"
-            for name, cooks in zip(names, found.cooks[worst], strict=True)
+            for name, cooks in zip(names, influence.cooks[worst], strict=True)
         )
-        at = found.leverage[worst], np.nan_to_num(found.standardized[worst])
+        at = influence.leverage[worst], np.nan_to_num(influence.standardized[worst])
         marks += [_cooks_contours(fit, x.high), Labels(*at, texts, ink="muted")]
     else:
         marks += _furthest_named(scene, rows)

@@ -21,10 +21,10 @@ def named_tests(fit: FittedModel) -> list[tuple[str, FTest]]:
 
 
 def f_test_table(fit: FittedModel) -> Figure:
-    if not (found := named_tests(fit)):
+    if not (named := named_tests(fit)):
         cause = "The fit is exact." if fit.is_exact else "There are no terms that can be tested."
         raise NotApplicable(f"There are no F tests. {why_not_classical(fit) or cause}")
-    names, tests = zip(*found, strict=True)
+    names, tests = zip(*named, strict=True)
     table = (
         Entries("test of", names),
         Entries("terms", np.array([test.df[0] for test in tests], float), 7, optional=2),

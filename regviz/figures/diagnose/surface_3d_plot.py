@@ -88,11 +88,11 @@ def _tabulate(
 ) -> tuple[Entries, ...]:
     """Return the nodes of the surface, the surface at each row, and each row's point."""
     inputs = (np.tile(column.values[rows], 2) for column in surface.inputs)
-    own = *inputs, np.append(fitted, observed)
+    at_rows = *inputs, np.append(fitted, observed)
     names, count = [f"Row {row + 1}" for row in rows], nodes[0].size
     series = [surface.label] * (count + len(rows)) + [surface.points] * len(rows)
     columns = [Entries("series", series), Entries("point", [""] * count + names + names)]
-    for axis, first, rest in zip(axes, nodes, own, strict=True):
+    for axis, first, rest in zip(axes, nodes, at_rows, strict=True):
         values = np.append(first, rest)
         is_date = axis.scale == "date" and ((values >= 2) & (values <= 9999)).all()
         dates = [date_text(value) for value in values] if is_date else None
@@ -112,18 +112,18 @@ def _heights(scene: Scene, surface: HeldSurface, rows: Ints, steady: bool) -> tu
 
     def evaluate() -> tuple[Floats, Floats | None]:
         varied = {column.name: column.values[rows] for column in surface.inputs}
-        own = fit.terms(rows) if surface.others else None
-        return terms_along(fit, varied, surface.held), own
+        row_terms = fit.terms(rows) if surface.others else None
+        return terms_along(fit, varied, surface.held), row_terms
 
     if not len(rows):
         return np.empty(0), np.empty(0)
     key = (_heights, surface.key, rows.tobytes())
-    held, own = cached(fit.lifetimes.terms, key, evaluate) if steady else evaluate()
+    held, row_terms = cached(fit.lifetimes.terms, key, evaluate) if steady else evaluate()
     fitted = fit.predict_terms(held)
-    if own is None:
+    if row_terms is None:
         return sample.likelihood.to_response(fitted), sample.response.values[rows]
     return sample.likelihood.to_response(fitted), sample.likelihood.to_response(
-        fitted + residuals(fit, rows, own)
+        fitted + residuals(fit, rows, row_terms)
     )
 
 
@@ -158,8 +158,8 @@ def _points(
     behind, in_front = [], []
     for mark in scatter.small_points(rows, *camera.project(places)):
         assert mark.rows is not None
-        own = hidden[rows.searchsorted(mark.rows)]
-        faded, seen = np.where(own, mark.x, np.nan), np.where(own, np.nan, mark.x)
+        is_hidden = hidden[rows.searchsorted(mark.rows)]
+        faded, seen = np.where(is_hidden, mark.x, np.nan), np.where(is_hidden, np.nan, mark.x)
         behind.append(replace(mark, x=faded, size=size, opacity=_FADED, label=""))
         in_front.append(replace(mark, x=seen, size=size, opacity=0.95))
     return [*behind, *in_front]

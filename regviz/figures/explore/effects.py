@@ -49,13 +49,13 @@ def effects_figure(scene: Scene) -> Figure:
     near = heights[(heights >= low) & (heights <= high)]
     y = plots[0].y.covering(near.min(initial=np.inf), near.max(initial=-np.inf), 0.04)
     off = np.count_nonzero((heights < y.axis.low) | (heights > y.axis.high))
-    tiles, found, pins = [], Bands([]), pinned(scene)
+    tiles, bands, pins = [], Bands([]), pinned(scene)
     for plot, place in zip(plots, places, strict=True):
         plot.y = y
         fitted = Fitted(plot, weight=0.9)
         if scene.look.shows_bands and plot.x.codes is None:
-            found = fitted.bands()
-        under = found.marks if plot.x.codes is None else []
+            bands = fitted.bands()
+        under = bands.marks if plot.x.codes is None else []
         points = plot.scatter.small_points(rows, *place)
         if len(plots) <= _FEW:
             points = [replace(mark, size=mark.size + 1.5) for mark in points]
@@ -79,7 +79,7 @@ def effects_figure(scene: Scene) -> Figure:
         sample.likelihood.scale.curves,
         _on_rows(plots[0], rows),
         _on_logs(plots, places),
-        found.remark,
+        bands.remark,
     ]
     figure = Figure("Effects", Axis(""), y.axis, (), joined(remarks), tiles=tuple(tiles))
     return plots[0].scatter.keyed(replace(figure, light=lit_tiles(figure, plots)))
@@ -112,7 +112,7 @@ def each_group_figure(plot: CurvePlot) -> Figure:
     plot.y = plot.y.covering(known.min(initial=np.inf), known.max(initial=-np.inf), 0.04)
     fitted, pooled = Fitted(plot, weight=0.8), plot.scene.fit.design.pooled
     shared = [replace(fitted.shared(), width=1.8)] if pooled else []
-    own, tiles = groups.of(rows), []
+    row_codes, tiles = groups.of(rows), []
     codes = groups.in_order()
     lines = (
         fitted.of_groups(groups, codes, apart=True)
@@ -121,7 +121,7 @@ def each_group_figure(plot: CurvePlot) -> Figure:
     )
     starts = fitted.unpooled(codes) if pooled else []
     for k, code in enumerate(codes):
-        these = own == code
+        these = row_codes == code
         points = plot.scatter.small_points(rows[these], x[these], y[these])
         marks = (*shared, *starts[k : k + 1], *points, lines[k])
         scatter = replace(plot.scatter, groups=replace(groups, chosen=int(code)))
@@ -169,8 +169,8 @@ def _placed(plots: list[CurvePlot]) -> Placed:
 
     if len(shown[::step]) < scatter.total <= MOST_POINTS:
         key = (Tile, *(plot.scatter.key for plot in plots))
-        if found := scene.follow(Study(key, "Drawing the rows", everything)):
-            return found
+        if every_row := scene.follow(Study(key, "Drawing the rows", everything)):
+            return every_row
     places = (plot.place(shown) for plot in plots)
     return shown[::step], [(x[::step], y[::step]) for x, y in places]
 

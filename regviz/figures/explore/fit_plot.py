@@ -137,9 +137,9 @@ def _cells_at(plot: CurvePlot) -> Callable[[float, float], Cells]:
         group = ((name, float(plot.scene.fit.sample.table[name].values[row])),)
 
     def cells(x: float, y: float) -> Cells:
-        own = (
+        position = (
             (s.column.name, float(s.values(np.array([at]))[0])) for s, at in ((across, x), (up, y))
         )
-        return *own, *group
+        return *position, *group
 
     return cells

@@ -116,9 +116,9 @@ def _names(dots: Points, names: list[str], x: Axis, y: Axis) -> list[Mark]:
     at, width = float(dots.x[0]), x.high - x.low
     is_left = at > x.low + _TURN * width
     beside = at + (-_INDENT if is_left else _INDENT) * width
-    own = [min(max(height, y.low), y.high) for height in dots.y[:count].tolist()]
-    heights = spread(own, _LINE_HEIGHT * (y.high - y.low), y.low, y.high)
-    ties = [end for pair in zip(own, heights, strict=True) for end in (*pair, np.nan)]
+    dot_heights = [min(max(height, y.low), y.high) for height in dots.y[:count].tolist()]
+    heights = spread(dot_heights, _LINE_HEIGHT * (y.high - y.low), y.low, y.high)
+    ties = [end for pair in zip(dot_heights, heights, strict=True) for end in (*pair, np.nan)]
     texts = tuple(shorten_all(names[:count], _LONGEST_NAME))
     return [
         Line(np.array([at, beside, np.nan] * count), np.array(ties), 1.0, ink="muted"),
@@ -218,10 +218,10 @@ def _spread_for_sparse_fits(y: Axis, sizes: Floats, is_sparse: Mask) -> Axis:
 def _pooled(fit: FittedModel, lines: _Lines) -> list[Mark]:
     offsets, *products = parts_of(fit)
     marks: list[Mark] = [
-        replace(lines.mark(lines.of(own), ink), dash="dotted")
-        for ink, own in by_colour(fit, products)
+        replace(lines.mark(lines.of(terms), ink), dash="dotted")
+        for ink, terms in by_colour(fit, products)
     ]
-    marks += [lines.mark(lines.of(own), ink, 1.3) for ink, own in by_colour(fit, [offsets])]
+    marks += [lines.mark(lines.of(terms), ink, 1.3) for ink, terms in by_colour(fit, [offsets])]
     if (shared := np.isin(lines.terms, fit.design.shared)).any():
         marks.append(lines.mark(shared, "fit", 2.2, SHARED))
     # These are for the legend alone, because the lines have the colours of their groups.

@@ -98,10 +98,10 @@ def _held_out_points(scene: Scene, across: ColumnScale, up: ColumnScale) -> Poin
     fit, sample, studies = scene.fit, scene.fit.sample, scene.workspace.studies
     exact = None if scene.dragging else held_out_predictions(fit, studies)
     near = interpolated_predictions(fit, studies) if scene.on_screen else None
-    if (found := near if exact is None else exact) is None:
+    if (predictions := near if exact is None else exact) is None:
         return None
-    rows, size = np.flatnonzero(sample.training), 7.0 if len(found) <= 150 else 5.0
-    places = across.rows(rows), up.place(sample.likelihood.to_response(found))
+    rows, size = np.flatnonzero(sample.training), 7.0 if len(predictions) <= 150 else 5.0
+    places = across.rows(rows), up.place(sample.likelihood.to_response(predictions))
     points = row_points(sample, rows, *places, size, 0.9, HELD_OUT)
     return replace(points, ink="cv", shape="ring", layer=HELD_OUT)
 
@@ -111,14 +111,14 @@ def _term_part(
 ) -> tuple[Mark, ...]:
     """Return a stroke for each row, from its prediction without the term to its prediction."""
     fit, shown = scene.fit, shown_rows(scene.fit, scatter.with_test)
-    terms, whole, own = terms_of(fit, shown), fit.stable_coefficients, term_alone(fit, term)
+    terms, whole, alone = terms_of(fit, shown), fit.stable_coefficients, term_alone(fit, term)
     drawn = scatter.shows(shown)
     low, high = (
         up.place(fit.likelihood.to_response(fit.predict_terms(terms, stable)[drawn]))
-        for stable in (whole - own, whole)
+        for stable in (whole - alone, whole)
     )
     name = fit.design.labels[term]
-    words = f"what {name} adds" if own.any() else f"{name} adds nothing"
+    words = f"what {name} adds" if alone.any() else f"{name} adds nothing"
     corner = np.array([[across.axis.low], [0.1 * up.axis.low + 0.9 * up.axis.high]])
     return (
         Bars(across.rows(shown[drawn]), low, high, 2.0, ink="selected"),

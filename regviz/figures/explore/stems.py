@@ -113,7 +113,7 @@ def _value_axis(scene: Scene, original: bool, hand: HandFit | None) -> Axis:
 
 def _with_hand(figure: Figure, hand: HandFit, positions: Floats) -> Figure:
     """The hand's stems stand just beside the best ones. A drag moves the nearest."""
-    design, y, (own, best) = hand.fit.design, figure.y, scores(hand)
+    design, y, (by_hand, best) = hand.fit.design, figure.y, scores(hand)
     at, heights = positions + 0.12, y.place(hand.scaled)
     size, width = (10.0, 2.4) if len(at) <= 32 else (5.0, 1.0)
 
@@ -133,7 +133,9 @@ def _with_hand(figure: Figure, hand: HandFit, positions: Floats) -> Figure:
     marks = (
         *(replace(mark, label=best) if mark.label == "fitted" else mark for mark in figure.marks),
         Bars(at, np.zeros(len(at)), heights, width, ink=HAND),
-        Points(at, heights, size, ink=HAND, label=own, describe=describe, terms=np.arange(len(at))),
+        Points(
+            at, heights, size, ink=HAND, label=by_hand, describe=describe, terms=np.arange(len(at))
+        ),
     )
     return replace(figure, marks=marks, grab=grab, hint="drag a stem")
 

@@ -86,9 +86,9 @@ def survivors_named(
         elif not any(0 < -gap < width for gap in (*longer, box.left - x)):
             named["left"].append(i)
     return [
-        Labels(positions[terms[own]], heights[terms[own]], words, side, ink="fit")
-        for side, own in named.items()
-        if (words := tuple(texts[i] for i in own))
+        Labels(positions[terms[chosen]], heights[terms[chosen]], words, side, ink="fit")
+        for side, chosen in named.items()
+        if (words := tuple(texts[i] for i in chosen))
     ]
 
 

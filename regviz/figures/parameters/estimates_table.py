@@ -31,16 +31,16 @@ def estimates_table(scene: Scene) -> Figure:
     fit = scene.fit
     if not fit.parameters:
         raise NotApplicable(NO_PARAMETERS)
-    found, features = reported(fit), fit.features
+    estimates, features = reported(fit), fit.features
     if not features.model and len(fit.design.names) <= _MOST_TERMS:
-        found += _coefficients(fit)
-    value, error, low, high = np.array([own[1:5] for own in found], float).T
-    digits = [_digits(own, 5) for own in found]
-    labels = [_label(fit, own) for own in found]
+        estimates += _coefficients(fit)
+    value, error, low, high = np.array([estimate[1:5] for estimate in estimates], float).T
+    digits = [_digits(estimate, 5) for estimate in estimates]
+    labels = [_label(fit, estimate) for estimate in estimates]
     table = [Entries("quantity", labels), Entries("estimate", value, digits)]
     if not np.isnan(error).all():
         ends = zip(TAILS, (low, high), strict=True)
-        digits = [_digits(own, 4) for own in found]
+        digits = [_digits(estimate, 4) for estimate in estimates]
         table += [
             Entries(f"{100 * tail:g}%", values, digits, is_interval=True) for tail, values in ends
         ]
@@ -100,19 +100,25 @@ def _explanation(fit: FittedModel) -> str:
 
 def estimates_in_words(fit: FittedModel) -> str:
     """For a caption. With many groups it has only what they share."""
-    found = reported(fit)
-    if len(found) > _MOST_IN_WORDS:
-        found = [own for own in found if own.group is None]
-    if not found:
+    estimates = reported(fit)
+    if len(estimates) > _MOST_IN_WORDS:
+        estimates = [estimate for estimate in estimates if estimate.group is None]
+    if not estimates:
         return ""
-    intervals = f", with {LEVEL:.0%} intervals" if any(own.low is not None for own in found) else ""
+    intervals = (
+        f", with {LEVEL:.0%} intervals"
+        if any(estimate.low is not None for estimate in estimates)
+        else ""
+    )
     lead = "At a local optimum" if fit.fitted_parameters else "Estimates"
-    return f"{lead}{intervals}: {'; '.join(map(_in_words, found))}."
+    return f"{lead}{intervals}: {'; '.join(map(_in_words, estimates))}."
 
 
-def _in_words(own: Estimate) -> str:
-    digits = _digits(own, 4)
-    text = f"{own.label} = {format_number(own.value, digits)}"
-    if own.low is None or own.high is None:
+def _in_words(estimate: Estimate) -> str:
+    digits = _digits(estimate, 4)
+    text = f"{estimate.label} = {format_number(estimate.value, digits)}"
+    if estimate.low is None or estimate.high is None:
         return text
-    return f"{text} ({format_number(own.low, digits)} to {format_number(own.high, digits)})"
+    return (
+        f"{text} ({format_number(estimate.low, digits)} to {format_number(estimate.high, digits)})"
+    )

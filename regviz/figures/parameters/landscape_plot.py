@@ -40,56 +40,60 @@ def landscape_figure(scene: Scene) -> Figure:
         raise NotApplicable(NO_PARAMETERS)
     names, every = shown_parameters(fit, scene.look), parameter_ranges(fit)
     ranges = {name: every[name] for name in names}
-    found = scene.follow(landscape(fit, ranges))
-    if found and np.isnan(found.errors).all():
+    surface = scene.follow(landscape(fit, ranges))
+    if surface and np.isnan(surface.errors).all():
         raise NotApplicable("The terms are undefined over nearly all of this range.")
-    axes = [_axis(name, own) for name, own in ranges.items()]
+    axes = [_axis(name, extent) for name, extent in ranges.items()]
     here = [axis.at(fit.parameters[name]) for name, axis in zip(names, axes, strict=True)]
     if names[1:]:
-        figure = _over_two(found, axes, here, f"training {fit.likelihood.loss.mean}")
+        figure = _over_two(surface, axes, here, f"training {fit.likelihood.loss.mean}")
     else:
-        figure = _along_one(fit, found, axes[0], here[0])
+        figure = _along_one(fit, surface, axes[0], here[0])
     remarks = (
         "other parameters held" if len(fit.parameters) > len(names) else "",
         "with no penalty" if not fit.is_least_squares else "",
-        f"on {found.rows:,} of the rows" if found and found.rows < fit.sample.train_count else "",
+        f"on {surface.rows:,} of the rows"
+        if surface and surface.rows < fit.sample.train_count
+        else "",
     )
     return replace(
         figure,
         title=f"Error {'over' if names[1:] else 'against'} {' and '.join(map(shorten, names))}",
         remark=joined(remarks),
-        awaiting=() if found else (_LAYER,),
+        awaiting=() if surface else (_LAYER,),
         knobs=(field_of(names[0]), field_of(names[1]) if names[1:] else None),
     )
 
 
-def _axis(name: str, own: ParameterRange) -> Axis:
-    if own.step:
-        return Axis(shorten(name), own.low, own.high, reach=own[:2], step=own.step, subject=name)
-    low, high = np.log10(own[:2]).tolist()
+def _axis(name: str, extent: ParameterRange) -> Axis:
+    if extent.step:
+        return Axis(
+            shorten(name), extent.low, extent.high, reach=extent[:2], step=extent.step, subject=name
+        )
+    low, high = np.log10(extent[:2]).tolist()
     return Axis(shorten(name), low, high, "log", subject=name)
 
 
-def _along_one(fit: FittedModel, found: Landscape | None, x: Axis, at: float) -> Figure:
+def _along_one(fit: FittedModel, surface: Landscape | None, x: Axis, at: float) -> Figure:
     mean = fit.likelihood.loss.mean
     label = f"training {mean}"
-    if found is None:
+    if surface is None:
         return Figure("", x, Axis(label), (marker_at(at),))
     error = error_here(fit)
-    least, most = min(float(np.nanmin(found.errors)), error), float(np.nanmax(found.errors))
-    y = Axis(label, *padded(0, max(most, error), 0.04), subject=found)
+    least, most = min(float(np.nanmin(surface.errors)), error), float(np.nanmax(surface.errors))
+    y = Axis(label, *padded(0, max(most, error), 0.04), subject=surface)
     if most > _LOG_RATIO * least:
         low, high = np.log10([max(least, _FLOOR * most), max(most, error)]).tolist()
-        y = Axis(y.label, *padded(low, high, 0.06), "log", subject=found)
-    line = cached(found, (x, y.scale), lambda: _line(found, x, replace(y, subject=None), mean))
+        y = Axis(y.label, *padded(low, high, 0.06), "log", subject=surface)
+    line = cached(surface, (x, y.scale), lambda: _line(surface, x, replace(y, subject=None), mean))
     point = Points(
         np.array([at]), np.array([max(y.at(error), y.low)]), 8, ink="fit", label="this fit"
     )
     return Figure("", x, y, (line, marker_at(at), point))
 
 
-def _line(found: Landscape, x: Axis, y: Axis, mean: str) -> Line:
-    (values,), errors = found.grids, found.errors
+def _line(surface: Landscape, x: Axis, y: Axis, mean: str) -> Line:
+    (values,), errors = surface.grids, surface.errors
     return Line(
         x.place(values),
         y.place(errors),
@@ -103,10 +107,10 @@ def _line(found: Landscape, x: Axis, y: Axis, mean: str) -> Line:
     )
 
 
-def _over_two(found: Landscape | None, axes: list[Axis], here: list[float], label: str) -> Figure:
+def _over_two(surface: Landscape | None, axes: list[Axis], here: list[float], label: str) -> Figure:
     x, y = axes
     marks = (
-        *([cached(found, (x, y), lambda: _cells(found, x, y, label))] if found else []),
+        *([cached(surface, (x, y), lambda: _cells(surface, x, y, label))] if surface else []),
         Rule(here[0], ink="fit"),
         Rule(here[1], upright=False, ink="fit"),
         Points(np.array(here[:1]), np.array(here[1:]), 11, ink="fit", label="this fit"),
@@ -114,13 +118,15 @@ def _over_two(found: Landscape | None, axes: list[Axis], here: list[float], labe
     return Figure("", x, y, marks)
 
 
-def _cells(found: Landscape, x: Axis, y: Axis, label: str) -> Image:
-    errors, most = found.errors, float(np.nanmax(found.errors))
+def _cells(surface: Landscape, x: Axis, y: Axis, label: str) -> Image:
+    errors, most = surface.errors, float(np.nanmax(surface.errors))
     least = max(float(np.nanmin(errors)), _FLOOR * most)
     shade = 0 * errors
     if most > least * (1 + _FLOOR):
         shade = np.log(np.maximum(errors, least) / least) / np.log(most / least)
-    dx, dy = ((a.high - a.low) / (len(g) - 1) / 2 for a, g in zip((x, y), found.grids, strict=True))
+    dx, dy = (
+        (a.high - a.low) / (len(g) - 1) / 2 for a, g in zip((x, y), surface.grids, strict=True)
+    )
     return Image(
         shade,
         Box(x.low - dx, x.high + dx, y.low - dy, y.high + dy),

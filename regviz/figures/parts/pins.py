@@ -40,7 +40,7 @@ def named_fits(scene: Scene) -> tuple[list[Pin], str]:
     known = [
         scored.fit.settings if scored else pin for pin, scored in zip(wanted, results, strict=True)
     ]
-    *names, own = names_apart([*known, scene.fit.settings])
+    *names, current_name = names_apart([*known, scene.fit.settings])
     pins = [
         Pin(scored.fit, scored.cv, name, ink, dash, shape)
         for scored, name, ink, dash, shape in zip(
@@ -48,4 +48,4 @@ def named_fits(scene: Scene) -> tuple[list[Pin], str]:
         )
         if scored
     ]
-    return pins, own
+    return pins, current_name

@@ -45,7 +45,7 @@ def on_formulas(sample: Sample, varied: Iterable[str]) -> str:
         n: set(sample.derived[n].inputs if n in sample.derived else [n]) for n in sample.columns
     }
     for name in varied:
-        for other, own in sources.items():
-            if other != name and own & sources[name]:
+        for other, used in sources.items():
+            if other != name and used & sources[name]:
                 return f"{shorten(name)} and {shorten(other)} share a column, yet one is held"
     return ""

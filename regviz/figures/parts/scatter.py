@@ -94,12 +94,12 @@ class Scatter:
         def whole() -> Iterator[list[float]]:
             yield np.min([around(x, y) for _, x, y in self._blocks()], axis=0).tolist()
 
-        found = None
+        ends = None
         if len(self._shown) < self.total:
-            found = self.scene.follow(
+            ends = self.scene.follow(
                 Study((Box, self.key, self.with_test), "Measuring the rows", whole)
             )
-        left, right, bottom, top = map(float, found or around(*self._placed(self._shown)))
+        left, right, bottom, top = map(float, ends or around(*self._placed(self._shown)))
         return Box(left, -right, bottom, -top)
 
     def unplaced(self) -> int:
@@ -153,7 +153,7 @@ class Scatter:
     def _in_view(self, box: Box) -> list[Mark]:
         groups, (height, width) = self.groups, _BINS
         inks: tuple[Ink, ...] = groups.inks if groups else ("train",)
-        counts, found, total = np.zeros(len(inks) * height * width), [NO_ROWS.rows], 0
+        counts, visible, total = np.zeros(len(inks) * height * width), [NO_ROWS.rows], 0
         for rows, x, y in self._inside(box):
             across = (x - box.left) * (width * (1 - 1e-12) / (box.right - box.left))
             up = (y - box.bottom) * (height * (1 - 1e-12) / (box.top - box.bottom))
@@ -161,9 +161,9 @@ class Scatter:
             np.add.at(counts, (layer * height + up.astype(int)) * width + across.astype(int), 1.0)
             total += len(rows)
             if total <= MOST_POINTS:
-                found.append(rows)
+                visible.append(rows)
         if total <= MOST_POINTS:
-            return self._points(np.concatenate(found))
+            return self._points(np.concatenate(visible))
         layers = counts.reshape(len(inks), *_BINS)
         whole, commonest = layers.sum(axis=0), layers.argmax(axis=0)
         # A lone row stays visible, however crowded the rest. Curves must show on their own colour.
@@ -209,10 +209,10 @@ class Scatter:
             # The few rows that were fitted go on top, and stand out.
             roles = [("test", held, size, opacity / 1.5), (train, ~held, size + 3, 1.0)]
         for role, these, width, strength in roles:
-            if not (own := (drawn & these).nonzero()[0]).size:
+            if not (chosen := (drawn & these).nonzero()[0]).size:
                 continue
-            parts = groups.alike(groups.of(rows[own])) if groups else [slice(None)]
-            for part in (own[part] for part in parts):
+            parts = groups.alike(groups.of(rows[chosen])) if groups else [slice(None)]
+            for part in (chosen[part] for part in parts):
                 mark = row_points(sample, rows[part], x[part], y[part], width, strength, role)
                 if groups:
                     code, test = int(groups.of(rows[part[:1]])[0]), role == "test"

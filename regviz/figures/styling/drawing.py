@@ -41,19 +41,23 @@ def drawn(name: str, scene: Scene) -> Figure:
         zooms = ((name, box),) if box else ()
         return describe(name, replace(scene, look=replace(scene.look, zooms=zooms)))
 
-    own = build(None)
-    (x, y), remarks = zip(*(_axis(own, side, style) for side in SIDES), strict=True)
-    in_view = moved_box(zoom or Box.of(x, y), mover(x, own.x), mover(y, own.y))
-    if (zoom or style.x.locked or style.y.locked) and not own.tiles and np.isfinite(in_view).all():
+    plain = build(None)
+    (x, y), remarks = zip(*(_axis(plain, side, style) for side in SIDES), strict=True)
+    in_view = moved_box(zoom or Box.of(x, y), mover(x, plain.x), mover(y, plain.y))
+    if (
+        (zoom or style.x.locked or style.y.locked)
+        and not plain.tiles
+        and np.isfinite(in_view).all()
+    ):
         # Curves are drawn across what is in view, and as finely as that needs.
-        own = replace(build(in_view), x=own.x, y=own.y)
-    if (x.scale, y.scale) == (own.x.scale, own.y.scale):
-        tiles = tuple(replace(tile, x=x) for tile in own.tiles) if x != own.x else own.tiles
-        figure = replace(own, x=x, y=y, tiles=tiles)
+        plain = replace(build(in_view), x=plain.x, y=plain.y)
+    if (x.scale, y.scale) == (plain.x.scale, plain.y.scale):
+        tiles = tuple(replace(tile, x=x) for tile in plain.tiles) if x != plain.x else plain.tiles
+        figure = replace(plain, x=x, y=y, tiles=tiles)
     else:
         with np.errstate(over="ignore", invalid="ignore"):
-            figure = rescaled(own, x, y)
-    said = own.remark if y.scale == own.y.scale else without_scale_remark(own.remark)
+            figure = rescaled(plain, x, y)
+    said = plain.remark if y.scale == plain.y.scale else without_scale_remark(plain.remark)
     return _worded(replace(figure, remark=joined([said, *dict.fromkeys(remarks)])), style)
 
 
@@ -85,7 +89,7 @@ def restyled(look: Look, name: str, style: PlotStyle) -> Look:
         # A zoom would hide the change.
         changes["zooms"] = tuple(zoom for zoom in look.zooms if zoom[0] != name)
     styles = dict(look.styles) | {name: style}
-    kept = tuple((plot, own) for plot, own in styles.items() if own != UNSTYLED)
+    kept = tuple((plot, chosen) for plot, chosen in styles.items() if chosen != UNSTYLED)
     return replace(look, styles=kept, **changes)
 
 
@@ -117,10 +121,12 @@ def _ends(axis: Axis, low: float | None, high: float | None) -> tuple[float, flo
 
 
 def _worded(figure: Figure, style: PlotStyle) -> Figure:
-    def axis(own: Axis, chosen: AxisStyle) -> Axis:
-        label = chosen.on(own.label).label
-        own = own if style.grid else replace(own, grid=False)
-        return replace(own, label=label, own_label=own.label) if label and own.label else own
+    def axis(plain: Axis, chosen: AxisStyle) -> Axis:
+        label = chosen.on(plain.label).label
+        plain = plain if style.grid else replace(plain, grid=False)
+        return (
+            replace(plain, label=label, own_label=plain.label) if label and plain.label else plain
+        )
 
     figure = replace(
         figure, x=axis(figure.x, style.x), y=axis(figure.y, style.y), shows_legend=style.legend

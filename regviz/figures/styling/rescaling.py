@@ -165,11 +165,11 @@ def zeros_lost(figure: Figure, side: Side) -> int:
 
 def _places(figure: Figure, side: Side, kind: type[Series] = Series) -> Floats:
     marks = (*figure.marks, *(mark for tile in figure.tiles for mark in tile.marks))
-    found = [getattr(mark, side) for mark in marks if isinstance(mark, kind)]
+    places = [getattr(mark, side) for mark in marks if isinstance(mark, kind)]
     if kind is Series:
         boxes = (mark.box for mark in marks if isinstance(mark, Image))
-        found += [box[:2] if side == "x" else box[2:] for box in boxes]
-    return np.concatenate([np.empty(0), *found])
+        places += [box[:2] if side == "x" else box[2:] for box in boxes]
+    return np.concatenate([np.empty(0), *places])
 
 
 def _one(move: Move, position: float) -> float:

@@ -1,11 +1,12 @@
 """The public Python interface. Everything here is promised; see docs/python.md."""
 
+import inspect
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -23,15 +24,14 @@ from regviz.data.frames import as_table
 from regviz.data.reading.options import HiddenRows, ReadOptions
 from regviz.data.table import Kind, Table, suggest
 from regviz.export.records import fit_record
-from regviz.features.spec import Curves, Knots
 from regviz.model.fit import FittedModel
-from regviz.model.settings import Data, Rule, Settings, WeightKind
+from regviz.model.settings import Data, Settings
 from regviz.solvers.lasso.path import lasso_path
 from regviz.workflow import examples
 from regviz.workflow.answer import Answer
 from regviz.workflow.first_model import suggestion
 from regviz.workflow.opening import Opened, opened_table, with_options
-from regviz.workflow.options.types import refuse, texts
+from regviz.workflow.options import NAMED_OPTIONS, refuse, texts
 from regviz.workflow.request import request
 
 __all__ = [
@@ -45,6 +45,9 @@ __all__ = [
     "read_table",
     "suggested",
 ]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_ARRAYS = ("coefficients", "scaled_coefficients", "std_errors")
 
 
 def _warn(notes: Iterable[str]) -> None:
@@ -114,46 +117,19 @@ class Fit:
 
     def __init__(self, fit: FittedModel, record: dict[str, Any]) -> None:
         self._fit = fit
-        self.terms: list[str] = record["terms"]
-        self.coefficients: Floats = np.array(record["coefficients"], float)
-        self.intercept: float = float(self._fit.original[0])
-        self.scaled_terms: list[str] = record["scaled_terms"]
-        self.scaled_coefficients: Floats = np.array(record["scaled_coefficients"], float)
-        errors = record["std_errors"]
-        self.std_errors: Floats | None = None if errors is None else np.array(errors, float)
-        self.intercept_std_error: float | None = record["intercept_std_error"]
-        self.nonzero: int = record["nonzero"]
-        self.lam: float = record["lambda"]
-        self.size: int | None = record["size"]
-        self.rss: float = record["rss"]
-        self.objective: float = record["objective"]
-        self.r_squared: float | None = record["r_squared"]
-        self.df: float = record["df"]
-        self.rank: int = record["rank"]
-        self.aic: float | None = record["aic"]
-        self.bic: float | None = record["bic"]
-        self.optimal: bool = record["optimal"]
-        self.rows_used: int = record["rows_used"]
-        self.rows_tested: int = record["rows_tested"]
-        self.rows_dropped: int = record["rows_dropped"]
-        self.test_mse: float | None = record["test_mse"]
-        self.cv_mse: float | None = record["cv_mse"]
-        self.residual_sd: float | None = record["residual_sd"]
-        self.adjusted_r_squared: float | None = record["adjusted_r_squared"]
-        self.f_test: dict[str, Any] | None = record["f_test"]
-        self.input_tests: dict[str, dict[str, Any]] | None = record["input_tests"]
-        self.group_test: dict[str, Any] | None = record["group_test"]
-        self.power: float = record["power"]
-        self.chi_squared: float | None = record["chi_squared"]
-        self.chi_squared_df: float | None = record["chi_squared_df"]
-        self.chi_squared_p: float | None = record["chi_squared_p"]
-        self.order: str | None = record["order"]
-        self.durbin_watson: float | None = record["durbin_watson"]
-        self.parameters: dict[str, float] = record["parameters"]
-        self.parameter_std_errors: dict[str, float | None] = record["parameter_std_errors"]
-        self.quantities: list[dict[str, Any]] = record["quantities"]
-        self.notes: list[str] = record["notes"]
-        self.warnings: list[str] = record["warnings"]
+        for key, value in record.items():
+            is_array = key in _ARRAYS and value is not None
+            setattr(
+                self,
+                "lam" if key == "lambda" else key,
+                np.array(value, float) if is_array else value,
+            )
+        # The record has None for a number that JSON cannot hold.
+        self.intercept = float(fit.original[0])
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
     @property
     def fitted(self) -> Floats:
@@ -162,9 +138,9 @@ class Fit:
 
     def predict(self, data: Any) -> Floats:
         """For a table, a dict of arrays or a data frame. NaN, with a warning, where it cannot."""
-        found = predict(self._fit, as_table(data))
-        notes = list(found.notes)
-        if (blank := np.flatnonzero(np.isnan(found.values))).size:
+        predictions = predict(self._fit, as_table(data))
+        notes = list(predictions.notes)
+        if (blank := np.flatnonzero(np.isnan(predictions.values))).size:
             notes.append(
                 WarningNote(
                     f"No prediction for {counted(blank.size, 'row')} with a missing input or an "
@@ -172,7 +148,7 @@ class Fit:
                 )
             )
         _warn(notes)
-        return found.values
+        return predictions.values
 
     def solve_for(self, name: str, data: Any) -> dict[str, Any]:
         """The values of this input that give the targets in `data`, which holds any other inputs.
@@ -181,14 +157,14 @@ class Fit:
         """
         if not isinstance(name, str):
             refuse("name", "the name of an input", name)
-        found = solve(self._fit, as_table(data), name)
-        _warn(found.notes)
+        solved = solve(self._fit, as_table(data), name)
+        _warn(solved.notes)
         return {
-            "solution": found.values,
-            "solution_low": found.low,
-            "solution_high": found.high,
-            "solution_note": found.remarks,
-            "extrapolated": found.extrapolated,
+            "solution": solved.values,
+            "solution_low": solved.low,
+            "solution_high": solved.high,
+            "solution_note": solved.remarks,
+            "extrapolated": solved.extrapolated,
         }
 
     def __repr__(self) -> str:
@@ -197,59 +173,41 @@ class Fit:
         return f"<regviz.Fit: {caption(self._fit)}>"
 
 
+def _listing_options(function: Function) -> Function:
+    """Put each option in the function's signature and docstring, in place of `**options`."""
+    signature, keyword = inspect.signature(function), inspect.Parameter.KEYWORD_ONLY
+    *named, _ = signature.parameters.values()
+    others = [name for name in NAMED_OPTIONS if name not in signature.parameters]
+    listed = [*named, *(inspect.Parameter(name, keyword, default=None) for name in others)]
+    vars(function)["__signature__"] = signature.replace(parameters=listed)
+    lines = [
+        f"{name}=False: {row.option.help}" if row.default is True else f"{name}: {row.option.help}"
+        for name, row in NAMED_OPTIONS.items()
+    ]
+    function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *lines])
+    return function
+
+
+def _require_known(function: str, options: Iterable[str]) -> None:
+    if unknown := [name for name in options if name not in NAMED_OPTIONS]:
+        advice = suggest(unknown[0], list(NAMED_OPTIONS))
+        raise TypeError(f"{function}() has no option “{unknown[0]}”. {advice}")
+
+
+@_listing_options
 def fit(
     table: Any = None,
     y: str | None = None,
     x: str | Sequence[str] | None = None,
     *,
-    basis: str | None = None,
-    degree: int | None = None,
-    count: int | None = None,
-    knots: Knots | None = None,
-    width: float | None = None,
-    period: float | None = None,
-    interactions: bool | None = None,
-    terms: str | Sequence[str] | None = None,
-    penalty: str | None = None,
-    lam: float | Rule | None = None,
-    mix: float | None = None,
-    size: int | Rule | None = None,
-    refit: bool | None = None,
-    standardize: bool = True,
-    intercept: bool = True,
-    raw_inputs: bool | None = None,
-    weights: str | None = None,
-    weights_are: WeightKind | None = None,
-    sigma: str | None = None,
-    unpenalized: str | Sequence[str] | None = None,
-    split: str | None = None,
-    test_fraction: float | None = None,
-    cv: int | Literal["loo"] | None = None,
-    folds: str | None = None,
-    seed: int | None = None,
-    power: float | Literal["best"] | None = None,
-    where: str | None = None,
-    by: str | None = None,
-    curves: Curves | None = None,
-    adjust: str | Sequence[str] | None = None,
-    order: str | None = None,
-    test_last: float | None = None,
-    robust_errors: bool | None = None,
-    keep_all: bool | None = None,
-    df: float | None = None,
-    model: str | None = None,
-    parameters: str | Sequence[str] | Mapping[str, float | None] | None = None,
-    start: str | Sequence[str] | Mapping[str, float] | None = None,
     example: str | None = None,
-    set: str | Sequence[str] | Mapping[str, float | str] | None = None,
+    **options: Any,
 ) -> Fit:
     """Fit a table, a dict of arrays, a pandas or polars frame, or an example.
 
     The arguments are the command line's model flags, and None means the same default.
     """
-    # This must come first, while the arguments are the only local names.
-    options = dict(locals())
-    del options["table"], options["example"]
+    _require_known("fit", options)
     if example is not None:
         base = _example(example, table)
     elif y is None:
@@ -257,7 +215,7 @@ def fit(
     else:
         base = Settings(Data(as_table(table), target=""))
     workspace = Workspace()
-    answer = Answer(request(base, options, workspace), workspace)
+    answer = Answer(request(base, {"y": y, "x": x, **options}, workspace), workspace)
     record = fit_record(answer)
     _warn(map(WarningNote, record["warnings"]))
     return Fit(answer.fit, record)
@@ -271,72 +229,27 @@ def _example(name: object, table: object) -> Settings:
     return examples.example(name)
 
 
-class _ModelOptions(TypedDict, total=False):
-    y: str | None
-    x: str | Sequence[str] | None
-    basis: str | None
-    degree: int | None
-    count: int | None
-    knots: Knots | None
-    width: float | None
-    period: float | None
-    interactions: bool | None
-    terms: str | Sequence[str] | None
-    penalty: str | None
-    lam: float | Rule | None
-    mix: float | None
-    size: int | Rule | None
-    refit: bool | None
-    standardize: bool
-    intercept: bool
-    raw_inputs: bool | None
-    weights: str | None
-    weights_are: WeightKind | None
-    sigma: str | None
-    unpenalized: str | Sequence[str] | None
-    split: str | None
-    test_fraction: float | None
-    cv: int | Literal["loo"] | None
-    folds: str | None
-    seed: int | None
-    power: float | Literal["best"] | None
-    where: str | None
-    by: str | None
-    curves: Curves | None
-    adjust: str | Sequence[str] | None
-    order: str | None
-    test_last: float | None
-    robust_errors: bool | None
-    keep_all: bool | None
-    df: float | None
-    model: str | None
-    parameters: str | Sequence[str] | Mapping[str, float | None] | None
-    start: str | Sequence[str] | Mapping[str, float] | None
-    example: str | None
-    set: str | Sequence[str] | Mapping[str, float | str] | None
-
-
 def suggested(table: Any) -> dict[str, Any] | None:
     """A guess at `y` and `x`: those that the window opens with. None if nothing can be fitted."""
     return suggestion(as_table(table))
 
 
-def explore(table: Any = None, **options: Unpack[_ModelOptions]) -> None:
+@_listing_options
+def explore(table: Any = None, *, example: str | None = None, **options: Any) -> None:
     """Open the window on a table, a dict of arrays or a data frame; or on an example.
 
     The options are those of `fit`, and mean the same. With none, the window chooses a first model.
     """
-    known = list(_ModelOptions.__annotations__)
-    if unknown := [name for name in options if name not in known]:
-        raise TypeError(f"explore() has no option “{unknown[0]}”. {suggest(unknown[0], known)}")
+    _require_known("explore", options)
     given = {name: value for name, value in options.items() if value is not None}
-    opened = (
-        Opened(examples.first_look(examples.DEFAULT))
-        if table is None and not given
-        else with_options(_example(given.pop("example", examples.DEFAULT), table), given)
-        if table is None or "example" in given
-        else opened_table(as_table(table), given)
-    )
+    if example is not None:
+        opened = with_options(_example(example, table), given)
+    elif table is not None:
+        opened = opened_table(as_table(table), given)
+    elif given:
+        opened = with_options(examples.example(examples.DEFAULT), given)
+    else:
+        opened = Opened(examples.first_look(examples.DEFAULT))
     # A mistake is raised where the caller can catch it, and not left for the window to show.
     Workspace().reduced(opened.settings)
     display.require_display()

@@ -1,26 +1,29 @@
 """Settings in, a fit out. The one way through for the window, the command line and the API."""
 
-import math
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from regviz.analysis.selection import choosing, curves, validation
 from regviz.analysis.selection.current_error import choice_notes
-from regviz.analysis.selection.power_profile import PowerProfile, power_profile
+from regviz.analysis.selection.power_profile import power_profile
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_DEGREE
 from regviz.base.memo import Memo
 from regviz.base.notes import WarningNote
 from regviz.base.studies import Studies, Study
 from regviz.data.generators import Generator, generate
-from regviz.data.table import Table, suggest
+from regviz.data.table import Table
 from regviz.data.truth import Truth
 from regviz.features.formulas import numeric_names
-from regviz.features.spec import Features
 from regviz.model.fit import FittedModel
-from regviz.model.fitted_features import as_fitted, check_parameters, require_used
-from regviz.model.likelihood.gaussian import check_error_bars
+from regviz.model.fitted_features import (
+    Resolved,
+    check_parameters,
+    check_penalization,
+    require_used,
+    resolve,
+)
 from regviz.model.nonlinear.parameters import fitted_names, optimum
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
@@ -32,14 +35,12 @@ from regviz.model.rows.point_edits import touched
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import (
     DEFAULT_FOLDS,
-    LAMBDA_RANGE,
     NO_ROWS,
     Data,
     Penalization,
     Remarks,
     Rule,
     Settings,
-    is_usable_lambda,
 )
 
 # A search of the subsets of so few terms ends at once.
@@ -47,12 +48,12 @@ _MOST_TERMS_AWAITED = 12
 
 
 class _Choice(NamedTuple):
-    settings: Settings
+    model: Resolved
     rule: Rule | None = None
     """None if it had nothing to go on and was not insisted upon."""
     doubts: tuple[WarningNote, ...] = ()
     pending: Rule | None = None
-    """The rule that is still at work, while `settings` hold a stand-in for its answer."""
+    """The rule that is still at work, while `model` holds a stand-in for its answer."""
 
 
 class _StillChoosing(Exception):
@@ -82,13 +83,18 @@ class Workspace:
         return source, None
 
     def sample(self, settings: Settings) -> Sample:
-        """The rows of the model, with the target as it is."""
-        check_error_bars(settings)
-        data, features = replace(settings.data, power=1.0), as_fitted(settings)
+        """Return the rows of the model, with the target as it is."""
+        return self._sample(resolve(settings))
+
+    def reduced(self, settings: Settings) -> ReducedDesign:
+        return self._design(self._with_optimum(self._with_best_power(resolve(settings))[0]))
+
+    def _sample(self, model: Resolved) -> Sample:
+        data, features = replace(model.settings.data, power=1.0), model.features
         table, truth = self.table(data)
         check_parameters(features, table.names if features.parameters else ())
         # The input of a ready-made curve may itself be a formula.
-        inputs = settings.features.inputs if features.model else ()
+        inputs = model.settings.features.inputs if features.model else ()
         columns = numeric_names(table) | formulas_among(inputs, table) if features.terms else {}
         if unfit := [name for name in inputs if name not in columns and name in table]:
             numeric(table[unfit[0]], "the input of a ready-made curve")
@@ -105,44 +111,42 @@ class Workspace:
 
         return self._samples((data, used), build)
 
-    def reduced(self, settings: Settings) -> ReducedDesign:
-        check_error_bars(settings)
-        if settings.data.power == "best":
-            settings = settings.changed(power=self._profile(settings).best)
-        return self._design(settings, as_fitted(self._with_optimum(settings)))
-
-    def _design(self, settings: Settings, features: Features) -> ReducedDesign:
-        power = settings.data.power
+    def _design(self, model: Resolved) -> ReducedDesign:
+        power = model.settings.data.power
         assert power != "best"
 
         def build() -> ReducedDesign:
-            plain = self.sample(settings)
+            plain = self._sample(model)
             sample = (
                 plain if power == 1 else self._powered((plain, power), lambda: plain.powered(power))
             )
-            reduced = ReducedDesign(sample, features)
+            reduced = ReducedDesign(sample, model.features)
             reduced.expect_other_powers()
             return reduced
 
-        return self._designs((settings.data, features), build)
+        return self._designs((model.settings.data, model.features), build)
 
-    def _with_optimum(self, settings: Settings) -> Settings:
-        """With a value for every parameter. A penalty leaves each where it is."""
-        features = as_fitted(settings)
+    def _with_best_power(self, model: Resolved) -> tuple[Resolved, tuple[WarningNote, ...]]:
+        """Return the model with a number for its power, and the doubts about that number."""
+        if model.settings.data.power != "best":
+            return model, ()
+        plain = self._design(self._with_optimum(model.changed(power=1.0)))
+        profile = self.studies.finish(power_profile(plain))
+        return model.changed(power=profile.best), profile.doubts
+
+    def _with_optimum(self, model: Resolved) -> Resolved:
+        """Return the model with a value for every parameter. A penalty leaves each where it is."""
+        data, features = model.settings.data, model.features
         if not fitted_names(features):
-            return settings
-        data, is_penalized = settings.data, PENALTIES[settings.penalization.penalty].knob
+            return model
+        is_penalized = PENALTIES[model.settings.penalization.penalty].penalizes
         if not is_penalized or any(p.value is None for p in features.parameters):
-            asked = features
-            features = self._optima((data, asked), lambda: optimum(self._design(settings, asked)))
+            features = self._optima((data, features), lambda: optimum(self._design(model)))
             self._optima((data, features), lambda: features)
-        found = features.parameters
+        values = features.parameters
         if is_penalized:
-            found = tuple(replace(p, role="set") if p.role == "fitted" else p for p in found)
-        return settings.changed(parameters=found)
-
-    def _profile(self, settings: Settings) -> PowerProfile:
-        return self.studies.finish(power_profile(self.reduced(settings.changed(power=1.0))))
+            values = tuple(replace(p, role="set") if p.role == "fitted" else p for p in values)
+        return model.changed(parameters=values)
 
     def path(self, reduced: ReducedDesign, penalization: Penalization, whole: bool = True) -> Path:
         """Unless the `whole` path is wanted, a search stops at the value asked for."""
@@ -180,48 +184,43 @@ class Workspace:
         check_penalization(settings.penalization)
         if obstacle := PENALTIES[settings.penalization.penalty].setup.obstacle(settings):
             raise RegvizError(obstacle)
-        earlier = settings.remarks
-        on_power: tuple[WarningNote, ...] = ()
-        if settings.data.power == "best":
-            profile = self._profile(settings)
-            settings, on_power = settings.changed(power=profile.best), profile.doubts
-        settings = self._with_optimum(settings)
+        model, on_power = self._with_best_power(resolve(settings))
         knob, rule = PENALTIES[settings.penalization.penalty].knob, settings.rule
         df = settings.penalization.df
-        settings = self._with_df(settings, df)
+        model = self._with_df(self._with_optimum(model), df)
         # A rule is for the knob being studied. A λ or size that is missing is chosen regardless.
-        studied, choice = curves.studied_knob(settings), _Choice(settings)
+        studied, choice = curves.studied_knob(model.settings), _Choice(model)
         if knob and rule and studied == knob:
-            choice = self._choose_penalty(settings, rule)
-        elif knob and settings.value(knob) is None:
-            choice = self._choose_penalty(settings, choosing.default_rule(settings))
+            choice = self._choose_penalty(model, rule)
+        elif knob and model.settings.value(knob) is None:
+            choice = self._choose_penalty(model, choosing.default_rule(settings))
         if rule and studied not in (knob, None):
-            of_basis = self._choose_basis(choice.settings, rule)
-            choice = _Choice(self._with_df(of_basis.settings, df), choice.rule, of_basis.doubts)
-        settings, doubts = choice.settings, (*on_power, *choice.doubts)
-        reduced = self.reduced(settings)
-        path = self.path(reduced, settings.penalization, whole or choice.rule is not None)
-        notes = choice_notes(reduced, path, settings, choice.rule, rule if studied else None)
+            of_basis = self._choose_basis(choice.model, rule)
+            choice = _Choice(self._with_df(of_basis.model, df), choice.rule, of_basis.doubts)
+        chosen, doubts = choice.model.settings, (*on_power, *choice.doubts)
+        reduced = self._design(choice.model)
+        path = self.path(reduced, chosen.penalization, whole or choice.rule is not None)
+        notes = choice_notes(reduced, path, chosen, choice.rule, rule if studied else None)
         notes = notes if reduced.design.names else ()
-        remarks = Remarks(doubts, notes) if doubts or notes else earlier
-        settings = replace(settings, rule=choice.pending, remarks=remarks)
-        return FittedModel(settings, reduced, path, choice.rule)
+        remarks = Remarks(doubts, notes) if doubts or notes else settings.remarks
+        chosen = replace(chosen, rule=choice.pending, remarks=remarks)
+        return FittedModel(chosen, reduced, path, choice.rule)
 
-    def _with_df(self, settings: Settings, df: float | None) -> Settings:
+    def _with_df(self, model: Resolved, df: float | None) -> Resolved:
         if df is None:
-            return settings
-        settings = settings.changed(df=None)
-        if "df" not in PENALTIES[settings.penalization.penalty].options:
-            return settings
-        smoother = self.path(self.reduced(settings), settings.penalization).smoother
+            return model
+        model = model.changed(df=None)
+        if "df" not in PENALTIES[model.settings.penalization.penalty].options:
+            return model
+        smoother = self.path(self._design(model), model.settings.penalization).smoother
         assert smoother is not None
-        return settings.changed(lam=smoother.lambda_at(df))
+        return model.changed(lam=smoother.lambda_at(df))
 
-    def _choose_penalty(self, settings: Settings, rule: Rule) -> _Choice:
-        data, by_validation = settings.data, rule not in curves.CRITERIA
+    def _choose_penalty(self, model: Resolved, rule: Rule) -> _Choice:
+        data, by_validation = model.settings.data, rule not in curves.CRITERIA
         if (by_validation or data.order) and data.cv is None and not data.folds:
-            settings = settings.changed(cv=DEFAULT_FOLDS)
-        reduced = self.reduced(settings)
+            model = model.changed(cv=DEFAULT_FOLDS)
+        settings, reduced = model.settings, self._design(model)
         first = self.path(reduced, settings.penalization)
         knob, terms = first.penalty.knob, first.problem.Z.shape[1]
         assert knob is not None
@@ -248,17 +247,17 @@ class Workspace:
             curve, doubts = choosing.search(curve_over, start, knob, rule, largest, from_nothing)
         except _StillChoosing:
             if settings.value(knob) is None:
-                settings = settings.changed(**{knob: first.penalty.searcher.start})
-            return _Choice(settings, pending=rule)
+                model = model.changed(**{knob: first.penalty.searcher.start})
+            return _Choice(model, pending=rule)
         index = curve.choose(rule)
         if index is None and settings.rule:
             raise _nothing_to_choose_by(obstacle)
         value = float(curve.values[len(curve.values) // 2 if index is None else index])
-        chosen = settings.changed(**{knob: value if knob == "lam" else int(value)})
+        chosen = model.changed(**{knob: value if knob == "lam" else int(value)})
         return _Choice(chosen, None if index is None else rule, doubts if terms else ())
 
-    def _choose_basis(self, settings: Settings, rule: Rule) -> _Choice:
-        reduced = self.reduced(settings)
+    def _choose_basis(self, model: Resolved, rule: Rule) -> _Choice:
+        settings, reduced = model.settings, self._design(model)
         sample, features, knob = reduced.sample, reduced.features, curves.studied_knob(settings)
         assert knob is not None
 
@@ -273,24 +272,10 @@ class Workspace:
         if (index := curve.choose(rule)) is None:
             path = self.path(reduced, settings.penalization)
             raise _nothing_to_choose_by(validation.obstacle(reduced, path))
-        chosen = curves.resized(settings.features, int(curve.values[index]))
-        return _Choice(replace(settings, features=chosen), rule, doubts)
+        chosen = model.changed(**{knob: int(curve.values[index])})
+        return _Choice(self._with_optimum(chosen), rule, doubts)
 
 
 def _nothing_to_choose_by(obstacle: str | None) -> RegvizError:
     cause = obstacle or "The criterion is undefined for every one of these fits."
     return RegvizError(f"{cause} Give a number instead.")
-
-
-def check_penalization(choice: Penalization) -> None:
-    if choice.penalty not in PENALTIES:
-        advice = suggest(choice.penalty, list(PENALTIES))
-        raise RegvizError(f"There is no penalty “{choice.penalty}”. {advice}")
-    if choice.lam is not None and not is_usable_lambda(choice.lam):
-        out_of_range = math.isfinite(choice.lam) and choice.lam > 0
-        rule = LAMBDA_RANGE if out_of_range else "a finite number, 0 or more"
-        raise RegvizError(f"λ (lambda) must be {rule}, not {choice.lam:g}.")
-    if choice.size is not None and choice.size < 0:
-        raise RegvizError(f"The subset size must be 0 or more, not {choice.size}.")
-    if not 0 <= choice.mix <= 1:
-        raise RegvizError(f"The mix must be from 0 (ridge) to 1 (lasso), not {choice.mix:g}.")

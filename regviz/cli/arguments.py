@@ -3,14 +3,15 @@
 import argparse
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn, get_args
+from typing import Any, NoReturn
 
 from regviz import __version__
 from regviz.base.errors import RegvizError
 from regviz.data.reading.options import DATE_ORDERS, PERCENTS, TIMES
 from regviz.data.table import suggest
-from regviz.features.spec import Curves
+from regviz.workflow.options import NAMED_OPTIONS, TEXTS, OptionField
 
 _COMMANDS = {
     "inspect": "show how a file was read",
@@ -19,15 +20,6 @@ _COMMANDS = {
     "predict": "apply a project's model to the rows of another file",
 }
 _OVERLAYS = ("residuals", "squares", "terms", "confidence", "prediction", "bands")
-MODEL_OPTIONS = (
-    *("y", "x", "basis", "degree", "count", "width", "period", "interactions", "terms"),
-    *("penalty", "lam", "mix", "size", "refit", "standardize", "intercept", "raw_inputs"),
-    "sigma",
-    *("weights", "weights_are", "unpenalized", "split", "test_fraction", "cv", "folds", "seed"),
-    *("power", "where", "by", "curves", "adjust", "order", "test_last", "robust_errors", "df"),
-    *("knots", "keep_all"),
-    *("model", "parameters", "start", "set"),
-)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -56,9 +48,9 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 
 
 def _with_plain_ends(words: Sequence[str]) -> list[str]:
-    """Argparse takes −2e3 for a flag, unless a space stands before it."""
+    """Put a space before a negative end of a range, since argparse takes −2e3 for a flag."""
     ends = {i + k for i, word in enumerate(words) if word.endswith("-range") for k in (1, 2)}
-    return [" " * (i in ends and bool(re.match(r"-[\d.]", w))) + w for i, w in enumerate(words)]
+    return [f" {w}" if i in ends and re.match(r"-[\d.]", w) else w for i, w in enumerate(words)]
 
 
 def _parser(command: str | None) -> argparse.ArgumentParser:
@@ -137,66 +129,45 @@ def _animation_flags(add: Any) -> None:
 
 
 def _model_flags(add: Any) -> None:
-    add("--y", metavar="COL", help="the target: a column, or a formula of columns")
-    add("--power", type=_number_or_word, metavar="P", help="of the target; 0 is the log; or best")
-    add("--x", **_several("COL"), help="the inputs (the columns that could explain it)")
-    add("--adjust", **_several("COL"), help="further inputs, straight and alike in every group")
-    add("--by", metavar="COL", help="the column that puts the rows in groups")
-    add("--curves", choices=get_args(Curves), help="for the groups (separate)")
-    add("--where", metavar="CONDITION", help="use only these rows, as in: year > 2007")
-    add("--basis", help="linear (default), poly, chebyshev, legendre, rbf, fourier or spline")
-    add("--degree", type=int, metavar="D", help="of a polynomial or spline (3)")
-    add("--count", type=int, metavar="M", help="RBF centres, harmonics or interior knots (8)")
-    add("--knots", choices=("even", "quantile", "data"), help="where a spline’s knots stand (even)")
-    add("--width", type=float, metavar="W", help="an RBF's SD, as a share of the input's range")
-    add("--period", type=float, metavar="P", help="of the Fourier basis (the input's range)")
-    add("--term", dest="terms", action="append", metavar="FORMULA", help="one more term")
-    add("--model", metavar="NAME", help="a ready-made curve, such as decay or dose-response")
-    add(
-        "--parameter",
-        dest="parameters",
-        **_several("NAME[=VALUE]"),
-        help="names in the terms: fitted, or held at the value",
-    )
-    add("--start", **_several("NAME=VALUE"), help="a point to try besides the search's own")
-    add("--penalty", help="none (default), ridge, lasso, elastic-net, subset, smooth or pooling")
-    add(
-        "--lambda",
-        dest="lam",
-        type=_number_or_word,
-        help="a number, min (default), 1se, aic or bic",
-    )
-    add("--df", type=float, metavar="D", help="set lambda by the degrees of freedom")
-    add("--mix", type=float, metavar="A", help="the elastic net's share of lasso (0.5)")
-    add("--size", type=_whole_or_word, metavar="K", help="of the best subset; or a rule, as above")
-    for flag, value, purpose in (
-        ("refit", True, "refit the selected terms by least squares"),
-        ("no-interactions", False, "leave out products of different inputs"),
-        ("no-standardize", False, "penalise the terms without scaling them"),
-        ("no-intercept", False, "fit through the origin"),
-        ("raw-inputs", True, "penalise powers of the inputs in their own units"),
-        ("robust-errors", True, "HC3 standard errors, which allow for uneven noise"),
-    ):
+    for name, row in NAMED_OPTIONS.items():
+        default = f" ({row.default_text})" if row.default_text else ""
+        add(
+            row.flag,
+            dest=name,
+            help=(row.option.help + default).replace("%", "%%"),
+            **_reading(row),
+        )
+    add("--no-keep-all", dest="keep_all", action="store_const", const=False, help="leave them out")
+
+
+def _reading(row: OptionField) -> dict[str, Any]:
+    """Return the arguments that tell argparse how to read the flag."""
+    metavar = row.option.metavar
+    if row.kind is bool:
         # Not store_true: an absent flag must stay None, to leave a project's own choice alone.
-        name = flag.removeprefix("no-").replace("-", "_")
-        add(f"--{flag}", dest=name, action="store_const", const=value, help=purpose)
-    add("--keep-all", action=argparse.BooleanOptionalAction, help="fit totals and codes as data")
-    add("--weights", metavar="COL", help="weights on the squared residuals")
-    add(
-        "--weights-are",
-        choices=("counts", "precisions"),
-        help="repeats of their rows, or one over each row's variance",
-    )
-    add("--sigma", metavar="COL", help="error bars: the known SD of each row's target")
-    add("--unpenalized", **_several("TERM"), help="terms exempt from the penalty")
-    add("--split", metavar="COL", help="train on the rows marked T, true, 1 or train; or none")
-    add("--test-fraction", type=float, metavar="F", help="hold out a seeded share of the rows")
-    add("--order", metavar="COL", help="folds look only forward in this (a date input); or none")
-    add("--test-last", type=float, metavar="F", help="hold out the last share of the rows in order")
-    add("--cv", type=_folds, metavar="K", help="cross-validate in K seeded folds, or loo")
-    add("--folds", metavar="COL", help="cross-validate in the folds that a column names")
-    add("--set", **_several("NAME=VALUE"), help="controls of generated data, such as n or noise")
-    add("--seed", type=int, metavar="S", help="for splits, folds and generated data (0)")
+        return {"action": "store_const", "const": not row.default}
+    if metavar == "FORMULA":
+        # One at a time, so that a file's name may follow.
+        return {"action": "append", "metavar": metavar}
+    if row.kind == TEXTS:
+        return _several(metavar or "TEXT")
+    if row.kind is None:
+        return {"choices": row.words}
+    return {
+        "type": partial(_number_or_word, row.kind) if row.words else row.kind,
+        "metavar": metavar,
+    }
+
+
+def flag_table() -> str:
+    """Return the model flags as a Markdown table, from which that of the docs is written."""
+    lines = ["| flag | meaning | default |", "|---|---|---|"]
+    for row in NAMED_OPTIONS.values():
+        reading = _reading(row)
+        value = reading.get("metavar") or ",".join(reading.get("choices", ()))
+        usage = f"{row.flag} {value}..." if "nargs" in reading else f"{row.flag} {value}".strip()
+        lines.append(f"| `{usage}` | {row.option.help} | {row.default_text} |")
+    return "\n".join(lines)
 
 
 def _reading_flags(add: Any) -> None:
@@ -219,16 +190,9 @@ def _several(metavar: str) -> dict[str, str]:
     return {"nargs": "+", "action": "extend", "metavar": metavar}
 
 
-def _number_or_word(text: str) -> float | str:
+def _number_or_word(kind: type, text: str) -> Any:
     try:
-        return float(text)
-    except ValueError:
-        return text
-
-
-def _whole_or_word(text: str) -> int | str:
-    try:
-        return int(text)
+        return kind(text)
     except ValueError:
         return text
 
@@ -241,9 +205,3 @@ def _page(text: str) -> tuple[float, float | None]:
     width, height, unit = match.groups()
     scale = 25.4 if unit == "in" else 1.0
     return float(width) * scale, float(height) * scale if height else None
-
-
-def _folds(text: str) -> int | str:
-    if isinstance(folds := _whole_or_word(text), str) and folds != "loo":
-        raise argparse.ArgumentTypeError(f"give a number of folds or loo, not “{text}”")
-    return folds

@@ -18,9 +18,8 @@ from regviz.data.table import first_few
 from regviz.export.records import fit_record, table_record
 from regviz.project.format import SUFFIX, Project, is_project, load_project, save_project
 from regviz.workflow.answer import Answer
-from regviz.workflow.early_checks import check_options
 from regviz.workflow.first_model import suggestion
-from regviz.workflow.request import Request, request
+from regviz.workflow.request import Request, check_options, request
 
 
 def inspect(arguments: Namespace) -> None:
@@ -82,13 +81,8 @@ def _answer(
         names = workspace.table(base.data)[0].names
         raise RegvizError(f"Name the target with --y. The columns are: {first_few(names)}.")
     saved = bool(arguments.file) and is_project(arguments.file)
-    if all(value is None for value in options.values()):
-        # Exactly as it was saved, even a model with no inputs.
-        asked = Request(base, (), validate=False)
-    else:
-        if arguments.lam is not None or arguments.size is not None:
-            base = replace(base, rule=None)
-        asked = request(base, options, workspace)
+    # With no flags the model is exactly as it was saved, even one with no inputs.
+    asked = request(base, options, workspace) if options else Request(base, (), validate=False)
     answer = Answer(asked, workspace, whole, saved)
     if arguments.command != "fit" or arguments.save:
         answer.check_letters()

@@ -1,14 +1,15 @@
 """The export command: figures, an animation or a report."""
 
+import math
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from regviz.analysis.comparison import every_penalty
+from regviz.analysis.paths import FitPath
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.cli import styles
-from regviz.cli.folds import fit_with_folds, scenes_with_folds
 from regviz.cli.looks import check_axes, look_for
 from regviz.cli.sources import base_project
 from regviz.export.pictures.animation import save_sweep
@@ -16,7 +17,7 @@ from regviz.export.pictures.plan import page_figure, sheet_for
 from regviz.export.pictures.rendering import save_picture
 from regviz.export.pictures.sheet import FORMATS, Sheet, format_of
 from regviz.export.report import save_report
-from regviz.figures.catalog import PLOTS, plot_named
+from regviz.figures.catalog import PLOTS, describe, plot_named
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup, Swept
 from regviz.figures.topics import Circumstances, report_plots, stored_plots
@@ -31,7 +32,7 @@ _USUAL_COUNT = 4
 def write_export(
     arguments: Namespace, answer_for: Callable[[Project, Workspace], Answer]
 ) -> list[str]:
-    """Returns the notes."""
+    """Write the file that the arguments ask for, and return the notes."""
     form = format_of(arguments.out.name, (*FORMATS, ".gif", ".html"))
     _check_flags(arguments, form)
     for name in arguments.figure or ():
@@ -55,13 +56,13 @@ def write_export(
         fit = workspace.fit(fit.settings.changed(pins=every_penalty(fit.settings)))
     look = look_for(project.look, fit, arguments, names)
     look = replace(look, page=page, animation=styles.animation_for(look.animation, arguments))
-    scenes, on_folds = scenes_with_folds(Scene(fit, look, workspace), names)
+    scenes, on_folds = _scenes_with_folds(Scene(fit, look, workspace), names)
     look = styles.styled_look(scenes[names[0]], arguments, names)
     scene, notes = Scene(fit, look, workspace), [*answer.notes, *on_folds]
-    scenes = {name: replace(own, look=look) for name, own in scenes.items()}
+    scenes = {name: replace(folded, look=look) for name, folded in scenes.items()}
     if form == "html":
         return notes + save_report(
-            scene, names, arguments.out, notes, scenes, fit_with_folds(scene)
+            scene, names, arguments.out, notes, scenes, _fit_with_folds(scene)
         )
     if form == "gif":
         what: Swept = arguments.sweep or ("penalty" if fit.penalty.knob else "basis")
@@ -96,3 +97,25 @@ def _write_picture(
     if len(blank) == len(figures):
         raise RegvizError(blank[0])
     return [*blank, *save_picture(figures, arguments.out, sheet_for(scene, scene.look.page))]
+
+
+def _scenes_with_folds(scene: Scene, names: Sequence[str]) -> tuple[dict[str, Scene], list[str]]:
+    """Return the scene to draw each figure from, and a note if the map had to be given folds."""
+    fit, scenes = scene.fit, dict.fromkeys(names, scene)
+    obstacle = FitPath(fit).cv_obstacle
+    lacks_folds = "map" in names and fit.settings.data.cv is None
+    if not (lacks_folds and obstacle and obstacle in (describe("map", scene).message or "")):
+        return scenes, []
+    folded = scene.workspace.fit(fit.settings.changed(cv=DEFAULT_FOLDS))
+    note = f"“map” uses {FitPath(folded).cv_method}. Give --cv or --folds for other folds."
+    return scenes | {"map": replace(scene, fit=folded)}, [note]
+
+
+def _fit_with_folds(scene: Scene) -> FittedModel:
+    """Add folds, so that a report leads with the error on new rows, unless they take long."""
+    fit, data = scene.fit, scene.fit.settings.data
+    if data.cv or data.folds or fit.sample.test_count:
+        return fit
+    if math.isfinite(fit.penalty.searcher.proven_up_to):
+        return fit
+    return scene.workspace.fit(fit.settings.changed(cv=DEFAULT_FOLDS))

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from regviz.base.errors import RegvizError
 from regviz.base.tasks import stage
-from regviz.cli.arguments import MODEL_OPTIONS
 from regviz.data.reading.options import ReadOptions
 from regviz.model.settings import Data, Provenance, Settings
 from regviz.workflow.examples import example
+from regviz.workflow.options import NAMED_OPTIONS
 
 if TYPE_CHECKING:
     from regviz.project.format import Project
@@ -38,7 +38,8 @@ def read_options(arguments: Namespace) -> ReadOptions:
 
 
 def model_options(arguments: Namespace) -> dict[str, Any]:
-    return {name: getattr(arguments, name, None) for name in MODEL_OPTIONS}
+    """Return the model flags that were given."""
+    return {n: v for n in NAMED_OPTIONS if (v := getattr(arguments, n, None)) is not None}
 
 
 def check_source(arguments: Namespace) -> None:

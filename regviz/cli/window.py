@@ -15,7 +15,7 @@ def open_window(arguments: Namespace) -> int:
         from regviz.gui.self_test import self_test
 
         return self_test(say)
-    options = {k: v for k, v in model_options(arguments).items() if v is not None}
+    options = model_options(arguments)
     # An example that is named, or given flags, has the model that `regviz fit` gives it.
     is_plain = not (arguments.example or options)
     settings = first_look(DEFAULT) if is_plain else example(arguments.example or DEFAULT)

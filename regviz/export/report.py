@@ -27,7 +27,6 @@ from regviz.export.shared_notes import shared_notes
 from regviz.export.tables.cells import Cell
 from regviz.export.tables.coefficients import Listing, coefficient_sections, legend, rounded
 from regviz.export.tables.numbers import figure_rows
-from regviz.features.bases.catalog import BASES
 from regviz.figures.catalog import describe
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Scene
@@ -35,6 +34,8 @@ from regviz.figures.diagnose.significance import f_test_table, named_tests
 from regviz.figures.parts.summary import basis_name, caption, model_name, summarize
 from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import TEST
+from regviz.workflow.in_use import unread_by_basis, unread_by_penalty
+from regviz.workflow.options import OPTIONS, OptionField
 
 _SHEET = Sheet(width_mm=135, dpi=160)
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -66,10 +67,10 @@ def save_report(
     own_scenes: Mapping[str, Scene] | None = None,
     validated: FittedModel | None = None,
 ) -> list[str]:
-    """Returns notes on figures that are not as asked. `notes` join those of the data and fit.
+    """Write the report, and return notes on figures that are not as asked.
 
-    A figure that is named in `own_scenes` is drawn from that one. `validated` is the same fit
-    with folds, for one that has none.
+    `notes` join those of the data and the fit. A figure that is named in `own_scenes` is drawn
+    from that one. `validated` is the same fit with folds, for one that has none.
     """
     fit = scene.fit
     figure_names = [name for name in figure_names if name != "estimates" or not fit.parameters]
@@ -146,68 +147,69 @@ def _table(figure: Figure) -> str:
 
 def _statistics(fit: FittedModel) -> list[tuple[str, str]]:
     chi = fit.goodness_of_fit()
-    found = {
+    statistics = {
         "chance of a larger χ²": chi.p if chi else None,
         "residual SD": None if fit.is_exact else f_tests.residual_sd(fit),
         "adjusted R²": f_tests.adjusted_r_squared(fit),
         "Durbin–Watson": durbin_watson(fit),
     }
-    return [(name, format_number(value, 4)) for name, value in found.items() if value is not None]
+    return [
+        (name, format_number(value, 4)) for name, value in statistics.items() if value is not None
+    ]
 
 
 def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
-    data, features, choice = fit.settings.data, fit.features, fit.settings.penalization
-    if isinstance(source := data.source, Generator):
+    """Yield a row for each option that has an effect on this fit."""
+    settings, features = fit.settings, fit.features
+    if isinstance(source := settings.data.source, Generator):
         drawn = {name: getattr(source, name) for name in (*source.controls, "seed")}
         if source.fitted_curve and not source.truth:
             drawn["truth"] = f"a fit to {source.fitted_curve.source}"
         yield "generator", ", ".join([source.name, *(f"{n} {v}" for n, v in drawn.items())])
-    yield "target", data.target
-    if fit.likelihood.is_transformed:
-        yield (
-            "power of the target",
-            f"{fit.likelihood.transform.power!r}, which gives {fit.likelihood.name}",
-        )
-    yield "filter", data.where or ""
-    yield "totals rows and missing-value codes", "fitted as data" if data.keep_all else ""
-    curve = [x for x in fit.settings.features.inputs if x not in (*features.adjust, data.by)]
-    yield "inputs", ", ".join(curve if features.model else features.inputs)
-    yield "adjusted for", ", ".join(features.adjust)
-    if data.by:
-        yield "groups", f"by {data.by}"
-        yield "curves", features.curves
-    yield "basis", basis_name(fit)
-    for name in BASES[features.basis].options if features.inputs else ():
-        yield name.replace("_", " "), _setting(getattr(features, name))
-    yield "typed terms", "; ".join(features.terms)
-    in_full = (f"{p.name} = {p.value!r} ({p.role})" for p in features.parameters)
-    yield "parameters", "; ".join(in_full)
-    yield "intercept", _setting(features.intercept)
-    yield "penalty", model_name(fit)
-    if fit.penalty.knob == "lam":
-        yield "λ in full", f"{fit.lam!r}, in RSS + λ·pen(β)"
-        if "standardize" not in fit.penalty.setup.overrules:
-            yield "standardised", _setting(choice.standardize)
-    if not fit.is_least_squares and "unpenalized" not in fit.penalty.setup.overrules:
-        yield "unpenalised", ", ".join(choice.unpenalized)
-    yield "error bars", data.sigma or ""
-    yield "weights", data.weights or ""
-    if data.weights:
-        yield "weights are", "precisions" if fit.sample.weights.counts is None else "counts"
-    yield "split by", data.split or ""
-    yield "order", data.order or ""
-    if (share := data.test_last or data.test_fraction) and not data.split:
-        yield "test fraction", f"{share:g}{', the last rows' * bool(data.test_last)}"
-    folds = f"{data.cv}, forward" if data.cv and data.order else str(data.cv or "")
-    yield "folds", f"by {data.folds}" if data.folds else folds
+    curve = features if features.inputs else replace(features, basis="linear")
+    unread, worded = unread_by_basis(curve) | unread_by_penalty(settings.penalization), _worded(fit)
+    for field, row in OPTIONS.items():
+        if field not in unread and (not row.option.needs or settings.value(row.option.needs)):
+            yield row.label, worded.get(field, _setting(settings.value(field), row))
+    if "spline_degree" not in unread:
+        yield "spline degree", str(features.spline_degree)
+    yield "parameters", "; ".join(f"{p.name} = {p.value!r} ({p.role})" for p in features.parameters)
     yield "standard errors", fit.errors_label
-    yield "seed of splits and folds", str(data.split_seed)
 
 
-def _setting(value: object) -> str:
+def _worded(fit: FittedModel) -> dict[str, str]:
+    """Return the words for the options of which the fit knows more than the settings do."""
+    data, features = fit.settings.data, fit.features
+    curve = [x for x in fit.settings.features.inputs if x not in (*features.adjust, data.by)]
+    worded = {
+        "power": fit.likelihood.scale.setting,
+        "weights_are": data.weights_are or "precisions",
+        "inputs": ", ".join(curve if features.model else features.inputs),
+        "adjust": ", ".join(features.adjust),
+        "basis": basis_name(fit),
+        "terms": "; ".join(features.terms),
+        "intercept": "yes" if fit.has_intercept else "no",
+        "penalty": model_name(fit),
+        "lam": f"{fit.lam!r}, in {fit.likelihood.loss.total} + λ·pen(β)",
+    }
+    if data.cv and data.order:
+        worded["cv"] = f"{data.cv}, forward"
+    if data.folds:
+        worded["cv"] = ""
+    if data.split:
+        worded["test_fraction"] = worded["test_last"] = ""
+    if fit.penalty.knob != "lam" or "standardize" in fit.penalty.setup.overrules:
+        worded["standardize"] = ""
+    return worded
+
+
+def _setting(value: object, row: OptionField) -> str:
+    """Return the value in words, or nothing for an option that is off, as it is by default."""
+    if not value and value == row.default and row.hint is not int:
+        return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "automatic" if value is None else str(value)
+    return ", ".join(value) if isinstance(value, tuple) else str(value)
 
 
 def _rows(fit: FittedModel) -> str:
@@ -231,11 +233,13 @@ def _columns(fit: FittedModel) -> Iterator[Sequence[Cell]]:
     for name in filter(None, dict.fromkeys(names)):
         checkpoint()
         column = sample.table[name]
-        found = summarize_column(replace(column, values=column.values[in_use]))
-        numbers: list[Cell] = [found.min, found.max, found.mean, found.sd]
+        summary = summarize_column(replace(column, values=column.values[in_use]))
+        numbers: list[Cell] = [summary.min, summary.max, summary.mean, summary.sd]
         if column.kind == "date":
             numbers = [date_text(n) if isinstance(n, float) else None for n in numbers]
-        kind = f"{column.kind}, {counted(found.levels, 'level')}" if found.levels else column.kind
+        kind = (
+            f"{column.kind}, {counted(summary.levels, 'level')}" if summary.levels else column.kind
+        )
         yield column.label, kind, *numbers
 
 

@@ -2,10 +2,40 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 Curves: TypeAlias = Literal["same", "parallel", "separate"]
 Knots: TypeAlias = Literal["even", "quantile", "data"]
+
+
+@dataclass(frozen=True)
+class Option:
+    """Annotate a field of the settings with this, to make it an option that users can give.
+
+    The field gives the name, the type and the default. The flag, the API's keyword, the control of
+    a lesson, the row of the report and the words for a pin are all made from the two.
+    """
+
+    help: str
+    metavar: str | None = None
+    name: str = ""
+    """Its name for users, if that is not the field's."""
+    flag: str = ""
+    """The flag without its dashes, if that is not the name."""
+    default: str = ""
+    """The default in words, if the field's own value does not tell it."""
+    label: str = ""
+    """The heading of its row in a report, if that is not the name."""
+    pin: str | None = ""
+    """Words for a fit that it sets apart, with {} for the value. None leaves it out of names."""
+    usual_pin: str = ""
+    """The words for a fit that has the default, beside one that does not."""
+    keywords: tuple[str, ...] = ()
+    """Words that may be given in place of a value, and that a rule turns into one."""
+    implies: tuple[str, str] | None = None
+    """A field and the value that it gets when this option is given, if it has its default."""
+    needs: str = ""
+    """The field without which this one means nothing."""
 
 
 @dataclass(frozen=True)
@@ -28,32 +58,66 @@ class Parameter:
 class Features:
     """Each basis reads the fields that its entry in `BASES` lists, and ignores the rest."""
 
-    inputs: tuple[str, ...] = ()
-    basis: str = "linear"
-    degree: int = 3
-    interactions: bool = True
-    raw_inputs: bool = False
-    count: int = 8
-    width: float | None = None
-    """A Gaussian's SD as a fraction of the input's range; by default the gap between centres."""
-    period: float | None = None
-    """In the input's own units; by default its range."""
+    inputs: Annotated[
+        tuple[str, ...],
+        Option("the inputs", "COL", name="x", default="decided", label="inputs", pin=None),
+    ] = ()
+    adjust: Annotated[
+        tuple[str, ...],
+        Option(
+            "further inputs, as straight lines or indicators, alike in every group",
+            "COL",
+            label="adjusted for",
+            pin="{} adjusted for",
+        ),
+    ] = ()
+    curves: Annotated[Curves, Option("how the groups' curves differ", needs="by", pin=None)] = (
+        "separate"
+    )
+    basis: Annotated[
+        str, Option("linear, poly, chebyshev, legendre, rbf, fourier or spline", "NAME", pin=None)
+    ] = "linear"
+    knots: Annotated[
+        Knots,
+        Option("where a spline's knots stand", pin="{} knots", implies=("basis", "spline")),
+    ] = "even"
+    """At the data there is one for each value, whatever the count."""
+    width: Annotated[
+        float | None,
+        Option(
+            "an RBF’s SD, as a share of the input's range",
+            "W",
+            default="the gap between centres",
+            implies=("basis", "rbf"),
+        ),
+    ] = None
+    period: Annotated[
+        float | None,
+        Option(
+            "of the Fourier basis", "P", default="the input’s range", implies=("basis", "fourier")
+        ),
+    ] = None
+    degree: Annotated[
+        int, Option("of a polynomial or spline", "D", pin=None, implies=("basis", "poly"))
+    ] = 3
+    count: Annotated[int, Option("RBF centres, harmonics or interior knots", "M", pin=None)] = 8
     spline_degree: int = 3
-    terms: tuple[str, ...] = ()
-    intercept: bool = True
-    curves: Curves = "separate"
-    """How the curve differs between groups, if the rows are in groups."""
-    adjust: tuple[str, ...] = ()
-    """Further inputs, which enter as straight lines or indicators and are alike in every group."""
-    pooled: bool = False
-    """Whether every group departs from a shared curve. The workspace sets it from the penalty."""
+    interactions: Annotated[bool, Option("leave out products of different inputs")] = True
+    raw_inputs: Annotated[bool, Option("penalise powers of the inputs in their own units")] = False
+    terms: Annotated[
+        tuple[str, ...],
+        Option("one more term, repeatable", "FORMULA", flag="term", label="typed terms", pin=None),
+    ] = ()
+    model: Annotated[
+        str | None,
+        Option("a ready-made curve, such as decay, in place of a basis", "NAME", pin=None),
+    ] = None
     parameters: tuple[Parameter, ...] = ()
-    model: str | None = None
-    """A ready-made curve in the one input. The workspace turns it into terms and parameters."""
-    knots: Knots = "even"
-    """Where a spline's knots stand. At the data there is one for each value, whatever the count."""
+    intercept: Annotated[bool, Option("fit through the origin")] = True
+    pooled: bool = False
+    """Whether every group departs from a shared curve. `resolve` sets it from the penalty."""
     straight_ends: bool = False
-    """Whether a spline goes on straight past the range. The workspace sets it from the penalty."""
+    """Whether a spline goes on straight past the range. `resolve` sets it from the penalty."""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """The controls that a lesson can set: every field of the settings and of the look, by its name."""
 
 from collections.abc import Collection
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Data, Penalization, RowSet, Settings, row_set
 from regviz.project.encoding import Malformed, decode, stored_fields
 from regviz.project.lesson import StepView
+from regviz.workflow.options import OPTIONS, alternatives
 
 _NOT_CONTROLS = (
     "data",
@@ -34,13 +35,16 @@ CONTROLS: dict[str, Any] = {
     for name, hint in stored_fields(part).items()
     if name not in _NOT_CONTROLS
 }
-"""The type hint of each."""
+"""The type hint of each field."""
+FIELD_NAMED = {row.name: field for field, row in OPTIONS.items() if row.name != field}
+"""A lesson writes an option by its name for users. These are the names that are not a field's."""
 
 _CATALOGUES: dict[str, Collection[str]] = {"basis": BASES, "model": MODELS, "penalty": PENALTIES}
 # No model is larger, and stepping down from a far larger size would take too long.
 _LARGEST_SIZE = 100_000
 _UNBOUNDED = ("n", "seed", "split_seed")
-_POSITIVE = ("assumed_sigma", "step")
+# A lesson of format 1 calls the assumed σ “sigma”.
+_POSITIVE = ("assumed_sigma", "sigma", "step")
 _KINDS: dict[Any, str] = {
     int: "a whole number",
     float: "a number",
@@ -63,7 +67,7 @@ def value_of(view: StepView, name: str) -> Any:
 
 def from_toml(name: str, written: Any, hint: Any) -> Any:
     """TOML has no None, so `false` stands for it."""
-    choices = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+    choices = alternatives(hint)
     if written is False and NoneType in choices and bool not in choices:
         return None
     words = [word for c in choices if get_origin(c) is Literal for word in get_args(c)]
@@ -76,7 +80,7 @@ def from_toml(name: str, written: Any, hint: Any) -> Any:
         raise RegvizError(f"{name} must be {' or '.join(map(_described, choices))}") from None
     if type(value) is int and name not in _UNBOUNDED and value > _LARGEST_SIZE:
         raise RegvizError(f"{name} cannot be as large as {value}")
-    if not _is_moderate(value) or (name in _POSITIVE and value <= 1e-100):
+    if not _is_moderate(value) or (name in _POSITIVE and type(value) is float and value <= 1e-100):
         raise RegvizError(f"{name} cannot be {written}")
     return value
 

@@ -17,9 +17,9 @@ from regviz.data.table import suggest
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look
 from regviz.figures.topics import MERGED, TOPICS
-from regviz.lessons.controls import CONTROLS, from_toml
+from regviz.lessons.controls import CONTROLS, FIELD_NAMED, from_toml
 from regviz.lessons.markup import unwrapped
-from regviz.model.settings import Provenance, Settings
+from regviz.model.settings import Provenance, Rule, Settings
 from regviz.project.format import VERSION
 from regviz.project.lesson import Lesson, Step, StepView
 from regviz.project.migration import (
@@ -33,7 +33,7 @@ from regviz.workflow.edits import edited
 from regviz.workflow.examples import example
 from regviz.workflow.first_model import first_model
 from regviz.workflow.opening import read_source
-from regviz.workflow.options.parameters import requested_parameters
+from regviz.workflow.request import requested_parameters
 
 T = TypeVar("T")
 TOML_SUFFIX = ".toml"
@@ -47,6 +47,7 @@ _STEP = _VIEW | {
     **{"set": dict, "try": dict, "check": _WORDS, "pin": bool},
 }
 _SET = CONTROLS | {"parameters": _WORDS, "pins": list}
+_SET |= {knob: _SET[knob] | Rule for knob in ("lam", "size")}
 # A rule or a request for degrees of freedom sets one of these.
 _KNOBS = ("lam", "size", "degree", "count")
 
@@ -78,14 +79,18 @@ class _Reader:
             i for i, line in enumerate(self._lines) if re.match(r"\s*\[\[\s*step\s*\]\]", line)
         ]
         self._from, self._workspace = 0, Workspace(_WithoutSearches())
-        self._format, self._names = 1, dict[str, str]()
+        self._format = 1
+
+    @property
+    def _fields(self) -> dict[str, str]:
+        """Return the field for each name that this format writes in another way."""
+        return RENAMED_CONTROLS if self._format == 1 else FIELD_NAMED
 
     def lesson(self, document: dict[str, Any]) -> Lesson:
         document = self._values(document, _LESSON)
         if not (document.get("title") and document.get("step")):
             self._fail("title", "a lesson needs a title and at least one [[step]]")
         self._format = document.get("format", 1)
-        self._names = RENAMED_CONTROLS if self._format == 1 else {}
         if not 1 <= self._format <= VERSION:
             self._fail("format", f"this regviz reads formats 1 to {VERSION}. Update it")
         steps: list[Step] = []
@@ -119,7 +124,17 @@ class _Reader:
     def _with_goal(self, step: Step, asked: dict[str, Any]) -> Step:
         page = self._values({key: asked.pop(key) for key in _VIEW if key in asked}, _VIEW)
         goal = self._changed(step.start, asked, "try")
-        controls = [*self._renamed(asked), *(_KNOBS if asked.keys() & {"rule", "df"} else ())]
+        controls = [self._fields.get(name, name) for name in asked]
+        controls += _KNOBS if asked.keys() & {"rule", "df"} else ()
+        if self._format > 1 and "degree" in asked:
+            controls.append("spline_degree")
+        if (
+            self._format > 1
+            and "seed" in asked
+            and isinstance(goal.settings.data.source, Generator)
+        ):
+            # The reader draws a new sample, which leaves the folds as they are.
+            controls[controls.index("split_seed")] = "seed"
         return replace(
             step, goal=self._on_page(goal, page) if page else goal, controls=tuple(controls)
         )
@@ -131,11 +146,11 @@ class _Reader:
                 return settings.changed(order=None) if self._format == 1 else settings
             options = ReadOptions(hidden_rows="keep")
             source = Provenance((self._path.parent / entry["file"]).absolute(), options)
-            table, target = read_source(source), entry.get("set", {}).get("target")
+            table, target = read_source(source), entry.get("set", {}).get("y")
             if self._format == 1:
                 return replace(format_1_start(replace(table, doubts=())), provenance=source)
             if not isinstance(target, str):
-                raise RegvizError("a step with a file must set its target")
+                raise RegvizError("a step with a file must set its target, y")
             return replace(first_model(table, target), provenance=source)
         except RegvizError as error:
             self._fail("example" if "example" in entry else "file", str(error))
@@ -152,7 +167,9 @@ class _Reader:
         return replace(view, topic=topic, plots=plots)
 
     def _changed(self, view: StepView, written: dict[str, Any], key: str) -> StepView:
-        changes = self._values(self._renamed(written), _SET)
+        hints = {name: hint for name, hint in _SET.items() if name not in self._fields.values()}
+        hints |= {name: _SET[field] for name, field in self._fields.items()}
+        changes = {self._fields.get(n, n): v for n, v in self._values(written, hints).items()}
         if not isinstance(view.settings.data.source, Generator):
             for name in changes.keys() & Generator.__dataclass_fields__.keys():
                 self._fail(name, f"only generated data have “{name}”")
@@ -163,7 +180,7 @@ class _Reader:
         try:
             if self._format == 1:
                 changes = migrate_changes(view.settings, changes)
-            settings = edited(view.settings, changes)
+            settings = edited(view.settings, changes, "plain" if self._format == 1 else "lesson")
             if named is not None:
                 # As on the command line, but a parameter that is not named is not held either.
                 features = replace(settings.features, parameters=())
@@ -176,9 +193,6 @@ class _Reader:
         except RegvizError as error:
             self._fail(key, str(error))
         return view if pinned is None else self._with_pins(view, pinned)
-
-    def _renamed(self, written: dict[str, Any]) -> dict[str, Any]:
-        return {self._names.get(name, name): value for name, value in written.items()}
 
     def _with_pins(self, view: StepView, pinned: list[dict[str, Any]]) -> StepView:
         """Each pin is the fit of the view with some changes."""
@@ -219,8 +233,6 @@ class _Reader:
         return values
 
     def _fail(self, key: str, problem: str) -> NoReturn:
-        written = next((old for old, new in self._names.items() if new == key), key)
-        key, problem = written, problem.replace(key, written, 1)
         end = next((start for start in self._starts if start > self._from), len(self._lines))
         pattern = re.compile(rf"(^|[{{,.])\s*{re.escape(key)}\s*=")
         lines = (i for i in range(self._from, end) if key and pattern.search(self._lines[i]))

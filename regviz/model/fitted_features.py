@@ -1,21 +1,46 @@
-"""The features as they are fitted, from those that the user asked for."""
+"""Settings resolved into a snapshot that can be fitted, and the checks of them."""
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_PARAMETERS
 from regviz.data.formula_parser import is_free_name
+from regviz.data.table import suggest
 from regviz.features.formulas import Formula
 from regviz.features.parameters.ready_made import MODELS, written_out
 from regviz.features.spec import Features
+from regviz.model.likelihood.gaussian import check_error_bars
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.settings import Settings
+from regviz.model.settings import LAMBDA_RANGE, Penalization, Settings, is_usable_lambda
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """The settings that were asked for, and their features as they are fitted."""
+
+    settings: Settings
+    features: Features
+
+    def changed(self, **changes: Any) -> "Resolved":
+        """Fill in values that were chosen from the data, such as λ, the power or the degree."""
+        of_features = {n: v for n, v in changes.items() if n in Features.__dataclass_fields__}
+        features = replace(self.features, **of_features) if of_features else self.features
+        return Resolved(self.settings.changed(**changes), features)
+
+
+def resolve(settings: Settings) -> Resolved:
+    check_error_bars(settings)
+    return Resolved(settings, as_fitted(settings))
 
 
 def as_fitted(settings: Settings) -> Features:
-    """A column that is adjusted for, or that has terms as the groups, is not an input as well."""
+    """Return the features as the penalty needs them, with a ready-made curve written out.
+
+    A column that is adjusted for, or that has terms as the groups, is not an input as well.
+    """
     features, by = settings.features, settings.data.by
     grouped = by if features.curves != "same" else None
     penalty = PENALTIES.get(settings.penalization.penalty)
@@ -31,8 +56,22 @@ def as_fitted(settings: Settings) -> Features:
     return written_out(features)
 
 
+def check_penalization(choice: Penalization) -> None:
+    if choice.penalty not in PENALTIES:
+        advice = suggest(choice.penalty, list(PENALTIES))
+        raise RegvizError(f"There is no penalty “{choice.penalty}”. {advice}")
+    if choice.lam is not None and not is_usable_lambda(choice.lam):
+        out_of_range = math.isfinite(choice.lam) and choice.lam > 0
+        rule = LAMBDA_RANGE if out_of_range else "a finite number, 0 or more"
+        raise RegvizError(f"λ (lambda) must be {rule}, not {choice.lam:g}.")
+    if choice.size is not None and choice.size < 0:
+        raise RegvizError(f"The size must be 0 or more, not {choice.size}.")
+    if not 0 <= choice.mix <= 1:
+        raise RegvizError(f"The mix must be from 0 (ridge) to 1 (lasso), not {choice.mix:g}.")
+
+
 def check_parameters(features: Features, columns: Collection[str]) -> None:
-    """`columns` are all those of the table."""
+    """Refuse wrong names and values of parameters. `columns` are all those of the table."""
     if (count := len(features.parameters)) > MAX_PARAMETERS:
         raise RegvizError(f"There are {count} parameters, and the limit is {MAX_PARAMETERS}.")
     ready_made = MODELS[features.model].parameters if features.model else ()

@@ -1,8 +1,11 @@
-"""Everything that decides a fit, frozen. Equal settings give equal numbers."""
+"""Everything that decides a fit, frozen. Equal settings give equal numbers.
+
+The fields that are annotated with an `Option`, here and in `Features`, are the table of options.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -10,7 +13,7 @@ from regviz.base.arrays import Ints
 from regviz.data.generators import Generator
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.table import Table
-from regviz.features.spec import Features
+from regviz.features.spec import Features, Option
 
 Rule: TypeAlias = Literal["min", "1se", "aic", "bic"]
 WeightKind: TypeAlias = Literal["counts", "precisions"]
@@ -52,35 +55,102 @@ class Data:
     """Which rows there are and what part each plays."""
 
     source: Table | Generator
-    target: str
-    weights: str | None = None
-    split: str | None = None
-    test_fraction: float = 0.0
-    cv: int | Literal["loo"] | None = None
-    """The number of folds of cross-validation."""
-    folds: str | None = None
-    """The column that names each row's fold. It takes the place of `cv`."""
-    split_seed: int = 0
+    target: Annotated[
+        str,
+        Option("the target: a column, or a formula", "COL", name="y", label="target", pin="of {}"),
+    ]
+    power: Annotated[
+        float | Literal["best"],
+        Option("Box–Cox power of the target: 0 for the log, or best", "P", usual_pin="power 1"),
+    ] = 1.0
+    by: Annotated[
+        str | None,
+        Option("the column that puts the rows in groups", "COL", label="groups by", pin=None),
+    ] = None
+    where: Annotated[
+        str | None,
+        Option(
+            "use only these rows, as in: year > 2007",
+            "CONDITION",
+            label="filter",
+            pin="where {}",
+            usual_pin="all rows",
+        ),
+    ] = None
+    keep_all: Annotated[
+        bool,
+        Option(
+            "fit totals rows and missing-value codes as data",
+            label="totals and missing-value codes are fitted",
+            pin="all rows kept",
+        ),
+    ] = False
+    weights: Annotated[
+        str | None,
+        Option(
+            "weights on the squared residuals", "COL", pin="weighted by {}", usual_pin="unweighted"
+        ),
+    ] = None
+    weights_are: Annotated[
+        WeightKind | None,
+        Option(
+            "repeats of their rows, or one over each row's variance",
+            default="precisions; asked for whole numbers",
+            needs="weights",
+            pin=None,
+        ),
+    ] = None
+    sigma: Annotated[
+        str | None, Option("error bars: the known SD of each row", "COL", label="error bars")
+    ] = None
+    split: Annotated[
+        str | None,
+        Option(
+            "train on the rows marked T, true, 1 or train; or none",
+            "COL",
+            default="decided",
+            keywords=("none",),
+            pin=None,
+        ),
+    ] = None
+    test_fraction: Annotated[
+        float, Option("hold out a seeded share of the rows", "F", pin=None)
+    ] = 0.0
+    order: Annotated[
+        str | None,
+        Option(
+            "folds look only forward in this column; or none",
+            "COL",
+            default="decided",
+            keywords=("none",),
+            pin=None,
+        ),
+    ] = None
+    test_last: Annotated[
+        float, Option("hold out the last share of the rows in that order", "F", pin=None)
+    ] = 0.0
+    cv: Annotated[
+        int | Literal["loo"] | None,
+        Option(
+            "cross-validate in K seeded folds, or loo",
+            "K",
+            default="10, when choosing",
+            label="folds",
+            pin=None,
+        ),
+    ] = None
+    folds: Annotated[
+        str | None,
+        Option("cross-validate in the folds of this column", "COL", label="folds by", pin=None),
+    ] = None
+    split_seed: Annotated[
+        int, Option("for splits, folds and generated data", "S", name="seed", pin=None)
+    ] = 0
     excluded: RowSet = NO_ROWS
     moved: tuple[tuple[int, Cells], ...] = ()
     """Rows whose points were dragged, and their new values."""
     added: tuple[Cells, ...] = ()
     """Points placed by hand, which follow the source's own rows."""
-    weights_are: WeightKind | None = None
-    """With no kind stated they are precisions. A column of whole numbers must have one."""
-    where: str | None = None
-    """The filter: a condition that the rows must meet."""
-    by: str | None = None
-    """The column that puts the rows in groups."""
-    order: str | None = None
-    """The column that puts the rows in time, so that folds look only forward."""
-    test_last: float = 0.0
-    power: float | Literal["best"] = 1.0
-    """The Box–Cox power of the target."""
-    sigma: str | None = None
-    """The known SD of each row's target. It takes the place of `weights`."""
-    keep_all: bool = False
-    """Whether totals rows and codes for a missing value are fitted as data."""
     withheld: RowSet = NO_ROWS
     """Rows that are empty because no step of a lesson uses them. They count as filtered out."""
 
@@ -93,15 +163,55 @@ class Data:
 class Penalization:
     """A `lam` or `size` of None is still to be chosen from the data."""
 
-    penalty: str = "none"
-    lam: float | None = None
-    size: int | None = None
-    mix: float = 0.5
-    standardize: bool = True
-    unpenalized: tuple[str, ...] = ()
-    refit: bool = False
-    df: float | None = None
-    """A request to set λ so that the fit has these degrees of freedom."""
+    penalty: Annotated[
+        str,
+        Option("none, ridge, lasso, elastic-net, subset, pcr, smooth or pooling", "NAME", pin=None),
+    ] = "none"
+    lam: Annotated[
+        float | None,
+        Option(
+            "a number, min, 1se, aic or bic",
+            "L",
+            flag="lambda",
+            default="min",
+            label="λ in full",
+            keywords=get_args(Rule),
+            pin=None,
+        ),
+    ] = None
+    size: Annotated[
+        int | None,
+        Option(
+            "how many terms or components: a number, min, 1se, aic or bic",
+            "K",
+            default="min",
+            keywords=get_args(Rule),
+            implies=("penalty", "subset"),
+            pin=None,
+        ),
+    ] = None
+    df: Annotated[float | None, Option("set lambda by the degrees of freedom", "D", pin=None)] = (
+        None
+    )
+    mix: Annotated[
+        float,
+        Option(
+            "the elastic net's share of lasso", "A", implies=("penalty", "elastic-net"), pin=None
+        ),
+    ] = 0.5
+    refit: Annotated[bool, Option("refit the selected terms by least squares", pin=None)] = False
+    standardize: Annotated[
+        bool,
+        Option(
+            "penalise the terms without scaling them", label="standardised", pin="not standardised"
+        ),
+    ] = True
+    unpenalized: Annotated[
+        tuple[str, ...],
+        Option(
+            "terms exempt from the penalty", "TERM", label="unpenalised", pin="{} not penalised"
+        ),
+    ] = ()
 
     @property
     def without_position(self) -> "Penalization":
@@ -137,8 +247,9 @@ class Settings:
     provenance: Provenance | None = None
     pins: "tuple[Settings, ...]" = ()
     """Earlier fits kept for comparison, each with the data that it was made on."""
-    robust_errors: bool = False
-    """Whether standard errors and tests are HC3, which allows for uneven noise."""
+    robust_errors: Annotated[
+        bool, Option("HC3 standard errors and tests, which allow for uneven noise", pin=None)
+    ] = False
     remarks: Remarks | None = field(default=None, compare=False)
 
     def value(self, name: str) -> Any:
@@ -150,8 +261,8 @@ class Settings:
         """A copy with fields of any part replaced, by their names alone."""
 
         def updated(part: Any) -> Any:
-            own = [name for name in changes if name in part.__dataclass_fields__]
-            return replace(part, **{name: changes.pop(name) for name in own}) if own else part
+            names = [name for name in changes if name in part.__dataclass_fields__]
+            return replace(part, **{name: changes.pop(name) for name in names}) if names else part
 
         data = updated(self.data)
         if isinstance(data.source, Generator):

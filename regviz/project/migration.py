@@ -19,7 +19,7 @@ from regviz.model.fitted_features import as_fitted
 from regviz.model.nonlinear.doses import require_doses
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import DEFAULT_FOLDS, Data, Remarks, Settings
-from regviz.workflow.edits import all_inputs
+from regviz.workflow.in_use import all_inputs
 from regviz.workflow.parameter_edits import searched_again
 
 FORMAT_1_PLOTS = ("fit", "coefficients", "path", "error")

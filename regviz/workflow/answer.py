@@ -10,7 +10,8 @@ from regviz.base.words import counted
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.reduced_design import require_terms
-from regviz.workflow.early_checks import check_leave_one_out
+from regviz.model.rows.sample import MAX_FOLDS, Sample
+from regviz.model.settings import Settings
 from regviz.workflow.request import Request
 
 
@@ -47,7 +48,7 @@ class Answer:
                 "Ask for fewer folds."
             )
         if asked.validate or settings.rule in ("min", "1se"):
-            check_leave_one_out(settings, sample)
+            _check_leave_one_out(settings, sample)
         self.fit: FittedModel = workspace.fit(settings, whole)
 
     def check_letters(self) -> None:
@@ -58,8 +59,8 @@ class Answer:
     def cv_mse(self) -> float | None:
         fit = self.fit
         if not (self._asked.validate or fit.rule in ("min", "1se")):
-            found = cross_validated(fit, self._studies) if self._saved else None
-            return None if found is None else found.mse
+            saved = cross_validated(fit, self._studies) if self._saved else None
+            return None if saved is None else saved.mse
         if obstacle := validation.obstacle(fit.reduced, fit.path):
             raise RegvizError(obstacle)
         values = fit.position
@@ -73,3 +74,12 @@ class Answer:
     @property
     def notes(self) -> list[str]:
         return [*self._asked.notes, *all_notes(self.fit)]
+
+
+def _check_leave_one_out(settings: Settings, sample: Sample) -> None:
+    """Refuse too many refits before solving: a penalty that selects terms has no closed form."""
+    choice, data = settings.penalization, settings.data
+    selects = PENALTIES[choice.penalty].selects_terms(choice) and not choice.unpenalized
+    too_many = data.cv == "loo" and not data.folds and sample.train_count > MAX_FOLDS
+    if selects and too_many and sample.columns:
+        raise RegvizError(validation.TOO_MANY_REFITS)

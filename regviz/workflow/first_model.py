@@ -13,9 +13,10 @@ from regviz.model.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS, Data, Settings
 from regviz.workflow.column_purposes import distinct, is_calendar
 from regviz.workflow.defaults import default_inputs, split_column, typical_rows
-from regviz.workflow.edits import term_count
 from regviz.workflow.first_target import first_target
-from regviz.workflow.unasked import time_order
+from regviz.workflow.in_use import term_count
+from regviz.workflow.rules.decisions import find_order
+from regviz.workflow.rules.edit import Edit
 
 _ROWS_PER_DEGREE = 4
 _ROWS_FOR_A_SPLINE = 40
@@ -35,7 +36,7 @@ def first_model(table: Table, target: str | None = None) -> Settings:
         settings = _with_curve(settings, sample, sample[inputs[0]])
     elif term_count(settings) > max(table[target].valid / 2, 2):
         settings = settings.changed(penalty="ridge")
-    return settings.changed(order=time_order(bare, settings))
+    return settings.changed(**find_order(Edit(bare, {"inputs": inputs}, "window")))
 
 
 def guess_note(settings: Settings) -> str:

@@ -60,12 +60,6 @@ def with_hold(parameters: tuple[Parameter, ...], name: str, held: bool) -> tuple
     return tuple(at_best(tuple(toggled(p) if p.name == name else p for p in parameters)))
 
 
-def with_model_chosen(changes: dict[str, Any]) -> dict[str, Any]:
-    """A ready-made curve takes the place of the basis and the penalty."""
-    plain = {"basis": "linear", "penalty": "none", "lam": None, "intercept": True}
-    return plain | changes if changes.get("model") else changes
-
-
 def follow_parameters(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
     """A parameter goes with its last term. Fitted ones are searched for again on a new problem."""
     features, parameters = after.features, after.features.parameters
@@ -110,4 +104,4 @@ def _problem(settings: Settings) -> tuple[object, ...]:
 
 def _is_penalized(settings: Settings) -> bool:
     penalty = PENALTIES.get(settings.penalization.penalty)
-    return bool(penalty and penalty.knob)
+    return bool(penalty and penalty.penalizes)

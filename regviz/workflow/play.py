@@ -13,8 +13,9 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.rows.sample import MAX_FOLDS
 from regviz.model.settings import Settings, not_adjusted
 from regviz.workflow.column_traits import ColumnTraits
-from regviz.workflow.edits import curved_inputs, numeric_inputs, term_count
-from regviz.workflow.unasked import unasked
+from regviz.workflow.in_use import curved_inputs, numeric_inputs, term_count
+from regviz.workflow.rules.decisions import straighten_few_valued
+from regviz.workflow.rules.edit import Edit
 
 _BASIS_KNOBS = {"degree", "count"}
 _PENALTY_KNOBS = {"penalty", "lam", "size", "df", "mix"}
@@ -32,7 +33,10 @@ def as_polynomial(settings: Settings, traits: ColumnTraits) -> dict[str, Any]:
     is_straight = features.basis == "linear" and not features.model
     if not (is_straight and 0 < 2 * curved_inputs(settings) <= MOST_SWEPT_TERMS):
         return {}
-    changes = unasked(settings, {"basis": "poly", "degree": 1}, traits, None)
+    changes: dict[str, Any] = {"basis": "poly", "degree": 1}
+    adjust = straighten_few_valued(Edit(settings, changes, "window", traits)).features.adjust
+    if adjust != features.adjust:
+        changes["adjust"] = adjust
     rows = source.n if isinstance(source, Generator) else source.rows
     larger = settings.changed(**changes | {"degree": _FEWEST_DEGREES_WITH_PRODUCTS})
     has_room = term_count(larger) < min(rows, MOST_SWEPT_TERMS) or curved_inputs(larger) < 2

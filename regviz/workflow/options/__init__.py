@@ -1,1 +1,0 @@
-"""Checking the options that the command line and the Python API take."""

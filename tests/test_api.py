@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import regviz
-from regviz import api
 from regviz.analysis.workspace import Workspace
 from regviz.cli.arguments import _COMMANDS, _parser
 from regviz.workflow.examples import DEFAULT, first_look
@@ -61,7 +60,7 @@ def test_predict_warns_of_rows_that_it_could_not_predict():
 
 
 def test_explore_takes_the_options_of_fit_with_the_same_meaning(opened):
-    assert {"table", *api._ModelOptions.__annotations__} == set(
+    assert set(inspect.signature(regviz.explore).parameters) == set(
         inspect.signature(regviz.fit).parameters
     )
     regviz.explore(DATA, y="y", penalty="ridge", lam=2)

@@ -11,7 +11,7 @@ from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Geometric, Linear
 from regviz.model.settings import Settings, not_adjusted
-from regviz.workflow.edits import all_inputs, curved_inputs, numeric_inputs
+from regviz.workflow.in_use import all_inputs, curved_inputs, numeric_inputs
 
 Shape: TypeAlias = Literal["left", "top", "bottom", "even"]
 """Where a page has its large place: the first plot's at the left or top, or the last one's."""

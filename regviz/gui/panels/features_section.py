@@ -23,7 +23,7 @@ from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
 from regviz.model.nonlinear.parameters import at_best
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Settings
-from regviz.workflow.edits import all_inputs, curved_inputs, numeric_inputs, term_count
+from regviz.workflow.in_use import all_inputs, curved_inputs, numeric_inputs, term_count
 
 _KNOTS = {
     "even": "Evenly spaced knots",

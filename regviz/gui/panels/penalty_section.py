@@ -11,7 +11,7 @@ from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
-from regviz.workflow.edits import curved_inputs
+from regviz.workflow.in_use import curved_inputs
 
 _IN_FIRST_ROW = 3
 

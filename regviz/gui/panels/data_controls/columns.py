@@ -14,7 +14,7 @@ from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.thumbnails import ThumbnailDelegate
 from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits
-from regviz.workflow.edits import all_inputs
+from regviz.workflow.in_use import all_inputs
 
 
 class ColumnControls:

@@ -160,13 +160,15 @@ def wordy():
 def test_no_text_leaves_the_page_or_covers_other_text(wordy, sheet, monkeypatch):
     def draw(text, renderer):
         original(text, renderer)
-        # A slanted text's box is mostly empty, and labels inside a plot are placed by their data.
-        if text.get_visible() and text.get_text() and text.get_rotation() != 45 and not text.axes:
+        # A slanted text's box is mostly empty.
+        if text.get_visible() and text.get_text() and text.get_rotation() != 45:
             boxes.append((text.get_text(), text.get_window_extent(renderer).padded(-1.5)))
             pages.add(text.get_figure(root=True))
 
     boxes, pages, original = [], set[Page](), Text.draw
     monkeypatch.setattr(Text, "draw", draw)
+    # Words inside a plot are placed by their data.
+    monkeypatch.setattr("regviz.export.pictures.plot.shapes_of", lambda *_: [])
     render(list(wordy.values()), "png", replace(sheet, dpi=100, caption="A caption. " * 40))
     (page,) = pages
     assert len(boxes) > 100

@@ -9,11 +9,13 @@ import pytest
 from regviz.analysis.resampling import bias_variance, learning, refits
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
+from regviz.export.pictures.lettering import PAGE
 from regviz.figures.catalog import PLOTS, describe
-from regviz.figures.core import pixels
 from regviz.figures.core.description import Box, Image, Points
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.theme import LIGHT
+from regviz.figures.layout.marks import shapes_of
+from regviz.figures.layout.surface import Surface
 from regviz.figures.parts.summary import caption, summarize
 from regviz.model.settings import RowSet
 from regviz.project.migration import format_1_start
@@ -146,9 +148,14 @@ def test_the_correlation_matrix_reads_from_the_top_with_its_numbers_in_place():
     expected = np.corrcoef([t, t**2, t**3])
     names = {tick.position: tick.text for tick in figure.y.ticks(*figure.box[2:], 30, False).marks}
     assert [names[at] for at in sorted(names, reverse=True)] == list(scene.fit.design.labels)
-    cells = pixels.cell_texts(figure.marks[0], LIGHT, (5, 5))
-    assert len(cells) == 9 and not pixels.cell_texts(figure.marks[0], LIGHT, (1, 1))
-    for x, y, text, _ in cells:
+    surface = Surface(figure.box, 300, 300, LIGHT)
+    cells = [
+        line for words in shapes_of(figure.marks[0], surface, PAGE)[1:] for line in words.lines
+    ]
+    assert len(cells) == 9
+    assert len(shapes_of(figure.marks[0], Surface(figure.box, 40, 40, LIGHT), PAGE)) == 1
+    for text, *pixel in cells:
+        x, y = surface.place_of(*pixel)
         row, column = round(figure.y.values(np.array(y)).item()) - 1, round(x) - 1
         assert float(text.replace("−", "-")) == pytest.approx(expected[row, column], abs=0.005)
 

@@ -10,9 +10,9 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Box, Line, Points
 from regviz.figures.core.theme import LIGHT
+from regviz.figures.layout.surface import Surface
 from regviz.figures.styling.framing import held
-from regviz.gui.views import painting
-from regviz.gui.views.surface import Surface
+from regviz.gui.views.painting import paint_marks, screen_of
 from regviz.workflow.examples import example
 
 SURFACE = Surface(Box(0, 200, 100, 0), 200, 100, LIGHT)
@@ -22,6 +22,11 @@ LASSO = example("sine").changed(n=100, degree=9, penalty="lasso", lam=0.03)
 def pixels_of(image):
     image = image.convertToFormat(QImage.Format.Format_RGBA8888)
     return np.array(image.constBits()).reshape(image.height(), image.width(), 4).astype(int)
+
+
+def paint(painter, mark):
+    screen = screen_of(painter.font(), painter.device().devicePixelRatioF())
+    paint_marks(painter, [mark], SURFACE, screen)
 
 
 def ink_of(draw, ratio):
@@ -47,9 +52,7 @@ def test_a_line_has_the_weight_and_place_of_a_plain_stroke(qapp, width, ratio):
         painter.strokePath(path, QPen(QColor("black"), width, c=Qt.PenCapStyle.FlatCap))
 
     plain = ink_of(stroke, ratio)
-    quick = ink_of(
-        lambda painter: painting.paint(painter, (Line(x, y, width, ink="fit"),), SURFACE), ratio
-    )
+    quick = ink_of(lambda painter: paint(painter, Line(x, y, width, ink="fit")), ratio)
     assert quick.sum() == pytest.approx(plain.sum(), rel=0.15)
     assert np.abs(quick - plain).sum() < 0.25 * plain.sum()
 
@@ -60,8 +63,8 @@ def test_a_few_points_are_drawn_as_many_are(qapp, ratio):
     few, many = (
         Points(*(np.append(v, [np.nan] * n) for v in (x, y)), 7.0, ink="fit") for n in (0, 50)
     )
-    one = ink_of(lambda painter: painting.paint(painter, (few,), SURFACE), ratio)
-    other = ink_of(lambda painter: painting.paint(painter, (many,), SURFACE), ratio)
+    one = ink_of(lambda painter: paint(painter, few), ratio)
+    other = ink_of(lambda painter: paint(painter, many), ratio)
     assert one.any() and np.array_equal(one, other)
 
 

@@ -1,6 +1,5 @@
 """Text measured in the page's own fonts, and wrapped to fit. Lengths are in heights of the type."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -9,11 +8,24 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from regviz.base.tasks import checkpoint
-from regviz.figures.core.axes import shorten
+from regviz.figures.layout.shapes import Medium
+from regviz.figures.layout.words import wrap
 
 LEADING = 1.25
 SMALL = 0.9
+PIXELS = 13
+"""The height of the type on the screen, beside which the sizes of marks and shapes are chosen."""
 _FORMULA_SCALE = 1.1
+
+
+class _Page(Medium):
+    line, ascent, small = 1.17 * PIXELS, 0.93 * PIXELS, SMALL
+
+    def measure(self, text: str, scale: float = 1.0, bold: bool = False) -> float:
+        return PIXELS * width_of(text, scale, bold)
+
+
+PAGE = _Page()
 
 
 @dataclass(frozen=True)
@@ -45,29 +57,12 @@ def width_of(line: str, scale: float = 1.0, bold: bool = False) -> float:
 
 
 def wrapped(text: str, room: float, scale: float = 1.0, bold: bool = False) -> SetText:
-    def fits(line: str) -> bool:
-        return width_of(line, scale, bold) <= room
-
-    lines: list[str] = []
-    for word in text.split():
-        if lines and fits(longer := f"{lines[-1]} {word}"):
-            lines[-1] = longer
-        else:
-            lines += _pieces(word, fits)
+    lines = wrap(text, lambda line: width_of(line, scale, bold) <= room)
     return SetText(tuple(lines), scale, bold)
 
 
-def shortened(text: str, fits: Callable[[str], bool]) -> str:
-    """The text itself if it fits, and otherwise with its end left out."""
-    short, letters = text, len(text)
-    while not fits(short) and letters > 5:
-        letters -= 1 + letters // 16
-        short = shorten(text, letters)
-    return short
-
-
 def formula_lines(source: str, room: float) -> list[SetFormula]:
-    """Broken at the wide spaces between its parts. A part that is still too long is set smaller."""
+    """Break it at the wide spaces between its parts, and set it smaller if a part is too long."""
 
     def size(line: str) -> tuple[float, float]:
         return _size(f"${line}$", False, True, tuple(mpl.rcParams["font.family"]))
@@ -80,19 +75,6 @@ def formula_lines(source: str, room: float) -> list[SetFormula]:
             lines.append(part)
     scale = min([_FORMULA_SCALE, *(room / size(line)[0] for line in lines)])
     return [SetFormula(f"${line}$", scale, scale * size(line)[1] + 0.5) for line in lines]
-
-
-def _pieces(word: str, fits: Callable[[str], bool]) -> Iterator[str]:
-    """Only a word longer than a line is broken, and after a separator if it has one."""
-    while len(word) > 1 and not fits(word):
-        end = 1
-        while fits(word[: end + 1]):
-            end += 1
-        separator = max(word.rfind(mark, end // 2, end) for mark in "_-*/.=·")
-        end = separator + 1 or end
-        yield word[:end]
-        word = word[end:]
-    yield word
 
 
 @lru_cache(maxsize=4096)

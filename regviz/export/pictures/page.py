@@ -26,7 +26,7 @@ _LONGEST_TABLE = 1.5
 
 
 def draw_page(figures: Sequence[Figure], sheet: Sheet, theme: Theme) -> tuple[Paper, list[str]]:
-    """Also returns a warning for each thing that did not fit."""
+    """Return the page, and a warning for each thing that did not fit."""
     per_inch = POINTS_PER_INCH / sheet.font_size
     inches, (row_count, columns) = sheet.inches(len(figures)), sheet.grid(len(figures))
     width, height = (side * per_inch for side in inches)
@@ -39,7 +39,9 @@ def draw_page(figures: Sequence[Figure], sheet: Sheet, theme: Theme) -> tuple[Pa
     spare = row_count * columns - len(figures)
     wide = len(figures) - 1 if figures[-1].table else 0
     spans = [1 + spare if index == wide else 1 for index in range(len(figures))]
-    panels = [Panel(f, span * cell - 2 * _PAD) for f, span in zip(figures, spans, strict=True)]
+    panels = [
+        Panel(f, span * cell - 2 * _PAD, theme) for f, span in zip(figures, spans, strict=True)
+    ]
     starts = dict(zip(panels, accumulate(spans, initial=0), strict=False))
     rows = [[p for p in panels if starts[p] // columns == row] for row in range(row_count)]
     heads = [max(panel.head for panel in row) for row in rows]
@@ -65,18 +67,18 @@ def draw_page(figures: Sequence[Figure], sheet: Sheet, theme: Theme) -> tuple[Pa
             room = min(share, tallest) - head if panel.plot else share - panel.head
             panel.fit(room - 2 * _PAD)
     _align(rows)
-    paper = Paper(inches, sheet.dpi, sheet.font_size, theme)
+    paper = Paper(inches, sheet.font_size, theme)
     top, warnings = 0.0, []
     for row, head, share in zip(rows, heads, heights, strict=True):
         for panel in row:
             warnings += panel.draw(paper, starts[panel] % columns * cell + _PAD, top + _PAD, head)
         top += share
-    paper.write(caption, _PAD, top, color=theme.muted)
+    paper.write(caption, _PAD, top, colour=theme.muted)
     return paper, warnings
 
 
 def _shares(wanted: list[float], whole: float) -> list[float]:
-    """As equal as they can be, if all get what they want; if not, the tallest are cut first."""
+    """Return heights that are as equal as the wishes allow, or with the tallest cut first."""
     enough = bool(sum(wanted) <= whole)
     shares: dict[int, float] = {}
     for index in sorted(range(len(wanted)), key=wanted.__getitem__, reverse=enough):
@@ -90,16 +92,18 @@ def _align(rows: list[list[Panel]]) -> None:
     margins = {panel: panel.plot.margins for row in rows for panel in row if panel.plot}
     for row in rows:
         for column, panel in enumerate(row):
-            if own := margins.get(panel):
+            if margin := margins.get(panel):
                 stacked = [other[column] for other in rows if column < len(other)]
                 lefts = [margins[p].left for p in stacked if p in margins]
                 below = [margins[p].bottom + p.foot - panel.foot for p in row if p in margins]
-                aligned = Margins(_near(own.left, lefts), own.right, _near(own.bottom, below))
+                aligned = Margins(
+                    _near(margin.left, lefts), margin.right, _near(margin.bottom, below)
+                )
                 before = panel.plot
                 panel.align(aligned)
                 if panel.plot and (panel.plot.cut or panel.plot.cramped):
                     panel.plot = before
 
 
-def _near(own: float, others: list[float]) -> float:
-    return max([own, *(other for other in others if other <= own + _ALIGNING)])
+def _near(least: float, others: list[float]) -> float:
+    return max([least, *(other for other in others if other <= least + _ALIGNING)])

@@ -4,16 +4,16 @@ Lengths are in heights of the type.
 """
 
 from regviz.base.notes import WarningNote
-from regviz.export.pictures.lettering import LEADING, SMALL, SetText, formula_lines, wrapped
-from regviz.export.pictures.marks import swatch
-from regviz.export.pictures.paper import SWATCH_WIDTH, Paper
+from regviz.export.pictures.lettering import PAGE, PIXELS, SMALL, formula_lines, wrapped
+from regviz.export.pictures.paper import Paper
 from regviz.export.pictures.plot import Margins, PlotAxes, colour_scales
 from regviz.export.pictures.table_picture import TablePicture
-from regviz.figures.core.description import Figure, Mark
+from regviz.figures.core.description import Figure
+from regviz.figures.core.theme import Theme
+from regviz.figures.layout.guides import lay_out_legend, legend_height
 from regviz.figures.layout.tables import explanation_without
 
 _GAP = 0.6
-_ENTRY_GAP, _LABEL_INDENT = 1.0, SWATCH_WIDTH + 0.35
 # The explanation is left out rather than leave the axes, or a table, less height than this.
 _LEAST_BODY = 5.5
 _LEAST_POINTS = 5.0
@@ -24,13 +24,16 @@ _LARGER = "Use a larger page or a smaller font."
 class Panel:
     """Made in three steps: `height_wanted`, then `fit` to the height that it gets, then `draw`."""
 
-    def __init__(self, figure: Figure, width: float) -> None:
+    def __init__(self, figure: Figure, width: float, theme: Theme) -> None:
         self._figure, self._width = figure, width
         self._title = wrapped(figure.title, width, 1.1, bold=True)
         self._remark = wrapped(figure.remark, width, SMALL)
         self._message = wrapped(figure.message, width)
-        self._legend, legend_height = _legend(figure, width)
-        self.head = self._title.height + self._remark.height + legend_height + _GAP + 0.2
+        scales = colour_scales(figure)
+        listed = [m for m in figure.legend if m not in scales and m.label not in figure.hidden]
+        self._legend = lay_out_legend(listed, (), PIXELS * width, theme, PAGE)
+        legend = legend_height(self._legend) / PIXELS
+        self.head = self._title.height + self._remark.height + legend + _GAP + 0.2
         self._formula = formula_lines(figure.formula, width)
         self._table = TablePicture(figure.table, width) if figure.table else None
         explanation = explanation_without(figure, self._table.hidden if self._table else ())
@@ -42,7 +45,10 @@ class Panel:
         self._problems: list[str] = []
 
     def height_wanted(self, usual: float, longest_table: float) -> float:
-        """Below the head. Much of `usual`, a plot's usual share of the page, is for its axes."""
+        """Return the height below the head.
+
+        Much of `usual`, a plot's usual share of the page, is for its axes.
+        """
         if self._table:
             self._body = min(self._table.height, longest_table)
         elif self._figure.message:
@@ -69,16 +75,14 @@ class Panel:
         """`head` is that of its row. Returns a warning for each thing that did not fit."""
         paper.write(self._title, left, top)
         y = top + self._title.height + 0.1
-        paper.write(self._remark, left, y, color=paper.theme.muted)
+        paper.write(self._remark, left, y, colour=paper.theme.muted)
         y += self._remark.height + 0.1
-        for mark, label, x, down in self._legend:
-            sample = swatch(mark, paper.theme, paper.font_size)
-            paper.swatch(sample, left + x, y + down + LEADING * SMALL / 2)
-            paper.write(label, left + x + _LABEL_INDENT, y + down)
+        for entry in self._legend:
+            paper.add(entry.shapes, left, y)
         y = self._draw_body(paper, left, top + (head if self.plot else self.head)) + _GAP
         if self.foot:
             for line in self._formula:
-                paper.write_formula(line, left, y)
+                paper.formulas.append((line, left, y))
                 y += line.height
             paper.write(self._explanation, left, y)
         return [WarningNote(f"“{self._figure.title}” {problem}") for problem in self._problems]
@@ -103,19 +107,5 @@ class Panel:
             return table.draw(paper, left, top, rows)
         if self._message.height > self._body + 1e-6:
             problems.append(too_large)
-        paper.write(self._message, left, top, color=paper.theme.muted)
+        paper.write(self._message, left, top, colour=paper.theme.muted)
         return top + self._message.height
-
-
-def _legend(figure: Figure, width: float) -> tuple[list[tuple[Mark, SetText, float, float]], float]:
-    """Each entry with its place, running on like words in a line; and their whole height."""
-    entries, x, top, bottom = [], 0.0, 0.0, 0.0
-    for mark in figure.legend:
-        if mark in colour_scales(figure) or mark.label in figure.hidden:
-            continue
-        label = wrapped(mark.label, width - _LABEL_INDENT, SMALL)
-        if x and x + _LABEL_INDENT + label.width > width:
-            x, top = 0.0, bottom
-        entries.append((mark, label, x, top))
-        x, bottom = x + _LABEL_INDENT + label.width + _ENTRY_GAP, max(bottom, top + label.height)
-    return entries, bottom

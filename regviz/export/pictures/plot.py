@@ -4,23 +4,24 @@ Lengths are in heights of the type, so that a page keeps its proportions at any 
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap
+import numpy as np
 
-from regviz.export.pictures.lettering import SMALL, SetText, shortened, width_of, wrapped
-from regviz.export.pictures.marks import Pen
-from regviz.export.pictures.paper import Paper, Place
+from regviz.export.pictures.lettering import PAGE, PIXELS, SMALL, SetText, width_of, wrapped
+from regviz.export.pictures.paper import Paper
 from regviz.export.pictures.tick_labels import tick_labels
-from regviz.figures.core import pixels
-from regviz.figures.core.description import Figure, Image, Mark
+from regviz.figures.core.description import Figure, Image
 from regviz.figures.layout.folding import folded, height_for_rows
+from regviz.figures.layout.guides import axis_line, grid_lines, swatch, tick_words
+from regviz.figures.layout.marks import shapes_of
+from regviz.figures.layout.shapes import Words
+from regviz.figures.layout.surface import Surface
 from regviz.figures.layout.tiling import tiled
+from regviz.figures.layout.words import elide
 from regviz.figures.styling.framing import framed
 
-TICK_LENGTH, TICK_PAD = 0.33, 0.3
-_TICK_ROOM = TICK_LENGTH + TICK_PAD + 0.3
+_TICK_ROOM = 0.9
 _BAR_GAP, _BAR_WIDTH = 0.6, 0.7
 _LABEL_LINES, _LEAST_SCALE = 3, 0.7
 # The axes' height that long names leave alone, and the least at which a plot can be read.
@@ -36,7 +37,7 @@ class Margins(NamedTuple):
     bottom: float = 2.0
 
 
-def colour_scales(figure: Figure) -> list[Mark]:
+def colour_scales(figure: Figure) -> list[Image]:
     return [mark for mark in figure.marks if isinstance(mark, Image) and mark.key]
 
 
@@ -47,7 +48,7 @@ class PlotAxes:
         self, figure: Figure, width: float, height: float, least: Margins, grow: bool = False
     ) -> None:
         self._given, self.margins = figure, least
-        self._scale = next((m for m in colour_scales(figure) if isinstance(m, Image)), None)
+        self._scale = next(iter(colour_scales(figure)), None)
         # The ticks and labels depend on the axes' size, and that on them. Margins only widen.
         while True:
             self.width = max(width - self.margins.left - self.margins.right, _LEAST_SIDE)
@@ -66,39 +67,44 @@ class PlotAxes:
         self.cramped = min(self.width, self.height) <= _LEAST_SIDE
 
     def draw(self, paper: Paper, left: float, top: float) -> None:
-        figure = self._figure
-        place = Place(left + self.margins.left, top, self.width, self.height)
-        axes = paper.axes(place)
-        pen = Pen(axes, figure.box, paper.theme, paper.font_size, (self.width, self.height))
-        for order, mark in enumerate(figure.marks):
-            pen.draw(mark, order)
-        for axis, target, labels in (
-            (figure.x, axes.xaxis, self._x_ticks),
-            (figure.y, axes.yaxis, self._y_ticks),
+        figure, theme, left = self._figure, paper.theme, left + self.margins.left
+        surface = Surface(figure.box, PIXELS * self.width, PIXELS * self.height, theme)
+        xs = surface.x(np.array([at for at, _ in self._x_ticks.ticks])).tolist()
+        ys = surface.y(np.array([at for at, _ in self._y_ticks.ticks])).tolist()
+        gridded = xs if figure.x.gridded else [], ys if figure.y.gridded else []
+        paper.add(
+            [grid_lines(*gridded, surface.width, surface.height, theme.grid, PAGE)], left, top
+        )
+        for mark in figure.marks:
+            clip = surface.rectangle(mark.clip or figure.box)
+            paper.add(shapes_of(mark, surface, PAGE), left, top, clip)
+        for labels, places, across, length, y in (
+            (self._x_ticks, xs, True, surface.width, top + self.height),
+            (self._y_ticks, ys, False, surface.height, top),
         ):
-            style: dict[str, Any] = {"size": labels.scale * paper.font_size}
-            if labels.rotation:
-                style |= {"rotation": labels.rotation, "rotation_mode": "anchor", "ha": "right"}
-                style["va"] = "center" if labels.rotation == 90 else "top"
-            target.set_ticks([at for at, _ in labels.ticks], [t for _, t in labels.ticks], **style)
-            target.grid(axis.gridded)
-        if self._given.tiles:
-            axes.spines[:].set_visible(False)
-            axes.tick_params(length=0)
-        axes.set(xlim=(figure.x.low, figure.x.high), ylim=(figure.y.low, figure.y.high))
+            if not self._given.tiles:
+                paper.add([axis_line(places, length, across, theme.muted, PAGE)], left, y)
+            texts = [(at, t.text.split("\n")) for at, t in zip(places, labels.ticks, strict=True)]
+            words = tick_words(texts, across, labels.rotation, labels.scale, theme.muted, PAGE)
+            paper.add([words], left, y)
         below = top + self.height + self._x_ticks_room
-        paper.write(self._x_label, place.left + self.width / 2, below, ha="center")
-        beside = place.left - _TICK_ROOM - self._y_ticks.depth - self._y_label.height
-        paper.write_upwards(self._y_label, beside, top + self.height / 2)
-        if scale := self._scale:
-            bar = Place(place.left + self.width + _BAR_GAP, top, _BAR_WIDTH, self.height)
-            colours = LinearSegmentedColormap.from_list("", pixels.stops(scale, paper.theme))
-            drawn = paper.figure.colorbar(ScalarMappable(cmap=colours), cax=paper.axes(bar))
-            drawn.set_ticks([0, 1], labels=scale.key)
-            paper.write_upwards(self._bar_label, bar.left + _BAR_WIDTH + 0.3, top + bar.height / 2)
+        paper.write(self._x_label, left + self.width / 2, below, align=0.5)
+        beside = left - _TICK_ROOM - self._y_ticks.depth - self._y_label.height
+        paper.write(self._y_label, beside, top + self.height / 2, align=0.5, upwards=True)
+        if self._scale:
+            self._draw_colour_bar(paper, self._scale, left + self.width + _BAR_GAP, top)
+
+    def _draw_colour_bar(self, paper: Paper, scale: Image, left: float, top: float) -> None:
+        (low, high), muted = scale.key or ("", ""), paper.theme.muted
+        width, height, drop = PIXELS * _BAR_WIDTH, PIXELS * self.height, SMALL * PAGE.drop
+        ends = Words([(low, width + 4, height + drop), (high, width + 4, drop)], muted, SMALL)
+        outline = grid_lines([0, width], [0, height], width, height, muted, PAGE)
+        paper.add([swatch(scale, (0, 0, width, height), paper.theme), outline, ends], left, top)
+        beside, middle = left + _BAR_WIDTH + 0.3, top + self.height / 2
+        paper.write(self._bar_label, beside, middle, align=0.5, upwards=True)
 
     def _height_for_labels(self, width: float) -> float:
-        """With some to spare. The colour bar's label stands between the labels of its ends."""
+        """Return it with some to spare. A colour bar's label stands between those of its ends."""
         labels = [(self._given.y.label, 1.0), (self._scale.label if self._scale else "", 3.0)]
         is_sideways, names = self._given.sideways is not None, self._given.y.names
         if len(names) > _MOST_NAMES:
@@ -144,6 +150,6 @@ class PlotAxes:
         # A word is set smaller before it is broken.
         longest = max((width_of(word, scale) for word in label.split()), default=0.0)
         scale *= max(min(0.99 * room / longest, 1.0), _LEAST_SCALE) if longest else 1.0
-        text = shortened(label, lambda text: len(wrapped(text, room, scale).lines) <= most_lines)
+        text = elide(label, lambda text: len(wrapped(text, room, scale).lines) <= most_lines)
         self.cut |= text != label
         return wrapped(text, room, scale)

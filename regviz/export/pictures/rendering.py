@@ -16,9 +16,8 @@ from regviz.base.files import replacing
 from regviz.base.tasks import give_way
 from regviz.export.markup import one_line
 from regviz.export.pictures.fonts import families_for, pdf_font_type, with_fallback_fonts
-from regviz.export.pictures.lettering import SMALL
 from regviz.export.pictures.page import draw_page
-from regviz.export.pictures.plot import TICK_LENGTH, TICK_PAD
+from regviz.export.pictures.painting import paint
 from regviz.export.pictures.sheet import Sheet, format_of
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Entries, Figure, Heading, Labels, Mark, Tile
@@ -31,7 +30,7 @@ _FONT_LOGS = ("fontTools.ttLib.ttFont", "fontTools.subset.timer")
 
 
 def save_picture(figures: Sequence[Figure], path: Path, sheet: Sheet) -> list[str]:
-    """Returns notes on anything that could not be drawn as it is."""
+    """Save the picture, and return notes on anything that could not be drawn as it is."""
     picture, notes = render(figures, format_of(path.name), sheet)
     with replacing(path) as stream:
         stream.write(picture)
@@ -50,38 +49,24 @@ def render(figures: Sequence[Figure], form: str, sheet: Sheet) -> tuple[bytes, l
     figures = [_reworded(abridge(figure), clean) for figure in figures]
     sheet = replace(sheet, caption=clean(sheet.caption))
     families, notes = families_for("".join(words))
-    with _style(theme, sheet, families), _pauses_in_fonts():
+    with _style(theme, families), _pauses_in_fonts():
         paper, problems = draw_page(figures, sheet, theme)
         stream = io.BytesIO()
-        paper.figure.savefig(stream, format=form, dpi=sheet.dpi)
+        paint(paper, sheet.dpi).savefig(stream, format=form, dpi=sheet.dpi)
     picture = with_fallback_fonts(stream.getvalue()) if form == "svg" else stream.getvalue()
     return picture, [*problems, *notes]
 
 
 @contextmanager
-def _style(theme: Theme, sheet: Sheet, families: list[str]) -> Iterator[None]:
-    size = sheet.font_size
+def _style(theme: Theme, families: list[str]) -> Iterator[None]:
     settings: dict[Any, Any] = {
         "font.family": families,
-        "font.size": size,
         "text.parse_math": False,
         # Hinting changes the width of text, which has been measured without it.
         "text.hinting": "no_hinting",
         "text.color": theme.text,
         "svg.fonttype": "none",
-        "axes.edgecolor": theme.muted,
-        "axes.linewidth": size / 16,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.axisbelow": True,
-        "grid.color": theme.grid,
-        "grid.linewidth": size / 16,
-        "lines.solid_capstyle": "round",
     }
-    for axis in ("xtick", "ytick"):
-        settings[f"{axis}.color"], settings[f"{axis}.labelsize"] = theme.muted, SMALL * size
-        for name, length in (("width", 1 / 16), ("size", TICK_LENGTH), ("pad", TICK_PAD)):
-            settings[f"{axis}.major.{name}"] = length * size
     with _one_at_a_time, mpl.rc_context(), warnings.catch_warnings():
         # The notes already tell the user of characters that no font has.
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -111,7 +96,7 @@ def _pauses_in_fonts() -> Iterator[None]:
 
 
 def _reworded(figure: Figure, change: Callable[[str], str]) -> Figure:
-    """With `change` applied wherever the user's own words can stand."""
+    """Return the figure with `change` applied wherever the user's own words can stand."""
 
     def axis(old: Axis) -> Axis:
         names, facets = tuple(map(change, old.names)), tuple(map(axis, old.facets))

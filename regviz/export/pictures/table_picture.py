@@ -44,7 +44,7 @@ class TablePicture:
         self.height = sum(map(_height, [self._head, *self._body])) + 2 * _ROW_GAP
 
     def rows_within(self, height: float) -> int:
-        """If not all, room is left for a line that says so."""
+        """Return how many rows fit. If not all do, room is left for a line that says so."""
         if height >= self.height - 1e-6 and self.rows == len(self._body):
             return self.rows
         used = _height(self._head) + 2 * _ROW_GAP + self._more(0).height
@@ -54,12 +54,13 @@ class TablePicture:
         return len(self._body)
 
     def draw(self, paper: Paper, left: float, top: float, rows: int) -> float:
-        """Returns where it ends."""
+        """Draw so many rows, and return where the table ends."""
         right = left + sum(self._widths) + self._gap * (len(self._widths) - 1)
         for row in (self._head, *self._body[:rows]):
             x = left
             for text, width, numeric in zip(row, self._widths, self._numeric, strict=True):
-                paper.write(text, x + width * numeric, top, ha="right" if numeric else "left")
+                align = 1.0 if numeric else 0.0
+                paper.write(text, x + align * width, top, align)
                 x += width + self._gap
             top += _height(row)
             if row is self._head:
@@ -67,7 +68,7 @@ class TablePicture:
                 top += _ROW_GAP
         paper.rule(left, right, top)
         if rows < self.rows:
-            paper.write(self._more(rows), left, top + _ROW_GAP, color=paper.theme.muted)
+            paper.write(self._more(rows), left, top + _ROW_GAP, colour=paper.theme.muted)
             top += self._more(rows).height
         return top + _ROW_GAP
 

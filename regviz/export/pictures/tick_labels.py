@@ -78,8 +78,8 @@ def tick_labels(axis: Axis, length: float, across: bool, most_depth: float) -> T
 
 
 def _names(axis: Axis) -> list[Tick]:
-    own = [Tick(axis.at(index), name) for index, name in enumerate(axis.names, 1)]
-    return own + [
+    names = [Tick(axis.at(index), name) for index, name in enumerate(axis.names, 1)]
+    return names + [
         Tick(k + (at - facet.low) / (facet.high - facet.low), name)
         for k, facet in enumerate(axis.facets)
         for at, name in _names(facet)

@@ -14,7 +14,7 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.notes import Remedy
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis
-from regviz.figures.core.theme import Ink, Theme
+from regviz.figures.core.theme import Ink
 from regviz.model.settings import Cells
 
 Dash: TypeAlias = Literal["solid", "dashed", "dotted"]
@@ -124,15 +124,6 @@ class Facets(Area):
     shades: Floats
     """The colour of each: 0 is the paper, and 1 is the ink."""
 
-    def colours(self, theme: Theme) -> tuple[Floats, Floats]:
-        """Return rows of red, green and blue from 0 to 1, for the fills and for the outlines."""
-        paper, ink = (
-            np.array(list(bytes.fromhex(theme.inks[name][1:]))) / 255
-            for name in ("paper", self.ink)
-        )
-        fills = paper + np.outer(self.shades, ink - paper)
-        return fills, fills + 0.3 * (ink - fills)
-
 
 @dataclass(frozen=True, eq=False)
 class Image(Mark):
@@ -171,17 +162,6 @@ class Labels(Mark):
     """Each is centred on this side of its point. With None, it starts above and to the right."""
     backed: bool = False
     """Whether paper is behind words that have a side. It always is behind the others."""
-
-    def corner(self, width: float, height: float) -> tuple[float, float]:
-        """Return the offset (y upward) from a point to the lower left of words of this size."""
-        gap = (0.45 if self.side in ("left", "right") else 0.35) * height
-        return {
-            None: (0.0, 0.0),
-            "left": (-width - gap, -height / 2),
-            "right": (gap, -height / 2),
-            "above": (-width / 2, gap),
-            "below": (-width / 2, -height - gap),
-        }[self.side]
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,9 @@ from regviz.base.arrays import Floats
 from regviz.figures.core.axes import CHARACTER, Axis, shorten
 from regviz.figures.core.camera import HALF_SIDES, Camera
 from regviz.figures.core.description import Area, Line, Mark, Series, Texts
-from regviz.figures.core.pixels import uncrowded
 from regviz.figures.core.theme import Ink
+from regviz.figures.layout.shapes import Rectangle
+from regviz.figures.layout.words import overlaps
 
 _SMALL = 0.88
 _ABOVE, _BELOW = 0.9, 1.7
@@ -103,16 +104,18 @@ class _Box:
             else:
                 distance = 0.6 + 2 * deepest + _depth(name, 1.0, outward)
                 titles.append((middle + distance * outward, name))
-        marks, boxes = list[Mark](), []
+        marks, boxes = list[Mark](), list[Rectangle]()
         for index, ((x, y), text) in enumerate([*titles, *numbers]):
             is_title = index < len(titles)
             scale = 1.0 if is_title else _SMALL
             half = scale * CHARACTER * len(text) / 2
             x, top = min(max(x, half), width - half), min(max(y + 0.55 * scale, 1.2), height)
-            boxes.append((x - half, top - scale, 2 * half + 0.2, scale))
+            if overlaps(box := (x - half, top - scale, 2 * half + 0.2, scale), boxes):
+                continue
+            boxes.append(box)
             ink: Ink = "truth" if is_title else "muted"
             marks.append(Texts(np.array([x]), top, (text,), scale, ink=ink))
-        return [marks[i] for i in uncrowded(boxes)]
+        return marks
 
     def _labelled_edge(self, k: int) -> tuple[Floats, Floats]:
         """Return the middle of the edge that has the numbers of an axis, and the way outward.

@@ -5,10 +5,10 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QWidget
 
 from regviz.figures.core.description import Mark
-from regviz.gui.views import painting
 from regviz.gui.views.figure_view import FigureView
 from regviz.gui.views.key_cursor import KEYS, KeyCursor
 from regviz.gui.views.lighting import Term, light_marks
+from regviz.gui.views.painting import paint_marks
 from regviz.gui.views.pointer import Pointer
 
 _LEFT_BUTTON = Qt.MouseButton.LeftButton
@@ -40,8 +40,7 @@ class Canvas(FigureView):
             with QPainter(self.viewport()) as painter:
                 painter.setClipRect(self.plot_area)
                 painter.translate(self.plot_area.topLeft())
-                painter.setFont(self._left.type)
-                painting.paint(painter, self.lit, self._marks.surface())
+                paint_marks(painter, self.lit, self._marks.surface(), self._left.screen)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.ring.leave()

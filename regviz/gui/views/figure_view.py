@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPoint, QPointF, QRect, Signal
+from PySide6.QtCore import QEasingCurve, QObject, QPoint, QPointF, QRect, QVariantAnimation, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
@@ -14,7 +14,6 @@ from regviz.figures.core.theme import Theme
 from regviz.figures.layout.folding import folded
 from regviz.figures.layout.tiling import tiled
 from regviz.figures.styling.framing import held, is_alike, with_range
-from regviz.gui.views.glide import Glide
 from regviz.gui.views.marks_item import MarksItem
 from regviz.gui.views.picking import Pick, pick
 from regviz.gui.views.tick_axis import TickAxis
@@ -22,6 +21,49 @@ from regviz.gui.widgets.fast_painting import keep_opaque
 
 # As a share of the range. It is less than the margin beyond the largest stem.
 _UNSEEN_MOVE = 0.025
+_MILLISECONDS = 220
+# A change of less than this share of the range is smooth as it is.
+_SMALL_CHANGE = 0.06
+
+
+class Glide(QVariantAnimation):
+    """A range that moves to its new ends over a moment, so that the eye can follow the change.
+
+    Its `valueChanged` signal asks for the range to be drawn again.
+    """
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.setStartValue(0.0)
+        self.setEndValue(1.0)
+        self.setDuration(_MILLISECONDS)
+        self.setEasingCurve(QEasingCurve.Type.OutCubic)
+        self._start, self._moves = Box(0, 1, 0, 1), [False] * 4
+
+    @property
+    def is_moving(self) -> bool:
+        return self.state() == self.State.Running
+
+    def leave(self, shown: Box, target: Box, across: bool) -> None:
+        """Start from the range that is shown, along one axis, unless the target is near it."""
+        self.stop()
+        self._start, self._moves = shown, [across, across, not across, not across]
+        low, high, new_low, new_high = (
+            (shown[:2] + target[:2]) if across else shown[2:] + target[2:]
+        )
+        if max(abs(new_low - low), abs(new_high - high)) > _SMALL_CHANGE * (high - low) / 2:
+            self.blockSignals(True)
+            self.start()
+            # The first step is taken at once, so a stream of new targets still moves the range.
+            self.setCurrentTime(_MILLISECONDS // 10)
+            self.blockSignals(False)
+
+    def towards(self, target: Box) -> Box:
+        """Return the range to draw now."""
+        if not self.is_moving:
+            return target
+        share, ends = self.currentValue(), zip(self._start, target, self._moves, strict=True)
+        return Box(*(old + share * (new - old) if moves else new for old, new, moves in ends))
 
 
 class FigureView(pg.GraphicsView):  # type: ignore[misc]
@@ -65,7 +107,7 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         self.setBackground(theme.paper)
         for axis in (self._bottom, self._left):
             axis.theme = theme
-            axis.set_type(font)
+            axis.set_type(font, self.devicePixelRatioF())
             axis.update()
         self._marks.scale_marks, self._axes_appearance = scale, None
         self._resized()
@@ -104,10 +146,10 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         if self.zoom is not None and old.marks and figure.marks and not all(same):
             self._carry_zoom(before, after)
         hold = hold or "errors" in figure.awaiting
-        for item, own in zip((self._bottom, self._left), after, strict=True):
-            if own == item.axis:
+        for item, wanted in zip((self._bottom, self._left), after, strict=True):
+            if wanted == item.axis:
                 continue
-            axis = held(own, item.axis) if hold else own
+            axis = held(wanted, item.axis) if hold else wanted
             if hold and _is_nearly(axis, item.axis):
                 axis = with_range(axis, item.axis.low, item.axis.high)
             if axis != item.axis:
@@ -176,7 +218,8 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         return QPoint(self.mapFromScene(self._view.mapToScene(local)))
 
     def place_of(self, at: QPoint) -> tuple[float, float]:
-        return self._marks.surface().place_of(self._in_view(at))
+        pixel = self._in_view(at)
+        return self._marks.surface().place_of(pixel.x(), pixel.y())
 
     def pick_at(self, at: QPoint) -> Pick | None:
         return pick(self.drawn.marks, self._marks.surface(), self._in_view(at))
@@ -188,6 +231,9 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
     def paintEvent(self, event: QPaintEvent) -> None:
         """The items are painted directly, since going through the scene would double the cost."""
         keep_opaque(self.viewport())
+        if (ratio := self.devicePixelRatioF()) != self._left.screen.ratio:
+            for axis in (self._bottom, self._left):
+                axis.set_type(axis.type, ratio)
         area = self._marks.area
         with QPainter(self.viewport()) as painter:
             if not area.contains(event.rect()):
@@ -223,8 +269,8 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         self.zoomed.emit(box)
 
     def _apply_range(self) -> None:
-        own = self.glide.towards(Box.of(*self.axes))
-        box = own if self.figure.tiles else self.zoom or own
+        unzoomed = self.glide.towards(Box.of(*self.axes))
+        box = unzoomed if self.figure.tiles else self.zoom or unzoomed
         if self.figure.square:
             box = box.squared(max(self._view.width(), 1) / max(self._view.height(), 1))
         self._bottom.show_range(box.left, box.right)

@@ -2,25 +2,15 @@
 
 import re
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QKeyEvent,
-    QLinearGradient,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QResizeEvent,
-)
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from regviz.figures.core import pixels
-from regviz.figures.core.description import Figure, Image, Line, Mark, Points, Rule
+from regviz.figures.core.description import Figure, Mark
 from regviz.figures.core.theme import LIGHT, Theme
+from regviz.figures.layout.guides import LegendEntry, lay_out_legend, legend_height
 from regviz.figures.parts.remarks import joined
-from regviz.gui.views import painting
-from regviz.gui.views.strokes import pen
+from regviz.gui.views.painting import Screen, paint_shapes, screen_of
 
 
 class Legend(QWidget):
@@ -36,18 +26,18 @@ class Legend(QWidget):
         self.setAccessibleName("Legend")
         self._shown: object = None
         self._subject: object = None
-        self._lines = 1
-        self._placed: list[tuple[Mark | str, float, int, float]] = []
+        self._height = self.fontMetrics().height() + 2
+        self._entries: list[LegendEntry] = []
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def set_style(self, theme: Theme, font: QFont) -> None:
-        self.theme, self._lines = theme, 0
+        self.theme, self._height = theme, 0
         self.setFont(font)
         self._flow()
 
     def show_figure(self, figure: Figure) -> None:
         if (subject := (figure.x.label, figure.y.label, len(figure.keys))) != self._subject:
-            self._subject, self._shown, self._lines = subject, None, 0
+            self._subject, self._shown, self._height = subject, None, 0
         marks = figure.legend
         labels = {mark.label for mark in marks}
         marks += [m for m in self._marks if m.layer in figure.awaiting and m.label not in labels]
@@ -64,11 +54,11 @@ class Legend(QWidget):
             self._flow()
 
     def sizeHint(self) -> QSize:
-        return QSize(100, self._lines * (self.fontMetrics().height() + 2))
+        return QSize(100, self._height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.oldSize().width() != event.size().width():
-            self._lines = 0
+            self._height = 0
             self._flow()
 
     def place_of(self, group: str) -> QRectF:
@@ -98,72 +88,28 @@ class Legend(QWidget):
         return next((name for room, name in self._groups if room.contains(at)), None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        metrics, line = self.fontMetrics(), self.fontMetrics().height()
+        screen = self._screen
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for piece, x, row, width in self._placed:
-                middle = (row + 0.5) * (line + 2)
-                name = piece.label if isinstance(piece, Mark) else piece
-                painter.setOpacity(0.35 if name in self._hidden else 1.0)
-                if isinstance(piece, Mark):
-                    self._swatch(painter, piece, QRectF(x, middle - line / 4, width, line / 2))
-                    continue
-                painter.setPen(
-                    QColor(self.theme.muted if piece in self._remarks else self.theme.text)
-                )
-                text = metrics.elidedText(
-                    piece, Qt.TextElideMode.ElideRight, int(self.width() - x) + 1
-                )
-                painter.drawText(QPointF(x, middle + metrics.capHeight() / 2), text)
+            for mark, _, shapes in self._entries:
+                if mark and mark.label in self._hidden:
+                    shapes = [shape._replace(opacity=0.35 * shape.opacity) for shape in shapes]
+                paint_shapes(painter, shapes, screen)
+
+    @property
+    def _screen(self) -> Screen:
+        return screen_of(self.font(), self.devicePixelRatioF())
 
     def _flow(self) -> None:
         """Lines are added as needed but not taken away, so that the plot below holds still."""
-        line, advance = self.fontMetrics().height(), self.fontMetrics().horizontalAdvance
-        groups: list[list[tuple[Mark | str, float]]] = []
-        for mark in self._marks:
-            if isinstance(mark, Image) and mark.key:
-                low, high = f"{mark.label}  {mark.key[0]}", mark.key[1]
-                groups.append([(low, advance(low)), (mark, 4 * line), (high, advance(high))])
-            else:
-                width = (0.65 if isinstance(mark, Points) else 1.1) * line
-                groups.append([(mark, width), (mark.label, advance(mark.label))])
-        groups += [[(remark, advance(remark))] for remark in self._remarks]
-        self._placed, self._groups, x, row = [], [], 0.0, 0
-        for group in groups:
-            length = sum(width + 4 for _, width in group)
-            if x and x + length > self.width() and row < 3:
-                x, row = 0.0, row + 1
-            if self._remarks and group[0][0] is self._remarks[0]:
-                x = max(x, self.width() - sum(advance(r) + 4 for r in self._remarks))
-            if isinstance(key := group[0][0], Mark) and key.picks_group:
-                self._groups.append((QRectF(x, row * (line + 2), length, line + 2), key.label))
-            for piece, width in group:
-                self._placed.append((piece, x, row, width))
-                x += width + 4
-            x += 0.55 * line * (len(group) > 1)
+        screen = self._screen
+        self._entries = lay_out_legend(self._marks, self._remarks, self.width(), self.theme, screen)
+        self._groups = [
+            (QRectF(*room), mark.label)
+            for mark, room, _ in self._entries
+            if mark and mark.picks_group
+        ]
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus if self._groups else Qt.FocusPolicy.NoFocus)
-        if row >= self._lines:
-            self._lines = row + 1
+        if (height := round(legend_height(self._entries) or screen.line + 2)) > self._height:
+            self._height = height
             self.updateGeometry()
         self.update()
-
-    def _swatch(self, painter: QPainter, mark: Mark, room: QRectF) -> None:
-        colour, centre = QColor(self.theme.inks[mark.ink]), room.center()
-        painter.save()
-        if isinstance(mark, Points):
-            size = room.height() * (1.3 if mark.shape == "dash" else 0.9)
-            painting.stamp(painter, mark, self.theme, size, [(centre.x(), centre.y())])
-        elif isinstance(mark, Line | Rule):
-            painter.setPen(pen(colour, max(mark.width, 1.3) * room.height() / 8, mark.dash))
-            painter.drawLine(QLineF(room.left(), centre.y(), room.right(), centre.y()))
-        elif isinstance(mark, Image) and mark.colours != "ink":
-            gradient = QLinearGradient(room.topLeft(), room.topRight())
-            stops = pixels.stops(mark, self.theme)
-            gradient.setStops(
-                [(i / (len(stops) - 1), QColor(stop)) for i, stop in enumerate(stops)]
-            )
-            painter.fillRect(room, gradient)
-        else:
-            colour.setAlphaF(pixels.swatch_opacity(mark))
-            painter.fillRect(room, colour)
-        painter.restore()

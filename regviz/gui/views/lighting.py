@@ -38,11 +38,17 @@ def _bold_marks(figure: Figure, term: int) -> Iterator[Mark]:
     for mark in figure.marks:
         if not isinstance(mark, Bars | Line | Points) or mark.terms is None:
             continue
-        if not (own := np.equal(mark.terms, term)).any():
+        if not (of_term := np.equal(mark.terms, term)).any():
             continue
         if isinstance(mark, Bars):
-            yield Bars(mark.x[own], mark.low[own], mark.high[own], mark.width + 2, ink="selected")
+            yield Bars(
+                mark.x[of_term],
+                mark.low[of_term],
+                mark.high[of_term],
+                mark.width + 2,
+                ink="selected",
+            )
         elif isinstance(mark, Line):
-            yield Line(mark.x[own], mark.y[own], 3.6, ink="selected", clip=mark.clip)
+            yield Line(mark.x[of_term], mark.y[of_term], 3.6, ink="selected", clip=mark.clip)
         else:
-            yield Points(mark.x[own], mark.y[own], 15, "ring", ink="selected")
+            yield Points(mark.x[of_term], mark.y[of_term], 15, "ring", ink="selected")

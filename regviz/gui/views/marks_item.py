@@ -4,13 +4,14 @@ import math
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QLine, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from regviz.figures.core.description import Box, Labels, Line, Mark, Points, Rule
-from regviz.gui.views import painting
-from regviz.gui.views.lettering import label_reach
-from regviz.gui.views.surface import Surface
+from regviz.figures.layout.guides import grid_lines
+from regviz.figures.layout.surface import Surface
+from regviz.figures.layout.words import label_reach
+from regviz.gui.views.painting import paint_marks, paint_shapes
 from regviz.gui.views.tick_axis import TickAxis
 
 
@@ -35,7 +36,7 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         view.sigResized.connect(self._resized)
 
     def show_marks(self, marks: tuple[Mark, ...]) -> QRect:
-        """Returns what must be painted again: often just the strip that a marker crossed."""
+        """Return what must be painted again: often just the strip that a marker crossed."""
         same = [a is b for a, b in zip(marks, self.marks, strict=False)]
         steady = [*same, False].index(False)
         changed = (*self.marks[steady:], *marks[steady:])
@@ -55,7 +56,8 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         return self._rect
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        surface, ratio = self.surface(), painter.device().devicePixelRatioF()
+        surface, screen = self.surface(), self._left.screen
+        ratio = screen.ratio
         state = (surface, ratio, self._bottom.axis, self._left.axis)
         steady, whole = self.marks[: self._steady], self._rect.adjusted(0, 0, 1, 1)
         # The view box lets a pixel more through, which no later frame would paint over.
@@ -70,7 +72,7 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
             self._paint_grid(painter, surface)
         else:
             painter.drawPixmap(0, 0, self._picture(steady, surface, ratio))
-        self._paint_marks(painter, self.marks[len(steady) :], surface)
+        paint_marks(painter, self.marks[len(steady) :], surface, screen)
         self.painted = True
         if self.dimmed:
             veil = QColor(surface.theme.paper)
@@ -93,7 +95,7 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         if not known:
             return None
         left, right = (int(surface.pixel_of(end(known), 0.0)[0]) for end in (min, max))
-        reach = math.ceil(max(10 * self.scale_marks, label_reach(texts, self._left.type)))
+        reach = math.ceil(max(10 * self.scale_marks, label_reach(texts, self._left.screen)))
         strip = QRect(left - reach, 0, right - left + 2 * reach + 1, self.area.height())
         return strip.translated(self.area.topLeft()) & self.area
 
@@ -130,24 +132,15 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
         with QPainter(picture) as painter:
             if not kept:
                 self._paint_grid(painter, surface)
-            self._paint_marks(painter, marks[done:], surface)
+            paint_marks(painter, marks[done:], surface, self._left.screen)
         self._layers = [*kept[:1], (marks, picture)]
         return picture
 
-    def _paint_marks(self, painter: QPainter, marks: tuple[Mark, ...], surface: Surface) -> None:
-        painter.setFont(self._left.type)
-        painting.paint(painter, marks, surface)
-
     def _paint_grid(self, painter: QPainter, surface: Surface) -> None:
-        width = int(surface.width)
-        height = int(surface.height)
-        bottom = self._bottom
-        left = self._left
-        lines = [QLine(x, 0, x, height) for x in bottom.tick_pixels() if bottom.axis.gridded]
-        lines += [QLine(0, y, width, y) for y in left.tick_pixels() if left.axis.gridded]
-        if lines:
-            painter.setPen(QColor(surface.theme.grid))
-            painter.drawLines(lines)
+        xs, ys = (a.tick_pixels() if a.axis.gridded else [] for a in (self._bottom, self._left))
+        screen = self._left.screen
+        grid = grid_lines(xs, ys, surface.width, surface.height, surface.theme.grid, screen)
+        paint_shapes(painter, [grid], screen)
 
 
 def _is_small(mark: Labels | Line | Points) -> bool:

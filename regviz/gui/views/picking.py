@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from regviz.figures.core.description import Bars, Line, Mark, Points, Series
-from regviz.gui.views.surface import Surface
+from regviz.figures.layout.surface import Surface
 
 _REACH = 9.0
 
@@ -41,7 +41,7 @@ class Pick(NamedTuple):
 
 
 def pick(marks: tuple[Mark, ...], surface: Surface, pixel: QPointF) -> Pick | None:
-    """The nearest thing that can describe itself. A point wins over a line."""
+    """Return the nearest thing that can describe itself. A point wins over a line."""
     best, nearest = None, _REACH * surface.scale
     for mark in map(_as_line, marks):
         if not isinstance(mark, Series) or not len(mark.x):
@@ -54,7 +54,7 @@ def pick(marks: tuple[Mark, ...], surface: Surface, pixel: QPointF) -> Pick | No
             step = np.nan_to_num(np.diff(spots, append=spots[-1]))
             along = np.clip(-(spots * step.conj()).real / (np.abs(step) ** 2 + 1e-12), 0, 1)
             spots = spots + along * step
-        distances = np.nan_to_num(np.abs(spots), nan=np.inf) + 4 * isinstance(mark, Line)
+        distances = np.nan_to_num(np.abs(spots), nan=np.inf) + (4 if isinstance(mark, Line) else 0)
         if distances[i := int(distances.argmin())] < nearest:
             x = mark.x[i] + along[i] * (mark.x[i + 1] - mark.x[i]) if along[i] else mark.x[i]
             best, nearest = Pick(mark, i + int(along[i] > 0.5), float(x)), distances[i]

@@ -1,32 +1,19 @@
 """Lines, stroked in the quickest way that looks right."""
 
-import math
-
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, Qt
-from PySide6.QtGui import (
-    QColor,
-    QPainter,
-    QPainterPath,
-    QPen,
-    QPolygonF,
-)
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from regviz.base.arrays import Floats
-from regviz.figures.core import pixels
-from regviz.figures.core.description import (
-    Dash,
-    Line,
-)
-from regviz.gui.views.surface import Surface
+from regviz.figures.layout.shapes import Strokes
+from regviz.figures.layout.surface import Surface
 
 SMOOTH = QPainter.RenderHint.Antialiasing
-MARGIN = 12.0
 BATCH = 4096
-# A line that leaves the view by less than this many pixels is left for Qt to clip.
-_NEAR = 100.0
+# More separate strokes than this are not smoothed.
+_MOST_SMOOTH = 40
 # A long line whose segments average this many pixels is a scribble, not worth smoothing.
 _SCRIBBLE = 40
 # A thin line with more segments than this is one device pixel wide on every screen.
@@ -50,55 +37,60 @@ class Batch:
 _LINES = Batch(QLineF, 4)
 
 
-def pen(colour: QColor, width: float, dash: Dash = "solid") -> QPen:
+def pen(colour: QColor, width: float, dashes: tuple[float, ...] = ()) -> QPen:
     result = QPen(colour, width)
     result.setCapStyle(_FLAT_CAP)
-    if pattern := pixels.DASHES[dash]:
-        result.setDashPattern(pattern)
+    if dashes:
+        result.setDashPattern(dashes)
     return result
 
 
-def draw_segments(painter: QPainter, segments: Floats, shifts: _Shifts = _UNSHIFTED) -> None:
+def _draw_segments(painter: QPainter, segments: Floats, shifts: _Shifts = _UNSHIFTED) -> None:
     """Draw rows of (x0, y0, x1, y1), once for each shift.
 
     Qt strokes these a hundred times faster than one jagged path.
     """
-    origin = painter.transform()
     for start in range(0, len(segments), BATCH):
         some = segments[start : start + BATCH]
         _LINES.rows[: len(some)] = some
+        if shifts is _UNSHIFTED:
+            painter.drawLines(_LINES.first, len(some))
+            continue
+        origin = painter.transform()
         for shift in shifts:
             painter.translate(*shift)
             painter.drawLines(_LINES.first, len(some))
             painter.setTransform(origin)
 
 
-def draw_line(painter: QPainter, mark: Line, surface: Surface, colour: QColor) -> None:
-    if len(mark.x) < 2:
+def draw_strokes(
+    painter: QPainter, strokes: Strokes, colour: QColor, ratio: float, surface: Surface | None
+) -> None:
+    """Draw separate strokes, or a curve that runs over this surface."""
+    segments, _, width, dashes, is_curve, opacity = strokes
+    stroke = pen(colour, width, dashes)
+    painter.setRenderHint(SMOOTH, is_curve or len(segments) <= _MOST_SMOOTH)
+    if not is_curve or surface is None:
+        painter.setPen(stroke)
+        _draw_segments(painter, segments)
         return
-    places = surface.places(mark.x, mark.y)
-    # Where Qt clips a dashed line, the dashes depend on the device that it is painted on.
-    segments = _in_view(places, surface, _NEAR if mark.dash == "solid" else 0.0)
-    if not len(segments):
-        return
-    width, ratio = mark.width * surface.scale, painter.device().devicePixelRatioF()
-    stroke = pen(colour, width, mark.dash)
-    travel, across = np.abs(segments[:, 2:] - segments[:, :2]).sum(), surface.width + surface.height
+    travel = np.abs(segments[:, 2:] - segments[:, :2]).sum()
+    across, nominal = surface.width + surface.height, width / surface.scale
     # One path looks best and carries a dash pattern on, but its cost explodes as it zigzags.
-    is_smooth = mark.dash != "solid" or (mark.width > 1 and travel < 2 * across)
+    is_smooth = bool(dashes) or (nominal > 1 and travel < 2 * across)
     is_scribble = not is_smooth and travel > max(_SCRIBBLE * len(segments), 12 * across)
     shifts = _UNSHIFTED
     # Where hairlines overlap, a faint line would be too strong.
-    is_opaque = mark.opacity == 1 and mark.dash == "solid"
+    is_opaque = opacity == 1 and not dashes
     widest = _WIDEST_OF_FOUR if is_opaque else _WIDEST_OF_THREE if is_smooth else 0
-    if mark.width <= 1 and len(segments) > _CROWD and not is_smooth:
+    if nominal <= 1 and len(segments) > _CROWD and not is_smooth:
         stroke.setWidth(0)
     elif 1 < width * ratio <= widest and not is_scribble:
         shifts = _hairline_shifts(width, ratio)
         stroke.setWidth(0)
-        if pattern := pixels.DASHES[mark.dash]:
-            stroke.setDashPattern([length * width * ratio for length in pattern])
-        is_smooth = bool(pattern)
+        if dashes:
+            stroke.setDashPattern([length * width * ratio for length in dashes])
+        is_smooth = bool(dashes)
     if is_smooth:
         path = _path_along(segments)
         for shift in shifts:
@@ -106,14 +98,14 @@ def draw_line(painter: QPainter, mark: Line, surface: Surface, colour: QColor) -
         return
     if is_scribble:
         painter.setRenderHint(SMOOTH, False)
-    elif stroke.widthF() > 1.5 and mark.opacity == 1:
+    elif stroke.widthF() > 1.5 and opacity == 1:
         stroke.setCapStyle(Qt.PenCapStyle.RoundCap)
     painter.setPen(stroke)
-    draw_segments(painter, segments, shifts)
+    _draw_segments(painter, segments, shifts)
     if len(shifts) > 1 and is_opaque and width * ratio >= 2:
         # A core that is not smoothed gives the line its full colour.
         painter.setRenderHint(SMOOTH, False)
-        draw_segments(painter, segments)
+        _draw_segments(painter, segments)
 
 
 def _hairline_shifts(width: float, ratio: float) -> _Shifts:
@@ -142,28 +134,3 @@ def _path_along(segments: Floats) -> QPainterPath:
     joined[:-1, 1] = ~is_apart.any(axis=1)
     x, y = segments.reshape(-1, 2).T
     return QPainterPath(pg.arrayToQPath(x, y, connect=joined.ravel()))
-
-
-def _in_view(places: Floats, surface: Surface, margin: float) -> Floats:
-    """Return the segments of a line, without its gaps and without what is past the margin."""
-    segments = np.concatenate([places[:, :-1], places[:, 1:]])
-    right, bottom = places.max(axis=1).tolist()
-    if math.isnan(right + bottom):
-        segments = segments[:, ~np.isnan(segments.sum(axis=0))]
-        right, bottom = np.fmax.reduce(places, axis=1).tolist()
-    is_near = right <= surface.width + margin and bottom <= surface.height + margin
-    if is_near and segments.min(initial=0.0) >= -margin:
-        return segments.T
-    return _clipped(segments.T, surface, min(margin, MARGIN))
-
-
-def _clipped(segments: Floats, surface: Surface, margin: float) -> Floats:
-    """Return the parts of the segments that are in view (Liang and Barsky, 1984)."""
-    low, high = -margin, np.array([surface.width, surface.height]) + margin
-    start, step = segments[:, :2], segments[:, 2:] - segments[:, :2]
-    safe = np.where(step == 0, 1e-12, step)
-    a, b = (low - start) / safe, (high - start) / safe
-    enter = np.maximum(np.minimum(a, b).max(axis=1, keepdims=True), 0)
-    leave = np.minimum(np.maximum(a, b).min(axis=1, keepdims=True), 1)
-    cut = np.hstack([start + enter * step, segments[:, 2:] - (1 - leave) * step])
-    return np.asarray(cut[(enter < leave)[:, 0]])

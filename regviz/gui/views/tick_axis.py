@@ -4,14 +4,15 @@ import math
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QLine, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QStaticText
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from regviz.figures.core.axes import Axis, Ticks
 from regviz.figures.core.theme import LIGHT
-from regviz.gui.widgets.fast_painting import StaticTexts
-
-_TICK = 4
+from regviz.figures.layout.guides import TICK, axis_line, tick_words
+from regviz.figures.layout.shapes import Shape, Words
+from regviz.figures.layout.words import elide
+from regviz.gui.views.painting import paint_shapes, screen_of
 
 
 class TickAxis(pg.AxisItem):  # type: ignore[misc]
@@ -19,16 +20,16 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
 
     def __init__(self, orientation: str) -> None:
         self.axis, self.theme, self.across = Axis(""), LIGHT, orientation == "bottom"
-        self.set_type(QFont())
+        self.set_type(QFont(), 1.0)
         super().__init__(orientation)
         self.range: list[float] = [0.0, 1.0]
 
-    def set_type(self, font: QFont) -> None:
-        self.type, self._text = font, StaticTexts(font)
-        self._line = self._text.metrics.height()
+    def set_type(self, font: QFont, ratio: float) -> None:
+        self.type, self.screen = font, screen_of(font, ratio)
+        self._line = QFontMetricsF(font).height()
         self._chosen: tuple[object, Ticks] = (None, Ticks([]))
-        self._texts: list[tuple[QStaticText, float]] = []
-        """The text of each chosen tick, and its width."""
+        self._widths: list[float] = []
+        """The width of the text of each chosen tick."""
         self._pixels: list[int] = []
 
     @property
@@ -40,7 +41,8 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         (low, high), length = self.range, self._length
         if (state := (self.axis, low, high, length)) != self._chosen[0]:
             ticks = self.axis.ticks(low, high, length / self.type_height, self.across)
-            self._chosen, self._texts = (state, ticks), [self._text(t.text) for t in ticks.marks]
+            self._chosen = (state, ticks)
+            self._widths = [self.screen.measure(text) for _, text in ticks.marks]
             shares = ((position - low) / (high - low) for position, _ in ticks.marks)
             self._pixels = [math.floor(length * (s if self.across else 1 - s)) for s in shares]
         return self._chosen[1]
@@ -64,9 +66,9 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
     def fit_size(self, may_shrink: bool) -> bool:
         """Take the room that the ticks need, and return whether that changed the size."""
         ticks, line = self.ticks(), self._line
-        widest = max([0.0, *(width for _, width in self._texts)])
+        widest = max(self._widths, default=0.0)
         if self.across and self.axis.placed is not None:
-            words = line if self.axis.label else -_TICK + 1
+            words = line if self.axis.label else -TICK + 1
         elif self.across:
             # Slanted names leave no doubt what the axis is, so its label gives up its line.
             words = 0.71 * widest + 1.2 * line if ticks.slanted else 2.25 * line
@@ -74,7 +76,7 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
             words = 0.0
         else:
             words = 1.5 * line + max(widest, 2.4 * line)
-        wanted, now = math.ceil(_TICK + words), self.fixedHeight if self.across else self.fixedWidth
+        wanted, now = math.ceil(TICK + words), self.fixedHeight if self.across else self.fixedWidth
         if changes := bool(wanted != now and (may_shrink or wanted > now)):
             (self.setHeight if self.across else self.setWidth)(wanted)
         return changes
@@ -85,51 +87,36 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         return rect.adjusted(-60, 1, 30, 0) if self.across else rect.adjusted(0, -9, -1, 9)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        width = int(self.size().width())
-        height = int(self.size().height())
-        pixels = self.tick_pixels()
-        if self.across:
-            edge, lines = QRect(-1, 0, width + 2, 1), [QLine(x, 1, x, _TICK - 1) for x in pixels]
-        else:
-            edge = QRect(width - 1, 0, 1, height + 1)
-            lines = [QLine(width - _TICK, y, width - 2, y) for y in pixels]
-        painter.setPen(QColor(self.theme.muted))
+        ticks, length, screen, colour = self.ticks(), self._length, self.screen, self.theme.muted
+        places: list[float] = list(self._pixels)
+        shapes: list[Shape] = []
         if self.axis.placed is None:
-            # On a scaled screen a pen would reach into the marks, which are painted without it.
-            painter.fillRect(edge, painter.pen().color())
-            painter.drawLines(lines)
-        painter.setFont(self.type)
-        ticks, line = self.ticks(), self._line
-        for at, (text, length) in zip(pixels, self._texts, strict=True):
-            if not self.across:
-                painter.drawStaticText(QPointF(width - _TICK - 3 - length, at - line / 2), text)
-            elif ticks.slanted:
-                painter.save()
-                painter.translate(at, _TICK + 4)
-                painter.rotate(-45)
-                painter.drawStaticText(QPointF(-length, -line / 2), text)
-                painter.restore()
-            else:
-                left = min(at - length / 2, width + 8 - length)
-                painter.drawStaticText(QPointF(left, _TICK + 1), text)
+            shapes.append(axis_line(places, length, self.across, colour, screen))
+        if self.across and places and not ticks.slanted:
+            places[-1] = min(places[-1], length + 8 - self._widths[-1] / 2)
+        texts = [(at, [tick.text]) for at, tick in zip(places, ticks.marks, strict=True)]
+        shapes.append(
+            tick_words(texts, self.across, 45 if ticks.slanted else 0, 1.0, colour, screen)
+        )
         if not ticks.slanted:
-            self._paint_label(painter, width, height)
+            shapes.append(self._label())
+        if not self.across:
+            painter.translate(int(self.size().width()), 0)
+        paint_shapes(painter, shapes, screen)
 
     @property
     def _length(self) -> float:
         return float(self.size().width() if self.across else self.size().height())
 
-    def _paint_label(self, painter: QPainter, width: float, height: float) -> None:
-        painter.setPen(QColor(self.theme.text))
-        words, room = " ".join(self.axis.label.split()), width if self.across else height + 16
-        if self._text(words)[1] > room:
+    def _label(self) -> Words:
+        screen, middle = self.screen, self._length / 2
+        text, room = " ".join(self.axis.label.split()), self._length + (0 if self.across else 16)
+        if screen.measure(text) > room:
             # “β” reads better than “β (standardis…”.
-            words = words.partition(" (")[0] if words.startswith("β (") else words
-            words = self._text.metrics.elidedText(words, Qt.TextElideMode.ElideRight, room)
-        text, length = self._text(words)
+            text = text.partition(" (")[0] if text.startswith("β (") else text
+            text = elide(text, lambda part: screen.measure(part) <= room)
         if self.across:
-            painter.drawStaticText(QPointF((width - length) / 2, height - self._line - 1), text)
-        else:
-            painter.translate(0, round((height + length) / 2))
-            painter.rotate(-90)
-            painter.drawStaticText(QPointF(), text)
+            baseline = self.size().height() - screen.line - 1 + screen.ascent
+            return Words([(text, middle, baseline)], self.theme.text, align=0.5)
+        baseline = screen.ascent - self.size().width()
+        return Words([(text, baseline, middle)], self.theme.text, align=0.5, angle=90)

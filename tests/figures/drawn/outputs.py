@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from regviz.export.pictures.page import draw_page
+from regviz.export.pictures.painting import paint
 from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet
 from regviz.export.tables.cells import save_csv
@@ -22,11 +23,24 @@ __all__ = ["LIGHT", "Axis", "Box", "Figure"]
 
 
 def exported_page(figure):
-    return draw_page([figure], Sheet(), LIGHT)[0].figure
+    """Return matplotlib's axes, which cover the page."""
+    return paint(draw_page([figure], Sheet(), LIGHT)[0], 100).axes[0]
 
 
-def exported_axes(figure):
-    return exported_page(figure).axes[0]
+def exported_marks(figure):
+    """Return matplotlib's artists inside the plot, and a function to their plot coordinates."""
+    artists = [artist for artist in exported_page(figure).get_children() if _is_in_plot(artist)]
+    frame, (left, right, bottom, top) = artists[0].get_clip_box(), figure.box
+
+    def to_plot(places):
+        shares = (artists[0].get_transform().transform(places) - frame.p0) / frame.size
+        return (left, bottom) + shares * (right - left, top - bottom)
+
+    return artists, to_plot
+
+
+def _is_in_plot(artist):
+    return artist.zorder == 1 and artist.get_clip_on() and artist.get_clip_box() is not None
 
 
 def exported_pixels(figure):

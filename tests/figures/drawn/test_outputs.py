@@ -1,11 +1,17 @@
 """The last step: the exported picture, the window and the CSV show what the figure says."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
 
+from regviz.export.pictures.lettering import PAGE, SMALL
+from regviz.figures.core.description import Labels
 from regviz.figures.core.styles import AxisStyle, PlotStyle
 from tests.figures.drawn.outputs import (
     LIGHT,
@@ -13,7 +19,7 @@ from tests.figures.drawn.outputs import (
     Box,
     Figure,
     canvas_pixels,
-    exported_axes,
+    exported_marks,
     exported_page,
     exported_pixels,
     exported_rows,
@@ -167,39 +173,58 @@ def test_the_window_moves_a_mark_and_keeps_the_steady_ones(on_canvas):
 @each_figure
 def test_matplotlib_is_given_the_figures_numbers(make):
     figure = make()
-    axes = exported_axes(figure)
-    same(axes.axis(), figure.box)
-    for line, own in zip(axes.lines, marks(figure, Line | Points | Rule), strict=True):
-        assert line.get_color() == LIGHT.inks[own.ink] or isinstance(own, Points)
-        if isinstance(own, Rule):
-            same(line.get_data()[not own.upright], own.position)
+    figure = replace(figure, marks=tuple(m for m in figure.marks if not isinstance(m, Labels)))
+    artists, to_plot = exported_marks(figure)
+    width, height = np.diff(np.reshape(figure.box, (2, 2))).ravel()
+    inner = Box(*np.add(figure.box, 1e-9 * np.array([width, -width, height, -height])))
+
+    def same_in_view(drawn, x, y):
+        drawn, wanted = to_plot(drawn), np.column_stack([x, y])
+        same(drawn[inner.contains(*drawn.T)], wanted[inner.contains(x, y)], 1e-9, 1e-9)
+
+    def pairs(artist_kind, mark_kind):
+        shown = [
+            m for m in marks(figure, mark_kind) if not isinstance(m, Line | Points) or len(m.x)
+        ]
+        return zip([a for a in artists if isinstance(a, artist_kind)], shown, strict=True)
+
+    for line, series in pairs(Line2D, Line | Points):
+        assert line.get_color() == LIGHT.inks[series.ink] or isinstance(series, Points)
+        same_in_view(line.get_xydata(), series.x, series.y)
+    for strokes, bars in pairs(LineCollection, Bars | Rule):
+        ends = np.reshape(strokes.get_segments(), (-1, 2))
+        if isinstance(bars, Rule):
+            same(to_plot(ends)[:, 0 if bars.upright else 1], bars.position, 1e-9, 1e-9)
         else:
-            np.testing.assert_array_equal(line.get_data(), (own.x, own.y))
-    for strokes, own in zip(axes.collections, marks(figure, Bars), strict=True):
-        ends = np.transpose([[own.x, own.low], [own.x, own.high]], (2, 0, 1))
-        drawn = [segment for segment in strokes.get_segments() if len(segment) == 2]
-        same(drawn, ends[~np.isnan(own.low)])
-    for polygon, own in zip(axes.patches, marks(figure, Area), strict=True):
-        same(polygon.get_xy()[: len(own.x)].T, (own.x, own.y))
-    for image, own in zip(axes.images, marks(figure, Image), strict=True):
-        same(image.get_extent(), own.box)
+            same_in_view(ends, bars.x.repeat(2), np.ravel([bars.low, bars.high], "F"))
+    for polygon, area in pairs(PolyCollection, Area):
+        same(
+            to_plot(polygon.get_paths()[0].vertices[: len(area.x)]).T, (area.x, area.y), 1e-9, 1e-9
+        )
+    for bitmap, image in pairs(AxesImage, Image):
+        same(to_plot(np.reshape(bitmap.get_extent(), (2, 2)).T).T.ravel(), image.box, 1e-9, 1e-9)
 
 
 def test_exported_ticks_stand_at_the_values_that_they_name():
     figure = FIGURES["bands"]()
-    axes = exported_axes(figure)
-    for axis in (axes.xaxis, axes.yaxis):
-        named = [numbers_in(label.get_text())[0] for label in axis.get_ticklabels()]
-        same(axis.get_ticklocs(), named)
+    artists, to_plot = exported_marks(figure)
+    ticks = [t for t in artists[0].axes.texts if re.fullmatch(r"−?[\d.]+", t.get_text())]
+    for axis, (align, drop) in enumerate([("center", 0.0), ("right", SMALL * PAGE.drop)]):
+        texts = [text for text in ticks if text.get_ha() == align]
+        assert len(texts) > 2
+        places = to_plot([np.subtract(text.get_position(), (0, drop)) for text in texts])
+        same(places[:, axis], [numbers_in(text.get_text())[0] for text in texts], 1e-9, 1e-9)
 
 
 def test_an_exported_table_writes_each_entry_under_its_title():
     figure = figure_of("table", TABLE)
-    texts = exported_page(figure).texts
+    places = {text: text.get_window_extent() for text in exported_page(figure).texts}
     for title in ("estimate", "std. error", "2.5%", "97.5%"):
-        x, y = next(text for text in texts if text.get_text() == title).get_position()
-        below = [t for t in texts if t.get_position()[0] == x and t.get_position()[1] < y]
-        below.sort(key=lambda text: -text.get_position()[1])
+        head = next(box for text, box in places.items() if text.get_text() == title)
+        below = [
+            t for t, box in places.items() if abs(box.x1 - head.x1) < 1e-6 and box.y1 < head.y0
+        ]
+        below.sort(key=lambda text: -places[text].y0)
         for text, number in zip(below, column(figure, title), strict=True):
             says(text.get_text(), number, 4)
 

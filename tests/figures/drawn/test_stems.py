@@ -11,7 +11,7 @@ from regviz.figures.core.styles import AxisStyle, PlotStyle
 from regviz.figures.layout.folding import folded
 from regviz.figures.styling.drawing import drawn
 from regviz.model.settings import Data, Settings
-from tests.figures.drawn.outputs import exported_axes
+from tests.figures.drawn.outputs import exported_page
 from tests.figures.drawn.plots import Area, Labels, Points, mark, marks, same, values
 
 NAMES = ("displacement", "horsepower", "weight of the car", "acceleration", "model year")
@@ -147,7 +147,7 @@ def test_long_names_lie_on_their_side_in_full_and_the_zeros_are_counted():
     heads = mark(figure, Points, "fit")
     assert heads.terms.tolist() == kept.tolist()
     same(-heads.y, 1.0 + np.arange(len(kept)))
-    assert set(expected) <= {text.get_text() for text in exported_axes(figure).texts}
+    assert set(expected) <= {text.get_text() for text in exported_page(figure).texts}
     table = [row for row in figure_rows(figure) if row[0] == "fitted"]
     assert [row[-1] for row in table] == expected[:-1]
     same([row[-2] for row in table], beta[kept], atol=0)

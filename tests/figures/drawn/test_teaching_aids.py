@@ -1,10 +1,12 @@
 """Residuals, fits by hand, separate bands, a hidden truth, and axes that show growth."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from regviz.figures.core.description import Squares
-from tests.figures.drawn.outputs import exported_axes
+from tests.figures.drawn.outputs import exported_marks
 from tests.figures.drawn.plots import (
     Area,
     Bars,
@@ -41,9 +43,9 @@ def test_residuals_run_from_the_curve_to_the_training_rows(model, overlay):
 def test_exported_squares_are_square_and_their_areas_are_as_the_squared_residuals():
     figure = figure_of("fit", LINE, overlay="squares")
     assert mark(figure, Squares)
-    axes = exported_axes(figure)
+    artists, _ = exported_marks(replace(figure, marks=(mark(figure, Squares),)))
     corners = np.array(
-        [axes.transData.transform(p.vertices) for p in axes.collections[0].get_paths()]
+        [artists[0].get_transform().transform(p.vertices) for p in artists[0].get_paths()]
     )
     width, height = np.ptp(corners, axis=1).T
     np.testing.assert_allclose(width, height, rtol=1e-9)

@@ -6,14 +6,12 @@ Mapping and clipping in float64 lets a curve that blows up to 1e30 draw truly an
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF
 
 from regviz.base.arrays import Floats
 from regviz.base.memo import lazy
-from regviz.figures.core.description import (
-    Box,
-)
+from regviz.figures.core.description import Box
 from regviz.figures.core.theme import Theme
+from regviz.figures.layout.shapes import Rectangle
 
 _HUGE = 1e9
 
@@ -44,7 +42,7 @@ class Surface:
         return _pixels(y, *(part[1, 0] for part in self._mapping))
 
     def places(self, x: Floats, y: Floats) -> Floats:
-        """Both at once, as two rows."""
+        """Return the pixels of many places, as a row of x and a row of y."""
         return _pixels(np.array([x, y], float), *self._mapping)
 
     def pixel_of(self, x: float, y: float) -> tuple[float, float]:
@@ -53,11 +51,16 @@ class Surface:
         down = (float(y) - top) * (self.height / (bottom - top))
         return min(max(across, -_HUGE), _HUGE), min(max(down, -_HUGE), _HUGE)
 
-    def place_of(self, pixel: QPointF) -> tuple[float, float]:
+    def rectangle(self, box: Box) -> Rectangle:
+        left, top = self.pixel_of(box.left, box.top)
+        right, bottom = self.pixel_of(box.right, box.bottom)
+        return left, top, right - left, bottom - top
+
+    def place_of(self, across: float, down: float) -> tuple[float, float]:
         box = self.box
         return (
-            box.left + pixel.x() / self.width * (box.right - box.left),
-            box.top - pixel.y() / self.height * (box.top - box.bottom),
+            box.left + across / self.width * (box.right - box.left),
+            box.top - down / self.height * (box.top - box.bottom),
         )
 
 

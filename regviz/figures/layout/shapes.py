@@ -1,0 +1,110 @@
+"""All that a renderer must be able to paint, and all that layout asks of a renderer.
+
+Lengths are in pixels of an ordinary screen, and y points down. Colours are written as #rrggbb.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regviz.base.arrays import Floats
+
+Place: TypeAlias = tuple[float, float]
+Rectangle: TypeAlias = tuple[float, float, float, float]
+"""Its left, top, width and height."""
+Paths: TypeAlias = tuple[tuple[Place, ...], ...]
+
+
+class Strokes(NamedTuple):
+    segments: Floats
+    """Each row is x0, y0, x1, y1."""
+    colour: str
+    width: float
+    dashes: tuple[float, ...] = ()
+    """The lengths of a dash and of a gap, in widths of the line."""
+    is_curve: bool = False
+    """Whether a segment is joined to the next one, if that starts where it ends."""
+    opacity: float = 1.0
+
+
+class Symbol(NamedTuple):
+    paths: Paths
+    """In radii. A path with more than two places is closed. With no path, it is a circle."""
+    size: float
+    fill: str | None
+    outline: str | None
+    outline_width: float
+
+
+class Symbols(NamedTuple):
+    places: Floats
+    """A row of x and a row of y. Some places may be NaN, or far out of view."""
+    symbol: Symbol
+    opacity: float = 1.0
+
+
+class Polygon(NamedTuple):
+    corners: Floats
+    """Each row is x, y."""
+    fill: str
+    outline: str | None = None
+    opacity: float = 1.0
+
+
+class Rectangles(NamedTuple):
+    rectangles: Sequence[Rectangle]
+    fill: str
+    opacity: float = 1.0
+
+
+class Bitmap(NamedTuple):
+    rgba: NDArray[np.uint8]
+    """The top row comes first."""
+    rectangle: Rectangle
+    smooth: bool
+    opacity: float = 1.0
+
+
+class Words(NamedTuple):
+    lines: Sequence[tuple[str, float, float]]
+    """Each is a line of plain text, and a place on its baseline."""
+    colour: str
+    scale: float = 1.0
+    align: float = 0.0
+    """The share of each line that comes before its place: 0, 0.5 or 1."""
+    angle: int = 0
+    """In degrees, anticlockwise about the place."""
+    bold: bool = False
+    opacity: float = 1.0
+
+
+Shape: TypeAlias = Strokes | Symbols | Polygon | Rectangles | Bitmap | Words
+
+
+class Medium(ABC):
+    """A screen or a page: its type, and its pixels if it has any."""
+
+    line: float
+    """The height of a line of type."""
+    ascent: float
+    """How far the baseline is below the top of a line."""
+    small: float = 1.0
+    """The scale of the type of ticks, legends and labels."""
+    ratio: float = 0.0
+    """The device pixels in a pixel of a screen. A page has 0."""
+
+    @abstractmethod
+    def measure(self, text: str, scale: float = 1.0, bold: bool = False) -> float:
+        """Return the width of one line of text."""
+
+    @property
+    def is_screen(self) -> bool:
+        return self.ratio > 0
+
+    @property
+    def drop(self) -> float:
+        """How far the baseline is below the middle of a line."""
+        return self.ascent - self.line / 2

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -24,6 +24,7 @@ from regviz.data.table import Table
 
 PREVIEW_ROWS = 200
 _DETECT = ReadOptions()
+_NOTHING_USUAL = Conventions()
 # How files begin: zip and the older Excel container; then xz, 7z, RAR, Zstandard and bzip2.
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARCHIVES = (b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd", b"BZh91AY")
@@ -76,12 +77,8 @@ def read(origin: Origin, options: ReadOptions = _DETECT) -> Table:
 def read_written(origin: Origin, options: ReadOptions, usual: Conventions) -> Written:
     """The cells as they stand. The `usual` sheet and encoding take the place of a guess."""
     with _explained(origin):
-        file = _open(origin, options, head_only=False, usual_sheet=usual.sheet)
+        file = _open(origin, options, head_only=False, usual=usual)
         written = file.written(_name(origin))
-        if usual.encoding and isinstance(file, TextFile) and file.guessed_encoding:
-            with suppress(RegvizError):
-                again = TextFile(origin, replace(options, encoding=usual.encoding), head_only=False)
-                written = again.written(written.name)
     _ask(file, origin)
     return written
 
@@ -116,7 +113,7 @@ def _name(origin: Origin) -> str:
 
 
 def _open(
-    origin: Origin, options: ReadOptions, head_only: bool, usual_sheet: str | None = None
+    origin: Origin, options: ReadOptions, head_only: bool, usual: Conventions = _NOTHING_USUAL
 ) -> _File:
     """The content decides the format: plenty of .xls files are text, and some .csv workbooks."""
     if isinstance(origin, Pasted):
@@ -128,7 +125,7 @@ def _open(
     if start.startswith(_WORKBOOKS):
         from regviz.data.reading.formats.workbook import Workbook
 
-        return Workbook(origin, options, head_only, usual_sheet)
+        return Workbook(origin, options, head_only, usual.sheet)
     if start.startswith(b"PAR1\x15"):
         return ParquetFile(origin, options, head_only)
     if start.startswith(_ARCHIVES):
@@ -138,7 +135,7 @@ def _open(
     for program, signature in _PROGRAMS.items():
         if re.match(signature, start, re.DOTALL):
             raise RegvizError(f"it is {program} data file, which regviz does not read. {SAVE_AS}")
-    return TextFile(origin, options, head_only)
+    return TextFile(origin, options, head_only, usual.encoding)
 
 
 @contextmanager

@@ -1,17 +1,15 @@
 """Text files: detect the layout on the first lines, then read the rest block by block."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
-import polars as pl
-
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES
 from regviz.base.tasks import checkpoint
-from regviz.data.doubts import Doubt, ReadingQuestion
+from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.assembly import READING_SHARE, assemble, needing_text
 from regviz.data.reading.formats.bulk import Bulk
 from regviz.data.reading.layout.doubtful import range_question
@@ -21,7 +19,7 @@ from regviz.data.reading.notes import Notes
 from regviz.data.reading.options import WHITESPACE, Origin, ReadOptions
 from regviz.data.reading.store import Store
 from regviz.data.reading.text.dialect import SEP_LINE, Cropped, Dialect, choose_dialect
-from regviz.data.reading.text.letters import letters_doubt
+from regviz.data.reading.text.letters import letters_doubts, note_encoding
 from regviz.data.reading.text.records import Delimited, Record, text_lines, without_mark
 from regviz.data.reading.text.source import LineBlock, TextSource
 from regviz.data.reading.values.markers import Markers
@@ -49,10 +47,16 @@ class TextFile:
     sheets: tuple[str, ...] = ()
     question: ReadingQuestion | None = None
 
-    def __init__(self, origin: Origin, options: ReadOptions, head_only: bool) -> None:
+    def __init__(
+        self,
+        origin: Origin,
+        options: ReadOptions,
+        head_only: bool,
+        usual_encoding: str | None = None,
+    ) -> None:
         self._options = options
         self._head_only = head_only
-        self._source = TextSource(origin, options.encoding)
+        self._source = TextSource(origin, options.encoding, usual_encoding)
         wanted = _HEAD_LINES + max(
             options.first_line, cells.top if (cells := options.cell_range) else 0
         )
@@ -70,7 +74,9 @@ class TextFile:
         table, decimal, day_first = assemble(name, layout, store, self._options, notes)
         self.detected = replace(self.detected, decimal=decimal, day_first=day_first)
         if self._source.looks_wrong:
-            letters = self._letters({c.name: as_series(c.levels) for c in table.columns})
+            letters = letters_doubts(
+                {c.name: as_series(c.levels) for c in table.columns}, self._source
+            )
             table = replace(table, doubts=(*letters, *table.doubts))
         return table
 
@@ -78,7 +84,7 @@ class TextFile:
         notes = Notes()
         written = from_store(name, *self._table(notes, as_text=True), notes)
         if self._source.looks_wrong:
-            written = replace(written, doubts=self._letters(written.cells))
+            written = replace(written, doubts=letters_doubts(written.cells, self._source))
         return written
 
     def _table(self, notes: Notes, as_text: bool) -> tuple[Layout, Store]:
@@ -93,22 +99,6 @@ class TextFile:
             self.question = range_question(layout, sample, store.last_line if whole else None)
         return layout, store
 
-    def _letters(self, cells: Mapping[str, pl.Series]) -> tuple[Doubt, ...]:
-        doubt = letters_doubt(cells, self._source.encoding, self._letters_warning)
-        return (doubt,) if doubt else ()
-
-    @property
-    def _letters_warning(self) -> str:
-        return (
-            f"The text was read as {self._source.encoding.capitalize()}, and its letters may be "
-            "wrong. Set the encoding in the import preview (--encoding)."
-        )
-
-    @property
-    def guessed_encoding(self) -> bool:
-        """Whether the text that has been read so far is not UTF-8 and names no encoding."""
-        return self._source.guessed
-
     def _rows(self, dialect: Dialect, layout: Layout, as_text: set[int], notes: Notes) -> Store:
         while True:
             body = _Body(dialect, layout, self._options, as_text)
@@ -122,14 +112,7 @@ class TextFile:
             # Their earlier text is gone, so read the rows again.
             as_text |= body.store.demoted
         body.sieve.report(notes)
-        encoding = self._source.encoding.capitalize()
-        if self._source.looks_wrong:
-            notes.warn(self._letters_warning)
-        elif self._source.guessed:
-            notes.add(
-                f"The text was read as {encoding}. "
-                "If letters look wrong, set the encoding (--encoding)."
-            )
+        note_encoding(self._source, notes)
         if self._source.dropped_nuls:
             notes.warn(
                 "Ignored NUL bytes in the text, which may be a sign of damage. If it is UTF-16 "

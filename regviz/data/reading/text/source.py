@@ -10,7 +10,7 @@ import numpy as np
 
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES
-from regviz.data.reading.options import Origin, Pasted
+from regviz.data.reading.options import ENCODINGS, Origin, Pasted
 from regviz.data.reading.packing import opened
 from regviz.data.reading.text.records import CR, LF
 
@@ -20,10 +20,8 @@ FIRST_BLOCK_BYTES = 2**16
 _SNIFFED_BYTES = 4096
 _LONGEST_LINE = 16 * MAX_CELL_BYTES
 
-# With more encodings to choose from, the library misreads short Western headers.
-_WESTERN = ["cp1252", "latin_1"]
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", *_WESTERN]
-_USUAL_NAMES = {"cp1252": "windows-1252"}
+_UNICODE = ("utf-8", "utf-16", "utf-32")
+_WESTERN = ("windows-1252", "latin-1")
 # Windows writes these extensions of the standard encodings, and calls them by the standard names.
 _EXTENDED = {
     "shift_jis": "cp932",
@@ -52,16 +50,21 @@ class LineBlock(NamedTuple):
 
 
 class TextSource:
-    """A text file that can be read from the start any number of times."""
+    """A text file that can be read from the start any number of times.
 
-    def __init__(self, origin: Origin, encoding: str | None) -> None:
-        self._origin = origin
+    `usual` is the encoding of a model's training file, for new rows that are not Unicode.
+    """
+
+    def __init__(self, origin: Origin, encoding: str | None, usual: str | None = None) -> None:
+        self._origin, self._usual = origin, usual
         # Pasted cells were text all along, and this class itself encoded them.
         given = "utf-8" if isinstance(origin, Pasted) else encoding
         # The encoding in effect for what has been read so far.
         self.encoding = given or "utf-8"
         self._known = bool(given)
         self.guessed = self.looks_wrong = self.dropped_nuls = False
+        # The encodings that fit the bytes, with the likeliest first.
+        self.candidates: list[str] = []
 
     def head(self, size: int, lines: int) -> tuple[bytes, bool]:
         """At least so many bytes and lines from the start, and whether that is the whole file."""
@@ -93,8 +96,7 @@ class TextSource:
             yield LineBlock(_tidy_line_ends(data), progress)
 
     def _chunks(self, size: int) -> Iterator[tuple[bytes, float]]:
-        codec = codecs.lookup(self.encoding).name
-        decoder = codecs.getincrementaldecoder(_EXTENDED.get(codec, codec))()
+        decoder = codecs.getincrementaldecoder(_codec(self.encoding))()
         with opened(self._origin) as (stream, file, total):
             wanted, packed = FIRST_BLOCK_BYTES, stream is not file
             try:
@@ -106,7 +108,7 @@ class TextSource:
                         self._choose(
                             _whole_characters(chunk) if len(more) == _SNIFFED_BYTES else chunk
                         )
-                        decoder = codecs.getincrementaldecoder(self.encoding)()
+                        decoder = codecs.getincrementaldecoder(_codec(self.encoding))()
                     if self._known:
                         chunk = decoder.decode(chunk).encode()
                     yield chunk, min(file.tell() / max(total, 1), 1.0)
@@ -118,16 +120,20 @@ class TextSource:
 
     def _choose(self, sample: bytes) -> None:
         from charset_normalizer import from_bytes
+        from charset_normalizer.utils import iana_name
 
-        valid = from_bytes(
-            sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
+        # The library's own favourite is often wrong for a few short labels, even in UTF-8.
+        preferred = [*_UNICODE, *filter(None, [self._usual]), *_WESTERN]
+        every = (*ENCODINGS, *reversed(preferred))
+        names = {iana_name(_codec(name), strict=False): name for name in every}
+        matches = from_bytes(
+            sample, cp_isolation=list(names), threshold=100, preemptive_behaviour=False
         )
-        # The library's own favourite can be Windows-1252 for UTF-8 labels such as "ΔT".
-        match = min(valid, key=lambda match: _ENCODINGS.index(match.encoding))
-        name, self._known = match.encoding, True
-        self.encoding = _USUAL_NAMES.get(name, name.replace("_", "-"))
-        self.guessed = name in _WESTERN
-        self.looks_wrong = self.guessed and match.chaos > _MOST_CHAOS
+        chaos = {names[codec]: m.chaos for m in matches for codec in m.could_be_from_charset}
+        self.candidates, self._known = list(chaos), True
+        self.encoding = next(name for name in preferred if name in chaos)
+        self.guessed = self.encoding not in (*_UNICODE, self._usual)
+        self.looks_wrong = self.guessed and chaos[self.encoding] > _MOST_CHAOS
 
     def _whole_lines(self, size: int) -> Iterator[tuple[bytes, float]]:
         rest = bytearray()
@@ -154,6 +160,11 @@ class TextSource:
         # Data loggers pad with NULs, and DOS programs end with Ctrl-Z.
         if rest := rest.rstrip(b"\0\x1a"):
             yield bytes(rest) + b"\n", 1.0
+
+
+def _codec(encoding: str) -> str:
+    name = codecs.lookup(encoding).name
+    return _EXTENDED.get(name, name)
 
 
 def _to_line_end(file: IO[bytes], size: int) -> int:

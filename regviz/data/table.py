@@ -166,12 +166,6 @@ def batches(columns: Sequence[Column]) -> Iterator[tuple[Sequence[Column], Float
         yield own, own[0].values[None] if len(own) == 1 else np.array([c.values for c in own])
 
 
-def count_missing(columns: Sequence[Column], values: Floats) -> None:
-    """Works out `missing` for a batch at once."""
-    for column, count in zip(columns, np.isnan(values).sum(axis=1).tolist(), strict=True):
-        object.__setattr__(column, "missing", count)
-
-
 def marker_text(code: float) -> str:
     """A number as a missing marker, with every digit that it needs to match."""
     return repr(code + 0.0).removesuffix(".0")

@@ -15,14 +15,10 @@ _ID_NAME = re.compile(
 _COUNTER_NAME = re.compile(r"(?i)index|idx|row(?:[ _.]?n[a-z]*)?|obs|#|n[or]\.|nr|level_0")
 # What pandas, readr and Arrow call a column that had no name.
 _NO_NAME = re.compile(r"|Unnamed: 0(?:\.\d)?|\.\.\.1|__index_level_0__")
-# Every name above has one of these in it. It spares most columns the slower patterns.
-_ANY_NAME = re.compile(r"(?i)id|index|row|obs|#|n[or]|level|name|\.\.\.|^$")
 
 
 def is_identifier(column: Column, written: str, position: int) -> bool:
     """`written` is its name in the file, before any numbering."""
-    if not _ANY_NAME.search(written):
-        return False
     unnamed = bool(_NO_NAME.fullmatch(written)) and (position == 0 or written != "")
     counter = bool(_COUNTER_NAME.fullmatch(written))
     if not (unnamed or counter or _ID_NAME.fullmatch(written)) or not column.valid:

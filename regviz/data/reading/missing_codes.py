@@ -10,7 +10,7 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.words import counted
 from regviz.data.reading.notes import listing, quote
-from regviz.data.table import Column, Suspicion, batches, count_missing, marker_text
+from regviz.data.table import Column, Suspicion, batches, marker_text
 
 _Verdict: TypeAlias = Literal["certain", "possible"] | None
 
@@ -54,7 +54,6 @@ def _with_odd_ends(numbers: Sequence[Column]) -> Iterator[Column]:
         if len(columns) == 1:
             yield from columns
             continue
-        count_missing(columns, values)
         ends = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
         odd = np.zeros(len(columns), bool)
         for end in ends:

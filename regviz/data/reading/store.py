@@ -112,32 +112,17 @@ class Store:
         """Add columns whose plain numbers polars has parsed, unless their text needs a look."""
         count = len(lines)
         self.expect(self.rows + count)
-        copy = self._copy_together if len(self._numbers) > count else self._copy_apart
-        if not copy(columns, count):
+        values = pl.DataFrame([columns[index] for index in self._numbers]).to_numpy().T
+        if _may_be_rounded(values):
             return False
+        for target, parsed in zip(self._numbers.values(), values, strict=True):
+            target[self.rows : self.rows + count] = parsed
         for index in self._texts:
             self._check_lengths(columns[index], lines)
         for index, pieces in self._texts.items():
             pieces.append(columns[index])
         self._advance(lines)
         return True
-
-    def _copy_apart(self, columns: Sequence[pl.Series], count: int) -> bool:
-        for index, target in self._numbers.items():
-            at = self.rows
-            for chunk in columns[index].get_chunks():
-                target[at : at + len(chunk)] = chunk.to_numpy()
-                at += len(chunk)
-            if _may_be_rounded(target[self.rows : at]):
-                return False
-        return True
-
-    def _copy_together(self, columns: Sequence[pl.Series], count: int) -> bool:
-        """For a block with more columns than rows, where the calls would cost more than a copy."""
-        values = pl.DataFrame([columns[index] for index in self._numbers]).to_numpy().T
-        for target, own in zip(self._numbers.values(), values, strict=True):
-            target[self.rows : self.rows + count] = own
-        return not _may_be_rounded(values)
 
     def take(self, index: int) -> Floats | pl.Series:
         """Hand over one finished column, and let go of it."""

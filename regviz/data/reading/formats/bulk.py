@@ -106,7 +106,7 @@ class Bulk:
     def _is_rectangular(self, data: bytes, columns: Columns) -> bool:
         """One line a row, and no short ones, which polars pads without a word."""
         rows = len(columns[0])
-        if b'"' in data and _count(data, "\n") != rows:
+        if b'"' in data and data.count(b"\n") != rows:
             return False
         if not columns[-1].has_nulls():
             return True
@@ -158,16 +158,11 @@ class Bulk:
 def _count_outside_text(data: bytes, character: str, columns: Sequence[pl.Series]) -> int:
     texts = (column for column in columns if column.dtype == pl.String)
     inside = sum(int(text.str.count_matches(character, literal=True).sum()) for text in texts)
-    return _count(data, character) - inside
+    return data.count(character.encode()) - inside
 
 
 def _is_empty(column: pl.Series) -> pl.Series:
     return (column == "").fill_null(True) if column.dtype == pl.String else column.is_null()
-
-
-def _count(data: bytes, character: str) -> int:
-    # Twice as fast as bytes.count, and it lets go of the GIL.
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
 def _has_regular_quotes(data: bytes, delimiter: str) -> bool:

@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -98,9 +98,9 @@ class TextSource:
     def _chunks(self, size: int) -> Iterator[tuple[bytes, float]]:
         decoder = codecs.getincrementaldecoder(_codec(self.encoding))()
         with opened(self._origin) as (stream, file, total):
-            wanted, packed = FIRST_BLOCK_BYTES, stream is not file
+            wanted = FIRST_BLOCK_BYTES
             try:
-                while chunk := stream.read(wanted if packed else _to_line_end(file, wanted)):
+                while chunk := stream.read(wanted):
                     wanted = size
                     # Plain ASCII leaves the choice open, until a chunk has some other byte.
                     if not (self._known or chunk.isascii()):
@@ -142,9 +142,6 @@ class TextSource:
                 continue
             # A CR near the end may belong to an LF that has not been read yet.
             cut = chunk.rfind(b"\n") + 1 or chunk.rstrip(b"\r").rfind(b"\r") + 1
-            if cut == len(chunk) and not rest:
-                yield chunk, progress
-                continue
             if cut:
                 yield b"".join([rest, memoryview(chunk)[:cut]]), progress
                 rest = bytearray(chunk[cut:])
@@ -165,15 +162,6 @@ class TextSource:
 def _codec(encoding: str) -> str:
     name = codecs.lookup(encoding).name
     return _EXTENDED.get(name, name)
-
-
-def _to_line_end(file: IO[bytes], size: int) -> int:
-    """A little more than `size`, to end on a line feed. That spares copying the block to cut it."""
-    start = file.tell()
-    file.seek(start + size)
-    extra = len(file.readline(size))
-    file.seek(start)
-    return size + extra
 
 
 def _whole_characters(data: bytes) -> bytes:

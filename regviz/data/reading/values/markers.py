@@ -30,10 +30,7 @@ class Markers:
 
     def without_words(self, cells: pl.Series) -> pl.Series:
         """The cells, with null for each marker."""
-        longest = max(len(word.encode()) for word in self._words)
-        short = (cells.str.len_bytes() <= longest).arg_true()
-        found = short.filter(self.is_missing(cells.gather(short)))
-        return cells.clone().scatter(found, None) if len(found) else cells
+        return cells.clone().scatter(self.is_missing(cells).arg_true(), None)
 
     def clear_numbers(self, values: Floats, decimal: str | None) -> None:
         """Set numeric markers to NaN, in place. `decimal` is the file's mark, if known."""

@@ -25,8 +25,8 @@ _limits: list[Any] = []
 def usable_cores() -> int:
     if not may_use_every_core():
         return 1
-    own = getattr(os, "sched_getaffinity", None)
-    return min(len(own(0)) if own else os.cpu_count() or 1, _MOST_THREADS)
+    affinity = getattr(os, "sched_getaffinity", None)
+    return min(len(affinity(0)) if affinity else os.cpu_count() or 1, _MOST_THREADS)
 
 
 def in_order(jobs: Iterable[Callable[[], T]], at_once: int) -> Iterator[T]:
@@ -49,7 +49,7 @@ def in_order(jobs: Iterable[Callable[[], T]], at_once: int) -> Iterator[T]:
     with _one_blas_thread(libraries):
         try:
             for job in jobs:
-                while len(busy := [own for own in running if not own.done()]) >= at_once:
+                while len(busy := [future for future in running if not future.done()]) >= at_once:
                     wait(busy, return_when="FIRST_COMPLETED")
                 running.append(threads.start("regviz-fold", partial(copy_context().run, run, job)))
                 while running and running[0].done():

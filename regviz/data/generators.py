@@ -63,13 +63,13 @@ class Generator:
     @property
     def controls(self) -> tuple[str, ...]:
         """The fields that can be set, besides the seed."""
-        own = {
+        particular = {
             SPARSE: ("p", "k", "correlation"),
             PAIR: ("correlation",),
             INTERACTION: ("correlation",),
             CUSTOM: ("truth", "low", "high"),
         }.get(self.name, ())
-        return () if self.name == BLANK else ("n", "noise", *own, "noise_kind", "outliers")
+        return () if self.name == BLANK else ("n", "noise", *particular, "noise_kind", "outliers")
 
     @property
     def target_column(self) -> str:

@@ -162,8 +162,11 @@ def batches(columns: Sequence[Column]) -> Iterator[tuple[Sequence[Column], Float
     step = _BATCH_CELLS // max(len(columns[0].values), 1) if columns else 1
     for first in range(0, len(columns), max(step, 1)):
         checkpoint()
-        own = columns[first : first + max(step, 1)]
-        yield own, own[0].values[None] if len(own) == 1 else np.array([c.values for c in own])
+        batch = columns[first : first + max(step, 1)]
+        yield (
+            batch,
+            batch[0].values[None] if len(batch) == 1 else np.array([c.values for c in batch]),
+        )
 
 
 def marker_text(code: float) -> str:

@@ -97,8 +97,8 @@ def conformed(table: Table, training: Table, wanted: Collection[str]) -> Table:
         if name in table and _may_differ(table[name], training)
     }
     written = Written(table.name, {n: c for n, c in cells.items() if c is not None}, {}, Style())
-    own = ReadOptions(missing=table.conventions.missing)
-    again = table_alike(written, own, training, written.cells)
+    options = ReadOptions(missing=table.conventions.missing)
+    again = table_alike(written, options, training, written.cells)
     columns = [
         replace(again[c.name], unit=again[c.name].unit or c.unit) if c.name in written.cells else c
         for c in table.columns
@@ -163,10 +163,10 @@ class _Reader:
         return forced if forced.column.valid or (given and column.levels) else detected
 
     def _attempt(self, name: str, kind: Kind | None) -> _Attempt:
-        own, written, notes = self._usual.of(name), self._written, Notes()
-        style = replace(written.style, usual=own.decimal or self._usual.decimal)
+        conventions, written, notes = self._usual.of(name), self._written, Notes()
+        style = replace(written.style, usual=conventions.decimal or self._usual.decimal)
         known = self._training[name]
-        trained = None if known.levels else Trained(own, known.values)
+        trained = None if known.levels else Trained(conventions, known.values)
         interpreter = Interpreter(self._options, style, notes, written.locate, trained)
         column = typed_column(name, written.cells[name], kind, interpreter, notes)
         if known.unit:

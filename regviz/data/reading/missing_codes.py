@@ -29,21 +29,23 @@ _MOST_CODES = 4
 def find_codes(columns: Sequence[Column]) -> Iterator[Suspicion]:
     """Yield the codes that are certain, and then those that may be real values."""
     numbers = [column for column in columns if column.kind == "number" and not column.identifier]
-    found = [
+    judged = [
         (column, *code) for column in _with_odd_ends(numbers) for code in _codes(column.values)
     ]
     for wanted, verb in (("certain", "are"), ("possible", "may be")):
-        own = [(c.name, code, c.values == code) for c, code, verdict in found if verdict == wanted]
-        if not own:
+        codes = [
+            (c.name, code, c.values == code) for c, code, verdict in judged if verdict == wanted
+        ]
+        if not codes:
             continue
         entries = (
             f"{marker_text(code)} in {quote(name)} ({counted(int(cells.sum()), 'row')})"
-            for name, code, cells in own
+            for name, code, cells in codes
         )
         yield Suspicion(
             f"These {verb} codes for a missing value: {listing(entries)}.",
-            np.flatnonzero(np.any([cells for _, _, cells in own], axis=0)),
-            tuple((name, code) for name, code, _ in own),
+            np.flatnonzero(np.any([cells for _, _, cells in codes], axis=0)),
+            tuple((name, code) for name, code, _ in codes),
             wanted == "certain",
         )
 
@@ -69,16 +71,16 @@ def _is_well_known(value: float) -> bool:
 
 def _codes(values: Floats) -> list[tuple[float, _Verdict]]:
     """A code stretches the range and so hides any other. They are taken off one after another."""
-    found: list[tuple[float, _Verdict]] = []
-    while len(found) < _MOST_CODES and values.size:
+    judged: list[tuple[float, _Verdict]] = []
+    while len(judged) < _MOST_CODES and values.size:
         ends = dict.fromkeys([float(np.fmin.reduce(values)), float(np.fmax.reduce(values))])
         verdicts = ((end, _as_telltale(end, values) or _as_repeated(end, values)) for end in ends)
-        code, verdict = next((own for own in verdicts if own[1]), (0.0, None))
+        code, verdict = next((pair for pair in verdicts if pair[1]), (0.0, None))
         if not verdict:
             break
-        found.append((code, verdict))
+        judged.append((code, verdict))
         values = _others(code, values)
-    return found
+    return judged
 
 
 def _as_repeated(value: float, values: Floats) -> _Verdict:

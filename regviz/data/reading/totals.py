@@ -50,15 +50,18 @@ def find_totals(columns: Sequence[Column], labelled: Collection[int]) -> Iterato
         certain[rows] |= _adds_up(label, rows, marked, numbers[:_MOST_COLUMNS])
     certain[[0, -1]] |= _ends_sum_the_rest(numbers)
     # A label that repeats and does not add up is a level like any other, as “total” cholesterol is.
-    for _, rows in (own for own in sets if len(own[1]) > 1 and own[0]):
-        marked[rows] = False
-    for found, verb in (
+    for label, rows in sets:
+        if label and len(rows) > 1:
+            marked[rows] = False
+    for suspect, verb in (
         (certain, "totals of"),
         (marked & ~certain, "labels that suggest totals of"),
     ):
-        if (rows := np.flatnonzero(found)).size:
+        if (rows := np.flatnonzero(suspect)).size:
             where = numbered("row", (rows + 1).tolist())
-            yield Suspicion(f"There are {verb} other rows in {where}.", rows, (), found is certain)
+            yield Suspicion(
+                f"There are {verb} other rows in {where}.", rows, (), suspect is certain
+            )
 
 
 def _total_levels(column: Column) -> list[int]:
@@ -83,13 +86,15 @@ def _adds_up(label: str, rows: Ints, marked: Mask, numbers: Sequence[Column]) ->
     filled, sums, summaries = np.zeros((3, len(rows)))
     with np.errstate(all="ignore"):
         for column in numbers:
-            own, rest = column.values[rows], column.values[~marked & ~np.isnan(column.values)]
+            stated, rest = column.values[rows], column.values[~marked & ~np.isnan(column.values)]
             if len(rest) < 2:
                 continue
-            filled += np.abs(own) > 0
-            sums += _agree(own, _sums_around(column.values, rows, marked))
-            sums += len(rows) > 1 and _agree(np.nansum(own, keepdims=True), [rest.sum()])
-            summaries += _agree(own, [find(rest) for find in statistics], _last_digit(own) / 2)
+            filled += np.abs(stated) > 0
+            sums += _agree(stated, _sums_around(column.values, rows, marked))
+            sums += len(rows) > 1 and _agree(np.nansum(stated, keepdims=True), [rest.sum()])
+            summaries += _agree(
+                stated, [find(rest) for find in statistics], _last_digit(stated) / 2
+            )
     # A sum is seldom met by chance. A mean is, so it must be met in more of the columns.
     is_met = (4 * sums >= filled) | (2 * (sums + summaries) >= filled)
     return bool(2 * np.count_nonzero(is_met & (filled > 0)) >= len(rows))
@@ -117,11 +122,13 @@ def _last_digit(values: Floats) -> Floats:
     return np.where(values % 1 == 0, 0.0, steps)
 
 
-def _agree(own: Floats, candidates: Sequence[Floats | float], slack: Floats | float = 0.0) -> Mask:
-    met = np.zeros(len(own), bool)
+def _agree(
+    stated: Floats, candidates: Sequence[Floats | float], slack: Floats | float = 0.0
+) -> Mask:
+    met = np.zeros(len(stated), bool)
     for candidate in candidates:
-        met |= np.abs(own - candidate) <= np.maximum(_ROUNDING * np.abs(own), slack)
-    return np.asarray(met & (own != 0))
+        met |= np.abs(stated - candidate) <= np.maximum(_ROUNDING * np.abs(stated), slack)
+    return np.asarray(met & (stated != 0))
 
 
 def _ends_sum_the_rest(numbers: Sequence[Column]) -> Mask:

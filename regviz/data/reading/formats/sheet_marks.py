@@ -99,9 +99,12 @@ def _xlsx_marks(archive: zipfile.ZipFile, name: str) -> Marks:
     xml = archive.read(posixpath.join("/xl", links[key]).lstrip("/"))
     settings = elements("xl/workbook.xml", "{*}calcPr")
     is_stale = any(e.get("fullCalcOnLoad") in ("1", "true") for e in settings)
-    found = _MERGE.findall(xml, max(xml.rfind(b"sheetData>"), 0))
+    merged = _MERGE.findall(xml, max(xml.rfind(b"sheetData>"), 0))
     return Marks(
-        [Merge(column_number(left) - 1, int(top) - 1, int(end) - 1) for left, top, _, end in found],
+        [
+            Merge(column_number(left) - 1, int(top) - 1, int(end) - 1)
+            for left, top, _, end in merged
+        ],
         _styled(xml, percent),
         _styled(xml, elapsed),
         hidden=[range(int(row) - 1, int(row)) for row in _HIDDEN_ROW.findall(xml)],

@@ -57,9 +57,11 @@ def range_question(
         choices.append(Remedy(label, {"range": str(cells), "header_row": line}))
     elif line:
         choices.append(Remedy(f"Read the table at {place} {line}", {"header_row": line}))
-    found = CellRange(offset + 1, layout.header.line or layout.start, offset + layout.width, last)
-    as_found = {"range": str(found), "header_row": None if layout.header.line else 0}
-    choices.append(Remedy(f"Read {found} as found", as_found))
+    detected = CellRange(
+        offset + 1, layout.header.line or layout.start, offset + layout.width, last
+    )
+    as_found = {"range": str(detected), "header_row": None if layout.header.line else 0}
+    choices.append(Remedy(f"Read {detected} as found", as_found))
     flags = " ".join(
         filter(None, [cells and f"--range {cells}", f"--header-row {line}" if line else ""])
     )

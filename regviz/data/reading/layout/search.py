@@ -188,16 +188,16 @@ class _Search:
     def detected(self) -> tuple[list[Record], int]:
         if not self.shape.value_columns:
             return self._first_full_record()
-        top, found = self._climb()
-        if found is None:
+        top, names_at = self._climb()
+        if names_at is None:
             if block := self._in_comments(top):
                 return block, top
             top = self._widen(top)
             if not self._roles.may_name_columns(self._records[top]):
                 return [], top
-            found = top
-        found = self._true_header(found)
-        return self._with_index_name(self._block(self._records[: found + 1]), found + 1)
+            names_at = top
+        names_at = self._true_header(names_at)
+        return self._with_index_name(self._block(self._records[: names_at + 1]), names_at + 1)
 
     def index_of(self, record: Record) -> int:
         return next(i for i, other in enumerate(self._records) if other.line == record.line)
@@ -294,13 +294,13 @@ class _Search:
         repeated = len(shape.value_columns) > 1 and shape.value_columns[0] == 0
         return len(words) == 1 and (labelled or repeated)
 
-    def _true_header(self, found: int) -> int:
+    def _true_header(self, names_at: int) -> int:
         """Where the header found could be a row, the topmost of those above it that could not."""
-        shape, header = self.shape, self._records[found]
+        shape, header = self.shape, self._records[names_at]
         if not self._resembles_row(header) or is_units_row(header, None, shape):
-            return found
-        top = found
-        for index in reversed(range(found)):
+            return names_at
+        top = names_at
+        for index in reversed(range(names_at)):
             record = self._records[index]
             if record.blank or record.comment or len(record.cells) != shape.width:
                 break
@@ -308,7 +308,7 @@ class _Search:
                 break
             if self._roles.names_columns(record) and all(record.cells[i] for i in shape.used[1:]):
                 top = index
-        over_units = top < found and is_units_row(self._records[top + 1], None, shape)
+        over_units = top < names_at and is_units_row(self._records[top + 1], None, shape)
         return top + 1 if over_units else top
 
     def _block(self, records: Sequence[Record]) -> list[Record]:

@@ -50,11 +50,11 @@ class Shape:
 
     def match(self, record: Record) -> Match:
         cells = record.cells
-        found = [
+        kinds = [
             self._kind_at(index, cells[index]) for index in self.value_columns if index < len(cells)
         ]
-        values = found.count(Cell.NUMBER) + found.count(Cell.DATE)
-        return Match(values, found.count(Cell.MISSING), found.count(Cell.WORD))
+        values = kinds.count(Cell.NUMBER) + kinds.count(Cell.DATE)
+        return Match(values, kinds.count(Cell.MISSING), kinds.count(Cell.WORD))
 
     def _kind_at(self, index: int, cell: str) -> Cell:
         """A date over a column of numbers names that column, as a word would."""
@@ -141,8 +141,8 @@ def main_run(
         run = next((r for r in runs if len(r) > 1 and _fits(records[r[-1]], header)), run)
     if not run:
         # A table of words alone: any record may be a row, and one of several cells is likelier.
-        run = [index for index, found in enumerate(kinds) if any(records[index].cells) and found]
-        weights = [float(len(found) > 1) + 0.25 for found in kinds]
+        run = [index for index, row in enumerate(kinds) if any(records[index].cells) and row]
+        weights = [float(len(row) > 1) + 0.25 for row in kinds]
     if len(run) > 3 and kinds[run[0]].count(Cell.WORD) > 1 and Cell.WORD not in kinds[run[1]]:
         # A header with a number or two in it says nothing about the columns.
         run = run[1:]

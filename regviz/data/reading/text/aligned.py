@@ -81,8 +81,8 @@ def fit_alignment(lines: Sequence[str], headed: bool = False) -> Aligned:
         return Aligned()
     enough = median(share for share in shares if share) / 2
     runs = groupby(range(len(lines)), lambda index: shares[index] >= enough)
-    found = [list(indices) for rich, indices in runs if rich]
-    run = next((run for run in found if headed and len(run) > 2), max(found, key=len))
+    rich_runs = [list(indices) for rich, indices in runs if rich]
+    run = next((run for run in rich_runs if headed and len(run) > 2), max(rich_runs, key=len))
     rows = [lines[index] for index in run]
     above = lines[run[0] - 1].lstrip("#% ") if run[0] else ""
     # A date and its time are one cell where the header has too few names for them to be two.

@@ -42,10 +42,12 @@ def apply_affixes(values: Floats, affixes: pl.DataFrame, fractional: bool) -> Ap
     `affixes` has a `row` and its `affix`. `fractional` says that most values have a decimal mark.
     """
     groups = affixes.group_by("affix", maintain_order=True).agg("row")
-    found = [(_read_affix(affix), rows.to_numpy()) for affix, rows in zip(*groups, strict=True)]
+    rows_by_affix = [
+        (_read_affix(affix), rows.to_numpy()) for affix, rows in zip(*groups, strict=True)
+    ]
     total = int(np.count_nonzero(~np.isnan(values)))
     suffixes: Counter[str] = Counter()
-    for affix, rows in found:
+    for affix, rows in rows_by_affix:
         if affix and affix.suffix:
             suffixes[affix.suffix] += len(rows)
     unit = _shared_unit(suffixes, total)
@@ -53,7 +55,7 @@ def apply_affixes(values: Floats, affixes: pl.DataFrame, fractional: bool) -> Ap
     letters_flag = suffixes.total() <= total / 2 or fractional or _are_flags(values, affixes)
     flagged, bracketed, signed = np.zeros((3, len(values)), bool)
     applied = Applied(flagged, bracketed, signed, Counter())
-    for affix, rows in found:
+    for affix, rows in rows_by_affix:
         suffix = affix.suffix if affix else ""
         is_flag = letters_flag and _is_letter_flag(suffix) and not (unit and is_unit(suffix))
         if affix is None or not (suffix in ("", unit) or is_flag):

@@ -197,10 +197,10 @@ class Interpreter:
     ) -> Column | None:
         if _share(sample, LOOKS_LIKE_TIME) < 0.5:
             return None
-        values, found = read_hours(cells, self._options.times, self._trained, self._dated)
+        values, findings = read_hours(cells, self._options.times, self._trained, self._dated)
         if not self._accept(name, cells, values, "number", forced=False):
             return None
-        self._keep(name, found)
+        self._keep(name, findings)
         return Column(name, "number", values, unit="h")
 
     def _as_dates(
@@ -209,28 +209,28 @@ class Interpreter:
         digits = bool(DATE_NAME.fullmatch(name)) and _share(sample, _DIGITS_ONLY) > 0.9
         if not forced and not digits and _share(sample, LOOKS_LIKE_DATE) < _SIGNIFICANT_SHARE:
             return None
-        years, found = read_dates(
+        years, findings = read_dates(
             cells, self._options, self.day_first, self._trained, digits or forced
         )
         if forced and np.isnan(years).all():
-            years, found = read_serial_days(cells), Findings()
+            years, findings = read_serial_days(cells), Findings()
         elif digits or forced:
-            found.decide(date_digits=max((len(c) for c in sample if c.isdecimal()), default=0))
+            findings.decide(date_digits=max((len(c) for c in sample if c.isdecimal()), default=0))
         if not self._accept(name, cells, years, "date", forced):
             return None
         if digits and not forced:
             self._notes.merge("Read digits as year, month and day in {}.", name)
-        self._keep(name, found)
+        self._keep(name, findings)
         self._dated = True
-        if self.day_first is None and not found.guessed:
-            self.day_first = found.conventions.day_first
+        if self.day_first is None and not findings.guessed:
+            self.day_first = findings.conventions.day_first
         return Column(name, "date", years)
 
-    def _keep(self, name: str, found: Findings) -> None:
-        self.columns[name] = found.conventions
-        if found.guessed:
+    def _keep(self, name: str, findings: Findings) -> None:
+        self.columns[name] = findings.conventions
+        if findings.guessed:
             self.guessed.add(name)
-        for template in found.notes:
+        for template in findings.notes:
             self._noted.add(name)
             self._notes.merge(template, name)
 

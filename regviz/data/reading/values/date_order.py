@@ -30,9 +30,14 @@ class DateOrder:
     """
 
     def __init__(
-        self, options: ReadOptions, usual: bool | None, trained: Trained | None, found: Findings
+        self, options: ReadOptions, usual: bool | None, trained: Trained | None, findings: Findings
     ) -> None:
-        self._options, self._usual, self._trained, self._found = options, usual, trained, found
+        self._options, self._usual, self._trained, self._findings = (
+            options,
+            usual,
+            trained,
+            findings,
+        )
 
     def settle(self, parts: pl.DataFrame, cells: pl.Series) -> pl.DataFrame:
         if parts["lone"].count():
@@ -40,12 +45,12 @@ class DateOrder:
         day_first, guessed = self._day_first(parts, cells)
         ordinary = _with_order(parts, day_first)
         if parts["short_year"].any() and self._year_first(parts, day_first, cells):
-            self._found.decide(year_first=True)
+            self._findings.decide(year_first=True)
             return _with_year_first(parts)
-        self._found.decide(day_first=day_first)
-        self._found.guessed = guessed
+        self._findings.decide(day_first=day_first)
+        self._findings.guessed = guessed
         if guessed:
-            self._found.ask(
+            self._findings.ask(
                 "Day and month cannot be told apart in {}",
                 f"read {'day' if day_first else 'month'} first",
                 _SET_ORDER.format("day-first or month-first"),
@@ -71,7 +76,7 @@ class DateOrder:
             if self._trained or self._usual not in (None, by_day.orderly):
                 return by_day.orderly, guessed
             order = "day" if by_day.orderly else "month"
-            self._found.say(f"Read the {order} first in {{}}, which keeps the dates in order.")
+            self._findings.say(f"Read the {order} first in {{}}, which keeps the dates in order.")
             return by_day.orderly, False
         if self._usual is not None:
             return self._decided(self._usual, guessed, "as in another column")
@@ -92,7 +97,9 @@ class DateOrder:
         if usual not in (None, day_first):
             return day_first, fits_both
         if fits_both:
-            self._found.say(f"Read the {'day' if day_first else 'month'} first in {{}}, {reason}.")
+            self._findings.say(
+                f"Read the {'day' if day_first else 'month'} first in {{}}, {reason}."
+            )
         return day_first, False
 
     def _year_first(self, parts: pl.DataFrame, day_first: bool | None, cells: pl.Series) -> bool:
@@ -105,14 +112,14 @@ class DateOrder:
         last, first = _dates(_with_order(sample, day_first)), _dates(_with_year_first(sample))
         chosen, sure = self._compare(last, first, sample)
         if not sure:
-            self._found.ask(
+            self._findings.ask(
                 "The dates may have the year first or last in {}",
                 f"read the year {'first' if chosen else 'last'}",
                 _SET_ORDER.format("day-first, month-first or year-first"),
                 _DAY_OR_MONTH | _YEAR_FIRST,
             )
         elif chosen:
-            self._found.say("Read the year first in {}.")
+            self._findings.say("Read the year first in {}.")
         return chosen
 
     def _compare(self, last: Floats, first: Floats, sample: pl.DataFrame) -> tuple[bool, bool]:
@@ -160,7 +167,7 @@ class DateOrder:
             hyphens = cells.str.contains(r"\D[-/]\d\d$").any()
             days, sure = are_days(month, number, hyphens)
         if not sure:
-            self._found.ask(
+            self._findings.ask(
                 "The number beside the month may be a day with no year, or a year, in {}",
                 f"read it as a {'day' if days else 'year'}",
                 _SET_ORDER.format("no-year or no-day"),
@@ -168,7 +175,7 @@ class DateOrder:
             )
         if days:
             return parts.with_columns(day=pl.coalesce("day", "lone"))
-        self._found.decide(no_day=True)
+        self._findings.decide(no_day=True)
         return parts.with_columns(
             year=pl.coalesce("year", "lone"), short_year=pl.col("short_year").fill_null(rows)
         )

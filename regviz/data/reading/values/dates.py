@@ -126,24 +126,24 @@ def read_dates(
 
     `usual` says whether another column has the day first.
     """
-    found = Findings()
+    findings = Findings()
     zone = trained.conventions.zone if trained else None
     if zone is None and (stamps := _iso(cells)) is not None:
-        found.decide(zone="utc" if str(cells.drop_nulls()[0]).endswith("Z") else None)
-        return to_years(stamps), found
+        findings.decide(zone="utc" if str(cells.drop_nulls()[0]).endswith("Z") else None)
+        return to_years(stamps), findings
     forms = (*_FORMS, *_NO_YEAR, *((DIGITS_ONLY, _YEAR) if digits else ()))
     starts = range(0, len(cells), _ROWS_AT_ONCE)
     parts = pl.concat(
         _as_numbers(_take_apart(cells.slice(i, _ROWS_AT_ONCE), forms)) for i in starts
     )
     if _are_seasons(parts) or (not digits and _are_labels(cells, parts)):
-        return np.full(len(cells), np.nan), found
-    parts = DateOrder(options, usual, trained, found).settle(parts, cells)
+        return np.full(len(cells), np.nan), findings
+    parts = DateOrder(options, usual, trained, findings).settle(parts, cells)
     parts = parts.with_columns(
-        year=_full_years(parts, options.first_year, trained, found),
-        seconds=pl.col("seconds") - seconds_ahead(parts, zone, found),
+        year=_full_years(parts, options.first_year, trained, findings),
+        seconds=pl.col("seconds") - seconds_ahead(parts, zone, findings),
     )
-    return np.concatenate([_years(part) for part in parts.iter_slices(_ROWS_AT_ONCE)]), found
+    return np.concatenate([_years(part) for part in parts.iter_slices(_ROWS_AT_ONCE)]), findings
 
 
 def proven_order(cells: pl.Series) -> bool | None:
@@ -223,19 +223,19 @@ def _are_labels(cells: pl.Series, parts: pl.DataFrame) -> bool:
 
 
 def _full_years(
-    parts: pl.DataFrame, given: int | None, trained: Trained | None, found: Findings
+    parts: pl.DataFrame, given: int | None, trained: Trained | None, findings: Findings
 ) -> pl.Series:
     year = parts["year"]
     if parts["short_year"].any():
         rows = parts["short_year"].fill_null(False).arg_true()
         short = year.gather(rows)
         changes = whole(short.filter(short.ne_missing(short.shift())), 0)
-        first = first_year_of(changes, given, trained, found)
+        first = first_year_of(changes, given, trained, findings)
         return year.clone().scatter(rows, in_century(whole(short, 0), first))
     # Among dates that have a year, one without is a stray cell.
     if not year.count() and len(rows := parts["lone"].is_not_null().arg_true()):
         month, day = (whole(parts[field].gather(rows), 1) for field in ("month", "day"))
-        return year.clone().scatter(rows, supplied_years(month, day, given, trained, found))
+        return year.clone().scatter(rows, supplied_years(month, day, given, trained, findings))
     return year
 
 

@@ -126,10 +126,10 @@ class Numerals:
     def _settle_mark(self, values: Floats, style: Style, notes: _Pending) -> str | None:
         """So far `values` has 1,234 and 1.234 as fractions. Put right those that are thousands."""
         points, commas = int(self.point.sum()), int(self.comma.sum())
-        own = None
+        proven = None
         if points or commas:
-            own = "," if commas > points else "."
-        shown = style.chosen or own or style.seen
+            proven = "," if commas > points else "."
+        shown = style.chosen or proven or style.seen
         usual = None if shown else self._usual_mark(style)
         mark = shown or usual or self._guess_mark(style)
         foreign = self.point if mark == "," else self.comma
@@ -158,7 +158,7 @@ class Numerals:
             notes.append((_TOOK_THOUSANDS, self._example(thousands, values)))
         elif self._ambiguous.any() and not (shown or trusted):
             notes.append((_TOOK_DECIMALS, self._example(self._ambiguous, values)))
-        return mark if own or self._ambiguous.any() else None
+        return mark if proven or self._ambiguous.any() else None
 
     def _is_open(self, style: Style) -> bool:
         """Whether the cells are like 1,234, and neither they nor the delimiter say what that is."""

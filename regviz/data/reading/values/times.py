@@ -28,8 +28,8 @@ def read_hours(
     cells: pl.Series, given: Times | None, trained: Trained | None, dated: bool
 ) -> tuple[Floats, Findings]:
     """`dated` says that the table has a column of dates, which tells its days apart."""
-    found = Findings()
-    found.decide(format="time")
+    findings = Findings()
+    findings.decide(format="time")
     parts = cells.str.to_lowercase().str.extract_groups(f"^{TIME}$").struct.unnest()
     first, half = pl.col("first").cast(pl.Int64), pl.col("half")
     hour = pl.when(half.is_null()).then(first).otherwise(first % 12 + 12 * (half == "p"))
@@ -51,30 +51,30 @@ def read_hours(
             minutes = False
         else:
             fraction = bool((short & read["fraction"].to_numpy()).any())
-            minutes = _are_minutes(hours, short, fraction, trained, found)
-        found.decide(minutes=minutes)
+            minutes = _are_minutes(hours, short, fraction, trained, findings)
+        findings.decide(minutes=minutes)
         hours[short] /= 60 if minutes else 1
     if not given:
-        _doubt_restarts(hours, found)
-    if found.conventions.minutes:
-        found.decide(format="minutes")
-        found.say("Read times as hours, and 1:30 as 1 minute 30 seconds, in {}.")
-        return hours, found
-    found.say("Read times as hours (1:30 is 1.5) in {}.")
+        _doubt_restarts(hours, findings)
+    if findings.conventions.minutes:
+        findings.decide(format="minutes")
+        findings.say("Read times as hours, and 1:30 as 1 minute 30 seconds, in {}.")
+        return hours, findings
+    findings.say("Read times as hours (1:30 is 1.5) in {}.")
     if given in (None, "clock") and not ((hours < 0) | (hours > 24)).any():
-        _pass_midnight(hours, given == "clock", trained, dated, found)
-    return hours, found
+        _pass_midnight(hours, given == "clock", trained, dated, findings)
+    return hours, findings
 
 
-def _doubt_restarts(hours: Floats, found: Findings) -> None:
+def _doubt_restarts(hours: Floats, findings: Findings) -> None:
     """A log may leave out its hours, or its AM and PM."""
-    period, top = (1, 1) if found.conventions.minutes else (12, 13)
+    period, top = (1, 1) if findings.conventions.minutes else (12, 13)
     if (hours >= top).any():
         return
     clock = hours[~np.isnan(hours)]
     running = steps_of(np.unwrap(clock, period=period))
     if running.clearly_beats(steps_of(clock)) and running.largest < period / 5:
-        found.say(
+        findings.say(
             f"The times start again after {'60 minutes' if period == 1 else '12 hours'} in {{}}.",
             "If the rows are one log, write the hours in full in the file, as in 13:05:00.",
             sure=False,
@@ -82,7 +82,7 @@ def _doubt_restarts(hours: Floats, found: Findings) -> None:
 
 
 def _are_minutes(
-    hours: Floats, short: Mask, fraction: bool, trained: Trained | None, found: Findings
+    hours: Floats, short: Mask, fraction: bool, trained: Trained | None, findings: Findings
 ) -> bool:
     """Whether the `short` cells, those with two parts, are minutes and seconds."""
     minutes, sure = (True, True) if fraction else _compare(hours, short, hours[~short])
@@ -92,7 +92,7 @@ def _are_minutes(
     elif trained and minutes is None:
         minutes, sure = _compare(hours, short, trained.values)
     if not sure:
-        found.ask(
+        findings.ask(
             "The times may be hours and minutes, or minutes and seconds, in {}",
             f"read the first number as {'minutes' if minutes else 'hours'}",
             "Set the times to hours or minutes (--times).",
@@ -116,7 +116,7 @@ def _compare(hours: Floats, short: Mask, others: Floats) -> tuple[bool | None, b
 
 
 def _pass_midnight(
-    hours: Floats, given: bool, trained: Trained | None, dated: bool, found: Findings
+    hours: Floats, given: bool, trained: Trained | None, dated: bool, findings: Findings
 ) -> None:
     """Add 24 hours after midnight, in place, where the rows are a log that runs past it."""
     present = ~np.isnan(hours)
@@ -124,7 +124,7 @@ def _pass_midnight(
     if trained and (start := trained.conventions.day_start) is not None:
         clock = clock + 24 * (clock < start)
         hours[present] = _continued(clock) if given else clock
-        found.say(
+        findings.say(
             "Added 24 hours to the times after midnight, as in the training data, in {}.",
             "Those cover several days. For a later day write the hours in full, as in 54:30.",
             sure=not (trained.values >= start + 24).any(),
@@ -153,7 +153,7 @@ def _pass_midnight(
         clear = steps.orderly and steps.total >= ENOUGH_STEPS and crossing <= 4 * steps.median
         if trained or span >= 24 or not clear:
             if not (dated and span >= 24):
-                found.ask(
+                findings.ask(
                     "The times start again from 0 at midnight in {}",
                     "read them as times of day",
                     "If the rows are one log, set the times to clock; if not, to hours (--times).",
@@ -161,8 +161,10 @@ def _pass_midnight(
                 )
             return
     hours[present] = running
-    found.decide(format="overnight", day_start=max(float(running.min()) - max(24 - span, 0) / 2, 0))
-    found.say("Added 24 hours to the times after midnight in {}.")
+    findings.decide(
+        format="overnight", day_start=max(float(running.min()) - max(24 - span, 0) / 2, 0)
+    )
+    findings.say("Added 24 hours to the times after midnight in {}.")
 
 
 def _continued(clock: Floats) -> Floats:

@@ -58,7 +58,9 @@ def likeliest_first_year(digits: Ints) -> tuple[int, bool]:
     return USUAL_FIRST_YEAR, bool(distinct[-1] < _UNLIKELY_YEAR)
 
 
-def first_year_of(digits: Ints, given: int | None, trained: Trained | None, found: Findings) -> int:
+def first_year_of(
+    digits: Ints, given: int | None, trained: Trained | None, findings: Findings
+) -> int:
     first, sure = given, True
     if first is None and trained and not trained.conventions.first_month:
         middle = middle_of(trained)
@@ -66,11 +68,11 @@ def first_year_of(digits: Ints, given: int | None, trained: Trained | None, foun
     if first is None:
         first, sure = likeliest_first_year(digits)
     if first != USUAL_FIRST_YEAR:
-        found.decide(first_year=first)
+        findings.decide(first_year=first)
     if sure:
-        found.say(f"Read two-digit years as {first} to {first + 99} in {{}}.")
+        findings.say(f"Read two-digit years as {first} to {first + 99} in {{}}.")
     else:
-        found.ask(
+        findings.ask(
             "The century of the two-digit years is not clear in {}",
             f"read them as {first} to {first + 99}",
             _SET_FIRST_YEAR,
@@ -98,11 +100,11 @@ def are_days(month: Ints, number: Ints, hyphens: bool) -> tuple[bool, bool]:
 
 
 def supplied_years(
-    month: Ints, day: Ints, given: int | None, trained: Trained | None, found: Findings
+    month: Ints, day: Ints, given: int | None, trained: Trained | None, findings: Findings
 ) -> Ints:
     """For dates without a year. A series in order goes on into the next year after December."""
     if given is None and trained and (usual := trained.conventions).first_month:
-        found.say(
+        findings.say(
             "Gave the years of the training data to the dates with no year in {}.",
             "Those cover more than a year. Write the years in the file.",
             sure=bool(np.nanmax(trained.values) - np.nanmin(trained.values) < 0.9),
@@ -117,9 +119,9 @@ def supplied_years(
     count = (first + passed) * 12 + month - 1
     # Most of the months that do not occur are taken to come after the series.
     start = int(count.min()) - max(11 - int(np.ptp(count)), 0) // 3
-    found.decide(first_year=start // 12, first_month=start % 12 + 1)
+    findings.decide(first_year=start // 12, first_month=start % 12 + 1)
     if trained and given is None:
-        found.ask(
+        findings.ask(
             "The dates have no year in {}",
             f"took the first to be in {first}",
             _SET_FIRST_YEAR,
@@ -129,7 +131,7 @@ def supplied_years(
         # Whether February has 29 days then changes the distances.
         over_february = len(np.unique((count - 2) // 12)) > 1 and not len(leap_days)
         advice = "If February had 29 days, set the first year (--first-year)."
-        found.say(
+        findings.say(
             f"The dates have no year in {{}}; took the first to be in {first}."
             + (f" {advice}" if over_february and given is None else "")
         )

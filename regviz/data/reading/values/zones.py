@@ -15,32 +15,32 @@ _REGIONS: tuple[dict[str, float], ...] = (
 )
 
 
-def seconds_ahead(parts: pl.DataFrame, usual: str | None, found: Findings) -> pl.Expr:
+def seconds_ahead(parts: pl.DataFrame, usual: str | None, findings: Findings) -> pl.Expr:
     """How far each row's clock is ahead of the column's zone: the `usual` one, or its first."""
     offsets = parts["ahead"].count() > 0
     names = parts["zone"].filter(parts["ahead"].is_null()).drop_nulls().unique(maintain_order=True)
     stated = pl.col("ahead").fill_null(0)
     if (parts["ahead"] != 0).any() and usual in (None, *_UTC):
-        found.say(UTC_NOTE)
+        findings.say(UTC_NOTE)
     if not offsets and names.is_empty():
         return stated
     zone = usual or ("utc" if offsets else str(names[0]))
-    found.decide(zone=zone)
+    findings.decide(zone=zone)
     every = list(dict.fromkeys([zone, *names, *(["utc"] if offsets else [])]))
     if set(every) <= _UTC.keys():
         return stated
     if len(every) == 1:
-        found.say("Ignored the names of time zones in {}.")
+        findings.say("Ignored the names of time zones in {}.")
         return stated
     hours = next((_UTC | known for known in _REGIONS if set(every) <= {*_UTC, *known}), None)
     if hours is None:
-        found.say(
+        findings.say(
             f"The time zones differ ({', '.join(every[:6]).upper()}) and were ignored in {{}}.",
             "Replace their names in the file with offsets such as +05:30.",
             sure=False,
         )
         return stated
-    found.say(f"Converted times to the time zone {zone.upper()} in {{}}.")
+    findings.say(f"Converted times to the time zone {zone.upper()} in {{}}.")
     named = (
         pl.col("zone").cast(pl.String).replace_strict(hours, default=None, return_dtype=pl.Float64)
         * 3600

@@ -124,7 +124,7 @@ MEASURES = {
     "condition": lambda s: singular_values(s.fit)[0] / singular_values(s.fit)[-1],
     "distance": lambda s: distances(s)[s.look.iteration],
     "last_distance": lambda s: distances(s)[-1],
-    "walked_rss": lambda s: s.fit.problem.squared_error(s.fit.reduced.train, walk(s)[2].stable)[0],
+    "walked_rss": lambda s: s.fit.problem.squared_error(s.fit.reduced.train, walk(s)[2].stable),
     "walked_norm": lambda s: np.linalg.norm(walk(s)[2].scaled),
     "likelihood": lambda s: bayes.log_likelihood(s.fit, sigma_of(s)),
     "prior_width": lambda s: bayes.prior_of(s.fit).width(sigma_of(s), s.fit.lam),

@@ -144,7 +144,7 @@ def _at_own_lam(
 ) -> Intervals:
     """Return the bands of Wahba (1983), with the noise estimated from this fit's residuals."""
     centre, noise = fit.predict_terms(terms), fit.noise_variance
-    variance = noise * np.square(RidgePosterior(fit.path, terms).root(fit.lam)).sum(axis=1)
+    variance = noise * np.square(RidgePosterior(fit, terms).root(fit.lam)).sum(axis=1)
     mean, new = (t_quantile(fit) * np.sqrt(v) for v in (variance, variance + noise / precision))
     return Intervals((centre - mean, centre + mean), (centre - new, centre + new), "posterior")
 

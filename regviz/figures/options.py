@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from regviz.analysis.resampling.refits import generator_of
+from regviz.analysis.theory.geometry import penalized_terms
 from regviz.data.row_names import label_choices, naming_column
 from regviz.features.bases.catalog import size_of
 from regviz.figures.core.scene import Look
@@ -13,7 +14,6 @@ from regviz.figures.curves.curve_plot import main_input, only_input
 from regviz.figures.explore import fit_plot
 from regviz.figures.parts.groups import MOST_NAMED
 from regviz.figures.parts.trace import units_of
-from regviz.figures.theory.geometry_plot import penalized_terms
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Settings
 

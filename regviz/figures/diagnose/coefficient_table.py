@@ -76,8 +76,8 @@ def coefficient_table(scene: Scene) -> Figure:
             spread[:, 1:] = refits.spread(fit, original=True)
         columns, sentences = _spread_columns(spread[:, skip:]), _about_spread(fit, refits)
     if fit.design.pooled:
-        shared, terms = fit.design.shared, range(len(fit.design.names))
-        parts = ["shared", *("shared" if j in shared else "departure" for j in terms)]
+        shared, count = fit.design.shared, len(fit.design.names)
+        parts = ["shared", *("shared" if j in shared else "departure" for j in range(count))]
         columns.insert(0, Entries("part", parts[skip:], optional=3))
     sentences = [*_statistics(scene), *sentences, *([] if digits else [_CANCELLING])]
     if fit.is_standardized or fit.design.maps_inputs:

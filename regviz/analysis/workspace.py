@@ -150,7 +150,7 @@ class Workspace:
 
     def path(self, reduced: ReducedDesign, penalization: Penalization, whole: bool = True) -> Path:
         """Unless the `whole` path is wanted, a search stops at the value asked for."""
-        problem, anywhere, found = (
+        problem, anywhere, searched = (
             reduced.problem(penalization),
             penalization.without_position,
             None,
@@ -158,10 +158,12 @@ class Workspace:
         if search := PENALTIES[penalization.penalty].searcher.search(problem, penalization, whole):
             key = (Search, reduced.sample.data, reduced.features, anywhere, search.key)
             # Until the search reports, its first answer stands in.
-            found = self.studies.follow(Study(key, search.label, search.run))
-            found = found or reduced.memo(key, lambda: next(search.run()))
+            searched = self.studies.follow(Study(key, search.label, search.run))
+            searched = searched or reduced.memo(key, lambda: next(search.run()))
         # The path keeps what was found alive, so its identity cannot be taken by another.
-        return reduced.memo((Path, anywhere, id(found)), lambda: Path(problem, anywhere, found))
+        return reduced.memo(
+            (Path, anywhere, id(searched)), lambda: Path(problem, anywhere, searched)
+        )
 
     def clear(self) -> None:
         rows = (
@@ -235,10 +237,10 @@ class Workspace:
             if obstacle or not by_validation:
                 return curves.along_path(reduced, path, values, criteria=not by_validation)
             study = curves.path_validation(reduced, path, values)
-            found = self.studies.follow(study) if is_slow else self.studies.finish(study)
-            if found is None or found.done < found.total:
+            validated = self.studies.follow(study) if is_slow else self.studies.finish(study)
+            if validated is None or validated.done < validated.total:
                 raise _StillChoosing
-            return curves.for_choosing(reduced, path, values, found)
+            return curves.for_choosing(reduced, path, values, validated)
 
         largest = min(terms, first.problem.rows.rows - first.problem.intercept)
         start = first.extent(settings.value(knob))

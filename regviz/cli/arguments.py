@@ -137,7 +137,7 @@ def _model_flags(add: Any) -> None:
             help=(row.option.help + default).replace("%", "%%"),
             **_reading(row),
         )
-    add("--no-keep-all", dest="keep_all", action="store_const", const=False, help="leave them out")
+    add("--no-keep-all", dest="keep_all", action="store_const", const=False, help="undo --keep-all")
 
 
 def _reading(row: OptionField) -> dict[str, Any]:

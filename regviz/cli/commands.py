@@ -12,8 +12,8 @@ from regviz.base.errors import RegvizError
 from regviz.base.files import require_writable
 from regviz.base.notes import about, notes_record
 from regviz.cli import text
-from regviz.cli.progress import showing_progress
 from regviz.cli.sources import base_project, model_options, read_options
+from regviz.cli.terminal import showing_progress
 from regviz.data.table import first_few
 from regviz.export.records import fit_record, table_record
 from regviz.project.format import SUFFIX, Project, is_project, load_project, save_project

@@ -10,7 +10,6 @@ from regviz.analysis.paths import FitPath
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.cli import styles
-from regviz.cli.looks import check_axes, look_for
 from regviz.cli.sources import base_project
 from regviz.export.pictures.animation import save_sweep
 from regviz.export.pictures.plan import page_figure, sheet_for
@@ -45,7 +44,6 @@ def write_export(
     named = arguments.figure or (() if form == "html" else saved)
     page = styles.page_for(project.look.page, arguments)
     Sheet.of(page).check(len(named) or _USUAL_COUNT)
-    check_axes(arguments, named)
     styles.check_styles(arguments, named)
     answer = answer_for(project, workspace)
     fit = answer.fit
@@ -54,7 +52,7 @@ def write_export(
         names = report_plots(fit.settings, tuple(names))
     if not fit.settings.pins and any(name.startswith("compare") for name in names):
         fit = workspace.fit(fit.settings.changed(pins=every_penalty(fit.settings)))
-    look = look_for(project.look, fit, arguments, names)
+    look = styles.look_for(project.look, fit, arguments, names)
     look = replace(look, page=page, animation=styles.animation_for(look.animation, arguments))
     scenes, on_folds = _scenes_with_folds(Scene(fit, look, workspace), names)
     look = styles.styled_look(scenes[names[0]], arguments, names)

@@ -7,8 +7,8 @@ from contextlib import contextmanager, redirect_stdout
 
 from regviz.base.errors import RegvizError
 from regviz.cli.arguments import parse
-from regviz.cli.output import complain, prepare_streams, say
 from regviz.cli.sources import check_source
+from regviz.cli.terminal import complain, prepare_streams, say
 from regviz.solvers import loading
 
 

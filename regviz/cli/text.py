@@ -37,11 +37,12 @@ def table(name: str, record: dict[str, Any]) -> str:
 
 
 def fit(fit: FittedModel, record: dict[str, Any]) -> str:
+    loss = fit.likelihood.loss
     figures = {
-        "cross-validated MSE": record["cv_mse"],
-        "test MSE": record["test_mse"],
+        f"cross-validated {loss.mean}": record["cv_mse"],
+        f"test {loss.mean}": record["test_mse"],
         objective(fit): record["objective"],
-        "RSS": record["rss"],
+        loss.total: record["rss"],
         "χ²": record["chi_squared"],
         "degrees of freedom of χ²": record["chi_squared_df"],
         "chance of a larger χ²": record["chi_squared_p"],
@@ -96,14 +97,14 @@ def _section(section: Listing) -> str:
 
 def _estimates(fit: FittedModel) -> str:
     head = ["quantity", "estimate", "std. error", *(f"{100 * tail:g}%" for tail in TAILS)]
-    rows = [[own.label, *map(_number, own[1:5])] for own in reported(fit)]
+    rows = [[quantity.label, *map(_number, quantity[1:5])] for quantity in reported(fit)]
     return _grid([head, *rows]) if rows else ""
 
 
 def _tests(fit: FittedModel) -> str:
-    found = named_tests(fit)
-    rows = [[name, _number(test.statistic), test.degrees, f"{test.p:.4g}"] for name, test in found]
-    return _grid([["test of", found[0][1].name, "df", "p"], *rows]) if rows else ""
+    tests = named_tests(fit)
+    rows = [[name, _number(test.statistic), test.degrees, f"{test.p:.4g}"] for name, test in tests]
+    return _grid([["test of", tests[0][1].name, "df", "p"], *rows]) if rows else ""
 
 
 def written(record: dict[str, Any]) -> str:

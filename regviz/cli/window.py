@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from regviz.base.display import require_display
-from regviz.cli.output import say
 from regviz.cli.sources import model_options, read_options
+from regviz.cli.terminal import say
 from regviz.model.settings import Provenance
 from regviz.workflow.examples import DEFAULT, example, first_look
 

@@ -60,7 +60,9 @@ class Features:
 
     inputs: Annotated[
         tuple[str, ...],
-        Option("the inputs", "COL", name="x", default="decided", label="inputs", pin=None),
+        Option(
+            "the inputs", "COL", name="x", default="found in the data", label="inputs", pin=None
+        ),
     ] = ()
     adjust: Annotated[
         tuple[str, ...],
@@ -85,7 +87,7 @@ class Features:
     width: Annotated[
         float | None,
         Option(
-            "an RBF’s SD, as a share of the input's range",
+            "an RBF's SD, as a share of the input's range",
             "W",
             default="the gap between centres",
             implies=("basis", "rbf"),
@@ -94,7 +96,7 @@ class Features:
     period: Annotated[
         float | None,
         Option(
-            "of the Fourier basis", "P", default="the input’s range", implies=("basis", "fourier")
+            "of the Fourier basis", "P", default="the input's range", implies=("basis", "fourier")
         ),
     ] = None
     degree: Annotated[

@@ -48,14 +48,14 @@ class Glossary:
 
         A term in bold is left out, because there the text itself defines it.
         """
-        seen, found = set(known), []
+        seen, by_text = set(known), []
         texts = [f"{step.text}\n{step.task}\n{step.result}" for step in lesson.steps]
         for text in (*texts, lesson.summary):
             bold = [run.text for part in paragraphs(text) for run in part.runs if run.bold]
             seen.update(self.used_in("\n".join(bold)))
-            found.append([one for one in self.used_in(text) if one not in seen])
-            seen.update(found[-1])
-        return found
+            by_text.append([one for one in self.used_in(text) if one not in seen])
+            seen.update(by_text[-1])
+        return by_text
 
 
 def read_glossary() -> Glossary:

@@ -44,15 +44,15 @@ class Paragraph:
 
 def paragraphs(text: str) -> list[Paragraph]:
     """One for each line. A line that is only a formula is set apart."""
-    found = []
+    parsed = []
     for line in filter(None, map(str.strip, text.splitlines())):
         if formula := _displayed(line):
-            found.append(Paragraph(_formula(formula), "formula"))
+            parsed.append(Paragraph(_formula(formula), "formula"))
         elif line.startswith("- "):
-            found.append(Paragraph(tuple(_runs(line[2:])), "item"))
+            parsed.append(Paragraph(tuple(_runs(line[2:])), "item"))
         else:
-            found.append(Paragraph(tuple(_runs(line))))
-    return found
+            parsed.append(Paragraph(tuple(_runs(line))))
+    return parsed
 
 
 def plain(text: str) -> str:

@@ -108,7 +108,7 @@ class Data:
         Option(
             "train on the rows marked T, true, 1 or train; or none",
             "COL",
-            default="decided",
+            default="found in the data",
             keywords=("none",),
             pin=None,
         ),
@@ -121,7 +121,7 @@ class Data:
         Option(
             "folds look only forward in this column; or none",
             "COL",
-            default="decided",
+            default="found in the data",
             keywords=("none",),
             pin=None,
         ),

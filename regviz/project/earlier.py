@@ -20,7 +20,7 @@ def inferred_conventions(table: Table, document: Any) -> Conventions:
     options = _read_options(table, document)
     columns = ((column.name, _of_column(column, table)) for column in table.columns)
     return options.conventions(
-        tuple((name, own) for name, own in columns if own != ColumnConventions())
+        tuple((name, inferred) for name, inferred in columns if inferred != ColumnConventions())
     )
 
 
@@ -45,8 +45,8 @@ def _read_options(table: Table, document: Any) -> ReadOptions:
 def _of_column(column: Column, table: Table) -> ColumnConventions:
     def note(start: str) -> str:
         """The note that starts so and lists the column, perhaps only among “3 more”."""
-        found = next((note for note in table.notes if note.startswith(start)), "")
-        return found if quote(column.name) in found or " more" in found else ""
+        text = next((note for note in table.notes if note.startswith(start)), "")
+        return text if quote(column.name) in text or " more" in text else ""
 
     if column.kind == "date":
         guess = note(_GUESSED_ORDER)

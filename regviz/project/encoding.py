@@ -39,35 +39,39 @@ def stored_fields(kind: type) -> dict[str, Any]:
     return {name: get_type_hints(kind)[name] for name in names}
 
 
-def encode(value: Any, hint: Any, own: Converters) -> Any:
+def encode(value: Any, hint: Any, converters: Converters) -> Any:
     give_way()
     if choices := _choices(hint):
         choice = next((c for c in choices if _is_a(value, c)), None)
         if choice is not None:
-            stored = encode(value, choice, own)
+            stored = encode(value, choice, converters)
             tagged = _tagged(choices) and value is not None
             return {choice.__name__.lower(): stored} if tagged else stored
     elif _is_a(value, hint):
-        if hint in own:
-            return own[hint](value)
+        if hint in converters:
+            return converters[hint](value)
         if get_origin(hint) is tuple:
-            return [encode(item, h, own) for item, h in _paired(value, hint, "a tuple")]
+            return [encode(item, h, converters) for item, h in _paired(value, hint, "a tuple")]
         if hint is float:
             return float(value) if math.isfinite(value) else str(float(value))
         if hint in (bool, int, str, NoneType) or get_origin(hint) is Literal:
             return hint(value) if hint in (bool, int) else value
         if named := stored_fields(hint):
-            return {name: encode(getattr(value, name), h, own) for name, h in named.items()}
+            return {name: encode(getattr(value, name), h, converters) for name, h in named.items()}
     raise TypeError(f"A project cannot store {value!r} as {hint}.")
 
 
 def decode(
-    stored: Any, hint: Any, own: Converters, lenient: Collection[type] = (), where: str = "project"
+    stored: Any,
+    hint: Any,
+    converters: Converters,
+    lenient: Collection[type] = (),
+    where: str = "project",
 ) -> Any:
     """Absent fields take their defaults. Only the `lenient` types may have unknown ones."""
 
     def inner(part: Any, hint: Any, name: str = "") -> Any:
-        return decode(part, hint, own, lenient, f"{where}.{name}" if name else where)
+        return decode(part, hint, converters, lenient, f"{where}.{name}" if name else where)
 
     if choices := _choices(hint):
         if stored is None and NoneType in choices:
@@ -81,8 +85,8 @@ def decode(
             for choice in choices:
                 if len(choices) == 1 or _is_a(stored, choice):
                     return inner(stored, choice)
-    elif hint in own:
-        return own[hint](stored)
+    elif hint in converters:
+        return converters[hint](stored)
     elif get_origin(hint) is tuple:
         if isinstance(stored, list):
             return tuple(inner(item, h) for item, h in _paired(stored, hint, where))

@@ -69,13 +69,13 @@ def save_project(project: Project, path: Path, comment: bytes | None = None) -> 
         first = lesson.steps[0].start
         project = Project(first.settings, first.look, first.topic, first.plots, lesson=lesson)
     writer, tables = Writer(), dict[Table, int]()
-    own: Converters = {
+    converters: Converters = {
         Table: lambda table: tables.setdefault(table, len(tables)),
         RowSet: partial(store_rows, writer=writer),
         Path: partial(_relative, folder=path.parent) if comment is None else str,
     }
     # Encoding the project is what gathers its tables, so it comes first.
-    encoded = encode(_detached(project), Project, own)
+    encoded = encode(_detached(project), Project, converters)
     document = {
         "format": _FORMAT,
         "version": VERSION,
@@ -145,7 +145,7 @@ def _read(reader: Reader, path: Path) -> Project:
 
     # Sets of rows compare by identity, so pins that shared one must share it again.
     rows_named = cache(partial(restore_rows, reader=reader))
-    own: Converters = {
+    converters: Converters = {
         Table: table_at,
         RowSet: lambda name: rows_named(decode(name, str | None, {}, where="a set of rows")),
         Path: lambda text: Path(
@@ -154,7 +154,7 @@ def _read(reader: Reader, path: Path) -> Project:
     }
     encoded = migrate_names(document.get("project")) if version == 1 else document.get("project")
     try:
-        project: Project = decode(encoded, Project, own, lenient=(Look,))
+        project: Project = decode(encoded, Project, converters, lenient=(Look,))
     except RegvizError as error:
         raise Malformed(str(error).rstrip(".")) from None
     if project.lesson and not project.lesson.steps:
@@ -174,11 +174,11 @@ def _migrated(project: Project) -> Project:
 
 
 def _check_model(settings: Settings, name: str) -> None:
-    for own in (settings, *settings.pins):
-        _check(own.data, name)
+    for model in (settings, *settings.pins):
+        _check(model.data, name)
         for what, known in (("penalty", PENALTIES), ("basis", BASES)):
-            if own.value(what) not in known:
-                raise _too_new(name, f"it uses the {what} “{own.value(what)[:40]}”")
+            if model.value(what) not in known:
+                raise _too_new(name, f"it uses the {what} “{model.value(what)[:40]}”")
     if any(pin.pins for pin in settings.pins):
         raise Malformed("a pin has pins")
 

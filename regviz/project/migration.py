@@ -58,9 +58,12 @@ def migrate_table(table: Table) -> Table:
     from regviz.data.reading.suspicions import find_suspicions
 
     labelled = [int(row) for s in table.suspicions if not s.codes for row in s.rows]
-    found, earlier = find_suspicions(table.columns, labelled), {s.note for s in table.suspicions}
-    notes = (*(note for note in table.notes if note not in earlier), *(s.note for s in found))
-    return replace(table, notes=notes, suspicions=tuple(found))
+    suspicions, earlier = (
+        find_suspicions(table.columns, labelled),
+        {s.note for s in table.suspicions},
+    )
+    notes = (*(note for note in table.notes if note not in earlier), *(s.note for s in suspicions))
+    return replace(table, notes=notes, suspicions=tuple(suspicions))
 
 
 def migrate_look(look: Look) -> Look:

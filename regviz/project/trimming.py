@@ -65,12 +65,12 @@ class _Trimmer:
         self._withheld = row_set(np.flatnonzero(~usage.rows))
         # Sets of rows compare by identity, so fits that shared one must still share it.
         self._excluded = {
-            own: row_set(np.setdiff1d(own.rows, self._withheld.rows))
-            for own in {settings.data.excluded for settings in self._fits}
+            stored: row_set(np.setdiff1d(stored.rows, self._withheld.rows))
+            for stored in {settings.data.excluded for settings in self._fits}
         }
         self._own_withheld = {
-            own: row_set(np.union1d(own.rows, self._withheld.rows))
-            for own in {settings.data.withheld for settings in self._fits}
+            stored: row_set(np.union1d(stored.rows, self._withheld.rows))
+            for stored in {settings.data.withheld for settings in self._fits}
         }
         columns = tuple(self._column(c) for c in whole.columns if c.name in usage.columns)
         read_as = whole.conventions
@@ -162,10 +162,10 @@ class _Trimmer:
     def _axis(self, style: AxisStyle) -> AxisStyle:
         """Drop a style that was chosen while the axis showed a column that is now unused."""
         names = sorted(self._usage.table.names, key=len, reverse=True) if style.measures else []
-        found = re.findall(
+        named = re.findall(
             rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", style.measures or ""
         )
-        return style if self._unused.isdisjoint(found) else AxisStyle()
+        return style if self._unused.isdisjoint(named) else AxisStyle()
 
     def _is_term(self, name: str) -> bool:
         return name.replace(" ", "") in self._terms

@@ -49,14 +49,14 @@ class WithoutStudies(Studies):
 
 def usages(lesson: Lesson, workspace: Workspace) -> dict[Table, Usage]:
     """Return the usage of each table. Generated data and the public examples have none."""
-    found = dict[Table, Usage]()
+    usage_of = dict[Table, Usage]()
     for view in lesson.views:
         for settings in fits_of(view):
             if isinstance(table := settings.data.source, Table) and not _is_example(table):
-                _add_fit(found.setdefault(table, Usage(table)), settings, workspace)
+                _add_fit(usage_of.setdefault(table, Usage(table)), settings, workspace)
     for view in lesson.views:
-        _add_plots(found, view, workspace)
-    return found
+        _add_plots(usage_of, view, workspace)
+    return usage_of
 
 
 def without_naming_filters(lesson: Lesson, workspace: Workspace) -> Lesson:
@@ -118,15 +118,15 @@ def _add_fit(usage: Usage, settings: Settings, workspace: Workspace) -> None:
         usage.levels.update((n, int(code)) for n, code in cells if n in table and table[n].levels)
 
 
-def _add_plots(found: dict[Table, Usage], view: StepView, workspace: Workspace) -> None:
+def _add_plots(usage_of: dict[Table, Usage], view: StepView, workspace: Workspace) -> None:
     """Add what only the plots read: names of rows, an order in time, and excluded points."""
     plots = [
         name for name in view.plots or stored_plots(view.topic, view.settings) if name in PLOTS
     ]
     for settings in fits_of(view):
-        if not isinstance(table := settings.data.source, Table) or table not in found:
+        if not isinstance(table := settings.data.source, Table) or table not in usage_of:
             continue
-        usage, excluded = found[table], settings.data.excluded.rows
+        usage, excluded = usage_of[table], settings.data.excluded.rows
         if settings is view.settings:
             time = series(workspace.sample(settings)).column if "autocorrelation" in plots else None
             label = view.look.label if _NAMING_ROWS.intersection(plots) else None

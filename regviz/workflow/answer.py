@@ -1,7 +1,8 @@
 """What the command line and the Python API get back for a request."""
 
 from regviz.analysis.notes import all_notes
-from regviz.analysis.selection import curves, validation
+from regviz.analysis.paths import FitPath
+from regviz.analysis.selection import validation
 from regviz.analysis.selection.current_error import cross_validated
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
@@ -37,9 +38,8 @@ class Answer:
         self._table = table
         if not sample.train_count:
             raise RegvizError("A blank canvas has no rows. Draw on it in the window.")
-        if (
-            free := settings.penalization.unpenalized
-        ) and "unpenalized" not in penalty.setup.overrules:
+        free = settings.penalization.unpenalized
+        if free and "unpenalized" not in penalty.setup.overrules:
             require_terms(workspace.reduced(settings).design, free)
         folds, rows = settings.data.cv, sample.cases
         if asked.validate and isinstance(folds, int) and folds > rows:
@@ -61,14 +61,15 @@ class Answer:
         if not (self._asked.validate or fit.rule in ("min", "1se")):
             saved = cross_validated(fit, self._studies) if self._saved else None
             return None if saved is None else saved.mse
-        if obstacle := validation.obstacle(fit.reduced, fit.path):
+        path = FitPath(fit)
+        if obstacle := path.cv_obstacle:
             raise RegvizError(obstacle)
         values = fit.position
         if fit.rule in ("min", "1se"):
             # Unless its search had to go further, the choice has cross-validated this grid already.
-            grid = fit.path.grid(fit.path.extent(None))
+            grid = path.grid(path.extent(None))
             values = grid if fit.position[0] in grid else values
-        result = self._studies.finish(curves.path_validation(fit.reduced, fit.path, values))
+        result = self._studies.finish(path.cv_study(values))
         return float(result.mean[values == fit.position[0]][0])
 
     @property

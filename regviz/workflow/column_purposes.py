@@ -31,14 +31,14 @@ def purposes(table: Table) -> dict[str, Purpose]:
     numeric = [c for c in table.columns if c.kind in ("number", "date")]
     stems = [_NUMBER.sub("#", column.name) for column in numeric]
     sizes = Counter(stems)
-    found: dict[str, Purpose] = {
+    by_name: dict[str, Purpose] = {
         column.name: "family"
         if stem != column.name and sizes[stem] >= _SMALLEST_FAMILY
         else _purpose(column)
         for column, stem in zip(numeric, stems, strict=True)
     }
-    sds = [c for c in numeric if found[c.name] == "uncertainty"][:1]
-    return found | {c.name: "uncertainty" for c in numeric for sd in sds if _weighs(c, sd)}
+    sds = [c for c in numeric if by_name[c.name] == "uncertainty"][:1]
+    return by_name | {c.name: "uncertainty" for c in numeric for sd in sds if _weighs(c, sd)}
 
 
 def _weighs(column: Column, sd: Column) -> bool:

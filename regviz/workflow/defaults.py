@@ -122,9 +122,9 @@ def _restates(column: Column, target: Column, is_series: bool) -> bool:
     """Such as logwage for wage, or a series with its seasons removed."""
     if column.kind != "number":
         return False
-    own, others = words_of(column.name), words_of(target.name)
-    shorter, longer = sorted(("".join(own), "".join(others)), key=len)
-    differing = set(own) ^ set(others)
+    words, others = words_of(column.name), words_of(target.name)
+    shorter, longer = sorted(("".join(words), "".join(others)), key=len)
+    differing = set(words) ^ set(others)
     alike = len(shorter) > 2 and shorter != longer and shorter in longer
     alike |= bool(differing) and differing <= _TRANSFORMS
     is_copy = (

@@ -96,7 +96,7 @@ def _explained_shares(columns: Sequence[Column]) -> dict[str, float]:
     count, rows = values.shape
     if count > _MOST_COMPARED or rows < 2 * count + 2:
         return {}
-    ranks: Floats = np.array([np.searchsorted(np.sort(own), own) for own in values], float)
+    ranks: Floats = np.array([np.searchsorted(np.sort(series), series) for series in values], float)
     # The small ridge keeps the matrix invertible where one column repeats another.
     correlations = np.nan_to_num(np.corrcoef(ranks)) + 1e-6 * np.eye(count)
     left = (rows - 1) / (rows - count) / np.diag(np.linalg.inv(correlations))

@@ -103,8 +103,9 @@ def _option_fields() -> Iterator[OptionField]:
                     yield OptionField(field.name, hint, default, option)
 
 
-OPTIONS = {row.field: row for row in _option_fields()}
-"""The options that are stored as they are given, by the name of their field."""
+_ROWS = sorted(_option_fields(), key=lambda row: row.name not in ("y", "x"))
+OPTIONS = {row.field: row for row in _ROWS}
+"""The options that are stored as they are given, by their field. `y` and `x` come first."""
 
 _PAIR_OPTIONS = (
     Option(

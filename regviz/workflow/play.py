@@ -52,7 +52,7 @@ def largest_size(fit: FittedModel, traits: ColumnTraits) -> int:
     has_size = (
         size_of(settings.features) and not settings.features.model and curved_inputs(settings)
     )
-    return suited_size(fit.sample, fit.reduced.features) if has_size else 0
+    return suited_size(fit.sample, fit.features) if has_size else 0
 
 
 def with_slider_moved(

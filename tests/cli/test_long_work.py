@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import regviz
-from regviz.cli import progress
 from regviz.cli.main import main
 
 
@@ -50,7 +49,7 @@ def test_only_a_terminal_gets_a_progress_bar(terminal, monkeypatch, capsys):
             return terminal
 
     ticks = iter(range(10**9))
-    monkeypatch.setattr(progress, "monotonic", lambda: next(ticks))
+    monkeypatch.setattr(terminal, "monotonic", lambda: next(ticks))
     monkeypatch.setattr(sys, "stderr", stream := Stream())
     assert not main(["fit", "--example", "sine", "--lambda", "min", "--json"])
     assert json.loads(capsys.readouterr().out)["optimal"]

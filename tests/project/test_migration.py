@@ -90,7 +90,7 @@ def test_a_stored_lesson_keeps_its_model_rows_weights_and_plots(name):
 
 def test_a_lesson_of_format_2_starts_from_the_usual_defaults(tmp_path):
     (tmp_path / "shops.csv").write_bytes((RELEASED / "shops.csv").read_bytes())
-    step = '[[step]]\ntext = "a"\nfile = "shops.csv"\nset = { target = "sales", degree = 1 }'
+    step = '[[step]]\ntext = "a"\nfile = "shops.csv"\nset = { y = "sales", degree = 1 }'
     (tmp_path / "new.toml").write_text(f'format = 2\ntitle = "t"\n{step}')
     fit = Workspace().fit(read_lesson(tmp_path / "new.toml").steps[0].start.settings)
     assert fit.original[1] == pytest.approx(-71 / 81)

@@ -17,19 +17,19 @@ from regviz.data.table import Table
 from regviz.data.truth import Truth
 from regviz.features.formulas import numeric_names
 from regviz.model.fit import FittedModel
-from regviz.model.fitted_features import (
-    Resolved,
-    check_parameters,
-    check_penalization,
-    require_used,
-    resolve,
-)
 from regviz.model.nonlinear.parameters import fitted_names, optimum
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Search
 from regviz.model.reduced_design import ReducedDesign, formulas_of, used_columns
 from regviz.model.refusals import numeric
+from regviz.model.resolved import (
+    Resolved,
+    check_parameters,
+    check_penalization,
+    require_used,
+    resolve,
+)
 from regviz.model.rows.derived import formulas_among, with_derived
 from regviz.model.rows.point_edits import touched
 from regviz.model.rows.sample import Sample

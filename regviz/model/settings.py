@@ -10,10 +10,11 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 import numpy as np
 
 from regviz.base.arrays import Ints
+from regviz.base.option import Option
 from regviz.data.generators import Generator
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.table import Table
-from regviz.features.spec import Features, Option
+from regviz.features.spec import Features
 
 Rule: TypeAlias = Literal["min", "1se", "aic", "bic"]
 WeightKind: TypeAlias = Literal["counts", "precisions"]

@@ -15,8 +15,8 @@ from regviz.base.errors import Question, RegvizError
 from regviz.base.words import counted, format_number
 from regviz.data.table import Column, Table
 from regviz.figures.core.scene import Look
-from regviz.model.fitted_features import as_fitted
 from regviz.model.nonlinear.doses import require_doses
+from regviz.model.resolved import as_fitted
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import DEFAULT_FOLDS, Data, Remarks, Settings
 from regviz.workflow.in_use import all_inputs

@@ -10,7 +10,8 @@ from typing import Any, Literal, NoReturn, Union, get_args, get_origin
 import numpy as np
 
 from regviz.base.errors import RegvizError
-from regviz.features.spec import Features, Option
+from regviz.base.option import Option
+from regviz.features.spec import Features
 from regviz.model.settings import Data, Penalization, Settings
 
 TEXTS = tuple[str, ...]

@@ -15,9 +15,9 @@ from regviz.features.bases.catalog import BASES
 from regviz.features.building import check_features
 from regviz.features.parameters.ready_made import model_named
 from regviz.features.spec import Features, Parameter
-from regviz.model.fitted_features import check_penalization
 from regviz.model.nonlinear.parameters import at_best
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.resolved import check_penalization
 from regviz.model.rows import splits
 from regviz.model.settings import Data, Settings
 from regviz.workflow.edits import CONSEQUENCES, IMPLICATIONS, edited

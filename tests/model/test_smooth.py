@@ -257,7 +257,7 @@ def test_naming_the_penalty_is_enough_and_another_basis_is_refused():
         regviz.fit(table, "y", penalty="smooth", basis="poly")
     with pytest.raises(RegvizError, match="must be 3, not 2"):
         regviz.fit(table, "y", penalty="smooth", degree=2)
-    with pytest.raises(RegvizError, match="Knots are"):
+    with pytest.raises(RegvizError, match="must be even, quantile or data"):
         regviz.fit(table, "y", basis="spline", knots="uniform")
     ignoring = regviz.fit(table, "y", penalty="smooth", knots="data", count=3, unpenalized="x")
     assert sum("Ignored" in note for note in ignoring.notes) == 2

@@ -11,7 +11,7 @@ from regviz.cli.arguments import flag_table
 from regviz.features.bases.catalog import BASES
 from regviz.lessons.progress import is_done
 from regviz.lessons.reading import read_lesson
-from regviz.model import fitted_features
+from regviz.model import resolved
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.workflow.edits import edited
 from regviz.workflow.examples import example
@@ -85,8 +85,8 @@ def test_a_new_sample_completes_a_task_that_names_a_seed(tmp_path):
 
 
 def test_a_fit_resolves_its_settings_once(monkeypatch):
-    calls, as_fitted = [], fitted_features.as_fitted
-    monkeypatch.setattr(fitted_features, "as_fitted", lambda s: calls.append(s) or as_fitted(s))
+    calls, as_fitted = [], resolved.as_fitted
+    monkeypatch.setattr(resolved, "as_fitted", lambda s: calls.append(s) or as_fitted(s))
     settings = example("engel").changed(power="best", penalty="ridge", df=1.5)
     assert Workspace().fit(settings).lam > 0
     assert len(calls) == 1

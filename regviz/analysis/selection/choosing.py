@@ -12,7 +12,7 @@ from regviz.analysis.selection.curves import CRITERIA, ErrorCurve
 from regviz.base.notes import WarningNote
 from regviz.base.words import format_number
 from regviz.features.bases.catalog import basis_named
-from regviz.model.fitted_features import as_fitted
+from regviz.model.resolved import as_fitted
 from regviz.model.settings import Knob, Rule, Settings
 
 Extent: TypeAlias = tuple[int, int]

@@ -16,6 +16,10 @@ class ScriptNotation(Notation):
     def assign(self, variable: Expression, value: Expression) -> str: ...
 
     @abstractmethod
+    def ones(self) -> Expression:
+        """Write a column of ones for the training rows."""
+
+    @abstractmethod
     def append(self, terms: Sequence[str]) -> str: ...
 
     @abstractmethod

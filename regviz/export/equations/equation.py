@@ -12,6 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import Sum, expansion, is_sparse, kept_terms
+from regviz.analysis.reproduction import exact_intercept
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.export.equations.spreadsheet import Spreadsheet
@@ -84,11 +85,9 @@ def _in_original_units(
 
 def _centred(fit: FittedModel, to: Notation, limit: float) -> list[Summand]:
     """Coefficients are kept exact until every summand with the same factors has been added."""
-    stable, centre = fit.solution.stable[0], fit.problem.centre
-    products = (Fraction(a) * Fraction(b) for a, b in zip(centre[:-1], stable, strict=True))
-    shift, summands = fit.design.joined.centred_summands(to, stable, limit)
+    shift, summands = fit.design.joined.centred_summands(to, fit.stable_coefficients, limit)
     exact = defaultdict[tuple[Expression, ...], Fraction](Fraction)
-    exact[()] = Fraction(centre[-1]) - sum(products) + shift
+    exact[()] = exact_intercept(fit) + shift
     for coefficient, factors in summands:
         exact[tuple(factors)] += Fraction(coefficient)
     return [(float(coefficient), factors) for factors, coefficient in exact.items()]

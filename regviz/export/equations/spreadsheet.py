@@ -72,7 +72,8 @@ class Spreadsheet(Text):
         return meaning
 
     def chebyshev(self, degree: int, u: Expression) -> Expression:
-        outside = f"SIGN({u.text})*" * (degree % 2) + f"COSH({degree}*ACOSH(ABS({u.text})))"
+        sign = f"SIGN({u.text})*" if degree % 2 else ""
+        outside = f"{sign}COSH({degree}*ACOSH(ABS({u.text})))"
         return Expression(f"IF(ABS({u.text})<=1,COS({degree}*ACOS({u.text})),{outside})")
 
     def is_level(self, name: str, level: str) -> Expression:

@@ -1,26 +1,24 @@
-"""What a script needs to know of a fit, in whichever language it is then written."""
+"""The steps of a script that fits a model again, in whichever language."""
 
 import textwrap
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from regviz.base.arrays import Floats
+from regviz.analysis.reproduction import exempt_terms, needs_penalty, search_steps
+from regviz.analysis.theory.matrices import solved_condition
 from regviz.base.errors import RegvizError
 from regviz.base.version import __version__
 from regviz.base.words import counted
 from regviz.data.dates import EPOCH_YEAR
 from regviz.data.table import Column
-from regviz.export.markup import one_line
-from regviz.export.scripts.design import WIDTH, Language
-from regviz.export.tables.cells import save_csv
-from regviz.export.tables.predictions import column_rows
+from regviz.export.scripts.language import WIDTH, Language
 from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
+from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
-from regviz.model.penalties.parts import ScriptWriter
+from regviz.model.penalties.parts import Scripted
 
 DATA_FILE = "regviz-data.csv"
 AGREES = "The fitted values agree with regviz's, to within"
@@ -34,18 +32,12 @@ _SLOW, _INEXACT = 1e3, 1e8
 
 
 def needs_data_file(fit: FittedModel) -> bool:
-    """Whether a script reads its rows from a file that `save_script_data` writes."""
+    """Return whether a script reads its rows from a file that `save_script` writes."""
     return fit.sample.train_count * len(_names(fit)) > _MOST_EMBEDDED_CELLS
 
 
-def save_script_data(fit: FittedModel, path: Path) -> None:
-    """The training rows as plain numbers, so that no reader can take them another way."""
-    columns = [replace(column, kind="number") for column in training_columns(fit)]
-    save_csv(column_rows([one_line(column.name) for column in columns], columns), path)
-
-
 def training_columns(fit: FittedModel) -> Iterator[Column]:
-    """With edits made and other rows left out. A category keeps only the levels in use."""
+    """Yield the training rows, with edits made. A category keeps only the levels in use."""
     sample = fit.sample
     for name in _names(fit):
         column = sample.columns.get(name) or sample.table[name]
@@ -57,106 +49,199 @@ def training_columns(fit: FittedModel) -> Iterator[Column]:
             yield Column(name, column.kind, values)
 
 
-class Facts:
-    """Positions count from 0."""
-
-    def __init__(self, fit: FittedModel) -> None:
-        if not (fit.sample.train_count and fit.design.names):
-            raise RegvizError("A script needs a model with at least one term and one row.")
-        self.fit, problem = fit, fit.problem
-        self.embeds = not needs_data_file(fit)
-        self.standardize = problem.standardize or fit.is_unique_least_squares
-        self.standardize &= not fit.fitted_parameters
-        self.constant: list[int] = np.flatnonzero(fit.penalty.zeroed).tolist()
-        self.is_least_squares = fit.is_least_squares or not problem.target.any()
-        self.free = [] if self.is_least_squares else problem.free
-        rows = np.flatnonzero(fit.sample.training)
-        checked = np.unique(np.linspace(0, len(rows) - 1, _CHECKED_ROWS).astype(int))
-        self.checked: list[int] = checked.tolist()
-        self.expected: list[float] = fit.predict_terms(fit.terms(rows[checked])).tolist()
-        y = fit.sample.target_at(rows)
-        self.tolerance = float(f"{_AGREEMENT * y.std() + 1e-12 * np.abs(y).max():.1g}")
-        self.power = fit.likelihood.transform.power
-
-    def solver_lines(
-        self,
-        write: Callable[[float, Floats, ScriptWriter], list[str] | None],
-        to: Language,
-        name: str,
-    ) -> list[str]:
-        """What the penalty has to `write` in the language of that name."""
-        fit = self.fit
-        if (lines := write(float(fit.position[0]), fit.before_refit, to)) is None:
-            raise RegvizError(
-                f"{fit.penalty.title} has no {name} script. Export the equation instead."
-            )
-        return lines
-
-    def heading(self, data_file: str, language: Language, descent: str) -> str:
-        """A comment. The user's own words are in it only as the language's quoted strings."""
-        paragraphs = self._paragraphs(language.string(data_file), language, descent)
-        text = "\n\n".join(textwrap.fill(paragraph, WIDTH - 2) for paragraph in paragraphs)
-        return "\n".join(f"# {line}".rstrip() for line in text.split("\n"))
-
-    def _paragraphs(self, data_file: str, language: Language, descent: str) -> Iterator[str]:
-        fit, sample, features = self.fit, self.fit.sample, self.fit.features
-        basis = BASES[features.basis].title if features.inputs else "typed"
-        terms = counted(len(fit.design.names), "term")
-        # Python takes a file's encoding from its first two lines, so no name may stand in them.
-        yield f"{fit.penalty.title} on {terms} ({basis}). Written by regviz {__version__}."
-        yield (
-            f"Fitted to {counted(sample.train_count, 'training row')} of "
-            f"{language.string(sample.table.name)}. "
-            "The last lines compare the result with regviz's own."
-        )
-        if sample.condition:
-            yield f"These rows passed the filter {language.string(sample.condition.text)}."
-        if self.power != 1:
-            yield (
-                f"The target has the Box-Cox power {self.power!r}. predict gives medians, in the "
-                "target's own units."
-            )
-        if fit.design.pooled:
-            yield "Only the groups' departures are penalised. A new level gets the shared curve."
-        if not self.embeds:
-            yield (
-                f"The rows are too many to write here. They are read from {data_file}, which "
-                "regviz writes when it saves this script to a file."
-            )
-        if any(sample.table[name].kind == "date" for name in _names(fit)):
-            yield f"Dates are in years: {EPOCH_YEAR} + (days since {EPOCH_YEAR}-01-01) / 365.2425."
-        if features.raw_inputs and fit.is_unique_least_squares:
-            yield "The inputs are rescaled, which leaves a least-squares curve as it is."
-        if not self.is_least_squares and (caveat := fit.penalty.script_caveat(fit.position[0])):
-            yield caveat
-        condition = self._condition()
-        if not self.is_least_squares and fit.penalty.iterative and condition > _SLOW:
-            yield (
-                f"These terms are nearly dependent (condition number {condition:.0e}). {descent} "
-                "uses coordinate descent, which may stop short of regviz's exact answer on them."
-            )
-        elif condition > _INEXACT:
-            yield (
-                f"These terms are nearly dependent (condition number {condition:.0e}). regviz "
-                "works in a better-conditioned basis, so this script may not reach its answer."
-            )
-
-    def _condition(self) -> float:
-        fit, problem = self.fit, self.fit.problem
-        if fit.is_unique_least_squares and fit.settings.features.raw_inputs:
-            # The script does not use the raw powers that the problem holds.
-            return 1.0
-        rank = fit.rank - problem.exempt_rank
-        if rank <= 0 or not problem.Z.size:
-            return 1.0
-        form = fit.penalty.ridge_form()
-        s = (form.path if form else problem.ridge).s[:rank]
-        ridge = np.sqrt(fit.lam * (1 - (fit.penalty.l1_share or 0.0)))
-        return float(s[0] / max(np.hypot(s[-1], ridge), 1e-16 * s[0])) if s.any() else 1.0
-
-
 def _names(fit: FittedModel) -> list[str]:
-    data = fit.settings.data
-    derived, named = fit.sample.derived, filter(None, [data.target, data.weighted_by])
+    derived = fit.sample.derived
+    named = filter(None, [fit.sample.response.name, fit.sample.weights.column])
     others = (x for name in named for x in (derived[name].inputs if name in derived else (name,)))
     return list(dict.fromkeys([*fit.sample.sources, *others]))
+
+
+def write_script(fit: FittedModel, to: Language, data_file: str) -> str:
+    if not (fit.sample.train_count and fit.design.names):
+        raise RegvizError("A script needs a model with at least one term and one row.")
+    parts = [
+        to.matrix_function("design", "data, p" if to.fitted else "data", _design(fit, to)),
+        *([] if to.fitted else [to.function("solver", "Z, r", _solver(fit, to), "b")]),
+        to.function("fit", "data", _fit(fit, to), _result(fit, to)),
+        "\n".join([*_data(fit, to, data_file), "", *_check(fit, to)]),
+    ]
+    heading = "\n\n".join(textwrap.fill(p, WIDTH - 2) for p in _heading(fit, to, data_file))
+    comment = "\n".join(f"# {line}".rstrip() for line in heading.split("\n"))
+    # Functions come after the lines that load libraries.
+    required = sorted(to.required, key=lambda text: "\n" in text)
+    return to.between_parts.join(["\n".join([comment, "", *required]).rstrip(), *parts]) + "\n"
+
+
+def _standardizes(fit: FittedModel) -> bool:
+    return (fit.is_standardized or fit.is_unique_least_squares) and not fit.fitted_parameters
+
+
+def _values_of(fit: FittedModel, to: Language, name: str) -> Expression:
+    """Write a column of the file, or the formula that makes one."""
+    formula = fit.sample.derived.get(name)
+    return formula.expression(to, 0) if formula else to.column(name)
+
+
+def _design(fit: FittedModel, to: Language) -> Iterator[str]:
+    """Yield statements that append the terms, as they are penalised, to the list `terms`."""
+    for name, formula in fit.sample.derived.items():
+        if name in fit.sample.columns:
+            yield to.with_column(name, formula.expression(to, 0))
+    for name, category in fit.design.categories.items():
+        # Any other level would count as the reference, except that pooling has a curve for it.
+        if not (fit.design.pooled and name == fit.sample.data.by):
+            yield to.require_levels(name, category.levels)
+    # The choice of terms matters only to a penalty or a minimum norm.
+    terms = fit.design.joined
+    yield from (terms.well_conditioned() if fit.is_unique_least_squares else terms).statements(to)
+
+
+def _solver(fit: FittedModel, to: Language) -> Iterator[str]:
+    penalty, code = fit.penalty, to.phrases
+    if not needs_penalty(fit):
+        yield (
+            code.least_squares if fit.is_unique_least_squares else code.least_norm.format(fit.rank)
+        )
+        return
+    if not isinstance(penalty, Scripted):
+        raise RegvizError(f"{penalty.title} has no {to.name} script. Export the equation instead.")
+    write = {"Python": penalty.python, "R": penalty.r}[to.name]
+    yield from write(float(fit.position[0]), fit.before_refit, to)
+    if fit.refits:
+        yield code.refit
+
+
+def _fit(fit: FittedModel, to: Language) -> Iterator[str]:
+    likelihood, values_of = fit.likelihood, partial(_values_of, fit, to)
+    target = likelihood.transform.write_transform(to, values_of(likelihood.response.name))
+    yield to.let("y", target.text)
+    yield to.let("w", likelihood.weights.write(to, values_of).text)
+    yield from _nonlinear_fit(fit, to) if to.fitted else _linear_fit(fit, to)
+    predictor = to.phrases.nonlinear_predictor if to.fitted else to.phrases.linear_predictor
+    yield to.function("linear_predictor", "new", [], predictor)
+
+
+def _linear_fit(fit: FittedModel, to: Language) -> Iterator[str]:
+    code = to.phrases
+    yield to.let("X", "design(data)")
+    yield to.let("centre", code.means if fit.has_intercept else code.zeros)
+    yield to.let("level", code.mean_of_target if fit.has_intercept else "0")
+    yield to.let("spread", code.spreads if _standardizes(fit) else code.unit_spreads)
+    if constant := np.flatnonzero(fit.penalty.zeroed).tolist():
+        yield "# Constant terms are given 0."
+        yield to.let_positions("constant", constant)
+        yield to.let("spread[constant]", code.infinity)
+    yield code.weighted_problem
+    if free := exempt_terms(fit):
+        yield "# The unpenalised terms are projected out, and then fitted to what is left."
+        yield to.let_positions("free", free)
+        yield code.solve_with_exempt
+    else:
+        yield to.let("b", "solver(Z, r)")
+
+
+def _nonlinear_fit(fit: FittedModel, to: Language) -> Iterator[str]:
+    """As in regviz, the coefficients are solved at any values of the parameters.
+
+    `curve_fit` and `nls` fail where a coefficient is huge, or where the curve hardly depends on a
+    parameter.
+    """
+    code = to.phrases
+    yield to.let_items("parameters", code.list, map(to.string, to.fitted))
+    yield "# The search starts from the values that regviz found, and moves in units of the steps."
+    yield to.let_numbers("start", (fit.parameters[name] for name in to.fitted))
+    yield to.let_items("steps", code.array, (f"{step:.0e}" for step in search_steps(fit)))
+    yield "# At any parameters the coefficients are solved exactly, with each term scaled to 1."
+    yield code.search.format(code.terms_with_constant if fit.has_intercept else "design(new, p)")
+    if not fit.errors_label and all(fit.parameter_errors[name] for name in to.fitted):
+        deviance = Expression("deviance")
+        yield from to.print_errors(
+            fit.likelihood.write_noise_variance(to, deviance, fit.residual_df)
+        )
+
+
+def _result(fit: FittedModel, to: Language) -> str:
+    code = to.phrases
+    coefficients = code.after_constant if to.fitted and fit.has_intercept else "b"
+    prediction = fit.likelihood.transform.write_restore(to, Expression("linear_predictor(new)"))
+    return code.result.format(coefficients, prediction.text)
+
+
+def _data(fit: FittedModel, to: Language, data_file: str) -> Iterator[str]:
+    code, reads_file = to.phrases, needs_data_file(fit)
+    if reads_file:
+        yield code.read_cells.format(to.string(data_file))
+    yield to.let("data", code.no_data)
+    for index, column in enumerate(training_columns(fit), to.first_index):
+        variable, levels = to.entry(column.name), [to.string(level) for level in column.levels]
+        if reads_file and levels:
+            yield to.let_items(variable, code.levels_in_cells.format(index), levels)
+        elif reads_file:
+            yield to.let(variable, code.numbers_in_cells.format(index))
+        else:
+            cells = (levels[int(v)] if levels else to.number(v).text for v in column.values)
+            yield to.let_items(variable, code.array, cells)
+
+
+def _check(fit: FittedModel, to: Language) -> Iterator[str]:
+    rows = np.flatnonzero(fit.sample.training)
+    checked = np.unique(np.linspace(0, len(rows) - 1, _CHECKED_ROWS).astype(int))
+    y = fit.sample.target_at(rows)
+    yield to.let_items("term", to.phrases.list, map(to.string, fit.design.names))
+    yield to.let_positions("rows", checked.tolist())
+    yield to.let_numbers("from_regviz", fit.predict_terms(fit.terms(rows[checked])).tolist())
+    yield to.phrases.check.format(
+        title=f"Coefficients of the {'standardised ' if _standardizes(fit) else ''}terms:",
+        tolerance=f"{_AGREEMENT * y.std() + 1e-12 * np.abs(y).max():.1g}",
+        agrees=AGREES,
+        differs=DIFFERS,
+    )
+
+
+def _heading(fit: FittedModel, to: Language, data_file: str) -> Iterator[str]:
+    """Yield the paragraphs of a comment. The user's words are in it only as quoted strings."""
+    sample, features, scale = fit.sample, fit.features, fit.likelihood.scale
+    basis = BASES[features.basis].title if features.inputs else "typed"
+    terms = counted(len(fit.design.names), "term")
+    # Python takes a file's encoding from its first two lines, so no name may stand in them.
+    yield f"{fit.penalty.title} on {terms} ({basis}). Written by regviz {__version__}."
+    yield (
+        f"Fitted to {counted(sample.train_count, 'training row')} of "
+        f"{to.string(sample.table.name)}. The last lines compare the result with regviz's own."
+    )
+    if sample.condition:
+        yield f"These rows passed the filter {to.string(sample.condition.text)}."
+    if scale.legend:
+        yield f"{scale.legend} The {scale.predictions}, in the target's own units."
+    if fit.design.pooled:
+        yield "Only the groups' departures are penalised. A new level gets the shared curve."
+    if needs_data_file(fit):
+        yield (
+            f"The rows are too many to write here. They are read from {to.string(data_file)}, "
+            "which regviz writes when it saves this script to a file."
+        )
+    if any(sample.table[name].kind == "date" for name in _names(fit)):
+        yield f"Dates are in years: {EPOCH_YEAR} + (days since {EPOCH_YEAR}-01-01) / 365.2425."
+    if features.raw_inputs and fit.is_unique_least_squares:
+        yield "The inputs are rescaled, which leaves a least-squares curve as it is."
+    else:
+        yield from _caveats(fit, to)
+
+
+def _caveats(fit: FittedModel, to: Language) -> Iterator[str]:
+    """Yield the reasons why the script may not find regviz's answer."""
+    penalty = fit.penalty if isinstance(fit.penalty, Scripted) and needs_penalty(fit) else None
+    if penalty and (caveat := penalty.script_caveat(fit.position[0])):
+        yield caveat
+    condition = solved_condition(fit)
+    dependent = f"These terms are nearly dependent (condition number {condition:.0e})."
+    if penalty and penalty.iterative and condition > _SLOW:
+        yield (
+            f"{dependent} {to.descent} uses coordinate descent, which may stop short of regviz's "
+            "exact answer on them."
+        )
+    elif condition > _INEXACT:
+        yield (
+            f"{dependent} regviz works in a better-conditioned basis, so this script may not reach "
+            "its answer."
+        )

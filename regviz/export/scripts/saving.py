@@ -1,17 +1,21 @@
 """A script saved to a file, with its rows beside it when they are too many to hold."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from regviz.base.files import replacing
+from regviz.export.markup import one_line
 from regviz.export.pictures.sheet import format_of
-from regviz.export.scripts.facts import needs_data_file, save_script_data
+from regviz.export.scripts.facts import needs_data_file, training_columns
 from regviz.export.scripts.python_script import python_script
 from regviz.export.scripts.r_script import r_script
+from regviz.export.tables.cells import save_csv
+from regviz.export.tables.predictions import column_rows
 from regviz.model.fit import FittedModel
 
 
 def save_script(fit: FittedModel, path: Path) -> list[str]:
-    """Python or R, by the suffix. Returns notes."""
+    """Save a script in Python or R, as the suffix says, and return notes."""
     write = {"py": python_script, "r": r_script}[format_of(path.name, (".py", ".r"))]
     # The user agreed to replace the script only, so the rows take a name that is free.
     rows, number = path.with_name(f"{path.stem}-data.csv"), 1
@@ -22,5 +26,7 @@ def save_script(fit: FittedModel, path: Path) -> list[str]:
         stream.write(write(fit, rows.name).encode())
         if not needs_data_file(fit):
             return []
-        save_script_data(fit, rows)
+        # Levels are written as their numbers, so that no reader can take them another way.
+        columns = [replace(column, kind="number") for column in training_columns(fit)]
+        save_csv(column_rows([one_line(column.name) for column in columns], columns), rows)
     return [f"The script reads its rows from {rows.name}, beside it. Run it in that folder."]

@@ -111,9 +111,9 @@ class _ConditionParser(Parser):
         return Condition(self._text.strip(), inputs, notes, levels, test, self._table.rows)
 
     def _takes(self, *words: str) -> bool:
-        if found := self._ahead[-1].text.lower() in words:
+        if matches := self._ahead[-1].text.lower() in words:
             self._ahead.pop()
-        return found
+        return matches
 
     def _either(self) -> _Test:
         return self._joined(_OR, np.maximum, lambda: self._joined(_AND, np.minimum, self._negated))

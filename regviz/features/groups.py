@@ -55,10 +55,3 @@ class GroupTerms:
         positions[count - offsets :, 0] = self.start + np.arange(offsets)
         positions[count - len(grid) :, 1:] = self.start + offsets + grid
         return positions
-
-    @property
-    def sloped(self) -> Indicators:
-        return replace(self.offsets, first=0 if self.pooled else 1)
-
-    def code_of(self, index: int) -> int:
-        return self.offsets.codes[np.argwhere(self.positions == self.start + index)[0, 0]]

@@ -54,11 +54,11 @@ def _tally(sample: Sample, span: Span) -> tuple[Floats, Floats]:
     """The distinct values, and how many observations are at or below each."""
 
     def tally() -> tuple[Floats, Floats]:
-        own = sample.columns[span.name].values[sample.training]
+        cells = sample.columns[span.name].values[sample.training]
         if sample.weights.counts is None:
-            values, counts = np.unique(own, return_counts=True)
+            values, counts = np.unique(cells, return_counts=True)
             return values, np.cumsum(counts, dtype=float)
-        values, which = np.unique(own, return_inverse=True)
+        values, which = np.unique(cells, return_inverse=True)
         return values, np.cumsum(
             np.bincount(which, sample.weights.counts[sample.training]), dtype=float
         )

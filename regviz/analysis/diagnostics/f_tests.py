@@ -52,7 +52,7 @@ def input_tests(fit: FittedModel) -> dict[str, FTest] | None:
 
 
 def group_test(fit: FittedModel) -> FTest | None:
-    """Separate curves against parallel ones, or parallel curves against the same."""
+    """Test separate curves against parallel ones, or parallel curves against the same."""
     if (groups := fit.design.groups) is None:
         return None
     tested = (

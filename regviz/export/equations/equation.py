@@ -47,9 +47,13 @@ def equation(fit: FittedModel, form: str) -> str:
             first = style.finished(style.summands(_as_penalized(fit, style, kept)))
             expanded = expansion(fit) if form != "spreadsheet" else None
             whole = expanded and np.append(expanded.intercept, expanded.coefficients)
-            if whole is None or not (own := _in_original_units(fit, second, whole, most)):
+            if whole is None or not (
+                expanded_terms := _in_original_units(fit, second, whole, most)
+            ):
                 return first
-            return style.followed_by(first, EXPANDED, second.finished(second.summands(own)))
+            return style.followed_by(
+                first, EXPANDED, second.finished(second.summands(expanded_terms))
+            )
         style.remarks[_REWRITTEN] = None
     summands = _in_original_units(fit, style, fit.original, limit) or _centred(fit, style, limit)
     return style.finished(style.summands(summands))
@@ -58,19 +62,19 @@ def equation(fit: FittedModel, form: str) -> str:
 def _size(fit: FittedModel, kept: Sum) -> float:
     """Return how large the summands of the kept powers can be."""
     return sum(
-        float(np.abs(own).sum()) if block.maps_inputs else block.cancellation(own)
-        for block, own in fit.design.split(kept.coefficients)
+        float(np.abs(part).sum()) if block.maps_inputs else block.cancellation(part)
+        for block, part in fit.design.split(kept.coefficients)
     )
 
 
 def _as_penalized(fit: FittedModel, to: Notation, kept: Sum) -> list[Summand]:
     summands: list[Summand] = [(kept.intercept, ())]
-    for block, own in fit.design.split(kept.coefficients):
+    for block, part in fit.design.split(kept.coefficients):
         if block.maps_inputs:
-            used = np.flatnonzero(own).tolist()
-            summands += [(float(own[j]), [block.expression(to, j)]) for j in used]
+            used = np.flatnonzero(part).tolist()
+            summands += [(float(part[j]), [block.expression(to, j)]) for j in used]
         else:
-            summands += block.summands(to, own)
+            summands += block.summands(to, part)
     return summands
 
 

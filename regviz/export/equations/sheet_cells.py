@@ -59,9 +59,9 @@ class Converted(NamedTuple):
 
 
 def converted_levels(levels: Sequence[str], conventions: Conventions) -> dict[str, Converted]:
-    found = {level: own for level in levels if (own := _converted(level, conventions))}
-    counts = Counter(own.value for own in found.values())
-    return {level: own._replace(shared=counts[own.value] > 1) for level, own in found.items()}
+    cells = {level: cell for level in levels if (cell := _converted(level, conventions))}
+    counts = Counter(cell.value for cell in cells.values())
+    return {level: cell._replace(shared=counts[cell.value] > 1) for level, cell in cells.items()}
 
 
 def _converted(level: str, conventions: Conventions) -> Converted | None:
@@ -84,12 +84,12 @@ def _converted(level: str, conventions: Conventions) -> Converted | None:
         column = interpreter.text("", pl.Series([level]), None)
     except RegvizError:
         return None
-    value, own = float(column.values[0]), interpreter.conventions().of("")
-    if column.levels or math.isnan(value) or interpreter.guessed or own.first_month:
+    value, convention = float(column.values[0]), interpreter.conventions().of("")
+    if column.levels or math.isnan(value) or interpreter.guessed or convention.first_month:
         return None
     if column.kind == "date":
         return Converted(round((value - EPOCH_YEAR) * DAYS_PER_YEAR + EPOCH_SERIAL, 8), True)
-    if own.format in SCALES:
-        return Converted(value / SCALES[own.format].factor, True)
+    if convention.format in SCALES:
+        return Converted(value / SCALES[convention.format].factor, True)
     # A number with a unit or a flag, such as 5 kg, stays text.
     return Converted(value) if re.fullmatch(_BARE_NUMBER, level) else None

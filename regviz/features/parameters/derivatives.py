@@ -51,16 +51,16 @@ def derivatives(
     with np.errstate(all="ignore"):
         for step in formula.steps:
             if isinstance(step, Symbol):
-                own = {step.name: 1.0} if step.name in values else {}
-                stack.append((np.float64(values.get(*step)), own))
+                partials = {step.name: 1.0} if step.name in values else {}
+                stack.append((np.float64(values.get(*step)), partials))
             elif not isinstance(step, np.ufunc):
                 stack.append((columns[step] if isinstance(step, str) else np.float64(step), {}))
             else:
                 arguments, inner = zip(*stack[-step.nin :], strict=True)
                 result, total = step(*arguments), dict[str, Any]()
-                for slope, own in zip(_SLOPES[step], inner, strict=True):
-                    outer = slope(*arguments, result) if own else 0.0
-                    for name, part in own.items():
+                for slope, partials in zip(_SLOPES[step], inner, strict=True):
+                    outer = slope(*arguments, result) if partials else 0.0
+                    for name, part in partials.items():
                         total[name] = total.get(name, 0.0) + outer * part
                 stack[-step.nin :] = [(result, total)]
     result, total = stack[0]

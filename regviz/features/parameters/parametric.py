@@ -62,20 +62,20 @@ class Parametric:
     def terms(self, columns: Columns, points: Floats) -> Floats:
         """For points × parameters, an array of points × terms × rows."""
         values = {name: points[:, [j]] for j, name in enumerate(self.names)}
-        own = {formula.text: formula.evaluate(columns, values) for formula in self.formulas}
+        by_text = {formula.text: formula.evaluate(columns, values) for formula in self.formulas}
         with np.errstate(invalid="ignore"):
-            parts = [own[p.formula.text] * self._indicator(p, columns) for p in self.places]
+            parts = [by_text[p.formula.text] * self._indicator(p, columns) for p in self.places]
         return np.stack(parts, axis=1)
 
     def gradient(self, columns: Columns, point: Floats, coefficients: Floats) -> Floats:
         """Parameters × rows: of the sum of the terms, each times its coefficient."""
         values = dict(zip(self.names, point.tolist(), strict=True))
-        own = {formula.text: derivatives(formula, columns, values) for formula in self.formulas}
+        by_text = {formula.text: derivatives(formula, columns, values) for formula in self.formulas}
         total = np.zeros((len(values), len(columns[self.places[0].formula.inputs[0]])))
         with np.errstate(over="ignore", invalid="ignore"):
             for place, coefficient in zip(self.places, coefficients, strict=True):
                 weight = coefficient * self._indicator(place, columns)
-                for name, slope in own[place.formula.text].items():
+                for name, slope in by_text[place.formula.text].items():
                     total[self.names.index(name)] += weight * slope
         return total
 
@@ -103,8 +103,8 @@ class Gradient(Block):
 
     def evaluate(self, columns: Columns) -> Floats:
         point = np.array([self.values[name] for name in self.names])
-        own = self.coefficients[self.parametric.positions]
-        slopes = self.parametric.gradient(columns, point, own)
+        coefficients = self.coefficients[self.parametric.positions]
+        slopes = self.parametric.gradient(columns, point, coefficients)
         is_steep = np.abs(slopes) > _STEEPEST
         if not is_steep.any():
             return slopes

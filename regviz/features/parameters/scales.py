@@ -99,26 +99,26 @@ def scales(
     """`columns` may be a sample of the rows. `distinct` counts each input's values in them all."""
     inputs = list(dict.fromkeys(name for formula in formulas for name in formula.inputs))
     named = list(dict.fromkeys([*names, *(n for formula in formulas for n in formula.parameters)]))
-    found = _Findings([np.zeros(len(named) + len(inputs))])
+    findings = _Findings([np.zeros(len(named) + len(inputs))])
     for formula in formulas:
-        _walk(formula, named, inputs, found)
-    equations = np.array(found.unitless)
+        _walk(formula, named, inputs, findings)
+    equations = np.array(findings.unitless)
     units = -np.linalg.lstsq(equations[:, : len(named)], equations[:, len(named) :])[0].round(6)
     X = np.array([columns[name] for name in inputs])
     ranges = np.where(np.ptp(X, axis=1) > 0, np.ptp(X, axis=1), 1.0)
     result = []
     for name, unit in zip(names, units, strict=False):
         with np.errstate(all="ignore"):
-            typical, own = float(np.prod(ranges**unit)), np.prod(np.abs(X.T) ** unit, axis=1)
-        by_row = np.append(own[np.isfinite(own) & (own > 0)], typical)
+            typical, sizes = float(np.prod(ranges**unit)), np.prod(np.abs(X.T) ** unit, axis=1)
+        by_row = np.append(sizes[np.isfinite(sizes) & (sizes > 0)], typical)
         places, cycle, sign = None, None, 1.0
         column = inputs[int(np.abs(unit).argmax())] if np.count_nonzero(unit) == 1 else ""
-        if name in found.places:
-            column, sign = found.places[name]
+        if name in findings.places:
+            column, sign = findings.places[name]
             places = np.sort(sign * columns[column])
         elif column and abs(unit.sum()) == 1:
             most = min(max(distinct[column] - 1, 2) / 2, _MOST_CYCLES)
-            cycle = _cycle(name, int(unit.sum()), most, found.phases, columns)
+            cycle = _cycle(name, int(unit.sum()), most, findings.phases, columns)
         result.append(LikelySize(typical, by_row, float(unit.sum()), places, cycle, column, sign))
     return result
 
@@ -133,13 +133,13 @@ def _cycle(
     return None
 
 
-def _walk(formula: Formula, named: list[str], inputs: list[str], found: _Findings) -> None:
+def _walk(formula: Formula, named: list[str], inputs: list[str], findings: _Findings) -> None:
     units, stack = np.eye(len(named) + len(inputs)), list[_Node]()
     for step in formula.steps:
         if isinstance(step, np.ufunc):
             parts = stack[-step.nin :]
-            steps = (*(own for part in parts for own in part.steps), step)
-            stack[-step.nin :] = [_Node(_unit(step, parts, found), steps)]
+            steps = (*(earlier for part in parts for earlier in part.steps), step)
+            stack[-step.nin :] = [_Node(_unit(step, parts, findings), steps)]
         elif isinstance(step, Symbol):
             stack.append(_Node(units[named.index(step.name)], (step,)))
         elif isinstance(step, str):
@@ -148,18 +148,18 @@ def _walk(formula: Formula, named: list[str], inputs: list[str], found: _Finding
             stack.append(_Node(0 * units[0], (step,)))
 
 
-def _unit(function: np.ufunc, parts: list[_Node], found: _Findings) -> Floats:
+def _unit(function: np.ufunc, parts: list[_Node], findings: _Findings) -> Floats:
     first, last = parts[0], parts[-1]
     if function in (np.add, np.subtract):
-        found.unitless.append(first.unit - last.unit)
+        findings.unitless.append(first.unit - last.unit)
         for (a, *more), (b, *others) in ((first.steps, last.steps), (last.steps, first.steps)):
             if isinstance(a, Symbol) and isinstance(b, str) and not (more or others):
-                found.places[a.name] = b, 1.0 if function is np.subtract else -1.0
+                findings.places[a.name] = b, 1.0 if function is np.subtract else -1.0
         return first.unit if first.unit.any() else last.unit
     if function in (np.multiply, np.divide):
         return first.unit + (last.unit if function is np.multiply else -last.unit)
     if function is np.power:
-        found.unitless.append(last.unit)
+        findings.unitless.append(last.unit)
         exponent = Formula("", last.steps)
         # An exponent that is not known yet is taken for 1.
         is_known = not (exponent.inputs or exponent.parameters)
@@ -169,7 +169,7 @@ def _unit(function: np.ufunc, parts: list[_Node], found: _Findings) -> Floats:
     if function in (np.positive, np.negative, np.absolute, np.sqrt):
         return first.unit / (2 if function is np.sqrt else 1)
     if function in (np.sin, np.cos, np.tan):
-        found.phases.append(Formula("", first.steps))
+        findings.phases.append(Formula("", first.steps))
     if function not in (np.log, np.log2, np.log10, np.sign):
-        found.unitless.append(first.unit)
+        findings.unitless.append(first.unit)
     return 0 * first.unit

@@ -23,12 +23,12 @@ def typed_curve(text: str, names: Collection[str]) -> TypedCurve:
     """
     summands = [(sign, _split(part, _PRODUCTS)) for sign, part in _split(text, _SUMS)]
     factors = [_names_in(factor) for _, product in summands for _, factor in product]
-    free = set(names).difference(*(own for own in factors if not own.issubset(names)))
+    free = set(names).difference(*(used for used in factors if not used.issubset(names)))
     terms, rest, scaled, intercept = list[str](), "", 0, False
     for sign, product in summands:
         kept = [(by, part) for by, part in product if not set() < _names_in(part) <= free]
         term = "".join(by + part for by, part in kept).lstrip("*×")
-        term = "1" * term.startswith("/") + term
+        term = f"1{term}" if term.startswith("/") else term
         if len(kept) == len(product):
             rest += sign + term
             continue
@@ -37,9 +37,10 @@ def typed_curve(text: str, names: Collection[str]) -> TypedCurve:
             intercept = True
         else:
             terms.append(term)
-    terms += [rest.removeprefix("+")] * bool(rest)
+    if rest:
+        terms.append(rest.removeprefix("+"))
     left = [_names_in(term) for term in terms]
-    if not 0 < scaled <= len(free) or any(own & free or own.issubset(names) for own in left):
+    if not 0 < scaled <= len(free) or any(used & free or used.issubset(names) for used in left):
         return TypedCurve((text,))
     return TypedCurve(tuple(terms), tuple(name for name in names if name in free), intercept)
 

@@ -122,16 +122,16 @@ def optimum(reduced: ReducedDesign) -> Features:
     if not sample.train_count:
         return with_values(features, names, np.where(np.isnan(point), 1.0, point))
     require_doses(sample, features)
-    found = None if np.isnan(point).any() else _nearest(reduced, names, point)
-    found = found or _searched(reduced, names)
-    if np.isinf(found.rss):
+    best = None if np.isnan(point).any() else _nearest(reduced, names, point)
+    best = best or _searched(reduced, names)
+    if np.isinf(best.rss):
         terms = [formula.text for formula in Parametric.of(reduced.design, names).formulas]
         raise RegvizError(
             f"No values of {listed(names)} were found for which {listed(terms)} can be computed on "
             "every row. Check the formula, leave out the rows that it cannot take, or give a "
             "starting value."
         )
-    return with_values(features, names, found.point)
+    return with_values(features, names, best.point)
 
 
 def _nearest(reduced: ReducedDesign, names: tuple[str, ...], point: Floats) -> Optimum | None:
@@ -141,9 +141,9 @@ def _nearest(reduced: ReducedDesign, names: tuple[str, ...], point: Floats) -> O
     if np.isinf(before := float(whole.rss(point[None])[0])):
         return None
     steps = FINE_STEPS if len(rows) <= SEARCHED_ROWS else STEPS_ON_ALL_ROWS
-    found = whole.polished(point, FINE, steps)
+    best = whole.polished(point, FINE, steps)
     # An optimum that is polished again must stay the very same.
-    return found if found.rss < before * (1 - _EQUAL) else Optimum(before, point)
+    return best if best.rss < before * (1 - _EQUAL) else Optimum(before, point)
 
 
 def _searched(reduced: ReducedDesign, names: tuple[str, ...]) -> Optimum:
@@ -159,41 +159,41 @@ def _searched(reduced: ReducedDesign, names: tuple[str, ...]) -> Optimum:
         return np.column_stack([scale.draw(source, count, near) for scale in sizes])
 
     part = projection(reduced, names, searched_rows(sample), sample.weights.values)
-    found = search(part, draw, sets, start, source)
+    best = search(part, draw, sets, start, source)
     # The values that were found decide from which end an exponential is measured.
-    reduced = ReducedDesign(sample, with_values(reduced.features, names, found.point))
+    reduced = ReducedDesign(sample, with_values(reduced.features, names, best.point))
     rows = np.flatnonzero(sample.training)
     whole = projection(reduced, names, rows, sample.weights.values)
-    if np.isfinite(found.rss):
-        found = whole.polished(found.point, FINE, STEPS_ON_ALL_ROWS)
-    found = ClueSearch(whole, parametric, sample.values(rows), sizes, source).improve(found, start)
-    return _most_positive(whole, found) if np.isfinite(found.rss) else found
+    if np.isfinite(best.rss):
+        best = whole.polished(best.point, FINE, STEPS_ON_ALL_ROWS)
+    best = ClueSearch(whole, parametric, sample.values(rows), sizes, source).improve(best, start)
+    return _most_positive(whole, best) if np.isfinite(best.rss) else best
 
 
-def _most_positive(problem: Projection, found: Optimum) -> Optimum:
+def _most_positive(problem: Projection, best: Optimum) -> Optimum:
     """A width or a period fits as well with either sign. Then the positive one is given."""
-    point = found.point
+    point = best.point
     for count in (1, 2):
         for chosen in combinations(np.flatnonzero(point < 0), count):
             flipped = np.where(np.isin(np.arange(len(point)), chosen), np.abs(point), point)
-            if problem.rss(flipped[None])[0] <= found.rss * (1 + _EQUAL) + 1e-24 * problem.total:
+            if problem.rss(flipped[None])[0] <= best.rss * (1 + _EQUAL) + 1e-24 * problem.total:
                 point = flipped
-    return Optimum(found.rss, point)
+    return Optimum(best.rss, point)
 
 
 def refitted(reduced: ReducedDesign, weights: Floats) -> ReducedDesign:
     """With the parameters at the nearest optimum for other weights, given for the whole table."""
     features, names = reduced.features, fitted_names(reduced.features)
     problem = projection(reduced, names, np.flatnonzero(weights), weights)
-    found = problem.polished(values_of(features, names), FINE, STEPS_ON_ALL_ROWS)
-    return ReducedDesign(reduced.sample, with_values(features, names, found.point))
+    best = problem.polished(values_of(features, names), FINE, STEPS_ON_ALL_ROWS)
+    return ReducedDesign(reduced.sample, with_values(features, names, best.point))
 
 
 def refitted_folds(reduced: ReducedDesign, penalization: Penalization) -> Iterator[Fold]:
     """As `ReducedDesign.fold_problems`, with the parameters fitted again in each fold."""
     for kept, tested in _fold_weights(reduced.sample):
-        own = refitted(reduced, kept)
-        yield partial(own.pose, own.reweighted(kept), penalization), own.reweighted(tested)
+        fold = refitted(reduced, kept)
+        yield partial(fold.pose, fold.reweighted(kept), penalization), fold.reweighted(tested)
 
 
 def _fold_weights(sample: Sample) -> Iterator[tuple[Floats, Floats]]:

@@ -42,10 +42,10 @@ def moving(data: Data, total: int, row: int, cells: Cells) -> dict[str, Any]:
 
 def deleting(data: Data, total: int, rows: Ints) -> dict[str, Any]:
     """The changes that remove points added by hand, and exclude the source's own rows."""
-    own = total - len(data.added)
+    in_source = total - len(data.added)
     gone = np.union1d(data.excluded.rows, rows)
-    added = tuple(cells for row, cells in enumerate(data.added, own) if row not in gone)
-    return {"added": added, "excluded": row_set(gone[gone < own])}
+    added = tuple(cells for row, cells in enumerate(data.added, in_source) if row not in gone)
+    return {"added": added, "excluded": row_set(gone[gone < in_source])}
 
 
 def _filler(column: Column, data: Data) -> float:

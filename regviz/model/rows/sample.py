@@ -12,9 +12,9 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_GROUPS, MAX_TERMS
 from regviz.base.memo import Memo, lazy
-from regviz.base.tasks import checkpoint, interruptible
+from regviz.base.tasks import checkpoint
 from regviz.data.generators import BLANK, Generator
-from regviz.data.table import Column, Table, batches
+from regviz.data.table import Column, Table
 from regviz.data.truth import Truth
 from regviz.features.conditions import parse_condition
 from regviz.features.formulas import Formula
@@ -69,7 +69,7 @@ class Sample:
         self.filtered = int(np.count_nonzero(self.roles == FILTERED))
         self._leave_out()
         stated = self._stated_weights()
-        ordered = self._ordered()
+        ordered = splits.sort_by_time(self.roles, table, data)
         splits.hold_out(self.roles, table, data, ordered)
         self.in_order = None if ordered is None else ordered[self.roles[ordered] >= 0]
         """The training rows by time, if they have an order."""
@@ -80,7 +80,8 @@ class Sample:
             raise RegvizError(" ".join(["No rows are left to train on.", *self.notes]))
         self.likelihood = self._assume_likelihood(stated)
         self.weights = self.likelihood.weights
-        self.fold_count = self._deal_folds()
+        copies = self.cases if self.deals_copies else None
+        self.fold_count = splits.assign_fold_roles(self.roles, table, data, self.in_order, copies)
         refusals.check_magnitude(self.span(data.target))
 
     def powered(self, power: float) -> "Sample":
@@ -149,13 +150,6 @@ class Sample:
     @lazy
     def inputs(self) -> dict[str, Span | Indicators]:
         """What a basis needs to know of each used column."""
-        numeric = [column for column in self.columns.values() if column.kind != "category"]
-        where = self.training if self.train_count < self.table.rows else True
-        for columns, values in batches(numeric):
-            lows = values.min(axis=1, where=where, initial=np.inf).tolist()
-            highs = values.max(axis=1, where=where, initial=-np.inf).tolist()
-            names = [column.name for column in columns]
-            self._spans.update(zip(names, map(Span, names, lows, highs), strict=True))
         return {name: self._describe(column) for name, column in self.columns.items()}
 
     @lazy
@@ -221,10 +215,6 @@ class Sample:
         return self.roles >= 0
 
     def values(self, rows: Ints) -> dict[str, Floats]:
-        """Rows that follow each other are not copied."""
-        if len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all():
-            own = slice(int(rows[0]), int(rows[-1]) + 1)
-            return {name: column.values[own] for name, column in self.columns.items()}
         return {name: column.values[rows] for name, column in self.columns.items()}
 
     def span(self, name: str) -> Span:
@@ -264,8 +254,8 @@ class Sample:
 
     def _leave_out(self) -> None:
         data, roles, table = self.data, self.roles, self.table
-        own = [table[name] for name in self.read if name not in self.derived]
-        gappy = left_out.for_gaps(roles, table, data, own, self._needed)
+        in_file = [table[name] for name in self.read if name not in self.derived]
+        gappy = left_out.for_gaps(roles, table, data, in_file, self._needed)
         on_edits = list(left_out.by_hand(roles, data))
         self.notes[:0] = left_out.as_suspect(roles, table, data, set(self.read))
         self.suspect = int(np.count_nonzero(roles == SUSPECT))
@@ -301,31 +291,8 @@ class Sample:
         kind = Counts if data.weights_are == "counts" else Precisions
         return Gaussian(response, kind(self.training, column, stated), response.name)
 
-    def _ordered(self) -> Ints | None:
-        """The rows in use, by time. Equal times keep the order of the file."""
-        if not self.data.order:
-            return None
-        rows = np.flatnonzero(self.roles == 0)
-        times = refusals.numeric(self.table[self.data.order], "the order").values[rows]
-        return rows[interruptible(lambda: np.argsort(times, kind="stable"))]
-
-    def _deal_folds(self) -> int:
-        """How many folds the training rows were dealt into; 1 stands for none."""
-        data = self.data
-        if data.folds:
-            return splits.deal_named(self.roles, self.table[data.folds])
-        if data.cv is None:
-            return 1
-        if data.order and self.in_order is not None:
-            times = self.table[data.order].values[self.in_order]
-            return splits.deal_forward(self.roles, data, self.in_order, times)
-        if data.cv == "loo" and self.train_count > MAX_FOLDS:
-            return 1
-        count = max(min(self.train_count if data.cv == "loo" else data.cv, self.cases), 1)
-        # `counts.dealt` shares each row out, so then its role is only to train.
-        return count if self.deals_copies else splits.deal_at_random(self.roles, data, count)
-
     def _describe(self, column: Column) -> Span | Indicators:
+        checkpoint()
         if column is self.group_column and self.group_levels:
             return self.group_levels
         if column.kind == "category":
@@ -335,7 +302,6 @@ class Sample:
         return refusals.check_magnitude(self.span(column.name))
 
     def _levels(self, column: Column) -> Indicators:
-        checkpoint()
         weights = self.weights.of(self.training)
         counts = np.bincount(column.values[self.training].astype(np.intp), weights)
         codes = np.flatnonzero(counts)

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.notes import Remedy
-from regviz.base.tasks import checkpoint
+from regviz.base.tasks import checkpoint, interruptible
 from regviz.base.words import counted
 from regviz.data.seeded import stream
 from regviz.data.table import Column, Table
 from regviz.model import streams
+from regviz.model.refusals import numeric
 from regviz.model.settings import DEFAULT_FOLDS, Data
 
 FILTERED, DROPPED, SUSPECT, EXCLUDED, TEST = -5, -4, -3, -2, -1
@@ -32,6 +33,15 @@ def check_numbers(data: Data) -> None:
             raise RegvizError(f"The test fraction must be at least 0 and below 1, not {share:g}.")
     if isinstance(data.cv, int) and not data.folds and not 2 <= data.cv <= MAX_FOLDS:
         raise RegvizError(f"The number of folds must be from 2 to {MAX_FOLDS:,}, not {data.cv}.")
+
+
+def sort_by_time(roles: Roles, table: Table, data: Data) -> Ints | None:
+    """Return the rows in use by time, if they have one. Equal times keep the order of the file."""
+    if not data.order:
+        return None
+    rows = np.flatnonzero(roles == 0)
+    times = numeric(table[data.order], "the order").values[rows]
+    return rows[interruptible(lambda: np.argsort(times, kind="stable"))]
 
 
 def hold_out(roles: Roles, table: Table, data: Data, in_order: Ints | None) -> None:
@@ -75,28 +85,43 @@ def _between_times(cuts: Ints, times: Floats) -> Ints:
     return np.unique(changes[np.searchsorted((changes[:-1] + changes[1:]) / 2, cuts)])
 
 
-def deal_named(roles: Roles, column: Column) -> int:
-    """Each of these functions gives the training rows their folds, and returns how many."""
-    training = roles >= 0
-    found, folds = np.unique(column.as_category().values[training], return_inverse=True)
-    if not 2 <= len(found) <= MAX_FOLDS:
-        raise RegvizError(
-            f"“{column.name}” names {counted(len(found), 'fold')}; "
-            f"cross-validation takes from 2 to {MAX_FOLDS:,}."
-        )
-    roles[training] = folds
-    return len(found)
+def assign_fold_roles(
+    roles: Roles, table: Table, data: Data, in_order: Ints | None, copies: int | None
+) -> int:
+    """Give each training row its fold, and return the number of folds; 1 stands for none.
 
-
-def deal_at_random(roles: Roles, data: Data, count: int) -> int:
-    rows = _shuffled(roles, data, streams.FOLDS)
-    size, larger = divmod(len(rows), count)
-    folds = np.arange(count, dtype=roles.dtype)
-    roles[rows] = folds.repeat(size + (folds < larger))
+    If the rows stand for a number of `copies`, `counts.assign_folds` shares those out instead.
+    """
+    if data.folds:
+        return _assign_by_column(roles, table[data.folds])
+    if data.cv is None:
+        return 1
+    if data.order and in_order is not None:
+        return _assign_forward(roles, data, in_order, table[data.order].values[in_order])
+    rows = int(np.count_nonzero(roles >= 0))
+    if data.cv == "loo" and rows > MAX_FOLDS:
+        return 1
+    count = max(min(rows if data.cv == "loo" else data.cv, copies or rows), 1)
+    if copies is None:
+        size, larger = divmod(rows, count)
+        folds = np.arange(count, dtype=roles.dtype)
+        roles[_shuffled(roles, data, streams.FOLDS)] = folds.repeat(size + (folds < larger))
     return count
 
 
-def deal_forward(roles: Roles, data: Data, rows: Ints, times: Floats) -> int:
+def _assign_by_column(roles: Roles, column: Column) -> int:
+    training = roles >= 0
+    labels, folds = np.unique(column.as_category().values[training], return_inverse=True)
+    if not 2 <= len(labels) <= MAX_FOLDS:
+        raise RegvizError(
+            f"“{column.name}” names {counted(len(labels), 'fold')}; "
+            f"cross-validation takes from 2 to {MAX_FOLDS:,}."
+        )
+    roles[training] = folds
+    return len(labels)
+
+
+def _assign_forward(roles: Roles, data: Data, rows: Ints, times: Floats) -> int:
     """As scikit-learn's `TimeSeriesSplit`: block k is predicted from the blocks before it.
 
     So block 0, which takes the remainder, is never held out and is not a fold. `rows` are the

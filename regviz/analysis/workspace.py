@@ -31,7 +31,7 @@ from regviz.model.resolved import (
     resolve,
 )
 from regviz.model.rows.derived import formulas_among, with_derived
-from regviz.model.rows.point_edits import touched
+from regviz.model.rows.point_edits import apply_point_edits
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import (
     DEFAULT_FOLDS,
@@ -74,7 +74,7 @@ class Workspace:
         table, truth = self.source_table(data.source)
         if data.moved or data.added:
             key = replace(data, excluded=NO_ROWS)
-            table = self._touched(key, partial(touched, table, data))
+            table = self._touched(key, partial(apply_point_edits, table, data))
         return table, truth
 
     def source_table(self, source: Table | Generator) -> tuple[Table, Truth | None]:

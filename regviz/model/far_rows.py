@@ -17,7 +17,7 @@ from regviz.features.bases.catalog import basis_named
 from regviz.features.spec import Span
 from regviz.model.problem import Problem
 from regviz.model.reduced_design import Fold, ReducedDesign
-from regviz.model.rows.counts import dealt
+from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import Penalization
 from regviz.solvers.folds import without_each
@@ -76,7 +76,7 @@ def _dealt_counts(reduced: ReducedDesign) -> Iterator[tuple[Floats, Floats]]:
     counts = reduced.sample.weights.counts
     assert counts is not None
     is_far = np.isin(np.arange(len(counts)), far_rows(reduced))
-    for kept, tested in dealt(reduced.sample):
+    for kept, tested in assign_folds(reduced.sample):
         if tested[~is_far].any():
             yield np.where(is_far, counts, kept), np.where(is_far, 0.0, tested)
 

@@ -27,11 +27,11 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Posing
 from regviz.model.problem import Problem
 from regviz.model.refusals import excluding
-from regviz.model.rows.counts import dealt
+from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.power_nodes import PowerNodes
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import Penalization
-from regviz.model.standardization import standardization
+from regviz.model.standardization import measure_terms
 from regviz.solvers.folds import without_each
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows
 
@@ -72,7 +72,7 @@ class ReducedDesign:
         inputs = inputs_with_knots(sample, features)
         adjusted = [sample.inputs[name] for name in features.adjust]
         levels = sample.group_levels
-        grouping = Grouping(levels, partial(standardization, sample)) if levels else None
+        grouping = Grouping(levels, partial(measure_terms, sample)) if levels else None
         formulas = formulas_of(features, numeric_names(sample.table) if features.terms else ())
         formulas = [rebase_if_extreme(formula, sample.span) for formula in formulas]
         self.design = build_design(features, inputs, formulas, adjusted, grouping)
@@ -116,7 +116,7 @@ class ReducedDesign:
     def _fold_rows(self) -> Iterator[tuple[Callable[[], ReducedRows], ReducedRows]]:
         """For each fold, a call that reduces the rows to train on, and the held-out rows."""
         if self.sample.deals_copies:
-            for kept, tested in dealt(self.sample):
+            for kept, tested in assign_folds(self.sample):
                 yield partial(self.reweighted, kept), self.reweighted(tested)
             return
         with stage("Preparing the folds"):

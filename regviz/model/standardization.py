@@ -12,10 +12,10 @@ from regviz.solvers.rounding import EPSILON
 _BLOCK_ROWS = 2**13
 
 
-def standardization(sample: Sample, curve: Design) -> Standardization:
+def measure_terms(sample: Sample, curve: Design) -> Standardization:
     """A term that is constant keeps its scale. One that is undefined is refused later."""
     plain = sample.untransformed
-    return plain.memo((standardization, curve.blocks), lambda: _measured(plain, curve))
+    return plain.memo((measure_terms, curve.blocks), lambda: _measured(plain, curve))
 
 
 def _measured(sample: Sample, curve: Design) -> Standardization:

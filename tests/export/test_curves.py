@@ -9,9 +9,9 @@ from scipy.optimize import curve_fit
 
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
-from regviz.export.scripts.facts import AGREES
 from regviz.export.scripts.python_script import python_script
 from regviz.export.scripts.r_script import r_script
+from regviz.export.scripts.steps import AGREES
 from regviz.model.settings import Data, Settings
 from tests.export.readers import run_python
 from tests.export.test_spreadsheet import evaluated

@@ -16,7 +16,7 @@ from regviz.cli.main import main
 from regviz.data.reading.reader import read
 from regviz.export.equations.equation import equation
 from regviz.export.pictures.plan import page_figure
-from regviz.export.scripts import facts
+from regviz.export.scripts import steps
 from regviz.export.scripts.saving import save_script
 from regviz.export.shared_notes import shared_notes
 from regviz.export.tables.coefficients import coefficient_text
@@ -137,7 +137,7 @@ def test_tables_equations_and_calls(files, tmp_path, model):
 @pytest.mark.parametrize("count", [1, 2], ids=["alone", "with a data file"])
 def test_scripts(files, tmp_path, monkeypatch, name, count):
     if count == 2:
-        monkeypatch.setattr(facts, "_MOST_EMBEDDED_CELLS", 0)
+        monkeypatch.setattr(steps, "_MOST_EMBEDDED_CELLS", 0)
     exports = []
     for path in files:
         (folder := path.with_name("out")).mkdir()

@@ -7,10 +7,10 @@ from regviz.analysis.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.data.frames import as_table
-from regviz.export.scripts.facts import AGREES, DIFFERS, needs_data_file
 from regviz.export.scripts.python_script import python_script
 from regviz.export.scripts.r_script import r_script
 from regviz.export.scripts.saving import save_script
+from regviz.export.scripts.steps import AGREES, DIFFERS, needs_data_file
 from regviz.model.settings import Data, Settings
 from regviz.workflow.examples import example
 from tests.export.models import CASES, LINEAR, NEW, cells, expected, fitted, table

@@ -8,9 +8,9 @@ import pytest
 from regviz.analysis.workspace import Workspace
 from regviz.export.equations.equation import equation
 from regviz.export.report import save_report
-from regviz.export.scripts.facts import AGREES
 from regviz.export.scripts.python_script import python_script
 from regviz.export.scripts.r_script import r_script
+from regviz.export.scripts.steps import AGREES
 from regviz.features.bases.catalog import BASES
 from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.scene import Look, Scene

@@ -11,7 +11,7 @@ from regviz.base.arrays import Floats, Mask
 from regviz.base.parallel import in_order, usable_cores
 from regviz.base.tasks import checkpoint
 from regviz.model.far_rows import far_rows, folds_keeping_far_rows
-from regviz.model.nonlinear.parameters import fitted_names, refitted_folds
+from regviz.model.nonlinear.parameters import fitted_names, refit_folds
 from regviz.model.path import Path
 from regviz.model.problem import Problem
 from regviz.model.reduced_design import ReducedDesign
@@ -74,7 +74,7 @@ def validate(reduced: ReducedDesign, path: Path, values: Floats) -> Iterator[Val
     sample = reduced.sample
     total, by_count = sample.fold_count, sample.deals_copies and sample.data.cv == "loo"
     if fitted_names(reduced.features):
-        folds = refitted_folds(reduced, path.penalization)
+        folds = refit_folds(reduced, path.penalization)
     elif len(far_rows(reduced)):
         total, folds = folds_keeping_far_rows(reduced, path.penalization)
     else:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from regviz.export.scripts.facts import DATA_FILE, write_script
 from regviz.export.scripts.language import Language, Phrases
+from regviz.export.scripts.steps import DATA_FILE, write_script
 from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from regviz.base.files import replacing
 from regviz.export.markup import one_line
 from regviz.export.pictures.sheet import format_of
-from regviz.export.scripts.facts import needs_data_file, training_columns
 from regviz.export.scripts.python_script import python_script
 from regviz.export.scripts.r_script import r_script
+from regviz.export.scripts.steps import needs_data_file, training_columns
 from regviz.export.tables.cells import save_csv
 from regviz.export.tables.predictions import column_rows
 from regviz.model.fit import FittedModel

@@ -15,8 +15,17 @@ from regviz.base.arrays import Floats
 from regviz.base.doubles import Doubles
 from regviz.base.memo import lazy
 from regviz.base.words import superscript
-from regviz.features.bases.families import CHEBYSHEV, POWERS, Family, Values, expansion
-from regviz.features.bases.products import InputMap, MappedFamily, Term, multiplied_out
+from regviz.features.bases.families import (
+    CHEBYSHEV,
+    POWERS,
+    Family,
+    InputMap,
+    MappedFamily,
+    Term,
+    Values,
+    expansion,
+    multiplied_out,
+)
 from regviz.features.block import Block, Columns, Form
 from regviz.features.conversion import Conversion
 from regviz.features.notation import Expression, Notation, Summand

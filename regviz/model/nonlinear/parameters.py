@@ -20,7 +20,7 @@ from regviz.model import streams
 from regviz.model.nonlinear.clue_search import STEPS_ON_ALL_ROWS, ClueSearch
 from regviz.model.nonlinear.doses import require_doses
 from regviz.model.reduced_design import Fold, ReducedDesign
-from regviz.model.rows.counts import dealt
+from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import Penalization
 from regviz.solvers.nonlinear.projection import Optimum, Projection
@@ -189,7 +189,7 @@ def refitted(reduced: ReducedDesign, weights: Floats) -> ReducedDesign:
     return ReducedDesign(reduced.sample, with_values(features, names, best.point))
 
 
-def refitted_folds(reduced: ReducedDesign, penalization: Penalization) -> Iterator[Fold]:
+def refit_folds(reduced: ReducedDesign, penalization: Penalization) -> Iterator[Fold]:
     """As `ReducedDesign.fold_problems`, with the parameters fitted again in each fold."""
     for kept, tested in _fold_weights(reduced.sample):
         fold = refitted(reduced, kept)
@@ -198,7 +198,7 @@ def refitted_folds(reduced: ReducedDesign, penalization: Penalization) -> Iterat
 
 def _fold_weights(sample: Sample) -> Iterator[tuple[Floats, Floats]]:
     if sample.deals_copies:
-        yield from dealt(sample)
+        yield from assign_folds(sample)
         return
     weights = np.where(sample.training, sample.weights.dense(), 0.0)
     for fold in range(sample.looks_forward, sample.looks_forward + sample.fold_count):

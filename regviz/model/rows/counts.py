@@ -13,7 +13,7 @@ from regviz.model.rows.sample import Sample
 _MOST_LISTED = 5_000_000
 
 
-def dealt(sample: Sample) -> Iterator[tuple[Floats, Floats]]:
+def assign_folds(sample: Sample) -> Iterator[tuple[Floats, Floats]]:
     """For each fold, the counts of every row of the table that train and that are tested."""
     assert sample.weights.counts is not None
     counts, folds = np.where(sample.training, sample.weights.counts, 0.0), sample.fold_count

@@ -116,9 +116,9 @@ class Exporting:
 
     def copy_script(self, language: Literal["Python", "R"]) -> None:
         def text(fit: FittedModel) -> str:
-            from regviz.export.scripts.facts import needs_data_file
             from regviz.export.scripts.python_script import python_script
             from regviz.export.scripts.r_script import r_script
+            from regviz.export.scripts.steps import needs_data_file
 
             if needs_data_file(fit):
                 raise RegvizError(

@@ -13,7 +13,7 @@ from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.picking import Pick
 from regviz.model.rows import point_edits
-from regviz.model.rows.exclusions import without
+from regviz.model.rows.point_edits import restore_rows
 from regviz.model.settings import NO_ROWS, Cells, Data, RowSet
 
 
@@ -59,14 +59,14 @@ class Selection:
     def exclude_rows(self, rows: Ints) -> None:
         """Points that were added by hand are deleted instead."""
         if len(rows):
-            self._change(lambda data, total: point_edits.deleting(data, total, rows))
+            self._change(lambda data, total: point_edits.delete_points(data, total, rows))
 
     def restore(self) -> None:
         """The selected rows, or all if none is selected."""
         rows = self._document.look.selection.rows
         self._change(
             lambda data, _: {
-                "excluded": without(data.excluded.rows, rows) if len(rows) else NO_ROWS
+                "excluded": restore_rows(data.excluded.rows, rows) if len(rows) else NO_ROWS
             }
         )
 
@@ -74,7 +74,7 @@ class Selection:
         # The row may have gone since it was taken hold of, as by an undo.
         if (cells := self._cells(x, y)) and row < self._total():
             self._document.edit(
-                **point_edits.moving(self._document.settings.data, self._total(), row, cells)
+                **point_edits.move_point(self._document.settings.data, self._total(), row, cells)
             )
 
     def add_point(self, x: float, y: float) -> None:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from regviz.base.version import __version__ as __version__
+from regviz.base.package import __version__ as __version__
 
 __all__ = [
     "Fit",

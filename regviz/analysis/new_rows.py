@@ -13,9 +13,8 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.words import listed
 from regviz.data.dates import date_text, typed_date
-from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.options import Origin, ReadOptions
-from regviz.data.table import Column, Table, suggest
+from regviz.data.table import Column, ReadingQuestion, Table, suggest
 from regviz.data.units import is_same_unit
 from regviz.features.formulas import numeric_names
 from regviz.features.indicators import Indicators

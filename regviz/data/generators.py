@@ -13,7 +13,7 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_COLUMNS, require_memory
-from regviz.data.seeded import stream
+from regviz.data.sampling import stream
 from regviz.data.table import Column, Table
 from regviz.data.truth import FittedCurve, Truth, typed_truth
 

@@ -1,4 +1,4 @@
-"""A few rows that stand for a whole table."""
+"""Random numbers and samples of rows that are the same in every run."""
 
 from dataclasses import replace
 
@@ -22,3 +22,11 @@ def sampled(table: Table, most: int) -> Table:
     return Table(
         table.name, tuple(replace(c, values=c.values[rows], written=()) for c in table.columns)
     )
+
+
+def stream(*key: int) -> np.random.RandomState:
+    """An independent stream for each key, except that (1, 0) and (1, 0, 0) are the same as (1,).
+
+    NumPy promises to keep the draws of `RandomState` and of PCG64, but not those of `Generator`.
+    """
+    return np.random.RandomState(np.random.PCG64(key))

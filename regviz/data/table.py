@@ -9,12 +9,12 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints
-from regviz.base.errors import RegvizError
+from regviz.base.errors import Question, RegvizError
 from regviz.base.memo import lazy
+from regviz.base.notes import Remedy
 from regviz.base.tasks import checkpoint
 from regviz.data.conventions import Conventions
 from regviz.data.dates import date_text
-from regviz.data.doubts import Doubt, ReadingQuestion
 
 Kind: TypeAlias = Literal["number", "date", "category", "text"]
 
@@ -98,6 +98,25 @@ class Suspicion:
             if name in used:
                 marked |= table[name].values == value
         return np.flatnonzero(marked)
+
+
+class ReadingQuestion(Question):
+    """A question on how to read a file. Each of its choices changes the file's `ReadOptions`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Doubt:
+    """A question about some columns, which is asked only if a model uses one of them.
+
+    Until then the table holds the likelier reading, and has the `warning` among its notes. A doubt
+    `about_letters` changes no number, so it is asked only before a file is written.
+    """
+
+    question: str
+    warning: str
+    columns: tuple[str, ...]
+    choices: tuple[Remedy, ...]
+    about_letters: bool = False
 
 
 @dataclass(frozen=True, eq=False)

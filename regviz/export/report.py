@@ -12,8 +12,8 @@ from regviz.analysis.diagnostics.serial import durbin_watson
 from regviz.analysis.selection.current_error import cross_validated, optimism
 from regviz.base.files import write_text
 from regviz.base.notes import routine_in, warnings_in
+from regviz.base.package import __version__
 from regviz.base.tasks import checkpoint
-from regviz.base.version import __version__
 from regviz.base.words import counted, format_number
 from regviz.data.dates import date_text
 from regviz.data.generators import Generator

@@ -11,7 +11,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from regviz.base import threads
-from regviz.base.resources import RESOURCES
+from regviz.base.package import RESOURCES
 from regviz.gui.preferences import Preferences
 from regviz.gui.runtime.application import Application, closing_on_signals
 from regviz.gui.runtime.faults import Faults

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from regviz.base.resources import RESOURCES
+from regviz.base.package import RESOURCES
 from regviz.figures.core.theme import DARK, Theme
 
 _SHEET = """

@@ -4,7 +4,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from regviz.base.resources import RESOURCES
+from regviz.base.package import RESOURCES
 from regviz.lessons.glossary import Definition, Glossary, read_glossary
 from regviz.lessons.markup import unwrapped
 

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from regviz.base.resources import RESOURCES
+from regviz.base.package import RESOURCES
 from regviz.lessons.markup import paragraphs, plain
 from regviz.project.lesson import Lesson
 

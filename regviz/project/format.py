@@ -12,8 +12,8 @@ from typing import Any
 
 from regviz.base.errors import RegvizError
 from regviz.base.files import CLOSE_IT, cause_of, may_be_open_elsewhere, replacing
+from regviz.base.package import __version__
 from regviz.base.tasks import checkpoint
-from regviz.base.version import __version__
 from regviz.data import generators
 from regviz.data.table import Table
 from regviz.features.bases.catalog import BASES

@@ -55,7 +55,7 @@ def migrate_table(table: Table) -> Table:
     """Judge the totals and the codes again, since format 1 only warned of them."""
     if not table.suspicions:
         return table
-    from regviz.data.reading.suspicions import find_suspicions
+    from regviz.data.reading.assembly import find_suspicions
 
     labelled = [int(row) for s in table.suspicions if not s.codes for row in s.rows]
     suspicions, earlier = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from regviz.base.errors import RegvizError
-from regviz.base.resources import RESOURCES
+from regviz.base.package import RESOURCES
 from regviz.data import generators
 from regviz.data.generators import Generator
 from regviz.data.reading.options import ReadOptions

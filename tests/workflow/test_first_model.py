@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from regviz.base.resources import RESOURCES
+from regviz.base.package import RESOURCES
 from regviz.cli.main import main
 from regviz.data.frames import as_table
 from regviz.lessons.reading import read_lesson

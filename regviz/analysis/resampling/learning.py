@@ -14,7 +14,7 @@ from regviz.base.limits import MAX_DEGREE
 from regviz.base.notes import Remedy
 from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
-from regviz.data.seeded import stream
+from regviz.data.sampling import stream
 from regviz.features.bases.catalog import size_of
 from regviz.features.spec import Features
 from regviz.model import streams

@@ -13,7 +13,7 @@ from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
 from regviz.data.generators import BLANK, Generator, redraw
-from regviz.data.seeded import stream
+from regviz.data.sampling import stream
 from regviz.model import streams
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path

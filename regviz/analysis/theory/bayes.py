@@ -12,7 +12,7 @@ from regviz.analysis.theory.geometry import SmallModel
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
-from regviz.data.seeded import stream
+from regviz.data.sampling import stream
 from regviz.model import streams
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.parts import Prior

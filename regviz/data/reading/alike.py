@@ -17,14 +17,13 @@ from regviz.base.tasks import checkpoint
 from regviz.data.conventions import Conventions
 from regviz.data.reading.assembly import chosen_kinds
 from regviz.data.reading.formats.typed import typed_column
+from regviz.data.reading.missing_codes import find_codes
 from regviz.data.reading.notes import Notes
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.reading.reader import read_written
-from regviz.data.reading.suspicions import find_sentinels
-from regviz.data.reading.values.ambiguity import Ambiguity, Changes
 from regviz.data.reading.values.columns import Interpreter
 from regviz.data.reading.values.dates import proven_order
-from regviz.data.reading.values.findings import Trained
+from regviz.data.reading.values.findings import Ambiguity, Changes, Trained
 from regviz.data.reading.values.markers import Markers
 from regviz.data.reading.values.numerals import Style
 from regviz.data.reading.values.percents import rescaled_as_trained
@@ -77,7 +76,7 @@ def table_alike(
                 if isinstance(template, Ambiguity):
                     cells, read = written.cells[name], partial(reader.read_again, name)
                     doubts += filter(None, [template.about(name, warning, cells, read)])
-    if sentinels := find_sentinels(columns):
+    if sentinels := next(find_codes(columns), None):
         notes.warn(sentinels.note)
     if not columns:
         # A model with no inputs still predicts for each row.

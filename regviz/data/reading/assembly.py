@@ -1,6 +1,6 @@
 """Columns of cells to a finished table: names, kinds, identifiers and notes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,14 +12,15 @@ from regviz.base.tasks import checkpoint, interruptible
 from regviz.data.reading.identifiers import is_identifier
 from regviz.data.reading.layout.header import distinct_names
 from regviz.data.reading.layout.search import NO_ROWS, Layout
+from regviz.data.reading.missing_codes import find_codes
 from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.store import Store
-from regviz.data.reading.suspicions import find_suspicions
+from regviz.data.reading.totals import find_totals
 from regviz.data.reading.values.columns import DATE_NAME, Interpreter
 from regviz.data.reading.values.dates import proven_order
 from regviz.data.reading.written import without_margins
-from regviz.data.table import Column, Kind, Table, suggest
+from regviz.data.table import Column, Kind, Suspicion, Table, suggest
 
 # Reading the cells takes this share of the progress bar, and interpreting them the rest.
 READING_SHARE = 0.9
@@ -100,6 +101,11 @@ def finish(
     return Table(
         name, tuple(columns), said, tuple(suspicions), doubted, conventions, others, doubts
     )
+
+
+def find_suspicions(columns: Sequence[Column], labelled: Collection[int]) -> list[Suspicion]:
+    """Return the rows that may be no observations. The `labelled` rows are called totals."""
+    return [*find_totals(columns, labelled), *find_codes(columns)]
 
 
 def _is_empty(column: Column) -> bool:

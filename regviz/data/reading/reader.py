@@ -12,7 +12,6 @@ from typing import Protocol
 from regviz.base.errors import RegvizError
 from regviz.base.files import CLOSE_IT, cause_of, may_be_open_elsewhere
 from regviz.data.conventions import Conventions
-from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.formats.delimited import TextFile
 from regviz.data.reading.formats.parquet import ParquetFile
 from regviz.data.reading.options import Origin, Pasted, ReadOptions
@@ -20,7 +19,7 @@ from regviz.data.reading.packing import opened
 from regviz.data.reading.text.records import Record
 from regviz.data.reading.text.source import SAVE_AS
 from regviz.data.reading.written import Written
-from regviz.data.table import Table
+from regviz.data.table import ReadingQuestion, Table
 
 PREVIEW_ROWS = 200
 _DETECT = ReadOptions()

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from regviz.base.errors import RegvizError
-from regviz.data.doubts import Doubt
 from regviz.data.reading.layout.header import distinct_names
 from regviz.data.reading.layout.search import NO_ROWS, Layout
 from regviz.data.reading.notes import Notes
 from regviz.data.reading.store import Store
 from regviz.data.reading.values.numerals import Style
+from regviz.data.table import Doubt
 
 
 def in_row(row: int) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from regviz.analysis.reproduction import exempt_terms, needs_penalty, search_steps
 from regviz.analysis.theory.matrices import solved_condition
 from regviz.base.errors import RegvizError
-from regviz.base.version import __version__
+from regviz.base.package import __version__
 from regviz.base.words import counted
 from regviz.data.dates import EPOCH_YEAR
 from regviz.data.table import Column

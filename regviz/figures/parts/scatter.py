@@ -14,7 +14,7 @@ from regviz.base.memo import lazy
 from regviz.base.studies import Study
 from regviz.base.words import format_number
 from regviz.data.row_names import naming_column
-from regviz.data.seeded import stream
+from regviz.data.sampling import stream
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached

@@ -12,8 +12,8 @@ from regviz.analysis.prediction import predict
 from regviz.base.errors import RegvizError
 from regviz.base.notes import routine_in, warnings_in
 from regviz.base.words import format_number
-from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.options import ReadOptions
+from regviz.data.table import ReadingQuestion
 from regviz.figures.core.scene import Scene
 from regviz.gui.controllers.files.exporting import Exporting, Unanswered
 from regviz.gui.dialogs.file_dialogs import TABLES, ask_to_open

@@ -4,8 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
-from regviz.base.resources import RESOURCES
-from regviz.base.version import __version__
+from regviz.base.package import RESOURCES, __version__
 from regviz.lessons.glossary import Glossary
 from regviz.workflow.examples import EXAMPLES
 

@@ -10,7 +10,7 @@ from types import TracebackType
 
 from PySide6.QtWidgets import QApplication
 
-from regviz.base.version import __version__
+from regviz.base.package import __version__
 from regviz.gui.widgets.notices import Notices
 
 _LARGEST_LOG = 1_000_000

@@ -11,7 +11,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.words import listed
-from regviz.data.seeded import stream
+from regviz.data.sampling import stream
 from regviz.features.parameters.origins import as_typed, rebase
 from regviz.features.parameters.parametric import Parametric
 from regviz.features.parameters.scales import LikelySize, scales

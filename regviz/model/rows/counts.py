@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints
-from regviz.data.seeded import stream
+from regviz.data.sampling import stream
 from regviz.model import streams
 from regviz.model.rows.sample import Sample
 

@@ -10,7 +10,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.notes import Remedy
 from regviz.base.tasks import checkpoint, interruptible
 from regviz.base.words import counted
-from regviz.data.seeded import stream
+from regviz.data.sampling import stream
 from regviz.data.table import Column, Table
 from regviz.model import streams
 from regviz.model.refusals import numeric

@@ -12,7 +12,7 @@ import pytest
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.data.generators import Generator, generate, redraw
-from regviz.data.seeded import stream
+from regviz.data.sampling import stream
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Area, Bars, Heading, Image, Labels, Line, Points, Rule
 from regviz.figures.core.scene import Look, Scene

@@ -9,7 +9,6 @@ from itertools import islice
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES
 from regviz.base.tasks import checkpoint
-from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.assembly import READING_SHARE, assemble, needing_text
 from regviz.data.reading.formats.bulk import Bulk
 from regviz.data.reading.layout.doubtful import range_question
@@ -26,7 +25,7 @@ from regviz.data.reading.values.markers import Markers
 from regviz.data.reading.values.numerals import Style
 from regviz.data.reading.values.words import as_series
 from regviz.data.reading.written import Written, from_store
-from regviz.data.table import Table
+from regviz.data.table import ReadingQuestion, Table
 
 _HEAD_BYTES = 2**18
 _HEAD_LINES = 30

@@ -9,7 +9,6 @@ import polars as pl
 from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.tasks import interruptible
-from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.formats.parquet_types import (
     plain_column,
     read_wide_decimals,
@@ -24,7 +23,7 @@ from regviz.data.reading.packing import opened, unpacked_bytes
 from regviz.data.reading.text.records import Record
 from regviz.data.reading.values.numerals import Style
 from regviz.data.reading.written import Written
-from regviz.data.table import Table
+from regviz.data.table import ReadingQuestion, Table
 
 _HEAD_ROWS = 2_000
 # Once in polars' form and once in ours.

@@ -8,7 +8,6 @@ from pathlib import Path
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.tasks import checkpoint
 from regviz.base.words import counted
-from regviz.data.doubts import Doubt, ReadingQuestion
 from regviz.data.reading.assembly import READING_SHARE, assemble, needing_text
 from regviz.data.reading.cell_range import column_letters
 from regviz.data.reading.formats.sheet_loading import PLACE, load_head, load_sheet
@@ -23,7 +22,7 @@ from regviz.data.reading.text.records import Record
 from regviz.data.reading.values.markers import Markers
 from regviz.data.reading.values.numerals import Style
 from regviz.data.reading.written import Written, from_store
-from regviz.data.table import Table
+from regviz.data.table import Doubt, ReadingQuestion, Table
 
 _HEAD_ROWS = 2_000
 _CELLS_AT_ONCE = 200_000

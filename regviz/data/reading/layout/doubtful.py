@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from regviz.base.notes import Remedy
-from regviz.data.doubts import ReadingQuestion
 from regviz.data.reading.cell_range import CellRange
 from regviz.data.reading.layout.search import FirstRecords, Layout
 from regviz.data.reading.layout.shape import counts_columns, has_values, is_remark
@@ -13,6 +12,7 @@ from regviz.data.reading.notes import quote
 from regviz.data.reading.text.records import Record
 from regviz.data.reading.values.cells import VALUES, Cell, classify
 from regviz.data.reading.values.vocabulary import is_unit
+from regviz.data.table import ReadingQuestion
 
 # The smallest plates have 2 × 3 wells, but so short a count is common in other tables.
 _FEWEST_WELLS = 6

@@ -10,8 +10,14 @@ from itertools import dropwhile, takewhile
 
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES, MAX_COLUMNS
-from regviz.data.reading.layout.exports import exported_header, with_index_names
-from regviz.data.reading.layout.header import Header, is_units_row, read_header, stacks_on
+from regviz.data.reading.layout.header import (
+    Header,
+    exported_header,
+    is_units_row,
+    read_header,
+    stacks_on,
+    with_index_names,
+)
 from regviz.data.reading.layout.roles import Roles
 from regviz.data.reading.layout.shape import (
     Shape,

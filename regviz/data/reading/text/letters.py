@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import polars as pl
 
 from regviz.base.notes import Remedy, WarningNote
-from regviz.data.doubts import Doubt
 from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.text.source import TextSource
+from regviz.data.table import Doubt
 
 _MOST_OFFERED = 3
 

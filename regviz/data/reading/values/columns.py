@@ -12,10 +12,8 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import RegvizError
 from regviz.base.notes import WarningNote
 from regviz.data.conventions import ColumnConventions, Conventions
-from regviz.data.doubts import Doubt
 from regviz.data.reading.notes import MOST_LISTED, Notes, listing, numbered, quote
 from regviz.data.reading.options import ReadOptions
-from regviz.data.reading.values.ambiguity import Ambiguity, Changes
 from regviz.data.reading.values.dates import (
     DIGITS_ONLY,
     LOOKS_LIKE_DATE,
@@ -23,13 +21,13 @@ from regviz.data.reading.values.dates import (
     read_dates,
     read_serial_days,
 )
-from regviz.data.reading.values.findings import Findings, Trained
+from regviz.data.reading.values.findings import Ambiguity, Changes, Findings, Trained
 from regviz.data.reading.values.markers import Markers, is_other_marker
 from regviz.data.reading.values.numerals import Numerals, Style
 from regviz.data.reading.values.times import LOOKS_LIKE_TIME, read_hours
 from regviz.data.reading.values.vocabulary import is_total
 from regviz.data.reading.values.words import LazyLevels, as_series, look_alikes, word_column
-from regviz.data.table import Column, Kind
+from regviz.data.table import Column, Doubt, Kind
 
 DATE_NAME = re.compile(
     r"(?i)(?:.*[ _.])?(?:date|datum|datetime|timestamp|fecha|yyyymm(?:dd)?|yearmonth)(?:[ _.].*)?"

@@ -16,7 +16,7 @@ from regviz.base.tasks import checkpoint
 from regviz.data.conventions import Percent
 from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.values.affixes import apply_affixes
-from regviz.data.reading.values.ambiguity import Ambiguity
+from regviz.data.reading.values.findings import Ambiguity
 from regviz.data.reading.values.percents import are_fractions, times_100
 from regviz.data.reading.values.vocabulary import CURRENCY
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.data.conventions import Percent
-from regviz.data.reading.values.ambiguity import Ambiguity
-from regviz.data.reading.values.findings import Trained
+from regviz.data.reading.values.findings import Ambiguity, Trained
 from regviz.data.reading.values.steps import fits_when_scaled, typical_size
 from regviz.data.table import Column
 

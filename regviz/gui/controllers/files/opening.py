@@ -10,10 +10,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from regviz.base.notes import routine_in, warnings_in
-from regviz.data.doubts import ReadingQuestion
 from regviz.data.generators import Generator
 from regviz.data.reading.options import Pasted, ReadOptions
-from regviz.data.table import Table
+from regviz.data.table import ReadingQuestion, Table
 from regviz.features.bases.catalog import size_of
 from regviz.gui.controllers.files.reloading import Reloading, answers_to, stamp_before_reading
 from regviz.gui.controllers.teaching import Teaching

@@ -8,8 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
-from regviz.data.doubts import ReadingQuestion
-from regviz.data.table import Table
+from regviz.data.table import ReadingQuestion, Table
 from regviz.gui.controllers.files.file_watcher import FileWatcher, stamp_of
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs

@@ -7,8 +7,7 @@ from typing import Protocol
 from PySide6.QtCore import QObject
 
 from regviz.base.notes import routine_in, warnings_in
-from regviz.data.doubts import Doubt
-from regviz.data.table import Table
+from regviz.data.table import Doubt, Table
 from regviz.gui.controllers.files.reloading import with_changes
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.messages import Kind, Message

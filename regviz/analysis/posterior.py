@@ -17,8 +17,7 @@ from regviz.model.path import Path
 from regviz.model.penalties.parts import RidgeForm
 from regviz.model.rows.sample import Sample
 from regviz.solvers.rounding import EPSILON
-from regviz.solvers.subset.records import Records
-from regviz.solvers.subset.stepwise import forward_selection
+from regviz.solvers.subset.stepwise import Records, forward_selection
 
 _GRID_POINTS, _NODES = 80, 24
 # Values of λ whose log density is this far below the highest do not matter.
@@ -114,13 +113,10 @@ class Posterior:
         assert design.groups is not None
         scaled, T = self._as_penalized(terms), design.to_stable
         scaled = scaled if T is None else scaled + T[0] / problem.scale
-        first, groups = len(design.shared), len(design.groups.offsets.codes)
-        # A row for each group, with the positions of its offset and of its other terms.
-        products = np.arange(first + groups, len(design.names)).reshape(groups, -1)
-        places = np.column_stack([first + np.arange(groups), products])
-        own = scaled[:, places[0]]
-        observed = _squares(own @ self._mean.scaled[0, places].T) / (groups - 1)
-        return np.maximum(self._prior * _squares(own / self._unit), observed)
+        positions = design.groups.positions
+        first = scaled[:, positions[0]]
+        observed = _squares(first @ self._mean.scaled[0, positions].T) / (len(positions) - 1)
+        return np.maximum(self._prior * _squares(first / self._unit), observed)
 
     def _as_penalized(self, terms: Floats) -> Floats:
         T = self._problem.design.to_stable

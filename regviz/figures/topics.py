@@ -9,7 +9,7 @@ from regviz.data.generators import Generator
 from regviz.features.bases.catalog import BASES, size_of
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.penalties.parts import Geometric, Linear
+from regviz.model.penalties.parts import Geometric, LinearInTarget
 from regviz.model.settings import Settings, not_adjusted
 from regviz.workflow.in_use import all_inputs, curved_inputs, numeric_inputs
 
@@ -185,7 +185,7 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         ("power",): has_power,
         ("autocorrelation",): data.order or not generated,
         ("selection",): selects,
-        ("leverage", "shrinkage"): issubclass(penalty, Linear) and not selects,
+        ("leverage", "shrinkage"): issubclass(penalty, LinearInTarget) and not selects,
         _PLANE_PLOTS: issubclass(penalty, Geometric),
         ("path",): has_path,
         ("error",): has_path or can_grow,

@@ -11,7 +11,7 @@ from regviz.base.errors import NotApplicable
 from regviz.base.memo import Memo, lazy
 from regviz.model.absent_levels import at_mean_level
 from regviz.model.penalties.catalog import PENALTIES, USE_RIDGE
-from regviz.model.penalties.parts import Directions, Linear, Quadratic, RidgeForm, Vanishing
+from regviz.model.penalties.parts import Directions, LinearInTarget, Quadratic, RidgeForm, Vanishing
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import LEAST_LAMBDA, Penalization
 from regviz.model.smoother import Smoother, smoother
@@ -87,7 +87,7 @@ class Path:
     @lazy
     def directions(self) -> Directions | None:
         """Those of a fit that is linear in the target, or None."""
-        if self.refits or not isinstance(self.penalty, Linear):
+        if self.refits or not isinstance(self.penalty, LinearInTarget):
             return None
         return self.penalty.directions()
 
@@ -189,7 +189,7 @@ class Path:
         That happens when one effect is far larger than the others and the noise.
         """
         problem, (low, high) = self.problem, self._decades
-        if not problem.has_spectrum:
+        if not problem.spectrum.size:
             return low, high
         rows = problem.rows
         spare = rows.rows - problem.intercept - problem.least_squares.rank
@@ -206,7 +206,7 @@ class Path:
     @property
     def _has_effect(self) -> bool:
         """Whether λ changes the fit at all."""
-        return self.problem.has_spectrum and self.problem.steepest_slope > LEAST_LAMBDA
+        return bool(self.problem.spectrum.size) and self.problem.steepest_slope > LEAST_LAMBDA
 
     @lazy
     def _decades(self) -> tuple[int, int]:

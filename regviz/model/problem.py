@@ -107,14 +107,10 @@ class Problem:
     def least_squares(self) -> LeastSquares:
         return LeastSquares(self.stable_terms, self._stable_sizes)
 
-    @property
-    def _shares_svd(self) -> bool:
-        """Whether Z is the stable terms at one length, as least squares has them."""
-        return self.standardize and self.design.to_stable is None and not self.free
-
     @lazy
     def ridge(self) -> RidgePath:
-        if self._shares_svd:
+        if self.standardize and self.design.to_stable is None and not self.free:
+            # Z is the stable terms at one length, as least squares has them.
             U, s, Vt = self.least_squares.svd
             return RidgePath(SVD(U, s * np.sqrt(self.rows.weight), Vt), self.y)
         if len(self.Z) > self.Z.shape[1]:
@@ -170,21 +166,11 @@ class Problem:
         return 2 * float(np.abs(self.Z.T @ self.y).max(initial=0.0))
 
     @property
-    def has_spectrum(self) -> bool:
-        """Whether the penalty has anything to act on."""
-        if self._shares_svd:
-            return self.least_squares.rank > 0
-        return bool(self.spectrum.size)
-
-    @property
     def spectrum(self) -> Floats:
         """The singular values of Z that are more than rounding, falling."""
         if not self.Z.size:
             return np.empty(0)
-        if self._shares_svd:
-            s = self.least_squares.spectrum * np.sqrt(self.rows.weight)
-        else:
-            s = self.ridge.s[: max(self.least_squares.rank - self.exempt_rank, 0)]
+        s = self.ridge.s[: max(self.least_squares.rank - self.exempt_rank, 0)]
         return np.asarray(s[s > _LEAST_SINGULAR_VALUE])
 
     @lazy
@@ -212,7 +198,8 @@ class Problem:
         if self.free:
             scaled = np.zeros((len(b), len(self.scale)))
             scaled[:, self.penalized] = b
-            left = with_target * self.target[:, None] - self.scaled_terms @ scaled.T
+            target = self.target[:, None] if with_target else 0.0
+            left = target - self.scaled_terms @ scaled.T
             scaled[:, self.free] = self.exempt.solve(left).T
         return Coefficients(scaled, self.to_stable(scaled))
 

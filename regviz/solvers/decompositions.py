@@ -121,14 +121,6 @@ def svd(A: Floats) -> SVD:
     return _factoring(A, lambda: SVD(*np.linalg.svd(A, full_matrices=False)))
 
 
-def singular_values(A: Floats) -> Floats:
-    """For columns of like length. Those of AᵀA are quicker, and are used if little is lost."""
-    squares = _factoring(A, lambda: np.linalg.eigvalsh(A.T @ A))[::-1]
-    if squares[-1] * _HARMLESS_CONDITION > squares[0]:
-        return np.asarray(np.sqrt(squares))
-    return np.asarray(_factoring(A, lambda: np.linalg.svd(A, compute_uv=False)))
-
-
 def _wide_svd(A: Floats) -> SVD | None:
     """From the eigenvectors of AAᵀ, if each direction is either strong or nothing but rounding.
 

@@ -9,13 +9,7 @@ from regviz.base.arrays import Floats
 from regviz.base.doubles import Doubles
 from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
-from regviz.solvers.decompositions import (
-    SVD,
-    column_norms,
-    singular_values,
-    svd,
-    triangular_inverse,
-)
+from regviz.solvers.decompositions import SVD, column_norms, svd, triangular_inverse
 from regviz.solvers.rounding import EPSILON
 
 # The shortest solution may be this many times longer than the plain one, in unit-length columns,
@@ -89,13 +83,6 @@ class LeastSquares:
         if self._inverse is not None:
             return self._inverse
         return np.asarray((self.svd.Vt / self._norms).T / self.svd.s)
-
-    @lazy
-    def spectrum(self) -> Floats:
-        """The singular values of `svd`, without its vectors if the rank did not need them."""
-        if self._inverse is None or "svd" in vars(self):
-            return self.svd.s
-        return singular_values(self._A / self._norms)
 
     def solve(self, y: Floats) -> Floats:
         """Where it is not unique, the solution that is shortest in unit-length columns."""

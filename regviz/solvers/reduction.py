@@ -12,8 +12,6 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.solvers.decompositions import triangular_factor
 
-_MANY_COEFFICIENTS = 100_000
-
 
 @dataclass(frozen=True, eq=False)
 class ReducedRows:
@@ -37,13 +35,6 @@ class ReducedRows:
         """
         offset = self.mean if about is None else self.mean - about.mean
         matrix = np.vstack([self.factor, np.sqrt(self.weight) * offset])
-        # A sparse path on wide data never uses most of the terms.
-        if (
-            coefficients.size > _MANY_COEFFICIENTS
-            and coefficients.ndim == 2
-            and (used := np.asarray(coefficients.any(axis=0))).mean() < 0.25
-        ):
-            coefficients, matrix = coefficients[:, used], matrix[:, np.append(used, True)]
         return np.asarray(coefficients @ matrix[:, :-1].T - matrix[:, -1])
 
     def select(self, terms: Ints) -> "ReducedRows":

@@ -6,12 +6,12 @@ pen(b) = ‖D·b‖² for the second differences D, so coefficients that lie on 
 import numpy as np
 import scipy.linalg
 
-from regviz.model.penalties.parts import Directions, Linear
+from regviz.model.penalties.parts import Directions, LinearInTarget
 from regviz.model.penalties.penalty import Penalty, decades
 from regviz.solvers.optimality import check_optimality
 
 
-class SecondDifferences(Penalty, Linear):
+class SecondDifferences(Penalty, LinearInTarget):
     title, short = "Second differences", "Bends"
     idea = "Adds λ times the squared second differences of the coefficients."
 

@@ -96,4 +96,4 @@ def test_every_plot_is_drawn_or_does_not_apply(model):
     figures = {name: describe(name, scene) for name in PLOTS}
     assert figures["prior"].message and figures["geometry"].message
     if scene.fit.design.names:
-        assert figures["path"].x.label == figures["error"].x.label == "number of components"
+        assert figures["path"].x.label == figures["error"].x.label == "components"

@@ -2,7 +2,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from regviz.solvers.decompositions import singular_values, svd
+from regviz.solvers.decompositions import svd
 
 
 @pytest.mark.parametrize("shape", [(9, 5), (5, 5), (3, 5), (1, 5)])
@@ -15,11 +15,3 @@ def test_graded_columns_keep_every_singular_value(shape):
     np.testing.assert_allclose(
         U * s @ Vt / np.abs(A).max(axis=0), A / np.abs(A).max(axis=0), atol=1e-12
     )
-
-
-@pytest.mark.parametrize("condition", [10, 300, 1e7])
-def test_singular_values_keep_eleven_digits_or_all_that_the_condition_leaves(condition):
-    rng = np.random.default_rng(0)
-    U, V = (np.linalg.qr(rng.normal(size=(60, 60))).Q for _ in range(2))
-    s = np.geomspace(1, 1 / condition, 60)
-    np.testing.assert_allclose(singular_values(U * s @ V), s, rtol=1e-11, atol=1e-15)

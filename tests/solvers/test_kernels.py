@@ -14,7 +14,7 @@ import regviz
 from regviz.base.tasks import Cancelled, Task
 from regviz.solvers import loading
 from regviz.solvers.elastic_net.path import elastic_net_path
-from regviz.solvers.jit.kernel_builds import build_name, remove_unused
+from regviz.solvers.jit.cache_folders import build_name, remove_unused
 from regviz.solvers.jit.kernel_compiler import Kernel, stopped
 from regviz.solvers.lasso.path import lasso_path
 from regviz.solvers.subset.search import best_subsets

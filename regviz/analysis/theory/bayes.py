@@ -110,7 +110,7 @@ class RidgePosterior:
         penalized = (terms - problem.centre[:-1]) @ directions.T
         seen = penalized @ ridge.Vt.T
         # Directions that the data say nothing about keep their prior.
-        unseen = (penalized - seen @ ridge.Vt) * (len(ridge.s) < count)
+        unseen = penalized - seen @ ridge.Vt if len(ridge.s) < count else np.zeros_like(penalized)
         unshrunk = problem.intercept + problem.exempt_rank + form.flat
         flat = path.smoother.coordinates(terms)[:, :unshrunk]
         self._parts, self._s, self._problem = (seen, unseen, flat), ridge.s, problem

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from regviz.analysis.theory import constraints
-from regviz.analysis.theory.constraints import DIAMOND
+from regviz.analysis.theory.geometry import DIAMOND, best_in_diamond, best_in_disc, best_on_an_axis
 from regviz.base.arrays import Floats
 from regviz.base.words import format_number, tex_number
 from regviz.figures.core.axes import Axis
@@ -32,9 +31,9 @@ def shapes_figure(scene: Scene) -> Figure:
         t = _EXAMPLE_SHARE * float(np.abs(centre).max())
         source = "Here t is only an example. With Ridge or Lasso, a λ above 0 sets it."
     solutions: list[tuple[Floats, Ink, Shape, float, str]] = [
-        (constraints.best_on_an_axis(plane), _L0, "square", 11, "ℓ0: best subset"),
-        (constraints.best_in_disc(plane, t), _L2, "circle", 11, "ℓ2: ridge"),
-        (constraints.best_in_diamond(plane, t), _L1, "diamond", 10, "ℓ1: lasso"),
+        (best_on_an_axis(plane), _L0, "square", 11, "ℓ0: best subset"),
+        (best_in_disc(plane, t), _L2, "circle", 11, "ℓ2: ridge"),
+        (best_in_diamond(plane, t), _L1, "diamond", 10, "ℓ1: lasso"),
     ]
     x, y = plane_axes(fit, plane, terms)
     whole, gap = plane.depth(np.zeros(2)), np.full((1, 2), np.nan)

@@ -96,6 +96,7 @@ class PenaltySection(Section):
             self._ends[0].setText(f"← {penalty.slider.ends[0]}")
             self._ends[1].setText(f"{penalty.slider.ends[1]} →")
         if penalty.knob == "size":
+            controls["size"].label.setText(penalty.slider.name)
             controls["size"].setToolTip(f"<p>{penalty.slider.tip}</p>")
         if penalty.slider.reads_in_df:
             self.reveal(["df"])

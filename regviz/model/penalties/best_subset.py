@@ -9,12 +9,12 @@ from regviz.base.studies import last
 from regviz.model.penalties.parts import (
     Geometric,
     Geometry,
+    KnobDisplay,
     Pair,
     Scripted,
     ScriptWriter,
     Search,
     Searcher,
-    Slider,
 )
 from regviz.model.penalties.penalty import Penalty
 from regviz.model.problem import Problem
@@ -53,7 +53,7 @@ class BestSubset(Penalty, Geometric, Scripted):
     title, short = "Best subset", "Subset"
     idea = "The best least-squares fit that uses only so many terms."
     knob, selects, searcher = "size", True, _SubsetSearcher()
-    slider = Slider("subset size", "The most terms that may be non-zero.")
+    slider = KnobDisplay("subset size", "The most terms that may be non-zero.")
 
     def solve(self, values: Floats) -> Floats:
         """With nothing `found`, it makes a short search of its own."""

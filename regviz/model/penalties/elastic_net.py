@@ -11,7 +11,7 @@ from regviz.base.tasks import checkpoint
 from regviz.base.words import tex_number
 from regviz.model.penalties.lasso import Lasso, by_glmnet, by_scikit_learn
 from regviz.model.penalties.norms import NormPenalty, lambdas_across, with_ends
-from regviz.model.penalties.parts import Directions, Linear, Pair, ScriptWriter, Slider
+from regviz.model.penalties.parts import Directions, KnobDisplay, LinearInTarget, Pair, ScriptWriter
 from regviz.model.penalties.penalty import decades
 from regviz.model.penalties.ridge import Ridge
 from regviz.model.problem import Problem
@@ -27,11 +27,11 @@ _NEAR = 0.7
 _MANY_TERMS = 64
 
 
-class ElasticNet(NormPenalty, Linear):
+class ElasticNet(NormPenalty, LinearInTarget):
     title, short = "Elastic net", "Elastic"
     idea = "A mix of ridge and lasso: sparse, yet keeps correlated terms together."
     options = ("mix", "refit")
-    slider = Slider(main_decades=6)
+    slider = KnobDisplay(main_decades=6)
     l1_share = Penalization().mix
 
     def __init__(self, problem: Problem, penalization: Penalization, found: Any = None) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.words import tex_number
 from regviz.model.penalties.norms import NormPenalty
-from regviz.model.penalties.parts import Pair, Prior, ScriptWriter, Slider
+from regviz.model.penalties.parts import KnobDisplay, Pair, Prior, ScriptWriter
 from regviz.model.penalties.penalty import decades
 from regviz.solvers.lasso.path import LassoPath, lasso_path
 
@@ -15,7 +15,7 @@ class Lasso(NormPenalty):
     idea = "Adds λ·Σ|β| to the squared error, which sets some coefficients to exactly zero."
     options = ("refit",)
     l1_share = 1.0
-    slider = Slider(main_decades=4)
+    slider = KnobDisplay(main_decades=4)
     selects = quick = iterative = True
     prior = Prior(
         "Laplace",

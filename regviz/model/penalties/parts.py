@@ -1,7 +1,7 @@
 """The optional parts of a penalty. Whatever needs a missing part says that it does not apply.
 
-`Linear`, `Quadratic`, `Vanishing`, `Geometric` and `Scripted` are further base classes of a
-penalty. A `Prior`, `Slider`, `Setup` or `Searcher` is an attribute of its class.
+`LinearInTarget`, `Quadratic`, `Vanishing`, `Geometric` and `Scripted` are further base classes of
+a penalty. A `Prior`, `KnobDisplay`, `Setup` or `Searcher` is an attribute of its class.
 """
 
 import math
@@ -32,7 +32,7 @@ class Directions(NamedTuple):
     s: Floats
 
 
-class Linear(ABC):
+class LinearInTarget(ABC):
     """A fit that is linear in the target has leverages, and with λ a formula for leave-one-out."""
 
     @abstractmethod
@@ -63,7 +63,7 @@ class RidgeForm:
         return c if self.basis is None else c @ self.basis
 
 
-class Quadratic(Linear):
+class Quadratic(LinearInTarget):
     """With a normal `Prior`, this gives the posterior and the evidence."""
 
     @abstractmethod
@@ -168,11 +168,11 @@ class Scripted(ABC):
 
 
 @dataclass(frozen=True)
-class Slider:
+class KnobDisplay:
     """How the knob is named and shown."""
 
     name: str = "size"
-    """The name of a size on an axis. λ needs none."""
+    """The name of a size on its slider and on an axis. λ needs none."""
     tip: str = ""
     """A sentence that says what a size counts."""
     main_decades: int = 100

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from regviz.base.arrays import Floats, Mask
-from regviz.model.penalties.parts import Prior, Searcher, Setup, Slider
+from regviz.model.penalties.parts import KnobDisplay, Prior, Searcher, Setup
 from regviz.model.problem import Problem
 from regviz.model.settings import Penalization
 
@@ -31,12 +31,12 @@ class Penalty(ABC):
     selects = False
     """Whether it sets coefficients to exactly zero."""
     quick = False
-    """Whether reading a dozen paths at a new value fits in one frame."""
+    """Whether reading a dozen paths at a new value of its knob fits in one frame."""
     l1_share: float | None = None
     """The a for which pen(b) = a·Σ|b| + (1 − a)·Σb², if b has no other constraint."""
 
     prior: ClassVar[Prior | None] = None
-    slider: ClassVar[Slider] = Slider()
+    slider: ClassVar[KnobDisplay] = KnobDisplay()
     setup: ClassVar[Setup] = Setup()
     searcher: ClassVar[Searcher] = Searcher()
 
@@ -91,26 +91,6 @@ class Penalty(ABC):
 
     def notes(self, value: float) -> Iterator[str]:
         yield from ()
-
-    # The old forms, until their callers use the parts.
-
-    iterative = False
-
-    @property
-    def shrinks(self) -> bool:
-        return not (self.selects and self.knob == "size")
-
-    def ridge_form(self) -> Any:
-        return None
-
-    def python(self, value: float, b: Floats, to: Any) -> Any:
-        return None
-
-    def r(self, value: float, b: Floats, to: Any) -> Any:
-        return None
-
-    def script_caveat(self, value: float) -> str | None:
-        return None
 
 
 def decades(low: float, high: float, most: int = 15) -> tuple[int, int]:

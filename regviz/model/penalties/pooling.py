@@ -14,7 +14,7 @@ from regviz.base.notes import WarningNote
 from regviz.base.words import format_number
 from regviz.features.design import Design
 from regviz.features.spec import Features
-from regviz.model.penalties.parts import Posing, Setup, Slider
+from regviz.model.penalties.parts import KnobDisplay, Posing, Setup
 from regviz.model.penalties.ridge import Ridge
 from regviz.model.settings import Settings
 
@@ -48,7 +48,7 @@ class _GroupSetup(Setup):
 class Pooling(Ridge):
     title = short = "Pooling"
     idea = "Pulls each group's curve towards one shared curve. Small groups move first."
-    slider, setup = Slider(ends=("a curve each", "one curve")), _GroupSetup()
+    slider, setup = KnobDisplay(ends=("a curve each", "one curve")), _GroupSetup()
 
     def notes(self, value: float) -> Iterator[str]:
         problem = self.problem

@@ -10,10 +10,16 @@ from typing import Any
 import numpy as np
 
 from regviz.base.arrays import Floats
-from regviz.base.memo import lazy
 from regviz.base.notes import WarningNote
 from regviz.base.words import counted
-from regviz.model.penalties.parts import Directions, Linear, Scripted, ScriptWriter, Setup, Slider
+from regviz.model.penalties.parts import (
+    Directions,
+    KnobDisplay,
+    LinearInTarget,
+    Scripted,
+    ScriptWriter,
+    Setup,
+)
 from regviz.model.penalties.penalty import Penalty
 from regviz.model.settings import Settings
 from regviz.solvers.optimality import check_optimality
@@ -36,27 +42,22 @@ class _ComponentSetup(Setup):
         return {"size": None}
 
 
-class PrincipalComponents(Penalty, Linear, Scripted):
+class PrincipalComponents(Penalty, LinearInTarget, Scripted):
     title, short = "Principal components", "PCR"
     idea = "Least squares on only the few directions in which the terms vary most."
     knob, quick, setup = "size", True, _ComponentSetup()
-    slider = Slider("number of components", "How many principal components the fit uses.")
-
-    @lazy
-    def _s(self) -> Floats:
-        """The singular values of Z that are more than rounding."""
-        return self.problem.ridge.s[: len(self.problem.spectrum)]
+    slider = KnobDisplay("components", "How many principal components the fit uses.")
 
     def _size(self, value: float) -> int:
-        return int(min(value, len(self._s)))
+        return int(min(value, len(self.problem.spectrum)))
 
     def solve(self, values: Floats) -> Floats:
-        svd, rank = self.problem.ridge, len(self._s)
-        is_kept = np.arange(rank) < values[:, None]
-        return np.where(is_kept, svd.projection[:rank] / self._s, 0.0) @ svd.Vt[:rank]
+        svd, s = self.problem.ridge, self.problem.spectrum
+        is_kept = np.arange(len(s)) < values[:, None]
+        return np.where(is_kept, svd.projection[: len(s)] / s, 0.0) @ svd.Vt[: len(s)]
 
     def df(self, values: Floats, b: Floats) -> Floats:
-        return np.minimum(values, len(self._s))
+        return np.minimum(values, len(self.problem.spectrum))
 
     def is_optimal(self, value: float, b: Floats) -> bool:
         """b lies in the kept directions, and is least squares within them."""
@@ -69,16 +70,15 @@ class PrincipalComponents(Penalty, Linear, Scripted):
         return f"RSS ({counted(self._size(value), 'component')})"
 
     def extent(self) -> tuple[int, int]:
-        return 0, self._size(_USUAL_LARGEST) if self.problem.Z.size else 0
+        return 0, self._size(_USUAL_LARGEST)
 
     def directions(self) -> Directions:
-        return Directions(self.problem.ridge.Vt[: len(self._s)] / self._s[:, None], self._s)
+        s = self.problem.spectrum
+        return Directions(self.problem.ridge.Vt[: len(s)] / s[:, None], s)
 
     def notes(self, value: float) -> Iterator[str]:
-        if not self.problem.Z.size:
-            return
-        s, k = self._s, self._size(value)
-        if value > k:
+        s, k = self.problem.spectrum, self._size(value)
+        if value > k > 0:
             yield f"These terms have only {counted(k, 'component')}, so the fit uses no more."
         elif 0 < k < len(s) and s[k] > (1 - _TIED) * s[k - 1]:
             yield WarningNote(

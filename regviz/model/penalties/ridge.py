@@ -10,12 +10,12 @@ from regviz.base.words import tex_number
 from regviz.model.penalties.norms import NormPenalty, lambdas_across, with_ends
 from regviz.model.penalties.parts import (
     Directions,
+    KnobDisplay,
     Pair,
     Prior,
     Quadratic,
     RidgeForm,
     ScriptWriter,
-    Slider,
 )
 from regviz.model.penalties.penalty import decades
 from regviz.solvers.ridge import RidgePath
@@ -37,7 +37,7 @@ class Ridge(NormPenalty, Quadratic):
     idea = "Adds λ·Σβ² to the squared error, so coefficients shrink, but not to exactly 0."
     options: ClassVar[tuple[str, ...]] = ("df",)
     l1_share = 0.0
-    slider = Slider(main_decades=10)
+    slider = KnobDisplay(main_decades=10)
     quick = True
     prior: ClassVar[Prior | None] = GAUSSIAN
 
@@ -56,8 +56,6 @@ class Ridge(NormPenalty, Quadratic):
         return self.range()[1]
 
     def extent(self) -> tuple[int, int]:
-        # Ridge needs the whole SVD, and once that is made it gives the spectrum too.
-        _ = self.problem.ridge
         return decades(*self.range())
 
     def ridge_form(self) -> RidgeForm:
@@ -100,7 +98,7 @@ class NoPenalty(Ridge):
 
     title, short = "Least squares", "None"
     idea = "The smallest squared error, however large the coefficients."
-    knob, prior, slider = None, None, Slider(main_decades=10, drawn_as="ridge")
+    knob, prior, slider = None, None, KnobDisplay(main_decades=10, drawn_as="ridge")
     options, penalizes, quick = (), False, False
 
     def is_least_squares(self, values: Floats) -> Mask:

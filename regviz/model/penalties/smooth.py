@@ -24,6 +24,7 @@ from regviz.model.penalties.parts import (
     Directions,
     Geometric,
     Geometry,
+    KnobDisplay,
     Pair,
     Posing,
     Quadratic,
@@ -31,7 +32,6 @@ from regviz.model.penalties.parts import (
     Scripted,
     ScriptWriter,
     Setup,
-    Slider,
 )
 from regviz.model.penalties.penalty import Penalty, decades
 from regviz.model.penalties.ridge import GAUSSIAN
@@ -124,7 +124,7 @@ class Smooth(Penalty, Quadratic, Geometric, Scripted):
         "lines are not."
     )
     options = ("df",)
-    slider = Slider(ends=("interpolation", "straight line"), reads_in_df=True)
+    slider = KnobDisplay(ends=("interpolation", "straight line"), reads_in_df=True)
     setup, quick = _SplineSetup(), True
     prior = replace(
         GAUSSIAN,

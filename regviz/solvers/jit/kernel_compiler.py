@@ -18,8 +18,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from regviz.base.tasks import interruptible
-from regviz.solvers.jit.cache_folders import kernel_folder
-from regviz.solvers.jit.kernel_builds import build_name, mark_used, remove_unused
+from regviz.solvers.jit.cache_folders import build_name, kernel_folder, mark_used, remove_unused
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -20,8 +20,7 @@ from regviz.solvers.decompositions import interruptibly
 from regviz.solvers.jit import readiness
 from regviz.solvers.jit.kernel_input import prepare
 from regviz.solvers.rounding import MARGIN
-from regviz.solvers.subset.records import Records
-from regviz.solvers.subset.stepwise import exchanges, forward_selection
+from regviz.solvers.subset.stepwise import Records, exchanges, forward_selection
 
 ALWAYS_PROVEN = 30
 """With this many columns or fewer, the search ignores its time limit."""

@@ -142,7 +142,8 @@ class Design:
         """Return the code of the group that a term belongs to, or None for a shared term."""
         if self.groups is None or position in self.shared:
             return None
-        return self.groups.offsets.codes[np.argwhere(self.groups.positions == position)[0, 0]]
+        level = int(np.argwhere(self.groups.positions == position)[0, 0])
+        return self.groups.offsets.codes[level]
 
     @lazy
     def shared_part(self) -> "Design":

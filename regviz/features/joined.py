@@ -24,7 +24,7 @@ class Joined(Block):
     blocks: tuple[Block, ...]
 
     @lazy
-    def names(self) -> tuple[str, ...]:  # type: ignore[override]
+    def names(self) -> tuple[str, ...]:
         return tuple(name for block in self.blocks for name in block.names)
 
     @property

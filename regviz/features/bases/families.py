@@ -1,4 +1,4 @@
-"""Families of polynomials in one variable, each given by its three-term recurrence."""
+"""Families of polynomials, each given by its recurrence, and exact changes between them."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator

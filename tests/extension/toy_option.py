@@ -29,8 +29,8 @@ def observe():
     from regviz.lessons.reading import read_lesson
     from regviz.project.format import load_project
 
-    assert main("fit --example sine --toy-level 7 --save toy.regviz".split()) == 0
-    assert main("export toy.regviz --figure table --out toy.html".split()) == 0
+    assert main(["fit", "--example", "sine", "--toy-level", "7", "--save", "toy.regviz"]) == 0
+    assert main(["export", "toy.regviz", "--figure", "table", "--out", "toy.html"]) == 0
     step = '[[step]]\ntext = "a"\nexample = "sine"\nset = { toy_level = 5 }'
     Path("toy.toml").write_text(f'format = 2\ntitle = "t"\n{step}')
     saved, refusal = load_project(Path("toy.regviz")).settings, ""

@@ -85,7 +85,7 @@ class _Sheet:
     """The numbers are formatted once. `draw` chooses among them, and may run on any thread."""
 
     def __init__(self, fit: FittedModel, system: NormalEquations, original: bool) -> None:
-        self._system = system
+        self._equations = system
         self.n, self.p = fit.sample.train_count, len(fit.design.names)
         labels = shown_labels(fit, original)
         self._labels = [labels[j] for j in system.columns]
@@ -105,7 +105,7 @@ class _Sheet:
 
     def numbers(self) -> Points:
         """Each entry against the number of its column, for a table of the figure's numbers."""
-        system, labels = self._system, self._labels
+        system, labels = self._equations, self._labels
         rows = [f"row {row}" for row in self._rows]
         parts: list[tuple[str, Sequence[str], Sequence[str], Floats]] = [
             ("A", rows, labels, system.A),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
@@ -40,12 +39,6 @@ from regviz.workflow.examples import EXAMPLES
 Keys = QKeySequence.StandardKey
 Act = Callable[[], object]
 _FIRST_EXAMPLES = 4
-
-
-class LayoutCommands(NamedTuple):
-    switch_side: Act
-    reset: Act
-    toggle_full_screen: Act
 
 
 class Menus(QObject):
@@ -93,8 +86,10 @@ class Menus(QObject):
             save_as.setText(f"Save {kind} &As…")
 
         projects.works.changed.connect(name_what_is_saved)
-        recent = _changing(menu, "&Open Recent", partial(_list_recent, self._preferences, opening))
-        unsaved = _changing(menu, "Unsaved &Work", partial(_list_unsaved, projects))
+        recent = _add_changing(
+            menu, "&Open Recent", partial(_list_recent, self._preferences, opening)
+        )
+        unsaved = _add_changing(menu, "Unsaved &Work", partial(_list_unsaved, projects))
 
         def offer_lists() -> None:
             recent.setVisible(bool(self._preferences.recent))
@@ -135,7 +130,7 @@ class Menus(QObject):
         add("λ in &Other Tools…", partial(open_translator, parent, document, scheduler, self._jobs))
 
     def add_view(
-        self, pages: Pages, appearance: Appearance, room: WindowLayout, layout: LayoutCommands
+        self, pages: Pages, appearance: Appearance, room: WindowLayout, switch_side: Act, reset: Act
     ) -> None:
         menu, document = self._menu.addMenu("&View"), self._document
         add, key = partial(self._add, menu), partial(self._add, None)
@@ -143,20 +138,20 @@ class Menus(QObject):
             key(page, partial(pages.head.choose_page, index), f"Ctrl+{index + 1}")
         key("Next Topic", partial(pages.step_topic, 1), "Ctrl+PgDown")
         key("Previous Topic", partial(pages.step_topic, -1), "Ctrl+PgUp")
-        key("Go to the Plots or the Controls", layout.switch_side, "F6")
+        key("Go to the Plots or the Controls", switch_side, "F6")
         add(
             "Reset &Zoom",
             lambda: document.set_look(zooms=()),
             "Ctrl+0",
             lambda: document.look.zooms,
         )
-        add("Reset &Layout", layout.reset)
+        add("Reset &Layout", reset)
         sidebar = configured(add("&Sidebar", room.toggle_sidebar, "F9"), checkable=True)
         self._bar.controls.clicked.connect(room.toggle_sidebar)
         for check in (sidebar, self._bar.controls):
             room.changed.connect(lambda check=check: check.setChecked(room.has_sidebar))
-        add("&Full Screen", layout.toggle_full_screen, "F11")
-        _changing(menu, "&Appearance", partial(_list_schemes, appearance))
+        add("&Full Screen", room.toggle_full_screen, "F11")
+        _add_changing(menu, "&Appearance", partial(_list_schemes, appearance))
 
     def add_help(self, teaching: Teaching, close: Act) -> None:
         add = partial(self._add, self._menu.addMenu("&Help"))
@@ -292,7 +287,7 @@ def _offer(action: QAction, applies: bool) -> None:
     action.setEnabled(applies)
 
 
-def _changing(menu: QMenu, title: str, fill: Callable[[QMenu], None]) -> QAction:
+def _add_changing(menu: QMenu, title: str, fill: Callable[[QMenu], None]) -> QAction:
     submenu = menu.addMenu(title)
 
     def refill() -> None:
@@ -307,45 +302,34 @@ def fill_plot_menu(view: PlotView, pages: Pages, exporting: Exporting) -> None:
     confirm_typing(view)
     menu = view.menu
     menu.clear()
-    _item(menu, "Export This Plot…", partial(exporting.figures, (view.name,)))
-    _item(menu, "Export Its Numbers…", partial(exporting.numbers, view.name))
-    _item(menu, "Copy as a Picture", partial(exporting.copy_picture, view.name))
+    menu.addAction("Export This Plot…", partial(exporting.figures, (view.name,)))
+    menu.addAction("Export Its Numbers…", partial(exporting.numbers, view.name))
+    menu.addAction("Copy as a Picture", partial(exporting.copy_picture, view.name))
     menu.addSeparator()
     board = pages.board
     if len(board.shown) > 1:
-        _item(menu, "Enlarge", partial(pages.arrange, (view.name,)))
+        menu.addAction("Enlarge", partial(pages.arrange, (view.name,)))
     if board.shown != board.usual:
-        _item(menu, "Show the Usual Plots", partial(pages.arrange, board.usual))
-    _item(menu, "Reset Zoom", view.canvas.reset_zoom).setEnabled(view.canvas.zoom is not None)
+        menu.addAction("Show the Usual Plots", partial(pages.arrange, board.usual))
+    reset = menu.addAction("Reset Zoom", view.canvas.reset_zoom)
+    reset.setEnabled(view.canvas.zoom is not None)
 
 
 def _list_recent(preferences: Preferences, opening: Opening, menu: QMenu) -> None:
     for path in (recent := preferences.recent):
-        _item(
-            menu,
-            literal(f"{path.name}  —  {path.parent}"),
-            partial(opening.open_path, path),
-        )
+        menu.addAction(literal(f"{path.name}  —  {path.parent}"), partial(opening.open_path, path))
     menu.addSeparator()
-    _item(menu, "Clear the List", preferences.forget_recent).setEnabled(bool(recent))
+    menu.addAction("Clear the List", preferences.forget_recent).setEnabled(bool(recent))
 
 
 def _list_unsaved(projects: Projects, menu: QMenu) -> None:
     for work in (earlier := projects.works.earlier):
-        _item(menu, literal(work.name), partial(projects.show, work))
+        menu.addAction(literal(work.name), partial(projects.show, work))
     menu.addSeparator()
-    _item(menu, "Discard All of These", projects.works.discard_earlier).setEnabled(bool(earlier))
+    menu.addAction("Discard All of These", projects.works.discard_earlier).setEnabled(bool(earlier))
 
 
 def _list_schemes(appearance: Appearance, menu: QMenu) -> None:
     for scheme, title in SCHEMES.items():
-        _item(menu, title, partial(appearance.set_scheme, scheme), scheme == appearance.scheme)
-
-
-def _item(menu: QMenu, text: str, act: Act, checked: bool | None = None) -> QAction:
-    action = menu.addAction(text)
-    action.triggered.connect(lambda: act())
-    if checked is not None:
-        action.setCheckable(True)
-        action.setChecked(checked)
-    return action
+        action = menu.addAction(title, partial(appearance.set_scheme, scheme))
+        configured(action, checkable=True, checked=scheme == appearance.scheme)

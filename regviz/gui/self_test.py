@@ -57,13 +57,13 @@ def self_test(say: Callable[[str], None]) -> int:
         }
         for name, step in steps.items():
             try:
-                found = step()
+                report = step()
             except Exception as error:
                 say(f"FAILED  {name}: {error}\n")
                 if not isinstance(error, Failed):
                     traceback.print_exc()
                 return 1
-            say(f"ok      {name}: {found}\n")
+            say(f"ok      {name}: {report}\n")
     return 0
 
 
@@ -109,10 +109,10 @@ class _Trial:
 
     def fit_lasso(self) -> str:
         self.fit_optimally("lasso", lam=2 * len(_INPUTS) * _SHRINKAGE)
-        found, start = self._settled().fit.scaled_coefficients, _WORKBOOK_COEFFICIENTS
+        got, start = self._settled().fit.scaled_coefficients, _WORKBOOK_COEFFICIENTS
         wanted = np.sign(start) * np.maximum(np.abs(start) - _SHRINKAGE, 0)
-        _require(np.allclose(found, wanted, rtol=1e-9, atol=0), f"got {found}, not {wanted}")
-        return f"{', '.join(f'{b:g}' for b in found)}, as the closed form gives"
+        _require(np.allclose(got, wanted, rtol=1e-9, atol=0), f"got {got}, not {wanted}")
+        return f"{', '.join(f'{b:g}' for b in got)}, as the closed form gives"
 
     def export(self, name: str, is_sound: Callable[[bytes], bool]) -> str:
         path, (first, *rest) = self._folder / name, self._settled().figures.values()

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from regviz.data.generators import BLANK
 from regviz.gui.controllers.appearance import Appearance
@@ -28,7 +28,7 @@ from regviz.gui.controllers.status import Status
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.window_layout import WindowLayout
 from regviz.gui.engine.engine import Engine
-from regviz.gui.menus import LayoutCommands, Menus, fill_plot_menu
+from regviz.gui.menus import Menus, fill_plot_menu
 from regviz.gui.panels.desk import Desk
 from regviz.gui.panels.lesson_editor import LessonEditor
 from regviz.gui.panels.lesson_strip import LessonStrip
@@ -48,7 +48,7 @@ from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.grids import Grid
 from regviz.gui.views.plot import PlotView
-from regviz.gui.widgets.basics import configured
+from regviz.gui.widgets.basics import configured, vbox
 from regviz.gui.widgets.focus import FocusRing, next_stop, tab_stops
 from regviz.gui.widgets.notices import Notices
 from regviz.model.settings import Settings
@@ -89,7 +89,7 @@ class Window(QMainWindow):
         self.status = Status(self.strip, document, scheduler, self.engine, self.plots)
         self.teaching = Teaching(self.lesson_strip, document, scheduler, self.pages, jobs)
         self.opening = Opening(self, document, scheduler, self.teaching, jobs, notices, preferences)
-        TableNotes(scheduler, notices, self.opening.review)
+        TableNotes(scheduler, notices, self.opening)
         self.exporting = Exporting(self, scheduler, jobs, notices, preferences)
         works = OpenWork(document, scheduler, self.pages, self)
         self.projects = Projects(
@@ -137,9 +137,6 @@ class Window(QMainWindow):
         room = self.screen().availableGeometry()
         self.resize(min(1400, room.width()), min(900, room.height() - 30))
         self.room.reset()
-
-    def toggle_full_screen(self) -> None:
-        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def switch_side(self) -> None:
         """Move the focus from the controls to the first plot, or back."""
@@ -207,14 +204,8 @@ class Window(QMainWindow):
         self.splitter.addWidget(self.pages)
         self.splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self._whole)
-        column = QVBoxLayout(self._whole)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.top_bar)
-        column.addWidget(self.splitter, 1)
-        column.addWidget(self.empty_page, 1)
-        column.addWidget(self.desk)
-        column.addWidget(self.strip)
+        middle = (self.splitter, 1), (self.empty_page, 1)
+        vbox(self.top_bar, *middle, self.desk, self.strip, on=self._whole, spacing=0)
         # Otherwise the first button takes the focus, and looks chosen.
         self._whole.setFocus()
 
@@ -225,8 +216,7 @@ class Window(QMainWindow):
         menus.add_work(self.opening, self.projects)
         menus.add_data(self.selection, self.opening)
         menus.add_model(self.exporting)
-        commands = LayoutCommands(self.switch_side, self.reset_layout, self.toggle_full_screen)
-        menus.add_view(self.pages, self.appearance, self.room, commands)
+        menus.add_view(self.pages, self.appearance, self.room, self.switch_side, self.reset_layout)
         menus.add_help(self.teaching, self.close)
         menus.add_examples(self.opening)
         menus.add_lessons(self.teaching, self.authoring)

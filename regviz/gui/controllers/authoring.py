@@ -157,7 +157,7 @@ class Authoring:
         views = draft.lesson.views if draft else []
         if views != self._described:
             self._described = views
-            self._editor.show_contents("")
+            self._editor.contents.show_text("")
             if draft:
                 describe = partial(describe_contents, draft.lesson)
-                self._jobs.run("lesson contents", "", describe, self._editor.show_contents)
+                self._jobs.run("lesson contents", "", describe, self._editor.contents.show_text)

@@ -1,5 +1,6 @@
 """Predictions for typed values, or for another file."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -38,34 +39,23 @@ def open_prediction(
     dialog = PredictDialog(parent, fit.sample, precision_column(fit))
 
     def answer() -> None:
-        texts, scene = dialog.texts, scheduler.scene()
+        texts = dialog.texts
         jobs.cancel("predict")
         if not texts:
             dialog.show_answer("", "Choose a file of rows to predict.")
         elif not all(texts[name].strip() for name in dialog.required):
             dialog.show_answer("", "Type a value for each input.")
         else:
+            # Intervals of many terms can be slow, and the prediction need not wait for them.
+            start(scheduler.scene(), texts, intervals=fit.is_least_squares)
 
-            def show(words: tuple[str, str]) -> None:
-                dialog.show_answer(*words)
+    def start(scene: Callable[[], Scene], texts: dict[str, str], intervals: bool) -> None:
+        def show(words: tuple[str, str]) -> None:
+            dialog.show_answer(words[0], words[1] if intervals else "Finding the intervals…")
+            if not intervals:
+                start(scene, texts, intervals=True)
 
-            def in_full() -> None:
-                jobs.run("predict", "Predicting", lambda: _in_words(scene().fit, texts), show)
-
-            def show_first(words: tuple[str, str]) -> None:
-                dialog.show_answer(words[0], "Finding the intervals…")
-                in_full()
-
-            if fit.is_least_squares:
-                in_full()
-            else:
-                # Intervals of many terms can be slow, and the prediction need not wait for them.
-                jobs.run(
-                    "predict",
-                    "Predicting",
-                    lambda: _in_words(scene().fit, texts, False),
-                    show_first,
-                )
+        jobs.run("predict", "Predicting", lambda: _in_words(scene().fit, texts, intervals), show)
 
     def for_file(source: Path) -> None:
         name = f"{source.stem}-predicted"
@@ -101,26 +91,26 @@ def solve_a_file(
     ask_to_open(parent, preferences, "Targets to Read Back", TABLES, chosen)
 
 
-def _in_words(fit: FittedModel, texts: dict[str, str], intervals: bool = True) -> tuple[str, str]:
+def _in_words(fit: FittedModel, texts: dict[str, str], intervals: bool) -> tuple[str, str]:
     try:
         table = typed_table(fit, texts)
-        found = predict(fit, table, intervals)
+        result = predict(fit, table, intervals)
     except RegvizError as error:
         return "", str(error)
     lines = []
-    if found.intervals:
+    if result.intervals:
         for what, (low, high) in (
-            ("confidence interval", found.intervals.confidence),
-            ("prediction interval", found.intervals.prediction),
+            ("confidence interval", result.intervals.confidence),
+            ("prediction interval", result.intervals.prediction),
         ):
             ends = f"{format_number(low[0], 6)} to {format_number(high[0], 6)}"
-            lines.append(f"95% {what}: {ends} ({found.intervals.method})")
-    answer = f"{fit.sample.response.label} = {format_number(found.values[0], 7)}"
-    if found.extrapolated[0]:
+            lines.append(f"95% {what}: {ends} ({result.intervals.method})")
+    answer = f"{fit.sample.response.label} = {format_number(result.values[0], 7)}"
+    if result.extrapolated[0]:
         answer += " (extrapolated)"
     # A doubt about the noise is a doubt about the intervals.
-    notes = [*table.notes, *found.notes, *(assumption_notes(fit) if found.intervals else ())]
-    if fit.settings.data.test_last and found.extrapolated[0]:
+    notes = [*table.notes, *result.notes, *(assumption_notes(fit) if result.intervals else ())]
+    if fit.settings.data.test_last and result.extrapolated[0]:
         notes.append(
             "The last rows are held out. To fit them too for a final forecast, "
             "choose “nothing” for “hold out” under Data."

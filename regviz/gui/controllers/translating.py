@@ -6,10 +6,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from regviz.analysis.translation.tools import from_tool, translations
-from regviz.base.errors import RegvizError
 from regviz.gui.dialogs.translator_dialog import TranslatorDialog
 from regviz.gui.state.document import Document
-from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.jobs import LatestJobs, on_refusal
 from regviz.gui.state.scheduler import FrameScheduler
 
 
@@ -35,6 +34,7 @@ class _Translating(QObject):
         self._dialog, self._document = dialog, document
         self._scheduler, self._jobs = scheduler, jobs
         self._shown: object = None
+        self._refuse = on_refusal(lambda error: dialog.problem.show_text(str(error)))
         dialog.entered.connect(self._adopt)
         dialog.finished.connect(lambda: jobs.cancel("translate"))
         scheduler.arrived.connect(self._refresh)
@@ -43,12 +43,9 @@ class _Translating(QObject):
     def _refresh(self) -> None:
         if self._document.settings != self._shown:
             self._shown, scene = self._document.settings, self._scheduler.scene()
+            show, refuse = self._dialog.show_translations, self._refuse
             self._jobs.run(
-                "translate",
-                "Translating",
-                lambda: translations(scene().fit),
-                self._dialog.show_translations,
-                self._refuse,
+                "translate", "Translating", lambda: translations(scene().fit), show, refuse
             )
 
     def _adopt(self, tool: str, text: str) -> None:
@@ -66,8 +63,3 @@ class _Translating(QObject):
             apply,
             self._refuse,
         )
-
-    def _refuse(self, error: Exception) -> None:
-        if not isinstance(error, RegvizError):
-            raise error
-        self._dialog.show_problem(str(error))

@@ -1,6 +1,6 @@
 """How the window's room is shared between the sidebar and the pages."""
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QSplitter
 
 from regviz.gui.panels.plot_area.pages import Pages
@@ -24,6 +24,10 @@ class WindowLayout(QObject):
 
     def toggle_sidebar(self) -> None:
         self.show_sidebar(not self.has_sidebar)
+
+    def toggle_full_screen(self) -> None:
+        window = self.splitter.window()
+        window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def show_sidebar(self, shown: bool) -> None:
         if not shown and (focus := self._sidebar.focusWidget()):

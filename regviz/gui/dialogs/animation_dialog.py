@@ -2,30 +2,19 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QDoubleSpinBox,
-    QFormLayout,
-    QHBoxLayout,
-    QLineEdit,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from regviz.base.errors import RegvizError
 from regviz.base.words import format_number
 from regviz.figures.core.styles import GIF_SECONDS, GIF_WIDTHS, AnimationSetup
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.dialogs.dialog import ACTION, CANCEL, Dialog
+from regviz.gui.widgets.basics import Remark, configured, hbox, plain_label
 from regviz.gui.widgets.slider import read_number
 
 
-class AnimationDialog(QDialog):
+class AnimationDialog(Dialog):
     def __init__(self, knob: str, name: str, setup: AnimationSetup, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Export an Animation")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__("Export an Animation", parent)
         self._knob, self._name = knob, name
         ends = (setup.first, setup.last) if setup.knob == knob else (None, None)
         self.first, self.last = (
@@ -39,14 +28,11 @@ class AnimationDialog(QDialog):
         self.seconds.setRange(*GIF_SECONDS)
         self.seconds.setValue(setup.seconds)
         self.summary = plain_label(name="muted", wrap=True)
-        self.problem = configured(plain_label(name="problem", wrap=True), visible=False)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, parent=self)
-        self.save = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.ActionRole)
+        self.problem = Remark("problem")
+        buttons = self.make_buttons(CANCEL)
+        self.save = buttons.addButton("Export…", ACTION)
         self.save.setDefault(True)
-        buttons.rejected.connect(self.reject)
-        ends_row = QHBoxLayout()
-        for widget in (self.first, plain_label("to"), self.last):
-            ends_row.addWidget(widget)
+        ends_row = hbox(self.first, plain_label("to"), self.last)
         form = QFormLayout(self)
         form.addRow(f"{name[0].upper() if name != 'λ' else name}{name[1:]} from", ends_row)
         form.addRow("Width", self.pixels)
@@ -67,11 +53,10 @@ class AnimationDialog(QDialog):
     def show_values(self, values: Sequence[float]) -> None:
         self.first.setPlaceholderText(format_number(values[0]))
         self.last.setPlaceholderText(format_number(values[-1]))
-        spacing = " They are closest where the fit changes most." * (self._knob == "lam")
+        spacing = " They are closest where the fit changes most." if self._knob == "lam" else ""
         self.summary.setText(f"{len(values)} frames of the plots on this page.{spacing}")
         self.show_problem("")
 
     def show_problem(self, problem: object) -> None:
-        self.problem.setText(str(problem))
-        self.problem.setVisible(bool(problem))
+        self.problem.show_text(str(problem))
         self.save.setEnabled(not problem)

@@ -47,9 +47,8 @@ class AxisFields(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(6)
         grid.addWidget(self.label, 0, 0, 1, 5)
-        for column, widget in enumerate(
-            (self.low, plain_label("to"), self.high, self.lock, self.log)
-        ):
+        below = self.low, plain_label("to"), self.high, self.lock, self.log
+        for column, widget in enumerate(below):
             grid.addWidget(widget, 1, column)
         self.label.textEdited.connect(lambda text: self._change(label=text or None))
         self.low.editingFinished.connect(self._typed)
@@ -75,7 +74,7 @@ class AxisFields(QWidget):
         no_log = "" if own_log and figure.tiles else why_no_other_scale(figure, self._side)
         self.lock.show_value(style.locked)
         tiles = (tile.x for tile in figure.tiles if self._side == "x")
-        self.log.show_value(any(scale_name(own) == "log" for own in (axis, *tiles)))
+        self.log.show_value(any(scale_name(each) == "log" for each in (axis, *tiles)))
         self.log.setEnabled(not no_log)
         self.log.setToolTip(no_log or _LOG_TIP)
 

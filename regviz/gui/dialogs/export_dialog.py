@@ -7,15 +7,12 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QCheckBox,
-    QDialog,
-    QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
-    QHBoxLayout,
     QListWidget,
     QListWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -23,8 +20,9 @@ from regviz.export.pictures.sheet import MM_PER_INCH
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Figure
 from regviz.figures.core.styles import PageSetup, PlotStyle
+from regviz.gui.dialogs.dialog import ACTION, CLOSE, Dialog
 from regviz.gui.dialogs.style_editor import StyleEditor
-from regviz.gui.widgets.basics import plain_label
+from regviz.gui.widgets.basics import Remark, hbox, plain_label, vbox
 from regviz.gui.widgets.choices import Choice, Options
 
 PRESETS = {
@@ -60,14 +58,12 @@ class PagePreview(QWidget):
             painter.drawImage(target, self.image)
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Dialog):
     plots_changed = Signal()
     page_changed = Signal(object)
 
     def __init__(self, plots: Sequence[str], page: PageSetup, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Export Figures")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__("Export Figures", parent)
         self.page = page
         self._mm, self._filling = 1.0, False
         self.plots = QListWidget()
@@ -95,8 +91,7 @@ class ExportDialog(QDialog):
         self.label.setToolTip("<p>What names the marked points of residual plots.</p>")
         self.editor = StyleEditor()
         self.editor.setEnabled(False)
-        self.preview, self.problem = PagePreview(), plain_label(name="problem", wrap=True)
-        self.problem.hide()
+        self.preview, self.problem = PagePreview(), Remark("problem")
         self._lay_out()
         self._fill(page)
         uncaptioned = replace(page, captioned=False)
@@ -141,8 +136,7 @@ class ExportDialog(QDialog):
     def show_preview(self, image: QImage, problem: str) -> None:
         self.preview.image, self.preview.stale = image, False
         self.preview.update()
-        self.problem.setText(problem)
-        self.problem.setVisible(bool(problem))
+        self.problem.show_text(problem)
         self.save.setEnabled(not image.isNull())
 
     def edit_style(self, figure: Figure, style: PlotStyle) -> None:
@@ -151,11 +145,8 @@ class ExportDialog(QDialog):
         self.editor.setEnabled(True)
 
     def _lay_out(self) -> None:
-        def beside(*widgets: QWidget) -> QHBoxLayout:
-            row = QHBoxLayout()
-            for widget in widgets:
-                row.addWidget(widget, 1)
-            return row
+        def beside(*widgets: QWidget) -> QBoxLayout:
+            return hbox(*((widget, 1) for widget in widgets))
 
         self._form = QFormLayout()
         numbers, form = self.numbers, self._form
@@ -175,17 +166,10 @@ class ExportDialog(QDialog):
         left = QWidget()
         left.setLayout(form)
         left.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 54))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, parent=self)
-        self.save = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.ActionRole)
+        buttons = self.make_buttons(CLOSE)
+        self.save = buttons.addButton("Export…", ACTION)
         self.save.setDefault(True)
-        buttons.rejected.connect(self.reject)
-        right = QVBoxLayout()
-        right.addWidget(self.preview, 1)
-        right.addWidget(self.problem)
-        right.addWidget(buttons)
-        whole = QHBoxLayout(self)
-        whole.addWidget(left)
-        whole.addLayout(right, 1)
+        hbox(left, (vbox((self.preview, 1), self.problem, buttons), 1), on=self, margins=None)
         self.resize(1160, 640)
 
     def _edited(self, *_: Any) -> None:

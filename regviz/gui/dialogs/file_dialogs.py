@@ -12,7 +12,6 @@ from regviz.gui.preferences import Preferences
 
 _SUFFIXES = "*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet"
 TABLES = f"Tables ({_SUFFIXES});;All files (*)"
-LESSONS = "Lessons (*.regviz *.toml)"
 ANY_FILE = f"Tables, projects and lessons ({_SUFFIXES} *.regviz *.toml);;All files (*)"
 Act = Callable[[], object]
 
@@ -32,7 +31,7 @@ def ask_to_save(
     kinds: str,
     name: str,
     then: Callable[[Path], None],
-) -> QFileDialog:
+) -> None:
     """`name` has no suffix: the chosen kind supplies one, unless the user types another."""
     dialog = _dialog(parent, preferences, title, kinds, then)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -44,7 +43,6 @@ def ask_to_save(
     follow(kinds.split(";;")[0])
     dialog.selectFile(re.sub(r"[^\w -]+", "-", name) + f".{dialog.defaultSuffix()}")
     dialog.open()
-    return dialog
 
 
 def _dialog(
@@ -70,13 +68,8 @@ def ask_about_saving(
     text = f"Save your work on {name} before closing?"
     if others:
         text += f"\n\nYou also have {counted(others, 'other piece')} of unsaved work."
-    box = QMessageBox(
-        QMessageBox.Icon.Question,
-        "regviz",
-        text,
-        buttons.Save | buttons.Discard | buttons.Cancel,
-        parent,
-    )
+    choices = buttons.Save | buttons.Discard | buttons.Cancel
+    box = QMessageBox(QMessageBox.Icon.Question, "regviz", text, choices, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.button(buttons.Save).clicked.connect(lambda: save())

@@ -1,10 +1,11 @@
 """The manual, which ships with the program."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor, QTextDocument
-from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from regviz.base.package import RESOURCES, __version__
+from regviz.gui.dialogs.dialog import Dialog
+from regviz.gui.widgets.basics import vbox
 from regviz.lessons.glossary import Glossary
 from regviz.workflow.examples import EXAMPLES
 
@@ -30,17 +31,13 @@ def about() -> str:
 
 
 def show_help(parent: QWidget, title: str, markdown: str) -> None:
-    dialog, text = QDialog(parent), QTextBrowser()
-    dialog.setWindowTitle(title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog, text = Dialog(title, parent), QTextBrowser()
     text.setOpenLinks(False)
     text.setAccessibleName(title)
     text.document().setDocumentMargin(18)
     text.setMarkdown(markdown)
     _space_headings(text.document())
-    layout = QVBoxLayout(dialog)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.addWidget(text)
+    vbox(text, on=dialog)
     dialog.resize(760, 600)
     dialog.show()
 

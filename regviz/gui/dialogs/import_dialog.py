@@ -6,17 +6,14 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
     QGridLayout,
-    QHBoxLayout,
     QLineEdit,
     QMenu,
     QPlainTextEdit,
     QPushButton,
     QSpinBox,
     QSplitter,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -32,8 +29,17 @@ from regviz.data.reading.options import (
 )
 from regviz.data.table import Kind
 from regviz.gui.dialogs.cell_grid import CellGrid
+from regviz.gui.dialogs.dialog import CANCEL, Dialog
 from regviz.gui.views.grids import Grid, field_of
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.basics import (
+    STRETCH,
+    Remark,
+    configured,
+    hbox,
+    plain_label,
+    remove_widget,
+    vbox,
+)
 from regviz.gui.widgets.choices import Choice, Options
 
 if TYPE_CHECKING:
@@ -76,15 +82,14 @@ _ROWS = (
 _FOR_TEXT_FILES = ("delimiter", "encoding")
 
 
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     changed = Signal()
 
     def __init__(
         self, name: str, options: ReadOptions, notes: Sequence[str], parent: QWidget
     ) -> None:
         """`notes` are from reading the whole file with these options, if that has been done."""
-        super().__init__(parent)
-        configured(self, windowTitle=f"How {name} is read")
+        super().__init__(f"How {name} is read", parent)
         self.options = options
         self._whole = (options, notes)
         self._names: tuple[str, ...] = ()
@@ -110,7 +115,7 @@ class ImportDialog(QDialog):
             "<p>The cells of the table with its header, such as B5:M12, or B5:M to the end.</p>"
         )
         controls |= {"First year": self.first_year, "Range": self.range}
-        form = QVBoxLayout()
+        form = vbox()
         self._labels = {}
         for titles in _ROWS:
             row = QGridLayout()
@@ -126,41 +131,28 @@ class ImportDialog(QDialog):
         self.cells = CellGrid()
         self._delimiter: str | None = None
         self.answers: dict[str, QPushButton] = {}
-        self._answer_row = QHBoxLayout()
-        self._answer_row.addStretch()
+        self._answer_row = hbox(STRETCH)
         self.parsed = Grid("The file as it is read")
         self.notes = configured(QPlainTextEdit(readOnly=True), accessibleName="What was assumed")
         self.notes.setMaximumHeight(6 * self.fontMetrics().height())
-        self.problem = plain_label(name="problem", wrap=True)
-        self.problem.hide()
+        self.problem = Remark("problem")
         halves = QSplitter(childrenCollapsible=False)
         for title, widget in (
             ("The file. Drag over the cells of the table, with its header.", self.cells),
             ("As read. Click a heading to change its kind.", self.parsed),
         ):
             half = QWidget()
-            column_layout = QVBoxLayout(half)
-            column_layout.setContentsMargins(0, 6, 0, 0)
-            column_layout.addWidget(plain_label(title, "muted"))
-            column_layout.addWidget(widget)
+            vbox(plain_label(title, "muted"), widget, on=half, margins=(0, 6, 0, 0))
             halves.addWidget(half)
         halves.setSizes([5000, 5000])
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, parent=self)
+        buttons = self.make_buttons(CANCEL)
         self.read = buttons.addButton("Read it this way", QDialogButtonBox.ButtonRole.AcceptRole)
         # Or Cancel would take Enter when the button of an answer goes and passes the focus on.
-        buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
+        buttons.button(CANCEL).setAutoDefault(False)
         self.read.setDefault(True)
-        layout = QVBoxLayout(self)
-        layout.addLayout(form)
-        layout.addWidget(halves, 1)
-        layout.addWidget(self.problem)
-        layout.addLayout(self._answer_row)
-        layout.addWidget(self.notes)
-        layout.addWidget(buttons)
+        below = self.problem, self._answer_row, self.notes, buttons
+        vbox(form, (halves, 1), *below, on=self, margins=None)
         self.resize(1160, 620)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         for field, choice in self.choices.items():
             choice.changed.connect(partial(self._set, field))
         self.header.valueChanged.connect(
@@ -191,15 +183,13 @@ class ImportDialog(QDialog):
         self.notes.setPlainText(without_flags("\n".join(marked)) or "Nothing had to be assumed.")
         self.notes.setVisible(table is not None and not preview.question)
         question = preview.question if table else None
-        self.problem.setText(without_flags(preview.error or str(question or "")))
-        self.problem.setVisible(bool(self.problem.text()))
+        self.problem.show_text(without_flags(preview.error or str(question or "")))
         self._offer_answers(question.choices if question else ())
         self.read.setEnabled(table is not None and not question)
 
     def _offer_answers(self, choices: Sequence[Remedy]) -> None:
         for button in self.answers.values():
-            button.hide()
-            button.deleteLater()
+            remove_widget(button)
         self.answers = {label: QPushButton(label, autoDefault=False) for label, _ in choices}
         for place, (label, changes) in enumerate(choices):
             self.answers[label].clicked.connect(lambda _=False, answer=changes: self._fill(answer))
@@ -221,8 +211,7 @@ class ImportDialog(QDialog):
         try:
             self._set("range", str(parse_range(text)) if text.strip() else None)
         except RegvizError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
+            self.problem.show_text(str(error))
             self.read.setEnabled(False)
 
     def set_kind(self, name: str, kind: Kind | None) -> None:
@@ -236,14 +225,14 @@ class ImportDialog(QDialog):
             applies = bool(preview.sheets)
         if field == "sheet":
             options, applies = [(name, name) for name in preview.sheets], bool(preview.sheets)
-        given, found = getattr(self.options, field), getattr(preview.detected, field)
+        given, detected = getattr(self.options, field), getattr(preview.detected, field)
         columns = preview.table.conventions.columns if preview.table else ()
-        if field == "date_order" and any(own.year_first for _, own in columns):
-            found = "year-first"
+        if field == "date_order" and any(column.year_first for _, column in columns):
+            detected = "year-first"
         if given is not None and given not in dict(options):
             options = [*options, (given, str(given))]
-        guessed = given is None and found is not None
-        automatic = f"auto: {dict(options).get(found, found)}" if guessed else "automatic"
+        guessed = given is None and detected is not None
+        automatic = f"auto: {dict(options).get(detected, detected)}" if guessed else "automatic"
         choice.set_options([(None, automatic), *options])
         choice.show_value(given)
         choice.setVisible(applies)

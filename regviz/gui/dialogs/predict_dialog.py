@@ -1,38 +1,26 @@
 """A field for each input, and the prediction for the values typed there."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import (
-    QComboBox,
-    QCompleter,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QLineEdit,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QCompleter, QFormLayout, QLineEdit, QScrollArea, QWidget
 
 from regviz.base.notes import without_flags
 from regviz.features.indicators import Indicators
 from regviz.figures.core.axes import shorten
-from regviz.gui.widgets.basics import plain_label
+from regviz.gui.dialogs.dialog import ACTION, CLOSE, Dialog
+from regviz.gui.widgets.basics import configured, plain_label, vbox
 from regviz.model.rows.sample import Sample
 
 _MOST_TYPED = 120
 
 
-class PredictDialog(QDialog):
+class PredictDialog(Dialog):
     """`weights` names the column of the new row's weight, if the fit can use one."""
 
     changed = Signal()
 
     def __init__(self, parent: QWidget, sample: Sample, weights: str | None) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Predict")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        body = QWidget()
-        body.setObjectName("sidebar")
+        super().__init__("Predict", parent)
+        body = configured(QWidget(), objectName="sidebar")
         form = QFormLayout(body)
         form.setContentsMargins(0, 0, 0, 0)
         self.fields: dict[str, QLineEdit] = {}
@@ -63,20 +51,16 @@ class PredictDialog(QDialog):
         self.answer, self.details = plain_label(name="heading", wrap=True), plain_label(wrap=True)
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.details.setMinimumHeight(7 * self.fontMetrics().height())
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, parent=self)
-        self.from_file = buttons.addButton("For a File…", QDialogButtonBox.ButtonRole.ActionRole)
-        column = QVBoxLayout(self)
-        column.addWidget(scroller, 1)
+        buttons = self.make_buttons(CLOSE)
+        self.from_file = buttons.addButton("For a File…", ACTION)
         for label in (self.answer, self.details):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            column.addWidget(label)
-        column.addWidget(buttons)
-        for button in (self.from_file, buttons.button(QDialogButtonBox.StandardButton.Close)):
+        vbox((scroller, 1), self.answer, self.details, buttons, on=self, margins=None)
+        for button in (self.from_file, buttons.button(CLOSE)):
             button.setAutoDefault(False)
         body.ensurePolished()
         scroller.setMinimumHeight(min(body.sizeHint().height(), 120))
         self.resize(480, min(200 + body.sizeHint().height(), 560))
-        buttons.rejected.connect(self.reject)
         if empty := [line for line in self.fields.values() if not line.text()]:
             empty[0].setFocus()
 

@@ -6,23 +6,15 @@ from typing import Any
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import (
-    QDialog,
-    QFormLayout,
-    QHBoxLayout,
-    QLayout,
-    QLineEdit,
-    QPushButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QPushButton, QWidget
 
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Figure
 from regviz.figures.core.styles import PlotStyle
 from regviz.figures.styling.drawing import SIDES
 from regviz.gui.dialogs.axis_fields import AxisFields, show_text
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.dialogs.dialog import Dialog
+from regviz.gui.widgets.basics import Remark, configured, hbox, vbox
 from regviz.gui.widgets.choices import Check
 
 
@@ -40,18 +32,15 @@ class StyleEditor(QWidget):
         self.axes = {side: AxisFields(side) for side in SIDES}
         self.reset = configured(QPushButton("Reset"), autoDefault=False)
         self.reset.setToolTip("Go back to the plot’s own words and axes")
-        self.problem = configured(plain_label(name="problem", wrap=True), visible=False)
-        switches = QHBoxLayout()
-        switches.addWidget(self.checks["legend"])
-        switches.addWidget(self.checks["grid"], 1)
-        switches.addWidget(self.reset)
+        self.problem = Remark("problem")
+        switches = hbox(self.checks["legend"], (self.checks["grid"], 1), self.reset)
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow(self.checks["title"], self.texts["title"])
         for side, fields in self.axes.items():
             form.addRow(f"{side} axis", fields)
             fields.changed.connect(partial(self._set, side))
-            fields.mistyped.connect(self._complain)
+            fields.mistyped.connect(self.problem.show_text)
         form.addRow(self.checks["caption"], self.texts["caption"])
         form.addRow("", switches)
         form.addRow(self.problem)
@@ -66,12 +55,12 @@ class StyleEditor(QWidget):
     def show_for(self, plot: str, figure: Figure, style: PlotStyle) -> None:
         """`figure` has the axes that are in view."""
         if plot != self.plot:
-            self._complain("")
+            self.problem.show_text("")
         self.plot, self._style = plot, style
-        own = {"title": figure.own_title or figure.title, "caption": figure.explanation}
+        defaults = {"title": figure.own_title or figure.title, "caption": figure.explanation}
         for name, line in self.texts.items():
             chosen = getattr(style, name)
-            show_text(line, chosen or "", own[name])
+            show_text(line, chosen or "", defaults[name])
             line.setEnabled(chosen != "")
             self.checks[name].show_value(chosen != "")
         for name in ("legend", "grid"):
@@ -92,30 +81,24 @@ class StyleEditor(QWidget):
             self._use(replace(self._style, **{field: value}))
 
     def _use(self, style: PlotStyle) -> None:
-        self._complain("")
+        self.problem.show_text("")
         if style == PlotStyle():
             for line in self.findChildren(QLineEdit):
                 line.setModified(False)
         self._style = style
         self.changed.emit(self.plot, style)
 
-    def _complain(self, message: str) -> None:
-        self.problem.setText(message)
-        self.problem.setVisible(bool(message))
 
-
-class StyleDialog(QDialog):
+class StyleDialog(Dialog):
     """It stays open beside its plot, while the sliders are used."""
 
     def __init__(self, title: str, view: QWidget) -> None:
-        super().__init__(view.window(), Qt.WindowType.Tool)
+        super().__init__(f"Title and Axes: {title}", view.window())
+        self.setWindowFlags(Qt.WindowType.Tool)
         self.view, self.editor = view, StyleEditor()
-        self.setWindowTitle(f"Title and Axes: {title}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.editor.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 52))
-        column = QVBoxLayout(self)
+        column = vbox(self.editor, on=self, margins=None)
         column.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        column.addWidget(self.editor)
 
     def stand_beside_its_plot(self) -> None:
         room, size = self.view.screen().availableGeometry(), self.sizeHint()

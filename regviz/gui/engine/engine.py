@@ -210,9 +210,8 @@ class Engine(QObject):
         if running is None or newest is None or running[0] is newest:
             return
         request, task, started = running
-        if time.perf_counter() - started > _PATIENCE_SECONDS and _work_of(request) != _work_of(
-            newest
-        ):
+        is_late = time.perf_counter() - started > _PATIENCE_SECONDS
+        if is_late and _work_of(request) != _work_of(newest):
             task.cancel()
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QWidget
 
 from regviz.figures.core.axes import shorten
 from regviz.gui.panels.feature_controls.main_slider import MainSlider
 from regviz.gui.panels.sidebar import Sidebar
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.basics import configured, hbox, plain_label, remove_widget
 from regviz.gui.widgets.choices import Segments
 from regviz.gui.widgets.slider import Slider
 from regviz.model.penalties.catalog import PENALTIES
@@ -27,10 +27,7 @@ class _Twin(QWidget):
         self.slider.setToolTip(source.toolTip())
         self.slider.changed.connect(source.changed)
         self.slider.dragging.connect(source.dragging)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.label)
-        row.addWidget(self.slider, 1)
+        hbox(self.label, (self.slider, 1), on=self)
 
     def follow(self, label: str) -> None:
         self.label.setText(shorten(label, _LONGEST_NAME))
@@ -104,8 +101,8 @@ class Desk(QFrame):
                 is_main = section is not sidebar.data and section.is_in_front(field)
                 is_wanted = field in wanted and section.applies(field)
                 if isinstance(control, Slider) and (is_main or is_wanted):
-                    own = control.label.text() if isinstance(control, MainSlider) else ""
-                    yield field, own or section.label_of(field), control
+                    heading = control.label.text() if isinstance(control, MainSlider) else ""
+                    yield field, heading or section.label_of(field), control
         for name, slider in sidebar.features.parameters.sliders.items():
             yield f"parameter {name}", name, slider
 
@@ -121,8 +118,7 @@ class Desk(QFrame):
         self._cells.pop(field, None)
         self._grid.removeWidget(twin)
         twin.slider.groove.setSliderDown(False)
-        twin.hide()
-        twin.deleteLater()
+        remove_widget(twin)
 
     def _arrange(self, fields: list[str]) -> None:
         of_penalty = [field for field in fields if field in self._sidebar.penalty.controls]

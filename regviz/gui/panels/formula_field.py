@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 from PySide6.QtCore import QRect, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from regviz.data.formula_parser import FormulaError, is_formula
 from regviz.features.formulas import parse
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.basics import Remark, configured, vbox
 
 
 class FormulaField(QLineEdit):
@@ -47,12 +47,8 @@ class FormulaEntry(QWidget):
         super().__init__()
         self.columns: Collection[str] = ()
         self.field = configured(FormulaField(), accessibleName=name)
-        self.hint = configured(plain_label(name="muted", wrap=True), visible=False)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(self.field)
-        column.addWidget(self.hint)
+        self.hint = Remark()
+        vbox(self.field, self.hint, on=self, spacing=4)
         self.setFocusProxy(self.field)
         self.field.textChanged.connect(self._check)
         self.field.returnPressed.connect(self._submit)
@@ -64,8 +60,8 @@ class FormulaEntry(QWidget):
                 parse(text, self.columns, "formula")
         except FormulaError as error:
             mistake = error
-        self.hint.setText(self.field.mark(mistake) or "Press Enter to use it.")
-        self.hint.setVisible(bool(text.strip()))
+        hint = self.field.mark(mistake) or "Press Enter to use it."
+        self.hint.show_text(hint if text.strip() else "")
         self.updateGeometry()
 
     def _submit(self) -> None:

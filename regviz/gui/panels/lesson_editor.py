@@ -3,18 +3,22 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
     QFrame,
-    QHBoxLayout,
     QLineEdit,
     QListWidget,
     QPlainTextEdit,
-    QPushButton,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
-    QWidget,
 )
 
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.basics import (
+    Remark,
+    configured,
+    hbox,
+    plain_label,
+    push_button,
+    tool_button,
+    vbox,
+)
 from regviz.lessons.markup import plain
 from regviz.project.lesson import Lesson
 
@@ -38,8 +42,7 @@ class LessonEditor(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setObjectName("lessons")
-        self.hide()
+        configured(self, objectName="lessons", visible=False)
         self.heading = plain_label(name="heading")
         self.dismiss = _tool("✕", "Close the editor. An unsaved lesson stays in Unsaved Work")
         self.title = QLineEdit(placeholderText="Title of the lesson")
@@ -47,26 +50,29 @@ class LessonEditor(QFrame):
         self.title.textEdited.connect(lambda text: self.typed.emit("title", text))
         self.steps = configured(QListWidget(), accessibleName="Steps")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.add = _button("Add this view", "Add what is on the screen as the next step (Ctrl+L).")
+        self.add = push_button(
+            "Add this view", "Add what is on the screen as the next step (Ctrl+L)."
+        )
         self.up, self.down = _tool("↑", "Move this step up"), _tool("↓", "Move this step down")
         self.delete = _tool("Delete", "Delete this step")
         self.fields = {name: self._field(name) for name in _FIELDS}
-        self.set_start = _button("Set start", "Make this step start from what is on the screen.")
-        self.set_goal = _button(
+        self.set_start = push_button(
+            "Set start", "Make this step start from what is on the screen."
+        )
+        self.set_goal = push_button(
             "Set Show me",
             "Do the task yourself, and then press this. Show me will lead to this view, and the "
             "step is ticked when the reader gets there. Press it again to remove Show me.",
         )
         self.set_goal.setCheckable(True)
         self.no_goal = plain_label("This task gets no tick until you set Show me.", "muted", True)
-        self.contents = plain_label("", "muted", True)
+        self.contents = Remark()
         self.contents.setToolTip(
             "<p>Readers get only the columns and rows that a step, its Show me or its pins use. "
             "To keep all your data, save a project as well.</p>"
         )
-        self.contents.hide()
-        self.preview = _button("Preview", "Read the lesson as others will.")
-        self.save = _button(
+        self.preview = push_button("Preview", "Read the lesson as others will.")
+        self.save = push_button(
             "Save", "Save the lesson and the data that it uses as one file (Ctrl+S)."
         )
         self._lay_out()
@@ -106,10 +112,6 @@ class LessonEditor(QFrame):
     def show_saved(self, saved: bool) -> None:
         self.heading.setText("Your lesson" if saved else "Your lesson (not saved)")
 
-    def show_contents(self, text: str) -> None:
-        self.contents.setText(text)
-        self.contents.setVisible(bool(text))
-
     def _field(self, name: str) -> QPlainTextEdit:
         title, hint = _FIELDS[name]
         field = QPlainTextEdit(tabChangesFocus=True, placeholderText=hint)
@@ -119,38 +121,27 @@ class LessonEditor(QFrame):
         return field
 
     def _lay_out(self) -> None:
-        column = QVBoxLayout(self)
-        column.setSpacing(5)
-
-        def row(*widgets: QWidget, equal: bool = False) -> None:
-            line = QHBoxLayout()
-            for index, widget in enumerate(widgets):
-                line.addWidget(widget, int(equal or not index))
-            column.addLayout(line)
-
-        def stretched(widget: QWidget, share: int) -> None:
+        for widget in (self.steps, *self.fields.values()):
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            column.addWidget(widget, share)
-
-        row(self.heading, self.dismiss)
-        row(self.title)
-        stretched(self.steps, 4)
-        row(self.add, self.up, self.down, self.delete)
-        for field, share in zip(self.fields.values(), (5, 2, 2, 10), strict=True):
-            stretched(field, share)
-        row(self.no_goal)
-        row(self.set_start, self.set_goal, equal=True)
-        row(self.contents)
-        row(self.preview, self.save, equal=True)
+        vbox(
+            hbox((self.heading, 1), self.dismiss),
+            self.title,
+            (self.steps, 4),
+            hbox((self.add, 1), self.up, self.down, self.delete),
+            *zip(self.fields.values(), (5, 2, 2, 10), strict=True),
+            self.no_goal,
+            hbox((self.set_start, 1), (self.set_goal, 1)),
+            self.contents,
+            hbox((self.preview, 1), (self.save, 1)),
+            on=self,
+            margins=None,
+            spacing=5,
+        )
 
 
 def _first_words(text: str) -> str:
     return plain(text[: 4 * _LISTED_CHARACTERS]).partition("\n")[0][:_LISTED_CHARACTERS] or "…"
 
 
-def _button(text: str, tip: str) -> QPushButton:
-    return configured(QPushButton(text), toolTip=f"<p>{tip}</p>")
-
-
 def _tool(text: str, name: str) -> QToolButton:
-    return configured(QToolButton(), text=text, accessibleName=name, toolTip=f"<p>{name}.</p>")
+    return tool_button(text, f"{name}.", accessibleName=name)

@@ -5,19 +5,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QPushButton,
-    QScrollArea,
-    QSizePolicy,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from regviz.base.words import counted
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.basics import configured, hbox, plain_label, push_button, tool_button, vbox
 from regviz.gui.widgets.rich_text import RichText
 from regviz.lessons.glossary import Definition, Glossary
 from regviz.project.lesson import Lesson
@@ -49,15 +40,9 @@ class _TaskCard(QFrame):
         self.setObjectName("card")
         self.task, self.result = RichText(), RichText("result")
         self.state, self.tick = plain_label("Try it", "heading"), plain_label("✓ Done", "done")
-        self.show_me = configured(QPushButton("Show me"), toolTip="<p>Do this task for me.</p>")
-        head, column = QHBoxLayout(), QVBoxLayout(self)
-        for widget in (self.state, self.tick):
-            head.addWidget(widget, 1)
-        head.addWidget(self.show_me)
-        column.setContentsMargins(9, 7, 9, 7)
-        column.addLayout(head)
-        column.addWidget(self.task)
-        column.addWidget(self.result)
+        self.show_me = push_button("Show me", "Do this task for me.")
+        head = hbox((self.state, 1), (self.tick, 1), self.show_me)
+        vbox(head, self.task, self.result, on=self, margins=(9, 7, 9, 7))
 
 
 class LessonStrip(QFrame):
@@ -65,14 +50,11 @@ class LessonStrip(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setObjectName("lessons")
-        self.hide()
+        configured(self, objectName="lessons", visible=False)
         self.title = plain_label(name="heading", wrap=True)
-        self.leave = configured(QToolButton(), text="✕", accessibleName="Leave the lesson")
-        self.leave.setToolTip("<p>Leave the lesson and return to your own work.</p>")
-        self.dots = [
-            configured(QToolButton(), objectName="dot", checkable=True) for _ in range(_DOTS)
-        ]
+        tip = "Leave the lesson and return to your own work."
+        self.leave = tool_button("✕", tip, accessibleName="Leave the lesson")
+        self.dots = [tool_button("", objectName="dot", checkable=True) for _ in range(_DOTS)]
         self._first_dot = 0
         self.place = plain_label(name="muted")
         self.place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -113,7 +95,7 @@ class LessonStrip(QFrame):
             dot.setVisible(at < len(steps))
             dot.setText("✓" if is_done else str(at + 1))
             dot.setChecked(at == index)
-            dot.setAccessibleName(f"Step {at + 1} of {len(steps)}{', done' * is_done}")
+            dot.setAccessibleName(f"Step {at + 1} of {len(steps)}{', done' if is_done else ''}")
             dot.setToolTip(dot.accessibleName())
             if dot.property("done") != is_done:
                 dot.setProperty("done", is_done)
@@ -128,34 +110,19 @@ class LessonStrip(QFrame):
             self._revealing.start()
 
     def _lay_out(self) -> None:
-        head, dots, foot = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
-        head.addWidget(self.title, 1)
+        head = hbox((self.title, 1))
         head.addWidget(self.leave, 0, Qt.AlignmentFlag.AlignTop)
-        dots.setSpacing(4)
         for offset, dot in enumerate(self.dots):
-            dot.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             dot.clicked.connect(partial(self._dot_clicked, offset))
-            dots.addWidget(dot)
-        dots.addWidget(self.place, 1)
-        foot.addWidget(self.back)
-        foot.addWidget(self.next, 1)
         body = configured(QWidget(), objectName="lesson")
-        words = QVBoxLayout(body)
-        words.setContentsMargins(0, 2, 0, 0)
-        words.setSpacing(9)
-        for widget in (self.text, self.card, self.terms):
-            words.addWidget(widget)
-        words.addStretch(1)
+        vbox(self.text, self.card, self.terms, (None, 1), on=body, margins=(0, 2, 0, 0), spacing=9)
         self.scroller.setObjectName("lesson")
         self.scroller.setFrameShape(QFrame.Shape.NoFrame)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setAccessibleName("Text of the lesson")
         self.scroller.setWidget(body)
-        column = QVBoxLayout(self)
-        column.addLayout(head)
-        column.addLayout(dots)
-        column.addWidget(self.scroller, 1)
-        column.addLayout(foot)
+        dots, foot = hbox(*self.dots, (self.place, 1), spacing=4), hbox(self.back, (self.next, 1))
+        vbox(head, dots, (self.scroller, 1), foot, on=self, margins=None)
 
     def _dot_clicked(self, offset: int, *_: object) -> None:
         self.step_chosen.emit(self._first_dot + offset)

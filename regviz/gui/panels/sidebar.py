@@ -3,14 +3,14 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.choosing_section import ChoosingSection
 from regviz.gui.panels.data_section import DataSection
 from regviz.gui.panels.features_section import FeaturesSection
 from regviz.gui.panels.penalty_section import PenaltySection
-from regviz.gui.widgets.basics import configured
+from regviz.gui.widgets.basics import configured, vbox
 from regviz.gui.widgets.messages import Actions
 from regviz.model.settings import Settings
 from regviz.workflow.parameter_edits import is_parameter_field
@@ -30,12 +30,9 @@ class Sidebar(QScrollArea):
         for field, slider in self.players.items():
             slider.make_playable(self.play_step(field))
         body = configured(QWidget(), objectName="sidebar")
-        self.column = QVBoxLayout(body)
-        self.column.setContentsMargins(12, 8, 6, 10)
-        self.column.setSpacing(11)
-        for section in self.sections:
-            if section is not self.data:
-                self.column.addWidget(configured(QFrame(), objectName="rule"))
+        self.column = vbox(self.data, on=body, margins=(12, 8, 6, 10), spacing=11)
+        for section in self.sections[1:]:
+            self.column.addWidget(configured(QFrame(), objectName="rule"))
             self.column.addWidget(section)
         self.column.addStretch()
         self.setWidget(body)
@@ -60,8 +57,7 @@ class Sidebar(QScrollArea):
         fields = ["parameters" if is_parameter_field(name) else name for name in fields]
         fields = ["basis" if name == "model" else name for name in fields]
         for section in self.sections:
-            own = {*section.controls, *(["rule"] if section is self.choosing else [])}
-            if own.intersection(fields):
+            if section.controls.keys() & fields or (section is self.choosing and "rule" in fields):
                 section.show_problem(message, fields, actions)
                 self.column.activate()
                 self.ensureWidgetVisible(section.problem, 0, 40)

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QToolButton, QVBoxLayout
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QProgressBar
 
 from regviz.base.notes import WarningNote, routine_in, warnings_in
 from regviz.figures.core.theme import Theme
 from regviz.figures.parts.summary import Summary
 from regviz.gui.panels.readings import Details, Headline
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.basics import configured, hbox, plain_label, tool_button, vbox
 from regviz.gui.widgets.messages import Message
 from regviz.gui.widgets.notices import Notices
 
@@ -31,14 +31,9 @@ class Strip(QFrame):
         self.notes: tuple[str, ...] = ()
         self._remedies: list[Mapping[str, Any] | None] = []
         self.readings, self.details = Headline(), configured(Details(), visible=False)
-        self.unfold = configured(
-            QToolButton(),
-            text="More numbers",
-            accessibleName="More numbers",
-            checkable=True,
-            toolTip="<p>The objective, the rank, df, R², AIC and BIC.</p>",
-        )
-        self.unfold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        tip = "The objective, the rank, df, R², AIC and BIC."
+        self.unfold = tool_button("More numbers", tip, checkable=True)
+        self.unfold.setAccessibleName("More numbers")
         self.unfold.toggled.connect(self.details.setVisible)
         self.activity = configured(plain_label(name="muted"), visible=False)
         self.progress = configured(
@@ -48,18 +43,11 @@ class Strip(QFrame):
         policy = self.progress.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.progress.setSizePolicy(policy)
-        self.cancel = configured(QToolButton(), text="Cancel", visible=False)
+        self.cancel = tool_button("Cancel", visible=False)
         self.cancel.clicked.connect(self.cancelled)
-        row = QHBoxLayout()
-        row.setSpacing(6)
-        for widget in (self.readings, self.unfold, self.progress, self.activity, self.cancel):
-            row.addWidget(widget)
-        row.addWidget(notices, 1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 4, 8, 4)
-        column.setSpacing(0)
-        column.addLayout(row)
-        column.addWidget(self.details)
+        work = self.progress, self.activity, self.cancel
+        row = hbox(self.readings, self.unfold, *work, (notices, 1), spacing=6)
+        vbox(row, self.details, on=self, margins=(12, 4, 8, 4), spacing=0)
 
     def set_theme(self, theme: Theme) -> None:
         self.readings.theme = self.details.theme = theme

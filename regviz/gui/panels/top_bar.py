@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QTabBar
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QTabBar
 
-from regviz.gui.widgets.basics import configured
+from regviz.gui.widgets.basics import configured, hbox
 
 
 class TopBar(QFrame):
@@ -21,16 +21,10 @@ class TopBar(QFrame):
         self.controls.setCheckable(True)
         self.present = _button("Present", "")
         self.present.setObjectName("present")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(4, 0, 8, 0)
-        row.setSpacing(2)
-        for button in (self.menu, self.open, self.examples, self.lessons):
-            row.addWidget(button)
-        row.addStretch(1)
-        row.addWidget(tabs, 0, Qt.AlignmentFlag.AlignBottom)
-        row.addStretch(2)
-        for button in (self.export, self.controls, self.present):
-            row.addWidget(button)
+        left = self.menu, self.open, self.examples, self.lessons, (None, 1)
+        right = (None, 2), self.export, self.controls, self.present
+        row = hbox(*left, *right, on=self, margins=(4, 0, 8, 0), spacing=2)
+        row.insertWidget(len(left), tabs, 0, Qt.AlignmentFlag.AlignBottom)
         self.show_presenting(False)
 
     def show_presenting(self, presenting: bool) -> None:
@@ -47,9 +41,7 @@ class TopBar(QFrame):
 
 def _button(text: str, tip: str) -> QPushButton:
     """A click leaves the focus where it is, so that the arrow keys still move the same slider."""
-    button = configured(QPushButton(text), toolTip=tip)
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return button
+    return configured(QPushButton(text), toolTip=tip, focusPolicy=Qt.FocusPolicy.TabFocus)
 
 
 def _menu_button(text: str, tip: str, key: str) -> QPushButton:

@@ -37,7 +37,7 @@ class Application(QApplication):
 
 @contextmanager
 def closing_on_signals(close: Callable[[], None]) -> Iterator[list[int]]:
-    """Gives the list of the signals received. The earlier handlers are put back afterwards."""
+    """Call `close` on Ctrl+C or SIGTERM, and give the list of the signals that are received."""
     received: list[int] = []
     # Deferred, because Python may run a signal's handler in the middle of a paint.
     closing = QTimer(singleShot=True, interval=0)

@@ -17,8 +17,9 @@ _TRIM_MS = 1000
 
 
 class Collector(QObject):
-    """Applies Python's own thresholds from a timer, for as long as its parent lives.
+    """It collects on the GUI thread, because a worker that frees a Qt object crashes.
 
+    It applies Python's own thresholds from a timer, for as long as its parent lives.
     `own_process` says that the process is not somebody else's program.
     """
 
@@ -44,7 +45,10 @@ class Collector(QObject):
 
 
 def use_one_blas_thread(parent: QObject, own_process: bool) -> None:
-    """Somebody else's program gets its limits back when `parent` is destroyed."""
+    """Small factorisations are slower on several threads, whose spinning also slows paints.
+
+    Somebody else's program gets its limits back when `parent` is destroyed.
+    """
     limits = threadpool_limits(1, "blas")
     if own_process:
         # SciPy's own BLAS is loaded later, out of reach of that limit.
@@ -55,7 +59,7 @@ def use_one_blas_thread(parent: QObject, own_process: bool) -> None:
 
 
 def keep_trimming(parent: QObject) -> None:
-    """For as long as `parent` lives. Other C libraries are left alone."""
+    """While `parent` lives, have glibc give back the holes that large arrays leave."""
     if platform.libc_ver()[0] != "glibc":
         return
     libc = ctypes.CDLL(None)

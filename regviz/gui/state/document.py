@@ -210,12 +210,12 @@ class Document(QObject):
         now, penalty = self.settings, changes.get("penalty")
         if penalty in (None, now.penalization.penalty):
             return changes
-        own = (
+        lambdas = (
             earlier.penalization.lam
             for earlier, _ in reversed(self._history[: self._place + 1])
             if earlier.penalization.penalty == penalty and same_target(earlier, now)
         )
-        return {"lam": next(own, None)} | changes
+        return {"lam": next(lambdas, None)} | changes
 
     def _with_earlier_basis(self, changes: dict[str, Any]) -> dict[str, Any]:
         """A basis that came with a penalty goes with it, and the one before it comes back."""

@@ -3,10 +3,23 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from regviz.base.errors import RegvizError
 from regviz.base.tasks import Task
 from regviz.gui.engine.engine import Engine
 
 T = TypeVar("T")
+NO_MEMORY = "There is not enough free memory."
+
+
+def on_refusal(show: Callable[[RegvizError], None]) -> Callable[[Exception], None]:
+    """Return a job's `failed`, which shows a refusal and raises any other error as a fault."""
+
+    def failed(error: Exception) -> None:
+        if not isinstance(error, RegvizError):
+            raise error
+        show(error)
+
+    return failed
 
 
 class LatestJobs:
@@ -24,11 +37,10 @@ class LatestJobs:
         work: Callable[[], T],
         done: Callable[[T], None],
         failed: Callable[[Exception], None] | None = None,
-    ) -> Task:
+    ) -> None:
         """`work` runs on a worker; `done` and `failed` on the GUI thread."""
         self.cancel(topic)
         self._tasks[topic] = self._engine.background_job(label, work, done, failed or self._failed)
-        return self._tasks[topic]
 
     def write(
         self,

@@ -4,16 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from regviz.base.errors import RegvizError
 from regviz.data.table import Table
 from regviz.figures.core.scene import Scene
 from regviz.gui.engine.engine import Engine
 from regviz.gui.engine.frames import Frame, FrameRequest
-from regviz.gui.runtime.work_ahead import work_ahead
 from regviz.gui.state.document import Document
 from regviz.model.settings import Settings
+from regviz.workflow.edits import next_step
+
+# Late enough that the frame which has just arrived is painted first.
+_AFTER_PAINT_MS = 2
 
 
 class FrameScheduler(QObject):
@@ -57,11 +60,8 @@ class FrameScheduler(QObject):
 
     def scene(self) -> Callable[[], Scene]:
         """What is asked for now, for a worker to call. There its studies run to their end."""
-        settings, look, workspace = (
-            self.document.settings,
-            self.document.look,
-            self._engine.workspace,
-        )
+        settings, look = self.document.settings, self.document.look
+        workspace = self._engine.workspace
 
         def build() -> Scene:
             fit = workspace.fit(settings)
@@ -99,15 +99,17 @@ class FrameScheduler(QObject):
         if not self.behind:
             self._engine.right_of_way.frame_arrived(self.document.dragging)
         if self.document.dragging and before is not None:
-            prepare = partial(self._anticipate, frame.request)
-            work_ahead(before.fit.settings, frame.fit.settings, prepare, self)
+            self._work_ahead(before, frame)
         if frame.fault is not None:
             self.document.refused.emit(frame.fault, ())
         if self._waiting:
             self.when_current(self._waiting)
 
-    def _anticipate(self, request: FrameRequest, settings: Settings) -> None:
-        self._engine.anticipate(replace(request, settings=settings))
+    def _work_ahead(self, before: Frame, frame: Frame) -> None:
+        """Fit the next degree or power between two moves of a drag, when a core would be idle."""
+        if likely := next_step(before.fit.settings, frame.fit.settings):
+            request = replace(frame.request, settings=likely)
+            QTimer.singleShot(_AFTER_PAINT_MS, self, partial(self._engine.anticipate, request))
 
     def _reject(self, request: FrameRequest, error: Exception) -> None:
         if request is self._request:

@@ -67,6 +67,8 @@ class Work:
 
 @dataclass(eq=False)
 class LessonDraft(Work):
+    """A lesson that is being written is saved, autosaved and asked about like other work."""
+
     saved_lesson: Lesson | None = None
 
     @property

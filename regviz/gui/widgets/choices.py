@@ -5,19 +5,10 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import (
-    QButtonGroup,
-    QCheckBox,
-    QComboBox,
-    QHBoxLayout,
-    QSizePolicy,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QSizePolicy, QToolButton, QWidget
 
 from regviz.gui.widgets import thumbnails
-from regviz.gui.widgets.basics import configured
+from regviz.gui.widgets.basics import configured, hbox, tool_button, vbox
 
 Options = Sequence[tuple[Any, str]]
 """Each value with its text. A text of "" is a separator."""
@@ -64,10 +55,10 @@ class Choice(QComboBox):
 
     def show_value(self, value: Any) -> None:
         if self.currentIndex() < 0 or value != self.value:
-            found = (
+            places = (
                 i for i, (option, text) in enumerate(self._options) if text and option == value
             )
-            self.setCurrentIndex(next(found, -1))
+            self.setCurrentIndex(next(places, -1))
 
     def illustrate(self) -> None:
         """Make room in the list for a thumbnail on each row."""
@@ -158,21 +149,16 @@ class Segments(QWidget):
     def __init__(self, options: Options, below: Collection[Any] = ()) -> None:
         super().__init__()
         self.buttons = {
-            value: configured(QToolButton(), text=text, checkable=True) for value, text in options
+            value: tool_button(text, checkable=True, objectName="segment")
+            for value, text in options
         }
-        self._group, column = QButtonGroup(self), QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(3)
-        rows = [QHBoxLayout() for _ in range(1 + bool(below))]
-        for row in rows:
-            column.addLayout(row)
+        self._group, rows = QButtonGroup(self), [hbox(), hbox()] if below else [hbox()]
+        vbox(*rows, on=self, spacing=3)
         for index, (value, button) in enumerate(self.buttons.items()):
-            row = rows[value in below]
-            button.setObjectName("segment")
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._group.addButton(button, index)
-            row.addWidget(button, self.fontMetrics().horizontalAdvance(button.text()) + 12)
+            share = self.fontMetrics().horizontalAdvance(button.text()) + 12
+            rows[1 if value in below else 0].addWidget(button, share)
         self._group.idClicked.connect(self._clicked)
 
     def show_value(self, value: Any) -> None:

@@ -9,6 +9,8 @@ _OPAQUE = Qt.WidgetAttribute.WA_OpaquePaintEvent
 
 
 class StaticTexts:
+    """It lays out once the words that are painted again and again."""
+
     def __init__(self, font: QFont) -> None:
         self.font, self.metrics = font, QFontMetricsF(font)
         self._texts: dict[str, tuple[QStaticText, float]] = {}
@@ -26,8 +28,9 @@ class StaticTexts:
 
 
 def keep_opaque(widget: QWidget) -> None:
-    """Call this in each paint, since the window may have moved to another screen.
+    """Spare painting what lies behind a widget that paints all its own pixels.
 
+    Call this in each paint, since the window may have moved to another screen.
     At a scale such as 125%, Qt would leave a line of pixels at the widget's edge unpainted.
     """
     is_whole = widget.devicePixelRatioF().is_integer()

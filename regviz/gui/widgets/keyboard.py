@@ -18,9 +18,11 @@ class Shortcuts:
 
     def assign(self, action: QAction, keys: tuple[Key, ...]) -> None:
         self._keys[action] = keys
-        named = [QKeySequence(k) for own in self._keys.values() for k in own if isinstance(k, str)]
-        for each, own in self._keys.items():
-            each.setShortcuts([sequence for key in own for sequence in _sequences(key, named)])
+        named = [
+            QKeySequence(k) for given in self._keys.values() for k in given if isinstance(k, str)
+        ]
+        for each, given in self._keys.items():
+            each.setShortcuts([sequence for key in given for sequence in _sequences(key, named)])
 
 
 def _sequences(key: Key, named: list[QKeySequence]) -> list[QKeySequence]:

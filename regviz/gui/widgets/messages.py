@@ -9,18 +9,17 @@ from typing import Literal, TypeAlias
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QPushButton,
-    QSizePolicy,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from regviz.base.notes import without_flags
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.basics import (
+    configured,
+    hbox,
+    plain_label,
+    remove_widget,
+    tool_button,
+    vbox,
+)
 from regviz.gui.widgets.choices import literal
 
 Actions: TypeAlias = Mapping[str, Callable[[], object]]
@@ -67,8 +66,7 @@ class _MessageView(QFrame):
         self.message = message
         self.setObjectName(message.kind)
         self.buttons: dict[str, QPushButton] = {}
-        self.dismiss = configured(QToolButton(self), text="✕", accessibleName="Dismiss")
-        self.dismiss.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.dismiss = tool_button("✕", accessibleName="Dismiss")
         self.dismiss.clicked.connect(self.dismissed)
 
     @property
@@ -93,10 +91,8 @@ class MessageCard(_MessageView):
         self.label = plain_label("\n".join(message.paragraphs), wrap=True)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._make_buttons()
-        row, words = QHBoxLayout(self), QVBoxLayout()
-        row.setContentsMargins(_MARGIN, 8, _GAP, 8)
-        row.addLayout(words, 1)
-        words.addWidget(self.label)
+        words = vbox(self.label)
+        row = hbox((words, 1), on=self, margins=(_MARGIN, 8, _GAP, 8))
         is_crowded = len(self.buttons) > _BUTTONS_BESIDE
         for button in self.buttons.values():
             if is_crowded:
@@ -114,11 +110,8 @@ class MessageLine(_MessageView):
         super().__init__(Message("note", can_be_dismissed=False))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._words = _Words()
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(_MARGIN, 0, _GAP, 0)
-        self._row.setSpacing(_GAP)
-        self._row.addWidget(self._words, 1)
-        self._row.addWidget(self.dismiss)
+        margins = _MARGIN, 0, _GAP, 0
+        self._row = hbox((self._words, 1), self.dismiss, on=self, margins=margins, spacing=_GAP)
         self.dismiss.hide()
 
     def show_message(self, message: Message) -> None:
@@ -130,8 +123,7 @@ class MessageLine(_MessageView):
             self.update()
         if list(message.actions) != list(before.actions):
             for button in self.buttons.values():
-                button.hide()
-                button.deleteLater()
+                remove_widget(button)
             self._make_buttons()
             for button in self.buttons.values():
                 self._row.insertWidget(self._row.count() - 1, button)
@@ -187,15 +179,15 @@ class _Words(QWidget):
 
 
 class ProblemBox(QFrame):
+    """It says why a setting was refused, with a button for each way out."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         configured(self, objectName="alarm", visible=False)
         self._label = plain_label(name="problem", wrap=True)
         self._actions: list[Callable[[], object]] = []
         self.buttons: list[QPushButton] = []
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(6, 5, 6, 6)
-        self._column.addWidget(self._label)
+        self._column = vbox(self._label, on=self, margins=(6, 5, 6, 6))
 
     def text(self) -> str:
         return self._label.text()

@@ -6,10 +6,10 @@ from typing import get_args
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from regviz.base.words import counted
-from regviz.gui.widgets.basics import configured
+from regviz.gui.widgets.basics import configured, hbox, remove_widget, tool_button, vbox
 from regviz.gui.widgets.messages import Actions, Kind, Message, MessageCard, MessageLine
 
 _MENTION_MS = 5000
@@ -41,24 +41,16 @@ class Notices(QWidget):
         self._is_quiet = False
         self.line = MessageLine()
         self.line.dismissed.connect(lambda: self.withdraw(self._leading))
-        self.more = configured(
-            QToolButton(self), checkable=True, visible=False, accessibleName="All messages"
-        )
-        self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.more = tool_button("", checkable=True, visible=False, accessibleName="All messages")
         self.more.toggled.connect(self._toggle_panel)
         self.panel = configured(
             QScrollArea(window, widgetResizable=True), objectName="messages", visible=False
         )
         self.panel.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._stack = configured(QWidget(), objectName="cards")
-        self._column = QVBoxLayout(self._stack)
-        self._column.setContentsMargins(6, 6, 6, 6)
+        self._column = vbox(on=self._stack, margins=(6, 6, 6, 6))
         self.panel.setWidget(self._stack)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(4)
-        row.addWidget(self.line, 1)
-        row.addWidget(self.more)
+        hbox((self.line, 1), self.more, on=self, spacing=4)
         self._fading = QTimer(self, singleShot=True, interval=_MENTION_MS)
         self._fading.timeout.connect(lambda: self.withdraw("done"))
 
@@ -186,8 +178,7 @@ class Notices(QWidget):
         for topic, card in list(self.cards.items()):
             if card.message is not wanted.get(topic):
                 self._column.removeWidget(self.cards.pop(topic))
-                card.hide()
-                card.deleteLater()
+                remove_widget(card)
         for index, (topic, message) in enumerate(wanted.items()):
             if topic not in self.cards:
                 card = self.cards[topic] = MessageCard(message)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QActionEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -121,10 +121,9 @@ class Picker(QPushButton):
 
     def _show_ticks(self) -> None:
         chosen, states = set(self._chosen), Qt.CheckState
-        self.list.blockSignals(True)
-        for item in map(self.list.item, range(self.list.count())):
-            item.setCheckState(states.Checked if item.text() in chosen else states.Unchecked)
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            for item in map(self.list.item, range(self.list.count())):
+                item.setCheckState(states.Checked if item.text() in chosen else states.Unchecked)
 
     def _ticked(self, item: QListWidgetItem) -> None:
         self._emit(set(self._chosen) ^ {item.text()})

@@ -75,13 +75,13 @@ class GlossedText:
         self._lay_out(widget.width() - 2 * corner.x())
         layout = self.document.documentLayout()
         position = layout.hitTest(QPointF(at - corner), Qt.HitTestAccuracy.ExactHit)
-        found = next((one for start, end, one in self._terms if start <= position < end), None)
-        if found is None:
+        definition = next((one for start, end, one in self._terms if start <= position < end), None)
+        if definition is None:
             widget.unsetCursor()
             QToolTip.hideText()
             return
         widget.setCursor(Qt.CursorShape.WhatsThisCursor)
-        tip = f"<p><b>{html.escape(found.term)}</b><br>{html.escape(found.meaning)}</p>"
+        tip = f"<p><b>{html.escape(definition.term)}</b><br>{html.escape(definition.meaning)}</p>"
         QToolTip.showText(widget.mapToGlobal(at), tip, widget)
 
     def _lay_out(self, width: int) -> None:

@@ -4,20 +4,11 @@ import math
 import re
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import (
-    QApplication,
-    QHBoxLayout,
-    QLineEdit,
-    QSlider,
-    QStyle,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QLineEdit, QSlider, QStyle, QToolButton, QWidget
 
-from regviz.gui.widgets.basics import configured
+from regviz.gui.widgets.basics import configured, hbox, vbox
 
 _PER_DECADE = 40
 _HANDLE = 16
@@ -113,22 +104,11 @@ class Slider(QWidget):
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setObjectName("number")
         self.field.installEventFilter(self)
-        self._column, self.row = QVBoxLayout(self), QHBoxLayout()
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(2)
-        self._column.addLayout(self.row)
-        self.row.setSpacing(7)
-        self.row.addWidget(self.groove, 1)
-        self.row.addWidget(self.field)
+        self.row = hbox((self.groove, 1), self.field, spacing=7)
+        self._column = vbox(self.row, on=self, spacing=2)
         self.setFocusProxy(self.groove)
-        self.play = configured(
-            QToolButton(self),
-            text="▶",
-            checkable=True,
-            visible=False,
-            toolTip="Play",
-            objectName="play",
-        )
+        self.play = configured(QToolButton(self), text="▶", checkable=True, visible=False)
+        configured(self.play, toolTip="Play", objectName="play")
         self.play.setFixedWidth(self.fontMetrics().height() + 5)
         self._ticker = QTimer(self)
         self._ticker.timeout.connect(self._advance)
@@ -213,23 +193,17 @@ class Slider(QWidget):
 
     def _fit_range(self) -> None:
         scale = self.scale
-        self.groove.blockSignals(True)
-        self.groove.setRange(
-            scale.position(scale.low) - scale.zero_stop, scale.position(scale.high)
-        )
+        first = scale.position(scale.low) - (1 if scale.zero_stop else 0)
+        with QSignalBlocker(self.groove):
+            self.groove.setRange(first, scale.position(scale.high))
         self.groove.setSingleStep(1 if scale.step else _PER_DECADE // 10)
         self.groove.setPageStep(5 if scale.step else _PER_DECADE)
-        self.groove.blockSignals(False)
 
     def _place_handle(self) -> None:
         if not math.isnan(self.value):
-            position = min(
-                max(self.scale.position(min(self.value, self.scale.high)), self.groove.minimum()),
-                self.groove.maximum(),
-            )
-            self.groove.blockSignals(True)
-            self.groove.setValue(position)
-            self.groove.blockSignals(False)
+            position = self.scale.position(min(self.value, self.scale.high))
+            with QSignalBlocker(self.groove):
+                self.groove.setValue(position)
 
     def _slid(self, position: int) -> None:
         if (value := self.scale.value(position)) != self.value:

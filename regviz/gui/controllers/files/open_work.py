@@ -26,7 +26,7 @@ class OpenWork(QObject):
     ) -> None:
         super().__init__(parent)
         self._document, self._scheduler, self._pages = document, scheduler, pages
-        self._current = document.work
+        self.current = document.work
         self._earlier: list[Work] = []
         self.draft: LessonDraft | None = None
         """The lesson in the editor."""
@@ -35,21 +35,15 @@ class OpenWork(QObject):
         document.changed.connect(self._follow_edit)
 
     @property
-    def current(self) -> Work:
-        return self._current
-
-    @property
     def earlier(self) -> list[Work]:
         """Unsaved and not on the screen, the newest first."""
         return [work for work in self._earlier if work.unsaved]
 
     @property
-    def every(self) -> list[Work]:
-        return [*([self.draft] if self.draft else []), self._current, *self._earlier]
-
-    @property
     def unsaved(self) -> list[Work]:
-        return [work for work in self.every if work.unsaved]
+        return [
+            work for work in (self.draft, self.current, *self._earlier) if work and work.unsaved
+        ]
 
     def show(self, work: Work) -> None:
         """With the look, the topic and the plots that it last had."""
@@ -77,7 +71,7 @@ class OpenWork(QObject):
         self.update()
 
     def update(self) -> None:
-        document, pages, before = self._document, self._pages, self._current
+        document, pages, before = self._document, self._pages, self.current
         settings, work = document.settings, document.work
         work.project = replace(work.project, settings=settings, look=document.look)
         if pages.topic:
@@ -89,7 +83,7 @@ class OpenWork(QObject):
             # A λ that was left to be chosen has become a number. That is not an edit.
             work.saved = settings
         self._earlier = [other for other in self.unsaved if other not in (work, self.draft)]
-        self._current = work
+        self.current = work
         if work is not before:
             self.replaced.emit(before)
         if not document.dragging:
@@ -105,8 +99,8 @@ class OpenWork(QObject):
 
     def _forget(self, refused: Settings) -> None:
         """Take settings that gave no fit out of all that would save them."""
-        if self._current.accepted is None:
-            self._current.saved = refused
+        if self.current.accepted is None:
+            self.current.saved = refused
         accepted = self._document.accepted.settings
 
         def mend(view: StepView) -> StepView:

@@ -20,7 +20,7 @@ from regviz.gui.dialogs.file_dialogs import ANY_FILE, ask_to_open
 from regviz.gui.dialogs.import_dialog import ImportDialog
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.document import Document
-from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.jobs import NO_MEMORY, LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Stamp, Work
 from regviz.gui.widgets.messages import Message
@@ -34,8 +34,6 @@ from regviz.workflow.opening import Opened, settings_for
 
 if TYPE_CHECKING:
     from regviz.data.reading.reader import Preview
-
-_TOPIC = "try"
 
 
 class Opening(QObject):
@@ -58,7 +56,6 @@ class Opening(QObject):
         self._parent, self._document, self._teaching = parent, document, teaching
         self._jobs, self._notices, self._preferences = jobs, notices, preferences
         self.reloading = Reloading(document, scheduler, jobs, notices, self.review)
-        self._hints = Hints(document, notices)
         document.edited.connect(self._move_on)
         document.example_requested.connect(self.open_example)
 
@@ -92,26 +89,20 @@ class Opening(QObject):
     def introduce(self, guess: str = "", notes: tuple[str, ...] = ()) -> None:
         """Say what to try on the data that have just been opened, and what was guessed."""
         if guess or notes:
-            text = " ".join([what_to_try(self._document.settings), guess, *routine_in(notes)])
+            text = " ".join([_what_to_try(self._document.settings), guess, *routine_in(notes)])
             self._notices.tell("opened", text.strip(), warnings=warnings_in(notes))
-        else:
-            self._hints.show()
+        elif hint := _what_to_try(self._document.settings):
+            self._notices.tell("try", hint)
 
     def make_way(self) -> None:
         """Before other data replace these."""
         self._teaching.leave()
         self._notices.withdraw("written")
 
-    def review(self, source: Provenance | None = None, *, ask: bool = True) -> None:
-        """Open the import preview, on the current data unless told otherwise.
-
-        Without `ask`, read the current data again from `source` and show no preview.
-        """
+    def review(self, source: Provenance | None = None) -> None:
+        """Open the import preview, on the current data unless told otherwise."""
         settings = self._document.settings
         if (source := source or settings.provenance) is None:
-            return
-        if not ask:
-            self.reloading.reload(source)
             return
         current = source == settings.provenance and isinstance(settings.data.source, Table)
         notes = getattr(settings.data.source, "notes", ()) if current else ()
@@ -119,20 +110,13 @@ class Opening(QObject):
         dialog = ImportDialog(_name(source), source.options, notes, self._parent)
 
         def look() -> None:
-            self._jobs.run(
-                "preview",
-                "Reading",
-                partial(_preview, Provenance(origin, dialog.options)),
-                dialog.show_preview,
-            )
+            work = partial(_preview, Provenance(origin, dialog.options))
+            self._jobs.run("preview", "Reading", work, dialog.show_preview)
 
         dialog.changed.connect(look)
         dialog.finished.connect(lambda: self._jobs.cancel("preview"))
-        dialog.accepted.connect(
-            lambda: (self.reloading.reload if current else self.open)(
-                Provenance(origin, dialog.options)
-            )
-        )
+        read = self.reloading.reload if current else self.open
+        dialog.accepted.connect(lambda: read(Provenance(origin, dialog.options)))
         look()
         dialog.open()
 
@@ -146,13 +130,8 @@ class Opening(QObject):
             return stamp_before_reading(source), read()
 
         label = f"Reading {_name(source)}" if source else "Opening the example"
-        self._jobs.run(
-            "open",
-            label,
-            work,
-            lambda found: self._show(*found),
-            partial(self._refuse, source, options),
-        )
+        refuse = partial(self._refuse, source, options)
+        self._jobs.run("open", label, work, lambda result: self._show(*result), refuse)
 
     def _show(self, stamp: Stamp | None, opened: Opened) -> None:
         settings = opened.settings
@@ -169,7 +148,7 @@ class Opening(QObject):
     ) -> None:
         if not isinstance(error, ValueError | MemoryError):
             raise error
-        text, actions = str(error) or "There is not enough free memory.", {}
+        text, actions = str(error) or NO_MEMORY, {}
         if source:
             actions = answers_to(error, source, partial(self.open, options=options))
             actions["Import preview…"] = partial(self.review, source)
@@ -180,6 +159,10 @@ class Opening(QObject):
             self._notices.tell("problem", text, actions, alarm=True)
 
     def _move_on(self, fields: Collection[str]) -> None:
+        """The hint stays while the user follows it, and goes with any other edit."""
+        size = size_of(self._document.settings.features)
+        if not fields or set(fields) - {"penalty", size and size.field}:
+            self._notices.withdraw("try")
         if not fields or {"target", "inputs", "by"}.intersection(fields):
             self._notices.withdraw("opened")
 
@@ -194,24 +177,7 @@ def _preview(source: Provenance) -> "Preview":
     return preview(source.origin, source.options)
 
 
-class Hints:
-    """The line stays while the user follows it, and goes with any other edit."""
-
-    def __init__(self, document: Document, notices: Notices) -> None:
-        self._document, self._notices = document, notices
-        document.edited.connect(self._move_on)
-
-    def show(self) -> None:
-        if hint := what_to_try(self._document.settings):
-            self._notices.tell(_TOPIC, hint)
-
-    def _move_on(self, fields: Collection[str]) -> None:
-        size = size_of(self._document.settings.features)
-        if not fields or set(fields) - {"penalty", size and size.field}:
-            self._notices.withdraw(_TOPIC)
-
-
-def what_to_try(settings: Settings) -> str:
+def _what_to_try(settings: Settings) -> str:
     source, size = settings.data.source, size_of(settings.features)
     penalty = PENALTIES[settings.penalization.penalty]
     if isinstance(source, Generator) and not source.n:

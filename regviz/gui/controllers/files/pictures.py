@@ -19,7 +19,7 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup, Swept
 from regviz.gui.dialogs.animation_dialog import AnimationDialog
 from regviz.gui.dialogs.export_dialog import ExportDialog
-from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.jobs import LatestJobs, on_refusal
 from regviz.gui.state.scheduler import FrameScheduler
 
 Write: TypeAlias = Callable[[Scene, Path], list[str] | None]
@@ -37,8 +37,8 @@ def export_figures(
     if frame := scheduler.frame:
         dialog.offer_labels(label_choices(frame.fit.sample.table), document.look.label)
 
-    def show(found: tuple[QImage, str, Figure | None]) -> None:
-        image, problem, figure = found
+    def show(previewed: tuple[QImage, str, Figure | None]) -> None:
+        image, problem, figure = previewed
         dialog.show_preview(image, problem)
         if figure is not None:
             dialog.edit_style(figure, document.look.style_of(dialog.highlighted))
@@ -85,11 +85,6 @@ def export_sweep(
         return
     dialog = AnimationDialog(knob, name, document.look.animation, parent)
 
-    def refused(error: Exception) -> None:
-        if not isinstance(error, RegvizError):
-            raise error
-        dialog.show_problem(error)
-
     def plan() -> None:
         jobs.cancel("preview")
         try:
@@ -101,6 +96,7 @@ def export_sweep(
         def values() -> list[float]:
             return sweep_values(scene().fit, what, setup)
 
+        refused = on_refusal(dialog.show_problem)
         jobs.run("preview", "Choosing the frames", values, dialog.show_values, refused)
 
     def write(scene: Scene, path: Path) -> list[str]:

@@ -19,7 +19,7 @@ from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.dialogs.file_dialogs import ask_about_saving, ask_to_save
 from regviz.gui.panels.formula_field import FormulaField
 from regviz.gui.preferences import Preferences
-from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.jobs import NO_MEMORY, LatestJobs
 from regviz.gui.state.work import LessonDraft, Work
 from regviz.gui.widgets.keyboard import confirm_typing
 from regviz.gui.widgets.notices import Notices
@@ -29,7 +29,6 @@ from regviz.project.recovery import Orphan
 from regviz.workflow.opening import with_options
 
 Then = Callable[[], object] | None
-_NO_MEMORY = "There is not enough free memory."
 
 
 class Projects(QObject):
@@ -202,7 +201,7 @@ class Projects(QObject):
             try:
                 project, refusal = self.works.resolve(asked) if is_pending else asked, ""
             except (RegvizError, MemoryError) as error:
-                refusal = str(error) if isinstance(error, RegvizError) else _NO_MEMORY
+                refusal = str(error) if isinstance(error, RegvizError) else NO_MEMORY
                 if fallback is None:
                     raise RegvizError(f"{home.path.name} was not saved. {refusal}") from error
                 project = fallback
@@ -245,8 +244,8 @@ class Projects(QObject):
         """Not for an example whose sliders were moved: that happens all the time."""
         data = work.project.settings.data
         self._notices.withdraw(_topic(work))
-        own = isinstance(data.source, Table) or data.added or work.home
-        if own and work.unsaved and not self._teaching.lesson:
+        is_users = isinstance(data.source, Table) or data.added or work.home
+        if is_users and work.unsaved and not self._teaching.lesson:
             self._notices.mention(
                 f"Your work on {work.name} is not saved. Menu ▸ Unsaved Work brings it back."
             )

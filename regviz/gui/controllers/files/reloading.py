@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject
 from regviz.data.table import ReadingQuestion, Table
 from regviz.gui.controllers.files.file_watcher import FileWatcher, stamp_of
 from regviz.gui.state.document import Document
-from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.jobs import NO_MEMORY, LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Stamp, Work
 from regviz.gui.widgets.notices import Notices
@@ -123,7 +123,7 @@ class Reloading(QObject):
         if reading and not self._jobs.running("reload"):
             self._carry_over(reading)
 
-    def _conclude(self, reading: _Reading, before: Settings, found: Reloaded) -> None:
+    def _conclude(self, reading: _Reading, before: Settings, result: Reloaded) -> None:
         document, name = self._document, reading.table.name
         if document.dragging:
             self._after_drag = reading
@@ -133,37 +133,37 @@ class Reloading(QObject):
             self._carry_over(reading)
             return
         self._notices.withdraw("file")
-        if found.settings is before:
+        if result.settings is before:
             reading.work.data_stamp = reading.stamp
             if reading.asked:
                 self._notices.mention(f"{name} has not changed.")
-        elif reading.asked or not (found.lost or found.misfit):
-            self._show(reading, before, found)
+        elif reading.asked or not (result.lost or result.misfit):
+            self._show(reading, before, result)
         else:
             self._notices.withdraw("opened")
-            loss = found.misfit or f"Reloading it would remove {' and '.join(found.lost)}."
+            loss = result.misfit or f"Reloading it would remove {' and '.join(result.lost)}."
             text = f"{name} has changed on disk, and the earlier data stay open. {loss}"
             self._notices.tell("file", text, {"Reload": self.reload}, alarm=True)
 
-    def _show(self, reading: _Reading, before: Settings, found: Reloaded) -> None:
+    def _show(self, reading: _Reading, before: Settings, result: Reloaded) -> None:
         document, work, text = self._document, reading.work, f"{reading.table.name} was read again"
         line = reading.source.options.header_row
         moved = line and before.provenance and line != before.provenance.options.header_row
         if moved:
             text += f" from line {line}"
-        if found.misfit:
-            work = Work.opened(found.settings)
+        if result.misfit:
+            work = Work.opened(result.settings)
             # Another table is expected to have other columns.
-            cause = "Choose the target and inputs under Data." if moved else found.misfit
+            cause = "Choose the target and inputs under Data." if moved else result.misfit
             text += f", and the model was reset to a first guess. {cause}"
-        elif found.lost:
-            text += f". That removed {' and '.join(found.lost)}; Undo brings them back."
+        elif result.lost:
+            text += f". That removed {' and '.join(result.lost)}; Undo brings them back."
         else:
             text += ", with the same model."
         if work.saved == before and work.home is None:
-            work.saved = found.settings
+            work.saved = result.settings
         work.data_stamp = reading.stamp
-        document.open(found.settings, replace(document.look, selection=NO_ROWS), work)
+        document.open(result.settings, replace(document.look, selection=NO_ROWS), work)
         self._notices.tell("opened", text)
 
     def _refuse(self, work: Work, source: Provenance, error: Exception) -> None:
@@ -171,7 +171,7 @@ class Reloading(QObject):
             raise error
         if work is self._document.work:
             self._notices.withdraw("opened")
-            cause = str(error) or "There is not enough free memory."
+            cause = str(error) or NO_MEMORY
             actions = answers_to(error, source, self.reload)
             actions["Import preview…"] = partial(self._review, source)
             self._notices.tell("file", f"The earlier data stay open. {cause}", actions, alarm=True)

@@ -2,29 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Protocol
 
 from PySide6.QtCore import QObject
 
 from regviz.base.notes import routine_in, warnings_in
 from regviz.data.table import Doubt, Table
+from regviz.gui.controllers.files.opening import Opening
 from regviz.gui.controllers.files.reloading import with_changes
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.messages import Kind, Message
 from regviz.gui.widgets.notices import Notices
-from regviz.model.settings import Provenance
-
-
-class _Review(Protocol):
-    def __call__(self, source: Provenance | None = None, *, ask: bool = True) -> None: ...
 
 
 class TableNotes(QObject):
-    """`review` opens the import preview, or reads the data again with other options."""
-
-    def __init__(self, scheduler: FrameScheduler, notices: Notices, review: _Review) -> None:
+    def __init__(self, scheduler: FrameScheduler, notices: Notices, opening: Opening) -> None:
         super().__init__(scheduler)
-        self._scheduler, self._notices, self._review = scheduler, notices, review
+        self._scheduler, self._notices = scheduler, notices
+        self._review, self._reload = opening.review, opening.reloading.reload
         self._announced: object = None
         self._asked: Doubt | None = None
         scheduler.arrived.connect(self._announce)
@@ -43,7 +37,7 @@ class TableNotes(QObject):
         self._notices.withdraw_question()
         if origin and doubt:
             choices = {
-                label: partial(self._review, with_changes(origin, changes), ask=False)
+                label: partial(self._reload, with_changes(origin, changes))
                 for label, changes in doubt.choices
             }
             other = {"Other…": self._review} if doubt.about_letters else {}
@@ -66,7 +60,7 @@ class TableNotes(QObject):
         if origin:
             for line in table.other_tables:
                 other = with_changes(origin, {"header_row": line})
-                offers[f"Read the table at line {line}"] = partial(self._review, other, ask=False)
+                offers[f"Read the table at line {line}"] = partial(self._reload, other)
             offers["Import preview…"] = self._review
         # These are said when a model uses the rows or the columns that they concern.
         later = [s.note for s in table.suspicions] + [d.warning for d in table.doubts if d.choices]

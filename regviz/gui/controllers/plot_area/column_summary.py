@@ -64,7 +64,7 @@ def _summaries(table: Table) -> list[ColumnSummary]:
 def _observed(column: Column, table: Table) -> Column:
     """Return the column without the rows of totals, and with a gap for each missing-value code."""
     values, totals = column.values, np.empty(0, np.intp)
-    for suspicion in (own for own in table.suspicions if own.certain):
+    for suspicion in (each for each in table.suspicions if each.certain):
         if not suspicion.codes:
             totals = suspicion.rows
         elif codes := [code for name, code in suspicion.codes if name == column.name]:

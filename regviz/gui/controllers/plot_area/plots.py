@@ -196,7 +196,7 @@ class Plots(QObject):
 
     def _offer_options(self, view: PlotView, frame: Frame) -> None:
         settings, look = self._document.settings, frame.request.look
-        offered = (frame.fit.reduced, frame.fit.path, look, settings.against)
+        offered = (frame.fit.lifetimes, look, settings.against)
         if offered == self._offered.get(view):
             return
         self._offered[view] = offered

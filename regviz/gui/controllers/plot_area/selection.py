@@ -30,22 +30,22 @@ class Selection:
     def toggle_group(self, group: str) -> None:
         self._document.set_look(group=None if group == self._document.look.group else group)
 
-    def click(self, found: Pick | None, adding: bool) -> None:
+    def click(self, pick: Pick | None, adding: bool) -> None:
         document = self._document
-        if found is not None and found.row is not None:
-            rows, row = document.look.selection.rows, np.array([found.row])
+        if pick is not None and pick.row is not None:
+            rows, row = document.look.selection.rows, np.array([pick.row])
             self._jobs.run(
                 "selection",
                 "Selecting",
                 lambda: RowSet(np.setxor1d(rows, row) if adding else row),
                 self.select,
             )
-        elif found is not None and found.term is not None and self._scheduler.frame is not None:
+        elif pick is not None and pick.term is not None and self._scheduler.frame is not None:
             names = self._scheduler.frame.fit.design.names
-            name = names[found.term] if found.term < len(names) else None
+            name = names[pick.term] if pick.term < len(names) else None
             document.set_look(term=None if name == document.look.term else name)
-        elif found is not None and found.group is not None:
-            self.toggle_group(found.group)
+        elif pick is not None and pick.group is not None:
+            self.toggle_group(pick.group)
         elif not adding:
             self.clear()
 

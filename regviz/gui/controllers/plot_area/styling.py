@@ -11,7 +11,7 @@ from regviz.figures.styling.framing import framed
 from regviz.gui.dialogs.style_editor import StyleDialog
 from regviz.gui.state.document import Document
 from regviz.gui.views.plot import PlotView
-from regviz.gui.widgets.basics import configured
+from regviz.gui.widgets.basics import tool_button
 
 
 class Styling:
@@ -25,12 +25,8 @@ class Styling:
         view.chosen.connect(
             lambda: view.menu.addAction("Title and Axes…", partial(self.open, view, "title"))
         )
-        button = self.buttons[view] = configured(
-            QToolButton(),
-            text="Unlock",
-            toolTip="Let the axes choose their own ranges again",
-            visible=False,
-        )
+        button = self.buttons[view] = tool_button("Unlock", visible=False)
+        button.setToolTip("Let the axes choose their own ranges again")
         button.clicked.connect(partial(self._unlock, view))
         view.add_tool(button)
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QColor
 
 from regviz.analysis.diagnostics.listing import Order, fit_columns, order_by
@@ -24,7 +24,7 @@ from regviz.gui.views.grids import Field, field_of
 from regviz.model.fit import FittedModel
 from regviz.model.settings import RowSet
 
-_OWN = 4
+_LEADING = 4
 """The columns before the table's own: row, role, fitted and residual."""
 # Listing fewer rows than this is too quick for fading the old values to do anything but flicker.
 _MANY_ROWS = 20_000
@@ -32,7 +32,7 @@ _MANY_ROWS = 20_000
 
 class _Listing(NamedTuple):
     table: Table
-    own: tuple[Column, ...]
+    of_fit: tuple[Column, ...]
     columns: list[Column]
     generated: bool
     sorted_by: object
@@ -49,14 +49,11 @@ class TableController(QObject):
         jobs: LatestJobs,
     ) -> None:
         super().__init__(page)
-        self.page = page
-        self._document = document
-        self._scheduler = scheduler
-        self._selection = selection
-        self._jobs = jobs
+        self.page, self._document, self._scheduler = page, document, scheduler
+        self._selection, self._jobs = selection, jobs
         self._cells, self._header = page.rows.cells, page.rows.horizontalHeader()
         self._table: Table | None = None
-        self._own: tuple[Column, ...] = ()
+        self._of_fit: tuple[Column, ...] = ()
         self._order: Order | None = None
         self._wanted: object = None
         self._sorted_by: object = None
@@ -81,7 +78,7 @@ class TableController(QObject):
             return
         fit = frame.fit
         by = self._header.sortIndicatorSection()
-        by = by if by < _OWN + len(fit.sample.table.columns) else 0
+        by = by if by < _LEADING + len(fit.sample.table.columns) else 0
         descending = self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         if (wanted := (fit.key, by, descending)) != self._wanted:
             self._wanted, self._stale = wanted, True
@@ -94,23 +91,23 @@ class TableController(QObject):
 
     def _list(self, fit: FittedModel, by: int, descending: bool) -> _Listing:
         """Runs on a worker."""
-        table, own = fit.sample.table, fit_columns(fit)
+        table, of_fit = fit.sample.table, fit_columns(fit)
         # The target stands beside its fitted value, and the inputs before the unused columns.
         ranks = dict.fromkeys(fit.sample.columns, 1) | {fit.sample.response.name: 0}
         columns = sorted(table.columns, key=lambda column: ranks.get(column.name, 2))
         numbers = Column("row", "number", np.arange(table.rows if by == 0 else 0, dtype=float))
-        column = (numbers, *own, *columns)[by]
-        key = (table, by, column.name, descending, fit.key if 0 < by < _OWN else None)
+        column = (numbers, *of_fit, *columns)[by]
+        key = (table, by, column.name, descending, fit.key if 0 < by < _LEADING else None)
         order = self._order
         if not (by or descending):
             order = None
         elif key != self._sorted_by:
             order = order_by(column, descending)
-        return _Listing(table, own, columns, fit.sample.truth is not None, key, order)
+        return _Listing(table, of_fit, columns, fit.sample.truth is not None, key, order)
 
     def _show(self, listing: _Listing) -> None:
-        table, self._own, self._sorted_by = listing.table, listing.own, listing.sorted_by
-        role, fitted, residual = self._own
+        table, self._of_fit, self._sorted_by = listing.table, listing.of_fit, listing.sorted_by
+        role, fitted, residual = self._of_fit
         if listing.order is not self._order:
             self._drop_picks()
         self._order, self._stale = listing.order, False
@@ -133,11 +130,8 @@ class TableController(QObject):
         self._show_selection()
 
     def _row_at(self, position: int) -> int:
-        return (
-            position
-            if self._order is None or position >= len(self._order.rows)
-            else int(self._order.rows[position])
-        )
+        order = self._order
+        return int(order.rows[position]) if order and position < len(order.rows) else position
 
     def _tint(self, row: int) -> QColor | None:
         rows = self._selected.rows
@@ -145,9 +139,9 @@ class TableController(QObject):
         return self._colour if at < len(rows) and rows[at] == row else None
 
     def _faded(self, row: int, column: int) -> bool:
-        left_out = row < len(self._own[0].values) and self._own[0].values[row] < 2
+        left_out = row < len(self._of_fit[0].values) and self._of_fit[0].values[row] < 2
         return bool(
-            left_out or (self._stale and 0 < column < _OWN and self._cells.rows > _MANY_ROWS)
+            left_out or (self._stale and 0 < column < _LEADING and self._cells.rows > _MANY_ROWS)
         )
 
     def _rows_picked(self) -> None:
@@ -167,10 +161,8 @@ class TableController(QObject):
 
     def _drop_picks(self) -> None:
         """Rows selected elsewhere are shown by their tint, which costs nothing however many."""
-        picks = self.page.rows.selectionModel()
-        picks.blockSignals(True)
-        picks.clearSelection()
-        picks.blockSignals(False)
+        with QSignalBlocker(picks := self.page.rows.selectionModel()):
+            picks.clearSelection()
 
     def _show_selection(self) -> None:
         if not self.page.isVisible() or self._table is None:

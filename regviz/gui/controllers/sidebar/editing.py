@@ -12,10 +12,9 @@ from regviz.data.table import Table
 from regviz.data.thumbnails import histogram, scatter
 from regviz.features.conditions import TRUE, parse_condition
 from regviz.gui.controllers.sidebar.thumbnails import Thumbnails
-from regviz.gui.panels.data_controls.filter_editor import FilterEditor
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.state.document import Document
-from regviz.gui.state.jobs import LatestJobs
+from regviz.gui.state.jobs import NO_MEMORY, LatestJobs, on_refusal
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Work
 from regviz.gui.widgets.notices import Notices
@@ -42,7 +41,7 @@ class SidebarController(QObject):
         lists = sidebar.data.columns.thumbnails
         Thumbnails(lists["target"], lambda column, _: histogram(column), scheduler, jobs)
         Thumbnails(lists["inputs"], scatter, scheduler, jobs)
-        Filtering(sidebar.data.rows.filter, scheduler, jobs)
+        sidebar.data.rows.filter.typed.connect(self._check_filter)
         sidebar.data.truth_requested.connect(self._make_truth)
         document.truth_requested.connect(self._make_truth)
         document.changed.connect(self._show_request)
@@ -58,6 +57,15 @@ class SidebarController(QObject):
         if self._document.settings is before:
             # Going back to the value in use changes nothing, but it does correct a mistake.
             self._move_on(changes.keys())
+
+    def _check_filter(self, text: str) -> None:
+        """Count the rows that a filter would keep, on a worker, as it is typed."""
+        self._jobs.cancel("filter")
+        if text and (frame := self._scheduler.frame):
+            editor, table = self._sidebar.data.rows.filter, frame.fit.sample.table
+            count = partial(_count_kept, text, table)
+            show = partial(editor.show_count, rows=table.rows)
+            self._jobs.run("filter", "", count, show, on_refusal(editor.show_mistake))
 
     def _make_truth(self) -> None:
         """As other work, so that saving it cannot overwrite the project with the data."""
@@ -88,26 +96,7 @@ class SidebarController(QObject):
         self._sidebar.show_state(self._document.settings, self._scheduler.frame)
 
 
-class Filtering(QObject):
-    def __init__(self, editor: FilterEditor, scheduler: FrameScheduler, jobs: LatestJobs) -> None:
-        super().__init__(editor)
-        self._editor, self._scheduler, self._jobs = editor, scheduler, jobs
-        editor.typed.connect(self._check)
-
-    def _check(self, text: str) -> None:
-        self._jobs.cancel("filter")
-        if text and (frame := self._scheduler.frame):
-            table = frame.fit.sample.table
-            show = partial(self._editor.show_count, rows=table.rows)
-            self._jobs.run("filter", "", partial(_kept, text, table), show, self._refuse)
-
-    def _refuse(self, error: Exception) -> None:
-        if not isinstance(error, RegvizError):
-            raise error
-        self._editor.show_mistake(error)
-
-
-def _kept(text: str, table: Table) -> int:
+def _count_kept(text: str, table: Table) -> int:
     return int(np.count_nonzero(parse_condition(text, table).evaluate() == TRUE))
 
 
@@ -124,7 +113,7 @@ def report_problem(
     """
     if not isinstance(error, RegvizError | MemoryError):
         raise error
-    message, actions = "There is not enough free memory.", {}
+    message, actions = NO_MEMORY, {}
     if isinstance(error, RegvizError):
         message = str(error)
         remedies = error.choices if isinstance(error, Question) else filter(None, [error.remedy])

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from regviz.base.words import counted
 from regviz.data.formula_parser import FormulaError, quote
 from regviz.data.table import Table
 from regviz.gui.panels.formula_field import FormulaField
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.basics import Remark, configured, hbox, tool_button, vbox
 from regviz.gui.widgets.choices import literal
 
 _MOST_OFFERED = 30
@@ -26,21 +26,13 @@ class FilterEditor(QWidget):
         self._fitted: str | None = None
         self._has_codes = False
         self.field = configured(FormulaField(clearButtonEnabled=True), accessibleName="filter")
-        self.hint = configured(plain_label(name="muted", wrap=True), visible=False)
-        self.levels = configured(
-            QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup),
-            text="▾",
-            accessibleName="Keep one level of a category",
-            toolTip="<p>Keep one level of a category.</p>",
-        )
+        self.hint = Remark()
+        name = "Keep one level of a category"
+        self.levels = tool_button("▾", f"{name}.", accessibleName=name)
+        self.levels.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._menu = QMenu(self.levels)
         self.levels.setMenu(self._menu)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(3)
-        grid.addWidget(self.field, 0, 0)
-        grid.addWidget(self.levels, 0, 1)
-        grid.addWidget(self.hint, 1, 0, 1, 2)
+        vbox(hbox(self.field, self.levels), self.hint, on=self, spacing=3)
         self.setFocusProxy(self.field)
         self.field.textEdited.connect(self._edited)
         self.field.editingFinished.connect(self._submit)
@@ -94,8 +86,7 @@ class FilterEditor(QWidget):
         self.field.is_usable = False
 
     def _show_hint(self, text: str) -> None:
-        self.hint.setText(text)
-        self.hint.setVisible(bool(text))
+        self.hint.show_text(text)
         self.updateGeometry()
 
     def _write(self, text: str) -> None:

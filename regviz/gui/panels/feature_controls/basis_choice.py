@@ -39,10 +39,8 @@ class _Rows(QStyledItemDelegate):
     def sizeHint(
         self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> QSize:
-        lines = 1 + (index.data() in _BY_TITLE)
-        return QSize(
-            _PICTURE, lines * option.fontMetrics.height() + _MARGIN * (1 + (not index.data()))
-        )
+        lines, margins = 2 if index.data() in _BY_TITLE else 1, 1 if index.data() else 2
+        return QSize(_PICTURE, lines * option.fontMetrics.height() + margins * _MARGIN)
 
     def paint(
         self,

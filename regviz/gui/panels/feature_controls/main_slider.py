@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtWidgets import QToolButton
-
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.basics import plain_label, tool_button
 from regviz.gui.widgets.slider import Scale, Slider
 
 
@@ -18,13 +16,8 @@ class MainSlider(Slider):
         super().__init__(label if label == "λ" else f"The {label}", scale)
         self.setAccessibleName(label)
         self.label = plain_label(label, "field")
-        self.best = configured(
-            QToolButton(),
-            text="Best",
-            objectName="segment",
-            accessibleName=f"Best {label}",
-            toolTip="<p>Jump to the least cross-validated error.</p>",
-        )
+        tip = "Jump to the least cross-validated error."
+        self.best = tool_button("Best", tip, objectName="segment", accessibleName=f"Best {label}")
         self.best.setFixedWidth(self.fontMetrics().horizontalAdvance(self.best.text()) + 20)
         self.best.clicked.connect(lambda: edit({"rule": "min", "against": against}))
         self.lengthen(self.label, self.best)

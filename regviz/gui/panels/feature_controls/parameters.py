@@ -4,19 +4,12 @@ from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import (
-    QGridLayout,
-    QPushButton,
-    QSizePolicy,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from regviz.analysis.parameters.ranges import ParameterRange
 from regviz.features.spec import Parameter
 from regviz.figures.core.axes import shorten
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.basics import plain_label, push_button, remove_widget, tool_button, vbox
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.nonlinear.parameters import at_best
 from regviz.workflow.parameter_edits import field_of, with_hold
@@ -35,19 +28,15 @@ class ParameterSliders(QWidget):
         self._parameters: tuple[Parameter, ...] = ()
         self.sliders: dict[str, Slider] = {}
         self.holds: dict[str, QToolButton] = {}
-        self.best = configured(
-            QPushButton("Best"),
+        self.best = push_button(
+            "Best",
+            "Search for the parameters with the least squared error. It needs no starting values. "
+            "Those that are held stay where they are.",
             accessibleName="Best parameters",
-            toolTip="<p>Search for the parameters with the least squared error. It needs no "
-            "starting values. Those that are held stay where they are.</p>",
         )
         self.best.clicked.connect(self._search)
         self._rows = QWidget()
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(6)
-        self._column.addWidget(self._rows)
-        self._column.addWidget(self.best)
+        self._column = vbox(self._rows, self.best, on=self, spacing=6)
 
     def show_value(
         self, parameters: tuple[Parameter, ...], ranges: Mapping[str, ParameterRange]
@@ -56,8 +45,8 @@ class ParameterSliders(QWidget):
         if [p.name for p in parameters] != list(self.sliders):
             self._make_rows()
         for p in parameters:
-            if found := ranges.get(p.name):
-                self.sliders[p.name].set_scale(Scale(*found, fine=True))
+            if ends := ranges.get(p.name):
+                self.sliders[p.name].set_scale(Scale(*ends, fine=True))
             self.sliders[p.name].show_value(p.value)
             self.holds[p.name].setChecked(p.role == "held")
         self.best.setEnabled(any(p.role != "held" for p in parameters))
@@ -72,22 +61,16 @@ class ParameterSliders(QWidget):
             slider.changed.connect(partial(self._set, name))
             slider.dragging.connect(self.dragging)
             slider.mistyped.connect(self.mistyped)
-            hold = self.holds[name] = configured(
-                QToolButton(),
-                text="Hold",
-                checkable=True,
-                accessibleName=f"Hold {name}",
-                toolTip="<p>Keep it at this value, and fit the others.</p>",
-            )
+            tip = "Keep it at this value, and fit the others."
+            hold = tool_button("Hold", tip, checkable=True, accessibleName=f"Hold {name}")
+            self.holds[name] = hold
             hold.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
             hold.clicked.connect(partial(self._hold, name))
-            for column, widget in enumerate(
-                (plain_label(shorten(name, _LONGEST_NAME)), slider, hold)
-            ):
+            label = plain_label(shorten(name, _LONGEST_NAME))
+            for column, widget in enumerate((label, slider, hold)):
                 grid.addWidget(widget, row, column)
         self._column.insertWidget(0, fresh)
-        self._rows.hide()
-        self._rows.deleteLater()
+        remove_widget(self._rows)
         self._rows = fresh
         for slider in old.values():
             # One that goes while it is dragged would never see the button released.

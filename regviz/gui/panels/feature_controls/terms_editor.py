@@ -5,14 +5,22 @@ from difflib import get_close_matches
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from regviz.base.words import listed
 from regviz.data.formula_parser import FormulaError, quote
 from regviz.features.formulas import READY_MADE, parse, unknown_names, with_x_as
 from regviz.features.parameters.typed_curve import TypedCurve, typed_curve
 from regviz.gui.panels.formula_field import FormulaField
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.basics import (
+    Remark,
+    configured,
+    hbox,
+    plain_label,
+    remove_widget,
+    tool_button,
+    vbox,
+)
 
 _MOST_LISTED = 12
 
@@ -35,27 +43,17 @@ class TermsEditor(QWidget):
         self._submitted = ""
         self._awaited: tuple[str, ...] = ()
         self.ticks = {
-            label: configured(QToolButton(), text=label, checkable=True, objectName="segment")
-            for label in READY_MADE
+            label: tool_button(label, checkable=True, objectName="segment") for label in READY_MADE
         }
         self.field = configured(
             FormulaField(placeholderText="Type a term, as sin(2*pi*x)"), accessibleName="new term"
         )
-        self.hint = plain_label(name="muted", wrap=True)
-        self.hint.hide()
-        self._list = QWidget()
-        ticks = QHBoxLayout()
-        ticks.setSpacing(3)
+        self.hint, self._list, ticks = Remark(), QWidget(), hbox(spacing=3)
         for label, button in self.ticks.items():
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             button.clicked.connect(partial(self._tick, label))
             ticks.addWidget(button, len(label) + 2)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(4)
-        self._column.addLayout(ticks)
-        for widget in (self.field, self.hint, self._list):
-            self._column.addWidget(widget)
+        self._column = vbox(ticks, self.field, self.hint, self._list, on=self, spacing=4)
         self.field.textChanged.connect(self._check)
         self.field.returnPressed.connect(self._submit)
 
@@ -115,8 +113,8 @@ class TermsEditor(QWidget):
             mistake = error
         self._curve = TypedCurve(()) if mistake else typed_curve(text.strip(), names)
         self._new_names = tuple(name for name in names if name not in self._curve.coefficients)
-        self.hint.setText(self.field.mark(mistake) or self._offer())
-        self.hint.setVisible(bool(text.strip()))
+        hint = self.field.mark(mistake) or self._offer()
+        self.hint.show_text(hint if text.strip() else "")
 
     def _offer(self) -> str:
         text = f"Press Enter to {'make it the curve' if self._replaces_basis else 'add it'}"
@@ -146,25 +144,19 @@ class TermsEditor(QWidget):
 
     def _list_terms(self) -> None:
         fresh = QWidget()
-        column = QVBoxLayout(fresh)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
+        column = vbox(on=fresh, spacing=0)
         rows = [(term, {term}) for term in self._terms[-_MOST_LISTED:]]
         if earlier := self._terms[:-_MOST_LISTED]:
             rows.insert(0, (f"{len(earlier):,} earlier terms", set(earlier)))
         for text, terms in rows:
             label = plain_label(f"+ {text}")
-            remove = configured(QToolButton(), text="✕", accessibleName=f"Remove {text}")
+            remove = tool_button("✕", accessibleName=f"Remove {text}")
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             remove.clicked.connect(partial(self._remove, terms))
-            row = QHBoxLayout()
-            row.addWidget(label, 1)
-            row.addWidget(remove)
-            column.addLayout(row)
+            column.addLayout(hbox((label, 1), remove))
         self._column.addWidget(fresh)
-        self._list.hide()
-        self._list.deleteLater()
+        remove_widget(self._list)
         self._list = fresh
 
 

@@ -1,9 +1,9 @@
 """What the window shows in place of the plots until it has data."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
-from regviz.gui.widgets.basics import plain_label
+from regviz.gui.widgets.basics import STRETCH, hbox, plain_label, vbox
 
 
 class EmptyPage(QWidget):
@@ -12,16 +12,8 @@ class EmptyPage(QWidget):
         self.title = plain_label(name="large", wrap=True)
         self.title.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.open, self.example = QPushButton("Open a file…"), QPushButton("See an example")
-        row, column = QHBoxLayout(), QVBoxLayout(self)
-        row.addStretch()
-        row.addWidget(self.open)
-        row.addWidget(self.example)
-        row.addStretch()
-        column.setSpacing(14)
-        column.addStretch(2)
-        column.addWidget(self.title)
-        column.addLayout(row)
-        column.addStretch(3)
+        buttons = hbox(STRETCH, self.open, self.example, STRETCH)
+        vbox((None, 2), self.title, buttons, (None, 3), on=self, margins=None, spacing=14)
 
     def show_waiting(self, is_waiting: bool) -> None:
         self.title.setText("Opening…" if is_waiting else "No data are open")

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import QEvent, Signal
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QTabBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from regviz.figures.topics import TOPICS
-from regviz.gui.widgets.basics import configured
+from regviz.gui.widgets.basics import configured, hbox
 from regviz.gui.widgets.choices import Segments
 
 _BUTTON_PADDING = 28
@@ -28,8 +28,7 @@ class PageTabs(QWidget):
             QTabBar(drawBase=False, expanding=False, usesScrollButtons=False),
             accessibleName="Pages",
         )
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
+        row = hbox(on=self)
         self.switches: dict[str, Segments] = {}
         for page in self._pages:
             self.tabs.addTab(page)
@@ -47,9 +46,9 @@ class PageTabs(QWidget):
         self._topic = self._last[page] = key
         self._show_offered()
         self.tabs.setCurrentIndex(self._pages.index(page))
-        for own, switch in self.switches.items():
-            switch.setVisible(own == page)
-            switch.show_value(self._last[own])
+        for name, switch in self.switches.items():
+            switch.setVisible(name == page)
+            switch.show_value(self._last[name])
         self.setVisible(page in self.switches)
 
     def offer(self, keys: Collection[str]) -> None:

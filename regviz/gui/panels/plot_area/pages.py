@@ -5,13 +5,14 @@ from functools import partial
 from typing import TypeAlias
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QWidget
 
 from regviz.figures.catalog import PLOTS
 from regviz.figures.topics import TOPICS, Offer, merged_plots, topic_named
 from regviz.gui.panels.plot_area.board import Board
 from regviz.gui.panels.plot_area.page_tabs import PageTabs
 from regviz.gui.views.plot import PlotView
+from regviz.gui.widgets.basics import configured, hbox, vbox
 
 Arrangement: TypeAlias = dict[str, tuple[str, ...]]
 """The plots that were chosen for a topic. A topic that is absent has its usual ones."""
@@ -45,13 +46,8 @@ class Pages(QWidget):
         self.tabs = self.head.tabs
         self.head.chosen.connect(self.show_topic)
         self._stack = QStackedWidget()
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 8, 8)
-        self.column.setSpacing(6)
-        self.column.addWidget(self.head)
-        self.body = QHBoxLayout()
-        self.body.addWidget(self._stack, 1)
-        self.column.addLayout(self.body, 1)
+        self.body = hbox((self._stack, 1))
+        self.column = vbox(self.head, (self.body, 1), on=self, margins=(0, 0, 8, 8), spacing=6)
 
     @property
     def board(self) -> Board:
@@ -133,13 +129,13 @@ class Pages(QWidget):
         if name in _COUNTERPARTS:
             other, text, tip = _COUNTERPARTS[name]
             view.offer_counterpart(text, tip).clicked.connect(
-                lambda: self._choose(name, replaced(self.board.shown, name, other))
+                lambda: self._choose(name, _replace_plot(self.board.shown, name, other))
             )
         return view
 
     def _fill_chooser(self, view: PlotView) -> None:
         choose = partial(self._choose, view.name)
-        fill_chooser(view.title.choices, view.name, self.board, self._offer.inapplicable, choose)
+        _fill_menu(view.title.choices, view.name, self.board, self._offer.inapplicable, choose)
 
     def _choose(self, name: str, shown: tuple[str, ...]) -> None:
         """The keyboard's focus stays in the place where the choice was made."""
@@ -152,12 +148,12 @@ class Pages(QWidget):
             self.views[min(place, len(shown) - 1)].title.setFocus()
 
 
-def replaced(shown: tuple[str, ...], old: str, new: str) -> tuple[str, ...]:
+def _replace_plot(shown: tuple[str, ...], old: str, new: str) -> tuple[str, ...]:
     """Put `new` in the place of `old`. If it is shown already, the two change places."""
     return tuple({old: new, new: old}.get(name, name) for name in shown)
 
 
-def fill_chooser(
+def _fill_menu(
     menu: QMenu,
     current: str,
     board: Board,
@@ -168,28 +164,23 @@ def fill_chooser(
     shown = board.shown
 
     def add(to: QMenu, text: str, plots: tuple[str, ...], checked: bool = False) -> None:
-        action = to.addAction(text)
-        action.setCheckable(checked)
-        action.setChecked(checked)
-        action.triggered.connect(lambda: arrange(plots))
+        action = to.addAction(text, partial(arrange, plots))
+        configured(action, checkable=checked, checked=checked)
 
     for submenu in menu.findChildren(QMenu):
         submenu.deleteLater()
     menu.clear()
-    own = [
-        n
-        for n in dict.fromkeys([*board.topic.plots, *shown])
-        if n not in inapplicable or n in shown
-    ]
-    for name in own:
-        add(menu, PLOTS[name].title, replaced(shown, current, name), name == current)
+    names = dict.fromkeys([*board.topic.plots, *shown])
+    listed = [name for name in names if name not in inapplicable or name in shown]
+    for name in listed:
+        add(menu, PLOTS[name].title, _replace_plot(shown, current, name), name == current)
     menu.addSeparator()
-    for page, names in _plots_by_page({*own, *inapplicable}).items():
+    for page, others in _plots_by_page({*listed, *inapplicable}).items():
         submenu = menu.addMenu(page)
-        for name in names:
-            add(submenu, PLOTS[name].title, replaced(shown, current, name))
+        for name in others:
+            add(submenu, PLOTS[name].title, _replace_plot(shown, current, name))
     menu.addSeparator()
-    if len(shown) < _MOST_PLACES and (unseen := [name for name in own if name not in shown]):
+    if len(shown) < _MOST_PLACES and (unseen := [name for name in listed if name not in shown]):
         submenu = menu.addMenu("Add a Plot")
         for name in unseen:
             add(submenu, PLOTS[name].title, (*shown, name))

@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from regviz.gui.panels.plot_area.board import Board
 from regviz.gui.views.grids import Grid
-from regviz.gui.widgets.basics import ElidedLabel
+from regviz.gui.widgets.basics import ElidedLabel, hbox, push_button, vbox
 
 # The least and the most of the width that the rows take, until the user drags the divider.
 _NARROWEST, _WIDEST = 0.4, 0.6
@@ -19,22 +19,14 @@ class TablePage(QSplitter):
         self.rows.horizontalHeader().setSortIndicatorShown(True)
         self.rows.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         self.status = ElidedLabel()
-        self.exclude, self.restore = QPushButton("Exclude"), QPushButton("Restore")
-        self.exclude.setToolTip(
-            "<p>Leave the selected rows out of the fit. The file is not changed.</p>"
+        self.exclude = push_button(
+            "Exclude", "Leave the selected rows out of the fit. The file is not changed."
         )
-        self.restore.setToolTip(
-            "<p>Put back the selected rows; or all excluded rows, if none is selected.</p>"
+        self.restore = push_button(
+            "Restore", "Put back the selected rows; or all excluded rows, if none is selected."
         )
-        tools = QHBoxLayout()
-        tools.addWidget(self.status, 1)
-        tools.addWidget(self.exclude)
-        tools.addWidget(self.restore)
         left = QWidget()
-        column = QVBoxLayout(left)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(tools)
-        column.addWidget(self.rows)
+        vbox(hbox((self.status, 1), self.exclude, self.restore), self.rows, on=left)
         right = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
         for splitter, parts in ((right, (board, self.columns)), (self, (left, right))):
             for part in parts:

@@ -6,13 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QPushButton,
-    QSizePolicy,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from regviz.base.errors import RegvizError
 from regviz.data.formula_parser import quote
@@ -23,7 +17,7 @@ from regviz.figures.core.scene import Look
 from regviz.figures.curves.forecast import on_axis, read_place
 from regviz.figures.parts.remarks import value_text
 from regviz.gui.state.document import Document
-from regviz.gui.widgets.basics import configured, plain_label
+from regviz.gui.widgets.basics import STRETCH, hbox, plain_label, push_button, tool_button
 from regviz.gui.widgets.choices import Check
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.fit import FittedModel
@@ -39,11 +33,8 @@ _TIPS = {
 def _logs_for_axes(fit: FittedModel, look: Look, column: Column | None) -> dict[str, Any]:
     """The changes after which a straight line is straight on these axes."""
     sample, inputs, changes = fit.sample, fit.settings.features.inputs, dict[str, Any]()
-    if (
-        look.log_y
-        and not sample.likelihood.transform.is_log
-        and _is_plain_number(sample, sample.response)
-    ):
+    is_logged = fit.likelihood.transform.is_log
+    if look.log_y and not is_logged and _is_plain_number(sample, sample.response):
         changes["power"] = 0.0
     if look.log_x and column and column.name in inputs and _is_plain_number(sample, column):
         logged = f"log({quote(column.name)})"
@@ -68,11 +59,8 @@ class _Reach(Slider):
     def _briefly(self) -> str:
         if self.column is None or self.value == self.scale.value(self.groove.minimum()):
             return ""
-        return (
-            value_text(self.column, self.value)
-            if self.column.kind == "date"
-            else super()._briefly()
-        )
+        is_date = self.column.kind == "date"
+        return value_text(self.column, self.value) if is_date else super()._briefly()
 
     def _typed(self) -> None:
         if not self.field.isModified() or self.column is None:
@@ -100,10 +88,8 @@ class AxesBar(QWidget):
     ) -> None:
         super().__init__()
         self._document, self._along = document, along
-        self.button = configured(QToolButton(), text="Axes", checkable=True)
-        self.button.setToolTip(
-            "<p>Log axes, ranges, a forecast past the data, and the excluded rows</p>"
-        )
+        tip = "Log axes, ranges, a forecast past the data, and the excluded rows"
+        self.button = tool_button("Axes", tip, checkable=True)
         self.button.toggled.connect(self.setVisible)
         self.checks = {
             "log_x": Check("Log x"),
@@ -115,27 +101,19 @@ class AxesBar(QWidget):
         self.reach.changed.connect(self._forecast)
         self.reach.mistyped.connect(document.refuse)
         self._logs: dict[str, Any] = {}
-        self.fit_logs = configured(QPushButton("Fit the logs"), visible=False)
-        self.fit_logs.setToolTip("<p>Fit the model to the logs that these axes show</p>")
+        tip = "Fit the model to the logs that these axes show"
+        self.fit_logs = push_button("Fit the logs", tip, visible=False)
         self.fit_logs.clicked.connect(lambda: document.edit(**self._logs))
-        self._whole, row, forecast = QHBoxLayout(self), QHBoxLayout(), QHBoxLayout()
-        self._whole.setContentsMargins(0, 1, 0, 3)
-        self._lines = row, forecast
-        for line in self._lines:
-            line.setSpacing(8)
-            self._whole.addLayout(line, int(line is forecast))
         for field, check in self.checks.items():
             check.setToolTip(f"<p>{_TIPS[field]}</p>")
             check.changed.connect(partial(self._set, field))
-            row.addWidget(check)
-        row.insertWidget(2, self.fit_logs)
-        forecast.addWidget(self._label)
-        forecast.addWidget(self.reach, 1)
-        row.addStretch()
-        forecast.addStretch()
-        self.more = configured(QToolButton(), text="Ranges…")
-        self.more.setToolTip("<p>Type or lock the ranges, and change the title and the labels</p>")
-        forecast.addWidget(self.more)
+        tip = "Type or lock the ranges, and change the title and the labels"
+        self.more = tool_button("Ranges…", tip)
+        log_x, log_y, hide_excluded = self.checks.values()
+        axes = hbox(log_x, log_y, self.fit_logs, hide_excluded, STRETCH, spacing=8)
+        forecast = hbox(self._label, (self.reach, 1), STRETCH, self.more, spacing=8)
+        self._lines = axes, forecast
+        self._whole = hbox(axes, (forecast, 1), on=self, margins=(0, 1, 0, 3))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
 
@@ -176,12 +154,8 @@ class AxesBar(QWidget):
         self.reach.column = column
         start = math.floor(span.high / step) * step
         self.reach.set_scale(Scale(start, span.high + span.length, step))
-        self.reach.field.setFixedWidth(
-            self.fontMetrics().horizontalAdvance(
-                "2030-12-31" if column.kind == "date" else "−123.456"
-            )
-            + 16
-        )
+        widest = "2030-12-31" if column.kind == "date" else "−123.456"
+        self.reach.field.setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 16)
 
     def _forecast(self, value: float | None) -> None:
         column = self.reach.column

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regviz.figures.topics import NULL_SPACE_PLOTS, TOPICS
 from regviz.gui.panels.plot_area.board import Board
@@ -12,6 +12,7 @@ from regviz.gui.panels.trays.pins import PinBar
 from regviz.gui.panels.trays.theory import DescentBar, GeometryBar, PriorBar, WalkBar
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.widgets.basics import vbox
 
 
 class _Tray(NamedTuple):
@@ -42,10 +43,7 @@ class BoardWithTrays(QWidget):
         super().__init__()
         self._board, self._document, self._scheduler = board, document, scheduler
         self._built: dict[_Tray, QWidget] = {}
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(6)
-        self._column.addWidget(board, 1)
+        self._column = vbox((board, 1), on=self, spacing=6)
         board.arranged.connect(self._show_trays)
         self._show_trays()
 

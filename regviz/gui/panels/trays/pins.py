@@ -7,20 +7,14 @@ from itertools import zip_longest
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import (
-    QGridLayout,
-    QHBoxLayout,
-    QPushButton,
-    QSizePolicy,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from regviz.analysis.comparison import MOST_PINS, with_every_penalty, with_four_degrees, with_pin
 from regviz.base.errors import RegvizError
 from regviz.figures.parts.pin_names import names_apart
 from regviz.figures.topics import draws_curves
 from regviz.gui.state.document import Document
+from regviz.gui.widgets.basics import hbox, push_button
 from regviz.model.settings import Settings
 
 _CHIPS_ACROSS = 5
@@ -43,25 +37,19 @@ class PinBar(QWidget):
         super().__init__()
         self._document = document
         self._names: list[str] = []
-        self.pin, self.every = QPushButton("Pin this fit"), QPushButton("Compare all penalties")
-        self.pin.setToolTip(
-            f"<p>Keep this fit on the plots while you go on exploring; up to {MOST_PINS}.</p>"
-        )
-        self.every.setToolTip(
-            "<p>Add a pin for each penalty at its cross-validated best, on the same folds.</p>"
-        )
-        self.degrees = QPushButton("Compare four degrees")
-        self.degrees.setToolTip("<p>Add pins for least squares with degrees 0, 1, 3 and 9.</p>")
+        tip = f"Keep this fit on the plots while you go on exploring; up to {MOST_PINS}."
+        self.pin = push_button("Pin this fit", tip)
+        tip = "Add a pin for each penalty at its cross-validated best, on the same folds."
+        self.every = push_button("Compare all penalties", tip)
+        tip = "Add pins for least squares with degrees 0, 1, 3 and 9."
+        self.degrees = push_button("Compare four degrees", tip)
         self.chips = [QToolButton() for _ in range(MOST_PINS)]
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._whole, self._buttons, grid = QHBoxLayout(self), QHBoxLayout(), QGridLayout()
-        self._whole.setContentsMargins(0, 0, 0, 0)
-        for layout in (self._buttons, grid):
-            layout.setSpacing(_SPACING)
-            self._whole.addLayout(layout, int(layout is grid))
+        self._buttons = hbox(self.pin, self.every, self.degrees, spacing=_SPACING)
+        grid = QGridLayout()
+        grid.setSpacing(_SPACING)
+        self._whole = hbox(self._buttons, (grid, 1), on=self)
         self._whole.setAlignment(self._buttons, Qt.AlignmentFlag.AlignLeft)
-        for button in (self.pin, self.every, self.degrees):
-            self._buttons.addWidget(button)
         grid.setColumnStretch(_CHIPS_ACROSS, 1)
         self.degrees.clicked.connect(lambda: _add_pins(document, with_four_degrees))
         self.pin.clicked.connect(lambda: pin_this_fit(document))

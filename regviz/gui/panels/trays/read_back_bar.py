@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from regviz.base.errors import RegvizError
 from regviz.data.generators import Generator
@@ -17,7 +17,7 @@ from regviz.figures.curves.forecast import read_place
 from regviz.figures.explore.fit_plot import input_in_view
 from regviz.figures.parts.remarks import value_text
 from regviz.gui.state.document import Document
-from regviz.gui.widgets.basics import ElidedLabel, configured, plain_label
+from regviz.gui.widgets.basics import ElidedLabel, configured, hbox, plain_label, tool_button
 from regviz.model.fit import FittedModel
 
 # A longer name of the input would leave no room for its interval. The plot has the name too.
@@ -35,8 +35,8 @@ class ReadBackBar(QWidget):
         self._document, self._figure, self._input = document, Figure(""), ""
         self._target: Column | None = None
         self._shown: float | None = None
-        self.button = configured(QToolButton(), text="Read back", checkable=True, visible=False)
-        self.button.setToolTip("<p>Find the input that gives a value of the target</p>")
+        tip = "Find the input that gives a value of the target"
+        self.button = tool_button("Read back", tip, checkable=True, visible=False)
         self.button.clicked.connect(self._switch)
         self._name, self.answer = plain_label(), ElidedLabel()
         self.answer.setObjectName("")
@@ -44,14 +44,11 @@ class ReadBackBar(QWidget):
         self.field.setToolTip("<p>Type a value, or drag the level line on the plot</p>")
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("2030-12-31") + 16)
         self.field.editingFinished.connect(self._typed)
-        self.from_file = configured(QToolButton(), text="For a file…")
-        self.from_file.setToolTip("<p>Read back every row of a file that holds the target</p>")
+        tip = "Read back every row of a file that holds the target"
+        self.from_file = tool_button("For a file…", tip)
         self.from_file.clicked.connect(lambda: self.file_requested.emit(self._input))
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 1, 6, 3)
-        row.setSpacing(8)
-        for widget in (self._name, self.field, self.answer, self.from_file):
-            row.addWidget(widget, int(widget is self.answer))
+        parts = self._name, self.field, (self.answer, 1), self.from_file
+        hbox(*parts, on=self, margins=(0, 1, 6, 3), spacing=8)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
 

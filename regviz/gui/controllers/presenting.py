@@ -1,11 +1,11 @@
 """Present: the plots fill the screen in large type, above the sliders that matter."""
 
+from dataclasses import fields
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QObject, QRect, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from regviz.data.generators import Generator
 from regviz.gui.controllers.appearance import Appearance
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.window_layout import WindowLayout
@@ -13,12 +13,12 @@ from regviz.gui.panels.desk import Desk
 from regviz.gui.panels.plot_area.pages import Arrangement, Pages
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.keyboard import confirm_typing
+from regviz.model.settings import Settings
 
 # Type is enlarged by as much as the screen is larger than this, so that it has one size on a wall.
 _WIDTH, _HEIGHT = 850, 480
 _LEAST_SCALE = 1.2
 _ALWAYS_SHOWN = {"fit", "coefficients"}
-_GENERATOR_SLIDERS = ("n", "p", "k", "noise", "correlation", "outliers")
 
 
 class _Before(NamedTuple):
@@ -131,7 +131,13 @@ class Presenting(QObject):
         if step.goal is None:
             return []
         start, goal = step.start.settings, step.goal.settings
-        moved = [field for field in ("power", "df") if start.value(field) != goal.value(field)]
-        if isinstance(start.data.source, Generator) and isinstance(goal.data.source, Generator):
-            moved += [f for f in _GENERATOR_SLIDERS if start.value(f) != goal.value(f)]
+        before, after = _numbers_in(start), _numbers_in(goal)
+        moved = [field for field in before if before[field] != after.get(field, before[field])]
         return [*moved, goal.penalization.penalty]
+
+
+def _numbers_in(settings: Settings) -> dict[str, object]:
+    """Return, by field, every setting that a slider could hold."""
+    parts = settings.data.source, settings.data, settings.features, settings.penalization
+    values = {field.name: getattr(part, field.name) for part in parts for field in fields(part)}
+    return {name: x for name, x in values.items() if isinstance(x, int | float | str | None)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.effects import held_values
 from regviz.analysis.notes import fit_notes
+from regviz.analysis.paths import FitPath
 from regviz.analysis.selection.current_error import cross_validated
 from regviz.analysis.theory.bayes import best_evidence, is_conjugate
 from regviz.analysis.workspace import Workspace
@@ -83,7 +84,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         if workspace.studies.unfinished == unfinished:
             final.add(name)
     position, whole = float(fit.position[0]), request.look.whole_path
-    extent = fit.path.shown_extent(position, whole) if fit.penalty.knob else None
+    extent = FitPath(fit).shown_extent(position, whole) if fit.penalty.knob else None
     plots = set(request.plots if fit.sample.train_count else ())
     held = held_values(fit.sample, dict(request.look.held)) if plots & _HOLDING else {}
     sigma, best = 1.0, None

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from regviz.analysis.diagnostics.f_tests import group_test
 from regviz.analysis.parameters.ranges import ParameterRange, parameter_ranges
+from regviz.analysis.paths import FitPath
 from regviz.data.generators import CUSTOM, Generator, spread_of
 from regviz.data.table import Table
+from regviz.figures.core.cache import cached
 from regviz.model.covariance import FTest
 from regviz.model.fit import FittedModel
 from regviz.workflow.column_traits import ColumnTraits, column_traits
@@ -53,7 +55,7 @@ def readouts(fit: FittedModel, previous: Readouts | None, dragging: bool = False
         # The end of a slider can wait for the end of the drag.
         largest = previous.largest_size
     else:
-        largest = fit.reduced.memo(largest_size, lambda: largest_size(fit, traits))
+        largest = cached(fit.lifetimes.terms, largest_size, lambda: largest_size(fit, traits))
     test = None if fit.design.pooled else group_test(fit)
     truth = fit.sample.untransformed.truth
     is_custom = isinstance(source, Generator) and source.name == CUSTOM
@@ -71,7 +73,7 @@ def readouts(fit: FittedModel, previous: Readouts | None, dragging: bool = False
         spread_of(truth) if truth and is_custom else None,
         fit.sample.train_count,
         largest,
-        fit.path.top_power(fit.lam) if penalty.knob == "lam" else math.inf,
+        FitPath(fit).top_power(fit.lam) if penalty.knob == "lam" else math.inf,
     )
 
 

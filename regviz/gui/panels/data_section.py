@@ -10,20 +10,16 @@ from regviz.data.generators import Generator
 from regviz.data.table import Table
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.data_controls.columns import ColumnControls
-from regviz.gui.panels.data_controls.generator import GeneratorControls
-from regviz.gui.panels.data_controls.groups import GroupControls
-from regviz.gui.panels.data_controls.rows import RowControls, in_use
+from regviz.gui.panels.data_controls.generator import declare_generator
+from regviz.gui.panels.data_controls.groups import declare_groups
+from regviz.gui.panels.data_controls.rows import RowControls
 from regviz.gui.widgets.basics import configured
 from regviz.gui.widgets.choices import Check
 from regviz.gui.widgets.messages import Actions
-from regviz.gui.widgets.section import Section
+from regviz.gui.widgets.section import Section, State, identity_of
 from regviz.model.settings import Settings
-from regviz.workflow.column_traits import ColumnTraits
 from regviz.workflow.examples import EXAMPLES
 from regviz.workflow.fit_as_truth import obstacle
-
-_BELOW = {"target": "target_formula", "weights": "weights_formula", "power": "power_stops"}
-_BELOW["sigma"] = "sigma_formula"
 
 
 class DataSection(Section):
@@ -32,24 +28,27 @@ class DataSection(Section):
     def __init__(self) -> None:
         super().__init__("Data")
         self._source: object = None
-        self._shown_for: object = None
-        self._generator = GeneratorControls(self)
+        declare_generator(self)
         self.columns = ColumnControls(self)
-        self._groups = GroupControls(self)
+        declare_groups(self)
         self.rows = RowControls(self)
-        self.add(
+        self.declare(
             "hide_truth",
             "",
             Check("Hide the truth and the test error"),
             "Choose a model as with real data. Then clear this box to see how good it is.",
+            when=lambda state: _hides_truth(state) or (state.fit and state.fit.sample.test_count),
             folded=True,
+            in_use=_hides_truth,
+            show=lambda state: self.controls["hide_truth"].show_value(_hides_truth(state)),
         )
-        make_truth = self.add(
+        make_truth = self.declare(
             "make_truth",
             "",
             QPushButton("Make this fit the truth"),
             "Generate data about this curve, with the SD of its residuals as the noise. Then "
             "bias, variance and learning curves can be measured. Undo returns to these data.",
+            when=lambda s: s.fit and s.fit.sample.train_count and not obstacle(s.fit),
             folded=True,
             bind=False,
         )
@@ -61,46 +60,19 @@ class DataSection(Section):
         self.head.insertWidget(2, self.untouch)
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
-        data, features, source = settings.data, settings.features, settings.data.source
-        found = frame and (frame.fit.sample, frame.readouts.group_test, frame.readouts.untested)
-        hidden = bool(frame and frame.request.look.hide_truth)
-        chosen = hidden, features.inputs, features.adjust, features.curves, settings.robust_errors
-        if (data, chosen, found) == self._shown_for:
-            return
-        self._shown_for = data, chosen, found
-        if (identity := _identity(source)) != self._source:
+        data = settings.data
+        if (identity := identity_of(settings)) != self._source:
             self._source = identity
-            self._offer(source)
-        if frame and _identity(frame.fit.settings.data.source) != identity:
-            frame = None
-        fitted = frame.fit.settings if frame else settings
-        traits = frame.readouts.traits if frame else ColumnTraits()
-        self.reveal(in_use(settings))
-        rows = self.rows.show(settings, fitted, frame)
-        if isinstance(source, Generator):
-            spread = frame.readouts.truth_spread if frame else None
-            # Flags, lessons and warnings can give generated data these settings too.
-            fields = [*self._generator.show(source, spread), *self.columns.power.show(data.power)]
-            fields += self.revealed.intersection(rows)
-        else:
-            fields = [*self.columns.show(source, settings, fitted, traits), *rows]
-        self.controls["hide_truth"].show_value(hidden)
-        if hidden:
-            self.reveal(["hide_truth"])
-        if hidden or (frame and frame.fit.sample.test_count):
-            fields.append("hide_truth")
-        if frame and frame.fit.sample.train_count and not obstacle(frame.fit):
-            fields.append("make_truth")
+            self._offer(data.source)
+        self.columns.power.follow(data.power)
         self.untouch.setVisible(bool(data.moved or data.added))
-        self.show_only([*fields, *self._groups.show(settings, frame, traits)])
 
     def show_problem(
         self, message: str, fields: Collection[str] = (), actions: Actions | None = None
     ) -> None:
         """A problem with a formula or a power goes below the lowest of its controls."""
-        lower = [_BELOW[field] for field in fields if field in _BELOW]
-        own = [field for field in (*lower, *fields) if field in self.controls]
-        super().show_problem(message, own, actions)
+        lower = [f"{field}_{part}" for field in fields for part in ("formula", "stops")]
+        super().show_problem(message, [*lower, *fields], actions)
 
     def _offer(self, source: Table | Generator) -> None:
         table = source if isinstance(source, Table) else None
@@ -114,5 +86,5 @@ class DataSection(Section):
             self.columns.offer(table)
 
 
-def _identity(source: Table | Generator) -> Table | str:
-    return source.name if isinstance(source, Generator) else source
+def _hides_truth(state: State) -> bool:
+    return state.request is not None and state.request.look.hide_truth

@@ -1,12 +1,14 @@
 """The basis, its size and shape, and any extra terms."""
 
-from collections.abc import Iterable
 from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
 
 from regviz.base.words import counted
 from regviz.data.formula_parser import quote
 from regviz.features.bases import gaussians
-from regviz.features.bases.catalog import BASES, fields_of
+from regviz.features.bases.catalog import BASES, fields_of, size_of
 from regviz.features.formulas import numeric_names
 from regviz.features.parameters.ready_made import MODELS
 from regviz.features.spec import Parameter, Span
@@ -18,10 +20,10 @@ from regviz.gui.panels.feature_controls.terms_editor import TermsEditor
 from regviz.gui.widgets.basics import plain_label
 from regviz.gui.widgets.choices import Check, Choice
 from regviz.gui.widgets.picker import Picker
-from regviz.gui.widgets.section import Section
+from regviz.gui.widgets.section import Query, Section, State
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
+from regviz.model.fit import FittedModel
 from regviz.model.nonlinear.parameters import at_best
-from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Settings
 from regviz.workflow.in_use import all_inputs, curved_inputs, numeric_inputs, term_count
 
@@ -41,7 +43,7 @@ class FeaturesSection(Section):
         self._cycle: tuple[str, ...] = ()
         self._parameters: tuple[Parameter, ...] = ()
         self._basis = ""
-        add = self.add
+        add, option = self.add, self._declare_option
         add(
             "basis",
             "",
@@ -57,7 +59,7 @@ class FeaturesSection(Section):
             "The highest power. More bends can follow the data more closely, and then the noise. "
             "Type a number to go past the end of the slider.",
         )
-        add(
+        option(
             "knots",
             "",
             Choice(list(_KNOTS.items())),
@@ -72,11 +74,12 @@ class FeaturesSection(Section):
             "How many basis functions each input gets. Type a number to go past the end of the "
             "slider.",
         )
-        add(
+        option(
             "width",
             "width",
             Slider("The width", Scale(0.005, 1, None)),
             "Each Gaussian’s standard deviation, as a share of the input’s range.",
+            show=lambda state: self.controls["width"].show_value(gaussians.width(state.features)),
         )
         add(
             "period",
@@ -84,11 +87,13 @@ class FeaturesSection(Section):
             Slider("The period", Scale(0.01, 10, None)),
             "The length of one cycle, in the input’s own units. Dates are in years.",
         )
-        add(
+        option(
             "spline_degree",
             "degree",
             Slider("The degree", whole_numbers(0, 5)),
             "Of each piece between knots: 1 is a broken line and 3 a cubic spline.",
+            # The penalty that asks for straight ends needs a cubic.
+            when=lambda state: not (state.fit and state.fit.features.straight_ends),
             folded=True,
         )
         self.parameters = add(
@@ -123,21 +128,23 @@ class FeaturesSection(Section):
             "Add a sine and a cosine that repeat every year.",
             bind=False,
         ).changed.connect(self._set_cycle)
-        add(
+        self.declare(
             "intercept",
             "",
             Check("Intercept"),
             "A constant term, which is never penalised.",
+            when=lambda state: not state.features.model,
             folded=True,
         )
-        add(
+        option(
             "interactions",
             "",
             Check("Interactions"),
             "Include products of different inputs.",
+            when=lambda state: len(set(state.features.inputs) - set(state.features.adjust)) > 1,
             folded=True,
         )
-        add(
+        option(
             "raw_inputs",
             "",
             Check("Raw inputs"),
@@ -156,63 +163,79 @@ class FeaturesSection(Section):
         )
         self._terms.named.connect(self._add_parameters)
 
+    def _declare_option(
+        self,
+        field: str,
+        label: str,
+        control: QWidget,
+        tip: str,
+        when: Query = lambda _: True,
+        **rules: Any,
+    ) -> None:
+        """Declare a control that appears only with a basis that reads its field."""
+
+        def applies(state: State) -> object:
+            return not state.features.model and field in fields_of(state.features) and when(state)
+
+        self.declare(field, label, control, tip, when=applies, **rules)
+
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
-        features, model = settings.features, frame.fit.reduced if frame else None
+        features, fit = settings.features, frame.fit if frame else None
         # A slider keeps its scale while it is held, so it is set again afterwards.
         is_held = any(self.controls[field].is_held for field in ("degree", "count"))
-        if (features, settings.data.by, model, is_held) == self._shown:
+        shown = features, settings.data.by, fit and fit.lifetimes.terms, is_held
+        if shown == self._shown:
             return
-        self._shown = features, settings.data.by, model, is_held
-        controls, basis = self.controls, BASES[features.basis]
-        built = frame is not None and frame.fit.settings.features == features
-        count = len(model.design.names) if model and built else term_count(settings)
+        self._shown, self._basis = shown, features.model or features.basis
+        built = fit and fit.settings.features == features
+        count = len(fit.design.names) if fit and built else term_count(settings)
         self.aside.setText(counted(count, "term") if count < 10**12 else "too many terms")
-        values = {
-            field: getattr(features, field)
-            for field in ("basis", "intercept", *fields_of(features))
-        }
-        if features.model:
-            values, basis = {"basis": features.model}, BASES["linear"]
-        if "width" in values:
-            values["width"] = gaussians.width(features)
-        self._basis, largest = values["basis"], frame.readouts.largest_size if frame else 0
-        if features.basis == "linear" and largest and not features.model:
-            values["degree"], basis = 1, BASES["poly"]
-        if basis.size and not curved_inputs(settings):
-            values.pop(basis.size.field, None)
-        if basis.size and basis.size.field in values:
-            controls[basis.size.field].label.setText(basis.size.label)
-            top = max(largest or basis.size.top, values[basis.size.field])
-            controls[basis.size.field].set_scale(whole_numbers(0, min(top, 10**6)))
-        spans = []
-        if model is not None:
-            described = (model.sample.inputs[name] for name in _curve_inputs(model))
-            spans = [item for item in described if isinstance(item, Span)]
-            made = model.sample.derived
-            self._terms.columns = {
-                x: None for x in numeric_names(model.sample.table) if x not in made
-            }
-            self._terms.others = model.sample.table.names
-            self._terms.accepted(model.features.terms)
-        if "period" in values and spans:
-            controls["period"].set_scale(Scale(spans[0].length / 200, spans[0].length * 4, None))
-            values["period"] = features.period or spans[0].length
-        others = [*self._show_adjust(settings), *self._show_cycle(settings, frame), "terms"]
-        others += self._show_parameters(settings, frame)
-        has_terms = bool(set(features.terms).difference(self._cycle))
+        self.controls["basis"].show_value(self._basis)
+        spans = _curve_spans(fit) if fit else []
+        fields = [
+            *self._show_size(settings, frame.readouts.largest_size if frame else 0),
+            *self._show_period(settings, spans),
+            *self._show_adjust(settings),
+            *self._show_cycle(settings, frame),
+            *self._show_parameters(settings, frame),
+        ]
+        self._show_terms(settings, fit, spans)
+        self.show_only(["basis", "terms", *fields])
+
+    def _show_size(self, settings: Settings, largest: int) -> list[str]:
+        """A straight line that can become a polynomial is shown as degree 1."""
+        features = settings.features
+        is_line = features.basis == "linear" and largest
+        size = BASES["poly"].size if is_line else size_of(features)
+        if size is None or features.model or not curved_inputs(settings):
+            return []
+        slider, value = self.controls[size.field], 1 if is_line else getattr(features, size.field)
+        slider.label.setText(size.label)
+        slider.set_scale(whole_numbers(0, min(max(largest or size.top, value), 10**6)))
+        slider.show_value(value)
+        return [size.field]
+
+    def _show_period(self, settings: Settings, spans: list[Span]) -> list[str]:
+        features, slider = settings.features, self.controls["period"]
+        if features.model or "period" not in fields_of(features):
+            return []
+        if spans:
+            slider.set_scale(Scale(spans[0].length / 200, spans[0].length * 4, None))
+        slider.show_value(features.period or (spans[0].length if spans else None))
+        return ["period"]
+
+    def _show_terms(self, settings: Settings, fit: FittedModel | None, spans: list[Span]) -> None:
+        editor, terms = self._terms, settings.features.terms
+        if fit:
+            table, made = fit.sample.table, fit.sample.derived
+            editor.columns = {x: None for x in numeric_names(table) if x not in made}
+            editor.others = table.names
+            editor.accepted(fit.features.terms)
+        has_terms = bool(set(terms).difference(self._cycle))
         if has_terms and not self._had_terms:
             self.unfold.setChecked(True)
         self._had_terms = has_terms
-        plain = tuple(span.name for span in spans if span.name in self._terms.columns)
-        self._terms.show_value(features.terms, plain)
-        for field, value in values.items():
-            controls[field].show_value(value)
-        if len(set(features.inputs).difference(features.adjust)) < 2:
-            values.pop("interactions", None)
-        if model is not None and model.features.straight_ends:
-            # The penalty that asks for those ends needs a cubic.
-            values.pop("spline_degree", None)
-        self.show_only([*values, *others])
+        editor.show_value(terms, tuple(span.name for span in spans if span.name in editor.columns))
 
     def _show_parameters(self, settings: Settings, frame: Frame | None) -> list[str]:
         features = settings.features
@@ -224,7 +247,8 @@ class FeaturesSection(Section):
             if frame and frame.fit.settings.features.model == features.model:
                 formula = curve.formula_in(frame.fit.design)
             self.controls["formula"].setText(formula)
-        return ["parameters"] * bool(features.parameters) + ["formula"] * bool(features.model)
+        rows = {"parameters": features.parameters, "formula": features.model}
+        return [field for field, content in rows.items() if content]
 
     def _choose_basis(self, name: str) -> None:
         if name not in (*ADDITIONS, TYPING):
@@ -269,12 +293,12 @@ class FeaturesSection(Section):
 
     def _set_cycle(self, on: bool) -> None:
         others = tuple(term for term in self._terms_in_use if term not in self._cycle)
-        self.edited.emit({"terms": others + self._cycle * on})
+        self.edited.emit({"terms": others + self._cycle if on else others})
 
 
-def _curve_inputs(reduced: ReducedDesign) -> Iterable[str]:
-    """A ready-made curve has turned its input into terms."""
-    features, sample = reduced.features, reduced.sample
-    if not features.model:
-        return features.inputs
-    return [name for name in sample.inputs if name not in (*features.adjust, sample.data.by)][:1]
+def _curve_spans(fit: FittedModel) -> list[Span]:
+    """Return the numeric inputs of the curve. A ready-made one has turned its input into terms."""
+    features, inputs, names = fit.features, fit.sample.inputs, fit.features.inputs
+    if features.model:
+        names = tuple(x for x in inputs if x not in (*features.adjust, fit.sample.data.by))[:1]
+    return [span for name in names if isinstance(span := inputs[name], Span)]

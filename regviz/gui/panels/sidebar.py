@@ -12,6 +12,7 @@ from regviz.gui.panels.features_section import FeaturesSection
 from regviz.gui.panels.penalty_section import PenaltySection
 from regviz.gui.widgets.basics import configured, vbox
 from regviz.gui.widgets.messages import Actions
+from regviz.gui.widgets.section import State
 from regviz.model.settings import Settings
 from regviz.workflow.parameter_edits import is_parameter_field
 
@@ -47,8 +48,9 @@ class Sidebar(QScrollArea):
         return 70 if field == "lam" else 400
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
+        state = State(settings, frame)
         for section in self.sections:
-            section.show_state(settings, frame)
+            section.follow(state, frame)
 
     def show_problem(self, message: str, fields: Collection[str], actions: Actions) -> bool:
         """Beside the control that caused it. False if that is none of these, or is hidden."""

@@ -1,1 +1,1 @@
-"""The controls of the Data section. Each part adds its rows, and says which of them apply."""
+"""The controls of the Data section. Each declares when it applies."""

@@ -8,9 +8,8 @@ from regviz.features.formulas import numeric_names
 from regviz.gui.panels.data_controls.column_choice import ColumnOrFormula
 from regviz.gui.panels.data_controls.power import PowerControls
 from regviz.gui.panels.formula_field import FormulaEntry
-from regviz.gui.widgets.choices import Choice
 from regviz.gui.widgets.picker import Picker
-from regviz.gui.widgets.section import Section
+from regviz.gui.widgets.section import Section, State
 from regviz.gui.widgets.thumbnails import ThumbnailDelegate
 from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits
@@ -25,18 +24,18 @@ class ColumnControls:
         # A formula stays in the list when it is unticked, until the table is replaced.
         self._formulas: dict[str, None] = {}
         opener = QToolButton()
-        target = Choice()
-        section.add("target", "target", target, "The column to predict.", bind=False, beside=opener)
-        target.illustrate()
-        self._target = ColumnOrFormula(section, "target", "mass / length^3")
+        tip, example = "The column to predict.", "mass / length^3"
+        self._target = ColumnOrFormula(section, "target", "target", tip, example, beside=opener)
+        self._target.choice.illustrate()
         self.power = PowerControls(section, opener)
         self.new_input = FormulaEntry("formula for an input")
         self.new_input.entered.connect(self._add_input)
         self._picker = Picker("none", self.new_input)
         self.new_input.field.textChanged.connect(self._picker.fit_contents)
-        section.add("inputs", "inputs", self._picker, "The columns to predict it from.")
+        tip = "The columns to predict it from."
+        section.declare("inputs", "inputs", self._picker, tip, for_tables=True, show=self._show)
         self.thumbnails = {
-            "target": ThumbnailDelegate(target.view()),
+            "target": ThumbnailDelegate(self._target.choice.view()),
             "inputs": ThumbnailDelegate(self._picker.list),
         }
 
@@ -45,18 +44,16 @@ class ColumnControls:
         self._target.offer([(name, name) for name in numeric], numeric)
         self._formulas = {}
 
-    def show(
-        self, table: Table, settings: Settings, fitted: Settings, traits: ColumnTraits
-    ) -> list[str]:
-        data, self._inputs = settings.data, all_inputs(settings)
-        if self.new_input.field.text().strip() in all_inputs(fitted):
+    def _show(self, state: State) -> None:
+        table, data, traits = state.table, state.data, state.readouts.traits
+        self._inputs, typed = all_inputs(state.settings), self.new_input.field.text().strip()
+        if typed and typed in all_inputs(state.fitted):
             self.new_input.field.clear()
-        if (listed_for := (table, data.target, data.by, self._inputs, traits)) != self._listed_for:
+        listed_for = table, data.target, data.by, self._inputs, traits
+        if table and listed_for != self._listed_for:
             self._listed_for = listed_for
-            self._list_inputs(table, settings, traits)
+            self._list_inputs(table, state.settings, traits)
         self._picker.show_value(self._inputs)
-        target = self._target.show(data.target, fitted.data.target)
-        return [*target, *self.power.show(data.power), "inputs"]
 
     def _list_inputs(self, table: Table, settings: Settings, traits: ColumnTraits) -> None:
         data, used, names = settings.data, set(self._inputs), []

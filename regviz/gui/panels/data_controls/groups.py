@@ -3,14 +3,10 @@
 from regviz.analysis.diagnostics.f_tests import simpler_curves
 from regviz.base.limits import MAX_GROUPS
 from regviz.base.words import format_number
-from regviz.data.table import Table
-from regviz.gui.engine.frames import Frame
 from regviz.gui.widgets.basics import plain_label
-from regviz.gui.widgets.choices import Choice, Segments
-from regviz.gui.widgets.section import Section
+from regviz.gui.widgets.choices import Choice, Options, Segments
+from regviz.gui.widgets.section import Section, State
 from regviz.model.covariance import FTest
-from regviz.model.settings import Settings
-from regviz.workflow.column_traits import ColumnTraits
 
 _CURVES = {
     "same": "One curve for all the groups. They only colour the points.",
@@ -20,58 +16,53 @@ _CURVES = {
 _CLEAR, _SIGNIFICANT = 0.01, 0.05
 
 
-class GroupControls:
-    def __init__(self, section: Section) -> None:
-        add = section.add
-        self._listed_for: object = None
-        self._by = add("by", "groups", Choice(), "A column that puts the rows in groups.")
-        self._curves = add(
-            "curves",
-            "",
-            Segments([(name, name.capitalize()) for name in _CURVES]),
-            "How the curve differs between the groups.",
-        )
-        for name, button in self._curves.buttons.items():
-            button.setToolTip(f"<p>{_CURVES[name]}</p>")
-        self._test = add(
-            "group_test",
-            "",
-            plain_label(name="muted", wrap=True),
-            "The F test of this choice against the one on its left. It calls a difference clear "
-            "if p is below 0.01, and says “seems” up to 0.05. A larger p does not show that the "
-            "groups are alike.",
-            bind=False,
-        )
+def declare_groups(section: Section) -> None:
+    by, test = Choice(), plain_label(name="muted", wrap=True)
 
-    def show(self, settings: Settings, frame: Frame | None, traits: ColumnTraits) -> list[str]:
-        data = settings.data
-        if (listed_for := (data.source, data.target, data.by, traits)) != self._listed_for:
-            self._listed_for = listed_for
-            columns = data.source.columns if isinstance(data.source, Table) else ()
-            names = [
-                c.name
-                for c in columns
-                if c.name in traits.few_valued
-                or (c.kind == "category" and 1 < len(c.levels) <= MAX_GROUPS)
-            ]
-            names += [c.name for c in columns if c.name in traits.repeated]
-            offered = dict.fromkeys(filter(None, [*names, data.by]))
-            self._by.set_options([(None, "none"), *((x, x) for x in offered if x != data.target)])
-        self._by.show_value(data.by)
-        if not data.by:
-            return ["by"] if self._by.count() > 1 else []
-        self._curves.show_value(settings.features.curves)
+    def show_test(state: State) -> None:
         # Every text takes two lines or fewer, so a slider below stays still while it is dragged.
-        self._test.setMinimumHeight(2 * self._test.fontMetrics().lineSpacing())
-        self._test.setText(_verdict(frame) if frame else "")
-        return ["by", "curves", *(["group_test"] if self._test.text() else [])]
+        test.setMinimumHeight(2 * test.fontMetrics().lineSpacing())
+        test.setText(_verdict(state))
+
+    tip = "A column that puts the rows in groups."
+    section.declare(
+        "by", "groups", by, tip, when=lambda s: s.data.by or by.count() > 1, choices=_groupings
+    )
+    curves = Segments([(name, name.capitalize()) for name in _CURVES])
+    tip = "How the curve differs between the groups."
+    section.declare("curves", "", curves, tip, when=lambda state: state.data.by)
+    for name, button in curves.buttons.items():
+        button.setToolTip(f"<p>{_CURVES[name]}</p>")
+    section.declare(
+        "group_test",
+        "",
+        test,
+        "The F test of this choice against the one on its left. It calls a difference clear if p "
+        "is below 0.01, and says “seems” up to 0.05. A larger p does not show that the groups are "
+        "alike.",
+        when=lambda state: state.data.by and (state.readouts.group_test or state.readouts.untested),
+        show=show_test,
+        bind=False,
+    )
 
 
-def _verdict(frame: Frame) -> str:
-    test, curves = frame.readouts.group_test, frame.fit.features.curves
-    if test is None:
-        return frame.readouts.untested
-    simpler = simpler_curves(frame.fit).capitalize()
+def _groupings(state: State) -> Options:
+    data, traits = state.data, state.readouts.traits
+    columns = state.table.columns if state.table else ()
+    names = [
+        c.name
+        for c in columns
+        if c.name in traits.few_valued or (c.kind == "category" and 1 < len(c.levels) <= MAX_GROUPS)
+    ]
+    names += [c.name for c in columns if c.name in traits.repeated]
+    offered = dict.fromkeys(filter(None, [*names, data.by]))
+    return [(None, "none"), *((x, x) for x in offered if x != data.target)]
+
+
+def _verdict(state: State) -> str:
+    if (test := state.readouts.group_test) is None or state.fit is None:
+        return state.readouts.untested
+    curves, simpler = state.fit.features.curves, simpler_curves(state.fit).capitalize()
     verb = (
         "is clearly" if test.p < _CLEAR else "seems" if test.p < _SIGNIFICANT else "is not clearly"
     )

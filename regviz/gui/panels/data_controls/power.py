@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
-from regviz.gui.widgets.basics import configured
+from regviz.gui.widgets.basics import configured, hbox, tool_button
 from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.likelihood.box_cox import GREATEST_POWER, LEAST_POWER
@@ -27,22 +27,24 @@ class PowerControls:
         opener.setToolTip("<p>Transform the target: its log, its root or another power.</p>")
         opener.clicked.connect(self._open)
         scale = Scale(LEAST_POWER, GREATEST_POWER, 0.05)
-        self._slider = section.add("power", "power", Slider("The power", scale), _TIP)
+        self._slider = Slider("The power", scale)
+        # The setting may be "best", so `follow` shows the value, once it is a number.
+        section.declare(
+            "power", "power", self._slider, _TIP, when=self._is_open, show=lambda _: None
+        )
         holder = QWidget()
-        row = QHBoxLayout(holder)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(3)
+        row = hbox(on=holder, spacing=3)
         self.stops: dict[float | str, QToolButton] = {}
         for power, text in (_STOPS | {"best": "Best"}).items():
-            button = self.stops[power] = configured(QToolButton(), text=text, objectName="segment")
+            button = self.stops[power] = tool_button(text, objectName="segment")
             button.setCheckable(power != "best")
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             button.clicked.connect(partial(self._stop_at, power))
             row.addWidget(button, holder.fontMetrics().horizontalAdvance(text) + 14)
         self.stops["best"].setToolTip("<p>Jump to the power of greatest likelihood.</p>")
-        section.add("power_stops", "", holder, _TIP, bind=False)
+        section.declare("power_stops", "", holder, _TIP, when=self._is_open, bind=False)
 
-    def show(self, power: float | str) -> list[str]:
+    def follow(self, power: float | str) -> None:
         if not isinstance(power, str):
             if self._power == 1 != power:
                 self.opener.setChecked(True)
@@ -50,11 +52,13 @@ class PowerControls:
             self._slider.show_value(power)
             self.opener.setText(_SHORT.get(power, "power"))
         self._show_stop()
-        return ["power", "power_stops"] if self.opener.isChecked() else []
 
     def close(self) -> None:
         self._power = 1.0
         self.opener.setChecked(False)
+
+    def _is_open(self, _: object) -> bool:
+        return self.opener.isChecked()
 
     def _open(self) -> None:
         for field in ("power", "power_stops"):

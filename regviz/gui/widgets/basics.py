@@ -44,14 +44,14 @@ def hbox(
     *parts: Part, on: QWidget | None = None, margins: Margins = _NO_MARGINS, spacing: int = -1
 ) -> QBoxLayout:
     """Lay the parts out from left to right, as the layout of `on` if that is given."""
-    return _fill(QHBoxLayout(on), parts, margins, spacing)
+    return _fill(QHBoxLayout(on) if on else QHBoxLayout(), parts, margins, spacing)
 
 
 def vbox(
     *parts: Part, on: QWidget | None = None, margins: Margins = _NO_MARGINS, spacing: int = -1
 ) -> QBoxLayout:
     """Lay the parts out from top to bottom, as the layout of `on` if that is given."""
-    return _fill(QVBoxLayout(on), parts, margins, spacing)
+    return _fill(QVBoxLayout(on) if on else QVBoxLayout(), parts, margins, spacing)
 
 
 def _fill(box: QBoxLayout, parts: tuple[Part, ...], margins: Margins, spacing: int) -> QBoxLayout:

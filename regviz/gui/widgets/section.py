@@ -32,7 +32,8 @@ class State:
         self.generator = source if isinstance(source, Generator) else None
         if frame and identity_of(frame.fit.settings) != identity_of(settings):
             frame = None
-        self.request, self.fit = (frame.request, frame.fit) if frame else (None, None)
+        self.request = frame.request if frame else None
+        self.fit = frame.fit if frame else None
         self.readouts = frame.readouts if frame else Readouts()
         self.fitted = frame.fit.settings if frame else settings
 

@@ -59,21 +59,22 @@ def readouts(fit: FittedModel, previous: Readouts | None, dragging: bool = False
     test = None if fit.design.pooled else group_test(fit)
     truth = fit.sample.untransformed.truth
     is_custom = isinstance(source, Generator) and source.name == CUSTOM
-    smoother = fit.path.smoother if "df" in penalty.options else None
+    path = FitPath(fit)
+    df_range = path.df_range if "df" in penalty.options else None
     mean_log = fit.sample.mean_log_response if penalty.selects else math.nan
     return Readouts(
         table,
         traits,
         test,
         "" if test or fit.design.groups is None else _why_untested(fit),
-        fit.df if smoother else None,
-        smoother.df_range if smoother else None,
+        fit.df if df_range else None,
+        df_range,
         None if math.isnan(mean_log) else mean_log,
         parameter_ranges(fit),
         spread_of(truth) if truth and is_custom else None,
         fit.sample.train_count,
         largest,
-        FitPath(fit).top_power(fit.lam) if penalty.knob == "lam" else math.inf,
+        path.top_power(fit.lam) if penalty.knob == "lam" else math.inf,
     )
 
 

@@ -33,7 +33,7 @@ _TIPS = {
 def _logs_for_axes(fit: FittedModel, look: Look, column: Column | None) -> dict[str, Any]:
     """The changes after which a straight line is straight on these axes."""
     sample, inputs, changes = fit.sample, fit.settings.features.inputs, dict[str, Any]()
-    is_logged = fit.likelihood.transform.is_log
+    is_logged = fit.likelihood.is_additive_on(takes_logs=True)
     if look.log_y and not is_logged and _is_plain_number(sample, sample.response):
         changes["power"] = 0.0
     if look.log_x and column and column.name in inputs and _is_plain_number(sample, column):

@@ -9,9 +9,9 @@ from regviz.analysis.selection.curves import studied_knob
 from regviz.data.table import Table
 from regviz.features.bases.catalog import size_of
 from regviz.gui.engine.frames import Frame
+from regviz.gui.panels.section import Section
 from regviz.gui.widgets.basics import configured
 from regviz.gui.widgets.choices import Choice
-from regviz.gui.widgets.section import Section
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 

@@ -17,10 +17,10 @@ from regviz.gui.panels.feature_controls.basis_choice import ADDITIONS, TYPING, B
 from regviz.gui.panels.feature_controls.main_slider import MainSlider
 from regviz.gui.panels.feature_controls.parameters import ParameterSliders
 from regviz.gui.panels.feature_controls.terms_editor import TermsEditor
+from regviz.gui.panels.section import Query, Section, State
 from regviz.gui.widgets.basics import plain_label
 from regviz.gui.widgets.choices import Check, Choice
 from regviz.gui.widgets.picker import Picker
-from regviz.gui.widgets.section import Query, Section, State
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
 from regviz.model.fit import FittedModel
 from regviz.model.nonlinear.parameters import at_best

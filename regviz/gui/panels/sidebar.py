@@ -10,9 +10,9 @@ from regviz.gui.panels.choosing_section import ChoosingSection
 from regviz.gui.panels.data_section import DataSection
 from regviz.gui.panels.features_section import FeaturesSection
 from regviz.gui.panels.penalty_section import PenaltySection
+from regviz.gui.panels.section import State
 from regviz.gui.widgets.basics import configured, vbox
 from regviz.gui.widgets.messages import Actions
-from regviz.gui.widgets.section import State
 from regviz.model.settings import Settings
 from regviz.workflow.parameter_edits import is_parameter_field
 

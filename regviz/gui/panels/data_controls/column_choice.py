@@ -4,8 +4,8 @@ from collections.abc import Collection
 from typing import Any
 
 from regviz.gui.panels.formula_field import FormulaEntry
+from regviz.gui.panels.section import Section, State
 from regviz.gui.widgets.choices import Choice, Options
-from regviz.gui.widgets.section import Section, State
 
 _FORMULA = ("formula",)
 

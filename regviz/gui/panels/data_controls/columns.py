@@ -8,8 +8,8 @@ from regviz.features.formulas import numeric_names
 from regviz.gui.panels.data_controls.column_choice import ColumnOrFormula
 from regviz.gui.panels.data_controls.power import PowerControls
 from regviz.gui.panels.formula_field import FormulaEntry
+from regviz.gui.panels.section import Section, State
 from regviz.gui.widgets.picker import Picker
-from regviz.gui.widgets.section import Section, State
 from regviz.gui.widgets.thumbnails import ThumbnailDelegate
 from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits

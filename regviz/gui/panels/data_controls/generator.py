@@ -11,9 +11,9 @@ from regviz.data.formula_parser import FormulaError
 from regviz.data.generators import CUSTOM, SPARSE, T_DEGREES, input_names
 from regviz.data.truth import parse_truth
 from regviz.gui.panels.formula_field import FormulaField
+from regviz.gui.panels.section import Section, State
 from regviz.gui.widgets.basics import Remark, configured, hbox, plain_label, vbox
 from regviz.gui.widgets.choices import Choice
-from regviz.gui.widgets.section import Section, State
 from regviz.gui.widgets.slider import Scale, Slider, read_number, whole_numbers
 
 _KINDS = [("gaussian", "Gaussian"), ("laplace", "Laplace"), ("t", f"t, {T_DEGREES} df")]

@@ -3,9 +3,9 @@
 from regviz.analysis.diagnostics.f_tests import simpler_curves
 from regviz.base.limits import MAX_GROUPS
 from regviz.base.words import format_number
+from regviz.gui.panels.section import Section, State
 from regviz.gui.widgets.basics import plain_label
 from regviz.gui.widgets.choices import Choice, Options, Segments
-from regviz.gui.widgets.section import Section, State
 from regviz.model.covariance import FTest
 
 _CURVES = {

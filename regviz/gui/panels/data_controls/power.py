@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
+from regviz.gui.panels.section import Section
 from regviz.gui.widgets.basics import configured, hbox, tool_button
-from regviz.gui.widgets.section import Section
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.likelihood.box_cox import GREATEST_POWER, LEAST_POWER
 

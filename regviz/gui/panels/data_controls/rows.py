@@ -9,9 +9,9 @@ from regviz.data.table import Table
 from regviz.features.formulas import numeric_names
 from regviz.gui.panels.data_controls.column_choice import ColumnOrFormula
 from regviz.gui.panels.data_controls.filter_editor import FilterEditor
+from regviz.gui.panels.section import Section, State
 from regviz.gui.widgets.basics import plain_label
 from regviz.gui.widgets.choices import Check, Choice, Options
-from regviz.gui.widgets.section import Section, State
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.settings import Data
 

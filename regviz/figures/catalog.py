@@ -24,7 +24,7 @@ from regviz.figures.explore.fit_plot import fit_figure, input_in_view
 from regviz.figures.explore.path_plot import path_figure
 from regviz.figures.explore.predicted_plot import predicted_figure
 from regviz.figures.explore.stems import stems_figure
-from regviz.figures.options import Option
+from regviz.figures.options import PlotOption
 from regviz.figures.parameters.estimates_table import estimates_table
 from regviz.figures.parameters.landscape_plot import landscape_figure
 from regviz.figures.remedies import more_terms, open_example
@@ -50,7 +50,7 @@ from regviz.workflow.examples import DEFAULT
 class Plot:
     title: str
     build: Callable[[Scene], Figure]
-    options: tuple[Option, ...] = ()
+    options: tuple[PlotOption, ...] = ()
     along: Callable[[FittedModel, Look], Column | None] | None = None
     """For a plot that can have log axes and a forecast: the one input that it is along, if any."""
     reads_back: bool = False

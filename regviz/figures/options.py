@@ -21,7 +21,7 @@ Choices: TypeAlias = Sequence[tuple[Any, str]]
 
 
 @dataclass(frozen=True)
-class Option:
+class PlotOption:
     """A field of the look or of the settings. With fewer than two choices it is not offered."""
 
     field: str
@@ -119,47 +119,49 @@ def _editing(fit: FittedModel) -> Choices:
     return [(False, ""), (True, "Edit points")] if main_input(fit) and not always else []
 
 
-EDITING = Option(
+EDITING = PlotOption(
     "editing",
     "Drag points; click to add one; right-click to delete one",
     _editing,
     True,
     _has_own_points,
 )
-OVERLAY = Option(
+OVERLAY = PlotOption(
     "overlay",
     "Show the residuals, the terms that add up to the curve, or its uncertainty",
     _overlays,
     applies=_has_curves,
 )
-BY_HAND = Option(
+BY_HAND = PlotOption(
     "guess",
     "Fit by hand: drag the curve or the stems, and try to beat the best fit",
     lambda fit: [(None, ""), ((), "By hand")] if can_be_fitted_by_hand(fit) else [],
     True,
 )
-VIEW = Option("fit_view", "What the plot shows", fit_plot.views)
-GROUP = Option(
+VIEW = PlotOption("fit_view", "What the plot shows", fit_plot.views)
+GROUP = PlotOption(
     "group",
     "Show one group",
     _groups,
     applies=lambda fit, look: fit_plot.view_of(fit, look) != fit_plot.EACH_GROUP,
 )
-ANY_GROUP = Option("group", "Show one group", _groups)
-BANDS = Option(
+ANY_GROUP = PlotOption("group", "Show one group", _groups)
+BANDS = PlotOption(
     "overlay",
     "Confidence and prediction bands",
     lambda fit: [("none", ""), ("bands", "Bands")],
     True,
 )
-ORDER = Option("by_size", "Sort the terms by size", lambda fit: [(False, ""), (True, "Sort")], True)
-ZEROS = Option(
+ORDER = PlotOption(
+    "by_size", "Sort the terms by size", lambda fit: [(False, ""), (True, "Sort")], True
+)
+ZEROS = PlotOption(
     "hide_zeros",
     "Leave out the terms whose coefficient is exactly 0",
     lambda fit: [(False, ""), (True, "Hide zeros")] if fit.penalty.selects else [],
     True,
 )
-TESTS = Option(
+TESTS = PlotOption(
     "f_tests",
     "Test each input as a whole, instead of each term",
     lambda fit: (
@@ -169,29 +171,29 @@ TESTS = Option(
     ),
     True,
 )
-LABEL = Option(
+LABEL = PlotOption(
     "label",
     "What names the marked points, in all plots and in exported figures",
     lambda fit: label_choices(fit.sample.table),
     applies=lambda fit, look: bool(look.label or naming_column(fit.sample.table)),
 )
-INPUT = Option("input", "The input along the bottom", _inputs)
-SECOND_INPUT = Option("second_input", "The input up the side", _second_inputs)
-TERM = Option("term", "The coefficient along the bottom", _terms)
-SECOND_TERM = Option("second_term", "The coefficient up the side", _second_terms)
-PARAMETER = Option("parameter", "The parameter along the bottom", _parameters)
-SECOND_PARAMETER = Option("second_parameter", "The parameter up the side", _second_parameters)
-SAMPLES = Option(
+INPUT = PlotOption("input", "The input along the bottom", _inputs)
+SECOND_INPUT = PlotOption("second_input", "The input up the side", _second_inputs)
+TERM = PlotOption("term", "The coefficient along the bottom", _terms)
+SECOND_TERM = PlotOption("second_term", "The coefficient up the side", _second_terms)
+PARAMETER = PlotOption("parameter", "The parameter along the bottom", _parameters)
+SECOND_PARAMETER = PlotOption("second_parameter", "The parameter up the side", _second_parameters)
+SAMPLES = PlotOption(
     "fresh_samples",
     "Draw anew from the truth, or resample these rows",
     lambda fit: [(True, "fresh"), (False, "bootstrap")] if generator_of(fit.sample) else [],
 )
-UNITS = Option(
+UNITS = PlotOption(
     "original_units",
     "The units of the coefficients",
     lambda fit: [(original, units_of(fit, original)) for original in (False, True)],
 )
-MEASURE = Option(
+MEASURE = PlotOption(
     "criteria", "What to plot", lambda fit: [(False, fit.likelihood.loss.mean), (True, "AIC, BIC")]
 )
-AGAINST = Option("against", "Which slider to plot against, and to choose", _knobs)
+AGAINST = PlotOption("against", "Which slider to plot against, and to choose", _knobs)

@@ -10,7 +10,7 @@ from regviz.figures.catalog import PLOTS
 from regviz.figures.core.camera import turned
 from regviz.figures.core.description import Box
 from regviz.figures.core.theme import LIGHT, Theme
-from regviz.figures.options import Option
+from regviz.figures.options import PlotOption
 from regviz.figures.parts.trace import shown_labels
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.plot_area.selection import Selection
@@ -47,7 +47,7 @@ class Plots(QObject):
         super().__init__(parent)
         self._document, self._selection, self._fill_menu = document, selection, fill_menu
         self._scheduler, self._engine = scheduler, engine
-        self._tools: dict[PlotView, list[tuple[Option, QuietChoice | Toggle]]] = {}
+        self._tools: dict[PlotView, list[tuple[PlotOption, QuietChoice | Toggle]]] = {}
         self._offered: dict[PlotView, object] = {}
         self.axes_bars: dict[PlotView, AxesBar] = {}
         self.read_back_bars: dict[PlotView, ReadBackBar] = {}
@@ -212,7 +212,7 @@ class Plots(QObject):
         if self._holding:
             self._show_frame()
 
-    def _choose(self, option: Option, value: Any) -> None:
+    def _choose(self, option: PlotOption, value: Any) -> None:
         self._document.apply({option.field: value})
 
     def _zoomed(self, name: str, box: Box | None) -> None:

@@ -18,7 +18,6 @@ from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
 from regviz.figures.remedies import curve_plot
 from regviz.figures.theory.geometry_plot import (
-    among_penalized,
     chosen_terms,
     geometry_figure,
     plane_of,

@@ -70,7 +70,7 @@ def _steadied(figure: Figure, present: Figure) -> Figure:
 
 
 def _page(pixels: int, plots: int) -> PageSetup:
-    """The usual page at the dpi that gives this width."""
+    """Return the usual page at the dpi that gives this width."""
     inches, _ = Sheet().inches(plots)
     dpi = max(round(pixels / inches), LEAST_DPI)
     return PageSetup(width_mm=pixels / dpi * MM_PER_INCH, dpi=dpi, captioned=True)

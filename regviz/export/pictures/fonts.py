@@ -17,7 +17,7 @@ _FALLBACKS = b", 'Verdana', 'Arial', sans-serif"
 
 
 def families_for(text: str) -> tuple[list[str], list[str]]:
-    """The bundled font and whichever installed ones cover the rest; and a note if none does."""
+    """Return the bundled font and installed ones that cover the rest, and a note if none does."""
     families = [_BUNDLED]
     lacking = _lacking(font_manager.findfont(_BUNDLED), set(text))
     # macOS hides the fonts whose names begin with a dot, so a viewer of an SVG cannot use them.

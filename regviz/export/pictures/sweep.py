@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regviz.analysis.paths import FitPath
 from regviz.analysis.selection import curves
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
@@ -22,7 +23,7 @@ _EVEN = 0.15
 
 
 def swept_knob(fit: FittedModel, what: Swept) -> tuple[str, str]:
-    """The setting that changes, and its name for users. It computes nothing."""
+    """Return the setting that changes, and its name for users. It computes nothing."""
     features = fit.settings.features
     if what == "basis":
         if features.model:
@@ -32,11 +33,11 @@ def swept_knob(fit: FittedModel, what: Swept) -> tuple[str, str]:
         return size.field, size.label
     if fit.penalty.knob is None:
         raise RegvizError("Least squares has no λ to sweep. Choose a penalty.")
-    return fit.penalty.knob, "λ" if fit.penalty.knob == "lam" else "subset size"
+    return fit.penalty.knob, "λ" if fit.penalty.knob == "lam" else fit.penalty.slider.name
 
 
 def sweep_values(fit: FittedModel, what: Swept, setup: AnimationSetup) -> list[float]:
-    """From `first` to `last`, which may run downwards."""
+    """Return the values from `first` to `last`, which may run downwards."""
     knob, name = swept_knob(fit, what)
     first, last = (setup.first, setup.last) if setup.knob in (None, knob) else (None, None)
     if knob == "lam":
@@ -45,7 +46,7 @@ def sweep_values(fit: FittedModel, what: Swept, setup: AnimationSetup) -> list[f
         if what == "basis":
             sizes = list(curves.basis_sizes(fit.sample, fit.features))
         else:
-            low, high = fit.path.extent(None)
+            low, high = FitPath(fit).extent(None)
             sizes = list(range(low, high + 1))
         for end in (first, last):
             if end is not None and not (end % 1 == 0 and sizes[0] <= end <= sizes[-1]):
@@ -67,11 +68,11 @@ def settings_at(fit: FittedModel, what: Swept, value: float) -> Settings:
 
 
 def _lambdas(fit: FittedModel, first: float | None, last: float | None) -> list[float]:
-    """At about equal steps of the change in the picture."""
+    """Return values of λ at about equal steps of the change in the picture."""
     for end in (first, last):
         if end is not None and not is_usable_lambda(end):
             raise RegvizError(f"λ must be {LAMBDA_RANGE}, not {end:g}.")
-    low, high = (10.0**end for end in fit.path.shown_extent(None))
+    low, high = (10.0**end for end in FitPath(fit).shown_extent(None))
     ends = low if first is None else first, high if last is None else last
     # Least squares is one frame, beside the smallest λ.
     start, stop = (end or min(low, max(ends) / 1000 or low) for end in ends)
@@ -91,11 +92,11 @@ def _lambdas(fit: FittedModel, first: float | None, last: float | None) -> list[
 
 
 def _travel(fit: FittedModel, lams: Floats) -> Floats:
-    """From 0 to 1: how far the fitted values and the stems have moved, with equal say."""
-    problem, scaled = fit.problem, np.nan_to_num(fit.path.at(lams).scaled)
+    """Return, from 0 to 1, how far the fitted values and the stems have moved, with equal say."""
+    path = FitPath(fit)
+    scaled = np.nan_to_num(path.coefficients(lams))
     stems = stem_axis(fit, scaled, original=False).place(scaled)
     steps = np.full(len(lams) - 1, 1e-12)
-    for places in (scaled @ problem.scaled_terms.T, stems):
-        moves = np.linalg.norm(np.diff(places, axis=0), axis=1)
+    for moves in (path.fitted_steps(scaled), np.linalg.norm(np.diff(stems, axis=0), axis=1)):
         steps += moves / (moves.sum() or 1.0)
     return np.append(0.0, np.cumsum(steps / steps.sum()))

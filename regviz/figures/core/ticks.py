@@ -46,15 +46,15 @@ def logarithmic(low: float, high: float, most: int) -> list[Tick]:
     if high <= low:
         return []
     if high - low < 0.9:
-        found = linear(10**low, 10**high, most)
-        return [Tick(math.log10(value), text) for value, text in found]
+        ticks = linear(10**low, 10**high, most)
+        return [Tick(math.log10(value), text) for value, text in ticks]
     if 3 * (high - low) <= most + 1 or high - low < 1.8:
         multiples = (1, 2, 5) if 3 * (high - low) <= most + 1 else (1, 3)
         powers = range(math.floor(low), math.ceil(high) + 1)
-        found = [
+        ticks = [
             Tick(k + math.log10(m), format_number(m * 10.0**k)) for k in powers for m in multiples
         ]
-        return [tick for tick in found if low <= tick.position <= high]
+        return [tick for tick in ticks if low <= tick.position <= high]
     stride = math.ceil((high - low) / (most + 1))
     shown = [k for k in range(math.ceil(low), math.floor(high) + 1) if k % stride == 0]
     plain = all(-3 <= k <= 3 for k in shown)
@@ -69,8 +69,8 @@ def symmetric(low: float, high: float, most: int, knee: float) -> list[Tick]:
         return []
     reach = max(-low, high)
     if reach < _NEARLY_LINEAR or (high - low < 2 and low * high > 0):
-        found = linear(math.sinh(low) * knee, math.sinh(high) * knee, most)
-        return [Tick(math.asinh(value / knee), text) for value, text in found]
+        ticks = linear(math.sinh(low) * knee, math.sinh(high) * knee, most)
+        return [Tick(math.asinh(value / knee), text) for value, text in ticks]
     # Ticks are chosen from 0 outwards, so they stay the same while the range grows.
     gap = (high - low) / (1.3 * most)
     stride = next(s for s in (1, 2, 3, 5, 10, 20, 50, 100, 1000) if s * math.log(10) >= gap)
@@ -107,10 +107,10 @@ def dates(low: float, high: float, most: int) -> list[Tick]:
         first = int((start - midnight).total_seconds() // step)
         moments = [midnight + timedelta(seconds=step * (first + i)) for i in range(most + 3)]
         pattern = "%d {} %Y" if step >= _DAY else "%d {} %H:%M" if step >= 60 else "%H:%M:%S"
-    found = [
+    ticks = [
         Tick(to_years(m), m.strftime(pattern).format(_MONTH_NAMES[m.month - 1])) for m in moments
     ]
-    return [tick for tick in found if low <= tick.position <= high]
+    return [tick for tick in ticks if low <= tick.position <= high]
 
 
 def _power(k: int, plain: bool) -> str:

@@ -65,19 +65,21 @@ def tiled(figure: Figure, width: float, height: float) -> Figure:
         (tile, Box.of(tile.x, figure.y), box)
         for tile, box in zip(figure.tiles, layout.tiles, strict=True)
     ]
-    marks = _moved([(mark, own, box) for tile, own, box in placed for mark in tile.marks])
+    marks = _moved([(mark, limits, box) for tile, limits, box in placed for mark in tile.marks])
 
     def rows_in(asked: Box) -> Ints:
-        found = [np.empty(0, np.intp)]
-        for tile, own, box in placed:
+        rows = [np.empty(0, np.intp)]
+        for tile, limits, box in placed:
             x, y = np.clip(asked[:2], *box[:2]), np.clip(asked[2:], *box[2:])
             if tile.rows_in and x[0] < x[1] and y[0] < y[1]:
-                found.append(tile.rows_in(Box(*np.concatenate(_mapped(x, y, box, own)))))
-        return np.unique(np.concatenate(found))
+                rows.append(tile.rows_in(Box(*np.concatenate(_mapped(x, y, box, limits)))))
+        return np.unique(np.concatenate(rows))
 
     def light(term: int) -> Figure:
         lit = zip(figure.light(term).tiles if figure.light else (), placed, strict=False)
-        moved = _moved([(mark, own, box) for tile, (_, own, box) in lit for mark in tile.marks])
+        moved = _moved(
+            [(mark, limits, box) for tile, (_, limits, box) in lit for mark in tile.marks]
+        )
         return Figure(figure.title, marks=tuple(moved))
 
     return replace(
@@ -113,11 +115,11 @@ def _mapped(x: Floats, y: Floats, old: Box, new: Box) -> tuple[Floats, Floats]:
 
 
 def _moved(marks: list[tuple[Series | Area, Box, Box]]) -> Iterator[Mark]:
-    """Each from its own box to its tile's. In one step, because they are many and short."""
+    """Move each mark from its limits to its tile, in one step because they are many and short."""
     if not marks:
         return
     counts = [len(mark.x) for mark, _, _ in marks]
-    edges = np.array([(*own, *box) for _, own, box in marks]).T.repeat(counts, axis=1)
+    edges = np.array([(*limits, *box) for _, limits, box in marks]).T.repeat(counts, axis=1)
     old, new = Box(*edges[:4]), Box(*edges[4:])
     xs, ys = (np.concatenate([getattr(mark, side) for mark, _, _ in marks]) for side in "xy")
     xs, ys = _mapped(xs, ys, old, new)
@@ -130,7 +132,7 @@ def _moved(marks: list[tuple[Series | Area, Box, Box]]) -> Iterator[Mark]:
 
 
 def _columns(count: int, width: float, height: float, trim: float) -> int:
-    """For the largest tiles of about the best shape. `trim` is what a row spends on words."""
+    """Return the count with the largest well-shaped tiles. A row spends `trim` on words."""
 
     def size(columns: int) -> float:
         across, up = width / columns - _GAP, height / math.ceil(count / columns) - trim
@@ -152,8 +154,8 @@ def _lay_out(
     may_slant = height / rows >= _TALL_ROW
     ticks = [_x_ticks(x, across, may_slant) for _, x in titled]
     foot = _SLANTED_DEPTH if any(slanted for _, slanted in ticks) else _LINE
-    pitch = (height - shared * foot) / rows
-    up = max(pitch - _LINE - (0.0 if shared else foot + 0.2 * (rows > 1)), 0.3 * pitch)
+    pitch = (height - (foot if shared else 0.0)) / rows
+    up = max(pitch - _LINE - (0.0 if shared else foot + (0.2 if rows > 1 else 0.0)), 0.3 * pitch)
     heights = y.ticks(y.low, y.high, 1.35 * up, across=False).marks
     tiles, backs, grid, words, y_ticks = [], list[Mark](), [], list[Mark](), []
     for index, ((title, x), (marks, slanted)) in enumerate(zip(titled, ticks, strict=True)):
@@ -183,7 +185,7 @@ def _positions(ticks: list[Tick]) -> Floats:
 
 
 def _x_ticks(x: Axis, room: float, may_slant: bool) -> tuple[list[Tick], bool]:
-    """And whether they are slanted. None reaches into the next tile."""
+    """Return the ticks, and whether they are slanted. None reaches into the next tile."""
     unit = room / (x.high - x.low)
     if x.names:
         letters = int(unit / (0.9 * CHARACTER))
@@ -201,15 +203,15 @@ def _x_ticks(x: Axis, room: float, may_slant: bool) -> tuple[list[Tick], bool]:
             if abs(moved - at) <= half / 2:
                 yield Tick(moved, text)
 
-    found: list[Tick] = []
+    shown: list[Tick] = []
     # One tick gives no scale, so a narrow tile asks for closer ones than a whole plot would.
     for stretch in (1.15, 2.0, 3.0, 4.5):
-        found = list(inside(x.ticks(x.low, x.high, stretch * room, across=True).marks))
-        if len(found) > 1:
+        shown = list(inside(x.ticks(x.low, x.high, stretch * room, across=True).marks))
+        if len(shown) > 1:
             break
-    while len(found) > 1 and _overlap(found, unit):
-        found = found[::2]
-    return found, False
+    while len(shown) > 1 and _overlap(shown, unit):
+        shown = shown[::2]
+    return shown, False
 
 
 def _overlap(ticks: list[Tick], unit: float) -> bool:

@@ -190,10 +190,10 @@ def test_no_pin_is_removed_to_make_room(launch):
     bar = user.window.findChild(PinBar)
     for _ in range(2):
         user.click(bar.every)
-        assert (user.settings.pins[:1], len(user.settings.pins)) == (own, 6)
+        assert (user.settings.pins[:1], len(user.settings.pins)) == (own, 7)
     user.enter("degree", 3)
     user.click(bar.every)
-    assert len(user.settings.pins) == 6 and "Remove 1" in user.notice("problem").text
+    assert len(user.settings.pins) == 7 and "Remove 3" in user.notice("problem").text
     for lam in range(1, 6):
         user.enter("lam", lam)
         user.click(bar.pin)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from regviz.figures.core.description import Box, Heading, Labels, Line, Rule
+from regviz.figures.core.description import Box, Heading, Labels, Line, Rule, Texts
 from regviz.figures.core.theme import LIGHT
 from regviz.figures.layout.guides import lay_out_legend, legend_height
 from regviz.figures.layout.marks import shapes_of
@@ -48,6 +48,11 @@ def test_a_long_heading_loses_a_whole_number_on_a_screen_and_nothing_on_a_page()
     (on_screen,), (on_page,) = (shapes_of(heading, SURFACE, medium) for medium in (SCREEN, PAGE))
     assert texts_of(on_screen) == ["MSE …"]
     assert texts_of(on_page) == ["MSE 12,345.678"] and 140 * on_page.scale < 100
+
+
+def test_words_at_the_foot_of_a_plot_stay_on_the_screen():
+    (words,) = shapes_of(Texts(np.array([100.0]), 5.0, ("low",), ink="fit"), SURFACE, SCREEN)
+    assert words.lines == [("low", 100, 100 - 18 + 14)]
 
 
 def test_only_a_screen_has_a_handle_and_a_far_rule_has_no_shape():

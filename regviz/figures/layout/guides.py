@@ -51,7 +51,7 @@ def axis_line(
 ) -> Shape:
     """Return an axis and its ticks, from the plot's bottom left or top left corner."""
     # A screen has the line in the pixels beside the plot, which painting the marks leaves alone.
-    outside = -1.0 if medium.is_screen else 0.0
+    outside = -_thin_width(medium) if medium.is_screen else 0.0
     if across:
         lines = [(outside, 0.0, length - 2 * outside, 0.0), *((x, 0.0, 0.0, TICK) for x in ticks)]
     else:
@@ -155,11 +155,16 @@ def _legend_parts(mark: Mark) -> tuple[Mark, str, float, str]:
     return mark, "", 0.65 if isinstance(mark, Points) else 1.1, mark.label
 
 
+def _thin_width(medium: Medium) -> float:
+    """Return a whole number of device pixels on a screen, so that all thin lines look alike."""
+    return max(medium.ratio // 1, 1) / medium.ratio if medium.is_screen else 0.8
+
+
 def _thin_lines(lines: Sequence[Rectangle], colour: str, medium: Medium) -> Shape:
     """Return lines that are given as rectangles with no width or no height."""
+    thin = _thin_width(medium)
     if medium.is_screen:
-        return Rectangles(
-            [(x, y, width or 1, height or 1) for x, y, width, height in lines], colour
-        )
-    ends = [(x, y, x + width, y + height) for x, y, width, height in lines]
-    return Strokes(np.reshape(ends, (-1, 4)), colour, 0.8)
+        return Rectangles([(x, y, w or thin, h or thin) for x, y, w, h in lines], colour)
+    return Strokes(
+        np.reshape([(x, y, x + w, y + h) for x, y, w, h in lines], (-1, 4)), colour, thin
+    )

@@ -35,6 +35,9 @@ def elide(text: str, fits: Callable[[str], bool]) -> str:
 
 def text_shapes(mark: Texts, surface: Surface, medium: Medium) -> list[Shape]:
     top, scale = surface.pixel_of(0.0, mark.y)[1], mark.scale
+    if medium.is_screen:
+        # A screen would cut off words that hang below the plot.
+        top = min(top, surface.height - scale * medium.line)
     lines = []
     for text, x in zip(mark.texts, surface.x(mark.x).tolist(), strict=True):
         if mark.slanted:

@@ -30,8 +30,8 @@ from regviz.figures.layout.shapes import (
     Rectangles,
     Shape,
     Strokes,
-    Symbol,
     Symbols,
+    SymbolStyle,
     Words,
 )
 from regviz.figures.layout.surface import Surface
@@ -90,13 +90,13 @@ def shapes_of(mark: Mark, surface: Surface, medium: Medium) -> Sequence[Shape]:
     return heading_shapes(mark, surface, medium)
 
 
-def symbol_of(mark: Points, theme: Theme, size: float) -> Symbol:
+def symbol_of(mark: Points, theme: Theme, size: float) -> SymbolStyle:
     paths, colour = _PATHS.get(mark.shape, ()), theme.inks[mark.ink]
     if mark.filled:
-        return Symbol(paths, size, colour, None, 0.0)
+        return SymbolStyle(paths, size, colour, None, 0.0)
     width = 2.0 if mark.ink == "selected" or mark.shape == "dash" else min(1.4, mark.size / 4)
     fill = None if mark.ink == "selected" else theme.paper
-    return Symbol(paths, size, fill, colour, width * max(size / mark.size, 1))
+    return SymbolStyle(paths, size, fill, colour, width * max(size / mark.size, 1))
 
 
 def shade(values: Floats, image: Image, theme: Theme) -> NDArray[np.uint8]:

@@ -30,7 +30,7 @@ class Strokes(NamedTuple):
     opacity: float = 1.0
 
 
-class Symbol(NamedTuple):
+class SymbolStyle(NamedTuple):
     paths: Paths
     """In radii. A path with more than two places is closed. With no path, it is a circle."""
     size: float
@@ -42,7 +42,7 @@ class Symbol(NamedTuple):
 class Symbols(NamedTuple):
     places: Floats
     """A row of x and a row of y. Some places may be NaN, or far out of view."""
-    symbol: Symbol
+    symbol: SymbolStyle
     opacity: float = 1.0
 
 

@@ -16,8 +16,8 @@ from regviz.figures.layout.shapes import (
     Rectangles,
     Shape,
     Strokes,
-    Symbol,
     Symbols,
+    SymbolStyle,
     Words,
 )
 from regviz.figures.layout.surface import Surface
@@ -94,7 +94,7 @@ def paint_shapes(
 
 
 @lru_cache(maxsize=256)
-def _sprite(symbol: Symbol, ratio: float) -> QPixmap:
+def _sprite(symbol: SymbolStyle, ratio: float) -> QPixmap:
     paths, size, fill, outline, outline_width = symbol
     side = 2 * int((size * (1.25 if paths else 1) + outline_width) * ratio / 2 + 1) + 1
     pixmap, r = QPixmap(side, side), size / 2

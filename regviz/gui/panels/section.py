@@ -181,7 +181,8 @@ class Section(QWidget):
         """Show the controls that were added and not declared, and name them to `show_only`."""
 
     def show_only(self, fields: Iterable[str]) -> None:
-        self._chosen_by_hand = set(fields)
+        """Hide the other controls that were added. A declared one follows only its own rules."""
+        self._chosen_by_hand = set(fields).difference(self._rules)
 
     def show_row(self, field: str, shown: bool) -> None:
         """Show or hide a control now, for a cause that is not in the settings."""

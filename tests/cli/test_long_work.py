@@ -49,7 +49,7 @@ def test_only_a_terminal_gets_a_progress_bar(terminal, monkeypatch, capsys):
             return terminal
 
     ticks = iter(range(10**9))
-    monkeypatch.setattr(terminal, "monotonic", lambda: next(ticks))
+    monkeypatch.setattr("regviz.cli.terminal.monotonic", lambda: next(ticks))
     monkeypatch.setattr(sys, "stderr", stream := Stream())
     assert not main(["fit", "--example", "sine", "--lambda", "min", "--json"])
     assert json.loads(capsys.readouterr().out)["optimal"]

@@ -11,9 +11,8 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.doubles import Doubles
 from regviz.features.conversion import Conversion
-from regviz.features.notation import Expression, Notation, Summand, columns_in
+from regviz.features.notation import Expression, Notation, ScriptNotation, Summand, columns_in
 from regviz.features.roughness import Bend
-from regviz.features.script_notation import ScriptNotation
 from regviz.features.spec import Span
 
 Columns: TypeAlias = Mapping[str, Floats]

@@ -11,9 +11,8 @@ from regviz.base.limits import MAX_DEGREE, MAX_TERMS
 from regviz.features.bases import linear
 from regviz.features.bases.catalog import BASES, basis_named
 from regviz.features.block import Block
-from regviz.features.design import Design
+from regviz.features.design import Design, GroupTerms, Standardization
 from regviz.features.formulas import Formula
-from regviz.features.groups import GroupTerms, Standardization
 from regviz.features.indicators import Indicators
 from regviz.features.spec import Features, Span
 

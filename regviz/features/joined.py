@@ -11,9 +11,8 @@ from regviz.base.doubles import Doubles
 from regviz.base.memo import Memo, lazy
 from regviz.features.block import Block, Columns, Form
 from regviz.features.conversion import Conversion
-from regviz.features.notation import Expression, Notation, Summand
+from regviz.features.notation import Expression, Notation, ScriptNotation, Summand
 from regviz.features.roughness import Bend
-from regviz.features.script_notation import ScriptNotation
 
 NO_TERM = -1
 """It stands in an array of positions for a term that the design does not have."""

@@ -13,9 +13,8 @@ from regviz.features.block import Block, Columns, Form
 from regviz.features.conversion import Conversion
 from regviz.features.indicators import Indicators
 from regviz.features.joined import Joined
-from regviz.features.notation import Expression, Notation, Summand
+from regviz.features.notation import Expression, Notation, ScriptNotation, Summand
 from regviz.features.roughness import Bend, merge_bends
-from regviz.features.script_notation import ScriptNotation
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Knots that follow the training rows: at quantiles of an input, or at its distinct values."""
+"""What the training rows decide of the terms: the knots, and the scale of pooled departures."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,11 +10,16 @@ from regviz.base.limits import MAX_KNOTS_AT_DATA, MAX_TERMS
 from regviz.base.words import counted
 from regviz.features.bases.catalog import BASES
 from regviz.features.building import Input
+from regviz.features.design import Design, Standardization
 from regviz.features.spec import Features, Span
-from regviz.model.rows.sample import Sample
+from regviz.model.rows.sample import TEST, Sample
+from regviz.solvers.decompositions import column_norms
+from regviz.solvers.reduction import ReducedRows, join, reduce_rows
+from regviz.solvers.rounding import EPSILON
 
 # Knots nearer than this share of the range count as one, or rounding would bend the curve there.
 _LEAST_GAP = 1e-8
+_MEASURED_ROWS = 2**13
 
 
 def inputs_with_knots(sample: Sample, features: Features) -> list[Input]:
@@ -87,3 +92,34 @@ def _thinned(places: Floats) -> Floats:
         return places
     ranks = np.linspace(-1, len(places), MAX_KNOTS_AT_DATA + 2)[1:-1]
     return np.asarray(places[ranks.round().astype(int)])
+
+
+def measure_terms(sample: Sample, curve: Design) -> Standardization:
+    """Return the mean and SD of each term over all training rows, for pooled groups to depart in.
+
+    A term that is constant keeps its scale. One that is undefined is refused later.
+    """
+    plain = sample.untransformed
+    return plain.memo((measure_terms, curve.blocks), lambda: _measured(plain, curve))
+
+
+def _measured(sample: Sample, curve: Design) -> Standardization:
+    count = len(curve.names)
+    unchanged = Standardization((0.0,) * count, (1.0,) * count)
+    if not (count and sample.train_count):
+        return unchanged
+    parts: list[ReducedRows] = []
+    for role, rows in sample.blocks(by_fold=False, most=max(_MEASURED_ROWS, 4 * count)):
+        if role != TEST:
+            terms = curve.evaluate(sample.values(rows), len(rows))
+            if not np.isfinite(terms).all():
+                return unchanged
+            weights = sample.weights.of(rows)
+            parts = [join([*parts, reduce_rows(terms, np.zeros(len(rows)), weights)])]
+    centres, factor = parts[0].mean[:-1], parts[0].factor[:, :-1]
+    with np.errstate(over="ignore", invalid="ignore"):
+        if (T := curve.to_stable) is not None:
+            centres, factor = T[0] + centres @ T[1:], factor @ T[1:]
+        scales = column_norms(factor) / np.sqrt(parts[0].weight)
+        scales[~(scales > 4 * EPSILON * np.abs(centres))] = 1.0
+    return Standardization(tuple(centres.tolist()), tuple(scales.tolist()))

@@ -9,10 +9,9 @@ import numpy as np
 from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import NotApplicable
 from regviz.base.memo import Memo, lazy
-from regviz.model.absent_levels import at_mean_level
 from regviz.model.penalties.catalog import PENALTIES, USE_RIDGE
 from regviz.model.penalties.parts import Directions, LinearInTarget, Quadratic, RidgeForm, Vanishing
-from regviz.model.problem import Coefficients, Problem
+from regviz.model.problem import Coefficients, Problem, at_mean_level
 from regviz.model.settings import LEAST_LAMBDA, Penalization
 from regviz.model.smoother import Smoother, smoother
 

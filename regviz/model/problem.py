@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,8 +12,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint
 from regviz.features.block import Form
-from regviz.features.design import Design
-from regviz.model.absent_levels import AbsentLevel, with_absent_levels
+from regviz.features.design import Design, LevelTerms
 from regviz.solvers.decompositions import SVD, column_norms
 from regviz.solvers.jit.kernel_input import LONGEST
 from regviz.solvers.least_squares import LeastSquares
@@ -30,6 +30,10 @@ _LEAST_SINGULAR_VALUE = 1e-150
 # A singular value above this share of the terms' size counts towards the rank by any test.
 _CLEAR_OF_ROUNDING = 1e-9
 _TINY_ROOT_OF_LAMBDA = 1e-4
+_NO_SHARE = 1e-13
+
+AbsentLevel: TypeAlias = tuple[LevelTerms, Floats]
+"""A set of terms comes with every level's share of the rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -236,3 +240,43 @@ class Problem:
         with np.errstate(over="ignore", invalid="ignore"):
             residuals = rows.residuals(stable, self.rows if self.intercept else None)
             return np.asarray(np.square(residuals).sum(axis=-1))
+
+
+def with_absent_levels(design: Design, means: Floats, intercept: bool) -> list[AbsentLevel]:
+    """Return the sets of terms with a level that the rows lack. `means` are those of the terms."""
+    shares_of: dict[str, Floats] = {}
+    for category, positions, shared in design.level_terms:
+        if shared is None:
+            others = means[positions]
+            shares_of[category.input] = (
+                np.append(1 - others.sum(), others) if category.first else others
+            )
+    if design.groups and design.pooled:
+        # An absent group gets the shared curve.
+        del shares_of[design.groups.offsets.input]
+    return [
+        (terms, shares)
+        for terms in design.level_terms
+        if (shares := shares_of.get(terms.category.input)) is not None
+        and (shares < _NO_SHARE).any()
+        # An absent reference level is moved by way of a term that every row has.
+        and (intercept or shares[0] >= _NO_SHARE or not terms.category.first)
+    ]
+
+
+def at_mean_level(stable: Floats, absent: list[AbsentLevel]) -> Floats:
+    """Return coefficients, a fit in each row, that are the same fit on the levels with rows.
+
+    A level that a fold or a resample lacks gets the mean level. Its own terms are all 0, so it
+    would count as the reference, and the held-out error would depend on how the levels are spelt.
+    """
+    stable = stable.copy()
+    for (category, positions, shared), shares in absent:
+        first = category.first
+        effects = np.pad(stable[:, positions], ((0, 0), (first, 0)))
+        effects[:, shares < _NO_SHARE] = (effects @ shares)[:, None]
+        reference = effects[:, :1] * first
+        stable[:, positions] = effects[:, first:] - reference
+        if shared is not None:
+            stable[:, shared] += reference[:, 0]
+    return stable

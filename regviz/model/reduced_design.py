@@ -22,7 +22,7 @@ from regviz.features.design import Design
 from regviz.features.formulas import Formula, numeric_names, parse
 from regviz.features.parameters.origins import as_typed, rebase_if_extreme
 from regviz.features.spec import Features
-from regviz.model.knots import inputs_with_knots
+from regviz.model.knots import inputs_with_knots, measure_terms
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Posing
 from regviz.model.problem import Problem
@@ -31,7 +31,6 @@ from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.power_nodes import PowerNodes
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import Penalization
-from regviz.model.standardization import measure_terms
 from regviz.solvers.folds import without_each
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows
 

@@ -5,8 +5,7 @@ from scipy.stats import multivariate_normal, norm
 from regviz.analysis.theory import bayes
 from regviz.analysis.theory.geometry import Plane
 from regviz.analysis.theory.iteration import running
-from regviz.analysis.theory.matrices import singular_values
-from regviz.analysis.theory.null_space import null_direction
+from regviz.analysis.theory.matrices import null_direction, singular_values
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
 from regviz.solvers.descent import iterates

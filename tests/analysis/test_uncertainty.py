@@ -9,7 +9,7 @@ from regviz.analysis.diagnostics import inference
 from regviz.analysis.intervals import interval_method
 from regviz.analysis.resampling import bias_variance, learning
 from regviz.analysis.resampling.refits import REPEATS, Ensemble, fresh_rows
-from regviz.analysis.selection.error_map import error_map
+from regviz.analysis.selection.curves import error_map
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
 from regviz.data.frames import as_table

@@ -9,7 +9,7 @@ from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.parts.summary import summarize
 from regviz.model.likelihood.gaussian import Gaussian
-from regviz.model.likelihood.words import LossWords
+from regviz.model.likelihood.likelihood import LossWords
 from regviz.workflow.examples import example
 
 

@@ -13,7 +13,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.data.formula_parser import FUNCTIONS
 from regviz.data.frames import as_table
 from regviz.features.formulas import parse
-from regviz.features.parameters.derivatives import derivatives
+from regviz.features.parameters.parametric import derivatives
 from regviz.features.parameters.ready_made import MODELS
 from regviz.features.spec import Parameter
 from regviz.project.format import Project, load_project, save_project

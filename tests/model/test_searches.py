@@ -7,8 +7,7 @@ import pytest
 from scipy.optimize import curve_fit
 
 import regviz
-from regviz.analysis.parameters.landscape import landscape
-from regviz.analysis.parameters.ranges import parameter_ranges
+from regviz.analysis.parameters.landscape import landscape, parameter_ranges
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import Question
 from regviz.data.frames import as_table

@@ -13,8 +13,8 @@ from regviz.data.dates import SECONDS_PER_DAY, SECONDS_PER_YEAR, date_text
 from regviz.data.formula_parser import Parser
 from regviz.features.formulas import Formula, unknown_names
 from regviz.features.joined import NO_TERM
-from regviz.features.parameters.derivatives import derivatives
 from regviz.features.parameters.origins import Rebased
+from regviz.features.parameters.parametric import derivatives
 from regviz.features.parameters.ready_made import MODELS, Quantity, ReadyMade, with_x
 from regviz.model.fit import FittedModel
 

@@ -1,4 +1,4 @@
-"""Errors along one knob (λ, subset size or the size of the basis), and choosing a place on it."""
+"""Errors along λ, the subset size or the size of the basis, and choosing a place on them."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -27,6 +27,8 @@ MOST_SWEPT_TERMS = 300
 _COUNTED_ROWS = 2000
 _NEAR_THE_CUT = 0.75
 CRITERIA = {"aic": "AIC", "bic": "BIC"}
+# The range of λ is that of a middling basis, so that it does not move with the slider.
+_REFERENCE_SIZE = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -220,3 +222,40 @@ def basis_sweep(
         position[0],
     )
     return Study(key, "Trying each size of basis", run)
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorMap:
+    """The CV `errors` have a row for each size from 0 and a column for each λ; NaN until known."""
+
+    extent: tuple[int, int]
+    lams: Floats
+    errors: Floats
+    done: int
+
+    @property
+    def best(self) -> tuple[int, float, float] | None:
+        """The size, λ and error of the best cell so far."""
+        if not np.isfinite(self.errors).any():
+            return None
+        size, column = np.unravel_index(np.nanargmin(self.errors), self.errors.shape)
+        return int(size), float(self.lams[column]), float(self.errors[size, column])
+
+
+def error_map(sample: Sample, features: Features, penalization: Penalization) -> Study[ErrorMap]:
+    sizes = basis_sizes(sample, features)
+
+    def run() -> Iterator[ErrorMap]:
+        middling = ReducedDesign(sample, resized(features, min(_REFERENCE_SIZE, sizes[-1])))
+        reference = Path(middling.problem(penalization), penalization)
+        extent = reference.extent(None)
+        lams = reference.grid(extent)
+        errors = np.full((len(sizes), len(lams)), np.nan)
+        for size, reduced in enumerate(designs_by_size(sample, features, sizes)):
+            errors[size] = last(
+                validate(reduced, Path(reduced.problem(penalization), penalization), lams)
+            ).mean
+            yield ErrorMap(extent, lams, errors.copy(), size + 1)
+
+    key = (error_map, sample.data, resized(features, 0), sizes, penalization)
+    return Study(key, "Mapping the error", run)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regviz.analysis.theory.geometry import SmallModel
-from regviz.analysis.theory.null_space import Vector
+from regviz.analysis.theory.matrices import Vector
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy

@@ -17,13 +17,13 @@ from regviz.analysis.translation.call_arguments import (
     SCIKIT_LEARN,
     check_least_squares,
     check_penalized,
+    decisive,
     has_family_object,
     penalty_factors,
     switches_of,
     without_fit_method,
 )
 from regviz.analysis.translation.calls import is_plain_number, number_argument, parse_call
-from regviz.analysis.translation.harmless import decisive
 from regviz.base.errors import RegvizError
 from regviz.data.table import suggest
 from regviz.model.fit import FittedModel

@@ -5,8 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from regviz.features.notation import Expression
-from regviz.features.script_notation import ScriptNotation
+from regviz.features.notation import Expression, ScriptNotation
 
 WIDTH = 96
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.features.block import Block, Columns
-from regviz.features.notation import Expression, Notation
-from regviz.features.script_notation import K, ScriptNotation, U
+from regviz.features.notation import Expression, K, Notation, ScriptNotation, U
 from regviz.features.spec import Features, Span
 
 

@@ -28,8 +28,7 @@ from regviz.features.bases.families import (
 )
 from regviz.features.block import Block, Columns, Form
 from regviz.features.conversion import Conversion
-from regviz.features.notation import Expression, Notation, Summand
-from regviz.features.script_notation import K, ScriptNotation, U
+from regviz.features.notation import Expression, K, Notation, ScriptNotation, Summand, U
 from regviz.features.spec import Features, Span
 
 # Powers are evaluated through Chebyshev polynomials, which takes a dense terms × terms matrix.

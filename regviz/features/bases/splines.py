@@ -9,8 +9,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.features.block import Block, Columns
-from regviz.features.notation import Expression, Notation, Summand
-from regviz.features.script_notation import ScriptNotation, U
+from regviz.features.notation import Expression, Notation, ScriptNotation, Summand, U
 from regviz.features.spec import Features, Span
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from regviz.analysis.selection import curves
-from regviz.analysis.selection.error_map import ErrorMap, error_map
+from regviz.analysis.selection.curves import ErrorMap, error_map
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
 from regviz.base.words import format_number

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import unpenalized_stable
-from regviz.analysis.diagnostics.effects import terms_along
-from regviz.analysis.diagnostics.group_curves import SHARED, GroupCurves, group_ranges
+from regviz.analysis.diagnostics.effects import SHARED, GroupCurves, group_ranges, terms_along
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.words import format_number
 from regviz.figures.core.axes import shorten

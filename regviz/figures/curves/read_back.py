@@ -7,7 +7,7 @@ import numpy as np
 
 from regviz.analysis.diagnostics.inference import LEVEL
 from regviz.analysis.intervals import interval_method
-from regviz.analysis.inversion import Crossing, Inversion
+from regviz.analysis.solving import Crossing, Inversion
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number

@@ -4,8 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.parameters.landscape import Landscape, error_here, landscape
-from regviz.analysis.parameters.ranges import ParameterRange, parameter_ranges
+from regviz.analysis.parameters.landscape import (
+    Landscape,
+    ParameterRange,
+    error_here,
+    landscape,
+    parameter_ranges,
+)
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, padded, shorten

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.group_curves import group_means
+from regviz.analysis.diagnostics.effects import group_means
 from regviz.base.arrays import Ints, Mask
 from regviz.data.table import Column
 from regviz.figures.core.axes import shorten

@@ -7,7 +7,7 @@ import numpy as np
 
 from regviz.analysis.theory.geometry import among_penalized
 from regviz.analysis.theory.iteration import STEPS, Method, Run, iterate_at, method_for, running
-from regviz.analysis.theory.null_space import Vector
+from regviz.analysis.theory.matrices import Vector
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.theory.normal_equations import NormalEquations, normal_equations
+from regviz.analysis.theory.matrices import NormalEquations, normal_equations
 from regviz.base.arrays import Floats
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, shorten_all

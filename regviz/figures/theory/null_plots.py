@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.resampling.refits import generator_of
-from regviz.analysis.theory.null_space import (
+from regviz.analysis.theory.matrices import (
     Vector,
     change_of_curve,
     minimum_norm,

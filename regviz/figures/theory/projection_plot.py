@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.theory.projection import ProjectedVectors, projection
+from regviz.analysis.theory.matrices import ProjectedVectors, projection
 from regviz.base.arrays import Floats
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis, shorten

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from regviz.analysis.diagnostics.f_tests import group_test
-from regviz.analysis.parameters.ranges import ParameterRange, parameter_ranges
+from regviz.analysis.parameters.landscape import ParameterRange, parameter_ranges
 from regviz.analysis.paths import FitPath
 from regviz.data.generators import CUSTOM, Generator, spread_of
 from regviz.data.table import Table

@@ -5,8 +5,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable, RegvizError
 from regviz.base.notes import Remedy
-from regviz.model.likelihood.likelihood import Likelihood
-from regviz.model.likelihood.words import LossWords, NoiseWords
+from regviz.model.likelihood.likelihood import Likelihood, LossWords, NoiseWords
 from regviz.model.settings import Settings
 
 

@@ -1,4 +1,4 @@
-"""All that a model assumes of its target."""
+"""All that a model assumes of its target, and the words that captions and reports use for it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -16,11 +16,52 @@ from regviz.data.table import Column
 from regviz.features.notation import Expression, Notation
 from regviz.model.likelihood.box_cox import BoxCox
 from regviz.model.likelihood.weights import Weights
-from regviz.model.likelihood.words import LossWords, NoiseWords, ScaleWords
 
 NO_DF = 1e-6
 """Ridge's degrees of freedom approach the number of rows without ever reaching it."""
 _LONGEST_NAME = 28
+
+
+class LossWords(NamedTuple):
+    """These name the loss, summed over rows and averaged over them."""
+
+    total: str
+    mean: str
+    mean_in_full: str
+
+
+class NoiseWords(NamedTuple):
+    """The words for the noise, as parts of sentences."""
+
+    spread: str
+    """Follows “Gaussian noise of”."""
+    source: str
+    """Where the size of the noise comes from, in a word or two."""
+    assumptions: str
+    """Follows “assume that”."""
+    if_uneven: str = ""
+    """The advice for residuals that fan out, where a power or weights are no remedy."""
+
+
+class ScaleWords(NamedTuple):
+    """These tell a reader that the fit is not on the response's scale. They are empty if it is."""
+
+    name: str = ""
+    """The scale of the fit, briefly."""
+    coefficients: str = ""
+    """A remark on a table of estimates."""
+    curves: str = ""
+    """A remark on a plot of curves."""
+    predictions: str = ""
+    """A remark on a plot of predictions."""
+    caption: str = ""
+    """It follows the name of the model."""
+    errors: str = ""
+    """A sentence on what the errors can be compared with."""
+    legend: str = ""
+    """A sentence in ASCII, for an exported table."""
+    setting: str = ""
+    """The power, as a report lists it."""
 
 
 class ChiSquared(NamedTuple):

@@ -21,11 +21,18 @@ from regviz.features.formulas import Formula
 from regviz.features.indicators import Indicators
 from regviz.features.spec import Span
 from regviz.model import refusals
-from regviz.model.likelihood import weight_checks
 from regviz.model.likelihood.box_cox import BoxCox
 from regviz.model.likelihood.gaussian import Gaussian, KnownSigma
 from regviz.model.likelihood.likelihood import Likelihood
-from regviz.model.likelihood.weights import Counts, ErrorBars, Precisions, Weights
+from regviz.model.likelihood.weights import (
+    Counts,
+    ErrorBars,
+    Precisions,
+    Weights,
+    checked_sigma,
+    checked_weights,
+    require_kind_of_weights,
+)
 from regviz.model.rows import left_out, splits
 from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, SUSPECT, TEST
 from regviz.model.settings import Data
@@ -273,12 +280,12 @@ class Sample:
         data, used = self.data, self.roles == 0
         if data.sigma:
             bars = self.table[data.sigma]
-            return weight_checks.checked_sigma(bars, self.response, data, used)
+            return checked_sigma(bars, self.response, data, used)
         if data.weights is None:
             return None
-        values = weight_checks.checked_weights(self.table[data.weights], data, used)
+        values = checked_weights(self.table[data.weights], data, used)
         if data.weights not in self.derived:
-            weight_checks.require_kind_of_weights(self.table[data.weights], data, used)
+            require_kind_of_weights(self.table[data.weights], data, used)
         self.notes += left_out.of_no_weight(self.roles, values)
         return values
 

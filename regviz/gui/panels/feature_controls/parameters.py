@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QWidget
 
-from regviz.analysis.parameters.ranges import ParameterRange
+from regviz.analysis.parameters.landscape import ParameterRange
 from regviz.features.spec import Parameter
 from regviz.figures.core.axes import shorten
 from regviz.gui.widgets.basics import plain_label, push_button, remove_widget, tool_button, vbox

@@ -49,10 +49,7 @@ class HandFit:
 
     @property
     def penalty_cost(self) -> float:
-        fit = self.fit
-        if fit.refits or not fit.lam:
-            return 0.0
-        return fit.lam * fit.penalty.pen(self.scaled[fit.problem.penalized])
+        return self.fit.cost_of(self.scaled)
 
     def guess(self, step: Floats | None = None, others: Mapping[str, float] | None = None) -> Guess:
         """After a `step` of the level and the coefficients, or with `others` in place of some."""

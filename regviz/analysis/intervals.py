@@ -27,6 +27,7 @@ from regviz.base.errors import NotApplicable
 from regviz.base.memo import lazy
 from regviz.base.words import format_number
 from regviz.features.block import Columns
+from regviz.model.covariance import StudentT
 from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import Penalization
@@ -61,24 +62,18 @@ def noise_profile(fit: FittedModel) -> NoiseProfile:
     profiles = sample.memo(_along_inputs, lambda: list(_along_inputs(sample)))
     if len(sample.columns) != 1:
         # Noise may follow the target and no single input.
-        rows = _some_rows(sample, min(_MOST_ROWS, _MOST_CELLS // (len(fit.design.names) + 1)))
+        rows = sample.some_training_rows(
+            min(_MOST_ROWS, _MOST_CELLS // (len(fit.design.names) + 1))
+        )
         terms = fit.reduced.memo(noise_profile, lambda: fit.terms(rows))
         profiles = [*profiles, _profile(None, fit.predict_terms(terms), _sds(sample, rows))]
     return min(profiles, key=lambda profile: profile.deviance)
 
 
 def _along_inputs(sample: Sample) -> Iterator[NoiseProfile]:
-    rows = _some_rows(sample, _MOST_ROWS)
+    rows = sample.some_training_rows(_MOST_ROWS)
     for name, column in list(sample.columns.items())[:_MOST_INPUTS]:
         yield _profile(name, column.values[rows], _sds(sample, rows))
-
-
-def _some_rows(sample: Sample, most: int) -> Ints:
-    """Return training rows at random, since a regular step could follow a pattern in the file."""
-    rows = np.flatnonzero(sample.training)
-    if len(rows) <= most:
-        return rows
-    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
 def _sds(sample: Sample, rows: Ints) -> Floats:
@@ -232,8 +227,7 @@ def _at_own_lam(
     """Return the bands of Wahba (1983), with the noise estimated from this fit's residuals."""
     centre, noise = fit.predict_terms(terms), fit.noise_variance
     variance = noise * np.square(RidgePosterior(fit, terms).root(fit.lam)).sum(axis=1)
-    mean, new = (t_quantile(fit) * np.sqrt(v) for v in (variance, variance + noise / precision))
-    return Intervals((centre - mean, centre + mean), (centre - new, centre + new), "posterior")
+    return Intervals.about(centre, variance, noise / precision, t_quantile(fit), "posterior")
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -244,17 +238,11 @@ def _posterior_intervals(
     columns: Columns,
     precision: Floats | float,
 ) -> Intervals:
-    from scipy.special import stdtrit
-
     mean, variance = posterior.at(terms)
     if fit.design.pooled:
         variance += _between_groups(fit, posterior, columns, len(terms))
-
-    def ends(variance: Floats) -> tuple[Floats, Floats]:
-        margin = stdtrit(posterior.df, TAILS[1]) * np.sqrt(variance)
-        return mean - margin, mean + margin
-
-    intervals = Intervals(ends(variance), ends(variance + posterior.noise / precision), "posterior")
+    quantile = StudentT(posterior.df).quantile(TAILS[1])
+    intervals = Intervals.about(mean, variance, posterior.noise / precision, quantile, "posterior")
     return _including(intervals, fit, terms)
 
 

@@ -10,6 +10,7 @@ from regviz.analysis.diagnostics.error_bars import error_bar_notes, weights_that
 from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.parameters.notes import parameter_notes
 from regviz.analysis.selection import validation
+from regviz.analysis.selection.choosing import is_local_over
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import counted, listed
 from regviz.features.bases.catalog import BASES
@@ -67,11 +68,8 @@ def _on_rows(sample: Sample) -> Iterator[str]:
     yield from weights_that_are_sds(sample)
     yield from sample.likelihood.notes()
     data = sample.data
-    if (
-        sample.weights.counts is not None
-        and (data.test_fraction or data.test_last)
-        and not data.split
-    ):
+    is_held_out = (data.test_fraction or data.test_last) and not data.split
+    if is_held_out and sample.weights.counts is not None:
         yield "A row is held out whole, with all the observations that it counts."
     if (split := sample.data.split) and not sample.test_count:
         yield f"Every row of “{split}” is marked for training, so there is no test error."
@@ -179,10 +177,10 @@ def _on_validation(fit: FittedModel) -> Iterator[str]:
             f"“{data.order}”. So later rows predict earlier ones, and the error may be too small.",
             Remedy("Validate forwards", {"folds": None, "cv": DEFAULT_FOLDS}),
         )
-    size = BASES[fit.features.basis].size
-    is_local = size and not size.nested and data.order in fit.features.inputs
     # A curve that goes on straight past its rows needs none under its later terms.
-    is_local = is_local and not (fit.features.straight_ends and fit.lam)
+    is_local = is_local_over(fit.features, data.order) and not (
+        fit.features.straight_ends and fit.lam
+    )
     if is_local and sample.looks_forward and sample.fold_count > 1:
         yield WarningNote(
             f"This basis is laid over the whole range of “{data.order}”, so a forward fold has no "

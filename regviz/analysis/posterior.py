@@ -5,9 +5,6 @@ unknown and are integrated out, so the posterior does not depend on the λ of th
 reference prior (Berger, De Oliveira and Sansó, 2001), which needs no scale.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
 import numpy as np
 
 from regviz.base.arrays import Floats
@@ -24,13 +21,6 @@ _GRID_POINTS, _NODES = 80, 24
 _NEGLIGIBLE = 12.0
 _MOST_CLEAR_TERMS = 60
 _CELLS_AT_ONCE = 2**21
-
-
-class Moments(NamedTuple):
-    """At each row. The variance is the squared scale of a t distribution, if σ is unknown."""
-
-    mean: Floats
-    variance: Floats
 
 
 class Posterior:
@@ -83,8 +73,11 @@ class Posterior:
         self.noise = float(noise_at.mean())
         """The variance of a row of weight 1."""
 
-    def at(self, terms: Floats) -> Moments:
-        """Return the posterior of the curve at rows of stable terms."""
+    def at(self, terms: Floats) -> tuple[Floats, Floats]:
+        """Return the mean and the variance of the curve at rows of stable terms.
+
+        If σ is unknown, that variance is the squared scale of a t distribution.
+        """
         problem, form = self._problem, self._form
         scaled = self._as_penalized(terms - problem.centre[:-1])
         penalized = scaled[:, problem.penalized]
@@ -101,7 +94,7 @@ class Posterior:
         if seen.shape[1] < form.size:
             # Directions that the rows say nothing about keep their prior.
             variance += self._prior * _squares(whole - seen @ form.path.Vt)
-        return Moments(problem.predict(terms, self._mean.stable[0]), variance)
+        return problem.predict(terms, self._mean.stable[0]), variance
 
     def of_new_group(self, terms: Floats) -> Floats:
         """Return the variance of a new group's departure, at rows of the first pooled group.
@@ -143,14 +136,12 @@ class _Evidence:
         s, ridge = self.s, self._ridge
         columns = np.column_stack([s[:, None] * ridge.Vt[:, clear], ridge.projection])
         columns = np.vstack([columns, np.append(np.zeros(len(clear)), self._outside)])
-
-        def parts() -> Iterator[Floats]:
-            for some in np.array_split(lams, len(lams) * columns.size // _CELLS_AT_ONCE + 1):
-                checkpoint()
-                whitening = np.sqrt(some[:, None] / (np.append(s, 0.0) ** 2 + some[:, None]))
-                yield np.asarray(np.linalg.qr(whitening[:, :, None] * columns, mode="r"))
-
-        return np.concatenate(list(parts()))
+        parts = []
+        for some in np.array_split(lams, len(lams) * columns.size // _CELLS_AT_ONCE + 1):
+            checkpoint()
+            whitening = np.sqrt(some[:, None] / (np.append(s, 0.0) ** 2 + some[:, None]))
+            parts.append(np.asarray(np.linalg.qr(whitening[:, :, None] * columns, mode="r")))
+        return np.concatenate(parts)
 
     def nodes(self, clear: list[int]) -> Floats:
         """Return evenly spaced quantiles of the posterior of λ."""

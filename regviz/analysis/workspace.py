@@ -116,10 +116,9 @@ class Workspace:
         assert power != "best"
 
         def build() -> ReducedDesign:
-            plain = self._sample(model)
-            sample = (
-                plain if power == 1 else self._powered((plain, power), lambda: plain.powered(power))
-            )
+            sample = plain = self._sample(model)
+            if power != 1:
+                sample = self._powered((plain, power), lambda: plain.powered(power))
             reduced = ReducedDesign(sample, model.features)
             reduced.expect_other_powers()
             return reduced
@@ -150,11 +149,8 @@ class Workspace:
 
     def path(self, reduced: ReducedDesign, penalization: Penalization, whole: bool = True) -> Path:
         """Unless the `whole` path is wanted, a search stops at the value asked for."""
-        problem, anywhere, searched = (
-            reduced.problem(penalization),
-            penalization.without_position,
-            None,
-        )
+        problem, anywhere = reduced.problem(penalization), penalization.without_position
+        searched = None
         if search := PENALTIES[penalization.penalty].searcher.search(problem, penalization, whole):
             key = (Search, reduced.sample.data, reduced.features, anywhere, search.key)
             # Until the search reports, its first answer stands in.
@@ -166,16 +162,9 @@ class Workspace:
         )
 
     def clear(self) -> None:
-        rows = (
-            self._optima,
-            self._powered,
-            self._samples,
-            self._derived,
-            self._touched,
-            self._tables,
-        )
-        for memo in (self._designs, *rows):
-            memo.clear()
+        for part in vars(self).values():
+            if isinstance(part, Memo):
+                part.clear()
 
     def aside(self) -> "Workspace":
         """For other settings than the current ones, which must not crowd those out."""

@@ -28,7 +28,7 @@ from regviz.features.formulas import Formula, numeric_names
 
 FALSE, UNKNOWN, TRUE = 0, 1, 2
 Truths: TypeAlias = NDArray[np.int8]
-_Test: TypeAlias = Callable[[slice], Truths]
+_Test: TypeAlias = Callable[[], Truths]
 
 _RELATIONS: dict[str, np.ufunc] = {
     **dict.fromkeys(("==", "="), np.equal),
@@ -48,8 +48,6 @@ _TOKEN = re.compile(
     + TOKEN.pattern,
     re.VERBOSE,
 )
-# So many rows at a time stay in the processor's cache through every comparison.
-_BLOCK_ROWS = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +59,8 @@ class Condition:
     notes: tuple[str, ...]
     levels: tuple[tuple[str, int], ...]
     """The levels that it names, each as its column and its code."""
-    _test: _Test
-    _rows: int
-
-    def evaluate(self) -> Truths:
-        """`TRUE`, `FALSE` or `UNKNOWN` for each row."""
-        truths = np.empty(self._rows, np.int8)
-        for start in range(0, self._rows, _BLOCK_ROWS):
-            rows = slice(start, start + _BLOCK_ROWS)
-            truths[rows] = self._test(rows)
-        return truths
+    evaluate: _Test
+    """It gives `TRUE`, `FALSE` or `UNKNOWN` for each row."""
 
 
 def parse_condition(text: str, table: Table) -> Condition:
@@ -108,7 +98,7 @@ class _ConditionParser(Parser):
         if (token := self._ahead[-1]).kind != "end":
             self._fail(token, f"“{token.text}” does not belong here. Join tests with and, or.")
         inputs, notes, levels = tuple(self._inputs), tuple(self._notes), tuple(self._levels)
-        return Condition(self._text.strip(), inputs, notes, levels, test, self._table.rows)
+        return Condition(self._text.strip(), inputs, notes, levels, test)
 
     def _takes(self, *words: str) -> bool:
         if matches := self._ahead[-1].text.lower() in words:
@@ -210,8 +200,8 @@ class _ConditionParser(Parser):
             self._no_column(left if left.is_quoted or not right.is_quoted else right)
         first, second = self._numbers(left, right), self._numbers(right, left)
 
-        def test(rows: slice) -> Truths:
-            a, b = first(rows), second(rows)
+        def test() -> Truths:
+            a, b = first(), second()
             return _truths(relation(a, b), np.isnan(a) | np.isnan(b))
 
         return test
@@ -230,13 +220,13 @@ class _ConditionParser(Parser):
             self._fail(level.token, f"no row has “{text}” as its “{column.name}”. {advice}")
         self._levels += [(column.name, code) for code in codes]
         values = column.values
-        return lambda rows: _truths(np.isin(values[rows], codes), np.isnan(values[rows]))
+        return lambda: _truths(np.isin(values, codes), np.isnan(values))
 
-    def _numbers(self, side: _Side, other: _Side) -> Callable[[slice], Floats]:
+    def _numbers(self, side: _Side, other: _Side) -> Callable[[], Floats]:
         table, formula = self._table, side.formula
         if formula and formula.inputs:
             names = formula.inputs
-            return lambda rows: formula.evaluate({n: table[n].values[rows] for n in names})[0]
+            return lambda: formula.evaluate({n: table[n].values for n in names})[0]
         assert other.formula is not None
         (name, *more), text = other.formula.steps, side.text
         is_date = isinstance(name, str) and not more and table[name].kind == "date"
@@ -252,7 +242,7 @@ class _ConditionParser(Parser):
             self._fail(side.token, f"“{text}” is a date. Compare it with a column of dates.")
         else:
             self._fail(side.token, f"“{text}” is not a column. Write a number without quotes.")
-        return lambda rows: np.array(value)
+        return lambda: np.array(value)
 
     def _no_column(self, side: _Side) -> None:
         problem = "this compares no column."
@@ -274,10 +264,8 @@ def _truths(holds: Mask, unknown: Mask) -> Truths:
 
 
 def _opposite(test: _Test) -> _Test:
-    return lambda rows: np.int8(TRUE) - test(rows)
+    return lambda: np.int8(TRUE) - test()
 
 
 def _combined(join: np.ufunc, tests: list[_Test]) -> _Test:
-    if len(tests) == 1:
-        return tests[0]
-    return lambda rows: reduce(join, (test(rows) for test in tests))
+    return lambda: reduce(join, (test() for test in tests))

@@ -58,10 +58,8 @@ class Conversion:
         in the new terms, but not in the old ones.
         """
         i, j = np.flatnonzero(self.columns)[:, None], np.flatnonzero(other.columns)
-        rows, columns = (
-            places[self.rows[i], other.rows[j]],
-            places[self.columns[i], other.columns[j]],
-        )
+        rows = places[self.rows[i], other.rows[j]]
+        columns = places[self.columns[i], other.columns[j]]
         with np.errstate(over="ignore", invalid="ignore"):
             entries = self.entries[i] * other.entries[j]
         order = np.unravel_index(np.argsort(rows, axis=None, kind="stable"), rows.shape)

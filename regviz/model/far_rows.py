@@ -5,7 +5,7 @@ and decide λ or the size, for a fit that has the row and does not extrapolate.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -15,11 +15,9 @@ from regviz.base.words import counted
 from regviz.data.table import batches
 from regviz.features.bases.catalog import basis_named
 from regviz.features.spec import Span
-from regviz.model.problem import Problem
-from regviz.model.reduced_design import Fold, ReducedDesign
+from regviz.model.reduced_design import FoldRows, ReducedDesign
 from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.sample import TEST, Sample
-from regviz.model.settings import Penalization
 from regviz.solvers.folds import without_each
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows
 
@@ -53,23 +51,16 @@ def far_row_notes(reduced: ReducedDesign) -> Iterator[str]:
         )
 
 
-def folds_keeping_far_rows(
-    reduced: ReducedDesign, penalization: Penalization
-) -> tuple[int, Iterator[Fold]]:
+def folds_keeping_far_rows(reduced: ReducedDesign) -> tuple[int, Iterator[FoldRows]]:
     """Return how many folds still have a row to test, and those folds."""
-
-    def pose(training: Callable[[], ReducedRows]) -> Problem:
-        return reduced.pose(training(), penalization)
-
     if reduced.sample.deals_copies:
         count = sum(1 for _ in _dealt_counts(reduced))
         return count, (
-            (partial(pose, partial(reduced.reweighted, kept)), reduced.reweighted(tested))
+            (partial(reduced.reweighted, kept), reduced.reweighted(tested))
             for kept, tested in _dealt_counts(reduced)
         )
     parts = reduced.memo(_reduce_apart, lambda: _reduce_apart(reduced))
-    folds = zip(without_each(parts), parts[:-1], strict=False)
-    return len(parts) - 1, ((partial(pose, training), tested) for training, tested in folds)
+    return len(parts) - 1, zip(without_each(parts), parts[:-1], strict=False)
 
 
 def _dealt_counts(reduced: ReducedDesign) -> Iterator[tuple[Floats, Floats]]:
@@ -101,10 +92,8 @@ def _find(sample: Sample, straight: tuple[str, ...], curved: tuple[str, ...]) ->
     most = min(len(training) // _ROWS_PER_FAR_ROW, _MOST_AT_AN_END)
     gaps = dict.fromkeys(straight, _GAP_UNDER_A_LINE) | dict.fromkeys(curved, _GAP_UNDER_A_CURVE)
     numeric = [sample.columns[name] for name in gaps if isinstance(sample.inputs[name], Span)]
-    is_far, screened = (
-        np.zeros(len(training), bool),
-        training[:: len(training) // _SCREENED_ROWS + 1],
-    )
+    is_far = np.zeros(len(training), bool)
+    screened = training[:: len(training) // _SCREENED_ROWS + 1]
     for columns, values in batches(numeric if most else []):
         # A few rows show that most columns have no room for such a gap.
         some = np.sort(values[:, screened], axis=1)

@@ -1,7 +1,7 @@
 """One fit, and every number that is reported about it. Each is computed when first asked for."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,8 +36,7 @@ _MOST_REFINED_CELLS = 1_000_000
 _NO_GAIN = 1e-8
 
 
-@dataclass(frozen=True, eq=False)
-class _Polished:
+class _Polished(NamedTuple):
     coefficients: Doubles
     residuals: Floats
 
@@ -61,11 +60,7 @@ class FittedModel:
     """
 
     def __init__(
-        self,
-        settings: Settings,
-        reduced: ReducedDesign,
-        path: Path,
-        rule: Rule | None = None,
+        self, settings: Settings, reduced: ReducedDesign, path: Path, rule: Rule | None = None
     ) -> None:
         self.settings, self.reduced, self.path = settings, reduced, path
         self.rule = rule
@@ -171,10 +166,13 @@ class FittedModel:
 
     @lazy
     def penalty_cost(self) -> float:
+        return self.cost_of(self.scaled_coefficients)
+
+    def cost_of(self, scaled: Floats) -> float:
         """Return λ·pen(β), which the objective adds to the RSS. It is 0 after a refit."""
         if self.path.refits or not self.lam:
             return 0.0
-        return self.lam * self.penalty.pen(self.scaled_coefficients[self.problem.penalized])
+        return self.lam * self.penalty.pen(scaled[self.problem.penalized])
 
     @property
     def is_about_mean(self) -> bool:

@@ -46,6 +46,8 @@ _WORKING_COPIES = 10
 # Sums of squares of anything larger could overflow.
 _LARGEST_TERM = 1e145
 
+FoldRows: TypeAlias = tuple[Callable[[], ReducedRows], ReducedRows]
+"""A call that reduces the rows to train on; and the held-out rows."""
 Fold: TypeAlias = tuple[Callable[[], Problem], ReducedRows]
 """A call that poses the problem without a fold, on any thread; and that fold's rows."""
 
@@ -112,8 +114,7 @@ class ReducedDesign:
 
         return self.memo((Posing, choice.penalty, choice.standardize, choice.unpenalized), ask)
 
-    def _fold_rows(self) -> Iterator[tuple[Callable[[], ReducedRows], ReducedRows]]:
-        """For each fold, a call that reduces the rows to train on, and the held-out rows."""
+    def fold_rows(self) -> Iterator[FoldRows]:
         if self.sample.deals_copies:
             for kept, tested in assign_folds(self.sample):
                 yield partial(self.reweighted, kept), self.reweighted(tested)
@@ -128,12 +129,14 @@ class ReducedDesign:
             yield partial(join, [earlier]), held_out
             earlier = join([earlier, held_out])
 
-    def fold_problems(self, penalization: Penalization) -> Iterator[Fold]:
+    def fold_problems(
+        self, folds: Iterable[FoldRows], penalization: Penalization
+    ) -> Iterator[Fold]:
         def posed(training: Callable[[], ReducedRows]) -> Problem:
             checkpoint()
             return self.pose(training(), penalization)
 
-        return ((partial(posed, training), held_out) for training, held_out in self._fold_rows())
+        return ((partial(posed, training), held_out) for training, held_out in folds)
 
     def terms(self, rows: Ints) -> Floats:
         """The stable terms on some rows of the table."""

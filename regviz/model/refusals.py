@@ -37,6 +37,13 @@ def excluding(rows: Ints, data: Data) -> Remedy:
     return Remedy(f"Leave out {counted(len(rows), 'row')}", {"excluded": excluded})
 
 
+def name_first_cell(column: Column, rows: Ints, with_count: bool = False) -> str:
+    """Return words such as: “w” is 0 in row 5, and 2 other rows cannot be used either."""
+    row, others = int(rows[0]), len(rows) - 1 if with_count else 0
+    more = f", and {counted(others, 'other row')} cannot be used either" if others else ""
+    return f"“{column.name}” is {column.text(row)} in row {row + 1:,}{more}"
+
+
 def check_defined(name: str, formula: Formula, table: Table, data: Data, used: Mask) -> None:
     if table[name].missing and (rows := np.flatnonzero(np.isnan(table[name].values) & used)).size:
         row = int(rows[0])
@@ -53,12 +60,10 @@ def not_positive(
 ) -> RegvizError:
     """For a target that `what` cannot take. With `zero`, only negative values are at fault."""
     rows = np.flatnonzero((column.values < 0 if zero else column.values <= 0) & used)
-    row, others = int(rows[0]), len(rows) - 1
     test = f"{column.name if is_formula else quote(column.name)} {'>=' if zero else '>'} 0"
-    more = f", and {counted(others, 'other row')} cannot be used either" if others else ""
     return RegvizError(
-        f"{what} needs a target {'of 0 or more' if zero else 'above 0'}, but “{column.name}” is "
-        f"{column.text(row)} in row {row + 1:,}{more}. Leave out such rows with the filter "
+        f"{what} needs a target {'of 0 or more' if zero else 'above 0'}, but "
+        f"{name_first_cell(column, rows, with_count=True)}. Leave out such rows with the filter "
         f"{test}.",
         Remedy(
             f"Leave out {counted(len(rows), 'row')}",

@@ -269,11 +269,8 @@ class Settings:
         if isinstance(data.source, Generator):
             data = replace(data, source=updated(data.source))
         features, penalization = updated(self.features), updated(self.penalization)
-        if self.remarks and (data, features, penalization) != (
-            self.data,
-            self.features,
-            self.penalization,
-        ):
+        before = self.data, self.features, self.penalization
+        if self.remarks and (data, features, penalization) != before:
             changes.setdefault("remarks", None)
         return replace(self, data=data, features=features, penalization=penalization, **changes)
 

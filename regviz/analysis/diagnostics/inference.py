@@ -33,6 +33,14 @@ class Intervals:
     prediction: tuple[Floats, Floats]
     method: str
 
+    @staticmethod
+    def about(
+        centre: Floats, variance: Floats, noise: Floats | float, quantile: float, method: str
+    ) -> "Intervals":
+        """Return intervals from the `variance` of the mean and the `noise` of an observation."""
+        mean, new = quantile * np.sqrt(variance), quantile * np.sqrt(variance + noise)
+        return Intervals((centre - mean, centre + mean), (centre - new, centre + new), method)
+
     def mapped(self, rising: Callable[[Floats], Floats]) -> "Intervals":
         (a, b), (c, d) = self.confidence, self.prediction
         return Intervals((rising(a), rising(b)), (rising(c), rising(d)), self.method)
@@ -77,15 +85,11 @@ def classical_intervals(
     They assume that the model is right and its noise Gaussian.
     """
     assert fit.covariance is not None
-    centre, variance = fit.predict_terms(terms[:, : len(fit.design.names)]), fit.noise_variance
+    centre = fit.predict_terms(terms[:, : len(fit.design.names)])
     with np.errstate(over="ignore", invalid="ignore"):
         coordinates = fit.linearized.path.plain_smoother.coordinates(terms)
-        of_mean = fit.covariance.errors(coordinates) ** 2
-        variances = of_mean, of_mean + variance / precision
-        mean, new = (t_quantile(fit) * np.sqrt(v) for v in variances)
-        return Intervals(
-            (centre - mean, centre + mean), (centre - new, centre + new), fit.distribution.letter
-        )
+        of_mean, noise = fit.covariance.errors(coordinates) ** 2, fit.noise_variance / precision
+        return Intervals.about(centre, of_mean, noise, t_quantile(fit), fit.distribution.letter)
 
 
 def has_leverage(fit: FittedModel) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 from statistics import NormalDist
 
@@ -37,17 +38,14 @@ def _series(sample: Sample) -> TimeOrder:
         if column.kind == "date" and column is not sample.response:
             times = column.values[rows]
             if not np.isnan(times).any():
-                return TimeOrder(rows[_ranking(times)], column.name)
+                order = interruptible(partial(np.argsort, times, kind="stable"))
+                return TimeOrder(rows[order], column.name)
     for columns, values in batches([column for column in used if column.kind == "number"]):
         # The first few rows rule out nearly every column.
         for column in compress(columns, _rises(values[:, rows[:16]])):
             if _rises(column.values[rows]):
                 return TimeOrder(rows, column.name)
     return TimeOrder(rows, None)
-
-
-def _ranking(times: Floats) -> Ints:
-    return interruptible(lambda: np.argsort(times, kind="stable"))
 
 
 def _rises(values: Floats) -> Mask:

@@ -66,11 +66,7 @@ def _on_optimum(fit: FittedModel) -> Iterator[str]:
     for estimate in parameter_estimates(fit):
         if estimate.name in scales and estimate.low is not None and estimate.high is not None:
             scale = scales[estimate.name]
-            size = (
-                scale.typical
-                if scale.places is not None
-                else max(scale.typical, abs(estimate.value))
-            )
+            size = max(scale.typical, abs(estimate.value) if scale.places is None else 0.0)
             loose += [estimate.name] if estimate.high - estimate.low > 2 * size else []
     if loose:
         values = ", ".join(format_number(fit.parameters[name]) for name in loose)

@@ -85,13 +85,7 @@ def along_penalty(
     def run() -> Iterator[Decomposition]:
         return _repeat(fit, values, [_Tally(fit.reduced, penalization, values)], REPEATS)
 
-    key = (
-        Decomposition,
-        fit.sample.data.source,
-        fit.features,
-        penalization,
-        values.tobytes(),
-    )
+    key = (Decomposition, fit.sample.data.source, fit.features, penalization, values.tobytes())
     return Study(key, "Fitting fresh samples", run)
 
 

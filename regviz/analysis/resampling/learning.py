@@ -116,13 +116,9 @@ def against_terms(fit: FittedModel) -> Study[Learning]:
     size = size_of(features)
     plain = Penalization(standardize=fit.is_standardized)
     ridge = replace(plain, penalty="ridge")
-    lam = own_ridge(fit)
+    lam, penalty = own_ridge(fit), fit.path.penalization.penalty
     # A kind of ridge that leaves some terms free does so here too.
-    posed = (
-        replace(plain, penalty=fit.path.penalization.penalty)
-        if fit.penalty.l1_share == 0
-        else plain
-    )
+    posed = replace(plain, penalty=penalty) if fit.penalty.l1_share == 0 else plain
 
     def run() -> Iterator[Learning]:
         rows, growing = _Rows(sample), _growing(fit)

@@ -1,7 +1,7 @@
 """The same model refitted on other samples: bootstrap ones, or fresh ones from a known truth."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,8 +27,6 @@ FEWEST_FOR_INTERVALS = 40
 PREVIEW = 12
 
 _KEPT_CELLS = 20_000
-# Small samples have their terms evaluated together, because the calls cost more than the rows.
-_CELLS_AT_ONCE = 20_000
 # Drawing a fan takes as long as twenty refits, so partial ones come seldom.
 _REPORT_SECONDS = 0.4
 
@@ -99,13 +97,11 @@ class Ensemble:
     def _paths(self, fit: FittedModel) -> Iterator[Path]:
         # A copy, because a cancelled study may still be adding to them.
         kept = self._kept.copy()
-        missing = [index for index in range(REPEATS) if index not in kept]
-        draws = self._fresh_samples(missing) if self._fresh else map(self._bootstrap, missing)
         for index in range(REPEATS):
             if index in kept:
                 yield kept[index]
                 continue
-            rows = next(draws)
+            rows = self._fresh_sample(index) if self._fresh else self._bootstrap(index)
             path = Path(self._reduced.pose(rows, self._penalization), self._penalization)
             if index < PREVIEW and fit.penalty.quick and path.problem.Z.size:
                 # Solved to the slider's end now, so that a preview never has to extend it.
@@ -120,12 +116,9 @@ class Ensemble:
         intercept = problem.predict(fit.problem.centre[None, :-1], stable)
         return intercept, stable, scaled
 
-    def _fresh_samples(self, indices: list[int]) -> Iterator[ReducedRows]:
-        reduced, n = self._reduced, self._reduced.sample.train_count
-        step = 1 + _CELLS_AT_ONCE // (1 + n * len(reduced.design.names))
-        for first in range(0, len(indices), step):
-            samples = [fresh_rows(reduced.sample, n, i) for i in indices[first : first + step]]
-            yield from _reduce_each(reduced, samples)
+    def _fresh_sample(self, index: int) -> ReducedRows:
+        sample = self._reduced.sample
+        return reduce_columns(self._reduced, fresh_rows(sample, sample.train_count, index))
 
     def _bootstrap(self, index: int) -> ReducedRows:
         reduced, sample = self._reduced, self._reduced.sample
@@ -169,31 +162,10 @@ def fresh_rows(sample: Sample, n: int, index: int) -> dict[str, Floats]:
 
 def reduce_columns(reduced: ReducedDesign, columns: Mapping[str, Floats]) -> ReducedRows:
     """Rows given by value, which include the target and any weights."""
-    return _reduce_terms(reduced, _terms_at(reduced, columns), columns)
-
-
-def _reduce_each(
-    reduced: ReducedDesign, samples: Sequence[Mapping[str, Floats]]
-) -> Iterator[ReducedRows]:
-    """For samples of one length."""
-    joined = {name: np.concatenate([columns[name] for columns in samples]) for name in samples[0]}
-    for terms, columns in zip(
-        np.split(_terms_at(reduced, joined), len(samples)), samples, strict=True
-    ):
-        yield _reduce_terms(reduced, terms, columns)
-
-
-def _terms_at(reduced: ReducedDesign, columns: Mapping[str, Floats]) -> Floats:
-    terms = reduced.design.evaluate(columns, len(columns[reduced.sample.data.target]))
+    weights, y = reduced.sample.weights, columns[reduced.sample.data.target]
+    terms = reduced.design.evaluate(columns, len(y))
     if not np.isfinite(terms).all():
         raise NotApplicable("A typed term is undefined on some fresh draws. Change or remove it.")
-    return terms
-
-
-def _reduce_terms(
-    reduced: ReducedDesign, terms: Floats, columns: Mapping[str, Floats]
-) -> ReducedRows:
-    weights, y = reduced.sample.weights, columns[reduced.sample.data.target]
     given = weights.from_stated(columns[weights.column]) if weights.column else None
     return reduce_rows(terms, y, given)
 

@@ -12,6 +12,7 @@ from regviz.analysis.selection.curves import CRITERIA, ErrorCurve
 from regviz.base.notes import WarningNote
 from regviz.base.words import format_number
 from regviz.features.bases.catalog import basis_named
+from regviz.features.spec import Features
 from regviz.model.resolved import as_fitted
 from regviz.model.settings import Knob, Rule, Settings
 
@@ -34,10 +35,14 @@ def default_rule(settings: Settings) -> Rule:
     Forward folds cannot choose for a local basis over the order. They test only the curve beyond
     its last row, so they would choose a nearly straight line for any series.
     """
-    data, features = settings.data, as_fitted(settings)
+    data = settings.data
+    return "bic" if is_local_over(as_fitted(settings), data.order) and not data.folds else "min"
+
+
+def is_local_over(features: Features, order: str | None) -> bool:
+    """Return whether each term of the basis covers only a part of the range of the order."""
     size = basis_named(features.basis).size
-    is_local = size is not None and not size.nested and data.order in features.inputs
-    return "bic" if is_local and not data.folds else "min"
+    return size is not None and not size.nested and order in features.inputs
 
 
 def search(

@@ -11,7 +11,6 @@ from regviz.analysis.selection.validation import Validation, obstacle, validate
 from regviz.base.arrays import Floats
 from regviz.base.studies import Study, last
 from regviz.base.tasks import checkpoint
-from regviz.data.sampling import sample_rows
 from regviz.features.bases.catalog import BASES, size_of
 from regviz.features.spec import Features
 from regviz.model.criteria import information_criteria, most_parameters
@@ -150,8 +149,7 @@ def suited_size(sample: Sample, features: Features) -> int:
 
 def _most_levels(sample: Sample, names: tuple[str, ...]) -> int:
     """Count the distinct values of the numeric input that has most, in a sample of the rows."""
-    rows = np.flatnonzero(sample.training)
-    rows = rows[sample_rows(len(rows), _COUNTED_ROWS)]
+    rows = sample.some_training_rows(_COUNTED_ROWS)
     columns = (sample.columns[name] for name in names[:MOST_SWEPT_TERMS])
     return max((len(np.unique(c.values[rows])) for c in columns if c.kind != "category"), default=0)
 
@@ -213,14 +211,8 @@ def basis_sweep(
             values, complete = np.array(sizes, float), i == sizes[-1]
             yield ErrorCurve(values, train, test, aic, bic, cv, se, parameters, most, complete)
 
-    key = (
-        basis_sweep,
-        sample.data,
-        resized(features, 0),
-        sizes,
-        penalization.without_position,
-        position[0],
-    )
+    any_size, anywhere = resized(features, 0), penalization.without_position
+    key = (basis_sweep, sample.data, any_size, sizes, anywhere, position[0])
     return Study(key, "Trying each size of basis", run)
 
 
@@ -252,9 +244,8 @@ def error_map(sample: Sample, features: Features, penalization: Penalization) ->
         lams = reference.grid(extent)
         errors = np.full((len(sizes), len(lams)), np.nan)
         for size, reduced in enumerate(designs_by_size(sample, features, sizes)):
-            errors[size] = last(
-                validate(reduced, Path(reduced.problem(penalization), penalization), lams)
-            ).mean
+            path = Path(reduced.problem(penalization), penalization)
+            errors[size] = last(validate(reduced, path, lams)).mean
             yield ErrorMap(extent, lams, errors.copy(), size + 1)
 
     key = (error_map, sample.data, resized(features, 0), sizes, penalization)

@@ -76,9 +76,10 @@ def validate(reduced: ReducedDesign, path: Path, values: Floats) -> Iterator[Val
     if fitted_names(reduced.features):
         folds = refit_folds(reduced, path.penalization)
     elif len(far_rows(reduced)):
-        total, folds = folds_keeping_far_rows(reduced, path.penalization)
+        total, rows = folds_keeping_far_rows(reduced)
+        folds = reduced.fold_problems(rows, path.penalization)
     else:
-        folds = reduced.fold_problems(path.penalization)
+        folds = reduced.fold_problems(reduced.fold_rows(), path.penalization)
     errors, weights = np.empty((total, len(values))), np.empty(total)
 
     def tested(pose: Callable[[], Problem], held_out: ReducedRows) -> tuple[Floats, float]:

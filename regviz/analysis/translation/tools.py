@@ -263,9 +263,10 @@ def _remarks(fit: FittedModel, tool: str) -> Iterator[str]:
             yield "Many coefficients fit equally well, and it may give others."
         return
     if problem.standardize and not problem.intercept:
-        yield f"First divide each term by its{' weighted' * weighted} root mean square."
+        yield f"First divide each term by its{' weighted' if weighted else ''} root mean square."
     elif problem.standardize and tool == SCIKIT_LEARN:
-        yield f"First standardise the terms with StandardScaler{', weighted too' * weighted}."
+        too = ", weighted too" if weighted else ""
+        yield f"First standardise the terms with StandardScaler{too}."
     if tool == GLMNET and _share(fit) < 1:
         yield "This allows for glmnet dividing its ridge part by the spread of y."
     if fit.path.refits:

@@ -51,7 +51,7 @@ class ReadyMade:
         products = [
             f"{b}*{term}".replace("*1/", "/") for b, term in zip("bc", self.terms, strict=False)
         ]
-        return " + ".join(["a"] * self.intercept + products)
+        return " + ".join(["a", *products] if self.intercept else products)
 
     def formula_in(self, design: Design) -> str:
         """Return the `formula`, with x measured as in a design that starts with this curve."""

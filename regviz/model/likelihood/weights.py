@@ -13,7 +13,7 @@ from regviz.base.notes import Remedy
 from regviz.base.words import counted, format_number
 from regviz.data.table import Column
 from regviz.features.notation import Expression, ScriptNotation
-from regviz.model.refusals import LARGEST, excluding, numeric
+from regviz.model.refusals import LARGEST, excluding, name_first_cell, numeric
 from regviz.model.settings import Data
 
 
@@ -136,23 +136,16 @@ def checked_weights(column: Column, data: Data, kept: Mask) -> Floats:
     """Only the rows that are `kept` are checked."""
     values = numeric(column, "the weights").values
     if (negative := np.flatnonzero((values < 0) & kept)).size:
-        row = int(negative[0])
-        raise RegvizError(
-            f"Weights cannot be negative, but “{column.name}” is {column.text(row)} "
-            f"in row {row + 1:,}."
-        )
+        raise RegvizError(f"Weights cannot be negative, but {name_first_cell(column, negative)}.")
     is_count = data.weights_are == "counts"
     if is_count and (broken := np.flatnonzero((np.floor(values) < values) & kept)).size:
-        row = int(broken[0])
-        raise RegvizError(
-            f"Counts are whole numbers, but “{column.name}” is {column.text(row)} in row "
-            f"{row + 1:,}. Use these weights as precisions."
-        )
+        cell = name_first_cell(column, broken)
+        raise RegvizError(f"Counts are whole numbers, but {cell}. Use these weights as precisions.")
     with np.errstate(divide="ignore", invalid="ignore"):
         heavy = _far_below_the_rest(np.where(kept & (values > 0), values**-0.5, np.nan), 1e10)
     if 0 < 2 * len(heavy) <= np.count_nonzero(kept):
         raise RegvizError(
-            f"The weight “{column.name}” is {column.text(int(heavy[0]))} in row {heavy[0] + 1:,}, "
+            f"The weight {name_first_cell(column, heavy)}, "
             "so the other rows would count for nothing. It may come from an SD that is 0 but for "
             "rounding. Correct such rows, or leave them out.",
             excluding(heavy, data),
@@ -209,12 +202,10 @@ def checked_sigma(column: Column, target: Column, data: Data, used: Mask) -> Flo
         raise RegvizError(f"“{column.name}” holds dates, so it cannot be the error bars.")
     usable = (values > LARGEST**-0.5) & (values < LARGEST**0.5)
     if (rows := np.flatnonzero(~usable & used)).size:
-        row = int(rows[0])
-        wanted = "above 0" if values[row] <= 0 else "from 1e-70 to 1e70"
-        more = f", and {counted(len(rows) - 1, 'other row')} cannot be used either"
+        wanted = "above 0" if values[rows[0]] <= 0 else "from 1e-70 to 1e70"
+        cell = name_first_cell(column, rows, with_count=True)
         raise RegvizError(
-            f"An error bar must be {wanted}, but “{column.name}” is {column.text(row)} in row "
-            f"{row + 1:,}{more if len(rows) > 1 else ''}. Correct such rows, or leave them out.",
+            f"An error bar must be {wanted}, but {cell}. Correct such rows, or leave them out.",
             excluding(rows, data),
         )
     _refuse_rounding(column, np.where(used, values, np.nan), target.values, data)

@@ -47,14 +47,10 @@ def _readings(sample: Sample, name: str) -> dict[str, str]:
     x = f"({name})" if formula else quote(name)
     for log, (_, restored, _) in _BASES.items():
         if formula and formula.steps[-1] is log:
-            return {
-                "Use the doses": formula.inputs[0]
-                if len(formula.steps) == 2
-                else restored.format(x)
-            }
-    named = (
-        None if formula else _NAMED_LOG.search(re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
-    )
+            is_bare = len(formula.steps) == 2
+            return {"Use the doses": formula.inputs[0] if is_bare else restored.format(x)}
+    spaced = re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()
+    named = None if formula else _NAMED_LOG.search(spaced)
     if not (named or is_negative):
         return {}
     word = named.group() if named else "log"

@@ -181,18 +181,13 @@ def _most_positive(problem: Projection, best: Optimum) -> Optimum:
     return Optimum(best.rss, point)
 
 
-def refitted(reduced: ReducedDesign, weights: Floats) -> ReducedDesign:
-    """With the parameters at the nearest optimum for other weights, given for the whole table."""
-    features, names = reduced.features, fitted_names(reduced.features)
-    problem = projection(reduced, names, np.flatnonzero(weights), weights)
-    best = problem.polished(values_of(features, names), FINE, STEPS_ON_ALL_ROWS)
-    return ReducedDesign(reduced.sample, with_values(features, names, best.point))
-
-
 def refit_folds(reduced: ReducedDesign, penalization: Penalization) -> Iterator[Fold]:
     """As `ReducedDesign.fold_problems`, with the parameters fitted again in each fold."""
+    features, names = reduced.features, fitted_names(reduced.features)
     for kept, tested in _fold_weights(reduced.sample):
-        fold = refitted(reduced, kept)
+        problem = projection(reduced, names, np.flatnonzero(kept), kept)
+        best = problem.polished(values_of(features, names), FINE, STEPS_ON_ALL_ROWS)
+        fold = ReducedDesign(reduced.sample, with_values(features, names, best.point))
         yield partial(fold.pose, fold.reweighted(kept), penalization), fold.reweighted(tested)
 
 

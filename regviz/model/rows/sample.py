@@ -14,6 +14,7 @@ from regviz.base.limits import MAX_GROUPS, MAX_TERMS
 from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint
 from regviz.data.generators import BLANK, Generator
+from regviz.data.sampling import sample_rows
 from regviz.data.table import Column, Table
 from regviz.data.truth import Truth
 from regviz.features.conditions import parse_condition
@@ -220,6 +221,10 @@ class Sample:
     @lazy
     def training(self) -> Mask:
         return self.roles >= 0
+
+    def some_training_rows(self, most: int) -> Ints:
+        rows = np.flatnonzero(self.training)
+        return rows[sample_rows(len(rows), most)]
 
     def values(self, rows: Ints) -> dict[str, Floats]:
         return {name: column.values[rows] for name, column in self.columns.items()}

@@ -15,17 +15,17 @@ from regviz.data.table import Table
 from regviz.model.covariance import FTest
 from regviz.workflow.answer import Answer
 
+_BEYOND_FLOATS = WarningNote(
+    "Some coefficients in original units are beyond the range of a float. "
+    "Rescale the inputs, or lower the degree."
+)
+
 
 def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
     fit, cv_mse = answer.fit, answer.cv_mse
     errors, knob, notes = fit.std_errors, fit.penalty.knob, answer.notes
     if not np.isfinite(fit.original).all():
-        notes.append(
-            WarningNote(
-                "Some coefficients in original units are beyond the range of a float. "
-                "Rescale the inputs, or lower the degree."
-            )
-        )
+        notes.append(_BEYOND_FLOATS)
     tests, chi = f_tests.input_tests(fit), fit.goodness_of_fit(refined=True)
     record = {
         "terms": list(fit.design.original_names),

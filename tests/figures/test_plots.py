@@ -9,7 +9,7 @@ import pytest
 from regviz.analysis.resampling import bias_variance, learning, refits
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
-from regviz.export.pictures.lettering import PAGE
+from regviz.export.pictures.paper import PAGE
 from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.description import Box, Image, Points
 from regviz.figures.core.scene import Look, Scene

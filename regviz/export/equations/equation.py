@@ -45,15 +45,12 @@ def equation(fit: FittedModel, form: str) -> str:
         kept, most = kept_terms(fit), _MOST_CANCELLATION_OF_KEPT * reach
         if _size(fit, kept) <= most:
             first = style.finished(style.summands(_as_penalized(fit, style, kept)))
-            expanded = expansion(fit) if form != "spreadsheet" else None
-            whole = expanded and np.append(expanded.intercept, expanded.coefficients)
-            if whole is None or not (
-                expanded_terms := _in_original_units(fit, second, whole, most)
-            ):
-                return first
-            return style.followed_by(
-                first, EXPANDED, second.finished(second.summands(expanded_terms))
-            )
+            if form != "spreadsheet" and (expanded := expansion(fit)):
+                whole = np.append(expanded.intercept, expanded.coefficients)
+                if terms := _in_original_units(fit, second, whole, most):
+                    below = second.finished(second.summands(terms))
+                    return style.followed_by(first, EXPANDED, below)
+            return first
         style.remarks[_REWRITTEN] = None
     summands = _in_original_units(fit, style, fit.original, limit) or _centred(fit, style, limit)
     return style.finished(style.summands(summands))

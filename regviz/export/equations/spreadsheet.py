@@ -1,26 +1,105 @@
-"""An equation as a spreadsheet's formula."""
+"""An equation as a spreadsheet's formula, for cells that hold what the file has."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from regviz.base.errors import RegvizError
-from regviz.data.dates import EPOCH_YEAR
-from regviz.export.equations.sheet_cells import (
-    DAYS_PER_YEAR,
-    EPOCH_SERIAL,
-    SCALES,
-    CellUnits,
-    converted_levels,
-    day_number,
-)
-from regviz.export.equations.styles import Text
+from regviz.data.conventions import Conventions, Format
+from regviz.data.dates import EPOCH_YEAR, SECONDS_PER_DAY
+from regviz.data.reading.cell_range import column_letters
+from regviz.export.equations.styles import DAYS_PER_YEAR, Text
 from regviz.export.markup import one_line
 from regviz.features.indicators import Indicators
 from regviz.features.notation import Binding, Expression
 from regviz.model.rows.sample import Sample
 
+# A spreadsheet's number for 1 January 1970.
+_EPOCH_SERIAL = 25_569
+# The calendar repeats every 400 years. Excel's DATE would add 1900 to an earlier year.
+_YEARS_AHEAD, _DAYS_AHEAD = 2000, 5 * 146_097
+_BARE_NUMBER = r"[-+(]?[$€£¥]?[-0-9.,]+(?:[eE][-+]?[0-9]+)?(?: ?[€£¥])?\)?"
 # Excel's limits.
 _LONGEST_FORMULA, _LONGEST_LITERAL, _MOST_CELLS = 8192, 255, 16_384
+
+
+class CellUnits(NamedTuple):
+    """The model's number is `factor` times the cell's."""
+
+    factor: int
+    words: str
+
+
+_SCALES: dict[Format, CellUnits] = {
+    "percent": CellUnits(100, "a percentage"),
+    "time": CellUnits(24, "a time"),
+    # A spreadsheet takes 55:00 for 55 hours, and 0:30 for the start of the first day.
+    "minutes": CellUnits(24, "a time with its hours, such as 0:55:00"),
+    "overnight": CellUnits(24, "a time that goes on past midnight, such as 24:30"),
+    "duration": CellUnits(SECONDS_PER_DAY, "a duration"),
+    "boolean": CellUnits(1, "TRUE or FALSE"),
+}
+
+
+def _day_number(cell: str, digits: int) -> str:
+    """For a cell that holds a date, or a number of so many `digits` that spells one: 20240131."""
+    year, month, day = (
+        f"MID({cell},{start},{length})" if start < digits else "1"
+        for start, length in ((1, 4), (5, 2), (7, 2))
+    )
+    clock = ((9, 24), (11, 24 * 60), (13, SECONDS_PER_DAY))
+    time = "".join(f"+MID({cell},{start},2)/{parts}" for start, parts in clock if start < digits)
+    spelt = f"{cell}<10000" if digits == 4 else f"{cell}>=100000"
+    return f"IF({spelt},DATE({year}+{_YEARS_AHEAD},{month}+0,{day}+0)-{_DAYS_AHEAD}{time},{cell})"
+
+
+class Converted(NamedTuple):
+    """What a spreadsheet makes of a level such as 2.50, 15%, 6:30, 2024-01-31 or true."""
+
+    value: float | str
+    rounded: bool = False
+    """Whether the spreadsheet's own arithmetic may give other last digits."""
+    shared: bool = False
+    """Whether another level becomes the same value, as 01 and 1 do."""
+
+
+def _converted_levels(levels: Sequence[str], conventions: Conventions) -> dict[str, Converted]:
+    cells = {level: cell for level in levels if (cell := _converted(level, conventions))}
+    counts = Counter(cell.value for cell in cells.values())
+    return {level: cell._replace(shared=counts[cell.value] > 1) for level, cell in cells.items()}
+
+
+def _converted(level: str, conventions: Conventions) -> Converted | None:
+    if level.lower() in ("true", "false"):
+        return Converted(level.upper())
+    if level.isascii() and level.isdecimal() and len(level) < 16:
+        return Converted(float(level))
+    if not any(map(str.isdecimal, level)):
+        return None
+    import polars as pl
+
+    from regviz.data.reading.notes import Notes
+    from regviz.data.reading.options import ReadOptions
+    from regviz.data.reading.values.columns import Interpreter
+    from regviz.data.reading.values.numerals import Style
+
+    options, style = ReadOptions(day_first=conventions.day_first), Style(usual=conventions.decimal)
+    interpreter = Interpreter(options, style, Notes(), str)
+    try:
+        column = interpreter.text("", pl.Series([level]), None)
+    except RegvizError:
+        return None
+    value, convention = float(column.values[0]), interpreter.conventions().of("")
+    if column.levels or math.isnan(value) or interpreter.guessed or convention.first_month:
+        return None
+    if column.kind == "date":
+        return Converted(round((value - EPOCH_YEAR) * DAYS_PER_YEAR + _EPOCH_SERIAL, 8), True)
+    if convention.format in _SCALES:
+        return Converted(value / _SCALES[convention.format].factor, True)
+    # A number with a unit or a flag, such as 5 kg, stays text.
+    return Converted(value) if re.fullmatch(_BARE_NUMBER, level) else None
 
 
 class Spreadsheet(Text):
@@ -32,11 +111,11 @@ class Spreadsheet(Text):
         super().__init__(sample, stepped, pooled)
         self._conventions = sample.table.conventions
         self._converted = {
-            name: converted_levels(described.levels, self._conventions)
+            name: _converted_levels(described.levels, self._conventions)
             for name, described in sample.inputs.items()
             if isinstance(described, Indicators)
         }
-        self.cells = {name: f"{_letters(index)}2" for index, name in enumerate(sample.sources)}
+        self.cells = {name: f"{column_letters(i)}2" for i, name in enumerate(sample.sources, 1)}
 
     def number(self, value: float) -> Expression:
         text, binding = super().number(value)
@@ -65,8 +144,8 @@ class Spreadsheet(Text):
         if self.sample.sources[name].kind != "date":
             return cell
         if digits := self._conventions.of(name).date_digits:
-            cell = Expression(day_number(cell.text, digits))
-        return self.add(self.shifted(cell, EPOCH_SERIAL, DAYS_PER_YEAR), self.number(EPOCH_YEAR))
+            cell = Expression(_day_number(cell.text, digits))
+        return self.add(self.shifted(cell, _EPOCH_SERIAL, DAYS_PER_YEAR), self.number(EPOCH_YEAR))
 
     def abbreviated(self, meaning: Expression) -> Expression:
         return meaning
@@ -97,7 +176,7 @@ class Spreadsheet(Text):
             # A spreadsheet takes an empty cell for 0.
             formula += f"+IF(COUNTBLANK({cells[0]}:{cells[-1]}),NA(),0)"
         if self.sample.target.kind == "date":
-            formula = f"=({formula[1:]}-{EPOCH_YEAR})*{DAYS_PER_YEAR}+{EPOCH_SERIAL}"
+            formula = f"=({formula[1:]}-{EPOCH_YEAR})*{DAYS_PER_YEAR}+{_EPOCH_SERIAL}"
         elif result := self._scale(self.sample.response.name):
             formula = f"=({formula[1:]})/{result.factor}"
         if len(formula) > _LONGEST_FORMULA or len(self.cells) > _MOST_CELLS:
@@ -118,7 +197,7 @@ class Spreadsheet(Text):
         return formula
 
     def _scale(self, name: str) -> CellUnits | None:
-        return SCALES.get(self._conventions.of(name).format)
+        return _SCALES.get(self._conventions.of(name).format)
 
     def _described(self, name: str) -> str:
         scale = self._scale(name)
@@ -144,7 +223,3 @@ class Spreadsheet(Text):
         pieces = re.findall(rf"[\x00-\x1f]|[^\x00-\x1f]{{1,{_LONGEST_LITERAL // 2}}}", level)
         texts = [f"CHAR({ord(p)})" if p < " " else self.level(p) for p in pieces]
         return f"EXACT({self.cells[name]},{'&'.join(texts) or self.level('')})"
-
-
-def _letters(index: int) -> str:
-    return ("" if index < 26 else _letters(index // 26 - 1)) + chr(ord("A") + index % 26)

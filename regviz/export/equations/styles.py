@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from itertools import count
 
-from regviz.data.dates import EPOCH_YEAR
+from regviz.data.dates import EPOCH_YEAR, SECONDS_PER_DAY, SECONDS_PER_YEAR
 from regviz.data.formula_parser import quote
-from regviz.export.equations.sheet_cells import DAYS_PER_YEAR
 from regviz.export.markup import latex_number, latex_text, with_stand_ins
 from regviz.features.notation import Binding, Expression, Notation
 from regviz.model.rows.sample import Sample
 
+DAYS_PER_YEAR = round(SECONDS_PER_YEAR / SECONDS_PER_DAY, 4)
 _IN_YEARS = f"is in years: {EPOCH_YEAR} + (days since {EPOCH_YEAR}-01-01)/{DAYS_PER_YEAR}"
 _BRACKETS = "a condition in square brackets is 1 if it holds and 0 if not"
 _NEEDS = "% Needs \\usepackage{amsmath}.\n"

@@ -9,9 +9,8 @@ from itertools import accumulate
 
 from regviz.base.errors import RegvizError
 from regviz.base.tasks import checkpoint
-from regviz.export.pictures.lettering import SMALL, wrapped
 from regviz.export.pictures.panel import Panel
-from regviz.export.pictures.paper import POINTS_PER_INCH, Paper
+from regviz.export.pictures.paper import POINTS_PER_INCH, SMALL, Paper, wrapped
 from regviz.export.pictures.plot import Margins
 from regviz.export.pictures.sheet import Sheet
 from regviz.figures.core.description import Figure
@@ -96,11 +95,9 @@ def _align(rows: list[list[Panel]]) -> None:
                 stacked = [other[column] for other in rows if column < len(other)]
                 lefts = [margins[p].left for p in stacked if p in margins]
                 below = [margins[p].bottom + p.foot - panel.foot for p in row if p in margins]
-                aligned = Margins(
-                    _near(margin.left, lefts), margin.right, _near(margin.bottom, below)
-                )
+                left, bottom = _near(margin.left, lefts), _near(margin.bottom, below)
                 before = panel.plot
-                panel.align(aligned)
+                panel.align(Margins(left, margin.right, bottom))
                 if panel.plot and (panel.plot.cut or panel.plot.cramped):
                     panel.plot = before
 

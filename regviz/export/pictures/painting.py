@@ -15,8 +15,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 
 from regviz.base.tasks import checkpoint
-from regviz.export.pictures.lettering import PIXELS
-from regviz.export.pictures.paper import POINTS_PER_INCH, Paper
+from regviz.export.pictures.paper import PIXELS, POINTS_PER_INCH, Paper
 from regviz.figures.layout.shapes import (
     Bitmap,
     Polygon,
@@ -51,11 +50,9 @@ def paint(paper: Paper, dpi: int) -> Figure:
             artist.set_zorder(1)
             axes.add_artist(artist).set_clip_box(box)
     for formula, left, top in paper.formulas:
-        place, size = (
-            (left * PIXELS, (top + formula.height / 2) * PIXELS),
-            formula.scale * paper.font_size,
-        )
-        axes.text(*place, formula.source, size=size, va="center", parse_math=True)
+        x, y = left * PIXELS, (top + formula.height / 2) * PIXELS
+        size = formula.scale * paper.font_size
+        axes.text(x, y, formula.source, size=size, va="center", parse_math=True)
     return figure
 
 
@@ -84,28 +81,24 @@ def _make_artists(
             boxes = [[(x, y), (x + w, y), (x + w, y + h), (x, y + h)] for x, y, w, h in rectangles]
             yield PolyCollection(boxes, facecolors=fill, linewidths=0)
         case Bitmap(rgba, (left, top, width, height), smooth):
-            extent, blend = (
-                (left, left + width, top + height, top),
-                "bilinear" if smooth else "none",
-            )
+            extent = left, left + width, top + height, top
+            blend = "bilinear" if smooth else "none"
             image = AxesImage(axes, interpolation=blend, origin="upper", extent=extent)
             image.set_data(rgba)
             yield image
         case Words(lines, colour, scale, align, angle, bold):
             style = {"size": scale * PIXELS * unit, "weight": "bold" if bold else "normal"}
             style |= {"ha": _ALIGNMENTS[align], "rotation": angle, "rotation_mode": "anchor"}
-            yield from (
-                Text(x, y, text, color=colour, clip_on=False, **style) for text, x, y in lines
-            )
+            for text, x, y in lines:
+                yield Text(x, y, text, color=colour, clip_on=False, **style)
 
 
 def _make_markers(symbols: Symbols, clip: Rectangle | None, unit: float) -> Line2D:
     (x, y), (paths, size, fill, outline, outline_width), _ = symbols
     if clip:
         left, top, width, height = clip
-        seen = (np.abs(x - left - width / 2) < width / 2 + size) & (
-            np.abs(y - top - height / 2) < height / 2 + size
-        )
+        is_in_columns = np.abs(x - left - width / 2) < width / 2 + size
+        seen = is_in_columns & (np.abs(y - top - height / 2) < height / 2 + size)
         x, y = x[seen], y[seen]
     parts = [Path([*p, p[0]], closed=True) if len(p) > 2 else Path(p) for p in paths]
     marker = Path.make_compound_path(*parts).transformed(Affine2D().scale(1, -1)) if parts else "o"

@@ -84,10 +84,8 @@ def _lambdas(fit: FittedModel, first: float | None, last: float | None) -> list[
     pace = (1 - _EVEN) * travelled + _EVEN * np.linspace(0, 1, len(fine))
     chosen = np.exp(np.interp(np.linspace(pace[0], pace[-1], _LAMBDA_FRAMES), pace, np.log(fine)))
     values = [float(f"{lam:.3g}") for lam in chosen]
-    values[0], values[-1] = (
-        values[0] if first is None else first,
-        values[-1] if last is None else last,
-    )
+    values[0] = values[0] if first is None else first
+    values[-1] = values[-1] if last is None else last
     return list(dict.fromkeys(values))
 
 

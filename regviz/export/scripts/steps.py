@@ -99,9 +99,8 @@ def _design(fit: FittedModel, to: Language) -> Iterator[str]:
 def _solver(fit: FittedModel, to: Language) -> Iterator[str]:
     penalty, code = fit.penalty, to.phrases
     if not needs_penalty(fit):
-        yield (
-            code.least_squares if fit.is_unique_least_squares else code.least_norm.format(fit.rank)
-        )
+        is_unique = fit.is_unique_least_squares
+        yield code.least_squares if is_unique else code.least_norm.format(fit.rank)
         return
     if not isinstance(penalty, Scripted):
         raise RegvizError(f"{penalty.title} has no {to.name} script. Export the equation instead.")
@@ -154,10 +153,8 @@ def _nonlinear_fit(fit: FittedModel, to: Language) -> Iterator[str]:
     yield "# At any parameters the coefficients are solved exactly, with each term scaled to 1."
     yield code.search.format(code.terms_with_constant if fit.has_intercept else "design(new, p)")
     if not fit.errors_label and all(fit.parameter_errors[name] for name in to.fitted):
-        deviance = Expression("deviance")
-        yield from to.print_errors(
-            fit.likelihood.write_noise_variance(to, deviance, fit.residual_df)
-        )
+        variance = fit.likelihood.write_noise_variance(to, Expression("deviance"), fit.residual_df)
+        yield from to.print_errors(variance)
 
 
 def _result(fit: FittedModel, to: Language) -> str:

@@ -50,7 +50,7 @@ def save_csv(rows: Iterable[Sequence[Cell]], path: Path, bom: bool = False) -> N
     """In UTF-8. Excel reads it as that only with a byte-order mark, which scripts do not expect."""
     remaining = iter(rows)
     with replacing(path) as stream:
-        stream.write(codecs.BOM_UTF8 * bom)
+        stream.write(codecs.BOM_UTF8 if bom else b"")
         while text := csv_text(islice(remaining, 5000)):
             checkpoint()
             stream.write(text.encode())

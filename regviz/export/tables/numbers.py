@@ -35,10 +35,9 @@ def figure_rows(figure: Figure) -> Iterator[Sequence[Cell]]:
         return
     parts = [part for mark in figure.marks if (part := _columns(figure, mark))]
     for tile in figure.tiles:
-        tile_parts = filter(
-            None, (_columns(replace(figure, x=tile.x), mark) for mark in tile.marks)
-        )
-        parts += [part | {"panel": [tile.title] * len(part["series"])} for part in tile_parts]
+        for mark in tile.marks:
+            if part := _columns(replace(figure, x=tile.x), mark):
+                parts.append(part | {"panel": [tile.title] * len(part["series"])})
     if not parts:
         raise RegvizError(f"“{figure.title}” has no numbers to export. {figure.message}".strip())
     across, up = figure.x.label or "x", figure.y.label or "y"
@@ -54,30 +53,30 @@ def figure_rows(figure: Figure) -> Iterator[Sequence[Cell]]:
 def _columns(figure: Figure, mark: Mark) -> dict[str, Sequence[Cell]]:
     if mark.ink == "paper":
         return {}
-    name, found = mark.label or mark.ink, dict[str, Sequence[Cell]]()
+    name, cells = mark.label or mark.ink, dict[str, Sequence[Cell]]()
     if isinstance(mark, Series | Area | Bars):
         heights = mark.low if isinstance(mark, Bars) else mark.y
         # NaN only breaks a line.
         drawn = np.flatnonzero(~(np.isnan(mark.x) | np.isnan(heights)))
-        found = _places(figure, mark.x[drawn], heights[drawn])
+        cells = _places(figure, mark.x[drawn], heights[drawn])
         if isinstance(mark, Bars):
-            found["top"] = _cells(figure.y, mark.high[drawn])
+            cells["top"] = _cells(figure.y, mark.high[drawn])
         if isinstance(mark, Series) and mark.describe:
-            found["point"] = [mark.describe(i).partition("\n")[0] for i in drawn.tolist()]
+            cells["point"] = [mark.describe(i).partition("\n")[0] for i in drawn.tolist()]
         elif isinstance(mark, Line) and (np.diff(drawn) > 1).any():
-            found["piece"] = np.cumsum(np.diff(drawn, prepend=-2) > 1).tolist()
+            cells["piece"] = np.cumsum(np.diff(drawn, prepend=-2) > 1).tolist()
     elif isinstance(mark, Image):
         rows, columns = np.nonzero(~np.isnan(mark.values))
         (height, width), box = mark.values.shape, mark.box
         x = box.left + (columns + 0.5) * (box.right - box.left) / width
-        found = _places(figure, x, box.bottom + (rows + 0.5) * (box.top - box.bottom) / height)
-        found["value"] = mark.numbers[rows, columns].tolist()
+        cells = _places(figure, x, box.bottom + (rows + 0.5) * (box.top - box.bottom) / height)
+        cells["value"] = mark.numbers[rows, columns].tolist()
     elif isinstance(mark, Rule) and (mark.label or mark.handle):
         key, axis = ("x", figure.x) if mark.upright else ("y", figure.y)
-        found = {key: _cells(axis, np.array([mark.position]))}
-    if not (count := max(map(len, found.values()), default=0)):
+        cells = {key: _cells(axis, np.array([mark.position]))}
+    if not (count := max(map(len, cells.values()), default=0)):
         return {}
-    return {"series": [name] * count, "mark": [type(mark).__name__.lower()] * count, **found}
+    return {"series": [name] * count, "mark": [type(mark).__name__.lower()] * count, **cells}
 
 
 def _places(figure: Figure, x: Floats, y: Floats) -> dict[str, Sequence[Cell]]:

@@ -38,10 +38,8 @@ def save_file_predictions(
         Column(name, "text", np.empty(0), written=LazyLevels(texts))
         for name, texts in zip(written.cells, written.texts(), strict=True)
     ]
-    return [
-        *about(table.name, table.notes),
-        *_save(fit, table, carried, path, bom, solve_for, intervals),
-    ]
+    notes = save_predictions(fit, table, path, bom, solve_for, intervals, carried)
+    return [*about(table.name, table.notes), *notes]
 
 
 def save_predictions(
@@ -51,9 +49,24 @@ def save_predictions(
     bom: bool = False,
     solve_for: str | None = None,
     intervals: bool = True,
+    carried: Sequence[Column] = (),
 ) -> list[str]:
-    """Every row and column of the table is kept, so that labels still say which row is which."""
-    return _save(fit, table, table.columns, path, bom, solve_for, intervals)
+    """Save predictions beside the `carried` columns, which by default are all of the table's."""
+    if solve_for is None:
+        added, notes = _predictions(fit, table, intervals)
+    else:
+        added, notes = _solutions(fit, table, solve_for)
+    carried = carried or table.columns
+    names = [column.name for column in carried]
+    for column in added:
+        name = column.name
+        while name in names:
+            name = f"new_{name}"
+        if name != column.name:
+            notes.append(f"{table.name} has a “{column.name}” already; the new one is “{name}”.")
+        names.append(name)
+    save_csv(column_rows(names, [*carried, *added]), path, bom)
+    return notes
 
 
 def _predictions(fit: FittedModel, table: Table, intervals: bool) -> tuple[list[Column], list[str]]:
@@ -78,32 +91,6 @@ def _solutions(fit: FittedModel, table: Table, name: str) -> tuple[list[Column],
 
 def _flags(extrapolated: Mask) -> Column:
     return Column("extrapolated", "category", extrapolated.astype(np.float64), ("false", "true"))
-
-
-def _save(
-    fit: FittedModel,
-    table: Table,
-    carried: Sequence[Column],
-    path: Path,
-    bom: bool,
-    solve_for: str | None,
-    intervals: bool,
-) -> list[str]:
-    added, notes = (
-        _predictions(fit, table, intervals)
-        if solve_for is None
-        else _solutions(fit, table, solve_for)
-    )
-    names = [column.name for column in carried]
-    for column in added:
-        name = column.name
-        while name in names:
-            name = f"new_{name}"
-        if name != column.name:
-            notes.append(f"{table.name} has a “{column.name}” already; the new one is “{name}”.")
-        names.append(name)
-    save_csv(column_rows(names, [*carried, *added]), path, bom)
-    return notes
 
 
 def column_rows(names: Sequence[str], columns: Sequence[Column]) -> Iterator[Sequence[Cell]]:

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 
-from regviz.export.pictures.lettering import PAGE, SMALL
+from regviz.export.pictures.paper import PAGE, SMALL
 from regviz.figures.core.description import Labels
 from regviz.figures.core.styles import AxisStyle, PlotStyle
 from tests.figures.drawn.outputs import (

@@ -1,15 +1,16 @@
 """The LAPACK calls, made cancellable where they are long and accurate where columns are graded."""
 
+import ctypes
 import math
 from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple, TypeVar
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regviz.base.arrays import Floats
 from regviz.base.tasks import interruptible
-from regviz.solvers.lapack import lapack
 from regviz.solvers.rounding import EPSILON
 
 T = TypeVar("T")
@@ -56,11 +57,11 @@ def _reflect_panel(work: Floats, first: int) -> None:
     A, stride = work[first:, first:], len(work)
     rows, count = len(A), min(_PANEL, A.shape[1])
     triangle, others = np.empty((count, count)), A.shape[1] - count
-    lapack("dgeqrt3", rows, count, A, stride, triangle, count)
+    _lapack("dgeqrt3", rows, count, A, stride, triangle, count)
     if others:
         reflections = (count, count, A, stride, triangle, count)
         room = np.empty(others * count)
-        lapack("dgemqrt", b"L", b"T", rows, others, *reflections, A[:, count:], stride, room)
+        _lapack("dgemqrt", b"L", b"T", rows, others, *reflections, A[:, count:], stride, room)
 
 
 def harmless_cholesky(gram: Floats) -> Floats | None:
@@ -116,8 +117,8 @@ def svd(A: Floats) -> SVD:
     norms = norms[norms > 0]
     if norms.size and norms.max() > _GRADED * norms.min():
         return _factoring(A, lambda: _jacobi_svd(A))
-    if _PANEL // 2 <= len(A) <= A.shape[1] // 3 and (found := _factoring(A, lambda: _wide_svd(A))):
-        return found
+    if _PANEL // 2 <= len(A) <= A.shape[1] // 3 and (wide := _factoring(A, lambda: _wide_svd(A))):
+        return wide
     return _factoring(A, lambda: SVD(*np.linalg.svd(A, full_matrices=False)))
 
 
@@ -133,9 +134,8 @@ def _wide_svd(A: Floats) -> SVD | None:
     squares, U = np.linalg.eigh(outer)
     squares, U = squares[::-1], np.ascontiguousarray(U[:, ::-1])
     rank = int(np.count_nonzero(squares > squares[0] / _MILD_CONDITION))
-    if np.linalg.norm((U[:, rank:].T @ A).ravel("K")) > A.shape[1] * EPSILON * math.sqrt(
-        squares[0]
-    ):
+    left_out = np.linalg.norm((U[:, rank:].T @ A).ravel("K"))
+    if left_out > A.shape[1] * EPSILON * math.sqrt(squares[0]):
         return None
     s = np.sqrt(squares[:rank])
     return SVD(U[:, :rank], s, (U[:, :rank] / s).T @ A)
@@ -149,7 +149,7 @@ def _jacobi_svd(A: Floats) -> SVD:
     work = np.empty(max(2 * m + n, 6 * n + 2 * n * n, 7))
     arrays = (m, n, tall, m, s, U, m, V, n, work, len(work), np.empty(m + 3 * n + 3, np.intc))
     # Pivot rows as well as columns, give both sets of vectors, and leave tiny values alone.
-    if lapack("dgejsv", b"F", b"U", b"V", b"N", b"N", b"N", *arrays):
+    if _lapack("dgejsv", b"F", b"U", b"V", b"N", b"N", b"N", *arrays):
         return SVD(*np.linalg.svd(A, full_matrices=False))
     s *= work[0] / work[1]
     return SVD(V, s, U.T) if wide else SVD(U, s, V.T)
@@ -157,3 +157,27 @@ def _jacobi_svd(A: Floats) -> SVD:
 
 def _factoring(A: Floats, call: Callable[[], T]) -> T:
     return interruptibly(call, 10.0 * A.size * min(A.shape))
+
+
+def _lapack(name: str, *arguments: bytes | int | NDArray[Any]) -> int:
+    """Call a routine that NumPy lacks, less its last argument `info`, which is returned.
+
+    SciPy's wrappers keep the GIL, and would freeze the window.
+    """
+    info = np.zeros(1, np.intc)
+    held = [np.array([a], np.intc) if isinstance(a, int) else a for a in (*arguments, info)]
+    _routine(name)(*(a if isinstance(a, bytes) else ctypes.c_void_p(a.ctypes.data) for a in held))
+    return int(info[0])
+
+
+@cache
+def _routine(name: str) -> Callable[..., None]:
+    from scipy.linalg import cython_lapack
+
+    capsule = vars(cython_lapack)["__pyx_capi__"][name]
+    api = ctypes.pythonapi
+    name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", api))
+    address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", api)
+    )
+    return ctypes.CFUNCTYPE(None)(address_of(capsule, name_of(capsule)))

@@ -26,27 +26,27 @@ def iterates(
     it is divided by √(k + 1) at step k.
     """
     gram, pull = A.T @ A + l2 * np.eye(A.shape[1]), A.T @ y
-    found = np.zeros((steps + 1, A.shape[1]))
+    betas = np.zeros((steps + 1, A.shape[1]))
     for k in range(steps):
-        beta = found[k]
+        beta = betas[k]
         if k % 20 == 0:
             checkpoint(k / steps)
             if np.abs(beta).max() > _DIVERGED:
-                return found[: k + 1]
+                return betas[: k + 1]
         if method == "coordinate":
             j = k % len(beta)
-            found[k + 1] = beta
+            betas[k + 1] = beta
             if gram[j, j]:
                 alone = pull[j] - gram[j] @ beta + gram[j, j] * beta[j]
-                found[k + 1, j] = _soft(alone, l1 / 2) / gram[j, j]
+                betas[k + 1, j] = _soft(alone, l1 / 2) / gram[j, j]
             continue
         gradient = 2 * (gram @ beta - pull)
         if method == "proximal":
-            found[k + 1] = _soft(beta - rate * gradient, rate * l1)
+            betas[k + 1] = _soft(beta - rate * gradient, rate * l1)
         else:
             slowing = math.sqrt(k + 1) if method == "subgradient" else 1.0
-            found[k + 1] = beta - rate / slowing * (gradient + l1 * np.sign(beta))
-    return found
+            betas[k + 1] = beta - rate / slowing * (gradient + l1 * np.sign(beta))
+    return betas
 
 
 def _soft(value: Floats, threshold: float) -> Floats:

@@ -7,13 +7,12 @@ in about log₂ K joins, and not in K.
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from regviz.base.arrays import Floats
 from regviz.solvers.decompositions import harmless_cholesky, interruptibly
-from regviz.solvers.reduction import ReducedRows, join
+from regviz.solvers.reduction import ReducedRows, _pool, _Products, join
 
 T = TypeVar("T")
 
@@ -21,17 +20,12 @@ T = TypeVar("T")
 _LEAST_COLUMNS_FOR_PRODUCTS = 64
 
 
-class _Products(NamedTuple):
-    """The centred cross-products of some rows."""
-
-    rows: int
-    weight: float
-    mean: Floats
-    matrix: Floats
-
-
 def without_each(folds: Sequence[ReducedRows]) -> Iterator[Callable[[], ReducedRows]]:
-    """Each is a call that finishes the work, and that any thread may make."""
+    """Yield for each fold a call that reduces the rows of the others. Any thread may make it.
+
+    The folds are halved again and again. Each half is given what lies outside it, so a fold takes
+    part in about log₂ K joins, and not in K.
+    """
     columns, height = len(folds[0].mean), sum(len(fold.factor) for fold in folds)
     if height <= columns:
         # Wide rows are only stacked, so there is nothing to share.
@@ -39,9 +33,9 @@ def without_each(folds: Sequence[ReducedRows]) -> Iterator[Callable[[], ReducedR
     if columns >= _LEAST_COLUMNS_FOR_PRODUCTS:
         sums = _outside_each(folds, None, _added)
         if first := _factored(next(sums)):
-            rest = (partial(_factored_or_joined, own, folds, k) for k, own in enumerate(sums, 1))
+            rest = (partial(_factored_or_joined, each, folds, k) for k, each in enumerate(sums, 1))
             return chain([partial(join, [first])], rest)
-    return (partial(join, [own]) for own in _outside_each(folds, None, _joined))
+    return (partial(join, [each]) for each in _outside_each(folds, None, _joined))
 
 
 def _outside_each(
@@ -68,17 +62,12 @@ def _joined_without(folds: Sequence[ReducedRows], k: int) -> ReducedRows:
 
 def _added(outside: _Products | None, folds: Sequence[ReducedRows]) -> _Products:
     """As `join` does, on cross-products. Nothing is subtracted, so no fold can swamp another."""
-    parts: list[_Products | ReducedRows] = [outside, *folds] if outside else [*folds]
-    weights = np.array([part.weight for part in parts])
-    offsets = np.array([part.mean for part in parts]) - parts[0].mean
-    shift = weights @ offsets / weights.sum()
-    between = np.sqrt(weights)[:, None] * (offsets - shift)
+    rows, weight, mean, between = _pool([outside, *folds] if outside else folds)
     stacked = np.vstack([*(fold.factor for fold in folds), between])
     matrix = interruptibly(lambda: stacked.T @ stacked, stacked.size * stacked.shape[1])
     if outside:
         matrix += outside.matrix
-    rows = sum(part.rows for part in parts)
-    return _Products(rows, float(weights.sum()), parts[0].mean + shift, matrix)
+    return _Products(rows, weight, mean, matrix)
 
 
 def _factored(products: _Products) -> ReducedRows | None:

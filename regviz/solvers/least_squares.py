@@ -126,11 +126,7 @@ class LeastSquares:
 
 
 def refine(
-    terms: Doubles,
-    y: Floats,
-    weights: Floats | None,
-    start: Floats,
-    root: Floats,
+    terms: Doubles, y: Floats, weights: Floats | None, start: Floats, root: Floats
 ) -> tuple[Doubles, Floats]:
     """Polish a solution until only the rounding of the data limits it; also return its residuals.
 

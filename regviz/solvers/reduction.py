@@ -6,6 +6,7 @@ factors and never on AᵀA, which would square the condition number.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,6 +43,15 @@ class ReducedRows:
         return ReducedRows(self.rows, self.weight, self.mean[columns], self.factor[:, columns])
 
 
+class _Products(NamedTuple):
+    """The centred cross-products of some rows."""
+
+    rows: int
+    weight: float
+    mean: Floats
+    matrix: Floats
+
+
 def reduce_rows(A: Floats, y: Floats, weights: Floats | None) -> ReducedRows:
     """`y` may have several columns, which then all follow those of `A`."""
     y, terms = y.reshape(len(y), -1), A.shape[1]
@@ -61,13 +71,17 @@ def reduce_rows(A: Floats, y: Floats, weights: Floats | None) -> ReducedRows:
 def join(parts: Sequence[ReducedRows]) -> ReducedRows:
     if len(parts) == 1:
         return parts[0]
+    rows, weight, mean, between = _pool(parts)
+    pieces = [*(part.factor for part in parts), between]
+    # Column by column, as both LAPACK and the kernels want it.
+    stacked = np.empty((sum(map(len, pieces)), len(mean)), order="F")
+    return ReducedRows(rows, weight, mean, triangular_factor(np.concatenate(pieces, out=stacked)))
+
+
+def _pool(parts: Sequence[ReducedRows | _Products]) -> tuple[int, float, Floats, Floats]:
+    """Return the joint rows, weight and mean, and a factor of the spread of the parts' means."""
     weights = np.array([part.weight for part in parts])
     offsets = np.array([part.mean for part in parts]) - parts[0].mean
     shift = weights @ offsets / weights.sum()
     between = np.sqrt(weights)[:, None] * (offsets - shift)
-    pieces = [*(part.factor for part in parts), between]
-    # Column by column, as both LAPACK and the kernels want it.
-    stacked = np.empty((sum(map(len, pieces)), len(shift)), order="F")
-    factor = triangular_factor(np.concatenate(pieces, out=stacked))
-    rows = sum(part.rows for part in parts)
-    return ReducedRows(rows, float(weights.sum()), parts[0].mean + shift, factor)
+    return sum(part.rows for part in parts), float(weights.sum()), parts[0].mean + shift, between

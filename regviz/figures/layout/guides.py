@@ -139,13 +139,11 @@ def swatch(mark: Mark, room: Rectangle, theme: Theme) -> Shape:
         return Strokes(ends, colour, max(mark.width, 1.3) * height / 8, DASHES[mark.dash])
     if isinstance(mark, Image) and (mark.colours != "ink" or height > width):
         values = np.linspace(0, 1, 256)
-        return Bitmap(
-            shade(values[None] if width > height else values[::-1, None], mark, theme), room, False
-        )
+        ramp = values[None] if width > height else values[::-1, None]
+        return Bitmap(shade(ramp, mark, theme), room, False)
     # A swatch is stronger than a large area needs to be, and keeps the order of the opacities.
-    return Rectangles(
-        [room], colour, 0.6 if isinstance(mark, Image) else min(1.7 * mark.opacity, 1.0)
-    )
+    opacity = 0.6 if isinstance(mark, Image) else min(1.7 * mark.opacity, 1.0)
+    return Rectangles([room], colour, opacity)
 
 
 def _legend_parts(mark: Mark) -> tuple[Mark, str, float, str]:
@@ -165,6 +163,5 @@ def _thin_lines(lines: Sequence[Rectangle], colour: str, medium: Medium) -> Shap
     thin = _thin_width(medium)
     if medium.is_screen:
         return Rectangles([(x, y, w or thin, h or thin) for x, y, w, h in lines], colour)
-    return Strokes(
-        np.reshape([(x, y, x + w, y + h) for x, y, w, h in lines], (-1, 4)), colour, thin
-    )
+    segments = np.reshape([(x, y, x + w, y + h) for x, y, w, h in lines], (-1, 4))
+    return Strokes(segments, colour, thin)

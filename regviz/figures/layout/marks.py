@@ -189,10 +189,8 @@ def _rule(mark: Rule, surface: Surface, medium: Medium) -> list[Shape]:
     if not (mark.handle and medium.is_screen):
         return [line]
     corners = surface.scale * _HANDLE + (at, 0.0)
-    return [
-        line,
-        Polygon(corners if mark.upright else corners[:, ::-1], colour, colour, mark.opacity),
-    ]
+    corners = corners if mark.upright else corners[:, ::-1]
+    return [line, Polygon(corners, colour, colour, mark.opacity)]
 
 
 def _facets(mark: Facets, surface: Surface) -> list[Polygon]:

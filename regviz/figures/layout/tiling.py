@@ -56,11 +56,11 @@ def tiled(figure: Figure, width: float, height: float) -> Figure:
     """A figure without tiles is returned as it is."""
     if not figure.tiles:
         return figure
+    width, height = max(width, 3.0), max(height, 3.0)
     if isinstance(diagram := figure.tiles[0], Diagram):
-        return _drawn(figure, diagram, max(width, 3.0), max(height, 3.0))
+        return _drawn(figure, diagram, width, height)
     titled = tuple((tile.title, tile.x) for tile in figure.tiles)
-    shared = bool(figure.x.label)
-    layout = _lay_out(titled, figure.y, shared, max(width, 3.0), max(height, 3.0))
+    layout = _lay_out(titled, figure.y, bool(figure.x.label), width, height)
     placed = [
         (tile, Box.of(tile.x, figure.y), box)
         for tile, box in zip(figure.tiles, layout.tiles, strict=True)
@@ -77,10 +77,8 @@ def tiled(figure: Figure, width: float, height: float) -> Figure:
 
     def light(term: int) -> Figure:
         lit = zip(figure.light(term).tiles if figure.light else (), placed, strict=False)
-        moved = _moved(
-            [(mark, limits, box) for tile, (_, limits, box) in lit for mark in tile.marks]
-        )
-        return Figure(figure.title, marks=tuple(moved))
+        to_move = [(mark, limits, box) for tile, (_, limits, box) in lit for mark in tile.marks]
+        return Figure(figure.title, marks=tuple(_moved(to_move)))
 
     return replace(
         figure,

@@ -45,9 +45,8 @@ def text_shapes(mark: Texts, surface: Surface, medium: Medium) -> list[Shape]:
             lines.append((text, x + shift, top + 4 + shift))
         else:
             half = medium.measure(text, scale) / 2
-            lines.append(
-                (text, max(min(x, surface.width - half), half), top + scale * medium.ascent)
-            )
+            middle = max(min(x, surface.width - half), half)
+            lines.append((text, middle, top + scale * medium.ascent))
     align, angle = (1.0, 45) if mark.slanted else (0.5, 0)
     return [Words(lines, surface.theme.inks[mark.ink], scale, align, angle, opacity=mark.opacity)]
 

@@ -2,7 +2,6 @@
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QWidget
 
 from regviz.figures.core.description import Mark
 from regviz.gui.views.figure_view import FigureView
@@ -17,8 +16,8 @@ _LEFT_BUTTON = Qt.MouseButton.LeftButton
 class Canvas(FigureView):
     """Events go to its `pointer` and its `ring`. Those that they do not take pan and zoom."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.setAcceptDrops(False)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

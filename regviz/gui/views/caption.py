@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
@@ -18,7 +19,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from regviz.base.memo import Memo
 from regviz.figures.core.description import Figure
 from regviz.figures.core.theme import LIGHT, Theme
 from regviz.gui.widgets.fast_painting import keep_opaque
@@ -50,13 +50,8 @@ class _Typesetter:
 
     def __init__(self, font: QFont) -> None:
         self._em = QFontMetricsF(font).height()
-        self._fonts: dict[tuple[int, bool], QFont] = {}
-        for level, size in enumerate(_SIZES):
-            for italic in (False, True):
-                face = self._fonts[level, italic] = QFont(font)
-                face.setPointSizeF(size * font.pointSizeF())
-                face.setItalic(italic)
-        self._pieces = Memo(200)
+        self._font = QFont(font)
+        self._piece = lru_cache(maxsize=200)(self._set_piece)
 
     def draw(self, painter: QPainter, formula: str, room: QRectF) -> None:
         """Draw the formula, smaller if that is what it takes to fit."""
@@ -104,15 +99,12 @@ class _Typesetter:
                 row.place(self._piece(token, level, italic), row.width, 0)
         return row
 
-    def _piece(self, text: str, level: int, italic: bool) -> _Row:
-        def measure() -> _Row:
-            font = self._fonts[level, italic]
-            return _Row(
-                QFontMetricsF(font).horizontalAdvance(text) + (1 if italic else 0),
-                [(0, 0, text, font)],
-            )
-
-        return self._pieces((text, level, italic), measure)
+    def _set_piece(self, text: str, level: int, italic: bool) -> _Row:
+        font = QFont(self._font)
+        font.setPointSizeF(_SIZES[level] * font.pointSizeF())
+        font.setItalic(italic)
+        width = QFontMetricsF(font).horizontalAdvance(text) + (1 if italic else 0)
+        return _Row(width, [(0, 0, text, font)])
 
 
 class Caption(QWidget):
@@ -189,11 +181,8 @@ class Caption(QWidget):
             if event.rect().bottom() >= self._formula_height:
                 self.glossed.draw(painter, self.corner, width, QColor(self.theme.text))
             if self.figure.formula:
-                self._typesetter.draw(
-                    painter,
-                    self.figure.formula,
-                    QRectF(_MARGIN, 0, width, self._formula_height),
-                )
+                room = QRectF(_MARGIN, 0, width, self._formula_height)
+                self._typesetter.draw(painter, self.figure.formula, room)
             if self.height() < self._height:
                 self._draw_more(painter)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEasingCurve, QObject, QPoint, QPointF, QRect, QVariantAnimation, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QFont, QPainter, QPaintEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Box, Figure, Mark
@@ -48,9 +48,7 @@ class Glide(QVariantAnimation):
         """Start from the range that is shown, along one axis, unless the target is near it."""
         self.stop()
         self._start, self._moves = shown, [across, across, not across, not across]
-        low, high, new_low, new_high = (
-            (shown[:2] + target[:2]) if across else shown[2:] + target[2:]
-        )
+        (low, high), (new_low, new_high) = (b[:2] if across else b[2:] for b in (shown, target))
         if max(abs(new_low - low), abs(new_high - high)) > _SMALL_CHANGE * (high - low) / 2:
             self.blockSignals(True)
             self.start()
@@ -72,8 +70,8 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
     zoomed = Signal(object)
     """The `Box` in view, or None for the figure's own."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent, background=None)
+    def __init__(self) -> None:
+        super().__init__(background=None)
         self.figure = self.drawn = self._held = Figure("")
         """`drawn` is the figure with its tiles laid out."""
         self.zoom: Box | None = None

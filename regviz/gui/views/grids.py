@@ -14,12 +14,7 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QApplication,
-    QTableView,
-    QToolTip,
-)
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView, QToolTip
 
 from regviz.data.table import Column
 from regviz.export.tables.cells import Cell, clipboard_text
@@ -95,9 +90,8 @@ class GridModel(QAbstractTableModel):
     ) -> Any:
         if orientation == Qt.Orientation.Horizontal and section < len(self.fields):
             if role == _ROLES.DisplayRole:
-                return "\n".join(
-                    filter(None, [self.fields[section].title, self.subtitles.get(section)])
-                )
+                lines = self.fields[section].title, self.subtitles.get(section)
+                return "\n".join(filter(None, lines))
             if role == _ROLES.TextAlignmentRole:
                 return RIGHT if self.fields[section].numeric else _LEFT
         return None
@@ -149,11 +143,8 @@ class Grid(QTableView):
         width, ink = header.length(), palette.text().color()
         with QPainter(self.viewport()) as painter:
             for at in _span(self.rowAt(area.top()), self.rowAt(area.bottom()), cells.rows):
-                row, top, height = (
-                    cells.row_at(at),
-                    self.rowViewportPosition(at),
-                    self.rowHeight(at),
-                )
+                row, top = cells.row_at(at), self.rowViewportPosition(at)
+                height = self.rowHeight(at)
                 if any(at in span for span in picked):
                     painter.fillRect(0, top, width, height, palette.highlight())
                 elif tint := cells.tint(row) or (at % 2 and palette.alternateBase().color()):
@@ -166,7 +157,16 @@ class Grid(QTableView):
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
 
     def write_cell(self, painter: QPainter, column: int, row: int, cell: QRect) -> None:
-        _write(painter, self.cells.fields[column], row, cell)
+        field = self.cells.fields[column]
+        room, words = cell.adjusted(PADDING, 0, -PADDING, 0), field.text(row)[:_LONGEST_CELL]
+        words = painter.fontMetrics().elidedText(" ".join(words.split()), _ELIDE, room.width())
+        align, view = RIGHT if field.numeric else _LEFT, painter.window()
+        if field.numeric and words and (room.left() < view.left() or room.right() > view.right()):
+            written = painter.boundingRect(room, align, words)
+            # The part of a number that is in view would read as another number.
+            if written.left() < view.left() or written.right() > view.right():
+                room, words = room.intersected(view), "…"
+        painter.drawText(room, align, words)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         """Qt would only shift the pixels, but a cell at the edge is written differently."""
@@ -188,10 +188,9 @@ class Grid(QTableView):
             return
         if header.isSortIndicatorShown():
             now = header.sortIndicatorSection(), header.sortIndicatorOrder()
-            rising = now != (column, orders.AscendingOrder)
-            header.setSortIndicator(
-                column, orders.AscendingOrder if rising else orders.DescendingOrder
-            )
+            is_rising = now == (column, orders.AscendingOrder)
+            order = orders.DescendingOrder if is_rising else orders.AscendingOrder
+            header.setSortIndicator(column, order)
         header.sectionClicked.emit(column)
 
     def _copy(self) -> None:
@@ -218,15 +217,3 @@ class Grid(QTableView):
 def _span(first: int, last: int, count: int) -> range:
     """Qt gives −1 for a place beyond the end."""
     return range(0) if first < 0 else range(first, count if last < 0 else last + 1)
-
-
-def _write(painter: QPainter, field: Field, row: int, cell: QRect) -> None:
-    room, words = cell.adjusted(PADDING, 0, -PADDING, 0), field.text(row)[:_LONGEST_CELL]
-    words = painter.fontMetrics().elidedText(" ".join(words.split()), _ELIDE, room.width())
-    align, view = RIGHT if field.numeric else _LEFT, painter.window()
-    if field.numeric and words and (room.left() < view.left() or room.right() > view.right()):
-        written = painter.boundingRect(room, align, words)
-        # The part of a number that is in view would read as another number.
-        if written.left() < view.left() or written.right() > view.right():
-            room, words = room.intersected(view), "…"
-    painter.drawText(room, align, words)

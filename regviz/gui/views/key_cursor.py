@@ -58,9 +58,9 @@ class KeyCursor(QFrame):
         self.show()
 
     def leave(self) -> None:
-        if not self.isHidden() and self._pointer.gesture:
-            self._pointer.release(self.at, Modifiers.NoModifier)
         if not self.isHidden():
+            if self._pointer.gesture:
+                self._pointer.release(self.at, Modifiers.NoModifier)
             self._pointer.leave()
         self._pointer.tip.hide()
         self.hide()

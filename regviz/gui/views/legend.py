@@ -16,8 +16,8 @@ from regviz.gui.views.painting import Screen, paint_shapes, screen_of
 class Legend(QWidget):
     group_clicked = Signal(str)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.theme = LIGHT
         self._marks: list[Mark] = []
         self._remarks, self._hidden = list[str](), frozenset[str]()

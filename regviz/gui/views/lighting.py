@@ -40,15 +40,10 @@ def _bold_marks(figure: Figure, term: int) -> Iterator[Mark]:
             continue
         if not (of_term := np.equal(mark.terms, term)).any():
             continue
+        x = mark.x[of_term]
         if isinstance(mark, Bars):
-            yield Bars(
-                mark.x[of_term],
-                mark.low[of_term],
-                mark.high[of_term],
-                mark.width + 2,
-                ink="selected",
-            )
+            yield Bars(x, mark.low[of_term], mark.high[of_term], mark.width + 2, ink="selected")
         elif isinstance(mark, Line):
-            yield Line(mark.x[of_term], mark.y[of_term], 3.6, ink="selected", clip=mark.clip)
+            yield Line(x, mark.y[of_term], 3.6, ink="selected", clip=mark.clip)
         else:
-            yield Points(mark.x[of_term], mark.y[of_term], 15, "ring", ink="selected")
+            yield Points(x, mark.y[of_term], 15, "ring", ink="selected")

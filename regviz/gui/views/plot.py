@@ -96,8 +96,8 @@ class PlotView(QFrame):
     chosen = Signal()
     """Its menu is about to open, so the plot's actions should apply to it."""
 
-    def __init__(self, name: str, title: str, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, name: str, title: str) -> None:
+        super().__init__()
         self.name = name
         self._shown: tuple[Figure, bool] = (Figure(""), False)
         self._dressed: object = None
@@ -201,9 +201,8 @@ class PlotView(QFrame):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
-        if not (
-            by_mouse and self.canvas.pointer.delete(self.canvas.mapFromGlobal(event.globalPos()))
-        ):
+        at = self.canvas.mapFromGlobal(event.globalPos())
+        if not (by_mouse and self.canvas.pointer.delete(at)):
             self.menu.popup(event.globalPos())
 
     def _lay_out(self) -> None:

@@ -57,16 +57,16 @@ class Pointer(QObject):
     def hover(self, at: QPoint) -> None:
         canvas, tip = self._canvas, self.tip
         inside = canvas.plot_area.contains(at)
-        found = canvas.pick_at(at) if inside else None
-        canvas.viewport().setCursor(self._cursor(found) if inside else self._margin_cursor(at))
-        tip.setVisible(found is not None)
-        if found:
-            tip.setText(found.text)
+        pick = canvas.pick_at(at) if inside else None
+        canvas.viewport().setCursor(self._cursor(pick) if inside else self._margin_cursor(at))
+        tip.setVisible(pick is not None)
+        if pick:
+            tip.setText(pick.text)
             tip.adjustSize()
             fits = at.x() + 14 + tip.width() < canvas.width()
             x = at.x() + 14 if fits else at.x() - 10 - tip.width()
             tip.move(max(x, 0), max(min(at.y() + 10, canvas.height() - tip.height()), 0))
-        self._point_at(found.term if found else None)
+        self._point_at(pick.term if pick else None)
 
     def leave(self) -> None:
         self.tip.hide()
@@ -82,9 +82,9 @@ class Pointer(QObject):
             self.gesture = "select"
         if modifiers:
             return
-        found = canvas.pick_at(at)
-        if figure.touch and found and found.row is not None:
-            self.gesture, self._held_row = "grab", found.row
+        pick = canvas.pick_at(at)
+        if figure.touch and pick and pick.row is not None:
+            self.gesture, self._held_row = "grab", pick.row
         elif figure.turns:
             self.gesture, self._turned_to = "turn", at
             self.dragging.emit(True)
@@ -93,11 +93,11 @@ class Pointer(QObject):
             self.leave()
             self.dragging.emit(True)
             self.drag(at)
-        elif any(figure.knobs) or self._moves_level(found):
+        elif any(figure.knobs) or self._moves_level(pick):
             self.gesture = "knob"
             self.dragging.emit(True)
             # A click on a line selects its term, and leaves the marker be.
-            if found is None or found.term is None:
+            if pick is None or pick.term is None:
                 self._turn_knobs(at)
 
     def drag(self, at: QPoint) -> None:
@@ -131,22 +131,22 @@ class Pointer(QObject):
         if pressed is None or gesture in ("move", "hand"):
             return
         if _close(at, pressed):
-            found = canvas.pick_at(at)
-            on_a_row = found is not None and found.row is not None
+            pick = canvas.pick_at(at)
+            on_a_row = pick is not None and pick.row is not None
             if canvas.figure.touch == "edit" and not (gesture or modifiers or on_a_row):
                 self.point_added.emit(*canvas.place_of(at))
-            elif gesture != "knob" or (found and found.term is not None):
-                self.clicked.emit(found, bool(modifiers))
+            elif gesture != "knob" or (pick and pick.term is not None):
+                self.clicked.emit(pick, bool(modifiers))
         elif gesture == "select":
             xs, ys = zip(canvas.place_of(pressed), canvas.place_of(at), strict=True)
             self.boxed.emit(Box(min(xs), max(xs), min(ys), max(ys)))
 
     def delete(self, at: QPoint) -> bool:
         """If points are being edited and there is one there."""
-        found = self._canvas.pick_at(at)
-        if self._canvas.figure.touch != "edit" or found is None or found.row is None:
+        pick = self._canvas.pick_at(at)
+        if self._canvas.figure.touch != "edit" or pick is None or pick.row is None:
             return False
-        self.point_deleted.emit(found.row)
+        self.point_deleted.emit(pick.row)
         return True
 
     def _point_at(self, term: int | None) -> None:
@@ -162,33 +162,30 @@ class Pointer(QObject):
         shapes = Qt.CursorShape
         return shapes.PointingHandCursor if self._axis_at(at) else shapes.ArrowCursor
 
-    def _cursor(self, found: Pick | None) -> Qt.CursorShape:
+    def _cursor(self, pick: Pick | None) -> Qt.CursorShape:
         figure, shapes = self._canvas.figure, Qt.CursorShape
         if figure.grab and figure.touch != "edit":
             return shapes.OpenHandCursor
-        if found and (found.row is not None or found.term is not None or found.group):
+        if pick and (pick.row is not None or pick.term is not None or pick.group):
             return shapes.PointingHandCursor
         if figure.turns:
             return shapes.OpenHandCursor
         if figure.touch == "edit" or all(figure.knobs):
             return shapes.CrossCursor
-        if self._moves_level(found):
+        if self._moves_level(pick):
             return shapes.SizeVerCursor
         return shapes.SizeHorCursor if any(figure.knobs) else shapes.ArrowCursor
 
-    def _moves_level(self, found: Pick | None) -> bool:
+    def _moves_level(self, pick: Pick | None) -> bool:
         """Anywhere but on a row, and not while a click adds a point."""
         figure = self._canvas.figure
-        return bool(figure.answer) and figure.touch != "edit" and (not found or found.row is None)
+        return bool(figure.answer) and figure.touch != "edit" and (not pick or pick.row is None)
 
     def _turn_knobs(self, at: QPoint) -> None:
-        canvas = self._canvas
+        canvas, box, place = self._canvas, self._canvas.box, self._canvas.place_of(at)
         if canvas.figure.answer:
-            box = canvas.box
-            self.level_moved.emit(min(max(canvas.place_of(at)[1], box.bottom), box.top))
-        for knob, axis, position in zip(
-            canvas.figure.knobs, canvas.axes, canvas.place_of(at), strict=True
-        ):
+            self.level_moved.emit(min(max(place[1], box.bottom), box.top))
+        for knob, axis, position in zip(canvas.figure.knobs, canvas.axes, place, strict=True):
             if knob is not None:
                 self.knob_moved.emit(knob, axis.setting_at(position))
 

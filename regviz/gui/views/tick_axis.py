@@ -95,9 +95,8 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
         if self.across and places and not ticks.slanted:
             places[-1] = min(places[-1], length + 8 - self._widths[-1] / 2)
         texts = [(at, [tick.text]) for at, tick in zip(places, ticks.marks, strict=True)]
-        shapes.append(
-            tick_words(texts, self.across, 45 if ticks.slanted else 0, 1.0, colour, screen)
-        )
+        angle = 45 if ticks.slanted else 0
+        shapes.append(tick_words(texts, self.across, angle, 1.0, colour, screen))
         if not ticks.slanted:
             shapes.append(self._label())
         if not self.across:

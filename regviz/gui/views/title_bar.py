@@ -39,13 +39,9 @@ class Title(QAbstractButton):
             self.updateGeometry()
             self.update()
 
-    @property
-    def text_width(self) -> int:
-        return self.fontMetrics().horizontalAdvance(self._words) + 4
-
     def sizeHint(self) -> QSize:
-        line = self.fontMetrics().height()
-        return QSize(_INDENT + self.text_width + line, line + 8)
+        line, width = self.fontMetrics().height(), self.fontMetrics().horizontalAdvance(self._words)
+        return QSize(_INDENT + width + 4 + line, line + 8)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.sizeHint().height())
@@ -67,11 +63,8 @@ class Title(QAbstractButton):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(1.0 if self.underMouse() or self.hasFocus() else 0.5)
             painter.setPen(QPen(ink, line / 11, c=Qt.PenCapStyle.RoundCap))
-            arm = line / 5
-            tip = QPointF(
-                _INDENT + metrics.horizontalAdvance(text) + 0.65 * line,
-                (self.height() + arm) / 2 + 1,
-            )
+            arm, end = line / 5, _INDENT + metrics.horizontalAdvance(text)
+            tip = QPointF(end + 0.65 * line, (self.height() + arm) / 2 + 1)
             painter.drawPolyline([tip + QPointF(-arm, -arm), tip, tip + QPointF(arm, -arm)])
 
     def _open(self) -> None:
@@ -129,10 +122,8 @@ class TitleBar(QWidget):
     def _wrap(self) -> None:
         fitting = len(self._tools)
         if self._revealed:
-            title = self.title
-            least = min(
-                title.sizeHint().width(), title.fontMetrics().averageCharWidth() * _LEAST_TITLE
-            )
+            letter = self.title.fontMetrics().averageCharWidth()
+            least = min(self.title.sizeHint().width(), letter * _LEAST_TITLE)
             room = self.width() - least - sum(map(_width, self._fixed))
             fitting = sum(used <= room for used in accumulate(map(_width, self._tools)))
             for index, tool in enumerate(self._tools[:fitting]):

@@ -198,10 +198,8 @@ def delete_column(Q: Floats, R: Floats, qy: Floats, z: Floats, position: int) ->
         length = math.hypot(R[j, j], R[j, j + 1])
         cos, sin = R[j, j] / length, R[j, j + 1] / length
         for i in range(j, k - 1):
-            R[i, j], R[i, j + 1] = (
-                cos * R[i, j] + sin * R[i, j + 1],
-                cos * R[i, j + 1] - sin * R[i, j],
-            )
+            a, b = R[i, j], R[i, j + 1]
+            R[i, j], R[i, j + 1] = cos * a + sin * b, cos * b - sin * a
         qy[j], qy[j + 1] = cos * qy[j] + sin * qy[j + 1], cos * qy[j + 1] - sin * qy[j]
         z[j], z[j + 1] = cos * z[j] + sin * z[j + 1], cos * z[j + 1] - sin * z[j]
         u, v = Q[j], Q[j + 1]

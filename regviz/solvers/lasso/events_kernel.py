@@ -2,18 +2,24 @@
 
 Being linear in t, a condition fails on the way down exactly if it fails at t = 0. Asking that,
 instead of comparing times, keeps a term from undoing its last move with no tolerance.
+
+On wide data most columns are far from the bound, and are skipped. A full pass computes aᵀρ and aᵀu
+for every free column. These predict each later aᵀr(t), and by Cauchy–Schwarz are wrong by at most
+‖a‖ times the distance between the residual expected and the real one. So the screening is safe: it
+changes nothing but the time.
 """
 
 import math
+from typing import NamedTuple
 
 from regviz.base.arrays import Floats, Ints
-from regviz.solvers.jit.algebra_kernel import dot, fill, project_pair
-from regviz.solvers.jit.kernel_compiler import inlined, routine, stopped
+from regviz.solvers.jit.algebra_kernel import copy, dot, fill, project_pair
+from regviz.solvers.jit.kernel_compiler import allocating, inlined, routine, stopped
 from regviz.solvers.lasso.factors_kernel import is_spanned
-from regviz.solvers.lasso.screening_kernel import LATEST, SPENT, STEPS, free_columns, near_columns
-from regviz.solvers.lasso.ties_kernel import Tie, would_cycle
+from regviz.solvers.lasso.rows_kernel import lengthened
 from regviz.solvers.lasso.workspace_kernel import (
     ACTIVE,
+    FREE,
     ROUNDING,
     SPANNED,
     UNTIMED,
@@ -25,9 +31,55 @@ from regviz.solvers.lasso.workspace_kernel import (
 )
 from regviz.solvers.rounding import EPSILON
 
+# Events that leave t above this fraction of what it was may be one tie, split by rounding.
+_TIED = 1 - 1e-9
 _COLUMNS_BETWEEN_POLLS, _BLOCK = 256, 128
 # As a share of t. Knots on wide data are about this far apart.
 _FIRST_STRIDE = 0.02
+# The places in `Screening.cost`: the columns timed since the last full pass began, those timed in
+# the latest step, and the number of steps since that pass.
+_SPENT, _LATEST, _STEPS = range(3)
+
+
+class Tie(NamedTuple):
+    """The patterns of signs met within a tie.
+
+    Exact arithmetic never returns to one. Forbidding a return ends any cycle that rounding causes.
+    """
+
+    pattern: int
+    """The exclusive or of the keys of its signed terms."""
+    visited: Ints
+    size: int
+    """The number of places in `visited` that are in use."""
+
+
+@inlined
+def _would_cycle(tie: Tie, j: int, sign: float, t: float, next_t: float) -> bool:
+    """Whether moving term j at `next_t` would return to a pattern of this tie."""
+    is_visited = False
+    if next_t >= t * _TIED:
+        pattern = tie.pattern ^ _sign_key(j, sign)
+        for i in range(tie.size):
+            is_visited |= tie.visited[i] == pattern
+    return is_visited
+
+
+@allocating
+def after_move(tie: Tie, j: int, sign: float, t: float, next_t: float) -> Tie:
+    """Remember the pattern that term j leaves behind. A clear fall in t starts a new tie."""
+    visited, size = tie.visited, 0 if next_t < t * _TIED else tie.size
+    if size == len(visited):
+        visited = lengthened(visited, size)
+    visited[size] = tie.pattern
+    return Tie(tie.pattern ^ _sign_key(j, sign), visited, size + 1)
+
+
+@routine
+def _sign_key(j: int, sign: float) -> int:
+    """Scrambled bits for a signed term. Any large odd multipliers would do."""
+    bits = (2 * j + (1 if sign > 0 else 2)) * 0x2545F4914F6CDD1D
+    return (bits ^ (bits >> 29)) * 0x5851F42D4C957F2D
 
 
 @inlined
@@ -59,13 +111,13 @@ def time_entries(
     horizon = math.inf if k < n and rho_norm > problem.noise else 0.0
     # A full pass is due when the latest step cost more than the average.
     # A step that timed half of the columns shows that the last pass is of no more use.
-    is_due = cost[LATEST] * cost[STEPS] >= cost[SPENT] or 2 * cost[LATEST] >= p
+    is_due = cost[_LATEST] * cost[_STEPS] >= cost[_SPENT] or 2 * cost[_LATEST] >= p
     if horizon and (p <= 2 * n or is_due):
-        listed = screening.listed[: free_columns(screening, events.state, residual)]
+        listed = screening.listed[: _free_columns(screening, events.state, residual)]
         _time_columns(problem, listed, residual, rho_norm, screening.known, events)
         horizon = 0.0
-    cost[LATEST] = 0
-    cost[STEPS] += 1
+    cost[_LATEST] = 0
+    cost[_STEPS] += 1
     return horizon
 
 
@@ -90,14 +142,14 @@ def next_event(
         if due < horizon:
             # Far down every column is near the bound, so look down in growing strides.
             horizon, stride = max(due, t * (1 - stride)), 3 * stride
-            count = near_columns(screening, events, problem.norms, residual, horizon)
+            count = _near_columns(screening, events, problem.norms, residual, horizon)
             listed = screening.listed[:count]
             _time_columns(problem, listed, residual, rho_norm, screening.fresh, events)
             continue
         if j < 0:
             break
         next_t = due if due < t * (1 - ROUNDING) else t
-        if not would_cycle(tie, j, events.s[j], t, due):
+        if not _would_cycle(tie, j, events.s[j], t, due):
             if events.state[j] == ACTIVE:
                 return j, next_t
             if is_spanned(problem, active.terms[:k], factors, j):
@@ -156,3 +208,45 @@ def _any_above(values: Floats, bar: float) -> bool:
     for i in range(len(values)):
         count += values[i] > bar
     return count > 0
+
+
+@inlined
+def _free_columns(screening: Screening, state: Ints, residual: Floats) -> int:
+    """Begin a full pass: list every free column, and forget what was known about the others."""
+    copy(screening.residual[0], residual[0])
+    copy(screening.residual[1], residual[1])
+    count = 0
+    for j in range(len(state)):
+        screening.known[0, j], screening.known[1, j] = math.inf, 0.0
+        screening.listed[count] = j
+        count += state[j] == FREE
+    screening.cost[_SPENT], screening.cost[_STEPS] = len(state), 0
+    return count
+
+
+@routine
+def _near_columns(
+    screening: Screening, events: Events, norms: Floats, now: Floats, t: float
+) -> int:
+    """List the free columns, not yet timed, that may be at the bound at t. `now` holds ρ and u."""
+    then, known = screening.residual, screening.known
+    squares = length = 0.0
+    for i in range(now.shape[1]):
+        expected = then[0, i] + t * then[1, i]
+        squares += (now[0, i] + t * now[1, i] - expected) ** 2
+        length += then[0, i] ** 2 + (t * then[1, i]) ** 2
+    # The second part covers the rounding in `known`, with room to spare.
+    drift = math.sqrt(squares) + 1e-12 * math.sqrt(length)
+    # In two loops with no branch: the first tests several columns at a time.
+    at_zero, slope = known[0], known[1]
+    listed, when, state = screening.listed, events.when, events.state
+    for j in range(len(norms)):
+        near = abs(at_zero[j] + t * slope[j]) + norms[j] * drift >= t
+        listed[j] = near & (when[j] == UNTIMED) & (state[j] == FREE)
+    count = 0
+    for j in range(len(norms)):
+        is_listed, listed[count] = listed[j], j
+        count += is_listed
+    screening.cost[_SPENT] += count
+    screening.cost[_LATEST] += count
+    return count

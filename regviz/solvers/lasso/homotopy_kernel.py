@@ -1,7 +1,7 @@
 """The lasso homotopy, compiled. Read `plain_homotopy.py` first: it has the same steps and notation.
 
 This version is faster in two ways. It updates the QR factors instead of computing them again
-(`factors_kernel.py`), and it skips columns that cannot be next (`screening_kernel.py`).
+(`factors_kernel.py`), and it skips columns that cannot be next (`events_kernel.py`).
 """
 
 import math
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from regviz.base.arrays import Floats, Ints
 from regviz.solvers.jit.algebra_kernel import dot
 from regviz.solvers.jit.kernel_compiler import FLAG, MATRIX, REAL, VECTOR, kernel, stopped
-from regviz.solvers.lasso.events_kernel import next_event, time_entries, time_exits
+from regviz.solvers.lasso.events_kernel import Tie, after_move, next_event, time_entries, time_exits
 from regviz.solvers.lasso.factors_kernel import (
     add_term,
     clean_residual,
@@ -20,7 +20,6 @@ from regviz.solvers.lasso.factors_kernel import (
     solve_coefficients,
 )
 from regviz.solvers.lasso.rows_kernel import new_rows, record_row, with_room
-from regviz.solvers.lasso.ties_kernel import Tie, after_move
 from regviz.solvers.lasso.workspace_kernel import (
     ACTIVE,
     ROUNDING,

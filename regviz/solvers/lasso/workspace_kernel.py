@@ -69,7 +69,7 @@ class Events(NamedTuple):
 
 
 class Screening(NamedTuple):
-    """What `screening_kernel.py` keeps from the last full pass over the columns."""
+    """What `events_kernel.py` keeps from the last full pass over the columns."""
 
     residual: Floats
     """ρ and u at that pass."""

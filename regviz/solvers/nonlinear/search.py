@@ -38,19 +38,21 @@ def search(
     """
 
     best_of = partial(polish_roughly, problem)
-    found = [
+    optima = [
         best_of(share) for near in (True, False) for share in np.split(draw(_POINTS, near), _SHARES)
     ]
     if not np.isnan(start).all():
         started = best_of(np.where(np.isnan(start), draw(_POINTS_PER_SET, False), start))
         # Two terms of one form fit as well with their parameters exchanged. Then the start decides.
-        is_as_good = not is_better(_least(found).rss, started.rss, problem)
-        found = [other for other in found if other.rss > started.rss or not is_as_good] + [started]
-    best, idle = _least(found), 0
+        is_as_good = not is_better(_least(optima).rss, started.rss, problem)
+        optima = [other for other in optima if other.rss > started.rss or not is_as_good] + [
+            started
+        ]
+    best, idle = _least(optima), 0
     for _ in range(_MOST_ROUNDS):
         best = problem.polished(best.point, FINE, FINE_STEPS) if not idle else best
-        agreeing = sum(not is_better(best.rss, other.rss, problem) for other in found)
-        if np.isinf(best.rss) or idle == _IDLE_ROUNDS or 4 * agreeing >= 3 * len(found):
+        agreeing = sum(not is_better(best.rss, other.rss, problem) for other in optima)
+        if np.isinf(best.rss) or idle == _IDLE_ROUNDS or 4 * agreeing >= 3 * len(optima):
             return best
         chosen = [sets[k] for k in source.permutation(len(sets))[:_MOST_SETS]]
         tried = [

@@ -67,7 +67,7 @@ def branch_and_bound(
     """
     largest, n, width = factors.shape
     carry, along, squares = np.empty(width), np.empty(width), np.empty(width)
-    beta, given = np.empty(largest), budget
+    beta, given, records = np.empty(largest), budget, (scores, rss, supports)
 
     while depth >= 0 and budget > 0 and not stopped(stop):
         W = factors[depth]
@@ -87,19 +87,7 @@ def branch_and_bound(
                     child[depth] = i
                     budget -= rows + depth * depth
                     slope = along[i] / squares[i]
-                    _offer(
-                        W,
-                        rows,
-                        chosen_rows,
-                        child,
-                        depth,
-                        slope,
-                        beta,
-                        labels,
-                        scores,
-                        rss,
-                        supports,
-                    )
+                    _offer(W, rows, chosen_rows, child, depth, slope, beta, labels, records)
                     bar = _bar(scores[depth + 1]) + slack
             child[depth] = count + 1
 
@@ -181,11 +169,10 @@ def _offer(
     slope: float,
     beta: Floats,
     labels: Ints,
-    scores: Floats,
-    rss: Floats,
-    supports: Ints,
+    records: tuple[Floats, Floats, Ints],
 ) -> None:
     """Record the subset child[:depth + 1] if it fits better than rounding can explain."""
+    scores, rss, supports = records
     i = child[depth]
     left = 0.0
     for r in range(rows):

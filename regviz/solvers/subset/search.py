@@ -125,9 +125,8 @@ def _prove(
     strength = np.abs(columns @ y)
     strength[order] = 1 + np.arange(len(order), 0, -1)
     labels = np.argsort(strength)
-    root = interruptibly(
-        partial(_factor, columns, labels, y), 8.0 * n * p * min(n, p) + 100 * n * p
-    )
+    flops = 8.0 * n * p * min(n, p) + 100 * n * p
+    root = interruptibly(partial(_factor, columns, labels, y), flops)
     # No subset can leave less than all the columns together do.
     floor = np.linalg.norm(root[p:, 0])
     records.proven |= records.scores - MARGIN <= floor

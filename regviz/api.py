@@ -28,11 +28,10 @@ from regviz.model.fit import FittedModel
 from regviz.model.settings import Data, Settings
 from regviz.solvers.lasso.path import lasso_path
 from regviz.workflow import examples
-from regviz.workflow.answer import Answer
 from regviz.workflow.first_model import suggestion
 from regviz.workflow.opening import Opened, opened_table, with_options
 from regviz.workflow.options import NAMED_OPTIONS, refuse, texts
-from regviz.workflow.request import request
+from regviz.workflow.request import Answer, request
 
 __all__ = [
     "Fit",

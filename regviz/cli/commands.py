@@ -17,9 +17,8 @@ from regviz.cli.terminal import showing_progress
 from regviz.data.table import first_few
 from regviz.export.records import fit_record, table_record
 from regviz.project.format import SUFFIX, Project, is_project, load_project, save_project
-from regviz.workflow.answer import Answer
 from regviz.workflow.first_model import suggestion
-from regviz.workflow.request import Request, check_options, request
+from regviz.workflow.request import Answer, Request, check_options, request
 
 
 def inspect(arguments: Namespace) -> None:

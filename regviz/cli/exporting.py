@@ -23,7 +23,7 @@ from regviz.figures.topics import Circumstances, report_plots, stored_plots
 from regviz.model.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS
 from regviz.project.format import Project
-from regviz.workflow.answer import Answer
+from regviz.workflow.request import Answer
 
 _USUAL_COUNT = 4
 

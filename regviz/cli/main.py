@@ -2,14 +2,18 @@
 
 import io
 import sys
+from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 
+from regviz.base.display import require_display
 from regviz.base.errors import RegvizError
 from regviz.cli.arguments import parse
-from regviz.cli.sources import check_source
+from regviz.cli.sources import check_source, model_options, read_options
 from regviz.cli.terminal import complain, prepare_streams, say
+from regviz.model.settings import Provenance
 from regviz.solvers import loading
+from regviz.workflow.examples import DEFAULT, example, first_look
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -22,8 +26,6 @@ def main(words: Sequence[str] | None = None) -> int:
             arguments = parse(words)
         check_source(arguments)
         if arguments.command is None:
-            from regviz.cli.window import open_window
-
             return open_window(arguments)
         from regviz.cli.commands import run
 
@@ -62,3 +64,20 @@ def _refuse(message: str) -> int:
 
     complain(f"regviz: {printable(message)}\n")
     return 2
+
+
+def open_window(arguments: Namespace) -> int:
+    if arguments.self_test:
+        require_display()
+        from regviz.gui.self_test import self_test
+
+        return self_test(say)
+    options = model_options(arguments)
+    # An example that is named, or given flags, has the model that `regviz fit` gives it.
+    is_plain = not (arguments.example or options)
+    settings = first_look(DEFAULT) if is_plain else example(arguments.example or DEFAULT)
+    file = Provenance(arguments.file, read_options(arguments)) if arguments.file else None
+    require_display()
+    from regviz.gui.app import run
+
+    return run(settings, file, options)

@@ -13,7 +13,7 @@ from regviz.data.dates import date_text
 from regviz.data.summary import summarize
 from regviz.data.table import Table
 from regviz.model.covariance import FTest
-from regviz.workflow.answer import Answer
+from regviz.workflow.request import Answer
 
 _BEYOND_FLOATS = WarningNote(
     "Some coefficients in original units are beyond the range of a float. "

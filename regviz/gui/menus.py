@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from regviz.features.bases.catalog import size_of
 from regviz.figures.topics import TOPICS, report_plots
-from regviz.gui.controllers.appearance import SCHEMES, Appearance
+from regviz.gui.controllers.appearance import SCHEMES, Appearance, WindowLayout
 from regviz.gui.controllers.authoring import Authoring
 from regviz.gui.controllers.files.exporting import Exporting
 from regviz.gui.controllers.files.opening import Opening
@@ -19,7 +19,6 @@ from regviz.gui.controllers.predicting import open_prediction
 from regviz.gui.controllers.presenting import Presenting
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.controllers.translating import open_translator
-from regviz.gui.controllers.window_layout import WindowLayout
 from regviz.gui.dialogs.help import about, glossary_page, manual, show_help
 from regviz.gui.panels.plot_area.pages import Pages
 from regviz.gui.panels.top_bar import TopBar

@@ -9,31 +9,28 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from regviz.data.generators import BLANK
-from regviz.gui.controllers.appearance import Appearance
+from regviz.gui.controllers.appearance import Appearance, WindowLayout
 from regviz.gui.controllers.authoring import Authoring
-from regviz.gui.controllers.empty_start import EmptyStart
+from regviz.gui.controllers.empty_start import EmptyPage, EmptyStart
 from regviz.gui.controllers.files.exporting import Exporting
 from regviz.gui.controllers.files.open_work import OpenWork
-from regviz.gui.controllers.files.opening import Opening
+from regviz.gui.controllers.files.opening import Opening, TableNotes
 from regviz.gui.controllers.files.projects import Projects
-from regviz.gui.controllers.files.table_notes import TableNotes
 from regviz.gui.controllers.plot_area.plots import Plots
 from regviz.gui.controllers.plot_area.selection import Selection
 from regviz.gui.controllers.plot_area.table import TableController
 from regviz.gui.controllers.plot_area.usual_plots import UsualPlots
 from regviz.gui.controllers.predicting import solve_a_file
 from regviz.gui.controllers.presenting import Presenting
-from regviz.gui.controllers.sidebar.editing import SidebarController, report_problem
+from regviz.gui.controllers.sidebar import SidebarController, report_problem
 from regviz.gui.controllers.status import Status
 from regviz.gui.controllers.teaching import Teaching
-from regviz.gui.controllers.window_layout import WindowLayout
 from regviz.gui.engine.engine import Engine
 from regviz.gui.menus import Menus, fill_plot_menu
 from regviz.gui.panels.desk import Desk
 from regviz.gui.panels.lesson_editor import LessonEditor
 from regviz.gui.panels.lesson_strip import LessonStrip
 from regviz.gui.panels.plot_area.board import Board
-from regviz.gui.panels.plot_area.empty_page import EmptyPage
 from regviz.gui.panels.plot_area.pages import Pages
 from regviz.gui.panels.plot_area.table_page import TablePage
 from regviz.gui.panels.sidebar import Sidebar
@@ -49,7 +46,7 @@ from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.grids import Grid
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.basics import configured, vbox
-from regviz.gui.widgets.focus import FocusRing, next_stop, tab_stops
+from regviz.gui.widgets.keyboard import FocusRing, next_stop, tab_stops
 from regviz.gui.widgets.notices import Notices
 from regviz.model.settings import Settings
 from regviz.workflow.examples import DEFAULT, example

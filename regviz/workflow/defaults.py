@@ -7,7 +7,7 @@ import numpy as np
 
 from regviz.data.sampling import sample_rows
 from regviz.data.table import Column, Table
-from regviz.workflow.column_purposes import Purpose, distinct, purposes, words_of
+from regviz.workflow.column_traits import Purpose, distinct, purposes, words_of
 
 _SAMPLED_ROWS = 2000
 _SAMPLED_CELLS = 4_000_000

@@ -9,8 +9,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.data.table import Table
 from regviz.model.settings import DEFAULT_FOLDS, Data, Provenance, Settings
 from regviz.workflow.column_traits import ColumnTraits, column_traits
-from regviz.workflow.first_model import first_model, guess_note
-from regviz.workflow.first_target import first_target
+from regviz.workflow.first_model import first_model, first_target, guess_note
 from regviz.workflow.in_use import all_inputs
 from regviz.workflow.options import texts
 from regviz.workflow.play import as_polynomial, has_log_doses

@@ -24,8 +24,7 @@ from regviz.figures.parts.pin_names import names_apart
 from regviz.figures.parts.summary import summarize
 from regviz.figures.topics import report_plots
 from regviz.model.settings import Data, Settings
-from regviz.workflow.answer import Answer
-from regviz.workflow.request import Request
+from regviz.workflow.request import Answer, Request
 
 X, SECOND = np.tile(np.geomspace(0.05, 5, 12), 2), np.repeat([False, True], 12)
 Y = np.where(SECOND, 6, 10) * X / (0.4 + X) + 0.2 * np.random.default_rng(2).normal(size=24)

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from regviz.figures.topics import TOPICS
-from regviz.gui.widgets.focus import tab_stops
+from regviz.gui.widgets.keyboard import tab_stops
 from regviz.workflow.examples import first_look
 
 

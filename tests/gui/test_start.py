@@ -25,7 +25,7 @@ def start(user, path):
 
 def test_the_plain_command_opens_the_first_look_and_a_named_example_keeps_its_model(monkeypatch):
     shown = []
-    monkeypatch.setattr("regviz.cli.window.require_display", lambda: None)
+    monkeypatch.setattr("regviz.cli.main.require_display", lambda: None)
     monkeypatch.setattr("regviz.gui.app.run", lambda settings, *_: shown.append(settings) or 0)
     main([])
     main(["--example", "sine"])

@@ -22,7 +22,7 @@ from regviz.model.rows.sample import TEST
 from regviz.model.settings import NO_ROWS, Data, Provenance, RowSet, Settings
 from regviz.project.format import Project, load_project, save_project
 from regviz.project.lesson import Lesson, Step, StepView
-from regviz.project.usage import describe_contents
+from regviz.project.trimming import describe_contents
 from regviz.workflow.examples import example
 from tests.export.marked import (
     EXCLUDED,

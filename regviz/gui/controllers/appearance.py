@@ -1,13 +1,16 @@
-"""Light or dark, and the size of what is drawn."""
+"""Light or dark, the size of what is drawn, and how the window is divided."""
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from regviz.figures.core.theme import DARK, LIGHT, Theme
 from regviz.gui import style
+from regviz.gui.panels.plot_area.pages import Pages
+from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.preferences import Preferences
 
 SCHEMES = {"system": "Follow the &System", "light": "&Light", "dark": "&Dark"}
+_MARGIN = 8
 
 
 class Appearance(QObject):
@@ -43,3 +46,38 @@ class Appearance(QObject):
     def _apply(self) -> None:
         style.apply(self._root, self.theme, self.scale)
         self.changed.emit()
+
+
+class WindowLayout(QObject):
+    """`splitter` holds the sidebar and the pages."""
+
+    changed = Signal()
+
+    def __init__(self, splitter: QSplitter, sidebar: Sidebar, pages: Pages) -> None:
+        super().__init__(splitter)
+        self.splitter, self._sidebar, self._pages = splitter, sidebar, pages
+
+    @property
+    def has_sidebar(self) -> bool:
+        return not self._sidebar.isHidden()
+
+    def toggle_sidebar(self) -> None:
+        self.show_sidebar(not self.has_sidebar)
+
+    def toggle_full_screen(self) -> None:
+        window = self.splitter.window()
+        window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def show_sidebar(self, shown: bool) -> None:
+        if not shown and (focus := self._sidebar.focusWidget()):
+            # Qt would pass the focus on as the Tab key does, which draws a ring.
+            focus.clearFocus()
+        self._sidebar.setVisible(shown)
+        self._sidebar.ensurePolished()
+        self._pages.column.setContentsMargins(0 if shown else _MARGIN, _MARGIN, _MARGIN, _MARGIN)
+        self.changed.emit()
+
+    def reset(self) -> None:
+        self.show_sidebar(True)
+        self.splitter.setSizes([1, self.splitter.window().width()])
+        self._pages.restore({})

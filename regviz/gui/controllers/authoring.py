@@ -11,7 +11,7 @@ from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.work import LessonDraft, as_project
 from regviz.gui.widgets.notices import Notices
 from regviz.project.lesson import Lesson, Step, StepView
-from regviz.project.usage import describe_contents
+from regviz.project.trimming import describe_contents
 
 _NEW_TITLE = "My lesson"
 

@@ -1,10 +1,26 @@
 """A window that starts with no data, because what it is to show is still being read."""
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from regviz.gui.engine.engine import Engine
-from regviz.gui.panels.plot_area.empty_page import EmptyPage
 from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.widgets.basics import STRETCH, hbox, plain_label, vbox
+
+
+class EmptyPage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.title = plain_label(name="large", wrap=True)
+        self.title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.open, self.example = QPushButton("Open a file…"), QPushButton("See an example")
+        buttons = hbox(STRETCH, self.open, self.example, STRETCH)
+        vbox((None, 2), self.title, buttons, (None, 3), on=self, margins=None, spacing=14)
+
+    def show_waiting(self, is_waiting: bool) -> None:
+        self.title.setText("Opening…" if is_waiting else "No data are open")
+        for button in (self.open, self.example):
+            button.setVisible(not is_waiting)
 
 
 class EmptyStart(QObject):

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QByteArray, QObject, QRect, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from regviz.gui.controllers.appearance import Appearance
+from regviz.gui.controllers.appearance import Appearance, WindowLayout
 from regviz.gui.controllers.teaching import Teaching
-from regviz.gui.controllers.window_layout import WindowLayout
 from regviz.gui.panels.desk import Desk
 from regviz.gui.panels.plot_area.pages import Arrangement, Pages
 from regviz.gui.state.scheduler import FrameScheduler

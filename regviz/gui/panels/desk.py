@@ -6,11 +6,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QWidget
 
 from regviz.figures.core.axes import shorten
-from regviz.gui.panels.feature_controls.main_slider import MainSlider
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.widgets.basics import configured, hbox, plain_label, remove_widget
 from regviz.gui.widgets.choices import Segments
-from regviz.gui.widgets.slider import Slider
+from regviz.gui.widgets.slider import MainSlider, Slider
 from regviz.model.penalties.catalog import PENALTIES
 
 _LONGEST_NAME = 12

@@ -14,14 +14,13 @@ from regviz.features.parameters.ready_made import MODELS
 from regviz.features.spec import Parameter, Span
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.feature_controls.basis_choice import ADDITIONS, TYPING, BasisChoice
-from regviz.gui.panels.feature_controls.main_slider import MainSlider
 from regviz.gui.panels.feature_controls.parameters import ParameterSliders
 from regviz.gui.panels.feature_controls.terms_editor import TermsEditor
 from regviz.gui.panels.section import Query, Section, State
 from regviz.gui.widgets.basics import plain_label
 from regviz.gui.widgets.choices import Check, Choice
 from regviz.gui.widgets.picker import Picker
-from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
+from regviz.gui.widgets.slider import MainSlider, Scale, Slider, whole_numbers
 from regviz.model.fit import FittedModel
 from regviz.model.nonlinear.parameters import at_best
 from regviz.model.settings import Settings

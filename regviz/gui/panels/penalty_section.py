@@ -3,12 +3,11 @@
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from regviz.gui.engine.frames import Frame
-from regviz.gui.panels.feature_controls.main_slider import MainSlider
 from regviz.gui.panels.section import Section
 from regviz.gui.widgets.basics import plain_label
 from regviz.gui.widgets.choices import Check, Segments
 from regviz.gui.widgets.picker import Picker
-from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
+from regviz.gui.widgets.slider import MainSlider, Scale, Slider, whole_numbers
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 from regviz.workflow.in_use import curved_inputs

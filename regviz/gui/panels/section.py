@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QLabel, QSizePolicy, QWidget
 
 from regviz.data.generators import Generator
 from regviz.data.table import Table
-from regviz.gui.engine.frames import Frame
-from regviz.gui.engine.readouts import Readouts
+from regviz.gui.engine.frames import Frame, Readouts
 from regviz.gui.widgets.basics import hbox, plain_label, tool_button, vbox
 from regviz.gui.widgets.choices import Options
 from regviz.gui.widgets.messages import Actions, ProblemBox

@@ -1,20 +1,154 @@
 """The strip at the foot of the window: three numbers, the messages, and work in progress."""
 
 import html
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QProgressBar
+from PySide6.QtCore import QEvent, QPointF, Signal
+from PySide6.QtGui import QColor, QEnterEvent, QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
 from regviz.base.notes import WarningNote, routine_in, warnings_in
-from regviz.figures.core.theme import Theme
-from regviz.figures.parts.summary import Summary
-from regviz.gui.panels.readings import Details, Headline
-from regviz.gui.widgets.basics import configured, hbox, plain_label, tool_button, vbox
+from regviz.figures.core.theme import LIGHT, Theme
+from regviz.figures.parts.summary import Reading, Summary
+from regviz.gui.style import colours
+from regviz.gui.widgets.basics import ElidedLabel, configured, hbox, plain_label, tool_button, vbox
+from regviz.gui.widgets.fast_painting import StaticTexts, keep_opaque
 from regviz.gui.widgets.messages import Message
 from regviz.gui.widgets.notices import Notices
+
+_VERDICT = (
+    "df is the effective degrees of freedom. “Optimal” says that the solver has minimised the "
+    "objective, and not that the model suits the data."
+)
+_Slot = tuple[Reading, float, float, float]
+
+
+class _Readings(ElidedLabel):
+    """Each number has a slot of its own, so that the rest hold still while it changes.
+
+    It paints its own background, because the window behind it is slow to paint.
+    """
+
+    _NAME_SIZE = 1.0
+    """As a share of the size of the numbers."""
+    _GAP = 1.8
+    """In the width of a digit."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.theme, self.dimmed = LIGHT, False
+        self.summary: Summary | None = None
+        self.shown: list[Reading] = []
+        self._placed: list[_Slot] | None = None
+        self._take_font()
+        self.setObjectName(name)
+
+    def show_summary(self, summary: Summary) -> None:
+        self.summary, self.shown, self._placed = summary, self._choose(summary), None
+        self.set_text(", ".join(f"{name} {value}".strip() for name, value, _ in self.shown))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._take_font()
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.setToolTip("".join(f"<p>{html.escape(part)}</p>" for part in self._explain()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        keep_opaque(self)
+        plain, theme = self._plain, self.theme
+        baseline = (self.height() + self._strong.metrics.capHeight()) / 2
+        slots = [slot for slot in self._slots() if slot[-1] <= self.width()]
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), QColor(theme.paper))
+            painter.setOpacity(0.4 if self.dimmed else 1)
+            painter.setPen(QColor(theme.muted))
+            painter.setFont(plain.font)
+            top = baseline - plain.metrics.ascent()
+            for reading, x, _, _ in slots:
+                painter.drawStaticText(QPointF(x, top), plain(f"{reading.name} ")[0])
+            painter.setFont(self._strong.font)
+            for reading, _, x, _ in slots:
+                painter.setPen(QColor(self._colour(reading)))
+                painter.drawText(QPointF(x, baseline), reading.value)
+
+    def _choose(self, summary: Summary) -> list[Reading]:
+        raise NotImplementedError
+
+    def _explain(self) -> list[str]:
+        return [self.text, self.summary.explanation] if self.summary else []
+
+    def _colour(self, reading: Reading) -> str:
+        if reading.name == "solver:" and self.summary and not self.summary.optimal:
+            return colours(self.theme)["alarm"]
+        return self.theme.inks[reading.ink] if reading.ink else self.theme.text
+
+    def _slots(self) -> list[_Slot]:
+        if self._placed is None:
+            self._placed = list(self._place())
+        return self._placed
+
+    def _place(self) -> Iterator[_Slot]:
+        """Yield each reading, where its name and its value begin, and where its slot ends."""
+        x, digit = 0.0, self._strong("0")[1]
+        for reading in self.shown:
+            name, value, ink = reading
+            start = x + (self._plain(f"{name} ")[1] if name else 0)
+            least = (5.6 if ink else 2) if name else 10.6 if ink else 12 + 9 * value.count("+")
+            end = start + max(self._strong.metrics.horizontalAdvance(value), least * digit)
+            yield reading, x, start, end
+            x = end + self._GAP * digit
+
+    def _take_font(self) -> None:
+        plain, bold = QFont(self.font()), QFont(self.font())
+        plain.setPointSizeF(plain.pointSizeF() * self._NAME_SIZE)
+        bold.setWeight(QFont.Weight.DemiBold)
+        self._plain, self._strong, self._placed = StaticTexts(plain), StaticTexts(bold), None
+
+
+class Headline(_Readings):
+    """It shows the error on new rows, the training error, and how many terms are in use."""
+
+    _NAME_SIZE, _GAP = 0.75, 1.0
+
+    def __init__(self) -> None:
+        super().__init__("headline")
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def show_summary(self, summary: Summary) -> None:
+        super().show_summary(summary)
+        self._fit_width()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_width()
+
+    def _choose(self, summary: Summary) -> list[Reading]:
+        verdict = [] if summary.optimal else [Reading("solver:", summary.verdict)]
+        return [*summary.headline, *verdict]
+
+    def _fit_width(self) -> None:
+        self.setFixedWidth(int(max((slot[-1] for slot in self._slots()), default=0)) + 1)
+
+
+class Details(_Readings):
+    """It shows the numbers that the headline leaves out."""
+
+    def __init__(self) -> None:
+        super().__init__("details")
+
+    def _choose(self, summary: Summary) -> list[Reading]:
+        readings = list(summary.readings)
+        readings.insert(summary.errors, Reading("", summary.objective))
+        verdict = [Reading("solver:", summary.verdict)] if summary.verdict else []
+        others = (r for r in readings if r not in summary.headline and r.ink != "fit")
+        return [*others, *verdict]
+
+    def _explain(self) -> list[str]:
+        return [*super()._explain(), _VERDICT]
 
 
 class Strip(QFrame):

@@ -12,7 +12,7 @@ from regviz.data.table import Table
 from regviz.figures.core.scene import Look
 from regviz.figures.core.styles import PlotStyle
 from regviz.figures.styling.drawing import restyled
-from regviz.gui.engine.readouts import Readouts
+from regviz.gui.engine.frames import Readouts
 from regviz.gui.state.work import Work
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import NO_ROWS, Settings

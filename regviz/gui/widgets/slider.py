@@ -2,13 +2,15 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QSlider, QStyle, QToolButton, QWidget
 
-from regviz.gui.widgets.basics import configured, hbox, vbox
+from regviz.gui.widgets.basics import configured, hbox, plain_label, tool_button, vbox
 
 _PER_DECADE = 40
 _HANDLE = 16
@@ -259,3 +261,19 @@ def read_number(text: str, whole: bool = False) -> float | None:
     if not math.isfinite(value) or (whole and not (value.is_integer() and abs(value) < 1e15)):
         return None
     return int(value) if whole else value
+
+
+class MainSlider(Slider):
+    """`against` is the value of that setting which stands for this slider."""
+
+    def __init__(
+        self, label: str, scale: Scale, against: str, edit: Callable[[dict[str, Any]], None]
+    ) -> None:
+        super().__init__(label if label == "λ" else f"The {label}", scale)
+        self.setAccessibleName(label)
+        self.label = plain_label(label, "field")
+        tip = "Jump to the least cross-validated error."
+        self.best = tool_button("Best", tip, objectName="segment", accessibleName=f"Best {label}")
+        self.best.setFixedWidth(self.fontMetrics().horizontalAdvance(self.best.text()) + 20)
+        self.best.clicked.connect(lambda: edit({"rule": "min", "against": against}))
+        self.lengthen(self.label, self.best)

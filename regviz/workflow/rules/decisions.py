@@ -13,7 +13,7 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.refusals import numeric
 from regviz.model.rows.derived import formulas_among, with_derived
 from regviz.model.settings import Settings, not_adjusted
-from regviz.workflow.column_purposes import is_calendar, is_named_like_time
+from regviz.workflow.column_traits import is_calendar, is_named_like_time
 from regviz.workflow.defaults import default_inputs, split_column
 from regviz.workflow.in_use import all_inputs, curved_inputs, numeric_inputs, used_numbers
 from regviz.workflow.parameter_edits import is_typed_curve

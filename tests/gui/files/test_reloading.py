@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from regviz.gui.controllers.files import file_watcher, reloading
+from regviz.gui.controllers.files import reloading
 from regviz.workflow.examples import example
 from regviz.workflow.opening import Opened
 
@@ -17,7 +17,7 @@ from regviz.workflow.opening import Opened
 @pytest.fixture
 def user(user, csv, monkeypatch):
     """With the file open, one point added and one moved."""
-    monkeypatch.setattr(file_watcher, "_PAUSE_SECONDS", 0.02)
+    monkeypatch.setattr(reloading, "_PAUSE_SECONDS", 0.02)
     user.open(csv)
     user.tick("inputs", "group")
     user.window.selection.add_point(3.5, 100.0)
@@ -39,7 +39,7 @@ def rewrite(path, text):
 
 def until_checked(user, path):
     work = user.document.work
-    user.until(lambda: work.data_stamp == file_watcher.stamp_of(path))
+    user.until(lambda: work.data_stamp == reloading.stamp_of(path))
 
 
 def until_rows(user, rows):

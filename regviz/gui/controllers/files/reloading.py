@@ -1,15 +1,15 @@
 """Reading the data's file again, when asked to or when it changes on disk."""
 
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt, Signal
 
 from regviz.data.table import ReadingQuestion, Table
-from regviz.gui.controllers.files.file_watcher import FileWatcher, stamp_of
 from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import NO_MEMORY, LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
@@ -18,6 +18,59 @@ from regviz.gui.widgets.notices import Notices
 from regviz.model.settings import NO_ROWS, Provenance, Settings
 from regviz.workflow.opening import read_source
 from regviz.workflow.reloading import Reloaded, reloaded
+
+_PAUSE_SECONDS = 0.5
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """For a worker. None if the file is not there."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+class FileWatcher(QObject):
+    """Call its methods on the GUI thread."""
+
+    changed = Signal()
+    """Once the file has stayed the same for a moment, so that a writer has time to finish."""
+    _noticed = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._stopped = threading.Event()
+        self._emitting = threading.Lock()
+        self._noticed.connect(self._relay, Qt.ConnectionType.QueuedConnection)
+
+    def watch(self, path: Path, known: Stamp | None) -> None:
+        """Instead of any earlier file. `known` is its stamp from when it was read."""
+        self.stop()
+        self._stopped = threading.Event()
+        threading.Thread(
+            target=self._poll, args=(path, known, self._stopped), name="regviz-watch", daemon=True
+        ).start()
+
+    def stop(self) -> None:
+        """It does not wait for the thread, which may be waiting for a network drive."""
+        with self._emitting:
+            self._stopped.set()
+
+    def _poll(self, path: Path, known: Stamp | None, stopped: threading.Event) -> None:
+        previous = known
+        while not stopped.wait(_PAUSE_SECONDS):
+            stamp = stamp_of(path)
+            if stamp == previous != known:
+                known = stamp
+                with self._emitting:
+                    if not stopped.is_set():
+                        self._noticed.emit(stopped)
+            previous = stamp
+
+    def _relay(self, stopped: threading.Event) -> None:
+        if not stopped.is_set():
+            self.changed.emit()
 
 
 @dataclass(frozen=True)

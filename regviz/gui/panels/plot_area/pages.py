@@ -1,19 +1,20 @@
-"""The pages, each built when it is first shown, and the menu that chooses their plots."""
+"""The pages, each built when it is first shown, their tabs, and the menu of their plots."""
 
 from collections.abc import Callable, Collection
 from functools import partial
 from typing import TypeAlias
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QWidget
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from regviz.figures.catalog import PLOTS
 from regviz.figures.topics import TOPICS, Offer, merged_plots, topic_named
 from regviz.gui.panels.plot_area.board import Board
-from regviz.gui.panels.plot_area.page_tabs import PageTabs
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.basics import configured, hbox, vbox
+from regviz.gui.widgets.choices import Segments
 
+_BUTTON_PADDING = 28
 Arrangement: TypeAlias = dict[str, tuple[str, ...]]
 """The plots that were chosen for a topic. A topic that is absent has its usual ones."""
 
@@ -23,6 +24,83 @@ _COUNTERPARTS = {
     "table": ("coefficients", "Plot", "Show the coefficients as stems"),
 }
 _MOST_PLACES = 6
+
+
+class PageTabs(QWidget):
+    """It holds the buttons of the topics, above the plots. Its `tabs` go in the top bar."""
+
+    chosen = Signal(object)
+    """The key of a topic."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._last = {topic.page: key for key, topic in reversed(TOPICS.items())}
+        self._pages = list(dict.fromkeys(topic.page for topic in TOPICS.values()))
+        self._topic, self._offered = next(iter(TOPICS)), set(TOPICS)
+        self.tabs = configured(
+            QTabBar(drawBase=False, expanding=False, usesScrollButtons=False),
+            accessibleName="Pages",
+        )
+        row = hbox(on=self)
+        self.switches: dict[str, Segments] = {}
+        for page in self._pages:
+            self.tabs.addTab(page)
+            topics = [(key, topic.title) for key, topic in TOPICS.items() if topic.page == page]
+            if len(topics) > 1:
+                switch = self.switches[page] = Segments(topics)
+                switch.changed.connect(self.chosen)
+                row.addWidget(switch, 1)
+                switch.hide()
+        row.addStretch()
+        self.tabs.currentChanged.connect(self._tab_chosen)
+
+    def show_topic(self, key: str) -> None:
+        page = TOPICS[key].page
+        self._topic = self._last[page] = key
+        self._show_offered()
+        self.tabs.setCurrentIndex(self._pages.index(page))
+        for name, switch in self.switches.items():
+            switch.setVisible(name == page)
+            switch.show_value(self._last[name])
+        self.setVisible(page in self.switches)
+
+    def offer(self, keys: Collection[str]) -> None:
+        """Hide the other topics, and any page that has none left. The topic on show stays."""
+        if set(keys) != self._offered:
+            self._offered = set(keys)
+            self._show_offered()
+
+    def choose_page(self, index: int) -> None:
+        if self.tabs.isTabVisible(index):
+            self.tabs.setCurrentIndex(index)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self._show_offered()
+
+    def _topics_of(self, page: str) -> list[str]:
+        offered = self._offered | {self._topic}
+        return [key for key, topic in TOPICS.items() if topic.page == page and key in offered]
+
+    def _show_offered(self) -> None:
+        for index, page in enumerate(self._pages):
+            keys = self._topics_of(page)
+            if self.tabs.isTabVisible(index) != bool(keys):
+                self.tabs.setTabVisible(index, bool(keys))
+            if switch := self.switches.get(page):
+                width = 0
+                for key, button in switch.buttons.items():
+                    button.setVisible(key in keys)
+                    if key in keys:
+                        button.ensurePolished()
+                        width += button.fontMetrics().horizontalAdvance(button.text())
+                switch.setMaximumWidth(width + _BUTTON_PADDING * len(keys))
+
+    def _tab_chosen(self, index: int) -> None:
+        page = self._pages[index]
+        keys = self._topics_of(page)
+        self.chosen.emit(self._last[page] if self._last[page] in keys or not keys else keys[0])
 
 
 class Pages(QWidget):

@@ -81,14 +81,10 @@ class Generator:
         return next(name for name in (SPLIT, f"{SPLIT} 2", f"{SPLIT} 3") if name not in taken)
 
 
-def _sparse_polynomial(x: Floats) -> Floats:
-    return -2 * x + x**2 + 3 * x**5
-
-
 CURVES = {
     "sine": Truth(lambda x: np.sin(2 * np.pi * x), {"x": (0.0, 1.0)}),
     "sparse-polynomial": Truth(
-        _sparse_polynomial, {"x": (-1.0, 1.0)}, {"x": -2.0, "x^2": 1.0, "x^5": 3.0}
+        lambda x: -2 * x + x**2 + 3 * x**5, {"x": (-1.0, 1.0)}, {"x": -2.0, "x^2": 1.0, "x^5": 3.0}
     ),
     "runge": Truth(lambda x: 1 / (1 + 25 * x**2), {"x": (-1.0, 1.0)}),
     "step": Truth(lambda x: np.where(x < 0.5, 0.0, 1.0), {"x": (0.0, 1.0)}),

@@ -178,14 +178,12 @@ class Table:
 
 def batches(columns: Sequence[Column]) -> Iterator[tuple[Sequence[Column], Floats]]:
     """With their values, a column to a row. On wide tables a NumPy call for each would be slow."""
-    step = _BATCH_CELLS // max(len(columns[0].values), 1) if columns else 1
-    for first in range(0, len(columns), max(step, 1)):
+    step = max(_BATCH_CELLS // max(len(columns[0].values), 1), 1) if columns else 1
+    for first in range(0, len(columns), step):
         checkpoint()
-        batch = columns[first : first + max(step, 1)]
-        yield (
-            batch,
-            batch[0].values[None] if len(batch) == 1 else np.array([c.values for c in batch]),
-        )
+        batch = columns[first : first + step]
+        values = batch[0].values[None] if len(batch) == 1 else np.array([c.values for c in batch])
+        yield batch, values
 
 
 def marker_text(code: float) -> str:

@@ -21,14 +21,14 @@ from regviz.data.reading.missing_codes import find_codes
 from regviz.data.reading.notes import Notes
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.reading.reader import read_written
+from regviz.data.reading.values.cells import Markers
 from regviz.data.reading.values.columns import Interpreter
+from regviz.data.reading.values.date_order import LATEST_YEAR
 from regviz.data.reading.values.dates import proven_order
 from regviz.data.reading.values.findings import Ambiguity, Changes, Trained
-from regviz.data.reading.values.markers import Markers
 from regviz.data.reading.values.numerals import Style
 from regviz.data.reading.values.percents import rescaled_as_trained
 from regviz.data.reading.values.words import as_series, word_column
-from regviz.data.reading.values.years import LATEST_YEAR
 from regviz.data.reading.written import Written
 from regviz.data.table import Column, Kind, Table
 from regviz.data.units import is_same_unit
@@ -137,11 +137,8 @@ class _Reader:
     def read_again(self, name: str, changes: Changes) -> Column:
         options = replace(self._given, **changes)
         style = replace(self._written.style, chosen=options.decimal)
-        return (
-            _Reader(replace(self._written, style=style), options, self._training)
-            .column(name)
-            .column
-        )
+        reader = _Reader(replace(self._written, style=style), options, self._training)
+        return reader.column(name).column
 
     def column(self, name: str) -> _Attempt:
         known = self._training[name]
@@ -176,13 +173,9 @@ class _Reader:
             signed = interpreter.conventions().of(name).format == "percent"
             in_workbook = style.typed and written.cells[name].dtype == pl.String
             shown = name in style.percent_columns
+            given = self._options.percent
             column, note = rescaled_as_trained(
-                column,
-                trained,
-                self._options.percent,
-                signed=signed,
-                shown=shown,
-                likely=in_workbook,
+                column, trained, given, signed=signed, shown=shown, likely=in_workbook
             )
             if note:
                 notes.merge(note, name)

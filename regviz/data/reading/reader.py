@@ -7,11 +7,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 from regviz.base.errors import RegvizError
 from regviz.base.files import CLOSE_IT, cause_of, may_be_open_elsewhere
 from regviz.data.conventions import Conventions
+from regviz.data.reading.assembly import Grid
 from regviz.data.reading.formats.delimited import TextFile
 from regviz.data.reading.formats.parquet import ParquetFile
 from regviz.data.reading.options import Origin, Pasted, ReadOptions
@@ -49,16 +49,6 @@ class Preview:
     detected: ReadOptions
     sheets: tuple[str, ...] = ()
     question: ReadingQuestion | None = None
-
-
-class _File(Protocol):
-    detected: ReadOptions
-    sheets: tuple[str, ...]
-    question: ReadingQuestion | None
-
-    def cells(self, first: int, count: int) -> list[Record]: ...
-    def read(self, name: str) -> Table: ...
-    def written(self, name: str) -> Written: ...
 
 
 def read(origin: Origin, options: ReadOptions = _DETECT) -> Table:
@@ -102,7 +92,7 @@ def preview(origin: Origin, options: ReadOptions = _DETECT) -> Preview:
     return replace(fallback, table=None, error=error, detected=options)
 
 
-def _ask(file: _File, origin: Origin) -> None:
+def _ask(file: Grid | ParquetFile, origin: Origin) -> None:
     if question := file.question:
         raise ReadingQuestion(f"{_name(origin)}: {question}", *question.choices)
 
@@ -113,7 +103,7 @@ def _name(origin: Origin) -> str:
 
 def _open(
     origin: Origin, options: ReadOptions, head_only: bool, usual: Conventions = _NOTHING_USUAL
-) -> _File:
+) -> Grid | ParquetFile:
     """The content decides the format: plenty of .xls files are text, and some .csv workbooks."""
     if isinstance(origin, Pasted):
         return TextFile(origin, options, head_only)

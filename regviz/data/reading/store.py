@@ -17,7 +17,7 @@ import polars as pl
 from regviz.base.arrays import Floats, Mask
 from regviz.base.limits import MAX_CELL_BYTES, require_memory
 from regviz.data.reading.text.records import Record, oversized_cell
-from regviz.data.reading.values.markers import Markers
+from regviz.data.reading.values.cells import Markers
 from regviz.data.reading.values.numerals import LARGEST_EXACT, Numerals, Style
 
 _CELLS_SURVEYED = 50_000

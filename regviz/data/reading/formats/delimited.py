@@ -9,23 +9,22 @@ from itertools import islice
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES
 from regviz.base.tasks import checkpoint
-from regviz.data.reading.assembly import READING_SHARE, assemble, needing_text
+from regviz.data.reading.assembly import READING_SHARE, Grid
 from regviz.data.reading.formats.bulk import Bulk
-from regviz.data.reading.layout.doubtful import range_question
-from regviz.data.reading.layout.search import FirstRecords, Layout, find_layout, first_records
+from regviz.data.reading.layout.search import FirstRecords, Layout, first_records
 from regviz.data.reading.layout.sieve import Sieve
 from regviz.data.reading.notes import Notes
 from regviz.data.reading.options import WHITESPACE, Origin, ReadOptions
 from regviz.data.reading.store import Store
+from regviz.data.reading.text.aligned import Aligned
 from regviz.data.reading.text.dialect import SEP_LINE, Cropped, Dialect, choose_dialect
-from regviz.data.reading.text.letters import letters_doubts, note_encoding
 from regviz.data.reading.text.records import Delimited, Record, text_lines, without_mark
 from regviz.data.reading.text.source import LineBlock, TextSource
-from regviz.data.reading.values.markers import Markers
+from regviz.data.reading.values.cells import Markers
 from regviz.data.reading.values.numerals import Style
 from regviz.data.reading.values.words import as_series
-from regviz.data.reading.written import Written, from_store
-from regviz.data.table import ReadingQuestion, Table
+from regviz.data.reading.written import Written
+from regviz.data.table import Table
 
 _HEAD_BYTES = 2**18
 _HEAD_LINES = 30
@@ -37,15 +36,7 @@ TAIL_BYTES = 2**14
 SMALLEST_BLOCK_BYTES = 2**18
 
 
-class TextFile:
-    """`detected` gathers the options in effect as they become known, even if reading then fails.
-
-    After reading, `question` is what must be asked about the table as a whole, if anything.
-    """
-
-    sheets: tuple[str, ...] = ()
-    question: ReadingQuestion | None = None
-
+class TextFile(Grid):
     def __init__(
         self,
         origin: Origin,
@@ -59,8 +50,9 @@ class TextFile:
         wanted = _HEAD_LINES + max(
             options.first_line, cells.top if (cells := options.cell_range) else 0
         )
-        self._dialect: Dialect = Delimited(options.delimiter)
+        self._dialect: Delimited | Aligned = Delimited(options.delimiter)
         self._head, self._complete = self._source.head(_HEAD_BYTES, wanted)
+        self._reads_to_end = self._complete or not head_only
         self._lines = text_lines(self._head)
         self.detected = replace(options, encoding=self._source.encoding, sheet=None)
 
@@ -68,39 +60,25 @@ class TextFile:
         return list(islice(self._dialect.records(self._lines[first - 1 :], first), count))
 
     def read(self, name: str) -> Table:
-        notes = Notes()
-        layout, store = self._table(notes, as_text=False)
-        table, decimal, day_first = assemble(name, layout, store, self._options, notes)
-        self.detected = replace(self.detected, decimal=decimal, day_first=day_first)
-        if self._source.looks_wrong:
-            letters = letters_doubts(
-                {c.name: as_series(c.levels) for c in table.columns}, self._source
-            )
-            table = replace(table, doubts=(*letters, *table.doubts))
-        return table
+        table = super().read(name)
+        if not self._source.looks_wrong:
+            return table
+        letters = self._source.doubts({c.name: as_series(c.levels) for c in table.columns})
+        return replace(table, doubts=(*letters, *table.doubts))
 
     def written(self, name: str) -> Written:
-        notes = Notes()
-        written = from_store(name, *self._table(notes, as_text=True), notes)
-        if self._source.looks_wrong:
-            written = replace(written, doubts=letters_doubts(written.cells, self._source))
-        return written
+        written = super().written(name)
+        if not self._source.looks_wrong:
+            return written
+        return replace(written, doubts=self._source.doubts(written.cells))
 
-    def _table(self, notes: Notes, as_text: bool) -> tuple[Layout, Store]:
-        options = self._options
-        dialect, sample = self._detect(notes)
-        layout = find_layout(sample, options, notes)
-        self.detected = replace(self.detected, header_row=layout.header.line)
-        columns = set(range(layout.width)) if as_text else needing_text(layout, options)
-        store = self._rows(dialect, layout, columns, notes)
-        if store.rows and options.header_row is None and options.range is None:
-            whole = self._complete or not self._head_only
-            self.question = range_question(layout, sample, store.last_line if whole else None)
-        return layout, store
+    def _cropped(self) -> Dialect:
+        cells = self._options.cell_range
+        return Cropped(self._dialect, cells.columns) if cells else self._dialect
 
-    def _rows(self, dialect: Dialect, layout: Layout, as_text: set[int], notes: Notes) -> Store:
+    def _rows(self, layout: Layout, as_text: set[int], notes: Notes) -> Store:
         while True:
-            body = _Body(dialect, layout, self._options, as_text)
+            body = _Body(self._cropped(), layout, self._options, as_text)
             if self._head_only:
                 body.read([LineBlock(self._head, 1.0)], self._complete)
             else:
@@ -111,15 +89,10 @@ class TextFile:
             # Their earlier text is gone, so read the rows again.
             as_text |= body.store.demoted
         body.sieve.report(notes)
-        note_encoding(self._source, notes)
-        if self._source.dropped_nuls:
-            notes.warn(
-                "Ignored NUL bytes in the text, which may be a sign of damage. If it is UTF-16 "
-                "with no byte-order mark, set the encoding to utf-16-le or utf-16-be (--encoding)."
-            )
+        self._source.report(notes)
         return body.store
 
-    def _detect(self, notes: Notes) -> tuple[Dialect, FirstRecords]:
+    def _first_records(self, notes: Notes) -> FirstRecords:
         options, lines = self._options, self._lines
         if not any(line.strip() for line in lines) and self._complete:
             raise RegvizError("it is empty, so there are no rows of data.")
@@ -129,16 +102,16 @@ class TextFile:
         if cells and cells.top > skipped + 1:
             del inside[1 : cells.top - skipped - 1]
         headed = bool(options.header_row or (cells and options.header_row is None))
-        whole = choose_dialect(declaration + _first_lines(inside), options.delimiter, notes, headed)
-        dialect: Dialect = Cropped(whole, cells.columns) if cells else whole
-        self._dialect = whole
+        judged = declaration + _first_lines(inside)
+        self._dialect = choose_dialect(judged, options.delimiter, notes, headed)
+        dialect = self._cropped()
         self.detected = replace(self.detected, delimiter=dialect.delimiter)
 
         def uncomment(record: Record) -> Record:
             return next(dialect.records([without_mark(record.text)], record.line))
 
         records = first_records(dialect.records(lines[skipped:], skipped + 1), options)
-        return dialect, FirstRecords(records, dialect.delimiter == WHITESPACE, "line", uncomment)
+        return FirstRecords(records, dialect.delimiter == WHITESPACE, "line", uncomment)
 
 
 def _first_lines(lines: Sequence[str]) -> list[str]:

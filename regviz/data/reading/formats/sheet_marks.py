@@ -5,7 +5,6 @@ import posixpath
 import re
 import struct
 import zipfile
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -155,8 +154,18 @@ def _xls_entry(content: bytes, name: str) -> tuple[int, int] | None:
 
 
 def _xls_marks(content: bytes, name: str) -> Marks:
-    marks = Marks()
-    for kind, body in _xls_records(content, name):
+    """Finds nothing if the workbook is not in one piece within its file."""
+    marks, entry, start = Marks(), _xls_entry(content, name), _XLS_START.search(content)
+    if entry is None or start is None:
+        return marks
+    at, depth = start.start() + entry[0], 0
+    while True:
+        kind, size = struct.unpack_from("<HH", content, at)
+        # A chart within the sheet has a beginning and an end of its own.
+        depth += (kind == _BEGIN) - (kind == _END)
+        if not depth:
+            return marks
+        body = content[at + 4 : at + 4 + size]
         if kind == _MERGED_CELLS and len(body) == 2 + 8 * struct.unpack_from("<H", body)[0]:
             for top, bottom, left, _ in struct.iter_unpack("<4H", body[2:]):
                 marks.merges.append(Merge(left, top, bottom))
@@ -164,23 +173,6 @@ def _xls_marks(content: bytes, name: str) -> Marks:
             row, flags = struct.unpack_from("<H10xH", body)
             if flags & _XLS_HIDDEN:
                 marks.hidden.append(range(row, row + 1))
-    return marks
-
-
-def _xls_records(content: bytes, name: str) -> Iterator[tuple[int, bytes]]:
-    """Finds nothing if the workbook is not in one piece within its file."""
-    entry, start = _xls_entry(content, name), _XLS_START.search(content)
-    if entry is None or start is None:
-        return
-    at, depth = start.start() + entry[0], 0
-    while True:
-        kind, size = struct.unpack_from("<HH", content, at)
-        # A chart within the sheet has a beginning and an end of its own.
-        depth += (kind == _BEGIN) - (kind == _END)
-        if not depth:
-            return
-        if kind in (_MERGED_CELLS, _ROW):
-            yield kind, content[at + 4 : at + 4 + size]
         at += 4 + size
 
 

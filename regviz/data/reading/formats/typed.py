@@ -17,12 +17,11 @@ from regviz.data.reading.layout.header import distinct_names
 from regviz.data.reading.layout.search import NO_ROWS
 from regviz.data.reading.notes import Notes
 from regviz.data.reading.options import ReadOptions
+from regviz.data.reading.values.cells import Markers
 from regviz.data.reading.values.columns import Interpreter
-from regviz.data.reading.values.dates import to_years
-from regviz.data.reading.values.markers import Markers
+from regviz.data.reading.values.date_order import EARLIEST_YEAR, LATEST_YEAR
+from regviz.data.reading.values.dates import UTC_NOTE, to_years
 from regviz.data.reading.values.numerals import LARGEST_EXACT, ROUNDED_NOTE, Style
-from regviz.data.reading.values.years import EARLIEST_YEAR, LATEST_YEAR
-from regviz.data.reading.values.zones import UTC_NOTE
 from regviz.data.reading.written import in_row
 from regviz.data.table import Column, Kind, Table
 

@@ -32,16 +32,14 @@ class _Suspect(NamedTuple):
 
 
 def range_question(
-    layout: Layout, sample: FirstRecords, last: int | None, offset: int = 0
+    layout: Layout, sample: FirstRecords, last: int | None, offset: int
 ) -> ReadingQuestion | None:
     """Return the question on a detected table that ends at the line `last`, if it is in doubt.
 
     `offset` counts the empty columns at the left of a sheet, which the records leave out.
     """
-    records, place = (
-        [r for r in sample.records if r.line <= (last or r.line) and not r.blank],
-        sample.place,
-    )
+    place = sample.place
+    records = [r for r in sample.records if r.line <= (last or r.line) and not r.blank]
     suspect = (
         _wells_outside_header(layout, sample.records, last, place)
         or _names_above_header(layout, place)

@@ -365,9 +365,5 @@ class _Search:
         return block, self._past_rules(below)
 
     def _past_rules(self, index: int) -> int:
-        records = self._records
-        while index < len(records) and (
-            records[index].blank or self._roles.is_rule(records[index])
-        ):
-            index += 1
-        return index
+        skipped = takewhile(lambda r: r.blank or self._roles.is_rule(r), self._records[index:])
+        return index + len(list(skipped))

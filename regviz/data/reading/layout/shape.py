@@ -191,28 +191,21 @@ def _shape(rows: Sequence[tuple[list[str], list[Cell], float]], spaced: bool) ->
     for cells, _, weight in rows:
         lengths[len(cells)] = lengths.get(len(cells), 0) + min(weight, 2)
     width = max(lengths, key=lengths.__getitem__, default=0)
-    numbers, dates, words, markers = ([0.0] * width for _ in range(4))
+    totals = [dict.fromkeys(Cell, 0.0) for _ in range(width)]
     labels: set[tuple[int, str]] = set()
     for position, (cells, kinds, weight) in enumerate(rows):
         for index, kind in enumerate(kinds[:width]):
-            if kind is Cell.NUMBER:
-                numbers[index] += weight
-            elif kind is Cell.DATE:
-                dates[index] += weight
-            elif kind is Cell.WORD:
-                words[index] += weight
-                # The first of the run may yet prove to be the header.
-                if position > 0:
-                    labels.add((index, cells[index]))
-            elif kind is Cell.MISSING:
-                markers[index] += weight
-    usual = map(_usual, numbers, dates, words, markers)
-    return Shape(tuple(usual), frozenset(labels), spaced)
+            totals[index][kind] += weight
+            # The first of the run may yet prove to be the header.
+            if kind is Cell.WORD and position > 0:
+                labels.add((index, cells[index]))
+    return Shape(tuple(map(_usual, totals)), frozenset(labels), spaced)
 
 
-def _usual(numbers: float, dates: float, words: float, markers: float) -> Cell:
-    if words > numbers + dates:
+def _usual(weights: dict[Cell, float]) -> Cell:
+    numbers, dates = weights[Cell.NUMBER], weights[Cell.DATE]
+    if weights[Cell.WORD] > numbers + dates:
         return Cell.WORD
     if dates > numbers:
         return Cell.DATE
-    return Cell.NUMBER if numbers or markers else Cell.EMPTY
+    return Cell.NUMBER if numbers or weights[Cell.MISSING] else Cell.EMPTY

@@ -19,6 +19,8 @@ _LONGEST_FOOTER = 20_000
 _LONGEST_GAP = 100
 # More rows of words than this are a habit of the table, and not headers.
 _MOST_DOUBTS = 3
+_SKIPPED = "Skipped {lines} inside the table, starting {text}."
+_TOO_FEW_CELLS = "Too few cells on {lines}: the last ones count as missing."
 _TOO_MANY_CELLS = WarningNote(
     "Too many cells on {lines}: the extra ones, such as {text}, were left out. "
     "If a cell there holds the delimiter, those after it are in the wrong columns."
@@ -26,6 +28,7 @@ _TOO_MANY_CELLS = WarningNote(
 _SWALLOWED_ROWS = WarningNote(
     "A quoted cell on {lines} runs over lines that look like rows. Check the quotes there."
 )
+_FAULTS = (_SKIPPED, _TOO_FEW_CELLS, _TOO_MANY_CELLS, _SWALLOWED_ROWS)
 
 
 class _Verdict(Enum):
@@ -54,10 +57,9 @@ class Sieve:
         self._shortest = max([*named, *(index + 1 for index in layout.shape.used)], default=1)
         self._held: list[tuple[Record, _Verdict]] = []
         self._blanks = 0
-        self._skipped = _Lines()
-        self._short = _Lines()
-        self._long = _Lines()
-        self._spanning = _Lines()
+        # For each fault, its lines and an example from the first of them.
+        self._faulty: dict[str, list[int]] = {fault: [] for fault in _FAULTS}
+        self._examples: dict[str, str] = {}
         self._boundary = Boundary(layout)
         # Other years under the same first name would pass for a row.
         self._numbered = any(map(has_values, layout.header_rows[-1:]))
@@ -96,10 +98,10 @@ class Sieve:
         place = self._place
         if self._blanks:
             notes.add(f"Skipped {counted(self._blanks, 'blank row')} inside the table.")
-        self._skipped.note(notes, place, "Skipped {lines} inside the table, starting {text}.")
-        self._short.note(notes, place, "Too few cells on {lines}: the last ones count as missing.")
-        self._long.note(notes, place, _TOO_MANY_CELLS)
-        self._spanning.note(notes, place, _SWALLOWED_ROWS)
+        for fault, numbers in self._faulty.items():
+            if numbers:
+                where, example = numbered(place, numbers), quote(self._examples[fault])
+                notes.add(type(fault)(fault.format(lines=where, text=example)))
         if len(self._doubts) <= _MOST_DOUBTS:
             for line in self._doubts:
                 notes.other_table(
@@ -233,24 +235,28 @@ class Sieve:
             if verdict is _Verdict.BLANK:
                 self._blanks += 1
             elif verdict is _Verdict.REMARK:
-                self._skipped.add(record.line, record.shown)
+                self._mark(_SKIPPED, record, record.shown)
             elif verdict is not _Verdict.TAKEN:
                 rows.append(self._fitted(record))
         self._held = []
         return rows
+
+    def _mark(self, fault: str, record: Record, example: str = "") -> None:
+        self._faulty[fault].append(record.line)
+        self._examples.setdefault(fault, example)
 
     def _fitted(self, record: Record) -> Record:
         if record.unclosed:
             raise unclosed_quote(record)
         cells, width = record.cells, self._width
         if record.lines > 1 and width > 1 and _swallows_rows(record, width):
-            self._spanning.add(record.line)
+            self._mark(_SWALLOWED_ROWS, record)
         if len(cells) == width:
             return record
         if len(cells) < self._shortest:
-            self._short.add(record.line)
+            self._mark(_TOO_FEW_CELLS, record)
         elif extra := next((cell for cell in cells[width:] if cell), None):
-            self._long.add(record.line, extra)
+            self._mark(_TOO_MANY_CELLS, record, extra)
         return record._replace(cells=cells[:width] + [""] * (width - len(cells)))
 
 
@@ -260,20 +266,3 @@ def _swallows_rows(record: Record, width: int) -> bool:
         "\n" in cell and any(cell.count(mark) >= (width - 1) * cell.count("\n") for mark in ",;\t|")
         for cell in record.cells
     )
-
-
-class _Lines:
-    """The lines that share one fault, and an example from the first."""
-
-    def __init__(self) -> None:
-        self._numbers: list[int] = []
-        self._example = ""
-
-    def add(self, line: int, example: str = "") -> None:
-        self._example = self._example or example
-        self._numbers.append(line)
-
-    def note(self, notes: Notes, place: str, template: str) -> None:
-        if self._numbers:
-            lines = numbered(place, self._numbers)
-            notes.add(type(template)(template.format(lines=lines, text=quote(self._example))))

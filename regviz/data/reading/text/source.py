@@ -2,17 +2,21 @@
 
 import codecs
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES
+from regviz.base.notes import Remedy, WarningNote
+from regviz.data.reading.notes import Notes, quote
 from regviz.data.reading.options import ENCODINGS, Origin, Pasted
 from regviz.data.reading.packing import opened
 from regviz.data.reading.text.records import CR, LF
+from regviz.data.table import Doubt
 
 BLOCK_BYTES = 4 * 2**20
 FIRST_BLOCK_BYTES = 2**16
@@ -34,6 +38,7 @@ _EXTENDED = {
 }
 # The library's measure of how unlikely a text looks. Above this, the encoding is probably wrong.
 _MOST_CHAOS = 0.1
+_MOST_OFFERED = 3
 # The codes that no text holds. Tabs, line ends, form feeds, Ctrl-Z and escapes do occur.
 _CONTROLS = bytes([*range(1, 9), *range(14, 26)])
 _MARKUP = re.compile(rb'\s*(?:<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\{\\rtf)', re.IGNORECASE)
@@ -94,6 +99,54 @@ class TextSource:
                 # Files that were joined have a byte-order mark at every seam.
                 data = data.replace(codecs.BOM_UTF8, b"")
             yield LineBlock(_tidy_line_ends(data), progress)
+
+    def report(self, notes: Notes) -> None:
+        """Say what was assumed or ignored in the text that has been read."""
+        if self.looks_wrong:
+            notes.add(self._warning())
+        elif self.guessed:
+            notes.add(
+                f"The text was read as {self.encoding.capitalize()}. "
+                "If letters look wrong, set the encoding (--encoding)."
+            )
+        if self.dropped_nuls:
+            notes.warn(
+                "Ignored NUL bytes in the text, which may be a sign of damage. If it is UTF-16 "
+                "with no byte-order mark, set the encoding to utf-16-le or utf-16-be (--encoding)."
+            )
+
+    def doubts(self, cells: Mapping[str, pl.Series]) -> tuple[Doubt, ...]:
+        """Ask about the columns that have letters outside ASCII, with likely readings of one."""
+        examples: dict[str, str] = {}
+        for name, column in cells.items():
+            texts = pl.concat([pl.Series([name]), column.alias("")])
+            if len(unusual := texts.filter(texts.str.contains(r"[^\x00-\x7f]"))):
+                examples[name] = unusual[0]
+        if not examples:
+            return ()
+        word = next(iter(examples.values()))
+        readings: dict[str, str] = {}
+        for encoding in self.candidates:
+            text = word.encode(self.encoding, "replace").decode(encoding, "replace")
+            if text != word and len(readings) < _MOST_OFFERED:
+                readings.setdefault(quote(text), encoding)
+        readings[quote(word)] = self.encoding
+        question = (
+            f"The letters of {quote(word)} may be wrong, and would be written that way. "
+            f"Set the encoding (--encoding), such as {next(iter(readings.values()))}."
+        )
+        choices = (
+            Remedy(f"{text} ({name})", {"encoding": name}) for text, name in readings.items()
+        )
+        return (
+            Doubt(question, self._warning(), tuple(examples), tuple(choices), about_letters=True),
+        )
+
+    def _warning(self) -> WarningNote:
+        return WarningNote(
+            f"The text was read as {self.encoding.capitalize()}, and its letters may be "
+            "wrong. Set the encoding in the import preview (--encoding)."
+        )
 
     def _chunks(self, size: int) -> Iterator[tuple[bytes, float]]:
         decoder = codecs.getincrementaldecoder(_codec(self.encoding))()

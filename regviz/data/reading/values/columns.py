@@ -14,6 +14,7 @@ from regviz.base.notes import WarningNote
 from regviz.data.conventions import ColumnConventions, Conventions
 from regviz.data.reading.notes import MOST_LISTED, Notes, listing, numbered, quote
 from regviz.data.reading.options import ReadOptions
+from regviz.data.reading.values.cells import Markers, is_other_marker
 from regviz.data.reading.values.dates import (
     DIGITS_ONLY,
     LOOKS_LIKE_DATE,
@@ -22,7 +23,6 @@ from regviz.data.reading.values.dates import (
     read_serial_days,
 )
 from regviz.data.reading.values.findings import Ambiguity, Changes, Findings, Trained
-from regviz.data.reading.values.markers import Markers, is_other_marker
 from regviz.data.reading.values.numerals import Numerals, Style
 from regviz.data.reading.values.times import LOOKS_LIKE_TIME, read_hours
 from regviz.data.reading.values.vocabulary import is_total
@@ -41,6 +41,7 @@ _MOSTLY_DIGITS = re.compile(r"\W{0,3}\d.*")
 _ONE_NUMBER = re.compile(r"\W{0,3}\d[\d.,]*\D*")
 _DIGITS_ONLY = re.compile(DIGITS_ONLY)
 _REGION_NAME = re.compile("country|continent|region|iso|land|nation|geo|code|alpha", re.IGNORECASE)
+_CORRECT_THEM = "If they stand for values, correct them in the file."
 _LOOK_ALIKES = WarningNote(
     "Levels that are spelt almost alike were kept apart in {}. "
     "If they are one level, correct the spelling in the file."
@@ -100,9 +101,8 @@ class Interpreter:
 
     def _read_again(self, column: Column, cells: pl.Series, changes: Changes) -> Column:
         options = replace(self._options, **changes)
-        other = Interpreter(
-            options, replace(self._style, chosen=options.decimal), Notes(), self._locate
-        )
+        style = replace(self._style, chosen=options.decimal)
+        other = Interpreter(options, style, Notes(), self._locate)
         other.day_first = self.day_first if options.day_first is None else options.day_first
         return other.text(column.name, cells, column.kind)
 
@@ -162,9 +162,7 @@ class Interpreter:
         template = "Read {} as words, because too many cells are neither numbers nor dates."
         # Codes and ranges are words on purpose, but cells such as 12k and <0.5 hold values.
         if column.kind == "text" and _share(digits, _ONE_NUMBER) > 0.5:
-            template = WarningNote(
-                f"{template} If they stand for values, correct them in the file."
-            )
+            template = WarningNote(f"{template} {_CORRECT_THEM}")
         self._notes.merge(template, column.name, f"such as {example}")
 
     def _as_numbers(
@@ -177,7 +175,8 @@ class Interpreter:
         values[cells.str.contains(_INFINITE).arg_true().to_numpy()] = np.inf
         if not self._accept(name, cells, values, "number", forced):
             return None
-        numbers.tell(self._notes, name)
+        for template, detail in numbers.notes:
+            self._notes.merge(template, name, detail)
         self.signs[name] = numbers.signs
         self.decimal = self.decimal or numbers.mark
         if numbers.unit == "%":
@@ -268,9 +267,7 @@ class Interpreter:
         template = f"Cells that are not {kind}s count as missing in {{}}."
         # Cells such as <0.5 and 12k hold values, so the rows that remain are a biased sample.
         if distinct.str.contains("[0-9]").any():
-            template = WarningNote(
-                f"{template} If they stand for values, correct them in the file."
-            )
+            template = WarningNote(f"{template} {_CORRECT_THEM}")
         self._notes.merge(template, name, listing(places, len(distinct)))
         totals = [word for word in distinct.head(100) if is_total(word)]
         if totals:
@@ -297,9 +294,8 @@ def _spread(cells: pl.Series) -> list[str]:
     present = cells.drop_nulls()
     if len(present) > _CELLS_SAMPLED:
         # Seeded and random, since even steps could fall in with a pattern of the rows.
-        present = present.gather(
-            np.random.default_rng(0).integers(len(present), size=_CELLS_SAMPLED)
-        )
+        rows = np.random.default_rng(0).integers(len(present), size=_CELLS_SAMPLED)
+        present = present.gather(rows)
     return present.filter(~is_other_marker(present)).str.head(100).to_list()
 
 

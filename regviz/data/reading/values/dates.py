@@ -1,4 +1,4 @@
-"""Text to dates, with or without a time."""
+"""Text to dates, with or without a time and its zone."""
 
 import re
 
@@ -8,18 +8,17 @@ import polars as pl
 from regviz.base.arrays import Floats
 from regviz.data.dates import SECONDS_PER_DAY, years_at
 from regviz.data.reading.options import ReadOptions
-from regviz.data.reading.values.date_order import DateOrder
-from regviz.data.reading.values.findings import Findings, Trained
-from regviz.data.reading.values.times import TIME
-from regviz.data.reading.values.years import (
+from regviz.data.reading.values.date_order import (
     LATEST_YEAR,
+    DateOrder,
     calendar_years,
     first_year_of,
     in_century,
     supplied_years,
     whole,
 )
-from regviz.data.reading.values.zones import seconds_ahead
+from regviz.data.reading.values.findings import Findings, Trained
+from regviz.data.reading.values.times import TIME
 
 # English, German, French, Spanish, Italian and Dutch.
 _MONTH_NAMES = (
@@ -104,6 +103,15 @@ _SERIAL_EPOCH = 25_569
 # Fields as text take twenty times the room of a date, so they are made for few rows at a time.
 _ROWS_AT_ONCE = 100_000
 _ROWS_SAMPLED = 1_000
+UTC_NOTE = "Converted times to UTC in {}."
+_UTC = {"utc": 0.0, "gmt": 0.0, "z": 0.0}
+# Hours ahead of UTC. A name such as CST has several meanings, so all must be from one region.
+_REGIONS: tuple[dict[str, float], ...] = (
+    {"nst": -3.5, "ndt": -2.5, "ast": -4, "adt": -3, "est": -5, "edt": -4, "cst": -6, "cdt": -5}
+    | {"mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "akst": -9, "akdt": -8, "hst": -10},
+    {"wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3},
+    {"awst": 8, "acst": 9.5, "acdt": 10.5, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13},
+)
 
 
 def _any_of(*forms: str) -> re.Pattern[str]:
@@ -141,7 +149,7 @@ def read_dates(
     parts = DateOrder(options, usual, trained, findings).settle(parts, cells)
     parts = parts.with_columns(
         year=_full_years(parts, options.first_year, trained, findings),
-        seconds=pl.col("seconds") - seconds_ahead(parts, zone, findings),
+        seconds=pl.col("seconds") - _seconds_ahead(parts, zone, findings),
     )
     return np.concatenate([_years(part) for part in parts.iter_slices(_ROWS_AT_ONCE)]), findings
 
@@ -239,19 +247,14 @@ def _full_years(
     return year
 
 
-def _seconds() -> pl.Expr:
-    hour, half = pl.col("hour").cast(pl.Int64), pl.col("half")
-    hour = (
-        pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p").cast(pl.Int64))
-    )
-    second = pl.col("second").str.replace(",", ".", literal=True).cast(pl.Float64).fill_null(0)
-    return hour * 3600 + pl.col("minute").cast(pl.Int64).fill_null(0) * 60 + second
-
-
 def _as_numbers(fields: pl.DataFrame) -> pl.DataFrame:
     offset = pl.col("offset").str.replace(":", "", literal=True).str.pad_end(5, "0").cast(pl.Int64)
     ahead = offset.sign() * (offset.abs() // 100 * 3600 + offset.abs() % 100 * 60)
-    seconds = _seconds().fill_null(0)
+    hour, half = pl.col("hour").cast(pl.Int64), pl.col("half")
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
+    second = pl.col("second").str.replace(",", ".", literal=True).cast(pl.Float64).fill_null(0)
+    minute = pl.col("minute").cast(pl.Int64).fill_null(0)
+    seconds = (hour * 3600 + minute * 60 + second).fill_null(0)
     return fields.select(
         pl.col("day", "first", "next", "lone").cast(pl.Int8),
         year=pl.col("year").cast(pl.Int16),
@@ -270,3 +273,36 @@ def _as_numbers(fields: pl.DataFrame) -> pl.DataFrame:
 def _years(parts: pl.DataFrame) -> Floats:
     year, month, day = whole(parts["year"], 0), whole(parts["month"], 1), whole(parts["day"], 1)
     return calendar_years(year, month, day, parts["seconds"].to_numpy())
+
+
+def _seconds_ahead(parts: pl.DataFrame, usual: str | None, findings: Findings) -> pl.Expr:
+    """How far each row's clock is ahead of the column's zone: the `usual` one, or its first."""
+    offsets = parts["ahead"].count() > 0
+    names = parts["zone"].filter(parts["ahead"].is_null()).drop_nulls().unique(maintain_order=True)
+    stated = pl.col("ahead").fill_null(0)
+    if (parts["ahead"] != 0).any() and usual in (None, *_UTC):
+        findings.say(UTC_NOTE)
+    if not offsets and names.is_empty():
+        return stated
+    zone = usual or ("utc" if offsets else str(names[0]))
+    findings.decide(zone=zone)
+    every = list(dict.fromkeys([zone, *names, *(["utc"] if offsets else [])]))
+    if set(every) <= _UTC.keys():
+        return stated
+    if len(every) == 1:
+        findings.say("Ignored the names of time zones in {}.")
+        return stated
+    hours = next((_UTC | known for known in _REGIONS if set(every) <= {*_UTC, *known}), None)
+    if hours is None:
+        findings.say(
+            f"The time zones differ ({', '.join(every[:6]).upper()}) and were ignored in {{}}.",
+            "Replace their names in the file with offsets such as +05:30.",
+            sure=False,
+        )
+        return stated
+    findings.say(f"Converted times to the time zone {zone.upper()} in {{}}.")
+    named = (
+        pl.col("zone").cast(pl.String).replace_strict(hours, default=None, return_dtype=pl.Float64)
+        * 3600
+    )
+    return (pl.coalesce("ahead", named) - hours[zone] * 3600).fill_null(0)

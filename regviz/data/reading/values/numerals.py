@@ -14,7 +14,7 @@ from regviz.base.arrays import Floats, Mask
 from regviz.base.notes import WarningNote
 from regviz.base.tasks import checkpoint
 from regviz.data.conventions import Percent
-from regviz.data.reading.notes import Notes, quote
+from regviz.data.reading.notes import quote
 from regviz.data.reading.values.affixes import apply_affixes
 from regviz.data.reading.values.findings import Ambiguity
 from regviz.data.reading.values.percents import are_fractions, times_100
@@ -232,10 +232,6 @@ class Numbers(NamedTuple):
         """Whether the other decimal mark would fit the cells as well."""
         guesses = (_TOOK_THOUSANDS, _TOOK_DECIMALS, _EITHER_MARK)
         return any(template in guesses for template, _ in self.notes)
-
-    def tell(self, notes: Notes, name: str) -> None:
-        for template, detail in self.notes:
-            notes.merge(template, name, detail)
 
 
 def _unit_among(signs: Counter[str], total: int, notes: _Pending) -> str | None:

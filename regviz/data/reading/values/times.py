@@ -8,12 +8,7 @@ import polars as pl
 from regviz.base.arrays import Floats, Mask
 from regviz.data.conventions import Times
 from regviz.data.reading.values.findings import Findings, Trained
-from regviz.data.reading.values.steps import (
-    ENOUGH_STEPS,
-    fits_when_scaled,
-    steps_of,
-    typical_size,
-)
+from regviz.data.reading.values.steps import ENOUGH_STEPS, fits_when_scaled, steps_of, typical_size
 
 TIME = (
     r"(?P<minus>-)?(?P<first>[0-9]{1,5}):(?P<next>[0-5][0-9])(?::(?P<last>[0-6][0-9]))?"
@@ -36,10 +31,9 @@ def read_hours(
     three = pl.col("last").is_not_null()
     final = (pl.coalesce("last", "next") + "." + pl.col("fraction").fill_null("0")).cast(pl.Float64)
     rest = pl.when(three).then(pl.col("next").cast(pl.Int64) * 60 + final).otherwise(final * 60)
+    sign = pl.when(pl.col("minus").is_null()).then(1).otherwise(-1)
     read = parts.select(
-        hours=(hour * 3600 + rest)
-        / 3600
-        * pl.when(pl.col("minus").is_null()).then(1).otherwise(-1),
+        hours=(hour * 3600 + rest) / 3600 * sign,
         short=first.is_not_null() & ~three & half.is_null(),
         fraction=pl.col("fraction").is_not_null(),
     )
@@ -144,10 +138,7 @@ def _pass_midnight(
         # Random times also have short steps, but go back as often as forward.
         if steps.total < 2 or max(steps.breaks, gaps) > steps.total / 5 or (running == clock).all():
             return
-        if (
-            trained
-            and trained.values[np.isfinite(trained.values)].min(initial=24) < clock.max() - 12
-        ):
+        if trained and np.fmin.reduce(trained.values, initial=24) < clock.max() - 12:
             return
         crossing = moves[crossings].max()
         clear = steps.orderly and steps.total >= ENOUGH_STEPS and crossing <= 4 * steps.median

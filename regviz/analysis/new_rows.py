@@ -14,15 +14,15 @@ from regviz.base.errors import RegvizError
 from regviz.base.words import listed
 from regviz.data.dates import date_text, typed_date
 from regviz.data.reading.options import Origin, ReadOptions
+from regviz.data.reading.values.vocabulary import is_same_unit
 from regviz.data.table import Column, ReadingQuestion, Table, suggest
-from regviz.data.units import is_same_unit
 from regviz.features.formulas import numeric_names
 from regviz.features.indicators import Indicators
 from regviz.model.fit import FittedModel
 from regviz.model.rows.derived import with_derived
 
 if TYPE_CHECKING:
-    from regviz.data.reading.written import Written
+    from regviz.data.reading.assembly import Written
 
 _BOOLEANS = ("true", "false")
 

@@ -15,7 +15,7 @@ import polars as pl
 from regviz.base.errors import RegvizError
 from regviz.base.tasks import checkpoint
 from regviz.data.conventions import Conventions
-from regviz.data.reading.assembly import chosen_kinds
+from regviz.data.reading.assembly import Written, chosen_kinds
 from regviz.data.reading.formats.typed import typed_column
 from regviz.data.reading.missing_codes import find_codes
 from regviz.data.reading.notes import Notes
@@ -28,10 +28,9 @@ from regviz.data.reading.values.dates import proven_order
 from regviz.data.reading.values.findings import Ambiguity, Changes, Trained
 from regviz.data.reading.values.numerals import Style
 from regviz.data.reading.values.percents import rescaled_as_trained
+from regviz.data.reading.values.vocabulary import is_same_unit
 from regviz.data.reading.values.words import as_series, word_column
-from regviz.data.reading.written import Written
 from regviz.data.table import Column, Kind, Table
-from regviz.data.units import is_same_unit
 
 
 def written_alike(

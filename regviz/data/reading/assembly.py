@@ -1,9 +1,9 @@
-"""Columns of cells to a finished table: names, kinds, identifiers and notes."""
+"""Cells to a table, either as written or finished with names, kinds, identifiers and notes."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -26,8 +26,7 @@ from regviz.data.reading.values.dates import proven_order
 from regviz.data.reading.values.numerals import Style
 from regviz.data.reading.values.vocabulary import FIRST_YEAR, LAST_YEAR
 from regviz.data.reading.values.words import as_series
-from regviz.data.reading.written import Written
-from regviz.data.table import Column, Kind, ReadingQuestion, Suspicion, Table, suggest
+from regviz.data.table import Column, Doubt, Kind, ReadingQuestion, Suspicion, Table, suggest
 
 # Reading the cells takes this share of the progress bar, and interpreting them the rest.
 READING_SHARE = 0.9
@@ -39,6 +38,42 @@ _ID_NAME = re.compile(
 _COUNTER_NAME = re.compile(r"(?i)index|idx|row(?:[ _.]?n[a-z]*)?|obs|#|n[or]\.|nr|level_0")
 # What pandas, readr and Arrow call a column that had no name.
 _NO_NAME = re.compile(r"|Unnamed: 0(?:\.\d)?|\.\.\.1|__index_level_0__")
+
+
+def in_row(row: int) -> str:
+    return f"row {row + 1}"
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    """A table whose cells are still text, or have a Parquet type. `notes` are on the layout."""
+
+    name: str
+    cells: dict[str, pl.Series]
+    units: dict[str, str | None]
+    style: Style
+    notes: tuple[str, ...] = ()
+    locate: Callable[[int], str] = in_row
+    doubts: tuple[Doubt, ...] = ()
+
+    def texts(self) -> list[pl.Series]:
+        """Every column as text that loses nothing. An empty cell is an empty string."""
+        return [_as_text(cells).fill_null("") for cells in self.cells.values()]
+
+
+def _as_text(cells: pl.Series) -> pl.Series:
+    dtype = cells.dtype
+    if dtype.is_nested():
+        return pl.Series([c if c is None else str(c) for c in cells.to_list()], dtype=pl.String)
+    if dtype == pl.Binary:
+        return cells.bin.encode("hex")
+    if dtype == pl.Duration:
+        return cells.dt.to_string("iso")
+    if dtype == pl.Time:
+        return cells.dt.to_string("%H:%M:%S%.f")
+    if isinstance(dtype, pl.Datetime):
+        return cells.dt.to_string("%Y-%m-%d %H:%M:%S%.f" + ("%:z" if dtype.time_zone else ""))
+    return cells.cast(pl.String)
 
 
 def chosen_kinds(names: Sequence[str], options: ReadOptions) -> dict[str, Kind]:

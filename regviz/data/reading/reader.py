@@ -11,14 +11,13 @@ from dataclasses import dataclass, replace
 from regviz.base.errors import RegvizError
 from regviz.base.files import CLOSE_IT, cause_of, may_be_open_elsewhere
 from regviz.data.conventions import Conventions
-from regviz.data.reading.assembly import Grid
+from regviz.data.reading.assembly import Grid, Written
 from regviz.data.reading.formats.delimited import TextFile
 from regviz.data.reading.formats.parquet import ParquetFile
 from regviz.data.reading.options import Origin, Pasted, ReadOptions
 from regviz.data.reading.packing import opened
 from regviz.data.reading.text.records import Record
 from regviz.data.reading.text.source import SAVE_AS
-from regviz.data.reading.written import Written
 from regviz.data.table import ReadingQuestion, Table
 
 PREVIEW_ROWS = 200

@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject, QTimer
 from regviz.base.errors import Question, RegvizError
 from regviz.data.formula_parser import FormulaError
 from regviz.data.sampling import sampled
+from regviz.data.summary import Thumbnail, histogram, scatter
 from regviz.data.table import Column, Table
-from regviz.data.thumbnails import Thumbnail, histogram, scatter
 from regviz.features.conditions import TRUE, parse_condition
 from regviz.features.formulas import numeric_names, parse
 from regviz.gui.panels.sidebar import Sidebar

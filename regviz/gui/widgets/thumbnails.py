@@ -4,7 +4,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRectF, 
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QAbstractItemView, QStyledItemDelegate, QStyleOptionViewItem
 
-from regviz.data.thumbnails import Thumbnail
+from regviz.data.summary import Thumbnail
 
 WIDTH = 76
 _HEIGHT, _MARGIN = 30, 4

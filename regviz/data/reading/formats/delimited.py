@@ -9,7 +9,7 @@ from itertools import islice
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES
 from regviz.base.tasks import checkpoint
-from regviz.data.reading.assembly import READING_SHARE, Grid
+from regviz.data.reading.assembly import READING_SHARE, Grid, Written
 from regviz.data.reading.formats.bulk import Bulk
 from regviz.data.reading.layout.search import FirstRecords, Layout, first_records
 from regviz.data.reading.layout.sieve import Sieve
@@ -23,7 +23,6 @@ from regviz.data.reading.text.source import LineBlock, TextSource
 from regviz.data.reading.values.cells import Markers
 from regviz.data.reading.values.numerals import Style
 from regviz.data.reading.values.words import as_series
-from regviz.data.reading.written import Written
 from regviz.data.table import Table
 
 _HEAD_BYTES = 2**18

@@ -12,6 +12,7 @@ import polars as pl
 from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.tasks import interruptible
+from regviz.data.reading.assembly import Written
 from regviz.data.reading.formats.typed import require_width, typed_table
 from regviz.data.reading.layout.header import distinct_names
 from regviz.data.reading.layout.search import NO_ROWS
@@ -20,7 +21,6 @@ from regviz.data.reading.options import ReadOptions
 from regviz.data.reading.packing import opened, unpacked_bytes
 from regviz.data.reading.text.records import Record
 from regviz.data.reading.values.numerals import Style
-from regviz.data.reading.written import Written
 from regviz.data.table import ReadingQuestion, Table
 
 _HEAD_ROWS = 2_000

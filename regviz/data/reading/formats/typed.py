@@ -12,7 +12,7 @@ from regviz.base.limits import MAX_COLUMNS
 from regviz.base.tasks import checkpoint
 from regviz.data import dates
 from regviz.data.conventions import ColumnConventions
-from regviz.data.reading.assembly import chosen_kinds, finish
+from regviz.data.reading.assembly import chosen_kinds, finish, in_row
 from regviz.data.reading.layout.header import distinct_names
 from regviz.data.reading.layout.search import NO_ROWS
 from regviz.data.reading.notes import Notes
@@ -22,7 +22,6 @@ from regviz.data.reading.values.columns import Interpreter
 from regviz.data.reading.values.date_order import EARLIEST_YEAR, LATEST_YEAR
 from regviz.data.reading.values.dates import UTC_NOTE, to_years
 from regviz.data.reading.values.numerals import LARGEST_EXACT, ROUNDED_NOTE, Style
-from regviz.data.reading.written import in_row
 from regviz.data.table import Column, Kind, Table
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.tasks import checkpoint
 from regviz.base.words import counted
-from regviz.data.reading.assembly import READING_SHARE, Grid
+from regviz.data.reading.assembly import READING_SHARE, Grid, Written
 from regviz.data.reading.cell_range import column_letters
 from regviz.data.reading.formats.sheet_loading import PLACE, load_head, load_sheet
 from regviz.data.reading.layout.header import distinct_names
@@ -20,7 +20,6 @@ from regviz.data.reading.store import Store
 from regviz.data.reading.text.records import Record
 from regviz.data.reading.values.cells import Markers
 from regviz.data.reading.values.numerals import Style
-from regviz.data.reading.written import Written
 from regviz.data.table import Doubt, ReadingQuestion, Table
 
 _HEAD_ROWS = 2_000

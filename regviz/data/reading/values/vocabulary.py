@@ -1,6 +1,7 @@
 """The words and signs that files use for missing values, units, totals and notes."""
 
 import re
+import unicodedata
 
 # So common that reading them as missing needs no note. All in lower case.
 ORDINARY_MISSING = ("na", "n/a", "nan", "null", "?", "<na>", "#n/a", "nat", "\\n")
@@ -71,6 +72,24 @@ REMARK = re.compile(
     r"|operator|instrument|author|user|created|generated|exported|version|n?points|end of)\b",
     re.IGNORECASE,
 )
+_SPELLINGS = {
+    "s": "secs?|seconds?",
+    "min": "mins|minutes?",
+    "h": "hrs?|hours?",
+    "d": "days?",
+    "yr": "yrs|years?",
+    "c": r"(?:[°o]|deg(?:rees?)?)c|celsius",
+    "f": r"(?:[°o]|deg(?:rees?)?)f|fahrenheit",
+    "g": "grams?",
+    "m": "met(?:er|re)s?",
+    "lb": "lbs",
+    "ft": "feet",
+    "in": "inch(?:es)?",
+    "%": "percent|pct",
+    "$": r"usd|us\$|dollars?",
+    "€": "eur|euros?",
+    "£": "gbp",
+}
 
 
 def is_unit(text: str) -> bool:
@@ -87,3 +106,17 @@ def bare_unit(text: str) -> str | None:
 def is_total(text: str) -> bool:
     label = text.lower().rstrip(": ")
     return label in TOTALS or bool(SUMMARIES.fullmatch(label))
+
+
+def is_same_unit(first: str, second: str) -> bool:
+    """Return whether two spellings name one unit. regviz never converts between units."""
+    return _usual_spelling(first) == _usual_spelling(second)
+
+
+def _usual_spelling(unit: str) -> str:
+    unit = re.sub(r"[\s^_]", "", unicodedata.normalize("NFKC", unit))
+    for usual, others in _SPELLINGS.items():
+        if re.fullmatch(others, unit, re.IGNORECASE):
+            return usual
+    # KG is kg, but M is mega or molar where m is milli or metres.
+    return "".join(letter if letter == "M" else letter.lower() for letter in unit).replace("μ", "u")

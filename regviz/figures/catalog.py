@@ -9,15 +9,14 @@ from regviz.base.errors import RegvizError
 from regviz.base.notes import Remedy
 from regviz.data.table import Column, suggest
 from regviz.figures import options
-from regviz.figures.compare import learning_plots, pinned_plots, variance_plots
+from regviz.figures.compare import pinned_plots, resampling_plots
 from regviz.figures.compare.map_plot import map_figure
-from regviz.figures.compare.pinned_plots import panels_figure
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Look, Scene
-from regviz.figures.diagnose import coefficient_table, profile_plot, residuals
-from regviz.figures.diagnose.autocorrelation_plot import autocorrelation_figure
+from regviz.figures.curves.input_plot import profile_figure, profile_input
+from regviz.figures.diagnose import coefficient_table, residuals
 from regviz.figures.diagnose.power_plot import power_figure
-from regviz.figures.diagnose.surface_3d_plot import surface_3d_figure
+from regviz.figures.diagnose.surface_plots import surface_3d_figure, surface_figure
 from regviz.figures.explore.effects import effects_figure
 from regviz.figures.explore.error_plot import error_figure
 from regviz.figures.explore.fit_plot import fit_figure, input_in_view
@@ -27,18 +26,17 @@ from regviz.figures.explore.stems import stems_figure
 from regviz.figures.options import PlotOption
 from regviz.figures.parameters.estimates_table import estimates_table
 from regviz.figures.parameters.landscape_plot import landscape_figure
+from regviz.figures.parts.remarks import joined
 from regviz.figures.remedies import more_terms, open_example
 from regviz.figures.theory import (
     descent_plots,
+    geometry_plot,
     matrix_plots,
     null_plots,
     prior_plots,
-    shape_plots,
-    spectrum_plots,
 )
 from regviz.figures.theory.basis_plot import basis_figure
 from regviz.figures.theory.equations_plot import equations_figure
-from regviz.figures.theory.geometry_plot import geometry_figure
 from regviz.figures.theory.likelihood_plot import likelihood_figure
 from regviz.figures.theory.projection_plot import projection_figure
 from regviz.figures.theory.svd_plot import svd_figure
@@ -84,7 +82,7 @@ PLOTS = {
     "qq": Plot("Normal Q-Q", residuals.qq_figure),
     "leverage": Plot("Leverage and influence", residuals.leverage_figure),
     "power": Plot("Likelihood of the power", power_figure, example="engel"),
-    "autocorrelation": Plot("Autocorrelation", autocorrelation_figure),
+    "autocorrelation": Plot("Autocorrelation", residuals.autocorrelation_figure),
     "table": Plot(
         "Coefficient table",
         coefficient_table.coefficient_table,
@@ -93,37 +91,36 @@ PLOTS = {
     "spread": Plot("Bootstrap spread", coefficient_table.spread_figure),
     "selection": Plot("Selection frequency", coefficient_table.selection_figure),
     "profile": Plot(
-        "Profile",
-        profile_plot.profile_figure,
-        (options.ANY_GROUP, options.BANDS, options.INPUT),
-        profile_plot.profile_input,
+        "Profile", profile_figure, (options.ANY_GROUP, options.BANDS, options.INPUT), profile_input
     ),
-    "surface": Plot("Surface", profile_plot.surface_figure, (options.SECOND_INPUT,)),
+    "surface": Plot("Surface", surface_figure, (options.SECOND_INPUT,)),
     "surface-3d": Plot("Surface in 3D", surface_3d_figure, (options.INPUT, options.SECOND_INPUT)),
-    "pinned-panels": Plot("Fits, side by side", panels_figure),
+    "pinned-panels": Plot("Fits, side by side", pinned_plots.panels_figure),
     "compare": Plot("Coefficients, side by side", pinned_plots.compare_figure, (options.UNITS,)),
     "compare-errors": Plot("Mean squared errors", pinned_plots.errors_table),
     "map": Plot("Error heat map", map_figure),
-    "fan": Plot("Fits to other samples", variance_plots.fan_figure, (options.SAMPLES,)),
+    "fan": Plot("Fits to other samples", resampling_plots.fan_figure, (options.SAMPLES,)),
     "bias-variance": Plot(
-        "Bias and variance", variance_plots.bias_variance_figure, (options.AGAINST,)
+        "Bias and variance", resampling_plots.bias_variance_figure, (options.AGAINST,)
     ),
-    "learning": Plot("Learning curve", learning_plots.learning_figure, example=DEFAULT),
-    "double-descent": Plot("Past n terms", learning_plots.double_descent_figure, example=DEFAULT),
+    "learning": Plot("Learning curve", resampling_plots.learning_figure, example=DEFAULT),
+    "double-descent": Plot("Past n terms", resampling_plots.double_descent_figure, example=DEFAULT),
     "geometry": Plot(
-        "Geometry", geometry_figure, (options.BY_HAND, options.TERM, options.SECOND_TERM)
+        "Geometry",
+        geometry_plot.geometry_figure,
+        (options.BY_HAND, options.TERM, options.SECOND_TERM),
     ),
     "penalty-shapes": Plot(
-        "Shapes of the penalties", shape_plots.shapes_figure, (options.TERM, options.SECOND_TERM)
+        "Shapes of the penalties", geometry_plot.shapes_figure, (options.TERM, options.SECOND_TERM)
     ),
-    "penalty-curves": Plot("Penalty on one coefficient", shape_plots.penalty_curves_figure),
+    "penalty-curves": Plot("Penalty on one coefficient", geometry_plot.penalty_curves_figure),
     "basis": Plot("Basis functions", basis_figure, (options.INPUT,)),
     "normal-equations": Plot("Normal equations", equations_figure, (options.UNITS,)),
     "projection": Plot("Projection of y on the columns", projection_figure),
-    "spectrum": Plot("Singular values", spectrum_plots.spectrum_figure),
+    "spectrum": Plot("Singular values", matrix_plots.spectrum_figure),
     "svd": Plot("Singular value decomposition", svd_figure),
-    "eigenvalues": Plot("Eigenvalues", spectrum_plots.eigenvalues_figure),
-    "shrinkage": Plot("Shrinkage", spectrum_plots.shrinkage_figure),
+    "eigenvalues": Plot("Eigenvalues", matrix_plots.eigenvalues_figure),
+    "shrinkage": Plot("Shrinkage", matrix_plots.shrinkage_figure),
     "design": Plot("Design matrix", matrix_plots.design_figure),
     "correlation": Plot("Correlations", matrix_plots.correlation_figure),
     "null-curve": Plot("Curves in the null space", null_plots.null_curve_figure),
@@ -174,5 +171,5 @@ def describe(name: str, scene: Scene) -> Figure:
         remedy = reason.remedy or _last_resort(plot, scene.fit)
         return Figure(plot.title, message=str(reason), remedy=remedy)
     if scene.fit.fitted_parameters and name not in _ALLOW_FOR_PARAMETERS:
-        return replace(figure, remark="; ".join(filter(None, ["parameters held", figure.remark])))
+        return replace(figure, remark=joined(["parameters held", figure.remark]))
     return figure

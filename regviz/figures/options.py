@@ -42,6 +42,10 @@ class PlotOption:
         return getattr(look, self.field) if self.is_look else settings.value(self.field)
 
 
+def _switch(title: str) -> Choices:
+    return [(False, ""), (True, title)]
+
+
 def _knobs(fit: FittedModel) -> Choices:
     size, knob = size_of(fit.settings.features), fit.penalty.knob
     if size is None or knob is None or not fit.settings.features.inputs:
@@ -116,7 +120,7 @@ def _second_parameters(fit: FittedModel) -> Choices:
 def _editing(fit: FittedModel) -> Choices:
     sample = fit.sample.untransformed
     always = sample.truth is not None and generator_of(sample) is None
-    return [(False, ""), (True, "Edit points")] if main_input(fit) and not always else []
+    return _switch("Edit points") if main_input(fit) and not always else []
 
 
 EDITING = PlotOption(
@@ -152,23 +156,17 @@ BANDS = PlotOption(
     lambda fit: [("none", ""), ("bands", "Bands")],
     True,
 )
-ORDER = PlotOption(
-    "by_size", "Sort the terms by size", lambda fit: [(False, ""), (True, "Sort")], True
-)
+ORDER = PlotOption("by_size", "Sort the terms by size", lambda fit: _switch("Sort"), True)
 ZEROS = PlotOption(
     "hide_zeros",
     "Leave out the terms whose coefficient is exactly 0",
-    lambda fit: [(False, ""), (True, "Hide zeros")] if fit.penalty.selects else [],
+    lambda fit: _switch("Hide zeros") if fit.penalty.selects else [],
     True,
 )
 TESTS = PlotOption(
     "f_tests",
     "Test each input as a whole, instead of each term",
-    lambda fit: (
-        [(False, ""), (True, f"{fit.distribution.joint_test} tests")]
-        if fit.is_least_squares
-        else []
-    ),
+    lambda fit: _switch(f"{fit.distribution.joint_test} tests") if fit.is_least_squares else [],
     True,
 )
 LABEL = PlotOption(

@@ -171,10 +171,8 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
     penalty = PENALTIES.get(settings.penalization.penalty)
     if penalty is None or features.basis not in BASES:
         return set()
-    generated, selects = (
-        isinstance(data.source, Generator),
-        penalty.selects_terms(settings.penalization),
-    )
+    generated = isinstance(data.source, Generator)
+    selects = penalty.selects_terms(settings.penalization)
     can_grow = size_of(features) is not None and bool(features.inputs) and not features.model
     has_path = penalty.knob or penalty.slider.drawn_as
     has_power = now.positive and not (data.sigma or fitted_names(features))

@@ -12,9 +12,9 @@ from regviz.base.words import format_number
 from regviz.features.bases.catalog import size_of
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Box, Figure, Image, Mark, Points, Rule
+from regviz.figures.core.description import Box, Figure, Image, Mark, Points
 from regviz.figures.core.scene import Scene
-from regviz.figures.parts.trace import Trace, lambda_axis, trace_of
+from regviz.figures.parts.trace import Trace, crosshair, lambda_axis, trace_of
 from regviz.figures.remedies import numeric_inputs, open_example
 from regviz.model.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS, Knob
@@ -32,20 +32,10 @@ def map_figure(scene: Scene) -> Figure:
     top = curves.basis_sizes(fit.sample, features)[-1]
     x = lambda_axis(heat_map.extent if heat_map else trace.extent)
     y = Axis(size.label, -0.5, top + 0.5, "integer")
-    here = (
-        np.array([min(max(x.at(fit.lam), x.zero_at or x.low), x.high)]),
-        np.array([float(getattr(features, size.field))]),
-    )
-    marks = [
-        *(
-            cached(fit.sample, heat_map, lambda: _cells(heat_map, top, fit.likelihood.loss.mean))
-            if heat_map
-            else []
-        ),
-        Rule(here[0][0], ink="fit"),
-        Rule(here[1][0], upright=False, ink="fit"),
-        Points(*here, 11, ink="fit", label="this fit"),
-    ]
+    at = min(max(x.at(fit.lam), x.zero_at or x.low), x.high)
+    marks, label = crosshair(at, float(getattr(features, size.field))), fit.likelihood.loss.mean
+    if heat_map:
+        marks[:0] = cached(fit.sample, heat_map, lambda: _cells(heat_map, top, label))
     remark = ""
     if heat_map and (best := heat_map.best):
         remark = (
@@ -101,30 +91,16 @@ def _cells(heat_map: ErrorMap, top: int, label: str) -> list[Mark]:
     size, lam, least = best
     # The colours run from the best fit to a constant; anything worse is as dark as that.
     worst = max(float(np.fmin.reduce(heat_map.errors[0])), 1.5 * least)
+    errors = heat_map.errors[:, ::-1]
     with np.errstate(divide="ignore", invalid="ignore"):
-        shade = (
-            np.sqrt(np.log(heat_map.errors / least) / np.log(worst / least))
-            if least
-            else heat_map.errors * 0
-        )
+        shade = np.sqrt(np.log(errors / least) / np.log(worst / least)) if least else errors * 0
     low, high = heat_map.extent
     half = (high - low) / (len(heat_map.lams) - 1) / 2
-    box, key = (
-        Box(low - half, high + half, -0.5, top + 0.5),
-        (format_number(least), f"≥ {format_number(worst)}"),
-    )
+    box = Box(low - half, high + half, -0.5, top + 0.5)
+    key = format_number(least), f"≥ {format_number(worst)}"
     text = f"least error {format_number(least, 4)}\nat {size}, λ = {format_number(lam)}"
     at = np.log10([lam]), np.array([float(size)])
     return [
-        Image(
-            shade[:, ::-1],
-            box,
-            "ramp",
-            key,
-            numbers=heat_map.errors[:, ::-1],
-            ink="cv",
-            label=label,
-            layer="map",
-        ),
+        Image(shade, box, "ramp", key, numbers=errors, ink="cv", label=label, layer="map"),
         Points(*at, 11, "diamond", ink="cv", label="best", layer="map", describe=lambda i: text),
     ]

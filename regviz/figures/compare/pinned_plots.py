@@ -60,12 +60,9 @@ def compare_figure(scene: Scene) -> Figure:
             fit, original, positions, y, count * len(fits) / 2, entrant.ink, with_truth=not hidden
         )
         marks += [m if m.ink != entrant.ink else replace(m, label="") for m in stems]
-        lines = (
-            entrant.name,
-            _headline(entrant, hidden, len(fits)),
-            (not hidden and selection_counts(fit, brief=len(fits) > 3))
-            or f"{fit.nonzero} non-zero",
-        )
+        counts = "" if hidden else selection_counts(fit, brief=len(fits) > 3)
+        headline = _headline(entrant, hidden, len(fits))
+        lines = entrant.name, headline, counts or f"{fit.nonzero} non-zero"
         marks += [Heading(k, k + 1, lines, ink=entrant.ink), Rule(k, ink="muted", opacity=0.5)]
     x = Axis("term", 0, len(facets), facets=facets, subject=facets)
     remark = progress(scene, entrants) or scale_remark(y)
@@ -145,11 +142,10 @@ def panels_figure(scene: Scene) -> Figure:
             *curves,
         )
         tiles.append(Tile(pin.name, x.axis, marks))
+    missing = len(entrants) - len(shown)
     remarks = [
         progress(scene, entrants),
-        f"{counted(len(entrants) - len(shown), 'pin')} of other columns not drawn"
-        if len(shown) < len(entrants)
-        else "",
+        f"{counted(missing, 'pin')} of other columns not drawn" if missing else "",
         "points adjusted for the other inputs" if any(plot.others for _, plot in shown) else "",
         "a sample of the rows" if sampled else "",
     ]
@@ -162,14 +158,11 @@ def _plot_of(pin: Pin, current: CurvePlot) -> CurvePlot | None:
     """If it has the same input and the same target."""
     sample, current_sample = pin.fit.sample, current.scene.fit.sample
     column = sample.columns.get(current.column.name)
-    if not column or (column.kind, sample.response.name) != (
-        current.column.kind,
-        current_sample.response.name,
-    ):
+    same_target = sample.response.name == current_sample.response.name
+    if not (column and column.kind == current.column.kind and same_target):
         return None
     look = current.scene.look
     if sample.data.source != current_sample.data.source or sample.data.by != current_sample.data.by:
         look = replace(look, group=None, held=())
-    return CurvePlot(
-        replace(current.scene, fit=pin.fit, look=look), column, as_data=True, small=True
-    )
+    scene = replace(current.scene, fit=pin.fit, look=look)
+    return CurvePlot(scene, column, as_data=True, small=True)

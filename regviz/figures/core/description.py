@@ -40,6 +40,14 @@ class Box(NamedTuple):
     def contains(self, x: Floats, y: Floats) -> Mask:
         return (x >= self.left) & (x <= self.right) & (y >= self.bottom) & (y <= self.top)
 
+    def around_cells(self, across: int, up: int) -> "Box":
+        """Return the box of an image whose outer cells have their centres on these edges."""
+        dx, dy = (
+            (self.right - self.left) / (across - 1) / 2,
+            (self.top - self.bottom) / (up - 1) / 2,
+        )
+        return Box(self.left - dx, self.right + dx, self.bottom - dy, self.top + dy)
+
     def squared(self, aspect: float) -> "Box":
         """Widened about its centre, for equal units in a frame of this width ÷ height."""
         half = max(self.top - self.bottom, (self.right - self.left) / aspect) / 2

@@ -84,18 +84,10 @@ class Look:
 
     def for_other_data(self) -> "Look":
         """Without the choices that were about these rows and columns."""
-        names = (
-            "selection",
-            "term",
-            "zooms",
-            "held",
-            "editing",
-            "assumed_sigma",
-            "fit_view",
-            "group",
-        )
-        axes = ("log_x", "log_y", "forecast", "read_back", "guess", "styles", "hide_truth")
-        return replace(self, **{name: getattr(Look, name) for name in (*names, *axes, "label")})
+        chosen = ("selection", "term", "group", "label", "held", "assumed_sigma", "guess")
+        views = ("fit_view", "editing", "hide_truth", "forecast", "read_back")
+        axes = ("zooms", "log_x", "log_y", "styles")
+        return replace(self, **{name: getattr(Look, name) for name in (*chosen, *views, *axes)})
 
 
 @dataclass(frozen=True, eq=False)

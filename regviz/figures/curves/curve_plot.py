@@ -58,11 +58,7 @@ class CurvePlot:
     """
 
     def __init__(
-        self,
-        scene: Scene,
-        column: Column | None = None,
-        as_data: bool = False,
-        small: bool = False,
+        self, scene: Scene, column: Column | None = None, as_data: bool = False, small: bool = False
     ) -> None:
         fit, look, sample = scene.fit, scene.look, scene.fit.sample
         if (column := column or main_input(fit)) is None:
@@ -84,9 +80,8 @@ class CurvePlot:
             if self.groups.chosen is not None:
                 self.held[by] = float(self.groups.chosen)
         self.with_test = with_test = shows_test_rows(sample)
-        self.x = scale_of(
-            sample, column, 0.08 if small else 0.03, as_data and look.log_x, with_test
-        )
+        margin = 0.08 if small else 0.03
+        self.x = scale_of(sample, column, margin, as_data and look.log_x, with_test)
         target = sample.response if as_data else sample.target
         margin = 0.14 if len(sample.columns) == 1 else 0.07
         self.y = scale_of(sample, target, margin, as_data and look.log_y, with_test)
@@ -125,13 +120,9 @@ class CurvePlot:
         """A pinned fit may have other inputs than the current one."""
         if fit is self.scene.fit:
             return self.held
-        columns = self.scene.fit.sample.columns
         # A level's code means the same only in a column with the same levels.
-        alike = (
-            n
-            for n, c in fit.sample.columns.items()
-            if n in self.held and c.levels == columns[n].levels
-        )
+        ours, theirs = self.scene.fit.sample.columns, fit.sample.columns
+        alike = (n for n in theirs if n in self.held and theirs[n].levels == ours[n].levels)
         return held_values(fit.sample, {name: self.held[name] for name in alike})
 
     def key(self, fit: FittedModel) -> tuple[object, ...]:
@@ -175,10 +166,8 @@ class CurvePlot:
             terms = cached(fit.design, (CurvePlot, "rows"), lambda: fit.terms(rows))
             x = np.append(x, self.x.place(fit.sample.columns[self.column.name].values[rows]))
             order = np.argsort(x)[: np.count_nonzero(~np.isnan(x))]
-            x, y = (
-                x[order],
-                np.append(y, self.heights(fit, fit.predict_terms(terms, stable)))[order],
-            )
+            y = np.append(y, self.heights(fit, fit.predict_terms(terms, stable)))
+            return x[order], y[order]
         return x, y
 
     def profile(self, rows: Ints) -> Floats:
@@ -186,10 +175,8 @@ class CurvePlot:
         fit, sample = self.scene.fit, self.scene.fit.sample
 
         def evaluate() -> VaryingTerms:
-            varied = [c for c in (self.column, sample.group_column) if c is not None]
-            return VaryingTerms(
-                terms_along(fit, {c.name: c.values[rows] for c in varied}, self.held)
-            )
+            varied = {c.name: c.values[rows] for c in (self.column, sample.group_column) if c}
+            return VaryingTerms(terms_along(fit, varied, self.held))
 
         steady = rows is self._shown
         terms = cached(fit.design, (self.key(fit), "rows"), evaluate) if steady else evaluate()

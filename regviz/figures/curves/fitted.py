@@ -2,26 +2,31 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import unpenalized_stable
 from regviz.analysis.diagnostics.effects import SHARED, GroupCurves, group_ranges, terms_along
+from regviz.analysis.diagnostics.inference import LEVEL
+from regviz.analysis.intervals import interval_method
 from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.figures.core.axes import shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Line
 from regviz.figures.core.lines import bundle, needed
-from regviz.figures.curves.bands import bands
+from regviz.figures.core.theme import Ink
 from regviz.figures.curves.curve_plot import COARSE, CurvePlot
 from regviz.figures.curves.scales import logged_column
 from regviz.figures.parts.groups import Groups, groups_of
 from regviz.figures.parts.pins import Pin
-from regviz.figures.parts.remarks import value_text
+from regviz.figures.parts.remarks import joined, value_text
 from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import Sample
+
+Where: TypeAlias = Callable[[Floats], Mask] | None
 
 _MOST_BANDS = 4
 _FEWEST_SAMPLES = 21
@@ -54,9 +59,8 @@ class Fitted:
         plot, fit, groups = self._plot, self._fit, self._plot.groups
         if not (groups and plot.separates):
             hover = probe(plot, plot.grid, plot.along(fit)) if self._probed else None
-            return [
-                Line(*self._single(fit), 2.4 * self._weight, ink="fit", label="fit", probe=hover)
-            ]
+            x, y = self._single(fit)
+            return [Line(x, y, 2.4 * self._weight, ink="fit", label="fit", probe=hover)]
         group_lines = self.of_groups(groups, groups.shown)
         if not fit.design.pooled:
             return group_lines
@@ -125,7 +129,7 @@ class Fitted:
         x, y, _ = self._bundle(fit, groups.shown)
         return Line(x, y, 1.0, pin.dash, ink=pin.ink, label=pin.name)
 
-    def bands(self, where: Callable[[Floats], Mask] | None = None) -> Bands:
+    def bands(self, where: Where = None) -> Bands:
         """Along the whole curve, or only at the places that `where` picks."""
         plot, fit, groups = self._plot, self._fit, self._plot.groups
         if plot.x.codes is not None:
@@ -134,9 +138,8 @@ class Fitted:
             # Cycles need more samples than a smooth curve does.
             keep = needed(plot.along(fit), 3 * plot.height)
             keep[COARSE] = keep[-1] = True
-            shaded = self._bands(
-                plot.grid[keep], plot.terms(fit.linearized)[keep], plot.held, where
-            )
+            x, terms = plot.grid[keep], plot.terms(fit.linearized)[keep]
+            shaded = self._bands(x, terms, plot.held, where)
             return self._inked(shaded, groups.shown[0]) if groups and plot.separates else shaded
         if len(groups.shown) > _MOST_BANDS:
             return Bands([], "choose one group to see its bands")
@@ -159,22 +162,34 @@ class Fitted:
         outer = [replace(area, ink="muted") for area in shaded.marks[:-1]]
         return shaded._replace(marks=[*outer, *(replace(a, ink=ink) for a in shaded.marks[-1:])])
 
-    def _bands(
-        self,
-        x: Floats,
-        terms: Floats,
-        held: Mapping[str, float],
-        where: Callable[[Floats], Mask] | None,
-    ) -> Bands:
+    def _bands(self, x: Floats, terms: Floats, held: Mapping[str, float], where: Where) -> Bands:
+        """`terms` are those of `fit.linearized`."""
         if where:
             x, terms = x[where(x)], terms[where(x)]
         if not len(x):
             return Bands([])
+        plot, fit, look = self._plot, self._fit, self._plot.scene.look
+        try:
+            method = interval_method(fit)
+        except NotApplicable as reason:
+            return Bands([], f"no bands: {clause(str(reason))}")
         columns = {name: np.broadcast_to(value, len(x)) for name, value in held.items()}
-        columns[self._plot.column.name] = self._plot.inputs_at(x)
-        areas, remark = bands(self._plot.scene, x, terms, columns)
-        y, to_response = self._plot.y, self._fit.sample.likelihood.to_response
-        return Bands([replace(a, y=y.edge(to_response(a.y))) for a in areas], remark)
+        columns[plot.column.name] = plot.inputs_at(x)
+        intervals, how = method.at(terms, columns), f"{LEVEL:.0%}, {method.name}"
+        remarks = [] if fit.is_least_squares else ["bands allow for the bias of the fit"]
+        # The caption of a reading names its noise already.
+        shows_noise = look.overlay != "confidence" and look.read_back is None
+        if shows_noise and fit.sample.weights.precisions is not None:
+            remarks.append(f"a new row has {method.unstated_noise}")
+        # Each has the colour of what it is about: new rows, or the curve.
+        areas = {
+            "prediction": band(x, *intervals.prediction, "train", 0.13, f"prediction ({how})"),
+            "confidence": band(x, *intervals.confidence, "fit", 0.28, f"confidence ({how})"),
+        }
+        shown = [areas[look.overlay]] if look.overlay in areas else areas.values()
+        to_response = fit.sample.likelihood.to_response
+        marks = [replace(a, y=plot.y.edge(to_response(a.y)), layer="bands") for a in shown]
+        return Bands(marks, joined(remarks))
 
     def _single(self, fit: FittedModel) -> tuple[Floats, Floats]:
         plot = self._plot
@@ -209,9 +224,8 @@ class Fitted:
     ) -> tuple[Floats, Floats]:
         """A row of places and a row of heights for each group."""
         plot = self._plot
-        samples = max(
-            min(_CURVES_OF_SAMPLES * plot.samples // len(codes), plot.samples), _FEWEST_SAMPLES
-        )
+        share = _CURVES_OF_SAMPLES * plot.samples // len(codes)
+        samples = max(min(share, plot.samples), _FEWEST_SAMPLES)
 
         def evaluate() -> tuple[Floats, GroupCurves]:
             x = self._grids(fit, codes, samples)
@@ -258,3 +272,12 @@ def probe(plot: CurvePlot, x: Floats, y: Floats) -> Callable[[float], str] | Non
         )
 
     return text
+
+
+def band(x: Floats, low: Floats, high: Floats, ink: Ink, opacity: float, label: str) -> Area:
+    outline = np.append(x, x[::-1]), np.append(low, high[::-1])
+    return Area(*outline, ink=ink, opacity=opacity, label=label)
+
+
+def clause(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:].removesuffix(".")

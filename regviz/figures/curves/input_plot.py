@@ -1,24 +1,30 @@
 """The fit over the data along one input, with all that can be drawn on it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import weighted_terms
-from regviz.figures.core.description import Figure, Line, Mark
-from regviz.figures.core.lines import bundle
-from regviz.figures.core.scene import Scene
+from regviz.analysis.diagnostics.coefficients import term_alone, weighted_terms
+from regviz.base.arrays import Floats, Ints
+from regviz.base.errors import NotApplicable
+from regviz.data.table import Column
+from regviz.figures.core.cache import cached
+from regviz.figures.core.description import Area, Bars, Figure, Labels, Line, Mark, Squares
+from regviz.figures.core.lines import bundle, needed
+from regviz.figures.core.scene import Look, Scene
+from regviz.figures.core.theme import Ink
 from regviz.figures.curves.by_hand import HAND, hand_curves, hand_fit
 from regviz.figures.curves.curve_plot import CurvePlot, only_input
 from regviz.figures.curves.fitted import Bands, Fitted
 from regviz.figures.curves.forecast import Forecast
 from regviz.figures.curves.read_back import ReadBack, read_back
-from regviz.figures.curves.row_marks import error_bars, residual_marks
-from regviz.figures.curves.term_part import term_part
 from regviz.figures.parts.groups import MOST_NAMED
 from regviz.figures.parts.pins import Pin
 from regviz.figures.parts.remarks import joined
-from regviz.figures.parts.scatter import terms_of
+from regviz.figures.parts.scatter import rows_in_use, shown_rows, terms_of
+from regviz.figures.parts.trace import term_lines
+from regviz.model.fit import FittedModel
 
 _MOST_BASIS_FUNCTIONS = 120
 # A curve that crosses the plot this often from top to bottom paints most of it.
@@ -27,6 +33,9 @@ _MANY_CROSSINGS = 60
 _MANY_TURNS = 60
 # Over more points of its own colour than this, a curve needs a rim to be seen.
 _CROWD = 500
+# More would hide the points and the curve.
+_MOST_BARS = 2000
+_MOST_SEGMENTS, _MOST_SQUARES = 1000, 300
 
 
 def input_figure(
@@ -37,20 +46,17 @@ def input_figure(
     _ = plot.rows_box
     if not fit.sample.train_count:
         return plot.figure(title, [], [])
-    bars, on_bars = error_bars(plot)
+    bars, on_bars = _error_bars(plot)
     forecast, why_not = Forecast.of(plot)
     fitted = Fitted(plot, whole=forecast is not None, probed=True)
-    lines, bands, remarks = (
-        fitted.lines(),
-        Bands([]),
-        [fit.likelihood.scale.curves, on_bars, why_not],
-    )
+    lines, bands = fitted.lines(), Bands([])
+    remarks = [fit.likelihood.scale.curves, on_bars, why_not]
     if plot.y.takes_logs and len(lines) == 1 and np.isnan(plot.along(fit)).any():
         remarks.append("the curve has gaps where it is 0 or less")
-    if scene.look.shows_bands or forecast:
-        bands = fitted.bands(
-            forecast.is_beyond if forecast and not scene.look.shows_bands else None
-        )
+    if scene.look.shows_bands:
+        bands = fitted.bands()
+    elif forecast:
+        bands = fitted.bands(forecast.is_beyond)
     under: list[Mark] = [*bands.marks]
     over: list[Mark] = [*fitted.pinned(pins)]
     if forecast:
@@ -58,12 +64,12 @@ def input_figure(
         under = [*forecast.region(), *under]
     with_terms = with_terms and only_input(fit) is not None
     if with_terms:
-        terms, remark = _basis_functions(scene, plot)
+        terms, remark = _basis_functions(plot)
         under, remarks = [*under, *terms], [*remarks, remark]
     hand = hand_fit(scene) if reads_back and only_input(fit) else None
     if scene.look.overlay in ("residuals", "squares"):
         predict = (lambda rows: hand.predict_terms(terms_of(fit, rows))) if hand else plot.profile
-        misses, remark = residual_marks(plot, predict, HAND if hand else "fit")
+        misses, remark = _residual_marks(plot, predict, HAND if hand else "fit")
         under, remarks = [*under, *misses], [*remarks, remark]
     grab, may_zigzag = None, len(lines) == 1 and len(lines[0].y) > min(_MANY_CROSSINGS, _MANY_TURNS)
     if hand:
@@ -81,10 +87,10 @@ def input_figure(
     if forecast:
         over += forecast.end()
     if scene.look.term in fit.design.names and not with_terms:
-        under += term_part(plot, fitted, fit.design.names.index(scene.look.term))
+        under += _term_part(plot, fitted, fit.design.names.index(scene.look.term))
 
     def light(term: int) -> Figure:
-        return Figure(title, marks=tuple(term_part(plot, fitted, term)))
+        return Figure(title, marks=tuple(_term_part(plot, fitted, term)))
 
     read = read_back(plot) if reads_back else ReadBack([])
     figure = plot.figure(title, [*under, *bars], [*over, *read.marks], bands.remark)
@@ -109,27 +115,17 @@ def _travel(line: Line, plot: CurvePlot) -> float:
     return float(np.fmax(np.abs(y[1:] - y[:-1]), 0.0).sum())
 
 
-def _basis_functions(scene: Scene, plot: CurvePlot) -> tuple[list[Mark], str]:
+def _basis_functions(plot: CurvePlot) -> tuple[list[Mark], str]:
     """Each term times its coefficient, standing on the intercept, so that they sum to the curve."""
-    fit = scene.fit
+    scene, fit = plot.scene, plot.scene.fit
     if plot.y.takes_logs or not fit.likelihood.is_additive_on(takes_logs=False):
         return [], "no terms: they do not add up to the curve on this y axis"
     active = np.flatnonzero(fit.scaled_coefficients)
     shown = active[np.argsort(-np.abs(fit.scaled_coefficients[active]))[:_MOST_BASIS_FUNCTIONS]]
     curves = plot.y.place(weighted_terms(fit, plot.terms(fit)[::4], shown))
     x, y, which = bundle(plot.grid[::4], curves, plot.height)
-    term, labels = shown[which], fit.design.labels
-    marks: list[Mark] = [
-        Line(
-            x,
-            y,
-            1.0,
-            ink="term",
-            label="weighted terms",
-            terms=term,
-            describe=lambda i: labels[term[i]],
-        )
-    ]
+    term = shown[which]
+    marks: list[Mark] = [term_lines(x, y, term, fit.design.labels, "term", 1.0, "weighted terms")]
     if scene.look.term in fit.design.names:
         chosen = term == fit.design.names.index(scene.look.term)
         marks.append(Line(x[chosen], y[chosen], 2.4, ink="selected"))
@@ -137,3 +133,108 @@ def _basis_functions(scene: Scene, plot: CurvePlot) -> tuple[list[Mark], str]:
     if fit.has_intercept:
         remarks.append("terms stand on the intercept")
     return marks, "; ".join(remarks)
+
+
+def _error_bars(plot: CurvePlot) -> tuple[list[Mark], str]:
+    """The marks and a remark. The y axis grows to hold them."""
+    fit, sample, groups = plot.scene.fit, plot.scene.fit.sample, plot.groups
+    if (sigma := sample.weights.sds) is None:
+        return [], ""
+    if sample.train_count + plot.with_test * sample.test_count > _MOST_BARS:
+        return [], f"error bars are drawn for up to {_MOST_BARS:,} rows"
+
+    def draw() -> list[Bars]:
+        rows = rows_in_use(sample, plot.with_test)
+        if groups and groups.chosen is not None:
+            rows = rows[groups.column.values[rows] == groups.chosen]
+        x, y = plot.place(rows)
+        shown = np.isfinite(x) & np.isfinite(y)
+        x, y, drawn = x[shown], plot.y.values(y[shown]), rows[shown]
+        low, high = plot.y.edge(y - sigma[drawn]), plot.y.edge(y + sigma[drawn])
+        if not groups:
+            return [Bars(x, low, high, 1.2, ink="train", opacity=0.8)]
+        codes = groups.column.values[drawn].astype(np.intp)
+        return [
+            Bars(x[p], low[p], high[p], 1.2, ink=groups.ink(codes[p[0]]), opacity=0.7)
+            for p in groups.alike(codes, by_shape=False)
+        ]
+
+    key = (_error_bars, plot.key(fit), plot.y.stretch, groups and groups.chosen)
+    bars = draw() if plot.others else cached(sample, key, draw)
+    ends = np.concatenate([[], *(end for bar in bars for end in (bar.low, bar.high))])
+    # A bar that passes zero has no lower end on a log axis.
+    ends = ends[ends > -300] if plot.y.takes_logs else ends
+    if len(ends):
+        plot.y = plot.y.covering(float(ends.min()), float(ends.max()), 0.03)
+    return [*bars], "bars are ±1 SD"
+
+
+def _residual_marks(
+    plot: CurvePlot, predict: Callable[[Ints], Floats], ink: Ink
+) -> tuple[list[Mark], str]:
+    """From each training row to the curve, which `predict` gives in the units of the fit."""
+    fit, squares = plot.scene.fit, plot.scene.look.overlay == "squares"
+    sample = fit.sample
+    rows = shown_rows(fit, plot.with_test)
+    (x, y), curve = plot.place(rows), plot.heights(fit, predict(rows))
+    wanted = sample.roles[rows] >= 0
+    keep = np.flatnonzero(wanted & plot.groups.shows(rows) if plot.groups else wanted)
+    every = len(keep) if len(rows) == plot.scatter.total else sample.train_count
+    keep = keep[:: (len(keep) - 1) // (_MOST_SQUARES if squares else _MOST_SEGMENTS) + 1 or 1]
+    ends = x[keep], curve[keep], y[keep]
+    label = "" if squares else "residuals"
+    marks: list[Mark] = [Bars(*ends, 1.2, ink=ink, opacity=0.7, label=label)]
+    remarks = [f"the residuals of {len(keep):,} rows"] if len(keep) < every else []
+    if squares:
+        opacity = 0.2 if len(keep) <= 60 else 0.07
+        marks.insert(0, Squares(*ends, ink=ink, opacity=opacity, label="squared residuals"))
+        if not fit.likelihood.is_additive_on(plot.y.takes_logs):
+            remarks.append("on this y axis the areas do not add up to the RSS")
+        if sample.weights.column is not None:
+            remarks.append("each area counts by its row’s weight")
+    return marks, "; ".join(remarks)
+
+
+def _term_part(plot: CurvePlot, fitted: Fitted, term: int) -> list[Mark]:
+    """Return the curve of the term alone, shaded down to the level of no term at all.
+
+    A term that belongs to one group lights that group's curve.
+    """
+    fit = plot.scene.fit
+    if (code := fit.design.group_of(term)) is not None:
+        x, y, codes = fitted.group_curves
+        return [Line(x[codes == code], y[codes == code], 4.0, ink="selected")]
+    if term not in fit.design.terms_using(plot.column.name) or plot.x.codes is not None:
+        return []
+    stable = term_alone(fit, term)
+    with np.errstate(over="ignore", invalid="ignore"):
+        heights, level = plot.along(fit, stable), plot.along(fit, np.zeros(len(stable)))[0]
+    keep = needed(heights, plot.height)
+    x, y, box = plot.grid[keep], heights[keep], plot.box
+    name = fit.design.labels[term]
+    words = f"{name} alone" if stable.any() else f"{name} adds nothing"
+    # The name stands where the curve is furthest from the level, and still well inside the plot.
+    inside = np.abs(heights - (box.bottom + box.top) / 2) < 0.4 * plot.height
+    at = [int(np.where(inside, np.abs(heights - level), -1).argmax())]
+    shade = np.append(x, x[[-1, 0]]), np.append(y, [level, level])
+    return [
+        Area(*shade, ink="selected", opacity=0.16),
+        Line(x, y, 3.0, ink="selected"),
+        Labels(plot.grid[at], heights[at], (words,), ink="truth"),
+    ]
+
+
+def profile_input(fit: FittedModel, look: Look) -> Column | None:
+    columns = fit.sample.columns
+    return columns.get(look.input or "") or next(iter(columns.values()), None)
+
+
+def chosen_input(scene: Scene) -> Column:
+    if (column := profile_input(scene.fit, scene.look)) is None:
+        raise NotApplicable("The model has no input. Choose one.")
+    return column
+
+
+def profile_figure(scene: Scene) -> Figure:
+    plot = CurvePlot(scene, chosen_input(scene), as_data=True)
+    return input_figure("Profile", plot, [], with_terms=False)

@@ -11,11 +11,12 @@ from regviz.analysis.solving import Crossing, Inversion
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
+from regviz.data.table import Column
 from regviz.figures.core.axes import shorten
 from regviz.figures.core.description import Bars, Labels, Line, Mark, Points, Rule
 from regviz.figures.core.theme import Ink
-from regviz.figures.curves.bands import clause
 from regviz.figures.curves.curve_plot import CurvePlot
+from regviz.figures.curves.fitted import clause
 from regviz.figures.curves.scales import logged_column
 from regviz.figures.parts.remarks import joined, value_text
 
@@ -76,16 +77,15 @@ def read_back(plot: CurvePlot) -> ReadBack:
         if labelled == before and plot.scene.on_screen:
             marks.append(_label(plot, plot.box.right, answers[-1], ink, labelled))
             labelled += 1
-    asked = f"read back from {shorten(plot.y.column.name)} = {_exactly(plot, target)}"
+    asked = f"read back from {shorten(plot.y.column.name)} = {_text(plot.y.column, target, 7)}"
     # The screen has the answer above the plot, and a remark that changed would move the axes.
     remarks = [how] if plot.scene.on_screen else [*remarks, asked, how]
     marks.sort(key=lambda mark: isinstance(mark, Labels))
     return ReadBack(marks, joined(remarks), "; ".join(answers))
 
 
-def _exactly(plot: CurvePlot, target: float) -> str:
-    column = plot.y.column
-    return value_text(column, target) if column.kind == "date" else format_number(target, 7)
+def _text(column: Column, value: float, digits: int) -> str:
+    return value_text(column, value) if column.kind == "date" else format_number(value, digits)
 
 
 def _in_words(plot: CurvePlot, crossing: Crossing) -> str:
@@ -98,10 +98,7 @@ def _in_words(plot: CurvePlot, crossing: Crossing) -> str:
     width = values[2] - values[1]
     ratio = abs(values[0]) / width if 0 < width < math.inf else 1.0
     digits = min(max(4, 3 + int(math.log10(max(ratio, 1)))), 10)
-    value, low, high = (
-        value_text(column, v) if column.kind == "date" else format_number(v, digits)
-        for v in values.tolist()
-    )
+    value, low, high = (_text(column, v, digits) for v in values.tolist())
     parts = {
         (False, False): "" if math.isnan(crossing.low) else f"{low} to {high}",
         (True, False): f"up to {high}, no lower limit",
@@ -117,9 +114,8 @@ def _in_words(plot: CurvePlot, crossing: Crossing) -> str:
 def _label(plot: CurvePlot, x: float, text: str, ink: Ink, row: int) -> Labels:
     share, box = 0.04 + (0.13 if plot.scene.on_screen else 0.08) * row, plot.box
     inside = min(x, box.right - 0.01 * (box.right - box.left))
-    return Labels(
-        np.array([inside]), np.array([box.bottom + share * plot.height]), (text,), ink=ink
-    )
+    height = box.bottom + share * plot.height
+    return Labels(np.array([inside]), np.array([height]), (text,), ink=ink)
 
 
 def _marks(

@@ -33,9 +33,8 @@ class ColumnScale:
     def place(self, values: Floats) -> Floats:
         """NaN for a value that the axis cannot show."""
         if self.codes is not None:
-            return np.where(
-                np.isin(values, self.codes), self.codes.searchsorted(values) + 1, np.nan
-            )
+            is_known = np.isin(values, self.codes)
+            return np.where(is_known, self.codes.searchsorted(values) + 1, np.nan)
         if self.stretch is None:
             return np.log10(np.where(values > 0, values, np.nan))
         return values if self.stretch == 1 else values * self.stretch
@@ -70,9 +69,8 @@ def scale_of(
             plain, (ColumnScale, column.name), lambda: np.unique(column.values[plain.roles >= TEST])
         )
         names = tuple(column.levels[int(code)] for code in codes)
-        return ColumnScale(
-            column, Axis(column.label, 0.4, len(codes) + 0.6, "integer", names=names), codes=codes
-        )
+        axis = Axis(column.label, 0.4, len(codes) + 0.6, "integer", names=names)
+        return ColumnScale(column, axis, codes=codes)
     axis = column_axis(sample, column, margin, with_test)
     if not log or column.kind != "number":
         return ColumnScale(column, axis)

@@ -23,12 +23,13 @@ from regviz.base.words import counted, format_number, so_far
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Abridgement, Bars, Entries, Figure, Mark, Points
 from regviz.figures.core.scene import Scene
-from regviz.figures.diagnose.autocorrelation_plot import neighbours
+from regviz.figures.diagnose.residuals import neighbours
 from regviz.figures.diagnose.significance import TINY_P, f_test_table, headline_tests
-from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
+from regviz.figures.explore.stem_axis import stem_axis
 from regviz.figures.explore.stems import (
     ZERO_LINE,
     dot_size,
+    plain_stems,
     require_terms,
     term_axis,
     term_positions,
@@ -220,39 +221,21 @@ def _order(scene: Scene) -> Ints:
 def spread_figure(scene: Scene) -> Figure:
     fit = scene.fit
     require_terms(fit)
-    x, values = term_axis(fit, original=False), fit.scaled_coefficients
-    positions, refits = term_positions(len(values)), _bootstrap(scene, insist=True)
+    values, refits = fit.scaled_coefficients, _bootstrap(scene, insist=True)
+    positions, size = term_positions(len(values)), dot_size(len(values))
     ends = refits.spread(fit, original=False)[1:] if refits else values[None]
-    y = stem_axis(fit, np.vstack([ends, values]), original=False)
-    size = dot_size(len(values))
-    band = yardstick(fit, False, y, (x.low, x.high), tuple(range(len(values))))
-    marks: list[Mark] = [*band, ZERO_LINE]
+    x, y = term_axis(fit, original=False), stem_axis(fit, np.vstack([ends, values]), original=False)
+    marks: list[Mark] = []
     if refits:
-        label = f"middle {LEVEL:.0%} of refits"
-        marks.append(
-            Bars(
-                positions,
-                y.place(ends[0]),
-                y.place(ends[1]),
-                size / 2,
-                ink="term",
-                label=label,
-                layer="refits",
-            )
-        )
+        (low, high), label = y.place(ends), f"middle {LEVEL:.0%} of refits"
+        marks.append(Bars(positions, low, high, size / 2, ink="term", label=label, layer="refits"))
     marks.append(_per_term(scene, y.place(values), values, size, units_of(fit, False), "fitted"))
     marks += largest_named(fit.design.labels, positions, y.place(values), x, scene.zoom)
-    remark = (
-        "none where the data do not determine β" if undetermined(fit).any() else _so_far(refits)
-    )
-    return Figure(
-        "Bootstrap spread",
-        x,
-        y,
-        tuple(marks),
-        joined([remark, scale_remark(y)]),
-        awaiting=() if refits else ("refits",),
-    )
+    remark = _so_far(refits)
+    if undetermined(fit).any():
+        remark = "none where the data do not determine β"
+    figure = plain_stems("Bootstrap spread", fit, y, marks, remark)
+    return replace(figure, awaiting=() if refits else ("refits",))
 
 
 def selection_figure(scene: Scene) -> Figure:
@@ -272,14 +255,8 @@ def selection_figure(scene: Scene) -> Figure:
         heads = _per_term(scene, share, share, size, "% of refits")
         names = largest_named(fit.design.labels, positions, share, x, scene.zoom)
         marks += [replace(mark, layer="refits") for mark in (stems, heads, *names)]
-    return Figure(
-        "Selection frequency",
-        x,
-        y,
-        tuple(marks),
-        _so_far(refits),
-        awaiting=() if refits else ("refits",),
-    )
+    awaiting = () if refits else ("refits",)
+    return Figure("Selection frequency", x, y, tuple(marks), _so_far(refits), awaiting=awaiting)
 
 
 def _bootstrap(scene: Scene, insist: bool = False) -> Refits | None:
@@ -296,15 +273,12 @@ def _per_term(
     scene: Scene, heights: Floats, values: Floats, size: float, units: str, label: str = ""
 ) -> Points:
     labels, terms = scene.fit.design.labels, np.arange(len(heights))
-    return Points(
-        term_positions(len(terms)),
-        heights,
-        size,
-        ink="fit",
-        label=label,
-        terms=terms,
-        describe=lambda j: f"{labels[j]}\n{format_number(values[j], 4)} ({units})",
-    )
+
+    def describe(j: int) -> str:
+        return f"{labels[j]}\n{format_number(values[j], 4)} ({units})"
+
+    x = term_positions(len(terms))
+    return Points(x, heights, size, ink="fit", label=label, terms=terms, describe=describe)
 
 
 def _so_far(refits: Refits | None) -> str:

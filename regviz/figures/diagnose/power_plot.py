@@ -70,23 +70,15 @@ def _marks(profile: PowerProfile, y: Axis) -> list[Mark]:
     powers, values, best = profile.powers, profile.log_likelihood, np.array([profile.best])
     stops = np.array([stop for stop in _STOPS if powers[0] <= stop <= powers[-1]])
     sides, ends = np.repeat(_interval(profile), 2), np.array([y.low, y.high, y.high, y.low])
+    names, foot = tuple(_STOPS[stop] for stop in stops), y.low + 0.01 * (y.high - y.low)
+
+    def describe(i: int) -> str:
+        power = _rounded(powers[i], profile)
+        return f"power {power}\nlog likelihood {format_number(values[i], 5)}"
+
     return [
         Area(sides, ends, ink="other", opacity=0.14, label=f"{LEVEL:.0%} interval"),
-        Labels(
-            stops,
-            np.full(len(stops), y.low + 0.01 * (y.high - y.low)),
-            tuple(_STOPS[stop] for stop in stops),
-            ink="muted",
-        ),
-        Line(
-            powers,
-            values,
-            1.8,
-            ink="other",
-            describe=lambda i: (
-                f"power {_rounded(powers[i], profile)}\n"
-                f"log likelihood {format_number(values[i], 5)}"
-            ),
-        ),
+        Labels(stops, np.full(len(stops), foot), names, ink="muted"),
+        Line(powers, values, 1.8, ink="other", describe=describe),
         Points(best, np.array([profile.at(profile.best)]), 9.0, ink="other", label="best"),
     ]

@@ -1,25 +1,28 @@
 """What the fit leaves over: residuals, their distribution, and the rows that pull hardest."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics import inference, normality
+from regviz.analysis.diagnostics import inference, normality, serial
+from regviz.analysis.diagnostics.inference import LEVEL
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
+from regviz.base.studies import Study
 from regviz.base.words import format_number
 from regviz.data.generators import Generator
 from regviz.data.row_names import row_name
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Box, Figure, Labels, Line, Mark, Points
+from regviz.figures.core.description import Area, Bars, Box, Figure, Labels, Line, Mark, Points
 from regviz.figures.core.scene import Scene
+from regviz.figures.curves.input_plot import chosen_input
 from regviz.figures.curves.scales import scale_of
-from regviz.figures.explore.stems import ZERO_LINE
+from regviz.figures.explore.stems import ZERO_LINE, dot_size
 from regviz.figures.parts.groups import groups_of
 from regviz.figures.parts.scatter import (
+    LIVE_ROWS,
     Scatter,
     row_points,
     shown_rows,
@@ -42,43 +45,26 @@ def input_residuals_figure(scene: Scene) -> Figure:
     return _residuals(scene, "Residuals against an input", chosen_input(scene))
 
 
-def chosen_input(scene: Scene) -> Column:
-    columns = scene.fit.sample.columns
-    if not columns:
-        raise NotApplicable("The model has no input. Choose one.")
-    return columns.get(scene.look.input or "") or next(iter(columns.values()))
-
-
-def input_axis(fit: FittedModel, column: Column) -> tuple[Axis, Callable[[Ints], Floats]]:
-    """And where rows stand on it. A category's rows are spread a little, to be told apart."""
-    scale = scale_of(fit.sample, column, 0.04, False, shows_test_rows(fit.sample))
-    return scale.axis, scale.rows
-
-
 def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     fit, sample = scene.fit, scene.fit.sample
-    fitted_label = fit.likelihood.label
-    x, across = input_axis(fit, column) if column else (Axis(f"fitted {fitted_label}"), None)
+    with_test = shows_test_rows(sample)
+    across = scale_of(sample, column, 0.04, False, with_test) if column else None
 
     def place(rows: Ints) -> tuple[Floats, Floats]:
         fitted = fit.predict_terms(terms_of(fit, rows))
-        return across(rows) if across else fitted, fit.likelihood.residuals(rows, fitted)
+        return across.rows(rows) if across else fitted, fit.likelihood.residuals(rows, fitted)
 
     key = ("residuals", fit.key, column and column.name)
     groups = groups_of(sample, scene.look.group)
-    scatter = Scatter(scene, key, place, True, shows_test_rows(sample), groups=groups)
+    scatter = Scatter(scene, key, place, True, with_test, groups=groups)
     box = scatter.extent()
-    if column is None:
-        low, high = padded(box.left, box.right, 0.05)
-        x = replace(x, low=low, high=high)
+    x = Axis(f"fitted {fit.likelihood.label}", *padded(box.left, box.right, 0.05))
+    x = across.axis if across else x
     span = cached(sample, "target span", lambda: sample.span(sample.likelihood.name))
     reach = max(-box.bottom, box.top, 1e-9 * span.length)
     # These can change the size of the residuals many times over within one drag.
-    subject = (
-        fit.likelihood.scale,
-        *(p.value for p in fit.features.parameters if p.role != "fitted"),
-    )
-    y = Axis("residual", -1.1 * reach, 1.1 * reach, subject=subject)
+    moved = (p.value for p in fit.features.parameters if p.role != "fitted")
+    y = Axis("residual", -1.1 * reach, 1.1 * reach, subject=(fit.likelihood.scale, *moved))
     rows, remark = scatter.marks(Box.of(x, y))
     if not remark and fit.is_exact:
         remark = "the training rows are fitted exactly"
@@ -106,11 +92,8 @@ def qq_figure(scene: Scene) -> Figure:
     shown, quantiles, remark = shown_rows(fit, with_test=False), None, ""
     if len(shown) < sample.train_count:
         quantiles = scene.follow(normality.all_quantiles(fit))
-        remark = (
-            f"quantiles of {sample.train_count:,} rows"
-            if quantiles
-            else f"{len(shown):,} rows for now"
-        )
+        every = f"quantiles of {sample.train_count:,} rows"
+        remark = every if quantiles else f"{len(shown):,} rows for now"
     rows, normal, residuals = quantiles or normality.quantiles(fit, shown, terms_of(fit, shown))
     ends, reach = np.array([-50.0, 50.0]), 1.12 * max(np.abs(residuals).max(), normal[-1], 2.0)
     marks: list[Mark] = [
@@ -150,10 +133,10 @@ def leverage_figure(scene: Scene) -> Figure:
     def detail(row: int) -> str:
         if (i := int(shown.searchsorted(row))) >= len(shown) or shown[i] != row:
             return "(outside the sample that carries figures)"
-        cooks = (
-            f"\nCook’s distance {format_number(influence.cooks[i])}" if fit.is_least_squares else ""
-        )
-        return f"leverage {format_number(influence.leverage[i])}{cooks}"
+        text = f"leverage {format_number(influence.leverage[i])}"
+        if fit.is_least_squares:
+            text += f"\nCook’s distance {format_number(influence.cooks[i])}"
+        return text
 
     scatter = Scatter(scene, ("leverage", fit.key), place, True, False, detail)
     box = scatter.extent()
@@ -180,14 +163,8 @@ def leverage_figure(scene: Scene) -> Figure:
 def _cooks_contours(fit: FittedModel, largest: float) -> Line:
     h = np.append(np.geomspace(1e-3, 1, 60) * min(largest, 1 - 1e-9), np.nan)
     arms = [s * inference.residual_at_cooks(fit, D, h) for D in _COOKS_LEVELS for s in (1, -1)]
-    return Line(
-        np.tile(h, len(arms)),
-        np.concatenate(arms),
-        1.0,
-        "dashed",
-        ink="fit",
-        label="Cook’s D = 0.5, 1",
-    )
+    x, y = np.tile(h, len(arms)), np.concatenate(arms)
+    return Line(x, y, 1.0, "dashed", ink="fit", label="Cook’s D = 0.5, 1")
 
 
 def _require_residuals(fit: FittedModel) -> None:
@@ -196,3 +173,58 @@ def _require_residuals(fit: FittedModel) -> None:
             "The fit is exact, so it leaves no residuals. Add rows or use fewer terms.",
             leaving_residuals(fit),
         )
+
+
+class Neighbours(NamedTuple):
+    correlations: Floats
+    """From lag 0."""
+    durbin_watson: float | None
+    column: str | None
+
+
+def neighbours(scene: Scene, live_rows: int) -> Neighbours | None:
+    """With more than `live_rows` it does not hold up a drag, and is None until it is known."""
+    fit = scene.fit
+
+    def measure() -> Neighbours:
+        column = serial.series(fit.sample).column
+        return Neighbours(serial.autocorrelation(fit), serial.durbin_watson(fit), column)
+
+    if fit.sample.train_count <= live_rows:
+        return measure()
+    return scene.follow(Study((Neighbours, fit.key), "Comparing rows", lambda: iter([measure()])))
+
+
+def autocorrelation_figure(scene: Scene) -> Figure:
+    fit, y = scene.fit, Axis("correlation", -1.05, 1.05)
+    if fit.is_exact or fit.sample.train_count < 3:
+        raise NotApplicable(
+            "The fit leaves too few residuals. Use fewer terms, or more rows.",
+            leaving_residuals(fit),
+        )
+    title = "Autocorrelation of the residuals"
+    lags = np.arange(1.0, serial.usual_lags(fit.sample.train_count) + 1)
+    x = Axis("lag, in rows", *padded(0.5, len(lags) + 0.5, 0.01), "integer")
+    if (measured := neighbours(scene, 2 * LIVE_ROWS)) is None:
+        return Figure(title, x, y, awaiting=("errors",))
+    values = measured.correlations[1:]
+    edge, size = serial.chance_correlation(fit.sample.train_count), dot_size(len(lags))
+    sides, ends = np.repeat([x.low, x.high], 2), edge * np.array([-1, 1, 1, -1])
+
+    def describe(i: int) -> str:
+        return f"lag {i + 1}\ncorrelation {format_number(values[i])}"
+
+    marks = (
+        Area(sides, ends, ink="term", opacity=0.22, label=f"{LEVEL:.0%} if independent"),
+        ZERO_LINE,
+        Bars(lags, 0 * values, values, size / 4, ink="train", layer="errors"),
+        Points(lags, values, size, ink="train", layer="errors", describe=describe),
+    )
+    order = "the file" if measured.column is None else "the dates"
+    # A column that the model does not use is not named.
+    if measured.column in fit.sample.read:
+        order = shorten(measured.column)
+    remark = f"in the order of {order}"
+    if measured.durbin_watson is not None:
+        remark += f"; Durbin–Watson {format_number(measured.durbin_watson)}"
+    return Figure(title, x, y, marks, remark)

@@ -1,7 +1,7 @@
 """Small plots on one y scale: one for each input, or one for each group."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -13,12 +13,11 @@ from regviz.base.studies import Study
 from regviz.base.words import counted
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Area, Figure, Series, Tile
+from regviz.figures.core.description import Area, Figure, Line, Series, Tile
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.fitted import Bands, Fitted
 from regviz.figures.curves.scales import not_shown
-from regviz.figures.curves.term_part import lit_tiles
 from regviz.figures.parts.pins import pinned
 from regviz.figures.parts.remarks import joined, on_formulas, on_held
 from regviz.figures.parts.scatter import MOST_POINTS, rows_in_use, shown_rows, shows_test_rows
@@ -59,17 +58,10 @@ def effects_figure(scene: Scene) -> Figure:
         points = plot.scatter.small_points(rows, *place)
         if len(plots) <= _FEW:
             points = [replace(mark, size=mark.size + 1.5) for mark in points]
-        marked = plot.scatter.marked()
-        marks: tuple[Series | Area, ...] = (
-            *under,
-            *points,
-            *marked,
-            *fitted.pinned(pins),
-            *fitted.lines(),
-        )
-        tiles.append(
-            Tile(plot.column.label, plot.x.axis, marks, plot.scatter.rows_in, plot.column.name)
-        )
+        points += plot.scatter.marked()
+        marks: tuple[Series | Area, ...] = (*under, *points, *fitted.pinned(pins), *fitted.lines())
+        column = plot.column
+        tiles.append(Tile(column.label, plot.x.axis, marks, plot.scatter.rows_in, column.name))
     held = "partial residuals, other inputs held" if sample.group_column else "other inputs held"
     remarks = [
         f"{counted(int(off), 'point')} far off the plots" if off else "",
@@ -82,7 +74,7 @@ def effects_figure(scene: Scene) -> Figure:
         bands.remark,
     ]
     figure = Figure("Effects", Axis(""), y.axis, (), joined(remarks), tiles=tuple(tiles))
-    return plots[0].scatter.keyed(replace(figure, light=lit_tiles(figure, plots)))
+    return plots[0].scatter.keyed(replace(figure, light=_lit_tiles(figure, plots)))
 
 
 def strongest_first(scene: Scene) -> tuple[str, ...]:
@@ -114,26 +106,21 @@ def each_group_figure(plot: CurvePlot) -> Figure:
     shared = [replace(fitted.shared(), width=1.8)] if pooled else []
     row_codes, tiles = groups.of(rows), []
     codes = groups.in_order()
-    lines = (
-        fitted.of_groups(groups, codes, apart=True)
-        if plot.separates
-        else fitted.lines() * len(codes)
-    )
+    if plot.separates:
+        lines = fitted.of_groups(groups, codes, apart=True)
+    else:
+        lines = fitted.lines() * len(codes)
     starts = fitted.unpooled(codes) if pooled else []
     for k, code in enumerate(codes):
         these = row_codes == code
         points = plot.scatter.small_points(rows[these], x[these], y[these])
-        marks = (*shared, *starts[k : k + 1], *points, lines[k])
         scatter = replace(plot.scatter, groups=replace(groups, chosen=int(code)))
-        tiles.append(
-            Tile(groups.name(code), plot.x.axis, (*marks, *scatter.marked()), scatter.rows_in)
-        )
+        marks = (*shared, *starts[k : k + 1], *points, lines[k], *scatter.marked())
+        tiles.append(Tile(groups.name(code), plot.x.axis, marks, scatter.rows_in))
     held = on_held(sample, plot.column.name, {name: plot.held[name] for name in plot.others})
     remarks = [held, sample.likelihood.scale.curves, _on_rows(plot, rows), plot.off_the_axes()]
-    figure = Figure(
-        "Fit", Axis(plot.x.axis.label), plot.y.axis, (), joined(remarks), tiles=tuple(tiles)
-    )
-    return plot.scatter.keyed(figure)
+    across, up = Axis(plot.x.axis.label), plot.y.axis
+    return plot.scatter.keyed(Figure("Fit", across, up, (), joined(remarks), tiles=tuple(tiles)))
 
 
 def _inputs(scene: Scene) -> list[str]:
@@ -185,3 +172,23 @@ def _on_logs(plots: list[CurvePlot], places: list[tuple[Floats, Floats]]) -> str
         return ""
     lost = sum(int(np.isnan(x + y).sum()) for x, y in places)
     return not_shown(lost, "point")
+
+
+def _lit_tiles(figure: Figure, plots: list[CurvePlot]) -> Callable[[int], Figure]:
+    """Return what lights the small plot of each input that a term uses."""
+
+    def lit(tile: Tile, plot: CurvePlot, term: int) -> Tile:
+        if term not in plot.scene.fit.design.terms_using(plot.column.name):
+            return replace(tile, marks=())
+        x = np.array([tile.x.low, tile.x.high])[[0, 1, 1, 0, 0]]
+        # The axis may be held at another range, and the tile cuts the shade to its own edges.
+        y = figure.y.low + (figure.y.high - figure.y.low) * np.array([-9, -9, 10, 10, -9])
+        curves = (m for m in tile.marks if isinstance(m, Line) and m.ink == "fit")
+        bold = (Line(m.x, m.y, 3.6, ink="selected") for m in curves)
+        return replace(tile, marks=(Area(x, y, ink="selected", opacity=0.18), *bold))
+
+    def light(term: int) -> Figure:
+        pairs = zip(figure.tiles, plots, strict=True)
+        return replace(figure, tiles=tuple(lit(tile, plot, term) for tile, plot in pairs))
+
+    return light

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,13 +14,13 @@ from regviz.base.words import format_number
 from regviz.features.bases.catalog import size_of
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Bars, Figure, Line, Mark, Points
+from regviz.figures.core.description import Bars, Dash, Figure, Mark, Points, Shape
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.explore.departures import with_ends
 from regviz.figures.explore.stems import require_terms
 from regviz.figures.parts.remarks import joined
-from regviz.figures.parts.trace import basis_axis, basis_caveat, marker_at, trace_of
+from regviz.figures.parts.trace import basis_axis, basis_caveat, error_line, marker_at, trace_of
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Knob, Rule
 
@@ -68,11 +69,8 @@ def _against_penalty(scene: Scene) -> Figure:
         whole = curve if result is None else curve.validated(result)
         open_ended = trace.knob == "lam" or trace.extent[1] < fits.penalized_count
         caveat = _caveat(whole, trace.knob, criteria, open_ended)
-        if (
-            not caveat
-            and whole.complete
-            and (whole.least("aic" if criteria else "min") or 0) >= shown
-        ):
+        rule: Rule = "aic" if criteria else "min"
+        if not caveat and whole.complete and (whole.least(rule) or 0) >= shown:
             caveat = "least at a smaller λ than these"
         return _marks(whole, x, y, fits.cv_method, criteria, shown), caveat
 
@@ -109,12 +107,8 @@ def _against_basis(scene: Scene) -> Figure:
             _title(criteria), x, y, (marker,), held, awaiting=("errors", "cv"), knobs=(knob, None)
         )
     y = _y_axis(fit, curve, criteria, None)
-    name = FitPath(fit).cv_method
-    lines = cached(
-        fit.sample,
-        (curve, criteria),
-        lambda: _marks(curve, x, y, name, criteria, len(curve.values)),
-    )
+    draw = partial(_marks, curve, x, y, FitPath(fit).cv_method, criteria, len(curve.values))
+    lines = cached(fit.sample, (curve, criteria), draw)
     marks = (*lines, marker, *_current(fit, position, y, curve, criteria))
     # Where the rows end the sweep, no larger basis can fit them better.
     size, is_large = size_of(settings.features), curve.parameters[-1] > curves.MOST_SWEPT_TERMS / 2
@@ -149,22 +143,12 @@ def _y_axis(fit: FittedModel, curve: ErrorCurve, criteria: bool, subject: object
         interpolates = fit.sample.train_count <= len(fit.design.names) + 1 or curve.train[-1] == 0
         floor = curve.train[0] / 1000 if interpolates or fit.sample.train_count <= 40 else 0.0
     lowest = max(float(np.fmin.reduce(curve.train)), float(floor))
-    return error_axis(
-        fit,
-        min(lowest, float(np.fmin.reduce(curve.test, initial=np.inf))),
-        subject,
-        # The simplest spline may fit so well that every cross-validated error is far above it.
-        float(np.fmax(_simplest(curve), _least_finite(curve.cv))),
-    )
-
-
-def _simplest(curve: ErrorCurve) -> float:
-    """Its test error too, unless that is so large that it would flatten the rest."""
-    return float(np.fmax(curve.train[0], np.minimum(curve.test[0], 3 * curve.train[0])))
-
-
-def _least_finite(values: Floats) -> float:
-    return float(min(values[np.isfinite(values)], default=math.nan))
+    lowest = min(lowest, float(np.fmin.reduce(curve.test, initial=np.inf)))
+    # The test error of the simplest fit counts, unless it is so large as to flatten the rest.
+    simplest = np.fmax(curve.train[0], np.minimum(curve.test[0], 3 * curve.train[0]))
+    # The simplest spline may fit so well that every cross-validated error is far above it.
+    least_cv = min(curve.cv[np.isfinite(curve.cv)], default=math.nan)
+    return error_axis(fit, lowest, subject, float(np.fmax(simplest, least_cv)))
 
 
 def _marks(
@@ -174,51 +158,25 @@ def _marks(
     curve = whole.first(shown)
     positions = x.place(curve.values)
 
-    def line(values: Floats, ink: Ink, label: str, layer: str = "errors") -> list[Mark]:
-        def describe(i: int) -> str:
-            where = f"{x.label} = {format_number(curve.values[i])}"
-            return f"{where}\n{label}: {format_number(values[i], 4)}"
+    def line(errors: Floats, ink: Ink, label: str, dash: Dash = "solid") -> list[Mark]:
+        is_known = not np.isnan(errors).all()
+        return [error_line(x, y, curve.values, errors, ink, label, dash)] if is_known else []
 
-        if np.isnan(values).all():
+    def chosen(rule: Rule, errors: Floats, ink: Ink, name: str) -> list[Mark]:
+        if (index := whole.choose(rule)) is None or index >= shown or not curve.complete:
             return []
-        dashed = ink in ("test", "another")
-        return [
-            Line(
-                positions,
-                y.place(values),
-                1.8,
-                "dashed" if dashed else "solid",
-                ink=ink,
-                label=label,
-                layer=layer,
-                describe=describe,
-            )
-        ]
-
-    def chosen(index: int | None, values: Floats, ink: Ink, label: str, layer: str) -> list[Mark]:
-        if index is None or index >= shown or not curve.complete:
-            return []
-        text = f"{label}\n{x.label} = {format_number(curve.values[index])}"
-        at = positions[[index]], y.place(values[[index]])
-        filled = label != "1 SE"
-        return [
-            Points(
-                *at,
-                9.0,
-                "circle" if filled else "ring",
-                ink=ink,
-                label="" if criteria else label,
-                layer=layer,
-                describe=lambda i: text,
-            )
-        ]
+        text = f"{name}\n{x.label} = {format_number(curve.values[index])}"
+        at = positions[[index]], y.place(errors[[index]])
+        shape: Shape = "ring" if rule == "1se" else "circle"
+        label, layer = ("", "errors") if criteria else (name, "cv")
+        return [Points(*at, 9.0, shape, ink=ink, label=label, layer=layer, describe=lambda i: text)]
 
     if criteria:
         return [
             *line(curve.scores("aic"), "other", "AIC"),
-            *line(curve.scores("bic"), "another", "BIC"),
-            *chosen(whole.choose("aic"), curve.aic, "other", "least AIC", "errors"),
-            *chosen(whole.choose("bic"), curve.bic, "another", "least BIC", "errors"),
+            *line(curve.scores("bic"), "another", "BIC", "dashed"),
+            *chosen("aic", curve.aic, "other", "least AIC"),
+            *chosen("bic", curve.bic, "another", "least BIC"),
         ]
     some = slice(None, None, math.ceil(len(positions) / _MOST_ERROR_BARS))
     with np.errstate(invalid="ignore"):
@@ -228,10 +186,10 @@ def _marks(
     return [
         Bars(positions[some], low, high, ink="cv", opacity=0.45, layer="cv"),
         *line(curve.train, "train", "train"),
-        *line(curve.test, "test", "test"),
-        *line(curve.cv, "cv", f"{method} ± SE", "cv"),
-        *chosen(whole.choose("1se"), curve.cv, "cv", "1 SE", "cv"),
-        *chosen(whole.choose("min"), curve.cv, "cv", "least", "cv"),
+        *line(curve.test, "test", "test", "dashed"),
+        *line(curve.cv, "cv", f"{method} ± SE"),
+        *chosen("1se", curve.cv, "cv", "1 SE"),
+        *chosen("min", curve.cv, "cv", "least"),
     ]
 
 

@@ -98,16 +98,10 @@ def _curve(scene: Scene, column: Column) -> Figure:
         return replace(figure, hint=joined([figure.hint, why_not if editing else ""]))
     why_not = _why_not_added(plot)
     advice = why_not or ("click adds, right-click deletes" if look.overlay == "none" else "")
-    return replace(
-        figure,
-        hint=joined([figure.hint, advice if editing else ""]),
-        touch="edit"
-        if editing and not why_not
-        else "move"
-        if editing or (truth and not figure.grab)
-        else None,
-        cells_at=_cells_at(plot),
-    )
+    hint = joined([figure.hint, advice if editing else ""])
+    if editing or (truth and not figure.grab):
+        figure = replace(figure, touch="edit" if editing and not why_not else "move")
+    return replace(figure, hint=hint, cells_at=_cells_at(plot))
 
 
 def _why_not_moved(plot: CurvePlot) -> str:

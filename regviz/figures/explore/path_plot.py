@@ -12,7 +12,7 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, padded, shorten, shorten_all
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Figure, Labels, Line, Mark, Points, Rule
+from regviz.figures.core.description import Beside, Figure, Labels, Line, Mark, Points, Rule
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
@@ -20,7 +20,14 @@ from regviz.figures.explore.departures import SHARED, brief_labels, by_colour, p
 from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
 from regviz.figures.explore.stems import ZERO_LINE, require_terms
 from regviz.figures.parts.remarks import joined
-from regviz.figures.parts.trace import Trace, shown_coefficients, shown_labels, trace_of, units_of
+from regviz.figures.parts.trace import (
+    Trace,
+    shown_coefficients,
+    shown_labels,
+    term_lines,
+    trace_of,
+    units_of,
+)
 from regviz.model.fit import FittedModel
 
 _MOST_LINES, _MOST_COLOURED, _MOST_THICK = 200, 30, 12
@@ -41,20 +48,9 @@ class _Lines:
     drawn: Ints
     labels: tuple[str, ...]
 
-    def mark(
-        self, part: Mask, ink: Ink, width: float = 1.0, label: str = "", opacity: float = 1.0
-    ) -> Line:
-        terms, labels = self.terms[part], self.labels
-        return Line(
-            self.x[part],
-            self.y[part],
-            width,
-            ink=ink,
-            label=label,
-            opacity=opacity,
-            terms=terms,
-            describe=lambda i: labels[terms[i]],
-        )
+    def mark(self, part: Mask, ink: Ink, width: float = 1.0, label: str = "") -> Line:
+        x, y, terms = self.x[part], self.y[part], self.terms[part]
+        return term_lines(x, y, terms, self.labels, ink, width, label)
 
     def of(self, terms: Ints) -> Mask:
         is_wanted = np.zeros(len(self.labels), bool)
@@ -86,11 +82,8 @@ def path_figure(scene: Scene) -> Figure:
     if trace.fits.penalty.selects:
         marks.append(_coloured(lines, alive, fit.design.names, look.term))
     names = brief_labels(fit, original) if fit.design.pooled else labels
-    marks += [
-        marker,
-        dots,
-        *_names(dots, [names[j] for j in alive[: _MOST_NAMED + 1]], trace.axis, y),
-    ]
+    largest = [names[j] for j in alive[: _MOST_NAMED + 1]]
+    marks += [marker, dots, *_names(dots, largest, trace.axis, y)]
     if not trace.fits.holds_fit:
         remark = "least squares is the λ = 0 end of ridge"
     title, x = f"{trace.fits.penalty.title} path", with_ends(fit, trace.axis)
@@ -120,17 +113,12 @@ def _names(dots: Points, names: list[str], x: Axis, y: Axis) -> list[Mark]:
     heights = spread(dot_heights, _LINE_HEIGHT * (y.high - y.low), y.low, y.high)
     ties = [end for pair in zip(dot_heights, heights, strict=True) for end in (*pair, np.nan)]
     texts = tuple(shorten_all(names[:count], _LONGEST_NAME))
+    side: Beside = "left" if is_left else "right"
+    # Long names lie across the lines, and need another colour than theirs.
+    ink: Ink = "fit" if max(map(len, texts)) <= _SHORT_NAME else "muted"
     return [
         Line(np.array([at, beside, np.nan] * count), np.array(ties), 1.0, ink="muted"),
-        Labels(
-            np.array([beside] * count),
-            np.array(heights),
-            texts,
-            "left" if is_left else "right",
-            backed=True,
-            # Long names lie across the lines, and need another colour than theirs.
-            ink="fit" if max(map(len, texts)) <= _SHORT_NAME else "muted",
-        ),
+        Labels(np.full(count, beside), np.array(heights), texts, side, backed=True, ink=ink),
     ]
 
 
@@ -186,26 +174,22 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, lis
     marks.append(ZERO_LINE)
     true = None if scene.look.hide_truth else true_coefficients(fit, original)
     if true is not None and (real := true[lines.terms] != 0).any():
-        marks.append(lines.mark(real, "truth", 4.0, "true terms", 0.25))
+        marks.append(replace(lines.mark(real, "truth", 4.0, "true terms"), opacity=0.25))
     every = np.ones(len(xs), bool)
     if fit.design.pooled:
         marks += _pooled(fit, lines)
     elif trace.fits.penalty.selects:
-        marks.append(lines.mark(every, "term", opacity=0.35))
-    else:
+        marks.append(replace(lines.mark(every, "term"), opacity=0.35))
+    elif len(drawn) <= _MOST_THICK:
         # Every term is in every fit.
-        is_few = len(drawn) <= _MOST_THICK
-        marks.append(
-            lines.mark(every, "fit", 1.5 if is_few else 1.0, opacity=1.0 if is_few else 0.4)
-        )
+        marks.append(lines.mark(every, "fit", 1.5))
+    else:
+        marks.append(replace(lines.mark(every, "fit"), opacity=0.4))
     if chosen >= 0:
-        marks.append(
-            lines.mark(lines.terms == chosen, "selected", 2.6, shorten(lines.labels[chosen]))
-        )
-    remark = (
-        f"the {_MOST_LINES} largest of {len(moving):,} terms" if len(moving) > _MOST_LINES else ""
-    )
-    return y, lines, marks, remark
+        label = shorten(lines.labels[chosen])
+        marks.append(lines.mark(lines.terms == chosen, "selected", 2.6, label))
+    is_cut = len(moving) > _MOST_LINES
+    return y, lines, marks, f"the {_MOST_LINES} largest of {len(moving):,} terms" if is_cut else ""
 
 
 def _spread_for_sparse_fits(y: Axis, sizes: Floats, is_sparse: Mask) -> Axis:

@@ -18,13 +18,7 @@ from regviz.figures.curves.scales import ColumnScale, not_shown, scale_of
 from regviz.figures.parts.groups import groups_of
 from regviz.figures.parts.pins import pinned
 from regviz.figures.parts.remarks import joined
-from regviz.figures.parts.scatter import (
-    Scatter,
-    row_points,
-    shown_rows,
-    shows_test_rows,
-    terms_of,
-)
+from regviz.figures.parts.scatter import Scatter, row_points, shown_rows, shows_test_rows, terms_of
 from regviz.model.fit import FittedModel
 
 HELD_OUT = "held out in CV"

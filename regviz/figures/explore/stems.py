@@ -1,6 +1,8 @@
-"""The coefficients as stems: zeros hollow, true values marked."""
+"""The coefficients as stems: upright, or on their side so that long names have room."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,13 +16,24 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, shorten
-from regviz.figures.core.description import Bars, Box, Drag, Figure, Mark, Points, Rule
+from regviz.figures.core.description import (
+    Bars,
+    Beside,
+    Box,
+    Drag,
+    Figure,
+    Labels,
+    Line,
+    Mark,
+    Points,
+    Rule,
+    Shape,
+)
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import AxisStyle
 from regviz.figures.core.theme import Ink
 from regviz.figures.curves.by_hand import HAND, SNAP, hand_fit, scores
 from regviz.figures.explore.departures import brief_labels, in_sections, pooled_stems, unpooled
-from regviz.figures.explore.sideways_stems import has_long_names, sideways_figure
 from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
 from regviz.figures.explore.term_names import (
     MANY_TERMS,
@@ -29,6 +42,7 @@ from regviz.figures.explore.term_names import (
     numbered_family,
     survivors_named,
 )
+from regviz.figures.layout.folding import ROW_MARGIN
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.trace import (
     shown_coefficients,
@@ -39,6 +53,11 @@ from regviz.figures.parts.trace import (
 from regviz.model.fit import FittedModel
 
 ZERO_LINE = Rule(0.0, upright=False, ink="muted", opacity=0.5)
+UPRIGHT_ZERO_LINE = Rule(0.0, ink="muted", opacity=0.5)
+# A model of up to so many terms keeps a row for each, so that a term is seen to drop in its place.
+_FEW_TERMS = 10
+_LONG_NAME, _LETTERS_ACROSS, _LONGEST_NAME = 8, 60, 80
+_MOST_NAMED = 200
 
 
 def require_terms(fit: FittedModel) -> None:
@@ -61,8 +80,8 @@ def stems_figure(scene: Scene) -> Figure:
     # A hand needs a fixed place for every term, and a style may have been chosen for upright stems.
     style = look.style_of("coefficients")
     is_styled = not style.x.on(x.label) == style.y.on(y.label) == AxisStyle()
-    if has_long_names(fit) and hand is None and not is_styled:
-        return sideways_figure(scene, y, remark)
+    if _has_long_names(fit) and hand is None and not is_styled:
+        return _sideways_figure(scene, y, remark)
     count = len(values)
     positions, dividers = term_positions(count), list[Mark]()
     if pooled and not look.by_size:
@@ -181,35 +200,43 @@ def stem_marks(
     # A few survivors among many zeros have room to be bold.
     is_bold = len(active) <= MANY_TERMS and in_view <= len(values)
     head, width = (max(size, 6.0), max(width, 1.6)) if is_bold else (size, width)
-
-    def heads(terms: Ints, zero: bool) -> Points:
-        # Thousands of zeros overlap into a line, which far fewer draw just as well.
-        terms = terms[:: int(in_view // 1000) + 1] if zero else terms
-        return Points(
-            positions[terms],
-            heights[terms],
-            size - 1 if zero else head,
-            "ring" if zero else "circle",
-            ink="term" if zero else ink,
-            label=("zero" if zero else "fitted") if len(terms) else "",
-            describe=lambda i: describe_term(fit, original, terms[i], true),
-            terms=terms,
-        )
-
+    # Thousands of zeros overlap into a line, which far fewer draw just as well.
+    zeros = np.flatnonzero(values == 0)[:: int(in_view // 1000) + 1]
+    hover, feet = partial(describe_term, fit, original, true), np.zeros(len(active))
     marks: list[Mark] = [
-        Bars(
-            positions[active], np.zeros(len(active)), heights[active], width, ink=ink, terms=active
-        ),
-        heads(np.flatnonzero(values == 0), zero=True),
-        heads(active, zero=False),
+        Bars(positions[active], feet, heights[active], width, ink=ink, terms=active),
+        _heads(positions, heights, zeros, size - 1, "term", hover),
+        _heads(positions, heights, active, head, ink, hover),
     ]
     if true is not None:
         real = np.flatnonzero(true)
         at = positions[real], y.place(true[real])
-        marks.append(
-            Points(*at, 2 * size if size > 5 else size + 1, "dash", ink="truth", label="truth")
-        )
+        length = 2 * size if size > 5 else size + 1
+        marks.append(Points(*at, length, "dash", ink="truth", label="truth"))
     return marks
+
+
+def _heads(
+    x: Floats, y: Floats, terms: Ints, size: float, ink: Ink, hover: Callable[[int], str]
+) -> Points:
+    """Return the tips of the stems of these terms. The ink "term" is for those that are 0."""
+    shape: Shape = "ring" if ink == "term" else "circle"
+    label = ("zero" if ink == "term" else "fitted") if len(terms) else ""
+
+    def describe(i: int) -> str:
+        return hover(terms[i])
+
+    at = x[terms], y[terms]
+    return Points(*at, size, shape, ink=ink, label=label, describe=describe, terms=terms)
+
+
+def plain_stems(
+    title: str, fit: FittedModel, y: Axis, marks: list[Mark], remark: str = ""
+) -> Figure:
+    """Return the marks over the terms as penalised, and over their band of ordinary sizes."""
+    x = term_axis(fit, original=False)
+    band = yardstick(fit, False, y, (x.low, x.high), tuple(range(len(x.names))))
+    return Figure(title, x, y, (*band, ZERO_LINE, *marks), joined([remark, scale_remark(y)]))
 
 
 def selection_counts(fit: FittedModel, brief: bool = False) -> str:
@@ -220,3 +247,64 @@ def selection_counts(fit: FittedModel, brief: bool = False) -> str:
     if brief:
         return f"{right} true, {wrong:,} false"
     return f"keeps {right} of {len(truth.coefficients)} true, {wrong:,} false"
+
+
+def _has_long_names(fit: FittedModel) -> bool:
+    """Return whether the names cannot stand side by side, and their order tells little."""
+    design, labels = fit.design, fit.design.labels
+    is_curve = len(fit.features.inputs) < 2 and not design.categories
+    if design.pooled or is_curve or numbered_family(labels):
+        return False
+    longest = max(map(len, labels))
+    return longest >= _LONG_NAME and longest * len(labels) > _LETTERS_ACROSS
+
+
+def _sideways_figure(scene: Scene, x: Axis, remark: str) -> Figure:
+    """Return the stems along `x`. Each name is written across the zero line from its stem."""
+    fit, look, original = scene.fit, scene.look, scene.look.original_units
+    values, labels = shown_coefficients(fit, original), shown_labels(fit, original)
+    true = None if look.hide_truth else true_coefficients(fit, original)
+    is_few = len(values) <= _FEW_TERMS
+    order = np.arange(len(values))
+    if look.by_size or not is_few:
+        order = np.argsort(-np.abs(values), kind="stable")
+    if not is_few:
+        # A true term that was dropped keeps its row.
+        order = order[(values[order] != 0) | (False if true is None else true[order] != 0)]
+    names, zeros = [labels[j] for j in order], len(values) - len(order)
+    if zeros:
+        more = f"{zeros:,} more {'is' if zeros == 1 else 'are'} 0"
+        names.append(more if len(order) else f"all {zeros:,} are 0")
+    rows = len(names) if is_few else max(len(names), _FEW_TERMS - 2)
+    y = Axis("term", -rows - ROW_MARGIN, ROW_MARGIN - 1, names=tuple(names), downward=True)
+    tips, heights = x.place(values), np.full(len(values), -float(len(names)))
+    heights[order] = -np.arange(1.0, len(order) + 1)
+
+    ends, steps = (1 - ROW_MARGIN, rows + ROW_MARGIN), tuple(order.tolist())
+    bands = yardstick(fit, original, x, ends, steps)
+    marks: list[Mark] = [replace(band, x=band.y, y=-band.x) for band in bands]
+    kept = order[values[order] != 0]
+    strokes = np.outer(tips[kept], [0, 1, np.nan]).ravel(), heights[kept].repeat(3)
+    hover = partial(describe_term, fit, original, true)
+    stem_terms = kept.repeat(3)
+    marks += [
+        UPRIGHT_ZERO_LINE,
+        Line(*strokes, 2.0, ink="fit", terms=stem_terms, describe=lambda i: hover(stem_terms[i])),
+        _heads(tips, heights, np.flatnonzero(values == 0), 7.0, "term", hover),
+        _heads(tips, heights, kept, 8.0, "fit", hover),
+    ]
+    if true is not None:
+        real = np.flatnonzero(true)
+        at = x.place(true[real]), heights[real]
+        marks.append(Points(*at, 7, "diamond", ink="truth", label="truth", hollow=True))
+    signs = np.append(np.sign(np.nan_to_num(values[order])), [0] if zeros else [])[:_MOST_NAMED]
+    for sign in (1, -1, 0):
+        chosen = np.flatnonzero(signs == sign)
+        texts = tuple(shorten(names[row], _LONGEST_NAME) for row in chosen)
+        at = np.zeros(len(chosen)), -1 - chosen.astype(np.float64)
+        side: Beside = "right" if sign < 0 else "left"
+        marks.append(Labels(*at, texts, side, ink="truth" if sign else "muted"))
+    if look.term in fit.design.names:
+        j = [fit.design.names.index(look.term)]
+        marks.append(Points(tips[j], heights[j], 15, "ring", ink="selected"))
+    return Figure("Coefficients", x, y, tuple(marks), remark, sideways=len(order))

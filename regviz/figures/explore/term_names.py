@@ -92,7 +92,7 @@ def survivors_named(
     ]
 
 
-def describe_term(fit: FittedModel, original: bool, term: int, true: Floats | None) -> str:
+def describe_term(fit: FittedModel, original: bool, true: Floats | None, term: int) -> str:
     """Return the hover text of a stem."""
     value = shown_coefficients(fit, original)[term]
     size = format_number(value, 4) if value else "exactly 0"

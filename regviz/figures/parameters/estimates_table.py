@@ -44,11 +44,8 @@ def estimates_table(scene: Scene) -> Figure:
         table += [
             Entries(f"{100 * tail:g}%", values, digits, is_interval=True) for tail, values in ends
         ]
-        table.append(
-            Entries(
-                fit.covariance.heading if fit.covariance else "std. error", error, 3, optional=1
-            )
-        )
+        heading = fit.covariance.heading if fit.covariance else "std. error"
+        table.append(Entries(heading, error, 3, optional=1))
     remark = "at a local optimum" if fit.fitted_parameters else "the parameters are not fitted"
     on_time = "time in years" if is_on_dates(fit) else ""
     remark = joined([remark, fit.likelihood.scale.coefficients, on_time])
@@ -70,10 +67,8 @@ def _label(fit: FittedModel, estimate: Estimate) -> str:
         places = tuple(q.name for q in MODELS[name].quantities if q.kind == "place")
         span = fit.sample.span(fit.design.blocks[0].inputs_of(0)[0])
         if estimate.name.startswith(places) and span.low <= estimate.value <= span.high:
-            moment = date_text(estimate.value)
-            return (
-                f"{estimate.label}: {moment[:10] if span.length > _DAYS_SUFFICE else moment[:19]}"
-            )
+            moment = date_text(estimate.value)[: 10 if span.length > _DAYS_SUFFICE else 19]
+            return f"{estimate.label}: {moment}"
     return estimate.label
 
 
@@ -105,11 +100,8 @@ def estimates_in_words(fit: FittedModel) -> str:
         estimates = [estimate for estimate in estimates if estimate.group is None]
     if not estimates:
         return ""
-    intervals = (
-        f", with {LEVEL:.0%} intervals"
-        if any(estimate.low is not None for estimate in estimates)
-        else ""
-    )
+    has_intervals = any(estimate.low is not None for estimate in estimates)
+    intervals = f", with {LEVEL:.0%} intervals" if has_intervals else ""
     lead = "At a local optimum" if fit.fitted_parameters else "Estimates"
     return f"{lead}{intervals}: {'; '.join(map(_in_words, estimates))}."
 
@@ -119,6 +111,5 @@ def _in_words(estimate: Estimate) -> str:
     text = f"{estimate.label} = {format_number(estimate.value, digits)}"
     if estimate.low is None or estimate.high is None:
         return text
-    return (
-        f"{text} ({format_number(estimate.low, digits)} to {format_number(estimate.high, digits)})"
-    )
+    low, high = (format_number(end, digits) for end in (estimate.low, estimate.high))
+    return f"{text} ({low} to {high})"

@@ -15,11 +15,11 @@ from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Box, Figure, Image, Line, Points, Rule
+from regviz.figures.core.description import Box, Figure, Image, Line, Points
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.parameters.estimates_table import NO_PARAMETERS
 from regviz.figures.parts.remarks import joined
-from regviz.figures.parts.trace import marker_at
+from regviz.figures.parts.trace import crosshair, marker_at
 from regviz.model.fit import FittedModel
 from regviz.workflow.parameter_edits import field_of
 
@@ -51,7 +51,11 @@ def landscape_figure(scene: Scene) -> Figure:
     axes = [_axis(name, extent) for name, extent in ranges.items()]
     here = [axis.at(fit.parameters[name]) for name, axis in zip(names, axes, strict=True)]
     if names[1:]:
-        figure = _over_two(surface, axes, here, f"training {fit.likelihood.loss.mean}")
+        (x, y), marks = axes, crosshair(*here)
+        if surface:
+            label = f"training {fit.likelihood.loss.mean}"
+            marks.insert(0, cached(surface, (x, y), lambda: _cells(surface, x, y, label)))
+        figure = Figure("", x, y, tuple(marks))
     else:
         figure = _along_one(fit, surface, axes[0], here[0])
     remarks = (
@@ -99,28 +103,12 @@ def _along_one(fit: FittedModel, surface: Landscape | None, x: Axis, at: float) 
 
 def _line(surface: Landscape, x: Axis, y: Axis, mean: str) -> Line:
     (values,), errors = surface.grids, surface.errors
-    return Line(
-        x.place(values),
-        y.place(errors),
-        1.8,
-        ink="train",
-        label="with the best coefficients",
-        layer=_LAYER,
-        describe=lambda i: (
-            f"{x.label} = {format_number(values[i], 4)}\n{mean} {format_number(errors[i], 4)}"
-        ),
-    )
 
+    def describe(i: int) -> str:
+        return f"{x.label} = {format_number(values[i], 4)}\n{mean} {format_number(errors[i], 4)}"
 
-def _over_two(surface: Landscape | None, axes: list[Axis], here: list[float], label: str) -> Figure:
-    x, y = axes
-    marks = (
-        *([cached(surface, (x, y), lambda: _cells(surface, x, y, label))] if surface else []),
-        Rule(here[0], ink="fit"),
-        Rule(here[1], upright=False, ink="fit"),
-        Points(np.array(here[:1]), np.array(here[1:]), 11, ink="fit", label="this fit"),
-    )
-    return Figure("", x, y, marks)
+    places, label = (x.place(values), y.place(errors)), "with the best coefficients"
+    return Line(*places, 1.8, ink="train", label=label, layer=_LAYER, describe=describe)
 
 
 def _cells(surface: Landscape, x: Axis, y: Axis, label: str) -> Image:
@@ -129,17 +117,7 @@ def _cells(surface: Landscape, x: Axis, y: Axis, label: str) -> Image:
     shade = 0 * errors
     if most > least * (1 + _FLOOR):
         shade = np.log(np.maximum(errors, least) / least) / np.log(most / least)
-    dx, dy = (
-        (a.high - a.low) / (len(g) - 1) / 2 for a, g in zip((x, y), surface.grids, strict=True)
-    )
-    return Image(
-        shade,
-        Box(x.low - dx, x.high + dx, y.low - dy, y.high + dy),
-        "ramp",
-        (format_number(least), format_number(most)),
-        smooth=True,
-        numbers=errors,
-        ink="train",
-        label=label,
-        layer=_LAYER,
-    )
+    box = Box.of(x, y).around_cells(*map(len, surface.grids))
+    key = format_number(least), format_number(most)
+    image = Image(shade, box, "ramp", key, smooth=True, numbers=errors, ink="train")
+    return replace(image, label=label, layer=_LAYER)

@@ -75,15 +75,9 @@ class Groups:
     def keys(self) -> tuple[Mark, ...]:
         if not self.named and self.chosen is None:
             return (Points(_NONE, _NONE, ink=RANK_INKS[3], label=self.label(self.codes[0])),)
+        key = Points(_NONE, _NONE, ink="muted", picks_group=True)
         return tuple(
-            Points(
-                _NONE,
-                _NONE,
-                shape=self.shape(code),
-                ink=self.ink(code),
-                label=self.name(code),
-                picks_group=True,
-            )
+            replace(key, shape=self.shape(code), ink=self.ink(code), label=self.name(code))
             for code in (self.codes if self.named else self.shown)
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import TypeAlias
 
@@ -18,7 +19,7 @@ from regviz.data.sampling import stream
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Box, Figure, Image, Mark, Points
+from regviz.figures.core.description import Box, Figure, Image, Mark, Points, Shape
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.parts.groups import Groups
@@ -35,6 +36,8 @@ MOST_POINTS = 5000
 _LIVE_CELLS = 1_000_000
 _MOST_TEST_DRAWS, _OUTNUMBERED = 100, 3
 _BINS = (150, 240)
+_TRAIN_LOOK: tuple[Shape, Ink] = ("circle", "train")
+_TEST_LOOK: tuple[Shape, Ink] = ("diamond", "test")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +65,15 @@ class Scatter:
         key = (Scatter, self.key, self.with_test, chosen, scene.look.hide_truth)
         box, shown = scene.zoom or box, self._shown
         if not self.moves and self.total <= MOST_POINTS:
-            return [*cached(sample, key, self._everything), *self.selected()], ""
+            marks = cached(sample, key, lambda: self._points(rows_in_use(sample, self.with_test)))
+            return [*marks, *self.selected()], ""
         if self.moves and len(shown) == self.total:
             return [*self._points(shown), *self.selected()], ""
         study = Study((*key, box), "Drawing the rows", lambda: iter([self._in_view(box)]))
-        if (marks := scene.follow(study)) is not None:
-            return [*marks, *self.selected()], ""
-        stand_in = (
-            self._points(shown) if self.moves else cached(sample, key, lambda: self._points(shown))
-        )
+        if (in_view := scene.follow(study)) is not None:
+            return [*in_view, *self.selected()], ""
+        draw = partial(self._points, shown)
+        stand_in = draw() if self.moves else cached(sample, key, draw)
         return [*stand_in, *self.selected()], f"{len(shown):,} of {self.total:,} rows for now"
 
     def excluded(self, size: float = 7.0) -> list[Points]:
@@ -94,11 +97,8 @@ class Scatter:
         def whole() -> Iterator[list[float]]:
             yield np.min([around(x, y) for _, x, y in self._blocks()], axis=0).tolist()
 
-        ends = None
-        if len(self._shown) < self.total:
-            ends = self.scene.follow(
-                Study((Box, self.key, self.with_test), "Measuring the rows", whole)
-            )
+        study = Study((Box, self.key, self.with_test), "Measuring the rows", whole)
+        ends = self.scene.follow(study) if len(self._shown) < self.total else None
         left, right, bottom, top = map(float, ends or around(*self._placed(self._shown)))
         return Box(left, -right, bottom, -top)
 
@@ -147,9 +147,6 @@ class Scatter:
             if self.with_test or role != TEST:
                 yield rows, *self.place(rows)
 
-    def _everything(self) -> list[Mark]:
-        return self._points(rows_in_use(self.scene.fit.sample, self.with_test))
-
     def _in_view(self, box: Box) -> list[Mark]:
         groups, (height, width) = self.groups, _BINS
         inks: tuple[Ink, ...] = groups.inks if groups else ("train",)
@@ -187,9 +184,8 @@ class Scatter:
     def small_points(self, rows: Ints, x: Floats, y: Floats) -> list[Points]:
         """For a tile."""
         size = 5.0 if len(rows) <= 30 else 4.0 if len(rows) <= 150 else 3.0
-        return self._styled(
-            rows, x, y, size, 0.9 if len(rows) <= 30 else 0.55 if len(rows) <= 600 else 0.3
-        )
+        opacity = 0.9 if len(rows) <= 30 else 0.55 if len(rows) <= 600 else 0.3
+        return self._styled(rows, x, y, size, opacity)
 
     def marked(self) -> list[Points]:
         """The excluded and the selected rows, for a tile."""
@@ -217,13 +213,8 @@ class Scatter:
                 if groups:
                     code, test = int(groups.of(rows[part[:1]])[0]), role == "test"
                     label = "test" if test else groups.label(code)
-                    mark = replace(
-                        mark,
-                        ink=groups.ink(code),
-                        shape=groups.shape(code),
-                        hollow=test,
-                        label=label,
-                    )
+                    ink, shape = groups.ink(code), groups.shape(code)
+                    mark = replace(mark, ink=ink, shape=shape, hollow=test, label=label)
                 renamed = mark.label == "data" != self.name
                 marks.append(replace(mark, label=self.name) if renamed else mark)
         return marks
@@ -278,18 +269,8 @@ def row_points(
 
     if label == "excluded":
         return Points(x, y, size, "cross", rows, ink="muted", label=label, describe=describe)
-    test = label == "test"
-    return Points(
-        x,
-        y,
-        size,
-        "diamond" if test else "circle",
-        rows,
-        ink="test" if test else "train",
-        label=label,
-        opacity=opacity,
-        describe=describe,
-    )
+    shape, ink = _TEST_LOOK if label == "test" else _TRAIN_LOOK
+    return Points(x, y, size, shape, rows, ink=ink, label=label, opacity=opacity, describe=describe)
 
 
 def shown_rows(fit: FittedModel, with_test: bool = True) -> Ints:
@@ -344,8 +325,5 @@ def rows_in_use(sample: Sample, with_test: bool) -> Ints:
 
 def _cell(column: Column, row: int) -> str:
     text = column.text(row)
-    return (
-        format_number(float(column.values[row]), 6)
-        if column.kind == "number" and len(text) > 10
-        else text
-    )
+    is_long = column.kind == "number" and len(text) > 10
+    return format_number(float(column.values[row]), 6) if is_long else text

@@ -57,10 +57,8 @@ def summarize(
         errors.append(Reading("χ²", f"{format_number(chi.value)} on {chi.degrees} df"))
     # A power of a mapped input expands into all the lower powers in original units.
     sparse = fit.design.maps_inputs and fit.penalty.selects
-    kept, r_squared = (
-        "selected" if sparse else "non-zero",
-        "R²" if fit.is_about_mean else "R² about 0",
-    )
+    kept = "selected" if sparse else "non-zero"
+    r_squared = "–" if fit.r_squared is None else f"{fit.r_squared:.3f}".replace("-", "−")
     counts = [
         Reading(kept, f"{fit.nonzero:,} of {len(fit.design.names):,}", "fit"),
         Reading("rank", f"{fit.rank:,}"),
@@ -71,9 +69,7 @@ def summarize(
         *errors,
         *counts,
         Reading("df", format_number(fit.df)),
-        Reading(
-            r_squared, "–" if fit.r_squared is None else f"{fit.r_squared:.3f}".replace("-", "−")
-        ),
+        Reading("R²" if fit.is_about_mean else "R² about 0", r_squared),
         Reading("AIC", format_number(aic, 4)),
         Reading("BIC", format_number(bic, 4)),
     )
@@ -128,10 +124,10 @@ def model_name(fit: FittedModel) -> str:
     """Such as “Lasso, λ = 0.03”."""
     penalty, choice = fit.penalty, fit.settings.penalization
     parts = [penalty.title]
-    if penalty.knob:
-        parts.append(
-            f"λ = {format_number(fit.lam)}" if penalty.knob == "lam" else f"size {choice.size}"
-        )
+    if penalty.knob == "lam":
+        parts.append(f"λ = {format_number(fit.lam)}")
+    elif penalty.knob:
+        parts.append(f"size {choice.size}")
     if "mix" in penalty.options:
         parts.append(f"mix {choice.mix:g}")
     if fit.refits:

@@ -6,12 +6,14 @@ import numpy as np
 
 from regviz.analysis.paths import FitPath
 from regviz.analysis.selection.curves import basis_sizes, sweep_is_unproven
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Ints
+from regviz.base.words import format_number
 from regviz.features.bases.catalog import BASES
 from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Rule
+from regviz.figures.core.description import Dash, Line, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
+from regviz.figures.core.theme import Ink
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Knob
 
@@ -62,6 +64,29 @@ def trace_of(scene: Scene) -> Trace:
 
 def marker_at(position: float) -> Rule:
     return Rule(position, width=1.6, handle=True, ink="fit")
+
+
+def crosshair(x: float, y: float) -> list[Mark]:
+    """Return the marker of the current fit on a heat map."""
+    point = Points(np.array([x]), np.array([y]), 11, ink="fit", label="this fit")
+    return [Rule(x, ink="fit"), Rule(y, upright=False, ink="fit"), point]
+
+
+def error_line(
+    x: Axis, y: Axis, values: Floats, errors: Floats, ink: Ink, label: str, dash: Dash = "solid"
+) -> Line:
+    def describe(i: int) -> str:
+        return f"{x.label} = {format_number(values[i])}\n{label}: {format_number(errors[i], 4)}"
+
+    places, layer = (x.place(values), y.place(errors)), "cv" if ink == "cv" else "errors"
+    return Line(*places, 1.8, dash, ink=ink, label=label, layer=layer, describe=describe)
+
+
+def term_lines(
+    x: Floats, y: Floats, terms: Ints, names: tuple[str, ...], ink: Ink, width: float, label: str
+) -> Line:
+    """Return the lines of several terms as one mark. `terms` has the term of each vertex."""
+    return Line(x, y, width, ink=ink, label=label, terms=terms, describe=lambda i: names[terms[i]])
 
 
 def basis_axis(fit: FittedModel) -> Axis:

@@ -44,11 +44,8 @@ def drawn(name: str, scene: Scene) -> Figure:
     plain = build(None)
     (x, y), remarks = zip(*(_axis(plain, side, style) for side in SIDES), strict=True)
     in_view = moved_box(zoom or Box.of(x, y), mover(x, plain.x), mover(y, plain.y))
-    if (
-        (zoom or style.x.locked or style.y.locked)
-        and not plain.tiles
-        and np.isfinite(in_view).all()
-    ):
+    is_framed = zoom or style.x.locked or style.y.locked
+    if is_framed and not plain.tiles and np.isfinite(in_view).all():
         # Curves are drawn across what is in view, and as finely as that needs.
         plain = replace(build(in_view), x=plain.x, y=plain.y)
     if (x.scale, y.scale) == (plain.x.scale, plain.y.scale):

@@ -15,7 +15,7 @@ from regviz.figures.core.theme import GROUP_INKS, Ink
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
 from regviz.figures.explore.stems import require_terms
 from regviz.figures.parts.remarks import at_values, joined
-from regviz.figures.parts.trace import term_caveat
+from regviz.figures.parts.trace import term_caveat, term_lines
 from regviz.figures.remedies import open_example
 
 _MOST_DRAWN, _MOST_NAMED, _SAMPLES = 120, 12, 400
@@ -42,9 +42,8 @@ def basis_figure(scene: Scene) -> Figure:
     values, y, lines = cached(fit.design, (basis_figure, plot.key(fit), plot.box[:2]), draw)
     marks = list(lines)
     if fit.has_intercept:
-        marks.insert(
-            0, Line(x[[0, -1]], np.ones(2), 1.6, "dashed", ink="muted", label="1 (intercept)")
-        )
+        constant = Line(x[[0, -1]], np.ones(2), 1.6, "dashed", ink="muted", label="1 (intercept)")
+        marks.insert(0, constant)
     chosen = [k for k, j in enumerate(terms) if fit.design.names[j] == look.term]
     marks += [Line(x, values[k], 3.2, ink="selected") for k in chosen]
     held = {other: value for other, value in plot.held.items() if other != name}
@@ -85,15 +84,8 @@ def _lines(x: Floats, values: Floats, terms: Ints, labels: tuple[str, ...], y: A
 
     def line(first: int, ink: Ink) -> Line:
         xs, ys, which = bundle(x, values[first :: len(inks)], y.high - y.low)
-        own = terms[first :: len(inks)][which]
-        return Line(
-            xs,
-            ys,
-            1.8 if named else 1.0,
-            ink=ink,
-            label=shorten(labels[own[0]]) * named,
-            terms=own,
-            describe=lambda i: labels[own[i]],
-        )
+        line_terms = terms[first :: len(inks)][which]
+        width, label = (1.8, shorten(labels[terms[first]])) if named else (1.0, "")
+        return term_lines(xs, ys, line_terms, labels, ink, width, label)
 
     return [line(k, ink) for k, ink in enumerate(inks[: len(terms)])]

@@ -7,21 +7,16 @@ import numpy as np
 
 from regviz.analysis.theory.geometry import among_penalized
 from regviz.analysis.theory.iteration import STEPS, Method, Run, iterate_at, method_for, running
-from regviz.analysis.theory.matrices import Vector
 from regviz.base.words import tex_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Bars, Figure, Line, Mark, Points, Rule
 from regviz.figures.core.lines import needed
 from regviz.figures.core.scene import Scene
-from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
-from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
+from regviz.figures.explore.stem_axis import stem_axis
+from regviz.figures.explore.stems import dot_size, plain_stems, term_positions
 from regviz.figures.remedies import curve_plot
-from regviz.figures.theory.geometry_plot import (
-    chosen_terms,
-    geometry_figure,
-    plane_of,
-)
+from regviz.figures.theory.geometry_plot import chosen_terms, geometry_figure, plane_of
 
 METHODS: dict[Method, tuple[str, str, str]] = {
     "gradient": (
@@ -67,9 +62,7 @@ class _State:
         self.k = _iteration(scene, self.run)
         self.name = f"iterate {self.k:,}"
         self.awaiting = (_LAYER,) if self.run is None else ()
-        self.iterate: Vector | None = None
-        if self.run:
-            self.iterate = iterate_at(scene.fit, self.run, self.k)
+        self.iterate = iterate_at(scene.fit, self.run, self.k) if self.run else None
 
 
 def _iteration(scene: Scene, run: Run | None) -> int:
@@ -101,18 +94,11 @@ def descent_figure(scene: Scene) -> Figure:
             cached(scene.fit.lifetimes.penalty, run, lambda: line),
             Points(steps[[state.k]], heights[[state.k]], 8, ink="other"),
         ]
-        rate = (
-            rf" \quad η = {tex_number(step)}/L = {tex_number(run.rate)}"
-            if state.method != "coordinate"
-            else ""
-        )
+        if state.method != "coordinate":
+            numbers = rf" \quad η = {tex_number(step)}/L = {tex_number(run.rate)}"
+            story = _DIVERGES if step > 2 and heights[-1] > start else story
         distance = tex_number(float(run.distances[state.k]))
-        numbers = rf"{rate} \quad ‖β_{{{state.k}}} − β^{{*}}‖ = {distance}"
-        story = (
-            _DIVERGES
-            if step > 2 and state.method != "coordinate" and heights[-1] > start
-            else story
-        )
+        numbers += rf" \quad ‖β_{{{state.k}}} − β^{{*}}‖ = {distance}"
     marks.append(Rule(state.k, width=1.6, handle=True, ink="other"))
     return Figure(
         title,
@@ -138,15 +124,11 @@ def descent_fit_figure(scene: Scene) -> Figure:
 def descent_stems_figure(scene: Scene) -> Figure:
     state, fit = _State(scene), scene.fit
     exact = fit.scaled_coefficients
-    x = term_axis(fit, False)
     y = stem_axis(fit, exact, False, also=state.iterate.scaled if state.iterate else None)
     positions = term_positions(len(exact))
     size = dot_size(len(exact))
-    marks: list[Mark] = [
-        *yardstick(fit, False, y, (x.low, x.high), tuple(range(len(exact)))),
-        ZERO_LINE,
-        Points(positions, y.place(exact), 1.8 * size, "dash", ink="fit", label="exact"),
-    ]
+    dashes = Points(positions, y.place(exact), 1.8 * size, "dash", ink="fit", label="exact")
+    marks: list[Mark] = [dashes]
     remark = ""
     if state.iterate:
         heights = y.place(state.iterate.scaled)
@@ -161,14 +143,8 @@ def descent_stems_figure(scene: Scene) -> Figure:
         if not exact.all():
             now, at_last = zero.sum(), np.count_nonzero(exact == 0)
             remark = f"{now} of {len(exact)} are 0 (exact solution: {at_last})"
-    return Figure(
-        f"Stems of {state.name}",
-        x,
-        y,
-        tuple(marks),
-        "; ".join(filter(None, [remark, scale_remark(y)])),
-        awaiting=state.awaiting,
-    )
+    figure = plain_stems(f"Stems of {state.name}", fit, y, marks, remark)
+    return replace(figure, awaiting=state.awaiting)
 
 
 def descent_geometry_figure(scene: Scene) -> Figure:
@@ -184,12 +160,6 @@ def descent_geometry_figure(scene: Scene) -> Figure:
         x, y = run.iterates[: k + 1, pair].T
         marks.append(Line(x, y, 1.0, ink="other", label="iterates", layer=_LAYER))
         marks.append(Points(x[-1:], y[-1:], 8, ink="other", layer=_LAYER))
-    return Figure(
-        f"Route to iterate {k:,}",
-        backdrop.x,
-        backdrop.y,
-        tuple(marks),
-        backdrop.remark,
-        awaiting=() if run else (_LAYER,),
-        square=True,
-    )
+    title = f"Route to iterate {k:,}"
+    figure = Figure(title, backdrop.x, backdrop.y, tuple(marks), backdrop.remark)
+    return replace(figure, awaiting=() if run else (_LAYER,), square=True)

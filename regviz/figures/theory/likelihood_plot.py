@@ -13,10 +13,11 @@ from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Area, Figure, Line, Mark
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
+from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.scatter import shown_rows, terms_of
+from regviz.figures.theory.geometry_plot import MLE
 from regviz.model.fit import FittedModel
 
-MLE = "MLE (least squares)"
 _BELL = np.linspace(-3.2, 3.2, 65)
 
 
@@ -24,25 +25,14 @@ def sigma_of(scene: Scene) -> float:
     return scene.look.assumed_sigma or bayes.default_sigma(scene.fit, scene.look.hide_truth)
 
 
-def estimate_name(fit: FittedModel) -> str:
-    """For a legend."""
-    if fit.is_least_squares:
-        return MLE
-    return "MAP (this fit)" if fit.penalty.prior and not fit.refits else "fit"
-
-
 def likelihood_figure(scene: Scene) -> Figure:
     fit, sigma = scene.fit, sigma_of(scene)
     # σ is the noise of a row of weight 1, which no real row need be near.
     typical = sigma / math.sqrt(fit.sample.weights.typical_precision)
-    drawn = (
-        _bells_on_the_curve(scene, typical)
-        if main_input(fit)
-        else _residual_histogram(fit, typical)
-    )
+    drawn = _bells(scene, typical) if main_input(fit) else _residual_histogram(fit, typical)
     if fit.sample.weights.precisions is not None:
         remarks = drawn.remark, "noise of a row of median weight; σ is for weight 1"
-        drawn = replace(drawn, remark="; ".join(filter(None, remarks)))
+        drawn = replace(drawn, remark=joined(remarks))
     value = tex_number(bayes.log_likelihood(fit, sigma), 4)
     return replace(
         drawn,
@@ -54,40 +44,30 @@ def likelihood_figure(scene: Scene) -> Figure:
     )
 
 
-def _bells_on_the_curve(scene: Scene, sigma: float) -> Figure:
+def _bells(scene: Scene, sigma: float) -> Figure:
     fit, plot = scene.fit, CurvePlot(scene)
     spots = np.linspace(0.08, 0.86, 6) * len(plot.grid)
     centres = fit.predict_terms(plot.terms(fit)[spots.astype(int)])
-    width = plot.box.right - plot.box.left
-    bells: list[Mark] = [
-        Area(
-            x + 0.09 * width * np.exp(-(_BELL**2) / 2),
-            y + sigma * _BELL,
-            ink="other",
-            opacity=0.3,
-            label="noise density",
-        )
+    bulge = 0.09 * (plot.box.right - plot.box.left) * np.exp(-(_BELL**2) / 2)
+    marks: list[Mark] = [
+        Area(x + bulge, y + sigma * _BELL, ink="other", opacity=0.3, label="noise density")
         for x, y in zip(plot.grid[spots.astype(int)], centres, strict=True)
     ]
-    curves = [Line(*plot.curve(fit), 2.4, ink="fit", label=estimate_name(fit))]
+    name = MLE
     if not fit.is_least_squares:
-        plain = plot.curve(fit, unpenalized_stable(fit))
-        curves.insert(0, Line(*plain, 1.2, ink="train", label=MLE))
-    return plot.figure("Likelihood", [], [*bells, *curves])
+        name = "MAP (this fit)" if fit.penalty.prior and not fit.refits else "fit"
+        marks.append(Line(*plot.curve(fit, unpenalized_stable(fit)), 1.2, ink="train", label=MLE))
+    marks.append(Line(*plot.curve(fit), 2.4, ink="fit", label=name))
+    return plot.figure("Likelihood", [], marks)
 
 
 def _residual_histogram(fit: FittedModel, sigma: float) -> Figure:
     rows = shown_rows(fit, with_test=False)
     heights, edges = normality.histogram(fit, rows, terms_of(fit, rows), sigma)
     bell = normality.normal_density(sigma * _BELL, sigma)
+    steps = np.repeat(edges, 2), np.pad(np.repeat(heights, 2), 1)
     marks = (
-        Area(
-            np.repeat(edges, 2),
-            np.pad(np.repeat(heights, 2), 1),
-            ink="train",
-            opacity=0.45,
-            label="residuals",
-        ),
+        Area(*steps, ink="train", opacity=0.45, label="residuals"),
         Line(sigma * _BELL, bell, ink="other", label="noise density"),
     )
     y = Axis("density", 0, 1.1 * max(heights.max(), bell.max()))

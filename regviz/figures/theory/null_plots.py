@@ -19,11 +19,11 @@ from regviz.base.notes import Remedy
 from regviz.base.words import tex_number
 from regviz.data.generators import SPARSE
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Bars, Figure, Line, Points
+from regviz.figures.core.description import Bars, Figure, Line, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
-from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
-from regviz.figures.explore.stems import ZERO_LINE, dot_size, term_axis, term_positions
+from regviz.figures.explore.stem_axis import stem_axis
+from regviz.figures.explore.stems import dot_size, plain_stems, term_positions
 from regviz.figures.remedies import curve_plot, numeric_inputs, open_example
 from regviz.model.fit import FittedModel
 
@@ -91,31 +91,18 @@ def null_curve_figure(scene: Scene) -> Figure:
 def null_coefficients_figure(scene: Scene) -> Figure:
     fit = scene.fit
     start, step, here = walk(scene)
-    x = term_axis(fit, False)
     y = stem_axis(fit, np.vstack([start.scaled + step.scaled, start.scaled - step.scaled]), False)
     positions = term_positions(len(fit.design.names))
     heights, size = y.place(here.scaled), dot_size(len(positions))
-    marks = (
-        *yardstick(fit, False, y, (x.low, x.high), tuple(range(len(positions)))),
-        ZERO_LINE,
-        Points(
-            positions,
-            y.place(start.scaled),
-            1.8 * size,
-            "dash",
-            ink="other",
-            label="minimum norm",
-        ),
+    shortest = y.place(start.scaled)
+    marks: list[Mark] = [
+        Points(positions, shortest, 1.8 * size, "dash", ink="other", label="minimum norm"),
         Bars(positions, 0 * heights, heights, size / 4, ink="fit"),
         Points(positions, heights, size, ink="fit", label="β + t·v"),
-    )
+    ]
     now, least = (tex_number(float(np.linalg.norm(c.scaled)), 4) for c in (here, start))
-    return Figure(
-        "Coefficients with the same RSS",
-        x,
-        y,
-        marks,
-        scale_remark(y),
+    return replace(
+        plain_stems("Coefficients with the same RSS", fit, y, marks),
         formula=rf"‖β {_step(scene)}‖ = {now} ≥ ‖β‖ = {least}",
         explanation=f"A has {len(positions)} columns and rank {fit.rank}, so infinitely "
         "many β have the same RSS. regviz reports the one with the smallest norm ‖β‖. Ridge "

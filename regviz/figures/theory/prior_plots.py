@@ -14,13 +14,13 @@ from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number, tex_number
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Figure, Line, Mark, Points, Rule
+from regviz.figures.core.description import Figure, Line, Mark, Points
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.figures.curves.bands import band
 from regviz.figures.curves.curve_plot import COARSE, CurvePlot
-from regviz.figures.explore.stems import require_terms
+from regviz.figures.curves.fitted import band
+from regviz.figures.explore.stems import UPRIGHT_ZERO_LINE, require_terms
 from regviz.figures.parts.trace import coefficient_label, trace_of
 from regviz.figures.remedies import curve_plot, more_terms, stronger_penalty
 from regviz.figures.theory.geometry_plot import alone_remark, chosen_terms
@@ -51,7 +51,7 @@ def prior_figure(scene: Scene) -> Figure:
     )
     before, likelihood, after = bayes.densities(fit, among_penalized(fit, term), sigma, b)
     marks = (
-        Rule(0.0, ink="muted", opacity=0.5),
+        UPRIGHT_ZERO_LINE,
         Line(b, before, 1.8, ink="other", label="prior"),
         Line(b, after, 2.0, ink="fit", label="posterior"),
         Line(b, likelihood, 1.8, "dashed", ink="train", label="likelihood"),
@@ -92,21 +92,12 @@ def posterior_figure(scene: Scene) -> Figure:
     _, prior = _prior(fit, sigma)
     plot = curve_plot(scene)
     terms = plot.terms(fit)[COARSE]
-    posterior = cached(
-        fit.lifetimes.penalty,
-        (posterior_figure, plot.box),
-        lambda: bayes.RidgePosterior(fit, terms),
-    )
+    key = posterior_figure, plot.box
+    posterior = cached(fit.lifetimes.penalty, key, lambda: bayes.RidgePosterior(fit, terms))
     (sd, departures), mean = posterior.spread(sigma, fit.lam), fit.predict_terms(terms)
+    reach = bayes.NINETY_FIVE * sd
     marks = [
-        band(
-            plot.grid[COARSE],
-            mean - bayes.NINETY_FIVE * sd,
-            mean + bayes.NINETY_FIVE * sd,
-            "fit",
-            0.2,
-            "95%",
-        ),
+        band(plot.grid[COARSE], mean - reach, mean + reach, "fit", 0.2, "95%"),
         _draws(plot, mean + departures[:6], "term"),
         Line(*plot.curve(fit), 2.0, ink="fit", label="MAP"),
     ]

@@ -20,7 +20,7 @@ from regviz.figures.theory.geometry_plot import line_through
 # The first and third axes keep their lengths. The second comes towards the viewer.
 _VIEW = np.array([[1.0, 0.0], [-0.32, -0.6], [0.0, 1.0]])
 _HEAD, _MARGIN = 0.85, 2.0
-_TARGET, _NEAREST, _RESIDUAL, _OWN = "y", "ŷ, least squares", "residual y − ŷ", "this fit"
+_TARGET, _NEAREST, _RESIDUAL, _FIT = "y", "ŷ, least squares", "residual y − ŷ", "this fit"
 
 
 class _Arrow(NamedTuple):
@@ -33,11 +33,11 @@ class _Arrow(NamedTuple):
 def projection_figure(scene: Scene) -> Figure:
     fit = scene.fit
     require_terms(fit)
-    found, zero = projection(fit), np.zeros(3)
+    vectors, zero = projection(fit), np.zeros(3)
     arrows = [
-        _Arrow(zero, found.target, "train", _TARGET),
-        _Arrow(zero, found.least_squares, "fit" if fit.is_least_squares else "other", _NEAREST),
-        _Arrow(found.least_squares, found.target, "cv", _RESIDUAL),
+        _Arrow(zero, vectors.target, "train", _TARGET),
+        _Arrow(zero, vectors.least_squares, "fit" if fit.is_least_squares else "other", _NEAREST),
+        _Arrow(vectors.least_squares, vectors.target, "cv", _RESIDUAL),
     ]
     explanation = (
         "y is one vector, with a coordinate for each row. Every Aβ lies in the column space of A, "
@@ -45,7 +45,7 @@ def projection_figure(scene: Scene) -> Figure:
         "the residual is at a right angle to every column: Aᵀ(y − ŷ) = 0."
     )
     if not fit.is_least_squares:
-        arrows.append(_Arrow(zero, found.fit, "fit", _OWN))
+        arrows.append(_Arrow(zero, vectors.fit, "fit", _FIT))
         explanation += " A penalty chooses another point of the plane."
     squares = [float(np.square(arrow.end - arrow.start).sum()) for arrow in arrows]
     total, explained, rss = (tex_number(square, 4) for square in squares[:3])
@@ -55,7 +55,7 @@ def projection_figure(scene: Scene) -> Figure:
         ink="term",
         describe=lambda i: f"squared length of {arrows[i].label}",
     )
-    draw = partial(_draw, found, arrows, [shorten(name, 14) for name in fit.design.labels[:2]])
+    draw = partial(_draw, vectors, arrows, [shorten(name, 14) for name in fit.design.labels[:2]])
     return Figure(
         "Projection of y on the columns",
         remark="to scale, with means subtracted" if fit.has_intercept else "to scale",
@@ -67,15 +67,15 @@ def projection_figure(scene: Scene) -> Figure:
 
 
 def _draw(
-    found: ProjectedVectors, arrows: list[_Arrow], names: list[str], width: float, height: float
+    vectors: ProjectedVectors, arrows: list[_Arrow], names: list[str], width: float, height: float
 ) -> list[Mark]:
-    length = float(np.linalg.norm(found.target))
-    columns = 0.42 * length * found.columns
-    inside = np.vstack([np.zeros(3), found.least_squares, found.fit, columns])
+    length = float(np.linalg.norm(vectors.target))
+    columns = 0.42 * length * vectors.columns
+    inside = np.vstack([np.zeros(3), vectors.least_squares, vectors.fit, columns])
     left, back = inside.min(axis=0)[:2] - length * np.array([0.03, 0.3])
     right, front = inside.max(axis=0)[:2] + length * np.array([0.16, 0.3])
     plane = np.array([[left, back, 0], [right, back, 0], [right, front, 0], [left, front, 0]])
-    seen = np.vstack([plane, found.target]) @ _VIEW
+    seen = np.vstack([plane, vectors.target]) @ _VIEW
     low, high, room = seen.min(axis=0), seen.max(axis=0), np.array([width, height])
     scale = (np.maximum(room - [0.4, 2 * _MARGIN], 1.0) / (high - low)).min()
 
@@ -83,7 +83,7 @@ def _draw(
         return np.asarray(room / 2 + scale * (points @ _VIEW - (low + high) / 2))
 
     corners, origin = at(plane), at(np.zeros(3))
-    foot, top = at(found.least_squares), at(found.target)
+    foot, top = at(vectors.least_squares), at(vectors.target)
     marks: list[Mark] = [
         Area(*corners.T, ink="term", opacity=0.16),
         _words(corners[2:].mean(axis=0), (0.0, -0.3), "column space of A", "muted"),
@@ -94,8 +94,8 @@ def _draw(
     if min(top[1] - foot[1], foot[0] - origin[0]) > 2 * _HEAD:
         square = foot + 0.7 * np.array([[-1.0, 0.0], [-1.0, 1.0], [0.0, 1.0]])
         marks.append(line_through(square, 1.0, ink="muted"))
-    if not np.array_equal(found.fit, found.least_squares):
-        marks.append(line_through(np.array([at(found.fit), top]), 1.0, dash="dashed", ink="fit"))
+    if not np.array_equal(vectors.fit, vectors.least_squares):
+        marks.append(line_through(np.array([at(vectors.fit), top]), 1.0, dash="dashed", ink="fit"))
     for arrow in arrows:
         line, *head = _arrow(at(arrow.start), at(arrow.end), 2.2, arrow.ink)
         marks += [replace(line, label=arrow.label), *head]

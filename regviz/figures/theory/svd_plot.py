@@ -236,10 +236,8 @@ def _names(labels: tuple[str, ...], width: float) -> Texts:
     if cell < 1.1:
         ends = shorten_all([labels[0], labels[-1]], 12)
         text = " … ".join(ends)
-        fits = 0.8 * CHARACTER * len(text) < width + _GAP
-        return Texts(
-            np.array([width / 2])[: int(fits)], 0.0, (text,)[: int(fits)], 0.88, ink="muted"
-        )
+        texts = (text,) if 0.8 * CHARACTER * len(text) < width + _GAP else ()
+        return Texts(np.full(len(texts), width / 2), 0.0, texts, 0.88, ink="muted")
     names = tuple(shorten_all(labels, 12))
     slanted = 0.8 * CHARACTER * max(map(len, names)) > cell
     return Texts((np.arange(len(names)) + 0.5) * cell, 0.0, names, 0.88, slanted, ink="muted")

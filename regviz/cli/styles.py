@@ -14,8 +14,7 @@ from regviz.figures.core.styles import AnimationSetup, PageSetup
 from regviz.figures.curves.forecast import on_axis, read_place
 from regviz.figures.explore.fit_plot import input_in_view
 from regviz.figures.parts.remarks import value_text
-from regviz.figures.styling.drawing import SIDES, drawn, range_problem, restyled
-from regviz.figures.styling.ends import read_end
+from regviz.figures.styling.drawing import SIDES, drawn, range_problem, read_end, restyled
 from regviz.figures.styling.rescaling import Side, scale_name, why_no_other_scale, why_no_range
 from regviz.model.fit import FittedModel
 

@@ -19,9 +19,8 @@ from regviz.figures.diagnose.power_plot import power_figure
 from regviz.figures.diagnose.surface_plots import surface_3d_figure, surface_figure
 from regviz.figures.explore.effects import effects_figure
 from regviz.figures.explore.error_plot import error_figure
-from regviz.figures.explore.fit_plot import fit_figure, input_in_view
+from regviz.figures.explore.fit_plot import fit_figure, input_in_view, predicted_figure
 from regviz.figures.explore.path_plot import path_figure
-from regviz.figures.explore.predicted_plot import predicted_figure
 from regviz.figures.explore.stems import stems_figure
 from regviz.figures.options import PlotOption
 from regviz.figures.parameters.estimates_table import estimates_table
@@ -37,7 +36,6 @@ from regviz.figures.theory import (
 )
 from regviz.figures.theory.basis_plot import basis_figure
 from regviz.figures.theory.equations_plot import equations_figure
-from regviz.figures.theory.likelihood_plot import likelihood_figure
 from regviz.figures.theory.projection_plot import projection_figure
 from regviz.figures.theory.svd_plot import svd_figure
 from regviz.model.fit import FittedModel
@@ -127,7 +125,7 @@ PLOTS = {
     "null-coefficients": Plot(
         "Coefficients in the null space", null_plots.null_coefficients_figure
     ),
-    "likelihood": Plot("Likelihood", likelihood_figure),
+    "likelihood": Plot("Likelihood", prior_plots.likelihood_figure),
     "prior": Plot("Prior, likelihood and posterior", prior_plots.prior_figure, (options.TERM,)),
     "prior-draws": Plot("Curves from the prior", prior_plots.prior_draws_figure),
     "posterior": Plot("The posterior", prior_plots.posterior_figure),

@@ -20,7 +20,7 @@ from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import PageSetup
 from regviz.figures.diagnose.significance import named_tests
-from regviz.figures.parts.pin_names import names_apart
+from regviz.figures.parts.pins import names_apart
 from regviz.figures.parts.summary import summarize
 from regviz.figures.topics import report_plots
 from regviz.model.settings import Data, Settings

@@ -25,7 +25,7 @@ def observe():
     import regviz
     from regviz.cli.arguments import flag_table
     from regviz.cli.main import main
-    from regviz.figures.parts.pin_names import names_apart
+    from regviz.figures.parts.pins import names_apart
     from regviz.lessons.reading import read_lesson
     from regviz.project.format import load_project
 

@@ -7,7 +7,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.figures.catalog import describe
 from regviz.figures.core.description import Heading
 from regviz.figures.core.scene import Look, Scene
-from regviz.figures.parts.pin_names import names_apart
+from regviz.figures.parts.pins import names_apart
 from regviz.figures.topics import TOPICS
 from regviz.workflow.examples import example
 

@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 
 from regviz.base.words import format_number
+from regviz.data.table import Column
 from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Box, Figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import UNSTYLED, AxisStyle, PlotStyle
+from regviz.figures.curves.forecast import read_place
 from regviz.figures.curves.scales import not_shown
 from regviz.figures.explore.stem_axis import without_scale_remark
-from regviz.figures.parts.remarks import joined
+from regviz.figures.parts.remarks import joined, value_text
 from regviz.figures.styling.rescaling import (
     Side,
     in_other_scale,
@@ -134,3 +136,18 @@ def _worded(figure: Figure, style: PlotStyle) -> Figure:
         formula = figure.formula if style.caption else ""
         figure = replace(figure, explanation=style.caption, formula=formula)
     return figure
+
+
+def read_end(axis: Axis, text: str) -> float | None:
+    """Empty text and “auto” leave the end to the figure."""
+    if (text := text.strip()) in ("", "auto"):
+        return None
+    return read_place(text, _column(axis), "The end of the axis")
+
+
+def end_text(axis: Axis, value: float) -> str:
+    return value_text(_column(axis), value) if axis.scale == "date" else f"{value:.12g}"
+
+
+def _column(axis: Axis) -> Column:
+    return Column(axis.label, "date" if axis.scale == "date" else "number", np.empty(0))

@@ -14,8 +14,7 @@ from regviz.figures.catalog import PLOTS
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Figure
 from regviz.figures.core.styles import AxisStyle, PlotStyle
-from regviz.figures.styling.drawing import SIDES, range_problem
-from regviz.figures.styling.ends import end_text, read_end
+from regviz.figures.styling.drawing import SIDES, end_text, range_problem, read_end
 from regviz.figures.styling.rescaling import Side, scale_name, why_no_other_scale, why_no_range
 from regviz.gui.dialogs.dialog import Dialog
 from regviz.gui.widgets.basics import Remark, configured, hbox, plain_label, vbox

@@ -19,10 +19,10 @@ from regviz.figures.catalog import PLOTS
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Look, Scene
-from regviz.figures.explore.predicted_plot import HELD_OUT
+from regviz.figures.explore.fit_plot import HELD_OUT
 from regviz.figures.parts.summary import Summary, summarize
 from regviz.figures.styling.drawing import drawn
-from regviz.figures.theory.likelihood_plot import sigma_of
+from regviz.figures.theory.prior_plots import sigma_of
 from regviz.model.covariance import FTest
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Settings

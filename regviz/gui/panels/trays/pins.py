@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QToolButton
 
 from regviz.analysis.comparison import MOST_PINS, with_every_penalty, with_four_degrees, with_pin
 from regviz.base.errors import RegvizError
-from regviz.figures.parts.pin_names import names_apart
+from regviz.figures.parts.pins import names_apart
 from regviz.figures.topics import draws_curves
 from regviz.gui.state.document import Document
 from regviz.gui.widgets.basics import hbox, push_button

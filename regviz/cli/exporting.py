@@ -12,9 +12,8 @@ from regviz.base.errors import RegvizError
 from regviz.cli import styles
 from regviz.cli.sources import base_project
 from regviz.export.pictures.animation import save_sweep
-from regviz.export.pictures.plan import page_figure, sheet_for
 from regviz.export.pictures.rendering import save_picture
-from regviz.export.pictures.sheet import FORMATS, Sheet, format_of
+from regviz.export.pictures.sheet import FORMATS, Sheet, format_of, page_figure, sheet_for
 from regviz.export.report import save_report
 from regviz.figures.catalog import PLOTS, describe, plot_named
 from regviz.figures.core.scene import Scene

@@ -1,7 +1,8 @@
 """One HTML file that holds a whole analysis, and asks nothing of any other file."""
 
 import base64
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from html import escape
 from pathlib import Path
@@ -9,25 +10,25 @@ from pathlib import Path
 from regviz.analysis.diagnostics import f_tests
 from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.diagnostics.serial import durbin_watson
+from regviz.analysis.notes import all_notes, fit_notes
 from regviz.analysis.selection.current_error import cross_validated, optimism
 from regviz.base.files import write_text
-from regviz.base.notes import routine_in, warnings_in
+from regviz.base.notes import WarningNote, routine_in, warnings_in
 from regviz.base.package import __version__
 from regviz.base.tasks import checkpoint
 from regviz.base.words import counted, format_number
 from regviz.data.dates import date_text
 from regviz.data.generators import Generator
+from regviz.data.reading.notes import quote
 from regviz.data.summary import summarize as summarize_column
 from regviz.export.equations.equation import equation
 from regviz.export.markup import one_line
-from regviz.export.pictures.plan import page_figure
 from regviz.export.pictures.rendering import render
-from regviz.export.pictures.sheet import Sheet
-from regviz.export.shared_notes import shared_notes
+from regviz.export.pictures.sheet import Sheet, page_figure
 from regviz.export.tables.cells import Cell
 from regviz.export.tables.coefficients import Listing, coefficient_sections, legend, rounded
 from regviz.export.tables.numbers import figure_rows
-from regviz.figures.catalog import describe
+from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Scene
 from regviz.figures.diagnose.significance import f_test_table, named_tests
@@ -57,6 +58,10 @@ tbody th { font-weight: normal; color: #57606a }
 pre { background: #f6f8fa; padding: .8em 1em; font-size: .88em }
 img { width: 33em; max-width: 100%; vertical-align: top; break-inside: avoid }
 """
+_QUOTED = re.compile("“[^”]*”")
+_ON_READING = WarningNote(
+    "Reading the file gave a warning that quotes its cells, so it is not repeated here."
+)
 
 
 def save_report(
@@ -277,3 +282,33 @@ def _remark(text: str) -> str:
 
 def _text(text: str) -> str:
     return escape("\n".join(map(one_line, text.split("\n"))))
+
+
+def shared_notes(fit: FittedModel, others: Iterable[str] = ()) -> list[str]:
+    """Return the notes of a fit and the `others`, so that none tells of unused columns or rows."""
+    sample, on_fit = fit.sample, fit_notes(fit)
+    # The fit has its own note on the suspect rows that it left out.
+    known = {*on_fit, *(suspicion.note for suspicion in sample.table.suspicions)}
+    rest = [note for note in (*others, *all_notes(fit)) if note not in known]
+    unused = set(sample.table.names).difference(sample.read)
+    return [*_quoting_only(rest, [*sample.read, *PLOTS]), *_without_names(on_fit, unused)]
+
+
+def _without_names(notes: Iterable[str], unused: Collection[str]) -> Iterator[str]:
+    """Leave out the routine notes that name an `unused` column, and reword such warnings."""
+    for note in notes:
+        text = _QUOTED.sub(lambda q: "another column" if q[0][1:-1] in unused else q[0], note)
+        if text == note:
+            yield note
+        elif isinstance(note, WarningNote):
+            yield WarningNote(text[0].upper() + text[1:])
+
+
+def _quoting_only(notes: Iterable[str], names: Iterable[str]) -> Iterator[str]:
+    """Keep the notes that quote only these names. Brackets after a name hold cells of any row."""
+    allowed = {form for name in names for form in (quote(name), f"“{name}”")}
+    for note in notes:
+        if allowed.issuperset(_QUOTED.findall(note)) and "” (" not in note:
+            yield note
+        elif isinstance(note, WarningNote):
+            yield _ON_READING

@@ -18,8 +18,7 @@ from regviz.features.spec import Span
 from regviz.model.reduced_design import FoldRows, ReducedDesign
 from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.sample import TEST, Sample
-from regviz.solvers.folds import without_each
-from regviz.solvers.reduction import ReducedRows, join, reduce_rows
+from regviz.solvers.reduction import ReducedRows, join, reduce_rows, without_each
 
 # A row is far beyond a gap of this many times the range of the other rows.
 _GAP_UNDER_A_CURVE, _GAP_UNDER_A_LINE = 0.5, 10.0

@@ -31,8 +31,7 @@ from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.power_nodes import PowerNodes
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import Penalization
-from regviz.solvers.folds import without_each
-from regviz.solvers.reduction import ReducedRows, join, reduce_rows
+from regviz.solvers.reduction import ReducedRows, join, reduce_rows, without_each
 
 # A block of this many numbers stays in the processor's cache while it is factored.
 _BLOCK_CELLS = 2**16

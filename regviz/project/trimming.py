@@ -21,7 +21,7 @@ from regviz.base.tasks import checkpoint
 from regviz.base.words import counted, listed
 from regviz.data.row_names import naming_column
 from regviz.data.table import Column, Suspicion, Table
-from regviz.export.pictures.plan import page_figure
+from regviz.export.pictures.sheet import page_figure
 from regviz.features.conditions import TRUE
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Points

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from regviz.cli.main import main
-from regviz.export.pictures.plan import page_figure
+from regviz.export.pictures.sheet import page_figure
 
 
 @pytest.fixture

@@ -15,10 +15,10 @@ from regviz.base.notes import WarningNote, warnings_in
 from regviz.cli.main import main
 from regviz.data.reading.reader import read
 from regviz.export.equations.equation import equation
-from regviz.export.pictures.plan import page_figure
+from regviz.export.pictures.sheet import page_figure
+from regviz.export.report import shared_notes
 from regviz.export.scripts import steps
 from regviz.export.scripts.saving import save_script
-from regviz.export.shared_notes import shared_notes
 from regviz.export.tables.coefficients import coefficient_text
 from regviz.export.tables.numbers import figure_rows
 from regviz.figures.catalog import PLOTS

@@ -11,7 +11,7 @@ from regviz.analysis.translation.tools import translations
 from regviz.analysis.workspace import Workspace
 from regviz.cli import text
 from regviz.data.frames import as_table
-from regviz.export.pictures.plan import sheet_for
+from regviz.export.pictures.sheet import sheet_for
 from regviz.export.records import fit_record
 from regviz.export.report import save_report
 from regviz.export.tables.coefficients import coefficient_text

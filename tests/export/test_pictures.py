@@ -19,9 +19,8 @@ from regviz.base.notes import warnings_in
 from regviz.base.tasks import Task
 from regviz.data.frames import as_table
 from regviz.export.pictures import animation, fonts
-from regviz.export.pictures.plan import arranged
 from regviz.export.pictures.rendering import render
-from regviz.export.pictures.sheet import Sheet
+from regviz.export.pictures.sheet import Sheet, arranged
 from regviz.figures.catalog import describe
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Entries, Figure, Heading, Labels, Line, Tile

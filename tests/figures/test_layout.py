@@ -7,8 +7,7 @@ from regviz.figures.core.description import Box, Heading, Labels, Line, Rule, Te
 from regviz.figures.core.theme import LIGHT
 from regviz.figures.layout.guides import lay_out_legend, legend_height
 from regviz.figures.layout.marks import shapes_of
-from regviz.figures.layout.shapes import Medium, Polygon, Strokes
-from regviz.figures.layout.surface import Surface
+from regviz.figures.layout.shapes import Medium, Polygon, Strokes, Surface
 from regviz.figures.layout.words import elide
 
 SURFACE = Surface(Box(0, 200, 0, 100), 200, 100, LIGHT)

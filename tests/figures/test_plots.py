@@ -15,7 +15,7 @@ from regviz.figures.core.description import Box, Image, Points
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.theme import LIGHT
 from regviz.figures.layout.marks import shapes_of
-from regviz.figures.layout.surface import Surface
+from regviz.figures.layout.shapes import Surface
 from regviz.figures.parts.summary import caption, summarize
 from regviz.model.settings import RowSet
 from regviz.project.migration import format_1_start

@@ -4,8 +4,8 @@ import pytest
 
 from regviz.cli.main import main
 from regviz.data.reading.options import ReadOptions
-from regviz.export.pictures.plan import arranged
 from regviz.export.pictures.rendering import render
+from regviz.export.pictures.sheet import arranged
 from regviz.figures.core.styles import PageSetup
 from regviz.model.settings import Provenance
 from regviz.project.format import Project, save_project

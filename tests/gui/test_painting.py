@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Box, Line, Points
 from regviz.figures.core.theme import LIGHT
-from regviz.figures.layout.surface import Surface
+from regviz.figures.layout.shapes import Surface
 from regviz.figures.styling.framing import held
 from regviz.gui.views.painting import paint_marks, screen_of
 from regviz.workflow.examples import example

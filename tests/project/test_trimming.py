@@ -12,9 +12,8 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.notes import warnings_in
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.reading.reader import read
-from regviz.export.pictures.plan import page_figure
 from regviz.export.pictures.rendering import render
-from regviz.export.pictures.sheet import Sheet
+from regviz.export.pictures.sheet import Sheet, page_figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import AxisStyle, PlotStyle
 from regviz.lessons.progress import is_done

@@ -10,9 +10,8 @@ from PIL import Image
 from regviz.base.errors import RegvizError
 from regviz.base.files import replacing
 from regviz.base.tasks import checkpoint, share
-from regviz.export.pictures.plan import arranged
 from regviz.export.pictures.rendering import render
-from regviz.export.pictures.sheet import LEAST_DPI, MM_PER_INCH, Sheet
+from regviz.export.pictures.sheet import LEAST_DPI, MM_PER_INCH, Sheet, arranged
 from regviz.export.pictures.sweep import settings_at, sweep_values
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Scene

@@ -25,8 +25,7 @@ from regviz.figures.core.ticks import Tick
 from regviz.figures.layout.folding import folded, height_for_rows
 from regviz.figures.layout.guides import axis_line, grid_lines, swatch, tick_words
 from regviz.figures.layout.marks import shapes_of
-from regviz.figures.layout.shapes import Words
-from regviz.figures.layout.surface import Surface
+from regviz.figures.layout.shapes import Surface, Words
 from regviz.figures.layout.tiling import tiled
 from regviz.figures.layout.words import elide
 from regviz.figures.styling.framing import framed

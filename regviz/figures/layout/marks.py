@@ -30,11 +30,11 @@ from regviz.figures.layout.shapes import (
     Rectangles,
     Shape,
     Strokes,
+    Surface,
     Symbols,
     SymbolStyle,
     Words,
 )
-from regviz.figures.layout.surface import Surface
 from regviz.figures.layout.words import heading_shapes, label_shapes, text_shapes
 
 DASHES = {"solid": (), "dashed": (4.5, 2.5), "dotted": (1.0, 2.0)}

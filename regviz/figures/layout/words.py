@@ -8,8 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 import numpy as np
 
 from regviz.figures.core.description import Beside, Heading, Labels, Texts
-from regviz.figures.layout.shapes import Medium, Place, Rectangle, Rectangles, Shape, Words
-from regviz.figures.layout.surface import Surface
+from regviz.figures.layout.shapes import Medium, Place, Rectangle, Rectangles, Shape, Surface, Words
 
 _PADDING = 2
 

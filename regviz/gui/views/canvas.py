@@ -6,8 +6,8 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintE
 from regviz.figures.core.description import Mark
 from regviz.gui.views.figure_view import FigureView
 from regviz.gui.views.key_cursor import KEYS, KeyCursor
-from regviz.gui.views.lighting import Term, light_marks
 from regviz.gui.views.painting import paint_marks
+from regviz.gui.views.picking import Term, light_marks
 from regviz.gui.views.pointer import Pointer
 
 _LEFT_BUTTON = Qt.MouseButton.LeftButton

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from regviz.figures.core.description import Box, Labels, Line, Mark, Points, Rule
 from regviz.figures.layout.guides import grid_lines
-from regviz.figures.layout.surface import Surface
+from regviz.figures.layout.shapes import Surface
 from regviz.figures.layout.words import label_reach
 from regviz.gui.views.painting import paint_marks, paint_shapes
 from regviz.gui.views.tick_axis import TickAxis

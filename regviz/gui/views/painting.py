@@ -29,11 +29,11 @@ from regviz.figures.layout.shapes import (
     Rectangles,
     Shape,
     Strokes,
+    Surface,
     Symbols,
     SymbolStyle,
     Words,
 )
-from regviz.figures.layout.surface import Surface
 from regviz.gui.widgets.fast_painting import StaticTexts
 
 _OUT_OF_SIGHT, _FAR = 200.0, 30_000.0

@@ -1,12 +1,14 @@
-"""What is under the pointer."""
+"""What is under the pointer, and the marks that light up a term while it is pointed at."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from regviz.figures.core.description import Bars, Line, Mark, Points, Series
-from regviz.figures.layout.surface import Surface
+from regviz.figures.core.description import Bars, Figure, Labels, Line, Mark, Points, Series
+from regviz.figures.layout.shapes import Surface
 
 _REACH = 9.0
 
@@ -75,3 +77,43 @@ def _head_of(term: int | None, marks: tuple[Mark, ...]) -> Pick | None:
         if isinstance(mark, Points) and mark.terms is not None and term in mark.terms:
             return Pick(mark, mark.terms.tolist().index(term))
     return None
+
+
+class Term(NamedTuple):
+    position: int
+    label: str
+
+
+def light_marks(figure: Figure, term: Term, named: bool) -> tuple[Mark, ...]:
+    """Return the figure's own picture of the term, or else its marks of the term made bold."""
+    if figure.light:
+        return figure.light(term.position).marks
+    marks = list(_bold_marks(figure, term.position))
+    strokes = [mark for mark in marks if not isinstance(mark, Points)]
+    rings = [mark for mark in marks if isinstance(mark, Points)]
+    names = [_name(figure, term.label, rings[0])] if named and rings else []
+    return *strokes, *names, *rings
+
+
+def _name(figure: Figure, label: str, ring: Points) -> Labels:
+    """Write it over the figure's own name for the term, or else beside its point."""
+    for mark in figure.marks:
+        if isinstance(mark, Labels) and label in mark.texts:
+            at = [mark.texts.index(label)]
+            return replace(mark, x=mark.x[at], y=mark.y[at], texts=(label,), ink="truth")
+    return Labels(ring.x[:1], ring.y[:1], (f"  {label}",), ink="truth")
+
+
+def _bold_marks(figure: Figure, term: int) -> Iterator[Mark]:
+    for mark in figure.marks:
+        if not isinstance(mark, Bars | Line | Points) or mark.terms is None:
+            continue
+        if not (of_term := np.equal(mark.terms, term)).any():
+            continue
+        x = mark.x[of_term]
+        if isinstance(mark, Bars):
+            yield Bars(x, mark.low[of_term], mark.high[of_term], mark.width + 2, ink="selected")
+        elif isinstance(mark, Line):
+            yield Line(x, mark.y[of_term], 3.6, ink="selected", clip=mark.clip)
+        else:
+            yield Points(x, mark.y[of_term], 15, "ring", ink="selected")

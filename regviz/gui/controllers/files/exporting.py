@@ -12,8 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from regviz.base.errors import RegvizError
 from regviz.base.notes import routine_in, warnings_in
 from regviz.data.row_names import label_choices
-from regviz.export.pictures.plan import arranged, page_figure
-from regviz.export.pictures.sheet import LEAST_DPI, Sheet
+from regviz.export.pictures.sheet import LEAST_DPI, Sheet, arranged, page_figure
 from regviz.export.pictures.sweep import sweep_values, swept_knob
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Scene

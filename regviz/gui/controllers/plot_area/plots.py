@@ -25,7 +25,7 @@ from regviz.gui.panels.trays.axes_bar import AxesBar
 from regviz.gui.panels.trays.read_back_bar import ReadBackBar
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
-from regviz.gui.views.lighting import Term
+from regviz.gui.views.picking import Term
 from regviz.gui.views.plot import PlotView
 from regviz.gui.widgets.basics import tool_button
 from regviz.gui.widgets.choices import QuietChoice, Toggle

@@ -89,17 +89,14 @@ def read_table(
     ):
         if not isinstance(value, kind):
             refuse(name, wanted, value)
-    markers = tuple(texts("missing", missing))
-    sheet = None if sheet is None else str(sheet)
-    pairs = tuple((kinds or {}).items())
     options = ReadOptions(
         delimiter,
         decimal,
         encoding,
         header_row,
-        sheet,
-        markers,
-        pairs,
+        sheet=None if sheet is None else str(sheet),
+        missing=tuple(texts("missing", missing)),
+        kinds=tuple((kinds or {}).items()),
         first_year=None if first_year is None else int(first_year),
         times=times,
         percent=percent,
@@ -117,12 +114,9 @@ class Fit:
     def __init__(self, fit: FittedModel, record: dict[str, Any]) -> None:
         self._fit = fit
         for key, value in record.items():
-            is_array = key in _ARRAYS and value is not None
-            setattr(
-                self,
-                "lam" if key == "lambda" else key,
-                np.array(value, float) if is_array else value,
-            )
+            if key in _ARRAYS and value is not None:
+                value = np.array(value, float)
+            setattr(self, "lam" if key == "lambda" else key, value)
         # The record has None for a number that JSON cannot hold.
         self.intercept = float(fit.original[0])
 

@@ -52,7 +52,8 @@ def write_export(
     if not fit.settings.pins and any(name.startswith("compare") for name in names):
         fit = workspace.fit(fit.settings.changed(pins=every_penalty(fit.settings)))
     look = styles.look_for(project.look, fit, arguments, names)
-    look = replace(look, page=page, animation=styles.animation_for(look.animation, arguments))
+    animation = replace(look.animation, **styles.animation_flags(arguments))
+    look = replace(look, page=page, animation=animation)
     scenes, on_folds = _scenes_with_folds(Scene(fit, look, workspace), names)
     look = styles.styled_look(scenes[names[0]], arguments, names)
     scene, notes = Scene(fit, look, workspace), [*answer.notes, *on_folds]

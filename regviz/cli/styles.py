@@ -10,7 +10,7 @@ from regviz.base.words import listed
 from regviz.data.table import Column
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look, Scene
-from regviz.figures.core.styles import AnimationSetup, PageSetup
+from regviz.figures.core.styles import PageSetup
 from regviz.figures.curves.forecast import on_axis, read_place
 from regviz.figures.explore.fit_plot import input_in_view
 from regviz.figures.parts.remarks import value_text
@@ -60,10 +60,6 @@ def animation_flags(arguments: Namespace) -> dict[str, Any]:
     if arguments.sweep_range:
         given |= dict(zip(("first", "last", "knob"), (*arguments.sweep_range, None), strict=True))
     return given
-
-
-def animation_for(saved: AnimationSetup, arguments: Namespace) -> AnimationSetup:
-    return replace(saved, **animation_flags(arguments))
 
 
 def styled_look(scene: Scene, arguments: Namespace, names: Sequence[str]) -> Look:

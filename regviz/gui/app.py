@@ -125,8 +125,10 @@ def application() -> QApplication:
     return app
 
 
-def open_window(settings: Settings | None, own_process: bool = False) -> Window:
-    window = Window(settings, Preferences(user_folder()))
+def open_window(
+    settings: Settings | None, folder: Path | None = None, own_process: bool = False
+) -> Window:
+    window = Window(settings, Preferences(folder or user_folder()))
     window.setWindowIcon(QIcon(str(RESOURCES / "regviz.svg")))
     Collector(window, own_process)
     use_one_blas_thread(window, own_process)

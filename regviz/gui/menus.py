@@ -18,13 +18,12 @@ from regviz.gui.controllers.plot_area.selection import Selection
 from regviz.gui.controllers.predicting import open_prediction
 from regviz.gui.controllers.presenting import Presenting
 from regviz.gui.controllers.teaching import Teaching
-from regviz.gui.controllers.translating import open_translator
+from regviz.gui.controllers.translating import Translating
 from regviz.gui.dialogs.help import about, glossary_page, manual, show_help
 from regviz.gui.panels.plot_area.pages import Pages
 from regviz.gui.panels.top_bar import TopBar
 from regviz.gui.panels.trays.pins import pin_this_fit
 from regviz.gui.preferences import Preferences
-from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.plot import PlotView
@@ -51,19 +50,18 @@ class Menus(QObject):
         self,
         parent: QWidget,
         bar: TopBar,
-        document: Document,
         scheduler: FrameScheduler,
         jobs: LatestJobs,
         preferences: Preferences,
     ) -> None:
         super().__init__(parent)
         self._bar, self._menu, self._parent = bar, bar.menu.menu(), parent
-        self._document, self._scheduler = document, scheduler
+        self._document, self._scheduler = scheduler.document, scheduler
         self._jobs, self._preferences = jobs, preferences
         self.actions: dict[str, QAction] = {}
         self._conditions: list[tuple[Callable[[bool], None], Act]] = []
         self._shortcuts = Shortcuts()
-        document.changed.connect(self._enable)
+        self._document.changed.connect(self._enable)
         scheduler.plots_changed.connect(self._enable)
         scheduler.arrived.connect(self._enable)
 
@@ -126,7 +124,7 @@ class Menus(QObject):
         )
         add("P&in This Fit", partial(pin_this_fit, document), "Ctrl+P")
         add("Re&move All Pins", lambda: document.edit(pins=()), "", lambda: document.settings.pins)
-        add("λ in &Other Tools…", partial(open_translator, parent, document, scheduler, self._jobs))
+        add("λ in &Other Tools…", partial(Translating, parent, scheduler, self._jobs))
 
     def add_view(
         self, pages: Pages, appearance: Appearance, room: WindowLayout, switch_side: Act, reset: Act
@@ -315,17 +313,17 @@ def fill_plot_menu(view: PlotView, pages: Pages, exporting: Exporting) -> None:
 
 
 def _list_recent(preferences: Preferences, opening: Opening, menu: QMenu) -> None:
-    for path in (recent := preferences.recent):
+    for path in preferences.recent:
         menu.addAction(literal(f"{path.name}  —  {path.parent}"), partial(opening.open_path, path))
     menu.addSeparator()
-    menu.addAction("Clear the List", preferences.forget_recent).setEnabled(bool(recent))
+    menu.addAction("Clear the List", preferences.forget_recent)
 
 
 def _list_unsaved(projects: Projects, menu: QMenu) -> None:
-    for work in (earlier := projects.works.earlier):
+    for work in projects.works.earlier:
         menu.addAction(literal(work.name), partial(projects.show, work))
     menu.addSeparator()
-    menu.addAction("Discard All of These", projects.works.discard_earlier).setEnabled(bool(earlier))
+    menu.addAction("Discard All of These", projects.works.discard_earlier)
 
 
 def _list_schemes(appearance: Appearance, menu: QMenu) -> None:

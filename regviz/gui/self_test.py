@@ -1,7 +1,6 @@
 """`regviz --self-test`: drive the real window through one whole job, to prove an installation."""
 
 import itertools
-import os
 import sys
 import tempfile
 import time
@@ -42,7 +41,8 @@ class Failed(Exception):
 
 def self_test(say: Callable[[str], None]) -> int:
     """Says a line for each step, and stops at the first that fails. Returns the exit status."""
-    with _temporary_home() as folder, _trial(folder) as trial:
+    home = tempfile.TemporaryDirectory(prefix="regviz-", ignore_cleanup_errors=True)
+    with home as folder, _trial(Path(folder)) as trial:
         steps: dict[str, Callable[[], str]] = {
             "window": trial.show,
             "splines": trial.fit_splines,
@@ -151,23 +151,10 @@ class _Trial:
 
 
 @contextmanager
-def _temporary_home() -> Iterator[Path]:
-    """The user's preferences, recent files and unsaved work are neither read nor changed."""
-    before = os.environ.get("REGVIZ_HOME")
-    with tempfile.TemporaryDirectory(prefix="regviz-", ignore_cleanup_errors=True) as folder:
-        os.environ["REGVIZ_HOME"] = str(Path(folder) / "home")
-        try:
-            yield Path(folder)
-        finally:
-            del os.environ["REGVIZ_HOME"]
-            if before is not None:
-                os.environ["REGVIZ_HOME"] = before
-
-
-@contextmanager
 def _trial(folder: Path) -> Iterator[_Trial]:
+    """The user's preferences, recent files and unsaved work are neither read nor changed."""
     application()
-    window = open_window(example(DEFAULT))
+    window = open_window(example(DEFAULT), folder / "home")
     trial, hook = _Trial(window, folder), sys.excepthook
     # Qt hands an exception in a slot to this hook, and carries on.
     sys.excepthook = lambda _kind, error, _trace: trial.faults.append(error)

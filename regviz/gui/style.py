@@ -22,8 +22,7 @@ QMenu::separator {{ height: 1px; background: {line}; margin: 4px 0; }}
 QTableView {{ selection-background-color: {selected}; selection-color: {text}; }}
 QTableView#inset {{ border: none; }}
 QHeaderView {{ background: {paper}; }}
-QLineEdit#number {{ padding: 3px 3px; }}
-QLineEdit#number {{ min-width: {number}px; max-width: {number}px; }}
+QLineEdit#number {{ padding: 3px 3px; min-width: {number}px; max-width: {number}px; }}
 QScrollArea#controls {{ min-width: {sidebar}px; }}
 QLabel#field {{ min-width: {label}px; }}
 QFrame#lessons {{ min-width: {lesson}px; max-width: {lesson}px; }}

@@ -76,24 +76,22 @@ class Window(QMainWindow):
         report = partial(report_problem, self.sidebar, notices)
         self.jobs = jobs = LatestJobs(self.engine, report)
         self.selection = Selection(document, scheduler, jobs)
-        self.plots = Plots(
-            document, scheduler, self.engine, self.selection, self._fill_plot_menu, self
-        )
+        self.plots = Plots(scheduler, self.selection, self._fill_plot_menu)
         self._usual_plots = UsualPlots(document, scheduler)
         self.pages = Pages(self.plots.make, self._furnish, self._usual_plots.offer)
         document.changed.connect(self.pages.follow_model)
         scheduler.arrived.connect(self.pages.follow_model)
-        self.status = Status(self.strip, document, scheduler, self.engine, self.plots)
-        self.teaching = Teaching(self.lesson_strip, document, scheduler, self.pages, jobs)
-        self.opening = Opening(self, document, scheduler, self.teaching, jobs, notices, preferences)
+        self.status = Status(self.strip, scheduler, self.plots)
+        self.teaching = Teaching(self.lesson_strip, scheduler, self.pages, jobs)
+        self.opening = Opening(self, scheduler, self.teaching, jobs, notices, preferences)
         TableNotes(scheduler, notices, self.opening)
         self.exporting = Exporting(self, scheduler, jobs, notices, preferences)
-        works = OpenWork(document, scheduler, self.pages, self)
+        works = OpenWork(scheduler, self.pages)
         self.projects = Projects(
             self, works, self.opening, self.teaching, jobs, notices, preferences, report
         )
         self.authoring = Authoring(self.lesson_editor, self.teaching, self.projects, notices, jobs)
-        SidebarController(self.sidebar, document, scheduler, jobs, notices)
+        SidebarController(self.sidebar, scheduler, jobs, notices)
         self.table: TableController | None = None
 
         self.top_bar, self.empty_page = TopBar(self.pages.tabs), EmptyPage()
@@ -107,7 +105,7 @@ class Window(QMainWindow):
         self.menus = self._make_menus()
         self._show_has_data(settings is not None)
         if settings is None:
-            EmptyStart(self.empty_page, scheduler, self.engine).changed.connect(self._show_has_data)
+            EmptyStart(self.empty_page, scheduler).changed.connect(self._show_has_data)
 
         self.empty_page.open.clicked.connect(self.opening.ask)
         self.empty_page.example.clicked.connect(lambda: self.opening.open_example(DEFAULT))
@@ -207,9 +205,7 @@ class Window(QMainWindow):
         self._whole.setFocus()
 
     def _make_menus(self) -> Menus:
-        menus = Menus(
-            self, self.top_bar, self.document, self.scheduler, self.jobs, self.preferences
-        )
+        menus = Menus(self, self.top_bar, self.scheduler, self.jobs, self.preferences)
         menus.add_work(self.opening, self.projects)
         menus.add_data(self.selection, self.opening)
         menus.add_model(self.exporting)
@@ -251,7 +247,7 @@ class Window(QMainWindow):
         if topic != "table":
             return BoardWithTrays(board, self.document, self.scheduler)
         page = TablePage(board)
-        self.table = TableController(page, self.document, self.scheduler, self.selection, self.jobs)
+        self.table = TableController(page, self.scheduler, self.selection, self.jobs)
         self.table.set_theme(self.appearance.theme)
         return page
 

@@ -19,16 +19,8 @@ from regviz.project.encoding import Malformed, decode, stored_fields
 from regviz.project.lesson import StepView
 from regviz.workflow.options import OPTIONS, alternatives
 
-_NOT_CONTROLS = (
-    "data",
-    "features",
-    "penalization",
-    "provenance",
-    "source",
-    "name",
-    "remarks",
-    "withheld",
-)
+_PARTS = ("data", "features", "penalization", "source")
+_NOT_CONTROLS = (*_PARTS, "provenance", "name", "remarks", "withheld")
 CONTROLS: dict[str, Any] = {
     name: hint
     for part in (Generator, Data, Features, Penalization, Settings, Look)

@@ -2,15 +2,15 @@
 
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from regviz.analysis.comparison import with_pin
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
-from regviz.base.studies import Studies, Study
 from regviz.data.generators import Generator
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import suggest
@@ -29,13 +29,13 @@ from regviz.project.migration import (
     migrate_changes,
     migrate_settings,
 )
+from regviz.project.trimming import WithoutStudies
 from regviz.workflow.edits import edited
 from regviz.workflow.examples import example
 from regviz.workflow.first_model import first_model
 from regviz.workflow.opening import read_source
 from regviz.workflow.request import requested_parameters
 
-T = TypeVar("T")
 TOML_SUFFIX = ".toml"
 
 _LARGEST_FILE = 1_000_000
@@ -65,20 +65,13 @@ def read_lesson(path: Path) -> Lesson:
         raise RegvizError(f"Cannot open the lesson {path.name}: {cause.rstrip('.')}.") from None
 
 
-class _WithoutSearches(Studies):
-    """A step is fitted only to check it, so a long search is left for the window to run."""
-
-    def follow(self, study: Study[T]) -> T | None:
-        return None
-
-
 class _Reader:
     def __init__(self, path: Path, text: str) -> None:
         self._path, self._lines = path, text.split("\n")
         self._starts = [
             i for i, line in enumerate(self._lines) if re.match(r"\s*\[\[\s*step\s*\]\]", line)
         ]
-        self._from, self._workspace = 0, Workspace(_WithoutSearches())
+        self._from, self._workspace = 0, Workspace(WithoutStudies())
         self._format = 1
 
     @property
@@ -111,10 +104,8 @@ class _Reader:
         else:
             start = replace(before, plots=())
         if entry.get("pin"):
-            try:
+            with self._blaming("pin"):
                 pins = with_pin(start.settings)
-            except RegvizError as error:
-                self._fail("pin", str(error))
             start = replace(start, settings=replace(start.settings, pins=pins))
         start = self._on_page(self._changed(start, entry.get("set", {}), "set"), entry)
         text, task, result = (unwrapped(entry.get(key, "")) for key in ("text", "task", "result"))
@@ -140,7 +131,7 @@ class _Reader:
         )
 
     def _data(self, entry: dict[str, Any]) -> Settings:
-        try:
+        with self._blaming("example" if "example" in entry else "file"):
             if "example" in entry:
                 settings = example(entry["example"])
                 return settings.changed(order=None) if self._format == 1 else settings
@@ -152,8 +143,6 @@ class _Reader:
             if not isinstance(target, str):
                 raise RegvizError("a step with a file must set its target, y")
             return replace(first_model(table, target), provenance=source)
-        except RegvizError as error:
-            self._fail("example" if "example" in entry else "file", str(error))
 
     def _on_page(self, view: StepView, entry: dict[str, Any]) -> StepView:
         topic, plots = entry.get("page", view.topic), entry.get("plots", ())
@@ -177,7 +166,7 @@ class _Reader:
             name: changes.pop(name) for name in list(changes) if name in Look.__dataclass_fields__
         }
         named, pinned = changes.pop("parameters", None), changes.pop("pins", None)
-        try:
+        with self._blaming(key):
             if self._format == 1:
                 changes = migrate_changes(view.settings, changes)
             settings = edited(view.settings, changes, "plain" if self._format == 1 else "lesson")
@@ -190,8 +179,6 @@ class _Reader:
             view = replace(view, settings=settings, look=replace(view.look, **looks))
             self._check_rows(view)
             view = replace(view, settings=self._workspace.fit(settings, whole=False).settings)
-        except RegvizError as error:
-            self._fail(key, str(error))
         return view if pinned is None else self._with_pins(view, pinned)
 
     def _with_pins(self, view: StepView, pinned: list[dict[str, Any]]) -> StepView:
@@ -199,10 +186,8 @@ class _Reader:
         pins: tuple[Settings, ...] = ()
         for written in pinned:
             other = self._changed(view, written, "pins").settings
-            try:
+            with self._blaming("pins"):
                 pins = with_pin(replace(other, pins=pins))
-            except RegvizError as error:
-                self._fail("pins", str(error))
         return replace(view, settings=replace(view.settings, pins=pins))
 
     def _check_rows(self, view: StepView) -> None:
@@ -226,11 +211,16 @@ class _Reader:
             if hint is list and not _are_tables(written):
                 form = "lines [[step]]" if key == "step" else "a list, as [{ degree = 3 }]"
                 self._fail(key, f"{key} must be written as {form}")
-            try:
+            with self._blaming(key):
                 values[key] = written if hint in (dict, list) else from_toml(key, written, hint)
-            except RegvizError as error:
-                self._fail(key, str(error))
         return values
+
+    @contextmanager
+    def _blaming(self, key: str) -> Iterator[None]:
+        try:
+            yield
+        except RegvizError as error:
+            self._fail(key, str(error))
 
     def _fail(self, key: str, problem: str) -> NoReturn:
         end = next((start for start in self._starts if start > self._from), len(self._lines))

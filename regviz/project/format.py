@@ -54,6 +54,12 @@ class Project:
     """If there is one, the window opens that instead."""
 
 
+def as_project(lesson: Lesson) -> Project:
+    """The command line reads the file of a lesson as the project of its first step."""
+    first = lesson.steps[0].start
+    return Project(first.settings, first.look, first.topic, first.plots, lesson=lesson)
+
+
 def is_project(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
@@ -65,9 +71,7 @@ def save_project(project: Project, path: Path, comment: bytes | None = None) -> 
     it keeps all the data, and their full path.
     """
     if project.lesson and comment is None:
-        lesson = trim(project.lesson)
-        first = lesson.steps[0].start
-        project = Project(first.settings, first.look, first.topic, first.plots, lesson=lesson)
+        project = as_project(trim(project.lesson))
     writer, tables = Writer(), dict[Table, int]()
     converters: Converters = {
         Table: lambda table: tables.setdefault(table, len(tables)),

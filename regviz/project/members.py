@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -133,11 +134,9 @@ class Reader:
                 yield words
 
     def _entry(self, name: object, suffix: str) -> zipfile.ZipInfo:
-        try:
-            if isinstance(name, str) and name.endswith(f".{suffix}"):
+        if isinstance(name, str) and name.endswith(f".{suffix}"):
+            with suppress(KeyError):
                 return self._archive.getinfo(name)
-        except KeyError:
-            pass
         raise Malformed(f"its part {str(name)[:40]} is missing")
 
     def _advance(self, size: int) -> None:

@@ -179,11 +179,7 @@ def trim(lesson: Lesson) -> Lesson:
         look = trimmer.look(view.look) if (trimmer := trimmer_of(view.settings)) else view.look
         return replace(view, settings=trim_fit(view.settings), look=look)
 
-    steps = (
-        replace(step, start=trim_view(step.start), goal=step.goal and trim_view(step.goal))
-        for step in lesson.steps
-    )
-    return replace(lesson, steps=tuple(steps))
+    return lesson.with_each_view(trim_view)
 
 
 class _Trimmer:

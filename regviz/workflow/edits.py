@@ -2,8 +2,9 @@
 
 from regviz.data.generators import Generator
 from regviz.features.bases.catalog import size_of
-from regviz.model.settings import Data, Settings
+from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits
+from regviz.workflow.in_use import identity_of
 from regviz.workflow.parameter_edits import with_parameters_set
 from regviz.workflow.rules import decisions, implied, repairs
 from regviz.workflow.rules.edit import Changes, Edit, EditRule, Way
@@ -75,12 +76,8 @@ def edited(
 
 def same_target(first: Settings, second: Settings) -> bool:
     """Return whether they predict the same thing, so that a λ for one suits the other."""
-
-    def target(data: Data) -> object:
-        source = data.source
-        return source.name if isinstance(source, Generator) else source, data.target, data.power
-
-    return target(first.data) == target(second.data)
+    is_same_data = identity_of(first) == identity_of(second)
+    return is_same_data and all(first.value(x) == second.value(x) for x in ("target", "power"))
 
 
 def next_step(before: Settings, now: Settings) -> Settings | None:

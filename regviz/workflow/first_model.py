@@ -11,7 +11,6 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.words import counted, listed
 from regviz.data.table import Column, Table
-from regviz.model.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS, Data, Settings
 from regviz.workflow.column_traits import Purpose, distinct, is_calendar, purposes, words_of
 from regviz.workflow.defaults import (
@@ -91,12 +90,9 @@ def _with_curve(settings: Settings, sample: Table, column: Column) -> Settings:
         top = 1
     workspace = Workspace()
 
-    def fitted(candidate: Settings) -> FittedModel:
-        return workspace.fit(candidate.changed(source=sample, cv=None))
-
     def bic(candidate: Settings) -> float:
         try:
-            fit = fitted(candidate)
+            fit = workspace.fit(candidate.changed(source=sample, cv=None))
         except RegvizError:
             return math.inf
         if fit.std_errors is None:

@@ -14,6 +14,12 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Penalization, Settings, not_adjusted
 
 
+def identity_of(settings: Settings) -> Table | str:
+    """Return what stays the same until other data are opened."""
+    source = settings.data.source
+    return source.name if isinstance(source, Generator) else source
+
+
 def all_inputs(settings: Settings) -> tuple[str, ...]:
     """Return the inputs with those that are adjusted for, which the flags name apart."""
     inputs, adjust = settings.features.inputs, settings.features.adjust

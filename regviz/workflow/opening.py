@@ -37,11 +37,7 @@ def settings_for(source: Provenance, options: dict[str, Any]) -> Opened:
 
 
 def opened_table(table: Table, options: dict[str, Any], source: Provenance | None = None) -> Opened:
-    opened = (
-        _with_only_the_target_guessed(table, options, source)
-        if options
-        else _guessed(table, source)
-    )
+    opened = _with_guessed_target(table, options, source) if options else _guessed(table, source)
     is_log = has_log_doses(opened.settings, _traits_of_inputs(table, opened.settings))
     return replace(opened, look={"log_x": True}) if is_log else opened
 
@@ -71,7 +67,7 @@ def with_options(settings: Settings, options: dict[str, Any]) -> Opened:
     return Opened(asked.settings, asked.notes)
 
 
-def _with_only_the_target_guessed(
+def _with_guessed_target(
     table: Table, options: dict[str, Any], source: Provenance | None
 ) -> Opened:
     """Any other guess would change what the user's options mean."""

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from regviz.data.generators import Generator
 from regviz.features.formulas import unknown_names
 from regviz.features.parameters.ready_made import MODELS
 from regviz.features.spec import Parameter
 from regviz.model.nonlinear.parameters import at_best
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
+from regviz.workflow.in_use import identity_of
 
 _PREFIX = "parameter "
 # After any other change, the optimum is near the old one.
@@ -96,10 +96,7 @@ def searched_again(parameters: tuple[Parameter, ...]) -> tuple[Parameter, ...]:
 
 
 def _problem(settings: Settings) -> tuple[object, ...]:
-    source = settings.data.source
-    return source.name if isinstance(source, Generator) else source, *map(
-        settings.value, _NEW_PROBLEM
-    )
+    return identity_of(settings), *map(settings.value, _NEW_PROBLEM)
 
 
 def _is_penalized(settings: Settings) -> bool:

@@ -1,5 +1,6 @@
 """What the window shows first: the example, or only what it was asked to open."""
 
+import numpy as np
 import pytest
 
 from regviz.cli.main import main
@@ -39,6 +40,25 @@ def test_an_example_says_what_to_try_until_that_has_been_done(user):
     user.penalty("lasso")
     assert "overfit" in user.window.notices.shown["try"].text
     user.enter("lam", 0.3)
+    assert "try" not in user.window.notices.shown
+
+
+@pytest.mark.parametrize("penalty", ["none", "lasso"])
+def test_the_hint_about_ridge_goes_with_ridge(user, tmp_path, penalty):
+    path, rows = tmp_path / "wide.csv", np.random.default_rng(1).normal(size=(12, 9))
+    np.savetxt(path, rows, delimiter=",", header="a,b,c,d,e,f,g,h,y", comments="")
+    user.open(path)
+    user.enter("lam", 2)
+    hint = user.notice("opened").text
+    assert "Drag λ" in hint and "Ridge is on" in hint
+    user.penalty(penalty)
+    assert "opened" not in user.window.notices.shown
+
+
+def test_the_hint_of_an_example_goes_with_its_penalty(user):
+    user.menu("Sparse polynomial")
+    assert "drop terms" in user.notice("try").text
+    user.penalty("ridge")
     assert "try" not in user.window.notices.shown
 
 

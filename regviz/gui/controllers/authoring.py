@@ -8,8 +8,9 @@ from regviz.gui.controllers.files.projects import Projects
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.panels.lesson_editor import LessonEditor
 from regviz.gui.state.jobs import LatestJobs
-from regviz.gui.state.work import LessonDraft, as_project
+from regviz.gui.state.work import LessonDraft
 from regviz.gui.widgets.notices import Notices
+from regviz.project.format import as_project
 from regviz.project.lesson import Lesson, Step, StepView
 from regviz.project.trimming import describe_contents
 

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from regviz.gui.engine.engine import Engine
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.basics import STRETCH, hbox, plain_label, vbox
 
@@ -29,9 +28,9 @@ class EmptyStart(QObject):
     changed = Signal(bool)
     """Whether there are data to show."""
 
-    def __init__(self, page: EmptyPage, scheduler: FrameScheduler, engine: Engine) -> None:
+    def __init__(self, page: EmptyPage, scheduler: FrameScheduler) -> None:
         super().__init__(page)
-        self._page, self._scheduler, self._engine = page, scheduler, engine
+        self._page, self._scheduler, self._engine = page, scheduler, scheduler.engine
         self._document = scheduler.document
         self._placeholder = self._document.work
         self._has_data = False

@@ -16,7 +16,6 @@ from regviz.data.table import Column, Table
 from regviz.features.conditions import TRUE, parse_condition
 from regviz.features.formulas import numeric_names, parse
 from regviz.gui.panels.sidebar import Sidebar
-from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import NO_MEMORY, LatestJobs, on_refusal
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Work
@@ -31,14 +30,10 @@ _ROWS = 5000
 
 class SidebarController(QObject):
     def __init__(
-        self,
-        sidebar: Sidebar,
-        document: Document,
-        scheduler: FrameScheduler,
-        jobs: LatestJobs,
-        notices: Notices,
+        self, sidebar: Sidebar, scheduler: FrameScheduler, jobs: LatestJobs, notices: Notices
     ) -> None:
         super().__init__(sidebar)
+        document = scheduler.document
         self._sidebar, self._document = sidebar, document
         self._scheduler, self._notices, self._jobs = scheduler, notices, jobs
         self._moves_a_point = False
@@ -46,8 +41,8 @@ class SidebarController(QObject):
             section.edited.connect(self._edit)
             section.dragging.connect(document.set_dragging)
         lists = sidebar.data.columns.thumbnails
-        Thumbnails(lists["target"], lambda column, _: histogram(column), scheduler, jobs)
-        Thumbnails(lists["inputs"], scatter, scheduler, jobs)
+        _Thumbnails(lists["target"], lambda column, _: histogram(column), scheduler, jobs)
+        _Thumbnails(lists["inputs"], scatter, scheduler, jobs)
         sidebar.data.rows.filter.typed.connect(self._check_filter)
         sidebar.data.truth_requested.connect(self._make_truth)
         document.truth_requested.connect(self._make_truth)
@@ -130,8 +125,8 @@ def report_problem(
         notices.tell("problem", message, actions, alarm=True)
 
 
-class Thumbnails(QObject):
-    """`draw` is given a column and the target."""
+class _Thumbnails(QObject):
+    """It computes the small plots of a list on a worker. `draw` gets a column and the target."""
 
     def __init__(
         self,

@@ -5,9 +5,7 @@ import time
 from PySide6.QtCore import QObject, QTimer
 
 from regviz.gui.controllers.plot_area.plots import Plots
-from regviz.gui.engine.engine import Engine
 from regviz.gui.panels.strip import Strip
-from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
 
 # Work that ends sooner than this is never mentioned, so that nothing flashes.
@@ -15,26 +13,19 @@ _NOTICEABLE_SECONDS = 0.15
 
 
 class Status(QObject):
-    def __init__(
-        self,
-        strip: Strip,
-        document: Document,
-        scheduler: FrameScheduler,
-        engine: Engine,
-        plots: Plots,
-    ) -> None:
+    def __init__(self, strip: Strip, scheduler: FrameScheduler, plots: Plots) -> None:
         super().__init__(strip)
-        self._strip, self._document, self._plots = strip, document, plots
-        self._scheduler, self._engine = scheduler, engine
+        self._strip, self._scheduler, self._plots = strip, scheduler, plots
+        self._document, self._engine = scheduler.document, scheduler.engine
         self._waiting_since: float | None = None
         self._seen: set[int] = set()
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
-        document.changed.connect(self._asked)
+        self._document.changed.connect(self._asked)
         scheduler.plots_changed.connect(self._asked)
         scheduler.arrived.connect(self._answered)
-        strip.remedied.connect(lambda changes: document.edit(**changes))
+        strip.remedied.connect(lambda changes: self._document.edit(**changes))
         strip.cancelled.connect(self._cancel)
 
     def _asked(self) -> None:

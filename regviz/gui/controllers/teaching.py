@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from regviz.gui.panels.lesson_strip import LessonProgress, LessonStrip
 from regviz.gui.panels.plot_area.pages import Arrangement, Pages
-from regviz.gui.state.document import Document, SetAside
+from regviz.gui.state.document import SetAside
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Work
@@ -35,15 +35,15 @@ class Teaching(QObject):
     course_read = Signal()
 
     def __init__(
-        self,
-        strip: LessonStrip,
-        document: Document,
-        scheduler: FrameScheduler,
-        pages: Pages,
-        jobs: LatestJobs,
+        self, strip: LessonStrip, scheduler: FrameScheduler, pages: Pages, jobs: LatestJobs
     ) -> None:
         super().__init__(strip)
-        self._strip, self._document, self._pages, self._jobs = strip, document, pages, jobs
+        self._strip, self._document, self._pages, self._jobs = (
+            strip,
+            scheduler.document,
+            pages,
+            jobs,
+        )
         self.course = Course((), Glossary())
         self.progress: LessonProgress | None = None
         self.home: Home | None = None
@@ -57,7 +57,7 @@ class Teaching(QObject):
         strip.leave.clicked.connect(lambda: self.leave())
         strip.show_me.clicked.connect(lambda: self._demonstrate())
         scheduler.arrived.connect(self._tick_if_done)
-        document.released.connect(self._tick_if_done)
+        self._document.released.connect(self._tick_if_done)
         pages.changed.connect(self._gloss_captions)
         jobs.run("lessons", "", read_course, self._take_course)
 
@@ -115,8 +115,11 @@ class Teaching(QObject):
 
     def view(self) -> StepView:
         """Return what the controls say, whether or not its fit has ended."""
+        confirm_typing(self._pages)
+        return self._current_view()
+
+    def _current_view(self) -> StepView:
         document, pages = self._document, self._pages
-        confirm_typing(pages)
         return StepView(document.settings, document.look, pages.topic, pages.board.shown)
 
     def show(self, view: StepView, work: Work | None = None) -> Work:
@@ -146,11 +149,9 @@ class Teaching(QObject):
         if not progress or progress.at_summary or progress.index in progress.done:
             return
         # Undo can bring back the view of another step.
-        if document.work is self._step_work and not document.dragging:
-            pages = self._pages
-            now = StepView(document.settings, document.look, pages.topic, pages.board.shown)
-            if is_done(progress.lesson.steps[progress.index], now):
-                self._tick(progress)
+        is_at_rest = document.work is self._step_work and not document.dragging
+        if is_at_rest and is_done(progress.lesson.steps[progress.index], self._current_view()):
+            self._tick(progress)
 
     def _tick(self, progress: LessonProgress) -> None:
         progress.done.add(progress.index)

@@ -7,31 +7,16 @@ from PySide6.QtWidgets import QWidget
 
 from regviz.analysis.translation.tools import from_tool, translations
 from regviz.gui.dialogs.translator_dialog import TranslatorDialog
-from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs, on_refusal
 from regviz.gui.state.scheduler import FrameScheduler
 
 
-def open_translator(
-    parent: QWidget, document: Document, scheduler: FrameScheduler, jobs: LatestJobs
-) -> None:
-    dialog = TranslatorDialog(parent)
-    _Translating(dialog, document, scheduler, jobs)
-    dialog.open()
+class Translating(QObject):
+    """It opens the dialog and is its child, so that it stops following the frames with it."""
 
-
-class _Translating(QObject):
-    """A child of the dialog, so that it stops following the frames when that is deleted."""
-
-    def __init__(
-        self,
-        dialog: TranslatorDialog,
-        document: Document,
-        scheduler: FrameScheduler,
-        jobs: LatestJobs,
-    ) -> None:
-        super().__init__(dialog)
-        self._dialog, self._document = dialog, document
+    def __init__(self, parent: QWidget, scheduler: FrameScheduler, jobs: LatestJobs) -> None:
+        super().__init__(dialog := TranslatorDialog(parent))
+        self._dialog, self._document = dialog, scheduler.document
         self._scheduler, self._jobs = scheduler, jobs
         self._shown: object = None
         self._refuse = on_refusal(lambda error: dialog.problem.show_text(str(error)))
@@ -39,6 +24,7 @@ class _Translating(QObject):
         dialog.finished.connect(lambda: jobs.cancel("translate"))
         scheduler.arrived.connect(self._refresh)
         self._refresh()
+        dialog.open()
 
     def _refresh(self) -> None:
         if self._document.settings != self._shown:

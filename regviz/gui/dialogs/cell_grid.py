@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from regviz.data.reading.cell_range import CellRange, column_letters
@@ -83,22 +83,6 @@ class CellGrid(QTableView):
         self._marked = marked
         if marked != self._selected():
             self._mark()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """A title runs on over the empty cells beside it, as in a spreadsheet."""
-        super().paintEvent(event)
-        with QPainter(self.viewport()) as painter:
-            for row, record in enumerate(self._cells.records):
-                area = self.visualRect(self._cells.index(row, 0))
-                if record.filled != 1 or area.bottom() < 0 or area.top() > self.height():
-                    continue
-                title = _one_line(record.cells[0])
-                if (width := self.fontMetrics().horizontalAdvance(title) + 12) > area.width():
-                    area.setWidth(width)
-                    painter.fillRect(area, self.palette().base())
-                    painter.drawText(
-                        area.adjusted(3, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, title
-                    )
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)

@@ -106,14 +106,14 @@ class ImportDialog(Dialog):
         self.first_year.setToolTip(
             "<p>The earliest year, such as 1950, for dates with a two-digit year or no year.</p>"
         )
-        controls: dict[str, QWidget] = {
-            title: self.choices[field] for field, (title, _) in _CHOICES.items()
-        }
-        controls |= {"Header row": self.header, "Missing markers": self.missing}
         self.range = QLineEdit(options.range or "", placeholderText="automatic")
         self.range.setToolTip(
             "<p>The cells of the table with its header, such as B5:M12, or B5:M to the end.</p>"
         )
+        controls: dict[str, QWidget] = {
+            title: self.choices[x] for x, (title, _) in _CHOICES.items()
+        }
+        controls |= {"Header row": self.header, "Missing markers": self.missing}
         controls |= {"First year": self.first_year, "Range": self.range}
         form = vbox()
         self._labels = {}

@@ -24,7 +24,7 @@ _LOCK_TIP = "Keep this range, whatever the fit does"
 _LOG_TIP = "A logarithmic axis. It changes the picture and not the fit."
 
 
-def show_text(line: QLineEdit, text: str, placeholder: str) -> None:
+def _show_text(line: QLineEdit, text: str, placeholder: str) -> None:
     """What is being typed is left alone."""
     line.setPlaceholderText(placeholder)
     if line.text() != text and not (line.hasFocus() and line.isModified()):
@@ -63,14 +63,14 @@ class AxisFields(QWidget):
         """`figure` has the axes that are in view. With `own_log` it draws its own log axes."""
         self._axis = axis = getattr(figure, self._side)
         self._style = style = style.on(axis.measures)
-        show_text(self.label, style.label or "", axis.measures)
+        _show_text(self.label, style.label or "", axis.measures)
         self.label.setEnabled(bool(axis.measures))
         no_range = why_no_range(figure, self._side)
         for line, chosen, now in zip(
             (self.low, self.high), (style.low, style.high), self._ends(), strict=True
         ):
             text = "" if chosen is None else end_text(axis, chosen)
-            show_text(line, text, "" if no_range else end_text(axis, now))
+            _show_text(line, text, "" if no_range else end_text(axis, now))
         for control in (self.low, self.high, self.lock):
             control.setEnabled(not no_range)
             control.setToolTip(no_range or _LOCK_TIP)
@@ -162,7 +162,7 @@ class StyleEditor(QWidget):
         defaults = {"title": figure.own_title or figure.title, "caption": figure.explanation}
         for name, line in self.texts.items():
             chosen = getattr(style, name)
-            show_text(line, chosen or "", defaults[name])
+            _show_text(line, chosen or "", defaults[name])
             line.setEnabled(chosen != "")
             self.checks[name].show_value(chosen != "")
         for name in ("legend", "grid"):

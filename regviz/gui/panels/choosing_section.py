@@ -1,16 +1,15 @@
 """Cross-validation, and buttons that jump to what it recommends."""
 
 from functools import partial
-from typing import Any
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regviz.analysis.selection.curves import studied_knob
 from regviz.data.table import Table
 from regviz.features.bases.catalog import size_of
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.section import Section
-from regviz.gui.widgets.basics import configured
+from regviz.gui.widgets.basics import hbox, push_button, vbox
 from regviz.gui.widgets.choices import Choice
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
@@ -34,27 +33,18 @@ class ChoosingSection(Section):
         super().__init__("Choose")
         self._listed_for: object = None
         self._shown_for: object = None
-        self.buttons = {
-            rule: configured(QPushButton(text), toolTip=f"<p>{tip}</p>")
-            for rule, (text, tip) in _RULES.items()
-        }
+        self.buttons = {rule: push_button(text, tip) for rule, (text, tip) in _RULES.items()}
+        for rule, button in self.buttons.items():
+            button.clicked.connect(partial(self._jump, rule))
         for field, rules in (("validated", ("min", "1se")), ("criteria", ("aic", "bic"))):
-            holder = QWidget()
-            row = (QVBoxLayout if field == "validated" else QHBoxLayout)(holder)
-            row.setContentsMargins(0, 0, 0, 0)
-            for rule in rules:
-                row.addWidget(self.buttons[rule])
-                self.buttons[rule].clicked.connect(partial(self._jump, rule))
+            lay_out = vbox if field == "validated" else hbox
+            lay_out(*(self.buttons[rule] for rule in rules), on=(holder := QWidget()))
             self.add(field, "", holder, "Let the data choose.", folded=True, bind=False)
-        folds = self.add(
-            "cv",
-            "folds",
-            Choice(),
-            "Each fold is predicted by a fit to the others, or with an order, to the earlier ones.",
-            folded=True,
-            bind=False,
+        tip = (
+            "Each fold is predicted by a fit to the others, or with an order, to the earlier ones."
         )
-        folds.changed.connect(self._folds_chosen)
+        folds = self.add("cv", "folds", Choice(), tip, folded=True, bind=False)
+        folds.changed.connect(lambda pair: self.edited.emit({"cv": pair[0], "folds": pair[1]}))
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         data, knob = settings.data, studied_knob(settings)
@@ -88,6 +78,3 @@ class ChoosingSection(Section):
 
     def _jump(self, rule: str, *_: object) -> None:
         self.edited.emit({"rule": rule})
-
-    def _folds_chosen(self, value: Any) -> None:
-        self.edited.emit({"cv": value[0], "folds": value[1]})

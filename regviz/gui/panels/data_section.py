@@ -13,13 +13,14 @@ from regviz.gui.panels.data_controls.columns import ColumnControls
 from regviz.gui.panels.data_controls.generator import declare_generator
 from regviz.gui.panels.data_controls.groups import declare_groups
 from regviz.gui.panels.data_controls.rows import RowControls
-from regviz.gui.panels.section import Section, State, identity_of
+from regviz.gui.panels.section import Section, State
 from regviz.gui.widgets.basics import configured
 from regviz.gui.widgets.choices import Check
 from regviz.gui.widgets.messages import Actions
 from regviz.model.settings import Settings
 from regviz.workflow.examples import EXAMPLES
 from regviz.workflow.fit_as_truth import obstacle
+from regviz.workflow.in_use import identity_of
 
 
 class DataSection(Section):

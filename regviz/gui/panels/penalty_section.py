@@ -1,10 +1,10 @@
 """The penalty and its strength."""
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.section import Section
-from regviz.gui.widgets.basics import plain_label
+from regviz.gui.widgets.basics import STRETCH, hbox, plain_label
 from regviz.gui.widgets.choices import Check, Segments
 from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.slider import MainSlider, Scale, Slider, whole_numbers
@@ -36,7 +36,8 @@ class PenaltySection(Section):
             MainSlider("λ", Scale(1e-4, 100, None, zero_stop=True), "penalty", self.edited.emit),
             "The strength of the penalty. At 0, the far left, the fit is least squares.",
         )
-        add("ends", "", _apart(*self._ends), "The two ends of the slider for λ.", bind=False)
+        hbox(self._ends[0], STRETCH, self._ends[1], on=(ends := QWidget()))
+        add("ends", "", ends, "The two ends of the slider for λ.", bind=False)
         add(
             "size",
             "",
@@ -148,13 +149,3 @@ class PenaltySection(Section):
                 scale = Scale(least + 0.01, max(most, least + 0.01), None, fine=True, closed=True)
             controls["df"].set_scale(scale)
             controls["df"].show_value(round(readouts.df, 2) if show_df else None)
-
-
-def _apart(left: QWidget, right: QWidget) -> QWidget:
-    holder = QWidget()
-    row = QHBoxLayout(holder)
-    row.setContentsMargins(0, 0, 0, 0)
-    row.addWidget(left)
-    row.addStretch()
-    row.addWidget(right)
-    return holder

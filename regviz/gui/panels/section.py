@@ -16,6 +16,7 @@ from regviz.gui.widgets.choices import Options
 from regviz.gui.widgets.messages import Actions, ProblemBox
 from regviz.gui.widgets.slider import Slider
 from regviz.model.settings import Settings
+from regviz.workflow.in_use import identity_of
 
 W = TypeVar("W", bound=QWidget)
 _ROLE = QFormLayout.ItemRole
@@ -35,12 +36,6 @@ class State:
         self.fit = frame.fit if frame else None
         self.readouts = frame.readouts if frame else Readouts()
         self.fitted = frame.fit.settings if frame else settings
-
-
-def identity_of(settings: Settings) -> Table | str:
-    """Return what stays the same until other data are opened."""
-    source = settings.data.source
-    return source.name if isinstance(source, Generator) else source
 
 
 Query: TypeAlias = Callable[[State], object]

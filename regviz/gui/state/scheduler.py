@@ -31,7 +31,7 @@ class FrameScheduler(QObject):
 
     def __init__(self, document: Document, engine: Engine, parent: QObject) -> None:
         super().__init__(parent)
-        self.document, self._engine = document, engine
+        self.document, self.engine = document, engine
         self.frame: Frame | None = None
         self._plots: tuple[str, ...] = ()
         self._request: FrameRequest | None = None
@@ -61,7 +61,7 @@ class FrameScheduler(QObject):
     def scene(self) -> Callable[[], Scene]:
         """What is asked for now, for a worker to call. There its studies run to their end."""
         settings, look = self.document.settings, self.document.look
-        workspace = self._engine.workspace
+        workspace = self.engine.workspace
 
         def build() -> Scene:
             fit = workspace.fit(settings)
@@ -73,17 +73,17 @@ class FrameScheduler(QObject):
 
     def resolve(self, settings: Settings) -> Settings:
         """On a worker, return the settings of their fit, or raise the reason that there is none."""
-        return self._engine.workspace.fit(settings, whole=False).settings
+        return self.engine.workspace.fit(settings, whole=False).settings
 
     def _ask(self) -> None:
         settings = self.document.settings
         if self._request is not None:
             old, new = self._request.settings.data.source, settings.data.source
             if old is not new and Table in (type(old), type(new)):
-                self._engine.forget()
+                self.engine.forget()
         look, dragging = self.document.look, self.document.dragging
         self._request = FrameRequest(settings, look, self._plots, dragging)
-        self._engine.request(self._request)
+        self.engine.request(self._request)
 
     def _ask_at_rest(self) -> None:
         """For what is not computed during a drag."""
@@ -97,7 +97,7 @@ class FrameScheduler(QObject):
             self.document.accept(frame.fit.settings)
         self.arrived.emit()
         if not self.behind:
-            self._engine.right_of_way.frame_arrived(self.document.dragging)
+            self.engine.right_of_way.frame_arrived(self.document.dragging)
         if self.document.dragging and before is not None:
             self._work_ahead(before, frame)
         if frame.fault is not None:
@@ -109,7 +109,7 @@ class FrameScheduler(QObject):
         """Fit the next degree or power between two moves of a drag, when a core would be idle."""
         if likely := next_step(before.fit.settings, frame.fit.settings):
             request = replace(frame.request, settings=likely)
-            QTimer.singleShot(_AFTER_PAINT_MS, self, partial(self._engine.anticipate, request))
+            QTimer.singleShot(_AFTER_PAINT_MS, self, partial(self.engine.anticipate, request))
 
     def _reject(self, request: FrameRequest, error: Exception) -> None:
         if request is self._request:

@@ -83,9 +83,3 @@ class LessonDraft(Work):
     @property
     def unsaved(self) -> bool:
         return self.lesson != self.saved_lesson
-
-
-def as_project(lesson: Lesson) -> Project:
-    """The command line reads the file of a lesson as the project of its first step."""
-    first = lesson.steps[0].start
-    return Project(first.settings, first.look, first.topic, first.plots, lesson=lesson)

@@ -1,6 +1,7 @@
 """A button that drops down a list of names to tick."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QActionEvent, QMouseEvent, QResizeEvent
@@ -70,7 +71,7 @@ class Picker(QPushButton):
         menu.addAction(self._action)
         self.setMenu(menu)
         menu.aboutToShow.connect(self._opened)
-        menu.aboutToHide.connect(self._closed)
+        menu.aboutToHide.connect(partial(forget_hover, self))
         self._filter.textEdited.connect(self._fill)
         self.list.itemChanged.connect(self._ticked)
         self.all.clicked.connect(self._tick_all)
@@ -105,9 +106,6 @@ class Picker(QPushButton):
         self.list.setFixedHeight(rows * max(self.list.sizeHintForRow(0), 21) + 4)
         self.fit_contents()
         self.list.setFocus()
-
-    def _closed(self) -> None:
-        forget_hover(self)
 
     def fit_contents(self) -> None:
         """A menu measures its widget again only when told that the action has changed."""

@@ -39,7 +39,7 @@ def rewrite(path, text):
 
 def until_checked(user, path):
     work = user.document.work
-    user.until(lambda: work.data_stamp == reloading.stamp_of(path))
+    user.until(lambda: work.data_stamp == reloading.stamp_of(user.settings.provenance))
 
 
 def until_rows(user, rows):

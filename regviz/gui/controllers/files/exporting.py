@@ -30,9 +30,6 @@ from regviz.model.fit import FittedModel
 Attempt: TypeAlias = Callable[[Scene, Path], "list[str] | Unanswered | None"]
 """It writes a file and returns the notes, unless it has to ask first."""
 _CSV = "CSV table (*.csv)"
-Write: TypeAlias = Callable[[Scene, Path], list[str] | None]
-Ask: TypeAlias = Callable[[str, str, Write, QWidget], None]
-
 _PICTURES = "PNG picture (*.png);;PDF document (*.pdf);;SVG drawing (*.svg)"
 _PREVIEW_PIXELS = 1000
 
@@ -59,13 +56,89 @@ class Exporting:
         self._notices, self._preferences = notices, preferences
 
     def figures(self, plots: tuple[str, ...]) -> None:
-        export_figures(plots, self._parent, self._scheduler, self._jobs, self.ask)
+        document = self._scheduler.document
+        dialog = ExportDialog(plots, document.look.page, self._parent)
+        if frame := self._scheduler.frame:
+            dialog.offer_labels(label_choices(frame.fit.sample.table), document.look.label)
+
+        def show(previewed: tuple[QImage, str, Figure | None]) -> None:
+            image, problem, figure = previewed
+            dialog.show_preview(image, problem)
+            if figure is not None:
+                dialog.edit_style(figure, document.look.style_of(dialog.highlighted))
+
+        def preview() -> None:
+            dialog.preview.dim()
+            work = partial(_preview, self._scheduler.scene(), dialog.chosen, dialog.highlighted)
+            self._jobs.run("preview", "Drawing the preview", work, show)
+
+        def save() -> None:
+            chosen = dialog.chosen
+            self.ask(
+                _PICTURES,
+                chosen[0] if len(chosen) == 1 else "plots",
+                partial(_save_figures, chosen),
+                dialog,
+            )
+
+        def finish() -> None:
+            document.changed.disconnect(preview)
+            self._jobs.cancel("preview")
+
+        dialog.plots_changed.connect(preview)
+        dialog.page_changed.connect(lambda page: document.set_look(page=page))
+        dialog.label.changed.connect(lambda label: document.set_look(label=label))
+        dialog.editor.changed.connect(document.restyle)
+        document.changed.connect(preview)
+        dialog.save.clicked.connect(save)
+        dialog.finished.connect(finish)
+        preview()
+        dialog.open()
 
     def sweep(self, plots: tuple[str, ...], what: Swept) -> None:
         """Its dialog describes the knob of a fit, so it waits for one that is pending."""
-        self._scheduler.when_current(
-            partial(export_sweep, plots, what, self._parent, self._scheduler, self._jobs, self.ask)
-        )
+        self._scheduler.when_current(partial(self._sweep, plots, what))
+
+    def _sweep(self, plots: tuple[str, ...], what: Swept) -> None:
+        document = self._scheduler.document
+        if self._scheduler.frame is None:
+            return
+        try:
+            knob, name = swept_knob(self._scheduler.frame.fit, what)
+        except RegvizError as error:
+            document.refuse(str(error))
+            return
+        dialog = AnimationDialog(knob, name, document.look.animation, self._parent)
+
+        def plan() -> None:
+            self._jobs.cancel("preview")
+            try:
+                setup, scene = dialog.chosen(), self._scheduler.scene()
+            except RegvizError as error:
+                dialog.show_problem(error)
+                return
+
+            def values() -> list[float]:
+                return sweep_values(scene().fit, what, setup)
+
+            refused = on_refusal(dialog.show_problem)
+            self._jobs.run("preview", "Choosing the frames", values, dialog.show_values, refused)
+
+        def write(scene: Scene, path: Path) -> list[str]:
+            from regviz.export.pictures.animation import save_sweep
+
+            return save_sweep(scene, plots, what, path)
+
+        def save() -> None:
+            document.set_look(animation=dialog.chosen())
+            self.ask("Animated GIF (*.gif)", "sweep", write, dialog)
+
+        dialog.first.textEdited.connect(plan)
+        dialog.last.textEdited.connect(plan)
+        dialog.save.clicked.connect(save)
+        dialog.finished.connect(lambda: self._jobs.cancel("preview"))
+        plan()
+        dialog.open()
 
     def numbers(self, plot: str) -> None:
         def write(scene: Scene, path: Path) -> list[str]:
@@ -95,7 +168,7 @@ class Exporting:
             QApplication.clipboard().setImage(image)
             self._succeeded("Copied the plot.")
 
-        self._jobs.run("copy", "Copying", lambda: image_of((plot,), scene(), PageSetup())[0], done)
+        self._jobs.run("copy", "Copying", lambda: _image_of((plot,), scene(), PageSetup())[0], done)
 
     def coefficients(
         self, form: Literal["csv", "markdown", "latex"], to_file: bool = False
@@ -195,94 +268,7 @@ class Exporting:
         self._jobs.run("copy", "Copying", lambda: text(scene().fit), done)
 
 
-def export_figures(
-    plots: tuple[str, ...], parent: QWidget, scheduler: FrameScheduler, jobs: LatestJobs, ask: Ask
-) -> None:
-    document = scheduler.document
-    dialog = ExportDialog(plots, document.look.page, parent)
-    if frame := scheduler.frame:
-        dialog.offer_labels(label_choices(frame.fit.sample.table), document.look.label)
-
-    def show(previewed: tuple[QImage, str, Figure | None]) -> None:
-        image, problem, figure = previewed
-        dialog.show_preview(image, problem)
-        if figure is not None:
-            dialog.edit_style(figure, document.look.style_of(dialog.highlighted))
-
-    def preview() -> None:
-        dialog.preview.dim()
-        work = partial(_preview, scheduler.scene(), dialog.chosen, dialog.highlighted)
-        jobs.run("preview", "Drawing the preview", work, show)
-
-    def save() -> None:
-        chosen = dialog.chosen
-        ask(_PICTURES, chosen[0] if len(chosen) == 1 else "plots", partial(_write, chosen), dialog)
-
-    def finish() -> None:
-        document.changed.disconnect(preview)
-        jobs.cancel("preview")
-
-    dialog.plots_changed.connect(preview)
-    dialog.page_changed.connect(lambda page: document.set_look(page=page))
-    dialog.label.changed.connect(lambda label: document.set_look(label=label))
-    dialog.editor.changed.connect(document.restyle)
-    document.changed.connect(preview)
-    dialog.save.clicked.connect(save)
-    dialog.finished.connect(finish)
-    preview()
-    dialog.open()
-
-
-def export_sweep(
-    plots: tuple[str, ...],
-    what: Swept,
-    parent: QWidget,
-    scheduler: FrameScheduler,
-    jobs: LatestJobs,
-    ask: Ask,
-) -> None:
-    document = scheduler.document
-    if scheduler.frame is None:
-        return
-    try:
-        knob, name = swept_knob(scheduler.frame.fit, what)
-    except RegvizError as error:
-        document.refuse(str(error))
-        return
-    dialog = AnimationDialog(knob, name, document.look.animation, parent)
-
-    def plan() -> None:
-        jobs.cancel("preview")
-        try:
-            setup, scene = dialog.chosen(), scheduler.scene()
-        except RegvizError as error:
-            dialog.show_problem(error)
-            return
-
-        def values() -> list[float]:
-            return sweep_values(scene().fit, what, setup)
-
-        refused = on_refusal(dialog.show_problem)
-        jobs.run("preview", "Choosing the frames", values, dialog.show_values, refused)
-
-    def write(scene: Scene, path: Path) -> list[str]:
-        from regviz.export.pictures.animation import save_sweep
-
-        return save_sweep(scene, plots, what, path)
-
-    def save() -> None:
-        document.set_look(animation=dialog.chosen())
-        ask("Animated GIF (*.gif)", "sweep", write, dialog)
-
-    dialog.first.textEdited.connect(plan)
-    dialog.last.textEdited.connect(plan)
-    dialog.save.clicked.connect(save)
-    dialog.finished.connect(lambda: jobs.cancel("preview"))
-    plan()
-    dialog.open()
-
-
-def image_of(plots: tuple[str, ...], scene: Scene, page: PageSetup) -> tuple[QImage, str]:
+def _image_of(plots: tuple[str, ...], scene: Scene, page: PageSetup) -> tuple[QImage, str]:
     """With any notes on it."""
     from regviz.export.pictures.rendering import render
 
@@ -291,7 +277,7 @@ def image_of(plots: tuple[str, ...], scene: Scene, page: PageSetup) -> tuple[QIm
     return QImage.fromData(picture), " ".join(notes)
 
 
-def _write(plots: tuple[str, ...], scene: Scene, path: Path) -> list[str]:
+def _save_figures(plots: tuple[str, ...], scene: Scene, path: Path) -> list[str]:
     from regviz.export.pictures.rendering import save_picture
 
     figures, sheet = arranged(plots, scene, scene.look.page)
@@ -306,7 +292,7 @@ def _preview(
         sheet = Sheet.of(scene.look.page)
         sheet.check(len(plots))
         dpi = max(int(_PREVIEW_PIXELS / max(sheet.inches(len(plots)))), LEAST_DPI)
-        image, notes = image_of(plots, scene, replace(scene.look.page, dpi=dpi))
+        image, notes = _image_of(plots, scene, replace(scene.look.page, dpi=dpi))
         return image, notes, page_figure(highlighted, scene) if highlighted in plots else None
     except RegvizError as error:
         return QImage(), str(error), None

@@ -5,11 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from regviz.gui.panels.plot_area.pages import Pages
-from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
-from regviz.gui.state.work import LessonDraft, Work, as_project
+from regviz.gui.state.work import LessonDraft, Work
 from regviz.model.settings import Settings
-from regviz.project.format import Project
+from regviz.project.format import Project, as_project
 from regviz.project.lesson import StepView
 
 
@@ -21,18 +20,16 @@ class OpenWork(QObject):
     replaced = Signal(object)
     """The `Work` that has just left the screen."""
 
-    def __init__(
-        self, document: Document, scheduler: FrameScheduler, pages: Pages, parent: QObject
-    ) -> None:
-        super().__init__(parent)
-        self._document, self._scheduler, self._pages = document, scheduler, pages
-        self.current = document.work
+    def __init__(self, scheduler: FrameScheduler, pages: Pages) -> None:
+        super().__init__(scheduler)
+        self._document, self._scheduler, self._pages = scheduler.document, scheduler, pages
+        self.current = self._document.work
         self._earlier: list[Work] = []
         self.draft: LessonDraft | None = None
         """The lesson in the editor."""
         scheduler.arrived.connect(self.update)
         scheduler.rejected.connect(self._forget)
-        document.changed.connect(self._follow_edit)
+        self._document.changed.connect(self._follow_edit)
 
     @property
     def earlier(self) -> list[Work]:
@@ -106,10 +103,5 @@ class OpenWork(QObject):
         def mend(view: StepView) -> StepView:
             return replace(view, settings=accepted) if view.settings is refused else view
 
-        if draft := self.draft:
-            steps = tuple(
-                replace(step, start=mend(step.start), goal=step.goal and mend(step.goal))
-                for step in draft.lesson.steps
-            )
-            if steps != draft.lesson.steps:
-                draft.project = as_project(replace(draft.lesson, steps=steps))
+        if (draft := self.draft) and (mended := draft.lesson.with_each_view(mend)) != draft.lesson:
+            draft.project = as_project(mended)

@@ -17,14 +17,13 @@ from regviz.features.bases.catalog import size_of
 from regviz.gui.controllers.files.reloading import (
     Reloading,
     answers_to,
-    stamp_before_reading,
+    stamp_of,
     with_changes,
 )
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.dialogs.file_dialogs import ANY_FILE, ask_to_open
 from regviz.gui.dialogs.import_dialog import ImportDialog
 from regviz.gui.preferences import Preferences
-from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import NO_MEMORY, LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Stamp, Work
@@ -50,7 +49,6 @@ class Opening(QObject):
     def __init__(
         self,
         parent: QWidget,
-        document: Document,
         scheduler: FrameScheduler,
         teaching: Teaching,
         jobs: LatestJobs,
@@ -58,11 +56,13 @@ class Opening(QObject):
         preferences: Preferences,
     ) -> None:
         super().__init__(parent)
-        self._parent, self._document, self._teaching = parent, document, teaching
+        self._parent, self._document, self._teaching = parent, scheduler.document, teaching
         self._jobs, self._notices, self._preferences = jobs, notices, preferences
-        self.reloading = Reloading(document, scheduler, jobs, notices, self.review)
-        document.edited.connect(self._move_on)
-        document.example_requested.connect(self.open_example)
+        self.reloading = Reloading(scheduler, jobs, notices, self.review)
+        self._introduced_penalty = "none"
+        self._document.edited.connect(self._move_on)
+        self._document.changed.connect(self._follow_penalty)
+        self._document.example_requested.connect(self.open_example)
 
     def ask(self) -> None:
         ask_to_open(self._parent, self._preferences, "Open", ANY_FILE, self.open_path)
@@ -93,6 +93,7 @@ class Opening(QObject):
 
     def introduce(self, guess: str = "", notes: tuple[str, ...] = ()) -> None:
         """Say what to try on the data that have just been opened, and what was guessed."""
+        self._introduced_penalty = self._document.settings.penalization.penalty
         if guess or notes:
             text = " ".join([_what_to_try(self._document.settings), guess, *routine_in(notes)])
             self._notices.tell("opened", text.strip(), warnings=warnings_in(notes))
@@ -131,14 +132,12 @@ class Opening(QObject):
         read: Callable[[], Opened],
         options: dict[str, Any] | None = None,
     ) -> None:
-        def work() -> tuple[Stamp | None, Opened]:
-            return stamp_before_reading(source), read()
-
         label = f"Reading {_name(source)}" if source else "Opening the example"
         refuse = partial(self._refuse, source, options)
-        self._jobs.run("open", label, work, lambda result: self._show(*result), refuse)
+        self._jobs.run("open", label, lambda: (stamp_of(source), read()), self._show, refuse)
 
-    def _show(self, stamp: Stamp | None, opened: Opened) -> None:
+    def _show(self, result: tuple[Stamp | None, Opened]) -> None:
+        stamp, opened = result
         settings = opened.settings
         self.make_way()
         self._notices.withdraw("problem")
@@ -169,6 +168,13 @@ class Opening(QObject):
         if not fields or set(fields) - {"penalty", size and size.field}:
             self._notices.withdraw("try")
         if not fields or {"target", "inputs", "by"}.intersection(fields):
+            self._notices.withdraw("opened")
+
+    def _follow_penalty(self) -> None:
+        """What was said about the penalty that the data opened with goes with that penalty."""
+        if self._introduced_penalty not in ("none", self._document.settings.penalization.penalty):
+            self._introduced_penalty = "none"
+            self._notices.withdraw("try")
             self._notices.withdraw("opened")
 
 

@@ -10,7 +10,6 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from regviz.data.table import ReadingQuestion, Table
-from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import NO_MEMORY, LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Stamp, Work
@@ -22,17 +21,23 @@ from regviz.workflow.reloading import Reloaded, reloaded
 _PAUSE_SECONDS = 0.5
 
 
-def stamp_of(path: Path) -> Stamp | None:
-    """For a worker. None if the file is not there."""
+def stamp_of(source: Provenance | None) -> Stamp | None:
+    """For a worker. None if the data are not in a file, or the file is not there."""
+    if not (source and isinstance(source.origin, Path)):
+        return None
     try:
-        status = path.stat()
+        status = source.origin.stat()
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
 class FileWatcher(QObject):
-    """Call its methods on the GUI thread."""
+    """A thread looks at the file twice a second. Call its methods on the GUI thread.
+
+    The system's notifications end when a file is deleted, miss changes on network drives, and need
+    the GUI thread to touch the disk.
+    """
 
     changed = Signal()
     """Once the file has stayed the same for a moment, so that a writer has time to finish."""
@@ -44,12 +49,12 @@ class FileWatcher(QObject):
         self._emitting = threading.Lock()
         self._noticed.connect(self._relay, Qt.ConnectionType.QueuedConnection)
 
-    def watch(self, path: Path, known: Stamp | None) -> None:
+    def watch(self, source: Provenance, known: Stamp | None) -> None:
         """Instead of any earlier file. `known` is its stamp from when it was read."""
         self.stop()
         self._stopped = threading.Event()
         threading.Thread(
-            target=self._poll, args=(path, known, self._stopped), name="regviz-watch", daemon=True
+            target=self._poll, args=(source, known, self._stopped), name="regviz-watch", daemon=True
         ).start()
 
     def stop(self) -> None:
@@ -57,10 +62,10 @@ class FileWatcher(QObject):
         with self._emitting:
             self._stopped.set()
 
-    def _poll(self, path: Path, known: Stamp | None, stopped: threading.Event) -> None:
+    def _poll(self, source: Provenance, known: Stamp | None, stopped: threading.Event) -> None:
         previous = known
         while not stopped.wait(_PAUSE_SECONDS):
-            stamp = stamp_of(path)
+            stamp = stamp_of(source)
             if stamp == previous != known:
                 known = stamp
                 with self._emitting:
@@ -83,10 +88,6 @@ class _Reading:
     table: Table
 
 
-def stamp_before_reading(source: Provenance | None) -> Stamp | None:
-    return stamp_of(source.origin) if source and isinstance(source.origin, Path) else None
-
-
 def with_changes(source: Provenance, changes: Mapping[str, Any]) -> Provenance:
     return replace(source, options=source.options.changed(changes))
 
@@ -104,13 +105,12 @@ class Reloading(QObject):
 
     def __init__(
         self,
-        document: Document,
         scheduler: FrameScheduler,
         jobs: LatestJobs,
         notices: Notices,
         review: Callable[[Provenance], None],
     ) -> None:
-        super().__init__(document)
+        super().__init__(document := scheduler.document)
         self._document, self._jobs, self._notices = document, jobs, notices
         self._review = review
         self._watched: tuple[Work, Provenance | None] | None = None
@@ -140,7 +140,7 @@ class Reloading(QObject):
         self._watched = work, source
         self._notices.withdraw("file")
         if source and isinstance(source.origin, Path):
-            self.watcher.watch(source.origin, work.data_stamp)
+            self.watcher.watch(source, work.data_stamp)
         else:
             self.watcher.stop()
 
@@ -156,7 +156,7 @@ class Reloading(QObject):
         work = self._document.work
 
         def read() -> _Reading:
-            return _Reading(work, source, asked, stamp_before_reading(source), read_source(source))
+            return _Reading(work, source, asked, stamp_of(source), read_source(source))
 
         refuse = partial(self._refuse, work, source)
         self._jobs.run("reload", "Reading the data again", read, self._carry_over, refuse)

@@ -19,7 +19,6 @@ from regviz.figures.styling.framing import framed
 from regviz.figures.topics import TOPICS
 from regviz.gui.controllers.plot_area.selection import Selection
 from regviz.gui.dialogs.style_editor import StyleDialog
-from regviz.gui.engine.engine import Engine
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.trays.axes_bar import AxesBar
 from regviz.gui.panels.trays.read_back_bar import ReadBackBar
@@ -41,17 +40,11 @@ class Plots(QObject):
     """For a file of targets, with the name of the input to solve for."""
 
     def __init__(
-        self,
-        document: Document,
-        scheduler: FrameScheduler,
-        engine: Engine,
-        selection: Selection,
-        fill_menu: Callable[[PlotView], None],
-        parent: QObject,
+        self, scheduler: FrameScheduler, selection: Selection, fill_menu: Callable[[PlotView], None]
     ) -> None:
-        super().__init__(parent)
+        super().__init__(scheduler)
+        document, self._scheduler = scheduler.document, scheduler
         self._document, self._selection, self._fill_menu = document, selection, fill_menu
-        self._scheduler, self._engine = scheduler, engine
         self._tools: dict[PlotView, list[tuple[PlotOption, QuietChoice | Toggle]]] = {}
         self._offered: dict[PlotView, object] = {}
         self.axes_bars: dict[PlotView, AxesBar] = {}
@@ -147,7 +140,7 @@ class Plots(QObject):
         """Make the other pages' plots in idle moments: four at once would stall the window."""
         if not self._unbuilt:
             self.builder.stop()
-        elif self._engine.idle and not self._document.dragging:
+        elif self._scheduler.engine.idle and not self._document.dragging:
             self._spare.append(self._build(self._unbuilt[0]))
 
     def _build(self, name: str) -> PlotView:
@@ -243,6 +236,8 @@ class Plots(QObject):
 
 
 class Styling:
+    """It edits a plot's words and axes on the plot itself."""
+
     def __init__(self, document: Document) -> None:
         self._document = document
         self.dialog: StyleDialog | None = None

@@ -19,7 +19,6 @@ from regviz.export.tables.cells import Cell
 from regviz.figures.core.theme import Theme
 from regviz.gui.controllers.plot_area.selection import Selection
 from regviz.gui.panels.plot_area.table_page import TablePage
-from regviz.gui.state.document import Document
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.style import colours
@@ -45,15 +44,10 @@ class _Listing(NamedTuple):
 
 class TableController(QObject):
     def __init__(
-        self,
-        page: TablePage,
-        document: Document,
-        scheduler: FrameScheduler,
-        selection: Selection,
-        jobs: LatestJobs,
+        self, page: TablePage, scheduler: FrameScheduler, selection: Selection, jobs: LatestJobs
     ) -> None:
         super().__init__(page)
-        self.page, self._document, self._scheduler = page, document, scheduler
+        self.page, self._document, self._scheduler = page, scheduler.document, scheduler
         self._selection, self._jobs = selection, jobs
         self._cells, self._header = page.rows.cells, page.rows.horizontalHeader()
         self._table: Table | None = None
@@ -62,7 +56,7 @@ class TableController(QObject):
         self._wanted: object = None
         self._sorted_by: object = None
         self._stale = False
-        self._selected = document.look.selection
+        self._selected = self._document.look.selection
         self._colour = QColor()
         self._cells.row_at = self._row_at
         self._cells.tint = self._tint
@@ -72,7 +66,7 @@ class TableController(QObject):
         page.exclude.clicked.connect(selection.exclude)
         page.restore.clicked.connect(selection.restore)
         scheduler.arrived.connect(self.refresh)
-        document.changed.connect(self._show_selection)
+        self._document.changed.connect(self._show_selection)
 
     def set_theme(self, theme: Theme) -> None:
         self._colour = QColor(colours(theme)["selected"])
@@ -130,7 +124,8 @@ class TableController(QObject):
         self._cells.show(fields, table.rows)
         if table is not self._table:
             self._table = table
-            summarize_into(self.page.columns, table, self._jobs)
+            show = partial(_show_summaries, self.page.columns)
+            self._jobs.run("summary", "Summarising the columns", partial(_summaries, table), show)
         self._show_selection()
 
     def _row_at(self, position: int) -> int:
@@ -201,21 +196,15 @@ def _decimals(fitted: Column, residual: Column) -> int:
 
 
 def _rounded_field(column: Column, decimals: int) -> Field:
-    return replace(field_of(column), text=partial(_rounded, column, decimals))
+    form = f".{max(decimals, 0)}f" if -12 < decimals < 10 else ".6g"
+
+    def text(row: int) -> str:
+        return "" if math.isnan(value := column.values[row]) else format(value, form)
+
+    return replace(field_of(column), text=text)
 
 
-def _rounded(column: Column, decimals: int, row: int) -> str:
-    value = float(column.values[row])
-    if math.isnan(value):
-        return ""
-    return f"{value:.{max(decimals, 0)}f}" if -12 < decimals < 10 else f"{value:.6g}"
-
-
-def summarize_into(grid: Grid, table: Table, jobs: LatestJobs) -> None:
-    jobs.run("summary", "Summarising the columns", partial(_summaries, table), partial(_show, grid))
-
-
-def _show(grid: Grid, summaries: list[ColumnSummary]) -> None:
+def _show_summaries(grid: Grid, summaries: list[ColumnSummary]) -> None:
     def count(name: str, row: int) -> str:
         return f"{getattr(summaries[row], name):,}"
 

@@ -13,7 +13,7 @@ from regviz.figures.topics import NULL_SPACE_PLOTS
 from regviz.gui.engine.frames import Frame
 from regviz.gui.state.document import Document
 from regviz.gui.state.scheduler import FrameScheduler
-from regviz.gui.widgets.basics import ElidedLabel, plain_label
+from regviz.gui.widgets.basics import ElidedLabel, configured, hbox, plain_label, push_button
 from regviz.gui.widgets.choices import Choice
 from regviz.gui.widgets.slider import Scale, Slider, whole_numbers
 from regviz.model.penalties.catalog import PENALTIES
@@ -25,12 +25,11 @@ class _Bar(QWidget):
     def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
         super().__init__()
         self._document, self._scheduler = document, scheduler
-        self._whole, self._buttons, self._sliders = QHBoxLayout(self), QHBoxLayout(), QHBoxLayout()
-        self._whole.setContentsMargins(4, 0, 0, 0)
-        self._whole.setSpacing(8)
-        self._whole.addLayout(self._buttons)
+        self._buttons, self._sliders = hbox(), hbox()
+        self._whole = hbox(
+            self._buttons, (self._sliders, 1), on=self, margins=(4, 0, 0, 0), spacing=8
+        )
         self._whole.setAlignment(self._buttons, Qt.AlignmentFlag.AlignLeft)
-        self._whole.addLayout(self._sliders, 1)
         self._labels: dict[Slider, QLabel] = {}
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         scheduler.arrived.connect(self._refresh)
@@ -55,9 +54,7 @@ class _Bar(QWidget):
         return slider
 
     def _button(self, text: str, tip: str) -> QPushButton:
-        button = QPushButton(text)
-        button.setToolTip(f"<p>{tip}</p>")
-        self._buttons.addWidget(button)
+        self._buttons.addWidget(button := push_button(text, tip))
         return button
 
     def _refresh(self) -> None:
@@ -185,9 +182,7 @@ class PriorBar(EffectBar):
 class DescentBar(_Bar):
     def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
         super().__init__(document, scheduler)
-        self.method = Choice()
-        self.method.setAccessibleName("Method")
-        self.method.setMinimumContentsLength(16)
+        self.method = configured(Choice(), accessibleName="Method", minimumContentsLength=16)
         self._buttons.addWidget(self.method)
         self.play = self._button("Play", "Run the iterations from here.")
         self.play.setCheckable(True)

@@ -26,10 +26,9 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.theory.null_plots import walk
 from regviz.figures.theory.prior_plots import sigma_of
 from regviz.figures.topics import stored_plots
-from regviz.lessons.course import read_course
+from regviz.lessons.controls import is_done
 from regviz.lessons.markup import plain
-from regviz.lessons.progress import is_done
-from regviz.lessons.reading import read_lesson
+from regviz.lessons.reading import read_course, read_lesson
 
 COURSE = read_course()
 

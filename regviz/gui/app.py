@@ -1,12 +1,16 @@
-"""Starting the application, and what the system asks of it: to open a file, or to stop."""
+"""Starting the application, and what happens when it is sent a file, is stopped, or fails."""
 
 import os
+import platform
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
+from types import TracebackType
 from typing import Any
 
 from PySide6.QtCore import QEvent, QEventLoop, QStandardPaths, Qt, QTimer, Signal
@@ -14,16 +18,17 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from regviz.base import threads
-from regviz.base.package import RESOURCES
+from regviz.base.package import RESOURCES, __version__
 from regviz.gui.preferences import Preferences
-from regviz.gui.runtime.faults import Faults
 from regviz.gui.runtime.process import Collector, keep_trimming, use_one_blas_thread
+from regviz.gui.widgets.notices import Notices
 from regviz.gui.window import Window
 from regviz.model.settings import Provenance, Settings
 from regviz.workflow.opening import with_options
 
 _OURS = "started by regviz"
 _open_windows: list[Window] = []
+_LARGEST_LOG = 1_000_000
 
 
 class Application(QApplication):
@@ -145,3 +150,40 @@ def open_window(
 def user_folder() -> Path:
     where = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
     return Path(os.environ.get("REGVIZ_HOME") or Path(where) / "regviz")
+
+
+class Faults:
+    def __init__(self, notices: Notices, log: Path) -> None:
+        self._notices, self._log = notices, log
+        self._last = ""
+
+    def __call__(
+        self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        """For `sys.excepthook`, which PySide calls on the GUI thread."""
+        stack = "".join(traceback.format_exception(kind, error, trace))
+        if stack == self._last and "fault" in self._notices.shown:
+            return
+        self._last = stack
+        details = (
+            f"regviz {__version__}, Python {platform.python_version()}, {platform.system()}, "
+            f"{datetime.now():%Y-%m-%d %H:%M:%S}\n{stack}"
+        )
+        threading.Thread(target=self._record, args=(details,), name="regviz-log").start()
+        text = (
+            f"Something went wrong inside regviz ({kind.__name__}). Your work is still here, and "
+            f"the details are in {self._log}."
+        )
+        copy = {"Copy details": lambda: QApplication.clipboard().setText(details)}
+        self._notices.tell("fault", text, copy, alarm=True)
+
+    def _record(self, details: str) -> None:
+        from logging import makeLogRecord
+        from logging.handlers import RotatingFileHandler
+
+        with suppress(OSError):
+            self._log.parent.mkdir(parents=True, exist_ok=True)
+            log = RotatingFileHandler(self._log, "a", _LARGEST_LOG, backupCount=1, encoding="utf-8")
+            # Windows cannot rotate a log that another copy of regviz keeps open.
+            with closing(log):
+                log.handle(makeLogRecord({"msg": details}))

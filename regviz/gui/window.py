@@ -16,10 +16,9 @@ from regviz.gui.controllers.files.exporting import Exporting
 from regviz.gui.controllers.files.open_work import OpenWork
 from regviz.gui.controllers.files.opening import Opening, TableNotes
 from regviz.gui.controllers.files.projects import Projects
-from regviz.gui.controllers.plot_area.plots import Plots
+from regviz.gui.controllers.plot_area.plots import Plots, UsualPlots
 from regviz.gui.controllers.plot_area.selection import Selection
 from regviz.gui.controllers.plot_area.table import TableController
-from regviz.gui.controllers.plot_area.usual_plots import UsualPlots
 from regviz.gui.controllers.predicting import solve_a_file
 from regviz.gui.controllers.presenting import Presenting
 from regviz.gui.controllers.sidebar import SidebarController, report_problem

@@ -1,16 +1,17 @@
-"""Lessons that are written in TOML. The format is in docs/lessons.md."""
+"""Lessons that are written in TOML, as docs/lessons.md says, and the course that is shipped."""
 
 import re
 import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NoReturn
 
 from regviz.analysis.comparison import with_pin
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
+from regviz.base.package import RESOURCES
 from regviz.data.generators import Generator
 from regviz.data.reading.options import ReadOptions
 from regviz.data.table import suggest
@@ -18,6 +19,7 @@ from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look
 from regviz.figures.topics import MERGED, TOPICS
 from regviz.lessons.controls import CONTROLS, FIELD_NAMED, from_toml
+from regviz.lessons.glossary import Definition, Glossary, read_glossary
 from regviz.lessons.markup import unwrapped
 from regviz.model.settings import Provenance, Rule, Settings
 from regviz.project.format import VERSION
@@ -231,3 +233,36 @@ class _Reader:
 
 def _are_tables(written: Collection[Any]) -> bool:
     return isinstance(written, list) and all(isinstance(item, dict) for item in written)
+
+
+@dataclass(frozen=True)
+class CourseEntry:
+    number: int
+    title: str
+    path: Path
+    known: frozenset[Definition]
+    """The terms that the lessons before it have defined."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.number}. {self.title}"
+
+
+@dataclass(frozen=True)
+class Course:
+    entries: tuple[CourseEntry, ...]
+    glossary: Glossary
+
+    def after(self, entry: CourseEntry | None) -> CourseEntry | None:
+        return next(iter(self.entries[entry.number :]), None) if entry else None
+
+
+def read_course() -> Course:
+    """Reads files, so it is for a worker. It fits nothing."""
+    glossary, known, entries = read_glossary(), frozenset[Definition](), []
+    for number, path in enumerate(sorted((RESOURCES / "lessons").glob("*.toml")), 1):
+        document = tomllib.loads(path.read_text("utf-8"))
+        entries.append(CourseEntry(number, document["title"], path, known))
+        texts = [s.get(key, "") for s in document["step"] for key in ("text", "task", "result")]
+        known = known.union(glossary.used_in(unwrapped("\n\n".join(texts))))
+    return Course(tuple(entries), glossary)

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QToolButton
 from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet
 from regviz.figures.core.styles import PageSetup
-from regviz.gui.dialogs.animation_dialog import AnimationDialog
-from regviz.gui.dialogs.export_dialog import ExportDialog
+from regviz.gui.dialogs.export_dialog import AnimationDialog, ExportDialog
 from regviz.workflow.examples import example
 
 

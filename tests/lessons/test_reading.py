@@ -12,8 +12,7 @@ from regviz.base.errors import RegvizError
 from regviz.data.generators import Generator
 from regviz.features.spec import Features
 from regviz.figures.core.scene import Look
-from regviz.lessons.controls import CONTROLS, value_of
-from regviz.lessons.progress import is_done
+from regviz.lessons.controls import CONTROLS, is_done, value_of
 from regviz.lessons.reading import read_lesson
 from regviz.model.settings import Data, Penalization
 from regviz.project.format import Project, load_project, save_project

@@ -16,7 +16,7 @@ from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet, page_figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import AxisStyle, PlotStyle
-from regviz.lessons.progress import is_done
+from regviz.lessons.controls import is_done
 from regviz.model.rows.sample import TEST
 from regviz.model.settings import NO_ROWS, Data, Provenance, RowSet, Settings
 from regviz.project.format import Project, load_project, save_project

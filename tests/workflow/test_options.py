@@ -9,7 +9,7 @@ import regviz
 from regviz.analysis.workspace import Workspace
 from regviz.cli.arguments import flag_table
 from regviz.features.bases.catalog import BASES
-from regviz.lessons.progress import is_done
+from regviz.lessons.controls import is_done
 from regviz.lessons.reading import read_lesson
 from regviz.model import resolved
 from regviz.model.penalties.catalog import PENALTIES

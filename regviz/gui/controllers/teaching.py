@@ -14,10 +14,9 @@ from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Work
 from regviz.gui.widgets.keyboard import confirm_typing
-from regviz.lessons.course import Course, CourseEntry, read_course
+from regviz.lessons.controls import is_done
 from regviz.lessons.glossary import Glossary
-from regviz.lessons.progress import is_done
-from regviz.lessons.reading import read_lesson
+from regviz.lessons.reading import Course, CourseEntry, read_course, read_lesson
 from regviz.project.format import Project
 from regviz.project.home import Home
 from regviz.project.lesson import Lesson, StepView

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QPushButton, QToolButton
 from regviz.data.generators import Generator
 from regviz.data.table import Table
 from regviz.gui.engine.frames import Frame
-from regviz.gui.panels.data_controls.columns import ColumnControls
+from regviz.gui.panels.data_controls.columns import ColumnControls, declare_groups
 from regviz.gui.panels.data_controls.generator import declare_generator
-from regviz.gui.panels.data_controls.groups import declare_groups
 from regviz.gui.panels.data_controls.rows import RowControls
 from regviz.gui.panels.section import Section, State
 from regviz.gui.widgets.basics import configured

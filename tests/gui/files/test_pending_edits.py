@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from regviz.gui.dialogs.animation_dialog import AnimationDialog
+from regviz.gui.dialogs.export_dialog import AnimationDialog
 from regviz.gui.engine import engine
 from regviz.project.format import load_project
 

@@ -13,11 +13,10 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QTextBrowser
 import regviz
 from regviz.figures.core.description import Box
 from regviz.gui import app
-from regviz.gui.dialogs.animation_dialog import AnimationDialog
-from regviz.gui.dialogs.export_dialog import ExportDialog
+from regviz.gui.app import Faults
+from regviz.gui.dialogs.export_dialog import AnimationDialog, ExportDialog
 from regviz.gui.dialogs.predict_dialog import PredictDialog
 from regviz.gui.dialogs.translator_dialog import TranslatorDialog
-from regviz.gui.runtime.faults import Faults
 from regviz.project.format import load_project
 from regviz.workflow.examples import example
 from tests.gui.driver import User

@@ -1,7 +1,7 @@
 import threading
 from unittest.mock import Mock
 
-from regviz.gui.runtime.faults import Faults
+from regviz.gui.app import Faults
 
 
 def test_a_full_log_is_set_aside_and_only_one_old_log_is_kept(tmp_path):

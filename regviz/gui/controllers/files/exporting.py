@@ -17,8 +17,7 @@ from regviz.export.pictures.sweep import sweep_values, swept_knob
 from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup, Swept
-from regviz.gui.dialogs.animation_dialog import AnimationDialog
-from regviz.gui.dialogs.export_dialog import ExportDialog
+from regviz.gui.dialogs.export_dialog import AnimationDialog, ExportDialog
 from regviz.gui.dialogs.file_dialogs import ask_to_save
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.jobs import LatestJobs, on_refusal

@@ -15,8 +15,7 @@ from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Stamp, Work
 from regviz.gui.widgets.notices import Notices
 from regviz.model.settings import NO_ROWS, Provenance, Settings
-from regviz.workflow.opening import read_source
-from regviz.workflow.reloading import Reloaded, reloaded
+from regviz.workflow.opening import Reloaded, read_source, reloaded
 
 _PAUSE_SECONDS = 0.5
 

@@ -1,6 +1,6 @@
 """Connects every plot to the document: figures one way, drags, zooms and clicks the other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,7 +16,7 @@ from regviz.figures.options import PlotOption
 from regviz.figures.parts.trace import shown_labels
 from regviz.figures.styling.drawing import SIDES
 from regviz.figures.styling.framing import framed
-from regviz.figures.topics import TOPICS
+from regviz.figures.topics import TOPICS, Circumstances, Offer, offer_plots
 from regviz.gui.controllers.plot_area.selection import Selection
 from regviz.gui.dialogs.style_editor import StyleDialog
 from regviz.gui.engine.frames import Frame
@@ -291,3 +291,36 @@ class Styling:
 
     def _forget(self) -> None:
         self.dialog = None
+
+
+class UsualPlots:
+    def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
+        self._document, self._scheduler, self._on_power = document, scheduler, False
+        self._settings, self._now = document.settings, Circumstances()
+        self._offer: Offer | None = None
+        self.is_presenting = False
+        document.edited.connect(self._edited)
+
+    def offer(self) -> Offer:
+        """Return the plots that suit the model. A drag changes only which slider moved last."""
+        document, frame = self._document, self._scheduler.frame
+        settings = document.settings
+        now = replace(self._now, on_power=self._on_power, is_presenting=self.is_presenting)
+        if self._offer and document.dragging and now == self._now:
+            return self._offer
+        if frame:
+            fit = frame.fit
+            coefficients = len(fit.design.names) + fit.has_intercept
+            now = replace(
+                now,
+                positive=frame.positive_target,
+                underdetermined=coefficients > fit.sample.train_count,
+                has_two_terms=len(fit.design.names) > 1,
+            )
+        if self._offer is None or settings is not self._settings or now != self._now:
+            self._settings, self._now = settings, now
+            self._offer = offer_plots(settings, now)
+        return self._offer
+
+    def _edited(self, fields: Collection[str]) -> None:
+        self._on_power = "power" in fields

@@ -12,8 +12,7 @@ from regviz.base.words import counted
 from regviz.data.formula_parser import FormulaError, quote
 from regviz.data.table import Table
 from regviz.features.formulas import numeric_names
-from regviz.gui.panels.data_controls.column_choice import ColumnOrFormula
-from regviz.gui.panels.formula_field import FormulaField
+from regviz.gui.panels.formula_field import ColumnOrFormula, FormulaField
 from regviz.gui.panels.section import Section, State
 from regviz.gui.widgets.basics import Remark, configured, hbox, plain_label, tool_button, vbox
 from regviz.gui.widgets.choices import Check, Choice, Options, literal

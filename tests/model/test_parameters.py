@@ -219,7 +219,7 @@ def test_a_column_may_have_the_name_of_a_ready_made_parameter():
         ({"model": "decay"}, "one input"),
         ({"model": "decays", "x": "x"}, "Did you mean"),
         ({"model": "decay", "x": "g"}, "holds words"),
-        ({"model": "decay", "x": "x", "basis": "poly"}, "one or the other"),
+        ({"model": "decay", "x": "x", "basis": "poly"}, "not both"),
         ({"model": "decay", "x": "x", "power": "best"}, "Hold the"),
     ],
 )

@@ -111,7 +111,7 @@ def test_an_interpolating_fit_has_no_aic_whatever_its_counts():
     [
         ({"weights": "x", "weights_are": "counts"}, "whole numbers.*row 2"),
         ({"weights_are": "counts"}, "no weights"),
-        ({"weights": "w", "weights_are": "sizes"}, "“counts” or “precisions”"),
+        ({"weights": "w", "weights_are": "sizes"}, "counts or precisions, not “sizes”"),
     ],
 )
 def test_a_kind_that_cannot_be_is_refused(options, cause):

@@ -5,7 +5,7 @@ import pytest
 import statsmodels.api as sm
 
 import regviz
-from regviz.solvers import decompositions, folds
+from regviz.solvers import decompositions, reduction
 from regviz.solvers.elastic_net.path import ElasticNetSolver
 from regviz.solvers.lasso import plain_homotopy, rows_kernel
 from regviz.solvers.lasso.path import lasso_path
@@ -46,7 +46,7 @@ def test_each_fold_is_left_out_of_the_cross_products(n, p, count, trouble):
     elif trouble == "one fold":
         A[:, 2] = fold == 3
     parts = [reduce_rows(A[fold == k], y[fold == k], None) for k in range(count)]
-    for k, make in enumerate(folds.without_each(parts)):
+    for k, make in enumerate(reduction.without_each(parts)):
         rows, rest = make(), np.column_stack([A, y])[fold != k]
         centred = rest - rest.mean(axis=0)
         norms = np.maximum(np.linalg.norm(centred, axis=0), 1e-9)
@@ -58,9 +58,13 @@ def test_each_fold_is_left_out_of_the_cross_products(n, p, count, trouble):
 
 def test_folds_take_part_in_few_joins(monkeypatch):
     A, y = correlated(256, 10)
-    parts, joined, join = [reduce_rows(A[[i]], y[[i]], None) for i in range(256)], [], folds.join
-    monkeypatch.setattr(folds, "join", lambda own: joined.append(len(own)) or join(own))
-    assert len([make() for make in folds.without_each(parts)]) == 256
+    parts, joined, join = (
+        [reduce_rows(A[[i]], y[[i]], None) for i in range(256)],
+        [],
+        reduction.join,
+    )
+    monkeypatch.setattr(reduction, "join", lambda own: joined.append(len(own)) or join(own))
+    assert len([make() for make in reduction.without_each(parts)]) == 256
     assert sum(joined) < 256 * 12
 
 

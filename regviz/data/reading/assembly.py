@@ -85,7 +85,7 @@ def chosen_kinds(names: Sequence[str], options: ReadOptions) -> dict[str, Kind]:
     return dict(options.kinds)
 
 
-class Grid(ABC):
+class TextCells(ABC):
     """Lines of cells in which the table has to be found: a text file, or a sheet.
 
     `detected` gathers the options in effect as they become known, even if reading then fails.

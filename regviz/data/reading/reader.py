@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from regviz.base.errors import RegvizError
 from regviz.base.files import CLOSE_IT, cause_of, may_be_open_elsewhere
 from regviz.data.conventions import Conventions
-from regviz.data.reading.assembly import Grid, Written
+from regviz.data.reading.assembly import TextCells, Written
 from regviz.data.reading.formats.delimited import TextFile
 from regviz.data.reading.formats.parquet import ParquetFile
 from regviz.data.reading.options import Origin, Pasted, ReadOptions
@@ -91,7 +91,7 @@ def preview(origin: Origin, options: ReadOptions = _DETECT) -> Preview:
     return replace(fallback, table=None, error=error, detected=options)
 
 
-def _ask(file: Grid | ParquetFile, origin: Origin) -> None:
+def _ask(file: TextCells | ParquetFile, origin: Origin) -> None:
     if question := file.question:
         raise ReadingQuestion(f"{_name(origin)}: {question}", *question.choices)
 
@@ -102,7 +102,7 @@ def _name(origin: Origin) -> str:
 
 def _open(
     origin: Origin, options: ReadOptions, head_only: bool, usual: Conventions = _NOTHING_USUAL
-) -> Grid | ParquetFile:
+) -> TextCells | ParquetFile:
     """The content decides the format: plenty of .xls files are text, and some .csv workbooks."""
     if isinstance(origin, Pasted):
         return TextFile(origin, options, head_only)

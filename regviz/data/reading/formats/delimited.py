@@ -9,7 +9,7 @@ from itertools import islice
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_CELL_BYTES
 from regviz.base.tasks import checkpoint
-from regviz.data.reading.assembly import READING_SHARE, Grid, Written
+from regviz.data.reading.assembly import READING_SHARE, TextCells, Written
 from regviz.data.reading.formats.bulk import Bulk
 from regviz.data.reading.layout.search import FirstRecords, Layout, first_records
 from regviz.data.reading.layout.sieve import Sieve
@@ -35,7 +35,7 @@ TAIL_BYTES = 2**14
 SMALLEST_BLOCK_BYTES = 2**18
 
 
-class TextFile(Grid):
+class TextFile(TextCells):
     def __init__(
         self,
         origin: Origin,

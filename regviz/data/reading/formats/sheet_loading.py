@@ -47,7 +47,7 @@ _WAY_OUT = "Save the sheet as CSV."
 logging.getLogger("calamine").addHandler(logging.NullHandler())
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     """One of a workbook's sheets, which have the `names`.
 
     `percent_columns` hold fractions that the sheet shows as percentages.
@@ -64,7 +64,7 @@ class Sheet(NamedTuple):
     hidden: frozenset[int] = frozenset()
     unsaved: Sequence[tuple[int, list[int]]] = ()
 
-    def cropped(self, columns: slice) -> "Sheet":
+    def cropped(self, columns: slice) -> "Worksheet":
         """Return these columns of the sheet alone."""
         start, stop = (max(end - self.left, 0) for end in (columns.start, columns.stop))
         cells = self.cells[:, start:stop]
@@ -81,7 +81,7 @@ class Sheet(NamedTuple):
         for line, row in enumerate(self.cells.iter_rows(), 1):
             yield Record(line, list(row))
 
-    def unmerged(self, start: int, notes: Notes) -> "Sheet":
+    def unmerged(self, start: int, notes: Notes) -> "Worksheet":
         """From the line `start` on, a merged cell is copied to each row of data that it spans."""
         merges = [merge for merge in self.merges if merge.top >= start - 1]
         if not merges:
@@ -100,14 +100,16 @@ class Sheet(NamedTuple):
         return self._replace(cells=cells)
 
 
-def _read_sheet(book: fastexcel.ExcelReader, content: bytes, name: str, rows: int | None) -> Sheet:
+def _read_sheet(
+    book: fastexcel.ExcelReader, content: bytes, name: str, rows: int | None
+) -> Worksheet:
     def load(dtype: "fastexcel.DType") -> fastexcel.ExcelSheet:
         return book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype)
 
     sheet = load("string")
     texts, names = sheet.to_polars(), tuple(book.sheet_names)
     if texts.is_empty():
-        return Sheet(name, names, texts)
+        return Worksheet(name, names, texts)
     height, left = len(texts), sheet.selected_columns[0].absolute_index
     floats = pl.concat(load("float").to_polars().get_columns())
     stacked = pl.DataFrame({"text": pl.concat(texts.get_columns()), "number": floats})
@@ -153,7 +155,7 @@ def _read_sheet(book: fastexcel.ExcelReader, content: bytes, name: str, rows: in
     )
     frame = pl.DataFrame({str(index): column for index, column in enumerate(columns)})
     hidden = frozenset(row + 1 for rows in marks.hidden for row in rows[:height] if row < height)
-    return Sheet(name, names, frame, merges, percent_columns, left, hidden, unsaved)
+    return Worksheet(name, names, frame, merges, percent_columns, left, hidden, unsaved)
 
 
 def _with_times(cells: pl.Series, durations: pl.Series, elapsed: pl.Series | None) -> pl.Series:
@@ -198,12 +200,14 @@ def _mixes_scales(cells: pl.Series, numbers: pl.Series, shown: pl.Series) -> boo
 
 
 @lru_cache(maxsize=4)
-def load_head(path: Path, stamp: tuple[int, int], wanted: str | None, rows: int) -> Sheet:
+def load_head(path: Path, stamp: tuple[int, int], wanted: str | None, rows: int) -> Worksheet:
     """Remembered, because even its first rows cost a whole sheet, and a preview asks often."""
     return load_sheet(path, wanted, rows)
 
 
-def load_sheet(path: Path, wanted: str | None, rows: int | None, usual: str | None = None) -> Sheet:
+def load_sheet(
+    path: Path, wanted: str | None, rows: int | None, usual: str | None = None
+) -> Worksheet:
     # As bytes, so that the content decides the format and not the file's suffix.
     content = unpacked_bytes(path, _WAY_OUT)
     try:
@@ -216,7 +220,7 @@ def load_sheet(path: Path, wanted: str | None, rows: int | None, usual: str | No
         # How zipfile reports a password, or a version, method or name that makes no sense.
         raise RegvizError(_DAMAGED) from None
 
-    def load() -> Sheet:
+    def load() -> Worksheet:
         book = fastexcel.read_excel(content)
         names = tuple(book.sheet_names)
         if wanted is not None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.tasks import checkpoint
 from regviz.base.words import counted
-from regviz.data.reading.assembly import READING_SHARE, Grid, Written
+from regviz.data.reading.assembly import READING_SHARE, TextCells, Written
 from regviz.data.reading.cell_range import column_letters
 from regviz.data.reading.formats.sheet_loading import PLACE, load_head, load_sheet
 from regviz.data.reading.layout.header import distinct_names
@@ -26,7 +26,7 @@ _HEAD_ROWS = 2_000
 _CELLS_AT_ONCE = 200_000
 
 
-class Workbook(Grid):
+class Workbook(TextCells):
     """Unless the options name a sheet, the `usual` one is read if the workbook has it."""
 
     _doubts: tuple[Doubt, ...] = ()

@@ -86,6 +86,24 @@ class Data:
             pin="all rows kept",
         ),
     ] = False
+    stack: Annotated[
+        tuple[str, ...],
+        Option(
+            "stack these columns into the target, value, beside a category, column",
+            "COL",
+            label="stacked",
+            pin=None,
+        ),
+    ] = ()
+    """The `source` is already stacked. A rule replaces it when this changes."""
+    fill: Annotated[
+        bool,
+        Option(
+            "keep rows with gaps in inputs: the training mean and a term that marks the gap",
+            label="gaps in inputs are filled",
+            pin="gaps filled",
+        ),
+    ] = False
     weights: Annotated[
         str | None,
         Option(

@@ -19,6 +19,7 @@ from regviz.data.table import Column, ReadingQuestion, Table, suggest
 from regviz.features.formulas import numeric_names
 from regviz.features.indicators import Indicators
 from regviz.model.fit import FittedModel
+from regviz.model.rows.categories import combine
 from regviz.model.rows.derived import with_derived
 
 if TYPE_CHECKING:
@@ -161,7 +162,7 @@ def _wanted(fit: FittedModel, unknown: str | None = None) -> list[str]:
 
 
 def _is_pooled(fit: FittedModel, name: str) -> bool:
-    return fit.design.pooled and name == fit.sample.data.by
+    return fit.design.pooled and name in (fit.sample.data.by, *fit.sample.crossed)
 
 
 def with_formulas(fit: FittedModel, table: Table) -> Table:
@@ -201,6 +202,11 @@ def matched_columns(
                 f"“{name}” holds {held} in {table.name}, but the model needs {wanted}s."
             )
         matched[name] = column.values
+    if (crossed := fit.sample.crossed) and (
+        groups := fit.sample.inputs.get(fit.sample.data.by or "")
+    ):
+        assert isinstance(groups, Indicators)
+        matched[groups.input] = _recoded(combine(table, crossed), groups, fit.design.pooled)
     return matched
 
 

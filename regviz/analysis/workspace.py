@@ -30,6 +30,7 @@ from regviz.model.resolved import (
     require_used,
     resolve,
 )
+from regviz.model.rows.categories import check_categories
 from regviz.model.rows.derived import formulas_among, with_derived
 from regviz.model.rows.point_edits import apply_point_edits
 from regviz.model.rows.sample import Sample
@@ -104,6 +105,9 @@ class Workspace:
 
         def build() -> Sample:
             derived = formulas_among((data.target, *used, data.weighted_by), table)
+            check_categories(
+                data, table, used, [*formulas, *(derived[x] for x in used if x in derived)]
+            )
             if not derived:
                 return Sample(table, truth, data, used)
             whole = self._derived((table, *derived), lambda: with_derived(table, derived))

@@ -29,5 +29,7 @@ class Option:
     """Words that may be given in place of a value, and that a rule turns into one."""
     implies: tuple[str, str] | None = None
     """A field and the value that it gets when this option is given, if it has its default."""
+    joined_by: str = ""
+    """If several texts may be given, this stands between them in the one text that is stored."""
     needs: str = ""
     """The field without which this one means nothing."""

@@ -149,7 +149,7 @@ def _reading(row: OptionField) -> dict[str, Any]:
     if metavar == "FORMULA":
         # One at a time, so that a file's name may follow.
         return {"action": "append", "metavar": metavar}
-    if row.kind == TEXTS:
+    if row.kind == TEXTS or row.option.joined_by:
         return _several(metavar or "TEXT")
     if row.kind is None:
         return {"choices": row.words}

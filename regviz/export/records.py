@@ -26,7 +26,7 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
     errors, knob, notes = fit.std_errors, fit.penalty.knob, answer.notes
     if not np.isfinite(fit.original).all():
         notes.append(_BEYOND_FLOATS)
-    tests, chi = f_tests.input_tests(fit), fit.goodness_of_fit(refined=True)
+    chi = fit.goodness_of_fit(refined=True)
     record = {
         "terms": list(fit.design.original_names),
         "coefficients": fit.original[1:].tolist(),
@@ -54,7 +54,8 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "residual_sd": f_tests.residual_sd(fit),
         "adjusted_r_squared": f_tests.adjusted_r_squared(fit),
         "f_test": _test(f_tests.overall_test(fit)),
-        "input_tests": None if tests is None else {n: _test(test) for n, test in tests.items()},
+        "input_tests": _tests(f_tests.input_tests(fit)),
+        "interaction_tests": _tests(f_tests.interaction_tests(fit)),
         "group_test": _test(f_tests.group_test(fit)),
         "power": fit.likelihood.transform.power,
         "chi_squared": chi and chi.value,
@@ -92,6 +93,10 @@ def table_record(table: Table) -> dict[str, Any]:
 
 def _test(test: FTest | None) -> dict[str, Any] | None:
     return None if test is None else {"f": test.f, "df": list(test.df), "p": test.p}
+
+
+def _tests(tests: dict[str, FTest] | None) -> dict[str, Any] | None:
+    return None if tests is None else {name: _test(test) for name, test in tests.items()}
 
 
 def _strict(value: Any) -> Any:

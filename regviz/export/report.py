@@ -221,7 +221,7 @@ def _rows(fit: FittedModel) -> str:
     sample = fit.sample
     table, idle = sample.table, sample.table.rows - sample.train_count - sample.test_count
     filtered = f" ({sample.filtered:,} by the filter)" if sample.data.where else ""
-    columns = counted(len(table.columns) - len(sample.derived), "column")
+    columns = counted(len(table.columns) - len(sample.derived) - bool(sample.crossed), "column")
     return (
         f"{table.name} has {counted(table.rows, 'row')} and {columns}. "
         f"Rows trained on: {sample.train_count:,}; "

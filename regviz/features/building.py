@@ -1,22 +1,28 @@
 """Which terms the features make of the inputs, and how many there will be."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TypeAlias
 
+from regviz.base.arrays import Mask
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_DEGREE, MAX_TERMS
+from regviz.base.notes import Remedy
 from regviz.features.bases import linear
 from regviz.features.bases.catalog import BASES, basis_named
 from regviz.features.block import Block
 from regviz.features.design import Design, GroupTerms, Standardization
 from regviz.features.formulas import Formula
 from regviz.features.indicators import Indicators
+from regviz.features.interactions import interacting_pairs, product_of_categories
+from regviz.features.product import Product
 from regviz.features.spec import Features, Span
 
 Input: TypeAlias = Span | Indicators
+FilledCells: TypeAlias = Callable[[Indicators, Indicators], Mask]
+"""It tells which pairs of levels of two categories have training rows."""
 
 _MAX_SPLINE_DEGREE = 9
 
@@ -33,28 +39,43 @@ def count_terms(
     features: Features, inputs: Sequence[Input], adjusted: Sequence[Input] = (), groups: int = 0
 ) -> int:
     """How many terms the design will have, without building it."""
-    levels = [len(item.levels) for item in (*inputs, *adjusted) if isinstance(item, Indicators)]
+    levels = {i.input: len(i.levels) for i in (*inputs, *adjusted) if isinstance(i, Indicators)}
     numeric, straight = (sum(isinstance(i, Span) for i in items) for items in (inputs, adjusted))
-    placed = [i.knots for i in inputs if isinstance(i, Span) and i.knots is not None]
-    more = sum(len(knots) - features.count for knots in placed)
+    placed = {i.name: i.knots for i in inputs if isinstance(i, Span) and i.knots is not None}
+    more = {name: len(knots) - features.count for name, knots in placed.items()}
     return count_from_levels(features, numeric, levels, groups, more) + straight
 
 
 def count_from_levels(
-    features: Features, numeric: int, levels: Sequence[int], groups: int = 0, more: int = 0
+    features: Features,
+    numeric: int,
+    levels: Mapping[str, int],
+    groups: int = 0,
+    more: Mapping[str, int] | None = None,
 ) -> int:
     """The same from the number of numeric inputs, and of levels in each category.
 
-    Numeric inputs that are adjusted for are not counted. Every typed term is counted as a part of
-    each group's curve. The basis has `more` terms than its size says, if the rows placed its knots.
+    Numeric inputs that are adjusted for are not counted, and empty cells are. Every typed term is
+    counted as a part of each group's curve. An input has `more` terms than the size of the basis
+    says, if the rows placed its knots.
     """
     basis, groups = basis_named(features.basis), groups if features.curves != "same" else 0
-    total = basis.count(features, numeric) + more + len(features.terms)
-    total += sum(max(count - 1, 0) for count in levels)
+    adjusted, more = set(features.adjust), more or {}
+
+    def size(name: str) -> int:
+        if name in levels:
+            return max(levels[name] - 1, 0)
+        return 1 if name in adjusted else basis.count(_for_groups(features), 1) + more.get(name, 0)
+
+    factors = [*((name,) for name in levels), *interacting_pairs(features)]
+    sizes = {names: math.prod(map(size, names)) for names in factors}
+    others = sum(more.values()) + len(features.terms)
+    total = basis.count(features, numeric) + others + sum(sizes.values())
     pooled = features.pooled and groups > 1
     if (levels or (groups and not pooled)) and _lacks_constant(features, numeric):
         total += 1
-    curve = basis.count(_for_groups(features), numeric) + more + len(features.terms)
+    curve = basis.count(_for_groups(features), numeric) + others
+    curve += sum(count for names, count in sizes.items() if adjusted.isdisjoint(names))
     departing = groups if pooled else max(groups - 1, 0)
     return total + departing * (1 + curve if features.curves == "separate" else 1)
 
@@ -74,8 +95,9 @@ def build_design(
     formulas: Sequence[Formula],
     adjusted: Sequence[Input] = (),
     grouping: Grouping | None = None,
+    filled: FilledCells | None = None,
 ) -> Design:
-    """The terms of the inputs, the typed ones, those adjusted for, and then those of the groups.
+    """The terms of the inputs, the typed ones, those adjusted for, interactions, and the groups'.
 
     Inputs keep their order, except that a sized basis comes before the indicators.
     """
@@ -97,10 +119,15 @@ def build_design(
     first = next((item for item in candidates if isinstance(item, Indicators)), None)
     # As in R. With a reference level, that level would be forced through zero.
     whole = first if _lacks_constant(features, len(spans)) else None
+    products = {
+        pair: list(_products(features, pair, (*inputs, *adjusted), filled))
+        for pair in interacting_pairs(features)
+    }
     blocks = [
         *_blocks(inputs, lambda run: basis.build(features, run), whole),
         *formulas,
         *_blocks(adjusted, lambda run: linear.build(features, run), whole),
+        *(block for product in products.values() for block in product),
     ]
     only_input = features.inputs[0] if len(inputs) == 1 else None
     if grouping:
@@ -109,6 +136,9 @@ def build_design(
             held = {item.name for item in adjusted if isinstance(item, Span)}
             curve += basis.build(_for_groups(features), spans) if spans else []
             curve += [formula for formula in formulas if not held.issuperset(formula.inputs)]
+            curve += [item for item in inputs if isinstance(item, Indicators) and item.names]
+            for pair, product in products.items():
+                curve += product if set(pair).isdisjoint(features.adjust) else []
         pooled = features.pooled and groups > 1
         offsets = replace(grouping.levels, first=0 if pooled or grouping.levels is whole else 1)
         if pooled:
@@ -123,6 +153,33 @@ def build_design(
         if differences.blocks:
             return Design((*blocks, *differences.blocks), only_input, differences)
     return Design(tuple(blocks), only_input)
+
+
+def _products(
+    features: Features, pair: tuple[str, str], inputs: Sequence[Input], filled: FilledCells | None
+) -> Iterator[Block]:
+    """Yield the products of the terms that each of two inputs has by itself."""
+    named = {item.name if isinstance(item, Span) else item.input: item for item in inputs}
+    first, second = (named[name] for name in pair)
+    if isinstance(first, Indicators) and isinstance(second, Indicators) and filled:
+        if first.names and second.names:
+            yield from product_of_categories(first, second, filled(first, second))
+        return
+    basis = BASES[features.basis]
+    is_curved = [isinstance(named[name], Span) and name not in features.adjust for name in pair]
+    has_products = "interactions" in basis.options and features.interactions
+    if all(is_curved) and has_products and features.degree > 1:
+        raise RegvizError(
+            f"This polynomial already has products of “{pair[0]}” and “{pair[1]}”. Leave out its "
+            "own products (--no-interactions), or the interaction.",
+            Remedy("Keep only the chosen products", {"interactions": False}),
+        )
+
+    def terms(name: str) -> list[Block]:
+        build = linear.build if name in features.adjust else basis.build
+        return _blocks([named[name]], lambda run: build(_for_groups(features), run), None)
+
+    yield from (Product(outer, inner) for outer in terms(pair[1]) for inner in terms(pair[0]))
 
 
 def _blocks(

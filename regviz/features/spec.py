@@ -45,6 +45,15 @@ class Features:
             pin="{} adjusted for",
         ),
     ] = ()
+    interact: Annotated[
+        tuple[str, ...],
+        Option(
+            "products of two inputs' terms, numbers or categories",
+            "A:B",
+            label="interactions of inputs",
+            pin="interactions: {}",
+        ),
+    ] = ()
     curves: Annotated[Curves, Option("how the groups' curves differ", needs="by", pin=None)] = (
         "separate"
     )

@@ -75,7 +75,7 @@ class ReducedDesign:
         grouping = Grouping(levels, partial(measure_terms, sample)) if levels else None
         formulas = formulas_of(features, numeric_names(sample.table) if features.terms else ())
         formulas = [rebase_if_extreme(formula, sample.span) for formula in formulas]
-        self.design = build_design(features, inputs, formulas, adjusted, grouping)
+        self.design = build_design(features, inputs, formulas, adjusted, grouping, sample.filled)
         # A huge polynomial keeps its powers, where a smaller one has Chebyshev stand-ins for them.
         is_within = larger and self.design.converted <= larger.design.converted
         self._larger = larger if is_within else None

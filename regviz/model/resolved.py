@@ -10,10 +10,12 @@ from regviz.base.limits import MAX_PARAMETERS
 from regviz.data.formula_parser import is_free_name
 from regviz.data.table import suggest
 from regviz.features.formulas import Formula
+from regviz.features.interactions import check_interactions
 from regviz.features.parameters.ready_made import MODELS, written_out
 from regviz.features.spec import Features
 from regviz.model.likelihood.gaussian import check_error_bars
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.rows.categories import grouping_columns
 from regviz.model.settings import LAMBDA_RANGE, Penalization, Settings, is_usable_lambda
 
 
@@ -33,7 +35,9 @@ class Resolved:
 
 def resolve(settings: Settings) -> Resolved:
     check_error_bars(settings)
-    return Resolved(settings, as_fitted(settings))
+    features = as_fitted(settings)
+    check_interactions(features, settings.data.by)
+    return Resolved(settings, features)
 
 
 def as_fitted(settings: Settings) -> Features:
@@ -41,16 +45,16 @@ def as_fitted(settings: Settings) -> Features:
 
     A column that is adjusted for, or that has terms as the groups, is not an input as well.
     """
-    features, by = settings.features, settings.data.by
-    grouped = by if features.curves != "same" else None
+    features = settings.features
+    grouped = grouping_columns(settings.data) if features.curves != "same" else ()
     penalty = PENALTIES.get(settings.penalization.penalty)
     if features.pooled or features.straight_ends:
         features = replace(features, pooled=False, straight_ends=False)
     if penalty:
         features = penalty.setup.adapted(features)
     if grouped or features.adjust:
-        adjust = tuple(name for name in features.adjust if name != grouped)
-        taken = {grouped, *adjust}
+        adjust = tuple(name for name in features.adjust if name not in grouped)
+        taken = {*grouped, *adjust}
         inputs = tuple(name for name in features.inputs if name not in taken)
         features = replace(features, inputs=inputs, adjust=adjust)
     return written_out(features)

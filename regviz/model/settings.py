@@ -20,6 +20,8 @@ Rule: TypeAlias = Literal["min", "1se", "aic", "bic"]
 WeightKind: TypeAlias = Literal["counts", "precisions"]
 Knob: TypeAlias = Literal["lam", "size", "degree", "count"]
 
+CROSSED = " × "
+"""It stands between the names of columns, in the name of their combinations."""
 DEFAULT_FOLDS = 10
 # Beyond these a positive λ leaves no room in a float for the arithmetic done with it.
 LEAST_LAMBDA, GREATEST_LAMBDA = 1e-290, 1e290
@@ -66,8 +68,33 @@ class Data:
     ] = 1.0
     by: Annotated[
         str | None,
-        Option("the column that puts the rows in groups", "COL", label="groups by", pin=None),
+        Option(
+            "the column that puts the rows in groups; with two, their combinations",
+            "COL",
+            label="groups by",
+            pin=None,
+            joined_by=CROSSED,
+        ),
     ] = None
+    categories: Annotated[
+        tuple[str, ...],
+        Option(
+            "inputs of numbers that get a level for each value",
+            "COL",
+            label="numbers as categories",
+            pin="{} as categories",
+        ),
+    ] = ()
+    reference: Annotated[
+        tuple[str, ...],
+        Option(
+            "the level that the others are compared with",
+            "COL=LEVEL",
+            default="the first",
+            label="reference levels",
+            pin="reference levels: {}",
+        ),
+    ] = ()
     where: Annotated[
         str | None,
         Option(

@@ -19,7 +19,7 @@ from regviz.model.nonlinear.doses import require_doses
 from regviz.model.resolved import as_fitted
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import DEFAULT_FOLDS, Data, Remarks, Settings
-from regviz.workflow.in_use import all_inputs
+from regviz.workflow.in_use import all_inputs, numeric_inputs
 from regviz.workflow.parameter_edits import searched_again
 
 FORMAT_1_PLOTS = ("fit", "coefficients", "path", "error")
@@ -82,6 +82,8 @@ def migrate_settings(settings: Settings) -> Settings:
     """Return settings that give the same rows and weights in format 2."""
     pins = tuple(map(migrate_settings, settings.pins))
     data, warnings = settings.data, list[str]()
+    if data.by and settings.features.curves == "separate":
+        settings = _with_categories_adjusted(settings)
     has_suspects = isinstance(data.source, Table) and data.source.suspicions
     if has_suspects or data.weighted_by or data.test_last:
         # Whatever else is wrong with the settings is refused when they are fitted.
@@ -96,6 +98,14 @@ def migrate_settings(settings: Settings) -> Settings:
         with suppress(RegvizError):
             settings = _with_best_optimum(settings, warnings)
     return replace(settings, pins=pins, remarks=Remarks(tuple(warnings)) if warnings else None)
+
+
+def _with_categories_adjusted(settings: Settings) -> Settings:
+    """Adjust for the categories among the inputs, since format 1 kept them alike in all groups."""
+    features = settings.features
+    others = {*numeric_inputs(settings), *features.adjust, settings.data.by}
+    categories = (name for name in features.inputs if name not in others)
+    return settings.changed(adjust=(*categories, *features.adjust))
 
 
 def _with_best_optimum(settings: Settings, warnings: list[str]) -> Settings:

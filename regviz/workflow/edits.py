@@ -16,6 +16,7 @@ _DECIDING_EDITS: tuple[Way, ...] = ("lesson", "window")
 _EDITS: tuple[Way, ...] = ("lesson", "window", "plain")
 _ALL: tuple[Way, ...] = ("request", *_EDITS)
 _OF_TERMS = ("basis", "inputs", "target", "by", "terms")
+_OF_COUNT = ("basis", "inputs", "interactions", "interact", "p", "by", "curves")
 
 IMPLICATIONS = (
     EditRule(implied.drop_pending_choice, _ALL),
@@ -43,6 +44,7 @@ CONSEQUENCES = (
     EditRule(repairs.give_columns_one_part, _EDITS, ("inputs", "adjust", *repairs.PARTS)),
     EditRule(decisions.drop_nested_inputs, _DECIDING, ("inputs", "by")),
     EditRule(repairs.keep_one_input_of_curve, _EDITS),
+    EditRule(repairs.follow_inputs, _ALL, (*_OF_TERMS, "adjust", "categories", "curves", "model")),
     EditRule(decisions.release_adjusted, _DECIDING_EDITS, _OF_TERMS),
     EditRule(decisions.straighten_few_valued, _DECIDING, _OF_TERMS),
     EditRule(decisions.rescale_lambda, _DECIDING_EDITS, ("target", "power")),
@@ -52,7 +54,7 @@ CONSEQUENCES = (
     EditRule(repairs.follow_order, _EDITS, ("order",)),
     EditRule(repairs.drop_blocked_penalty, _EDITS),
     EditRule(repairs.follow_generator, _EDITS, ("n", "seed", "p")),
-    EditRule(repairs.limit_terms, _EDITS, ("basis", "inputs", "interactions", "p", "by", "curves")),
+    EditRule(repairs.limit_terms, _EDITS, _OF_COUNT),
     EditRule(repairs.keep_parameters_current, _EDITS),
     EditRule(decisions.complete_penalty, _REQUESTS, ("penalty",)),
     EditRule(decisions.choose_missing_knob, _REQUESTS),

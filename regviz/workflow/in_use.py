@@ -11,6 +11,7 @@ from regviz.features.building import count_from_levels
 from regviz.features.formulas import numeric_names, parse
 from regviz.features.spec import Features
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.rows.categories import grouping_columns
 from regviz.model.settings import Penalization, Settings, not_adjusted
 
 
@@ -32,7 +33,8 @@ def numeric_inputs(settings: Settings) -> list[str]:
     if isinstance(table, Generator):
         return list(names)
     words = {x for x in names if x in table and table[x].kind in ("category", "text")}
-    return [name for name in names if name not in words and name != settings.data.by]
+    words.update(settings.data.categories, grouping_columns(settings.data))
+    return [name for name in names if name not in words]
 
 
 def curved_inputs(settings: Settings) -> int:
@@ -55,13 +57,13 @@ def used_numbers(settings: Settings) -> dict[str, None]:
 
 def term_count(settings: Settings) -> int:
     """Count the terms. A level that no training row has is counted all the same."""
-    features, table, by = settings.features, settings.data.source, settings.data.by
-    numeric, levels, groups = numeric_inputs(settings), [], 0
+    features, table, by = settings.features, settings.data.source, grouping_columns(settings.data)
+    numeric, levels, groups = numeric_inputs(settings), {}, 0
     straight = len(set(features.adjust).intersection(numeric))
     if not isinstance(table, Generator):
-        others = set(all_inputs(settings)).difference(numeric, [by])
-        levels = [len(table[name].levels) for name in others]
-        groups = len(table[by].levels) if by and by in table else 0
+        others = set(all_inputs(settings)).difference(numeric, by)
+        levels = {name: len(table[name].levels) for name in others if name in table}
+        groups = math.prod(len(table[x].levels) for x in by if x in table) if by else 0
     return count_from_levels(features, len(numeric) - straight, levels, groups) + straight
 
 

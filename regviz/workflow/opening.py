@@ -13,6 +13,7 @@ from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
 from regviz.features.conditions import parse_condition
 from regviz.features.formulas import numeric_names
+from regviz.model.rows.categories import grouping_columns
 from regviz.model.settings import DEFAULT_FOLDS, NO_ROWS, Cells, Data, Provenance, Settings
 from regviz.workflow.column_traits import ColumnTraits, column_traits
 from regviz.workflow.edits import edited
@@ -138,7 +139,7 @@ def _without_what_is_gone(settings: Settings, table: Table) -> tuple[Settings, l
     data = settings.data
     gone = {
         "where": ("the filter", data.where and not _is_condition(data.where, table)),
-        "by": ("the groups", data.by and data.by not in table),
+        "by": ("the groups", any(x not in table for x in grouping_columns(data))),
         "order": ("the order", data.order and data.order not in numeric_names(table)),
     }
     lost = {field: what for field, (what, is_gone) in gone.items() if is_gone}

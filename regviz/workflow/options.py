@@ -70,6 +70,8 @@ class OptionField:
         kind, name = self.kind, self.name
         if kind == TEXTS:
             return tuple(dict.fromkeys(texts(name, value)))
+        if self.option.joined_by and isinstance(value, list | tuple) and value:
+            return self.option.joined_by.join(dict.fromkeys(texts(name, value)))
         if isinstance(value, str) and (kind is str or value in self.words):
             return value
         if kind is int and isinstance(value, Real) and value % 1 == 0:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from regviz.analysis.diagnostics.inference import why_not_classical
+from regviz.features.interactions import interacting_pairs
 from regviz.features.joined import NO_TERM
 from regviz.features.parameters.parametric import Parametric
 from regviz.features.spec import Curves
@@ -48,6 +49,18 @@ def input_tests(fit: FittedModel) -> dict[str, FTest] | None:
     if not has_tests(fit):
         return None
     tests = {name: leaving_out(fit, fit.design.terms_using(name)) for name in fit.sample.columns}
+    return {name: test for name, test in tests.items() if test}
+
+
+def interaction_tests(fit: FittedModel) -> dict[str, FTest] | None:
+    """For each interaction, return the test of leaving out every term that uses both its inputs."""
+    if not has_tests(fit):
+        return None
+    using = fit.design.terms_using
+    tests = {
+        f"{a}:{b}": leaving_out(fit, sorted(set(using(a)).intersection(using(b))))
+        for a, b in interacting_pairs(fit.features)
+    }
     return {name: test for name, test in tests.items() if test}
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 from regviz.base.errors import RegvizError
@@ -14,6 +15,7 @@ from regviz.export.equations.styles import DAYS_PER_YEAR, Text
 from regviz.export.markup import one_line
 from regviz.features.indicators import Indicators
 from regviz.features.notation import Binding, Expression
+from regviz.model.rows.categories import parts_of
 from regviz.model.rows.sample import Sample
 
 # A spreadsheet's number for 1 January 1970.
@@ -112,7 +114,7 @@ class Spreadsheet(Text):
         self._conventions = sample.table.conventions
         self._converted = {
             name: _converted_levels(described.levels, self._conventions)
-            for name, described in sample.inputs.items()
+            for name, described in sample.source_inputs.items()
             if isinstance(described, Indicators)
         }
         self.cells = {name: f"{column_letters(i)}2" for i, name in enumerate(sample.sources, 1)}
@@ -204,6 +206,9 @@ class Spreadsheet(Text):
         return one_line(name) + (f" as {scale.words}" if scale else "")
 
     def _matches(self, name: str, level: str) -> str:
+        return "*".join(starmap(self._holds, parts_of(self.sample.table[name], level).items()))
+
+    def _holds(self, name: str, level: str) -> str:
         """The cell holds the level as text, or the value that a spreadsheet makes of that text."""
         cell, as_text = self.cells[name], self._matches_text(name, level)
         if (converted := self._converted[name].get(level)) is None:

@@ -8,6 +8,7 @@ from regviz.data.dates import EPOCH_YEAR, SECONDS_PER_DAY, SECONDS_PER_YEAR
 from regviz.data.formula_parser import quote
 from regviz.export.markup import latex_number, latex_text, with_stand_ins
 from regviz.features.notation import Binding, Expression, Notation
+from regviz.model.rows.categories import parts_of
 from regviz.model.rows.sample import Sample
 
 DAYS_PER_YEAR = round(SECONDS_PER_YEAR / SECONDS_PER_DAY, 4)
@@ -59,7 +60,11 @@ class Text(Notation):
         return self.call(self.symbol(f"T{degree}"), u)
 
     def is_level(self, name: str, level: str) -> Expression:
-        return self._condition(f"{self.name(name)} = {self.level(level)}")
+        first, *others = (
+            self._condition(f"{self.name(column)} = {self.level(part)}")
+            for column, part in parts_of(self.sample.table[name], level).items()
+        )
+        return self.multiply(first, *others)
 
     def level(self, level: str) -> str:
         return '"' + level.replace('"', '""') + '"'

@@ -109,6 +109,10 @@ class Language(ScriptNotation):
     def with_column(self, name: str, values: Expression) -> str:
         """Adds a column to `data`, and leaves the caller's own as it was."""
 
+    @abstractmethod
+    def pasted(self, names: Sequence[str], between: str) -> Expression:
+        """Write a column of texts, each made of one row's cells in these columns."""
+
     def column(self, name: str) -> Expression:
         return self.lookup(self.string(name))
 

@@ -119,6 +119,10 @@ class _Python(Language):
     def with_column(self, name: str, values: Expression) -> str:
         return f"data = {{**data, {self.string(name)}: {values.text}}}"
 
+    def pasted(self, names: Sequence[str], between: str) -> Expression:
+        rows = f"zip({', '.join(map(self.entry, names))})"
+        return Expression(f"[{self.string(between)}.join(map(str, row)) for row in {rows}]")
+
     def equals(self, name: str, level: str) -> str:
         return f"np.asarray({self.entry(name)}) == {level}"
 

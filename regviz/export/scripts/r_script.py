@@ -122,6 +122,10 @@ class _R(Language):
     def with_column(self, name: str, values: Expression) -> str:
         return self.assign(self.column(name), values)
 
+    def pasted(self, names: Sequence[str], between: str) -> Expression:
+        columns = ", ".join(map(self.entry, names))
+        return Expression(f"paste({columns}, sep = {self.string(between)})")
+
     def equals(self, name: str, level: str) -> str:
         return f"{self.column(name).text} == {level}"
 

@@ -19,6 +19,7 @@ from regviz.features.indicators import Indicators
 from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.parts import Scripted
+from regviz.model.rows.categories import BETWEEN_LEVELS
 
 DATA_FILE = "regviz-data.csv"
 AGREES = "The fitted values agree with regviz's, to within"
@@ -40,8 +41,8 @@ def training_columns(fit: FittedModel) -> Iterator[Column]:
     """Yield the training rows, with edits made. A category keeps only the levels in use."""
     sample = fit.sample
     for name in _names(fit):
-        column = sample.columns.get(name) or sample.table[name]
-        values, described = column.values[sample.training], sample.inputs.get(name)
+        column = sample.sources.get(name) or sample.table[name]
+        values, described = column.values[sample.training], sample.source_inputs.get(name)
         if isinstance(described, Indicators):
             codes = np.searchsorted(described.codes, values).astype(np.float64)
             yield Column(name, "category", codes, described.levels)
@@ -87,6 +88,8 @@ def _design(fit: FittedModel, to: Language) -> Iterator[str]:
     for name, formula in fit.sample.derived.items():
         if name in fit.sample.columns:
             yield to.with_column(name, formula.expression(to, 0))
+    if fit.sample.crossed and fit.sample.data.by in fit.sample.columns:
+        yield to.with_column(fit.sample.data.by, to.pasted(fit.sample.crossed, BETWEEN_LEVELS))
     for name, category in fit.design.categories.items():
         # Any other level would count as the reference, except that pooling has a curve for it.
         if not (fit.design.pooled and name == fit.sample.data.by):

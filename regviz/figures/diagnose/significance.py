@@ -14,8 +14,9 @@ TINY_P = "< 10⁻³⁰⁰"
 
 
 def named_tests(fit: FittedModel) -> list[tuple[str, FTest]]:
-    """Of all the terms, of the groups, and then of each input."""
+    """Of all the terms, of the groups, of each interaction, and then of each input."""
     tests = [("all terms", f_tests.overall_test(fit)), (_compared(fit), f_tests.group_test(fit))]
+    tests += (f_tests.interaction_tests(fit) or {}).items()
     tests += (f_tests.input_tests(fit) or {}).items()
     return [(name, test) for name, test in tests if test]
 
@@ -42,9 +43,10 @@ def f_test_table(fit: FittedModel) -> Figure:
 
 
 def headline_tests(fit: FittedModel) -> list[str]:
-    """A sentence each on the overall test and the test of the groups."""
+    """A sentence each on the overall test, and on those of the groups and the interactions."""
     tests = {"All terms": f_tests.overall_test(fit)}
     tests[_compared(fit).capitalize()] = f_tests.group_test(fit)
+    tests |= {f"Interaction {n}": t for n, t in (f_tests.interaction_tests(fit) or {}).items()}
     return [
         f"{name}: {test.name}({test.degrees}) = {format_number(test.statistic)}, "
         f"p {'= ' + format_number(test.p, 2) if test.p else TINY_P}."

@@ -35,6 +35,7 @@ from regviz.model.likelihood.weights import (
     require_kind_of_weights,
 )
 from regviz.model.rows import left_out, splits
+from regviz.model.rows.categories import combine, grouping_columns, with_references
 from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, SUSPECT, TEST
 from regviz.model.settings import Data
 
@@ -59,6 +60,10 @@ class Sample:
         used: tuple[str, ...],
         derived: Mapping[str, Formula] | None = None,
     ) -> None:
+        self.crossed = names if len(names := grouping_columns(data)) > 1 else ()
+        """The columns whose combinations are the groups, if there are several."""
+        if self.crossed:
+            table = replace(table, columns=(*table.columns, combine(table, self.crossed)))
         self.table, self.data, self.derived = table, data, derived or {}
         # The truth is that of all the generator's rows, and of its own columns.
         self.truth = None if data.where or data.by or data.sigma or derived else truth
@@ -66,7 +71,7 @@ class Sample:
         self._untransformed: Sample | None = None
         self.notes: list[str] = []
         self.response = refusals.numeric(table[data.target], "the target")
-        if data.target in (*used, data.by):
+        if data.target in (*used, data.by, *self.crossed):
             raise RegvizError(f"“{data.target}” is the target, so it cannot be an input as well.")
         self.group_column = table[data.by].as_category() if data.by else None
         self.columns = {name: self._input(table[name]) for name in used}
@@ -91,6 +96,8 @@ class Sample:
         copies = self.cases if self.deals_copies else None
         self.fold_count = splits.assign_fold_roles(self.roles, table, data, self.in_order, copies)
         refusals.check_magnitude(self.span(data.target))
+        if data.reference:
+            self._put_references_first()
 
     def powered(self, power: float) -> "Sample":
         """The same rows, in the same roles, with this Box–Cox power of the target."""
@@ -165,12 +172,18 @@ class Sample:
         """The columns that new rows must have: the used ones, or those that their formulas use."""
         derived = self.derived
         names = (x for n in self.columns for x in (derived[n].inputs if n in derived else (n,)))
-        return {name: self.columns.get(name) or self.table[name] for name in names}
+        sources = {name: self.columns.get(name) or self.table[name] for name in names}
+        if self.crossed and sources.pop(self.data.by or "", None):
+            sources |= {name: self.table[name].as_category() for name in self.crossed}
+        return sources
 
     @lazy
     def source_inputs(self) -> dict[str, Span | Indicators]:
         """As `inputs`, for the `sources`."""
-        return {name: self.inputs.get(name) or self.span(name) for name in self.sources}
+        return {
+            name: self.inputs.get(name) or (self._levels(c) if c.levels else self.span(name))
+            for name, c in self.sources.items()
+        }
 
     @lazy
     def read(self) -> tuple[str, ...]:
@@ -186,7 +199,7 @@ class Sample:
         """The columns in which a row must have a value."""
         data = self.data
         named = (data.weighted_by, data.split, data.folds, data.by, data.order)
-        made_of = (x for formula in self.derived.values() for x in formula.inputs)
+        made_of = (*(x for f in self.derived.values() for x in f.inputs), *self.crossed)
         return dict.fromkeys(filter(None, (data.target, *self.columns, *named, *made_of)))
 
     @lazy
@@ -201,6 +214,17 @@ class Sample:
                 f"{MAX_GROUPS:,}. Group by a column with fewer values."
             )
         return levels
+
+    def filled(self, first: Indicators, second: Indicators) -> Mask:
+        """Return which pairs of levels have training rows, as first × second."""
+
+        def mark() -> Mask:
+            one, other = (self.columns[category.input] for category in (first, second))
+            cells = np.zeros((len(one.levels), len(other.levels)), bool)
+            cells[tuple(c.values[self.training].astype(np.intp) for c in (one, other))] = True
+            return cells[np.ix_(first.codes, second.codes)]
+
+        return self.untransformed.memo(("filled", first.input, second.input), mark)
 
     @property
     def looks_forward(self) -> bool:
@@ -257,6 +281,8 @@ class Sample:
     def _input(self, column: Column) -> Column:
         if self.group_column and column.name == self.group_column.name:
             return self.group_column
+        if column.name in self.data.categories:
+            return column.as_category()
         if column.kind != "text":
             return column
         if len(column.levels) > MAX_TERMS:
@@ -264,9 +290,17 @@ class Sample:
         self.notes.append(f"“{column.name}” looks like free text; it is used as a category.")
         return column.as_category()
 
+    def _put_references_first(self) -> None:
+        group = self.group_column
+        columns = self.columns | ({group.name: group} if group else {})
+        moved = with_references(columns, self.data.reference, self.table, self.training)
+        self.columns = {name: moved[name] for name in self.columns}
+        self.group_column = group and moved[group.name]
+
     def _leave_out(self) -> None:
         data, roles, table = self.data, self.roles, self.table
-        in_file = [table[name] for name in self.read if name not in self.derived]
+        made = (*self.derived, data.by if self.crossed else None)
+        in_file = [table[name] for name in self.read if name not in made]
         gappy = left_out.for_gaps(roles, table, data, in_file, self._needed)
         on_edits = list(left_out.by_hand(roles, data))
         self.notes[:0] = left_out.as_suspect(roles, table, data, set(self.read))

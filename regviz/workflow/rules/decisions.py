@@ -11,6 +11,7 @@ from regviz.features.bases.catalog import BASES
 from regviz.features.conditions import parse_condition
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.refusals import numeric
+from regviz.model.rows.categories import grouping_columns
 from regviz.model.rows.derived import formulas_among, with_derived
 from regviz.model.settings import Settings, not_adjusted
 from regviz.workflow.column_traits import is_calendar, is_named_like_time
@@ -32,7 +33,7 @@ def choose_inputs(edit: Edit) -> Changes:
     assert edit.workspace is not None
     table, _ = edit.workspace.table(data)
     derived = formulas_among((data.target, data.weighted_by, *features.adjust), table)
-    taken = {data.weighted_by, data.split, data.folds, data.by, *features.adjust}
+    taken = {data.weighted_by, data.split, data.folds, *grouping_columns(data), *features.adjust}
     weighing = set(derived[data.weighted_by].inputs if data.weighted_by in derived else ())
     taken |= {*derived, *(x for n, f in derived.items() if n != data.weighted_by for x in f.inputs)}
     whole = with_derived(table, derived) if derived else table

@@ -10,7 +10,9 @@ from regviz.data.generators import Generator, input_names
 from regviz.data.table import Table
 from regviz.features.bases.catalog import basis_named, size_of
 from regviz.features.formulas import numeric_names, parse
+from regviz.features.interactions import pairs_named, splits
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.rows.categories import grouping_columns
 from regviz.model.settings import DEFAULT_FOLDS, NO_ROWS, Penalization, Settings, not_adjusted
 from regviz.workflow.in_use import all_inputs, numeric_inputs, term_count
 from regviz.workflow.parameter_edits import follow_parameters
@@ -36,7 +38,8 @@ def follow_target(edit: Edit) -> Settings:
         "power": 1.0,
         "sigma": None,
     }
-    followers |= {name: None for name in ("by", "order") if before.value(name) == target}
+    parts = {"by": grouping_columns(before.data), "order": (before.data.order,)}
+    followers |= {name: None for name, columns in parts.items() if target in columns}
     return edit.after.changed(**edit.unsaid(followers))
 
 
@@ -56,6 +59,7 @@ def give_columns_one_part(edit: Edit) -> Settings:
     """Take out of the inputs a column that gets another part. Here they list the adjusted too."""
     after, changes = edit.after, edit.changes
     taken = {changes.get(name) for name in PARTS} - {None}
+    taken.update(grouping_columns(after.data) if "by" in changes else ())
     if not (taken or changes.keys() & {"inputs", "adjust"}):
         return after
     inputs = after.features.inputs
@@ -81,6 +85,24 @@ def keep_one_input_of_curve(edit: Edit) -> Settings:
     kept = next((name for name in free if name in earlier), free[0])
     others = tuple(name for name in all_inputs(after) if name not in (kept, after.data.by))
     return after.changed(inputs=(kept, *others), adjust=others)
+
+
+def follow_inputs(edit: Edit) -> Changes:
+    """Drop the interactions, reference levels and kinds of columns that have lost their part."""
+    after, data, features = edit.after, edit.after.data, edit.after.features
+    if not (features.interact or data.reference or data.categories):
+        return {}
+    grouped = grouping_columns(data) if features.curves != "same" else ()
+    inputs = [name for name in all_inputs(after) if name not in grouped]
+    categories = {*inputs, data.by}.difference(numeric_inputs(after))
+    factors = features.adjust if features.model else inputs
+    return {
+        "interact": tuple(text for text in features.interact if pairs_named(text, factors)),
+        "reference": tuple(
+            text for text in data.reference if any(x in categories for x, _ in splits(text, "="))
+        ),
+        "categories": tuple(name for name in data.categories if name in inputs),
+    }
 
 
 def drop_blocked_penalty(edit: Edit) -> Settings:

@@ -136,8 +136,8 @@ class Fit:
         if (blank := np.flatnonzero(np.isnan(predictions.values))).size:
             notes.append(
                 WarningNote(
-                    f"No prediction for {counted(blank.size, 'row')} with a missing input or an "
-                    f"undefined term, the first at index {blank[0]}."
+                    f"No prediction for {counted(blank.size, 'row')} with a missing input, a new "
+                    f"level or an undefined term, the first at index {blank[0]}."
                 )
             )
         _warn(notes)
@@ -203,7 +203,7 @@ def fit(
     _require_known("fit", options)
     if example is not None:
         base = _example(example, table)
-    elif y is None:
+    elif y is None and options.get("stack") is None:
         refuse("y", "the name of a column of the table", y)
     else:
         base = Settings(Data(as_table(table), target=""))

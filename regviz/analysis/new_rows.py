@@ -4,20 +4,22 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from regviz.analysis.translation.calls import is_plain_number
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import RegvizError
-from regviz.base.words import listed
+from regviz.base.notes import WarningNote
+from regviz.base.words import counted, listed
 from regviz.data.dates import date_text, typed_date
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.reading.values.vocabulary import is_same_unit
 from regviz.data.table import Column, ReadingQuestion, Table, suggest
 from regviz.features.formulas import numeric_names
 from regviz.features.indicators import Indicators
+from regviz.features.markers import MISSING, marker_name
 from regviz.model.fit import FittedModel
 from regviz.model.rows.categories import combine
 from regviz.model.rows.derived import with_derived
@@ -43,7 +45,10 @@ def typed_table(fit: FittedModel, typed: Mapping[str, str]) -> Table:
     columns, notes = [], []
     for name, described in fit.sample.source_inputs.items():
         given, known = typed.get(name, ""), fit.sample.sources[name]
-        if not (text := given.strip()):
+        if not (text := given.strip()) and name in fit.sample.filling.marked:
+            columns.append(Column(name, known.kind, np.array([np.nan])))
+            continue
+        if not text:
             raise RegvizError(f"Give a value for “{name}”.")
         if isinstance(described, Indicators):
             level = given if given in described.levels else text
@@ -175,9 +180,15 @@ def with_formulas(fit: FittedModel, table: Table) -> Table:
     return with_derived(replace(table, columns=others), possible) if possible else table
 
 
-def matched_columns(
-    fit: FittedModel, table: Table, unknown: str | None = None
-) -> dict[str, Floats]:
+class Matched(NamedTuple):
+    columns: dict[str, Floats]
+    """The model's `sources`, and the terms that mark filled gaps."""
+    unseen: Mask
+    """The rows with a level that the model does not know. Their cell is missing in `columns`."""
+    notes: list[str]
+
+
+def matched_columns(fit: FittedModel, table: Table, unknown: str | None = None) -> Matched:
     """The table's values for the model's `sources`, with categories in the training table's codes.
 
     A pooled group that no training row has is given the code −1, and so the shared curve.
@@ -189,11 +200,14 @@ def matched_columns(
         raise RegvizError(
             f"The model needs {listed(absent)}, which {table.name} does not have.{advice}"
         )
-    matched = {}
+    matched, unseen, notes = {}, np.zeros(table.rows, bool), list[str]()
     for name, described in inputs.items():
         column = table[name]
         if isinstance(described, Indicators):
-            matched[name] = _recoded(column, described, _is_pooled(fit, name))
+            matched[name] = codes = _recoded(column, described)
+            if (these := codes == -1).any() and not _is_pooled(fit, name):
+                codes[these], unseen = np.nan, unseen | these
+                notes.append(_unseen_note(column, these, described))
             continue
         wanted = fit.sample.sources[name].kind
         if column.valid and column.kind not in (wanted, "number"):
@@ -207,10 +221,61 @@ def matched_columns(
     ):
         assert isinstance(groups, Indicators)
         matched[groups.input] = _recoded(combine(table, crossed), groups, fit.design.pooled)
-    return matched
+    notes += _fill(fit, matched, table)
+    return Matched(matched, unseen, notes)
 
 
-def _recoded(column: Column, indicators: Indicators, takes_unseen: bool) -> Floats:
+def _fill(fit: FittedModel, matched: dict[str, Floats], table: Table) -> list[str]:
+    """Fill the gaps as those of the training rows were filled, and return notes."""
+    filling, notes = fit.sample.filling, []
+    for name in [name for name in filling.names if name in matched]:
+        gaps, described = np.isnan(table[name].values), fit.sample.source_inputs[name]
+        if name in filling.marked:
+            matched[marker_name(name)] = gaps.astype(float)
+        if not isinstance(described, Indicators):
+            value, words = filling.means[name], "the mean of the training rows"
+        elif MISSING in described.levels:
+            value, words = (
+                described.codes[described.levels.index(MISSING)],
+                f"the level “{MISSING}”",
+            )
+        else:
+            continue
+        if count := int(np.count_nonzero(gaps)):
+            matched[name] = np.where(gaps, value, matched[name])
+            note = f"Filled {counted(count, 'gap')} in “{name}” with {words}."
+            if name in filling.means and name not in filling.marked:
+                note = WarningNote(
+                    f"{note} The model has no term for such a gap, so these rows are less "
+                    "certain than their intervals say. Give the values if you can."
+                )
+            notes.append(note)
+    return notes
+
+
+def model_columns(fit: FittedModel, sources: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Return the `sources` with the inputs that are formulas of them, which may be undefined."""
+    columns = dict(sources)
+    for name, formula in fit.sample.derived.items():
+        if name in fit.sample.columns:
+            values = formula.evaluate(sources)[0]
+            columns[name] = np.where(np.isfinite(values), values, np.nan)
+    return columns
+
+
+def _unseen_note(column: Column, unseen: Mask, indicators: Indicators) -> WarningNote:
+    rows = np.flatnonzero(unseen)
+    firsts = np.sort(np.unique(column.values[rows], return_index=True)[1])
+    levels = listed([column.text(int(row)) for row in rows[firsts]])
+    return WarningNote(
+        f"Left {counted(len(rows), 'row')} empty, because no training row has {levels} as its "
+        f"“{column.name}”. {'It is' if len(rows) == 1 else 'The first is'} row {rows[0] + 1:,}. "
+        f"The model knows {listed(indicators.levels, 8)}."
+    )
+
+
+def _recoded(column: Column, indicators: Indicators) -> Floats:
+    """Return the codes of the training table, with −1 for a level that no training row has."""
     column = column.as_category()
     known = dict(zip(indicators.levels, indicators.codes, strict=True))
     # Each program has its own capitals for true and false.
@@ -218,11 +283,6 @@ def _recoded(column: Column, indicators: Indicators, takes_unseen: bool) -> Floa
     new_codes = (known.get(level, truths.get(level.lower(), -1)) for level in column.levels)
     codes = np.array([*new_codes, np.nan])
     values = codes[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
-    if (unseen := np.flatnonzero(values == -1)).size and not takes_unseen:
-        raise RegvizError(
-            f"“{column.name}” is “{column.text(int(unseen[0]))}” in row {unseen[0] + 1:,}, which "
-            f"no training row is. The model knows {listed(indicators.levels, 8)}."
-        )
     return np.asarray(values, dtype=np.float64)
 
 

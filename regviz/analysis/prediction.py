@@ -10,6 +10,7 @@ from regviz.analysis.intervals import IntervalMethod, interval_method
 from regviz.analysis.new_rows import (
     as_in_training,
     matched_columns,
+    model_columns,
     precision_column,
     with_formulas,
 )
@@ -26,7 +27,7 @@ _BLOCK_CELLS = 2**18
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """NaN for a row with a missing input, or on which a term is undefined."""
+    """NaN for a row with a missing input or a new level, or on which a term is undefined."""
 
     values: Floats
     extrapolated: Mask
@@ -39,21 +40,21 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
     if not fit.sample.train_count:
         raise RegvizError("There is no fit to predict with yet. Add some points first.")
     table = as_in_training(fit, table)
-    sample, sources = fit.sample, matched_columns(fit, table)
+    sample, matched = fit.sample, matched_columns(fit, table)
     table = with_formulas(fit, table)
-    columns = {n: sources[n] if n in sources else _derived(table, n) for n in sample.columns}
+    columns = model_columns(fit, matched.columns)
     method, precisions, on_intervals = None, np.ones(table.rows), list[str]()
     if intervals:
         method, precisions, on_intervals = intervals_for(fit, table)
     values, ends = _evaluated(fit, columns, method, precisions)
     outside, beyond = np.zeros(table.rows, bool), []
-    for name, column in columns.items():
-        if fit.sample.columns[name].kind != "category":
-            span = fit.sample.span(name)
+    for name, known in sample.columns.items():
+        if known.kind != "category":
+            column, span = columns[name], sample.span(name)
             if (these := (column < span.low) | (column > span.high)).any():
                 outside |= these
                 beyond.append(name)
-    notes = [*warnings_in(table.notes), *unit_notes(fit, table, sample.sources)]
+    notes = [*warnings_in(table.notes), *unit_notes(fit, table, sample.sources), *matched.notes]
     if beyond:
         rows = counted(int(outside.sum()), "row")
         notes.append(
@@ -69,7 +70,7 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
     notes += fit.likelihood.prediction_notes(values)
     to_response = fit.likelihood.to_response
     values, ends = to_response(values), ends and ends.mapped(to_response)
-    if blank := int(np.isnan(values).sum()):
+    if blank := int(np.count_nonzero(np.isnan(values) & ~matched.unseen)):
         rows = counted(blank, "row")
         notes.append(f"No prediction for {rows} with a missing input or an undefined term.")
     if method:
@@ -86,10 +87,6 @@ def intervals_for(
     except NotApplicable as reason:
         return None, np.ones(table.rows), [f"There are no intervals. {reason}"]
     return method, *_precisions(method, table)
-
-
-def _derived(table: Table, name: str) -> Floats:
-    return table[name].values if name in table else np.full(table.rows, np.nan)
 
 
 def _evaluated(

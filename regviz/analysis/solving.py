@@ -11,6 +11,7 @@ from regviz.analysis.intervals import IntervalMethod
 from regviz.analysis.new_rows import (
     as_in_training,
     matched_columns,
+    model_columns,
     needed_columns,
     with_formulas,
 )
@@ -27,6 +28,7 @@ from regviz.features.spec import Span
 from regviz.model.fit import FittedModel
 
 NO_CROSSING, SEVERAL, MISSING = "no crossing", "several crossings", "missing value"
+UNSEEN = "new level"
 _OPEN, _ELSEWHERE = "open", "other inputs fit too"
 _MOST_LISTED = 8
 Inputs: TypeAlias = Callable[[Floats, Ints], Columns]
@@ -211,8 +213,8 @@ def solve(fit: FittedModel, table: Table, name: str) -> Solutions:
     sample = fit.sample
     needed = needed_columns(fit, name)
     table = as_in_training(fit, table, name)
-    given = matched_columns(fit, table, name)
-    notes = [*warnings_in(table.notes), *unit_notes(fit, table, needed)]
+    given, unseen, on_inputs = matched_columns(fit, table, name)
+    notes = [*warnings_in(table.notes), *unit_notes(fit, table, needed), *on_inputs]
     table = with_formulas(fit, table)
     targets = _targets(fit, table)
     # An SD that is a formula of the unknown input cannot be known either.
@@ -230,11 +232,12 @@ def solve(fit: FittedModel, table: Table, name: str) -> Solutions:
     single = [own[0][:3] if len(own) == 1 else (math.nan,) * 3 for own in by_row]
     values, low, high = np.array(single, float).reshape(-1, 3).T
     remarks = [
-        MISSING if m else _remark(own, dated) for own, m in zip(by_row, missing, strict=True)
+        UNSEEN if is_new else MISSING if lacks else _remark(own, dated)
+        for own, is_new, lacks in zip(by_row, unseen, missing, strict=True)
     ]
     beyond = (values < span.low) | (values > span.high)
     for other, column in given.items():
-        if sample.sources[other].kind != "category":
+        if other in sample.sources and sample.sources[other].kind != "category":
             own = sample.span(other)
             beyond |= ((column < own.low) | (column > own.high)) & ~np.isnan(values)
     notes += [*_on_rows(name, remarks, beyond), *on_intervals]
@@ -260,14 +263,9 @@ def _targets(fit: FittedModel, table: Table) -> Floats:
 
 
 def _inputs(fit: FittedModel, name: str, given: dict[str, Floats]) -> Inputs:
-    derived = fit.sample.derived
-
     def columns(x: Floats, cases: Ints) -> dict[str, Floats]:
         sources = {other: values[cases] for other, values in given.items()} | {name: x}
-        return {
-            n: derived[n].evaluate(sources)[0] if n in derived else sources[n]
-            for n in fit.sample.columns
-        }
+        return model_columns(fit, sources)
 
     return columns
 

@@ -79,6 +79,8 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         add("--self-test", action="store_true", help="check that this installation works, and exit")
     else:
         add("--json", action="store_true", help="print JSON instead of a table for people")
+    if command in ("fit", "export"):
+        add("--data", type=Path, metavar="FILE", help="fit the project's model to this table")
     if command == "fit":
         add("--fitted", action="store_true", help="also print the fitted training values")
         add("--save", type=Path, metavar="P.regviz", help="save the data and model as a project")

@@ -76,7 +76,7 @@ def _answer(
     project: Project, arguments: Namespace, workspace: Workspace, whole: bool = False
 ) -> Answer:
     base, options = project.settings, model_options(arguments)
-    if not (arguments.y or base.data.target):
+    if not (arguments.y or arguments.stack or base.data.target):
         names = workspace.table(base.data)[0].names
         raise RegvizError(f"Name the target with --y. The columns are: {first_few(names)}.")
     saved = bool(arguments.file) and is_project(arguments.file)

@@ -1,12 +1,14 @@
 """From parsed arguments to the data and the model that they name."""
 
 from argparse import Namespace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from regviz.base.errors import RegvizError
 from regviz.base.tasks import stage
 from regviz.data.reading.options import ReadOptions
-from regviz.model.settings import Data, Provenance, Settings
+from regviz.data.table import Table
+from regviz.model.settings import NO_ROWS, Data, Provenance, Settings
 from regviz.workflow.examples import example
 from regviz.workflow.options import NAMED_OPTIONS
 
@@ -62,9 +64,16 @@ def base_project(arguments: Namespace) -> "Project":
     """What the model flags are laid over. A bare table has no target yet."""
     from regviz.project.format import Project, is_project, load_project
 
+    options = read_options(arguments)
+    if other := getattr(arguments, "data", None):
+        if arguments.example or not is_project(arguments.file) or is_project(other):
+            raise RegvizError(
+                f"--data fits a project's model to a table, as in: regviz {arguments.command} "
+                "model.regviz --data new.csv"
+            )
+        return _on_other_file(load_project(arguments.file), Provenance(other.absolute(), options))
     if arguments.example:
         return Project(example(arguments.example))
-    options = read_options(arguments)
     if is_project(arguments.file):
         # With `predict` they are for the other file.
         if options != ReadOptions() and arguments.command != "predict":
@@ -76,3 +85,15 @@ def base_project(arguments: Namespace) -> "Project":
     with stage("Reading"):
         table = read(arguments.file, options)
     return Project(Settings(Data(table, target="")), read_from=source)
+
+
+def _on_other_file(project: "Project", source: Provenance) -> "Project":
+    """Return the project with other data, which are read with its markers of a missing cell."""
+    from regviz.workflow.opening import on_other_table, read_source
+
+    if isinstance(old := project.settings.data.source, Table) and not source.options.missing:
+        source = replace(source, options=replace(source.options, missing=old.conventions.missing))
+    with stage("Reading"):
+        settings = on_other_table(project.settings, read_source(source), source)
+    look = replace(project.look, selection=NO_ROWS, zooms=())
+    return replace(project, settings=settings, look=look, read_from=source)

@@ -17,6 +17,7 @@ from regviz.features.design import Design, GroupTerms, Standardization
 from regviz.features.formulas import Formula
 from regviz.features.indicators import Indicators
 from regviz.features.interactions import interacting_pairs, product_of_categories
+from regviz.features.markers import Markers
 from regviz.features.product import Product
 from regviz.features.spec import Features, Span
 
@@ -96,6 +97,7 @@ def build_design(
     adjusted: Sequence[Input] = (),
     grouping: Grouping | None = None,
     filled: FilledCells | None = None,
+    marked: tuple[str, ...] = (),
 ) -> Design:
     """The terms of the inputs, the typed ones, those adjusted for, interactions, and the groups'.
 
@@ -127,6 +129,7 @@ def build_design(
         *_blocks(inputs, lambda run: basis.build(features, run), whole),
         *formulas,
         *_blocks(adjusted, lambda run: linear.build(features, run), whole),
+        *([Markers(marked)] if marked else []),
         *(block for product in products.values() for block in product),
     ]
     only_input = features.inputs[0] if len(inputs) == 1 else None

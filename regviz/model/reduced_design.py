@@ -75,7 +75,9 @@ class ReducedDesign:
         grouping = Grouping(levels, partial(measure_terms, sample)) if levels else None
         formulas = formulas_of(features, numeric_names(sample.table) if features.terms else ())
         formulas = [rebase_if_extreme(formula, sample.span) for formula in formulas]
-        self.design = build_design(features, inputs, formulas, adjusted, grouping, sample.filled)
+        self.design = build_design(
+            features, inputs, formulas, adjusted, grouping, sample.filled, sample.filling.marked
+        )
         # A huge polynomial keeps its powers, where a smaller one has Chebyshev stand-ins for them.
         is_within = larger and self.design.converted <= larger.design.converted
         self._larger = larger if is_within else None
@@ -279,7 +281,7 @@ def term_count(sample: Sample, features: Features) -> int:
     inputs = inputs_with_knots(sample, features)
     adjusted = [sample.inputs[name] for name in features.adjust]
     groups = len(sample.group_levels.levels) if sample.group_levels else 0
-    return count_terms(features, inputs, adjusted, groups)
+    return count_terms(features, inputs, adjusted, groups) + len(sample.filling.marked)
 
 
 def formulas_of(features: Features, columns: Collection[str]) -> list[Formula]:

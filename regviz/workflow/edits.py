@@ -6,7 +6,7 @@ from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits
 from regviz.workflow.in_use import identity_of
 from regviz.workflow.parameter_edits import with_parameters_set
-from regviz.workflow.rules import decisions, implied, repairs
+from regviz.workflow.rules import decisions, implied, repairs, stacking
 from regviz.workflow.rules.edit import Changes, Edit, EditRule, Way
 
 _REQUESTS: tuple[Way, ...] = ("request",)
@@ -39,6 +39,7 @@ IMPLICATIONS = (
 )
 """For a request these read no rows, so its mistakes can be refused before a file is read."""
 CONSEQUENCES = (
+    EditRule(stacking.restack, _ALL, ("stack",)),
     EditRule(decisions.choose_inputs, _REQUESTS),
     EditRule(repairs.follow_target, _EDITS, ("target",)),
     EditRule(repairs.give_columns_one_part, _EDITS, ("inputs", "adjust", *repairs.PARTS)),

@@ -1,5 +1,6 @@
 """From a file to the settings that the window opens it with, or keeps when it is read again."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from regviz.analysis.selection.curves import MOST_SWEPT_TERMS
 from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Ints
 from regviz.base.errors import RegvizError
+from regviz.data.stacking import find_replicates, stacked
 from regviz.data.table import Column, Table
 from regviz.features.conditions import parse_condition
 from regviz.features.formulas import numeric_names
@@ -36,17 +38,55 @@ class Opened:
     """Says that the model is a guess, if it is."""
     look: dict[str, Any] = field(default_factory=dict)
     """The fields of the look that these data need."""
+    replicates: tuple[str, ...] = ()
+    """Columns that the user may want to stack."""
+    is_kept: bool = False
+    """Whether the model is that of the data that were open before."""
 
 
-def settings_for(source: Provenance, options: dict[str, Any]) -> Opened:
+def settings_for(
+    source: Provenance, options: dict[str, Any], current: Settings | None = None
+) -> Opened:
+    """With no options, the `current` model of a table is kept if it can be fitted to the file."""
     table = read_source(source)
     if isinstance(source.origin, Path):
         source = replace(source, origin=source.origin.absolute())
+    if current and isinstance(current.data.source, Table) and not options:
+        with suppress(RegvizError):
+            kept = on_other_table(current, table, source)
+            _ = Workspace().reduced(kept).train
+            return Opened(kept, is_kept=True)
     return opened_table(table, options, source)
+
+
+def on_other_table(settings: Settings, table: Table, source: Provenance) -> Settings:
+    """Return the model for other rows, without the pins and what was done to single rows."""
+    old = settings.data.source
+    # A column that the user had read as a category has to be one here too.
+    given = old.conventions.kinds_given if isinstance(old, Table) else ()
+    categories = {x for x in given if isinstance(old, Table) and x in old and old[x].levels}
+    categories.difference_update(name for name, _ in source.options.kinds)
+    if categories:
+        columns = (c.as_category() if c.name in categories else c for c in table.columns)
+        kinds_given = (*table.conventions.kinds_given, *sorted(categories))
+        conventions = replace(table.conventions, kinds_given=kinds_given)
+        table = replace(table, columns=tuple(columns), conventions=conventions)
+    return settings.changed(
+        source=stacked(table, settings.data.stack),
+        provenance=source,
+        parameters=searched_again(settings.features.parameters),
+        excluded=NO_ROWS,
+        withheld=NO_ROWS,
+        moved=(),
+        added=(),
+        pins=(),
+    )
 
 
 def opened_table(table: Table, options: dict[str, Any], source: Provenance | None = None) -> Opened:
     opened = _with_guessed_target(table, options, source) if options else _guessed(table, source)
+    if not opened.settings.data.stack:
+        opened = replace(opened, replicates=find_replicates(table))
     is_log = has_log_doses(opened.settings, _traits_of_inputs(table, opened.settings))
     return replace(opened, look={"log_x": True}) if is_log else opened
 
@@ -83,7 +123,7 @@ def _with_guessed_target(
     taken = set(texts("x", options.get("x", ())))
     taken |= {value for value in options.values() if isinstance(value, str)}
     bare = Settings(Data(table, target="", cv=DEFAULT_FOLDS), provenance=source)
-    if "y" in options:
+    if options.keys() & {"y", "stack"}:
         return with_options(bare, options)
     target = first_target(table, taken)
     guess = f"Predicting “{target}” is only a first guess. Change it under Data."
@@ -109,6 +149,10 @@ def reloaded(settings: Settings, table: Table, source: Provenance) -> Reloaded:
     """If the table is the same as before, the very same `settings` come back."""
     data, old = settings.data, settings.data.source
     assert isinstance(old, Table)
+    try:
+        as_read, table = table, stacked(table, data.stack)
+    except RegvizError as error:
+        return Reloaded(opened_table(table, {}, source).settings, misfit=str(error))
     if source == settings.provenance and _same_table(old, table):
         return Reloaded(settings)
     excluded = data.excluded if _same_rows(old, table, data.excluded.rows) else NO_ROWS
@@ -125,7 +169,7 @@ def reloaded(settings: Settings, table: Table, source: Provenance) -> Reloaded:
     try:
         Workspace().sample(kept)
     except RegvizError as error:
-        return Reloaded(opened_table(table, {}, source).settings, misfit=str(error))
+        return Reloaded(opened_table(as_read, {}, source).settings, misfit=str(error))
     changes = {
         "the exclusions": excluded is not data.excluded,
         "the points moved by hand": moved != data.moved,

@@ -98,9 +98,9 @@ def test_refusals(large, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_script_refuses_a_level_that_the_model_lacks(tmp_path):
+def test_a_script_predicts_nothing_for_a_level_that_the_model_lacks(tmp_path):
     data = as_table({"g": ["a", "b"] * 4, "y": [1, 5, 2, 6, 1, 7, 3, 5]})
     fit = Workspace().fit(Settings(Data(data, "y")).changed(inputs=("g",)))
-    with pytest.raises(ValueError, match="Not levels of the model"):
-        run_python(python_script(fit), tmp_path)["predict"]({"g": ["a", "c"]})
-    assert 'stopifnot(data[["g"]] %in% c(NA, "a", "b"))' in r_script(fit)
+    predict = run_python(python_script(fit), tmp_path)["predict"]
+    with pytest.warns(UserWarning, match="levels that the model lacks: {'c'}"):
+        assert predict({"g": ["a", "c"]}) == pytest.approx([1.75, np.nan], nan_ok=True)

@@ -14,6 +14,7 @@ from regviz.data.reading.cell_range import column_letters
 from regviz.export.equations.styles import DAYS_PER_YEAR, Text
 from regviz.export.markup import one_line
 from regviz.features.indicators import Indicators
+from regviz.features.markers import MISSING
 from regviz.features.notation import Binding, Expression
 from regviz.model.rows.categories import parts_of
 from regviz.model.rows.sample import Sample
@@ -138,6 +139,17 @@ class Spreadsheet(Text):
         return Expression(f"IF({x.text}=0,{self.number(value).text},{term.text})")
 
     def own_column(self, name: str) -> Expression:
+        given = self._given(name)
+        if (mean := self.sample.filling.means.get(name)) is None:
+            return given
+        return Expression(f"IF({self._is_gap(name)},{self.number(mean).text},{given.text})")
+
+    def _is_gap(self, name: str) -> str:
+        levels = self.sample.sources[name].levels
+        words = ["", *([] if "NA" in levels else ["NA"]), *([MISSING] if levels else [])]
+        return f"OR({','.join(self._matches_text(name, word) for word in words)})"
+
+    def _given(self, name: str) -> Expression:
         cell = Expression(self.cells[name])
         if scale := self._scale(name):
             scaled = self.multiply(cell, self.number(scale.factor))
@@ -174,9 +186,10 @@ class Spreadsheet(Text):
                 # Or else a mistyped level would pass for the reference.
                 known = "+".join(self._matches(name, level) for level in described.levels)
                 formula += f"+IF({known},0,NA())"
-        if cells := list(self.cells.values()):
+        if cells := [x for name, x in self.cells.items() if name not in self.sample.filling.names]:
             # A spreadsheet takes an empty cell for 0.
-            formula += f"+IF(COUNTBLANK({cells[0]}:{cells[-1]}),NA(),0)"
+            ranges = cells if len(cells) < len(self.cells) else [f"{cells[0]}:{cells[-1]}"]
+            formula += f"+IF({'+'.join(f'COUNTBLANK({x})' for x in ranges)},NA(),0)"
         if self.sample.target.kind == "date":
             formula = f"=({formula[1:]}-{EPOCH_YEAR})*{DAYS_PER_YEAR}+{_EPOCH_SERIAL}"
         elif result := self._scale(self.sample.response.name):
@@ -210,6 +223,8 @@ class Spreadsheet(Text):
 
     def _holds(self, name: str, level: str) -> str:
         """The cell holds the level as text, or the value that a spreadsheet makes of that text."""
+        if level == MISSING and name in self.sample.filling.names:
+            return self._is_gap(name)
         cell, as_text = self.cells[name], self._matches_text(name, level)
         if (converted := self._converted[name].get(level)) is None:
             return as_text

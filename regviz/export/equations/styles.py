@@ -41,6 +41,8 @@ class Text(Notation):
         """One that the file has."""
         if self.sample.table[name].kind == "date":
             self.remarks[f"{quote(name)} {_IN_YEARS}"] = None
+        if (mean := self.sample.filling.means.get(name)) is not None:
+            self.remarks[f"a missing {quote(name)} is replaced by {mean!r}"] = None
         return Expression(self.name(name))
 
     def abbreviated(self, meaning: Expression) -> Expression:

@@ -46,6 +46,11 @@ class Phrases(NamedTuple):
     nonlinear_predictor: str
     result: str
     """The arguments are the coefficients and the prediction for `new`."""
+    nan: str
+    is_gap: str
+    filled: str
+    """The arguments are a column of numbers, and the value for its gaps."""
+    filled_level: str
     read_cells: str
     no_data: str
     numbers_in_cells: str
@@ -98,8 +103,8 @@ class Language(ScriptNotation):
         """The condition that a category has a level. `level` is code."""
 
     @abstractmethod
-    def require_levels(self, name: str, levels: Sequence[str]) -> str:
-        """A statement that stops if a category has any other level."""
+    def blank_other_levels(self, name: str, levels: Sequence[str]) -> str:
+        """Write statements that blank the `terms` of rows with any other level, and warn."""
 
     @abstractmethod
     def indicator(self, condition: str) -> Expression:

@@ -10,6 +10,20 @@ from regviz.model.fit import FittedModel
 _ORTHOGONAL = {"chebyshev": "eval_chebyt", "legendre": "eval_legendre"}
 _COLUMN = "\n\ndef column(data, name):\n    return np.asarray(data[name], float)"
 _LEAST_SQUARES = "b = np.linalg.lstsq(Z, r, rcond=None)[0]"
+_FILLED_LEVEL = """[
+    {1} if (not x if isinstance(x, str) else str(x) in ("None", "nan", "<NA>")) else x
+    for x in {0}
+]"""
+_READ_CELLS = """\
+cells = np.loadtxt(
+    {}, delimiter=",", skiprows=1, ndmin=2, encoding="utf-8",
+    converters=lambda cell: float(cell or "nan"),
+)"""
+_BLANK = """\
+if unknown := set({0}) - levels:
+    warnings.warn(f"No prediction for levels that the model lacks: {{unknown}}")
+    known = np.array([[cell in levels] for cell in {0}])
+    terms = [np.where(known, np.column_stack(terms), np.nan)]"""
 _WITH_EXEMPT = """\
 F, rest = Z[:, free], np.delete(np.arange(Z.shape[1]), free)
 inverse, b = np.linalg.pinv(F), np.zeros(Z.shape[1])
@@ -82,7 +96,11 @@ class _Python(Language):
         after_constant="b[1:]",
         nonlinear_predictor="terms(new, p) @ b",
         result="{}, linear_predictor, lambda new: {}",
-        read_cells='cells = np.loadtxt({}, delimiter=",", skiprows=1, ndmin=2, encoding="utf-8")',
+        nan="np.nan",
+        is_gap="np.isnan({})",
+        filled="np.where(np.isnan({0}), {1}, {0})",
+        filled_level=_FILLED_LEVEL,
+        read_cells=_READ_CELLS,
         no_data="{}",
         numbers_in_cells="cells[:, {}]",
         levels_in_cells="np.array([…])[cells[:, {}].astype(int)]",
@@ -126,10 +144,10 @@ class _Python(Language):
     def equals(self, name: str, level: str) -> str:
         return f"np.asarray({self.entry(name)}) == {level}"
 
-    def require_levels(self, name: str, levels: Sequence[str]) -> str:
-        known = self.listed("{", map(self.string, levels), "}")
-        test = f"if unknown := set({self.entry(name)}) - {known}:"
-        return f'{test}\n{self.indent}raise ValueError(f"Not levels of the model: {{unknown}}")'
+    def blank_other_levels(self, name: str, levels: Sequence[str]) -> str:
+        self.require("import warnings")
+        known = self.listed("levels = {", map(self.string, levels), "}")
+        return f"{known}\n{_BLANK.format(self.entry(name))}"
 
     def indicator(self, condition: str) -> Expression:
         return Expression(f"np.where({condition}, 1.0, 0.0)")

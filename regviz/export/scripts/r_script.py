@@ -23,6 +23,11 @@ _LEAST_NORM = """\
 s <- svd(Z)
 kept <- seq_len({})
 b <- drop(s$v[, kept, drop = FALSE] %*% (crossprod(s$u, r) / s$d)[kept])"""
+_BLANK = """\
+if (length(unknown)) {{
+  warning("No prediction for levels that the model lacks: ", toString(unknown))
+  terms <- lapply(terms, function(term) term * ifelse({} %in% unknown, NA, 1))
+}}"""
 _REFIT = """\
 kept <- which(b != 0)
 if (length(kept)) b[kept] <- lm.fit(Z[, kept, drop = FALSE], r, tol = 1e-13)$coefficients"""
@@ -96,6 +101,10 @@ class _R(Language):
         nonlinear_predictor="drop(terms(new, p) %*% b)",
         result="list(\n  coefficients = {}, linear_predictor = linear_predictor,\n"
         "  predict = function(new) {}\n)",
+        nan="NA",
+        is_gap="as.numeric(is.na({}))",
+        filled="ifelse(is.na({0}), {1}, {0})",
+        filled_level='ifelse({0} %in% c(NA, ""), {1}, as.character({0}))',
         read_cells="cells <- read.csv({}, header = FALSE, skip = 1)",
         no_data="list()",
         numbers_in_cells="as.numeric(cells[[{}]])",
@@ -129,9 +138,10 @@ class _R(Language):
     def equals(self, name: str, level: str) -> str:
         return f"{self.column(name).text} == {level}"
 
-    def require_levels(self, name: str, levels: Sequence[str]) -> str:
-        opening = f"stopifnot({self.column(name).text} %in% c(NA, "
-        return self.listed(opening, map(self.string, levels), "))")
+    def blank_other_levels(self, name: str, levels: Sequence[str]) -> str:
+        cells = self.column(name).text
+        known = self.listed(f"unknown <- setdiff({cells}, c(NA, ", map(self.string, levels), "))")
+        return f"{known}\n{_BLANK.format(cells)}"
 
     def indicator(self, condition: str) -> Expression:
         return Expression(f"as.numeric({condition})")

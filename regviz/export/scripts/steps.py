@@ -16,6 +16,7 @@ from regviz.data.table import Column
 from regviz.export.scripts.language import WIDTH, Language
 from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
+from regviz.features.markers import MISSING, marker_name
 from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.parts import Scripted
@@ -47,6 +48,8 @@ def training_columns(fit: FittedModel) -> Iterator[Column]:
             codes = np.searchsorted(described.codes, values).astype(np.float64)
             yield Column(name, "category", codes, described.levels)
         else:
+            if name in sample.filling.gaps:
+                values[sample.filling.gaps[name][sample.training]] = np.nan
             yield Column(name, column.kind, values)
 
 
@@ -85,18 +88,36 @@ def _values_of(fit: FittedModel, to: Language, name: str) -> Expression:
 
 def _design(fit: FittedModel, to: Language) -> Iterator[str]:
     """Yield statements that append the terms, as they are penalised, to the list `terms`."""
+    yield from _filling(fit, to)
     for name, formula in fit.sample.derived.items():
         if name in fit.sample.columns:
             yield to.with_column(name, formula.expression(to, 0))
     if fit.sample.crossed and fit.sample.data.by in fit.sample.columns:
         yield to.with_column(fit.sample.data.by, to.pasted(fit.sample.crossed, BETWEEN_LEVELS))
-    for name, category in fit.design.categories.items():
-        # Any other level would count as the reference, except that pooling has a curve for it.
-        if not (fit.design.pooled and name == fit.sample.data.by):
-            yield to.require_levels(name, category.levels)
     # The choice of terms matters only to a penalty or a minimum norm.
     terms = fit.design.joined
     yield from (terms.well_conditioned() if fit.is_unique_least_squares else terms).statements(to)
+    for name, category in fit.sample.inputs.items():
+        # Any other level would count as the reference, except that pooling has a curve for it.
+        is_pooled = fit.design.pooled and name == fit.sample.data.by
+        if isinstance(category, Indicators) and not is_pooled:
+            yield to.blank_other_levels(name, category.levels)
+
+
+def _filling(fit: FittedModel, to: Language) -> Iterator[str]:
+    filling, code = fit.sample.filling, to.phrases
+    if filling.names:
+        yield "# A gap gets the mean of the training rows, or a level of its own."
+    for name in filling.marked:
+        yield to.with_column(
+            marker_name(name), Expression(code.is_gap.format(to.column(name).text))
+        )
+    for name in filling.names:
+        if name in filling.means:
+            filled = code.filled.format(to.column(name).text, to.number(filling.means[name]).text)
+        else:
+            filled = code.filled_level.format(to.entry(name), to.string(MISSING))
+        yield to.with_column(name, Expression(filled))
 
 
 def _solver(fit: FittedModel, to: Language) -> Iterator[str]:
@@ -179,7 +200,10 @@ def _data(fit: FittedModel, to: Language, data_file: str) -> Iterator[str]:
         elif reads_file:
             yield to.let(variable, code.numbers_in_cells.format(index))
         else:
-            cells = (levels[int(v)] if levels else to.number(v).text for v in column.values)
+            cells = (
+                levels[int(v)] if levels else code.nan if np.isnan(v) else to.number(v).text
+                for v in column.values
+            )
             yield to.let_items(variable, code.array, cells)
 
 

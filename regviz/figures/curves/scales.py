@@ -92,7 +92,7 @@ def logged_column(sample: Sample, column: Column) -> tuple[Column, float] | None
     """If it is the formula log(x): the column x, and the decades in a unit of the formula."""
     match sample.derived[column.name].steps if column.name in sample.derived else ():
         case (str(source), np.ufunc() as function) if function in _DECADES_PER_UNIT:
-            return sample.table[source], _DECADES_PER_UNIT[function]
+            return sample.sources.get(source) or sample.table[source], _DECADES_PER_UNIT[function]
     return None
 
 

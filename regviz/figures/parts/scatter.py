@@ -36,6 +36,10 @@ MOST_POINTS = 5000
 _LIVE_CELLS = 1_000_000
 _MOST_TEST_DRAWS, _OUTNUMBERED = 100, 3
 _BINS = (150, 240)
+_FILLED = "gap filled"
+_FILLED_KEY = Points(
+    np.empty(0), np.empty(0), 6.0, "square", None, True, ink="muted", label=_FILLED
+)
 _TRAIN_LOOK: tuple[Shape, Ink] = ("circle", "train")
 _TEST_LOOK: tuple[Shape, Ink] = ("diamond", "test")
 
@@ -150,12 +154,15 @@ class Scatter:
     def _in_view(self, box: Box) -> list[Mark]:
         groups, (height, width) = self.groups, _BINS
         inks: tuple[Ink, ...] = groups.inks if groups else ("train",)
+        filling = self.scene.fit.sample.filling
+        inks = (*inks, "muted") if filling.gaps else inks
         counts, visible, total = np.zeros(len(inks) * height * width), [NO_ROWS.rows], 0
         for rows, x, y in self._inside(box):
             across = (x - box.left) * (width * (1 - 1e-12) / (box.right - box.left))
             up = (y - box.bottom) * (height * (1 - 1e-12) / (box.top - box.bottom))
             layer = groups.ink_index[groups.of(rows)] if groups else 0
-            np.add.at(counts, (layer * height + up.astype(int)) * width + across.astype(int), 1.0)
+            ink = np.where(filling.is_filled(rows), len(inks) - 1, layer)
+            np.add.at(counts, (ink * height + up.astype(int)) * width + across.astype(int), 1.0)
             total += len(rows)
             if total <= MOST_POINTS:
                 visible.append(rows)
@@ -204,13 +211,17 @@ class Scatter:
         if tested > _OUTNUMBERED * (len(rows) - tested):
             # The few rows that were fitted go on top, and stand out.
             roles = [("test", held, size, opacity / 1.5), (train, ~held, size + 3, 1.0)]
+        if sample.filling.gaps:
+            filled = sample.filling.is_filled(rows)
+            roles = [(role, these & ~filled, a, b) for role, these, a, b in roles]
+            roles.append((_FILLED, filled, size, 1.0))
         for role, these, width, strength in roles:
             if not (chosen := (drawn & these).nonzero()[0]).size:
                 continue
             parts = groups.alike(groups.of(rows[chosen])) if groups else [slice(None)]
             for part in (chosen[part] for part in parts):
                 mark = row_points(sample, rows[part], x[part], y[part], width, strength, role)
-                if groups:
+                if groups and role != _FILLED:
                     code, test = int(groups.of(rows[part[:1]])[0]), role == "test"
                     label = "test" if test else groups.label(code)
                     ink, shape = groups.ink(code), groups.shape(code)
@@ -232,6 +243,12 @@ class Scatter:
         keys = groups.keys()
         if self.with_test and self.scene.fit.sample.test_count and not self.scene.look.hide_truth:
             keys += (Points(np.empty(0), np.empty(0), ink="muted", hollow=True, label="test"),)
+        if self.scene.fit.sample.filling.gaps:
+            keys += (
+                row_points(
+                    self.scene.fit.sample, NO_ROWS.rows, *np.empty((2, 0)), 6.0, 1.0, _FILLED
+                ),
+            )
         remark = joined([groups.remark, figure.remark])
         return replace(figure, keys=keys, hidden=groups.hidden, remark=remark)
 
@@ -260,15 +277,23 @@ def row_points(
     table, group = sample.table, filter(None, [sample.group_column])
     shown = dict.fromkeys([*group, *islice(sample.columns.values(), 4), sample.response])
 
+    gaps = sample.filling.gaps
+
+    def cell(column: Column, row: int) -> str:
+        is_filled = column.name in gaps and gaps[column.name][row] and not column.levels
+        return f"{'missing, filled with ' if is_filled else ''}{_cell(column, row)}"
+
     def describe(i: int) -> str:
         row = int(rows[i])
         columns = [*filter(None, [naming_column(table)]), *shown]
-        cells = [f"{c.name}: {_cell(c, row)}" for c in columns]
+        cells = [f"{c.name}: {cell(c, row)}" for c in columns]
         role = "" if label == "data" else f" ({label})"
         return "\n".join([f"Row {row + 1:,}{role}", *cells])
 
     if label == "excluded":
         return Points(x, y, size, "cross", rows, ink="muted", label=label, describe=describe)
+    if label == _FILLED:
+        return replace(_FILLED_KEY, x=x, y=y, size=size, rows=rows, describe=describe)
     shape, ink = _TEST_LOOK if label == "test" else _TRAIN_LOOK
     return Points(x, y, size, shape, rows, ink=ink, label=label, opacity=opacity, describe=describe)
 

@@ -23,6 +23,7 @@ from regviz.gui.widgets.notices import Notices
 from regviz.gui.widgets.thumbnails import ThumbnailDelegate
 from regviz.model.rows.derived import with_derived
 from regviz.model.settings import Settings
+from regviz.workflow.edits import edited
 from regviz.workflow.fit_as_truth import fit_as_truth
 
 _ROWS = 5000
@@ -46,6 +47,7 @@ class SidebarController(QObject):
         sidebar.data.rows.filter.typed.connect(self._check_filter)
         sidebar.data.truth_requested.connect(self._make_truth)
         document.truth_requested.connect(self._make_truth)
+        document.stack_requested.connect(self._stack)
         document.changed.connect(self._show_request)
         scheduler.plots_changed.connect(self._show_state)
         scheduler.arrived.connect(self._show_state)
@@ -80,6 +82,20 @@ class SidebarController(QObject):
 
         scene = self._scheduler.scene()
         self._jobs.run("truth", "Making the truth", lambda: fit_as_truth(scene().fit), show)
+
+    def _stack(self, names: tuple[str, ...]) -> None:
+        document, before = self._document, self._document.settings
+
+        def show(settings: Settings) -> None:
+            if document.settings == before:
+                document.open(settings)
+            elif document.settings.data.source is before.data.source:
+                # The user has gone on working meanwhile, and those edits must be kept too.
+                self._stack(names)
+
+        work = partial(edited, before, {"stack": names}, "window")
+        refuse = on_refusal(lambda error: document.refused.emit(error, ("stack",)))
+        self._jobs.run("stack", "Stacking the columns", work, show, refuse)
 
     def _move_on(self, fields: Collection[str]) -> None:
         """The user has asked for something else, so earlier refusals no longer apply."""

@@ -58,6 +58,8 @@ class Document(QObject):
     example_requested = Signal(str)
     truth_requested = Signal()
     """The fit is to be made the truth of generated data."""
+    stack_requested = Signal(object)
+    """These columns are to be stacked, which is work for another thread."""
     refused = Signal(object, object)
     """The exception, and the names of the fields whose change caused it."""
 
@@ -120,6 +122,8 @@ class Document(QObject):
             self.example_requested.emit(changes["example"])
         elif "truth_from_fit" in changes:
             self.truth_requested.emit()
+        elif "stack" in changes:
+            self.stack_requested.emit(changes["stack"])
         else:
             look = {n: v for n, v in changes.items() if n in Look.__dataclass_fields__}
             if settings := {n: v for n, v in changes.items() if n not in look}:

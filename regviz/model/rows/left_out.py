@@ -1,11 +1,11 @@
 """The reasons for which a row takes no part in a fit. Each changes the `roles` in place."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from regviz.base.arrays import Floats
-from regviz.base.notes import WarningNote
+from regviz.base.arrays import Floats, Mask
+from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import counted, listed
 from regviz.data.table import Column, Table, marker_text
 from regviz.features.conditions import FALSE, TRUE, UNKNOWN, Condition
@@ -21,6 +21,8 @@ from regviz.model.rows.splits import (
 from regviz.model.settings import Data
 
 _MOST_CODES = 4
+# Gaps that could be filled are worth a warning once this share of the rows is dropped.
+_MANY_DROPPED = 0.2
 
 
 def by_filter(roles: Roles, condition: Condition | None) -> list[str]:
@@ -51,16 +53,35 @@ def for_gaps(
     return gappy
 
 
-def gaps_note(dropped: int, rows: int, columns: Sequence[Column]) -> str:
-    names = listed([column.name for column in columns])
+def gaps_note(
+    roles: Roles, columns: Sequence[Column], fillable: Mask, categories: Iterable[Column]
+) -> str:
+    """Warn if the dropped rows are many, or hold every row of a level of one of the `categories`.
+
+    The `fillable` rows are those that filling would keep.
+    """
+    is_dropped, names = roles == DROPPED, listed([column.name for column in columns])
+    dropped, rows = int(np.count_nonzero(is_dropped)), int(np.count_nonzero(roles != FILTERED))
     note = f"Left out {counted(dropped, 'row')} with a missing value in {names}."
-    if 2 * dropped <= rows:
+    saved, causes = int(np.count_nonzero(fillable)), []
+    if 2 * dropped > rows or (saved > 1 and dropped > _MANY_DROPPED * rows):
+        share = "most" if 2 * dropped > rows else f"{dropped / rows:.0%}"
+        causes.append(f"That is {share} of the table, and the rest may not be typical of it.")
+        if len(columns) > 1 or not saved:
+            causes.append(f"“{max(columns, key=lambda c: c.missing).name}” has the most gaps.")
+    for column in categories:
+        codes = np.setdiff1d(column.values[is_dropped], column.values[roles == 0])
+        if lost := [column.levels[int(code)] for code in codes[~np.isnan(codes)]]:
+            causes.append(
+                f"No row is left whose “{column.name}” is {listed(lost).replace('” and ', '” or ')}"
+                ", so the fit says nothing about such rows."
+            )
+    if not causes:
         return note
-    emptiest = max(columns, key=lambda column: column.missing).name
-    return WarningNote(
-        f"{note} That is most of the table, and the rest may not be typical of it. "
-        f"“{emptiest}” has the most gaps."
-    )
+    if not saved:
+        return WarningNote(" ".join([note, *causes]))
+    advice = f"Filling the gaps in inputs keeps {saved:,} of them (--fill)."
+    return WarningNote(" ".join([note, *causes, advice]), Remedy("Fill the gaps", {"fill": True}))
 
 
 def by_hand(roles: Roles, data: Data) -> Iterator[str]:
@@ -73,10 +94,16 @@ def by_hand(roles: Roles, data: Data) -> Iterator[str]:
         yield f"Left out {counted(len(excluded), 'row')} that you excluded."
 
 
-def as_suspect(roles: Roles, table: Table, data: Data, used: Collection[str]) -> list[str]:
-    """Leave out rows of totals, and rows with a code for a missing value in a `used` column."""
+def as_suspect(
+    roles: Roles, table: Table, data: Data, read: set[str], filled: Collection[str]
+) -> list[str]:
+    """Leave out rows of totals, and rows with a code for a missing value in a column that is read.
+
+    In a `filled` column, a code that is certain is filled like any other gap.
+    """
     notes: list[str] = []
-    for suspicion in (s for s in table.suspicions if s.concerns(used)):
+    for suspicion in (s for s in table.suspicions if s.concerns(read)):
+        used = read.difference(filled) if suspicion.certain and not data.keep_all else read
         rows = suspicion.rows_for(table, used)
         rows = rows[roles[rows] == 0]
         # A filter that keeps nothing but totals has asked for them.

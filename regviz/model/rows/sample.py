@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
@@ -36,6 +36,8 @@ from regviz.model.likelihood.weights import (
 )
 from regviz.model.rows import left_out, splits
 from regviz.model.rows.categories import combine, grouping_columns, with_references
+from regviz.model.rows.derived import with_derived
+from regviz.model.rows.filling import Filling, find_gaps
 from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, SUSPECT, TEST
 from regviz.model.settings import Data
 
@@ -69,6 +71,7 @@ class Sample:
         self.truth = None if data.where or data.by or data.sigma or derived else truth
         self.memo, self._spans = Memo(16), dict[str, Span]()
         self._untransformed: Sample | None = None
+        self._filled: dict[str, Column] = {}
         self.notes: list[str] = []
         self.response = refusals.numeric(table[data.target], "the target")
         if data.target in (*used, data.by, *self.crossed):
@@ -80,7 +83,8 @@ class Sample:
         self.notes += left_out.by_filter(self.roles, self.condition)
         self.roles[data.withheld.rows] = FILTERED
         self.filtered = int(np.count_nonzero(self.roles == FILTERED))
-        self._leave_out()
+        gaps = find_gaps(table, self._fillable, data.keep_all) if data.fill else {}
+        self._leave_out(gaps)
         stated = self._stated_weights()
         ordered = splits.sort_by_time(self.roles, table, data)
         splits.hold_out(self.roles, table, data, ordered)
@@ -93,6 +97,7 @@ class Sample:
             raise RegvizError(" ".join(["No rows are left to train on.", *self.notes]))
         self.likelihood = self._assume_likelihood(stated)
         self.weights = self.likelihood.weights
+        self._fill(gaps)
         copies = self.cases if self.deals_copies else None
         self.fold_count = splits.assign_fold_roles(self.roles, table, data, self.in_order, copies)
         refusals.check_magnitude(self.span(data.target))
@@ -170,12 +175,14 @@ class Sample:
     @lazy
     def sources(self) -> dict[str, Column]:
         """The columns that new rows must have: the used ones, or those that their formulas use."""
-        derived = self.derived
-        names = (x for n in self.columns for x in (derived[n].inputs if n in derived else (n,)))
-        sources = {name: self.columns.get(name) or self.table[name] for name in names}
+        names = self._made_of(self.columns)
+        sources = {name: self.columns.get(name) or self._column(name) for name in names}
         if self.crossed and sources.pop(self.data.by or "", None):
             sources |= {name: self.table[name].as_category() for name in self.crossed}
         return sources
+
+    def _column(self, name: str) -> Column:
+        return self._filled.get(name) or self.table[name]
 
     @lazy
     def source_inputs(self) -> dict[str, Span | Indicators]:
@@ -196,11 +203,28 @@ class Sample:
 
     @property
     def _needed(self) -> dict[str, None]:
-        """The columns in which a row must have a value."""
+        """The columns in which a row must have a value, unless its gaps are filled."""
+        made_of = (x for formula in self.derived.values() for x in formula.inputs)
+        return dict.fromkeys((self.data.target, *self.columns, *self._parts, *made_of))
+
+    @lazy
+    def _fillable(self) -> dict[str, None]:
+        """The columns of the file that serve only as inputs."""
+        parts = set(self._made_of([self.data.target, *self._parts]))
+        # A formula cannot use the level that a gap in a category gets.
+        parts.update(x for x in self._made_of(self.derived) if x in self.data.categories)
+        return dict.fromkeys(x for x in self._made_of(self.columns) if x not in parts)
+
+    def _made_of(self, names: Iterable[str]) -> Iterator[str]:
+        derived = self.derived
+        return (x for n in names for x in (derived[n].inputs if n in derived else (n,)))
+
+    @property
+    def _parts(self) -> list[str]:
+        """The columns that have a part other than that of the target or an input."""
         data = self.data
         named = (data.weighted_by, data.split, data.folds, data.by, data.order)
-        made_of = (*(x for f in self.derived.values() for x in f.inputs), *self.crossed)
-        return dict.fromkeys(filter(None, (data.target, *self.columns, *named, *made_of)))
+        return [*filter(None, named), *self.crossed]
 
     @lazy
     def group_levels(self) -> Indicators | None:
@@ -251,7 +275,9 @@ class Sample:
         return rows[sample_rows(len(rows), most)]
 
     def values(self, rows: Ints) -> dict[str, Floats]:
-        return {name: column.values[rows] for name, column in self.columns.items()}
+        """Return the inputs on these rows, with the terms that mark filled gaps."""
+        inputs = {name: column.values[rows] for name, column in self.columns.items()}
+        return inputs | self.filling.markers(rows)
 
     def span(self, name: str) -> Span:
         """The range of a column over the training rows."""
@@ -260,7 +286,7 @@ class Sample:
             ends = self.likelihood.transform.transform(np.array([plain.low, plain.high]))
             return Span(name, *ends.tolist())
         if name not in self._spans:
-            values, where = self.table[name].values, self.training
+            values, where = self._column(name).values, self.training
             low = values.min(where=where, initial=np.inf)
             high = values.max(where=where, initial=-np.inf)
             self._spans[name] = Span(name, float(low), float(high))
@@ -297,22 +323,45 @@ class Sample:
         self.columns = {name: moved[name] for name in self.columns}
         self.group_column = group and moved[group.name]
 
-    def _leave_out(self) -> None:
+    def _leave_out(self, gaps: Mapping[str, Mask]) -> None:
         data, roles, table = self.data, self.roles, self.table
         made = (*self.derived, data.by if self.crossed else None)
         in_file = [table[name] for name in self.read if name not in made]
-        gappy = left_out.for_gaps(roles, table, data, in_file, self._needed)
+        needed, others = self._needed, self._needed.keys() - self._fillable
+        if_filled = roles.copy()
+        gappy = left_out.for_gaps(roles, table, data, in_file, others if data.fill else needed)
         on_edits = list(left_out.by_hand(roles, data))
-        self.notes[:0] = left_out.as_suspect(roles, table, data, set(self.read))
+        self.notes[:0] = left_out.as_suspect(roles, table, data, set(self.read), gaps)
         self.suspect = int(np.count_nonzero(roles == SUSPECT))
         for name, formula in self.derived.items():
-            refusals.check_defined(name, formula, table, data, roles == 0)
-        self.dropped = int(np.count_nonzero(roles == DROPPED))
+            if gaps.keys().isdisjoint(formula.inputs):
+                refusals.check_defined(name, formula, table, data, roles == 0)
+        self.dropped, self.fillable_count = int(np.count_nonzero(roles == DROPPED)), 0
         if self.dropped:
+            left_out.for_gaps(if_filled, table, data, gappy, others)
+            fillable = (roles == DROPPED) & (if_filled == 0)
+            self.fillable_count = int(np.count_nonzero(fillable))
+            used = dict.fromkeys(filter(None, [self.group_column, *self.columns.values()]))
+            categories = [column for column in used if column.kind == "category"]
             # With no gap, it is a formula in the filter that is undefined.
             causes = gappy or [table[name] for name in self._tested]
-            self.notes.append(left_out.gaps_note(self.dropped, table.rows - self.filtered, causes))
+            self.notes.append(left_out.gaps_note(roles, causes, fillable, categories))
         self.notes += on_edits
+
+    def _fill(self, gaps: Mapping[str, Mask]) -> None:
+        """Fill the inputs, and compute their formulas again. The `table` keeps its gaps."""
+        names = self._fillable if self.data.fill else ()
+        sources = {name: self.columns.get(name) or self.table[name] for name in names}
+        self.filling = Filling(sources, gaps, self.roles, self.weights.counts)
+        self._filled |= self.filling.columns
+        self.notes += self.filling.notes()
+        for name, formula in self.derived.items():
+            if not gaps.keys().isdisjoint(formula.inputs):
+                inputs = Table(self.table.name, tuple(map(self._column, formula.inputs)))
+                whole = with_derived(inputs, {name: formula})
+                refusals.check_defined(name, formula, whole, self.data, self.roles >= TEST)
+                self._filled[name] = self._input(whole[name])
+        self.columns |= {name: c for name, c in self._filled.items() if name in self.columns}
 
     def _stated_weights(self) -> Floats | None:
         """Check the weights or the error bars, and leave out the rows of weight 0."""

@@ -6,6 +6,7 @@ from regviz.analysis.selection.choosing import default_rule
 from regviz.base.errors import RegvizError
 from regviz.base.words import listed
 from regviz.data.generators import SPLIT, Generator
+from regviz.data.stacking import COLUMN
 from regviz.data.table import Table
 from regviz.features.bases.catalog import BASES
 from regviz.features.conditions import parse_condition
@@ -34,6 +35,7 @@ def choose_inputs(edit: Edit) -> Changes:
     table, _ = edit.workspace.table(data)
     derived = formulas_among((data.target, data.weighted_by, *features.adjust), table)
     taken = {data.weighted_by, data.split, data.folds, *grouping_columns(data), *features.adjust}
+    taken |= {COLUMN} if data.stack else set()
     weighing = set(derived[data.weighted_by].inputs if data.weighted_by in derived else ())
     taken |= {*derived, *(x for n, f in derived.items() if n != data.weighted_by for x in f.inputs)}
     whole = with_derived(table, derived) if derived else table

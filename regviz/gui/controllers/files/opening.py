@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from regviz.base.notes import routine_in, warnings_in
+from regviz.base.words import listed
 from regviz.data.generators import Generator
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.data.table import Doubt, ReadingQuestion, Table
@@ -81,15 +82,19 @@ class Opening(QObject):
     def open_example(self, name: str) -> None:
         self.load(None, lambda: Opened(first_look(name)))
 
-    def open(self, source: Provenance, options: dict[str, Any] | None = None) -> None:
-        """`options` are model flags from the command line."""
+    def open(
+        self, source: Provenance, options: dict[str, Any] | None = None, afresh: bool = False
+    ) -> None:
+        """`options` are model flags from the command line. `afresh` keeps nothing of the model."""
         path = source.origin
         if isinstance(path, Path) and path.suffix.lower() == SUFFIX:
             self.project_chosen.emit(path, options)
         elif isinstance(path, Path) and path.suffix.lower() == TOML_SUFFIX:
             self._teaching.open(path, partial(self._preferences.remember, path.absolute()))
         else:
-            self.load(source, lambda: settings_for(source, options or {}), options)
+            settings, work = self._document.accepted
+            current = None if afresh or work.practice else settings
+            self.load(source, lambda: settings_for(source, options or {}, current), options)
 
     def introduce(self, guess: str = "", notes: tuple[str, ...] = ()) -> None:
         """Say what to try on the data that have just been opened, and what was guessed."""
@@ -141,9 +146,20 @@ class Opening(QObject):
         settings = opened.settings
         self.make_way()
         self._notices.withdraw("problem")
-        look = replace(self._document.look.for_other_data(), **opened.look)
+        earlier = self._document.look
+        scales = {"log_x": earlier.log_x, "log_y": earlier.log_y} if opened.is_kept else {}
+        look = replace(earlier.for_other_data(), **scales | opened.look)
         self._document.open(settings, look, Work.opened(settings, stamp))
-        self.introduce(opened.guess, opened.notes)
+        if opened.is_kept and settings.provenance:
+            text = f"{settings.data.source.name} has the model’s columns, so the model is kept."
+            start = partial(self.open, settings.provenance, afresh=True)
+            self._notices.tell("opened", text, {"Start afresh": start})
+        else:
+            self.introduce(opened.guess, opened.notes)
+        if names := opened.replicates:
+            text = f"{listed(names, 3)} look like repeated measurements of one target."
+            stack = partial(self._document.apply, {"stack": names})
+            self._notices.tell("replicates", text, {"Stack them": stack})
         if (source := settings.provenance) and isinstance(source.origin, Path):
             self._preferences.remember(source.origin)
 
@@ -169,6 +185,8 @@ class Opening(QObject):
             self._notices.withdraw("try")
         if not fields or {"target", "inputs", "by"}.intersection(fields):
             self._notices.withdraw("opened")
+        if not fields:
+            self._notices.withdraw("replicates")
 
     def _follow_penalty(self) -> None:
         """What was said about the penalty that the data opened with goes with that penalty."""

@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 from regviz.analysis.diagnostics.error_bars import is_named_like_sd
 from regviz.base.words import counted
 from regviz.data.formula_parser import FormulaError, quote
+from regviz.data.stacking import VALUE
 from regviz.data.table import Table
 from regviz.features.formulas import numeric_names
 from regviz.gui.panels.formula_field import ColumnOrFormula, FormulaField
 from regviz.gui.panels.section import Section, State
 from regviz.gui.widgets.basics import Remark, configured, hbox, plain_label, tool_button, vbox
 from regviz.gui.widgets.choices import Check, Choice, Options, literal
+from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.model.settings import Data
 
@@ -128,6 +130,17 @@ class RowControls:
         self._section, self._controls = section, section.controls
         self._numbers: Options = ()
         add = partial(section.declare, for_tables=True)
+        self._listed_for: Table | None = None
+        add(
+            "stack",
+            "stack",
+            Picker("no columns"),
+            "Columns that hold repeated measurements of the target. Their cells become the rows "
+            "of one column, “value”. The category “column” says where each came from.",
+            folded=True,
+            in_use=lambda state: state.data.stack,
+            show=self._show_stack,
+        )
         self.filter = add(
             "where",
             "",
@@ -207,6 +220,14 @@ class RowControls:
             when=lambda state: state.data.keep_all or (state.fit and state.fit.sample.suspect),
         )
         add(
+            "fill",
+            "",
+            Check("Fill the gaps in inputs"),
+            "Keep the rows that lack an input. A number gets the mean of the training rows, and a "
+            "term marks the gap. A category gets the level “(missing)”.",
+            when=lambda state: state.data.fill or (state.fit and state.fit.sample.fillable_count),
+        )
+        add(
             "rows",
             "",
             plain_label(name="muted", wrap=True),
@@ -227,6 +248,14 @@ class RowControls:
     def _orders(self, state: State) -> Options:
         order = state.data.order
         return list(dict([*self._numbers, (order, order or "none")]).items())
+
+    def _show_stack(self, state: State) -> None:
+        picker, stack = self._controls["stack"], state.data.stack
+        if state.table and state.table is not self._listed_for:
+            self._listed_for = state.table
+            numbers = (c.name for c in state.table.columns if c.kind == "number")
+            picker.names = [x for n in numbers for x in (stack if stack and n == VALUE else [n])]
+        picker.show_value(stack)
 
     def _show_filter(self, state: State) -> None:
         self.filter.show_value(state.fitted.data.where)

@@ -91,9 +91,10 @@ def _on_other_file(project: "Project", source: Provenance) -> "Project":
     """Return the project with other data, which are read with its markers of a missing cell."""
     from regviz.workflow.opening import on_other_table, read_source
 
-    if isinstance(old := project.settings.data.source, Table) and not source.options.missing:
-        source = replace(source, options=replace(source.options, missing=old.conventions.missing))
+    if isinstance(old := project.settings.data.source, Table):
+        missing = (*old.conventions.missing, *source.options.missing)
+        source = replace(source, options=replace(source.options, missing=missing))
     with stage("Reading"):
         settings = on_other_table(project.settings, read_source(source), source)
     look = replace(project.look, selection=NO_ROWS, zooms=())
-    return replace(project, settings=settings, look=look, read_from=source)
+    return replace(project, settings=settings, look=look)

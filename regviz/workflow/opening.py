@@ -62,15 +62,13 @@ def settings_for(
 def on_other_table(settings: Settings, table: Table, source: Provenance) -> Settings:
     """Return the model for other rows, without the pins and what was done to single rows."""
     old = settings.data.source
-    # A column that the user had read as a category has to be one here too.
-    given = old.conventions.kinds_given if isinstance(old, Table) else ()
-    categories = {x for x in given if isinstance(old, Table) and x in old and old[x].levels}
-    categories.difference_update(name for name, _ in source.options.kinds)
-    if categories:
-        columns = (c.as_category() if c.name in categories else c for c in table.columns)
-        kinds_given = (*table.conventions.kinds_given, *sorted(categories))
-        conventions = replace(table.conventions, kinds_given=kinds_given)
-        table = replace(table, columns=tuple(columns), conventions=conventions)
+    # The kinds that the user gave to columns are a part of the model.
+    if isinstance(old, Table):
+        given = (x for x in old.conventions.kinds_given if x in old and x in table)
+        kinds = {x: old[x].kind for x in given} | dict(source.options.kinds)
+        source = replace(source, options=replace(source.options, kinds=tuple(kinds.items())))
+        if any(table[name].kind != kind for name, kind in kinds.items()):
+            table = read_source(source)
     return settings.changed(
         source=stacked(table, settings.data.stack),
         provenance=source,

@@ -1,6 +1,7 @@
 import runpy
 import warnings
 
+import numpy as np
 import pytest
 
 from regviz.analysis.prediction import predict

@@ -99,12 +99,12 @@ def test_folds_keep_the_scaling_of_all_rows_and_give_an_absent_group_the_shared_
     assert found == pytest.approx(model.cross_validate([2.0], CODES)[0][0], rel=1e-9)
 
 
-def test_a_new_group_gets_the_shared_curve_under_pooling_and_is_refused_otherwise():
+def test_a_new_group_gets_the_shared_curve_under_pooling_and_nothing_otherwise():
     new = {"x": [2.0], "g": ["new"]}
     fit = regviz.fit(COLUMNS, "y", "x", by="g", curves="parallel", penalty="pooling", lam=2)
     assert fit.predict(new) == pytest.approx(fit.intercept + 2 * fit.coefficients[0])
-    with pytest.raises(regviz.RegvizError, match="no training row"):
-        regviz.fit(COLUMNS, "y", "x", by="g").predict(new)
+    with pytest.warns(regviz.RegvizWarning, match="no training row|a new level"):
+        assert np.isnan(regviz.fit(COLUMNS, "y", "x", by="g").predict(new)).all()
 
 
 @pytest.mark.parametrize("penalty", ["none", "pooling"])

@@ -244,11 +244,7 @@ class Scatter:
         if self.with_test and self.scene.fit.sample.test_count and not self.scene.look.hide_truth:
             keys += (Points(np.empty(0), np.empty(0), ink="muted", hollow=True, label="test"),)
         if self.scene.fit.sample.filling.gaps:
-            keys += (
-                row_points(
-                    self.scene.fit.sample, NO_ROWS.rows, *np.empty((2, 0)), 6.0, 1.0, _FILLED
-                ),
-            )
+            keys += (_FILLED_KEY,)
         remark = joined([groups.remark, figure.remark])
         return replace(figure, keys=keys, hidden=groups.hidden, remark=remark)
 

@@ -93,6 +93,15 @@ def typical_values(sample: Sample) -> dict[str, float]:
     return sample.memo(typical_values, find)
 
 
+def low_middle_high(sample: Sample, column: Column) -> Floats:
+    """Return the training values at 10%, 50% and 90%, rounded. Equal ones are given once."""
+    values = column.values[sample.training]
+    chosen = np.quantile(values, [0.1, 0.5, 0.9], method="nearest")
+    if chosen[0] == chosen[-1]:
+        chosen = np.append(chosen, [values.min(), values.max()])
+    return np.unique(chosen.round(2 - int(np.floor(np.log10(np.ptp(chosen) or 1.0)))))
+
+
 def held_values(sample: Sample, chosen: Mapping[str, float]) -> dict[str, float]:
     def usable(name: str, value: float) -> bool:
         described = sample.inputs.get(name)

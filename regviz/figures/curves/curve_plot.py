@@ -23,9 +23,12 @@ from regviz.figures.curves.scales import not_shown, scale_of
 from regviz.figures.parts.groups import groups_of
 from regviz.figures.parts.remarks import joined, on_held
 from regviz.figures.parts.scatter import Scatter, shown_rows, shows_test_rows, terms_of
+from regviz.figures.parts.traces import traces_of
 from regviz.model.fit import FittedModel
 
 _SAMPLES, _SMALL_SAMPLES = 1601, 401
+# The groups at one level of a category share this much of the way to the next level.
+_ROOM = 0.6
 COARSE = slice(None, None, 8)
 """Enough of the grid for bands and for fans of many curves."""
 
@@ -54,11 +57,17 @@ class CurvePlot:
     """In the units of the fit, and for one group at a time, as the pictures of theory need.
 
     With `as_data` it has the target's own units, every group, and the axes that the user chose.
-    A `small` one is for a tile.
+    A `small` one is for a tile. Where there are no groups, an input that interacts with this one
+    takes their place, unless it is to be `held` like the others.
     """
 
     def __init__(
-        self, scene: Scene, column: Column | None = None, as_data: bool = False, small: bool = False
+        self,
+        scene: Scene,
+        column: Column | None = None,
+        as_data: bool = False,
+        small: bool = False,
+        held: bool = False,
     ) -> None:
         fit, look, sample = scene.fit, scene.look, scene.fit.sample
         if (column := column or main_input(fit)) is None:
@@ -68,17 +77,24 @@ class CurvePlot:
             )
         self.scene, self.column, self.as_data = scene, column, as_data
         self.held = held_values(sample, dict(look.held)) if len(sample.columns) > 1 else {}
-        varied = column.name, sample.data.by
+        is_traced = as_data and not (held or sample.data.by)
+        self.traces = traces_of(fit, column, not small) if is_traced else None
+        self.groups = self.traces or groups_of(sample, look.group)
+        varied = column.name, self.groups and self.groups.column.name
         self.others = [name for name in self.held if name not in varied]
-        self.groups = groups_of(sample, look.group)
-        self.separates = bool(fit.design.groups) and column is not sample.group_column
+        has_curves = bool(fit.design.groups or self.traces)
+        self.separates = has_curves and column is not sample.group_column
         """Whether each group has a curve of its own."""
+        self.beside = 1
+        """How many groups stand side by side at each level of a category."""
         if self.groups and self.separates:
             by = self.groups.column.name
             if self.groups.chosen is None and not as_data:
                 self.groups = replace(self.groups, chosen=int(self.held[by]))
             if self.groups.chosen is not None:
                 self.held[by] = float(self.groups.chosen)
+            elif column.kind == "category" and self.groups.named:
+                self.beside = len(self.groups.codes)
         self.with_test = with_test = shows_test_rows(sample)
         margin = 0.08 if small else 0.03
         self.x = scale_of(sample, column, margin, as_data and look.log_x, with_test)
@@ -114,7 +130,22 @@ class CurvePlot:
 
     def inputs_at(self, positions: Floats) -> Floats:
         codes = self.x.codes
-        return self.x.values(positions) if codes is None else codes[positions.astype(np.intp) - 1]
+        return (
+            self.x.values(positions) if codes is None else codes[positions.round().astype(int) - 1]
+        )
+
+    def dodge(self, codes: Ints) -> Floats:
+        """Return how far each group stands from the middle of a level."""
+        if self.groups is None or self.beside == 1:
+            return np.zeros(len(codes))
+        ranks = self.groups.codes.searchsorted(codes) - (self.beside - 1) / 2
+        return np.where(np.isin(codes, self.groups.codes), ranks * _ROOM / self.beside, 0.0)
+
+    def _across(self, rows: Ints) -> Floats:
+        x = self.x.rows(rows)
+        if self.groups is None or self.beside == 1:
+            return x
+        return x.round() + (x - x.round()) / self.beside + self.dodge(self.groups.of(rows))
 
     def held_for(self, fit: FittedModel) -> dict[str, float]:
         """A pinned fit may have other inputs than the current one."""
@@ -172,19 +203,20 @@ class CurvePlot:
 
     def profile(self, rows: Ints) -> Floats:
         """The prediction for each row at its own input and in its own group, the rest held."""
-        fit, sample = self.scene.fit, self.scene.fit.sample
+        fit, group = self.scene.fit, self.groups.column if self.groups else None
 
         def evaluate() -> VaryingTerms:
-            varied = {c.name: c.values[rows] for c in (self.column, sample.group_column) if c}
+            varied = {c.name: c.values[rows] for c in (self.column, group) if c}
             return VaryingTerms(terms_along(fit, varied, self.held))
 
         steady = rows is self._shown
-        terms = cached(fit.design, (self.key(fit), "rows"), evaluate) if steady else evaluate()
+        key = self.key(fit), "rows", group and group.name
+        terms = cached(fit.design, key, evaluate) if steady else evaluate()
         return terms.predict(fit, fit.stable_coefficients)
 
     def place(self, rows: Ints) -> tuple[Floats, Floats]:
         if not self.others:
-            return self.x.rows(rows), self.y.rows(rows)
+            return self._across(rows), self.y.rows(rows)
         fit = self.scene.fit
 
         def left() -> Floats:
@@ -192,16 +224,17 @@ class CurvePlot:
 
         # The tiles of a figure share those of the shown rows.
         misses = cached(fit, residuals, left) if rows is self._shown else left()
-        return self.x.rows(rows), self.heights(fit, self.profile(rows) + misses)
+        return self._across(rows), self.heights(fit, self.profile(rows) + misses)
 
     @lazy
     def scatter(self) -> Scatter:
         fit, sample = self.scene.fit, self.scene.fit.sample
         key = (self.column.name, self.y.column.name, self.x.stretch, self.y.stretch)
+        traces = self.traces and (self.traces.column.name, self.traces.inks)
         source = (fit.key, self.key(fit)) if self.others else sample.untransformed.data
         return Scatter(
             self.scene,
-            (source, key),
+            (source, key, self.beside, traces),
             self.place,
             moves=bool(self.others),
             with_test=self.with_test,

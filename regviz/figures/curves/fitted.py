@@ -2,17 +2,25 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import unpenalized_stable
-from regviz.analysis.diagnostics.effects import SHARED, GroupCurves, group_ranges, terms_along
+from regviz.analysis.diagnostics.effects import (
+    SHARED,
+    GroupCurves,
+    VaryingTerms,
+    group_ranges,
+    terms_along,
+)
 from regviz.analysis.diagnostics.inference import LEVEL
 from regviz.analysis.intervals import interval_method
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
+from regviz.features.indicators import Indicators
 from regviz.figures.core.axes import shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Line
@@ -32,7 +40,8 @@ _MOST_BANDS = 4
 _FEWEST_SAMPLES = 21
 # All the groups together get as many samples as this many single curves.
 _CURVES_OF_SAMPLES = 2
-_DASH = np.array([-0.36, 0.36, np.nan])
+_HALF_DASH = 0.27
+_DASH = np.array([-_HALF_DASH, _HALF_DASH, np.nan])
 # On a coarser grid, differences would not give three digits of the slope.
 _FEWEST_FOR_SLOPES = 200
 
@@ -100,7 +109,7 @@ class Fitted:
                 label=groups.label(part_codes[0]),
                 opacity=opacity,
                 describe=lambda i: groups.name(part_codes[i]),
-                picks_group=True,
+                picks_group=groups.can_be_chosen,
                 probe=probe(self._plot, fine[0][at], fine[1][at]) if alone else None,
             )
 
@@ -132,20 +141,25 @@ class Fitted:
     def bands(self, where: Where = None) -> Bands:
         """Along the whole curve, or only at the places that `where` picks."""
         plot, fit, groups = self._plot, self._fit, self._plot.groups
-        if plot.x.codes is not None:
-            return Bands([])
-        if not (groups and plot.separates) or (len(groups.shown) == 1 and self._whole):
+        if plot.x.codes is not None and not (groups and plot.separates):
+            return self._bands(plot.grid, plot.terms(fit.linearized), plot.held, where)
+        if not (groups and plot.separates) or (
+            len(groups.shown) == 1 and self._whole and plot.x.codes is None
+        ):
             # Cycles need more samples than a smooth curve does.
             keep = needed(plot.along(fit), 3 * plot.height)
             keep[COARSE] = keep[-1] = True
             x, terms = plot.grid[keep], plot.terms(fit.linearized)[keep]
             shaded = self._bands(x, terms, plot.held, where)
             return self._inked(shaded, groups.shown[0]) if groups and plot.separates else shaded
-        if len(groups.shown) > _MOST_BANDS:
-            return Bands([], "choose one group to see its bands")
+        if len(groups.shown) > max(_MOST_BANDS, plot.beside):
+            advice = "choose one group to see its bands"
+            return Bands([], advice if groups.can_be_chosen else "too many curves for bands")
         shaded, marks = Bands([]), []
-        for code, x in zip(groups.shown, self._grids(fit, groups.shown, 161), strict=True):
-            held = plot.held | {groups.column.name: float(code)}
+        grids, values = self._grids(fit, groups.shown, 161), groups.values(groups.shown).tolist()
+        has_rows = self._has_rows(groups.shown, grids)
+        for code, value, grid, kept in zip(groups.shown, values, grids, has_rows, strict=True):
+            x, held = grid[kept], plot.held | {groups.column.name: value}
             terms = terms_along(fit.linearized, {plot.column.name: plot.inputs_at(x)}, held)
             shaded = self._inked(self._bands(x, terms, held, where), code)
             # Several prediction bands would hide each other.
@@ -178,15 +192,17 @@ class Fitted:
         intervals, how = method.at(terms, columns), f"{LEVEL:.0%}, {method.name}"
         remarks = [] if fit.is_least_squares else ["bands allow for the bias of the fit"]
         # The caption of a reading names its noise already.
-        shows_noise = look.overlay != "confidence" and look.read_back is None
+        overlay = look.overlay if plot.x.codes is None or look.shows_bands else "confidence"
+        shows_noise = overlay != "confidence" and look.read_back is None
         if shows_noise and fit.sample.weights.precisions is not None:
             remarks.append(f"a new row has {method.unstated_noise}")
+        shade = band if plot.x.codes is None else partial(_boxes, _HALF_DASH / plot.beside)
         # Each has the colour of what it is about: new rows, or the curve.
         areas = {
-            "prediction": band(x, *intervals.prediction, "train", 0.13, f"prediction ({how})"),
-            "confidence": band(x, *intervals.confidence, "fit", 0.28, f"confidence ({how})"),
+            "prediction": shade(x, *intervals.prediction, "train", 0.13, f"prediction ({how})"),
+            "confidence": shade(x, *intervals.confidence, "fit", 0.28, f"confidence ({how})"),
         }
-        shown = [areas[look.overlay]] if look.overlay in areas else areas.values()
+        shown = [areas[overlay]] if overlay in areas else areas.values()
         to_response = fit.sample.likelihood.to_response
         marks = [replace(a, y=plot.y.edge(to_response(a.y)), layer="bands") for a in shown]
         return Bands(marks, joined(remarks))
@@ -201,7 +217,7 @@ class Fitted:
         """A row of places for each group."""
         plot, sample = self._plot, fit.sample.untransformed
         if plot.x.codes is not None:
-            return np.tile(plot.grid, (len(codes), 1))
+            return np.add.outer(plot.dodge(codes), plot.grid)
         left, right = plot.box[:2]
         if self._whole or (group := sample.group_column) is None:
             return np.tile(np.linspace(left, right, samples), (len(codes), 1))
@@ -227,26 +243,49 @@ class Fitted:
         share = _CURVES_OF_SAMPLES * plot.samples // len(codes)
         samples = max(min(share, plot.samples), _FEWEST_SAMPLES)
 
-        def evaluate() -> tuple[Floats, GroupCurves]:
+        traces = plot.traces if fit is self._fit else None
+
+        def evaluate() -> tuple[Floats, GroupCurves | VaryingTerms]:
             x = self._grids(fit, codes, samples)
             at, held = plot.inputs_at(x), plot.held_for(fit)
+            if traces:
+                values = traces.values(codes).repeat(x.shape[1])
+                varied = {plot.column.name: at.ravel(), traces.column.name: values}
+                return x, VaryingTerms(terms_along(fit, varied, held))
             return x, GroupCurves(fit.design, plot.column.name, at, codes, held)
 
-        key = plot.key(fit), plot.box[:2], samples, self._whole, codes.tobytes()
+        key = plot.key(fit), plot.box[:2], samples, self._whole, codes.tobytes(), plot.beside
         x, curves = cached(fit.design, key, evaluate)
         stable = fit.stable_coefficients if stable is None else stable
-        return x, plot.heights(fit, curves.predict(fit, stable))
+        y = plot.heights(fit, curves.predict(fit, stable).reshape(x.shape))
+        is_level = plot.x.codes is not None and fit is self._fit
+        return x, np.where(self._has_rows(codes, x), y, np.nan) if is_level else y
+
+    def _has_rows(self, codes: Ints, x: Floats) -> Mask:
+        """Return False where a group has no training row at a level, unless it is pooled."""
+        plot, sample = self._plot, self._fit.sample
+        levels = sample.inputs[plot.column.name]
+        groups = sample.inputs.get(plot.groups.column.name) if plot.groups else None
+        if self._whole or not (isinstance(levels, Indicators) and isinstance(groups, Indicators)):
+            return np.ones(x.shape, bool)
+        return sample.filled(groups, levels)[np.searchsorted(groups.codes, codes)]
 
     def _bundled(self, x: Floats, y: Floats) -> tuple[Floats, Floats, Ints]:
         plot = self._plot
         if plot.x.codes is None:
             return bundle(x, y, plot.height)
-        return *_dashes(x.ravel(), y.ravel()), np.repeat(np.arange(len(x)), 3 * x.shape[1])
+        # Each group has a stroke at each level, and then a line that joins them.
+        strokes = _dashes(x.ravel(), y.ravel(), plot.beside if len(x) > 1 else 1)
+        gap = np.full((len(x), 1), np.nan)
+        x, y = (
+            np.hstack([a.reshape(len(x), -1), b, gap]) for a, b in zip(strokes, (x, y), strict=True)
+        )
+        return x.ravel(), y.ravel(), np.repeat(np.arange(len(x)), x.shape[1])
 
 
-def _dashes(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+def _dashes(x: Floats, y: Floats, beside: int = 1) -> tuple[Floats, Floats]:
     """A short level stroke at each place."""
-    return np.add.outer(x, _DASH).ravel(), np.add.outer(y, 0 * _DASH).ravel()
+    return np.add.outer(x, _DASH / beside).ravel(), np.add.outer(y, 0 * _DASH).ravel()
 
 
 def probe(plot: CurvePlot, x: Floats, y: Floats) -> Callable[[float], str] | None:
@@ -277,6 +316,15 @@ def probe(plot: CurvePlot, x: Floats, y: Floats) -> Callable[[float], str] | Non
 def band(x: Floats, low: Floats, high: Floats, ink: Ink, opacity: float, label: str) -> Area:
     outline = np.append(x, x[::-1]), np.append(low, high[::-1])
     return Area(*outline, ink=ink, opacity=opacity, label=label)
+
+
+def _boxes(
+    half: float, x: Floats, low: Floats, high: Floats, ink: Ink, opacity: float, label: str
+) -> Area:
+    """Return a box at each place, as a band that has no height between them."""
+    middle = (low + high) / 2
+    low, high = (np.column_stack([middle, end, end, middle]).ravel() for end in (low, high))
+    return band(np.add.outer(x, [-half, -half, half, half]).ravel(), low, high, ink, opacity, label)
 
 
 def clause(sentence: str) -> str:

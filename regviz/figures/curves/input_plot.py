@@ -24,6 +24,7 @@ from regviz.figures.parts.pins import Pin
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.scatter import rows_in_use, shown_rows, terms_of
 from regviz.figures.parts.trace import term_lines
+from regviz.figures.parts.traces import has_only_categories
 from regviz.model.fit import FittedModel
 
 _MOST_BASIS_FUNCTIONS = 120
@@ -53,7 +54,7 @@ def input_figure(
     remarks = [fit.likelihood.scale.curves, on_bars, why_not]
     if plot.y.takes_logs and len(lines) == 1 and np.isnan(plot.along(fit)).any():
         remarks.append("the curve has gaps where it is 0 or less")
-    if scene.look.shows_bands:
+    if scene.look.shows_bands or (has_only_categories(fit.sample) and fit.covariance):
         bands = fitted.bands()
     elif forecast:
         bands = fitted.bands(forecast.is_beyond)
@@ -236,5 +237,5 @@ def chosen_input(scene: Scene) -> Column:
 
 
 def profile_figure(scene: Scene) -> Figure:
-    plot = CurvePlot(scene, chosen_input(scene), as_data=True)
+    plot = CurvePlot(scene, chosen_input(scene), as_data=True, held=True)
     return input_figure("Profile", plot, [], with_terms=False)

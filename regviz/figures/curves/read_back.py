@@ -53,7 +53,7 @@ def read_back(plot: CurvePlot) -> ReadBack:
     def inputs(x: Floats, cases: Ints) -> dict[str, Floats]:
         columns = {other: np.full(len(x), value) for other, value in plot.held.items()}
         if groups and plot.separates:
-            columns[groups.column.name] = groups.shown[cases].astype(float)
+            columns[groups.column.name] = groups.values(groups.shown[cases])
         return columns | {name: x}
 
     inversion = Inversion(fit, method, fit.sample.span(name), plot.column.kind == "date")

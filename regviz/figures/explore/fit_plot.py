@@ -32,6 +32,7 @@ from regviz.figures.parts.groups import groups_of
 from regviz.figures.parts.pins import pinned
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.scatter import Scatter, row_points, shown_rows, shows_test_rows, terms_of
+from regviz.figures.parts.traces import has_only_categories
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Cells
 
@@ -46,6 +47,17 @@ def views(fit: FittedModel) -> list[tuple[str, str]]:
     if not sample.columns:
         return [(OBSERVED, "predicted")]
     along = [(ALONG + name, f"along {name}") for name in sample.columns if name != sample.data.by]
+    if has_only_categories(sample) and len({*sample.columns, sample.data.by} - {None}) <= 2:
+        inputs = [c for c in sample.columns.values() if c is not sample.group_column]
+        # Fewer levels are easier to tell apart by colour.
+        main = max(inputs or sample.columns.values(), key=lambda column: len(column.levels))
+        others = [view for view in along if view[0] != ALONG + main.name]
+        return [
+            (ALONG + main.name, "means"),
+            *others,
+            (EFFECTS, "each input"),
+            (OBSERVED, "predicted"),
+        ]
     if main is None:
         both = [(EFFECTS, "each input"), (OBSERVED, "predicted")]
         # A few small plots say little about a model of many more inputs.

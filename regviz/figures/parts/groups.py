@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from regviz.analysis.diagnostics.effects import group_means
-from regviz.base.arrays import Ints, Mask
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.data.table import Column
+from regviz.features.indicators import Indicators
 from regviz.figures.core.axes import shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Mark, Points, Shape
@@ -32,6 +34,20 @@ class Groups:
     """Both by code. Neighbours in the order differ in shape."""
     chosen: int | None = None
     """The code of the one group that is shown."""
+    can_be_chosen = True
+
+    @classmethod
+    def styled(cls, sample: Sample, column: Column, grouping: Indicators) -> Self:
+        codes, levels = np.array(grouping.codes, np.intp), len(column.levels)
+        # Going by the code, a group keeps its look when a filter removes the others.
+        order = codes if levels <= MOST_NAMED else np.arange(len(codes))
+        inks, tones = GROUP_INKS, order
+        if len(codes) > MOST_NAMED:
+            order = np.argsort(np.argsort(group_means(sample, column)[codes], kind="stable"))
+            inks, tones = RANK_INKS, order * len(RANK_INKS) // len(codes)
+        ink_index, places = np.full(levels, len(inks)), np.zeros(levels, np.intp)
+        ink_index[codes], places[codes] = tones, order
+        return cls(column, codes, (*inks, "muted"), ink_index, places)
 
     @property
     def named(self) -> bool:
@@ -43,6 +59,10 @@ class Groups:
 
     def of(self, rows: Ints) -> Ints:
         return self.column.values[rows].astype(np.intp)
+
+    def values(self, codes: Ints) -> Floats:
+        """Return what the column holds for each of these groups."""
+        return codes.astype(float)
 
     def shows(self, rows: Ints) -> Mask:
         if self.chosen is None:
@@ -103,19 +123,7 @@ def groups_of(sample: Sample, chosen: str | None = None) -> Groups | None:
     if (column := sample.group_column) is None or (grouping := sample.group_levels) is None:
         return None
 
-    def style() -> Groups:
-        codes, levels = np.array(grouping.codes, np.intp), len(column.levels)
-        # Going by the code, a group keeps its look when a filter removes the others.
-        order = codes if levels <= MOST_NAMED else np.arange(len(codes))
-        inks, tones = GROUP_INKS, order
-        if len(codes) > MOST_NAMED:
-            order = np.argsort(np.argsort(group_means(sample, column)[codes], kind="stable"))
-            inks, tones = RANK_INKS, order * len(RANK_INKS) // len(codes)
-        ink_index, places = np.full(levels, len(inks)), np.zeros(levels, np.intp)
-        ink_index[codes], places[codes] = tones, order
-        return Groups(column, codes, (*inks, "muted"), ink_index, places)
-
-    groups = cached(sample, Groups, style)
+    groups = cached(sample, Groups, lambda: Groups.styled(sample, column, grouping))
     if chosen not in grouping.levels:
         return groups
     return replace(groups, chosen=grouping.codes[grouping.levels.index(chosen)])

@@ -15,6 +15,7 @@ from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import counted, listed
 from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
+from regviz.features.interactions import interacting_pairs
 from regviz.model.criteria import most_parameters
 from regviz.model.far_rows import far_row_notes
 from regviz.model.fit import FittedModel
@@ -46,6 +47,7 @@ def fit_notes(fit: FittedModel, on_residuals: Iterable[str] | None = None) -> li
         *map(WarningNote, remarks.warnings),
         *sample.memo(_on_rows, lambda: list(_on_rows(sample))),
         *fit.reduced.memo(_on_levels, lambda: list(_on_levels(fit.reduced))),
+        *fit.reduced.memo(_on_empty_cells, lambda: list(_on_empty_cells(fit.reduced))),
         *fit.reduced.memo(knot_notes, lambda: list(knot_notes(sample, fit.features))),
         *_on_terms(fit),
         *error_bar_notes(fit),
@@ -96,6 +98,18 @@ def _on_levels(reduced: ReducedDesign) -> Iterator[str]:
         elif unseen:
             rows = counted(unseen, "test row")
             yield f"The mean level predicts {rows} whose “{name}” no training row has."
+
+
+def _on_empty_cells(reduced: ReducedDesign) -> Iterator[str]:
+    for pair in interacting_pairs(reduced.features):
+        a, b = map(reduced.sample.inputs.get, pair)
+        if isinstance(a, Indicators) and isinstance(b, Indicators):
+            empty = np.argwhere(~reduced.sample.filled(a, b)).tolist()
+            if cells := [f"{a.levels[i]} with {b.levels[j]}" for i, j in empty]:
+                yield (
+                    f"Some pairs of “{a.input}” and “{b.input}” have no training row: "
+                    f"{listed(cells, _MOST_NAMED)}. So some products are left out."
+                )
 
 
 def _unseen(sample: Sample, described: Indicators) -> int:

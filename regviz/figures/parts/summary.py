@@ -8,6 +8,7 @@ from regviz.analysis.paths import FitPath
 from regviz.analysis.selection.current_error import CrossValidated
 from regviz.base.words import counted, format_number, listed
 from regviz.features.bases.catalog import BASES
+from regviz.features.interactions import interacting_pairs
 from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.core.theme import Ink
 from regviz.model.fit import FittedModel
@@ -170,6 +171,8 @@ def caption(fit: FittedModel) -> str:
         model += f", {on_scale}"
     if fit.errors_label:
         model += f", with {fit.errors_label} errors"
+    if pairs := [f"{a} × {b}" for a, b in interacting_pairs(features)]:
+        terms += f", with {listed(pairs)}"
     if data.by:
         curves = "the same curve" if features.curves == "same" else f"{features.curves} curves"
         terms += f", {curves} by {data.by}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.effects import held_values
-from regviz.analysis.diagnostics.f_tests import group_test
+from regviz.analysis.diagnostics.f_tests import group_test, interaction_tests
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.parameters.landscape import ParameterRange, parameter_ranges
 from regviz.analysis.paths import FitPath
@@ -58,6 +58,8 @@ class Readouts:
     top_power: float = math.inf
     """The slider for λ ends at this power of ten, or sooner."""
 
+    interaction_tests: dict[str, FTest] = field(default_factory=dict)
+
     def traits_of(self, source: object) -> ColumnTraits:
         return self.traits if source is self.table else ColumnTraits()
 
@@ -94,6 +96,7 @@ def readouts(fit: FittedModel, previous: Readouts | None, dragging: bool = False
         fit.sample.train_count,
         largest,
         path.top_power(fit.lam) if penalty.knob == "lam" else math.inf,
+        interaction_tests=(interaction_tests(fit) or {}) if fit.features.interact else {},
     )
 
 

@@ -266,17 +266,20 @@ class FeaturesSection(Section):
 
     def _show_adjust(self, settings: Settings) -> list[str]:
         features, numeric = settings.features, numeric_inputs(settings)
-        self.controls["adjust"].names = list(dict.fromkeys([*numeric, *features.adjust]))
+        # A category differs from one that is adjusted for only among groups.
+        offered = all_inputs(settings) if settings.data.by else numeric
+        self.controls["adjust"].names = list(dict.fromkeys([*offered, *features.adjust]))
         self.controls["adjust"].show_value(features.adjust)
         is_curved, is_grouped = BASES[features.basis].size, settings.data.by
         if not features.adjust:
             if not self.controls["adjust"].list.isVisible():
                 self.conceal()
-            return ["adjust"] if len(numeric) > 1 and (is_curved or is_grouped) else []
+            return ["adjust"] if len(offered) > 1 and (is_curved or is_grouped) else []
         self.reveal(["adjust"])
         kept = "This input gets" if len(features.adjust) == 1 else "These inputs get"
         alike = ", alike in every group" if is_grouped else ""
-        self.controls["adjusted"].setText(f"{kept} a straight line{alike}.")
+        terms = "a straight line" if set(features.adjust) <= set(numeric) else "plain terms"
+        self.controls["adjusted"].setText(f"{kept} {terms}{alike}.")
         return ["adjust", "adjusted"]
 
     def _show_cycle(self, settings: Settings, frame: Frame | None) -> list[str]:

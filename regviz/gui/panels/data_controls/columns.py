@@ -10,16 +10,20 @@ from regviz.base.words import format_number
 from regviz.data.formula_parser import quote
 from regviz.data.table import Table
 from regviz.features.formulas import numeric_names
+from regviz.features.interactions import interacting_pairs
+from regviz.figures.core.axes import shorten
+from regviz.gui.panels.data_controls.input_menus import InputMenus
 from regviz.gui.panels.formula_field import ColumnOrFormula, FormulaEntry
 from regviz.gui.panels.section import Section, State
-from regviz.gui.widgets.basics import configured, hbox, plain_label, tool_button
+from regviz.gui.widgets.basics import configured, hbox, plain_label, tool_button, vbox
 from regviz.gui.widgets.choices import Choice, Options, Segments
 from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.gui.widgets.thumbnails import ThumbnailDelegate
 from regviz.model.covariance import FTest
 from regviz.model.likelihood.box_cox import GREATEST_POWER, LEAST_POWER
-from regviz.model.settings import Settings
+from regviz.model.rows.categories import grouping_columns
+from regviz.model.settings import CROSSED, Settings
 from regviz.workflow.column_traits import ColumnTraits
 from regviz.workflow.in_use import all_inputs
 
@@ -107,10 +111,15 @@ class ColumnControls:
         self.power = PowerControls(section, opener)
         self.new_input = FormulaEntry("formula for an input")
         self.new_input.entered.connect(self._add_input)
-        self._picker = Picker("none", self.new_input)
+        self.menus, footer = InputMenus(), QWidget()
+        vbox(self.menus, self.new_input, on=footer, spacing=6)
+        self._picker = Picker("none", footer)
+        self._picker.menu().aboutToShow.connect(self.menus.refresh)
+        self.menus.edited.connect(self._edit_from_list)
         self.new_input.field.textChanged.connect(self._picker.fit_contents)
         tip = "The columns to predict it from."
         section.declare("inputs", "inputs", self._picker, tip, for_tables=True, show=self._show)
+        _declare_interactions(section)
         self.thumbnails = {
             "target": ThumbnailDelegate(self._target.choice.view()),
             "inputs": ThumbnailDelegate(self._picker.list),
@@ -131,12 +140,16 @@ class ColumnControls:
             self._listed_for = listed_for
             self._list_inputs(table, state.settings, traits)
         self._picker.show_value(self._inputs)
+        self.menus.state = state
+        if self.menus.isVisible():
+            self.menus.refresh()
 
     def _list_inputs(self, table: Table, settings: Settings, traits: ColumnTraits) -> None:
         data, used, names = settings.data, set(self._inputs), []
         self._formulas |= dict.fromkeys(name for name in self._inputs if name not in table)
+        taken = data.target, *grouping_columns(data)
         for column in table.columns:
-            is_free = column.kind != "text" and column.name not in (data.target, data.by)
+            is_free = column.kind != "text" and column.name not in taken
             if is_free or column.name in used:
                 names.append(column.name)
             if is_free and column.name in traits.skewed:
@@ -148,12 +161,38 @@ class ColumnControls:
         self.new_input.field.setPlaceholderText(f"Add a formula, as sqrt({quote(first)})")
 
     def _add_input(self, text: str) -> None:
+        self._edit_from_list({"inputs": tuple(dict.fromkeys([*self._inputs, text]))})
+
+    def _edit_from_list(self, changes: dict[str, object]) -> None:
         self._picker.menu().close()
-        self._section.edited.emit({"inputs": tuple(dict.fromkeys([*self._inputs, text]))})
+        self._section.edited.emit(changes)
+
+
+def _declare_interactions(section: Section) -> None:
+    label = plain_label(name="muted", wrap=True)
+
+    def show(state: State) -> None:
+        tests, lines = state.readouts.interaction_tests, []
+        for a, b in interacting_pairs(state.features):
+            name = f"{shorten(a)} × {shorten(b)}"
+            if (test := tests.get(f"{a}:{b}")) is None:
+                lines.append(f"{name} is in the model, with no F test.")
+            else:
+                lines.append(f"With {name} the fit {_verb(test)} better: {_in_symbols(test)}")
+        label.setMinimumHeight(2 * len(lines) * label.fontMetrics().lineSpacing())
+        label.setText("\n".join(lines))
+
+    tip = (
+        "The F test of an interaction: whether the effect of one input depends on the other. "
+        "Change the interactions in the list of inputs."
+    )
+    section.declare(
+        "interact", "", label, tip, when=lambda s: s.features.interact, show=show, bind=False
+    )
 
 
 def declare_groups(section: Section) -> None:
-    by, test = Choice(), plain_label(name="muted", wrap=True)
+    by, second, test = Choice(), Choice(), plain_label(name="muted", wrap=True)
 
     def show_test(state: State) -> None:
         # Every text takes two lines or fewer, so a slider below stays still while it is dragged.
@@ -162,8 +201,27 @@ def declare_groups(section: Section) -> None:
 
     tip = "A column that puts the rows in groups."
     section.declare(
-        "by", "groups", by, tip, when=lambda s: s.data.by or by.count() > 1, choices=_groupings
+        "by",
+        "groups",
+        by,
+        tip,
+        when=lambda s: s.data.by or by.count() > 1,
+        choices=_groupings,
+        show=lambda state: by.show_value(next(iter(grouping_columns(state.data)), None)),
     )
+    section.declare(
+        "second_by",
+        "and by",
+        second,
+        "A second column. There is then a group for each combination of the two.",
+        when=lambda state: state.data.by and second.count() > 1,
+        folded=True,
+        in_use=lambda state: grouping_columns(state.data)[1:],
+        choices=_combinations,
+        show=lambda state: second.show_value(state.data.by),
+        bind=False,
+    )
+    second.changed.connect(lambda name: section.edited.emit({"by": name}))
     curves = Segments([(name, name.capitalize()) for name in _CURVES])
     tip = "How the curve differs between the groups."
     section.declare("curves", "", curves, tip, when=lambda state: state.data.by)
@@ -191,18 +249,31 @@ def _groupings(state: State) -> Options:
         if c.name in traits.few_valued or (c.kind == "category" and 1 < len(c.levels) <= MAX_GROUPS)
     ]
     names += [c.name for c in columns if c.name in traits.repeated]
-    offered = dict.fromkeys(filter(None, [*names, data.by]))
+    offered = dict.fromkeys([*names, *grouping_columns(data)])
     return [(None, "none"), *((x, x) for x in offered if x != data.target)]
+
+
+def _combinations(state: State) -> Options:
+    """Each value is the whole name of the groups."""
+    if not (columns := grouping_columns(state.data)):
+        return []
+    first, *rest = columns
+    others = [name for name, _ in _groupings(state)[1:] if name != first]
+    names = dict.fromkeys([*others, CROSSED.join(rest)])
+    return [(first, "none"), *((first + CROSSED + name, name) for name in names if name)]
 
 
 def _verdict(state: State) -> str:
     if (test := state.readouts.group_test) is None or state.fit is None:
         return state.readouts.untested
     curves, simpler = state.fit.features.curves, simpler_curves(state.fit).capitalize()
-    verb = (
+    return f"{curves.capitalize()} {_verb(test)} better than {simpler}: {_in_symbols(test)}"
+
+
+def _verb(test: FTest) -> str:
+    return (
         "is clearly" if test.p < _CLEAR else "seems" if test.p < _SIGNIFICANT else "is not clearly"
     )
-    return f"{curves.capitalize()} {verb} better than {simpler}: {_in_symbols(test)}"
 
 
 def _in_symbols(test: FTest) -> str:

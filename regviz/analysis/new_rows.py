@@ -201,6 +201,9 @@ def matched_columns(fit: FittedModel, table: Table, unknown: str | None = None) 
             f"The model needs {listed(absent)}, which {table.name} does not have.{advice}"
         )
     matched, unseen, notes = {}, np.zeros(table.rows, bool), list[str]()
+    if (crossed := fit.sample.crossed) and (by := fit.sample.data.by) in fit.sample.inputs:
+        table = replace(table, columns=(*table.columns, combine(table, crossed)))
+        inputs = {x: inputs[x] for x in inputs if x not in crossed} | {by: fit.sample.inputs[by]}
     for name, described in inputs.items():
         column = table[name]
         if isinstance(described, Indicators):
@@ -216,11 +219,6 @@ def matched_columns(fit: FittedModel, table: Table, unknown: str | None = None) 
                 f"“{name}” holds {held} in {table.name}, but the model needs {wanted}s."
             )
         matched[name] = column.values
-    if (crossed := fit.sample.crossed) and (
-        groups := fit.sample.inputs.get(fit.sample.data.by or "")
-    ):
-        assert isinstance(groups, Indicators)
-        matched[groups.input] = _recoded(combine(table, crossed), groups, fit.design.pooled)
     notes += _fill(fit, matched, table)
     return Matched(matched, unseen, notes)
 

@@ -49,6 +49,7 @@ def blocks_of(model):
     blocks.append(replace(offsets, is_offsets=True))
     if model.curves == "separate":
         own = [curve(model, name, whole=False) for name in numeric]
+        own += [indicators(model, name, first=1) for name in model.inputs if name not in numeric]
         own = [standardized(model, block) for block in own] if pooled else own
         for level in np.unique(model.train[model.by])[0 if pooled else 1 :]:
             blocks += [replace(b, inputs=(*b.inputs, model.by), level=level) for b in own]
@@ -147,7 +148,7 @@ def roughness(model):
     D, ends = block_diag(*parts), np.cumsum([len(part) for part in parts])
     shared = {b.inputs: (b.bending, places) for b, places in model.layout if b.level is None}
     for (block, _), part, end in zip(model.layout, parts, ends, strict=True):
-        if block.level is not None:
+        if block.level is not None and block.bending is not None:
             bending, own = shared[block.inputs[:1]]
             D[end - len(part) : end, own] = bending
     return D

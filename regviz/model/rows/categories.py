@@ -43,9 +43,11 @@ def _crossed(name: str, columns: Container[str]) -> tuple[str, ...]:
 def check_categories(
     data: Data, table: Table, used: Container[str], formulas: Iterable[Formula]
 ) -> None:
-    """Refuse a column that the model would take both as a category and as a number."""
+    """Refuse a category of numbers that is no input, or that a formula takes as a number."""
     crossed = grouping_columns(data) if data.by in used and data.by not in table else ()
     as_levels = {table[name].name for name in (*data.categories, *crossed)}
+    if unused := [name for name in data.categories if name not in used and name != data.by]:
+        raise RegvizError(f"“{unused[0]}” is to be a category, but is not an input. Name it (--x).")
     for formula in formulas:
         if both := as_levels.intersection(formula.inputs):
             raise RegvizError(

@@ -8,6 +8,7 @@ y <- read("y")
 lambda <- read("lambda")
 folds <- read("folds")
 alpha <- as.numeric(arguments[5])
+grouped <- if (ncol(A) == 2) data.frame(x = A[, 1], g = factor(A[, 2]), y = y)
 
 solve <- switch(method,
   glmnet = function() {
@@ -17,6 +18,13 @@ solve <- switch(method,
     glmnet::cv.glmnet(A, y, alpha = alpha, foldid = folds, grouped = max(folds) < length(y))
   },
   gam = function() mgcv::gam(y ~ s(x, bs = "cr", k = 42), data = list(x = A[, 1], y = y)),
+  lme = function() nlme::lme(y ~ x, grouped, random = ~ x | g),
+  lmList = function() {
+    fit <- nlme::lmList(y ~ x | g, grouped)
+    summary(fit)
+    fit
+  },
+  nlsList = function() nlme::nlsList(y ~ SSasymp(x, level, start, rate) | g, grouped),
   leaps = function() leaps::regsubsets(A, y, nvmax = ncol(A), intercept = FALSE)
 )
 
@@ -28,6 +36,6 @@ while (length(times) < 3 || sum(times[-1]) < as.numeric(arguments[6])) {
   times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
 }
 answer <- switch(method,
-  glmnet = as.matrix(fit$beta), cv.glmnet = fit$cvm, gam = fitted(fit), leaps = fit$ress
+  glmnet = as.matrix(fit$beta), cv.glmnet = fit$cvm, leaps = fit$ress, fitted(fit)
 )
 writeBin(c(min(times), as.numeric(answer)), path("answer"))

@@ -1,4 +1,4 @@
-"""R's glmnet, leaps and mgcv at their defaults, in regviz's conventions, timed inside R."""
+"""R's glmnet, leaps, mgcv and nlme at their defaults, in regviz's conventions, timed inside R."""
 
 import os
 import subprocess
@@ -30,6 +30,11 @@ def leaps(A: Floats, y: Floats) -> tuple[float, Floats]:
 def gam(x: Floats, y: Floats) -> tuple[float, Floats]:
     """Seconds, and the fitted values of a cubic spline with 40 interior knots, chosen by GCV."""
     return _run("gam", x[:, None], y)
+
+
+def nlme(method: str, x: Floats, groups: Ints, y: Floats) -> tuple[float, Floats]:
+    """Seconds, and the fitted values of `lme`, `lmList` or `nlsList`. The groups must be sorted."""
+    return _run(method, np.column_stack([x, groups]), y)
 
 
 def _penalty(lams: Floats, mix: float, n: int) -> tuple[Floats, float]:

@@ -1,0 +1,26 @@
+"""Stacking, filling and keeping the model, by mouse."""
+
+from tests.workflow.test_stacking import DOSE, NAMES, WIDE, write
+
+
+def press(user, topic, label):
+    user.window.notices.shown[topic].actions[label]()
+    user.settle()
+
+
+def test_replicates_are_stacked_and_the_next_file_keeps_the_model(user, tmp_path):
+    write(tmp_path / "a.csv", WIDE)
+    user.open(tmp_path / "a.csv")
+    press(user, "replicates", "Stack them")
+    assert (user.settings.data.target, user.fit.design.names) == ("value", ("dose",))
+    assert user.fit.sample.train_count == 23 and "replicates" not in user.window.notices.shown
+    user.tick("stack", "Y2")
+    assert (user.settings.data.stack, user.fit.sample.train_count) == (("Y1", "Y3"), 16)
+    user.menu("Undo")
+    write(tmp_path / "b.csv", WIDE | {"dose": [*DOSE[:-1], ""]})
+    user.open(tmp_path / "b.csv")
+    assert (user.settings.data.stack, user.fit.sample.train_count) == (NAMES, 20)
+    user.click(user.control("fill"))
+    assert user.fit.design.names == ("dose", "dose=(missing)")
+    press(user, "opened", "Start afresh")
+    assert not (user.settings.data.stack or user.settings.data.fill)

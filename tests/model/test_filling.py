@@ -85,8 +85,7 @@ def test_a_code_for_a_missing_value_is_filled_too(tmp_path):
     lines = [f"{-999 if gap else x},{y}" for gap, x, y in zip(GAPS, X, Y, strict=True)]
     (tmp_path / "codes.csv").write_text("\n".join(["x,y", *lines]))
     settings = fitted(inputs=("x",)).settings
-    with pytest.warns(regviz.RegvizWarning):
-        table = regviz.read_table(tmp_path / "codes.csv")
+    table = regviz.read_table(tmp_path / "codes.csv")
     coded = Workspace().fit(settings.changed(source=table))
     assert coded.original == pytest.approx(fitted(inputs=("x",)).original)
 

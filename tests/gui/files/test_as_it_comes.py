@@ -4,8 +4,7 @@ from tests.workflow.test_stacking import DOSE, NAMES, WIDE, write
 
 
 def press(user, topic, label):
-    user.window.notices.shown[topic].actions[label]()
-    user.settle()
+    user.click(user.notice(topic).buttons[label])
 
 
 def test_replicates_are_stacked_and_the_next_file_keeps_the_model(user, tmp_path):

@@ -58,7 +58,7 @@ def _knobs(fit: FittedModel) -> Choices:
 
 def _overlays(fit: FittedModel) -> Choices:
     return [
-        ("none", "curve only"),
+        ("none", "curve only" if main_input(fit) else "curves"),
         ("residuals", "residuals"),
         ("squares", "squares"),
         *([("terms", "with its terms")] if only_input(fit) else []),

@@ -12,9 +12,12 @@ from regviz.features.indicators import Indicators
 from regviz.features.joined import NO_TERM
 from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import TEST, Sample
+from regviz.solvers.least_squares import LeastSquares
 
 SHARED = -1
 """The code of no group, which gives the curve that the groups share."""
+# The cost of leaving an input out grows with the cube of its terms.
+_MOST_TERMS_OF_INPUT = 400
 
 
 class VaryingTerms:
@@ -49,30 +52,47 @@ class VaryingTerms:
         return np.asarray(self.times(stable, centre[:-1]) + centre[-1])
 
 
-def effect_size(predictions: Floats, groups: Floats | None) -> float:
-    """The SD of a profile over some rows, about the mean of each row's group."""
-    if not np.ptp(predictions):
-        return 0.0
-    codes = np.zeros(len(predictions), np.intp) if groups is None else groups.astype(np.intp)
-    means = np.bincount(codes, predictions) / np.maximum(np.bincount(codes), 1)
-    return float(np.sqrt(np.mean(np.square(predictions - means[codes]))))
-
-
 def leading_inputs(fit: FittedModel, names: Sequence[str], most: int) -> list[str]:
-    """Those whose terms add most to the fitted values. It reads no rows.
+    """Return the inputs without which the fit loses most. It reads no rows.
 
-    Of the inputs that add nothing, those come first that follow the residuals most closely. They
-    are the next that the lasso takes in.
+    If the terms are dependent, the order is by what each input adds to the fitted values. Of the
+    inputs that add nothing, those come first that follow the residuals most closely. They are the
+    next that the lasso takes in.
     """
-    problem, stable = fit.problem, fit.stable_coefficients
+    if len(names) < 2:
+        return list(names)
+    problem, stable, losses = fit.problem, fit.stable_coefficients, _losses(fit, names)
     slopes = np.abs(problem.scaled_terms.T @ (problem.target - problem.stable_terms @ stable))
 
     def strength(name: str) -> tuple[float, float]:
         its_terms = fit.design.terms_using(name)
         part = problem.stable_terms[:, its_terms] @ stable[its_terms]
-        return float(part @ part), float(slopes[its_terms].max(initial=0.0))
+        return losses.get(name, float(part @ part)), float(slopes[its_terms].max(initial=0.0))
 
     return sorted(names, key=strength, reverse=True)[:most]
+
+
+def _losses(fit: FittedModel, names: Sequence[str]) -> dict[str, float]:
+    """Return the sum of squares of each input's part of the fit that no other kept term can give.
+
+    For least squares that is how much the RSS grows when the input is left out.
+    """
+    problem, kept, using = fit.problem, fit.scaled_coefficients != 0, fit.design.terms_using
+    most = max(len(using(name)) for name in names)
+    if not 0 < fit.nonzero < fit.sample.train_count or most > _MOST_TERMS_OF_INPUT:
+        return {}
+    if kept.all():
+        solver, beta = problem.least_squares, fit.stable_coefficients
+    else:
+        solver, beta = LeastSquares(problem.scaled_terms[:, kept]), fit.scaled_coefficients[kept]
+    if solver.rank < len(beta):
+        return {}
+    losses, places = dict.fromkeys(names, 0.0), np.cumsum(kept) - 1
+    for name in names:
+        if own := [places[j] for j in using(name) if kept[j]]:
+            R = np.linalg.qr(solver.root[own].T, mode="r")
+            losses[name] = float(np.square(np.linalg.solve(R.T, beta[own])).sum())
+    return losses
 
 
 def typical_values(sample: Sample) -> dict[str, float]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.effects import effect_size, leading_inputs
+from regviz.analysis.diagnostics.effects import leading_inputs
+from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study
@@ -20,7 +21,7 @@ from regviz.figures.curves.fitted import Bands, Fitted
 from regviz.figures.curves.scales import not_shown
 from regviz.figures.parts.pins import pinned
 from regviz.figures.parts.remarks import joined, on_formulas, on_held
-from regviz.figures.parts.scatter import MOST_POINTS, rows_in_use, shown_rows, shows_test_rows
+from regviz.figures.parts.scatter import MOST_POINTS, rows_in_use, shown_rows
 
 MOST_INPUTS, MOST_GROUPS = 10, 36
 # Of more inputs than can all be drawn, only so many are, which keeps them legible and a drag quick.
@@ -38,7 +39,7 @@ Placed = tuple[Ints, list[tuple[Floats, Floats]]]
 
 def effects_figure(scene: Scene) -> Figure:
     sample = scene.fit.sample
-    scene = replace(scene, zoom=None)
+    is_asked, scene = scene.look.shows_bands, _with_bands(replace(scene, zoom=None))
     names = _inputs(scene)
     plots = [_small_plot(scene, name) for name in strongest_first(scene)]
     rows, places = _placed(plots)
@@ -52,14 +53,18 @@ def effects_figure(scene: Scene) -> Figure:
     for plot, place in zip(plots, places, strict=True):
         plot.y = y
         fitted = Fitted(plot, weight=0.9)
-        if scene.look.shows_bands and plot.x.codes is None:
+        if scene.look.shows_bands:
             bands = fitted.bands()
-        under = bands.marks if plot.x.codes is None else []
         points = plot.scatter.small_points(rows, *place)
         if len(plots) <= _FEW:
             points = [replace(mark, size=mark.size + 1.5) for mark in points]
         points += plot.scatter.marked()
-        marks: tuple[Series | Area, ...] = (*under, *points, *fitted.pinned(pins), *fitted.lines())
+        marks: tuple[Series | Area, ...] = (
+            *bands.marks,
+            *points,
+            *fitted.pinned(pins),
+            *fitted.lines(),
+        )
         column = plot.column
         tiles.append(Tile(column.label, plot.x.axis, marks, plot.scatter.rows_in, column.name))
     held = "partial residuals, other inputs held" if sample.group_column else "other inputs held"
@@ -71,7 +76,7 @@ def effects_figure(scene: Scene) -> Figure:
         sample.likelihood.scale.curves,
         _on_rows(plots[0], rows),
         _on_logs(plots, places),
-        bands.remark,
+        bands.remark if is_asked else "",
     ]
     figure = Figure("Effects", Axis(""), y.axis, (), joined(remarks), tiles=tuple(tiles))
     return plots[0].scatter.keyed(replace(figure, light=_lit_tiles(figure, plots)))
@@ -84,15 +89,15 @@ def strongest_first(scene: Scene) -> tuple[str, ...]:
     count = len(names) if len(names) <= MOST_INPUTS else _STRONGEST
     if len(kept) == count and set(kept) <= set(names):
         return kept
-    rows = shown_rows(fit, shows_test_rows(fit.sample))
-    group = fit.sample.group_column if fit.design.groups else None
-    codes = None if group is None else group.values[rows]
+    return tuple(leading_inputs(fit, names, count))
 
-    def size(name: str) -> float:
-        return effect_size(_small_plot(scene, name).profile(rows), codes)
 
-    leading = leading_inputs(fit, names, count)
-    return tuple(sorted(leading, key=size, reverse=True) if len(leading) > 1 else leading)
+def _with_bands(scene: Scene) -> Scene:
+    """Least squares gets confidence bands unasked, except during a drag."""
+    fit, look = scene.fit, scene.look
+    if look.overlay != "none" or scene.dragging or why_not_classical(fit) or fit.is_exact:
+        return scene
+    return replace(scene, look=replace(look, overlay="confidence"))
 
 
 def each_group_figure(plot: CurvePlot) -> Figure:

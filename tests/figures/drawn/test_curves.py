@@ -66,8 +66,8 @@ def drawn_rows(plot):
 
 @checks("effects")
 @each(TABLES | {"category": GROUPED})
-def test_each_input_has_its_curve_and_partial_residuals_strongest_first(draw, model):
-    figure, fit, sizes = draw(model), model.fit, []
+def test_each_input_has_its_curve_and_partial_residuals(draw, model):
+    figure, fit = draw(model), model.fit
     assert sorted(tile.title for tile in figure.tiles) == sorted(model.inputs)
     for tile in figure.tiles:
 
@@ -86,8 +86,33 @@ def test_each_input_has_its_curve_and_partial_residuals_strongest_first(draw, mo
         else:
             same(x, own)
         assert figure.y.low < y.min() and y.max() < figure.y.high
-        sizes.append(round(profile(own).std(), 9))
-    assert sizes == sorted(sizes, reverse=True)
+
+
+@checks("effects")
+@pytest.mark.parametrize(("penalty", "lam"), [("none", 0.0), ("ridge", 1e-3), ("lasso", 1e-4)])
+def test_inputs_that_repeat_each_other_are_not_the_strongest(draw, penalty, lam):
+    a, b, c, noise, gap = np.random.default_rng(0).normal(size=(5, 80))
+    columns = {"a": a, "twin": a + 0.01 * gap, "b": b, "c": c}
+    y = 5 * a + b + 2 * c + noise
+    rows = records(**columns, y=y, train=np.ones(80, int))
+
+    def rss_without(name):
+        others = np.column_stack([x for other, x in columns.items() if other != name])
+        return sm.OLS(y, sm.add_constant(others)).fit().ssr
+
+    figure = draw(Model(rows, tuple(columns), penalty=penalty, lam=lam))
+    assert [tile.title for tile in figure.tiles] == sorted(columns, key=rss_without, reverse=True)
+
+
+@checks("effects")
+def test_least_squares_has_confidence_bands_unasked(draw):
+    train = LINE.train
+    peer = sm.OLS(train["y"], np.c_[np.ones(len(train)), train["x"], train["z"]]).fit()
+    tile = draw(LINE.but(inputs=("x", "z"))).tiles[0]
+    area = mark(tile, Area, label="confidence")
+    x = area.x[: len(area.x) // 2]
+    low, high = peer.get_prediction(np.c_[1 + 0 * x, x, 0 * x + train["z"].mean()]).conf_int().T
+    same(area.y, np.append(low, high[::-1]))
 
 
 @checks("effects")

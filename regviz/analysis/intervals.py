@@ -29,10 +29,12 @@ from regviz.base.words import format_number
 from regviz.features.block import Columns
 from regviz.model.covariance import StudentT
 from regviz.model.fit import FittedModel
+from regviz.model.jackknife import BySubject, estimate_by_subject
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import Penalization
 
 _WIDENED = "widened where needed to include the fit"
+_INDEPENDENT_SUBJECTS = "the model is right and the subjects independent"
 _MOST_ROWS, _MOST_CELLS, _MOST_INPUTS = 2000, 400_000, 20
 # Bins of more rows must lower the deviance by this much for each row. SDs that scatter about their
 # trend by less than about 15% are therefore interpolated as they are.
@@ -153,6 +155,8 @@ def interval_method(fit: FittedModel) -> IntervalMethod:
         return _classical(fit)
     if fit.fitted_parameters or fit.is_unique_least_squares:
         raise NotApplicable(reason)
+    if fit.sample.keeps_subjects_whole:
+        return _by_subject(fit)
     has_parameters = any(p.role != "held" for p in fit.features.parameters)
     # Pooled groups share their parameters, which are then far surer than any group's own curve.
     if has_parameters and fit.penalty.penalizes and not fit.design.pooled:
@@ -166,8 +170,50 @@ def _classical(fit: FittedModel) -> IntervalMethod:
 
     assert fit.covariance is not None
     source, words = fit.covariance.source, fit.likelihood.words
-    basis = f"The {LEVEL:.0%} intervals use {source}, and assume that {words.assumptions}."
-    return IntervalMethod(fit, words.source, compute, basis)
+    is_by_subject = isinstance(fit.covariance, BySubject)
+    assumed = _INDEPENDENT_SUBJECTS if is_by_subject else words.assumptions
+    basis = f"The {LEVEL:.0%} intervals use {source}, and assume that {assumed}."
+    return IntervalMethod(fit, "t" if is_by_subject else words.source, compute, basis)
+
+
+def _by_subject(fit: FittedModel) -> IntervalMethod:
+    """The posterior takes the rows as independent, so a penalised fit needs other intervals."""
+    if fit.design.pooled:
+        raise NotApplicable(
+            "Those of pooling take the rows of a group as independent, and these repeat subjects. "
+            "Use no penalty, or pool the subjects."
+        )
+    prior = fit.penalty.prior
+    if not (prior and prior.gives_bands and fit.lam and fit.smoother) or fit.parameters:
+        return _without_penalty(fit)
+    posterior = fit.path.memo(Posterior, lambda: Posterior(fit.path, fit.sample))
+    lam = min(fit.lam, posterior.largest_lam)
+    smooth = FittedModel(fit.settings.changed(lam=lam), fit.reduced, fit.path)
+    H, kept = fit.smoother, np.sqrt(fit.smoother.shrinkage(np.array([lam]))[0])
+    covariance = fit.path.memo(
+        (BySubject, lam),
+        lambda: estimate_by_subject(
+            fit.reduced, lambda terms: H.coordinates(terms) * kept, smooth.predict_terms
+        ),
+    )
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def compute(terms: Floats, columns: Columns, precision: Floats | float) -> Intervals:
+        coordinates, noise = H.coordinates(terms) * kept, smooth.noise_variance
+        # Wahba's variance is that of the fit on independent rows, plus its squared bias.
+        whole = np.square(RidgePosterior(fit, terms).root(lam)).sum(axis=1)
+        bias = noise * np.maximum(whole - np.square(coordinates * kept).sum(axis=1), 0)
+        variance, t = covariance.errors(coordinates) ** 2 + bias, t_quantile(fit)
+        intervals = Intervals.about(
+            smooth.predict_terms(terms), variance, noise / precision, t, "t"
+        )
+        return _including(intervals, fit, terms)
+
+    basis = (
+        f"The {LEVEL:.0%} intervals use {covariance.source}, and assume that "
+        f"{_INDEPENDENT_SUBJECTS}. They allow for the average bias of smoothing."
+    )
+    return IntervalMethod(fit, "t", compute, basis)
 
 
 def _without_penalty(fit: FittedModel) -> IntervalMethod:

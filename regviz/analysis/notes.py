@@ -8,6 +8,7 @@ from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.cycles import cycle_notes
 from regviz.analysis.diagnostics.error_bars import error_bar_notes, weights_that_are_sds
 from regviz.analysis.diagnostics.inference import why_not_classical
+from regviz.analysis.diagnostics.subjects import subject_notes
 from regviz.analysis.parameters.notes import parameter_notes
 from regviz.analysis.selection import validation
 from regviz.analysis.selection.choosing import is_local_over
@@ -50,6 +51,7 @@ def fit_notes(fit: FittedModel, on_residuals: Iterable[str] | None = None) -> li
         *fit.reduced.memo(_on_empty_cells, lambda: list(_on_empty_cells(fit.reduced))),
         *fit.reduced.memo(knot_notes, lambda: list(knot_notes(sample, fit.features))),
         *_on_terms(fit),
+        *subject_notes(fit),
         *error_bar_notes(fit),
         *cycle_notes(fit),
         *parameter_notes(fit),
@@ -182,8 +184,9 @@ def _on_answer(fit: FittedModel) -> Iterator[str]:
 def _on_validation(fit: FittedModel) -> Iterator[str]:
     sample, data = fit.sample, fit.sample.data
     if isinstance(data.cv, int) and not data.folds and 1 < sample.fold_count < data.cv:
-        few = "too few rows for" if data.order else "fewer rows than"
-        yield f"There are {few} {data.cv} folds, so each row is a fold."
+        case = "subject" if sample.deals_subjects else "row"
+        few = "too few rows for" if data.order else f"fewer {case}s than"
+        yield f"There are {few} {data.cv} folds, so each {case} is a fold."
     yield from far_row_notes(fit.reduced)
     if data.order and data.folds:
         yield WarningNote(

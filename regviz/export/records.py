@@ -7,6 +7,7 @@ import numpy as np
 
 from regviz.analysis.diagnostics import f_tests
 from regviz.analysis.diagnostics.serial import durbin_watson
+from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.analysis.parameters.estimates import quantities
 from regviz.base.notes import WarningNote, notes_record
 from regviz.data.dates import date_text
@@ -24,6 +25,8 @@ _BEYOND_FLOATS = WarningNote(
 def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
     fit, cv_mse = answer.fit, answer.cv_mse
     errors, knob, notes = fit.std_errors, fit.penalty.knob, answer.notes
+    if errors is None and (shared := shared_errors(fit)):
+        errors = shared.errors
     if not np.isfinite(fit.original).all():
         notes.append(_BEYOND_FLOATS)
     chi = fit.goodness_of_fit(refined=True)
@@ -62,6 +65,7 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "chi_squared_df": chi and chi.df,
         "chi_squared_p": chi and chi.p,
         "order": fit.sample.data.order,
+        "subject": fit.sample.subjects and fit.sample.subjects.name,
         "durbin_watson": durbin_watson(fit),
         "parameters": fit.parameters,
         "parameter_std_errors": fit.parameter_errors,

@@ -20,6 +20,7 @@ from regviz.model.covariance import (
     estimate_hc3,
 )
 from regviz.model.criteria import information_criteria, rounding_error
+from regviz.model.jackknife import BySubject, SubjectT, estimate_by_subject
 from regviz.model.likelihood.likelihood import NO_DF, ChiSquared
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.path import Path, position_of
@@ -277,7 +278,17 @@ class FittedModel:
     @property
     def distribution(self) -> StudentT:
         """The distribution of an estimate over its standard error."""
-        return StudentT(self.likelihood.noise_df(self.residual_df))
+        df = self.likelihood.noise_df(self.residual_df)
+        return (
+            SubjectT(self.sample.subject_count - 1) if self._by_subject and df > 0 else StudentT(df)
+        )
+
+    @property
+    def _by_subject(self) -> bool:
+        """A subject with a whole curve of its own is described by its own rows alone."""
+        data = self.sample.data
+        is_apart = data.subject == data.by and self.features.curves == "separate"
+        return self.sample.subjects is not None and not is_apart
 
     @lazy
     def covariance(self) -> Covariance | None:
@@ -287,12 +298,18 @@ class FittedModel:
     def _estimate_covariance(self, rss: float) -> Covariance | None:
         if not self.is_unique_least_squares or self.distribution.df <= 0:
             return None
-        if not self.settings.robust_errors:
+        if not (self.settings.robust_errors or self._by_subject):
             kind = Classical if self.likelihood.dispersion is None else KnownVariance
             return kind(self.distribution, self.likelihood.noise_variance(rss, self.residual_df))
         if self.fitted_parameters:
             return self.linearized.covariance
         reduced, H, df = self.reduced, self.path.plain_smoother, self.distribution.df
+        if self._by_subject:
+            own = np.nan if self.sample.keeps_subjects_whole else self.noise_variance
+            return reduced.memo(
+                BySubject,
+                lambda: estimate_by_subject(reduced, H.coordinates, self.predict_terms, own),
+            )
         return reduced.memo(HC3, lambda: estimate_hc3(reduced, H, self.predict_terms, df))
 
     @property

@@ -95,6 +95,17 @@ class Data:
             pin="reference levels: {}",
         ),
     ] = ()
+    subject: Annotated[
+        str | None,
+        Option(
+            "rows with one value of this column are not independent; or none",
+            "COL",
+            default="found in the data",
+            keywords=("none",),
+            pin="subject {}",
+            usual_pin="independent rows",
+        ),
+    ] = None
     where: Annotated[
         str | None,
         Option(

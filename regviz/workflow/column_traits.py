@@ -9,6 +9,7 @@ import numpy as np
 
 from regviz.base.limits import MAX_GROUPS
 from regviz.data.sampling import sampled
+from regviz.data.subjects import subject_columns
 from regviz.data.table import Column, Table
 
 Purpose: TypeAlias = Literal["measurement", "level", "family", "time", "label", "uncertainty"]
@@ -128,6 +129,8 @@ class ColumnTraits:
     """Never negative, and with values that are spaced more evenly in their logarithms."""
     doses: frozenset[str] = frozenset()
     """Those of `spanning_decades` that are named as doses, or repeat a series of dilutions."""
+    subjects: tuple[str, ...] = ()
+    """Those that may be the subject, with the likeliest first."""
 
 
 @np.errstate(all="ignore")
@@ -150,6 +153,7 @@ def column_traits(table: Table) -> ColumnTraits:
         frozenset(c.name for c in columns if c not in times and may_number_groups(c)),
         frozenset(c.name for c in wide),
         frozenset(c.name for c in wide if _is_a_dose(c)),
+        subjects=subject_columns(table),
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.data.sampling import sample_rows
+from regviz.data.subjects import subject_labels
 from regviz.data.table import Column, Table
 from regviz.workflow.column_traits import Purpose, distinct, purposes, words_of
 
@@ -44,7 +45,7 @@ def default_inputs(table: Table, target: str, taken: Collection[str | None]) -> 
 
     Those that are `taken` have another part to play.
     """
-    sample = typical_rows(table)
+    sample, taken = typical_rows(table), {*taken, *subject_labels(table)}
     others = [
         column
         for column in sample.columns

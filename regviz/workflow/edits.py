@@ -8,6 +8,7 @@ from regviz.workflow.in_use import identity_of
 from regviz.workflow.parameter_edits import with_parameters_set
 from regviz.workflow.rules import decisions, implied, repairs, stacking
 from regviz.workflow.rules.edit import Changes, Edit, EditRule, Way
+from regviz.workflow.rules.subject import find_subject
 
 _REQUESTS: tuple[Way, ...] = ("request",)
 _WRITTEN: tuple[Way, ...] = ("request", "lesson")
@@ -54,6 +55,7 @@ CONSEQUENCES = (
     EditRule(repairs.drop_last_rows, _ALL, ("order", "target")),
     EditRule(repairs.follow_order, _EDITS, ("order",)),
     EditRule(repairs.drop_blocked_penalty, _EDITS),
+    EditRule(find_subject, _DECIDING, (*_OF_TERMS, "adjust", "curves", "penalty", *repairs.PARTS)),
     EditRule(repairs.follow_generator, _EDITS, ("n", "seed", "p")),
     EditRule(repairs.limit_terms, _EDITS, _OF_COUNT),
     EditRule(repairs.keep_parameters_current, _EDITS),

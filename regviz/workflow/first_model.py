@@ -10,6 +10,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.words import counted, listed
+from regviz.data.subjects import subject_labels
 from regviz.data.table import Column, Table
 from regviz.model.settings import DEFAULT_FOLDS, Data, Settings
 from regviz.workflow.column_traits import Purpose, distinct, is_calendar, purposes, words_of
@@ -24,6 +25,7 @@ from regviz.workflow.defaults import (
 from regviz.workflow.in_use import term_count
 from regviz.workflow.rules.decisions import find_order
 from regviz.workflow.rules.edit import Edit
+from regviz.workflow.rules.subject import find_subject
 
 _ROWS_PER_DEGREE = 4
 _ROWS_FOR_A_SPLINE = 40
@@ -55,7 +57,10 @@ def first_model(table: Table, target: str | None = None) -> Settings:
         settings = _with_curve(settings, sample, sample[inputs[0]])
     elif term_count(settings) > max(table[target].valid / 2, 2):
         settings = settings.changed(penalty="ridge")
-    return settings.changed(**find_order(Edit(bare, {"inputs": inputs}, "window")))
+    subject = find_subject(
+        Edit(bare.changed(target=""), {"target": target, "inputs": inputs}, "window")
+    )
+    return settings.changed(**subject, **find_order(Edit(bare, {"inputs": inputs}, "window")))
 
 
 def guess_note(settings: Settings) -> str:
@@ -67,6 +72,8 @@ def guess_note(settings: Settings) -> str:
         note += " Ridge is on, because there are too few rows for so many inputs."
     if settings.data.order:
         note += " The rows are in time, so folds look forwards."
+    if subject := settings.data.subject:
+        note += f" “{subject}” is the subject, so its rows are not taken as independent."
     if split := settings.data.split:
         note += f" “{split}” says which rows are held out."
     return note
@@ -119,6 +126,7 @@ def first_target(table: Table, taken: Collection[str] = ()) -> str:
     numbers = [c for c in sample.columns if c.kind == "number" and c.valid]
     if not numbers:
         raise RegvizError(f"{table.name} has no column of numbers to fit.")
+    taken = {*taken, *subject_labels(table)}
     numbers = [c for c in numbers if c.name not in taken] or numbers
     numbers = [c for c in numbers if mostly_filled(c) and varies(c)] or numbers
     purpose = purposes(sample)

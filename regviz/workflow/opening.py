@@ -182,6 +182,7 @@ def _without_what_is_gone(settings: Settings, table: Table) -> tuple[Settings, l
     gone = {
         "where": ("the filter", data.where and not _is_condition(data.where, table)),
         "by": ("the groups", any(x not in table for x in grouping_columns(data))),
+        "subject": ("the subject", data.subject and data.subject not in table),
         "order": ("the order", data.order and data.order not in numeric_names(table)),
     }
     lost = {field: what for field, (what, is_gone) in gone.items() if is_gone}

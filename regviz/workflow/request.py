@@ -267,10 +267,8 @@ class Answer:
             require_terms(workspace.reduced(settings).design, free)
         folds, rows = settings.data.cv, sample.cases
         if asked.validate and isinstance(folds, int) and folds > rows:
-            raise RegvizError(
-                f"{folds:,} folds cannot be made from {counted(rows, 'training row')}. "
-                "Ask for fewer folds."
-            )
+            cases = counted(rows, "subject" if sample.deals_subjects else "training row")
+            raise RegvizError(f"{folds:,} folds cannot be made from {cases}. Ask for fewer folds.")
         if asked.validate or settings.rule in ("min", "1se"):
             _check_leave_one_out(settings, sample)
         self.fit: FittedModel = workspace.fit(settings, whole)
@@ -306,5 +304,5 @@ def _check_leave_one_out(settings: Settings, sample: Sample) -> None:
     choice, data = settings.penalization, settings.data
     selects = PENALTIES[choice.penalty].selects_terms(choice) and not choice.unpenalized
     too_many = data.cv == "loo" and not data.folds and sample.train_count > MAX_FOLDS
-    if selects and too_many and sample.columns:
+    if selects and too_many and not sample.deals_subjects and sample.columns:
         raise RegvizError(validation.TOO_MANY_REFITS)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regviz.analysis.diagnostics.serial import series
+from regviz.analysis.diagnostics.subjects import missed_subject_notes
 from regviz.base.arrays import Floats, Ints
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import listed
@@ -41,6 +42,7 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
         fitted = fit.predict_terms(terms)
         residuals = fit.likelihood.weighted_residuals(rows, fitted)
         if np.isfinite(residuals).all():
+            yield from missed_subject_notes(fit, rows, residuals)
             yield from _on_neighbours(fit, residuals[follows - 1], residuals[follows])
             yield from _on_spread(fit, fitted, residuals, inputs)
 

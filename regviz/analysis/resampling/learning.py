@@ -66,10 +66,13 @@ class _Rows:
             self.test = fresh_rows(sample, _TEST_ROWS, REPEATS)
             return
         source = stream(sample.data.split_seed, streams.LEARNING)
-        pool = source.permutation(np.flatnonzero(sample.training))
+        self._subjects = sample.subjects if sample.keeps_subjects_whole else None
+        pool = self._shuffled(source, np.flatnonzero(sample.training))
         held = source.permutation(np.flatnonzero(sample.roles == TEST))[:_MOST_ROWS]
         if not len(held):
             held, pool = np.split(pool, [min(len(pool) // 4, _MOST_ROWS)])
+            if self._subjects:
+                pool = pool[~np.isin(self._subjects.codes[pool], self._subjects.codes[held])]
         if len(pool) < 4 or not len(held):
             raise NotApplicable(
                 "This needs at least five rows, to train on some and test on others."
@@ -81,7 +84,10 @@ class _Rows:
         if not len(self._pool):
             return fresh_rows(self._sample, n, index)
         source = stream(self._sample.data.split_seed, streams.LEARNING, index + 1)
-        return self._values(source.permutation(self._pool)[:n])
+        return self._values(self._shuffled(source, self._pool)[:n])
+
+    def _shuffled(self, source: np.random.RandomState, rows: Ints) -> Ints:
+        return self._subjects.shuffled(source, rows) if self._subjects else source.permutation(rows)
 
     def _values(self, rows: Ints) -> dict[str, Floats]:
         sample, data = self._sample, self._sample.data

@@ -8,12 +8,14 @@ import numpy as np
 
 from regviz.analysis.diagnostics.coefficients import in_original_units
 from regviz.analysis.diagnostics.inference import TAILS
+from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
 from regviz.data.generators import BLANK, Generator, redraw
 from regviz.data.sampling import stream
+from regviz.features.block import Form
 from regviz.model import streams
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path
@@ -57,6 +59,12 @@ class Refits:
         values = in_original_units(fit.problem, self.scaled) if original else self.scaled
         with np.errstate(over="ignore", invalid="ignore"):
             spread = np.vstack([values.std(axis=0, ddof=1), np.quantile(values, TAILS, axis=0)])
+        if shared := shared_errors(fit, Form.ORIGINAL if original else Form.PENALIZED):
+            # Drawing rows keeps the same groups, and so misses how they differ.
+            centre = fit.original_unrefined[1:] if original else fit.scaled_coefficients
+            errors, t = shared.errors[1:], shared.distribution.quantile(TAILS[1])
+            of_groups = np.array([errors, centre - t * errors, centre + t * errors])
+            spread[:, fit.design.shared] = of_groups[:, fit.design.shared]
         return np.where(undetermined(fit), np.nan, spread)
 
 
@@ -125,6 +133,11 @@ class Ensemble:
         training = sample.memo("training rows", lambda: np.flatnonzero(sample.training))
         source = stream(sample.data.split_seed, streams.BOOTSTRAP, index)
         weights, n = np.zeros(sample.table.rows), len(training)
+        if sample.subjects and sample.keeps_subjects_whole:
+            codes, n = sample.subjects.among(training)[1], sample.subject_count
+            drawn = np.bincount(source.randint(0, n, n), minlength=n)[codes]
+            weights[training] = drawn * sample.weights.dense(training)
+            return reduced.reweighted(weights)
         if sample.weights.counts is None or sample.weights.observations == n:
             drawn = np.bincount(source.randint(0, n, n), minlength=n)
         else:

@@ -20,8 +20,8 @@ from regviz.model.smoother import FULL_LEVERAGE
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows
 
 TOO_MANY_REFITS = (
-    f"Leave-one-out has no closed form for this model, and refits at most {MAX_FOLDS:,} rows. "
-    "Use a number of folds."
+    f"Leave-one-out has no closed form for this model, and refits at most {MAX_FOLDS:,} rows or "
+    "subjects. Use a number of folds."
 )
 _MOST_REPORTS = 50
 _LEAST_SHARED_CELLS, _MOST_SHARED_CELLS = 10_000, 16_000_000
@@ -39,7 +39,8 @@ class Validation:
 
 def has_closed_form(reduced: ReducedDesign, path: Path) -> bool:
     data = reduced.sample.data
-    if data.cv != "loo" or data.folds or fitted_names(reduced.features):
+    is_by_row = data.cv == "loo" and not (data.folds or reduced.sample.deals_subjects)
+    if not is_by_row or fitted_names(reduced.features):
         return False
     return path.smoother is not None
 
@@ -64,6 +65,8 @@ def method(reduced: ReducedDesign, path: Path) -> str:
         return f"{sample.fold_count}-fold forward CV"
     one_each = has_closed_form(reduced, path) or sample.fold_count == sample.cases
     one_each |= sample.data.cv == "loo" and not sample.data.folds
+    if sample.deals_subjects:
+        return "leave-one-subject-out" if one_each else f"{sample.fold_count}-fold CV by subject"
     return "leave-one-out" if one_each else f"{sample.fold_count}-fold CV"
 
 

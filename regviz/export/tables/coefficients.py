@@ -4,8 +4,11 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from regviz.analysis.diagnostics import inference
 from regviz.analysis.diagnostics.coefficients import Sum, expansion, is_sparse, kept_terms
+from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.analysis.parameters.estimates import reported
 from regviz.base.errors import RegvizError
 from regviz.base.words import counted
@@ -98,6 +101,8 @@ def coefficient_rows(fit: FittedModel) -> list[Sequence[Cell]]:
         if design.names != design.original_names:
             columns["penalised term"] = (None, *design.names)
         columns["as penalised"] = (None, *fit.scaled_coefficients.tolist())
+    if shared := shared_errors(fit):
+        columns["std. error"] = [None if np.isnan(e) else e for e in shared.errors.tolist()]
     body = list(zip(*columns.values(), strict=True))
     return [list(columns), *(body if fit.has_intercept else body[1:])]
 

@@ -20,6 +20,7 @@ from regviz.figures.core.description import Box, Figure, Line, Mark
 from regviz.figures.core.lines import needed
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.scales import not_shown, scale_of
+from regviz.figures.curves.subject_lines import subject_lines
 from regviz.figures.parts.groups import groups_of
 from regviz.figures.parts.remarks import joined, on_held
 from regviz.figures.parts.scatter import Scatter, shown_rows, shows_test_rows, terms_of
@@ -254,12 +255,27 @@ class CurvePlot:
         """The rows and the true curve, between the marks that go `under` and `over` them."""
         scatter, sample = self.scatter, self.scene.fit.sample
         rows, sampled = scatter.marks(self.rows_box)
+        under = [*self._subject_lines(), *under]
         marks = (*under, *rows, *scatter.excluded(), *self.truth(), *over)
         held = on_held(sample, self.column.name, {name: self.held[name] for name in self.others})
         suspect = f"{counted(sample.suspect, 'row')} of totals or missing-value codes left out"
         remarks = [held, suspect if sample.suspect else "", self.off_the_axes(), sampled or remark]
         figure = Figure(title, self.x.axis, self.y.axis, marks, joined(remarks))
         return scatter.keyed(replace(figure, rows_in=scatter.rows_in))
+
+    def _subject_lines(self) -> list[Mark]:
+        """Lines through a sample of the rows would skip points, so many rows get none."""
+        sample, scatter = self.scene.fit.sample.untransformed, self.scatter
+        subjects, is_sampled = sample.subjects, len(self._shown) < scatter.total
+        if not (subjects and self.as_data and sample.keeps_subjects_whole) or is_sampled:
+            return []
+
+        def draw() -> list[Mark]:
+            shows, (x, y) = scatter.shows(self._shown), self.place(self._shown)
+            return subject_lines(subjects, self._shown[shows], x[shows], y[shows])
+
+        key = subject_lines, scatter.key, self.groups and self.groups.chosen
+        return draw() if scatter.moves else cached(sample, (key, self.scene.look.hide_truth), draw)
 
     def off_the_axes(self) -> str:
         logs = self.x.takes_logs or self.y.takes_logs

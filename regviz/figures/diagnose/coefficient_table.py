@@ -8,6 +8,7 @@ import numpy as np
 from regviz.analysis.diagnostics import f_tests, inference
 from regviz.analysis.diagnostics.coefficients import expansion, is_sparse, kept_terms, unstandardize
 from regviz.analysis.diagnostics.inference import LEVEL, TAILS
+from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.analysis.parameters.estimates import Estimate, reported
 from regviz.analysis.resampling.refits import (
     FEWEST_FOR_INTERVALS,
@@ -171,6 +172,11 @@ def _about_spread(fit: FittedModel, refits: Refits | None) -> list[str]:
     sentences = [inference.why_not_classical(fit) or "", f"The spread is over {samples} instead."]
     if undetermined(fit).any():
         sentences[1] = f"Those that the data do determine have a spread over {samples}."
+    if shared_errors(fit):
+        return [
+            "The shared curve's spread and interval come from leaving out each group in turn.",
+            f"A departure's spread is over {samples}, and leaves out the penalty's bias.",
+        ]
     if not fit.is_least_squares:
         sentences.append("It leaves out the bias, so it is not a confidence interval.")
     if fit.fitted_parameters:
@@ -181,7 +187,12 @@ def _about_spread(fit: FittedModel, refits: Refits | None) -> list[str]:
 def _with_estimates(table: tuple[Entries, ...], estimates: list[Estimate]) -> tuple[Entries, ...]:
     """Named parameters and quantities follow the terms. They have no t test."""
     value, error, low, high = np.array([estimate[1:5] for estimate in estimates], float).T
-    numbers = {"estimate": value, "std. error": error, "HC3 error": error}
+    numbers = {
+        "estimate": value,
+        "std. error": error,
+        "HC3 error": error,
+        "by-subject error": error,
+    }
     numbers |= dict(zip(_ENDS, (low, high), strict=True))
 
     def extended(column: Entries) -> Entries:

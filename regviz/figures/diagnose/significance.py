@@ -5,7 +5,7 @@ import numpy as np
 from regviz.analysis.diagnostics import f_tests
 from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.base.errors import NotApplicable
-from regviz.base.words import format_number
+from regviz.base.words import counted, format_number
 from regviz.figures.core.description import Entries, Figure
 from regviz.model.covariance import FTest
 from regviz.model.fit import FittedModel
@@ -34,6 +34,8 @@ def f_test_table(fit: FittedModel) -> Figure:
     )
     spare = tests[0].df[1]
     noise = "from the stated σ" if spare is None else f"{spare:,} residual degrees of freedom"
+    if fit.errors_label and fit.sample.subjects:
+        noise = counted(fit.sample.subject_count, "subject")
     return Figure(
         f"{tests[0].name} tests",
         table=table,

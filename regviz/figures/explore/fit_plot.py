@@ -137,7 +137,7 @@ def _why_not_moved(plot: CurvePlot) -> str:
 def _why_not_added(plot: CurvePlot) -> str:
     sample, data = plot.scene.fit.sample, plot.scene.fit.sample.data
     filled = {plot.column.name, data.target, data.by, data.weights, data.split, data.folds}
-    if lacking := [name for name in sample.read if name not in filled]:
+    if lacking := [name for name in sample.read if name not in {*filled, data.subject}]:
         return f"points can be moved, but a new one would have no {shorten(lacking[0])}"
     if plot.groups and plot.groups.chosen is None:
         return "drag a point; to add one, first choose its group"

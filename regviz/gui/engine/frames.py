@@ -108,7 +108,7 @@ def _why_untested(fit: FittedModel) -> str:
     if not fit.is_unique_least_squares:
         return "No F test: some terms repeat others. Use fewer inputs or terms."
     if fit.errors_label and fit.fitted_parameters:
-        return "With fitted parameters, the F test needs ordinary errors, not robust ones."
+        return "With fitted parameters, the F test needs ordinary errors and independent rows."
     return "These rows and inputs give no F test."
 
 

@@ -39,6 +39,7 @@ from regviz.model.rows.categories import combine, grouping_columns, with_referen
 from regviz.model.rows.derived import with_derived
 from regviz.model.rows.filling import Filling, find_gaps
 from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, SUSPECT, TEST
+from regviz.model.rows.subjects import Subjects, subjects_of
 from regviz.model.settings import Data
 
 __all__ = ["DROPPED", "EXCLUDED", "FILTERED", "MAX_FOLDS", "SUSPECT", "TEST", "Sample"]
@@ -87,7 +88,10 @@ class Sample:
         self._leave_out(gaps)
         stated = self._stated_weights()
         ordered = splits.sort_by_time(self.roles, table, data)
-        splits.hold_out(self.roles, table, data, ordered)
+        self.subjects: Subjects | None = subjects_of(table, data, self.roles == 0)
+        splits.hold_out(self.roles, table, data, ordered, self.subjects)
+        if self.subjects and self.subject_count < 2:
+            self.subjects = None
         self.in_order = None if ordered is None else ordered[self.roles[ordered] >= 0]
         """The training rows by time, if they have an order."""
         self.train_count = int(np.count_nonzero(self.roles >= 0))
@@ -99,7 +103,10 @@ class Sample:
         self.weights = self.likelihood.weights
         self._fill(gaps)
         copies = self.cases if self.deals_copies else None
-        self.fold_count = splits.assign_fold_roles(self.roles, table, data, self.in_order, copies)
+        whole = self.subjects if self.keeps_subjects_whole else None
+        self.fold_count = splits.assign_fold_roles(
+            self.roles, table, data, self.in_order, copies, whole
+        )
         refusals.check_magnitude(self.span(data.target))
         if data.reference:
             self._put_references_first()
@@ -195,7 +202,8 @@ class Sample:
     @lazy
     def read(self) -> tuple[str, ...]:
         """Every column that has a part in the fit."""
-        return tuple(dict.fromkeys([*self._needed, *self._tested]))
+        subject = [self.data.subject] if self.data.subject else []
+        return tuple(dict.fromkeys([*self._needed, *self._tested, *subject]))
 
     @property
     def _tested(self) -> tuple[str, ...]:
@@ -255,15 +263,33 @@ class Sample:
         """Whether each fold is predicted from earlier rows only."""
         return bool(self.data.order) and not self.data.folds
 
+    @lazy
+    def subject_count(self) -> int:
+        """The number of subjects that have training rows, or 0 if there is no subject."""
+        return len(np.unique(self.subjects.codes[self.training])) if self.subjects else 0
+
+    @property
+    def keeps_subjects_whole(self) -> bool:
+        """Whether resampling takes whole subjects. One with terms of its own needs its own rows."""
+        column = self.columns.get(self.data.subject or "")
+        return self.subjects is not None and not (column and column.kind == "category")
+
+    @property
+    def deals_subjects(self) -> bool:
+        """Whether folds are made of whole subjects."""
+        return self.keeps_subjects_whole and not (self.data.folds or self.data.order)
+
     @property
     def deals_copies(self) -> bool:
         """Whether folds are made of single observations, so that a row may be in several."""
-        is_dealt_at_random = not (self.data.folds or self.data.order)
+        is_dealt_at_random = not (self.data.folds or self.data.order or self.deals_subjects)
         return self.weights.counts is not None and is_dealt_at_random
 
     @property
     def cases(self) -> int:
         """How many things there are to deal into folds."""
+        if self.deals_subjects:
+            return self.subject_count
         return int(self.weights.observations) if self.deals_copies else self.train_count
 
     @lazy
@@ -326,12 +352,16 @@ class Sample:
     def _leave_out(self, gaps: Mapping[str, Mask]) -> None:
         data, roles, table = self.data, self.roles, self.table
         made = (*self.derived, data.by if self.crossed else None)
-        in_file = [table[name] for name in self.read if name not in made]
+        # A row with no subject is fitted all the same.
+        deciding = [
+            x for x in self.read if x != data.subject or x in {*self._needed, *self._tested}
+        ]
+        in_file = [table[name] for name in deciding if name not in made]
         needed, others = self._needed, self._needed.keys() - self._fillable
         if_filled = roles.copy()
         gappy = left_out.for_gaps(roles, table, data, in_file, others if data.fill else needed)
         on_edits = list(left_out.by_hand(roles, data))
-        self.notes[:0] = left_out.as_suspect(roles, table, data, set(self.read), gaps)
+        self.notes[:0] = left_out.as_suspect(roles, table, data, set(deciding), gaps)
         self.suspect = int(np.count_nonzero(roles == SUSPECT))
         for name, formula in self.derived.items():
             if gaps.keys().isdisjoint(formula.inputs):

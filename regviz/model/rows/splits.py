@@ -14,6 +14,7 @@ from regviz.data.sampling import stream
 from regviz.data.table import Column, Table
 from regviz.model import streams
 from regviz.model.refusals import numeric
+from regviz.model.rows.subjects import Subjects
 from regviz.model.settings import DEFAULT_FOLDS, Data
 
 FILTERED, DROPPED, SUSPECT, EXCLUDED, TEST = -5, -4, -3, -2, -1
@@ -44,7 +45,9 @@ def sort_by_time(roles: Roles, table: Table, data: Data) -> Ints | None:
     return rows[interruptible(lambda: np.argsort(times, kind="stable"))]
 
 
-def hold_out(roles: Roles, table: Table, data: Data, in_order: Ints | None) -> None:
+def hold_out(
+    roles: Roles, table: Table, data: Data, in_order: Ints | None, subjects: Subjects | None
+) -> None:
     """Give the role `TEST` to some of the rows whose role is 0. `in_order` lists those by time."""
     check_numbers(data)
     if data.split:
@@ -57,8 +60,8 @@ def hold_out(roles: Roles, table: Table, data: Data, in_order: Ints | None) -> N
         roles[~marked & (roles == 0)] = TEST
     elif share := data.test_last or data.test_fraction:
         if not data.test_last:
-            rows = _shuffled(roles, data, streams.TEST_ROWS)
-            roles[rows[: _test_count(share, len(rows))]] = TEST
+            rows, places, count = _dealing_order(roles, data, streams.TEST_ROWS, subjects)
+            roles[rows[places < _test_count(share, count)]] = TEST
         elif in_order is None or data.order is None:
             raise RegvizError(
                 "Holding out the last rows needs an order. Name the column that gives it."
@@ -86,7 +89,12 @@ def _between_times(cuts: Ints, times: Floats) -> Ints:
 
 
 def assign_fold_roles(
-    roles: Roles, table: Table, data: Data, in_order: Ints | None, copies: int | None
+    roles: Roles,
+    table: Table,
+    data: Data,
+    in_order: Ints | None,
+    copies: int | None,
+    subjects: Subjects | None,
 ) -> int:
     """Give each training row its fold, and return the number of folds; 1 stands for none.
 
@@ -98,14 +106,14 @@ def assign_fold_roles(
         return 1
     if data.order and in_order is not None:
         return _assign_forward(roles, data, in_order, table[data.order].values[in_order])
-    rows = int(np.count_nonzero(roles >= 0))
-    if data.cv == "loo" and rows > MAX_FOLDS:
+    rows, places, cases = _dealing_order(roles, data, streams.FOLDS, subjects)
+    if data.cv == "loo" and cases > MAX_FOLDS:
         return 1
-    count = max(min(rows if data.cv == "loo" else data.cv, copies or rows), 1)
+    count = max(min(cases if data.cv == "loo" else data.cv, copies or cases), 1)
     if copies is None:
-        size, larger = divmod(rows, count)
+        size, larger = divmod(cases, count)
         folds = np.arange(count, dtype=roles.dtype)
-        roles[_shuffled(roles, data, streams.FOLDS)] = folds.repeat(size + (folds < larger))
+        roles[rows] = folds.repeat(size + (folds < larger))[places]
     return count
 
 
@@ -140,6 +148,23 @@ def _assign_forward(roles: Roles, data: Data, rows: Ints, times: Floats) -> int:
         return 1
     roles[rows[cuts[0] :]] = np.repeat(np.arange(1, len(cuts) + 1), np.diff(cuts, append=len(rows)))
     return len(cuts)
+
+
+def _dealing_order(
+    roles: Roles, data: Data, purpose: int, subjects: Subjects | None
+) -> tuple[NDArray[np.int32], NDArray[np.int32], int]:
+    """Return the training rows, the place of each in a random order, and the number of places.
+
+    The rows of a subject share the place of its first row.
+    """
+    rows = _shuffled(roles, data, purpose)
+    if subjects is None:
+        return rows, np.arange(len(rows), dtype=np.int32), len(rows)
+    rising, places = np.flatnonzero(roles >= 0), np.empty(len(roles), np.int32)
+    places[rows] = np.arange(len(rows))
+    first, index = subjects.among(rising)
+    ranks = places[first].argsort().argsort().astype(np.int32)
+    return rising.astype(np.int32), ranks[index], len(first)
 
 
 def _shuffled(roles: Roles, data: Data, purpose: int) -> NDArray[np.int32]:

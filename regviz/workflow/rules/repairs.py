@@ -18,7 +18,7 @@ from regviz.workflow.in_use import all_inputs, numeric_inputs, term_count
 from regviz.workflow.parameter_edits import follow_parameters
 from regviz.workflow.rules.edit import Changes, Edit
 
-PARTS = ("weights", "sigma", "split", "folds", "by")
+PARTS = ("weights", "sigma", "split", "folds", "by", "subject")
 """The fields that give a column a part to play, so that it cannot be an input too."""
 # A new basis or set of inputs starts no larger than this; the slider can then go further.
 _COMFORTABLE_TERMS = 1000
@@ -39,6 +39,7 @@ def follow_target(edit: Edit) -> Settings:
         "sigma": None,
     }
     parts = {"by": grouping_columns(before.data), "order": (before.data.order,)}
+    parts["subject"] = (before.data.subject,)
     followers |= {name: None for name, columns in parts.items() if target in columns}
     return edit.after.changed(**edit.unsaid(followers))
 

@@ -151,6 +151,21 @@ class RowControls:
             in_use=lambda state: state.data.where,
             show=self._show_filter,
         )
+        no_subject = tool_button("✕", "Take the rows as independent.", accessibleName="no subject")
+        no_subject.clicked.connect(lambda: section.edited.emit({"subject": None}))
+        self._no_subject = no_subject
+        add(
+            "subject",
+            "subject",
+            Choice(),
+            "The column that says who or what each row was measured on. Rows of one subject are "
+            "not independent, so errors, tests, folds and the bootstrap keep them together.",
+            folded=True,
+            in_use=lambda state: state.data.subject,
+            choices=_subjects,
+            show=self._show_subject,
+            beside=no_subject,
+        )
         add(
             "order",
             "order",
@@ -257,6 +272,10 @@ class RowControls:
             picker.names = [x for n in numbers for x in (stack if stack and n == VALUE else [n])]
         picker.show_value(stack)
 
+    def _show_subject(self, state: State) -> None:
+        self._controls["subject"].show_value(state.data.subject)
+        self._no_subject.setVisible(bool(state.data.subject))
+
     def _show_filter(self, state: State) -> None:
         self.filter.show_value(state.fitted.data.where)
         self.filter.offer_codes(state.readouts.traits.codes)
@@ -269,6 +288,11 @@ class RowControls:
     def _hold_out(self, value: Any) -> None:
         shares = {kind[0]: share if kind == value else 0.0 for kind, share in _SHARES.items()}
         self._section.edited.emit({"split": None if value in _SHARES else value, **shares})
+
+
+def _subjects(state: State) -> Options:
+    columns = state.table.columns if state.table else ()
+    return [(None, "none"), *((c.name, c.name) for c in columns if c.name != state.data.target)]
 
 
 def _splits(state: State) -> Options:

@@ -30,7 +30,7 @@ ROWS = {"a": A.tolist(), "b": B.tolist(), "dose": DOSE, "x": X, "z": Z, "t:0": Z
 
 
 def fit(x, **options):
-    return regviz.fit(ROWS, "y", x, subject="none", **options)
+    return regviz.fit(ROWS, "y", x, **options)
 
 
 def dummies(*columns):

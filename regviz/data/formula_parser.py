@@ -4,6 +4,7 @@ sum     = product { ("+" | "-") product }
 product = signed { ("*" | "/") signed }
 signed  = ("+" | "-") signed | atom [ "^" signed ]
 atom    = number | column | parameter | constant | function "(" sum ")" | "(" sum ")"
+        | ("min" | "max") "(" sum "," sum ")"
 """
 
 import re
@@ -37,6 +38,8 @@ FUNCTIONS: dict[str, np.ufunc] = {
     "sign": np.sign,
     "floor": np.floor,
 }
+OF_TWO: dict[str, np.ufunc] = {"min": np.minimum, "max": np.maximum}
+"""These are functions only before a bracket, so a parameter may still have such a name."""
 _CONSTANTS = {"pi": np.pi, "π": np.pi, "e": np.e}
 _SUMS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "−": np.subtract}
 _PRODUCTS: dict[str, np.ufunc] = {"*": np.multiply, "×": np.multiply, "/": np.divide}
@@ -104,6 +107,11 @@ def is_formula(text: str) -> bool:
 
 def is_free_name(name: str) -> bool:
     return bool(re.fullmatch(_NAME, name)) and name not in FUNCTIONS and name not in _CONSTANTS
+
+
+def is_call(token: re.Match[str]) -> bool:
+    """Return whether a token is min or max, used as a function."""
+    return token.group() in OF_TWO and token.string[token.end() :].lstrip().startswith("(")
 
 
 class Token(NamedTuple):
@@ -178,9 +186,16 @@ class Parser:
             self._steps.append(float(token.text))
         elif token.kind == "quoted":
             self._column(token, unquoted(token.text))
+        elif token.text in OF_TWO and self._ahead[-1].text == "(":
+            opening = self._ahead.pop()
+            self._sum()
+            if self._ahead.pop().text != ",":
+                self._fail(token, f"“{token.text}” takes two values, as in {token.text}(x, 0).")
+            self._bracketed(opening)
+            self._steps.append(OF_TWO[token.text])
         elif token.kind == "name" and self._ahead[-1].text == "(":
             if token.text not in FUNCTIONS:
-                known = ", ".join(FUNCTIONS)
+                known = ", ".join([*FUNCTIONS, *OF_TWO])
                 self._fail(token, f"“{token.text}” is not a function. Use one of: {known}.")
             self._bracketed(self._ahead.pop())
             self._steps.append(FUNCTIONS[token.text])

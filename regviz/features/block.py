@@ -136,6 +136,10 @@ class Block(ABC):
         """The lines of a script that append the terms as penalised."""
         yield to.append([self.expression(to, index).text for index in range(len(self.names))])
 
+    def on_level(self, name: str, level: str) -> "Block":
+        """Return a block with the same terms on the rows of one level, that is shorter to write."""
+        return self
+
     def well_conditioned(self) -> "Block":
         """A block that gives the same least-squares curve, with the least loss of digits."""
         return self

@@ -2,24 +2,28 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 
 import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.data.formula_parser import (
     FUNCTIONS,
+    OF_TWO,
     TOKEN,
     FormulaError,
     Parser,
     Step,
     Symbol,
     evaluate,
+    is_call,
     is_free_name,
     quote,
 )
 from regviz.data.table import Table
 from regviz.features.block import Block, Columns
+from regviz.features.group_values import GroupValues, name_in_group
 from regviz.features.notation import Expression, Notation
 
 READY_MADE = {
@@ -41,6 +45,10 @@ _FUNCTION_NAMES = {function: name for name, function in reversed(FUNCTIONS.items
 class Formula(Block):
     text: str
     steps: tuple[Step, ...]
+    groups: GroupValues | None = field(default=None, kw_only=True)
+    """It holds the parameters whose value depends on the group of the row."""
+    level: str | None = field(default=None, kw_only=True)
+    """If one is given, the term is written for the rows of that group alone."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -56,7 +64,7 @@ class Formula(Block):
 
     @property
     def divisors(self) -> list["Formula"]:
-        return [self._part(where) for where in self._right_operands(np.divide)]
+        return [replace(self._part(where), groups=self.groups) for where in self._right_operands(np.divide)]
 
     def _right_operands(self, operator: np.ufunc) -> Iterator[range]:
         """Yield the positions of the steps on the right of each use of an operator."""
@@ -73,17 +81,50 @@ class Formula(Block):
         return Formula("", self.steps[where.start : where.stop])
 
     def inputs_of(self, index: int) -> tuple[str, ...]:
-        return self.inputs
+        return (*self.inputs, self.groups.levels.input) if self.groups else self.inputs
+
+    def with_values(self, values: Mapping[str, float], level: str | None = None) -> "Formula":
+        """Return the term with one value of each parameter, named for a `level` if one is given."""
+
+        def changed(step: Step) -> Step:
+            if not (isinstance(step, Symbol) and step.name in values):
+                return step
+            name = step.name if level is None else name_in_group(step.name, level)
+            return Symbol(name, float(values[step.name]))
+
+        return replace(self, steps=tuple(map(changed, self.steps)), groups=None)
+
+    def on_level(self, name: str, level: str) -> Block:
+        is_grouped = self.groups and self.groups.levels.input == name
+        return replace(self, level=level) if is_grouped else self
+
+    @property
+    def has_kinks(self) -> bool:
+        return any(step in OF_TWO.values() for step in self.steps)
 
     @property
     def has_steps(self) -> bool:
         return any(step is np.floor or step is np.sign for step in self.steps)
 
     def evaluate(self, columns: Columns, values: Columns | None = None) -> Floats:
+        if self.groups:
+            values = {**self.groups.at(columns), **(values or {})}
         return evaluate(self.steps, columns, values)
 
+    def _by_group(self, to: Notation, groups: GroupValues) -> Expression:
+        parts, levels = [], groups.levels.levels
+        for k in range(len(levels)) if self.level is None else [levels.index(self.level)]:
+            own = self.with_values({n: v[k] for n, v in groups.values.items()}, levels[k])
+            condition = to.is_level(groups.levels.input, levels[k])
+            term = to.only_where(condition, own.expression(to, 0))
+            parts.append(to.multiply(term, condition) if self.level is None else term)
+        return reduce(to.add, parts)
+
     def expression(self, to: Notation, index: int) -> Expression:
+        if self.groups:
+            return self._by_group(to, self.groups)
         operators: dict[np.ufunc, Callable[..., Expression]] = {
+            **{function: partial(to.extreme, name) for name, function in OF_TWO.items()},
             np.add: to.add,
             np.subtract: lambda left, right: to.add(left, right, "-"),
             np.multiply: to.multiply,
@@ -147,7 +188,7 @@ def with_x_as(text: str, name: str) -> str:
 
 def unknown_names(text: str, columns: Collection[str]) -> tuple[str, ...]:
     """The bare names that are no column, function or constant, and so could be parameters."""
-    names = (token.group() for token in TOKEN.finditer(text) if token.lastgroup == "name")
+    names = (t.group() for t in TOKEN.finditer(text) if t.lastgroup == "name" and not is_call(t))
     return tuple(dict.fromkeys(n for n in names if n not in columns and is_free_name(n)))
 
 

@@ -124,6 +124,11 @@ class Joined(Block):
         for block in self.blocks:
             yield from block.statements(to)
 
+    def on_level(self, name: str, level: str) -> Block:
+        blocks = tuple(block.on_level(name, level) for block in self.blocks)
+        is_same = all(new is old for new, old in zip(blocks, self.blocks, strict=True))
+        return self if is_same else replace(self, blocks=blocks)
+
     def well_conditioned(self) -> Block:
         return replace(self, blocks=tuple(block.well_conditioned() for block in self.blocks))
 

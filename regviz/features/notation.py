@@ -97,6 +97,14 @@ class Notation(ABC):
         """`function` is named as in a typed term."""
         return Expression(function + self.bracketed(argument.text))
 
+    def extreme(self, function: str, first: Expression, second: Expression) -> Expression:
+        """Write "min" or "max" of two values, row by row."""
+        return self.call(function, Expression(f"{first.text},{self.space}{second.text}"))
+
+    def only_where(self, condition: Expression, term: Expression) -> Expression:
+        """Write a term that may be undefined where the `condition` that multiplies it is 0."""
+        return term
+
     def capped(self, part: Expression, limit: float, is_upper: bool = True) -> Expression:
         """Keep a part from passing a limit, if an overflow is an error in this notation."""
         return part

@@ -98,7 +98,13 @@ class Product(Block):
 
     def expression(self, to: Notation, index: int) -> Expression:
         i, j = divmod(index, self.grid.shape[1])
-        return to.multiply(self.outer.expression(to, i), self.inner.expression(to, j))
+        return to.multiply(self.outer.expression(to, i), self._inner_at(i).expression(to, j))
+
+    def _inner_at(self, index: int) -> Block:
+        """Return `inner` for the rows on which one term of `outer` is not 0."""
+        if not isinstance(outer := self.outer, Indicators):
+            return self.inner
+        return self.inner.on_level(outer.input, outer.levels[outer.first + index])
 
     def _nonzero_rows(self, coefficients: Floats) -> Iterator[tuple[Floats, Floats]]:
         """Yield a unit vector for each term of `outer`, and the coefficients of `inner` with it."""
@@ -109,7 +115,8 @@ class Product(Block):
     def summands(self, to: Notation, original: Floats) -> Iterator[Summand]:
         for unit, row in self._nonzero_rows(original):
             outer = _as_factors(to, list(self.outer.summands(to, unit)))
-            yield from ((c, [*inner, *outer]) for c, inner in self.inner.summands(to, row))
+            terms = self._inner_at(int(unit.argmax())).summands(to, row)
+            yield from ((c, [*inner, *outer]) for c, inner in terms)
 
     def cancellation(self, original: Floats) -> float:
         """Terms of `outer` that centring would not reduce are taken to add up to at most 1."""
@@ -125,7 +132,7 @@ class Product(Block):
         for unit, row in self._nonzero_rows(stable):
             constant, terms = self.outer.centred_summands(to, unit, limit / np.abs(row).sum())
             outer = _as_factors(to, [(float(constant), ()), *terms])
-            shift, terms = self.inner.centred_summands(to, row, limit)
+            shift, terms = self._inner_at(int(unit.argmax())).centred_summands(to, row, limit)
             # Two floats keep the digits of the shift, which a term of `outer` may nearly cancel.
             terms += [(float(shift), ()), (float(shift - Fraction(float(shift))), ())]
             summands += [(c, [*inner, *outer]) for c, inner in terms if c]

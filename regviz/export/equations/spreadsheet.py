@@ -132,6 +132,9 @@ class Spreadsheet(Text):
             return Expression(f"LOG({argument.text},2)")
         return super().call({"log": "ln", "floor": "int"}.get(function, function).upper(), argument)
 
+    def only_where(self, condition: Expression, term: Expression) -> Expression:
+        return Expression(f"IF({condition.text},{term.text},0)")
+
     def capped(self, part: Expression, limit: float, is_upper: bool = True) -> Expression:
         return Expression(f"{'MIN' if is_upper else 'MAX'}({part.text},{self.number(limit).text})")
 

@@ -127,8 +127,12 @@ class _Python(Language):
         return Expression("np.pi")
 
     def call(self, function: str, argument: Expression) -> Expression:
-        name = {"asin": "arcsin", "acos": "arccos", "atan": "arctan"}.get(function, function)
-        return super().call(f"np.{name}", argument)
+        names = {"asin": "arcsin", "acos": "arccos", "atan": "arctan"}
+        names |= {"min": "minimum", "max": "maximum"}
+        return super().call(f"np.{names.get(function, function)}", argument)
+
+    def only_where(self, condition: Expression, term: Expression) -> Expression:
+        return Expression(f"np.where({condition.text}, {term.text}, 0)")
 
     def lookup(self, name: str) -> Expression:
         self.require(_COLUMN)

@@ -125,6 +125,12 @@ class _R(Language):
         """Write a string in ASCII, which R reads the same way in every locale."""
         return '"' + "".join(map(_escaped, text)) + '"'
 
+    def extreme(self, function: str, first: Expression, second: Expression) -> Expression:
+        return super().extreme(f"p{function}", first, second)
+
+    def only_where(self, condition: Expression, term: Expression) -> Expression:
+        return Expression(f"ifelse({condition.text}, {term.text}, 0)")
+
     def lookup(self, name: str) -> Expression:
         return Expression(f"data[[{name}]]")
 

@@ -65,8 +65,11 @@ def rebase_if_extreme(formula: Formula, span_of: Callable[[str], Span]) -> Formu
     """Rebase a term only if its coefficient would otherwise be too large or too small to read."""
 
     def is_extreme(use: _Use, origin: float) -> bool:
-        size, limit = use.size_at(origin), 10.0 ** _MOST_DIGITS[use.operation]
-        return size > limit or size < 1 / limit
+        each = formula.groups.values if formula.groups else {}
+        ends = ({name: end(values) for name, values in each.items()} for end in (np.min, np.max))
+        sizes = (use._replace(factor=use.factor.with_values(end)).size_at(origin) for end in ends)
+        limit = 10.0 ** _MOST_DIGITS[use.operation]
+        return any(size > limit or size < 1 / limit for size in sizes)
 
     origins = _origins(formula, span_of)
     return _rewrite(formula, {use: at for use, at in origins.items() if is_extreme(use, at)})
@@ -74,7 +77,8 @@ def rebase_if_extreme(formula: Formula, span_of: Callable[[str], Span]) -> Formu
 
 def _origins(formula: Formula, span_of: Callable[[str], Span]) -> dict[_Use, float]:
     origins: dict[_Use, float] = {}
-    for use in _uses(formula.steps, 0) if formula.parameters else ():
+    is_tied = formula.groups and formula.groups.is_tied
+    for use in _uses(formula.steps, 0) if formula.parameters and not is_tied else ():
         span = span_of(use.factor.inputs[0])
         if span.low <= span.high:
             digits = _ORIGIN_DIGITS - math.floor(math.log10(span.length))
@@ -153,7 +157,7 @@ def _rewrite(formula: Formula, origins: dict[_Use, float]) -> Formula:
         text = text[: token.start()] + written + text[token.end() :]
         steps.insert(use.position + 1, np.add if origin < 0 else use.operation)
         steps.insert(use.position + 1, abs(origin))
-    return Rebased(text, tuple(steps), formula, origin, use.operation)
+    return Rebased(text, tuple(steps), formula, origin, use.operation, groups=formula.groups)
 
 
 def _written(operation: np.ufunc, origin: float) -> str:

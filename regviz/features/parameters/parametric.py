@@ -1,21 +1,30 @@
 """The terms of a design that depend on its parameters, and their exact derivatives by those."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from regviz.base.arrays import Floats
-from regviz.data.formula_parser import Symbol
+from regviz.base.arrays import Floats, Ints
+from regviz.base.memo import lazy
+from regviz.data.formula_parser import Step, Symbol
 from regviz.features.block import Block, Columns
 from regviz.features.design import Design
 from regviz.features.formulas import Formula
+from regviz.features.group_values import base_name, level_in, places_among
+from regviz.features.indicators import Indicators
 from regviz.features.joined import NO_TERM
 from regviz.features.notation import Expression, Notation
+from regviz.features.product import Product
 from regviz.features.spec import Span
 
 _STEEPEST = 1e140
+# A line that bends where x = c, with its steps in postfix order.
+_BENT = re.compile(r"(xc|cx|(xc|cx)-0|0(xc|cx)-)m")
+_LETTERS: dict[object, str] = {0.0: "0", np.subtract: "-", np.maximum: "m", np.minimum: "m"}
 # For each argument, the derivative of the result from the arguments and the result itself.
 _SLOPES: dict[np.ufunc, tuple[Callable[..., Any], ...]] = {
     np.add: (lambda a, b, f: 1.0, lambda a, b, f: 1.0),
@@ -23,6 +32,8 @@ _SLOPES: dict[np.ufunc, tuple[Callable[..., Any], ...]] = {
     np.multiply: (lambda a, b, f: b, lambda a, b, f: a),
     np.divide: (lambda a, b, f: 1 / b, lambda a, b, f: -f / b),
     np.power: (lambda a, b, f: b * a ** (b - 1), lambda a, b, f: f * np.log(a)),
+    np.maximum: (lambda a, b, f: 1.0 * (a > b), lambda a, b, f: 1.0 * (a <= b)),
+    np.minimum: (lambda a, b, f: 1.0 * (a < b), lambda a, b, f: 1.0 * (a >= b)),
     np.positive: (lambda a, f: 1.0,),
     np.negative: (lambda a, f: -1.0,),
     np.sin: (lambda a, f: np.cos(a),),
@@ -51,6 +62,11 @@ class ParametricTerm(NamedTuple):
     position: int
     formula: Formula
     code: int | None = None
+    factor: tuple[Block, int] | None = None
+    """This is another term that multiplies it, given as a block and an index."""
+
+    def multiplier(self, columns: Columns) -> Floats | float:
+        return self.factor[0].evaluate(columns)[self.factor[1]] if self.factor else 1.0
 
 
 @dataclass(frozen=True)
@@ -63,51 +79,99 @@ class Parametric:
 
     @staticmethod
     def of(design: Design, names: Sequence[str]) -> "Parametric":
-        def varying(part: Design) -> list[tuple[int, Formula]]:
-            return [
-                (where.start, block)
-                for block, where in part.joined.placed
-                if isinstance(block, Formula) and set(block.parameters) & set(names)
-            ]
+        groups, bases = design.groups, set(map(base_name, names))
+        by = groups.offsets.input if groups else ""
 
-        places = [ParametricTerm(*term) for term in varying(design)]
-        if (groups := design.groups) is None:
-            return Parametric(tuple(names), tuple(places))
-        curve = varying(design.group_curve)
-        for code, row in zip(groups.offsets.codes, groups.positions[:, 1:].tolist(), strict=True):
-            places += [ParametricTerm(row[j], f, code) for j, f in curve if row[j] != NO_TERM]
-        return Parametric(tuple(names), tuple(places), groups.offsets.input)
+        def varying(part: Design) -> Iterator[ParametricTerm]:
+            for block, where in part.joined.placed:
+                outer, inner = block.margins if isinstance(block, Product) else (None, block)
+                if not (isinstance(inner, Formula) and bases.intersection(inner.parameters)):
+                    continue
+                if isinstance(outer, Indicators) and outer.input == by:
+                    yield ParametricTerm(where.start, inner, outer.codes[0])
+                    continue
+                for j in range(len(block.names)):
+                    yield ParametricTerm(where.start + j, inner, None, outer and (outer, j))
 
-    @property
+        places = list(varying(design))
+        if groups:
+            curve, rows = list(varying(design.group_curve)), groups.positions[:, 1:].tolist()
+            for code, row in zip(groups.offsets.codes, rows, strict=True):
+                places += [
+                    ParametricTerm(row[term.position], term.formula, code)
+                    for term in curve
+                    if row[term.position] != NO_TERM
+                ]
+        return Parametric(tuple(names), tuple(places), by)
+
+    @lazy
     def positions(self) -> list[int]:
         return [place.position for place in self.places]
 
-    @property
+    @lazy
     def formulas(self) -> list[Formula]:
         return list({place.formula.text: place.formula for place in self.places}.values())
 
+    @lazy
+    def bases(self) -> tuple[str, ...]:
+        """These are the names as the formulas have them, with no group."""
+        return tuple(dict.fromkeys(map(base_name, self.names)))
+
+    @property
+    def break_input(self) -> str | None:
+        """Return the input if the one parameter is the place on it where a line bends."""
+
+        def letter(step: Step) -> str:
+            return {str: "x", Symbol: "c"}.get(type(step)) or _LETTERS.get(step, "?")
+
+        is_bent = all(_BENT.fullmatch("".join(map(letter, f.steps))) for f in self.formulas)
+        inputs = {name for formula in self.formulas for name in formula.inputs}
+        return inputs.pop() if is_bent and len(self.bases) == len(inputs) == 1 else None
+
     def terms(self, columns: Columns, points: Floats) -> Floats:
-        """For points × parameters, an array of points × terms × rows."""
+        """For points × shared parameters, an array of points × terms × rows."""
         values = {name: points[:, [j]] for j, name in enumerate(self.names)}
         by_text = {formula.text: formula.evaluate(columns, values) for formula in self.formulas}
         with np.errstate(invalid="ignore"):
-            parts = [by_text[p.formula.text] * self._indicator(p, columns) for p in self.places]
+            parts = [by_text[p.formula.text] * self._factor(p, columns) for p in self.places]
         return np.stack(parts, axis=1)
 
     def gradient(self, columns: Columns, point: Floats, coefficients: Floats) -> Floats:
-        """Parameters × rows: of the sum of the terms, each times its coefficient."""
-        values = dict(zip(self.names, point.tolist(), strict=True))
-        by_text = {formula.text: derivatives(formula, columns, values) for formula in self.formulas}
-        total = np.zeros((len(values), len(columns[self.places[0].formula.inputs[0]])))
-        with np.errstate(over="ignore", invalid="ignore"):
-            for place, coefficient in zip(self.places, coefficients, strict=True):
-                weight = coefficient * self._indicator(place, columns)
-                for name, slope in by_text[place.formula.text].items():
-                    total[self.names.index(name)] += weight * slope
+        """Return the derivatives of the sum of the terms, each times its coefficient.
+
+        They are `bases` × rows. The groups' own parameters are at the values in the formulas.
+        """
+        shared = {name: point[j] for name, j in self._shared.items()}
+        total = np.zeros((len(self.bases), len(columns[self.places[0].formula.inputs[0]])))
+        for formula, (plain, own, codes) in zip(self.formulas, self._uses, strict=True):
+            each = formula.groups.at(columns) if formula.groups else {}
+            values = shared | {name: each[name] for name in self.bases if name in each}
+            weight = sum(coefficients[j] * self.places[j].multiplier(columns) for j in plain)
+            if len(own):
+                places = places_among(codes, columns[self.by])
+                weight = weight + np.where(places < 0, 0.0, coefficients[own[places]])
+            with np.errstate(over="ignore", invalid="ignore"):
+                for name, slope in derivatives(formula, columns, values).items():
+                    total[self.bases.index(name)] += weight * slope
         return total
 
-    def _indicator(self, place: ParametricTerm, columns: Columns) -> Floats | float:
-        return 1.0 if place.code is None else np.asarray(columns[self.by] == place.code, float)
+    @lazy
+    def _shared(self) -> dict[str, int]:
+        return {name: j for j, name in enumerate(self.names) if level_in(name) is None}
+
+    @lazy
+    def _uses(self) -> list[tuple[list[int], Ints, Ints]]:
+        """For each formula, these are its shared places, those of groups, and the groups' codes."""
+        plain, own = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
+        for j, place in enumerate(self.places):
+            (plain if place.code is None else own)[place.formula.text].append(j)
+        codes = np.array([place.code or 0 for place in self.places])
+        return [(plain[f.text], np.array(own[f.text]), codes[own[f.text]]) for f in self.formulas]
+
+    def _factor(self, place: ParametricTerm, columns: Columns) -> Floats | float:
+        if place.code is None:
+            return place.multiplier(columns)
+        return np.asarray(columns[self.by] == place.code, float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,10 +192,32 @@ class Gradient(Block):
     def names(self) -> tuple[str, ...]:
         return self.parametric.names
 
+    @lazy
+    def codes(self) -> tuple[int | None, ...]:
+        """Each term has the code of the group that it belongs to, or None if it is shared."""
+        groups = (f.groups.levels for f in self.parametric.formulas if f.groups)
+        codes = {level: c for g in groups for level, c in zip(g.levels, g.codes, strict=True)}
+        return tuple(None if (g := level_in(name)) is None else codes[g] for name in self.names)
+
+    @lazy
+    def slots(self) -> Ints:
+        """Each term has this row of `compact`."""
+        return np.array([self.parametric.bases.index(base_name(name)) for name in self.names])
+
+    @lazy
+    def _point(self) -> Floats:
+        return np.array([self.values[name] for name in self.names])
+
     def evaluate(self, columns: Columns) -> Floats:
-        point = np.array([self.values[name] for name in self.names])
+        slopes, codes = self.compact(columns)[self.slots], np.array(self.codes, float)[:, None]
+        if np.isnan(codes).all():
+            return slopes
+        return np.where(np.isnan(codes) | (codes == columns[self.parametric.by]), slopes, 0.0)
+
+    def compact(self, columns: Columns) -> Floats:
+        """Return the derivatives, with one row of the result for a parameter of every group."""
         coefficients = self.coefficients[self.parametric.positions]
-        slopes = self.parametric.gradient(columns, point, coefficients)
+        slopes = self.parametric.gradient(columns, self._point, coefficients)
         is_steep = np.abs(slopes) > _STEEPEST
         if not is_steep.any():
             return slopes
@@ -151,7 +237,7 @@ class Gradient(Block):
 
 
 def derivatives(
-    formula: Formula, columns: Columns, values: Mapping[str, float]
+    formula: Formula, columns: Columns, values: Mapping[str, float | Floats]
 ) -> dict[str, Floats]:
     """By each parameter of the formula that has one of the `values`, and at those.
 
@@ -159,11 +245,12 @@ def derivatives(
     there, so a derivative that is undefined is given as 0.
     """
     stack: list[tuple[Any, dict[str, Any]]] = []
+    known = {**(formula.groups.at(columns) if formula.groups else {}), **values}
     with np.errstate(all="ignore"):
         for step in formula.steps:
             if isinstance(step, Symbol):
                 partials = {step.name: 1.0} if step.name in values else {}
-                stack.append((np.float64(values.get(*step)), partials))
+                stack.append((np.asarray(known.get(*step), float), partials))
             elif not isinstance(step, np.ufunc):
                 stack.append((columns[step] if isinstance(step, str) else np.float64(step), {}))
             else:

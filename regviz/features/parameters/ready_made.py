@@ -11,8 +11,10 @@ from regviz.base.errors import RegvizError
 from regviz.data.formula_parser import quote
 from regviz.data.table import suggest
 from regviz.features.design import Design
-from regviz.features.formulas import parse, unknown_names
+from regviz.features.formulas import Formula, parse, unknown_names
+from regviz.features.group_values import base_name
 from regviz.features.parameters.origins import Rebased
+from regviz.features.parameters.parametric import Parametric
 from regviz.features.spec import Features, Parameter
 
 
@@ -31,6 +33,8 @@ class Quantity(NamedTuple):
     """Its interval is that of its reciprocal, inverted. That has no upper end if it holds 0."""
     kind: Literal["length", "place", "value"] | None = None
     """A length along x, a place on x, or the curve's value where its term is 1."""
+    is_size: bool = False
+    """Whether its ratio between groups has a meaning, as that of every `positive` one has."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,20 @@ class ReadyMade:
     quantities: tuple[Quantity, ...]
     example: tuple[float, ...]
     """Values of the parameters that show its shape for x from 0 to 1."""
+    meanings: tuple[str, ...]
+    """What each of the `parameters` and then each of the `coefficients` sets, in words."""
+    mirror: str | None = None
+    """With the other sign of this parameter, `a` is the other end of the same curve."""
+    is_broad: bool = True
+    """Whether the valleys of the RSS are so broad that a few starts find the best."""
+
+    @property
+    def coefficients(self) -> tuple[str, ...]:
+        return tuple("abc"[not self.intercept : 1 + len(self.terms)])
+
+    def term_in(self, design: Design) -> Formula:
+        """Return the first term that has a parameter, from a design that starts with this curve."""
+        return Parametric.of(design, self.parameters).formulas[0]
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -55,14 +73,14 @@ class ReadyMade:
 
     def formula_in(self, design: Design) -> str:
         """Return the `formula`, with x measured as in a design that starts with this curve."""
-        if isinstance(term := design.blocks[0], Rebased):
+        if isinstance(term := self.term_in(design), Rebased):
             return with_x(self.formula, f"({term.measure})")
         return self.formula
 
     def outline(self, points: int) -> Floats:
         """The heights of its `example`, from 0 to 1."""
         values = dict(zip(self.parameters, self.example, strict=True))
-        term = parse(self.terms[0], ("x",), parameters=values)
+        term = parse(next(t for t in self.terms if t != "x"), ("x",), parameters=values)
         heights = term.evaluate({"x": np.linspace(0, 1, points)})[0]
         return np.asarray((heights - heights.min()) / np.ptp(heights))
 
@@ -79,20 +97,23 @@ MODELS = {
             Quantity("value at 0", "a+b", kind="value"),
         ),
         (4.0,),
+        ("half-life", "plateau", "height at 0"),
     ),
     "power-law": ReadyMade(
         "Power law",
         ("x^p",),
         False,
-        (Quantity("exponent", "p"), Quantity("value at 1", "b", kind="value")),
+        (Quantity("exponent", "p"), Quantity("value at 1", "b", kind="value", is_size=True)),
         (2.5,),
+        ("exponent", "value at 1"),
     ),
     "michaelis-menten": ReadyMade(
         "Michaelis–Menten",
         ("x/(K+x)",),
         False,
-        (Quantity("Vmax", "b"), Quantity("Km", "K", positive=True)),
+        (Quantity("Vmax", "b", is_size=True), Quantity("Km", "K", positive=True)),
         (0.15,),
+        ("Km", "Vmax"),
     ),
     "dose-response": ReadyMade(
         "Dose–response",
@@ -105,6 +126,8 @@ MODELS = {
             Quantity("response at full dose", "a+b*(1+sign(hill))/2"),
         ),
         (0.35, 3.0),
+        ("EC50", "Hill slope", "no-dose level", "range"),
+        mirror="hill",
     ),
     "logistic": ReadyMade(
         "Logistic",
@@ -117,6 +140,8 @@ MODELS = {
             Quantity("right plateau", "a+b*(1+sign(k))/2"),
         ),
         (12.0, 0.5),
+        ("rate", "midpoint", "left plateau", "range"),
+        mirror="k",
     ),
     "peak": ReadyMade(
         "Gaussian peak",
@@ -124,17 +149,19 @@ MODELS = {
         True,
         (
             Quantity("centre", "centre", kind="place"),
-            Quantity("height", "b"),
+            Quantity("height", "b", is_size=True),
             Quantity(
                 "full width at half height",
                 "sqrt(8*log(2))*abs(width)",
                 positive=True,
                 kind="length",
             ),
-            Quantity("area", "sqrt(2*pi)*b*abs(width)"),
+            Quantity("area", "sqrt(2*pi)*b*abs(width)", is_size=True),
             Quantity("baseline", "a"),
         ),
         (0.5, 0.13),
+        ("centre", "width", "baseline", "height"),
+        is_broad=False,
     ),
     "sinusoid": ReadyMade(
         "Sinusoid",
@@ -146,6 +173,21 @@ MODELS = {
             Quantity("mean level", "a"),
         ),
         (0.5,),
+        ("period", "mean level", "sine", "cosine"),
+        is_broad=False,
+    ),
+    "broken-line": ReadyMade(
+        "Broken line",
+        ("x", "max(x-x0,0)"),
+        True,
+        (
+            Quantity("break", "x0", kind="place"),
+            Quantity("slope before", "b"),
+            Quantity("slope after", "b+c"),
+        ),
+        (0.5,),
+        ("break", "value at 0", "slope before", "change of slope"),
+        is_broad=False,
     ),
 }
 
@@ -172,9 +214,10 @@ def written_out(features: Features) -> Features:
             "Others can be adjusted for."
         )
     given = {parameter.name: parameter for parameter in features.parameters}
-    parameters = {name: Parameter(name) for name in model.parameters} | given
+    in_groups = {base_name(name) for name in given}.difference(given)
+    parameters = {n: Parameter(n) for n in model.parameters if n not in in_groups} | given
     (name,) = features.inputs
-    x = f'"{name}"' if name in parameters or name == "pi" else quote(name)
+    x = f'"{name}"' if name in {*parameters, *in_groups} or name == "pi" else quote(name)
     terms = tuple(with_x(term, x) for term in model.terms)
     return replace(
         features,

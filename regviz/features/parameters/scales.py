@@ -150,11 +150,12 @@ def _walk(formula: Formula, named: list[str], inputs: list[str], findings: _Find
 
 def _unit(function: np.ufunc, parts: list[_Node], findings: _Findings) -> Floats:
     first, last = parts[0], parts[-1]
-    if function in (np.add, np.subtract):
-        findings.unitless.append(first.unit - last.unit)
+    if function in (np.add, np.subtract, np.minimum, np.maximum):
+        if (0.0,) not in (first.steps, last.steps):
+            findings.unitless.append(first.unit - last.unit)
         for (a, *more), (b, *others) in ((first.steps, last.steps), (last.steps, first.steps)):
             if isinstance(a, Symbol) and isinstance(b, str) and not (more or others):
-                findings.places[a.name] = b, 1.0 if function is np.subtract else -1.0
+                findings.places[a.name] = b, -1.0 if function is np.add else 1.0
         return first.unit if first.unit.any() else last.unit
     if function in (np.multiply, np.divide):
         return first.unit + (last.unit if function is np.multiply else -last.unit)

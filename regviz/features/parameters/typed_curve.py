@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from regviz.data.formula_parser import TOKEN, is_free_name
+from regviz.data.formula_parser import TOKEN, is_call, is_free_name
 
 _SUMS, _PRODUCTS = ("+", "-", "−"), ("*", "×", "/")
 
@@ -47,7 +47,7 @@ def typed_curve(text: str, names: Collection[str]) -> TypedCurve:
 
 def _names_in(text: str) -> set[str]:
     """Of columns and parameters."""
-    tokens = TOKEN.finditer(text)
+    tokens = (token for token in TOKEN.finditer(text) if not is_call(token))
     return {t.group() for t in tokens if t.lastgroup == "quoted" or is_free_name(t.group())}
 
 

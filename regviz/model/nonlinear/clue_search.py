@@ -14,7 +14,7 @@ from regviz.features.block import Columns
 from regviz.features.parameters.parametric import Parametric
 from regviz.features.parameters.scales import LikelySize
 from regviz.solvers.nonlinear.clues import RowWindow, Spacing, waves, windows
-from regviz.solvers.nonlinear.projection import Optimum, Projection
+from regviz.solvers.nonlinear.projection import Optimum, Searchable
 from regviz.solvers.nonlinear.search import FINE, is_better, polish_roughly
 
 STEPS_ON_ALL_ROWS = 100
@@ -33,7 +33,7 @@ class ClueSearch:
 
     def __init__(
         self,
-        problem: Projection,
+        problem: Searchable,
         parametric: Parametric,
         columns: Columns,
         sizes: Sequence[LikelySize],

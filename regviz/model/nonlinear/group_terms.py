@@ -36,13 +36,9 @@ class GroupedRows:
     ) -> None:
         sample, groups = reduced.sample, reduced.design.groups
         self.reduced, self.names = reduced, base_names(reduced.features.parameters)
-        places, levels = np.zeros(len(rows), int), ("",)
-        if groups:
-            cells = sample.columns[groups.offsets.input].values[rows]
-            places = places_among(np.array(groups.offsets.codes), cells)
-        order = np.argsort(places, kind="stable")
-        self.rows, (present, self.group) = rows[order], np.unique(places[order], False, True)
-        self.levels = [(groups.offsets.levels if groups else levels)[k] for k in present]
+        self.rows, places = in_group_order(reduced, rows)
+        present, self.group = np.unique(places, return_inverse=True)
+        self.levels = [groups.offsets.levels[k] if groups else "" for k in present]
         self.columns = sample.values(self.rows)
         self.y = sample.target.values[self.rows]
         self.root = np.ones(len(rows)) if weights is None else np.sqrt(weights[self.rows])
@@ -117,6 +113,16 @@ class GroupedRows:
             np.array([name in given for name in self.names]),
             np.array([name in moving & {kept_positive(self.reduced)} for name in self.names]),
         )
+
+
+def in_group_order(reduced: ReducedDesign, rows: Ints) -> tuple[Ints, Ints]:
+    """Return the rows sorted by group, and the position of each row's group among the levels."""
+    if (groups := reduced.design.groups) is None:
+        return rows, np.zeros_like(rows)
+    cells = reduced.sample.columns[groups.offsets.input].values[rows]
+    places = places_among(np.array(groups.offsets.codes), cells)
+    order = np.argsort(places, kind="stable")
+    return rows[order], places[order]
 
 
 def kept_positive(reduced: ReducedDesign) -> str | None:

@@ -58,7 +58,6 @@ def search_gaps(problem: Searchable, parametric: Parametric, columns: Columns) -
         point = np.array([best_break(x, problem.y, problem.root, problem.Q)])
         return Optimum(float(problem.rss(point[None])[0]), point)
     knots = np.unique(x)
-    knots = knots[1:-1] if len(knots) > 2 else knots
     places = np.sort(np.append(knots, (knots[1:] + knots[:-1]) / 2))
     step = -(-len(places) // (2 * _MOST_GAPS))
     centre = step * int(problem.rss(places[::step, None]).argmin()) if step > 1 else 0

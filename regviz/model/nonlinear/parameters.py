@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
 
 import numpy as np
 
@@ -11,25 +10,28 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.words import listed
-from regviz.data.sampling import stream
+from regviz.data.sampling import sample_rows, stream
+from regviz.features.group_values import base_name, level_in
 from regviz.features.parameters.origins import as_typed, rebase
 from regviz.features.parameters.parametric import Parametric
 from regviz.features.parameters.scales import LikelySize, scales
+from regviz.features.parameters.sharing import base_names
 from regviz.features.spec import Features, Parameter
 from regviz.model import streams
-from regviz.model.nonlinear.clue_search import STEPS_ON_ALL_ROWS, ClueSearch
+from regviz.model.nonlinear.clue_search import STEPS_ON_ALL_ROWS
 from regviz.model.nonlinear.doses import require_doses
+from regviz.model.nonlinear.group_search import search_groups
+from regviz.model.nonlinear.group_terms import GroupedRows, in_group_order, kept_positive
+from regviz.model.nonlinear.one_curve import SEARCHED_ROWS, search_curve, search_gaps
 from regviz.model.reduced_design import Fold, ReducedDesign
 from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import Penalization
-from regviz.solvers.nonlinear.projection import Optimum, Projection
-from regviz.solvers.nonlinear.search import FINE, FINE_STEPS, search
+from regviz.solvers.nonlinear.projection import Optimum, Projection, Searchable
+from regviz.solvers.nonlinear.search import EQUAL, FINE, FINE_STEPS
 
-SEARCHED_ROWS = 1000
 _WORKING_COPIES = 6
-# RSS within this share is equal but for rounding and the optimiser's tolerance.
-_EQUAL = 1e-9
+_MANY_GROUPS = 30
 
 
 def fitted_names(features: Features) -> tuple[str, ...]:
@@ -51,18 +53,35 @@ def with_values(features: Features, names: Collection[str], point: Floats) -> Fe
 def searched_rows(sample: Sample) -> Ints:
     """Return the training rows, or some of them at random: evenly spaced ones could miss a wave.
 
-    The ends of each input are among them, because a term is most often undefined there.
+    The ends of each input are among them, because a term is most often undefined there. Many small
+    groups are drawn whole, since a group's own terms would use up a few of its rows.
     """
     rows = np.flatnonzero(sample.training)
     if len(rows) <= SEARCHED_ROWS:
         return rows
 
     def choose() -> Ints:
+        source, column, groups = stream(streams.PARAMETERS), sample.group_column, sample.group_levels
         ends = [(x.argmin(), x.argmax()) for x in sample.values(rows).values()]
-        drawn = stream(streams.PARAMETERS).randint(0, len(rows), SEARCHED_ROWS)
+        drawn = source.randint(0, len(rows), SEARCHED_ROWS)
+        if column and groups and len(groups.codes) > _MANY_GROUPS:
+            codes = source.permutation(groups.codes)[:_MANY_GROUPS]
+            drawn = np.flatnonzero(np.isin(column.values[rows], codes))
+            drawn = drawn[sample_rows(len(drawn), SEARCHED_ROWS)]
         return rows[np.union1d(drawn, np.array(ends, int))]
 
     return sample.untransformed.memo(searched_rows, choose)
+
+
+def has_group_parameters(features: Features) -> bool:
+    return any(level_in(p.name) is not None for p in features.parameters)
+
+
+def _is_solved_by_group(reduced: ReducedDesign) -> bool:
+    if (groups := reduced.design.groups) is None:
+        return False
+    is_many = len(groups.offsets.codes) > _MANY_GROUPS
+    return is_many or has_group_parameters(reduced.features) or bool(kept_positive(reduced))
 
 
 def projection(
@@ -71,8 +90,10 @@ def projection(
     rows: Ints,
     weights: Floats | None,
     without: Collection[int] = (),
-) -> Projection:
+) -> Searchable:
     """The problem in these parameters, `without` some terms. `weights` are for the whole table."""
+    if _is_solved_by_group(reduced):
+        return GroupedRows(reduced, rows, weights, without).projection(names)
     design, sample = reduced.design, reduced.sample
     require_memory(
         8.0 * _WORKING_COPIES * len(rows) * (len(design.names) + len(names)),
@@ -100,8 +121,8 @@ def projection(
 
 
 def scales_of(reduced: ReducedDesign, names: tuple[str, ...]) -> list[LikelySize]:
-    sample = reduced.sample
-    formulas = [as_typed(formula) for formula in Parametric.of(reduced.design, names).formulas]
+    sample, parametric = reduced.sample, Parametric.of(reduced.design, names)
+    formulas, bases = [as_typed(formula) for formula in parametric.formulas], parametric.bases
 
     def find() -> list[LikelySize]:
         rows = searched_rows(sample)
@@ -109,9 +130,10 @@ def scales_of(reduced: ReducedDesign, names: tuple[str, ...]) -> list[LikelySize
         distinct = {name: len(np.unique(values)) for name, values in columns.items()}
         # An input whose values seldom repeat in a sample has many more of them in the whole.
         counts = {n: int(k * share) if 2 * k > len(rows) else k for n, k in distinct.items()}
-        return scales(formulas, names, columns, counts)
+        return scales(formulas, bases, columns, counts)
 
-    return sample.untransformed.memo((scales_of, names, *(f.text for f in formulas)), find)
+    sizes = sample.untransformed.memo((scales_of, bases, *(f.text for f in formulas)), find)
+    return [sizes[bases.index(base_name(name))] for name in names]
 
 
 def optimum(reduced: ReducedDesign) -> Features:
@@ -125,7 +147,8 @@ def optimum(reduced: ReducedDesign) -> Features:
     best = None if np.isnan(point).any() else _nearest(reduced, names, point)
     best = best or _searched(reduced, names)
     if np.isinf(best.rss):
-        terms = [formula.text for formula in Parametric.of(reduced.design, names).formulas]
+        parametric = Parametric.of(reduced.design, names)
+        names, terms = parametric.bases, [formula.text for formula in parametric.formulas]
         raise RegvizError(
             f"No values of {listed(names)} were found for which {listed(terms)} can be computed on "
             "every row. Check the formula, leave out the rows that it cannot take, or give a "
@@ -141,52 +164,49 @@ def _nearest(reduced: ReducedDesign, names: tuple[str, ...], point: Floats) -> O
     if np.isinf(before := float(whole.rss(point[None])[0])):
         return None
     steps = FINE_STEPS if len(rows) <= SEARCHED_ROWS else STEPS_ON_ALL_ROWS
-    best = whole.polished(point, FINE, steps)
+    best = _refit(reduced, names, rows, reduced.sample.weights.values, steps)
     # An optimum that is polished again must stay the very same.
-    return best if best.rss < before * (1 - _EQUAL) else Optimum(before, point)
+    return best if best.rss < before * (1 - EQUAL) else Optimum(before, point)
+
+
+def _refit(
+    reduced: ReducedDesign, names: tuple[str, ...], rows: Ints, weights: Floats | None, steps: int
+) -> Optimum:
+    """Go on from the present values. A break is searched for afresh, since a kink stops descent."""
+    parametric, point = Parametric.of(reduced.design, names), values_of(reduced.features, names)
+    if not parametric.break_input:
+        return projection(reduced, names, rows, weights).polished(point, FINE, steps)
+    if parametric.bases != names:
+        sizes = scales_of(reduced, base_names(reduced.features.parameters))
+        return search_groups(GroupedRows(reduced, rows, weights), names, point, sizes)
+    problem = projection(reduced, names, rows, weights)
+    return search_gaps(problem, parametric, reduced.sample.values(rows))
 
 
 def _searched(reduced: ReducedDesign, names: tuple[str, ...]) -> Optimum:
-    sample, parametric = reduced.sample, Parametric.of(reduced.design, names)
-    source, sizes = stream(streams.PARAMETERS, 1), scales_of(reduced, names)
-    given = {p.name: p.value if p.start is None else p.start for p in reduced.features.parameters}
-    start = np.array([given[name] for name in names], float)
-    by_term = [f.parameters for f in parametric.formulas]
-    parts = {frozenset(part) & set(names) for part in (*by_term, *zip(names))}
-    sets = [np.isin(names, list(part)) for part in sorted(parts, key=sorted)]
+    sample, features = reduced.sample, reduced.features
+    parametric, weights = Parametric.of(reduced.design, names), sample.weights.values
+    given = {p.name: p.value if p.start is None else p.start for p in features.parameters}
+    start, rows = np.array([given[name] for name in names], float), np.flatnonzero(sample.training)
+    if parametric.bases != names:
+        sizes = scales_of(reduced, base_names(features.parameters))
+        return search_groups(GroupedRows(reduced, rows, weights), names, start, sizes)
+    rows = in_group_order(reduced, rows)[0] if _is_solved_by_group(reduced) else rows
 
-    def draw(count: int, near: bool) -> Floats:
-        return np.column_stack([scale.draw(source, count, near) for scale in sizes])
+    def on_all_rows(point: Floats) -> Searchable:
+        # The values that were found decide from which end an exponential is measured.
+        found = ReducedDesign(sample, with_values(features, names, point))
+        return projection(found, names, rows, weights)
 
-    part = projection(reduced, names, searched_rows(sample), sample.weights.values)
-    best = search(part, draw, sets, start, source)
-    # The values that were found decide from which end an exponential is measured.
-    reduced = ReducedDesign(sample, with_values(reduced.features, names, best.point))
-    rows = np.flatnonzero(sample.training)
-    whole = projection(reduced, names, rows, sample.weights.values)
-    if np.isfinite(best.rss):
-        best = whole.polished(best.point, FINE, STEPS_ON_ALL_ROWS)
-    best = ClueSearch(whole, parametric, sample.values(rows), sizes, source).improve(best, start)
-    return _most_positive(whole, best) if np.isfinite(best.rss) else best
-
-
-def _most_positive(problem: Projection, best: Optimum) -> Optimum:
-    """A width or a period fits as well with either sign. Then the positive one is given."""
-    point = best.point
-    for count in (1, 2):
-        for chosen in combinations(np.flatnonzero(point < 0), count):
-            flipped = np.where(np.isin(np.arange(len(point)), chosen), np.abs(point), point)
-            if problem.rss(flipped[None])[0] <= best.rss * (1 + _EQUAL) + 1e-24 * problem.total:
-                point = flipped
-    return Optimum(best.rss, point)
+    part, sizes = projection(reduced, names, searched_rows(sample), weights), scales_of(reduced, names)
+    return search_curve(part, on_all_rows, parametric, sample.values(rows), sizes, start)
 
 
 def refit_folds(reduced: ReducedDesign, penalization: Penalization) -> Iterator[Fold]:
     """As `ReducedDesign.fold_problems`, with the parameters fitted again in each fold."""
     features, names = reduced.features, fitted_names(reduced.features)
     for kept, tested in _fold_weights(reduced.sample):
-        problem = projection(reduced, names, np.flatnonzero(kept), kept)
-        best = problem.polished(values_of(features, names), FINE, STEPS_ON_ALL_ROWS)
+        best = _refit(reduced, names, np.flatnonzero(kept), kept, STEPS_ON_ALL_ROWS)
         fold = ReducedDesign(reduced.sample, with_values(features, names, best.point))
         yield partial(fold.pose, fold.reweighted(kept), penalization), fold.reweighted(tested)
 

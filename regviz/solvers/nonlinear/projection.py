@@ -5,7 +5,7 @@ of the parameters alone, and only those have to be searched.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -17,13 +17,29 @@ from regviz.solvers.least_squares import LeastSquares
 # Outside these sizes a term or its coefficient would leave the range that fits are made in.
 SMALLEST_TERM, LARGEST_TERM = 1e-230, 1e140
 # A term adds nothing if less than this share of it is left once the others are taken out.
-_DEPENDENT = 1e-11
-_BLOCK_CELLS = 2**16
+DEPENDENT = 1e-11
+BLOCK_CELLS = 2**16
 
 
 class Optimum(NamedTuple):
     rss: float
     point: Floats
+
+
+class Searchable(Protocol):
+    """What a search needs of a problem. `Projection` describes each member."""
+
+    @property
+    def root(self) -> Floats: ...
+
+    @property
+    def total(self) -> float: ...
+
+    def rss(self, points: Floats) -> Floats: ...
+
+    def residuals(self, point: Floats, terms: Mask | slice = ...) -> Floats: ...
+
+    def polished(self, start: Floats, tolerance: float, most_steps: int) -> Optimum: ...
 
 
 class _Solved(NamedTuple):
@@ -48,13 +64,18 @@ class Projection:
         gradient: Callable[[Floats, Floats], Floats],
     ) -> None:
         self._terms, self._gradient, self.root = terms, gradient, root
-        self._Q = LeastSquares(fixed * root[:, None]).U if fixed.size else np.empty((len(y), 0))
-        self._y = self._beside_fixed(y * root)
-        self.total = float(self._y @ self._y)
+        self.Q = LeastSquares(fixed * root[:, None]).U if fixed.size else np.empty((len(y), 0))
+        self.y = self._beside_fixed(y * root)
+        self.total = float(self.y @ self.y)
         """The RSS of the fixed terms alone."""
 
     def _beside_fixed(self, rows: Floats) -> Floats:
-        return np.asarray(rows - (rows @ self._Q) @ self._Q.T)
+        return np.asarray(rows - (rows @ self.Q) @ self.Q.T)
+
+    def spans(self, *columns: Floats) -> bool:
+        """Return whether each column is a combination of the fixed terms."""
+        A = np.array(columns) * self.root
+        return bool((column_norms(self._beside_fixed(A).T) <= DEPENDENT * column_norms(A.T)).all())
 
     def _prepared(self, points: Floats) -> tuple[Floats, Floats]:
         """The terms at length 1, less what the fixed ones explain, and their lengths before.
@@ -73,14 +94,14 @@ class Projection:
 
     def rss(self, points: Floats) -> Floats:
         """For many points at once, by modified Gram–Schmidt. Infinite where a term is undefined."""
-        result, step = np.empty(len(points)), max(_BLOCK_CELLS // len(self._y), 1)
+        result, step = np.empty(len(points)), max(BLOCK_CELLS // len(self.y), 1)
         for start in range(0, len(points), step):
             checkpoint()
             A, lengths = self._prepared(points[start : start + step])
-            left = np.tile(self._y, (len(A), 1))
+            left = np.tile(self.y, (len(A), 1))
             for j in range(A.shape[1]):
                 length = np.sqrt(np.einsum("ij,ij->i", A[:, j], A[:, j]))
-                q = A[:, j] / np.where(length > _DEPENDENT, length, np.inf)[:, None]
+                q = A[:, j] / np.where(length > DEPENDENT, length, np.inf)[:, None]
                 left -= np.einsum("ij,ij->i", left, q)[:, None] * q
                 A[:, j + 1 :] -= (A[:, j + 1 :] @ q[..., None]) * q[:, None]
             own = np.einsum("ij,ij->i", left, left)
@@ -96,13 +117,13 @@ class Projection:
         (A,), (lengths,) = self._prepared(point[None])
         if np.isnan(lengths[0]):
             # Worse than any fit, which makes the optimiser take a shorter step.
-            return _Solved(2 * self._y, np.zeros(len(A)), A[:0])
+            return _Solved(2 * self.y, np.zeros(len(A)), A[:0])
         A, lengths = A[terms], lengths[terms]
         U, s, Vt = np.linalg.svd(A.T, full_matrices=False)
-        kept = s > _DEPENDENT
+        kept = s > DEPENDENT
         basis = U.T[kept]
-        effects = basis @ self._y
-        return _Solved(self._y - effects @ basis, effects / s[kept] @ Vt[kept] / lengths, basis)
+        effects = basis @ self.y
+        return _Solved(self.y - effects @ basis, effects / s[kept] @ Vt[kept] / lengths, basis)
 
     def polished(self, start: Floats, tolerance: float, most_steps: int) -> Optimum:
         """The nearest optimum, by Levenberg–Marquardt."""
@@ -110,7 +131,7 @@ class Projection:
 
         latest: dict[bytes, _Solved] = {}
         # MINPACK wants a residual for each parameter at least.
-        padding = np.zeros((len(start), max(len(start) - len(self._y), 0)))
+        padding = np.zeros((len(start), max(len(start) - len(self.y), 0)))
 
         def solved(point: Floats) -> _Solved:
             if (key := point.tobytes()) not in latest:

@@ -12,20 +12,22 @@ from functools import partial
 import numpy as np
 
 from regviz.base.arrays import Floats, Mask
-from regviz.solvers.nonlinear.projection import Optimum, Projection
+from regviz.solvers.nonlinear.projection import Optimum, Searchable
 
 _POINTS, _SHARES = 960, 5
 _POINTS_PER_SET, _MOST_SETS, _POINTS_AFRESH = 128, 6, 32
 _MOST_ROUNDS, _IDLE_ROUNDS = 8, 2
-_ROUGH, _ROUGH_STEPS = 1e-6, 40
+ROUGH, ROUGH_STEPS = 1e-6, 40
 FINE, FINE_STEPS = 1e-15, 1000
 # Optima whose RSS is within this share are taken for the same.
 _SAME = 1e-5
+# RSS within this share is equal but for rounding and the optimiser's tolerance.
+EQUAL = 1e-9
 _ROUNDING = 1e-26
 
 
 def search(
-    problem: Projection,
+    problem: Searchable,
     draw: Callable[[int, bool], Floats],
     sets: Sequence[Mask],
     start: Floats,
@@ -67,15 +69,15 @@ def search(
     return problem.polished(best.point, FINE, FINE_STEPS)
 
 
-def polish_roughly(problem: Projection, points: Floats, limit: float = np.inf) -> Optimum:
+def polish_roughly(problem: Searchable, points: Floats, limit: float = np.inf) -> Optimum:
     """Polish the best of the points. The RSS is infinite if none is below the `limit`."""
     rss = problem.rss(points)
     if not rss.min() < limit:
         return Optimum(np.inf, points[0])
-    return problem.polished(points[rss.argmin()], _ROUGH, _ROUGH_STEPS)
+    return problem.polished(points[rss.argmin()], ROUGH, ROUGH_STEPS)
 
 
-def is_better(rss: float, other: float, problem: Projection) -> bool:
+def is_better(rss: float, other: float, problem: Searchable) -> bool:
     return rss * (1 + _SAME) + _ROUNDING * problem.total < other
 
 

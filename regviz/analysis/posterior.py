@@ -106,7 +106,7 @@ class Posterior:
         assert design.groups is not None
         scaled, T = self._as_penalized(terms), design.to_stable
         scaled = scaled if T is None else scaled + T[0] / problem.scale
-        positions = design.groups.positions
+        positions = design.groups.positions[:, 0 if design.groups.offsets.names else 1 :]
         first = scaled[:, positions[0]]
         observed = _squares(first @ self._mean.scaled[0, positions].T) / (len(positions) - 1)
         return np.maximum(self._prior * _squares(first / self._unit), observed)

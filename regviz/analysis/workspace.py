@@ -16,8 +16,9 @@ from regviz.data.generators import Generator, generate
 from regviz.data.table import Table
 from regviz.data.truth import Truth
 from regviz.features.formulas import numeric_names
+from regviz.features.parameters.sharing import for_groups, require_held_in_groups
 from regviz.model.fit import FittedModel
-from regviz.model.nonlinear.parameters import fitted_names, optimum
+from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters, optimum
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Search
@@ -137,8 +138,19 @@ class Workspace:
         profile = self.studies.finish(power_profile(plain))
         return model.changed(power=profile.best), profile.doubts
 
+    def _with_group_parameters(self, model: Resolved) -> Resolved:
+        features = model.features
+        if not (features.parameters and (model.settings.data.by or has_group_parameters(features))):
+            return model
+        sample = self._sample(model)
+        parameters = for_groups(features, formulas_of(features, sample.columns), sample.group_levels)
+        levels = sample.group_column.levels if sample.group_column else ()
+        require_held_in_groups(features.parameters, parameters, levels)
+        return model.changed(parameters=parameters)
+
     def _with_optimum(self, model: Resolved) -> Resolved:
         """Return the model with a value for every parameter. A penalty leaves each where it is."""
+        model = self._with_group_parameters(model)
         data, features = model.settings.data, model.features
         if not fitted_names(features):
             return model

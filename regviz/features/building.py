@@ -18,6 +18,7 @@ from regviz.features.formulas import Formula
 from regviz.features.indicators import Indicators
 from regviz.features.interactions import interacting_pairs, product_of_categories
 from regviz.features.markers import Markers
+from regviz.features.parameters import sharing
 from regviz.features.product import Product
 from regviz.features.spec import Features, Span
 
@@ -120,25 +121,29 @@ def build_design(
     candidates = (*inputs, *adjusted, grouping and grouping.levels)
     first = next((item for item in candidates if isinstance(item, Indicators)), None)
     # As in R. With a reference level, that level would be forced through zero.
-    whole = first if _lacks_constant(features, len(spans)) else None
+    is_through_origin = sharing.is_through_origin(features)
+    whole = first if _lacks_constant(features, len(spans)) and not is_through_origin else None
     products = {
         pair: list(_products(features, pair, (*inputs, *adjusted), filled))
         for pair in interacting_pairs(features)
     }
-    blocks = [
-        *_blocks(inputs, lambda run: basis.build(features, run), whole),
-        *formulas,
+    further = [
         *_blocks(adjusted, lambda run: linear.build(features, run), whole),
         *([Markers(marked)] if marked else []),
         *(block for product in products.values() for block in product),
     ]
+    own = [f for j, f in enumerate(formulas) if sharing.has_own_coefficient(features, j, f)]
+    blocks = [
+        *_blocks(inputs, lambda run: basis.build(features, run), whole),
+        *(sharing.for_reference(f) if f in own else f for f in formulas),
+        # Adjusted inputs scale a curve through the origin. Adding them would lift it.
+        *(Product(block, formulas[0]) if is_through_origin else block for block in further),
+    ]
     only_input = features.inputs[0] if len(inputs) == 1 else None
     if grouping:
-        curve: list[Block] = []
+        curve: list[Block] = [*own]
         if features.curves == "separate":
-            held = {item.name for item in adjusted if isinstance(item, Span)}
-            curve += basis.build(_for_groups(features), spans) if spans else []
-            curve += [formula for formula in formulas if not held.issuperset(formula.inputs)]
+            curve[:0] = basis.build(_for_groups(features), spans) if spans else []
             curve += [item for item in inputs if isinstance(item, Indicators) and item.names]
             for pair, product in products.items():
                 curve += product if set(pair).isdisjoint(features.adjust) else []
@@ -147,13 +152,13 @@ def build_design(
         if pooled:
             # A group with no training rows gets the shared curve.
             offsets = replace(offsets, shares=())
-        if features.model and not features.intercept and curve and not pooled:
-            # The curve of every group passes through the origin, as the ready-made one does.
-            offsets = replace(offsets, first=groups)
         measured = grouping.standardize(Design(tuple(curve))) if pooled else None
+        if not sharing.has_offsets(features):
+            offsets = replace(offsets, first=groups)
+            measured = measured and replace(measured, centres=(0.0,) * len(measured.centres))
         start = sum(len(block.names) for block in blocks)
         differences = GroupTerms(start, offsets, tuple(curve), measured)
-        if differences.blocks:
+        if differences.blocks or any(formula.groups for formula in formulas):
             return Design((*blocks, *differences.blocks), only_input, differences)
     return Design(tuple(blocks), only_input)
 

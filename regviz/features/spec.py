@@ -12,7 +12,7 @@ Knots: TypeAlias = Literal["even", "quantile", "data"]
 
 @dataclass(frozen=True)
 class Parameter:
-    """A name in typed terms.
+    """A name in typed terms, or one group's own value of it, such as `k[B]`.
 
     A `fitted` one goes to the optimum: the nearest to its value, or with no value the best that a
     search finds. One that is `set` stays at its value until the best is asked for. One that is
@@ -96,6 +96,17 @@ class Features:
         Option("a ready-made curve, such as decay, in place of a basis", "NAME", pin=None),
     ] = None
     parameters: tuple[Parameter, ...] = ()
+    share: Annotated[
+        tuple[str, ...],
+        Option(
+            "parameters, or a ready-made curve's a, b and c, that are alike in every group",
+            "NAME",
+            label="shared by the groups",
+            pin="{} shared",
+            usual_pin="nothing shared",
+            needs="by",
+        ),
+    ] = ()
     intercept: Annotated[bool, Option("fit through the origin")] = True
     pooled: bool = False
     """Whether every group departs from a shared curve. `resolve` sets it from the penalty."""

@@ -21,6 +21,7 @@ from regviz.features.building import Grouping, build_design, count_terms
 from regviz.features.design import Design
 from regviz.features.formulas import Formula, numeric_names, parse
 from regviz.features.parameters.origins import as_typed, rebase_if_extreme
+from regviz.features.parameters.sharing import base_names, with_group_values
 from regviz.features.spec import Features
 from regviz.model.knots import inputs_with_knots, measure_terms
 from regviz.model.penalties.catalog import PENALTIES
@@ -74,7 +75,7 @@ class ReducedDesign:
         levels = sample.group_levels
         grouping = Grouping(levels, partial(measure_terms, sample)) if levels else None
         formulas = formulas_of(features, numeric_names(sample.table) if features.terms else ())
-        formulas = [rebase_if_extreme(formula, sample.span) for formula in formulas]
+        formulas = [rebase_if_extreme(f, sample.span) for f in with_group_values(formulas, features, levels)]
         self.design = build_design(
             features, inputs, formulas, adjusted, grouping, sample.filled, sample.filling.marked
         )
@@ -285,7 +286,8 @@ def term_count(sample: Sample, features: Features) -> int:
 
 
 def formulas_of(features: Features, columns: Collection[str]) -> list[Formula]:
-    values = {p.name: np.nan if p.value is None else p.value for p in features.parameters}
+    given = {p.name: p.value for p in features.parameters if p.value is not None}
+    values = {name: given.get(name, np.nan) for name in base_names(features.parameters)}
     return [parse(text, columns, parameters=values) for text in features.terms]
 
 

@@ -11,7 +11,9 @@ from regviz.data.formula_parser import is_free_name
 from regviz.data.table import suggest
 from regviz.features.formulas import Formula
 from regviz.features.interactions import check_interactions
+from regviz.features.group_values import base_name
 from regviz.features.parameters.ready_made import MODELS, written_out
+from regviz.features.parameters.sharing import base_names, check_share
 from regviz.features.spec import Features
 from regviz.model.likelihood.gaussian import check_error_bars
 from regviz.model.penalties.catalog import PENALTIES
@@ -76,17 +78,18 @@ def check_penalization(choice: Penalization) -> None:
 
 def check_parameters(features: Features, columns: Collection[str]) -> None:
     """Refuse wrong names and values of parameters. `columns` are all those of the table."""
-    if (count := len(features.parameters)) > MAX_PARAMETERS:
+    check_share(features)
+    if (count := len(base_names(features.parameters))) > MAX_PARAMETERS:
         raise RegvizError(f"There are {count} parameters, and the limit is {MAX_PARAMETERS}.")
     ready_made = MODELS[features.model].parameters if features.model else ()
     for p in features.parameters:
-        if not is_free_name(p.name):
+        if not is_free_name(name := base_name(p.name)):
             raise RegvizError(
                 f"“{p.name}” cannot be a parameter. Use a name such as k or rate1, which is not "
                 "that of a function or a constant."
             )
-        if p.name in columns and p.name not in ready_made:
-            raise RegvizError(f"“{p.name}” is a column, so it cannot be a parameter. Rename it.")
+        if name in columns and name not in ready_made:
+            raise RegvizError(f"“{name}” is a column, so it cannot be a parameter. Rename it.")
         given = [value for value in (p.value, p.start) if value is not None]
         if not all(map(math.isfinite, given)) or (p.value is None and p.role != "fitted"):
             raise RegvizError(f"The value of the parameter “{p.name}” must be a finite number.")
@@ -94,7 +97,7 @@ def check_parameters(features: Features, columns: Collection[str]) -> None:
 
 def require_used(features: Features, formulas: Sequence[Formula]) -> None:
     used = {name for formula in formulas for name in formula.parameters}
-    if unused := [p.name for p in features.parameters if p.name not in used]:
+    if unused := [name for name in base_names(features.parameters) if name not in used]:
         raise RegvizError(
             f"No term uses the parameter “{unused[0]}”. Put it in a term, or leave it out."
         )

@@ -14,6 +14,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.errors import Question, RegvizError
 from regviz.base.words import counted, format_number
 from regviz.data.table import Column, Table
+from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.core.scene import Look
 from regviz.model.nonlinear.doses import require_doses
 from regviz.model.resolved import as_fitted
@@ -84,6 +85,8 @@ def migrate_settings(settings: Settings) -> Settings:
     data, warnings = settings.data, list[str]()
     if data.by and settings.features.curves == "separate":
         settings = _with_categories_adjusted(settings)
+    if settings.features.model or settings.features.parameters:
+        settings = _with_same_sharing(settings, warnings)
     has_suspects = isinstance(data.source, Table) and data.source.suspicions
     if has_suspects or data.weighted_by or data.test_last:
         # Whatever else is wrong with the settings is refused when they are fitted.
@@ -106,6 +109,25 @@ def _with_categories_adjusted(settings: Settings) -> Settings:
     others = {*numeric_inputs(settings), *features.adjust, settings.data.by}
     categories = (name for name in features.inputs if name not in others)
     return settings.changed(adjust=(*categories, *features.adjust))
+
+
+def _with_same_sharing(settings: Settings, warnings: list[str]) -> Settings:
+    """Name the parameters as shared, since format 1 gave no group its own."""
+    features, model = settings.features, MODELS.get(settings.features.model or "")
+    curves = features.curves if settings.data.by else "same"
+    is_pooled = settings.penalization.penalty == "pooling"
+    is_lifted = features.adjust or curves == "parallel" or is_pooled
+    if model and not model.intercept and is_lifted:
+        warnings.append(
+            "The saved model has been corrected: its groups or adjusted inputs lifted the curve "
+            "off the origin. They now change its height."
+        )
+    if curves != "separate":
+        return settings
+    names = (*(model.parameters if model else ()), *(p.name for p in features.parameters))
+    settings = settings.changed(share=tuple(dict.fromkeys(names)))
+    # A typed curve had an offset for every group, which amounts to an intercept.
+    return settings if model else settings.changed(intercept=True)
 
 
 def _with_best_optimum(settings: Settings, warnings: list[str]) -> Settings:

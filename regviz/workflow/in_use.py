@@ -10,6 +10,7 @@ from regviz.features.bases.catalog import BASES, fields_of
 from regviz.features.building import count_from_levels
 from regviz.features.formulas import numeric_names, parse
 from regviz.features.spec import Features
+from regviz.features.parameters.sharing import base_names
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.rows.categories import grouping_columns
 from regviz.model.settings import Penalization, Settings, not_adjusted
@@ -48,7 +49,7 @@ def used_numbers(settings: Settings) -> dict[str, None]:
     if not isinstance(table, Table):
         return {}
     used = dict.fromkeys(name for name in names if name in table)
-    parameters = {parameter.name: math.nan for parameter in features.parameters}
+    parameters = dict.fromkeys(base_names(features.parameters), math.nan)
     for text in (*(name for name in names if name not in table), *features.terms):
         with suppress(RegvizError):
             used |= dict.fromkeys(parse(text, numeric_names(table), parameters=parameters).inputs)

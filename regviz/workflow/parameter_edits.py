@@ -4,7 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from regviz.features.formulas import unknown_names
+from regviz.features.group_values import base_name
 from regviz.features.parameters.ready_made import MODELS
+from regviz.features.parameters.sharing import base_names, shareable, without_groups
 from regviz.features.spec import Parameter
 from regviz.model.nonlinear.parameters import at_best
 from regviz.model.penalties.catalog import PENALTIES
@@ -64,23 +66,42 @@ def follow_parameters(before: Settings, after: Settings, changes: dict[str, Any]
     """A parameter goes with its last term. Fitted ones are searched for again on a new problem."""
     features, parameters = after.features, after.features.parameters
     if not parameters:
-        return after
+        return _with_known_shared(before, after, changes)
     if features.model != before.features.model and "parameters" not in changes:
         # Two curves may give one name different meanings.
         old = MODELS[before.features.model].parameters if before.features.model else ()
         typed = unknown_names(" ".join(features.terms), ())
-        parameters = tuple(p for p in parameters if p.name not in old or p.name in typed)
+        parameters = tuple(p for p in parameters if base_name(p.name) not in {*old} - {*typed})
     elif features.terms != before.features.terms:
         used = unknown_names(" ".join(features.terms), ())
         used += MODELS[features.model].parameters if features.model in MODELS else ()
-        parameters = tuple(p for p in parameters if p.name in used)
+        parameters = tuple(p for p in parameters if base_name(p.name) in used)
     if is_typed_curve(before) and not features.terms and not features.model:
         after = after.changed(degree=1, intercept=True)
-    if _is_penalized(before) and not _is_penalized(after):
+    is_regrouped = _grouping(before) != _grouping(after)
+    if is_regrouped:
+        is_new = _grouping(before)[:-1] != _grouping(after)[:-1]
+        parameters = without_groups(parameters, base_names(parameters) if is_new else features.share)
+    if (_is_penalized(before) and not _is_penalized(after)) or before.features.share != features.share:
         parameters = tuple(at_best(parameters))
-    elif _problem(before) != _problem(after):
+    elif is_regrouped or _problem(before) != _problem(after):
         parameters = searched_again(parameters)
-    return after.changed(parameters=parameters)
+    return _with_known_shared(before, after.changed(parameters=parameters), changes)
+
+
+def _with_known_shared(before: Settings, after: Settings, changes: dict[str, Any]) -> Settings:
+    """Let a shared name go with its parameter, and all of them with the curve."""
+    features = after.features
+    if "share" in changes or not features.share:
+        return after
+    names = shareable(features) if features.model == before.features.model else ()
+    return after.changed(share=tuple(name for name in features.share if name in names))
+
+
+def _grouping(settings: Settings) -> tuple[object, ...]:
+    """Return what decides which parameters each group has for itself. The shared names are last."""
+    is_pooled = settings.penalization.penalty == "pooling"
+    return settings.data.by, settings.features.curves, is_pooled, settings.features.share
 
 
 def is_typed_curve(settings: Settings) -> bool:

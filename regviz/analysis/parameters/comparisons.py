@@ -46,9 +46,9 @@ def differing_quantities(fit: FittedModel) -> list[GroupQuantity]:
 
 def compare_groups(fit: FittedModel) -> list[Comparison]:
     """Compare every pair of a few groups. Many groups are each compared with the first."""
-    return fit.memo(
-        compare_groups, lambda: [c for q in differing_quantities(fit) for c in _compare(q)]
-    )
+    if fit.design.groups is None:
+        return []
+    return [comparison for q in differing_quantities(fit) for comparison in _compare(q)]
 
 
 def _compare(found: GroupQuantity) -> Iterator[Comparison]:

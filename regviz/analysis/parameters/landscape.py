@@ -11,7 +11,8 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.studies import Study
 from regviz.features.parameters.scales import LikelySize
 from regviz.model.fit import FittedModel
-from regviz.model.nonlinear.parameters import SEARCHED_ROWS, projection, scales_of, searched_rows
+from regviz.model.nonlinear.one_curve import SEARCHED_ROWS
+from regviz.model.nonlinear.parameters import projection, scales_of, searched_rows
 
 # Even counts miss the 0 in the middle of a range, where a term often becomes a constant.
 _POINTS, _SIDE, _SIDE_WITH_MANY_TERMS = 400, 100, 30
@@ -54,10 +55,10 @@ def last_fitted(fit: FittedModel) -> dict[str, float]:
 
 
 def _ranges(fit: FittedModel) -> dict[str, ParameterRange]:
-    parameters, ranges = fit.features.parameters, {}
+    parameters, last, ranges = fit.features.parameters, last_fitted(fit), {}
     for p, size in zip(parameters, scales_of(fit.reduced, tuple(fit.parameters)), strict=True):
         value = fit.parameters[p.name]
-        usual = _range(size, last_fitted(fit)[p.name])
+        usual = _range(size, last[p.name])
         ranges[p.name] = usual if usual.low <= value <= usual.high else _range(size, value)
     return ranges
 

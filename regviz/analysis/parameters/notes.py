@@ -10,6 +10,7 @@ from regviz.base.words import format_number, listed
 from regviz.data.formula_parser import quote
 from regviz.features.parameters.origins import Rebased, rebase
 from regviz.features.parameters.parametric import Parametric
+from regviz.features.parameters.sharing import is_through_origin
 from regviz.model.fit import FittedModel
 from regviz.model.nonlinear.parameters import projection, scales_of, searched_rows, values_of
 
@@ -30,6 +31,7 @@ def parameter_notes(fit: FittedModel) -> Iterator[str]:
         )
         yield from fit.reduced.memo(parameter_notes, lambda: list(_on_optimum(fit)))
     yield from _on_origins(fit)
+    yield from _on_scaling(fit)
     if held:
         yield f"Held, and so taken as known exactly: {listed(held)}."
     if moved and fit.penalty.penalizes:
@@ -41,8 +43,16 @@ def parameter_notes(fit: FittedModel) -> Iterator[str]:
         )
 
 
+def _on_scaling(fit: FittedModel) -> Iterator[str]:
+    features, lead = fit.features, "The curve passes through the origin, so"
+    if is_through_origin(features) and features.adjust:
+        yield f"{lead} what is adjusted for changes its height b, and adds nothing to it."
+    if is_through_origin(features) and fit.design.groups and features.curves == "parallel":
+        yield f"{lead} parallel curves are multiples of each other: each group has its own b."
+
+
 def _on_origins(fit: FittedModel) -> Iterator[str]:
-    for term in fit.design.blocks:
+    for term in Parametric.of(fit.design, tuple(fit.parameters)).formulas if fit.parameters else ():
         if isinstance(term, Rebased):
             yield (
                 f"“{term.typed.text}” is fitted as “{term.text}”. The curve is the same, and the "
@@ -69,7 +79,7 @@ def _on_optimum(fit: FittedModel) -> Iterator[str]:
             size = max(scale.typical, abs(estimate.value) if scale.places is None else 0.0)
             loose += [estimate.name] if estimate.high - estimate.low > 2 * size else []
     if loose:
-        values = ", ".join(format_number(fit.parameters[name]) for name in loose)
+        values = ", ".join(format_number(fit.parameters[name]) for name in loose[:5])
         yield WarningNote(
             f"The data do not determine {listed(loose)}: values far from {values} fit about as "
             f"well. {advice or _ADVICE}"

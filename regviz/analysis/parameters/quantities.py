@@ -119,28 +119,21 @@ def curve_quantities(fit: FittedModel) -> list[GroupQuantity]:
     """Return those of a ready-made curve, where it is drawn: at the typical adjusted inputs."""
     if (name := fit.features.model) is None or not fit.sample.train_count:
         return []
-
-    def find() -> list[GroupQuantity]:
-        symbols = dict(_parameters(fit)) | dict(_coefficients(fit, MODELS[name]))
-        return [_evaluate(fit, q, symbols) for q in _quantities_of(fit, MODELS[name])]
-
-    return fit.memo(curve_quantities, find)
+    symbols = dict(_parameters(fit)) | dict(_coefficients(fit, MODELS[name]))
+    return [_evaluate(fit, q, symbols) for q in _quantities_of(fit, MODELS[name])]
 
 
 def parameter_quantities(fit: FittedModel) -> list[GroupQuantity]:
     """Return each parameter as a quantity. One that has a unit, and is no place, is a size."""
     if not (fit.parameters and fit.sample.train_count):
         return []
-
-    def find() -> Iterator[GroupQuantity]:
-        symbols = dict(_parameters(fit))
-        sizes = scales_of(fit.reduced, tuple(symbols))
-        for (name, symbol), size in zip(symbols.items(), sizes, strict=True):
-            is_size = bool(size.power) and (size.places is None or size.sign < 0)
-            slopes = [(np.ones(len(symbol.values)), symbol)]
-            yield GroupQuantity(fit, Quantity(name, name, is_size=is_size), symbol.values, slopes)
-
-    return fit.memo(parameter_quantities, lambda: list(find()))
+    symbols, found = dict(_parameters(fit)), []
+    sizes = scales_of(fit.reduced, tuple(symbols))
+    for (name, symbol), size in zip(symbols.items(), sizes, strict=True):
+        is_size = bool(size.power) and (size.places is None or size.sign < 0)
+        quantity, slopes = Quantity(name, name, is_size=is_size), np.ones(len(symbol.values))
+        found.append(GroupQuantity(fit, quantity, symbol.values, [(slopes, symbol)]))
+    return found
 
 
 def curve_span(fit: FittedModel) -> Span:

@@ -83,6 +83,18 @@ def for_groups(
     return (*each, *(given.get(name, Parameter(name)) for name in names if name not in own))
 
 
+def require_held_in_groups(
+    asked: Sequence[Parameter], fitted: Sequence[Parameter], levels: Collection[str]
+) -> None:
+    """Refuse a value for a group that does not exist, or that has no such parameter of its own."""
+    own = {base_name(p.name) for p in fitted if level_in(p.name) is not None}
+    for p in asked:
+        level, name = level_in(p.name), base_name(p.name)
+        if p.role == "held" and level is not None and not (name in own and level in levels):
+            cause = f"there is no group “{level}”" if name in own else f"“{name}” is not separate"
+            raise RegvizError(f"“{p.name}” cannot be held, because {cause}.")
+
+
 def without_groups(parameters: Sequence[Parameter], names: Collection[str]) -> tuple[Parameter, ...]:
     """Put one parameter, to be fitted, in place of the groups' own of each of the `names`."""
     merged: dict[str, Parameter] = {}
@@ -115,11 +127,14 @@ def with_group_values(
             yield formula
 
 
-def for_reference(formula: Formula, groups: Indicators) -> Block:
-    """Return the term on the first group's rows alone.
+def for_reference(formula: Formula) -> Block:
+    """Return a term that has the groups' own parameters on the first group's rows alone.
 
     With parameters of their own, the groups' coefficients can differ by many powers of ten. A
     difference from the first group's would then lose every digit, so each is given whole.
     """
+    if formula.groups is None:
+        return formula
+    groups = formula.groups.levels
     first = Indicators(groups.input, groups.levels[:1], groups.codes[:1], 0, groups.shares[:1])
     return Product(first, formula)

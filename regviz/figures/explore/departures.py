@@ -33,7 +33,8 @@ def parts_of(fit: FittedModel) -> list[Part]:
     """The offsets, and then each term of the curve."""
     design = fit.design
     assert design.groups is not None
-    return list(map(Part, ("offset", *design.group_curve.labels), design.groups.positions.T))
+    parts = map(Part, ("offset", *design.group_curve.labels), design.groups.positions.T)
+    return list(parts)[0 if design.groups.offsets.names else 1 :]
 
 
 def by_colour(fit: FittedModel, parts: list[Part]) -> Iterator[tuple[Ink, Ints]]:

@@ -88,7 +88,10 @@ def _explanation(fit: FittedModel) -> str:
     sentences = [why_not_classical(fit)]
     if fit.design.groups and features.model:
         sentences.append("A quantity with no group after its name is shared by all groups.")
-    if features.model and (features.adjust or features.terms[len(MODELS[features.model].terms) :]):
+        sentences.append("B / A is the ratio between two groups, and B − A is their difference.")
+    if features.model and features.adjust:
+        sentences.append("Adjusted inputs are at their means, or at their commonest level.")
+    if features.model and features.terms[len(MODELS[features.model].terms) :]:
         sentences.append("Heights are those where the other terms are 0.")
     return " ".join(filter(None, sentences))
 

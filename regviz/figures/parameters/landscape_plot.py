@@ -13,6 +13,7 @@ from regviz.analysis.parameters.landscape import (
 )
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
+from regviz.features.group_values import level_in
 from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Image, Line, Points
@@ -31,7 +32,9 @@ _FLOOR = 1e-8
 
 def shown_parameters(fit: FittedModel, look: Look) -> tuple[str, ...]:
     """The one along the bottom, and the one up the side if there is one."""
-    names = list(fit.parameters)
+    # Those of the group that is shown, or else of the first, come first.
+    group = look.group or level_in(next(iter(fit.parameters)))
+    names = sorted(fit.parameters, key=lambda name: level_in(name) not in (group, None))
     first = look.parameter if look.parameter in fit.parameters else names[0]
     others = [name for name in (*names[1:], names[0]) if name != first]
     if not others or look.second_parameter == "":

@@ -11,10 +11,12 @@ from regviz.features.bases import gaussians
 from regviz.features.bases.catalog import BASES, fields_of, size_of
 from regviz.features.formulas import numeric_names
 from regviz.features.parameters.ready_made import MODELS
+from regviz.features.parameters.sharing import base_names
 from regviz.features.spec import Parameter, Span
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.feature_controls.basis_choice import ADDITIONS, TYPING, BasisChoice
 from regviz.gui.panels.feature_controls.parameters import ParameterSliders
+from regviz.gui.panels.feature_controls.sharing import ShareSwitches, can_share
 from regviz.gui.panels.feature_controls.terms_editor import TermsEditor
 from regviz.gui.panels.section import Query, Section, State
 from regviz.gui.widgets.basics import plain_label
@@ -94,6 +96,16 @@ class FeaturesSection(Section):
             # The penalty that asks for straight ends needs a cubic.
             when=lambda state: not (state.fit and state.fit.features.straight_ends),
             folded=True,
+        )
+        self.sharing = ShareSwitches()
+        self.declare(
+            "share",
+            "",
+            self.sharing,
+            "Tick what the groups have in common. Each p is from the F test of sharing that one "
+            "thing, with the others as they are. A small p says that the groups differ in it.",
+            when=can_share,
+            show=self.sharing.show_state,
         )
         self.parameters = add(
             "parameters",
@@ -182,7 +194,8 @@ class FeaturesSection(Section):
         features, fit = settings.features, frame.fit if frame else None
         # A slider keeps its scale while it is held, so it is set again afterwards.
         is_held = any(self.controls[field].is_held for field in ("degree", "count"))
-        shown = features, settings.data.by, fit and fit.lifetimes.terms, is_held
+        group = frame and frame.request.look.group
+        shown = features, settings.data.by, fit and fit.lifetimes.terms, is_held, group
         if shown == self._shown:
             return
         self._shown, self._basis = shown, features.model or features.basis
@@ -239,8 +252,9 @@ class FeaturesSection(Section):
     def _show_parameters(self, settings: Settings, frame: Frame | None) -> list[str]:
         features = settings.features
         self._parameters = features.parameters
-        self._terms.parameters = [p.name for p in features.parameters]
-        self.parameters.show_value(features.parameters, frame.readouts.ranges if frame else {})
+        self._terms.parameters = base_names(features.parameters)
+        ranges, group = (frame.readouts.ranges, frame.request.look.group) if frame else ({}, None)
+        self.parameters.show_value(features.parameters, ranges, group)
         if features.model:
             curve, formula = MODELS[features.model], MODELS[features.model].formula
             if frame and frame.fit.settings.features.model == features.model:

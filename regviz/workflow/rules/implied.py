@@ -118,4 +118,4 @@ def replace_curve_by_basis(edit: Edit) -> Changes:
 def clear_parameters(edit: Edit) -> Changes:
     """Drop the parameters with the terms or the curve that they belong to."""
     is_replaced = edit.asked.keys() & {"model", "terms"} or edit.alters("model")
-    return {"parameters": ()} if is_replaced else {}
+    return {"parameters": (), "share": edit.asked.get("share", ())} if is_replaced else {}

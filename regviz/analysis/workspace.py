@@ -143,7 +143,9 @@ class Workspace:
         if not (features.parameters and (model.settings.data.by or has_group_parameters(features))):
             return model
         sample = self._sample(model)
-        parameters = for_groups(features, formulas_of(features, sample.columns), sample.group_levels)
+        parameters = for_groups(
+            features, formulas_of(features, sample.columns), sample.group_levels
+        )
         levels = sample.group_column.levels if sample.group_column else ()
         require_held_in_groups(features.parameters, parameters, levels)
         return model.changed(parameters=parameters)

@@ -64,7 +64,10 @@ class Formula(Block):
 
     @property
     def divisors(self) -> list["Formula"]:
-        return [replace(self._part(where), groups=self.groups) for where in self._right_operands(np.divide)]
+        return [
+            replace(self._part(where), groups=self.groups)
+            for where in self._right_operands(np.divide)
+        ]
 
     def _right_operands(self, operator: np.ufunc) -> Iterator[range]:
         """Yield the positions of the steps on the right of each use of an operator."""

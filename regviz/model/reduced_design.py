@@ -75,7 +75,9 @@ class ReducedDesign:
         levels = sample.group_levels
         grouping = Grouping(levels, partial(measure_terms, sample)) if levels else None
         formulas = formulas_of(features, numeric_names(sample.table) if features.terms else ())
-        formulas = [rebase_if_extreme(f, sample.span) for f in with_group_values(formulas, features, levels)]
+        formulas = [
+            rebase_if_extreme(f, sample.span) for f in with_group_values(formulas, features, levels)
+        ]
         self.design = build_design(
             features, inputs, formulas, adjusted, grouping, sample.filled, sample.filling.marked
         )

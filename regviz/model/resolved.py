@@ -10,8 +10,8 @@ from regviz.base.limits import MAX_PARAMETERS
 from regviz.data.formula_parser import is_free_name
 from regviz.data.table import suggest
 from regviz.features.formulas import Formula
-from regviz.features.interactions import check_interactions
 from regviz.features.group_values import base_name
+from regviz.features.interactions import check_interactions
 from regviz.features.parameters.ready_made import MODELS, written_out
 from regviz.features.parameters.sharing import base_names, check_share
 from regviz.features.spec import Features

@@ -9,8 +9,8 @@ from regviz.data.table import Table
 from regviz.features.bases.catalog import BASES, fields_of
 from regviz.features.building import count_from_levels
 from regviz.features.formulas import numeric_names, parse
-from regviz.features.spec import Features
 from regviz.features.parameters.sharing import base_names
+from regviz.features.spec import Features
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.rows.categories import grouping_columns
 from regviz.model.settings import Penalization, Settings, not_adjusted

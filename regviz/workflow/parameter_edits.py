@@ -81,8 +81,12 @@ def follow_parameters(before: Settings, after: Settings, changes: dict[str, Any]
     is_regrouped = _grouping(before) != _grouping(after)
     if is_regrouped:
         is_new = _grouping(before)[:-1] != _grouping(after)[:-1]
-        parameters = without_groups(parameters, base_names(parameters) if is_new else features.share)
-    if (_is_penalized(before) and not _is_penalized(after)) or before.features.share != features.share:
+        parameters = without_groups(
+            parameters, base_names(parameters) if is_new else features.share
+        )
+    if (
+        _is_penalized(before) and not _is_penalized(after)
+    ) or before.features.share != features.share:
         parameters = tuple(at_best(parameters))
     elif is_regrouped or _problem(before) != _problem(after):
         parameters = searched_again(parameters)

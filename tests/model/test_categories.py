@@ -101,7 +101,7 @@ def test_the_fit_is_least_squares_on_the_products(x, options, columns):
 
 @pytest.mark.parametrize(("a", "b"), [("p", "u"), ("p", "v"), ("q", "u"), ("r", "v")])
 def test_an_empty_cell_costs_one_term_and_no_errors(a, b):
-    kept = (A != a) | (B != b)
+    kept = (a != A) | (b != B)
     model = fit(["a", "b"], interact="a:b", where=f'a != "{a}" or b != "{b}"')
     cells = sm.OLS(Y[kept], dummies(A[kept], B[kept])).fit()
     assert model.fitted == pytest.approx(cells.fittedvalues)

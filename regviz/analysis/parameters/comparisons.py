@@ -12,6 +12,7 @@ from regviz.analysis.parameters.quantities import (
     curve_quantities,
     parameter_quantities,
 )
+from regviz.base.arrays import Floats
 from regviz.model.fit import FittedModel
 
 _MOST_GROUPS_IN_PAIRS = 6
@@ -51,6 +52,14 @@ def compare_groups(fit: FittedModel) -> list[Comparison]:
     return [comparison for q in differing_quantities(fit) for comparison in _compare(q)]
 
 
+def holm(p: Floats) -> Floats:
+    """Return the p-values corrected for their number (Holm, 1979). NaN is not counted."""
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    corrected = p.copy()
+    corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1.0)
+
+
 def _compare(found: GroupQuantity) -> Iterator[Comparison]:
     """The interval of a ratio is found on the log scale."""
     fit, quantity, known = found.fit, found.quantity, np.flatnonzero(np.isfinite(found.values))
@@ -74,4 +83,6 @@ def _compare(found: GroupQuantity) -> Iterator[Comparison]:
         ends, errors = (np.exp(ends), errors * np.exp(gaps)) if is_ratio else (ends, errors)
     for k, row in enumerate(np.vstack([ends, p, errors]).T.tolist()):
         names = (str(found.groups[known[j]]) for j in (group[k], other[k]))
-        yield Comparison(quantity.name, next(names), next(names), is_ratio, *row[: 5 if has_error[k] else 1])
+        yield Comparison(
+            quantity.name, next(names), next(names), is_ratio, *row[: 5 if has_error[k] else 1]
+        )

@@ -29,7 +29,10 @@ def reported(fit: FittedModel) -> list[Estimate]:
         if name in (q.quantity.name, q.quantity.formula)
     }
     rows, comparisons = [], compare_groups(fit)
-    for found in (*of_curve, *(p for p in parameters if p.quantity.name not in stands_for.values())):
+    for found in (
+        *of_curve,
+        *(p for p in parameters if p.quantity.name not in stands_for.values()),
+    ):
         name = found.quantity.name
         symbol = stands_for.get(name, "" if found in of_curve else name)
         aside = [] if name.casefold().startswith(symbol.casefold()) else [symbol]

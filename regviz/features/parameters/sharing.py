@@ -95,7 +95,9 @@ def require_held_in_groups(
             raise RegvizError(f"“{p.name}” cannot be held, because {cause}.")
 
 
-def without_groups(parameters: Sequence[Parameter], names: Collection[str]) -> tuple[Parameter, ...]:
+def without_groups(
+    parameters: Sequence[Parameter], names: Collection[str]
+) -> tuple[Parameter, ...]:
     """Put one parameter, to be fitted, in place of the groups' own of each of the `names`."""
     merged: dict[str, Parameter] = {}
     for p in parameters:

@@ -61,7 +61,11 @@ def searched_rows(sample: Sample) -> Ints:
         return rows
 
     def choose() -> Ints:
-        source, column, groups = stream(streams.PARAMETERS), sample.group_column, sample.group_levels
+        source, column, groups = (
+            stream(streams.PARAMETERS),
+            sample.group_column,
+            sample.group_levels,
+        )
         ends = [(x.argmin(), x.argmax()) for x in sample.values(rows).values()]
         drawn = source.randint(0, len(rows), SEARCHED_ROWS)
         if column and groups and len(groups.codes) > _MANY_GROUPS:
@@ -198,7 +202,10 @@ def _searched(reduced: ReducedDesign, names: tuple[str, ...]) -> Optimum:
         found = ReducedDesign(sample, with_values(features, names, point))
         return projection(found, names, rows, weights)
 
-    part, sizes = projection(reduced, names, searched_rows(sample), weights), scales_of(reduced, names)
+    part, sizes = (
+        projection(reduced, names, searched_rows(sample), weights),
+        scales_of(reduced, names),
+    )
     return search_curve(part, on_all_rows, parametric, sample.values(rows), sizes, start)
 
 

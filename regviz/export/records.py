@@ -8,6 +8,7 @@ import numpy as np
 from regviz.analysis.diagnostics import f_tests
 from regviz.analysis.diagnostics.serial import durbin_watson
 from regviz.analysis.diagnostics.subjects import shared_errors
+from regviz.analysis.parameters.comparisons import compare_groups
 from regviz.analysis.parameters.estimates import quantities
 from regviz.base.notes import WarningNote, notes_record
 from regviz.data.dates import date_text
@@ -70,6 +71,7 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "parameters": fit.parameters,
         "parameter_std_errors": fit.parameter_errors,
         "quantities": [quantity._asdict() for quantity in quantities(fit)],
+        "comparisons": [comparison._asdict() for comparison in compare_groups(fit)],
         **notes_record(notes),
     }
     if fitted:

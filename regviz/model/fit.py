@@ -22,7 +22,7 @@ from regviz.model.covariance import (
 from regviz.model.criteria import information_criteria, rounding_error
 from regviz.model.jackknife import BySubject, SubjectT, estimate_by_subject
 from regviz.model.likelihood.likelihood import NO_DF, ChiSquared
-from regviz.model.nonlinear.parameters import fitted_names
+from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters
 from regviz.model.path import Path, position_of
 from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign
@@ -75,6 +75,7 @@ class FittedModel:
         self.is_least_squares = bool(path.is_least_squares(self.position)[0])
         self.parameters = {p.name: p.value or 0.0 for p in reduced.features.parameters}
         self.fitted_parameters = fitted_names(reduced.features)
+        self.has_group_parameters = has_group_parameters(reduced.features)
 
     @property
     def linearized(self) -> "FittedModel":
@@ -343,7 +344,7 @@ class FittedModel:
         with np.errstate(over="ignore", invalid="ignore"):
             return covariance.errors(root[:, 1 - self.problem.intercept :])
 
-    @property
+    @lazy
     def parameter_errors(self) -> dict[str, float | None]:
         """Return errors by name. A held parameter has None, and all do if one is undetermined."""
         errors = self.linearized.std_errors_unrefined if self.fitted_parameters else None
@@ -354,9 +355,13 @@ class FittedModel:
 
     @property
     def is_stationary(self) -> bool:
-        """Whether a Gauss–Newton step in the fitted parameters would gain next to nothing."""
+        """Whether a Gauss–Newton step in the fitted parameters would gain next to nothing.
+
+        A break is found by a search of the gaps, and may lie on a kink of the RSS.
+        """
         gain = self.train_mse - self.linearized.train_mse
-        return gain <= _NO_GAIN * self.train_mse + 100 * rounding_error(self.reduced)
+        is_flat = gain <= _NO_GAIN * self.train_mse + 100 * rounding_error(self.reduced)
+        return is_flat or bool(Parametric.of(self.design, self.fitted_parameters).break_input)
 
     def predict(self, columns: Columns, rows: int) -> Floats:
         return self.predict_terms(self.design.evaluate(columns, rows))

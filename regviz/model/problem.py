@@ -253,7 +253,7 @@ def with_absent_levels(design: Design, means: Floats, intercept: bool) -> list[A
             )
     if design.groups and design.pooled:
         # An absent group gets the shared curve.
-        del shares_of[design.groups.offsets.input]
+        shares_of.pop(design.groups.offsets.input, None)
     return [
         (terms, shares)
         for terms in design.level_terms

@@ -18,6 +18,7 @@ from regviz.data.generators import Generator, NoiseKind
 from regviz.data.table import Table, suggest
 from regviz.features.bases.catalog import BASES
 from regviz.features.building import check_features
+from regviz.features.group_values import base_name
 from regviz.features.parameters.ready_made import model_named
 from regviz.features.spec import Features, Parameter
 from regviz.model.fit import FittedModel
@@ -164,6 +165,8 @@ def requested_parameters(features: Features, named: Any, starts: Any) -> tuple[P
     for name, value in _numbers_by_name("parameters", named).items():
         known[name] = Parameter(name) if value is None else Parameter(name, value, "held")
     for name, value in _numbers_by_name("start", starts).items():
+        if base_name(name) in map(base_name, known):
+            known.setdefault(name, Parameter(name))
         if name not in known:
             advice = suggest(name, list(known)) if known else "Name it as a parameter first."
             raise RegvizError(f"There is no parameter “{name}” to start from. {advice}")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from regviz.analysis.diagnostics.inference import why_not_classical
+from regviz.analysis.parameters.nested import compare_with
 from regviz.features.interactions import interacting_pairs
 from regviz.features.joined import NO_TERM
 from regviz.features.parameters.parametric import Parametric
@@ -49,6 +50,8 @@ def input_tests(fit: FittedModel) -> dict[str, FTest] | None:
     if not has_tests(fit):
         return None
     tests = {name: leaving_out(fit, fit.design.terms_using(name)) for name in fit.sample.columns}
+    if fit.has_group_parameters:
+        tests[str(fit.sample.data.by)] = compare_with(fit, curves="same")
     return {name: test for name, test in tests.items() if test}
 
 
@@ -68,16 +71,17 @@ def group_test(fit: FittedModel) -> FTest | None:
     """Test separate curves against parallel ones, or parallel curves against the same."""
     if (groups := fit.design.groups) is None:
         return None
-    tested = (
-        groups.positions[:, 1:] if fit.reduced.features.curves == "separate" else groups.positions
-    )
+    if fit.has_group_parameters:
+        return compare_with(fit, curves=simpler_curves(fit))
+    tested = groups.positions[:, 1:] if simpler_curves(fit) == "parallel" else groups.positions
     return leaving_out(fit, tested[tested != NO_TERM].tolist())
 
 
 def simpler_curves(fit: FittedModel) -> Curves:
     """What `group_test` compares with. Curves through the origin have no offsets to keep."""
-    has_offsets = fit.design.groups is not None and fit.design.groups.offsets.names
-    return "parallel" if has_offsets and fit.reduced.features.curves == "separate" else "same"
+    groups = fit.design.groups
+    has_more = groups and groups.offsets.names and (groups.curve or fit.has_group_parameters)
+    return "parallel" if has_more else "same"
 
 
 def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
@@ -90,9 +94,9 @@ def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
 def _by_refitting(fit: FittedModel, terms: Sequence[int]) -> float | None:
     """None if a parameter would be lost with the terms, since the F distribution then fails."""
     names, sample = fit.fitted_parameters, fit.sample
-    places = Parametric.of(fit.design, names).places
-    left = {name for p in places if p.position not in terms for name in p.formula.parameters}
-    if not isinstance(fit.covariance, Classical) or not left.issuperset(names):
+    parametric, dropped = Parametric.of(fit.design, names), set(terms)
+    left = {n for p in parametric.places if p.position not in dropped for n in p.formula.parameters}
+    if not isinstance(fit.covariance, Classical) or not left.issuperset(parametric.bases):
         return None
     problem = projection(
         fit.reduced, names, np.flatnonzero(sample.training), sample.weights.values, terms

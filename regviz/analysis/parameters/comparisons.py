@@ -41,7 +41,7 @@ class Comparison(NamedTuple):
 
 
 def differing_quantities(fit: FittedModel) -> list[GroupQuantity]:
-    """Return a ready-made curve's quantities, or else the parameters, that the groups do not share."""
+    """Return what differs between the groups: a ready-made curve's quantities, or parameters."""
     return [q for q in curve_quantities(fit) or parameter_quantities(fit) if not q.is_shared]
 
 

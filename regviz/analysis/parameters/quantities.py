@@ -1,4 +1,4 @@
-"""Functions of the parameters and the coefficients in each group, with errors by the delta method."""
+"""Functions of the parameters and coefficients in each group, with errors by the delta method."""
 
 import math
 from collections.abc import Iterator

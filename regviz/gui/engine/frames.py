@@ -8,10 +8,12 @@ from regviz.analysis.diagnostics.effects import held_values
 from regviz.analysis.diagnostics.f_tests import group_test, interaction_tests
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.parameters.landscape import ParameterRange, parameter_ranges
+from regviz.analysis.parameters.nested import sharing_tests
 from regviz.analysis.paths import FitPath
 from regviz.analysis.selection.current_error import cross_validated
 from regviz.analysis.theory.bayes import best_evidence, is_conjugate
 from regviz.analysis.workspace import Workspace
+from regviz.base.studies import Studies
 from regviz.base.tasks import Cancelled
 from regviz.data.generators import CUSTOM, Generator, spread_of
 from regviz.data.table import Table
@@ -42,6 +44,8 @@ class Readouts:
     group_test: FTest | None = None
     untested: str = ""
     """Why groups that have their own terms have no test."""
+    sharing_tests: dict[str, FTest | None] = field(default_factory=dict)
+    """By the name of a parameter or coefficient that separate curves can share."""
     df: float | None = None
     df_range: tuple[int, int] | None = None
     """With `df`, for a penalty whose λ can be set by the degrees of freedom."""
@@ -64,7 +68,12 @@ class Readouts:
         return self.traits if source is self.table else ColumnTraits()
 
 
-def readouts(fit: FittedModel, previous: Readouts | None, dragging: bool = False) -> Readouts:
+def readouts(
+    fit: FittedModel,
+    previous: Readouts | None,
+    dragging: bool = False,
+    studies: Studies | None = None,
+) -> Readouts:
     source, penalty = fit.settings.data.source, fit.penalty
     table, traits = None, ColumnTraits()
     if isinstance(source, Table):
@@ -77,7 +86,14 @@ def readouts(fit: FittedModel, previous: Readouts | None, dragging: bool = False
         largest = previous.largest_size
     else:
         largest = cached(fit.lifetimes.terms, largest_size, lambda: largest_size(fit, traits))
-    test = None if fit.design.pooled else group_test(fit)
+    if previous and dragging and fit.has_group_parameters and fit.fitted_parameters:
+        # These tests search for other optima, which can wait for the end of the drag.
+        test, sharing = previous.group_test, previous.sharing_tests
+    else:
+        test, sharing = None if fit.design.pooled else group_test(fit), {}
+        is_separate = fit.sample.data.by and fit.features.curves == "separate"
+        if studies and is_separate and fit.fitted_parameters and not dragging:
+            sharing = studies.follow(sharing_tests(fit)) or {}
     truth = fit.sample.untransformed.truth
     is_custom = isinstance(source, Generator) and source.name == CUSTOM
     path = FitPath(fit)
@@ -88,6 +104,7 @@ def readouts(fit: FittedModel, previous: Readouts | None, dragging: bool = False
         traits,
         test,
         "" if test or fit.design.groups is None else _why_untested(fit),
+        sharing,
         fit.df if df_range else None,
         df_range,
         None if math.isnan(mean_log) else mean_log,
@@ -109,6 +126,8 @@ def _why_untested(fit: FittedModel) -> str:
         return "No F test: some terms repeat others. Use fewer inputs or terms."
     if fit.errors_label and fit.fitted_parameters:
         return "With fitted parameters, the F test needs ordinary errors and independent rows."
+    if fit.has_group_parameters and any(p.role != "fitted" for p in fit.features.parameters):
+        return "The F test needs every group’s parameters to be fitted."
     return "These rows and inputs give no F test."
 
 
@@ -198,7 +217,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         best,
         fault,
         fit.sample.span(fit.sample.response.name).low > 0,
-        readouts(fit, previous.readouts if previous else None, request.dragging),
+        readouts(fit, previous.readouts if previous else None, request.dragging, workspace.studies),
         on_residuals,
     )
 

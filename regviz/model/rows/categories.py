@@ -26,17 +26,20 @@ class Combinations(Column):
 
 def grouping_columns(data: Data) -> tuple[str, ...]:
     """Return the columns that make the groups. Usually that is `by` alone."""
-    return (
-        _crossed(data.by, data.source if isinstance(data.source, Table) else ()) if data.by else ()
-    )
+    return _split(data.by, data.source if isinstance(data.source, Table) else ()) if data.by else ()
 
 
-def _crossed(name: str, columns: Container[str]) -> tuple[str, ...]:
+def crossed_columns(data: Data) -> tuple[str, ...]:
+    """Return the columns whose combinations are the groups, if there are several."""
+    return names if len(names := grouping_columns(data)) > 1 else ()
+
+
+def _split(name: str, columns: Container[str]) -> tuple[str, ...]:
     if name in columns:
         return (name,)
     for first, rest in splits(name, CROSSED):
         if first in columns:
-            return first, *_crossed(rest, columns)
+            return first, *_split(rest, columns)
     return tuple(name.split(CROSSED))
 
 
@@ -44,7 +47,7 @@ def check_categories(
     data: Data, table: Table, used: Container[str], formulas: Iterable[Formula]
 ) -> None:
     """Refuse a category of numbers that is no input, or that a formula takes as a number."""
-    crossed = grouping_columns(data) if data.by in used and data.by not in table else ()
+    crossed = crossed_columns(data) if data.by in used else ()
     as_levels = {table[name].name for name in (*data.categories, *crossed)}
     if unused := [name for name in data.categories if name not in used and name != data.by]:
         raise RegvizError(f"“{unused[0]}” is to be a category, but is not an input. Name it (--x).")

@@ -35,7 +35,7 @@ from regviz.model.likelihood.weights import (
     require_kind_of_weights,
 )
 from regviz.model.rows import left_out, splits
-from regviz.model.rows.categories import combine, grouping_columns, with_references
+from regviz.model.rows.categories import combine, crossed_columns, with_references
 from regviz.model.rows.derived import with_derived
 from regviz.model.rows.filling import Filling, find_gaps
 from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, SUSPECT, TEST
@@ -63,8 +63,7 @@ class Sample:
         used: tuple[str, ...],
         derived: Mapping[str, Formula] | None = None,
     ) -> None:
-        self.crossed = names if len(names := grouping_columns(data)) > 1 else ()
-        """The columns whose combinations are the groups, if there are several."""
+        self.crossed = crossed_columns(data)
         if self.crossed:
             table = replace(table, columns=(*table.columns, combine(table, self.crossed)))
         self.table, self.data, self.derived = table, data, derived or {}

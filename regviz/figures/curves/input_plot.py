@@ -52,6 +52,8 @@ def input_figure(
     fitted = Fitted(plot, whole=forecast is not None, probed=True)
     lines, bands = fitted.lines(), Bands([])
     remarks = [fit.likelihood.scale.curves, on_bars, why_not]
+    if plot.traces and not fit.features.interact:
+        remarks.append("fitted with no interaction: add one in the list of inputs")
     if plot.y.takes_logs and len(lines) == 1 and np.isnan(plot.along(fit)).any():
         remarks.append("the curve has gaps where it is 0 or less")
     if scene.look.shows_bands or (has_only_categories(fit.sample) and fit.covariance):

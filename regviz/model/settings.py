@@ -322,8 +322,9 @@ class Settings:
             return replace(part, **{name: changes.pop(name) for name in names}) if names else part
 
         data = updated(self.data)
-        if isinstance(data.source, Generator):
-            data = replace(data, source=updated(data.source))
+        # A part that has not changed stays the same object, which caches compare at once.
+        if isinstance(old := data.source, Generator) and (source := updated(old)) is not old:
+            data = replace(data, source=source)
         features, penalization = updated(self.features), updated(self.penalization)
         before = self.data, self.features, self.penalization
         if self.remarks and (data, features, penalization) != before:

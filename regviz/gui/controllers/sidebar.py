@@ -15,6 +15,7 @@ from regviz.data.summary import Thumbnail, histogram, scatter
 from regviz.data.table import Column, Table
 from regviz.features.conditions import TRUE, parse_condition
 from regviz.features.formulas import numeric_names, parse
+from regviz.gui.panels.section import State
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.state.jobs import NO_MEMORY, LatestJobs, on_refusal
 from regviz.gui.state.scheduler import FrameScheduler
@@ -37,7 +38,7 @@ class SidebarController(QObject):
         document = scheduler.document
         self._sidebar, self._document = sidebar, document
         self._scheduler, self._notices, self._jobs = scheduler, notices, jobs
-        self._moves_a_point = False
+        self._edited: set[str] = set()
         for section in sidebar.sections:
             section.edited.connect(self._edit)
             section.dragging.connect(document.set_dragging)
@@ -99,7 +100,7 @@ class SidebarController(QObject):
 
     def _move_on(self, fields: Collection[str]) -> None:
         """The user has asked for something else, so earlier refusals no longer apply."""
-        self._moves_a_point = set(fields) <= {"moved", "added"} and bool(fields)
+        self._edited = set(fields)
         self._sidebar.move_on(fields)
         self._notices.withdraw("problem")
 
@@ -109,9 +110,13 @@ class SidebarController(QObject):
             self._show_state()
 
     def _show_state(self) -> None:
-        if self._document.dragging and self._moves_a_point:
-            return
-        self._sidebar.show_state(self._document.settings, self._scheduler.frame)
+        """Controls that a drag does not concern wait for its end."""
+        settings, frame = self._document.settings, self._scheduler.frame
+        dragged = self._edited if self._document.dragging else None
+        if dragged and dragged <= {"lam", "size", "df"}:
+            self._sidebar.penalty.follow(State(settings, frame), frame)
+        elif not (dragged and dragged <= {"moved", "added"}):
+            self._sidebar.show_state(settings, frame)
 
 
 def _count_kept(text: str, table: Table) -> int:

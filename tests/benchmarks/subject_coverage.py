@@ -86,7 +86,7 @@ CASES = {
     "20 subjects, 8 traits": lambda rng: slope_and_tests(rng, 20, 8),
     "6 subjects, 2 traits": lambda rng: slope_and_tests(rng, 6, 2),
     "line": lambda rng: bands(rng, 15, line),
-    "decay": lambda rng: bands(rng, 15, decay, model="exponential"),
+    "decay": lambda rng: bands(rng, 15, decay, model="decay"),
     "ridge": lambda rng: bands(rng, 15, line, penalty="ridge"),
     "smooth": lambda rng: bands(rng, 15, decay, penalty="smooth"),
     "pooled lines": lambda rng: bands(rng, 15, line, **POOLED),

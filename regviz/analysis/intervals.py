@@ -19,6 +19,7 @@ from regviz.analysis.diagnostics.inference import (
     t_quantile,
     why_not_classical,
 )
+from regviz.analysis.grouped_posterior import GroupedPosterior
 from regviz.analysis.posterior import Posterior
 from regviz.analysis.theory.bayes import RidgePosterior
 from regviz.analysis.workspace import Workspace
@@ -186,7 +187,7 @@ def _by_subject(fit: FittedModel) -> IntervalMethod:
     prior = fit.penalty.prior
     if not (prior and prior.gives_bands and fit.lam and fit.smoother) or fit.parameters:
         return _without_penalty(fit)
-    posterior = fit.path.memo(Posterior, lambda: Posterior(fit.path, fit.sample))
+    posterior = _posterior_of(fit)
     lam = min(fit.lam, posterior.largest_lam)
     smooth = FittedModel(fit.settings.changed(lam=lam), fit.reduced, fit.path)
     H, kept = fit.smoother, np.sqrt(fit.smoother.shrinkage(np.array([lam]))[0])
@@ -246,8 +247,16 @@ def _including(intervals: Intervals, fit: FittedModel, terms: Floats) -> Interva
     return Intervals(confidence, prediction, intervals.method)
 
 
+def _posterior_of(fit: FittedModel) -> Posterior:
+    def integrate() -> Posterior:
+        fits = fit.penalty.by_group
+        return GroupedPosterior(fits, fit.sample) if fits else Posterior(fit.path, fit.sample)
+
+    return fit.path.memo(Posterior, integrate)
+
+
 def _bayesian(fit: FittedModel) -> IntervalMethod:
-    posterior = fit.path.memo(Posterior, lambda: Posterior(fit.path, fit.sample))
+    posterior = _posterior_of(fit)
     spread = fit.likelihood.words.spread
     has_noise = fit.likelihood.noise_df(fit.residual_df) >= 1
     prior = fit.penalty.prior
@@ -272,7 +281,10 @@ def _at_own_lam(
 ) -> Intervals:
     """Return the bands of Wahba (1983), with the noise estimated from this fit's residuals."""
     centre, noise = fit.predict_terms(terms), fit.noise_variance
-    variance = noise * np.square(RidgePosterior(fit, terms).root(fit.lam)).sum(axis=1)
+    if fits := fit.by_group:
+        variance = noise * fits.variances(np.insert(terms, 0, 1.0, axis=1), fit.position)[:, 0]
+    else:
+        variance = noise * np.square(RidgePosterior(fit, terms).root(fit.lam)).sum(axis=1)
     return Intervals.about(centre, variance, noise / precision, t_quantile(fit), "posterior")
 
 

@@ -124,11 +124,12 @@ def _unseen(sample: Sample, described: Indicators) -> int:
 
 def _on_terms(fit: FittedModel) -> Iterator[str]:
     problem, names, features = fit.problem, fit.design.names, fit.settings.features
-    if fit.penalty.zeroed.any():
-        constant = [names[j] for j in np.flatnonzero(fit.penalty.zeroed)]
+    if constant := [names[j] for j in np.flatnonzero(fit.penalty.zeroed & ~fit.left_out)]:
         yield f"Constant over the training rows, and so given 0: {listed(constant)}."
     if on_penalty := list(fit.penalty.notes(float(fit.position[0]))):
         yield from on_penalty
+    elif fit.left_out.any():
+        yield from _on_left_out(fit)
     elif fit.is_least_squares and problem.is_rank_deficient and not fit.design.pooled:
         norm = "" if problem.shortest is not None else " in a well-conditioned basis"
         loose, advice = np.flatnonzero(problem.undetermined), "Use fewer terms, or a penalty."
@@ -153,6 +154,25 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
         yield f"With no intercept R² is measured about zero{through}."
 
 
+def _on_left_out(fit: FittedModel) -> Iterator[str]:
+    design, out = fit.design, np.flatnonzero(fit.left_out)
+    assert design.groups is not None
+    yield (
+        f"A group has too few different rows for its own curve, so {counted(len(out), 'term')} "
+        f"{'is' if len(out) == 1 else 'are'} left out, with 0 and no standard error: "
+        f"{listed([design.original_names[j] for j in out])}. The other terms keep their errors."
+    )
+    # Row j of the identity stands for the coefficient of term j.
+    if not fit.is_determined(
+        np.eye(len(design.shared) + 1, len(fit.linearized.design.names) + 1)[1:]
+    ).all():
+        yield WarningNote(
+            f"The reference level, “{design.groups.offsets.levels[0]}”, cannot determine its own "
+            "curve. So the coefficients compare the groups with one whose term was left out. "
+            "Choose a larger group as the reference (--reference)."
+        )
+
+
 def _on_answer(fit: FittedModel) -> Iterator[str]:
     if fit.r_squared is None:
         yield WarningNote("The target is constant, so R² is undefined. Choose another target.")
@@ -165,7 +185,7 @@ def _on_answer(fit: FittedModel) -> Iterator[str]:
     if not _criteria_hold(fit) and np.isfinite(fit.criteria[0]):
         yield "AIC and BIC do not hold here: the fit has more than half as many parameters as rows."
     if not fit.proven:
-        is_coming = fit.problem.Z.shape[1] <= fit.penalty.searcher.proven_up_to
+        is_coming = fit.problem.penalized.sum() <= fit.penalty.searcher.proven_up_to
         why = "It is still running" if is_coming else "A proof needs fewer terms or a smaller size"
         yield WarningNote(
             f"This subset is the best found; the search has not proven it optimal. {why}."
@@ -206,7 +226,7 @@ def _on_validation(fit: FittedModel) -> Iterator[str]:
         )
     if validation.has_closed_form(fit.reduced, fit.path) and fit.lam and fit.is_standardized:
         yield "Leave-one-out is in closed form, which keeps the scaling of all the training rows."
-    if fit.problem.Z.shape[1] > (most := fit.penalty.searcher.proven_up_to):
+    if fit.problem.penalized.sum() > (most := fit.penalty.searcher.proven_up_to):
         yield (
             f"With over {most} terms, each fold or resample gets a short "
             "search, which may miss its best subset."
@@ -219,5 +239,5 @@ def _criteria_hold(fit: FittedModel) -> bool:
 
 
 def _is_blurred(fit: FittedModel) -> bool:
-    spread = float(np.linalg.norm(fit.problem.target))
+    spread = float(np.sqrt(fit.problem.total_squares))
     return fit.problem.rounding_in_fit(fit.stable_coefficients) > _BLURRED * spread > 0

@@ -34,7 +34,7 @@ class FitPath:
 
     @property
     def penalized_count(self) -> int:
-        return int(self._path.problem.Z.shape[1])
+        return int(self._path.problem.penalized.sum())
 
     def coefficients(self, values: Floats, original: bool = False) -> Floats:
         """Return a row of coefficients for each value, as penalised or in original units."""
@@ -69,7 +69,11 @@ class FitPath:
 
 def penalty_has_effect(fit: FittedModel) -> bool:
     """Return whether some penalised term varies, so that a penalty could act on it."""
-    return bool(fit.problem.Z.any())
+    return (
+        bool(fit.problem.Z.any())
+        if not fit.reduced.layout
+        else bool((fit.problem.penalized & ~fit.problem.constant).any())
+    )
 
 
 def halving_lambda(fit: FittedModel, term: int) -> float | None:

@@ -7,16 +7,17 @@ reference prior (Berger, De Oliveira and Sansó, 2001), which needs no scale.
 
 import numpy as np
 
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.tasks import checkpoint
+from regviz.features.joined import NO_TERM
 from regviz.model.path import Path
 from regviz.model.penalties.parts import RidgeForm
 from regviz.model.rows.sample import Sample
 from regviz.solvers.rounding import EPSILON
 from regviz.solvers.subset.stepwise import Records, forward_selection
 
-_GRID_POINTS, _NODES = 80, 24
+GRID_POINTS, _NODES = 80, 24
 # Values of λ whose log density is this far below the highest do not matter.
 _NEGLIGIBLE = 12.0
 _MOST_CLEAR_TERMS = 60
@@ -39,7 +40,7 @@ class Posterior:
         spare = sample.weights.observations - problem.intercept - problem.exempt_rank - form.flat
         if sample.likelihood.noise_df(spare) < 1:
             raise NotApplicable("No rows are left over to estimate the noise.")
-        evidence = _Evidence(form, spare, is_noise_known=sample.likelihood.dispersion is not None)
+        evidence = Evidence(form, spare, is_noise_known=sample.likelihood.dispersion is not None)
         is_wide = len(form.path.s) > spare / 2
         clear = evidence.clear_terms() if path.penalty.selects and is_wide else []
         self.df = sample.likelihood.noise_df(spare - len(clear))
@@ -48,7 +49,7 @@ class Posterior:
         if problem.free:
             self._exempt_parts = (problem.exempt.U.T @ problem.scaled_terms)[:, problem.penalized]
 
-    def _integrate(self, evidence: "_Evidence", clear: list[int]) -> None:
+    def _integrate(self, evidence: "Evidence", clear: list[int]) -> None:
         """Average the mean and the covariance over values of λ that are equally probable."""
         form, s, Vt = self._form, evidence.s, self._form.path.Vt
         lams, k = evidence.nodes(clear), len(clear)
@@ -102,21 +103,22 @@ class Posterior:
         The prior gives offsets and slopes one variance. Where the groups differ more than that
         allows, their own spread is used.
         """
-        problem, design = self._problem, self._problem.design
-        assert design.groups is not None
-        scaled, T = self._as_penalized(terms), design.to_stable
-        scaled = scaled if T is None else scaled + T[0] / problem.scale
-        positions = design.groups.positions[:, 0 if design.groups.offsets.names else 1 :]
-        first = scaled[:, positions[0]]
+        assert self._problem.design.groups is not None
+        positions = self._problem.design.groups.positions
+        first = self._departure(terms, positions[0]) * (positions[0] != NO_TERM)
         observed = _squares(first @ self._mean.scaled[0, positions].T) / (len(positions) - 1)
         return np.maximum(self._prior * _squares(first / self._unit), observed)
+
+    def _departure(self, terms: Floats, positions: Ints) -> Floats:
+        problem = self._problem
+        return (self._as_penalized(terms) + problem.design.absorbed / problem.scale)[:, positions]
 
     def _as_penalized(self, terms: Floats) -> Floats:
         T = self._problem.design.to_stable
         return np.asarray((terms if T is None else terms @ T[1:]) / self._problem.scale)
 
 
-class _Evidence:
+class Evidence:
     """How probable each λ is. The terms are divided by `unit`, so that no square overflows."""
 
     def __init__(self, form: RidgeForm, spare: float, is_noise_known: bool) -> None:
@@ -126,7 +128,7 @@ class _Evidence:
         total, inside = form.y @ form.y, form.path.projection @ form.path.projection
         self._outside = np.sqrt(max(total - inside, EPSILON * total))
         least = max(self.s.min(initial=1.0), 1e-100)
-        self._grid = np.linspace(2 * np.log(least) + np.log(EPSILON), np.log(1e4), _GRID_POINTS)
+        self._grid = np.linspace(2 * np.log(least) + np.log(EPSILON), np.log(1e4), GRID_POINTS)
 
     def factors(self, lams: Floats, clear: list[int]) -> Floats:
         """Return R of the whitened [clear terms | y] at each λ.
@@ -152,7 +154,7 @@ class _Evidence:
             density = self._log_density(np.exp(logs), clear)
             matter = np.flatnonzero(density >= density.max() - _NEGLIGIBLE)
             ends = logs[max(matter[0] - 1, 0)], logs[min(matter[-1] + 1, len(logs) - 1)]
-            logs = np.linspace(*ends, _GRID_POINTS)
+            logs = np.linspace(*ends, GRID_POINTS)
         density = self._log_density(np.exp(logs), clear)
         mass = np.exp(density - density.max())
         below = (np.cumsum(mass) - mass / 2) / mass.sum()

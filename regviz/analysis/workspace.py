@@ -231,7 +231,7 @@ class Workspace:
             model = model.changed(cv=DEFAULT_FOLDS)
         settings, reduced = model.settings, self._design(model)
         first = self.path(reduced, settings.penalization)
-        knob, terms = first.penalty.knob, first.problem.Z.shape[1]
+        knob, terms = first.penalty.knob, int(first.problem.penalized.sum())
         assert knob is not None
         obstacle = validation.obstacle(reduced, first) if by_validation else None
         is_slow = first.penalty.searcher.start is not None and terms > _MOST_TERMS_AWAITED

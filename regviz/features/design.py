@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.doubles import Doubles
 from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
@@ -148,6 +148,15 @@ class Design:
         return conversion.dense()[:, 1:] if conversion else None
 
     @lazy
+    def absorbed(self) -> Floats:
+        """This is row 0 of `to_stable`: the constant that each penalised term holds."""
+        row = np.zeros(len(self.names) + 1)
+        if conversion := self.joined.conversion(Form.PENALIZED, Form.STABLE):
+            first = conversion.rows == 0
+            np.add.at(row, conversion.columns[first], conversion.entries.high[first])
+        return row[1:]
+
+    @lazy
     def categories(self) -> dict[str, Indicators]:
         """These are the categories that have terms, by the name of their input."""
         factors = (factor for block in self.blocks for factor in block.margins)
@@ -182,6 +191,15 @@ class Design:
         """The positions of the terms that are alike in every group."""
         return range(self.groups.start if self.groups else len(self.names))
 
+    @lazy
+    def own_curve_terms(self) -> Mask:
+        """These terms shape the curve of one group. Offsets and pooled departures are not such."""
+        own = np.zeros(len(self.names), bool)
+        if self.groups and not self.pooled:
+            own[self.terms_using(self.groups.offsets.input)] = True
+            own[self.groups.start : self.groups.start + len(self.groups.offsets.names)] = False
+        return own
+
     def group_of(self, position: int) -> int | None:
         """Return the code of the group that a term belongs to, or None for a shared term."""
         if self.groups is None or position in self.shared:
@@ -203,6 +221,14 @@ class Design:
     def roughness(self) -> Roughness:
         """The sum is over the inputs. Where groups have their own curves, it is over those too."""
         return Roughness.of(list(self.joined.bends()), self.names)
+
+    @lazy
+    def bending(self) -> Mask:
+        """These terms add to the roughness."""
+        bending = np.zeros(len(self.names), bool)
+        for positions, root, _ in self.joined.bends():
+            bending[positions] |= root.any(axis=0)
+        return bending
 
     @lazy
     def converted(self) -> frozenset[str]:

@@ -22,7 +22,7 @@ def information_criteria(reduced: ReducedDesign, rss: Floats, df: Floats) -> tup
 def rounding_error(reduced: ReducedDesign) -> float:
     """A mean squared error no larger than this is that of an exact fit."""
     rows = reduced.train
-    return _EXACT**2 * float(np.square(rows.factor[:, -1]).sum() / rows.weight + rows.mean[-1] ** 2)
+    return _EXACT**2 * rows.squares(centred=False) / rows.weight
 
 
 def most_parameters(sample: Sample, largest: int) -> float:

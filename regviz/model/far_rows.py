@@ -18,7 +18,7 @@ from regviz.features.spec import Span
 from regviz.model.reduced_design import FoldRows, ReducedDesign
 from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.sample import TEST, Sample
-from regviz.solvers.reduction import ReducedRows, join, reduce_rows, without_each
+from regviz.solvers.reduction import ReducedRows, join, without_each
 
 # A row is far beyond a gap of this many times the range of the other rows.
 _GAP_UNDER_A_CURVE, _GAP_UNDER_A_LINE = 0.5, 10.0
@@ -75,15 +75,13 @@ def _reduce_apart(reduced: ReducedDesign) -> list[ReducedRows]:
     """Reduce each fold without its far rows, and last the far rows."""
     sample, far = reduced.sample, far_rows(reduced)
 
-    def reduce(rows: Ints, terms: Floats) -> ReducedRows:
-        weights = sample.weights.of(rows)
-        return reduce_rows(terms, sample.target_at(rows), weights)
+    reduce = partial(reduced.reduce, weights=sample.weights.values)
 
     folds: dict[int, list[ReducedRows]] = defaultdict(list)
-    for fold, rows, terms in reduced.blocks(by_fold=True):
+    for fold, rows, _ in reduced.blocks(by_fold=True):
         if fold != TEST and (near := ~np.isin(rows, far)).any():
-            folds[fold] = [join([*folds[fold], reduce(rows[near], terms[near])])]
-    return [*(folds[fold][0] for fold in sorted(folds)), reduce(far, reduced.terms(far))]
+            folds[fold] = [join([*folds[fold], reduce(rows[near])])]
+    return [*(folds[fold][0] for fold in sorted(folds)), reduce(far)]
 
 
 def _find(sample: Sample, straight: tuple[str, ...], curved: tuple[str, ...]) -> Ints:

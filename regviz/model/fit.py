@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.doubles import Doubles
 from regviz.base.memo import lazy
 from regviz.features.block import Columns, Form
@@ -20,6 +20,7 @@ from regviz.model.covariance import (
     estimate_hc3,
 )
 from regviz.model.criteria import information_criteria, rounding_error
+from regviz.model.grouped import GroupedFits
 from regviz.model.jackknife import BySubject, SubjectT, estimate_by_subject
 from regviz.model.likelihood.likelihood import NO_DF, ChiSquared
 from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters
@@ -133,11 +134,24 @@ class FittedModel:
 
     @property
     def rank(self) -> int:
-        return self.problem.least_squares.rank
+        return self.problem.rank
+
+    @property
+    def left_out(self) -> Mask:
+        """Least squares gives 0 and no error to the terms that small groups cannot determine."""
+        return (
+            self.problem.left_out if self.is_least_squares else np.zeros_like(self.problem.constant)
+        )
 
     @lazy
     def df(self) -> float:
-        return float(self.path.df(self.position, self.solution)[0]) + len(self.fitted_parameters)
+        df, count = (
+            float(self.path.df(self.position, self.solution)[0]),
+            len(self.fitted_parameters),
+        )
+        if count and self.design.groups:
+            count -= int(self.linearized.left_out[-count:].sum())
+        return df + count
 
     @lazy
     def train_mse(self) -> float:
@@ -153,7 +167,7 @@ class FittedModel:
     @property
     def null_mse(self) -> float:
         """Return the training error of a model that has only this one's intercept, if any."""
-        return float(self.problem.target @ self.problem.target) / self.reduced.train.weight
+        return self.problem.total_squares / self.reduced.train.weight
 
     @property
     def rss_unrefined(self) -> float:
@@ -188,8 +202,7 @@ class FittedModel:
     def r_squared(self) -> float | None:
         """Return R², or None for a constant target."""
         train = self.reduced.train
-        target = train.matrix(True)[:, -1] if self.is_about_mean else self.problem.target
-        total = float(target @ target) / train.weight
+        total = train.squares(self.is_about_mean) / train.weight
         return 1 - self.train_mse / total if total else None
 
     @property
@@ -217,10 +230,19 @@ class FittedModel:
         """Return the smoother, or None unless the fit is linear in the target."""
         return self.path.smoother_at(float(self.position[0]))
 
+    @property
+    def by_group(self) -> GroupedFits | None:
+        """Return the solver of this fit, if that works on each of many groups by itself."""
+        if self.is_least_squares:
+            return self.path.plain_fits
+        return self.penalty.by_group if self.lam else None
+
     @lazy
     def optimal(self) -> bool:
         """Whether the answer meets its optimality conditions, to within rounding."""
         problem, path = self.problem, self.path
+        if fits := self.by_group:
+            return fits.is_optimal(self.lam, self.stable_coefficients) and self.is_stationary
         if self.is_least_squares:
             stable = self.solution.stable[0]
             check = check_optimality(problem.stable_terms, problem.target, stable, 0, 0)
@@ -256,8 +278,8 @@ class FittedModel:
             whole, form = self.stable_with_intercept, Form.STABLE
         else:
             # Going by the penalised terms keeps their zeros exact.
-            beta, T = self.scaled_coefficients / self.problem.scale, self.design.to_stable
-            absorbed = 0.0 if T is None else T[0] @ beta
+            beta = self.scaled_coefficients / self.problem.scale
+            absorbed = self.design.absorbed @ beta
             whole = np.append(self.stable_with_intercept[0] - absorbed, beta)
             form = Form.PENALIZED
         return self.design.convert(Doubles.of(whole), form, Form.ORIGINAL) + 0.0
@@ -333,9 +355,40 @@ class FittedModel:
         if self.fitted_parameters:
             errors = self.linearized._std_errors(refined)
             return None if errors is None else errors[: -len(self.fitted_parameters)]
-        return self.errors_of(
-            self.design.convert_columns(self.root, Form.STABLE, Form.ORIGINAL), refined
-        )
+        root = self.root if self._classical_fits is None else self._classical_fits.root
+        if self._classical_fits:
+            # As in `root`, the first column is that of the constant, which a model may lack.
+            root = np.pad(root, ((0, 0), (1, 0)))
+        root = self.design.convert_columns(root, Form.STABLE, Form.ORIGINAL)
+        return np.where(np.append(False, self.left_out), np.nan, self.errors_of(root, refined))
+
+    @property
+    def _classical_fits(self) -> GroupedFits | None:
+        """Classical errors need only the length of a combination, in whatever coordinates."""
+        return self.linearized.by_group if isinstance(self.covariance, Classical) else None
+
+    def combination_errors(self, rows: Floats) -> Floats:
+        """Return the errors of rows · (intercept, stable coefficients of `linearized`).
+
+        One that a small group cannot determine is NaN.
+        """
+        assert self.covariance is not None
+        problem = self.linearized.problem
+        with np.errstate(over="ignore", invalid="ignore"):
+            if fits := self._classical_fits:
+                coordinates = np.sqrt(fits.variances(rows, np.zeros(1)))
+            else:
+                centred = rows[:, 1:] - rows[:, :1] * problem.centre[:-1]
+                constant = rows[:, : int(problem.intercept)] / np.sqrt(problem.rows.weight)
+                coordinates = np.hstack([constant, centred @ problem.least_squares.root])
+            return np.where(self.is_determined(rows), self.covariance.errors(coordinates), np.nan)
+
+    def is_determined(self, rows: Floats) -> Mask:
+        """Return which of such combinations do not depend on a term that is `left_out`."""
+        problem = self.linearized.problem
+        if not self.linearized.left_out.any():
+            return np.ones(len(rows), bool)
+        return problem.is_determined(rows[:, 1:] - rows[:, :1] * problem.centre[:-1])
 
     def errors_of(self, root: Floats, refined: bool = False) -> Floats:
         """The standard errors of combinations of the coefficients, given as rows times `root`."""
@@ -349,6 +402,7 @@ class FittedModel:
         """Return errors by name. A held parameter has None, and all do if one is undetermined."""
         errors = self.linearized.std_errors_unrefined if self.fitted_parameters else None
         last = [] if errors is None else errors[-len(self.fitted_parameters) :].tolist()
+        last = [None if np.isnan(error) else error for error in last]
         return dict.fromkeys(self.parameters) | dict(
             zip(self.fitted_parameters, last, strict=False)
         )
@@ -378,6 +432,12 @@ class FittedModel:
     def fitted(self) -> Floats:
         """Return the fitted value of every row of the table. A row that is left out has NaN."""
         fitted = np.full(self.sample.table.rows, np.nan)
+        if layout := self.reduced.layout:
+            for _, rows in self.sample.blocks(False, _MOST_REFINED_CELLS // layout.width):
+                fitted[rows] = layout.predict(
+                    self.sample.values(rows), len(rows), self.stable_with_intercept
+                )
+            return fitted
         for role, rows, terms in self.reduced.blocks():
             if role == TEST or self._polished is None:
                 fitted[rows] = self.predict_terms(terms)
@@ -388,7 +448,9 @@ class FittedModel:
 
     @property
     def is_unique_least_squares(self) -> bool:
-        return self.is_least_squares and self.rank == len(self.design.names)
+        return self.is_least_squares and self.rank + int(self.left_out.sum()) == len(
+            self.design.names
+        )
 
     @property
     def has_scaled_powers(self) -> bool:
@@ -413,7 +475,9 @@ class FittedModel:
     def _polished(self) -> _Polished | None:
         sample, terms = self.sample, len(self.design.names)
         small = max(sample.train_count, terms) * (terms + 1) <= _MOST_REFINED_CELLS
-        if not (self.is_least_squares and small and self.problem.target.any()):
+        if self.reduced.layout or not (
+            self.is_least_squares and small and self.problem.target.any()
+        ):
             return None
         rows = np.flatnonzero(sample.training)
         precise = self.design.evaluate_precisely(sample.values(rows), len(rows))

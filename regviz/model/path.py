@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,12 @@ import numpy as np
 from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import NotApplicable
 from regviz.base.memo import Memo, lazy
+from regviz.model.grouped import GroupedFits, GroupedProblem
 from regviz.model.penalties.catalog import PENALTIES, USE_RIDGE
 from regviz.model.penalties.parts import Directions, LinearInTarget, Quadratic, RidgeForm, Vanishing
 from regviz.model.problem import Coefficients, Problem, at_mean_level
 from regviz.model.settings import LEAST_LAMBDA, Penalization
-from regviz.model.smoother import Smoother, smoother
+from regviz.model.smoother import GroupedSmoother, Smoother, smoother
 
 _GRID_POINTS = 101
 _FURTHER_POINTS_PER_DECADE, _MOST_FURTHER_POINTS = 10, 200
@@ -45,17 +47,27 @@ class Path:
         problem = self.problem
         plain = self.is_least_squares(values)
         if not plain.any():
-            return problem.lift(self._finished(values))
+            return self._penalized(values)
         scaled = np.repeat(problem.unpenalized.scaled, len(values), axis=0)
         stable = np.repeat(problem.unpenalized.stable, len(values), axis=0)
         if not plain.all():
-            rest = problem.lift(self._finished(values[~plain]))
+            rest = self._penalized(values[~plain])
             scaled[~plain], stable[~plain] = rest.scaled, rest.stable
         return Coefficients(scaled, stable)
 
+    def _penalized(self, values: Floats) -> Coefficients:
+        if (fits := self.penalty.by_group) and values.all():
+            return fits.at(values)
+        return self.problem.lift(self._finished(values))
+
+    @property
+    def plain_fits(self) -> GroupedFits | None:
+        """This is least squares group by group, where the problem has that form."""
+        return self.problem.plain_fits if isinstance(self.problem, GroupedProblem) else None
+
     def is_least_squares(self, values: Floats) -> Mask:
         """Return where the penalty declares least squares, or has no term to act on."""
-        if not self.problem.Z.size:
+        if not self.problem.penalized.any():
             return np.ones(len(values), bool)
         return self.penalty.is_least_squares(values)
 
@@ -69,7 +81,7 @@ class Path:
 
     def look_ahead(self, lowest: float) -> None:
         """Do now what a later λ, down to this one, would have to wait for."""
-        if self.penalty.knob == "lam":
+        if self.penalty.knob == "lam" and not self.penalty.by_group:
             self.penalty.solve(np.array([lowest]))
 
     def df(self, values: Floats, coefficients: Coefficients) -> Floats:
@@ -77,8 +89,10 @@ class Path:
         problem, plain = self.problem, self.is_least_squares(values)
         df, b = np.empty(len(values)), coefficients.scaled[~plain][:, problem.penalized]
         if plain.any():
-            df[plain] = problem.least_squares.rank
-        if len(b):
+            df[plain] = problem.rank
+        if len(b) and (fits := self.penalty.by_group) and values[~plain].all():
+            df[~plain] = fits.df(values[~plain])
+        elif len(b):
             own = np.count_nonzero(b, axis=1) if self.refits else self.penalty.df(values[~plain], b)
             df[~plain] = own + problem.exempt_rank
         return df
@@ -97,8 +111,10 @@ class Path:
     @lazy
     def smoother(self) -> Smoother | None:
         """The smoother that serves every λ, and holds when a row is left out, if there is one."""
-        if not (self.penalty.penalizes and self.problem.Z.size):
+        if not (self.penalty.penalizes and self.problem.penalized.any()):
             return self.plain_smoother
+        if fits := self.penalty.by_group:
+            return GroupedSmoother(fits, lambda: smoother(self.problem, self.directions))
         directions = self.directions if self.penalty.knob == "lam" else None
         return directions and smoother(self.problem, directions)
 
@@ -113,7 +129,8 @@ class Path:
 
     @lazy
     def plain_smoother(self) -> Smoother:
-        return smoother(self.problem)
+        whole = partial(smoother, self.problem)
+        return GroupedSmoother(self.plain_fits, whole) if self.plain_fits else whole()
 
     def extent(self, value: float | None) -> tuple[int, int]:
         """Where the fit changes, widened to take in `value`: sizes, or λ as powers of ten."""
@@ -164,21 +181,16 @@ class Path:
         low = top - self.penalty.slider.main_decades
         if low - bottom < _FEWEST_HIDDEN_DECADES:
             return bottom, top
-        rank, rows = problem.least_squares.rank, problem.rows.rows
+        rank, rows = problem.rank, problem.rows.rows
         if (spare := rows - problem.intercept - rank) >= rows / 4:
-            near_least = self._least_rss * (1 + 2 * rank / spare)
+            near_least = problem.least_rss * (1 + 2 * rank / spare)
             while low > bottom and self._rss(low + 1) > near_least:
                 low -= 1
         return low, top
 
-    @lazy
-    def _least_rss(self) -> float:
-        problem = self.problem
-        plain = problem.least_squares.solve(problem.target)
-        return float(problem.squared_error(problem.rows, plain))
-
     def _rss(self, power: int) -> float:
-        stable = self.problem.lift(self.penalty.solve(np.array([10.0**power]))).stable
+        lam, fits = np.array([10.0**power]), self.penalty.by_group
+        stable = fits.stable_at(lam) if fits else self.problem.lift(self.penalty.solve(lam)).stable
         return float(self.problem.squared_error(self.problem.rows, stable)[0])
 
     @lazy
@@ -188,14 +200,14 @@ class Path:
         That happens when one effect is far larger than the others and the noise.
         """
         problem, (low, high) = self.problem, self._decades
-        if not problem.spectrum.size:
+        if not (self.penalty.by_group or problem).spectrum.size:
             return low, high
         rows = problem.rows
-        spare = rows.rows - problem.intercept - problem.least_squares.rank
+        spare = rows.rows - problem.intercept - problem.rank
         if spare < rows.rows / 4:
             return low, high
-        least, rss = self._least_rss, self._rss
-        noisy = least > _NO_NOISE * float(problem.target @ problem.target)
+        least, rss = problem.least_rss, self._rss
+        noisy = least > _NO_NOISE * problem.total_squares
         too_much = 2 * least / spare * rows.rows
         if noisy and rss(low) > too_much:
             lower = range(low - 1, low - _MOST_FURTHER_DECADES, -1)
@@ -205,6 +217,8 @@ class Path:
     @property
     def _has_effect(self) -> bool:
         """Whether λ changes the fit at all."""
+        if fits := self.penalty.by_group:
+            return bool(fits.spectrum.size and self.problem.total_squares)
         return bool(self.problem.spectrum.size) and self.problem.steepest_slope > LEAST_LAMBDA
 
     @lazy

@@ -31,6 +31,8 @@ _LEAST_SINGULAR_VALUE = 1e-150
 _CLEAR_OF_ROUNDING = 1e-9
 _TINY_ROOT_OF_LAMBDA = 1e-4
 _NO_SHARE = 1e-13
+ALIASED = 1e-9
+"""A combination that moves less than this share of its size does not depend on a term."""
 
 AbsentLevel: TypeAlias = tuple[LevelTerms, Floats]
 """A set of terms comes with every level's share of the rows."""
@@ -108,14 +110,57 @@ class Problem:
         return LeastSquares(self.scaled_terms[:, self.free], self._scaled_sizes[self.free])
 
     @lazy
-    def least_squares(self) -> LeastSquares:
+    def _with_all_terms(self) -> LeastSquares:
         return LeastSquares(self.stable_terms, self._stable_sizes)
+
+    @lazy
+    def least_squares(self) -> LeastSquares:
+        """This solver gives 0 to the terms that are `left_out`."""
+        return self._without_redundant[1]
+
+    @property
+    def left_out(self) -> Mask:
+        """The terms that small groups cannot determine. Least squares leaves them out, as in R."""
+        return self._without_redundant[0]
+
+    @lazy
+    def _without_redundant(self) -> tuple[Mask, LeastSquares]:
+        whole, own = self._with_all_terms, self.design.own_curve_terms
+        if own.any() and whole.rank < min(len(own), self.rows.rows - self.intercept):
+            out = whole.redundant(own)
+            rest = self.stable_terms * ~out
+            solver = LeastSquares(rest, self._stable_sizes)
+            if solver.rank == whole.rank == np.count_nonzero(rest.any(axis=0)):
+                return out, solver
+        return np.zeros(len(own), bool), whole
+
+    def is_determined(self, centred: Floats) -> Mask:
+        """Return which rows of centred stable terms do not depend on what is `left_out`."""
+        out = self.left_out
+        if not out.any():
+            return np.ones(len(centred), bool)
+        aliases = self.memo("aliases", lambda: self.least_squares.solve(self.stable_terms[:, out]))
+        sizes = np.abs(centred) @ np.abs(aliases) + self._stable_sizes[out] / self.rows.weight**0.5
+        return np.asarray((np.abs(centred[:, out] - centred @ aliases) <= ALIASED * sizes).all(1))
+
+    @property
+    def rank(self) -> int:
+        return self._with_all_terms.rank
+
+    @lazy
+    def least_rss(self) -> float:
+        return float(self.squared_error(self.rows, self._with_all_terms.solve(self.target)))
+
+    @lazy
+    def total_squares(self) -> float:
+        """The sum of squares of the target, about its mean if there is an intercept."""
+        return self.rows.squares(self.intercept)
 
     @lazy
     def ridge(self) -> RidgePath:
         if self.standardize and self.design.to_stable is None and not self.free:
             # Z is the stable terms at one length, as least squares has them.
-            U, s, Vt = self.least_squares.svd
+            U, s, Vt = self._with_all_terms.svd
             return RidgePath(SVD(U, s * np.sqrt(self.rows.weight), Vt), self.y)
         if len(self.Z) > self.Z.shape[1]:
             direct = RidgePath.of(self.Z, self.y)
@@ -135,13 +180,13 @@ class Problem:
     @property
     def is_rank_deficient(self) -> bool:
         """Whether the terms that vary are dependent."""
-        return self.least_squares.rank < int(np.count_nonzero(~self.constant))
+        return self.rank < int(np.count_nonzero(~self.constant))
 
     @lazy
     def undetermined(self) -> Mask:
         """The terms whose least-squares coefficients can change without changing the fit."""
-        if not self.is_rank_deficient:
-            return np.zeros(len(self.constant), bool)
+        if not self.is_rank_deficient or self.left_out.any():
+            return self.left_out
         loose = (column_norms(self.least_squares.svd.Vt) ** 2 < 1 - 1e-8) & ~self.constant
         # A polynomial's coefficients are each a mixture of its stable ones.
         return np.asarray(~self.constant & loose.any() if self.design.maps_inputs else loose)
@@ -154,7 +199,7 @@ class Problem:
         """
         if not self.is_rank_deficient:
             return self.Z, self.y
-        basis = self.least_squares.U
+        basis = self._with_all_terms.U
         if self.free:
             turned = np.linalg.qr(basis.T @ self.exempt.U, mode="complete").Q
             basis = basis @ turned[:, self.exempt.rank :]
@@ -174,7 +219,7 @@ class Problem:
         """The singular values of Z that are more than rounding, falling."""
         if not self.Z.size:
             return np.empty(0)
-        s = self.ridge.s[: max(self.least_squares.rank - self.exempt_rank, 0)]
+        s = self.ridge.s[: max(self.rank - self.exempt_rank, 0)]
         return np.asarray(s[s > _LEAST_SINGULAR_VALUE])
 
     @lazy
@@ -184,7 +229,8 @@ class Problem:
         if self.design.pooled and self.Z.size:
             # The shared curve is not penalised, so it has no part in the norm.
             return np.asarray(self.lift(self.ridge.at(np.zeros(1))).stable[0])
-        if solver.rank in (0, len(self.scale)) or (T is None and self.standardize):
+        is_unique = solver.rank in (0, len(self.scale)) or self.left_out.any()
+        if is_unique or (T is None and self.standardize):
             return solver.solve(self.target)
         measure = ~self.constant / self.scale
         return solver.shortest(self.target, measure if T is None else T[1:] * measure)

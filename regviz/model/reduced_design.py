@@ -20,9 +20,11 @@ from regviz.features.block import Block
 from regviz.features.building import Grouping, build_design, count_terms
 from regviz.features.design import Design
 from regviz.features.formulas import Formula, numeric_names, parse
+from regviz.features.group_layout import GroupLayout
 from regviz.features.parameters.origins import as_typed, rebase_if_extreme
 from regviz.features.parameters.sharing import base_names, with_group_values
 from regviz.features.spec import Features
+from regviz.model.grouped import GroupedProblem
 from regviz.model.knots import inputs_with_knots, measure_terms
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Posing
@@ -32,10 +34,13 @@ from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.power_nodes import PowerNodes
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import Penalization
+from regviz.solvers.grouped_rows import GroupedRows, reduce_groups
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows, without_each
 
 # A block of this many numbers stays in the processor's cache while it is factored.
 _BLOCK_CELLS = 2**16
+# Each block of rows costs a step for every group, so with many groups the blocks are longer.
+_GROUPED_CELLS = 2**21
 # From this many rows the one pass keeps the folds apart, so that cross-validation needs no other.
 _TALL_ROWS = 50_000
 # Unless the folds are so many, or so short beside the terms, that their factors would be a burden.
@@ -83,16 +88,23 @@ class ReducedDesign:
         )
         # A huge polynomial keeps its powers, where a smaller one has Chebyshev stand-ins for them.
         is_within = larger and self.design.converted <= larger.design.converted
-        self._larger = larger if is_within else None
+        self._larger = larger if larger and is_within and not larger.layout else None
         self.memo = Memo(48)
         self._interpolates = False
         terms = len(self.design.names) + 1
         rows = min(sample.train_count + sample.test_count, 4 * terms)
+        if self.layout:
+            rows = self.layout.width
         require_memory(
             8.0 * _WORKING_COPIES * rows * terms,
             f"A design of {counted(terms - 1, 'term')} on {counted(sample.train_count, 'row')}",
             "Use fewer terms.",
         )
+
+    @lazy
+    def layout(self) -> GroupLayout | None:
+        """With this, the groups are so many that each is reduced and solved by itself."""
+        return GroupLayout.of(self.design)
 
     @lazy
     def train(self) -> ReducedRows:
@@ -109,7 +121,10 @@ class ReducedDesign:
     def pose(self, rows: ReducedRows, penalization: Penalization) -> Problem:
         """The problem on any reduced rows of this design, centred and scaled on those alone."""
         standardize, free = self._posing(penalization)
-        return Problem(rows, self.design, self.features.intercept, standardize, list(free))
+        posing = self.features.intercept, standardize, list(free)
+        if self.layout and isinstance(rows, GroupedRows):
+            return GroupedProblem(rows, self.layout, *posing)
+        return Problem(rows, self.design, *posing)
 
     def _posing(self, choice: Penalization) -> Posing:
         def ask() -> Posing:
@@ -156,7 +171,10 @@ class ReducedDesign:
         if is_short and total == self.sample.train_count + self.sample.test_count > 0:
             # A short table with no row left out is evaluated once, and not again for each fold.
             whole = self.memo("terms", lambda: self.terms(np.arange(total)))
-        for role, rows in self.sample.blocks(by_fold, max(_BLOCK_CELLS // terms, 4 * terms)):
+        most = max(_BLOCK_CELLS // terms, 4 * terms)
+        if self.layout and targets == 1:
+            most = _GROUPED_CELLS // terms
+        for role, rows in self.sample.blocks(by_fold, most):
             if whole is None:
                 yield role, rows, self.terms(rows)
             else:
@@ -172,6 +190,12 @@ class ReducedDesign:
         return self.memo((Parts, by_fold), lambda: self._reduce(by_fold))
 
     def _reduce(self, by_fold: bool) -> Parts:
+        if self.layout:
+            parts: dict[int, list[ReducedRows]] = defaultdict(list)
+            for role, rows in self.sample.blocks(by_fold, _GROUPED_CELLS // self.layout.width):
+                parts[role] = [join([*parts[role], self.reduce(rows, self.sample.weights.values)])]
+            test = parts.pop(TEST, [None])[0]
+            return Parts(tuple(parts[fold][0] for fold in sorted(parts)), test)
         if larger := self._larger:
             places = self._places_in(larger.design)
             return larger._parts(by_fold or larger._tall).mapped(lambda rows: rows.select(places))
@@ -180,6 +204,20 @@ class ReducedDesign:
             if abs(power := self.sample.likelihood.transform.power) <= nodes.reach:
                 return carried.mapped(nodes.at(power))
         return self._reduce_blocks(self.blocks(by_fold), self.sample.weights.values)
+
+    def reduce(self, rows: Ints, weights: Floats | None) -> ReducedRows:
+        """Reduce some rows of the table. The weights are given for every row."""
+        y, weights = self.sample.target_at(rows), None if weights is None else weights[rows]
+        if layout := self.layout:
+            groups, columns = layout.evaluate(self.sample.values(rows), len(rows))
+            if not (np.abs(columns) < _LARGEST_TERM).all():
+                self.refuse_undefined()
+            # A level that no training row has gets the mean level, which has terms of every group.
+            if groups.min() >= 0 or self.design.pooled:
+                table = np.column_stack([columns, y])
+                table *= 1.0 if weights is None else np.sqrt(weights)[:, None]
+                return reduce_groups(table, np.maximum(groups, 0), layout.own, layout.shared)
+        return reduce_rows(self.terms(rows), y, weights)
 
     def expect_other_powers(self) -> None:
         """Every power gets the same design, so that its terms need not be evaluated again.
@@ -218,6 +256,8 @@ class ReducedDesign:
     def reweighted(self, weights: Floats) -> ReducedRows:
         """The training rows with other weights, given for every row of the table."""
         sample = self.sample
+        if self.layout:
+            return self.reduce(np.flatnonzero(sample.training & (weights > 0)), weights)
         if sample.train_count * len(self.design.names) > _BLOCK_CELLS:
             blocks: Iterable[tuple[int, Ints, Floats]] = self.blocks()
         else:
@@ -250,7 +290,8 @@ class ReducedDesign:
     def extended(self, block: Block) -> "ReducedDesign":
         """The same rows, with further terms after all the others."""
         larger = copy.copy(self)
-        larger.__dict__.pop("train", None)
+        for name in ("train", "layout"):
+            larger.__dict__.pop(name, None)
         larger.design, larger._larger = self.design.extended(block), None
         larger.memo, larger._interpolates = Memo(8), False
         return larger

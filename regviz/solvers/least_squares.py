@@ -5,7 +5,7 @@ Björck (1996), "Numerical Methods for Least Squares Problems", sections 2.7 and
 
 import numpy as np
 
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Mask
 from regviz.base.doubles import Doubles
 from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
@@ -18,6 +18,7 @@ _MOST_GROWTH = 1e6
 # Less shows in no plot, and is no reason to give up the solution that was promised.
 _MOST_MISS = 1e-5
 _MOST_STEPS = 12
+_IN_NULL_SPACE = 1e-6
 _LEAST_FOR_INVERSE, _MOST_CONDITION = 100, 1e5
 # A step this small beside y is near the end of what double-double arithmetic can resolve.
 _NEGLIGIBLE_STEP = EPSILON**1.75
@@ -92,6 +93,16 @@ class LeastSquares:
         beta = self._inverse @ y[: self.rank]
         # One step on the residual makes a product with the inverse as stable as substitution.
         return np.asarray(beta + self._inverse @ (y - self._A @ beta)[: self.rank])
+
+    def redundant(self, candidates: Mask) -> Mask:
+        """Return the last `candidates` that the other columns span, as many as can go together."""
+        used, found = np.flatnonzero(self._used), candidates & ~self._used
+        null = np.linalg.qr(self.svd.Vt[:, used].T, mode="complete").Q[:, self.rank :]
+        for i in np.flatnonzero(candidates[used])[::-1]:
+            if (length := np.linalg.norm(null[i])) > _IN_NULL_SPACE:
+                found[used[i]] = True
+                null -= np.outer(null @ null[i], null[i] / length**2)
+        return np.asarray(found)
 
     def shortest(self, y: Floats, measure: Floats) -> Floats | None:
         """The solution β = measure·b with the shortest b; a vector stands for a diagonal matrix.

@@ -36,6 +36,25 @@ class ReducedRows:
             return self.factor
         return np.vstack([self.factor, np.sqrt(self.weight) * self.mean])
 
+    @property
+    def size(self) -> int:
+        """Count the numbers that are held."""
+        return self.factor.size
+
+    def squares(self, centred: bool) -> float:
+        """Return the sum of squares of y, about its mean or about 0."""
+        target = self.factor[:, -1]
+        return float(target @ target + (0.0 if centred else self.weight * self.mean[-1] ** 2))
+
+    def joined(self, others: "Sequence[ReducedRows]") -> "ReducedRows":
+        parts = [self, *others]
+        rows, weight, mean, between = _pool(parts)
+        pieces = [*(part.factor for part in parts), between]
+        # Column by column, as both LAPACK and the kernels want it.
+        stacked = np.empty((sum(map(len, pieces)), len(mean)), order="F")
+        factor = triangular_factor(np.concatenate(pieces, out=stacked))
+        return ReducedRows(rows, weight, mean, factor)
+
     def residuals(self, coefficients: Floats, about: "ReducedRows | None") -> Floats:
         """For each row of `coefficients`, a few numbers as long as its weighted residuals.
 
@@ -76,13 +95,7 @@ def reduce_rows(A: Floats, y: Floats, weights: Floats | None) -> ReducedRows:
 
 
 def join(parts: Sequence[ReducedRows]) -> ReducedRows:
-    if len(parts) == 1:
-        return parts[0]
-    rows, weight, mean, between = _pool(parts)
-    pieces = [*(part.factor for part in parts), between]
-    # Column by column, as both LAPACK and the kernels want it.
-    stacked = np.empty((sum(map(len, pieces)), len(mean)), order="F")
-    return ReducedRows(rows, weight, mean, triangular_factor(np.concatenate(pieces, out=stacked)))
+    return parts[0] if len(parts) == 1 else parts[0].joined(parts[1:])
 
 
 def _pool(parts: Sequence[ReducedRows | _Products]) -> tuple[int, float, Floats, Floats]:
@@ -100,11 +113,11 @@ def without_each(folds: Sequence[ReducedRows]) -> Iterator[Callable[[], ReducedR
     The folds are halved again and again. Each half is given what lies outside it, so a fold takes
     part in about log₂ K joins, and not in K.
     """
-    columns, height = len(folds[0].mean), sum(len(fold.factor) for fold in folds)
-    if height <= columns:
+    columns, is_whole = len(folds[0].mean), type(folds[0]) is ReducedRows
+    if is_whole and sum(len(fold.factor) for fold in folds) <= columns:
         # Wide rows are only stacked, so there is nothing to share.
         return (partial(_joined_without, folds, k) for k in range(len(folds)))
-    if columns >= _LEAST_COLUMNS_FOR_PRODUCTS:
+    if is_whole and columns >= _LEAST_COLUMNS_FOR_PRODUCTS:
         sums = _outside_each(folds, None, _added)
         if first := _factored(next(sums)):
             rest = (partial(_factored_or_joined, each, folds, k) for k, each in enumerate(sums, 1))

@@ -16,7 +16,7 @@ from regviz.data.frames import as_table
 from tests.benchmarks import r_peers
 
 ROWS_EACH = 20
-POOLED, DECAY = {"penalty": "pooling"}, {"model": "exponential-decay"}
+POOLED, DECAY = {"penalty": "pooling"}, {"model": "decay"}
 JOBS = {
     "pooled lines, λ by cross-validation": POOLED,
     "separate lines": {},
@@ -62,7 +62,9 @@ def beside_nlme():
         ours, fit = best_time(partial(fit_groups, table, options))
         theirs, fitted = r_peers.nlme(peer, *arrays)
         apart = np.nanmax(np.abs(fit.fitted - fitted))
-        print(f"| {name} | {groups} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.2f} | {apart:.1g} |")
+        print(
+            f"| {name} | {groups} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.2f} | {apart:.1g} |"
+        )
 
 
 def growth():

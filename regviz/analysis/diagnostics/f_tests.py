@@ -15,6 +15,7 @@ from regviz.model.covariance import Classical, FTest
 from regviz.model.fit import FittedModel
 from regviz.model.likelihood.likelihood import NO_DF
 from regviz.model.nonlinear.parameters import projection, values_of
+from regviz.model.problem import ALIASED
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.nonlinear.search import FINE, FINE_STEPS
 
@@ -87,8 +88,15 @@ def simpler_curves(fit: FittedModel) -> Curves:
 def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
     if not (len(terms) and has_tests(fit)):
         return None
-    f = _by_refitting(fit, terms) if fit.fitted_parameters else _wald(fit, terms)
-    return None if f is None else fit.distribution.test_jointly(f, len(terms))
+    if not fit.fitted_parameters:
+        return (
+            _by_comparing(fit, terms)
+            if fit.by_group and isinstance(fit.covariance, Classical)
+            else _wald(fit, terms)
+        )
+    count = int(np.count_nonzero(~fit.left_out[list(terms)]))
+    f = _by_refitting(fit, terms) if count else None
+    return None if f is None else fit.distribution.test_jointly(f * len(terms) / count, count)
 
 
 def _by_refitting(fit: FittedModel, terms: Sequence[int]) -> float | None:
@@ -105,9 +113,20 @@ def _by_refitting(fit: FittedModel, terms: Sequence[int]) -> float | None:
     return max(smaller.rss - fit.rss_unrefined, 0) / len(terms) / fit.noise_variance
 
 
-def _wald(fit: FittedModel, terms: Sequence[int]) -> float | None:
-    """Return Wald's F. With classical errors it equals the comparison of the two fits."""
-    solver = fit.problem.least_squares
+def _by_comparing(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
+    assert fit.by_group is not None
+    smaller = fit.by_group.problem.without(list(terms))
+    if not (count := fit.rank - smaller.rank):
+        return None
+    gain = max(smaller.solver.least_squares[0] - fit.problem.least_rss, 0)
+    return fit.distribution.test_jointly(gain / count / fit.noise_variance, count)
+
+
+def _wald(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
+    """Return Wald's test. With classical errors it equals the comparison of the two fits."""
+    solver, left_out = fit.problem.least_squares, fit.left_out
+    spare = np.setdiff1d(np.flatnonzero(left_out), terms)
+    terms = [j for j in terms if not left_out[j]]
     whole = fit.problem.memo(_wald, lambda: solver.U.T @ fit.problem.target)
     # In coordinates where the design is orthonormal, these directions are lost with the terms.
     if len(terms) == solver.rank:
@@ -117,7 +136,17 @@ def _wald(fit: FittedModel, terms: Sequence[int]) -> float | None:
         lost /= column_norms(lost)
     else:
         lost = np.linalg.qr(solver.root[list(terms)].T).Q
+    if len(spare) and terms:
+        # A term that was left out can take the place of one that is lost.
+        columns = fit.problem.stable_terms[:, spare]
+        columns = solver.U.T @ columns / np.maximum(column_norms(columns), np.finfo(float).tiny)
+        U, s, _ = np.linalg.svd(lost.T @ columns)
+        lost = lost @ U[:, np.count_nonzero(s > ALIASED) :]
+    if not (count := lost.shape[1]):
+        return None
     assert fit.covariance is not None
     with_constant = np.pad(lost, ((int(fit.problem.intercept), 0), (0, 0)))
     standardized = fit.covariance.standardize(with_constant, lost.T @ whole)
-    return None if standardized is None else float(standardized @ standardized) / len(terms)
+    if standardized is None:
+        return None
+    return fit.distribution.test_jointly(float(standardized @ standardized) / count, count)

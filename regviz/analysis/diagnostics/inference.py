@@ -87,8 +87,8 @@ def classical_intervals(
     assert fit.covariance is not None
     centre = fit.predict_terms(terms[:, : len(fit.design.names)])
     with np.errstate(over="ignore", invalid="ignore"):
-        coordinates = fit.linearized.path.plain_smoother.coordinates(terms)
-        of_mean, noise = fit.covariance.errors(coordinates) ** 2, fit.noise_variance / precision
+        errors = fit.combination_errors(np.column_stack([np.ones(len(terms)), terms]))
+        of_mean, noise = errors**2, fit.noise_variance / precision
         return Intervals.about(centre, of_mean, noise, t_quantile(fit), fit.distribution.letter)
 
 
@@ -103,10 +103,8 @@ def influence(fit: FittedModel, rows: Ints, terms: Floats) -> Influence:
     """
     H, weight = fit.linearized.smoother, fit.sample.weights.precision_of(rows)
     assert H is not None
-    coordinates = H.coordinates(
-        fit.linearized.reduced.terms(rows) if fit.fitted_parameters else terms
-    )
-    leverage = weight * (coordinates**2 @ H.shrinkage(np.array([fit.lam]))[0])
+    linear = fit.linearized.reduced.terms(rows) if fit.fitted_parameters else terms
+    leverage = weight * H.leverage(linear, np.array([fit.lam]))[:, 0]
     spare = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
     standardized = scaled_residuals(fit, rows, terms) / np.sqrt(spare)
     cooks = standardized**2 * leverage / spare / _parameters(fit)

@@ -111,10 +111,10 @@ class Ensemble:
                 continue
             rows = self._fresh_sample(index) if self._fresh else self._bootstrap(index)
             path = Path(self._reduced.pose(rows, self._penalization), self._penalization)
-            if index < PREVIEW and fit.penalty.quick and path.problem.Z.size:
+            if index < PREVIEW and fit.penalty.quick and path.problem.penalized.any():
                 # Solved to the slider's end now, so that a preview never has to extend it.
                 path.look_ahead(10.0 ** fit.path.extent(fit.lam)[0])
-            if rows.factor.size <= _KEPT_CELLS:
+            if rows.size <= _KEPT_CELLS:
                 self._kept[index] = path
             yield path
 

@@ -107,7 +107,7 @@ def validate(reduced: ReducedDesign, path: Path, values: Floats) -> Iterator[Val
 
 def _at_once(path: Path) -> int:
     """Small folds are mostly Python, which threads cannot share. Huge ones are mostly memory."""
-    cells = path.problem.rows.factor.size
+    cells = path.problem.rows.size
     return 1 if cells < _LEAST_SHARED_CELLS else min(usable_cores(), _MOST_SHARED_CELLS // cells)
 
 
@@ -116,7 +116,7 @@ def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats) -> Valida
     problem, sample = path.problem, reduced.sample
     stable, plain = path.at(values).stable, path.is_least_squares(values)
     assert path.smoother is not None
-    smoothers = [(plain, path.plain_smoother), (~plain, path.smoother)]
+    smoothers = [(~plain, path.smoother), *([(plain, path.plain_smoother)] if plain.any() else [])]
     # The first two moments of the squared errors.
     first, second = np.zeros(len(values)), np.zeros(len(values))
     alone: list[tuple[int, Mask]] = []
@@ -136,7 +136,7 @@ def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats) -> Valida
         weights = sample.weights.dense(rows)
         leverage = np.empty((len(rows), len(values)))
         for which, H in smoothers:
-            leverage[:, which] = H.coordinates(terms) ** 2 @ H.shrinkage(values[which]).T
+            leverage[:, which] = H.leverage(terms, values[which])
         if not sample.deals_copies:
             leverage *= weights[:, None]
         full = ~(leverage < FULL_LEVERAGE)

@@ -123,7 +123,7 @@ def _filling(fit: FittedModel, to: Language) -> Iterator[str]:
 def _solver(fit: FittedModel, to: Language) -> Iterator[str]:
     penalty, code = fit.penalty, to.phrases
     if not needs_penalty(fit):
-        is_unique = fit.is_unique_least_squares
+        is_unique = fit.rank == len(fit.design.names)
         yield code.least_squares if is_unique else code.least_norm.format(fit.rank)
         return
     if not isinstance(penalty, Scripted):
@@ -150,8 +150,8 @@ def _linear_fit(fit: FittedModel, to: Language) -> Iterator[str]:
     yield to.let("centre", code.means if fit.has_intercept else code.zeros)
     yield to.let("level", code.mean_of_target if fit.has_intercept else "0")
     yield to.let("spread", code.spreads if _standardizes(fit) else code.unit_spreads)
-    if constant := np.flatnonzero(fit.penalty.zeroed).tolist():
-        yield "# Constant terms are given 0."
+    if constant := np.flatnonzero(fit.penalty.zeroed | fit.left_out).tolist():
+        yield "# Terms that the rows cannot determine are given 0."
         yield to.let_positions("constant", constant)
         yield to.let("spread[constant]", code.infinity)
     yield code.weighted_problem

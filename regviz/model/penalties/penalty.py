@@ -8,6 +8,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from regviz.base.arrays import Floats, Mask
+from regviz.base.memo import lazy
+from regviz.model.grouped import GroupedFits
 from regviz.model.penalties.parts import KnobDisplay, Prior, Searcher, Setup
 from regviz.model.problem import Problem
 from regviz.model.settings import Penalization
@@ -43,6 +45,11 @@ class Penalty(ABC):
     def __init__(self, problem: Problem, penalization: Penalization, found: Any = None) -> None:
         """`found` is the best result so far of its `searcher`, if it has one."""
         self.problem, self.penalization, self.found = problem, penalization, found
+
+    @lazy
+    def by_group(self) -> GroupedFits | None:
+        """If the groups are many and the penalty does not couple them, these are all its fits."""
+        return None
 
     @abstractmethod
     def solve(self, values: Floats) -> Floats:

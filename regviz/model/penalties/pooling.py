@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from regviz.base.memo import lazy
 from regviz.base.notes import WarningNote
 from regviz.base.words import format_number
 from regviz.features.design import Design
 from regviz.features.spec import Features
+from regviz.model.grouped import GroupedFits, pool_groups
 from regviz.model.penalties.parts import KnobDisplay, Posing, Setup
 from regviz.model.penalties.ridge import Ridge
 from regviz.model.settings import Settings
@@ -50,10 +52,14 @@ class Pooling(Ridge):
     idea = "Pulls each group's curve towards one shared curve. Small groups move first."
     slider, setup = KnobDisplay(ends=("a curve each", "one curve")), _GroupSetup()
 
+    @lazy
+    def by_group(self) -> GroupedFits | None:
+        return pool_groups(self.problem)
+
     def notes(self, value: float) -> Iterator[str]:
         problem = self.problem
         varying = np.count_nonzero(~problem.constant[problem.free])
-        if problem.design.pooled and problem.exempt_rank < varying:
+        if problem.design.pooled and not self.by_group and problem.exempt_rank < varying:
             yield WarningNote(
                 "The terms of the shared curve are dependent, so many coefficients fit equally "
                 "well. Pooling does not penalise those terms. Use fewer of them."

@@ -49,7 +49,7 @@ class Ridge(NormPenalty, Quadratic):
 
     def range(self) -> tuple[float, float]:
         """λ acts between the extreme s²."""
-        s = self.problem.spectrum
+        s = (self.by_group or self.problem).spectrum
         return 0.01 * s[-1] ** 2, 30 * s[0] ** 2
 
     def largest_lambda(self) -> float:

@@ -19,6 +19,7 @@ from regviz.base.words import format_number, tex_number
 from regviz.data.table import Table
 from regviz.features.design import Design
 from regviz.features.spec import Features
+from regviz.model.grouped import GroupedFits, smooth_groups
 from regviz.model.penalties.norms import CIRCLE
 from regviz.model.penalties.parts import (
     Directions,
@@ -114,7 +115,7 @@ class _SplineSetup(Setup):
         return replace(features, straight_ends=True)
 
     def posing(self, design: Design, asked: Posing) -> Posing:
-        return Posing(False, tuple(np.flatnonzero(~design.roughness.terms).tolist()))
+        return Posing(False, tuple(np.flatnonzero(~design.bending).tolist()))
 
 
 class Smooth(Penalty, Quadratic, Geometric, Scripted):
@@ -133,6 +134,10 @@ class Smooth(Penalty, Quadratic, Geometric, Scripted):
         expects="straighter",
         gives_bands=True,
     )
+
+    @lazy
+    def by_group(self) -> GroupedFits | None:
+        return smooth_groups(self.problem)
 
     @property
     def _D(self) -> Floats:
@@ -172,6 +177,10 @@ class Smooth(Penalty, Quadratic, Geometric, Scripted):
         return form.offset + form.moves(form.path.at(values))
 
     def pen(self, b: Floats) -> float:
+        if fits := self.by_group:
+            stable = np.zeros(len(self.problem.scale))
+            stable[self.problem.penalized] = b
+            return float(np.square(fits.coordinates(stable)[:, fits.solver.flat :]).sum())
         roughness = self.problem.design.roughness
         bends = roughness.root @ b
         bends = bends[np.abs(bends) > _CANCELLED * np.linalg.norm(b) * roughness.lengths]
@@ -189,11 +198,15 @@ class Smooth(Penalty, Quadratic, Geometric, Scripted):
         allowed = slack * roughness.reach + value * _CANCELLED * length * roughness.lengths
         return bool((np.abs(pull @ roughness.lines) <= slack).all() and (excess <= allowed).all())
 
+    @property
+    def _spectrum(self) -> Floats:
+        return self.by_group.spectrum if self.by_group else self._form.path.s
+
     def extent(self) -> tuple[int, int]:
-        s = self._form.path.s if len(self._form.path.s) else np.ones(1)
+        s = self._spectrum if len(self._spectrum) else np.ones(1)
         # The kth bend of a curve has about s₁/k². Far smaller ones are those that the rows all but
         # miss, and they would fill most of the slider with fits that look alike.
-        bends = len(s) / max(self._form.flat, 1)
+        bends = len(s) / max(len(self.by_group.solver.s) if self.by_group else self._form.flat, 1)
         return decades(0.01 * max(s[-1], 0.1 * s[0] / (bends + 1) ** 2) ** 2, 30 * s[0] ** 2)
 
     def objective(self, value: float) -> str:
@@ -211,26 +224,33 @@ class Smooth(Penalty, Quadratic, Geometric, Scripted):
     @property
     def _breaks_ties(self) -> bool:
         """Of the curves that fit equally well, the limit of a small λ is the least rough."""
-        return len(self._form.path.s) < self._form.size
+        return len(self._spectrum) < (self.by_group.solver.s if self.by_group else self._form).size
 
     @property
     def zeroed(self) -> Mask:
         """A B-spline with no rows under it gets the coefficient that bends the curve least."""
         return np.asarray(self.problem.constant & ~self.problem.penalized)
 
+    @property
+    def _has_loose_lines(self) -> bool:
+        if self.by_group:
+            return not self.by_group.solver.independent.all()
+        problem = self.problem
+        free = problem.design.roughness.lines.shape[1] + np.sum(~problem.constant[problem.free])
+        return bool(self._form.flat + problem.exempt_rank < free)
+
     def notes(self, value: float) -> Iterator[str]:
         problem = self.problem
-        if not problem.Z.size:
+        if not problem.penalized.any():
             return
-        free = problem.design.roughness.lines.shape[1] + np.sum(~problem.constant[problem.free])
-        if self._form.flat + problem.exempt_rank < free:
+        if self._has_loose_lines:
             yield WarningNote(
                 "The rows do not determine the straight lines and other terms that smoothing "
                 "leaves free, so many coefficients fit equally well. Drop a term that repeats "
                 "another, or an input or a group that has only one value."
             )
         elif value and not self._breaks_ties and 2 * len(problem.scale) < problem.rows.rows:
-            kept = self._form.path.shrinkage(np.array([value]))
+            kept = 1 / (1 + value / self._spectrum**2)
             if kept.mean() > _MOSTLY_KEPT:
                 yield (
                     "The curve bends almost as much as its knots allow, so they limit it more "

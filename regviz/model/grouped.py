@@ -1,0 +1,301 @@
+"""The problem and its fits where the groups are many, at a cost in proportion to their number.
+
+What has no such form here is left to the base classes, which then make the whole matrices.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.memo import Memo, lazy
+from regviz.features.block import Form
+from regviz.features.group_layout import GroupLayout
+from regviz.features.joined import NO_TERM
+from regviz.model.problem import ALIASED, Coefficients, Problem
+from regviz.solvers.elimination import Elimination, orthonormalize
+from regviz.solvers.grouped_rows import GroupedRows
+from regviz.solvers.rounding import DEPENDENT
+
+_WHOLE = ("stable_terms", "scaled_terms", "target", "Z", "y", "_scaled_sizes")
+# The optimality conditions may miss by this share of their size.
+_SLACK = 1e-9
+
+
+class GroupedProblem(Problem):
+    rows: GroupedRows
+
+    def __init__(
+        self,
+        rows: GroupedRows,
+        layout: GroupLayout,
+        intercept: bool,
+        standardize: bool,
+        free: list[int],
+    ) -> None:
+        self.rows, self.layout, self.design, self.intercept = rows, layout, layout.design, intercept
+        self.standardize, self.free = standardize, free
+        self.memo, self._refits = Memo(8), Memo(256)
+        self.centre = rows.mean if intercept else np.zeros_like(rows.mean)
+        self.penalized = np.ones(len(self.design.names), bool)
+        self.penalized[free] = False
+        columns, count = rows.blocks[..., :-1], layout.own.shape[1]
+        self._stable_sizes = np.sqrt(self._totals(np.square(columns).sum(axis=1)))
+        terms, one = columns @ layout.to_stable, columns[..., count, None]
+        sums, squares = (one * terms).sum(axis=1), np.square(terms).sum(axis=1)
+        sizes = np.sqrt(self._totals(squares))
+        if intercept:
+            squares[:, :count] -= sums[:, :count] ** 2 / rows.weight
+            centred = terms[..., count:] - one * sums[:, count:].sum(axis=0) / rows.weight
+            squares[:, count:] = np.square(centred).sum(axis=1)
+        norms = np.sqrt(np.maximum(self._totals(squares), 0))
+        self.constant = norms <= DEPENDENT * sizes
+        self.scale = np.where(standardize & ~self.constant, norms / np.sqrt(rows.weight), 1.0)
+
+    def _totals(self, parts: Floats) -> Floats:
+        """Add up, for each term, a value that is given for each group and column."""
+        count = self.layout.own.shape[1]
+        return self.place(parts[:, :count], parts[:, count + 1 :].sum(axis=0))
+
+    def place(self, own: Floats, shared: Floats) -> Floats:
+        """Put values of the own and the shared columns in the order of the terms."""
+        terms = np.zeros((len(self.penalized) + 1, *shared.shape[1:]))
+        terms[self.layout.own], terms[self.layout.shared] = own, shared
+        return terms[:-1]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _WHOLE:
+            raise AttributeError(name)
+        return getattr(self._whole, name)
+
+    @lazy
+    def _whole(self) -> Problem:
+        return Problem(self.rows, self.design, self.intercept, self.standardize, self.free)
+
+    def without(self, terms: Sequence[int] | Ints) -> "GroupedFits":
+        """Return least squares with some terms left out."""
+        used = np.ones(len(self.penalized) + 1, bool)
+        used[terms] = used[NO_TERM] = False
+        return GroupedFits(self, used[self.layout.own], used[self.layout.shared])
+
+    @lazy
+    def _with_all(self) -> "GroupedFits":
+        return self.without([])
+
+    @lazy
+    def plain_fits(self) -> "GroupedFits | None":
+        """This is least squares, unless terms are dependent for another cause than small groups."""
+        fits, own = self._with_all, self.layout.own
+        if self.design.pooled or fits.rank + self.intercept >= self.rows.rows:
+            return None
+        if not fits.solver.is_shared_determined:
+            # What the reference level cannot determine is left out of the last group that can.
+            first = self.rows.blocks[:1, :, : own.shape[1]] * (own[-1] != NO_TERM)
+            lacking = ~orthonormalize(first, np.linalg.norm(first, axis=1))[2][0]
+            last = np.flatnonzero(
+                fits.solver.independent[:, lacking & (own[-1] != NO_TERM)].all(axis=1)
+            )
+            fits = self.without(own[last[-1], lacking]) if len(last) else fits
+        is_same = fits.solver.is_shared_determined and fits.rank == self.rank
+        return fits if is_same else None
+
+    @property
+    def rank(self) -> int:
+        return self._with_all.rank
+
+    @lazy
+    def least_rss(self) -> float:
+        return self._with_all.solver.least_squares[0]
+
+    @property
+    def left_out(self) -> Mask:
+        if self.plain_fits is None:
+            return (
+                super().left_out
+                if self.design.own_curve_terms.any()
+                else self.design.own_curve_terms
+            )
+        dependent = self.place(
+            ~self.plain_fits.solver.independent, np.zeros(len(self.layout.shared))
+        )
+        return np.asarray(self.design.own_curve_terms & (dependent > 0))
+
+    def is_determined(self, centred: Floats) -> Mask:
+        if self.plain_fits is None:
+            return super().is_determined(centred)
+        sizes = np.abs(centred) @ np.abs(self._null) + np.abs(self.centre[:-1]) @ np.abs(self._null)
+        return np.asarray((np.abs(centred @ self._null) <= ALIASED * sizes).all(axis=1))
+
+    @lazy
+    def _null(self) -> Floats:
+        """Each column is a random change of the coefficients that changes no fitted value."""
+        assert self.plain_fits is not None
+        rows, count = self.rows, self.layout.own.shape[1]
+        out = self.left_out / np.where(self._stable_sizes > 0, self._stable_sizes, 1.0)
+        change = out * np.random.default_rng(0).uniform(1, 2, len(out))
+        blocks = rows.blocks.copy()
+        blocks[..., -1:] = blocks[..., :count] @ np.append(change, 0.0)[rows.own, None]
+        moved = GroupedRows(rows.rows, blocks, rows.own, rows.shared)
+        undone = GroupedProblem(moved, self.layout, self.intercept, False, []).unpenalized.stable[0]
+        return np.asarray(change - undone)[:, None]
+
+    @lazy
+    def shortest(self) -> Floats | None:
+        if self.plain_fits is None:
+            return self._whole.shortest
+        return np.asarray(self.plain_fits.stable_at(np.zeros(1))[0])
+
+    def in_stable(self, stable: Floats) -> Coefficients:
+        """Complete rows of stable coefficients with those as penalised."""
+        columns = np.pad(stable.T, ((1, 0), (0, 0)))
+        penalized = self.design.convert_columns(columns, Form.STABLE, Form.PENALIZED)
+        return Coefficients(penalized[1:].T * self.scale, stable)
+
+
+class GroupedFits:
+    """The fits at every λ, of the `own` and `shared` columns that are marked.
+
+    A group's coefficients are basis·c, and λ multiplies Σc² past the first `flat` of them. With
+    `parents`, each own column stands for its term and for that shared column together. Then every
+    group has a curve of its own, the reference level too.
+    """
+
+    def __init__(
+        self,
+        problem: GroupedProblem,
+        own: Mask,
+        shared: Mask,
+        basis: Floats | None = None,
+        flat: int = 0,
+        parents: Ints | None = None,
+    ) -> None:
+        self.problem, self._parents, count = problem, parents, own.shape[1]
+        self._basis, flat = (np.eye(count), count) if basis is None else (basis, flat)
+        self._shared = np.append(problem.intercept, shared)
+        if parents is not None:
+            self._shared[parents] = False
+        rows = problem.rows
+        self._own = (rows.blocks[..., :count] * own[:, None]) @ self._basis
+        self._rest = rows.about(problem.centre)[..., np.append(self._shared, True)]
+        sizes = np.linalg.norm(rows.blocks[..., count:-1], axis=(0, 1))[self._shared]
+        self.solver = Elimination(self._own, self._rest, sizes, flat)
+        # The shared terms are centred, so that the constant stands for the fit at their mean.
+        self._shift = np.append(0.0, problem.centre[problem.layout.shared]) * self._shared
+
+    @property
+    def rank(self) -> int:
+        """The intercept is not counted, here or in the degrees of freedom."""
+        return self.solver.least_squares[1] - self.problem.intercept
+
+    @property
+    def df_range(self) -> tuple[int, int]:
+        return self.solver.unpenalized - self.problem.intercept, self.rank
+
+    def df(self, lams: Floats) -> Floats:
+        return np.array([self.df_range[0] + self.solver.traces(lam)[0] for lam in lams.tolist()])
+
+    @lazy
+    def spectrum(self) -> Floats:
+        """These are the singular values of the groups alone, falling. They bound those of Z."""
+        return np.sort(self.solver.s[self.solver.s > 0])[::-1]
+
+    def _in_terms(self, c: Floats, used: Floats) -> Floats:
+        """Return rows for the intercept and each stable term, from those of the solver."""
+        own, shared = self._basis @ c, np.zeros((len(self._shared), used.shape[1]))
+        shared[self._shared] = used
+        shared[0] -= self._shift @ shared
+        if self._parents is not None:
+            shared[self._parents] += own[0]
+            own = own - own[0]
+        return np.vstack([shared[:1], self.problem.place(own, shared[1:])])
+
+    def stable_at(self, lams: Floats) -> Floats:
+        return self._in_terms(*self.solver.solve(lams))[1:].T
+
+    def at(self, lams: Floats) -> Coefficients:
+        return self.problem.in_stable(self.stable_at(lams))
+
+    @property
+    def root(self) -> Floats:
+        """It has the rows of `FittedModel.root` in few columns. Two groups' rows do not combine."""
+        return self._in_terms(*self.solver.root())
+
+    def _in_columns(self, rows: Floats) -> tuple[Floats, Floats]:
+        """Return the own and shared parts of rows that multiply the intercept and the terms."""
+        layout = self.problem.layout
+        own = rows[:, 1 + layout.own] * (layout.own != NO_TERM)
+        shared = rows[:, np.append(0, 1 + layout.shared)]
+        if self._parents is not None:
+            own[:, 0] = shared[:, self._parents] - own.sum(axis=1)
+        return own, (shared - shared[:, :1] * self._shift)[:, self._shared]
+
+    def variances(self, rows: Floats, lams: Floats) -> Floats:
+        """Return the variance over σ² of each such row at each λ. For data, it is the leverage."""
+        own, shared = self._in_columns(rows)
+        which, groups = np.nonzero(own.any(axis=2))
+        return self.solver.variances(own[which, groups] @ self._basis, which, groups, shared, lams)
+
+    def coordinates(self, stable: Floats) -> Floats:
+        """Return each group's c, apart from a constant that they all share."""
+        layout = self.problem.layout
+        own = np.append(stable, 0.0)[layout.own]
+        if self._parents is not None:
+            own = own + np.append(0.0, stable[layout.shared])[self._parents]
+        return np.asarray(np.linalg.solve(self._basis, own.T).T)
+
+    def is_optimal(self, lam: float, stable: Floats) -> bool:
+        """The residuals pull along each penalised c by just λ·c, and along no other column."""
+        problem, flat = self.problem, self.solver.flat
+        residuals = -problem.rows.residuals(stable, problem.rows if problem.intercept else None)
+        columns = np.concatenate([self._own, self._rest[..., :-1]], axis=2)
+        pull = np.einsum("gi,gij->gj", residuals.reshape(len(columns), -1), columns)
+        size = np.sqrt(problem.total_squares) + np.abs(stable) @ problem._stable_sizes
+        allowed, count = _SLACK * size * np.linalg.norm(columns, axis=1), self._own.shape[2]
+        c = self.coordinates(stable)[:, flat:]
+        pull[:, flat:count] -= lam * c
+        allowed[:, flat:count] += (
+            _SLACK
+            * lam
+            * np.abs(stable).max()
+            * np.abs(np.linalg.inv(self._basis)[flat:]).sum(axis=1)
+        )
+        is_shared_met = np.abs(pull[:, count:].sum(axis=0)) <= allowed[:, count:].sum(axis=0)
+        return bool((np.abs(pull) <= allowed)[:, :count].all() and is_shared_met.all())
+
+
+def pool_groups(problem: Problem) -> GroupedFits | None:
+    """Return the fits under a penalty on just the groups' departures, if the groups are many."""
+    if not (isinstance(problem, GroupedProblem) and problem.design.pooled):
+        return None
+    own, shared = problem.layout.own, problem.layout.shared
+    if problem.standardize or not np.array_equal(problem.free, shared):
+        return None
+    basis = problem.layout.to_stable[: own.shape[1], : own.shape[1]] + np.diag(own[0] == NO_TERM)
+    return _if_determined(GroupedFits(problem, own != NO_TERM, np.ones(len(shared), bool), basis))
+
+
+def smooth_groups(problem: Problem) -> GroupedFits | None:
+    """Return the fits under a penalty on the bends of each group, if the groups are many."""
+    if not (isinstance(problem, GroupedProblem) and problem.intercept):
+        return None
+    design, own, shared = problem.design, problem.layout.own, problem.layout.shared
+    curve = design.group_curve
+    parents = design.shared_part.joined.find(curve.joined)
+    if (parents == NO_TERM).any() or (own[1:] == NO_TERM).any() or len(parents) + 1 < own.shape[1]:
+        return None
+    bending, shared_bending = (
+        np.append(False, curve.bending),
+        np.flatnonzero(design.bending[shared]),
+    )
+    if design.converted or not bending.any() or not np.isin(shared_bending, parents).all():
+        return None
+    roughness, unit = curve.roughness, np.eye(len(bending))
+    turned = unit[:, bending] @ np.hstack([roughness.lines, roughness.inverse])
+    basis, flat = np.hstack([unit[:, ~bending], turned]), len(bending) - len(roughness.root)
+    everything = np.ones(own.shape, bool), np.ones(len(shared), bool)
+    return _if_determined(GroupedFits(problem, *everything, basis, flat, np.append(0, 1 + parents)))
+
+
+def _if_determined(fits: GroupedFits) -> GroupedFits | None:
+    return fits if fits.solver.is_shared_determined else None

@@ -1,0 +1,169 @@
+"""Least squares and ridge for many groups, at a cost in proportion to their number.
+
+Each group's own columns are eliminated, which leaves a small problem in the shared columns (Golub
+and Plemmons, 1980). One SVD for each group serves every λ.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.memo import Memo, lazy
+from regviz.base.tasks import checkpoint
+
+# A column is dependent when the columns before it span all but this share of it.
+_DEPENDENT = 1e-11
+
+
+def orthonormalize(A: Floats, sizes: Floats) -> tuple[Floats, Floats, Mask]:
+    """Return Q, B with A·B = Q, and which columns are independent, for each matrix of a stack.
+
+    It is Gram–Schmidt, done twice. A column that earlier ones span is 0 in Q and B.
+    """
+    Q, B = A.copy(), np.tile(np.eye(A.shape[2]), (len(A), 1, 1))
+    for j in range(A.shape[2]):
+        for _ in range(2 if j else 0):
+            along = Q[..., :j].swapaxes(1, 2) @ Q[..., j, None]
+            Q[..., j, None] -= Q[..., :j] @ along
+            B[..., j, None] -= B[..., :j] @ along
+        lengths = np.linalg.norm(Q[..., j], axis=1)
+        lengths[lengths <= _DEPENDENT * sizes[:, j]] = np.inf
+        Q[..., j] /= lengths[:, None]
+        B[..., j] /= lengths[:, None]
+    return Q, B, np.asarray(Q.any(axis=1))
+
+
+class SharedFit(NamedTuple):
+    """This is what remains at one λ. `root`·`root`ᵀ inverts the shared columns' cross-products."""
+
+    coefficients: Floats
+    root: Floats
+    objective: float
+
+
+class Elimination:
+    """Minimise Σ‖y − own·c − shared·γ‖² + λ·Σ‖c[flat:]‖², with one c for each group.
+
+    `own` and `rest` = [shared | y] are groups × rows × columns. Rounding in the shared columns is
+    relative to their `sizes`. Dependent columns that are not penalised get 0.
+    """
+
+    def __init__(self, own: Floats, rest: Floats, sizes: Floats, flat: int) -> None:
+        short = ((0, 0), (0, max(own.shape[2] - own.shape[1], 0)), (0, 0))
+        own, rest, self.flat = np.pad(own, short), np.pad(rest, short), flat
+        # 1. Make each group's unpenalised columns orthonormal, and take them from the others.
+        norms = np.linalg.norm(own, axis=1)
+        Q, B, self.independent = orthonormalize(own[..., :flat], norms)
+        along, penalized = _split(Q, own[..., flat:])
+        fitted, rest = _split(Q, rest)
+        # 2. Turn the penalised columns into orthogonal ones, of lengths s.
+        U, s, Vt = np.linalg.svd(penalized, full_matrices=False)
+        self.s = s * (s > _DEPENDENT * norms[:, flat:].max(axis=1, initial=0.0, keepdims=True))
+        shrunk, rest = _split(U * (self.s > 0)[:, None], rest)
+        V = Vt.swapaxes(1, 2)
+        self.directions = np.block([[B, -B @ along @ V], [np.zeros((*V.shape[:2], flat)), V]])
+        """For each group, the columns are values of c for which own·c are orthogonal."""
+        self._inside = np.concatenate([fitted, shrunk], axis=1)
+        self._shrunk = shrunk.reshape(-1, rest.shape[2])
+        self._outside = np.asarray(np.linalg.qr(rest.reshape(-1, rest.shape[2]), mode="r"))
+        self._sizes, self._fits = sizes, Memo(32)
+
+    def _shared_fit(self, R: Floats) -> tuple[SharedFit, Mask]:
+        Q, root, independent = orthonormalize(R[None, :, :-1], self._sizes[None])
+        along, left = _split(Q, R[None, :, -1:])
+        fit = SharedFit(root[0] @ along[0, :, 0], root[0], float(np.square(left).sum()))
+        return fit, independent[0]
+
+    @lazy
+    def least_squares(self) -> tuple[float, int]:
+        """These are the RSS and the rank of all the columns, with no penalty."""
+        fit, independent = self._shared_fit(self._outside)
+        return fit.objective, int(self.independent.sum() + (self.s > 0).sum() + independent.sum())
+
+    @lazy
+    def is_shared_determined(self) -> bool:
+        """Whether the shared columns are independent of each other and of the unpenalised ones."""
+        return bool(self._shared_fit(np.vstack([self._outside, self._shrunk]))[1].all())
+
+    @property
+    def unpenalized(self) -> int:
+        """Count the directions that no λ shrinks."""
+        return int(self.independent.sum()) + len(self._sizes)
+
+    def _left(self, lam: float) -> Floats:
+        """Return the share of each penalised direction that the group's own columns leave."""
+        return np.asarray(lam / (self.s**2 + lam)).reshape(-1, 1)
+
+    def shared_at(self, lam: float) -> SharedFit:
+        """The shared columns must be determined, and λ above 0 if any column is penalised."""
+
+        def solve() -> SharedFit:
+            checkpoint()
+            rows = np.vstack([self._outside, np.sqrt(self._left(lam)) * self._shrunk])
+            R = np.asarray(np.linalg.qr(rows, mode="r"))
+            root = np.linalg.inv(R[:-1, :-1])
+            return SharedFit(root @ R[:-1, -1], root, float(R[-1, -1] ** 2))
+
+        return self._fits(lam, solve)
+
+    def _gains(self, lam: float) -> tuple[Floats, Floats]:
+        """Return each direction's coefficient for a unit of target along it, and its variance."""
+        ones, variances = np.ones((len(self.s), self.flat)), 1 / (self.s**2 + lam)
+        return np.hstack([ones, self.s * variances]), np.hstack([ones, variances])
+
+    def solve(self, lams: Floats) -> tuple[Floats, Floats]:
+        """Return c (groups × columns × λ) and γ (columns × λ)."""
+        shared = np.array([self.shared_at(lam).coefficients for lam in lams.tolist()]).T
+        along = self._inside[..., -1:] - self._inside[..., :-1] @ shared
+        along[:, self.flat :] *= self.s[..., None] / (self.s[..., None] ** 2 + lams)
+        return self.directions @ along, shared
+
+    def traces(self, lam: float) -> tuple[float, float]:
+        """Return the traces of the hat matrix and of its square, less the `unpenalized` ones."""
+        left = self._left(lam)
+        kept = 1 - left
+        basis = np.sqrt(left) * self._shrunk[:, :-1] @ self.shared_at(lam).root
+        taken, leverage = basis.T @ (kept * basis), np.square(basis).sum(axis=1, keepdims=True)
+        second = (kept**2 * (1 - 2 * leverage)).sum() + np.square(taken).sum()
+        return float(kept.sum() - taken.trace()), float(second)
+
+    def log_volume(self, lam: float) -> float:
+        """Return the log determinant of the restricted likelihood, up to a constant."""
+        shared = np.log(np.abs(self.shared_at(lam).root.diagonal())).sum()
+        return float(np.log1p(self.s**2 / lam).sum() - 2 * shared)
+
+    def root(self) -> tuple[Floats, Floats]:
+        """Return the rows of a root of the least-squares covariance, for every c and for γ.
+
+        The groups use the same columns for their own parts, so rows of two groups do not combine.
+        """
+        shared = self.shared_at(0.0).root
+        own = np.concatenate(
+            [self.directions, -self.directions @ self._inside[..., :-1] @ shared], 2
+        )
+        return own, np.pad(shared, ((0, 0), (self.flat, 0)))
+
+    def variances(
+        self, own: Floats, rows: Ints, groups: Ints, shared: Floats, lams: Floats
+    ) -> Floats:
+        """Return the posterior variance over σ² of each combination (row) at each λ (column).
+
+        Combination i is shared[i]·γ, plus own[k]·c of groups[k] for every k with rows[k] = i.
+        """
+        along = np.einsum("kq,kqd->kd", own, self.directions[groups])
+        inside, variances = self._inside[groups, :, :-1], np.empty((len(shared), len(lams)))
+        for column, lam in enumerate(lams.tolist()):
+            gains, spreads = (part[groups] for part in self._gains(lam))
+            rest = shared.copy()
+            np.subtract.at(rest, rows, np.einsum("kd,kds->ks", along * gains, inside))
+            variances[:, column] = np.square(rest @ self.shared_at(lam).root).sum(axis=1)
+            variances[:, column] += np.bincount(rows, (along**2 * spreads).sum(axis=1), len(shared))
+        return variances
+
+
+def _split(Q: Floats, A: Floats) -> tuple[Floats, Floats]:
+    """Return the coordinates of A along orthonormal columns, and what is left of A."""
+    along = Q.swapaxes(1, 2) @ A
+    left = A - Q @ along
+    return along, left - Q @ (Q.swapaxes(1, 2) @ left)

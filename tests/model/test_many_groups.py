@@ -1,0 +1,103 @@
+"""With many groups each is solved by itself. Every number equals that of the whole matrix."""
+
+import numpy as np
+import pytest
+
+from regviz.analysis.diagnostics.inference import influence
+from regviz.analysis.prediction import predict
+from regviz.data.frames import as_table
+from regviz.export.records import fit_record
+from regviz.features import group_layout
+from regviz.solvers.grouped_rows import GroupedRows
+from tests.model.test_small_groups import answer_for
+
+GROUPS = 40
+SMOOTH = {"penalty": "smooth", "count": 2}
+MODELS = {
+    "separate": {"cv": 3},
+    "parallel, adjusted, weighted": {"curves": "parallel", "adjust": ["z"], "weights": "w"},
+    "cubic": {"degree": 3, "adjust": ["z"], "test_fraction": 0.1},
+    "no intercept": {"intercept": False},
+    "leave-one-out": {"curves": "parallel", "cv": "loo"},
+    "pooled": {"penalty": "pooling", "lam": 2.0, "cv": 3, "weights": "w", "degree": 2},
+    "pooled offsets": {"penalty": "pooling", "curves": "parallel", "df": 20.0, "cv": "loo"},
+    "pooled, chosen": {"penalty": "pooling", "cv": 3, "adjust": ["z"], "test_fraction": 0.1},
+    "pooled, error bars": {"penalty": "pooling", "lam": 2.0, "sigma": "w"},
+    "smooth": {**SMOOTH, "lam": 0.01, "cv": 3, "adjust": ["z"]},
+    "smooth, chosen": {**SMOOTH, "cv": 3},
+}
+COUPLED = {"ridge": {"penalty": "ridge", "lam": 1.0, "cv": 3}, "robust": {"robust_errors": True}}
+
+
+def grouped_data(small=()):
+    rng = np.random.default_rng(0)
+    sizes = rng.integers(14, 20, GROUPS)
+    sizes[5], sizes[list(small)] = 90, 1
+    g = rng.permutation(np.repeat(np.arange(GROUPS), sizes))
+    x, z, w = rng.uniform(1, 3, (3, len(g)))
+    a, b = rng.normal(size=(2, GROUPS))
+    y = 50 + a[g] + b[g] * np.sin(2 * x) + z + rng.normal(0, 0.3, len(g))
+    return {"g": [f"g{k:02}" for k in g], "x": x + 10, "z": z, "w": w, "y": y}
+
+
+def numbers(data, options):
+    answer = answer_for(data, x="x", subject="none", **options)
+    fit, record = answer.fit, fit_record(answer, fitted=True)
+    last = "new" if fit.design.pooled else "g39"
+    new = as_table({"g": ["g00", "g07", last], "x": [11.5, 12, 12.5], "z": [1, 2, 3], "w": [1] * 3})
+    predicted, rows = predict(fit, new, intervals=True), np.flatnonzero(fit.sample.training)[:50]
+    # Variance inflation and the tests of all pairs are not given for many groups.
+    return fit, {key: record[key] for key in record.keys() - {"vif", "contrasts"}} | {
+        "predicted": predicted.values.tolist(),
+        "intervals": np.ravel(
+            [predicted.intervals.confidence, predicted.intervals.prediction]
+        ).tolist(),
+        "leverage": influence(fit, rows, fit.terms(rows)).leverage.tolist(),
+    }
+
+
+def assert_alike(ours, whole, key=""):
+    if isinstance(whole, dict):
+        assert ours.keys() == whole.keys(), key
+        for name in whole:
+            assert_alike(ours[name], whole[name], f"{key}.{name}")
+    elif isinstance(whole, list):
+        assert len(ours) == len(whole), key
+        for pair in zip(ours, whole, strict=True):
+            assert_alike(*pair, key)
+    elif not isinstance(whole, float):
+        assert ours == whole, key
+    else:
+        # The posterior of λ is integrated on a grid, which the two ways lay differently.
+        share = 1e-4 if key == ".intervals" else 1e-6
+        assert ours == pytest.approx(whole, rel=share, abs=1e-9, nan_ok=True), key
+
+
+def compare(monkeypatch, data, options, is_coupled=False):
+    monkeypatch.setattr(group_layout, "_LEAST_TERMS", np.inf)
+    _, whole = numbers(data, options)
+    monkeypatch.setattr(group_layout, "_LEAST_TERMS", 0)
+    if not is_coupled:
+        monkeypatch.setattr(GroupedRows, "factor", property(lambda _: pytest.fail("It is dense.")))
+    fit, ours = numbers(data, options)
+    assert fit.reduced.layout is not None
+    assert ours["optimal"]
+    assert_alike(ours, whole)
+    return fit
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_no_whole_matrix_is_needed_for_the_same_numbers(monkeypatch, name):
+    fit = compare(monkeypatch, grouped_data(), MODELS[name])
+    assert not fit.by_group.is_optimal(fit.lam, fit.stable_coefficients * 1.001)
+
+
+@pytest.mark.parametrize("small", [(7,), (0,), (0, 7, 39)])
+@pytest.mark.parametrize("options", [{}, {"degree": 2}, {"penalty": "pooling", "lam": 1.0}])
+def test_groups_of_one_row(monkeypatch, small, options):
+    compare(monkeypatch, grouped_data(small), options)
+
+
+@pytest.mark.parametrize("name", COUPLED)
+def test_what_couples_the_groups_uses_the_whole_matrix(monkeypatch, name):
+    compare(monkeypatch, grouped_data(), COUPLED[name], is_coupled=True)

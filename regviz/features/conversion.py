@@ -45,9 +45,9 @@ class Conversion:
     def moved(self, places: Ints) -> "Conversion":
         """Return a part to be `added`, with the constant and each term moved to its place.
 
-        The old constant is not carried over.
+        The old constant is not carried over, and neither is an entry of 0.
         """
-        kept = self.columns > 0
+        kept = (self.columns > 0) & (self.entries.high != 0)
         rows, columns = places[self.rows[kept]], places[self.columns[kept]]
         return Conversion(int(places.max()) + 1, rows, columns, self.entries[kept])
 

@@ -107,6 +107,8 @@ CASES |= {
     "formulas": {"target": "w/x", "inputs": ("log(x)",), "basis": "poly", "weights": "1/w^2"},
     "ready-made": {"inputs": ("x",), "model": "peak", "weights": "w"},
     "curve by group": {"target": "w", "inputs": ("log(x+1)",), "model": "power-law", "by": "kind"},
+    "broken lines": {"inputs": ("x",), "model": "broken-line", "by": "kind", "share": ("a",)},
+    "scaled curve": {"inputs": ("x",), "model": "michaelis-menten", "adjust": ("kind",)},
     "parameters": {
         "inputs": ("kind",),
         "terms": ("sin(k*(x-c))",),

@@ -29,7 +29,9 @@ from regviz.workflow.request import Answer, Request
 X, SECOND = np.tile(np.geomspace(0.05, 5, 12), 2), np.repeat([False, True], 12)
 Y = np.where(SECOND, 6, 10) * X / (0.4 + X) + 0.2 * np.random.default_rng(2).normal(size=24)
 TABLE = as_table({"x": X, "g": np.where(SECOND, "<b>", "a").tolist(), "y": Y})
-SETTINGS = Settings(Data(TABLE, "y", by="g")).changed(inputs=("x",), model="michaelis-menten")
+SETTINGS = Settings(Data(TABLE, "y", by="g")).changed(
+    inputs=("x",), model="michaelis-menten", share=("K",)
+)
 FOUND, COVARIANCE = curve_fit(lambda x, a, b, k: np.where(SECOND, b, a) * x / (k + x), X, Y)
 NAMES = ("Vmax, a", "Vmax, <b>", "Km")
 

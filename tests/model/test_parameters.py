@@ -58,7 +58,7 @@ def test_intervals_and_leverages_use_the_whole_jacobian():
 
 
 def test_groups_share_the_parameters_and_are_tested_as_anova_does():
-    fit = regviz.fit(COLUMNS, "y", "x", model="power-law", by="g")
+    fit = regviz.fit(COLUMNS, "y", "x", model="power-law", by="g", share="p")
     each = f"nls(y ~ b[factor(g)] * x^p, d, list(b = rep(3, 4), p = 1), {TIGHT})"
     one = f"nls(y ~ b * x^p, d, list(b = 3, p = 1), {TIGHT})"
     f, *table = in_r(f"m <- {each}; c(anova({one}, m)$F[2], coef(summary(m))[c(5, 1:4), 1:2])")

@@ -63,6 +63,7 @@ def options_of(model):
         "adjust": list(model.adjust) or None,
         "by": model.by,
         "curves": model.by and model.curves,
+        "share": ["k"] if model.by and model.basis == "decay" else None,
         "weights": model.weights,
         "weights_are": model.weights and model.weights_are,
         "sigma": model.sigma,

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -28,7 +29,7 @@ REPEATS = 200
 FEWEST_FOR_INTERVALS = 40
 PREVIEW = 12
 
-_KEPT_CELLS = 20_000
+_KEPT_CELLS = _CELLS_AT_ONCE = 20_000
 # Drawing a fan takes as long as twenty refits, so partial ones come seldom.
 _REPORT_SECONDS = 0.4
 
@@ -105,11 +106,13 @@ class Ensemble:
     def _paths(self, fit: FittedModel) -> Iterator[Path]:
         # A copy, because a cancelled study may still be adding to them.
         kept = self._kept.copy()
+        missing = [index for index in range(REPEATS) if index not in kept]
+        draws = self._fresh_samples(missing) if self._fresh else map(self._bootstrap, missing)
         for index in range(REPEATS):
             if index in kept:
                 yield kept[index]
                 continue
-            rows = self._fresh_sample(index) if self._fresh else self._bootstrap(index)
+            rows = next(draws)
             path = Path(self._reduced.pose(rows, self._penalization), self._penalization)
             if index < PREVIEW and fit.penalty.quick and path.problem.penalized.any():
                 # Solved to the slider's end now, so that a preview never has to extend it.
@@ -124,9 +127,15 @@ class Ensemble:
         intercept = problem.predict(fit.problem.centre[None, :-1], stable)
         return intercept, stable, scaled
 
-    def _fresh_sample(self, index: int) -> ReducedRows:
-        sample = self._reduced.sample
-        return reduce_columns(self._reduced, fresh_rows(sample, sample.train_count, index))
+    def _fresh_samples(self, indices: list[int]) -> Iterator[ReducedRows]:
+        """Evaluate the terms of many small samples at once, which saves a fifth of the study."""
+        reduced, n = self._reduced, self._reduced.sample.train_count
+        step = 1 + _CELLS_AT_ONCE // (1 + n * len(reduced.design.names))
+        for first in range(0, len(indices), step):
+            samples = [fresh_rows(reduced.sample, n, i) for i in indices[first : first + step]]
+            joined = {name: np.concatenate([s[name] for s in samples]) for name in samples[0]}
+            terms = np.split(_terms_at(reduced, joined), len(samples))
+            yield from map(partial(reduce_columns, reduced), samples, terms)
 
     def _bootstrap(self, index: int) -> ReducedRows:
         reduced, sample = self._reduced, self._reduced.sample
@@ -173,12 +182,19 @@ def fresh_rows(sample: Sample, n: int, index: int) -> dict[str, Floats]:
     return redraw(generator, sample.truth, n, index)
 
 
-def reduce_columns(reduced: ReducedDesign, columns: Mapping[str, Floats]) -> ReducedRows:
-    """Rows given by value, which include the target and any weights."""
-    weights, y = reduced.sample.weights, columns[reduced.sample.data.target]
-    terms = reduced.design.evaluate(columns, len(y))
+def _terms_at(reduced: ReducedDesign, columns: Mapping[str, Floats]) -> Floats:
+    terms = reduced.design.evaluate(columns, len(columns[reduced.sample.data.target]))
     if not np.isfinite(terms).all():
         raise NotApplicable("A typed term is undefined on some fresh draws. Change or remove it.")
+    return terms
+
+
+def reduce_columns(
+    reduced: ReducedDesign, columns: Mapping[str, Floats], terms: Floats | None = None
+) -> ReducedRows:
+    """Reduce rows given by value, which include the target and any weights."""
+    weights, y = reduced.sample.weights, columns[reduced.sample.data.target]
+    terms = _terms_at(reduced, columns) if terms is None else terms
     given = weights.from_stated(columns[weights.column]) if weights.column else None
     return reduce_rows(terms, y, given)
 

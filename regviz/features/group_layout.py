@@ -9,6 +9,7 @@ from regviz.base.memo import lazy
 from regviz.features.block import Columns, Form
 from regviz.features.design import Design
 from regviz.features.joined import NO_TERM
+from regviz.features.parameters.parametric import Gradient
 
 # With fewer terms the whole matrix is as quick.
 _LEAST_TERMS = 150
@@ -25,6 +26,8 @@ class GroupLayout:
     design: Design
     own: Ints
     shared: Ints
+    gradient: Gradient | None = None
+    """It ends the design of a curve with fitted parameters, and adds columns of both kinds."""
 
     @staticmethod
     def of(design: Design) -> "GroupLayout | None":
@@ -32,10 +35,17 @@ class GroupLayout:
         terms = len(design.names)
         if design.groups is None or terms < _LEAST_TERMS:
             return None
-        own = design.groups.positions
-        if own.max() < terms - 1:
+        own, last = design.groups.positions, design.blocks[-1]
+        if gradient := last if isinstance(last, Gradient) else None:
+            rows = {code: row for row, code in enumerate(design.groups.offsets.codes)}
+            places = np.full((len(own), gradient.slots.max() + 1), NO_TERM)
+            for j, code in enumerate(gradient.codes):
+                if code is not None:
+                    places[rows[code], gradient.slots[j]] = terms - len(gradient.codes) + j
+            own = np.hstack([own, places])
+        elif own.max() < terms - 1:
             return None
-        layout = GroupLayout(design, own, np.setdiff1d(np.arange(terms), own))
+        layout = GroupLayout(design, own, np.setdiff1d(np.arange(terms), own), gradient)
         return layout if (layout.width + 1) ** 2 <= 4 * terms else None
 
     @property
@@ -55,8 +65,12 @@ class GroupLayout:
         """Return each row's group and its columns. A row of no group has 0 in the own ones."""
         groups, ones = self.groups_of(columns), np.ones((rows, 1))
         own = np.hstack([ones, self.design.group_curve.evaluate(columns, rows)])
-        own[groups < 0] = 0.0
         shared = self.design.shared_part.evaluate(columns, rows)
+        if self.gradient:
+            slopes = self.gradient.compact(columns).T
+            slots = self.gradient.slots[[code is None for code in self.gradient.codes]]
+            own, shared = np.hstack([own, slopes]), np.hstack([shared, slopes[:, slots]])
+        own[groups < 0] = 0.0
         return groups, np.hstack([own, ones, shared])
 
     def predict(self, columns: Columns, rows: int, coefficients: Floats) -> Floats:
@@ -76,7 +90,7 @@ class GroupLayout:
     @lazy
     def to_stable(self) -> Floats:
         """This matrix gives the penalised terms in the stable ones, alike for every group."""
-        places = np.concatenate([self.own[-1], [NO_TERM], self.shared])
+        places = np.concatenate([self.own.max(axis=0), [NO_TERM], self.shared])
         unit = np.zeros((len(self.design.names) + 1, self.width))
         unit[1 + places, np.arange(self.width)] = places != NO_TERM
         converted = self.design.convert_columns(unit, Form.PENALIZED, Form.STABLE)

@@ -41,10 +41,10 @@ def grouped_data(small=()):
 
 
 def numbers(data, options):
-    answer = answer_for(data, x="x", subject="none", **options)
+    answer = answer_for(data, **{"x": "x", "subject": "none", **options})
     fit, record = answer.fit, fit_record(answer, fitted=True)
     last = "new" if fit.design.pooled else "g39"
-    new = as_table({"g": ["g00", "g07", last], "x": [11.5, 12, 12.5], "z": [1, 2, 3], "w": [1] * 3})
+    new = as_table({"g": ["g00", "g07", last], "x": data["x"][:3], "z": data["z"][:3], "w": [1] * 3})
     predicted, rows = predict(fit, new, intervals=True), np.flatnonzero(fit.sample.training)[:50]
     # Variance inflation and the tests of all pairs are not given for many groups.
     return fit, {key: record[key] for key in record.keys() - {"vif", "contrasts"}} | {
@@ -96,6 +96,22 @@ def test_no_whole_matrix_is_needed_for_the_same_numbers(monkeypatch, name):
 @pytest.mark.parametrize("options", [{}, {"degree": 2}, {"penalty": "pooling", "lam": 1.0}])
 def test_groups_of_one_row(monkeypatch, small, options):
     compare(monkeypatch, grouped_data(small), options)
+
+
+def test_a_group_that_lacks_a_level_of_an_input(monkeypatch):
+    data = grouped_data()
+    data["z"] = np.where((data["z"] > 2) | np.isin(data["g"], ["g00", "g07"]), "high", "low").tolist()
+    assert compare(monkeypatch, data, {"x": ["x", "z"]}).left_out.sum() == 2
+
+
+@pytest.mark.parametrize(("share", "small"), [([], ()), (["a"], ()), (["k"], ()), ([], (7,))])
+def test_each_group_has_its_own_parameters(monkeypatch, share, small):
+    data = grouped_data(small)
+    rng, codes = np.random.default_rng(2), np.unique(data["g"], return_inverse=True)[1]
+    data["x"] = data["x"] - 11
+    data["y"] = 1 + 9 * np.exp(-(2 + codes / 40) * data["x"]) + rng.normal(0, 0.05, len(codes))
+    fit = compare(monkeypatch, data, {"model": "decay", "share": share})
+    assert sum(error is None for error in fit.parameter_errors.values()) == len(small)
 
 
 @pytest.mark.parametrize("name", COUPLED)

@@ -230,7 +230,7 @@ class Gradient(Block):
         return np.clip(slopes, -_STEEPEST, _STEEPEST)
 
     def inputs_of(self, index: int) -> tuple[str, ...]:
-        return ()
+        return () if self.codes[index] is None else (self.parametric.by,)
 
     def expression(self, to: Notation, index: int) -> Expression:
         return Expression(f"∂/∂{self.names[index]}")

@@ -59,6 +59,10 @@ class BySubject(HC3):
         return HC3(self.distribution, self.meat, self.unknown).standardize(directions, effects)
 
     @property
+    def heading(self) -> str:
+        return "std. error"
+
+    @property
     def source(self) -> str:
         return f"{super().source}, from {counted(round(self.distribution.df) + 1, 'subject')}"
 

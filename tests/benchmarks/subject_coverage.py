@@ -62,7 +62,13 @@ def lasso(rng, **options):
     chosen = answer(panel(rng, 20, 40, between=4), penalty="lasso", **options)
     new = panel(rng, 200, 40, between=4)
     error = np.mean((predict(chosen.fit, as_table(new)).values - new["y"]) ** 2)
-    return {"true error over cross-validated": error / chosen.cv_mse}
+    return {"true error": error, "cross-validated error": chosen.cv_mse}
+
+
+def two_decays(rng, **options):
+    columns = panel(rng, 20, 0, decay) | {"arm": np.repeat(["a", "b"], 10 * DAYS).tolist()}
+    fit = answer(columns, x="day", by="arm", model="decay", **options).fit
+    return {"true null rejected by F": f_tests.group_test(fit).p < 0.05}
 
 
 def clean(rng):
@@ -87,6 +93,8 @@ CASES = {
     "6 subjects, 2 traits": lambda rng: slope_and_tests(rng, 6, 2),
     "line": lambda rng: bands(rng, 15, line),
     "decay": lambda rng: bands(rng, 15, decay, model="decay"),
+    "two equal decays": two_decays,
+    "two equal decays of one rate": lambda rng: two_decays(rng, share="k"),
     "ridge": lambda rng: bands(rng, 15, line, penalty="ridge"),
     "smooth": lambda rng: bands(rng, 15, decay, penalty="smooth"),
     "pooled lines": lambda rng: bands(rng, 15, line, **POOLED),

@@ -8,6 +8,7 @@ from regviz.analysis.diagnostics import f_tests
 from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.analysis.intervals import interval_method
 from regviz.analysis.notes import fit_notes
+from regviz.analysis.parameters.nested import compare_with
 from regviz.analysis.resampling.learning import _Rows
 from regviz.analysis.resampling.refits import Ensemble
 from regviz.analysis.workspace import Workspace
@@ -96,6 +97,19 @@ def test_named_parameters_have_errors_by_subject():
 
     error = np.sqrt(leave_each_out(solve, rows["subject"])[1][2, 2])
     assert fit.parameter_errors["k"] == pytest.approx(error, rel=0.02)
+
+
+def test_groups_with_their_own_parameters_are_tested_by_subject():
+    rows = panel(np.random.default_rng(0), 30, 0, decay) | {"arm": ["a"] * 120 + ["b"] * 120}
+    fit = answer(rows, x="day", by="arm", model="decay").fit
+    rates, errors = (
+        np.array([named[f"k[{arm}]"] for arm in "ab"])
+        for named in (fit.parameters, fit.parameter_errors)
+    )
+    test = compare_with(fit, share=("k",))
+    assert test.df == (1, 29)
+    assert test.f == pytest.approx(np.ptp(rates) ** 2 / (errors @ errors), rel=0.05)
+    assert f_tests.group_test(fit).df == (2, 29)
 
 
 def test_orthodont_has_the_error_of_a_mixed_model_for_sex(public_data):
@@ -222,6 +236,7 @@ def test_intervals_cover_and_tests_keep_their_size():
     shares = simulate("20 subjects", 100)
     assert shares["slope covered"] >= 0.9
     assert max(shares["true null rejected by t"], shares["by F"]) <= 0.1
-    assert simulate("lasso", 5)["true error over cross-validated"] < 2
+    errors = simulate("lasso", 5)
+    assert errors["true error"] < 2 * errors["cross-validated error"]
     assert simulate("smooth", 15)["curve covered"] > 0.85
     assert simulate("independent rows", 30)["warned"] == 0

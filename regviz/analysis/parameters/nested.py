@@ -13,9 +13,12 @@ from regviz.features.parameters.sharing import for_groups, shareable
 from regviz.features.spec import Features
 from regviz.model.covariance import Classical, FTest, StudentT
 from regviz.model.fit import FittedModel
+from regviz.model.jackknife import BySubject
 from regviz.model.nonlinear.group_terms import GroupedRows
 from regviz.model.nonlinear.parameters import fitted_names, optimum, values_of
+from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign, formulas_of
+from regviz.model.settings import Penalization
 
 
 def compare_with(fit: FittedModel, **changes: Any) -> FTest | None:
@@ -30,10 +33,12 @@ def compare_with(fit: FittedModel, **changes: Any) -> FTest | None:
     )
     if not (is_free and fit.fitted_parameters) or why_not_classical(fit):
         return None
-    if not isinstance(fit.covariance, Classical):
-        return None
     other = replace(features, **changes)
     sample, reduced = fit.sample, fit.reduced
+    if isinstance(fit.covariance, BySubject):
+        return reduced.memo((_wald, other), lambda: _wald(fit, _best(fit, other)))
+    if not isinstance(fit.covariance, Classical):
+        return None
     here = reduced.memo(_measure, lambda: _measure(reduced))
     there = reduced.memo((_measure, other), lambda: _measure(_best(fit, other)))
     (fewer, worse), (more, better) = sorted([here, there])
@@ -43,6 +48,27 @@ def compare_with(fit: FittedModel, **changes: Any) -> FTest | None:
         return None
     f = max(worse - better, 0.0) / (more - fewer) / variance
     return StudentT(df).test_jointly(f, more - fewer)
+
+
+def _wald(fit: FittedModel, other: ReducedDesign) -> FTest | None:
+    """Test the gap between the two curves, in the directions that only the larger model has."""
+    plain, rows = Penalization(), np.flatnonzero(fit.sample.training)
+    rival = FittedModel(fit.settings, other, Path(other.problem(plain), plain))
+    smaller, larger = sorted((fit, rival), key=lambda model: model.df)
+    if why_not_classical(larger) or larger.covariance is None:
+        return None
+    weights = fit.sample.weights.dense(rows)
+    inner, outer = (
+        model.path.plain_smoother.coordinates(model.terms(rows))
+        for model in (smaller.linearized, larger.linearized)
+    )
+    lost = np.linalg.svd((outer.T * weights) @ inner).U[:, inner.shape[1] :]
+    if not (count := lost.shape[1]):
+        return None
+    gap = outer.T @ (weights * (larger.fitted - smaller.fitted)[rows])
+    if (effects := larger.covariance.standardize(lost, lost.T @ gap)) is None:
+        return None
+    return larger.distribution.test_jointly(float(effects @ effects) / count, count)
 
 
 def sharing_tests(fit: FittedModel) -> Study[dict[str, FTest | None]]:

@@ -187,12 +187,7 @@ def _about_spread(fit: FittedModel, refits: Refits | None) -> list[str]:
 def _with_estimates(table: tuple[Entries, ...], estimates: list[Estimate]) -> tuple[Entries, ...]:
     """Named parameters and quantities follow the terms. They have no t test."""
     value, error, low, high = np.array([estimate[1:5] for estimate in estimates], float).T
-    numbers = {
-        "estimate": value,
-        "std. error": error,
-        "HC3 error": error,
-        "by-subject error": error,
-    }
+    numbers = {"estimate": value, "std. error": error, "HC3 error": error}
     numbers |= dict(zip(_ENDS, (low, high), strict=True))
 
     def extended(column: Entries) -> Entries:

@@ -124,8 +124,8 @@ def _why_untested(fit: FittedModel) -> str:
         return "The F test between these needs a fit with no penalty."
     if not fit.is_unique_least_squares:
         return "No F test: some terms repeat others. Use fewer inputs or terms."
-    if fit.errors_label and fit.fitted_parameters:
-        return "With fitted parameters, the F test needs ordinary errors and independent rows."
+    if fit.errors_label and fit.fitted_parameters and not fit.sample.subjects:
+        return "With fitted parameters, the F test needs ordinary errors, not robust ones."
     if fit.has_group_parameters and any(p.role != "fitted" for p in fit.features.parameters):
         return "The F test needs every group’s parameters to be fitted."
     return "These rows and inputs give no F test."

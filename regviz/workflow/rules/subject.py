@@ -3,6 +3,7 @@
 from regviz.data.subjects import subject_columns
 from regviz.data.table import Table
 from regviz.model.resolved import as_fitted
+from regviz.model.rows.categories import grouping_columns
 from regviz.model.settings import Settings
 from regviz.workflow.in_use import all_inputs, used_numbers
 from regviz.workflow.rules.edit import Changes, Edit
@@ -23,8 +24,8 @@ def find_subject(edit: Edit) -> Changes:
 def _first_free(columns: tuple[str, ...], settings: Settings) -> str | None:
     """Groups with curves of their own are an input, unless they are pooled."""
     data = settings.data
-    taken = {data.target, data.weighted_by, data.split, data.order, data.by}
+    taken = {data.target, data.weighted_by, data.split, data.order, *grouping_columns(data)}
     taken |= {*all_inputs(settings), *used_numbers(settings)}
     if data.by and (settings.features.curves == "same" or as_fitted(settings).pooled):
-        taken.remove(data.by)
+        taken.difference_update(grouping_columns(data))
     return next((name for name in columns if name not in taken), None)

@@ -4,10 +4,12 @@ import re
 from typing import Any
 
 from regviz.analysis.diagnostics.coefficients import is_sparse
+from regviz.analysis.diagnostics.collinearity import shown_inflation
 from regviz.analysis.diagnostics.inference import TAILS
 from regviz.analysis.parameters.estimates import reported
 from regviz.base.words import counted, listed
 from regviz.export.tables.coefficients import Listing, sparse_sections
+from regviz.export.tables.groups import group_sections
 from regviz.figures.diagnose.significance import named_tests
 from regviz.figures.parts.summary import caption, objective
 from regviz.figures.parts.trace import units_of
@@ -63,7 +65,14 @@ def fit(fit: FittedModel, record: dict[str, Any]) -> str:
     )
     fitted = "\n".join(["fitted", *map(_number, record["fitted"])]) if "fitted" in record else ""
     coefficients = map(_section, sparse_sections(fit)) if is_sparse(fit) else [_terms(fit, record)]
-    grids = _estimates(fit), *coefficients, _grid(summary), _tests(fit), fitted
+    grids = (
+        _estimates(fit),
+        *coefficients,
+        *map(_section, group_sections(fit)),
+        _grid(summary),
+        _tests(fit),
+        fitted,
+    )
     return _paragraphs(printable(caption(fit)), _warnings(record), *grids, _notes(record))
 
 
@@ -78,6 +87,8 @@ def _terms(fit: FittedModel, record: dict[str, Any]) -> str:
     if record["std_errors"] is not None:
         errors = [record["intercept_std_error"], *record["std_errors"]]
         columns.append([f"{fit.errors_label} std. error".lstrip(), *map(_number, errors)])
+    if (vif := shown_inflation(fit)) is not None:
+        columns.append(["VIF", "", *(f"{factor:.4g}" for factor in vif)])
     if not fit.is_least_squares:
         if record["terms"] != record["scaled_terms"]:
             columns.append(["penalised term", "", *record["scaled_terms"]])
@@ -92,7 +103,9 @@ def _terms(fit: FittedModel, record: dict[str, Any]) -> str:
 
 def _section(section: Listing) -> str:
     rows = [[c if isinstance(c, str) else _number(c) for c in row] for row in section.rows]
-    return "\n".join(filter(None, [section.heading, _grid(rows), printable(section.remark)]))
+    return "\n".join(
+        filter(None, [printable(section.heading), _grid(rows), printable(section.remark)])
+    )
 
 
 def _estimates(fit: FittedModel) -> str:

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 
 from regviz.analysis.diagnostics import f_tests
+from regviz.analysis.diagnostics.collinearity import variance_inflation
+from regviz.analysis.diagnostics.contrasts import contrasts
+from regviz.analysis.diagnostics.group_fits import group_fits
 from regviz.analysis.diagnostics.serial import durbin_watson
 from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.analysis.parameters.comparisons import compare_groups
@@ -15,6 +18,7 @@ from regviz.data.dates import date_text
 from regviz.data.summary import summarize
 from regviz.data.table import Table
 from regviz.model.covariance import FTest
+from regviz.model.fit import FittedModel
 from regviz.workflow.request import Answer
 
 _BEYOND_FLOATS = WarningNote(
@@ -31,6 +35,8 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
     if not np.isfinite(fit.original).all():
         notes.append(_BEYOND_FLOATS)
     chi = fit.goodness_of_fit(refined=True)
+    pairs, vif = contrasts(fit), variance_inflation(fit)
+    pairs, vif = contrasts(fit), variance_inflation(fit)
     record = {
         "terms": list(fit.design.original_names),
         "coefficients": fit.original[1:].tolist(),
@@ -61,6 +67,26 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "input_tests": _tests(f_tests.input_tests(fit)),
         "interaction_tests": _tests(f_tests.interaction_tests(fit)),
         "group_test": _test(f_tests.group_test(fit)),
+        "group_fits": _group_fits(fit),
+        "contrasts": None
+        if pairs is None
+        else {
+            name: [c._asdict() | {"levels": list(c.levels)} for c in cs]
+            for name, cs in pairs.items()
+        },
+        "vif": None
+        if vif is None
+        else dict(zip(fit.design.original_names, vif.tolist(), strict=True)),
+        "group_fits": _group_fits(fit),
+        "contrasts": None
+        if pairs is None
+        else {
+            name: [c._asdict() | {"levels": list(c.levels)} for c in cs]
+            for name, cs in pairs.items()
+        },
+        "vif": None
+        if vif is None
+        else dict(zip(fit.design.original_names, vif.tolist(), strict=True)),
         "power": fit.likelihood.transform.power,
         "chi_squared": chi and chi.value,
         "chi_squared_df": chi and chi.df,
@@ -95,6 +121,38 @@ def table_record(table: Table) -> dict[str, Any]:
             entry["levels"] = summary.levels
         columns.append(entry)
     return {"rows": table.rows, **notes_record(table.notes), "columns": columns}
+
+
+def _group_fits(fit: FittedModel) -> dict[str, dict[str, Any]] | None:
+    """The coefficients of a group are those of the first `terms`, which name no group."""
+    if (fits := group_fits(fit)) is None:
+        return None
+    errors = [None] * len(fits.levels) if fits.std_errors is None else fits.std_errors.tolist()
+    return {
+        level: {
+            "intercept": values[0],
+            "coefficients": values[1:],
+            "intercept_std_error": own and own[0],
+            "std_errors": own and own[1:],
+        }
+        for level, values, own in zip(fits.levels, fits.values.tolist(), errors, strict=True)
+    }
+
+
+def _group_fits(fit: FittedModel) -> dict[str, dict[str, Any]] | None:
+    """The coefficients of a group are those of the first `terms`, which name no group."""
+    if (fits := group_fits(fit)) is None:
+        return None
+    errors = [None] * len(fits.levels) if fits.std_errors is None else fits.std_errors.tolist()
+    return {
+        level: {
+            "intercept": values[0],
+            "coefficients": values[1:],
+            "intercept_std_error": own and own[0],
+            "std_errors": own and own[1:],
+        }
+        for level, values, own in zip(fits.levels, fits.values.tolist(), errors, strict=True)
+    }
 
 
 def _test(test: FTest | None) -> dict[str, Any] | None:

@@ -27,6 +27,7 @@ from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet, page_figure
 from regviz.export.tables.cells import Cell
 from regviz.export.tables.coefficients import Listing, coefficient_sections, legend, rounded
+from regviz.export.tables.groups import group_sections, inflation_sections
 from regviz.export.tables.numbers import figure_rows
 from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.description import Figure
@@ -106,6 +107,8 @@ def save_report(
         "Notes": _list(routine_in(known), "notes"),
         "Figures": "\n".join(filter(None, figures)),
         "Coefficients": coefficients + _remark(f"{legend(fit)} {why_not_classical(fit) or ''}"),
+        "Groups and levels": "\n".join(map(_section, group_sections(fit))),
+        "Variance inflation": "\n".join(map(_section, inflation_sections(fit))),
         f"{fit.distribution.joint_test} tests": _table(f_test_table(fit))
         if named_tests(fit)
         else "",

@@ -20,6 +20,7 @@ from regviz.figures.diagnose.surface_plots import surface_3d_figure, surface_fig
 from regviz.figures.explore.effects import effects_figure
 from regviz.figures.explore.error_plot import error_figure
 from regviz.figures.explore.fit_plot import fit_figure, input_in_view, predicted_figure
+from regviz.figures.explore.group_estimates import group_estimates_figure
 from regviz.figures.explore.path_plot import path_figure
 from regviz.figures.explore.stems import stems_figure
 from regviz.figures.options import PlotOption
@@ -68,6 +69,7 @@ PLOTS = {
     "path": Plot("Path", path_figure),
     "error": Plot("Error", error_figure, (options.MEASURE, options.AGAINST)),
     "estimates": Plot("Estimates of the parameters", estimates_table),
+    "group-estimates": Plot("Estimates by group", group_estimates_figure, (options.QUANTITY,)),
     "parameters": Plot(
         "Error against the parameters",
         landscape_figure,
@@ -140,6 +142,7 @@ PLOTS = {
 _ALLOW_FOR_PARAMETERS = {
     *("fit", "effects", "profile", "surface", "coefficients", "table", "estimates", "parameters"),
     *("predicted", "residuals", "residuals-input", "qq", "leverage", "autocorrelation"),
+    "group-estimates",
     *("pinned-panels", "compare", "compare-errors", "penalty-curves", "surface-3d"),
 }
 

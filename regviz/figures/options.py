@@ -12,6 +12,7 @@ from regviz.figures.core.scene import Look
 from regviz.figures.curves.by_hand import can_be_fitted_by_hand
 from regviz.figures.curves.curve_plot import main_input, only_input
 from regviz.figures.explore import fit_plot
+from regviz.figures.explore.group_estimates import quantity_choices
 from regviz.figures.parts.groups import MOST_NAMED
 from regviz.figures.parts.trace import units_of
 from regviz.model.fit import FittedModel
@@ -175,6 +176,7 @@ LABEL = PlotOption(
     lambda fit: label_choices(fit.sample.table),
     applies=lambda fit, look: bool(look.label or naming_column(fit.sample.table)),
 )
+QUANTITY = PlotOption("quantity", "What is compared", quantity_choices)
 INPUT = PlotOption("input", "The input along the bottom", _inputs)
 SECOND_INPUT = PlotOption("second_input", "The input up the side", _second_inputs)
 TERM = PlotOption("term", "The coefficient along the bottom", _terms)

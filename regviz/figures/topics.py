@@ -57,7 +57,7 @@ TOPICS = {
         "Explore",
         (
             *("fit", "coefficients", "table", "path", "error", "residuals"),
-            *("surface-3d", "surface", "estimates", "parameters", "power"),
+            *("surface-3d", "surface", "estimates", "group-estimates", "parameters", "power"),
         ),
         "left",
     ),
@@ -180,6 +180,7 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         _CURVES: draws_curves(settings),
         ("surface", "surface-3d"): len(numeric_inputs(settings)) > 1 or features.terms,
         ("estimates", "parameters"): features.model or features.parameters,
+        ("group-estimates",): _has_levels(settings),
         ("power",): has_power,
         ("autocorrelation",): data.order or not generated,
         ("selection",): selects,
@@ -214,14 +215,39 @@ def _has_a_surface(settings: Settings) -> bool:
     return len(all_inputs(settings)) == 2 == curved_inputs(settings) and not settings.data.by
 
 
+def _has_levels(settings: Settings) -> bool:
+    """Whether the model has groups that differ, or a category among its inputs."""
+    if settings.data.by and settings.features.curves != "same":
+        return True
+    return bool(set(all_inputs(settings)) - {*numeric_inputs(settings), settings.data.by})
+
+
+def _compares_levels(settings: Settings) -> bool:
+    """Whether the model is mainly about how groups or levels differ."""
+    features = settings.features
+    if not settings.data.by or features.curves == "same":
+        return (
+            _has_levels(settings)
+            and not curved_inputs(settings)
+            and not (features.terms or features.model)
+        )
+    if features.model or features.parameters:
+        return features.curves == "separate"
+    is_straight = features.basis == "linear" or (features.basis, features.degree) == ("poly", 1)
+    return features.curves == "parallel" or (is_straight and not features.terms)
+
+
 def _explored(settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, ...]:
     """Return the Explore page's plots. The last is about the slider that moved last."""
     penalty = PENALTIES.get(settings.penalization.penalty)
     if penalty is None or settings.features.basis not in BASES:
         return "fit", "coefficients", "error"
+    compares = not penalty.knob and _compares_levels(settings)
     last = "residuals" if studied_knob(settings) is None else "error"
     if settings.features.model or settings.features.parameters:
-        return "fit", "estimates", last, "parameters"
+        return "fit", "estimates", "group-estimates" if compares else last, "parameters"
+    if compares and not now.on_power:
+        return "fit", "group-estimates", last
     if now.positive and (now.on_power or (settings.data.power != 1 and last == "residuals")):
         last = "power"
     return ("fit", "coefficients", "path", last) if penalty.knob else ("fit", "coefficients", last)

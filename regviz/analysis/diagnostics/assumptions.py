@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from regviz.analysis.diagnostics.collinearity import collinearity_notes
 from regviz.analysis.diagnostics.serial import series
+from regviz.analysis.diagnostics.spreads import spread_notes
 from regviz.analysis.diagnostics.subjects import missed_subject_notes
 from regviz.base.arrays import Floats, Ints
 from regviz.base.notes import Remedy, WarningNote
@@ -35,7 +37,9 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
         return
     if disguised := list(_on_disguise(fit)):
         yield from disguised
-    elif fit.residual_df >= sample.train_count / 2 and not fit.is_exact:
+        return
+    yield from collinearity_notes(fit)
+    if fit.residual_df >= sample.train_count / 2 and not fit.is_exact:
         # Every power of the target has the same rows and terms.
         memo = sample.untransformed.memo if sample.likelihood.is_transformed else fit.reduced.memo
         rows, terms, follows, inputs = memo((_looked_at, fit.design), lambda: _looked_at(fit))
@@ -44,7 +48,11 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
         if np.isfinite(residuals).all():
             yield from missed_subject_notes(fit, rows, residuals)
             yield from _on_neighbours(fit, residuals[follows - 1], residuals[follows])
-            yield from _on_spread(fit, fitted, residuals, inputs)
+            yield from (of_levels := list(spread_notes(fit, rows, residuals)))
+            # One warning is enough for one remedy.
+            offered = [note.remedy for note in of_levels]
+            fanning = _on_spread(fit, fitted, residuals, inputs)
+            yield from (note for note in fanning if note.remedy not in offered)
 
 
 def _looked_at(fit: FittedModel) -> tuple[Ints, Floats, Ints, "InputOrders"]:
@@ -189,7 +197,7 @@ class InputOrders(NamedTuple):
 
 def _on_spread(
     fit: FittedModel, fitted: Floats, residuals: Floats, inputs: InputOrders
-) -> Iterator[str]:
+) -> Iterator[WarningNote]:
     sizes = np.abs(residuals)
     orders = np.vstack([np.argsort(fitted, kind="stable"), inputs.orders])
     scores, ratios = _trends(sizes, orders)

@@ -54,6 +54,8 @@ class Look:
     parameter: str | None = None
     second_parameter: str | None = None
     """With "", the error is drawn against the first alone."""
+    quantity: int = 0
+    """Which of the things that groups differ in is compared."""
     read_back: float | None = None
     """A value of the target, for which the Fit plot finds the input."""
     hide_truth: bool = False
@@ -85,7 +87,7 @@ class Look:
     def for_other_data(self) -> "Look":
         """Without the choices that were about these rows and columns."""
         chosen = ("selection", "term", "group", "label", "held", "assumed_sigma", "guess")
-        views = ("fit_view", "editing", "hide_truth", "forecast", "read_back")
+        views = ("fit_view", "editing", "hide_truth", "forecast", "read_back", "quantity")
         axes = ("zooms", "log_x", "log_y", "styles")
         return replace(self, **{name: getattr(Look, name) for name in (*chosen, *views, *axes)})
 

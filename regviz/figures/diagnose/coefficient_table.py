@@ -7,6 +7,7 @@ import numpy as np
 
 from regviz.analysis.diagnostics import f_tests, inference
 from regviz.analysis.diagnostics.coefficients import expansion, is_sparse, kept_terms, unstandardize
+from regviz.analysis.diagnostics.collinearity import VIF_MEANING, shown_inflation
 from regviz.analysis.diagnostics.inference import LEVEL, TAILS
 from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.analysis.parameters.estimates import Estimate, reported
@@ -82,6 +83,11 @@ def coefficient_table(scene: Scene) -> Figure:
         parts = ["shared", *("shared" if j in shared else "departure" for j in range(count))]
         columns.insert(0, Entries("part", parts[skip:], optional=3))
     sentences = [*_statistics(scene), *sentences, *([] if digits else [_CANCELLING])]
+    if (vif := shown_inflation(fit)) is not None:
+        columns.append(
+            Entries("VIF", np.append(np.nan, vif)[skip:], 3, optional=3, note=VIF_MEANING)
+        )
+        sentences.append(VIF_MEANING)
     if fit.is_standardized or fit.design.maps_inputs:
         # The plots beside the table show this form, so both numbers stand under the one name.
         title, caveat = units_of(fit, original=False), term_caveat(fit, original=False)

@@ -20,6 +20,7 @@ from regviz.figures.core.description import (
     Entries,
     Figure,
     Image,
+    Labels,
     Line,
     Mark,
     Points,
@@ -40,7 +41,7 @@ class Diagram(Tile):
     """A figure's only tile, which has no axes. Its `marks` hold its numbers, and are not drawn."""
 
     draw: Callable[[float, float], Sequence[Mark]] = field(kw_only=True)
-    """Series, areas, images and texts that fill a width and a height. The GUI thread calls it."""
+    """Series, areas, images and words that fill a width and a height. The GUI thread calls it."""
     tabulate: Callable[[], tuple[Entries, ...]] | None = field(default=None, kw_only=True)
     """Gives its numbers for export, where marks in a plane cannot hold them."""
 
@@ -97,7 +98,7 @@ def _drawn(figure: Figure, diagram: Diagram, width: float, height: float) -> Fig
             return replace(mark, x=mark.x / width, y=mark.y / height)
         if isinstance(mark, Image):
             return replace(mark, box=Box(*np.divide(mark.box, (width, width, height, height))))
-        assert isinstance(mark, Series | Area)
+        assert isinstance(mark, Series | Area | Labels)
         return replace(mark, x=mark.x / width, y=mark.y / height)
 
     bare = Axis("", placed=())

@@ -1,0 +1,46 @@
+"""Tables for a reader: each group's own coefficients, the differences of levels, and the VIFs."""
+
+from collections.abc import Iterator, Sequence
+
+from regviz.analysis.diagnostics.collinearity import VIF_MEANING, shown_inflation
+from regviz.analysis.diagnostics.contrasts import averaged_over, contrasts
+from regviz.analysis.diagnostics.group_fits import group_fits, own_columns
+from regviz.analysis.diagnostics.inference import TAILS
+from regviz.base.words import listed
+from regviz.export.tables.cells import Cell
+from regviz.export.tables.coefficients import Listing
+from regviz.model.fit import FittedModel
+
+
+def group_sections(fit: FittedModel) -> Iterator[Listing]:
+    error = f"{fit.errors_label} std. error".lstrip()
+    yield from _own_coefficients(fit, error)
+    for name, pairs in (contrasts(fit) or {}).items():
+        head = [name, "difference", error, *(f"{100 * tail:g}%" for tail in TAILS), "Holm's p"]
+        rows: list[Sequence[Cell]] = [[" - ".join(pair.levels[::-1]), *pair[1:]] for pair in pairs]
+        others = averaged_over(fit, name)
+        remark = (
+            f"They depend on {listed(others)}, and are averaged over the rows." if others else ""
+        )
+        if rows:
+            yield Listing(f"Differences between the levels of “{name}”", [head, *rows], remark)
+
+
+def _own_coefficients(fit: FittedModel, error: str) -> Iterator[Listing]:
+    """A ready-made curve has its quantities instead."""
+    if fit.features.model or (columns := own_columns(fit)) is None or not (fits := group_fits(fit)):
+        return
+    names, errors = ("(intercept)", *fit.design.original_names), fits.std_errors
+    rows: list[Sequence[Cell]] = [[fit.sample.data.by, "term", "estimate", error]]
+    rows += [
+        [level, names[j], float(fits.values[k, j]), None if errors is None else float(errors[k, j])]
+        for k, level in enumerate(fits.levels)
+        for j in columns
+    ]
+    yield Listing("Each group's own curve", [row[: 3 if errors is None else 4] for row in rows])
+
+
+def inflation_sections(fit: FittedModel) -> Iterator[Listing]:
+    if (vif := shown_inflation(fit)) is not None:
+        rows = zip(fit.design.original_names, vif.tolist(), strict=True)
+        yield Listing("", [("term", "VIF"), *rows], VIF_MEANING)

@@ -1,0 +1,203 @@
+"""Each group's slope, mean or quantity with its interval, and the differences between groups."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.analysis.diagnostics.group_estimates import GroupEstimates, comparable
+from regviz.analysis.diagnostics.inference import LEVEL, TAILS, why_not_classical
+from regviz.base.arrays import Floats
+from regviz.base.errors import NotApplicable
+from regviz.base.words import format_number
+from regviz.figures.core.axes import CHARACTER, Axis, padded, shorten, shorten_all
+from regviz.figures.core.cache import cached
+from regviz.figures.core.description import (
+    Area,
+    Box,
+    Entries,
+    Figure,
+    Labels,
+    Line,
+    Mark,
+    Points,
+    Texts,
+)
+from regviz.figures.core.scene import Scene
+from regviz.figures.core.theme import Ink
+from regviz.figures.layout.tiling import Diagram
+from regviz.figures.parts.groups import groups_of
+from regviz.figures.parts.remarks import joined
+from regviz.figures.remedies import open_example
+from regviz.model.fit import FittedModel
+
+# Lengths are in heights of the type.
+_ROW, _TALLEST_ROW, _FOOT, _GAP = 1.15, 3.2, 2.7, 0.5
+_LETTER = 0.85 * CHARACTER
+# More groups than this are sorted by their estimates.
+_FEW = 7
+
+
+class _Panel(NamedTuple):
+    """Each row of `numbers` holds an estimate, the two ends of its interval and a p-value."""
+
+    title: str
+    names: Sequence[str]
+    numbers: Floats
+    inks: Sequence[Ink]
+    is_log: bool
+    null: float | None = None
+    """The value that means no difference."""
+
+    def words(self, row: int, is_brief: bool = False) -> str:
+        value, low, high, p = self.numbers[row].tolist()
+        digits = 3
+        if 0 < high - low < abs(value):
+            digits = min(max(2 + int(math.log10(abs(value) / (high - low))), 3), 8)
+        text = format_number(value, digits)
+        if not (is_brief or math.isnan(low)):
+            text += f" ({format_number(low, digits)} to {format_number(high, digits)})"
+        if math.isnan(p):
+            return text
+        return f"{text}, p {'< 0.001' if p < 0.001 else '= ' + format_number(p, 2)}"
+
+    def axis(self) -> Axis:
+        axis = Axis(self.title, scale="log" if self.is_log else "linear")
+        values = np.append(self.numbers[:, :3], np.nan if self.null is None else self.null)
+        places = axis.place(values[np.isfinite(values) & ((values > 0) | (not self.is_log))])
+        low, high = padded(places.min(initial=np.inf), places.max(initial=-np.inf), 0.06)
+        return replace(axis, low=low, high=high)
+
+
+def quantity_choices(fit: FittedModel) -> list[tuple[int, str]]:
+    return cached(fit, comparable, lambda: list(enumerate(comparable(fit))))
+
+
+def group_estimates_figure(scene: Scene) -> Figure:
+    fit, choices = scene.fit, quantity_choices(scene.fit)
+    if not choices:
+        raise NotApplicable(
+            "This compares groups or levels. Choose a column for the groups, or a category as "
+            "an input.",
+            open_example("penguins"),
+        )
+    title = dict(choices).get(scene.look.quantity, choices[0][1])
+    compared = comparable(fit)[title]()
+    panels = list(_panels(fit, title, compared))
+    intervals = f"{LEVEL:.0%} {fit.errors_label}".strip() + " intervals"
+    remarks = [
+        "no intervals for this fit" if why_not_classical(fit) else intervals,
+        f"Holm's p for {len(compared.comparisons)} pairs" if compared.comparisons[1:] else "",
+        compared.remark,
+    ]
+    diagram = Diagram(
+        title,
+        Axis(""),
+        (),
+        draw=lambda width, height: list(_draw(panels, width, height)),
+        tabulate=lambda: _table(panels),
+    )
+    return Figure(
+        f"Estimates by {shorten(compared.column)}", remark=joined(remarks), tiles=(diagram,)
+    )
+
+
+def _panels(fit: FittedModel, title: str, compared: GroupEstimates) -> Iterator[_Panel]:
+    estimates, pairs = compared.estimates, compared.comparisons
+    is_ratio, inks = any(pair.is_ratio for pair in pairs), dict[str | None, Ink]()
+    if len(estimates) > _FEW:
+        estimates = sorted(estimates, key=lambda e: (math.isnan(e.value), -e.value))
+    elif compared.column == fit.sample.data.by and (groups := groups_of(fit.sample)):
+        inks = {groups.name(code): groups.ink(code) for code in groups.codes}
+    numbers = np.array([(e.value, e.low, e.high, None) for e in estimates], float)
+    names = [e.group or "" for e in estimates]
+    yield _Panel(title, names, numbers, [inks.get(name, "fit") for name in names], is_ratio)
+    if pairs:
+        names, noun = [pair.pair for pair in pairs], "ratio" if is_ratio else "difference"
+        numbers = np.array([(pair.value, pair.low, pair.high, pair.p) for pair in pairs], float)
+        yield _Panel(noun, names, numbers, ["truth"] * len(pairs), is_ratio, float(is_ratio))
+
+
+def _table(panels: list[_Panel]) -> tuple[Entries, ...]:
+    titles = ("estimate", *(f"{100 * tail:g}%" for tail in TAILS), "Holm's p")
+    return (
+        Entries("quantity", [panel.title for panel in panels for _ in panel.names]),
+        Entries("level", [name for panel in panels for name in panel.names]),
+        *map(Entries, titles, np.vstack([panel.numbers for panel in panels]).T),
+    )
+
+
+def _with_room(panels: list[_Panel], height: float) -> list[_Panel]:
+    """Keep the differences that have room for their names: all, those from the first, or none."""
+    levels, *others = panels
+    spare, count = (height - 2 * _FOOT - _GAP) / _ROW - len(levels.names), len(levels.names) - 1
+    if not others or len(others[0].names) <= spare:
+        return panels
+    if count > spare:
+        return [
+            levels._replace(title=f"{levels.title} (a taller plot shows the {others[0].title}s)")
+        ]
+    title, names, numbers, inks, is_log, null = others[0]
+    title = f"{title} ({count} of {len(names)} pairs)"
+    return [levels, _Panel(title, names[:count], numbers[:count], inks[:count], is_log, null)]
+
+
+def _draw(panels: list[_Panel], width: float, height: float) -> Iterator[Mark]:
+    panels = _with_room(panels, height)
+    rows = sum(len(panel.names) for panel in panels)
+    room = max(height - len(panels) * (_FOOT + _GAP) + _GAP, 1.0)
+    pitch = min(room / rows, _TALLEST_ROW)
+    top, letters = height - (room - rows * pitch) / 2, max(int(0.36 * width / _LETTER), 4)
+    names = [shorten_all(panel.names, letters) for panel in panels]
+    left = _LETTER * max(len(name) for part in names for name in part) + 1.0
+    words: list[list[str]] = [[] for _ in panels]
+    for is_brief in (True, False) if pitch >= _ROW else ():
+        longer = [[panel.words(k, is_brief) for k in range(len(panel.names))] for panel in panels]
+        if left + _length(longer) < 0.66 * width:
+            words = longer
+    for panel, own_names, own_words in zip(panels, names, words, strict=True):
+        box = Box(left, width - _length(words), top - pitch * len(panel.names), top)
+        yield from _draw_panel(panel, box, own_names, own_words)
+        top = box.bottom - _FOOT - _GAP
+
+
+def _length(words: list[list[str]]) -> float:
+    return 0.9 * _LETTER * max((len(text) for part in words for text in part), default=0) + 0.8
+
+
+def _draw_panel(panel: _Panel, box: Box, names: list[str], words: list[str]) -> Iterator[Mark]:
+    axis, count, (left, right, bottom, top) = panel.axis(), len(names), box
+    pitch = (top - bottom) / count
+
+    def across(places: Floats) -> Floats:
+        shares = np.clip((places - axis.low) / (axis.high - axis.low), 0, 1)
+        return np.asarray(left + shares * (right - left))
+
+    def uprights(x: Floats) -> tuple[Floats, Floats]:
+        return x.repeat(3), np.tile([bottom, top, np.nan], len(x))
+
+    corners = np.repeat(box[:2], 2), np.array([bottom, top, top, bottom])
+    yield Area(*corners, ink="term", opacity=0.09)
+    ticks = axis.ticks(axis.low, axis.high, 1.15 * max(right - left, 1.0), across=True).marks
+    at = across(np.array([tick.position for tick in ticks], float))
+    yield Line(*uprights(at), 1.0, ink="paper")
+    yield Texts(at, bottom - 0.1, tuple(tick.text for tick in ticks), 0.88, ink="muted")
+    stride = math.ceil(_ROW / pitch - 1e-9)
+    title = panel.title + (f" ({count:,} levels, not all named)" if stride > 1 else "")
+    yield Texts(np.array([(left + right) / 2]), bottom - 1.3, (title,), ink="truth")
+    if panel.null is not None:
+        yield Line(*uprights(across(np.array([axis.at(panel.null)]))), 1.0, "dashed", ink="muted")
+    y, x = top - pitch * (np.arange(count) + 0.5), across(axis.place(panel.numbers[:, :3]))
+    size, inks = min(max(9 * pitch, 2.5), 8.0), np.array(panel.inks)
+    for ink in dict.fromkeys(panel.inks):
+        own = np.flatnonzero(inks == ink)
+        ends = np.column_stack([x[own, 1:], np.nan * own]).ravel()
+        yield Line(ends, y[own].repeat(3), size / 4, ink=ink, opacity=1.0 if pitch > 0.3 else 0.35)
+        hovers = [f"{panel.names[k]}\n{panel.words(k)}" for k in own]
+        yield Points(x[own, 0], y[own], size, ink=ink, describe=hovers.__getitem__)
+    named = slice(stride // 2, None, stride)
+    yield Labels(0 * y[named] + left, y[named], tuple(names[named]), "left", ink="truth")
+    if words:
+        yield Labels(0 * y + right, y, tuple(words), "right", ink="truth")

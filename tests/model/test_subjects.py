@@ -110,6 +110,9 @@ def test_groups_with_their_own_parameters_are_tested_by_subject():
     assert test.df == (1, 29)
     assert test.f == pytest.approx(np.ptp(rates) ** 2 / (errors @ errors), rel=0.05)
     assert f_tests.group_test(fit).df == (2, 29)
+    parallel = answer(rows, x="day", by="arm", model="decay", curves="parallel").fit
+    t = parallel.original[-1] / parallel.std_errors[-1]
+    assert f_tests.group_test(parallel).f == pytest.approx(t**2, rel=1e-4)
 
 
 def test_orthodont_has_the_error_of_a_mixed_model_for_sex(public_data):

@@ -13,6 +13,7 @@ from regviz.features.parameters.parametric import Parametric
 from regviz.features.spec import Curves
 from regviz.model.covariance import Classical, FTest
 from regviz.model.fit import FittedModel
+from regviz.model.jackknife import BySubject
 from regviz.model.likelihood.likelihood import NO_DF
 from regviz.model.nonlinear.parameters import projection, values_of
 from regviz.model.problem import ALIASED
@@ -104,6 +105,8 @@ def _by_refitting(fit: FittedModel, terms: Sequence[int]) -> float | None:
     names, sample = fit.fitted_parameters, fit.sample
     parametric, dropped = Parametric.of(fit.design, names), set(terms)
     left = {n for p in parametric.places if p.position not in dropped for n in p.formula.parameters}
+    if isinstance(fit.covariance, BySubject) and left.issuperset(parametric.bases):
+        return _wald(fit.linearized, terms)
     if not isinstance(fit.covariance, Classical) or not left.issuperset(parametric.bases):
         return None
     problem = projection(

@@ -47,6 +47,8 @@ def shared_errors(fit: FittedModel, form: Form = Form.ORIGINAL) -> SharedErrors 
 
 def subject_notes(fit: FittedModel) -> Iterator[str]:
     sample = fit.sample.untransformed
+    if fit.design.pooled:
+        yield "The shared curve's standard errors come from leaving out each group in turn."
     if not (name := sample.data.subject):
         return
     if sample.subjects is None:

@@ -178,7 +178,7 @@ def _about_spread(fit: FittedModel, refits: Refits | None) -> list[str]:
     sentences = [inference.why_not_classical(fit) or "", f"The spread is over {samples} instead."]
     if undetermined(fit).any():
         sentences[1] = f"Those that the data do determine have a spread over {samples}."
-    if shared_errors(fit):
+    if fit.design.pooled and (refits is None or shared_errors(fit)):
         return [
             "The shared curve's spread and interval come from leaving out each group in turn.",
             f"A departure's spread is over {samples}, and leaves out the penalty's bias.",

@@ -31,7 +31,7 @@ from regviz.model.resolved import (
     require_used,
     resolve,
 )
-from regviz.model.rows.categories import check_categories
+from regviz.model.rows.categories import check_categories, crossed_columns
 from regviz.model.rows.derived import formulas_among, with_derived
 from regviz.model.rows.point_edits import apply_point_edits
 from regviz.model.rows.sample import Sample
@@ -105,7 +105,8 @@ class Workspace:
         used = used_columns(features, formulas, data.by)
 
         def build() -> Sample:
-            derived = formulas_among((data.target, *used, data.weighted_by), table)
+            named = (x for x in used if x != data.by or not crossed_columns(data))
+            derived = formulas_among((data.target, *named, data.weighted_by), table)
             check_categories(
                 data, table, used, [*formulas, *(derived[x] for x in used if x in derived)]
             )

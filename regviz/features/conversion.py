@@ -10,6 +10,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints
 from regviz.base.doubles import Doubles
+from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
 
 
@@ -99,9 +100,16 @@ class Conversion:
         """This matrix times another, in plain float64."""
         result = np.zeros(matrix.shape)
         with np.errstate(over="ignore", invalid="ignore"):
-            for row, column, entry in zip(self.rows, self.columns, self.entries.high, strict=True):
-                result[row] += entry * matrix[column]
+            for rows, columns, entries in self._layers:
+                result[rows] += (entries * matrix[columns].T).T
         return result
+
+    @lazy
+    def _layers(self) -> list[tuple[Ints, Ints, Floats]]:
+        """Layer k holds the k-th entry of every row that has so many."""
+        ranks = np.arange(len(self.rows)) - self.rows.searchsorted(self.rows)
+        layers = np.split(np.argsort(ranks, kind="stable"), np.cumsum(np.bincount(ranks))[:-1])
+        return [(self.rows[k], self.columns[k], self.entries.high[k]) for k in layers]
 
     def dense(self) -> Floats:
         matrix = np.zeros((self.size, self.size))

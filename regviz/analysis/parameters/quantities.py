@@ -89,8 +89,7 @@ class GroupQuantity:
         """Return NaN where there is no standard error."""
         if why_not_classical(self.fit) is not None:
             return np.full(len(gradients), np.nan)
-        linear = self.fit.linearized
-        errors = linear.errors_of(gradients @ linear.root)
+        errors = self.fit.combination_errors(gradients)
         return np.where(errors > 0, errors, np.nan)
 
     @lazy

@@ -14,6 +14,7 @@ from regviz.analysis.selection import validation
 from regviz.analysis.selection.choosing import is_local_over
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import counted, listed
+from regviz.data.stacking import VALUE
 from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
 from regviz.features.interactions import interacting_pairs
@@ -64,6 +65,8 @@ def fit_notes(fit: FittedModel, on_residuals: Iterable[str] | None = None) -> li
 
 def _on_rows(sample: Sample) -> Iterator[str]:
     yield from sample.notes
+    if stack := sample.data.stack:
+        yield f"Stacked {listed(stack)} into “{VALUE}”. Row numbers count the stacked rows."
     for name, column in sample.sources.items():
         if column.kind == "date":
             yield f"“{name}” is measured in years of 365.2425 days."

@@ -17,7 +17,7 @@ from regviz.features.design import Design, GroupTerms, Standardization
 from regviz.features.formulas import Formula
 from regviz.features.indicators import Indicators
 from regviz.features.interactions import interacting_pairs, product_of_categories
-from regviz.features.markers import Markers
+from regviz.features.markers import GapMarkers
 from regviz.features.parameters import sharing
 from regviz.features.product import Product
 from regviz.features.spec import Features, Span
@@ -129,7 +129,7 @@ def build_design(
     }
     further = [
         *_blocks(adjusted, lambda run: linear.build(features, run), whole),
-        *([Markers(marked)] if marked else []),
+        *([GapMarkers(marked)] if marked else []),
         *(block for product in products.values() for block in product),
     ]
     own = [f for j, f in enumerate(formulas) if sharing.has_own_coefficient(features, j, f)]

@@ -17,7 +17,7 @@ def marker_name(column: str) -> str:
 
 
 @dataclass(frozen=True)
-class Markers(Block):
+class GapMarkers(Block):
     """Each term is given beside the inputs, under its own name. If it is absent, it is 0.
 
     So a curve that is drawn along an input is the curve for measured values.

@@ -157,9 +157,11 @@ class Opening(QObject):
         else:
             self.introduce(opened.guess, opened.notes)
         if names := opened.replicates:
-            text = f"{listed(names, 3)} look like repeated measurements of one target."
+            text = f"{listed(names, 3)} look like replicates of one measurement."
             stack = partial(self._document.apply, {"stack": names})
-            self._notices.tell("replicates", text, {"Stack them": stack})
+            # To predict one replicate from the others is seldom what is wanted.
+            kind: Kind = "warning" if settings.data.target in names else "notice"
+            self._notices.post("replicates", Message(kind, text, {"Stack them": stack}))
         if (source := settings.provenance) and isinstance(source.origin, Path):
             self._preferences.remember(source.origin)
 

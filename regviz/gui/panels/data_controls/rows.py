@@ -135,7 +135,7 @@ class RowControls:
             "stack",
             "stack",
             Picker("no columns"),
-            "Columns that hold repeated measurements of the target. Their cells become the rows "
+            "Columns that hold replicates of the target. Their cells become the rows "
             "of one column, “value”. The category “column” says where each came from.",
             folded=True,
             in_use=lambda state: state.data.stack,

@@ -31,8 +31,10 @@ def restack(edit: Edit) -> Settings:
     def carried(rows: RowSet) -> RowSet:
         """A row stays left out, and so does a cell of a column that is still stacked."""
         cells = np.isin(np.arange(old.rows), rows.rows).reshape(wide.rows, -1)
-        by_name, whole = dict(zip(before.stack, cells.T, strict=False)), cells.all(axis=1)
-        columns = [by_name.get(name, whole) for name in names or (changes.get("target", ""),)]
+        columns = [
+            cells[:, before.stack.index(name)] if name in before.stack else cells.all(axis=1)
+            for name in names or before.stack[-1:]
+        ]
         return row_set(np.flatnonzero(np.column_stack(columns)))
 
     changes |= {x: carried(rows) for x in ("excluded", "withheld") if (rows := after.value(x))}

@@ -147,8 +147,9 @@ class Opening(QObject):
         self.make_way()
         self._notices.withdraw("problem")
         earlier = self._document.look
-        scales = {"log_x": earlier.log_x, "log_y": earlier.log_y} if opened.is_kept else {}
-        look = replace(earlier.for_other_data(), **scales | opened.look)
+        look = replace(earlier.for_other_data(), **opened.look)
+        if opened.is_kept:
+            look = replace(look, log_x=earlier.log_x, log_y=earlier.log_y)
         self._document.open(settings, look, Work.opened(settings, stamp))
         if opened.is_kept and settings.provenance:
             text = f"{settings.data.source.name} has the model’s columns, so the model is kept."

@@ -20,6 +20,8 @@ from regviz.base.notes import WarningNote, warnings_in
 from regviz.base.tasks import checkpoint
 from regviz.base.words import counted, listed
 from regviz.data.table import Column, Table
+from regviz.features.indicators import Indicators
+from regviz.features.interactions import interacting_pairs
 from regviz.model.fit import FittedModel
 
 _BLOCK_CELLS = 2**18
@@ -63,6 +65,14 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
                 "Use such a prediction only if you know that the model holds there."
             )
         )
+    for (a, b), these in _in_empty_cells(fit, columns):
+        outside |= these
+        notes.append(
+            WarningNote(
+                f"An extrapolation for {counted(int(these.sum()), 'row')}: no training row has that "
+                f"pair of “{a}” and “{b}”. The data do not determine such a prediction."
+            )
+        )
     if fit.design.pooled and (unseen := int(np.count_nonzero(columns[sample.data.by or ""] == -1))):
         rows = counted(unseen, "row")
         spread = " Its intervals include the spread between groups." if method else ""
@@ -76,6 +86,23 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
     if method:
         on_intervals.append(_on_intervals(fit, method))
     return Prediction(values, outside, (*notes, *on_intervals), ends)
+
+
+def _in_empty_cells(
+    fit: FittedModel, columns: dict[str, Floats]
+) -> Iterator[tuple[tuple[str, str], Mask]]:
+    """Yield two categories that multiply, and the rows whose pair of levels was not trained on."""
+    sample, features, pairs = fit.sample, fit.features, interacting_pairs(fit.features)
+    if sample.data.by and features.curves == "separate" and not fit.design.pooled:
+        pairs += [(name, sample.data.by) for name in features.inputs]
+    for pair in pairs:
+        a, b = map(sample.inputs.get, pair)
+        if isinstance(a, Indicators) and isinstance(b, Indicators):
+            known = np.isin(columns[a.input], a.codes) & np.isin(columns[b.input], b.codes)
+            i, j = (np.searchsorted(c.codes, columns[c.input][known]) for c in (a, b))
+            known[known] = ~sample.filled(a, b)[i, j]
+            if known.any():
+                yield pair, known
 
 
 def intervals_for(

@@ -1,13 +1,18 @@
 """Separate groups with categories, interactions, reference levels, and two columns of groups."""
 
+import json
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy import stats
 
 import regviz
+from regviz.analysis.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
+from regviz.cli.main import main
+from regviz.data.frames import as_table
 from regviz.data.table import Column, Table
 from regviz.export.equations.equation import equation
 from regviz.export.scripts.python_script import python_script
@@ -107,6 +112,7 @@ def test_an_empty_cell_costs_one_term_and_no_errors(a, b):
     assert model.fitted == pytest.approx(cells.fittedvalues)
     assert model.interaction_tests["a:b"]["df"] == [1, cells.df_resid]
     assert any(f"{a} with {b}" in note for note in model.notes)
+    assert predict(model._fit, as_table(ROWS)).extrapolated.tolist() == (~kept).tolist()
 
 
 @pytest.mark.parametrize(
@@ -145,6 +151,19 @@ def test_an_input_takes_its_interactions_and_its_reference_with_it():
     after = edited(before, {"inputs": ("x", "dose")}, "window")
     assert (after.features.interact, after.data.reference) == (("x:dose",), ("dose=2",))
     assert edited(after, {"categories": ()}, "window").data.reference == ()
+
+
+def test_a_project_keeps_them_all(tmp_path, capsys):
+    file, project = tmp_path / "rows.csv", str(tmp_path / "p.regviz")
+    lines = (",".join(map(str, row)) for row in (ROWS, *zip(*ROWS.values(), strict=True)))
+    file.write_text("\n".join(lines))
+    flags = "--y y --x x dose --by a b --categories dose --reference dose=4 --interact x:dose"
+    records = []
+    for words in ([str(file), *flags.split(), "--save", project], [project]):
+        assert main(["fit", *words, "--json"]) == 0
+        records.append(json.loads(capsys.readouterr().out))
+    assert records[0]["terms"][:5] == ["x", "dose=1", "dose=2", "x*dose=1", "x*dose=2"]
+    assert records[1]["coefficients"] == records[0]["coefficients"]
 
 
 def test_equations_and_scripts_read_the_columns_of_the_file(tmp_path, monkeypatch):

@@ -188,7 +188,7 @@ def test_no_break_fits_better_than_the_one_found(seed):
         fit(data, model="broken-line", weights="w", **options)
         for options in ({"by": None}, {}, {"share": "x0"})
     )
-    each = sum(rss_at_break(x[G == k], y[G == k], W[G == k], places) for k in range(3))
+    each = sum(rss_at_break(x[k == G], y[k == G], W[k == G], places) for k in range(3))
     grid = np.array([rss_at_break(x, y, W, places), each, rss_at_break(x, y, W, places, G)])
     ratios = np.array([alone.rss, separate.rss, shared.rss]) / grid
     assert ratios.max() < 1 + 1e-9 and ratios.min() > 0.999 and alone.optimal

@@ -27,7 +27,7 @@ G = np.eye(4)[CODES]
         ({"curves": "parallel"}, "x + g"),
         ({}, "x * g"),
         ({"inputs": ("x", "g")}, "x * g"),
-        ({"inputs": ("x", "h")}, "x + h + g + x:g"),
+        ({"inputs": ("x", "h")}, "(x + h) * g"),
         ({"adjust": ("z", "h")}, "x + z + h + g + x:g"),
         ({"inputs": ("x", "z"), "adjust": ("z",)}, "x + z + g + x:g"),
         ({"basis": "poly", "degree": 2}, "(x + I(x^2)) * g"),

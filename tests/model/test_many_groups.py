@@ -44,7 +44,9 @@ def numbers(data, options):
     answer = answer_for(data, **{"x": "x", "subject": "none", **options})
     fit, record = answer.fit, fit_record(answer, fitted=True)
     last = "new" if fit.design.pooled else "g39"
-    new = as_table({"g": ["g00", "g07", last], "x": data["x"][:3], "z": data["z"][:3], "w": [1] * 3})
+    new = as_table(
+        {"g": ["g00", "g07", last], "x": data["x"][:3], "z": data["z"][:3], "w": [1] * 3}
+    )
     predicted, rows = predict(fit, new, intervals=True), np.flatnonzero(fit.sample.training)[:50]
     # Variance inflation and the tests of all pairs are not given for many groups.
     return fit, {key: record[key] for key in record.keys() - {"vif", "contrasts"}} | {
@@ -100,7 +102,9 @@ def test_groups_of_one_row(monkeypatch, small, options):
 
 def test_a_group_that_lacks_a_level_of_an_input(monkeypatch):
     data = grouped_data()
-    data["z"] = np.where((data["z"] > 2) | np.isin(data["g"], ["g00", "g07"]), "high", "low").tolist()
+    data["z"] = np.where(
+        (data["z"] > 2) | np.isin(data["g"], ["g00", "g07"]), "high", "low"
+    ).tolist()
     assert compare(monkeypatch, data, {"x": ["x", "z"]}).left_out.sum() == 2
 
 

@@ -34,6 +34,8 @@ def variance_inflation(fit: FittedModel) -> Floats | None:
         terms, root = problem.stable_terms, fit.root
         if to_stable := design.joined.conversion(Form.ORIGINAL, Form.STABLE):
             transposed = replace(to_stable, rows=to_stable.columns, columns=to_stable.rows)
+            # Adding sorts the entries by row, as `times` needs.
+            transposed = transposed.added(transposed.size, [transposed])
             terms = transposed.times(np.pad(terms.T, ((1, 0), (0, 0))))[1:].T
             root = design.convert_columns(root, Form.STABLE, Form.ORIGINAL)
         with np.errstate(over="ignore", invalid="ignore"):

@@ -78,17 +78,13 @@ def follow_parameters(before: Settings, after: Settings, changes: dict[str, Any]
         parameters = tuple(p for p in parameters if base_name(p.name) in used)
     if is_typed_curve(before) and not features.terms and not features.model:
         after = after.changed(degree=1, intercept=True)
-    is_regrouped = _grouping(before) != _grouping(after)
-    if is_regrouped:
-        is_new = _grouping(before)[:-1] != _grouping(after)[:-1]
-        parameters = without_groups(
-            parameters, base_names(parameters) if is_new else features.share
-        )
-    if (
-        _is_penalized(before) and not _is_penalized(after)
-    ) or before.features.share != features.share:
+    if _grouping(before) != _grouping(after):
+        parameters = tuple(at_best(without_groups(parameters, base_names(parameters))))
+    elif before.features.share != features.share:
+        parameters = tuple(at_best(without_groups(parameters, features.share)))
+    elif _is_penalized(before) and not _is_penalized(after):
         parameters = tuple(at_best(parameters))
-    elif is_regrouped or _problem(before) != _problem(after):
+    elif _problem(before) != _problem(after):
         parameters = searched_again(parameters)
     return _with_known_shared(before, after.changed(parameters=parameters), changes)
 
@@ -103,9 +99,9 @@ def _with_known_shared(before: Settings, after: Settings, changes: dict[str, Any
 
 
 def _grouping(settings: Settings) -> tuple[object, ...]:
-    """Return what decides which parameters each group has for itself. The shared names are last."""
+    """Return what decides whether the groups can have their own parameters."""
     is_pooled = settings.penalization.penalty == "pooling"
-    return settings.data.by, settings.features.curves, is_pooled, settings.features.share
+    return settings.data.by, settings.features.curves, is_pooled
 
 
 def is_typed_curve(settings: Settings) -> bool:

@@ -108,7 +108,7 @@ CASES |= {
     "ready-made": {"inputs": ("x",), "model": "peak", "weights": "w"},
     "curve by group": {"target": "w", "inputs": ("log(x+1)",), "model": "power-law", "by": "kind"},
     "broken lines": {"inputs": ("x",), "model": "broken-line", "by": "kind", "share": ("a",)},
-    "scaled curve": {"inputs": ("x",), "model": "michaelis-menten", "adjust": ("kind",)},
+    "scaled curve": {"target": "w", "inputs": ("x",), "model": "power-law", "adjust": ("kind",)},
     "parameters": {
         "inputs": ("kind",),
         "terms": ("sin(k*(x-c))",),

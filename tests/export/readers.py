@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from scipy.special import eval_chebyt
 
-from regviz.data.formula_parser import FUNCTIONS, quote
+from regviz.data.formula_parser import FUNCTIONS, OF_TWO, quote
 from regviz.export.equations.equation import EXPANDED
 from regviz.export.markup import latex_text
 from tests.export.models import NEW, cells
@@ -30,7 +30,7 @@ _OPERATORS = {
     ast.LtE: operator.le,
     ast.GtE: operator.ge,
 }
-_NAMES = {**FUNCTIONS, "pi": np.pi}
+_NAMES = {**FUNCTIONS, **OF_TWO, "pi": np.pi}
 _NAMES |= {f"T{k}": functools.partial(eval_chebyt, k) for k in range(41)}
 _SHEET_NAMES = {name.upper(): function for name, function in FUNCTIONS.items()}
 _SHEET_NAMES |= {"INT": np.floor, "ACOSH": np.arccosh, "LOG": lambda x, b: np.log(x) / np.log(b)}

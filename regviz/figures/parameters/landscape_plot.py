@@ -9,6 +9,7 @@ from regviz.analysis.parameters.landscape import (
     ParameterRange,
     error_here,
     landscape,
+    last_fitted,
     parameter_ranges,
 )
 from regviz.base.errors import NotApplicable
@@ -32,8 +33,9 @@ _FLOOR = 1e-8
 
 def shown_parameters(fit: FittedModel, look: Look) -> tuple[str, ...]:
     """The one along the bottom, and the one up the side if there is one."""
-    # Those of the group that is shown, or else of the first, come first.
-    group = look.group or level_in(next(iter(fit.parameters)))
+    # Those of one group come first: the group that is shown, or else that was moved by hand.
+    last = last_fitted(fit)
+    group = look.group or level_in(max(last, key=lambda name: last[name] != fit.parameters[name]))
     names = sorted(fit.parameters, key=lambda name: level_in(name) not in (group, None))
     first = look.parameter if look.parameter in fit.parameters else names[0]
     others = [name for name in (*names[1:], names[0]) if name != first]

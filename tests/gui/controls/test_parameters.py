@@ -187,10 +187,28 @@ def test_a_curve_and_a_basis_take_each_others_place(scientist):
     assert user.settings.features.adjust == ("wave",)
     user.tick("inputs", "wave")
     user.choose("basis", "Logistic")
-    assert list(user.control("parameters").sliders) == ["k", "x0"]
+    assert list(user.control("parameters").sliders) == ["k[a]", "x0[a]"]
     user.choose("basis", "Polynomial")
     assert (user.settings.features.model, user.settings.features.parameters) == (None, ())
     user.assert_picture_is_current()
+
+
+def test_a_switch_shares_a_parameter_and_a_slider_moves_the_chosen_group(scientist):
+    user = scientist
+    user.document.edit(by="batch", model="decay")
+    user.settle()
+    sliders, switches = user.control("parameters"), user.control("share")
+    before = user.fit.parameters
+    assert (switches.tests["b"].text(), list(before)) == ("p < 0.0001", ["k[a]", "k[b]"])
+    QTest.keyClick(sliders.group, Qt.Key.Key_Down)
+    slide(user, "k[b]", 0.5, 0.9)
+    assert user.fit.parameters["k[a]"] == before["k[a]"]
+    assert user.fit.parameters["k[b]"] > 2 * before["k[b]"]
+    switches.switches["k"].click()
+    user.settle()
+    assert (user.settings.features.share, roles(user)) == (("k",), {"k": "fitted"})
+    assert user.fit.parameters["k"] == pytest.approx(0.6, abs=0.02)
+    assert not sliders.group.isVisible()
 
 
 def test_a_penalty_leaves_the_parameters_until_it_is_taken_away(scientist):
@@ -253,7 +271,7 @@ def test_a_search_can_be_cancelled(scientist, monkeypatch):
     user.choose("basis", "Exponential decay")
     slide(user, "k", 0.2, 0.4)
     before = user.settings
-    monkeypatch.setattr("regviz.model.nonlinear.parameters.search", endless)
+    monkeypatch.setattr("regviz.model.nonlinear.one_curve.search", endless)
     QTest.mouseClick(user.control("parameters").best, Qt.MouseButton.LeftButton)
     user.until(user.window.strip.cancel.isVisible)
     user.click(user.window.strip.cancel)

@@ -69,8 +69,8 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
         outside |= these
         notes.append(
             WarningNote(
-                f"An extrapolation for {counted(int(these.sum()), 'row')}: no training row has that "
-                f"pair of “{a}” and “{b}”. The data do not determine such a prediction."
+                f"An extrapolation for {counted(int(these.sum()), 'row')}: no training row has "
+                f"that pair of “{a}” and “{b}”. The data do not determine such a prediction."
             )
         )
     if fit.design.pooled and (unseen := int(np.count_nonzero(columns[sample.data.by or ""] == -1))):

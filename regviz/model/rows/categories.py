@@ -62,7 +62,7 @@ def combine(table: Table, names: tuple[str, ...]) -> Combinations:
     """Return the combinations of the columns. A row with a gap in one of them has none."""
     columns = [table[name].as_category() for name in names]
     whole = np.flatnonzero(~np.isnan(sum(column.values for column in columns)))
-    codes, first = np.zeros(len(whole)), whole
+    codes, first = np.zeros_like(whole), whole
     for column in columns:
         keys = codes * len(column.levels) + column.values[whole]
         _, first, codes = np.unique(keys, return_index=True, return_inverse=True)

@@ -176,7 +176,7 @@ def _declare_interactions(section: Section) -> None:
         for a, b in interacting_pairs(state.features):
             name = f"{shorten(a)} × {shorten(b)}"
             if (test := tests.get(f"{a}:{b}")) is None:
-                lines.append(f"{name} is in the model, with no F test.")
+                lines.append(f"{name} has no F test in this fit.")
             else:
                 lines.append(f"With {name} the fit {_verb(test)} better: {_in_symbols(test)}")
         label.setMinimumHeight(2 * len(lines) * label.fontMetrics().lineSpacing())

@@ -34,7 +34,8 @@ class InputMenus(QWidget):
             ("reference", "Reference", "The level that others are compared with.", self._levels),
             ("categories", "As category", "Give each value of a number a level.", self._kinds),
         ):
-            button = self.buttons[field] = QPushButton(title, toolTip=f"<p>{tip}</p>")
+            button = self.buttons[field] = QPushButton(title)
+            button.setToolTip(f"<p>{tip}</p>")
             button.setMenu(_filled_late(QMenu(button), fill))
         hbox(*self.buttons.values(), on=self, spacing=4)
 

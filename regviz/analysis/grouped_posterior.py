@@ -5,6 +5,7 @@ import numpy as np
 from regviz.analysis.posterior import GRID_POINTS, Evidence, Posterior
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
+from regviz.features.block import Form
 from regviz.model.grouped import GroupedFits
 from regviz.model.rows.sample import Sample
 from regviz.solvers.elimination import Elimination
@@ -29,11 +30,11 @@ class GroupedPosterior(Posterior):
 
     def at(self, terms: Floats) -> tuple[Floats, Floats]:
         means = self._problem.predict(terms, self._means)
-        variances = self._fits.variances(np.insert(terms, 0, 1.0, axis=1), self._lams)
+        variances = self._fits.variances(terms, self._lams)
         return means.mean(axis=1), (variances * self._noises).mean(axis=1) + means.var(axis=1)
 
     def _departure(self, terms: Floats, positions: Ints) -> Floats:
-        T, count = self._fits.problem.layout.to_stable, len(positions)
+        T, count = self._fits.problem.layout.to_stable(Form.PENALIZED), len(positions)
         return np.asarray(terms[:, positions] @ T[:count, :count])
 
 

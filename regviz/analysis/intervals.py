@@ -282,7 +282,7 @@ def _at_own_lam(
     """Return the bands of Wahba (1983), with the noise estimated from this fit's residuals."""
     centre, noise = fit.predict_terms(terms), fit.noise_variance
     if fits := fit.by_group:
-        variance = noise * fits.variances(np.insert(terms, 0, 1.0, axis=1), fit.position)[:, 0]
+        variance = noise * fits.variances(terms, fit.position)[:, 0]
     else:
         variance = noise * np.square(RidgePosterior(fit, terms).root(fit.lam)).sum(axis=1)
     return Intervals.about(centre, variance, noise / precision, t_quantile(fit), "posterior")

@@ -12,6 +12,7 @@ from regviz.analysis.selection.power_profile import PowerProfile, power_profile
 from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Floats
 from regviz.base.studies import Study
+from regviz.features.block import Form
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path
 
@@ -43,7 +44,14 @@ class FitPath:
 
     def fitted_steps(self, coefficients: Floats) -> Floats:
         """Return how far the fitted values move from each row of coefficients to the next."""
-        steps = np.diff(coefficients, axis=0) @ self._path.problem.scaled_terms.T
+        problem = self._path.problem
+        if self._reduced.layout:
+            columns = np.pad((coefficients / problem.scale).T, ((1, 0), (0, 0)))
+            stable = problem.design.convert_columns(columns, Form.PENALIZED, Form.STABLE)[1:].T
+            about = problem.rows if problem.intercept else None
+            steps = np.diff(problem.rows.residuals(stable, about), axis=0)
+        else:
+            steps = np.diff(coefficients, axis=0) @ problem.scaled_terms.T
         return np.asarray(np.linalg.norm(steps, axis=1))
 
     @property

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints
-from regviz.base.memo import lazy
 from regviz.features.block import Columns, Form
 from regviz.features.design import Design
 from regviz.features.joined import NO_TERM
@@ -87,11 +86,10 @@ class GroupLayout:
             fitted[new] = coefficients[0] + terms @ coefficients[1:]
         return np.asarray(fitted)
 
-    @lazy
-    def to_stable(self) -> Floats:
-        """This matrix gives the penalised terms in the stable ones, alike for every group."""
+    def to_stable(self, form: Form) -> Floats:
+        """Return the terms of a form in the stable ones, which is alike for every group."""
         places = np.concatenate([self.own.max(axis=0), [NO_TERM], self.shared])
         unit = np.zeros((len(self.design.names) + 1, self.width))
         unit[1 + places, np.arange(self.width)] = places != NO_TERM
-        converted = self.design.convert_columns(unit, Form.PENALIZED, Form.STABLE)
+        converted = self.design.convert_columns(unit, form, Form.STABLE)
         return np.asarray(converted[1 + places] * (places != NO_TERM)[:, None])

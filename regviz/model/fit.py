@@ -21,7 +21,7 @@ from regviz.model.covariance import (
 )
 from regviz.model.criteria import information_criteria, rounding_error
 from regviz.model.grouped import GroupedFits
-from regviz.model.jackknife import BySubject, SubjectT, estimate_by_subject
+from regviz.model.jackknife import BySubject, SubjectT, estimate_by_group, estimate_by_subject
 from regviz.model.likelihood.likelihood import NO_DF, ChiSquared
 from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters
 from regviz.model.path import Path, position_of
@@ -241,7 +241,7 @@ class FittedModel:
     def optimal(self) -> bool:
         """Whether the answer meets its optimality conditions, to within rounding."""
         problem, path = self.problem, self.path
-        if fits := self.by_group:
+        if fits := self.by_group or (self.penalty.by_group if self.design.pooled else None):
             return fits.is_optimal(self.lam, self.stable_coefficients) and self.is_stationary
         if self.is_least_squares:
             stable = self.solution.stable[0]
@@ -329,6 +329,8 @@ class FittedModel:
         reduced, H, df = self.reduced, self.path.plain_smoother, self.distribution.df
         if self._by_subject:
             own = np.nan if self.sample.keeps_subjects_whole else self.noise_variance
+            if fits := self.errors_by_group:
+                return estimate_by_group(fits, own)
             return reduced.memo(
                 BySubject,
                 lambda: estimate_by_subject(reduced, H.coordinates, self.predict_terms, own),
@@ -355,17 +357,24 @@ class FittedModel:
         if self.fitted_parameters:
             errors = self.linearized._std_errors(refined)
             return None if errors is None else errors[: -len(self.fitted_parameters)]
-        root = self.root if self._classical_fits is None else self._classical_fits.root
-        if self._classical_fits:
-            # As in `root`, the first column is that of the constant, which a model may lack.
-            root = np.pad(root, ((0, 0), (1, 0)))
-        root = self.design.convert_columns(root, Form.STABLE, Form.ORIGINAL)
-        return np.where(np.append(False, self.left_out), np.nan, self.errors_of(root, refined))
+        fits = self.errors_by_group
+        root = fits.root if fits else self.root[:, 1 - self.problem.intercept :]
+        covariance = self._estimate_covariance(self.rss) if refined else self.covariance
+        assert covariance is not None
+        with np.errstate(over="ignore", invalid="ignore"):
+            errors = covariance.errors(
+                self.design.convert_columns(root, Form.STABLE, Form.ORIGINAL)
+            )
+        return np.where(np.append(False, self.left_out), np.nan, errors)
 
     @property
-    def _classical_fits(self) -> GroupedFits | None:
-        """Classical errors need only the length of a combination, in whatever coordinates."""
-        return self.linearized.by_group if isinstance(self.covariance, Classical) else None
+    def errors_by_group(self) -> GroupedFits | None:
+        """Return `by_group` of the linearised fit, if the covariance can use its coordinates."""
+        if not self._by_subject:
+            return None if self.settings.robust_errors else self.linearized.by_group
+        layout, data = self.linearized.reduced.layout, self.sample.data
+        is_apart = data.subject == data.by and layout and not layout.gradient
+        return self.by_group if is_apart and not self.fitted_parameters else None
 
     def combination_errors(self, rows: Floats) -> Floats:
         """Return the errors of rows · (intercept, stable coefficients of `linearized`).
@@ -375,8 +384,8 @@ class FittedModel:
         assert self.covariance is not None
         problem = self.linearized.problem
         with np.errstate(over="ignore", invalid="ignore"):
-            if fits := self._classical_fits:
-                coordinates = np.sqrt(fits.variances(rows, np.zeros(1)))
+            if fits := self.errors_by_group:
+                (coordinates,) = fits.coordinates(rows, np.zeros(1))
             else:
                 centred = rows[:, 1:] - rows[:, :1] * problem.centre[:-1]
                 constant = rows[:, : int(problem.intercept)] / np.sqrt(problem.rows.weight)
@@ -389,13 +398,6 @@ class FittedModel:
         if not self.linearized.left_out.any():
             return np.ones(len(rows), bool)
         return problem.is_determined(rows[:, 1:] - rows[:, :1] * problem.centre[:-1])
-
-    def errors_of(self, root: Floats, refined: bool = False) -> Floats:
-        """The standard errors of combinations of the coefficients, given as rows times `root`."""
-        covariance = self._estimate_covariance(self.rss) if refined else self.covariance
-        assert covariance is not None
-        with np.errstate(over="ignore", invalid="ignore"):
-            return covariance.errors(root[:, 1 - self.problem.intercept :])
 
     @lazy
     def parameter_errors(self) -> dict[str, float | None]:

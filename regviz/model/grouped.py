@@ -3,7 +3,7 @@
 What has no such form here is left to the base classes, which then make the whole matrices.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,18 +40,27 @@ class GroupedProblem(Problem):
         self.centre = rows.mean if intercept else np.zeros_like(rows.mean)
         self.penalized = np.ones(len(self.design.names), bool)
         self.penalized[free] = False
-        columns, count = rows.blocks[..., :-1], layout.own.shape[1]
-        self._stable_sizes = np.sqrt(self._totals(np.square(columns).sum(axis=1)))
-        terms, one = columns @ layout.to_stable, columns[..., count, None]
+        self._stable_sizes = np.sqrt(self._totals(np.square(rows.blocks[..., :-1]).sum(axis=1)))
+        norms = self.term_norms(Form.PENALIZED)
+        self.constant = norms == 0
+        self.scale = np.where(standardize & ~self.constant, norms / np.sqrt(rows.weight), 1.0)
+
+    def term_norms(self, form: Form) -> Floats:
+        """Return the norms of the terms, centred if there is an intercept. A constant one has 0."""
+        columns, count, weight = (
+            self.rows.blocks[..., :-1],
+            self.layout.own.shape[1],
+            self.rows.weight,
+        )
+        terms, one = columns @ self.layout.to_stable(form), columns[..., count, None]
         sums, squares = (one * terms).sum(axis=1), np.square(terms).sum(axis=1)
         sizes = np.sqrt(self._totals(squares))
-        if intercept:
-            squares[:, :count] -= sums[:, :count] ** 2 / rows.weight
-            centred = terms[..., count:] - one * sums[:, count:].sum(axis=0) / rows.weight
+        if self.intercept:
+            squares[:, :count] -= sums[:, :count] ** 2 / weight
+            centred = terms[..., count:] - one * sums[:, count:].sum(axis=0) / weight
             squares[:, count:] = np.square(centred).sum(axis=1)
         norms = np.sqrt(np.maximum(self._totals(squares), 0))
-        self.constant = norms <= DEPENDENT * sizes
-        self.scale = np.where(standardize & ~self.constant, norms / np.sqrt(rows.weight), 1.0)
+        return np.where(norms > DEPENDENT * sizes, norms, 0.0)
 
     def _totals(self, parts: Floats) -> Floats:
         """Add up, for each term, a value that is given for each group and column."""
@@ -142,9 +151,8 @@ class GroupedProblem(Problem):
 
     @lazy
     def shortest(self) -> Floats | None:
-        if self.plain_fits is None:
-            return self._whole.shortest
-        return np.asarray(self.plain_fits.stable_at(np.zeros(1))[0])
+        fits = self.plain_fits or pool_groups(self)
+        return np.asarray(fits.stable_at(np.zeros(1))[0]) if fits else self._whole.shortest
 
     def in_stable(self, stable: Floats) -> Coefficients:
         """Complete rows of stable coefficients with those as penalised."""
@@ -230,13 +238,19 @@ class GroupedFits:
             own[:, 0] = shared[:, self._parents] - own.sum(axis=1)
         return own, (shared - shared[:, :1] * self._shift)[:, self._shared]
 
-    def variances(self, rows: Floats, lams: Floats) -> Floats:
-        """Return the variance over σ² of each such row at each λ. For data, it is the leverage."""
+    def coordinates(self, rows: Floats, lams: Floats) -> Iterator[Floats]:
+        """Yield those of such rows at each λ, in the columns of `root`."""
         own, shared = self._in_columns(rows)
         which, groups = np.nonzero(own.any(axis=2))
-        return self.solver.variances(own[which, groups] @ self._basis, which, groups, shared, lams)
+        own = own[which, groups] @ self._basis
+        return self.solver.coordinates(own, which, groups, shared, lams)
 
-    def coordinates(self, stable: Floats) -> Floats:
+    def variances(self, terms: Floats, lams: Floats) -> Floats:
+        """Return the variance over σ² of the curve at each row and λ. It is also the leverage."""
+        parts = self.coordinates(np.insert(terms, 0, 1.0, axis=1), lams)
+        return np.reshape([np.square(part).sum(axis=1) for part in parts], (-1, len(terms))).T
+
+    def own_coefficients(self, stable: Floats) -> Floats:
         """Return each group's c, apart from a constant that they all share."""
         layout = self.problem.layout
         own = np.append(stable, 0.0)[layout.own]
@@ -252,7 +266,7 @@ class GroupedFits:
         pull = np.einsum("gi,gij->gj", residuals.reshape(len(columns), -1), columns)
         size = np.sqrt(problem.total_squares) + np.abs(stable) @ problem._stable_sizes
         allowed, count = _SLACK * size * np.linalg.norm(columns, axis=1), self._own.shape[2]
-        c = self.coordinates(stable)[:, flat:]
+        c = self.own_coefficients(stable)[:, flat:]
         pull[:, flat:count] -= lam * c
         allowed[:, flat:count] += (
             _SLACK
@@ -271,7 +285,9 @@ def pool_groups(problem: Problem) -> GroupedFits | None:
     own, shared = problem.layout.own, problem.layout.shared
     if problem.standardize or not np.array_equal(problem.free, shared):
         return None
-    basis = problem.layout.to_stable[: own.shape[1], : own.shape[1]] + np.diag(own[0] == NO_TERM)
+    basis = problem.layout.to_stable(Form.PENALIZED)[: own.shape[1], : own.shape[1]] + np.diag(
+        own[0] == NO_TERM
+    )
     return _if_determined(GroupedFits(problem, own != NO_TERM, np.ones(len(shared), bool), basis))
 
 

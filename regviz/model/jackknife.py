@@ -14,6 +14,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.words import counted
 from regviz.features.design import Design
 from regviz.model.covariance import HC3, FTest, StudentT
+from regviz.model.grouped import GroupedFits
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.subjects import Subjects
 from regviz.model.smoother import FULL_LEVERAGE
@@ -102,6 +103,14 @@ def estimate_by_subject(
 
     stacks = (stack(training[places]) for places in sample.subjects.stacks(training, most))
     return _leave_each_out(stacks, own_variance)
+
+
+def estimate_by_group(fits: GroupedFits, own_variance: float) -> BySubject:
+    """The subjects are many groups. The coordinates are those of `fits.root`."""
+    shared, own = _leave_each_out([fits.solver.whitened()]), fits.solver.flat
+    meat, unknown = (np.pad(part, ((0, 0), (own, 0))) for part in (shared.meat, shared.unknown))
+    unknown = np.vstack([np.eye(own, meat.shape[1]), unknown])
+    return BySubject(shared.distribution, meat, unknown, own_variance)
 
 
 def _leave_each_out(stacks: Iterable[Floats], own_variance: float = math.nan) -> BySubject:

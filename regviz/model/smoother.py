@@ -87,7 +87,7 @@ class GroupedSmoother(Smoother):
         return getattr(self._whole(), name)
 
     def leverage(self, terms: Floats, lams: Floats) -> Floats:
-        return self._fits.variances(np.insert(terms, 0, 1.0, axis=1), lams)
+        return self._fits.variances(terms, lams)
 
     def _df(self, log_lam: float) -> float:
         return float(self._fits.df(np.exp([log_lam]))[0])

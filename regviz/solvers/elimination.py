@@ -4,6 +4,7 @@ Each group's own columns are eliminated, which leaves a small problem in the sha
 and Plemmons, 1980). One SVD for each group serves every λ.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +68,7 @@ class Elimination:
         self._inside = np.concatenate([fitted, shrunk], axis=1)
         self._shrunk = shrunk.reshape(-1, rest.shape[2])
         self._outside = np.asarray(np.linalg.qr(rest.reshape(-1, rest.shape[2]), mode="r"))
-        self._sizes, self._fits = sizes, Memo(32)
+        self._rest, self._sizes, self._fits = rest, sizes, Memo(32)
 
     def _shared_fit(self, R: Floats) -> tuple[SharedFit, Mask]:
         Q, root, independent = orthonormalize(R[None, :, :-1], self._sizes[None])
@@ -107,16 +108,30 @@ class Elimination:
 
         return self._fits(lam, solve)
 
-    def _gains(self, lam: float) -> tuple[Floats, Floats]:
-        """Return each direction's coefficient for a unit of target along it, and its variance."""
-        ones, variances = np.ones((len(self.s), self.flat)), 1 / (self.s**2 + lam)
-        return np.hstack([ones, self.s * variances]), np.hstack([ones, variances])
+    @lazy
+    def shared_at_zero(self) -> Floats:
+        """This is the limit of γ for a small λ: of all the best fits, the one of least penalty."""
+        fit, independent = self._shared_fit(self._outside)
+        columns = self._outside[:, :-1]
+        null = (np.eye(len(self._sizes)) - fit.root @ (columns @ fit.root).T @ columns)[
+            :, ~independent
+        ]
+        rows = self._shrunk / np.where(self.s > 0, self.s, 1.0).reshape(-1, 1)
+        Q, R = np.linalg.qr(rows[:, :-1] @ null)
+        left = rows[:, -1] - rows[:, :-1] @ fit.coefficients
+        return np.asarray(fit.coefficients + null @ np.linalg.solve(R, Q.T @ left))
 
     def solve(self, lams: Floats) -> tuple[Floats, Floats]:
         """Return c (groups × columns × λ) and γ (columns × λ)."""
-        shared = np.array([self.shared_at(lam).coefficients for lam in lams.tolist()]).T
+        shared = np.transpose(
+            [
+                self.shared_at(lam).coefficients if lam else self.shared_at_zero
+                for lam in lams.tolist()
+            ]
+        )
         along = self._inside[..., -1:] - self._inside[..., :-1] @ shared
-        along[:, self.flat :] *= self.s[..., None] / (self.s[..., None] ** 2 + lams)
+        s = self.s[..., None]
+        along[:, self.flat :] *= s / (np.where(s > 0, s**2, 1.0) + lams)
         return self.directions @ along, shared
 
     def traces(self, lam: float) -> tuple[float, float]:
@@ -144,22 +159,30 @@ class Elimination:
         )
         return own, np.pad(shared, ((0, 0), (self.flat, 0)))
 
-    def variances(
+    def coordinates(
         self, own: Floats, rows: Ints, groups: Ints, shared: Floats, lams: Floats
-    ) -> Floats:
-        """Return the posterior variance over σ² of each combination (row) at each λ (column).
+    ) -> Iterator[Floats]:
+        """Yield at each λ a row for each combination, whose squares add up to its variance over σ².
 
-        Combination i is shared[i]·γ, plus own[k]·c of groups[k] for every k with rows[k] = i.
+        Combination i is shared[i]·γ, plus own[k]·c of groups[k] for every k with rows[k] = i. The
+        columns are those of `root`, with the whole length of the groups' parts in the first.
         """
         along = np.einsum("kq,kqd->kd", own, self.directions[groups])
-        inside, variances = self._inside[groups, :, :-1], np.empty((len(shared), len(lams)))
-        for column, lam in enumerate(lams.tolist()):
-            gains, spreads = (part[groups] for part in self._gains(lam))
-            rest = shared.copy()
-            np.subtract.at(rest, rows, np.einsum("kd,kds->ks", along * gains, inside))
-            variances[:, column] = np.square(rest @ self.shared_at(lam).root).sum(axis=1)
-            variances[:, column] += np.bincount(rows, (along**2 * spreads).sum(axis=1), len(shared))
-        return variances
+        inside, s, flat = self._inside[groups, :, :-1], self.s[groups], self.flat
+        for lam in lams.tolist():
+            spreads = np.pad(1 / (s**2 + lam), ((0, 0), (flat, 0)), constant_values=1.0)
+            gained, rest = along * spreads, shared.copy()
+            gained[:, flat:] *= s
+            np.subtract.at(rest, rows, np.einsum("kd,kds->ks", gained, inside))
+            result = np.pad(rest @ self.shared_at(lam).root, ((0, 0), (own.shape[1], 0)))
+            result[:, 0] = np.bincount(rows, (along**2 * spreads).sum(axis=1), len(shared)) ** 0.5
+            yield result
+
+    def whitened(self) -> Floats:
+        """Return each group's rows of the orthonormal shared columns, and of the residuals."""
+        fit, shared = self.shared_at(0.0), self._rest[..., :-1]
+        residuals = self._rest[..., -1] - shared @ fit.coefficients
+        return np.concatenate([shared @ fit.root, residuals[..., None]], axis=2)
 
 
 def _split(Q: Floats, A: Floats) -> tuple[Floats, Floats]:

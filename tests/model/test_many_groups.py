@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 
+from regviz.analysis.diagnostics.coefficients import ordinary_sizes
 from regviz.analysis.diagnostics.inference import influence
 from regviz.analysis.prediction import predict
 from regviz.data.frames import as_table
 from regviz.export.records import fit_record
 from regviz.features import group_layout
 from regviz.solvers.grouped_rows import GroupedRows
+from tests.model.own_data import in_r
 from tests.model.test_small_groups import answer_for
 
 GROUPS = 40
@@ -17,6 +19,7 @@ MODELS = {
     "separate": {"cv": 3},
     "parallel, adjusted, weighted": {"curves": "parallel", "adjust": ["z"], "weights": "w"},
     "cubic": {"degree": 3, "adjust": ["z"], "test_fraction": 0.1},
+    "subjects": {"curves": "parallel", "subject": "g", "adjust": ["z"], "weights": "w"},
     "no intercept": {"intercept": False},
     "leave-one-out": {"curves": "parallel", "cv": "loo"},
     "pooled": {"penalty": "pooling", "lam": 2.0, "cv": 3, "weights": "w", "degree": 2},
@@ -54,6 +57,7 @@ def numbers(data, options):
         "intervals": np.ravel(
             [predicted.intervals.confidence, predicted.intervals.prediction]
         ).tolist(),
+        "sizes": [ordinary_sizes(fit, original).tolist() for original in (False, True)],
         "leverage": influence(fit, rows, fit.terms(rows)).leverage.tolist(),
     }
 
@@ -118,6 +122,36 @@ def test_each_group_has_its_own_parameters(monkeypatch, share, small):
     assert sum(error is None for error in fit.parameter_errors.values()) == len(small)
 
 
+@pytest.mark.parametrize("small", [(), (7,)])
+def test_pooling_at_zero_is_the_limit_of_a_small_lambda(monkeypatch, small):
+    monkeypatch.setattr(group_layout, "_LEAST_TERMS", 0)
+    options = {"x": "x", "adjust": ["z"], "penalty": "pooling"}
+    at_zero, near = (answer_for(grouped_data(small), lam=lam, **options).fit for lam in (0, 1e-6))
+    assert at_zero.optimal
+    assert at_zero.original == pytest.approx(near.original, abs=1e-4)
+
+
 @pytest.mark.parametrize("name", COUPLED)
 def test_what_couples_the_groups_uses_the_whole_matrix(monkeypatch, name):
     compare(monkeypatch, grouped_data(), COUPLED[name], is_coupled=True)
+
+
+def test_two_hundred_groups_are_fitted_as_by_nlme():
+    *columns, last = np.split(
+        in_r("""
+        set.seed(1); g <- rep(1:200, 5); x <- runif(1000); y <- rnorm(200)[g] + x + rnorm(1000)
+        mixed <- nlme::lme(y ~ x, random = ~ 1 | g)
+        apart <- summary(nlme::lmList(y ~ x | g, data.frame(x, y, g)))
+        lambda <- mixed$sigma^2 / nlme::getVarCov(mixed)[1]
+        c(g, x, y, fitted(mixed), lambda, apart$RSE, apart$coefficients[1, 1:2, "x"])
+        """),
+        np.arange(1000, 5000, 1000),
+    )
+    (g, x, y, fitted), (lam, sigma, slope, error) = columns, last
+    data = {"g": [f"g{k:03.0f}" for k in g], "x": x, "y": y}
+    pooled = answer_for(data, x="x", curves="parallel", penalty="pooling", lam=lam).fit
+    apart = answer_for(data, x="x").fit
+    assert pooled.by_group and apart.by_group
+    assert pooled.fitted == pytest.approx(fitted, abs=1e-8)
+    ours = apart.noise_variance**0.5, apart.original[1], apart.std_errors[1]
+    assert ours == pytest.approx((sigma, slope, error))

@@ -9,6 +9,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.doubles import Doubles
 from regviz.features.block import Form
 from regviz.model.fit import FittedModel
+from regviz.model.grouped import GroupedProblem
 from regviz.model.problem import Problem
 from regviz.solvers.decompositions import column_norms
 
@@ -81,15 +82,24 @@ def ordinary_sizes(fit: FittedModel, original: bool) -> Floats:
     """
     problem = fit.problem
 
-    def compute() -> Floats:
+    def norms() -> Floats:
+        if isinstance(problem, GroupedProblem):
+            found = problem.term_norms(Form.ORIGINAL if original else Form.PENALIZED)
+            return found if original else found / problem.scale
         terms, design = problem.scaled_terms, problem.design
+        if original:
+            terms = terms * problem.scale
+        if original and (design.maps_inputs or design.converted or design.pooled):
+            each = np.eye(len(design.names) + 1)
+            terms = terms @ design.convert_columns(each, Form.ORIGINAL, Form.PENALIZED)[1:, 1:]
+        return np.asarray(np.linalg.norm(terms, axis=0))
+
+    def compute() -> Floats:
         with np.errstate(all="ignore"):
-            if original:
-                terms = terms * problem.scale
-            if original and (design.maps_inputs or design.converted):
-                each = np.eye(len(design.names) + 1)
-                terms = terms @ design.convert_columns(each, Form.ORIGINAL, Form.PENALIZED)[1:, 1:]
-            sizes = SDS * math.hypot(*problem.target) / np.linalg.norm(terms, axis=0)
+            target = (
+                problem.total_squares**0.5 if fit.reduced.layout else math.hypot(*problem.target)
+            )
+            sizes = SDS * target / norms()
         return np.where(np.isfinite(sizes), sizes, 0.0)
 
     return problem.memo((ordinary_sizes, original), compute)

@@ -7,6 +7,7 @@ import numpy as np
 
 from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.parameters.nested import compare_with
+from regviz.base.arrays import Floats
 from regviz.features.interactions import interacting_pairs
 from regviz.features.joined import NO_TERM
 from regviz.features.parameters.parametric import Parametric
@@ -90,11 +91,7 @@ def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
     if not (len(terms) and has_tests(fit)):
         return None
     if not fit.fitted_parameters:
-        return (
-            _by_comparing(fit, terms)
-            if fit.by_group and isinstance(fit.covariance, Classical)
-            else _wald(fit, terms)
-        )
+        return _by_group(fit, terms) if fit.errors_by_group else _wald(fit, terms)
     count = int(np.count_nonzero(~fit.left_out[list(terms)]))
     f = _by_refitting(fit, terms) if count else None
     return None if f is None else fit.distribution.test_jointly(f * len(terms) / count, count)
@@ -116,8 +113,15 @@ def _by_refitting(fit: FittedModel, terms: Sequence[int]) -> float | None:
     return max(smaller.rss - fit.rss_unrefined, 0) / len(terms) / fit.noise_variance
 
 
-def _by_comparing(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
-    assert fit.by_group is not None
+def _by_group(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
+    """Compare the two fits. Errors by subject can test only shared terms, and by Wald's test."""
+    assert fit.by_group is not None and fit.covariance is not None
+    if not isinstance(fit.covariance, Classical):
+        if not np.isin(terms, fit.design.shared).all():
+            return None
+        Q, R = np.linalg.qr(fit.by_group.root[1:][list(terms)].T)
+        effects = np.linalg.solve(R.T, fit.stable_coefficients[list(terms)])
+        return _test_effects(fit, Q, effects)
     smaller = fit.by_group.problem.without(list(terms))
     if not (count := fit.rank - smaller.rank):
         return None
@@ -145,11 +149,13 @@ def _wald(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
         columns = solver.U.T @ columns / np.maximum(column_norms(columns), np.finfo(float).tiny)
         U, s, _ = np.linalg.svd(lost.T @ columns)
         lost = lost @ U[:, np.count_nonzero(s > ALIASED) :]
-    if not (count := lost.shape[1]):
-        return None
-    assert fit.covariance is not None
     with_constant = np.pad(lost, ((int(fit.problem.intercept), 0), (0, 0)))
-    standardized = fit.covariance.standardize(with_constant, lost.T @ whole)
+    return _test_effects(fit, with_constant, lost.T @ whole) if lost.size else None
+
+
+def _test_effects(fit: FittedModel, directions: Floats, effects: Floats) -> FTest | None:
+    assert fit.covariance is not None
+    standardized, count = fit.covariance.standardize(directions, effects), len(effects)
     if standardized is None:
         return None
     return fit.distribution.test_jointly(float(standardized @ standardized) / count, count)

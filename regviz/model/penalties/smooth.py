@@ -180,7 +180,7 @@ class Smooth(Penalty, Quadratic, Geometric, Scripted):
         if fits := self.by_group:
             stable = np.zeros(len(self.problem.scale))
             stable[self.problem.penalized] = b
-            return float(np.square(fits.coordinates(stable)[:, fits.solver.flat :]).sum())
+            return float(np.square(fits.own_coefficients(stable)[:, fits.solver.flat :]).sum())
         roughness = self.problem.design.roughness
         bends = roughness.root @ b
         bends = bends[np.abs(bends) > _CANCELLED * np.linalg.norm(b) * roughness.lengths]

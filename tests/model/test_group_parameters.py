@@ -90,6 +90,12 @@ def test_separate_curves_are_tested_against_parallel_ones_with_shared_parameters
     )
 
 
+def test_with_robust_errors_sharing_is_tested_by_wald():
+    two = {name: values[:24] for name, values in DATA.items()}
+    result = fit(two, share=("a", "b", "hill"), robust_errors=True, model="dose-response")
+    assert result.group_test["df"] == [1, 19] and result.group_test["p"] < 1e-6
+
+
 def test_each_switch_has_the_test_of_that_choice():
     workspace = Workspace()
     tests = workspace.studies.finish(sharing_tests(workspace.fit(SETTINGS.changed(share=("b",)))))

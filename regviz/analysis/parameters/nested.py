@@ -13,7 +13,6 @@ from regviz.features.parameters.sharing import for_groups, shareable
 from regviz.features.spec import Features
 from regviz.model.covariance import Classical, FTest, StudentT
 from regviz.model.fit import FittedModel
-from regviz.model.jackknife import BySubject
 from regviz.model.nonlinear.group_terms import GroupedRows
 from regviz.model.nonlinear.parameters import fitted_names, optimum, values_of
 from regviz.model.path import Path
@@ -35,10 +34,8 @@ def compare_with(fit: FittedModel, **changes: Any) -> FTest | None:
         return None
     other = replace(features, **changes)
     sample, reduced = fit.sample, fit.reduced
-    if isinstance(fit.covariance, BySubject):
-        return reduced.memo((_wald, other), lambda: _wald(fit, _best(fit, other)))
     if not isinstance(fit.covariance, Classical):
-        return None
+        return reduced.memo((_wald, other), lambda: _wald(fit, _best(fit, other)))
     here = reduced.memo(_measure, lambda: _measure(reduced))
     there = reduced.memo((_measure, other), lambda: _measure(_best(fit, other)))
     (fewer, worse), (more, better) = sorted([here, there])

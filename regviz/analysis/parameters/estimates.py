@@ -20,7 +20,7 @@ def reported(fit: FittedModel) -> list[Estimate]:
 
     Each that differs between groups is followed by its ratios or differences.
     """
-    roles = {p.name: p.role for p in fit.features.parameters}
+    roles = {p.name: str(p.role) for p in fit.features.parameters}
     of_curve, parameters = curve_quantities(fit), parameter_quantities(fit)
     stands_for = {
         q.quantity.name: name

@@ -25,10 +25,12 @@ def parameter_notes(fit: FittedModel) -> Iterator[str]:
     parameters = fit.features.parameters
     held, moved = ([p.name for p in parameters if p.role == role] for role in ("held", "set"))
     if fit.fitted_parameters:
+        is_break = Parametric.of(fit.design, fit.fitted_parameters).break_input
         yield (
-            "The parameters are at a local optimum: the best that a search found. Their errors and "
-            "intervals come from a linear approximation."
-        )
+            "The break was searched for in every gap between values of the input. The"
+            if is_break and not fit.design.groups
+            else "The parameters are at a local optimum: the best that a search found. Their"
+        ) + " errors and intervals come from a linear approximation."
         yield from fit.reduced.memo(parameter_notes, lambda: list(_on_optimum(fit)))
     yield from _on_origins(fit)
     yield from _on_scaling(fit)

@@ -91,7 +91,8 @@ class Parametric:
                     yield ParametricTerm(where.start, inner, outer.codes[0])
                     continue
                 for j in range(len(block.names)):
-                    yield ParametricTerm(where.start + j, inner, None, outer and (outer, j))
+                    factor = (outer, j) if outer else None
+                    yield ParametricTerm(where.start + j, inner, factor=factor)
 
         places = list(varying(design))
         if groups:

@@ -40,7 +40,7 @@ def search_groups(
     for k in chosen.tolist():
         alone[:, k] = _search_alone(rows, k, is_free[:, k], given[:, k])
     found = alone[:, ~np.isnan(alone).any(axis=0)].T
-    found = np.vstack([np.median(found, axis=0), found] if len(found) else _draw(sizes, source, 9))
+    found = np.vstack([np.median(found, axis=0), found]) if len(found) else _draw(sizes, source, 9)
     alone = np.where(np.isnan(alone), found[0][:, None], alone)
 
     def starts() -> Iterator[Floats]:

@@ -53,4 +53,4 @@ class _GroupedEvidence(Evidence):
         objective, volume, first, second = np.array(parts).T
         information = second if self.is_noise_known else second - first**2 / self._spare
         prior = np.log(np.maximum(information, np.finfo(float).tiny))
-        return np.asarray(prior - self._misfit(objective, self._spare) - volume) / 2
+        return np.asarray((prior - self._misfit(objective, self._spare) - volume) / 2)

@@ -126,7 +126,7 @@ class GroupedProblem(Problem):
                 else self.design.own_curve_terms
             )
         dependent = self.place(
-            ~self.plain_fits.solver.independent, np.zeros(len(self.layout.shared))
+            1.0 - self.plain_fits.solver.independent, np.zeros(len(self.layout.shared))
         )
         return np.asarray(self.design.own_curve_terms & (dependent > 0))
 
@@ -179,7 +179,7 @@ class GroupedFits:
         parents: Ints | None = None,
     ) -> None:
         self.problem, self._parents, count = problem, parents, own.shape[1]
-        self._basis, flat = (np.eye(count), count) if basis is None else (basis, flat)
+        self._basis: Floats = np.eye(count) if basis is None else basis
         self._shared = np.append(problem.intercept, shared)
         if parents is not None:
             self._shared[parents] = False
@@ -187,7 +187,7 @@ class GroupedFits:
         self._own = (rows.blocks[..., :count] * own[:, None]) @ self._basis
         self._rest = rows.about(problem.centre)[..., np.append(self._shared, True)]
         sizes = np.linalg.norm(rows.blocks[..., count:-1], axis=(0, 1))[self._shared]
-        self.solver = Elimination(self._own, self._rest, sizes, flat)
+        self.solver = Elimination(self._own, self._rest, sizes, count if basis is None else flat)
         # The shared terms are centred, so that the constant stands for the fit at their mean.
         self._shift = np.append(0.0, problem.centre[problem.layout.shared]) * self._shared
 

@@ -40,10 +40,11 @@ class GroupedRows(ReducedRows):
     def about(self, centre: Floats) -> Floats:
         """Return the columns [1 | shared | y] of the blocks, less this value of each term and y."""
         rest = self.blocks[..., self.own.shape[1] :]
-        return rest - rest[..., :1] * np.append(0.0, centre[np.append(self.shared, -1)])
+        origin = np.append(0.0, centre[np.append(self.shared, -1)])
+        return np.asarray(rest - rest[..., :1] * origin)
 
     @lazy
-    def factor(self) -> Floats:  # type: ignore[override]
+    def factor(self) -> Floats:
         (groups, height, _), columns = self.blocks.shape, len(self.mean)
         require_memory(
             8.0 * _WORKING_COPIES * min(groups * height, 4 * columns) * columns,
@@ -51,7 +52,7 @@ class GroupedRows(ReducedRows):
             "Use fewer groups or terms.",
         )
         count = self.own.shape[1]
-        whole = np.zeros((groups, height, columns))
+        whole: Floats = np.zeros((groups, height, columns))
         whole[np.arange(groups)[:, None], :, self.own] = self.blocks[..., :count].swapaxes(1, 2)
         whole[..., np.append(self.shared, -1)] = self.blocks[..., count + 1 :]
         whole -= self.blocks[..., count, None] * self.mean

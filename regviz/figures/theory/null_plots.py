@@ -100,6 +100,13 @@ def null_coefficients_figure(scene: Scene) -> Figure:
         Bars(positions, 0 * heights, heights, size / 4, ink="fit"),
         Points(positions, heights, size, ink="fit", label="β + t·v"),
     ]
+    if fit.left_out.any():
+        marks[0] = Points(positions, shortest, 1.8 * size, "dash", ink="other", label="reported β")
+        return replace(
+            plain_stems("Coefficients with the same RSS", fit, y, marks),
+            explanation="A small group cannot determine some terms, so infinitely many β have the "
+            "same RSS. regviz reports the one in which those terms are 0.",
+        )
     now, least = (tex_number(float(np.linalg.norm(c.scaled)), 4) for c in (here, start))
     return replace(
         plain_stems("Coefficients with the same RSS", fit, y, marks),

@@ -183,7 +183,8 @@ class Sample:
         """The columns that new rows must have: the used ones, or those that their formulas use."""
         names = self._made_of(self.columns)
         sources = {name: self.columns.get(name) or self._column(name) for name in names}
-        if self.crossed and sources.pop(self.data.by or "", None):
+        if self.crossed and self.data.by in sources:
+            del sources[self.data.by]
             sources |= {name: self.table[name].as_category() for name in self.crossed}
         return sources
 

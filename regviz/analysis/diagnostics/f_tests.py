@@ -92,25 +92,27 @@ def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
         return None
     if not fit.fitted_parameters:
         return _by_group(fit, terms) if fit.errors_by_group else _wald(fit, terms)
-    count = int(np.count_nonzero(~fit.left_out[list(terms)]))
-    f = _by_refitting(fit, terms) if count else None
-    return None if f is None else fit.distribution.test_jointly(f * len(terms) / count, count)
+    return _beside_parameters(fit, terms)
 
 
-def _by_refitting(fit: FittedModel, terms: Sequence[int]) -> float | None:
+def _beside_parameters(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
     """None if a parameter would be lost with the terms, since the F distribution then fails."""
     names, sample = fit.fitted_parameters, fit.sample
     parametric, dropped = Parametric.of(fit.design, names), set(terms)
     left = {n for p in parametric.places if p.position not in dropped for n in p.formula.parameters}
-    if isinstance(fit.covariance, BySubject) and left.issuperset(parametric.bases):
+    count = int(np.count_nonzero(~fit.left_out[list(terms)]))
+    if not (count and left.issuperset(parametric.bases)):
+        return None
+    if isinstance(fit.covariance, BySubject):
         return _wald(fit.linearized, terms)
-    if not isinstance(fit.covariance, Classical) or not left.issuperset(parametric.bases):
+    if not isinstance(fit.covariance, Classical):
         return None
     problem = projection(
         fit.reduced, names, np.flatnonzero(sample.training), sample.weights.values, terms
     )
     smaller = problem.polished(values_of(fit.reduced.features, names), FINE, FINE_STEPS)
-    return max(smaller.rss - fit.rss_unrefined, 0) / len(terms) / fit.noise_variance
+    gain = max(smaller.rss - fit.rss_unrefined, 0)
+    return fit.distribution.test_jointly(gain / count / fit.noise_variance, count)
 
 
 def _by_group(fit: FittedModel, terms: Sequence[int]) -> FTest | None:

@@ -107,6 +107,8 @@ def _beside_parameters(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
         return _wald(fit.linearized, terms)
     if not isinstance(fit.covariance, Classical):
         return None
+    if not (count := int(np.count_nonzero(~fit.left_out[list(terms)]))):
+        return None
     problem = projection(
         fit.reduced, names, np.flatnonzero(sample.training), sample.weights.values, terms
     )

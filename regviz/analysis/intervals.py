@@ -174,7 +174,7 @@ def _classical(fit: FittedModel) -> IntervalMethod:
     is_by_subject = isinstance(fit.covariance, BySubject)
     assumed = _INDEPENDENT_SUBJECTS if is_by_subject else words.assumptions
     basis = f"The {LEVEL:.0%} intervals use {source}, and assume that {assumed}."
-    return IntervalMethod(fit, "t" if is_by_subject else words.source, compute, basis)
+    return IntervalMethod(fit, fit.errors_label or words.source, compute, basis)
 
 
 def _by_subject(fit: FittedModel) -> IntervalMethod:

@@ -140,6 +140,10 @@ class HC3(Covariance):
 
     label = "HC3"
 
+    @property
+    def source(self) -> str:
+        return f"HC3 errors and {super().source}"
+
     def errors(self, combinations: Floats) -> Floats:
         along = column_norms(self.unknown @ combinations.T)
         errors = column_norms(self.meat @ combinations.T)

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 import statsmodels.api as sm
 
+from regviz.analysis.intervals import interval_method
 from regviz.analysis.new_rows import read_rows_and_cells, typed_table
 from regviz.analysis.prediction import predict
 from regviz.analysis.workspace import Workspace
@@ -16,6 +17,7 @@ from regviz.data.dates import to_years
 from regviz.data.frames import as_table
 from regviz.data.reading.options import Pasted, ReadOptions
 from regviz.model.settings import Data, Settings
+from regviz.workflow.examples import example
 
 RANDOM = np.random.default_rng(5)
 X, W = RANDOM.uniform(1, 5, (2, 30))
@@ -147,3 +149,9 @@ def test_with_counts_the_interval_is_for_one_observation():
     repeated = fitted(source=as_table({"x": X.repeat(counts), "y": Y.repeat(counts)}))
     assert widths(found) == pytest.approx(widths(predict(repeated, new, True)), rel=1e-12)
     assert not warnings_in(found.notes)
+
+
+def test_robust_intervals_are_named_so():
+    fit = Workspace().fit(example("engel").changed(penalty="none", robust_errors=True))
+    method = interval_method(fit)
+    assert method.name == "HC3" and "HC3 errors and t on" in method.basis

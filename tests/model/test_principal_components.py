@@ -8,7 +8,9 @@ from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.scene import Look, Scene
+from regviz.figures.parts.summary import caption, summarize
 from regviz.model.settings import Data, Settings
+from regviz.workflow.examples import example
 
 
 def rows(n, p):
@@ -97,3 +99,10 @@ def test_every_plot_is_drawn_or_does_not_apply(model):
     assert figures["prior"].message and figures["geometry"].message
     if scene.fit.design.names:
         assert figures["path"].x.label == figures["error"].x.label == "components"
+
+
+def test_the_readouts_and_notes_count_components_and_not_terms():
+    fit = Workspace().fit(example("longley").changed(penalty="pcr", lam=None, size=None))
+    components = f"{fit.settings.penalization.size} components"
+    assert summarize(fit).headline[-1].value == components
+    assert components in caption(fit) and components in fit.settings.remarks.notes[0]

@@ -21,7 +21,7 @@ _RULES = {
 }
 OPTIMISTIC = (
     "The same folds chose this fit and measured its error, so the cross-validated error is a "
-    "little optimistic. An independent error needs test rows."
+    "little optimistic. Only the error on test rows is independent of that choice."
 )
 MAY_BE_OPTIMISTIC = (
     "If you chose this fit for its low cross-validated error, that error is a little optimistic."
@@ -61,7 +61,8 @@ def choice_notes(
     notes = []
     if rule and (knob := path.penalty.knob):
         value = settings.value(knob)
-        what = f"λ = {format_number(value)}" if knob == "lam" else f"The size, {value},"
+        size = path.penalty.slider.size_words.format(value)
+        what = f"λ = {format_number(value)}" if knob == "lam" else f"The fit of {size}"
         how = _RULES[rule].format(validation.method(reduced, path))
         notes.append(f"{what} was chosen by {how}.")
     return (*notes, OPTIMISTIC) if {rule, asked} & {"min", "1se"} else tuple(notes)

@@ -43,6 +43,10 @@ from regviz.figures.parts.trace import term_caveat, units_of
 from regviz.model.fit import FittedModel
 
 _ENDS = tuple(f"{100 * tail:g}%" for tail in TAILS)
+_ON_PLOTTED = (
+    "“{}” is the coefficient that is plotted, with the {}{}. In a curve it can differ from the "
+    "estimate even in sign, since the estimate is measured where the inputs are 0."
+)
 _TITLE = "Coefficient table"
 _DIGITS, _MOST_DIGITS = 5, 10
 _EXPANDED = "The “expanded” rows are the same curve in original units."
@@ -91,7 +95,8 @@ def coefficient_table(scene: Scene) -> Figure:
     if fit.is_standardized or fit.design.maps_inputs:
         # The plots beside the table show this form, so both numbers stand under the one name.
         title, caveat = units_of(fit, original=False), term_caveat(fit, original=False)
-        note = f"“{title}” is the coefficient that is plotted, with the {caveat}." if caveat else ""
+        scaling = ", and each term then divided by its SD" if fit.is_standardized else ""
+        note = _ON_PLOTTED.format(title, caveat, scaling) if caveat else ""
         scaled = np.append(np.nan, fit.scaled_coefficients)[skip:]
         columns.append(Entries(title, scaled, 3, optional=5, note=note))
         sentences += [note] if note else []

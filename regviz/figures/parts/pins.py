@@ -130,7 +130,9 @@ def _penalty(settings: Settings) -> str:
     if penalty.knob == "lam":
         position = "best λ" if choice.lam is None else f"λ = {format_number(choice.lam)}"
     elif penalty.knob:
-        position = "best size" if choice.size is None else f"size {choice.size}"
+        position = (
+            "best size" if choice.size is None else penalty.slider.size_words.format(choice.size)
+        )
     mix = f"mix {choice.mix:g}" if "mix" in penalty.options else ""
     refitted = "refitted" if choice.refit and "refit" in penalty.options else ""
     return _joined(penalty.title, position, mix, refitted)

@@ -93,6 +93,8 @@ def summarize(
 
 def _terms_in_use(fit: FittedModel) -> Reading:
     terms = counted(len(fit.design.names), "term")
+    if fit.penalty.knob == "size" and not fit.penalty.selects:
+        return Reading("", f"{fit.df:,.0f} {fit.penalty.slider.name}", "fit")
     return Reading("", f"{fit.nonzero:,} of {terms}" if fit.penalty.selects else terms, "fit")
 
 
@@ -128,7 +130,7 @@ def model_name(fit: FittedModel) -> str:
     if penalty.knob == "lam":
         parts.append(f"λ = {format_number(fit.lam)}")
     elif penalty.knob:
-        parts.append(f"size {choice.size}")
+        parts.append(penalty.slider.size_words.format(choice.size))
     if "mix" in penalty.options:
         parts.append(f"mix {choice.mix:g}")
     if fit.refits:

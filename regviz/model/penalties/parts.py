@@ -175,6 +175,8 @@ class KnobDisplay:
     """The name of a size on its slider and on an axis. λ needs none."""
     tip: str = ""
     """A sentence that says what a size counts."""
+    size_words: str = "size {}"
+    """How a caption gives a size."""
     main_decades: int = 100
     """How many decades of λ, from the top of the `extent`, usually hold the fits of interest."""
     ends: tuple[str, str] | None = None

@@ -46,7 +46,9 @@ class PrincipalComponents(Penalty, LinearInTarget, Scripted):
     title, short = "Principal components", "PCR"
     idea = "Least squares on only the few directions in which the terms vary most."
     knob, quick, setup = "size", True, _ComponentSetup()
-    slider = KnobDisplay("components", "How many principal components the fit uses.")
+    slider = KnobDisplay(
+        "components", "How many principal components the fit uses.", "{} components"
+    )
 
     def _size(self, value: float) -> int:
         return int(min(value, len(self.problem.spectrum)))

@@ -5,10 +5,10 @@ import pytest
 from scipy import optimize, stats
 
 from regviz.analysis.diagnostics import f_tests
+from regviz.analysis.diagnostics.nested_curves import compare_with
 from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.analysis.intervals import interval_method
 from regviz.analysis.notes import fit_notes
-from regviz.analysis.parameters.nested import compare_with
 from regviz.analysis.resampling.learning import _Rows
 from regviz.analysis.resampling.refits import Ensemble
 from regviz.analysis.workspace import Workspace

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from regviz.analysis.diagnostics.inference import why_not_classical
-from regviz.analysis.parameters.nested import compare_with
+from regviz.analysis.diagnostics.nested_curves import compare_with
 from regviz.base.arrays import Floats
 from regviz.features.interactions import interacting_pairs
 from regviz.features.joined import NO_TERM
@@ -104,7 +104,8 @@ def _beside_parameters(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
     if not (count and left.issuperset(parametric.bases)):
         return None
     if isinstance(fit.covariance, BySubject):
-        return _wald(fit.linearized, terms)
+        test = _wald(fit.linearized, terms)
+        return None if test is None else test.f * test.df[0] / len(terms)
     if not isinstance(fit.covariance, Classical):
         return None
     if not (count := int(np.count_nonzero(~fit.left_out[list(terms)]))):

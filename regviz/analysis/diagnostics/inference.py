@@ -65,6 +65,14 @@ def why_not_classical(fit: FittedModel) -> str | None:
     return None if fit.covariance else "No rows are left over to estimate the noise."
 
 
+def holm(p: Floats) -> Floats:
+    """Return the p-values corrected for their number (Holm, 1979). NaN is not counted."""
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    corrected = p.copy()
+    corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1.0)
+
+
 def coefficient_tests(fit: FittedModel, refined: bool = True) -> Tests:
     """Refining the last digits reads the rows."""
     estimate = fit.original if refined else fit.original_unrefined

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import t_quantile
+from regviz.analysis.diagnostics.inference import holm, t_quantile
 from regviz.analysis.parameters.quantities import (
     GroupQuantity,
     curve_quantities,
     parameter_quantities,
 )
-from regviz.base.arrays import Floats
 from regviz.model.fit import FittedModel
 
 _MOST_GROUPS_IN_PAIRS = 6
@@ -50,14 +49,6 @@ def compare_groups(fit: FittedModel) -> list[Comparison]:
     if fit.design.groups is None:
         return []
     return [comparison for q in differing_quantities(fit) for comparison in _compare(q)]
-
-
-def holm(p: Floats) -> Floats:
-    """Return the p-values corrected for their number (Holm, 1979). NaN is not counted."""
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    corrected = p.copy()
-    corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))
-    return np.minimum(corrected, 1.0)
 
 
 def _compare(found: GroupQuantity) -> Iterator[Comparison]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.group_estimates import GroupEstimates, comparable
 from regviz.analysis.diagnostics.inference import LEVEL, TAILS, why_not_classical
+from regviz.analysis.group_estimates import GroupEstimates, comparable
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.effects import held_values
 from regviz.analysis.diagnostics.f_tests import group_test, interaction_tests
+from regviz.analysis.diagnostics.nested_curves import sharing_tests
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.parameters.landscape import ParameterRange, parameter_ranges
-from regviz.analysis.parameters.nested import sharing_tests
 from regviz.analysis.paths import FitPath
 from regviz.analysis.selection.current_error import cross_validated
 from regviz.analysis.theory.bayes import best_evidence, is_conjugate

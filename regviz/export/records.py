@@ -77,16 +77,6 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "vif": None
         if vif is None
         else dict(zip(fit.design.original_names, vif.tolist(), strict=True)),
-        "group_fits": _group_fits(fit),
-        "contrasts": None
-        if pairs is None
-        else {
-            name: [c._asdict() | {"levels": list(c.levels)} for c in cs]
-            for name, cs in pairs.items()
-        },
-        "vif": None
-        if vif is None
-        else dict(zip(fit.design.original_names, vif.tolist(), strict=True)),
         "power": fit.likelihood.transform.power,
         "chi_squared": chi and chi.value,
         "chi_squared_df": chi and chi.df,
@@ -121,22 +111,6 @@ def table_record(table: Table) -> dict[str, Any]:
             entry["levels"] = summary.levels
         columns.append(entry)
     return {"rows": table.rows, **notes_record(table.notes), "columns": columns}
-
-
-def _group_fits(fit: FittedModel) -> dict[str, dict[str, Any]] | None:
-    """The coefficients of a group are those of the first `terms`, which name no group."""
-    if (fits := group_fits(fit)) is None:
-        return None
-    errors = [None] * len(fits.levels) if fits.std_errors is None else fits.std_errors.tolist()
-    return {
-        level: {
-            "intercept": values[0],
-            "coefficients": values[1:],
-            "intercept_std_error": own and own[0],
-            "std_errors": own and own[1:],
-        }
-        for level, values, own in zip(fits.levels, fits.values.tolist(), errors, strict=True)
-    }
 
 
 def _group_fits(fit: FittedModel) -> dict[str, dict[str, Any]] | None:

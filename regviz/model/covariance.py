@@ -142,7 +142,7 @@ class HC3(Covariance):
 
     @property
     def source(self) -> str:
-        return f"HC3 errors and {super().source}"
+        return f"{self.label} errors and {super().source}"
 
     def errors(self, combinations: Floats) -> Floats:
         along = column_norms(self.unknown @ combinations.T)

@@ -163,12 +163,11 @@ def _on_left_out(fit: FittedModel) -> Iterator[str]:
     yield (
         f"A group has too few different rows for its own curve, so {counted(len(out), 'term')} "
         f"{'is' if len(out) == 1 else 'are'} left out, with 0 and no standard error: "
-        f"{listed([design.original_names[j] for j in out])}. The other terms keep their errors."
+        f"{listed([design.original_names[j] for j in out])}. Or use pooling."
     )
     # Row j of the identity stands for the coefficient of term j.
-    if not fit.is_determined(
-        np.eye(len(design.shared) + 1, len(fit.linearized.design.names) + 1)[1:]
-    ).all():
+    shared = np.eye(len(design.shared), len(fit.linearized.design.names) + 1, 1)
+    if not fit.is_determined(shared).all():
         yield WarningNote(
             f"The reference level, “{design.groups.offsets.levels[0]}”, cannot determine its own "
             "curve. So the coefficients compare the groups with one whose term was left out. "

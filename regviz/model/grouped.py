@@ -15,7 +15,7 @@ from regviz.features.group_layout import GroupLayout
 from regviz.features.joined import NO_TERM
 from regviz.model.problem import ALIASED, Coefficients, Problem
 from regviz.solvers.elimination import Elimination, orthonormalize
-from regviz.solvers.grouped_rows import GroupedRows
+from regviz.solvers.grouped_rows import ReducedGroups
 from regviz.solvers.rounding import DEPENDENT
 
 _WHOLE = ("stable_terms", "scaled_terms", "target", "Z", "y", "_scaled_sizes")
@@ -24,11 +24,11 @@ _SLACK = 1e-9
 
 
 class GroupedProblem(Problem):
-    rows: GroupedRows
+    rows: ReducedGroups
 
     def __init__(
         self,
-        rows: GroupedRows,
+        rows: ReducedGroups,
         layout: GroupLayout,
         intercept: bool,
         standardize: bool,
@@ -145,7 +145,7 @@ class GroupedProblem(Problem):
         change = out * np.random.default_rng(0).uniform(1, 2, len(out))
         blocks = rows.blocks.copy()
         blocks[..., -1:] = blocks[..., :count] @ np.append(change, 0.0)[rows.own, None]
-        moved = GroupedRows(rows.rows, blocks, rows.own, rows.shared)
+        moved = ReducedGroups(rows.rows, blocks, rows.own, rows.shared)
         undone = GroupedProblem(moved, self.layout, self.intercept, False, []).unpenalized.stable[0]
         return np.asarray(change - undone)[:, None]
 

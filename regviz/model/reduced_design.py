@@ -34,7 +34,7 @@ from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.power_nodes import PowerNodes
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import Penalization
-from regviz.solvers.grouped_rows import GroupedRows, reduce_groups
+from regviz.solvers.grouped_rows import ReducedGroups, reduce_groups
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows, without_each
 
 # A block of this many numbers stays in the processor's cache while it is factored.
@@ -122,7 +122,7 @@ class ReducedDesign:
         """The problem on any reduced rows of this design, centred and scaled on those alone."""
         standardize, free = self._posing(penalization)
         posing = self.features.intercept, standardize, list(free)
-        if self.layout and isinstance(rows, GroupedRows):
+        if self.layout and isinstance(rows, ReducedGroups):
             return GroupedProblem(rows, self.layout, *posing)
         return Problem(rows, self.design, *posing)
 

@@ -15,7 +15,7 @@ from regviz.solvers.rounding import DEPENDENT
 _WORKING_COPIES = 10
 
 
-class GroupedRows(ReducedRows):
+class ReducedGroups(ReducedRows):
     """`blocks` has a few rows for each group, with the cross-products of [own | 1 | shared | y].
 
     `own` (groups × columns) and `shared` give the place of each column among all the terms. The
@@ -81,14 +81,14 @@ class GroupedRows(ReducedRows):
         return np.asarray(residuals.reshape(-1, *coefficients.shape[:-1]).T)
 
     def joined(self, others: Sequence[ReducedRows]) -> ReducedRows:
-        parts = [self, *(part for part in others if isinstance(part, GroupedRows))]
+        parts = [self, *(part for part in others if isinstance(part, ReducedGroups))]
         if len(parts) <= len(others):
             return super().joined(others)
         blocks = _shortened(np.concatenate([part.blocks for part in parts], axis=1))
-        return GroupedRows(sum(part.rows for part in parts), blocks, self.own, self.shared)
+        return ReducedGroups(sum(part.rows for part in parts), blocks, self.own, self.shared)
 
 
-def reduce_groups(table: Floats, groups: Ints, own: Ints, shared: Ints) -> GroupedRows:
+def reduce_groups(table: Floats, groups: Ints, own: Ints, shared: Ints) -> ReducedGroups:
     """Reduce weighted rows of [own | 1 | shared | y]. Long groups are reduced piece by piece."""
     rows, (count, columns) = len(table), (len(own), table.shape[1])
     while True:
@@ -100,7 +100,7 @@ def reduce_groups(table: Floats, groups: Ints, own: Ints, shared: Ints) -> Group
         blocks[(np.cumsum(pieces) - pieces)[groups] + piece, row] = table[order]
         blocks = _shortened(blocks)
         if len(blocks) == count:
-            return GroupedRows(rows, blocks, own, shared)
+            return ReducedGroups(rows, blocks, own, shared)
         table = blocks.reshape(-1, columns)
         groups = np.repeat(np.arange(count), pieces * blocks.shape[1])
 

@@ -10,7 +10,6 @@ from regviz.analysis.diagnostics import f_tests
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.selection import curves
 from regviz.analysis.selection.validation import validate
-from regviz.base.notes import warnings_in
 from regviz.base.studies import last
 from regviz.features.bases.catalog import BASES
 from regviz.model.reduced_design import term_count
@@ -162,5 +161,5 @@ def test_more_than_a_thousand_groups_are_refused():
 
 def test_a_group_too_small_for_its_curve_is_pointed_to_pooling():
     fit = fitted(by="g", basis="poly", degree=4, power=0.0)
-    assert any("pooling" in note for note in warnings_in(fit_notes(fit)))
-    assert f_tests.group_test(fit) is None
+    assert any("pooling" in note for note in fit_notes(fit))
+    assert f_tests.group_test(fit).df[0] == 12 - fit.left_out.sum() < 12

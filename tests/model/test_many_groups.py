@@ -9,7 +9,7 @@ from regviz.analysis.prediction import predict
 from regviz.data.frames import as_table
 from regviz.export.records import fit_record
 from regviz.features import group_layout
-from regviz.solvers.grouped_rows import GroupedRows
+from regviz.solvers.grouped_rows import ReducedGroups
 from tests.model.own_data import in_r
 from tests.model.test_small_groups import answer_for
 
@@ -84,7 +84,9 @@ def compare(monkeypatch, data, options, is_coupled=False):
     _, whole = numbers(data, options)
     monkeypatch.setattr(group_layout, "_LEAST_TERMS", 0)
     if not is_coupled:
-        monkeypatch.setattr(GroupedRows, "factor", property(lambda _: pytest.fail("It is dense.")))
+        monkeypatch.setattr(
+            ReducedGroups, "factor", property(lambda _: pytest.fail("It is dense."))
+        )
     fit, ours = numbers(data, options)
     assert fit.reduced.layout is not None
     assert ours["optimal"]

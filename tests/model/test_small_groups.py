@@ -7,8 +7,12 @@ from regviz.analysis.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.export.records import fit_record
+from regviz.export.scripts.python_script import python_script
+from regviz.export.scripts.r_script import r_script
 from regviz.model.settings import Data, Settings
 from regviz.workflow.request import Answer, request
+from tests.export.readers import run_python
+from tests.model.own_data import in_r
 
 
 def answer_for(columns, **options):
@@ -75,3 +79,16 @@ def test_a_group_of_one_row_has_an_interval_only_at_that_row(sizes, small, row):
     new = as_table({"g": [small, small, "b"], "x": [data["x"][row], 3.0, 3.0]})
     low = predict(answer_for(data, x="x").fit, new, intervals=True).intervals.confidence[0]
     assert np.isnan(low).tolist() == [False, True, False]
+
+
+def test_the_scripts_leave_out_the_same_terms(tmp_path):
+    fit = answer_for(rows_of((1, 9, 8)), x="x", degree=2).fit
+    new = {"g": ["a", "b", "c"], "x": [2.0, 3.0, 4.0]}
+    ours = predict(fit, as_table(new)).values
+    assert run_python(python_script(fit), tmp_path)["predict"](new) == pytest.approx(ours)
+    (tmp_path / "fit.R").write_text(r_script(fit), encoding="utf-8")
+    in_script = in_r(
+        f'capture.output(source("{(tmp_path / "fit.R").as_posix()}"))\n'
+        'model$predict(data.frame(g = c("a", "b", "c"), x = 2:4))'
+    )
+    assert in_script == pytest.approx(ours)

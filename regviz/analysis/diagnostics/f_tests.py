@@ -104,11 +104,8 @@ def _beside_parameters(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
     if not (count and left.issuperset(parametric.bases)):
         return None
     if isinstance(fit.covariance, BySubject):
-        test = _wald(fit.linearized, terms)
-        return None if test is None else test.f * test.df[0] / len(terms)
+        return _wald(fit.linearized, terms)
     if not isinstance(fit.covariance, Classical):
-        return None
-    if not (count := int(np.count_nonzero(~fit.left_out[list(terms)]))):
         return None
     problem = projection(
         fit.reduced, names, np.flatnonzero(sample.training), sample.weights.values, terms

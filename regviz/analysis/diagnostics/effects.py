@@ -11,6 +11,7 @@ from regviz.features.design import Design
 from regviz.features.indicators import Indicators
 from regviz.features.joined import NO_TERM
 from regviz.model.fit import FittedModel
+from regviz.model.grouped import GroupedProblem
 from regviz.model.rows.sample import TEST, Sample
 from regviz.solvers.least_squares import LeastSquares
 
@@ -61,6 +62,10 @@ def leading_inputs(fit: FittedModel, names: Sequence[str], most: int) -> list[st
     """
     if len(names) < 2:
         return list(names)
+    if isinstance(grouped := fit.problem, GroupedProblem):
+        # With many groups the order is that of least squares, which needs no whole matrix.
+        smaller = {name: grouped.without(fit.design.terms_using(name)).solver for name in names}
+        return sorted(names, key=lambda name: -smaller[name].least_squares[0])[:most]
     problem, stable, losses = fit.problem, fit.stable_coefficients, _losses(fit, names)
     slopes = np.abs(problem.scaled_terms.T @ (problem.target - problem.stable_terms @ stable))
 

@@ -118,4 +118,6 @@ def replace_curve_by_basis(edit: Edit) -> Changes:
 def clear_parameters(edit: Edit) -> Changes:
     """Drop the parameters with the terms or the curve that they belong to."""
     is_replaced = edit.asked.keys() & {"model", "terms"} or edit.alters("model")
-    return {"parameters": (), "share": edit.asked.get("share", ())} if is_replaced else {}
+    is_same_curve = edit.after.features.model and not edit.alters("model")
+    unshared = {} if is_same_curve or "share" in edit.asked else {"share": ()}
+    return {"parameters": (), **unshared} if is_replaced else {}

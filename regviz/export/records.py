@@ -35,8 +35,6 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
     if not np.isfinite(fit.original).all():
         notes.append(_BEYOND_FLOATS)
     chi = fit.goodness_of_fit(refined=True)
-    pairs, vif = contrasts(fit), variance_inflation(fit)
-    pairs, vif = contrasts(fit), variance_inflation(fit)
     record = {
         "terms": list(fit.design.original_names),
         "coefficients": fit.original[1:].tolist(),
@@ -68,15 +66,8 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "interaction_tests": _tests(f_tests.interaction_tests(fit)),
         "group_test": _test(f_tests.group_test(fit)),
         "group_fits": _group_fits(fit),
-        "contrasts": None
-        if pairs is None
-        else {
-            name: [c._asdict() | {"levels": list(c.levels)} for c in cs]
-            for name, cs in pairs.items()
-        },
-        "vif": None
-        if vif is None
-        else dict(zip(fit.design.original_names, vif.tolist(), strict=True)),
+        "contrasts": _contrasts(fit),
+        "vif": _inflation(fit),
         "power": fit.likelihood.transform.power,
         "chi_squared": chi and chi.value,
         "chi_squared_df": chi and chi.df,
@@ -127,6 +118,20 @@ def _group_fits(fit: FittedModel) -> dict[str, dict[str, Any]] | None:
         }
         for level, values, own in zip(fits.levels, fits.values.tolist(), errors, strict=True)
     }
+
+
+def _contrasts(fit: FittedModel) -> dict[str, list[dict[str, Any]]] | None:
+    if (by_input := contrasts(fit)) is None:
+        return None
+    return {
+        name: [pair._asdict() | {"levels": list(pair.levels)} for pair in pairs]
+        for name, pairs in by_input.items()
+    }
+
+
+def _inflation(fit: FittedModel) -> dict[str, float] | None:
+    vif = variance_inflation(fit)
+    return None if vif is None else dict(zip(fit.design.original_names, vif.tolist(), strict=True))
 
 
 def _test(test: FTest | None) -> dict[str, Any] | None:

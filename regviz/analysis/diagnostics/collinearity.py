@@ -11,6 +11,7 @@ from regviz.base.arrays import Floats
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import listed
 from regviz.features.block import Form
+from regviz.features.conversion import Conversion
 from regviz.model.fit import FittedModel
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.least_squares import LeastSquares
@@ -33,9 +34,8 @@ def variance_inflation(fit: FittedModel) -> Floats | None:
     def compute() -> Floats:
         terms, root = problem.stable_terms, fit.root
         if to_stable := design.joined.conversion(Form.ORIGINAL, Form.STABLE):
-            transposed = replace(to_stable, rows=to_stable.columns, columns=to_stable.rows)
-            # Adding sorts the entries by row, as `times` needs.
-            transposed = transposed.added(transposed.size, [transposed])
+            swapped = replace(to_stable, rows=to_stable.columns, columns=to_stable.rows)
+            transposed = Conversion.added(swapped.size, [swapped])
             terms = transposed.times(np.pad(terms.T, ((1, 0), (0, 0))))[1:].T
             root = design.convert_columns(root, Form.STABLE, Form.ORIGINAL)
         with np.errstate(over="ignore", invalid="ignore"):

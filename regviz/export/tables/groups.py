@@ -1,5 +1,6 @@
 """Tables for a reader: each group's own coefficients, the differences of levels, and the VIFs."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from regviz.analysis.diagnostics.collinearity import VIF_MEANING, shown_inflation
@@ -17,7 +18,9 @@ def group_sections(fit: FittedModel) -> Iterator[Listing]:
     yield from _own_coefficients(fit, error)
     for name, pairs in (contrasts(fit) or {}).items():
         head = [name, "difference", error, *(f"{100 * tail:g}%" for tail in TAILS), "Holm's p"]
-        rows: list[Sequence[Cell]] = [[" - ".join(pair.levels[::-1]), *pair[1:]] for pair in pairs]
+        rows: list[Sequence[Cell]] = [
+            [" - ".join(pair.levels[::-1]), *map(_known, pair[1:])] for pair in pairs
+        ]
         others = averaged_over(fit, name)
         remark = (
             f"They depend on {listed(others)}, and are averaged over the rows." if others else ""
@@ -33,11 +36,20 @@ def _own_coefficients(fit: FittedModel, error: str) -> Iterator[Listing]:
     names, errors = ("(intercept)", *fit.design.original_names), fits.std_errors
     rows: list[Sequence[Cell]] = [[fit.sample.data.by, "term", "estimate", error]]
     rows += [
-        [level, names[j], float(fits.values[k, j]), None if errors is None else float(errors[k, j])]
+        [
+            level,
+            names[j],
+            _known(fits.values[k, j]),
+            None if errors is None else _known(errors[k, j]),
+        ]
         for k, level in enumerate(fits.levels)
         for j in columns
     ]
     yield Listing("Each group's own curve", [row[: 3 if errors is None else 4] for row in rows])
+
+
+def _known(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
 
 
 def inflation_sections(fit: FittedModel) -> Iterator[Listing]:

@@ -118,7 +118,7 @@ def _unused_categories(sample: Sample) -> tuple[list[Column], tuple[str, ...]]:
         values = column.values[:_MOST_ROWS]
         values = values[~np.isnan(values)]
         levels = len(np.unique(values))
-        is_in_blocks = np.count_nonzero(np.diff(values)) < 1.2 * levels
+        is_in_blocks = int(np.count_nonzero(np.diff(values))) < 1.2 * levels
         if column.levels:
             return is_in_blocks or levels >= _MANY_LEVELS
         return is_in_blocks and levels >= _MANY_LEVELS

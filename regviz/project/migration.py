@@ -122,6 +122,7 @@ def _with_same_sharing(settings: Settings, warnings: list[str]) -> Settings:
             "The saved model has been corrected: its groups or adjusted inputs lifted the curve "
             "off the origin. They now change its height."
         )
+        settings = settings.changed(parameters=searched_again(features.parameters))
     if curves != "separate":
         return settings
     names = (*(model.parameters if model else ()), *(p.name for p in features.parameters))

@@ -10,6 +10,7 @@ from regviz.analysis.diagnostics.nested_curves import sharing_tests
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.data.frames import as_table
+from regviz.features.spec import Parameter
 from regviz.model.settings import Data, Settings
 from regviz.project.migration import migrate_settings
 from regviz.workflow.edits import edited
@@ -173,6 +174,12 @@ def test_a_stored_model_names_what_it_shared():
     assert stored.features.share == ("ec50", "hill")
     assert Workspace().fit(stored).rss == pytest.approx(by_scipy(("ec50", "hill"))[0], 1e-8)
     assert edited(stored, {"model": "decay"}).features.share == ()
+
+
+def test_a_stored_curve_that_was_lifted_off_the_origin_opens_with_one_warning():
+    lifted = SETTINGS.changed(model="michaelis-menten", curves="parallel")
+    stored = migrate_settings(lifted.changed(parameters=(Parameter("K", 500.0),)))
+    assert ["off the origin" in warning for warning in stored.remarks.warnings] == [True]
 
 
 def rss_at_break(x, y, w, places, g=0):

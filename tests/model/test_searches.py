@@ -85,7 +85,7 @@ def test_the_search_finds_the_optimum_beside_the_truth(case):
 def test_a_peak_in_one_group_and_a_dip_in_the_other_do_not_cancel():
     columns, _, _ = noisy(peak, np.repeat(EVEN, 2), (0, 1, 2521.3, 0.9))
     columns |= {"y": columns["y"] * np.tile([1, -1], len(EVEN)), "g": ["a", "b"] * len(EVEN)}
-    fit = regviz.fit(columns, "y", "x", model="peak", by="g")
+    fit = regviz.fit(columns, "y", "x", model="peak", by="g", share=("centre", "width"))
     assert fit.parameters["centre"] == pytest.approx(2521.3, abs=0.3)
 
 

@@ -17,7 +17,7 @@ from regviz.model.reduced_design import ReducedDesign
 from regviz.solvers.nonlinear.groups import HELD, GroupProjection
 
 
-class Term(NamedTuple):
+class GroupColumn(NamedTuple):
     """A column is its `factor`, times its formula if it has parameters."""
 
     factor: Floats
@@ -44,20 +44,20 @@ class GroupedRows:
         self.root = np.ones(len(rows)) if weights is None else np.sqrt(weights[self.rows])
         self.own, self.shared = self._split_terms(set(without))
 
-    def _split_terms(self, without: set[int]) -> tuple[list[Term], list[Term]]:
+    def _split_terms(self, without: set[int]) -> tuple[list[GroupColumn], list[GroupColumn]]:
         reduced, count = self.reduced, len(self.rows)
         design, ones = reduced.design, np.ones(count)
         places = {place.position: place for place in Parametric.of(design, self.names).places}
 
-        def term(position: int, values: Floats, is_own: bool) -> Term:
+        def term(position: int, values: Floats, is_own: bool) -> GroupColumn:
             if (place := places.get(position)) is None:
                 if not np.isfinite(values).all():
                     reduced.refuse_undefined(np.setdiff1d(range(len(design.names)), list(places)))
-                return Term(values)
+                return GroupColumn(values)
             factor = ones if is_own else place.multiplier(self.columns) * ones
-            return Term(factor, rebase(place.formula, reduced.sample.span))
+            return GroupColumn(factor, rebase(place.formula, reduced.sample.span))
 
-        own: dict[str | None, Term] = {}
+        own: dict[str | None, GroupColumn] = {}
         if design.groups:
             curve = design.group_curve
             values = [ones, *curve.evaluate(self.columns, count).T]
@@ -65,7 +65,7 @@ class GroupedRows:
             for name, position, column in zip((None, *curve.names), last, values, strict=True):
                 if position >= 0 and position not in without:
                     own[name] = term(position, column, True)
-        shared = [Term(ones)] if reduced.features.intercept and None not in own else []
+        shared = [GroupColumn(ones)] if reduced.features.intercept and None not in own else []
         part = design.shared_part
         for j, column in enumerate(part.evaluate(self.columns, count).T):
             is_own = part.names[j] in own or (j in places and places[j].code is not None)

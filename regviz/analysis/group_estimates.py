@@ -61,7 +61,9 @@ def _slopes(fit: FittedModel, by: str) -> Iterator[tuple[str, Callable[[], Group
 
     def estimate(index: int, title: str) -> GroupEstimates:
         slopes = own_coefficient(fit, columns, index, fit.original_unrefined)
-        return _compared(fit, by, title, slopes, fit.likelihood.scale.coefficients)
+        held = "other inputs held" if len(fit.sample.columns) > 2 else ""
+        remarks = filter(None, [held, fit.likelihood.scale.coefficients])
+        return _compared(fit, by, title, slopes, "; ".join(remarks))
 
     for index, names in enumerate(inputs, 1):
         if all(uses[name] == 1 and name not in design.categories for name in names):

@@ -34,7 +34,7 @@ from regviz.figures.remedies import open_example
 from regviz.model.fit import FittedModel
 
 # Lengths are in heights of the type.
-_ROW, _TALLEST_ROW, _FOOT, _GAP = 1.15, 3.2, 2.7, 0.5
+_ROW, _TALLEST_ROW, _FOOT, _GAP = 1.0, 3.2, 2.7, 0.5
 _LETTER = 0.85 * CHARACTER
 # More groups than this are sorted by their estimates.
 _FEW = 7
@@ -89,7 +89,6 @@ def group_estimates_figure(scene: Scene) -> Figure:
     intervals = f"{LEVEL:.0%} {fit.errors_label}".strip() + " intervals"
     remarks = [
         "no intervals for this fit" if why_not_classical(fit) else intervals,
-        f"Holm's p for {len(compared.comparisons)} pairs" if compared.comparisons[1:] else "",
         compared.remark,
     ]
     diagram = Diagram(
@@ -116,6 +115,7 @@ def _panels(fit: FittedModel, title: str, compared: GroupEstimates) -> Iterator[
     yield _Panel(title, names, numbers, [inks.get(name, "fit") for name in names], is_ratio)
     if pairs:
         names, noun = [pair.pair for pair in pairs], "ratio" if is_ratio else "difference"
+        noun += ", with Holm's p" if len(pairs) > 1 else ""
         numbers = np.array([(pair.value, pair.low, pair.high, pair.p) for pair in pairs], float)
         yield _Panel(noun, names, numbers, ["truth"] * len(pairs), is_ratio, float(is_ratio))
 
@@ -136,9 +136,7 @@ def _with_room(panels: list[_Panel], height: float) -> list[_Panel]:
     if not others or len(others[0].names) <= spare:
         return panels
     if count > spare:
-        return [
-            levels._replace(title=f"{levels.title} (a taller plot shows the {others[0].title}s)")
-        ]
+        return [levels]
     title, names, numbers, inks, is_log, null = others[0]
     title = f"{title} ({count} of {len(names)} pairs)"
     return [levels, _Panel(title, names[:count], numbers[:count], inks[:count], is_log, null)]
@@ -155,7 +153,7 @@ def _draw(panels: list[_Panel], width: float, height: float) -> Iterator[Mark]:
     words: list[list[str]] = [[] for _ in panels]
     for is_brief in (True, False) if pitch >= _ROW else ():
         longer = [[panel.words(k, is_brief) for k in range(len(panel.names))] for panel in panels]
-        if left + _length(longer) < 0.66 * width:
+        if left + _length(longer) < 0.72 * width:
             words = longer
     for panel, own_names, own_words in zip(panels, names, words, strict=True):
         box = Box(left, width - _length(words), top - pitch * len(panel.names), top)
@@ -164,7 +162,7 @@ def _draw(panels: list[_Panel], width: float, height: float) -> Iterator[Mark]:
 
 
 def _length(words: list[list[str]]) -> float:
-    return 0.9 * _LETTER * max((len(text) for part in words for text in part), default=0) + 0.8
+    return 0.98 * _LETTER * max((len(text) for part in words for text in part), default=0) + 1.4
 
 
 def _draw_panel(panel: _Panel, box: Box, names: list[str], words: list[str]) -> Iterator[Mark]:

@@ -163,7 +163,7 @@ def _on_left_out(fit: FittedModel) -> Iterator[str]:
     yield (
         f"A group has too few different rows for its own curve, so {counted(len(out), 'term')} "
         f"{'is' if len(out) == 1 else 'are'} left out, with 0 and no standard error: "
-        f"{listed([design.original_names[j] for j in out])}. Or use pooling."
+        f"{listed([design.original_names[j] for j in out])}. Try pooling instead."
     )
     # Row j of the identity stands for the coefficient of term j.
     shared = np.eye(len(design.shared), len(fit.linearized.design.names) + 1, 1)

@@ -65,12 +65,22 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
                 "Use such a prediction only if you know that the model holds there."
             )
         )
+    loose = _depend_on_left_out(fit, columns, table.rows) & ~np.isnan(values)
+    outside |= loose
     for (a, b), these in _in_empty_cells(fit, columns):
         outside |= these
+        loose &= ~these
         notes.append(
             WarningNote(
                 f"An extrapolation for {counted(int(these.sum()), 'row')}: no training row has "
                 f"that pair of “{a}” and “{b}”. The data do not determine such a prediction."
+            )
+        )
+    if loose.any():
+        notes.append(
+            WarningNote(
+                f"An extrapolation for {counted(int(loose.sum()), 'row')} of a group that has too "
+                "few rows for its own curve. The data do not determine such a prediction."
             )
         )
     if fit.design.pooled and (unseen := int(np.count_nonzero(columns[sample.data.by or ""] == -1))):
@@ -86,6 +96,17 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
     if method:
         on_intervals.append(_on_intervals(fit, method))
     return Prediction(values, outside, (*notes, *on_intervals), ends)
+
+
+def _depend_on_left_out(fit: FittedModel, columns: dict[str, Floats], rows: int) -> Mask:
+    loose = np.zeros(rows, bool)
+    if fit.left_out.any():
+        design = fit.linearized.design
+        for part in np.array_split(np.arange(rows), rows * len(design.names) // _BLOCK_CELLS + 1):
+            terms = design.evaluate({n: column[part] for n, column in columns.items()}, len(part))
+            with np.errstate(over="ignore", invalid="ignore"):
+                loose[part] = ~fit.is_determined(np.insert(terms, 0, 1.0, axis=1))
+    return loose
 
 
 def _in_empty_cells(

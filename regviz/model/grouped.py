@@ -126,7 +126,8 @@ class GroupedProblem(Problem):
                 else self.design.own_curve_terms
             )
         dependent = self.place(
-            1.0 - self.plain_fits.solver.independent, np.zeros(len(self.layout.shared))
+            np.where(self.plain_fits.solver.independent, 0.0, 1.0),
+            np.zeros(len(self.layout.shared)),
         )
         return np.asarray(self.design.own_curve_terms & (dependent > 0))
 

@@ -77,8 +77,10 @@ def test_a_term_that_was_left_out_may_return_when_an_input_is_tested():
 def test_a_group_of_one_row_has_an_interval_only_at_that_row(sizes, small, row):
     data = rows_of(sizes)
     new = as_table({"g": [small, small, "b"], "x": [data["x"][row], 3.0, 3.0]})
-    low = predict(answer_for(data, x="x").fit, new, intervals=True).intervals.confidence[0]
-    assert np.isnan(low).tolist() == [False, True, False]
+    found = predict(answer_for(data, x="x").fit, new, intervals=True)
+    assert np.isnan(found.intervals.confidence[0]).tolist() == [False, True, False]
+    assert found.extrapolated.tolist() == [False, True, False]
+    assert any("1 row of a group that has too few" in note for note in found.notes)
 
 
 def test_the_scripts_leave_out_the_same_terms(tmp_path):

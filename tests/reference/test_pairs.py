@@ -132,6 +132,11 @@ def test_the_fit(case):
 
 def test_standard_errors_and_tests(case):
     fit, model, inference = case.fit, case.model, case.inference
+    if model.penalty == "pooling":
+        # Only the shared curve has errors, which come from whole groups.
+        is_departure = [f"{model.by}=" in term for term in fit.terms]
+        assert np.isnan(fit.std_errors).tolist() == is_departure and fit.f_test is None
+        return
     if model.penalty != "none":
         assert fit.std_errors is None and fit.f_test is None
         return

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from regviz.analysis.diagnostics.inference import LEVEL, TAILS, why_not_classical
 from regviz.analysis.group_estimates import GroupEstimates, comparable
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.figures.core.axes import CHARACTER, Axis, padded, shorten, shorten_all
@@ -62,6 +63,9 @@ class _Panel(NamedTuple):
         if math.isnan(p):
             return text
         return f"{text}, p {'< 0.001' if p < 0.001 else '= ' + format_number(p, 2)}"
+
+    def describe(self, rows: Ints, index: int) -> str:
+        return f"{self.names[rows[index]]}\n{self.words(int(rows[index]))}"
 
     def axis(self) -> Axis:
         axis = Axis(self.title, scale="log" if self.is_log else "linear")
@@ -193,8 +197,7 @@ def _draw_panel(panel: _Panel, box: Box, names: list[str], words: list[str]) -> 
         own = np.flatnonzero(inks == ink)
         ends = np.column_stack([x[own, 1:], np.nan * own]).ravel()
         yield Line(ends, y[own].repeat(3), size / 4, ink=ink, opacity=1.0 if pitch > 0.3 else 0.35)
-        hovers = [f"{panel.names[k]}\n{panel.words(k)}" for k in own]
-        yield Points(x[own, 0], y[own], size, ink=ink, describe=hovers.__getitem__)
+        yield Points(x[own, 0], y[own], size, ink=ink, describe=partial(panel.describe, own))
     named = slice(stride // 2, None, stride)
     yield Labels(0 * y[named] + left, y[named], tuple(names[named]), "left", ink="truth")
     if words:

@@ -28,6 +28,7 @@ def test_slopes_and_their_differences_stand_where_the_ticks_say(draw):
     picture = tiled(figure, 40, 20)
     heads = np.concatenate([mark.x for mark in marks(picture, Points)])
     bars = np.concatenate([mark.x for mark in marks(picture, Line, width=2.0)]).reshape(-1, 3)
+    assert marks(picture, Points)[-1].describe(2).startswith("g002 − g001\n")
     ticks = marks(picture, Texts, "muted")
     for part, axis in zip((slice(3), slice(3, 6)), ticks, strict=True):
         scale = np.polyfit(axis.x, numbers_in(" ".join(axis.texts)), 1)

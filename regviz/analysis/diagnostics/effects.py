@@ -95,7 +95,7 @@ def _losses(fit: FittedModel, names: Sequence[str]) -> dict[str, float]:
     losses, places = dict.fromkeys(names, 0.0), np.cumsum(kept) - 1
     for name in names:
         if own := [places[j] for j in using(name) if kept[j]]:
-            R = np.linalg.qr(solver.root[own].T, mode="r")
+            R = np.asarray(np.linalg.qr(solver.root[own].T, mode="r"))
             losses[name] = float(np.square(np.linalg.solve(R.T, beta[own])).sum())
     return losses
 

@@ -55,6 +55,14 @@ def test_the_hint_about_ridge_goes_with_ridge(user, tmp_path, penalty):
     assert "opened" not in user.window.notices.shown
 
 
+def test_the_hint_about_the_degree_goes_when_a_ready_made_curve_is_chosen(user, tmp_path):
+    (path := tmp_path / "a.csv").write_text("x,y\n" + "".join(f"{k},{k % 7}\n" for k in range(30)))
+    user.open(path)
+    assert "Drag" in user.notice("opened").text
+    user.choose("basis", "Exponential decay")
+    assert "opened" not in user.window.notices.shown
+
+
 def test_the_hint_of_an_example_goes_with_its_penalty(user):
     user.menu("Sparse polynomial")
     assert "drop terms" in user.notice("try").text

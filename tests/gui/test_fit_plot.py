@@ -73,7 +73,7 @@ def test_rows_are_selected_in_a_small_plot(launch):
 def test_the_small_plots_keep_their_order_through_a_drag(launch):
     rng = np.random.default_rng(0)
     a, b, c = rng.normal(size=(3, 80))
-    table = as_table({"a": a, "twin": a + 0.1 * b, "c": c, "y": c + 0.6 * b})
+    table = as_table({"a": a, "twin": a + 0.1 * b, "c": c, "y": 0.6 * c + b})
     settings = Settings(Data(table, "y"), Features(("a", "twin", "c")))
     user, orders = launch(settings.changed(penalty="lasso", lam=1e-3)), []
 

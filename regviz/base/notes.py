@@ -20,10 +20,12 @@ class WarningNote(str):
     """A sentence that is a warning. Any change to the text gives a plain `str` again."""
 
     remedy: Remedy | None
+    shared: str
+    """The words for a file that others read. They quote no row that the model leaves out."""
 
-    def __new__(cls, text: str, remedy: Remedy | None = None) -> Self:
+    def __new__(cls, text: str, remedy: Remedy | None = None, shared: str = "") -> Self:
         note = super().__new__(cls, text)
-        note.remedy = remedy
+        note.remedy, note.shared = remedy, shared or text
         return note
 
 

@@ -294,6 +294,7 @@ def shared_notes(fit: FittedModel, others: Iterable[str] = ()) -> list[str]:
     known = {*on_fit, *(suspicion.note for suspicion in sample.table.suspicions)}
     rest = [note for note in (*others, *all_notes(fit)) if note not in known]
     unused = set(sample.table.names).difference(sample.read)
+    on_fit = [WarningNote(n.shared) if isinstance(n, WarningNote) else n for n in on_fit]
     return [*_quoting_only(rest, [*sample.read, *PLOTS]), *_without_names(on_fit, unused)]
 
 

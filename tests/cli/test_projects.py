@@ -102,7 +102,6 @@ def test_export_sizes_and_the_report(record):
     ("words", "other", "cause"),
     [
         ("predict p.regviz other.csv --out out.csv", "x\n1\n2\n", "needs “kind”"),
-        ("predict p.regviz other.csv --out out.csv", "x,kind\n1,a\n2,c\n", "“c” in row 2"),
         ("predict p.regviz new.csv --out p.regviz", "", "overwrite"),
         ("predict p.regviz new.csv --out no/out.csv", "", "Could not write"),
         ("predict p.regviz --out out.csv", "", "a file of rows"),

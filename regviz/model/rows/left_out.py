@@ -22,6 +22,7 @@ from regviz.model.settings import Data
 
 _MOST_CODES = 4
 # Gaps that could be filled are worth a warning once this share of the rows is dropped.
+_NOTHING_ON_THEM = "so the fit says nothing about such rows."
 _MANY_DROPPED = 0.2
 
 
@@ -69,19 +70,18 @@ def gaps_note(
         causes.append(f"That is {share} of the table, and the rest may not be typical of it.")
         if len(columns) > 1 or not saved:
             causes.append(f"“{max(columns, key=lambda c: c.missing).name}” has the most gaps.")
+    named, unnamed = [], []
     for column in categories:
         codes = np.setdiff1d(column.values[is_dropped], column.values[roles == 0])
         if lost := [column.levels[int(code)] for code in codes[~np.isnan(codes)]]:
-            causes.append(
-                f"No row is left whose “{column.name}” is {listed(lost).replace('” and ', '” or ')}"
-                ", so the fit says nothing about such rows."
-            )
-    if not causes:
+            levels = listed(lost).replace("” and ", "” or ")
+            named.append(f"No row is left whose “{column.name}” is {levels}, {_NOTHING_ON_THEM}")
+            unnamed.append(f"A level of “{column.name}” has no row left, {_NOTHING_ON_THEM}")
+    if not (causes or named):
         return note
-    if not saved:
-        return WarningNote(" ".join([note, *causes]))
-    advice = f"Filling the gaps in inputs keeps {saved:,} of them (--fill)."
-    return WarningNote(" ".join([note, *causes, advice]), Remedy("Fill the gaps", {"fill": True}))
+    advice = [f"Filling the gaps in inputs keeps {saved:,} of them (--fill)."] if saved else []
+    text, shared = (" ".join([note, *causes, *words, *advice]) for words in (named, unnamed))
+    return WarningNote(text, Remedy("Fill the gaps", {"fill": True}) if saved else None, shared)
 
 
 def by_hand(roles: Roles, data: Data) -> Iterator[str]:

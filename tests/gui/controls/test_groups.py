@@ -41,12 +41,13 @@ def test_the_test_between_the_curves_is_that_of_the_nested_fits(analyst, columns
     assert not analyst.section("by").controls["group_test"].isVisible()
 
 
-def test_robust_errors_with_fitted_parameters_say_why_there_is_no_f_test(analyst):
+def test_robust_errors_change_the_test_of_groups_with_fitted_parameters(analyst):
     analyst.choose("by", "g")
     analyst.choose("basis", "Power law")
-    assert "F(" in analyst.control("group_test").text()
+    ordinary = analyst.control("group_test").text()
     analyst.click(analyst.control("robust_errors"))
-    assert "not robust ones" in analyst.control("group_test").text()
+    robust = analyst.control("group_test").text()
+    assert "F(" in ordinary and "F(" in robust and robust != ordinary
 
 
 def test_pooling_comes_and_goes_with_the_groups(analyst):

@@ -22,8 +22,8 @@ from regviz.model.settings import Data
 
 _MOST_CODES = 4
 # Gaps that could be filled are worth a warning once this share of the rows is dropped.
-_NOTHING_ON_THEM = "so the fit says nothing about such rows."
 _MANY_DROPPED = 0.2
+_NOTHING_ON_THEM = "so the fit says nothing about such rows."
 
 
 def by_filter(roles: Roles, condition: Condition | None) -> list[str]:

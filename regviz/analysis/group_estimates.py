@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from regviz.analysis.diagnostics.contrasts import (
+    MOST_LEVELS,
+    Contrast,
     LevelValues,
     averaged_over,
     compare_levels,
@@ -15,11 +17,12 @@ from regviz.analysis.diagnostics.contrasts import (
     with_errors,
 )
 from regviz.analysis.diagnostics.group_fits import own_coefficient, own_columns
-from regviz.analysis.diagnostics.inference import t_quantile
+from regviz.analysis.diagnostics.inference import holm, t_quantile
 from regviz.analysis.parameters.comparisons import Comparison, compare_groups
 from regviz.analysis.parameters.estimates import Estimate, group_quantities
 from regviz.base.errors import NotApplicable
 from regviz.base.words import listed
+from regviz.features.markers import GapMarkers
 from regviz.model.fit import FittedModel
 
 
@@ -34,10 +37,14 @@ class GroupEstimates(NamedTuple):
 
 def comparable(fit: FittedModel) -> dict[str, Callable[[], GroupEstimates]]:
     """Return the name of each thing to compare, with the call that estimates it."""
-    by, target = fit.sample.data.by or "", fit.likelihood.name
+    by, target, categories = fit.sample.data.by or "", fit.likelihood.name, fit.design.categories
     choices = dict(_quantities(fit, by) if fit.parameters else _slopes(fit, by))
-    names = [name for name in fit.design.categories if not (fit.parameters and name == by)]
+    names = [name for name in categories if not (fit.parameters and name == by)]
     for name in sorted(names, key=lambda name: name != by):
+        for other in filter(names.__contains__, averaged_over(fit, name)):
+            if len(categories[name].levels) * len(categories[other].levels) <= MOST_LEVELS:
+                title = f"mean {target}, by {name} at each {other}"
+                choices[title] = partial(_means_within, fit, name, other, title)
         title = f"mean {target}" + (f", by {name}" if len(names) > 1 else "")
         choices[title] = partial(_means, fit, name, title)
     return choices
@@ -51,36 +58,70 @@ def _quantities(fit: FittedModel, by: str) -> Iterator[tuple[str, Callable[[], G
         yield name, partial(estimate, name, estimates)
 
 
-def _slopes(fit: FittedModel, by: str) -> Iterator[tuple[str, Callable[[], GroupEstimates]]]:
-    """A term of the curve has a slope if no other term of it uses the same input."""
-    if (columns := own_columns(fit)) is None:
+def own_slopes(fit: FittedModel) -> Iterator[tuple[str, Callable[[], LevelValues]]]:
+    """A term of the curve has a slope if only it and the marker of gaps use its input."""
+    if fit.parameters or (columns := own_columns(fit)) is None:
         return
     design = fit.design
     inputs = [design.joined.inputs_of(j - 1) for j in columns[1:]]
-    uses = Counter(name for j in design.shared for name in design.joined.inputs_of(j))
+    terms = (j for j in design.shared if not isinstance(design.joined.terms[j][0], GapMarkers))
+    uses = Counter(name for j in terms for name in design.joined.inputs_of(j))
 
-    def estimate(index: int, title: str) -> GroupEstimates:
-        slopes = own_coefficient(fit, columns, index, fit.original_unrefined)
-        held = "other inputs held" if len(fit.sample.columns) > 2 else ""
-        remarks = filter(None, [held, fit.likelihood.scale.coefficients])
-        return _compared(fit, by, title, slopes, "; ".join(remarks))
+    def slopes(index: int) -> LevelValues:
+        return own_coefficient(fit, columns, index, fit.original_unrefined)
 
     for index, names in enumerate(inputs, 1):
         if all(uses[name] == 1 and name not in design.categories for name in names):
-            title = f"slope on {design.original_names[columns[index] - 1]}"
-            yield title, partial(estimate, index, title)
+            yield f"slope on {design.original_names[columns[index] - 1]}", partial(slopes, index)
 
 
-def _means(fit: FittedModel, name: str, title: str) -> GroupEstimates:
-    if (means := level_means(fit, name)) is None:
+def _slopes(fit: FittedModel, by: str) -> Iterator[tuple[str, Callable[[], GroupEstimates]]]:
+    def estimate(title: str, slopes: Callable[[], LevelValues]) -> GroupEstimates:
+        held = "other inputs held" if len(fit.sample.columns) > 2 else ""
+        remarks = filter(None, [held, fit.likelihood.scale.coefficients])
+        return _compared(fit, by, title, slopes(), "; ".join(remarks))
+
+    for title, slopes in own_slopes(fit):
+        yield title, partial(estimate, title, slopes)
+
+
+def _known_means(fit: FittedModel, name: str, within: tuple[str, str] | None = None) -> LevelValues:
+    if (means := level_means(fit, name, within)) is None:
         raise NotApplicable(
             f"Some levels of “{name}” have no rows at some levels of "
             f"{listed(averaged_over(fit, name))}, so their means cannot be compared."
         )
-    others = [other for other in fit.sample.columns if other != name]
-    return _compared(
-        fit, name, title, means, f"averaged over {listed(others, 2)}" if others else ""
-    )
+    return means
+
+
+def _averaged(fit: FittedModel, name: str, *fixed: str) -> str:
+    if partners := [other for other in averaged_over(fit, name) if other not in fixed]:
+        return f"averaged over {listed(partners, 2)}, on which the differences depend"
+    others = [other for other in fit.sample.columns if other not in (name, *fixed)]
+    return f"averaged over {listed(others, 2)}" if others else ""
+
+
+def _means(fit: FittedModel, name: str, title: str) -> GroupEstimates:
+    return _compared(fit, name, title, _known_means(fit, name), _averaged(fit, name))
+
+
+def _means_within(fit: FittedModel, name: str, other: str, title: str) -> GroupEstimates:
+    """Compare the levels of `name` at each level of `other`. Holm's p allows for all the pairs."""
+    estimates, pairs = list[Estimate](), list[tuple[str, Contrast]]()
+    for level in fit.design.categories[other].levels:
+        means = _known_means(fit, name, (other, level))
+        own = _compared(fit, name, title, means, "").estimates
+        estimates += [e._replace(group=f"{level}: {e.group}") for e in own]
+        pairs += [(level, pair) for pair in compare_levels(fit, means)]
+    comparisons = []
+    if pairs:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            t = np.divide([c.value for _, c in pairs], [c.std_error for _, c in pairs])
+        comparisons = [
+            Comparison(title, f"{at}: {c.levels[1]}", c.levels[0], False, c.value, c.low, c.high, p)
+            for (at, c), p in zip(pairs, holm(fit.distribution.two_sided_p(t)), strict=True)
+        ]
+    return GroupEstimates(name, estimates, comparisons, _averaged(fit, name, other))
 
 
 def _compared(

@@ -232,7 +232,8 @@ def _compares_levels(settings: Settings) -> bool:
             and not (features.terms or features.model)
         )
     if features.model or features.parameters:
-        return features.curves == "separate"
+        # Parallel broken lines share all of their named quantities.
+        return features.curves == "separate" or (features.model or "") not in ("", "broken-line")
     is_straight = features.basis == "linear" or (features.basis, features.degree) == ("poly", 1)
     return features.curves == "parallel" or (is_straight and not features.terms)
 
@@ -246,8 +247,8 @@ def _explored(settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, 
     last = "residuals" if studied_knob(settings) is None else "error"
     if settings.features.model or settings.features.parameters:
         return "fit", "estimates", "group-estimates" if compares else last, "parameters"
-    if compares and not now.on_power:
-        return "fit", "group-estimates", last
+    if compares:
+        return "fit", "group-estimates", "power" if now.positive and now.on_power else last
     if now.positive and (now.on_power or (settings.data.power != 1 and last == "residuals")):
         last = "power"
     return ("fit", "coefficients", "path", last) if penalty.knob else ("fit", "coefficients", last)

@@ -73,14 +73,26 @@ def compare_levels(fit: FittedModel, estimates: LevelValues) -> list[Contrast]:
     ]
 
 
-def level_means(fit: FittedModel, name: str) -> LevelValues | None:
-    """Return None if the rows do not determine the means. They are on the scale of the fit."""
+def level_means(
+    fit: FittedModel, name: str, within: tuple[str, str] | None = None
+) -> LevelValues | None:
+    """Return None if the rows do not determine the means. They are on the scale of the fit.
+
+    `within` is another category and one of its levels, which every row is given too.
+    """
     design, category = fit.design, fit.design.categories[name]
     if (fit.parameters and name == fit.sample.data.by) or _has_empty_cell(fit, category):
         return None
     factors = fit.reduced.memo(_factors, lambda: list(_factors(design.joined)))
     means = np.append(1.0, fit.reduced.train.mean[:-1])
     mean_of = dict(zip([frozenset(), *factors], means, strict=True))
+    if within:
+        other, level = within
+        indicators = {f"{other}={each}" for each in design.categories[other].levels}
+        for j in design.terms_using(other):
+            if (rest := factors[j] - indicators) == factors[j] or rest not in mean_of:
+                return None
+            means[1 + j] = mean_of[factors[j]] = mean_of[rest] * (f"{other}={level}" in factors[j])
     level_of = {f"{name}={level}": k for k, level in enumerate(category.levels)}
     rows = np.zeros((len(level_of), 1 + len(fit.linearized.design.names)))
     rows[:, : len(means)] = means

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from regviz.analysis.diagnostics.collinearity import VIF_MEANING, shown_inflation
-from regviz.analysis.diagnostics.contrasts import averaged_over, contrasts
+from regviz.analysis.diagnostics.contrasts import Contrast, averaged_over, compare_levels, contrasts
 from regviz.analysis.diagnostics.group_fits import group_fits, own_columns
 from regviz.analysis.diagnostics.inference import TAILS
+from regviz.analysis.group_estimates import own_slopes
 from regviz.base.words import listed
 from regviz.export.tables.cells import Cell
 from regviz.export.tables.coefficients import Listing
@@ -16,17 +17,26 @@ from regviz.model.fit import FittedModel
 def group_sections(fit: FittedModel) -> Iterator[Listing]:
     error = f"{fit.errors_label} std. error".lstrip()
     yield from _own_coefficients(fit, error)
-    for name, pairs in (contrasts(fit) or {}).items():
+
+    def differences(name: str, what: str, pairs: list[Contrast], remark: str) -> Iterator[Listing]:
         head = [name, "difference", error, *(f"{100 * tail:g}%" for tail in TAILS), "Holm's p"]
         rows: list[Sequence[Cell]] = [
             [" - ".join(pair.levels[::-1]), *map(_known, pair[1:])] for pair in pairs
         ]
+        if len(rows) > 1:
+            remark = f"{remark} Only p has Holm's correction.".lstrip()
+        if rows:
+            title = f"Differences in the {what} between the levels of “{name}”"
+            yield Listing(title, [head, *rows], remark)
+
+    for what, slopes in own_slopes(fit):
+        yield from differences(fit.sample.data.by or "", what, compare_levels(fit, slopes()), "")
+    for name, pairs in (contrasts(fit) or {}).items():
         others = averaged_over(fit, name)
         remark = (
             f"They depend on {listed(others)}, and are averaged over the rows." if others else ""
         )
-        if rows:
-            yield Listing(f"Differences between the levels of “{name}”", [head, *rows], remark)
+        yield from differences(name, f"mean {fit.likelihood.name}", pairs, remark)
 
 
 def _own_coefficients(fit: FittedModel, error: str) -> Iterator[Listing]:

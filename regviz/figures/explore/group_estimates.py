@@ -119,7 +119,7 @@ def _panels(fit: FittedModel, title: str, compared: GroupEstimates) -> Iterator[
     yield _Panel(title, names, numbers, [inks.get(name, "fit") for name in names], is_ratio)
     if pairs:
         names, noun = [pair.pair for pair in pairs], "ratio" if is_ratio else "difference"
-        noun += ", with Holm's p" if len(pairs) > 1 else ""
+        noun += "; only p has Holm's correction" if len(pairs) > 1 else ""
         numbers = np.array([(pair.value, pair.low, pair.high, pair.p) for pair in pairs], float)
         yield _Panel(noun, names, numbers, ["truth"] * len(pairs), is_ratio, float(is_ratio))
 
@@ -182,13 +182,17 @@ def _draw_panel(panel: _Panel, box: Box, names: list[str], words: list[str]) -> 
 
     corners = np.repeat(box[:2], 2), np.array([bottom, top, top, bottom])
     yield Area(*corners, ink="term", opacity=0.09)
-    ticks = axis.ticks(axis.low, axis.high, 1.15 * max(right - left, 1.0), across=True).marks
+    # A single tick would give no scale.
+    for room in np.array([1.15, 1.6, 2.2, 3.0, 5.0]) * max(right - left, 1.0):
+        if len(ticks := axis.ticks(axis.low, axis.high, room, across=True).marks) > 1:
+            break
     at = across(np.array([tick.position for tick in ticks], float))
     yield Line(*uprights(at), 1.0, ink="paper")
     yield Texts(at, bottom - 0.1, tuple(tick.text for tick in ticks), 0.88, ink="muted")
     stride = math.ceil(_ROW / pitch - 1e-9)
     title = panel.title + (f" ({count:,} levels, not all named)" if stride > 1 else "")
-    yield Texts(np.array([(left + right) / 2]), bottom - 1.3, (title,), ink="truth")
+    middle = max(left + right, _LETTER * len(title)) / 2
+    yield Texts(np.array([middle]), bottom - 1.3, (title,), ink="truth")
     if panel.null is not None:
         yield Line(*uprights(across(np.array([axis.at(panel.null)]))), 1.0, "dashed", ink="muted")
     y, x = top - pitch * (np.arange(count) + 0.5), across(axis.place(panel.numbers[:, :3]))

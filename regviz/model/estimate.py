@@ -45,7 +45,7 @@ class Lifetimes(NamedTuple):
     """This lasts while only λ or the size changes."""
 
 
-class Estimate:
+class PointEstimate:
     """The point estimate. `FittedModel` adds how uncertain it is."""
 
     def __init__(

@@ -13,13 +13,13 @@ from regviz.model.covariance import (
     StudentT,
     estimate_hc3,
 )
-from regviz.model.estimate import Estimate
+from regviz.model.estimate import PointEstimate
 from regviz.model.grouped import GroupedFits
 from regviz.model.jackknife import BySubject, SubjectT, estimate_by_group, estimate_by_subject
 from regviz.model.likelihood.likelihood import ChiSquared
 
 
-class FittedModel(Estimate):
+class FittedModel(PointEstimate):
     """The `settings` have a number for λ or the size, and `rule` says how it was chosen, if it was.
 
     Figures, exports and the window know the model only through this class. They leave `reduced`,

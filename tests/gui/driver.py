@@ -227,8 +227,12 @@ class User:
             for field, control in section.controls.items():
                 if control.isVisible() and hasattr(control, "groove"):
                     assert self._position(field) in (control.value, None), field
-        sliders = self.window.sidebar.features.parameters.sliders
-        assert {name: slider.value for name, slider in sliders.items()} == self.fit.parameters
+        panel = self.window.sidebar.features.parameters
+        assert {name: slider.value for name, slider in panel.sliders.items()} == {
+            name: value
+            for name, value in self.fit.parameters.items()
+            if "[" not in name or name.endswith(f"[{panel.group.value}]")
+        }
         for view in self.window.pages.views:
             shown, fresh = view.canvas.figure, drawn(view.name, scene)
             assert (shown.title, shown.message, len(shown.marks)) == (

@@ -237,6 +237,12 @@ def _heading(fit: FittedModel, to: Language, data_file: str) -> Iterator[str]:
         yield f"These rows passed the filter {to.string(sample.condition.text)}."
     if scale.legend:
         yield f"{scale.legend} The {scale.predictions}, in the target's own units."
+    if fit.errors_label:
+        subject = f" The subject is {to.string(sample.subjects.name)}." if sample.subjects else ""
+        yield (
+            f"regviz's standard errors are {to.string(fit.errors_label)}.{subject} This script "
+            "refits the coefficients only."
+        )
     if fit.design.pooled:
         yield "Only the groups' departures are penalised. A new level gets the shared curve."
     if needs_data_file(fit):

@@ -272,6 +272,10 @@ class CurvePlot:
 
         def draw() -> list[Mark]:
             shows, (x, y) = scatter.shows(self._shown), self.place(self._shown)
+            formula = sample.derived.get(self.column.name)
+            for name in formula.inputs if formula else [self.column.name]:
+                if name in sample.filling.gaps:
+                    shows = shows & ~sample.filling.gaps[name][self._shown]
             return subject_lines(subjects, self._shown[shows], x[shows], y[shows])
 
         key = subject_lines, scatter.key, self.groups and self.groups.chosen

@@ -27,14 +27,19 @@ _ROWS_PER_FAR_ROW, _MOST_AT_AN_END = 10, 10
 _SCREENED_ROWS, _MOST_NAMED = 500, 5
 
 
-def far_rows(reduced: ReducedDesign) -> Ints:
-    """Return the far rows, in rising order. Named folds and forward folds are kept as they are."""
+def far_rows(reduced: ReducedDesign, in_sweep: bool = False) -> Ints:
+    """Return the far rows, in rising order. Named folds and forward folds are kept as they are.
+
+    A sweep tests every size on the same rows, so there a line has the far rows of a curve.
+    """
     sample, features = reduced.sample.untransformed, reduced.features
     if sample.data.cv is None or sample.data.folds or sample.looks_forward:
         return np.empty(0, np.intp)
     # A ready-made curve or a typed term may be meant for an input that spans decades.
     straight = features.adjust if features.terms else (*features.inputs, *features.adjust)
-    curved = features.inputs if basis_named(features.basis).size else ()
+    size = basis_named(features.basis).size
+    is_line = size and size.field == "degree" and features.degree <= 1
+    curved = features.inputs if size and (in_sweep or reduced.is_swept or not is_line) else ()
     if features.parameters:
         straight = curved = ()
     return sample.memo((far_rows, straight, curved), lambda: _find(sample, straight, curved))

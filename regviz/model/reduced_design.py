@@ -69,12 +69,19 @@ class Parts:
 
 
 class ReducedDesign:
-    """`larger` is a model of the same rows whose terms include these, to save a pass over them."""
+    """`larger` is a model of the same rows whose terms include these, to save a pass over them.
+
+    One that `is_swept` is compared with the other sizes of its basis.
+    """
 
     def __init__(
-        self, sample: Sample, features: Features, larger: "ReducedDesign | None" = None
+        self,
+        sample: Sample,
+        features: Features,
+        larger: "ReducedDesign | None" = None,
+        is_swept: bool = False,
     ) -> None:
-        self.sample, self.features = sample, features
+        self.sample, self.features, self.is_swept = sample, features, is_swept
         inputs = inputs_with_knots(sample, features)
         adjusted = [sample.inputs[name] for name in features.adjust]
         levels = sample.group_levels

@@ -8,6 +8,7 @@ from regviz.analysis.selection import curves, validation
 from regviz.base.errors import RegvizError
 from regviz.base.studies import Studies
 from regviz.base.words import format_number
+from regviz.model.far_rows import far_rows
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign
@@ -80,6 +81,8 @@ def _from_curves(fit: FittedModel, studies: Studies) -> CrossValidated:
     settings, path, position = fit.settings, fit.path, float(fit.position[0])
     knob = curves.studied_knob(settings)
     if knob in ("degree", "count"):
+        if len(far_rows(fit.reduced)) != len(far_rows(fit.reduced, in_sweep=True)):
+            return CrossValidated(None)
         sweep = curves.basis_sweep(fit.sample, fit.reduced.features, settings.penalization)
         curve = studies.peek(sweep)
         return CrossValidated(None if curve is None else float(curve.cv[settings.value(knob)]))

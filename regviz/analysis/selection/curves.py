@@ -11,9 +11,11 @@ from regviz.analysis.selection.validation import Validation, obstacle, validate
 from regviz.base.arrays import Floats
 from regviz.base.studies import Study, last
 from regviz.base.tasks import checkpoint
+from regviz.data.table import Table
 from regviz.features.bases.catalog import BASES, size_of
 from regviz.features.spec import Features
 from regviz.model.criteria import information_criteria, most_parameters
+from regviz.model.far_rows import far_rows
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.path import Path, position_of
 from regviz.model.penalties.catalog import PENALTIES
@@ -84,10 +86,20 @@ class ErrorCurve:
 
 def studied_knob(settings: Settings) -> Knob | None:
     size, own = size_of(settings.features), PENALTIES[settings.penalization.penalty].knob
-    has_basis = settings.features.inputs and not settings.features.model
-    if size and has_basis and (own is None or settings.against == "basis"):
+    if size and (own is None or settings.against == "basis") and _has_basis(settings):
         return "degree" if size.field == "degree" else "count"
     return own
+
+
+def _has_basis(settings: Settings) -> bool:
+    """Whether some input is a number that the basis is laid over."""
+    data, features = settings.data, settings.features
+    table, others = data.source, {*data.categories, *features.adjust}
+    return not features.model and any(
+        not (isinstance(table, Table) and x in table and table[x].kind in ("category", "text"))
+        for x in features.inputs
+        if x not in others
+    )
 
 
 def along_path(reduced: ReducedDesign, path: Path, values: Floats, criteria: bool) -> ErrorCurve:
@@ -166,6 +178,11 @@ def _terms_at(sample: Sample, features: Features, size: int) -> int:
     return term_count(sample, resized(features, size))
 
 
+def untested_in_sweep(reduced: ReducedDesign) -> int:
+    """Count the rows that no size of the basis holds out."""
+    return len(far_rows(reduced, in_sweep=True))
+
+
 def sweep_is_unproven(sample: Sample, features: Features, penalization: Penalization) -> bool:
     """Whether the larger sizes of basis have too many terms for a subset search to finish."""
     largest = _terms_at(sample, features, basis_sizes(sample, features)[-1])
@@ -186,7 +203,7 @@ def designs_by_size(sample: Sample, features: Features, sizes: range) -> Iterato
     largest = ReducedDesign(sample, resized(features, sizes[-1])) if nested else None
     for value in sizes:
         checkpoint(value / len(sizes))
-        yield ReducedDesign(sample, resized(features, value), largest)
+        yield ReducedDesign(sample, resized(features, value), largest, is_swept=True)
 
 
 def basis_sweep(

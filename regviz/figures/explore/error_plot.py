@@ -10,7 +10,7 @@ from regviz.analysis.paths import FitPath
 from regviz.analysis.selection import choosing, curves
 from regviz.analysis.selection.curves import ErrorCurve
 from regviz.base.arrays import Floats
-from regviz.base.words import format_number
+from regviz.base.words import counted, format_number
 from regviz.features.bases.catalog import size_of
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
@@ -113,7 +113,9 @@ def _against_basis(scene: Scene) -> Figure:
     # Where the rows end the sweep, no larger basis can fit them better.
     size, is_large = size_of(settings.features), curve.parameters[-1] > curves.MOST_SWEPT_TERMS / 2
     open_ended = bool(is_large or (size and curve.values[-1] >= size.top))
-    remark = joined([held, _caveat(curve, knob, criteria, open_ended)])
+    far = 0 if criteria else curves.untested_in_sweep(fit.reduced)
+    untested = f"CV tests all but {counted(far, 'far row')}" if far else ""
+    remark = joined([held, untested, _caveat(curve, knob, criteria, open_ended)])
     return Figure(_title(criteria), x, y, marks, remark, knobs=(knob, None))
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
+from regviz.analysis.selection.curves import studied_knob
 from regviz.base.notes import routine_in, warnings_in
 from regviz.base.words import listed
 from regviz.data.generators import Generator
@@ -217,7 +218,7 @@ def _what_to_try(settings: Settings) -> str:
     if penalty.knob == "lam" and not penalty.slider.reads_in_df:
         effect = "drop terms" if penalty.selects else "shrink the coefficients"
         return f"Drag λ to the right to {effect}, and to the left to follow the data closely."
-    if penalty.knob or settings.features.model or not size:
+    if penalty.knob or not (size and studied_knob(settings)):
         return ""
     return f"Drag “{size.label}” to the right to overfit. Then press Lasso, and drag λ."
 

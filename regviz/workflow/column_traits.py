@@ -27,6 +27,9 @@ _CLOCK = {"t", "time", "times", "week", "day", "hour", "mm", "dd", "doy"}
 _UNCERTAINTY = {"unc", "uncertainty", "sd", "sdev", "stdev", "std", "se", "sem", "stderr", "sigma"}
 _UNCERTAINTY |= {"err", "error", "ci", "ndays", "nobs", "flag", "qc"}
 _LABELS = {"run", "batch", "subject", "replicate", "rep", "trial", "fold", "rank", "id", "index"}
+_KINDS = {"diet", "group", "grp", "treatment", "trt", "treat", "type", "kind", "category", "site"}
+_KINDS |= {"arm", "batch", "block", "region", "species", "variety", "breed", "race", "origin"}
+_KINDS |= {"method", "brand", "machine", "operator", "lab", "clinic", "centre", "center", "drug"}
 _SAMPLED_ROWS, _MOST_COLUMNS = 2000, 1000
 _MOST_PAIRED = 30
 _MANY_YEARS, _MOST_CODES = 20, 30
@@ -78,6 +81,12 @@ def is_calendar(column: Column) -> bool:
     words = words_of(column.name) if _CALENDAR_LETTERS.search(column.name) else []
     is_named = not _CALENDAR.isdisjoint([*words[:1], *words[-1:]]) and "per" not in words
     return column.kind == "date" or (column.kind == "number" and is_named)
+
+
+def is_named_like_a_kind(name: str) -> bool:
+    """The noun of a name comes last, so “site code” counts, and “group size” does not."""
+    words = [word for word in words_of(name) if word not in ("code", "id")]
+    return not _KINDS.isdisjoint(words[-1:]) and "per" not in words
 
 
 def is_named_like_time(name: str) -> bool:

@@ -47,6 +47,7 @@ CONSEQUENCES = (
     EditRule(decisions.drop_nested_inputs, _DECIDING, ("inputs", "by")),
     EditRule(repairs.keep_one_input_of_curve, _EDITS),
     EditRule(repairs.follow_inputs, _ALL, (*_OF_TERMS, "adjust", "categories", "curves", "model")),
+    EditRule(decisions.find_coded_categories, _REQUESTS, ("inputs",)),
     EditRule(decisions.release_adjusted, _DECIDING_EDITS, _OF_TERMS),
     EditRule(decisions.straighten_few_valued, _DECIDING, _OF_TERMS),
     EditRule(decisions.rescale_lambda, _DECIDING_EDITS, ("target", "power")),

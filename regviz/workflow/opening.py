@@ -11,6 +11,7 @@ from regviz.analysis.selection.curves import MOST_SWEPT_TERMS
 from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Ints
 from regviz.base.errors import RegvizError
+from regviz.base.words import listed
 from regviz.data.stacking import find_replicates, stacked
 from regviz.data.table import Column, Table
 from regviz.features.conditions import parse_condition
@@ -25,6 +26,8 @@ from regviz.workflow.options import texts
 from regviz.workflow.parameter_edits import searched_again
 from regviz.workflow.play import as_polynomial, has_log_doses
 from regviz.workflow.request import request
+from regviz.workflow.rules.decisions import coded_kinds
+from regviz.workflow.rules.edit import Edit
 
 # A polynomial opens with its error at every degree, which takes long on more rows than these.
 _MOST_ROWS_SWEPT_UNASKED = 20_000
@@ -97,7 +100,11 @@ def _traits_of_inputs(table: Table, settings: Settings) -> ColumnTraits:
 
 def _guessed(table: Table, source: Provenance | None) -> Opened:
     settings = replace(first_model(table), provenance=source)
-    guess = guess_note(settings)
+    guess, inputs = guess_note(settings), list(settings.features.inputs)
+    if coded := coded_kinds(Edit(settings, {}, "window"), inputs):
+        basis = "linear" if coded == inputs else settings.features.basis
+        settings = settings.changed(categories=tuple(coded), basis=basis)
+        guess += f" Taken as categories, since they hold codes: {listed(coded)}."
     if table.rows <= _MOST_ROWS_SWEPT_UNASKED and settings.penalization.penalty == "none":
         settings = settings.changed(**as_polynomial(settings, _traits_of_inputs(table, settings)))
     if settings.penalization.penalty != "none":

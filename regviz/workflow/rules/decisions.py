@@ -15,7 +15,12 @@ from regviz.model.refusals import numeric
 from regviz.model.rows.categories import grouping_columns
 from regviz.model.rows.derived import formulas_among, with_derived
 from regviz.model.settings import Settings, not_adjusted
-from regviz.workflow.column_traits import is_calendar, is_named_like_time
+from regviz.workflow.column_traits import (
+    FEW_VALUES,
+    is_calendar,
+    is_named_like_a_kind,
+    is_named_like_time,
+)
 from regviz.workflow.defaults import default_inputs, split_column
 from regviz.workflow.in_use import all_inputs, curved_inputs, numeric_inputs, used_numbers
 from regviz.workflow.parameter_edits import is_typed_curve
@@ -104,6 +109,34 @@ def drop_nested_inputs(edit: Edit) -> Settings:
         inputs=tuple(name for name in features.inputs if name not in dropped),
         adjust=tuple(name for name in features.adjust if name not in dropped),
     )
+
+
+def find_coded_categories(edit: Edit) -> Settings:
+    """Take a few consecutive codes under a name such as “diet” as a category, in chosen inputs."""
+    after = edit.after
+    is_open = "inputs" in edit.changes and edit.asked.keys().isdisjoint({"inputs", "categories"})
+    if not is_open or after.features.model:
+        return after
+    numbers = not_adjusted(numeric_inputs(after), after.features)
+    coded = coded_kinds(edit, numbers)
+    # A basis that was asked for needs a number.
+    if not coded or (coded == numbers and BASES[after.features.basis].size):
+        return after
+    edit.notes.append(
+        f"Taken as categories, since they hold codes: {listed(coded)}. To keep them as numbers, "
+        "name the inputs (--x)."
+    )
+    return after.changed(categories=(*after.data.categories, *coded))
+
+
+def coded_kinds(edit: Edit, names: list[str]) -> list[str]:
+    """Two codes give the same fit as a number, so they stay one."""
+    named = list(filter(is_named_like_a_kind, names))
+    return [
+        name
+        for name, codes in edit.traits(named).codes
+        if name in named and 2 < len(codes) == codes[-1] - codes[0] + 1 <= FEW_VALUES
+    ]
 
 
 def release_adjusted(edit: Edit) -> Settings:

@@ -16,6 +16,7 @@ from regviz.features.bases.catalog import BASES, size_of
 from regviz.features.spec import Features
 from regviz.model.criteria import information_criteria, most_parameters
 from regviz.model.far_rows import far_rows
+from regviz.model.fit import FittedModel
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.path import Path, position_of
 from regviz.model.penalties.catalog import PENALTIES
@@ -178,9 +179,9 @@ def _terms_at(sample: Sample, features: Features, size: int) -> int:
     return term_count(sample, resized(features, size))
 
 
-def untested_in_sweep(reduced: ReducedDesign) -> int:
+def untested_in_sweep(fit: FittedModel) -> int:
     """Count the rows that no size of the basis holds out."""
-    return len(far_rows(reduced, in_sweep=True))
+    return len(far_rows(fit.reduced, in_sweep=True))
 
 
 def sweep_is_unproven(sample: Sample, features: Features, penalization: Penalization) -> bool:

@@ -113,7 +113,7 @@ def _against_basis(scene: Scene) -> Figure:
     # Where the rows end the sweep, no larger basis can fit them better.
     size, is_large = size_of(settings.features), curve.parameters[-1] > curves.MOST_SWEPT_TERMS / 2
     open_ended = bool(is_large or (size and curve.values[-1] >= size.top))
-    far = 0 if criteria else curves.untested_in_sweep(fit.reduced)
+    far = 0 if criteria else curves.untested_in_sweep(fit)
     untested = f"CV tests all but {counted(far, 'far row')}" if far else ""
     remark = joined([held, untested, _caveat(curve, knob, criteria, open_ended)])
     return Figure(_title(criteria), x, y, marks, remark, knobs=(knob, None))

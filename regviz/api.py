@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from regviz.analysis.prediction import predict
-from regviz.analysis.solving import solve
+from regviz.analysis.predicting.prediction import predict
+from regviz.analysis.predicting.solving import solve
 from regviz.analysis.workspace import Workspace
 from regviz.base import display
 from regviz.base.arrays import Floats

@@ -12,8 +12,8 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from regviz.analysis.diagnostics.coefficients import true_coefficients
-from regviz.analysis.diagnostics.f_tests import group_test
+from regviz.analysis.estimates.coefficients import true_coefficients
+from regviz.analysis.estimates.f_tests import group_test
 from regviz.analysis.hand_fit import HandFit
 from regviz.analysis.resampling import bias_variance, learning
 from regviz.analysis.theory import bayes

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.contrasts import (
+from regviz.analysis.estimates.contrasts import (
     MOST_LEVELS,
     Contrast,
     LevelValues,
@@ -16,8 +16,8 @@ from regviz.analysis.diagnostics.contrasts import (
     level_means,
     with_errors,
 )
-from regviz.analysis.diagnostics.group_fits import own_coefficient, own_columns
-from regviz.analysis.diagnostics.inference import holm, t_quantile
+from regviz.analysis.estimates.group_fits import own_coefficient, own_columns
+from regviz.analysis.estimates.inference import holm, t_quantile
 from regviz.analysis.parameters.comparisons import Comparison, compare_groups
 from regviz.analysis.parameters.estimates import Estimate, group_quantities
 from regviz.base.errors import NotApplicable

@@ -7,8 +7,8 @@ import numpy as np
 from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.cycles import cycle_notes
 from regviz.analysis.diagnostics.error_bars import error_bar_notes, weights_that_are_sds
-from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.diagnostics.subjects import subject_notes
+from regviz.analysis.estimates.inference import why_not_classical
 from regviz.analysis.parameters.notes import parameter_notes
 from regviz.analysis.selection import validation
 from regviz.analysis.selection.choosing import is_local_over

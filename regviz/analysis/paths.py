@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import in_original_units
+from regviz.analysis.estimates.coefficients import in_original_units
 from regviz.analysis.selection import curves, validation
 from regviz.analysis.selection.power_profile import PowerProfile, power_profile
 from regviz.analysis.workspace import Workspace

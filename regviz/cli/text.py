@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from regviz.analysis.diagnostics.coefficients import is_sparse
 from regviz.analysis.diagnostics.collinearity import shown_inflation
-from regviz.analysis.diagnostics.inference import TAILS
+from regviz.analysis.estimates.coefficients import is_sparse
+from regviz.analysis.estimates.inference import TAILS
 from regviz.analysis.parameters.estimates import reported
 from regviz.base.words import counted, listed
 from regviz.export.tables.coefficients import Listing, sparse_sections

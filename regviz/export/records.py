@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from regviz.analysis.diagnostics import f_tests
 from regviz.analysis.diagnostics.collinearity import variance_inflation
-from regviz.analysis.diagnostics.contrasts import contrasts
-from regviz.analysis.diagnostics.group_fits import group_fits
 from regviz.analysis.diagnostics.serial import durbin_watson
 from regviz.analysis.diagnostics.subjects import shared_errors
+from regviz.analysis.estimates import f_tests
+from regviz.analysis.estimates.contrasts import contrasts
+from regviz.analysis.estimates.group_fits import group_fits
 from regviz.analysis.parameters.comparisons import compare_groups
 from regviz.analysis.parameters.estimates import quantities
 from regviz.base.notes import WarningNote, notes_record

@@ -7,9 +7,9 @@ from dataclasses import replace
 from html import escape
 from pathlib import Path
 
-from regviz.analysis.diagnostics import f_tests
-from regviz.analysis.diagnostics.inference import why_not_classical
 from regviz.analysis.diagnostics.serial import durbin_watson
+from regviz.analysis.estimates import f_tests
+from regviz.analysis.estimates.inference import why_not_classical
 from regviz.analysis.notes import all_notes, fit_notes
 from regviz.analysis.selection.current_error import cross_validated, optimism
 from regviz.base.files import write_text

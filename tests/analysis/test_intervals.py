@@ -6,8 +6,8 @@ from scipy import stats
 from scipy.optimize import brentq
 
 from regviz.analysis.notes import fit_notes
-from regviz.analysis.prediction import predict
-from regviz.analysis.solving import solve
+from regviz.analysis.predicting.prediction import predict
+from regviz.analysis.predicting.solving import solve
 from regviz.analysis.workspace import Workspace
 from regviz.base.notes import warnings_in
 from regviz.data.frames import as_table

@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 import statsmodels.api as sm
 
-from regviz.analysis.intervals import interval_method
-from regviz.analysis.new_rows import read_rows_and_cells, typed_table
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.intervals import interval_method
+from regviz.analysis.predicting.new_rows import read_rows_and_cells, typed_table
+from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.notes import warnings_in

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 import regviz
-from regviz.analysis.prediction import predict
-from regviz.analysis.solving import solve
+from regviz.analysis.predicting.prediction import predict
+from regviz.analysis.predicting.solving import solve
 from regviz.cli.main import main
 from regviz.data.frames import as_table
 

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import regviz
-from regviz.analysis.diagnostics import f_tests, serial
+from regviz.analysis.diagnostics import serial
+from regviz.analysis.estimates import f_tests
 from regviz.analysis.notes import fit_notes
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.prediction import predict
 from regviz.base.notes import warnings_in
 from regviz.data.frames import as_table
 from tests.model.own_data import CODES, COLUMNS, ROWS, X, Y, Z, fitted, in_r

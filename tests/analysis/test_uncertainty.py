@@ -5,8 +5,8 @@ import pytest
 import statsmodels.api as sm
 
 from regviz.analysis.comparison import every_penalty, scoring
-from regviz.analysis.diagnostics import inference
-from regviz.analysis.intervals import interval_method
+from regviz.analysis.estimates import inference
+from regviz.analysis.predicting.intervals import interval_method
 from regviz.analysis.resampling import bias_variance, learning
 from regviz.analysis.resampling.refits import REPEATS, Ensemble, fresh_rows
 from regviz.analysis.selection.curves import error_map

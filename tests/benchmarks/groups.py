@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 import regviz
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.prediction import predict
 from regviz.data.frames import as_table
 from tests.benchmarks import r_peers
 

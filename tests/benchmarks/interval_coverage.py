@@ -12,8 +12,8 @@ from functools import partial
 
 import numpy as np
 
-from regviz.analysis.prediction import predict
-from regviz.analysis.solving import solve
+from regviz.analysis.predicting.prediction import predict
+from regviz.analysis.predicting.solving import solve
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.model.settings import Data, Settings

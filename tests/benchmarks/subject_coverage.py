@@ -9,10 +9,10 @@ import sys
 
 import numpy as np
 
-from regviz.analysis.diagnostics import f_tests, inference
 from regviz.analysis.diagnostics.subjects import shared_errors
+from regviz.analysis.estimates import f_tests, inference
 from regviz.analysis.notes import fit_notes
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.model.settings import Data, Settings

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regviz.analysis.diagnostics.f_tests import overall_test
+from regviz.analysis.estimates.f_tests import overall_test
 from regviz.analysis.notes import fit_notes
 from tests.model.own_data import fitted
 

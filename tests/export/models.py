@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.data.formula_parser import FUNCTIONS, quote
 from regviz.data.table import Column, Table

@@ -4,7 +4,7 @@ import warnings
 import numpy as np
 import pytest
 
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.data.frames import as_table

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table

@@ -8,7 +8,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 import regviz
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.cli.main import main

@@ -6,9 +6,9 @@ from scipy import optimize, stats
 
 import regviz
 from regviz.analysis.diagnostics.error_bars import is_named_like_sd
-from regviz.analysis.diagnostics.inference import coefficient_tests
+from regviz.analysis.estimates.inference import coefficient_tests
 from regviz.analysis.notes import all_notes
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.base.notes import warnings_in
 from regviz.data.frames import as_table

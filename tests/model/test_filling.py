@@ -9,8 +9,8 @@ import pytest
 import xlsxwriter
 
 import regviz
-from regviz.analysis.prediction import predict
-from regviz.analysis.solving import solve
+from regviz.analysis.predicting.prediction import predict
+from regviz.analysis.predicting.solving import solve
 from regviz.analysis.workspace import Workspace
 from regviz.base.notes import warnings_in
 from regviz.data.frames import as_table

@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.optimize import least_squares
 
 import regviz
-from regviz.analysis.diagnostics.nested_curves import sharing_tests
+from regviz.analysis.estimates.nested_curves import sharing_tests
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.data.frames import as_table

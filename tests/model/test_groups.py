@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import regviz
-from regviz.analysis.diagnostics import f_tests
+from regviz.analysis.estimates import f_tests
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.selection import curves
 from regviz.analysis.selection.validation import validate

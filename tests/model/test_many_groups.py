@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from regviz.analysis.diagnostics.coefficients import ordinary_sizes
-from regviz.analysis.diagnostics.inference import influence
-from regviz.analysis.prediction import predict
+from regviz.analysis.estimates.coefficients import ordinary_sizes
+from regviz.analysis.estimates.inference import influence
+from regviz.analysis.predicting.prediction import predict
 from regviz.data.frames import as_table
 from regviz.export.records import fit_record
 from regviz.features import group_layout

@@ -6,9 +6,9 @@ import pytest
 from scipy.optimize import curve_fit
 
 import regviz
-from regviz.analysis.diagnostics import inference
+from regviz.analysis.estimates import inference
 from regviz.analysis.parameters.estimates import parameter_estimates, quantities
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.data.formula_parser import FUNCTIONS
 from regviz.data.frames import as_table

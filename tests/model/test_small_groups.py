@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.export.records import fit_record

@@ -10,9 +10,9 @@ from scipy import stats
 from scipy.interpolate import BSpline, CubicSpline, make_smoothing_spline
 
 import regviz
-from regviz.analysis.intervals import interval_method
 from regviz.analysis.notes import all_notes
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.intervals import interval_method
+from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.theory import bayes, matrices
 from regviz.analysis.theory.geometry import Plane
 from regviz.analysis.workspace import Workspace

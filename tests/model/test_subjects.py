@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from regviz.analysis.diagnostics import f_tests
-from regviz.analysis.diagnostics.nested_curves import compare_with
 from regviz.analysis.diagnostics.subjects import shared_errors
-from regviz.analysis.intervals import interval_method
+from regviz.analysis.estimates import f_tests
+from regviz.analysis.estimates.nested_curves import compare_with
 from regviz.analysis.notes import fit_notes
+from regviz.analysis.predicting.intervals import interval_method
 from regviz.analysis.resampling.learning import _Rows
 from regviz.analysis.resampling.refits import Ensemble
 from regviz.analysis.workspace import Workspace

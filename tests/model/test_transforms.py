@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import norm
 
 import regviz
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.selection.power_profile import power_profile
 from regviz.analysis.selection.validation import validate
 from regviz.analysis.workspace import Workspace

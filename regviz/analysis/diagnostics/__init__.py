@@ -1,1 +1,1 @@
-"""How well one fit describes its rows, and how sure it is."""
+"""Checks of how well a fit describes its rows."""

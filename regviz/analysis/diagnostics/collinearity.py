@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.f_tests import has_tests, leaving_out
-from regviz.analysis.diagnostics.inference import why_not_classical
+from regviz.analysis.estimates.f_tests import has_tests, leaving_out
+from regviz.analysis.estimates.inference import why_not_classical
 from regviz.base.arrays import Floats
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import listed

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics import inference
+from regviz.analysis.estimates import inference
 from regviz.base.arrays import Floats, Ints
 from regviz.base.studies import Study
 from regviz.model.fit import FittedModel

@@ -8,7 +8,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import TAILS
+from regviz.analysis.estimates.inference import TAILS
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.tasks import interruptible
 from regviz.data.table import batches

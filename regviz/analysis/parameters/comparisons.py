@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import holm, t_quantile
+from regviz.analysis.estimates.inference import holm, t_quantile
 from regviz.analysis.parameters.quantities import (
     GroupQuantity,
     curve_quantities,

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.effects import typical_values
-from regviz.analysis.diagnostics.inference import t_quantile, why_not_classical
+from regviz.analysis.estimates.effects import typical_values
+from regviz.analysis.estimates.inference import t_quantile, why_not_classical
 from regviz.base.arrays import Floats, Ints
 from regviz.base.memo import lazy
 from regviz.data.dates import SECONDS_PER_DAY, SECONDS_PER_YEAR, date_text

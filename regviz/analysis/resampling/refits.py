@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import in_original_units
-from regviz.analysis.diagnostics.inference import TAILS
 from regviz.analysis.diagnostics.subjects import shared_errors
+from regviz.analysis.estimates.coefficients import in_original_units
+from regviz.analysis.estimates.inference import TAILS
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study

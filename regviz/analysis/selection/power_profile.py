@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import LEVEL
+from regviz.analysis.estimates.inference import LEVEL
 from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy, WarningNote

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import Sum, expansion, is_sparse, kept_terms
+from regviz.analysis.estimates.coefficients import Sum, expansion, is_sparse, kept_terms
 from regviz.analysis.reproduction import exact_intercept
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError

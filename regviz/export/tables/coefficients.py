@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics import inference
-from regviz.analysis.diagnostics.coefficients import Sum, expansion, is_sparse, kept_terms
 from regviz.analysis.diagnostics.subjects import shared_errors
+from regviz.analysis.estimates import inference
+from regviz.analysis.estimates.coefficients import Sum, expansion, is_sparse, kept_terms
 from regviz.analysis.parameters.estimates import reported
 from regviz.base.errors import RegvizError
 from regviz.base.words import counted

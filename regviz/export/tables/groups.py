@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 
 from regviz.analysis.diagnostics.collinearity import VIF_MEANING, shown_inflation
-from regviz.analysis.diagnostics.contrasts import Contrast, averaged_over, compare_levels, contrasts
-from regviz.analysis.diagnostics.group_fits import group_fits, own_columns
-from regviz.analysis.diagnostics.inference import TAILS
+from regviz.analysis.estimates.contrasts import Contrast, averaged_over, compare_levels, contrasts
+from regviz.analysis.estimates.group_fits import group_fits, own_columns
+from regviz.analysis.estimates.inference import TAILS
 from regviz.analysis.group_estimates import own_slopes
 from regviz.base.words import listed
 from regviz.export.tables.cells import Cell

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import why_not_classical
-from regviz.analysis.new_rows import read_rows_and_cells
-from regviz.analysis.prediction import predict
-from regviz.analysis.solving import solve
+from regviz.analysis.estimates.inference import why_not_classical
+from regviz.analysis.predicting.new_rows import read_rows_and_cells
+from regviz.analysis.predicting.prediction import predict
+from regviz.analysis.predicting.solving import solve
 from regviz.base.arrays import Mask
 from regviz.base.notes import about
 from regviz.base.tasks import checkpoint

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.comparison import scoring_of
-from regviz.analysis.diagnostics.coefficients import true_coefficients
+from regviz.analysis.estimates.coefficients import true_coefficients
 from regviz.base.words import counted, format_number
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.description import Entries, Figure, Heading, Mark, Rule, Series, Tile

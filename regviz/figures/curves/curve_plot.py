@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from regviz.analysis.diagnostics.effects import VaryingTerms, held_values, terms_along
-from regviz.analysis.diagnostics.inference import residuals
+from regviz.analysis.estimates.effects import VaryingTerms, held_values, terms_along
+from regviz.analysis.estimates.inference import residuals
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.memo import lazy

@@ -7,16 +7,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import unpenalized_stable
-from regviz.analysis.diagnostics.effects import (
+from regviz.analysis.estimates.coefficients import unpenalized_stable
+from regviz.analysis.estimates.effects import (
     SHARED,
     GroupCurves,
     VaryingTerms,
     group_ranges,
     terms_along,
 )
-from regviz.analysis.diagnostics.inference import LEVEL
-from regviz.analysis.intervals import interval_method
+from regviz.analysis.estimates.inference import LEVEL
+from regviz.analysis.predicting.intervals import interval_method
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
-from regviz.analysis.diagnostics.effects import terms_along
+from regviz.analysis.estimates.effects import terms_along
 from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.words import format_number

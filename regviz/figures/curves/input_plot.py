@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import term_alone, weighted_terms
+from regviz.analysis.estimates.coefficients import term_alone, weighted_terms
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.data.table import Column

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import LEVEL
-from regviz.analysis.intervals import interval_method
-from regviz.analysis.solving import Crossing, Inversion
+from regviz.analysis.estimates.inference import LEVEL
+from regviz.analysis.predicting.intervals import interval_method
+from regviz.analysis.predicting.solving import Crossing, Inversion
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number

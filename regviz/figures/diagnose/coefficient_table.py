@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics import f_tests, inference
-from regviz.analysis.diagnostics.coefficients import expansion, is_sparse, kept_terms, unstandardize
 from regviz.analysis.diagnostics.collinearity import VIF_MEANING, shown_inflation
-from regviz.analysis.diagnostics.inference import LEVEL, TAILS
 from regviz.analysis.diagnostics.subjects import shared_errors
+from regviz.analysis.estimates import f_tests, inference
+from regviz.analysis.estimates.coefficients import expansion, is_sparse, kept_terms, unstandardize
+from regviz.analysis.estimates.inference import LEVEL, TAILS
 from regviz.analysis.parameters.estimates import Estimate, reported
 from regviz.analysis.resampling.refits import (
     FEWEST_FOR_INTERVALS,

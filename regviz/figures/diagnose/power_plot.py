@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import LEVEL
+from regviz.analysis.estimates.inference import LEVEL
 from regviz.analysis.paths import power_study
 from regviz.analysis.selection.power_profile import PowerProfile
 from regviz.base.errors import NotApplicable

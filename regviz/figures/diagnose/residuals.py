@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics import inference, normality, serial
-from regviz.analysis.diagnostics.inference import LEVEL
+from regviz.analysis.diagnostics import normality, serial
+from regviz.analysis.estimates import inference
+from regviz.analysis.estimates.inference import LEVEL
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from regviz.analysis.diagnostics import f_tests
-from regviz.analysis.diagnostics.inference import why_not_classical
+from regviz.analysis.estimates import f_tests
+from regviz.analysis.estimates.inference import why_not_classical
 from regviz.base.errors import NotApplicable
 from regviz.base.words import counted, format_number
 from regviz.figures.core.description import Entries, Figure

@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from regviz.analysis.diagnostics.effects import held_values, terms_along
-from regviz.analysis.diagnostics.inference import residuals
+from regviz.analysis.estimates.effects import held_values, terms_along
+from regviz.analysis.estimates.inference import residuals
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import counted, format_number

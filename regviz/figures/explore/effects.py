@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.effects import leading_inputs
-from regviz.analysis.diagnostics.inference import why_not_classical
+from regviz.analysis.estimates.effects import leading_inputs
+from regviz.analysis.estimates.inference import why_not_classical
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study

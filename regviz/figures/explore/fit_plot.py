@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import term_alone
 from regviz.analysis.diagnostics.held_out import (
     has_held_out_predictions,
     held_out_predictions,
     interpolated_predictions,
 )
+from regviz.analysis.estimates.coefficients import term_alone
 from regviz.base.arrays import Floats, Ints
 from regviz.data.generators import BLANK
 from regviz.data.table import Column

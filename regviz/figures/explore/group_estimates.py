@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import LEVEL, TAILS, why_not_classical
+from regviz.analysis.estimates.inference import LEVEL, TAILS, why_not_classical
 from regviz.analysis.group_estimates import GroupEstimates, comparable
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import true_coefficients
+from regviz.analysis.estimates.coefficients import true_coefficients
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, padded, shorten, shorten_all

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import SDS, ordinary_sizes
+from regviz.analysis.estimates.coefficients import SDS, ordinary_sizes
 from regviz.base.arrays import Floats
 from regviz.figures.core.axes import Axis, shorten
 from regviz.figures.core.cache import cached

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from regviz.analysis.diagnostics.coefficients import (
+from regviz.analysis.estimates.coefficients import (
     ordinary_sizes,
     selection_score,
     true_coefficients,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import LEVEL, TAILS, coefficient_tests, why_not_classical
+from regviz.analysis.estimates.inference import LEVEL, TAILS, coefficient_tests, why_not_classical
 from regviz.analysis.parameters.estimates import Estimate, is_on_dates, reported
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number

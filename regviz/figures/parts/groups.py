@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from regviz.analysis.diagnostics.effects import group_means
+from regviz.analysis.estimates.effects import group_means
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.data.table import Column
 from regviz.features.indicators import Indicators

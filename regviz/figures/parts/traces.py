@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.effects import low_middle_high
+from regviz.analysis.estimates.effects import low_middle_high
 from regviz.base.arrays import Floats, Ints
 from regviz.data.table import Column
 from regviz.features.indicators import Indicators

@@ -7,7 +7,7 @@ from string import Template
 import numpy as np
 
 from regviz.analysis.diagnostics import normality
-from regviz.analysis.diagnostics.coefficients import unpenalized_stable
+from regviz.analysis.estimates.coefficients import unpenalized_stable
 from regviz.analysis.paths import penalty_has_effect
 from regviz.analysis.theory import bayes
 from regviz.analysis.theory.geometry import SmallModel, among_penalized

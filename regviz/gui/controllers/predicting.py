@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.cycles import cycle_notes
-from regviz.analysis.new_rows import precision_column, typed_table
-from regviz.analysis.prediction import predict
+from regviz.analysis.predicting.new_rows import precision_column, typed_table
+from regviz.analysis.predicting.prediction import predict
 from regviz.base.errors import RegvizError
 from regviz.base.notes import routine_in, warnings_in
 from regviz.base.words import format_number

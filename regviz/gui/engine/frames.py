@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, field, replace
 
 from regviz.analysis.diagnostics.assumptions import assumption_notes
-from regviz.analysis.diagnostics.effects import held_values
-from regviz.analysis.diagnostics.f_tests import group_test, interaction_tests
-from regviz.analysis.diagnostics.nested_curves import sharing_tests
+from regviz.analysis.estimates.effects import held_values
+from regviz.analysis.estimates.f_tests import group_test, interaction_tests
+from regviz.analysis.estimates.nested_curves import sharing_tests
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.parameters.landscape import ParameterRange, parameter_ranges
 from regviz.analysis.paths import FitPath

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
-from regviz.analysis.diagnostics.f_tests import simpler_curves
+from regviz.analysis.estimates.f_tests import simpler_curves
 from regviz.base.limits import MAX_GROUPS
 from regviz.base.words import format_number
 from regviz.data.formula_parser import quote

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import (
+from regviz.analysis.estimates.inference import (
     LEVEL,
     TAILS,
     Intervals,
@@ -19,8 +19,8 @@ from regviz.analysis.diagnostics.inference import (
     t_quantile,
     why_not_classical,
 )
-from regviz.analysis.grouped_posterior import GroupedPosterior
-from regviz.analysis.posterior import Posterior
+from regviz.analysis.predicting.grouped_posterior import GroupedPosterior
+from regviz.analysis.predicting.posterior import Posterior
 from regviz.analysis.theory.bayes import RidgePosterior
 from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Floats, Ints

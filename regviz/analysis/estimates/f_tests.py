@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import why_not_classical
-from regviz.analysis.diagnostics.nested_curves import compare_with
+from regviz.analysis.estimates.inference import why_not_classical
+from regviz.analysis.estimates.nested_curves import compare_with
 from regviz.base.arrays import Floats
 from regviz.features.interactions import interacting_pairs
 from regviz.features.joined import NO_TERM

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import Intervals
-from regviz.analysis.intervals import IntervalMethod, interval_method
-from regviz.analysis.new_rows import (
+from regviz.analysis.estimates.inference import Intervals
+from regviz.analysis.predicting.intervals import IntervalMethod, interval_method
+from regviz.analysis.predicting.new_rows import (
     as_in_training,
     matched_columns,
     model_columns,

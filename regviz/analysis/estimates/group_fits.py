@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.contrasts import LevelValues, with_errors
-from regviz.analysis.diagnostics.inference import why_not_classical
+from regviz.analysis.estimates.contrasts import LevelValues, with_errors
+from regviz.analysis.estimates.inference import why_not_classical
 from regviz.base.arrays import Floats, Ints
 from regviz.features.block import Form
 from regviz.features.joined import NO_TERM

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regviz.analysis.posterior import GRID_POINTS, Evidence, Posterior
+from regviz.analysis.predicting.posterior import GRID_POINTS, Evidence, Posterior
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.features.block import Form

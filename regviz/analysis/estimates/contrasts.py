@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import holm, t_quantile, why_not_classical
+from regviz.analysis.estimates.inference import holm, t_quantile, why_not_classical
 from regviz.base.arrays import Floats
 from regviz.features.block import Block
 from regviz.features.indicators import Indicators

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from regviz.analysis.diagnostics.inference import why_not_classical
+from regviz.analysis.estimates.inference import why_not_classical
 from regviz.base.studies import Study
 from regviz.features.group_values import base_name, level_in
 from regviz.features.parameters.sharing import for_groups, shareable

@@ -7,15 +7,15 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from regviz.analysis.intervals import IntervalMethod
-from regviz.analysis.new_rows import (
+from regviz.analysis.predicting.intervals import IntervalMethod
+from regviz.analysis.predicting.new_rows import (
     as_in_training,
     matched_columns,
     model_columns,
     needed_columns,
     with_formulas,
 )
-from regviz.analysis.prediction import intervals_for, unit_notes
+from regviz.analysis.predicting.prediction import intervals_for, unit_notes
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.notes import WarningNote, warnings_in

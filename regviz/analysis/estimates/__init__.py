@@ -1,0 +1,1 @@
+"""Coefficients, effects and differences, with their errors and tests."""

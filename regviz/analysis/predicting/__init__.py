@@ -1,0 +1,1 @@
+"""A fit applied to other rows, forwards and backwards, with its intervals."""

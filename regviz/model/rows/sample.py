@@ -2,9 +2,8 @@
 
 import copy
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -40,12 +39,10 @@ from regviz.model.rows.derived import with_derived
 from regviz.model.rows.filling import Filling, find_gaps
 from regviz.model.rows.splits import DROPPED, EXCLUDED, FILTERED, MAX_FOLDS, SUSPECT, TEST
 from regviz.model.rows.subjects import Subjects, subjects_of
+from regviz.model.rows.used_columns import UsedColumns
 from regviz.model.settings import Data
 
 __all__ = ["DROPPED", "EXCLUDED", "FILTERED", "MAX_FOLDS", "SUSPECT", "TEST", "Sample"]
-
-# Rows are sorted by role this many at a time, so that the memory used does not grow with the table.
-_SCAN_ROWS = 2**18
 
 
 class Sample:
@@ -79,11 +76,15 @@ class Sample:
         self.group_column = table[data.by].as_category() if data.by else None
         self.columns = {name: self._input(table[name]) for name in used}
         self.condition = parse_condition(data.where, table) if data.where else None
+        tested = self.condition.inputs if self.condition else ()
+        self._used = UsedColumns(data, tuple(self.columns), self.derived, tested)
+        self.read = self._used.read
+        """These are all the columns that have a part in the fit."""
         self.roles: splits.Roles = np.zeros(table.rows, np.int16)
         self.notes += left_out.by_filter(self.roles, self.condition)
         self.roles[data.withheld.rows] = FILTERED
         self.filtered = int(np.count_nonzero(self.roles == FILTERED))
-        gaps = find_gaps(table, self._fillable, data.keep_all) if data.fill else {}
+        gaps = find_gaps(table, self._used.fillable, data.keep_all) if data.fill else {}
         self._leave_out(gaps)
         stated = self._stated_weights()
         ordered = splits.sort_by_time(self.roles, table, data)
@@ -181,8 +182,7 @@ class Sample:
     @lazy
     def sources(self) -> dict[str, Column]:
         """The columns that new rows must have: the used ones, or those that their formulas use."""
-        names = self._made_of(self.columns)
-        sources = {name: self.columns.get(name) or self._column(name) for name in names}
+        sources = {x: self.columns.get(x) or self._column(x) for x in self._used.sources}
         if self.crossed and self.data.by in sources:
             del sources[self.data.by]
             sources |= {name: self.table[name].as_category() for name in self.crossed}
@@ -198,41 +198,6 @@ class Sample:
             name: self.inputs.get(name) or (self._levels(c) if c.levels else self.span(name))
             for name, c in self.sources.items()
         }
-
-    @lazy
-    def read(self) -> tuple[str, ...]:
-        """Every column that has a part in the fit."""
-        subject = [self.data.subject] if self.data.subject else []
-        return tuple(dict.fromkeys([*self._needed, *self._tested, *subject]))
-
-    @property
-    def _tested(self) -> tuple[str, ...]:
-        return self.condition.inputs if self.condition else ()
-
-    @property
-    def _needed(self) -> dict[str, None]:
-        """The columns in which a row must have a value, unless its gaps are filled."""
-        made_of = (x for formula in self.derived.values() for x in formula.inputs)
-        return dict.fromkeys((self.data.target, *self.columns, *self._parts, *made_of))
-
-    @lazy
-    def _fillable(self) -> dict[str, None]:
-        """The columns of the file that serve only as inputs."""
-        parts = set(self._made_of([self.data.target, *self._parts]))
-        # A formula cannot use the level that a gap in a category gets.
-        parts.update(x for x in self._made_of(self.derived) if x in self.data.categories)
-        return dict.fromkeys(x for x in self._made_of(self.columns) if x not in parts)
-
-    def _made_of(self, names: Iterable[str]) -> Iterator[str]:
-        derived = self.derived
-        return (x for n in names for x in (derived[n].inputs if n in derived else (n,)))
-
-    @property
-    def _parts(self) -> list[str]:
-        """The columns that have a part other than that of the target or an input."""
-        data = self.data
-        named = (data.weighted_by, data.split, data.folds, data.by, data.order)
-        return [*filter(None, named), *self.crossed]
 
     @lazy
     def group_levels(self) -> Indicators | None:
@@ -319,16 +284,7 @@ class Sample:
         return self._spans[name]
 
     def blocks(self, by_fold: bool, most: int) -> Iterator[tuple[int, Ints]]:
-        """The rows in use as (role, at most `most` rows), in one pass that reports its progress."""
-        for start in range(0, len(self.roles), _SCAN_ROWS):
-            roles = self.roles[start : start + _SCAN_ROWS]
-            roles = roles if by_fold else np.minimum(roles, 0)
-            order = np.argsort(roles, kind="stable")
-            edges = np.searchsorted(roles[order], np.arange(TEST, roles.max() + 2, dtype=np.int16))
-            for role, (low, high) in enumerate(pairwise(edges), TEST):
-                for first in range(low, high, most):
-                    checkpoint((start + first) / len(self.roles))
-                    yield role, start + order[first : min(first + most, high)]
+        return splits.in_blocks(self.roles, by_fold, most)
 
     def _input(self, column: Column) -> Column:
         if self.group_column and column.name == self.group_column.name:
@@ -352,12 +308,9 @@ class Sample:
     def _leave_out(self, gaps: Mapping[str, Mask]) -> None:
         data, roles, table = self.data, self.roles, self.table
         made = (*self.derived, data.by if self.crossed else None)
-        # A row with no subject is fitted all the same.
-        deciding = [
-            x for x in self.read if x != data.subject or x in {*self._needed, *self._tested}
-        ]
+        deciding, needed = self._used.deciding, self._used.needed
         in_file = [table[name] for name in deciding if name not in made]
-        needed, others = self._needed, self._needed.keys() - self._fillable
+        others = needed.keys() - self._used.fillable
         if_filled = roles.copy()
         gappy = left_out.for_gaps(roles, table, data, in_file, others if data.fill else needed)
         on_edits = list(left_out.by_hand(roles, data))
@@ -374,13 +327,13 @@ class Sample:
             used = dict.fromkeys(filter(None, [self.group_column, *self.columns.values()]))
             categories = [column for column in used if column.kind == "category"]
             # With no gap, it is a formula in the filter that is undefined.
-            causes = gappy or [table[name] for name in self._tested]
+            causes = gappy or [table[name] for name in self._used.tested]
             self.notes.append(left_out.gaps_note(roles, causes, fillable, categories))
         self.notes += on_edits
 
     def _fill(self, gaps: Mapping[str, Mask]) -> None:
         """Fill the inputs, and compute their formulas again. The `table` keeps its gaps."""
-        names = self._fillable if self.data.fill else ()
+        names = self._used.fillable if self.data.fill else ()
         sources = {name: self.columns.get(name) or self.table[name] for name in names}
         self.filling = Filling(sources, gaps, self.roles, self.weights.counts)
         self._filled |= self.filling.columns

@@ -1,5 +1,7 @@
 """Holding rows out for testing, and dealing the others into folds: at random or in their order."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -26,6 +28,21 @@ Roles: TypeAlias = NDArray[np.int16]
 
 MAX_FOLDS = 2000
 _TRAINING_MARKS = {"t", "true", "1", "train", "training"}
+# Rows are sorted by role this many at a time, so that the memory used does not grow with the table.
+_SCAN_ROWS = 2**18
+
+
+def in_blocks(roles: Roles, by_fold: bool, most: int) -> Iterator[tuple[int, Ints]]:
+    """Yield the rows in use as (role, at most `most` rows), in one pass that reports progress."""
+    for start in range(0, len(roles), _SCAN_ROWS):
+        part = roles[start : start + _SCAN_ROWS]
+        part = part if by_fold else np.minimum(part, 0)
+        order = np.argsort(part, kind="stable")
+        edges = np.searchsorted(part[order], np.arange(TEST, part.max() + 2, dtype=np.int16))
+        for role, (low, high) in enumerate(pairwise(edges), TEST):
+            for first in range(low, high, most):
+                checkpoint((start + first) / len(roles))
+                yield role, start + order[first : min(first + most, high)]
 
 
 def check_numbers(data: Data) -> None:

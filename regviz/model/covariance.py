@@ -20,14 +20,19 @@ from regviz.solvers.decompositions import column_norms, triangular_factor
 
 # A combination depends on a row when more than this share of its length lies along that row.
 _DEPENDS = 1e-7
+# Wald's test of q estimates keeps its size while √q times the largest leverage is below this.
+_WALD_LEVERAGE = 0.05
+_MOST_HEAVY_ROWS = 2000
 
 
 class FTest(NamedTuple):
     """With a known variance there are no residual degrees of freedom, and it is a χ² test."""
 
     f: float
-    df: tuple[int, int | None]
+    df: tuple[float, float | None]
     p: float
+    terms: int
+    """How many estimates are tested. With robust errors `df[0]` may be smaller."""
 
     @property
     def name(self) -> str:
@@ -39,7 +44,7 @@ class FTest(NamedTuple):
 
     @property
     def degrees(self) -> str:
-        return ", ".join(str(df) for df in self.df if df is not None)
+        return ", ".join(f"{df:.1f}".removesuffix(".0") for df in self.df if df is not None)
 
 
 class StudentT(NamedTuple):
@@ -72,8 +77,21 @@ class StudentT(NamedTuple):
         from scipy.special import chdtrc, fdtrc
 
         if not math.isfinite(self.df):
-            return FTest(f, (count, None), float(chdtrc(count, f * count)))
-        return FTest(f, (count, round(self.df)), float(fdtrc(count, round(self.df), f)))
+            return FTest(f, (count, None), float(chdtrc(count, f * count)), count)
+        return FTest(f, (count, round(self.df)), float(fdtrc(count, round(self.df), f)), count)
+
+
+def box_test(squares: float, trace: float, spread: float, noise: float, count: int) -> FTest:
+    """Test effects by their sum of `squares` over the `trace` of their estimated covariance V.
+
+    Both are taken as multiples of χ² (Box, 1954). `spread` is tr(V²)/tr(V)², and `noise` is half
+    the variance of the trace over its square. V is never inverted, so it may be a rough estimate.
+    """
+    from scipy.special import fdtrc
+
+    # The square of the trace is too large on average, by 2 degrees of freedom.
+    f, df = squares / trace, (1 / spread, max(1 / noise - 2, 1.0))
+    return FTest(f, df, float(fdtrc(*df, f)), count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,11 +106,15 @@ class Covariance(ABC):
         """Return the standard error of the combination in each row."""
 
     @abstractmethod
-    def standardize(self, directions: Floats, effects: Floats) -> Floats | None:
-        """Make the `effects` along orthonormal columns independent, with variance 1.
+    def test(self, directions: Floats, effects: Floats) -> FTest | None:
+        """Test that the `effects` along orthonormal columns are all 0.
 
         Return None if their covariance is singular or unknown.
         """
+
+    def _test_independent(self, standardized: Floats) -> FTest:
+        count = len(standardized)
+        return self.distribution.test_jointly(float(standardized @ standardized) / count, count)
 
     @property
     def heading(self) -> str:
@@ -117,8 +139,8 @@ class Classical(Covariance):
     def errors(self, combinations: Floats) -> Floats:
         return np.asarray(column_norms(combinations.T) * np.sqrt(self.variance))
 
-    def standardize(self, directions: Floats, effects: Floats) -> Floats:
-        return effects / math.sqrt(self.variance)
+    def test(self, directions: Floats, effects: Floats) -> FTest:
+        return self._test_independent(effects / math.sqrt(self.variance))
 
 
 class KnownVariance(Classical):
@@ -128,15 +150,40 @@ class KnownVariance(Classical):
 
 
 @dataclass(frozen=True, eq=False)
-class HC3(Covariance):
-    """It allows each row its own noise (MacKinnon and White, 1985).
+class Sandwich(Covariance):
+    """The covariance is `meat`ᵀ·`meat`, which comes from the residuals.
 
-    `meat`ᵀ·`meat` is the covariance. A row of leverage 1 has no residual from which to tell its
-    noise; `unknown` has the coordinates of each, and what depends on one has the error NaN.
+    A row of leverage 1 has no residual from which to tell its noise; `unknown` has the
+    coordinates of each, and what depends on one has the error NaN.
     """
 
     meat: Floats
     unknown: Floats
+
+    def errors(self, combinations: Floats) -> Floats:
+        along = column_norms(self.unknown @ combinations.T)
+        errors = column_norms(self.meat @ combinations.T)
+        return np.where(along > _DEPENDS * column_norms(combinations.T), np.nan, errors)
+
+    def test(self, directions: Floats, effects: Floats) -> FTest | None:
+        _, s, Vt = np.linalg.svd(self.meat @ directions, full_matrices=False)
+        if np.isnan(self.errors(directions.T)).any() or len(s) < len(effects) or not s.all():
+            return None
+        return self._test_independent(Vt @ effects / s)
+
+
+@dataclass(frozen=True, eq=False)
+class HC3(Sandwich):
+    """It allows each row its own noise (MacKinnon and White, 1985).
+
+    Wald's test of several estimates needs many rows for each. With fewer it is Box's, on HC2.
+    """
+
+    hc2: Floats
+    """The covariance in which a row of leverage h has the variance v = residual²/(1 − h)."""
+    heavy: Floats
+    """The rows of most leverage: their coordinates times √v·(count/(1 − h))^¼."""
+    largest_leverage: float
 
     label = "HC3"
 
@@ -144,21 +191,22 @@ class HC3(Covariance):
     def source(self) -> str:
         return f"{self.label} errors and {super().source}"
 
-    def errors(self, combinations: Floats) -> Floats:
-        along = column_norms(self.unknown @ combinations.T)
-        errors = column_norms(self.meat @ combinations.T)
-        return np.where(along > _DEPENDS * column_norms(combinations.T), np.nan, errors)
-
-    def standardize(self, directions: Floats, effects: Floats) -> Floats | None:
-        _, s, Vt = np.linalg.svd(self.meat @ directions, full_matrices=False)
-        if np.isnan(self.errors(directions.T)).any() or len(s) < len(effects) or not s.all():
+    def test(self, directions: Floats, effects: Floats) -> FTest | None:
+        if (count := len(effects)) == 1 or self.largest_leverage * count**0.5 < _WALD_LEVERAGE:
+            return super().test(directions, effects)
+        V = directions.T @ self.hc2 @ directions
+        if np.isnan(self.errors(directions.T)).any() or not (trace := float(np.trace(V))) > 0:
             return None
-        return np.asarray(Vt @ effects / s)
+        shares = np.square(self.heavy @ directions).sum(axis=1) / trace
+        # The fourth power of Gaussian noise has the mean 3σ⁴.
+        noise = max(float(shares @ shares) / 3, 1 / (self.distribution.df + 2))
+        spread = float(np.square(V / trace).sum())
+        return box_test(float(effects @ effects), trace, spread, noise, count)
 
     def notes(self) -> Iterator[str]:
         yield (
             "Standard errors, tests and confidence intervals are HC3, which allows for uneven "
-            "noise."
+            "noise. A test of several terms at once may have fractional degrees of freedom."
         )
         if alone := len(self.unknown):
             yield (
@@ -172,7 +220,8 @@ def estimate_hc3(
 ) -> HC3:
     """Make one pass over the rows. A row with a count stands for that many equal observations."""
     sample, size = reduced.sample, H.root.shape[1] + H.problem.intercept
-    meat = unknown = np.zeros((0, size))
+    meat = unknown = heavy = np.zeros((0, size))
+    hc2, leverages = np.zeros((size, size)), np.zeros(0)
     for role, rows, terms in reduced.blocks():
         if role == TEST:
             continue
@@ -180,9 +229,14 @@ def estimate_hc3(
         leverage = precision * np.square(coordinates).sum(axis=1)
         full = leverage >= FULL_LEVERAGE
         residuals = sample.target_at(rows) - predict(terms)
-        scores = precision * residuals / np.where(full, np.inf, 1 - leverage)
-        if sample.weights.counts is not None:
-            scores *= np.sqrt(sample.weights.counts[rows])
-        meat = triangular_factor(np.vstack([meat, coordinates * scores[:, None]]))
+        counts = 1.0 if sample.weights.counts is None else sample.weights.counts[rows]
+        inflation = np.where(full, 0.0, 1 / np.maximum(1 - leverage, 1 - FULL_LEVERAGE))
+        scores = coordinates * (precision * residuals * np.sqrt(inflation))[:, None]
+        meat = triangular_factor(np.vstack([meat, scores * np.sqrt(counts * inflation)[:, None]]))
+        hc2 += (scores.T * counts) @ scores
+        heavy = np.vstack([heavy, scores * ((counts * inflation) ** 0.25)[:, None]])
+        leverages = np.append(leverages, leverage * ~full)
+        kept = np.argpartition(-leverages, min(_MOST_HEAVY_ROWS, len(heavy) - 1))[:_MOST_HEAVY_ROWS]
+        heavy, leverages = heavy[kept], leverages[kept]
         unknown = np.vstack([unknown, (coordinates * np.sqrt(precision * full)[:, None])[full]])
-    return HC3(StudentT(df), meat, unknown)
+    return HC3(StudentT(df), meat, unknown, hc2, heavy, float(leverages.max()))

@@ -13,7 +13,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.base.words import counted
 from regviz.features.design import Design
-from regviz.model.covariance import HC3, FTest, StudentT
+from regviz.model.covariance import FTest, Sandwich, StudentT
 from regviz.model.grouped import GroupedFits
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.subjects import Subjects
@@ -40,7 +40,7 @@ class SubjectT(StudentT):
 
 
 @dataclass(frozen=True, eq=False)
-class BySubject(HC3):
+class BySubject(Sandwich):
     """It is HC3 with subjects in place of rows. `unknown` has what one subject alone determines."""
 
     own_variance: float = math.nan
@@ -54,10 +54,10 @@ class BySubject(HC3):
         own = math.sqrt(self.own_variance) * column_norms(self.unknown @ combinations.T)
         return np.asarray(np.hypot(column_norms(self.meat @ combinations.T), own))
 
-    def standardize(self, directions: Floats, effects: Floats) -> Floats | None:
-        if len(effects) > self.distribution.df:
+    def test(self, directions: Floats, effects: Floats) -> FTest | None:
+        if len(effects) > self.distribution.df or np.isnan(super().errors(directions.T)).any():
             return None
-        return HC3(self.distribution, self.meat, self.unknown).standardize(directions, effects)
+        return super().test(directions, effects)
 
     @property
     def heading(self) -> str:
@@ -65,7 +65,8 @@ class BySubject(HC3):
 
     @property
     def source(self) -> str:
-        return f"{super().source}, from {counted(round(self.distribution.df) + 1, 'subject')}"
+        subjects = counted(round(self.distribution.df) + 1, "subject")
+        return f"{self.label} errors and {super().source}, from {subjects}"
 
     def notes(self) -> Iterator[str]:
         yield (

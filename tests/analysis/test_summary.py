@@ -66,8 +66,7 @@ def test_robust_errors_tests_and_intervals_are_hc3(kind, intercept):
     A = np.column_stack([np.ones(ROWS), X, Z])[:, 1 - intercept :]
     beta, V = hc3(A[rows], Y[rows], n if kind == "precisions" else np.ones(len(rows)))
     np.testing.assert_allclose(fit.std_errors[1 - intercept :], np.sqrt(np.diag(V)), rtol=1e-9)
-    wald = beta[-2:] @ np.linalg.solve(V[-2:, -2:], beta[-2:]) / 2
-    assert f_tests.overall_test(fit).f == pytest.approx(wald, rel=1e-9)
+    assert f_tests.input_tests(fit)["z"].f == pytest.approx(beta[-1] ** 2 / V[-1, -1], rel=1e-9)
     low, high = predict(fit, as_table(COLUMNS), intervals=True).intervals.confidence
     t = in_r(f"qt(0.975, {len(rows) - len(beta)})")
     np.testing.assert_allclose((high - low) / 2, t * np.sqrt(np.diag(A @ V @ A.T)), rtol=1e-9)

@@ -79,10 +79,25 @@ class Inference:
     def wald_test(self, tested):
         """Return F and p for the hypothesis that the terms of this mask are 0."""
         beta, places = self.model.fit.beta[tested], np.flatnonzero(tested) + self.model.intercept
+        h = self.leverage(self.model.observations)
+        if self.model.robust_errors and len(beta) > 1 and h.max() * np.sqrt(len(beta)) >= 0.05:
+            return self.box_test(places, h)
         f = beta @ np.linalg.solve(self.covariance[np.ix_(places, places)], beta) / len(beta)
         if self.model.sigma:
             return f, stats.chi2.sf(f * len(beta), len(beta))
         return f, stats.f.sf(f, len(beta), self.noise_df)
+
+    def box_test(self, places, h):
+        """Compare the gain of these columns with what noise of each row's own size would gain."""
+        model, rows, smaller = self.model, self.model.observations, np.delete(self.X, places, 1)
+        gain = self.X @ np.linalg.pinv(self.X) - smaller @ np.linalg.pinv(smaller)
+        y = self.roots * model.target(rows)
+        variances = (self.roots * model.fit.residuals(rows)) ** 2 / (1 - h)
+        V = gain * variances
+        above = np.trace(V) ** 2 / np.trace(V @ V)
+        below = 3 * np.trace(V) ** 2 / np.sum(np.diag(V) ** 2 / (1 - h)) - 2
+        f = y @ gain @ y / np.trace(V)
+        return f, stats.f.sf(f, above, np.clip(below, 1, self.noise_df))
 
     def over_lambda(self, new):
         y = self.roots * self.model.target(self.model.observations)

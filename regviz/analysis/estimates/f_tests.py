@@ -7,7 +7,6 @@ import numpy as np
 
 from regviz.analysis.estimates.inference import why_not_classical
 from regviz.analysis.estimates.nested_curves import compare_with
-from regviz.base.arrays import Floats
 from regviz.features.interactions import interacting_pairs
 from regviz.features.joined import NO_TERM
 from regviz.features.parameters.parametric import Parametric
@@ -123,7 +122,7 @@ def _by_group(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
             return None
         Q, R = np.linalg.qr(fit.by_group.root[1:][list(terms)].T)
         effects = np.linalg.solve(R.T, fit.stable_coefficients[list(terms)])
-        return _test_effects(fit, Q, effects)
+        return fit.covariance.test(Q, effects)
     smaller = fit.by_group.problem.without(list(terms))
     if not (count := fit.rank - smaller.rank):
         return None
@@ -132,7 +131,8 @@ def _by_group(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
 
 
 def _wald(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
-    """Return Wald's test. With classical errors it equals the comparison of the two fits."""
+    """Test the terms by the covariance. With classical errors that compares the two fits."""
+    assert fit.covariance is not None
     solver, left_out = fit.problem.least_squares, fit.left_out
     spare = np.setdiff1d(np.flatnonzero(left_out), terms)
     terms = [j for j in terms if not left_out[j]]
@@ -152,12 +152,4 @@ def _wald(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
         U, s, _ = np.linalg.svd(lost.T @ columns)
         lost = lost @ U[:, np.count_nonzero(s > ALIASED) :]
     with_constant = np.pad(lost, ((int(fit.problem.intercept), 0), (0, 0)))
-    return _test_effects(fit, with_constant, lost.T @ whole) if lost.size else None
-
-
-def _test_effects(fit: FittedModel, directions: Floats, effects: Floats) -> FTest | None:
-    assert fit.covariance is not None
-    standardized, count = fit.covariance.standardize(directions, effects), len(effects)
-    if standardized is None:
-        return None
-    return fit.distribution.test_jointly(float(standardized @ standardized) / count, count)
+    return fit.covariance.test(with_constant, lost.T @ whole) if lost.size else None

@@ -60,12 +60,10 @@ def _wald(fit: FittedModel, other: ReducedDesign) -> FTest | None:
         for model in (smaller.linearized, larger.linearized)
     )
     lost = np.linalg.svd((outer.T * weights) @ inner).U[:, inner.shape[1] :]
-    if not (count := lost.shape[1]):
+    if not lost.shape[1]:
         return None
     gap = outer.T @ (weights * (larger.fitted - smaller.fitted)[rows])
-    if (effects := larger.covariance.standardize(lost, lost.T @ gap)) is None:
-        return None
-    return larger.distribution.test_jointly(float(effects @ effects) / count, count)
+    return larger.covariance.test(lost, lost.T @ gap)
 
 
 def sharing_tests(fit: FittedModel) -> Study[dict[str, FTest | None]]:

@@ -1,7 +1,7 @@
 """What can be compared between groups or levels: a named quantity, a slope or a mean."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -33,6 +33,8 @@ class GroupEstimates(NamedTuple):
     estimates: list[Estimate]
     comparisons: list[Comparison]
     remark: str = ""
+    cells: Sequence[Mapping[str, str]] = ()
+    """Each estimate's level of two categories, where it belongs to a combination."""
 
 
 def comparable(fit: FittedModel) -> dict[str, Callable[[], GroupEstimates]]:
@@ -108,10 +110,12 @@ def _means(fit: FittedModel, name: str, title: str) -> GroupEstimates:
 def _means_within(fit: FittedModel, name: str, other: str, title: str) -> GroupEstimates:
     """Compare the levels of `name` at each level of `other`. Holm's p allows for all the pairs."""
     estimates, pairs = list[Estimate](), list[tuple[str, Contrast]]()
+    cells = list[dict[str, str]]()
     for level in fit.design.categories[other].levels:
         means = _known_means(fit, name, (other, level))
         own = _compared(fit, name, title, means, "").estimates
         estimates += [e._replace(group=f"{level}: {e.group}") for e in own]
+        cells += [{name: str(e.group), other: level} for e in own]
         pairs += [(level, pair) for pair in compare_levels(fit, means)]
     comparisons = []
     if pairs:
@@ -121,7 +125,7 @@ def _means_within(fit: FittedModel, name: str, other: str, title: str) -> GroupE
             Comparison(title, f"{at}: {c.levels[1]}", c.levels[0], False, c.value, c.low, c.high, p)
             for (at, c), p in zip(pairs, holm(fit.distribution.two_sided_p(t)), strict=True)
         ]
-    return GroupEstimates(name, estimates, comparisons, _averaged(fit, name, other))
+    return GroupEstimates(name, estimates, comparisons, _averaged(fit, name, other), cells)
 
 
 def _compared(

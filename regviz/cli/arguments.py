@@ -105,6 +105,7 @@ def _export_flags(add: Any) -> None:
     add("--hide-truth", action="store_true", help="leave out the truth and the test error")
     add("--forecast-to", metavar="VALUE", help="draw one figure's curve past the data, to here")
     add("--read-back", metavar="VALUE", help="mark the input at which the fit has this value")
+    add("--quantity", metavar="NAME", help="what group-estimates compares, such as Km (the first)")
     add("--label", metavar="COL", help="name rows in figures by this column (row numbers)")
     add("--greyscale", action="store_const", const=True, help="draw without colour")
 

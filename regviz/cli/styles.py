@@ -13,6 +13,7 @@ from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import PageSetup
 from regviz.figures.curves.forecast import on_axis, read_place
 from regviz.figures.explore.fit_plot import input_in_view
+from regviz.figures.explore.group_estimates import quantity_choices
 from regviz.figures.parts.remarks import value_text
 from regviz.figures.styling.drawing import SIDES, drawn, range_problem, read_end, restyled
 from regviz.figures.styling.rescaling import Side, scale_name, why_no_other_scale, why_no_range
@@ -131,6 +132,8 @@ def look_for(look: Look, fit: FittedModel, arguments: Namespace, names: Sequence
         table.require_answers([arguments.label], writing=True)
         is_taken_back = arguments.label == "none" and "none" not in table
         look = replace(look, label=None if is_taken_back else table[arguments.label].name)
+    if arguments.quantity is not None:
+        look = replace(look, quantity=_quantity(fit, arguments.quantity, names))
     if arguments.hide_truth:
         look = replace(look, hide_truth=True)
     if arguments.forecast_to:
@@ -145,6 +148,15 @@ def look_for(look: Look, fit: FittedModel, arguments: Namespace, names: Sequence
         value = read_place(arguments.read_back, fit.sample.response, "--read-back")
         look = replace(look, read_back=value)
     return look
+
+
+def _quantity(fit: FittedModel, name: str, figures: Sequence[str]) -> int:
+    known = [title for _, title in quantity_choices(fit)]
+    if not known or "group-estimates" not in figures:
+        raise RegvizError("--quantity needs the figure “group-estimates”, with groups or levels.")
+    if name not in known:
+        raise RegvizError(f"There is no quantity “{name}”. This fit has {listed(known, 20)}.")
+    return known.index(name)
 
 
 def _forecast(fit: FittedModel, along: Column | None, look: Look, text: str) -> tuple[str, float]:

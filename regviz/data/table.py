@@ -39,6 +39,8 @@ class Column:
     identifier: bool = False
     written: Sequence[str] = field(default=(), repr=False)
     """The text of the cells, where a model may need to read it another way. It is not saved."""
+    moved_from: int = 0
+    """The place that the first level had before it was made the reference. It is not saved."""
 
     @lazy
     def missing(self) -> int:

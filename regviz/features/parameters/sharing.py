@@ -27,6 +27,24 @@ def shareable(features: Features) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*named, *base_names(features.parameters)]))
 
 
+def meanings(features: Features) -> dict[str, str]:
+    """Return what each of the `shareable` names sets, in words where the curve has them."""
+    model, names = MODELS.get(features.model or ""), shareable(features)
+    return {n: n for n in names} | dict(zip(names, model.meanings if model else (), strict=False))
+
+
+def what_is_shared(features: Features) -> str:
+    """Return words such as “ (Km shared)” for separate curves that are alike in some parts."""
+    words = meanings(features)
+    alike = {*features.share, *(p.name for p in features.parameters if p.role == "held")}
+    shared, own = ([w for n, w in words.items() if (n in alike) == side] for side in (True, False))
+    if features.curves != "separate" or not shared:
+        return ""
+    if 0 < len(own) < len(shared):
+        return f" ({', '.join(own)} only)"
+    return f" ({', '.join(shared)} shared)"
+
+
 def check_share(features: Features) -> None:
     names = shareable(features)
     if unknown := [name for name in features.share if name not in names]:

@@ -100,7 +100,7 @@ class CurvePlot:
         margin = 0.08 if small else 0.03
         self.x = scale_of(sample, column, margin, as_data and look.log_x, with_test)
         target = sample.response if as_data else sample.target
-        margin = 0.14 if len(sample.columns) == 1 else 0.07
+        margin = 0.14 if len(sample.columns.keys() - {sample.data.by}) <= 1 else 0.07
         self.y = scale_of(sample, target, margin, as_data and look.log_y, with_test)
         samples = _SMALL_SAMPLES if small else _SAMPLES
         if self.others:

@@ -6,6 +6,7 @@ from regviz.analysis.estimates import f_tests
 from regviz.analysis.estimates.inference import why_not_classical
 from regviz.base.errors import NotApplicable
 from regviz.base.words import counted, format_number
+from regviz.features.parameters.sharing import what_is_shared
 from regviz.figures.core.description import Entries, Figure
 from regviz.model.covariance import FTest
 from regviz.model.fit import FittedModel
@@ -47,7 +48,8 @@ def f_test_table(fit: FittedModel) -> Figure:
 def headline_tests(fit: FittedModel) -> list[str]:
     """A sentence each on the overall test, and on those of the groups and the interactions."""
     tests = {"All terms": f_tests.overall_test(fit)}
-    tests[_compared(fit).capitalize()] = f_tests.group_test(fit)
+    compared = _compared(fit)
+    tests[compared[0].upper() + compared[1:]] = f_tests.group_test(fit)
     tests |= {f"Interaction {n}": t for n, t in (f_tests.interaction_tests(fit) or {}).items()}
     return [
         f"{name}: {test.name}({test.degrees}) = {format_number(test.statistic)}, "
@@ -58,6 +60,7 @@ def headline_tests(fit: FittedModel) -> list[str]:
 
 
 def _compared(fit: FittedModel) -> str:
+    shared = what_is_shared(fit.features)
     if f_tests.simpler_curves(fit) == "parallel":
-        return "separate against parallel curves"
-    return f"{fit.features.curves} curves against the same"
+        return f"separate{shared} against parallel curves"
+    return f"{fit.features.curves} curves{shared} against the same"

@@ -33,6 +33,8 @@ _LOOKED_AT = 200
 _FEW = 3
 # The y axis grows past each end of the target's range by at most this share of it.
 _MOST_GROWTH = 0.6
+# It grows for a curve that stays within this share of the points' range.
+_CALM = 0.2
 
 Placed = tuple[Ints, list[tuple[Floats, Floats]]]
 
@@ -48,23 +50,23 @@ def effects_figure(scene: Scene) -> Figure:
     low, high = padded(plots[0].y.axis.low, plots[0].y.axis.high, _MOST_GROWTH)
     near = heights[(heights >= low) & (heights <= high)]
     y = plots[0].y.covering(near.min(initial=np.inf), near.max(initial=-np.inf), 0.04)
+    fits = [Fitted(plot, weight=0.9) for plot in plots]
+    curves = [fitted.lines() for fitted in fits]
+    reach = np.concatenate([line.y for lines in curves for line in lines])
+    reach, (low, high) = reach[np.isfinite(reach)], padded(y.axis.low, y.axis.high, _CALM)
+    if len(reach) and low <= reach.min() and reach.max() <= high:
+        y = y.covering(reach.min(), reach.max(), 0.02)
     off = np.count_nonzero((heights < y.axis.low) | (heights > y.axis.high))
     tiles, bands, pins = [], Bands([]), pinned(scene)
-    for plot, place in zip(plots, places, strict=True):
+    for plot, place, fitted, lines in zip(plots, places, fits, curves, strict=True):
         plot.y = y
-        fitted = Fitted(plot, weight=0.9)
         if scene.look.shows_bands:
             bands = fitted.bands()
         points = plot.scatter.small_points(rows, *place)
         if len(plots) <= _FEW:
             points = [replace(mark, size=mark.size + 1.5) for mark in points]
         points += plot.scatter.marked()
-        marks: tuple[Series | Area, ...] = (
-            *bands.marks,
-            *points,
-            *fitted.pinned(pins),
-            *fitted.lines(),
-        )
+        marks: tuple[Series | Area, ...] = (*bands.marks, *points, *fitted.pinned(pins), *lines)
         column = plot.column
         tiles.append(Tile(column.label, plot.x.axis, marks, plot.scatter.rows_in, column.name))
     held = "partial residuals, other inputs held" if sample.group_column else "other inputs held"

@@ -1,7 +1,7 @@
 """Each group's slope, mean or quantity with its interval, and the differences between groups."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -75,48 +75,56 @@ class _Panel(NamedTuple):
         return replace(axis, low=low, high=high)
 
 
-def quantity_choices(fit: FittedModel) -> list[tuple[int, str]]:
-    return cached(fit, comparable, lambda: list(enumerate(comparable(fit))))
+def quantity_choices(fit: FittedModel, known: Iterable[str] = ()) -> list[tuple[int, str]]:
+    """A caller that has the names already gives them as `known`, to save finding them again."""
+    return cached(fit, comparable, lambda: list(enumerate(known or comparable(fit))))
 
 
 def group_estimates_figure(scene: Scene) -> Figure:
-    fit, choices = scene.fit, quantity_choices(scene.fit)
-    if not choices:
+    fit, estimators = scene.fit, comparable(scene.fit)
+    if not (choices := quantity_choices(fit, estimators)):
         raise NotApplicable(
             "This compares groups or levels. Choose a column for the groups, or a category as "
             "an input.",
             open_example("penguins"),
         )
     title = dict(choices).get(scene.look.quantity, choices[0][1])
-    compared = comparable(fit)[title]()
+    compared = estimators[title]()
     panels = list(_panels(fit, title, compared))
     intervals = f"{LEVEL:.0%} {fit.errors_label}".strip() + " intervals"
     remarks = [
         "no intervals for this fit" if why_not_classical(fit) else intervals,
         compared.remark,
     ]
-    diagram = Diagram(
-        title,
-        Axis(""),
-        (),
-        draw=lambda width, height: list(_draw(panels, width, height)),
-        tabulate=lambda: _table(panels),
-    )
-    return Figure(
-        f"Estimates by {shorten(compared.column)}", remark=joined(remarks), tiles=(diagram,)
-    )
+    ends = panels[0].numbers[:, :3].ravel()
+
+    def along(x: Axis) -> Diagram:
+        """The user's words, range and scale are for the estimates, and not their differences."""
+        return Diagram(
+            title,
+            x,
+            (Line(x.place(ends), np.zeros(len(ends)), ink="fit"),),
+            draw=lambda width, height: list(_draw(panels, x, width, height)),
+            tabulate=lambda: _table(panels),
+            follows=along,
+        )
+
+    x, heading = panels[0].axis(), f"Estimates by {shorten(compared.column)}"
+    return Figure(heading, x, Axis("", placed=()), (), joined(remarks), tiles=(along(x),))
 
 
 def _panels(fit: FittedModel, title: str, compared: GroupEstimates) -> Iterator[_Panel]:
     estimates, pairs = compared.estimates, compared.comparisons
     is_ratio, inks = any(pair.is_ratio for pair in pairs), dict[str | None, Ink]()
-    if len(estimates) > _FEW:
+    cells = compared.cells or [{compared.column: e.group or ""} for e in estimates]
+    if len(estimates) > _FEW and not compared.cells:
         estimates = sorted(estimates, key=lambda e: (math.isnan(e.value), -e.value))
-    elif compared.column == fit.sample.data.by and (groups := groups_of(fit.sample)):
+    elif groups := groups_of(fit.sample):
         inks = {groups.name(code): groups.ink(code) for code in groups.codes}
     numbers = np.array([(e.value, e.low, e.high, None) for e in estimates], float)
     names = [e.group or "" for e in estimates]
-    yield _Panel(title, names, numbers, [inks.get(name, "fit") for name in names], is_ratio)
+    own_inks = [inks.get(cell.get(fit.sample.data.by or ""), "fit") for cell in cells]
+    yield _Panel(title, names, numbers, own_inks, is_ratio)
     if pairs:
         names, noun = [pair.pair for pair in pairs], "ratio" if is_ratio else "difference"
         noun += "; only p has Holm's correction" if len(pairs) > 1 else ""
@@ -146,7 +154,7 @@ def _with_room(panels: list[_Panel], height: float) -> list[_Panel]:
     return [levels, _Panel(title, names[:count], numbers[:count], inks[:count], is_log, null)]
 
 
-def _draw(panels: list[_Panel], width: float, height: float) -> Iterator[Mark]:
+def _draw(panels: list[_Panel], x: Axis, width: float, height: float) -> Iterator[Mark]:
     panels = _with_room(panels, height)
     rows = sum(len(panel.names) for panel in panels)
     room = max(height - len(panels) * (_FOOT + _GAP) + _GAP, 1.0)
@@ -161,7 +169,8 @@ def _draw(panels: list[_Panel], width: float, height: float) -> Iterator[Mark]:
             words = longer
     for panel, own_names, own_words in zip(panels, names, words, strict=True):
         box = Box(left, width - _length(words), top - pitch * len(panel.names), top)
-        yield from _draw_panel(panel, box, own_names, own_words)
+        axis = x if panel is panels[0] else replace(panel.axis(), grid=x.grid)
+        yield from _draw_panel(panel, axis, box, own_names, own_words)
         top = box.bottom - _FOOT - _GAP
 
 
@@ -169,8 +178,10 @@ def _length(words: list[list[str]]) -> float:
     return 0.98 * _LETTER * max((len(text) for part in words for text in part), default=0) + 1.4
 
 
-def _draw_panel(panel: _Panel, box: Box, names: list[str], words: list[str]) -> Iterator[Mark]:
-    axis, count, (left, right, bottom, top) = panel.axis(), len(names), box
+def _draw_panel(
+    panel: _Panel, axis: Axis, box: Box, names: list[str], words: list[str]
+) -> Iterator[Mark]:
+    count, (left, right, bottom, top) = len(names), box
     pitch = (top - bottom) / count
 
     def across(places: Floats) -> Floats:
@@ -187,15 +198,17 @@ def _draw_panel(panel: _Panel, box: Box, names: list[str], words: list[str]) -> 
         if len(ticks := axis.ticks(axis.low, axis.high, room, across=True).marks) > 1:
             break
     at = across(np.array([tick.position for tick in ticks], float))
-    yield Line(*uprights(at), 1.0, ink="paper")
+    yield Line(*uprights(at), 1.0, ink="paper", opacity=float(axis.grid))
     yield Texts(at, bottom - 0.1, tuple(tick.text for tick in ticks), 0.88, ink="muted")
     stride = math.ceil(_ROW / pitch - 1e-9)
-    title = panel.title + (f" ({count:,} levels, not all named)" if stride > 1 else "")
+    title = axis.label + (f" ({count:,} levels, not all named)" if stride > 1 else "")
     middle = max(left + right, _LETTER * len(title)) / 2
     yield Texts(np.array([middle]), bottom - 1.3, (title,), ink="truth")
     if panel.null is not None:
         yield Line(*uprights(across(np.array([axis.at(panel.null)]))), 1.0, "dashed", ink="muted")
-    y, x = top - pitch * (np.arange(count) + 0.5), across(axis.place(panel.numbers[:, :3]))
+    y, places = top - pitch * (np.arange(count) + 0.5), axis.place(panel.numbers[:, :3])
+    x = across(places)
+    x[(places[:, 0] < axis.low) | (places[:, 0] > axis.high), 0] = np.nan
     size, inks = min(max(9 * pitch, 2.5), 8.0), np.array(panel.inks)
     for ink in dict.fromkeys(panel.inks):
         own = np.flatnonzero(inks == ink)

@@ -44,6 +44,8 @@ class Diagram(Tile):
     """Series, areas, images and words that fill a width and a height. The GUI thread calls it."""
     tabulate: Callable[[], tuple[Entries, ...]] | None = field(default=None, kw_only=True)
     """Gives its numbers for export, where marks in a plane cannot hold them."""
+    follows: Callable[[Axis], "Diagram"] | None = field(default=None, kw_only=True)
+    """Gives the diagram along the figure's x axis, which the user may have styled."""
 
 
 class _Layout(NamedTuple):
@@ -59,6 +61,7 @@ def tiled(figure: Figure, width: float, height: float) -> Figure:
         return figure
     width, height = max(width, 3.0), max(height, 3.0)
     if isinstance(diagram := figure.tiles[0], Diagram):
+        diagram = diagram.follows(figure.x) if diagram.follows else diagram
         return _drawn(figure, diagram, width, height)
     titled = tuple((tile.title, tile.x) for tile in figure.tiles)
     layout = _lay_out(titled, figure.y, bool(figure.x.label), width, height)

@@ -39,8 +39,9 @@ class Groups:
     @classmethod
     def styled(cls, sample: Sample, column: Column, grouping: Indicators) -> Self:
         codes, levels = np.array(grouping.codes, np.intp), len(column.levels)
-        # Going by the code, a group keeps its look when a filter removes the others.
-        order = codes if levels <= MOST_NAMED else np.arange(len(codes))
+        # A group keeps its look when a filter removes the others, or the reference changes.
+        order = np.where(codes == 0, column.moved_from, codes - (codes <= column.moved_from))
+        order = order if levels <= MOST_NAMED else np.argsort(np.argsort(order))
         inks, tones = GROUP_INKS, order
         if len(codes) > MOST_NAMED:
             order = np.argsort(np.argsort(group_means(sample, column)[codes], kind="stable"))

@@ -110,5 +110,5 @@ def with_references(
         code, values = codes[known.index(level)], column.values
         levels = (level, *(other for other in column.levels if other != level))
         values = np.where(values == code, 0.0, values + (values < code))
-        moved[name] = replace(column, values=values, levels=levels)
+        moved[name] = replace(column, values=values, levels=levels, moved_from=code)
     return moved

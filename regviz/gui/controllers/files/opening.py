@@ -187,7 +187,9 @@ class Opening(QObject):
         size = size_of(self._document.settings.features)
         if not fields or set(fields) - {"penalty", size and size.field}:
             self._notices.withdraw("try")
-        if not fields or {"target", "inputs", "by", "model"}.intersection(fields):
+        if not fields or {"target", "inputs", "by", "model", "basis", "categories"}.intersection(
+            fields
+        ):
             self._notices.withdraw("opened")
         if not fields:
             self._notices.withdraw("replicates")

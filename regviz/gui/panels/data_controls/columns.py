@@ -11,6 +11,7 @@ from regviz.data.formula_parser import quote
 from regviz.data.table import Table
 from regviz.features.formulas import numeric_names
 from regviz.features.interactions import interacting_pairs
+from regviz.features.parameters.sharing import what_is_shared
 from regviz.figures.core.axes import shorten
 from regviz.gui.panels.data_controls.input_menus import InputMenus
 from regviz.gui.panels.formula_field import ColumnOrFormula, FormulaEntry
@@ -35,7 +36,7 @@ _TIP = (
 )
 _CURVES = {
     "same": "One curve for all the groups. They only colour the points.",
-    "parallel": "One shape, which each group moves up or down.",
+    "parallel": "One shape, which each group moves up or down, or scales if it starts at 0.",
     "separate": "Each group has a curve of its own.",
 }
 _CLEAR, _SIGNIFICANT = 0.01, 0.05
@@ -195,7 +196,7 @@ def declare_groups(section: Section) -> None:
     by, second, test = Choice(), Choice(), plain_label(name="muted", wrap=True)
 
     def show_test(state: State) -> None:
-        # Every text takes two lines or fewer, so a slider below stays still while it is dragged.
+        # A text that a drag can change takes two lines, so that the slider below stays still.
         test.setMinimumHeight(2 * test.fontMetrics().lineSpacing())
         test.setText(_verdict(state))
 
@@ -231,9 +232,9 @@ def declare_groups(section: Section) -> None:
         "group_test",
         "",
         test,
-        "The F test of this choice against the one on its left. It calls a difference clear if p "
-        "is below 0.01, and says “seems” up to 0.05. A larger p does not show that the groups are "
-        "alike.",
+        "The F test of this choice against the simpler one named. It calls a difference clear if "
+        "p is below 0.01, and says “seems” up to 0.05. A larger p does not show that the groups "
+        "are alike.",
         when=lambda state: state.data.by and (state.readouts.group_test or state.readouts.untested),
         show=show_test,
         bind=False,
@@ -266,8 +267,9 @@ def _combinations(state: State) -> Options:
 def _verdict(state: State) -> str:
     if (test := state.readouts.group_test) is None or state.fit is None:
         return state.readouts.untested
-    curves, simpler = state.fit.features.curves, simpler_curves(state.fit).capitalize()
-    return f"{curves.capitalize()} {_verb(test)} better than {simpler}: {_in_symbols(test)}"
+    features, simpler = state.fit.features, simpler_curves(state.fit).capitalize()
+    curves = features.curves.capitalize() + what_is_shared(features)
+    return f"{curves} {_verb(test)} better than {simpler}: {_in_symbols(test)}"
 
 
 def _verb(test: FTest) -> str:

@@ -6,8 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
 from regviz.base.words import format_number
-from regviz.features.parameters.ready_made import MODELS
-from regviz.features.parameters.sharing import shareable
+from regviz.features.parameters.sharing import meanings, shareable
 from regviz.figures.core.axes import shorten
 from regviz.gui.panels.section import State
 from regviz.gui.widgets.basics import hbox, plain_label, remove_widget, vbox
@@ -33,10 +32,8 @@ class ShareSwitches(QWidget):
 
     def show_state(self, state: State) -> None:
         features, self._share = state.features, state.features.share
-        model = MODELS.get(features.model or "")
-        names = shareable(features)
-        words = dict(zip(names, model.meanings if model else (), strict=False))
-        labels = {n: f"{words[n]} ({n})" if n in words else n for n in names}
+        words = meanings(features)
+        labels = {n: n if w == n else f"{w} ({n})" for n, w in words.items()}
         labels |= {n: w for n, w in words.items() if w.casefold().startswith(n) and len(n) > 1}
         if labels != self._labels:
             self._make_rows(labels)

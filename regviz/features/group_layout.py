@@ -45,7 +45,8 @@ class GroupLayout:
         elif own.max() < terms - 1:
             return None
         layout = GroupLayout(design, own, np.setdiff1d(np.arange(terms), own), gradient)
-        return layout if (layout.width + 1) ** 2 <= 4 * terms else None
+        width = min(layout.width, 2 * own.shape[1] + 1)
+        return layout if (width + 1) ** 2 <= 4 * terms and 2 * len(layout.shared) <= terms else None
 
     @property
     def width(self) -> int:

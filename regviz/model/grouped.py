@@ -11,6 +11,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.memo import Memo, lazy
 from regviz.features.block import Form
+from regviz.features.design import Design
 from regviz.features.group_layout import GroupLayout
 from regviz.features.joined import NO_TERM
 from regviz.model.problem import ALIASED, Coefficients, Problem
@@ -167,7 +168,8 @@ class GroupedFits:
 
     A group's coefficients are basis·c, and λ multiplies Σc² past the first `flat` of them. With
     `parents`, each own column stands for its term and for that shared column together. Then every
-    group has a curve of its own, the reference level too.
+    group has a curve of its own, the reference level too. `common` has a basis for the shared
+    terms, and marks the coefficients in it that λ acts on as well.
     """
 
     def __init__(
@@ -178,19 +180,28 @@ class GroupedFits:
         basis: Floats | None = None,
         flat: int = 0,
         parents: Ints | None = None,
+        common: tuple[Floats, Mask] | None = None,
     ) -> None:
         self.problem, self._parents, count = problem, parents, own.shape[1]
-        self._basis: Floats = np.eye(count) if basis is None else basis
+        self._basis = np.broadcast_to(
+            np.eye(count) if basis is None else basis, (*own.shape, count)
+        )
         self._shared = np.append(problem.intercept, shared)
         if parents is not None:
             self._shared[parents] = False
-        rows = problem.rows
-        self._own = (rows.blocks[..., :count] * own[:, None]) @ self._basis
-        self._rest = rows.about(problem.centre)[..., np.append(self._shared, True)]
-        sizes = np.linalg.norm(rows.blocks[..., count:-1], axis=(0, 1))[self._shared]
-        self.solver = Elimination(self._own, self._rest, sizes, count if basis is None else flat)
+        self._common, costly = np.eye(len(self._shared)), np.zeros(len(self._shared), bool)
+        if common:
+            self._common[1:, 1:], costly[1:] = common
+        rows, self._mix = problem.rows, self._common[:, self._shared]
+        self._own = rows.blocks[..., :count] @ self._basis * own[:, None]
+        rest = rows.about(problem.centre)
+        self._rest = np.concatenate([np.tensordot(rest[..., :-1], self._mix, 1), rest[..., -1:]], 2)
+        sizes = np.linalg.norm(rows.blocks[..., count:-1], axis=(0, 1)) @ np.abs(self._mix)
+        flat = count if basis is None else flat
+        self.solver = Elimination(self._own, self._rest, sizes, flat, costly[self._shared])
         # The shared terms are centred, so that the constant stands for the fit at their mean.
-        self._shift = np.append(0.0, problem.centre[problem.layout.shared]) * self._shared
+        self._shift = np.append(0.0, problem.centre[problem.layout.shared])
+        self._shift *= self._mix.any(axis=1)
 
     @property
     def rank(self) -> int:
@@ -204,15 +215,13 @@ class GroupedFits:
     def df(self, lams: Floats) -> Floats:
         return np.array([self.df_range[0] + self.solver.traces(lam)[0] for lam in lams.tolist()])
 
-    @lazy
+    @property
     def spectrum(self) -> Floats:
-        """These are the singular values of the groups alone, falling. They bound those of Z."""
-        return np.sort(self.solver.s[self.solver.s > 0])[::-1]
+        return self.solver.spectrum
 
     def _in_terms(self, c: Floats, used: Floats) -> Floats:
         """Return rows for the intercept and each stable term, from those of the solver."""
-        own, shared = self._basis @ c, np.zeros((len(self._shared), used.shape[1]))
-        shared[self._shared] = used
+        own, shared = self._basis @ c, self._mix @ used
         shared[0] -= self._shift @ shared
         if self._parents is not None:
             shared[self._parents] += own[0]
@@ -237,13 +246,13 @@ class GroupedFits:
         shared = rows[:, np.append(0, 1 + layout.shared)]
         if self._parents is not None:
             own[:, 0] = shared[:, self._parents] - own.sum(axis=1)
-        return own, (shared - shared[:, :1] * self._shift)[:, self._shared]
+        return own, (shared - shared[:, :1] * self._shift) @ self._mix
 
     def coordinates(self, rows: Floats, lams: Floats) -> Iterator[Floats]:
         """Yield those of such rows at each λ, in the columns of `root`."""
         own, shared = self._in_columns(rows)
         which, groups = np.nonzero(own.any(axis=2))
-        own = own[which, groups] @ self._basis
+        own = np.einsum("kq,kqd->kd", own[which, groups], self._basis[groups])
         return self.solver.coordinates(own, which, groups, shared, lams)
 
     def variances(self, terms: Floats, lams: Floats) -> Floats:
@@ -251,13 +260,14 @@ class GroupedFits:
         parts = self.coordinates(np.insert(terms, 0, 1.0, axis=1), lams)
         return np.reshape([np.square(part).sum(axis=1) for part in parts], (-1, len(terms))).T
 
-    def own_coefficients(self, stable: Floats) -> Floats:
-        """Return each group's c, apart from a constant that they all share."""
+    def penalized(self, stable: Floats) -> tuple[Floats, Floats]:
+        """Return the coefficients that λ acts on: those of each group, and the shared ones."""
         layout = self.problem.layout
-        own = np.append(stable, 0.0)[layout.own]
+        own, shared = np.append(stable, 0.0)[layout.own], np.append(0.0, stable[layout.shared])
         if self._parents is not None:
-            own = own + np.append(0.0, stable[layout.shared])[self._parents]
-        return np.asarray(np.linalg.solve(self._basis, own.T).T)
+            own = own + shared[self._parents]
+        c = np.linalg.solve(self._basis, own[..., None])[:, self.solver.flat :, 0]
+        return c, np.linalg.solve(self._common, shared)[self._shared] * self.solver.costly
 
     def is_optimal(self, lam: float, stable: Floats) -> bool:
         """The residuals pull along each penalised c by just λ·c, and along no other column."""
@@ -267,14 +277,12 @@ class GroupedFits:
         pull = np.einsum("gi,gij->gj", residuals.reshape(len(columns), -1), columns)
         size = np.sqrt(problem.total_squares) + np.abs(stable) @ problem._stable_sizes
         allowed, count = _SLACK * size * np.linalg.norm(columns, axis=1), self._own.shape[2]
-        c = self.own_coefficients(stable)[:, flat:]
+        (c, shared), slack = self.penalized(stable), _SLACK * lam * np.abs(stable).max()
         pull[:, flat:count] -= lam * c
-        allowed[:, flat:count] += (
-            _SLACK
-            * lam
-            * np.abs(stable).max()
-            * np.abs(np.linalg.inv(self._basis)[flat:]).sum(axis=1)
-        )
+        pull[0, count:] -= lam * shared
+        allowed[:, flat:count] += slack * np.abs(np.linalg.inv(self._basis)[:, flat:]).sum(axis=2)
+        reach = np.abs(np.linalg.inv(self._common)[self._shared]).sum(axis=1)
+        allowed[0, count:] += slack * reach * self.solver.costly
         is_shared_met = np.abs(pull[:, count:].sum(axis=0)) <= allowed[:, count:].sum(axis=0)
         return bool((np.abs(pull) <= allowed)[:, :count].all() and is_shared_met.all())
 
@@ -292,26 +300,53 @@ def pool_groups(problem: Problem) -> GroupedFits | None:
     return _if_determined(GroupedFits(problem, own != NO_TERM, np.ones(len(shared), bool), basis))
 
 
+def ridge_groups(problem: Problem) -> GroupedFits | None:
+    """Return the fits of ridge if the groups are many, and no exempt term is one group's alone."""
+    if not isinstance(problem, GroupedProblem):
+        return None
+    own, shared, count = problem.layout.own, problem.layout.shared, problem.layout.own.shape[1]
+    is_free, is_term = np.isin(own, problem.free), own != NO_TERM
+    flat = int(is_free.any(axis=0).sum())
+    if not np.array_equal(is_free, is_term & (np.arange(count) < flat)):
+        return None
+    T, scale = problem.layout.to_stable(Form.PENALIZED), np.append(problem.scale, 1.0)
+    basis = (T[:count, :count] + np.diag(~is_term.any(axis=0))) / scale[own][:, None]
+    common = T[count + 1 :, count + 1 :] / scale[shared], problem.penalized[shared]
+    varies = np.append(~problem.constant, False)
+    return _if_determined(
+        GroupedFits(problem, varies[own], varies[shared], basis, flat, common=common)
+    )
+
+
 def smooth_groups(problem: Problem) -> GroupedFits | None:
-    """Return the fits under a penalty on the bends of each group, if the groups are many."""
+    """Return the fits under a penalty on the bends of each curve, if the groups are many."""
     if not (isinstance(problem, GroupedProblem) and problem.intercept):
         return None
     design, own, shared = problem.design, problem.layout.own, problem.layout.shared
-    curve = design.group_curve
+    curve, is_used = design.group_curve, np.ones(len(shared), bool)
+    if design.converted or not design.bending.any():
+        return None
+    if not curve.bending.any():
+        common = _in_bends(design.shared_part)
+        return _if_determined(GroupedFits(problem, own != NO_TERM, is_used, common=common))
     parents = design.shared_part.joined.find(curve.joined)
     if (parents == NO_TERM).any() or (own[1:] == NO_TERM).any() or len(parents) + 1 < own.shape[1]:
         return None
-    bending, shared_bending = (
-        np.append(False, curve.bending),
-        np.flatnonzero(design.bending[shared]),
-    )
-    if design.converted or not bending.any() or not np.isin(shared_bending, parents).all():
+    if not np.isin(np.flatnonzero(design.bending[shared]), parents).all():
         return None
-    roughness, unit = curve.roughness, np.eye(len(bending))
-    turned = unit[:, bending] @ np.hstack([roughness.lines, roughness.inverse])
-    basis, flat = np.hstack([unit[:, ~bending], turned]), len(bending) - len(roughness.root)
-    everything = np.ones(own.shape, bool), np.ones(len(shared), bool)
+    basis, (turned, costly) = np.eye(own.shape[1]), _in_bends(curve)
+    basis[1:, 1:], flat = turned[:, np.argsort(costly, kind="stable")], len(basis) - costly.sum()
+    everything = np.ones(own.shape, bool), is_used
     return _if_determined(GroupedFits(problem, *everything, basis, flat, np.append(0, 1 + parents)))
+
+
+def _in_bends(design: Design) -> tuple[Floats, Mask]:
+    """Return a basis in which the roughness is the sum of squares of the marked coefficients."""
+    bending, roughness = np.flatnonzero(design.bending), design.roughness
+    basis, costly = np.eye(len(design.names)), design.bending.copy()
+    basis[np.ix_(bending, bending)] = np.hstack([roughness.lines, roughness.inverse])
+    costly[bending[: roughness.lines.shape[1]]] = False
+    return basis, costly
 
 
 def _if_determined(fits: GroupedFits) -> GroupedFits | None:

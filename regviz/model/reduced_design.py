@@ -214,17 +214,25 @@ class ReducedDesign:
 
     def reduce(self, rows: Ints, weights: Floats | None) -> ReducedRows:
         """Reduce some rows of the table. The weights are given for every row."""
-        y, weights = self.sample.target_at(rows), None if weights is None else weights[rows]
-        if layout := self.layout:
-            groups, columns = layout.evaluate(self.sample.values(rows), len(rows))
-            if not (np.abs(columns) < _LARGEST_TERM).all():
-                self.refuse_undefined()
-            # A level that no training row has gets the mean level, which has terms of every group.
-            if groups.min() >= 0 or self.design.pooled:
-                table = np.column_stack([columns, y])
-                table *= 1.0 if weights is None else np.sqrt(weights)[:, None]
-                return reduce_groups(table, np.maximum(groups, 0), layout.own, layout.shared)
-        return reduce_rows(self.terms(rows), y, weights)
+        y, layout = self.sample.target_at(rows), self.layout
+        if layout and (blocks := self.reduce_each_group(rows, weights, y)) is not None:
+            return ReducedGroups(len(rows), blocks, layout.own, layout.shared)
+        return reduce_rows(self.terms(rows), y, None if weights is None else weights[rows])
+
+    def reduce_each_group(self, rows: Ints, weights: Floats | None, y: Floats) -> Floats | None:
+        """Return the blocks of `ReducedGroups`, for one or more columns of targets on these rows.
+
+        Return None for a level that no training row has, since the mean level couples the groups.
+        """
+        assert self.layout is not None
+        groups, columns = self.layout.evaluate(self.sample.values(rows), len(rows))
+        if not (np.abs(columns) < _LARGEST_TERM).all():
+            self.refuse_undefined()
+        if groups.min() < 0 and not self.design.pooled:
+            return None
+        table = np.column_stack([columns, y])
+        table *= 1.0 if weights is None else np.sqrt(weights[rows])[:, None]
+        return reduce_groups(table, np.maximum(groups, 0), *self.layout.own.shape)
 
     def expect_other_powers(self) -> None:
         """Every power gets the same design, so that its terms need not be evaluated again.

@@ -44,13 +44,17 @@ class SharedFit(NamedTuple):
 
 
 class Elimination:
-    """Minimise Σ‖y − own·c − shared·γ‖² + λ·Σ‖c[flat:]‖², with one c for each group.
+    """Minimise Σ‖y − own·c − shared·γ‖² + λ·(Σ‖c[flat:]‖² + ‖γ[costly]‖²), with a c for each group.
 
     `own` and `rest` = [shared | y] are groups × rows × columns. Rounding in the shared columns is
     relative to their `sizes`. Dependent columns that are not penalised get 0.
     """
 
-    def __init__(self, own: Floats, rest: Floats, sizes: Floats, flat: int) -> None:
+    def __init__(
+        self, own: Floats, rest: Floats, sizes: Floats, flat: int, costly: Mask | None = None
+    ) -> None:
+        self.costly = np.zeros(len(sizes), bool) if costly is None else costly
+        self._penalty = np.eye(len(sizes), rest.shape[2])[self.costly]
         short = ((0, 0), (0, max(own.shape[2] - own.shape[1], 0)), (0, 0))
         own, rest, self.flat = np.pad(own, short), np.pad(rest, short), flat
         # 1. Make each group's unpenalised columns orthonormal, and take them from the others.
@@ -84,48 +88,68 @@ class Elimination:
 
     @lazy
     def is_shared_determined(self) -> bool:
-        """Whether the shared columns are independent of each other and of the unpenalised ones."""
-        return bool(self._shared_fit(np.vstack([self._outside, self._shrunk]))[1].all())
+        """Whether the unpenalised shared columns are independent of all the unpenalised ones."""
+        columns = np.vstack([self._outside, self._shrunk])[None, :, :-1][..., ~self.costly]
+        return bool(orthonormalize(columns, self._sizes[None, ~self.costly])[2].all())
 
     @property
     def unpenalized(self) -> int:
         """Count the directions that no λ shrinks."""
-        return int(self.independent.sum()) + len(self._sizes)
+        return int(self.independent.sum() + (~self.costly).sum())
 
     def _left(self, lam: float) -> Floats:
         """Return the share of each penalised direction that the group's own columns leave."""
         return np.asarray(lam / (self.s**2 + lam)).reshape(-1, 1)
+
+    def _added(self, lam: float) -> Floats:
+        """Return the rows by which the penalty acts on the shared columns."""
+        return np.vstack([np.sqrt(self._left(lam)) * self._shrunk, np.sqrt(lam) * self._penalty])
 
     def shared_at(self, lam: float) -> SharedFit:
         """The shared columns must be determined, and λ above 0 if any column is penalised."""
 
         def solve() -> SharedFit:
             checkpoint()
-            rows = np.vstack([self._outside, np.sqrt(self._left(lam)) * self._shrunk])
-            R = np.asarray(np.linalg.qr(rows, mode="r"))
+            R = np.asarray(np.linalg.qr(np.vstack([self._outside, self._added(lam)]), mode="r"))
             root = np.linalg.inv(R[:-1, :-1])
             return SharedFit(root @ R[:-1, -1], root, float(R[-1, -1] ** 2))
 
         return self._fits(lam, solve)
 
     @lazy
-    def shared_at_zero(self) -> Floats:
-        """This is the limit of γ for a small λ: of all the best fits, the one of least penalty."""
+    def _least_penalty(self) -> tuple[Floats, Floats]:
+        """This is the limit of γ for a small λ: of all the best fits, the one of least penalty.
+
+        With it come the changes of the penalised coefficients along orthonormal shared columns.
+        """
         fit, independent = self._shared_fit(self._outside)
         columns = self._outside[:, :-1]
         null = (np.eye(len(self._sizes)) - fit.root @ (columns @ fit.root).T @ columns)[
             :, ~independent
         ]
         rows = self._shrunk / np.where(self.s > 0, self.s, 1.0).reshape(-1, 1)
+        rows = np.vstack([rows, self._penalty])
         Q, R = np.linalg.qr(rows[:, :-1] @ null)
-        left = rows[:, -1] - rows[:, :-1] @ fit.coefficients
-        return np.asarray(fit.coefficients + null @ np.linalg.solve(R, Q.T @ left))
+        left, moves = rows[:, -1] - rows[:, :-1] @ fit.coefficients, rows[:, :-1] @ fit.root
+        return fit.coefficients + null @ np.linalg.solve(R, Q.T @ left), moves - Q @ (Q.T @ moves)
+
+    @lazy
+    def spectrum(self) -> Floats:
+        """These singular values fall, and span about the same range as those of the whole matrix.
+
+        They are those of each group alone, and those along the shared columns if λ acts on them.
+        """
+        s = self.s[self.s > 0]
+        if self.costly.any():
+            inverses = np.linalg.svd(self._least_penalty[1], compute_uv=False)
+            s = np.append(s, 1 / inverses[inverses > _DEPENDENT * inverses.max()])
+        return np.sort(s)[::-1]
 
     def solve(self, lams: Floats) -> tuple[Floats, Floats]:
         """Return c (groups × columns × λ) and γ (columns × λ)."""
         shared = np.transpose(
             [
-                self.shared_at(lam).coefficients if lam else self.shared_at_zero
+                self.shared_at(lam).coefficients if lam else self._least_penalty[0]
                 for lam in lams.tolist()
             ]
         )
@@ -136,9 +160,8 @@ class Elimination:
 
     def traces(self, lam: float) -> tuple[float, float]:
         """Return the traces of the hat matrix and of its square, less the `unpenalized` ones."""
-        left = self._left(lam)
-        kept = 1 - left
-        basis = np.sqrt(left) * self._shrunk[:, :-1] @ self.shared_at(lam).root
+        kept = np.vstack([1 - self._left(lam), np.ones((len(self._penalty), 1))])
+        basis = self._added(lam)[:, :-1] @ self.shared_at(lam).root
         taken, leverage = basis.T @ (kept * basis), np.square(basis).sum(axis=1, keepdims=True)
         second = (kept**2 * (1 - 2 * leverage)).sum() + np.square(taken).sum()
         return float(kept.sum() - taken.trace()), float(second)
@@ -146,7 +169,7 @@ class Elimination:
     def log_volume(self, lam: float) -> float:
         """Return the log determinant of the restricted likelihood, up to a constant."""
         shared = np.log(np.abs(self.shared_at(lam).root.diagonal())).sum()
-        return float(np.log1p(self.s**2 / lam).sum() - 2 * shared)
+        return float(np.log1p(self.s**2 / lam).sum() - 2 * shared - self.costly.sum() * np.log(lam))
 
     def root(self) -> tuple[Floats, Floats]:
         """Return the rows of a root of the least-squares covariance, for every c and for γ.
@@ -177,6 +200,12 @@ class Elimination:
             result = np.pad(rest @ self.shared_at(lam).root, ((0, 0), (own.shape[1], 0)))
             result[:, 0] = np.bincount(rows, (along**2 * spreads).sum(axis=1), len(shared)) ** 0.5
             yield result
+
+    def residuals(self) -> Floats:
+        """Return rows with the cross-products of what least squares leaves of several targets."""
+        count = len(self._sizes)
+        Q = orthonormalize(self._outside[None, :, :count], self._sizes[None])[0]
+        return np.asarray(_split(Q, self._outside[None, :, count:])[1][0])
 
     def whitened(self) -> Floats:
         """Return each group's rows of the orthonormal shared columns, and of the residuals."""

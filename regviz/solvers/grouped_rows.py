@@ -20,6 +20,7 @@ class ReducedGroups(ReducedRows):
 
     `own` (groups × columns) and `shared` give the place of each column among all the terms. The
     place −1 is for a column that is no term. The whole `factor` is made only if it is asked for.
+    A row that is 0 up to the constant may be kept with any group.
     """
 
     blocks: Floats
@@ -84,27 +85,39 @@ class ReducedGroups(ReducedRows):
         parts = [self, *(part for part in others if isinstance(part, ReducedGroups))]
         if len(parts) <= len(others):
             return super().joined(others)
-        blocks = _shortened(np.concatenate([part.blocks for part in parts], axis=1))
+        blocks = shorten(np.hstack([part.blocks for part in parts]), self.own.shape[1])
         return ReducedGroups(sum(part.rows for part in parts), blocks, self.own, self.shared)
 
 
-def reduce_groups(table: Floats, groups: Ints, own: Ints, shared: Ints) -> ReducedGroups:
-    """Reduce weighted rows of [own | 1 | shared | y]. Long groups are reduced piece by piece."""
-    rows, (count, columns) = len(table), (len(own), table.shape[1])
+def reduce_groups(table: Floats, groups: Ints, count: int, own: int) -> Floats:
+    """Return the `blocks` of `count` groups, from weighted rows of [own | 1 | shared | targets].
+
+    Long groups are reduced piece by piece.
+    """
+    columns = table.shape[1]
+    most = 4 * min(columns, 2 * own + 4 + columns // count)
     while True:
         order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups, minlength=count)
-        groups, height = groups[order], min(int(sizes.max()), 4 * columns)
+        groups, height = groups[order], min(int(sizes.max()), most)
         pieces = np.maximum(-(-sizes // height), 1)
         piece, row = np.divmod(np.arange(len(groups)) - (np.cumsum(sizes) - sizes)[groups], height)
         blocks = np.zeros((pieces.sum(), height, columns))
         blocks[(np.cumsum(pieces) - pieces)[groups] + piece, row] = table[order]
-        blocks = _shortened(blocks)
+        blocks = shorten(blocks, own)
         if len(blocks) == count:
-            return ReducedGroups(rows, blocks, own, shared)
+            return blocks
         table = blocks.reshape(-1, columns)
         groups = np.repeat(np.arange(count), pieces * blocks.shape[1])
 
 
-def _shortened(blocks: Floats) -> Floats:
-    is_tall = blocks.shape[1] > blocks.shape[2]
-    return np.asarray(np.linalg.qr(blocks, mode="r")) if is_tall else blocks
+def shorten(blocks: Floats, own: int) -> Floats:
+    """Reduce each group. Rows that have only shared columns are reduced together, if many."""
+    (count, height, columns), kept = blocks.shape, own + 1
+    spare = -(-columns // count)
+    if min(height, columns) <= 2 * kept + 1 + spare:
+        return np.asarray(np.linalg.qr(blocks, mode="r")) if height > columns else blocks
+    R, common = np.asarray(np.linalg.qr(blocks, mode="r")), np.zeros((count * spare, columns))
+    rest = R[:, kept:, kept:].reshape(-1, columns - kept)
+    factor = np.asarray(np.linalg.qr(rest[rest.any(axis=1)], mode="r"))
+    common[: len(factor), kept:] = factor
+    return np.hstack([R[:, :kept], common.reshape(count, spare, columns)])

@@ -6,15 +6,19 @@ import pytest
 from regviz.analysis.estimates.coefficients import ordinary_sizes
 from regviz.analysis.estimates.inference import influence
 from regviz.analysis.predicting.prediction import predict
+from regviz.analysis.selection.power_profile import power_profile
+from regviz.base.studies import last
 from regviz.data.frames import as_table
 from regviz.export.records import fit_record
 from regviz.features import group_layout
+from regviz.model.reduced_design import ReducedDesign
 from regviz.solvers.grouped_rows import ReducedGroups
 from tests.model.own_data import in_r
 from tests.model.test_small_groups import answer_for
 
 GROUPS = 40
 SMOOTH = {"penalty": "smooth", "count": 2}
+RIDGE = {"penalty": "ridge", "lam": 5.0}
 MODELS = {
     "separate": {"cv": 3},
     "parallel, adjusted, weighted": {"curves": "parallel", "adjust": ["z"], "weights": "w"},
@@ -28,8 +32,14 @@ MODELS = {
     "pooled, error bars": {"penalty": "pooling", "lam": 2.0, "sigma": "w"},
     "smooth": {**SMOOTH, "lam": 0.01, "cv": 3, "adjust": ["z"]},
     "smooth, chosen": {**SMOOTH, "cv": 3},
+    "parallel smooth": {**SMOOTH, "curves": "parallel", "count": 8, "lam": 0.01, "cv": 3},
+    "parallel smooth, chosen": {**SMOOTH, "curves": "parallel", "count": 12, "adjust": ["z"]},
+    "ridge": {**RIDGE, "cv": 3, "weights": "w", "adjust": ["z"], "degree": 2},
+    "ridge, exempt": {**RIDGE, "cv": "loo", "adjust": ["z"], "unpenalized": ["z", "g"]},
+    "ridge, unscaled": {**RIDGE, "cv": 3, "standardize": False, "intercept": False},
+    "ridge, chosen": {"penalty": "ridge", "cv": 3, "curves": "parallel"},
 }
-COUPLED = {"ridge": {"penalty": "ridge", "lam": 1.0, "cv": 3}, "robust": {"robust_errors": True}}
+COUPLED = {"components": {"penalty": "pcr", "size": 79}, "robust": {"robust_errors": True}}
 
 
 def grouped_data(small=()):
@@ -46,9 +56,9 @@ def grouped_data(small=()):
 def numbers(data, options):
     answer = answer_for(data, **{"x": "x", "subject": "none", **options})
     fit, record = answer.fit, fit_record(answer, fitted=True)
-    last = "new" if fit.design.pooled else "g39"
+    level = "new" if fit.design.pooled else "g39"
     new = as_table(
-        {"g": ["g00", "g07", last], "x": data["x"][:3], "z": data["z"][:3], "w": [1] * 3}
+        {"g": ["g00", "g07", level], "x": data["x"][:3], "z": data["z"][:3], "w": [1] * 3}
     )
     predicted, rows = predict(fit, new, intervals=True), np.flatnonzero(fit.sample.training)[:50]
     # Variance inflation and the tests of all pairs are not given for many groups.
@@ -79,14 +89,17 @@ def assert_alike(ours, whole, key=""):
         assert ours == pytest.approx(whole, rel=share, abs=1e-9, nan_ok=True), key
 
 
+def forbid_the_whole_matrix(monkeypatch):
+    monkeypatch.setattr(group_layout, "_LEAST_TERMS", 0)
+    monkeypatch.setattr(ReducedGroups, "factor", property(lambda _: pytest.fail("It is dense.")))
+
+
 def compare(monkeypatch, data, options, is_coupled=False):
     monkeypatch.setattr(group_layout, "_LEAST_TERMS", np.inf)
     _, whole = numbers(data, options)
     monkeypatch.setattr(group_layout, "_LEAST_TERMS", 0)
     if not is_coupled:
-        monkeypatch.setattr(
-            ReducedGroups, "factor", property(lambda _: pytest.fail("It is dense."))
-        )
+        forbid_the_whole_matrix(monkeypatch)
     fit, ours = numbers(data, options)
     assert fit.reduced.layout is not None
     assert ours["optimal"]
@@ -101,9 +114,21 @@ def test_no_whole_matrix_is_needed_for_the_same_numbers(monkeypatch, name):
 
 
 @pytest.mark.parametrize("small", [(7,), (0,), (0, 7, 39)])
-@pytest.mark.parametrize("options", [{}, {"degree": 2}, {"penalty": "pooling", "lam": 1.0}])
+@pytest.mark.parametrize("options", [{}, {"degree": 2}, {"penalty": "pooling", "lam": 1.0}, RIDGE])
 def test_groups_of_one_row(monkeypatch, small, options):
     compare(monkeypatch, grouped_data(small), options)
+
+
+@pytest.mark.parametrize("options", [{"weights": "w", "test_fraction": 0.1}, {"intercept": False}])
+def test_the_likelihood_of_a_power(monkeypatch, options):
+    def profile():
+        fit = answer_for(grouped_data(small=(7,)), x="x", subject="none", **options).fit
+        return last(power_profile(fit.reduced).run()).log_likelihood
+
+    whole = profile()
+    forbid_the_whole_matrix(monkeypatch)
+    monkeypatch.setattr(ReducedDesign, "at_every_power", None)
+    assert profile() == pytest.approx(whole, rel=1e-9)
 
 
 def test_a_group_that_lacks_a_level_of_an_input(monkeypatch):

@@ -11,13 +11,19 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.studies import Study
+from regviz.features.joined import NO_TERM
 from regviz.model.likelihood.box_cox import box_cox
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.reduced_design import ReducedDesign
+from regviz.model.rows.power_nodes import PowerNodes
+from regviz.model.rows.sample import TEST
 from regviz.model.settings import Penalization
+from regviz.solvers.elimination import Elimination
+from regviz.solvers.grouped_rows import shorten
 from regviz.solvers.reduction import join
 
 _GRID_POINTS = 161
+_CELLS_AT_ONCE = 2**21
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,30 +92,52 @@ def _profile(reduced: ReducedDesign) -> PowerProfile:
 
 def _log_likelihood(reduced: ReducedDesign) -> tuple[Callable[[float], float], float]:
     """As a function of the power, and the largest power in size that it holds for."""
-    sample, count = reduced.sample, len(reduced.design.names)
+    sample = reduced.sample
     if not (span := sample.span(sample.response.name)).high > span.low:
         raise NotApplicable("The target is constant, so no power is better than another.")
     # The nodes divide y by its geometric mean, which takes the place of the Jacobian.
-    nodes, carried = reduced.at_every_power()
-    rows, middle = join(carried.folds), nodes.middle
-    problem = reduced.pose(rows.select(np.arange(count)), Penalization())
-    if sample.train_count <= problem.least_squares.rank + problem.intercept:
+    nodes = PowerNodes.of(sample.untransformed)
+    rank, residuals, of_ones = (_by_group if reduced.layout else _whole)(reduced, nodes)
+    middle, intercept = nodes.middle, reduced.features.intercept
+    if sample.train_count <= rank + intercept:
         raise NotApplicable(
             "Least squares fits every row at every power, so none is the most likely. "
             "Use fewer terms, or give the power as a number."
         )
-    targets, U = rows.matrix(problem.intercept)[:, count:], problem.least_squares.U
-    ones = np.zeros(len(targets))
-    ones[-1] = 0.0 if problem.intercept else math.sqrt(rows.weight)
-    residuals, of_ones = (y - U @ (U.T @ y) for y in (targets, ones))
-
     likelihood, observations = sample.untransformed.likelihood, sample.weights.observations
 
     def at(power: float) -> float:
         left = residuals @ nodes.weights(power)
-        if not problem.intercept:
+        if not intercept:
             left = left + of_ones * box_cox(np.array(middle), -power)
         rss = max(float(left @ left), np.finfo(float).tiny)
         return float(likelihood.log_likelihood(np.array(rss))) - middle * observations
 
     return at, nodes.reach
+
+
+def _whole(reduced: ReducedDesign, _: PowerNodes) -> tuple[int, Floats, Floats]:
+    """Return the rank, and what least squares leaves of the nodes' targets and of a constant."""
+    rows, count = join(reduced.at_every_power()[1].folds), len(reduced.design.names)
+    problem = reduced.pose(rows.select(np.arange(count)), Penalization())
+    targets, U = rows.matrix(problem.intercept)[:, count:], problem.least_squares.U
+    ones = np.zeros(len(targets))
+    ones[-1] = 0.0 if problem.intercept else math.sqrt(rows.weight)
+    return problem.least_squares.rank, targets - U @ (U.T @ targets), ones - U @ (U.T @ ones)
+
+
+def _by_group(reduced: ReducedDesign, nodes: PowerNodes) -> tuple[int, Floats, Floats]:
+    sample, layout, skip = reduced.sample, reduced.layout, int(not reduced.features.intercept)
+    assert layout is not None
+    count, blocks = layout.own.shape[1], None
+    for role, rows in sample.blocks(False, _CELLS_AT_ONCE // (layout.width + nodes.count)):
+        if role != TEST:
+            targets = np.column_stack([nodes.targets(rows), np.ones(len(rows))])
+            more = reduced.reduce_each_group(rows, sample.weights.values, targets)
+            assert more is not None
+            blocks = more if blocks is None else shorten(np.hstack([blocks, more]), count)
+    assert blocks is not None
+    own, rest = blocks[..., :count] * (layout.own != NO_TERM)[:, None], blocks[..., count + skip :]
+    sizes = np.linalg.norm(rest[..., : -nodes.count - 1], axis=(0, 1))
+    left = Elimination(own, rest, sizes, count).residuals()
+    return reduced.problem(Penalization()).rank, left[:, :-1], left[:, -1]

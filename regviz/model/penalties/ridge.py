@@ -6,7 +6,9 @@ from typing import ClassVar
 import numpy as np
 
 from regviz.base.arrays import Floats, Mask
+from regviz.base.memo import lazy
 from regviz.base.words import tex_number
+from regviz.model.grouped import GroupedFits, ridge_groups
 from regviz.model.penalties.norms import NormPenalty, lambdas_across, with_ends
 from regviz.model.penalties.parts import (
     Directions,
@@ -40,6 +42,11 @@ class Ridge(NormPenalty, Quadratic):
     slider = KnobDisplay(main_decades=10)
     quick = True
     prior: ClassVar[Prior | None] = GAUSSIAN
+
+    @lazy
+    def by_group(self) -> GroupedFits | None:
+        """A subclass may solve another problem, so it does not inherit this."""
+        return ridge_groups(self.problem) if type(self) is Ridge else None
 
     def solve(self, values: Floats) -> Floats:
         return self.problem.ridge.at(values)

@@ -18,6 +18,7 @@ from regviz.base.notes import WarningNote
 from regviz.base.words import format_number, tex_number
 from regviz.data.table import Table
 from regviz.features.design import Design
+from regviz.features.joined import NO_TERM
 from regviz.features.spec import Features
 from regviz.model.grouped import GroupedFits, smooth_groups
 from regviz.model.penalties.norms import CIRCLE
@@ -180,7 +181,7 @@ class Smooth(Penalty, Quadratic, Geometric, Scripted):
         if fits := self.by_group:
             stable = np.zeros(len(self.problem.scale))
             stable[self.problem.penalized] = b
-            return float(np.square(fits.own_coefficients(stable)[:, fits.solver.flat :]).sum())
+            return float(sum(np.square(c).sum() for c in fits.penalized(stable)))
         roughness = self.problem.design.roughness
         bends = roughness.root @ b
         bends = bends[np.abs(bends) > _CANCELLED * np.linalg.norm(b) * roughness.lengths]
@@ -206,7 +207,11 @@ class Smooth(Penalty, Quadratic, Geometric, Scripted):
         s = self._spectrum if len(self._spectrum) else np.ones(1)
         # The kth bend of a curve has about s₁/k². Far smaller ones are those that the rows all but
         # miss, and they would fill most of the slider with fits that look alike.
-        bends = len(s) / max(len(self.by_group.solver.s) if self.by_group else self._form.flat, 1)
+        if fits := self.by_group:
+            lines = self.problem.design.shared_part.roughness.lines.shape[1]
+            bends = len(s) / max(len(fits.solver.s) if fits.solver.s.size else lines, 1)
+        else:
+            bends = len(s) / max(self._form.flat, 1)
         return decades(0.01 * max(s[-1], 0.1 * s[0] / (bends + 1) ** 2) ** 2, 30 * s[0] ** 2)
 
     def objective(self, value: float) -> str:
@@ -224,7 +229,9 @@ class Smooth(Penalty, Quadratic, Geometric, Scripted):
     @property
     def _breaks_ties(self) -> bool:
         """Of the curves that fit equally well, the limit of a small λ is the least rough."""
-        return len(self._spectrum) < (self.by_group.solver.s if self.by_group else self._form).size
+        if fits := self.by_group:
+            return bool(len(fits.spectrum) < fits.solver.s.size + fits.solver.costly.sum())
+        return len(self._spectrum) < self._form.size
 
     @property
     def zeroed(self) -> Mask:
@@ -234,7 +241,10 @@ class Smooth(Penalty, Quadratic, Geometric, Scripted):
     @property
     def _has_loose_lines(self) -> bool:
         if self.by_group:
-            return not self.by_group.solver.independent.all()
+            solver, is_term = self.by_group.solver, self.by_group.problem.layout.own != NO_TERM
+            return bool(
+                (is_term[:, : solver.flat] | bool(solver.s.size))[~solver.independent].any()
+            )
         problem = self.problem
         free = problem.design.roughness.lines.shape[1] + np.sum(~problem.constant[problem.free])
         return bool(self._form.flat + problem.exempt_rank < free)

@@ -1,13 +1,17 @@
 """Fits set side by side."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from regviz.analysis.selection import curves, validation
+import numpy as np
+
+from regviz.analysis.selection import validation
 from regviz.analysis.workspace import Workspace
+from regviz.base.arrays import Ints
 from regviz.base.errors import RegvizError
 from regviz.base.studies import Study, last
 from regviz.features.bases.catalog import size_of
+from regviz.model.far_rows import far_rows
 from regviz.model.fit import FittedModel
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import DEFAULT_FOLDS, Settings
@@ -62,12 +66,37 @@ def scoring_of(fit: FittedModel) -> Study[Scored]:
     return Study((scoring_of, fit.key), "Cross-validating", lambda: iter([score(fit)]))
 
 
-def score(fit: FittedModel) -> Scored:
+def scoring_among(fit: FittedModel, fits: Sequence[FittedModel]) -> Study[Scored] | None:
+    """Score the fit on the same rows as the others, unless its own score already is."""
+    far = far_rows_among(fit, fits)
+    if np.array_equal(far, far_rows(fit.reduced)):
+        return None
+    key = (scoring_among, fit.key, far.tobytes())
+    return Study(key, "Cross-validating", lambda: iter([score(fit, far)]))
+
+
+def far_rows_among(fit: FittedModel, fits: Sequence[FittedModel]) -> Ints:
+    """Return the rows that are far for any fit with these folds. Named parameters allow none."""
+    own, data = far_rows(fit.reduced), fit.sample.data
+    if all(np.array_equal(own, far_rows(other.reduced)) for other in fits):
+        return own
+    alike = [
+        other
+        for other in fits
+        if (other.sample.data.source, other.sample.data.cv) == (data.source, data.cv)
+        and np.array_equal(other.sample.roles, fit.sample.roles)
+    ]
+    if any(other.fitted_parameters for other in alike):
+        return own[:0]
+    return np.unique(np.concatenate([far_rows(other.reduced) for other in alike]))
+
+
+def score(fit: FittedModel, far: Ints | None = None) -> Scored:
     # Computed here, so that showing the result later costs nothing.
     _ = fit.criteria, fit.test_mse, fit.optimal
     if validation.obstacle(fit.reduced, fit.path):
         return Scored(fit, None)
-    result = last(curves.path_validation(fit.reduced, fit.path, fit.position).run())
+    result = last(validation.validate(fit.reduced, fit.path, fit.position, far))
     return Scored(fit, (float(result.mean[0]), float(result.se[0])))
 
 

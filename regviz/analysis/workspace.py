@@ -10,13 +10,14 @@ from regviz.analysis.selection.power_profile import power_profile
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_DEGREE
 from regviz.base.memo import Memo
-from regviz.base.notes import WarningNote
+from regviz.base.notes import Remedy, WarningNote
 from regviz.base.studies import Studies, Study
 from regviz.data.generators import Generator, generate
 from regviz.data.table import Table
 from regviz.data.truth import Truth
 from regviz.features.formulas import numeric_names
 from regviz.features.parameters.sharing import for_groups, require_held_in_groups
+from regviz.model.criteria import why_no_criteria
 from regviz.model.fit import FittedModel
 from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters, optimum
 from regviz.model.path import Path
@@ -200,6 +201,9 @@ class Workspace:
         model = self._with_df(self._with_optimum(model), df)
         # A rule is for the knob being studied. A λ or size that is missing is chosen regardless.
         studied, choice = curves.studied_knob(model.settings), _Choice(model)
+        is_by_criterion = rule in curves.CRITERIA and rule != choosing.default_rule(settings)
+        if studied and is_by_criterion and (reason := why_no_criteria(self._sample(model))):
+            raise RegvizError(str(reason), Remedy("Choose by cross-validation", {"rule": "min"}))
         if knob and rule and studied == knob:
             choice = self._choose_penalty(model, rule)
         elif knob and model.settings.value(knob) is None:

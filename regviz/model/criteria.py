@@ -3,6 +3,7 @@
 import numpy as np
 
 from regviz.base.arrays import Floats
+from regviz.base.errors import NotApplicable
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.sample import Sample
 
@@ -17,6 +18,16 @@ def information_criteria(reduced: ReducedDesign, rss: Floats, df: Floats) -> tup
     rss = np.maximum(rss, rounding_error(reduced) * reduced.train.weight)
     deviance = -2 * sample.likelihood.log_likelihood(rss, k > sample.train_count - 1)
     return deviance + 2 * k, deviance + np.log(max(sample.weights.observations, 1)) * k
+
+
+def why_no_criteria(sample: Sample) -> NotApplicable | None:
+    """The likelihood is that of independent rows. Terms of a subject's own make them so."""
+    if not sample.keeps_subjects_whole:
+        return None
+    return NotApplicable(
+        "There is no AIC or BIC, because they take the rows as independent and these repeat "
+        f"“{sample.data.subject}”. Compare fits by cross-validation."
+    )
 
 
 def rounding_error(reduced: ReducedDesign) -> float:

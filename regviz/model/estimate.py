@@ -8,10 +8,11 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.doubles import Doubles
+from regviz.base.errors import NotApplicable
 from regviz.base.memo import lazy
 from regviz.features.block import Columns, Form
 from regviz.features.parameters.parametric import Gradient, Parametric
-from regviz.model.criteria import information_criteria, rounding_error
+from regviz.model.criteria import information_criteria, rounding_error, why_no_criteria
 from regviz.model.grouped import GroupedFits
 from regviz.model.likelihood.likelihood import NO_DF
 from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters
@@ -198,10 +199,15 @@ class PointEstimate:
         spare = self.sample.train_count - self.df - self.problem.intercept
         return self.train_mse <= rounding_error(self.reduced) or spare < NO_DF
 
+    @property
+    def no_criteria(self) -> NotApplicable | None:
+        """The reason why no fit to these rows has an AIC or a BIC, if there is one."""
+        return why_no_criteria(self.sample)
+
     @lazy
     def criteria(self) -> tuple[float, float]:
         """Return AIC and BIC. An exact fit has no finite likelihood, and so has neither."""
-        if self.is_exact and self.likelihood.dispersion is None:
+        if self.no_criteria or (self.is_exact and self.likelihood.dispersion is None):
             return np.nan, np.nan
         rss, df = np.array([self.rss_unrefined]), np.array([self.df])
         aic, bic = information_criteria(self.reduced, rss, df)

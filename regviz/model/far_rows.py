@@ -55,31 +55,30 @@ def far_row_notes(reduced: ReducedDesign) -> Iterator[str]:
         )
 
 
-def folds_keeping_far_rows(reduced: ReducedDesign) -> tuple[int, Iterator[FoldRows]]:
+def folds_keeping_far_rows(reduced: ReducedDesign, far: Ints) -> tuple[int, Iterator[FoldRows]]:
     """Return how many folds still have a row to test, and those folds."""
     if reduced.sample.deals_copies:
-        count = sum(1 for _ in _dealt_counts(reduced))
+        count = sum(1 for _ in _dealt_counts(reduced, far))
         return count, (
             (partial(reduced.reweighted, kept), reduced.reweighted(tested))
-            for kept, tested in _dealt_counts(reduced)
+            for kept, tested in _dealt_counts(reduced, far)
         )
-    parts = reduced.memo(_reduce_apart, lambda: _reduce_apart(reduced))
+    parts = reduced.memo((_reduce_apart, far.tobytes()), lambda: _reduce_apart(reduced, far))
     return len(parts) - 1, zip(without_each(parts), parts[:-1], strict=False)
 
 
-def _dealt_counts(reduced: ReducedDesign) -> Iterator[tuple[Floats, Floats]]:
+def _dealt_counts(reduced: ReducedDesign, far: Ints) -> Iterator[tuple[Floats, Floats]]:
     counts = reduced.sample.weights.counts
     assert counts is not None
-    is_far = np.isin(np.arange(len(counts)), far_rows(reduced))
+    is_far = np.isin(np.arange(len(counts)), far)
     for kept, tested in assign_folds(reduced.sample):
         if tested[~is_far].any():
             yield np.where(is_far, counts, kept), np.where(is_far, 0.0, tested)
 
 
-def _reduce_apart(reduced: ReducedDesign) -> list[ReducedRows]:
+def _reduce_apart(reduced: ReducedDesign, far: Ints) -> list[ReducedRows]:
     """Reduce each fold without its far rows, and last the far rows."""
-    sample, far = reduced.sample, far_rows(reduced)
-
+    sample = reduced.sample
     reduce = partial(reduced.reduce, weights=sample.weights.values)
 
     folds: dict[int, list[ReducedRows]] = defaultdict(list)

@@ -99,7 +99,7 @@ def _with_curve(settings: Settings, sample: Table, column: Column) -> Settings:
 
     def bic(candidate: Settings) -> float:
         try:
-            fit = workspace.fit(candidate.changed(source=sample, cv=None))
+            fit = workspace.fit(candidate.changed(source=sample, cv=None, subject=None))
         except RegvizError:
             return math.inf
         if fit.std_errors is None:

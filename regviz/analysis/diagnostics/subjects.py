@@ -61,11 +61,12 @@ def subject_notes(fit: FittedModel) -> Iterator[str]:
             "For independent rows, choose no subject (--subject none)."
         )
         yield from sample.memo(_on_cut_subjects, lambda: list(_on_cut_subjects(sample)))
-        if fit.rule in ("aic", "bic"):
+        yield str(fit.no_criteria)
+        if fit.rule == "bic":
             yield WarningNote(
-                f"{fit.rule.upper()} takes the rows of a subject as independent, so it may choose "
-                "too flexible a fit. Choose by cross-validation.",
-                Remedy("Choose by cross-validation", {"rule": "min"}),
+                "Forward folds cannot choose for this basis, so BIC chose as if the rows were "
+                "independent. With no order (--order none), folds of whole subjects choose.",
+                Remedy("Choose by whole subjects", {"order": None, "rule": "min"}),
             )
 
 

@@ -227,7 +227,14 @@ def _without_penalty(fit: FittedModel) -> IntervalMethod:
         return Workspace().fit(settings.changed(parameters=parameters))
 
     plain = fit.reduced.memo((_without_penalty, fit.settings.robust_errors), refit)
-    if reason := why_not_classical(plain):
+    reason = why_not_classical(plain)
+    if reason and fit.sample.keeps_subjects_whole and not plain.is_unique_least_squares:
+        raise NotApplicable(
+            "With subjects they come from the fit without a penalty, and these rows cannot "
+            "determine all its terms. The cross-validated error says how well a new subject is "
+            "predicted. For intervals, use fewer inputs."
+        )
+    if reason:
         raise NotApplicable(f"They come from the fit without a penalty. {reason}")
 
     def compute(terms: Floats, columns: Columns, precision: Floats | float) -> Intervals:

@@ -55,6 +55,11 @@ def cross_validated(
     return CrossValidated(float(result.mean[0]))
 
 
+def untested_count(fit: FittedModel) -> int:
+    """Count the far rows, which the cross-validated error leaves out."""
+    return len(far_rows(fit.reduced))
+
+
 def choice_notes(
     reduced: ReducedDesign, path: Path, settings: Settings, rule: Rule | None, asked: Rule | None
 ) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Mask
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.parallel import in_order, usable_cores
 from regviz.base.tasks import checkpoint
 from regviz.model.far_rows import far_rows, folds_keeping_far_rows
@@ -70,16 +70,20 @@ def method(reduced: ReducedDesign, path: Path) -> str:
     return "leave-one-out" if one_each else f"{sample.fold_count}-fold CV"
 
 
-def validate(reduced: ReducedDesign, path: Path, values: Floats) -> Iterator[Validation]:
+def validate(
+    reduced: ReducedDesign, path: Path, values: Floats, far: Ints | None = None
+) -> Iterator[Validation]:
+    """The `far` rows are never tested. Unless they are given, they are those of this design."""
+    far = far_rows(reduced) if far is None else far
     if has_closed_form(reduced, path):
-        yield _leave_one_out(reduced, path, values)
+        yield _leave_one_out(reduced, path, values, far)
         return
     sample = reduced.sample
     total, by_count = sample.fold_count, sample.deals_copies and sample.data.cv == "loo"
     if fitted_names(reduced.features):
         folds = refit_folds(reduced, path.penalization)
-    elif len(far_rows(reduced)):
-        total, rows = folds_keeping_far_rows(reduced)
+    elif len(far):
+        total, rows = folds_keeping_far_rows(reduced, far)
         folds = reduced.fold_problems(rows, path.penalization)
     else:
         folds = reduced.fold_problems(reduced.fold_rows(), path.penalization)
@@ -111,7 +115,7 @@ def _at_once(path: Path) -> int:
     return 1 if cells < _LEAST_SHARED_CELLS else min(usable_cores(), _MOST_SHARED_CELLS // cells)
 
 
-def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats) -> Validation:
+def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats, far: Ints) -> Validation:
     """A row's held-out residual is its residual over 1 − leverage (Allen, 1974)."""
     problem, sample = path.problem, reduced.sample
     stable, plain = path.at(values).stable, path.is_least_squares(values)
@@ -120,7 +124,6 @@ def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats) -> Valida
     # The first two moments of the squared errors.
     first, second = np.zeros(len(values)), np.zeros(len(values))
     alone: list[tuple[int, Mask]] = []
-    far = far_rows(reduced)
     tested = problem.rows.weight - (sample.weights.total(far))
 
     def add(weights: Floats, errors: Floats) -> None:

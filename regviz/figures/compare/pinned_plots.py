@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.comparison import scoring_of
+from regviz.analysis.comparison import far_rows_among, scoring_among, scoring_of
 from regviz.analysis.estimates.coefficients import true_coefficients
 from regviz.base.words import counted, format_number
 from regviz.figures.core.axes import Axis, padded
@@ -85,7 +85,9 @@ def errors_table(scene: Scene) -> Figure:
         Entries("BIC", np.array([fit.criteria[1] for fit in fits]), optional=4),
     )
     title = f"{scene.fit.likelihood.loss.mean_in_full.capitalize()}s"
-    return Figure(title, table=columns, remark=progress(scene, entrants))
+    far = max(len(far_rows_among(fit, fits)) for fit in fits)
+    untested = f"CV tests all but {counted(far, 'far row')}" if far else ""
+    return Figure(title, table=columns, remark=joined([progress(scene, entrants), untested]))
 
 
 def entrants_of(scene: Scene) -> list[Pin]:
@@ -93,10 +95,14 @@ def entrants_of(scene: Scene) -> list[Pin]:
     fit, (pins, name) = scene.fit, named_fits(scene)
     # A fit with no folds is the same fit as a pin that was given some.
     folded = fit.settings.changed(cv=fit.settings.data.cv or DEFAULT_FOLDS).data
-    if any(pin.fit.key in (fit.key, (folded, *fit.key[1:])) for pin in pins):
-        return pins
-    scored = scene.follow(scoring_of(fit))
-    return [*pins, Pin(fit, scored.cv if scored else None, name, "fit")]
+    if not any(pin.fit.key in (fit.key, (folded, *fit.key[1:])) for pin in pins):
+        scored = scene.follow(scoring_of(fit))
+        pins.append(Pin(fit, scored.cv if scored else None, name, "fit"))
+    for k, pin in enumerate(pins):
+        if study := scoring_among(pin.fit, [other.fit for other in pins]):
+            scored = scene.follow(study)
+            pins[k] = replace(pin, cv=scored.cv if scored else None)
+    return pins
 
 
 def _headline(entrant: Pin, hide_test: bool, among: int) -> str:

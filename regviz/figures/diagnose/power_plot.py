@@ -43,13 +43,17 @@ def power_figure(scene: Scene) -> Figure:
     depth = top - min(float(profile.log_likelihood.min()), profile.cutoff)
     # A drag holds the range of an axis only while its subject stays the same.
     y = replace(y, low=top - 1.15 * depth, high=top + 0.15 * depth, subject=top)
-    marks = [*cached(profile, power_figure, lambda: _marks(profile, y)), *figure.marks]
+    interval, *marks = (*cached(profile, power_figure, lambda: _marks(profile, y)), *figure.marks)
     if profile.powers[0] <= power <= profile.powers[-1]:
         marks.append(Points(np.array([power]), np.array([profile.at(power)]), 7.0, ink="fit"))
     low, high = (_rounded(end, profile) for end in _interval(profile))
     low = f"{low} or less" if profile.interval[0] is None else low
     high = f"{high} or more" if profile.interval[1] is None else high
-    remark = f"best {_rounded(profile.best, profile)}, from {low} to {high}"
+    remark = f"best {_rounded(profile.best, profile)}"
+    if fit.sample.keeps_subjects_whole:
+        remark += "; no interval, as a subject's rows are not independent"
+    else:
+        remark, marks = f"{remark}, from {low} to {high}", [interval, *marks]
     remark += "" if fit.is_least_squares else "; with no penalty"
     return replace(figure, y=y, marks=tuple(marks), remark=remark)
 

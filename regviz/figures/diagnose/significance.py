@@ -29,12 +29,13 @@ def f_test_table(fit: FittedModel) -> Figure:
     names, tests = zip(*named, strict=True)
     table = (
         Entries("test of", names),
-        Entries("terms", np.array([test.df[0] for test in tests], float), 7, optional=2),
+        Entries("terms", np.array([test.terms for test in tests], float), 7, optional=2),
         Entries(tests[0].name, np.array([test.statistic for test in tests]), optional=1),
         Entries("p", np.array([test.p for test in tests]), 2, zero=TINY_P),
     )
-    spare = tests[0].df[1]
-    noise = "from the stated σ" if spare is None else f"{spare:,} residual degrees of freedom"
+    noise = f"{round(fit.residual_df):,} residual degrees of freedom"
+    if tests[0].df[1] is None:
+        noise = "from the stated σ"
     if fit.errors_label and fit.sample.subjects:
         noise = counted(fit.sample.subject_count, "subject")
     return Figure(

@@ -29,6 +29,8 @@ _CRITERION = "information criterion"
 
 
 def error_figure(scene: Scene) -> Figure:
+    if scene.look.criteria and (reason := scene.fit.no_criteria):
+        raise reason
     by_basis = curves.studied_knob(scene.fit.settings) in ("degree", "count")
     figure = _against_basis(scene) if by_basis else _against_penalty(scene)
     if not scene.look.hide_truth:

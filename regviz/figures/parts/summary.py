@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from regviz.analysis.paths import FitPath
-from regviz.analysis.selection.current_error import CrossValidated
+from regviz.analysis.selection.current_error import CrossValidated, untested_count
 from regviz.base.words import counted, format_number, listed
 from regviz.features.bases.catalog import BASES
 from regviz.features.interactions import interacting_pairs
@@ -51,6 +51,8 @@ def summarize(
         errors.insert(0, Reading(test, value, "test"))
     if cv is not None:
         value = "…" if cv.mse is None else ("" if cv.exact else "≈") + format_number(cv.mse)
+        if far := untested_count(fit):
+            value += f" without {counted(far, 'far row')}"
         errors.insert(0, Reading(held_out, value, "cv"))
     if scale := fit.likelihood.scale.name:
         errors.append(Reading("of", scale))

@@ -48,7 +48,9 @@ class ChoosingSection(Section):
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         data, knob = settings.data, studied_knob(settings)
-        shown_for = data, knob, settings.features.basis, settings.penalization.penalty
+        own_terms = data.by, *settings.features.inputs, *settings.features.adjust
+        has_criteria = not data.subject or data.subject in own_terms
+        shown_for = data, knob, has_criteria, settings.features.basis, settings.penalization.penalty
         if shown_for == self._shown_for:
             return
         self._shown_for = shown_for
@@ -74,7 +76,7 @@ class ChoosingSection(Section):
         self.aside.setText(names.get(knob, f"the {size and size.label}"))
         for button in self.buttons.values():
             button.setEnabled(knob is not None)
-        self.show_only(self.controls)
+        self.show_only(name for name in self.controls if has_criteria or name != "criteria")
 
     def _jump(self, rule: str, *_: object) -> None:
         self.edited.emit({"rule": rule})

@@ -161,9 +161,12 @@ class Sandwich(Covariance):
     unknown: Floats
 
     def errors(self, combinations: Floats) -> Floats:
-        along = column_norms(self.unknown @ combinations.T)
-        errors = column_norms(self.meat @ combinations.T)
-        return np.where(along > _DEPENDS * column_norms(combinations.T), np.nan, errors)
+        along, errors = (self._norms(part, combinations) for part in (self.unknown, self.meat))
+        return np.where(along > _DEPENDS * self._norms(None, combinations), np.nan, errors)
+
+    def _norms(self, matrix: Floats | None, combinations: Floats) -> Floats:
+        """Return the length of each combination, or of the matrix times it."""
+        return column_norms(combinations.T if matrix is None else matrix @ combinations.T)
 
     def test(self, directions: Floats, effects: Floats) -> FTest | None:
         _, s, Vt = np.linalg.svd(self.meat @ directions, full_matrices=False)
@@ -192,16 +195,24 @@ class HC3(Sandwich):
         return f"{self.label} errors and {super().source}"
 
     def test(self, directions: Floats, effects: Floats) -> FTest | None:
-        if (count := len(effects)) == 1 or self.largest_leverage * count**0.5 < _WALD_LEVERAGE:
+        if self.allows_wald(count := len(effects)):
             return super().test(directions, effects)
         V = directions.T @ self.hc2 @ directions
         if np.isnan(self.errors(directions.T)).any() or not (trace := float(np.trace(V))) > 0:
             return None
         shares = np.square(self.heavy @ directions).sum(axis=1) / trace
+        spread = float(np.square(V / trace).sum())
+        return self._box(float(effects @ effects), trace, spread, shares, count)
+
+    def allows_wald(self, count: int) -> bool:
+        return bool(count == 1 or self.largest_leverage * count**0.5 < _WALD_LEVERAGE)
+
+    def _box(
+        self, squares: float, trace: float, spread: float, shares: Floats, count: int
+    ) -> FTest:
         # The fourth power of Gaussian noise has the mean 3σ⁴.
         noise = max(float(shares @ shares) / 3, 1 / (self.distribution.df + 2))
-        spread = float(np.square(V / trace).sum())
-        return box_test(float(effects @ effects), trace, spread, noise, count)
+        return box_test(squares, trace, spread, noise, count)
 
     def notes(self) -> Iterator[str]:
         yield (

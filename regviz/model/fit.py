@@ -1,5 +1,7 @@
 """One fit with its covariance. Each number is computed when first asked for."""
 
+from typing import Any
+
 import numpy as np
 
 from regviz.base.arrays import Floats, Mask
@@ -15,7 +17,8 @@ from regviz.model.covariance import (
 )
 from regviz.model.estimate import PointEstimate
 from regviz.model.grouped import GroupedFits
-from regviz.model.jackknife import BySubject, SubjectT, estimate_by_group, estimate_by_subject
+from regviz.model.grouped_errors import estimate_grouped_by_subject, estimate_grouped_hc3
+from regviz.model.jackknife import BySubject, SubjectT, estimate_by_subject
 from regviz.model.likelihood.likelihood import ChiSquared
 
 
@@ -60,20 +63,26 @@ class FittedModel(PointEstimate):
         if not self.is_unique_least_squares or self.distribution.df <= 0:
             return None
         if not (self.settings.robust_errors or self._by_subject):
-            kind = Classical if self.likelihood.dispersion is None else KnownVariance
-            return kind(self.distribution, self.likelihood.noise_variance(rss, self.residual_df))
+            plain = Classical if self.likelihood.dispersion is None else KnownVariance
+            return plain(self.distribution, self.likelihood.noise_variance(rss, self.residual_df))
         if self.fitted_parameters:
             return self.linearized.covariance
         reduced, H, df = self.reduced, self.path.plain_smoother, self.distribution.df
-        if self._by_subject:
-            own = np.nan if self.sample.keeps_subjects_whole else self.noise_variance
-            if fits := self.errors_by_group:
-                return estimate_by_group(fits, own)
-            return reduced.memo(
-                BySubject,
-                lambda: estimate_by_subject(reduced, H.coordinates, self.predict_terms, own),
-            )
-        return reduced.memo(HC3, lambda: estimate_hc3(reduced, H, self.predict_terms, df))
+        own = np.nan if self.sample.keeps_subjects_whole else self.noise_variance
+        kind, fits = BySubject if self._by_subject else HC3, self.errors_by_group
+
+        def estimate() -> Covariance:
+            if fits and self._by_subject:
+                return estimate_grouped_by_subject(
+                    self.sample, fits, self.stable_with_intercept, own
+                )
+            if fits:
+                return estimate_grouped_hc3(self.sample, fits, self.stable_with_intercept, df)
+            if self._by_subject:
+                return estimate_by_subject(reduced, H.coordinates, self.predict_terms, own)
+            return estimate_hc3(reduced, H, self.predict_terms, df)
+
+        return reduced.memo(kind, estimate)
 
     @property
     def errors_label(self) -> str:
@@ -100,19 +109,18 @@ class FittedModel(PointEstimate):
         covariance = self._estimate_covariance(self.rss) if refined else self.covariance
         assert covariance is not None
         with np.errstate(over="ignore", invalid="ignore"):
-            errors = covariance.errors(
-                self.design.convert_columns(root, Form.STABLE, Form.ORIGINAL)
-            )
+            rows: Any = self.design.convert_columns(root, Form.STABLE, Form.ORIGINAL)
+            if fits and not isinstance(covariance, Classical):
+                rows = fits.spread(rows, np.arange(len(rows)))
+            errors = covariance.errors(rows)
         return np.where(np.append(False, self.left_out), np.nan, errors)
 
     @property
     def errors_by_group(self) -> GroupedFits | None:
         """Return `by_group` of the linearised fit, if the covariance can use its coordinates."""
-        if not self._by_subject:
-            return None if self.settings.robust_errors else self.linearized.by_group
-        layout, data = self.linearized.reduced.layout, self.sample.data
-        is_apart = data.subject == data.by and layout and not layout.gradient
-        return self.by_group if is_apart and not self.fitted_parameters else None
+        is_robust = self._by_subject or self.settings.robust_errors
+        layout = self.linearized.reduced.layout
+        return None if is_robust and layout and layout.gradient else self.linearized.by_group
 
     def combination_errors(self, rows: Floats) -> Floats:
         """Return the errors of rows · (intercept, stable coefficients of `linearized`).
@@ -122,8 +130,11 @@ class FittedModel(PointEstimate):
         assert self.covariance is not None
         problem = self.linearized.problem
         with np.errstate(over="ignore", invalid="ignore"):
-            if fits := self.errors_by_group:
+            coordinates: Any
+            if (fits := self.errors_by_group) and isinstance(self.covariance, Classical):
                 (coordinates,) = fits.coordinates(rows, np.zeros(1))
+            elif fits:
+                coordinates = fits.coordinates_of(rows)
             else:
                 centred = rows[:, 1:] - rows[:, :1] * problem.centre[:-1]
                 constant = rows[:, : int(problem.intercept)] / np.sqrt(problem.rows.weight)

@@ -10,11 +10,12 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.memo import Memo, lazy
-from regviz.features.block import Form
+from regviz.features.block import Columns, Form
 from regviz.features.design import Design
 from regviz.features.group_layout import GroupLayout
 from regviz.features.joined import NO_TERM
 from regviz.model.problem import ALIASED, Coefficients, Problem
+from regviz.solvers.arrow import Arrow
 from regviz.solvers.elimination import Elimination, orthonormalize
 from regviz.solvers.grouped_rows import ReducedGroups
 from regviz.solvers.rounding import DEPENDENT
@@ -239,21 +240,44 @@ class GroupedFits:
         """It has the rows of `FittedModel.root` in few columns. Two groups' rows do not combine."""
         return self._in_terms(*self.solver.root())
 
-    def _in_columns(self, rows: Floats) -> tuple[Floats, Floats]:
-        """Return the own and shared parts of rows that multiply the intercept and the terms."""
+    def _in_columns(self, rows: Floats) -> tuple[Floats, Ints, Ints, Floats]:
+        """Return rows that multiply the intercept and the terms, as the solver takes them."""
         layout = self.problem.layout
         own = rows[:, 1 + layout.own] * (layout.own != NO_TERM)
         shared = rows[:, np.append(0, 1 + layout.shared)]
         if self._parents is not None:
             own[:, 0] = shared[:, self._parents] - own.sum(axis=1)
-        return own, (shared - shared[:, :1] * self._shift) @ self._mix
+        which, groups = np.nonzero(own.any(axis=2))
+        return self._in_bases(own[which, groups], which, groups, shared)
+
+    def _in_bases(
+        self, own: Floats, rows: Ints, groups: Ints, shared: Floats
+    ) -> tuple[Floats, Ints, Ints, Floats]:
+        own = np.einsum("kq,kqd->kd", own, self._basis[groups])
+        return own, rows, groups, (shared - shared[:, :1] * self._shift) @ self._mix
 
     def coordinates(self, rows: Floats, lams: Floats) -> Iterator[Floats]:
         """Yield those of such rows at each λ, in the columns of `root`."""
-        own, shared = self._in_columns(rows)
-        which, groups = np.nonzero(own.any(axis=2))
-        own = np.einsum("kq,kqd->kd", own[which, groups], self._basis[groups])
-        return self.solver.coordinates(own, which, groups, shared, lams)
+        return self.solver.coordinates(*self._in_columns(rows), lams)
+
+    def coordinates_of(self, rows: Floats) -> Arrow:
+        """Return those of such rows under least squares, with each group in columns of its own."""
+        return self.solver.orthonormal(*self._in_columns(rows))
+
+    def coordinates_at(self, columns: Columns, rows: int) -> Arrow:
+        """Return those of training rows with these inputs."""
+        groups, values = self.problem.layout.evaluate(columns, rows)
+        own, shared = np.hsplit(values, [self._own.shape[2]])
+        return self.solver.orthonormal(*self._in_bases(own, np.arange(rows), groups, shared))
+
+    def spread(self, root: Floats, rows: Ints) -> Arrow:
+        """Return some rows of `root`, in any form of the terms, with the groups' columns apart."""
+        own = self.problem.layout.own
+        owners = self.problem.place(
+            np.indices(own.shape)[0] * 1.0, 0.0 * self.problem.layout.shared
+        )
+        groups, (left, right) = np.append(0, owners)[rows], np.hsplit(root[rows], [own.shape[1]])
+        return Arrow.of(left, np.arange(len(rows)), groups.astype(np.intp), len(own), right)
 
     def variances(self, terms: Floats, lams: Floats) -> Floats:
         """Return the variance over σ² of the curve at each row and λ. It is also the leverage."""

@@ -14,7 +14,6 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.words import counted
 from regviz.features.design import Design
 from regviz.model.covariance import FTest, Sandwich, StudentT
-from regviz.model.grouped import GroupedFits
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.subjects import Subjects
 from regviz.model.smoother import FULL_LEVERAGE
@@ -51,8 +50,8 @@ class BySubject(Sandwich):
     def errors(self, combinations: Floats) -> Floats:
         if math.isnan(self.own_variance):
             return super().errors(combinations)
-        own = math.sqrt(self.own_variance) * column_norms(self.unknown @ combinations.T)
-        return np.asarray(np.hypot(column_norms(self.meat @ combinations.T), own))
+        own = math.sqrt(self.own_variance) * self._norms(self.unknown, combinations)
+        return np.asarray(np.hypot(self._norms(self.meat, combinations), own))
 
     def test(self, directions: Floats, effects: Floats) -> FTest | None:
         if len(effects) > self.distribution.df or np.isnan(super().errors(directions.T)).any():
@@ -104,14 +103,6 @@ def estimate_by_subject(
 
     stacks = (stack(training[places]) for places in sample.subjects.stacks(training, most))
     return _leave_each_out(stacks, own_variance)
-
-
-def estimate_by_group(fits: GroupedFits, own_variance: float) -> BySubject:
-    """The subjects are many groups. The coordinates are those of `fits.root`."""
-    shared, own = _leave_each_out([fits.solver.whitened()]), fits.solver.flat
-    meat, unknown = (np.pad(part, ((0, 0), (own, 0))) for part in (shared.meat, shared.unknown))
-    unknown = np.vstack([np.eye(own, meat.shape[1]), unknown])
-    return BySubject(shared.distribution, meat, unknown, own_variance)
 
 
 def _leave_each_out(stacks: Iterable[Floats], own_variance: float = math.nan) -> BySubject:

@@ -12,6 +12,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint
+from regviz.solvers.arrow import Arrow
 
 # A column is dependent when the columns before it span all but this share of it.
 _DEPENDENT = 1e-11
@@ -201,17 +202,17 @@ class Elimination:
             result[:, 0] = np.bincount(rows, (along**2 * spreads).sum(axis=1), len(shared)) ** 0.5
             yield result
 
+    def orthonormal(self, own: Floats, rows: Ints, groups: Ints, shared: Floats) -> Arrow:
+        """Return such combinations in coordinates where the design is orthonormal, with no λ."""
+        along, rest = np.einsum("kq,kqd->kd", own, self.directions[groups]), shared.copy()
+        np.subtract.at(rest, rows, np.einsum("kd,kds->ks", along, self._inside[groups, :, :-1]))
+        return Arrow.of(along, rows, groups, len(self.s), rest @ self.shared_at(0.0).root)
+
     def residuals(self) -> Floats:
         """Return rows with the cross-products of what least squares leaves of several targets."""
         count = len(self._sizes)
         Q = orthonormalize(self._outside[None, :, :count], self._sizes[None])[0]
         return np.asarray(_split(Q, self._outside[None, :, count:])[1][0])
-
-    def whitened(self) -> Floats:
-        """Return each group's rows of the orthonormal shared columns, and of the residuals."""
-        fit, shared = self.shared_at(0.0), self._rest[..., :-1]
-        residuals = self._rest[..., -1] - shared @ fit.coefficients
-        return np.concatenate([shared @ fit.root, residuals[..., None]], axis=2)
 
 
 def _split(Q: Floats, A: Floats) -> tuple[Floats, Floats]:

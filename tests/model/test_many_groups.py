@@ -18,6 +18,7 @@ from tests.model.test_small_groups import answer_for
 
 GROUPS = 40
 SMOOTH = {"penalty": "smooth", "count": 2}
+ROBUST = {"robust_errors": True}
 RIDGE = {"penalty": "ridge", "lam": 5.0}
 MODELS = {
     "separate": {"cv": 3},
@@ -38,8 +39,14 @@ MODELS = {
     "ridge, exempt": {**RIDGE, "cv": "loo", "adjust": ["z"], "unpenalized": ["z", "g"]},
     "ridge, unscaled": {**RIDGE, "cv": 3, "standardize": False, "intercept": False},
     "ridge, chosen": {"penalty": "ridge", "cv": 3, "curves": "parallel"},
+    "robust": {**ROBUST, "degree": 2, "adjust": ["z"], "weights": "w", "test_fraction": 0.1},
+    "robust, counts": {**ROBUST, "curves": "parallel", "weights": "n", "weights_are": "counts"},
+    "robust, no intercept": {**ROBUST, "intercept": False},
+    "subjects in groups": {"subject": "inside", "adjust": ["z"], "weights": "w"},
+    "subjects across groups": {"subject": "across", "adjust": ["z"]},
+    "groups in subjects": {"subject": "around", "curves": "parallel", "adjust": ["z"]},
 }
-COUPLED = {"components": {"penalty": "pcr", "size": 79}, "robust": {"robust_errors": True}}
+COUPLED = {"components": {"penalty": "pcr", "size": 79}}
 
 
 def grouped_data(small=()):
@@ -50,7 +57,10 @@ def grouped_data(small=()):
     x, z, w = rng.uniform(1, 3, (3, len(g)))
     a, b = rng.normal(size=(2, GROUPS))
     y = 50 + a[g] + b[g] * np.sin(2 * x) + z + rng.normal(0, 0.3, len(g))
-    return {"g": [f"g{k:02}" for k in g], "x": x + 10, "z": z, "w": w, "y": y}
+    part = rng.integers(4, size=len(g))
+    subjects = {"inside": 4 * g + part, "across": (g + 7 * part) % 50, "around": g // 4}
+    columns = {"g": [f"g{k:02}" for k in g], "x": x + 10, "z": z, "w": w, "y": y, "n": 1 + part}
+    return columns | subjects
 
 
 def numbers(data, options):
@@ -58,7 +68,13 @@ def numbers(data, options):
     fit, record = answer.fit, fit_record(answer, fitted=True)
     level = "new" if fit.design.pooled else "g39"
     new = as_table(
-        {"g": ["g00", "g07", level], "x": data["x"][:3], "z": data["z"][:3], "w": [1] * 3}
+        {
+            "g": ["g00", "g07", level],
+            "x": data["x"][:3],
+            "z": data["z"][:3],
+            "w": [1] * 3,
+            "n": [1] * 3,
+        }
     )
     predicted, rows = predict(fit, new, intervals=True), np.flatnonzero(fit.sample.training)[:50]
     # Variance inflation and the tests of all pairs are not given for many groups.
@@ -114,7 +130,10 @@ def test_no_whole_matrix_is_needed_for_the_same_numbers(monkeypatch, name):
 
 
 @pytest.mark.parametrize("small", [(7,), (0,), (0, 7, 39)])
-@pytest.mark.parametrize("options", [{}, {"degree": 2}, {"penalty": "pooling", "lam": 1.0}, RIDGE])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"degree": 2}, {"penalty": "pooling", "lam": 1.0}, RIDGE, ROBUST, {"subject": "inside"}],
+)
 def test_groups_of_one_row(monkeypatch, small, options):
     compare(monkeypatch, grouped_data(small), options)
 

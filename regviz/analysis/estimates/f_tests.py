@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from regviz.features.parameters.parametric import Parametric
 from regviz.features.spec import Curves
 from regviz.model.covariance import Classical, FTest
 from regviz.model.fit import FittedModel
+from regviz.model.grouped_errors import GroupedHC3
 from regviz.model.jackknife import BySubject
 from regviz.model.likelihood.likelihood import NO_DF
 from regviz.model.nonlinear.parameters import projection, values_of
@@ -115,17 +117,19 @@ def _beside_parameters(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
 
 
 def _by_group(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
-    """Compare the two fits. Errors by subject can test only shared terms, and by Wald's test."""
-    assert fit.by_group is not None and fit.covariance is not None
-    if not isinstance(fit.covariance, Classical):
-        if not np.isin(terms, fit.design.shared).all():
-            return None
-        Q, R = np.linalg.qr(fit.by_group.root[1:][list(terms)].T)
-        effects = np.linalg.solve(R.T, fit.stable_coefficients[list(terms)])
-        return fit.covariance.test(Q, effects)
-    smaller = fit.by_group.problem.without(list(terms))
+    fits, covariance = fit.by_group, fit.covariance
+    assert fits is not None and covariance is not None
+    smaller = fits.problem.without(list(terms))
     if not (count := fit.rank - smaller.rank):
         return None
+    if not isinstance(covariance, Classical):
+        tested = np.setdiff1d(terms, out := np.flatnonzero(fit.left_out))
+        if len(tested) != count:
+            return None
+        directions: Any = fits.spread(fits.root, 1 + tested)
+        if isinstance(covariance, GroupedHC3) and not covariance.allows_wald(count):
+            return covariance.test_against(fits.problem.without([*terms, *out]), directions)
+        return covariance.test(directions, fit.stable_coefficients[tested])
     gain = max(smaller.solver.least_squares[0] - fit.problem.least_rss, 0)
     return fit.distribution.test_jointly(gain / count / fit.noise_variance, count)
 

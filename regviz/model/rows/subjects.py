@@ -1,5 +1,6 @@
 """The subject of each row. Rows of one subject are not independent, so they stay together."""
 
+import copy
 from collections.abc import Iterator
 
 import numpy as np
@@ -22,6 +23,13 @@ class Subjects:
         """Return the first row of each subject, and for each row the index of its subject."""
         _, first, index = np.unique(self.codes[rows], return_index=True, return_inverse=True)
         return rows[first], index
+
+    def within(self, rows: Ints, groups: Ints) -> "Subjects":
+        """Divide the subjects of some rows, so that each part lies in one of their groups."""
+        parts = copy.copy(self)
+        parts.codes = self.codes * (groups.max() + 1)
+        parts.codes[rows] += groups
+        return parts
 
     def shuffled(self, source: np.random.RandomState, rows: Ints) -> Ints:
         """Return the rows subject by subject, with the subjects in random order."""

@@ -77,11 +77,8 @@ class FitPath:
 
 def penalty_has_effect(fit: FittedModel) -> bool:
     """Return whether some penalised term varies, so that a penalty could act on it."""
-    return (
-        bool(fit.problem.Z.any())
-        if not fit.reduced.layout
-        else bool((fit.problem.penalized & ~fit.problem.constant).any())
-    )
+    problem = fit.problem
+    return bool((problem.penalized & ~problem.constant if fit.reduced.layout else problem.Z).any())
 
 
 def halving_lambda(fit: FittedModel, term: int) -> float | None:

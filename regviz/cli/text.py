@@ -65,14 +65,8 @@ def fit(fit: FittedModel, record: dict[str, Any]) -> str:
     )
     fitted = "\n".join(["fitted", *map(_number, record["fitted"])]) if "fitted" in record else ""
     coefficients = map(_section, sparse_sections(fit)) if is_sparse(fit) else [_terms(fit, record)]
-    grids = (
-        _estimates(fit),
-        *coefficients,
-        *map(_section, group_sections(fit)),
-        _grid(summary),
-        _tests(fit),
-        fitted,
-    )
+    groups = map(_section, group_sections(fit))
+    grids = _estimates(fit), *coefficients, *groups, _grid(summary), _tests(fit), fitted
     return _paragraphs(printable(caption(fit)), _warnings(record), *grids, _notes(record))
 
 

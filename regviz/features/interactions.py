@@ -1,6 +1,6 @@
 """Interactions: which inputs a text such as A:B names, and the products of their terms."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -36,7 +36,7 @@ def interacting_pairs(features: Features) -> list[tuple[str, str]]:
     return list(pairs.values())
 
 
-def check_interactions(features: Features, by: str | None) -> None:
+def check_interactions(features: Features, grouped: Collection[str]) -> None:
     """Refuse a text that does not name exactly one pair of the inputs, as they are fitted."""
     inputs = (*features.inputs, *features.adjust)
     for text in features.interact:
@@ -46,19 +46,18 @@ def check_interactions(features: Features, by: str | None) -> None:
         cause = "It can be read in two ways. Rename one of its columns."
         raise RegvizError(
             f"“{text}” cannot be an interaction. "
-            + (cause if pairs else _why_no_pair(splits(text, ":"), inputs, features, by)),
+            + (cause if pairs else _why_no_pair(splits(text, ":"), features, grouped)),
             Remedy("Remove the interaction", {"interact": others}),
         )
 
 
-def _why_no_pair(
-    cuts: Iterable[tuple[str, str]], inputs: tuple[str, ...], features: Features, by: str | None
-) -> str:
+def _why_no_pair(cuts: list[tuple[str, str]], features: Features, grouped: Collection[str]) -> str:
+    inputs = (*features.inputs, *features.adjust)
     unknown = min(([x for x in cut if x not in inputs] for cut in cuts), key=len, default=[])
     if not unknown or pairs_named(unknown[0], inputs):
         return "Name two different inputs, as A:B."
-    if unknown[0] == by:
-        return f"“{by}” makes the groups. Separate curves multiply those into the inputs."
+    if unknown[0] in grouped:
+        return f"“{unknown[0]}” makes the groups. Separate curves multiply those into the inputs."
     if features.model:
         return "Beside a ready-made curve, only inputs that are adjusted for can interact."
     advice = suggest(unknown[0], inputs) if inputs else "Name the inputs (--x)."

@@ -38,8 +38,12 @@ class Resolved:
 def resolve(settings: Settings) -> Resolved:
     check_error_bars(settings)
     features = as_fitted(settings)
-    check_interactions(features, settings.data.by)
+    check_interactions(features, columns_with_group_terms(settings))
     return Resolved(settings, features)
+
+
+def columns_with_group_terms(settings: Settings) -> tuple[str, ...]:
+    return grouping_columns(settings.data) if settings.features.curves != "same" else ()
 
 
 def as_fitted(settings: Settings) -> Features:
@@ -47,8 +51,7 @@ def as_fitted(settings: Settings) -> Features:
 
     A column that is adjusted for, or that has terms as the groups, is not an input as well.
     """
-    features = settings.features
-    grouped = grouping_columns(settings.data) if features.curves != "same" else ()
+    features, grouped = settings.features, columns_with_group_terms(settings)
     penalty = PENALTIES.get(settings.penalization.penalty)
     if features.pooled or features.straight_ends:
         features = replace(features, pooled=False, straight_ends=False)

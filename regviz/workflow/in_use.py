@@ -12,6 +12,7 @@ from regviz.features.formulas import numeric_names, parse
 from regviz.features.parameters.sharing import base_names
 from regviz.features.spec import Features
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.resolved import columns_with_group_terms
 from regviz.model.rows.categories import grouping_columns
 from regviz.model.settings import Penalization, Settings, not_adjusted
 
@@ -26,6 +27,12 @@ def all_inputs(settings: Settings) -> tuple[str, ...]:
     """Return the inputs with those that are adjusted for, which the flags name apart."""
     inputs, adjust = settings.features.inputs, settings.features.adjust
     return tuple(dict.fromkeys([*inputs, *adjust])) if adjust else inputs
+
+
+def inputs_that_can_interact(settings: Settings) -> list[str]:
+    names = settings.features.adjust if settings.features.model else all_inputs(settings)
+    grouped = columns_with_group_terms(settings)
+    return [name for name in names if name not in grouped]
 
 
 def numeric_inputs(settings: Settings) -> list[str]:

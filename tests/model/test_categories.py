@@ -122,6 +122,7 @@ def test_an_empty_cell_costs_one_term_and_no_errors(a, b):
         ({"interact": "x:x"}, "two different inputs"),
         ({"interact": "x:z:a"}, "two different inputs"),
         ({"interact": "x:b", "by": "b"}, "makes the groups"),
+        ({"interact": "x:b", "by": ["dose", "b"]}, "“b” makes the groups"),
         ({"interact": "x:z", "degree": 2}, "already has products"),
         ({"reference": "a=s"}, "No training row has “s”"),
         ({"reference": "a"}, "COL=LEVEL"),

@@ -128,13 +128,5 @@ def _factors(block: Block) -> Iterator[frozenset[str]]:
 
 def _has_empty_cell(fit: FittedModel, category: Indicators) -> bool:
     """Return whether a level never meets some level of a category that it interacts with."""
-    sample, categories = fit.sample.untransformed, fit.design.categories
-
-    def is_lacking(name: str) -> bool:
-        a, b = (sample.columns[x].values[sample.training] for x in (category.input, name))
-        cells = np.unique(a * (b.max() + 1) + b)
-        return len(cells) < len(category.levels) * len(categories[name].levels)
-
-    partners = [name for name in averaged_over(fit, category.input) if name in categories]
-    key = _has_empty_cell, category.input, *partners
-    return bool(partners) and sample.memo(key, lambda: any(map(is_lacking, partners)))
+    partners = filter(None, map(fit.design.categories.get, averaged_over(fit, category.input)))
+    return not all(fit.sample.filled(category, other).all() for other in partners)

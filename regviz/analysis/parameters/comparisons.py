@@ -51,20 +51,20 @@ def compare_groups(fit: FittedModel) -> list[Comparison]:
     return [comparison for q in differing_quantities(fit) for comparison in _compare(q)]
 
 
-def _compare(found: GroupQuantity) -> Iterator[Comparison]:
+def _compare(each: GroupQuantity) -> Iterator[Comparison]:
     """The interval of a ratio is found on the log scale."""
-    fit, quantity, known = found.fit, found.quantity, np.flatnonzero(np.isfinite(found.values))
+    fit, quantity, known = each.fit, each.quantity, np.flatnonzero(np.isfinite(each.values))
     if len(known) < 2:
         return
     is_few = len(known) <= _MOST_GROUPS_IN_PAIRS
     pairs = list(combinations(range(len(known)), 2) if is_few else ())
     other, group = np.transpose(pairs or [(0, k) for k in range(1, len(known))])
-    values, gradients = found.values[known], found.gradients(known)
+    values, gradients = each.values[known], each.gradients(known)
     is_size = quantity.positive or quantity.reciprocal or quantity.is_size
     if is_ratio := bool(is_size and (values > 0).all()):
         values, gradients = np.log(values), gradients / values[:, None]
     gaps = values[group] - values[other]
-    errors = found.errors_of(gradients[group] - gradients[other])
+    errors = each.errors_of(gradients[group] - gradients[other])
     has_error, margins, p = np.isfinite(errors), errors, errors.copy()
     if has_error.any():
         margins = t_quantile(fit) * errors
@@ -73,7 +73,7 @@ def _compare(found: GroupQuantity) -> Iterator[Comparison]:
     with np.errstate(over="ignore"):
         ends, errors = (np.exp(ends), errors * np.exp(gaps)) if is_ratio else (ends, errors)
     for k, row in enumerate(np.vstack([ends, p, errors]).T.tolist()):
-        names = (str(found.groups[known[j]]) for j in (group[k], other[k]))
+        names = (str(each.groups[known[j]]) for j in (group[k], other[k]))
         yield Comparison(
             quantity.name, next(names), next(names), is_ratio, *row[: 5 if has_error[k] else 1]
         )

@@ -233,10 +233,8 @@ def _fill(fit: FittedModel, matched: dict[str, Floats], table: Table) -> list[st
         if not isinstance(described, Indicators):
             value, words = filling.means[name], "the mean of the training rows"
         elif MISSING in described.levels:
-            value, words = (
-                described.codes[described.levels.index(MISSING)],
-                f"the level “{MISSING}”",
-            )
+            value = described.codes[described.levels.index(MISSING)]
+            words = f"the level “{MISSING}”"
         else:
             continue
         if count := int(np.count_nonzero(gaps)):

@@ -49,40 +49,12 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
     if intervals:
         method, precisions, on_intervals = intervals_for(fit, table)
     values, ends = _evaluated(fit, columns, method, precisions)
-    outside, beyond = np.zeros(table.rows, bool), []
-    for name, known in sample.columns.items():
-        if known.kind != "category":
-            column, span = columns[name], sample.span(name)
-            if (these := (column < span.low) | (column > span.high)).any():
-                outside |= these
-                beyond.append(name)
     notes = [*warnings_in(table.notes), *unit_notes(fit, table, sample.sources), *matched.notes]
-    if beyond:
-        rows = counted(int(outside.sum()), "row")
-        notes.append(
-            WarningNote(
-                f"An extrapolation for {rows}: outside the training range of {listed(beyond)}. "
-                "Use such a prediction only if you know that the model holds there."
-            )
-        )
-    loose = _depend_on_left_out(fit, columns, table.rows) & ~np.isnan(values)
-    outside |= loose
-    for (a, b), these in _in_empty_cells(fit, columns):
-        outside |= these
-        loose &= ~these
-        notes.append(
-            WarningNote(
-                f"An extrapolation for {counted(int(these.sum()), 'row')}: no training row has "
-                f"that pair of “{a}” and “{b}”. The data do not determine such a prediction."
-            )
-        )
-    if loose.any():
-        notes.append(
-            WarningNote(
-                f"An extrapolation for {counted(int(loose.sum()), 'row')} of a group that has too "
-                "few rows for its own curve. The data do not determine such a prediction."
-            )
-        )
+    outside = np.zeros(table.rows, bool)
+    for these, cause in _extrapolations(fit, columns, values):
+        if count := int(np.count_nonzero(these)):
+            outside |= these
+            notes.append(WarningNote(f"An extrapolation for {counted(count, 'row')}{cause}"))
     if fit.design.pooled and (unseen := int(np.count_nonzero(columns[sample.data.by or ""] == -1))):
         rows = counted(unseen, "row")
         spread = " Its intervals include the spread between groups." if method else ""
@@ -96,6 +68,24 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
     if method:
         on_intervals.append(_on_intervals(fit, method))
     return Prediction(values, outside, (*notes, *on_intervals), ends)
+
+
+def _extrapolations(
+    fit: FittedModel, columns: dict[str, Floats], values: Floats
+) -> Iterator[tuple[Mask, str]]:
+    """Yield rows that are unlike the training rows, and the end of a sentence that says how."""
+    spans = [fit.sample.span(x) for x, c in fit.sample.columns.items() if c.kind != "category"]
+    beyond = {s.name: (columns[s.name] < s.low) | (columns[s.name] > s.high) for s in spans}
+    if names := [name for name, rows in beyond.items() if rows.any()]:
+        advice = "Use such a prediction only if you know that the model holds there."
+        rows = np.any([beyond[name] for name in names], axis=0)
+        yield rows, f": outside the training range of {listed(names)}. {advice}"
+    advice = "The data do not determine such a prediction."
+    loose = _depend_on_left_out(fit, columns, len(values)) & ~np.isnan(values)
+    for (a, b), rows in _in_empty_cells(fit, columns):
+        loose &= ~rows
+        yield rows, f": no training row has that pair of “{a}” and “{b}”. {advice}"
+    yield loose, f" of a group that has too few rows for its own curve. {advice}"
 
 
 def _depend_on_left_out(fit: FittedModel, columns: dict[str, Floats], rows: int) -> Mask:
@@ -122,8 +112,7 @@ def _in_empty_cells(
             known = np.isin(columns[a.input], a.codes) & np.isin(columns[b.input], b.codes)
             i, j = (np.searchsorted(c.codes, columns[c.input][known]) for c in (a, b))
             known[known] = ~sample.filled(a, b)[i, j]
-            if known.any():
-                yield pair, known
+            yield pair, known
 
 
 def intervals_for(

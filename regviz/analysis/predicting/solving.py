@@ -27,8 +27,8 @@ from regviz.features.block import Columns
 from regviz.features.spec import Span
 from regviz.model.fit import FittedModel
 
-NO_CROSSING, SEVERAL, MISSING = "no crossing", "several crossings", "missing value"
-UNSEEN = "new level"
+NO_CROSSING, SEVERAL, _INCOMPLETE = "no crossing", "several crossings", "missing value"
+_UNSEEN = "new level"
 _OPEN, _ELSEWHERE = "open", "other inputs fit too"
 _MOST_LISTED = 8
 Inputs: TypeAlias = Callable[[Floats, Ints], Columns]
@@ -232,7 +232,7 @@ def solve(fit: FittedModel, table: Table, name: str) -> Solutions:
     single = [own[0][:3] if len(own) == 1 else (math.nan,) * 3 for own in by_row]
     values, low, high = np.array(single, float).reshape(-1, 3).T
     remarks = [
-        UNSEEN if is_new else MISSING if lacks else _remark(own, dated)
+        _UNSEEN if is_new else _INCOMPLETE if lacks else _remark(own, dated)
         for own, is_new, lacks in zip(by_row, unseen, missing, strict=True)
     ]
     beyond = (values < span.low) | (values > span.high)
@@ -303,5 +303,5 @@ def _on_rows(name: str, remarks: list[str], beyond: Mask) -> Iterator[str]:
             f"An extrapolation for {counted(count, 'row')}: the solution or another input is "
             "outside its training range. Use it only if you know that the model holds there."
         )
-    if count := remarks.count(MISSING):
+    if count := remarks.count(_INCOMPLETE):
         yield f"No solution for {counted(count, 'row')} with a missing value."

@@ -43,19 +43,16 @@ def _own_coefficients(fit: FittedModel, error: str) -> Iterator[Listing]:
     """A ready-made curve has its quantities instead."""
     if fit.features.model or (columns := own_columns(fit)) is None or not (fits := group_fits(fit)):
         return
-    names, errors = ("(intercept)", *fit.design.original_names), fits.std_errors
+    names = ("(intercept)", *fit.design.original_names)
     rows: list[Sequence[Cell]] = [[fit.sample.data.by, "term", "estimate", error]]
+    errors = math.nan * fits.values if fits.std_errors is None else fits.std_errors
     rows += [
-        [
-            level,
-            names[j],
-            _known(fits.values[k, j]),
-            None if errors is None else _known(errors[k, j]),
-        ]
+        [level, names[j], _known(fits.values[k, j]), _known(errors[k, j])]
         for k, level in enumerate(fits.levels)
         for j in columns
     ]
-    yield Listing("Each group's own curve", [row[: 3 if errors is None else 4] for row in rows])
+    width = 3 if fits.std_errors is None else 4
+    yield Listing("Each group's own curve", [row[:width] for row in rows])
 
 
 def _known(value: float) -> float | None:

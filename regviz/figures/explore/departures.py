@@ -29,7 +29,7 @@ class Part(NamedTuple):
     terms: Ints
 
 
-def parts_of(fit: FittedModel) -> list[Part]:
+def own_parts(fit: FittedModel) -> list[Part]:
     """The offsets, and then each term of the curve."""
     design = fit.design
     assert design.groups is not None
@@ -62,7 +62,7 @@ def in_sections(fit: FittedModel, original: bool, x: Axis) -> tuple[Axis, Floats
     Within a part the groups are in the order that they have with no pooling, so λ moves no stem.
     """
     alone, labels = unpooled(fit, original), brief_labels(fit, original)
-    runs = [Part(name, terms[np.argsort(alone[terms])]) for name, terms in parts_of(fit)]
+    runs = [Part(name, terms[np.argsort(alone[terms])]) for name, terms in own_parts(fit)]
     if shared := fit.design.shared:
         runs.insert(0, Part("shared", np.array(shared)))
     order = np.concatenate([run.terms for run in runs])
@@ -95,7 +95,7 @@ def pooled_stems(fit: FittedModel, original: bool, positions: Floats, y: Axis) -
     shared = np.array(fit.design.shared, np.intp)
     at, before = np.delete(positions, shared), y.place(np.delete(alone, shared))
     marks: list[Mark] = [Points(at, before, size - 1, "ring", ink="term", label="no pooling")]
-    for ink, terms in by_colour(fit, parts_of(fit)):
+    for ink, terms in by_colour(fit, own_parts(fit)):
         marks += stems(ink, terms)
     return marks + (stems("fit", shared, SHARED) if len(shared) else [])
 

@@ -16,7 +16,7 @@ from regviz.figures.core.description import Beside, Figure, Labels, Line, Mark, 
 from regviz.figures.core.lines import bundle
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.figures.explore.departures import SHARED, brief_labels, by_colour, parts_of, with_ends
+from regviz.figures.explore.departures import SHARED, brief_labels, by_colour, own_parts, with_ends
 from regviz.figures.explore.stem_axis import scale_remark, stem_axis, yardstick
 from regviz.figures.explore.stems import ZERO_LINE, require_terms
 from regviz.figures.parts.remarks import joined
@@ -200,7 +200,7 @@ def _spread_for_sparse_fits(y: Axis, sizes: Floats, is_sparse: Mask) -> Axis:
 
 
 def _pooled(fit: FittedModel, lines: _Lines) -> list[Mark]:
-    offsets, *products = parts_of(fit)
+    offsets, *products = own_parts(fit)
     marks: list[Mark] = [
         replace(lines.mark(lines.of(terms), ink), dash="dotted")
         for ink, terms in by_colour(fit, products)

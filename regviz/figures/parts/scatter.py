@@ -272,7 +272,6 @@ def row_points(
     # Not the sample itself, which the cache must be able to let go of.
     table, group = sample.table, filter(None, [sample.group_column])
     shown = dict.fromkeys([*group, *islice(sample.columns.values(), 4), sample.response])
-
     gaps = sample.filling.gaps
 
     def cell(column: Column, row: int) -> str:

@@ -21,7 +21,7 @@ from regviz.features.parameters.ready_made import MODELS
 from regviz.features.parameters.scales import LikelySize, scales
 from regviz.model import streams
 from regviz.model.nonlinear.group_terms import GroupedRows
-from regviz.model.nonlinear.one_curve import SEARCHED_ROWS, search_curve
+from regviz.model.nonlinear.one_curve import SEARCHED_ROWS, draw_points, search_curve
 from regviz.solvers.nonlinear.groups import HELD, GroupProjection
 from regviz.solvers.nonlinear.projection import Optimum, Projection
 from regviz.solvers.nonlinear.search import EQUAL, FINE, FINE_STEPS, ROUGH, ROUGH_STEPS
@@ -33,39 +33,34 @@ def search_groups(
     rows: GroupedRows, free: tuple[str, ...], start: Floats, sizes: list[LikelySize]
 ) -> Optimum:
     """`start` is NaN where it is not given. `sizes` are those of `rows.names`."""
-    problem, source = rows.projection(free), stream(streams.PARAMETERS, 2)
+    problem = rows.projection(free)
+    draw = partial(draw_points, sizes, stream(streams.PARAMETERS, 2))
     is_free, given = problem.index != HELD, problem.table(start)
     chosen = _groups_to_search(rows, sizes)
     alone = np.full_like(given, np.nan)
     for k in chosen.tolist():
         alone[:, k] = _search_alone(rows, k, is_free[:, k], given[:, k])
-    found = alone[:, ~np.isnan(alone).any(axis=0)].T
-    found = np.vstack([np.median(found, axis=0), found]) if len(found) else _draw(sizes, source, 9)
-    alone = np.where(np.isnan(alone), found[0][:, None], alone)
+    optima = alone[:, ~np.isnan(alone).any(axis=0)].T
+    optima = np.vstack([np.median(optima, 0), optima]) if len(optima) else draw(9, True)
+    alone = np.where(np.isnan(alone), optima[0][:, None], alone)
 
     def starts() -> Iterator[Floats]:
-        for values in found[: 1 + _SHARED_STARTS * problem.is_shared.any(), :, None]:
+        for values in optima[: 1 + _SHARED_STARTS * problem.is_shared.any(), :, None]:
             yield np.where(problem.is_shared[:, None], values, alone)
         if problem.is_coupled:
-            yield np.broadcast_to(found[0][:, None], alone.shape)
+            yield np.broadcast_to(optima[0][:, None], alone.shape)
 
     table = _best(problem, [np.where(is_free, table, given) for table in starts()])
     is_searched = len(chosen) == len(rows.levels) and not problem.is_coupled
     for _ in range(0 if is_searched else _MOST_ROUNDS):
         before = problem.solve(table).rss.sum()
-        drawn = [found[:_POINTS], *(_draw(sizes, source, _POINTS, near) for near in (True, False))]
+        drawn = [optima[:_POINTS], *(draw(_POINTS, near) for near in (True, False))]
         table = _move_shared(problem, _move_own(problem, table, drawn), drawn)
         is_settled = len(sizes) == 1 and not problem.is_coupled
         if is_settled or not problem.solve(table).rss.sum() < before * (1 - ROUGH):
             break
     table = _most_positive(problem, table)
     return problem.polished(problem.point(table, start), FINE, FINE_STEPS)
-
-
-def _draw(
-    sizes: list[LikelySize], source: np.random.RandomState, count: int, near: bool = True
-) -> Floats:
-    return np.column_stack([size.draw(source, count, near) for size in sizes])
 
 
 def _groups_to_search(rows: GroupedRows, sizes: list[LikelySize]) -> Ints:

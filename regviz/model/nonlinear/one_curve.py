@@ -1,6 +1,7 @@
 """The search for the parameters of one curve, or for those that every group shares."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -35,16 +36,18 @@ def search_curve(
     by_term = [f.parameters for f in parametric.formulas]
     parts = {frozenset(part) & set(names) for part in (*by_term, *zip(names))}
     sets = [np.isin(names, list(part)) for part in sorted(parts, key=sorted)]
-
-    def draw(count: int, near: bool) -> Floats:
-        return np.column_stack([scale.draw(source, count, near) for scale in sizes])
-
-    best = search(part, draw, sets, start, source)
+    best = search(part, partial(draw_points, sizes, source), sets, start, source)
     whole = on_all_rows(best.point)
     if np.isfinite(best.rss):
         best = whole.polished(best.point, FINE, STEPS_ON_ALL_ROWS)
     best = ClueSearch(whole, parametric, columns, sizes, source).improve(best, start)
     return _most_positive(whole, best) if np.isfinite(best.rss) else best
+
+
+def draw_points(
+    sizes: Sequence[LikelySize], source: np.random.RandomState, count: int, near: bool
+) -> Floats:
+    return np.column_stack([size.draw(source, count, near) for size in sizes])
 
 
 def search_gaps(problem: Searchable, parametric: Parametric, columns: Columns) -> Optimum:

@@ -61,14 +61,10 @@ def searched_rows(sample: Sample) -> Ints:
         return rows
 
     def choose() -> Ints:
-        source, column, groups = (
-            stream(streams.PARAMETERS),
-            sample.group_column,
-            sample.group_levels,
-        )
+        source, column = stream(streams.PARAMETERS), sample.group_column
         ends = [(x.argmin(), x.argmax()) for x in sample.values(rows).values()]
         drawn = source.randint(0, len(rows), SEARCHED_ROWS)
-        if column and groups and len(groups.codes) > _MANY_GROUPS:
+        if column and (groups := sample.group_levels) and len(groups.codes) > _MANY_GROUPS:
             codes = source.permutation(groups.codes)[:_MANY_GROUPS]
             drawn = np.flatnonzero(np.isin(column.values[rows], codes))
             drawn = drawn[sample_rows(len(drawn), SEARCHED_ROWS)]
@@ -199,13 +195,11 @@ def _searched(reduced: ReducedDesign, names: tuple[str, ...]) -> Optimum:
 
     def on_all_rows(point: Floats) -> Searchable:
         # The values that were found decide from which end an exponential is measured.
-        found = ReducedDesign(sample, with_values(features, names, point))
-        return projection(found, names, rows, weights)
+        at_point = ReducedDesign(sample, with_values(features, names, point))
+        return projection(at_point, names, rows, weights)
 
-    part, sizes = (
-        projection(reduced, names, searched_rows(sample), weights),
-        scales_of(reduced, names),
-    )
+    part = projection(reduced, names, searched_rows(sample), weights)
+    sizes = scales_of(reduced, names)
     return search_curve(part, on_all_rows, parametric, sample.values(rows), sizes, start)
 
 

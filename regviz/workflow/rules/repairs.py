@@ -12,9 +12,10 @@ from regviz.features.bases.catalog import basis_named, size_of
 from regviz.features.formulas import numeric_names, parse
 from regviz.features.interactions import pairs_named, splits
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.resolved import columns_with_group_terms
 from regviz.model.rows.categories import grouping_columns
 from regviz.model.settings import DEFAULT_FOLDS, NO_ROWS, Penalization, Settings, not_adjusted
-from regviz.workflow.in_use import all_inputs, numeric_inputs, term_count
+from regviz.workflow.in_use import all_inputs, inputs_that_can_interact, numeric_inputs, term_count
 from regviz.workflow.parameter_edits import follow_parameters
 from regviz.workflow.rules.edit import Changes, Edit
 
@@ -93,10 +94,9 @@ def follow_inputs(edit: Edit) -> Changes:
     after, data, features = edit.after, edit.after.data, edit.after.features
     if not (features.interact or data.reference or data.categories):
         return {}
-    grouped = grouping_columns(data) if features.curves != "same" else ()
+    grouped, factors = columns_with_group_terms(after), inputs_that_can_interact(after)
     inputs = [name for name in all_inputs(after) if name not in grouped]
     categories = {*inputs, data.by}.difference(numeric_inputs(after))
-    factors = features.adjust if features.model else inputs
     return {
         "interact": tuple(text for text in features.interact if pairs_named(text, factors)),
         "reference": tuple(

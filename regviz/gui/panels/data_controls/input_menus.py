@@ -13,8 +13,8 @@ from regviz.features.interactions import pairs_named
 from regviz.gui.panels.section import State
 from regviz.gui.widgets.basics import hbox
 from regviz.gui.widgets.choices import literal
-from regviz.model.rows.categories import grouping_columns, reference_named
-from regviz.workflow.in_use import all_inputs
+from regviz.model.rows.categories import reference_named
+from regviz.workflow.in_use import inputs_that_can_interact
 
 # With more inputs than this, the pairs are sorted into a menu for each input.
 _MOST_PAIRED = 5
@@ -45,13 +45,7 @@ class InputMenus(QWidget):
         self.buttons["categories"].setEnabled(bool(self._numbers()))
 
     def _factors(self) -> list[str]:
-        """Return the inputs that can interact."""
-        if (state := self.state) is None:
-            return []
-        features = state.features
-        grouped = grouping_columns(state.data) if features.curves != "same" else ()
-        names = features.adjust if features.model else all_inputs(state.settings)
-        return [name for name in names if name not in grouped]
+        return inputs_that_can_interact(self.state.settings) if self.state else []
 
     def _categories(self) -> list[Indicators]:
         inputs = self.state.fit.sample.inputs.values() if self.state and self.state.fit else ()

@@ -36,7 +36,7 @@ from regviz.figures.diagnose.significance import f_test_table, named_tests
 from regviz.figures.parts.summary import basis_name, caption, model_name, summarize
 from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import TEST
-from regviz.workflow.in_use import unread_by_basis, unread_by_penalty
+from regviz.workflow.in_use import curved_inputs, unread_by_basis, unread_by_penalty
 from regviz.workflow.options import OPTIONS, OptionField
 
 _SHEET = Sheet(width_mm=135, dpi=160)
@@ -200,6 +200,8 @@ def _worded(fit: FittedModel) -> dict[str, str]:
         "penalty": model_name(fit),
         "lam": f"{fit.lam!r}, in {fit.likelihood.loss.total} + λ·pen(β)",
     }
+    if features.degree < 2 or curved_inputs(fit.settings) < 2:
+        worded["interactions"] = ""
     if data.cv and data.order:
         worded["cv"] = f"{data.cv}, forward"
     if data.folds:

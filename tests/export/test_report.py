@@ -56,3 +56,15 @@ def test_control_characters_in_names_do_not_reach_the_page(tmp_path):
     fit = workspace.fit(Settings(Data(table, "y\x1b")).changed(inputs=("a\x01b",)))
     save_report(Scene(fit, Look(), workspace), ["fit", "table"], tmp_path / "a.html")
     assert not set((tmp_path / "a.html").read_text("utf-8")) & {"\x01", "\x1b"}
+
+
+@pytest.mark.parametrize(
+    ("inputs", "degree", "is_listed"),
+    [(("x", ODD), 2, True), (("x", ODD), 1, False), (("x", "kind"), 2, False)],
+)
+def test_interactions_are_listed_only_where_there_can_be_products(
+    tmp_path, inputs, degree, is_listed
+):
+    scene = Scene(fitted(inputs=inputs, basis="poly", degree=degree), Look(), Workspace())
+    save_report(scene, [], tmp_path / "a.html")
+    assert ("interactions" in Page(tmp_path / "a.html").texts) == is_listed

@@ -4,6 +4,7 @@ from regviz.analysis.parameters.comparisons import compare_groups, differing_qua
 from regviz.analysis.parameters.quantities import (
     Estimate,
     curve_quantities,
+    estimates_of,
     is_on_dates,
     parameter_quantities,
 )
@@ -29,14 +30,12 @@ def reported(fit: FittedModel) -> list[Estimate]:
         if name in (q.quantity.name, q.quantity.formula)
     }
     rows, comparisons = [], compare_groups(fit)
-    for found in (
-        *of_curve,
-        *(p for p in parameters if p.quantity.name not in stands_for.values()),
-    ):
+    listed = [*of_curve, *(p for p in parameters if p.quantity.name not in stands_for.values())]
+    for found, estimates in zip(listed, estimates_of(listed), strict=True):
         name = found.quantity.name
         symbol = stands_for.get(name, "" if found in of_curve else name)
         aside = [] if name.casefold().startswith(symbol.casefold()) else [symbol]
-        for estimate in found.estimates:
+        for estimate in estimates:
             role = roles.get(symbol) or roles.get(name_in_group(symbol, estimate.group or ""), "")
             remarks = ", ".join([*aside, *_ROLES.get(role, [])])
             rows.append(estimate._replace(name=f"{name} ({remarks})" if remarks else name))

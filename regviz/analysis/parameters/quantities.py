@@ -81,8 +81,9 @@ class GroupQuantity:
         """Return the derivatives by the estimates, with a row for each of some groups."""
         rows = np.zeros((len(groups), len(self.slopes[0][1].shared)))
         for slope, (_, shared, own) in self.slopes:
-            rows[:, shared != 0] += np.outer(slope[groups], shared[shared != 0])
-            rows[np.arange(len(groups)), own[groups]] += slope[groups] * (own[groups] != NO_TERM)
+            slopes, used, places = slope[groups], shared.nonzero()[0], own[groups]
+            rows[:, used] += slopes[:, None] * shared[used]
+            rows[np.arange(len(groups)), places] += slopes * (places != NO_TERM)
         return rows
 
     def errors_of(self, gradients: Floats) -> Floats:
@@ -94,24 +95,43 @@ class GroupQuantity:
 
     @lazy
     def estimates(self) -> list[Estimate]:
-        quantity, groups = self.quantity, (None,) if self.is_shared else self.groups
+        groups = (None,) if self.is_shared else self.groups
         known = np.flatnonzero(np.isfinite(self.values[: len(groups)]))
-        values, errors = self.values[known], self.errors_of(self.gradients(known))
-        margins = errors * (t_quantile(self.fit) if np.isfinite(errors).any() else np.nan)
-        low, high = values - margins, values + margins
-        with np.errstate(all="ignore"):
-            share = margins / values
-            if quantity.reciprocal:
-                low, high = values / (1 + share), np.where(share < 1, values / (1 - share), np.inf)
-            elif quantity.positive:
-                low, high = np.where(values > 0, values * np.exp([-share, share]), [low, high])
-        rows = zip(known, np.transpose([values, errors, low, high]).tolist(), strict=True)
-        return [
-            Estimate(quantity.name, *row[: 4 if math.isfinite(row[1]) else 1])._replace(
-                group=groups[k]
-            )
-            for k, row in rows
-        ]
+        errors = self.errors_of(self.gradients(known))
+        t = t_quantile(self.fit) if np.isfinite(errors).any() else math.nan
+        rows = zip(known, self.values[known].tolist(), errors.tolist(), strict=True)
+        return [_estimate(self.quantity, value, error, t, groups[k]) for k, value, error in rows]
+
+
+def estimates_of(quantities: list[GroupQuantity]) -> list[list[Estimate]]:
+    """Return the `estimates` of each. With no groups, their errors are found in one step."""
+    if not quantities or (fit := quantities[0].fit).design.groups:
+        return [found.estimates for found in quantities]
+    only = np.zeros(1, np.intp)
+    errors = quantities[0].errors_of(np.concatenate([q.gradients(only) for q in quantities]))
+    t = t_quantile(fit) if np.isfinite(errors).any() else math.nan
+    return [
+        [_estimate(q.quantity, v, error, t, None) for v in q.values.tolist() if math.isfinite(v)]
+        for q, error in zip(quantities, errors.tolist(), strict=True)
+    ]
+
+
+def _estimate(
+    quantity: Quantity, value: float, error: float, t: float, group: str | None
+) -> Estimate:
+    if not math.isfinite(error):
+        return Estimate(quantity.name, value, group=group)
+    low, high, share = (
+        value - t * error,
+        value + t * error,
+        t * error / value if value else math.inf,
+    )
+    if quantity.reciprocal:
+        low, high = value / (1 + share), value / (1 - share) if share < 1 else math.inf
+    elif quantity.positive and value > 0:
+        with np.errstate(over="ignore"):
+            low, high = (value * np.exp([-share, share])).tolist()
+    return Estimate(quantity.name, value, error, low, high, group)
 
 
 def curve_quantities(fit: FittedModel) -> list[GroupQuantity]:
@@ -223,7 +243,11 @@ def _parsed(text: str) -> Formula:
 
 def _evaluate(fit: FittedModel, quantity: Quantity, symbols: dict[str, _Symbol]) -> GroupQuantity:
     formula, at = _parsed(quantity.formula), {name: s.values for name, s in symbols.items()}
-    applies = _parsed(quantity.when).evaluate({}, at)[0] > 0
-    values = np.where(applies, formula.evaluate({}, at)[0], np.nan)
-    slopes = [(slope, symbols[name]) for name, slope in derivatives(formula, {}, at).items()]
+    if symbol := symbols.get(quantity.formula):
+        values, slopes = symbol.values, [(np.ones(len(symbol.values)), symbol)]
+    else:
+        values = formula.evaluate({}, at)[0]
+        slopes = [(slope, symbols[name]) for name, slope in derivatives(formula, {}, at).items()]
+    if quantity.when:
+        values = np.where(_parsed(quantity.when).evaluate({}, at)[0] > 0, values, np.nan)
     return GroupQuantity(fit, quantity, values, slopes)

@@ -8,6 +8,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
+from regviz.base.memo import lazy
 from regviz.data.formula_parser import quote
 from regviz.data.table import suggest
 from regviz.features.design import Design
@@ -27,8 +28,8 @@ class Quantity(NamedTuple):
     name: str
     formula: str
     positive: bool = False
-    when: str = "1"
-    """It is reported only where this formula is above 0."""
+    when: str = ""
+    """If it is given, the quantity is reported only where this formula is above 0."""
     reciprocal: bool = False
     """Its interval is that of its reciprocal, inverted. That has no upper end if it holds 0."""
     kind: Literal["length", "place", "value"] | None = None
@@ -60,7 +61,7 @@ class ReadyMade:
         """Return the first term that has a parameter, from a design that starts with this curve."""
         return Parametric.of(design, self.parameters).formulas[0]
 
-    @property
+    @lazy
     def parameters(self) -> tuple[str, ...]:
         return unknown_names(" ".join(self.terms), ("x",))
 

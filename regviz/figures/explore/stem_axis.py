@@ -108,8 +108,12 @@ def _knee(fit: FittedModel, original: bool) -> float:
     if fit.design.pooled and not original:
         # The departures are in one unit, and their shrinking shows best on a nearly linear axis.
         sizes = np.median(sizes[sizes > 0], keepdims=True)
-    # Rounding must not make it differ from one degree to the next.
-    return float(f"{max(sizes[sizes > 0].min(), greatest / _WIDEST_RATIO):.6g}")
+    return steady_knee(max(sizes[sizes > 0].min(), greatest / _WIDEST_RATIO))
+
+
+def steady_knee(size: float) -> float:
+    """Round it, so that the axis is not drawn again for each small move of a dragged point."""
+    return float(f"{size:.3g}")
 
 
 def _largest(values: Floats) -> float:

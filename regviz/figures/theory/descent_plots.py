@@ -16,7 +16,7 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.explore.stem_axis import stem_axis
 from regviz.figures.explore.stems import dot_size, plain_stems, term_positions
 from regviz.figures.remedies import curve_plot
-from regviz.figures.theory.geometry_plot import chosen_terms, geometry_figure, plane_of
+from regviz.figures.theory.geometry_plot import plane_figure, plane_of
 
 METHODS: dict[Method, tuple[str, str, str]] = {
     "gradient": (
@@ -150,13 +150,14 @@ def descent_stems_figure(scene: Scene) -> Figure:
 def descent_geometry_figure(scene: Scene) -> Figure:
     """On a larger model the method is run on the two terms alone, whose ellipses these are."""
     fit, look = scene.fit, scene.look
-    method, backdrop = method_for(fit, look.method), geometry_figure(scene)
+    method, (plane, terms) = method_for(fit, look.method), plane_of(scene)
+    backdrop = plane_figure(scene, plane, terms)
     marks = [replace(mark, label="") for mark in backdrop.marks if mark.label != "path"]
-    small = plane_of(scene)[0] if backdrop.remark else None
+    small = plane if backdrop.remark else None
     run = scene.follow(running(fit, method, look.step, small))
     k = _iteration(scene, run)
     if run:
-        pair = [0, 1] if small else [among_penalized(fit, j) for j in chosen_terms(scene, 2)]
+        pair = [0, 1] if small else [among_penalized(fit, j) for j in terms]
         x, y = run.iterates[: k + 1, pair].T
         marks.append(Line(x, y, 1.0, ink="other", label="iterates", layer=_LAYER))
         marks.append(Points(x[-1:], y[-1:], 8, ink="other", layer=_LAYER))

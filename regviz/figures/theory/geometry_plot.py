@@ -86,8 +86,11 @@ def alone_remark(fit: FittedModel, terms: list[int]) -> str:
 
 
 def geometry_figure(scene: Scene) -> Figure:
-    fit, (plane, terms) = scene.fit, plane_of(scene)
-    solution, centre, geometry = plane.solution, plane.centre, plane.geometry
+    return plane_figure(scene, *plane_of(scene))
+
+
+def plane_figure(scene: Scene, plane: Plane, terms: list[int]) -> Figure:
+    fit, solution, centre, geometry = scene.fit, plane.solution, plane.centre, plane.geometry
     x, y = _plane_axes(fit, plane, terms)
     rings = _rings(plane, geometry.origin, _CONTOURS)
     marks: list[Mark] = [

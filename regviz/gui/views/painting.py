@@ -48,7 +48,6 @@ _MOST_SMOOTH = 40
 _SCRIBBLE = 40
 # A thin line with more segments than this is one device pixel wide on every screen.
 _CROWD = 3000
-_FLAT_CAP = Qt.PenCapStyle.FlatCap
 # In device pixels, the widest lines that three and four hairlines can stand for.
 _WIDEST_OF_THREE, _WIDEST_OF_FOUR = 2.0, 2.5
 _Shifts = tuple[tuple[float, float], ...]
@@ -202,9 +201,11 @@ def _write(painter: QPainter, words: Words, screen: Screen) -> None:
             painter.drawStaticText(QPointF(x - words.align * width, y - ascent), text)
 
 
-def _pen(colour: str, width: float, dashes: tuple[float, ...] = ()) -> QPen:
+@lru_cache(maxsize=256)
+def _pen(colour: str, width: float, dashes: tuple[float, ...] = (), is_round: bool = False) -> QPen:
+    """Return a pen that is shared, and so must not be changed. One of width 0 is a hairline."""
     result = QPen(_colour(colour), width)
-    result.setCapStyle(_FLAT_CAP)
+    result.setCapStyle(Qt.PenCapStyle.RoundCap if is_round else Qt.PenCapStyle.FlatCap)
     if dashes:
         result.setDashPattern(dashes)
     return result
@@ -249,12 +250,10 @@ def _draw_strokes(
     is_opaque = opacity == 1 and not dashes
     widest = _WIDEST_OF_FOUR if is_opaque else _WIDEST_OF_THREE if is_smooth else 0
     if nominal <= 1 and len(segments) > _CROWD and not is_smooth:
-        stroke.setWidth(0)
+        stroke = _pen(colour, 0)
     elif 1 < width * ratio <= widest and not is_scribble:
         shifts = _hairline_shifts(width, ratio)
-        stroke.setWidth(0)
-        if dashes:
-            stroke.setDashPattern([length * width * ratio for length in dashes])
+        stroke = _pen(colour, 0, tuple(length * width * ratio for length in dashes))
         is_smooth = bool(dashes)
     if is_smooth:
         path = _path_along(segments)
@@ -264,7 +263,7 @@ def _draw_strokes(
     if is_scribble:
         painter.setRenderHint(_SMOOTH, False)
     elif stroke.widthF() > 1.5 and opacity == 1:
-        stroke.setCapStyle(Qt.PenCapStyle.RoundCap)
+        stroke = _pen(colour, width, dashes, is_round=True)
     painter.setPen(stroke)
     _draw_segments(painter, segments, shifts)
     if len(shifts) > 1 and is_opaque and width * ratio >= 2:

@@ -109,7 +109,7 @@ def _on_empty_cells(reduced: ReducedDesign) -> Iterator[str]:
     for pair in interacting_pairs(reduced.features):
         a, b = map(reduced.sample.inputs.get, pair)
         if isinstance(a, Indicators) and isinstance(b, Indicators):
-            empty = np.argwhere(~reduced.sample.filled(a, b)).tolist()
+            empty = np.argwhere(~reduced.sample.seen_pairs(a, b)).tolist()
             if cells := [f"{a.levels[i]} with {b.levels[j]}" for i, j in empty]:
                 yield (
                     f"Some pairs of “{a.input}” and “{b.input}” have no training row: "

@@ -23,7 +23,7 @@ from regviz.features.product import Product
 from regviz.features.spec import Features, Span
 
 Input: TypeAlias = Span | Indicators
-FilledCells: TypeAlias = Callable[[Indicators, Indicators], Mask]
+SeenPairs: TypeAlias = Callable[[Indicators, Indicators], Mask]
 """It tells which pairs of levels of two categories have training rows."""
 
 _MAX_SPLINE_DEGREE = 9
@@ -97,7 +97,7 @@ def build_design(
     formulas: Sequence[Formula],
     adjusted: Sequence[Input] = (),
     grouping: Grouping | None = None,
-    filled: FilledCells | None = None,
+    seen: SeenPairs | None = None,
     marked: tuple[str, ...] = (),
 ) -> Design:
     """The terms of the inputs, the typed ones, those adjusted for, interactions, and the groups'.
@@ -124,7 +124,7 @@ def build_design(
     is_through_origin = sharing.is_through_origin(features)
     whole = first if _lacks_constant(features, len(spans)) and not is_through_origin else None
     products = {
-        pair: list(_products(features, pair, (*inputs, *adjusted), filled))
+        pair: list(_products(features, pair, (*inputs, *adjusted), seen))
         for pair in interacting_pairs(features)
     }
     further = [
@@ -164,14 +164,14 @@ def build_design(
 
 
 def _products(
-    features: Features, pair: tuple[str, str], inputs: Sequence[Input], filled: FilledCells | None
+    features: Features, pair: tuple[str, str], inputs: Sequence[Input], seen: SeenPairs | None
 ) -> Iterator[Block]:
     """Yield the products of the terms that each of two inputs has by itself."""
     named = {item.name if isinstance(item, Span) else item.input: item for item in inputs}
     first, second = (named[name] for name in pair)
-    if isinstance(first, Indicators) and isinstance(second, Indicators) and filled:
+    if isinstance(first, Indicators) and isinstance(second, Indicators) and seen:
         if first.names and second.names:
-            yield from product_of_categories(first, second, filled(first, second))
+            yield from product_of_categories(first, second, seen(first, second))
         return
     basis = BASES[features.basis]
     is_curved = [isinstance(named[name], Span) and name not in features.adjust for name in pair]

@@ -16,7 +16,7 @@ from regviz.features.product import Product
 from regviz.features.spec import Features
 
 
-def splits(text: str, sign: str) -> list[tuple[str, str]]:
+def cuts_at(text: str, sign: str) -> list[tuple[str, str]]:
     """Return every way to cut the text at one sign, since a name may hold that sign too."""
     parts = text.split(sign)
     return [(sign.join(parts[:k]), sign.join(parts[k:])) for k in range(1, len(parts))]
@@ -24,7 +24,7 @@ def splits(text: str, sign: str) -> list[tuple[str, str]]:
 
 def pairs_named(text: str, inputs: Collection[str]) -> list[tuple[str, str]]:
     """Return each pair of different inputs that the text can stand for."""
-    return [(a, b) for a, b in splits(text, ":") if a != b and a in inputs and b in inputs]
+    return [(a, b) for a, b in cuts_at(text, ":") if a != b and a in inputs and b in inputs]
 
 
 def interacting_pairs(features: Features) -> list[tuple[str, str]]:
@@ -46,7 +46,7 @@ def check_interactions(features: Features, grouped: Collection[str]) -> None:
         cause = "It can be read in two ways. Rename one of its columns."
         raise RegvizError(
             f"“{text}” cannot be an interaction. "
-            + (cause if pairs else _why_no_pair(splits(text, ":"), features, grouped)),
+            + (cause if pairs else _why_no_pair(cuts_at(text, ":"), features, grouped)),
             Remedy("Remove the interaction", {"interact": others}),
         )
 
@@ -64,19 +64,19 @@ def _why_no_pair(cuts: list[tuple[str, str]], features: Features, grouped: Colle
     return f"“{unknown[0]}” is not an input. {advice}"
 
 
-def product_of_categories(first: Indicators, second: Indicators, filled: Mask) -> list[Block]:
-    """Return the products that the `filled` cells determine. Those are first × second levels.
+def product_of_categories(first: Indicators, second: Indicators, seen: Mask) -> list[Block]:
+    """Return the products that the `seen` cells determine. Those are first × second levels.
 
     As in R, a product is left out if the terms before it already fit its cell, or if that is empty.
     """
-    if filled.all():
+    if seen.all():
         return [Product(second, first)]
-    rows, columns = filled.shape
-    kept = filled.copy()
+    rows, columns = seen.shape
+    kept = seen.copy()
     kept[0] = kept[:, 0] = False
     # A cell that links levels which nothing else links is fitted by the terms of those levels.
     linked = np.arange(rows + columns)
-    for j, i in (*np.argwhere((filled & ~kept).T), *np.argwhere(kept.T)[::-1]):
+    for j, i in (*np.argwhere((seen & ~kept).T), *np.argwhere(kept.T)[::-1]):
         if linked[i] != linked[rows + j]:
             linked[linked == linked[i]] = linked[rows + j]
             kept[i, j] = False

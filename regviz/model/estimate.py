@@ -15,7 +15,7 @@ from regviz.features.parameters.parametric import Gradient, Parametric
 from regviz.model.criteria import information_criteria, rounding_error, why_no_criteria
 from regviz.model.grouped import GroupedFits
 from regviz.model.likelihood.likelihood import NO_DF
-from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters
+from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters, is_at_kink
 from regviz.model.path import Path, position_of
 from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign
@@ -133,13 +133,10 @@ class PointEstimate:
 
     @lazy
     def df(self) -> float:
-        df, count = (
-            float(self.path.df(self.position, self.solution)[0]),
-            len(self.fitted_parameters),
-        )
+        count = len(self.fitted_parameters)
         if count and self.design.groups:
             count -= int(self.linearized.left_out[-count:].sum())
-        return df + count
+        return float(self.path.df(self.position, self.solution)[0]) + count
 
     @lazy
     def train_mse(self) -> float:
@@ -285,11 +282,11 @@ class PointEstimate:
     def is_stationary(self) -> bool:
         """Whether a Gauss–Newton step in the fitted parameters would gain next to nothing.
 
-        A break is found by a search of the gaps, and may lie on a kink of the RSS.
+        A break may lie on a kink of the RSS, where that step means nothing.
         """
         gain = self.train_mse - self.linearized.train_mse
         is_flat = gain <= _NO_GAIN * self.train_mse + 100 * rounding_error(self.reduced)
-        return is_flat or bool(Parametric.of(self.design, self.fitted_parameters).break_input)
+        return is_flat or self.reduced.memo(is_at_kink, lambda: is_at_kink(self.reduced))
 
     def predict(self, columns: Columns, rows: int) -> Floats:
         return self.predict_terms(self.design.evaluate(columns, rows))
@@ -322,9 +319,8 @@ class PointEstimate:
 
     @property
     def is_unique_least_squares(self) -> bool:
-        return self.is_least_squares and self.rank + int(self.left_out.sum()) == len(
-            self.design.names
-        )
+        terms = len(self.design.names)
+        return self.is_least_squares and self.rank + int(self.left_out.sum()) == terms
 
     @property
     def has_scaled_powers(self) -> bool:
@@ -348,10 +344,9 @@ class PointEstimate:
     @lazy
     def _polished(self) -> _Polished | None:
         sample, terms = self.sample, len(self.design.names)
-        small = max(sample.train_count, terms) * (terms + 1) <= _MOST_REFINED_CELLS
-        if self.reduced.layout or not (
-            self.is_least_squares and small and self.problem.target.any()
-        ):
+        cells = max(sample.train_count, terms) * (terms + 1)
+        is_small = cells <= _MOST_REFINED_CELLS and not self.reduced.layout
+        if not (self.is_least_squares and is_small and self.problem.target.any()):
             return None
         rows = np.flatnonzero(sample.training)
         precise = self.design.evaluate_precisely(sample.values(rows), len(rows))

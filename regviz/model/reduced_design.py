@@ -90,9 +90,8 @@ class ReducedDesign:
         formulas = [
             rebase_if_extreme(f, sample.span) for f in with_group_values(formulas, features, levels)
         ]
-        self.design = build_design(
-            features, inputs, formulas, adjusted, grouping, sample.filled, sample.filling.marked
-        )
+        seen, marked = sample.seen_pairs, sample.filling.marked
+        self.design = build_design(features, inputs, formulas, adjusted, grouping, seen, marked)
         # A huge polynomial keeps its powers, where a smaller one has Chebyshev stand-ins for them.
         is_within = larger and self.design.converted <= larger.design.converted
         self._larger = larger if larger and is_within and not larger.layout else None

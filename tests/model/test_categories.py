@@ -219,3 +219,8 @@ def test_effects_have_a_curve_for_a_low_a_middle_and_a_high_value():
         x, y = line.x[np.isfinite(line.y)], line.y[np.isfinite(line.y)]
         assert y == pytest.approx(b[0] + b[1] * x + b[2] * z + b[3] * x * z)
     assert len({mark.ink for mark in drawn.legend if isinstance(mark, Line)}) == 6
+
+
+def test_one_of_two_group_columns_may_be_named_as_a_category():
+    named = fit("x", by=["b", "dose"], categories="dose")
+    assert named.fitted == pytest.approx(fit("x", by=["b", "dose"]).fitted)

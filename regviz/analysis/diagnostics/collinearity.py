@@ -66,11 +66,11 @@ def collinearity_notes(fit: FittedModel) -> Iterator[str]:
 
 def _of_inputs(fit: FittedModel) -> dict[str, float]:
     """Return the factors among the first terms of the numeric columns, without powers or levels."""
-    sample, firsts = fit.sample, dict[frozenset[str], tuple[str, int]]()
+    sample, design, firsts = fit.sample, fit.design, dict[frozenset[str], tuple[str, int]]()
     for name, column in sample.columns.items():
         made_of = frozenset(sample.derived[name].inputs if name in sample.derived else [name])
-        own = (j for j in fit.design.terms_using(name) if len(fit.design.joined.inputs_of(j)) == 1)
-        if column.kind != "category" and (first := next(own, None)) is not None:
+        alone = (j for j in design.terms_using(name) if len(design.joined.inputs_of(j)) == 1)
+        if column.kind != "category" and (first := next(alone, None)) is not None:
             firsts.setdefault(made_of, (name, first))
     if len(firsts) < 2 or not fit.has_intercept:
         return {}

@@ -99,19 +99,19 @@ def level_means(
     # A term that uses the category becomes its other factors at its own level, and 0 at the rest.
     rows[:, 1 + np.array(design.terms_using(name), np.intp)] = 0.0
     for j in design.terms_using(name):
-        own = next((factor for factor in factors[j] if factor in level_of), None)
-        if own is None or (others := factors[j] - {own}) not in mean_of:
+        indicator = next((factor for factor in factors[j] if factor in level_of), None)
+        if indicator is None or (others := factors[j] - {indicator}) not in mean_of:
             return None
-        rows[level_of[own], 1 + j] = mean_of[others]
+        rows[level_of[indicator], 1 + j] = mean_of[others]
     values = rows[:, : len(means)] @ fit.stable_with_intercept
     return LevelValues(category.levels, values, None if why_not_classical(fit) else rows)
 
 
 def averaged_over(fit: FittedModel, name: str) -> list[str]:
     """Return the inputs that share a term with this one."""
-    own = set(fit.design.terms_using(name))
+    terms = set(fit.design.terms_using(name))
     others = (other for other in fit.sample.columns if other != name)
-    return [other for other in others if not own.isdisjoint(fit.design.terms_using(other))]
+    return [other for other in others if not terms.isdisjoint(fit.design.terms_using(other))]
 
 
 def _factors(block: Block) -> Iterator[frozenset[str]]:
@@ -129,4 +129,4 @@ def _factors(block: Block) -> Iterator[frozenset[str]]:
 def _has_empty_cell(fit: FittedModel, category: Indicators) -> bool:
     """Return whether a level never meets some level of a category that it interacts with."""
     partners = filter(None, map(fit.design.categories.get, averaged_over(fit, category.input)))
-    return not all(fit.sample.filled(category, other).all() for other in partners)
+    return not all(fit.sample.seen_pairs(category, other).all() for other in partners)

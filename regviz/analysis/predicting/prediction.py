@@ -111,7 +111,7 @@ def _in_empty_cells(
         if isinstance(a, Indicators) and isinstance(b, Indicators):
             known = np.isin(columns[a.input], a.codes) & np.isin(columns[b.input], b.codes)
             i, j = (np.searchsorted(c.codes, columns[c.input][known]) for c in (a, b))
-            known[known] = ~sample.filled(a, b)[i, j]
+            known[known] = ~sample.seen_pairs(a, b)[i, j]
             yield pair, known
 
 

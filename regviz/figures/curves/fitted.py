@@ -268,7 +268,7 @@ class Fitted:
         groups = sample.inputs.get(plot.groups.column.name) if plot.groups else None
         if self._whole or not (isinstance(levels, Indicators) and isinstance(groups, Indicators)):
             return np.ones(x.shape, bool)
-        return sample.filled(groups, levels)[np.searchsorted(groups.codes, codes)]
+        return sample.seen_pairs(groups, levels)[np.searchsorted(groups.codes, codes)]
 
     def _bundled(self, x: Floats, y: Floats) -> tuple[Floats, Floats, Ints]:
         plot = self._plot

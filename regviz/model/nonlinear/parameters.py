@@ -32,6 +32,7 @@ from regviz.solvers.nonlinear.search import EQUAL, FINE, FINE_STEPS
 
 _WORKING_COPIES = 6
 _MANY_GROUPS = 30
+_SHORT_STEP = 1e-6
 
 
 def fitted_names(features: Features) -> tuple[str, ...]:
@@ -167,6 +168,20 @@ def _nearest(reduced: ReducedDesign, names: tuple[str, ...], point: Floats) -> O
     best = _refit(reduced, names, rows, reduced.sample.weights.values, steps)
     # An optimum that is polished again must stay the very same.
     return best if best.rss < before * (1 - EQUAL) else Optimum(before, point)
+
+
+def is_at_kink(reduced: ReducedDesign) -> bool:
+    """Return whether the parameters are breaks, and no short step to either side lowers the RSS."""
+    sample, names = reduced.sample, fitted_names(reduced.features)
+    if not (x := Parametric.of(reduced.design, names).break_input):
+        return False
+    rows = GroupedRows(reduced, np.flatnonzero(sample.training), sample.weights.values)
+    problem, point = rows.projection(names), values_of(reduced.features, names)
+    shared = problem.solve(problem.table(point)).coefficients[problem.own :, 0]
+    steps = _SHORT_STEP * sample.span(x).length * np.array([[0], [-1], [1]])
+    rss = problem.rss_by_group(problem.table(point + steps), shared)
+    rss = rss if has_group_parameters(reduced.features) else rss.sum(axis=1)
+    return bool((rss[1:] >= rss[0] - EQUAL * rss[0].sum()).all())
 
 
 def _refit(

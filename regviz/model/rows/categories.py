@@ -1,6 +1,6 @@
 """Categories as a model asks for them: with a chosen reference level, or made of two columns."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.notes import Remedy
 from regviz.data.table import Column, Table, suggest
 from regviz.features.formulas import Formula
-from regviz.features.interactions import splits
+from regviz.features.interactions import cuts_at
 from regviz.model.settings import CROSSED, Data
 
 BETWEEN_LEVELS = ", "
@@ -37,19 +37,19 @@ def crossed_columns(data: Data) -> tuple[str, ...]:
 def _split(name: str, columns: Container[str]) -> tuple[str, ...]:
     if name in columns:
         return (name,)
-    for first, rest in splits(name, CROSSED):
+    for first, rest in cuts_at(name, CROSSED):
         if first in columns:
             return first, *_split(rest, columns)
     return tuple(name.split(CROSSED))
 
 
 def check_categories(
-    data: Data, table: Table, used: Container[str], formulas: Iterable[Formula]
+    data: Data, table: Table, used: Collection[str], formulas: Iterable[Formula]
 ) -> None:
     """Refuse a category of numbers that is no input, or that a formula takes as a number."""
-    crossed = crossed_columns(data) if data.by in used else ()
+    grouped, crossed = grouping_columns(data), crossed_columns(data) if data.by in used else ()
     as_levels = {table[name].name for name in (*data.categories, *crossed)}
-    if unused := [name for name in data.categories if name not in used and name != data.by]:
+    if unused := [name for name in data.categories if name not in (*used, *grouped)]:
         raise RegvizError(f"“{unused[0]}” is to be a category, but is not an input. Name it (--x).")
     for formula in formulas:
         if both := as_levels.intersection(formula.inputs):
@@ -82,7 +82,7 @@ def parts_of(column: Column, level: str) -> Mapping[str, str]:
 
 def reference_named(text: str, columns: Container[str]) -> tuple[str, str]:
     """Return the column and the level of a text of the form COL=LEVEL."""
-    if not (cuts := splits(text, "=")):
+    if not (cuts := cuts_at(text, "=")):
         raise RegvizError(f"A reference level is given as COL=LEVEL, not “{text}”.")
     return next((cut for cut in reversed(cuts) if cut[0] in columns), cuts[0])
 

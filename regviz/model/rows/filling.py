@@ -80,9 +80,9 @@ class Filling:
         totals, marked = marks.sum(axis=1), []
         products = marks @ marks.T - np.outer(totals, totals) / np.count_nonzero(training)
         for name in names:
-            own, others, products = products[0, 0], products[0, 1:], products[1:, 1:]
-            if own > 1e-6:
-                products -= np.outer(others, others / own)
+            pivot, others, products = products[0, 0], products[0, 1:], products[1:, 1:]
+            if pivot > 1e-6:
+                products -= np.outer(others, others / pivot)
                 marked.append(name)
         return tuple(name for name in marked if name in self.means)
 

@@ -212,7 +212,7 @@ class Sample:
             )
         return levels
 
-    def filled(self, first: Indicators, second: Indicators) -> Mask:
+    def seen_pairs(self, first: Indicators, second: Indicators) -> Mask:
         """Return which pairs of levels have training rows, as first × second."""
 
         def mark() -> Mask:
@@ -221,7 +221,7 @@ class Sample:
             cells[tuple(c.values[self.training].astype(np.intp) for c in (one, other))] = True
             return cells[np.ix_(first.codes, second.codes)]
 
-        return self.untransformed.memo(("filled", first.input, second.input), mark)
+        return self.untransformed.memo(("pairs", first.input, second.input), mark)
 
     @property
     def looks_forward(self) -> bool:

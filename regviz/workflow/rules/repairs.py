@@ -10,7 +10,7 @@ from regviz.data.generators import Generator, input_names
 from regviz.data.table import Table
 from regviz.features.bases.catalog import basis_named, size_of
 from regviz.features.formulas import numeric_names, parse
-from regviz.features.interactions import pairs_named, splits
+from regviz.features.interactions import cuts_at, pairs_named
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.resolved import columns_with_group_terms
 from regviz.model.rows.categories import grouping_columns
@@ -100,7 +100,7 @@ def follow_inputs(edit: Edit) -> Changes:
     return {
         "interact": tuple(text for text in features.interact if pairs_named(text, factors)),
         "reference": tuple(
-            text for text in data.reference if any(x in categories for x, _ in splits(text, "="))
+            text for text in data.reference if any(x in categories for x, _ in cuts_at(text, "="))
         ),
         "categories": tuple(name for name in data.categories if name in inputs),
     }

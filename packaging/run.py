@@ -44,9 +44,7 @@ def main(words: list[str]) -> int:
         install("requirements.txt", "requirements-dev.txt")
         return max(run([PROGRAMS / tool, *flags], ROOT) for tool, *flags in LINTERS)
     if command == "test":
-        system_packages.require_qt(on_x=False)
-        install("requirements.txt", "requirements-dev.txt")
-        return run([PYTHON, "-m", "pytest", *words[1:]], ROOT)
+        return test(words[1:])
     if command == "bundle":
         return bundle(words[1:])
     if command == "wheels":
@@ -56,6 +54,17 @@ def main(words: list[str]) -> int:
         system_packages.require_qt(on_x=True)
     install("requirements.txt")
     return run([PYTHON, "-P", "-m", "regviz", *words])
+
+
+def test(arguments: list[str]) -> int:
+    """Run a process on each core. A later `-n 0` among the arguments runs just one."""
+    system_packages.require_qt(on_x=False)
+    install("requirements.txt", "requirements-dev.txt")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Container images often set this, and each program that a test starts would compile regviz.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    spread = ["-n", "logical", "--maxprocesses", "8", "--dist", "worksteal"]
+    return run([PYTHON, "-m", "pytest", *spread, *arguments], ROOT)
 
 
 def bundle(flags: list[str]) -> int:

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -21,12 +22,28 @@ def pytest_configure(config):
     config.addinivalue_line("filterwarnings", "ignore::regviz.RegvizWarning")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtestloop(session):
+    """Compile the solvers once, while the workers collect their tests, and not in each worker."""
+    if session.config.pluginmanager.has_plugin("dsession"):
+        from regviz.solvers import loading
+
+        loading.warm()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def compiled_lasso():
     """Or the order of the tests would decide which of them meet the plain stand-in."""
     from regviz.solvers import loading
 
     loading.warm("lasso")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def frozen_libraries(compiled_lasso):
+    """Modules and collected tests never die, so a collection of garbage need not visit them."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

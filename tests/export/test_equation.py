@@ -1,6 +1,7 @@
 import csv
 import shutil
 import subprocess
+from functools import cache
 
 import pytest
 import xlsxwriter
@@ -20,10 +21,15 @@ MODELS = CASES | {
 }
 
 
+@cache
+def fit_of(case):
+    return fitted(**MODELS[case])
+
+
 @pytest.mark.parametrize("form", READERS)
 @pytest.mark.parametrize("case", MODELS)
 def test_the_equation_evaluates_to_the_predictions(case, form):
-    fit = fitted(**MODELS[case])
+    fit = fit_of(case)
     # A date or a timestamp resolves a narrow range to fewer digits than a float has.
     coarse = form == "spreadsheet" or {"day", "stamp"} & set(fit.sample.columns)
     tolerance = 1e-9 if coarse else 1e-11
@@ -45,7 +51,7 @@ def test_the_left_side_is_what_was_fitted():
 
 @pytest.mark.skipif(not shutil.which("ssconvert"), reason="Gnumeric is not installed")
 def test_a_real_spreadsheet_agrees(tmp_path):
-    fits = [fitted(**model) for model in MODELS.values()]
+    fits = [fit_of(case) for case in MODELS]
     with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"strings_to_formulas": False}) as book:
         results = book.add_worksheet()
         for index, fit in enumerate(fits):
@@ -61,7 +67,7 @@ def test_a_real_spreadsheet_agrees(tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 def test_latex_compiles(tmp_path):
-    fits = [fitted(**model) for model in MODELS.values()]
+    fits = [fit_of(case) for case in MODELS]
     body = "\n\n".join(equation(f, "latex") + coefficient_text(f, "latex") for f in fits)
     document = rf"\documentclass{{article}}\usepackage{{amsmath}}\begin{{document}}{body}"
     (tmp_path / "a.tex").write_text(document + r"\end{document}", "utf-8")

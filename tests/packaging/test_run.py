@@ -30,3 +30,18 @@ def test_the_launcher_lets_its_child_decide_how_to_stop(monkeypatch, tmp_path):
     monkeypatch.setattr(run.subprocess.Popen, "wait", wait)
     assert run.run([sys.executable, "-c", CHILD, ready]) == 7
     assert signal.getsignal(signal.SIGINT) == before
+
+
+def test_the_tests_run_on_every_core_unless_later_arguments_say_otherwise(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "packaging")
+    import run
+
+    commands = []
+    monkeypatch.setattr(run.system_packages, "require_qt", lambda on_x: None)
+    monkeypatch.setattr(run, "install", lambda *_: None)
+    monkeypatch.setattr(run, "run", lambda command, _: commands.append(command) or 3)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    assert run.test(["-n", "0"]) == 3
+    assert (commands[0][3:5], commands[0][-2:]) == (["-n", "logical"], ["-n", "0"])
+    assert "PYTHONDONTWRITEBYTECODE" not in run.os.environ

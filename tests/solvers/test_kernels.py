@@ -26,6 +26,12 @@ print(interpolate.cached())
 interpolate.load()
 print(interpolate.cached())
 """
+ONLY_ONE = """
+SOLVERS = ("lasso",)
+def _kernels(solvers):
+    from regviz.solvers.lasso.rows_kernel import interpolate
+    return [interpolate]
+"""
 
 
 def run(code, folder=None, **environment):
@@ -142,20 +148,20 @@ def test_kernels_load_with_nowhere_to_cache_them(no_cache):
     assert run(no_temporary + LOAD_ONE, **no_cache) == ["False", "False"]
 
 
-def test_without_a_cache_the_child_still_does_the_compiling(no_cache):
+def test_without_a_cache_the_child_still_does_the_compiling(package, no_cache):
+    with (package / "regviz/solvers/loading.py").open("a") as module:
+        module.write(ONLY_ONE)
     code = """
 from regviz.gui.engine.warmup import Warmup
-from regviz.solvers import loading
 from regviz.solvers.jit import cache_folders
-from regviz.solvers.lasso import homotopy_kernel
-loading.SOLVERS = ("lasso",)
+from regviz.solvers.lasso import rows_kernel
 warmup = Warmup()
 warmup.wait_for("lasso")
 warmup.close()
-found = homotopy_kernel.homotopy._compiled.stats
+found = rows_kernel.interpolate._compiled.stats
 print(len(found.cache_hits), len(found.cache_misses), cache_folders.kernel_folder())
 """
-    hits, misses, *folder = run(code, **no_cache)
+    hits, misses, *folder = run(code, package, PYTHONPATH=str(package), **no_cache)
     assert (hits, misses) == ("1", "0")
     assert not Path(" ".join(folder)).exists()
 

@@ -18,8 +18,8 @@ from regviz.analysis.estimates.contrasts import (
 )
 from regviz.analysis.estimates.group_fits import own_coefficient, own_columns
 from regviz.analysis.estimates.inference import holm, t_quantile
-from regviz.analysis.parameters.comparisons import Comparison, compare_groups
-from regviz.analysis.parameters.estimates import Estimate, group_quantities
+from regviz.analysis.parameters.comparisons import Comparison, compare_groups, differing_quantities
+from regviz.analysis.parameters.quantities import Estimate
 from regviz.base.errors import NotApplicable
 from regviz.base.words import listed
 from regviz.features.markers import GapMarkers
@@ -56,8 +56,8 @@ def _quantities(fit: FittedModel, by: str) -> Iterator[tuple[str, Callable[[], G
     def estimate(name: str, estimates: list[Estimate]) -> GroupEstimates:
         return GroupEstimates(by, estimates, [c for c in compare_groups(fit) if c.name == name])
 
-    for name, estimates in group_quantities(fit).items():
-        yield name, partial(estimate, name, estimates)
+    for q in (q for q in differing_quantities(fit) if q.estimates):
+        yield q.quantity.name, partial(estimate, q.quantity.name, q.estimates)
 
 
 def own_slopes(fit: FittedModel) -> Iterator[tuple[str, Callable[[], LevelValues]]]:
@@ -113,9 +113,9 @@ def _means_within(fit: FittedModel, name: str, other: str, title: str) -> GroupE
     cells = list[dict[str, str]]()
     for level in fit.design.categories[other].levels:
         means = _known_means(fit, name, (other, level))
-        own = _compared(fit, name, title, means, "").estimates
-        estimates += [e._replace(group=f"{level}: {e.group}") for e in own]
-        cells += [{name: str(e.group), other: level} for e in own]
+        at_level = _compared(fit, name, title, means, "").estimates
+        estimates += [e._replace(group=f"{level}: {e.group}") for e in at_level]
+        cells += [{name: str(e.group), other: level} for e in at_level]
         pairs += [(level, pair) for pair in compare_levels(fit, means)]
     comparisons = []
     if pairs:

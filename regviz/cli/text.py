@@ -5,7 +5,7 @@ from typing import Any
 
 from regviz.analysis.diagnostics.collinearity import shown_inflation
 from regviz.analysis.estimates.coefficients import is_sparse
-from regviz.analysis.estimates.inference import TAILS
+from regviz.analysis.estimates.inference import TAIL_NAMES
 from regviz.analysis.parameters.estimates import reported
 from regviz.base.words import counted, listed
 from regviz.export.tables.coefficients import Listing, sparse_sections
@@ -103,7 +103,7 @@ def _section(section: Listing) -> str:
 
 
 def _estimates(fit: FittedModel) -> str:
-    head = ["quantity", "estimate", "std. error", *(f"{100 * tail:g}%" for tail in TAILS)]
+    head = ["quantity", "estimate", "std. error", *TAIL_NAMES]
     rows = [[quantity.label, *map(_number, quantity[1:5])] for quantity in reported(fit)]
     return _grid([head, *rows]) if rows else ""
 

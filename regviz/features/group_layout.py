@@ -7,6 +7,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.features.block import Columns, Form
 from regviz.features.design import Design
+from regviz.features.group_values import places_among
 from regviz.features.joined import NO_TERM
 from regviz.features.parameters.parametric import Gradient
 
@@ -56,10 +57,7 @@ class GroupLayout:
         """Return each row's place among the groups, or −1 for a level that no training row has."""
         assert self.design.groups is not None
         offsets = self.design.groups.offsets
-        codes, cells = np.array(offsets.codes), columns[offsets.input]
-        order = np.argsort(codes)
-        places = order[np.searchsorted(codes[order][:-1], cells)]
-        return np.where(codes[places] == cells, places, -1)
+        return places_among(np.array(offsets.codes), columns[offsets.input])
 
     def evaluate(self, columns: Columns, rows: int) -> tuple[Ints, Floats]:
         """Return each row's group and its columns. A row of no group has 0 in the own ones."""

@@ -46,6 +46,12 @@ class FTest(NamedTuple):
     def degrees(self) -> str:
         return ", ".join(f"{df:.1f}".removesuffix(".0") for df in self.df if df is not None)
 
+    @property
+    def texts(self) -> tuple[str, str]:
+        """The statistic and the p-value are each given as an equation."""
+        p = "p < 0.0001" if self.p < 1e-4 else f"p = {format_number(self.p, 2)}"
+        return f"{self.name}({self.degrees}) = {format_number(self.statistic)}", p
+
 
 class StudentT(NamedTuple):
     """The distribution of an estimate over its standard error. With infinite `df` it is normal."""

@@ -11,6 +11,7 @@ from regviz.model.smoother import FULL_LEVERAGE
 
 LEVEL = 0.95
 TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
+TAIL_NAMES = tuple(f"{100 * tail:g}%" for tail in TAILS)
 
 
 @dataclass(frozen=True, eq=False)

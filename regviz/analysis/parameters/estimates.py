@@ -1,17 +1,14 @@
 """The parameters, and a ready-made curve's quantities in words, each with its interval."""
 
-from regviz.analysis.parameters.comparisons import compare_groups, differing_quantities
+from regviz.analysis.parameters.comparisons import compare_groups
 from regviz.analysis.parameters.quantities import (
     Estimate,
     curve_quantities,
     estimates_of,
-    is_on_dates,
     parameter_quantities,
 )
 from regviz.features.group_values import name_in_group
 from regviz.model.fit import FittedModel
-
-__all__ = ["Estimate", "group_quantities", "is_on_dates", "parameter_estimates", "quantities"]
 
 _ROLES = {"held": ["held"], "set": ["not fitted"]}
 
@@ -30,10 +27,10 @@ def reported(fit: FittedModel) -> list[Estimate]:
         if name in (q.quantity.name, q.quantity.formula)
     }
     rows, comparisons = [], compare_groups(fit)
-    listed = [*of_curve, *(p for p in parameters if p.quantity.name not in stands_for.values())]
-    for found, estimates in zip(listed, estimates_of(listed), strict=True):
-        name = found.quantity.name
-        symbol = stands_for.get(name, "" if found in of_curve else name)
+    shown = [*of_curve, *(p for p in parameters if p.quantity.name not in stands_for.values())]
+    for each, estimates in zip(shown, estimates_of(shown), strict=True):
+        name = each.quantity.name
+        symbol = stands_for.get(name, "" if each in of_curve else name)
         aside = [] if name.casefold().startswith(symbol.casefold()) else [symbol]
         for estimate in estimates:
             role = roles.get(symbol) or roles.get(name_in_group(symbol, estimate.group or ""), "")
@@ -51,15 +48,10 @@ def parameter_estimates(fit: FittedModel) -> list[Estimate]:
     """Return the parameters under their full names, such as `ec50[B]`."""
     return [
         e if e.group is None else e._replace(name=name_in_group(e.name, e.group), group=None)
-        for found in parameter_quantities(fit)
-        for e in found.estimates
+        for each in parameter_quantities(fit)
+        for e in each.estimates
     ]
 
 
 def quantities(fit: FittedModel) -> list[Estimate]:
-    return [estimate for found in curve_quantities(fit) for estimate in found.estimates]
-
-
-def group_quantities(fit: FittedModel) -> dict[str, list[Estimate]]:
-    """Return each group's estimate of whatever differs between the groups, by its name."""
-    return {q.quantity.name: q.estimates for q in differing_quantities(fit) if q.estimates}
+    return [estimate for each in curve_quantities(fit) for estimate in each.estimates]

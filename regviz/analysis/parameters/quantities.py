@@ -106,7 +106,7 @@ class GroupQuantity:
 def estimates_of(quantities: list[GroupQuantity]) -> list[list[Estimate]]:
     """Return the `estimates` of each. With no groups, their errors are found in one step."""
     if not quantities or (fit := quantities[0].fit).design.groups:
-        return [found.estimates for found in quantities]
+        return [q.estimates for q in quantities]
     only = np.zeros(1, np.intp)
     errors = quantities[0].errors_of(np.concatenate([q.gradients(only) for q in quantities]))
     t = t_quantile(fit) if np.isfinite(errors).any() else math.nan
@@ -121,11 +121,8 @@ def _estimate(
 ) -> Estimate:
     if not math.isfinite(error):
         return Estimate(quantity.name, value, group=group)
-    low, high, share = (
-        value - t * error,
-        value + t * error,
-        t * error / value if value else math.inf,
-    )
+    low, high = value - t * error, value + t * error
+    share = t * error / value if value else math.inf
     if quantity.reciprocal:
         low, high = value / (1 + share), value / (1 - share) if share < 1 else math.inf
     elif quantity.positive and value > 0:
@@ -146,13 +143,13 @@ def parameter_quantities(fit: FittedModel) -> list[GroupQuantity]:
     """Return each parameter as a quantity. One that has a unit, and is no place, is a size."""
     if not (fit.parameters and fit.sample.train_count):
         return []
-    symbols, found = dict(_parameters(fit)), []
+    symbols, quantities = dict(_parameters(fit)), []
     sizes = scales_of(fit.reduced, tuple(symbols))
     for (name, symbol), size in zip(symbols.items(), sizes, strict=True):
         is_size = bool(size.power) and (size.places is None or size.sign < 0)
         quantity, slopes = Quantity(name, name, is_size=is_size), np.ones(len(symbol.values))
-        found.append(GroupQuantity(fit, quantity, symbol.values, [(slopes, symbol)]))
-    return found
+        quantities.append(GroupQuantity(fit, quantity, symbol.values, [(slopes, symbol)]))
+    return quantities
 
 
 def curve_span(fit: FittedModel) -> Span:

@@ -122,7 +122,7 @@ def _with_selection(fit: FittedModel, terms: Sequence[Cell]) -> dict[str, Sequen
 
 def _estimate_rows(fit: FittedModel, titles: Sequence[Cell]) -> list[Sequence[Cell]]:
     """For named parameters, and the quantities of a ready-made curve. They have no t test."""
-    known = ("term", "estimate", "std. error", *(f"{100 * tail:g}%" for tail in inference.TAILS))
+    known = ("term", "estimate", "std. error", *inference.TAIL_NAMES)
     cells = (dict(zip(known, (row.label, *row[1:5]), strict=True)) for row in reported(fit))
     return [[row.get(str(title)) for title in titles] for row in cells]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from regviz.analysis.diagnostics.collinearity import VIF_MEANING, shown_inflation
 from regviz.analysis.estimates.contrasts import Contrast, averaged_over, compare_levels, contrasts
 from regviz.analysis.estimates.group_fits import group_fits, own_columns
-from regviz.analysis.estimates.inference import TAILS
+from regviz.analysis.estimates.inference import TAIL_NAMES
 from regviz.analysis.group_estimates import own_slopes
 from regviz.base.words import listed
 from regviz.export.tables.cells import Cell
@@ -19,7 +19,7 @@ def group_sections(fit: FittedModel) -> Iterator[Listing]:
     yield from _own_coefficients(fit, error)
 
     def differences(name: str, what: str, pairs: list[Contrast], remark: str) -> Iterator[Listing]:
-        head = [name, "difference", error, *(f"{100 * tail:g}%" for tail in TAILS), "Holm's p"]
+        head = [name, "difference", error, *TAIL_NAMES, "Holm's p"]
         rows: list[Sequence[Cell]] = [
             [" - ".join(pair.levels[::-1]), *map(_known, pair[1:])] for pair in pairs
         ]

@@ -9,8 +9,9 @@ from regviz.analysis.diagnostics.collinearity import VIF_MEANING, shown_inflatio
 from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.analysis.estimates import f_tests, inference
 from regviz.analysis.estimates.coefficients import expansion, is_sparse, kept_terms, unstandardize
-from regviz.analysis.estimates.inference import LEVEL, TAILS
-from regviz.analysis.parameters.estimates import Estimate, reported
+from regviz.analysis.estimates.inference import LEVEL, TAIL_NAMES
+from regviz.analysis.parameters.estimates import reported
+from regviz.analysis.parameters.quantities import Estimate
 from regviz.analysis.resampling.refits import (
     FEWEST_FOR_INTERVALS,
     REPEATS,
@@ -42,7 +43,6 @@ from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.trace import term_caveat, units_of
 from regviz.model.fit import FittedModel
 
-_ENDS = tuple(f"{100 * tail:g}%" for tail in TAILS)
 _ON_PLOTTED = (
     "“{}” is the coefficient that is plotted, with the {}{}. In a curve it can differ from the "
     "estimate even in sign, since the estimate is measured where the inputs are 0."
@@ -73,8 +73,8 @@ def coefficient_table(scene: Scene) -> Figure:
             Entries(fit.covariance.heading, tests.std_error[skip:], optional=2),
             Entries(fit.distribution.letter, tests.t[skip:], 3, optional=4),
             Entries("p", tests.p[skip:], 2, zero=TINY_P, optional=1),
-            Entries(_ENDS[0], tests.low[skip:], is_interval=True),
-            Entries(_ENDS[1], tests.high[skip:], is_interval=True),
+            Entries(TAIL_NAMES[0], tests.low[skip:], is_interval=True),
+            Entries(TAIL_NAMES[1], tests.high[skip:], is_interval=True),
         ]
         remark += f"; {fit.covariance.source}"
     else:
@@ -171,7 +171,7 @@ def _digits(fit: FittedModel, original: Floats) -> int | None:
 
 
 def _spread_columns(spread: Floats) -> list[Entries]:
-    ends = zip(_ENDS, spread[1:], strict=True)
+    ends = zip(TAIL_NAMES, spread[1:], strict=True)
     return [
         Entries("spread (SD)", spread[0], 3, optional=2),
         *(Entries(f"refits {end}", values, 3, is_interval=True) for end, values in ends),
@@ -199,7 +199,7 @@ def _with_estimates(table: tuple[Entries, ...], estimates: list[Estimate]) -> tu
     """Named parameters and quantities follow the terms. They have no t test."""
     value, error, low, high = np.array([estimate[1:5] for estimate in estimates], float).T
     numbers = {"estimate": value, "std. error": error, "HC3 error": error}
-    numbers |= dict(zip(_ENDS, (low, high), strict=True))
+    numbers |= dict(zip(TAIL_NAMES, (low, high), strict=True))
 
     def extended(column: Entries) -> Entries:
         if isinstance(column.values, np.ndarray):

@@ -4,8 +4,14 @@ import math
 
 import numpy as np
 
-from regviz.analysis.estimates.inference import LEVEL, TAILS, coefficient_tests, why_not_classical
-from regviz.analysis.parameters.estimates import Estimate, is_on_dates, reported
+from regviz.analysis.estimates.inference import (
+    LEVEL,
+    TAIL_NAMES,
+    coefficient_tests,
+    why_not_classical,
+)
+from regviz.analysis.parameters.estimates import reported
+from regviz.analysis.parameters.quantities import Estimate, is_on_dates
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.data.dates import date_text
@@ -39,11 +45,9 @@ def estimates_table(scene: Scene) -> Figure:
     labels = [_label(fit, estimate) for estimate in estimates]
     table = [Entries("quantity", labels), Entries("estimate", value, digits)]
     if not np.isnan(error).all():
-        ends = zip(TAILS, (low, high), strict=True)
+        ends = zip(TAIL_NAMES, (low, high), strict=True)
         digits = [_digits(estimate, 4) for estimate in estimates]
-        table += [
-            Entries(f"{100 * tail:g}%", values, digits, is_interval=True) for tail, values in ends
-        ]
+        table += [Entries(name, values, digits, is_interval=True) for name, values in ends]
         heading = fit.covariance.heading if fit.covariance else "std. error"
         table.append(Entries(heading, error, 3, optional=1))
     remark = "at a local optimum" if fit.fitted_parameters else "the parameters are not fitted"

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from regviz.analysis.estimates.f_tests import simpler_curves
 from regviz.base.limits import MAX_GROUPS
-from regviz.base.words import format_number
 from regviz.data.formula_parser import quote
 from regviz.data.table import Table
 from regviz.features.formulas import numeric_names
@@ -279,6 +278,4 @@ def _verb(test: FTest) -> str:
 
 
 def _in_symbols(test: FTest) -> str:
-    p = "p < 0.0001" if test.p < 1e-4 else f"p = {format_number(test.p, 2)}"
-    parts = f"{test.name}({test.degrees}) = {format_number(test.statistic)},", p
-    return " ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)
+    return ", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in test.texts)

@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
-from regviz.base.words import format_number
 from regviz.features.parameters.sharing import meanings, shareable
 from regviz.figures.core.axes import shorten
 from regviz.gui.panels.section import State
@@ -14,7 +13,6 @@ from regviz.gui.widgets.choices import Check, literal
 from regviz.model.covariance import FTest
 
 _LONGEST_NAME = 22
-_TINY_P = 1e-4
 
 
 class ShareSwitches(QWidget):
@@ -44,13 +42,9 @@ class ShareSwitches(QWidget):
             self._show_test(name, state.readouts.sharing_tests.get(name))
 
     def _show_test(self, name: str, test: FTest | None) -> None:
-        text = tip = ""
-        if test:
-            text = "p < 0.0001" if test.p < _TINY_P else f"p = {format_number(test.p, 2)}"
-            tip = (
-                f"<p>{test.name}({test.degrees}) = {format_number(test.statistic)}. A small p "
-                "says that the groups differ in this, so that it should not be shared.</p>"
-            )
+        statistic, text = test.texts if test else ("", "")
+        advice = "A small p says that the groups differ in this, so that it should not be shared."
+        tip = f"<p>{statistic}. {advice}</p>" if test else ""
         self.tests[name].setText(text)
         self.tests[name].setToolTip(tip)
 

@@ -51,7 +51,7 @@ def figure_rows(figure: Figure) -> Iterator[Sequence[Cell]]:
 
 
 def _columns(figure: Figure, mark: Mark) -> dict[str, Sequence[Cell]]:
-    if mark.ink == "paper":
+    if mark.ink == "paper" or (isinstance(mark, Line) and mark.is_leader):
         return {}
     name, cells = mark.label or mark.ink, dict[str, Sequence[Cell]]()
     if isinstance(mark, Series | Area | Bars):

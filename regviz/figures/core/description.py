@@ -85,6 +85,8 @@ class Line(Series):
     dash: Dash = "solid"
     probe: Callable[[float], str] | None = field(default=None, kw_only=True)
     """The hover text at any x along it."""
+    is_leader: bool = field(default=False, kw_only=True)
+    """Whether it only leads from names to what they name, and so holds no numbers to export."""
 
 
 @dataclass(frozen=True, eq=False)

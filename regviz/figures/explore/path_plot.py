@@ -31,10 +31,10 @@ from regviz.figures.parts.trace import (
 from regviz.model.fit import FittedModel
 
 _MOST_LINES, _MOST_COLOURED, _MOST_THICK = 200, 30, 12
-_MOST_NAMED, _MOST_NAMED_IN_A_CROWD = 8, 6
-_SHORT_NAME, _LONGEST_NAME = 4, 32
-# Shares of the plot: the height of a name, its distance from the marker, and where names turn left.
-_LINE_HEIGHT, _INDENT, _TURN = 0.105, 0.025, 0.62
+_MOST_NAMED, _IN_A_CROWD = 8, 6
+_LONGEST_NAME = 24
+# Shares of the plot: the height of a name, the width of a letter, and the gap beside a name.
+_LINE_HEIGHT, _LETTER, _INDENT = 0.105, 0.0125, 0.025
 _FLATTENED = 5
 
 
@@ -47,6 +47,8 @@ class _Lines:
     terms: Ints
     drawn: Ints
     labels: tuple[str, ...]
+    names: tuple[str, ...]
+    """The labels as the margin has them."""
 
     def mark(self, part: Mask, ink: Ink, width: float = 1.0, label: str = "") -> Line:
         x, y, terms = self.x[part], self.y[part], self.terms[part]
@@ -63,7 +65,7 @@ def path_figure(scene: Scene) -> Figure:
     require_terms(fit)
     trace, linear = trace_of(scene), look.style_of("path").y.scale == "linear"
     key = (path_figure, trace.extent, trace.axis.high, original, look.term, look.hide_truth, linear)
-    y, lines, steady, remark = cached(
+    x, y, lines, steady, remark = cached(
         trace.fits.lifetime, key, lambda: _steady(scene, trace, linear)
     )
     marker, values = trace.marker(fit), shown_coefficients(fit, original)
@@ -78,15 +80,15 @@ def path_figure(scene: Scene) -> Figure:
         terms=alive,
         describe=lambda i: f"{labels[alive[i]]}\n{format_number(values[alive[i]], 4)} ({units})",
     )
-    marks = [*steady, *_least_error(scene, trace)]
+    marks = [*steady]
     if trace.fits.penalty.selects:
         marks.append(_coloured(lines, alive, fit.design.names, look.term))
-    names = brief_labels(fit, original) if fit.design.pooled else labels
-    largest = [names[j] for j in alive[: _MOST_NAMED + 1]]
-    marks += [marker, dots, *_names(dots, largest, trace.axis, y)]
+    if len(named := np.sort(alive[: _MOST_NAMED if len(alive) <= _MOST_NAMED else _IN_A_CROWD])):
+        marks += cached(lines, (_names, named.tobytes()), lambda: _names(lines, named, trace, y))
+    marks += [*_least_error(scene, trace), marker, dots]
     if not trace.fits.holds_fit:
         remark = "least squares is the λ = 0 end of ridge"
-    title, x = f"{trace.fits.penalty.title} path", with_ends(fit, trace.axis)
+    title = f"{trace.fits.penalty.title} path"
     return Figure(
         title, x, y, tuple(marks), joined([remark, scale_remark(y)]), knobs=(trace.knob, None)
     )
@@ -101,24 +103,32 @@ def _coloured(lines: _Lines, alive: Ints, names: tuple[str, ...], selected: str 
     return cached(lines, terms.tobytes(), lambda: lines.mark(lines.of(terms), "fit", 2.0))
 
 
-def _names(dots: Points, names: list[str], x: Axis, y: Axis) -> list[Mark]:
-    """Return the names of the first dots in a column beside the marker, each tied to its dot."""
-    count = len(names) if len(names) <= _MOST_NAMED else _MOST_NAMED_IN_A_CROWD
-    if not count:
-        return []
-    at, width = float(dots.x[0]), x.high - x.low
-    is_left = at > x.low + _TURN * width
-    beside = at + (-_INDENT if is_left else _INDENT) * width
-    dot_heights = [min(max(height, y.low), y.high) for height in dots.y[:count].tolist()]
-    heights = spread(dot_heights, _LINE_HEIGHT * (y.high - y.low), y.low, y.high)
-    ties = [end for pair in zip(dot_heights, heights, strict=True) for end in (*pair, np.nan)]
-    texts = tuple(shorten_all(names[:count], _LONGEST_NAME))
+def _with_margin(trace: Trace, names: Sequence[str]) -> Axis:
+    """Return the axis with room for any of the names, past the end where the fit is largest."""
+    x, letters = trace.axis, min(max(map(len, names), default=0), _LONGEST_NAME)
+    share = _LETTER * letters + _INDENT
+    margin = (x.high - x.low) * share / (1 - share)
+    if trace.knob == "lam":
+        return replace(x, low=x.low - margin)
+    return replace(x, high=x.high + margin, reach=trace.extent)
+
+
+def _names(lines: _Lines, terms: Ints, trace: Trace, y: Axis) -> list[Mark]:
+    """Return the names of these terms in the margin, each tied to the end of its line."""
+    is_left, x = trace.knob == "lam", trace.axis
+    # Each line ends with its most flexible fit, and then a gap.
+    last = [int(np.flatnonzero(lines.terms == j)[-2]) for j in terms.tolist()]
+    ends = lines.x[last].tolist()
+    end_heights = np.fmax(np.fmin(lines.y[last], y.high), y.low).tolist()
+    beside = x.low if is_left else x.high
+    heights = spread(end_heights, _LINE_HEIGHT * (y.high - y.low), y.low, y.high)
+    along = [at for end in ends for at in (end, beside, np.nan)]
+    ties = [at for pair in zip(end_heights, heights, strict=True) for at in (*pair, np.nan)]
+    texts = tuple(shorten_all([lines.names[j] for j in terms.tolist()], _LONGEST_NAME))
     side: Beside = "left" if is_left else "right"
-    # Long names lie across the lines, and need another colour than theirs.
-    ink: Ink = "fit" if max(map(len, texts)) <= _SHORT_NAME else "muted"
     return [
-        Line(np.array([at, beside, np.nan] * count), np.array(ties), 1.0, ink="muted"),
-        Labels(np.full(count, beside), np.array(heights), texts, side, backed=True, ink=ink),
+        Line(np.array(along), np.array(ties), 1.0, ink="muted", opacity=0.6, is_leader=True),
+        Labels(np.full(len(last), beside), np.array(heights), texts, side, backed=True, ink="fit"),
     ]
 
 
@@ -147,8 +157,8 @@ def _least_error(scene: Scene, trace: Trace) -> list[Mark]:
     return [Rule(at, width=1.6, dash="dashed", ink="cv", label="least CV error")]
 
 
-def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, list[Mark], str]:
-    """Return what the marker does not change: the y axis, the lines, their marks and a remark."""
+def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, Axis, _Lines, list[Mark], str]:
+    """Return what the marker does not change: the axes, the lines, their marks and a remark."""
     fit, original, x = scene.fit, scene.look.original_units, trace.axis
     values, coefficients = trace.coefficients(original)
     y, along = stem_axis(fit, coefficients, original, linear=linear), x.place(values)
@@ -167,7 +177,9 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, lis
     if chosen >= 0 and chosen not in drawn:
         drawn = np.append(drawn, chosen)
     xs, ys, which = bundle(along, y.place(coefficients[:, drawn].T), y.high - y.low)
-    lines = _Lines(xs, ys, drawn[which], drawn, shown_labels(fit, original))
+    labels = shown_labels(fit, original)
+    brief = brief_labels(fit, original) if fit.design.pooled else labels
+    lines = _Lines(xs, ys, drawn[which], drawn, labels, brief)
     bands = yardstick(fit, original, y, (x.low, x.high))
     # A band that fills the plot would only tint it.
     marks: list[Mark] = [replace(b, label="") for b in bands if b.y.max() < max(-low, high)]
@@ -188,15 +200,22 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, _Lines, lis
     if chosen >= 0:
         label = shorten(lines.labels[chosen])
         marks.append(lines.mark(lines.terms == chosen, "selected", 2.6, label))
+    x = with_ends(fit, _with_margin(trace, [brief[j] for j in drawn.tolist()]))
     is_cut = len(moving) > _MOST_LINES
-    return y, lines, marks, f"the {_MOST_LINES} largest of {len(moving):,} terms" if is_cut else ""
+    return (
+        x,
+        y,
+        lines,
+        marks,
+        f"the {_MOST_LINES} largest of {len(moving):,} terms" if is_cut else "",
+    )
 
 
 def _spread_for_sparse_fits(y: Axis, sizes: Floats, is_sparse: Mask) -> Axis:
     """Turn logarithmic sooner if the fits at a small λ would otherwise flatten the rest."""
     sparse = statistics.median(sizes[is_sparse].tolist() or [0.0])
     is_flattened = 0 < _FLATTENED * sparse < sizes.max(initial=0.0)
-    return replace(y, knee=min(y.knee, sparse / 2)) if is_flattened else y
+    return replace(y, knee=min(y.knee, float(f"{sparse / 2:.2g}"))) if is_flattened else y
 
 
 def _pooled(fit: FittedModel, lines: _Lines) -> list[Mark]:

@@ -108,12 +108,8 @@ def _knee(fit: FittedModel, original: bool) -> float:
     if fit.design.pooled and not original:
         # The departures are in one unit, and their shrinking shows best on a nearly linear axis.
         sizes = np.median(sizes[sizes > 0], keepdims=True)
-    return steady_knee(max(sizes[sizes > 0].min(), greatest / _WIDEST_RATIO))
-
-
-def steady_knee(size: float) -> float:
-    """Round it, so that the axis is not drawn again for each small move of a dragged point."""
-    return float(f"{size:.3g}")
+    # It is rounded, so that the axis is not drawn again for each small move of a dragged point.
+    return float(f"{max(sizes[sizes > 0].min(), greatest / _WIDEST_RATIO):.3g}")
 
 
 def _largest(values: Floats) -> float:

@@ -200,13 +200,20 @@ def test_the_path(draw, model, original):
 
 
 @checks("path")
-def test_each_name_is_tied_to_its_own_path_at_the_marker(draw):
-    model = TABLES["ridge"]
+@pytest.mark.parametrize("name", ["ridge", "subset"])
+def test_each_name_is_in_the_margin_and_tied_to_the_end_of_its_own_path(draw, name):
+    model = TABLES[name]
     figure = draw(model)
     names, ties = mark(figure, Labels), mark(figure, Line, "muted")
     terms = [model.inputs.index(text) for text in names.texts]
-    same(values(figure.x, ties.x[::3]), model.knob)
-    same(values(figure.y, ties.y[::3]), model.fit.beta[terms])
+    assert sorted(terms) == np.flatnonzero(model.fit.beta).tolist()
+    lines, end = mark(figure, Line, "fit"), values(figure.x, ties.x[:1])
+    same(values(figure.y, ties.y[::3]), model.path(end).shown(False)[0, terms])
+    if names.side == "left":
+        assert figure.x.low < names.x.min() <= names.x.max() < figure.x.zero_at < np.nanmin(lines.x)
+    else:
+        assert np.nanmax(lines.x) < names.x.min() <= names.x.max() < figure.x.high
+        assert figure.x.setting_at(figure.x.high) == np.nanmax(lines.x)
     same(ties.y[1::3], names.y)
     assert list(np.argsort(names.y)) == list(np.argsort(ties.y[::3]))
     assert np.diff(np.sort(names.y)).min() > 0.1 * (figure.y.high - figure.y.low)

@@ -248,7 +248,7 @@ def test_the_csv_holds_every_mark_in_the_units_of_the_data(make, tmp_path):
             x = values(figure.x, own.x)
             y = values(figure.y, own.low if isinstance(own, Bars) else own.y)
             last = values(figure.y, own.high) if isinstance(own, Bars) else None
-        if not (known := ~np.isnan(x + y)).any():
+        if not (known := ~np.isnan(x + y)).any() or getattr(own, "is_leader", False):
             continue
         cells = np.array([next(remaining) for _ in range(known.sum())]).T
         assert set(cells[titles.index("series")]) == {own.label or own.ink}

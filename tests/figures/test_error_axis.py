@@ -1,17 +1,24 @@
+"""How much of the cross-validated error the Error plot holds."""
+
 import numpy as np
+import pytest
 
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
-from regviz.figures.catalog import describe
+from regviz.figures.core.description import Line
 from regviz.figures.core.scene import Look, Scene
+from regviz.figures.styling.drawing import drawn
 from regviz.model.settings import Data, Settings
 
 
-def test_the_least_cross_validated_error_is_in_view_when_the_simplest_spline_overfits():
-    columns = dict(zip("abcy", np.random.default_rng(0).lognormal(size=(4, 120)), strict=True))
-    settings = Settings(Data(as_table(columns), "y", cv=5))
+@pytest.mark.parametrize(("inputs", "is_whole"), [(30, True), (36, False)])
+def test_the_rise_of_the_cv_error_is_in_view_unless_it_explodes(inputs, is_whole):
+    rng = np.random.default_rng(0)
+    columns = {f"x{j}": rng.standard_normal(40) for j in range(inputs)}
+    data = Data(as_table(columns | {"y": rng.standard_normal(40)}), "y", cv=10)
+    settings = Settings(data).changed(inputs=tuple(columns), penalty="ridge", lam=1.0)
     workspace = Workspace()
-    fit = workspace.fit(settings.changed(inputs=("a", "b", "c"), basis="spline", count=1))
-    figure = describe("error", Scene(fit, Look(), workspace))
-    [least] = [mark for mark in figure.marks if mark.label == "least"]
-    assert figure.y.low < least.y[0] < figure.y.high
+    figure = drawn("error", Scene(workspace.fit(settings), Look(whole_path=True), workspace))
+    (cv,) = (mark.y for mark in figure.marks if isinstance(mark, Line) and mark.ink == "cv")
+    assert figure.y.high > min(cv.max(), cv.min() + 1) > cv.min() + 0.7
+    assert (figure.y.high > cv.max()) == is_whole

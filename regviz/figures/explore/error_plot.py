@@ -25,6 +25,9 @@ from regviz.model.fit import FittedModel
 from regviz.model.settings import Knob, Rule
 
 _MOST_ERROR_BARS = 32
+# Multiples of the least CV error: a curve that stays below the first is shown whole, and any other
+# at least up to the second.
+_WHOLE_CV, _CUT_CV = 30, 10
 _CRITERION = "information criterion"
 
 
@@ -63,20 +66,18 @@ def _against_penalty(scene: Scene) -> Figure:
     obstacle, result = fits.cv_obstacle, None
     if not (criteria or obstacle):
         result = scene.follow(fits.cv_study(values))
-    y = cached(
-        fits.lifetime, (*key, "y"), lambda: _y_axis(fit, curve.first(shown), criteria, x.subject)
-    )
 
-    def draw() -> tuple[list[Mark], str]:
+    def draw() -> tuple[Axis, list[Mark], str]:
         whole = curve if result is None else curve.validated(result)
+        y = _y_axis(fit, whole.first(shown), criteria, x.subject)
         open_ended = trace.knob == "lam" or trace.extent[1] < fits.penalized_count
         caveat = _caveat(whole, trace.knob, criteria, open_ended)
         rule: Rule = "aic" if criteria else "min"
         if not caveat and whole.complete and (whole.least(rule) or 0) >= shown:
             caveat = "least at a smaller λ than these"
-        return _marks(whole, x, y, fits.cv_method, criteria, shown), caveat
+        return y, _marks(whole, x, y, fits.cv_method, criteria, shown), caveat
 
-    lines, caveat = cached(fits.lifetime, (*key, result), draw)
+    y, lines, caveat = cached(fits.lifetime, (*key, result), draw)
     marks = [*lines, trace.marker(fit)]
     if fits.holds_fit or not criteria:
         marks += _current(fit, trace.marker(fit).position, y, curve, criteria)
@@ -150,9 +151,13 @@ def _y_axis(fit: FittedModel, curve: ErrorCurve, criteria: bool, subject: object
     lowest = min(lowest, float(np.fmin.reduce(curve.test, initial=np.inf)))
     # The test error of the simplest fit counts, unless it is so large as to flatten the rest.
     simplest = np.fmax(curve.train[0], np.minimum(curve.test[0], 3 * curve.train[0]))
+    cv = curve.cv[np.isfinite(curve.cv) & (curve.cv > 0)].tolist()
     # The simplest spline may fit so well that every cross-validated error is far above it.
-    least_cv = min(curve.cv[np.isfinite(curve.cv)], default=math.nan)
-    return error_axis(fit, lowest, subject, float(np.fmax(simplest, least_cv)))
+    y = error_axis(fit, lowest, subject, float(np.fmax(simplest, min(cv, default=math.nan))))
+    if not cv:
+        return y
+    highest = max(cv) if max(cv) < _WHOLE_CV * min(cv) else _CUT_CV * min(cv)
+    return replace(y, high=max(y.high, math.log10(highest) + 0.04 * (y.high - y.low)))
 
 
 def _marks(

@@ -147,7 +147,8 @@ class FigureView(pg.GraphicsView):  # type: ignore[misc]
         for item, wanted in zip((self._bottom, self._left), after, strict=True):
             if wanted == item.axis:
                 continue
-            axis = held(wanted, item.axis) if hold else wanted
+            waits = item is self._left and "cv" in figure.awaiting
+            axis = held(wanted, item.axis) if hold or waits else wanted
             if hold and _is_nearly(axis, item.axis):
                 axis = with_range(axis, item.axis.low, item.axis.high)
             if axis != item.axis:

@@ -10,7 +10,7 @@ from regviz.data.table import Column, Table
 FEWEST_SUBJECTS = 5
 
 _UNITS = "subject|subj|patient|participant|person|individual|respondent|volunteer|donor"
-_UNITS += "|student|animal|mouse|rat|chick"
+_UNITS += "|student|worker|employee|athlete|infant|animal|mouse|rat|chick"
 _SUBJECT = re.compile(rf"({_UNITS}) ?(id|no|nr|num|number|code|name)?|(.* )?id")
 _TIME_OR_DOSE = re.compile(
     r"\b(t|time|timepoint|second|minute|hour|day|week|month|quarter|year|yr|date|age|visit|wave"
@@ -36,8 +36,10 @@ def subject_labels(table: Table) -> set[str]:
     """Return the columns that only number or name subjects, and so explain nothing."""
 
     def is_label(column: Column) -> bool:
-        if _is_named(column) or column.kind != "number":
-            return _is_named(column)
+        if _is_named(column):
+            return True
+        if column.kind != "number":
+            return any(_is_nested_in(column, other) for other in table.columns[:_MOST_COLUMNS])
         numbers = np.unique(column.values[~np.isnan(column.values)])
         return numbers[0] == 1 and numbers[-1] == len(numbers) >= _FEWEST_NUMBERED
 
@@ -66,6 +68,15 @@ def _is_time_or_dose(column: Column) -> bool:
 def _repeats(column: Column) -> bool:
     counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)[1]
     return bool(np.count_nonzero(counts > 1) >= FEWEST_SUBJECTS)
+
+
+def _is_nested_in(column: Column, other: Column) -> bool:
+    """Return whether each value has one level of a coarser category, as a plant has a treatment."""
+    if other.kind != "category" or not 1 < len(other.levels) <= len(column.levels) / 2:
+        return False
+    pairs = column.values * len(other.levels) + other.values
+    pairs = np.unique(pairs[~np.isnan(pairs)])
+    return bool(len(pairs) and np.diff(pairs // len(other.levels)).all())
 
 
 def _runs_through_times(column: Column, others: tuple[Column, ...]) -> bool:

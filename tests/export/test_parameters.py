@@ -66,7 +66,7 @@ def test_the_text_the_caption_and_the_report_name_the_quantities(tmp_path):
 
 
 def test_curves_through_the_origin_are_tested_against_the_same_curve():
-    assert "separate curves against the same" in dict(named_tests(scene_of().fit))
+    assert "separate curves (Km shared) against the same" in dict(named_tests(scene_of().fit))
 
 
 def test_what_holds_the_parameters_says_so():

@@ -255,7 +255,7 @@ class CurvePlot:
         """The rows and the true curve, between the marks that go `under` and `over` them."""
         scatter, sample = self.scatter, self.scene.fit.sample
         rows, sampled = scatter.marks(self.rows_box)
-        under = [*self._subject_lines(), *under]
+        under = [*self.subject_lines(), *under]
         marks = (*under, *rows, *scatter.excluded(), *self.truth(), *over)
         held = on_held(sample, self.column.name, {name: self.held[name] for name in self.others})
         suspect = f"{counted(sample.suspect, 'row')} of totals or missing-value codes left out"
@@ -263,14 +263,14 @@ class CurvePlot:
         figure = Figure(title, self.x.axis, self.y.axis, marks, joined(remarks))
         return scatter.keyed(replace(figure, rows_in=scatter.rows_in))
 
-    def _subject_lines(self) -> list[Mark]:
+    def subject_lines(self) -> list[Line]:
         """Lines through a sample of the rows would skip points, so many rows get none."""
         sample, scatter = self.scene.fit.sample.untransformed, self.scatter
         subjects, is_sampled = sample.subjects, len(self._shown) < scatter.total
         if not (subjects and self.as_data and sample.keeps_subjects_whole) or is_sampled:
             return []
 
-        def draw() -> list[Mark]:
+        def draw() -> list[Line]:
             shows, (x, y) = scatter.shows(self._shown), self.place(self._shown)
             formula = sample.derived.get(self.column.name)
             for name in formula.inputs if formula else [self.column.name]:

@@ -4,11 +4,11 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints
 from regviz.figures.core.axes import shorten
-from regviz.figures.core.description import Line, Mark
+from regviz.figures.core.description import Line
 from regviz.model.rows.subjects import Subjects
 
 
-def subject_lines(subjects: Subjects, rows: Ints, x: Floats, y: Floats) -> list[Mark]:
+def subject_lines(subjects: Subjects, rows: Ints, x: Floats, y: Floats) -> list[Line]:
     """Join the points of the `rows` from left to right, with a break between subjects."""
     order = np.lexsort((x, subjects.codes[rows]))
     order = order[~np.isnan(x + y)[order]]

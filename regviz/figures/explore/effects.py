@@ -66,7 +66,15 @@ def effects_figure(scene: Scene) -> Figure:
         if len(plots) <= _FEW:
             points = [replace(mark, size=mark.size + 1.5) for mark in points]
         points += plot.scatter.marked()
-        marks: tuple[Series | Area, ...] = (*bands.marks, *points, *fitted.pinned(pins), *lines)
+        joins = len(plots) <= _FEW and plot.x.codes is None and not scene.dragging
+        under = plot.subject_lines() if joins else []
+        marks: tuple[Series | Area, ...] = (
+            *under,
+            *bands.marks,
+            *points,
+            *fitted.pinned(pins),
+            *lines,
+        )
         column = plot.column
         tiles.append(Tile(column.label, plot.x.axis, marks, plot.scatter.rows_in, column.name))
     held = "partial residuals, other inputs held" if sample.group_column else "other inputs held"

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -28,9 +29,11 @@ from regviz.figures.core.description import (
 )
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
+from regviz.figures.explore.fit_plot import input_in_view
 from regviz.figures.layout.tiling import Diagram
-from regviz.figures.parts.groups import groups_of
+from regviz.figures.parts.groups import Groups, groups_of
 from regviz.figures.parts.remarks import joined
+from regviz.figures.parts.traces import traces_of
 from regviz.figures.remedies import open_example
 from regviz.model.fit import FittedModel
 
@@ -39,6 +42,8 @@ _ROW, _TALLEST_ROW, _FOOT, _GAP = 1.0, 3.2, 2.7, 0.5
 _LETTER = 0.85 * CHARACTER
 # More groups than this are sorted by their estimates.
 _FEW = 7
+# The ways to write a row's numbers, the fullest first, with the height that each needs.
+_FORMS = ("{value} {interval}{p}", 1.0), ("{value}{p}\n{interval}", 2.3), ("{value}{p}", 1.0)
 
 
 class _Panel(NamedTuple):
@@ -51,18 +56,20 @@ class _Panel(NamedTuple):
     is_log: bool
     null: float | None = None
     """The value that means no difference."""
+    numbered: Sequence[str] = ()
+    """Names that refer to the levels by number, for pairs whose own names are too long."""
 
-    def words(self, row: int, is_brief: bool = False) -> str:
+    def words(self, row: int, form: str = "{value} {interval}{p}") -> str:
         value, low, high, p = self.numbers[row].tolist()
         digits = 3
         if 0 < high - low < abs(value):
             digits = min(max(2 + int(math.log10(abs(value) / (high - low))), 3), 8)
-        text = format_number(value, digits)
-        if not (is_brief or math.isnan(low)):
-            text += f" ({format_number(low, digits)} to {format_number(high, digits)})"
-        if math.isnan(p):
-            return text
-        return f"{text}, p {'< 0.001' if p < 0.001 else '= ' + format_number(p, 2)}"
+        ends = f"({format_number(low, digits)} to {format_number(high, digits)})"
+        test = (
+            ", p < 0.001" if p < 0.001 else "" if math.isnan(p) else f", p = {format_number(p, 2)}"
+        )
+        interval = "" if math.isnan(low) else ends
+        return form.format(value=format_number(value, digits), interval=interval, p=test).strip()
 
     def describe(self, rows: Ints, index: int) -> str:
         return f"{self.names[rows[index]]}\n{self.words(int(rows[index]))}"
@@ -90,7 +97,7 @@ def group_estimates_figure(scene: Scene) -> Figure:
         )
     title = dict(choices).get(scene.look.quantity, choices[0][1])
     compared = estimators[title]()
-    panels = list(_panels(fit, title, compared))
+    panels = list(_panels(title, compared, _coloured(scene)))
     intervals = f"{LEVEL:.0%} {fit.errors_label}".strip() + " intervals"
     remarks = [
         "no intervals for this fit" if why_not_classical(fit) else intervals,
@@ -110,26 +117,35 @@ def group_estimates_figure(scene: Scene) -> Figure:
         )
 
     x, heading = panels[0].axis(), f"Estimates by {shorten(compared.column)}"
-    return Figure(heading, x, Axis("", placed=()), (), joined(remarks), tiles=(along(x),))
+    return Figure(heading, x, Axis(""), (), joined(remarks), tiles=(along(x),))
 
 
-def _panels(fit: FittedModel, title: str, compared: GroupEstimates) -> Iterator[_Panel]:
+def _coloured(scene: Scene) -> Groups | None:
+    """Return the levels that the Fit plot tells apart by colour."""
+    along = None if scene.fit.sample.data.by else input_in_view(scene.fit, scene.look)
+    return traces_of(scene.fit, along, is_alone=True) if along else groups_of(scene.fit.sample)
+
+
+def _panels(title: str, compared: GroupEstimates, groups: Groups | None) -> Iterator[_Panel]:
     estimates, pairs = compared.estimates, compared.comparisons
-    is_ratio, inks = any(pair.is_ratio for pair in pairs), dict[str | None, Ink]()
+    is_ratio, inks = any(pair.is_ratio for pair in pairs), list[Ink](["fit"] * len(estimates))
     cells = compared.cells or [{compared.column: e.group or ""} for e in estimates]
     if len(estimates) > _FEW and not compared.cells:
         estimates = sorted(estimates, key=lambda e: (math.isnan(e.value), -e.value))
-    elif groups := groups_of(fit.sample):
-        inks = {groups.name(code): groups.ink(code) for code in groups.codes}
+    elif groups and cells and (column := groups.column).name in cells[0]:
+        inks = [groups.ink(column.levels.index(cell[column.name])) for cell in cells]
     numbers = np.array([(e.value, e.low, e.high, None) for e in estimates], float)
     names = [e.group or "" for e in estimates]
-    own_inks = [inks.get(cell.get(fit.sample.data.by or ""), "fit") for cell in cells]
-    yield _Panel(title, names, numbers, own_inks, is_ratio)
+    marks = {} if compared.cells else {name: f"({k})" for k, name in enumerate(names, 1)}
+    yield _Panel(title, names, numbers, inks, is_ratio, None, [f"{marks[n]} {n}" for n in marks])
     if pairs:
+        short = [
+            p._replace(group=marks[p.group], other=marks[p.other]).pair for p in pairs if marks
+        ]
         names, noun = [pair.pair for pair in pairs], "ratio" if is_ratio else "difference"
         noun += "; only p has Holm's correction" if len(pairs) > 1 else ""
         numbers = np.array([(pair.value, pair.low, pair.high, pair.p) for pair in pairs], float)
-        yield _Panel(noun, names, numbers, ["truth"] * len(pairs), is_ratio, float(is_ratio))
+        yield _Panel(noun, names, numbers, ["truth"] * len(pairs), is_ratio, float(is_ratio), short)
 
 
 def _table(panels: list[_Panel]) -> tuple[Entries, ...]:
@@ -149,9 +165,10 @@ def _with_room(panels: list[_Panel], height: float) -> list[_Panel]:
         return panels
     if count > spare:
         return [levels]
-    title, names, numbers, inks, is_log, null = others[0]
+    title, names, numbers, inks, is_log, null, numbered = others[0]
     title = f"{title} ({count} of {len(names)} pairs)"
-    return [levels, _Panel(title, names[:count], numbers[:count], inks[:count], is_log, null)]
+    kept = _Panel(title, names[:count], numbers[:count], inks[:count], is_log, null)
+    return [levels, kept._replace(numbered=numbered[:count])]
 
 
 def _draw(panels: list[_Panel], x: Axis, width: float, height: float) -> Iterator[Mark]:
@@ -160,13 +177,15 @@ def _draw(panels: list[_Panel], x: Axis, width: float, height: float) -> Iterato
     room = max(height - len(panels) * (_FOOT + _GAP) + _GAP, 1.0)
     pitch = min(room / rows, _TALLEST_ROW)
     top, letters = height - (room - rows * pitch) / 2, max(int(0.36 * width / _LETTER), 4)
-    names = [shorten_all(panel.names, letters) for panel in panels]
+    is_cut = any(len(name) > letters for panel in panels[1:] for name in panel.names)
+    names = [shorten_all(p.numbered if is_cut and p.numbered else p.names, letters) for p in panels]
     left = _LETTER * max(len(name) for part in names for name in part) + 1.0
     words: list[list[str]] = [[] for _ in panels]
-    for is_brief in (True, False) if pitch >= _ROW else ():
-        longer = [[panel.words(k, is_brief) for k in range(len(panel.names))] for panel in panels]
-        if left + _length(longer) < 0.72 * width:
-            words = longer
+    for form in (form for form, lines in _FORMS if pitch >= lines * _ROW):
+        fuller = [[panel.words(k, form) for k in range(len(panel.names))] for panel in panels]
+        if left + _length(fuller) < 0.72 * width:
+            words = fuller
+            break
     for panel, own_names, own_words in zip(panels, names, words, strict=True):
         box = Box(left, width - _length(words), top - pitch * len(panel.names), top)
         axis = x if panel is panels[0] else replace(panel.axis(), grid=x.grid)
@@ -175,7 +194,8 @@ def _draw(panels: list[_Panel], x: Axis, width: float, height: float) -> Iterato
 
 
 def _length(words: list[list[str]]) -> float:
-    return 0.98 * _LETTER * max((len(text) for part in words for text in part), default=0) + 1.4
+    lines = (line for part in words for text in part for line in text.splitlines())
+    return 0.98 * _LETTER * max(map(len, lines), default=0) + 1.4
 
 
 def _draw_panel(
@@ -217,5 +237,6 @@ def _draw_panel(
         yield Points(x[own, 0], y[own], size, ink=ink, describe=partial(panel.describe, own))
     named = slice(stride // 2, None, stride)
     yield Labels(0 * y[named] + left, y[named], tuple(names[named]), "left", ink="truth")
-    if words:
-        yield Labels(0 * y + right, y, tuple(words), "right", ink="truth")
+    lines = list(zip_longest(*map(str.splitlines, words), fillvalue=""))
+    for k, texts in enumerate(lines):
+        yield Labels(0 * y + right, y + (len(lines) - 1) / 2 - k, texts, "right", ink="truth")

@@ -190,7 +190,7 @@ def _x_ticks(x: Axis, room: float, may_slant: bool) -> tuple[list[Tick], bool]:
     """Return the ticks, and whether they are slanted. None reaches into the next tile."""
     unit = room / (x.high - x.low)
     if x.names:
-        letters = int(unit / (0.9 * CHARACTER))
+        letters = int((unit - 0.3) / (0.9 * CHARACTER))
         slanted = may_slant and unit >= 1.3 and max(map(len, x.names)) > letters
         if letters < 2 and not slanted and max(map(len, x.names)) > letters:
             return [], False

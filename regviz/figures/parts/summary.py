@@ -10,6 +10,7 @@ from regviz.base.words import counted, format_number, listed
 from regviz.features.bases.catalog import BASES
 from regviz.features.interactions import interacting_pairs
 from regviz.features.parameters.ready_made import MODELS
+from regviz.features.parameters.sharing import what_is_shared
 from regviz.figures.core.theme import Ink
 from regviz.model.fit import FittedModel
 
@@ -179,7 +180,7 @@ def caption(fit: FittedModel) -> str:
         terms += f", with {listed(pairs)}"
     if data.by:
         curves = "the same curve" if features.curves == "same" else f"{features.curves} curves"
-        terms += f", {curves} by {data.by}"
+        terms += f", {curves} by {data.by}{what_is_shared(features)}"
     if features.adjust:
         terms += f", adjusted for {listed(features.adjust)}"
     rows = f"{counted(sample.train_count, 'training row')} of {sample.table.name}"

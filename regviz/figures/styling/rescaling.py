@@ -44,7 +44,7 @@ def why_no_range(figure: Figure, side: Side) -> str:
     axis: Axis = getattr(figure, side)
     if figure.table or figure.message:
         return "This figure has no axes."
-    if axis.facets or axis.placed is not None or (side == "x" and figure.tiles and not axis.label):
+    if axis.facets or axis.placed is not None or (figure.tiles and not axis.label):
         return f"Each of the small plots has its own {side} axis."
     return ""
 

@@ -13,6 +13,7 @@ from regviz.solvers.rounding import DEPENDENT
 
 # The whole matrix, its scaled copy, the factors of an SVD and LAPACK's workspace.
 _WORKING_COPIES = 10
+_CELLS_AT_ONCE = 2**19
 
 
 class ReducedGroups(ReducedRows):
@@ -116,8 +117,12 @@ def shorten(blocks: Floats, own: int) -> Floats:
     spare = -(-columns // count)
     if min(height, columns) <= 2 * kept + 1 + spare:
         return np.asarray(np.linalg.qr(blocks, mode="r")) if height > columns else blocks
-    R, common = np.asarray(np.linalg.qr(blocks, mode="r")), np.zeros((count * spare, columns))
-    rest = R[:, kept:, kept:].reshape(-1, columns - kept)
-    factor = np.asarray(np.linalg.qr(rest[rest.any(axis=1)], mode="r"))
-    common[: len(factor), kept:] = factor
-    return np.hstack([R[:, :kept], common.reshape(count, spare, columns)])
+    short, factor = np.zeros((count, kept + spare, columns)), np.zeros((0, columns - kept))
+    step = _CELLS_AT_ONCE // (height * columns) + 1
+    for start in range(0, count, step):
+        R = np.asarray(np.linalg.qr(blocks[start : start + step], mode="r"))
+        short[start : start + step, :kept], rest = R[:, :kept], R[:, kept:, kept:]
+        factor = np.asarray(np.linalg.qr(np.vstack([factor, rest[rest.any(axis=2)]]), mode="r"))
+    rows, groups = np.divmod(np.arange(len(factor)), count)
+    short[groups, kept + rows, kept:] = factor
+    return short

@@ -22,6 +22,9 @@ JOBS = {
     "separate lines": {},
     "parallel lines": {"curves": "parallel"},
     "a smooth for each group": {"penalty": "smooth"},
+    "a parallel smooth": {"penalty": "smooth", "curves": "parallel"},
+    "robust errors": {"robust_errors": True},
+    "ridge": {"penalty": "ridge"},
     "separate decays": DECAY,
 }
 

@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 
 from regviz.base.arrays import Floats, Mask
-from regviz.base.errors import NotApplicable, RegvizError
-from regviz.base.limits import MAX_COUPLED_TERMS
+from regviz.base.errors import NotApplicable
 from regviz.base.memo import Memo, lazy
-from regviz.base.notes import Remedy
 from regviz.model.grouped import GroupedFits, GroupedProblem
 from regviz.model.penalties.catalog import PENALTIES, USE_RIDGE
 from regviz.model.penalties.parts import Directions, LinearInTarget, Quadratic, RidgeForm, Vanishing
@@ -38,14 +36,6 @@ class Path:
         self.penalty = PENALTIES[penalization.penalty](problem, penalization, found)
         self.refits = penalization.refit and "refit" in self.penalty.options
         self.memo = Memo(16)
-        is_coupled = isinstance(problem, GroupedProblem) and not isinstance(self.penalty, Quadratic)
-        if is_coupled and (terms := len(problem.penalized)) > MAX_COUPLED_TERMS:
-            raise RegvizError(
-                f"“{self.penalty.title}” works on the terms of all the groups together, and takes "
-                f"at most {MAX_COUPLED_TERMS} of them. This model has {terms:,}. Use pooling "
-                "(--penalty pooling) or ridge, which take any number, or use fewer groups.",
-                Remedy("Use pooling", {"penalty": "pooling"}),
-            )
 
     def at(self, values: Floats) -> Coefficients:
         solved, absent = self._solved(values), self.problem.absent_levels

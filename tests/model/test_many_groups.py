@@ -12,7 +12,7 @@ from regviz.base.studies import last
 from regviz.data.frames import as_table
 from regviz.export.records import fit_record
 from regviz.features import group_layout
-from regviz.model import covariance, path
+from regviz.model import covariance, reduced_design
 from regviz.model.reduced_design import ReducedDesign
 from regviz.solvers.grouped_rows import ReducedGroups
 from tests.model.own_data import in_r
@@ -187,7 +187,7 @@ def test_what_couples_the_groups_uses_the_whole_matrix(monkeypatch, name):
 @pytest.mark.parametrize("penalty", ["lasso", "elastic-net", "subset", "pcr"])
 def test_too_many_coupled_terms_are_refused_before_the_whole_matrix(monkeypatch, penalty):
     forbid_the_whole_matrix(monkeypatch)
-    monkeypatch.setattr(path, "MAX_COUPLED_TERMS", 78)
+    monkeypatch.setattr(reduced_design, "MAX_COUPLED_TERMS", 78)
     with pytest.raises(RegvizError, match=r"This model has 79\. Use pooling"):
         answer_for(grouped_data(), x="x", subject="none", penalty=penalty)
 

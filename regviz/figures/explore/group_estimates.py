@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.estimates.inference import LEVEL, TAILS, why_not_classical
+from regviz.analysis.estimates.inference import LEVEL, TAIL_NAMES, why_not_classical
 from regviz.analysis.group_estimates import GroupEstimates, comparable
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
@@ -149,7 +149,7 @@ def _panels(title: str, compared: GroupEstimates, groups: Groups | None) -> Iter
 
 
 def _table(panels: list[_Panel]) -> tuple[Entries, ...]:
-    titles = ("estimate", *(f"{100 * tail:g}%" for tail in TAILS), "Holm's p")
+    titles = ("estimate", *TAIL_NAMES, "Holm's p")
     return (
         Entries("quantity", [panel.title for panel in panels for _ in panel.names]),
         Entries("level", [name for panel in panels for name in panel.names]),

@@ -36,7 +36,11 @@ def resample_less(monkeypatch):
 
 
 def table_of(rows):
-    return {name: rows[name].tolist() for name in rows.dtype.names}
+    """Return the columns as a user has them, with their gaps empty."""
+    table = {name: rows[name].tolist() for name in rows.dtype.names}
+    for name in [name for name in table if f"{name}_gap" in table]:
+        table[name] = np.where(table.pop(f"{name}_gap"), np.nan, table[name]).tolist()
+    return table
 
 
 def options_of(model):
@@ -63,7 +67,10 @@ def options_of(model):
         "adjust": list(model.adjust) or None,
         "by": model.by,
         "curves": model.by and model.curves,
-        "share": ["k"] if model.by and model.basis == "decay" else None,
+        "share": ["k"] if model.by and model.basis == "decay" and not model.own_rates else None,
+        "interact": [":".join(model.interact)] if model.interact else None,
+        "fill": model.fill or None,
+        "subject": model.subject,
         "weights": model.weights,
         "weights_are": model.weights and model.weights_are,
         "sigma": model.sigma,
@@ -99,9 +106,9 @@ def predictions_of(model, rows, folder):
     data, new, project, out = (
         str(folder / name) for name in ("a.csv", "b.csv", "a.regviz", "c.csv")
     )
-    for path, own in (("a.csv", model.rows), ("b.csv", rows)):
+    for path, own in (("a.csv", table_of(model.rows)), ("b.csv", table_of(rows))):
         with (folder / path).open("w", newline="") as stream:
-            csv.writer(stream).writerows([own.dtype.names, *own.tolist()])
+            csv.writer(stream).writerows([own, *zip(*own.values(), strict=True)])
     assert main(["fit", data, *flags_of(options_of(model)), "--json", "--save", project]) == 0
     assert main(["predict", project, new, "--out", out]) == 0
     return np.genfromtxt(out, delimiter=",", names=True, dtype=None, encoding="utf-8")

@@ -33,7 +33,9 @@ class Inference:
     @cached_property
     def D(self):
         model = self.model
-        return np.pad(model.D, ((0, 0), (int(model.intercept), int(model.fits_parameters))))
+        return np.pad(
+            model.D, ((0, 0), (int(model.intercept), model.fits_parameters * len(model.parameters)))
+        )
 
     @cached_property
     def bread(self):
@@ -47,6 +49,8 @@ class Inference:
 
     @cached_property
     def noise_df(self):
+        if self.model.subject:
+            return len(np.unique(self.model.train[self.model.subject])) - 1
         return np.inf if self.model.sigma else self.model.fit.residual_df
 
     def leverage(self, rows):
@@ -60,11 +64,28 @@ class Inference:
     def covariance(self):
         """Classical, or from the stated σ, or HC3. For a smooth it is the posterior's at its λ."""
         model, rows = self.model, self.model.observations
+        if model.subject:
+            return self.by_subject()
         if not (model.robust_errors and model.penalty == "none"):
             return self.noise * self.bread
         held_out = self.roots * model.fit.residuals(rows) / (1 - self.leverage(rows))
         scores = held_out[:, None] * self.X @ self.bread
         return scores.T @ scores
+
+    def by_subject(self):
+        """Refit the linearised model without each subject. A smooth adds its squared bias."""
+        model, rows = self.model, self.model.observations
+        A = np.vstack([self.X, np.sqrt(model.lam) * self.D])
+        beta = np.pad(
+            model.fit.beta, (model.intercept, model.fits_parameters * len(model.parameters))
+        )
+        left = np.append(self.roots * model.fit.residuals(rows), -A[len(rows) :] @ beta)
+        moves = []
+        for subject in np.unique(rows[model.subject]):
+            kept = np.append(rows[model.subject] != subject, np.ones(len(self.D), bool))
+            moves.append(np.linalg.lstsq(A[kept], left[kept])[0])
+        bias = self.noise * model.lam * self.bread @ self.D.T @ self.D @ self.bread
+        return (1 - 1 / len(moves)) * np.transpose(moves) @ moves + bias
 
     @property
     def std_errors(self):
@@ -80,10 +101,16 @@ class Inference:
         """Return F and p for the hypothesis that the terms of this mask are 0."""
         beta, places = self.model.fit.beta[tested], np.flatnonzero(tested) + self.model.intercept
         h = self.leverage(self.model.observations)
-        if self.model.robust_errors and len(beta) > 1 and h.max() * np.sqrt(len(beta)) >= 0.05:
+        is_hc3 = self.model.robust_errors and not self.model.subject
+        if is_hc3 and len(beta) > 1 and h.max() * np.sqrt(len(beta)) >= 0.05:
             return self.box_test(places, h)
         f = beta @ np.linalg.solve(self.covariance[np.ix_(places, places)], beta) / len(beta)
-        if self.model.sigma:
+        if self.model.subject and len(beta) > 1 + (self.noise_df + 1) / 6:
+            spare = self.noise_df + 1 - len(beta)
+            return f * spare / self.noise_df, stats.f.sf(
+                f * spare / self.noise_df, len(beta), spare
+            )
+        if np.isinf(self.noise_df):
             return f, stats.chi2.sf(f * len(beta), len(beta))
         return f, stats.f.sf(f, len(beta), self.noise_df)
 
@@ -107,6 +134,8 @@ class Inference:
     def is_over_lambda(self):
         """Whether the intervals are those of the posterior over every λ."""
         model = self.model
+        if model.subject:
+            return False
         if model.penalty == "smooth":
             chances = self.over_lambda(self.X[:1])[-1]
             return chances[model.lam < posterior.LAMS].sum() < 0.02
@@ -119,7 +148,7 @@ class Inference:
             centre, variance, noise, df, _ = self.over_lambda(self.jacobian(rows))
         else:
             own = self
-            if model.parameters and model.penalty != "none":
+            if (model.parameters or model.subject) and model.penalty not in ("none", "smooth"):
                 own = Inference(model.unpenalized)
             centre, noise, df = own.model.fit.predict(rows), own.noise, own.noise_df
             variance = _diagonal(own.jacobian(rows), own.covariance)

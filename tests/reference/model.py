@@ -49,6 +49,13 @@ class Model:
     adjust: tuple[str, ...] = ()
     by: str | None = None
     curves: str = "separate"
+    own_rates: bool = False
+    """Whether each group of a decay has its own rate."""
+    interact: tuple[str, ...] = ()
+    """Two inputs."""
+    fill: bool = False
+    """The rows are already filled, and a column such as `u_gap` is 1 where `u` was empty."""
+    subject: str | None = None
     weights: str | None = None
     weights_are: str = "precisions"
     sigma: str | None = None
@@ -90,6 +97,13 @@ class Model:
     @cached_property
     def observations(self):
         return self.written_out(self.train)
+
+    def filled(self, rows):
+        """Put the mean of the measured training rows in each gap."""
+        rows, known = rows.copy(), self.observations
+        for name in terms.with_gaps(self):
+            rows[name][rows[f"{name}_gap"] == 1] = known[name][known[f"{name}_gap"] == 0].mean()
+        return rows
 
     def counts(self, rows):
         has_counts = self.weights and self.weights_are == "counts"
@@ -227,6 +241,12 @@ class Model:
     def fits_parameters(self):
         return self.basis == "decay" and self.penalty == "none"
 
+    def rate_of(self, rows):
+        """Return a column for each rate, which is 1 on the rows that have it."""
+        if not self.own_rates:
+            return np.ones((len(rows), 1))
+        return 1.0 * (rows[self.by][:, None] == np.unique(self.train[self.by]))
+
     def settled(self):
         """Return the model with numbers for the best power and the named parameters."""
         if self.power == "best":
@@ -242,17 +262,17 @@ class Model:
         return self.unpenalized.but(power=power).fit.log_likelihood
 
     def best_parameters(self, rows):
-        """Find the rate at which the slope of the RSS is 0."""
+        """Find the rates at which the slopes of the RSS are 0."""
 
-        def slope(rate):
-            fit = self.but(parameters=(rate,)).refit(rows)
-            return (self.precisions(rows) * fit.residuals(rows)) @ fit.gradient(rows)[:, 0]
+        def slopes(rates):
+            fit = self.but(parameters=tuple(rates)).refit(rows)
+            return (self.precisions(rows) * fit.residuals(rows)) @ fit.gradient(rows)
 
-        def rss(rate):
-            return self.but(parameters=(rate,)).refit(rows).rss
+        def rss(rates):
+            return self.but(parameters=tuple(rates)).refit(rows).rss
 
-        start = min(self.parameters or np.geomspace(0.02, 2, 20), key=rss)
-        return (optimize.newton(slope, start, x1=1.01 * start, tol=1e-9),)
+        grid = np.geomspace(0.02, 2, 20)[:, None] * np.ones(self.rate_of(rows).shape[1])
+        return tuple(optimize.root(slopes, self.parameters or min(grid, key=rss), tol=1e-9).x)
 
     # Errors on other rows
 
@@ -279,6 +299,8 @@ class Model:
         return self.fold_errors(knobs, pairs, scale)
 
     def leave_one_out(self, knobs):
+        if self.subject:
+            return self.cross_validate(knobs, self.observations[self.subject])
         scale = self.fit.scale if self.penalty in LINEAR_IN_THE_TARGET else None
         return self.cross_validate(knobs, np.arange(len(self.observations)), scale)
 
@@ -328,7 +350,7 @@ class Fitted:
         model = self.model
         decays = model.marked(lambda block: model.inputs[0] in block.inputs)
         own = model.terms(rows) @ (decays * self.beta / self.scale)
-        return (-rows[model.inputs[0]] * own)[:, None]
+        return (-rows[model.inputs[0]] * own)[:, None] * model.rate_of(rows)
 
     def residuals(self, rows):
         return self.model.target(rows) - self.predict(rows)
@@ -388,5 +410,5 @@ class Fitted:
 
     @property
     def criteria(self):
-        k = self.df + self.model.intercept
+        k = np.nan if self.model.subject else self.df + self.model.intercept
         return -2 * self.log_likelihood + k * np.array([2, np.log(len(self.y))])

@@ -40,20 +40,44 @@ FEATURES = {
     "filter": {"where": "keep"},
     "split": {"split": "train"},
     "order": {"order": "t", "test_last": 0.125, "split": None},
+    "interaction": {"inputs": ("x", "h"), "interact": ("x", "h")},
+    "product": {"adjust": ("u",), "interact": ("x", "u")},
+    "fill": {"adjust": ("u",), "fill": True},
+    "subject": {"subject": "who"},
+    "own-rates": {"basis": "decay", "by": "g", "curves": "separate", "own_rates": True},
 }
 
 REFUSED = {
-    *("decay+category", "decay+best-power"),
+    *("decay+category", "decay+best-power", "decay+interaction", "decay+product"),
+    *("category+own-rates", "best-power+own-rates", "interaction+own-rates", "product+own-rates"),
     *("precisions+sigma", "counts+sigma", "sigma+robust", "sigma+log", "sigma+best-power"),
 }
+
+UNTESTED = {"pooling+own-rates", "separate+interaction"}
+"""Pooled groups share their rate, and these rows are too few for a curve in each of nine cells."""
+
+SAMPLED = {"interaction", "product", "fill", "subject", "own-rates"}
+"""Every pair with these would add half to the time, so `SAMPLES` has those that share most code."""
+SAMPLES = [
+    "counts+robust+separate+product+fill",
+    "precisions+log+split+interaction+fill+subject",
+    "counts+parallel+no-intercept+product+subject",
+    "lines+lasso+filter+product+fill+subject",
+    "smooth+sigma+interaction+subject",
+    "pooling+split+interaction+fill",
+    "precisions+robust+no-intercept+fill+own-rates",
+    "counts+split+subject+own-rates",
+]
 
 HIDING = {"decay", "sigma", "order", *(name for name, own in FEATURES.items() if "penalty" in own)}
 """With one of these a fit lacks something, such as its standard errors or leave-one-out."""
 
 
 def _are_alternatives(first, second):
-    """Whether the two give one option different values."""
+    """Whether the two give one option different values, or cannot be tested together."""
     a, b = FEATURES[first], FEATURES[second]
+    if f"{first}+{second}" in UNTESTED:
+        return True
     return any(a[name] != b[name] for name in a.keys() & b.keys())
 
 
@@ -62,6 +86,9 @@ ALLOWED = [
     for pair in itertools.combinations(FEATURES, 2)
     if not _are_alternatives(*pair) and "+".join(pair) not in REFUSED
 ]
+
+
+PACKED = [pair for pair in ALLOWED if SAMPLED.isdisjoint(pair)]
 
 
 def pairs_tested_by(name):
@@ -73,12 +100,12 @@ def pairs_tested_by(name):
 
 def _packed():
     """Return few models that test every pair. Each takes the features that add most pairs."""
-    allowed, left, names = set(ALLOWED), set(ALLOWED), []
+    allowed, left, names = set(PACKED), set(PACKED), []
 
     def with_feature(name, feature):
         return "+".join(own for own in FEATURES if own in (*name.split("+"), feature))
 
-    for pair in ALLOWED:
+    for pair in PACKED:
         if pair not in left:
             continue
         name = "+".join(pair)
@@ -96,8 +123,8 @@ def _packed():
     return names
 
 
-# To find the features behind a failure, set REGVIZ_EACH_PAIR=1. That takes about two minutes.
-MODELS = ["plain", *_packed()]
+# To find the features behind a failure, set REGVIZ_EACH_PAIR=1. That takes several minutes.
+MODELS = ["plain", *_packed(), *SAMPLES]
 if os.environ.get("REGVIZ_EACH_PAIR"):
     MODELS = ["plain", *FEATURES, *map("+".join, ALLOWED)]
 
@@ -122,10 +149,21 @@ def rows_of(seed, n=ROWS):
         n=source.choice([1.0, 1.0, 2.0, 3.0], n),
         t=1.0 * (k * 11 % n),
         fold=1.0 * (k % 4),
+        who=1.0 * (k % 20),
+        u_gap=np.zeros(n),
+        z_gap=np.zeros(n),
         keep=1.0 * (k % 11 != 0),
         train=1.0 * (k % 7 != 5),
     )
     return source.permutation(rows)
+
+
+def with_gaps(model, rows):
+    """Empty some cells, if the model fills them."""
+    rows = rows.copy()
+    if model.fill:
+        rows["u_gap"], rows["z_gap"] = rows["t"] % 7 == 2, rows["t"] % 9 == 4
+    return rows
 
 
 def model_of(name):
@@ -133,4 +171,6 @@ def model_of(name):
     changes = {"inputs": ("x",), "basis": "poly", "degree": 2, "split": None}
     for feature in name.split("+") if name != "plain" else ():
         changes |= FEATURES[feature]
-    return Model(rows_of(zlib.crc32(name.encode())), **changes)
+    model = Model(rows_of(zlib.crc32(name.encode())), **changes)
+    model = model.but(rows=with_gaps(model, model.rows))
+    return model.but(rows=model.filled(model.rows))

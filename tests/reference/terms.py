@@ -27,6 +27,8 @@ class Block:
     level: str | None = None
     """If given, the terms are 0 outside this group."""
     is_offsets: bool = False
+    factors: tuple["Block", ...] = ()
+    """The two blocks of a product."""
 
 
 def blocks_of(model):
@@ -42,18 +44,50 @@ def blocks_of(model):
             blocks.append(straight(name))
         else:
             blocks.append(curve(model, name, whole=not model.intercept and name == numeric[0]))
+    blocks += [Block((name,), straight(f"{name}_gap").columns) for name in with_gaps(model)]
+    products = [product(model)] if model.interact else []
+    blocks += products
+    if model.own_rates:
+        blocks[0] = replace(blocks[0], level=np.unique(model.train[model.by])[0])
     if not model.by:
         return blocks
     pooled = model.penalty == "pooling"
     offsets = indicators(model, model.by, first=int(has_constant and not pooled))
-    blocks.append(replace(offsets, is_offsets=True))
+    if model.intercept or model.basis != "decay" or model.curves != "separate":
+        blocks.append(replace(offsets, is_offsets=True))
     if model.curves == "separate":
         own = [curve(model, name, whole=False) for name in numeric]
         own += [indicators(model, name, first=1) for name in model.inputs if name not in numeric]
+        own += [block for block in products if set(block.inputs).isdisjoint(model.adjust)]
         own = [standardized(model, block) for block in own] if pooled else own
         for level in np.unique(model.train[model.by])[0 if pooled else 1 :]:
             blocks += [replace(b, inputs=(*b.inputs, model.by), level=level) for b in own]
     return blocks
+
+
+def with_gaps(model):
+    names = (*model.inputs, *model.adjust) if model.fill else ()
+    return [name for name in names if f"{name}_gap" in model.rows.dtype.names]
+
+
+def alone(model, name):
+    """Return the terms that an input brings to a product."""
+    if is_category(model, name):
+        return indicators(model, name, first=1)
+    return straight(name) if name in model.adjust else curve(model, name, whole=False)
+
+
+def product(model):
+    first, second = (alone(model, name) for name in model.interact)
+    copies = second.columns(model.train).shape[1]
+    bending = None if first.bending is None else block_diag(*[first.bending] * copies)
+
+    def multiplied(a, b):
+        return lambda rows: np.hstack([a(rows) * column[:, None] for column in b(rows).T])
+
+    raw = first.raw and multiplied(first.raw, second.columns)
+    columns = multiplied(first.columns, second.columns)
+    return Block(first.inputs + second.inputs, columns, raw, bending, factors=(first, second))
 
 
 def evaluate(model, block, rows, raw=False):
@@ -110,7 +144,7 @@ def curve(model, name, whole):
         return np.stack([np.sin(angles), np.cos(angles)], axis=2).reshape(len(angles), -1)
 
     def decay(rows):
-        return np.exp(-model.parameters[0] * rows[name])[:, None]
+        return np.exp(-(model.rate_of(rows) @ model.parameters) * rows[name])[:, None]
 
     if model.basis == "linear":
         return straight(name)
@@ -149,8 +183,11 @@ def roughness(model):
     shared = {b.inputs: (b.bending, places) for b, places in model.layout if b.level is None}
     for (block, _), part, end in zip(model.layout, parts, ends, strict=True):
         if block.level is not None and block.bending is not None:
-            bending, own = shared[block.inputs[:1]]
+            bending, own = shared[block.inputs[:-1]]
             D[end - len(part) : end, own] = bending
+        elif block.factors and block.bending is not None and is_category(model, block.inputs[1]):
+            bending, own = shared[block.inputs[:1]]
+            D[end - len(part) : end, own] = np.tile(bending, (len(part) // len(bending), 1))
     return D
 
 
@@ -160,13 +197,23 @@ def to_original(model):
     for block, places in model.layout:
         if block.raw is None:
             continue
-        raw = np.column_stack([np.ones(len(rows)), block.raw(rows)])
+        # A mapped input has a constant, so its product also expands into the other factor.
+        lower = [_places_of(model, factor, block.level) for factor in block.factors[1:]]
+        others = [factor.columns(rows) for factor in block.factors[1:]]
+        raw = np.column_stack([np.ones(len(rows)), block.raw(rows), *others])
         sizes = np.linalg.norm(raw, axis=0)
         own = np.linalg.lstsq(raw / sizes, block.columns(rows))[0] / sizes[:, None]
         # A term expands into itself and the lower powers alone.
-        T[np.ix_(1 + places, 1 + places)] = np.triu(own[1:])
+        T[np.ix_(1 + places, 1 + places)] = np.triu(own[1 : 1 + len(places)])
+        for own_places in lower:
+            T[np.ix_(1 + own_places[-others[0].shape[1] :], 1 + places)] = own[1 + len(places) :]
         T[_constant_of(model, block.level), 1 + places] = own[0]
     return T
+
+
+def _places_of(model, factor, level):
+    inputs = factor.inputs if level is None else (*factor.inputs, model.by)
+    return next(p for block, p in model.layout if (block.inputs, block.level) == (inputs, level))
 
 
 def _constant_of(model, level):

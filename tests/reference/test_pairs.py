@@ -10,7 +10,15 @@ import regviz
 from tests.reference.doors import figure_of, fit_of, marks_of, predictions_of, table_of, values
 from tests.reference.inference import Inference
 from tests.reference.model import LINEAR_IN_THE_TARGET, Model
-from tests.reference.pairs import ALLOWED, MODELS, REFUSED, model_of, pairs_tested_by, rows_of
+from tests.reference.pairs import (
+    MODELS,
+    PACKED,
+    REFUSED,
+    model_of,
+    pairs_tested_by,
+    rows_of,
+    with_gaps,
+)
 
 FORWARD_FOLDS = 2
 
@@ -28,6 +36,10 @@ class Case:
     @cached_property
     def inference(self):
         return Inference(self.model)
+
+    @property
+    def has_intervals(self):
+        return not (self.asked.subject and self.asked.penalty == "pooling")
 
     def draw(self, name, **look):
         figure = figure_of(name, self.fit, **look)
@@ -79,7 +91,7 @@ def held(model, count, **varied):
             levels, counts = np.unique(model.train[name], return_counts=True)
             rows[name] = levels[counts.argmax()]
         else:
-            rows[name] = model.train[name].mean()
+            rows[name] = 0.0 if name.endswith("_gap") else model.train[name].mean()
     for name, own in varied.items():
         rows[name] = own
     return rows
@@ -98,7 +110,7 @@ def vertices_of(figure, line, x_axis=None):
 
 
 def test_the_models_hold_every_pair():
-    assert set().union(*map(pairs_tested_by, MODELS)) == set(ALLOWED)
+    assert set().union(*map(pairs_tested_by, MODELS)) >= set(PACKED)
 
 
 # The reported numbers
@@ -122,7 +134,10 @@ def test_the_fit(case):
     same(fit.rss, expected.rss)
     same(fit.objective, expected.rss + model.lam * model.pen(expected.beta))
     same([fit.r_squared, fit.df], [expected.r_squared, expected.df])
-    same([fit.aic, fit.bic], expected.criteria)
+    if model.subject:
+        assert fit.aic is None and fit.bic is None
+    else:
+        same([fit.aic, fit.bic], expected.criteria)
     if model.sigma:
         same([fit.chi_squared, fit.chi_squared_df], [expected.rss, expected.residual_df])
     if model.order and not model.weights and not model.sigma:
@@ -150,6 +165,8 @@ def test_standard_errors_and_tests(case):
     tests = [(fit.f_test, lambda block: True)]
     for name in (*model.inputs, *model.adjust):
         tests.append((fit.input_tests[name], lambda block, name=name: name in block.inputs))
+    if model.interact:
+        tests.append((fit.interaction_tests[":".join(model.interact)], lambda b: b.factors))
     if model.by:
         is_separate = model.curves == "separate"
         tests.append((fit.group_test, lambda b: b.level if is_separate else b.is_offsets))
@@ -177,11 +194,14 @@ def test_leave_one_out(case):
 
 
 def test_predictions_and_their_intervals(case, folder):
-    model, new = case.model, rows_of(0, 12)
+    model, new = case.model, case.model.filled(with_gaps(case.model, rows_of(0, 12)))
     expected = model.response(model.fit.predict(new))
     same(case.fit.predict(table_of(new)), expected)
     written = predictions_of(case.asked, new, folder)
     same(written["prediction"], expected, 1e-6)
+    if not case.has_intervals:
+        assert "confidence_low" not in written.dtype.names
+        return
     intervals = case.inference.intervals(new, model.precisions(new))
     for kind, ends in zip(("confidence", "prediction"), intervals, strict=True):
         same_ends(case, [written[f"{kind}_low"], written[f"{kind}_high"]], ends)
@@ -204,6 +224,8 @@ def test_reading_back(case):
     rows, targets = rows[is_single], targets[is_single]
     found = {name: np.asarray(column)[is_single] for name, column in found.items()}
     same(found["solution"], rows["x"], 1e-6)
+    if not case.has_intervals:
+        return
     assert (
         np.diff([found[f"solution{end}"] for end in ("_low", "", "_high")], axis=0) > -1e-9
     ).all()
@@ -219,11 +241,21 @@ def test_reading_back(case):
 # The plotted numbers
 
 
-def shows_partial_residuals(case, name, rows, x, y):
-    """Each point is the curve at its own input and in its own group, plus its residual."""
+def told_by(model, label):
+    """Return what the label of a curve fixes: its group, or a value of an interacting input."""
+    if model.by:
+        return {model.by: label}
+    name, _, value = label.partition(" = ")
+    return {name: value.replace("−", "-")} if value else {}
+
+
+def shows_partial_residuals(case, name, figure, plot):
+    """Each point is its own curve at its own input, plus its residual."""
+    rows, x, y = points_of(plot, y_axis=figure.y)
     model, own = case.model, case.model.rows[rows]
     assert sorted(rows) == np.flatnonzero(model.is_used).tolist()
-    at = held(model, len(own), **{n: own[n] for n in (name, model.by) if n})
+    traced = model.interact if name in model.interact and not model.by else ()
+    at = held(model, len(own), **{n: own[n] for n in (name, model.by, *traced) if n})
     same(y, model.response(model.fit.predict(at) + model.fit.residuals(own)))
     if own[name].dtype.kind != "U":
         same(x, own[name])
@@ -233,9 +265,13 @@ def shows_curves(case, name, figure, plot):
     """The plot has the fit along this input, or each group's own curve."""
     model = case.model
     lines = {line.label: line for line in marks_of(plot, "Line")}
-    for level in np.unique(model.train[model.by]) if model.by else ["fit"]:
-        x, y = vertices_of(figure, lines[level], plot.x)
-        rows = held(model, len(x), **{name: x} | ({model.by: level} if model.by else {}))
+    labels = np.unique(model.train[model.by]) if model.by else ["fit"]
+    if name in model.interact and not model.by:
+        labels = [label for label in lines if " = " in label]
+        assert len(labels) == 3
+    for label in labels:
+        x, y = vertices_of(figure, lines[label], plot.x)
+        rows = held(model, len(x), **{name: x} | told_by(model, label))
         same(y, model.response(model.fit.predict(rows)))
 
 
@@ -243,7 +279,9 @@ def test_the_curve_and_its_bands(case):
     model = case.model
     figure = case.draw("fit", fit_view="along x")
     shows_curves(case, "x", figure, figure)
-    shows_partial_residuals(case, "x", *points_of(figure))
+    shows_partial_residuals(case, "x", figure, figure)
+    if not case.has_intervals or (model.interact and not model.by):
+        return
     group = {model.by: "b"} if model.by else {}
     figure = case.draw("fit", fit_view="along x", overlay="bands", group=group.get(model.by))
     for which, kind in enumerate(("confidence", "prediction")):
@@ -258,7 +296,7 @@ def test_effects(case):
     figure = case.draw("effects")
     assert {tile.input for tile in figure.tiles} == {*case.model.inputs, *case.model.adjust}
     for tile in figure.tiles:
-        shows_partial_residuals(case, tile.input, *points_of(tile, y_axis=figure.y))
+        shows_partial_residuals(case, tile.input, figure, tile)
         if tile.input != "h":
             shows_curves(case, tile.input, figure, tile)
 

@@ -13,6 +13,7 @@ from regviz.features.interactions import interacting_pairs
 from regviz.features.parameters.sharing import what_is_shared
 from regviz.figures.core.axes import shorten
 from regviz.gui.panels.data_controls.input_menus import InputMenus
+from regviz.gui.panels.feature_controls.sharing import can_share
 from regviz.gui.panels.formula_field import ColumnOrFormula, FormulaEntry
 from regviz.gui.panels.section import Section, State
 from regviz.gui.widgets.basics import configured, hbox, plain_label, tool_button, vbox
@@ -195,8 +196,8 @@ def declare_groups(section: Section) -> None:
     by, second, test = Choice(), Choice(), plain_label(name="muted", wrap=True)
 
     def show_test(state: State) -> None:
-        # A text that a drag can change takes two lines, so that the slider below stays still.
-        test.setMinimumHeight(2 * test.fontMetrics().lineSpacing())
+        # There is room for the longest text, so that the switches and sliders below stay still.
+        test.setMinimumHeight((3 if can_share(state) else 2) * test.fontMetrics().lineSpacing())
         test.setText(_verdict(state))
 
     tip = "A column that puts the rows in groups."

@@ -1,8 +1,11 @@
 """The window's layout, between runs and after a reset."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QTimer
 
 from regviz.gui.app import open_window
+from regviz.gui.panels.sidebar import Sidebar
 from regviz.workflow.examples import example
 from tests.gui.driver import User
 
@@ -50,3 +53,16 @@ def test_a_small_lambda_is_written_to_fit_its_field(user):
     for typed, shown in (("0.000148", "1.48e-4"), ("0.00015", "0.00015"), ("0.00148", "0.00148")):
         user.enter("lam", typed)
         assert user.control("lam").field.text() == shown
+
+
+def test_the_sidebar_does_not_scroll_at_720_pixels(user):
+    window = user.window
+    window.resize(1280, 720)
+    sidebar = window.findChild(Sidebar)
+    for path in (None, Path(__file__).parents[2] / "resources" / "examples" / "penguins.csv"):
+        if path:
+            user.open(path)
+            assert len(user.settings.features.inputs) > 2
+        for penalty in ("none", "lasso"):
+            user.penalty(penalty)
+            assert window.height() == 720 and not sidebar.verticalScrollBar().maximum()

@@ -67,7 +67,8 @@ def rebase_if_extreme(formula: Formula, span_of: Callable[[str], Span]) -> Formu
     def is_extreme(use: _Use, origin: float) -> bool:
         each = formula.groups.values if formula.groups else {}
         ends = ({name: end(values) for name, values in each.items()} for end in (np.min, np.max))
-        sizes = (use._replace(factor=use.factor.with_values(end)).size_at(origin) for end in ends)
+        uses = [use._replace(factor=use.factor.with_values(end)) for end in ends if end] or [use]
+        sizes = (own.size_at(origin) for own in uses)
         limit = 10.0 ** _MOST_DIGITS[use.operation]
         return any(size > limit or size < 1 / limit for size in sizes)
 

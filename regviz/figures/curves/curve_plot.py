@@ -260,8 +260,8 @@ class CurvePlot:
         held = on_held(sample, self.column.name, {name: self.held[name] for name in self.others})
         suspect = f"{counted(sample.suspect, 'row')} of totals or missing-value codes left out"
         remarks = [held, suspect if sample.suspect else "", self.off_the_axes(), sampled or remark]
-        figure = Figure(title, self.x.axis, self.y.axis, marks, joined(remarks))
-        return scatter.keyed(replace(figure, rows_in=scatter.rows_in))
+        x, y = self.x.axis, self.y.axis
+        return scatter.keyed(Figure(title, x, y, marks, joined(remarks), rows_in=scatter.rows_in))
 
     def subject_lines(self) -> list[Line]:
         """Lines through a sample of the rows would skip points, so many rows get none."""

@@ -121,9 +121,10 @@ def _curve(scene: Scene, column: Column) -> Figure:
     why_not = _why_not_added(plot)
     advice = why_not or ("click adds, right-click deletes" if look.overlay == "none" else "")
     hint = joined([figure.hint, advice if editing else ""])
+    touch = figure.touch
     if editing or (truth and not figure.grab):
-        figure = replace(figure, touch="edit" if editing and not why_not else "move")
-    return replace(figure, hint=hint, cells_at=_cells_at(plot))
+        touch = "edit" if editing and not why_not else "move"
+    return replace(figure, hint=hint, touch=touch, cells_at=_cells_at(plot))
 
 
 def _why_not_moved(plot: CurvePlot) -> str:

@@ -56,7 +56,7 @@ class _Reason(QWidget):
         self.remedy: Remedy | None = None
         self.text = configured(QLabel(textFormat=_PLAIN, wordWrap=True), objectName="muted")
         self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.button = QPushButton()
+        self.button = configured(QPushButton(), visible=False)
         column = QVBoxLayout(self)
         column.setContentsMargins(24, 4, 24, 4)
         column.setSpacing(12)
@@ -67,6 +67,8 @@ class _Reason(QWidget):
 
     def show_figure(self, figure: Figure) -> None:
         self.remedy = figure.remedy
+        if not (figure.message or self.text.text()):
+            return
         self.text.setText(without_flags(figure.message))
         self.button.setVisible(figure.remedy is not None)
         self.button.setText(figure.remedy.label.replace("&", "&&") if figure.remedy else "")

@@ -63,7 +63,7 @@ def main():
     user.penalty("lasso")
     rest("explore")
     lam = user.settings.penalization.lam
-    drag("lam", [lam * 10 ** (k / 4) for k in (*range(0, -9, -1), *range(-7, 5), 3, 2, 1, 0)])
+    drag("lam", [lam * 10 ** (k / 4) for k in (*range(0, -8, -1), *range(-6, 5), 3, 2, 1, 0)])
     rest()
     pictures, durations = zip(*frames, strict=True)
     palette = pictures[-1].quantize(255, Image.Quantize.FASTOCTREE)

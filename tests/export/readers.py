@@ -186,7 +186,8 @@ def run_r(scripts, folder, function="model$predict"):
     """For each script, what it printed and what its function gives; in one process."""
     if not _has_glmnet():
         pytest.skip("R with glmnet is not installed")
-    lines = ["new <- list()"]
+    # Compiling a long expression takes R longer than computing it once or twice.
+    lines = ["invisible(compiler::enableJIT(0))", "new <- list()"]
     for name, values in cells().items():
         lines.append(f"new[[{_r_value(name)}]] <- c({', '.join(map(_r_value, values))})")
     for index, script in enumerate(scripts):

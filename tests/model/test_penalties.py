@@ -1,9 +1,9 @@
 """Every penalty in the catalogue, and one from outside it, must agree with these definitions."""
 
 import itertools
+import runpy
 import shutil
 import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -75,8 +75,12 @@ def independently(fit):
         fits = (mask * np.linalg.lstsq(A * mask, y)[0] for mask in masks)
         return min((b for b in fits if pen(b) <= fit.position[0]), key=objective)
     b = np.zeros(A.shape[1])
-    for _, step in itertools.product(range(400), np.eye(len(b))):
-        b = b + step * minimize_scalar(lambda t, b=b, step=step: objective(b + t * step)).x
+    for _ in range(400):
+        before = objective(b)
+        for step in np.eye(len(b)):
+            b = b + step * minimize_scalar(lambda t, b=b, step=step: objective(b + t * step)).x
+        if objective(b) >= before:
+            break
     return b
 
 
@@ -129,19 +133,21 @@ def test_its_range_runs_from_the_simplest_fit_to_nearly_least_squares(fitted):
         assert not simplest.any()
 
 
-@pytest.mark.parametrize(
-    ("write", "program"), [(python_script, sys.executable), (r_script, "Rscript")], ids=["py", "R"]
-)
-def test_its_script_makes_the_same_fit_or_is_refused(fitted, write, program, tmp_path):
+@pytest.mark.parametrize("write", [python_script, r_script], ids=["py", "R"])
+def test_its_script_makes_the_same_fit_or_is_refused(fitted, write, tmp_path, capfd):
     fit = fitted(standardize=True)
     if isinstance(fit.penalty, SecondDifferences):
         with pytest.raises(ValueError, match="has no"):
             write(fit)
         return
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not installed")
     (script := tmp_path / "fit.txt").write_text(write(fit), encoding="utf-8")
-    printed = subprocess.check_output([program, script], text=True).splitlines()
+    if write is python_script:
+        runpy.run_path(str(script), run_name="__main__")
+    elif shutil.which("Rscript"):
+        subprocess.run(["Rscript", script], check=True)
+    else:
+        pytest.skip("R is not installed")
+    printed = capfd.readouterr().out.splitlines()
     coefficients = [float(line.split()[0]) for line in printed[1 : 1 + len(fit.design.names)]]
     np.testing.assert_allclose(coefficients, fit.scaled_coefficients, atol=1e-6)
 

@@ -60,11 +60,11 @@ class Polynomial(Block):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self._names(self.family)
+        return _names(self, self.family)
 
     @property
     def original_names(self) -> tuple[str, ...]:
-        return self._names(POWERS)
+        return _names(self, POWERS)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -72,10 +72,7 @@ class Polynomial(Block):
 
     @property
     def original_labels(self) -> tuple[str, ...]:
-        return tuple(
-            "·".join(self.spans[j].name + (superscript(k) if k > 1 else "") for j, k in term)
-            for term in self.terms
-        )
+        return _labels(self)
 
     def evaluate(self, columns: Columns) -> Floats:
         return np.array(self._stable_terms([columns[span.name] for span in self.spans]))
@@ -188,11 +185,6 @@ class Polynomial(Block):
                 exact[()] -= math.prod((p[0] for p in powers), start=coefficient)
         return exact
 
-    def _names(self, family: Family) -> tuple[str, ...]:
-        return tuple(
-            "*".join(family.name(self.spans[j].name, k) for j, k in term) for term in self.terms
-        )
-
     def _stable_terms(self, inputs: Sequence[Values]) -> list[Values]:
         family, mappings = self.written_as(Form.STABLE)
 
@@ -207,6 +199,21 @@ class Polynomial(Block):
             return at(inputs)
         at_origin = at([x[:1] * 0.0 for x in inputs])
         return [value - origin for value, origin in zip(at(inputs), at_origin, strict=True)]
+
+
+@lru_cache(maxsize=16)
+def _names(block: Polynomial, family: Family) -> tuple[str, ...]:
+    return tuple(
+        "*".join(family.name(block.spans[j].name, k) for j, k in term) for term in block.terms
+    )
+
+
+@lru_cache(maxsize=16)
+def _labels(block: Polynomial) -> tuple[str, ...]:
+    return tuple(
+        "·".join(block.spans[j].name + (superscript(k) if k > 1 else "") for j, k in term)
+        for term in block.terms
+    )
 
 
 @lru_cache(maxsize=128)

@@ -117,7 +117,8 @@ def _names(lines: _Lines, terms: Ints, trace: Trace, y: Axis) -> list[Mark]:
     """Return the names of these terms in the margin, each tied to the end of its line."""
     is_left, x = trace.knob == "lam", trace.axis
     # Each line ends with its most flexible fit, and then a gap.
-    last = [int(np.flatnonzero(lines.terms == j)[-2]) for j in terms.tolist()]
+    gaps = dict(zip(lines.drawn.tolist(), np.isnan(lines.x).nonzero()[0].tolist(), strict=True))
+    last = [gaps[j] - 1 for j in terms.tolist()]
     ends = lines.x[last].tolist()
     end_heights = np.fmax(np.fmin(lines.y[last], y.high), y.low).tolist()
     beside = x.low if is_left else x.high

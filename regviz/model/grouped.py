@@ -273,11 +273,10 @@ class GroupedFits:
     def spread(self, root: Floats, rows: Ints) -> Arrow:
         """Return some rows of `root`, in any form of the terms, with the groups' columns apart."""
         own = self.problem.layout.own
-        owners = self.problem.place(
-            np.indices(own.shape)[0] * 1.0, 0.0 * self.problem.layout.shared
-        )
-        groups, (left, right) = np.append(0, owners)[rows], np.hsplit(root[rows], [own.shape[1]])
-        return Arrow.of(left, np.arange(len(rows)), groups.astype(np.intp), len(own), right)
+        owners, (left, right) = np.zeros(len(root), np.intp), np.hsplit(root[rows], [own.shape[1]])
+        # The place `NO_TERM` falls on the intercept's row, which has no own part.
+        owners[1 + own] = np.arange(len(own))[:, None]
+        return Arrow.of(left, np.arange(len(rows)), owners[rows], len(own), right)
 
     def variances(self, terms: Floats, lams: Floats) -> Floats:
         """Return the variance over σ² of the curve at each row and λ. It is also the leverage."""

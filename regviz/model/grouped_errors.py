@@ -53,7 +53,7 @@ class GroupedHC3(_OfArrows, HC3):
     def test(self, directions: Any, effects: Floats) -> FTest | None:
         return self._wald(directions, effects)
 
-    def test_against(self, smaller: GroupedFits, directions: Arrow) -> FTest | None:
+    def test_against(self, smaller: GroupedFits, directions: Any) -> FTest | None:
         """Return Box's test. The tested part of the hat matrix is the difference of two others."""
         whole, rest = (self.coordinates(fits) for fits in (self.fits, smaller))
         lost = whole.norms() ** 2 - rest.norms() ** 2
@@ -147,10 +147,13 @@ def _decompose(
 
 def _entries(stacks: list[tuple[Ints, Floats]]) -> tuple[Ints, Ints, Floats]:
     """Number the vectors that are not 0. Return the number, the row and the value of each entry."""
-    kept = [(places, U, *np.nonzero(U.any(axis=1))) for places, U in stacks]
-    sizes = np.concatenate([np.full(len(g), places.shape[1]) for places, _, g, _ in kept])
-    rows = np.concatenate([places[g].ravel() for places, _, g, _ in kept])
-    values = np.concatenate([U[g, :, k].ravel() for _, U, g, k in kept])
+    lines, vectors = [], []
+    for places, U in stacks:
+        which, column = np.nonzero(U.any(axis=1))
+        lines.append(places[which])
+        vectors.append(U[which, :, column].ravel())
+    sizes = np.concatenate([np.full(*part.shape) for part in lines])
+    rows, values = np.concatenate([part.ravel() for part in lines]), np.concatenate(vectors)
     return np.repeat(np.arange(len(sizes)), sizes), rows, values
 
 

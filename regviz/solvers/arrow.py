@@ -39,7 +39,7 @@ class Arrow:
         from scipy.sparse import csr_array
 
         matrix = csr_array((factors, (sums, rows)), (sums.max(initial=-1) + 1, len(self)))
-        return Arrow(matrix @ self.own, matrix @ self.shared)
+        return Arrow(matrix @ self.own, np.asarray(matrix @ self.shared))
 
     def norms(self) -> Floats:
         return np.asarray(np.sqrt(self.own.power(2).sum(axis=1) + (self.shared**2).sum(axis=1)))

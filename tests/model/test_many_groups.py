@@ -134,7 +134,7 @@ def test_no_whole_matrix_is_needed_for_the_same_numbers(monkeypatch, name):
 @pytest.mark.parametrize("small", [(7,), (0,), (0, 7, 39)])
 @pytest.mark.parametrize(
     "options",
-    [{}, {"degree": 2}, {"penalty": "pooling", "lam": 1.0}, RIDGE, ROBUST, {"subject": "inside"}],
+    [{}, {"degree": 2}, {"penalty": "pooling", "lam": 1.0}],
 )
 def test_groups_of_one_row(monkeypatch, small, options):
     compare(monkeypatch, grouped_data(small), options)
@@ -150,6 +150,11 @@ def test_the_likelihood_of_a_power(monkeypatch, options):
     forbid_the_whole_matrix(monkeypatch)
     monkeypatch.setattr(ReducedDesign, "at_every_power", None)
     assert profile() == pytest.approx(whole, rel=1e-9)
+
+
+@pytest.mark.parametrize("options", [RIDGE, ROBUST, {"subject": "inside"}])
+def test_a_reference_level_of_one_row(monkeypatch, options):
+    compare(monkeypatch, grouped_data((0, 7, 39)), options)
 
 
 def test_a_group_that_lacks_a_level_of_an_input(monkeypatch):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from regviz.analysis.estimates.coefficients import ordinary_sizes
+from regviz.analysis.estimates.f_tests import group_test
 from regviz.analysis.estimates.inference import influence
 from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.selection.power_profile import power_profile
@@ -200,6 +201,14 @@ def test_too_many_coupled_terms_are_refused_before_the_whole_matrix(monkeypatch,
 def test_robust_tests_of_long_groups_are_walds(monkeypatch):
     monkeypatch.setattr(covariance, "_WALD_LEVERAGE", np.inf)
     compare(monkeypatch, grouped_data(), {**ROBUST, "adjust": ["z"]})
+
+
+@pytest.mark.parametrize(("each", "is_tested"), [(4, False), (20, True)])
+def test_many_groups_of_few_subjects_have_no_joint_test(each, is_tested):
+    g, (x, y) = np.repeat(np.arange(12), 2 * each), np.random.default_rng(0).random((2, 24 * each))
+    data = {"g": [f"g{k}" for k in g], "s": np.arange(len(g)) // 2, "x": x, "y": y}
+    fit = answer_for(data, x="x", subject="s", curves="parallel").fit
+    assert (group_test(fit) is not None) == is_tested
 
 
 def test_two_hundred_groups_are_fitted_as_by_nlme():

@@ -22,6 +22,9 @@ from regviz.model.problem import ALIASED
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.nonlinear.search import FINE, FINE_STEPS
 
+# A test of k terms of the groups needs this many times √k subjects in each group, if k is large.
+_SUBJECTS_PER_ROOT, _MANY_GROUP_TERMS = 4, 10
+
 
 def residual_sd(fit: FittedModel) -> float | None:
     """For least squares with rows to spare, as is `adjusted_r_squared`."""
@@ -89,11 +92,22 @@ def simpler_curves(fit: FittedModel) -> Curves:
 
 
 def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
-    if not (len(terms) and has_tests(fit)):
+    if not (len(terms) and has_tests(fit)) or _has_few_subjects_each(fit, terms):
         return None
     if not fit.fitted_parameters:
         return _by_group(fit, terms) if fit.errors_by_group else _wald(fit, terms)
     return _beside_parameters(fit, terms)
+
+
+def _has_few_subjects_each(fit: FittedModel, terms: Sequence[int]) -> bool:
+    """Wald's test of many groups' terms rejects too often when each group has few subjects."""
+    count, sample = np.count_nonzero(np.asarray(terms) >= len(fit.design.shared)), fit.sample
+    if count < _MANY_GROUP_TERMS or not isinstance(fit.covariance, BySubject):
+        return False
+    assert sample.subjects is not None and sample.group_column is not None
+    cells = np.stack([sample.group_column.values, sample.subjects.codes])[:, sample.training]
+    each = np.unique(np.unique(cells, axis=1)[0], return_counts=True)[1]
+    return bool(_SUBJECTS_PER_ROOT * math.sqrt(count) * np.mean(1 / each) > 1)
 
 
 def _beside_parameters(fit: FittedModel, terms: Sequence[int]) -> FTest | None:

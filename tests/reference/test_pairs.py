@@ -256,6 +256,8 @@ def shows_partial_residuals(case, name, figure, plot):
     assert sorted(rows) == np.flatnonzero(model.is_used).tolist()
     traced = model.interact if name in model.interact and not model.by else ()
     at = held(model, len(own), **{n: own[n] for n in (name, model.by, *traced) if n})
+    if {*model.inputs, *model.adjust} == set(traced):
+        at = own  # With no input to adjust for, the points are the data.
     same(y, model.response(model.fit.predict(at) + model.fit.residuals(own)))
     if own[name].dtype.kind != "U":
         same(x, own[name])

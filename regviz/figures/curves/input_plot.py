@@ -156,7 +156,7 @@ def _error_bars(plot: CurvePlot) -> tuple[list[Mark], str]:
         low, high = plot.y.edge(y - sigma[drawn]), plot.y.edge(y + sigma[drawn])
         if not groups:
             return [Bars(x, low, high, 1.2, ink="train", opacity=0.8)]
-        codes = groups.column.values[drawn].astype(np.intp)
+        codes = groups.of(drawn)
         return [
             Bars(x[p], low[p], high[p], 1.2, ink=groups.ink(codes[p[0]]), opacity=0.7)
             for p in groups.alike(codes, by_shape=False)

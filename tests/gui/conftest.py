@@ -1,4 +1,5 @@
 import gc
+import math
 import sys
 from importlib.resources import files
 
@@ -7,7 +8,9 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QFont, QFontDatabase
 from PySide6.QtWidgets import QApplication
 
+from regviz.analysis.selection import curves
 from regviz.gui.app import open_window
+from regviz.gui.engine import slow_lane
 from regviz.workflow.examples import example
 from tests.gui.driver import User
 
@@ -27,6 +30,10 @@ def launch(qtbot, font, tmp_path, monkeypatch):
     monkeypatch.setenv("REGVIZ_HOME", str(tmp_path / "home"))
     # Good news fades after a few seconds, which a slow machine could take to look at it.
     monkeypatch.setattr("regviz.gui.widgets.notices._MENTION_MS", 10**7)
+    # Or the machine's speed would decide how many spare plots a test builds.
+    monkeypatch.setattr("regviz.gui.controllers.plot_area.plots._BUILD_PAUSE_MS", 10**7)
+    # Or how often it draws an unfinished study. `partial_results` brings those back.
+    monkeypatch.setattr(slow_lane, "_PUBLISH_SECONDS", math.inf)
     users = []
 
     def start(settings=None):
@@ -51,6 +58,27 @@ def launch(qtbot, font, tmp_path, monkeypatch):
 @pytest.fixture
 def user(launch):
     return launch()
+
+
+@pytest.fixture
+def partial_results(launch, monkeypatch):
+    monkeypatch.setattr(slow_lane, "_PUBLISH_SECONDS", 0.1)
+
+
+@pytest.fixture
+def short_sweeps(monkeypatch):
+    """Each edit waits for the error at every size of basis. Few tests look at the large sizes."""
+    suited = curves.suited_size
+    monkeypatch.setattr(curves, "suited_size", lambda *model: min(suited(*model), 3))
+
+
+@pytest.fixture
+def few_refits(monkeypatch):
+    """For the tests that walk through every page."""
+    monkeypatch.setattr("regviz.analysis.resampling.refits.REPEATS", 40)
+    monkeypatch.setattr("regviz.analysis.resampling.bias_variance.REPEATS", 5)
+    monkeypatch.setattr("regviz.analysis.resampling.bias_variance._SWEEP_REPEATS", 5)
+    monkeypatch.setattr("regviz.analysis.resampling.learning.DRAWS", 1)
 
 
 @pytest.fixture

@@ -8,13 +8,7 @@ from regviz.gui.panels.trays.theory import EffectBar
 from regviz.workflow.examples import example
 from regviz.workflow.opening import opened_table
 
-
-@pytest.fixture(autouse=True)
-def few_refits(monkeypatch):
-    monkeypatch.setattr("regviz.analysis.resampling.refits.REPEATS", 40)
-    monkeypatch.setattr("regviz.analysis.resampling.bias_variance.REPEATS", 5)
-    monkeypatch.setattr("regviz.analysis.resampling.bias_variance._SWEEP_REPEATS", 5)
-    monkeypatch.setattr("regviz.analysis.resampling.learning.DRAWS", 1)
+pytestmark = pytest.mark.usefixtures("few_refits")
 
 
 def as_first_opened(name):

@@ -154,6 +154,7 @@ def test_space_sorts_the_table_by_the_current_column(user):
         assert grid.cells.row_at(0) == extreme
 
 
+@pytest.mark.usefixtures("few_refits")
 def test_the_topics_can_be_stepped_through(user):
     seen, offered = [], user.window.pages.offered
     for _ in offered:
@@ -162,6 +163,7 @@ def test_the_topics_can_be_stepped_through(user):
     assert seen == offered and user.window.pages.topic == "explore"
 
 
+@pytest.mark.usefixtures("few_refits")
 def test_no_page_flashes_a_window_of_its_own_and_takes_the_focus(user, qapp):
     class Watch(QObject):
         def eventFilter(self, watched, event):

@@ -153,6 +153,7 @@ def test_a_problem_is_seen_while_the_sidebar_is_hidden(user):
     assert "degree" in user.notice("problem").text
 
 
+@pytest.mark.usefixtures("few_refits")
 def test_every_page_fits_a_small_screen_beside_a_lesson_with_its_topics_whole(user):
     user.present()
     user.menu("Ridge")

@@ -69,6 +69,7 @@ def test_play_runs_to_the_end_as_one_step_to_undo(launch):
     assert user.settings.features.degree == 28
 
 
+@pytest.mark.usefixtures("few_refits")
 def test_every_page_fits_a_small_screen(user):
     for topic in TOPICS:
         user.show(topic)

@@ -112,6 +112,7 @@ def test_dragging_on_the_map_moves_both_sliders(user):
     assert user.control("lam").value == pytest.approx(0.01, rel=0.1)
 
 
+@pytest.mark.usefixtures("partial_results", "few_refits")
 def test_every_page_shows_the_current_fit(user):
     user.penalty("lasso")
     for topic in TOPICS:

@@ -2,6 +2,11 @@ import numpy as np
 import pytest
 
 
+@pytest.fixture(autouse=True)
+def short_sweeps(short_sweeps):
+    """The tests in this folder are about the controls."""
+
+
 @pytest.fixture
 def columns():
     """Three groups with different slopes, a year with four values, and a positive target."""

@@ -47,7 +47,7 @@ class GroupLayout:
             return None
         layout = GroupLayout(design, own, np.setdiff1d(np.arange(terms), own), gradient)
         width = min(layout.width, 2 * own.shape[1] + 1)
-        return layout if (width + 1) ** 2 <= 4 * terms and 2 * len(layout.shared) <= terms else None
+        return layout if (width + 1) ** 2 <= 4 * terms and 3 * len(layout.shared) <= terms else None
 
     @property
     def width(self) -> int:

@@ -194,8 +194,15 @@ def test_what_couples_the_groups_uses_the_whole_matrix(monkeypatch, name):
 def test_too_many_coupled_terms_are_refused_before_the_whole_matrix(monkeypatch, penalty):
     forbid_the_whole_matrix(monkeypatch)
     monkeypatch.setattr(reduced_design, "MAX_COUPLED_TERMS", 78)
+    size = {"size": 3} if penalty == "subset" else {}
     with pytest.raises(RegvizError, match=r"This model has 79\. Use pooling"):
-        answer_for(grouped_data(), x="x", subject="none", penalty=penalty)
+        answer_for(grouped_data(), x="x", subject="none", penalty=penalty, **size)
+
+
+def test_the_size_of_a_subset_of_many_groups_must_be_given(monkeypatch):
+    forbid_the_whole_matrix(monkeypatch)
+    with pytest.raises(RegvizError, match="Give the size"):
+        answer_for(grouped_data(), x="x", subject="none", penalty="subset")
 
 
 def test_robust_tests_of_long_groups_are_walds(monkeypatch):

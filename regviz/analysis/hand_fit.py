@@ -33,7 +33,7 @@ class HandFit:
         return self.fit.problem.to_stable(self.scaled)
 
     def predict_terms(self, terms: Floats) -> Floats:
-        return self.fit.problem.predict(terms, self.stable) + self.level
+        return self.fit.problem.through_mean(terms, self.stable) + self.level
 
     @property
     def size(self) -> int:

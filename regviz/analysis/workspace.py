@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from regviz.analysis.selection import choosing, curves, validation
 from regviz.analysis.selection.current_error import choice_notes
@@ -19,6 +19,7 @@ from regviz.features.formulas import numeric_names
 from regviz.features.parameters.sharing import for_groups, require_held_in_groups
 from regviz.model.criteria import why_no_criteria
 from regviz.model.fit import FittedModel
+from regviz.model.losses.catalog import build_path, loss_named
 from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters, optimum
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
@@ -32,6 +33,7 @@ from regviz.model.resolved import (
     require_used,
     resolve,
 )
+from regviz.model.reweighted_fit import build_fit
 from regviz.model.rows.categories import check_categories, crossed_columns
 from regviz.model.rows.derived import formulas_among, with_derived
 from regviz.model.rows.point_edits import apply_point_edits
@@ -48,6 +50,7 @@ from regviz.model.settings import (
 
 # A search of the subsets of so few terms ends at once.
 _MOST_TERMS_AWAITED = 12
+_UNTUNED: dict[str, Any] = {"power": 1.0, "threshold": None, "quantile": 0.5}
 
 
 class _Choice(NamedTuple):
@@ -90,10 +93,11 @@ class Workspace:
         return self._sample(resolve(settings))
 
     def reduced(self, settings: Settings) -> ReducedDesign:
-        return self._design(self._with_optimum(self._with_best_power(resolve(settings))[0]))
+        model = self._with_optimum(self._with_best_power(resolve(settings))[0])
+        return self._design(self._with_setting(model))
 
     def _sample(self, model: Resolved) -> Sample:
-        data, features = replace(model.settings.data, power=1.0), model.features
+        data, features = replace(model.settings.data, **_UNTUNED), model.features
         table, truth = self.table(data)
         check_parameters(features, table.names if features.parameters else ())
         # The input of a ready-made curve may itself be a formula.
@@ -107,7 +111,7 @@ class Workspace:
 
         def build() -> Sample:
             named = (x for x in used if x != data.by or not crossed_columns(data))
-            derived = formulas_among((data.target, *named, data.weighted_by), table)
+            derived = formulas_among((data.target, *named, data.weighted_by, data.sized_by), table)
             check_categories(
                 data, table, used, [*formulas, *(derived[x] for x in used if x in derived)]
             )
@@ -126,6 +130,8 @@ class Workspace:
             sample = plain = self._sample(model)
             if power != 1:
                 sample = self._powered((plain, power), lambda: plain.powered(power))
+            if (knob := plain.likelihood.knob) and (setting := model.settings.value(knob)):
+                sample = self._powered((plain, setting), lambda: plain.tuned(setting))
             reduced = ReducedDesign(sample, model.features)
             reduced.expect_other_powers()
             return reduced
@@ -139,6 +145,15 @@ class Workspace:
         plain = self._design(self._with_optimum(model.changed(power=1.0)))
         profile = self.studies.finish(power_profile(plain))
         return model.changed(power=profile.best), profile.doubts
+
+    def _with_setting(self, model: Resolved) -> Resolved:
+        """Return the model with a number for the knob of its loss."""
+        knob = loss_named(model.settings.data.loss).knob
+        if knob is None or model.settings.value(knob) is not None:
+            return model
+        reduced = self._design(model)
+        usual = partial(reduced.sample.likelihood.usual_setting, reduced.problem(Penalization()))
+        return model.changed(**{knob: reduced.memo(knob, usual)})
 
     def _with_group_parameters(self, model: Resolved) -> Resolved:
         features = model.features
@@ -178,7 +193,7 @@ class Workspace:
             searched = searched or reduced.memo(key, lambda: next(search.run()))
         # The path keeps what was found alive, so its identity cannot be taken by another.
         return reduced.memo(
-            (Path, anywhere, id(searched)), lambda: Path(problem, anywhere, searched)
+            (Path, anywhere, id(searched)), lambda: build_path(problem, anywhere, searched)
         )
 
     def clear(self) -> None:
@@ -198,7 +213,7 @@ class Workspace:
         model, on_power = self._with_best_power(resolve(settings))
         knob, rule = PENALTIES[settings.penalization.penalty].knob, settings.rule
         df = settings.penalization.df
-        model = self._with_df(self._with_optimum(model), df)
+        model = self._with_df(self._with_setting(self._with_optimum(model)), df)
         # A rule is for the knob being studied. A λ or size that is missing is chosen regardless.
         studied, choice = curves.studied_knob(model.settings), _Choice(model)
         is_by_criterion = rule in curves.CRITERIA and rule != choosing.default_rule(settings)
@@ -218,7 +233,7 @@ class Workspace:
         notes = notes if reduced.design.names else ()
         remarks = Remarks(doubts, notes) if doubts or notes else settings.remarks
         chosen = replace(chosen, rule=choice.pending, remarks=remarks)
-        return FittedModel(chosen, reduced, path, choice.rule)
+        return build_fit(chosen, reduced, path, choice.rule)
 
     def _with_df(self, model: Resolved, df: float | None) -> Resolved:
         if df is None:

@@ -44,6 +44,9 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "nonzero": fit.nonzero,
         "lambda": fit.lam,
         "size": int(fit.position[0]) if knob == "size" else None,
+        "loss": fit.sample.data.loss,
+        "threshold": fit.sample.data.threshold,
+        "deviance": fit.rss,
         "rss": fit.rss,
         "objective": fit.rss + fit.penalty_cost,
         "r_squared": fit.r_squared,
@@ -82,7 +85,8 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         **notes_record(notes),
     }
     if fitted:
-        record["fitted"] = fit.fitted[fit.sample.training].tolist()
+        rows = np.flatnonzero(fit.sample.training)
+        record["fitted"] = fit.likelihood.expected(rows, fit.fitted[rows]).tolist()
     return {key: _strict(value) for key, value in record.items()}
 
 

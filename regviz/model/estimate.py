@@ -15,6 +15,7 @@ from regviz.features.parameters.parametric import Gradient, Parametric
 from regviz.model.criteria import information_criteria, rounding_error, why_no_criteria
 from regviz.model.grouped import GroupedFits
 from regviz.model.likelihood.likelihood import NO_DF
+from regviz.model.losses.observations import total_loss
 from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters, is_at_kink
 from regviz.model.path import Path, position_of
 from regviz.model.problem import Coefficients
@@ -62,6 +63,8 @@ class PointEstimate:
         self.position = position_of(settings.penalization)
         self.lam = float(self.position[0]) if path.penalty.knob == "lam" else 0.0
         self.is_least_squares = bool(path.is_least_squares(self.position)[0])
+        self.is_unpenalized = bool(path.is_unpenalized(self.position)[0])
+        """Under squared error this is the same as `is_least_squares`."""
         self.parameters = {p.name: p.value or 0.0 for p in reduced.features.parameters}
         self.fitted_parameters = fitted_names(reduced.features)
         self.has_group_parameters = has_group_parameters(reduced.features)
@@ -77,14 +80,17 @@ class PointEstimate:
 
     @lazy
     def _linearized(self) -> Self:
+        reduced, plain = self.with_gradient(), Penalization()
+        path = Path(reduced.problem(plain), plain)
+        return type(self)(replace(self.settings, penalization=plain), reduced, path)
+
+    def with_gradient(self) -> ReducedDesign:
         parametric = Parametric.of(self.design, self.fitted_parameters)
         reduced = self.reduced.extended(
             Gradient(parametric, self.parameters, self.solution.stable[0], self.sample.span)
         )
         reduced.features = replace(reduced.features, parameters=())
-        plain = Penalization()
-        path = Path(reduced.problem(plain), plain)
-        return type(self)(replace(self.settings, penalization=plain), reduced, path)
+        return reduced
 
     @property
     def key(self) -> tuple[Hashable, ...]:
@@ -128,7 +134,7 @@ class PointEstimate:
     def left_out(self) -> Mask:
         """Least squares gives 0 and no error to the terms that small groups cannot determine."""
         return (
-            self.problem.left_out if self.is_least_squares else np.zeros_like(self.problem.constant)
+            self.problem.left_out if self.is_unpenalized else np.zeros_like(self.problem.constant)
         )
 
     @lazy
@@ -141,15 +147,15 @@ class PointEstimate:
     @lazy
     def train_mse(self) -> float:
         train = self.reduced.train
-        return float(self.problem.squared_error(train, self.solution.stable)[0]) / train.weight
+        return float(total_loss(self.problem, train, self.solution)[0]) / train.weight
 
     @lazy
     def test_mse(self) -> float | None:
         if (test := self.reduced.test) is None:
             return None
-        return float(self.problem.squared_error(test, self.solution.stable)[0]) / test.weight
+        return float(total_loss(self.problem, test, self.solution)[0]) / test.weight
 
-    @property
+    @lazy
     def null_mse(self) -> float:
         """Return the training error of a model that has only this one's intercept, if any."""
         return self.problem.total_squares / self.reduced.train.weight
@@ -163,7 +169,8 @@ class PointEstimate:
         """Return the RSS to full precision. For least squares that reads the rows."""
         if self._polished is None:
             return self.rss_unrefined
-        return self.likelihood.deviance(self.sample.training, self._polished.residuals)
+        weights, squares = self.sample.weights.of(self.sample.training), self._polished.residuals**2
+        return float(squares.sum() if weights is None else weights @ squares)
 
     @lazy
     def penalty_cost(self) -> float:
@@ -213,7 +220,7 @@ class PointEstimate:
     @property
     def proven(self) -> bool:
         """Return False if the penalty's search has not ruled out every other answer."""
-        return self.is_least_squares or self.path.is_proven(float(self.position[0]))
+        return self.is_unpenalized or self.path.is_proven(float(self.position[0]))
 
     @lazy
     def smoother(self) -> Smoother | None:
@@ -264,7 +271,7 @@ class PointEstimate:
     @lazy
     def original_unrefined(self) -> Floats:
         """Return `original` without reading the rows. Least squares then loses a few digits."""
-        if self.is_least_squares:
+        if self.is_unpenalized:
             whole, form = self.stable_with_intercept, Form.STABLE
         else:
             # Going by the penalised terms keeps their zeros exact.
@@ -297,7 +304,12 @@ class PointEstimate:
 
     def predict_terms(self, terms: Floats, stable: Floats | None = None) -> Floats:
         """Predict from stable terms, with the fit's coefficients or with other `stable` ones."""
-        return self.problem.predict(terms, self.stable_coefficients if stable is None else stable)
+        stable = self.stable_coefficients if stable is None else stable
+        return self.problem.through_mean(terms, stable) + self._shift
+
+    @lazy
+    def _shift(self) -> float:
+        return float(np.ravel(self.solution.shift)[0])
 
     @lazy
     def fitted(self) -> Floats:
@@ -330,7 +342,7 @@ class PointEstimate:
     @property
     def stable_with_intercept(self) -> Floats:
         centre, stable = self.problem.centre, self.solution.stable[0]
-        return np.append(centre[-1] - centre[:-1] @ stable, stable)
+        return np.append(centre[-1] + self._shift - centre[:-1] @ stable, stable)
 
     @lazy
     def root(self) -> Floats:

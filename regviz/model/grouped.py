@@ -18,6 +18,7 @@ from regviz.model.problem import ALIASED, Coefficients, Problem
 from regviz.solvers.arrow import Arrow
 from regviz.solvers.elimination import Elimination, orthonormalize
 from regviz.solvers.grouped_rows import ReducedGroups
+from regviz.solvers.reduction import ReducedRows
 from regviz.solvers.rounding import DEPENDENT
 
 _WHOLE = ("stable_terms", "scaled_terms", "target", "Z", "y", "_scaled_sizes")
@@ -35,7 +36,9 @@ class GroupedProblem(Problem):
         intercept: bool,
         standardize: bool,
         free: list[int],
+        scale: Floats | None = None,
     ) -> None:
+        self.training = rows
         self.rows, self.layout, self.design, self.intercept = rows, layout, layout.design, intercept
         self.standardize, self.free = standardize, free
         self.memo, self._refits = Memo(8), Memo(256)
@@ -46,6 +49,11 @@ class GroupedProblem(Problem):
         norms = self.term_norms(Form.PENALIZED)
         self.constant = norms == 0
         self.scale = np.where(standardize & ~self.constant, norms / np.sqrt(rows.weight), 1.0)
+        self.scale = self.scale if scale is None else scale
+
+    def reweighted(self, rows: ReducedRows) -> Problem:
+        assert isinstance(rows, ReducedGroups)
+        return GroupedProblem(rows, self.layout, self.intercept, False, self.free, self.scale)
 
     def term_norms(self, form: Form) -> Floats:
         """Return the norms of the terms, centred if there is an intercept. A constant one has 0."""
@@ -82,7 +90,9 @@ class GroupedProblem(Problem):
 
     @lazy
     def _whole(self) -> Problem:
-        return Problem(self.rows, self.design, self.intercept, self.standardize, self.free)
+        return Problem(
+            self.rows, self.design, self.intercept, self.standardize, self.free, self.scale
+        )
 
     def without(self, terms: Sequence[int] | Ints) -> "GroupedFits":
         """Return least squares with some terms left out."""

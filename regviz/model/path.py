@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,7 @@ from regviz.model.penalties.parts import Directions, LinearInTarget, Quadratic, 
 from regviz.model.problem import Coefficients, Problem, at_mean_level
 from regviz.model.settings import LEAST_LAMBDA, Penalization
 from regviz.model.smoother import GroupedSmoother, Smoother, smoother
+from regviz.solvers.optimality import check_optimality
 
 _GRID_POINTS = 101
 _FURTHER_POINTS_PER_DECADE, _MOST_FURTHER_POINTS = 10, 200
@@ -39,9 +41,7 @@ class Path:
 
     def at(self, values: Floats) -> Coefficients:
         solved, absent = self._solved(values), self.problem.absent_levels
-        return (
-            Coefficients(solved.scaled, at_mean_level(solved.stable, absent)) if absent else solved
-        )
+        return replace(solved, stable=at_mean_level(solved.stable, absent)) if absent else solved
 
     def _solved(self, values: Floats) -> Coefficients:
         problem = self.problem
@@ -66,10 +66,24 @@ class Path:
         return self.problem.plain_fits if isinstance(self.problem, GroupedProblem) else None
 
     def is_least_squares(self, values: Floats) -> Mask:
+        return self.is_unpenalized(values)
+
+    def is_unpenalized(self, values: Floats) -> Mask:
         """Return where the penalty declares least squares, or has no term to act on."""
         if not self.problem.penalized.any():
             return np.ones(len(values), bool)
         return self.penalty.is_least_squares(values)
+
+    def meets_conditions(self, value: float, fit: Coefficients) -> bool:
+        """Check one fit, before any refit, by its optimality conditions."""
+        problem, stable = self.problem, fit.stable[0]
+        is_plain = bool(self.is_least_squares(np.array([value]))[0])
+        fits = self.plain_fits if is_plain else self.penalty.by_group if value else None
+        if fits := fits or (self.penalty.by_group if problem.design.pooled else None):
+            return fits.is_optimal(value, stable)
+        if is_plain:
+            return check_optimality(problem.stable_terms, problem.target, stable, 0, 0).passed
+        return self.penalty.is_optimal(value, fit.scaled[0, problem.penalized])
 
     @property
     def key(self) -> Hashable:
@@ -86,7 +100,7 @@ class Path:
 
     def df(self, values: Floats, coefficients: Coefficients) -> Floats:
         """Effective degrees of freedom, not counting the intercept."""
-        problem, plain = self.problem, self.is_least_squares(values)
+        problem, plain = self.problem, self.is_unpenalized(values)
         df, b = np.empty(len(values)), coefficients.scaled[~plain][:, problem.penalized]
         if plain.any():
             df[plain] = problem.rank

@@ -1,6 +1,7 @@
 """Reduced rows, centred and scaled into the plain arrays that solvers take, and the way back."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -44,6 +45,21 @@ class Coefficients:
 
     scaled: Floats
     stable: Floats
+    shift: Floats | float = 0.0
+    """How far each fit passes above the mean of the rows. Under squared error it is 0."""
+
+    def __getitem__(self, some: slice) -> "Coefficients":
+        shift = np.broadcast_to(self.shift, len(self.stable))[some]
+        return Coefficients(self.scaled[some], self.stable[some], shift)
+
+    @staticmethod
+    def stacked(fits: Sequence["Coefficients"]) -> "Coefficients":
+        parts = zip(*((fit.scaled, fit.stable, fit[:].shift) for fit in fits), strict=True)
+        return Coefficients(*map(np.concatenate, parts))
+
+    def towards(self, goal: "Coefficients", share: float) -> "Coefficients":
+        pairs = zip(vars(self).values(), vars(goal).values(), strict=True)
+        return Coefficients(*(here + share * (there - here) for here, there in pairs))
 
 
 class Problem:
@@ -53,9 +69,18 @@ class Problem:
     """
 
     def __init__(
-        self, rows: ReducedRows, design: Design, intercept: bool, standardize: bool, free: list[int]
+        self,
+        rows: ReducedRows,
+        design: Design,
+        intercept: bool,
+        standardize: bool,
+        free: list[int],
+        scale: Floats | None = None,
     ) -> None:
+        """A given `scale` of the terms takes the place of their SDs in these rows."""
         self.rows, self.design, self.intercept = rows, design, intercept
+        self.training = rows
+        """The rows as they were given, which another loss than squared error can read again."""
         self.standardize, self.free = standardize, free
         self.memo, self._refits = Memo(8), Memo(256)
 
@@ -82,6 +107,7 @@ class Problem:
             norms = column_norms(terms)
         self.constant = norms <= _CONSTANT * sizes + _NOTHING
         self.scale = np.where(standardize & ~self.constant, norms / root_weight, 1.0)
+        self.scale = self.scale if scale is None else scale
         self.scaled_terms = terms / self.scale
         self.scaled_terms[:, self.constant] = 0.0
         self._scaled_sizes = sizes / self.scale
@@ -92,6 +118,10 @@ class Problem:
         self.Z, self.y = self.scaled_terms, self.target
         if free:
             self._project_out_free_terms()
+
+    def reweighted(self, rows: ReducedRows) -> "Problem":
+        """Return the problem of the same terms, scaled as here, with other weights or targets."""
+        return Problem(rows, self.design, self.intercept, False, self.free, self.scale)
 
     def _project_out_free_terms(self) -> None:
         U, P = self.exempt.U, self.scaled_terms[:, self.penalized]
@@ -273,8 +303,12 @@ class Problem:
         """Whether b is least squares on its own non-zero columns of Z."""
         return check_optimality(self.Z[:, b != 0], self.y, b[b != 0], 0, 0).passed
 
-    def predict(self, terms: Floats, stable: Floats) -> Floats:
-        """Predictions from stable terms, a column for each fit if there are several."""
+    def predict(self, terms: Floats, fits: Coefficients) -> Floats:
+        """Predict from stable terms, with a column for each fit."""
+        return self.through_mean(terms, fits.stable) + fits.shift
+
+    def through_mean(self, terms: Floats, stable: Floats) -> Floats:
+        """Predict with the intercept of least squares, which passes through the mean."""
         with np.errstate(over="ignore", invalid="ignore"):
             return np.asarray((terms - self.centre[:-1]) @ stable.T + self.centre[-1])
 

@@ -27,6 +27,8 @@ from regviz.features.parameters.sharing import base_names, with_group_values
 from regviz.features.spec import Features
 from regviz.model.grouped import GroupedProblem
 from regviz.model.knots import inputs_with_knots, measure_terms
+from regviz.model.losses.loss import Loss
+from regviz.model.losses.observations import Observations, TermSource
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Posing, Quadratic
 from regviz.model.problem import Problem
@@ -129,9 +131,13 @@ class ReducedDesign:
         """The problem on any reduced rows of this design, centred and scaled on those alone."""
         standardize, free = self._posing(penalization)
         posing = self.features.intercept, standardize, list(free)
-        if self.layout and isinstance(rows, ReducedGroups):
-            return GroupedProblem(rows, self.layout, *posing)
-        return Problem(rows, self.design, *posing)
+        reduced = rows.reduced if isinstance(rows, Observations) else rows
+        if self.layout and isinstance(reduced, ReducedGroups):
+            problem: Problem = GroupedProblem(reduced, self.layout, *posing)
+        else:
+            problem = Problem(reduced, self.design, *posing)
+        problem.training = rows
+        return problem
 
     def _posing(self, choice: Penalization) -> Posing:
         def ask() -> Posing:
@@ -202,13 +208,38 @@ class ReducedDesign:
         return sample.train_count >= enough and sample.fold_count <= _MOST_TALL_FOLDS
 
     def _parts(self, by_fold: bool) -> Parts:
-        return self.memo((Parts, by_fold), lambda: self._reduce(by_fold))
+        return self.memo((Parts, by_fold), lambda: self._observe_parts(by_fold))
+
+    def _observe_parts(self, by_fold: bool) -> Parts:
+        parts, sample = self._reduce(by_fold), self.sample
+        if not (isinstance(sample.likelihood, Loss) and sample.train_count):
+            return parts
+        roles = sample.roles if by_fold else np.minimum(sample.roles, 0)
+
+        def observe(rows: ReducedRows, role: int) -> ReducedRows:
+            return self._observe(rows, np.flatnonzero(roles == role), sample.weights.values)
+
+        folds = np.flatnonzero(np.bincount(roles[roles >= 0])).tolist()
+        return Parts(
+            tuple(map(observe, parts.folds, folds)), parts.test and observe(parts.test, TEST)
+        )
+
+    def _observe(self, reduced: ReducedRows, rows: Ints, weights: Floats | None) -> ReducedRows:
+        """Keep the rows readable if the loss needs that. The weights are given for every row."""
+        if not isinstance(loss := self.sample.likelihood, Loss):
+            return reduced
+        weights = np.ones(len(rows)) if weights is None else weights[rows]
+        weights = weights if loss.exposure is None else weights * loss.exposure[rows]
+        source = TermSource(self.design, self.layout, self.sample.values)
+        return Observations(loss, reduced, source, rows, self.sample.target_at(rows), weights)
 
     def _reduce(self, by_fold: bool) -> Parts:
         if self.layout:
             parts: dict[int, list[ReducedRows]] = defaultdict(list)
             for role, rows in self.sample.blocks(by_fold, _GROUPED_CELLS // self.layout.width):
-                parts[role] = [join([*parts[role], self.reduce(rows, self.sample.weights.values)])]
+                parts[role] = [
+                    join([*parts[role], self._reduce_some(rows, self.sample.weights.values)])
+                ]
             test = parts.pop(TEST, [None])[0]
             return Parts(tuple(parts[fold][0] for fold in sorted(parts)), test)
         if larger := self._larger:
@@ -222,6 +253,9 @@ class ReducedDesign:
 
     def reduce(self, rows: Ints, weights: Floats | None) -> ReducedRows:
         """Reduce some rows of the table. The weights are given for every row."""
+        return self._observe(self._reduce_some(rows, weights), rows, weights)
+
+    def _reduce_some(self, rows: Ints, weights: Floats | None) -> ReducedRows:
         y, layout = self.sample.target_at(rows), self.layout
         if layout and (blocks := self.reduce_each_group(rows, weights, y)) is not None:
             return ReducedGroups(len(rows), blocks, layout.own, layout.shared)
@@ -279,7 +313,7 @@ class ReducedDesign:
     def reweighted(self, weights: Floats) -> ReducedRows:
         """The training rows with other weights, given for every row of the table."""
         sample = self.sample
-        if self.layout:
+        if self.layout or isinstance(sample.likelihood, Loss):
             return self.reduce(np.flatnonzero(sample.training & (weights > 0)), weights)
         if sample.train_count * len(self.design.names) > _BLOCK_CELLS:
             blocks: Iterable[tuple[int, Ints, Floats]] = self.blocks()
@@ -312,12 +346,17 @@ class ReducedDesign:
 
     def extended(self, block: Block) -> "ReducedDesign":
         """The same rows, with further terms after all the others."""
-        larger = copy.copy(self)
-        for name in ("train", "layout"):
-            larger.__dict__.pop(name, None)
-        larger.design, larger._larger = self.design.extended(block), None
-        larger.memo, larger._interpolates = Memo(8), False
+        larger = self.on(self.sample)
+        larger.__dict__.pop("layout", None)
+        larger.design = self.design.extended(block)
         return larger
+
+    def on(self, sample: Sample) -> "ReducedDesign":
+        """The same terms on the same rows, under the likelihood of that sample."""
+        other = copy.copy(self)
+        other.__dict__.pop("train", None)
+        other.sample, other._larger, other.memo, other._interpolates = sample, None, Memo(8), False
+        return other
 
     def refuse_undefined(self, among: Ints | slice = slice(None)) -> NoReturn:
         """Names the first row on which a term cannot be computed, `among` some of the terms."""

@@ -15,7 +15,7 @@ from regviz.features.interactions import check_interactions
 from regviz.features.parameters.ready_made import MODELS, written_out
 from regviz.features.parameters.sharing import base_names, check_share
 from regviz.features.spec import Features
-from regviz.model.likelihood.gaussian import check_error_bars
+from regviz.model.losses.catalog import loss_named
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.rows.categories import grouping_columns
 from regviz.model.settings import LAMBDA_RANGE, Penalization, Settings, is_usable_lambda
@@ -36,7 +36,7 @@ class Resolved:
 
 
 def resolve(settings: Settings) -> Resolved:
-    check_error_bars(settings)
+    loss_named(settings.data.loss).check(settings)
     features = as_fitted(settings)
     check_interactions(features, columns_with_group_terms(settings))
     return Resolved(settings, features)

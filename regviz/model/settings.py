@@ -66,6 +66,56 @@ class Data:
         float | Literal["best"],
         Option("Box–Cox power of the target: 0 for the log, or best", "P", usual_pin="power 1"),
     ] = 1.0
+    loss: Annotated[
+        str,
+        Option(
+            "squared, huber, bisquare, quantile, logistic or poisson",
+            "NAME",
+            default="logistic for yes or no; else squared",
+            pin="{} loss",
+            usual_pin="squared error",
+        ),
+    ] = "squared"
+    threshold: Annotated[
+        float | None,
+        Option(
+            "δ of the Huber or bisquare loss, in the target's units",
+            "D",
+            default="from the residuals",
+            label="δ",
+            implies=("loss", "huber"),
+            pin="δ = {}",
+        ),
+    ] = None
+    quantile: Annotated[
+        float,
+        Option(
+            "τ: the share of the rows below the curve",
+            "TAU",
+            label="τ",
+            implies=("loss", "quantile"),
+            pin="τ = {}",
+            usual_pin="median",
+        ),
+    ] = 0.5
+    trials: Annotated[
+        str | None,
+        Option(
+            "the target counts successes out of these",
+            "COL",
+            implies=("loss", "logistic"),
+            pin="out of {}",
+        ),
+    ] = None
+    exposure: Annotated[
+        str | None,
+        Option(
+            "the target counts events over this much time or size",
+            "COL",
+            implies=("loss", "poisson"),
+            pin="per {}",
+        ),
+    ] = None
     by: Annotated[
         str | None,
         Option(
@@ -214,6 +264,10 @@ class Data:
     @property
     def weighted_by(self) -> str | None:
         return self.sigma or self.weights
+
+    @property
+    def sized_by(self) -> str | None:
+        return self.trials or self.exposure
 
 
 @dataclass(frozen=True)

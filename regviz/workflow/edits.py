@@ -28,6 +28,7 @@ IMPLICATIONS = (
     EditRule(implied.drop_order_for_folds, _WRITTEN, ("folds",)),
     EditRule(implied.weigh_one_way, _ALL, ("weights", "sigma")),
     EditRule(implied.imply_penalty, _WRITTEN),
+    EditRule(implied.imply_loss, _WRITTEN),
     EditRule(implied.imply_basis, _WRITTEN),
     EditRule(implied.give_degree_to_spline, _WRITTEN, ("degree",)),
     EditRule(decisions.choose_input_of_curve, _DECIDING_EDITS, ("model",)),

@@ -9,6 +9,7 @@ from regviz.base.studies import Studies, Study
 from regviz.base.tasks import checkpoint
 from regviz.model.far_rows import far_rows
 from regviz.model.fit import FittedModel
+from regviz.model.losses.catalog import build_path
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign
 
@@ -57,8 +58,8 @@ def _study(reduced: ReducedDesign, path: Path, values: Floats) -> Study[Floats]:
             weights = sample.weights.dense()
             weights[tested] = 0
             problem = reduced.pose(reduced.reweighted(weights), path.penalization)
-            stable = Path(problem, path.penalization).at(values).stable
-            predictions[folds == fold] = problem.predict(reduced.terms(tested), stable)
+            fits = build_path(problem, path.penalization).at(values)
+            predictions[folds == fold] = problem.predict(reduced.terms(tested), fits)
         yield predictions
 
     key = (_study, reduced.sample.data, reduced.features, path.penalization, values.tobytes())

@@ -29,7 +29,7 @@ class GroupedPosterior(Posterior):
         self.largest_lam, self.noise = float(self._lams[-1]), float(self._noises.mean())
 
     def at(self, terms: Floats) -> tuple[Floats, Floats]:
-        means = self._problem.predict(terms, self._means)
+        means = self._problem.through_mean(terms, self._means)
         variances = self._fits.variances(terms, self._lams)
         return means.mean(axis=1), (variances * self._noises).mean(axis=1) + means.var(axis=1)
 

@@ -95,7 +95,7 @@ class Posterior:
         if seen.shape[1] < form.size:
             # Directions that the rows say nothing about keep their prior.
             variance += self._prior * _squares(whole - seen @ form.path.Vt)
-        return problem.predict(terms, self._mean.stable[0]), variance
+        return problem.through_mean(terms, self._mean.stable[0]), variance
 
     def of_new_group(self, terms: Floats) -> Floats:
         """Return the variance of a new group's departure, at rows of the first pooled group.

@@ -19,7 +19,8 @@ from regviz.features.bases.catalog import size_of
 from regviz.features.spec import Features
 from regviz.model import streams
 from regviz.model.fit import FittedModel
-from regviz.model.path import Path
+from regviz.model.losses.catalog import build_path
+from regviz.model.losses.observations import total_loss
 from regviz.model.problem import Problem
 from regviz.model.reduced_design import ReducedDesign, term_count
 from regviz.model.rows.sample import TEST, Sample
@@ -202,7 +203,5 @@ def _spaced(steps: list[_Step], n: int) -> list[_Step]:
 def _errors(
     problem: Problem, penalization: Penalization, values: Floats, test: ReducedRows
 ) -> Floats:
-    stable = Path(problem, penalization).at(values).stable
-    return np.array(
-        [problem.squared_error(rows, stable) / rows.weight for rows in (problem.rows, test)]
-    )
+    fits = build_path(problem, penalization).at(values)
+    return np.array([total_loss(problem, r, fits) / r.weight for r in (problem.training, test)])

@@ -19,6 +19,9 @@ from regviz.data.sampling import stream
 from regviz.features.block import Form
 from regviz.model import streams
 from regviz.model.fit import FittedModel
+from regviz.model.losses.catalog import build_path
+from regviz.model.losses.loss import Loss
+from regviz.model.losses.observations import Observations, TermSource
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.sample import Sample
@@ -113,7 +116,7 @@ class Ensemble:
                 yield kept[index]
                 continue
             rows = next(draws)
-            path = Path(self._reduced.pose(rows, self._penalization), self._penalization)
+            path = build_path(self._reduced.pose(rows, self._penalization), self._penalization)
             if index < PREVIEW and fit.penalty.quick and path.problem.penalized.any():
                 # Solved to the slider's end now, so that a preview never has to extend it.
                 path.look_ahead(10.0 ** fit.path.extent(fit.lam)[0])
@@ -124,7 +127,7 @@ class Ensemble:
     def _refit(self, fit: FittedModel, path: Path) -> tuple[Floats, ...]:
         problem, solution = path.problem, path.at(fit.position)
         stable, scaled = solution.stable[0], solution.scaled[0] * fit.problem.scale / problem.scale
-        intercept = problem.predict(fit.problem.centre[None, :-1], stable)
+        intercept = problem.predict(fit.problem.centre[None, :-1], solution)[0]
         return intercept, stable, scaled
 
     def _fresh_samples(self, indices: list[int]) -> Iterator[ReducedRows]:
@@ -196,7 +199,15 @@ def reduce_columns(
     weights, y = reduced.sample.weights, columns[reduced.sample.data.target]
     terms = _terms_at(reduced, columns) if terms is None else terms
     given = weights.from_stated(columns[weights.column]) if weights.column else None
-    return reduce_rows(terms, y, given)
+    rows = reduce_rows(terms, y, given)
+    if not isinstance(loss := reduced.sample.likelihood, Loss):
+        return rows
+    if reduced.sample.data.sized_by:
+        raise NotApplicable("This does not work with trials or an exposure.")
+    source = TermSource(reduced.design, None, lambda some: {n: v[some] for n, v in columns.items()})
+    return Observations(
+        loss, rows, source, np.arange(len(y)), y, np.ones(len(y)) if given is None else given
+    )
 
 
 def _gathered(refits: list[tuple[Floats, ...]]) -> Refits:

@@ -17,6 +17,8 @@ from regviz.features.spec import Features
 from regviz.model.criteria import information_criteria, most_parameters
 from regviz.model.far_rows import far_rows
 from regviz.model.fit import FittedModel
+from regviz.model.losses.catalog import build_path
+from regviz.model.losses.observations import total_loss
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.path import Path, position_of
 from regviz.model.penalties.catalog import PENALTIES
@@ -107,8 +109,8 @@ def along_path(reduced: ReducedDesign, path: Path, values: Floats, criteria: boo
     """Everything but cross-validation; AIC and BIC on request, since they can be slow."""
     problem, test = path.problem, reduced.test
     coefficients, unknown = path.at(values), np.full(len(values), np.nan)
-    rss = problem.squared_error(reduced.train, coefficients.stable)
-    held_out = problem.squared_error(test, coefficients.stable) / test.weight if test else unknown
+    rss = total_loss(problem, reduced.train, coefficients)
+    held_out = total_loss(problem, test, coefficients) / test.weight if test else unknown
     aic = bic = df = unknown
     if criteria:
         df = path.df(values, coefficients) + len(fitted_names(reduced.features))
@@ -219,7 +221,7 @@ def basis_sweep(
         largest = _terms_at(sample, features, sizes[-1]) + features.intercept
         most = most_parameters(sample, largest)
         for i, reduced in enumerate(designs_by_size(sample, features, sizes)):
-            path = Path(reduced.problem(penalization), penalization.without_position)
+            path = build_path(reduced.problem(penalization), penalization.without_position)
             point = along_path(reduced, path, position, criteria=True)
             if obstacle(reduced, path) is None:
                 point = point.validated(last(validate(reduced, path, position)))
@@ -257,12 +259,12 @@ def error_map(sample: Sample, features: Features, penalization: Penalization) ->
 
     def run() -> Iterator[ErrorMap]:
         middling = ReducedDesign(sample, resized(features, min(_REFERENCE_SIZE, sizes[-1])))
-        reference = Path(middling.problem(penalization), penalization)
+        reference = build_path(middling.problem(penalization), penalization)
         extent = reference.extent(None)
         lams = reference.grid(extent)
         errors = np.full((len(sizes), len(lams)), np.nan)
         for size, reduced in enumerate(designs_by_size(sample, features, sizes)):
-            path = Path(reduced.problem(penalization), penalization)
+            path = build_path(reduced.problem(penalization), penalization)
             errors[size] = last(validate(reduced, path, lams)).mean
             yield ErrorMap(extent, lams, errors.copy(), size + 1)
 

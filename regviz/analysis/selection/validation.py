@@ -11,6 +11,8 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.parallel import in_order, usable_cores
 from regviz.base.tasks import checkpoint
 from regviz.model.far_rows import far_rows, folds_keeping_far_rows
+from regviz.model.losses.catalog import build_path
+from regviz.model.losses.observations import total_loss
 from regviz.model.nonlinear.parameters import fitted_names, refit_folds
 from regviz.model.path import Path
 from regviz.model.problem import Problem
@@ -91,8 +93,8 @@ def validate(
 
     def tested(pose: Callable[[], Problem], held_out: ReducedRows) -> tuple[Floats, float]:
         problem = pose()
-        stable = Path(problem, path.penalization).at(values).stable
-        return problem.squared_error(held_out, stable) / held_out.weight, held_out.weight
+        fits = build_path(problem, path.penalization).at(values)
+        return total_loss(problem, held_out, fits) / held_out.weight, held_out.weight
 
     jobs = (partial(tested, *fold) for fold in folds)
     for done, found in enumerate(in_order(jobs, _at_once(path)), 1):
@@ -144,7 +146,7 @@ def _leave_one_out(reduced: ReducedDesign, path: Path, values: Floats, far: Ints
             leverage *= weights[:, None]
         full = ~(leverage < FULL_LEVERAGE)
         alone += [(int(rows[i]), full[i]) for i in np.flatnonzero(full.any(axis=1))]
-        residuals = sample.target_at(rows)[:, None] - problem.predict(terms, stable)
+        residuals = sample.target_at(rows)[:, None] - problem.through_mean(terms, stable)
         with np.errstate(over="ignore"):
             add(weights, np.where(full, 0.0, residuals / np.where(full, 1.0, 1 - leverage)) ** 2)
     if len(alone) > MAX_FOLDS:
@@ -176,5 +178,5 @@ def _refitted(
         problem = reduced.pose(join([*others, *parts]), path.penalization)
         stable = Path(problem, path.penalization).at(values[where]).stable
         with np.errstate(over="ignore"):
-            errors[i, where] = (y[i] - problem.predict(terms[i], stable)) ** 2
+            errors[i, where] = (y[i] - problem.through_mean(terms[i], stable)) ** 2
     return own, errors

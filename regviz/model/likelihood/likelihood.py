@@ -3,19 +3,22 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints, Mask
-from regviz.base.errors import NotApplicable
+from regviz.base.errors import NotApplicable, RegvizError
 from regviz.base.memo import lazy
 from regviz.base.notes import WarningNote
 from regviz.base.words import counted, format_number
-from regviz.data.table import Column
+from regviz.data.table import Column, Table
 from regviz.features.notation import Expression, Notation
 from regviz.model.likelihood.box_cox import BoxCox
 from regviz.model.likelihood.weights import Weights
+from regviz.model.problem import Problem
+from regviz.model.refusals import numeric
+from regviz.model.settings import Data, Settings
 
 NO_DF = 1e-6
 """Ridge's degrees of freedom approach the number of rows without ever reaching it."""
@@ -92,19 +95,51 @@ class Likelihood(ABC):
     name: str
     transform: BoxCox = BoxCox()  # noqa: RUF009
     mean_log: float = np.nan
+    setting: float = np.nan
+    """The value of the `knob`."""
+    sizes: Floats | None = None
+    """For every row of the table, how many trials or how much exposure its response is over."""
 
+    title: ClassVar[str]
+    idea: ClassVar[str]
+    knob: ClassVar[Literal["threshold", "quantile"] | None] = None
+    """The field of `Data` that its slider sets."""
+    options: ClassVar[tuple[str, ...]] = ()
+    """The fields of `Data` that apply to it, and not to every loss."""
     loss: ClassVar[LossWords]
     words: ClassVar[NoiseWords]
     dispersion: ClassVar[float | None] = None
     """The variance of a row of weight 1, or None if the residuals must estimate it."""
 
+    @classmethod
+    def check(cls, settings: Settings) -> None:
+        """Refuse the settings that do not go with this loss. It reads no rows."""
+        for name in ("trials", "exposure"):
+            if settings.value(name) and name not in cls.options:
+                raise RegvizError(f"The loss “{settings.data.loss}” does not take --{name}.")
+
+    @classmethod
+    def read(cls, table: Table, data: Data, used: Mask) -> tuple[Column, Floats | None]:
+        """Return the `response` and the `sizes`. Refuse a value that a `used` row cannot have."""
+        return numeric(table[data.target], "the target"), None
+
+    @classmethod
+    def assume(
+        cls, response: Column, weights: Weights, sizes: Floats | None, data: Data
+    ) -> "Likelihood":
+        return cls(response, weights, response.name, sizes=sizes)
+
+    def usual_setting(self, problem: Problem) -> float:
+        """Return the value of the `knob` where the user gives none."""
+        raise NotImplementedError(f"{self.title} does not give `usual_setting`.")
+
     @abstractmethod
     def residuals(self, rows: Ints, fitted: Floats) -> Floats:
         """Return the residuals that suit the loss, for rows with these fitted values."""
 
-    @abstractmethod
-    def deviance(self, rows: Ints | Mask, residuals: Floats) -> float:
-        """Return the weighted total of the loss, for rows with these residuals."""
+    def expected(self, rows: Ints, fitted: Floats) -> Floats:
+        """Return the fitted values of these rows as they are reported."""
+        return fitted
 
     @abstractmethod
     def log_likelihood(self, deviance: Floats, can_interpolate: Mask | bool = False) -> Floats:

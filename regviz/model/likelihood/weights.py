@@ -33,7 +33,12 @@ class Weights:
     """The error bars, if the values were made from those."""
 
     def __init__(self, training: Mask) -> None:
-        self._training = training
+        self.training = training
+
+    @property
+    def stated(self) -> "Weights":
+        """The weights that the user named, without what a loss adds to them."""
+        return self
 
     def of(self, rows: Ints | Mask) -> Floats | None:
         """Return the values of some rows, or None if every row counts once."""
@@ -42,7 +47,7 @@ class Weights:
     def dense(self, rows: Ints | None = None) -> Floats:
         """Return the values of some rows or of all as a new array, with ones if there are none."""
         if self.values is None:
-            return np.ones(len(self._training if rows is None else rows))
+            return np.ones(len(self.training if rows is None else rows))
         return self.values.copy() if rows is None else self.values[rows]
 
     def total(self, rows: Ints) -> float:
@@ -56,15 +61,15 @@ class Weights:
     def observations(self) -> float:
         """The n of standard errors and of AIC."""
         if self.counts is None:
-            return int(np.count_nonzero(self._training))
-        return float(self.counts[self._training].sum())
+            return int(np.count_nonzero(self.training))
+        return float(self.counts[self.training].sum())
 
     @lazy
     def typical_precision(self) -> float:
         """The precision of a new observation that states none: that of the median training row."""
         if self.precisions is None:
             return 1.0
-        stated = self.to_stated(self.precisions[self._training])
+        stated = self.to_stated(self.precisions[self.training])
         return float(self.from_stated(np.median(stated, keepdims=True))[0])
 
     @lazy
@@ -72,7 +77,7 @@ class Weights:
         """The mean is over the training rows."""
         if self.precisions is None:
             return 0.0
-        return float(np.log(self.precisions[self._training]).mean())
+        return float(np.log(self.precisions[self.training]).mean())
 
     @staticmethod
     def from_stated(stated: Floats) -> Floats:
@@ -130,6 +135,29 @@ class ErrorBars(Precisions):
 
     def notes(self) -> Iterator[str]:
         yield f"The error bars “{self.column}” give weights of 1/σ², so the RSS is χ²."
+
+
+class WorkingWeights(Weights):
+    """Other `values` for rows that count as many observations as they do under `own` weights."""
+
+    def __init__(self, own: Weights, values: Floats) -> None:
+        super().__init__(own.training)
+        self._own, self.values, self.counts = own, values, own.counts
+        self.precisions = values if own.counts is None else values / np.fmax(own.counts, 1)
+
+    @property
+    def stated(self) -> Weights:
+        return self._own.stated
+
+
+class Trials(WorkingWeights):
+    """A share of n trials is n times as precise as one trial."""
+
+    def __init__(self, own: Weights, trials: Floats) -> None:
+        super().__init__(own, own.dense() * np.nan_to_num(trials))
+
+    def notes(self) -> Iterator[str]:
+        return self.stated.notes()
 
 
 def checked_weights(column: Column, data: Data, kept: Mask) -> Floats:

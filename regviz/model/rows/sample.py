@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,6 @@ from regviz.features.indicators import Indicators
 from regviz.features.spec import Span
 from regviz.model import refusals
 from regviz.model.likelihood.box_cox import BoxCox
-from regviz.model.likelihood.gaussian import Gaussian, KnownSigma
 from regviz.model.likelihood.likelihood import Likelihood
 from regviz.model.likelihood.weights import (
     Counts,
@@ -33,6 +33,7 @@ from regviz.model.likelihood.weights import (
     checked_weights,
     require_kind_of_weights,
 )
+from regviz.model.losses.catalog import loss_named
 from regviz.model.rows import left_out, splits
 from regviz.model.rows.categories import combine, crossed_columns, with_references
 from regviz.model.rows.derived import with_derived
@@ -70,7 +71,7 @@ class Sample:
         self._untransformed: Sample | None = None
         self._filled: dict[str, Column] = {}
         self.notes: list[str] = []
-        self.response = refusals.numeric(table[data.target], "the target")
+        table[data.target]  # A wrong name is refused before anything else.
         if data.target in (*used, data.by, *self.crossed):
             raise RegvizError(f"“{data.target}” is the target, so it cannot be an input as well.")
         self.group_column = table[data.by].as_category() if data.by else None
@@ -86,7 +87,10 @@ class Sample:
         self.filtered = int(np.count_nonzero(self.roles == FILTERED))
         gaps = find_gaps(table, self._used.fillable, data.keep_all) if data.fill else {}
         self._leave_out(gaps)
-        stated = self._stated_weights()
+        loss = loss_named(data.loss)
+        self.response, sizes = loss.read(table, data, self.roles == 0)
+        self._filled[data.target], stated = self.response, self._stated_weights()
+        self.notes += () if sizes is None else left_out.of_no_weight(self.roles, sizes)
         ordered = splits.sort_by_time(self.roles, table, data)
         self.subjects: Subjects | None = subjects_of(table, data, self.roles == 0)
         splits.hold_out(self.roles, table, data, ordered, self.subjects)
@@ -99,7 +103,7 @@ class Sample:
         blank = isinstance(data.source, Generator) and data.source.name == BLANK
         if not (self.train_count or blank):
             raise RegvizError(" ".join(["No rows are left to train on.", *self.notes]))
-        self.likelihood = self._assume_likelihood(stated)
+        self.likelihood = loss.assume(self.response, self._weights(stated), sizes, data)
         self.weights = self.likelihood.weights
         self._fill(gaps)
         copies = self.cases if self.deals_copies else None
@@ -119,22 +123,35 @@ class Sample:
         if not math.isfinite(power):
             raise RegvizError(f"The power must be a finite number or best, not {power:g}.")
         plain.require_positive(f"The power {power:g}" if power else "The log", zero=power > 0)
-        # Found before the copy is made, so that every power shares them.
-        _ = plain.inputs, plain.group_levels
-        sample, response = copy.copy(plain), plain.response
-        sample._untransformed, sample.truth = plain, None
-        sample.data, sample.memo = replace(plain.data, power=power), Memo(16)
+        response = plain.response
         transform = BoxCox.of(plain.span(response.name), power)
         name = transform.name(response.name, plain.derived.get(response.name))
-        sample.likelihood = replace(
-            plain.likelihood, name=name, transform=transform, mean_log=plain.mean_log_response
-        )
+        mean_log = plain.mean_log_response
+        likelihood = replace(plain.likelihood, name=name, transform=transform, mean_log=mean_log)
+        sample = plain.assuming(likelihood, power=power)
+        sample.truth = None
         refusals.check_magnitude(sample.span(name))
+        return sample
+
+    def tuned(self, setting: float) -> "Sample":
+        """The same rows, in the same roles, with this δ or τ."""
+        assert self.likelihood.knob is not None
+        likelihood = replace(self.likelihood, setting=setting)
+        return self.assuming(likelihood, **{self.likelihood.knob: setting})
+
+    def assuming(self, likelihood: Likelihood, **changes: Any) -> "Sample":
+        """Return the same rows under another likelihood, with the `changes` that describe it."""
+        # Found before the copy is made, so that every copy shares them.
+        _ = self.inputs, self.group_levels
+        sample = copy.copy(self)
+        sample._untransformed, sample.memo = self.untransformed, Memo(16)
+        sample.data, sample.likelihood = replace(self.data, **changes), likelihood
+        sample.response, sample.weights = likelihood.response, likelihood.weights
         return sample
 
     @property
     def untransformed(self) -> "Sample":
-        """It stays the same object while the power changes."""
+        """It stays the same object while the power, δ or τ changes."""
         return self._untransformed or self
 
     @property
@@ -360,14 +377,12 @@ class Sample:
         self.notes += left_out.of_no_weight(self.roles, values)
         return values
 
-    def _assume_likelihood(self, stated: Floats | None) -> Likelihood:
-        data, response, column = self.data, self.response, self.data.weighted_by
-        if column is None or stated is None:
-            return Gaussian(response, Weights(self.training), response.name)
-        if data.sigma:
-            return KnownSigma(response, ErrorBars(self.training, column, stated), response.name)
-        kind = Counts if data.weights_are == "counts" else Precisions
-        return Gaussian(response, kind(self.training, column, stated), response.name)
+    def _weights(self, stated: Floats | None) -> Weights:
+        data = self.data
+        if data.weighted_by is None or stated is None:
+            return Weights(self.training)
+        kind = ErrorBars if data.sigma else Counts if data.weights_are == "counts" else Precisions
+        return kind(self.training, data.weighted_by, stated)
 
     def _describe(self, column: Column) -> Span | Indicators:
         checkpoint()

@@ -20,7 +20,7 @@ class UsedColumns:
         def sources(names: Iterable[str]) -> Iterator[str]:
             return (x for n in names for x in (derived[n].inputs if n in derived else (n,)))
 
-        named = (data.weighted_by, data.split, data.folds, data.by, data.order)
+        named = (data.weighted_by, data.sized_by, data.split, data.folds, data.by, data.order)
         others = [*filter(None, named), *crossed_columns(data)]
         self.tested = tested
         self.sources = tuple(dict.fromkeys(sources(inputs)))

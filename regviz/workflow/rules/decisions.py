@@ -40,7 +40,7 @@ def choose_inputs(edit: Edit) -> Changes:
     table, _ = edit.workspace.table(data)
     derived = formulas_among((data.target, data.weighted_by, *features.adjust), table)
     taken = {data.weighted_by, data.split, data.folds, *grouping_columns(data), *features.adjust}
-    taken |= {data.subject, COLUMN if data.stack else None}
+    taken |= {data.subject, data.sized_by, COLUMN if data.stack else None}
     weighing = set(derived[data.weighted_by].inputs if data.weighted_by in derived else ())
     taken |= {*derived, *(x for n, f in derived.items() if n != data.weighted_by for x in f.inputs)}
     whole = with_derived(table, derived) if derived else table

@@ -66,6 +66,10 @@ def imply_penalty(edit: Edit) -> Changes:
     return _implied(edit, "penalty")
 
 
+def imply_loss(edit: Edit) -> Changes:
+    return _implied(edit, "loss")
+
+
 def imply_basis(edit: Edit) -> Changes:
     """Take the basis that the penalty needs, or else the one that reads a given option."""
     if edit.changes.get("model"):

@@ -5,13 +5,18 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable, RegvizError
 from regviz.base.notes import Remedy
+from regviz.data.table import Column
 from regviz.model.likelihood.likelihood import Likelihood, LossWords, NoiseWords
-from regviz.model.settings import Settings
+from regviz.model.likelihood.weights import Weights
+from regviz.model.settings import Data, Settings
 
 
 class Gaussian(Likelihood):
     """The variance is estimated from the residuals."""
 
+    title = "Squared"
+    idea = "The squared distance from the curve, which is best for Gaussian noise."
+    options = ("power", "sigma")
     loss = LossWords(total="RSS", mean="MSE", mean_in_full="mean squared error")
     words = NoiseWords(
         spread="even spread",
@@ -19,12 +24,19 @@ class Gaussian(Likelihood):
         assumptions="the model is right and its noise independent and Gaussian",
     )
 
+    @classmethod
+    def check(cls, settings: Settings) -> None:
+        super().check(settings)
+        _check_error_bars(settings)
+
+    @classmethod
+    def assume(
+        cls, response: Column, weights: Weights, sizes: Floats | None, data: Data
+    ) -> Likelihood:
+        return (KnownSigma if data.sigma else cls)(response, weights, response.name)
+
     def residuals(self, rows: Ints, fitted: Floats) -> Floats:
         return np.asarray(self.from_response(self.response.values[rows]) - fitted)
-
-    def deviance(self, rows: Ints | Mask, residuals: Floats) -> float:
-        weights, squares = self.weights.of(rows), residuals**2
-        return float(squares.sum() if weights is None else weights @ squares)
 
     def log_likelihood(self, deviance: Floats, can_interpolate: Mask | bool = False) -> Floats:
         """A fit that can interpolate has no largest likelihood, and gets NaN."""
@@ -61,7 +73,7 @@ class KnownSigma(Gaussian):
         )
 
 
-def check_error_bars(settings: Settings) -> None:
+def _check_error_bars(settings: Settings) -> None:
     data = settings.data
     if not data.sigma:
         return

@@ -1,0 +1,60 @@
+"""What the logistic and Poisson losses share: a deviance, and a canonical link."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.memo import lazy
+from regviz.model.likelihood.likelihood import NO_DF, LossWords
+from regviz.model.losses.loss import Loss
+from regviz.model.losses.reweighting import ReweightedPath
+
+
+@dataclass(frozen=True, eq=False)
+class ExponentialFamily(Loss):
+    """The `response` is a share of the trials, or a count for each unit of exposure."""
+
+    path_type = ReweightedPath
+    loss = LossWords(total="deviance", mean="deviance", mean_in_full="mean deviance")
+    dispersion = 1.0
+
+    @abstractmethod
+    def saturated(self, rows: Ints) -> Floats:
+        """Return the log likelihood of each row, when the fit passes through it."""
+
+    @property
+    def can_overdisperse(self) -> bool:
+        """Whether the rows can vary more than their mean implies."""
+        return True
+
+    def residuals(self, rows: Ints, fitted: Floats) -> Floats:
+        """Return deviance residuals. `weighted_residuals` allows for the trials as well."""
+        y = self.response.values[rows]
+        squares = self.each(y, fitted) * (1.0 if self.exposure is None else self.exposure[rows])
+        return np.asarray(np.copysign(np.sqrt(squares), y - self.to_response(fitted)))
+
+    def expected(self, rows: Ints, fitted: Floats) -> Floats:
+        return self.to_response(fitted) * (1.0 if self.exposure is None else self.exposure[rows])
+
+    def noise_variance(self, deviance: float, residual_df: float) -> float:
+        """Return φ. The `deviance` is that of the linearised fit, which is Pearson's χ²."""
+        is_estimated = self.can_overdisperse and residual_df > NO_DF
+        return max(1.0, deviance / residual_df) if is_estimated else 1.0
+
+    def goodness_of_fit(self, deviance: float, residual_df: float) -> None:
+        return None
+
+    def log_likelihood(self, deviance: Floats, can_interpolate: Mask | bool = False) -> Floats:
+        return np.asarray(self._saturated_total - deviance / 2)
+
+    @lazy
+    def _saturated_total(self) -> float:
+        rows = np.flatnonzero(self.weights.training)
+        return float(self.weights.stated.dense(rows) @ self.saturated(rows))
+
+
+def x_log_x(x: Floats) -> Floats:
+    """Return x·log x, which is 0 at 0."""
+    return np.asarray(x * np.log(np.where(x > 0, x, 1.0)))

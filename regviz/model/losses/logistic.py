@@ -1,0 +1,89 @@
+"""The logistic loss: the binomial deviance, with η the log odds."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.errors import RegvizError
+from regviz.data.table import Column, Table
+from regviz.model.likelihood.likelihood import NoiseWords
+from regviz.model.likelihood.weights import Trials, Weights
+from regviz.model.losses.exponential_family import ExponentialFamily, x_log_x
+from regviz.model.losses.loss import Derivatives
+from regviz.model.refusals import numeric
+from regviz.model.settings import Data
+
+# A smaller variance would make a working target overflow.
+_LEAST_VARIANCE = 1e-16
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic(ExponentialFamily):
+    """`sizes` are the trials."""
+
+    title = "Logistic"
+    idea = "For yes or no, or successes out of trials. The curve is a probability."
+    options = ("trials",)
+    words = NoiseWords(
+        spread="binomial spread",
+        source="z",
+        assumptions="the model is right and the rows independent",
+    )
+
+    @classmethod
+    def read(cls, table: Table, data: Data, used: Mask) -> tuple[Column, Floats | None]:
+        target = table[data.target]
+        if data.trials:
+            trials = numeric(table[data.trials], "the trials").values
+            with np.errstate(divide="ignore", invalid="ignore"):
+                shares = numeric(target, "the successes").values / trials
+            return Column(target.name, "number", shares), trials
+        if len(values := np.unique(target.values[used])) != 2:
+            raise RegvizError(f"The logistic loss needs two values in “{target.name}”.")
+        events = np.where(np.isnan(target.values), np.nan, target.values == values[1])
+        return Column(target.name, "number", events), None
+
+    @classmethod
+    def assume(
+        cls, response: Column, weights: Weights, sizes: Floats | None, data: Data
+    ) -> "Logistic":
+        logistic = cls(response, weights, response.name, sizes=sizes)
+        return logistic if sizes is None else replace(logistic, weights=Trials(weights, sizes))
+
+    @property
+    def can_overdisperse(self) -> bool:
+        return self.sizes is not None and bool((self.sizes[self.weights.training] > 1).any())
+
+    def to_response(self, values: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.asarray(1 / (1 + np.exp(-values)))
+
+    def from_response(self, y: Floats) -> Floats:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.asarray(np.log(y) - np.log1p(-y))
+
+    def each(self, y: Floats, eta: Floats) -> Floats:
+        # This form loses no digits where the fit is sure and right.
+        losses = np.log1p(np.exp(-np.abs(eta))) + eta * ((eta > 0) - y)
+        if self.sizes is not None:
+            losses = np.maximum(losses + x_log_x(y) + x_log_x(1 - y), 0.0)
+        return np.asarray(2 * losses)
+
+    def derivatives(self, y: Floats, eta: Floats) -> Derivatives:
+        odds = np.exp(-np.abs(eta))
+        smaller = odds / (1 + odds)
+        variance = np.maximum(smaller * (1 - smaller), _LEAST_VARIANCE)
+        return Derivatives(np.where(eta > 0, y - 1 + smaller, y - smaller), variance, variance)
+
+    def start(self, y: Floats, weights: Floats) -> Floats:
+        return self.from_response((weights * y + 0.5) / (weights + 1))
+
+    def saturated(self, rows: Ints) -> Floats:
+        from scipy.special import gammaln
+
+        if self.sizes is None:
+            return np.zeros(len(rows))
+        y, n = self.response.values[rows], self.sizes[rows]
+        ways = gammaln(n + 1) - gammaln(n * y + 1) - gammaln(n * (1 - y) + 1)
+        return np.asarray(ways + n * (x_log_x(y) + x_log_x(1 - y)))

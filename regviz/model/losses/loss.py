@@ -1,0 +1,82 @@
+"""What every loss but squared error answers. y is the response, and η the sum of the terms."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.base.errors import NotApplicable, RegvizError
+from regviz.base.notes import Remedy
+from regviz.model.likelihood.likelihood import Likelihood
+from regviz.model.path import Path
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.settings import Settings
+
+USE_SQUARED = Remedy("Use squared error", {"loss": "squared"})
+
+
+class Derivatives(NamedTuple):
+    """These are of half the loss, by η. Squared error has r, 1 and 1."""
+
+    score: Floats
+    """The first derivative, with its sign changed."""
+    curvature: Floats
+    """The second derivative, or 0 where that is negative."""
+    weight: Floats
+    """A positive weight that may stand in for the curvature."""
+
+
+@dataclass(frozen=True, eq=False)
+class Loss(Likelihood):
+    """The rows cannot be reduced once for such a loss, so each step of a fit reads them again."""
+
+    path_type: ClassVar[type[Path]]
+    """It solves the problems of this loss."""
+    takes_parameters: ClassVar[bool] = False
+    """Whether named parameters can be fitted under it."""
+
+    @abstractmethod
+    def each(self, y: Floats, eta: Floats) -> Floats:
+        """Return the loss of each row, for a weight of 1. The arrays are broadcast."""
+
+    @abstractmethod
+    def derivatives(self, y: Floats, eta: Floats) -> Derivatives: ...
+
+    def start(self, y: Floats, weights: Floats) -> Floats:
+        """Return a finite η near each y, from which the first step is taken."""
+        return y
+
+    @property
+    def exposure(self) -> Floats | None:
+        """For every row of the table, what multiplies its loss besides its weight."""
+        return None
+
+    def residuals(self, rows: Ints, fitted: Floats) -> Floats:
+        return np.asarray(self.response.values[rows] - fitted)
+
+    def why_no_power(self) -> NotApplicable:
+        return NotApplicable("A power of the target goes with squared error only.", USE_SQUARED)
+
+    @classmethod
+    def check(cls, settings: Settings) -> None:
+        super().check(settings)
+        data, features = settings.data, settings.features
+        penalty = PENALTIES.get(settings.penalization.penalty)
+        only_squared = {
+            "A power of the target": data.power != 1,
+            "A column of error bars": bool(data.sigma),
+            penalty.title if penalty else "": bool(penalty and penalty.knob == "size"),
+        }
+        if what := next((what for what, is_used in only_squared.items() if is_used), None):
+            raise RegvizError(
+                f"{what} goes with squared error only, and not with the loss “{data.loss}”.",
+                USE_SQUARED,
+            )
+        if (features.model or features.parameters) and not cls.takes_parameters:
+            raise RegvizError(
+                f"Ready-made curves and named parameters do not go with the loss “{data.loss}”. "
+                "Use a basis, or the loss “squared”, “huber” or “bisquare”.",
+                USE_SQUARED,
+            )

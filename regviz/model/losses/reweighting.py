@@ -1,0 +1,203 @@
+"""Any smooth loss under any penalty, by weighted least squares again and again.
+
+Near a fit, the loss is that of least squares on a working target with working weights. The penalty
+solves that problem exactly, which is a proximal Newton step (Lee, Sun and Saunders, 2014).
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Mask
+from regviz.base.memo import Memo, lazy
+from regviz.base.tasks import checkpoint
+from regviz.model.losses.loss import Loss
+from regviz.model.losses.observations import Observations
+from regviz.model.path import Path
+from regviz.model.problem import Coefficients, Problem
+from regviz.model.settings import Penalization
+
+_MOST_STEPS, _MOST_HALVINGS = 200, 40
+# These are shares of the objective: a squared step that is over, and a rise that is rounding.
+_CONVERGED, _ROUNDING = 1e-26, 1e-13
+_LEAST_DAMPING = 1e-8
+_NEARLY_INFINITE = 1e200
+_MOST_KEPT = 512
+
+
+class Working(NamedTuple):
+    """Least squares on this target with these weights has the same slope as the loss."""
+
+    target: Floats
+    weights: Floats
+
+
+class Optimum(NamedTuple):
+    fit: Coefficients
+    converged: bool
+
+
+class ReweightedPath(Path):
+    """Its `penalty` gives words and pen(β). Each working problem has its own, to solve with."""
+
+    def __init__(
+        self, problem: Problem, penalization: Penalization, loss: Loss | None = None
+    ) -> None:
+        super().__init__(problem, penalization)
+        assert isinstance(problem.training, Observations)
+        self.rows, self.loss = problem.training, loss or problem.training.loss
+        self._before_refit = replace(penalization, refit=False)
+        self._optima: dict[float, Optimum] = {}
+        self._refitted = Memo(_MOST_KEPT)
+
+    def _solved(self, values: Floats) -> Coefficients:
+        # Each starts from a neighbour, so they are solved from the simplest on.
+        fits = {value: self._final(value).fit for value in sorted(values.tolist(), reverse=True)}
+        return Coefficients.stacked([fits[value] for value in values.tolist()])
+
+    def optimum(self, lam: float) -> Optimum:
+        """Return the optimum at this λ, before any refit."""
+        lam = lam if self.problem.penalized.any() else 0.0
+        if (known := self._optima.get(lam)) is None:
+            if len(self._optima) >= _MOST_KEPT:
+                self._optima = {}
+            known = self._optima[lam] = self.solve(lam, self._nearest(lam))
+        return known
+
+    def solve(self, lam: float, start: Coefficients | None) -> Optimum:
+        value = np.array([lam])
+        return self.minimize(lambda p: Path(p, self._before_refit)._solved(value), lam, start)
+
+    def _nearest(self, lam: float) -> Coefficients | None:
+        if not (lam and (known := {k: v for k, v in self._optima.copy().items() if k})):
+            return None
+        return known[min(known, key=lambda other: abs(math.log(other) - math.log(lam)))].fit
+
+    def _final(self, lam: float) -> Optimum:
+        optimum = self.optimum(lam)
+        if not (self.refits and lam):
+            return optimum
+        support = tuple(np.flatnonzero(optimum.fit.scaled[0, self.problem.penalized]).tolist())
+        return self._refitted(
+            support, lambda: self.minimize(lambda p: p.lift(p.refit(support)[None]), 0.0, None)
+        )
+
+    def minimize(
+        self, solve: Callable[[Problem], Coefficients], lam: float, start: Coefficients | None
+    ) -> Optimum:
+        """Take steps until they vanish. `solve` answers one working problem.
+
+        Where the curvature is below the safe weight, it is trusted more after each whole step.
+        """
+        rows, damping, last = self.rows, 1.0, math.inf
+        fit = start or self._step(solve, self.working(self.loss.start(rows.y, rows.weights)))
+        eta, objective = self._evaluate(fit, lam)
+        for _ in range(_MOST_STEPS):
+            checkpoint()
+            working = self.working(eta, damping)
+            goal, share = self._step(solve, working), 1.0
+            trial, (moved, reached) = goal, self._evaluate(goal, lam)
+            size = float(working.weights @ np.square(moved - eta)) / (objective or 1.0)
+            while not reached <= objective * (1 + _ROUNDING) and size > _ROUNDING:
+                if (share := share / 2) < 0.5**_MOST_HALVINGS:
+                    return Optimum(fit, False)
+                moved, reached = self._evaluate(trial := fit.towards(goal, share), lam)
+            fit, eta, objective = trial, moved, reached
+            # The next step would be smaller by the same ratio, unless rounding has stopped that.
+            is_stalled = last <= size <= _ROUNDING
+            if size * min(size / last if last < math.inf else 1.0, 1.0) <= _CONVERGED or is_stalled:
+                return Optimum(fit, True)
+            last, damping = size, min(max(damping / 10 / share**4, _LEAST_DAMPING), 1.0)
+        return Optimum(fit, False)
+
+    def _evaluate(self, fit: Coefficients, lam: float) -> tuple[Floats, float]:
+        """Return η and the objective."""
+        rows = self.rows
+        eta = rows.predict(self.problem, fit)[0]
+        cost = lam * self.penalty.pen(fit.scaled[0, self.problem.penalized]) if lam else 0.0
+        with np.errstate(over="ignore", invalid="ignore"):
+            return eta, float(self.loss.each(rows.y, eta) @ rows.weights) + cost
+
+    def working(self, eta: Floats, damping: float = 1.0) -> Working:
+        """With no `damping` the weights are Newton's, and with full damping the safe ones."""
+        score, curvature, safe = self.loss.derivatives(self.rows.y, eta)
+        weights = curvature + damping * (safe - curvature)
+        return Working(eta + score / weights, weights * self.rows.weights)
+
+    def working_at(self, fit: Coefficients, damping: float = 1.0) -> Working:
+        return self.working(self.rows.predict(self.problem, fit)[0], damping)
+
+    def pose(self, working: Working) -> Problem:
+        return self.problem.reweighted(self.rows.reduce(*working))
+
+    def _step(self, solve: Callable[[Problem], Coefficients], working: Working) -> Coefficients:
+        posed, centre = self.pose(working), self.problem.centre
+        fit = solve(posed)
+        return replace(fit, shift=posed.predict(centre[None, :-1], fit)[0] - centre[-1])
+
+    def is_optimal(self, lam: float) -> bool:
+        """Whether the fit solves its own working problem, which has the slopes of the loss."""
+        optimum, final = self.optimum(lam), self._final(lam)
+        posed, fit = self.pose(self.working_at(optimum.fit)), optimum.fit
+        # The residuals of the working problem add up to 0 if the fit passes through its mean.
+        gap = self.problem.predict(posed.centre[None, :-1], fit)[0, 0] - posed.centre[-1]
+        is_level = abs(gap) <= 1e-9 * math.sqrt(posed.rows.squares(False) / posed.rows.weight)
+        is_met = Path(posed, self._before_refit).meets_conditions(lam, fit)
+        return bool(optimum.converged and final.converged and is_level and is_met)
+
+    def df(self, values: Floats, coefficients: Coefficients) -> Floats:
+        """Return those of the working problem at each fit, with Newton's weights."""
+        if self.refits or self.penalty.l1_share == 1 or self.is_unpenalized(values).all():
+            return super().df(values, coefficients)
+        fits = (coefficients[k : k + 1] for k in range(len(values)))
+        paths = ((self.pose(self.working_at(fit, _LEAST_DAMPING)), fit) for fit in fits)
+        return np.array(
+            [
+                Path(posed, self.penalization).df(np.array([value]), fit)[0]
+                for value, (posed, fit) in zip(values, paths, strict=True)
+            ]
+        )
+
+    def is_least_squares(self, values: Floats) -> Mask:
+        return np.zeros(len(values), bool)
+
+    @property
+    def smoother(self) -> None:
+        return None
+
+    def smoother_at(self, value: float) -> None:
+        return None
+
+    def look_ahead(self, lowest: float) -> None:
+        """No λ waits for a larger one here."""
+
+    @lazy
+    def simplest(self) -> Coefficients:
+        """The fit in which the penalty has left nothing that it can remove."""
+        return self._shrinking.optimum(_NEARLY_INFINITE).fit
+
+    @property
+    def _shrinking(self) -> "ReweightedPath":
+        if self.penalty.penalizes:
+            return self
+        return type(self)(self.problem, replace(self.penalization, penalty="ridge"), self.loss)
+
+    @lazy
+    def _measured(self) -> Path:
+        """The working problem of the simplest fit tells where λ acts."""
+        return Path(self.pose(self.working_at(self.simplest)), self.penalization)
+
+    def extent(self, value: float | None) -> tuple[int, int]:
+        return self._measured.extent(value)
+
+    def shown_extent(self, value: float | None, whole: bool = False) -> tuple[int, int]:
+        return self._measured.shown_extent(value, whole)
+
+    def top_power(self, lam: float) -> float:
+        return self._measured.top_power(lam)
+
+    def grid(self, extent: tuple[int, int]) -> Floats:
+        return self._measured.grid(extent)

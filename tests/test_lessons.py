@@ -85,25 +85,25 @@ def matlab_lambda(fit):
 
 
 def norm_on_test_rows(fit):
-    return math.sqrt(fit.test_mse * fit.sample.test_count)
+    return math.sqrt(fit.test_error * fit.sample.test_count)
 
 
 MEASURES = {
     "rows": lambda s: s.fit.sample.train_count,
-    "rss": lambda s: s.fit.rss,
+    "rss": lambda s: s.fit.deviance,
     "hand_rss": lambda s: HandFit.of(s.fit, s.look.guess).rss,
     "worst_row": lambda s: np.abs(residuals(s)[0]).argmax(),
     "cosine": cosine,
     "spread_ratio": spread_ratio,
     "turns": turns,
-    "train": lambda s: s.fit.train_mse,
-    "test": lambda s: s.fit.test_mse,
+    "train": lambda s: s.fit.train_error,
+    "test": lambda s: s.fit.test_error,
     "test_norm": lambda s: norm_on_test_rows(s.fit),
     "matlab_lambda": lambda s: matlab_lambda(s.fit),
-    "pinned_test": lambda s: pin(s).test_mse,
+    "pinned_test": lambda s: pin(s).test_error,
     "pinned_test_norm": lambda s: norm_on_test_rows(pin(s)),
     "pinned_matlab_lambda": lambda s: matlab_lambda(pin(s)),
-    "best_lasso_test": lambda s: s.workspace.fit(pin(s).settings.changed(rule="min")).test_mse,
+    "best_lasso_test": lambda s: s.workspace.fit(pin(s).settings.changed(rule="min")).test_error,
     "degree": lambda s: s.fit.settings.features.degree,
     "power": lambda s: s.fit.settings.data.power,
     "slope": lambda s: s.fit.original[1],

@@ -93,7 +93,7 @@ def far_rows_among(fit: FittedModel, fits: Sequence[FittedModel]) -> Ints:
 
 def score(fit: FittedModel, far: Ints | None = None) -> Scored:
     # Computed here, so that showing the result later costs nothing.
-    _ = fit.criteria, fit.test_mse, fit.optimal
+    _ = fit.criteria, fit.test_error, fit.optimal
     if validation.obstacle(fit.reduced, fit.path):
         return Scored(fit, None)
     result = last(validation.validate(fit.reduced, fit.path, fit.position, far))

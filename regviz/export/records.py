@@ -28,7 +28,7 @@ _BEYOND_FLOATS = WarningNote(
 
 
 def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
-    fit, cv_mse = answer.fit, answer.cv_mse
+    fit, cv_mse = answer.fit, answer.cv_error
     errors, knob, notes = fit.std_errors, fit.penalty.knob, answer.notes
     if errors is None and (shared := shared_errors(fit)):
         errors = shared.errors
@@ -46,9 +46,9 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "size": int(fit.position[0]) if knob == "size" else None,
         "loss": fit.sample.data.loss,
         "threshold": fit.sample.data.threshold,
-        "deviance": fit.rss,
-        "rss": fit.rss,
-        "objective": fit.rss + fit.penalty_cost,
+        "deviance": fit.deviance,
+        "rss": fit.deviance,
+        "objective": fit.deviance + fit.penalty_cost,
         "r_squared": fit.r_squared,
         "df": fit.df,
         "rank": fit.rank,
@@ -60,7 +60,7 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "rows_used": fit.sample.train_count,
         "rows_tested": fit.sample.test_count,
         "rows_dropped": fit.sample.dropped + fit.sample.suspect,
-        "test_mse": fit.test_mse,
+        "test_mse": fit.test_error,
         "cv_mse": cv_mse,
         "residual_sd": f_tests.residual_sd(fit),
         "adjusted_r_squared": f_tests.adjusted_r_squared(fit),

@@ -47,7 +47,7 @@ def more_terms(fit: FittedModel, example: str) -> Remedy:
 
 def leaving_residuals(fit: FittedModel) -> Remedy:
     """For a fit that passes through every row."""
-    if fit.sample.train_count < 3 or not fit.null_mse or not penalty_has_effect(fit):
+    if fit.sample.train_count < 3 or not fit.null_error or not penalty_has_effect(fit):
         return open_example(DEFAULT)
     return Remedy("Use ridge with λ = 1", {"penalty": "ridge", "lam": 1.0})
 

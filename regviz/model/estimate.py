@@ -145,30 +145,30 @@ class PointEstimate:
         return float(self.path.df(self.position, self.solution)[0]) + count
 
     @lazy
-    def train_mse(self) -> float:
+    def train_error(self) -> float:
         train = self.reduced.train
         return float(total_loss(self.problem, train, self.solution)[0]) / train.weight
 
     @lazy
-    def test_mse(self) -> float | None:
+    def test_error(self) -> float | None:
         if (test := self.reduced.test) is None:
             return None
         return float(total_loss(self.problem, test, self.solution)[0]) / test.weight
 
     @lazy
-    def null_mse(self) -> float:
+    def null_error(self) -> float:
         """Return the training error of a model that has only this one's intercept, if any."""
         return self.problem.total_squares / self.reduced.train.weight
 
     @property
-    def rss_unrefined(self) -> float:
-        return self.train_mse * self.reduced.train.weight
+    def deviance_unrefined(self) -> float:
+        return self.train_error * self.reduced.train.weight
 
     @lazy
-    def rss(self) -> float:
-        """Return the RSS to full precision. For least squares that reads the rows."""
+    def deviance(self) -> float:
+        """Return J to full precision. For least squares that reads the rows."""
         if self._polished is None:
-            return self.rss_unrefined
+            return self.deviance_unrefined
         weights, squares = self.sample.weights.of(self.sample.training), self._polished.residuals**2
         return float(squares.sum() if weights is None else weights @ squares)
 
@@ -195,13 +195,13 @@ class PointEstimate:
         """Return R², or None for a constant target."""
         train = self.reduced.train
         total = train.squares(self.is_about_mean) / train.weight
-        return 1 - self.train_mse / total if total else None
+        return 1 - self.train_error / total if total else None
 
     @property
     def is_exact(self) -> bool:
         """Whether the residuals are nothing but rounding."""
         spare = self.sample.train_count - self.df - self.problem.intercept
-        return self.train_mse <= rounding_error(self.reduced) or spare < NO_DF
+        return self.train_error <= rounding_error(self.reduced) or spare < NO_DF
 
     @property
     def no_criteria(self) -> NotApplicable | None:
@@ -213,7 +213,7 @@ class PointEstimate:
         """Return AIC and BIC. An exact fit has no finite likelihood, and so has neither."""
         if self.no_criteria or (self.is_exact and self.likelihood.dispersion is None):
             return np.nan, np.nan
-        rss, df = np.array([self.rss_unrefined]), np.array([self.df])
+        rss, df = np.array([self.deviance_unrefined]), np.array([self.df])
         aic, bic = information_criteria(self.reduced, rss, df)
         return float(aic[0]), float(bic[0])
 
@@ -291,8 +291,8 @@ class PointEstimate:
 
         A break may lie on a kink of the RSS, where that step means nothing.
         """
-        gain = self.train_mse - self.linearized.train_mse
-        is_flat = gain <= _NO_GAIN * self.train_mse + 100 * rounding_error(self.reduced)
+        gain = self.train_error - self.linearized.train_error
+        is_flat = gain <= _NO_GAIN * self.train_error + 100 * rounding_error(self.reduced)
         return is_flat or self.reduced.memo(is_at_kink, lambda: is_at_kink(self.reduced))
 
     def predict(self, columns: Columns, rows: int) -> Floats:

@@ -32,11 +32,11 @@ class FittedModel(PointEstimate):
     @property
     def noise_variance(self) -> float:
         """The variance of a row of weight 1. It is NaN if the fit has used up every row."""
-        return self.likelihood.noise_variance(self.rss_unrefined, self.residual_df)
+        return self.likelihood.noise_variance(self.deviance_unrefined, self.residual_df)
 
     def goodness_of_fit(self, refined: bool = False) -> ChiSquared | None:
         """Test the scatter against a known variance. Refining the last digits reads the rows."""
-        rss = self.rss if refined else self.rss_unrefined
+        rss = self.deviance if refined else self.deviance_unrefined
         return self.likelihood.goodness_of_fit(rss, self.residual_df)
 
     @property
@@ -57,7 +57,7 @@ class FittedModel(PointEstimate):
     @lazy
     def covariance(self) -> Covariance | None:
         """Only full-rank least squares with rows to spare has one."""
-        return self._estimate_covariance(self.rss_unrefined)
+        return self._estimate_covariance(self.deviance_unrefined)
 
     def _estimate_covariance(self, rss: float) -> Covariance | None:
         if not self.is_unique_least_squares or self.distribution.df <= 0:
@@ -106,7 +106,7 @@ class FittedModel(PointEstimate):
             return None if errors is None else errors[: -len(self.fitted_parameters)]
         fits = self.errors_by_group
         root = fits.root if fits else self.root[:, 1 - self.problem.intercept :]
-        covariance = self._estimate_covariance(self.rss) if refined else self.covariance
+        covariance = self._estimate_covariance(self.deviance) if refined else self.covariance
         assert covariance is not None
         with np.errstate(over="ignore", invalid="ignore"):
             rows: Any = self.design.convert_columns(root, Form.STABLE, Form.ORIGINAL)

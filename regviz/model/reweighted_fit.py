@@ -87,7 +87,7 @@ class ReweightedFit(FittedModel):
         return np.asarray(self.path.optimum(self.lam).fit.scaled[0, self.problem.penalized])
 
     @lazy
-    def null_mse(self) -> float:
+    def null_error(self) -> float:
         train, nothing = self.reduced.train, np.zeros((1, len(self.design.names)))
         constant = self.path.minimize(lambda _: Coefficients(nothing, nothing), 0.0, None).fit
         return float(total_loss(self.problem, train, constant)[0]) / train.weight
@@ -95,7 +95,7 @@ class ReweightedFit(FittedModel):
     @property
     def r_squared(self) -> float | None:
         """Return the share of the null model's loss that the terms remove."""
-        return 1 - self.train_mse / self.null_mse if self.null_mse else None
+        return 1 - self.train_error / self.null_error if self.null_error else None
 
     @lazy
     def optimal(self) -> bool:
@@ -108,7 +108,7 @@ class ReweightedFit(FittedModel):
         working = self.linearized
         here = np.append(self.stable_coefficients, np.zeros(len(self.fitted_parameters)))
         error = float(working.problem.squared_error(working.problem.rows, here))
-        return error - working.rss_unrefined <= 1e-8 * error
+        return error - working.deviance_unrefined <= 1e-8 * error
 
 
 def build_fit(

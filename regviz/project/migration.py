@@ -139,11 +139,11 @@ def _with_best_optimum(settings: Settings, warnings: list[str]) -> Settings:
         settings.changed(parameters=tuple(replace(p, role="held") for p in stored))
     )
     best = workspace.fit(settings.changed(parameters=searched_again(stored)))
-    if saved.is_exact or best.rss > _CLEARLY_LESS * saved.rss:
+    if saved.is_exact or best.deviance > _CLEARLY_LESS * saved.deviance:
         return settings
     warnings.append(
         "The saved model has been corrected: its search had missed a better optimum. The RSS is "
-        f"now {format_number(best.rss)}, not {format_number(saved.rss)}."
+        f"now {format_number(best.deviance)}, not {format_number(saved.deviance)}."
     )
     return best.settings
 

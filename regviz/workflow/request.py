@@ -281,11 +281,11 @@ class Answer:
         self._table.require_answers(set(self.fit.sample.read), writing=True)
 
     @lazy
-    def cv_mse(self) -> float | None:
+    def cv_error(self) -> float | None:
         fit = self.fit
         if not (self._asked.validate or fit.rule in ("min", "1se")):
             saved = cross_validated(fit, self._studies) if self._saved else None
-            return None if saved is None else saved.mse
+            return None if saved is None else saved.error
         path = FitPath(fit)
         if obstacle := path.cv_obstacle:
             raise RegvizError(obstacle)

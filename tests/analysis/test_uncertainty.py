@@ -83,7 +83,7 @@ def test_bias_variance_and_noise_sum_to_the_expected_test_error():
     for seed in range(100, 400):
         workspace = Workspace()
         errors += [
-            workspace.fit(settings.changed(seed=seed, lam=lam)).test_mse / 300 for lam in lams
+            workspace.fit(settings.changed(seed=seed, lam=lam)).test_error / 300 for lam in lams
         ]
     np.testing.assert_allclose(parts.total, errors, rtol=0.04)
     assert (np.diff(parts.bias) > 0).all()

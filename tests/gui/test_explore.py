@@ -30,7 +30,7 @@ def test_overfit_then_watch_the_lasso_zero_the_stems(user):
     before = user.fit
     user.penalty("none")
     user.slide("degree", 0.3, 0.8)
-    assert user.fit.train_mse < before.train_mse < before.test_mse < user.fit.test_mse
+    assert user.fit.train_error < before.train_error < before.test_error < user.fit.test_error
     user.penalty("lasso")
     counts = []
     user.slide(

@@ -29,7 +29,7 @@ def errors(user):
     figure = user.canvas("error").figure
     cv = next(m for m in figure.marks if isinstance(m, Line) and m.ink == "cv")
     (marker,) = (m for m in figure.marks if getattr(m, "handle", False))
-    return user.fit.train_mse, 10 ** cv.y[np.abs(cv.x - marker.position).argmin()]
+    return user.fit.train_error, 10 ** cv.y[np.abs(cv.x - marker.position).argmin()]
 
 
 def drag_to(user, field, end):

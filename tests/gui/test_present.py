@@ -31,10 +31,10 @@ def test_one_drag_overfits_and_one_click_makes_it_sparse(lecturer):
     user, desk = lecturer, lecturer.window.desk
     user.present()
     assert list(desk.sliders) == ["degree"] and not user.window.sidebar.isVisible()
-    before = user.fit.test_mse
+    before = user.fit.test_error
     drag(user, "degree", 0.3, 0.8)
     degree = user.settings.features.degree
-    assert degree > 12 and user.fit.test_mse > 5 * before
+    assert degree > 12 and user.fit.test_error > 5 * before
     user.click(desk.penalty.buttons["lasso"])
     assert list(desk.sliders) == ["degree", "lam"] and user.fit.nonzero < degree / 2
     drag(user, "lam", 0.5, 0.8)

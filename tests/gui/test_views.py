@@ -22,7 +22,7 @@ def test_the_curve_follows_a_dragged_point_and_one_undo_puts_it_back(user):
     user.drag(
         canvas.viewport(),
         [canvas.pixel_of(*at) for at in path],
-        during=lambda: errors.append(user.fit.train_mse),
+        during=lambda: errors.append(user.fit.train_error),
     )
     assert len(set(errors)) == 3
     assert user.mark("fit", "data").y[0] == pytest.approx(-1, abs=0.03)
@@ -38,7 +38,7 @@ def test_points_are_added_to_a_blank_canvas_and_deleted(user):
     assert "add points" in user.canvas("coefficients").figure.message
     for at in ((0.2, -0.5), (0.8, 0.5), (0.5, 0.9)):
         user.click(canvas.viewport(), canvas.pixel_of(*at))
-    assert user.fit.train_mse > 0.1
+    assert user.fit.train_error > 0.1
     at = canvas.pixel_of(0.5, 0.9)
     QApplication.sendEvent(
         canvas.parent(), QContextMenuEvent(QContextMenuEvent.Mouse, at, canvas.mapToGlobal(at))
@@ -97,8 +97,8 @@ def test_lasso_beside_ridge_each_with_its_test_error(launch):
         mark.lines for mark in user.canvas("compare").figure.marks if isinstance(mark, Heading)
     ]
     assert [(name, error.partition(",")[0]) for name, error, _ in titles] == [
-        ("Lasso, λ = 160", f"test MSE {lasso.test_mse:.3g}"),
-        (f"Ridge, λ = {user.fit.lam:.3g}", f"test MSE {user.fit.test_mse:.3g}"),
+        ("Lasso, λ = 160", f"test MSE {lasso.test_error:.3g}"),
+        (f"Ridge, λ = {user.fit.lam:.3g}", f"test MSE {user.fit.test_error:.3g}"),
     ]
     user.click(bar.chips[0])
     assert not user.settings.pins

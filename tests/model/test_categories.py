@@ -68,7 +68,7 @@ def test_separate_groups_and_an_interaction_both_fit_the_mean_of_each_cell():
 
 def test_format_1_keeps_categories_alike_in_every_group():
     stored = fit("a", by="b")._fit.settings
-    assert Workspace().fit(migrate_settings(stored)).rss == pytest.approx(
+    assert Workspace().fit(migrate_settings(stored)).deviance == pytest.approx(
         ols(dummies(A), B == "v").ssr
     )
 

@@ -74,7 +74,7 @@ def test_optimality_conditions_hold_on_the_rows_themselves(seed, n, p, penalty, 
     ).all()
     assert not b[~live].any()
     assert not intercept or abs(w @ residuals) < 1e-7
-    assert fit.rss == pytest.approx(w @ residuals**2, abs=1e-8)
+    assert fit.deviance == pytest.approx(w @ residuals**2, abs=1e-8)
     assert fit.optimal
 
 
@@ -125,7 +125,7 @@ def test_best_subset_with_an_exempt_term_matches_brute_force():
         sm.OLS(y, sm.add_constant(X[:, [*s, 6]])).fit().ssr
         for s in itertools.combinations(range(6), 2)
     )
-    assert (fit.rss, fit.nonzero, fit.optimal) == (pytest.approx(best), 3, True)
+    assert (fit.deviance, fit.nonzero, fit.optimal) == (pytest.approx(best), 3, True)
 
 
 def test_refit_is_least_squares_on_the_selected_terms():
@@ -221,8 +221,8 @@ def test_lasso_recovers_sparse_signals_where_ridge_cannot():
         ridge = workspace.fit(settings.changed(penalty="ridge", lam=80.0))
         assert lasso.scaled_coefficients[:10].all()
         assert ridge.nonzero == 100
-        lasso_norms.append(np.sqrt(80 * lasso.test_mse))
-        ridge_norms.append(np.sqrt(80 * ridge.test_mse))
+        lasso_norms.append(np.sqrt(80 * lasso.test_error))
+        ridge_norms.append(np.sqrt(80 * ridge.test_error))
     assert np.median(lasso_norms) == pytest.approx(35, rel=0.06)
     assert np.median(ridge_norms) == pytest.approx(197, rel=0.03)
 

@@ -172,7 +172,7 @@ def test_one_group_can_be_held_and_wrong_names_are_refused():
 def test_a_stored_model_names_what_it_shared():
     stored = migrate_settings(SETTINGS)
     assert stored.features.share == ("ec50", "hill")
-    assert Workspace().fit(stored).rss == pytest.approx(by_scipy(("ec50", "hill"))[0], 1e-8)
+    assert Workspace().fit(stored).deviance == pytest.approx(by_scipy(("ec50", "hill"))[0], 1e-8)
     assert edited(stored, {"model": "decay"}).features.share == ()
 
 

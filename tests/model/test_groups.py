@@ -113,7 +113,7 @@ def test_a_sweep_of_degrees_gives_what_each_degree_gives_alone(penalty):
     sweep = last(
         curves.basis_sweep(fit.sample, fit.reduced.features, fit.settings.penalization).run()
     )
-    alone = [fitted(degree=degree, **model).train_mse for degree in range(5)]
+    alone = [fitted(degree=degree, **model).train_error for degree in range(5)]
     np.testing.assert_allclose(sweep.train[:5], alone, rtol=1e-9)
 
 

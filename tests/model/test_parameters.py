@@ -41,7 +41,7 @@ def test_estimates_errors_and_aic_are_those_of_nls(weights):
     model = f"m <- {NLS}{', weights = w' * bool(weights)})"
     expected = in_r(f"{model}; c(coef(summary(m))[, 1:2], deviance(m), AIC(m) - 2)")
     found = [fit.original[1], fit.parameters["k"], fit.std_errors[1], fit.parameter_errors["k"]]
-    np.testing.assert_allclose([*found, fit.rss, fit.criteria[0]], expected, rtol=1e-6)
+    np.testing.assert_allclose([*found, fit.deviance, fit.criteria[0]], expected, rtol=1e-6)
     assert fit.optimal and fit.df == 2
 
 
@@ -53,7 +53,7 @@ def test_intervals_and_leverages_use_the_whole_jacobian():
     found = inference.influence(fit, rows, fit.reduced.terms(rows)).leverage
     np.testing.assert_allclose(found, leverage, rtol=1e-9)
     _, high = predict(fit, as_table(COLUMNS), intervals=True).intervals.prediction
-    margin = in_r(f"qt(0.975, {ROWS - 2})") * np.sqrt(fit.rss / (ROWS - 2) * (1 + leverage))
+    margin = in_r(f"qt(0.975, {ROWS - 2})") * np.sqrt(fit.deviance / (ROWS - 2) * (1 + leverage))
     np.testing.assert_allclose(high - fit.fitted, margin, rtol=1e-9)
 
 

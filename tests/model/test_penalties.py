@@ -171,4 +171,4 @@ def test_the_range_of_a_large_problem_reaches_down_to_the_noise(penalty, effect)
     workspace = Workspace()
     low, _ = workspace.fit(settings).path.extent(None)
     least = np.linalg.lstsq(np.column_stack([np.ones(400), A]), y)[1][0]
-    assert workspace.fit(settings.changed(lam=10.0**low)).rss < 2 * least * 400 / (400 - 111)
+    assert workspace.fit(settings.changed(lam=10.0**low)).deviance < 2 * least * 400 / (400 - 111)

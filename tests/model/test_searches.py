@@ -193,7 +193,7 @@ def test_the_plot_of_the_error_reaches_a_narrow_valley(case):
     table = as_table(noisy(curve, x, truth)[0])
     fit = Workspace().fit(Settings(Data(table, "y")).changed(inputs=("x",), **options))
     (found,) = landscape(fit, parameter_ranges(fit)).run()
-    assert np.nanmin(found.errors) == pytest.approx(fit.train_mse, rel=0.1)
+    assert np.nanmin(found.errors) == pytest.approx(fit.train_error, rel=0.1)
     cell = np.unravel_index(np.nanargmin(found.errors), found.errors.shape)[::-1]
     assert [grid[k] for grid, k in zip(found.grids, cell, strict=True)] == [
         *fit.parameters.values()

@@ -116,7 +116,7 @@ def test_further_powers_of_tall_data_are_exact_without_reading_the_rows(intercep
     def numbers(workspace, power):
         fit = workspace.fit(settings.changed(power=power))
         cv = last(validate(fit.reduced, fit.path, fit.position)).mean[0]
-        return [*fit.original_unrefined, fit.train_mse, fit.test_mse, cv]
+        return [*fit.original_unrefined, fit.train_error, fit.test_error, cv]
 
     direct = {power: numbers(Workspace(), power) for power in (-2.0, -0.35, 0.0, 0.5, 2.0)}
     numbers(dragged := Workspace(), 0.95), numbers(dragged, 0.9)

@@ -73,7 +73,7 @@ def test_version_1_opens_to_the_numbers_that_it_was_saved_with():
     project = load_project(VERSION_1)
     fits = [Workspace().fit(s) for s in (project.settings, *project.settings.pins)]
     saved = [32.22244829019679, 30.861752022048073, 0.8992878509995086, 33.66374811663723]
-    assert [fit.rss for fit in fits] == pytest.approx(saved, rel=1e-12)
+    assert [fit.deviance for fit in fits] == pytest.approx(saved, rel=1e-12)
     assert (project.topic, project.plots) == ("compare", ("fit", "compare"))
     assert project.look.zooms == (("fit", Box(0, 2, -1, 12)),)
     assert project.look.selection.rows.tolist() == [1, 4]

@@ -286,7 +286,7 @@ class Model:
             model = (
                 self.but(parameters=self.best_parameters(train)) if self.fits_parameters else self
             )
-            errors.append(model.path(knobs, train, scale).mse(test))
+            errors.append(model.path(knobs, train, scale).error(test))
             sizes.append(self.precisions(test).sum())
         mean = np.average(errors, axis=0, weights=sizes)
         spread = np.average((errors - mean) ** 2, axis=0, weights=sizes)

@@ -180,7 +180,7 @@ def test_errors_on_other_rows(case):
     model = case.model
     same(case.fit.cv_mse, case.validate([model.knob])[0][0], 1e-5 if model.parameters else 1e-7)
     if len(model.test):
-        same(case.fit.test_mse, model.fit.mse(model.written_out(model.test)))
+        same(case.fit.test_mse, model.fit.error(model.written_out(model.test)))
 
 
 def test_leave_one_out(case):

@@ -26,7 +26,9 @@ def test_a_polynomial_of_degree_one_holds_out_the_rows_that_a_line_does():
     sweep = curves.basis_sweep(fit.sample, fit.features, settings.penalization)
     assert workspace.studies.finish(sweep).cv[1] == pytest.approx(np.mean(np.square(misses[:-1])))
     workspace.studies.finish(curves.path_validation(fit.reduced, fit.path, fit.position))
-    assert cross_validated(fit, workspace.studies).mse == pytest.approx(np.mean(np.square(misses)))
+    assert cross_validated(fit, workspace.studies).error == pytest.approx(
+        np.mean(np.square(misses))
+    )
 
 
 @pytest.mark.parametrize(

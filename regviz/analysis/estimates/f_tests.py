@@ -28,7 +28,7 @@ _SUBJECTS_PER_ROOT, _MANY_GROUP_TERMS = 4, 10
 
 def residual_sd(fit: FittedModel) -> float | None:
     """For least squares with rows to spare, as is `adjusted_r_squared`."""
-    return math.sqrt(fit.rss / fit.residual_df) if _has_spare_rows(fit) else None
+    return math.sqrt(fit.deviance / fit.residual_df) if _has_spare_rows(fit) else None
 
 
 def adjusted_r_squared(fit: FittedModel) -> float | None:
@@ -126,7 +126,7 @@ def _beside_parameters(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
         fit.reduced, names, np.flatnonzero(sample.training), sample.weights.values, terms
     )
     smaller = problem.polished(values_of(fit.reduced.features, names), FINE, FINE_STEPS)
-    gain = max(smaller.rss - fit.rss_unrefined, 0)
+    gain = max(smaller.rss - fit.deviance_unrefined, 0)
     return fit.distribution.test_jointly(gain / count / fit.noise_variance, count)
 
 

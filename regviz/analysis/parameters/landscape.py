@@ -161,7 +161,7 @@ def _rows(fit: FittedModel) -> Ints:
 def error_here(fit: FittedModel) -> float:
     """The height of the landscape at the fit's own parameters."""
     if fit.is_least_squares and fit.sample.train_count == len(_rows(fit)):
-        return fit.train_mse
+        return fit.train_error
     point = np.array([list(fit.parameters.values())])
     return float(training_errors(fit, tuple(fit.parameters), point)[0])
 

@@ -30,7 +30,7 @@ MAY_BE_OPTIMISTIC = (
 
 
 class CrossValidated(NamedTuple):
-    mse: float | None
+    error: float | None
     """None while it is being computed."""
     exact: bool = True
     """False if it was interpolated between two values of λ."""
@@ -43,7 +43,7 @@ def cross_validated(
     if validation.obstacle(fit.reduced, fit.path):
         return None
     known = _from_curves(fit, studies)
-    if known.mse is not None and known.exact:
+    if known.error is not None and known.exact:
         return known
     study = curves.path_validation(fit.reduced, fit.path, fit.position)
     try:

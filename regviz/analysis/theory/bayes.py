@@ -65,7 +65,7 @@ def is_conjugate(fit: FittedModel) -> bool:
 
 
 def log_likelihood(fit: FittedModel, sigma: float) -> float:
-    n, rss = fit.sample.weights.observations, fit.rss_unrefined
+    n, rss = fit.sample.weights.observations, fit.deviance_unrefined
     return -n / 2 * math.log(2 * math.pi * sigma**2) - rss / (2 * sigma**2)
 
 

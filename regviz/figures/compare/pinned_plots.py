@@ -73,11 +73,11 @@ def errors_table(scene: Scene) -> Figure:
     entrants = entrants_of(scene)
     fits = [entrant.fit for entrant in entrants]
     cv = np.array([entrant.cv or (np.nan, np.nan) for entrant in entrants])
-    test = np.array([fit.test_mse for fit in fits], float)
+    test = np.array([fit.test_error for fit in fits], float)
     with_test = np.isfinite(test).any() and not scene.look.hide_truth
     columns = (
         Entries("fit", [e.name if e.fit.proven else f"{e.name} (unproven)" for e in entrants]),
-        Entries("train", np.array([fit.train_mse for fit in fits]), 3),
+        Entries("train", np.array([fit.train_error for fit in fits]), 3),
         *([Entries("test", test, 3)] if with_test else []),
         Entries("CV", cv[:, 0], 3, optional=1 if with_test else 0),
         Entries("± SE", cv[:, 1], 2, optional=2 if with_test else 0, is_interval=True),
@@ -107,12 +107,12 @@ def entrants_of(scene: Scene) -> list[Pin]:
 
 def _headline(entrant: Pin, hide_test: bool, among: int) -> str:
     fit, norm = entrant.fit, ""
-    if fit.test_mse is not None and not hide_test:
+    if fit.test_error is not None and not hide_test:
         if among <= 2 and fit.sample.weights.column is None:
-            norm = f", ‖y − ŷ‖ = {format_number(math.sqrt(fit.test_mse * fit.sample.test_count))}"
-        rows, error = "test", fit.test_mse
+            norm = f", ‖y − ŷ‖ = {format_number(math.sqrt(fit.test_error * fit.sample.test_count))}"
+        rows, error = "test", fit.test_error
     else:
-        rows, error = ("CV", entrant.cv[0]) if entrant.cv else ("train", fit.train_mse)
+        rows, error = ("CV", entrant.cv[0]) if entrant.cv else ("train", fit.train_error)
     name = f"{rows} {fit.likelihood.loss.mean}" if among <= 4 else rows
     return f"{name} {format_number(error)}{norm}"
 

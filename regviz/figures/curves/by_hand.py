@@ -49,7 +49,7 @@ def scores(hand: HandFit) -> tuple[str, str]:
     if limits_terms and hand.size > (size := int(fit.position[0])):
         by_hand += f", with {hand.size} terms where {size} are allowed"
     best = "refit" if fit.refits else "best"
-    return by_hand, f"{best}: {score(fit.rss_unrefined, fit.penalty_cost)}"
+    return by_hand, f"{best}: {score(fit.deviance_unrefined, fit.penalty_cost)}"
 
 
 def hand_curves(plot: CurvePlot, hand: HandFit, best: Line) -> tuple[list[Line], Grab]:

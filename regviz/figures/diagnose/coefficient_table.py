@@ -164,7 +164,7 @@ def _digits(fit: FittedModel, original: Floats) -> int | None:
     Powers of an input that is far from 0, such as a year, nearly cancel.
     """
     size = sum(block.cancellation(part) for block, part in fit.design.split(original))
-    excess = size / spread if (spread := math.sqrt(fit.null_mse)) else 0.0
+    excess = size / spread if (spread := math.sqrt(fit.null_error)) else 0.0
     if not excess < 10.0 ** (_MOST_DIGITS - 3):
         return None
     return max(_DIGITS, 3 + math.ceil(math.log10(excess or 1.0)))

@@ -45,7 +45,7 @@ def error_axis(
     fit: FittedModel, lowest: float, subject: object = None, simplest: float = 0.0
 ) -> Axis:
     """From the least error of interest to somewhat above that of the simplest fit."""
-    constant = fit.null_mse or 1.0
+    constant = fit.null_error or 1.0
     top = math.log10(simplest if simplest > 1e-20 * constant else constant)
     low = min(max(math.log10(lowest) if lowest > 0 else -math.inf, top - 7), top - 0.05)
     high = top + min(max(0.3 * (top - low), 0.12), 1.0)
@@ -104,7 +104,7 @@ def _against_basis(scene: Scene) -> Figure:
     marker = marker_at(position)
     held = f"at λ = {format_number(fit.lam)}" if fit.penalty.knob == "lam" else basis_caveat(fit)
     if curve is None:
-        y = error_axis(fit, fit.train_mse / 2)
+        y = error_axis(fit, fit.train_error / 2)
         y = replace(y, label=_CRITERION) if criteria else y
         return Figure(
             _title(criteria), x, y, (marker,), held, awaiting=("errors", "cv"), knobs=(knob, None)
@@ -208,7 +208,7 @@ def _current(
     if criteria and fit.df + fit.has_intercept > curve.most_parameters:
         return []
     inks: tuple[Ink, Ink] = ("other", "another") if criteria else ("train", "test")
-    values = fit.criteria if criteria else (fit.train_mse, fit.test_mse)
+    values = fit.criteria if criteria else (fit.train_error, fit.test_error)
     return [
         Points(np.array([position]), y.place(np.array([value])), 7.0, ink=ink)
         for ink, value in zip(inks, values, strict=True)

@@ -46,12 +46,12 @@ def summarize(
     train, test, held_out = (
         f"{rows} {fit.likelihood.loss.mean}" for rows in ("train", "test", "CV")
     )
-    errors = [Reading(train, "≈ 0" if exact else format_number(fit.train_mse), "train")]
-    if fit.test_mse is not None:
-        value = format_number(fit.test_mse) if with_test else "hidden"
+    errors = [Reading(train, "≈ 0" if exact else format_number(fit.train_error), "train")]
+    if fit.test_error is not None:
+        value = format_number(fit.test_error) if with_test else "hidden"
         errors.insert(0, Reading(test, value, "test"))
     if cv is not None:
-        value = "…" if cv.mse is None else ("" if cv.exact else "≈") + format_number(cv.mse)
+        value = "…" if cv.error is None else ("" if cv.exact else "≈") + format_number(cv.error)
         if far := untested_count(fit):
             value += f" without {counted(far, 'far row')}"
         errors.insert(0, Reading(held_out, value, "cv"))
@@ -77,7 +77,7 @@ def summarize(
         Reading("AIC", format_number(aic, 4)),
         Reading("BIC", format_number(bic, 4)),
     )
-    value = format_number(fit.rss_unrefined + fit.penalty_cost, 4)
+    value = format_number(fit.deviance_unrefined + fit.penalty_cost, 4)
     verdict = "optimal" if fit.optimal else "not optimal" if fit.proven else "unproven"
     if fit.optimal and fit.fitted_parameters:
         verdict = "local optimum"
@@ -112,7 +112,7 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
         yield "χ² is Σ(residual/σ)². If the model and σ are right, it is near its df."
     if validated:
         yield f"CV {loss.mean} is that of rows held out by {FitPath(fit).cv_method}."
-    elif fit.test_mse is None:
+    elif fit.test_error is None:
         yield (
             "No rows were held out, and the error on new rows is usually larger than the "
             "training error. Cross-validation or test rows would estimate it."

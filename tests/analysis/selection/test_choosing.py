@@ -74,7 +74,7 @@ def wave(cycles, n=400):
 def test_the_count_goes_past_the_end_of_its_slider():
     fit = chosen(wave(18), basis="spline", rule="bic").fit
     assert fit.settings.features.count > 40
-    assert fit.train_mse < 2 * NOISE**2
+    assert fit.train_error < 2 * NOISE**2
     assert fit.settings.remarks is None
 
 

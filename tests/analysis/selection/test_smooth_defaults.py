@@ -49,7 +49,7 @@ def test_the_default_knots_reach_the_noise_and_are_those_of_the_window(shape):
     truth, columns, options = shapes()[shape]
     settings = base(truth, **columns)
     fit = fitted(settings, penalty="smooth", **options)
-    assert fit.train_mse < 1.2 * NOISE**2
+    assert fit.train_error < 1.2 * NOISE**2
     before = settings.changed(inputs=tuple(options["x"]), by=options.get("by"))
     assert edited(before, {"penalty": "smooth"}).features == fit.settings.features
 
@@ -101,7 +101,7 @@ def test_far_rows_do_not_decide_a_smooth(far, cv):
     fit = fitted(with_far_rows(*far), x=["x"], penalty="smooth", cv=cv)
     assert far_rows(fit.reduced).tolist() == list(range(70 - len(far), 70))
     error = last(curves.path_validation(fit.reduced, fit.path, fit.position).run()).mean[0]
-    assert fit.train_mse < error < 1.5 * NOISE**2
+    assert fit.train_error < error < 1.5 * NOISE**2
     assert any("never holds out" in note for note in all_notes(fit))
 
 
@@ -111,7 +111,7 @@ def test_a_far_row_does_not_decide_a_penalised_polynomial(penalty, counts):
     weights = {"weights": "n", "weights_are": "counts"} if counts else {}
     settings = with_far_rows(3, n=np.append(np.full(69, 2.0), 1))
     fit = fitted(settings, x=["x"], basis="poly", degree=7, penalty=penalty, **weights)
-    assert fit.train_mse < 1.2 * NOISE**2
+    assert fit.train_error < 1.2 * NOISE**2
 
 
 @pytest.mark.parametrize("cv", [5, "loo"])

@@ -95,7 +95,9 @@ def test_a_sweep_matches_separate_fits(basis, field):
         one = workspace.fit(settings.changed(**{field: size}))
         cv = last(curves.path_validation(one.reduced, one.path, one.position).run())
         found = sweep.train[size], sweep.test[size], sweep.cv[size], sweep.aic[size]
-        assert found == pytest.approx((one.train_mse, one.test_mse, cv.mean[0], one.criteria[0]))
+        assert found == pytest.approx(
+            (one.train_error, one.test_error, cv.mean[0], one.criteria[0])
+        )
 
 
 def test_a_sweep_down_from_a_huge_polynomial_gives_each_degree_its_own_errors():
@@ -110,7 +112,7 @@ def test_a_sweep_down_from_a_huge_polynomial_gives_each_degree_its_own_errors():
     sweep = curves.basis_sweep(model.sample, huge.features, huge.penalization).run()
     curve = next(curve for curve in sweep if np.isfinite(curve.train[2]))
     alone = Workspace().fit(huge.changed(degree=2))
-    assert curve.train[2] == pytest.approx(alone.train_mse, rel=1e-10)
+    assert curve.train[2] == pytest.approx(alone.train_error, rel=1e-10)
 
 
 def test_a_short_subset_search_does_not_depend_on_the_clock_and_is_announced(monkeypatch):

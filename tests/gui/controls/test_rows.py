@@ -56,7 +56,7 @@ def test_a_date_input_is_validated_forwards(user, write):
     assert user.section("order").controls["order"].isVisible()
     user.click(user.control("cycle"))
     assert user.settings.features.terms == ("sin(2*pi*day)", "cos(2*pi*day)")
-    assert user.fit.train_mse < 1e-3
+    assert user.fit.train_error < 1e-3
     user.menu("Undo")
     user.tick("inputs", "day")
     assert (user.settings.data.order, user.fit.sample.test_count) == (None, 0)

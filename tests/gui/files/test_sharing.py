@@ -66,4 +66,4 @@ def test_a_lesson_holds_what_the_editor_says(author, launch, tmp_path):
     reader = launch()
     reader.open(path)
     assert reader.fit.original.tolist() == first.original.tolist()
-    assert reader.fit.test_mse == first.test_mse
+    assert reader.fit.test_error == first.test_error

@@ -33,7 +33,6 @@ jobs:
       # On Linux, this also installs the libraries that Qt needs.
       - name: Install
         run: python packaging/run.py test --version
-      # Once, so that the two test processes do not each compile the solvers.
       - name: Compile the solvers
         run: python packaging/run.py --compile-kernels
       - name: Self-test
@@ -42,7 +41,7 @@ jobs:
           QT_QPA_PLATFORM: ${{ fromJSON('{"Linux":"offscreen","Windows":"windows","macOS":"cocoa"}')[runner.os] }}
       - name: Tests
         if: ${{ !cancelled() }}
-        run: python packaging/run.py test -q -n 2
+        run: python packaging/run.py test -q
 
   lint-and-wheels:
     runs-on: ubuntu-latest

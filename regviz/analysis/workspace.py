@@ -250,12 +250,6 @@ class Workspace:
         if (by_validation or data.order) and data.cv is None and not data.folds:
             model = model.changed(cv=DEFAULT_FOLDS)
         settings, reduced = model.settings, self._design(model)
-        if reduced.layout and PENALTIES[settings.penalization.penalty].searcher.start is not None:
-            raise RegvizError(
-                "With so many groups, choosing the size of a subset would take minutes. "
-                "Give the size (--size), or use pooling (--penalty pooling).",
-                Remedy("Use pooling", {"penalty": "pooling"}),
-            )
         first = self.path(reduced, settings.penalization)
         knob, terms = first.penalty.knob, int(first.problem.penalized.sum())
         assert knob is not None

@@ -7,8 +7,6 @@ MAX_COLUMNS = 20_000
 MAX_DEGREE = 40
 MAX_KNOTS_AT_DATA = 200
 MAX_GROUPS = 1_000
-MAX_COUPLED_TERMS = 600
-"""The most terms of many groups under a penalty that cannot solve each group by itself."""
 MAX_PARAMETERS = 12
 MAX_CELL_BYTES = 1_000_000
 MAX_FORMULA_LENGTH = 1_000

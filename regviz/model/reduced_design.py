@@ -11,9 +11,8 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import RegvizError
-from regviz.base.limits import MAX_COUPLED_TERMS, require_memory
+from regviz.base.limits import require_memory
 from regviz.base.memo import Memo, lazy
-from regviz.base.notes import Remedy
 from regviz.base.tasks import checkpoint, stage
 from regviz.base.words import counted
 from regviz.data.table import suggest
@@ -30,7 +29,7 @@ from regviz.model.knots import inputs_with_knots, measure_terms
 from regviz.model.losses.loss import Loss
 from regviz.model.losses.observations import Observations, TermSource
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.penalties.parts import Posing, Quadratic
+from regviz.model.penalties.parts import Posing
 from regviz.model.problem import Problem
 from regviz.model.refusals import excluding
 from regviz.model.rows.counts import assign_folds
@@ -141,16 +140,8 @@ class ReducedDesign:
 
     def _posing(self, choice: Penalization) -> Posing:
         def ask() -> Posing:
-            penalty, terms = PENALTIES[choice.penalty], len(self.design.names)
-            if self.layout and terms > MAX_COUPLED_TERMS and not issubclass(penalty, Quadratic):
-                raise RegvizError(
-                    f"“{penalty.title}” works on all the groups together, and so takes at most "
-                    f"{MAX_COUPLED_TERMS} terms. This model has {terms:,}. Use pooling "
-                    "(--penalty pooling), ridge, or fewer groups.",
-                    Remedy("Use pooling", {"penalty": "pooling"}),
-                )
             asked = Posing(choice.standardize, tuple(_positions(self.design, choice.unpenalized)))
-            return penalty.setup.posing(self.design, asked)
+            return PENALTIES[choice.penalty].setup.posing(self.design, asked)
 
         return self.memo((Posing, choice.penalty, choice.standardize, choice.unpenalized), ask)
 

@@ -8,12 +8,11 @@ from regviz.analysis.estimates.f_tests import group_test
 from regviz.analysis.estimates.inference import influence
 from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.selection.power_profile import power_profile
-from regviz.base.errors import RegvizError
 from regviz.base.studies import last
 from regviz.data.frames import as_table
 from regviz.export.records import fit_record
 from regviz.features import group_layout
-from regviz.model import covariance, reduced_design
+from regviz.model import covariance
 from regviz.model.reduced_design import ReducedDesign
 from regviz.solvers.grouped_rows import ReducedGroups
 from tests.model.own_data import in_r
@@ -188,21 +187,6 @@ def test_pooling_at_zero_is_the_limit_of_a_small_lambda(monkeypatch, small):
 @pytest.mark.parametrize("name", COUPLED)
 def test_what_couples_the_groups_uses_the_whole_matrix(monkeypatch, name):
     compare(monkeypatch, grouped_data(), COUPLED[name], is_coupled=True)
-
-
-@pytest.mark.parametrize("penalty", ["lasso", "elastic-net", "subset", "pcr"])
-def test_too_many_coupled_terms_are_refused_before_the_whole_matrix(monkeypatch, penalty):
-    forbid_the_whole_matrix(monkeypatch)
-    monkeypatch.setattr(reduced_design, "MAX_COUPLED_TERMS", 78)
-    size = {"size": 3} if penalty == "subset" else {}
-    with pytest.raises(RegvizError, match=r"This model has 79\. Use pooling"):
-        answer_for(grouped_data(), x="x", subject="none", penalty=penalty, **size)
-
-
-def test_the_size_of_a_subset_of_many_groups_must_be_given(monkeypatch):
-    forbid_the_whole_matrix(monkeypatch)
-    with pytest.raises(RegvizError, match="Give the size"):
-        answer_for(grouped_data(), x="x", subject="none", penalty="subset")
 
 
 def test_robust_tests_of_long_groups_are_walds(monkeypatch):

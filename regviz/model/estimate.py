@@ -14,7 +14,7 @@ from regviz.features.block import Columns, Form
 from regviz.features.parameters.parametric import Gradient, Parametric
 from regviz.model.criteria import information_criteria, rounding_error, why_no_criteria
 from regviz.model.grouped import GroupedFits
-from regviz.model.likelihood.likelihood import NO_DF
+from regviz.model.likelihood.likelihood import NO_DF, KnobRange
 from regviz.model.losses.observations import total_loss
 from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters, is_at_kink
 from regviz.model.path import Path, position_of
@@ -328,6 +328,20 @@ class PointEstimate:
             training = self.sample.training
             fitted[training] = self.sample.target.values[training] - self._polished.residuals
         return fitted
+
+    @lazy
+    def robustness(self) -> Floats | None:
+        """Return each table row's weight from 0 to 1, if the loss gives outliers less."""
+        if self.likelihood.knob is None:
+            return None
+        return self.likelihood.robustness(np.arange(self.sample.table.rows), self.fitted)
+
+    @lazy
+    def knob_range(self) -> KnobRange | None:
+        """Return the range of the slider of the loss, if it has one."""
+        if self.likelihood.knob is None:
+            return None
+        return self.likelihood.knob_range(self.reduced.problem(Penalization()))
 
     @property
     def is_unique_least_squares(self) -> bool:

@@ -268,9 +268,13 @@ class Problem:
     @lazy
     def unpenalized(self) -> Coefficients:
         stable = self.least_squares.solve(self.target) if self.shortest is None else self.shortest
+        return self.from_stable(stable, 0.0)
+
+    def from_stable(self, stable: Floats, shift: Floats | float) -> Coefficients:
+        """Return the one fit that has these stable coefficients."""
         whole = Doubles.of(np.append(0.0, stable))
         scaled = self.design.convert(whole, Form.STABLE, Form.PENALIZED)[1:] * self.scale
-        return Coefficients(np.where(self.constant, 0.0, scaled)[None], stable[None])
+        return Coefficients(np.where(self.constant, 0.0, scaled)[None], stable[None], shift)
 
     def lift(self, b: Floats, with_target: bool = True) -> Coefficients:
         """Complete a solver's answers with the exempt terms. Without the target this is linear."""

@@ -67,6 +67,17 @@ class ScaleWords(NamedTuple):
     """The power, as a report lists it."""
 
 
+class KnobRange(NamedTuple):
+    """The slider of a loss runs from `low` to `high`. `usual` is where it starts."""
+
+    low: float
+    usual: float
+    high: float
+    ends: tuple[str, str]
+    """What the loss is at the low end and at the high end, in a word or two."""
+    is_logarithmic: bool = True
+
+
 class ChiSquared(NamedTuple):
     value: float
     df: float
@@ -132,6 +143,14 @@ class Likelihood(ABC):
     def usual_setting(self, problem: Problem) -> float:
         """Return the value of the `knob` where the user gives none."""
         raise NotImplementedError(f"{self.title} does not give `usual_setting`.")
+
+    def knob_range(self, problem: Problem) -> KnobRange | None:
+        """Return the range of the `knob`, which does not depend on its value."""
+        return None
+
+    def robustness(self, rows: Ints, fitted: Floats) -> Floats | None:
+        """Return how much each row counts, from 0 to 1, if the loss gives outliers less weight."""
+        return None
 
     @abstractmethod
     def residuals(self, rows: Ints, fitted: Floats) -> Floats:

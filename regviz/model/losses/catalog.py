@@ -5,6 +5,7 @@ from typing import Any
 from regviz.base.errors import RegvizError
 from regviz.data.table import suggest
 from regviz.model.likelihood.likelihood import Likelihood
+from regviz.model.losses.bisquare import Bisquare
 from regviz.model.losses.huber import Huber
 from regviz.model.losses.logistic import Logistic
 from regviz.model.losses.observations import Observations
@@ -17,6 +18,7 @@ from regviz.model.settings import Penalization
 LOSSES: dict[str, type[Likelihood]] = {
     "squared": Gaussian,
     "huber": Huber,
+    "bisquare": Bisquare,
     "logistic": Logistic,
     "poisson": Poisson,
 }

@@ -4,31 +4,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Mask
-from regviz.model.likelihood.likelihood import LossWords, NoiseWords
-from regviz.model.losses.loss import Derivatives, Loss
+from regviz.base.arrays import Floats
+from regviz.model.likelihood.likelihood import LossWords
+from regviz.model.losses.loss import Derivatives
 from regviz.model.losses.observations import Observations
 from regviz.model.losses.reweighting import ReweightedPath
+from regviz.model.losses.robust import Robust, Scale
 from regviz.model.problem import Problem
 from regviz.model.settings import Penalization
+from regviz.solvers.robust_scale import median_scale
 
-# So many SDs keep 95% of the efficiency of least squares, if the noise is Gaussian.
-_SDS = 1.345
-_MEDIAN_OVER_SD = 0.6745
 _MOST_ROUNDS, _SETTLED = 200, 1e-10
 
 
 @dataclass(frozen=True, eq=False)
-class Huber(Loss):
+class Huber(Robust):
     title = "Huber"
     idea = "Squared error near the curve and absolute error beyond δ, so outliers pull less."
-    knob, options, path_type, takes_parameters = "threshold", ("threshold",), ReweightedPath, True
     loss = LossWords(total="Huber loss", mean="loss", mean_in_full="mean Huber loss")
-    words = NoiseWords(
-        spread="even spread",
-        source="sandwich",
-        assumptions="the model is right and the rows independent",
-    )
+    usual_scales, low_end, reach = 1.345, (0.01, "absolute"), 1.0
 
     def each(self, y: Floats, eta: Floats) -> Floats:
         distance = np.abs(y - eta)
@@ -40,18 +34,13 @@ class Huber(Loss):
         weight = delta / np.maximum(np.abs(r), delta)
         return Derivatives(r * weight, np.floor(weight), weight)
 
-    def log_likelihood(self, deviance: Floats, can_interpolate: Mask | bool = False) -> Floats:
-        return np.full(np.shape(deviance), np.nan)
-
-    def usual_setting(self, problem: Problem) -> float:
-        rows, delta = problem.training, np.inf
+    def estimate_scale(self, problem: Problem, counts: Floats, least: float) -> Scale:
+        rows, s, fit = problem.training, np.inf, problem.unpenalized
         assert isinstance(rows, Observations)
-        fit = problem.unpenalized
         for _ in range(_MOST_ROUNDS):
-            residuals = rows.y - rows.predict(problem, fit)[0]
-            before, delta = delta, _SDS * float(np.median(np.abs(residuals))) / _MEDIAN_OVER_SD
-            if abs(delta - before) <= _SETTLED * delta:
+            before, s = s, median_scale(rows.y - rows.predict(problem, fit)[0], counts)
+            if abs(s - before) <= _SETTLED * s or s <= least:
                 break
-            path = ReweightedPath(problem, Penalization(), replace(self, setting=delta))
-            fit = path.at(np.zeros(1))
-        return delta
+            tuned = replace(self, setting=self.usual_scales * s)
+            fit = ReweightedPath(problem, Penalization(), tuned).solve(0.0, fit).fit
+        return Scale(s, fit)

@@ -1,0 +1,117 @@
+"""What the Huber and bisquare losses share: a threshold δ, and a scale s from which it starts."""
+
+import math
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.errors import RegvizError
+from regviz.base.memo import Memo
+from regviz.model.likelihood.likelihood import KnobRange, NoiseWords
+from regviz.model.losses.loss import Loss
+from regviz.model.losses.observations import Observations
+from regviz.model.losses.reweighting import ReweightedPath
+from regviz.model.problem import Coefficients, Problem
+from regviz.model.settings import Settings
+from regviz.solvers.robust_scale import median_scale, weighted_median
+
+_THRESHOLDS = 1e-100, 1e100
+# Where s is 0, this share of the mean absolute residual stands in for it.
+_NEARLY_NONE = 1e-3
+# Residuals this small beside the target are rounding.
+_ROUNDING = 1e-12
+_MOST_KEPT = 512
+
+
+class Scale(NamedTuple):
+    """The scale of the residuals, and the fit that it was measured at."""
+
+    s: float
+    fit: Coefficients
+    is_too_few: bool = False
+    is_zero: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Robust(Loss):
+    """A weight multiplies a row's loss, so δ is the same for every row.
+
+    The scale counts observations: a count repeats a row there, and a precision changes nothing.
+    """
+
+    scales: Memo = field(default_factory=lambda: Memo(_MOST_KEPT))
+    """The copies of this loss with another δ share them."""
+
+    knob, options, path_type, takes_parameters = "threshold", ("threshold",), ReweightedPath, True
+    words = NoiseWords(
+        spread="even spread",
+        source="sandwich",
+        assumptions="the model is right and the rows independent",
+    )
+    usual_scales: ClassVar[float]
+    """δ over s, which keeps 95% of the efficiency of least squares if the noise is Gaussian."""
+    low_end: ClassVar[tuple[float, str]]
+    """δ over s at the low end of the slider, and what the loss is there."""
+    reach: ClassVar[float]
+    """The loss is squared error, or nearly, once δ is so many times the largest residual."""
+
+    @abstractmethod
+    def estimate_scale(self, problem: Problem, counts: Floats, least: float) -> Scale:
+        """Return s and its unpenalised fit. An s below `least` need not be found exactly."""
+
+    @classmethod
+    def check(cls, settings: Settings) -> None:
+        super().check(settings)
+        delta, (low, high) = settings.data.threshold, _THRESHOLDS
+        if delta is not None and not low <= delta <= high:
+            rule = (
+                f"from {low:g} to {high:g}" if 0 < delta < math.inf else "a finite number above 0"
+            )
+            raise RegvizError(f"δ (--threshold) must be {rule}, not {delta:g}.")
+
+    def robustness(self, rows: Ints, fitted: Floats) -> Floats:
+        return self.derivatives(self.response.values[rows], fitted).weight
+
+    def log_likelihood(self, deviance: Floats, can_interpolate: Mask | bool = False) -> Floats:
+        return np.full(np.shape(deviance), np.nan)
+
+    def usual_setting(self, problem: Problem) -> float:
+        return self.usual_scales * self.scale_of(problem).s
+
+    def knob_range(self, problem: Problem) -> KnobRange:
+        if not isinstance(rows := problem.training, Observations):
+            return KnobRange(0.01, 1.0, 100.0, (self.low_end[1], "squared"))
+        (lowest, word), s = self.low_end, self.scale_of(problem).s
+        largest = float(np.abs(rows.y - rows.predict(problem, problem.unpenalized)[0]).max())
+        usual = self.usual_scales * s
+        return KnobRange(lowest * s, usual, max(self.reach * largest, 2 * usual), (word, "squared"))
+
+    def scale_of(self, problem: Problem) -> Scale:
+        # A new δ poses the same rows again, so they are known by their least-squares fit.
+        rows, plain = problem.training, problem.unpenalized
+        key = rows.rows, rows.weight, problem.centre.tobytes(), plain.stable.tobytes()
+        scale = self.scales(key, lambda: self._measure(problem))
+        return scale._replace(fit=problem.from_stable(scale.fit.stable[0], scale.fit.shift))
+
+    def _measure(self, problem: Problem) -> Scale:
+        rows, nothing = problem.training, np.zeros(len(problem.scale))
+        if not isinstance(rows, Observations):
+            return Scale(1.0, problem.from_stable(nothing, 0.0), is_too_few=True)
+        counts = rows.weights / self.weights.precision_of(rows.places)
+        least = _ROUNDING * weighted_median(np.abs(rows.y), counts)
+        if counts.sum() < 2 * (problem.rank + problem.intercept):
+            centre = weighted_median(rows.y, counts) * problem.intercept
+            constant = problem.from_stable(nothing, centre - problem.centre[-1])
+            scale = Scale(median_scale(rows.y - centre, counts), constant, is_too_few=True)
+        else:
+            scale = self.estimate_scale(problem, counts, least)
+        if scale.s > least:
+            return scale
+        distances = np.abs(rows.y - rows.predict(problem, scale.fit)[0])
+        mean = float(np.average(distances, weights=counts))
+        if mean <= _ROUNDING * (size := float(np.abs(rows.y).max())):
+            return scale._replace(s=_NEARLY_NONE * size or 1.0, is_zero=True)
+        return scale._replace(s=_NEARLY_NONE * mean, is_zero=True)

@@ -29,6 +29,14 @@ class FittedModel(PointEstimate):
     `problem`, `path`, `solution` and `smoother` to `model` and `analysis`.
     """
 
+    is_reweighted = False
+    """Whether the loss is solved by reweighting, so that `linearized` has a working target."""
+
+    @lazy
+    def gaussian(self) -> "FittedModel | None":
+        """Under another loss, return a squared-error fit that has about the same posterior."""
+        return None
+
     @property
     def noise_variance(self) -> float:
         """The variance of a row of weight 1. It is NaN if the fit has used up every row."""

@@ -1,41 +1,27 @@
 """A fit under a loss other than squared error. Its errors come from its working problem."""
 
-from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.memo import lazy
-from regviz.model.covariance import Covariance
+from regviz.model.covariance import Covariance, StudentT
 from regviz.model.fit import FittedModel
-from regviz.model.likelihood.likelihood import Likelihood
-from regviz.model.likelihood.weights import WorkingWeights
+from regviz.model.grouped import GroupedFits
+from regviz.model.linearization import WorkingFit
 from regviz.model.losses.catalog import build_path
 from regviz.model.losses.observations import total_loss
 from regviz.model.losses.reweighting import ReweightedPath
-from regviz.model.losses.squared import Gaussian
 from regviz.model.path import Path
 from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.settings import Penalization, Rule, Settings
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _WorkingLikelihood(Gaussian):
-    """The noise of a working target is what the `true` likelihood says."""
-
-    true: Likelihood
-
-    def noise_variance(self, deviance: float, residual_df: float) -> float:
-        return self.true.noise_variance(deviance, residual_df)
-
-    def noise_df(self, residual_df: float) -> float:
-        return self.true.noise_df(residual_df)
+from regviz.model.settings import Rule, Settings
 
 
 class ReweightedFit(FittedModel):
     path: ReweightedPath
+    is_reweighted = True
 
     @property
     def linearized(self) -> Self:
@@ -43,24 +29,28 @@ class ReweightedFit(FittedModel):
         return self._working  # type: ignore[return-value]
 
     @lazy
-    def _working(self) -> FittedModel:
-        rows, table, loss = self.path.rows, self.sample.table, self.likelihood
-        target, weights = np.zeros(table.rows), loss.weights.dense()
-        target[rows.places], weights[rows.places] = self.path.working_at(self.solution)
-        working = _WorkingLikelihood(
-            replace(loss.response, values=target),
-            WorkingWeights(loss.weights, weights),
-            loss.name,
-            true=loss,
-        )
-        reduced = self.with_gradient() if self.fitted_parameters else self.reduced
-        reduced = reduced.on(self.sample.assuming(working))
-        choice = Penalization() if self.fitted_parameters else self.settings.penalization
-        problem = reduced.problem(choice)
-        if not self.is_unpenalized:
-            problem = self.problem.reweighted(problem.rows)
-        path = Path(problem, choice.without_position)
-        return FittedModel(replace(self.settings, penalization=choice), reduced, path)
+    def _working(self) -> WorkingFit:
+        return WorkingFit(self, *self.path.working_at(self.solution), self.lam)
+
+    @lazy
+    def gaussian(self) -> FittedModel | None:
+        loss, rows = self.path.loss, self.path.rows
+        if loss.dispersion is not None:
+            return self._working
+        eta = self._working.of.eta
+        score, curvature, _ = loss.derivatives(rows.y, eta)
+        if not (mean := float(np.average(curvature, weights=rows.weights))) > 0:
+            return None
+        # These are Huber's pseudo-observations, whose noise is that of a robust estimate.
+        return WorkingFit(self, eta + score / mean, rows.weights, self.lam / mean)
+
+    @property
+    def distribution(self) -> StudentT:
+        return self.linearized.distribution
+
+    @property
+    def errors_by_group(self) -> GroupedFits | None:
+        return self.linearized.errors_by_group
 
     @property
     def noise_variance(self) -> float:
@@ -68,10 +58,10 @@ class ReweightedFit(FittedModel):
 
     @lazy
     def covariance(self) -> Covariance | None:
-        return self.linearized.covariance
+        return self.linearized.covariance if self.is_unpenalized else None
 
     def _std_errors(self, refined: bool) -> Floats | None:
-        errors = self.linearized.std_errors_unrefined
+        errors = self.linearized.std_errors_unrefined if self.covariance else None
         return None if errors is None else errors[: 1 + len(self.design.names)]
 
     @property

@@ -55,15 +55,20 @@ class Influence:
 
 
 def why_not_classical(fit: FittedModel) -> str | None:
-    if not fit.is_least_squares:
+    if not fit.is_unpenalized:
         chosen = fit.refits or (fit.penalty.selects and not fit.lam)
         cause = "the data chose the terms" if chosen else "the penalty biases the coefficients"
         return f"Standard errors and p-values would mislead, because {cause}."
-    if not fit.is_unique_least_squares:
+    if not is_unique(fit):
         return "The coefficients are not unique, so they have no standard errors."
     if not fit.linearized.is_unique_least_squares:
         return "The data do not determine the parameters, so there are no standard errors."
     return None if fit.covariance else "No rows are left over to estimate the noise."
+
+
+def is_unique(fit: FittedModel) -> bool:
+    """Return whether the fit has no penalty, and the rows determine its terms."""
+    return fit.is_unpenalized and fit.rank + int(fit.left_out.sum()) == len(fit.design.names)
 
 
 def holm(p: Floats) -> Floats:
@@ -102,22 +107,29 @@ def classical_intervals(
 
 
 def has_leverage(fit: FittedModel) -> bool:
+    """Under another loss it is that of the working problem, if the loss has a curvature."""
+    if fit.is_reweighted:
+        return fit.gaussian is not None and fit.linearized.smoother is not None
     return fit.smoother is not None
 
 
 def influence(fit: FittedModel, rows: Ints, terms: Floats) -> Influence:
-    """For training rows of a fit that is linear in the target. Cook's is for least squares.
+    """For training rows of a fit that `has_leverage`. Cook's is for a fit with no penalty.
 
-    A row with a count has the influence of one of its observations.
+    A row with a count has the influence of one of its observations. As in R, Cook's distance
+    takes the residuals of the working problem, which are Pearson's.
     """
-    H, weight = fit.linearized.smoother, fit.sample.weights.precision_of(rows)
+    working = fit.linearized
+    H, weight = working.smoother, working.sample.weights.precision_of(rows)
     assert H is not None
-    linear = fit.linearized.reduced.terms(rows) if fit.fitted_parameters else terms
+    linear = working.reduced.terms(rows) if fit.fitted_parameters else terms
     leverage = weight * H.leverage(linear, np.array([fit.lam]))[:, 0]
     spare = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
-    standardized = scaled_residuals(fit, rows, terms) / np.sqrt(spare)
-    cooks = standardized**2 * leverage / spare / _parameters(fit)
-    return Influence(leverage, standardized, cooks if fit.is_least_squares else cooks * np.nan)
+    standardized = pull = scaled_residuals(fit, rows, terms) / np.sqrt(spare)
+    if fit.is_reweighted:
+        pull = scaled_residuals(working, rows, linear) / np.sqrt(spare)
+    cooks = pull**2 * leverage / spare / _parameters(fit)
+    return Influence(leverage, standardized, cooks if fit.is_unpenalized else cooks * np.nan)
 
 
 def residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:

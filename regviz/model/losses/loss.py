@@ -1,8 +1,9 @@
 """What every loss but squared error answers. y is the response, and η the sum of the terms."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -28,6 +29,31 @@ class Derivatives(NamedTuple):
     """A positive weight that may stand in for the curvature."""
 
 
+class ErrorWords(NamedTuple):
+    """These describe standard errors that a loss estimates in its own way."""
+
+    label: str
+    """It stands before “errors”."""
+    note: str
+    allows_subjects: bool = False
+    """Whether they allow for subjects. If not, each subject is left out in turn instead."""
+
+
+class Linearized(Protocol):
+    """What a loss needs of a fit to estimate its errors. See `model/linearization.py`."""
+
+    @property
+    def reduced(self) -> Any: ...
+    @property
+    def path(self) -> Any: ...
+    @property
+    def eta(self) -> Floats: ...
+    def blocks(self) -> Iterator[tuple[Ints, Floats]]: ...
+    def curvature(self) -> Floats: ...
+    def moves(self, changes: Floats) -> Floats: ...
+    def refit(self, weights: Floats) -> Floats: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Loss(Likelihood):
     """The rows cannot be reduced once for such a loss, so each step of a fit reads them again."""
@@ -36,6 +62,12 @@ class Loss(Likelihood):
     """It solves the problems of this loss."""
     takes_parameters: ClassVar[bool] = False
     """Whether named parameters can be fitted under it."""
+    errors: ClassVar[ErrorWords | None] = None
+    """With these it gives `estimate_spread`. Without, its errors are those of a likelihood."""
+
+    def estimate_spread(self, fit: Linearized) -> Floats:
+        """Return M, where MᵀM is the covariance of an unpenalised fit in its coordinates."""
+        raise NotImplementedError(f"{self.title} does not give `estimate_spread`.")
 
     @abstractmethod
     def each(self, y: Floats, eta: Floats) -> Floats:

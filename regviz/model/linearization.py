@@ -1,0 +1,215 @@
+"""A fit under another loss, seen as weighted least squares on a working target, and its errors."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.base.memo import lazy
+from regviz.base.tasks import checkpoint
+from regviz.model.covariance import HC3, Classical, Covariance, Sandwich, StudentT
+from regviz.model.fit import FittedModel
+from regviz.model.grouped import GroupedFits
+from regviz.model.jackknife import BySubject, SubjectT
+from regviz.model.likelihood.likelihood import Likelihood
+from regviz.model.likelihood.weights import WorkingWeights
+from regviz.model.losses.catalog import build_path
+from regviz.model.losses.loss import ErrorWords
+from regviz.model.losses.reweighting import ReweightedPath
+from regviz.model.losses.squared import Gaussian
+from regviz.model.path import Path
+from regviz.model.problem import Coefficients
+from regviz.model.reduced_design import ReducedDesign
+from regviz.model.settings import Penalization, Settings
+from regviz.model.smoother import FULL_LEVERAGE
+
+# Each subject is left out by an exact refit up to so many subjects, and cells in all the refits.
+_MOST_REFITS, _MOST_REFITTED_CELLS = 100, 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Linearization:
+    """A loss estimates its errors from this. `solution` is the fit, on the `path` of `reduced`.
+
+    Errors are in coordinates in which the terms of `working`, with its weights, are orthonormal.
+    """
+
+    reduced: ReducedDesign
+    path: ReweightedPath
+    solution: Coefficients
+    working: ReducedDesign
+    working_path: Path
+
+    @lazy
+    def eta(self) -> Floats:
+        """The fit at each of `path.rows`."""
+        return np.asarray(self.path.rows.predict(self.path.problem, self.solution)[0])
+
+    def blocks(self) -> Iterator[tuple[Ints, Floats]]:
+        """Yield a few positions in `path.rows` at a time, with the coordinates of those rows."""
+        places, H = self.path.rows.places, self.working_path.plain_smoother
+        cells = len(places) * (len(self.working.design.names) + 1)
+        for part in np.array_split(np.arange(len(places)), min(cells // 2**18 + 1, len(places))):
+            checkpoint()
+            yield part, H.coordinates(self.working.terms(places[part]))
+
+    def curvature(self) -> Floats:
+        """Return the second derivative of half of J, in coordinates."""
+        rows = self.path.rows
+        each = self.path.loss.derivatives(rows.y, self.eta).curvature * rows.weights
+        return np.sum([(Q.T * each[part]) @ Q for part, Q in self.blocks()], axis=0)
+
+    def moves(self, changes: Floats) -> Floats:
+        """Return the coordinates of rows of changes in the intercept and stable coefficients."""
+        problem = self.working_path.problem
+        level = changes[:, :1] + changes[:, 1:] @ problem.centre[:-1, None]
+        along = changes[:, 1:] @ (problem.stable_terms.T @ problem.least_squares.U)
+        return np.hstack([level[:, : int(problem.intercept)] * problem.rows.weight**0.5, along])
+
+    def refit(self, weights: Floats) -> Floats:
+        """Return the coordinates of the change when the rows of the table have these weights."""
+        problem = self.reduced.pose(self.reduced.reweighted(weights), Penalization())
+        other, origin = build_path(problem, Penalization()).at(np.zeros(1)), 0 * problem.centre[:-1]
+        level = problem.predict(origin[None], other)
+        level -= self.path.problem.predict(origin[None], self.solution)
+        return np.asarray(self.moves(np.hstack([level, other.stable - self.solution.stable]))[0])
+
+
+class _Dispersed(Classical):
+    """The inverse of the information, times φ."""
+
+    @property
+    def source(self) -> str:
+        is_plain = math.isinf(self.distribution.df)
+        return "normal quantiles" if is_plain else f"errors times √φ and {super().source}"
+
+
+class OwnErrors(Sandwich):
+    """The errors that a loss estimates in its own way. Nothing is computed until one is read."""
+
+    _words: ErrorWords
+    _of: Linearization
+
+    def __init__(self, distribution: StudentT, words: ErrorWords, of: Linearization) -> None:
+        vars(self).update(distribution=distribution, label=words.label, _words=words, _of=of)
+
+    @lazy
+    def meat(self) -> Floats:  # type: ignore[override]
+        return self._of.path.loss.estimate_spread(self._of)
+
+    @lazy
+    def unknown(self) -> Floats:  # type: ignore[override]
+        """A row that fits itself under equal weights has no residual under any loss."""
+        of, weights = self._of, self._of.reduced.sample.weights
+        places = of.path.rows.places
+        gram = np.sum([(Q.T * weights.dense(places[part])) @ Q for part, Q in of.blocks()], axis=0)
+        inverse, alone = np.linalg.pinv(gram, hermitian=True), []
+        for part, Q in of.blocks():
+            # These are the directions in which the fit follows the target of each row.
+            follows = Q @ inverse
+            leverage = weights.precision_of(places[part]) * np.einsum("ij,ij->i", follows, Q)
+            alone.append(follows[leverage >= FULL_LEVERAGE])
+        rows = np.vstack(alone)
+        return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+
+    @property
+    def source(self) -> str:
+        return f"{self.label} errors and {super().source}"
+
+    def notes(self) -> Iterator[str]:
+        yield self._words.note
+
+
+class _Refitted(BySubject):
+    """The errors by subject, corrected from one step of least squares when they are first read."""
+
+    _correct: Callable[[], Floats]
+
+    def __init__(self, step: BySubject, correct: Callable[[], Floats]) -> None:
+        vars(self).update(distribution=step.distribution, unknown=step.unknown)
+        vars(self).update(own_variance=step.own_variance, _correct=correct)
+
+    @lazy
+    def meat(self) -> Floats:  # type: ignore[override]
+        return self._correct()
+
+
+def _leave_each_out(of: Linearization, step: BySubject) -> Floats:
+    """Return the `meat` from exact refits where they are cheap, and else from a Newton step."""
+    sample, terms = of.reduced.sample, len(of.reduced.design.names)
+    count, rows = sample.subject_count, of.path.rows.places
+    is_cheap = count <= _MOST_REFITS and count * len(rows) * (terms + 1) <= _MOST_REFITTED_CELLS
+    if not is_cheap or len(step.unknown) or len(of.working.design.names) > terms:
+        return np.asarray(step.meat @ np.linalg.pinv(of.curvature(), hermitian=True))
+    assert sample.subjects is not None
+    codes, weights = sample.subjects.codes, sample.weights.dense()
+    moves = [of.refit(weights * (codes != code)) for code in np.unique(codes[rows])]
+    return np.array(moves) * math.sqrt((count - 1) / count)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _WorkingLikelihood(Gaussian):
+    """The noise of a working target is what the `true` likelihood says."""
+
+    true: Likelihood
+
+    def noise_variance(self, deviance: float, residual_df: float) -> float:
+        return self.true.noise_variance(deviance, residual_df)
+
+
+class WorkingFit(FittedModel):
+    """Least squares on a working `target` with working `weights`, for each of `path.rows`."""
+
+    def __init__(self, fit: FittedModel, target: Floats, weights: Floats, lam: float) -> None:
+        assert isinstance(fit.path, ReweightedPath)
+        loss, places = fit.likelihood, fit.path.rows.places
+        values, all_weights = np.zeros(fit.sample.table.rows), loss.weights.dense()
+        values[places], all_weights[places] = target, weights
+        response = replace(loss.response, values=values)
+        working = _WorkingLikelihood(
+            response, WorkingWeights(loss.weights, all_weights), loss.name, true=loss
+        )
+        reduced = fit.with_gradient() if fit.fitted_parameters else fit.reduced
+        reduced = reduced.on(fit.sample.assuming(working))
+        settings: Settings = fit.settings
+        if fit.fitted_parameters:
+            settings = replace(settings, penalization=Penalization())
+        elif lam != fit.lam:
+            settings = settings.changed(lam=lam)
+        problem = reduced.problem(settings.penalization)
+        if not (fit.is_unpenalized or fit.fitted_parameters):
+            problem = fit.problem.reweighted(problem.rows)
+        super().__init__(settings, reduced, Path(problem, settings.penalization.without_position))
+        self.of = Linearization(fit.reduced, fit.path, fit.solution, reduced, self.path)
+
+    @property
+    def distribution(self) -> StudentT:
+        """It is normal while the variance is the loss's own, and t once φ is estimated."""
+        stated = self.of.path.loss.dispersion
+        if self._by_subject and (stated or self.residual_df > 0):
+            return SubjectT(self.sample.subject_count - 1)
+        return StudentT(math.inf if self.noise_variance == stated else self.residual_df)
+
+    @property
+    def errors_by_group(self) -> GroupedFits | None:
+        return None if self.of.path.loss.errors else super().errors_by_group
+
+    def _estimate_covariance(self, rss: float) -> Covariance | None:
+        if not self.is_unique_least_squares or self.distribution.df <= 0:
+            return None
+        words, of = self.of.path.loss.errors, self.of
+        if words and (words.allows_subjects or not self._by_subject):
+            return self.reduced.memo(OwnErrors, lambda: OwnErrors(self.distribution, words, of))
+        plain = super()._estimate_covariance(rss)
+        if type(plain) is BySubject:
+            return self.reduced.memo(
+                _Refitted, lambda: _Refitted(plain, lambda: _leave_each_out(of, plain))
+            )
+        if type(plain) is HC3:
+            # Box's test is for Gaussian noise, so this one is always Wald's.
+            return replace(plain, largest_leverage=0.0)
+        if isinstance(plain, Classical):
+            return _Dispersed(plain.distribution, plain.variance)
+        return plain

@@ -75,6 +75,18 @@ def with_slider_moved(
     return {"against": "basis"} | changes if has_both else changes
 
 
+def with_usual_threshold(settings: Settings, changes: dict[str, Any]) -> dict[str, Any]:
+    """Return `changes`, with δ set from the residuals again if the data or the loss are new.
+
+    δ stays through other changes, so that the errors of two models measure the same loss.
+    """
+    fields = {"loss", "target"}
+    if isinstance(settings.data.source, Generator):
+        fields.update(Generator.__dataclass_fields__)
+    is_new = any(changes[name] != settings.value(name) for name in fields & changes.keys())
+    return {"threshold": None} | changes if is_new else changes
+
+
 def starting_sparse(settings: Settings, rows: int) -> Settings:
     """Ask for a missing λ at one SE, if it selects terms. At the least error few of them drop."""
     choice, data = settings.penalization, settings.data

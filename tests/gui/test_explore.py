@@ -121,9 +121,9 @@ def test_only_the_controls_that_apply_are_shown(user):
     user.choose("basis", "Gaussian RBF")
     user.penalty("elastic-net")
     shown = {
-        f for s in user.window.sidebar.sections[1:3] for f, c in s.controls.items() if c.isVisible()
+        f for s in user.window.sidebar.sections[1:4] for f, c in s.controls.items() if c.isVisible()
     }
-    assert shown == {"basis", "count", "width", "penalty", "lam", "mix"}
+    assert shown == {"basis", "count", "width", "loss", "penalty", "lam", "mix"}
     assert user.window.sidebar.features.aside.text() == "8 terms"
     user.assert_picture_is_current()
 

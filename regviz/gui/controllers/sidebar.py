@@ -115,6 +115,9 @@ class SidebarController(QObject):
         dragged = self._edited if self._document.dragging else None
         if dragged and dragged <= {"lam", "size", "df"}:
             self._sidebar.penalty.follow(State(settings, frame), frame)
+        elif dragged and dragged <= {"threshold", "quantile"}:
+            for section in (self._sidebar.loss, self._sidebar.penalty):
+                section.follow(State(settings, frame), frame)
         elif not (dragged and dragged <= {"moved", "added"}):
             self._sidebar.show_state(settings, frame)
 

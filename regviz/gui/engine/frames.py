@@ -7,6 +7,7 @@ from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.estimates.effects import held_values
 from regviz.analysis.estimates.f_tests import group_test, interaction_tests
 from regviz.analysis.estimates.nested_curves import sharing_tests
+from regviz.analysis.loss_knob import share_below, threshold_range
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.parameters.landscape import ParameterRange, parameter_ranges
 from regviz.analysis.paths import FitPath
@@ -29,6 +30,7 @@ from regviz.model.covariance import FTest
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits, column_traits
+from regviz.workflow.loss_offers import Offers, offer_losses
 from regviz.workflow.play import largest_size
 
 # The plots whose trays show numbers that have to be computed.
@@ -61,8 +63,13 @@ class Readouts:
     """The top of the slider that makes the basis larger, or 0 if it cannot grow."""
     top_power: float = math.inf
     """The slider for λ ends at this power of ten, or sooner."""
-
     interaction_tests: dict[str, FTest] = field(default_factory=dict)
+    losses: Offers = field(default_factory=dict)
+    threshold_range: tuple[float, float] | None = None
+    share_below: float | None = None
+    """Of the rows, under a curve that is a quantile."""
+    model: tuple[object, ...] = ()
+    """The source, the target, and then all that the range of δ depends on."""
 
     def traits_of(self, source: object) -> ColumnTraits:
         return self.traits if source is self.table else ColumnTraits()
@@ -99,6 +106,13 @@ def readouts(
     path = FitPath(fit)
     df_range = path.df_range if "df" in penalty.options else None
     mean_log = fit.sample.mean_log_response if penalty.selects else math.nan
+    data, knob = fit.settings.data, fit.likelihood.knob
+    model = source, data.target, replace(data, threshold=None), fit.features
+    if previous and (dragging or previous.model[:2] == model[:2]):
+        losses, model = previous.losses, previous.model if dragging else model
+    else:
+        losses = offer_losses(fit)
+    deltas = previous.threshold_range if previous and previous.model == model else None
     return Readouts(
         table,
         traits,
@@ -114,13 +128,17 @@ def readouts(
         largest,
         path.top_power(fit.lam) if penalty.knob == "lam" else math.inf,
         interaction_tests=(interaction_tests(fit) or {}) if fit.features.interact else {},
+        losses=losses,
+        threshold_range=(deltas or threshold_range(fit)) if knob == "threshold" else None,
+        share_below=share_below(fit) if knob == "quantile" else None,
+        model=model,
     )
 
 
 def _why_untested(fit: FittedModel) -> str:
     if fit.design.pooled:
         return "These curves are pulled towards a shared one, so there is no F test."
-    if not fit.is_least_squares:
+    if not fit.is_unpenalized:
         return "The F test between these needs a fit with no penalty."
     if not fit.is_unique_least_squares:
         return "No F test: some terms repeat others. Use fewer inputs or terms."

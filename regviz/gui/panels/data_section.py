@@ -64,7 +64,7 @@ class DataSection(Section):
         if (identity := identity_of(settings)) != self._source:
             self._source = identity
             self._offer(data.source)
-        self.columns.power.follow(data.power)
+        self.columns.power.follow(data.power, data.loss)
         self.untouch.setVisible(bool(data.moved or data.added))
 
     def show_problem(

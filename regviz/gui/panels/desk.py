@@ -95,13 +95,13 @@ class Desk(QFrame):
 
     def _sources(self, wanted: Collection[str]) -> Iterator[tuple[str, str, Slider]]:
         sidebar = self._sidebar
-        for section in (sidebar.features, sidebar.penalty, sidebar.data):
+        for section in (sidebar.features, sidebar.loss, sidebar.penalty, sidebar.data):
             for field, control in section.controls.items():
                 is_main = section is not sidebar.data and section.is_in_front(field)
                 is_wanted = field in wanted and section.applies(field)
                 if isinstance(control, Slider) and (is_main or is_wanted):
                     heading = control.label.text() if isinstance(control, MainSlider) else ""
-                    yield field, heading or section.label_of(field), control
+                    yield field, heading or section.label_of(field) or control.name, control
         for name, slider in sidebar.features.parameters.sliders.items():
             yield f"parameter {name}", name, slider
 

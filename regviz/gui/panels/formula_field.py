@@ -117,7 +117,7 @@ class ColumnOrFormula:
 
     def _list(self) -> None:
         value = self._value
-        formula = [] if value is None or value in self._entry.columns else [(value, value)]
+        formula = [] if value is None or value in dict(self._options) else [(value, value)]
         self.choice.set_options([*self._options, *formula, (_FORMULA, "A formula…")])
         self.choice.show_value(value)
 

@@ -11,6 +11,7 @@ from regviz.gui.widgets.slider import MainSlider, Scale, Slider, whole_numbers
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 from regviz.workflow.in_use import curved_inputs
+from regviz.workflow.loss_offers import takes_penalty
 
 _IN_FIRST_ROW = 3
 
@@ -34,7 +35,7 @@ class PenaltySection(Section):
             "lam",
             "",
             MainSlider("λ", Scale(1e-4, 100, None, zero_stop=True), "penalty", self.edited.emit),
-            "The strength of the penalty. At 0, the far left, the fit is least squares.",
+            "The strength of the penalty. At 0, the far left, there is no penalty.",
         )
         hbox(self._ends[0], STRETCH, self._ends[1], on=(ends := QWidget()))
         add("ends", "", ends, "The two ends of the slider for λ.", bind=False)
@@ -71,7 +72,7 @@ class PenaltySection(Section):
         add(
             "refit",
             "",
-            Check("Refit by least squares"),
+            Check("Refit with no penalty"),
             "Keep the terms that the penalty selected, and undo its shrinkage.",
             folded=True,
         )
@@ -88,8 +89,9 @@ class PenaltySection(Section):
         penalty = PENALTIES[choice.penalty]
         curved = curved_inputs(settings)
         for name, button in controls["penalty"].buttons.items():
+            is_offered = PENALTIES[name].setup.is_offered(settings, curved)
             button.setVisible(
-                name == choice.penalty or PENALTIES[name].setup.is_offered(settings, curved)
+                name == choice.penalty or (is_offered and takes_penalty(settings, name))
             )
         fields = ["penalty", *penalty.options, *([penalty.knob] if penalty.knob else [])]
         if penalty.slider.ends:

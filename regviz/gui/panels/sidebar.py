@@ -9,6 +9,7 @@ from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.choosing_section import ChoosingSection
 from regviz.gui.panels.data_section import DataSection
 from regviz.gui.panels.features_section import FeaturesSection
+from regviz.gui.panels.loss_section import LossSection
 from regviz.gui.panels.penalty_section import PenaltySection
 from regviz.gui.panels.section import State
 from regviz.gui.widgets.basics import configured, vbox
@@ -21,17 +22,19 @@ class Sidebar(QScrollArea):
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
         self.data, self.features = DataSection(), FeaturesSection()
-        self.penalty, self.choosing = PenaltySection(), ChoosingSection()
-        self.sections = (self.data, self.features, self.penalty, self.choosing)
+        self.loss, self.penalty, self.choosing = LossSection(), PenaltySection(), ChoosingSection()
+        self.sections = (self.data, self.features, self.loss, self.penalty, self.choosing)
         self.players = {
             "lam": self.penalty.controls["lam"],
             "degree": self.features.controls["degree"],
             "count": self.features.controls["count"],
+            "threshold": self.loss.controls["threshold"],
+            "quantile": self.loss.controls["quantile"],
         }
         for field, slider in self.players.items():
             slider.make_playable(self.play_step(field))
         body = configured(QWidget(), objectName="sidebar")
-        self.column = vbox(self.data, on=body, margins=(12, 8, 6, 10), spacing=11)
+        self.column = vbox(self.data, on=body, margins=(12, 8, 6, 10), spacing=8)
         for section in self.sections[1:]:
             self.column.addWidget(configured(QFrame(), objectName="rule"))
             self.column.addWidget(section)
@@ -45,7 +48,7 @@ class Sidebar(QScrollArea):
     @staticmethod
     def play_step(field: str) -> int:
         """Return the milliseconds between two steps of a slider that is played."""
-        return 70 if field == "lam" else 400
+        return 400 if field in ("degree", "count") else 70
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         state = State(settings, frame)

@@ -17,7 +17,12 @@ from regviz.gui.state.work import Work
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import NO_ROWS, Settings
 from regviz.workflow.edits import edited, same_target
-from regviz.workflow.play import has_log_doses, starting_sparse, with_slider_moved
+from regviz.workflow.play import (
+    has_log_doses,
+    starting_sparse,
+    with_slider_moved,
+    with_usual_threshold,
+)
 
 _UNDO_STEPS = 200
 _UNDO_CELLS = 200_000_000
@@ -97,7 +102,7 @@ class Document(QObject):
     def edit(self, **changes: Any) -> None:
         traits = self.readouts.traits_of(self.settings.data.source)
         whole = self._with_earlier_basis(with_slider_moved(self.settings, changes, traits))
-        whole = self._with_own_lambda(whole)
+        whole = with_usual_threshold(self.settings, self._with_own_lambda(whole))
         settings = edited(self.settings, whole, "window", traits, self.readouts.mean_log)
         settings = starting_sparse(settings, self.readouts.rows)
         if settings == self.settings:

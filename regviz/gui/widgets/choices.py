@@ -43,15 +43,17 @@ class Choice(QComboBox):
     def value(self) -> Any:
         return self._options[self.currentIndex()][0] if self.currentIndex() >= 0 else None
 
-    def set_options(self, options: Options) -> None:
+    def set_options(self, options: Options) -> bool:
+        """Return whether they are new."""
         if list(options) == self._options:
-            return
+            return False
         self._options = list(options)
         self.clear()
         self.addItems([text for _, text in options if text])
         for index, (_, text) in enumerate(options):
             if not text:
                 self.insertSeparator(index)
+        return True
 
     def show_value(self, value: Any) -> None:
         if self.currentIndex() < 0 or value != self.value:

@@ -23,6 +23,7 @@ from regviz.gui.widgets.slider import Scale, Slider
 from regviz.gui.widgets.thumbnails import ThumbnailDelegate
 from regviz.model.covariance import FTest
 from regviz.model.likelihood.box_cox import GREATEST_POWER, LEAST_POWER
+from regviz.model.losses.catalog import LOSSES
 from regviz.model.rows.categories import grouping_columns
 from regviz.model.settings import CROSSED, Settings
 from regviz.workflow.column_traits import ColumnTraits
@@ -69,7 +70,11 @@ class PowerControls:
         self.stops["best"].setToolTip("<p>Jump to the power of greatest likelihood.</p>")
         section.declare("power_stops", "", holder, _TIP, when=self._is_open, bind=False)
 
-    def follow(self, power: float | str) -> None:
+    def follow(self, power: float | str, loss: str) -> None:
+        takes_power = "power" in LOSSES[loss].options
+        self.opener.setVisible(takes_power)
+        if not takes_power:
+            self.opener.setChecked(False)
         if not isinstance(power, str):
             if self._power == 1 != power:
                 self.opener.setChecked(True)
@@ -128,7 +133,8 @@ class ColumnControls:
 
     def offer(self, table: Table) -> None:
         numeric = self.new_input.columns = numeric_names(table)
-        self._target.offer([(name, name) for name in numeric], numeric)
+        targets = [c.name for c in table.columns if c.name in numeric or len(c.levels) == 2]
+        self._target.offer([(name, name) for name in targets], numeric)
         self._formulas = {}
 
     def _show(self, state: State) -> None:

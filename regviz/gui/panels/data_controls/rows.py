@@ -19,6 +19,7 @@ from regviz.gui.widgets.basics import Remark, configured, hbox, plain_label, too
 from regviz.gui.widgets.choices import Check, Choice, Options, literal
 from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.slider import Scale, Slider
+from regviz.model.losses.catalog import LOSSES
 from regviz.model.settings import Data
 
 _MOST_OFFERED = 30
@@ -199,10 +200,11 @@ class RowControls:
             "The known SD of each row’s target. The bars are drawn, the weights are 1/σ², and the "
             "standard errors come from σ and not from the scatter.",
             "sqrt(count)",
+            when=lambda state: "sigma" in LOSSES[state.data.loss].options,
             folded=True,
             in_use=lambda state: state.data.sigma,
         )
-        tip, example = "A column that multiplies each row’s squared residual.", "1 / sd^2"
+        tip, example = "A column that multiplies each row’s loss.", "1 / sd^2"
         self._weights = ColumnOrFormula(
             section, "weights", "weights", tip, example, folded=True, in_use=_has_weights
         )

@@ -1,10 +1,14 @@
-"""Scales of residuals that outliers cannot inflate, and the regression that minimises one."""
+"""The median of counted values, and the scale of residuals that follows from it."""
+
+import math
+from collections.abc import Callable
 
 import numpy as np
 
 from regviz.base.arrays import Floats
 
 _MEDIAN_OVER_SD = 0.6745
+_MOST_ROUNDS, _SETTLED, _LONGEST_JUMP = 100, 1e-10, 1000
 
 
 def weighted_median(values: Floats, counts: Floats) -> float:
@@ -20,3 +24,17 @@ def weighted_median(values: Floats, counts: Floats) -> float:
 def median_scale(residuals: Floats, counts: Floats) -> float:
     """Return median |r| / 0.6745, which estimates the SD of Gaussian noise."""
     return weighted_median(np.abs(residuals), counts) / _MEDIAN_OVER_SD
+
+
+def find_fixed_point(measure: Callable[[float], float], s: float, least: float) -> float:
+    """Return the s with measure(s) = s, by secants from the given s, or one below `least`."""
+    low, high, before, last_gap = 0.0, math.inf, s, 0.0
+    for _ in range(_MOST_ROUNDS):
+        if s <= least or abs(gap := measure(s) - s) <= _SETTLED * s or high <= low * (1 + _SETTLED):
+            break
+        low, high = (s, high) if gap > 0 else (low, s)
+        slope = (gap - last_gap) / (s - before) if s != before else -1.0
+        goal = s - gap / slope if slope < 0 else s * 2 ** math.copysign(1, gap)
+        goal = min(max(goal, s / _LONGEST_JUMP), s * _LONGEST_JUMP)
+        before, last_gap, s = s, gap, goal if low < goal < high else math.sqrt(low * high)
+    return s

@@ -5,14 +5,35 @@ from dataclasses import dataclass
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints
+from regviz.base.errors import RegvizError
+from regviz.base.limits import require_memory
+from regviz.base.notes import Remedy
+from regviz.data.sampling import stream
+from regviz.model import streams
 from regviz.model.likelihood.likelihood import LossWords
-from regviz.model.losses.huber import Huber
 from regviz.model.losses.loss import Derivatives
+from regviz.model.losses.observations import Observations
+from regviz.model.losses.reweighting import Optimum, ReweightedPath
 from regviz.model.losses.robust import Robust, Scale
-from regviz.model.problem import Problem
+from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.penalties.parts import Quadratic
+from regviz.model.problem import Coefficients, Problem
+from regviz.model.settings import Settings
+from regviz.solvers.robust_scale import weighted_median
+from regviz.solvers.s_estimate import BREAKDOWN_SCALES, Rows, s_estimate
 
 # A row beyond δ keeps this working weight, which holds a term that has only such rows in place.
 _LEAST_WEIGHT = 1e-8
+_WORKING_COPIES = 4
+_USE_HUBER = Remedy("Use the Huber loss", {"loss": "huber"})
+
+
+class _FromScale(ReweightedPath):
+    """The loss has many optima, so every λ starts from the S estimate and never from another λ."""
+
+    def solve(self, lam: float, start: Coefficients | None) -> Optimum:
+        assert isinstance(self.loss, Robust)
+        return super().solve(lam, self.loss.scale_of(self.problem).fit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +41,22 @@ class Bisquare(Robust):
     title = "Bisquare"
     idea = "Squared error near the curve. A row beyond δ does not pull at all."
     loss = LossWords(total="bisquare loss", mean="loss", mean_in_full="mean bisquare loss")
-    usual_scales, low_end, reach = 4.685, (1.548, "strict"), 10.0
+    usual_scales, low_end, reach = 4.685, (BREAKDOWN_SCALES, "strict"), 10.0
+    path_type = _FromScale
+
+    @classmethod
+    def check(cls, settings: Settings) -> None:
+        super().check(settings)
+        penalty = PENALTIES.get(settings.penalization.penalty)
+        if penalty and penalty.penalizes and not issubclass(penalty, Quadratic):
+            raise RegvizError(
+                f"The bisquare loss takes no penalty or a quadratic one, such as ridge. "
+                f"“{penalty.title}” goes with the Huber loss.",
+                _USE_HUBER,
+            )
+
+    def start(self, y: Floats, weights: Floats) -> Floats:
+        return np.full_like(y, weighted_median(y, weights))
 
     def _share(self, r: Floats) -> Floats:
         return np.asarray(np.square(np.minimum(np.abs(r), self.setting) / self.setting))
@@ -38,4 +74,19 @@ class Bisquare(Robust):
         return np.asarray(np.square(1 - self._share(self.residuals(rows, fitted))))
 
     def estimate_scale(self, problem: Problem, counts: Floats, least: float) -> Scale:
-        return Huber(self.response, self.weights, self.name).estimate_scale(problem, counts, least)
+        rows = problem.training
+        assert isinstance(rows, Observations)
+        terms, root = len(problem.scale), problem.least_squares.root
+        require_memory(
+            8.0 * _WORKING_COPIES * rows.rows * terms,
+            f"The bisquare loss on {rows.rows:,} rows",
+            "Use the Huber loss, or fewer rows or terms.",
+        )
+        constant, offset = problem.rows.weight**-0.5, rows.mean[:-1] - problem.centre[:-1]
+        X = np.full((rows.rows, root.shape[1] + problem.intercept), constant)
+        for part, centred in rows.blocks():
+            X[part, : root.shape[1]] = centred @ root + offset @ root
+        middle = weighted_median(rows.y, counts) * problem.intercept
+        b, s = s_estimate(Rows(X, rows.y - middle, counts, least), stream(streams.SUBSETS_OF_ROWS))
+        shift = middle + constant * b[root.shape[1] :].sum() - problem.centre[-1]
+        return Scale(s, problem.from_stable(root @ b[: root.shape[1]], shift))

@@ -12,9 +12,7 @@ from regviz.model.losses.reweighting import ReweightedPath
 from regviz.model.losses.robust import Robust, Scale
 from regviz.model.problem import Problem
 from regviz.model.settings import Penalization
-from regviz.solvers.robust_scale import median_scale
-
-_MOST_ROUNDS, _SETTLED = 200, 1e-10
+from regviz.solvers.robust_scale import find_fixed_point, median_scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +33,15 @@ class Huber(Robust):
         return Derivatives(r * weight, np.floor(weight), weight)
 
     def estimate_scale(self, problem: Problem, counts: Floats, least: float) -> Scale:
-        rows, s, fit = problem.training, np.inf, problem.unpenalized
+        rows, fit = problem.training, problem.unpenalized
         assert isinstance(rows, Observations)
-        for _ in range(_MOST_ROUNDS):
-            before, s = s, median_scale(rows.y - rows.predict(problem, fit)[0], counts)
-            if abs(s - before) <= _SETTLED * s or s <= least:
-                break
+
+        def measure(s: float) -> float:
+            nonlocal fit
             tuned = replace(self, setting=self.usual_scales * s)
             fit = ReweightedPath(problem, Penalization(), tuned).solve(0.0, fit).fit
+            return median_scale(rows.y - rows.predict(problem, fit)[0], counts)
+
+        first = median_scale(rows.y - rows.predict(problem, fit)[0], counts)
+        s = find_fixed_point(measure, first, least)
         return Scale(s, fit)

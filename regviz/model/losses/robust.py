@@ -101,7 +101,8 @@ class Robust(Loss):
         if not isinstance(rows, Observations):
             return Scale(1.0, problem.from_stable(nothing, 0.0), is_too_few=True)
         counts = rows.weights / self.weights.precision_of(rows.places)
-        least = _ROUNDING * weighted_median(np.abs(rows.y), counts)
+        sizes = np.abs(rows.y[rows.y != 0])
+        least = _ROUNDING * (float(np.median(sizes)) if len(sizes) else 1.0)
         if counts.sum() < 2 * (problem.rank + problem.intercept):
             centre = weighted_median(rows.y, counts) * problem.intercept
             constant = problem.from_stable(nothing, centre - problem.centre[-1])

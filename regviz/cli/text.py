@@ -15,6 +15,8 @@ from regviz.figures.parts.summary import caption, objective
 from regviz.figures.parts.trace import units_of
 from regviz.model.fit import FittedModel
 
+_MOST_ROWS = 20
+
 
 def table(name: str, record: dict[str, Any]) -> str:
     rows = [
@@ -67,6 +69,7 @@ def fit(fit: FittedModel, record: dict[str, Any]) -> str:
     coefficients = map(_section, sparse_sections(fit)) if is_sparse(fit) else [_terms(fit, record)]
     groups = map(_section, group_sections(fit))
     grids = _estimates(fit), *coefficients, *groups, _grid(summary), _tests(fit), fitted
+    grids += (_overturning_rows(fit, record["overturn"]),) if record["overturn"] else ()
     return _paragraphs(printable(caption(fit)), _warnings(record), *grids, _notes(record))
 
 
@@ -112,6 +115,16 @@ def _tests(fit: FittedModel) -> str:
     tests = named_tests(fit)
     rows = [[name, _number(test.statistic), test.degrees, f"{test.p:.4g}"] for name, test in tests]
     return _grid([["test of", tests[0][1].name, "df", "p"], *rows]) if rows else ""
+
+
+def _overturning_rows(fit: FittedModel, changes: dict[str, list[int] | None]) -> str:
+    lines = [printable(f"Rows that carry the coefficient of “{fit.settings.overturn}”, in order")]
+    for change in ("significance", "sign"):
+        rows = changes[change]
+        words = "none were found" if rows is None else ", ".join(map(str, rows[:_MOST_ROWS]))
+        words += f", … ({len(rows):,} rows)" if rows and len(rows) > _MOST_ROWS else ""
+        lines.append(f"  its {change}: {'it has none to lose' if rows == [] else words}")
+    return "\n".join(lines)
 
 
 def written(record: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from regviz.analysis.diagnostics.collinearity import variance_inflation
+from regviz.analysis.diagnostics.overturning import Overturning, overturning
 from regviz.analysis.diagnostics.serial import durbin_watson
 from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.analysis.estimates import f_tests
@@ -14,6 +15,7 @@ from regviz.analysis.estimates.group_fits import group_fits
 from regviz.analysis.parameters.comparisons import compare_groups
 from regviz.analysis.parameters.estimates import quantities
 from regviz.base.notes import WarningNote, notes_record
+from regviz.base.studies import Studies
 from regviz.data.dates import date_text
 from regviz.data.summary import summarize
 from regviz.data.table import Table
@@ -34,6 +36,8 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         errors = shared.errors
     if not np.isfinite(fit.original).all():
         notes.append(_BEYOND_FLOATS)
+    search = Studies().finish(overturning(fit, term)) if (term := fit.settings.overturn) else None
+    notes += search.notes() if search else ()
     chi = fit.goodness_of_fit(refined=True)
     record = {
         "terms": list(fit.design.original_names),
@@ -82,6 +86,7 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "parameter_std_errors": fit.parameter_errors,
         "quantities": [quantity._asdict() for quantity in quantities(fit)],
         "comparisons": [comparison._asdict() for comparison in compare_groups(fit)],
+        "overturn": search and _overturning_rows(search),
         **notes_record(notes),
     }
     if fitted:
@@ -131,6 +136,11 @@ def _contrasts(fit: FittedModel) -> dict[str, list[dict[str, Any]]] | None:
         name: [pair._asdict() | {"levels": list(pair.levels)} for pair in pairs]
         for name, pairs in by_input.items()
     }
+
+
+def _overturning_rows(search: Overturning) -> dict[str, list[int] | None]:
+    counts = {"sign": search.sign, "significance": search.significance}
+    return {name: k if k is None else (search.rows[:k] + 1).tolist() for name, k in counts.items()}
 
 
 def _inflation(fit: FittedModel) -> dict[str, float] | None:

@@ -361,6 +361,16 @@ class Settings:
     robust_errors: Annotated[
         bool, Option("HC3 standard errors and tests, which allow for uneven noise", pin=None)
     ] = False
+    overturn: Annotated[
+        str | None,
+        Option(
+            "find the rows that carry this coefficient; or none",
+            "TERM",
+            label="rows that carry",
+            keywords=("none",),
+            pin=None,
+        ),
+    ] = None
     remarks: Remarks | None = field(default=None, compare=False)
 
     def value(self, name: str) -> Any:

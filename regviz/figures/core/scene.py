@@ -68,6 +68,8 @@ class Look:
     """Whether λ goes down to where the fit is least squares, and not only to where it overfits."""
     angle: tuple[float, float] = (35.0, 22.0)
     """The azimuth and the elevation, in degrees, from which a surface in 3D is seen."""
+    left_out: int | None = None
+    """How many influential rows the Overturn plots leave out. None finds the first change."""
     styles: tuple[tuple[str, PlotStyle], ...] = ()
     page: PageSetup = field(default_factory=PageSetup)
     animation: AnimationSetup = field(default_factory=AnimationSetup)
@@ -88,7 +90,7 @@ class Look:
         """Without the choices that were about these rows and columns."""
         chosen = ("selection", "term", "group", "label", "held", "assumed_sigma", "guess")
         views = ("fit_view", "editing", "hide_truth", "forecast", "read_back", "quantity")
-        axes = ("zooms", "log_x", "log_y", "styles")
+        axes = ("zooms", "log_x", "log_y", "styles", "left_out")
         return replace(self, **{name: getattr(Look, name) for name in (*chosen, *views, *axes)})
 
 

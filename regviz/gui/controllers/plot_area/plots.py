@@ -222,8 +222,8 @@ class Plots(QObject):
 
     def _turn(self, knob: str, value: float) -> None:
         penalty = PENALTIES[self._document.settings.penalization.penalty]
-        if knob == "iteration":
-            self._document.set_look(iteration=max(int(value), 0))
+        if knob in ("iteration", "left_out"):
+            self._document.set_look(**{knob: max(int(value), 0)})
         elif knob == "power" or is_parameter_field(knob):
             self._document.edit(**{knob: value})
         elif knob != "lam":

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from regviz.figures.topics import NULL_SPACE_PLOTS, TOPICS
 from regviz.gui.panels.plot_area.board import Board
 from regviz.gui.panels.trays.held_inputs import HeldInputs
+from regviz.gui.panels.trays.overturn import OverturnBar
 from regviz.gui.panels.trays.pins import PinBar
 from regviz.gui.panels.trays.theory import DescentBar, GeometryBar, PriorBar, WalkBar
 from regviz.gui.state.document import Document
@@ -29,6 +30,7 @@ _TRAYS = (
         ("pinned-panels", "compare-errors", "compare"),
         "pinned",
     ),
+    _Tray(OverturnBar, ("overturn",)),
     _Tray(WalkBar, NULL_SPACE_PLOTS),
     _Tray(GeometryBar, ("geometry",)),
     _Tray(PriorBar, TOPICS["prior"].plots),

@@ -21,7 +21,7 @@ from regviz.model.penalties.catalog import PENALTIES
 _SHOW_EFFECT = "Show the penalty’s effect"
 
 
-class _Bar(QWidget):
+class Bar(QWidget):
     def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
         super().__init__()
         self._document, self._scheduler = document, scheduler
@@ -67,7 +67,7 @@ class _Bar(QWidget):
         raise NotImplementedError
 
 
-class EffectBar(_Bar):
+class EffectBar(Bar):
     """Offers the remedy of a plot that is drawn, but with an effect too small to see."""
 
     def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
@@ -108,7 +108,7 @@ class GeometryBar(EffectBar):
         self._advice.set_text(advice if remedy or frame.fit.penalty.knob == "lam" else "")
 
 
-class WalkBar(_Bar):
+class WalkBar(Bar):
     def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
         super().__init__(document, scheduler)
         self.walk = self._slider(
@@ -179,7 +179,7 @@ class PriorBar(EffectBar):
             document.edit(lam=prior.lam(sigma, width))
 
 
-class DescentBar(_Bar):
+class DescentBar(Bar):
     def __init__(self, document: Document, scheduler: FrameScheduler) -> None:
         super().__init__(document, scheduler)
         self.method = configured(Choice(), accessibleName="Method", minimumContentsLength=16)

@@ -83,10 +83,13 @@ class Observations(ReducedRows):
         """Yield a few of the rows at a time, with their stable terms less the mean of those."""
         yield from self._kept or self._evaluated()
 
+    @property
+    def is_kept(self) -> bool:
+        return self.rows * len(self.mean) <= _MOST_KEPT_CELLS
+
     @lazy
     def _kept(self) -> list[tuple[slice, Floats]]:
-        is_small = self.rows * len(self.mean) <= _MOST_KEPT_CELLS
-        return list(self._evaluated()) if is_small else []
+        return list(self._evaluated()) if self.is_kept else []
 
     def _evaluated(self) -> Iterator[tuple[slice, Floats]]:
         step = max(_BLOCK_CELLS // len(self.mean), 4 * len(self.mean))

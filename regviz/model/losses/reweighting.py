@@ -15,15 +15,20 @@ from regviz.base.arrays import Floats, Mask
 from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint
 from regviz.model.losses.loss import Loss
+from regviz.model.losses.newton import (
+    CONVERGED,
+    LEAST_DAMPING,
+    ROUNDING,
+    Newton,
+    penalized_coordinates,
+    plain_coordinates,
+)
 from regviz.model.losses.observations import Observations
 from regviz.model.path import Path
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
 
 _MOST_STEPS, _MOST_HALVINGS = 200, 40
-# These are shares of the objective: a squared step that is over, and a rise that is rounding.
-_CONVERGED, _ROUNDING = 1e-26, 1e-13
-_LEAST_DAMPING = 1e-8
 _NEARLY_INFINITE = 1e200
 _MOST_KEPT = 512
 
@@ -69,7 +74,21 @@ class ReweightedPath(Path):
 
     def solve(self, lam: float, start: Coefficients | None) -> Optimum:
         value = np.array([lam])
+        newton = self._plain_newton if self.is_unpenalized(value)[0] else lam and self._newton
+        if newton and (fit := newton.solve(lam, start)):
+            return Optimum(fit, True)
         return self.minimize(lambda p: Path(p, self._before_refit)._solved(value), lam, start)
+
+    @lazy
+    def _plain_newton(self) -> Newton | None:
+        coordinates = None if self.rows.source.layout else plain_coordinates(self.problem)
+        return coordinates and Newton(self.problem, self.loss, coordinates)
+
+    @lazy
+    def _newton(self) -> Newton | None:
+        squared = Path(self.problem, self._before_refit)
+        coordinates = None if self.rows.source.layout else penalized_coordinates(squared)
+        return coordinates and Newton(self.problem, self.loss, coordinates)
 
     def _nearest(self, lam: float) -> Coefficients | None:
         if not (lam and (known := {k: v for k, v in self._optima.copy().items() if k})):
@@ -101,16 +120,16 @@ class ReweightedPath(Path):
             goal, share = self._step(solve, working), 1.0
             trial, (moved, reached) = goal, self._evaluate(goal, lam)
             size = float(working.weights @ np.square(moved - eta)) / (objective or 1.0)
-            while not reached <= objective * (1 + _ROUNDING) and size > _ROUNDING:
+            while not reached <= objective * (1 + ROUNDING) and size > ROUNDING:
                 if (share := share / 2) < 0.5**_MOST_HALVINGS:
                     return Optimum(fit, False)
                 moved, reached = self._evaluate(trial := fit.towards(goal, share), lam)
             fit, eta, objective = trial, moved, reached
             # The next step would be smaller by the same ratio, unless rounding has stopped that.
-            is_stalled = last <= size <= _ROUNDING
-            if size * min(size / last if last < math.inf else 1.0, 1.0) <= _CONVERGED or is_stalled:
+            is_stalled = last <= size <= ROUNDING
+            if size * min(size / last if last < math.inf else 1.0, 1.0) <= CONVERGED or is_stalled:
                 return Optimum(fit, True)
-            last, damping = size, min(max(damping / 10 / share**4, _LEAST_DAMPING), 1.0)
+            last, damping = size, min(max(damping / 10 / share**4, LEAST_DAMPING), 1.0)
         return Optimum(fit, False)
 
     def _evaluate(self, fit: Coefficients, lam: float) -> tuple[Floats, float]:
@@ -153,7 +172,7 @@ class ReweightedPath(Path):
         if self.refits or self.penalty.l1_share == 1 or self.is_unpenalized(values).all():
             return super().df(values, coefficients)
         fits = (coefficients[k : k + 1] for k in range(len(values)))
-        paths = ((self.pose(self.working_at(fit, _LEAST_DAMPING)), fit) for fit in fits)
+        paths = ((self.pose(self.working_at(fit, LEAST_DAMPING)), fit) for fit in fits)
         return np.array(
             [
                 Path(posed, self.penalization).df(np.array([value]), fit)[0]

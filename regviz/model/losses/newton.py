@@ -1,0 +1,249 @@
+"""The quick way to an optimum: Newton's method in coordinates that are found once for all λ.
+
+The slopes are always exact, so the Hessian only has to be near: it is kept while the steps shrink
+quickly. What this cannot finish is left to the general way, in `reweighting.py`.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.base.memo import lazy
+from regviz.base.tasks import checkpoint
+from regviz.model.losses.loss import Loss
+from regviz.model.losses.observations import Observations
+from regviz.model.path import Path
+from regviz.model.penalties.elastic_net import ElasticNet
+from regviz.model.penalties.lasso import Lasso
+from regviz.model.penalties.pooling import Pooling
+from regviz.model.penalties.ridge import Ridge
+from regviz.model.penalties.smooth import Smooth
+from regviz.model.problem import Coefficients, Problem
+from regviz.solvers.active_set import Quadratic, Singular
+from regviz.solvers.decompositions import interruptibly
+
+# These are shares of the objective: a squared step that is over, and a rise that is rounding.
+CONVERGED, ROUNDING = 1e-26, 1e-13
+LEAST_DAMPING = 1e-8
+# A subclass of one of these may solve another problem.
+_KNOWN_PENALTIES = (Ridge, Lasso, ElasticNet, Smooth, Pooling)
+_MOST_STEPS, _MOST_HALVINGS = 60, 30
+# Up to so many operations a Hessian costs less than another step.
+_CHEAP_HESSIAN = 1e6
+# A Hessian is kept while each squared step is at most this share of the last.
+_QUICK = 1e-3
+# Of many terms, only those that are pulled with this share of their bound are in the Hessian.
+_FEW_TERMS, _NEAR_THE_BOUND = 64, 0.8
+
+
+class Coordinates(NamedTuple):
+    """Each row of `scaled` and `stable` is the fit for one unit of a coordinate θ.
+
+    pen(b) is Σ l1·|θ| + Σ l2·θ². None stands for the scaled terms themselves.
+    """
+
+    scaled: Floats | None
+    stable: Floats | None
+    l1: Floats
+    l2: Floats
+
+
+def plain_coordinates(problem: Problem) -> Coordinates | None:
+    """Return orthonormal coordinates, if the fit with no penalty is unique."""
+    if problem.is_rank_deficient:
+        return None
+    stable = problem.least_squares.root.T
+    return Coordinates(None, stable, np.zeros(len(stable)), np.zeros(len(stable)))
+
+
+def penalized_coordinates(path: Path) -> Coordinates | None:
+    """Return coordinates in which the penalty of this least-squares path is a sum over them."""
+    problem, penalty = path.problem, path.penalty
+    if type(penalty) not in _KNOWN_PENALTIES:
+        return None
+    if share := penalty.l1_share:
+        if problem.exempt_rank < np.count_nonzero(~problem.constant[problem.free]):
+            return None
+        return Coordinates(None, None, share * problem.penalized, (1 - share) * problem.penalized)
+    assert path.directions is not None
+    shrunk = problem.lift(path.directions.coefficients, with_target=False).scaled
+    free = np.zeros((problem.exempt_rank, len(problem.scale)))
+    if problem.free:
+        free[:, problem.free] = problem.exempt.root.T
+    scaled = np.vstack([free, shrunk])
+    l2 = np.append(np.zeros(len(free)), path.directions.s**-2.0)
+    return Coordinates(scaled, problem.to_stable(scaled), np.zeros(len(l2)), l2)
+
+
+class _Point(NamedTuple):
+    """What the rows say at θ, whatever λ is. The `hessian` is of some `columns`, at or near θ."""
+
+    theta: Floats
+    loss: float
+    pull: Floats
+    hessian: Floats
+    columns: Ints
+
+
+class Newton:
+    """θ starts with the intercept, if there is one. Threads may share it."""
+
+    def __init__(self, problem: Problem, loss: Loss, coordinates: Coordinates) -> None:
+        assert isinstance(problem.training, Observations)
+        self._problem, self._rows, self._loss = problem, problem.training, loss
+        self._coordinates, self._first = coordinates, int(problem.intercept)
+        self._l1, self._l2 = (np.pad(part, (self._first, 0)) for part in coordinates[2:])
+        # A constant term stays at 0, even if it is exempt.
+        self._fixed = np.zeros(len(self._l1), bool)
+        if coordinates.stable is None:
+            self._fixed[self._first :] = problem.constant
+        self._is_sparse = bool(self._l1.any() or self._fixed.any())
+        self._last: tuple[Coefficients, _Point, float] | None = None
+
+    def solve(self, lam: float, start: Coefficients | None) -> Coefficients | None:
+        """Return the optimum, or None if the steps do not lead to it."""
+        try:
+            with np.errstate(all="ignore"):
+                return self._iterate(lam, start)
+        except Singular:
+            return None
+
+    def _iterate(self, lam: float, start: Coefficients | None) -> Coefficients | None:
+        l1, l2 = lam / 2 * self._l1, lam * self._l2
+
+        def objective_at(point: _Point) -> float:
+            theta = point.theta
+            return float(point.loss + 2 * l1 @ np.abs(theta) + l2 @ (theta * theta))
+
+        if (known := self._last) and known[0] is start:
+            # The first step then follows the tangent of the path, and reads no rows.
+            _, point, damping = known
+        else:
+            theta, damping = self._theta_of(start), 1.0
+            point = self._measure(theta, damping, self._candidates(theta, None, l1))
+        objective, last, model = objective_at(point), math.inf, None
+        for _ in range(_MOST_STEPS):
+            checkpoint()
+            theta, columns = point.theta, point.columns
+            if len(columns) < len(theta) and self._misses_terms(point, l1):
+                point = self._measure(theta, damping, self._candidates(theta, point.pull, l1))
+                columns, model, last = point.columns, None, math.inf
+            model, pull = model or Quadratic(point.hessian, l2[columns]), point.pull - l2 * theta
+            if self._is_sparse:
+                goal = np.zeros(len(theta))
+                goal[columns] = model.descend(pull[columns], theta[columns], l1[columns])
+            else:
+                goal = theta + model.solve(pull)
+            step, share = (goal - theta)[columns], 1.0
+            size = float(step @ model.matrix @ step) / (objective or 1.0)
+            # The next step would be smaller by the same ratio, unless rounding has stopped that.
+            ratio = min(size / last, 1.0) if 0 < last < math.inf else 1.0
+            if size * ratio <= CONVERGED or last <= size <= ROUNDING**1.5:
+                self._last = (fit := self._fit_of(goal)), point, damping
+                return fit
+            is_cheap = self._rows.rows * len(columns) ** 2 <= _CHEAP_HESSIAN
+            is_quick = ratio <= _QUICK and size <= _QUICK if last < math.inf else size <= _QUICK
+            keeps = not is_cheap and is_quick and known is not None
+            keeps |= not is_cheap and ratio <= _QUICK and size <= _QUICK**2
+            trial, damping = goal, max(damping / 10, LEAST_DAMPING)
+            while True:
+                wanted = None if keeps else self._candidates(trial, point.pull, l1)
+                moved = self._measure(trial, damping, wanted, point)
+                reached = objective_at(moved)
+                if reached <= objective * (1 + ROUNDING) or size <= ROUNDING:
+                    break
+                if (share := share / 2) < 0.5**_MOST_HALVINGS:
+                    return None
+                trial, damping, keeps = theta + share * (goal - theta), min(16 * damping, 1), False
+            point, objective, model = moved, reached, model if keeps else None
+            last = size if share == 1 else math.inf
+        return None
+
+    def _candidates(self, theta: Floats, pull: Floats | None, l1: Floats) -> Ints:
+        """Return the coordinates that are not 0, and those that may soon not be."""
+        if len(theta) <= _FEW_TERMS or not self._is_sparse:
+            return self._every
+        chosen = ((theta != 0) | (l1 == 0)) & ~self._fixed
+        if pull is not None:
+            near = np.flatnonzero(~chosen & (np.abs(pull) > _NEAR_THE_BOUND * l1))
+            most = max(_FEW_TERMS, int(np.count_nonzero(chosen)))
+            chosen[near[np.argsort(-np.abs(pull[near]))[:most]]] = True
+        return np.flatnonzero(chosen)
+
+    @lazy
+    def _every(self) -> Ints:
+        return np.flatnonzero(~self._fixed)
+
+    def _misses_terms(self, point: _Point, l1: Floats) -> bool:
+        is_pulled = np.abs(point.pull) > l1
+        is_pulled[point.columns] = False
+        return bool(is_pulled.any())
+
+    def _measure(
+        self, theta: Floats, damping: float, columns: Ints | None, near: _Point | None = None
+    ) -> _Point:
+        """Read the rows once. With no `columns`, the Hessian is that of the `near` point."""
+        rows, total, pull, hessian = self._rows, 0.0, np.zeros(len(theta)), 0.0
+        for part, X in self._kept or self._blocks():
+            y, weights, eta = rows.y[part], rows.weights[part], theta @ X
+            total += float(self._loss.each(y, eta) @ weights)
+            score, curvature, safe = self._loss.derivatives(y, eta)
+            pull += X @ (score * weights)
+            if columns is not None:
+                if curvature is not safe:
+                    curvature = curvature + damping * (safe - curvature)
+                some = (X if len(columns) == len(X) else X[columns]) * np.sqrt(curvature * weights)
+                hessian = hessian + _cross_products(some)
+        if columns is None:
+            assert near is not None
+            return _Point(theta, total, pull, near.hessian, near.columns)
+        return _Point(theta, total, pull, np.asarray(hessian), columns)
+
+    @lazy
+    def _kept(self) -> list[tuple[slice, Floats]]:
+        return list(self._blocks()) if self._rows.is_kept else []
+
+    def _blocks(self) -> Iterator[tuple[slice, Floats]]:
+        """Yield a few of the rows at a time, with a row for each coordinate."""
+        problem, basis = self._problem, self._coordinates.stable
+        T, offset = problem.design.to_stable, (self._rows.mean - problem.centre)[:-1]
+        for part, centred in self._rows.blocks():
+            terms = (centred if problem.intercept else centred + offset).T
+            X = np.ones((len(self._l1), len(centred)))
+            if basis is None:
+                X[self._first :] = (terms if T is None else T[1:].T @ terms) / problem.scale[
+                    :, None
+                ]
+                X[self._fixed] = 0.0
+            else:
+                np.matmul(basis, terms, out=X[self._first :])
+            yield part, X
+
+    def _theta_of(self, fit: Coefficients | None) -> Floats:
+        problem, rows, basis = self._problem, self._rows, self._coordinates.stable
+        theta = np.zeros(len(self._l1))
+        if fit is None:
+            level = np.average(self._loss.start(rows.y, rows.weights), weights=rows.weights)
+        else:
+            level = problem.predict(problem.centre[None, :-1], fit)[0, 0]
+            terms = problem.stable_terms
+            own = fit.scaled[0] if basis is None else basis @ (terms.T @ (terms @ fit.stable[0]))
+            theta[self._first :] = own
+        theta[: self._first] = level
+        return theta
+
+    def _fit_of(self, theta: Floats) -> Coefficients:
+        problem, own = self._problem, theta[None, self._first :]
+        shift = theta[:1] - problem.centre[-1] if problem.intercept else np.zeros(1)
+        to_scaled, to_stable = self._coordinates[:2]
+        if to_stable is None or to_scaled is not None:
+            scaled = own if to_scaled is None else own @ to_scaled
+            return Coefficients(scaled, problem.to_stable(scaled), shift)
+        return problem.from_stable(own[0] @ to_stable, shift)
+
+
+def _cross_products(columns: Floats) -> Floats:
+    return interruptibly(lambda: columns @ columns.T, columns.size * len(columns))

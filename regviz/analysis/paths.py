@@ -57,7 +57,7 @@ class FitPath:
     @property
     def df_range(self) -> tuple[int, int] | None:
         """Return the degrees of freedom at an infinite λ and at 0, if one smoother serves all λ."""
-        return self._path.smoother.df_range if self._path.smoother else None
+        return self._path.df_range
 
     def errors(self, values: Floats, criteria: bool) -> curves.ErrorCurve:
         """Return the training and test errors, and AIC and BIC if `criteria` are wanted."""

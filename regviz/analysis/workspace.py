@@ -241,9 +241,8 @@ class Workspace:
         model = model.changed(df=None)
         if "df" not in PENALTIES[model.settings.penalization.penalty].options:
             return model
-        smoother = self.path(self._design(model), model.settings.penalization).smoother
-        assert smoother is not None
-        return model.changed(lam=smoother.lambda_at(df))
+        path = self.path(self._design(model), model.settings.penalization)
+        return model.changed(lam=path.lambda_at(df))
 
     def _choose_penalty(self, model: Resolved, rule: Rule) -> _Choice:
         data, by_validation = model.settings.data, rule not in curves.CRITERIA

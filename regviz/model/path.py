@@ -132,6 +132,16 @@ class Path:
         directions = self.directions if self.penalty.knob == "lam" else None
         return directions and smoother(self.problem, directions)
 
+    @property
+    def df_range(self) -> tuple[int, int] | None:
+        """The degrees of freedom at an infinite λ and at 0, if one smoother serves all λ."""
+        return self.smoother.df_range if self.smoother else None
+
+    def lambda_at(self, df: float) -> float:
+        """Return where a fit that has a `df_range` has these degrees of freedom."""
+        assert self.smoother is not None
+        return self.smoother.lambda_at(df)
+
     def smoother_at(self, value: float) -> Smoother | None:
         """Return the smoother of one fit, or None unless that is linear in the target."""
         if self.is_least_squares(np.array([value]))[0]:

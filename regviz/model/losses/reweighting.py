@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regviz.base.arrays import Floats, Mask
+from regviz.base.errors import RegvizError
 from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint
 from regviz.model.losses.loss import Loss
@@ -86,9 +87,12 @@ class ReweightedPath(Path):
 
     @lazy
     def _newton(self) -> Newton | None:
-        squared = Path(self.problem, self._before_refit)
-        coordinates = None if self.rows.source.layout else penalized_coordinates(squared)
+        coordinates = None if self.rows.source.layout else penalized_coordinates(self._squared)
         return coordinates and Newton(self.problem, self.loss, coordinates)
+
+    @lazy
+    def _squared(self) -> Path:
+        return Path(self.problem, self._before_refit)
 
     def _nearest(self, lam: float) -> Coefficients | None:
         if not (lam and (known := {k: v for k, v in self._optima.copy().items() if k})):
@@ -179,6 +183,28 @@ class ReweightedPath(Path):
                 for value, (posed, fit) in zip(values, paths, strict=True)
             ]
         )
+
+    @property
+    def df_range(self) -> tuple[int, int] | None:
+        return self._squared.df_range
+
+    def lambda_at(self, df: float) -> float:
+        """The weights change with λ, so the answer of least squares is only a start."""
+        from scipy.optimize import brentq
+
+        def excess(power: float) -> float:
+            value = np.array([10.0**power])
+            return float(self.df(value, self._solved(value))[0]) - df
+
+        if not (guess := self._measured.lambda_at(df)):
+            return 0.0
+        near = math.log10(guess)
+        side = 1.0 if excess(near) > 0 else -1.0
+        for far in near + side * 2.0 ** np.arange(-1, 5):
+            if side * excess(far) <= 0:
+                return float(10.0 ** brentq(excess, near, far, xtol=1e-10))
+            near = far
+        raise RegvizError(f"No λ gives {df:g} degrees of freedom under this loss. Give λ instead.")
 
     def is_least_squares(self, values: Floats) -> Mask:
         return np.zeros(len(values), bool)

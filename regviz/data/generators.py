@@ -26,6 +26,8 @@ PAIR = "two-inputs"
 INTERACTION = "interaction"
 CUSTOM = "custom"
 BLANK = "blank"
+YES_NO = "yes-no"
+COUNTS = "counts"
 T_DEGREES = 3
 
 _TEST_ROWS = 1000
@@ -63,6 +65,8 @@ class Generator:
     @property
     def controls(self) -> tuple[str, ...]:
         """The fields that can be set, besides the seed."""
+        if self.name in (YES_NO, COUNTS):
+            return ("n",)
         particular = {
             SPARSE: ("p", "k", "correlation"),
             PAIR: ("correlation",),
@@ -88,6 +92,8 @@ CURVES = {
     ),
     "runge": Truth(lambda x: 1 / (1 + 25 * x**2), {"x": (-1.0, 1.0)}),
     "step": Truth(lambda x: np.where(x < 0.5, 0.0, 1.0), {"x": (0.0, 1.0)}),
+    YES_NO: Truth(lambda x: 1 / (1 + np.exp(-2.5 * np.sin(2 * np.pi * x))), {"x": (0.0, 1.0)}),
+    COUNTS: Truth(lambda x: np.exp(1 + 1.2 * np.sin(2 * np.pi * x)), {"x": (0.0, 1.0)}),
 }
 _OF_TWO_INPUTS = {
     PAIR: Truth(coefficients={"x1": 2.0, "x2": 0.6}),
@@ -123,6 +129,9 @@ def input_names(spec: Generator) -> tuple[str, ...]:
 
 def noise_variance(spec: Generator, truth: Truth) -> float:
     """Of the target about the truth, with the outliers."""
+    if spec.name in (YES_NO, COUNTS):
+        mean = truth.signal({"x": (np.arange(_GRID_POINTS) + 0.5) / _GRID_POINTS})
+        return float(np.mean(mean * (1 - mean) if spec.name == YES_NO else mean))
     mean_square = (_NEAREST**2 + _NEAREST * _FARTHEST + _FARTHEST**2) / 3
     return spec.noise**2 + spec.outliers * mean_square * _outlier_unit(spec, truth) ** 2
 
@@ -167,6 +176,10 @@ def _draw(spec: Generator, truth: Truth, n: int, part: int) -> dict[str, Floats]
             f"The true function has no value at {name} = {inputs[name][undefined[0]]:.4g}. "
             "Change the function or its range."
         )
+    if spec.name in (YES_NO, COUNTS):
+        chance = stream(spec.seed, _NOISE, part)
+        drawn = chance.uniform(size=n) < signal if spec.name == YES_NO else chance.poisson(signal)
+        return inputs | {TARGET: drawn.astype(float)}
     return inputs | {spec.target_column: signal + _noise(spec, truth, n, part)}
 
 

@@ -44,6 +44,16 @@ def name_first_cell(column: Column, rows: Ints, with_count: bool = False) -> str
     return f"“{column.name}” is {column.text(row)} in row {row + 1:,}{more}"
 
 
+def require(
+    holds: Mask, rule: str, column: Column, data: Data, used: Mask, advice: str = ""
+) -> None:
+    """Refuse the `used` rows that break the `rule`."""
+    if (rows := np.flatnonzero(used & ~holds)).size:
+        cell = name_first_cell(column, rows, with_count=True)
+        text = f"{rule}, but {cell}. Correct such rows, or leave them out. {advice}"
+        raise RegvizError(text.strip(), excluding(rows, data))
+
+
 def check_defined(name: str, formula: Formula, table: Table, data: Data, used: Mask) -> None:
     if table[name].missing and (rows := np.flatnonzero(np.isnan(table[name].values) & used)).size:
         row = int(rows[0])

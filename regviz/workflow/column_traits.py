@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import permutations
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -76,6 +77,30 @@ def may_number_groups(column: Column) -> bool:
     return is_whole and has_few_values(column, MAX_GROUPS)
 
 
+def is_yes_or_no(table: Table, name: str) -> bool:
+    """Return whether a column has two words, or 0 and 1 apart from its codes for a gap."""
+    column = table[name]
+    if column.kind != "number":
+        return len(column.levels) == 2
+    zeros, ones = (np.count_nonzero(column.values == value) for value in (0, 1))
+    codes = [code for s in table.suspicions if s.certain for x, code in s.codes if x == name]
+    totals = [row for s in table.suspicions if s.certain and not s.codes for row in s.rows]
+    is_ignored = np.isin(column.values, [0, 1, *codes]) | np.isnan(column.values)
+    is_ignored[totals] = True
+    return bool(zeros and ones and is_ignored.all())
+
+
+def holds_counts(column: Column) -> bool:
+    values = column.values
+    return column.kind == "number" and not ((values < 0) | (values % 1 > 0)).any()
+
+
+def may_be_trials(trials: Column, successes: Column) -> bool:
+    """Both must hold counts."""
+    spare = trials.values - successes.values
+    return bool((spare > 0).any() and not (spare < 0).any() and not trials.identifier)
+
+
 def is_calendar(column: Column) -> bool:
     """Dates, or numbers with a name such as “year”."""
     words = words_of(column.name) if _CALENDAR_LETTERS.search(column.name) else []
@@ -140,6 +165,16 @@ class ColumnTraits:
     """Those of `spanning_decades` that are named as doses, or repeat a series of dilutions."""
     subjects: tuple[str, ...] = ()
     """Those that may be the subject, with the likeliest first."""
+    yes_or_no: frozenset[str] = frozenset()
+    """Those of two words, or of 0 and 1. As a target, each gets the logistic loss unasked."""
+    two_valued: frozenset[str] = frozenset()
+    """Those that the logistic loss takes without trials."""
+    counts: frozenset[str] = frozenset()
+    """Whole numbers that are never negative."""
+    exposures: frozenset[str] = frozenset()
+    """Numbers that are never negative."""
+    trials: frozenset[tuple[str, str]] = frozenset()
+    """Pairs of `counts`, of which the first is never above the second."""
 
 
 @np.errstate(all="ignore")
@@ -152,6 +187,13 @@ def column_traits(table: Table) -> ColumnTraits:
     few = frozenset(c.name for c in columns if has_few_values(c))
     times = [c for c in columns if _is_time(c) and c.name not in few]
     wide = [c for c in columns if _spans_decades(c)]
+    two_valued = {c.name for c in columns if c.kind == "number" and distinct(c) == 2}
+    # A sample may miss a rare value, or hold a code for a gap.
+    candidates = [c.name for c in columns if distinct(c) <= FEW_VALUES and c.kind == "number"]
+    candidates += [c.name for c in table.columns if len(c.levels) == 2]
+    yes_or_no = frozenset(name for name in candidates if is_yes_or_no(table, name))
+    counts = [c for c in columns if holds_counts(c)]
+    paired = permutations(counts[:_MOST_PAIRED], 2)
     return ColumnTraits(
         few,
         frozenset(c.name for c in times),
@@ -163,6 +205,13 @@ def column_traits(table: Table) -> ColumnTraits:
         frozenset(c.name for c in wide),
         frozenset(c.name for c in wide if _is_a_dose(c)),
         subjects=subject_columns(table),
+        yes_or_no=yes_or_no,
+        two_valued=yes_or_no | two_valued,
+        counts=frozenset(c.name for c in counts),
+        exposures=frozenset(
+            c.name for c in columns if c.kind == "number" and np.nanmin(c.values) >= 0
+        ),
+        trials=frozenset((k.name, n.name) for k, n in paired if may_be_trials(n, k)),
     )
 
 

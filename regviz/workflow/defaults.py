@@ -14,7 +14,8 @@ _SAMPLED_ROWS = 2000
 _SAMPLED_CELLS = 4_000_000
 # A category with more levels would fill the first picture with its indicators.
 _MOST_LEVELS, _MOST_LEVELS_ALONE = 12, 50
-_NEARLY_THE_SAME = 0.995
+_NEARLY_THE_SAME, _THE_SAME_BUT_ROUNDED = 0.995, 0.9998
+_FEWEST_OF_EACH = 15
 _TRANSFORMS = {"log", "ln", "lg", "sqrt", "exp", "inv", "z", "scaled", "centred", "centered"}
 _TRAINING = {"train", "training"}
 _HELD_OUT = {"test", "testing", "val", "valid", "validation", "holdout"}
@@ -40,12 +41,14 @@ def typical_rows(table: Table) -> Table:
 
 
 @np.errstate(all="ignore")
-def default_inputs(table: Table, target: str, taken: Collection[str | None]) -> tuple[str, ...]:
+def default_inputs(
+    table: Table, target: str, taken: Collection[str | None], sized_by: str | None = None
+) -> tuple[str, ...]:
     """Return the columns that could explain the target, in the order of the file.
 
-    Those that are `taken` have another part to play.
+    Those that are `taken` have another part to play, as have the trials or exposure, `sized_by`.
     """
-    sample, taken = typical_rows(table), {*taken, *subject_labels(table)}
+    sample, taken = typical_rows(table), {*taken, sized_by, *subject_labels(table)}
     others = [
         column
         for column in sample.columns
@@ -53,6 +56,8 @@ def default_inputs(table: Table, target: str, taken: Collection[str | None]) -> 
         # A rare value may be missing from the sample.
         if varies(column) or varies(table[column.name])
     ]
+    if sized_by:
+        others = [c for c in others if not _follows_from(c, sample[target], sample[sized_by])]
     inputs = _useful(sample[target], others, purposes(sample))
     return tuple(column.name for column in _with_enough_rows(sample[target], inputs))
 
@@ -119,8 +124,31 @@ def _with_enough_rows(target: Column, inputs: list[Column]) -> list[Column]:
     return [column for column in inputs if column.name in kept]
 
 
+def decides(column: Column, target: Column) -> bool:
+    """Return whether a target of two values is only the column cut in two, beyond chance."""
+    both = ~(np.isnan(column.values) | np.isnan(target.values))
+    x, y = column.values[both], target.values[both]
+    if len(column.levels) > 2 or not len(y):
+        return False
+    low, high = x[y == y.min()], x[y == y.max()]
+    if len(low) + len(high) != len(y) or min(len(low), len(high)) < _FEWEST_OF_EACH:
+        return False
+    return bool(low.max() < high.min() or high.max() < low.min())
+
+
+def _follows_from(column: Column, counts: Column, sizes: Column) -> bool:
+    """Return whether it holds the failures, or the share or rate in any unit, perhaps rounded."""
+    known = np.isfinite(column.values + counts.values / sizes.values)
+    x, k, n = (c.values[known] for c in (column, counts, sizes))
+    if column.kind != "number" or len(x) < 3:
+        return False
+    return bool((x + k == n).all() or abs(np.corrcoef(x, k / n)[0, 1]) > _THE_SAME_BUT_ROUNDED)
+
+
 def _restates(column: Column, target: Column, is_series: bool) -> bool:
     """Such as logwage for wage, or a series with its seasons removed."""
+    if decides(column, target):
+        return True
     if column.kind != "number":
         return False
     words, others = words_of(column.name), words_of(target.name)

@@ -6,7 +6,7 @@ from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits
 from regviz.workflow.in_use import identity_of
 from regviz.workflow.parameter_edits import with_parameters_set
-from regviz.workflow.rules import decisions, implied, repairs, stacking
+from regviz.workflow.rules import decisions, implied, loss, repairs, stacking
 from regviz.workflow.rules.edit import Changes, Edit, EditRule, Way
 from regviz.workflow.rules.subject import find_subject
 
@@ -17,6 +17,7 @@ _DECIDING_EDITS: tuple[Way, ...] = ("lesson", "window")
 _EDITS: tuple[Way, ...] = ("lesson", "window", "plain")
 _ALL: tuple[Way, ...] = ("request", *_EDITS)
 _OF_TERMS = ("basis", "inputs", "target", "by", "terms")
+_OF_TARGET = ("target", "power", "trials", "exposure")
 _OF_COUNT = ("basis", "inputs", "interactions", "interact", "p", "by", "curves")
 
 IMPLICATIONS = (
@@ -44,6 +45,9 @@ CONSEQUENCES = (
     EditRule(stacking.restack, _ALL, ("stack",)),
     EditRule(decisions.choose_inputs, _REQUESTS),
     EditRule(repairs.follow_target, _EDITS, ("target",)),
+    EditRule(loss.choose_loss, _DECIDING, ("target", "trials", "exposure")),
+    EditRule(loss.follow_loss, _ALL, ("target", "loss")),
+    EditRule(loss.clear_for_loss, _EDITS, ("loss",)),
     EditRule(repairs.give_columns_one_part, _EDITS, ("inputs", "adjust", *repairs.PARTS)),
     EditRule(decisions.drop_nested_inputs, _DECIDING, ("inputs", "by")),
     EditRule(repairs.keep_one_input_of_curve, _EDITS),
@@ -84,7 +88,7 @@ def edited(
 def same_target(first: Settings, second: Settings) -> bool:
     """Return whether they predict the same thing, so that a λ for one suits the other."""
     is_same_data = identity_of(first) == identity_of(second)
-    return is_same_data and all(first.value(x) == second.value(x) for x in ("target", "power"))
+    return is_same_data and all(first.value(x) == second.value(x) for x in _OF_TARGET)
 
 
 def next_step(before: Settings, now: Settings) -> Settings | None:

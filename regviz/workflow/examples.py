@@ -75,6 +75,12 @@ EXAMPLES = {
     generators.INTERACTION: _generated(
         "Two inputs that interact", Generator(generators.INTERACTION, 120, 0.5, p=2, k=2)
     ),
+    generators.YES_NO: _generated(
+        "Yes or no", Generator(generators.YES_NO, 80, 0.0), loss="logistic", basis="poly", degree=3
+    ),
+    generators.COUNTS: _generated(
+        "Counts", Generator(generators.COUNTS, 60, 0.0), loss="poisson", basis="poly", degree=3
+    ),
     generators.CUSTOM: _generated(
         "Your own function",
         Generator(generators.CUSTOM, 60, 0.2, truth="x*sin(x)/4", high=8.0),

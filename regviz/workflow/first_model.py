@@ -13,8 +13,18 @@ from regviz.base.words import counted, listed
 from regviz.data.subjects import subject_labels
 from regviz.data.table import Column, Table
 from regviz.model.settings import DEFAULT_FOLDS, Data, Settings
-from regviz.workflow.column_traits import Purpose, distinct, is_calendar, purposes, words_of
+from regviz.workflow.column_traits import (
+    Purpose,
+    distinct,
+    holds_counts,
+    is_calendar,
+    is_yes_or_no,
+    may_be_trials,
+    purposes,
+    words_of,
+)
 from regviz.workflow.defaults import (
+    decides,
     default_inputs,
     mostly_filled,
     rank_correlation,
@@ -25,6 +35,7 @@ from regviz.workflow.defaults import (
 from regviz.workflow.in_use import term_count
 from regviz.workflow.rules.decisions import find_order
 from regviz.workflow.rules.edit import Edit
+from regviz.workflow.rules.loss import choose_loss
 from regviz.workflow.rules.subject import find_subject
 
 _ROWS_PER_DEGREE = 4
@@ -40,6 +51,19 @@ _OUTCOMES = (
     | {"tip", "mpg", "strength", "quality", "deaths", "expenditure", "absorbance"},
     {"price", "cost", "rent", "fare"},
 )
+_EVENT_NAMES = (
+    "survived",
+    "died",
+    "dead",
+    "default",
+    "churn",
+    "admit",
+    "diagnosis",
+    "label",
+    "class",
+)
+_TRIAL_NAMES = ("n", "total", "trials", "tested", "exposed", "attempts")
+_ANSWERS = ({"no", "yes"}, {"false", "true"}, {"n", "y"}, {"neg", "pos"}, {"negative", "positive"})
 _PURPOSES: tuple[Purpose, ...] = ("measurement", "level", "family", "time", "uncertainty", "label")
 _MOST_COMPARED = 50
 _PARTLY_EXPLAINED = 0.25
@@ -48,9 +72,12 @@ _PARTLY_EXPLAINED = 0.25
 @np.errstate(all="ignore")
 def first_model(table: Table, target: str | None = None) -> Settings:
     """Its λ, if it has a penalty, is still to be chosen."""
-    target = table[target].name if target else first_target(table)
-    inputs = default_inputs(table, target, ())
-    bare = Settings(Data(table, target, split=split_column(table), cv=DEFAULT_FOLDS))
+    successes, trials = (None, None) if target else _successes_and_trials(typical_rows(table))
+    target = table[target].name if target else successes or first_target(table)
+    inputs = default_inputs(table, target, (), trials)
+    bare = Settings(Data(table, "", split=split_column(table), cv=DEFAULT_FOLDS))
+    columns = {"target": target, "trials": trials}
+    bare = bare.changed(**columns | choose_loss(Edit(bare, columns, "window")))
     settings = bare.changed(inputs=inputs)
     if len(inputs) == 1 and table[inputs[0]].kind != "category":
         sample = typical_rows(table)
@@ -68,6 +95,10 @@ def guess_note(settings: Settings) -> str:
     inputs, target = settings.features.inputs, settings.data.target
     used = listed(inputs) if 0 < len(inputs) < 3 else counted(len(inputs), "input")
     note = f"Predicting “{target}” from {used} is only a first guess. Change it under Data."
+    if trials := settings.data.trials:
+        note += f" It counts successes out of “{trials}”, so the loss is logistic."
+    elif settings.data.loss != Data.loss:
+        note += " It is yes or no, so the loss is logistic."
     if settings.penalization.penalty != "none":
         note += " Ridge is on, because there are too few rows for so many inputs."
     if settings.data.order:
@@ -85,7 +116,8 @@ def suggestion(table: Table) -> dict[str, Any] | None:
         settings = first_model(table)
     except RegvizError:
         return None
-    return {"y": settings.data.target, "x": list(settings.features.inputs)}
+    trials = {"trials": settings.data.trials} if settings.data.trials else {}
+    return {"y": settings.data.target, "x": list(settings.features.inputs), **trials}
 
 
 def _with_curve(settings: Settings, sample: Table, column: Column) -> Settings:
@@ -107,7 +139,10 @@ def _with_curve(settings: Settings, sample: Table, column: Column) -> Settings:
         return -math.inf if (fit.r_squared or 0) > 1 - 1e-14 else fit.criteria[1]
 
     degrees = range(1, max(top, 1) + 1)
-    best = min((settings.changed(basis="poly", degree=d) for d in degrees), key=bic)
+    # A link bends a straight line already.
+    cost = 0 if settings.data.loss == Data.loss else _CLEARLY_BETTER
+    candidates = (settings.changed(basis="poly", degree=d) for d in degrees)
+    best = min(candidates, key=lambda model: bic(model) + cost * (model.features.degree > 1))
     spline = settings.changed(basis="spline")
     has_rows = top == 3 and distinct(column) >= _ROWS_FOR_A_SPLINE
     return spline if has_rows and bic(spline) < bic(best) - _CLEARLY_BETTER else best
@@ -124,6 +159,8 @@ def first_target(table: Table, taken: Collection[str] = ()) -> str:
     """Choose among the columns that are not `taken`, unless none of those holds numbers."""
     sample = typical_rows(table)
     numbers = [c for c in sample.columns if c.kind == "number" and c.valid]
+    if (outcome := _yes_or_no_target(sample, numbers)) and outcome not in taken:
+        return outcome
     if not numbers:
         raise RegvizError(f"{table.name} has no column of numbers to fit.")
     taken = {*taken, *subject_labels(table)}
@@ -133,6 +170,38 @@ def first_target(table: Table, taken: Collection[str] = ()) -> str:
     if _is_a_duration(numbers[-1]):
         purpose[numbers[-1].name] = "measurement"
     return (_by_name(numbers, purpose) or _by_place(numbers, purpose)).name
+
+
+def _yes_or_no_target(sample: Table, numbers: Sequence[Column]) -> str | None:
+    """Most such columns are inputs, so one needs a sign that it is the outcome."""
+    few = dict.fromkeys([*sample.columns[:_MOST_COMPARED], *sample.columns[-1:]])
+    if not (binary := [c for c in few if is_yes_or_no(sample, c.name)]):
+        return None
+    binary = [c for c in binary if c.name != split_column(sample)]
+    if named := [c for c in binary if c.name.casefold() in (*_TARGET_NAMES, *_EVENT_NAMES)]:
+        is_outranked = any(c.name.casefold() in _TARGET_NAMES for c in numbers if c not in named)
+        return None if is_outranked else named[-1].name
+    if _by_name(numbers, purposes(sample)):
+        return None
+    first, last = sample.columns[0], sample.columns[-1]
+    if first in binary and len(numbers) > 3 and distinct(last) > 2 and decides(last, first):
+        return first.name
+    is_answer = {level.casefold() for level in last.levels} in _ANSWERS
+    return last.name if binary == [last] and is_answer and len(numbers) > 3 else None
+
+
+def _successes_and_trials(sample: Table) -> tuple[str, str] | tuple[None, None]:
+    """Find a column that is named as trials, beside a count that runs from few to most of them."""
+    counts = [c for c in sample.columns[:_MOST_COMPARED] if c.valid and holds_counts(c)]
+    for trials in (c for c in counts if " ".join(words_of(c.name)) in _TRIAL_NAMES):
+        for column in counts:
+            shares = column.values / trials.values
+            is_beside = abs(sample.columns.index(column) - sample.columns.index(trials)) == 1
+            is_wide = np.fmin.reduce(shares) < 0.2 and np.fmax.reduce(shares) > 0.8
+            is_first = column is sample.columns[0]
+            if is_beside and is_wide and not is_first and may_be_trials(trials, column):
+                return column.name, trials.name
+    return None, None
 
 
 def _by_name(numbers: Sequence[Column], purpose: dict[str, Purpose]) -> Column | None:

@@ -22,6 +22,7 @@ from regviz.features.group_values import base_name
 from regviz.features.parameters.ready_made import model_named
 from regviz.features.spec import Features, Parameter
 from regviz.model.fit import FittedModel
+from regviz.model.losses.catalog import LOSSES, loss_named
 from regviz.model.nonlinear.parameters import at_best
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.reduced_design import require_terms
@@ -71,6 +72,7 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
     _require_what_is_needed(edit)
     has_rule = edit.after.rule is not None
     settings = edit.apply(CONSEQUENCES)
+    edit.notes += _notes_on_unread_knob(edit)
     # Where regviz itself chooses by a criterion, the error is given as it is for a choice by folds.
     is_own_criterion = not has_rule and settings.rule not in (None, "min")
     validate = bool(edit.asked.keys() & {"cv", "folds"}) or is_own_criterion
@@ -80,6 +82,7 @@ def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Re
 def check_options(options: dict[str, Any]) -> None:
     """Refuse what the options alone rule out, before the file that they are for is read."""
     settings = _start_edit(Settings(Data(Table("", ()), "")), options, Workspace()).after
+    loss_named(settings.data.loss)
     check_features(settings.features)
     check_penalization(settings.penalization)
     splits.check_numbers(settings.data)
@@ -134,6 +137,18 @@ def _notes_on_ignored(edit: Edit) -> list[str]:
                 )
             )
     return notes
+
+
+def _notes_on_unread_knob(edit: Edit) -> list[str]:
+    name = edit.after.data.loss
+    unread = {loss.knob for loss in LOSSES.values()} - {loss_named(name).knob}
+    return [
+        WarningNote(
+            f"Ignored “{knob}”, which the loss “{name}” does not use. Choose one that does."
+        )
+        for knob in edit.asked
+        if knob in unread
+    ]
 
 
 def _require_what_is_needed(edit: Edit) -> None:

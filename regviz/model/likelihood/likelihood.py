@@ -15,9 +15,9 @@ from regviz.base.words import counted, format_number
 from regviz.data.table import Column, Table
 from regviz.features.notation import Expression, Notation
 from regviz.model.likelihood.box_cox import BoxCox
+from regviz.model.likelihood.outcomes import Events, read_events
 from regviz.model.likelihood.weights import Weights
 from regviz.model.problem import Problem
-from regviz.model.refusals import numeric
 from regviz.model.settings import Data, Settings
 
 NO_DF = 1e-6
@@ -132,7 +132,8 @@ class Likelihood(ABC):
     @classmethod
     def read(cls, table: Table, data: Data, used: Mask) -> tuple[Column, Floats | None]:
         """Return the `response` and the `sizes`. Refuse a value that a `used` row cannot have."""
-        return numeric(table[data.target], "the target"), None
+        target = table[data.target]
+        return read_events(target, data, used) if target.levels and target.valid else target, None
 
     @classmethod
     def assume(
@@ -167,6 +168,11 @@ class Likelihood(ABC):
     def weighted_residuals(self, rows: Ints, fitted: Floats) -> Floats:
         """Return residuals that are scaled to have the same variance in every row."""
         return np.asarray(self.residuals(rows, fitted) * np.sqrt(self.weights.precision_of(rows)))
+
+    @property
+    def outcomes(self) -> tuple[str, str] | None:
+        """What 0 and 1 stand for, if the response was read as yes or no."""
+        return self.response.outcomes if isinstance(self.response, Events) else None
 
     @property
     def is_transformed(self) -> bool:
@@ -268,6 +274,12 @@ class Likelihood(ABC):
             )
 
     def notes(self) -> Iterator[str]:
+        if self.outcomes and self.outcomes != Events.outcomes:
+            (no, yes), name = self.outcomes, self.response.name
+            yield (
+                f"“{name}” counts as 1 where it is “{yes}”, and as 0 where it is “{no}”. To turn "
+                "that round, make the first of these its reference level (--reference)."
+            )
         if self.is_transformed:
             yield (
                 f"Coefficients, fitted values and errors are in the units of {self.name}. "

@@ -1,15 +1,19 @@
 """What the logistic and Poisson losses share: a deviance, and a canonical link."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
+from regviz.data.table import Column
 from regviz.model.likelihood.likelihood import NO_DF, LossWords
 from regviz.model.losses.loss import Loss
 from regviz.model.losses.reweighting import ReweightedPath
+from regviz.model.refusals import numeric, require
+from regviz.model.settings import Data
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,23 @@ class ExponentialFamily(Loss):
     def _saturated_total(self) -> float:
         rows = np.flatnonzero(self.weights.training)
         return float(self.weights.stated.dense(rows) @ self.saturated(rows))
+
+
+def checked_counts(column: Column, role: str, advice: str, data: Data, used: Mask) -> Column:
+    """Return whole numbers. A formula such as share*n may miss them by rounding."""
+    if data.target == data.sized_by:
+        raise RegvizError(f"“{data.target}” is the target, so it cannot be its trials or exposure.")
+    values, what = numeric(column, role).values, role.capitalize()
+    require(values >= 0, f"{what} cannot be negative", column, data, used)
+    whole = np.round(values)
+    is_whole = np.abs(values - whole) <= 1e-9 * whole
+    require(is_whole, f"{what} must be whole numbers", column, data, used, advice)
+    return replace(column, values=whole)
+
+
+def per_size(counts: Column, sizes: Floats) -> Column:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return Column(counts.name, "number", counts.values / sizes)
 
 
 def x_log_x(x: Floats) -> Floats:

@@ -5,17 +5,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints, Mask
-from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
 from regviz.model.likelihood.likelihood import NoiseWords
+from regviz.model.likelihood.outcomes import one_outcome, read_events
 from regviz.model.likelihood.weights import Trials, Weights
-from regviz.model.losses.exponential_family import ExponentialFamily, x_log_x
+from regviz.model.losses.exponential_family import (
+    ExponentialFamily,
+    checked_counts,
+    per_size,
+    x_log_x,
+)
 from regviz.model.losses.loss import Derivatives
-from regviz.model.refusals import numeric
+from regviz.model.refusals import require
 from regviz.model.settings import Data
 
 # A smaller variance would make a working target overflow.
 _LEAST_VARIANCE = 1e-16
+_IF_SHARES = "If these are shares, give the number of successes as the target."
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +39,22 @@ class Logistic(ExponentialFamily):
 
     @classmethod
     def read(cls, table: Table, data: Data, used: Mask) -> tuple[Column, Floats | None]:
-        target = table[data.target]
-        if data.trials:
-            trials = numeric(table[data.trials], "the trials").values
-            with np.errstate(divide="ignore", invalid="ignore"):
-                shares = numeric(target, "the successes").values / trials
-            return Column(target.name, "number", shares), trials
-        if len(values := np.unique(target.values[used])) != 2:
-            raise RegvizError(f"The logistic loss needs two values in “{target.name}”.")
-        events = np.where(np.isnan(target.values), np.nan, target.values == values[1])
-        return Column(target.name, "number", events), None
+        if not data.trials:
+            return read_events(table[data.target], data, used), None
+        successes = checked_counts(table[data.target], "the successes", _IF_SHARES, data, used)
+        trials = checked_counts(table[data.trials], "the trials", "", data, used)
+        rule = f"There cannot be more successes than trials, which “{trials.name}” gives"
+        require(successes.values <= trials.values, rule, successes, data, used)
+        return per_size(successes, trials.values), trials.values
 
     @classmethod
     def assume(
         cls, response: Column, weights: Weights, sizes: Floats | None, data: Data
     ) -> "Logistic":
+        shares = response.values[weights.training]
+        if len(shares) and (shares.max() == 0 or shares.min() == 1):
+            which = "no event" if shares.max() == 0 else "only events"
+            raise one_outcome(f"“{response.name}” has {which} in the training rows")
         logistic = cls(response, weights, response.name, sizes=sizes)
         return logistic if sizes is None else replace(logistic, weights=Trials(weights, sizes))
 

@@ -5,15 +5,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
 from regviz.model.likelihood.likelihood import NoiseWords
-from regviz.model.losses.exponential_family import ExponentialFamily, x_log_x
+from regviz.model.likelihood.weights import Weights
+from regviz.model.losses.exponential_family import (
+    ExponentialFamily,
+    checked_counts,
+    per_size,
+    x_log_x,
+)
 from regviz.model.losses.loss import Derivatives
-from regviz.model.refusals import numeric
+from regviz.model.refusals import numeric, require
 from regviz.model.settings import Data
 
 # Beyond this, the exponential or a working target would overflow.
 _FURTHEST_LOG = 300.0
+_IF_RATES = (
+    "If these are rates, give the counts as the target and name the exposure (--exposure). If they "
+    "are amounts, use squared error (--loss squared)."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +42,25 @@ class Poisson(ExponentialFamily):
 
     @classmethod
     def read(cls, table: Table, data: Data, used: Mask) -> tuple[Column, Floats | None]:
-        counts = numeric(table[data.target], "the target")
+        counts = checked_counts(table[data.target], "counts", _IF_RATES, data, used)
         if not data.exposure:
             return counts, None
-        exposure = numeric(table[data.exposure], "the exposure").values
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return Column(counts.name, "number", counts.values / exposure), exposure
+        exposure = numeric(table[data.exposure], "the exposure")
+        require(exposure.values >= 0, "An exposure cannot be negative", exposure, data, used)
+        is_possible = (exposure.values > 0) | (counts.values == 0)
+        require(is_possible, "A row with events needs an exposure above 0", exposure, data, used)
+        return per_size(counts, exposure.values), exposure.values
+
+    @classmethod
+    def assume(
+        cls, response: Column, weights: Weights, sizes: Floats | None, data: Data
+    ) -> "Poisson":
+        if weights.training.any() and not response.values[weights.training].any():
+            raise RegvizError(
+                f"“{response.name}” is 0 in every training row, so there is nothing to explain. "
+                "Use rows with some events, or choose another target."
+            )
+        return cls(response, weights, response.name, sizes=sizes)
 
     @property
     def exposure(self) -> Floats | None:

@@ -128,7 +128,7 @@ def as_suspect(
     return notes
 
 
-def of_no_weight(roles: Roles, weights: Floats) -> Iterator[str]:
+def of_no_weight(roles: Roles, weights: Floats, why: str = "of weight 0") -> Iterator[str]:
     if (idle := (weights == 0) & (roles == 0)).any():
         roles[idle] = EXCLUDED
-        yield f"Left out {counted(int(idle.sum()), 'row')} of weight 0."
+        yield f"Left out {counted(int(idle.sum()), 'row')} {why}."

@@ -90,7 +90,8 @@ class Sample:
         loss = loss_named(data.loss)
         self.response, sizes = loss.read(table, data, self.roles == 0)
         self._filled[data.target], stated = self.response, self._stated_weights()
-        self.notes += () if sizes is None else left_out.of_no_weight(self.roles, sizes)
+        if sizes is not None:
+            self.notes += left_out.of_no_weight(self.roles, sizes, f"where “{data.sized_by}” is 0")
         ordered = splits.sort_by_time(self.roles, table, data)
         self.subjects: Subjects | None = subjects_of(table, data, self.roles == 0)
         splits.hold_out(self.roles, table, data, ordered, self.subjects)
@@ -318,7 +319,9 @@ class Sample:
     def _put_references_first(self) -> None:
         group = self.group_column
         columns = self.columns | ({group.name: group} if group else {})
-        moved = with_references(columns, self.data.reference, self.table, self.training)
+        of_target = [f"{self.data.target}={text}" for text in self.likelihood.outcomes or ()]
+        texts = tuple(text for text in self.data.reference if text not in of_target)
+        moved = with_references(columns, texts, self.table, self.training)
         self.columns = {name: moved[name] for name in self.columns}
         self.group_column = group and moved[group.name]
 

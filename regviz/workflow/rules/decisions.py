@@ -11,7 +11,6 @@ from regviz.data.table import Table
 from regviz.features.bases.catalog import BASES
 from regviz.features.conditions import parse_condition
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.refusals import numeric
 from regviz.model.rows.categories import grouping_columns
 from regviz.model.rows.derived import formulas_among, with_derived
 from regviz.model.settings import Settings, not_adjusted
@@ -38,19 +37,21 @@ def choose_inputs(edit: Edit) -> Changes:
         return {"inputs": ()}
     assert edit.workspace is not None
     table, _ = edit.workspace.table(data)
-    derived = formulas_among((data.target, data.weighted_by, *features.adjust), table)
+    derived = formulas_among(
+        (data.target, data.weighted_by, data.sized_by, *features.adjust), table
+    )
     taken = {data.weighted_by, data.split, data.folds, *grouping_columns(data), *features.adjust}
     taken |= {data.subject, data.sized_by, COLUMN if data.stack else None}
     weighing = set(derived[data.weighted_by].inputs if data.weighted_by in derived else ())
     taken |= {*derived, *(x for n, f in derived.items() if n != data.weighted_by for x in f.inputs)}
     whole = with_derived(table, derived) if derived else table
-    target = numeric(whole[data.target], "the target").name
+    target = whole[data.target].name
     if isinstance(data.source, Generator):
         inputs = tuple(x for x in table.names if x not in {*taken, target, SPLIT})
     else:
         # The column of a formula for the weights is an SD, or else the input, as in 1/x^2.
-        inputs = default_inputs(whole, target, taken | weighing)
-        inputs = inputs or default_inputs(whole, target, taken)
+        inputs = default_inputs(whole, target, taken | weighing, data.sized_by)
+        inputs = inputs or default_inputs(whole, target, taken, data.sized_by)
     if not (inputs or data.by or features.adjust):
         raise RegvizError(
             f"{table.name} has no other column of numbers, dates or categories that can be taken "

@@ -19,7 +19,7 @@ from regviz.workflow.in_use import all_inputs, inputs_that_can_interact, numeric
 from regviz.workflow.parameter_edits import follow_parameters
 from regviz.workflow.rules.edit import Changes, Edit
 
-PARTS = ("weights", "sigma", "split", "folds", "by", "subject")
+PARTS = ("weights", "sigma", "split", "folds", "by", "subject", "trials", "exposure")
 """The fields that give a column a part to play, so that it cannot be an input too."""
 # A new basis or set of inputs starts no larger than this; the slider can then go further.
 _COMFORTABLE_TERMS = 1000
@@ -96,7 +96,7 @@ def follow_inputs(edit: Edit) -> Changes:
         return {}
     grouped, factors = columns_with_group_terms(after), inputs_that_can_interact(after)
     inputs = [name for name in all_inputs(after) if name not in grouped]
-    categories = {*inputs, data.by}.difference(numeric_inputs(after))
+    categories = {*inputs, data.by, data.target}.difference(numeric_inputs(after))
     return {
         "interact": tuple(text for text in features.interact if pairs_named(text, factors)),
         "reference": tuple(

@@ -65,7 +65,7 @@ class Generator:
     @property
     def controls(self) -> tuple[str, ...]:
         """The fields that can be set, besides the seed."""
-        if self.name in (YES_NO, COUNTS):
+        if self.name in _OF_EVENTS:
             return ("n",)
         particular = {
             SPARSE: ("p", "k", "correlation"),
@@ -92,6 +92,9 @@ CURVES = {
     ),
     "runge": Truth(lambda x: 1 / (1 + 25 * x**2), {"x": (-1.0, 1.0)}),
     "step": Truth(lambda x: np.where(x < 0.5, 0.0, 1.0), {"x": (0.0, 1.0)}),
+}
+# These curves are a probability and a rate, which leave no noise to choose.
+_OF_EVENTS = {
     YES_NO: Truth(lambda x: 1 / (1 + np.exp(-2.5 * np.sin(2 * np.pi * x))), {"x": (0.0, 1.0)}),
     COUNTS: Truth(lambda x: np.exp(1 + 1.2 * np.sin(2 * np.pi * x)), {"x": (0.0, 1.0)}),
 }
@@ -99,7 +102,7 @@ _OF_TWO_INPUTS = {
     PAIR: Truth(coefficients={"x1": 2.0, "x2": 0.6}),
     INTERACTION: Truth(coefficients={"x1": 1.0, "x2": 0.5, "x1*x2": 1.5}),
 }
-NAMES = (*CURVES, SPARSE, *_OF_TWO_INPUTS, CUSTOM, BLANK)
+NAMES = (*CURVES, *_OF_EVENTS, SPARSE, *_OF_TWO_INPUTS, CUSTOM, BLANK)
 
 
 def generate(spec: Generator) -> tuple[Table, Truth]:
@@ -129,7 +132,7 @@ def input_names(spec: Generator) -> tuple[str, ...]:
 
 def noise_variance(spec: Generator, truth: Truth) -> float:
     """Of the target about the truth, with the outliers."""
-    if spec.name in (YES_NO, COUNTS):
+    if spec.name in _OF_EVENTS:
         mean = truth.signal({"x": (np.arange(_GRID_POINTS) + 0.5) / _GRID_POINTS})
         return float(np.mean(mean * (1 - mean) if spec.name == YES_NO else mean))
     mean_square = (_NEAREST**2 + _NEAREST * _FARTHEST + _FARTHEST**2) / 3
@@ -152,7 +155,7 @@ def _truth(spec: Generator) -> Truth:
             return Truth(spec.fitted_curve.as_function(), {name: domain})
         return typed_truth(spec.truth, name, domain)
     if spec.name != SPARSE:
-        return (CURVES | _OF_TWO_INPUTS)[spec.name]
+        return (CURVES | _OF_EVENTS | _OF_TWO_INPUTS)[spec.name]
     weights = 10 + stream(spec.seed, _WEIGHTS).standard_normal(spec.k)
     return Truth(coefficients=dict(zip(input_names(spec), weights.tolist(), strict=False)))
 
@@ -176,7 +179,7 @@ def _draw(spec: Generator, truth: Truth, n: int, part: int) -> dict[str, Floats]
             f"The true function has no value at {name} = {inputs[name][undefined[0]]:.4g}. "
             "Change the function or its range."
         )
-    if spec.name in (YES_NO, COUNTS):
+    if spec.name in _OF_EVENTS:
         chance = stream(spec.seed, _NOISE, part)
         drawn = chance.uniform(size=n) < signal if spec.name == YES_NO else chance.poisson(signal)
         return inputs | {TARGET: drawn.astype(float)}

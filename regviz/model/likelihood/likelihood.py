@@ -15,7 +15,7 @@ from regviz.base.words import counted, format_number
 from regviz.data.table import Column, Table
 from regviz.features.notation import Expression, Notation
 from regviz.model.likelihood.box_cox import BoxCox
-from regviz.model.likelihood.outcomes import Events, read_events
+from regviz.model.likelihood.outcomes import YesOrNo, read_events
 from regviz.model.likelihood.weights import Weights
 from regviz.model.problem import Problem
 from regviz.model.settings import Data, Settings
@@ -172,7 +172,7 @@ class Likelihood(ABC):
     @property
     def outcomes(self) -> tuple[str, str] | None:
         """What 0 and 1 stand for, if the response was read as yes or no."""
-        return self.response.outcomes if isinstance(self.response, Events) else None
+        return self.response.outcomes if isinstance(self.response, YesOrNo) else None
 
     @property
     def is_transformed(self) -> bool:
@@ -274,7 +274,7 @@ class Likelihood(ABC):
             )
 
     def notes(self) -> Iterator[str]:
-        if self.outcomes and self.outcomes != Events.outcomes:
+        if self.outcomes and self.outcomes != YesOrNo.outcomes:
             (no, yes), name = self.outcomes, self.response.name
             yield (
                 f"“{name}” counts as 1 where it is “{yes}”, and as 0 where it is “{no}”. To turn "

@@ -14,13 +14,13 @@ from regviz.model.settings import Data
 
 
 @dataclass(frozen=True, eq=False)
-class Events(Column):
+class YesOrNo(Column):
     """The values are 0 and 1, and `outcomes` has what the table calls them."""
 
     outcomes: tuple[str, str] = ("0", "1")
 
 
-def read_events(column: Column, data: Data, used: Mask) -> Events:
+def read_events(column: Column, data: Data, used: Mask) -> YesOrNo:
     """The later value is the event, unless it is named as the reference level."""
     column = column.as_category() if column.kind == "text" else column
     rows, levels = np.flatnonzero(used), list(column.levels)
@@ -29,7 +29,7 @@ def read_events(column: Column, data: Data, used: Mask) -> Events:
     if len(values) > 2:
         raise _too_many(column, data, used & ~np.isin(column.values, values[counts.argsort()[-2:]]))
     if not len(values):
-        return Events(column.name, "number", np.full(len(used), np.nan))
+        return YesOrNo(column.name, "number", np.full(len(used), np.nan))
     if len(values) == 1:
         raise one_outcome(f"“{column.name}” is {texts[0]} in every row that is used")
     # Sorting puts “Yes” before “no”.
@@ -38,7 +38,7 @@ def read_events(column: Column, data: Data, used: Mask) -> Events:
     if f"{column.name}={texts[yes]}" in data.reference:
         no, yes = yes, no
     events = np.select([column.values == values[no], column.values == values[yes]], [0, 1], np.nan)
-    return Events(column.name, "number", events, outcomes=(texts[no], texts[yes]))
+    return YesOrNo(column.name, "number", events, outcomes=(texts[no], texts[yes]))
 
 
 def one_outcome(finding: str) -> RegvizError:

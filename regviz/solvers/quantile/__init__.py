@@ -1,0 +1,1 @@
+"""Quantile regression with lasso and ridge terms, solved exactly."""

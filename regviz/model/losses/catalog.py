@@ -10,6 +10,7 @@ from regviz.model.losses.huber import Huber
 from regviz.model.losses.logistic import Logistic
 from regviz.model.losses.observations import Observations
 from regviz.model.losses.poisson import Poisson
+from regviz.model.losses.quantile import Quantile
 from regviz.model.losses.squared import Gaussian
 from regviz.model.path import Path
 from regviz.model.problem import Problem
@@ -19,6 +20,7 @@ LOSSES: dict[str, type[Likelihood]] = {
     "squared": Gaussian,
     "huber": Huber,
     "bisquare": Bisquare,
+    "quantile": Quantile,
     "logistic": Logistic,
     "poisson": Poisson,
 }

@@ -1,15 +1,19 @@
 """The fits of the quantile loss. Reweighting does not converge for it, so it has its own solver."""
 
 import math
+from dataclasses import replace
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Mask
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.memo import Memo, lazy
+from regviz.data.sampling import stream
+from regviz.features.block import Form
+from regviz.model import streams
 from regviz.model.losses.loss import USE_SQUARED, Loss
 from regviz.model.losses.reweighting import Optimum, ReweightedPath, Working
 from regviz.model.path import Path
@@ -22,6 +26,9 @@ from regviz.solvers.quantile.program import Program
 from regviz.solvers.quantile.solve import Solution, dual_values, is_unique, solve
 
 _MOST_KEPT = 512
+_RESAMPLES, _LEAST_WEIGHT = 200, 1e-6
+# Up to this size, a resample is solved sooner by pivoting from the fit.
+_MOST_PIVOTED_CELLS = 20_000
 # A stronger ridge than this leaves nothing but rounding, and might overflow.
 _STRONGEST = 1e60
 
@@ -124,7 +131,10 @@ class QuantilePath(ReweightedPath):
     def _plain(self) -> Coordinates:
         problem, nothing = self.problem, np.zeros(0)
         stable = problem.least_squares.root.T
-        return self._coordinates(Coefficients(problem.to_scaled(stable), stable), nothing, nothing)
+        whole = np.vstack([np.zeros(len(stable)), stable.T])
+        scaled = problem.design.convert_columns(whole, Form.STABLE, Form.PENALIZED)[1:].T
+        moves = Coefficients(scaled * problem.scale * ~problem.constant, stable)
+        return self._coordinates(moves, nothing, nothing)
 
     def _beside_exempt(self, b: Floats) -> Coefficients:
         """Return orthonormal moves of the exempt terms, and then those of the rows of b."""
@@ -157,10 +167,10 @@ class QuantilePath(ReweightedPath):
         moves = self._beside_exempt(directions.coefficients)
         return self._coordinates(moves, np.zeros(0), directions.s**-2.0)
 
-    @property
-    def constant(self) -> Coefficients:
+    def minimize(self, solve: object, lam: float, start: Coefficients | None) -> Optimum:
+        """Return the constant fit, which is the only one that is asked for in this way."""
         nothing = np.zeros((1, len(self.problem.scale)))
-        return Coefficients(nothing, nothing, self._level - self.problem.centre[-1])
+        return Optimum(Coefficients(nothing, nothing, self._level - self.problem.centre[-1]), True)
 
     def is_optimal(self, lam: float) -> bool:
         return self._solved_at(lam).optimum.converged and self._final(lam).converged
@@ -178,8 +188,28 @@ class QuantilePath(ReweightedPath):
 
         return np.array([count(lam) for lam in values.tolist()], float) - self.problem.intercept
 
-    def working_of(self, lam: float) -> Working:
-        return self._working(self.final(lam))
+    def resample(self, subjects: Ints | None, seed: int) -> Floats:
+        """Return the changes in the intercept and stable coefficients under random weights.
+
+        Each row or subject gets an exponential weight (Jin, Ying and Wei, 2001). Unlike drawing
+        rows, that never leaves a term without them.
+        """
+        program, solution, _ = self.final(0.0)
+        rng, rows = stream(seed, streams.BOOTSTRAP), self.rows
+        counts = rows.weights / self.loss.weights.precision_of(rows.places)
+        changes = np.zeros((_RESAMPLES, 1 + len(self._plain.moves.stable)))
+        first = 1 - self.problem.intercept
+        for change in changes:
+            if subjects is None:
+                drawn = rng.standard_gamma(counts) / counts
+            else:
+                drawn = rng.standard_exponential(subjects.max() + 1)[subjects]
+            drawn = np.maximum(drawn, _LEAST_WEIGHT)
+            other = replace(program, up=program.up * drawn, down=program.down * drawn)
+            start = solution.vertex if program.X.size < _MOST_PIVOTED_CELLS else None
+            change[first:] = (solve(other, start, solution.beta).beta - solution.beta) * self._unit
+        stable = changes[:, 1:] @ self._plain.moves.stable
+        return np.column_stack([changes[:, 0] - stable @ self.problem.centre[:-1], stable])
 
     def _working(self, solved: Solved) -> Working:
         """The slopes are the dual values, and the curvature is the density of the residuals."""

@@ -93,7 +93,9 @@ def descend(program: Program, beta: Floats, active: Ints, steps: int) -> tuple[V
             direction = _edge(face, leaving, side)
             dual[leaving] = up[leaving] if side > 0 else -down[leaving]
         rates = np.concatenate([X @ direction, direction])
-        noise = _ROUNDING * np.abs(direction).sum() + np.abs(rates[face.rows[face.rows != leaving]]).max(initial=0.0)
+        noise = _ROUNDING * np.abs(direction).sum() + np.abs(
+            rates[face.rows[face.rows != leaving]]
+        ).max(initial=0.0)
         rates[active], curved = 0.0, l2 * direction
         if is_release:
             rates[leaving] = -side

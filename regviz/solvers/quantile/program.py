@@ -41,7 +41,9 @@ class Program:
         excess = np.where(beta == 0, np.abs(pull) - self.l1, np.abs(pull - np.sign(beta) * self.l1))
         sizes = np.sqrt(np.einsum("ij,ij->j", self.X, self.X) * (dual @ dual)) + self.l1
         losses = self.losses(residuals)
-        gaps = np.maximum(losses - dual * residuals - (self.up + self.down) * self.rounding(beta), 0)
+        gaps = np.maximum(
+            losses - dual * residuals - (self.up + self.down) * self.rounding(beta), 0
+        )
         return bool((excess <= _SLACK * sizes).all() and gaps.sum() <= _SLACK * losses.sum())
 
 

@@ -43,7 +43,9 @@ def solve(
     shifts = (np.abs(program.y) + 1) * _jitter(rows)[0]
     shifted, is_done = replace(tilted, y=program.y + _SHIFTS[0] * shifts), False
     most = 1000 + 50 * terms
-    held = Vertex(np.zeros(terms), rows + np.arange(terms), np.append(program.y > 0, [False] * terms))
+    held = Vertex(
+        np.zeros(terms), rows + np.arange(terms), np.append(program.y > 0, [False] * terms)
+    )
     vertex = start or held
     if start or not terms or (terms > rows and program.l1.any()):
         with suppress(np.linalg.LinAlgError):
@@ -90,4 +92,4 @@ def _tilted(program: Program, tilt: float) -> Program:
 
 @lru_cache(maxsize=2)
 def _jitter(rows: int) -> Floats:
-    return np.random.default_rng(0).uniform(-1, 1, (2, rows))
+    return np.random.RandomState(np.random.PCG64(0)).uniform(-1, 1, (2, rows))

@@ -13,6 +13,7 @@ from regviz.base.studies import Study, last
 from regviz.features.bases.catalog import size_of
 from regviz.model.far_rows import far_rows
 from regviz.model.fit import FittedModel
+from regviz.model.losses.catalog import LOSSES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import DEFAULT_FOLDS, Settings
 
@@ -51,7 +52,17 @@ def every_penalty(settings: Settings) -> tuple[Settings, ...]:
     if base.data.cv is None and not base.data.folds:
         base = base.changed(cv=DEFAULT_FOLDS)
     names = [name for name, penalty in PENALTIES.items() if not penalty.setup.obstacle(base)]
+    names = [name for name in names if takes_penalty(base, name)]
     return tuple(base.changed(penalty=name) for name in names)
+
+
+def takes_penalty(settings: Settings, penalty: str) -> bool:
+    """Return whether the loss of these settings goes with that penalty."""
+    try:
+        LOSSES[settings.data.loss].check(settings.changed(penalty=penalty))
+    except RegvizError:
+        return False
+    return True
 
 
 def scoring(settings: Settings, workspace: Workspace) -> Study[Scored]:
@@ -111,4 +122,4 @@ def _extended(pins: tuple[Settings, ...], more: tuple[Settings, ...]) -> tuple[S
 
 
 def _alone(settings: Settings) -> Settings:
-    return replace(settings, pins=(), provenance=None, rule=None, against="penalty")
+    return replace(settings, pins=(), provenance=None, rule=None, against="penalty", fan=False)

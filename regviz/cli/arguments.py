@@ -125,7 +125,8 @@ def _style_flags(add: Any) -> None:
 
 
 def _animation_flags(add: Any) -> None:
-    add("--sweep", choices=("penalty", "basis"), help="what changes (the penalty, if there is one)")
+    swept = "penalty", "basis", "loss"
+    add("--sweep", choices=swept, help="what changes (the penalty, if there is one)")
     add("--sweep-range", nargs=2, type=float, metavar=("A", "B"), help="its first and last value")
     add("--pixels", type=int, metavar="N", help="the width (1100)")
     add("--seconds", type=float, metavar="S", help="the length (7)")

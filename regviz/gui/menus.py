@@ -31,6 +31,7 @@ from regviz.gui.widgets.basics import configured
 from regviz.gui.widgets.choices import literal
 from regviz.gui.widgets.keyboard import Key, Shortcuts, confirm_typing
 from regviz.gui.widgets.notices import Notices
+from regviz.model.losses.catalog import LOSSES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.workflow.examples import EXAMPLES
 
@@ -123,7 +124,12 @@ class Menus(QObject):
             lambda: scheduler.frame and scheduler.frame.fit.sample.train_count,
         )
         add("P&in This Fit", partial(pin_this_fit, document), "Ctrl+P")
-        add("Re&move All Pins", lambda: document.edit(pins=()), "", lambda: document.settings.pins)
+        add(
+            "Re&move All Pins",
+            lambda: document.edit(pins=(), fan=False),
+            "",
+            lambda: document.settings.pins or document.settings.fan,
+        )
         add("λ in &Other Tools…", partial(Translating, parent, scheduler, self._jobs))
 
     def add_view(
@@ -204,6 +210,11 @@ class Menus(QObject):
             "Export a &Degree Sweep…",
             lambda: exporting.sweep(pages.board.shown, "basis"),
             when=lambda: size_of(document.settings.features),
+        )
+        add(
+            "Export a &Loss Sweep…",
+            lambda: exporting.sweep(pages.board.shown, "loss"),
+            when=lambda: LOSSES[document.settings.data.loss].knob,
         )
         menu.addSeparator()
         table = partial(self._add_command, menu.addMenu("&Coefficient Table"))

@@ -15,6 +15,7 @@ from regviz.features.parameters.ready_made import MODELS
 from regviz.features.spec import Features
 from regviz.figures.core.scene import Look
 from regviz.figures.topics import merged_plots, topic_named
+from regviz.model.losses.catalog import LOSSES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Data, Penalization, RowSet, Settings, row_set
 from regviz.project.encoding import Malformed, decode, stored_fields
@@ -33,7 +34,12 @@ CONTROLS: dict[str, Any] = {
 FIELD_NAMED = {row.name: field for field, row in OPTIONS.items() if row.name != field}
 """A lesson writes an option by its name for users. These are the names that are not a field's."""
 
-_CATALOGUES: dict[str, Collection[str]] = {"basis": BASES, "model": MODELS, "penalty": PENALTIES}
+_CATALOGUES: dict[str, Collection[str]] = {
+    "basis": BASES,
+    "model": MODELS,
+    "penalty": PENALTIES,
+    "loss": LOSSES,
+}
 # No model is larger, and stepping down from a far larger size would take too long.
 _LARGEST_SIZE = 100_000
 _UNBOUNDED = ("n", "seed", "split_seed")
@@ -156,8 +162,8 @@ def _reached(name: str, start: Any, goal: Any, now: Any) -> bool:
 
 def _far_enough(name: str, start: Any, goal: float, now: float) -> bool:
     """A value past the goal counts, because a drag does not stop at each value."""
-    if name == "lam" and goal > 0 and now > 0:
-        # Its slider is logarithmic.
+    if name in ("lam", "threshold") and goal > 0 and now > 0:
+        # Their sliders are logarithmic.
         ratio = math.log(now / goal)
         if start is None:
             return abs(ratio) <= math.log(2)

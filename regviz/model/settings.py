@@ -371,6 +371,16 @@ class Settings:
             pin=None,
         ),
     ] = None
+    fan: Annotated[
+        bool,
+        Option(
+            "draw the quantiles 10, 25, 50, 75 and 90% too",
+            label="fan of quantiles",
+            implies=("loss", "quantile"),
+            pin=None,
+        ),
+    ] = False
+    """Unlike the `pins`, it follows the model. It is drawn only under the quantile loss."""
     remarks: Remarks | None = field(default=None, compare=False)
 
     def value(self, name: str) -> Any:

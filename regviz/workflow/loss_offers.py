@@ -10,7 +10,7 @@ from regviz.data.sampling import sampled
 from regviz.data.table import Table
 from regviz.model.fit import FittedModel
 from regviz.model.losses.catalog import LOSSES
-from regviz.model.settings import Data, Settings
+from regviz.model.settings import Data
 
 SIZE_FIELDS = ("trials", "exposure")
 _SAMPLED_ROWS, _MOST_COLUMNS = 2000, 100
@@ -41,15 +41,6 @@ def offer_losses(fit: FittedModel) -> Offers:
 def size_field(loss: str) -> str | None:
     """Return the field that names the column of sizes under this loss, if it takes one."""
     return next((field for field in SIZE_FIELDS if field in LOSSES[loss].options), None)
-
-
-def takes_penalty(settings: Settings, penalty: str) -> bool:
-    """Return whether the loss of these settings goes with that penalty."""
-    try:
-        LOSSES[settings.data.loss].check(settings.changed(penalty=penalty))
-    except RegvizError:
-        return False
-    return True
 
 
 def _sized(data: Data, field: str, column: str) -> Data:

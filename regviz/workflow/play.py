@@ -76,14 +76,12 @@ def with_slider_moved(
 
 
 def with_usual_threshold(settings: Settings, changes: dict[str, Any]) -> dict[str, Any]:
-    """Return `changes`, with δ set from the residuals again if the data or the loss are new.
+    """Return `changes`, with δ set from the residuals again if they generate new data.
 
     δ stays through other changes, so that the errors of two models measure the same loss.
     """
-    fields = {"loss", "target"}
-    if isinstance(settings.data.source, Generator):
-        fields.update(Generator.__dataclass_fields__)
-    is_new = any(changes[name] != settings.value(name) for name in fields & changes.keys())
+    is_generated = isinstance(settings.data.source, Generator)
+    is_new = is_generated and not changes.keys().isdisjoint(Generator.__dataclass_fields__)
     return {"threshold": None} | changes if is_new else changes
 
 

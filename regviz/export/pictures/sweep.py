@@ -13,6 +13,7 @@ from regviz.figures.core.styles import AnimationSetup, Swept
 from regviz.figures.explore.stem_axis import stem_axis
 from regviz.model.fit import FittedModel
 from regviz.model.settings import LAMBDA_RANGE, Settings, is_usable_lambda
+from regviz.workflow.options import OPTIONS
 
 _LAMBDA_FRAMES = 41
 _FINE_POINTS = 401
@@ -31,6 +32,10 @@ def swept_knob(fit: FittedModel, what: Swept) -> tuple[str, str]:
         if (size := size_of(features)) is None:
             raise RegvizError("This basis has no size to sweep. Choose another, or other knots.")
         return size.field, size.label
+    if what == "loss":
+        if (knob := fit.likelihood.knob) is None:
+            raise RegvizError("This loss has no δ or τ to sweep. Choose one that has a slider.")
+        return knob, OPTIONS[knob].label
     if fit.penalty.knob is None:
         raise RegvizError("Least squares has no λ to sweep. Choose a penalty.")
     return fit.penalty.knob, "λ" if fit.penalty.knob == "lam" else fit.penalty.slider.name
@@ -42,6 +47,8 @@ def sweep_values(fit: FittedModel, what: Swept, setup: AnimationSetup) -> list[f
     first, last = (setup.first, setup.last) if setup.knob in (None, knob) else (None, None)
     if knob == "lam":
         values = _lambdas(fit, first, last)
+    elif what == "loss":
+        values = _settings_of_loss(fit, name, first, last)
     else:
         if what == "basis":
             sizes = list(curves.basis_sizes(fit.sample, fit.features))
@@ -64,7 +71,22 @@ def settings_at(fit: FittedModel, what: Swept, value: float) -> Settings:
     settings, (knob, _) = fit.settings, swept_knob(fit, what)
     if what == "basis":
         return replace(settings, features=curves.resized(settings.features, int(value)))
-    return settings.changed(**{knob: value if knob == "lam" else int(value)})
+    return settings.changed(**{knob: int(value) if knob == "size" else value})
+
+
+def _settings_of_loss(
+    fit: FittedModel, name: str, first: float | None, last: float | None
+) -> list[float]:
+    """Return values of δ or τ at even steps along their slider."""
+    slider = fit.knob_range
+    assert slider is not None
+    for end in (first, last):
+        if end is not None and not 0 < end < (np.inf if slider.is_logarithmic else 1):
+            wanted = "above 0" if slider.is_logarithmic else "between 0 and 1"
+            raise RegvizError(f"{name} must be {wanted}, not {end:g}.")
+    ends = first or slider.low, last or slider.high
+    steps = (np.geomspace if slider.is_logarithmic else np.linspace)(*ends, _LAMBDA_FRAMES)
+    return list(dict.fromkeys(float(f"{value:.3g}") for value in steps))
 
 
 def _lambdas(fit: FittedModel, first: float | None, last: float | None) -> list[float]:

@@ -17,6 +17,7 @@ from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area, Figure, Line, Series, Tile
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot
+from regviz.figures.curves.fan import draw_fan
 from regviz.figures.curves.fitted import Bands, Fitted
 from regviz.figures.curves.scales import not_shown
 from regviz.figures.parts.pins import pinned
@@ -73,6 +74,7 @@ def effects_figure(scene: Scene) -> Figure:
             *bands.marks,
             *points,
             *fitted.pinned(pins),
+            *draw_fan(plot, fitted).lines,
             *lines,
         )
         column = plot.column

@@ -7,11 +7,11 @@ from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.estimates.effects import held_values
 from regviz.analysis.estimates.f_tests import group_test, interaction_tests
 from regviz.analysis.estimates.nested_curves import sharing_tests
-from regviz.analysis.loss_knob import share_below, threshold_range
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.parameters.landscape import ParameterRange, parameter_ranges
 from regviz.analysis.paths import FitPath
 from regviz.analysis.selection.current_error import cross_validated
+from regviz.analysis.share_below import share_below
 from regviz.analysis.theory.bayes import best_evidence, is_conjugate
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import Studies
@@ -28,6 +28,7 @@ from regviz.figures.styling.drawing import drawn
 from regviz.figures.theory.prior_plots import sigma_of
 from regviz.model.covariance import FTest
 from regviz.model.fit import FittedModel
+from regviz.model.likelihood.likelihood import KnobRange
 from regviz.model.settings import Settings
 from regviz.workflow.column_traits import ColumnTraits, column_traits
 from regviz.workflow.loss_offers import Offers, offer_losses
@@ -65,11 +66,12 @@ class Readouts:
     """The slider for λ ends at this power of ten, or sooner."""
     interaction_tests: dict[str, FTest] = field(default_factory=dict)
     losses: Offers = field(default_factory=dict)
-    threshold_range: tuple[float, float] | None = None
+    knob_range: KnobRange | None = None
     share_below: float | None = None
     """Of the rows, under a curve that is a quantile."""
-    model: tuple[object, ...] = ()
-    """The source, the target, and then all that the range of δ depends on."""
+    target: tuple[object, ...] = ()
+    """The source and the target that the `losses` are for."""
+    has_criteria: bool = True
 
     def traits_of(self, source: object) -> ColumnTraits:
         return self.traits if source is self.table else ColumnTraits()
@@ -107,12 +109,12 @@ def readouts(
     df_range = path.df_range if "df" in penalty.options else None
     mean_log = fit.sample.mean_log_response if penalty.selects else math.nan
     data, knob = fit.settings.data, fit.likelihood.knob
-    model = source, data.target, replace(data, threshold=None), fit.features
-    if previous and (dragging or previous.model[:2] == model[:2]):
-        losses, model = previous.losses, previous.model if dragging else model
+    target = source, data.target
+    if previous and dragging:
+        losses, target, knob_range = previous.losses, previous.target, previous.knob_range
     else:
-        losses = offer_losses(fit)
-    deltas = previous.threshold_range if previous and previous.model == model else None
+        losses = previous.losses if previous and previous.target == target else offer_losses(fit)
+        knob_range = fit.knob_range
     return Readouts(
         table,
         traits,
@@ -129,9 +131,10 @@ def readouts(
         path.top_power(fit.lam) if penalty.knob == "lam" else math.inf,
         interaction_tests=(interaction_tests(fit) or {}) if fit.features.interact else {},
         losses=losses,
-        threshold_range=(deltas or threshold_range(fit)) if knob == "threshold" else None,
+        knob_range=knob_range,
         share_below=share_below(fit) if knob == "quantile" else None,
-        model=model,
+        target=target,
+        has_criteria=not fit.no_criteria,
     )
 
 

@@ -48,8 +48,7 @@ class ChoosingSection(Section):
 
     def show_state(self, settings: Settings, frame: Frame | None) -> None:
         data, knob = settings.data, studied_knob(settings)
-        own_terms = data.by, *settings.features.inputs, *settings.features.adjust
-        has_criteria = not data.subject or data.subject in own_terms
+        has_criteria = frame is None or frame.readouts.has_criteria
         shown_for = data, knob, has_criteria, settings.features.basis, settings.penalization.penalty
         if shown_for == self._shown_for:
             return

@@ -52,7 +52,7 @@ class LossSection(Section):
         tip = "Pin the curves for 10, 25, 50, 75 and 90%. They follow later changes of the model."
         self.fan = tool_button("Fan", tip, objectName="segment", checkable=True)
         self.fan.setFixedWidth(self.fontMetrics().horizontalAdvance(self.fan.text()) + 20)
-        self.fan.hide()
+        self.fan.clicked.connect(lambda is_on: self.edited.emit({"fan": is_on}))
         quantile.lengthen(self.below, self.fan)
         tip = "The curve has about this share of the rows below it. At 0.5 it is the median."
         self.declare(
@@ -91,15 +91,16 @@ class LossSection(Section):
         return bool(state.settings.value(field) or (any(sizes) and not is_complete))
 
     def _show_threshold(self, state: State) -> None:
-        slider, (low, high) = self.controls["threshold"], ("more robust", "squared error")
-        if state.readouts.threshold_range:
-            slider.set_scale(Scale(*state.readouts.threshold_range, None))
+        slider = self.controls["threshold"]
+        if deltas := state.readouts.knob_range:
+            slider.set_scale(Scale(deltas.low, deltas.high, None, closed=True))
+            self._ends[0].setText(f"← {deltas.ends[0]}")
+            self._ends[1].setText(f"{deltas.ends[1]} →")
         slider.show_value(state.data.threshold or state.fitted.data.threshold)
-        self._ends[0].setText(f"← {low}")
-        self._ends[1].setText(f"{high} →")
 
     def _show_quantile(self, state: State) -> None:
         self.controls["quantile"].show_value(state.data.quantile)
+        self.fan.setChecked(state.settings.fan)
         share = state.readouts.share_below
         self.below.setText("τ" if share is None else f"τ   {share:.0%} below")
 

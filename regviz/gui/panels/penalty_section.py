@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from regviz.analysis.comparison import takes_penalty
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.section import Section
 from regviz.gui.widgets.basics import STRETCH, hbox, plain_label
@@ -11,7 +12,6 @@ from regviz.gui.widgets.slider import MainSlider, Scale, Slider, whole_numbers
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Settings
 from regviz.workflow.in_use import curved_inputs
-from regviz.workflow.loss_offers import takes_penalty
 
 _IN_FIRST_ROW = 3
 

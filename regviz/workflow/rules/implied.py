@@ -82,7 +82,8 @@ def imply_basis(edit: Edit) -> Changes:
 def _implied(edit: Edit, field: str) -> Changes:
     if edit.before.value(field) != OPTIONS[field].default:
         return {}
-    given = (row.option for row in OPTIONS.values() if edit.asked.get(row.field) is not None)
+    asked = {name for name, x in edit.asked.items() if x is not None and x is not False}
+    given = (row.option for row in OPTIONS.values() if row.field in asked)
     return next((dict([o.implies]) for o in given if o.implies and o.implies[0] == field), {})
 
 

@@ -67,6 +67,17 @@ class ScaleWords(NamedTuple):
     """The power, as a report lists it."""
 
 
+class LinkWords(NamedTuple):
+    """These name the two ends of a link function whose coefficients are logs of ratios."""
+
+    scale: str
+    """What η is."""
+    response: str
+    """What the curve is."""
+    ratio: str
+    """What the exponential of a coefficient is."""
+
+
 class KnobRange(NamedTuple):
     """The slider of a loss runs from `low` to `high`. `usual` is where it starts."""
 
@@ -121,6 +132,7 @@ class Likelihood(ABC):
     words: ClassVar[NoiseWords]
     dispersion: ClassVar[float | None] = None
     """The variance of a row of weight 1, or None if the residuals must estimate it."""
+    link: ClassVar[LinkWords | None] = None
 
     @classmethod
     def check(cls, settings: Settings) -> None:
@@ -168,6 +180,12 @@ class Likelihood(ABC):
     def weighted_residuals(self, rows: Ints, fitted: Floats) -> Floats:
         """Return residuals that are scaled to have the same variance in every row."""
         return np.asarray(self.residuals(rows, fitted) * np.sqrt(self.weights.precision_of(rows)))
+
+    @property
+    def event(self) -> str:
+        """The response's name, with the value that counts as 1 if it was read as yes or no."""
+        name = self.response.name
+        return f"{name} = {self.outcomes[1]}" if self.outcomes else name
 
     @property
     def outcomes(self) -> tuple[str, str] | None:
@@ -254,6 +272,25 @@ class Likelihood(ABC):
 
         df = float(max(residual_df, 0))
         return ChiSquared(deviance, df, float(chdtrc(df, deviance)) if df > NO_DF else None)
+
+    @property
+    def no_prediction(self) -> str:
+        """A sentence on why a new observation has no interval, or “” if it has one."""
+        return ""
+
+    @property
+    def has_gaussian_noise(self) -> bool:
+        """Whether J is a sum of squares, so that a fit has an RSS and t intervals for new rows."""
+        return not (self.link or self.no_prediction)
+
+    def predict_range(
+        self, confidence: tuple[Floats, Floats], dispersion: float, sizes: Floats | float
+    ) -> tuple[Floats, Floats]:
+        """Return the 95% interval of a new observation without Gaussian noise, on the fit's scale.
+
+        `confidence` is that of the curve, and `sizes` are the exposures of the new rows.
+        """
+        return np.nan * confidence[0], np.nan * confidence[1]
 
     def why_no_power(self) -> NotApplicable | None:
         """Return the reason why the response cannot be given a power, if there is one."""

@@ -9,7 +9,7 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
 from regviz.data.table import Column
-from regviz.model.likelihood.likelihood import NO_DF, LossWords
+from regviz.model.likelihood.likelihood import NO_DF, LossWords, ScaleWords
 from regviz.model.losses.loss import Loss
 from regviz.model.losses.reweighting import ReweightedPath
 from regviz.model.refusals import numeric, require
@@ -32,6 +32,12 @@ class ExponentialFamily(Loss):
     def can_overdisperse(self) -> bool:
         """Whether the rows can vary more than their mean implies."""
         return True
+
+    @lazy
+    def scale(self) -> ScaleWords:
+        assert self.link is not None
+        words = f"{self.link.scale} of {self.event}"
+        return ScaleWords(coefficients=words, legend=f"They are in the {words}.")
 
     def residuals(self, rows: Ints, fitted: Floats) -> Floats:
         """Return deviance residuals. `weighted_residuals` allows for the trials as well."""

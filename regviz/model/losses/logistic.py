@@ -6,7 +6,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.data.table import Column, Table
-from regviz.model.likelihood.likelihood import NoiseWords
+from regviz.model.likelihood.likelihood import LinkWords, NoiseWords
 from regviz.model.likelihood.outcomes import one_outcome, read_events
 from regviz.model.likelihood.weights import Trials, Weights
 from regviz.model.losses.exponential_family import (
@@ -30,7 +30,7 @@ class Logistic(ExponentialFamily):
 
     title = "Logistic"
     idea = "For yes or no, or successes out of trials. The curve is a probability."
-    options = ("trials",)
+    options, link = ("trials",), LinkWords("log odds", "probability", "odds ratio")
     words = NoiseWords(
         spread="binomial spread",
         source="z",
@@ -61,6 +61,10 @@ class Logistic(ExponentialFamily):
     @property
     def can_overdisperse(self) -> bool:
         return self.sizes is not None and bool((self.sizes[self.weights.training] > 1).any())
+
+    @property
+    def no_prediction(self) -> str:
+        return "A new observation is yes or no, so there is no prediction interval."
 
     def to_response(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):

@@ -88,6 +88,10 @@ class Loss(Likelihood):
     def residuals(self, rows: Ints, fitted: Floats) -> Floats:
         return np.asarray(self.response.values[rows] - fitted)
 
+    @property
+    def no_prediction(self) -> str:
+        return "This loss assumes no distribution of the noise, so there is no prediction interval."
+
     def why_no_power(self) -> NotApplicable:
         return NotApplicable("A power of the target goes with squared error only.", USE_SQUARED)
 

@@ -7,7 +7,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
-from regviz.model.likelihood.likelihood import NoiseWords
+from regviz.model.likelihood.likelihood import LinkWords, NoiseWords
 from regviz.model.likelihood.weights import Weights
 from regviz.model.losses.exponential_family import (
     ExponentialFamily,
@@ -21,6 +21,8 @@ from regviz.model.settings import Data
 
 # Beyond this, the exponential or a working target would overflow.
 _FURTHEST_LOG = 300.0
+# A negative binomial distribution needs a variance above its mean, by at least this share.
+_LEAST_EXCESS = 1e-6
 _IF_RATES = (
     "If these are rates, give the counts as the target and name the exposure (--exposure). If they "
     "are amounts, use squared error (--loss squared)."
@@ -33,7 +35,7 @@ class Poisson(ExponentialFamily):
 
     title = "Poisson"
     idea = "For counts of events. The curve is a rate."
-    options = ("exposure",)
+    options, link = ("exposure",), LinkWords("log rate", "rate", "rate ratio")
     words = NoiseWords(
         spread="Poisson spread",
         source="z",
@@ -65,6 +67,27 @@ class Poisson(ExponentialFamily):
     @property
     def exposure(self) -> Floats | None:
         return self.sizes
+
+    @property
+    def no_prediction(self) -> str:
+        if self.weights.precisions is None:
+            return ""
+        return "A weighted count has no known distribution, so there is no prediction interval."
+
+    @np.errstate(all="ignore")
+    def predict_range(
+        self, confidence: tuple[Floats, Floats], dispersion: float, sizes: Floats | float
+    ) -> tuple[Floats, Floats]:
+        """A new count is negative binomial, with the variance φ·μ plus that of the estimate μ."""
+        from scipy.special import nbdtrik, ndtri
+
+        least, most = (np.exp(end) * sizes for end in confidence)
+        mean, error = np.sqrt(least * most), (confidence[1] - confidence[0]) / (2 * ndtri(0.975))
+        excess = np.maximum(dispersion - 1 + mean * error**2, _LEAST_EXCESS)
+        low, high = (np.ceil(nbdtrik(q, mean / excess, 1 / (1 + excess))) for q in (0.025, 0.975))
+        # Far from the rows the estimate is less sure than its variance can say.
+        low, high = np.fmin(low, np.ceil(least) - 1), np.fmax(high, np.floor(most))
+        return np.log(np.maximum(low, 0) / sizes), np.log(high / sizes)
 
     def to_response(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):

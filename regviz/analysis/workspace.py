@@ -20,7 +20,8 @@ from regviz.features.parameters.sharing import for_groups, require_held_in_group
 from regviz.model.criteria import why_no_criteria
 from regviz.model.fit import FittedModel
 from regviz.model.losses.catalog import build_path, loss_named
-from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters, optimum
+from regviz.model.nonlinear.any_loss import optimum, problem_for_knob
+from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Search
@@ -152,8 +153,8 @@ class Workspace:
         if knob is None or model.settings.value(knob) is not None:
             return model
         reduced = self._design(model)
-        usual = partial(reduced.sample.likelihood.usual_setting, reduced.problem(Penalization()))
-        return model.changed(**{knob: reduced.memo(knob, usual)})
+        problem = reduced.memo(problem_for_knob, partial(problem_for_knob, reduced))
+        return model.changed(**{knob: reduced.sample.likelihood.usual_setting(problem)})
 
     def _with_group_parameters(self, model: Resolved) -> Resolved:
         features = model.features

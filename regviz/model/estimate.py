@@ -11,12 +11,16 @@ from regviz.base.doubles import Doubles
 from regviz.base.errors import NotApplicable
 from regviz.base.memo import lazy
 from regviz.features.block import Columns, Form
-from regviz.features.parameters.parametric import Gradient, Parametric
 from regviz.model.criteria import information_criteria, rounding_error, why_no_criteria
 from regviz.model.grouped import GroupedFits
 from regviz.model.likelihood.likelihood import NO_DF, KnobRange
 from regviz.model.losses.observations import total_loss
-from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters, is_at_kink
+from regviz.model.nonlinear.parameters import (
+    fitted_names,
+    has_group_parameters,
+    is_at_kink,
+    with_gradient,
+)
 from regviz.model.path import Path, position_of
 from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign
@@ -85,12 +89,7 @@ class PointEstimate:
         return type(self)(replace(self.settings, penalization=plain), reduced, path)
 
     def with_gradient(self) -> ReducedDesign:
-        parametric = Parametric.of(self.design, self.fitted_parameters)
-        reduced = self.reduced.extended(
-            Gradient(parametric, self.parameters, self.solution.stable[0], self.sample.span)
-        )
-        reduced.features = replace(reduced.features, parameters=())
-        return reduced
+        return with_gradient(self.reduced, self.stable_coefficients)
 
     @property
     def key(self) -> tuple[Hashable, ...]:
@@ -341,7 +340,13 @@ class PointEstimate:
         """Return the range of the slider of the loss, if it has one."""
         if self.likelihood.knob is None:
             return None
-        return self.likelihood.knob_range(self.reduced.problem(Penalization()))
+        if not self.fitted_parameters:
+            return self.likelihood.knob_range(self.reduced.problem(Penalization()))
+        # The parameters move with the knob, and the slider must not.
+        key = KnobRange, replace(self.features, parameters=()), self.fitted_parameters
+        return self.sample.untransformed.memo(
+            key, lambda: self.likelihood.knob_range(self.with_gradient().problem(Penalization()))
+        )
 
     @property
     def is_unique_least_squares(self) -> bool:

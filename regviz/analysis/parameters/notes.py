@@ -126,9 +126,9 @@ def _running_away(fit: FittedModel) -> list[str]:
     away = point - origins
     if not (far := np.flatnonzero(np.abs(away) > _FAR * np.array(sizes))).size:
         return []
-    problem = projection(
-        reduced, names, np.flatnonzero(fit.sample.training), fit.sample.weights.values
-    )
+    working = fit.linearized.sample
+    rows = np.flatnonzero(working.training)
+    problem = projection(reduced.on(working), names, rows, working.weights.values)
     here, *further = problem.rss(np.vstack([point, point + np.diag(away)[far]]))
     limit = here * (1 + 1e-4) + 1e-12 * problem.total
     return [names[j] for j, rss in zip(far, further, strict=True) if rss <= limit]

@@ -13,7 +13,7 @@ from regviz.base.words import listed
 from regviz.data.sampling import sample_rows, stream
 from regviz.features.group_values import base_name, level_in
 from regviz.features.parameters.origins import as_typed, rebase
-from regviz.features.parameters.parametric import Parametric
+from regviz.features.parameters.parametric import Gradient, Parametric
 from regviz.features.parameters.scales import LikelySize, scales
 from regviz.features.parameters.sharing import base_names
 from regviz.features.spec import Features, Parameter
@@ -23,10 +23,9 @@ from regviz.model.nonlinear.doses import require_doses
 from regviz.model.nonlinear.group_search import search_groups
 from regviz.model.nonlinear.group_terms import GroupedRows, in_group_order, kept_positive
 from regviz.model.nonlinear.one_curve import SEARCHED_ROWS, search_curve, search_gaps
-from regviz.model.reduced_design import Fold, ReducedDesign
+from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.sample import Sample
-from regviz.model.settings import Penalization
 from regviz.solvers.nonlinear.projection import Optimum, Projection, Searchable
 from regviz.solvers.nonlinear.search import EQUAL, FINE, FINE_STEPS
 
@@ -218,16 +217,24 @@ def _searched(reduced: ReducedDesign, names: tuple[str, ...]) -> Optimum:
     return search_curve(part, on_all_rows, parametric, sample.values(rows), sizes, start)
 
 
-def refit_folds(reduced: ReducedDesign, penalization: Penalization) -> Iterator[Fold]:
-    """As `ReducedDesign.fold_problems`, with the parameters fitted again in each fold."""
-    features, names = reduced.features, fitted_names(reduced.features)
-    for kept, tested in _fold_weights(reduced.sample):
-        best = _refit(reduced, names, np.flatnonzero(kept), kept, STEPS_ON_ALL_ROWS)
-        fold = ReducedDesign(reduced.sample, with_values(features, names, best.point))
-        yield partial(fold.pose, fold.reweighted(kept), penalization), fold.reweighted(tested)
+def refit(reduced: ReducedDesign, weights: Floats) -> Features:
+    """Return the features that are best under other weights, given for every row of the table."""
+    names = fitted_names(reduced.features)
+    best = _refit(reduced, names, np.flatnonzero(weights), weights, STEPS_ON_ALL_ROWS)
+    return with_values(reduced.features, names, best.point)
 
 
-def _fold_weights(sample: Sample) -> Iterator[tuple[Floats, Floats]]:
+def with_gradient(reduced: ReducedDesign, stable: Floats) -> ReducedDesign:
+    """Add a term for each fitted parameter: the derivative by it, at these coefficients."""
+    features = reduced.features
+    parametric = Parametric.of(reduced.design, fitted_names(features))
+    values = {p.name: p.value or 0.0 for p in features.parameters}
+    larger = reduced.extended(Gradient(parametric, values, stable, reduced.sample.span))
+    larger.features = replace(features, parameters=())
+    return larger
+
+
+def fold_weights(sample: Sample) -> Iterator[tuple[Floats, Floats]]:
     if sample.deals_copies:
         yield from assign_folds(sample)
         return

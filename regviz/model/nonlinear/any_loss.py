@@ -1,0 +1,232 @@
+"""The best values of named parameters under any loss.
+
+Searches by least squares give the starts. From those, each step fits the loss exactly to the curve's
+linear approximation, which is the method of Gauss and Newton.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Mask
+from regviz.base.errors import RegvizError
+from regviz.features.parameters.parametric import Parametric
+from regviz.features.spec import Features
+from regviz.model.likelihood.weights import WorkingWeights
+from regviz.model.losses.catalog import build_path
+from regviz.model.losses.loss import Loss
+from regviz.model.losses.reweighting import ReweightedPath, Working
+from regviz.model.losses.squared import Gaussian
+from regviz.model.nonlinear import parameters
+from regviz.model.nonlinear.parameters import fitted_names, values_of, with_gradient, with_values
+from regviz.model.problem import Coefficients, Problem
+from regviz.model.reduced_design import Fold, ReducedDesign
+from regviz.model.rows.sample import Sample
+from regviz.model.settings import Penalization
+from regviz.solvers.nonlinear.search import EQUAL
+
+_MOST_STEPS, _MOST_HALVINGS, _MOST_ROUNDS, _DESCENTS = 60, 10, 12, 2
+_NO_GAIN, _SETTLED = 1e-13, 1e-6
+_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS, _FAR_MEDIANS, _LITTLE = 5, 201, 6.0, 1e-6
+_PLAIN = Penalization()
+
+
+class _Point(NamedTuple):
+    """The best coefficients at some values of the parameters. `total` is their J."""
+
+    reduced: ReducedDesign
+    path: ReweightedPath
+    fit: Coefficients
+    total: float
+
+    @property
+    def values(self) -> Floats:
+        return values_of(self.reduced.features, fitted_names(self.reduced.features))
+
+
+def optimum(reduced: ReducedDesign) -> Features:
+    """Return the design's features with each fitted parameter at its best.
+
+    A knob that has no value is taken at its usual one, which moves with the parameters.
+    """
+    sample, features = reduced.sample, reduced.features
+    if not (isinstance(loss := sample.likelihood, Loss) and sample.train_count):
+        return parameters.optimum(reduced)
+    starts, is_open = [features], loss.knob is not None and math.isnan(loss.setting)
+    if not _is_defined(reduced):
+        starts = sample.untransformed.memo((_starts, features), lambda: list(_starts(reduced)))
+    if is_open:
+        problems = (ReducedDesign(sample, start).problem(_PLAIN) for start in starts)
+        sample = sample.tuned(min(map(loss.usual_setting, problems)))
+    points = sorted((_Descent(sample).at(start) for start in starts), key=lambda p: p.total)
+    best = min(map(_Descent(sample).improve, points[:_DESCENTS]), key=lambda p: p.total)
+    for _ in range(_MOST_ROUNDS if is_open else 0):
+        setting = loss.usual_setting(problem_for_knob(best.reduced))
+        if abs(setting - sample.likelihood.setting) <= _SETTLED * setting:
+            break
+        descent = _Descent(sample := sample.tuned(setting))
+        best = descent.improve(descent.at(best.reduced.features))
+    return best.reduced.features
+
+
+def problem_for_knob(reduced: ReducedDesign) -> Problem:
+    """Return the problem that gives a knob its usual value. Fitted parameters are terms of it."""
+    problem, sample = reduced.problem(_PLAIN), reduced.sample
+    if not (fitted_names(reduced.features) and sample.train_count):
+        return problem
+    tuned = sample.tuned(sample.likelihood.usual_setting(problem))
+    point = _Descent(tuned).at(reduced.features)
+    return with_gradient(reduced, point.fit.stable[0]).problem(_PLAIN)
+
+
+def refit_folds(reduced: ReducedDesign, penalization: Penalization) -> Iterator[Fold]:
+    """As `ReducedDesign.fold_problems`, with the parameters fitted again in each fold."""
+    sample = reduced.sample
+    for kept, tested in parameters.fold_weights(sample):
+        if isinstance(sample.likelihood, Loss):
+            descent = _Descent(sample, kept)
+            fold = descent.improve(descent.at(reduced.features)).reduced
+        else:
+            fold = ReducedDesign(sample, parameters.refit(reduced, kept))
+        yield partial(fold.pose, fold.reweighted(kept), penalization), fold.reweighted(tested)
+
+
+def is_at_kink(reduced: ReducedDesign, path: ReweightedPath, fit: Coefficients) -> bool:
+    """Return whether the parameters are breaks, and no short step to either side lowers J."""
+    sample = _as_squares(reduced.sample, path, path.working_at(fit))
+    return parameters.is_at_kink(reduced.on(sample))
+
+
+def _is_defined(reduced: ReducedDesign) -> bool:
+    """Return whether the parameters have values, at which every term can be computed."""
+    if any(p.value is None for p in reduced.features.parameters):
+        return False
+    try:
+        return bool(reduced.train.rows)
+    except RegvizError:
+        return False
+
+
+class _Descent(NamedTuple):
+    """`weights` are those of a fold, for every row of the table."""
+
+    sample: Sample
+    weights: Floats | None = None
+
+    def at(self, features: Features, near: Working | None = None) -> _Point:
+        return self._solve(ReducedDesign(self.sample, features), near)
+
+    def _solve(self, reduced: ReducedDesign, near: Working | None) -> _Point:
+        """With a working problem from `near`, this is the optimum next to that."""
+        rows = reduced.train if self.weights is None else reduced.reweighted(self.weights)
+        problem = reduced.pose(rows, _PLAIN)
+        path = build_path(problem, _PLAIN) if near is None else ReweightedPath(problem, _PLAIN)
+        assert isinstance(path, ReweightedPath)
+        start = None
+        if near is not None:
+            posed = path.pose(near)
+            level = posed.predict(problem.centre[None, :-1], posed.unpenalized)[0]
+            start = replace(posed.unpenalized, shift=level - problem.centre[-1])
+        fit = path.solve(0.0, start).fit
+        total = float(path.rows.total_loss(problem, fit)[0])
+        return _Point(reduced, path, fit, total if total >= 0 else math.inf)
+
+    def improve(self, start: _Point) -> _Point:
+        """Return the nearest optimum. A break is searched for afresh, since a kink stops descent."""
+        names, best = fitted_names(start.reduced.features), self._descend(start)
+        for _ in range(
+            _MOST_ROUNDS if Parametric.of(best.reduced.design, names).break_input else 0
+        ):
+            working = best.path.working_at(best.fit)
+            squares = _as_squares(self.sample, best.path, working)
+            weights = squares.weights.dense()
+            found = parameters.refit(best.reduced.on(squares), weights)
+            before, other = best, self._descend(self.at(found, working))
+            best = other if other.total <= best.total else best
+            if best.total >= before.total * (1 - _NO_GAIN):
+                break
+        # An optimum that is improved again must stay the very same.
+        return best if best.total < start.total * (1 - EQUAL / 1000) else start
+
+    def _descend(self, point: _Point) -> _Point:
+        features = point.reduced.features
+        names = fitted_names(features)
+        for _ in range(_MOST_STEPS if math.isfinite(point.total) else 0):
+            near = point.path.working_at(point.fit)
+            linear = self._solve(with_gradient(point.reduced, point.fit.stable[0]), near)
+            if not linear.total < point.total * (1 - _NO_GAIN):
+                break
+            step = linear.fit.stable[0, -len(names) :]
+            for share in 0.5 ** np.arange(_MOST_HALVINGS):
+                moved = with_values(features, names, point.values + share * step)
+                reduced = ReducedDesign(self.sample, moved)
+                if (
+                    _is_defined(reduced)
+                    and (trial := self._solve(reduced, near)).total < point.total
+                ):
+                    point = trial
+                    break
+            else:
+                break
+        return point
+
+
+def _as_squares(sample: Sample, path: ReweightedPath, working: Working) -> Sample:
+    """Return the sample of a working problem. A row that the path lacks has no weight."""
+    target, weights = np.zeros((2, sample.table.rows))
+    target[path.rows.places], weights[path.rows.places] = working
+    return _weighted(sample, target, weights)
+
+
+def _weighted(sample: Sample, target: Floats, weights: Floats) -> Sample:
+    response = replace(sample.response, values=target)
+    return sample.assuming(
+        Gaussian(response, WorkingWeights(sample.weights, weights), response.name)
+    )
+
+
+def _starts(reduced: ReducedDesign) -> Iterator[Features]:
+    """Search by least squares: on all the rows, and then without those that seem to be outliers."""
+    sample, loss = reduced.sample, reduced.sample.likelihood
+    assert isinstance(loss, Loss)
+    rows = np.flatnonzero(sample.training)
+    y, own = sample.target_at(rows), sample.weights.dense(rows)
+
+    def search(target: Floats, weights: Floats) -> Features:
+        whole = np.zeros((2, sample.table.rows))
+        whole[:, rows] = target, own * weights
+        return parameters.optimum(reduced.on(_weighted(sample, *whole)))
+
+    if loss.knob is None:
+        score, _, weights = loss.derivatives(y, eta := loss.start(y, own))
+        yield search(eta + score / weights, weights)
+        return
+    yield search(y, np.ones(len(y)))
+    tried = [np.zeros(len(y), bool)]
+    for is_far in _far_from_neighbours(reduced):
+        if not any(np.array_equal(is_far, other) for other in tried):
+            tried.append(is_far)
+            yield search(np.where(is_far, np.median(y), y), np.where(is_far, _LITTLE, 1.0))
+
+
+def _far_from_neighbours(reduced: ReducedDesign) -> Iterator[Mask]:
+    """Yield which training rows are far from a running median, a narrow one and a wide one."""
+    from scipy.ndimage import median_filter
+
+    sample, names = reduced.sample, fitted_names(reduced.features)
+    rows, formulas = np.flatnonzero(sample.training), Parametric.of(reduced.design, names).formulas
+    x, y = sample.values(rows)[formulas[0].inputs[0]], sample.target_at(rows)
+    groups = sample.group_column.values[rows] if sample.group_column else np.zeros(len(rows))
+    order = np.lexsort((x, groups))
+    parts = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+    for share in (0.05, 0.4):
+        distances = np.empty(len(y))
+        for part in parts:
+            size = min(max(int(share * len(part)) | 1, _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS)
+            distances[part] = np.abs(y[part] - median_filter(y[part], size, mode="mirror"))
+        if distances.any():
+            yield distances > _FAR_MEDIANS * np.median(distances[distances > 0])

@@ -341,7 +341,12 @@ class PointEstimate:
         if self.likelihood.knob is None:
             return None
         if not self.fitted_parameters:
-            return self.likelihood.knob_range(self.reduced.problem(Penalization()))
+            slider = self.likelihood.knob_range(self.reduced.problem(Penalization()))
+        if slider and slider.is_logarithmic and self.penalty.penalizes:
+            # A penalty can leave residuals as large as the range of the target.
+            span = self.sample.span(self.sample.response.name)
+            return slider._replace(high=max(slider.high, span.high - span.low))
+        return slider
         # The parameters move with the knob, and the slider must not.
         key = KnobRange, replace(self.features, parameters=()), self.fitted_parameters
         return self.sample.untransformed.memo(

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regviz.analysis.diagnostics.collinearity import collinearity_notes
+from regviz.analysis.diagnostics.curvature import curvature_notes
+from regviz.analysis.diagnostics.deciding_row import deciding_row_notes
 from regviz.analysis.diagnostics.serial import series
 from regviz.analysis.diagnostics.spreads import spread_notes
 from regviz.analysis.diagnostics.subjects import missed_subject_notes
@@ -27,13 +29,16 @@ _ALIKE_IN_TIME, _ALIKE_WHEN_SORTED = 0.3, 0.6
 _DISGUISED, _ROWS_FOR_DISGUISE, _MOST_DISGUISED = 1e-4, 200, 20
 # A trend that is picked among many inputs must be surer. The noise must grow by this factor.
 _SURE_AMONG_INPUTS, _FANS_OUT = 3.8, 2.0
-_MOST_INPUTS = 20
+_MOST_INPUTS, _LEAST_SPARE_ROWS = 20, 5
 
 
 def assumption_notes(fit: FittedModel) -> Iterator[str]:
     """Generated data meet the assumptions, so a pattern there only shows a stiff fit."""
     sample = fit.sample
-    if isinstance(sample.data.source, Generator) or sample.train_count < _LEAST_ROWS:
+    if isinstance(sample.data.source, Generator):
+        return
+    if sample.train_count < _LEAST_ROWS:
+        yield from _on_shape(fit, np.flatnonzero(sample.training))
         return
     if disguised := list(_on_disguise(fit)):
         yield from disguised
@@ -46,6 +51,7 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
         fitted = fit.predict_terms(terms)
         residuals = fit.likelihood.weighted_residuals(rows, fitted)
         if np.isfinite(residuals).all():
+            yield from _on_shape(fit, rows)
             yield from missed_subject_notes(fit, rows, residuals)
             yield from _on_neighbours(fit, residuals[follows - 1], residuals[follows])
             yield from (of_levels := list(spread_notes(fit, rows, residuals)))
@@ -53,6 +59,20 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
             offered = [note.remedy for note in of_levels]
             fanning = _on_spread(fit, fitted, residuals, inputs)
             yield from (note for note in fanning if note.remedy not in offered)
+
+
+def _on_shape(fit: FittedModel, rows: Ints) -> list[WarningNote]:
+    """Return the warnings of a deciding row and of curved residuals. Their tests suit few rows."""
+    is_best = fit.is_unpenalized and all(p.role != "set" for p in fit.features.parameters)
+    if not is_best or fit.residual_df < _LEAST_SPARE_ROWS or fit.is_exact:
+        return []
+
+    def look() -> list[WarningNote]:
+        if (linear := fit.gaussian if fit.is_reweighted else fit.linearized) is None:
+            return []
+        return [*deciding_row_notes(fit, linear, rows), *curvature_notes(fit, linear, rows)]
+
+    return fit.reduced.memo(_on_shape, look)
 
 
 def _looked_at(fit: FittedModel) -> tuple[Ints, Floats, Ints, "InputOrders"]:

@@ -95,7 +95,7 @@ class Workspace:
 
     def reduced(self, settings: Settings) -> ReducedDesign:
         model = self._with_optimum(self._with_best_power(resolve(settings))[0])
-        return self._design(self._with_setting(model))
+        return self._design(self._with_setting(model)[0])
 
     def _sample(self, model: Resolved) -> Sample:
         data, features = replace(model.settings.data, **_UNTUNED), model.features
@@ -147,14 +147,15 @@ class Workspace:
         profile = self.studies.finish(power_profile(plain))
         return model.changed(power=profile.best), profile.doubts
 
-    def _with_setting(self, model: Resolved) -> Resolved:
-        """Return the model with a number for the knob of its loss."""
+    def _with_setting(self, model: Resolved) -> tuple[Resolved, tuple[str, ...]]:
+        """Return the model with a number for the knob of its loss, and notes on that number."""
         knob = loss_named(model.settings.data.loss).knob
         if knob is None or model.settings.value(knob) is not None:
-            return model
+            return model, ()
         reduced = self._design(model)
         problem = reduced.memo(problem_for_knob, partial(problem_for_knob, reduced))
-        return model.changed(**{knob: reduced.sample.likelihood.usual_setting(problem)})
+        loss = reduced.sample.likelihood
+        return model.changed(**{knob: loss.usual_setting(problem)}), (*loss.setting_notes(problem),)
 
     def _with_group_parameters(self, model: Resolved) -> Resolved:
         features = model.features
@@ -214,7 +215,8 @@ class Workspace:
         model, on_power = self._with_best_power(resolve(settings))
         knob, rule = PENALTIES[settings.penalization.penalty].knob, settings.rule
         df = settings.penalization.df
-        model = self._with_df(self._with_setting(self._with_optimum(model)), df)
+        model, on_setting = self._with_setting(self._with_optimum(model))
+        model = self._with_df(model, df)
         # A rule is for the knob being studied. A λ or size that is missing is chosen regardless.
         studied, choice = curves.studied_knob(model.settings), _Choice(model)
         is_by_criterion = rule in curves.CRITERIA and rule != choosing.default_rule(settings)
@@ -233,6 +235,7 @@ class Workspace:
         notes = choice_notes(reduced, path, chosen, choice.rule, rule if studied else None)
         notes = notes if reduced.design.names else ()
         remarks = Remarks(doubts, notes) if doubts or notes else settings.remarks
+        remarks = _with_notes(remarks or Remarks(), on_setting) if on_setting else remarks
         chosen = replace(chosen, rule=choice.pending, remarks=remarks)
         return build_fit(chosen, reduced, path, choice.rule)
 
@@ -303,6 +306,12 @@ class Workspace:
             raise _nothing_to_choose_by(validation.obstacle(reduced, path))
         chosen = model.changed(**{knob: int(curve.values[index])})
         return _Choice(self._with_optimum(chosen), rule, doubts)
+
+
+def _with_notes(remarks: Remarks, notes: tuple[str, ...]) -> Remarks:
+    warnings = [note for note in notes if isinstance(note, WarningNote)]
+    routine = [note for note in notes if note not in warnings]
+    return Remarks((*remarks.warnings, *warnings), (*remarks.notes, *routine))
 
 
 def _nothing_to_choose_by(obstacle: str | None) -> RegvizError:

@@ -22,6 +22,11 @@ def information_criteria(reduced: ReducedDesign, rss: Floats, df: Floats) -> tup
 
 def why_no_criteria(sample: Sample) -> NotApplicable | None:
     """The likelihood is that of independent rows. Terms of a subject's own make them so."""
+    if not sample.likelihood.has_likelihood:
+        return NotApplicable(
+            f"There is no AIC or BIC, because the loss “{sample.data.loss}” assumes no "
+            "distribution of the noise. Compare fits by cross-validation."
+        )
     if not sample.keeps_subjects_whole:
         return None
     return NotApplicable(

@@ -142,7 +142,7 @@ def _leave_each_out(of: Linearization, step: BySubject) -> Floats:
     count, rows = sample.subject_count, of.path.rows.places
     is_cheap = count <= _MOST_REFITS and count * len(rows) * (terms + 1) <= _MOST_REFITTED_CELLS
     if not is_cheap or len(step.unknown) or len(of.working.design.names) > terms:
-        return np.asarray(step.meat @ np.linalg.pinv(of.curvature(), hermitian=True))
+        return np.asarray(step.meat @ of.path.loss.invert_curvature(of))
     assert sample.subjects is not None
     codes, weights = sample.subjects.codes, sample.weights.dense()
     moves = [of.refit(weights * (codes != code)) for code in np.unique(codes[rows])]

@@ -100,6 +100,11 @@ class ReducedDesign:
         self.memo = Memo(48)
         self._interpolates = False
         terms = len(self.design.names) + 1
+        if (most := sample.likelihood.most_terms) and terms - 1 > most:
+            raise RegvizError(
+                f"The loss “{sample.data.loss}” takes at most {most:,} terms, and this model has "
+                f"{terms - 1:,}. Use fewer terms, or another loss."
+            )
         rows = min(sample.train_count + sample.test_count, 4 * terms)
         if self.layout:
             rows = self.layout.width

@@ -13,6 +13,7 @@ from regviz.model.linearization import WorkingFit
 from regviz.model.losses.catalog import build_path
 from regviz.model.losses.observations import total_loss
 from regviz.model.losses.reweighting import ReweightedPath
+from regviz.model.nonlinear.parameters import is_at_kink
 from regviz.model.path import Path
 from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign
@@ -98,7 +99,8 @@ class ReweightedFit(FittedModel):
         working = self.linearized
         here = np.append(self.stable_coefficients, np.zeros(len(self.fitted_parameters)))
         error = float(working.problem.squared_error(working.problem.rows, here))
-        return error - working.deviance_unrefined <= 1e-8 * error
+        is_flat = error - working.deviance_unrefined <= 1e-8 * error or self.is_exact
+        return is_flat or is_at_kink(self.reduced.on(working.sample))
 
 
 def build_fit(

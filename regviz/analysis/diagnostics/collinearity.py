@@ -26,13 +26,13 @@ def variance_inflation(fit: FittedModel) -> Floats | None:
 
     R² is weighted as the fit is, and is about 0 with no intercept. Many groups give None too.
     """
-    problem, design = fit.problem, fit.design
+    problem, design = (fit if fit.fitted_parameters else fit.linearized).problem, fit.design
     count = len(design.names)
     if fit.reduced.layout or count > fit.sample.train_count or fit.rank < count:
         return None
 
     def compute() -> Floats:
-        terms, root = problem.stable_terms, fit.root
+        terms, root = problem.stable_terms, np.pad(problem.least_squares.root, ((1, 0), (0, 0)))
         if to_stable := design.joined.conversion(Form.ORIGINAL, Form.STABLE):
             swapped = replace(to_stable, rows=to_stable.columns, columns=to_stable.rows)
             transposed = Conversion.added(swapped.size, [swapped])

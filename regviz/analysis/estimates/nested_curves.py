@@ -13,10 +13,12 @@ from regviz.features.parameters.sharing import for_groups, shareable
 from regviz.features.spec import Features
 from regviz.model.covariance import Classical, FTest, StudentT
 from regviz.model.fit import FittedModel
+from regviz.model.losses.catalog import build_path
+from regviz.model.nonlinear.any_loss import optimum
 from regviz.model.nonlinear.group_terms import GroupedRows
-from regviz.model.nonlinear.parameters import fitted_names, optimum, values_of
-from regviz.model.path import Path
+from regviz.model.nonlinear.parameters import fitted_names, values_of
 from regviz.model.reduced_design import ReducedDesign, formulas_of
+from regviz.model.reweighted_fit import build_fit
 from regviz.model.settings import Penalization
 
 
@@ -34,7 +36,7 @@ def compare_with(fit: FittedModel, **changes: Any) -> FTest | None:
         return None
     other = replace(features, **changes)
     sample, reduced = fit.sample, fit.reduced
-    if not isinstance(fit.covariance, Classical):
+    if fit.is_reweighted or not isinstance(fit.covariance, Classical):
         return reduced.memo((_wald, other), lambda: _wald(fit, _best(fit, other)))
     here = reduced.memo(_measure, lambda: _measure(reduced))
     there = reduced.memo((_measure, other), lambda: _measure(_best(fit, other)))
@@ -50,11 +52,11 @@ def compare_with(fit: FittedModel, **changes: Any) -> FTest | None:
 def _wald(fit: FittedModel, other: ReducedDesign) -> FTest | None:
     """Test the gap between the two curves, in the directions that only the larger model has."""
     plain, rows = Penalization(), np.flatnonzero(fit.sample.training)
-    rival = FittedModel(fit.settings, other, Path(other.problem(plain), plain))
+    rival = build_fit(fit.settings, other, build_path(other.problem(plain), plain))
     smaller, larger = sorted((fit, rival), key=lambda model: model.df)
     if why_not_classical(larger) or larger.covariance is None:
         return None
-    weights = fit.sample.weights.dense(rows)
+    weights = larger.linearized.sample.weights.dense(rows)
     inner, outer = (
         model.path.plain_smoother.coordinates(model.terms(rows))
         for model in (smaller.linearized, larger.linearized)

@@ -128,6 +128,11 @@ class Likelihood(ABC):
     """The field of `Data` that its slider sets."""
     options: ClassVar[tuple[str, ...]] = ()
     """The fields of `Data` that apply to it, and not to every loss."""
+    has_likelihood: ClassVar[bool] = True
+    """Whether the loss is a log likelihood of the response, as AIC and BIC need."""
+    is_convex: ClassVar[bool] = True
+    """If not, an optimum may be a local one."""
+    most_terms: ClassVar[int | None] = None
     loss: ClassVar[LossWords]
     words: ClassVar[NoiseWords]
     dispersion: ClassVar[float | None] = None
@@ -156,6 +161,10 @@ class Likelihood(ABC):
     def usual_setting(self, problem: Problem) -> float:
         """Return the value of the `knob` where the user gives none."""
         raise NotImplementedError(f"{self.title} does not give `usual_setting`.")
+
+    def setting_notes(self, problem: Problem) -> Iterator[str]:
+        """Say what is unusual about how `usual_setting` was found."""
+        yield from ()
 
     def knob_range(self, problem: Problem) -> KnobRange | None:
         """Return the range of the `knob`, which does not depend on its value."""

@@ -1,12 +1,13 @@
 """Tukey's bisquare: δ²/3·(1 − (1 − r²/δ²)³) within δ, and δ²/3 beyond it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import RegvizError
-from regviz.base.limits import require_memory
+from regviz.base.limits import MAX_BISQUARE_TERMS, require_memory
 from regviz.base.notes import Remedy
 from regviz.data.sampling import stream
 from regviz.model import streams
@@ -42,7 +43,7 @@ class Bisquare(Robust):
     idea = "Squared error near the curve. A row beyond δ does not pull at all."
     loss = LossWords(total="bisquare loss", mean="loss", mean_in_full="mean bisquare loss")
     usual_scales, low_end, reach = 4.685, (BREAKDOWN_SCALES, "strict"), 10.0
-    path_type = _FromScale
+    path_type, is_convex, most_terms = _FromScale, False, MAX_BISQUARE_TERMS
 
     @classmethod
     def check(cls, settings: Settings) -> None:
@@ -54,6 +55,13 @@ class Bisquare(Robust):
                 f"“{penalty.title}” goes with the Huber loss.",
                 _USE_HUBER,
             )
+
+    def notes(self) -> Iterator[str]:
+        yield from super().notes()
+        yield (
+            "The bisquare fit is a local optimum. It starts from the fit that suits a half of the "
+            "rows best (an S estimate), which a seeded search finds."
+        )
 
     def start(self, y: Floats, weights: Floats) -> Floats:
         return np.full_like(y, weighted_median(y, weights))

@@ -69,6 +69,10 @@ class Loss(Likelihood):
         """Return M, where MᵀM is the covariance of an unpenalised fit in its coordinates."""
         raise NotImplementedError(f"{self.title} does not give `estimate_spread`.")
 
+    def invert_curvature(self, fit: Linearized) -> Floats:
+        """Return the inverse of the second derivative that standard errors are to assume."""
+        return np.linalg.pinv(fit.curvature(), hermitian=True)
+
     @abstractmethod
     def each(self, y: Floats, eta: Floats) -> Floats:
         """Return the loss of each row, for a weight of 1. The arrays are broadcast."""

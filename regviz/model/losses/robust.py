@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
@@ -10,10 +11,13 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.memo import Memo
+from regviz.base.notes import WarningNote
+from regviz.base.words import format_number
 from regviz.model.likelihood.likelihood import KnobRange, NoiseWords
-from regviz.model.losses.loss import Loss
+from regviz.model.losses.loss import USE_SQUARED, ErrorWords, Linearized, Loss
 from regviz.model.losses.observations import Observations
 from regviz.model.losses.reweighting import ReweightedPath
+from regviz.model.losses.sandwich import estimate_sandwich, invert_curvature
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Settings
 from regviz.solvers.robust_scale import median_scale, weighted_median
@@ -33,6 +37,7 @@ class Scale(NamedTuple):
     fit: Coefficients
     is_too_few: bool = False
     is_zero: bool = False
+    is_exact: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +56,12 @@ class Robust(Loss):
         source="sandwich",
         assumptions="the model is right and the rows independent",
     )
+    errors = ErrorWords(
+        "sandwich",
+        "Standard errors, tests and intervals are sandwich estimates, which allow for outliers and "
+        "for uneven noise.",
+    )
+    has_likelihood = False
     usual_scales: ClassVar[float]
     """δ over s, which keeps 95% of the efficiency of least squares if the noise is Gaussian."""
     low_end: ClassVar[tuple[float, str]]
@@ -78,8 +89,35 @@ class Robust(Loss):
     def log_likelihood(self, deviance: Floats, can_interpolate: Mask | bool = False) -> Floats:
         return np.full(np.shape(deviance), np.nan)
 
+    def estimate_spread(self, fit: Linearized) -> Floats:
+        return estimate_sandwich(fit)
+
+    def invert_curvature(self, fit: Linearized) -> Floats:
+        return invert_curvature(fit)
+
     def usual_setting(self, problem: Problem) -> float:
         return self.usual_scales * self.scale_of(problem).s
+
+    def setting_notes(self, problem: Problem) -> Iterator[str]:
+        scale = self.scale_of(problem)
+        yield (
+            f"δ is {self.usual_scales}·s, where s = {format_number(scale.s, 4)} is the scale of "
+            "the residuals. Give another with --threshold."
+        )
+        if scale.is_too_few:
+            yield (
+                "There are fewer than two rows for each coefficient, which is too few to measure "
+                "s. The spread of the target about its median stands in for it."
+            )
+        if scale.is_zero:
+            yield WarningNote(
+                "Half of the rows or more lie exactly on one fit, so the scale s is 0. A "
+                "thousandth of the mean absolute residual stands in for it. The fit follows those "
+                "rows, and its standard errors say little about the others.",
+                USE_SQUARED,
+            )
+        if scale.is_exact:
+            yield "Every residual is 0, so a thousandth of the largest target stands in for s."
 
     def knob_range(self, problem: Problem) -> KnobRange:
         if not isinstance(rows := problem.training, Observations):
@@ -114,5 +152,5 @@ class Robust(Loss):
         distances = np.abs(rows.y - rows.predict(problem, scale.fit)[0])
         mean = float(np.average(distances, weights=counts))
         if mean <= _ROUNDING * (size := float(np.abs(rows.y).max())):
-            return scale._replace(s=_NEARLY_NONE * size or 1.0, is_zero=True)
+            return scale._replace(s=_NEARLY_NONE * size or 1.0, is_exact=True)
         return scale._replace(s=_NEARLY_NONE * mean, is_zero=True)

@@ -1,7 +1,7 @@
 """The best values of named parameters under any loss.
 
-Searches by least squares give the starts. From those, each step fits the loss exactly to the curve's
-linear approximation, which is the method of Gauss and Newton.
+Searches by least squares give the starts. From those, each step fits the loss exactly to the
+curve's linear approximation, which is the method of Gauss and Newton.
 """
 
 import math
@@ -30,7 +30,7 @@ from regviz.model.settings import Penalization
 from regviz.solvers.nonlinear.search import EQUAL
 
 _MOST_STEPS, _MOST_HALVINGS, _MOST_ROUNDS, _DESCENTS = 60, 10, 12, 2
-_NO_GAIN, _SETTLED = 1e-13, 1e-6
+_NO_GAIN, _SETTLED, _CAP = 1e-13, 1e-6, 3.5
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS, _FAR_MEDIANS, _LITTLE = 5, 201, 6.0, 1e-6
 _PLAIN = Penalization()
 
@@ -47,6 +47,14 @@ class _Point(NamedTuple):
     def values(self) -> Floats:
         return values_of(self.reduced.features, fitted_names(self.reduced.features))
 
+    @property
+    def capped_total(self) -> float:
+        """J with no further cost beyond a few δ, so that a curve gains little from one outlier."""
+        rows, loss = self.path.rows, self.path.loss
+        most = _CAP * loss.setting if loss.knob else math.inf
+        eta = rows.predict(self.path.problem, self.fit)[0].clip(rows.y - most, rows.y + most)
+        return float(np.nan_to_num(loss.each(rows.y, eta) @ rows.weights, nan=math.inf))
+
 
 def optimum(reduced: ReducedDesign) -> Features:
     """Return the design's features with each fitted parameter at its best.
@@ -62,8 +70,8 @@ def optimum(reduced: ReducedDesign) -> Features:
     if is_open:
         problems = (ReducedDesign(sample, start).problem(_PLAIN) for start in starts)
         sample = sample.tuned(min(map(loss.usual_setting, problems)))
-    points = sorted((_Descent(sample).at(start) for start in starts), key=lambda p: p.total)
-    best = min(map(_Descent(sample).improve, points[:_DESCENTS]), key=lambda p: p.total)
+    points = sorted((_Descent(sample).at(start) for start in starts), key=lambda p: p.capped_total)
+    best = min(map(_Descent(sample).improve, points[:_DESCENTS]), key=lambda p: p.capped_total)
     for _ in range(_MOST_ROUNDS if is_open else 0):
         setting = loss.usual_setting(problem_for_knob(best.reduced))
         if abs(setting - sample.likelihood.setting) <= _SETTLED * setting:
@@ -93,12 +101,6 @@ def refit_folds(reduced: ReducedDesign, penalization: Penalization) -> Iterator[
         else:
             fold = ReducedDesign(sample, parameters.refit(reduced, kept))
         yield partial(fold.pose, fold.reweighted(kept), penalization), fold.reweighted(tested)
-
-
-def is_at_kink(reduced: ReducedDesign, path: ReweightedPath, fit: Coefficients) -> bool:
-    """Return whether the parameters are breaks, and no short step to either side lowers J."""
-    sample = _as_squares(reduced.sample, path, path.working_at(fit))
-    return parameters.is_at_kink(reduced.on(sample))
 
 
 def _is_defined(reduced: ReducedDesign) -> bool:
@@ -136,7 +138,7 @@ class _Descent(NamedTuple):
         return _Point(reduced, path, fit, total if total >= 0 else math.inf)
 
     def improve(self, start: _Point) -> _Point:
-        """Return the nearest optimum. A break is searched for afresh, since a kink stops descent."""
+        """Return the nearest optimum. A break is searched for afresh, since kinks stop descent."""
         names, best = fitted_names(start.reduced.features), self._descend(start)
         for _ in range(
             _MOST_ROUNDS if Parametric.of(best.reduced.design, names).break_input else 0

@@ -1,0 +1,53 @@
+"""The sandwich covariance of a robust fit, A⁻¹·B·A⁻¹ (Huber, 1967).
+
+A sums the slopes of the score ψ over the rows, and B the squares of ψ. Where δ is beyond every
+residual this is HC3.
+"""
+
+import numpy as np
+
+from regviz.base.arrays import Floats
+from regviz.model.losses.loss import Linearized
+from regviz.solvers.decompositions import triangular_factor
+from regviz.solvers.robust_scale import weighted_median
+
+# The slope of ψ is measured across at least so many medians of |r| over ∛n.
+_WINDOW, _LEAST_WINDOW = 3.5, 1e-4
+# No direction has less than this share of the curvature that the mean slope would give it.
+_LEAST_CURVATURE = 0.4
+
+
+def invert_curvature(fit: Linearized) -> Floats:
+    """Return A⁻¹.
+
+    Few rows lie within a small δ, so the slope is measured across a wider window (Powell, 1991).
+    """
+    rows, loss = fit.path.rows, fit.path.loss
+    counts = rows.weights / loss.weights.precision_of(rows.places)
+    window = _WINDOW * weighted_median(np.abs(rows.y - fit.eta), counts) / counts.sum() ** (1 / 3)
+    window = max(window - loss.setting, _LEAST_WINDOW * loss.setting)
+    above, below = (loss.derivatives(rows.y - fit.eta + h, 0.0).score for h in (window, -window))
+    slopes = rows.weights * (above - below) / (2 * window)
+    own = rows.weights * (loss.derivatives(rows.y, fit.eta).weight if window < loss.setting else 1)
+    A, E = np.sum([[(Q.T * w[part]) @ Q for w in (slopes, own)] for part, Q in fit.blocks()], 0)
+    values, vectors = np.linalg.eigh(E)
+    root = vectors / np.sqrt(np.maximum(values, 1e-15 * values[-1]))
+    values, vectors = np.linalg.eigh(root.T @ A @ root)
+    least = _LEAST_CURVATURE * np.maximum(slopes, 0.0).sum() / own.sum()
+    root = root @ vectors / np.sqrt(np.maximum(values, max(least, 1e-100)))
+    return np.asarray(root @ root.T)
+
+
+def estimate_sandwich(fit: Linearized) -> Floats:
+    """Return M, where MᵀM is the covariance. The score of a row of leverage h is over 1 − h."""
+    rows, loss, parts = fit.path.rows, fit.path.loss, []
+    score, _, weight = loss.derivatives(rows.y, fit.eta)
+    precision = np.broadcast_to(loss.weights.precision_of(rows.places), len(score))
+    roots = np.sqrt(rows.weights * precision)
+    for part, Q in fit.blocks():
+        leverage = precision[part] * weight[part] * np.einsum("ij,ij->i", Q, Q)
+        inflated = score[part] / np.maximum(1 - leverage, 1e-9)
+        # No row can pull with more than δ, even if it is left out.
+        pulls = inflated.clip(-loss.setting, loss.setting) * roots[part]
+        parts.append(triangular_factor(Q * pulls[:, None]))
+    return np.asarray(triangular_factor(np.vstack(parts)) @ invert_curvature(fit))

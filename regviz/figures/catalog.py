@@ -39,7 +39,9 @@ from regviz.figures.theory.basis_plot import basis_figure
 from regviz.figures.theory.equations_plot import equations_figure
 from regviz.figures.theory.projection_plot import projection_figure
 from regviz.figures.theory.svd_plot import svd_figure
+from regviz.figures.topics import SQUARED_ERROR_PLOTS
 from regviz.model.fit import FittedModel
+from regviz.model.losses.loss import USE_SQUARED
 from regviz.workflow.examples import DEFAULT
 
 
@@ -97,7 +99,7 @@ PLOTS = {
     "surface-3d": Plot("Surface in 3D", surface_3d_figure, (options.INPUT, options.SECOND_INPUT)),
     "pinned-panels": Plot("Fits, side by side", pinned_plots.panels_figure),
     "compare": Plot("Coefficients, side by side", pinned_plots.compare_figure, (options.UNITS,)),
-    "compare-errors": Plot("Mean squared errors", pinned_plots.errors_table),
+    "compare-errors": Plot("Errors, side by side", pinned_plots.errors_table),
     "map": Plot("Error heat map", map_figure),
     "fan": Plot("Fits to other samples", resampling_plots.fan_figure, (options.SAMPLES,)),
     "bias-variance": Plot(
@@ -163,6 +165,12 @@ def describe(name: str, scene: Scene) -> Figure:
     plot = plot_named(name)
     if not scene.fit.sample.train_count and name != "fit":
         return Figure(plot.title, message="Click on the Fit plot to add points.")
+    if name in SQUARED_ERROR_PLOTS and not scene.fit.likelihood.is_sum_of_squares:
+        message = (
+            "This plot holds only for squared error. "
+            f"The fit uses the loss “{scene.fit.sample.data.loss}”."
+        )
+        return Figure(plot.title, message=message, remedy=USE_SQUARED)
     zoom = dict(scene.look.zooms).get(name)
     try:
         # A curve may overflow far outside the data; what is not finite is simply not drawn.

@@ -61,7 +61,7 @@ def _overlays(fit: FittedModel) -> Choices:
     return [
         ("none", "curve only" if main_input(fit) else "curves"),
         ("residuals", "residuals"),
-        ("squares", "squares"),
+        *([("squares", "squares")] if fit.likelihood.is_sum_of_squares else []),
         *([("terms", "with its terms")] if only_input(fit) else []),
         ("confidence", "confidence"),
         ("prediction", "prediction"),

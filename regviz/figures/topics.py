@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from regviz.analysis.selection.curves import studied_knob
 from regviz.data.generators import Generator
 from regviz.features.bases.catalog import BASES, size_of
+from regviz.model.losses.catalog import LOSSES
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Geometric, LinearInTarget
@@ -123,6 +124,13 @@ MERGED = {
 _CURVES = ("pinned-panels", "fan", "null-curve", "prior-draws", "posterior", "descent-fit")
 NULL_SPACE_PLOTS = ("null-curve", "null-coefficients")
 _PLANE_PLOTS = ("geometry", "penalty-shapes", "descent-geometry")
+SQUARED_ERROR_PLOTS = (
+    *("power", "parameters", "bias-variance", "double-descent", "normal-equations", "projection"),
+    *("svd", "spectrum", "eigenvalues", "shrinkage", *NULL_SPACE_PLOTS, *_PLANE_PLOTS),
+    *TOPICS["prior"].plots,
+    *TOPICS["descent"].plots,
+)
+"""These draw least squares or its theory, and so are false of a fit by another loss."""
 # These pages have no purpose without the plot that comes first.
 _ABOUT_ONE_PLOT = ("power", "time", "map", "prior")
 _ORDINARY = Circumstances()
@@ -197,7 +205,13 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         ("posterior", "evidence"): penalty.prior and penalty.prior.distribution == "normal",
         TOPICS["descent"].plots: penalty.l1_share is not None,
     }
-    return {name for names, holds in conditions.items() if not holds for name in names}
+    ruled_out = {name for names, holds in conditions.items() if not holds for name in names}
+    return ruled_out | set(() if _is_squared(settings) else SQUARED_ERROR_PLOTS)
+
+
+def _is_squared(settings: Settings) -> bool:
+    loss = LOSSES.get(settings.data.loss)
+    return loss is None or loss.is_sum_of_squares
 
 
 def draws_curves(settings: Settings) -> bool:
@@ -246,10 +260,12 @@ def _explored(settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, 
     compares = not penalty.knob and _compares_levels(settings)
     last = "residuals" if studied_knob(settings) is None else "error"
     if settings.features.model or settings.features.parameters:
-        return "fit", "estimates", "group-estimates" if compares else last, "parameters"
+        plots = "fit", "estimates", "group-estimates" if compares else last
+        return (*plots, "parameters") if _is_squared(settings) else plots
+    has_power = now.positive and _is_squared(settings)
     if compares:
-        return "fit", "group-estimates", "power" if now.positive and now.on_power else last
-    if now.positive and (now.on_power or (settings.data.power != 1 and last == "residuals")):
+        return "fit", "group-estimates", "power" if has_power and now.on_power else last
+    if has_power and (now.on_power or (settings.data.power != 1 and last == "residuals")):
         last = "power"
     return ("fit", "coefficients", "path", last) if penalty.knob else ("fit", "coefficients", last)
 

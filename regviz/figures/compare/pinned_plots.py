@@ -84,10 +84,15 @@ def errors_table(scene: Scene) -> Figure:
         Entries("terms", np.array([fit.nonzero for fit in fits], float), 6, optional=3),
         Entries("BIC", np.array([fit.criteria[1] for fit in fits]), optional=4),
     )
-    title = f"{scene.fit.likelihood.loss.mean_in_full.capitalize()}s"
+    measure = scene.fit.likelihood.loss.mean_in_full
+    title = measure[0].upper() + measure[1:] + ("es" if measure.endswith("s") else "s")
+    unlike = ""
+    if len({(fit.likelihood.loss, repr(fit.likelihood.setting)) for fit in fits}) > 1:
+        title, unlike = "Mean losses", "each fit has its own loss, so these cannot be compared"
     far = max(len(far_rows_among(fit, fits)) for fit in fits)
     untested = f"CV tests all but {counted(far, 'far row')}" if far else ""
-    return Figure(title, table=columns, remark=joined([progress(scene, entrants), untested]))
+    remark = joined([unlike, progress(scene, entrants), untested])
+    return Figure(title, table=columns, remark=remark)
 
 
 def entrants_of(scene: Scene) -> list[Pin]:
@@ -108,7 +113,7 @@ def entrants_of(scene: Scene) -> list[Pin]:
 def _headline(entrant: Pin, hide_test: bool, among: int) -> str:
     fit, norm = entrant.fit, ""
     if fit.test_error is not None and not hide_test:
-        if among <= 2 and fit.sample.weights.column is None:
+        if among <= 2 and fit.sample.weights.column is None and fit.likelihood.is_sum_of_squares:
             norm = f", ‖y − ŷ‖ = {format_number(math.sqrt(fit.test_error * fit.sample.test_count))}"
         rows, error = "test", fit.test_error
     else:

@@ -30,7 +30,8 @@ def hand_fit(scene: Scene) -> HandFit | None:
 
 
 def can_be_fitted_by_hand(fit: FittedModel) -> bool:
-    return bool(fit.sample.train_count) and len(fit.design.names) <= MOST_TERMS
+    is_small = bool(fit.sample.train_count) and len(fit.design.names) <= MOST_TERMS
+    return is_small and fit.likelihood.is_sum_of_squares
 
 
 def scores(hand: HandFit) -> tuple[str, str]:

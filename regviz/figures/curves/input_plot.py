@@ -177,7 +177,9 @@ def _residual_marks(
 ) -> tuple[list[Mark], str]:
     """From each training row to the curve, which `predict` gives in the units of the fit."""
     fit, squares = plot.scene.fit, plot.scene.look.overlay == "squares"
-    sample = fit.sample
+    sample, is_squared = fit.sample, fit.likelihood.is_sum_of_squares
+    why_not = ["no squares: the loss is not their sum"] if squares and not is_squared else []
+    squares &= is_squared
     rows = shown_rows(fit, plot.with_test)
     (x, y), curve = plot.place(rows), plot.heights(fit, predict(rows))
     wanted = sample.roles[rows] >= 0
@@ -195,7 +197,7 @@ def _residual_marks(
             remarks.append("on this y axis the areas do not add up to the RSS")
         if sample.weights.column is not None:
             remarks.append("each area counts by its row’s weight")
-    return marks, "; ".join(remarks)
+    return marks, "; ".join([*why_not, *remarks])
 
 
 def _term_part(plot: CurvePlot, fitted: Fitted, term: int) -> list[Mark]:

@@ -87,7 +87,7 @@ def path_figure(scene: Scene) -> Figure:
         marks += cached(lines, (_names, named.tobytes()), lambda: _names(lines, named, trace, y))
     marks += [*_least_error(scene, trace), marker, dots]
     if not trace.fits.holds_fit:
-        remark = "least squares is the λ = 0 end of ridge"
+        remark = f"{fit.penalty.title_under(fit.likelihood).lower()} is the λ = 0 end of ridge"
     title = f"{trace.fits.penalty.title} path"
     return Figure(
         title, x, y, tuple(marks), joined([remark, scale_remark(y)]), knobs=(trace.knob, None)

@@ -15,6 +15,7 @@ from regviz.figures.core.description import Dash, Shape
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.model.fit import FittedModel
+from regviz.model.losses.catalog import LOSSES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Data, Settings
 from regviz.workflow.in_use import unread_by_basis, unread_by_penalty
@@ -135,7 +136,7 @@ def _penalty(settings: Settings) -> str:
         )
     mix = f"mix {choice.mix:g}" if "mix" in penalty.options else ""
     refitted = "refitted" if choice.refit and "refit" in penalty.options else ""
-    return _joined(penalty.title, position, mix, refitted)
+    return _joined(penalty.title_under(LOSSES[settings.data.loss]), position, mix, refitted)
 
 
 def _list_apart(field: str, fits: Sequence[Settings], index: int) -> str:

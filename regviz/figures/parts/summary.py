@@ -121,15 +121,17 @@ def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
 
 def objective(fit: FittedModel) -> str:
     total = fit.likelihood.loss.total
-    if fit.is_least_squares:
+    if fit.is_unpenalized:
         return total
-    return f"{total} (refitted)" if fit.refits else fit.penalty.objective(float(fit.position[0]))
+    if fit.refits:
+        return f"{total} (refitted)"
+    return fit.penalty.objective(float(fit.position[0])).replace("RSS", total)
 
 
 def model_name(fit: FittedModel) -> str:
     """Such as “Lasso, λ = 0.03”."""
     penalty, choice = fit.penalty, fit.settings.penalization
-    parts = [penalty.title]
+    parts = [penalty.title_under(fit.likelihood)]
     if penalty.knob == "lam":
         parts.append(f"λ = {format_number(fit.lam)}")
     elif penalty.knob:
@@ -138,6 +140,10 @@ def model_name(fit: FittedModel) -> str:
         parts.append(f"mix {choice.mix:g}")
     if fit.refits:
         parts.append("refitted")
+    if not (loss := fit.likelihood).is_sum_of_squares:
+        knob = {"threshold": "δ", "quantile": "τ"}.get(loss.knob or "")
+        setting = f" with {knob} = {format_number(loss.setting)}" if knob else ""
+        parts = [f"{loss.title} loss{setting}", parts[0].lower(), *parts[1:]]
     return ", ".join(parts)
 
 

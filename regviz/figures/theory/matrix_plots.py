@@ -52,9 +52,9 @@ def design_figure(scene: Scene) -> Figure:
             y,
             (_image(A, x, y, "each column"),),
             cut,
-            formula=rf"y ≈ Aβ \quad A: {n} × {p} \quad \mathrm{{rank}} = {fit.rank}",
+            formula=rf"{'y ≈' if fit.likelihood.is_sum_of_squares else 'η ='} Aβ \quad A: {n} × {p} \quad \mathrm{{rank}} = {fit.rank}",
             explanation="Each column is one term, evaluated at every training row, and scaled "
-            "here to lie in [−1, 1]. The fitted values are a weighted sum of the columns."
+            "here to lie in [−1, 1]. The fit is a weighted sum of the columns."
             + (f" {CENTRED}" if fit.has_intercept else ""),
         )
 
@@ -81,8 +81,8 @@ def correlation_figure(scene: Scene) -> Figure:
             (replace(_image(correlations, x, y, "r"), written=few),),
             joined(remarks),
             formula=rf"\mathrm{{max}}_{{j≠k}} |r_{{jk}}| = {tex_number(float(largest), 5)}",
-            explanation="Two terms with a correlation near ±1 are almost the same column. Least "
-            "squares can then give them very large coefficients that nearly cancel. A penalty "
+            explanation="Two terms with a correlation near ±1 are almost the same column. A "
+            "fit can then give them very large coefficients that nearly cancel. A penalty "
             "prevents this.",
         )
 

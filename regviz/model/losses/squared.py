@@ -16,7 +16,7 @@ class Gaussian(Likelihood):
 
     title = "Squared"
     idea = "The squared distance from the curve, which is best for Gaussian noise."
-    options = ("power", "sigma")
+    options, is_sum_of_squares = ("power", "sigma"), True
     loss = LossWords(total="RSS", mean="MSE", mean_in_full="mean squared error")
     words = NoiseWords(
         spread="even spread",

@@ -12,7 +12,7 @@ from regviz.solvers.lasso.path import LassoPath, lasso_path
 
 class Lasso(NormPenalty):
     title = short = "Lasso"
-    idea = "Adds λ·Σ|β| to the squared error, which sets some coefficients to exactly zero."
+    idea = "Adds λ·Σ|β| to the loss, which sets some coefficients to exactly zero."
     options = ("refit",)
     l1_share = 1.0
     slider = KnobDisplay(main_decades=4)

@@ -10,6 +10,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Mask
 from regviz.base.memo import lazy
 from regviz.model.grouped import GroupedFits
+from regviz.model.likelihood.likelihood import Likelihood
 from regviz.model.penalties.parts import KnobDisplay, Prior, Searcher, Setup
 from regviz.model.problem import Problem
 from regviz.model.settings import Penalization
@@ -65,7 +66,12 @@ class Penalty(ABC):
 
     @abstractmethod
     def objective(self, value: float) -> str:
-        """Return what is minimised, such as “RSS + 0.3·‖β‖₁”."""
+        """Return what is minimised, such as “RSS + 0.3·‖β‖₁”. Any loss is written as RSS."""
+
+    @classmethod
+    def title_under(cls, loss: Likelihood | type[Likelihood]) -> str:
+        """Return the `title`. Only with squared error is no penalty called least squares."""
+        return cls.title if cls.penalizes or loss.is_sum_of_squares else "No penalty"
 
     def pen(self, b: Floats) -> float:
         """Return what λ multiplies. Only a penalty whose knob is λ must give it."""

@@ -36,7 +36,7 @@ GAUSSIAN = Prior(
 
 class Ridge(NormPenalty, Quadratic):
     title = short = "Ridge"
-    idea = "Adds λ·Σβ² to the squared error, so coefficients shrink, but not to exactly 0."
+    idea = "Adds λ·Σβ² to the loss, so coefficients shrink, but not to exactly 0."
     options: ClassVar[tuple[str, ...]] = ("df",)
     l1_share = 0.0
     slider = KnobDisplay(main_decades=10)
@@ -104,7 +104,7 @@ class NoPenalty(Ridge):
     """Least squares is ridge at λ = 0, and is drawn as that end of its path."""
 
     title, short = "Least squares", "None"
-    idea = "The smallest squared error, however large the coefficients."
+    idea = "The smallest loss, however large the coefficients."
     knob, prior, slider = None, None, KnobDisplay(main_decades=10, drawn_as="ridge")
     options, penalizes, quick = (), False, False
 

@@ -122,8 +122,8 @@ class _SplineSetup(Setup):
 class Smooth(Penalty, Quadratic, Geometric, Scripted):
     title = short = "Smooth"
     idea = (
-        "Adds λ·∫f″² to the squared error of a cubic spline, so bends are penalised and straight "
-        "lines are not."
+        "Adds λ·∫f″² to the loss of a cubic spline, so bends are penalised and straight lines are "
+        "not."
     )
     options = ("df",)
     slider = KnobDisplay(ends=("interpolation", "straight line"), reads_in_df=True)

@@ -15,6 +15,7 @@ from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.curves.input_plot import profile_figure, profile_input
 from regviz.figures.diagnose import coefficient_table, residuals
+from regviz.figures.diagnose.calibration_plot import calibration_figure
 from regviz.figures.diagnose.power_plot import power_figure
 from regviz.figures.diagnose.surface_plots import surface_3d_figure, surface_figure
 from regviz.figures.explore.effects import effects_figure
@@ -37,6 +38,7 @@ from regviz.figures.theory import (
 )
 from regviz.figures.theory.basis_plot import basis_figure
 from regviz.figures.theory.equations_plot import equations_figure
+from regviz.figures.theory.loss_plot import loss_figure
 from regviz.figures.theory.projection_plot import projection_figure
 from regviz.figures.theory.svd_plot import svd_figure
 from regviz.figures.topics import SQUARED_ERROR_PLOTS
@@ -84,6 +86,7 @@ PLOTS = {
     "qq": Plot("Normal Q-Q", residuals.qq_figure),
     "leverage": Plot("Leverage and influence", residuals.leverage_figure),
     "power": Plot("Likelihood of the power", power_figure, example="engel"),
+    "calibration": Plot("Calibration", calibration_figure),
     "autocorrelation": Plot("Autocorrelation", residuals.autocorrelation_figure),
     "table": Plot(
         "Coefficient table",
@@ -129,6 +132,7 @@ PLOTS = {
     "null-coefficients": Plot(
         "Coefficients in the null space", null_plots.null_coefficients_figure
     ),
+    "loss": Plot("Loss and noise", loss_figure),
     "likelihood": Plot("Likelihood", prior_plots.likelihood_figure),
     "prior": Plot("Prior, likelihood and posterior", prior_plots.prior_figure, (options.TERM,)),
     "prior-draws": Plot("Curves from the prior", prior_plots.prior_draws_figure),
@@ -144,7 +148,7 @@ PLOTS = {
 _ALLOW_FOR_PARAMETERS = {
     *("fit", "effects", "profile", "surface", "coefficients", "table", "estimates", "parameters"),
     *("predicted", "residuals", "residuals-input", "qq", "leverage", "autocorrelation"),
-    "group-estimates",
+    *("group-estimates", "loss", "calibration"),
     *("pinned-panels", "compare", "compare-errors", "penalty-curves", "surface-3d"),
 }
 

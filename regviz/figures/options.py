@@ -62,7 +62,7 @@ def _overlays(fit: FittedModel) -> Choices:
         ("none", "curve only" if main_input(fit) else "curves"),
         ("residuals", "residuals"),
         *([("squares", "squares")] if fit.likelihood.is_sum_of_squares else []),
-        *([("terms", "with its terms")] if only_input(fit) else []),
+        *([("terms", "with its terms")] if only_input(fit) and not fit.likelihood.law else []),
         ("confidence", "confidence"),
         ("prediction", "prediction"),
         ("bands", "both bands"),

@@ -66,6 +66,7 @@ TOPICS = {
     "coefficients": Topic("Diagnose", "Coefficients", ("spread", "selection", "table"), "bottom"),
     "inputs": Topic("Diagnose", "Inputs", ("profile", "surface", "surface-3d"), "left"),
     "power": Topic("Diagnose", "Power", ("power", "residuals", "fit", "qq")),
+    "calibration": Topic("Diagnose", "Calibration", ("calibration", "predicted")),
     "time": Topic("Diagnose", "Time", ("autocorrelation", "residuals-input")),
     "pinned": Topic(
         "Compare", "Pinned fits", ("pinned-panels", "fit", "compare-errors", "compare"), "top"
@@ -74,6 +75,7 @@ TOPICS = {
     "variance": Topic("Compare", "Bias and variance", ("fan", "bias-variance")),
     "learning": Topic("Compare", "Learning", ("learning", "double-descent")),
     "basis": Topic("Theory", "Basis", ("basis", "coefficients", "fit"), "left"),
+    "loss": Topic("Theory", "Loss and noise", ("loss", "fit")),
     "normal-equations": Topic(
         "Theory",
         "Equations and matrices",
@@ -132,7 +134,7 @@ SQUARED_ERROR_PLOTS = (
 )
 """These draw least squares or its theory, and so are false of a fit by another loss."""
 # These pages have no purpose without the plot that comes first.
-_ABOUT_ONE_PLOT = ("power", "time", "map", "prior")
+_ABOUT_ONE_PLOT = ("power", "calibration", "time", "map", "prior")
 _ORDINARY = Circumstances()
 
 
@@ -190,6 +192,7 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         ("estimates", "parameters"): features.model or features.parameters,
         ("group-estimates",): _has_levels(settings),
         ("power",): has_power,
+        ("calibration",): data.loss in LOSSES and LOSSES[data.loss].law,
         ("autocorrelation",): data.order or not generated,
         ("selection",): selects,
         ("leverage", "shrinkage"): issubclass(penalty, LinearInTarget) and not selects,

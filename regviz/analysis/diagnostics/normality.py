@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regviz.analysis.diagnostics.quantile_residuals import quantile_residuals
 from regviz.analysis.estimates import inference
 from regviz.base.arrays import Floats, Ints
 from regviz.base.studies import Study
@@ -12,6 +13,7 @@ from regviz.model.fit import FittedModel
 
 _QUANTILES = 1200
 _BINS = 25
+_MEDIAN_OVER_SD = 0.6745
 
 
 class Quantiles(NamedTuple):
@@ -23,13 +25,27 @@ class Quantiles(NamedTuple):
 
 
 def quantiles(fit: FittedModel, rows: Ints, terms: Floats) -> Quantiles:
-    return _ranked(fit, rows, inference.scaled_residuals(fit, rows, terms))
+    return _ranked(fit, rows, _residuals(fit, rows, terms))
+
+
+def _residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
+    if fit.likelihood.is_sum_of_squares:
+        return inference.scaled_residuals(fit, rows, terms)
+    if fit.likelihood.law:
+        return quantile_residuals(fit, rows, fit.predict_terms(terms))
+    return fit.likelihood.weighted_residuals(rows, fit.predict_terms(terms))
+
+
+def robust_sd(values: Floats) -> float:
+    """Return the MAD scaled to a normal SD. Where that is 0, the mean distance stands in."""
+    distances = np.abs(values - np.median(values))
+    return float(np.median(distances) / _MEDIAN_OVER_SD or distances.mean() or 1.0)
 
 
 def all_quantiles(fit: FittedModel) -> Study[Quantiles]:
     def run() -> Iterator[Quantiles]:
         blocks = [
-            (rows, inference.scaled_residuals(fit, rows, terms))
+            (rows, _residuals(fit, rows, terms))
             for role, rows, terms in fit.reduced.blocks()
             if role >= 0
         ]
@@ -54,6 +70,8 @@ def normal_density(values: Floats, sigma: float) -> Floats:
 def _ranked(fit: FittedModel, rows: Ints, residuals: Floats) -> Quantiles:
     from scipy.special import ndtri
 
+    if not (fit.likelihood.is_sum_of_squares or fit.likelihood.law):
+        residuals = (residuals - np.median(residuals)) / robust_sd(residuals)
     order, n, counts = np.argsort(residuals), len(rows), fit.sample.weights.counts
     ranks = np.arange(n)
     if n > _QUANTILES:

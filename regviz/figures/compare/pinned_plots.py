@@ -157,7 +157,7 @@ def panels_figure(scene: Scene) -> Figure:
     remarks = [
         progress(scene, entrants),
         f"{counted(missing, 'pin')} of other columns not drawn" if missing else "",
-        "points adjusted for the other inputs" if any(plot.others for _, plot in shown) else "",
+        "points adjusted for the other inputs" if any(plot.adjusts for _, plot in shown) else "",
         "a sample of the rows" if sampled else "",
     ]
     return Figure(

@@ -55,6 +55,7 @@ def fan_figure(scene: Scene) -> Figure:
     if refits is None:
         return replace(plot.figure(title, [], [curve]), awaiting=("fan",), explanation=story)
     x, fits = plot.grid[COARSE], refits.predict(fit, plot.terms(fit)[COARSE])
+    fits = plot.heights(fit, fits)
     xs, ys, _ = bundle(x, fits, 4 * plot.height)
     opacity = min(0.6, 2.4 / math.sqrt(len(refits)))
     fan = Line(xs, ys, 1.0, ink="term", opacity=opacity, label="refits", layer="fan")

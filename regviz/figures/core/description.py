@@ -245,6 +245,8 @@ class Tile:
     rows_in: Callable[[Box], Ints] | None = None
     input: str | None = None
     """Its name, where there is a tile for each input."""
+    y: Axis | None = None
+    """Tiles that each have a y axis of their own stand in one column."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from regviz.analysis.diagnostics.quantile_residuals import link_residuals
 from regviz.analysis.estimates.effects import VaryingTerms, held_values, terms_along
-from regviz.analysis.estimates.inference import residuals
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.memo import lazy
@@ -102,6 +102,8 @@ class CurvePlot:
         target = sample.response if as_data else sample.target
         margin = 0.14 if len(sample.columns.keys() - {sample.data.by}) <= 1 else 0.07
         self.y = scale_of(sample, target, margin, as_data and look.log_y, with_test)
+        self.adjusts = bool(self.others) and self.y.spread != "outcomes"
+        """Whether the points move with the other inputs. A yes or a no stays what it is."""
         samples = _SMALL_SAMPLES if small else _SAMPLES
         if self.others:
             samples = min(samples, max(samples * 1000 // (len(fit.design.names) + 1), 41))
@@ -176,7 +178,8 @@ class CurvePlot:
 
     def heights(self, fit: FittedModel, values: Floats) -> Floats:
         """From the units of that fit to plot coordinates."""
-        return self.y.place(fit.likelihood.to_response(values) if self.as_data else values)
+        is_fit_scale = not (self.as_data or fit.likelihood.law)
+        return self.y.place(values if is_fit_scale else fit.likelihood.to_response(values))
 
     def along(self, fit: FittedModel, stable: Floats | None = None) -> Floats:
         """The height of the curve at each place of the grid."""
@@ -216,15 +219,15 @@ class CurvePlot:
         return terms.predict(fit, fit.stable_coefficients)
 
     def place(self, rows: Ints) -> tuple[Floats, Floats]:
-        if not self.others:
+        if not self.adjusts:
             return self._across(rows), self.y.rows(rows)
         fit = self.scene.fit
 
         def left() -> Floats:
-            return residuals(fit, rows, terms_of(fit, rows))
+            return link_residuals(fit, rows, terms_of(fit, rows))
 
         # The tiles of a figure share those of the shown rows.
-        misses = cached(fit, residuals, left) if rows is self._shown else left()
+        misses = cached(fit, link_residuals, left) if rows is self._shown else left()
         return self._across(rows), self.heights(fit, self.profile(rows) + misses)
 
     @lazy
@@ -232,21 +235,21 @@ class CurvePlot:
         fit, sample = self.scene.fit, self.scene.fit.sample
         key = (self.column.name, self.y.column.name, self.x.stretch, self.y.stretch)
         traces = self.traces and (self.traces.column.name, self.traces.inks)
-        source = (fit.key, self.key(fit)) if self.others else sample.untransformed.data
+        source = (fit.key, self.key(fit)) if self.adjusts else sample.untransformed.data
         return Scatter(
             self.scene,
             (source, key, self.beside, traces),
             self.place,
-            moves=bool(self.others),
+            moves=self.adjusts,
             with_test=self.with_test,
             groups=self.groups,
-            name="partial residuals" if self.others else "data",
+            name="partial residuals" if self.adjusts else "data",
         )
 
     @lazy
     def rows_box(self) -> Box:
         """Around the points. The y axis grows to hold them, so this is read before any curve."""
-        if self.others:
+        if self.adjusts:
             extent = self.scatter.extent()
             self.y = self.y.covering(extent.bottom, extent.top, 0.06)
         return Box.of(self.x.axis, self.y.axis)
@@ -257,17 +260,23 @@ class CurvePlot:
         rows, sampled = scatter.marks(self.rows_box)
         under = [*self.subject_lines(), *under]
         marks = (*under, *rows, *scatter.excluded(), *self.truth(), *over)
-        held = on_held(sample, self.column.name, {name: self.held[name] for name in self.others})
+        held = self.on_held()
         suspect = f"{counted(sample.suspect, 'row')} of totals or missing-value codes left out"
         remarks = [held, suspect if sample.suspect else "", self.off_the_axes(), sampled or remark]
         x, y = self.x.axis, self.y.axis
         return scatter.keyed(Figure(title, x, y, marks, joined(remarks), rows_in=scatter.rows_in))
+
+    def on_held(self) -> str:
+        held = {name: self.held[name] for name in self.others}
+        return on_held(self.scene.fit.sample, self.column.name, held, self.adjusts)
 
     def subject_lines(self) -> list[Line]:
         """Lines through a sample of the rows would skip points, so many rows get none."""
         sample, scatter = self.scene.fit.sample.untransformed, self.scatter
         subjects, is_sampled = sample.subjects, len(self._shown) < scatter.total
         if not (subjects and self.as_data and sample.keeps_subjects_whole) or is_sampled:
+            return []
+        if self.y.spread == "outcomes":
             return []
 
         def draw() -> list[Line]:

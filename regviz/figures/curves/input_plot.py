@@ -18,6 +18,7 @@ from regviz.figures.curves.by_hand import HAND, hand_curves, hand_fit
 from regviz.figures.curves.curve_plot import CurvePlot, only_input
 from regviz.figures.curves.fitted import Bands, Fitted
 from regviz.figures.curves.forecast import Forecast
+from regviz.figures.curves.observed import observed_shares
 from regviz.figures.curves.read_back import ReadBack, read_back
 from regviz.figures.parts.groups import MOST_NAMED
 from regviz.figures.parts.pins import Pin
@@ -96,7 +97,7 @@ def input_figure(
         return Figure(title, marks=tuple(_term_part(plot, fitted, term)))
 
     read = read_back(plot) if reads_back else ReadBack([])
-    figure = plot.figure(title, [*under, *bars], [*over, *read.marks], bands.remark)
+    figure = plot.figure(title, [*under, *bars], [*observed_shares(plot), *over, *read.marks], bands.remark)
     return replace(
         figure,
         remark=joined([read.remark, *remarks, figure.remark]),
@@ -121,7 +122,8 @@ def _travel(line: Line, plot: CurvePlot) -> float:
 def _basis_functions(plot: CurvePlot) -> tuple[list[Mark], str]:
     """Each term times its coefficient, standing on the intercept, so that they sum to the curve."""
     scene, fit = plot.scene, plot.scene.fit
-    if plot.y.takes_logs or not fit.likelihood.is_additive_on(takes_logs=False):
+    likelihood = fit.likelihood
+    if plot.y.takes_logs or likelihood.law or not likelihood.is_additive_on(takes_logs=False):
         return [], "no terms: they do not add up to the curve on this y axis"
     active = np.flatnonzero(fit.scaled_coefficients)
     shown = active[np.argsort(-np.abs(fit.scaled_coefficients[active]))[:_MOST_BASIS_FUNCTIONS]]

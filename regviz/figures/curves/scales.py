@@ -2,19 +2,25 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
+from regviz.analysis.diagnostics.quantile_residuals import row_draws
 from regviz.base.arrays import Floats, Ints
 from regviz.base.words import counted
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
+from regviz.figures.parts.outcomes import mean_label
 from regviz.figures.parts.scatter import column_axis
+from regviz.model.likelihood.outcomes import Events
 from regviz.model.rows.sample import TEST, Sample
 
 _DECADES_PER_UNIT = {np.log: 1 / math.log(10), np.log2: math.log10(2), np.log10: 1.0}
 _GOLDEN = 0.6180339887
+_STRIP = 0.098
+_MOST_SPREAD_COUNT = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +31,8 @@ class ColumnScale:
     """Plot coordinates for each unit of the column; None where they are its logarithms."""
     codes: Floats | None = None
     """Of a category's levels, which stand at 1, 2, 3 and so on."""
+    spread: Literal["outcomes", "counts"] | None = None
+    """Outcomes stand in strips just outside 0 and 1, and counts around their whole numbers."""
 
     @property
     def takes_logs(self) -> bool:
@@ -49,10 +57,14 @@ class ColumnScale:
     def rows(self, rows: Ints) -> Floats:
         """A category's rows are spread a little, to be told apart."""
         placed = self.place(self.column.values[rows])
+        if self.spread == "outcomes":
+            return placed + (2 * placed - 1) * _STRIP * (0.15 + 0.7 * row_draws(rows + 1))
+        if self.spread == "counts":
+            return placed + 0.3 * (row_draws(rows + 1) - 0.5)
         return placed if self.codes is None else placed + 0.4 * (rows * _GOLDEN % 1) - 0.2
 
     def covering(self, low: float, high: float, margin: float) -> "ColumnScale":
-        if not low <= high:
+        if not low <= high or self.spread == "outcomes":
             return self
         low, high = padded(low, high, margin)
         axis = replace(self.axis, low=min(self.axis.low, low), high=max(self.axis.high, high))
@@ -72,6 +84,15 @@ def scale_of(
         axis = Axis(column.label, 0.4, len(codes) + 0.6, "integer", names=names)
         return ColumnScale(column, axis, codes=codes)
     axis = column_axis(sample, column, margin, with_test)
+    if isinstance(column, Events):
+        return ColumnScale(column, Axis(mean_label(sample), -_STRIP, 1 + _STRIP), spread="outcomes")
+    if column is sample.response and (law := sample.likelihood.law):
+        most = 1.0 if law.is_share and axis.high > 0.4 else sample.response_range[1]
+        least = 0.0 if axis.low < 0.4 * most else axis.low
+        axis = Axis(mean_label(sample), *padded(least, most, 0.05), covers=axis.covers)
+        if not log and sample.likelihood.sizes is None and most <= _MOST_SPREAD_COUNT:
+            axis = replace(axis, low=axis.low - 0.15, high=axis.high + 0.15, scale="integer")
+            return ColumnScale(column, axis, spread="counts")
     if not log or column.kind != "number":
         return ColumnScale(column, axis)
     if logged := logged_column(sample, column):
@@ -85,7 +106,7 @@ def scale_of(
 
     covers = cached(plain, (ColumnScale, column.name, with_test), extent)
     ends = padded(*covers, min(margin, 0.07))
-    return ColumnScale(column, Axis(column.label, *ends, "log", covers=covers), None)
+    return ColumnScale(column, Axis(axis.label, *ends, "log", covers=covers), None)
 
 
 def logged_column(sample: Sample, column: Column) -> tuple[Column, float] | None:

@@ -1,10 +1,13 @@
 """What the fit leaves over: residuals, their distribution, and the rows that pull hardest."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from regviz.analysis.diagnostics import normality, serial
+from regviz.analysis.diagnostics.binning import Bins
+from regviz.analysis.diagnostics.quantile_residuals import quantile_residuals
 from regviz.analysis.estimates import inference
 from regviz.analysis.estimates.inference import LEVEL
 from regviz.base.arrays import Floats, Ints
@@ -36,6 +39,8 @@ from regviz.model.penalties.catalog import USE_RIDGE
 
 _COOKS_LEVELS = (0.5, 1.0)
 _MOST_NAMED = 3
+_FEWEST_FOR_BINS = 60
+_RANDOMISED = "randomised, so that a right model gives normal residuals"
 
 
 def residuals_figure(scene: Scene) -> Figure:
@@ -48,30 +53,58 @@ def input_residuals_figure(scene: Scene) -> Figure:
 
 def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     fit, sample = scene.fit, scene.fit.sample
-    with_test = shows_test_rows(sample)
+    with_test, law = shows_test_rows(sample), fit.likelihood.law
+    residuals_at = partial(quantile_residuals, fit) if law else fit.likelihood.residuals
     across = scale_of(sample, column, 0.04, False, with_test) if column else None
 
     def place(rows: Ints) -> tuple[Floats, Floats]:
         fitted = fit.predict_terms(terms_of(fit, rows))
-        return across.rows(rows) if across else fitted, fit.likelihood.residuals(rows, fitted)
+        return across.rows(rows) if across else fitted, residuals_at(rows, fitted)
 
     key = ("residuals", fit.key, column and column.name)
     groups = groups_of(sample, scene.look.group)
     scatter = Scatter(scene, key, place, True, with_test, groups=groups)
     box = scatter.extent()
-    x = Axis(f"fitted {fit.likelihood.label}", *padded(box.left, box.right, 0.05))
+    x = Axis(f"fitted {law.link if law else fit.likelihood.label}", *padded(box.left, box.right, 0.05))
     x = across.axis if across else x
     span = cached(sample, "target span", lambda: sample.span(sample.likelihood.name))
     reach = max(-box.bottom, box.top, 1e-9 * span.length)
     # These can change the size of the residuals many times over within one drag.
     moved = (p.value for p in fit.features.parameters if p.role != "fitted")
     y = Axis("residual", -1.1 * reach, 1.1 * reach, subject=(fit.likelihood.scale, *moved))
+    if law:
+        reach = 1.1 * max(-box.bottom, box.top, 2.5)
+        y = Axis(_quantile_label(fit), -reach, reach)
     rows, remark = scatter.marks(Box.of(x, y))
+    if law:
+        rows += _binned(scatter, column)
+        remark = remark or _RANDOMISED
     if not remark and fit.is_exact:
         remark = "the training rows are fitted exactly"
     names = [] if fit.is_exact else _furthest_named(scene, rows)
     marks = (ZERO_LINE, *names, *rows)
     return scatter.keyed(Figure(title, x, y, marks, remark, rows_in=scatter.rows_in))
+
+
+def _quantile_label(fit: FittedModel) -> str:
+    return "quantile residual" + (" ÷ √φ" if fit.noise_variance > 1 else "")
+
+
+def _binned(scatter: Scatter, column: Column | None) -> list[Mark]:
+    """Return the mean residual in each bin, with the interval that holds 0 if the fit is right."""
+    fit = scatter.scene.fit
+    rows = shown_rows(fit, scatter.with_test)
+    (x, y), these = scatter.place(rows), (fit.sample.roles[rows] >= 0) & scatter.shows(rows)
+    if np.count_nonzero(these) < _FEWEST_FOR_BINS:
+        return []
+    is_level = column is not None and column.kind == "category"
+    x = x[these].round() if is_level else x[these]
+    bins = Bins(fit.sample, rows[these], x, by_size=False, by_value=is_level)
+    at, means, margin = bins.mean(x), bins.mean(y[these]), 2 / np.sqrt(bins.sizes)
+    return [
+        Bars(at, means - margin, means + margin, 1.6, ink="truth"),
+        Points(at, means, 7.0, "square", hollow=True, ink="truth", label="mean of a bin ± 2 SE"),
+    ]
 
 
 def _furthest_named(scene: Scene, marks: list[Mark]) -> list[Mark]:
@@ -82,6 +115,8 @@ def _furthest_named(scene: Scene, marks: list[Mark]) -> list[Mark]:
         return []
     rows, x, y = map(np.concatenate, zip(*drawn, strict=True))
     worst = np.argsort(-np.abs(y))[:_MOST_NAMED]
+    # A randomised residual can be among the largest by chance alone.
+    worst = worst[np.abs(y[worst]) > 3] if sample.likelihood.law else worst
     texts = tuple(shorten(row_name(sample.table, row, scene.look.label)) for row in rows[worst])
     return [Labels(x[worst], y[worst], texts, ink="muted")]
 
@@ -109,7 +144,13 @@ def qq_figure(scene: Scene) -> Figure:
         return np.sort(rows[box.contains(normal, residuals)])
 
     x = Axis("normal quantile", *padded(normal[0], normal[-1], 0.06))
-    y = Axis("residual ÷ noise SD", -reach, reach)
+    label = "residual ÷ noise SD"
+    if fit.likelihood.law:
+        label, remark = _quantile_label(fit), remark or _RANDOMISED
+    elif not fit.likelihood.is_sum_of_squares:
+        label = "(residual − median) ÷ robust SD"
+        remark = remark or "this loss does not need normal noise"
+    y = Axis(label, -reach, reach)
     return Figure("Normal Q-Q", x, y, tuple(marks), remark, rows_in=rows_in)
 
 

@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
+from regviz.analysis.diagnostics.quantile_residuals import link_residuals
 from regviz.analysis.estimates.effects import held_values, terms_along
-from regviz.analysis.estimates.inference import residuals
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import counted, format_number
@@ -36,11 +36,12 @@ from regviz.figures.core.ticks import linear
 from regviz.figures.layout.box_axes import in_room, into_box
 from regviz.figures.layout.tiling import Diagram
 from regviz.figures.parts.groups import Groups, groups_of
+from regviz.figures.parts.outcomes import mean_label, outcome_name
 from regviz.figures.parts.remarks import at_values, joined, on_formulas
-from regviz.figures.parts.scatter import Scatter, column_axis, shown_rows
+from regviz.figures.parts.scatter import Scatter, column_axis, row_points, shown_rows
 from regviz.figures.remedies import open_example
 from regviz.model.fit import FittedModel
-from regviz.model.rows.sample import TEST
+from regviz.model.rows.sample import TEST, Sample
 
 _MAP_SIDE = 56
 _MOST_CELLS = 20_000_000
@@ -89,6 +90,7 @@ class HeldSurface:
         still = {name: at for name, at in held.items() if name not in (*varied, sample.data.by)}
         remarks = [f"at {at_values(sample, still)}" if still else "", on_formulas(sample, varied)]
         label = f"{sample.likelihood.curve_word} {sample.response.name}"
+        label = mean_label(sample) if sample.likelihood.law else label
         return HeldSurface(inputs, held, tuple(still), groups, with_test, label, joined(remarks))
 
     @property
@@ -152,6 +154,8 @@ def surface_figure(scene: Scene) -> Figure:
     shown = (surface_figure, sample.untransformed.data, first.name, second.name)
     scatter = Scatter(scene, shown, place, moves=False, with_test=with_test, groups=surface.groups)
     rows, sampled = scatter.marks(box)
+    if outcome_name(sample, 1):
+        rows = [part for mark in rows for part in _by_outcome(sample, mark)]
     # A rim, because some shade of the surface is close to every colour of point.
     solid = (m for m in rows if isinstance(m, Points) and m.filled and len(m.x) <= _MOST_RIMMED)
     rows = [*(Points(m.x, m.y, m.size + 2.5, m.shape, ink="paper") for m in solid), *rows]
@@ -159,6 +163,20 @@ def surface_figure(scene: Scene) -> Figure:
     return scatter.keyed(
         Figure("Surface", x, y, (*marks, *rows, *levels), remark, rows_in=scatter.rows_in)
     )
+
+
+def _by_outcome(sample: Sample, mark: Mark) -> list[Mark]:
+    """Draw the rows with the event as filled points, and the others as hollow ones."""
+    if not isinstance(mark, Points) or mark.rows is None:
+        return [mark]
+    events, parts = sample.response.values[mark.rows], list[Mark]()
+    for value in (0, 1):
+        these, label = events == value, f"{sample.response.name} = {outcome_name(sample, value)}"
+        points = row_points(
+            sample, mark.rows[these], mark.x[these], mark.y[these], mark.size, mark.opacity, "data"
+        )
+        parts.append(replace(points, ink=mark.ink, shape=mark.shape, hollow=not value, label=label))
+    return parts
 
 
 def surface_3d_figure(scene: Scene) -> Figure:
@@ -251,7 +269,7 @@ def _heights(scene: Scene, surface: HeldSurface, rows: Ints, steady: bool) -> tu
     to_response = sample.likelihood.to_response
     if row_terms is None:
         return to_response(fitted), sample.response.values[rows]
-    return to_response(fitted), to_response(fitted + residuals(fit, rows, row_terms))
+    return to_response(fitted), to_response(fitted + link_residuals(fit, rows, row_terms))
 
 
 def _vertical_axis(scene: Scene, surface: HeldSurface, trained: Floats) -> Axis:
@@ -261,7 +279,8 @@ def _vertical_axis(scene: Scene, surface: HeldSurface, trained: Floats) -> Axis:
     known = trained[np.isfinite(trained)]
     ends = float(known.min(initial=axis.low)), float(known.max(initial=axis.high))
     low, high = padded(*ends, 0.06)
-    return replace(axis, low=low, high=high)
+    label = surface.label if sample.likelihood.law else axis.label
+    return replace(axis, label=label, low=low, high=high)
 
 
 def _residual_lines(camera: Camera, grid: Floats, feet: Floats, heads: Floats) -> Iterator[Line]:

@@ -19,9 +19,10 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.fan import draw_fan
 from regviz.figures.curves.fitted import Bands, Fitted
+from regviz.figures.curves.observed import observed_shares
 from regviz.figures.curves.scales import not_shown
 from regviz.figures.parts.pins import pinned
-from regviz.figures.parts.remarks import joined, on_formulas, on_held
+from regviz.figures.parts.remarks import joined, on_formulas
 from regviz.figures.parts.scatter import MOST_POINTS, rows_in_use, shown_rows
 
 MOST_INPUTS, MOST_GROUPS = 10, 36
@@ -73,17 +74,18 @@ def effects_figure(scene: Scene) -> Figure:
             *under,
             *bands.marks,
             *points,
+            *observed_shares(plot, 5.5),
             *fitted.pinned(pins),
             *draw_fan(plot, fitted).lines,
             *lines,
         )
         column = plot.column
         tiles.append(Tile(column.label, plot.x.axis, marks, plot.scatter.rows_in, column.name))
-    held = "partial residuals, other inputs held" if sample.group_column else "other inputs held"
+    held = "partial residuals, " if sample.group_column and plots[0].adjusts else ""
     remarks = [
         f"{counted(int(off), 'point')} far off the plots" if off else "",
         f"the {len(plots)} strongest of {len(names):,} inputs" if len(plots) < len(names) else "",
-        held if plots[0].others else "",
+        f"{held}other inputs held" if plots[0].others else "",
         on_formulas(sample, (plot.column.name for plot in plots)),
         sample.likelihood.scale.curves,
         _on_rows(plots[0], rows),
@@ -134,7 +136,7 @@ def each_group_figure(plot: CurvePlot) -> Figure:
         scatter = replace(plot.scatter, groups=replace(groups, chosen=int(code)))
         marks = (*shared, *starts[k : k + 1], *points, lines[k], *scatter.marked())
         tiles.append(Tile(groups.name(code), plot.x.axis, marks, scatter.rows_in))
-    held = on_held(sample, plot.column.name, {name: plot.held[name] for name in plot.others})
+    held = plot.on_held()
     remarks = [held, sample.likelihood.scale.curves, _on_rows(plot, rows), plot.off_the_axes()]
     across, up = Axis(plot.x.axis.label), plot.y.axis
     return plot.scatter.keyed(Figure("Fit", across, up, (), joined(remarks), tiles=tuple(tiles)))

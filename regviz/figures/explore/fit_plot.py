@@ -29,11 +29,13 @@ from regviz.figures.explore.effects import (
     effects_figure,
 )
 from regviz.figures.parts.groups import groups_of
+from regviz.figures.parts.outcomes import outcome_name
 from regviz.figures.parts.pins import pinned
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.scatter import Scatter, row_points, shown_rows, shows_test_rows, terms_of
 from regviz.figures.parts.traces import has_only_categories
 from regviz.model.fit import FittedModel
+from regviz.model.rows.sample import Sample
 from regviz.model.settings import Cells
 
 EFFECTS, OBSERVED, EACH_GROUP, ALONG = "effects", "observed", "groups", "along "
@@ -134,6 +136,8 @@ def _why_not_moved(plot: CurvePlot) -> str:
         return "adjusted points cannot be edited"
     if {plot.column.name, plot.y.column.name} & plot.scene.fit.sample.derived.keys():
         return "points that a formula makes cannot be edited, only excluded"
+    if column := plot.scene.fit.sample.data.sized_by:
+        return f"points that are divided by {shorten(column)} cannot be edited, only excluded"
     return ""
 
 
@@ -148,7 +152,7 @@ def _why_not_added(plot: CurvePlot) -> str:
 
 
 def _cells_at(plot: CurvePlot) -> Callable[[float, float], Cells]:
-    across, up, groups = plot.x, plot.y, plot.groups
+    across, up, groups, sample = plot.x, plot.y, plot.groups, plot.scene.fit.sample
     group: Cells = ()
     if plot.scene.look.editing and groups and groups.chosen is not None:
         # The table's own value, which for a column of numbers is not the group's code.
@@ -156,12 +160,18 @@ def _cells_at(plot: CurvePlot) -> Callable[[float, float], Cells]:
         group = ((name, float(plot.scene.fit.sample.table[name].values[row])),)
 
     def cells(x: float, y: float) -> Cells:
-        position = (
-            (s.column.name, float(s.values(np.array([at]))[0])) for s, at in ((across, x), (up, y))
-        )
-        return *position, *group
+        at, height = (float(s.values(np.array([v]))[0]) for s, v in ((across, x), (up, y)))
+        return (across.column.name, at), (up.column.name, _nearest_target(sample, height)), *group
 
     return cells
+
+
+def _nearest_target(sample: Sample, height: float) -> float:
+    """Return the nearest value that the target can have, as the table holds it."""
+    if outcome_name(sample, 1):
+        row = (sample.response.values == (height > 0.5)).argmax()
+        return float(sample.table[sample.data.target].values[row])
+    return float(max(round(height), 0)) if sample.likelihood.law else height
 
 
 def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
@@ -171,6 +181,12 @@ def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
     across, up = (
         scale_of(sample, sample.response, 0.08, log, with_test) for log in (look.log_x, look.log_y)
     )
+    if is_outcome := across.spread == "outcomes":
+        names = tuple(outcome_name(sample, value) or "" for value in (0, 1))
+        axis = Axis(sample.response.name, 0.4, 2.6, "integer", names=names)
+        across = ColumnScale(sample.response, axis, codes=np.arange(2.0))
+    elif (law := sample.likelihood.law) and law.is_share:
+        across = replace(across, axis=replace(across.axis, label="share"))
 
     def place(rows: Ints, model: FittedModel = fit) -> tuple[Floats, Floats]:
         predicted = model.likelihood.to_response(model.predict_terms(terms_of(model, rows)))
@@ -198,6 +214,7 @@ def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
     ends = np.linspace(2 * x.low - x.high, 2 * x.high - x.low, 2 if x.scale == y.scale else 601)
     perfect = up.place(across.values(ends))
     marks: list[Mark] = [Line(ends, perfect, 1.0, "dashed", ink="muted", label="perfect fit")]
+    marks = [] if is_outcome else marks
     for pin in pinned(scene):
         if pin.fit.sample.untransformed.data == sample.untransformed.data:
             at = place(shown_rows(pin.fit, with_test), pin.fit)
@@ -209,7 +226,8 @@ def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
     ]
     if held_out:
         misses = held_out.x, up.place(across.values(held_out.x)), held_out.y
-        marks += [Bars(*misses, ink="cv", opacity=0.45, layer=HELD_OUT), held_out]
+        marks += [] if is_outcome else [Bars(*misses, ink="cv", opacity=0.45, layer=HELD_OUT)]
+        marks.append(held_out)
     marks += [*rows, *scatter.excluded()]
 
     def light(term: int) -> Figure:

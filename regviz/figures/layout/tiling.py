@@ -64,9 +64,10 @@ def tiled(figure: Figure, width: float, height: float) -> Figure:
         diagram = diagram.follows(figure.x) if diagram.follows else diagram
         return _drawn(figure, diagram, width, height)
     titled = tuple((tile.title, tile.x) for tile in figure.tiles)
-    layout = _lay_out(titled, figure.y, bool(figure.x.label), width, height)
+    ys = tuple(tile.y for tile in figure.tiles if tile.y) or (figure.y,)
+    layout = _lay_out(titled, ys, bool(figure.x.label), width, height)
     placed = [
-        (tile, Box.of(tile.x, figure.y), box)
+        (tile, Box.of(tile.x, tile.y or figure.y), box)
         for tile, box in zip(figure.tiles, layout.tiles, strict=True)
     ]
     marks = _moved([(mark, limits, box) for tile, limits, box in placed for mark in tile.marks])
@@ -146,11 +147,15 @@ def _columns(count: int, width: float, height: float, trim: float) -> int:
 
 @lru_cache(maxsize=8)
 def _lay_out(
-    titled: tuple[tuple[str, Axis], ...], y: Axis, shared: bool, width: float, height: float
+    titled: tuple[tuple[str, Axis], ...],
+    y_axes: tuple[Axis, ...],
+    shared: bool,
+    width: float,
+    height: float,
 ) -> _Layout:
     """Tiles that have one `shared` x axis show its ticks only at the foot of each column."""
     count = len(titled)
-    columns = _columns(count, width, height, (1 if shared else 2) * _LINE)
+    columns = 1 if y_axes[1:] else _columns(count, width, height, (1 if shared else 2) * _LINE)
     rows = math.ceil(count / columns)
     across = max((width + _GAP) / columns - _GAP, 0.5 * width / columns)
     may_slant = height / rows >= _TALL_ROW
@@ -158,10 +163,11 @@ def _lay_out(
     foot = _SLANTED_DEPTH if any(slanted for _, slanted in ticks) else _LINE
     pitch = (height - (foot if shared else 0.0)) / rows
     up = max(pitch - _LINE - (0.0 if shared else foot + (0.2 if rows > 1 else 0.0)), 0.3 * pitch)
-    heights = y.ticks(y.low, y.high, 1.35 * up, across=False).marks
+    scales = [(y, y.ticks(y.low, y.high, 1.35 * up, across=False).marks) for y in y_axes]
     tiles, backs, grid, words, y_ticks = [], list[Mark](), [], list[Mark](), []
     for index, ((title, x), (marks, slanted)) in enumerate(zip(titled, ticks, strict=True)):
         row, column = divmod(index, columns)
+        y, heights = scales[index % len(scales)]
         left, top = column * (width + _GAP) / columns, height - row * pitch - _LINE
         box = Box(left / width, (left + across) / width, (top - up) / height, top / height)
         tiles.append(box)
@@ -178,7 +184,7 @@ def _lay_out(
         if not column:
             y_ticks += [Tick(float(at), tick.text) for at, tick in zip(ys, heights, strict=True)]
     path = np.reshape(grid, (-1, 2))
-    lines = Line(path[:, 0], path[:, 1], 1.0, ink="paper", opacity=float(y.grid))
+    lines = Line(path[:, 0], path[:, 1], 1.0, ink="paper", opacity=float(y_axes[0].grid))
     return _Layout(tuple(tiles), (*backs, lines, *words), tuple(y_ticks))
 
 

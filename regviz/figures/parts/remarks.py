@@ -31,10 +31,11 @@ def at_values(sample: Sample, held: Mapping[str, float]) -> str:
     return ", ".join(f"{shorten(name)} = {shorten(text)}" for name, text in texts)
 
 
-def on_held(sample: Sample, name: str, held: Mapping[str, float]) -> str:
+def on_held(sample: Sample, name: str, held: Mapping[str, float], adjusts: bool) -> str:
     if not held:
         return ""
-    return joined([f"points adjusted to {at_values(sample, held)}", on_formulas(sample, [name])])
+    subject = "points adjusted to" if adjusts else "at"
+    return joined([f"{subject} {at_values(sample, held)}", on_formulas(sample, [name])])
 
 
 def on_formulas(sample: Sample, varied: Iterable[str]) -> str:

@@ -23,6 +23,7 @@ from regviz.figures.core.description import Box, Figure, Image, Mark, Points, Sh
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.parts.groups import Groups
+from regviz.figures.parts.outcomes import grade_keys, graded, regraded
 from regviz.figures.parts.remarks import joined
 from regviz.model import streams
 from regviz.model.fit import FittedModel
@@ -68,16 +69,18 @@ class Scatter:
         chosen = self.groups and self.groups.chosen
         key = (Scatter, self.key, self.with_test, chosen, scene.look.hide_truth)
         box, shown = scene.zoom or box, self._shown
-        if not self.moves and self.total <= MOST_POINTS:
+        moves = self.moves or self._fades
+        if not moves and self.total <= MOST_POINTS:
             marks = cached(sample, key, lambda: self._points(rows_in_use(sample, self.with_test)))
             return [*marks, *self.selected()], ""
-        if self.moves and len(shown) == self.total:
+        if moves and len(shown) == self.total:
             return [*self._points(shown), *self.selected()], ""
+        key += (scene.fit.key,) if self._fades and self.total <= MOST_POINTS else ()
         study = Study((*key, box), "Drawing the rows", lambda: iter([self._in_view(box)]))
         if (in_view := scene.follow(study)) is not None:
             return [*in_view, *self.selected()], ""
         draw = partial(self._points, shown)
-        stand_in = draw() if self.moves else cached(sample, key, draw)
+        stand_in = draw() if moves else cached(sample, key, draw)
         return [*stand_in, *self.selected()], f"{len(shown):,} of {self.total:,} rows for now"
 
     def excluded(self, size: float = 7.0) -> list[Points]:
@@ -124,6 +127,20 @@ class Scatter:
     def total(self) -> int:
         sample = self.scene.fit.sample
         return sample.train_count + self.with_test * sample.test_count
+
+    @lazy
+    def _fades(self) -> bool:
+        """Whether the loss gives outliers less weight."""
+        return self.scene.fit.likelihood.robustness(NO_ROWS.rows, np.empty(0)) is not None
+
+    def _weights(self, rows: Ints) -> Floats | None:
+        """Return the weight that the loss gives each row. Test rows do not fade."""
+        if not self._fades:
+            return None
+        fit = self.scene.fit
+        weights = fit.likelihood.robustness(rows, fit.predict_terms(terms_of(fit, rows)))
+        assert weights is not None
+        return np.where(fit.sample.roles[rows] == TEST, 1.0, weights)
 
     @lazy
     def _shown(self) -> Ints:
@@ -206,7 +223,7 @@ class Scatter:
         sample, groups = self.scene.fit.sample, self.groups
         drawn, held = self.shows(rows) & ~np.isnan(x + y), sample.roles[rows] == TEST
         tested = np.count_nonzero(held)
-        train = "train" if tested else "data"
+        train, weights = "train" if tested else "data", self._weights(rows)
         marks, roles = [], [(train, ~held, size, opacity), ("test", held, size, opacity)]
         if tested > _OUTNUMBERED * (len(rows) - tested):
             # The few rows that were fitted go on top, and stand out.
@@ -219,13 +236,14 @@ class Scatter:
             if not (chosen := (drawn & these).nonzero()[0]).size:
                 continue
             parts = groups.alike(groups.of(rows[chosen])) if groups else [slice(None)]
-            for part in (chosen[part] for part in parts):
+            for part, grade in graded(sample, rows, [chosen[part] for part in parts], weights):
                 mark = row_points(sample, rows[part], x[part], y[part], width, strength, role)
                 if groups and role != _FILLED:
                     code, test = int(groups.of(rows[part[:1]])[0]), role == "test"
                     label = "test" if test else groups.label(code)
                     ink, shape = groups.ink(code), groups.shape(code)
                     mark = replace(mark, ink=ink, shape=shape, hollow=test, label=label)
+                mark = regraded(mark, *grade) if grade else mark
                 renamed = mark.label == "data" != self.name
                 marks.append(replace(mark, label=self.name) if renamed else mark)
         return marks
@@ -237,10 +255,11 @@ class Scatter:
         return shows
 
     def keyed(self, figure: Figure) -> Figure:
-        """With the legend's entries for the groups."""
+        """With the legend's entries for the groups, and for what sizes or fades the points."""
+        grades = grade_keys(self.scene.fit.sample, figure, self._fades)
         if (groups := self.groups) is None:
-            return figure
-        keys = groups.keys()
+            return replace(figure, keys=grades) if grades else figure
+        keys = (*groups.keys(), *grades[-1:])
         if self.with_test and self.scene.fit.sample.test_count and not self.scene.look.hide_truth:
             keys += (Points(np.empty(0), np.empty(0), ink="muted", hollow=True, label="test"),)
         if self.scene.fit.sample.filling.gaps:
@@ -271,7 +290,9 @@ def row_points(
 ) -> Points:
     # Not the sample itself, which the cache must be able to let go of.
     table, group = sample.table, filter(None, [sample.group_column])
-    shown = dict.fromkeys([*group, *islice(sample.columns.values(), 4), sample.response])
+    named = (sample.data.target, sample.data.sized_by) if sample.likelihood.law else ()
+    observed = [table[name] for name in named if name and name in table] or [sample.response]
+    shown = dict.fromkeys([*group, *islice(sample.columns.values(), 4), *observed])
     gaps = sample.filling.gaps
 
     def cell(column: Column, row: int) -> str:

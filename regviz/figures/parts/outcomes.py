@@ -1,0 +1,82 @@
+"""How rows look under a loss: sized by their trials or exposure, and faded by their weight."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from regviz.base.arrays import Floats, Ints
+from regviz.figures.core.cache import cached
+from regviz.figures.core.description import Figure, Mark, Points
+from regviz.model.likelihood.outcomes import Events
+from regviz.model.rows.sample import TEST, Sample
+
+# A mark has one size and one opacity, so the rows are drawn in so many classes.
+_CLASSES = 6
+_FAINTEST, _SMALLEST, _LARGEST = 0.18, 0.5, 2.0
+_NOWHERE = np.empty(0), np.empty(0)
+
+
+def outcome_name(sample: Sample, value: float) -> str | None:
+    """Return what the table calls 0 or 1, if the target is yes or no."""
+    return sample.response.outcomes[int(value)] if isinstance(sample.response, Events) else None
+
+
+def mean_label(sample: Sample) -> str:
+    """Return the title of an axis of what the fit predicts."""
+    if (law := sample.likelihood.law) is None:
+        return sample.likelihood.label
+    return law.label(sample.response.name, sample.data.sized_by, outcome_name(sample, 1))
+
+
+def _largest_size(sample: Sample) -> float:
+    """Return the most trials or exposure that a row has, or 0 if all rows have the same."""
+
+    def measure() -> float:
+        sizes = sample.likelihood.sizes
+        used = np.ones(1) if sizes is None else sizes[sample.roles >= TEST]
+        return float(used.max()) if len(used) and used.min() < used.max() else 0.0
+
+    return cached(sample.untransformed, _largest_size, measure)
+
+
+def graded(
+    sample: Sample, rows: Ints, parts: list[Ints], weights: Floats | None
+) -> Iterator[tuple[Ints, tuple[float, float] | None]]:
+    """Split each part of the rows into classes, with what multiplies their size and opacity.
+
+    Large points come first, so that they hide no small ones.
+    """
+    sizes = sample.likelihood.sizes
+    for part in parts:
+        if weights is not None:
+            classes = np.round(np.nan_to_num(weights[part]) * _CLASSES) / _CLASSES
+            for k in np.unique(classes).tolist():
+                yield part[classes == k], (1.0, _FAINTEST + (1 - _FAINTEST) * k)
+        elif sizes is not None and (largest := _largest_size(sample)):
+            widths = np.maximum(np.sqrt(sizes[rows[part]] / largest) * _LARGEST, _SMALLEST)
+            classes = np.round(np.log2(widths) * _CLASSES / 2) * 2 / _CLASSES
+            for k in np.unique(classes)[::-1].tolist():
+                yield part[classes == k], (2**k, 0.85)
+        else:
+            yield part, None
+
+
+def regraded(mark: Points, size: float, opacity: float) -> Points:
+    """A row with nearly no weight is hollow, so that it can still be found."""
+    if opacity == _FAINTEST:
+        return replace(mark, hollow=True, opacity=0.45)
+    return replace(mark, size=mark.size * size, opacity=mark.opacity * opacity)
+
+
+def grade_keys(sample: Sample, figure: Figure, fades: bool) -> tuple[Mark, ...]:
+    """Return a plain key for each kind of row, and last one that says what their looks mean."""
+    if fades:
+        meaning = Points(*_NOWHERE, 7.0, ink="train", opacity=0.3, label="less weight")
+    elif sample.likelihood.sizes is not None and _largest_size(sample):
+        meaning = Points(*_NOWHERE, 10.0, ink="muted", label=f"area: {sample.data.sized_by}")
+    else:
+        return ()
+    rows = [m for m in figure.legend if isinstance(m, Points) and m.rows is not None]
+    plain = (Points(*_NOWHERE, 7.0, m.shape, ink=m.ink, label=m.label) for m in rows)
+    return *plain, meaning

@@ -167,7 +167,7 @@ ZEROS = PlotOption(
 TESTS = PlotOption(
     "f_tests",
     "Test each input as a whole, instead of each term",
-    lambda fit: _switch(f"{fit.distribution.joint_test} tests") if fit.is_least_squares else [],
+    lambda fit: _switch(f"{fit.distribution.joint_test} tests") if fit.is_unpenalized else [],
     True,
 )
 LABEL = PlotOption(

@@ -209,6 +209,8 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         TOPICS["descent"].plots: penalty.l1_share is not None,
     }
     ruled_out = {name for names, holds in conditions.items() if not holds for name in names}
+    if data.loss in LOSSES and LOSSES[data.loss].knob == "quantile":
+        ruled_out.add("leverage")
     return ruled_out | set(() if _is_squared(settings) else SQUARED_ERROR_PLOTS)
 
 

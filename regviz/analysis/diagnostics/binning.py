@@ -38,9 +38,7 @@ class Bins:
         return np.asarray(np.bincount(self._bin, self._weights * values) / self._totals)
 
 
-def adjusted_means(
-    sample: Sample, bins: Bins, rows: Ints, fitted: Floats, held: Floats
-) -> Floats:
+def adjusted_means(sample: Sample, bins: Bins, rows: Ints, fitted: Floats, held: Floats) -> Floats:
     """Return each bin's mean response, moved as far as holding the other inputs moves its fit."""
     likelihood = sample.likelihood
     means = sample.response.values[rows], *map(likelihood.to_response, (fitted, held))

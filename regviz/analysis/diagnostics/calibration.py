@@ -61,7 +61,12 @@ def _with_folds(fit: FittedModel, workspace: Workspace) -> FittedModel:
         settings = replace(fit.settings, pins=(), rule=None).changed(cv=DEFAULT_FOLDS)
         fit = workspace.aside().fit(settings)
     sample = fit.sample
-    if sample.looks_forward or sample.deals_copies or fit.fitted_parameters or sample.fold_count < 2:
+    if (
+        sample.looks_forward
+        or sample.deals_copies
+        or fit.fitted_parameters
+        or sample.fold_count < 2
+    ):
         raise NotApplicable(
             "Calibration needs predictions for held-out rows, and folds do not give them for this "
             "model. Hold out test rows.",

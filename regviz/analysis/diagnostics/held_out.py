@@ -45,22 +45,27 @@ def interpolated_predictions(fit: FittedModel, studies: Studies) -> Floats | Non
     return np.asarray(predictions[:, k] + share * (predictions[:, k + 1] - predictions[:, k]))
 
 
+def predict_folds(reduced: ReducedDesign, path: Path, values: Floats) -> Floats:
+    """Return a row for each training row and a column for each value. A far row has NaN."""
+    sample = reduced.sample
+    rows = np.flatnonzero(sample.training)
+    # As in cross-validation, a far row is always fitted and never tested.
+    folds = np.where(np.isin(rows, far_rows(reduced)), -1, sample.roles[rows])
+    predictions = np.full((len(rows), len(values)), np.nan)
+    for fold in np.unique(folds[folds >= 0]):
+        checkpoint(fold / sample.fold_count)
+        tested = rows[folds == fold]
+        weights = sample.weights.dense()
+        weights[tested] = 0
+        problem = reduced.pose(reduced.reweighted(weights), path.penalization)
+        fits = build_path(problem, path.penalization).at(values)
+        predictions[folds == fold] = problem.predict(reduced.terms(tested), fits)
+    return predictions
+
+
 def _study(reduced: ReducedDesign, path: Path, values: Floats) -> Study[Floats]:
     def predict() -> Iterator[Floats]:
-        sample = reduced.sample
-        rows = np.flatnonzero(sample.training)
-        # As in cross-validation, a far row is always fitted and never tested.
-        folds = np.where(np.isin(rows, far_rows(reduced)), -1, sample.roles[rows])
-        predictions = np.full((len(rows), len(values)), np.nan)
-        for fold in np.unique(folds[folds >= 0]):
-            checkpoint(fold / sample.fold_count)
-            tested = rows[folds == fold]
-            weights = sample.weights.dense()
-            weights[tested] = 0
-            problem = reduced.pose(reduced.reweighted(weights), path.penalization)
-            fits = build_path(problem, path.penalization).at(values)
-            predictions[folds == fold] = problem.predict(reduced.terms(tested), fits)
-        yield predictions
+        yield predict_folds(reduced, path, values)
 
     key = (_study, reduced.sample.data, reduced.features, path.penalization, values.tobytes())
     return Study(key, "Predicting the held-out rows", predict)

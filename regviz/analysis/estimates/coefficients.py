@@ -78,7 +78,7 @@ def weighted_terms(fit: FittedModel, terms: Floats, chosen: Ints) -> Floats:
 def ordinary_sizes(fit: FittedModel, original: bool) -> Floats:
     """Return 2·SD(target) / SD(term) for each term, or 0 for a term that is constant.
 
-    The SDs are about 0 in a model with no intercept.
+    The SDs are about 0 in a model with no intercept. A link has its own size for 2·SD(target).
     """
     problem = fit.problem
 
@@ -99,6 +99,8 @@ def ordinary_sizes(fit: FittedModel, original: bool) -> Floats:
             target = (
                 problem.total_squares**0.5 if fit.reduced.layout else math.hypot(*problem.target)
             )
+            if law := fit.likelihood.law:
+                target = law.ordinary_size / SDS * problem.rows.weight**0.5
             sizes = SDS * target / norms()
         return np.where(np.isfinite(sizes), sizes, 0.0)
 

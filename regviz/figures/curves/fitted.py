@@ -17,6 +17,7 @@ from regviz.analysis.estimates.effects import (
 )
 from regviz.analysis.estimates.inference import LEVEL
 from regviz.analysis.predicting.intervals import interval_method
+from regviz.analysis.share_below import share_below
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
@@ -69,7 +70,8 @@ class Fitted:
         if not (groups and plot.separates):
             hover = probe(plot, plot.grid, plot.along(fit)) if self._probed else None
             x, y = self._single(fit)
-            return [Line(x, y, 2.4 * self._weight, ink="fit", label="fit", probe=hover)]
+            label = _curve_name(fit)
+            return [Line(x, y, 2.4 * self._weight, ink="fit", label=label, probe=hover)]
         group_lines = self.of_groups(groups, groups.shown)
         if not fit.design.pooled:
             return group_lines
@@ -283,6 +285,12 @@ class Fitted:
         return x.ravel(), y.ravel(), np.repeat(np.arange(len(x)), x.shape[1])
 
 
+def _curve_name(fit: FittedModel) -> str:
+    if fit.likelihood.knob != "quantile":
+        return "fit"
+    return f"τ = {fit.likelihood.setting:g}: {share_below(fit):.0%} of the rows below"
+
+
 def _dashes(x: Floats, y: Floats, beside: int = 1) -> tuple[Floats, Floats]:
     """A short level stroke at each place."""
     return np.add.outer(x, _DASH / beside).ravel(), np.add.outer(y, 0 * _DASH).ravel()
@@ -297,6 +305,7 @@ def probe(plot: CurvePlot, x: Floats, y: Floats) -> Callable[[float], str] | Non
         column = logged[0]
     if up.scale == "log" and (logged := logged_column(plot.scene.fit.sample, target)):
         target = logged[0]
+    name = up.label if plot.scene.fit.likelihood.law else target.name
     per = "per year" if column.kind == "date" else f"per unit of {shorten(column.name)}"
 
     def text(place: float) -> str:
@@ -306,7 +315,7 @@ def probe(plot: CurvePlot, x: Floats, y: Floats) -> Callable[[float], str] | Non
             slope = float(np.gradient(v, u)[1])
         return (
             f"{shorten(column.name)} = {value_text(column, float(u[1]))}\n"
-            f"{shorten(target.name)} = {value_text(target, float(v[1]))}\n"
+            f"{shorten(name, 40)}{':' if ' = ' in name else ' ='} {value_text(target, float(v[1]))}\n"
             f"slope {format_number(slope, 3)} {per}"
         )
 

@@ -97,7 +97,9 @@ def input_figure(
         return Figure(title, marks=tuple(_term_part(plot, fitted, term)))
 
     read = read_back(plot) if reads_back else ReadBack([])
-    figure = plot.figure(title, [*under, *bars], [*observed_shares(plot), *over, *read.marks], bands.remark)
+    figure = plot.figure(
+        title, [*under, *bars], [*observed_shares(plot), *over, *read.marks], bands.remark
+    )
     return replace(
         figure,
         remark=joined([read.remark, *remarks, figure.remark]),

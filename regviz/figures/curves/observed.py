@@ -8,7 +8,6 @@ from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Points
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.parts.scatter import shown_rows, terms_of
-from regviz.model.likelihood.outcomes import Events
 
 _FEWEST_ROWS, _MOST_ROWS = 30, 200_000
 
@@ -16,7 +15,7 @@ _FEWEST_ROWS, _MOST_ROWS = 30, 200_000
 def observed_shares(plot: CurvePlot, size: float = 8.0) -> list[Points]:
     """Return the share of events in bins of the input, for a target of yes or no."""
     fit, sample, groups = plot.scene.fit, plot.scene.fit.sample, plot.groups
-    if not isinstance(sample.response, Events) or sample.weights.observations < _FEWEST_ROWS:
+    if plot.y.spread != "outcomes" or sample.weights.observations < _FEWEST_ROWS:
         return []
     if groups and not (groups.named or groups.chosen is not None):
         return []

@@ -12,9 +12,8 @@ from regviz.base.words import counted
 from regviz.data.table import Column
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
-from regviz.figures.parts.outcomes import mean_label
+from regviz.figures.parts.outcomes import mean_label, outcome_name
 from regviz.figures.parts.scatter import column_axis
-from regviz.model.likelihood.outcomes import Events
 from regviz.model.rows.sample import TEST, Sample
 
 _DECADES_PER_UNIT = {np.log: 1 / math.log(10), np.log2: math.log10(2), np.log10: 1.0}
@@ -84,7 +83,7 @@ def scale_of(
         axis = Axis(column.label, 0.4, len(codes) + 0.6, "integer", names=names)
         return ColumnScale(column, axis, codes=codes)
     axis = column_axis(sample, column, margin, with_test)
-    if isinstance(column, Events):
+    if column is sample.response and outcome_name(sample, 1):
         return ColumnScale(column, Axis(mean_label(sample), -_STRIP, 1 + _STRIP), spread="outcomes")
     if column is sample.response and (law := sample.likelihood.law):
         most = 1.0 if law.is_share and axis.high > 0.4 else sample.response_range[1]

@@ -37,7 +37,9 @@ def calibration_figure(scene: Scene) -> Figure:
         return Figure(_TITLE, x, y, awaiting=(_LAYER,), explanation=_STORY)
     known = np.concatenate([bins.predicted, bins.observed, bins.low, bins.high])
     known = known[np.isfinite(known)]
-    ends = padded(*((0.0, 1.0) if is_share and known.max() > 0.4 else (min(known), max(known))), 0.04)
+    ends = padded(
+        *((0.0, 1.0) if is_share and known.max() > 0.4 else (min(known), max(known))), 0.04
+    )
     x, y = (Axis(label, *ends) for label in labels)
 
     def describe(i: int) -> str:

@@ -35,6 +35,7 @@ from regviz.figures.parts.scatter import (
 )
 from regviz.figures.remedies import leaving_residuals
 from regviz.model.fit import FittedModel
+from regviz.model.losses.loss import USE_SQUARED
 from regviz.model.penalties.catalog import USE_RIDGE
 
 _COOKS_LEVELS = (0.5, 1.0)
@@ -65,7 +66,9 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     groups = groups_of(sample, scene.look.group)
     scatter = Scatter(scene, key, place, True, with_test, groups=groups)
     box = scatter.extent()
-    x = Axis(f"fitted {law.link if law else fit.likelihood.label}", *padded(box.left, box.right, 0.05))
+    x = Axis(
+        f"fitted {law.link if law else fit.likelihood.label}", *padded(box.left, box.right, 0.05)
+    )
     x = across.axis if across else x
     span = cached(sample, "target span", lambda: sample.span(sample.likelihood.name))
     reach = max(-box.bottom, box.top, 1e-9 * span.length)
@@ -156,6 +159,8 @@ def qq_figure(scene: Scene) -> Figure:
 
 def leverage_figure(scene: Scene) -> Figure:
     fit = scene.fit
+    if fit.likelihood.knob == "quantile":
+        raise NotApplicable("A quantile has no leverages: a few rows fix it exactly.", USE_SQUARED)
     if not inference.has_leverage(fit):
         raise NotApplicable(
             "Leverage needs a fit that is linear in the target, as Ridge is.", USE_RIDGE
@@ -176,7 +181,7 @@ def leverage_figure(scene: Scene) -> Figure:
         if (i := int(shown.searchsorted(row))) >= len(shown) or shown[i] != row:
             return "(outside the sample that carries figures)"
         text = f"leverage {format_number(influence.leverage[i])}"
-        if fit.is_least_squares:
+        if fit.is_unpenalized:
             text += f"\nCook’s distance {format_number(influence.cooks[i])}"
         return text
 
@@ -187,7 +192,7 @@ def leverage_figure(scene: Scene) -> Figure:
     y = Axis("standardised residual", -reach, reach)
     rows, remark = scatter.marks(Box.of(x, y))
     marks: list[Mark] = [ZERO_LINE]
-    if fit.is_least_squares:
+    if fit.is_unpenalized:
         worst = np.argsort(-np.nan_to_num(influence.cooks))[:_MOST_NAMED]
         names = (row_name(fit.sample.table, row, scene.look.label) for row in shown[worst])
         texts = tuple(
@@ -198,7 +203,7 @@ def leverage_figure(scene: Scene) -> Figure:
         marks += [_cooks_contours(fit, x.high), Labels(*at, texts, ink="muted")]
     else:
         marks += _furthest_named(scene, rows)
-        remark = remark or "Cook’s distance is for least squares"
+        remark = remark or "Cook’s distance is for a fit with no penalty"
     return Figure("Leverage and influence", x, y, (*marks, *rows), remark, rows_in=scatter.rows_in)
 
 

@@ -14,7 +14,7 @@ from regviz.analysis.estimates.coefficients import term_alone
 from regviz.base.arrays import Floats, Ints
 from regviz.data.generators import BLANK
 from regviz.data.table import Column
-from regviz.figures.core.axes import padded, shorten
+from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Bars, Box, Figure, Labels, Line, Mark, Points
 from regviz.figures.core.scene import Look, Scene
@@ -168,7 +168,7 @@ def _cells_at(plot: CurvePlot) -> Callable[[float, float], Cells]:
 
 def _nearest_target(sample: Sample, height: float) -> float:
     """Return the nearest value that the target can have, as the table holds it."""
-    if outcome_name(sample, 1):
+    if sample.likelihood.outcomes:
         row = (sample.response.values == (height > 0.5)).argmax()
         return float(sample.table[sample.data.target].values[row])
     return float(max(round(height), 0)) if sample.likelihood.law else height

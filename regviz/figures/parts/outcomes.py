@@ -8,7 +8,6 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Figure, Mark, Points
-from regviz.model.likelihood.outcomes import Events
 from regviz.model.rows.sample import TEST, Sample
 
 # A mark has one size and one opacity, so the rows are drawn in so many classes.
@@ -18,8 +17,9 @@ _NOWHERE = np.empty(0), np.empty(0)
 
 
 def outcome_name(sample: Sample, value: float) -> str | None:
-    """Return what the table calls 0 or 1, if the target is yes or no."""
-    return sample.response.outcomes[int(value)] if isinstance(sample.response, Events) else None
+    """Return what the table calls 0 or 1, if the fit is the probability of a yes."""
+    outcomes = sample.likelihood.outcomes
+    return outcomes[int(value)] if outcomes and sample.likelihood.law else None
 
 
 def mean_label(sample: Sample) -> str:

@@ -44,6 +44,7 @@ def design_figure(scene: Scene) -> Figure:
         y = Axis(f"row, by {column.name}" if column else "row", 0.5, len(rows) + 0.5, "integer")
         y = _from_the_top(y)
         cut = f"{len(rows):,} rows and {A.shape[1]:,} terms shown" if A.shape != (n, p) else ""
+        left = "η =" if fit.likelihood.law else "y ≈"
         if fit.has_scaled_powers:
             cut = joined([cut, "powers of the input mapped to [−1, 1]"])
         return Figure(
@@ -52,7 +53,7 @@ def design_figure(scene: Scene) -> Figure:
             y,
             (_image(A, x, y, "each column"),),
             cut,
-            formula=rf"{'y ≈' if fit.likelihood.is_sum_of_squares else 'η ='} Aβ \quad A: {n} × {p} \quad \mathrm{{rank}} = {fit.rank}",
+            formula=rf"{left} Aβ \quad A: {n} × {p} \quad \mathrm{{rank}} = {fit.rank}",
             explanation="Each column is one term, evaluated at every training row, and scaled "
             "here to lie in [−1, 1]. The fit is a weighted sum of the columns."
             + (f" {CENTRED}" if fit.has_intercept else ""),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regviz.base.arrays import Floats
+from regviz.model.likelihood.distributions import LossPicture
 from regviz.model.likelihood.likelihood import LossWords
 from regviz.model.losses.loss import Derivatives
 from regviz.model.losses.observations import Observations
@@ -21,6 +22,16 @@ class Huber(Robust):
     idea = "Squared error near the curve and absolute error beyond δ, so outliers pull less."
     loss = LossWords(total="Huber loss", mean="loss", mean_in_full="mean Huber loss")
     usual_scales, low_end, reach = 1.345, (0.01, "absolute"), 1.0
+
+    @property
+    def picture(self) -> LossPicture:
+        return LossPicture(
+            r"ρ(r) = r^{2} \mathrm{ within } δ, \mathrm{ else } 2δ|r| − δ^{2} "
+            r"\quad p(r) ∝ e^{−ρ(r)/s}",
+            "Gaussian–Laplace",
+            "This loss is the maximum likelihood for noise that is Gaussian within δ, and has "
+            "Laplace tails beyond it. Far rows are then less surprising, so they pull less.",
+        )
 
     def each(self, y: Floats, eta: Floats) -> Floats:
         distance = np.abs(y - eta)

@@ -6,6 +6,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.data.table import Column, Table
+from regviz.model.likelihood.distributions import BinomialLaw, LossPicture
 from regviz.model.likelihood.likelihood import LinkWords, NoiseWords
 from regviz.model.likelihood.outcomes import one_outcome, read_events
 from regviz.model.likelihood.weights import Trials, Weights
@@ -28,7 +29,7 @@ _IF_SHARES = "If these are shares, give the number of successes as the target."
 class Logistic(ExponentialFamily):
     """`sizes` are the trials."""
 
-    title = "Logistic"
+    title, law = "Logistic", BinomialLaw()
     idea = "For yes or no, or successes out of trials. The curve is a probability."
     options, link = ("trials",), LinkWords("log odds", "probability", "odds ratio")
     words = NoiseWords(
@@ -36,6 +37,16 @@ class Logistic(ExponentialFamily):
         source="z",
         assumptions="the model is right and the rows independent",
     )
+
+    @property
+    def picture(self) -> LossPicture:
+        return LossPicture(
+            r"ρ = −2 \mathrm{log} P(y) \quad P(\mathrm{event}) = \frac{1}{1 + e^{−η}}",
+            "binomial",
+            "No noise is added to the curve: each outcome is drawn with the fitted probability. "
+            "The loss is minus twice the log of the probability of what happened, so a fit that is "
+            "sure and wrong costs very much.",
+        )
 
     @classmethod
     def read(cls, table: Table, data: Data, used: Mask) -> tuple[Column, Floats | None]:

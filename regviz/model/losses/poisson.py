@@ -7,6 +7,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
+from regviz.model.likelihood.distributions import LossPicture, PoissonLaw
 from regviz.model.likelihood.likelihood import LinkWords, NoiseWords
 from regviz.model.likelihood.weights import Weights
 from regviz.model.losses.exponential_family import (
@@ -33,7 +34,7 @@ _IF_RATES = (
 class Poisson(ExponentialFamily):
     """`sizes` are the exposures."""
 
-    title = "Poisson"
+    title, law = "Poisson", PoissonLaw()
     idea = "For counts of events. The curve is a rate."
     options, link = ("exposure",), LinkWords("log rate", "rate", "rate ratio")
     words = NoiseWords(
@@ -41,6 +42,16 @@ class Poisson(ExponentialFamily):
         source="z",
         assumptions="the model is right and the rows independent",
     )
+
+    @property
+    def picture(self) -> LossPicture:
+        return LossPicture(
+            r"ρ = 2 (y \mathrm{log} \frac{y}{μ} − y + μ) \quad μ = e^{η}",
+            "Poisson",
+            "No noise is added to the curve: each count is drawn from the Poisson distribution "
+            "with the fitted mean μ. The loss is minus twice the log of its probability, measured "
+            "from the best μ for that count.",
+        )
 
     @classmethod
     def read(cls, table: Table, data: Data, used: Mask) -> tuple[Column, Floats | None]:

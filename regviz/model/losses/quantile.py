@@ -6,6 +6,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import RegvizError
+from regviz.model.likelihood.distributions import LossPicture
 from regviz.model.likelihood.likelihood import KnobRange, LossWords, NoiseWords
 from regviz.model.losses.loss import Derivatives, ErrorWords, Linearized, Loss
 from regviz.model.losses.quantile_path import QuantilePath
@@ -33,6 +34,18 @@ class Quantile(Loss):
         "Standard errors come from a seeded bootstrap, which allows for uneven noise.",
         allows_subjects=True,
     )
+
+    @property
+    def picture(self) -> LossPicture:
+        is_median = self.setting == 0.5
+        loss = "|r|" if is_median else "2r (τ − [r < 0])"
+        return LossPicture(
+            rf"ρ(r) = {loss} \quad p(r) ∝ e^{{−ρ(r)/s}}",
+            "Laplace" if is_median else "asymmetric Laplace",
+            "Minus the log of a Laplace density is an absolute value, so that noise gives the "
+            "median. Unequal slopes give the other quantiles. The fit estimates its quantile under "
+            "other noise too.",
+        )
 
     @classmethod
     def check(cls, settings: Settings) -> None:

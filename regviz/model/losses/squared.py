@@ -6,6 +6,7 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable, RegvizError
 from regviz.base.notes import Remedy
 from regviz.data.table import Column
+from regviz.model.likelihood.distributions import LossPicture
 from regviz.model.likelihood.likelihood import Likelihood, LossWords, NoiseWords
 from regviz.model.likelihood.weights import Weights
 from regviz.model.settings import Data, Settings
@@ -23,6 +24,16 @@ class Gaussian(Likelihood):
         source="t",
         assumptions="the model is right and its noise independent and Gaussian",
     )
+
+    @property
+    def picture(self) -> LossPicture:
+        return LossPicture(
+            r"ρ(r) = r^{2} \quad p(r) ∝ e^{−ρ(r)/s}",
+            "Gaussian",
+            "Minus the log of a Gaussian density is a square. So least squares is the maximum "
+            "likelihood estimate if the noise is Gaussian. A far row then costs very much, and "
+            "pulls the fit towards it.",
+        )
 
     @classmethod
     def check(cls, settings: Settings) -> None:

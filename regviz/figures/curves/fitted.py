@@ -305,7 +305,7 @@ def probe(plot: CurvePlot, x: Floats, y: Floats) -> Callable[[float], str] | Non
         column = logged[0]
     if up.scale == "log" and (logged := logged_column(plot.scene.fit.sample, target)):
         target = logged[0]
-    name = up.label if plot.scene.fit.likelihood.law else target.name
+    name = law.quantity if (law := plot.scene.fit.likelihood.law) else target.name
     per = "per year" if column.kind == "date" else f"per unit of {shorten(column.name)}"
 
     def text(place: float) -> str:
@@ -315,7 +315,7 @@ def probe(plot: CurvePlot, x: Floats, y: Floats) -> Callable[[float], str] | Non
             slope = float(np.gradient(v, u)[1])
         return (
             f"{shorten(column.name)} = {value_text(column, float(u[1]))}\n"
-            f"{shorten(name, 40)}{':' if ' = ' in name else ' ='} {value_text(target, float(v[1]))}\n"
+            f"{shorten(name)} = {value_text(target, float(v[1]))}\n"
             f"slope {format_number(slope, 3)} {per}"
         )
 

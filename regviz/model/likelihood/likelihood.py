@@ -15,6 +15,7 @@ from regviz.base.words import counted, format_number
 from regviz.data.table import Column, Table
 from regviz.features.notation import Expression, Notation
 from regviz.model.likelihood.box_cox import BoxCox
+from regviz.model.likelihood.distributions import CountLaw, LossPicture
 from regviz.model.likelihood.outcomes import YesOrNo, read_events
 from regviz.model.likelihood.weights import Weights
 from regviz.model.problem import Problem
@@ -135,6 +136,10 @@ class Likelihood(ABC):
     most_terms: ClassVar[int | None] = None
     loss: ClassVar[LossWords]
     words: ClassVar[NoiseWords]
+    is_sum_of_squares: ClassVar[bool] = False
+    """Whether the loss is the RSS, as most pictures of the theory assume."""
+    law: ClassVar[CountLaw | None] = None
+    """The distribution of the response, if that is made of whole counts."""
     dispersion: ClassVar[float | None] = None
     """The variance of a row of weight 1, or None if the residuals must estimate it."""
     link: ClassVar[LinkWords | None] = None
@@ -200,6 +205,10 @@ class Likelihood(ABC):
     def outcomes(self) -> tuple[str, str] | None:
         """What 0 and 1 stand for, if the response was read as yes or no."""
         return self.response.outcomes if isinstance(self.response, YesOrNo) else None
+
+    @property
+    def picture(self) -> LossPicture:
+        return LossPicture(explanation=self.idea)
 
     @property
     def is_transformed(self) -> bool:

@@ -11,6 +11,7 @@ from regviz.base.limits import MAX_BISQUARE_TERMS, require_memory
 from regviz.base.notes import Remedy
 from regviz.data.sampling import stream
 from regviz.model import streams
+from regviz.model.likelihood.distributions import LossPicture
 from regviz.model.likelihood.likelihood import LossWords
 from regviz.model.losses.loss import Derivatives
 from regviz.model.losses.observations import Observations
@@ -31,6 +32,15 @@ _USE_HUBER = Remedy("Use the Huber loss", {"loss": "huber"})
 
 class _FromScale(ReweightedPath):
     """The loss has many optima, so every λ starts from the S estimate and never from another λ."""
+
+    @property
+    def picture(self) -> LossPicture:
+        return LossPicture(
+            r"ρ(r) = \frac{δ^{2}}{3} (1 − (1 − r^{2}/δ^{2})^{3}) \mathrm{ within } δ",
+            "",
+            "This loss is constant beyond δ, so a far row does not pull at all. It is not a "
+            "maximum likelihood: its density would not fall to 0, so its area could not be 1.",
+        )
 
     def solve(self, lam: float, start: Coefficients | None) -> Optimum:
         assert isinstance(self.loss, Robust)

@@ -21,6 +21,8 @@ def obstacle(fit: FittedModel) -> str:
     columns = list(fit.sample.columns.values())
     if fit.sample.data.by or len(columns) != 1 or columns[0].kind == "category":
         return "Only a fit to one numeric input, with no groups, can be made the truth."
+    if fit.likelihood.link:
+        return "A fit of yes or no, or of counts, cannot be made the truth. Open such an example."
     return ""
 
 

@@ -1,6 +1,9 @@
-"""Expected test error as bias² + variance + noise, by refitting on fresh samples."""
+"""Expected test error as bias² + variance + noise, by refitting on fresh samples.
 
-from collections.abc import Iterator
+That holds for squared error, so a fit by any loss is measured so, on the scale of the response.
+"""
+
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +15,8 @@ from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
 from regviz.data.generators import noise_variance
 from regviz.model.fit import FittedModel
-from regviz.model.path import Path
+from regviz.model.losses.catalog import build_path
+from regviz.model.losses.observations import Observations
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Penalization
 
@@ -61,11 +65,16 @@ class _Tally:
     def add(self, columns: dict[str, Floats]) -> None:
         checkpoint()
         problem = self._reduced.pose(reduce_columns(self._reduced, columns), self._penalization)
-        stable = Path(problem, self._penalization).at(self._values).stable
-        about = problem.rows if problem.intercept else None
+        fits, truth = build_path(problem, self._penalization).at(self._values), self._truth
         self._count += 1
         with np.errstate(over="ignore", invalid="ignore"):
-            departure = self._truth.residuals(stable, about) / np.sqrt(self._truth.weight)
+            if isinstance(truth, Observations):
+                departure = truth.y - truth.loss.to_response(truth.predict(problem, fits))
+            else:
+                departure = truth.residuals(
+                    fits.stable, problem.rows if problem.intercept else None
+                )
+            departure = departure / np.sqrt(truth.weight)
             step = departure - self._mean
             self._mean = self._mean + step / self._count
             self._spread = self._spread + (step * (departure - self._mean)).sum(axis=1)
@@ -85,7 +94,7 @@ def along_penalty(
     def run() -> Iterator[Decomposition]:
         return _repeat(fit, values, [_Tally(fit.reduced, penalization, values)], REPEATS)
 
-    key = (Decomposition, fit.sample.data.source, fit.features, penalization, values.tobytes())
+    key = (Decomposition, _drawn_and_fitted(fit), fit.features, penalization, values.tobytes())
     return Study(key, "Fitting fresh samples", run)
 
 
@@ -99,8 +108,13 @@ def along_basis(fit: FittedModel) -> Study[Decomposition]:
         yield from _repeat(fit, np.array(sizes, float), tallies, _SWEEP_REPEATS)
 
     any_size = curves.resized(features, 0)
-    key = (Decomposition, sample.data.source, any_size, sizes, penalization, fit.position[0])
+    key = (Decomposition, _drawn_and_fitted(fit), any_size, sizes, penalization, fit.position[0])
     return Study(key, "Fitting fresh samples", run)
+
+
+def _drawn_and_fitted(fit: FittedModel) -> Hashable:
+    data = fit.sample.data
+    return data.source, data.loss, data.threshold, data.quantile
 
 
 def _repeat(

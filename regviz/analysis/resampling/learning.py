@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.resampling.refits import REPEATS, fresh_rows, generator_of, reduce_columns
+from regviz.analysis.resampling.refits import (
+    REPEATS,
+    SIZES,
+    fresh_rows,
+    generator_of,
+    reduce_columns,
+)
 from regviz.analysis.selection import curves
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
@@ -94,6 +100,8 @@ class _Rows:
         sample, data = self._sample, self._sample.data
         name = data.weighted_by
         weights = {name: sample.table[name].values[rows]} if name else {}
+        if (sizes := sample.likelihood.sizes) is not None:
+            weights[SIZES] = sizes[rows]
         return sample.values(rows) | weights | {data.target: sample.target_at(rows)}
 
 

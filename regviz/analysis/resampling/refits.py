@@ -31,6 +31,8 @@ from regviz.solvers.reduction import ReducedRows, reduce_rows
 REPEATS = 200
 FEWEST_FOR_INTERVALS = 40
 PREVIEW = 12
+SIZES = ""
+"""The trials or exposures go by this name, which no column has."""
 
 _KEPT_CELLS = _CELLS_AT_ONCE = 20_000
 # Drawing a fan takes as long as twenty refits, so partial ones come seldom.
@@ -195,19 +197,16 @@ def _terms_at(reduced: ReducedDesign, columns: Mapping[str, Floats]) -> Floats:
 def reduce_columns(
     reduced: ReducedDesign, columns: Mapping[str, Floats], terms: Floats | None = None
 ) -> ReducedRows:
-    """Reduce rows given by value, which include the target and any weights."""
-    weights, y = reduced.sample.weights, columns[reduced.sample.data.target]
+    """Reduce rows given by value, which include the target and any weights and `SIZES`."""
+    weights, y = reduced.sample.weights.stated, columns[reduced.sample.data.target]
     terms = _terms_at(reduced, columns) if terms is None else terms
     given = weights.from_stated(columns[weights.column]) if weights.column else None
-    rows = reduce_rows(terms, y, given)
     if not isinstance(loss := reduced.sample.likelihood, Loss):
-        return rows
-    if reduced.sample.data.sized_by:
-        raise NotApplicable("This does not work with trials or an exposure.")
+        return reduce_rows(terms, y, given)
+    in_loss = (np.ones(len(y)) if given is None else given) * columns.get(SIZES, 1.0)
+    rows = reduce_rows(terms, y, in_loss if loss.exposure is None else given)
     source = TermSource(reduced.design, None, lambda some: {n: v[some] for n, v in columns.items()})
-    return Observations(
-        loss, rows, source, np.arange(len(y)), y, np.ones(len(y)) if given is None else given
-    )
+    return Observations(loss, rows, source, np.arange(len(y)), y, in_loss)
 
 
 def _gathered(refits: list[tuple[Floats, ...]]) -> Refits:

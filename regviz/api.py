@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from regviz.data.conventions import Percent, Times
 from regviz.data.frames import as_table
 from regviz.data.reading.options import HiddenRows, ReadOptions
 from regviz.data.table import Kind, Table, suggest
-from regviz.export.records import fit_record
+from regviz.export.records import fit_members, fitted_values, resolved
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Data, Settings
 from regviz.solvers.lasso.path import lasso_path
@@ -111,23 +111,29 @@ def read_table(
 class Fit:
     """The result of `fit`. Its attributes are the keys of `regviz fit --json`, with `lam` for λ."""
 
-    def __init__(self, fit: FittedModel, record: dict[str, Any]) -> None:
+    def __init__(self, fit: FittedModel, members: dict[str, Any]) -> None:
         self._fit = fit
-        for key, value in record.items():
-            if key in _ARRAYS and value is not None:
-                value = np.array(value, float)
-            setattr(self, "lam" if key == "lambda" else key, value)
+        self._members = {"lam" if key == "lambda" else key: value for key, value in members.items()}
         # The record has None for a number that JSON cannot hold.
         self.intercept = float(fit.original[0])
 
-    if TYPE_CHECKING:
+    def __getattr__(self, name: str) -> Any:
+        """A member is computed when it is first read, since errors and tests may be costly."""
+        if name.startswith("_") or name not in self._members:
+            raise AttributeError(f"'Fit' object has no attribute {name!r}", name=name, obj=self)
+        value = resolved(self._members[name])
+        if name in _ARRAYS and value is not None:
+            value = np.array(value, float)
+        setattr(self, name, value)
+        return value
 
-        def __getattr__(self, name: str) -> Any: ...
+    def __dir__(self) -> Iterable[str]:
+        return {*super().__dir__(), *self._members}
 
     @property
     def fitted(self) -> Floats:
         """The training rows' fitted values, in file order."""
-        return np.asarray(self._fit.fitted[self._fit.sample.training])
+        return fitted_values(self._fit)
 
     def predict(self, data: Any) -> Floats:
         """For a table, a dict of arrays or a data frame. NaN, with a warning, where it cannot."""
@@ -209,9 +215,9 @@ def fit(
         base = Settings(Data(as_table(table), target=""))
     workspace = Workspace()
     answer = Answer(request(base, {"y": y, "x": x, **options}, workspace), workspace)
-    record = fit_record(answer)
-    _warn(map(WarningNote, record["warnings"]))
-    return Fit(answer.fit, record)
+    members = fit_members(answer)
+    _warn(map(WarningNote, members["warnings"]))
+    return Fit(answer.fit, members)
 
 
 def _example(name: object, table: object) -> Settings:

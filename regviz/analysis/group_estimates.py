@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,12 +14,14 @@ from regviz.analysis.estimates.contrasts import (
     averaged_over,
     compare_levels,
     level_means,
+    mean_name,
     with_errors,
 )
 from regviz.analysis.estimates.group_fits import own_coefficient, own_columns
 from regviz.analysis.estimates.inference import holm, t_quantile
 from regviz.analysis.parameters.comparisons import Comparison, compare_groups, differing_quantities
 from regviz.analysis.parameters.quantities import Estimate
+from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.words import listed
 from regviz.features.markers import GapMarkers
@@ -35,19 +37,21 @@ class GroupEstimates(NamedTuple):
     remark: str = ""
     cells: Sequence[Mapping[str, str]] = ()
     """Each estimate's level of two categories, where it belongs to a combination."""
+    ratio: str = ""
+    """The name of the comparisons, if they are those of a link."""
 
 
 def comparable(fit: FittedModel) -> dict[str, Callable[[], GroupEstimates]]:
     """Return the name of each thing to compare, with the call that estimates it."""
-    by, target, categories = fit.sample.data.by or "", fit.likelihood.name, fit.design.categories
+    by, mean, categories = fit.sample.data.by or "", mean_name(fit), fit.design.categories
     choices = dict(_quantities(fit, by) if fit.parameters else _slopes(fit, by))
     names = [name for name in categories if not (fit.parameters and name == by)]
     for name in sorted(names, key=lambda name: name != by):
         for other in filter(names.__contains__, averaged_over(fit, name)):
             if len(categories[name].levels) * len(categories[other].levels) <= MOST_LEVELS:
-                title = f"mean {target}, by {name} at each {other}"
+                title = f"{mean}, by {name} at each {other}"
                 choices[title] = partial(_means_within, fit, name, other, title)
-        title = f"mean {target}" + (f", by {name}" if len(names) > 1 else "")
+        title = mean + (f", by {name}" if len(names) > 1 else "")
         choices[title] = partial(_means, fit, name, title)
     return choices
 
@@ -104,7 +108,26 @@ def _averaged(fit: FittedModel, name: str, *fixed: str) -> str:
 
 
 def _means(fit: FittedModel, name: str, title: str) -> GroupEstimates:
-    return _compared(fit, name, title, _known_means(fit, name), _averaged(fit, name))
+    means = _compared(fit, name, title, _known_means(fit, name), _averaged(fit, name))
+    return _through_link(fit, means)
+
+
+@np.errstate(over="ignore")
+def _through_link(fit: FittedModel, means: GroupEstimates) -> GroupEstimates:
+    """Turn means into probabilities or rates, and their differences into ratios."""
+    if (link := fit.likelihood.link) is None:
+        return means
+
+    def mapped(row: Estimate | Comparison, rising: Callable[[Floats], Floats]) -> dict[str, Any]:
+        value, low, high = rising(np.array([row.value, row.low, row.high], float)).tolist()
+        return {"value": value, "low": low, "high": high, "std_error": None}
+
+    return means._replace(
+        estimates=[e._replace(**mapped(e, fit.likelihood.to_response)) for e in means.estimates],
+        comparisons=[c._replace(is_ratio=True, **mapped(c, np.exp)) for c in means.comparisons],
+        remark=means.remark.replace("averaged", f"{link.scale} averaged", 1),
+        ratio=link.ratio,
+    )
 
 
 def _means_within(fit: FittedModel, name: str, other: str, title: str) -> GroupEstimates:
@@ -125,7 +148,8 @@ def _means_within(fit: FittedModel, name: str, other: str, title: str) -> GroupE
             Comparison(title, f"{at}: {c.levels[1]}", c.levels[0], False, c.value, c.low, c.high, p)
             for (at, c), p in zip(pairs, holm(fit.distribution.two_sided_p(t)), strict=True)
         ]
-    return GroupEstimates(name, estimates, comparisons, _averaged(fit, name, other), cells)
+    remark = _averaged(fit, name, other)
+    return _through_link(fit, GroupEstimates(name, estimates, comparisons, remark, cells))
 
 
 def _compared(

@@ -133,7 +133,7 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
         yield from on_penalty
     elif fit.left_out.any():
         yield from _on_left_out(fit)
-    elif fit.is_least_squares and problem.is_rank_deficient and not fit.design.pooled:
+    elif fit.is_unpenalized and problem.is_rank_deficient and not fit.design.pooled:
         norm = "" if problem.shortest is not None else " in a well-conditioned basis"
         loose, advice = np.flatnonzero(problem.undetermined), "Use fewer terms, or a penalty."
         if len(loose) <= _MOST_NAMED and not fit.design.maps_inputs:
@@ -182,8 +182,9 @@ def _on_answer(fit: FittedModel) -> Iterator[str]:
         yield f"Robust errors do not apply. {reason}"
     elif fit.covariance:
         yield from fit.covariance.notes()
-    if fit.refits and not fit.is_least_squares:
-        yield "The penalty chose the terms; their coefficients are then refitted by least squares."
+    if fit.refits and not fit.is_unpenalized:
+        how = "without it" if fit.is_reweighted else "by least squares"
+        yield f"The penalty chose the terms; their coefficients are then refitted {how}."
     if not _criteria_hold(fit) and np.isfinite(fit.criteria[0]):
         yield "AIC and BIC do not hold here: the fit has more than half as many parameters as rows."
     if not fit.proven:

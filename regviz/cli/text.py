@@ -1,16 +1,18 @@
 """Records laid out for people."""
 
+import math
 import re
 from typing import Any
 
 from regviz.analysis.diagnostics.collinearity import shown_inflation
 from regviz.analysis.estimates.coefficients import is_sparse
 from regviz.analysis.estimates.inference import TAIL_NAMES
+from regviz.analysis.estimates.ratios import ratio_columns, ratio_meaning
 from regviz.analysis.parameters.estimates import reported
 from regviz.base.words import counted, listed
 from regviz.export.tables.coefficients import Listing, sparse_sections
 from regviz.export.tables.groups import group_sections
-from regviz.figures.diagnose.significance import named_tests
+from regviz.figures.diagnose.significance import kind_of_tests, named_tests
 from regviz.figures.parts.summary import caption, objective
 from regviz.figures.parts.trace import units_of
 from regviz.model.fit import FittedModel
@@ -42,15 +44,19 @@ def table(name: str, record: dict[str, Any]) -> str:
 
 def fit(fit: FittedModel, record: dict[str, Any]) -> str:
     loss = fit.likelihood.loss
+    explained = "R²" if record["rss"] is not None else f"share of the {loss.total} explained"
     figures = {
-        f"cross-validated {loss.mean}": record["cv_mse"],
-        f"test {loss.mean}": record["test_mse"],
+        f"cross-validated {loss.mean}": record["cv_loss"],
+        f"test {loss.mean}": record["test_loss"],
         objective(fit): record["objective"],
-        loss.total: record["rss"],
+        loss.total: record["deviance"],
+        "δ": record["threshold"],
+        "τ": record["quantile"],
+        "dispersion φ": record["dispersion"],
         "χ²": record["chi_squared"],
         "degrees of freedom of χ²": record["chi_squared_df"],
         "chance of a larger χ²": record["chi_squared_p"],
-        "R²": record["r_squared"],
+        explained: record["r_squared"],
         "adjusted R²": record["adjusted_r_squared"],
         "residual SD": record["residual_sd"],
         "Durbin–Watson": record["durbin_watson"],
@@ -68,7 +74,9 @@ def fit(fit: FittedModel, record: dict[str, Any]) -> str:
     fitted = "\n".join(["fitted", *map(_number, record["fitted"])]) if "fitted" in record else ""
     coefficients = map(_section, sparse_sections(fit)) if is_sparse(fit) else [_terms(fit, record)]
     groups = map(_section, group_sections(fit))
-    grids = _estimates(fit), *coefficients, *groups, _grid(summary), _tests(fit), fitted
+    scale = fit.likelihood.link and f"Coefficients are in the {fit.likelihood.scale.coefficients}."
+    meaning = printable(f"{scale} {ratio_meaning(fit)}".rstrip()) if scale else ""
+    grids = _estimates(fit), *coefficients, meaning, *groups, _grid(summary), _tests(fit), fitted
     grids += (_overturning_rows(fit, record["overturn"]),) if record["overturn"] else ()
     return _paragraphs(printable(caption(fit)), _warnings(record), *grids, _notes(record))
 
@@ -84,9 +92,11 @@ def _terms(fit: FittedModel, record: dict[str, Any]) -> str:
     if record["std_errors"] is not None:
         errors = [record["intercept_std_error"], *record["std_errors"]]
         columns.append([f"{fit.errors_label} std. error".lstrip(), *map(_number, errors)])
+    for title, ratios in ratio_columns(fit).items():
+        columns.append([title, *("" if math.isnan(ratio) else f"{ratio:.6g}" for ratio in ratios)])
     if (vif := shown_inflation(fit)) is not None:
         columns.append(["VIF", "", *(f"{factor:.4g}" for factor in vif)])
-    if not fit.is_least_squares:
+    if not fit.is_unpenalized:
         if record["terms"] != record["scaled_terms"]:
             columns.append(["penalised term", "", *record["scaled_terms"]])
         columns.append(
@@ -114,7 +124,8 @@ def _estimates(fit: FittedModel) -> str:
 def _tests(fit: FittedModel) -> str:
     tests = named_tests(fit)
     rows = [[name, _number(test.statistic), test.degrees, f"{test.p:.4g}"] for name, test in tests]
-    return _grid([["test of", tests[0][1].name, "df", "p"], *rows]) if rows else ""
+    title = f"{kind_of_tests(fit)} test of".lstrip()
+    return _grid([[title, tests[0][1].name, "df", "p"], *rows]) if rows else ""
 
 
 def _overturning_rows(fit: FittedModel, changes: dict[str, list[int] | None]) -> str:

@@ -14,6 +14,7 @@ from regviz.analysis.estimates.contrasts import contrasts
 from regviz.analysis.estimates.group_fits import group_fits
 from regviz.analysis.parameters.comparisons import compare_groups
 from regviz.analysis.parameters.estimates import quantities
+from regviz.base.arrays import Floats
 from regviz.base.notes import WarningNote, notes_record
 from regviz.base.studies import Studies
 from regviz.data.dates import date_text
@@ -30,16 +31,32 @@ _BEYOND_FLOATS = WarningNote(
 
 
 def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
-    fit, cv_mse = answer.fit, answer.cv_error
-    errors, knob, notes = fit.std_errors, fit.penalty.knob, answer.notes
-    if errors is None and (shared := shared_errors(fit)):
-        errors = shared.errors
+    record = {key: resolved(value) for key, value in fit_members(answer).items()}
+    return record | {"fitted": _strict(fitted_values(answer.fit).tolist())} if fitted else record
+
+
+def resolved(member: Any) -> Any:
+    """Return the value of one of the `fit_members`."""
+    return _strict(member() if callable(member) else member)
+
+
+def fitted_values(fit: FittedModel) -> Floats:
+    """Return those of the training rows. Under a link they are probabilities or expected counts."""
+    rows = np.flatnonzero(fit.sample.training)
+    return fit.likelihood.expected(rows, fit.fitted[rows])
+
+
+def fit_members(answer: Answer) -> dict[str, Any]:
+    """Return the keys of the record. A costly one has a function in place of its value."""
+    fit, cv_error = answer.fit, answer.cv_error
+    loss, knob, notes = fit.likelihood, fit.penalty.knob, answer.notes
+    is_squared = loss.has_gaussian_noise
     if not np.isfinite(fit.original).all():
         notes.append(_BEYOND_FLOATS)
     search = Studies().finish(overturning(fit, term)) if (term := fit.settings.overturn) else None
     notes += search.notes() if search else ()
     chi = fit.goodness_of_fit(refined=True)
-    record = {
+    return {
         "terms": list(fit.design.original_names),
         "coefficients": fit.original[1:].tolist(),
         "intercept": float(fit.original[0]),
@@ -49,9 +66,12 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "lambda": fit.lam,
         "size": int(fit.position[0]) if knob == "size" else None,
         "loss": fit.sample.data.loss,
-        "threshold": fit.sample.data.threshold,
+        "threshold": loss.setting if loss.knob == "threshold" else None,
+        "quantile": loss.setting if loss.knob == "quantile" else None,
+        "event": loss.outcomes and loss.outcomes[1],
+        "dispersion": lambda: fit.noise_variance if loss.link else None,
         "deviance": fit.deviance,
-        "rss": fit.deviance,
+        "rss": fit.deviance if is_squared else None,
         "objective": fit.deviance + fit.penalty_cost,
         "r_squared": fit.r_squared,
         "df": fit.df,
@@ -59,22 +79,24 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "aic": fit.criteria[0],
         "bic": fit.criteria[1],
         "optimal": fit.optimal,
-        "std_errors": None if errors is None else errors[1:].tolist(),
-        "intercept_std_error": None if errors is None else float(errors[0]),
+        "std_errors": lambda: _std_errors(fit, slice(1, None)),
+        "intercept_std_error": lambda: _std_errors(fit, 0),
         "rows_used": fit.sample.train_count,
         "rows_tested": fit.sample.test_count,
         "rows_dropped": fit.sample.dropped + fit.sample.suspect,
-        "test_mse": fit.test_error,
-        "cv_mse": cv_mse,
+        "test_loss": fit.test_error,
+        "cv_loss": cv_error,
+        "test_mse": fit.test_error if is_squared else None,
+        "cv_mse": cv_error if is_squared else None,
         "residual_sd": f_tests.residual_sd(fit),
         "adjusted_r_squared": f_tests.adjusted_r_squared(fit),
-        "f_test": _test(f_tests.overall_test(fit)),
-        "input_tests": _tests(f_tests.input_tests(fit)),
-        "interaction_tests": _tests(f_tests.interaction_tests(fit)),
-        "group_test": _test(f_tests.group_test(fit)),
-        "group_fits": _group_fits(fit),
-        "contrasts": _contrasts(fit),
-        "vif": _inflation(fit),
+        "f_test": lambda: _test(f_tests.overall_test(fit)),
+        "input_tests": lambda: _tests(f_tests.input_tests(fit)),
+        "interaction_tests": lambda: _tests(f_tests.interaction_tests(fit)),
+        "group_test": lambda: _test(f_tests.group_test(fit)),
+        "group_fits": lambda: _group_fits(fit),
+        "contrasts": lambda: _contrasts(fit),
+        "vif": lambda: _inflation(fit),
         "power": fit.likelihood.transform.power,
         "chi_squared": chi and chi.value,
         "chi_squared_df": chi and chi.df,
@@ -83,16 +105,19 @@ def fit_record(answer: Answer, fitted: bool = False) -> dict[str, Any]:
         "subject": fit.sample.subjects and fit.sample.subjects.name,
         "durbin_watson": durbin_watson(fit),
         "parameters": fit.parameters,
-        "parameter_std_errors": fit.parameter_errors,
-        "quantities": [quantity._asdict() for quantity in quantities(fit)],
-        "comparisons": [comparison._asdict() for comparison in compare_groups(fit)],
+        "parameter_std_errors": lambda: fit.parameter_errors,
+        "quantities": lambda: [quantity._asdict() for quantity in quantities(fit)],
+        "comparisons": lambda: [comparison._asdict() for comparison in compare_groups(fit)],
         "overturn": search and _overturning_rows(search),
         **notes_record(notes),
     }
-    if fitted:
-        rows = np.flatnonzero(fit.sample.training)
-        record["fitted"] = fit.likelihood.expected(rows, fit.fitted[rows]).tolist()
-    return {key: _strict(value) for key, value in record.items()}
+
+
+def _std_errors(fit: FittedModel, which: slice | int) -> Any:
+    errors = fit.std_errors
+    if errors is None and (shared := shared_errors(fit)):
+        errors = shared.errors
+    return None if errors is None else errors[which].tolist()
 
 
 def table_record(table: Table) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
+from regviz.base.words import format_number
 from regviz.model.covariance import HC3, Classical, Covariance, Sandwich, StudentT
 from regviz.model.fit import FittedModel
 from regviz.model.grouped import GroupedFits
@@ -27,6 +28,7 @@ from regviz.model.smoother import FULL_LEVERAGE
 
 # Each subject is left out by an exact refit up to so many subjects, and cells in all the refits.
 _MOST_REFITS, _MOST_REFITTED_CELLS = 100, 2_000_000
+_NO_GAIN = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,14 @@ class Linearization:
         each = self.path.loss.derivatives(rows.y, self.eta).curvature * rows.weights
         return np.sum([(Q.T * each[part]) @ Q for part, Q in self.blocks()], axis=0)
 
+    @lazy
+    def is_at_minimum(self) -> bool:
+        """Whether J itself is least here. It is not where a separation has added to it."""
+        rows = self.path.rows
+        scores = self.path.loss.derivatives(rows.y, self.eta).score * rows.weights
+        slope = np.sum([scores[part] @ Q for part, Q in self.blocks()], axis=0)
+        return bool(slope @ slope < _NO_GAIN)
+
     def moves(self, changes: Floats) -> Floats:
         """Return the coordinates of rows of changes in the intercept and stable coefficients."""
         problem = self.working_path.problem
@@ -84,6 +94,15 @@ class _Dispersed(Classical):
     def source(self) -> str:
         is_plain = math.isinf(self.distribution.df)
         return "normal quantiles" if is_plain else f"errors times √φ and {super().source}"
+
+    def notes(self) -> Iterator[str]:
+        if math.isfinite(self.distribution.df):
+            yield (
+                f"The rows vary more than the loss assumes (overdispersion): φ = "
+                f"{format_number(self.variance)}. So standard errors are "
+                f"{format_number(math.sqrt(self.variance))} times as large, and tests are t and F. "
+                "AIC and BIC do not allow for that."
+            )
 
 
 class OwnErrors(Sandwich):

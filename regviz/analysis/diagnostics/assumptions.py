@@ -11,6 +11,7 @@ from regviz.analysis.diagnostics.deciding_row import deciding_row_notes
 from regviz.analysis.diagnostics.serial import series
 from regviz.analysis.diagnostics.spreads import spread_notes
 from regviz.analysis.diagnostics.subjects import missed_subject_notes
+from regviz.analysis.estimates.inference import centred_residuals, is_unique
 from regviz.base.arrays import Floats, Ints
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import listed
@@ -49,11 +50,14 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
         memo = sample.untransformed.memo if sample.likelihood.is_transformed else fit.reduced.memo
         rows, terms, follows, inputs = memo((_looked_at, fit.design), lambda: _looked_at(fit))
         fitted = fit.predict_terms(terms)
-        residuals = fit.likelihood.weighted_residuals(rows, fitted)
+        residuals = centred_residuals(fit, rows, fitted)
         if np.isfinite(residuals).all():
             yield from _on_shape(fit, rows)
             yield from missed_subject_notes(fit, rows, residuals)
             yield from _on_neighbours(fit, residuals[follows - 1], residuals[follows])
+            if not fit.likelihood.has_gaussian_noise:
+                # The other losses do not assume an even spread.
+                return
             yield from (of_levels := list(spread_notes(fit, rows, residuals)))
             # One warning is enough for one remedy.
             offered = [note.remedy for note in of_levels]
@@ -101,8 +105,8 @@ def _on_neighbours(fit: FittedModel, before: Floats, after: Floats) -> Iterator[
     effects = {
         "random folds make the error look too small": random_folds,
         "random test rows make the error look too small": random_test and not random_folds,
-        "standard errors and intervals are too narrow": fit.is_unique_least_squares,
-        "intervals are too narrow": is_time and not fit.is_unique_least_squares,
+        "standard errors and intervals are too narrow": is_unique(fit),
+        "intervals are too narrow": is_time and not is_unique(fit),
     }
     if not (consequences := " and ".join(effect for effect, holds in effects.items() if holds)):
         return
@@ -275,7 +279,7 @@ def _advice(
         return advice, Remedy("Weight by the noise", changes)
     if fit.errors_label:
         return "Robust errors do not correct those.", None
-    if fit.is_unique_least_squares:
+    if is_unique(fit):
         advice = "Use standard errors that allow for that (--robust-errors)."
         return advice, Remedy("Use robust errors", {"robust_errors": True})
     return "", None

@@ -48,7 +48,7 @@ def collinearity_notes(fit: FittedModel) -> Iterator[str]:
     """Warn only where the repeating has left the effects of at least two inputs unclear."""
     if len(fit.sample.columns) < 2 or fit.parameters or fit.reduced.layout or not has_tests(fit):
         return
-    inflation = _of_inputs(fit)
+    inflation = _of_inputs(fit.linearized)
     # Even unrelated inputs explain some of each other, if they are nearly as many as the rows.
     by_chance = fit.sample.train_count / max(fit.sample.train_count - len(inflation), 1)
     names = [name for name, factor in inflation.items() if factor > _INFLATED * by_chance]

@@ -32,7 +32,8 @@ def cycle_notes(fit: FittedModel) -> Iterator[str]:
             f"The spacing of “{name}” can pin down only {counted(most, 'harmonic')}. With more, "
             "the curve between the rows, and any prediction there, can be far off. Use fewer."
         )
-    if not fit.settings.features.terms and (fit.r_squared or 0) < _POOR_R_SQUARED:
+    is_poor = fit.likelihood.has_gaussian_noise and (fit.r_squared or 0) < _POOR_R_SQUARED
+    if is_poor and not fit.settings.features.terms:
         period = format_number(cycles[0].period)
         yield WarningNote(f"These terms repeat with period {period}. A trend needs a typed term.")
 

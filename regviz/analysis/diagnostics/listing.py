@@ -25,10 +25,15 @@ class Order:
 def fit_columns(fit: FittedModel) -> tuple[Column, Column, Column]:
     sample = fit.sample
     roles = sample.memo(fit_columns, lambda: np.minimum(sample.roles, 0) - np.float64(FILTERED))
+    fitted, residuals = fit.fitted, sample.target.values - fit.fitted
+    if fit.is_reweighted:
+        rows, loss = np.arange(len(fitted)), fit.likelihood
+        with np.errstate(all="ignore"):
+            fitted, residuals = loss.expected(rows, fitted), loss.residuals(rows, fitted)
     return (
         Column("role", "category", roles, ROLES),
-        Column("fitted", "number", fit.fitted),
-        Column("residual", "number", sample.target.values - fit.fitted),
+        Column("fitted", "number", fitted),
+        Column("residual", "number", residuals),
     )
 
 

@@ -8,7 +8,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from regviz.analysis.estimates.inference import TAILS
+from regviz.analysis.estimates.inference import TAILS, centred_residuals
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.tasks import interruptible
 from regviz.data.table import batches
@@ -86,4 +86,4 @@ def durbin_watson(fit: FittedModel) -> float | None:
 
 def _residuals(fit: FittedModel) -> Floats:
     rows = series(fit.sample).rows
-    return fit.likelihood.weighted_residuals(rows, fit.fitted[rows])
+    return centred_residuals(fit, rows, fit.fitted[rows])

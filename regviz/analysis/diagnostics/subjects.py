@@ -21,6 +21,7 @@ _MOST_COLUMNS, _MOST_ROWS = 30, 5000
 _MANY_LEVELS = 8
 # A pattern must be this unlikely by chance, and also large enough to matter.
 _BY_CHANCE, _ALIKE, _VARIANCE_RATIO = 1e-4, 0.1, 1.4
+_FURTHEST_SDS = 3.0
 
 
 class SharedErrors(NamedTuple):
@@ -34,6 +35,9 @@ def shared_errors(fit: FittedModel, form: Form = Form.ORIGINAL) -> SharedErrors 
     design = fit.design
     if not design.pooled or set(fit.problem.free) != set(design.shared):
         return None
+    if fit.is_reweighted:
+        model = None if fit.fitted_parameters else fit.gaussian
+        return model and shared_errors(model, form)
     key = (estimate_shared_curve, fit.lam)
     if (
         estimate := fit.path.memo(key, lambda: estimate_shared_curve(fit.reduced, fit.lam))
@@ -47,7 +51,7 @@ def shared_errors(fit: FittedModel, form: Form = Form.ORIGINAL) -> SharedErrors 
 
 def subject_notes(fit: FittedModel) -> Iterator[str]:
     sample = fit.sample.untransformed
-    if fit.design.pooled:
+    if fit.design.pooled and not np.isnan(fit.likelihood.noise_variance(1.0, 1.0)):
         yield "The shared curve's standard errors come from leaving out each group in turn."
     if not (name := sample.data.subject):
         return
@@ -96,11 +100,12 @@ def missed_subject_notes(fit: FittedModel, rows: Ints, residuals: Floats) -> Ite
     columns, likely = sample.memo(_unused_categories, lambda: _unused_categories(sample))
     for column in columns:
         tested = {"residuals": residuals}
-        if column.name in likely and not fit.is_least_squares and not fit.design.groups:
+        if column.name in likely and not fit.is_unpenalized and not fit.design.groups:
             # A penalised fit of many terms can learn each subject, and then leaves no sign of it.
             tested["targets"] = sample.response.values[rows]
         for what, values in tested.items():
-            if correlation := _correlation_within(column.values[rows], values, len(columns)):
+            scores = _limited(values) if fit.likelihood.link else _ranks(values, column, rows)
+            if correlation := _correlation_within(column.values[rows], scores, len(columns)):
                 yield WarningNote(
                     f"Rows with the same “{column.name}” have similar {what} (correlation "
                     f"{correlation:.2f}), so standard errors and the cross-validated error may "
@@ -122,25 +127,44 @@ def _unused_categories(sample: Sample) -> tuple[list[Column], tuple[str, ...]]:
         is_in_blocks = int(np.count_nonzero(np.diff(values))) < 1.2 * levels
         if column.levels:
             return is_in_blocks or levels >= _MANY_LEVELS
-        return is_in_blocks and levels >= _MANY_LEVELS
+        return is_in_blocks and levels >= _MANY_LEVELS and not _orders_target(sample, column)
 
     others = (c.name for c in sample.table.columns[:_MOST_COLUMNS] if may_label_rows(c))
     names = dict.fromkeys([*likely, *(name for name in others if may_cluster(sample.table[name]))])
     return [sample.table[name] for name in names if name not in used], likely
 
 
+def _orders_target(sample: Sample, column: Column) -> bool:
+    """Return whether the target only rises or only falls with it, as a cut of a measure does."""
+    rows = sample.some_training_rows(_MOST_ROWS)
+    rows = rows[~np.isnan(column.values[rows])]
+    steps = np.diff(sample.response.values[rows[np.argsort(column.values[rows], kind="stable")]])
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _ranks(values: Floats, column: Column, rows: Ints) -> Floats:
+    """Rank the values among the rows in which the column has a value."""
+    ordered = np.sort(values[~np.isnan(column.values[rows])])
+    return (ordered.searchsorted(values) + ordered.searchsorted(values, "right")).astype(np.float64)
+
+
+def _limited(values: Floats) -> Floats:
+    """The ranks of the residuals of rare events follow the curve, so far ones are cut instead."""
+    furthest = _FURTHEST_SDS * np.std(values)
+    return np.asarray(np.clip(values - values.mean(), -furthest, furthest))
+
+
 def _correlation_within(labels: Floats, values: Floats, tests: int) -> float:
-    """Return the intraclass correlation of the ranks, or 0 unless it is sure and matters."""
+    """Return the intraclass correlation, or 0 unless it is sure and matters."""
     known = ~np.isnan(labels)
     _, index, sizes = np.unique(labels[known], return_inverse=True, return_counts=True)
     n, count = len(index), len(sizes)
     if np.count_nonzero(sizes > 1) < FEWEST_SUBJECTS:
         return 0.0
-    ordered = np.sort(values[known])
-    ranks = ordered.searchsorted(values[known]) + ordered.searchsorted(values[known], "right")
-    means = np.bincount(index, ranks) / sizes
-    between = sizes @ (means - ranks.mean()) ** 2 / (count - 1)
-    within = np.square(ranks - means[index]).sum() / (n - count)
+    scores = values[known]
+    means = np.bincount(index, scores) / sizes
+    between = sizes @ (means - scores.mean()) ** 2 / (count - 1)
+    within = np.square(scores - means[index]).sum() / (n - count)
     if between <= within:
         return 0.0
     size = sizes @ sizes / n

@@ -32,6 +32,12 @@ class Contrast(NamedTuple):
     high: float
     p: float
 
+    @property
+    def ratios(self) -> list[float]:
+        """The exponentials of the value and of the two ends."""
+        with np.errstate(over="ignore"):
+            return list(np.exp([self.value, self.low, self.high]).tolist())
+
 
 class LevelValues(NamedTuple):
     """There is a value for each level, and its row for `combination_errors` if there are errors."""
@@ -105,6 +111,14 @@ def level_means(
         rows[level_of[indicator], 1 + j] = mean_of[others]
     values = rows[:, : len(means)] @ fit.stable_with_intercept
     return LevelValues(category.levels, values, None if why_not_classical(fit) else rows)
+
+
+def mean_name(fit: FittedModel) -> str:
+    """Return the name of what the fit gives for a level, such as “mean y”."""
+    loss = fit.likelihood
+    if loss.link:
+        return f"{loss.link.response} of {loss.event}"
+    return f"{loss.centre if fit.is_reweighted else 'mean'} {loss.name}"
 
 
 def averaged_over(fit: FittedModel, name: str) -> list[str]:

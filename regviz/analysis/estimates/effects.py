@@ -49,8 +49,13 @@ class VaryingTerms:
         return np.asarray(centred[1].dot(coefficients[varies]) + centred[2].dot(coefficients))
 
     def predict(self, fit: FittedModel, stable: Floats) -> Floats:
-        centre = fit.problem.centre
-        return np.asarray(self.times(stable, centre[:-1]) + centre[-1])
+        return np.asarray(self.times(stable, fit.problem.centre[:-1]) + _at_centre(fit))
+
+
+def _at_centre(fit: FittedModel) -> float:
+    """Return the fit where every term is at its centre."""
+    shift = np.ravel(fit.solution.shift)[0] if fit.is_reweighted else 0.0
+    return float(fit.problem.centre[-1] + shift)
 
 
 def leading_inputs(fit: FittedModel, names: Sequence[str], most: int) -> list[str]:
@@ -67,7 +72,11 @@ def leading_inputs(fit: FittedModel, names: Sequence[str], most: int) -> list[st
         smaller = {name: grouped.without(fit.design.terms_using(name)).solver for name in names}
         return sorted(names, key=lambda name: -smaller[name].least_squares[0])[:most]
     problem, stable, losses = fit.problem, fit.stable_coefficients, _losses(fit, names)
-    slopes = np.abs(problem.scaled_terms.T @ (problem.target - problem.stable_terms @ stable))
+    fitted = problem.stable_terms @ stable
+    if fit.likelihood.link and fitted.any():
+        # The rows are reduced with the response, and a straight line stands in for the link.
+        fitted *= fitted @ problem.target / (fitted @ fitted)
+    slopes = np.abs(problem.scaled_terms.T @ (problem.target - fitted))
 
     def strength(name: str) -> tuple[float, float]:
         its_terms = fit.design.terms_using(name)
@@ -171,7 +180,7 @@ class GroupCurves:
         shared, means = self._is_shared, fit.problem.centre[:-1]
         departures = np.where(self._positions == NO_TERM, 0.0, stable[self._positions])
         curves = self._shared.times(stable[shared], means[shared]).reshape(self._curve.shape[:2])
-        curves += departures[:, :1] + fit.problem.centre[-1] - means[~shared] @ stable[~shared]
+        curves += departures[:, :1] + _at_centre(fit) - means[~shared] @ stable[~shared]
         curves += np.einsum("gst,gt->gs", self._curve, departures[:, 1:])
         return curves
 

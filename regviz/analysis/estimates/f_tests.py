@@ -1,4 +1,4 @@
-"""The usual summary of least squares, and F tests of leaving out whole sets of terms."""
+"""The usual summary of least squares, and joint tests of leaving out whole sets of terms."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from regviz.analysis.estimates.inference import why_not_classical
+from regviz.analysis.estimates.likelihood_ratio import deviance_rise
 from regviz.analysis.estimates.nested_curves import compare_with
+from regviz.base.arrays import Floats
+from regviz.base.memo import Memo
 from regviz.features.interactions import interacting_pairs
 from regviz.features.joined import NO_TERM
 from regviz.features.parameters.parametric import Parametric
@@ -17,6 +20,7 @@ from regviz.model.fit import FittedModel
 from regviz.model.grouped_errors import GroupedHC3
 from regviz.model.jackknife import BySubject
 from regviz.model.likelihood.likelihood import NO_DF
+from regviz.model.linearization import WorkingFit
 from regviz.model.nonlinear.parameters import projection, values_of
 from regviz.model.problem import ALIASED
 from regviz.solvers.decompositions import column_norms
@@ -39,7 +43,7 @@ def adjusted_r_squared(fit: FittedModel) -> float | None:
 
 
 def _has_spare_rows(fit: FittedModel) -> bool:
-    return fit.is_least_squares and fit.residual_df > NO_DF
+    return fit.is_unpenalized and fit.likelihood.has_gaussian_noise and fit.residual_df > NO_DF
 
 
 def has_tests(fit: FittedModel) -> bool:
@@ -94,9 +98,33 @@ def simpler_curves(fit: FittedModel) -> Curves:
 def leaving_out(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
     if not (len(terms) and has_tests(fit)) or _has_few_subjects_each(fit, terms):
         return None
-    if not fit.fitted_parameters:
-        return _by_group(fit, terms) if fit.errors_by_group else _wald(fit, terms)
-    return _beside_parameters(fit, terms)
+    if fit.fitted_parameters:
+        return _beside_parameters(fit, terms)
+    if fit.errors_by_group:
+        return _by_group(fit.linearized, terms)
+    if not is_likelihood_ratio(fit):
+        return _wald(fit, terms)
+    key = (_likelihood_ratio, tuple(terms))
+    return fit.linearized.reduced.memo(leaving_out, lambda: Memo(len(fit.sample.columns) + 8))(
+        key, lambda: _likelihood_ratio(fit, terms)
+    )
+
+
+def is_likelihood_ratio(fit: FittedModel) -> bool:
+    """Return whether joint tests compare deviances. Under other losses they are Wald's."""
+    is_plain = fit.likelihood.link and isinstance(fit.covariance, Classical)
+    if not (is_plain and isinstance(working := fit.linearized, WorkingFit)):
+        return False
+    return not fit.errors_by_group and working.of.is_at_minimum
+
+
+def _likelihood_ratio(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
+    """It is χ², or F on the rise of the deviance over φ if that is estimated."""
+    working, (lost, effects) = fit.linearized, _lost_with(fit, terms)
+    assert isinstance(working, WorkingFit)
+    if not len(effects) or (rise := deviance_rise(working.of, lost, effects)) is None:
+        return None
+    return fit.distribution.test_jointly(rise / len(effects) / fit.noise_variance, len(effects))
 
 
 def _has_few_subjects_each(fit: FittedModel, terms: Sequence[int]) -> bool:
@@ -118,7 +146,7 @@ def _beside_parameters(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
     count = int(np.count_nonzero(~fit.left_out[list(terms)]))
     if not (count and left.issuperset(parametric.bases)):
         return None
-    if isinstance(fit.covariance, BySubject):
+    if isinstance(fit.covariance, BySubject) or fit.is_reweighted:
         return _wald(fit.linearized, terms)
     if not isinstance(fit.covariance, Classical):
         return None
@@ -151,10 +179,19 @@ def _by_group(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
 def _wald(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
     """Test the terms by the covariance. With classical errors that compares the two fits."""
     assert fit.covariance is not None
-    solver, left_out = fit.problem.least_squares, fit.left_out
-    spare = np.setdiff1d(np.flatnonzero(left_out), terms)
+    lost, effects = _lost_with(fit, terms)
+    return fit.covariance.test(lost, effects) if len(effects) else None
+
+
+def _lost_with(fit: FittedModel, terms: Sequence[int]) -> tuple[Floats, Floats]:
+    """Return the directions that the model loses with the terms, and the fit along each."""
+    problem, left_out = fit.linearized.problem, fit.left_out
+    solver, spare = problem.least_squares, np.setdiff1d(np.flatnonzero(left_out), terms)
     terms = [j for j in terms if not left_out[j]]
-    whole = fit.problem.memo(_wald, lambda: solver.U.T @ fit.problem.target)
+    if fit.is_reweighted:
+        whole = solver.U.T @ (problem.stable_terms @ fit.stable_coefficients)
+    else:
+        whole = problem.memo(_wald, lambda: solver.U.T @ problem.target)
     # In coordinates where the design is orthonormal, these directions are lost with the terms.
     if len(terms) == solver.rank:
         lost = np.eye(len(terms))
@@ -165,9 +202,8 @@ def _wald(fit: FittedModel, terms: Sequence[int]) -> FTest | None:
         lost = np.linalg.qr(solver.root[list(terms)].T).Q
     if len(spare) and terms:
         # A term that was left out can take the place of one that is lost.
-        columns = fit.problem.stable_terms[:, spare]
+        columns = problem.stable_terms[:, spare]
         columns = solver.U.T @ columns / np.maximum(column_norms(columns), np.finfo(float).tiny)
         U, s, _ = np.linalg.svd(lost.T @ columns)
         lost = lost @ U[:, np.count_nonzero(s > ALIASED) :]
-    with_constant = np.pad(lost, ((int(fit.problem.intercept), 0), (0, 0)))
-    return fit.covariance.test(with_constant, lost.T @ whole) if lost.size else None
+    return np.pad(lost, ((int(problem.intercept), 0), (0, 0))), lost.T @ whole

@@ -7,6 +7,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints
 from regviz.model.fit import FittedModel
+from regviz.model.losses.loss import Loss
 from regviz.model.smoother import FULL_LEVERAGE
 
 LEVEL = 0.95
@@ -134,6 +135,16 @@ def influence(fit: FittedModel, rows: Ints, terms: Floats) -> Influence:
 
 def residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
     return fit.likelihood.residuals(rows, fit.predict_terms(terms))
+
+
+def centred_residuals(fit: FittedModel, rows: Ints, fitted: Floats) -> Floats:
+    """Return weighted residuals whose mean is 0 along the curve: Pearson's, under a link."""
+    loss = fit.likelihood
+    if not (loss.link and isinstance(loss, Loss)):
+        return loss.weighted_residuals(rows, fitted)
+    score, variance, _ = loss.derivatives(loss.response.values[rows], fitted)
+    sizes = loss.weights.precision_of(rows) * (1 if loss.exposure is None else loss.exposure[rows])
+    return np.asarray(score * np.sqrt(sizes / variance))
 
 
 def residual_at_cooks(fit: FittedModel, distance: float, leverage: Floats) -> Floats:

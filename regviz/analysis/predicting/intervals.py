@@ -16,6 +16,7 @@ from regviz.analysis.estimates.inference import (
     TAILS,
     Intervals,
     classical_intervals,
+    is_unique,
     t_quantile,
     why_not_classical,
 )
@@ -127,8 +128,13 @@ class IntervalMethod:
         """Return the intervals at rows of the stable terms of `fit.linearized`, made of `columns`.
 
         A new observation whose precision is NaN gets that of the training rows beside it. One
-        whose precision is 0 gets no prediction interval.
+        whose precision is 0 gets no prediction interval. That of a count is its exposure.
         """
+        if not (loss := self.fit.likelihood).has_gaussian_noise:
+            curve = self.compute(terms, columns, 1.0)
+            sizes = np.nan if loss.no_prediction else 1.0 if loss.sizes is None else precisions
+            ends = loss.predict_range(curve.confidence, self.fit.noise_variance, sizes)
+            return replace(curve, prediction=ends)
         if self.fit.sample.weights.precisions is None:
             return self.compute(terms, columns, 1.0)
         if np.isnan(precisions).any():
@@ -136,6 +142,14 @@ class IntervalMethod:
             nearby = self._profile.precisions(columns, fitted)
             precisions = np.where(np.isnan(precisions), nearby, precisions)
         return self.compute(terms, columns, np.where(precisions > 0, precisions, np.nan))
+
+    @property
+    def no_prediction(self) -> str:
+        """A sentence on why there is no prediction band along the curve, or “” if there is one."""
+        loss = self.fit.likelihood
+        if loss.no_prediction or loss.sizes is None:
+            return loss.no_prediction
+        return "The interval of a new count depends on its exposure, so there is no such band."
 
     @lazy
     def _profile(self) -> NoiseProfile:
@@ -154,8 +168,10 @@ def interval_method(fit: FittedModel) -> IntervalMethod:
     """Raise `NotApplicable` with the reason if the fit has no intervals."""
     if (reason := why_not_classical(fit)) is None:
         return _classical(fit)
-    if fit.fitted_parameters or fit.is_unique_least_squares:
+    if fit.fitted_parameters or is_unique(fit):
         raise NotApplicable(reason)
+    if fit.is_reweighted and fit.gaussian is None:
+        return _without_penalty(fit)
     if fit.sample.keeps_subjects_whole:
         return _by_subject(fit)
     has_parameters = any(p.role != "held" for p in fit.features.parameters)
@@ -173,8 +189,9 @@ def _classical(fit: FittedModel) -> IntervalMethod:
     source, words = fit.covariance.source, fit.likelihood.words
     is_by_subject = isinstance(fit.covariance, BySubject)
     assumed = _INDEPENDENT_SUBJECTS if is_by_subject else words.assumptions
+    name = fit.distribution.letter if fit.likelihood.link else words.source
     basis = f"The {LEVEL:.0%} intervals use {source}, and assume that {assumed}."
-    return IntervalMethod(fit, fit.errors_label or words.source, compute, basis)
+    return IntervalMethod(fit, fit.errors_label or name, compute, basis)
 
 
 def _by_subject(fit: FittedModel) -> IntervalMethod:
@@ -184,17 +201,16 @@ def _by_subject(fit: FittedModel) -> IntervalMethod:
             "Those of pooling take the rows of a group as independent, and these repeat subjects. "
             "Use no penalty, or pool the subjects."
         )
-    prior = fit.penalty.prior
-    if not (prior and prior.gives_bands and fit.lam and fit.smoother) or fit.parameters:
+    prior, model = fit.penalty.prior, _as_gaussian(fit)
+    if not (prior and prior.gives_bands and fit.lam and model.smoother) or fit.parameters:
         return _without_penalty(fit)
-    posterior = _posterior_of(fit)
-    lam = min(fit.lam, posterior.largest_lam)
-    smooth = FittedModel(fit.settings.changed(lam=lam), fit.reduced, fit.path)
-    H, kept = fit.smoother, np.sqrt(fit.smoother.shrinkage(np.array([lam]))[0])
-    covariance = fit.path.memo(
+    lam = min(model.lam, _posterior_of(fit).largest_lam)
+    smooth = FittedModel(model.settings.changed(lam=lam), model.reduced, model.path)
+    H, kept = model.smoother, np.sqrt(model.smoother.shrinkage(np.array([lam]))[0])
+    covariance = model.path.memo(
         (BySubject, lam),
         lambda: estimate_by_subject(
-            fit.reduced, lambda terms: H.coordinates(terms) * kept, smooth.predict_terms
+            model.reduced, lambda terms: H.coordinates(terms) * kept, smooth.predict_terms
         ),
     )
 
@@ -202,7 +218,7 @@ def _by_subject(fit: FittedModel) -> IntervalMethod:
     def compute(terms: Floats, columns: Columns, precision: Floats | float) -> Intervals:
         coordinates, noise = H.coordinates(terms) * kept, smooth.noise_variance
         # Wahba's variance is that of the fit on independent rows, plus its squared bias.
-        whole = np.square(RidgePosterior(fit, terms).root(lam)).sum(axis=1)
+        whole = np.square(RidgePosterior(model, terms).root(lam)).sum(axis=1)
         bias = noise * np.maximum(whole - np.square(coordinates * kept).sum(axis=1), 0)
         variance, t = covariance.errors(coordinates) ** 2 + bias, t_quantile(fit)
         intervals = Intervals.about(
@@ -228,7 +244,7 @@ def _without_penalty(fit: FittedModel) -> IntervalMethod:
 
     plain = fit.reduced.memo((_without_penalty, fit.settings.robust_errors), refit)
     reason = why_not_classical(plain)
-    if reason and fit.sample.keeps_subjects_whole and not plain.is_unique_least_squares:
+    if reason and fit.sample.keeps_subjects_whole and not is_unique(plain):
         raise NotApplicable(
             "With subjects they come from the fit without a penalty, and these rows cannot "
             "determine all its terms. The cross-validated error says how well a new subject is "
@@ -254,29 +270,40 @@ def _including(intervals: Intervals, fit: FittedModel, terms: Floats) -> Interva
     return Intervals(confidence, prediction, intervals.method)
 
 
-def _posterior_of(fit: FittedModel) -> Posterior:
-    def integrate() -> Posterior:
-        fits = fit.penalty.by_group
-        return GroupedPosterior(fits, fit.sample) if fits else Posterior(fit.path, fit.sample)
+def _as_gaussian(fit: FittedModel) -> FittedModel:
+    """Under another loss, the posterior is that of least squares on a working target."""
+    return fit.gaussian or fit
 
-    return fit.path.memo(Posterior, integrate)
+
+def _posterior_of(fit: FittedModel) -> Posterior:
+    model = _as_gaussian(fit)
+
+    def integrate() -> Posterior:
+        # The working target has a known noise while that is the loss's own.
+        is_known = fit.is_reweighted and fit.noise_variance == fit.likelihood.dispersion
+        fits, sample = model.penalty.by_group, (fit if is_known else model).sample
+        return GroupedPosterior(fits, sample) if fits else Posterior(model.path, sample)
+
+    return model.path.memo(Posterior, integrate)
 
 
 def _bayesian(fit: FittedModel) -> IntervalMethod:
-    posterior = _posterior_of(fit)
-    spread = fit.likelihood.words.spread
+    posterior, model = _posterior_of(fit), _as_gaussian(fit)
+    assumed = f"independent Gaussian noise of {fit.likelihood.words.spread}"
+    if fit.is_reweighted:
+        assumed = "independent rows and a posterior that is close to normal"
     has_noise = fit.likelihood.noise_df(fit.residual_df) >= 1
     prior = fit.penalty.prior
-    if prior and prior.gives_bands and 0 < fit.lam <= posterior.largest_lam and has_noise:
+    if prior and prior.gives_bands and 0 < model.lam <= posterior.largest_lam and has_noise:
         basis = (
             f"The {LEVEL:.0%} intervals are those of the posterior at this λ, and assume "
-            f"independent Gaussian noise of {spread}. They hold on average along the curve: less "
+            f"{assumed}. They hold on average along the curve: less "
             "often at a sharp bend, and more often where it is straight."
         )
         return IntervalMethod(fit, "posterior", partial(_at_own_lam, fit), basis)
     basis = (
         f"The {LEVEL:.0%} intervals are those of the posterior over every λ, {_WIDENED}. "
-        f"They assume independent Gaussian noise of {spread}, and hold on "
+        f"They assume {assumed}, and hold on "
         "average over the rows. A fit that is far from their middle is biased there."
     )
     return IntervalMethod(fit, "posterior", partial(_posterior_intervals, fit, posterior), basis)
@@ -287,11 +314,12 @@ def _at_own_lam(
     fit: FittedModel, terms: Floats, columns: Columns, precision: Floats | float
 ) -> Intervals:
     """Return the bands of Wahba (1983), with the noise estimated from this fit's residuals."""
-    centre, noise = fit.predict_terms(terms), fit.noise_variance
-    if fits := fit.by_group:
-        variance = noise * fits.variances(terms, fit.position)[:, 0]
+    model = _as_gaussian(fit)
+    centre, noise = fit.predict_terms(terms), model.noise_variance
+    if fits := model.by_group:
+        variance = noise * fits.variances(terms, model.position)[:, 0]
     else:
-        variance = noise * np.square(RidgePosterior(fit, terms).root(fit.lam)).sum(axis=1)
+        variance = noise * np.square(RidgePosterior(model, terms).root(model.lam)).sum(axis=1)
     return Intervals.about(centre, variance, noise / precision, t_quantile(fit), "posterior")
 
 

@@ -31,7 +31,9 @@ _BOOLEANS = ("true", "false")
 
 
 def precision_column(fit: FittedModel) -> str | None:
-    """The column from which new rows take their weights or SDs, if they take any."""
+    """The column from which new rows take their weights, SDs or exposures, if they take any."""
+    if not fit.likelihood.has_gaussian_noise:
+        return fit.sample.data.exposure
     weights = fit.sample.weights
     return None if weights.precisions is None else weights.column
 
@@ -64,7 +66,7 @@ def typed_table(fit: FittedModel, typed: Mapping[str, str]) -> Table:
     weights = precision_column(fit)
     if weights and weights not in fit.sample.sources and (text := typed.get(weights, "").strip()):
         if (weight := _number(weights, text)) <= 0:
-            what = fit.sample.weights.noun
+            what = "exposure" if fit.sample.data.exposure else fit.sample.weights.noun
             raise RegvizError(f"The {what} “{weights}” must be above 0, not {text}.")
         columns.append(Column(weights, "number", np.array([weight])))
     # A model with no inputs still has one prediction, and a table with no columns has no rows.
@@ -79,15 +81,42 @@ def read_rows_and_cells(
     """Return the model's columns, read as in training, and every column as it was written."""
     from regviz.data.reading.alike import table_alike, written_alike
 
-    written = written_alike(origin, options, fit.sample.table, needed_columns(fit, unknown))
+    training = _training(fit, unknown)
+    written = written_alike(origin, options, training, needed_columns(fit, unknown))
     try:
-        table = table_alike(written, options, fit.sample.table, _wanted(fit, unknown))
+        table = table_alike(written, options, training, _wanted(fit, unknown))
     except RegvizError as error:
         raise RegvizError(f"Cannot read {written.name}: {error}") from None
     # Every column is written out again, so the letters of all of them matter.
     letters = [name for doubt in table.doubts if doubt.about_letters for name in doubt.columns]
     _require_answers(table, [*letters, *table.names], writing=True)
     return table, written
+
+
+def _training(fit: FittedModel, unknown: str | None) -> Table:
+    """To read an input back, a target of two words is given as a probability."""
+    table, response = fit.sample.table, fit.sample.response
+    if not (unknown and fit.likelihood.outcomes):
+        return table
+    columns = (response if column.name == response.name else column for column in table.columns)
+    return replace(table, columns=tuple(columns))
+
+
+def exposures(fit: FittedModel, table: Table) -> tuple[Floats | None, list[str]]:
+    """Return each new row's exposure if the model has one, and notes. A bad one is NaN."""
+    if (name := fit.sample.data.exposure) is None:
+        return None, []
+    if name not in table or not table[name].valid:
+        note = f"No “{name}” was given, so the counts are those for an exposure of 1."
+        return np.ones(table.rows), [note]
+    if table[name].kind != "number":
+        raise RegvizError(f"The exposures “{name}” must be numbers in {table.name}.")
+    given = table[name].values
+    notes = [f"The counts are those for the exposures given in “{name}”."]
+    if bad := int(np.count_nonzero(~(given >= 0))):
+        rows = counted(bad, "row")
+        notes.append(WarningNote(f"Left {rows} empty, whose “{name}” is missing or negative."))
+    return np.where(given >= 0, given, np.nan), notes
 
 
 def _require_answers(table: Table, used: list[str], writing: bool = False) -> None:
@@ -97,7 +126,7 @@ def _require_answers(table: Table, used: list[str], writing: bool = False) -> No
 
 def as_in_training(fit: FittedModel, table: Table, unknown: str | None = None) -> Table:
     """For a table that was read without the model. Only what is new is in its notes."""
-    training, wanted = fit.sample.table, _wanted(fit, unknown)
+    training, wanted = _training(fit, unknown), _wanted(fit, unknown)
     if table.conventions is training.conventions:
         table = replace(table, notes=())
     else:

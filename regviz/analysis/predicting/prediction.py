@@ -1,7 +1,7 @@
 """A fit applied to other rows, with notes on how far to trust it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from regviz.analysis.estimates.inference import Intervals
 from regviz.analysis.predicting.intervals import IntervalMethod, interval_method
 from regviz.analysis.predicting.new_rows import (
     as_in_training,
+    exposures,
     matched_columns,
     model_columns,
     precision_column,
@@ -65,9 +66,25 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
     if blank := int(np.count_nonzero(np.isnan(values) & ~matched.unseen)):
         rows = counted(blank, "row")
         notes.append(f"No prediction for {rows} with a missing input or an undefined term.")
+    if link := fit.likelihood.link:
+        sizes, on_sizes = exposures(fit, table)
+        values, ends = _as_counts(values, ends, sizes)
+        notes += on_sizes or [f"Predictions are the {link.response} of “{fit.likelihood.event}”."]
     if method:
         on_intervals.append(_on_intervals(fit, method))
     return Prediction(values, outside, (*notes, *on_intervals), ends)
+
+
+def _as_counts(
+    values: Floats, ends: Intervals | None, sizes: Floats | None
+) -> tuple[Floats, Intervals | None]:
+    """Multiply rates by the exposures. The ends for a new count are whole but for rounding."""
+    factor = 1.0 if sizes is None else sizes
+    if ends:
+        ends = ends.mapped(lambda rates: rates * factor)
+        low, high = (np.where(factor == 0, values * 0, np.round(end)) for end in ends.prediction)
+        ends = replace(ends, prediction=(low, high))
+    return values * factor, ends
 
 
 def _extrapolations(
@@ -156,6 +173,8 @@ def _precisions(method: IntervalMethod, table: Table) -> tuple[Floats, list[str]
     weights, name = method.fit.sample.weights, precision_column(method.fit)
     if name is None:
         return np.ones(table.rows), []
+    if (sizes := exposures(method.fit, table)[0]) is not None:
+        return sizes, []
     what = weights.noun
     if name not in table or not table[name].valid:
         note = f"No “{name}” was given, so the prediction intervals use {method.unstated_noise}."
@@ -195,7 +214,11 @@ def _are_fractions(column: Column, percentages: Column) -> bool:
 
 
 def _on_intervals(fit: FittedModel, method: IntervalMethod) -> str:
-    centre, label = fit.likelihood.centre, fit.errors_label
+    loss, label = fit.likelihood, fit.errors_label
+    centre = loss.link.response if loss.link else loss.centre
+    if not loss.has_gaussian_noise:
+        new = loss.no_prediction or "The prediction interval is for one new count."
+        return f"{method.basis} The confidence interval is for the {centre}. {new}"
     robust = f" The first is {label}. The second still assumes even noise." if label else ""
     return (
         f"{method.basis} The confidence interval is for the {centre}, the prediction interval for "

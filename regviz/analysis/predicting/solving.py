@@ -1,4 +1,4 @@
-"""Inverse prediction: the inputs at which a curve, and its prediction band, cross a target."""
+"""Inverse prediction: the inputs at which a curve, and its band, cross a target."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -10,6 +10,7 @@ import numpy as np
 from regviz.analysis.predicting.intervals import IntervalMethod
 from regviz.analysis.predicting.new_rows import (
     as_in_training,
+    exposures,
     matched_columns,
     model_columns,
     needed_columns,
@@ -163,7 +164,11 @@ class _Block(NamedTuple):
     def band(self, x: Floats, at: Ints) -> tuple[Floats, Floats]:
         assert self.method is not None
         precisions = self.precisions[at].repeat(x.shape[1])
-        low, high = self.method.at(*self._terms(self.fit.linearized, x, at), precisions).prediction
+        terms, columns = self._terms(self.fit.linearized, x, at)
+        if self.fit.likelihood.has_gaussian_noise:
+            low, high = self.method.at(terms, columns, precisions).prediction
+        else:
+            low, high = self.method.compute(terms, columns, 1.0).confidence
         return low.reshape(x.shape), high.reshape(x.shape)
 
     def _terms(self, fit: FittedModel, x: Floats, at: Ints) -> tuple[Floats, Columns]:
@@ -217,6 +222,15 @@ def solve(fit: FittedModel, table: Table, name: str) -> Solutions:
     notes = [*warnings_in(table.notes), *unit_notes(fit, table, needed), *on_inputs]
     table = with_formulas(fit, table)
     targets = _targets(fit, table)
+    sizes, on_sizes = exposures(fit, table)
+    if sizes is not None:
+        targets, notes = targets / np.where(sizes > 0, sizes, np.nan), notes + on_sizes
+    if len(impossible := np.flatnonzero(is_impossible(fit, targets))):
+        row, column = impossible[0], table[sample.response.name]
+        raise RegvizError(
+            f"“{column.name}” is {column.text(row)} in row {row + 1:,} of {table.name}. "
+            f"{possible_targets(fit)}"
+        )
     # An SD that is a formula of the unknown input cannot be known either.
     formula = sample.derived.get(sample.data.weighted_by or "")
     if formula and name in formula.inputs:
@@ -242,11 +256,28 @@ def solve(fit: FittedModel, table: Table, name: str) -> Solutions:
             beyond |= ((column < own.low) | (column > own.high)) & ~np.isnan(values)
     notes += [*_on_rows(name, remarks, beyond), *on_intervals]
     if method:
+        is_new = fit.likelihood.has_gaussian_noise
+        band = "prediction band for one new observation" if is_new else "curve's confidence band"
         notes.append(
-            f"Each interval holds the values of “{name}” at which the prediction band for one new "
-            f"observation includes the target. {method.basis}"
+            f"Each interval holds the values of “{name}” at which the {band} includes the target. "
+            f"{method.basis}"
         )
     return Solutions(values, low, high, remarks, beyond, tuple(notes))
+
+
+def is_impossible(fit: FittedModel, targets: Floats) -> Mask:
+    """Return which targets lie outside all that a curve under this link can reach."""
+    if fit.likelihood.link is None:
+        return np.zeros(len(targets), bool)
+    return ~np.isfinite(fit.likelihood.from_response(targets)) & ~np.isnan(targets)
+
+
+def possible_targets(fit: FittedModel) -> str:
+    """Return a sentence that says which targets can be read back under the link."""
+    assert fit.likelihood.link is not None
+    low, high = fit.likelihood.to_response(np.array([-np.inf, np.inf]))
+    below = f" and below {high:g}" if np.isfinite(high) else ""
+    return f"The target is a {fit.likelihood.link.response}, so it must be above {low:g}{below}."
 
 
 def _targets(fit: FittedModel, table: Table) -> Floats:

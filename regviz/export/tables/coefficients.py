@@ -9,7 +9,9 @@ import numpy as np
 from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.analysis.estimates import inference
 from regviz.analysis.estimates.coefficients import Sum, expansion, is_sparse, kept_terms
+from regviz.analysis.estimates.ratios import ratio_columns
 from regviz.analysis.parameters.estimates import reported
+from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.words import counted
 from regviz.export.markup import latex_number, latex_text, markdown_text, with_stand_ins
@@ -36,6 +38,11 @@ def sparse_sections(fit: FittedModel) -> list[Listing]:
         scaled = (fit.scaled_coefficients * (kept.coefficients != 0))[kept.used].tolist()
         column: list[Cell] = ["standardised", *([None] if fit.has_intercept else []), *scaled]
         rows = [[*row, cell] for row, cell in zip(rows, column, strict=True)]
+    if fit.design.names == fit.design.original_names:
+        listed = np.append(0, kept.used + 1)[not fit.has_intercept :]
+        for title, ratios in ratio_columns(fit).items():
+            cells = [title, *_known(ratios[listed])]
+            rows = [[*row, cell] for row, cell in zip(rows, cells, strict=True)]
     heading = f"Kept: {len(kept.used):,} of {counted(len(names), 'term')}"
     if fit.design.maps_inputs:
         heading += ", with powers of inputs scaled to lie within -1 and 1"
@@ -97,14 +104,21 @@ def coefficient_rows(fit: FittedModel) -> list[Sequence[Cell]]:
         columns |= {title: values.tolist() for title, values in zip(titles, numbers, strict=True)}
     elif is_sparse(fit):
         columns = _with_selection(fit, columns["term"])
-    elif not fit.is_least_squares:
+    elif not fit.is_unpenalized:
         if design.names != design.original_names:
             columns["penalised term"] = (None, *design.names)
         columns["as penalised"] = (None, *fit.scaled_coefficients.tolist())
     if shared := shared_errors(fit):
-        columns["std. error"] = [None if np.isnan(e) else e for e in shared.errors.tolist()]
+        columns["std. error"] = _known(shared.errors)
+    for title, ratios in ratio_columns(fit).items():
+        is_named = fit.likelihood.link and title == fit.likelihood.link.ratio
+        columns[f"{title} of {fit.likelihood.event}" if is_named else title] = _known(ratios)
     body = list(zip(*columns.values(), strict=True))
     return [list(columns), *(body if fit.has_intercept else body[1:])]
+
+
+def _known(values: Floats) -> list[Cell]:
+    return [None if math.isnan(value) else value for value in values.tolist()]
 
 
 def _with_selection(fit: FittedModel, terms: Sequence[Cell]) -> dict[str, Sequence[Cell]]:
@@ -140,7 +154,7 @@ def legend(fit: FittedModel) -> str:
         text += " The parameters are at a local optimum."
     if fit.errors_label:
         text += f" Standard errors are {fit.errors_label}."
-    if fit.is_least_squares:
+    if fit.is_unpenalized:
         return text
     if fit.has_scaled_powers and not is_sparse(fit):
         text += " As penalised, powers are of inputs scaled to lie within -1 and 1."

@@ -4,7 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 
 from regviz.analysis.diagnostics.collinearity import VIF_MEANING, shown_inflation
-from regviz.analysis.estimates.contrasts import Contrast, averaged_over, compare_levels, contrasts
+from regviz.analysis.estimates.contrasts import (
+    Contrast,
+    averaged_over,
+    compare_levels,
+    contrasts,
+    mean_name,
+)
 from regviz.analysis.estimates.group_fits import group_fits, own_columns
 from regviz.analysis.estimates.inference import TAIL_NAMES
 from regviz.analysis.group_estimates import own_slopes
@@ -23,6 +29,12 @@ def group_sections(fit: FittedModel) -> Iterator[Listing]:
         rows: list[Sequence[Cell]] = [
             [" - ".join(pair.levels[::-1]), *map(_known, pair[1:])] for pair in pairs
         ]
+        if link := fit.likelihood.link:
+            head[3:5] = link.ratio, *(f"ratio {tail}" for tail in TAIL_NAMES)
+            rows = [
+                [*row[:3], *map(_known, pair.ratios), row[5]]
+                for row, pair in zip(rows, pairs, strict=True)
+            ]
         if len(rows) > 1:
             remark = f"{remark} Only p has Holm's correction.".lstrip()
         if rows:
@@ -36,7 +48,12 @@ def group_sections(fit: FittedModel) -> Iterator[Listing]:
         remark = (
             f"They depend on {listed(others)}, and are averaged over the rows." if others else ""
         )
-        yield from differences(name, f"mean {fit.likelihood.name}", pairs, remark)
+        yield from differences(
+            name,
+            fit.likelihood.scale.coefficients if fit.likelihood.link else mean_name(fit),
+            pairs,
+            remark,
+        )
 
 
 def _own_coefficients(fit: FittedModel, error: str) -> Iterator[Listing]:

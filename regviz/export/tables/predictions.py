@@ -76,7 +76,8 @@ def _predictions(fit: FittedModel, table: Table, intervals: bool) -> tuple[list[
         ends = (*prediction.intervals.confidence, *prediction.intervals.prediction)
         # Scripts may read columns by position, and only least squares always had these.
         at = 1 if why_not_classical(fit) is None else len(added)
-        added[at:at] = [Column(name, "number", end) for name, end in zip(_ENDS, ends, strict=True)]
+        names = _ENDS[:2] if fit.likelihood.no_prediction else _ENDS
+        added[at:at] = [Column(n, "number", end) for n, end in zip(names, ends, strict=False)]
     return added, list(prediction.notes)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from regviz.analysis.estimates.inference import LEVEL
 from regviz.analysis.predicting.intervals import interval_method
-from regviz.analysis.predicting.solving import Crossing, Inversion
+from regviz.analysis.predicting.solving import Crossing, Inversion, is_impossible, possible_targets
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
@@ -38,15 +38,18 @@ def read_back(plot: CurvePlot) -> ReadBack:
     marks: list[Mark] = []
     if not math.isnan(level):
         marks.append(Rule(level, upright=False, width=1.2, ink="truth", handle=True))
+    if is_impossible(fit, np.array([target]))[0]:
+        return ReadBack(marks, clause(possible_targets(fit)), possible_targets(fit))
+    is_new = fit.likelihood.has_gaussian_noise
     codes = groups.shown.tolist() if groups and plot.separates else [None]
     if len(codes) > _MOST_GROUPS:
         return ReadBack(marks, "choose one group to read back", "Choose one group.")
     try:
         method = interval_method(fit)
-        how = f"{LEVEL:.0%} prediction interval ({method.name})"
+        how = f"{LEVEL:.0%} {'prediction' if is_new else 'confidence'} interval ({method.name})"
     except NotApplicable as reason:
         method, how = None, f"no interval: {clause(str(reason))}"
-    if method and fit.sample.weights.precisions is not None:
+    if method and is_new and fit.sample.weights.precisions is not None:
         how += f" with {method.unstated_noise}"
     name, each = plot.column.name, np.arange(len(codes))
 

@@ -10,6 +10,7 @@ from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.analysis.estimates import f_tests, inference
 from regviz.analysis.estimates.coefficients import expansion, is_sparse, kept_terms, unstandardize
 from regviz.analysis.estimates.inference import LEVEL, TAIL_NAMES
+from regviz.analysis.estimates.ratios import ratio_columns, ratio_meaning
 from regviz.analysis.parameters.estimates import reported
 from regviz.analysis.parameters.quantities import Estimate
 from regviz.analysis.resampling.refits import (
@@ -55,7 +56,7 @@ _CANCELLING = "The terms nearly cancel. To compute the curve, use the exported e
 
 def coefficient_table(scene: Scene) -> Figure:
     fit = scene.fit
-    if scene.look.f_tests and fit.is_least_squares:
+    if scene.look.f_tests and fit.is_unpenalized:
         return f_test_table(fit)
     if is_sparse(fit):
         return _sparse_table(scene)
@@ -82,6 +83,12 @@ def coefficient_table(scene: Scene) -> Figure:
         if refits is not None:
             spread[:, 1:] = refits.spread(fit, original=True)
         columns, sentences = _spread_columns(spread[:, skip:]), _about_spread(fit, refits)
+    if ratios := ratio_columns(fit, refined):
+        # Where room is short, the interval of the ratio stays in place of the estimate's.
+        if len(ratios) > 1:
+            columns[-2:] = (replace(end, is_interval=False, optional=6) for end in columns[-2:])
+        columns += [Entries(title, values[skip:], 3) for title, values in ratios.items()]
+        sentences.append(ratio_meaning(fit))
     if fit.design.pooled:
         shared, count = fit.design.shared, len(fit.design.names)
         parts = ["shared", *("shared" if j in shared else "departure" for j in range(count))]
@@ -140,11 +147,15 @@ def _sparse_table(scene: Scene) -> Figure:
         sentences.append(_EXPANDED)
     shown = np.concatenate(rows)
     numbers = numbers[:, shown]
+    is_original = not expanded and fit.design.names == fit.design.original_names
+    of_kept = ratio_columns(fit, refined=False) if is_original else {}
+    sentences += [ratio_meaning(fit)] if of_kept else []
     table = (
         Entries("term", [names[j] for j in shown], labels=[labels[j] for j in shown]),
         Entries("estimate", numbers[0], [digits[j] for j in shown]),
         Entries("selected %", numbers[4], 3, optional=1),
         *_spread_columns(numbers[1:4]),
+        *(Entries(title, ratios[shown], 3) for title, ratios in of_kept.items()),
         *([Entries("standardised", numbers[5], 3, optional=3)] if fit.is_standardized else []),
     )
     zeros = 0 if scene.look.hide_zeros else count - len(kept.used)
@@ -188,7 +199,7 @@ def _about_spread(fit: FittedModel, refits: Refits | None) -> list[str]:
             "The shared curve's spread and interval come from leaving out each group in turn.",
             f"A departure's spread is over {samples}, and leaves out the penalty's bias.",
         ]
-    if not fit.is_least_squares:
+    if not fit.is_unpenalized:
         sentences.append("It leaves out the bias, so it is not a confidence interval.")
     if fit.fitted_parameters:
         sentences.append("The parameters are held in those.")
@@ -198,7 +209,7 @@ def _about_spread(fit: FittedModel, refits: Refits | None) -> list[str]:
 def _with_estimates(table: tuple[Entries, ...], estimates: list[Estimate]) -> tuple[Entries, ...]:
     """Named parameters and quantities follow the terms. They have no t test."""
     value, error, low, high = np.array([estimate[1:5] for estimate in estimates], float).T
-    numbers = {"estimate": value, "std. error": error, "HC3 error": error}
+    numbers = {"estimate": value} | {c.title: error for c in table if c.title.endswith(" error")}
     numbers |= dict(zip(TAIL_NAMES, (low, high), strict=True))
 
     def extended(column: Entries) -> Entries:
@@ -223,6 +234,10 @@ def _statistics(scene: Scene) -> list[str]:
     elif (adjusted := f_tests.adjusted_r_squared(fit)) is not None and not fit.is_exact:
         parts.append(f"Residual SD {format_number(math.sqrt(fit.noise_variance), 4)}")
         parts.append(f"adjusted R² {adjusted:.3f}".replace("-", "−"))
+    elif fit.likelihood.link:
+        parts.append(f"Deviance {format_number(fit.deviance, 5)}")
+        if fit.noise_variance > 1:
+            parts.append(f"dispersion φ = {format_number(fit.noise_variance)}")
     if fit.sample.in_order is not None and not fit.is_exact:
         serial = neighbours(scene, live_rows=300)
         parts.append(f"Durbin–Watson {format_number(serial.durbin_watson) if serial else '…'}")
@@ -258,7 +273,7 @@ def spread_figure(scene: Scene) -> Figure:
 def selection_figure(scene: Scene) -> Figure:
     fit = scene.fit
     require_terms(fit)
-    if fit.is_least_squares or not fit.penalty.selects:
+    if fit.is_unpenalized or not fit.penalty.selects:
         raise NotApplicable(
             "This fit keeps every term. Lasso, Elastic and Subset select among them.",
             Remedy("Use the lasso", {"penalty": "lasso", "lam": None}),

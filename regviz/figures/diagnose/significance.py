@@ -1,4 +1,4 @@
-"""The F tests of a least-squares fit, named alike in the table, the report and the text."""
+"""The joint tests of a fit with no penalty, named alike in the table, the report and the text."""
 
 import numpy as np
 
@@ -35,15 +35,22 @@ def f_test_table(fit: FittedModel) -> Figure:
     )
     noise = f"{round(fit.residual_df):,} residual degrees of freedom"
     if tests[0].df[1] is None:
-        noise = "from the stated σ"
+        noise = "" if fit.is_reweighted else "from the stated σ"
     if fit.errors_label and fit.sample.subjects:
         noise = counted(fit.sample.subject_count, "subject")
     return Figure(
         f"{tests[0].name} tests",
         table=table,
-        remark=f"{fit.errors_label}; {noise}" if fit.errors_label else noise,
+        remark="; ".join(filter(None, [kind_of_tests(fit), fit.errors_label, noise])),
         explanation="An input is tested by leaving out every term that uses it.",
     )
+
+
+def kind_of_tests(fit: FittedModel) -> str:
+    """Under squared error the two kinds are the same, and have no name."""
+    if not fit.is_reweighted:
+        return ""
+    return "likelihood ratio" if f_tests.is_likelihood_ratio(fit) else "Wald"
 
 
 def headline_tests(fit: FittedModel) -> list[str]:

@@ -137,12 +137,14 @@ def _panels(title: str, compared: GroupEstimates, groups: Groups | None) -> Iter
     numbers = np.array([(e.value, e.low, e.high, None) for e in estimates], float)
     names = [e.group or "" for e in estimates]
     marks = {} if compared.cells else {name: f"({k})" for k, name in enumerate(names, 1)}
-    yield _Panel(title, names, numbers, inks, is_ratio, None, [f"{marks[n]} {n}" for n in marks])
+    is_log = is_ratio and not compared.ratio
+    yield _Panel(title, names, numbers, inks, is_log, None, [f"{marks[n]} {n}" for n in marks])
     if pairs:
         short = [
             p._replace(group=marks[p.group], other=marks[p.other]).pair for p in pairs if marks
         ]
-        names, noun = [pair.pair for pair in pairs], "ratio" if is_ratio else "difference"
+        names, noun = [pair.pair for pair in pairs], compared.ratio
+        noun = noun or ("ratio" if is_ratio else "difference")
         noun += "; only p has Holm's correction" if len(pairs) > 1 else ""
         numbers = np.array([(pair.value, pair.low, pair.high, pair.p) for pair in pairs], float)
         yield _Panel(noun, names, numbers, ["truth"] * len(pairs), is_ratio, float(is_ratio), short)

@@ -103,9 +103,14 @@ def _in_words(fit: FittedModel, texts: dict[str, str], intervals: bool) -> tuple
             ("confidence interval", result.intervals.confidence),
             ("prediction interval", result.intervals.prediction),
         ):
+            if what.startswith("prediction") and fit.likelihood.no_prediction:
+                continue
             ends = f"{format_number(low[0], 6)} to {format_number(high[0], 6)}"
             lines.append(f"95% {what}: {ends} ({result.intervals.method})")
-    answer = f"{fit.sample.response.label} = {format_number(result.values[0], 7)}"
+    loss, value = fit.likelihood, format_number(result.values[0], 7)
+    answer = f"{loss.response.label} = {value}"
+    if loss.link and not fit.sample.data.exposure:
+        answer = f"{loss.link.response} of {loss.event}: {value}"
     if result.extrapolated[0]:
         answer += " (extrapolated)"
     # A doubt about the noise is a doubt about the intervals.

@@ -40,7 +40,7 @@ class PredictDialog(Dialog):
         self.required = tuple(self.fields)
         if weights and self.fields and weights not in self.fields:
             line = self.fields[weights] = QLineEdit()
-            what = "SD" if sample.data.sigma else "weight"
+            what = "SD" if sample.data.sigma else "exposure" if sample.data.exposure else "weight"
             line.setPlaceholderText(f"optional: the {what} of the new row")
             line.setAccessibleName(weights)
             line.textEdited.connect(self.changed)

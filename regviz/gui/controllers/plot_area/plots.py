@@ -181,7 +181,7 @@ class Plots(QObject):
     def _point_at_row(self, name: str) -> None:
         """A row has the term's name as it is penalised or in original units. An F test has none."""
         frame, positions = self._scheduler.frame, {}
-        if frame and not (frame.request.look.f_tests and frame.fit.is_least_squares):
+        if frame and not (frame.request.look.f_tests and frame.fit.is_unpenalized):
             both = frame.fit.design.original_names, frame.fit.design.names
             positions = {term: at for names in both for at, term in enumerate(names)}
         self._point_at(positions.get(name))

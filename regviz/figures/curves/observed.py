@@ -1,4 +1,4 @@
-"""What helps to read a curve where the points alone do not: shares in bins, and the rows below."""
+"""Observed shares in bins, which show what a probability should be where single outcomes cannot."""
 
 import numpy as np
 

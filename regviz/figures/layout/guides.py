@@ -133,7 +133,8 @@ def swatch(mark: Mark, room: Rectangle, theme: Theme) -> Shape:
     middle = top + height / 2
     if isinstance(mark, Points):
         symbol = symbol_of(mark, theme, height * (1.3 if mark.shape == "dash" else 0.9))
-        return Symbols(np.array([[left + width / 2], [middle]]), symbol)
+        opacity = 1.0 if len(mark.x) else mark.opacity
+        return Symbols(np.array([[left + width / 2], [middle]]), symbol, opacity)
     if isinstance(mark, Line | Rule):
         ends = np.array([(left, middle, left + width, middle)])
         return Strokes(ends, colour, max(mark.width, 1.3) * height / 8, DASHES[mark.dash])

@@ -12,7 +12,7 @@ from regviz.model.rows.sample import TEST, Sample
 
 # A mark has one size and one opacity, so the rows are drawn in so many classes.
 _CLASSES = 6
-_FAINTEST, _SMALLEST, _LARGEST = 0.18, 0.5, 2.0
+_FAINTEST, _SMALLEST, _LARGEST = 0.18, 0.5, 2.5
 _NOWHERE = np.empty(0), np.empty(0)
 
 
@@ -29,15 +29,15 @@ def mean_label(sample: Sample) -> str:
     return law.label(sample.response.name, sample.data.sized_by, outcome_name(sample, 1))
 
 
-def _largest_size(sample: Sample) -> float:
-    """Return the most trials or exposure that a row has, or 0 if all rows have the same."""
+def _usual_size(sample: Sample) -> float:
+    """Return the median of the trials or the exposures, or 0 if all rows have the same."""
 
     def measure() -> float:
         sizes = sample.likelihood.sizes
         used = np.ones(1) if sizes is None else sizes[sample.roles >= TEST]
-        return float(used.max()) if len(used) and used.min() < used.max() else 0.0
+        return float(np.median(used)) if len(used) and used.min() < used.max() else 0.0
 
-    return cached(sample.untransformed, _largest_size, measure)
+    return cached(sample.untransformed, _usual_size, measure)
 
 
 def graded(
@@ -53,8 +53,8 @@ def graded(
             classes = np.round(np.nan_to_num(weights[part]) * _CLASSES) / _CLASSES
             for k in np.unique(classes).tolist():
                 yield part[classes == k], (1.0, _FAINTEST + (1 - _FAINTEST) * k)
-        elif sizes is not None and (largest := _largest_size(sample)):
-            widths = np.maximum(np.sqrt(sizes[rows[part]] / largest) * _LARGEST, _SMALLEST)
+        elif sizes is not None and (usual := _usual_size(sample)):
+            widths = np.clip(np.sqrt(sizes[rows[part]] / usual), _SMALLEST, _LARGEST)
             classes = np.round(np.log2(widths) * _CLASSES / 2) * 2 / _CLASSES
             for k in np.unique(classes)[::-1].tolist():
                 yield part[classes == k], (2**k, 0.85)
@@ -73,8 +73,8 @@ def grade_keys(sample: Sample, figure: Figure, fades: bool) -> tuple[Mark, ...]:
     """Return a plain key for each kind of row, and last one that says what their looks mean."""
     if fades:
         meaning = Points(*_NOWHERE, 7.0, ink="train", opacity=0.3, label="less weight")
-    elif sample.likelihood.sizes is not None and _largest_size(sample):
-        meaning = Points(*_NOWHERE, 10.0, ink="muted", label=f"area: {sample.data.sized_by}")
+    elif sample.likelihood.sizes is not None and _usual_size(sample):
+        meaning = Points(*_NOWHERE, 10.0, ink="muted", label=f"sized by {sample.data.sized_by}")
     else:
         return ()
     rows = [m for m in figure.legend if isinstance(m, Points) and m.rows is not None]

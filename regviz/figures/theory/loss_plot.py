@@ -57,7 +57,8 @@ def _of_residuals(fit: FittedModel, rows: Ints, fitted: Floats) -> tuple[tuple[T
     elif weights.precisions is not None:
         remark = "the weights of the rows are not shown"
     counts = None if weights.counts is None else weights.counts[rows]
-    reach = 1.15 * min(np.abs(residuals).max(), _MOST_SDS * robust_sd(residuals))
+    spread = robust_sd(residuals) + abs(np.median(residuals)) / _MOST_SDS
+    reach = 1.15 * min(np.abs(residuals).max(), _MOST_SDS * spread)
     x, grid, noise = Axis("residual r", -reach, reach), reach * _GRID, likelihood.picture.noise
     losses = row_losses(likelihood, grid)
     upper: list[Series | Area] = [
@@ -66,7 +67,7 @@ def _of_residuals(fit: FittedModel, rows: Ints, fitted: Floats) -> tuple[tuple[T
     ]
     if likelihood.knob == "threshold":
         upper.insert(0, Line(grid, grid**2, 1.2, "dashed", ink="muted", label="r²"))
-    bins = 2 * int(np.clip(len(rows) ** 0.5, 5, 20)) + 1
+    bins = 2 * int(np.clip(len(rows) ** (1 / 3) * reach / (2.4 * spread), 4, 30)) + 1
     heights, edges = np.histogram(residuals, bins, (-reach, reach), weights=counts)
     heights = heights / (len(rows) if counts is None else counts.sum()) / np.diff(edges)
     steps = edges.repeat(2), np.pad(heights.repeat(2), 1)

@@ -33,15 +33,6 @@ _USE_HUBER = Remedy("Use the Huber loss", {"loss": "huber"})
 class _FromScale(ReweightedPath):
     """The loss has many optima, so every λ starts from the S estimate and never from another λ."""
 
-    @property
-    def picture(self) -> LossPicture:
-        return LossPicture(
-            r"ρ(r) = \frac{δ^{2}}{3} (1 − (1 − r^{2}/δ^{2})^{3}) \mathrm{ within } δ",
-            "",
-            "This loss is constant beyond δ, so a far row does not pull at all. It is not a "
-            "maximum likelihood: its density would not fall to 0, so its area could not be 1.",
-        )
-
     def solve(self, lam: float, start: Coefficients | None) -> Optimum:
         assert isinstance(self.loss, Robust)
         return super().solve(lam, self.loss.scale_of(self.problem).fit)
@@ -75,6 +66,15 @@ class Bisquare(Robust):
 
     def start(self, y: Floats, weights: Floats) -> Floats:
         return np.full_like(y, weighted_median(y, weights))
+
+    @property
+    def picture(self) -> LossPicture:
+        return LossPicture(
+            r"ρ(r) = \frac{δ^{2}}{3} (1 − (1 − u^{2})^{3}) \quad u = \mathrm{min}(|r|/δ, 1)",
+            "",
+            "This loss is constant beyond δ, so a far row does not pull at all. It is not a "
+            "maximum likelihood: its density would not fall to 0, so its area could not be 1.",
+        )
 
     def _share(self, r: Floats) -> Floats:
         return np.asarray(np.square(np.minimum(np.abs(r), self.setting) / self.setting))

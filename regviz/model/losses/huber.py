@@ -26,8 +26,7 @@ class Huber(Robust):
     @property
     def picture(self) -> LossPicture:
         return LossPicture(
-            r"ρ(r) = r^{2} \mathrm{ within } δ, \mathrm{ else } 2δ|r| − δ^{2} "
-            r"\quad p(r) ∝ e^{−ρ(r)/s}",
+            r"ρ(r) = u (2|r| − u) \quad u = \mathrm{min}(|r|, δ) \quad p(r) ∝ e^{−ρ(r)/s}",
             "Gaussian–Laplace",
             "This loss is the maximum likelihood for noise that is Gaussian within δ, and has "
             "Laplace tails beyond it. Far rows are then less surprising, so they pull less.",

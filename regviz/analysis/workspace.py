@@ -22,6 +22,7 @@ from regviz.model.fit import FittedModel
 from regviz.model.losses.catalog import build_path, loss_named
 from regviz.model.nonlinear.any_loss import optimum, problem_for_knob
 from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters
+from regviz.model.nonlinear.powers import require_positive_curve, with_power
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Search
@@ -130,7 +131,8 @@ class Workspace:
         def build() -> ReducedDesign:
             sample = plain = self._sample(model)
             if power != 1:
-                sample = self._powered((plain, power), lambda: plain.powered(power))
+                key = plain, power, bool(model.features.model)
+                sample = self._powered(key, lambda: with_power(plain, model.features, power))
             if (knob := plain.likelihood.knob) and (setting := model.settings.value(knob)):
                 sample = self._powered((plain, setting), lambda: plain.tuned(setting))
             reduced = ReducedDesign(sample, model.features)
@@ -237,7 +239,7 @@ class Workspace:
         remarks = Remarks(doubts, notes) if doubts or notes else settings.remarks
         remarks = _with_notes(remarks or Remarks(), on_setting) if on_setting else remarks
         chosen = replace(chosen, rule=choice.pending, remarks=remarks)
-        return build_fit(chosen, reduced, path, choice.rule)
+        return require_positive_curve(build_fit(chosen, reduced, path, choice.rule))
 
     def _with_df(self, model: Resolved, df: float | None) -> Resolved:
         if df is None:

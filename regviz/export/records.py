@@ -97,7 +97,7 @@ def fit_members(answer: Answer) -> dict[str, Any]:
         "group_fits": lambda: _group_fits(fit),
         "contrasts": lambda: _contrasts(fit),
         "vif": lambda: _inflation(fit),
-        "power": fit.likelihood.transform.power,
+        "power": fit.likelihood.power,
         "chi_squared": chi and chi.value,
         "chi_squared_df": chi and chi.df,
         "chi_squared_p": chi and chi.p,

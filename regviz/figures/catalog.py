@@ -16,6 +16,7 @@ from regviz.figures.core.scene import Look, Scene
 from regviz.figures.curves.input_plot import profile_figure, profile_input
 from regviz.figures.diagnose import coefficient_table, residuals
 from regviz.figures.diagnose.calibration_plot import calibration_figure
+from regviz.figures.diagnose.overturn_plots import COEFFICIENT, overturn_figure, overturn_fit_figure
 from regviz.figures.diagnose.power_plot import power_figure
 from regviz.figures.diagnose.surface_plots import surface_3d_figure, surface_figure
 from regviz.figures.explore.effects import effects_figure
@@ -41,7 +42,7 @@ from regviz.figures.theory.equations_plot import equations_figure
 from regviz.figures.theory.loss_plot import loss_figure
 from regviz.figures.theory.projection_plot import projection_figure
 from regviz.figures.theory.svd_plot import svd_figure
-from regviz.figures.topics import SQUARED_ERROR_PLOTS
+from regviz.figures.topics import false_plots
 from regviz.model.fit import FittedModel
 from regviz.model.losses.loss import USE_SQUARED
 from regviz.workflow.examples import DEFAULT
@@ -85,6 +86,8 @@ PLOTS = {
     ),
     "qq": Plot("Normal Q-Q", residuals.qq_figure),
     "leverage": Plot("Leverage and influence", residuals.leverage_figure),
+    "overturn": Plot("Which rows carry this result?", overturn_figure, (COEFFICIENT,)),
+    "overturn-fit": Plot("Fit without those rows", overturn_fit_figure),
     "power": Plot("Likelihood of the power", power_figure, example="engel"),
     "calibration": Plot("Calibration", calibration_figure),
     "autocorrelation": Plot("Autocorrelation", residuals.autocorrelation_figure),
@@ -148,7 +151,7 @@ PLOTS = {
 _ALLOW_FOR_PARAMETERS = {
     *("fit", "effects", "profile", "surface", "coefficients", "table", "estimates", "parameters"),
     *("predicted", "residuals", "residuals-input", "qq", "leverage", "autocorrelation"),
-    *("group-estimates", "loss", "calibration"),
+    *("group-estimates", "loss", "calibration", "power", "overturn", "overturn-fit"),
     *("pinned-panels", "compare", "compare-errors", "penalty-curves", "surface-3d"),
 }
 
@@ -169,7 +172,12 @@ def describe(name: str, scene: Scene) -> Figure:
     plot = plot_named(name)
     if not scene.fit.sample.train_count and name != "fit":
         return Figure(plot.title, message="Click on the Fit plot to add points.")
-    if name in SQUARED_ERROR_PLOTS and not scene.fit.likelihood.is_sum_of_squares:
+    if name in false_plots(scene.fit.settings):
+        if scene.fit.likelihood.curve_transform:
+            message = "This plot does not hold for a ready-made curve under a power."
+            return Figure(
+                plot.title, message=message, remedy=Remedy("Use no power", {"power": 1.0})
+            )
         message = (
             "This plot holds only for squared error. "
             f"The fit uses the loss “{scene.fit.sample.data.loss}”."

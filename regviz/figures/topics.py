@@ -65,6 +65,7 @@ TOPICS = {
     "residuals": Topic("Diagnose", "Residuals", ("residuals", "residuals-input", "qq", "leverage")),
     "coefficients": Topic("Diagnose", "Coefficients", ("spread", "selection", "table"), "bottom"),
     "inputs": Topic("Diagnose", "Inputs", ("profile", "surface", "surface-3d"), "left"),
+    "overturn": Topic("Diagnose", "Influential rows", ("overturn", "overturn-fit")),
     "power": Topic("Diagnose", "Power", ("power", "residuals", "fit", "qq")),
     "calibration": Topic("Diagnose", "Calibration", ("calibration", "predicted")),
     "time": Topic("Diagnose", "Time", ("autocorrelation", "residuals-input")),
@@ -185,7 +186,7 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
     selects = penalty.selects_terms(settings.penalization)
     can_grow = size_of(features) is not None and bool(features.inputs) and not features.model
     has_path = penalty.knob or penalty.slider.drawn_as
-    has_power = now.positive and not (data.sigma or fitted_names(features))
+    has_power = now.positive and not (data.sigma or (fitted_names(features) and not features.model))
     conditions: dict[tuple[str, ...], object] = {
         _CURVES: draws_curves(settings),
         ("surface", "surface-3d"): len(numeric_inputs(settings)) > 1 or features.terms,
@@ -195,6 +196,7 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         ("calibration",): data.loss in LOSSES and LOSSES[data.loss].law,
         ("autocorrelation",): data.order or not generated,
         ("selection",): selects,
+        TOPICS["overturn"].plots: not penalty.penalizes,
         ("leverage", "shrinkage"): issubclass(penalty, LinearInTarget) and not selects,
         _PLANE_PLOTS: issubclass(penalty, Geometric),
         ("path",): has_path,
@@ -211,7 +213,15 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
     ruled_out = {name for names, holds in conditions.items() if not holds for name in names}
     if data.loss in LOSSES and LOSSES[data.loss].knob == "quantile":
         ruled_out.add("leverage")
-    return ruled_out | set(() if _is_squared(settings) else SQUARED_ERROR_PLOTS)
+    return ruled_out | false_plots(settings)
+
+
+def false_plots(settings: Settings) -> set[str]:
+    """Return the plots of least squares on the terms, if the fit is not that."""
+    if not _is_squared(settings):
+        return set(SQUARED_ERROR_PLOTS)
+    is_of_both_sides = settings.features.model and settings.data.power != 1
+    return set(SQUARED_ERROR_PLOTS) - {"power"} if is_of_both_sides else set()
 
 
 def _is_squared(settings: Settings) -> bool:
@@ -266,7 +276,7 @@ def _explored(settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, 
     last = "residuals" if studied_knob(settings) is None else "error"
     if settings.features.model or settings.features.parameters:
         plots = "fit", "estimates", "group-estimates" if compares else last
-        return (*plots, "parameters") if _is_squared(settings) else plots
+        return plots if false_plots(settings) else (*plots, "parameters")
     has_power = now.positive and _is_squared(settings)
     if compares:
         return "fit", "group-estimates", "power" if has_power and now.on_power else last
@@ -278,7 +288,8 @@ def _explored(settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, 
 def _checking_plots(settings: Settings) -> tuple[str, ...]:
     """Those that check the power and the order of the rows, if the model has them."""
     data = settings.data
-    has_likelihood = data.power != 1 and not fitted_names(settings.features)
+    features = settings.features
+    has_likelihood = data.power != 1 and (features.model or not fitted_names(features))
     return (*(["power"] if has_likelihood else []), *(["autocorrelation"] if data.order else []))
 
 

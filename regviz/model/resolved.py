@@ -15,6 +15,7 @@ from regviz.features.interactions import check_interactions
 from regviz.features.parameters.ready_made import MODELS, written_out
 from regviz.features.parameters.sharing import base_names, check_share
 from regviz.features.spec import Features
+from regviz.model.losses.both_sides import BothSides
 from regviz.model.losses.catalog import loss_named
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.rows.categories import grouping_columns
@@ -37,6 +38,8 @@ class Resolved:
 
 def resolve(settings: Settings) -> Resolved:
     loss_named(settings.data.loss).check(settings)
+    if settings.features.model and settings.data.power != 1:
+        BothSides.check(settings)
     features = as_fitted(settings)
     check_interactions(features, columns_with_group_terms(settings))
     return Resolved(settings, features)

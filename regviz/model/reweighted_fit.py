@@ -36,7 +36,7 @@ class ReweightedFit(FittedModel):
     @lazy
     def gaussian(self) -> FittedModel | None:
         loss, rows = self.path.loss, self.path.rows
-        if loss.dispersion is not None:
+        if loss.dispersion is not None or loss.has_gaussian_noise:
             return self._working
         eta = self._working.of.eta
         score, curvature, _ = loss.derivatives(rows.y, eta)
@@ -79,6 +79,10 @@ class ReweightedFit(FittedModel):
 
     @lazy
     def null_error(self) -> float:
+        if self.likelihood.has_gaussian_noise:
+            rows = self.path.rows
+            residuals = self.likelihood.residuals(rows.places, np.full(rows.rows, rows.y.max()))
+            return float(np.cov(residuals, aweights=rows.weights, ddof=0))
         train, nothing = self.reduced.train, np.zeros((1, len(self.design.names)))
         constant = self.path.minimize(lambda _: Coefficients(nothing, nothing), 0.0, None).fit
         return float(total_loss(self.problem, train, constant)[0]) / train.weight
@@ -87,6 +91,10 @@ class ReweightedFit(FittedModel):
     def r_squared(self) -> float | None:
         """Return the share of the null model's loss that the terms remove."""
         return 1 - self.train_error / self.null_error if self.null_error else None
+
+    @property
+    def is_exact(self) -> bool:
+        return self.linearized.is_exact if self.likelihood.curve_transform else super().is_exact
 
     @lazy
     def optimal(self) -> bool:

@@ -13,11 +13,13 @@ import numpy as np
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import Question, RegvizError
 from regviz.base.words import counted, format_number
+from regviz.data.formula_parser import quote
 from regviz.data.table import Column, Table
 from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.core.scene import Look
 from regviz.model.nonlinear.doses import require_doses
 from regviz.model.resolved import as_fitted
+from regviz.model.rows.derived import formulas_among
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import DEFAULT_FOLDS, Data, Remarks, Settings
 from regviz.workflow.in_use import all_inputs, numeric_inputs
@@ -85,6 +87,9 @@ def migrate_settings(settings: Settings) -> Settings:
     data, warnings = settings.data, list[str]()
     if data.by and settings.features.curves == "separate":
         settings = _with_categories_adjusted(settings)
+    if settings.features.model in MODELS and data.power != 1:
+        with suppress(RegvizError):
+            settings = _with_curve_typed(settings, warnings)
     if settings.features.model or settings.features.parameters:
         settings = _with_same_sharing(settings, warnings)
     has_suspects = isinstance(data.source, Table) and data.source.suspicions
@@ -129,6 +134,21 @@ def _with_same_sharing(settings: Settings, warnings: list[str]) -> Settings:
     settings = settings.changed(share=tuple(dict.fromkeys(names)))
     # A typed curve had an offset for every group, which amounts to an intercept.
     return settings if model else settings.changed(intercept=True)
+
+
+def _with_curve_typed(settings: Settings, warnings: list[str]) -> Settings:
+    """Write out a ready-made curve, since format 1 took the power of the target alone."""
+    features, curve = as_fitted(settings), MODELS[settings.features.model or ""]
+    table, terms = Workspace().table(settings.data)[0], features.terms
+    # Only the input of a ready-made curve may be a formula in quotes.
+    for name in formulas_among(settings.features.inputs, table):
+        terms = tuple(term.replace(quote(name), f"({name})") for term in terms)
+    warnings.append(
+        f"This model was saved as the curve “{curve.title}”, fitted to a power of the target. It "
+        "opens as typed terms with the same numbers, but without its quantities, which described "
+        "the transformed target. Choose the curve again to take the power of both sides (--model)."
+    )
+    return replace(settings, features=replace(features, model=None, terms=terms))
 
 
 def _with_best_optimum(settings: Settings, warnings: list[str]) -> Settings:

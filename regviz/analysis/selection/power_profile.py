@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,17 +12,21 @@ from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.studies import Study
 from regviz.features.joined import NO_TERM
-from regviz.model.likelihood.box_cox import box_cox
+from regviz.features.spec import Features
+from regviz.model.likelihood.box_cox import GREATEST_POWER, box_cox
+from regviz.model.nonlinear.any_loss import optimum
 from regviz.model.nonlinear.parameters import fitted_names
+from regviz.model.nonlinear.powers import require_positive_curve, with_power
 from regviz.model.reduced_design import ReducedDesign
+from regviz.model.reweighted_fit import build_fit
 from regviz.model.rows.power_nodes import PowerNodes
 from regviz.model.rows.sample import TEST
-from regviz.model.settings import Penalization
+from regviz.model.settings import Penalization, Settings
 from regviz.solvers.elimination import Elimination
 from regviz.solvers.grouped_rows import shorten
 from regviz.solvers.reduction import join
 
-_GRID_POINTS = 161
+_GRID_POINTS, _FITTED_POWERS = 161, 17
 _CELLS_AT_ONCE = 2**21
 
 
@@ -61,20 +65,24 @@ def power_profile(reduced: ReducedDesign) -> Study[PowerProfile]:
 
     if reason := sample.likelihood.why_no_power():
         raise reason
-    if fitted_names(reduced.features):
+    features = reduced.features
+    if fitted_names(features) and not features.model:
         raise NotApplicable(
             "The likelihood of a power is for terms with no fitted parameters. Hold the "
             "parameters, or give the power as a number and compare the AIC."
         )
     sample.require_positive("The likelihood of a power")
-    return Study((power_profile, sample.data, reduced.features), "Trying each power", run)
+    # A fitted parameter moves with the power, and the profile does not.
+    steady = [p.name if p.role == "fitted" else p for p in features.parameters]
+    key = power_profile, sample.data, replace(features, parameters=()), *steady
+    return Study(key, "Trying each power", run)
 
 
 def _profile(reduced: ReducedDesign) -> PowerProfile:
     from scipy.optimize import brentq, minimize_scalar
     from scipy.special import chdtri
 
-    at, reach = _log_likelihood(reduced)
+    at, reach = (_of_both_sides if reduced.features.model else _log_likelihood)(reduced)
     powers = np.linspace(-reach, reach, _GRID_POINTS)
     values = np.array([at(power) for power in powers])
     top = int(values.argmax())
@@ -114,6 +122,36 @@ def _log_likelihood(reduced: ReducedDesign) -> tuple[Callable[[float], float], f
         return float(likelihood.log_likelihood(np.array(rss))) - middle * observations
 
     return at, nodes.reach
+
+
+def _of_both_sides(reduced: ReducedDesign) -> tuple[Callable[[float], float], float]:
+    """As `_log_likelihood`, for a ready-made curve. A spline joins exact fits at some powers."""
+    from scipy.interpolate import CubicSpline
+
+    plain, fits = reduced.sample.untransformed, dict[float, tuple[Features, float]]()
+
+    def fit_at(power: float) -> None:
+        start = fits[min(fits, key=lambda p: abs(p - power))][0] if fits else reduced.features
+        sample = with_power(plain, start, power)
+        best = optimum(ReducedDesign(sample, start)) if fitted_names(start) else start
+        fit = build_fit(Settings(sample.data, best), ReducedDesign(sample, best))
+        if require_positive_curve(fit).is_exact:
+            raise NotApplicable("The curve fits every row exactly, so no power is the most likely.")
+        fits[power] = best, float(fit.likelihood.log_likelihood(np.array(fit.deviance)))
+
+    def joined() -> CubicSpline:
+        return CubicSpline(sorted(fits), [fits[power][1] for power in sorted(fits)])
+
+    grid = np.linspace(-GREATEST_POWER, GREATEST_POWER, _FITTED_POWERS).tolist()
+    for power in sorted(grid, key=lambda p: abs(p - reduced.sample.likelihood.power)):
+        fit_at(power)
+    fine = np.linspace(-GREATEST_POWER, GREATEST_POWER, _GRID_POINTS)
+    top = int(joined()(fine).argmax())
+    for power in fine[max(top - 1, 0) : top + 2].tolist():
+        if not np.isclose(power, grid).any():
+            fit_at(power)
+    spline = joined()
+    return lambda power: float(spline(power)), GREATEST_POWER
 
 
 def _whole(reduced: ReducedDesign, _: PowerNodes) -> tuple[int, Floats, Floats]:

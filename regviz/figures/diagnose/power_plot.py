@@ -24,7 +24,7 @@ _LIVE_CELLS = 20_000
 
 
 def power_figure(scene: Scene) -> Figure:
-    fit, power = scene.fit, scene.fit.likelihood.transform.power
+    fit, power = scene.fit, scene.fit.likelihood.power
     if reason := fit.likelihood.why_no_power():
         raise reason
     if fit.sample.untransformed.truth and fit.sample.response_range[0] <= 0:
@@ -36,7 +36,7 @@ def power_figure(scene: Scene) -> Figure:
     y = Axis("log likelihood")
     figure = Figure(_TITLE, x, y, (marker_at(power),), knobs=("power", None))
     is_quick = fit.sample.train_count * (len(fit.design.names) + 1) <= _LIVE_CELLS
-    run = scene.workspace.studies.finish if is_quick else scene.follow
+    run = scene.workspace.studies.finish if is_quick and not fit.features.model else scene.follow
     if (profile := run(power_study(fit))) is None:
         return replace(figure, awaiting=("errors",))
     top = profile.at(profile.best)
@@ -54,7 +54,7 @@ def power_figure(scene: Scene) -> Figure:
         remark += "; no interval, as a subject's rows are not independent"
     else:
         remark, marks = f"{remark}, from {low} to {high}", [interval, *marks]
-    remark += "" if fit.is_least_squares else "; with no penalty"
+    remark += "" if fit.is_unpenalized else "; with no penalty"
     return replace(figure, y=y, marks=tuple(marks), remark=remark)
 
 

@@ -211,6 +211,15 @@ class Likelihood(ABC):
         return LossPicture(explanation=self.idea)
 
     @property
+    def curve_transform(self) -> BoxCox | None:
+        """The power of both the response and the curve, if only the noise is on its scale."""
+        return None
+
+    @property
+    def power(self) -> float:
+        return (self.curve_transform or self.transform).power
+
+    @property
     def is_transformed(self) -> bool:
         """Whether the fit is on another scale than the response."""
         return self.transform.power != 1

@@ -1,8 +1,9 @@
 """The fits that differ from one fit only in λ, the size or the power, for plots and sliders."""
 
 import math
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,9 +13,12 @@ from regviz.analysis.selection.power_profile import PowerProfile, power_profile
 from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Floats
 from regviz.base.studies import Study
+from regviz.base.tasks import checkpoint
 from regviz.features.block import Form
 from regviz.model.fit import FittedModel
 from regviz.model.path import Path
+
+T = TypeVar("T")
 
 
 class FitPath:
@@ -24,7 +28,7 @@ class FitPath:
         self._fit, self._reduced, self._path = fit, fit.reduced, path or fit.path
         self.penalty, self.penalization = self._path.penalty, self._path.penalization
         self.lifetime: object = self._path
-        self.holds_fit = self._path is fit.path
+        self.holds_fit, self.is_slow = self._path is fit.path, self._path.reads_rows
         self.extent, self.shown_extent = self._path.extent, self._path.shown_extent
         self.top_power, self.grid = self._path.top_power, self._path.grid
 
@@ -62,6 +66,18 @@ class FitPath:
     def errors(self, values: Floats, criteria: bool) -> curves.ErrorCurve:
         """Return the training and test errors, and AIC and BIC if `criteria` are wanted."""
         return curves.along_path(self._reduced, self._path, values, criteria)
+
+    def study(self, values: Floats, read: Callable[[], T], what: Hashable) -> Study[T]:
+        """Return a study that solves these values, and then calls `read`. `what` names that."""
+
+        def run() -> Iterator[T]:
+            for done in range(len(values)):
+                checkpoint(done / len(values))
+                self._path.at(values[done : done + 1])
+            yield read()
+
+        problem = self._reduced.sample.data, self._reduced.features, self.penalization
+        return Study((FitPath, *problem, values.tobytes(), what), "Following the path", run)
 
     def cv_study(self, values: Floats) -> Study[validation.Validation]:
         return curves.path_validation(self._reduced, self._path, values)

@@ -33,6 +33,9 @@ _USUAL_DECADES = (-4, 2)
 class Path:
     """A path adds what all penalties share: exempt terms, refits, least squares and the grid."""
 
+    reads_rows = False
+    """Whether each value is solved by reading the rows, so that a whole path is slow."""
+
     def __init__(self, problem: Problem, penalization: Penalization, found: Any = None) -> None:
         self.problem, self.penalization = problem, penalization
         self.penalty = PENALTIES[penalization.penalty](problem, penalization, found)

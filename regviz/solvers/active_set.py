@@ -18,7 +18,7 @@ class Singular(Exception):
     """The terms that are in use are too nearly dependent for their Hessian to be factored."""
 
 
-class Quadratic:
+class QuadraticModel:
     """½·dᵀ(hessian + diag(ridge))·d − pull·d. It keeps its last factor for the next step."""
 
     def __init__(self, hessian: Floats, ridge: Floats) -> None:

@@ -95,9 +95,9 @@ def lambda_steps(settings, topic="explore"):
     return run
 
 
-def degree_steps(bench):
+def degree_steps(bench, settings=LASSO):
     """Over more degrees than are cached, so that each is solved afresh on every round."""
-    bench.start(LASSO)
+    bench.start(settings)
     slider = bench.control("degree")
     groove, shares = slider.groove, np.resize(np.arange(5, 14) / slider.groove.maximum(), STEPS)
     return bench.timed_drag(
@@ -195,6 +195,27 @@ def pooling_steps(rows):
     return lambda_steps(lambda: in_groups(rows, penalty="pooling", lam=1.0))
 
 
+def under_loss(loss, rows):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 1, rows)
+    y = np.sin(2 * np.pi * x) + 0.2 * rng.standard_t(3, rows)
+    if loss == "logistic":
+        y = 1.0 * (2 * np.sin(2 * np.pi * x) > rng.logistic(size=rows))
+    data = Data(as_table({"x": x, "y": y}), "y", loss=loss, cv=10 if rows == 100 else None)
+    model = {"basis": "poly", "degree": 9, "penalty": "lasso", "lam": 0.0003 * rows}
+    return Settings(data).changed(inputs=("x",), **model)
+
+
+def loss_steps(loss, field, rows):
+    def run(bench):
+        if field == "degree":
+            return degree_steps(bench, under_loss(loss, rows))
+        bench.start(under_loss(loss, rows))
+        return bench.timed_slide(field, 0.1, 0.9, 60)
+
+    return run
+
+
 # Each target is a multiple of the time to repaint the idle window.
 SCENARIOS = {
     "λ step, n=100, degree 9, lasso": (1.75, lambda_steps(LASSO)),
@@ -219,6 +240,17 @@ SCENARIOS = {
             ("Prior", "prior", LASSO),
             ("Posterior", "posterior", RIDGE),
             ("Solver", "descent", LASSO),
+        )
+    },
+    # These may take 1.5 degree steps of squared error.
+    **{
+        f"{name} step, {loss}, n={rows:,}": (4.1, loss_steps(loss, field, rows))
+        for rows in (100, 1_000_000)
+        for name, field, loss in (
+            ("λ", "lam", "logistic"),
+            ("degree", "degree", "logistic"),
+            ("δ", "threshold", "huber"),
+            ("τ", "quantile", "quantile"),
         )
     },
     "point drag": (2.75, point_drag),

@@ -62,7 +62,7 @@ def _against_penalty(scene: Scene) -> Figure:
     extent = fits.extent(float(fit.position[0]))
     values, shown = fits.grid(extent), len(fits.grid(trace.extent))
     key = (error_figure, extent, shown, criteria)
-    curve = cached(fits.lifetime, key, lambda: fits.errors(values, criteria))
+    curve = cached(fits.lifetime, key, lambda: trace.errors(values, criteria))
     obstacle, result = fits.cv_obstacle, None
     if not (criteria or obstacle):
         result = scene.follow(fits.cv_study(values))

@@ -1,12 +1,16 @@
 """The path that the plots draw, and the axes that they share so that none moves with the slider."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from regviz.analysis.paths import FitPath
-from regviz.analysis.selection.curves import basis_sizes, sweep_is_unproven
+from regviz.analysis.selection.curves import ErrorCurve, basis_sizes, sweep_is_unproven
 from regviz.base.arrays import Floats, Ints
+from regviz.base.studies import Studies
 from regviz.base.words import format_number
 from regviz.features.bases.catalog import BASES
 from regviz.figures.core.axes import Axis, padded, shorten
@@ -17,10 +21,16 @@ from regviz.figures.core.theme import Ink
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Knob
 
+T = TypeVar("T")
+
 # The stop for λ = 0 stands this share of the axis to the left of the smallest λ.
 _ZERO_GAP = 0.07
 _SMOOTH_POINTS = 401
 _SMOOTH_TERMS = 150
+
+
+class PathPending(Exception):
+    """A study is still solving the path. Only the window does not wait for it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +42,7 @@ class Trace:
     extent: tuple[int, int]
     axis: Axis
     terms: int
+    studies: Studies
 
     def marker(self, fit: FittedModel) -> Rule:
         return marker_at(self.axis.at(float(fit.position[0])))
@@ -41,11 +52,22 @@ class Trace:
 
         def solve() -> tuple[Floats, Floats]:
             values = self.fits.grid(self.extent)
-            if self.knob == "lam" and self.terms <= _SMOOTH_TERMS:
+            if self.knob == "lam" and self.terms <= _SMOOTH_TERMS and not self.fits.is_slow:
                 values = np.logspace(self.extent[1], self.extent[0], _SMOOTH_POINTS)
-            return values, self.fits.coefficients(values, original)
+            return values, self._read(self.fits.coefficients, values, original)
 
         return cached(self.fits.lifetime, (Trace, self.extent, original), solve)
+
+    def errors(self, values: Floats, criteria: bool) -> ErrorCurve:
+        return self._read(self.fits.errors, values, criteria)
+
+    def _read(self, method: Callable[[Floats, bool], T], values: Floats, choice: bool) -> T:
+        if not self.fits.is_slow:
+            return method(values, choice)
+        study = self.fits.study(values, partial(method, values, choice), (method.__name__, choice))
+        if (result := self.studies.follow(study)) is None:
+            raise PathPending
+        return result
 
 
 def trace_of(scene: Scene) -> Trace:
@@ -57,9 +79,9 @@ def trace_of(scene: Scene) -> Trace:
     subject = (terms, fits.penalization.penalty)
     if fits.penalty.knob == "size":
         axis = Axis(fits.penalty.slider.name, low - 0.5, high + 0.5, "integer", subject=subject)
-        return Trace(fits, "size", extent, axis, terms)
+        return Trace(fits, "size", extent, axis, terms, scene.workspace.studies)
     shown = low, min(high, fits.top_power(fit.lam))
-    return Trace(fits, "lam", extent, lambda_axis(shown, subject), terms)
+    return Trace(fits, "lam", extent, lambda_axis(shown, subject), terms, scene.workspace.studies)
 
 
 def marker_at(position: float) -> Rule:

@@ -13,7 +13,9 @@ from regviz.analysis.paths import FitPath
 from regviz.analysis.selection.current_error import cross_validated
 from regviz.analysis.share_below import share_below
 from regviz.analysis.theory.bayes import best_evidence, is_conjugate
+from regviz.analysis.thinning import Thinning
 from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
 from regviz.base.studies import Studies
 from regviz.base.tasks import Cancelled
 from regviz.data.generators import CUSTOM, Generator, spread_of
@@ -24,12 +26,14 @@ from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.explore.fit_plot import HELD_OUT
 from regviz.figures.parts.summary import Summary, summarize
+from regviz.figures.parts.trace import PathPending
 from regviz.figures.styling.drawing import drawn
 from regviz.figures.theory.prior_plots import sigma_of
+from regviz.gui.engine.stand_ins import dimmed, out_of_date
 from regviz.model.covariance import FTest
 from regviz.model.fit import FittedModel
 from regviz.model.likelihood.likelihood import KnobRange
-from regviz.model.settings import Settings
+from regviz.model.settings import NO_ROWS, Settings
 from regviz.workflow.column_traits import ColumnTraits, column_traits
 from regviz.workflow.loss_offers import Offers, offer_losses
 from regviz.workflow.play import largest_size
@@ -37,6 +41,8 @@ from regviz.workflow.play import largest_size
 # The plots whose trays show numbers that have to be computed.
 _HOLDING = {"profile", "surface", "surface-3d"}
 _BAYESIAN = {"likelihood", "prior", "prior-draws", "posterior", "evidence"}
+# These look alike for a sample of the rows, and do not show λ.
+_OF_A_SAMPLE = {"fit", "effects", "profile", "coefficients"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,10 +191,18 @@ class Frame:
     readouts: Readouts
     on_residuals: tuple[str, ...]
     """Those of the notes that read rows. They stay as they are until a drag ends."""
+    moves_path: bool = False
+    """Whether this drag changes a slow path, which is then followed only when the drag ends."""
+    thinning: Thinning | None = None
+    """With this the pictures are of a sample of the rows, and `fit` is the last exact one."""
 
 
 def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None = None) -> Frame:
+    if previous and request.dragging and (rough := _rough_frame(request, previous)):
+        return rough
     fit = workspace.fit(request.settings)
+    moves_path = previous is not None and request.dragging and _moves_slow_path(fit, previous)
+    last = previous.figures if previous else {}
     tiles = previous.figures["fit"].tiles if previous and "fit" in previous.figures else ()
     order = tuple(tile.input for tile in tiles if tile.input and request.dragging)
     scene = Scene(
@@ -200,7 +214,12 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
     for name in request.plots:
         unfinished = workspace.studies.unfinished
         try:
+            if moves_path and name in last and _is_along_path(name, last[name]):
+                raise PathPending
             figures[name] = kept.get(name) or drawn(name, scene)
+        except PathPending:
+            figures[name] = _last_picture(name, last, fit.settings)
+            continue
         except Cancelled:
             raise
         except Exception as error:
@@ -210,7 +229,10 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         if workspace.studies.unfinished == unfinished:
             final.add(name)
     position, whole = float(fit.position[0]), request.look.whole_path
-    extent = FitPath(fit).shown_extent(position, whole) if fit.penalty.knob else None
+    if previous and moves_path:
+        extent = previous.extent
+    else:
+        extent = FitPath(fit).shown_extent(position, whole) if fit.penalty.knob else None
     plots = set(request.plots if fit.sample.train_count else ())
     held = held_values(fit.sample, dict(request.look.held)) if plots & _HOLDING else {}
     sigma, best = 1.0, None
@@ -240,7 +262,54 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         fit.sample.span(fit.sample.response.name).low > 0,
         readouts(fit, previous.readouts if previous else None, request.dragging, workspace.studies),
         on_residuals,
+        moves_path,
     )
+
+
+def _moves_slow_path(fit: FittedModel, previous: Frame) -> bool:
+    is_new = fit.lifetimes.penalty is not previous.fit.lifetimes.penalty
+    return previous.moves_path or (is_new and FitPath(fit).is_slow)
+
+
+def _is_along_path(name: str, figure: Figure) -> bool:
+    return name in ("path", "error") and figure.knobs[0] == "lam"
+
+
+def _last_picture(name: str, last: dict[str, Figure], settings: Settings) -> Figure:
+    if name in last and not last[name].table:
+        return out_of_date(last[name], settings)
+    return Figure(PLOTS[name].title, message="Computing…")
+
+
+def _rough_frame(request: FrameRequest, previous: Frame) -> Frame | None:
+    """Return a frame of a sample of the rows, if this drag changes a fit that is slow."""
+    settings, before = request.settings, previous.request.settings
+    if previous.thinning is None and settings in (before, previous.fit.settings):
+        return None
+    is_same_file = isinstance(settings.data.source, Generator) or (
+        settings.data.source is previous.fit.settings.data.source
+    )
+    if not (is_same_file and (thinning := previous.thinning or Thinning.of(previous.fit))):
+        return None
+    try:
+        fit = thinning.fit(settings)
+    except RegvizError:
+        # A rare level or event may be missing from the sample.
+        return None
+    look = replace(request.look, selection=NO_ROWS)
+    tiles = previous.figures["fit"].tiles if "fit" in previous.figures else ()
+    order = tuple(tile.input for tile in tiles if tile.input)
+    scene = Scene(fit, look, thinning.workspace, on_screen=True, input_order=order, dragging=True)
+    remark = f"a sample of {fit.sample.train_count:,} rows, until you let go"
+    figures = {
+        name: replace(dimmed(drawn(name, scene)), remark=remark)
+        if name in _OF_A_SAMPLE
+        else _last_picture(name, previous.figures, settings)
+        for name in request.plots
+    }
+    summary = Summary("", (), "on a sample", optimal=False)
+    rough = replace(previous, request=request, thinning=thinning, summary=summary)
+    return replace(rough, figures=figures, final=frozenset(), fault=None)
 
 
 def _still_good(frame: Frame, request: FrameRequest, fit: FittedModel) -> dict[str, Figure]:

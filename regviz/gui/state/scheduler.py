@@ -93,7 +93,7 @@ class FrameScheduler(QObject):
     def _accept(self, frame: Frame) -> None:
         before, self.frame = self.frame, frame
         self.document.readouts = frame.readouts
-        if frame.request is self._request:
+        if frame.request is self._request and frame.thinning is None:
             self.document.accept(frame.fit.settings)
         self.arrived.emit()
         if not self.behind:

@@ -22,7 +22,7 @@ from regviz.model.penalties.pooling import Pooling
 from regviz.model.penalties.ridge import Ridge
 from regviz.model.penalties.smooth import Smooth
 from regviz.model.problem import Coefficients, Problem
-from regviz.solvers.active_set import Quadratic, Singular
+from regviz.solvers.active_set import QuadraticModel, Singular
 from regviz.solvers.decompositions import interruptibly
 
 # These are shares of the objective: a squared step that is over, and a rise that is rounding.
@@ -39,7 +39,7 @@ _QUICK = 1e-3
 _FEW_TERMS, _NEAR_THE_BOUND = 64, 0.8
 
 
-class Coordinates(NamedTuple):
+class TermCoordinates(NamedTuple):
     """Each row of `scaled` and `stable` is the fit for one unit of a coordinate θ.
 
     pen(b) is Σ l1·|θ| + Σ l2·θ². None stands for the scaled terms themselves.
@@ -51,15 +51,15 @@ class Coordinates(NamedTuple):
     l2: Floats
 
 
-def plain_coordinates(problem: Problem) -> Coordinates | None:
+def plain_coordinates(problem: Problem) -> TermCoordinates | None:
     """Return orthonormal coordinates, if the fit with no penalty is unique."""
     if problem.is_rank_deficient:
         return None
     stable = problem.least_squares.root.T
-    return Coordinates(None, stable, np.zeros(len(stable)), np.zeros(len(stable)))
+    return TermCoordinates(None, stable, np.zeros(len(stable)), np.zeros(len(stable)))
 
 
-def penalized_coordinates(path: Path) -> Coordinates | None:
+def penalized_coordinates(path: Path) -> TermCoordinates | None:
     """Return coordinates in which the penalty of this least-squares path is a sum over them."""
     problem, penalty = path.problem, path.penalty
     if type(penalty) not in _KNOWN_PENALTIES:
@@ -67,7 +67,9 @@ def penalized_coordinates(path: Path) -> Coordinates | None:
     if share := penalty.l1_share:
         if problem.exempt_rank < np.count_nonzero(~problem.constant[problem.free]):
             return None
-        return Coordinates(None, None, share * problem.penalized, (1 - share) * problem.penalized)
+        return TermCoordinates(
+            None, None, share * problem.penalized, (1 - share) * problem.penalized
+        )
     assert path.directions is not None
     shrunk = problem.lift(path.directions.coefficients, with_target=False).scaled
     free = np.zeros((problem.exempt_rank, len(problem.scale)))
@@ -75,7 +77,7 @@ def penalized_coordinates(path: Path) -> Coordinates | None:
         free[:, problem.free] = problem.exempt.root.T
     scaled = np.vstack([free, shrunk])
     l2 = np.append(np.zeros(len(free)), path.directions.s**-2.0)
-    return Coordinates(scaled, problem.to_stable(scaled), np.zeros(len(l2)), l2)
+    return TermCoordinates(scaled, problem.to_stable(scaled), np.zeros(len(l2)), l2)
 
 
 class _Point(NamedTuple):
@@ -91,7 +93,7 @@ class _Point(NamedTuple):
 class Newton:
     """θ starts with the intercept, if there is one. Threads may share it."""
 
-    def __init__(self, problem: Problem, loss: Loss, coordinates: Coordinates) -> None:
+    def __init__(self, problem: Problem, loss: Loss, coordinates: TermCoordinates) -> None:
         assert isinstance(problem.training, Observations)
         self._problem, self._rows, self._loss = problem, problem.training, loss
         self._coordinates, self._first = coordinates, int(problem.intercept)
@@ -131,7 +133,10 @@ class Newton:
             if len(columns) < len(theta) and self._misses_terms(point, l1):
                 point = self._measure(theta, damping, self._candidates(theta, point.pull, l1))
                 columns, model, last = point.columns, None, math.inf
-            model, pull = model or Quadratic(point.hessian, l2[columns]), point.pull - l2 * theta
+            model, pull = (
+                model or QuadraticModel(point.hessian, l2[columns]),
+                point.pull - l2 * theta,
+            )
             if self._is_sparse:
                 goal = np.zeros(len(theta))
                 goal[columns] = model.descend(pull[columns], theta[columns], l1[columns])

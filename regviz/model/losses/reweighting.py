@@ -49,6 +49,8 @@ class Optimum(NamedTuple):
 class ReweightedPath(Path):
     """Its `penalty` gives words and pen(β). Each working problem has its own, to solve with."""
 
+    reads_rows = True
+
     def __init__(
         self, problem: Problem, penalization: Penalization, loss: Loss | None = None
     ) -> None:

@@ -185,6 +185,9 @@ def _on_answer(fit: FittedModel) -> Iterator[str]:
     if fit.refits and not fit.is_unpenalized:
         how = "without it" if fit.is_reweighted else "by least squares"
         yield f"The penalty chose the terms; their coefficients are then refitted {how}."
+    yield from filter(
+        None, [fit.separation_note, fit.likelihood.criteria_note(fit.deviance_unrefined)]
+    )
     if not _criteria_hold(fit) and np.isfinite(fit.criteria[0]):
         yield "AIC and BIC do not hold here: the fit has more than half as many parameters as rows."
     if not fit.proven:

@@ -128,7 +128,7 @@ _CURVES = ("pinned-panels", "fan", "null-curve", "prior-draws", "posterior", "de
 NULL_SPACE_PLOTS = ("null-curve", "null-coefficients")
 _PLANE_PLOTS = ("geometry", "penalty-shapes", "descent-geometry")
 SQUARED_ERROR_PLOTS = (
-    *("power", "parameters", "bias-variance", "double-descent", "normal-equations", "projection"),
+    *("power", "parameters", "double-descent", "normal-equations", "projection"),
     *("svd", "spectrum", "eigenvalues", "shrinkage", *NULL_SPACE_PLOTS, *_PLANE_PLOTS),
     *TOPICS["prior"].plots,
     *TOPICS["descent"].plots,
@@ -212,7 +212,7 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
     }
     ruled_out = {name for names, holds in conditions.items() if not holds for name in names}
     if data.loss in LOSSES and LOSSES[data.loss].knob == "quantile":
-        ruled_out.add("leverage")
+        ruled_out |= {"leverage", "bias-variance"}
     return ruled_out | false_plots(settings)
 
 

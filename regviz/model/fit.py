@@ -29,6 +29,8 @@ class FittedModel(PointEstimate):
     `problem`, `path`, `solution` and `smoother` to `model` and `analysis`.
     """
 
+    separation_note = ""
+    """It names the terms that separate the rows, if the fit is therefore Firth's."""
     is_reweighted = False
     """Whether the loss is solved by reweighting, so that `linearized` has a working target."""
 

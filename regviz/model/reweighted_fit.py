@@ -11,6 +11,7 @@ from regviz.model.fit import FittedModel
 from regviz.model.grouped import GroupedFits
 from regviz.model.linearization import WorkingFit
 from regviz.model.losses.catalog import build_path
+from regviz.model.losses.firth import FirthPath, SeparablePath
 from regviz.model.losses.observations import total_loss
 from regviz.model.losses.reweighting import ReweightedPath
 from regviz.model.nonlinear.parameters import is_at_kink
@@ -31,7 +32,15 @@ class ReweightedFit(FittedModel):
 
     @lazy
     def _working(self) -> WorkingFit:
-        return WorkingFit(self, *self.path.working_at(self.solution), self.lam)
+        return WorkingFit(self, *(self.firth or self.path).working_at(self.solution), self.lam)
+
+    @lazy
+    def firth(self) -> FirthPath | None:
+        return self.path.adjusted(self.lam) if isinstance(self.path, SeparablePath) else None
+
+    @property
+    def separation_note(self) -> str:  # type: ignore[override]
+        return self.firth.note if self.firth else ""
 
     @lazy
     def gaussian(self) -> FittedModel | None:

@@ -319,6 +319,10 @@ class Likelihood(ABC):
         """
         return np.nan * confidence[0], np.nan * confidence[1]
 
+    def criteria_note(self, deviance: float) -> str:
+        """Return what a reader must know of the AIC and BIC of a fit with this deviance."""
+        return ""
+
     def why_no_power(self) -> NotApplicable | None:
         """Return the reason why the response cannot be given a power, if there is one."""
         return None

@@ -1,5 +1,6 @@
 """What the logistic and Poisson losses share: a deviance, and a canonical link."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 
@@ -10,8 +11,8 @@ from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
 from regviz.data.table import Column
 from regviz.model.likelihood.likelihood import NO_DF, LossWords, ScaleWords
+from regviz.model.losses.firth import SeparablePath
 from regviz.model.losses.loss import Loss
-from regviz.model.losses.reweighting import ReweightedPath
 from regviz.model.refusals import numeric, require
 from regviz.model.settings import Data
 
@@ -20,7 +21,7 @@ from regviz.model.settings import Data
 class ExponentialFamily(Loss):
     """The `response` is a share of the trials, or a count for each unit of exposure."""
 
-    path_type = ReweightedPath
+    path_type = SeparablePath
     loss = LossWords(total="deviance", mean="deviance", mean_in_full="mean deviance")
     dispersion = 1.0
 
@@ -38,6 +39,14 @@ class ExponentialFamily(Loss):
         assert self.link is not None
         words = f"{self.link.scale} of {self.event}"
         return ScaleWords(coefficients=words, legend=f"They are in the {words}.")
+
+    def sides(self, y: Floats) -> Floats:
+        """Return +1 or −1 where only an η of +∞ or −∞ gives y, and else 0."""
+        return np.asarray((y == self.to_response(np.array(np.inf))) - 1.0 * (y == 0))
+
+    def skew(self, eta: Floats) -> Floats:
+        """Return the derivative of the log of the variance: 1 − 2p, or 1 for a rate."""
+        return np.asarray(1 - 2 * self.to_response(eta) / self.to_response(np.array(np.inf)))
 
     def residuals(self, rows: Ints, fitted: Floats) -> Floats:
         """Return deviance residuals. `weighted_residuals` allows for the trials as well."""
@@ -57,7 +66,27 @@ class ExponentialFamily(Loss):
         return None
 
     def log_likelihood(self, deviance: Floats, can_interpolate: Mask | bool = False) -> Floats:
-        return np.asarray(self._saturated_total - deviance / 2)
+        """A deviance beyond what chance gives counts by its log, as an RSS does.
+
+        That is the extended quasi-likelihood with φ estimated (Nelder and Pregibon, 1987).
+        """
+        within = np.minimum(deviance, self._likely_deviance)
+        beyond = np.log(np.maximum(deviance / self._likely_deviance, 1.0))
+        return np.asarray(self._saturated_total - (within + self.weights.observations * beyond) / 2)
+
+    @property
+    def _likely_deviance(self) -> float:
+        """The mean of χ² on n degrees of freedom, and two SDs."""
+        n = self.weights.observations
+        return n + 2 * math.sqrt(2 * n) if self.can_overdisperse else math.inf
+
+    def criteria_note(self, deviance: float) -> str:
+        if deviance <= self._likely_deviance:
+            return ""
+        return (
+            "The deviance is larger than chance explains, so AIC and BIC use a quasi-likelihood "
+            "that allows for the extra spread. They differ from those of R’s glm."
+        )
 
     @lazy
     def _saturated_total(self) -> float:

@@ -103,8 +103,13 @@ def classical_intervals(
     centre = fit.predict_terms(terms[:, : len(fit.design.names)])
     with np.errstate(over="ignore", invalid="ignore"):
         errors = fit.combination_errors(np.column_stack([np.ones(len(terms)), terms]))
-        of_mean, noise = errors**2, fit.noise_variance / precision
-        return Intervals.about(centre, of_mean, noise, t_quantile(fit), fit.distribution.letter)
+        rest = fit.noise_variance / precision, t_quantile(fit), fit.distribution.letter
+        if (h := fit.likelihood.curve_transform) is None:
+            return Intervals.about(centre, errors**2, *rest)
+        # The noise is even on the scale of the power. A curve below 0 has no intervals there.
+        centre = np.where(centre > 0, centre, np.nan)
+        variance = (errors * centre ** (h.power - 1)) ** 2
+        return Intervals.about(h.transform(centre), variance, *rest).mapped(h.restore)
 
 
 def has_leverage(fit: FittedModel) -> bool:

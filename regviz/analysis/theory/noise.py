@@ -14,7 +14,7 @@ _SCALES = np.geomspace(0.25, 8, 41)
 
 def row_losses(likelihood: Likelihood, residuals: Floats) -> Floats:
     """Return ρ(r), for a loss that depends only on the residual."""
-    if isinstance(likelihood, Loss):
+    if isinstance(likelihood, Loss) and not likelihood.is_sum_of_squares:
         return likelihood.each(residuals, np.zeros(len(residuals)))
     return residuals**2
 

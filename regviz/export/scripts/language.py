@@ -42,6 +42,8 @@ class Phrases(NamedTuple):
     terms_with_constant: str
     search: str
     """It sets `p` and `b`, and prints the `parameters`. The argument makes the matrix of terms."""
+    search_both_sides: str
+    """The same, from a start for `b` too. The second argument is the power of the `curve`."""
     after_constant: str
     nonlinear_predictor: str
     result: str

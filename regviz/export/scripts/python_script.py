@@ -46,6 +46,19 @@ moves = least_squares(lambda moves: solve(start + steps * moves)[1], 0 * start).
 p = start + steps * moves
 b, residuals = solve(p)
 print(ascii(dict(zip(parameters, p.tolist()))))"""
+_SEARCH_BOTH_SIDES = """\
+def terms(new, p):
+    with np.errstate(all="ignore"):
+        return {}
+
+def residuals(moves):
+    p, b = np.split(start + steps * moves, [len(parameters)])
+    curve = np.maximum(terms(data, p) @ b, 1e-300)
+    return np.sqrt(w) * (y - {})
+
+moves = least_squares(residuals, 0 * start).x
+p, b = np.split(start + steps * moves, [len(parameters)])
+print(ascii(dict(zip(parameters, p.tolist()))))"""
 _ERRORS = """\
 deviance, nudges = residuals @ residuals, np.diag(steps / 2e3)
 slopes = [(terms(data, p + h) - terms(data, p - h)) @ b for h in nudges]
@@ -93,6 +106,7 @@ class _Python(Language):
         linear_predictor="level + (design(new) - centre) / spread @ b",
         terms_with_constant="np.insert(design(new, p), 0, 1, axis=1)",
         search=_SEARCH,
+        search_both_sides=_SEARCH_BOTH_SIDES,
         after_constant="b[1:]",
         nonlinear_predictor="terms(new, p) @ b",
         result="{}, linear_predictor, lambda new: {}",

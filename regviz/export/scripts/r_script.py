@@ -51,6 +51,18 @@ p <- start + steps * moves
 b <- solved(p)$b
 b[is.na(b)] <- 0
 print(setNames(p, parameters))"""
+_SEARCH_BOTH_SIDES = """\
+terms <- function(new, p) {}
+own <- seq_along(parameters)
+rss <- function(moves) {{
+  all <- start + steps * moves
+  curve <- pmax(drop(terms(data, all[own]) %*% all[-own]), 1e-300)
+  sum(w * (y - {})^2)
+}}
+all <- start + steps * nlminb(0 * start, rss)$par
+p <- all[own]
+b <- all[-own]
+print(setNames(p, parameters))"""
 _CHECK = r"""
 model <- fit(data)
 cat("{title}\n")
@@ -97,6 +109,7 @@ class _R(Language):
         linear_predictor="level + drop(scale(design(new), centre, spread) %*% b)",
         terms_with_constant="cbind(1, design(new, p))",
         search=_SEARCH,
+        search_both_sides=_SEARCH_BOTH_SIDES,
         after_constant="b[-1]",
         nonlinear_predictor="drop(terms(new, p) %*% b)",
         result="list(\n  coefficients = {}, linear_predictor = linear_predictor,\n"

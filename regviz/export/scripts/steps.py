@@ -136,10 +136,14 @@ def _solver(fit: FittedModel, to: Language) -> Iterator[str]:
 
 def _fit(fit: FittedModel, to: Language) -> Iterator[str]:
     likelihood, values_of = fit.likelihood, partial(_values_of, fit, to)
-    target = likelihood.transform.write_transform(to, values_of(likelihood.response.name))
+    transform = likelihood.curve_transform or likelihood.transform
+    target = transform.write_transform(to, values_of(likelihood.response.name))
     yield to.let("y", target.text)
     yield to.let("w", likelihood.weights.write(to, values_of).text)
-    yield from _nonlinear_fit(fit, to) if to.fitted else _linear_fit(fit, to)
+    if likelihood.curve_transform:
+        yield from _fit_of_both_sides(fit, to, transform.write_transform(to, Expression("curve")))
+    else:
+        yield from _nonlinear_fit(fit, to) if to.fitted else _linear_fit(fit, to)
     predictor = to.phrases.nonlinear_predictor if to.fitted else to.phrases.linear_predictor
     yield to.function("linear_predictor", "new", [], predictor)
 
@@ -179,6 +183,22 @@ def _nonlinear_fit(fit: FittedModel, to: Language) -> Iterator[str]:
     if not fit.errors_label and all(fit.parameter_errors[name] for name in to.fitted):
         variance = fit.likelihood.write_noise_variance(to, Expression("deviance"), fit.residual_df)
         yield from to.print_errors(variance)
+
+
+def _fit_of_both_sides(fit: FittedModel, to: Language, powered: Expression) -> Iterator[str]:
+    if not to.fitted:
+        raise RegvizError(
+            "A script of a ready-made curve under a power needs a fitted parameter. "
+            "Fit one, or export the equation instead."
+        )
+    code, b = to.phrases, fit.original[1 - fit.has_intercept :].tolist()
+    steps = [*search_steps(fit), *(abs(value) / 100 or 1.0 for value in b)]
+    yield to.let_items("parameters", code.list, map(to.string, to.fitted))
+    yield "# The parameters and then the coefficients start from the values that regviz found."
+    yield to.let_numbers("start", [*(fit.parameters[name] for name in to.fitted), *b])
+    yield to.let_items("steps", code.array, (f"{step:.0e}" for step in steps))
+    terms = code.terms_with_constant if fit.has_intercept else "design(new, p)"
+    yield code.search_both_sides.format(terms, powered.text)
 
 
 def _result(fit: FittedModel, to: Language) -> str:

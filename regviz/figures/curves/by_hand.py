@@ -31,7 +31,7 @@ def hand_fit(scene: Scene) -> HandFit | None:
 
 def can_be_fitted_by_hand(fit: FittedModel) -> bool:
     is_small = bool(fit.sample.train_count) and len(fit.design.names) <= MOST_TERMS
-    return is_small and fit.likelihood.is_sum_of_squares
+    return is_small and not fit.is_reweighted
 
 
 def scores(hand: HandFit) -> tuple[str, str]:

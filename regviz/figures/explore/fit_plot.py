@@ -98,7 +98,7 @@ def fit_figure(scene: Scene) -> Figure:
         remarks.append(
             "a curve by hand needs one input and no groups, but the stems can be dragged"
         )
-    if scene.look.guess is not None and not scene.fit.likelihood.is_sum_of_squares:
+    if scene.look.guess is not None and scene.fit.is_reweighted:
         remarks.append("this loss cannot be fitted by hand")
     return replace(figure, remark=joined([figure.remark, *remarks])) if any(remarks) else figure
 

@@ -14,7 +14,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
 from regviz.base.notes import Remedy
 from regviz.model.likelihood.box_cox import BoxCox
-from regviz.model.likelihood.likelihood import Likelihood, ScaleWords
+from regviz.model.likelihood.likelihood import Likelihood, LossPicture, ScaleWords
 from regviz.model.losses.loss import Derivatives, Loss
 from regviz.model.losses.reweighting import ReweightedPath
 from regviz.model.losses.squared import Gaussian
@@ -30,7 +30,7 @@ class BothSides(Loss):
     """The likelihood of the same power of the target alone."""
 
     title, idea, loss, words = Gaussian.title, Gaussian.idea, Gaussian.loss, Gaussian.words
-    path_type, takes_parameters = ReweightedPath, True
+    path_type, takes_parameters, is_sum_of_squares = ReweightedPath, True, True
 
     @staticmethod
     def of(powered: Likelihood) -> "BothSides":
@@ -98,6 +98,10 @@ class BothSides(Loss):
 
     def why_no_power(self) -> None:
         return None
+
+    @property
+    def picture(self) -> LossPicture:
+        return self.powered.picture
 
     @property
     def centre(self) -> str:

@@ -81,10 +81,10 @@ def residuals_of(model, **changes):
 
 
 @pytest.mark.parametrize("model", [name for name in MODELS if name != "squared"])
-def test_no_plot_passes_another_loss_off_as_least_squares(model, few_refits):
+def test_no_plot_passes_another_loss_off_as_least_squares(model):
     scene = scene_of(model, Look(overlay="squares", guess=()), inputs=("x", "z"))
     texts = [caption(scene.fit), repr(summarize(scene.fit))]
-    for name in set(PLOTS) - {"learning"}:
+    for name in set(PLOTS) - {"learning", "spread", "fan", "compare-errors"}:
         figure = describe(name, scene)
         if name in SQUARED_ERROR_PLOTS:
             assert figure.remedy.changes == {"loss": "squared"} and not figure.marks

@@ -39,7 +39,7 @@ def with_every_penalty(settings: Settings) -> tuple[Settings, ...]:
 
 
 def with_four_degrees(settings: Settings) -> tuple[Settings, ...]:
-    """Least squares with the polynomials of Bishop (2006), figure 1.4."""
+    """No penalty, with the polynomials of Bishop (2006), figure 1.4."""
     base = _alone(settings).changed(penalty="none", lam=None, size=None, df=None, refit=False)
     if not (size := size_of(base.features)) or size.field != "degree":
         base = base.changed(basis="poly")
@@ -63,6 +63,12 @@ def takes_penalty(settings: Settings, penalty: str) -> bool:
     except RegvizError:
         return False
     return True
+
+
+def has_same_loss(first: FittedModel, second: FittedModel) -> bool:
+    """Return whether their errors measure the same thing, and so can be compared."""
+    fields = "loss", "trials", "exposure", first.likelihood.knob or "loss"
+    return all(first.settings.value(name) == second.settings.value(name) for name in fields)
 
 
 def scoring(settings: Settings, workspace: Workspace) -> Study[Scored]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.comparison import far_rows_among, scoring_among, scoring_of
+from regviz.analysis.comparison import far_rows_among, has_same_loss, scoring_among, scoring_of
 from regviz.analysis.estimates.coefficients import true_coefficients
 from regviz.base.words import counted, format_number
 from regviz.figures.core.axes import Axis, padded
@@ -61,7 +61,8 @@ def compare_figure(scene: Scene) -> Figure:
         )
         marks += [m if m.ink != entrant.ink else replace(m, label="") for m in stems]
         counts = "" if hidden else selection_counts(fit, brief=len(fits) > 3)
-        headline = _headline(entrant, hidden, len(fits))
+        is_alike = has_same_loss(fit, scene.fit)
+        headline = _headline(entrant, hidden, len(fits)) if is_alike else "another loss"
         lines = entrant.name, headline, counts or f"{fit.nonzero} non-zero"
         marks += [Heading(k, k + 1, lines, ink=entrant.ink), Rule(k, ink="muted", opacity=0.5)]
     x = Axis("term", 0, len(facets), facets=facets, subject=facets)
@@ -72,23 +73,25 @@ def compare_figure(scene: Scene) -> Figure:
 def errors_table(scene: Scene) -> Figure:
     entrants = entrants_of(scene)
     fits = [entrant.fit for entrant in entrants]
-    cv = np.array([entrant.cv or (np.nan, np.nan) for entrant in entrants])
-    test = np.array([fit.test_error for fit in fits], float)
+    is_alike = np.array([has_same_loss(fit, scene.fit) for fit in fits])
+    numbers = [
+        (e.fit.train_error, e.fit.test_error, *(e.cv or (None, None)), e.fit.criteria[1])
+        for e in entrants
+    ]
+    train, test, cv, se, bic = np.where(is_alike, np.array(numbers, float).T, np.nan)
     with_test = np.isfinite(test).any() and not scene.look.hide_truth
     columns = (
         Entries("fit", [e.name if e.fit.proven else f"{e.name} (unproven)" for e in entrants]),
-        Entries("train", np.array([fit.train_error for fit in fits]), 3),
+        Entries("train", train, 3),
         *([Entries("test", test, 3)] if with_test else []),
-        Entries("CV", cv[:, 0], 3, optional=1 if with_test else 0),
-        Entries("± SE", cv[:, 1], 2, optional=2 if with_test else 0, is_interval=True),
+        Entries("CV", cv, 3, optional=1 if with_test else 0),
+        Entries("± SE", se, 2, optional=2 if with_test else 0, is_interval=True),
         Entries("terms", np.array([fit.nonzero for fit in fits], float), 6, optional=3),
-        Entries("BIC", np.array([fit.criteria[1] for fit in fits]), optional=4),
+        Entries("BIC", bic, optional=4),
     )
     measure = scene.fit.likelihood.loss.mean_in_full
     title = measure[0].upper() + measure[1:] + ("es" if measure.endswith("s") else "s")
-    unlike = ""
-    if len({(fit.likelihood.loss, repr(fit.likelihood.setting)) for fit in fits}) > 1:
-        title, unlike = "Mean losses", "each fit has its own loss, so these cannot be compared"
+    unlike = "" if is_alike.all() else "errors under another loss, δ or τ cannot be compared"
     far = max(len(far_rows_among(fit, fits)) for fit in fits)
     untested = f"CV tests all but {counted(far, 'far row')}" if far else ""
     remark = joined([unlike, progress(scene, entrants), untested])

@@ -1,16 +1,20 @@
 """The fan of quantiles on a curve plot, drawn as one family."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.fan import FAN, fit_fan
+from regviz.analysis.fan import FAN, find_crossing, fit_fan
+from regviz.base.words import counted
+from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Labels, Line
 from regviz.figures.core.theme import Ink
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.fitted import Fitted
 from regviz.figures.parts.pins import Pin
+from regviz.model.fit import FittedModel
 
 _INK: Ink = "fit"
 _WIDTHS, _OPACITIES = (1.0, 1.4, 2.4, 1.4, 1.0), (0.6, 0.8, 1.0, 0.8, 0.6)
@@ -33,7 +37,16 @@ def draw_fan(plot: CurvePlot, fitted: Fitted) -> Fan:
         replace(line, width=width, opacity=opacity, describe=lambda _, q=quantile: f"{q:.0%}")
         for line, quantile, width, opacity in zip(curves, FAN, _WIDTHS, _OPACITIES, strict=False)
     ]
-    return Fan(lines, _name_ends(plot, lines))
+    remark = cached(fits[0], on_crossing, lambda: on_crossing(fits))
+    return Fan(lines, _name_ends(plot, lines), remark)
+
+
+def on_crossing(fits: Sequence[FittedModel]) -> str:
+    """Return a remark if the curves of some quantiles are in the wrong order."""
+    if not (crossing := find_crossing(fits)):
+        return ""
+    lower, upper, rows = crossing
+    return f"the {100 * lower:.3g}% and {100 * upper:.3g}% curves cross, at {counted(rows, 'row')}"
 
 
 def _name_ends(plot: CurvePlot, lines: list[Line]) -> list[Labels]:

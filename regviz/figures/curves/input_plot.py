@@ -16,6 +16,7 @@ from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.curves.by_hand import HAND, hand_curves, hand_fit
 from regviz.figures.curves.curve_plot import CurvePlot, only_input
+from regviz.figures.curves.fan import draw_fan, on_crossing
 from regviz.figures.curves.fitted import Bands, Fitted
 from regviz.figures.curves.forecast import Forecast
 from regviz.figures.curves.observed import observed_shares
@@ -62,7 +63,9 @@ def input_figure(
     elif forecast:
         bands = fitted.bands(forecast.is_beyond)
     under: list[Mark] = [*bands.marks]
-    over: list[Mark] = [*fitted.pinned(pins)]
+    fan = draw_fan(plot, fitted)
+    over: list[Mark] = [*fitted.pinned(pins), *fan.lines]
+    remarks[:0] = fan.remark, on_crossing([fit, *(pin.fit for pin in pins)]) if pins else ""
     if forecast:
         remarks.append(forecast.make_room([*lines, *bands.marks]))
         under = [*forecast.region(), *under]

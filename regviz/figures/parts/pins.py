@@ -77,8 +77,13 @@ def names_apart(fits: Sequence[Settings]) -> list[str]:
         differing = [fact for fact in of_fit.items() if counts[fact] < len(distinct)]
         # What most of many fits have in common goes without saying.
         rare = [fact for fact in differing if counts[fact] <= max(len(distinct) / 2, 2)]
+        said = dict(rare or differing)
+        if "loss" in said and fits[index].penalization.penalty == "none":
+            # “Least squares” names the loss too, and another loss alone implies no penalty.
+            is_squared = LOSSES[fits[index].data.loss].is_sum_of_squares
+            said.pop("loss" if is_squared and "penalty" in said else "penalty", None)
         listed = (_list_apart(field, fits, index) for field in ("inputs", "terms"))
-        name = _joined(*(words for _, words in rare or differing), *listed)
+        name = _joined(*said.values(), *listed)
         names.append(name or _joined(of_fit["penalty"], of_fit.get("basis size", "")))
     return _told_apart(names, fits)
 
@@ -87,7 +92,9 @@ def _facts(settings: Settings) -> dict[str, str]:
     """Return words in the order in which a name gives them. What is usual has none."""
     features, data = settings.features, settings.data
     curve = replace(features, basis="linear") if features.model else features
+    loss = LOSSES[data.loss]
     unread = unread_by_basis(curve) | unread_by_penalty(settings.penalization)
+    unread |= {"threshold", "quantile"} - {loss.knob}
     facts = {
         "penalty": _penalty(settings),
         "basis": MODELS[features.model].title if features.model else BASES[features.basis].title,
@@ -106,6 +113,8 @@ def _facts(settings: Settings) -> dict[str, str]:
     for field, row in OPTIONS.items():
         if row.option.pin is not None and field not in unread:
             facts[field] = _option_words(row, settings.value(field))
+    if not loss.is_sum_of_squares:
+        facts["loss"] = f"{loss.title} loss"
     facts["excluded"] = f"{len(data.excluded):,} excluded"
     if isinstance(drawn := data.source, Generator):
         facts["n"], facts["noise"] = f"n = {drawn.n:,}", f"noise {format_number(drawn.noise)}"

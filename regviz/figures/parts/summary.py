@@ -13,6 +13,7 @@ from regviz.features.parameters.ready_made import MODELS
 from regviz.features.parameters.sharing import what_is_shared
 from regviz.figures.core.theme import Ink
 from regviz.model.fit import FittedModel
+from regviz.workflow.options import OPTIONS
 
 
 class Reading(NamedTuple):
@@ -40,7 +41,6 @@ def summarize(
 ) -> Summary:
     if not fit.sample.train_count:
         return Summary("No points yet", (), "", True)
-    aic, bic = fit.criteria
     # What an exact fit leaves is only rounding, and its digits mean nothing.
     exact = fit.is_least_squares and fit.r_squared == 1
     train, test, held_out = (
@@ -57,12 +57,11 @@ def summarize(
         errors.insert(0, Reading(held_out, value, "cv"))
     if scale := fit.likelihood.scale.name:
         errors.append(Reading("of", scale))
-    if chi := fit.goodness_of_fit():
+    if fit.likelihood.is_sum_of_squares and (chi := fit.goodness_of_fit()):
         errors.append(Reading("χ²", f"{format_number(chi.value)} on {chi.degrees} df"))
     # A power of a mapped input expands into all the lower powers in original units.
     sparse = fit.design.maps_inputs and fit.penalty.selects
     kept = "selected" if sparse else "non-zero"
-    r_squared = "–" if fit.r_squared is None else f"{fit.r_squared:.3f}".replace("-", "−")
     counts = [
         Reading(kept, f"{fit.nonzero:,} of {len(fit.design.names):,}", "fit"),
         Reading("rank", f"{fit.rank:,}"),
@@ -73,13 +72,11 @@ def summarize(
         *errors,
         *counts,
         Reading("df", format_number(fit.df)),
-        Reading("R²" if fit.is_about_mean else "R² about 0", r_squared),
-        Reading("AIC", format_number(aic, 4)),
-        Reading("BIC", format_number(bic, 4)),
+        *_scores(fit),
     )
     value = format_number(fit.deviance_unrefined + fit.penalty_cost, 4)
     verdict = "optimal" if fit.optimal else "not optimal" if fit.proven else "unproven"
-    if fit.optimal and fit.fitted_parameters:
+    if fit.optimal and _is_local(fit):
         verdict = "local optimum"
     elif fit.optimal and any(p.role == "set" for p in fit.features.parameters):
         verdict = "parameters not fitted"
@@ -94,6 +91,20 @@ def summarize(
     )
 
 
+def _scores(fit: FittedModel) -> Iterator[Reading]:
+    """R² is a share of the squared error, so another loss has none."""
+    if fit.likelihood.is_sum_of_squares:
+        r_squared = "–" if fit.r_squared is None else f"{fit.r_squared:.3f}".replace("-", "−")
+        yield Reading("R²" if fit.is_about_mean else "R² about 0", r_squared)
+    if fit.likelihood.has_likelihood:
+        for name, value in zip(("AIC", "BIC"), fit.criteria, strict=True):
+            yield Reading(name, format_number(value, 4))
+
+
+def _is_local(fit: FittedModel) -> bool:
+    return bool(fit.fitted_parameters) or not fit.likelihood.is_convex
+
+
 def _terms_in_use(fit: FittedModel) -> Reading:
     terms = counted(len(fit.design.names), "term")
     if fit.penalty.knob == "size" and not fit.penalty.selects:
@@ -103,12 +114,18 @@ def _terms_in_use(fit: FittedModel) -> Reading:
 
 def _explanation(fit: FittedModel, validated: bool) -> Iterator[str]:
     loss = fit.likelihood.loss
-    yield f"{loss.mean} is the {loss.mean_in_full}."
-    if fit.fitted_parameters:
+    if fit.likelihood.is_sum_of_squares:
+        yield f"{loss.mean} is the {loss.mean_in_full}."
+    else:
+        each = "trial" if fit.sample.data.trials else "row"
+        yield f"Each error is the {loss.mean_in_full} of one {each}, and lower is better."
+    if knob := fit.likelihood.knob:
+        yield f"Errors can be compared only at the same {OPTIONS[knob].label}."
+    if _is_local(fit):
         yield "A local optimum is the best that a search found. A better one may exist."
     if on_scale := fit.likelihood.scale.errors:
         yield on_scale
-    if fit.goodness_of_fit():
+    if fit.likelihood.is_sum_of_squares and fit.goodness_of_fit():
         yield "χ² is Σ(residual/σ)². If the model and σ are right, it is near its df."
     if validated:
         yield f"CV {loss.mean} is that of rows held out by {FitPath(fit).cv_method}."
@@ -141,7 +158,7 @@ def model_name(fit: FittedModel) -> str:
     if fit.refits:
         parts.append("refitted")
     if not (loss := fit.likelihood).is_sum_of_squares:
-        knob = {"threshold": "δ", "quantile": "τ"}.get(loss.knob or "")
+        knob = loss.knob and OPTIONS[loss.knob].label
         setting = f" with {knob} = {format_number(loss.setting)}" if knob else ""
         parts = [f"{loss.title} loss{setting}", parts[0].lower(), *parts[1:]]
     return ", ".join(parts)
@@ -180,6 +197,8 @@ def caption(fit: FittedModel) -> str:
         terms += f", {MODELS[features.model].formula_in(fit.design)}"
     if on_scale := fit.likelihood.scale.caption:
         model += f", {on_scale}"
+    if data.sized_by:
+        model += f", for {data.target} {'out of' if data.trials else 'per'} {data.sized_by}"
     if fit.errors_label:
         model += f", with {fit.errors_label} errors"
     if pairs := [f"{a} × {b}" for a, b in interacting_pairs(features)]:

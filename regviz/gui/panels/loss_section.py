@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.section import Section, State
@@ -19,6 +19,21 @@ _SIZES = {
 }
 
 
+class _WithIdeas(QStyledItemDelegate):
+    """It writes each entry of a list on two lines: its text, and its tip."""
+
+    def initStyleOption(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().initStyleOption(option, index)
+        option.text += f"\N{LINE SEPARATOR}    {index.data(Qt.ItemDataRole.ToolTipRole)}"
+
+    def sizeHint(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> QSize:
+        return super().sizeHint(option, index) + QSize(0, 8)
+
+
 class LossSection(Section):
     """The list stands in the heading, so squared error takes only one line."""
 
@@ -28,6 +43,9 @@ class LossSection(Section):
         self._choice = self.controls["loss"] = Choice()
         self._choice.setAccessibleName("loss")
         self._choice.changed.connect(self._choose)
+        self._choice.setItemDelegate(_WithIdeas(self._choice))
+        widths = (self.fontMetrics().horizontalAdvance(loss.idea) for loss in LOSSES.values())
+        self._choice.least_list_width = max(widths) + 40
         self.aside.hide()
         self.head.insertWidget(1, self._choice, 1)
         for field, (label, tip) in _SIZES.items():

@@ -165,7 +165,7 @@ class Strip(QFrame):
         self.notes: tuple[str, ...] = ()
         self._remedies: list[Mapping[str, Any] | None] = []
         self.readings, self.details = Headline(), configured(Details(), visible=False)
-        tip = "The objective, the rank, df, R², AIC and BIC."
+        tip = "The objective, the rank and df; and R², AIC and BIC where the loss has them."
         self.unfold = tool_button("More numbers", tip, checkable=True)
         self.unfold.setAccessibleName("More numbers")
         self.unfold.toggled.connect(self.details.setVisible)

@@ -71,7 +71,7 @@ class Choice(QComboBox):
     def showPopup(self) -> None:
         longest = max((text for _, text in self._options), key=len, default="")
         width = self.fontMetrics().horizontalAdvance(longest) + self._margin
-        self.view().setMinimumWidth(min(max(width, self.least_list_width), 520))
+        self.view().setMinimumWidth(max(min(width, 520), self.least_list_width))
         super().showPopup()
 
     def hidePopup(self) -> None:

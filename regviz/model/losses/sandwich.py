@@ -47,7 +47,8 @@ def estimate_sandwich(fit: Linearized) -> Floats:
     for part, Q in fit.blocks():
         leverage = precision[part] * weight[part] * np.einsum("ij,ij->i", Q, Q)
         inflated = score[part] / np.maximum(1 - leverage, 1e-9)
-        # No row can pull with more than δ, even if it is left out.
-        pulls = inflated.clip(-loss.setting, loss.setting) * roots[part]
+        # The score is bounded, so no row counts for more than δ would at the mean leverage.
+        most = loss.setting / (1 - Q.shape[1] / loss.weights.observations)
+        pulls = inflated.clip(-most, most) * roots[part]
         parts.append(triangular_factor(Q * pulls[:, None]))
     return np.asarray(triangular_factor(np.vstack(parts)) @ invert_curvature(fit))

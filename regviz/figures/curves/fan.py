@@ -17,8 +17,8 @@ from regviz.figures.parts.pins import Pin
 from regviz.model.fit import FittedModel
 
 _INK: Ink = "fit"
-_WIDTHS, _OPACITIES = (1.0, 1.4, 2.4, 1.4, 1.0), (0.6, 0.8, 1.0, 0.8, 0.6)
-_MARGIN = 0.03
+_WIDTHS, _OPACITIES = (1.2, 1.6, 2.4, 1.6, 1.2), (0.7, 0.85, 1.0, 0.85, 0.7)
+_MARGIN = 0.035
 
 
 class Fan(NamedTuple):
@@ -37,8 +37,9 @@ def draw_fan(plot: CurvePlot, fitted: Fitted) -> Fan:
         replace(line, width=width, opacity=opacity, describe=lambda _, q=quantile: f"{q:.0%}")
         for line, quantile, width, opacity in zip(curves, FAN, _WIDTHS, _OPACITIES, strict=False)
     ]
+    has_many = plot.separates and plot.groups is not None and plot.groups.chosen is None
     remark = cached(fits[0], on_crossing, lambda: on_crossing(fits))
-    return Fan(lines, _name_ends(plot, lines), remark)
+    return Fan(lines, [] if has_many else _name_ends(plot, fits), remark)
 
 
 def on_crossing(fits: Sequence[FittedModel]) -> str:
@@ -49,20 +50,16 @@ def on_crossing(fits: Sequence[FittedModel]) -> str:
     return f"the {100 * lower:.3g}% and {100 * upper:.3g}% curves cross, at {counted(rows, 'row')}"
 
 
-def _name_ends(plot: CurvePlot, lines: list[Line]) -> list[Labels]:
-    """Name each curve at the last place where it is in sight. The median and the outer go first."""
-    box, ends = plot.box, []
-    room = _MARGIN * plot.height
-    right = box.right - 2 * _MARGIN * (box.right - box.left)
-    for index in (2, 0, 4, 1, 3)[: len(lines)]:
-        x, y = lines[index].x, lines[index].y
-        # A straight line keeps only a few vertices, so places between them are tried too.
-        x, y = (np.append(np.linspace(v[:-1], v[1:], 20, endpoint=False).T, v[-1]) for v in (x, y))
-        inside = np.flatnonzero((x <= right) & (y > box.bottom + room) & (y < box.top - room))
-        if inside.size:
-            last = inside[x[inside].argmax()]
-            ends.append((x[last], y[last], f"{FAN[index]:.0%}"))
-    if not ends:
-        return []
-    across, up, texts = zip(*ends, strict=True)
-    return [Labels(np.array(across), np.array(up), texts, "right", backed=True, ink=_INK)]
+def _name_ends(plot: CurvePlot, fits: Sequence[FittedModel]) -> list[Labels]:
+    """Name each curve at the last place where it is in sight, and clear of the others."""
+    box, x, room = plot.box, plot.grid, _MARGIN * plot.height
+    heights = np.array([plot.along(fit) for fit in fits])
+    gaps = np.sort(np.abs(heights[:, None] - heights), axis=1)[:, 1]
+    is_inside = (heights > box.bottom + room) & (heights < box.top - room)
+    is_inside &= x <= box.right - 2 * _MARGIN * (box.right - box.left)
+    # A curve that is nowhere clear is named where it is furthest from the others.
+    scores = np.where(is_inside, np.minimum(np.nan_to_num(gaps), room), -1.0)
+    at = len(x) - 1 - scores[:, ::-1].argmax(axis=1)
+    named = [index for index in (2, 0, 4, 1, 3) if is_inside[index].any()]
+    texts = tuple(f"{FAN[index]:.0%}" for index in named)
+    return [Labels(x[at[named]], heights[named, at[named]], texts, "right", True, ink=_INK)]

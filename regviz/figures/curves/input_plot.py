@@ -101,7 +101,10 @@ def input_figure(
 
     read = read_back(plot) if reads_back else ReadBack([])
     figure = plot.figure(
-        title, [*under, *bars], [*observed_shares(plot), *over, *fan.names, *read.marks], bands.remark
+        title,
+        [*under, *bars],
+        [*observed_shares(plot), *over, *fan.names, *read.marks],
+        bands.remark,
     )
     return replace(
         figure,

@@ -107,6 +107,10 @@ class ReweightedFit(FittedModel):
 
     @lazy
     def optimal(self) -> bool:
+        if self.likelihood.curve_transform and self.fitted_parameters:
+            # Its weights span too many powers of ten for the check of a linear fit. The step that
+            # `is_stationary` measures moves the coefficients too.
+            return self.path.optimum(0.0).converged and self.is_stationary
         return self.path.is_optimal(self.lam) and self.is_stationary
 
     @property

@@ -62,7 +62,7 @@ def of_decay(rows, power=0.0, weights=1.0):
 
 @pytest.mark.parametrize(
     ("name", "power"),
-    [*((name, 0) for name in CURVES), ("decay", -1), ("logistic", 0.5), ("peak", 1.5)],
+    [*((name, 0) for name in CURVES), ("decay", -1), ("logistic", 0.5), ("broken-line", 1.5)],
 )
 def test_every_curve_has_the_estimates_and_errors_of_both_sides(name, power):
     rows, (curve, true) = rows_of(name), CURVES[name]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.estimates.inference import t_quantile, why_not_classical
+from regviz.analysis.estimates.inference import has_leverage, t_quantile, why_not_classical
 from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable, RegvizError
@@ -21,6 +21,7 @@ from regviz.base.words import counted
 from regviz.data.table import suggest
 from regviz.features.block import Form
 from regviz.model.fit import FittedModel
+from regviz.model.losses.loss import USE_SQUARED
 from regviz.model.rows.sample import TEST
 from regviz.model.settings import Penalization, row_set
 from regviz.model.smoother import FULL_LEVERAGE
@@ -101,6 +102,11 @@ def require_overturnable(fit: FittedModel, term: str) -> None:
         raise NotApplicable(
             f"{lead} under a penalty, which moves it towards 0.",
             Remedy("Use no penalty", {"penalty": "none"}),
+        )
+    if not has_leverage(fit):
+        raise NotApplicable(
+            f"{lead} under this loss, since no single row has an influence that can be measured.",
+            USE_SQUARED,
         )
     if len(names) > _MOST_TERMS:
         raise NotApplicable(f"{lead} with more than {_MOST_TERMS:,} terms.")

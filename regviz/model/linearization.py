@@ -26,6 +26,7 @@ from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Penalization, Settings
 from regviz.model.smoother import FULL_LEVERAGE
 
+_UNSEEN = 1e-14
 # Each subject is left out by an exact refit up to so many subjects, and cells in all the refits.
 _MOST_REFITS, _MOST_REFITTED_CELLS = 100, 2_000_000
 _NO_GAIN = 1e-8
@@ -120,16 +121,24 @@ class OwnErrors(Sandwich):
 
     @lazy
     def unknown(self) -> Floats:  # type: ignore[override]
-        """A row that fits itself under equal weights has no residual under any loss."""
+        """A row that fits itself under equal weights has no residual under any loss.
+
+        The rows that the loss ignores are left out, so some directions may have no row at all.
+        """
         of, weights = self._of, self._of.reduced.sample.weights
         places = of.path.rows.places
-        gram = np.sum([(Q.T * weights.dense(places[part])) @ Q for part, Q in of.blocks()], axis=0)
-        inverse, alone = np.linalg.pinv(gram, hermitian=True), []
+        robustness = of.path.loss.robustness(places, of.eta)
+        used = np.ones(len(places), bool) if robustness is None else robustness > 0
+        own = weights.dense(places) * used
+        values, vectors = np.linalg.eigh(sum((Q.T * own[part]) @ Q for part, Q in of.blocks()))
+        seen = values > _UNSEEN * values[-1]
+        inverse = vectors[:, seen] / values[seen] @ vectors[:, seen].T
+        alone = [vectors[:, ~seen].T]
         for part, Q in of.blocks():
             # These are the directions in which the fit follows the target of each row.
             follows = Q @ inverse
             leverage = weights.precision_of(places[part]) * np.einsum("ij,ij->i", follows, Q)
-            alone.append(follows[leverage >= FULL_LEVERAGE])
+            alone.append(follows[(leverage >= FULL_LEVERAGE) & used[part]])
         rows = np.vstack(alone)
         return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 

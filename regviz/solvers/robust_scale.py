@@ -8,6 +8,7 @@ import numpy as np
 from regviz.base.arrays import Floats
 
 _MEDIAN_OVER_SD = 0.6745
+_MOST_COMPARED = 300
 _MOST_ROUNDS, _SETTLED, _LONGEST_JUMP = 100, 1e-10, 1000
 
 
@@ -38,3 +39,20 @@ def find_fixed_point(measure: Callable[[float], float], s: float, least: float) 
         goal = min(max(goal, s / _LONGEST_JUMP), s * _LONGEST_JUMP)
         before, last_gap, s = s, gap, goal if low < goal < high else math.sqrt(low * high)
     return s
+
+
+def neighbour_scale(inputs: Floats, y: Floats) -> float:
+    """Return the scale of the noise from the differences between nearest rows (Rice, 1984).
+
+    It needs no fit. A row that is repeated exactly counts once.
+    """
+    from scipy.spatial.distance import cdist
+
+    table = np.unique(np.column_stack([inputs, y]), axis=0)
+    spreads = table[:, :-1].std(axis=0)
+    points = table[:, :-1] / np.where(spreads > 0, spreads, 1.0)
+    some = np.unique(np.linspace(0, len(table) - 1, _MOST_COMPARED).astype(int))
+    distances = cdist(points[some], points, "sqeuclidean")
+    distances[np.arange(len(some)), some] = np.inf
+    differences = table[some, -1] - table[distances.argmin(axis=1), -1]
+    return median_scale(differences, np.ones(len(some))) / math.sqrt(2)

@@ -11,11 +11,13 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.studies import Study
 from regviz.features.parameters.scales import LikelySize
 from regviz.model.fit import FittedModel
+from regviz.model.nonlinear.any_loss import total_losses
 from regviz.model.nonlinear.one_curve import SEARCHED_ROWS
 from regviz.model.nonlinear.parameters import projection, scales_of, searched_rows
 
 # Even counts miss the 0 in the middle of a range, where a term often becomes a constant.
 _POINTS, _SIDE, _SIDE_WITH_MANY_TERMS = 400, 100, 30
+_SIDE_WHEN_REWEIGHTED = 32
 _FEW_TERMS = 12
 _MOST_ROWS = 5000
 # The share of a valley's depth that the grid may miss.
@@ -118,6 +120,7 @@ def landscape(fit: FittedModel, ranges: Mapping[str, ParameterRange]) -> Study[L
     def run() -> Iterator[Landscape]:
         count = _SIDE if len(fit.design.names) <= _FEW_TERMS else _SIDE_WITH_MANY_TERMS
         count = min(count, math.isqrt(_SIDE**2 * SEARCHED_ROWS // len(_rows(fit))))
+        count = min(count, _SIDE_WHEN_REWEIGHTED) if fit.is_reweighted else count
         count += count % 2
         if len(names) == 1:
             cycle = scales_of(fit.reduced, names)[0].cycle
@@ -160,18 +163,20 @@ def _rows(fit: FittedModel) -> Ints:
 
 def error_here(fit: FittedModel) -> float:
     """The height of the landscape at the fit's own parameters."""
-    if fit.is_least_squares and fit.sample.train_count == len(_rows(fit)):
+    if fit.is_unpenalized and fit.sample.train_count == len(_rows(fit)):
         return fit.train_error
     point = np.array([list(fit.parameters.values())])
     return float(training_errors(fit, tuple(fit.parameters), point)[0])
 
 
 def training_errors(fit: FittedModel, names: Sequence[str], points: Floats) -> Floats:
-    """The mean squared error of least squares, for points × parameters. NaN where it is undefined.
+    """The mean loss with no penalty, for points × parameters. NaN where it is undefined.
 
     The other parameters stay where they are. Tall data is represented by a sample.
     """
     sample, rows = fit.sample, _rows(fit)
+    if fit.is_reweighted:
+        return total_losses(fit.reduced, names, points, rows) / sample.weights.total(rows)
     rss = projection(fit.reduced, tuple(names), rows, sample.weights.values).rss(points)
     weight = sample.weights.total(rows)
     return np.where(np.isinf(rss), np.nan, rss / weight)

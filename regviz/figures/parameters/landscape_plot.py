@@ -65,7 +65,7 @@ def landscape_figure(scene: Scene) -> Figure:
         figure = _along_one(fit, surface, axes[0], here[0])
     remarks = (
         "other parameters held" if len(fit.parameters) > len(names) else "",
-        "with no penalty" if not fit.is_least_squares else "",
+        "with no penalty" if not fit.is_unpenalized else "",
         f"on {surface.rows:,} of the rows"
         if surface and surface.rows < fit.sample.train_count
         else "",

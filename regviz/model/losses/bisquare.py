@@ -8,11 +8,13 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_BISQUARE_TERMS, require_memory
+from regviz.base.memo import lazy
 from regviz.base.notes import Remedy
 from regviz.data.sampling import stream
 from regviz.model import streams
 from regviz.model.likelihood.distributions import LossPicture
 from regviz.model.likelihood.likelihood import LossWords
+from regviz.model.losses.huber import Huber
 from regviz.model.losses.loss import Derivatives
 from regviz.model.losses.observations import Observations
 from regviz.model.losses.reweighting import Optimum, ReweightedPath
@@ -34,8 +36,18 @@ class _FromScale(ReweightedPath):
     """The loss has many optima, so every λ starts from the S estimate and never from another λ."""
 
     def solve(self, lam: float, start: Coefficients | None) -> Optimum:
-        assert isinstance(self.loss, Robust)
-        return super().solve(lam, self.loss.scale_of(self.problem).fit)
+        loss = self.loss
+        assert isinstance(loss, Robust)
+        if not (scale := loss.scale_of(self.problem)).is_too_few:
+            return super().solve(lam, scale.fit)
+        return super().solve(lam, self._convex.optimum(lam).fit)
+
+    @lazy
+    def _convex(self) -> ReweightedPath:
+        """Huber's fits are the starts where the rows are too few for an S estimate."""
+        loss, ratio = self.loss, Huber.usual_scales / Bisquare.usual_scales
+        huber = Huber(loss.response, loss.weights, loss.name, setting=ratio * loss.setting)
+        return ReweightedPath(self.problem, self.penalization, huber)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +73,7 @@ class Bisquare(Robust):
         yield from super().notes()
         yield (
             "The bisquare fit is a local optimum. It starts from the fit that suits a half of the "
-            "rows best (an S estimate), which a seeded search finds."
+            "rows best (an S estimate), or from Huber's if the rows are too few for that."
         )
 
     def start(self, y: Floats, weights: Floats) -> Floats:
@@ -87,6 +99,10 @@ class Bisquare(Robust):
         u = self._share(r := y - eta)
         weight, curvature = np.square(1 - u), np.maximum((1 - u) * (1 - 5 * u), 0.0)
         return Derivatives(r * weight, curvature, np.maximum(weight, _LEAST_WEIGHT))
+
+    def concavity(self, y: Floats, eta: Floats) -> Floats:
+        u = self._share(y - eta)
+        return np.asarray(np.maximum((1 - u) * (5 * u - 1), 0.0))
 
     def robustness(self, rows: Ints, fitted: Floats) -> Floats:
         return np.asarray(np.square(1 - self._share(self.residuals(rows, fitted))))

@@ -9,11 +9,23 @@ from regviz.model.likelihood.distributions import LossPicture
 from regviz.model.likelihood.likelihood import LossWords
 from regviz.model.losses.loss import Derivatives
 from regviz.model.losses.observations import Observations
-from regviz.model.losses.reweighting import ReweightedPath
+from regviz.model.losses.reweighting import Optimum, ReweightedPath
 from regviz.model.losses.robust import Robust, Scale
-from regviz.model.problem import Problem
+from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
 from regviz.solvers.robust_scale import find_fixed_point, median_scale
+
+
+class _FromScale(ReweightedPath):
+    """At the usual δ, the fit with no penalty was found with the scale."""
+
+    def solve(self, lam: float, start: Coefficients | None) -> Optimum:
+        loss, problem = self.loss, self.problem
+        assert isinstance(loss, Robust)
+        if start is None and not lam and loss.scales.get(loss.key_of(problem)):
+            is_usual = loss.setting == loss.usual_setting(problem)
+            start = loss.scale_of(problem).fit if is_usual else None
+        return super().solve(lam, start)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +34,7 @@ class Huber(Robust):
     idea = "Squared error near the curve and absolute error beyond δ, so outliers pull less."
     loss = LossWords(total="Huber loss", mean="loss", mean_in_full="mean Huber loss")
     usual_scales, low_end, reach = 1.345, (0.01, "absolute"), 1.0
+    path_type = _FromScale
 
     @property
     def picture(self) -> LossPicture:

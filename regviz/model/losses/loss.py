@@ -80,6 +80,10 @@ class Loss(Likelihood):
     @abstractmethod
     def derivatives(self, y: Floats, eta: Floats) -> Derivatives: ...
 
+    def concavity(self, y: Floats, eta: Floats) -> Floats | None:
+        """Return how far the second derivative is below 0, or None for a convex loss."""
+        return None
+
     def start(self, y: Floats, weights: Floats) -> Floats:
         """Return a finite η near each y, from which the first step is taken."""
         return y

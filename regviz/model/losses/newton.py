@@ -28,6 +28,8 @@ from regviz.solvers.decompositions import interruptibly
 # These are shares of the objective: a squared step that is over, and a rise that is rounding.
 CONVERGED, ROUNDING = 1e-26, 1e-13
 LEAST_DAMPING = 1e-8
+# Below this damping, the rows at which the loss curves downwards count in the Hessian.
+_TRUSTED = 0.002
 # A subclass of one of these may solve another problem.
 _KNOWN_PENALTIES = (Ridge, Lasso, ElasticNet, Smooth, Pooling)
 _MOST_STEPS, _MOST_HALVINGS = 60, 30
@@ -88,6 +90,18 @@ class _Point(NamedTuple):
     pull: Floats
     hessian: Floats
     columns: Ints
+    concave: Floats | float = 0.0
+    """The true Hessian is smaller by this, where the loss is not convex."""
+
+    def true_hessian(self, l2: Floats) -> Floats:
+        """Return the true one if the objective curves upwards in every direction."""
+        if isinstance(self.concave, float):
+            return self.hessian
+        try:
+            np.linalg.cholesky((true := self.hessian - self.concave) + np.diag(l2))
+        except np.linalg.LinAlgError:
+            return self.hessian
+        return true
 
 
 class Newton:
@@ -134,7 +148,7 @@ class Newton:
                 point = self._measure(theta, damping, self._candidates(theta, point.pull, l1))
                 columns, model, last = point.columns, None, math.inf
             model, pull = (
-                model or QuadraticModel(point.hessian, l2[columns]),
+                model or QuadraticModel(point.true_hessian(l2[columns]), l2[columns]),
                 point.pull - l2 * theta,
             )
             if self._is_sparse:
@@ -192,6 +206,7 @@ class Newton:
     ) -> _Point:
         """Read the rows once. With no `columns`, the Hessian is that of the `near` point."""
         rows, total, pull, hessian = self._rows, 0.0, np.zeros(len(theta)), 0.0
+        concave: Floats | float = 0.0
         for part, X in self._kept or self._blocks():
             y, weights, eta = rows.y[part], rows.weights[part], theta @ X
             total += float(self._loss.each(y, eta) @ weights)
@@ -202,10 +217,14 @@ class Newton:
                     curvature = curvature + damping * (safe - curvature)
                 some = (X if len(columns) == len(X) else X[columns]) * np.sqrt(curvature * weights)
                 hessian = hessian + _cross_products(some)
+                if damping <= _TRUSTED and (down := self._loss.concavity(y, eta)) is not None:
+                    bent = np.flatnonzero(down)
+                    some = X[columns[:, None], bent] * np.sqrt((down * weights)[bent])
+                    concave = concave + _cross_products(some)
         if columns is None:
             assert near is not None
-            return _Point(theta, total, pull, near.hessian, near.columns)
-        return _Point(theta, total, pull, np.asarray(hessian), columns)
+            return _Point(theta, total, pull, near.hessian, near.columns, near.concave)
+        return _Point(theta, total, pull, np.asarray(hessian), columns, concave)
 
     @lazy
     def _kept(self) -> list[tuple[slice, Floats]]:

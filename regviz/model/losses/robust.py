@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
@@ -16,11 +16,10 @@ from regviz.base.words import format_number
 from regviz.model.likelihood.likelihood import KnobRange, NoiseWords
 from regviz.model.losses.loss import USE_SQUARED, ErrorWords, Linearized, Loss
 from regviz.model.losses.observations import Observations
-from regviz.model.losses.reweighting import ReweightedPath
 from regviz.model.losses.sandwich import estimate_sandwich, invert_curvature
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Settings
-from regviz.solvers.robust_scale import median_scale, weighted_median
+from regviz.solvers.robust_scale import neighbour_scale
 
 _THRESHOLDS = 1e-100, 1e100
 # Where s is 0, this share of the mean absolute residual stands in for it.
@@ -50,7 +49,7 @@ class Robust(Loss):
     scales: Memo = field(default_factory=lambda: Memo(_MOST_KEPT))
     """The copies of this loss with another δ share them."""
 
-    knob, options, path_type, takes_parameters = "threshold", ("threshold",), ReweightedPath, True
+    knob, options, takes_parameters = "threshold", ("threshold",), True
     words = NoiseWords(
         spread="even spread",
         source="sandwich",
@@ -107,7 +106,7 @@ class Robust(Loss):
         if scale.is_too_few:
             yield (
                 "There are fewer than two rows for each coefficient, which is too few to measure "
-                "s. The spread of the target about its median stands in for it."
+                "s. The differences between neighbouring rows stand in for the residuals."
             )
         if scale.is_zero:
             yield WarningNote(
@@ -128,11 +127,14 @@ class Robust(Loss):
         return KnobRange(lowest * s, usual, max(self.reach * largest, 2 * usual), (word, "squared"))
 
     def scale_of(self, problem: Problem) -> Scale:
-        # A new δ poses the same rows again, so they are known by their least-squares fit.
-        rows, plain = problem.training, problem.unpenalized
-        key = rows.rows, rows.weight, problem.centre.tobytes(), plain.stable.tobytes()
-        scale = self.scales(key, lambda: self._measure(problem))
+        scale = self.scales(self.key_of(problem), lambda: self._measure(problem))
         return scale._replace(fit=problem.from_stable(scale.fit.stable[0], scale.fit.shift))
+
+    @staticmethod
+    def key_of(problem: Problem) -> Hashable:
+        """A new δ poses the same rows again, so they are known by their least-squares fit."""
+        rows, plain = problem.training, problem.unpenalized
+        return rows.rows, rows.weight, problem.centre.tobytes(), plain.stable.tobytes()
 
     def _measure(self, problem: Problem) -> Scale:
         rows, nothing = problem.training, np.zeros(len(problem.scale))
@@ -142,11 +144,11 @@ class Robust(Loss):
         sizes = np.abs(rows.y[rows.y != 0])
         least = _ROUNDING * (float(np.median(sizes)) if len(sizes) else 1.0)
         if counts.sum() < 2 * (problem.rank + problem.intercept):
-            centre = weighted_median(rows.y, counts) * problem.intercept
-            constant = problem.from_stable(nothing, centre - problem.centre[-1])
-            scale = Scale(median_scale(rows.y - centre, counts), constant, is_too_few=True)
-        else:
-            scale = self.estimate_scale(problem, counts, least)
+            inputs = np.column_stack([0 * rows.y, *rows.source.values(rows.places).values()])
+            s = neighbour_scale(np.nan_to_num(inputs), rows.y)
+            s = s if s > least else float(rows.y.std()) or 1.0
+            return Scale(s, problem.unpenalized, is_too_few=True)
+        scale = self.estimate_scale(problem, counts, least)
         if scale.s > least:
             return scale
         distances = np.abs(rows.y - rows.predict(problem, scale.fit)[0])

@@ -28,7 +28,7 @@ def invert_curvature(fit: Linearized) -> Floats:
     window = max(window - loss.setting, _LEAST_WINDOW * loss.setting)
     above, below = (loss.derivatives(rows.y - fit.eta + h, 0.0).score for h in (window, -window))
     slopes = rows.weights * (above - below) / (2 * window)
-    own = rows.weights * (loss.derivatives(rows.y, fit.eta).weight if window < loss.setting else 1)
+    own = rows.weights * (loss.robustness(rows.places, fit.eta) if window < loss.setting else 1)
     A, E = np.sum([[(Q.T * w[part]) @ Q for w in (slopes, own)] for part, Q in fit.blocks()], 0)
     values, vectors = np.linalg.eigh(E)
     root = vectors / np.sqrt(np.maximum(values, 1e-15 * values[-1]))

@@ -5,14 +5,15 @@ curve's linear approximation, which is the method of Gauss and Newton.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Mask
+from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.features.parameters.parametric import Parametric
 from regviz.features.spec import Features
@@ -27,6 +28,7 @@ from regviz.model.problem import Coefficients, Problem
 from regviz.model.reduced_design import Fold, ReducedDesign
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import Penalization
+from regviz.solvers.nonlinear.projection import LARGEST_TERM
 from regviz.solvers.nonlinear.search import EQUAL
 
 _MOST_STEPS, _MOST_HALVINGS, _MOST_ROUNDS, _DESCENTS = 60, 10, 12, 2
@@ -103,6 +105,24 @@ def refit_folds(reduced: ReducedDesign, penalization: Penalization) -> Iterator[
         yield partial(fold.pose, fold.reweighted(kept), penalization), fold.reweighted(tested)
 
 
+def total_losses(
+    reduced: ReducedDesign, names: Sequence[str], points: Floats, rows: Ints
+) -> Floats:
+    """Return J on some rows at each point, with the best coefficients and no penalty.
+
+    It is NaN where a term is undefined. Each fit starts from the weights of the present one.
+    """
+    sample, weights = reduced.sample, np.zeros(reduced.sample.table.rows)
+    weights[rows] = sample.weights.dense(rows)
+    descent = _Descent(sample, weights)
+    here = descent.at(reduced.features)
+    near, totals = here.path.working_at(here.fit), np.full(len(points), np.nan)
+    for k, point in enumerate(points):
+        with suppress(RegvizError), np.errstate(all="ignore"):
+            totals[k] = descent.at(with_values(reduced.features, names, point), near).total
+    return np.where(np.isfinite(totals), totals, np.nan)
+
+
 def _is_defined(reduced: ReducedDesign) -> bool:
     """Return whether the parameters have values, at which every term can be computed."""
     if any(p.value is None for p in reduced.features.parameters):
@@ -125,6 +145,8 @@ class _Descent(NamedTuple):
     def _solve(self, reduced: ReducedDesign, near: Working | None) -> _Point:
         """With a working problem from `near`, this is the optimum next to that."""
         rows = reduced.train if self.weights is None else reduced.reweighted(self.weights)
+        if not (np.abs(rows.mean) < LARGEST_TERM).all():
+            reduced.refuse_undefined()
         problem = reduced.pose(rows, _PLAIN)
         path = build_path(problem, _PLAIN) if near is None else ReweightedPath(problem, _PLAIN)
         assert isinstance(path, ReweightedPath)

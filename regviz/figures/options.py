@@ -58,14 +58,14 @@ def _knobs(fit: FittedModel) -> Choices:
 
 
 def _overlays(fit: FittedModel) -> Choices:
+    predicts = not fit.likelihood.no_prediction and fit.likelihood.sizes is None
     return [
         ("none", "curve only" if main_input(fit) else "curves"),
         ("residuals", "residuals"),
         *([("squares", "squares")] if fit.likelihood.is_sum_of_squares else []),
         *([("terms", "with its terms")] if only_input(fit) and not fit.likelihood.law else []),
         ("confidence", "confidence"),
-        ("prediction", "prediction"),
-        ("bands", "both bands"),
+        *([("prediction", "prediction"), ("bands", "both bands")] if predicts else []),
     ]
 
 

@@ -19,6 +19,7 @@ from regviz.figures.core.description import (
     Image,
     Line,
     Mark,
+    Points,
     Rule,
     Series,
 )
@@ -36,7 +37,7 @@ def figure_rows(figure: Figure) -> Iterator[Sequence[Cell]]:
     parts = [part for mark in figure.marks if (part := _columns(figure, mark))]
     for tile in figure.tiles:
         for mark in tile.marks:
-            if part := _columns(replace(figure, x=tile.x), mark):
+            if part := _columns(replace(figure, x=tile.x, y=tile.y or figure.y), mark):
                 parts.append(part | {"panel": [tile.title] * len(part["series"])})
     if not parts:
         raise RegvizError(f"“{figure.title}” has no numbers to export. {figure.message}".strip())
@@ -53,6 +54,13 @@ def figure_rows(figure: Figure) -> Iterator[Sequence[Cell]]:
 def _columns(figure: Figure, mark: Mark) -> dict[str, Sequence[Cell]]:
     if mark.ink == "paper" or (isinstance(mark, Line) and mark.is_leader):
         return {}
+    if isinstance(mark, Points):
+        # Adding 0 turns −0 into 0.
+        x, y = (
+            v.round() + 0.0 if j else v
+            for v, j in zip((mark.x, mark.y), mark.jittered, strict=True)
+        )
+        mark = replace(mark, x=x, y=y)
     name, cells = mark.label or mark.ink, dict[str, Sequence[Cell]]()
     if isinstance(mark, Series | Area | Bars):
         heights = mark.low if isinstance(mark, Bars) else mark.y

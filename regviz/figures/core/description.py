@@ -96,6 +96,8 @@ class Points(Series):
     rows: Ints | None = None
     """The row of the table that each point is."""
     hollow: bool = False
+    jittered: tuple[bool, bool] = field(default=(False, False), kw_only=True)
+    """Whether the x and the y are whole numbers that were moved a little, to be told apart."""
 
     @property
     def filled(self) -> bool:

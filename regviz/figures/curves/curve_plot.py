@@ -19,7 +19,7 @@ from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Line, Mark
 from regviz.figures.core.lines import needed
 from regviz.figures.core.scene import Scene
-from regviz.figures.curves.scales import not_shown, scale_of
+from regviz.figures.curves.scales import not_shown, scale_of, with_ties_apart
 from regviz.figures.curves.subject_lines import subject_lines
 from regviz.figures.parts.groups import groups_of
 from regviz.figures.parts.remarks import joined, on_held
@@ -104,6 +104,8 @@ class CurvePlot:
         self.y = scale_of(sample, target, margin, as_data and look.log_y, with_test)
         self.adjusts = bool(self.others) and self.y.spread != "outcomes"
         """Whether the points move with the other inputs. A yes or a no stays what it is."""
+        if self.y.spread == "outcomes" and not look.editing:
+            self.x = with_ties_apart(sample, self.x)
         samples = _SMALL_SAMPLES if small else _SAMPLES
         if self.others:
             samples = min(samples, max(samples * 1000 // (len(fit.design.names) + 1), 41))
@@ -238,12 +240,13 @@ class CurvePlot:
         source = (fit.key, self.key(fit)) if self.adjusts else sample.untransformed.data
         return Scatter(
             self.scene,
-            (source, key, self.beside, traces),
+            (source, key, self.beside, traces, self.x.spread),
             self.place,
             moves=self.adjusts,
             with_test=self.with_test,
             groups=self.groups,
             name="partial residuals" if self.adjusts else "data",
+            jittered=(bool(self.x.spread), bool(self.y.spread) and not self.adjusts),
         )
 
     @lazy

@@ -192,9 +192,12 @@ class Fitted:
         columns = {name: np.broadcast_to(value, len(x)) for name, value in held.items()}
         columns[plot.column.name] = plot.inputs_at(x)
         intervals, how = method.at(terms, columns), f"{LEVEL:.0%}, {method.name}"
-        remarks = [] if fit.is_least_squares else ["bands allow for the bias of the fit"]
+        remarks = [] if fit.is_unpenalized else ["bands allow for the bias of the fit"]
         # The caption of a reading names its noise already.
         overlay = look.overlay if plot.x.codes is None or look.shows_bands else "confidence"
+        if method.no_prediction and overlay != "confidence":
+            remarks += [clause(method.no_prediction)] if overlay == "prediction" else []
+            overlay = "confidence"
         shows_noise = overlay != "confidence" and look.read_back is None
         if shows_noise and fit.sample.weights.precisions is not None:
             remarks.append(f"a new row has {method.unstated_noise}")
@@ -305,7 +308,7 @@ def probe(plot: CurvePlot, x: Floats, y: Floats) -> Callable[[float], str] | Non
         column = logged[0]
     if up.scale == "log" and (logged := logged_column(plot.scene.fit.sample, target)):
         target = logged[0]
-    name = law.quantity if (law := plot.scene.fit.likelihood.law) else target.name
+    name = link.response if (link := plot.scene.fit.likelihood.link) else target.name
     per = "per year" if column.kind == "date" else f"per unit of {shorten(column.name)}"
 
     def text(place: float) -> str:

@@ -9,7 +9,7 @@ from regviz.figures.core.description import Points
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.parts.scatter import shown_rows, terms_of
 
-_FEWEST_ROWS, _MOST_ROWS = 30, 200_000
+_FEWEST_ROWS, _FEWEST_IN_A_BIN, _MOST_ROWS = 30, 5, 200_000
 
 
 def observed_shares(plot: CurvePlot, size: float = 8.0) -> list[Points]:
@@ -42,7 +42,7 @@ def observed_shares(plot: CurvePlot, size: float = 8.0) -> list[Points]:
             marks.append(
                 Points(
                     bins.mean(x[these]) + plot.dodge(np.array([code])),
-                    shares,
+                    np.where(bins.sizes >= _FEWEST_IN_A_BIN, shares, np.nan),
                     size,
                     "square",
                     hollow=True,

@@ -19,7 +19,7 @@ from regviz.model.rows.sample import TEST, Sample
 _DECADES_PER_UNIT = {np.log: 1 / math.log(10), np.log2: math.log10(2), np.log10: 1.0}
 _GOLDEN = 0.6180339887
 _STRIP = 0.098
-_MOST_SPREAD_COUNT = 25
+_MOST_SPREAD_COUNT, _MOST_SPREAD_INPUT = 25, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,8 @@ class ColumnScale:
     """Of a category's levels, which stand at 1, 2, 3 and so on."""
     spread: Literal["outcomes", "counts"] | None = None
     """Outcomes stand in strips just outside 0 and 1, and counts around their whole numbers."""
+    width: float = 0.3
+    """How widely counts are spread."""
 
     @property
     def takes_logs(self) -> bool:
@@ -59,7 +61,7 @@ class ColumnScale:
         if self.spread == "outcomes":
             return placed + (2 * placed - 1) * _STRIP * (0.15 + 0.7 * row_draws(rows + 1))
         if self.spread == "counts":
-            return placed + 0.3 * (row_draws(rows + 1) - 0.5)
+            return placed + self.width * (row_draws(rows + 2) - 0.5)
         return placed if self.codes is None else placed + 0.4 * (rows * _GOLDEN % 1) - 0.2
 
     def covering(self, low: float, high: float, margin: float) -> "ColumnScale":
@@ -106,6 +108,20 @@ def scale_of(
     covers = cached(plain, (ColumnScale, column.name, with_test), extent)
     ends = padded(*covers, min(margin, 0.07))
     return ColumnScale(column, Axis(axis.label, *ends, "log", covers=covers), None)
+
+
+def with_ties_apart(sample: Sample, scale: ColumnScale) -> ColumnScale:
+    """Spread the rows of an input that has only a few whole values, as outcomes would hide them."""
+    column, axis = scale.column, scale.axis
+    if axis.scale != "linear" or not axis.covers or np.ptp(axis.covers) > _MOST_SPREAD_INPUT:
+        return scale
+    if cached(
+        sample.untransformed, (with_ties_apart, column.name), lambda: (column.values % 1 > 0).any()
+    ):
+        return scale
+    width = min(0.3, 0.15 * float(np.ptp(axis.covers)))
+    ends = axis.covers[0] - width / 2, axis.covers[1] + width / 2
+    return replace(scale.covering(*ends, 0.02), spread="counts", width=width)
 
 
 def logged_column(sample: Sample, column: Column) -> tuple[Column, float] | None:

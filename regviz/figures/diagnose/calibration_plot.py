@@ -30,7 +30,8 @@ def calibration_figure(scene: Scene) -> Figure:
             USE_SQUARED,
         )
     name, is_share = mean_label(fit.sample), bool(law and law.is_share)
-    labels = f"predicted {name}", "observed share" if is_share else f"observed {name}"
+    seen = "share" if is_share else "rate" if likelihood.sizes is not None else name
+    labels = f"predicted {name}", f"observed {seen}"
     bins = scene.follow(calibration(fit, scene.workspace, not scene.look.hide_truth))
     if bins is None:
         x, y = (Axis(label, *padded(0, 1, 0.04)) for label in labels)

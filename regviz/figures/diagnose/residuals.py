@@ -65,9 +65,9 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     key = ("residuals", fit.key, column and column.name)
     groups = groups_of(sample, scene.look.group)
     scatter = Scatter(scene, key, place, True, with_test, groups=groups)
-    box = scatter.extent()
+    box, link = scatter.extent(), fit.likelihood.link
     x = Axis(
-        f"fitted {law.link if law else fit.likelihood.label}", *padded(box.left, box.right, 0.05)
+        f"fitted {link.scale if link else fit.likelihood.label}", *padded(box.left, box.right, 0.05)
     )
     x = across.axis if across else x
     span = cached(sample, "target span", lambda: sample.span(sample.likelihood.name))

@@ -70,7 +70,7 @@ class HeldSurface:
     inputs: tuple[Column, Column]
     held: dict[str, float]
     others: tuple[str, ...]
-    """The inputs that are held, apart from the groups."""
+    """The inputs that the points are adjusted for. A yes or a no stays what it is."""
     groups: Groups | None
     with_test: bool
     label: str
@@ -91,7 +91,8 @@ class HeldSurface:
         remarks = [f"at {at_values(sample, still)}" if still else "", on_formulas(sample, varied)]
         label = f"{sample.likelihood.curve_word} {sample.response.name}"
         label = mean_label(sample) if sample.likelihood.law else label
-        return HeldSurface(inputs, held, tuple(still), groups, with_test, label, joined(remarks))
+        others = () if outcome_name(sample, 1) else tuple(still)
+        return HeldSurface(inputs, held, others, groups, with_test, label, joined(remarks))
 
     @property
     def points(self) -> str:

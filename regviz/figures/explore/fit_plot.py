@@ -194,7 +194,8 @@ def predicted_figure(scene: Scene, with_held_out: bool = False) -> Figure:
 
     x, y = replace(across.axis, label=f"observed {across.axis.label}"), up.axis
     key = ("predicted", fit.key, across.stretch, up.stretch)
-    scatter = Scatter(scene, key, place, True, with_test, groups=groups_of(sample, look.group))
+    groups, jittered = groups_of(sample, look.group), (bool(across.spread), False)
+    scatter = Scatter(scene, key, place, True, with_test, groups=groups, jittered=jittered)
     # Predictions may leave the target's range, but wild ones must not flatten all the rest.
     extent, length = scatter.extent(), y.high - y.low
     has_others = scatter.groups or (with_test and sample.test_count and not look.hide_truth)
@@ -255,7 +256,9 @@ def _held_out_points(scene: Scene, across: ColumnScale, up: ColumnScale) -> Poin
     rows, size = np.flatnonzero(sample.training), 7.0 if len(predictions) <= 150 else 5.0
     places = across.rows(rows), up.place(sample.likelihood.to_response(predictions))
     points = row_points(sample, rows, *places, size, 0.9, HELD_OUT)
-    return replace(points, ink="cv", shape="ring", layer=HELD_OUT)
+    return replace(
+        points, ink="cv", shape="ring", layer=HELD_OUT, jittered=(bool(across.spread), False)
+    )
 
 
 def _term_part(

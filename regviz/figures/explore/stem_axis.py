@@ -79,8 +79,8 @@ def yardstick(
         if not sizes.any():
             return []
         label = f"ordinary size: ±{SDS} SD of {target}"
-        if law := fit.likelihood.law:
-            label = f"ordinary size: ±{law.ordinary_size:g} in {law.link}"
+        if (law := fit.likelihood.law) and (link := fit.likelihood.link):
+            label = f"ordinary size: ±{law.ordinary_size:g} in {link.scale}"
         if fit.is_standardized and not original:
             edges, heights = np.array(ends, float), sizes.max(keepdims=True)
         elif order:

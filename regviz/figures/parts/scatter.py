@@ -62,6 +62,7 @@ class Scatter:
     groups: Groups | None = None
     name: str = "data"
     """What the legend calls the points."""
+    jittered: tuple[bool, bool] = (False, False)
 
     def marks(self, box: Box) -> tuple[list[Mark], str]:
         """The marks for the part in view, and a remark on anything left out."""
@@ -91,7 +92,8 @@ class Scatter:
         # A row may have been left out just because a term is undefined on it.
         with suppress(RegvizError):
             if len(rows):
-                return [row_points(sample, rows, *self.place(rows), size, 1.0, "excluded")]
+                crosses = row_points(sample, rows, *self.place(rows), size, 1.0, "excluded")
+                return [replace(crosses, jittered=self.jittered)]
         return []
 
     def extent(self) -> Box:
@@ -244,6 +246,7 @@ class Scatter:
                     ink, shape = groups.ink(code), groups.shape(code)
                     mark = replace(mark, ink=ink, shape=shape, hollow=test, label=label)
                 mark = regraded(mark, *grade) if grade else mark
+                mark = replace(mark, jittered=self.jittered) if any(self.jittered) else mark
                 renamed = mark.label == "data" != self.name
                 marks.append(replace(mark, label=self.name) if renamed else mark)
         return marks

@@ -85,17 +85,21 @@ def _of_residuals(fit: FittedModel, rows: Ints, fitted: Floats) -> tuple[tuple[T
 def _of_counts(fit: FittedModel, rows: Ints, fitted: Floats) -> tuple[tuple[Tile, ...], str]:
     """Draw a curve for each of a few outcomes, and on it the rows that have that outcome."""
     likelihood, law, y = fit.likelihood, fit.likelihood.law, fit.sample.response.values[rows]
-    assert law is not None
-    some = [0.0, 1.0] if law.is_share else np.quantile(y, [0.1, 0.5, 0.9], method="nearest")
+    assert law is not None and likelihood.link is not None
+    sizes, name = likelihood.sizes, f"fitted {likelihood.link.scale} η"
+    if sizes is not None and not law.is_share:
+        y, fitted = np.round(y * sizes[rows]), fitted + np.log(sizes[rows])
+        sizes, name = None, "log of the fitted count η"
+    some = [0.0, 1.0] if law.is_share else np.quantile(y, [0.2, 0.5, 0.8], method="nearest")
     outcomes = np.unique(np.round(some))
     outcomes = outcomes if len(outcomes) > 1 else outcomes + np.arange(2)
     middle = np.array([-2.0, 2.0]) if law.is_share else np.log(outcomes[[0, -1]] + [0.3, 1])
     ends = np.append(middle, np.clip(fitted, middle[0] - 8, middle[1] + 8))
-    x = Axis(f"fitted {law.link} η", *padded(ends.min(), ends.max(), 0.08))
+    x = Axis(name, *padded(ends.min(), ends.max(), 0.08))
     grid = np.linspace(x.low, x.high, len(_GRID))
     upper, lower, top, likeliest = list[Series | Area](), list[Series | Area](), 4.0, 0.0
     for outcome, ink in zip(outcomes, _INKS, strict=False):
-        these = (y == outcome) & (likelihood.sizes is None)
+        these = (y == outcome) & (sizes is None)
         curves, at_rows = (count_curves(likelihood, outcome, eta) for eta in (grid, fitted[these]))
         label = f"y = {outcome_name(fit.sample, outcome) or format_number(outcome, 7)}"
         for marks, curve, heights in zip((upper, lower), curves, at_rows, strict=True):
@@ -104,9 +108,9 @@ def _of_counts(fit: FittedModel, rows: Ints, fitted: Floats) -> tuple[tuple[Tile
         top = max(top, 1.3 * at_rows[0].max(initial=0), curves[0].max() * law.is_share)
         likeliest = max(likeliest, curves[1].max())
     remark = ""
-    if likelihood.sizes is not None:
+    if sizes is not None:
         upper.append(replace(_points(fit, rows, fitted, 0 * fitted), label="fitted rows"))
-        remark = f"the curves are for one {'trial' if law.is_share else 'unit of exposure'}"
+        remark = "the curves are for one trial"
     elif not np.isin(y, outcomes).all():
         remark = "only the rows with these counts are drawn"
     return (_tile(_LOSS, x, upper, top), _tile("Probability of y", x, lower, likeliest)), remark

@@ -21,12 +21,8 @@ class LossPicture(NamedTuple):
 class CountLaw(ABC):
     """The distribution of a count, given its `size` and its `mean` for each unit of that."""
 
-    quantity: ClassVar[str]
-    """What the mean is called."""
-    link: ClassVar[str]
-    """What the sum of the terms is called."""
     ordinary_size: ClassVar[float]
-    """A large change in that sum, for one SD of an input."""
+    """A large change in the sum of the terms, for one SD of an input."""
     is_share: ClassVar[bool]
     """Whether the mean is at most 1. Its variance is then mean·(1 − mean), and else the mean."""
 
@@ -51,7 +47,7 @@ class CountLaw(ABC):
 
 
 class BinomialLaw(CountLaw):
-    quantity, link, ordinary_size, is_share = "probability", "log odds", 3.0, True
+    ordinary_size, is_share = 3.0, True
 
     def at_most(self, count: Floats, size: Floats, mean: Floats) -> Floats:
         from scipy.special import betainc
@@ -68,7 +64,7 @@ class BinomialLaw(CountLaw):
 
 
 class PoissonLaw(CountLaw):
-    quantity, link, ordinary_size, is_share = "rate", "log rate", 2.0, False
+    ordinary_size, is_share = 2.0, False
 
     def at_most(self, count: Floats, size: Floats, mean: Floats) -> Floats:
         from scipy.special import gammaincc

@@ -8,6 +8,7 @@ from scipy import optimize, special, stats
 
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
+from regviz.export.tables.numbers import figure_rows
 from regviz.figures.catalog import PLOTS, describe
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.parts.summary import caption, summarize
@@ -84,7 +85,7 @@ def residuals_of(model, **changes):
 def test_no_plot_passes_another_loss_off_as_least_squares(model):
     scene = scene_of(model, Look(overlay="squares", guess=()), inputs=("x", "z"))
     texts = [caption(scene.fit), repr(summarize(scene.fit))]
-    for name in set(PLOTS) - {"learning", "spread", "fan", "compare-errors"}:
+    for name in set(PLOTS) - {"learning", "spread", "overturn"}:
         figure = describe(name, scene)
         if name in SQUARED_ERROR_PLOTS:
             assert figure.remedy.changes == {"loss": "squared"} and not figure.marks
@@ -228,3 +229,16 @@ def test_the_logistic_loss_is_minus_twice_the_log_of_the_probability(draw):
         loss, chance = (mark(tile, Line, label=f"y = {outcome}") for tile in (upper, lower))
         same(chance.y, special.expit(sign * chance.x))
         same(loss.y, -2 * np.log(chance.y))
+
+
+def test_exported_numbers_are_not_jittered():
+    figure = describe("fit", scene_of("yes or no", inputs=("fold",)))
+    assert len(set(rows_of(figure)[0])) == N
+    same([row[-2:] for row in figure_rows(figure) if row[0] == "data"], np.transpose([FOLD, YES]))
+
+
+@checks("fit")
+def test_a_yes_or_no_has_no_prediction_band(draw):
+    figure = draw("yes or no", look=Look(overlay="bands"))
+    assert [area.label[:10] for area in marks(figure, Area)] == ["confidence"]
+    assert "bias" not in figure.remark

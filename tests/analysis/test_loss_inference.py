@@ -92,6 +92,12 @@ def test_subjects_are_left_out_by_refits_or_by_one_step(monkeypatch):
     assert fit(**huber).std_errors == pytest.approx(refitted, rel=0.15)
 
 
+def test_few_subjects_give_no_joint_test_of_many_terms():
+    rows = ROWS | {"clinic": np.arange(90) // 18, "g": np.array(list("abcdef"))[np.arange(90) % 6]}
+    tests = fit(rows, "z", ("x", "g"), loss="quantile", subject="clinic").input_tests
+    assert list(tests) == ["x"]
+
+
 def test_influence_and_inflation():
     result, rows = fit(), np.arange(3)
     influence = inference.influence(result._fit, rows, result._fit.terms(rows))
@@ -192,7 +198,7 @@ def test_a_missed_subject_is_found_and_clean_rows_get_no_warning():
             assert fit(rows, "count", "x", loss="poisson").warnings == []
 
 
-@pytest.mark.parametrize("case", ["poisson", "logistic, smooth", "huber, ridge"])
+@pytest.mark.parametrize("case", ["poisson, overdispersed", "logistic, lasso", "huber, ridge"])
 def test_intervals_cover(case):
     curve, new = coverage(case, 25)
     assert 0.88 < curve <= 1

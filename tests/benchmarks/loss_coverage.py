@@ -13,7 +13,7 @@ import regviz
 from regviz.analysis.predicting.prediction import predict
 from regviz.data.frames import as_table
 
-_SMOOTH = {"penalty": "smooth", "lam": 1.0}
+_SMOOTH = {"penalty": "smooth", "lam": 0.003}
 CASES = {
     "logistic": {},
     "logistic, smooth": _SMOOTH,

@@ -51,6 +51,7 @@ def shared_errors(fit: FittedModel, form: Form = Form.ORIGINAL) -> SharedErrors 
 
 def subject_notes(fit: FittedModel) -> Iterator[str]:
     sample = fit.sample.untransformed
+    # A loss that has no noise variance gives no such errors.
     if fit.design.pooled and not np.isnan(fit.likelihood.noise_variance(1.0, 1.0)):
         yield "The shared curve's standard errors come from leaving out each group in turn."
     if not (name := sample.data.subject):

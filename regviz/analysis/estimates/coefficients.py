@@ -126,7 +126,7 @@ class Sum(NamedTuple):
 
 
 def is_sparse(fit: FittedModel) -> bool:
-    return fit.penalty.selects and not fit.is_least_squares
+    return fit.penalty.selects and not fit.is_unpenalized
 
 
 def kept_terms(fit: FittedModel) -> Sum:

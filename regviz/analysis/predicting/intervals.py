@@ -41,6 +41,7 @@ _MOST_ROWS, _MOST_CELLS, _MOST_INPUTS = 2000, 400_000, 20
 # Bins of more rows must lower the deviance by this much for each row. SDs that scatter about their
 # trend by less than about 15% are therefore interpolated as they are.
 _WORTH_AVERAGING = 0.03
+_ROWS_PER_TERM = 10
 
 
 class NoiseProfile(NamedTuple):
@@ -171,6 +172,11 @@ def interval_method(fit: FittedModel) -> IntervalMethod:
     if fit.fitted_parameters or is_unique(fit):
         raise NotApplicable(reason)
     if fit.is_reweighted and fit.gaussian is None:
+        if fit.sample.train_count < _ROWS_PER_TERM * len(fit.design.names):
+            raise NotApplicable(
+                "Under this loss they come from the fit without a penalty, which has too many "
+                "terms for these rows. For intervals, use fewer terms."
+            )
         return _without_penalty(fit)
     if fit.sample.keeps_subjects_whole:
         return _by_subject(fit)

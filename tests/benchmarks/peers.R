@@ -25,6 +25,11 @@ solve <- switch(method,
     fit
   },
   nlsList = function() nlme::nlsList(y ~ SSasymp(x, level, start, rate) | g, grouped),
+  glm = function() summary(glm(y ~ A, family = binomial)),
+  cv.binomial = function() glmnet::cv.glmnet(A, y, family = "binomial", foldid = folds),
+  rlm = function() MASS::rlm(y ~ A),
+  lmrob = function() robustbase::lmrob(y ~ A),
+  rq = function() quantreg::rq(y ~ A, method = "fn"),
   leaps = function() leaps::regsubsets(A, y, nvmax = ncol(A), intercept = FALSE)
 )
 
@@ -36,6 +41,7 @@ while (length(times) < 3 || sum(times[-1]) < as.numeric(arguments[6])) {
   times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
 }
 answer <- switch(method,
-  glmnet = as.matrix(fit$beta), cv.glmnet = fit$cvm, leaps = fit$ress, fitted(fit)
+  glmnet = as.matrix(fit$beta), cv.glmnet = fit$cvm, leaps = fit$ress, glm = coef(fit)[, 1],
+  cv.binomial = min(fit$cvm), rlm = , lmrob = , rq = coef(fit), fitted(fit)
 )
 writeBin(c(min(times), as.numeric(answer)), path("answer"))

@@ -37,6 +37,11 @@ def nlme(method: str, x: Floats, groups: Ints, y: Floats) -> tuple[float, Floats
     return _run(method, np.column_stack([x, groups]), y)
 
 
+def under_loss(method: str, A: Floats, y: Floats, folds: Ints) -> tuple[float, Floats]:
+    """Seconds, and the intercept and coefficients; for `cv.binomial`, the least CV deviance."""
+    return _run(method, A, y, folds=folds + 1)
+
+
 def _penalty(lams: Floats, mix: float, n: int) -> tuple[Floats, float]:
     """glmnet minimises RSS/2n + lambda·(alpha·Σ|β| + (1 − alpha)·Σβ²/2)."""
     total = mix / 2 + (1 - mix)

@@ -71,9 +71,9 @@ class FitPath:
         """Return a study that solves these values, and then calls `read`. `what` names that."""
 
         def run() -> Iterator[T]:
-            for done in range(len(values)):
+            for done in range(len(values) - 1):
                 checkpoint(done / len(values))
-                self._path.at(values[done : done + 1])
+                self._path.at(values[done : done + 2])
             yield read()
 
         problem = self._reduced.sample.data, self._reduced.features, self.penalization

@@ -16,7 +16,6 @@ from regviz.model.losses.observations import total_loss
 from regviz.model.losses.reweighting import ReweightedPath
 from regviz.model.nonlinear.parameters import is_at_kink
 from regviz.model.path import Path
-from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Rule, Settings
 
@@ -92,8 +91,7 @@ class ReweightedFit(FittedModel):
             rows = self.path.rows
             residuals = self.likelihood.residuals(rows.places, np.full(rows.rows, rows.y.max()))
             return float(np.cov(residuals, aweights=rows.weights, ddof=0))
-        train, nothing = self.reduced.train, np.zeros((1, len(self.design.names)))
-        constant = self.path.minimize(lambda _: Coefficients(nothing, nothing), 0.0, None).fit
+        train, constant = self.reduced.train, self.path.constant
         return float(total_loss(self.problem, train, constant)[0]) / train.weight
 
     @property

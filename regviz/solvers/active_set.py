@@ -6,7 +6,7 @@ It is the feature-sign search of Lee, Battle, Raina and Ng (2007), on the Hessia
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints
-from regviz.solvers.decompositions import interruptibly
+from regviz.solvers.decompositions import interruptibly, triangular_inverse
 
 # A column is too near the span of others if less than this share of its square is its own.
 _LEAST_PIVOT = 1e-12
@@ -22,7 +22,7 @@ class QuadraticModel:
     """½·dᵀ(hessian + diag(ridge))·d − pull·d. It keeps its last factor for the next step."""
 
     def __init__(self, hessian: Floats, ridge: Floats) -> None:
-        self.matrix = hessian.copy()
+        self.matrix, self._ridge = hessian.copy(), ridge
         self.matrix.flat[:: len(ridge) + 1] += ridge
         self._factored: tuple[bytes, Floats] | None = None
 
@@ -38,12 +38,17 @@ class QuadraticModel:
             known = self._factored = key, _factor(part)
         return np.asarray(dtrsv(known[1], dtrsv(known[1], pull, trans=1)))
 
+    def count_df(self) -> float:
+        """Return the trace of (hessian + ridge)⁻¹·hessian."""
+        variances = np.square(triangular_inverse(_factor(self.matrix))).sum(axis=1)
+        return float(len(variances) - variances @ self._ridge)
+
     def descend(self, pull: Floats, start: Floats, l1: Floats) -> Floats:
         """Return the b that minimises this, at d = b − start, plus Σ l1·|b|. Zeros are exact."""
         b, signs, is_free = start.copy(), np.sign(start), l1 == 0
-        entering = np.empty(0, int)
+        entering, limit = np.empty(0, int), np.where(is_free, np.inf, _BEYOND * l1)
         for _ in range(8 * len(b) + 8):
-            active = np.flatnonzero(is_free | (signs != 0))
+            active = (is_free | (signs != 0)).nonzero()[0]
             here, bound = b[active], (l1 * signs)[active]
             try:
                 step = self.solve(pull[active] - bound, active)
@@ -52,7 +57,7 @@ class QuadraticModel:
                     raise
                 signs[entering[1:]], entering = 0.0, entering[:1]
                 continue
-            crossing = np.flatnonzero((here + step) * bound < 0)
+            crossing = ((here + step) * bound < 0).nonzero()[0]
             if len(crossing):
                 shares = -here[crossing] / step[crossing]
                 step *= (share := shares.min())
@@ -68,7 +73,7 @@ class QuadraticModel:
             b, pull = b + whole, pull - self.matrix @ whole
             if len(crossing):
                 continue
-            entering = np.flatnonzero((np.abs(pull) > _BEYOND * l1) & (signs == 0) & ~is_free)
+            entering = ((np.abs(pull) > limit) & (signs == 0)).nonzero()[0]
             if not len(entering):
                 return b
             entering = entering[np.argsort(-np.abs(pull[entering]), kind="stable")]

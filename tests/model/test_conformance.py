@@ -230,7 +230,7 @@ def test_the_fit_and_its_validation_agree_with_scipy(loss, case, monkeypatch):
 
 
 def cv_loss(result):
-    return result.cv_mse
+    return result.cv_loss
 
 
 @pytest.mark.parametrize("penalty", sorted(ONLY_SQUARED))

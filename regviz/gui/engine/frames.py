@@ -10,7 +10,8 @@ from regviz.analysis.estimates.nested_curves import sharing_tests
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.parameters.landscape import ParameterRange, parameter_ranges
 from regviz.analysis.paths import FitPath
-from regviz.analysis.selection.current_error import cross_validated
+from regviz.analysis.selection.current_error import CrossValidated, cross_validated
+from regviz.analysis.selection.curves import studied_knob
 from regviz.analysis.share_below import share_below
 from regviz.analysis.theory.bayes import best_evidence, is_conjugate
 from regviz.analysis.thinning import Thinning
@@ -121,6 +122,10 @@ def readouts(
     else:
         losses = previous.losses if previous and previous.target == target else offer_losses(fit)
         knob_range = fit.knob_range
+    if previous and dragging and path.is_slow:
+        top_power = previous.top_power
+    else:
+        top_power = path.top_power(fit.lam) if penalty.knob == "lam" else math.inf
     return Readouts(
         table,
         traits,
@@ -134,7 +139,7 @@ def readouts(
         spread_of(truth) if truth and is_custom else None,
         fit.sample.train_count,
         largest,
-        path.top_power(fit.lam) if penalty.knob == "lam" else math.inf,
+        top_power,
         interaction_tests=(interaction_tests(fit) or {}) if fit.features.interact else {},
         losses=losses,
         knob_range=knob_range,
@@ -242,7 +247,11 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
             best = best_evidence(fit, sigma)
     # The study behind the Error plot may give the answer, so it goes first.
     resting = not request.dragging and ("error" in final or "error" not in figures)
-    cv = cross_validated(fit, workspace.studies, may_start=resting)
+    cv: CrossValidated | None
+    if moves_path and studied_knob(fit.settings) == "lam":
+        cv = None if FitPath(fit).cv_obstacle else CrossValidated(None)
+    else:
+        cv = cross_validated(fit, workspace.studies, may_start=resting)
     if previous and request.dragging:
         on_residuals = previous.on_residuals
     else:

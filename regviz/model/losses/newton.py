@@ -14,7 +14,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
 from regviz.model.losses.loss import Loss
-from regviz.model.losses.observations import Observations
+from regviz.model.losses.observations import Observations, cross_products
 from regviz.model.path import Path
 from regviz.model.penalties.elastic_net import ElasticNet
 from regviz.model.penalties.lasso import Lasso
@@ -23,7 +23,6 @@ from regviz.model.penalties.ridge import Ridge
 from regviz.model.penalties.smooth import Smooth
 from regviz.model.problem import Coefficients, Problem
 from regviz.solvers.active_set import QuadraticModel, Singular
-from regviz.solvers.decompositions import interruptibly
 
 # These are shares of the objective: a squared step that is over, and a rise that is rounding.
 CONVERGED, ROUNDING = 1e-26, 1e-13
@@ -35,13 +34,14 @@ _KNOWN_PENALTIES = (Ridge, Lasso, ElasticNet, Smooth, Pooling)
 _MOST_STEPS, _MOST_HALVINGS = 60, 30
 # Up to so many operations a Hessian costs less than another step.
 _CHEAP_HESSIAN = 1e6
-# A Hessian is kept while each squared step is at most this share of the last.
-_QUICK = 1e-3
+# A Hessian is kept so near the optimum, while each squared step is at most this share of the last.
+_NEAR, _QUICK = 1e-5, 3e-3
+_STALLED = 1e-20
 # Of many terms, only those that are pulled with this share of their bound are in the Hessian.
 _FEW_TERMS, _NEAR_THE_BOUND = 64, 0.8
 
 
-class TermCoordinates(NamedTuple):
+class UnitMoves(NamedTuple):
     """Each row of `scaled` and `stable` is the fit for one unit of a coordinate θ.
 
     pen(b) is Σ l1·|θ| + Σ l2·θ². None stands for the scaled terms themselves.
@@ -53,15 +53,21 @@ class TermCoordinates(NamedTuple):
     l2: Floats
 
 
-def plain_coordinates(problem: Problem) -> TermCoordinates | None:
+def plain_coordinates(problem: Problem) -> UnitMoves | None:
     """Return orthonormal coordinates, if the fit with no penalty is unique."""
     if problem.is_rank_deficient:
         return None
     stable = problem.least_squares.root.T
-    return TermCoordinates(None, stable, np.zeros(len(stable)), np.zeros(len(stable)))
+    return UnitMoves(None, stable, np.zeros(len(stable)), np.zeros(len(stable)))
 
 
-def penalized_coordinates(path: Path) -> TermCoordinates | None:
+def no_coordinates(problem: Problem) -> UnitMoves:
+    """Return those of a constant fit."""
+    none = np.zeros((0, len(problem.scale)))
+    return UnitMoves(none, none, np.zeros(0), np.zeros(0))
+
+
+def penalized_coordinates(path: Path) -> UnitMoves | None:
     """Return coordinates in which the penalty of this least-squares path is a sum over them."""
     problem, penalty = path.problem, path.penalty
     if type(penalty) not in _KNOWN_PENALTIES:
@@ -69,9 +75,7 @@ def penalized_coordinates(path: Path) -> TermCoordinates | None:
     if share := penalty.l1_share:
         if problem.exempt_rank < np.count_nonzero(~problem.constant[problem.free]):
             return None
-        return TermCoordinates(
-            None, None, share * problem.penalized, (1 - share) * problem.penalized
-        )
+        return UnitMoves(None, None, share * problem.penalized, (1 - share) * problem.penalized)
     assert path.directions is not None
     shrunk = problem.lift(path.directions.coefficients, with_target=False).scaled
     free = np.zeros((problem.exempt_rank, len(problem.scale)))
@@ -79,10 +83,10 @@ def penalized_coordinates(path: Path) -> TermCoordinates | None:
         free[:, problem.free] = problem.exempt.root.T
     scaled = np.vstack([free, shrunk])
     l2 = np.append(np.zeros(len(free)), path.directions.s**-2.0)
-    return TermCoordinates(scaled, problem.to_stable(scaled), np.zeros(len(l2)), l2)
+    return UnitMoves(scaled, problem.to_stable(scaled), np.zeros(len(l2)), l2)
 
 
-class _Point(NamedTuple):
+class _Measured(NamedTuple):
     """What the rows say at θ, whatever λ is. The `hessian` is of some `columns`, at or near θ."""
 
     theta: Floats
@@ -104,10 +108,19 @@ class _Point(NamedTuple):
         return true
 
 
+class _Reached(NamedTuple):
+    """A fit, with what its last step was taken from."""
+
+    fit: Coefficients
+    point: _Measured
+    damping: float
+    model: QuadraticModel
+
+
 class Newton:
     """θ starts with the intercept, if there is one. Threads may share it."""
 
-    def __init__(self, problem: Problem, loss: Loss, coordinates: TermCoordinates) -> None:
+    def __init__(self, problem: Problem, loss: Loss, coordinates: UnitMoves) -> None:
         assert isinstance(problem.training, Observations)
         self._problem, self._rows, self._loss = problem, problem.training, loss
         self._coordinates, self._first = coordinates, int(problem.intercept)
@@ -117,42 +130,45 @@ class Newton:
         if coordinates.stable is None:
             self._fixed[self._first :] = problem.constant
         self._is_sparse = bool(self._l1.any() or self._fixed.any())
-        self._last: tuple[Coefficients, _Point, float] | None = None
+        self._last: _Reached | None = None
 
-    def solve(self, lam: float, start: Coefficients | None) -> Coefficients | None:
+    def solve(
+        self, lam: float, start: Coefficients | None, tolerance: float = CONVERGED
+    ) -> Coefficients | None:
         """Return the optimum, or None if the steps do not lead to it."""
         try:
             with np.errstate(all="ignore"):
-                return self._iterate(lam, start)
+                return self._iterate(lam, start, tolerance)
         except Singular:
             return None
 
-    def _iterate(self, lam: float, start: Coefficients | None) -> Coefficients | None:
-        l1, l2 = lam / 2 * self._l1, lam * self._l2
+    def _iterate(
+        self, lam: float, start: Coefficients | None, tolerance: float
+    ) -> Coefficients | None:
+        l1, l2, model, last = lam / 2 * self._l1, lam * self._l2, None, math.inf
 
-        def objective_at(point: _Point) -> float:
+        def objective_at(point: _Measured) -> float:
             theta = point.theta
             return float(point.loss + 2 * l1 @ np.abs(theta) + l2 @ (theta * theta))
 
-        if (known := self._last) and known[0] is start:
+        known = self._last
+        if is_warm := known is not None and known.fit is start:
             # The first step then follows the tangent of the path, and reads no rows.
-            _, point, damping = known
+            assert known is not None
+            point, damping, model = known.point, known.damping, None if l2.any() else known.model
         else:
             theta, damping = self._theta_of(start), 1.0
             point = self._measure(theta, damping, self._candidates(theta, None, l1))
-        objective, last, model = objective_at(point), math.inf, None
+        objective = objective_at(point)
         for _ in range(_MOST_STEPS):
             checkpoint()
             theta, columns = point.theta, point.columns
             if len(columns) < len(theta) and self._misses_terms(point, l1):
                 point = self._measure(theta, damping, self._candidates(theta, point.pull, l1))
                 columns, model, last = point.columns, None, math.inf
-            model, pull = (
-                model or QuadraticModel(point.true_hessian(l2[columns]), l2[columns]),
-                point.pull - l2 * theta,
-            )
+            model = model or QuadraticModel(point.hessian, l2[columns])
+            pull, goal = point.pull - l2 * theta, np.zeros(len(theta))
             if self._is_sparse:
-                goal = np.zeros(len(theta))
                 goal[columns] = model.descend(pull[columns], theta[columns], l1[columns])
             else:
                 goal = theta + model.solve(pull)
@@ -160,13 +176,15 @@ class Newton:
             size = float(step @ model.matrix @ step) / (objective or 1.0)
             # The next step would be smaller by the same ratio, unless rounding has stopped that.
             ratio = min(size / last, 1.0) if 0 < last < math.inf else 1.0
-            if size * ratio <= CONVERGED or last <= size <= ROUNDING**1.5:
-                self._last = (fit := self._fit_of(goal)), point, damping
-                return fit
-            is_cheap = self._rows.rows * len(columns) ** 2 <= _CHEAP_HESSIAN
-            is_quick = ratio <= _QUICK and size <= _QUICK if last < math.inf else size <= _QUICK
-            keeps = not is_cheap and is_quick and known is not None
-            keeps |= not is_cheap and ratio <= _QUICK and size <= _QUICK**2
+            if size * ratio <= tolerance or last <= size <= _STALLED:
+                self._last = known = _Reached(self._fit_of(goal), point, damping, model)
+                return known.fit
+            if self._rows.rows * len(columns) ** 2 <= _CHEAP_HESSIAN:
+                keeps = False
+            elif is_warm:
+                keeps = size <= _NEAR**0.5 and (ratio <= _QUICK or last == math.inf)
+            else:
+                keeps = size <= _NEAR and ratio <= _QUICK
             trial, damping = goal, max(damping / 10, LEAST_DAMPING)
             while True:
                 wanted = None if keeps else self._candidates(trial, point.pull, l1)
@@ -180,6 +198,16 @@ class Newton:
             point, objective, model = moved, reached, model if keeps else None
             last = size if share == 1 else math.inf
         return None
+
+    def count_df(self, lam: float, fit: Coefficients) -> float | None:
+        """Return the trace of the hat matrix of the terms in use, without the intercept."""
+        theta = self._theta_of(fit)
+        columns = np.flatnonzero(((theta != 0) | (self._l1 == 0)) & ~self._fixed)
+        hessian = self._measure(theta, LEAST_DAMPING, columns).hessian
+        try:
+            return QuadraticModel(hessian, lam * self._l2[columns]).count_df() - self._first
+        except Singular:
+            return None
 
     def _candidates(self, theta: Floats, pull: Floats | None, l1: Floats) -> Ints:
         """Return the coordinates that are not 0, and those that may soon not be."""
@@ -196,14 +224,14 @@ class Newton:
     def _every(self) -> Ints:
         return np.flatnonzero(~self._fixed)
 
-    def _misses_terms(self, point: _Point, l1: Floats) -> bool:
+    def _misses_terms(self, point: _Measured, l1: Floats) -> bool:
         is_pulled = np.abs(point.pull) > l1
         is_pulled[point.columns] = False
         return bool(is_pulled.any())
 
     def _measure(
-        self, theta: Floats, damping: float, columns: Ints | None, near: _Point | None = None
-    ) -> _Point:
+        self, theta: Floats, damping: float, columns: Ints | None, near: _Measured | None = None
+    ) -> _Measured:
         """Read the rows once. With no `columns`, the Hessian is that of the `near` point."""
         rows, total, pull, hessian = self._rows, 0.0, np.zeros(len(theta)), 0.0
         concave: Floats | float = 0.0
@@ -216,15 +244,15 @@ class Newton:
                 if curvature is not safe:
                     curvature = curvature + damping * (safe - curvature)
                 some = (X if len(columns) == len(X) else X[columns]) * np.sqrt(curvature * weights)
-                hessian = hessian + _cross_products(some)
+                hessian = hessian + cross_products(some)
                 if damping <= _TRUSTED and (down := self._loss.concavity(y, eta)) is not None:
                     bent = np.flatnonzero(down)
                     some = X[columns[:, None], bent] * np.sqrt((down * weights)[bent])
-                    concave = concave + _cross_products(some)
+                    concave = concave + cross_products(some)
         if columns is None:
             assert near is not None
-            return _Point(theta, total, pull, near.hessian, near.columns, near.concave)
-        return _Point(theta, total, pull, np.asarray(hessian), columns, concave)
+            return _Measured(theta, total, pull, near.hessian, near.columns, near.concave)
+        return _Measured(theta, total, pull, np.asarray(hessian), columns, concave)
 
     @lazy
     def _kept(self) -> list[tuple[slice, Floats]]:
@@ -233,10 +261,14 @@ class Newton:
     def _blocks(self) -> Iterator[tuple[slice, Floats]]:
         """Yield a few of the rows at a time, with a row for each coordinate."""
         problem, basis = self._problem, self._coordinates.stable
+        if len(self._l1) == self._first:
+            yield slice(None), np.ones((self._first, self._rows.rows))
+            return
         T, offset = problem.design.to_stable, (self._rows.mean - problem.centre)[:-1]
         for part, centred in self._rows.blocks():
             terms = (centred if problem.intercept else centred + offset).T
-            X = np.ones((len(self._l1), len(centred)))
+            X = np.empty((len(self._l1), len(centred)))
+            X[: self._first] = 1.0
             if basis is None:
                 X[self._first :] = (terms if T is None else T[1:].T @ terms) / problem.scale[
                     :, None
@@ -267,7 +299,3 @@ class Newton:
             scaled = own if to_scaled is None else own @ to_scaled
             return Coefficients(scaled, problem.to_stable(scaled), shift)
         return problem.from_stable(own[0] @ to_stable, shift)
-
-
-def _cross_products(columns: Floats) -> Floats:
-    return interruptibly(lambda: columns @ columns.T, columns.size * len(columns))

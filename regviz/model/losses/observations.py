@@ -14,10 +14,11 @@ from regviz.features.design import Design
 from regviz.features.group_layout import GroupLayout
 from regviz.model.losses.loss import Loss
 from regviz.model.problem import Coefficients, Problem
+from regviz.solvers.decompositions import harmless_cholesky, interruptibly
 from regviz.solvers.grouped_rows import ReducedGroups, reduce_groups
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows
 
-_BLOCK_CELLS = 2**16
+_BLOCK_ROWS, _BLOCK_CELLS = 2**12, 2**19
 # Terms of more numbers than this are evaluated again at each step, so that memory stays bounded.
 _MOST_KEPT_CELLS = 2**24
 
@@ -92,7 +93,8 @@ class Observations(ReducedRows):
         return list(self._evaluated()) if self.is_kept else []
 
     def _evaluated(self) -> Iterator[tuple[slice, Floats]]:
-        step = max(_BLOCK_CELLS // len(self.mean), 4 * len(self.mean))
+        columns = len(self.mean)
+        step = max(min(_BLOCK_ROWS, _BLOCK_CELLS // columns), 4 * columns)
         for first in range(0, self.rows, step):
             checkpoint()
             places = self.places[first : first + step]
@@ -126,9 +128,31 @@ class Observations(ReducedRows):
             table = np.column_stack([columns, target]) * np.sqrt(weights)[:, None]
             blocks = reduce_groups(table, groups, *layout.own.shape)
             return ReducedGroups(self.rows, blocks, layout.own, layout.shared)
-        rows = join([reduce_rows(A, target[part], weights[part]) for part, A in self.blocks()])
+        rows = self._by_products(target, weights) or join(
+            [reduce_rows(A, target[part], weights[part]) for part, A in self.blocks()]
+        )
         mean = rows.mean + np.append(self.mean[:-1], 0.0)
         return ReducedRows(rows.rows, rows.weight, mean, rows.factor)
+
+    def _by_products(self, target: Floats, weights: Floats) -> ReducedRows | None:
+        """Reduce many rows by their cross-products, if that loses little."""
+        if self.rows < max(_BLOCK_ROWS, 4 * len(self.mean)):
+            return None
+        level, roots, products = np.average(target, weights=weights), np.sqrt(weights), 0.0
+        for part, A in self.blocks():
+            block = np.empty((len(self.mean) + 1, len(A)))
+            block[0], block[-1] = roots[part], (target[part] - level) * roots[part]
+            np.multiply(A.T, roots[part], out=block[1:-1])
+            products = products + cross_products(block)
+        if (R := harmless_cholesky(np.asarray(products))) is None:
+            return None
+        mean = R[0, 1:] / R[0, 0] + np.append(np.zeros(len(self.mean) - 1), level)
+        return ReducedRows(self.rows, float(weights.sum()), mean, R[1:, 1:])
+
+
+def cross_products(columns: Floats) -> Floats:
+    """Return the products of each pair of rows of the array."""
+    return interruptibly(lambda: columns @ columns.T, columns.size * len(columns) / 2)
 
 
 def total_loss(problem: Problem, rows: ReducedRows, fits: Coefficients) -> Floats:

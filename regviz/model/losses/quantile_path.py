@@ -167,10 +167,10 @@ class QuantilePath(ReweightedPath):
         moves = self._beside_exempt(directions.coefficients)
         return self._coordinates(moves, np.zeros(0), directions.s**-2.0)
 
-    def minimize(self, solve: object, lam: float, start: Coefficients | None) -> Optimum:
-        """Return the constant fit, which is the only one that is asked for in this way."""
+    @lazy
+    def constant(self) -> Coefficients:
         nothing = np.zeros((1, len(self.problem.scale)))
-        return Optimum(Coefficients(nothing, nothing, self._level - self.problem.centre[-1]), True)
+        return Coefficients(nothing, nothing, self._level - self.problem.centre[-1])
 
     def is_optimal(self, lam: float) -> bool:
         return self._solved_at(lam).optimum.converged and self._final(lam).converged

@@ -21,6 +21,7 @@ from regviz.model.losses.newton import (
     LEAST_DAMPING,
     ROUNDING,
     Newton,
+    no_coordinates,
     penalized_coordinates,
     plain_coordinates,
 )
@@ -32,6 +33,7 @@ from regviz.model.settings import Penalization
 _MOST_STEPS, _MOST_HALVINGS = 200, 40
 _NEARLY_INFINITE = 1e200
 _MOST_KEPT = 512
+_EIGHT_DIGITS = 1e-16
 
 
 class Working(NamedTuple):
@@ -59,12 +61,21 @@ class ReweightedPath(Path):
         self.rows, self.loss = problem.training, loss or problem.training.loss
         self._before_refit = replace(penalization, refit=False)
         self._optima: dict[float, Optimum] = {}
+        self._tolerance = CONVERGED
         self._refitted = Memo(_MOST_KEPT)
 
     def _solved(self, values: Floats) -> Coefficients:
         # Each starts from a neighbour, so they are solved from the simplest on.
-        fits = {value: self._final(value).fit for value in sorted(values.tolist(), reverse=True)}
+        path = self._for_curves if len(values) > 1 else self
+        fits = {value: path._final(value).fit for value in sorted(values.tolist(), reverse=True)}
         return Coefficients.stacked([fits[value] for value in values.tolist()])
+
+    @lazy
+    def _for_curves(self) -> "ReweightedPath":
+        """The fits of a curve over λ have eight digits, and those that are shown have all."""
+        path = type(self)(self.problem, self.penalization, self.loss)
+        path._tolerance = _EIGHT_DIGITS
+        return path
 
     def optimum(self, lam: float) -> Optimum:
         """Return the optimum at this λ, before any refit."""
@@ -78,7 +89,7 @@ class ReweightedPath(Path):
     def solve(self, lam: float, start: Coefficients | None) -> Optimum:
         value = np.array([lam])
         newton = self._plain_newton if self.is_unpenalized(value)[0] else lam and self._newton
-        if newton and (fit := newton.solve(lam, start)):
+        if newton and (fit := newton.solve(lam, start, self._tolerance)):
             return Optimum(fit, True)
         return self.minimize(lambda p: Path(p, self._before_refit)._solved(value), lam, start)
 
@@ -97,9 +108,19 @@ class ReweightedPath(Path):
         return Path(self.problem, self._before_refit)
 
     def _nearest(self, lam: float) -> Coefficients | None:
-        if not (lam and (known := {k: v for k, v in self._optima.copy().items() if k})):
+        known = self._optima.copy()
+        known.pop(0.0, None)
+        if not (lam and known):
             return None
-        return known[min(known, key=lambda other: abs(math.log(other) - math.log(lam)))].fit
+        others = np.fromiter(known, float)
+        return known[others[np.abs(np.log(others) - math.log(lam)).argmin()]].fit
+
+    @lazy
+    def constant(self) -> Coefficients:
+        """The best fit that has no terms."""
+        fit = Newton(self.problem, self.loss, no_coordinates(self.problem)).solve(0.0, None)
+        nothing = np.zeros((1, len(self.problem.scale)))
+        return fit or self.minimize(lambda _: Coefficients(nothing, nothing), 0.0, None).fit
 
     def _final(self, lam: float) -> Optimum:
         optimum = self.optimum(lam)
@@ -132,8 +153,8 @@ class ReweightedPath(Path):
                 moved, reached = self._evaluate(trial := fit.towards(goal, share), lam)
             fit, eta, objective = trial, moved, reached
             # The next step would be smaller by the same ratio, unless rounding has stopped that.
-            is_stalled = last <= size <= ROUNDING
-            if size * min(size / last if last < math.inf else 1.0, 1.0) <= CONVERGED or is_stalled:
+            ratio = min(size / last, 1.0) if last < math.inf else 1.0
+            if size * ratio <= self._tolerance or last <= size <= ROUNDING:
                 return Optimum(fit, True)
             last, damping = size, min(max(damping / 10 / share**4, LEAST_DAMPING), 1.0)
         return Optimum(fit, False)
@@ -177,14 +198,13 @@ class ReweightedPath(Path):
         """Return those of the working problem at each fit, with Newton's weights."""
         if self.refits or self.penalty.l1_share == 1 or self.is_unpenalized(values).all():
             return super().df(values, coefficients)
-        fits = (coefficients[k : k + 1] for k in range(len(values)))
-        paths = ((self.pose(self.working_at(fit, LEAST_DAMPING)), fit) for fit in fits)
-        return np.array(
-            [
-                Path(posed, self.penalization).df(np.array([value]), fit)[0]
-                for value, (posed, fit) in zip(values, paths, strict=True)
-            ]
-        )
+        return np.array([self._df(lam, coefficients[k : k + 1]) for k, lam in enumerate(values)])
+
+    def _df(self, lam: float, fit: Coefficients) -> float:
+        if lam and self._newton and (df := self._newton.count_df(lam, fit)) is not None:
+            return df
+        posed = self.pose(self.working_at(fit, LEAST_DAMPING))
+        return float(Path(posed, self.penalization).df(np.array([lam]), fit)[0])
 
     @property
     def df_range(self) -> tuple[int, int] | None:

@@ -31,6 +31,8 @@ _RESAMPLES, _LEAST_WEIGHT = 200, 1e-6
 _MOST_PIVOTED_CELLS = 20_000
 # A stronger ridge than this leaves nothing but rounding, and might overflow.
 _STRONGEST = 1e60
+# Rounding may move a fitted value by this share of the spread of the target.
+_BLURRED = 0.01
 
 
 class Coordinates(NamedTuple):
@@ -84,11 +86,18 @@ class QuantilePath(ReweightedPath):
                 shortest = self._step(lambda p: p.unpenalized, Working(eta, self.rows.weights))
                 solved = solved._replace(optimum=solved.optimum._replace(fit=shortest))
         else:
-            others = (other for other in known if other and lam)
+            others = (other for other in known if other and lam and not self._has_tied_terms)
             nearest = min(others, key=lambda k: abs(math.log(k) - math.log(lam)), default=None)
             solved = self._solve(self._penalizing, lam, known[nearest] if nearest else None)
         self._programs = (known if len(known) < _MOST_KEPT else {}) | {lam: solved}
         return solved
+
+    @lazy
+    def _has_tied_terms(self) -> bool:
+        """Whether a lasso may choose between dependent terms, where rounding follows the start."""
+        problem = self.problem
+        is_tall = len(problem.scale) < self.rows.rows
+        return bool(self.penalty.l1_share and is_tall and problem.is_rank_deficient)
 
     def final(self, lam: float) -> Solved:
         """Return the program and the solution of the fit at this λ, after any refit."""
@@ -173,7 +182,12 @@ class QuantilePath(ReweightedPath):
         return Coefficients(nothing, nothing, self._level - self.problem.centre[-1])
 
     def is_optimal(self, lam: float) -> bool:
-        return self._solved_at(lam).optimum.converged and self._final(lam).converged
+        """The solver's check must pass, and the coefficients must give the fit that it checked."""
+        program, solution, (fit, is_met) = self.final(lam)
+        found = self._level + program.X @ solution.beta * self._unit
+        errors = np.abs(self.rows.predict(self.problem, fit)[0] - found)
+        is_kept = (errors <= _BLURRED * self._unit + 1e-12 * np.abs(found)).all()
+        return bool(is_met and is_kept and self._solved_at(lam).optimum.converged)
 
     def is_unique(self, lam: float) -> bool:
         return is_unique(*self.final(lam)[:2])

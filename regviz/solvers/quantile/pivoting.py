@@ -13,6 +13,8 @@ from regviz.solvers.rounding import EPSILON
 
 _ROUNDING = 16 * EPSILON
 _NEAREST = 256
+# With so many active rows, terms are eliminated while that loses at most this factor in accuracy.
+_MANY_ROWS, _STIFF = 32, 1e3
 
 
 class Face:
@@ -24,21 +26,35 @@ class Face:
         self.is_free = np.ones(terms, bool)
         self.is_free[active[active >= count] - count] = False
         self.through = program.X[self.rows]
-        self._matrix = own = self.through[:, self.is_free]
-        self.is_point = own.shape[0] == own.shape[1]
-        if not self.is_point:
-            free = own.shape[1]
-            self._matrix = np.zeros((free + len(own), free + len(own)))
-            self._matrix[free:, :free], self._matrix[:free, free:] = own, own.T
-            self._matrix[np.arange(free), np.arange(free)] = program.l2[self.is_free]
+        self._kept = free = np.flatnonzero(self.is_free)
+        self.is_point = len(free) == len(self.rows)
+        if self.is_point:
+            self._matrix = self.through[:, free]
+            return
+        # Terms with a strong ridge are eliminated first. All but one for each row cost no accuracy.
+        free, size = free[program.l2[free].argsort(kind="stable")], len(self.rows)
+        l2 = program.l2[free]
+        if len(free) < size or not l2[size]:
+            raise np.linalg.LinAlgError("These kinks do not determine a point.")
+        kept = size if size < _MANY_ROWS else int(np.searchsorted(l2, l2[size] / _STIFF))
+        self._kept, self._stiff = free[:kept], free[kept:]
+        own, stiff = self.through[:, self._kept], self.through[:, self._stiff]
+        self._follows = stiff / l2[kept:]
+        self._matrix = matrix = np.zeros((kept + size, kept + size))
+        matrix[kept:, :kept], matrix[:kept, kept:] = own, own.T
+        matrix[kept:, kept:] = -self._follows @ stiff.T
+        np.fill_diagonal(matrix[:kept, :kept], l2[:kept])
 
     def solve(self, pull: Floats, rise: Floats) -> tuple[Floats, Floats]:
         """Return the best step that raises the fit at the rows by `rise`, and their dual values."""
-        step, free, l2 = np.zeros(len(pull)), self.is_free, self.program.l2
+        step, free, l2 = np.zeros(len(pull)), self._kept, self.program.l2
         if not self.is_point:
-            both = np.linalg.solve(self._matrix, np.concatenate([pull[free], rise]))
-            step[free] = both[: len(both) - len(rise)]
-            return step, -both[len(both) - len(rise) :]
+            stiff = self._stiff
+            wanted = np.concatenate([pull[free], rise - self._follows @ pull[stiff]])
+            both = np.linalg.solve(self._matrix, wanted)
+            step[free], dual = both[: len(free)], -both[len(free) :]
+            step[stiff] = pull[stiff] / l2[stiff] + dual @ self._follows
+            return step, dual
         if rise.any():
             step[free] = np.linalg.solve(self._matrix, rise)
         if not (pull := (l2 * step - pull)[free]).any():

@@ -40,11 +40,15 @@ class Program:
         pull = dual @ self.X - self.l2 * beta
         excess = np.where(beta == 0, np.abs(pull) - self.l1, np.abs(pull - np.sign(beta) * self.l1))
         sizes = np.sqrt(np.einsum("ij,ij->j", self.X, self.X) * (dual @ dual)) + self.l1
-        losses = self.losses(residuals)
-        gaps = np.maximum(
-            losses - dual * residuals - (self.up + self.down) * self.rounding(beta), 0
-        )
-        return bool((excess <= _SLACK * sizes).all() and gaps.sum() <= _SLACK * losses.sum())
+        losses, jumps = self.losses(residuals), self.up + self.down
+        gaps = (1 - _SLACK) * losses - dual * residuals - jumps * self.rounding(beta)
+        # An unbalanced pull on a ridge term adds to the gap. On any other it is not feasible.
+        is_off = excess > _SLACK * sizes
+        if not self.l2[is_off].all():
+            return False
+        gap = np.maximum(gaps, 0).sum() + (excess[is_off] ** 2 / (2 * self.l2[is_off])).sum()
+        # The loss of an outlier must not excuse a gap in the other rows.
+        return bool(gap <= _SLACK * (np.minimum(losses, jumps).sum() + self.l1 @ np.abs(beta)))
 
 
 class Vertex(NamedTuple):

@@ -22,7 +22,7 @@ _SHIFTS = (1e-9, 1e-12, 1e-15)
 _TILT = 1e-10
 # The interior-point method costs about as much as so many pivots, and one more for each term.
 _WARM_STEPS = 30
-_ZERO = 1e-13
+_ROUNDING, _TRACE = 1e-13, 1e-7
 
 
 class Solution(NamedTuple):
@@ -53,13 +53,14 @@ def solve(
     if not is_done:
         with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
             vertex, is_done = descend(shifted, *approach(shifted, near), most)
-    found = _finish(program, tilted, vertex) if is_done else Solution(held.beta, held, False)
+    found = Solution(held.beta, held, False)
+    found = _finish(program, shifted, vertex) if is_done else found
     for size in _SHIFTS[is_done:]:
         if found.is_optimal:
             break
         with suppress(np.linalg.LinAlgError):
             shifted = replace(tilted, y=program.y + size * shifts)
-            found = _finish(program, tilted, descend(shifted, *found.vertex[:2], most)[0])
+            found = _finish(program, shifted, descend(shifted, *found.vertex[:2], most)[0])
     return found
 
 
@@ -74,12 +75,23 @@ def is_unique(program: Program, solution: Solution) -> bool:
     return bool((np.abs(other - solution.beta) <= 1e-6 * (1 + np.abs(other))).all())
 
 
-def _finish(program: Program, tilted: Program, vertex: Vertex) -> Solution:
-    beta, dual = Face(tilted, vertex.active).optimum(vertex)
-    # Tied targets leave rounding in coefficients that are 0.
-    rounded = np.where(np.abs(beta) > _ZERO * np.abs(beta).max(initial=1.0), beta, 0.0)
-    if program.is_solved_by(rounded, dual):
-        return Solution(rounded, vertex, True)
+def _finish(program: Program, shifted: Program, vertex: Vertex) -> Solution:
+    """Any dual values prove the optimum if they close the gap. Under ties they are not unique."""
+    face = Face(replace(shifted, y=program.y), vertex.active)
+    beta, dual = face.optimum(vertex)
+    # Ties leave a trace of rounding, or of the tilt, in coefficients that are 0.
+    is_tied = np.count_nonzero(np.abs(program.y - program.X @ beta) < _TRACE) > len(face.rows)
+    least = _TRACE if is_tied else _ROUNDING * (program.l2 == 0)
+    is_kept, cleaned = np.abs(beta) > least * np.abs(beta).max(initial=1.0), beta
+    if beta[~is_kept].any():
+        cleaned = beta * is_kept
+        left = program.y[face.rows] - face.through @ cleaned
+        cleaned[is_kept] += np.linalg.lstsq(face.through[:, is_kept], left, rcond=None)[0]
+    if program.is_solved_by(cleaned, dual):
+        return Solution(cleaned, vertex, True)
+    others = Face(shifted, vertex.active).optimum(vertex)[1], np.zeros_like(dual)
+    if any(program.is_solved_by(cleaned, other) for other in others):
+        return Solution(cleaned, vertex, True)
     return Solution(beta, vertex, program.is_solved_by(beta, dual))
 
 

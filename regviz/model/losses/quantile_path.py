@@ -156,7 +156,7 @@ class QuantilePath(ReweightedPath):
 
     def _restricted(self, support: Mask) -> Coordinates:
         problem, nothing = self.problem, np.zeros(0)
-        columns = problem.Z[:, support]
+        columns = problem.within_rank[0][:, support]
         root = LeastSquares(columns, column_norms(columns)).root if support.any() else np.eye(0)
         b = np.zeros((root.shape[1], len(support)))
         b[:, support] = root.T

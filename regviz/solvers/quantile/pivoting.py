@@ -13,8 +13,8 @@ from regviz.solvers.rounding import EPSILON
 
 _ROUNDING = 16 * EPSILON
 _NEAREST = 256
-# With so many active rows, terms are eliminated while that loses at most this factor in accuracy.
-_MANY_ROWS, _STIFF = 32, 1e3
+# A term with at least this ridge is eliminated from the equations, which loses few digits.
+_STIFF = 0.1
 
 
 class Face:
@@ -31,12 +31,9 @@ class Face:
         if self.is_point:
             self._matrix = self.through[:, free]
             return
-        # Terms with a strong ridge are eliminated first. All but one for each row cost no accuracy.
         free, size = free[program.l2[free].argsort(kind="stable")], len(self.rows)
         l2 = program.l2[free]
-        if len(free) < size or not l2[size]:
-            raise np.linalg.LinAlgError("These kinks do not determine a point.")
-        kept = size if size < _MANY_ROWS else int(np.searchsorted(l2, l2[size] / _STIFF))
+        kept = int(np.searchsorted(l2, _STIFF))
         self._kept, self._stiff = free[:kept], free[kept:]
         own, stiff = self.through[:, self._kept], self.through[:, self._stiff]
         self._follows = stiff / l2[kept:]

@@ -57,6 +57,7 @@ def fit_notes(fit: FittedModel, on_residuals: Iterable[str] | None = None) -> li
         *cycle_notes(fit),
         *parameter_notes(fit),
         *_on_answer(fit),
+        *fit.path.notes(float(fit.position[0])),
         *(assumption_notes(fit) if on_residuals is None else on_residuals),
         *_on_validation(fit),
         *remarks.notes,

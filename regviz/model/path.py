@@ -1,7 +1,7 @@
 """All the fits of one problem under one penalty, read off at any λ or size."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -95,6 +95,15 @@ class Path:
 
     def is_proven(self, value: float) -> bool:
         return self.penalty.searcher.is_proven(self.penalty.found, value)
+
+    @property
+    def no_errors(self) -> str:
+        """A sentence on why even the unpenalised fit has no standard errors, or “”."""
+        return ""
+
+    def notes(self, value: float) -> Iterator[str]:
+        """Say what is unusual about the solution at this value."""
+        yield from ()
 
     def look_ahead(self, lowest: float) -> None:
         """Do now what a later λ, down to this one, would have to wait for."""

@@ -67,7 +67,8 @@ class ReweightedFit(FittedModel):
 
     @lazy
     def covariance(self) -> Covariance | None:
-        return self.linearized.covariance if self.is_unpenalized else None
+        has_errors = self.is_unpenalized and not self.path.no_errors
+        return self.linearized.covariance if has_errors else None
 
     def _std_errors(self, refined: bool) -> Floats | None:
         errors = self.linearized.std_errors_unrefined if self.covariance else None

@@ -62,6 +62,8 @@ def why_not_classical(fit: FittedModel) -> str | None:
         return f"Standard errors and p-values would mislead, because {cause}."
     if not is_unique(fit):
         return "The coefficients are not unique, so they have no standard errors."
+    if fit.path.no_errors:
+        return fit.path.no_errors
     if not fit.linearized.is_unique_least_squares:
         return "The data do not determine the parameters, so there are no standard errors."
     return None if fit.covariance else "No rows are left over to estimate the noise."

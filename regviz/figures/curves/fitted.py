@@ -20,6 +20,7 @@ from regviz.analysis.predicting.intervals import interval_method
 from regviz.analysis.share_below import share_below
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable
+from regviz.base.studies import Pending
 from regviz.base.words import format_number
 from regviz.features.indicators import Indicators
 from regviz.figures.core.axes import shorten
@@ -191,7 +192,10 @@ class Fitted:
             return Bands([], f"no bands: {clause(str(reason))}")
         columns = {name: np.broadcast_to(value, len(x)) for name, value in held.items()}
         columns[plot.column.name] = plot.inputs_at(x)
-        intervals, how = method.at(terms, columns), f"{LEVEL:.0%}, {method.name}"
+        try:
+            intervals, how = method.at(terms, columns), f"{LEVEL:.0%}, {method.name}"
+        except Pending:
+            return Bands([], "computing the bands…")
         remarks = [] if fit.is_unpenalized else ["bands allow for the bias of the fit"]
         # The caption of a reading names its noise already.
         overlay = look.overlay if plot.x.codes is None or look.shows_bands else "confidence"

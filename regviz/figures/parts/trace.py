@@ -10,7 +10,7 @@ import numpy as np
 from regviz.analysis.paths import FitPath
 from regviz.analysis.selection.curves import ErrorCurve, basis_sizes, sweep_is_unproven
 from regviz.base.arrays import Floats, Ints
-from regviz.base.studies import Studies
+from regviz.base.studies import Pending, Studies
 from regviz.base.words import format_number
 from regviz.features.bases.catalog import BASES
 from regviz.figures.core.axes import Axis, padded, shorten
@@ -27,10 +27,6 @@ T = TypeVar("T")
 _ZERO_GAP = 0.07
 _SMOOTH_POINTS = 401
 _SMOOTH_TERMS = 150
-
-
-class PathPending(Exception):
-    """A study is still solving the path. Only the window does not wait for it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +62,7 @@ class Trace:
             return method(values, choice)
         study = self.fits.study(values, partial(method, values, choice), (method.__name__, choice))
         if (result := self.studies.follow(study)) is None:
-            raise PathPending
+            raise Pending
         return result
 
 

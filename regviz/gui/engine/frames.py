@@ -1,6 +1,7 @@
 """A frame: everything that the window shows for one request, computed on the live thread."""
 
 import math
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 
 from regviz.analysis.diagnostics.assumptions import assumption_notes
@@ -17,7 +18,7 @@ from regviz.analysis.theory.bayes import best_evidence, is_conjugate
 from regviz.analysis.thinning import Thinning
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
-from regviz.base.studies import Studies
+from regviz.base.studies import Pending, Studies
 from regviz.base.tasks import Cancelled
 from regviz.data.generators import CUSTOM, Generator, spread_of
 from regviz.data.table import Table
@@ -27,7 +28,6 @@ from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.explore.fit_plot import HELD_OUT
 from regviz.figures.parts.summary import Summary, summarize
-from regviz.figures.parts.trace import PathPending
 from regviz.figures.styling.drawing import drawn
 from regviz.figures.theory.prior_plots import sigma_of
 from regviz.gui.engine.stand_ins import dimmed, out_of_date
@@ -102,11 +102,17 @@ def readouts(
         largest = previous.largest_size
     else:
         largest = cached(fit.lifetimes.terms, largest_size, lambda: largest_size(fit, traits))
+    test, interactions, untested = None, {}, "The tests wait for the standard errors."
     if previous and dragging and fit.has_group_parameters and fit.fitted_parameters:
         # These tests search for other optima, which can wait for the end of the drag.
         test, sharing = previous.group_test, previous.sharing_tests
+        interactions, untested = previous.interaction_tests, previous.untested
     else:
-        test, sharing = None if fit.design.pooled else group_test(fit), {}
+        sharing = {}
+        with suppress(Pending), studies.without_waiting(not dragging) if studies else nullcontext():
+            test = None if fit.design.pooled else group_test(fit)
+            interactions = (interaction_tests(fit) or {}) if fit.features.interact else {}
+            untested = "" if test or fit.design.groups is None else _why_untested(fit)
         is_separate = fit.sample.data.by and fit.features.curves == "separate"
         if studies and is_separate and fit.fitted_parameters and not dragging:
             sharing = studies.follow(sharing_tests(fit)) or {}
@@ -130,7 +136,7 @@ def readouts(
         table,
         traits,
         test,
-        "" if test or fit.design.groups is None else _why_untested(fit),
+        untested,
         sharing,
         fit.df if df_range else None,
         df_range,
@@ -140,7 +146,7 @@ def readouts(
         fit.sample.train_count,
         largest,
         top_power,
-        interaction_tests=(interaction_tests(fit) or {}) if fit.features.interact else {},
+        interaction_tests=interactions,
         losses=losses,
         knob_range=knob_range,
         share_below=share_below(fit) if knob == "quantile" else None,
@@ -220,9 +226,10 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         unfinished = workspace.studies.unfinished
         try:
             if moves_path and name in last and _is_along_path(name, last[name]):
-                raise PathPending
-            figures[name] = kept.get(name) or drawn(name, scene)
-        except PathPending:
+                raise Pending
+            with workspace.studies.without_waiting(not request.dragging):
+                figures[name] = kept.get(name) or drawn(name, scene)
+        except Pending:
             figures[name] = _last_picture(name, last, fit.settings)
             continue
         except Cancelled:
@@ -310,10 +317,12 @@ def _rough_frame(request: FrameRequest, previous: Frame) -> Frame | None:
     order = tuple(tile.input for tile in tiles if tile.input)
     scene = Scene(fit, look, thinning.workspace, on_screen=True, input_order=order, dragging=True)
     remark = f"a sample of {fit.sample.train_count:,} rows, until you let go"
+    figures = {}
+    for name in filter(_OF_A_SAMPLE.__contains__, request.plots):
+        with suppress(Pending), thinning.workspace.studies.without_waiting(may_start=False):
+            figures[name] = replace(dimmed(drawn(name, scene)), remark=remark)
     figures = {
-        name: replace(dimmed(drawn(name, scene)), remark=remark)
-        if name in _OF_A_SAMPLE
-        else _last_picture(name, previous.figures, settings)
+        name: figures.get(name) or _last_picture(name, previous.figures, settings)
         for name in request.plots
     }
     summary = Summary("", (), "on a sample", optimal=False)

@@ -1,6 +1,7 @@
 """The fits of the quantile loss. Reweighting does not converge for it, so it has its own solver."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from statistics import NormalDist
 from typing import NamedTuple
@@ -11,6 +12,9 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.memo import Memo, lazy
+from regviz.base.notes import WarningNote
+from regviz.base.tasks import checkpoint
+from regviz.base.words import counted, format_number
 from regviz.data.sampling import stream
 from regviz.features.block import Form
 from regviz.model import streams
@@ -26,13 +30,16 @@ from regviz.solvers.quantile.program import Program
 from regviz.solvers.quantile.solve import Solution, dual_values, is_unique, solve
 
 _MOST_KEPT = 512
-_RESAMPLES, _LEAST_WEIGHT = 200, 1e-6
+_RESAMPLES, _MOST_RESAMPLED_TERMS, _LEAST_WEIGHT = 200, 100, 1e-6
 # Up to this size, a resample is solved sooner by pivoting from the fit.
 _MOST_PIVOTED_CELLS = 20_000
 # A stronger ridge than this leaves nothing but rounding, and might overflow.
 _STRONGEST = 1e60
 # Rounding may move a fitted value by this share of the spread of the target.
 _BLURRED = 0.01
+_TIED = 1e-9
+# A quantile nearer than this to 0 or 1 needs so many rows beyond it, and one for each parameter.
+_EXTREME, _FEWEST_BEYOND = 0.2, 5
 
 
 class Coordinates(NamedTuple):
@@ -189,8 +196,41 @@ class QuantilePath(ReweightedPath):
         is_kept = (errors <= _BLURRED * self._unit + 1e-12 * np.abs(found)).all()
         return bool(is_met and is_kept and self._solved_at(lam).optimum.converged)
 
-    def is_unique(self, lam: float) -> bool:
-        return is_unique(*self.final(lam)[:2])
+    def notes(self, value: float) -> Iterator[str]:
+        yield from self.memo(("notes", value), lambda: list(self._notes(value)))
+
+    def _notes(self, lam: float) -> Iterator[str]:
+        (program, solution, optimum), tau = self.final(lam), self.loss.setting
+        parameters = self.df(np.array([lam]), optimum.fit)[0] + self.problem.intercept
+        count, share = self.loss.weights.observations, min(tau, 1 - tau)
+        needed = max(parameters, _FEWEST_BEYOND)
+        if share < _EXTREME and count * share < needed:
+            yield WarningNote(
+                f"τ = {tau:.10g} is too extreme for {counted(round(count), 'row')}: "
+                f"{format_number(count * share, 2)} of them should lie "
+                f"{'above' if tau > 0.5 else 'below'} the curve, and this model needs at least "
+                f"{needed:.0f}. So the curve follows the outermost rows, and its standard errors "
+                "do not hold. Use a τ nearer to 0.5, or more rows."
+            )
+        if self.no_errors and self.is_unpenalized(np.array([lam]))[0]:
+            yield self.no_errors
+        if not is_unique(program, solution):
+            yield (
+                "The solution is not unique: other coefficients have exactly the same loss, just "
+                "as any value between the two middle rows is a median. This is a low one of them."
+            )
+        on_curve = np.count_nonzero(np.abs(program.y - program.X @ solution.beta) < _TIED)
+        rows = len(program.y)
+        if not program.l1.any() and not program.l2.any() and on_curve > parameters + rows / 5:
+            yield (WarningNote if on_curve < rows else str)(
+                f"The curve passes exactly through {on_curve:,} of {rows:,} rows. A quantile of "
+                "tied values moves in jumps, so its standard errors may be far too small, or 0."
+            )
+
+    @property
+    def _for_curves(self) -> "QuantilePath":
+        """Every fit is exact, and none depends on the others."""
+        return self
 
     def df(self, values: Floats, coefficients: Coefficients) -> Floats:
         """They are the number of rows that the fit passes through (Li, Liu and Zhu, 2007)."""
@@ -201,6 +241,15 @@ class QuantilePath(ReweightedPath):
             return int(min(np.count_nonzero(vertex.active < len(program.y)), kept.sum()))
 
         return np.array([count(lam) for lam in values.tolist()], float) - self.problem.intercept
+
+    @property
+    def no_errors(self) -> str:
+        if (terms := len(self.problem.scale)) <= _MOST_RESAMPLED_TERMS:
+            return ""
+        return (
+            f"A bootstrap of {terms:,} terms would take too long, so there are no standard errors. "
+            f"It takes at most {_MOST_RESAMPLED_TERMS} terms."
+        )
 
     def resample(self, subjects: Ints | None, seed: int) -> Floats:
         """Return the changes in the intercept and stable coefficients under random weights.
@@ -213,7 +262,8 @@ class QuantilePath(ReweightedPath):
         counts = rows.weights / self.loss.weights.precision_of(rows.places)
         changes = np.zeros((_RESAMPLES, 1 + len(self._plain.moves.stable)))
         first = 1 - self.problem.intercept
-        for change in changes:
+        for index, change in enumerate(changes):
+            checkpoint(index / _RESAMPLES)
             if subjects is None:
                 drawn = rng.standard_gamma(counts) / counts
             else:
@@ -221,7 +271,8 @@ class QuantilePath(ReweightedPath):
             drawn = np.maximum(drawn, _LEAST_WEIGHT)
             other = replace(program, up=program.up * drawn, down=program.down * drawn)
             start = solution.vertex if program.X.size < _MOST_PIVOTED_CELLS else None
-            change[first:] = (solve(other, start, solution.beta).beta - solution.beta) * self._unit
+            moved = solve(other, start, solution.beta).beta - solution.beta
+            change[first:] = moved * self._unit if np.abs(moved).max() > _TIED else 0.0
         stable = changes[:, 1:] @ self._plain.moves.stable
         return np.column_stack([changes[:, 0] - stable @ self.problem.centre[:-1], stable])
 

@@ -52,14 +52,14 @@ def every_penalty(settings: Settings) -> tuple[Settings, ...]:
     if base.data.cv is None and not base.data.folds:
         base = base.changed(cv=DEFAULT_FOLDS)
     names = [name for name, penalty in PENALTIES.items() if not penalty.setup.obstacle(base)]
-    names = [name for name in names if takes_penalty(base, name)]
+    names = [name for name in names if loss_allows(base, penalty=name)]
     return tuple(base.changed(penalty=name) for name in names)
 
 
-def takes_penalty(settings: Settings, penalty: str) -> bool:
-    """Return whether the loss of these settings goes with that penalty."""
+def loss_allows(settings: Settings, **changes: object) -> bool:
+    """Return whether the loss of these settings goes with those changes."""
     try:
-        LOSSES[settings.data.loss].check(settings.changed(penalty=penalty))
+        LOSSES[settings.data.loss].check(settings.changed(**changes))
     except RegvizError:
         return False
     return True

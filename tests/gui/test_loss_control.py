@@ -5,6 +5,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from regviz.base.package import RESOURCES
+
+pytestmark = pytest.mark.usefixtures("short_sweeps")
+
 
 def offered(user, field="loss"):
     choice = user.control(field)
@@ -56,4 +60,61 @@ def test_controls_that_a_loss_rules_out_are_hidden(user):
     assert buttons["lasso"].isVisible()
     assert not (buttons["subset"].isVisible() or buttons["pcr"].isVisible())
     user.present()
-    assert "threshold" in user.window.desk.sliders
+    desk = user.window.desk
+    user.enter(desk.sliders["threshold"].field, 0.05)
+    assert user.fit.likelihood.setting == 0.05
+    user.choose(desk.loss, "Quantile loss")
+    assert "quantile" in desk.sliders and "threshold" not in desk.sliders
+
+
+def test_each_target_is_offered_the_losses_that_it_allows(trial):
+    user, of_numbers = trial, ["Squared", "Huber", "Bisquare", "Quantile"]
+    assert offered(user) == of_numbers
+    user.choose("target", "better")
+    assert user.control("loss").value == "logistic" and "Poisson" not in offered(user)
+    assert not user.section("trials").applies("trials")
+    assert not user.window.sidebar.data.columns.power.opener.isVisible()
+    user.choose("target", "cured")
+    assert offered(user) == [*of_numbers, "Logistic", "Poisson"]
+    user.choose("loss", "Poisson")
+    user.choose("exposure", "total")
+    assert user.settings.data.exposure == "total" and "x" not in offered(user, "exposure")
+    user.choose("loss", "Logistic")
+    assert (user.settings.data.trials, user.settings.data.exposure) == ("total", None)
+    assert offered(user, "trials") == ["total"]
+    names = [reading.name for reading in user.scheduler.frame.summary.readings]
+    assert "train deviance" in names and "R²" not in names
+
+
+def test_the_fan_follows_the_model_and_is_undone_and_saved(trial, tmp_path):
+    user = trial
+    user.choose("loss", "Quantile")
+    user.enter("quantile", 0.8)
+    assert user.section("loss").below.text().endswith(("77% below", "78% below", "80% below"))
+    user.click(user.section("loss").fan)
+    user.enter("degree", 2)
+    marks = user.canvas("fit").figure.marks
+    lines = [mark for mark in marks if mark.label.startswith("quantiles")]
+    x, y = (user.fit.sample.table[name].values for name in "xy")
+    for line, share in zip(lines, (0.1, 0.25, 0.5, 0.75, 0.9), strict=True):
+        assert np.mean(y < np.interp(x, line.x, line.y)) == pytest.approx(share, abs=3.1 / 60)
+        assert np.polyfit(line.x, line.y, 1, full=True)[1] > 1e-6
+    assert {text for mark in marks for text in getattr(mark, "texts", ())} >= {"10%", "50%", "90%"}
+    user.menu("Save Project")
+    user.pick_file(tmp_path / "fan.regviz")
+    user.menu("Undo")
+    user.menu("Undo")
+    assert not user.section("loss").fan.isChecked()
+    user.menu("Redo")
+    user.menu("Redo")
+    user.open(tmp_path / "fan.regviz")
+    assert user.section("loss").fan.isChecked() and user.control("quantile").value == 0.8
+
+
+def test_the_sidebar_has_room_for_delta_and_lambda_at_720_pixels(user):
+    user.window.resize(1280, 720)
+    user.open(RESOURCES / "examples" / "penguins.csv")
+    user.choose("loss", "Huber")
+    user.document.edit(penalty="ridge", lam=1.0)
+    user.settle()
+    assert not user.window.sidebar.verticalScrollBar().maximum()

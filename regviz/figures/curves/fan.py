@@ -16,9 +16,10 @@ from regviz.figures.curves.fitted import Fitted
 from regviz.figures.parts.pins import Pin
 from regviz.model.fit import FittedModel
 
-_INK: Ink = "fit"
+_INK: Ink = "fifth"
 _WIDTHS, _OPACITIES = (1.2, 1.6, 2.4, 1.6, 1.2), (0.7, 0.85, 1.0, 0.85, 0.7)
-_MARGIN = 0.035
+# The room for a name, as shares of the plot's height and width.
+_MARGIN, _NAME = 0.035, 0.08
 
 
 class Fan(NamedTuple):
@@ -56,10 +57,15 @@ def _name_ends(plot: CurvePlot, fits: Sequence[FittedModel]) -> list[Labels]:
     heights = np.array([plot.along(fit) for fit in fits])
     gaps = np.sort(np.abs(heights[:, None] - heights), axis=1)[:, 1]
     is_inside = (heights > box.bottom + room) & (heights < box.top - room)
-    is_inside &= x <= box.right - 2 * _MARGIN * (box.right - box.left)
+    length = _NAME * (box.right - box.left)
+    is_inside &= x <= box.right - length
     # A curve that is nowhere clear is named where it is furthest from the others.
     scores = np.where(is_inside, np.minimum(np.nan_to_num(gaps), room), -1.0)
-    at = len(x) - 1 - scores[:, ::-1].argmax(axis=1)
-    named = [index for index in (2, 0, 4, 1, 3) if is_inside[index].any()]
+    at, named = np.zeros(len(fits), int), []
+    for index in (2, 0, 4, 1, 3):
+        if scores[index].max() >= 0:
+            named.append(index)
+            k = at[index] = len(x) - 1 - scores[index, ::-1].argmax()
+            scores[(abs(x - x[k]) < length) & (abs(heights - heights[index, k]) < 1.5 * room)] = -1
     texts = tuple(f"{FAN[index]:.0%}" for index in named)
     return [Labels(x[at[named]], heights[named, at[named]], texts, "right", True, ink=_INK)]

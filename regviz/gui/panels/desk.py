@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QWidget
 from regviz.figures.core.axes import shorten
 from regviz.gui.panels.sidebar import Sidebar
 from regviz.gui.widgets.basics import configured, hbox, plain_label, remove_widget
-from regviz.gui.widgets.choices import Segments
+from regviz.gui.widgets.choices import Choice, Segments
 from regviz.gui.widgets.slider import MainSlider, Slider
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.model.settings import Data
 
 _LONGEST_NAME = 12
 _FIRST_PENALTIES = ("none", "ridge", "lasso")
@@ -58,6 +59,10 @@ class Desk(QFrame):
         self._grid.setContentsMargins(14, 8, 8, 4)
         self._grid.setHorizontalSpacing(24)
         self._grid.addWidget(self.penalty, 0, 1)
+        self._losses: Choice = sidebar.loss.controls["loss"]
+        self.loss = configured(Choice(), accessibleName="loss", visible=False)
+        self.loss.changed.connect(self._losses.changed)
+        self._grid.addWidget(self.loss, 1, 1)
         for column in (0, 2):
             self._grid.setColumnStretch(column, 1)
 
@@ -68,8 +73,8 @@ class Desk(QFrame):
     def follow(self, wanted: Collection[str]) -> None:
         """Copy the state of the sidebar. The sliders of the `wanted` fields are shown too.
 
-        So is a `wanted` penalty. One that has been shown stays, so that none goes from under the
-        pointer.
+        So is a `wanted` penalty, and the loss unless it is the usual one. What has been shown
+        stays, so that nothing goes from under the pointer.
         """
         for name, button in self._source.buttons.items():
             if button.isChecked():
@@ -77,6 +82,10 @@ class Desk(QFrame):
             if button.isChecked() or name in wanted:
                 self._penalties.add(name)
             self.penalty.buttons[name].setVisible(name in self._penalties and not button.isHidden())
+        self.loss.set_options([(name, f"{text} loss") for name, text in self._losses.options])
+        self.loss.show_value(self._losses.value)
+        if "loss" in wanted or self._losses.value != Data.loss:
+            self.loss.show()
         sources = {field: (label, source) for field, label, source in self._sources(wanted)}
         for field, twin in list(self._twins.items()):
             if field not in sources or sources[field][1] is not twin.source:
@@ -124,7 +133,8 @@ class Desk(QFrame):
         others = [field for field in fields if field not in of_penalty]
         cells = dict.fromkeys(others[:1], (0, 0)) | dict.fromkeys(of_penalty[:1], (0, 2))
         for index, field in enumerate(others[1:] + of_penalty[1:]):
-            row, column = divmod(index, 3)
+            # The loss has the middle of the second row.
+            row, column = divmod(index + (index > 0), 3)
             cells[field] = 1 + row, column
         if cells != self._cells:
             self._cells = cells

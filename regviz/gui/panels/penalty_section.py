@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from regviz.analysis.comparison import takes_penalty
+from regviz.analysis.comparison import loss_allows
 from regviz.gui.engine.frames import Frame
 from regviz.gui.panels.section import Section
 from regviz.gui.widgets.basics import STRETCH, hbox, plain_label
@@ -10,7 +10,7 @@ from regviz.gui.widgets.choices import Check, Segments
 from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.slider import MainSlider, Scale, Slider, whole_numbers
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.settings import Settings
+from regviz.model.settings import Data, Settings
 from regviz.workflow.in_use import curved_inputs
 
 _IN_FIRST_ROW = 3
@@ -20,6 +20,7 @@ class PenaltySection(Section):
     def __init__(self) -> None:
         super().__init__("Penalty")
         add = self.add
+        self._loss, self._allowed = "", set(PENALTIES)
         below = list(PENALTIES)[_IN_FIRST_ROW:]
         self._ends = plain_label(name="muted"), plain_label(name="muted")
         buttons = add(
@@ -59,7 +60,7 @@ class PenaltySection(Section):
             "whole_path",
             "",
             Check("Show much smaller λ too"),
-            "Extend the slider and the plots down to where the fit is least squares.",
+            "Extend the slider and the plots down to where λ has no effect.",
             folded=True,
         )
         add(
@@ -88,11 +89,15 @@ class PenaltySection(Section):
         choice, controls = settings.penalization, self.controls
         penalty = PENALTIES[choice.penalty]
         curved = curved_inputs(settings)
+        if settings.data.loss != self._loss:
+            self._loss = settings.data.loss
+            plain = Settings(Data(settings.data.source, settings.data.target, loss=self._loss))
+            self._allowed = {name for name in PENALTIES if loss_allows(plain, penalty=name)}
         for name, button in controls["penalty"].buttons.items():
-            is_offered = PENALTIES[name].setup.is_offered(settings, curved)
-            button.setVisible(
-                name == choice.penalty or (is_offered and takes_penalty(settings, name))
+            is_offered = name in self._allowed and PENALTIES[name].setup.is_offered(
+                settings, curved
             )
+            button.setVisible(name == choice.penalty or is_offered)
         fields = ["penalty", *penalty.options, *([penalty.knob] if penalty.knob else [])]
         if penalty.slider.ends:
             self._ends[0].setText(f"← {penalty.slider.ends[0]}")

@@ -34,7 +34,7 @@ class Sidebar(QScrollArea):
         for field, slider in self.players.items():
             slider.make_playable(self.play_step(field))
         body = configured(QWidget(), objectName="sidebar")
-        self.column = vbox(self.data, on=body, margins=(12, 8, 6, 10), spacing=8)
+        self.column = vbox(self.data, on=body, margins=(12, 8, 6, 10), spacing=7)
         for section in self.sections[1:]:
             self.column.addWidget(configured(QFrame(), objectName="rule"))
             self.column.addWidget(section)

@@ -43,6 +43,10 @@ class Choice(QComboBox):
     def value(self) -> Any:
         return self._options[self.currentIndex()][0] if self.currentIndex() >= 0 else None
 
+    @property
+    def options(self) -> Options:
+        return self._options
+
     def set_options(self, options: Options) -> bool:
         """Return whether they are new."""
         if list(options) == self._options:

@@ -224,7 +224,7 @@ class RowControls:
             "",
             Check("Robust standard errors (HC3)"),
             "Standard errors and tests that allow for noise of uneven size. The fit is the same.",
-            when=lambda state: state.settings.robust_errors or not state.data.sigma,
+            when=lambda state: state.settings.robust_errors or not _has_own_errors(state.data),
             folded=True,
             in_use=lambda state: state.settings.robust_errors,
         )
@@ -302,6 +302,10 @@ def _splits(state: State) -> Options:
     marks = [(c.name, f"by {c.name}") for c in columns if c.kind in ("number", "category")]
     last = [(_LAST, "the last rows")] if state.data.order else []
     return [(None, "nothing"), *last, (_RANDOM, "a random fraction"), *marks]
+
+
+def _has_own_errors(data: Data) -> bool:
+    return bool(data.sigma or getattr(LOSSES[data.loss], "errors", None))
 
 
 def _has_weights(state: State) -> bool:

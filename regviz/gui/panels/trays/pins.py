@@ -41,7 +41,7 @@ class PinBar(QWidget):
         self.pin = push_button("Pin this fit", tip)
         tip = "Add a pin for each penalty at its cross-validated best, on the same folds."
         self.every = push_button("Compare all penalties", tip)
-        tip = "Add pins for least squares with degrees 0, 1, 3 and 9."
+        tip = "Add pins for degrees 0, 1, 3 and 9, with no penalty."
         self.degrees = push_button("Compare four degrees", tip)
         self.chips = [QToolButton() for _ in range(MOST_PINS)]
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

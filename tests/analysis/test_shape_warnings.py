@@ -26,6 +26,7 @@ def cases():
     yield "Leave out row 60", model(mistyped, x + noise)
     yield "Use the logs", model(wide, wide**0.7 * np.exp(noise))
     yield "Add x^2", model(x, (x - 4) ** 2 + noise)
+    yield "Raise the degree to 2", model(x, (x - 4) ** 2 + noise, basis="poly", degree=1)
     yield "Use a spline", model(x, 4 * np.sin(x) + noise)
     counts = 1.0 * rng.poisson(np.exp(4 - (x - 5) ** 2 / 8))
     yield "Add x^2", model(x, counts, loss="poisson")

@@ -17,6 +17,7 @@ from regviz.data.formula_parser import quote
 from regviz.features.bases.catalog import size_of
 from regviz.model.covariance import StudentT
 from regviz.model.fit import FittedModel
+from regviz.model.settings import not_adjusted
 
 # Some shape passes the F test by chance in this share of data sets.
 _CHANCE = 0.005
@@ -115,18 +116,21 @@ def _advice(fit: FittedModel, bend: _Bend) -> tuple[str, Remedy | None]:
         spline = {"model": None, "terms": (), "parameters": (), "basis": "spline"}
         is_plain = features.model and bend.along in features.inputs
         return "Try another curve.", Remedy("Use a spline instead", spline) if is_plain else None
+    is_polynomial = features.basis == "poly" and bend.along in not_adjusted(
+        features.inputs, features
+    )
     if bend.along is None:
         takes_power = sample.data.power == 1 and fit.likelihood.why_no_power() is None
         if takes_power and sample.response.kind == "number" and sample.response_range[0] > 0:
             advice = "Give the target a power (--power best), or add an interaction."
             return advice, Remedy("Find the best power", {"power": "best"})
-    elif bend.shape != "waves":
+    elif bend.shape == "log" or (bend.shape == "square" and not is_polynomial):
         x = f"({bend.along})" if bend.along in sample.derived else quote(bend.along)
         term = f"{x}^2" if bend.shape == "square" else f"log({x})"
         if bend.shape == "square" or sample.span(bend.along).low > 0:
             remedy = Remedy(f"Add {term}", {"terms": (*features.terms, term)})
             return f'Add a term that bends (--term "{term}").', remedy
-    if bend.along is not None and bend.along not in features.inputs:
+    if bend.along is not None and bend.along not in not_adjusted(features.inputs, features):
         return "Make it an input, and use a basis that bends.", None
     if (size := size_of(features)) and (bend.along or features.basis == "poly"):
         larger = max(2 * getattr(features, size.field), 2)

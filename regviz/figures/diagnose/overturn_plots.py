@@ -21,8 +21,9 @@ from regviz.base.words import counted, format_number
 from regviz.data.row_names import row_name
 from regviz.figures.core.axes import Axis, padded, shorten
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Area, Figure, Labels, Line, Mark, Points, Rule
+from regviz.figures.core.description import Area, Figure, Labels, Line, Mark, Points, Shape
 from regviz.figures.core.scene import Scene
+from regviz.figures.core.theme import Ink
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
 from regviz.figures.curves.fitted import Fitted
 from regviz.figures.explore.stems import ZERO_LINE
@@ -102,10 +103,14 @@ def _marks(fit: FittedModel, search: Overturning) -> list[Mark]:
     ]
     if len(counts) <= _MOST_DOTS:
         marks.append(Points(counts, values, ink="fit", describe=describe))
-    if lost := search.significance:
-        marks.append(Rule(lost, width=1.6, dash="dotted", ink="other", label="loses significance"))
-    if changed := search.sign:
-        marks.append(Rule(changed, width=1.6, dash="dashed", ink="fourth", label="changes sign"))
+    changes: tuple[tuple[int | None, str, Shape, Ink], ...] = (
+        (search.sign, "changes sign", "square", "fourth"),
+        (search.significance, "loses significance", "diamond", "other"),
+    )
+    for count, label, shape, ink in changes:
+        if count:
+            at = counts == count
+            marks.append(Points(counts[at], values[at], 13.0, shape, ink=ink, label=label))
     return marks
 
 
@@ -148,6 +153,6 @@ def _ringed(plot: CurvePlot, rows: Ints) -> list[Mark]:
     label, first = plot.scene.look.label, slice(_MOST_NAMED)
     names = tuple(shorten(row_name(sample.table, row, label)) for row in shown[first])
     return [
+        Labels(x[first], y[first], names, "left", ink="muted"),
         replace(points, shape="ring", ink="other"),
-        Labels(x[first], y[first], names, ink="muted"),
     ]

@@ -90,7 +90,7 @@ def migrate_settings(settings: Settings) -> Settings:
     if settings.features.model in MODELS and data.power != 1:
         with suppress(RegvizError):
             settings = _with_curve_typed(settings, warnings)
-    if settings.features.model or settings.features.parameters:
+    elif settings.features.model or settings.features.parameters:
         settings = _with_same_sharing(settings, warnings)
     has_suspects = isinstance(data.source, Table) and data.source.suspicions
     if has_suspects or data.weighted_by or data.test_last:
@@ -148,7 +148,9 @@ def _with_curve_typed(settings: Settings, warnings: list[str]) -> Settings:
         "opens as typed terms with the same numbers, but without its quantities, which described "
         "the transformed target. Choose the curve again to take the power of both sides (--model)."
     )
-    return replace(settings, features=replace(features, model=None, terms=terms))
+    # Format 1 gave no group its own parameters.
+    share = tuple(p.name for p in features.parameters) if settings.data.by else ()
+    return replace(settings, features=replace(features, model=None, terms=terms, share=share))
 
 
 def _with_best_optimum(settings: Settings, warnings: list[str]) -> Settings:

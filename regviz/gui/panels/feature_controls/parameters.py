@@ -32,7 +32,7 @@ class ParameterSliders(QWidget):
         self.holds: dict[str, QToolButton] = {}
         self.best = push_button(
             "Best",
-            "Search for the parameters with the lowest training error. It needs no starting values. "
+            "Search for the parameters with the least training error. It needs no starting values. "
             "Those that are held stay where they are.",
             accessibleName="Best parameters",
         )

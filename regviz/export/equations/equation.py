@@ -26,6 +26,7 @@ FORMS = tuple(STYLES)
 _MOST_CANCELLATION = 1e3
 # The kept terms are worth more digits than that, since no other form shows which they are.
 _MOST_CANCELLATION_OF_KEPT = 1e6
+_REACH_OF_LINK = 10.0
 EXPANDED = "The same curve, expanded in original units:"
 _REWRITTEN = "the kept terms nearly cancel, so this is the same curve in other terms"
 
@@ -39,7 +40,7 @@ def equation(fit: FittedModel, form: str) -> str:
     stepped = any(part.has_steps for part in (*fit.design.blocks, *fit.sample.derived.values()))
     pooled = fit.sample.data.by if fit.design.pooled else None
     style, second = (STYLES[form](fit.sample, stepped, pooled) for _ in range(2))
-    reach = fit.sample.span(fit.likelihood.name).reach
+    reach = _REACH_OF_LINK if fit.likelihood.link else fit.sample.span(fit.likelihood.name).reach
     limit = _MOST_CANCELLATION * reach
     if is_sparse(fit):
         kept, most = kept_terms(fit), _MOST_CANCELLATION_OF_KEPT * reach

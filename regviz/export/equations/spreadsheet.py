@@ -164,7 +164,7 @@ class Spreadsheet(Text):
             cell = Expression(_day_number(cell.text, digits))
         return self.add(self.shifted(cell, _EPOCH_SERIAL, DAYS_PER_YEAR), self.number(EPOCH_YEAR))
 
-    def abbreviated(self, meaning: Expression) -> Expression:
+    def abbreviated(self, meaning: Expression, letter: str = "u") -> Expression:
         return meaning
 
     def chebyshev(self, degree: int, u: Expression) -> Expression:
@@ -183,7 +183,7 @@ class Spreadsheet(Text):
 
     def finished(self, summands: Sequence[str]) -> str:
         total = Expression("".join(summands), Binding.SUM)
-        formula = "=" + self.sample.likelihood.transform.write_restore(self, total).text
+        formula = "=" + self.sample.likelihood.write_to_response(self, total).text
         for name, described in self.sample.inputs.items():
             if isinstance(described, Indicators) and name != self.pooled:
                 # Or else a mistyped level would pass for the reference.

@@ -45,12 +45,12 @@ class Text(Notation):
             self.remarks[f"a missing {quote(name)} is replaced by {mean!r}"] = None
         return Expression(self.name(name))
 
-    def abbreviated(self, meaning: Expression) -> Expression:
+    def abbreviated(self, meaning: Expression, letter: str = "u") -> Expression:
         if meaning.binding == Binding.ATOM:
             return meaning
         others = (symbol for symbol, text in self.definitions.items() if text != meaning.text)
         taken = {*self.sample.table.names, *others}
-        symbol = next(s for s in (f"u{i or ''}" for i in count()) if s not in taken)
+        symbol = next(s for s in (f"{letter}{i or ''}" for i in count()) if s not in taken)
         self.definitions[symbol] = meaning.text
         return Expression(self.symbol(symbol))
 
@@ -77,8 +77,19 @@ class Text(Notation):
         return self._condition(below + x.text + above)
 
     def _target(self) -> str:
-        response = self.column(self.sample.response.name)
-        return self.sample.likelihood.transform.write_transform(self, response).text
+        sample, likelihood = self.sample, self.sample.likelihood
+        name, sizes = sample.response.name, sample.data.sized_by
+        if likelihood.link and likelihood.outcomes:
+            event = f"{self.column(name).text} = {self.level(likelihood.outcomes[1])}"
+            response = self.abbreviated(Expression(f"P({event})", Binding.SUM), "p")
+        elif likelihood.outcomes and sample.table[name].levels:
+            response = self.is_level(name, likelihood.outcomes[1])
+        else:
+            response = self.column(name)
+            response = self.divide(response, self.column(sizes)) if sizes else response
+        if likelihood.centre != "mean" and not likelihood.is_transformed:
+            self.remarks[f"the right side is the {likelihood.centre}"] = None
+        return likelihood.write_from_response(self, response).text
 
     def _condition(self, text: str) -> Expression:
         self.remarks[_BRACKETS] = None

@@ -1,5 +1,6 @@
 """What a programming language must supply, so that a script can be written in it."""
 
+import re
 import textwrap
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
@@ -38,12 +39,21 @@ class Phrases(NamedTuple):
     refit: str
     solve_with_exempt: str
     """The terms at the positions `free` are not penalised."""
+    standardized_terms: str
+    """It sets `D` to the terms that are `used`, after a constant if the argument is 1."""
+    lasso_rows: str
+    split_constant: str
+    """It turns the coefficients of `D` into `level` and those of all the terms."""
+    from_start: str
+    until_settled: str
+    """It repeats its argument, which fits `b`, until `eta` stays the same."""
+    leverages: str
     linear_predictor: str
     terms_with_constant: str
     search: str
     """It sets `p` and `b`, and prints the `parameters`. The argument makes the matrix of terms."""
-    search_both_sides: str
-    """The same, from a start for `b` too. The second argument is the power of the `curve`."""
+    search_together: str
+    """The same, from a start for `b` too. Further arguments give the residual r, and its cost."""
     after_constant: str
     nonlinear_predictor: str
     result: str
@@ -119,6 +129,17 @@ class Language(ScriptNotation):
     @abstractmethod
     def pasted(self, names: Sequence[str], between: str) -> Expression:
         """Write a column of texts, each made of one row's cells in these columns."""
+
+    def portable(self, formula: str) -> str:
+        """Give the functions in a formula of a `Recipe` their names in this language."""
+
+        def rename(call: re.Match[str]) -> str:
+            nothing = Expression("")
+            if call[1] in ("min", "max"):
+                return self.extreme(call[1], nothing, nothing).text.removesuffix(", )")
+            return self.call(call[1], nothing).text.removesuffix(")")
+
+        return re.sub(r"\b(\w+)\(", rename, formula).replace("**", self.raised)
 
     def column(self, name: str) -> Expression:
         return self.lookup(self.string(name))

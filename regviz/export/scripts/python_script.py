@@ -29,6 +29,18 @@ F, rest = Z[:, free], np.delete(np.arange(Z.shape[1]), free)
 inverse, b = np.linalg.pinv(F), np.zeros(Z.shape[1])
 b[rest] = solver((Z - F @ (inverse @ Z))[:, rest], r - F @ (inverse @ r))
 b[free] = inverse @ (r - Z @ b)"""
+_LASSO_ROWS = """\
+L = np.diag(half_lambda[np.append(np.ones(len(half_lambda) - len(used), bool), used)])
+D, y, w = np.vstack([D, L, -L]), np.pad(y, (0, 2 * len(L))), np.append(w, np.ones(2 * len(L)))"""
+_LEVERAGES = """\
+A = np.sqrt(w)[:, None] * np.hstack([np.ones((len(y), {})), (X - centre) / spread])
+h = np.sum(A * np.linalg.pinv(A).T, axis=1)"""
+_UNTIL_SETTLED = """\
+for _ in range(10_000):
+{}
+    before, eta = eta, level + (X - centre) / spread @ b
+    if np.abs(eta - before).max() <= 1e-10 * np.abs(eta).max():
+        break"""
 _SEARCH = """\
 root = np.sqrt(w)
 
@@ -46,15 +58,16 @@ moves = least_squares(lambda moves: solve(start + steps * moves)[1], 0 * start).
 p = start + steps * moves
 b, residuals = solve(p)
 print(ascii(dict(zip(parameters, p.tolist()))))"""
-_SEARCH_BOTH_SIDES = """\
+_SEARCH_TOGETHER = """\
 def terms(new, p):
     with np.errstate(all="ignore"):
         return {}
 
 def residuals(moves):
     p, b = np.split(start + steps * moves, [len(parameters)])
-    curve = np.maximum(terms(data, p) @ b, 1e-300)
-    return np.sqrt(w) * (y - {})
+    curve = terms(data, p) @ b
+    r = y - {}
+    return np.sqrt(w) * {}
 
 moves = least_squares(residuals, 0 * start).x
 p, b = np.split(start + steps * moves, [len(parameters)])
@@ -103,10 +116,18 @@ class _Python(Language):
         least_norm=_LEAST_SQUARES,
         refit="kept = b != 0\nb[kept] = np.linalg.lstsq(Z[:, kept], r, rcond=None)[0]",
         solve_with_exempt=_WITH_EXEMPT,
+        standardized_terms="used = np.isfinite(spread)\n"
+        "D = np.hstack([np.ones((len(y), {})), ((X - centre) / spread)[:, used]])",
+        lasso_rows=_LASSO_ROWS,
+        split_constant="level, kept, b = b[:{0}].sum(), b[{0}:], np.zeros(len(used))\n"
+        "b[used] = kept",
+        from_start="{!r} + (X - centre) @ start",
+        until_settled=_UNTIL_SETTLED,
+        leverages=_LEVERAGES,
         linear_predictor="level + (design(new) - centre) / spread @ b",
         terms_with_constant="np.insert(design(new, p), 0, 1, axis=1)",
         search=_SEARCH,
-        search_both_sides=_SEARCH_BOTH_SIDES,
+        search_together=_SEARCH_TOGETHER,
         after_constant="b[1:]",
         nonlinear_predictor="terms(new, p) @ b",
         result="{}, linear_predictor, lambda new: {}",

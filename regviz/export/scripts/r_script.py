@@ -1,4 +1,4 @@
-"""A fit as an R script that needs only base R, and glmnet for the lasso and elastic net."""
+"""A fit as an R script that needs base R, glmnet for the lasso, and quantreg for quantiles."""
 
 from collections.abc import Iterable, Sequence
 
@@ -37,6 +37,18 @@ b <- numeric(ncol(Z))
 b[-free] <- solver(qr.resid(exempt, Z[, -free, drop = FALSE]), qr.resid(exempt, r))
 b[free] <- qr.coef(exempt, r - Z %*% b)
 b[is.na(b)] <- 0"""
+_LASSO_ROWS = """\
+L <- diag(half_lambda[c(rep(TRUE, length(half_lambda) - length(used)), used)], ncol(D))
+D <- rbind(D, L, -L)
+y <- c(y, numeric(2 * nrow(L)))
+w <- c(w, rep(1, 2 * nrow(L)))"""
+_UNTIL_SETTLED = """\
+for (step in 1:10000) {{
+{}
+  before <- eta
+  eta <- level + drop(scale(X, centre, spread) %*% b)
+  if (max(abs(eta - before)) <= 1e-10 * max(abs(eta))) break
+}}"""
 _SEARCH = """\
 terms <- function(new, p) {}
 solved <- function(p) {{
@@ -51,13 +63,14 @@ p <- start + steps * moves
 b <- solved(p)$b
 b[is.na(b)] <- 0
 print(setNames(p, parameters))"""
-_SEARCH_BOTH_SIDES = """\
+_SEARCH_TOGETHER = """\
 terms <- function(new, p) {}
 own <- seq_along(parameters)
 rss <- function(moves) {{
   all <- start + steps * moves
-  curve <- pmax(drop(terms(data, all[own]) %*% all[-own]), 1e-300)
-  sum(w * (y - {})^2)
+  curve <- drop(terms(data, all[own]) %*% all[-own])
+  r <- y - {}
+  sum(w * ({})^2)
 }}
 all <- start + steps * nlminb(0 * start, rss)$par
 p <- all[own]
@@ -106,10 +119,19 @@ class _R(Language):
         least_norm=_LEAST_NORM,
         refit=_REFIT,
         solve_with_exempt=_WITH_EXEMPT,
+        standardized_terms="used <- is.finite(spread)\n"
+        "D <- cbind(matrix(1, length(y), {}), scale(X, centre, spread)[, used, drop = FALSE])",
+        lasso_rows=_LASSO_ROWS,
+        split_constant="level <- sum(head(b, {}))\n"
+        "b <- replace(numeric(length(used)), used, tail(b, sum(used)))",
+        from_start="{!r} + drop(sweep(X, 2, centre) %*% start)",
+        until_settled=_UNTIL_SETTLED,
+        leverages="A <- cbind(matrix(1, length(y), {}), scale(X, centre, spread))\n"
+        "h <- hat(sqrt(w) * A, intercept = FALSE)",
         linear_predictor="level + drop(scale(design(new), centre, spread) %*% b)",
         terms_with_constant="cbind(1, design(new, p))",
         search=_SEARCH,
-        search_both_sides=_SEARCH_BOTH_SIDES,
+        search_together=_SEARCH_TOGETHER,
         after_constant="b[-1]",
         nonlinear_predictor="drop(terms(new, p) %*% b)",
         result="list(\n  coefficients = {}, linear_predictor = linear_predictor,\n"

@@ -6,7 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from regviz.analysis.reproduction import exempt_terms, needs_penalty, search_steps
+from regviz.analysis.reproduction import (
+    exempt_terms,
+    is_told_its_terms,
+    needs_penalty,
+    search_steps,
+)
 from regviz.analysis.theory.matrices import solved_condition
 from regviz.base.errors import RegvizError
 from regviz.base.package import __version__
@@ -14,11 +19,13 @@ from regviz.base.words import counted
 from regviz.data.dates import EPOCH_YEAR
 from regviz.data.table import Column
 from regviz.export.scripts.language import WIDTH, Language
+from regviz.export.scripts.other_losses import by_call, by_reweighting, direct_call, recipe_of
 from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
 from regviz.features.markers import MISSING, marker_name
-from regviz.features.notation import Expression
+from regviz.features.notation import Binding, Expression
 from regviz.model.fit import FittedModel
+from regviz.model.likelihood.recipe import Call
 from regviz.model.penalties.parts import Scripted
 from regviz.model.rows.categories import BETWEEN_LEVELS
 
@@ -47,6 +54,8 @@ def training_columns(fit: FittedModel) -> Iterator[Column]:
         if isinstance(described, Indicators):
             codes = np.searchsorted(described.codes, values).astype(np.float64)
             yield Column(name, "category", codes, described.levels)
+        elif column.levels and (outcomes := fit.likelihood.outcomes):
+            yield Column(name, "category", sample.response.values[sample.training], outcomes)
         else:
             if name in sample.filling.gaps:
                 values[sample.filling.gaps[name][sample.training]] = np.nan
@@ -54,8 +63,8 @@ def training_columns(fit: FittedModel) -> Iterator[Column]:
 
 
 def _names(fit: FittedModel) -> list[str]:
-    derived = fit.sample.derived
-    named = filter(None, [fit.sample.response.name, fit.sample.weights.column])
+    sample, derived = fit.sample, fit.sample.derived
+    named = filter(None, [sample.response.name, sample.weights.stated.column, sample.data.sized_by])
     others = (x for name in named for x in (derived[name].inputs if name in derived else (name,)))
     return list(dict.fromkeys([*fit.sample.sources, *others]))
 
@@ -63,9 +72,10 @@ def _names(fit: FittedModel) -> list[str]:
 def write_script(fit: FittedModel, to: Language, data_file: str) -> str:
     if not (fit.sample.train_count and fit.design.names):
         raise RegvizError("A script needs a model with at least one term and one row.")
+    has_solver = not (to.fitted or fit.likelihood.curve_transform or _own_call(fit, to))
     parts = [
         to.matrix_function("design", "data, p" if to.fitted else "data", _design(fit, to)),
-        *([] if to.fitted else [to.function("solver", "Z, r", _solver(fit, to), "b")]),
+        *([to.function("solver", "Z, r", _solver(fit, to), "b")] if has_solver else []),
         to.function("fit", "data", _fit(fit, to), _result(fit, to)),
         "\n".join([*_data(fit, to, data_file), "", *_check(fit, to)]),
     ]
@@ -74,6 +84,10 @@ def write_script(fit: FittedModel, to: Language, data_file: str) -> str:
     # Functions come after the lines that load libraries.
     required = sorted(to.required, key=lambda text: "\n" in text)
     return to.between_parts.join(["\n".join([comment, "", *required]).rstrip(), *parts]) + "\n"
+
+
+def _own_call(fit: FittedModel, to: Language) -> Call | None:
+    return direct_call(fit, to) if fit.is_reweighted else None
 
 
 def _standardizes(fit: FittedModel) -> bool:
@@ -123,8 +137,8 @@ def _filling(fit: FittedModel, to: Language) -> Iterator[str]:
 def _solver(fit: FittedModel, to: Language) -> Iterator[str]:
     penalty, code = fit.penalty, to.phrases
     if not needs_penalty(fit):
-        is_unique = fit.rank == len(fit.design.names)
-        yield code.least_squares if is_unique else code.least_norm.format(fit.rank)
+        rank = fit.nonzero if is_told_its_terms(fit) else fit.rank
+        yield code.least_squares if rank == len(fit.design.names) else code.least_norm.format(rank)
         return
     if not isinstance(penalty, Scripted):
         raise RegvizError(f"{penalty.title} has no {to.name} script. Export the equation instead.")
@@ -135,29 +149,67 @@ def _solver(fit: FittedModel, to: Language) -> Iterator[str]:
 
 
 def _fit(fit: FittedModel, to: Language) -> Iterator[str]:
-    likelihood, values_of = fit.likelihood, partial(_values_of, fit, to)
-    transform = likelihood.curve_transform or likelihood.transform
-    target = transform.write_transform(to, values_of(likelihood.response.name))
-    yield to.let("y", target.text)
-    yield to.let("w", likelihood.weights.write(to, values_of).text)
-    if likelihood.curve_transform:
-        yield from _fit_of_both_sides(fit, to, transform.write_transform(to, Expression("curve")))
+    likelihood = fit.likelihood
+    yield from _target_and_weights(fit, to)
+    if likelihood.knob:
+        yield f"{to.let('setting', repr(likelihood.setting))}  # the loss's {likelihood.knob}"
+    if transform := likelihood.curve_transform:
+        curve = to.extreme("max", Expression("curve"), to.number(1e-300))
+        powered = to.held(transform.write_transform(to, curve), Binding.PRODUCT)
+        yield from _fit_together(fit, to, powered, "r")
+    elif to.fitted and fit.is_reweighted:
+        steps = recipe_of(fit).reweighting
+        assert steps is not None
+        yield from _fit_together(fit, to, "curve", to.portable(steps.root))
     else:
         yield from _nonlinear_fit(fit, to) if to.fitted else _linear_fit(fit, to)
     predictor = to.phrases.nonlinear_predictor if to.fitted else to.phrases.linear_predictor
     yield to.function("linear_predictor", "new", [], predictor)
 
 
+def _target_and_weights(fit: FittedModel, to: Language) -> Iterator[str]:
+    likelihood, values_of = fit.likelihood, partial(_values_of, fit, to)
+    name, transform = likelihood.response.name, likelihood.curve_transform or likelihood.transform
+    target = transform.write_transform(to, values_of(name))
+    if likelihood.outcomes and fit.sample.table[name].levels:
+        target = to.is_level(name, likelihood.outcomes[1])
+    elif likelihood.outcomes:
+        event = fit.sample.table[name].values[likelihood.response.values == 1][0]
+        target = to.indicator(f"{target.text} == {to.number(event).text}")
+    if sizes := fit.sample.data.sized_by:
+        yield to.let("sizes", values_of(sizes).text)
+        target = to.divide(target, Expression("sizes"))
+    yield to.let("y", target.text)
+    yield to.let("w", likelihood.weights.stated.write(to, values_of).text)
+    if fit.sample.data.trials:
+        yield to.let("w", "w * sizes")
+
+
 def _linear_fit(fit: FittedModel, to: Language) -> Iterator[str]:
     code = to.phrases
     yield to.let("X", "design(data)")
     yield to.let("centre", code.means if fit.has_intercept else code.zeros)
-    yield to.let("level", code.mean_of_target if fit.has_intercept else "0")
     yield to.let("spread", code.spreads if _standardizes(fit) else code.unit_spreads)
-    if constant := np.flatnonzero(fit.penalty.zeroed | fit.left_out).tolist():
-        yield "# Terms that the rows cannot determine are given 0."
+    dropped = is_told_its_terms(fit) & (fit.scaled_coefficients == 0)
+    if constant := np.flatnonzero(fit.penalty.zeroed | fit.left_out | dropped).tolist():
+        cause = "the penalty left out in regviz" if dropped.any() else "the rows cannot determine"
+        yield f"# Terms that {cause} are given 0."
         yield to.let_positions("constant", constant)
         yield to.let("spread[constant]", code.infinity)
+    if fit.sample.data.exposure:
+        yield to.let("w", "w * sizes")
+    if call := _own_call(fit, to):
+        yield from by_call(fit, to, call)
+    elif fit.is_reweighted:
+        centring = [to.let("centre", code.means)] if fit.has_intercept else []
+        yield from by_reweighting(fit, to, [*centring, *_least_squares(fit, to)])
+    else:
+        yield from _least_squares(fit, to)
+
+
+def _least_squares(fit: FittedModel, to: Language) -> Iterator[str]:
+    code = to.phrases
+    yield to.let("level", code.mean_of_target if fit.has_intercept else "0")
     yield code.weighted_problem
     if free := exempt_terms(fit):
         yield "# The unpenalised terms are projected out, and then fitted to what is left."
@@ -185,7 +237,8 @@ def _nonlinear_fit(fit: FittedModel, to: Language) -> Iterator[str]:
         yield from to.print_errors(variance)
 
 
-def _fit_of_both_sides(fit: FittedModel, to: Language, powered: Expression) -> Iterator[str]:
+def _fit_together(fit: FittedModel, to: Language, curve: str, root: str) -> Iterator[str]:
+    """The residual r is y less the `curve`, and `root` is the square root of its loss."""
     if not to.fitted:
         raise RegvizError(
             "A script of a ready-made curve under a power needs a fitted parameter. "
@@ -198,13 +251,13 @@ def _fit_of_both_sides(fit: FittedModel, to: Language, powered: Expression) -> I
     yield to.let_numbers("start", [*(fit.parameters[name] for name in to.fitted), *b])
     yield to.let_items("steps", code.array, (f"{step:.0e}" for step in steps))
     terms = code.terms_with_constant if fit.has_intercept else "design(new, p)"
-    yield code.search_both_sides.format(terms, powered.text)
+    yield code.search_together.format(terms, curve, root)
 
 
 def _result(fit: FittedModel, to: Language) -> str:
     code = to.phrases
     coefficients = code.after_constant if to.fitted and fit.has_intercept else "b"
-    prediction = fit.likelihood.transform.write_restore(to, Expression("linear_predictor(new)"))
+    prediction = fit.likelihood.write_to_response(to, Expression("linear_predictor(new)"))
     return code.result.format(coefficients, prediction.text)
 
 
@@ -230,7 +283,7 @@ def _data(fit: FittedModel, to: Language, data_file: str) -> Iterator[str]:
 def _check(fit: FittedModel, to: Language) -> Iterator[str]:
     rows = np.flatnonzero(fit.sample.training)
     checked = np.unique(np.linspace(0, len(rows) - 1, _CHECKED_ROWS).astype(int))
-    y = fit.sample.target_at(rows)
+    y = fit.fitted[rows] if fit.likelihood.link else fit.sample.target_at(rows)
     yield to.let_items("term", to.phrases.list, map(to.string, fit.design.names))
     yield to.let_positions("rows", checked.tolist())
     yield to.let_numbers("from_regviz", fit.predict_terms(fit.terms(rows[checked])).tolist())
@@ -255,7 +308,12 @@ def _heading(fit: FittedModel, to: Language, data_file: str) -> Iterator[str]:
     )
     if sample.condition:
         yield f"These rows passed the filter {to.string(sample.condition.text)}."
-    if scale.legend:
+    if fit.is_reweighted and not fit.likelihood.curve_transform:
+        yield f"The loss is {to.string(sample.data.loss)}."
+    if link := fit.likelihood.link:
+        each = " for each unit of exposure" if sample.data.exposure else ""
+        yield f"The coefficients are in the {link.scale}. A prediction is a {link.response}{each}."
+    elif scale.legend:
         yield f"{scale.legend} The {scale.predictions}, in the target's own units."
     if fit.errors_label:
         subject = f" The subject is {to.string(sample.subjects.name)}." if sample.subjects else ""

@@ -17,6 +17,7 @@ from regviz.features.notation import Expression, Notation
 from regviz.model.likelihood.box_cox import BoxCox
 from regviz.model.likelihood.distributions import CountLaw, LossPicture
 from regviz.model.likelihood.outcomes import YesOrNo, read_events
+from regviz.model.likelihood.recipe import Recipe
 from regviz.model.likelihood.weights import Weights
 from regviz.model.problem import Problem
 from regviz.model.settings import Data, Settings
@@ -142,6 +143,8 @@ class Likelihood(ABC):
     """The distribution of the response, if that is made of whole counts."""
     dispersion: ClassVar[float | None] = None
     """The variance of a row of weight 1, or None if the residuals must estimate it."""
+    recipe: ClassVar[Recipe | None] = None
+    """How a script fits it. Squared error needs none."""
     link: ClassVar[LinkWords | None] = None
 
     @classmethod
@@ -274,6 +277,12 @@ class Likelihood(ABC):
     def to_response(self, values: Floats) -> Floats:
         """Convert values from the scale of the fit to that of the response."""
         return self.transform.restore(values)
+
+    def write_from_response(self, to: Notation, y: Expression) -> Expression:
+        return self.transform.write_transform(to, y)
+
+    def write_to_response(self, to: Notation, value: Expression) -> Expression:
+        return self.transform.write_restore(to, value)
 
     def noise_variance(self, deviance: float, residual_df: float) -> float:
         """Return the variance of a row of weight 1. It is NaN if the fit has used up every row."""

@@ -14,6 +14,7 @@ from regviz.data.sampling import stream
 from regviz.model import streams
 from regviz.model.likelihood.distributions import LossPicture
 from regviz.model.likelihood.likelihood import LossWords
+from regviz.model.likelihood.recipe import Recipe, Reweighting
 from regviz.model.losses.huber import Huber
 from regviz.model.losses.loss import Derivatives
 from regviz.model.losses.observations import Observations
@@ -57,6 +58,12 @@ class Bisquare(Robust):
     loss = LossWords(total="bisquare loss", mean="loss", mean_in_full="mean bisquare loss")
     usual_scales, low_end, reach = 4.685, (BREAKDOWN_SCALES, "strict"), 10.0
     path_type, is_convex, most_terms = _FromScale, False, MAX_BISQUARE_TERMS
+    recipe = Recipe(
+        Reweighting(
+            weight="max(1 - ((observed - eta) / setting)**2, 1e-7)**2",
+            root="setting * ((1 - max(1 - (r / setting)**2, 0)**3) / 3)**0.5",
+        )
+    )
 
     @classmethod
     def check(cls, settings: Settings) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.model.likelihood.distributions import LossPicture
 from regviz.model.likelihood.likelihood import LossWords
+from regviz.model.likelihood.recipe import Recipe, Reweighting
 from regviz.model.losses.loss import Derivatives
 from regviz.model.losses.observations import Observations
 from regviz.model.losses.reweighting import Optimum, ReweightedPath
@@ -35,6 +36,12 @@ class Huber(Robust):
     loss = LossWords(total="Huber loss", mean="loss", mean_in_full="mean Huber loss")
     usual_scales, low_end, reach = 1.345, (0.01, "absolute"), 1.0
     path_type = _FromScale
+    recipe = Recipe(
+        Reweighting(
+            weight="setting / max(abs(observed - eta), setting)",
+            root="(min(abs(r), setting) * (2 * abs(r) - min(abs(r), setting)))**0.5",
+        )
+    )
 
     @property
     def picture(self) -> LossPicture:

@@ -6,9 +6,11 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.data.table import Column, Table
+from regviz.features.notation import Expression, Notation
 from regviz.model.likelihood.distributions import BinomialLaw, LossPicture
 from regviz.model.likelihood.likelihood import LinkWords, NoiseWords
 from regviz.model.likelihood.outcomes import one_outcome, read_events
+from regviz.model.likelihood.recipe import Recipe, Reweighting, by_glm, by_scikit_learn
 from regviz.model.likelihood.weights import Trials, Weights
 from regviz.model.losses.exponential_family import (
     ExponentialFamily,
@@ -22,6 +24,9 @@ from regviz.model.settings import Data
 
 # A smaller variance would make a working target overflow.
 _LEAST_VARIANCE = 1e-16
+_FURTHEST_LOG = 700.0
+# scikit-learn takes a share as a row of successes and a row of failures.
+_BOTH = "np.vstack([D, D]), np.repeat([1, 0], len(y)), np.append(w * y, w * (1 - y))"
 _IF_SHARES = "If these are shares, give the number of successes as the target."
 
 
@@ -32,6 +37,19 @@ class Logistic(ExponentialFamily):
     title, law = "Logistic", BinomialLaw()
     idea = "For yes or no, or successes out of trials. The curve is a probability."
     options, link = ("trials",), LinkWords("log odds", "probability", "odds ratio")
+    recipe = Recipe(
+        Reweighting(
+            weight="max(mu * (1 - mu), 1e-16)",
+            target="eta + (observed - mu) / weight",
+            start="log((observed + 0.5) / (1.5 - observed))",
+            skew="1 - 2 * mu",
+        ),
+        {
+            "R": by_glm("binomial"),
+            "Python": by_scikit_learn("LogisticRegression", "C=np.inf", _BOTH),
+        },
+        "binomial",
+    )
     words = NoiseWords(
         spread="binomial spread",
         source="z",
@@ -84,6 +102,13 @@ class Logistic(ExponentialFamily):
     def from_response(self, y: Floats) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.asarray(np.log(y) - np.log1p(-y))
+
+    def write_from_response(self, to: Notation, y: Expression) -> Expression:
+        return to.call("log", to.divide(y, to.add(to.number(1), y, "-")))
+
+    def write_to_response(self, to: Notation, value: Expression) -> Expression:
+        odds_against = to.call("exp", to.capped(to.negate(value), _FURTHEST_LOG))
+        return to.divide(to.number(1), to.add(to.number(1), odds_against))
 
     def each(self, y: Floats, eta: Floats) -> Floats:
         # This form loses no digits where the fit is sure and right.

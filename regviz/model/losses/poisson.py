@@ -7,8 +7,10 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
+from regviz.features.notation import Expression, Notation
 from regviz.model.likelihood.distributions import LossPicture, PoissonLaw
 from regviz.model.likelihood.likelihood import LinkWords, NoiseWords
+from regviz.model.likelihood.recipe import Recipe, Reweighting, by_glm, by_scikit_learn
 from regviz.model.likelihood.weights import Weights
 from regviz.model.losses.exponential_family import (
     ExponentialFamily,
@@ -37,6 +39,16 @@ class Poisson(ExponentialFamily):
     title, law = "Poisson", PoissonLaw()
     idea = "For counts of events. The curve is a rate."
     options, link = ("exposure",), LinkWords("log rate", "rate", "rate ratio")
+    recipe = Recipe(
+        Reweighting(
+            weight="max(mu, 1e-100)",
+            target="eta + (observed - mu) / weight",
+            start="log(observed + 0.1 * sum(observed * w) / sum(w))",
+            skew="1",
+        ),
+        {"R": by_glm("poisson"), "Python": by_scikit_learn("PoissonRegressor", "alpha=0")},
+        "poisson",
+    )
     words = NoiseWords(
         spread="Poisson spread",
         source="z",
@@ -107,6 +119,12 @@ class Poisson(ExponentialFamily):
     def from_response(self, y: Floats) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.asarray(np.log(y))
+
+    def write_from_response(self, to: Notation, y: Expression) -> Expression:
+        return to.call("log", y)
+
+    def write_to_response(self, to: Notation, value: Expression) -> Expression:
+        return to.call("exp", value)
 
     def each(self, y: Floats, eta: Floats) -> Floats:
         return np.asarray(2 * np.maximum(x_log_x(y) - y * eta - y + self.to_response(eta), 0.0))

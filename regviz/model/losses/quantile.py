@@ -8,6 +8,7 @@ from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import RegvizError
 from regviz.model.likelihood.distributions import LossPicture
 from regviz.model.likelihood.likelihood import KnobRange, LossWords, NoiseWords
+from regviz.model.likelihood.recipe import Call, Recipe
 from regviz.model.losses.loss import Derivatives, ErrorWords, Linearized, Loss
 from regviz.model.losses.quantile_path import QuantilePath
 from regviz.model.problem import Problem
@@ -28,6 +29,20 @@ class Quantile(Loss):
         spread="any spread",
         source="bootstrap",
         assumptions="the model is right and the rows independent",
+    )
+    recipe = Recipe(
+        None,
+        {
+            "R": Call(
+                "b <- unname(rq.wfit(D, y, setting, w)$coefficients)",
+                "suppressPackageStartupMessages(library(quantreg))",
+            ),
+            "Python": Call(
+                "model = QuantileRegressor(quantile=setting, alpha=0, fit_intercept=False)\n"
+                "b = model.fit(D, y, w).coef_",
+                "from sklearn.linear_model import QuantileRegressor",
+            ),
+        },
     )
     errors = ErrorWords(
         "bootstrap",

@@ -35,6 +35,7 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.diagnose.significance import f_test_table, named_tests
 from regviz.figures.parts.summary import basis_name, caption, model_name, summarize
 from regviz.model.fit import FittedModel
+from regviz.model.losses.catalog import LOSSES
 from regviz.model.rows.sample import TEST
 from regviz.workflow.in_use import curved_inputs, unread_by_basis, unread_by_penalty
 from regviz.workflow.options import OPTIONS, OptionField
@@ -187,7 +188,7 @@ def _settings(fit: FittedModel) -> Iterator[tuple[str, str]]:
 
 def _worded(fit: FittedModel) -> dict[str, str]:
     """Return the words for the options of which the fit knows more than the settings do."""
-    data, features = fit.settings.data, fit.features
+    data, features, knob = fit.settings.data, fit.features, fit.likelihood.knob
     curve = [x for x in fit.settings.features.inputs if x not in (*features.adjust, data.by)]
     worded = {
         "power": fit.likelihood.scale.setting,
@@ -200,6 +201,7 @@ def _worded(fit: FittedModel) -> dict[str, str]:
         "penalty": model_name(fit),
         "lam": f"{fit.lam!r}, in {fit.likelihood.loss.total} + λ·pen(β)",
     }
+    worded |= {loss.knob: "" for loss in LOSSES.values() if loss.knob and loss.knob != knob}
     if features.degree < 2 or curved_inputs(fit.settings) < 2:
         worded["interactions"] = ""
     if data.cv and data.order:
@@ -238,7 +240,7 @@ def _rows(fit: FittedModel) -> str:
 def _columns(fit: FittedModel) -> Iterator[Sequence[Cell]]:
     yield "column", "kind", "min", "max", "mean", "SD"
     sample, data = fit.sample, fit.settings.data
-    names = data.target, *sample.columns, data.by, data.order, data.weighted_by
+    names = data.target, *sample.columns, data.by, data.order, data.weighted_by, data.sized_by
     in_use = sample.roles >= TEST
     for name in filter(None, dict.fromkeys(names)):
         checkpoint()

@@ -1,4 +1,4 @@
-"""Scripts and equations of the losses other than squared error."""
+"""Scripts, equations, translations and reports of the losses other than squared error."""
 
 from dataclasses import replace
 
@@ -6,12 +6,16 @@ import numpy as np
 import pytest
 
 from regviz.analysis.predicting.prediction import predict
+from regviz.analysis.translation.tools import from_tool, translations
+from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.data.table import Column
 from regviz.export.equations.equation import equation
+from regviz.export.report import save_report
 from regviz.export.scripts.python_script import python_script
 from regviz.export.scripts.r_script import r_script
 from regviz.export.scripts.steps import AGREES
+from regviz.figures.core.scene import Look, Scene
 from tests.export.models import NEW, ODD, TARGET, cells, fitted, table
 from tests.export.readers import READERS, run_python, run_r
 
@@ -123,3 +127,34 @@ def test_an_equation_has_the_link_on_its_left(fits):
     assert text.startswith("log(p/(1 - p)) = ") and 'p = P(answer = "y""es")' in text
     assert equation(fits["exposure, none"], "text").startswith("log(events/trials) = ")
     assert "the 30% quantile" in equation(fits["quantile, none"], "text")
+
+
+@pytest.mark.parametrize("case", ["words, ridge", "trials, lasso", "elastic net"])
+def test_the_translated_call_gives_the_same_fit_in_glmnet(case, fits, tmp_path):
+    model = CASES[case] | {"inputs": ("x", "year")}
+    fit = fitted(ROWS, **model)
+    call = next(each.call for each in translations(fit) if each.tool == "glmnet")
+    assert from_tool(fit, "glmnet", call)["lam"] == pytest.approx(fit.lam, rel=1e-9)
+    x, year, w, trials, y = (
+        f"c({', '.join(map(repr, ROWS[name].values.tolist()))})"
+        for name in ("x", "year", "w", "trials", model["target"])
+    )
+    script = (
+        f"library(glmnet)\nX <- cbind({x}, {year})\nw <- {w}\nexposure <- {trials}\ny <- {y}\n"
+        + ("y <- cbind(exposure - y, y)\n" if "trials" in model else "")
+        + f"slopes <- function(new) as.vector({call[:-1]}, thresh = 1e-16)$beta)"
+    )
+    ((_, slopes),) = run_r([script], tmp_path, "slopes")
+    assert slopes == pytest.approx(fit.original[1:], rel=1e-5, abs=1e-9)
+
+
+def test_a_call_for_another_loss_is_refused(fits):
+    with pytest.raises(RegvizError, match='family = "binomial"'):
+        from_tool(fits["words, ridge"], "glmnet", "glmnet(X, y, lambda = 0.1)")
+    assert not any(each.call for each in translations(fits["huber, ridge"]))
+
+
+def test_a_report_lists_only_the_knob_of_its_own_loss(fits, tmp_path):
+    save_report(Scene(fits["huber, none"], Look(), Workspace()), [], tmp_path / "report.html")
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<th>δ</th>" in report and "<th>τ</th>" not in report and "RSS" not in report

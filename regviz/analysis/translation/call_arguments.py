@@ -168,7 +168,7 @@ def _check_remaining(
 ) -> None:
     names = named.keys() - allowed
     # scikit-learn takes its weights in another call.
-    weighted = fit.sample.weights.column is not None and tool != SCIKIT_LEARN
+    weighted = fit.sample.weights.stated.column is not None and tool != SCIKIT_LEARN
     if others := sorted(names - ({"weights"} if weighted else set())):
         raise _no_counterpart(others[0])
     if weighted and needs_weights and "weights" not in names:

@@ -1,7 +1,8 @@
 """The same penalty in the words of scikit-learn, glmnet and MATLAB, and back.
 
 With n the total weight, each tool minimises RSS/2n + a·(r·Σ|β| + (1 − r)·Σβ²/2s), for its own
-strength a and ratio r. s is 1, except that glmnet has the spread of the target there.
+strength a and ratio r. s is 1, except that glmnet has the spread of the target there. Under
+another loss the deviance takes the place of the RSS, and s is 1.
 """
 
 import math
@@ -65,6 +66,8 @@ def from_tool(fit: FittedModel, tool: str, text: str) -> dict[str, Any]:
     """
     if tool not in TOOLS:
         raise RegvizError(f"There is no translation for “{tool}”. {suggest(tool, TOOLS)}")
+    if fit.is_reweighted and (obstacle := _loss_obstacle(fit, tool)):
+        raise RegvizError(obstacle)
     synonyms = {"s": "lambda"} if tool == GLMNET else {}
     function, positional, given = parse_call(
         without_fit_method(fit, text), _FUNCTIONS[tool], synonyms
@@ -75,6 +78,8 @@ def from_tool(fit: FittedModel, tool: str, text: str) -> dict[str, Any]:
         named["penalty.factor"] = given["penalty.factor"]
     whole, (strength_name, ratio_name) = bool(function), _KNOBS[tool]
     mix = fit.settings.penalization.mix
+    if fit.is_reweighted:
+        _take_family(fit, function, named)
     if function in _LEAST_SQUARES:
         check_least_squares(fit, tool, function, positional, named)
         return {"penalty": "none", "lam": None, "mix": mix}
@@ -109,6 +114,28 @@ def from_tool(fit: FittedModel, tool: str, text: str) -> dict[str, Any]:
     if l1 and l2:
         return {"penalty": "elastic-net", "lam": lam, "mix": float(f"{l1 / (l1 + l2):.11g}")}
     return {"penalty": "lasso" if ratio else "ridge", "lam": lam, "mix": mix}
+
+
+def _family(fit: FittedModel) -> str:
+    """Return glmnet's name for the loss, or “” for squared error and those that it lacks."""
+    return fit.likelihood.recipe.family if fit.likelihood.recipe else ""
+
+
+def _take_family(fit: FittedModel, function: str, named: dict[str, str]) -> None:
+    """Remove the arguments that say the loss, and refuse a call that has another."""
+    family = _family(fit)
+    given = named.pop("family", "gaussian" if function else family)
+    if given.strip("'\"()") != family:
+        raise RegvizError(f'This fit has family = "{family}", and the call does not.')
+    has_exposure = bool(fit.sample.data.exposure)
+    if function and has_exposure != bool(named.pop("offset", None)):
+        raise RegvizError("Only one of this fit and the call has an exposure, or offset.")
+
+
+def _loss_obstacle(fit: FittedModel, tool: str) -> str | None:
+    if tool == GLMNET and _family(fit):
+        return None
+    return f"This loss is not translated to {tool}. Export a script instead."
 
 
 def _unnamed_strength(tool: str, function: str, positional: list[str], whole: bool) -> list[str]:
@@ -157,8 +184,9 @@ def _count(fit: FittedModel, tool: str) -> float:
 
 
 def _spread(fit: FittedModel, tool: str) -> float:
-    target = fit.problem.target
-    return (math.sqrt(target @ target / fit.reduced.train.weight) or 1.0) if tool == GLMNET else 1.0
+    if tool != GLMNET or fit.is_reweighted:
+        return 1.0
+    return math.sqrt(fit.problem.target @ fit.problem.target / fit.reduced.train.weight) or 1.0
 
 
 def _ridge_factor(fit: FittedModel, tool: str) -> float:
@@ -169,7 +197,11 @@ def _ridge_factor(fit: FittedModel, tool: str) -> float:
 
 def _obstacle(fit: FittedModel, tool: str) -> str | None:
     problem = fit.problem
-    if fit.is_least_squares:
+    if fit.is_reweighted and (obstacle := _loss_obstacle(fit, tool)):
+        return obstacle
+    if fit.separation_note:
+        return f"{tool} has no Firth’s correction."
+    if fit.is_unpenalized:
         return None
     if fit.penalty.l1_share is None or fit.penalty.setup.overrules:
         return f"{tool} has no function for {fit.penalty.title.lower()}."
@@ -202,7 +234,7 @@ def _in_scikit_learn(fit: FittedModel) -> tuple[str, list[str]]:
 
 
 def _in_r(fit: FittedModel) -> tuple[str, list[str]]:
-    weights = [] if fit.sample.weights.column is None else ["weights = w"]
+    weights = [] if fit.sample.weights.stated.column is None else ["weights = w"]
     if fit.is_least_squares:
         rows = weights if fit.sample.weights.counts is None else [f"subset = {REPEATED_IN_R}"]
         return "lm", ["y ~ X" if fit.problem.intercept else "y ~ X - 1", *rows]
@@ -211,6 +243,8 @@ def _in_r(fit: FittedModel) -> tuple[str, list[str]]:
     arguments += [f"{name} = FALSE" for name in _switched_off(fit, GLMNET)]
     if fit.problem.free:
         arguments.append(f"penalty.factor = {penalty_factors(fit)}")
+    arguments += [f'family = "{family}"'] if (family := _family(fit)) else []
+    arguments += ["offset = log(exposure)"] if fit.sample.data.exposure else []
     return "glmnet", arguments + weights
 
 
@@ -254,6 +288,8 @@ def _remarks(fit: FittedModel, tool: str) -> Iterator[str]:
         yield f"X holds the terms at {values}. This call does not fit the parameters."
     if fit.likelihood.is_transformed:
         yield f"y is {fit.likelihood.name}."
+    if fit.sample.data.trials:
+        yield "y has two columns: the failures and the successes."
     if weighted and tool == SCIKIT_LEARN:
         yield "Give the weights to fit as sample_weight."
     if fit.is_least_squares:
@@ -267,7 +303,7 @@ def _remarks(fit: FittedModel, tool: str) -> Iterator[str]:
     elif problem.standardize and tool == SCIKIT_LEARN:
         too = ", weighted too" if weighted else ""
         yield f"First standardise the terms with StandardScaler{too}."
-    if tool == GLMNET and _share(fit) < 1:
+    if tool == GLMNET and _share(fit) < 1 and not fit.is_reweighted:
         yield "This allows for glmnet dividing its ridge part by the spread of y."
     if fit.path.refits:
         yield "This selects the terms; then refit them by least squares."

@@ -80,7 +80,9 @@ class Text(Notation):
         sample, likelihood = self.sample, self.sample.likelihood
         name, sizes = sample.response.name, sample.data.sized_by
         if likelihood.link and likelihood.outcomes:
-            event = f"{self.column(name).text} = {self.level(likelihood.outcomes[1])}"
+            yes = likelihood.outcomes[1]
+            yes = self.level(yes) if sample.table[name].levels else yes
+            event = f"{self.column(name).text} = {yes}"
             response = self.abbreviated(Expression(f"P({event})", Binding.SUM), "p")
         elif likelihood.outcomes and sample.table[name].levels:
             response = self.is_level(name, likelihood.outcomes[1])

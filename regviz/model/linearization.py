@@ -23,10 +23,10 @@ from regviz.model.losses.squared import Gaussian
 from regviz.model.path import Path
 from regviz.model.problem import Coefficients
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.settings import Penalization, Settings
+from regviz.model.settings import Penalization
 from regviz.model.smoother import FULL_LEVERAGE
 
-_UNSEEN = 1e-14
+_UNSEEN, _MOST_DENSE_TERMS = 1e-14, 500
 # Each subject is left out by an exact refit up to so many subjects, and cells in all the refits.
 _MOST_REFITS, _MOST_REFITTED_CELLS = 100, 2_000_000
 _NO_GAIN = 1e-8
@@ -187,12 +187,25 @@ class _WorkingLikelihood(Gaussian):
         return self.true.noise_variance(deviance, residual_df)
 
 
+def _pseudo_target(fit: FittedModel) -> Floats | None:
+    """Very many groups need errors that are found group by group, as those of least squares are."""
+    path, is_large = fit.path, fit.reduced.layout and len(fit.design.names) > _MOST_DENSE_TERMS
+    assert isinstance(path, ReweightedPath)
+    if not (is_large and fit.is_unpenalized) or fit.fitted_parameters:
+        return None
+    return path.loss.pseudo_target(path.rows, path.rows.predict(fit.problem, fit.solution)[0])
+
+
 class WorkingFit(FittedModel):
     """Least squares on a working `target` with working `weights`, for each of `path.rows`."""
 
     def __init__(self, fit: FittedModel, target: Floats, weights: Floats, lam: float) -> None:
         assert isinstance(fit.path, ReweightedPath)
         loss, places = fit.likelihood, fit.path.rows.places
+        self._words, settings, pseudo = fit.path.loss.errors, fit.settings, _pseudo_target(fit)
+        if pseudo is not None:
+            target, weights = pseudo, fit.path.rows.weights
+            self._words, settings = None, replace(settings, robust_errors=True)
         values, all_weights = np.zeros(fit.sample.table.rows), loss.weights.dense()
         values[places], all_weights[places] = target, weights
         response = replace(loss.response, values=values)
@@ -201,7 +214,6 @@ class WorkingFit(FittedModel):
         )
         reduced = fit.with_gradient() if fit.fitted_parameters else fit.reduced
         reduced = reduced.on(fit.sample.assuming(working))
-        settings: Settings = fit.settings
         if fit.fitted_parameters:
             settings = replace(settings, penalization=Penalization())
         elif lam != fit.lam:
@@ -222,12 +234,12 @@ class WorkingFit(FittedModel):
 
     @property
     def errors_by_group(self) -> GroupedFits | None:
-        return None if self.of.path.loss.errors else super().errors_by_group
+        return None if self._words else super().errors_by_group
 
     def _estimate_covariance(self, rss: float) -> Covariance | None:
         if not self.is_unique_least_squares or self.distribution.df <= 0:
             return None
-        words, of = self.of.path.loss.errors, self.of
+        words, of = self._words, self.of
         if words and (words.allows_subjects or not self._by_subject):
             return self.reduced.memo(OwnErrors, lambda: OwnErrors(self.distribution, words, of))
         plain = super()._estimate_covariance(rss)

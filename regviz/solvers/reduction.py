@@ -82,8 +82,9 @@ def reduce_rows(A: Floats, y: Floats, weights: Floats | None) -> ReducedRows:
     """`y` may have several columns, which then all follow those of `A`."""
     y, terms = y.reshape(len(y), -1), A.shape[1]
     block = np.empty((len(y), terms + y.shape[1]), order="F")
-    # Measuring from the first row makes a constant column exactly zero.
-    first = np.append(A[0], y[0])
+    # Measuring from one row makes a constant column exactly zero. A light one may be far away.
+    heaviest = 0 if weights is None else weights.argmax()
+    first = np.append(A[heaviest], y[heaviest])
     np.subtract(A, first[:terms], out=block[:, :terms])
     np.subtract(y, first[terms:], out=block[:, terms:])
     weight = float(len(y) if weights is None else weights.sum())

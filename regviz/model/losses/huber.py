@@ -12,6 +12,7 @@ from regviz.model.losses.loss import Derivatives
 from regviz.model.losses.observations import Observations
 from regviz.model.losses.reweighting import Optimum, ReweightedPath
 from regviz.model.losses.robust import Robust, Scale
+from regviz.model.losses.sandwich import measure_slopes
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
 from regviz.solvers.robust_scale import find_fixed_point, median_scale
@@ -61,6 +62,11 @@ class Huber(Robust):
         r, delta = y - eta, self.setting
         weight = delta / np.maximum(np.abs(r), delta)
         return Derivatives(r * weight, np.floor(weight), weight)
+
+    def pseudo_target(self, rows: Observations, eta: Floats) -> Floats:
+        """Return Huber's pseudo-observations, which give every row the mean slope of ψ."""
+        slope = measure_slopes(rows, eta)[0].sum() / rows.weights.sum()
+        return np.asarray(eta + self.derivatives(rows.y, eta).score / slope)
 
     def estimate_scale(self, problem: Problem, counts: Floats, least: float) -> Scale:
         rows, fit = problem.training, problem.unpenalized

@@ -69,6 +69,10 @@ class Loss(Likelihood):
         """Return M, where MᵀM is the covariance of an unpenalised fit in its coordinates."""
         raise NotImplementedError(f"{self.title} does not give `estimate_spread`.")
 
+    def pseudo_target(self, rows: Any, eta: Floats) -> Floats | None:
+        """Return a target whose HC3 errors under squared error may stand in for this loss's."""
+        return None
+
     def invert_curvature(self, fit: Linearized) -> Floats:
         """Return the inverse of the second derivative that standard errors are to assume."""
         return np.linalg.pinv(fit.curvature(), hermitian=True)

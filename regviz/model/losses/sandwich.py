@@ -4,10 +4,13 @@ A sums the slopes of the score ψ over the rows, and B the squares of ψ. Where 
 residual this is HC3.
 """
 
+from functools import reduce
+
 import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.model.losses.loss import Linearized
+from regviz.model.losses.observations import Observations
 from regviz.solvers.decompositions import triangular_factor
 from regviz.solvers.robust_scale import weighted_median
 
@@ -17,19 +20,25 @@ _WINDOW, _LEAST_WINDOW = 3.5, 1e-4
 _LEAST_CURVATURE = 0.4
 
 
-def invert_curvature(fit: Linearized) -> Floats:
-    """Return A⁻¹.
+def measure_slopes(rows: Observations, eta: Floats) -> tuple[Floats, Floats]:
+    """Return each row's weight times its slope of ψ, and times the share of it that counts.
 
     Few rows lie within a small δ, so the slope is measured across a wider window (Powell, 1991).
     """
-    rows, loss = fit.path.rows, fit.path.loss
+    loss, r = rows.loss, rows.y - eta
     counts = rows.weights / loss.weights.precision_of(rows.places)
-    window = _WINDOW * weighted_median(np.abs(rows.y - fit.eta), counts) / counts.sum() ** (1 / 3)
+    window = _WINDOW * weighted_median(np.abs(r), counts) / counts.sum() ** (1 / 3)
     window = max(window - loss.setting, _LEAST_WINDOW * loss.setting)
-    above, below = (loss.derivatives(rows.y - fit.eta + h, 0.0).score for h in (window, -window))
-    slopes = rows.weights * (above - below) / (2 * window)
-    own = rows.weights * (loss.robustness(rows.places, fit.eta) if window < loss.setting else 1)
-    A, E = np.sum([[(Q.T * w[part]) @ Q for w in (slopes, own)] for part, Q in fit.blocks()], 0)
+    above, below = (loss.derivatives(r, np.array(-h)).score for h in (window, -window))
+    shares = loss.robustness(rows.places, eta) if window < loss.setting else None
+    own = rows.weights if shares is None else rows.weights * shares
+    return rows.weights * (above - below) / (2 * window), own
+
+
+def invert_curvature(fit: Linearized) -> Floats:
+    """Return A⁻¹. The eigenvalues of A are bounded below, as a few rows may make them 0 or less."""
+    slopes, own = measure_slopes(fit.path.rows, fit.eta)
+    A, E = reduce(np.add, ([(Q.T * w[k]) @ Q for w in (slopes, own)] for k, Q in fit.blocks()))
     values, vectors = np.linalg.eigh(E)
     root = vectors / np.sqrt(np.maximum(values, 1e-15 * values[-1]))
     values, vectors = np.linalg.eigh(root.T @ A @ root)

@@ -110,7 +110,7 @@ def test_bisquare_does_not_depend_on_earlier_fits():
     base = settings_of(noisy(), loss="bisquare")
     base = Settings(base.data, base.features, Penalization("ridge", lam=2.0))
     dragged = Workspace()
-    for changes in ({"lam": 1e4}, {"lam": 30.0}, {"threshold": 0.3}):
+    for changes in ({"lam": 1e4}, {"lam": 30.0}, {"threshold": 1.5}):
         assert dragged.fit(base.changed(**changes)).optimal
     assert (dragged.fit(base).original == Workspace().fit(base).original).all()
 

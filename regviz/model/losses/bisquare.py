@@ -27,8 +27,9 @@ from regviz.model.settings import Settings
 from regviz.solvers.robust_scale import weighted_median
 from regviz.solvers.s_estimate import BREAKDOWN_SCALES, Rows, s_estimate
 
-# A row beyond δ keeps this working weight, which holds a term that has only such rows in place.
-_LEAST_WEIGHT = 1e-8
+# A row at δ keeps this working weight, which holds a term that has only ignored rows in place.
+# It falls as 1/r² beyond, so that a row with a huge input gains no leverage from it.
+_LEAST_WEIGHT, _FARTHEST = 1e-8, 1e-50
 _WORKING_COPIES = 4
 _USE_HUBER = Remedy("Use the Huber loss", {"loss": "huber"})
 
@@ -105,7 +106,8 @@ class Bisquare(Robust):
     def derivatives(self, y: Floats, eta: Floats) -> Derivatives:
         u = self._share(r := y - eta)
         weight, curvature = np.square(1 - u), np.maximum((1 - u) * (1 - 5 * u), 0.0)
-        return Derivatives(r * weight, curvature, np.maximum(weight, _LEAST_WEIGHT))
+        nearness = np.maximum(self.setting / np.maximum(np.abs(r), self.setting), _FARTHEST)
+        return Derivatives(r * weight, curvature, np.maximum(weight, _LEAST_WEIGHT * nearness**2))
 
     def concavity(self, y: Floats, eta: Floats) -> Floats:
         u = self._share(y - eta)

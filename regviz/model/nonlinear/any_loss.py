@@ -29,10 +29,11 @@ from regviz.model.reduced_design import Fold, ReducedDesign
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import Penalization
 from regviz.solvers.nonlinear.projection import LARGEST_TERM
-from regviz.solvers.nonlinear.search import EQUAL
 
-_MOST_STEPS, _MOST_HALVINGS, _MOST_ROUNDS, _DESCENTS = 60, 10, 12, 2
-_NO_GAIN, _SETTLED, _CAP = 1e-13, 1e-6, 3.5
+_MOST_STEPS, _MOST_HALVINGS, _MOST_ROUNDS = 60, 10, 12
+# Another start is followed if it is not this near the best so far, nor this many times worse.
+_NEAR, _PROMISING = 0.02, 1.5
+_NO_GAIN, _SETTLED, _CAP = 1e-14, 1e-6, 3.5
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS, _FAR_MEDIANS, _LITTLE = 5, 201, 6.0, 1e-6
 _PLAIN = Penalization()
 
@@ -73,7 +74,11 @@ def optimum(reduced: ReducedDesign) -> Features:
         problems = (ReducedDesign(sample, start).problem(_PLAIN) for start in starts)
         sample = sample.tuned(min(map(loss.usual_setting, problems)))
     points = sorted((_Descent(sample).at(start) for start in starts), key=lambda p: p.capped_total)
-    best = min(map(_Descent(sample).improve, points[:_DESCENTS]), key=lambda p: p.capped_total)
+    best = _Descent(sample).improve(points[0])
+    for other in points[1:]:
+        is_apart = not np.allclose(other.values, best.values, rtol=_NEAR, atol=0)
+        if is_apart and other.capped_total < _PROMISING * best.capped_total:
+            best = min(best, _Descent(sample).improve(other), key=lambda p: p.capped_total)
     for _ in range(_MOST_ROUNDS if is_open else 0):
         setting = loss.usual_setting(problem_for_knob(best.reduced))
         if abs(setting - sample.likelihood.setting) <= _SETTLED * setting:
@@ -174,7 +179,7 @@ class _Descent(NamedTuple):
             if best.total >= before.total * (1 - _NO_GAIN):
                 break
         # An optimum that is improved again must stay the very same.
-        return best if best.total < start.total * (1 - EQUAL / 1000) else start
+        return best if best.total < start.total * (1 - _NO_GAIN) else start
 
     def _descend(self, point: _Point) -> _Point:
         features = point.reduced.features

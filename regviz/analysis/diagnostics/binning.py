@@ -25,7 +25,8 @@ class Bins:
             count = count if likelihood.sizes is None or not by_size else _MOST_BINS
             ordered = np.sort(x)
             if np.count_nonzero(np.diff(ordered)) >= count:
-                x = ordered[len(x) * np.arange(1, count) // count].searchsorted(x, "right")
+                edges = ordered[len(x) * np.arange(1, count) // count]
+                x = edges.searchsorted(x, "right").astype(float)
         self._bin = np.unique(x, return_inverse=True)[1]
         self._weights = stated.dense(rows) * sizes
         self._totals = np.bincount(self._bin, self._weights)

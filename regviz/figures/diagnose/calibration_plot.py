@@ -5,6 +5,7 @@ import numpy as np
 from regviz.analysis.diagnostics.calibration import calibration
 from regviz.analysis.estimates.inference import LEVEL
 from regviz.base.errors import NotApplicable
+from regviz.base.notes import Remedy
 from regviz.base.words import counted, format_number
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.description import Bars, Figure, Line, Points
@@ -24,10 +25,10 @@ _STORY = (
 
 def calibration_figure(scene: Scene) -> Figure:
     fit, likelihood, law = scene.fit, scene.fit.likelihood, scene.fit.likelihood.law
-    if not (law or likelihood.is_sum_of_squares):
+    if fit.is_reweighted and not law:
         raise NotApplicable(
-            "Calibration checks predicted probabilities, rates or means. This loss gives none.",
-            USE_SQUARED,
+            "Calibration checks predicted probabilities, rates or means. This fit gives none.",
+            Remedy("Use no power", {"power": 1.0}) if likelihood.is_sum_of_squares else USE_SQUARED,
         )
     name, is_share = mean_label(fit.sample), bool(law and law.is_share)
     seen = "share" if is_share else "rate" if likelihood.sizes is not None else name
@@ -38,9 +39,8 @@ def calibration_figure(scene: Scene) -> Figure:
         return Figure(_TITLE, x, y, awaiting=(_LAYER,), explanation=_STORY)
     known = np.concatenate([bins.predicted, bins.observed, bins.low, bins.high])
     known = known[np.isfinite(known)]
-    ends = padded(
-        *((0.0, 1.0) if is_share and known.max() > 0.4 else (min(known), max(known))), 0.04
-    )
+    is_wide = is_share and known.max() > 0.4
+    ends = padded(0.0, 1.0, 0.04) if is_wide else padded(known.min(), known.max(), 0.04)
     x, y = (Axis(label, *ends) for label in labels)
 
     def describe(i: int) -> str:

@@ -41,7 +41,7 @@ from regviz.model.penalties.catalog import USE_RIDGE
 _COOKS_LEVELS = (0.5, 1.0)
 _MOST_NAMED = 3
 _FEWEST_FOR_BINS = 60
-_RANDOMISED = "randomised, so that a right model gives normal residuals"
+_RANDOMISED = "randomised; normal if the model is right"
 
 
 def residuals_figure(scene: Scene) -> Figure:

@@ -68,7 +68,8 @@ class Scatter:
         """The marks for the part in view, and a remark on anything left out."""
         scene, sample = self.scene, self.scene.fit.sample.untransformed
         chosen = self.groups and self.groups.chosen
-        key = (Scatter, self.key, self.with_test, chosen, scene.look.hide_truth)
+        faded_by = scene.fit.key if self._fades and self.total <= MOST_POINTS else None
+        key = (Scatter, self.key, self.with_test, chosen, scene.look.hide_truth, faded_by)
         box, shown = scene.zoom or box, self._shown
         moves = self.moves or self._fades
         if not moves and self.total <= MOST_POINTS:
@@ -76,7 +77,6 @@ class Scatter:
             return [*marks, *self.selected()], ""
         if moves and len(shown) == self.total:
             return [*self._points(shown), *self.selected()], ""
-        key += (scene.fit.key,) if self._fades and self.total <= MOST_POINTS else ()
         study = Study((*key, box), "Drawing the rows", lambda: iter([self._in_view(box)]))
         if (in_view := scene.follow(study)) is not None:
             return [*in_view, *self.selected()], ""

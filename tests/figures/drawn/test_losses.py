@@ -81,7 +81,7 @@ def residuals_of(model, **changes):
     return WILD - intercept - slope * X
 
 
-@pytest.mark.parametrize("model", [name for name in MODELS if name != "squared"])
+@pytest.mark.parametrize("model", ["yes or no", "rates", "huber", "quantile"])
 def test_no_plot_passes_another_loss_off_as_least_squares(model):
     scene = scene_of(model, Look(overlay="squares", guess=()), inputs=("x", "z"))
     texts = [caption(scene.fit), repr(summarize(scene.fit))]

@@ -7,6 +7,7 @@ import numpy as np
 from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.diagnostics.cycles import cycle_notes
 from regviz.analysis.diagnostics.error_bars import error_bar_notes, weights_that_are_sds
+from regviz.analysis.diagnostics.outliers import outlier_notes
 from regviz.analysis.diagnostics.subjects import subject_notes
 from regviz.analysis.estimates.inference import why_not_classical
 from regviz.analysis.parameters.notes import parameter_notes
@@ -56,6 +57,7 @@ def fit_notes(fit: FittedModel, on_residuals: Iterable[str] | None = None) -> li
         *error_bar_notes(fit),
         *cycle_notes(fit),
         *parameter_notes(fit),
+        *outlier_notes(fit),
         *_on_answer(fit),
         *fit.path.notes(float(fit.position[0])),
         *(assumption_notes(fit) if on_residuals is None else on_residuals),

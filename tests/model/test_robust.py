@@ -97,6 +97,15 @@ def test_the_size_of_precisions_changes_nothing(loss):
         assert getattr(one, key) == pytest.approx(getattr(other, key), rel=1e-6)
 
 
+def test_notes_name_the_outliers_and_warn_when_most_rows_are_ignored():
+    data = noisy()
+    data["y"][:3] -= 12
+    data["y"][[6, 30]] += 40
+    (note,) = (note for note in fit(data, loss="huber", threshold=6).notes if "half weight" in note)
+    assert note.endswith(("2 rows: 7, 31.", "2 rows: 31, 7."))
+    assert any("ignores most" in note for note in fit(data, loss="bisquare", threshold=0.1).notes)
+
+
 def test_bisquare_finds_its_start_among_many_small_levels():
     rng, level = np.random.RandomState(2), np.arange(30).repeat(6)
     x = rng.standard_normal(180)

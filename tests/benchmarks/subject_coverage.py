@@ -62,7 +62,7 @@ def lasso(rng, **options):
     chosen = answer(panel(rng, 20, 40, between=4), penalty="lasso", **options)
     new = panel(rng, 200, 40, between=4)
     error = np.mean((predict(chosen.fit, as_table(new)).values - new["y"]) ** 2)
-    return {"true error": error, "cross-validated error": chosen.cv_mse}
+    return {"true error": error, "cross-validated error": chosen.cv_error}
 
 
 def two_decays(rng, **options):

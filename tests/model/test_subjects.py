@@ -173,7 +173,7 @@ def test_leave_one_out_leaves_out_a_subject():
     day, y, who = (UNEVEN[name] for name in ("day", "y", "subject"))
     lines = {g: np.polyfit(day[who != g], y[who != g], 1) for g in np.unique(who)}
     misses = [target - np.polyval(lines[g], t) for g, t, target in zip(who, day, y, strict=True)]
-    assert answer(UNEVEN, x="day", cv="loo").cv_mse == pytest.approx(np.mean(np.square(misses)))
+    assert answer(UNEVEN, x="day", cv="loo").cv_error == pytest.approx(np.mean(np.square(misses)))
     with pytest.raises(RegvizError, match="from 12 subjects"):
         answer(UNEVEN, x="day", cv=20)
 

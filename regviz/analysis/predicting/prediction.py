@@ -216,6 +216,7 @@ def _are_fractions(column: Column, percentages: Column) -> bool:
 def _on_intervals(fit: FittedModel, method: IntervalMethod) -> str:
     loss, label = fit.likelihood, fit.errors_label
     centre = loss.link.response if loss.link else loss.centre
+    centre = "expected count" if fit.sample.data.exposure else centre
     if not loss.has_gaussian_noise:
         new = loss.no_prediction or "The prediction interval is for one new count."
         return f"{method.basis} The confidence interval is for the {centre}. {new}"

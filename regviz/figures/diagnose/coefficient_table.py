@@ -87,7 +87,7 @@ def coefficient_table(scene: Scene) -> Figure:
         # Where room is short, the interval of the ratio stays in place of the estimate's.
         if len(ratios) > 1:
             columns[-2:] = (replace(end, is_interval=False, optional=6) for end in columns[-2:])
-        columns += [Entries(title, values[skip:], 3) for title, values in ratios.items()]
+        columns += _ratio_entries(ratios, slice(skip, None))
         sentences.append(ratio_meaning(fit))
     if fit.design.pooled:
         shared, count = fit.design.shared, len(fit.design.names)
@@ -155,7 +155,7 @@ def _sparse_table(scene: Scene) -> Figure:
         Entries("estimate", numbers[0], [digits[j] for j in shown]),
         Entries("selected %", numbers[4], 3, optional=1),
         *_spread_columns(numbers[1:4]),
-        *(Entries(title, ratios[shown], 3) for title, ratios in of_kept.items()),
+        *_ratio_entries(of_kept, shown),
         *([Entries("standardised", numbers[5], 3, optional=3)] if fit.is_standardized else []),
     )
     zeros = 0 if scene.look.hide_zeros else count - len(kept.used)
@@ -179,6 +179,18 @@ def _digits(fit: FittedModel, original: Floats) -> int | None:
     if not excess < 10.0 ** (_MOST_DIGITS - 3):
         return None
     return max(_DIGITS, 3 + math.ceil(math.log10(excess or 1.0)))
+
+
+def _ratio_entries(ratios: dict[str, Floats], rows: slice | Ints) -> list[Entries]:
+    """A ratio that is near 1 gets the digits that show how near."""
+    if not ratios:
+        return []
+    gaps = np.nan_to_num(np.abs(next(iter(ratios.values()))[rows] - 1), nan=1.0)
+    digits = [3 if not 0 < gap < 0.1 else min(2 - math.floor(math.log10(gap)), 10) for gap in gaps]
+    return [
+        Entries(title, values[rows], digits, is_interval=k > 0)
+        for k, (title, values) in enumerate(ratios.items())
+    ]
 
 
 def _spread_columns(spread: Floats) -> list[Entries]:

@@ -37,7 +37,7 @@ def shared_errors(fit: FittedModel, form: Form = Form.ORIGINAL) -> SharedErrors 
         return None
     if fit.is_reweighted:
         model = None if fit.fitted_parameters else fit.gaussian
-        return model and shared_errors(model, form)
+        return shared_errors(model, form) if model else None
     key = (estimate_shared_curve, fit.lam)
     if (
         estimate := fit.path.memo(key, lambda: estimate_shared_curve(fit.reduced, fit.lam))

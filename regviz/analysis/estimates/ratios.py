@@ -50,4 +50,4 @@ def _has_ratio(fit: FittedModel) -> Mask:
             without |= {name for name, block in design.categories.items() if not block.first}
         return np.array([False, *(without.isdisjoint(names) for names in inputs)])
 
-    return fit.reduced.memo(_has_ratio, find) & ~np.append(False, fit.left_out)
+    return np.asarray(fit.reduced.memo(_has_ratio, find) & ~np.append(False, fit.left_out))

@@ -226,9 +226,9 @@ def solve(fit: FittedModel, table: Table, name: str) -> Solutions:
     if sizes is not None:
         targets, notes = targets / np.where(sizes > 0, sizes, np.nan), notes + on_sizes
     if len(impossible := np.flatnonzero(is_impossible(fit, targets))):
-        row, column = impossible[0], table[sample.response.name]
+        row, target = impossible[0], table[sample.response.name]
         raise RegvizError(
-            f"“{column.name}” is {column.text(row)} in row {row + 1:,} of {table.name}. "
+            f"“{target.name}” is {target.text(row)} in row {row + 1:,} of {table.name}. "
             f"{possible_targets(fit)}"
         )
     # An SD that is a formula of the unknown input cannot be known either.

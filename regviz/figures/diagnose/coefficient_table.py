@@ -84,9 +84,11 @@ def coefficient_table(scene: Scene) -> Figure:
             spread[:, 1:] = refits.spread(fit, original=True)
         columns, sentences = _spread_columns(spread[:, skip:]), _about_spread(fit, refits)
     if ratios := ratio_columns(fit, refined):
-        # Where room is short, the interval of the ratio stays in place of the estimate's.
+        # Where room is short, the ratio and its interval stay in place of the estimate's.
         if len(ratios) > 1:
             columns[-2:] = (replace(end, is_interval=False, optional=6) for end in columns[-2:])
+            is_whole = not np.isnan(next(iter(ratios.values()))[1:]).any()
+            estimate = replace(estimate, optional=2 * is_whole)
         columns += _ratio_entries(ratios, slice(skip, None))
         sentences.append(ratio_meaning(fit))
     if fit.design.pooled:

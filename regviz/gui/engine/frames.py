@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.estimates.effects import held_values
 from regviz.analysis.estimates.f_tests import group_test, interaction_tests
+from regviz.analysis.estimates.inference import is_unique
 from regviz.analysis.estimates.nested_curves import sharing_tests
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.parameters.landscape import ParameterRange, parameter_ranges
@@ -160,7 +161,7 @@ def _why_untested(fit: FittedModel) -> str:
         return "These curves are pulled towards a shared one, so there is no F test."
     if not fit.is_unpenalized:
         return "The F test between these needs a fit with no penalty."
-    if not fit.is_unique_least_squares:
+    if not is_unique(fit):
         return "No F test: some terms repeat others. Use fewer inputs or terms."
     if fit.errors_label and fit.fitted_parameters and not fit.sample.subjects:
         return "With fitted parameters, the F test needs ordinary errors, not robust ones."

@@ -250,6 +250,6 @@ class WorkingFit(FittedModel):
         if type(plain) is HC3:
             # Box's test is for Gaussian noise, so this one is always Wald's.
             return replace(plain, largest_leverage=0.0)
-        if isinstance(plain, Classical):
+        if isinstance(plain, Classical) and of.path.loss.dispersion is not None:
             return _Dispersed(plain.distribution, plain.variance)
         return plain

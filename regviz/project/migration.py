@@ -148,6 +148,11 @@ def _with_curve_typed(settings: Settings, warnings: list[str]) -> Settings:
         "opens as typed terms with the same numbers, but without its quantities, which described "
         "the transformed target. Choose the curve again to take the power of both sides (--model)."
     )
+    if features.pooled and not curve.intercept:
+        warnings.append(
+            "Its numbers do change in one way: the pooled groups no longer lift the curve off the "
+            "origin. Add an intercept to let them."
+        )
     # Format 1 gave no group its own parameters.
     share = tuple(p.name for p in features.parameters) if settings.data.by else ()
     return replace(settings, features=replace(features, model=None, terms=terms, share=share))

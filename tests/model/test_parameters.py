@@ -220,7 +220,7 @@ def test_a_column_may_have_the_name_of_a_ready_made_parameter():
         ({"model": "decays", "x": "x"}, "Did you mean"),
         ({"model": "decay", "x": "g"}, "holds words"),
         ({"model": "decay", "x": "x", "basis": "poly"}, "not both"),
-        ({"model": "decay", "x": "x", "power": "best"}, "Hold the"),
+        ({"terms": "exp(-k*x)", "parameters": "k", "power": "best"}, "Hold the"),
     ],
 )
 def test_what_cannot_be_is_refused(options, message):

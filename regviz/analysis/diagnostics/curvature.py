@@ -116,9 +116,8 @@ def _advice(fit: FittedModel, bend: _Bend) -> tuple[str, Remedy | None]:
         spline = {"model": None, "terms": (), "parameters": (), "basis": "spline"}
         is_plain = features.model and bend.along in features.inputs
         return "Try another curve.", Remedy("Use a spline instead", spline) if is_plain else None
-    is_polynomial = features.basis == "poly" and bend.along in not_adjusted(
-        features.inputs, features
-    )
+    has_basis = bend.along in not_adjusted(features.inputs, features)
+    is_polynomial = has_basis and features.basis == "poly"
     if bend.along is None:
         takes_power = sample.data.power == 1 and fit.likelihood.why_no_power() is None
         if takes_power and sample.response.kind == "number" and sample.response_range[0] > 0:
@@ -130,7 +129,7 @@ def _advice(fit: FittedModel, bend: _Bend) -> tuple[str, Remedy | None]:
         if bend.shape == "square" or sample.span(bend.along).low > 0:
             remedy = Remedy(f"Add {term}", {"terms": (*features.terms, term)})
             return f'Add a term that bends (--term "{term}").', remedy
-    if bend.along is not None and bend.along not in not_adjusted(features.inputs, features):
+    if bend.along is not None and not has_basis:
         return "Make it an input, and use a basis that bends.", None
     if (size := size_of(features)) and (bend.along or features.basis == "poly"):
         larger = max(2 * getattr(features, size.field), 2)

@@ -33,7 +33,7 @@ _MOST_CELLS, _CELLS_PER_FIT, _LEAST_STEPS = 1e8, 50_000, 24
 _TRIED = 4
 
 
-class Step(NamedTuple):
+class Refit(NamedTuple):
     """The coefficient with some rows left out, and half the width of its 95% interval."""
 
     left_out: int
@@ -46,7 +46,7 @@ class Overturning:
     term: str
     rows: Ints
     """The rows that were left out, in order."""
-    steps: tuple[Step, ...]
+    steps: tuple[Refit, ...]
     is_done: bool = False
 
     @property
@@ -133,14 +133,14 @@ def refit_without(fit: FittedModel, rows: Ints) -> FittedModel:
     return Workspace().fit(settings)
 
 
-def measure(fit: FittedModel, term: str, count: int = 0) -> Step:
+def measure(fit: FittedModel, term: str, count: int = 0) -> Refit:
     """Return the coefficient and its margin, by the fit's own kind of errors."""
     if term in fit.fitted_parameters:
         value, error = fit.parameters[term], fit.parameter_errors[term] or math.nan
     else:
         j, errors = 1 + fit.design.original_names.index(term), fit.std_errors_unrefined
         value, error = fit.original_unrefined[j], math.nan if errors is None else errors[j]
-    return Step(count, float(value), float(error * t_quantile(fit)))
+    return Refit(count, float(value), float(error * t_quantile(fit)))
 
 
 def _search(fit: FittedModel, term: str) -> Iterator[Overturning]:
@@ -174,7 +174,7 @@ def _growth(fit: FittedModel, most: int, tried: int) -> float:
 
 def _refits(
     fit: FittedModel, term: str, batch: Ints, earlier: Ints
-) -> Iterator[tuple[FittedModel, Step]]:
+) -> Iterator[tuple[FittedModel, Refit]]:
     """Yield the fit without the batch, unless the other rows cannot determine the same terms."""
     checkpoint()
     try:

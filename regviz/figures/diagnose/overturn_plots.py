@@ -7,7 +7,7 @@ import numpy as np
 
 from regviz.analysis.diagnostics.overturning import (
     Overturning,
-    Step,
+    Refit,
     coefficient_names,
     measure,
     overturning,
@@ -114,7 +114,7 @@ def _marks(fit: FittedModel, search: Overturning) -> list[Mark]:
     return marks
 
 
-def _estimate(step: Step) -> str:
+def _estimate(step: Refit) -> str:
     return f"{format_number(step.value)} ± {format_number(step.margin, 2)}"
 
 
@@ -132,7 +132,7 @@ def overturn_fit_figure(scene: Scene) -> Figure:
     if search is None or not len(rows := _rows_left_out(scene, search)):
         return plot.figure(_FIT_TITLE, [], marks, "no rows are left out")
 
-    def run() -> Iterator[tuple[FittedModel, Step]]:
+    def run() -> Iterator[tuple[FittedModel, Refit]]:
         refit = refit_without(fit, rows)
         yield refit, measure(refit, term)
 

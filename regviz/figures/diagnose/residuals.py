@@ -97,7 +97,7 @@ def _binned(scatter: Scatter, column: Column | None) -> list[Mark]:
     """Return the mean residual in each bin, with the interval that holds 0 if the fit is right."""
     fit = scatter.scene.fit
     rows = shown_rows(fit, scatter.with_test)
-    (x, y), these = scatter.place(rows), (fit.sample.roles[rows] >= 0) & scatter.shows(rows)
+    (x, y), these = scatter.shown_places, (fit.sample.roles[rows] >= 0) & scatter.shows(rows)
     if np.count_nonzero(these) < _FEWEST_FOR_BINS:
         return []
     is_level = column is not None and column.kind == "category"

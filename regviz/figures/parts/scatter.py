@@ -121,7 +121,7 @@ class Scatter:
             yield sum(count(*block) for block in self._blocks())
 
         if len(self._shown) == self.total:
-            return count(self._shown, *self._shown_places)
+            return count(self._shown, *self.shown_places)
         key = (int, self.key, self.with_test, self.groups and self.groups.chosen)
         return self.scene.follow(Study(key, "Counting the rows", whole)) or 0
 
@@ -149,11 +149,12 @@ class Scatter:
         return shown_rows(self.scene.fit, self.with_test)
 
     @lazy
-    def _shown_places(self) -> tuple[Floats, Floats]:
+    def shown_places(self) -> tuple[Floats, Floats]:
+        """The places of the `shown_rows`."""
         return self.place(self._shown)
 
     def _placed(self, rows: Ints) -> tuple[Floats, Floats]:
-        return self._shown_places if rows is self._shown else self.place(rows)
+        return self.shown_places if rows is self._shown else self.place(rows)
 
     def rows_in(self, box: Box) -> Ints:
         return np.sort(np.concatenate([NO_ROWS.rows, *(rows for rows, _, _ in self._inside(box))]))

@@ -21,6 +21,10 @@ class RidgePath:
         """All-zero columns get exactly 0."""
         used = A.any(axis=0)
         U, s, own = svd(A[:, used])
+        if len(s) < own.shape[1] and s.all():
+            # Rounding leaves a trace of each strong direction in the weaker ones, and their large
+            # coefficients would carry it into the fit. One step of refinement takes it out.
+            own = own - np.tril(own @ A[:, used].T @ U / s, -1) @ own
         Vt = np.zeros((len(s), A.shape[1]))
         Vt[:, used] = own
         return RidgePath(SVD(U, s, Vt), y)

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from hypothesis import example as also_at
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import ElasticNet, Ridge
@@ -31,6 +32,7 @@ def problem(seed=0, n=40, p=5):
 
 
 @settings(max_examples=150)
+@also_at(seed=1239, n=22, p=27, penalty="ridge", power=-4, flags=(False, False, True, False))
 @given(
     seed=st.integers(0, 10**6),
     n=st.integers(1, 25),

@@ -29,6 +29,7 @@ from regviz.model.losses.observations import Observations
 from regviz.model.path import Path
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
+from regviz.solvers.rounding import EPSILON
 
 _MOST_STEPS, _MOST_HALVINGS = 200, 40
 _NEARLY_INFINITE = 1e200
@@ -147,14 +148,17 @@ class ReweightedPath(Path):
             goal, share = self._step(solve, working), 1.0
             trial, (moved, reached) = goal, self._evaluate(goal, lam)
             size = float(working.weights @ np.square(moved - eta)) / (objective or 1.0)
-            while not reached <= objective * (1 + ROUNDING) and size > ROUNDING:
+            # Where η is huge, its own rounding moves the objective by this share.
+            pulls = float(working.weights @ np.abs(working.target - eta)) / (objective or 1.0)
+            rounding = ROUNDING + 8 * EPSILON * pulls * float(np.abs(eta).max())
+            while not reached <= objective * (1 + rounding) and size > rounding:
                 if (share := share / 2) < 0.5**_MOST_HALVINGS:
                     return Optimum(fit, False)
                 moved, reached = self._evaluate(trial := fit.towards(goal, share), lam)
             fit, eta, objective = trial, moved, reached
             # The next step would be smaller by the same ratio, unless rounding has stopped that.
             ratio = min(size / last, 1.0) if last < math.inf else 1.0
-            if size * ratio <= self._tolerance or last <= size <= ROUNDING:
+            if size * ratio <= self._tolerance or last <= size <= rounding:
                 return Optimum(fit, True)
             last, damping = size, min(max(damping / 10 / share**4, LEAST_DAMPING), 1.0)
         return Optimum(fit, False)

@@ -271,3 +271,11 @@ def test_degrees_of_freedom_can_be_asked_for(loss, penalty):
     assert fit(loss, data, penalty=penalty, df=2.2).df == pytest.approx(2.2, abs=1e-6)
     with pytest.raises(regviz.RegvizError, match="degrees of freedom must be"):
         fit(loss, data, penalty=penalty, df=40)
+
+
+@pytest.mark.parametrize("case", ["none", "ridge", "lasso, groups"])
+def test_a_target_far_from_zero_gives_the_same_slopes(case):
+    data = table("huber")
+    near, far = (fit("huber", data | {"y": data["y"] + c}, **CASES[case]) for c in (0, 1e8))
+    assert far.optimal
+    np.testing.assert_allclose(far.coefficients, near.coefficients, atol=1e-6)

@@ -23,6 +23,7 @@ from regviz.model.penalties.ridge import Ridge
 from regviz.model.penalties.smooth import Smooth
 from regviz.model.problem import Coefficients, Problem
 from regviz.solvers.active_set import QuadraticModel, Singular
+from regviz.solvers.rounding import EPSILON
 
 # These are shares of the objective: a squared step that is over, and a rise that is rounding.
 CONVERGED, ROUNDING = 1e-26, 1e-13
@@ -166,7 +167,7 @@ class Newton:
             if len(columns) < len(theta) and self._misses_terms(point, l1):
                 point = self._measure(theta, damping, self._candidates(theta, point.pull, l1))
                 columns, model, last = point.columns, None, math.inf
-            model = model or QuadraticModel(point.hessian, l2[columns])
+            model = model or QuadraticModel(point.true_hessian(l2[columns]), l2[columns])
             pull, goal = point.pull - l2 * theta, np.zeros(len(theta))
             if self._is_sparse:
                 goal[columns] = model.descend(pull[columns], theta[columns], l1[columns])
@@ -176,7 +177,10 @@ class Newton:
             size = float(step @ model.matrix @ step) / (objective or 1.0)
             # The next step would be smaller by the same ratio, unless rounding has stopped that.
             ratio = min(size / last, 1.0) if 0 < last < math.inf else 1.0
-            if size * ratio <= tolerance or last <= size <= _STALLED:
+            # The rounding of a large intercept is about this share of the residuals.
+            level = float(abs(theta[: self._first].sum())) * math.sqrt(self._rows.weight)
+            blur = 8 * EPSILON * level / math.sqrt(abs(objective) or 1.0)
+            if size * ratio <= tolerance or last <= size <= _STALLED + blur**2:
                 self._last = known = _Reached(self._fit_of(goal), point, damping, model)
                 return known.fit
             if self._rows.rows * len(columns) ** 2 <= _CHEAP_HESSIAN:
@@ -190,7 +194,7 @@ class Newton:
                 wanted = None if keeps else self._candidates(trial, point.pull, l1)
                 moved = self._measure(trial, damping, wanted, point)
                 reached = objective_at(moved)
-                if reached <= objective * (1 + ROUNDING) or size <= ROUNDING:
+                if reached <= objective * (1 + ROUNDING + blur) or size <= ROUNDING:
                     break
                 if (share := share / 2) < 0.5**_MOST_HALVINGS:
                     return None

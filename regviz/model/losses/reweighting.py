@@ -31,10 +31,10 @@ from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
 from regviz.solvers.rounding import EPSILON
 
-_MOST_STEPS, _MOST_HALVINGS = 200, 40
+_MOST_STEPS, _MOST_HALVINGS, _MOST_STALLS = 200, 40, 3
 _NEARLY_INFINITE = 1e200
 _MOST_KEPT = 512
-_EIGHT_DIGITS = 1e-16
+_EIGHT_DIGITS, _LAST_DAMPING = 1e-16, 1e-4
 
 
 class Working(NamedTuple):
@@ -139,7 +139,7 @@ class ReweightedPath(Path):
 
         Where the curvature is below the safe weight, it is trusted more after each whole step.
         """
-        rows, damping, last = self.rows, 1.0, math.inf
+        rows, damping, last, stalls = self.rows, 1.0, math.inf, 0
         fit = start or self._step(solve, self.working(self.loss.start(rows.y, rows.weights)))
         eta, objective = self._evaluate(fit, lam)
         for _ in range(_MOST_STEPS):
@@ -158,9 +158,12 @@ class ReweightedPath(Path):
             fit, eta, objective = trial, moved, reached
             # The next step would be smaller by the same ratio, unless rounding has stopped that.
             ratio = min(size / last, 1.0) if last < math.inf else 1.0
-            if size * ratio <= self._tolerance or last <= size <= rounding:
+            stalls += last <= size <= ROUNDING + rounding**2
+            if size * ratio <= self._tolerance or stalls == _MOST_STALLS:
                 return Optimum(fit, True)
-            last, damping = size, min(max(damping / 10 / share**4, LEAST_DAMPING), 1.0)
+            # A tiny weight makes a huge working target, whose rounding would spoil the last steps.
+            least = _LAST_DAMPING if size <= ROUNDING else LEAST_DAMPING
+            last, damping = size, min(max(damping / 10 / share**4, least), 1.0)
         return Optimum(fit, False)
 
     def _evaluate(self, fit: Coefficients, lam: float) -> tuple[Floats, float]:
@@ -191,12 +194,21 @@ class ReweightedPath(Path):
     def is_optimal(self, lam: float) -> bool:
         """Whether the fit solves its own working problem, which has the slopes of the loss."""
         optimum, final = self.optimum(lam), self._final(lam)
-        posed, fit = self.pose(self.working_at(optimum.fit)), optimum.fit
+        working, fit = self.working_at(optimum.fit), optimum.fit
+        posed = self.pose(working)
+        path = Path(posed, self._before_refit)
         # The residuals of the working problem add up to 0 if the fit passes through its mean.
         gap = self.problem.predict(posed.centre[None, :-1], fit)[0, 0] - posed.centre[-1]
         is_level = abs(gap) <= 1e-9 * math.sqrt(posed.rows.squares(False) / posed.rows.weight)
-        is_met = Path(posed, self._before_refit).meets_conditions(lam, fit)
-        return bool(optimum.converged and final.converged and is_level and is_met)
+        is_done = optimum.converged and final.converged
+        if not is_done or (is_level and path.meets_conditions(lam, fit)):
+            return is_done
+        # A target that is far from 0 has lost digits. The fit may be off by those, and no more.
+        solved = path._solved(np.array([lam]))
+        eta = self.rows.predict(self.problem, fit)[0]
+        miss = np.square(self.rows.predict(posed, solved)[0] - eta) @ working.weights
+        is_near = miss <= (16 * EPSILON) ** 2 * (np.square(eta) @ working.weights)
+        return bool(is_near and path.meets_conditions(lam, solved))
 
     def df(self, values: Floats, coefficients: Coefficients) -> Floats:
         """Return those of the working problem at each fit, with Newton's weights."""

@@ -101,8 +101,7 @@ class _Dispersed(Classical):
             yield (
                 f"The rows vary more than the loss assumes (overdispersion): φ = "
                 f"{format_number(self.variance)}. So standard errors are "
-                f"{format_number(math.sqrt(self.variance))} times as large, and tests are t and F. "
-                "AIC and BIC do not allow for that."
+                f"{format_number(math.sqrt(self.variance))} times as large, and tests are t and F."
             )
 
 

@@ -79,7 +79,11 @@ EXAMPLES = {
         "Yes or no", Generator(generators.YES_NO, 80, 0.0), loss="logistic", basis="poly", degree=3
     ),
     generators.COUNTS: _generated(
-        "Counts", Generator(generators.COUNTS, 60, 0.0), loss="poisson", basis="poly", degree=3
+        "Counts",
+        Generator(generators.COUNTS, 60, 0.0, seed=7),
+        loss="poisson",
+        basis="poly",
+        degree=3,
     ),
     generators.CUSTOM: _generated(
         "Your own function",

@@ -6,7 +6,11 @@ from scipy.optimize import linprog, minimize
 from scipy.special import expit
 
 import regviz
+from regviz.analysis.selection.curves import basis_sweep
+from regviz.analysis.workspace import Workspace
+from regviz.base.notes import WarningNote
 from regviz.solvers.separation import Span, find_separation
+from regviz.workflow.examples import example
 
 RNG = np.random.default_rng(5)
 X, Z = RNG.normal(size=(2, 60))
@@ -117,3 +121,16 @@ def test_bic_does_not_take_overdispersion_for_a_curve():
     assert line.bic < curve.bic
     assert line.aic - curve.aic == pytest.approx(200 * np.log(line.deviance / curve.deviance) - 22)
     assert any("quasi-likelihood" in note for note in line.notes)
+
+
+def test_the_sweep_of_degrees_ends_where_the_terms_separate_the_rows():
+    workspace, settings = Workspace(), example("yes-no").changed(n=30, cv=3)
+    fit = workspace.fit(settings)
+    curve = workspace.studies.finish(basis_sweep(fit.sample, fit.features, settings.penalization))
+    end = curve.separated_from
+    assert (np.diff(curve.train[:end]) <= 1e-9).all() and np.isnan(curve.test[end:]).all()
+    assert curve.test[end - 1] > 2 * np.nanmin(curve.test)
+    last, beyond = (
+        workspace.fit(settings.changed(degree=d)).separation_note for d in (end - 1, end)
+    )
+    assert not last and isinstance(beyond, WarningNote) and "Firth" in beyond

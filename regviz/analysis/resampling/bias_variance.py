@@ -23,6 +23,7 @@ from regviz.model.settings import Penalization
 _TEST_ROWS = 2000
 _SWEEP_REPEATS = 100
 _REPEATS_PER_REPORT = 5
+_MOST_SIZES_UNDER_A_LINK = 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +102,9 @@ def along_penalty(
 def along_basis(fit: FittedModel) -> Study[Decomposition]:
     sample, features = fit.sample, fit.features
     sizes, penalization = curves.basis_sizes(sample, features), fit.path.penalization
+    if fit.likelihood.link:
+        # Larger bases separate the rows of many samples, and those fits are slow.
+        sizes = sizes[:_MOST_SIZES_UNDER_A_LINK]
 
     def run() -> Iterator[Decomposition]:
         designs = (ReducedDesign(sample, curves.resized(features, size)) for size in sizes)

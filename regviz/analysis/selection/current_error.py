@@ -90,7 +90,10 @@ def _from_curves(fit: FittedModel, studies: Studies) -> CrossValidated:
             return CrossValidated(None)
         sweep = curves.basis_sweep(fit.sample, fit.reduced.features, settings.penalization)
         curve = studies.peek(sweep)
-        return CrossValidated(None if curve is None else float(curve.cv[settings.value(knob)]))
+        size = settings.value(knob)
+        if curve is None or size >= (curve.separated_from or np.inf):
+            return CrossValidated(None)
+        return CrossValidated(float(curve.cv[size]))
     if knob is not None:
         values = path.grid(path.extent(position))
         if (result := studies.peek(curves.path_validation(fit.reduced, path, values))) is not None:

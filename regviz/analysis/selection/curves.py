@@ -18,6 +18,7 @@ from regviz.model.criteria import information_criteria, most_parameters
 from regviz.model.far_rows import far_rows
 from regviz.model.fit import FittedModel
 from regviz.model.losses.catalog import build_path
+from regviz.model.losses.firth import SeparablePath
 from regviz.model.losses.observations import total_loss
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.path import Path, position_of
@@ -30,6 +31,7 @@ from regviz.model.settings import Knob, Penalization, Rule, Settings
 MOST_SWEPT_TERMS = 300
 _COUNTED_ROWS = 2000
 _NEAR_THE_CUT = 0.75
+_FEWEST_BEFORE_SEPARATION = 4
 CRITERIA = {"aic": "AIC", "bic": "BIC"}
 # The range of λ is that of a middling basis, so that it does not move with the slider.
 _REFERENCE_SIZE = 12
@@ -50,6 +52,8 @@ class ErrorCurve:
     most_parameters: float
     """AIC and BIC hold up to this many."""
     complete: bool = True
+    separated_from: int | None = None
+    """From this size on the terms separate the rows, and nothing is known."""
 
     def validated(self, validation: Validation) -> "ErrorCurve":
         complete = validation.done == validation.total
@@ -212,16 +216,25 @@ def designs_by_size(sample: Sample, features: Features, sizes: range) -> Iterato
 def basis_sweep(
     sample: Sample, features: Features, penalization: Penalization
 ) -> Study[ErrorCurve]:
-    """Errors against the size of the basis, with the penalty held where it is."""
+    """Errors against the size of the basis, with the penalty held where it is.
+
+    It ends where the basis has grown until it separates the rows, as it does at interpolation.
+    """
     sizes = basis_sizes(sample, features)
     position = position_of(penalization)
 
     def run() -> Iterator[ErrorCurve]:
         table = np.full((7, len(sizes)), np.nan)
         largest = _terms_at(sample, features, sizes[-1]) + features.intercept
-        most = most_parameters(sample, largest)
+        most, unseparated = most_parameters(sample, largest), 0
+        curve: ErrorCurve | None = None
         for i, reduced in enumerate(designs_by_size(sample, features, sizes)):
             path = build_path(reduced.problem(penalization), penalization.without_position)
+            if not (isinstance(path, SeparablePath) and path.adjusted(position[0])):
+                unseparated += 1
+            elif curve and unseparated >= _FEWEST_BEFORE_SEPARATION:
+                yield replace(curve, complete=True, separated_from=i)
+                return
             point = along_path(reduced, path, position, criteria=True)
             if obstacle(reduced, path) is None:
                 point = point.validated(last(validate(reduced, path, position)))
@@ -229,7 +242,8 @@ def basis_sweep(
             table[:, i] = np.concatenate([*found, point.parameters])
             train, test, aic, bic, cv, se, parameters = table.copy()
             values, complete = np.array(sizes, float), i == sizes[-1]
-            yield ErrorCurve(values, train, test, aic, bic, cv, se, parameters, most, complete)
+            curve = ErrorCurve(values, train, test, aic, bic, cv, se, parameters, most, complete)
+            yield curve
 
     any_size, anywhere = resized(features, 0), penalization.without_position
     key = (basis_sweep, sample.data, any_size, sizes, anywhere, position[0])

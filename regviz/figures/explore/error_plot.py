@@ -123,6 +123,8 @@ def _against_basis(scene: Scene) -> Figure:
 
 
 def _caveat(curve: ErrorCurve, knob: Knob, criteria: bool, open_ended: bool) -> str:
+    if curve.separated_from:
+        return f"from {curve.separated_from} on, the terms separate the rows"
     if criteria and (curve.parameters > curve.most_parameters).any():
         return f"they hold up to {curve.most_parameters:,.0f} parameters"
     rule: Rule = "aic" if criteria else "min"

@@ -11,6 +11,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Mask
 from regviz.base.memo import Memo, lazy
+from regviz.base.notes import WarningNote
 from regviz.base.tasks import checkpoint
 from regviz.base.words import listed
 from regviz.features.joined import NO_TERM
@@ -18,6 +19,7 @@ from regviz.model.losses.loss import Loss
 from regviz.model.losses.newton import ROUNDING
 from regviz.model.losses.reweighting import Optimum, ReweightedPath, Working
 from regviz.model.path import Path
+from regviz.model.penalties.catalog import USE_RIDGE
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
 from regviz.solvers.separation import Span, find_separation, separates
@@ -32,6 +34,7 @@ Support = tuple[int, ...] | None
 _NO_PULL = 1e-12
 _MOST_CELLS, _MOST_STEPS, _SETTLED = 2**23, 200, 1e-22
 _LEAST_CURVATURE, _NO_PART = 1e-3, 1e-6
+_MANY_TERMS, _ROWS_PER_TERM = 4, 10
 
 
 class SeparablePath(ReweightedPath):
@@ -224,27 +227,33 @@ class FirthPath(ReweightedPath):
 
     @lazy
     def note(self) -> str:
-        names = [self.problem.design.names[j] for j in np.flatnonzero(self._separating)]
-        verb = "separates" if len(names) == 1 else "separate"
-        return (
-            f"{listed(names) or 'The intercept'} {verb if names else 'separates'} the rows: some "
-            "outcomes are predicted perfectly, so the likelihood has no maximum and a coefficient "
-            "would grow without end. The fit uses Firth’s correction, which keeps it finite."
+        """It is a warning where the terms separate most rows only because they are so many."""
+        alone, parts = self._separating_alone(), np.abs(self._as_fit(self._moves).scaled[0])
+        is_named = alone if alone.any() else parts > _NO_PART * parts.max(initial=0.0)
+        names = [self.problem.design.names[j] for j in np.flatnonzero(is_named)]
+        verb = "separate" if len(names) > 1 else "separates"
+        note = (
+            f"{listed(names) or 'The intercept'} {verb} the rows: some outcomes are predicted "
+            "perfectly, so the likelihood has no maximum and a coefficient would grow without end. "
+            "The fit uses Firth’s correction, which keeps it finite."
         )
+        moved = np.abs(self._moves) > _NO_PART * np.abs(self._moves).max()
+        is_many = len(names) >= max(_MANY_TERMS, self.rows.rows / _ROWS_PER_TERM)
+        if alone.any() or not is_many or moved.mean() < 0.5 or self.penalty.penalizes:
+            return note
+        text = f"So many terms overfit. Use fewer terms, or a penalty. {note}"
+        return WarningNote(text, USE_RIDGE)
 
-    @lazy
-    def _separating(self) -> Mask:
-        """Mark the terms that separate the rows alone, or else those that do so together."""
+    def _separating_alone(self) -> Mask:
+        """Mark the terms that have a value which cuts the outcomes in two."""
         sides, problem = self.loss.sides(self.rows.y), self.problem
-        together = np.abs(self._as_fit(self._moves).scaled[0])
-        is_part = together > _NO_PART * together.max(initial=0.0)
+        alone = np.zeros(len(problem.scale), bool)
         if self.rows.source.layout or not problem.intercept:
-            return is_part
+            return alone
         terms = np.vstack([block for _, block in self.rows.blocks()])
         terms = terms @ problem.to_stable(np.eye(len(problem.scale))).T
-        alone, slack = np.zeros(len(is_part), bool), 1e-12 * np.ptp(terms, axis=0)
+        slack = 1e-12 * np.ptp(terms, axis=0)
         for signed in (terms, -terms):
             top = signed.max(axis=0, where=sides[:, None] <= 0, initial=-np.inf)
             alone |= top <= signed.min(axis=0, where=sides[:, None] >= 0, initial=np.inf) + slack
-        alone &= ~problem.constant
-        return alone if alone.any() else is_part
+        return alone & ~problem.constant

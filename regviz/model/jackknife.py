@@ -34,8 +34,12 @@ class SubjectT(StudentT):
         """Many estimates on few subjects get Hotelling's test."""
         if count - 1 <= _MANY_ESTIMATES * (self.df + 1):
             return super().test_jointly(f, count)
-        spare = self.df + 1 - count
-        return StudentT(spare).test_jointly(f * spare / self.df, count)
+        return _hotelling(f, count, self.df)
+
+
+def _hotelling(f: float, count: int, df: float) -> FTest:
+    spare = df + 1 - count
+    return StudentT(spare).test_jointly(f * spare / df, count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,8 @@ class BySubject(Sandwich):
 
     own_variance: float = math.nan
     """The variance along `unknown`. It is known only where each subject has terms of its own."""
+    leverage: float = 0.0
+    """The largest of any subject. If it is not 0, the `meat` has a row for each subject."""
 
     label = "by-subject"
 
@@ -56,7 +62,21 @@ class BySubject(Sandwich):
     def test(self, directions: Floats, effects: Floats) -> FTest | None:
         if len(effects) > self.distribution.df or np.isnan(super().errors(directions.T)).any():
             return None
+        if (len(effects) - 2) * self.leverage > _MANY_ESTIMATES:
+            return self._test_on_few(directions, effects)
         return super().test(directions, effects)
+
+    def _test_on_few(self, directions: Floats, effects: Floats) -> FTest | None:
+        """Count the subjects that the test rests on, as Pustejovsky and Tipton (2018) do.
+
+        In a comparison of small groups, each estimate has only the subjects of its own group.
+        """
+        U, s, Vt = np.linalg.svd(self.meat @ directions, full_matrices=False)
+        count, shares = len(effects), np.square(U).sum(axis=1)
+        df = min(round(count * (count + 2) / float(shares @ shares)) - 2, self.distribution.df)
+        if df <= count or not s.all():
+            return None
+        return _hotelling(float(np.square(Vt @ effects / s).mean()), count, df)
 
     @property
     def heading(self) -> str:
@@ -70,7 +90,8 @@ class BySubject(Sandwich):
     def notes(self) -> Iterator[str]:
         yield (
             "Standard errors, tests and intervals come from leaving out each subject in turn. "
-            "That allows for uneven noise too."
+            "That allows for uneven noise too. A test of many terms needs many subjects, and is "
+            "left out without them."
         )
         if len(self.unknown) and math.isnan(self.own_variance):
             yield "A coefficient that only one subject determines has no standard error."
@@ -110,16 +131,19 @@ def _leave_each_out(stacks: Iterable[Floats], own_variance: float = math.nan) ->
 
     Leaving out a subject whose other columns are Q moves the fit by −(I − QᵀQ)⁻¹·Qᵀr.
     """
-    meats, unknowns, count = [], [], 0
+    meats, unknowns, count, leverage = [], [], 0, 0.0
     for stack in stacks:
         U, s, Vt = np.linalg.svd(stack[..., :-1], full_matrices=False)
         full = s**2 >= FULL_LEVERAGE
         along = np.einsum("gik,gi->gk", U, stack[..., -1]) * s / np.where(full, np.inf, 1 - s**2)
-        meats.append(triangular_factor(np.einsum("gk,gkj->gj", along, Vt)))
+        meats.append(np.einsum("gk,gkj->gj", along, Vt))
+        leverage = float(np.max(s**2, where=~full, initial=leverage))
         unknowns.append(Vt[full])
         count += len(stack)
-    meat = triangular_factor(np.vstack(meats)) * math.sqrt((count - 1) / count)
-    return BySubject(SubjectT(count - 1), meat, np.vstack(unknowns), own_variance)
+    meat = np.vstack(meats) * math.sqrt((count - 1) / count)
+    if meat.shape[1] * leverage <= _MANY_ESTIMATES:
+        meat, leverage = triangular_factor(meat), 0.0
+    return BySubject(SubjectT(count - 1), meat, np.vstack(unknowns), own_variance, leverage)
 
 
 def estimate_shared_curve(reduced: ReducedDesign, lam: float) -> tuple[BySubject, Floats] | None:

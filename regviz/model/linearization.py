@@ -156,7 +156,7 @@ class _Refitted(BySubject):
 
     def __init__(self, step: BySubject, correct: Callable[[], Floats]) -> None:
         vars(self).update(distribution=step.distribution, unknown=step.unknown)
-        vars(self).update(own_variance=step.own_variance, _correct=correct)
+        vars(self).update(own_variance=step.own_variance, leverage=step.leverage, _correct=correct)
 
     @lazy
     def meat(self) -> Floats:  # type: ignore[override]

@@ -243,3 +243,16 @@ def test_intervals_cover_and_tests_keep_their_size():
     assert errors["true error"] < 2 * errors["cross-validated error"]
     assert simulate("smooth", 15)["curve covered"] > 0.85
     assert simulate("independent rows", 30)["warned"] == 0
+
+
+def test_a_comparison_of_small_groups_of_subjects_keeps_its_size():
+    random, subject = np.random.default_rng(0), np.repeat(np.arange(36), 2)
+    rows = {"subject": [f"s{k}" for k in subject], "diet": [f"d{k // 4}" for k in subject]}
+
+    def p_value():
+        y = random.normal(size=36)[subject] + 0.3 * random.normal(size=72)
+        test = f_tests.overall_test(answer(rows | {"y": y}, x="diet").fit)
+        return test.p if test else 1.0
+
+    # On G − 1 subjects, Hotelling's test rejects 12% here.
+    assert 0.01 < np.mean([p_value() < 0.05 for _ in range(150)]) < 0.08

@@ -72,8 +72,9 @@ class Inference:
         scores = held_out[:, None] * self.X @ self.bread
         return scores.T @ scores
 
-    def by_subject(self):
-        """Refit the linearised model without each subject. A smooth adds its squared bias."""
+    @cached_property
+    def moves(self):
+        """Refit the linearised model without each subject."""
         model, rows = self.model, self.model.observations
         A = np.vstack([self.X, np.sqrt(model.lam) * self.D])
         beta = np.pad(
@@ -84,8 +85,19 @@ class Inference:
         for subject in np.unique(rows[model.subject]):
             kept = np.append(rows[model.subject] != subject, np.ones(len(self.D), bool))
             moves.append(np.linalg.lstsq(A[kept], left[kept])[0])
+        return np.array(moves)
+
+    def by_subject(self):
+        """A smooth adds its squared bias."""
+        model, moves = self.model, self.moves
         bias = self.noise * model.lam * self.bread @ self.D.T @ self.D @ self.bread
         return (1 - 1 / len(moves)) * np.transpose(moves) @ moves + bias
+
+    @property
+    def subject_leverage(self):
+        hat, who = self.X @ self.bread @ self.X.T, self.model.observations[self.model.subject]
+        each = [np.linalg.eigvalsh(hat[np.ix_(who == s, who == s)]) for s in np.unique(who)]
+        return max(h for h in np.concatenate(each) if h < 1 - 1e-9)
 
     @property
     def std_errors(self):
@@ -105,6 +117,12 @@ class Inference:
         if is_hc3 and len(beta) > 1 and h.max() * np.sqrt(len(beta)) >= 0.05:
             return self.box_test(places, h)
         f = beta @ np.linalg.solve(self.covariance[np.ix_(places, places)], beta) / len(beta)
+        if self.model.subject and (len(beta) - 2) * self.subject_leverage > 1 / 6:
+            moves = self.moves[:, places]
+            shares = _diagonal(moves, np.linalg.inv(moves.T @ moves))
+            df = min(round(len(beta) * (len(beta) + 2) / (shares @ shares)) - 2, self.noise_df)
+            spare = df + 1 - len(beta)
+            return f * spare / df, stats.f.sf(f * spare / df, len(beta), spare)
         if self.model.subject and len(beta) > 1 + (self.noise_df + 1) / 6:
             spare = self.noise_df + 1 - len(beta)
             return f * spare / self.noise_df, stats.f.sf(

@@ -355,7 +355,7 @@ class Fitted:
     def residuals(self, rows):
         return self.model.target(rows) - self.predict(rows)
 
-    def mse(self, rows):
+    def error(self, rows):
         return np.average(self.residuals(rows) ** 2, -1, self.model.precisions(rows))
 
     @property

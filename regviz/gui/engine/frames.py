@@ -167,6 +167,8 @@ def _why_untested(fit: FittedModel) -> str:
         return "With fitted parameters, the F test needs ordinary errors, not robust ones."
     if fit.has_group_parameters and any(p.role != "fitted" for p in fit.features.parameters):
         return "The F test needs every group’s parameters to be fitted."
+    if fit.sample.subjects:
+        return "There are too few subjects in each group for an F test."
     return "These rows and inputs give no F test."
 
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from tests.model.own_data import COLUMNS, ROWS, X, Y, Z, fitted, in_r, settings_of
 from regviz.analysis.estimates.inference import why_not_classical
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.notes import WarningNote
+from tests.model.own_data import COLUMNS, ROWS, X, Y, Z, fitted, settings_of
 
 
 def quantile(columns=COLUMNS, tau=0.5, **model):
@@ -22,14 +22,13 @@ def noted(fit, words):
 
 def test_the_coefficients_aic_and_errors_are_those_of_quantreg():
     fit = quantile(tau=0.7, inputs=("x", "z"))
-    *coefficients, aic, first, second, third = in_r(
-        "set.seed(1); f <- quantreg::rq(y ~ x + z, 0.7, d); c(coef(f), AIC(f), "
-        "summary(f, se = 'boot', bsmethod = 'wxy', R = 2000)$coefficients[, 2])"
-    )
+    # From rq(y ~ x + z, 0.7), AIC and summary(se = "boot", bsmethod = "wxy", R = 5000).
+    coefficients = [3.216137344277259, 3.4756817858969606, 1.7054438801556826]
+    aic, errors = 432.0425504212337, [2.039, 0.6022, 1.0704]
     assert fit.original == pytest.approx(coefficients, rel=1e-10)
     assert fit.criteria[0] == pytest.approx(aic, rel=1e-10)
     # 200 resamples give an error to about 5%.
-    assert fit.std_errors == pytest.approx([first, second, third], rel=0.15)
+    assert fit.std_errors == pytest.approx(errors, rel=0.15)
     assert np.array_equal(fit.std_errors, quantile(tau=0.7, inputs=("x", "z")).std_errors)
 
 

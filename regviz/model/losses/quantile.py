@@ -1,11 +1,14 @@
 """The quantile loss: 2·r·(τ − [r < 0]), which is |r| at the median (Koenker and Bassett, 1978)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import RegvizError
+from regviz.base.limits import MAX_QUANTILE_TERMS
+from regviz.base.studies import Study, obtain
 from regviz.model.likelihood.distributions import LossPicture
 from regviz.model.likelihood.likelihood import KnobRange, LossWords, NoiseWords
 from regviz.model.likelihood.recipe import Call, Recipe
@@ -24,6 +27,7 @@ class Quantile(Loss):
     title = "Quantile"
     idea = "The curve has a share τ of the rows below it. At τ = 0.5 it is the median."
     knob, options, path_type = "quantile", ("quantile",), QuantilePath
+    most_terms = MAX_QUANTILE_TERMS
     loss = LossWords(total="quantile loss", mean="loss", mean_in_full="mean quantile loss")
     words = NoiseWords(
         spread="any spread",
@@ -90,6 +94,19 @@ class Quantile(Loss):
     def curve_word(self) -> str:
         return self.centre
 
+    @property
+    def no_prediction(self) -> str:
+        return (
+            "One quantile does not give the spread of new rows, so there is no prediction "
+            "interval. The curves at τ = 0.025 and τ = 0.975 make one."
+        )
+
+    def criteria_note(self, deviance: float) -> str:
+        return (
+            "R² is the share of the loss of a constant quantile that the terms remove. AIC and BIC "
+            "assume asymmetric Laplace noise. Compare these three only between fits with one τ."
+        )
+
     def noise_variance(self, deviance: float, residual_df: float) -> float:
         """One quantile says nothing of the spread about it."""
         return np.nan
@@ -105,5 +122,11 @@ class Quantile(Loss):
     def estimate_spread(self, fit: Linearized) -> Floats:
         sample, path = fit.reduced.sample, fit.path
         subjects = sample.subjects.codes[path.rows.places] if sample.keeps_subjects_whole else None
-        changes = fit.moves(path.resample(subjects, sample.data.split_seed))
-        return np.asarray((changes - changes.mean(axis=0)) / np.sqrt(len(changes) - 1))
+
+        def run() -> Iterator[Floats]:
+            changes = fit.moves(path.resample(subjects, sample.data.split_seed))
+            # Like the variance of a sample, that of a bootstrap is too small by a share 1/count.
+            count = np.inf if subjects is None else sample.subject_count
+            yield (changes - changes.mean(axis=0)) / np.sqrt((len(changes) - 1) * (1 - 1 / count))
+
+        return obtain(Study((Quantile, sample.data, fit.reduced.features), "Resampling", run))

@@ -248,5 +248,7 @@ def _criteria_hold(fit: FittedModel) -> bool:
 
 
 def _is_blurred(fit: FittedModel) -> bool:
-    spread = float(np.sqrt(fit.problem.total_squares))
-    return fit.problem.rounding_in_fit(fit.stable_coefficients) > _BLURRED * spread > 0
+    # On the scale of a link, a change of 1 is large whatever the units of the target are.
+    problem = fit.problem
+    spread = float(np.sqrt(problem.rows.weight if fit.likelihood.link else problem.total_squares))
+    return problem.rounding_in_fit(fit.stable_coefficients) > _BLURRED * spread > 0

@@ -12,6 +12,7 @@ class Bins:
     """The bins are ranges of x with about as many rows each. Equal values stay together.
 
     A mean counts each row by its weight, and by its trials or exposure if it is `by_size`.
+    Otherwise each row is one random value, however many observations it stands for.
     """
 
     def __init__(
@@ -30,7 +31,8 @@ class Bins:
         self._bin = np.unique(x, return_inverse=True)[1]
         self._weights = stated.dense(rows) * sizes
         self._totals = np.bincount(self._bin, self._weights)
-        squares = np.bincount(self._bin, self._weights * stated.precision_of(rows))
+        each = stated.precision_of(rows) if by_size else self._weights
+        squares = np.bincount(self._bin, self._weights * each)
         self.sizes = self._totals**2 / squares
         """How many trials, or how much exposure, of equal weight would be as precise as each."""
         self.rows = np.bincount(self._bin)

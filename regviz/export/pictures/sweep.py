@@ -37,7 +37,7 @@ def swept_knob(fit: FittedModel, what: Swept) -> tuple[str, str]:
             raise RegvizError("This loss has no δ or τ to sweep. Choose one that has a slider.")
         return knob, OPTIONS[knob].label
     if fit.penalty.knob is None:
-        raise RegvizError("Least squares has no λ to sweep. Choose a penalty.")
+        raise RegvizError("A fit with no penalty has no λ to sweep. Choose a penalty.")
     return fit.penalty.knob, "λ" if fit.penalty.knob == "lam" else fit.penalty.slider.name
 
 

@@ -121,7 +121,8 @@ def with_ties_apart(sample: Sample, scale: ColumnScale) -> ColumnScale:
         return scale
     width = min(0.3, 0.15 * float(np.ptp(axis.covers)))
     ends = axis.covers[0] - width / 2, axis.covers[1] + width / 2
-    return replace(scale.covering(*ends, 0.02), spread="counts", width=width)
+    axis = replace(scale.covering(*ends, 0.02).axis, scale="integer")
+    return replace(scale, axis=axis, spread="counts", width=width)
 
 
 def logged_column(sample: Sample, column: Column) -> tuple[Column, float] | None:

@@ -1,5 +1,6 @@
 """What the fit leaves over: residuals, their distribution, and the rows that pull hardest."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -104,9 +105,10 @@ def _binned(scatter: Scatter, column: Column | None) -> list[Mark]:
     x = x[these].round() if is_level else x[these]
     bins = Bins(fit.sample, rows[these], x, by_size=False, by_value=is_level)
     at, means, margin = bins.mean(x), bins.mean(y[these]), 2 / np.sqrt(bins.sizes)
+    label = "mean of a bin ± 2 SE" + (" (a sample)" if len(rows) < scatter.total else "")
     return [
         Bars(at, means - margin, means + margin, 1.6, ink="truth"),
-        Points(at, means, 7.0, "square", hollow=True, ink="truth", label="mean of a bin ± 2 SE"),
+        Points(at, means, 7.0, "square", hollow=True, ink="truth", label=label),
     ]
 
 
@@ -204,7 +206,8 @@ def leverage_figure(scene: Scene) -> Figure:
     else:
         marks += _furthest_named(scene, rows)
         remark = remark or "Cook’s distance is for a fit with no penalty"
-    return Figure("Leverage and influence", x, y, (*marks, *rows), remark, rows_in=scatter.rows_in)
+    figure = Figure("Leverage and influence", x, y, (*marks, *rows), remark)
+    return scatter.keyed(replace(figure, rows_in=scatter.rows_in))
 
 
 def _cooks_contours(fit: FittedModel, largest: float) -> Line:

@@ -242,3 +242,13 @@ def test_a_yes_or_no_has_no_prediction_band(draw):
     figure = draw("yes or no", look=Look(overlay="bands"))
     assert [area.label[:10] for area in marks(figure, Area)] == ["confidence"]
     assert "bias" not in figure.remark
+
+
+@checks("residuals")
+def test_a_row_with_a_count_is_one_random_residual_in_its_bin(draw):
+    figure = draw("yes or no", weights="size", weights_are="counts")
+    (eta, residuals, *_), bars = rows_of(figure), mark(figure, Bars, "truth")
+    bins = np.argsort(eta).reshape(10, -1)
+    shares = SIZES[bins] / SIZES[bins].sum(axis=1, keepdims=True)
+    means, errors = (shares * residuals[bins]).sum(axis=1), np.linalg.norm(shares, axis=1)
+    same([bars.low, bars.high], [means - 2 * errors, means + 2 * errors])

@@ -52,6 +52,7 @@ from regviz.model.settings import (
 
 # A search of the subsets of so few terms ends at once.
 _MOST_TERMS_AWAITED = 12
+_MANY_ROWS = 10_000
 _UNTUNED: dict[str, Any] = {"power": 1.0, "threshold": None, "quantile": 0.5}
 
 
@@ -75,7 +76,7 @@ class Workspace:
         self.studies = studies or Studies()
         self._tables, self._touched = Memo(2), Memo(1)
         self._derived, self._samples, self._designs = Memo(1), Memo(2), Memo(6)
-        self._powered, self._optima = Memo(2), Memo(8)
+        self._powered, self._optima, self._untuned = Memo(2), Memo(8), Memo(1)
 
     def table(self, data: Data) -> tuple[Table, Truth | None]:
         """With the points that were moved and added."""
@@ -135,6 +136,13 @@ class Workspace:
                 sample = self._powered(key, lambda: with_power(plain, model.features, power))
             if (knob := plain.likelihood.knob) and (setting := model.settings.value(knob)):
                 sample = self._powered((plain, setting), lambda: plain.tuned(setting))
+            if knob and power == 1 and plain.train_count >= _MANY_ROWS:
+                # δ and τ do not change the reduced rows, so those are read once for all values.
+                make = partial(ReducedDesign, plain, model.features)
+                untuned = self._untuned((plain, model.features), make)
+                return (
+                    untuned if sample is plain else ReducedDesign(sample, model.features, untuned)
+                )
             reduced = ReducedDesign(sample, model.features)
             reduced.expect_other_powers()
             return reduced

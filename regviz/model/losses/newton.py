@@ -4,6 +4,7 @@ The slopes are always exact, so the Hessian only has to be near: it is kept whil
 quickly. What this cannot finish is left to the general way, in `reweighting.py`.
 """
 
+import copy
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -38,6 +39,7 @@ _CHEAP_HESSIAN = 1e6
 # A Hessian is kept so near the optimum, while each squared step is at most this share of the last.
 _NEAR, _QUICK = 1e-5, 3e-3
 _STALLED = 1e-20
+_THINNING = 8
 # Of many terms, only those that are pulled with this share of their bound are in the Hessian.
 _FEW_TERMS, _NEAR_THE_BOUND = 64, 0.8
 
@@ -139,9 +141,17 @@ class Newton:
         """Return the optimum, or None if the steps do not lead to it."""
         try:
             with np.errstate(all="ignore"):
-                return self._iterate(lam, start, tolerance)
+                return self._iterate(lam, start or self._from_some_rows(lam), tolerance)
         except Singular:
             return None
+
+    def _from_some_rows(self, lam: float) -> Coefficients | None:
+        """Return a start that saves the first few passes over many rows."""
+        if len(self._kept) < 3 * _THINNING:
+            return None
+        some = copy.copy(self)
+        some._kept = self._kept[::_THINNING]
+        return some.solve(lam / _THINNING, self._fit_of(self._theta_of(None)), _NEAR)
 
     def _iterate(
         self, lam: float, start: Coefficients | None, tolerance: float

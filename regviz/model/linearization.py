@@ -213,6 +213,8 @@ class WorkingFit(FittedModel):
         )
         reduced = fit.with_gradient() if fit.fitted_parameters else fit.reduced
         reduced = reduced.on(fit.sample.assuming(working))
+        if not (fit.fitted_parameters or reduced.layout):
+            reduced.train = fit.path.rows.reduce(target, weights)
         if fit.fitted_parameters:
             settings = replace(settings, penalization=Penalization())
         elif lam != fit.lam:

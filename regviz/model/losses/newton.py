@@ -37,7 +37,7 @@ _MOST_STEPS, _MOST_HALVINGS = 60, 30
 # Up to so many operations a Hessian costs less than another step.
 _CHEAP_HESSIAN = 1e6
 # A Hessian is kept so near the optimum, while each squared step is at most this share of the last.
-_NEAR, _QUICK = 1e-5, 3e-3
+_NEAR, _QUICK = 1e-5, 2e-2
 _STALLED = 1e-20
 _THINNING = 8
 # Of many terms, only those that are pulled with this share of their bound are in the Hessian.
@@ -50,6 +50,8 @@ class UnitMoves(NamedTuple):
     pen(b) is Σ l1·|θ| + Σ l2·θ². None stands for the scaled terms themselves.
     """
 
+    name: str
+    """Those of one name have the same `scaled` and `stable` in one problem."""
     scaled: Floats | None
     stable: Floats | None
     l1: Floats
@@ -61,13 +63,13 @@ def plain_coordinates(problem: Problem) -> UnitMoves | None:
     if problem.is_rank_deficient:
         return None
     stable = problem.least_squares.root.T
-    return UnitMoves(None, stable, np.zeros(len(stable)), np.zeros(len(stable)))
+    return UnitMoves("orthonormal", None, stable, np.zeros(len(stable)), np.zeros(len(stable)))
 
 
 def no_coordinates(problem: Problem) -> UnitMoves:
     """Return those of a constant fit."""
     none = np.zeros((0, len(problem.scale)))
-    return UnitMoves(none, none, np.zeros(0), np.zeros(0))
+    return UnitMoves("constant", none, none, np.zeros(0), np.zeros(0))
 
 
 def penalized_coordinates(path: Path) -> UnitMoves | None:
@@ -78,7 +80,9 @@ def penalized_coordinates(path: Path) -> UnitMoves | None:
     if share := penalty.l1_share:
         if problem.exempt_rank < np.count_nonzero(~problem.constant[problem.free]):
             return None
-        return UnitMoves(None, None, share * problem.penalized, (1 - share) * problem.penalized)
+        return UnitMoves(
+            "terms", None, None, share * problem.penalized, (1 - share) * problem.penalized
+        )
     assert path.directions is not None
     shrunk = problem.lift(path.directions.coefficients, with_target=False).scaled
     free = np.zeros((problem.exempt_rank, len(problem.scale)))
@@ -86,7 +90,7 @@ def penalized_coordinates(path: Path) -> UnitMoves | None:
         free[:, problem.free] = problem.exempt.root.T
     scaled = np.vstack([free, shrunk])
     l2 = np.append(np.zeros(len(free)), path.directions.s**-2.0)
-    return UnitMoves(scaled, problem.to_stable(scaled), np.zeros(len(l2)), l2)
+    return UnitMoves(penalty.title, scaled, problem.to_stable(scaled), np.zeros(len(l2)), l2)
 
 
 class _Measured(NamedTuple):
@@ -127,7 +131,7 @@ class Newton:
         assert isinstance(problem.training, Observations)
         self._problem, self._rows, self._loss = problem, problem.training, loss
         self._coordinates, self._first = coordinates, int(problem.intercept)
-        self._l1, self._l2 = (np.pad(part, (self._first, 0)) for part in coordinates[2:])
+        self._l1, self._l2 = (np.pad(part, (self._first, 0)) for part in coordinates[-2:])
         # A constant term stays at 0, even if it is exempt.
         self._fixed = np.zeros(len(self._l1), bool)
         if coordinates.stable is None:
@@ -270,7 +274,8 @@ class Newton:
 
     @lazy
     def _kept(self) -> list[tuple[slice, Floats]]:
-        return list(self._blocks()) if self._rows.is_kept else []
+        key = Newton, self._coordinates.name
+        return self._problem.memo(key, lambda: list(self._blocks())) if self._rows.is_kept else []
 
     def _blocks(self) -> Iterator[tuple[slice, Floats]]:
         """Yield a few of the rows at a time, with a row for each coordinate."""
@@ -308,7 +313,7 @@ class Newton:
     def _fit_of(self, theta: Floats) -> Coefficients:
         problem, own = self._problem, theta[None, self._first :]
         shift = theta[:1] - problem.centre[-1] if problem.intercept else np.zeros(1)
-        to_scaled, to_stable = self._coordinates[:2]
+        _, to_scaled, to_stable, _, _ = self._coordinates
         if to_stable is None or to_scaled is not None:
             scaled = own if to_scaled is None else own @ to_scaled
             return Coefficients(scaled, problem.to_stable(scaled), shift)

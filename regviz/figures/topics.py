@@ -166,6 +166,8 @@ def offer_plots(settings: Settings, now: Circumstances = _ORDINARY) -> Offer:
         for key, topic in TOPICS.items()
     }
     usual |= {key: () for key in _ABOUT_ONE_PLOT if TOPICS[key].plots[0] in left_out}
+    if "geometry" in false_plots(settings):
+        usual["geometry"] = ()
     if "pinned-panels" in usual["pinned"]:
         usual["pinned"] = tuple(name for name in usual["pinned"] if name != "fit")
     plots = usual["explore"] = _explored(settings, now)

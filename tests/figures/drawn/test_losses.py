@@ -84,6 +84,7 @@ def residuals_of(model, **changes):
 @pytest.mark.parametrize("model", ["yes or no", "rates", "huber", "quantile"])
 def test_no_plot_passes_another_loss_off_as_least_squares(model):
     scene = scene_of(model, Look(overlay="squares", guess=()), inputs=("x", "z"))
+    assert not offer_plots(scene.fit.settings).usual["geometry"]
     texts = [caption(scene.fit), repr(summarize(scene.fit))]
     for name in set(PLOTS) - {"learning", "spread", "overturn"}:
         figure = describe(name, scene)

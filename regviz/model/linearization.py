@@ -10,7 +10,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
 from regviz.base.words import format_number
-from regviz.model.covariance import HC3, Classical, Covariance, Sandwich, StudentT
+from regviz.model.covariance import Classical, Covariance, FTest, Sandwich, StudentT
 from regviz.model.fit import FittedModel
 from regviz.model.grouped import GroupedFits
 from regviz.model.jackknife import BySubject, SubjectT
@@ -30,6 +30,7 @@ _UNSEEN, _MOST_DENSE_TERMS = 1e-14, 500
 # Each subject is left out by an exact refit up to so many subjects, and cells in all the refits.
 _MOST_REFITS, _MOST_REFITTED_CELLS = 100, 2_000_000
 _NO_GAIN = 1e-8
+_RESAMPLES_PER_EFFECT = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ class Linearization:
         """Return the second derivative of half of J, in coordinates."""
         rows = self.path.rows
         each = self.path.loss.derivatives(rows.y, self.eta).curvature * rows.weights
-        return np.sum([(Q.T * each[part]) @ Q for part, Q in self.blocks()], axis=0)
+        return np.asarray(sum((Q.T * each[part]) @ Q for part, Q in self.blocks()))
 
     @lazy
     def is_at_minimum(self) -> bool:
@@ -115,11 +116,11 @@ class OwnErrors(Sandwich):
         vars(self).update(distribution=distribution, label=words.label, _words=words, _of=of)
 
     @lazy
-    def meat(self) -> Floats:  # type: ignore[override]
+    def meat(self) -> Floats:
         return self._of.path.loss.estimate_spread(self._of)
 
     @lazy
-    def unknown(self) -> Floats:  # type: ignore[override]
+    def unknown(self) -> Floats:
         """A row that fits itself under equal weights has no residual under any loss.
 
         The rows that the loss ignores are left out, so some directions may have no row at all.
@@ -141,6 +142,15 @@ class OwnErrors(Sandwich):
         rows = np.vstack(alone)
         return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
+    def test(self, directions: Floats, effects: Floats) -> FTest | None:
+        """Too few subjects or resamples cannot estimate the covariance of many estimates."""
+        # A sandwich has a square factor, and a bootstrap has a row for each resample.
+        is_resampled = len(self.meat) != self.meat.shape[1]
+        most = len(self.meat) / _RESAMPLES_PER_EFFECT if is_resampled else math.inf
+        if len(effects) > min(self.distribution.df, most):
+            return None
+        return super().test(directions, effects)
+
     @property
     def source(self) -> str:
         return f"{self.label} errors and {super().source}"
@@ -159,7 +169,7 @@ class _Refitted(BySubject):
         vars(self).update(own_variance=step.own_variance, leverage=step.leverage, _correct=correct)
 
     @lazy
-    def meat(self) -> Floats:  # type: ignore[override]
+    def meat(self) -> Floats:
         return self._correct()
 
 
@@ -227,11 +237,12 @@ class WorkingFit(FittedModel):
 
     @property
     def distribution(self) -> StudentT:
-        """It is normal while the variance is the loss's own, and t once φ is estimated."""
+        """It is normal while the variance is the loss's own, and t once the rows estimate it."""
         stated = self.of.path.loss.dispersion
         if self._by_subject and (stated or self.residual_df > 0):
             return SubjectT(self.sample.subject_count - 1)
-        return StudentT(math.inf if self.noise_variance == stated else self.residual_df)
+        is_known = self.noise_variance == stated and not self.settings.robust_errors
+        return StudentT(math.inf if is_known else self.residual_df)
 
     @property
     def errors_by_group(self) -> GroupedFits | None:
@@ -248,9 +259,6 @@ class WorkingFit(FittedModel):
             return self.reduced.memo(
                 _Refitted, lambda: _Refitted(plain, lambda: _leave_each_out(of, plain))
             )
-        if type(plain) is HC3:
-            # Box's test is for Gaussian noise, so this one is always Wald's.
-            return replace(plain, largest_leverage=0.0)
         if isinstance(plain, Classical) and of.path.loss.dispersion is not None:
             return _Dispersed(plain.distribution, plain.variance)
         return plain

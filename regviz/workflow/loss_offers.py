@@ -26,10 +26,11 @@ def offer_losses(fit: FittedModel) -> Offers:
     others = [c for c in others if not c.identifier and isinstance(data.source, Table)]
     table = replace(whole, columns=(whole[data.target], *others[:_MOST_COLUMNS]))
     few, offers = sampled(table, _SAMPLED_ROWS), {}
+    # A rare event may be missing from the sample, whose target then has only one value.
+    has_spread = len(np.unique(few[data.target].values[~np.isnan(few[data.target].values)])) > 1
     for name, loss in LOSSES.items():
         plain = replace(data, loss=name)
-        # A rare event may be missing from a sample, so the target alone is read whole.
-        sizes: list[str | None] = [None] if _can_read(table, plain) else []
+        sizes: list[str | None] = [None] if _can_read(few if has_spread else table, plain) else []
         for field in (field for field in SIZE_FIELDS if field in loss.options):
             columns = sorted(few.columns[1:], key=lambda column: float(np.nansum(column.values)))
             sizes += (c.name for c in columns if _can_read(few, _sized(plain, field, c.name)))

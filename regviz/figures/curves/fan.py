@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -35,12 +36,16 @@ def draw_fan(plot: CurvePlot, fitted: Fitted) -> Fan:
     label = f"quantiles, {100 * FAN[0]:.0f} to {FAN[-1]:.0%}"
     curves = fitted.pinned([Pin(fit, None, label, _INK) for fit in fits])
     lines = [
-        replace(line, width=width, opacity=opacity, describe=lambda _, q=quantile: f"{q:.0%}")
+        replace(line, width=width, opacity=opacity, describe=partial(_name, quantile))
         for line, quantile, width, opacity in zip(curves, FAN, _WIDTHS, _OPACITIES, strict=False)
     ]
     has_many = plot.separates and plot.groups is not None and plot.groups.chosen is None
     remark = cached(fits[0], on_crossing, lambda: on_crossing(fits))
     return Fan(lines, [] if has_many else _name_ends(plot, fits), remark)
+
+
+def _name(quantile: float, _: int) -> str:
+    return f"{quantile:.0%} quantile"
 
 
 def on_crossing(fits: Sequence[FittedModel]) -> str:

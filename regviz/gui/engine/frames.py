@@ -123,7 +123,7 @@ def readouts(
     df_range = path.df_range if "df" in penalty.options else None
     mean_log = fit.sample.mean_log_response if penalty.selects else math.nan
     data, knob = fit.settings.data, fit.likelihood.knob
-    target = source, data.target
+    target: tuple[object, ...] = source, data.target
     if previous and dragging:
         losses, target, knob_range = previous.losses, previous.target, previous.knob_range
     else:

@@ -126,7 +126,8 @@ def _refined(rows: Rows, fits: Floats, steps: int, gain: float) -> tuple[Floats,
 def _inside(residuals: Floats, scales: Floats) -> Floats:
     """Return 1 − r²/δ², or 0 beyond δ."""
     with np.errstate(over="ignore"):
-        return np.maximum(1 - np.square(residuals * (1 / BREAKDOWN_SCALES / scales)[:, None]), 0.0)
+        shares = np.square(residuals * (1 / BREAKDOWN_SCALES / scales)[:, None])
+    return np.asarray(np.maximum(1 - shares, 0.0))
 
 
 def _m_scales(

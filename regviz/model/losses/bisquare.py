@@ -19,7 +19,7 @@ from regviz.model.losses.huber import Huber
 from regviz.model.losses.loss import Derivatives
 from regviz.model.losses.observations import Observations
 from regviz.model.losses.reweighting import Optimum, ReweightedPath
-from regviz.model.losses.robust import Robust, Scale
+from regviz.model.losses.robust import Robust, ScaleEstimate
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Quadratic
 from regviz.model.problem import Coefficients, Problem
@@ -34,7 +34,7 @@ _WORKING_COPIES = 4
 _USE_HUBER = Remedy("Use the Huber loss", {"loss": "huber"})
 
 
-class _FromScale(ReweightedPath):
+class _BisquarePath(ReweightedPath):
     """The loss has many optima, so every λ starts from the S estimate and never from another λ."""
 
     def solve(self, lam: float, start: Coefficients | None) -> Optimum:
@@ -58,7 +58,7 @@ class Bisquare(Robust):
     idea = "Squared error near the curve. A row beyond δ does not pull at all."
     loss = LossWords(total="bisquare loss", mean="loss", mean_in_full="mean bisquare loss")
     usual_scales, low_end, reach = 4.685, (BREAKDOWN_SCALES, "strict"), 10.0
-    path_type, is_convex, most_terms = _FromScale, False, MAX_BISQUARE_TERMS
+    path_type, is_convex, most_terms = _BisquarePath, False, MAX_BISQUARE_TERMS
     recipe = Recipe(
         Reweighting(
             weight="max(1 - ((observed - eta) / setting)**2, 1e-7)**2",
@@ -116,7 +116,7 @@ class Bisquare(Robust):
     def robustness(self, rows: Ints, fitted: Floats) -> Floats:
         return np.asarray(np.square(1 - self._share(self.residuals(rows, fitted))))
 
-    def estimate_scale(self, problem: Problem, counts: Floats, least: float) -> Scale:
+    def estimate_scale(self, problem: Problem, counts: Floats, least: float) -> ScaleEstimate:
         rows = problem.training
         assert isinstance(rows, Observations)
         terms, root = len(problem.scale), problem.least_squares.root
@@ -132,4 +132,4 @@ class Bisquare(Robust):
         middle = weighted_median(rows.y, counts) * problem.intercept
         b, s = s_estimate(Rows(X, rows.y - middle, counts, least), stream(streams.SUBSETS_OF_ROWS))
         shift = middle + constant * b[root.shape[1] :].sum() - problem.centre[-1]
-        return Scale(s, problem.from_stable(root @ b[: root.shape[1]], shift))
+        return ScaleEstimate(s, problem.from_stable(root @ b[: root.shape[1]], shift))

@@ -11,14 +11,14 @@ from regviz.model.likelihood.recipe import Recipe, Reweighting
 from regviz.model.losses.loss import Derivatives
 from regviz.model.losses.observations import Observations
 from regviz.model.losses.reweighting import Optimum, ReweightedPath
-from regviz.model.losses.robust import Robust, Scale
+from regviz.model.losses.robust import Robust, ScaleEstimate
 from regviz.model.losses.sandwich import measure_slopes
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
 from regviz.solvers.robust_scale import find_fixed_point, median_scale
 
 
-class _FromScale(ReweightedPath):
+class _HuberPath(ReweightedPath):
     """At the usual δ, the fit with no penalty was found with the scale."""
 
     def solve(self, lam: float, start: Coefficients | None) -> Optimum:
@@ -36,7 +36,7 @@ class Huber(Robust):
     idea = "Squared error near the curve and absolute error beyond δ, so outliers pull less."
     loss = LossWords(total="Huber loss", mean="loss", mean_in_full="mean Huber loss")
     usual_scales, low_end, reach = 1.345, (0.01, "absolute"), 1.0
-    path_type = _FromScale
+    path_type = _HuberPath
     recipe = Recipe(
         Reweighting(
             weight="setting / max(abs(observed - eta), setting)",
@@ -68,7 +68,7 @@ class Huber(Robust):
         slope = measure_slopes(rows, eta)[0].sum() / rows.weights.sum()
         return np.asarray(eta + self.derivatives(rows.y, eta).score / slope)
 
-    def estimate_scale(self, problem: Problem, counts: Floats, least: float) -> Scale:
+    def estimate_scale(self, problem: Problem, counts: Floats, least: float) -> ScaleEstimate:
         rows, fit = problem.training, problem.unpenalized
         assert isinstance(rows, Observations)
 
@@ -80,4 +80,4 @@ class Huber(Robust):
 
         first = median_scale(rows.y - rows.predict(problem, fit)[0], counts)
         s = find_fixed_point(measure, first, least)
-        return Scale(s, fit)
+        return ScaleEstimate(s, fit)

@@ -75,7 +75,7 @@ class Loss(Likelihood):
 
     def invert_curvature(self, fit: Linearized) -> Floats:
         """Return the inverse of the second derivative that standard errors are to assume."""
-        return np.linalg.pinv(fit.curvature(), hermitian=True)
+        return np.asarray(np.linalg.pinv(fit.curvature(), hermitian=True), float)
 
     @abstractmethod
     def each(self, y: Floats, eta: Floats) -> Floats:

@@ -29,7 +29,7 @@ _ROUNDING = 1e-12
 _MOST_KEPT = 512
 
 
-class Scale(NamedTuple):
+class ScaleEstimate(NamedTuple):
     """The scale of the residuals, and the fit that it was measured at."""
 
     s: float
@@ -69,7 +69,7 @@ class Robust(Loss):
     """The loss is squared error, or nearly, once δ is so many times the largest residual."""
 
     @abstractmethod
-    def estimate_scale(self, problem: Problem, counts: Floats, least: float) -> Scale:
+    def estimate_scale(self, problem: Problem, counts: Floats, least: float) -> ScaleEstimate:
         """Return s and its unpenalised fit. An s below `least` need not be found exactly."""
 
     @classmethod
@@ -126,7 +126,7 @@ class Robust(Loss):
         usual = self.usual_scales * s
         return KnobRange(lowest * s, usual, max(self.reach * largest, 2 * usual), (word, "squared"))
 
-    def scale_of(self, problem: Problem) -> Scale:
+    def scale_of(self, problem: Problem) -> ScaleEstimate:
         scale = self.scales(self.key_of(problem), lambda: self._measure(problem))
         return scale._replace(fit=problem.from_stable(scale.fit.stable[0], scale.fit.shift))
 
@@ -136,10 +136,10 @@ class Robust(Loss):
         rows, plain = problem.training, problem.unpenalized
         return rows.rows, rows.weight, problem.centre.tobytes(), plain.stable.tobytes()
 
-    def _measure(self, problem: Problem) -> Scale:
+    def _measure(self, problem: Problem) -> ScaleEstimate:
         rows, nothing = problem.training, np.zeros(len(problem.scale))
         if not isinstance(rows, Observations):
-            return Scale(1.0, problem.from_stable(nothing, 0.0), is_too_few=True)
+            return ScaleEstimate(1.0, problem.from_stable(nothing, 0.0), is_too_few=True)
         counts = rows.weights / self.weights.precision_of(rows.places)
         sizes = np.abs(rows.y[rows.y != 0])
         least = _ROUNDING * (float(np.median(sizes)) if len(sizes) else 1.0)
@@ -147,7 +147,7 @@ class Robust(Loss):
             inputs = np.column_stack([0 * rows.y, *rows.source.values(rows.places).values()])
             s = neighbour_scale(np.nan_to_num(inputs), rows.y)
             s = s if s > least else float(rows.y.std()) or 1.0
-            return Scale(s, problem.unpenalized, is_too_few=True)
+            return ScaleEstimate(s, problem.unpenalized, is_too_few=True)
         scale = self.estimate_scale(problem, counts, least)
         if scale.s > least:
             return scale

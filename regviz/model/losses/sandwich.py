@@ -4,8 +4,6 @@ A sums the slopes of the score ψ over the rows, and B the squares of ψ. Where 
 residual this is HC3.
 """
 
-from functools import reduce
-
 import numpy as np
 
 from regviz.base.arrays import Floats
@@ -38,7 +36,8 @@ def measure_slopes(rows: Observations, eta: Floats) -> tuple[Floats, Floats]:
 def invert_curvature(fit: Linearized) -> Floats:
     """Return A⁻¹. The eigenvalues of A are bounded below, as a few rows may make them 0 or less."""
     slopes, own = measure_slopes(fit.path.rows, fit.eta)
-    A, E = reduce(np.add, ([(Q.T * w[k]) @ Q for w in (slopes, own)] for k, Q in fit.blocks()))
+    parts = (np.array([(Q.T * w[k]) @ Q for w in (slopes, own)]) for k, Q in fit.blocks())
+    A, E = np.asarray(sum(parts))
     values, vectors = np.linalg.eigh(E)
     root = vectors / np.sqrt(np.maximum(values, 1e-15 * values[-1]))
     values, vectors = np.linalg.eigh(root.T @ A @ root)

@@ -146,7 +146,8 @@ def measure(fit: FittedModel, term: str, count: int = 0) -> Refit:
 def _search(fit: FittedModel, term: str) -> Iterator[Overturning]:
     most, tried = fit.sample.train_count // 4, 1 if fit.linearized is fit else _TRIED
     growth = _growth(fit, most, tried)
-    rows, steps = np.empty(0, np.intp), (measure(fit, term),)
+    rows = np.empty(0, np.intp)
+    steps: tuple[Refit, ...] = (measure(fit, term),)
     side = math.copysign(1.0, steps[0].value)
     while (result := Overturning(term, rows, steps)).sign is None and len(rows) < most:
         yield result

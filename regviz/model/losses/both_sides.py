@@ -14,7 +14,8 @@ from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
 from regviz.base.notes import Remedy
 from regviz.model.likelihood.box_cox import BoxCox
-from regviz.model.likelihood.likelihood import Likelihood, LossPicture, ScaleWords
+from regviz.model.likelihood.distributions import LossPicture
+from regviz.model.likelihood.likelihood import Likelihood, ScaleWords
 from regviz.model.losses.loss import Derivatives, Loss
 from regviz.model.losses.reweighting import ReweightedPath
 from regviz.model.losses.squared import Gaussian

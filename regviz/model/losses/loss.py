@@ -104,7 +104,7 @@ class Loss(Likelihood):
     def no_prediction(self) -> str:
         return "This loss assumes no distribution of the noise, so there is no prediction interval."
 
-    def why_no_power(self) -> NotApplicable:
+    def why_no_power(self) -> NotApplicable | None:
         return NotApplicable("A power of the target goes with squared error only.", USE_SQUARED)
 
     @classmethod

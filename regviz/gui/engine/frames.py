@@ -323,11 +323,13 @@ def _rough_frame(request: FrameRequest, previous: Frame) -> Frame | None:
     figures = {}
     for name in filter(_OF_A_SAMPLE.__contains__, request.plots):
         with suppress(Pending), thinning.workspace.studies.without_waiting(may_start=False):
-            figures[name] = replace(dimmed(drawn(name, scene)), remark=remark)
+            figures[name] = dimmed(drawn(name, scene))
     figures = {
         name: figures.get(name) or _last_picture(name, previous.figures, settings)
         for name in request.plots
     }
+    if "fit" in figures:
+        figures["fit"] = replace(figures["fit"], remark=remark)
     summary = Summary("", (), "on a sample", optimal=False)
     rough = replace(previous, request=request, thinning=thinning, summary=summary)
     return replace(rough, figures=figures, final=frozenset(), fault=None)

@@ -9,7 +9,8 @@ from regviz.model.settings import Settings
 M = TypeVar("M", bound=Mark)
 
 _STAND_IN = ("stand-in",)
-_DIMMING = 0.4
+# The data would hide a fit that was dimmed as much.
+_DIMMED_FIT, _DIMMED = 0.55, 0.3
 
 
 def dimmed(figure: Figure) -> Figure:
@@ -38,4 +39,5 @@ def _is_marker(mark: Mark) -> TypeGuard[Rule]:
 
 
 def _dimmed(mark: M) -> M:
-    return mark if _is_marker(mark) else replace(mark, opacity=_DIMMING * mark.opacity)
+    share = _DIMMED_FIT if mark.ink == "fit" else _DIMMED
+    return mark if _is_marker(mark) else replace(mark, opacity=share * mark.opacity)

@@ -40,4 +40,4 @@ def _is_marker(mark: Mark) -> TypeGuard[Rule]:
 
 def _dimmed(mark: M) -> M:
     share = _DIMMED_FIT if mark.ink == "fit" else _DIMMED
-    return mark if _is_marker(mark) else replace(mark, opacity=share * mark.opacity)
+    return replace(mark, opacity=mark.opacity * (1.0 if _is_marker(mark) else share))

@@ -251,7 +251,8 @@ class Newton:
         self, theta: Floats, damping: float, columns: Ints | None, near: _Measured | None = None
     ) -> _Measured:
         """Read the rows once. With no `columns`, the Hessian is that of the `near` point."""
-        rows, total, pull, hessian = self._rows, 0.0, np.zeros(len(theta)), 0.0
+        rows, total, pull = self._rows, 0.0, np.zeros(len(theta))
+        hessian: Floats | float = 0.0
         concave: Floats | float = 0.0
         for part, X in self._kept or self._blocks():
             y, weights, eta = rows.y[part], rows.weights[part], theta @ X

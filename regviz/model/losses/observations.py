@@ -138,13 +138,14 @@ class Observations(ReducedRows):
         """Reduce many rows by their cross-products, if that loses little."""
         if self.rows < max(_BLOCK_ROWS, 4 * len(self.mean)):
             return None
-        level, roots, products = np.average(target, weights=weights), np.sqrt(weights), 0.0
+        level, roots = np.average(target, weights=weights), np.sqrt(weights)
+        products = np.zeros((len(self.mean) + 1,) * 2)
         for part, A in self.blocks():
             block = np.empty((len(self.mean) + 1, len(A)))
             block[0], block[-1] = roots[part], (target[part] - level) * roots[part]
             np.multiply(A.T, roots[part], out=block[1:-1])
-            products = products + cross_products(block)
-        if (R := harmless_cholesky(np.asarray(products))) is None:
+            products += cross_products(block)
+        if (R := harmless_cholesky(products)) is None:
             return None
         mean = R[0, 1:] / R[0, 0] + np.append(np.zeros(len(self.mean) - 1), level)
         return ReducedRows(self.rows, float(weights.sum()), mean, R[1:, 1:])

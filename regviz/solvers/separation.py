@@ -20,7 +20,7 @@ _FIRST_ROWS, _ROWS_PER_TERM = 300, 25
 
 
 @dataclass(frozen=True, eq=False)
-class Span:
+class Subspace:
     """Orthonormal columns: the `shared` ones, and the `own` ones once for each of the `groups`."""
 
     shared: Floats
@@ -30,7 +30,7 @@ class Span:
     """It is log det(XᵀX) of the columns X that these were made from."""
 
     @staticmethod
-    def of(shared: Floats, own: Floats | None = None, groups: Ints | None = None) -> "Span":
+    def of(shared: Floats, own: Floats | None = None, groups: Ints | None = None) -> "Subspace":
         """Dependent columns add nothing."""
         size, log_volume = np.linalg.norm(shared, axis=0).max(initial=0.0), 0.0
         if own is None or groups is None or not own.size:
@@ -43,14 +43,14 @@ class Span:
             log_volume = np.log(s[s < np.inf]).sum()
         U, s, _ = np.linalg.svd(shared, full_matrices=False)
         kept = s > _DEPENDENT * size
-        return Span(U[:, kept], own, groups, float(log_volume + 2 * np.log(s[kept]).sum()))
+        return Subspace(U[:, kept], own, groups, float(log_volume + 2 * np.log(s[kept]).sum()))
 
-    def weighted(self, weights: Floats) -> "Span":
+    def weighted(self, weights: Floats) -> "Subspace":
         """Its `log_volume` is −∞ if the weights leave some direction without rows."""
         root = np.sqrt(weights)[:, None]
-        span = Span.of(self.shared * root, self.own * root, self.groups)
+        span = Subspace.of(self.shared * root, self.own * root, self.groups)
         is_whole = span.leverages.sum() > self.leverages.sum() - 0.5
-        return span if is_whole else Span(span.shared, span.own, span.groups, -np.inf)
+        return span if is_whole else Subspace(span.shared, span.own, span.groups, -np.inf)
 
     @property
     def leverages(self) -> Floats:
@@ -91,7 +91,7 @@ def _wrong_way(moves: Floats, sides: Floats) -> Floats:
     return np.where(sides, -sides * moves, np.abs(moves))
 
 
-def find_separation(span: Span, sides: Floats) -> Floats | None:
+def find_separation(span: Subspace, sides: Floats) -> Floats | None:
     """Return moves of the rows that separate them, or None, by a linear programme.
 
     It maximises the total move within a unit cube of coefficients, which gives 0, or 1 or more.

@@ -162,6 +162,8 @@ def first_target(table: Table, taken: Collection[str] = ()) -> str:
     if (outcome := _yes_or_no_target(sample, numbers)) and outcome not in taken:
         return outcome
     if not numbers:
+        if pairs := [c.name for c in sample.columns if len(c.levels) == 2 and c.name not in taken]:
+            return pairs[-1]
         raise RegvizError(f"{table.name} has no column of numbers to fit.")
     taken = {*taken, *subject_labels(table)}
     numbers = [c for c in numbers if c.name not in taken] or numbers

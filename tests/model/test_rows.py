@@ -89,7 +89,7 @@ def test_forward_folds_are_those_of_time_series_split(folds, held):
 
     each = [errors(rows[a], rows[b]) for a, b in TimeSeriesSplit(folds).split(rows)]
     assert fit.cv_mse == pytest.approx(np.concatenate(each).mean(), rel=1e-10)
-    assert fit.test_error == (pytest.approx(errors(rows, tested).mean()) if held else None)
+    assert fit.test_mse == (pytest.approx(errors(rows, tested).mean()) if held else None)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import regviz
 from regviz.analysis.selection.curves import basis_sweep
 from regviz.analysis.workspace import Workspace
 from regviz.base.notes import WarningNote
-from regviz.solvers.separation import Span, find_separation
+from regviz.solvers.separation import Subspace, find_separation
 from regviz.workflow.examples import example
 
 RNG = np.random.default_rng(5)
@@ -109,7 +109,7 @@ def test_adding_rows_as_needed_agrees_with_one_programme_over_all(seed):
     sides = np.sign(terms[:, 1] + 0.003 * (seed % 4) * rng.normal(size=1500))
     signed = terms * sides[:, None]
     exists = linprog(np.zeros(3), -signed, -np.ones(1500), bounds=(None, None)).success
-    assert (find_separation(Span.of(terms), sides) is not None) == exists
+    assert (find_separation(Subspace.of(terms), sides) is not None) == exists
 
 
 def test_bic_does_not_take_overdispersion_for_a_curve():

@@ -139,3 +139,14 @@ def test_counts_as_weights_are_repeated_rows(size):
     repeated = regviz.fit({n: np.repeat(v, times) for n, v in DOSES.items()}, "dead", **options)
     assert fit.coefficients == pytest.approx(repeated.coefficients)
     assert fit.std_errors == pytest.approx(repeated.std_errors)
+
+
+def test_a_lesson_that_needs_squared_error_keeps_it():
+    first, _ = in_window(BIRTHS)
+    step = {"target": "low", "penalty": "subset", "size": 1}
+    assert edited(first, step, "lesson").data.loss == "squared"
+
+
+def test_a_table_of_only_words_opens():
+    first, _ = in_window({"group": list("abcd") * 20, "cured": np.where(LOW, "yes", "no")})
+    assert (first.data.target, first.data.loss) == ("cured", "logistic")

@@ -22,7 +22,7 @@ from regviz.model.path import Path
 from regviz.model.penalties.catalog import USE_RIDGE
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
-from regviz.solvers.separation import Span, find_separation, separates
+from regviz.solvers.separation import Subspace, find_separation, separates
 
 if TYPE_CHECKING:
     from regviz.model.losses.exponential_family import ExponentialFamily
@@ -108,7 +108,7 @@ class SeparablePath(ReweightedPath):
         moves = find_separation(span, sides) if moves is None else moves
         return None if moves is None else FirthPath(self, span, moves)
 
-    def _span(self, support: Support) -> Span:
+    def _span(self, support: Support) -> Subspace:
         problem, rows = self.problem, self.rows
         if support is None and (layout := rows.source.layout):
             groups, columns = layout.evaluate(rows.source.values(rows.places), rows.rows)
@@ -116,13 +116,13 @@ class SeparablePath(ReweightedPath):
             shared = shared[:, int(not problem.intercept) :]
             sizes = np.linalg.norm(shared, axis=0)
             own = own * (layout.own != NO_TERM)[groups]
-            return Span.of(shared / np.where(sizes, sizes, 1.0), own, groups)
+            return Subspace.of(shared / np.where(sizes, sizes, 1.0), own, groups)
         free = problem.least_squares.root if support is None else self._free_directions(support)
         offset = rows.mean[:-1] - problem.centre[:-1]
         terms = np.vstack([block @ free for _, block in rows.blocks()]) + offset @ free
         terms = np.hstack([np.ones((rows.rows, int(problem.intercept))), terms])
         sizes = np.linalg.norm(terms, axis=0)
-        return Span.of(terms / np.where(sizes, sizes, 1.0))
+        return Subspace.of(terms / np.where(sizes, sizes, 1.0))
 
     def _free_directions(self, support: tuple[int, ...]) -> Floats:
         """Return them as columns of stable coefficients."""
@@ -149,7 +149,7 @@ class FirthPath(ReweightedPath):
 
     loss: "ExponentialFamily"
 
-    def __init__(self, path: SeparablePath, span: Span, moves: Floats) -> None:
+    def __init__(self, path: SeparablePath, span: Subspace, moves: Floats) -> None:
         super().__init__(path.problem, replace(path.penalization, refit=False), path.loss)
         self._span, self._moves = span, moves
         # It keeps the objective above 0, since steps are measured against that.
@@ -169,7 +169,7 @@ class FirthPath(ReweightedPath):
     def _as_fit(self, eta: Floats) -> Coefficients:
         return self._step(lambda problem: problem.unpenalized, Working(eta, self.rows.weights))
 
-    def _adjust(self, eta: Floats) -> tuple[Floats, Floats, Span, float]:
+    def _adjust(self, eta: Floats) -> tuple[Floats, Floats, Subspace, float]:
         """Return Firth's score, Fisher's weights, the span under those, and what is added to J."""
         score, variance, _ = self.loss.derivatives(self.rows.y, eta)
         weights = variance * self.rows.weights
@@ -197,7 +197,7 @@ class FirthPath(ReweightedPath):
         """Return η. Where every row is separated, steps without the whole Hessian are slow."""
         rows, X = self.rows, self._span.shared
 
-        def measure(eta: Floats) -> tuple[float, tuple[Floats, Floats, Span]]:
+        def measure(eta: Floats) -> tuple[float, tuple[Floats, Floats, Subspace]]:
             if not np.isfinite(loss := self.loss.each(rows.y, eta) @ rows.weights):
                 return np.inf, parts
             pull, weights, span, added = self._adjust(eta)

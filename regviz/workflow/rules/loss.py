@@ -25,7 +25,9 @@ _REMOVALS: tuple[Changes, ...] = (
 def choose_loss(edit: Edit) -> Changes:
     """Take the loss that a new target, or a new column of trials or exposure, calls for."""
     after, data = edit.after, edit.after.data
-    if "loss" in edit.changes or not any(map(edit.alters, ("target", *_SIZES))):
+    # A lesson's file opens with its target, before the rest of the step is known.
+    is_new = edit.way == "lesson" or any(map(edit.alters, ("target", *_SIZES)))
+    if "loss" in edit.changes or not is_new:
         return {}
     if edit.changes.get("trials") or edit.changes.get("exposure"):
         return {"loss": "logistic" if edit.changes.get("trials") else "poisson"}

@@ -118,3 +118,15 @@ def test_the_sidebar_has_room_for_delta_and_lambda_at_720_pixels(user):
     user.document.edit(penalty="ridge", lam=1.0)
     user.settle()
     assert not user.window.sidebar.verticalScrollBar().maximum()
+
+
+def test_playing_tau_is_one_step_to_undo(trial):
+    user = trial
+    user.choose("loss", "Quantile")
+    user.enter("quantile", 0.96)
+    user.click(user.control("quantile").play)
+    user.until(lambda: not user.document.dragging)
+    user.settle()
+    assert user.fit.likelihood.setting == 0.99
+    user.menu("Undo")
+    assert user.control("quantile").value == 0.96

@@ -340,18 +340,19 @@ class PointEstimate:
         """Return the range of the slider of the loss, if it has one."""
         if self.likelihood.knob is None:
             return None
-        if not self.fitted_parameters:
-            slider = self.likelihood.knob_range(self.reduced.problem(Penalization()))
+        if self.fitted_parameters:
+            # The parameters move with the knob, and the slider must not.
+            key = KnobRange, replace(self.features, parameters=()), self.fitted_parameters
+            return self.sample.untransformed.memo(
+                key,
+                lambda: self.likelihood.knob_range(self.with_gradient().problem(Penalization())),
+            )
+        slider = self.likelihood.knob_range(self.reduced.problem(Penalization()))
         if slider and slider.is_logarithmic and self.penalty.penalizes:
             # A penalty can leave residuals as large as the range of the target.
             span = self.sample.span(self.sample.response.name)
             return slider._replace(high=max(slider.high, span.high - span.low))
         return slider
-        # The parameters move with the knob, and the slider must not.
-        key = KnobRange, replace(self.features, parameters=()), self.fitted_parameters
-        return self.sample.untransformed.memo(
-            key, lambda: self.likelihood.knob_range(self.with_gradient().problem(Penalization()))
-        )
 
     @property
     def is_unique_least_squares(self) -> bool:

@@ -261,3 +261,12 @@ def test_the_landscape_of_a_parameter_shows_the_loss_in_use():
     (error,) = training_errors(Workspace().fit(Settings(data, features)), ["k"], np.array([[1.0]]))
     best = least_squares(lambda p: p[0] + p[1] * np.exp(-X) - y, [1, 5], loss="huber", f_scale=0.4)
     assert error == pytest.approx(2 * best.cost / 40, rel=1e-6)
+
+
+def test_the_slider_stays_still_while_the_parameters_follow_it():
+    features = Features(("x",), model="decay", parameters=(Parameter("k"),))
+    data = Data(as_table({"x": X, "y": spoilt("decay")}), target="y", loss="huber")
+    workspace, settings = Workspace(), Settings(data, features)
+    first, moved = workspace.fit(settings), workspace.fit(settings.changed(threshold=0.5))
+    assert first.knob_range.usual == pytest.approx(first.likelihood.setting)
+    assert moved.parameters != first.parameters and moved.knob_range == first.knob_range

@@ -31,6 +31,7 @@ _DISGUISED, _ROWS_FOR_DISGUISE, _MOST_DISGUISED = 1e-4, 200, 20
 # A trend that is picked among many inputs must be surer. The noise must grow by this factor.
 _SURE_AMONG_INPUTS, _FANS_OUT = 3.8, 2.0
 _MOST_INPUTS, _LEAST_SPARE_ROWS = 20, 5
+_USE_LOG = Remedy("Use the log", {"power": 0.0})
 
 
 def assumption_notes(fit: FittedModel) -> Iterator[str]:
@@ -52,17 +53,19 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
         fitted = fit.predict_terms(terms)
         residuals = centred_residuals(fit, rows, fitted)
         if np.isfinite(residuals).all():
-            yield from _on_shape(fit, rows)
-            yield from missed_subject_notes(fit, rows, residuals)
-            yield from _on_neighbours(fit, residuals[follows - 1], residuals[follows])
-            if not fit.likelihood.has_gaussian_noise:
-                # The other losses do not assume an even spread.
-                return
-            yield from (of_levels := list(spread_notes(fit, rows, residuals)))
-            # One warning is enough for one remedy.
-            offered = [note.remedy for note in of_levels]
-            fanning = _on_spread(fit, fitted, residuals, inputs)
-            yield from (note for note in fanning if note.remedy not in offered)
+            on_noise = [*missed_subject_notes(fit, rows, residuals)]
+            on_noise += _on_neighbours(fit, residuals[follows - 1], residuals[follows])
+            # The other losses do not assume an even spread.
+            if fit.likelihood.has_gaussian_noise:
+                on_noise += (of_levels := list(spread_notes(fit, rows, residuals)))
+                # One warning is enough for one remedy.
+                offered = [note.remedy for note in of_levels]
+                fanning = _on_spread(fit, fitted, residuals, inputs)
+                on_noise += (note for note in fanning if note.remedy not in offered)
+            # The log often mends the shape too, so it is offered first.
+            is_log_offered = any(getattr(note, "remedy", None) == _USE_LOG for note in on_noise)
+            on_shape = _on_shape(fit, rows)
+            yield from [*on_noise, *on_shape] if is_log_offered else [*on_shape, *on_noise]
 
 
 def _on_shape(fit: FittedModel, rows: Ints) -> list[WarningNote]:
@@ -266,13 +269,13 @@ def _advice(
     if advice := fit.likelihood.words.if_uneven:
         return advice, None
     is_plain = (
-        not sample.likelihood.is_transformed
+        sample.likelihood.power == 1
         and response.kind == "number"
         and response.name not in sample.derived
     )
     if grows_with_fit and is_plain and sample.span(response.name).low > 0:
         advice = f"Fit the log of “{response.name}” (--power 0)."
-        return advice, Remedy("Use the log", {"power": 0.0})
+        return advice, _USE_LOG
     if weights:
         changes = {"weights": weights, "weights_are": "precisions"}
         advice = f'Give the noisy rows less weight (--weights "{weights}", and name the inputs).'

@@ -128,7 +128,7 @@ _CURVES = ("pinned-panels", "fan", "null-curve", "prior-draws", "posterior", "de
 NULL_SPACE_PLOTS = ("null-curve", "null-coefficients")
 _PLANE_PLOTS = ("geometry", "penalty-shapes", "descent-geometry")
 SQUARED_ERROR_PLOTS = (
-    *("power", "parameters", "double-descent", "normal-equations", "projection"),
+    *("power", "double-descent", "normal-equations", "projection"),
     *("svd", "spectrum", "eigenvalues", "shrinkage", *NULL_SPACE_PLOTS, *_PLANE_PLOTS),
     *TOPICS["prior"].plots,
     *TOPICS["descent"].plots,

@@ -17,7 +17,7 @@ from regviz.model.nonlinear.parameters import projection, scales_of, searched_ro
 
 # Even counts miss the 0 in the middle of a range, where a term often becomes a constant.
 _POINTS, _SIDE, _SIDE_WITH_MANY_TERMS = 400, 100, 30
-_SIDE_WHEN_REWEIGHTED = 32
+_POINTS_WHEN_REWEIGHTED, _SIDE_WHEN_REWEIGHTED = 150, 32
 _FEW_TERMS = 12
 _MOST_ROWS = 5000
 # The share of a valley's depth that the grid may miss.
@@ -124,7 +124,8 @@ def landscape(fit: FittedModel, ranges: Mapping[str, ParameterRange]) -> Study[L
         count += count % 2
         if len(names) == 1:
             cycle = scales_of(fit.reduced, names)[0].cycle
-            count = max(_POINTS, int(_POINTS_PER_CYCLE * cycle.most) if cycle else 0)
+            fewest = _POINTS_WHEN_REWEIGHTED if fit.is_reweighted else _POINTS
+            count = max(fewest, int(_POINTS_PER_CYCLE * cycle.most) if cycle else 0)
         grids = tuple(extent.grid(count) for extent in ranges.values())
         mesh = np.meshgrid(*grids)
         points = np.column_stack([part.ravel() for part in mesh])

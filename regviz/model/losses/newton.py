@@ -17,11 +17,7 @@ from regviz.base.tasks import checkpoint
 from regviz.model.losses.loss import Loss
 from regviz.model.losses.observations import Observations, cross_products
 from regviz.model.path import Path
-from regviz.model.penalties.elastic_net import ElasticNet
-from regviz.model.penalties.lasso import Lasso
-from regviz.model.penalties.pooling import Pooling
-from regviz.model.penalties.ridge import Ridge
-from regviz.model.penalties.smooth import Smooth
+from regviz.model.penalties.catalog import COORDINATEWISE
 from regviz.model.problem import Coefficients, Problem
 from regviz.solvers.active_set import QuadraticModel, Singular
 from regviz.solvers.rounding import EPSILON
@@ -31,8 +27,6 @@ CONVERGED, ROUNDING = 1e-26, 1e-13
 LEAST_DAMPING = 1e-8
 # Below this damping, the rows at which the loss curves downwards count in the Hessian.
 _TRUSTED = 0.002
-# A subclass of one of these may solve another problem.
-_KNOWN_PENALTIES = (Ridge, Lasso, ElasticNet, Smooth, Pooling)
 _MOST_STEPS, _MOST_HALVINGS = 60, 30
 # Up to so many operations a Hessian costs less than another step.
 _CHEAP_HESSIAN = 1e6
@@ -75,7 +69,7 @@ def no_coordinates(problem: Problem) -> UnitMoves:
 def penalized_coordinates(path: Path) -> UnitMoves | None:
     """Return coordinates in which the penalty of this least-squares path is a sum over them."""
     problem, penalty = path.problem, path.penalty
-    if type(penalty) not in _KNOWN_PENALTIES:
+    if type(penalty) not in COORDINATEWISE:
         return None
     if share := penalty.l1_share:
         if problem.exempt_rank < np.count_nonzero(~problem.constant[problem.free]):

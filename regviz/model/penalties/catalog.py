@@ -20,6 +20,8 @@ PENALTIES: dict[str, type[Penalty]] = {
     "smooth": Smooth,
     "pooling": Pooling,
 }
+COORDINATEWISE = (Ridge, Lasso, ElasticNet, Smooth, Pooling)
+"""In some coordinates each is a sum of |θ| and θ². A subclass may solve another problem."""
 
 USE_RIDGE = Remedy("Use ridge", {"penalty": "ridge"})
 USE_LEAST_SQUARES = Remedy("Use least squares", {"penalty": "none"})

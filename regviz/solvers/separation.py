@@ -109,7 +109,7 @@ def find_separation(span: Subspace, sides: Floats) -> Floats | None:
         free, fixed = np.flatnonzero(is_held & (sides != 0)), np.flatnonzero(is_held & (sides == 0))
         limits = X[free] * -sides[free, None], np.zeros(len(free)), X[fixed], np.zeros(len(fixed))
         result = interruptibly(partial(linprog, -total, *limits, (-1, 1)), 1e4 * limits[0].size)
-        if not result.success or -result.fun < 0.5:
+        if result.x is None or total @ result.x < 0.5:
             return None
         moves: Floats = X @ result.x
         wrong = np.where(is_held, 0.0, _wrong_way(moves, sides))

@@ -217,7 +217,7 @@ class FirthPath(ReweightedPath):
             s, V = np.linalg.eigh((Z.T * own) @ Z + cubes @ cubes.T / 2)
             step = Z @ (V @ (pull @ Z @ V / np.maximum(np.abs(s), _LEAST_CURVATURE)))
             if (gain := step @ pull) <= _SETTLED * objective:
-                return eta + step
+                return np.asarray(eta + step)
             while not (trial := measure(eta + step))[0] <= objective * (1 + ROUNDING):
                 if (gain := gain / 2) <= _SETTLED * objective:
                     return eta
@@ -256,4 +256,4 @@ class FirthPath(ReweightedPath):
         for signed in (terms, -terms):
             top = signed.max(axis=0, where=sides[:, None] <= 0, initial=-np.inf)
             alone |= top <= signed.min(axis=0, where=sides[:, None] >= 0, initial=np.inf) + slack
-        return alone & ~problem.constant
+        return np.asarray(alone & ~problem.constant)

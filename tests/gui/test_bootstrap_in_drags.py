@@ -21,3 +21,17 @@ def test_bands_and_tests_come_back_after_the_drag(monkeypatch):
     for frame, is_done in ((during, False), (after, True)):
         assert any(mark.layer == "bands" for mark in frame.figures["fit"].marks) == is_done
         assert bool(frame.figures["table"].message) != is_done
+
+
+def test_the_window_draws_the_intervals_of_levels_when_tau_is_let_go(user):
+    def has_bands():
+        user.settle()
+        return any(mark.layer == "bands" for mark in user.scheduler.frame.figures["fit"].marks)
+
+    user.document.open(settings_of(loss="quantile", inputs=("g",)))
+    assert has_bands()
+    user.document.set_dragging(True)
+    user.document.edit(quantile=0.7)
+    assert not has_bands()
+    user.document.set_dragging(False)
+    assert has_bands() and user.scheduler.frame.fault is None

@@ -80,7 +80,7 @@ class Quantile(Loss):
         return np.asarray(2 * r * (self.setting - (r < 0)))
 
     def derivatives(self, y: Floats, eta: Floats) -> Derivatives:
-        score = self.setting - (y < eta)
+        score = np.where(y < eta, self.setting - 1, self.setting)
         return Derivatives(score, np.zeros_like(score), np.ones_like(score))
 
     def knob_range(self, problem: Problem) -> KnobRange:

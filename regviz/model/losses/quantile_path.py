@@ -240,7 +240,11 @@ class QuantilePath(ReweightedPath):
             kept = (beta != 0) | (program.l1 + program.l2 == 0)
             return int(min(np.count_nonzero(vertex.active < len(program.y)), kept.sum()))
 
-        return np.array([count(lam) for lam in values.tolist()], float) - self.problem.intercept
+        return np.array([count(lam) - self.problem.intercept for lam in values.tolist()], float)
+
+    def lambda_at(self, df: float) -> float:
+        """The degrees of freedom are whole numbers, so the nearest is taken."""
+        return super().lambda_at(round(df))
 
     @property
     def no_errors(self) -> str:

@@ -14,7 +14,7 @@ from regviz.solvers.rounding import EPSILON
 _ROUNDING = 16 * EPSILON
 _NEAREST = 256
 # A term with at least this ridge is eliminated from the equations, which loses few digits.
-_STIFF = 0.1
+_STIFF = 1e-3
 
 
 class Face:
@@ -89,12 +89,15 @@ def descend(program: Program, beta: Floats, active: Ints, steps: int) -> tuple[V
     beta = face.project(beta)
     r = np.append(program.y - X @ beta, -beta)
     above, is_lowest, stuck = r > 0, False, np.zeros(len(r), bool)
+    at_rows: Floats | None = None
     for _ in range(steps):
         checkpoint()
         dual = np.where(above, up, -down)
         dual[active] = 0.0
         pull = dual[:count] @ X + dual[count:] - l2 * beta
-        direction, at_rows = face.solve(pull, np.zeros(len(face.rows)))
+        # A whole step to the lowest point of a face has found the dual values there.
+        if at_rows is None:
+            direction, at_rows = face.solve(pull, np.zeros(len(face.rows)))
         leaving, side = -1, 0.0
         if is_release := is_lowest or face.is_point:
             held = np.concatenate([at_rows, -(pull + at_rows @ face.through)[~face.is_free]])
@@ -132,8 +135,10 @@ def descend(program: Program, beta: Floats, active: Ints, steps: int) -> tuple[V
         is_lowest, stuck[:] = not (len(passed) or len(entering)), False
         if is_release:
             above[leaving] = side > 0
-        active = np.sort(np.concatenate([active[active != leaving], entering]))
-        face, r[entering] = Face(program, active), 0.0
+        if is_release or len(entering):
+            active = np.sort(np.concatenate([active[active != leaving], entering]))
+            face, r[entering] = Face(program, active), 0.0
+        at_rows = at_rows if is_lowest and not is_release else None
     return Vertex(beta, active, above), False
 
 

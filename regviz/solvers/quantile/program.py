@@ -10,6 +10,8 @@ from regviz.solvers.rounding import EPSILON
 
 # The conditions may miss by this share of their size.
 _SLACK = 1e-9
+# Making the columns orthogonal leaves errors of up to this size in them.
+_IN_X = 1e-11
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Program:
     def rounding(self, beta: Floats) -> Floats:
         """Return the size below which each residual cannot be told from 0."""
         largest = max(self.X.max(initial=0.0), -self.X.min(initial=0.0))
-        return np.asarray(64 * EPSILON * (np.abs(self.y) + largest * np.abs(beta).sum()))
+        return np.asarray(64 * EPSILON * (np.abs(self.y) + largest * np.abs(beta).sum()) + _IN_X)
 
     def is_solved_by(self, beta: Floats, dual: Floats) -> bool:
         """Check that the dual values of the rows are feasible, and leave no duality gap."""

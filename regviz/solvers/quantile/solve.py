@@ -81,7 +81,8 @@ def _finish(program: Program, shifted: Program, vertex: Vertex) -> Solution:
     beta, dual = face.optimum(vertex)
     # Ties leave a trace of rounding, or of the tilt, in coefficients that are 0.
     is_tied = np.count_nonzero(np.abs(program.y - program.X @ beta) < _TRACE) > len(face.rows)
-    least = _TRACE if is_tied else _ROUNDING * (program.l2 == 0)
+    least = _TRACE / np.minimum(1 + program.l2, 1e3)
+    least = least if is_tied else _ROUNDING * (program.l2 == 0)
     is_kept, cleaned = np.abs(beta) > least * np.abs(beta).max(initial=1.0), beta
     if beta[~is_kept].any():
         cleaned = beta * is_kept

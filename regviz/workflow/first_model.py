@@ -16,6 +16,7 @@ from regviz.model.settings import DEFAULT_FOLDS, Data, Settings
 from regviz.workflow.column_traits import (
     Purpose,
     distinct,
+    has_few_values,
     holds_counts,
     is_calendar,
     is_yes_or_no,
@@ -162,7 +163,8 @@ def first_target(table: Table, taken: Collection[str] = ()) -> str:
     if (outcome := _yes_or_no_target(sample, numbers)) and outcome not in taken:
         return outcome
     if not numbers:
-        if pairs := [c.name for c in sample.columns if len(c.levels) == 2 and c.name not in taken]:
+        repeated = (c for c in sample.columns if has_few_values(c) and c.name not in taken)
+        if pairs := [c.name for c in repeated if len(c.levels) == 2]:
             return pairs[-1]
         raise RegvizError(f"{table.name} has no column of numbers to fit.")
     taken = {*taken, *subject_labels(table)}

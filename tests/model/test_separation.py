@@ -124,7 +124,7 @@ def test_bic_does_not_take_overdispersion_for_a_curve():
 
 
 def test_the_sweep_of_degrees_ends_where_the_terms_separate_the_rows():
-    workspace, settings = Workspace(), example("yes-no").changed(n=30, cv=3)
+    workspace, settings = Workspace(), example("yes-no").changed(n=40, cv=4)
     fit = workspace.fit(settings)
     curve = workspace.studies.finish(basis_sweep(fit.sample, fit.features, settings.penalization))
     end = curve.separated_from

@@ -31,7 +31,8 @@ from regviz.model.settings import Knob, Penalization, Rule, Settings
 MOST_SWEPT_TERMS = 300
 _COUNTED_ROWS = 2000
 _NEAR_THE_CUT = 0.75
-_FEWEST_BEFORE_SEPARATION = 4
+# Where a level separates the rows at every size, a sweep goes on until there are so few.
+_ROWS_PER_TERM = 2
 CRITERIA = {"aic": "AIC", "bic": "BIC"}
 # The range of λ is that of a middling basis, so that it does not move with the slider.
 _REFERENCE_SIZE = 12
@@ -218,7 +219,7 @@ def basis_sweep(
 ) -> Study[ErrorCurve]:
     """Errors against the size of the basis, with the penalty held where it is.
 
-    It ends where the basis has grown until it separates the rows, as it does at interpolation.
+    It ends where a basis that is past its best separates the rows, as it does at interpolation.
     """
     sizes = basis_sizes(sample, features)
     position = position_of(penalization)
@@ -226,15 +227,17 @@ def basis_sweep(
     def run() -> Iterator[ErrorCurve]:
         table = np.full((7, len(sizes)), np.nan)
         largest = _terms_at(sample, features, sizes[-1]) + features.intercept
-        most, unseparated = most_parameters(sample, largest), 0
+        most, was_separated = most_parameters(sample, largest), False
         curve: ErrorCurve | None = None
         for i, reduced in enumerate(designs_by_size(sample, features, sizes)):
             path = build_path(reduced.problem(penalization), penalization.without_position)
-            if not (isinstance(path, SeparablePath) and path.adjusted(position[0])):
-                unseparated += 1
-            elif curve and unseparated >= _FEWEST_BEFORE_SEPARATION:
+            is_separated = isinstance(path, SeparablePath) and bool(path.adjusted(position[0]))
+            is_large = _ROWS_PER_TERM * len(reduced.design.names) > sample.train_count
+            is_past_best = i > 2 and curve is not None and curve.least("min") != i - 1
+            if curve and is_separated and is_past_best and (is_large or not was_separated):
                 yield replace(curve, complete=True, separated_from=i)
                 return
+            was_separated = is_separated
             point = along_path(reduced, path, position, criteria=True)
             if obstacle(reduced, path) is None:
                 point = point.validated(last(validate(reduced, path, position)))

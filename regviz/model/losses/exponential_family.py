@@ -40,14 +40,6 @@ class ExponentialFamily(Loss):
         words = f"{self.link.scale} of {self.event}"
         return ScaleWords(coefficients=words, legend=f"They are in the {words}.")
 
-    def sides(self, y: Floats) -> Floats:
-        """Return +1 or −1 where only an η of +∞ or −∞ gives y, and else 0."""
-        return np.asarray((y == self.to_response(np.array(np.inf))) - 1.0 * (y == 0))
-
-    def skew(self, eta: Floats) -> Floats:
-        """Return the derivative of the log of the variance: 1 − 2p, or 1 for a rate."""
-        return np.asarray(1 - 2 * self.to_response(eta) / self.to_response(np.array(np.inf)))
-
     def residuals(self, rows: Ints, fitted: Floats) -> Floats:
         """Return deviance residuals. `weighted_residuals` allows for the trials as well."""
         y = self.response.values[rows]

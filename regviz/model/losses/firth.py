@@ -5,7 +5,6 @@ The information is that of the terms that the penalty leaves free, since only th
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,9 +23,6 @@ from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
 from regviz.solvers.separation import Subspace, find_separation, separates
 
-if TYPE_CHECKING:
-    from regviz.model.losses.exponential_family import ExponentialFamily
-
 Support = tuple[int, ...] | None
 """The penalised terms that are free all the same, as in a refit. None stands for every term."""
 
@@ -40,8 +36,6 @@ _MANY_TERMS, _ROWS_PER_TERM = 4, 10
 class SeparablePath(ReweightedPath):
     """An optimum at which every row still pulls proves that no terms separate the rows."""
 
-    loss: "ExponentialFamily"
-
     def __init__(
         self, problem: Problem, penalization: Penalization, loss: Loss | None = None
     ) -> None:
@@ -52,9 +46,10 @@ class SeparablePath(ReweightedPath):
     def solve(self, lam: float, start: Coefficients | None) -> Optimum:
         support, tried = self._support(lam), None
         if support not in self._decided:
-            if support is None and (newton := self._plain_newton):
+            if support is None and not self.rows.source.layout:
                 # The general way takes long to give up.
-                tried = Optimum(fit, True) if (fit := newton.solve(0.0, start)) else None
+                fit = (newton := self._plain_newton) and newton.solve(0.0, start, self._tolerance)
+                tried = Optimum(fit, True) if fit else None
             elif self._has_free_terms(support):
                 tried = super().solve(lam, start)
             self._decide(support, tried)
@@ -89,7 +84,7 @@ class SeparablePath(ReweightedPath):
 
     def _decide(self, support: Support, tried: Optimum | None) -> None:
         rows, guesses = self.rows, []
-        sides = self.loss.sides(rows.y)
+        sides = _sides(self.loss, rows.y)
         # The intercept alone separates only rows that all have one outcome, as a fold may.
         is_clear = not self._has_free_terms(support) and abs(sides.sum()) < len(sides)
         if tried:
@@ -147,8 +142,6 @@ class SeparablePath(ReweightedPath):
 class FirthPath(ReweightedPath):
     """The `span` has the free terms, and they can make the `moves` that separate the rows."""
 
-    loss: "ExponentialFamily"
-
     def __init__(self, path: SeparablePath, span: Subspace, moves: Floats) -> None:
         super().__init__(path.problem, replace(path.penalization, refit=False), path.loss)
         self._span, self._moves = span, moves
@@ -174,7 +167,7 @@ class FirthPath(ReweightedPath):
         score, variance, _ = self.loss.derivatives(self.rows.y, eta)
         weights = variance * self.rows.weights
         span = self._span.weighted(weights)
-        pull = score * self.rows.weights + span.leverages * self.loss.skew(eta) / 2
+        pull = score * self.rows.weights + span.leverages * _skew(self.loss, eta) / 2
         return pull, weights, span, self._level - span.log_volume
 
     def _evaluate(self, fit: Coefficients, lam: float) -> tuple[Floats, float]:
@@ -184,7 +177,7 @@ class FirthPath(ReweightedPath):
     def working(self, eta: Floats, damping: float = 1.0) -> Working:
         """The weights hold part of the curvature of log det too, so that steps do not overshoot."""
         pull, weights, span, _ = self._adjust(eta)
-        weights = weights + span.leverages * (1 - self.loss.skew(eta) ** 2) / 4
+        weights = weights + span.leverages * (1 - _skew(self.loss, eta) ** 2) / 4
         return Working(eta + pull / weights, weights)
 
     def working_at(self, fit: Coefficients, damping: float = 1.0) -> Working:
@@ -209,7 +202,7 @@ class FirthPath(ReweightedPath):
         for _ in range(_MOST_STEPS):
             checkpoint()
             pull, weights, span = parts
-            Q, skew = span.shared, self.loss.skew(eta)
+            Q, skew = span.shared, _skew(self.loss, eta)
             # In these coordinates the information is the identity.
             Z = X @ np.linalg.pinv(Q.T @ (X * np.sqrt(weights)[:, None]))
             cubes = (Z.T * skew) @ (Q[:, :, None] * Q[:, None]).reshape(len(Q), -1)
@@ -246,7 +239,7 @@ class FirthPath(ReweightedPath):
 
     def _separating_alone(self) -> Mask:
         """Mark the terms that have a value which cuts the outcomes in two."""
-        sides, problem = self.loss.sides(self.rows.y), self.problem
+        sides, problem = _sides(self.loss, self.rows.y), self.problem
         alone = np.zeros(len(problem.scale), bool)
         if self.rows.source.layout or not problem.intercept:
             return alone
@@ -257,3 +250,13 @@ class FirthPath(ReweightedPath):
             top = signed.max(axis=0, where=sides[:, None] <= 0, initial=-np.inf)
             alone |= top <= signed.min(axis=0, where=sides[:, None] >= 0, initial=np.inf) + slack
         return np.asarray(alone & ~problem.constant)
+
+
+def _sides(loss: Loss, y: Floats) -> Floats:
+    """Return +1 or −1 where only an η of +∞ or −∞ gives y, and else 0."""
+    return np.asarray((y == loss.to_response(np.array(np.inf))) - 1.0 * (y == 0))
+
+
+def _skew(loss: Loss, eta: Floats) -> Floats:
+    """Return the derivative of the log of the variance: 1 − 2p, or 1 for a rate."""
+    return np.asarray(1 - 2 * loss.to_response(eta) / loss.to_response(np.array(np.inf)))

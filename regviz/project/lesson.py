@@ -18,19 +18,44 @@ class StepView:
 
 
 @dataclass(frozen=True)
+class StepQuestion:
+    """A prediction that is asked before the task: one of the `choices`, or else a number."""
+
+    text: str
+    choices: tuple[str, ...] = ()
+    answer: str = "1"
+    """The number of the right choice, from 1, or a number, or a formula in the goal's measures."""
+    tolerance: float = 0.0
+    """How far a number may be from the answer, in the answer's units."""
+    explanation: str = ""
+
+    def is_right(self, given: float) -> bool:
+        """Check a number, or a choice's number from 1. Use the question of a `Verdict`."""
+        return abs(given - float(self.answer)) <= self.tolerance + 1e-9 * abs(given)
+
+
+@dataclass(frozen=True)
 class Step:
-    """Its words are in the markup of `lessons/markup.py`."""
+    """Its words are in the markup of `lessons/markup.py`, with live numbers such as {{test}}."""
 
     start: StepView
     text: str = ""
     task: str = ""
     result: str = ""
-    """Shown once the task is done."""
+    """Shown while the task is done and the claims hold."""
     goal: StepView | None = None
     """Where the task leads, and so what Show me shows."""
     controls: tuple[str, ...] = ()
     """Those that the task asks the reader to set. With none, all that differ in the goal."""
     checks: tuple[str, ...] = ()
+    """Format 1 stored these for its tests. Nothing reads them."""
+    claims: tuple[str, ...] = ()
+    """What the result says, as `test < start.test / 2`. With none, the fit must be near the goal."""
+    hint: str = ""
+    """Shown in place of the result when a control is past its goal and a claim fails."""
+    hint_claims: tuple[str, ...] = ()
+    """What the hint says."""
+    question: StepQuestion | None = None
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,12 @@ def test_under_a_penalty_only_free_terms_can_separate():
     assert smooth.fitted == pytest.approx(line.fitted, abs=1e-5) and note_of(smooth)
 
 
+def test_a_penalised_term_is_not_named_as_separating():
+    data = {"x": X, "g": G, "y": np.where(G == "c", 1, NOISY)}
+    fit = regviz.fit(data, "y", x="x", adjust="g", penalty="smooth", lam=1)
+    assert note_of(fit).startswith("“g=c” separates")
+
+
 def test_a_repeated_term_changes_no_fitted_value():
     data = {"x": X, "twice": 2 * X, "y": 1.0 * (X > 0.2)}
     fit = regviz.fit(data, "y", x=["x", "twice"])

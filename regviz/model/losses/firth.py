@@ -238,7 +238,7 @@ class FirthPath(ReweightedPath):
         return WarningNote(text, USE_RIDGE)
 
     def _separating_alone(self) -> Mask:
-        """Mark the terms that have a value which cuts the outcomes in two."""
+        """Mark the free terms that have a value which cuts the outcomes in two."""
         sides, problem = _sides(self.loss, self.rows.y), self.problem
         alone = np.zeros(len(problem.scale), bool)
         if self.rows.source.layout or not problem.intercept:
@@ -249,7 +249,9 @@ class FirthPath(ReweightedPath):
         for signed in (terms, -terms):
             top = signed.max(axis=0, where=sides[:, None] <= 0, initial=-np.inf)
             alone |= top <= signed.min(axis=0, where=sides[:, None] >= 0, initial=np.inf) + slack
-        return np.asarray(alone & ~problem.constant)
+        within = np.square(self._span.shared.T @ terms).sum(axis=0)
+        is_free = within >= (1 - _NO_PART) * np.square(terms).sum(axis=0)
+        return np.asarray(alone & is_free & ~problem.constant)
 
 
 def _sides(loss: Loss, y: Floats) -> Floats:

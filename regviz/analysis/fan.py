@@ -19,7 +19,7 @@ _ROUNDING = 1e-9
 
 def fit_fan(fit: FittedModel, workspace: Workspace) -> tuple[FittedModel, ...] | None:
     """Return the fits in the order of `FAN`, with the λ of this one. None means not yet."""
-    if not (fit.settings.fan and fit.likelihood.knob == "quantile"):
+    if not (fit.settings.fan and fit.likelihood.share_below):
         return ()
     median = replace(fit.settings, pins=(), rule=None, against="penalty")
     median = median.changed(quantile=0.5, df=None)
@@ -42,7 +42,7 @@ def find_crossing(fits: Sequence[FittedModel]) -> tuple[float, float, int] | Non
 
     Only quantile fits of one target in one table are compared.
     """
-    curves = [fit for fit in fits if fit.likelihood.knob == "quantile"]
+    curves = [fit for fit in fits if fit.likelihood.share_below]
     worst = 0.0, 0.0, 0
     for lower, upper in combinations(sorted(curves, key=lambda fit: fit.likelihood.setting), 2):
         low, high = lower.settings.data, upper.settings.data

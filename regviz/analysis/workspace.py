@@ -22,10 +22,10 @@ from regviz.model.fit import FittedModel
 from regviz.model.losses.catalog import build_path, loss_named
 from regviz.model.nonlinear.any_loss import optimum, problem_for_knob
 from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters
-from regviz.model.nonlinear.powers import require_positive_curve, with_power
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Search
+from regviz.model.powers import require_positive_curve, with_power
 from regviz.model.reduced_design import ReducedDesign, formulas_of, used_columns
 from regviz.model.refusals import numeric
 from regviz.model.resolved import (

@@ -22,6 +22,7 @@ from regviz.data.summary import summarize
 from regviz.data.table import Table
 from regviz.model.covariance import FTest
 from regviz.model.fit import FittedModel
+from regviz.model.losses.catalog import KNOBS
 from regviz.workflow.request import Answer
 
 _BEYOND_FLOATS = WarningNote(
@@ -66,8 +67,7 @@ def fit_members(answer: Answer) -> dict[str, Any]:
         "lambda": fit.lam,
         "size": int(fit.position[0]) if knob == "size" else None,
         "loss": fit.sample.data.loss,
-        "threshold": loss.setting if loss.knob == "threshold" else None,
-        "quantile": loss.setting if loss.knob == "quantile" else None,
+        **{name: loss.setting if name == loss.knob else None for name in KNOBS},
         "event": loss.outcomes and loss.outcomes[1],
         "dispersion": lambda: fit.noise_variance if loss.link else None,
         "deviance": fit.deviance,

@@ -35,7 +35,7 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.diagnose.significance import f_test_table, named_tests
 from regviz.figures.parts.summary import basis_name, caption, model_name, summarize
 from regviz.model.fit import FittedModel
-from regviz.model.losses.catalog import LOSSES
+from regviz.model.losses.catalog import KNOBS
 from regviz.model.rows.sample import TEST
 from regviz.workflow.in_use import curved_inputs, unread_by_basis, unread_by_penalty
 from regviz.workflow.options import OPTIONS, OptionField
@@ -201,7 +201,7 @@ def _worded(fit: FittedModel) -> dict[str, str]:
         "penalty": model_name(fit),
         "lam": f"{fit.lam!r}, in {fit.likelihood.loss.total} + λ·pen(β)",
     }
-    worded |= {loss.knob: "" for loss in LOSSES.values() if loss.knob and loss.knob != knob}
+    worded |= {name: "" for name in KNOBS if name != knob}
     if features.degree < 2 or curved_inputs(fit.settings) < 2:
         worded["interactions"] = ""
     if data.cv and data.order:

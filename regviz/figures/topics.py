@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from regviz.analysis.selection.curves import studied_knob
 from regviz.data.generators import Generator
 from regviz.features.bases.catalog import BASES, size_of
+from regviz.model.likelihood.likelihood import Likelihood
 from regviz.model.losses.catalog import LOSSES
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.penalties.catalog import PENALTIES
@@ -189,13 +190,14 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
     can_grow = size_of(features) is not None and bool(features.inputs) and not features.model
     has_path = penalty.knob or penalty.slider.drawn_as
     has_power = now.positive and not (data.sigma or (fitted_names(features) and not features.model))
+    loss = LOSSES.get(data.loss, Likelihood)
     conditions: dict[tuple[str, ...], object] = {
         _CURVES: draws_curves(settings),
         ("surface", "surface-3d"): len(numeric_inputs(settings)) > 1 or features.terms,
         ("estimates", "parameters"): features.model or features.parameters,
         ("group-estimates",): _has_levels(settings),
         ("power",): has_power,
-        ("calibration",): data.loss in LOSSES and LOSSES[data.loss].law,
+        ("calibration",): loss.law,
         ("autocorrelation",): data.order or not generated,
         ("selection",): selects,
         TOPICS["overturn"].plots: not penalty.penalizes,
@@ -205,7 +207,8 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         ("error",): has_path or can_grow,
         ("normal-equations",): penalty.l1_share is not None and not selects,
         ("map",): can_grow and penalty.knob == "lam",
-        ("bias-variance",): generated,
+        ("bias-variance",): generated and loss.estimates_centre,
+        ("leverage",): not loss.no_leverage,
         ("double-descent",): can_grow,
         ("prior",): penalty.prior or not penalty.penalizes,
         ("prior-draws",): penalty.prior,
@@ -213,8 +216,6 @@ def _inapplicable_plots(settings: Settings, now: Circumstances) -> set[str]:
         TOPICS["descent"].plots: penalty.l1_share is not None,
     }
     ruled_out = {name for names, holds in conditions.items() if not holds for name in names}
-    if data.loss in LOSSES and LOSSES[data.loss].knob == "quantile":
-        ruled_out |= {"leverage", "bias-variance"}
     return ruled_out | false_plots(settings)
 
 

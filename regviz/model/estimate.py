@@ -14,7 +14,7 @@ from regviz.features.block import Columns, Form
 from regviz.model.criteria import information_criteria, rounding_error, why_no_criteria
 from regviz.model.grouped import GroupedFits
 from regviz.model.likelihood.likelihood import NO_DF, KnobRange
-from regviz.model.losses.observations import total_loss
+from regviz.model.losses.fitting.observations import total_loss
 from regviz.model.nonlinear.parameters import (
     fitted_names,
     has_group_parameters,

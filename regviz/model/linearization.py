@@ -17,8 +17,8 @@ from regviz.model.jackknife import BySubject, SubjectT
 from regviz.model.likelihood.likelihood import Likelihood
 from regviz.model.likelihood.weights import WorkingWeights
 from regviz.model.losses.catalog import build_path
+from regviz.model.losses.fitting.reweighting import ReweightedPath
 from regviz.model.losses.loss import ErrorWords
-from regviz.model.losses.reweighting import ReweightedPath
 from regviz.model.losses.squared import Gaussian
 from regviz.model.path import Path
 from regviz.model.problem import Coefficients

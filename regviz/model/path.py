@@ -101,6 +101,10 @@ class Path:
         """A sentence on why even the unpenalised fit has no standard errors, or “”."""
         return ""
 
+    def separates(self, value: float) -> bool:
+        """Whether the terms predict some outcomes perfectly, so that the loss has no minimum."""
+        return False
+
     def notes(self, value: float) -> Iterator[str]:
         """Say what is unusual about the solution at this value."""
         yield from ()

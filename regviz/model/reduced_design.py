@@ -26,8 +26,8 @@ from regviz.features.parameters.sharing import base_names, with_group_values
 from regviz.features.spec import Features
 from regviz.model.grouped import GroupedProblem
 from regviz.model.knots import inputs_with_knots, measure_terms
+from regviz.model.losses.fitting.observations import Observations, TermSource
 from regviz.model.losses.loss import Loss
-from regviz.model.losses.observations import Observations, TermSource
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Posing
 from regviz.model.problem import Problem

@@ -11,9 +11,9 @@ from regviz.model.fit import FittedModel
 from regviz.model.grouped import GroupedFits
 from regviz.model.linearization import WorkingFit
 from regviz.model.losses.catalog import build_path
-from regviz.model.losses.firth import FirthPath, SeparablePath
-from regviz.model.losses.observations import total_loss
-from regviz.model.losses.reweighting import ReweightedPath
+from regviz.model.losses.fitting.firth import FirthPath, SeparablePath
+from regviz.model.losses.fitting.observations import total_loss
+from regviz.model.losses.fitting.reweighting import ReweightedPath
 from regviz.model.nonlinear.parameters import is_at_kink
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign

@@ -22,7 +22,7 @@ from regviz.features.group_values import base_name
 from regviz.features.parameters.ready_made import model_named
 from regviz.features.spec import Features, Parameter
 from regviz.model.fit import FittedModel
-from regviz.model.losses.catalog import LOSSES, loss_named
+from regviz.model.losses.catalog import KNOBS, loss_named
 from regviz.model.nonlinear.parameters import at_best
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.reduced_design import require_terms
@@ -141,7 +141,7 @@ def _notes_on_ignored(edit: Edit) -> list[str]:
 
 def _notes_on_unread_knob(edit: Edit) -> list[str]:
     name = edit.after.data.loss
-    unread = {loss.knob for loss in LOSSES.values()} - {loss_named(name).knob}
+    unread = set(KNOBS) - {loss_named(name).knob}
     return [
         WarningNote(
             f"Ignored “{knob}”, which the loss “{name}” does not use. Choose one that does."

@@ -8,7 +8,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.parts.summary import summarize
-from regviz.model.likelihood.likelihood import LossWords
+from regviz.model.likelihood.wording import LossWords
 from regviz.model.losses.squared import Gaussian
 from regviz.workflow.examples import example
 

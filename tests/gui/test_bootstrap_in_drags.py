@@ -5,7 +5,7 @@ from dataclasses import replace
 from regviz.analysis.workspace import Workspace
 from regviz.figures.core.scene import Look
 from regviz.gui.engine.frames import FrameRequest, compute
-from regviz.model.losses.quantile_path import QuantilePath
+from regviz.model.losses.fitting.quantile_path import QuantilePath
 from tests.model.own_data import settings_of
 
 

@@ -10,7 +10,7 @@ import regviz
 from regviz.analysis.workspace import Workspace
 from regviz.base.tasks import Cancelled, Task
 from regviz.data.frames import as_table
-from regviz.model.losses import observations
+from regviz.model.losses.fitting import observations
 from regviz.model.settings import Data, Settings
 
 

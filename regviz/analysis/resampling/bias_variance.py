@@ -16,7 +16,7 @@ from regviz.base.tasks import checkpoint
 from regviz.data.generators import noise_variance
 from regviz.model.fit import FittedModel
 from regviz.model.losses.catalog import build_path
-from regviz.model.losses.observations import Observations
+from regviz.model.losses.fitting.observations import Observations
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Penalization
 

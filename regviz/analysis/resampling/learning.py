@@ -26,7 +26,7 @@ from regviz.features.spec import Features
 from regviz.model import streams
 from regviz.model.fit import FittedModel
 from regviz.model.losses.catalog import build_path
-from regviz.model.losses.observations import total_loss
+from regviz.model.losses.fitting.observations import total_loss
 from regviz.model.problem import Problem
 from regviz.model.reduced_design import ReducedDesign, term_count
 from regviz.model.rows.sample import TEST, Sample

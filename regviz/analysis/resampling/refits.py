@@ -20,8 +20,8 @@ from regviz.features.block import Form
 from regviz.model import streams
 from regviz.model.fit import FittedModel
 from regviz.model.losses.catalog import build_path
+from regviz.model.losses.fitting.observations import Observations, TermSource
 from regviz.model.losses.loss import Loss
-from regviz.model.losses.observations import Observations, TermSource
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.sample import Sample

@@ -18,8 +18,7 @@ from regviz.model.criteria import information_criteria, most_parameters
 from regviz.model.far_rows import far_rows
 from regviz.model.fit import FittedModel
 from regviz.model.losses.catalog import build_path
-from regviz.model.losses.firth import SeparablePath
-from regviz.model.losses.observations import total_loss
+from regviz.model.losses.fitting.observations import total_loss
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.path import Path, position_of
 from regviz.model.penalties.catalog import PENALTIES
@@ -231,7 +230,7 @@ def basis_sweep(
         curve: ErrorCurve | None = None
         for i, reduced in enumerate(designs_by_size(sample, features, sizes)):
             path = build_path(reduced.problem(penalization), penalization.without_position)
-            is_separated = isinstance(path, SeparablePath) and bool(path.adjusted(position[0]))
+            is_separated = path.separates(position[0])
             is_large = _ROWS_PER_TERM * len(reduced.design.names) > sample.train_count
             is_past_best = i > 2 and curve is not None and curve.least("min") != i - 1
             if curve and is_separated and is_past_best and (is_large or not was_separated):

@@ -16,7 +16,7 @@ from regviz.features.spec import Features
 from regviz.model.likelihood.box_cox import GREATEST_POWER, box_cox
 from regviz.model.nonlinear.any_loss import optimum
 from regviz.model.nonlinear.parameters import fitted_names
-from regviz.model.nonlinear.powers import require_positive_curve, with_power
+from regviz.model.powers import require_positive_curve, with_power
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.reweighted_fit import build_fit
 from regviz.model.rows.power_nodes import PowerNodes

@@ -12,7 +12,7 @@ from regviz.base.parallel import in_order, usable_cores
 from regviz.base.tasks import checkpoint
 from regviz.model.far_rows import far_rows, folds_keeping_far_rows
 from regviz.model.losses.catalog import build_path
-from regviz.model.losses.observations import total_loss
+from regviz.model.losses.fitting.observations import total_loss
 from regviz.model.nonlinear.any_loss import refit_folds
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.path import Path

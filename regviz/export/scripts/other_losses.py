@@ -7,7 +7,7 @@ from regviz.base.errors import RegvizError
 from regviz.export.scripts.language import Language
 from regviz.features.notation import Expression
 from regviz.model.fit import FittedModel
-from regviz.model.likelihood.recipe import Call, Recipe, Reweighting
+from regviz.model.likelihood.recipe import LibraryCall, Recipe, Reweighting
 
 
 def recipe_of(fit: FittedModel) -> Recipe:
@@ -16,7 +16,7 @@ def recipe_of(fit: FittedModel) -> Recipe:
     return recipe
 
 
-def direct_call(fit: FittedModel, to: Language) -> Call | None:
+def direct_call(fit: FittedModel, to: Language) -> LibraryCall | None:
     """Return a library's own call for this fit, or None if the script must reweight."""
     recipe, is_penalized = recipe_of(fit), needs_penalty(fit)
     call, unused = (recipe.calls or {}).get(to.name), fit.penalty.zeroed | fit.left_out
@@ -37,7 +37,7 @@ def _no_script(what: str) -> RegvizError:
     return RegvizError(f"There is no script for {what}. Export the equation instead.")
 
 
-def by_call(fit: FittedModel, to: Language, call: Call) -> Iterator[str]:
+def by_call(fit: FittedModel, to: Language, call: LibraryCall) -> Iterator[str]:
     code = to.phrases
     if call.library:
         to.require(call.library)

@@ -25,7 +25,7 @@ from regviz.features.indicators import Indicators
 from regviz.features.markers import MISSING, marker_name
 from regviz.features.notation import Binding, Expression
 from regviz.model.fit import FittedModel
-from regviz.model.likelihood.recipe import Call
+from regviz.model.likelihood.recipe import LibraryCall
 from regviz.model.penalties.parts import Scripted
 from regviz.model.rows.categories import BETWEEN_LEVELS
 
@@ -86,7 +86,7 @@ def write_script(fit: FittedModel, to: Language, data_file: str) -> str:
     return to.between_parts.join(["\n".join([comment, "", *required]).rstrip(), *parts]) + "\n"
 
 
-def _own_call(fit: FittedModel, to: Language) -> Call | None:
+def _own_call(fit: FittedModel, to: Language) -> LibraryCall | None:
     return direct_call(fit, to) if fit.is_reweighted else None
 
 

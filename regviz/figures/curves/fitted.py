@@ -293,9 +293,9 @@ class Fitted:
 
 
 def _curve_name(fit: FittedModel) -> str:
-    if fit.likelihood.knob != "quantile":
+    if (aim := fit.likelihood.share_below) is None:
         return "fit"
-    return f"τ = {fit.likelihood.setting:g}: {share_below(fit):.0%} of the rows below"
+    return f"τ = {aim:g}: {share_below(fit):.0%} of the rows below"
 
 
 def _dashes(x: Floats, y: Floats, beside: int = 1) -> tuple[Floats, Floats]:

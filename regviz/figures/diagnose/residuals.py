@@ -161,8 +161,8 @@ def qq_figure(scene: Scene) -> Figure:
 
 def leverage_figure(scene: Scene) -> Figure:
     fit = scene.fit
-    if fit.likelihood.knob == "quantile":
-        raise NotApplicable("A quantile has no leverages: a few rows fix it exactly.", USE_SQUARED)
+    if reason := fit.likelihood.no_leverage:
+        raise NotApplicable(reason, USE_SQUARED)
     if not inference.has_leverage(fit):
         raise NotApplicable(
             "Leverage needs a fit that is linear in the target, as Ridge is.", USE_RIDGE

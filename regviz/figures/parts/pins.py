@@ -15,7 +15,7 @@ from regviz.figures.core.description import Dash, Shape
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.model.fit import FittedModel
-from regviz.model.losses.catalog import LOSSES
+from regviz.model.losses.catalog import KNOBS, LOSSES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Data, Settings
 from regviz.workflow.in_use import unread_by_basis, unread_by_penalty
@@ -94,7 +94,7 @@ def _facts(settings: Settings) -> dict[str, str]:
     curve = replace(features, basis="linear") if features.model else features
     loss = LOSSES[data.loss]
     unread = unread_by_basis(curve) | unread_by_penalty(settings.penalization)
-    unread |= {"threshold", "quantile"} - {loss.knob}
+    unread |= {knob for knob in KNOBS if knob != loss.knob}
     facts = {
         "penalty": _penalty(settings),
         "basis": MODELS[features.model].title if features.model else BASES[features.basis].title,

@@ -65,7 +65,7 @@ def _of_residuals(fit: FittedModel, rows: Ints, fitted: Floats) -> tuple[tuple[T
         Line(grid, losses, 2.4, ink="fit", label=f"{likelihood.title} loss"),
         _points(fit, rows, residuals, row_losses(likelihood, residuals)),
     ]
-    if likelihood.knob == "threshold":
+    if likelihood.is_squared_nearby and not likelihood.is_sum_of_squares:
         upper.insert(0, Line(grid, grid**2, 1.2, "dashed", ink="muted", label="r²"))
     bins = 2 * int(np.clip(len(rows) ** (1 / 3) * reach / (2.4 * spread), 4, 30)) + 1
     heights, edges = np.histogram(residuals, bins, (-reach, reach), weights=counts)

@@ -1,4 +1,4 @@
-"""All that a model assumes of its target, and the words that captions and reports use for it."""
+"""All that a model assumes of its target."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -19,65 +19,13 @@ from regviz.model.likelihood.distributions import CountLaw, LossPicture
 from regviz.model.likelihood.outcomes import YesOrNo, read_events
 from regviz.model.likelihood.recipe import Recipe
 from regviz.model.likelihood.weights import Weights
+from regviz.model.likelihood.wording import LinkWords, LossWords, NoiseWords, ScaleWords
 from regviz.model.problem import Problem
 from regviz.model.settings import Data, Settings
 
 NO_DF = 1e-6
 """Ridge's degrees of freedom approach the number of rows without ever reaching it."""
 _LONGEST_NAME = 28
-
-
-class LossWords(NamedTuple):
-    """These name the loss, summed over rows and averaged over them."""
-
-    total: str
-    mean: str
-    mean_in_full: str
-
-
-class NoiseWords(NamedTuple):
-    """The words for the noise, as parts of sentences."""
-
-    spread: str
-    """Follows “Gaussian noise of”."""
-    source: str
-    """Where the size of the noise comes from, in a word or two."""
-    assumptions: str
-    """Follows “assume that”."""
-    if_uneven: str = ""
-    """The advice for residuals that fan out, where a power or weights are no remedy."""
-
-
-class ScaleWords(NamedTuple):
-    """These tell a reader that the fit is not on the response's scale. They are empty if it is."""
-
-    name: str = ""
-    """The scale of the fit, briefly."""
-    coefficients: str = ""
-    """A remark on a table of estimates."""
-    curves: str = ""
-    """A remark on a plot of curves."""
-    predictions: str = ""
-    """A remark on a plot of predictions."""
-    caption: str = ""
-    """It follows the name of the model."""
-    errors: str = ""
-    """A sentence on what the errors can be compared with."""
-    legend: str = ""
-    """A sentence in ASCII, for an exported table."""
-    setting: str = ""
-    """The power, as a report lists it."""
-
-
-class LinkWords(NamedTuple):
-    """These name the two ends of a link function whose coefficients are logs of ratios."""
-
-    scale: str
-    """What η is."""
-    response: str
-    """What the curve is."""
-    ratio: str
-    """What the exponential of a coefficient is."""
 
 
 class KnobRange(NamedTuple):
@@ -139,6 +87,12 @@ class Likelihood(ABC):
     words: ClassVar[NoiseWords]
     is_sum_of_squares: ClassVar[bool] = False
     """Whether the loss is the RSS, as most pictures of the theory assume."""
+    is_squared_nearby: ClassVar[bool] = False
+    """Whether the loss is r² for small residuals, so that λ means what it does for the RSS."""
+    estimates_centre: ClassVar[bool] = True
+    """Whether the curve always aims at the middle of the noise, where a known truth lies."""
+    no_leverage: ClassVar[str] = ""
+    """A sentence on why its fits have no leverages, or “” if they may have them."""
     law: ClassVar[CountLaw | None] = None
     """The distribution of the response, if that is made of whole counts."""
     dispersion: ClassVar[float | None] = None
@@ -231,6 +185,11 @@ class Likelihood(ABC):
     def centre(self) -> str:
         """The word for what a curve shows of the response. A transform keeps only the median."""
         return "median" if self.is_transformed else "mean"
+
+    @property
+    def share_below(self) -> float | None:
+        """The share of the rows that should lie below the curve, if the user sets that."""
+        return None
 
     @property
     def curve_word(self) -> str:

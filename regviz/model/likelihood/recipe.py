@@ -21,7 +21,7 @@ class Reweighting(NamedTuple):
     """The square root of the loss of the residual `r`, for a search of parameters."""
 
 
-class Call(NamedTuple):
+class LibraryCall(NamedTuple):
     """Code that sets the coefficients `b` of the columns `D`, for a target `y` and weights `w`."""
 
     code: str
@@ -36,22 +36,22 @@ class Recipe(NamedTuple):
     """
 
     reweighting: Reweighting | None
-    calls: dict[str, Call] | None = None
+    calls: dict[str, LibraryCall] | None = None
     family: str = ""
     """Its name in glmnet."""
 
 
-def by_glm(family: str) -> Call:
+def by_glm(family: str) -> LibraryCall:
     """The quasi family gives the same coefficients, and takes shares and rates."""
-    return Call(
+    return LibraryCall(
         "effort <- glm.control(epsilon = 1e-13, maxit = 200)\n"
         f"b <- unname(coef(glm(y ~ 0 + D, quasi{family}, weights = w, control = effort)))"
     )
 
 
-def by_scikit_learn(model: str, no_penalty: str, rows: str = "D, y, w") -> Call:
+def by_scikit_learn(model: str, no_penalty: str, rows: str = "D, y, w") -> LibraryCall:
     options = f'{no_penalty}, fit_intercept=False, solver="newton-cholesky", tol=1e-12'
-    return Call(
+    return LibraryCall(
         f"model = {model}({options})\nb = model.fit({rows}).coef_.ravel()",
         f"from sklearn.linear_model import {model}",
     )

@@ -1,1 +1,1 @@
-"""The losses J(β), one in each file, and the refitting that they share."""
+"""The losses J(β), one in each file. `loss.py` says what each must give."""

@@ -13,13 +13,13 @@ from regviz.base.notes import Remedy
 from regviz.data.sampling import stream
 from regviz.model import streams
 from regviz.model.likelihood.distributions import LossPicture
-from regviz.model.likelihood.likelihood import LossWords
 from regviz.model.likelihood.recipe import Recipe, Reweighting
+from regviz.model.likelihood.wording import LossWords
+from regviz.model.losses.families.robust import Robust, ScaleEstimate
+from regviz.model.losses.fitting.observations import Observations
+from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath
 from regviz.model.losses.huber import Huber
 from regviz.model.losses.loss import Derivatives
-from regviz.model.losses.observations import Observations
-from regviz.model.losses.reweighting import Optimum, ReweightedPath
-from regviz.model.losses.robust import Robust, ScaleEstimate
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Quadratic
 from regviz.model.problem import Coefficients, Problem
@@ -37,7 +37,7 @@ _USE_HUBER = Remedy("Use the Huber loss", {"loss": "huber"})
 class _BisquarePath(ReweightedPath):
     """The loss has many optima, so every λ starts from the S estimate and never from another λ."""
 
-    def solve(self, lam: float, start: Coefficients | None) -> Optimum:
+    def solve(self, lam: float, start: Coefficients | None) -> Attempt:
         loss = self.loss
         assert isinstance(loss, Robust)
         if not (scale := loss.scale_of(self.problem)).is_too_few:

@@ -15,9 +15,10 @@ from regviz.base.memo import lazy
 from regviz.base.notes import Remedy
 from regviz.model.likelihood.box_cox import BoxCox
 from regviz.model.likelihood.distributions import LossPicture
-from regviz.model.likelihood.likelihood import Likelihood, ScaleWords
+from regviz.model.likelihood.likelihood import Likelihood
+from regviz.model.likelihood.wording import ScaleWords
+from regviz.model.losses.fitting.reweighting import ReweightedPath
 from regviz.model.losses.loss import Derivatives, Loss
-from regviz.model.losses.reweighting import ReweightedPath
 from regviz.model.losses.squared import Gaussian
 from regviz.model.settings import Settings
 

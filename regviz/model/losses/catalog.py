@@ -6,9 +6,9 @@ from regviz.base.errors import RegvizError
 from regviz.data.table import suggest
 from regviz.model.likelihood.likelihood import Likelihood
 from regviz.model.losses.bisquare import Bisquare
+from regviz.model.losses.fitting.observations import Observations
 from regviz.model.losses.huber import Huber
 from regviz.model.losses.logistic import Logistic
-from regviz.model.losses.observations import Observations
 from regviz.model.losses.poisson import Poisson
 from regviz.model.losses.quantile import Quantile
 from regviz.model.losses.squared import Gaussian
@@ -24,6 +24,8 @@ LOSSES: dict[str, type[Likelihood]] = {
     "logistic": Logistic,
     "poisson": Poisson,
 }
+KNOBS = tuple(dict.fromkeys(loss.knob for loss in LOSSES.values() if loss.knob))
+"""The fields of `Data` that the sliders of the losses set."""
 
 
 def loss_named(name: str) -> type[Likelihood]:

@@ -6,13 +6,13 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.model.likelihood.distributions import LossPicture
-from regviz.model.likelihood.likelihood import LossWords
 from regviz.model.likelihood.recipe import Recipe, Reweighting
+from regviz.model.likelihood.wording import LossWords
+from regviz.model.losses.families.robust import Robust, ScaleEstimate
+from regviz.model.losses.families.sandwich import measure_slopes
+from regviz.model.losses.fitting.observations import Observations
+from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath
 from regviz.model.losses.loss import Derivatives
-from regviz.model.losses.observations import Observations
-from regviz.model.losses.reweighting import Optimum, ReweightedPath
-from regviz.model.losses.robust import Robust, ScaleEstimate
-from regviz.model.losses.sandwich import measure_slopes
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
 from regviz.solvers.robust_scale import find_fixed_point, median_scale
@@ -21,7 +21,7 @@ from regviz.solvers.robust_scale import find_fixed_point, median_scale
 class _HuberPath(ReweightedPath):
     """At the usual δ, the fit with no penalty was found with the scale."""
 
-    def solve(self, lam: float, start: Coefficients | None) -> Optimum:
+    def solve(self, lam: float, start: Coefficients | None) -> Attempt:
         loss, problem = self.loss, self.problem
         assert isinstance(loss, Robust)
         if start is None and not lam and loss.scales.get(loss.key_of(problem)):

@@ -8,11 +8,11 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.data.table import Column, Table
 from regviz.features.notation import Expression, Notation
 from regviz.model.likelihood.distributions import BinomialLaw, LossPicture
-from regviz.model.likelihood.likelihood import LinkWords, NoiseWords
 from regviz.model.likelihood.outcomes import one_outcome, read_events
 from regviz.model.likelihood.recipe import Recipe, Reweighting, by_glm, by_scikit_learn
 from regviz.model.likelihood.weights import Trials, Weights
-from regviz.model.losses.exponential_family import (
+from regviz.model.likelihood.wording import LinkWords, NoiseWords
+from regviz.model.losses.families.exponential_family import (
     ExponentialFamily,
     checked_counts,
     per_size,

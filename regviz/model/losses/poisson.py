@@ -9,10 +9,10 @@ from regviz.base.errors import RegvizError
 from regviz.data.table import Column, Table
 from regviz.features.notation import Expression, Notation
 from regviz.model.likelihood.distributions import LossPicture, PoissonLaw
-from regviz.model.likelihood.likelihood import LinkWords, NoiseWords
 from regviz.model.likelihood.recipe import Recipe, Reweighting, by_glm, by_scikit_learn
 from regviz.model.likelihood.weights import Weights
-from regviz.model.losses.exponential_family import (
+from regviz.model.likelihood.wording import LinkWords, NoiseWords
+from regviz.model.losses.families.exponential_family import (
     ExponentialFamily,
     checked_counts,
     per_size,

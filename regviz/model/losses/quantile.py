@@ -10,10 +10,11 @@ from regviz.base.errors import RegvizError
 from regviz.base.limits import MAX_QUANTILE_TERMS
 from regviz.base.studies import Study, obtain
 from regviz.model.likelihood.distributions import LossPicture
-from regviz.model.likelihood.likelihood import KnobRange, LossWords, NoiseWords
-from regviz.model.likelihood.recipe import Call, Recipe
+from regviz.model.likelihood.likelihood import KnobRange
+from regviz.model.likelihood.recipe import LibraryCall, Recipe
+from regviz.model.likelihood.wording import LossWords, NoiseWords
+from regviz.model.losses.fitting.quantile_path import QuantilePath
 from regviz.model.losses.loss import Derivatives, ErrorWords, Linearized, Loss
-from regviz.model.losses.quantile_path import QuantilePath
 from regviz.model.problem import Problem
 from regviz.model.settings import Settings
 
@@ -27,7 +28,8 @@ class Quantile(Loss):
     title = "Quantile"
     idea = "The curve has a share τ of the rows below it. At τ = 0.5 it is the median."
     knob, options, path_type = "quantile", ("quantile",), QuantilePath
-    most_terms = MAX_QUANTILE_TERMS
+    most_terms, estimates_centre = MAX_QUANTILE_TERMS, False
+    no_leverage = "A quantile has no leverages: a few rows fix it exactly."
     loss = LossWords(total="quantile loss", mean="loss", mean_in_full="mean quantile loss")
     words = NoiseWords(
         spread="any spread",
@@ -37,11 +39,11 @@ class Quantile(Loss):
     recipe = Recipe(
         None,
         {
-            "R": Call(
+            "R": LibraryCall(
                 "b <- unname(rq.wfit(D, y, setting, w)$coefficients)",
                 "suppressPackageStartupMessages(library(quantreg))",
             ),
-            "Python": Call(
+            "Python": LibraryCall(
                 "model = QuantileRegressor(quantile=setting, alpha=0, fit_intercept=False)\n"
                 "b = model.fit(D, y, w).coef_",
                 "from sklearn.linear_model import QuantileRegressor",
@@ -89,6 +91,10 @@ class Quantile(Loss):
     @property
     def centre(self) -> str:
         return "median" if self.setting == 0.5 else f"{100 * self.setting:.10g}% quantile"
+
+    @property
+    def share_below(self) -> float:
+        return self.setting
 
     @property
     def curve_word(self) -> str:

@@ -7,8 +7,9 @@ from regviz.base.errors import NotApplicable, RegvizError
 from regviz.base.notes import Remedy
 from regviz.data.table import Column
 from regviz.model.likelihood.distributions import LossPicture
-from regviz.model.likelihood.likelihood import Likelihood, LossWords, NoiseWords
+from regviz.model.likelihood.likelihood import Likelihood
 from regviz.model.likelihood.weights import Weights
+from regviz.model.likelihood.wording import LossWords, NoiseWords
 from regviz.model.settings import Data, Settings
 
 
@@ -17,7 +18,8 @@ class Gaussian(Likelihood):
 
     title = "Squared"
     idea = "The squared distance from the curve, which is best for Gaussian noise."
-    options, is_sum_of_squares = ("power", "sigma"), True
+    options = "power", "sigma"
+    is_sum_of_squares = is_squared_nearby = True
     loss = LossWords(total="RSS", mean="MSE", mean_in_full="mean squared error")
     words = NoiseWords(
         spread="even spread",

@@ -19,8 +19,8 @@ from regviz.features.parameters.parametric import Parametric
 from regviz.features.spec import Features
 from regviz.model.likelihood.weights import WorkingWeights
 from regviz.model.losses.catalog import build_path
+from regviz.model.losses.fitting.reweighting import ReweightedPath, Working
 from regviz.model.losses.loss import Loss
-from regviz.model.losses.reweighting import ReweightedPath, Working
 from regviz.model.losses.squared import Gaussian
 from regviz.model.nonlinear import parameters
 from regviz.model.nonlinear.parameters import fitted_names, values_of, with_gradient, with_values

@@ -84,8 +84,7 @@ def follow_loss(edit: Edit) -> Changes:
     data = edit.after.data
     unsuited = (x for x in _SIZES if x not in new.options or edit.after.value(x) == data.target)
     changes: Changes = dict.fromkeys(["threshold", *unsuited])
-    # A loss with a threshold is squared error near the curve, so it has the same units.
-    is_comparable = all(x is LOSSES["squared"] or x.knob == "threshold" for x in (old, new))
+    is_comparable = old.is_squared_nearby and new.is_squared_nearby
     if old is not new and not is_comparable and edit.after.penalization.lam:
         changes["lam"] = None
     return changes

@@ -14,9 +14,9 @@ from regviz.base.notes import WarningNote
 from regviz.base.tasks import checkpoint
 from regviz.base.words import listed
 from regviz.features.joined import NO_TERM
+from regviz.model.losses.fitting.newton import ROUNDING
+from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath, Working
 from regviz.model.losses.loss import Loss
-from regviz.model.losses.newton import ROUNDING
-from regviz.model.losses.reweighting import Optimum, ReweightedPath, Working
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import USE_RIDGE
 from regviz.model.problem import Coefficients, Problem
@@ -43,13 +43,13 @@ class SeparablePath(ReweightedPath):
         self._decided: dict[Support, FirthPath | None] = {}
         self._finals = Memo(512)
 
-    def solve(self, lam: float, start: Coefficients | None) -> Optimum:
+    def solve(self, lam: float, start: Coefficients | None) -> Attempt:
         support, tried = self._support(lam), None
         if support not in self._decided:
             if support is None and not self.rows.source.layout:
                 # The general way takes long to give up.
                 fit = (newton := self._plain_newton) and newton.solve(0.0, start, self._tolerance)
-                tried = Optimum(fit, True) if fit else None
+                tried = Attempt(fit, True) if fit else None
             elif self._has_free_terms(support):
                 tried = super().solve(lam, start)
             self._decide(support, tried)
@@ -63,7 +63,7 @@ class SeparablePath(ReweightedPath):
     def _has_free_terms(self, support: Support) -> bool:
         return support != () or bool(self.problem.free) or self.penalty.l1_share is None
 
-    def _final(self, lam: float) -> Optimum:
+    def _final(self, lam: float) -> Attempt:
         if not (self.refits and self._support(lam) == ()):
             return self.optimum(lam)
         support = self._final_support(lam)
@@ -71,7 +71,7 @@ class SeparablePath(ReweightedPath):
         def solve(problem: Problem) -> Coefficients:
             return problem.lift(problem.refit(support or ())[None])
 
-        def refit() -> Optimum:
+        def refit() -> Attempt:
             self._decide(support, tried := self.minimize(solve, 0.0, None))
             return firth.minimize(solve, 0.0, None) if (firth := self._decided[support]) else tried
 
@@ -82,7 +82,7 @@ class SeparablePath(ReweightedPath):
         support = self._support(lam)
         return tuple(np.flatnonzero(b).tolist()) if self.refits and support == () else support
 
-    def _decide(self, support: Support, tried: Optimum | None) -> None:
+    def _decide(self, support: Support, tried: Attempt | None) -> None:
         rows, guesses = self.rows, []
         sides = _sides(self.loss, rows.y)
         # The intercept alone separates only rows that all have one outcome, as a fold may.
@@ -134,6 +134,9 @@ class SeparablePath(ReweightedPath):
         self._final(lam)
         return self._decided[self._final_support(lam)]
 
+    def separates(self, value: float) -> bool:
+        return self.adjusted(value) is not None
+
     def is_optimal(self, lam: float) -> bool:
         is_done, firth = self._final(lam).converged, self._decided[self._support(lam)]
         return is_done and (firth.is_optimal(lam) if firth else super().is_optimal(lam))
@@ -149,7 +152,7 @@ class FirthPath(ReweightedPath):
         most = np.max(self.rows.weights * self.rows.y + self.rows.weights + 1)
         self._level = float(span.leverages.sum() * np.log(most))
 
-    def solve(self, lam: float, start: Coefficients | None) -> Optimum:
+    def solve(self, lam: float, start: Coefficients | None) -> Attempt:
         value, (rows, width) = np.array([lam]), self._span.shared.shape
         is_small = not self._span.own.size and rows * width**2 <= _MOST_CELLS
         if is_small and self.is_unpenalized(value)[0]:

@@ -18,8 +18,8 @@ from regviz.base.words import counted, format_number
 from regviz.data.sampling import stream
 from regviz.features.block import Form
 from regviz.model import streams
+from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath, Working
 from regviz.model.losses.loss import USE_SQUARED, Loss
-from regviz.model.losses.reweighting import Optimum, ReweightedPath, Working
 from regviz.model.path import Path
 from regviz.model.penalties.parts import Quadratic
 from regviz.model.problem import Coefficients, Problem
@@ -57,7 +57,7 @@ class Coordinates(NamedTuple):
 class Solved(NamedTuple):
     program: Program
     solution: Solution
-    optimum: Optimum
+    optimum: Attempt
 
 
 class QuantilePath(ReweightedPath):
@@ -78,7 +78,7 @@ class QuantilePath(ReweightedPath):
         self._programs: dict[float, Solved] = {}
         self._supports = Memo(_MOST_KEPT)
 
-    def solve(self, lam: float, start: Coefficients | None) -> Optimum:
+    def solve(self, lam: float, start: Coefficients | None) -> Attempt:
         return self._solved_at(lam).optimum
 
     def _solved_at(self, lam: float) -> Solved:
@@ -114,7 +114,7 @@ class QuantilePath(ReweightedPath):
         support = solved.optimum.fit.scaled[0, self.problem.penalized] != 0
         return self._supports(support.tobytes(), lambda: self._solve(self._restricted(support)))
 
-    def _final(self, lam: float) -> Optimum:
+    def _final(self, lam: float) -> Attempt:
         return self.final(lam).optimum
 
     def _solve(self, within: Coordinates, lam: float = 0.0, start: Solved | None = None) -> Solved:
@@ -129,7 +129,7 @@ class QuantilePath(ReweightedPath):
         shift = self._level - self.problem.centre[-1] + beta[0, :first].sum()
         moves = within.moves
         fit = Coefficients(beta[:, first:] @ moves.scaled, beta[:, first:] @ moves.stable, shift)
-        return Solved(program, solution, Optimum(fit, solution.is_optimal))
+        return Solved(program, solution, Attempt(fit, solution.is_optimal))
 
     def _coordinates(self, moves: Coefficients, l1: Floats, l2: Floats) -> Coordinates:
         """Each of the `moves` changes the fit by 1 in norm. The penalties are of the last ones."""

@@ -15,8 +15,7 @@ from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint
-from regviz.model.losses.loss import Loss
-from regviz.model.losses.newton import (
+from regviz.model.losses.fitting.newton import (
     CONVERGED,
     LEAST_DAMPING,
     ROUNDING,
@@ -25,7 +24,8 @@ from regviz.model.losses.newton import (
     penalized_coordinates,
     plain_coordinates,
 )
-from regviz.model.losses.observations import Observations
+from regviz.model.losses.fitting.observations import Observations
+from regviz.model.losses.loss import Loss
 from regviz.model.path import Path
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
@@ -44,7 +44,9 @@ class Working(NamedTuple):
     weights: Floats
 
 
-class Optimum(NamedTuple):
+class Attempt(NamedTuple):
+    """Where a search for the optimum ended."""
+
     fit: Coefficients
     converged: bool
 
@@ -61,7 +63,7 @@ class ReweightedPath(Path):
         assert isinstance(problem.training, Observations)
         self.rows, self.loss = problem.training, loss or problem.training.loss
         self._before_refit = replace(penalization, refit=False)
-        self._optima: dict[float, Optimum] = {}
+        self._optima: dict[float, Attempt] = {}
         self._tolerance = CONVERGED
         self._refitted = Memo(_MOST_KEPT)
 
@@ -78,7 +80,7 @@ class ReweightedPath(Path):
         path._tolerance = _EIGHT_DIGITS
         return path
 
-    def optimum(self, lam: float) -> Optimum:
+    def optimum(self, lam: float) -> Attempt:
         """Return the optimum at this λ, before any refit."""
         lam = lam if self.problem.penalized.any() else 0.0
         if (known := self._optima.get(lam)) is None:
@@ -87,11 +89,11 @@ class ReweightedPath(Path):
             known = self._optima[lam] = self.solve(lam, self._nearest(lam))
         return known
 
-    def solve(self, lam: float, start: Coefficients | None) -> Optimum:
+    def solve(self, lam: float, start: Coefficients | None) -> Attempt:
         value = np.array([lam])
         newton = self._plain_newton if self.is_unpenalized(value)[0] else lam and self._newton
         if newton and (fit := newton.solve(lam, start, self._tolerance)):
-            return Optimum(fit, True)
+            return Attempt(fit, True)
         return self.minimize(lambda p: Path(p, self._before_refit)._solved(value), lam, start)
 
     @lazy
@@ -123,7 +125,7 @@ class ReweightedPath(Path):
         nothing = np.zeros((1, len(self.problem.scale)))
         return fit or self.minimize(lambda _: Coefficients(nothing, nothing), 0.0, None).fit
 
-    def _final(self, lam: float) -> Optimum:
+    def _final(self, lam: float) -> Attempt:
         optimum = self.optimum(lam)
         if not (self.refits and lam):
             return optimum
@@ -134,7 +136,7 @@ class ReweightedPath(Path):
 
     def minimize(
         self, solve: Callable[[Problem], Coefficients], lam: float, start: Coefficients | None
-    ) -> Optimum:
+    ) -> Attempt:
         """Take steps until they vanish. `solve` answers one working problem.
 
         Where the curvature is below the safe weight, it is trusted more after each whole step.
@@ -153,18 +155,18 @@ class ReweightedPath(Path):
             rounding = ROUNDING + 8 * EPSILON * pulls * float(np.abs(eta).max())
             while not reached <= objective * (1 + rounding) and size > rounding:
                 if (share := share / 2) < 0.5**_MOST_HALVINGS:
-                    return Optimum(fit, False)
+                    return Attempt(fit, False)
                 moved, reached = self._evaluate(trial := fit.towards(goal, share), lam)
             fit, eta, objective = trial, moved, reached
             # The next step would be smaller by the same ratio, unless rounding has stopped that.
             ratio = min(size / last, 1.0) if last < math.inf else 1.0
             stalls += last <= size <= ROUNDING + rounding**2
             if size * ratio <= self._tolerance or stalls == _MOST_STALLS:
-                return Optimum(fit, True)
+                return Attempt(fit, True)
             # A tiny weight makes a huge working target, whose rounding would spoil the last steps.
             least = _LAST_DAMPING if size <= ROUNDING else LEAST_DAMPING
             last, damping = size, min(max(damping / 10 / share**4, least), 1.0)
-        return Optimum(fit, False)
+        return Attempt(fit, False)
 
     def _evaluate(self, fit: Coefficients, lam: float) -> tuple[Floats, float]:
         """Return η and the objective."""

@@ -10,8 +10,9 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.memo import lazy
 from regviz.data.table import Column
-from regviz.model.likelihood.likelihood import NO_DF, LossWords, ScaleWords
-from regviz.model.losses.firth import SeparablePath
+from regviz.model.likelihood.likelihood import NO_DF
+from regviz.model.likelihood.wording import LossWords, ScaleWords
+from regviz.model.losses.fitting.firth import SeparablePath
 from regviz.model.losses.loss import Loss
 from regviz.model.refusals import numeric, require
 from regviz.model.settings import Data

@@ -7,8 +7,8 @@ residual this is HC3.
 import numpy as np
 
 from regviz.base.arrays import Floats
+from regviz.model.losses.fitting.observations import Observations
 from regviz.model.losses.loss import Linearized
-from regviz.model.losses.observations import Observations
 from regviz.solvers.decompositions import triangular_factor
 from regviz.solvers.robust_scale import weighted_median
 

@@ -13,10 +13,11 @@ from regviz.base.errors import RegvizError
 from regviz.base.memo import Memo
 from regviz.base.notes import WarningNote
 from regviz.base.words import format_number
-from regviz.model.likelihood.likelihood import KnobRange, NoiseWords
+from regviz.model.likelihood.likelihood import KnobRange
+from regviz.model.likelihood.wording import NoiseWords
+from regviz.model.losses.families.sandwich import estimate_sandwich, invert_curvature
+from regviz.model.losses.fitting.observations import Observations
 from regviz.model.losses.loss import USE_SQUARED, ErrorWords, Linearized, Loss
-from regviz.model.losses.observations import Observations
-from regviz.model.losses.sandwich import estimate_sandwich, invert_curvature
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Settings
 from regviz.solvers.robust_scale import neighbour_scale
@@ -60,7 +61,7 @@ class Robust(Loss):
         "Standard errors, tests and intervals are sandwich estimates, which allow for outliers and "
         "for uneven noise.",
     )
-    has_likelihood = False
+    has_likelihood, is_squared_nearby = False, True
     usual_scales: ClassVar[float]
     """δ over s, which keeps 95% of the efficiency of least squares if the noise is Gaussian."""
     low_end: ClassVar[tuple[float, str]]

@@ -14,8 +14,8 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
+from regviz.model.losses.fitting.observations import Observations, cross_products
 from regviz.model.losses.loss import Loss
-from regviz.model.losses.observations import Observations, cross_products
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import COORDINATEWISE
 from regviz.model.problem import Coefficients, Problem

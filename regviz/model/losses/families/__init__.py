@@ -1,0 +1,1 @@
+"""What two losses have in common: the robust ones, and those of the exponential family."""

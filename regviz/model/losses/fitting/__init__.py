@@ -1,0 +1,1 @@
+"""The ways to an optimum under a loss other than squared error."""

@@ -3,7 +3,8 @@
 import inspect
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ from regviz.base import display
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError, RegvizWarning
 from regviz.base.notes import WarningNote, warnings_in
+from regviz.base.parallel import expect_design, sparing_blas
 from regviz.base.threads import import_polars
 from regviz.base.words import counted
 from regviz.data.conventions import Percent, Times
@@ -121,11 +123,18 @@ class Fit:
         """A member is computed when it is first read, since errors and tests may be costly."""
         if name.startswith("_") or name not in self._members:
             raise AttributeError(f"'Fit' object has no attribute {name!r}", name=name, obj=self)
-        value = resolved(self._members[name])
+        with self._computing():
+            value = resolved(self._members[name])
         if name in _ARRAYS and value is not None:
             value = np.array(value, float)
         setattr(self, name, value)
         return value
+
+    @contextmanager
+    def _computing(self) -> Iterator[None]:
+        with sparing_blas():
+            expect_design(*self._fit.reduced.shape)
+            yield
 
     def __dir__(self) -> Iterable[str]:
         return {*super().__dir__(), *self._members}
@@ -133,11 +142,13 @@ class Fit:
     @property
     def fitted(self) -> Floats:
         """The training rows' fitted values, in file order."""
-        return fitted_values(self._fit)
+        with self._computing():
+            return fitted_values(self._fit)
 
     def predict(self, data: Any) -> Floats:
         """For a table, a dict of arrays or a data frame. NaN, with a warning, where it cannot."""
-        predictions = predict(self._fit, as_table(data))
+        with self._computing():
+            predictions = predict(self._fit, as_table(data))
         notes = list(predictions.notes)
         if (blank := np.flatnonzero(np.isnan(predictions.values))).size:
             notes.append(
@@ -156,7 +167,8 @@ class Fit:
         """
         if not isinstance(name, str):
             refuse("name", "the name of an input", name)
-        solved = solve(self._fit, as_table(data), name)
+        with self._computing():
+            solved = solve(self._fit, as_table(data), name)
         _warn(solved.notes)
         return {
             "solution": solved.values,
@@ -214,8 +226,9 @@ def fit(
     else:
         base = Settings(Data(as_table(table), target=""))
     workspace = Workspace()
-    answer = Answer(request(base, {"y": y, "x": x, **options}, workspace), workspace)
-    members = fit_members(answer)
+    with sparing_blas():
+        answer = Answer(request(base, {"y": y, "x": x, **options}, workspace), workspace)
+        members = fit_members(answer)
     _warn(map(WarningNote, members["warnings"]))
     return Fit(answer.fit, members)
 

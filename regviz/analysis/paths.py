@@ -42,8 +42,11 @@ class FitPath:
         return int(self._path.problem.penalized.sum())
 
     def coefficients(self, values: Floats, original: bool = False) -> Floats:
-        """Return a row of coefficients for each value, as penalised or in original units."""
-        scaled = self._path.at(values).scaled
+        """Return a row of coefficients for each value, as penalised or in original units.
+
+        The row of a fit that has not converged is NaN.
+        """
+        scaled = self._path.at(values).finished().scaled
         return in_original_units(self._path.problem, scaled) if original else scaled
 
     def fitted_steps(self, coefficients: Floats) -> Floats:

@@ -1,13 +1,14 @@
 """Independent pieces of work on several cores. They gain only where they free the GIL."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
-from contextvars import copy_context
-from functools import partial
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar, copy_context
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -18,8 +19,11 @@ from regviz.base.tasks import may_use_every_core
 T = TypeVar("T")
 
 _MOST_THREADS = 8
+_WIDE = 100
 _lock = threading.Lock()
 _limits: list[Any] = []
+_holders: list[object] = []
+_sparing: ContextVar[ExitStack | None] = ContextVar("sparing", default=None)
 
 
 def usable_cores() -> int:
@@ -38,7 +42,7 @@ def in_order(jobs: Iterable[Callable[[], T]], at_once: int) -> Iterator[T]:
         yield from (job() for job in jobs)
         return
     running: deque[Future[T]] = deque()
-    libraries = ThreadpoolController().select(user_api="blas")
+    libraries = _find_blas(len(sys.modules))
 
     def run(job: Callable[[], T]) -> T:
         # MKL's limit holds only for the thread that sets it.
@@ -46,7 +50,7 @@ def in_order(jobs: Iterable[Callable[[], T]], at_once: int) -> Iterator[T]:
             return job()
 
     # OpenBLAS has one limit for the process. It is held here, so that no job's end lifts it.
-    with _one_blas_thread(libraries):
+    with _one_blas_thread():
         try:
             for job in jobs:
                 while len(busy := [future for future in running if not future.done()]) >= at_once:
@@ -61,14 +65,43 @@ def in_order(jobs: Iterable[Callable[[], T]], at_once: int) -> Iterator[T]:
 
 
 @contextmanager
-def _one_blas_thread(libraries: ThreadpoolController) -> Iterator[None]:
+def sparing_blas() -> Iterator[None]:
+    """Within this BLAS has one thread, until `expect_design` is told of a wide one.
+
+    A narrow design makes many small calls. On a busy machine, each would wait for the other
+    threads far longer than it works.
+    """
+    with ExitStack() as held:
+        held.enter_context(_one_blas_thread())
+        token = _sparing.set(held)
+        try:
+            yield
+        finally:
+            _sparing.reset(token)
+
+
+def expect_design(rows: int, columns: int) -> None:
+    """Give BLAS the caller's threads again, if a design of this shape gains by them."""
+    if min(rows, columns) >= _WIDE and (held := _sparing.get()):
+        held.close()
+
+
+@lru_cache(1)
+def _find_blas(modules: int) -> ThreadpoolController:
+    """The search is slow, and finds more only when the number of imported `modules` has changed."""
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
     """A program may fit on several threads. The last of them to finish restores its limits."""
     with _lock:
-        _limits.append(_limits[0] if _limits else libraries.limit(limits=1))
+        _limits.append(_find_blas(len(sys.modules)).limit(limits=1))
+        _holders.append(None)
     try:
         yield
     finally:
         with _lock:
-            first = _limits.pop()
-            if not _limits:
-                first.restore_original_limits()
+            _holders.pop()
+            while _limits and not _holders:
+                _limits.pop().restore_original_limits()

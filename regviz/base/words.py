@@ -14,6 +14,11 @@ def so_far(done: int, total: int, noun: str) -> str:
     return counted(done, noun) + (" so far" if done < total else "")
 
 
+def not_converged(count: int) -> str:
+    """Return a plot's remark on the fits that it leaves out, or “” if there are none."""
+    return f"{counted(count, 'fit')} did not converge" if count else ""
+
+
 def listed(names: Sequence[str], most: int = 5) -> str:
     quoted = [f"“{name}”" for name in names[:most]]
     if len(names) > most:

@@ -11,6 +11,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.files import require_writable
 from regviz.base.notes import about, notes_record
+from regviz.base.parallel import sparing_blas
 from regviz.cli import text
 from regviz.cli.sources import base_project, model_options, read_options
 from regviz.cli.terminal import showing_progress
@@ -107,7 +108,7 @@ def run(arguments: Namespace) -> None:
         check_options(model_options(arguments))
     if written := getattr(arguments, "save", None) or getattr(arguments, "out", None):
         require_writable(written)
-    with showing_progress("Working"):
+    with showing_progress("Working"), sparing_blas():
         _COMMANDS[arguments.command](arguments)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -47,18 +47,31 @@ class Coefficients:
     stable: Floats
     shift: Floats | float = 0.0
     """How far each fit passes above the mean of the rows. Under squared error it is 0."""
+    converged: Mask | bool = True
 
     def __getitem__(self, some: slice) -> "Coefficients":
         shift = np.broadcast_to(self.shift, len(self.stable))[some]
-        return Coefficients(self.scaled[some], self.stable[some], shift)
+        converged = np.broadcast_to(self.converged, len(self.stable))[some]
+        return Coefficients(self.scaled[some], self.stable[some], shift, converged)
+
+    @property
+    def unconverged(self) -> Mask:
+        return ~np.broadcast_to(self.converged, len(self.stable))
+
+    def finished(self) -> "Coefficients":
+        """Return NaN for each fit that has not converged, so that it is not shown or chosen."""
+        if self.converged is True:
+            return self
+        gaps = np.where(self.converged, 0.0, np.nan).reshape(-1, 1)
+        return replace(self, scaled=self.scaled + gaps, stable=self.stable + gaps)
 
     @staticmethod
     def stacked(fits: Sequence["Coefficients"]) -> "Coefficients":
-        parts = zip(*((fit.scaled, fit.stable, fit[:].shift) for fit in fits), strict=True)
+        parts = zip(*(vars(fit[:]).values() for fit in fits), strict=True)
         return Coefficients(*map(np.concatenate, parts))
 
     def towards(self, goal: "Coefficients", share: float) -> "Coefficients":
-        pairs = zip(vars(self).values(), vars(goal).values(), strict=True)
+        pairs = (self.scaled, goal.scaled), (self.stable, goal.stable), (self.shift, goal.shift)
         return Coefficients(*(here + share * (there - here) for here, there in pairs))
 
 

@@ -13,6 +13,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.memo import Memo, lazy
+from regviz.base.parallel import expect_design
 from regviz.base.tasks import checkpoint, stage
 from regviz.base.words import counted
 from regviz.data.table import suggest
@@ -113,6 +114,12 @@ class ReducedDesign:
             f"A design of {counted(terms - 1, 'term')} on {counted(sample.train_count, 'row')}",
             "Use fewer terms.",
         )
+        expect_design(*self.shape)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The training rows, and the columns that are factored together."""
+        return self.sample.train_count, self.layout.width if self.layout else len(self.design.names)
 
     @lazy
     def layout(self) -> GroupLayout | None:

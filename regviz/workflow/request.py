@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, get_args
 
+import numpy as np
+
 from regviz.analysis.notes import all_notes
 from regviz.analysis.paths import FitPath
 from regviz.analysis.selection import validation
@@ -43,6 +45,10 @@ _RIVALS = {
     ("lam", "df"): "λ (lambda) or the degrees of freedom",
     ("basis", "model"): "a basis or a ready-made curve",
 }
+_UNCONVERGED_FOLD = WarningNote(
+    "The fit of a fold did not converge, so there is no cross-validated error. Fewer terms or a "
+    "stronger penalty may help."
+)
 _WHOLE_CONTROLS = ("n", "p", "k")
 _EXAMPLE_WITH = {
     **dict.fromkeys(("truth", "low", "high"), "custom"),
@@ -268,6 +274,7 @@ class Answer:
         self, asked: Request, workspace: Workspace, whole: bool = False, saved: bool = False
     ) -> None:
         self._asked, self._studies, self._saved = asked, workspace.studies, saved
+        self._on_folds: tuple[str, ...] = ()
         settings = asked.settings
         penalty = PENALTIES[settings.penalization.penalty]
         if obstacle := penalty.setup.obstacle(settings):
@@ -310,11 +317,15 @@ class Answer:
             grid = path.grid(path.extent(None))
             values = grid if fit.position[0] in grid else values
         result = self._studies.finish(path.cv_study(values))
-        return float(result.mean[values == fit.position[0]][0])
+        is_here = values == fit.position[0]
+        if np.any(result.unconverged & is_here):
+            self._on_folds = (_UNCONVERGED_FOLD,)
+            return None
+        return float(result.mean[is_here][0])
 
     @property
     def notes(self) -> list[str]:
-        return [*self._asked.notes, *all_notes(self.fit)]
+        return [*self._asked.notes, *all_notes(self.fit), *self._on_folds]
 
 
 def _check_leave_one_out(settings: Settings, sample: Sample) -> None:

@@ -58,7 +58,7 @@ def predict_folds(reduced: ReducedDesign, path: Path, values: Floats) -> Floats:
         weights = sample.weights.dense()
         weights[tested] = 0
         problem = reduced.pose(reduced.reweighted(weights), path.penalization)
-        fits = build_path(problem, path.penalization).at(values)
+        fits = build_path(problem, path.penalization).at(values).finished()
         predictions[folds == fold] = problem.predict(reduced.terms(tested), fits)
     return predictions
 

@@ -66,7 +66,10 @@ class _Tally:
     def add(self, columns: dict[str, Floats]) -> None:
         checkpoint()
         problem = self._reduced.pose(reduce_columns(self._reduced, columns), self._penalization)
-        fits, truth = build_path(problem, self._penalization).at(self._values), self._truth
+        fits, truth = (
+            build_path(problem, self._penalization).at(self._values).finished(),
+            self._truth,
+        )
         self._count += 1
         with np.errstate(over="ignore", invalid="ignore"):
             if isinstance(truth, Observations):

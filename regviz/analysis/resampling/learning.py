@@ -211,5 +211,5 @@ def _spaced(steps: list[_Step], n: int) -> list[_Step]:
 def _errors(
     problem: Problem, penalization: Penalization, values: Floats, test: ReducedRows
 ) -> Floats:
-    fits = build_path(problem, penalization).at(values)
+    fits = build_path(problem, penalization).at(values).finished()
     return np.array([total_loss(problem, r, fits) / r.weight for r in (problem.training, test)])

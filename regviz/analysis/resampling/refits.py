@@ -14,6 +14,7 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import NotApplicable
 from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
+from regviz.base.words import not_converged, so_far
 from regviz.data.generators import BLANK, Generator, redraw
 from regviz.data.sampling import stream
 from regviz.features.block import Form
@@ -47,9 +48,16 @@ class Refits:
     stable: Floats
     scaled: Floats
     """On the scale of the original fit's coefficients."""
+    unconverged: int = 0
+    """So many others were left out."""
 
     def __len__(self) -> int:
         return len(self.intercepts)
+
+    def progress(self, noun: str) -> str:
+        """Return a plot's remark on how many there are."""
+        count = so_far(len(self), REPEATS - self.unconverged, noun)
+        return f"{count}; {not_converged(self.unconverged)}" if self.unconverged else count
 
     def predict(self, fit: FittedModel, terms: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -94,7 +102,7 @@ class Ensemble:
             for index, path in enumerate(self._paths(fit)):
                 checkpoint(index / REPEATS)
                 refits.append(self._refit(fit, path))
-                if time.perf_counter() - shown > _REPORT_SECONDS:
+                if time.perf_counter() - shown > _REPORT_SECONDS and any(refits):
                     yield _gathered(refits)
                     shown = time.perf_counter()
             yield _gathered(refits)
@@ -126,8 +134,10 @@ class Ensemble:
                 self._kept[index] = path
             yield path
 
-    def _refit(self, fit: FittedModel, path: Path) -> tuple[Floats, ...]:
+    def _refit(self, fit: FittedModel, path: Path) -> tuple[Floats, ...] | None:
         problem, solution = path.problem, path.at(fit.position)
+        if not np.all(solution.converged):
+            return None
         stable, scaled = solution.stable[0], solution.scaled[0] * fit.problem.scale / problem.scale
         intercept = problem.predict(fit.problem.centre[None, :-1], solution)[0]
         return intercept, stable, scaled
@@ -209,6 +219,9 @@ def reduce_columns(
     return Observations(loss, rows, source, np.arange(len(y)), y, in_loss)
 
 
-def _gathered(refits: list[tuple[Floats, ...]]) -> Refits:
-    intercepts, stable, scaled = zip(*refits, strict=True)
-    return Refits(np.concatenate(intercepts), np.array(stable), np.array(scaled))
+def _gathered(refits: list[tuple[Floats, ...] | None]) -> Refits:
+    if not (finished := [refit for refit in refits if refit]):
+        raise NotApplicable("No refit converged. Use fewer terms, or a stronger penalty.")
+    intercepts, stable, scaled = zip(*finished, strict=True)
+    left_out = len(refits) - len(finished)
+    return Refits(np.concatenate(intercepts), np.array(stable), np.array(scaled), left_out)

@@ -109,6 +109,11 @@ def _at_the_limit(curve: ErrorCurve, knob: Knob, rule: Rule) -> Iterator[Warning
 
 
 def _doubts(curve: ErrorCurve, rule: Rule, from_nothing: bool) -> Iterator[WarningNote]:
+    if count := int(np.count_nonzero(curve.unconverged)):
+        yield WarningNote(
+            f"{count} of the {len(curve.values)} fits in the search did not converge, so the "
+            "choice was made among the others. Fewer terms or a stronger penalty may help."
+        )
     if curve.is_cut_short(rule):
         yield WarningNote(
             f"{CRITERIA[rule]} does not hold for fits that nearly interpolate, so only those with "

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from regviz.analysis.selection.validation import Validation, obstacle, validate
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Mask
 from regviz.base.studies import Study, last
 from regviz.base.tasks import checkpoint
 from regviz.data.table import Table
@@ -54,10 +54,14 @@ class ErrorCurve:
     complete: bool = True
     separated_from: int | None = None
     """From this size on the terms separate the rows, and nothing is known."""
+    unconverged: Mask | bool = False
+    """Where the fit, or that of some fold, has not converged. Its errors are NaN."""
 
     def validated(self, validation: Validation) -> "ErrorCurve":
         complete = validation.done == validation.total
-        return replace(self, cv=validation.mean, cv_se=validation.se, complete=complete)
+        unconverged = self.unconverged | validation.unconverged
+        cv = np.where(unconverged, np.nan, validation.mean)
+        return replace(self, cv=cv, cv_se=validation.se, complete=complete, unconverged=unconverged)
 
     def first(self, count: int) -> "ErrorCurve":
         """Return the curve over that many of the simplest fits."""
@@ -113,15 +117,17 @@ def along_path(reduced: ReducedDesign, path: Path, values: Floats, criteria: boo
     """Everything but cross-validation; AIC and BIC on request, since they can be slow."""
     problem, test = path.problem, reduced.test
     coefficients, unknown = path.at(values), np.full(len(values), np.nan)
-    rss = total_loss(problem, reduced.train, coefficients)
-    held_out = total_loss(problem, test, coefficients) / test.weight if test else unknown
+    finished = coefficients.finished()
+    rss = total_loss(problem, reduced.train, finished)
+    held_out = total_loss(problem, test, finished) / test.weight if test else unknown
     aic = bic = df = unknown
     if criteria:
         df = path.df(values, coefficients) + len(fitted_names(reduced.features))
         aic, bic = information_criteria(reduced, rss, df)
     train, parameters = rss / reduced.train.weight, df + problem.intercept
     most = most_parameters(reduced.sample, len(reduced.design.names) + problem.intercept)
-    return ErrorCurve(values, train, held_out, aic, bic, unknown, unknown, parameters, most)
+    curve = ErrorCurve(values, train, held_out, aic, bic, unknown, unknown, parameters, most)
+    return replace(curve, unconverged=coefficients.unconverged)
 
 
 def for_choosing(
@@ -224,7 +230,7 @@ def basis_sweep(
     position = position_of(penalization)
 
     def run() -> Iterator[ErrorCurve]:
-        table = np.full((7, len(sizes)), np.nan)
+        table, unconverged = np.full((7, len(sizes)), np.nan), np.zeros(len(sizes), bool)
         largest = _terms_at(sample, features, sizes[-1]) + features.intercept
         most, was_separated = most_parameters(sample, largest), False
         curve: ErrorCurve | None = None
@@ -242,10 +248,11 @@ def basis_sweep(
                 point = point.validated(last(validate(reduced, path, position)))
             found = (point.train, point.test, point.aic, point.bic, point.cv, point.cv_se)
             table[:, i] = np.concatenate([*found, point.parameters])
+            unconverged[i] = np.any(point.unconverged)
             train, test, aic, bic, cv, se, parameters = table.copy()
             values, complete = np.array(sizes, float), i == sizes[-1]
             curve = ErrorCurve(values, train, test, aic, bic, cv, se, parameters, most, complete)
-            yield curve
+            yield (curve := replace(curve, unconverged=unconverged.copy()))
 
     any_size, anywhere = resized(features, 0), penalization.without_position
     key = (basis_sweep, sample.data, any_size, sizes, anywhere, position[0])

@@ -38,6 +38,8 @@ class Validation:
     se: Floats
     done: int
     total: int
+    unconverged: Mask | bool = False
+    """Where the fit of some fold has not converged. The error is NaN there."""
 
 
 def has_closed_form(reduced: ReducedDesign, path: Path) -> bool:
@@ -91,15 +93,18 @@ def validate(
     else:
         folds = reduced.fold_problems(reduced.fold_rows(), path.penalization)
     errors, weights = np.empty((total, len(values))), np.empty(total)
+    unconverged = np.zeros(len(values), bool)
 
-    def tested(pose: Callable[[], Problem], held_out: ReducedRows) -> tuple[Floats, float]:
+    def tested(pose: Callable[[], Problem], held_out: ReducedRows) -> tuple[Floats, float, Mask]:
         problem = pose()
-        fits = build_path(problem, path.penalization).at(values)
-        return total_loss(problem, held_out, fits) / held_out.weight, held_out.weight
+        fits = build_path(problem, path.penalization).at(values).finished()
+        error = total_loss(problem, held_out, fits) / held_out.weight
+        return error, held_out.weight, fits.unconverged
 
     jobs = (partial(tested, *fold) for fold in folds)
     for done, found in enumerate(in_order(jobs, _at_once(path)), 1):
-        errors[done - 1], weights[done - 1] = found
+        errors[done - 1], weights[done - 1], failed = found
+        unconverged = unconverged | failed
         checkpoint(done / total)
         if done % math.ceil(total / _MOST_REPORTS) and done < total:
             continue
@@ -109,7 +114,7 @@ def validate(
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
             mean = share @ errors[:done]
             se = np.sqrt(share @ (errors[:done] - mean) ** 2 / (count - 1))
-        yield Validation(mean, se, done, total)
+        yield Validation(mean, se, done, total, unconverged)
 
 
 def _at_once(path: Path) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from regviz.analysis.resampling import bias_variance, learning
 from regviz.analysis.resampling.bias_variance import Decomposition
 from regviz.analysis.resampling.learning import DRAWS, Learning
-from regviz.analysis.resampling.refits import REPEATS, Ensemble, generator_of
+from regviz.analysis.resampling.refits import Ensemble, generator_of
 from regviz.analysis.selection import curves
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
@@ -60,7 +60,7 @@ def fan_figure(scene: Scene) -> Figure:
     opacity = min(0.6, 2.4 / math.sqrt(len(refits)))
     fan = Line(xs, ys, 1.0, ink="term", opacity=opacity, label="refits", layer="fan")
     mean = Line(x, fits.mean(axis=0), 2.0, ink="other", label="their mean", layer="fan")
-    remark = so_far(len(refits), REPEATS, "sample")
+    remark = refits.progress("sample")
     return replace(plot.figure(title, [fan], [mean, curve], remark), explanation=story)
 
 

@@ -23,7 +23,7 @@ from regviz.analysis.resampling.refits import (
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
-from regviz.base.words import counted, format_number, so_far
+from regviz.base.words import counted, format_number
 from regviz.figures.core.axes import Axis
 from regviz.figures.core.description import Abridgement, Bars, Entries, Figure, Mark, Points
 from regviz.figures.core.scene import Scene
@@ -328,4 +328,4 @@ def _per_term(
 
 
 def _so_far(refits: Refits | None) -> str:
-    return "" if refits is None else so_far(len(refits), REPEATS, "bootstrap sample")
+    return "" if refits is None else refits.progress("bootstrap sample")

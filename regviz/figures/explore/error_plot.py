@@ -10,7 +10,7 @@ from regviz.analysis.paths import FitPath
 from regviz.analysis.selection import choosing, curves
 from regviz.analysis.selection.curves import ErrorCurve
 from regviz.base.arrays import Floats
-from regviz.base.words import counted, format_number
+from regviz.base.words import counted, format_number, not_converged
 from regviz.features.bases.catalog import size_of
 from regviz.figures.core.axes import Axis, padded
 from regviz.figures.core.cache import cached
@@ -123,6 +123,8 @@ def _against_basis(scene: Scene) -> Figure:
 
 
 def _caveat(curve: ErrorCurve, knob: Knob, criteria: bool, open_ended: bool) -> str:
+    if remark := not_converged(int(np.count_nonzero(curve.unconverged))):
+        return remark
     if curve.separated_from:
         return f"from {curve.separated_from} on, the terms separate the rows"
     if criteria and (curve.parameters > curve.most_parameters).any():

@@ -9,7 +9,7 @@ import numpy as np
 
 from regviz.analysis.estimates.coefficients import true_coefficients
 from regviz.base.arrays import Floats, Ints, Mask
-from regviz.base.words import format_number
+from regviz.base.words import format_number, not_converged
 from regviz.figures.core.axes import Axis, padded, shorten, shorten_all
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Beside, Figure, Labels, Line, Mark, Points, Rule
@@ -203,12 +203,13 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, Axis, _Line
         marks.append(lines.mark(lines.terms == chosen, "selected", 2.6, label))
     x = with_ends(fit, _with_margin(trace, [brief[j] for j in drawn.tolist()]))
     is_cut = len(moving) > _MOST_LINES
+    cut = f"the {_MOST_LINES} largest of {len(moving):,} terms" if is_cut else ""
     return (
         x,
         y,
         lines,
         marks,
-        f"the {_MOST_LINES} largest of {len(moving):,} terms" if is_cut else "",
+        joined([cut, not_converged(np.isnan(coefficients).all(axis=1).sum())]),
     )
 
 

@@ -70,8 +70,15 @@ class ReweightedPath(Path):
     def _solved(self, values: Floats) -> Coefficients:
         # Each starts from a neighbour, so they are solved from the simplest on.
         path = self._for_curves if len(values) > 1 else self
-        fits = {value: path._final(value).fit for value in sorted(values.tolist(), reverse=True)}
+        fits = {value: path._marked(value) for value in sorted(values.tolist(), reverse=True)}
         return Coefficients.stacked([fits[value] for value in values.tolist()])
+
+    def _marked(self, lam: float) -> Coefficients:
+        """A refit has converged only if the fit that chose its terms has."""
+        fit, converged = self._final(lam)
+        if converged and self.refits:
+            converged = self.optimum(lam).converged
+        return fit if converged else replace(fit, converged=False)
 
     @lazy
     def _for_curves(self) -> "ReweightedPath":

@@ -1,0 +1,66 @@
+"""A fit that has not converged, in a fold or along a path, is never shown or chosen."""
+
+import numpy as np
+import pytest
+
+import regviz
+from regviz.analysis.paths import FitPath
+from regviz.analysis.resampling.refits import REPEATS, Ensemble
+from regviz.analysis.workspace import Workspace
+from regviz.base.studies import last
+from regviz.data.frames import as_table
+from regviz.figures.catalog import describe
+from regviz.figures.core.scene import Scene
+from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath
+from regviz.model.settings import Data, Settings
+
+RNG = np.random.default_rng(0)
+X = RNG.standard_normal((2, 60))
+DATA = {"a": X[0], "b": X[1], "y": 3 * X[0] - X[1] + RNG.standard_normal(60)}
+HUBER = {"loss": "huber", "threshold": 1.0, "penalty": "ridge"}
+
+
+def give_up(monkeypatch, where):
+    solve = ReweightedPath.solve
+
+    def failing(path, lam, start):
+        return Attempt(solve(path, lam, start).fit, not where(path, lam))
+
+    monkeypatch.setattr(ReweightedPath, "solve", failing)
+
+
+def fitted(workspace):
+    settings = Settings(Data(as_table(DATA), "y"))
+    return workspace.fit(settings.changed(inputs=("a", "b"), lam=50.0, **HUBER))
+
+
+def test_a_choice_passes_over_the_values_at_which_a_fold_failed(monkeypatch):
+    assert regviz.fit(DATA, "y", cv=3, **HUBER).lam < 10
+    give_up(monkeypatch, lambda path, lam: path.rows.rows < 60 and lam < 10)
+    with pytest.warns(regviz.RegvizWarning, match="in the search did not converge"):
+        assert 10 <= regviz.fit(DATA, "y", cv=3, **HUBER).lam < 15
+
+
+def test_a_failed_fold_gives_no_cross_validated_error(monkeypatch):
+    give_up(monkeypatch, lambda path, lam: path.rows.rows < 60)
+    with pytest.warns(regviz.RegvizWarning, match="a fold did not converge"):
+        fit = regviz.fit(DATA, "y", cv=3, lam=1, **HUBER)
+    assert fit.optimal and fit.cv_loss is None
+
+
+def test_a_path_has_gaps_and_its_plots_say_why(monkeypatch):
+    give_up(monkeypatch, lambda path, lam: lam < 10)
+    fit, lams = fitted(workspace := Workspace()), np.array([100.0, 20.0, 5.0])
+    curve = FitPath(fit).errors(lams, criteria=False)
+    assert np.isnan(curve.train).tolist() == [False, False, True]
+    assert np.isnan(FitPath(fit).coefficients(lams)).sum(axis=1).tolist() == [0, 0, 2]
+    for name in ("path", "error"):
+        assert "fits did not converge" in describe(name, Scene(fit, workspace)).remark
+
+
+def test_a_bootstrap_leaves_out_the_refits_that_failed(monkeypatch):
+    fit = fitted(Workspace())
+    give_up(monkeypatch, lambda path, lam: 0 in path.rows.places)
+    refits = last(Ensemble.of(fit, fresh=False).study(fit).run())
+    assert 0 < len(refits) == REPEATS - refits.unconverged < REPEATS
+    assert refits.progress("sample").startswith(f"{len(refits)} samples; {refits.unconverged} fits")

@@ -62,6 +62,7 @@ _MOST_OF_THE_WAY = 0.8
 _MOST_EXACT_STEPS = 50
 # These change by the way, when the reader points at a plot.
 _INCIDENTAL = ("selection", "zooms", "term")
+_KINDS_OF_MODEL = ("target", "basis", "model", "penalty", "loss", "curves")
 
 
 def value_of(view: StepView, name: str) -> Any:
@@ -112,14 +113,41 @@ def _described(hint: Any) -> str:
     return _KINDS.get(hint, "written as it is in a project's project.json")
 
 
+def _task_values(step: Step, now: StepView) -> dict[str, tuple[Any, ...]]:
+    """Return each control that the task changes, with its values at the start, goal and now."""
+    if (goal := step.goal) is None:
+        return {}
+    asked = [name for name in step.controls or CONTROLS if name in CONTROLS]
+    changed = [n for n in asked if value_of(step.start, n) != value_of(goal, n)]
+    changed = [name for name in changed if name not in _INCIDENTAL] or changed
+    return {n: tuple(value_of(view, n) for view in (step.start, goal, now)) for n in changed}
+
+
+def overshoots(step: Step, now: StepView) -> dict[str, float]:
+    """Return how far each number of the task is past its goal, as a share of the way there."""
+    return {
+        name: (value - goal) / (goal - start)
+        for name, (start, goal, value) in _task_values(step, now).items()
+        if all(map(_is_number, (start, goal, value)))
+    }
+
+
+def is_placed_by_hand(step: Step) -> bool:
+    return not _task_values(step, step.start).keys().isdisjoint(("moved", "added", "excluded"))
+
+
+def is_same_model(first: StepView, second: StepView) -> bool:
+    """Return whether the data and the kind of model are the same. Their numbers may differ."""
+    same_kinds = all(value_of(first, name) == value_of(second, name) for name in _KINDS_OF_MODEL)
+    return same_kinds and _data_name(first) == _data_name(second)
+
+
 def is_done(step: Step, now: StepView) -> bool:
+    """Return whether each control of the task has reached its goal, or passed it."""
     start, goal = step.start, step.goal
     if goal is None:
         return False
-    asked = [name for name in CONTROLS if name in (step.controls or CONTROLS)]
-    changed = [n for n in asked if value_of(start, n) != value_of(goal, n)]
-    changed = [name for name in changed if name not in _INCIDENTAL] or changed
-    reached = [_reached(n, *(value_of(view, n) for view in (start, goal, now))) for n in changed]
+    reached = [_reached(name, *values) for name, values in _task_values(step, now).items()]
     if start.topic != goal.topic:
         reached.append(_is_on_page(start, goal, now))
     if _data_name(start) != _data_name(goal):

@@ -18,12 +18,13 @@ from regviz.data.table import suggest
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.scene import Look
 from regviz.figures.topics import MERGED, TOPICS
+from regviz.lessons.claims import find_mistake
 from regviz.lessons.controls import CONTROLS, FIELD_NAMED, from_toml
 from regviz.lessons.glossary import Definition, Glossary, read_glossary
 from regviz.lessons.markup import unwrapped
 from regviz.model.settings import Provenance, Rule, Settings
 from regviz.project.format import VERSION
-from regviz.project.lesson import Lesson, Step, StepView
+from regviz.project.lesson import Lesson, Step, StepQuestion, StepView
 from regviz.project.migration import (
     FORMAT_1_PLOTS,
     RENAMED_CONTROLS,
@@ -45,9 +46,12 @@ _WORDS = tuple[str, ...]
 _LESSON = {"format": int, "title": str, "summary": str, "step": list}
 _VIEW = {"page": str, "plots": _WORDS}
 _STEP = _VIEW | {
-    **dict.fromkeys(("text", "task", "result", "file", "example"), str),
-    **{"set": dict, "try": dict, "check": _WORDS, "pin": bool},
+    **dict.fromkeys(("text", "task", "result", "hint", "file", "example"), str),
+    **dict.fromkeys(("claims", "hint_claims"), _WORDS),
+    **{"set": dict, "try": dict, "question": dict, "pin": bool},
 }
+_QUESTION = {"text": str, "choices": _WORDS, "answer": float | str, "tolerance": float}
+_QUESTION |= {"explanation": str}
 _SET = CONTROLS | {"parameters": _WORDS, "pins": list}
 _SET |= {knob: _SET[knob] | Rule for knob in ("lam", "size")}
 # A rule or a request for degrees of freedom sets one of these.
@@ -93,7 +97,8 @@ class _Reader:
             [*self._starts, *[0] * len(document["step"])], document["step"], strict=False
         ):
             self._from = start
-            steps.append(self._step(self._values(entry, _STEP), steps[-1].start if steps else None))
+            keys = _STEP | {"check": _WORDS}
+            steps.append(self._step(self._values(entry, keys), steps[-1].start if steps else None))
         return Lesson(document["title"], tuple(steps), unwrapped(document.get("summary", "")))
 
     def _step(self, entry: dict[str, Any], before: StepView | None) -> Step:
@@ -111,8 +116,27 @@ class _Reader:
             start = replace(start, settings=replace(start.settings, pins=pins))
         start = self._on_page(self._changed(start, entry.get("set", {}), "set"), entry)
         text, task, result = (unwrapped(entry.get(key, "")) for key in ("text", "task", "result"))
-        step = Step(start, text, task, result, checks=entry.get("check", ()))
+        step = Step(
+            start,
+            text,
+            task,
+            result,
+            checks=entry.get("check", ()),
+            claims=entry.get("claims", ()),
+            hint=unwrapped(entry.get("hint", "")),
+            hint_claims=entry.get("hint_claims", ()),
+            question=self._question(entry["question"]) if "question" in entry else None,
+        )
+        if self._format > 1 and (mistake := find_mistake(step)):
+            self._fail("", mistake)
         return self._with_goal(step, dict(entry["try"])) if "try" in entry else step
+
+    def _question(self, written: dict[str, Any]) -> StepQuestion:
+        entry = self._values(written, _QUESTION)
+        text, explanation = (unwrapped(entry.get(key, "")) for key in ("text", "explanation"))
+        answer = str(entry.get("answer", "")).removesuffix(".0")
+        choices, tolerance = entry.get("choices", ()), entry.get("tolerance", 0.0)
+        return StepQuestion(text, choices, answer, tolerance, explanation)
 
     def _with_goal(self, step: Step, asked: dict[str, Any]) -> Step:
         page = self._values({key: asked.pop(key) for key in _VIEW if key in asked}, _VIEW)

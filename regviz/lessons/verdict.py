@@ -1,36 +1,166 @@
 """What a step of a lesson says about the fit that is on the screen."""
 
-from dataclasses import dataclass
-from typing import Literal
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal, TypeAlias
 
+from regviz.analysis.comparison import scoring
+from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
+from regviz.base.studies import Pending, Study
 from regviz.figures.core.scene import Scene
-from regviz.lessons.controls import is_done
+from regviz.lessons import claims
+from regviz.lessons.claims import Lookup
+from regviz.lessons.controls import is_done, is_placed_by_hand, is_same_model, overshoots
+from regviz.lessons.measures import final_result, measure
 from regviz.project.lesson import Step, StepQuestion, StepView
+
+State: TypeAlias = Literal["not done", "done", "too far"]
+
+_PAST = "You have gone past what this step describes. Move back."
+_SHORT = "The picture is not yet what this step describes."
+_OF_THE_START = "(This text describes the start of the step.)"
+# With no claims, the errors must be within this share of the goal's.
+_NEAR, _NEAR_BY_HAND = 0.1, 0.5
+# An exact fit leaves only rounding, which is below this share of the target's variance.
+_ROUNDING = 1e-12
+# With no claims, a number that does not change the fit may pass its goal by this share of the way.
+_MOST_OVERSHOOT = 0.25
 
 
 @dataclass(frozen=True)
 class Verdict:
     """Its words are markup, with the live numbers filled in."""
 
-    state: Literal["not done", "done", "too far"]
+    state: State
     text: str
     task: str
     message: str = ""
-    """The result, the hint, or nothing. A step with no goal is not done, but has its result."""
+    """The result, a hint, or nothing. A step with no goal and no claims always has its result."""
     question: StepQuestion | None = None
-    """Its answer is a plain number, and it is the same in every verdict of the step."""
+    """Its answer is a plain number. It is None until the start and the goal have been measured."""
 
 
-def judge(step: Step, scene: Scene, topic: str, plots: tuple[str, ...]) -> Verdict:
-    """Return what the step says of a scene. This computes, so it is not for the GUI thread."""
+def judge(
+    step: Step, scene: Scene, topic: str, plots: tuple[str, ...], is_exact: bool = True
+) -> Verdict:
+    """Return what the step says of a scene. This computes, so it is not for the GUI thread.
+
+    Unless it `is_exact`, the fit stands in for one that is still being searched for.
+    """
+    try:
+        fixed = final_result(scene, Study((judge, step), "Measuring", lambda: _measure_ends(step)))
+    except Pending:
+        return unjudged(step)
+
+    @cache
+    def lookup(name: str) -> float:
+        if name in fixed:
+            return fixed[name]
+        if not is_exact or scene.fit.settings.rule:
+            raise Pending
+        return _measure_named(scene, name)
+
+    def fill(text: str) -> str:
+        try:
+            return claims.fill(text, lookup)
+        except Pending:
+            return claims.fill(text, None)
+
     now = StepView(scene.fit.settings, scene.look, topic, plots)
-    if is_done(step, now):
-        return Verdict("done", step.text, step.task, step.result, step.question)
-    return Verdict(
-        "not done", step.text, step.task, "" if step.goal else step.result, step.question
-    )
+    text = fill(step.text)
+    if not (step.claims or claims.has_live_numbers(step.text)) and step.text.strip():
+        text += "" if _is_at_start(step, now) else f"\n{_OF_THE_START}"
+    verdict = Verdict("not done", text, fill(step.task), "", _ask(step, fixed))
+    with suppress(Pending), scene.workspace.studies.without_waiting(not scene.dragging):
+        if is_exact and not scene.fit.settings.rule:
+            state, message = _decide(step, now, lookup, scene.fit.null_error)
+            return replace(verdict, state=state, message=claims.fill(message, lookup))
+    return verdict
 
 
 def unjudged(step: Step) -> Verdict:
     """Return what to show until there is an exact frame of the step. This computes nothing."""
-    return Verdict("not done", step.text, step.task)
+    return Verdict("not done", claims.fill(step.text, None), claims.fill(step.task, None))
+
+
+def _decide(step: Step, now: StepView, lookup: Lookup, null_error: float) -> tuple[State, str]:
+    def all_hold(written: tuple[str, ...]) -> bool:
+        return all(claims.holds(claim, lookup) for claim in written)
+
+    if step.goal is None and not step.claims:
+        return "not done", step.result
+    if step.goal and not is_done(step, now):
+        return "not done", ""
+    if not is_same_model(step.goal or step.start, now):
+        return "not done", _SHORT
+    if all_hold(step.claims) if step.claims else _is_near_goal(step, now, lookup, null_error):
+        return "done", step.result
+    is_past = any(share > 0 for share in overshoots(step, now).values())
+    state: State = "too far" if is_past else "not done"
+    if step.hint and (all_hold(step.hint_claims) if step.hint_claims else is_past):
+        return state, step.hint
+    return state, _PAST if is_past else _SHORT if step.goal else ""
+
+
+def _is_near_goal(step: Step, now: StepView, lookup: Lookup, null_error: float) -> bool:
+    """Return whether words that were written for the goal are true enough of this view."""
+    share = _NEAR_BY_HAND if is_placed_by_hand(step) else _NEAR
+    errors = [(lookup(name), lookup(f"goal.{name}")) for name in ("train", "test")]
+    passed = (by for name, by in overshoots(step, now).items() if hasattr(now.look, name))
+    return (
+        lookup("nonzero") == lookup("goal.nonzero")
+        and not any(abs(own - goal) > share * goal + _ROUNDING * null_error for own, goal in errors)
+        and max(passed, default=0) <= _MOST_OVERSHOOT
+    )
+
+
+def _is_at_start(step: Step, now: StepView) -> bool:
+    parts = ("data", "features", "penalization")
+    return all(getattr(step.start.settings, p) == getattr(now.settings, p) for p in parts)
+
+
+def _measure_named(scene: Scene, name: str) -> float:
+    if not name.startswith("pin."):
+        return measure(scene, name)
+    with suppress(RegvizError):
+        for pin in scene.fit.settings.pins[:1]:
+            fit = final_result(scene, scoring(pin, scene.workspace)).fit
+            return measure(replace(scene, fit=fit), name.removeprefix("pin."))
+    return math.nan
+
+
+def _measure_ends(step: Step) -> Iterator[dict[str, float]]:
+    """Yield the measures of the start and the goal that the step needs."""
+    names = claims.names_in(step)
+    if step.goal and not step.claims:
+        names |= {"goal.train", "goal.test", "goal.nonzero"}
+    fixed, workspace = {}, Workspace()
+    for prefix, view in (("start.", step.start), ("goal.", step.goal or step.start)):
+        wanted = [name for name in names if name.startswith(prefix)]
+        fixed |= dict.fromkeys(wanted, math.nan)
+        with suppress(RegvizError):
+            if wanted:
+                scene = Scene(workspace.fit(view.settings, whole=False), view.look, workspace)
+                fixed |= {n: _measure_named(scene, n.removeprefix(prefix)) for n in wanted}
+    yield fixed
+
+
+def _ask(step: Step, fixed: dict[str, float]) -> StepQuestion | None:
+    """Return the question with its numbers: those of the start, and in the answer the goal's."""
+    if (question := step.question) is None:
+        return None
+
+    def of(prefix: str) -> Lookup:
+        return lambda name: fixed[claims.qualify(name, prefix)]
+
+    return replace(
+        question,
+        text=claims.fill(question.text, of("start.")),
+        choices=tuple(claims.fill(choice, of("start.")) for choice in question.choices),
+        answer=f"{claims.evaluate(question.answer, of('goal.')):.12g}",
+        explanation=claims.fill(question.explanation, of("goal.")),
+    )

@@ -50,11 +50,11 @@ class Step:
     checks: tuple[str, ...] = ()
     """Format 1 stored these for its tests. Nothing reads them."""
     claims: tuple[str, ...] = ()
-    """What the result says, as `test < start.test / 2`. With none, the fit must be near the goal."""
+    """What the result says, as `test < start.test / 2`. With none, it needs the goal's fit."""
     hint: str = ""
-    """Shown in place of the result when a control is past its goal and a claim fails."""
+    """Shown in place of the result when the task is done but a claim fails."""
     hint_claims: tuple[str, ...] = ()
-    """What the hint says."""
+    """What the hint says. With none, it needs a control that is past its goal."""
     question: StepQuestion | None = None
 
 

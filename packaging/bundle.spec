@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from PyInstaller.depend.bindepend import get_imports
+from PyInstaller.utils.hooks import collect_data_files
 
 sys.path.insert(0, SPECPATH)
 
@@ -23,8 +24,11 @@ LINUX = sys.platform.startswith("linux")
 
 analysis = Analysis(
     [str(HERE / "bundle_launcher.py")],
-    hiddenimports=contents.modules(PACKAGE) + contents.BACK_ENDS,
-    datas=contents.resources(RESOURCES),
+    hiddenimports=contents.modules(PACKAGE) + contents.BACK_ENDS + ["ziamath.fonts"],
+    # Formulas need ziamath's font and latex2mathml's table of symbols.
+    datas=contents.resources(RESOURCES)
+    + collect_data_files("ziamath")
+    + collect_data_files("latex2mathml"),
     excludes=contents.UNUSED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
     # The kernels' cache is named after their sources.

@@ -1,24 +1,18 @@
 """The markup of a lesson's text, and the glossary."""
 
-import itertools
-
 import pytest
 
 from regviz.lessons.glossary import read_glossary
-from regviz.lessons.markup import paragraphs, plain, unwrapped
+from regviz.lessons.markup import formula_faults, formulas, paragraphs, plain, unwrapped
 from regviz.project.lesson import Lesson, Step
 
 
 @pytest.mark.parametrize(
     ("typed", "shown"),
     [
-        (r"$\sum_i (y_i - \hat{y}_i)^2$", "Σi (yi − ŷi)2"),
-        (r"$$\hat y = \frac{1}{n} \|r\|$$", "ŷ = (1/n) ‖r‖"),
-        (r"$$\lambda = \frac{\sigma^2}{2 \tau}$$", "λ = σ2/(2 τ)"),
-        (r"$A^\top A \beta \le \|v\|$", "AT A β ≤ ‖v‖"),
+        (r"$\hat y$ and $x^2$", r"\hat y and x^2"),
         ("It costs $5 and $10.", "It costs $5 and $10."),
         ("<b>a</b> & 2 ** 3 ** 4", "<b>a</b> & 2 ** 3 ** 4"),
-        (r"$\unknown x^$", r"\unknown x^"),
         ("a **bold** word", "a bold word"),
     ],
 )
@@ -26,20 +20,17 @@ def test_what_is_typed_and_what_is_shown(typed, shown):
     assert plain(typed) == shown
 
 
-def test_variables_are_italic_and_scripts_are_raised():
-    (formula,) = paragraphs("$RSS + β_{j}^2x$")
-    assert formula.kind == "formula"
-    assert [(run.text, run.italic, run.script) for run in formula.runs if run.text != " "] == [
-        *(("RSS", False, ""), ("+", False, ""), ("β", True, "")),
-        *(("j", True, "_"), ("2", False, "^"), ("x", True, "")),
+def test_a_displayed_formula_may_take_several_lines():
+    text = "Let $x$ be\n$$\na \\\\\n\nb\n$$\nhere."
+    for written in (text, unwrapped(text)):
+        assert formulas(paragraphs(written)) == [("x", False), (r"a \\ b", True)]
+
+
+def test_each_faulty_formula_is_named_once_with_its_cause():
+    assert formula_faults(r"$x^2$, $\foo x$, $\foo x$ and $\frac{a}{b$") == [
+        r"$\foo x$ is shown as typed, because \foo is not known.",
+        r"$\frac{a}{b$ is shown as typed, because its braces { } are not in pairs.",
     ]
-
-
-def test_a_malformed_formula_loses_no_letter():
-    pieces = ["{", "}", "^", "_", r"\frac ", r"\hat{", r"\mathrm{", "q"]
-    for parts in (*itertools.product(pieces, repeat=4), ["{"] * 5000, ["^"] * 5000):
-        formula = "".join(parts) + "q"
-        assert plain(f"${formula}$").count("q") == formula.count("q")
 
 
 def test_lines_of_a_file_are_joined_except_for_formulas_and_items():

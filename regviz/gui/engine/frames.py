@@ -26,6 +26,7 @@ from regviz.data.table import Table
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Figure
+from regviz.figures.core.formulas import typeset_caption
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.explore.fit_plot import HELD_OUT
 from regviz.figures.parts.summary import Summary, summarize
@@ -232,6 +233,8 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
                 raise Pending
             with workspace.studies.without_waiting(not request.dragging):
                 figures[name] = kept.get(name) or drawn(name, scene)
+            # The caption then finds it in the cache.
+            typeset_caption(figures[name].formula)
         except Pending:
             figures[name] = _last_picture(name, last, fit.settings)
             continue

@@ -1,17 +1,11 @@
 """Under a plot: its typeset formula and its explanation."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
-
-from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QEnterEvent,
     QFocusEvent,
     QFont,
-    QFontMetricsF,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -20,91 +14,15 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from regviz.figures.core.description import Figure
+from regviz.figures.core.formulas import Formula, typeset_caption
 from regviz.figures.core.theme import LIGHT, Theme
 from regviz.gui.widgets.fast_painting import keep_opaque
+from regviz.gui.widgets.formula_painting import em_beside, paint_formula
 from regviz.gui.widgets.rich_text import GlossedText
 from regviz.lessons.glossary import Glossary
 from regviz.lessons.markup import Paragraph, TextRun
 
 _MARGIN = 10
-_TOKEN = re.compile(r"\\[a-z]+|[{}^_]|[A-Za-zα-ω]+|[^\\{}^_A-Za-zα-ω]+")
-_SIZES = (1.18, 1.05, 0.8)
-
-
-@dataclass
-class _Row:
-    """Pieces of text and fraction bars, placed about a baseline at y = 0."""
-
-    width: float = 0.0
-    texts: list[tuple[float, float, str, QFont]] = field(default_factory=list)
-    bars: list[QLineF] = field(default_factory=list)
-
-    def place(self, other: "_Row", x: float, y: float) -> None:
-        self.texts += [(x + dx, y + dy, text, font) for dx, dy, text, font in other.texts]
-        self.bars += [bar.translated(x, y) for bar in other.bars]
-        self.width = max(self.width, x + other.width)
-
-
-class _Typesetter:
-    """Sets the formulas of figures. Matplotlib's typesetter would take a whole frame."""
-
-    def __init__(self, font: QFont) -> None:
-        self._em = QFontMetricsF(font).height()
-        self._font = QFont(font)
-        self._piece = lru_cache(maxsize=200)(self._set_piece)
-
-    def draw(self, painter: QPainter, formula: str, room: QRectF) -> None:
-        """Draw the formula, smaller if that is what it takes to fit."""
-        row = self._row(iter(_TOKEN.findall(formula)), 0, upright=False)
-        shrink = min(1.0, room.width() / max(row.width, 1.0))
-        painter.save()
-        painter.translate(room.left(), round(room.center().y() + 0.28 * self._em))
-        painter.scale(shrink, shrink)
-        for x, y, text, font in row.texts:
-            painter.setFont(font)
-            painter.drawText(QPointF(x, y), text)
-        for bar in row.bars:
-            painter.drawLine(bar)
-        painter.restore()
-
-    def _row(self, tokens: Iterator[str], level: int, upright: bool) -> _Row:
-        row, script_at, em = _Row(), None, self._em
-
-        def group(level: int, upright: bool = upright) -> _Row:
-            next(tokens)
-            return self._row(tokens, level, upright)
-
-        for token in tokens:
-            if token == "}":
-                break
-            if token in ("^", "_"):
-                # A subscript and a superscript stand one above the other.
-                script_at = row.width if script_at is None else script_at
-                row.place(group(2), script_at, em * (-0.4 if token == "^" else 0.26))
-                continue
-            script_at = None
-            if token == r"\quad":
-                row.width += 0.9 * em
-            elif token == r"\mathrm":
-                row.place(group(level, True), row.width, 0)
-            elif token == r"\frac":
-                parts, left = (group(1), group(1)), row.width
-                width = max(part.width for part in parts) + 4
-                for part, y in zip(parts, (-0.72 * em, 0.8 * em), strict=True):
-                    row.place(part, left + (width - part.width) / 2, y)
-                row.bars.append(QLineF(left, -0.3 * em, left + width, -0.3 * em))
-                row.width = left + width
-            else:
-                italic = token.isalpha() and token != "Σ" and not upright
-                row.place(self._piece(token, level, italic), row.width, 0)
-        return row
-
-    def _set_piece(self, text: str, level: int, italic: bool) -> _Row:
-        font = QFont(self._font)
-        font.setPointSizeF(_SIZES[level] * font.pointSizeF())
-        font.setItalic(italic)
-        width = QFontMetricsF(font).horizontalAdvance(text) + (1 if italic else 0)
-        return _Row(width, [(0, 0, text, font)])
 
 
 class Caption(QWidget):
@@ -120,7 +38,8 @@ class Caption(QWidget):
         super().__init__()
         self.hide()
         self.theme, self.figure = LIGHT, Figure("")
-        self._height, self._typesetter = 0, _Typesetter(self.font())
+        self._height = 0
+        self._formula: tuple[Formula, ...] = ()
         self._glossary, self._most, self._unfolded = Glossary(), 0, False
         self.glossed = GlossedText(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -134,7 +53,6 @@ class Caption(QWidget):
     def set_style(self, theme: Theme, font: QFont) -> None:
         self.theme, self._height = theme, 0
         self.setFont(font)
-        self._typesetter = _Typesetter(font)
         self._write()
 
     def set_most_height(self, most: int) -> None:
@@ -144,6 +62,7 @@ class Caption(QWidget):
     def show_figure(self, figure: Figure) -> None:
         before, self.figure = self.figure, figure
         if figure.formula != before.formula:
+            self._formula = typeset_caption(figure.formula)
             self.update(0, 0, self.width(), self._formula_height)
         if (bool(figure.formula), figure.explanation) != (bool(before.formula), before.explanation):
             if (is_empty := not (figure.formula or figure.explanation)) != self.isHidden():
@@ -181,8 +100,7 @@ class Caption(QWidget):
             if event.rect().bottom() >= self._formula_height:
                 self.glossed.draw(painter, self.corner, width, QColor(self.theme.text))
             if self.figure.formula:
-                room = QRectF(_MARGIN, 0, width, self._formula_height)
-                self._typesetter.draw(painter, self.figure.formula, room)
+                self._draw_formula(painter, width)
             if self.height() < self._height:
                 self._draw_more(painter)
 
@@ -205,6 +123,15 @@ class Caption(QWidget):
             return self._height
         line, above = self.fontMetrics().lineSpacing(), self._formula_height
         return min(above + max((self._most - above) // line, 1) * line, self._height)
+
+    def _draw_formula(self, painter: QPainter, room: int) -> None:
+        """Draw it smaller if that is what it takes to fit."""
+        width = sum(part.width for part in self._formula)
+        em = min(1.05 * em_beside(self.font()), room / max(width, 1))
+        left, baseline = float(_MARGIN), round(self._formula_height / 2 + 0.3 * em)
+        for part in self._formula:
+            paint_formula(painter, part, left, baseline, em, QColor(self.theme.text))
+            left += em * part.width
 
     def _draw_more(self, painter: QPainter) -> None:
         words, line = "… more", self.fontMetrics().lineSpacing()

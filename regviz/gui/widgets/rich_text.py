@@ -1,13 +1,18 @@
 """Text with formulas, whose glossary terms show their meaning under the pointer."""
 
 import html
+import math
+import re
+from concurrent.futures import Future
+from functools import partial
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
     QFont,
     QFontMetricsF,
+    QImage,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -16,19 +21,19 @@ from PySide6.QtGui import (
     QTextCharFormat,
     QTextCursor,
     QTextDocument,
+    QTextImageFormat,
 )
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
+from regviz.base import threads
+from regviz.figures.core.formulas import Formula, typeset
+from regviz.gui.widgets.formula_painting import em_beside, paint_formula
 from regviz.lessons.glossary import Definition, Glossary
-from regviz.lessons.markup import Paragraph, TextRun, paragraphs
+from regviz.lessons.markup import Paragraph, TextRun, formulas, paragraphs
 
-_SERIFS = ["Cambria", "STIX Two Text", "DejaVu Serif", "Times New Roman", "serif"]
 _UNDERLINE = QColor("#8c95a1")
-_SCRIPTS = {
-    "": QTextCharFormat.VerticalAlignment.AlignNormal,
-    "_": QTextCharFormat.VerticalAlignment.AlignSubScript,
-    "^": QTextCharFormat.VerticalAlignment.AlignSuperScript,
-}
+_GAP = "\ufffc"
+_SetFormulas = dict[tuple[str, bool], Formula]
 
 
 class GlossedText:
@@ -40,21 +45,36 @@ class GlossedText:
         self.document.setUndoRedoEnabled(False)
         self.document.setDocumentMargin(0)
         self._terms: list[tuple[int, int, Definition]] = []
+        self._formulas: list[tuple[int, Formula, float]] = []
+        """Each has the position of the gap that it is painted in, and its em."""
+        self.words = ""
+        """What a screen reader says."""
 
     def write(
-        self, parts: list[Paragraph], font: QFont, glossary: Glossary, leading: int = 100
+        self,
+        parts: list[Paragraph],
+        font: QFont,
+        glossary: Glossary,
+        leading: int = 100,
+        known: _SetFormulas | None = None,
     ) -> None:
+        """A formula that is not among the `known` leaves a gap of about its size."""
         self.document.clear()
         self.document.setDefaultFont(font)
+        self._terms, self._formulas, self.words = [], [], ""
         cursor = QTextCursor(self.document)
         for index, part in enumerate(parts):
             block = _block_format(part, QFontMetricsF(font), leading, first=not index)
             (cursor.insertBlock if index else cursor.setBlockFormat)(block)
-            runs = (TextRun("•\u00a0"), *part.runs) if part.kind == "item" else part.runs
-            for place, run in enumerate(runs):
-                cursor.insertText(run.text, _char_format(run, _is_under(runs, place), part, font))
-        self._terms = []
+            self.words += "\n" if index else ""
+            for run in (TextRun("•\u00a0"), *part.runs) if part.kind == "item" else part.runs:
+                self._insert(cursor, run, part.kind == "formula", known or {})
         self._underline(glossary)
+        if self._formulas:
+            blank = QImage(1, 1, QImage.Format.Format_ARGB32)
+            blank.fill(0)
+            self.document.addResource(QTextDocument.ResourceType.ImageResource, QUrl("gap"), blank)
+            self._size_gaps()
 
     def height(self, width: int) -> int:
         self._lay_out(width)
@@ -68,6 +88,13 @@ class GlossedText:
         painter.save()
         painter.translate(corner)
         self.document.documentLayout().draw(painter, context)
+        for position, formula, em in self._fitted():
+            block = self.document.findBlock(position)
+            layout, place = block.layout(), position - block.position()
+            line = layout.lineForTextPosition(place)
+            left = layout.position().x() + min(line.cursorToX(at)[0] for at in (place, place + 1))
+            baseline = round(layout.position().y() + line.y() + line.ascent())
+            paint_formula(painter, formula, left, baseline, em, colour)
         painter.restore()
 
     def hover(self, widget: QWidget, at: QPoint, corner: QPoint) -> None:
@@ -87,6 +114,46 @@ class GlossedText:
     def _lay_out(self, width: int) -> None:
         if self.document.textWidth() != max(width, 1):
             self.document.setTextWidth(max(width, 1))
+            self._size_gaps()
+
+    def _insert(
+        self, cursor: QTextCursor, run: TextRun, display: bool, known: _SetFormulas
+    ) -> None:
+        words, style = run.text, QTextCharFormat()
+        if run.bold:
+            style.setFontWeight(QFont.Weight.DemiBold)
+        if run.formula:
+            gap = Formula(words, width=0.4 * min(len(words), 40))
+            formula = known.get((words, display), gap)
+            words = formula.words
+            if not formula.fault:
+                em = (1.1 if display else 1) * em_beside(self.document.defaultFont())
+                self._formulas.append((cursor.position(), formula, em))
+        cursor.insertText(_GAP if run.formula and not formula.fault else words, style)
+        self.words += words
+
+    def _fitted(self) -> list[tuple[int, Formula, float]]:
+        """Return the formulas, with a smaller em for any that is wider than a line."""
+        room = max(self.document.textWidth() - 16, 1)
+        return [(at, one, min(em, room / max(one.width, 1))) for at, one, em in self._formulas]
+
+    def _size_gaps(self) -> None:
+        cursor = QTextCursor(self.document)
+        # Qt puts the middle of a gap this far above the baseline.
+        middle = QFontMetricsF(self.document.defaultFont()).xHeight() / 4
+        cursor.beginEditBlock()
+        for position, formula, em in self._fitted():
+            half = max(em * formula.ascent - middle, em * formula.descent + middle)
+            gap = QTextImageFormat()
+            gap.setName("gap")
+            gap.setWidth(max(round(em * formula.width), 1))
+            # The space between lines takes a little of a formula, so that they stay even.
+            gap.setHeight(max(math.ceil(2 * half - (0.5 * em if half < em else 0)), 1))
+            gap.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignMiddle)
+            cursor.setPosition(position)
+            cursor.setPosition(position + 1, QTextCursor.MoveMode.KeepAnchor)
+            cursor.setCharFormat(gap)
+        cursor.endEditBlock()
 
     def _underline(self, glossary: Glossary) -> None:
         dotted, cursor = QTextCharFormat(), QTextCursor(self.document)
@@ -114,11 +181,24 @@ class RichText(QWidget):
         self.setSizePolicy(policy)
         self.text, self._glossary = "", Glossary()
         self.glossed = GlossedText(self)
+        self._known: _SetFormulas = {}
+        self._wanted: list[tuple[str, bool]] = []
+        self._job: Future[_SetFormulas] | None = None
+        # The worker holds nothing of Qt's, so the widget may go at any time.
+        self._timer = QTimer(self, interval=4)
+        self._timer.timeout.connect(self._take_formulas)
+
+    @property
+    def is_typesetting(self) -> bool:
+        return self._job is not None
 
     def set_text(self, text: str, glossary: Glossary | None = None) -> None:
+        is_alike = _without_numbers(text) == _without_numbers(self.text)
         self.text, self._glossary = text, glossary or Glossary()
-        self._build()
-        self.setAccessibleName(self.glossed.document.toPlainText())
+        self._ask_for_formulas()
+        # A formula whose number changes in a drag stays until the next is set, and never blinks.
+        if not (is_alike and self.is_typesetting):
+            self._build()
         self.setVisible(bool(text))
 
     def heightForWidth(self, width: int) -> int:
@@ -138,8 +218,26 @@ class RichText(QWidget):
         with QPainter(self) as painter:
             self.glossed.draw(painter, QPoint(), self.width(), self.palette().windowText().color())
 
+    def _ask_for_formulas(self) -> None:
+        self._wanted[:] = [key for key in formulas(paragraphs(self.text)) if key not in self._known]
+        if self._wanted and not self._job:
+            self._job = threads.start("regviz-formulas", partial(_typeset_all, self._wanted))
+            self._timer.start()
+
+    def _take_formulas(self) -> None:
+        if not (self._job and self._job.done()):
+            return
+        known = self._known | self._job.result()
+        self._known = {key: known[key] for key in formulas(paragraphs(self.text)) if key in known}
+        self._job = None
+        self._timer.stop()
+        self._ask_for_formulas()
+        if not self._job:
+            self._build()
+
     def _build(self) -> None:
-        self.glossed.write(paragraphs(self.text), self.font(), self._glossary, 112)
+        self.glossed.write(paragraphs(self.text), self.font(), self._glossary, 112, self._known)
+        self.setAccessibleName(self.glossed.words)
         self.updateGeometry()
         self.update()
 
@@ -159,23 +257,10 @@ def _block_format(
     return block
 
 
-def _is_under(runs: tuple[TextRun, ...], place: int) -> bool:
-    """Whether it is a subscript of one letter, with a superscript after it."""
-    scripts = [run.script for run in runs[max(place - 1, 0) : place + 2]]
-    return scripts == ["", "_", "^"] and len(runs[place].text) == 1
+def _typeset_all(wanted: list[tuple[str, bool]]) -> _SetFormulas:
+    """Set formulas on a worker. The widget replaces the list's items when its text changes."""
+    return {key: typeset(*key) for key in wanted}
 
 
-def _char_format(run: TextRun, is_under: bool, part: Paragraph, font: QFont) -> QTextCharFormat:
-    style = QTextCharFormat()
-    style.setFontItalic(run.italic)
-    style.setVerticalAlignment(_SCRIPTS[run.script])
-    if run.bold:
-        style.setFontWeight(QFont.Weight.DemiBold)
-    if run.formula:
-        style.setFontFamilies(_SERIFS)
-        larger = (1.12 if part.kind == "formula" else 1) * (1.25 if run.text == "Σ" else 1)
-        style.setFontPointSize(larger * font.pointSizeF())
-    if is_under:
-        # With no width, the subscript stands under the superscript.
-        style.setFontLetterSpacing(20)
-    return style
+def _without_numbers(text: str) -> str:
+    return re.sub(r"[-−\d.,]", "", text)

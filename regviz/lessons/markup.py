@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from regviz.base.tasks import checkpoint
-from regviz.figures.core.formulas import typeset
+from regviz.figures.core.typesetting import typeset
 
 # As in Pandoc, so that the dollars in "$5 and $10" are not a formula.
 _FORMULA = r"\$(?=\S)([^$]+)(?<=\S)\$(?!\d)"

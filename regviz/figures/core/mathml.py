@@ -56,7 +56,7 @@ _POWERS = {"2": "squared", "T": "transposed", "⊤": "transposed", "′": "prime
 _ACCENTS = {"\u0302": "hat", "ˆ": "hat", "^": "hat", "¯": "bar", "~": "tilde", "\u0303": "tilde"}
 
 
-class FormulaError(RegvizError):
+class TexError(RegvizError):
     """Its message is the cause, as the end of a sentence."""
 
 
@@ -64,12 +64,12 @@ def to_mathml(source: str, display: bool) -> Element:
     from latex2mathml.converter import convert_to_element
 
     if len(source) > LONGEST:
-        raise FormulaError(f"it is longer than {LONGEST:,} characters")
+        raise TexError(f"it is longer than {LONGEST:,} characters")
     if refused := _REFUSED.search(source):
-        raise FormulaError(f"{refused[0]} is not supported")
+        raise TexError(f"{refused[0]} is not supported")
     signs = re.findall(r"\\.|[{}]", source)
     if signs.count("{") != signs.count("}"):
-        raise FormulaError("its braces { } are not in pairs")
+        raise TexError("its braces { } are not in pairs")
     source = _WORD.sub(lambda m: rf"\operatorname{{{m[0]}}}" if m["name"] else m[0], source)
     if display:
         source = re.sub(r"Σ(?=_\{?[A-Za-z])", "∑", source)
@@ -78,9 +78,9 @@ def to_mathml(source: str, display: bool) -> Element:
     try:
         root = convert_to_element(source, display="block" if display else "inline")
     except Exception as error:
-        raise FormulaError(_CAUSES.get(type(error).__name__, INCOMPLETE)) from error
+        raise TexError(_CAUSES.get(type(error).__name__, INCOMPLETE)) from error
     if _work(root, 1) > _MOST_WORK:
-        raise FormulaError("it is too large, or nested too deeply")
+        raise TexError("it is too large, or nested too deeply")
     for element in root.iter():
         element.text = html.unescape(element.text or "")
     for element in root.iter():
@@ -121,9 +121,9 @@ def _mend(element: Element) -> None:
             case = "CAPITAL" if text.istitle() else "SMALL"
             text = element.text = unicodedata.lookup(f"GREEK {case} LETTER {text[1:].upper()}")
     if element.tag in _SPOKEN and len(element) != _SPOKEN[element.tag].count("{"):
-        raise FormulaError(INCOMPLETE)
+        raise TexError(INCOMPLETE)
     if element.tag != "mtext" and re.match(r"\\.|&", text):
-        raise FormulaError("& is outside a matrix" if text == "&" else f"{text} is not known")
+        raise TexError("& is outside a matrix" if text == "&" else f"{text} is not known")
     element.attrib.pop("xmlns", None)
     if element.tag == "mi" and element.get("mathvariant") == "bold":
         element.set("mathvariant", "bold normal")
@@ -133,7 +133,7 @@ def _mend(element: Element) -> None:
     for length in " ".join(lengths).split():
         for number in (length, length[:-2]):
             if not abs(_number(number)) <= _LARGEST_LENGTH:
-                raise FormulaError(f"the length {length} is too large")
+                raise TexError(f"the length {length} is too large")
     if element.tag == "mi" and len(text) == 1 and unicodedata.category(text) == "Sm":
         element.tag = "mo"
     if _is_name(element):

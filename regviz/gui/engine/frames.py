@@ -26,8 +26,8 @@ from regviz.data.table import Table
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Figure
-from regviz.figures.core.formulas import typeset_caption
 from regviz.figures.core.scene import Look, Scene
+from regviz.figures.core.typesetting import typeset_caption
 from regviz.figures.explore.fit_plot import HELD_OUT
 from regviz.figures.parts.summary import Summary, summarize
 from regviz.figures.styling.drawing import drawn

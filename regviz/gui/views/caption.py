@@ -14,8 +14,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from regviz.figures.core.description import Figure
-from regviz.figures.core.formulas import Formula, typeset_caption
 from regviz.figures.core.theme import LIGHT, Theme
+from regviz.figures.core.typesetting import Typeset, typeset_caption
 from regviz.gui.widgets.fast_painting import keep_opaque
 from regviz.gui.widgets.formula_painting import em_beside, paint_formula
 from regviz.gui.widgets.rich_text import GlossedText
@@ -39,7 +39,7 @@ class Caption(QWidget):
         self.hide()
         self.theme, self.figure = LIGHT, Figure("")
         self._height = 0
-        self._formula: tuple[Formula, ...] = ()
+        self._formula: tuple[Typeset, ...] = ()
         self._glossary, self._most, self._unfolded = Glossary(), 0, False
         self.glossed = GlossedText(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

@@ -5,7 +5,7 @@ from functools import cache
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QPainter, QPainterPath, QTransform
 
-from regviz.figures.core.formulas import Formula, Outline
+from regviz.figures.core.typesetting import Outline, Typeset
 
 
 def em_beside(font: QFont) -> float:
@@ -14,7 +14,7 @@ def em_beside(font: QFont) -> float:
 
 
 def paint_formula(
-    painter: QPainter, formula: Formula, left: float, baseline: float, em: float, colour: QColor
+    painter: QPainter, formula: Typeset, left: float, baseline: float, em: float, colour: QColor
 ) -> None:
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -26,14 +26,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from regviz.base import threads
-from regviz.figures.core.formulas import Formula, typeset
+from regviz.figures.core.typesetting import Typeset, typeset
 from regviz.gui.widgets.formula_painting import em_beside, paint_formula
 from regviz.lessons.glossary import Definition, Glossary
 from regviz.lessons.markup import Paragraph, TextRun, formulas, paragraphs
 
 _UNDERLINE = QColor("#8c95a1")
 _GAP = "\ufffc"
-_SetFormulas = dict[tuple[str, bool], Formula]
+_SetFormulas = dict[tuple[str, bool], Typeset]
 
 
 class GlossedText:
@@ -45,7 +45,7 @@ class GlossedText:
         self.document.setUndoRedoEnabled(False)
         self.document.setDocumentMargin(0)
         self._terms: list[tuple[int, int, Definition]] = []
-        self._formulas: list[tuple[int, Formula, float]] = []
+        self._formulas: list[tuple[int, Typeset, float]] = []
         """Each has the position of the gap that it is painted in, and its em."""
         self.words = ""
         """What a screen reader says."""
@@ -123,7 +123,7 @@ class GlossedText:
         if run.bold:
             style.setFontWeight(QFont.Weight.DemiBold)
         if run.formula:
-            gap = Formula(words, width=0.4 * min(len(words), 40))
+            gap = Typeset(words, width=0.4 * min(len(words), 40))
             formula = known.get((words, display), gap)
             words = formula.words
             if not formula.fault:
@@ -132,7 +132,7 @@ class GlossedText:
         cursor.insertText(_GAP if run.formula and not formula.fault else words, style)
         self.words += words
 
-    def _fitted(self) -> list[tuple[int, Formula, float]]:
+    def _fitted(self) -> list[tuple[int, Typeset, float]]:
         """Return the formulas, with a smaller em for any that is wider than a line."""
         room = max(self.document.textWidth() - 16, 1)
         return [(at, one, min(em, room / max(one.width, 1))) for at, one, em in self._formulas]

@@ -36,7 +36,7 @@ def toml(tmp_path):
 
 
 def shown(rich_text):
-    return rich_text.glossed.document.toPlainText() if rich_text.isVisible() else ""
+    return rich_text.accessibleName() if rich_text.isVisible() else ""
 
 
 def tip_over(user, widget, word, corner=None):
@@ -187,7 +187,7 @@ def test_a_lesson_is_written_in_the_window_and_carries_its_data(launch, csv, rou
         reader.window.opening.open(Provenance(path, ReadOptions()), {})
     reader.settle()
     strip, settings = reader.window.lesson_strip, reader.settings
-    assert shown(strip.text) == "Own data, x2"
+    assert shown(strip.text) == "Own data, x squared"
     assert (settings.features, settings.penalization) == (first.features, first.penalization)
     assert (settings.data.source.rows, len(settings.pins)) == (40, 1)
     assert reader.document.look.by_size and reader.window.pages.board.shown == ("shrinkage",)

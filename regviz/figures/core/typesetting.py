@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from regviz.figures.core.mathml import INCOMPLETE, FormulaError, to_mathml, to_words
+from regviz.figures.core.mathml import INCOMPLETE, TexError, to_mathml, to_words
 
 _SIZE, _UNITS, _LARGEST = 16, 1000, 200
 _NUMBERS = re.compile(r"[_^]\{[^}]*\}|(\d)")
@@ -41,7 +41,7 @@ class Stamp(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Formula:
+class Typeset:
     words: str
     """What a screen reader says."""
     stamps: tuple[Stamp, ...] = ()
@@ -78,8 +78,8 @@ class Formula:
 
 
 @lru_cache(maxsize=2048)
-def typeset(source: str, display: bool = False) -> Formula:
-    """Set TeX that has no dollars around it. What is wrong with it goes in `Formula.fault`."""
+def typeset(source: str, display: bool = False) -> Typeset:
+    """Set TeX that has no dollars around it. What is wrong with it goes in `Typeset.fault`."""
     from ziamath import Math
 
     try:
@@ -91,16 +91,16 @@ def typeset(source: str, display: bool = False) -> Formula:
             stamps = tuple(_stamps(node, -min(left, 0), 0))
         sides = max(right, node.xadvance() / _SIZE) - min(left, 0), max(high, 0), max(-low, 0)
         if not all(0 <= side < _LARGEST for side in sides):
-            raise FormulaError("it is too large")
+            raise TexError("it is too large")
     except Exception as error:
         # ziamath has no error of its own, and fails in many ways on what it does not expect.
-        cause = str(error) if isinstance(error, FormulaError) else INCOMPLETE
-        return Formula(f"${source}$", fault=cause)
-    return Formula(words, stamps, *sides)
+        cause = str(error) if isinstance(error, TexError) else INCOMPLETE
+        return Typeset(f"${source}$", fault=cause)
+    return Typeset(words, stamps, *sides)
 
 
 @lru_cache(maxsize=256)
-def typeset_caption(source: str) -> tuple[Formula, ...]:
+def typeset_caption(source: str) -> tuple[Typeset, ...]:
     """Set a figure's formula as parts that stand side by side, quickly enough for a drag.
 
     All digits are equally wide. So each part is set once with zeros, which are then replaced.
@@ -113,7 +113,7 @@ def typeset_caption(source: str) -> tuple[Formula, ...]:
 
 
 @lru_cache(maxsize=256)
-def _with_digits(source: str) -> Formula:
+def _with_digits(source: str) -> Typeset:
     blank = typeset(_NUMBERS.sub(lambda m: "0" if m[1] else m[0], source), display=True)
     digits = "".join(_NUMBERS.findall(source))
     zero, stamps = _digit("0"), list(blank.stamps)
@@ -139,7 +139,7 @@ def _stamps(node: Any, x: float, y: float) -> Iterator[Stamp]:
         glyph: Any = node.glyph
         scale = node.size / _SIZE / _UNITS
         if glyph.index == 0:
-            raise FormulaError(f"the font of formulas has no “{node.char}”")
+            raise TexError(f"the font of formulas has no “{node.char}”")
         # A tall bracket or a long brace is made of several glyphs.
         is_assembled = hasattr(glyph, "offsets")
         parts = zip(glyph.glyphs, glyph.offsets, strict=True) if is_assembled else [(glyph, 0)]
@@ -155,7 +155,7 @@ def _stamps(node: Any, x: float, y: float) -> Iterator[Stamp]:
         for (dx, dy), child in zip(node.nodexy, node.nodes, strict=False):
             yield from _stamps(child, x + dx / _SIZE, y + dy / _SIZE)
     else:
-        raise FormulaError("boxes and lines through symbols are not supported")
+        raise TexError("boxes and lines through symbols are not supported")
 
 
 @cache

@@ -12,6 +12,8 @@ MAX_PARAMETERS = 12
 MAX_CELL_BYTES = 1_000_000
 MAX_FORMULA_LENGTH = 1_000
 MAX_FORMULA_DEPTH = 50
+MAX_LIVE_FRAMES = 2_000
+MAX_LIVE_BYTES = 20_000_000
 
 # Asking the system costs more than a small fit does, and this much is always to be had.
 _ALWAYS_AVAILABLE = 64 * 2**20

@@ -125,8 +125,14 @@ def _style_flags(add: Any) -> None:
 
 
 def _animation_flags(add: Any) -> None:
-    swept = "penalty", "basis", "loss"
-    add("--sweep", choices=swept, help="what changes (the penalty, if there is one)")
+    add(
+        "--sweep",
+        nargs="+",
+        choices=("penalty", "basis", "loss", "power"),
+        metavar="KNOB",
+        help="what changes: penalty, basis, loss or power (the penalty, if there is one). "
+        "With .html, one or two of these give a live page with sliders",
+    )
     add("--sweep-range", nargs=2, type=float, metavar=("A", "B"), help="its first and last value")
     add("--pixels", type=int, metavar="N", help="the width (1100)")
     add("--seconds", type=float, metavar="S", help="the length (7)")

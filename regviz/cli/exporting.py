@@ -1,4 +1,4 @@
-"""The export command: figures, an animation or a report."""
+"""The export command: figures, an animation, a live page or a report."""
 
 import math
 from argparse import Namespace
@@ -11,13 +11,14 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.cli import styles
 from regviz.cli.sources import base_project
+from regviz.export.live.page import save_live_page
 from regviz.export.pictures.animation import save_sweep
 from regviz.export.pictures.rendering import save_picture
 from regviz.export.pictures.sheet import FORMATS, Sheet, format_of, page_figure, sheet_for
 from regviz.export.report import save_report
 from regviz.figures.catalog import PLOTS, describe, plot_named
 from regviz.figures.core.scene import Scene
-from regviz.figures.core.styles import PageSetup, Swept
+from regviz.figures.core.styles import AnimationSetup, PageSetup, Swept
 from regviz.figures.topics import Circumstances, report_plots, stored_plots
 from regviz.model.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS
@@ -25,6 +26,7 @@ from regviz.project.format import Project
 from regviz.workflow.request import Answer
 
 _USUAL_COUNT = 4
+_GIF_ONLY = {"width", "seconds"}
 
 
 def write_export(
@@ -32,6 +34,7 @@ def write_export(
 ) -> list[str]:
     """Write the file that the arguments ask for, and return the notes."""
     form = format_of(arguments.out.name, (*FORMATS, ".gif", ".html"))
+    form = "live" if form == "html" and arguments.sweep else form
     _check_flags(arguments, form)
     for name in arguments.figure or ():
         plot_named(name)
@@ -62,8 +65,12 @@ def write_export(
         return notes + save_report(
             scene, names, arguments.out, notes, scenes, _fit_with_folds(scene)
         )
+    if form == "live":
+        # A project's range is that of its animation.
+        ends = AnimationSetup(**styles.animation_flags(arguments))
+        return answer.notes + save_live_page(scene, names, arguments.sweep, arguments.out, ends)
     if form == "gif":
-        what: Swept = arguments.sweep or ("penalty" if fit.penalty.knob else "basis")
+        what: Swept = (arguments.sweep or ["penalty" if fit.penalty.knob else "basis"])[0]
         return answer.notes + save_sweep(scene, names, what, arguments.out)
     return notes + _write_picture(arguments, names, scene, scenes)
 
@@ -79,7 +86,14 @@ def _check_flags(arguments: Namespace, form: str) -> None:
         raise RegvizError("A report lays out its own figures. Leave out the flags for their size.")
     if form == "gif" and styles.page_flags(arguments):
         raise RegvizError("An animation’s size is given by --pixels. Leave out the page’s flags.")
-    if form != "gif" and (arguments.sweep or styles.animation_flags(arguments)):
+    if form == "gif" and len(arguments.sweep or ()) > 1:
+        raise RegvizError("An animation sweeps one knob. For two, end --out with .html.")
+    if form == "live":
+        if styles.page_flags(arguments) or set(styles.animation_flags(arguments)) & _GIF_ONLY:
+            raise RegvizError(
+                "A live page fits its screen. Leave out the flags for size and length."
+            )
+    elif form != "gif" and (arguments.sweep or styles.animation_flags(arguments)):
         raise RegvizError("The flags for an animation need an --out that ends with .gif.")
 
 

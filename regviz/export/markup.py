@@ -1,7 +1,8 @@
-"""The user's own words, written so that Markdown and LaTeX show them and obey none of them."""
+"""The user's own words, so that HTML, Markdown and LaTeX show them and obey none of them."""
 
 import re
 import unicodedata
+from html import escape
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _MATHEMATICS = {
@@ -62,6 +63,10 @@ _ON_MISSING = (
 def one_line(text: str) -> str:
     """With a space for each line break, control character or other code that XML forbids."""
     return _UNPRINTABLE.sub(" ", text)
+
+
+def html_text(text: str) -> str:
+    return escape("\n".join(map(one_line, text.split("\n"))))
 
 
 def markdown_text(text: str) -> str:

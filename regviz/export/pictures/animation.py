@@ -12,13 +12,10 @@ from regviz.base.files import replacing
 from regviz.base.tasks import checkpoint, share
 from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import LEAST_DPI, MM_PER_INCH, Sheet, arranged
-from regviz.export.pictures.sweep import settings_at, sweep_values
-from regviz.figures.core.description import Figure
+from regviz.export.pictures.sweep import settings_at, steadied, sweep_values
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup, Swept
 from regviz.figures.explore.effects import strongest_first
-from regviz.figures.explore.stem_axis import without_scale_remark
-from regviz.figures.styling.framing import held
 
 # Viewers slow down frames that are shorter than this.
 _SHORTEST_FRAME_MS = 20
@@ -42,7 +39,7 @@ def save_sweep(scene: Scene, plots: Sequence[str], what: Swept, path: Path) -> l
             checkpoint(0)
             fit = scene.workspace.fit(settings_at(scene.fit, what, value))
             figures, sheet = arranged(plots, replace(scene, fit=fit), page)
-            figures = [_steadied(*pair) for pair in zip(figures, present, strict=True)]
+            figures = [steadied(*pair) for pair in zip(figures, present, strict=True)]
             picture, said = render(figures, "png", sheet)
         pictures.append(Image.open(io.BytesIO(picture)))
         notes += said
@@ -60,12 +57,6 @@ def save_sweep(scene: Scene, plots: Sequence[str], what: Swept, path: Path) -> l
             stream, "GIF", save_all=True, append_images=frames[1:], duration=pause, loop=0
         )
     return list(dict.fromkeys(notes))
-
-
-def _steadied(figure: Figure, present: Figure) -> Figure:
-    """Hold the axes, and leave out the remark that would come and go and so move the plot."""
-    x, y = held(figure.x, present.x), held(figure.y, present.y)
-    return replace(figure, x=x, y=y, remark=without_scale_remark(figure.remark))
 
 
 def _page(pixels: int, plots: int) -> PageSetup:

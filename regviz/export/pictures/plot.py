@@ -21,6 +21,7 @@ from regviz.export.pictures.paper import (
 )
 from regviz.figures.core.axes import Axis, shorten_all
 from regviz.figures.core.description import Figure, Image
+from regviz.figures.core.theme import Theme
 from regviz.figures.core.ticks import Tick
 from regviz.figures.layout.folding import folded, height_for_rows
 from regviz.figures.layout.guides import axis_line, grid_lines, swatch, tick_words
@@ -77,15 +78,19 @@ class PlotAxes:
             self.margins = Margins(*(old if new <= old else new + 0.1 for new, old in sides))
         self.cramped = min(self.width, self.height) <= _LEAST_SIDE
 
-    def draw(self, paper: Paper, left: float, top: float) -> None:
-        figure, theme, left = self._figure, paper.theme, left + self.margins.left
-        surface = Surface(figure.box, PIXELS * self.width, PIXELS * self.height, theme)
+    def surface(self, theme: Theme) -> Surface:
+        return Surface(self.figure.box, PIXELS * self.width, PIXELS * self.height, theme)
+
+    def draw(self, paper: Paper, left: float, top: float, with_marks: bool = True) -> None:
+        """Add the grid as the first shape, then the marks, and then the axes."""
+        figure, theme, left = self.figure, paper.theme, left + self.margins.left
+        surface = self.surface(theme)
         xs = surface.x(np.array([at for at, _ in self._x_ticks.ticks])).tolist()
         ys = surface.y(np.array([at for at, _ in self._y_ticks.ticks])).tolist()
         gridded = xs if figure.x.gridded else [], ys if figure.y.gridded else []
         grid = grid_lines(*gridded, surface.width, surface.height, theme.grid, PAGE)
         paper.add([grid], left, top)
-        for mark in figure.marks:
+        for mark in figure.marks if with_marks else ():
             clip = surface.rectangle(mark.clip or figure.box)
             paper.add(shapes_of(mark, surface, PAGE), left, top, clip)
         for labels, places, across, length, y in (
@@ -133,7 +138,7 @@ class PlotAxes:
         figure = folded(tiled(self._given, self.width, self.height), self.width, self.height)
         if figure.square:
             figure = framed(figure, figure.box.squared(self.width / self.height))
-        self._figure, self.cut = figure, False
+        self.figure, self.cut = figure, False
         self._x_label = self._label(figure.x.label, self.width, most_lines=2 * _LABEL_LINES)
         self._y_label = self._label(figure.y.label, self.height + 0.8)
         below = _TICK_ROOM + self._x_label.height

@@ -58,6 +58,21 @@ def render(figures: Sequence[Figure], form: str, sheet: Sheet) -> tuple[bytes, l
 
 
 @contextmanager
+def fonts_for(figures: Sequence[Figure]) -> Iterator[None]:
+    """Within this, text is measured in fonts that have the letters of these figures."""
+    words: list[str] = []
+
+    def note(text: str) -> str:
+        words.append(text)
+        return text
+
+    for figure in figures:
+        _reworded(abridge(figure), note)
+    with _style(LIGHT, families_for(one_line("".join(words)))[0]):
+        yield
+
+
+@contextmanager
 def _style(theme: Theme, families: list[str]) -> Iterator[None]:
     settings: dict[Any, Any] = {
         "font.family": families,

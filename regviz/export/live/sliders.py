@@ -1,0 +1,82 @@
+"""The sliders of a live page, and the values that each one stops at. Light to import."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import get_args
+
+from regviz.base.errors import RegvizError
+from regviz.base.words import format_number
+from regviz.export.pictures.sweep import settings_at, sweep_values, swept_knob
+from regviz.figures.core.scene import Look
+from regviz.figures.core.styles import AnimationSetup, Swept
+from regviz.model.fit import FittedModel
+from regviz.model.settings import Settings
+
+# The stops of a slider that is not of whole numbers, alone and beside another.
+_STOPS_ALONE, _STOPS_IN_PAIR = 41, 25
+
+
+@dataclass(frozen=True)
+class Slider:
+    label: str
+    values: Sequence[float]
+    start: float
+    """One of the `values`."""
+    move: Callable[[Settings, float], Settings] = lambda settings, _: settings
+    restyle: Callable[[Look, float], Look] = lambda look, _: look
+    """This is for a slider that changes the picture and not the fit."""
+    text: Callable[[float], str] = format_number
+
+    def thinned(self, count: int) -> "Slider":
+        """Return it with at most `count` values, from 3 up. It keeps its ends and its start."""
+        last, count = len(self.values) - 1, min(max(count, 3), len(self.values))
+        kept = [round(step * last / max(count - 1, 1)) for step in range(count)]
+        if (start := self.values.index(self.start)) not in kept:
+            kept[min(range(1, count - 1), key=lambda step: abs(kept[step] - start))] = start
+        return replace(self, values=[self.values[index] for index in kept])
+
+
+def offered_sweeps(fit: FittedModel) -> dict[Swept, str]:
+    """Return the label of each slider that this fit can have. It computes nothing."""
+    labels: dict[Swept, str] = {}
+    for what in get_args(Swept):
+        with suppress(RegvizError):
+            labels[what] = swept_knob(fit, what)[1]
+    return labels
+
+
+def sweep_sliders(
+    fit: FittedModel,
+    knobs: Sequence[Swept],
+    refit: Callable[[Settings], FittedModel],
+    setup: AnimationSetup = AnimationSetup(),  # noqa: B008
+) -> list[Slider]:
+    """Return a slider for each knob, which starts at this fit. `setup` ends the first knob."""
+    if not 1 <= len(set(knobs)) == len(knobs) <= 2:
+        raise RegvizError("A live page has one slider, or two different ones.")
+    count = _STOPS_ALONE if len(knobs) == 1 else _STOPS_IN_PAIR
+    sliders: dict[Swept, Slider] = {}
+    for what in sorted(knobs):
+        knob, label = swept_knob(fit, what)
+        widest = fit
+        if what == "penalty" and "basis" in sliders:
+            # The largest basis needs the widest range of the penalty.
+            with suppress(RegvizError):
+                widest = refit(settings_at(fit, "basis", max(sliders["basis"].values)))
+        values = sweep_values(widest, what, setup if what == knobs[0] else AnimationSetup(), count)
+        start = fit.settings.value(knob)
+        # A value that reads the same as the start would be a second stop with the same label.
+        others = {value for value in values if format_number(value) != format_number(start)}
+        stops = sorted({*others, start})
+        sliders[what] = Slider(label, stops, start, partial(_move, fit, what, len(knobs) == 1))
+    return list(sliders.values())
+
+
+def _move(
+    fit: FittedModel, what: Swept, is_alone: bool, settings: Settings, value: float
+) -> Settings:
+    """The Error plot is against a lone slider, as it is after a drag in the window."""
+    moved = settings_at(fit, what, value, settings)
+    return replace(moved, against=what) if is_alone and what in ("basis", "penalty") else moved

@@ -42,6 +42,8 @@ def rendered(settings, plots, form, sheet=None):
 @pytest.mark.parametrize("topic", TOPICS)
 def test_every_page_exports_with_every_glyph(topic):
     settings = example("two-inputs") if topic == "inputs" else example("sine").changed(n=8)
+    if topic == "overturn":
+        settings = settings.changed(penalty="none", degree=1)
     picture, notes = rendered(settings, TOPICS[topic].plots, "svg")
     assert picture.count(b"<text") > 8
     assert not notes

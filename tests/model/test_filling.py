@@ -50,7 +50,7 @@ def test_the_fit_is_least_squares_on_the_training_mean_and_a_marker():
     beta = np.linalg.lstsq(A[TRAIN], Y[TRAIN])[0]
     assert fit.design.names == ("x", "z", "g=b", "g=(missing)", "x=(missing)")
     assert fit.original == pytest.approx(beta)
-    assert fit.test_mse == pytest.approx(np.mean((Y - A @ beta)[~TRAIN] ** 2))
+    assert fit.test_error == pytest.approx(np.mean((Y - A @ beta)[~TRAIN] ** 2))
     assert predict(fit, as_table(ROWS)).values == pytest.approx(A @ beta)
 
 

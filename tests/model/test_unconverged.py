@@ -10,7 +10,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.studies import last
 from regviz.data.frames import as_table
 from regviz.figures.catalog import describe
-from regviz.figures.core.scene import Scene
+from regviz.figures.core.scene import Look, Scene
 from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath
 from regviz.model.settings import Data, Settings
 
@@ -55,7 +55,7 @@ def test_a_path_has_gaps_and_its_plots_say_why(monkeypatch):
     assert np.isnan(curve.train).tolist() == [False, False, True]
     assert np.isnan(FitPath(fit).coefficients(lams)).sum(axis=1).tolist() == [0, 0, 2]
     for name in ("path", "error"):
-        assert "fits did not converge" in describe(name, Scene(fit, workspace)).remark
+        assert "fits did not converge" in describe(name, Scene(fit, Look(), workspace)).remark
 
 
 def test_a_bootstrap_leaves_out_the_refits_that_failed(monkeypatch):

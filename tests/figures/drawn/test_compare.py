@@ -54,7 +54,7 @@ def test_stems_side_by_side(draw, original):
         bars = mark(figure, Bars, heading.ink)
         same((bars.x, bars.low, values(figure.y, bars.high)), (x, 0 * x, y))
         assert (heading.left, heading.right, facet.names) == (k, k + 1, model.inputs)
-        says(heading.lines[1], model.fit.mse(model.test))
+        says(heading.lines[1], model.fit.error(model.test))
         says(heading.lines[2], np.count_nonzero(beta))
 
 
@@ -70,8 +70,8 @@ def test_fits_that_are_scaled_differently_are_compared_in_original_units(draw):
 def test_the_table_of_errors(draw):
     figure = draw(FITS[-1], pins=FITS[:-1], folds="fold")
     cv, se = np.hstack([model.cross_validate([model.knob]) for model in FITS])
-    same(column(figure, "train"), [model.fit.mse(model.train) for model in FITS])
-    same(column(figure, "test"), [model.fit.mse(model.test) for model in FITS])
+    same(column(figure, "train"), [model.fit.error(model.train) for model in FITS])
+    same(column(figure, "test"), [model.fit.error(model.test) for model in FITS])
     same(column(figure, "CV"), cv)
     same(column(figure, "± SE"), se)
     same(column(figure, "terms"), [np.count_nonzero(model.fit.beta) for model in FITS])
@@ -179,7 +179,7 @@ def test_the_learning_curve(draw, model):
     sizes = np.round(xy(figure, Line, "train")[0]).astype(int)
     draws, test = learning_draws(model, sizes[-1])
     fits = [[(model.refit(rows[:n]), rows[:n]) for n in sizes] for rows in draws]
-    errors = np.median([[(fit.mse(own), fit.mse(test)) for fit, own in row] for row in fits], 0)
+    errors = np.median([[(fit.error(own), fit.error(test)) for fit, own in row] for row in fits], 0)
     same(xy(figure, Line, "train"), (sizes, errors[:, 0]))
     same(xy(figure, Line, "test"), (sizes, errors[:, 1]))
     same(values(figure.x, mark(figure, Rule, "fit").position), len(model.train))
@@ -197,7 +197,7 @@ def test_errors_past_the_interpolation_point(draw, lam):
     lams, errors = [0, lam] if lam else [0, *np.logspace(-4, 4, 17)], []
     for count in counts:
         paths = [(model.but(degree=round(count)).path(lams, rows), rows) for rows in draws]
-        errors.append(np.median([(path.mse(own), path.mse(test)) for path, own in paths], 0))
+        errors.append(np.median([(path.error(own), path.error(test)) for path, own in paths], 0))
     train, held_out = np.transpose(errors, (1, 2, 0))
     same(xy(figure, Line, "train"), (counts, train[0]))
     same(xy(figure, Line, "test"), (counts, held_out[0]))

@@ -69,7 +69,7 @@ def leverage_and_noise(model):
     leverage = 1 / n + np.einsum(
         "ij,ji->i", Z, np.linalg.solve(Z.T @ Z + model.lam * np.eye(4), Z.T)
     )
-    return leverage, np.sqrt(n * fit.mse(model.train) / (n - leverage.sum()))
+    return leverage, np.sqrt(n * fit.error(model.train) / (n - leverage.sum()))
 
 
 @checks("qq")

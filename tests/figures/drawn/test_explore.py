@@ -240,7 +240,7 @@ def shows_errors(figure, knobs, train, test, cv, se):
 def shows_this_fit(figure, model, knob):
     same(marker(figure), knob)
     for ink, rows in (("train", model.train), ("test", model.test)):
-        same(xy(figure, Points, ink), ([knob], [model.fit.mse(rows)]))
+        same(xy(figure, Points, ink), ([knob], [model.fit.error(rows)]))
 
 
 @checks("error")
@@ -250,7 +250,7 @@ def test_errors_against_the_penalty(draw, model):
     knobs, _ = xy(figure, Line, "train")
     assert (np.diff(knobs) > 0 if model.penalty == "subset" else np.diff(knobs) < 0).all()
     path = model.path(knobs)
-    errors = path.mse(model.train), path.mse(model.test), *model.cross_validate(knobs)
+    errors = path.error(model.train), path.error(model.test), *model.cross_validate(knobs)
     shows_errors(figure, knobs, *errors)
     shows_this_fit(figure, model, model.knob)
 
@@ -269,7 +269,7 @@ def test_leaving_one_out(draw):
     figure = draw(model, cv="loo")
     lams, _ = xy(figure, Line, "train")
     path, cv = model.path(lams), model.cross_validate(lams, np.arange(len(model.train)))
-    shows_errors(figure, lams, path.mse(model.train), path.mse(model.test), *cv)
+    shows_errors(figure, lams, path.error(model.train), path.error(model.test), *cv)
 
 
 @checks("error")
@@ -279,7 +279,7 @@ def test_errors_against_the_degree(draw, model):
     degrees, _ = xy(figure, Line, "train")
     same(degrees, np.arange(len(degrees)))
     errors = [
-        (m.fit.mse(m.train), m.fit.mse(m.test), *np.ravel(m.cross_validate([m.lam])))
+        (m.fit.error(m.train), m.fit.error(m.test), *np.ravel(m.cross_validate([m.lam])))
         for m in (model.but(degree=degree) for degree in range(len(degrees)))
     ]
     shows_errors(figure, degrees, *np.transpose(errors))

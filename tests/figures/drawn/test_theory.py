@@ -162,7 +162,7 @@ def test_a_walk_moves_the_curve_and_no_fitted_value(draw, model):
     assert np.linalg.norm(step) > 0.01
     same(fit.Z @ step, 0)
     same(walked_curve(draw(model, walk=-1.0), model), fit.beta - 2 * step)
-    says(figure.formula, round(len(model.train) * fit.mse(model.train), 12), 4)
+    says(figure.formula, round(len(model.train) * fit.error(model.train), 12), 4)
 
 
 @checks("null-coefficients")

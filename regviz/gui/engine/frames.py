@@ -33,10 +33,12 @@ from regviz.figures.parts.summary import Summary, summarize
 from regviz.figures.styling.drawing import drawn
 from regviz.figures.theory.prior_plots import sigma_of
 from regviz.gui.engine.stand_ins import dimmed, out_of_date
+from regviz.lessons.verdict import Verdict, judge, unjudged
 from regviz.model.covariance import FTest
 from regviz.model.fit import FittedModel
 from regviz.model.likelihood.likelihood import KnobRange
 from regviz.model.settings import NO_ROWS, Settings
+from regviz.project.lesson import Step
 from regviz.workflow.column_traits import ColumnTraits, column_traits
 from regviz.workflow.loss_offers import Offers, offer_losses
 from regviz.workflow.play import largest_size
@@ -180,6 +182,9 @@ class FrameRequest:
     plots: tuple[str, ...]
     """Those that are visible; no other is computed."""
     dragging: bool = False
+    step: Step | None = None
+    """The step of a lesson that is being read, on the page `topic`."""
+    topic: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,12 +215,16 @@ class Frame:
     """Whether this drag changes a slow path, which is then followed only when the drag ends."""
     thinning: Thinning | None = None
     """With this the pictures are of a sample of the rows, and `fit` is the last exact one."""
+    verdict: Verdict | None = None
+    """What the request's step says of this frame."""
 
 
 def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None = None) -> Frame:
     if previous and request.dragging and (rough := _rough_frame(request, previous)):
         return rough
+    unfinished = workspace.studies.unfinished
     fit = workspace.fit(request.settings)
+    is_exact = workspace.studies.unfinished == unfinished
     moves_path = previous is not None and request.dragging and _moves_slow_path(fit, previous)
     last = previous.figures if previous else {}
     tiles = previous.figures["fit"].tiles if previous and "fit" in previous.figures else ()
@@ -269,6 +278,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         on_residuals = previous.on_residuals
     else:
         on_residuals = tuple(assumption_notes(fit))
+    step = request.step
     return Frame(
         request,
         fit,
@@ -285,6 +295,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         readouts(fit, previous.readouts if previous else None, request.dragging, workspace.studies),
         on_residuals,
         moves_path,
+        verdict=step and judge(step, scene, request.topic, request.plots, is_exact),
     )
 
 
@@ -335,7 +346,8 @@ def _rough_frame(request: FrameRequest, previous: Frame) -> Frame | None:
         figures["fit"] = replace(figures["fit"], remark=remark)
     summary = Summary("", (), "on a sample", optimal=False)
     rough = replace(previous, request=request, thinning=thinning, summary=summary)
-    return replace(rough, figures=figures, final=frozenset(), fault=None)
+    verdict = request.step and unjudged(request.step)
+    return replace(rough, figures=figures, final=frozenset(), fault=None, verdict=verdict)
 
 
 def _still_good(frame: Frame, request: FrameRequest, fit: FittedModel) -> dict[str, Figure]:

@@ -13,6 +13,7 @@ from regviz.gui.engine.engine import Engine
 from regviz.gui.engine.frames import Frame, FrameRequest
 from regviz.gui.state.document import Document
 from regviz.model.settings import Settings
+from regviz.project.lesson import Step
 from regviz.workflow.edits import next_step
 
 # Late enough that the frame which has just arrived is painted first.
@@ -34,6 +35,8 @@ class FrameScheduler(QObject):
         self.document, self.engine = document, engine
         self.frame: Frame | None = None
         self._plots: tuple[str, ...] = ()
+        self._step: Step | None = None
+        self._topic = ""
         self._request: FrameRequest | None = None
         self._waiting: Callable[[], object] | None = None
         document.asked.connect(self._ask)
@@ -51,6 +54,12 @@ class FrameScheduler(QObject):
             self._plots = plots
             self._ask()
             self.plots_changed.emit()
+
+    def follow_step(self, step: Step | None, topic: str = "") -> None:
+        """Have each frame judged for this step of a lesson, as shown on the page `topic`."""
+        if step is not self._step or (step and topic != self._topic):
+            self._step, self._topic = step, topic
+            self._ask()
 
     def when_current(self, call: Callable[[], object]) -> None:
         """Call it once `frame` is of what was last asked for. It replaces a call that waits."""
@@ -82,7 +91,7 @@ class FrameScheduler(QObject):
             if old is not new and Table in (type(old), type(new)):
                 self.engine.forget()
         look, dragging = self.document.look, self.document.dragging
-        self._request = FrameRequest(settings, look, self._plots, dragging)
+        self._request = FrameRequest(settings, look, self._plots, dragging, self._step, self._topic)
         self.engine.request(self._request)
 
     def _ask_at_rest(self) -> None:

@@ -1,9 +1,13 @@
 import gc
 import os
+import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.browser import Browser
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
@@ -53,3 +57,12 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program or os.name != "posix":
+        pytest.skip("Chromium is not installed")
+    with closing(Browser(program, tmp_path_factory.mktemp("chromium"))) as started:
+        yield started

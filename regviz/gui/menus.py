@@ -188,8 +188,19 @@ class Menus(QObject):
             add("&Leave the Lesson", teaching.leave, when=lambda: teaching.lesson)
             add("&Edit This Lesson", authoring.edit_this_lesson, when=lambda: teaching.lesson)
             add("&Add This View as a Step", authoring.add_step, "Ctrl+L")
+            add("&Clear the Ticks", teaching.clear_ticks)
             self._enable()
 
+        def show_ticks() -> None:
+            for entry in teaching.course.entries:
+                # What follows a tab stands in the column of the shortcuts.
+                text = f"{entry.label}\t{teaching.ticks.describe(entry)}"
+                self.actions[entry.title].setText(text.rstrip())
+
+        key = partial(self._add_command, None, when=lambda: teaching.lesson)
+        key("Forward in the Lesson", teaching.advance, "PgDown")
+        key("Back in the Lesson", teaching.retreat, "PgUp")
+        menu.aboutToShow.connect(show_ticks)
         teaching.course_read.connect(fill)
         teaching.changed.connect(self._enable)
 

@@ -33,7 +33,10 @@ class Preferences:
             self.set(f"recent/{index}", str(known))
 
     def forget_recent(self) -> None:
-        self._stored.remove("recent")
+        self.forget("recent")
+
+    def forget(self, group: str) -> None:
+        self._stored.remove(group)
 
     def flush(self) -> None:
         self._stored.sync()

@@ -26,6 +26,7 @@ QLineEdit#number {{ padding: 3px 3px; min-width: {number}px; max-width: {number}
 QScrollArea#controls {{ min-width: {sidebar}px; }}
 QLabel#field {{ min-width: {label}px; }}
 QFrame#lessons {{ min-width: {lesson}px; max-width: {lesson}px; }}
+QFrame#lessons[reading="true"] {{ min-width: {page}px; max-width: {page}px; border-radius: 0; }}
 QLineEdit {{ placeholder-text-color: {muted}; }}
 QCheckBox::indicator, QListView::indicator {{
     width: {box}px; height: {box}px;
@@ -65,11 +66,13 @@ QLabel#tip, QToolTip {{
 }}
 QFrame#rule {{ background: {line}; max-height: 1px; min-height: 1px; }}
 QScrollArea#lesson, QWidget#lesson {{ background: {tint}; }}
-QFrame#lessons RichText, QFrame#lessons QLabel#heading, QFrame#lessons QLabel#done {{
+QFrame#lessons RichText, QFrame#lessons QLabel#heading, QFrame#lessons QLabel#done,
+#lessons QFrame#card QLineEdit {{
     font-size: {reading}pt;
 }}
 QFrame#lessons RichText#terms {{ font-size: {tools}pt; }}
 QLabel#done, RichText#result {{ color: {success}; }}
+RichText#hint {{ color: {caution}; }}
 QLabel#done {{ font-weight: 600; }}
 QToolButton#dot {{
     min-width: {dot}px; max-width: {dot}px; min-height: {dot}px; max-height: {dot}px; padding: 0;
@@ -78,6 +81,8 @@ QToolButton#dot {{
 QToolButton#dot[done="true"] {{ border-color: {success}; color: {success}; }}
 QToolButton#dot:hover {{ border-color: {accent}; }}
 QToolButton#dot:checked {{ background: {accent}; border-color: {accent}; color: {paper}; }}
+QFrame#choice {{ background: {paper}; border: 1px solid {edge}; border-radius: 6px; }}
+QFrame#choice:hover, QFrame#choice:focus {{ background: {hover}; border-color: {focus}; }}
 QFrame#ring {{ background: transparent; border: 2px solid {focus}; border-radius: 9px; }}
 QFrame#notice, QFrame#news, QFrame#lessons {{ background: {tint}; border-radius: 6px; }}
 QFrame#warning {{ background: {warning_tint}; border-radius: 6px; }}
@@ -100,8 +105,10 @@ QFrame#strip {{ background: {paper}; border-top: 1px solid {line}; }}
 #strip QWidget#headline {{ font-size: {headline}pt; }}
 QLabel#large {{ font-size: {large}pt; color: {muted}; }}
 QFrame#desk {{ background: {paper}; border-top: 1px solid {line}; }}
+QWidget#step {{ background: {paper}; }}
 #desk QWidget {{ font-size: {full}pt; }}
 #desk QLineEdit#number {{ min-width: {wide_number}px; max-width: {wide_number}px; }}
+#step QWidget#muted {{ font-size: {medium}pt; }}
 #desk QToolButton#segment {{ padding: 3px 6px; }}
 #desk QSlider {{ min-height: 30px; }}
 #desk QSlider::groove:horizontal {{ height: 8px; border-radius: 4px; }}
@@ -137,7 +144,8 @@ QToolButton {{
 QToolButton:hover {{ background: {hover}; }}
 QToolButton:checked {{ background: {tint}; color: {accent}; }}
 QToolButton:focus {{ border-color: {focus}; }}
-#body QToolButton#play {{ padding: 1px 0; font-size: 8pt; }}
+#body QToolButton#play, #step QToolButton#play {{ padding: 1px 0; font-size: 8pt; }}
+#step QToolButton#power {{ min-width: {wide_transform}px; border-color: {edge}; color: {text}; }}
 QToolButton#power {{ min-width: {transform}px; max-width: {transform}px; padding: 1px 0; }}
 QToolButton::menu-indicator {{ image: none; }}
 QToolButton#unfold:checked {{ background: transparent; color: {muted}; }}
@@ -191,6 +199,7 @@ def colours(theme: Theme) -> dict[str, str]:
         "alarm": "#ffb3ab" if dark else "#a3261b",
         "alarm_tint": "#40221f" if dark else "#fbe6e3",
         "ask": "#ffc24d" if dark else "#c77700",
+        "caution": "#ffc24d" if dark else "#8a4b00",
         "warning_tint": "#3d3014" if dark else "#fdf0cf",
         "success": "#7fdcb8" if dark else "#0b6647",
         "selected": "#57491a" if dark else "#fcecb4",
@@ -202,6 +211,7 @@ def apply(window: QWidget, theme: Theme, scale: float) -> None:
     size, width = window.font().pointSizeF(), window.fontMetrics().horizontalAdvance
     # Controls grow less than the plots do, or they would leave the plots no room.
     gently = scale**0.5
+    reading = 1.03 * scale**0.75
     sizes = {
         "small": size,
         "medium": gently * size,
@@ -210,12 +220,14 @@ def apply(window: QWidget, theme: Theme, scale: float) -> None:
         "headline": 1.3 * scale * size,
         "wide_number": round(scale * width("0.00032")) + 6,
         "transform": round(gently * width("Transform…")) + 6,
+        "wide_transform": round(scale * width("Transform…")) + 12,
+        "page": round(reading * width("n" * 39)),
         "sidebar": round(gently * width("n" * 38)),
         "lesson": round(gently * width("n" * 38)),
         "label": round(gently * width("degree")),
         "number": round(gently * width("0.00032")) + 6,
         "tools": gently**0.5 * size,
-        "reading": (1.17 * scale**0.35) * size,
+        "reading": reading * size,
         "dot": 2 * round(gently * 10),
         "dot_radius": round(gently * 10) + 2,
         "box": round(gently * 13),

@@ -33,6 +33,7 @@ from regviz.gui.panels.plot_area.board import Board
 from regviz.gui.panels.plot_area.pages import Pages
 from regviz.gui.panels.plot_area.table_page import TablePage
 from regviz.gui.panels.sidebar import Sidebar
+from regviz.gui.panels.step_desk import StepDesk
 from regviz.gui.panels.strip import Strip
 from regviz.gui.panels.top_bar import TopBar
 from regviz.gui.panels.trays.catalog import BoardWithTrays
@@ -44,9 +45,10 @@ from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.grids import Grid
 from regviz.gui.views.plot import PlotView
-from regviz.gui.widgets.basics import configured, vbox
+from regviz.gui.widgets.basics import configured, hbox, vbox
 from regviz.gui.widgets.keyboard import FocusRing, next_stop, tab_stops
 from regviz.gui.widgets.notices import Notices
+from regviz.lessons.staging import words_of
 from regviz.model.settings import Settings
 from regviz.workflow.examples import DEFAULT, example
 
@@ -66,6 +68,7 @@ class Window(QMainWindow):
         self.scheduler = scheduler = FrameScheduler(document, self.engine, self)
         self.sidebar, self.notices = Sidebar(), Notices(self)
         self.strip, self.desk = Strip(self.notices), Desk(self.sidebar)
+        self.step_desk = StepDesk(self.sidebar)
         self.lesson_strip, self.lesson_editor = LessonStrip(), LessonEditor()
 
         # Each frame reaches the controllers in the order in which they are made.
@@ -81,7 +84,7 @@ class Window(QMainWindow):
         document.changed.connect(self.pages.follow_model)
         scheduler.arrived.connect(self.pages.follow_model)
         self.status = Status(self.strip, scheduler, self.plots)
-        self.teaching = Teaching(self.lesson_strip, scheduler, self.pages, jobs)
+        self.teaching = Teaching(self.lesson_strip, scheduler, self.pages, jobs, preferences)
         self.opening = Opening(self, scheduler, self.teaching, jobs, notices, preferences)
         TableNotes(scheduler, notices, self.opening)
         self.exporting = Exporting(self, scheduler, jobs, notices, preferences)
@@ -98,8 +101,9 @@ class Window(QMainWindow):
         self._whole = QWidget()
         self._lay_out()
         self.room = WindowLayout(self.splitter, self.sidebar, self.pages)
+        desks = self.desk, self.step_desk
         self.presenting = Presenting(
-            self, self.room, self.desk, self.pages, self.appearance, self.teaching, scheduler
+            self, self.room, desks, self.pages, self.appearance, self.teaching, scheduler
         )
         self.menus = self._make_menus()
         self._show_has_data(settings is not None)
@@ -109,7 +113,8 @@ class Window(QMainWindow):
         self.empty_page.open.clicked.connect(self.opening.ask)
         self.empty_page.example.clicked.connect(lambda: self.opening.open_example(DEFAULT))
         self.presenting.changed.connect(self._show_presenting)
-        self.teaching.changed.connect(self._unfold_numbers_for_lesson)
+        self.teaching.step_shown.connect(self._suit_step)
+        self.teaching.changed.connect(self._suit_step)
         self.plots.solving_requested.connect(
             partial(solve_a_file, self, self.exporting, preferences)
         )
@@ -135,11 +140,11 @@ class Window(QMainWindow):
     def switch_side(self) -> None:
         """Move the focus from the controls to the first plot, or back."""
         if self.pages.isAncestorOf(self.focusWidget() or self):
-            if not self.presenting.is_on:
+            if not self.presenting.is_staged:
                 self.room.show_sidebar(True)
-            controls = self.sidebar if self.room.has_sidebar else self.desk
-            first = next(stop for stop in tab_stops(controls) if stop.objectName() != "unfold")
-            self.focus_ring.tab_to(first)
+            parts = self.sidebar, self.desk, self.step_desk, self.lesson_strip
+            controls = (stop for part in parts for stop in tab_stops(part))
+            self.focus_ring.tab_to(next(c for c in controls if c.objectName() != "unfold"))
             return
         stops = list(tab_stops(self.pages.board))
         if stops := [stop for stop in stops if isinstance(stop, Canvas)] or stops:
@@ -176,6 +181,7 @@ class Window(QMainWindow):
         """Nothing may start afterwards, although the window lives on until it is deleted."""
         # Hiding ends a slider's playing, which starts timers, so it comes first.
         self.hide()
+        self.teaching.demonstration.interrupt()
         for timer in self.findChildren(QTimer):
             timer.stop()
         self.opening.reloading.watcher.stop()
@@ -191,15 +197,16 @@ class Window(QMainWindow):
         timer.start(milliseconds)
 
     def _lay_out(self) -> None:
-        self.pages.body.addWidget(self.lesson_strip)
         self.pages.body.addWidget(self.lesson_editor)
         self.splitter.setObjectName("body")
         self.splitter.addWidget(self.sidebar)
         self.splitter.addWidget(self.pages)
         self.splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self._whole)
-        middle = (self.splitter, 1), (self.empty_page, 1)
-        vbox(self.top_bar, *middle, self.desk, self.strip, on=self._whole, spacing=0)
+        middle = vbox((self.splitter, 1), (self.empty_page, 1), self.desk, self.step_desk)
+        middle.setSpacing(0)
+        stage = hbox((middle, 1), self.lesson_strip, spacing=0)
+        vbox(self.top_bar, (stage, 1), self.strip, on=self._whole, spacing=0)
         # Otherwise the first button takes the focus, and looks chosen.
         self._whole.setFocus()
 
@@ -230,12 +237,17 @@ class Window(QMainWindow):
         self._usual_plots.is_presenting = self.presenting.is_on
         self.pages.follow_model()
         self.top_bar.show_presenting(self.presenting.is_on)
+        self.top_bar.controls.setVisible(self.presenting.is_staged)
         self.notices.set_quiet(self.presenting.is_on)
         self.strip.unfold.setText("More" if self.presenting.is_on else "More numbers")
 
-    def _unfold_numbers_for_lesson(self) -> None:
-        """Lessons speak of the objective, the rank and R²."""
-        self.strip.unfold.setChecked(self.teaching.lesson is not None)
+    def _suit_step(self) -> None:
+        progress = self.teaching.progress
+        step = progress.step if progress else None
+        self.strip.readings.suit_text(words_of(step) if step else "")
+        for desk in (self.desk, self.step_desk):
+            # Moving a control would give the answer away.
+            desk.setEnabled(not (progress and progress.is_asking))
 
     def _show_title(self, name: str, unsaved: bool) -> None:
         if self.empty_page.isHidden():

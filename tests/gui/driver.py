@@ -60,6 +60,9 @@ class User:
         QApplication.processEvents()
         self.until(lambda: self.window.engine.idle)
         QApplication.processEvents()
+        if self.window.teaching.demonstration.is_playing:
+            self.window.teaching.demonstration.finish()
+            self.settle()
         self.until(lambda: not self.window.pacing.waiting)
         for view in self.window.pages.views:
             if view.canvas.glide.is_moving:

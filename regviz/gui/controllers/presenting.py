@@ -1,6 +1,5 @@
-"""Present: the plots fill the screen in large type, above the sliders that matter."""
+"""Present and lessons: large plots in large type, above the controls that matter."""
 
-from dataclasses import fields
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QObject, QRect, Qt, Signal
@@ -10,9 +9,10 @@ from regviz.gui.controllers.appearance import Appearance, WindowLayout
 from regviz.gui.controllers.teaching import Teaching
 from regviz.gui.panels.desk import Desk
 from regviz.gui.panels.plot_area.pages import Arrangement, Pages
+from regviz.gui.panels.step_desk import StepDesk
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.keyboard import confirm_typing
-from regviz.model.settings import Settings
+from regviz.lessons.staging import controls_of
 
 # Type is enlarged by as much as the screen is larger than this, so that it has one size on a wall.
 _WIDTH, _HEIGHT = 850, 480
@@ -23,8 +23,6 @@ _ALWAYS_SHOWN = {"fit", "coefficients"}
 class _Before(NamedTuple):
     state: Qt.WindowState
     geometry: QRect
-    splitter: QByteArray
-    has_sidebar: bool
     arrangement: Arrangement
     step: object
 
@@ -38,25 +36,35 @@ class Presenting(QObject):
         self,
         window: QWidget,
         room: WindowLayout,
-        desk: Desk,
+        desks: tuple[Desk, StepDesk],
         pages: Pages,
         appearance: Appearance,
         teaching: Teaching,
         scheduler: FrameScheduler,
     ) -> None:
         super().__init__(window)
-        self._window, self._room, self._desk, self._pages = window, room, desk, pages
+        self._window, self._room, self._pages = window, room, pages
+        self._desk, self._step_desk = desks
+        self._own_layout: tuple[bool, QByteArray] | None = None
+        """Whether the sidebar was shown, and the state of the splitter."""
+        self._step_controls: list[str] | None = None
+        teaching.changed.connect(self._set_stage)
+        teaching.step_shown.connect(self._follow_step)
         self._appearance, self._teaching, self._document = appearance, teaching, scheduler.document
         self._before: _Before | None = None
         self._document.changed.connect(self._follow_request)
-        self._document.edited.connect(desk.move_on)
+        self._document.edited.connect(self._desk.move_on)
         scheduler.arrived.connect(self._follow)
         room.changed.connect(self._follow)
-        desk.mistyped.connect(self._document.refuse)
+        self._desk.mistyped.connect(self._document.refuse)
 
     @property
     def is_on(self) -> bool:
         return self._before is not None
+
+    @property
+    def is_staged(self) -> bool:
+        return self.is_on or self._teaching.lesson is not None
 
     def toggle(self) -> None:
         if self.is_on:
@@ -69,14 +77,13 @@ class Presenting(QObject):
             return
         confirm_typing(self._window)
         self._before = None
-        self._desk.hide()
-        self._appearance.set_scale(1.0)
-        self._room.show_sidebar(before.has_sidebar)
-        self.changed.emit()
+        splitter = None if self.is_staged else self._own_layout
+        self._set_stage()
         self._window.setWindowState(before.state)
         if before.state == Qt.WindowState.WindowNoState:
             self._window.setGeometry(before.geometry)
-        self._room.splitter.restoreState(before.splitter)
+        if splitter:
+            self._room.splitter.restoreState(splitter[1])
         # A step of a lesson that was reached meanwhile has chosen its own plots.
         if before.step == self._step():
             self._pages.restore(before.arrangement)
@@ -88,25 +95,33 @@ class Presenting(QObject):
             self._appearance.set_scale(max(round(scale, 1), _LEAST_SCALE))
 
     def _begin(self) -> None:
-        window, room, pages = self._window, self._room, self._pages
+        window, pages = self._window, self._pages
         confirm_typing(window)
         arrangement = pages.arrangement
-        self._before = _Before(
-            window.windowState(),
-            window.geometry(),
-            room.splitter.saveState(),
-            room.has_sidebar,
-            arrangement,
-            self._step(),
-        )
-        room.show_sidebar(False)
+        self._before = _Before(window.windowState(), window.geometry(), arrangement, self._step())
+        self._set_stage()
+        self._room.show_sidebar(False)
         if not self._teaching.lesson and not _ALWAYS_SHOWN.issubset(pages.boards["explore"].shown):
             pages.restore({key: plots for key, plots in arrangement.items() if key != "explore"})
-        self.changed.emit()
         window.setWindowState(window.windowState() | Qt.WindowState.WindowFullScreen)
         self.fit_screen()
-        if first := next(iter(self._desk.sliders.values()), None):
+        if self._desk.isVisible() and (first := next(iter(self._desk.sliders.values()), None)):
             first.setFocus()
+
+    def _set_stage(self) -> None:
+        """Hide the sidebar as the first of Present and a lesson begins, until the last ends."""
+        room, own = self._room, self._own_layout
+        if self.is_staged and own is None:
+            self._own_layout = room.has_sidebar, room.splitter.saveState()
+            room.show_sidebar(False)
+        self._follow_step()
+        if not self.is_on:
+            self._appearance.set_scale(_LEAST_SCALE if self.is_staged else 1.0)
+        if own is not None and not self.is_staged:
+            self._own_layout = None
+            room.show_sidebar(own[0])
+            room.splitter.restoreState(own[1])
+        self.changed.emit()
 
     def _step(self) -> object:
         progress = self._teaching.progress
@@ -116,27 +131,19 @@ class Presenting(QObject):
         if not self._document.dragging:
             self._follow()
 
-    def _follow(self) -> None:
-        if self.is_on:
-            self._desk.follow(self._task_fields())
-            self._desk.setVisible(not self._room.has_sidebar)
-
-    def _task_fields(self) -> list[str]:
-        """Return the other sliders, and the penalty, that the task of the lesson's step needs."""
+    def _follow_step(self) -> None:
+        """The summary keeps the last controls. A step with no Show me gets those of Present."""
         progress = self._teaching.progress
-        if progress is None or progress.at_summary:
-            return []
-        step = progress.lesson.steps[progress.index]
-        if step.goal is None:
-            return []
-        start, goal = step.start.settings, step.goal.settings
-        before, after = _numbers_in(start), _numbers_in(goal)
-        moved = [field for field in before if before[field] != after.get(field, before[field])]
-        return [*moved, goal.penalization.penalty]
+        if progress is None:
+            self._step_controls = None
+        elif step := progress.step:
+            self._step_controls = controls_of(step) if step.goal else None
+        self._follow()
 
-
-def _numbers_in(settings: Settings) -> dict[str, object]:
-    """Return, by field, every setting that a slider could hold."""
-    parts = settings.data.source, settings.data, settings.features, settings.penalization
-    values = {field.name: getattr(part, field.name) for part in parts for field in fields(part)}
-    return {name: x for name, x in values.items() if isinstance(x, int | float | str | None)}
+    def _follow(self) -> None:
+        has_desk, controls = self.is_staged and not self._room.has_sidebar, self._step_controls
+        self._step_desk.show_controls(controls if has_desk and controls else [])
+        self._step_desk.setVisible(bool(self._step_desk.rows))
+        if has_desk and controls is None:
+            self._desk.follow()
+        self._desk.setVisible(has_desk and controls is None)

@@ -42,6 +42,7 @@ class SidebarController(QObject):
         for section in sidebar.sections:
             section.edited.connect(self._edit)
             section.dragging.connect(document.set_dragging)
+            section.refused.connect(document.refuse)
         lists = sidebar.data.columns.thumbnails
         _Thumbnails(lists["target"], lambda column, _: histogram(column), scheduler, jobs)
         _Thumbnails(lists["inputs"], scatter, scheduler, jobs)

@@ -1,22 +1,27 @@
 """Walking through a lesson, with the user's own work set aside until it ends."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
+from regviz.gui.controllers.demonstration import Demonstration
 from regviz.gui.panels.lesson_strip import LessonProgress, LessonStrip
 from regviz.gui.panels.plot_area.pages import Arrangement, Pages
+from regviz.gui.preferences import Preferences
 from regviz.gui.state.document import SetAside
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
+from regviz.gui.state.ticks import Ticks, key_of
 from regviz.gui.state.work import Work
 from regviz.gui.widgets.keyboard import confirm_typing
-from regviz.lessons.controls import is_done
 from regviz.lessons.glossary import Glossary
 from regviz.lessons.reading import Course, CourseEntry, read_course, read_lesson
+from regviz.lessons.verdict import unjudged
+from regviz.model.settings import Settings
 from regviz.project.format import Project
 from regviz.project.home import Home
 from regviz.project.lesson import Lesson, StepView
@@ -31,18 +36,28 @@ class OwnWork(NamedTuple):
 class Teaching(QObject):
     changed = Signal()
     """A lesson has begun or ended."""
+    step_shown = Signal()
+    """Another step is shown, or its question has been answered."""
     course_read = Signal()
 
     def __init__(
-        self, strip: LessonStrip, scheduler: FrameScheduler, pages: Pages, jobs: LatestJobs
+        self,
+        strip: LessonStrip,
+        scheduler: FrameScheduler,
+        pages: Pages,
+        jobs: LatestJobs,
+        preferences: Preferences,
     ) -> None:
         super().__init__(strip)
-        self._strip, self._document, self._pages, self._jobs = (
-            strip,
-            scheduler.document,
-            pages,
-            jobs,
+        self._strip, self._scheduler, self._pages, self._jobs = strip, scheduler, pages, jobs
+        self._document = scheduler.document
+        self.ticks, self._key = Ticks(preferences), ""
+        self.demonstration = Demonstration(
+            scheduler, strip.show_me, lambda view: self.show(view, self._step_work)
         )
+        self._has_demonstrated = False
+        self._has_frame = False
+        """Whether a frame of this step has arrived."""
         self.course = Course((), Glossary())
         self.progress: LessonProgress | None = None
         self.home: Home | None = None
@@ -54,9 +69,12 @@ class Teaching(QObject):
         strip.next.clicked.connect(lambda: self._move(1))
         strip.step_chosen.connect(self.go_to)
         strip.leave.clicked.connect(lambda: self.leave())
-        strip.show_me.clicked.connect(lambda: self._demonstrate())
-        scheduler.arrived.connect(self._tick_if_done)
-        self._document.released.connect(self._tick_if_done)
+        strip.show_me.clicked.connect(lambda: self._toggle_demonstration())
+        strip.question.answered.connect(self._predict)
+        self.demonstration.toggled.connect(strip.show_playing)
+        scheduler.arrived.connect(self._take_verdict)
+        self._document.released.connect(self._take_verdict)
+        pages.changed.connect(self._follow_step)
         pages.changed.connect(self._gloss_captions)
         jobs.run("lessons", "", read_course, self._take_course)
 
@@ -81,32 +99,71 @@ class Teaching(QObject):
             pages = self._pages
             self._own_work = OwnWork(self._document.set_aside(), pages.topic, pages.arrangement)
         glossary, self._following, self.home = self.course.glossary, self.course.after(entry), home
+        self._key = key_of(entry or lesson)
         self.progress = LessonProgress(
             lesson,
             entry.label if entry else lesson.title,
             self._following.label if self._following else "",
             glossary,
             glossary.to_define(lesson, entry.known if entry else ()),
+            self.ticks.read(self._key, lesson),
         )
-        self.changed.emit()
         self.go_to(0)
+        self.changed.emit()
         self._strip.next.setFocus()
 
     def go_to(self, index: int) -> None:
         """The summary leaves the last picture as it is."""
         if (progress := self.progress) is None:
             return
-        progress.index = index
-        if not progress.at_summary:
-            self._step_work = self.show(progress.lesson.steps[index].start)
+        self._stop_demonstration()
+        progress.index, self._has_frame, self._has_demonstrated = index, False, False
+        if progress.predictions.get(index) is None:
+            progress.predictions.pop(index, None)
+        progress.verdict = progress.step and unjudged(progress.step)
+        self._follow_step()
+        if progress.step:
+            self._step_work = self.show(progress.step.start)
         self._strip.show_progress(progress)
+        self.step_shown.emit()
+
+    def advance(self) -> None:
+        """Do the next thing that a lecturer would: skip the question, show the task, or go on."""
+        if (progress := self.progress) is None:
+            return
+        has_task = progress.step and progress.step.goal
+        if progress.is_asking:
+            self._predict(None)
+        elif self.demonstration.is_playing:
+            self.demonstration.finish()
+        elif has_task and not (progress.is_done_now or self._has_demonstrated):
+            self._demonstrate()
+        else:
+            self._move(1)
+
+    def retreat(self) -> None:
+        """Return to the start of this step, or from there to the step before."""
+        if (progress := self.progress) is None:
+            return
+        step, index = progress.step, progress.index
+        has_skipped = progress.predictions.get(index, 0) is None
+        has_begun = step and (has_skipped or self._has_demonstrated or progress.is_done_now)
+        self.go_to(index if has_begun else max(index - 1, 0))
+
+    def clear_ticks(self) -> None:
+        self.ticks.clear()
+        if self.progress:
+            self.progress.done.clear()
+            self._strip.show_ticks(self.progress)
 
     def leave(self) -> None:
         if self._own_work is None:
             return
+        self._stop_demonstration()
         aside, topic, arrangement = self._own_work
         self._own_work = self.progress = self._step_work = self.home = None
         self._strip.hide()
+        self._follow_step()
         self._document.take_up(aside)
         self._pages.show_topic(topic)
         self._pages.restore(arrangement)
@@ -138,23 +195,64 @@ class Teaching(QObject):
         else:
             self.leave()
 
+    def _predict(self, value: float | None) -> None:
+        if progress := self.progress:
+            progress.predictions[progress.index] = value
+            self._strip.show_verdict(progress)
+            self.step_shown.emit()
+            (
+                self._strip.show_me if self._strip.show_me.isVisible() else self._strip.next
+            ).setFocus()
+
+    def _toggle_demonstration(self) -> None:
+        if self.demonstration.is_playing:
+            self._stop_demonstration()
+        else:
+            self._demonstrate()
+
+    def _stop_demonstration(self) -> None:
+        self._jobs.cancel("show me")
+        self.demonstration.interrupt()
+
     def _demonstrate(self) -> None:
-        if (progress := self.progress) and (goal := progress.lesson.steps[progress.index].goal):
-            self.show(goal, self._step_work)
-            self._tick(progress)
-
-    def _tick_if_done(self) -> None:
-        progress, document = self.progress, self._document
-        if not progress or progress.at_summary or progress.index in progress.done:
+        """It starts from the reader's values, or from the step's if the task is already done."""
+        if not ((progress := self.progress) and (step := progress.step) and (goal := step.goal)):
             return
-        # Undo can bring back the view of another step.
-        is_at_rest = document.work is self._step_work and not document.dragging
-        if is_at_rest and is_done(progress.lesson.steps[progress.index], self._current_view()):
-            self._tick(progress)
+        self._has_demonstrated = True
+        is_midway = self._document.work is self._step_work and not progress.is_done_now
+        start = self._current_view() if is_midway else step.start
 
-    def _tick(self, progress: LessonProgress) -> None:
-        progress.done.add(progress.index)
-        self._strip.show_ticks(progress)
+        def play(settings: Settings) -> None:
+            self.demonstration.play(start, replace(goal, settings=settings))
+
+        if goal.settings.rule or goal.settings.data.power == "best":
+            resolve = partial(self._scheduler.resolve, goal.settings)
+            self._jobs.run("show me", "Finding the best value", resolve, play)
+        else:
+            play(goal.settings)
+
+    def _follow_step(self) -> None:
+        self._scheduler.follow_step(
+            self.progress.step if self.progress else None, self._pages.topic
+        )
+
+    def _take_verdict(self) -> None:
+        progress, document, frame = self.progress, self._document, self._scheduler.frame
+        if not (progress and progress.step and frame):
+            return
+        is_current = not self._scheduler.behind
+        self._has_frame = self._has_frame or is_current
+        # Undo can bring back the view of another step.
+        if self._has_frame and frame.verdict and document.work is self._step_work:
+            progress.verdict = frame.verdict
+        elif progress.verdict:
+            progress.verdict = replace(progress.verdict, state="not done", message="")
+        self._strip.show_verdict(progress)
+        is_at_rest = is_current and not document.dragging
+        if is_at_rest and progress.is_done_now and progress.index not in progress.done:
+            progress.done.add(progress.index)
+            self.ticks.write(self._key, progress.lesson, progress.done)
+            self._strip.show_ticks(progress)
 
     def _take_course(self, course: Course) -> None:
         self.course = course

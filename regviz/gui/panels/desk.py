@@ -70,23 +70,21 @@ class Desk(QFrame):
     def sliders(self) -> dict[str, Slider]:
         return {field: self._twins[field].slider for field in self._cells}
 
-    def follow(self, wanted: Collection[str]) -> None:
-        """Copy the state of the sidebar. The sliders of the `wanted` fields are shown too.
+    def follow(self) -> None:
+        """Copy the state of the sidebar. The loss is shown unless it is the usual one.
 
-        So is a `wanted` penalty, and the loss unless it is the usual one. What has been shown
-        stays, so that nothing goes from under the pointer.
+        What has been shown stays, so that nothing goes from under the pointer.
         """
         for name, button in self._source.buttons.items():
             if button.isChecked():
                 self.penalty.show_value(name)
-            if button.isChecked() or name in wanted:
                 self._penalties.add(name)
             self.penalty.buttons[name].setVisible(name in self._penalties and not button.isHidden())
         self.loss.set_options([(name, f"{text} loss") for name, text in self._losses.options])
         self.loss.show_value(self._losses.value)
-        if "loss" in wanted or self._losses.value != Data.loss:
+        if self._losses.value != Data.loss:
             self.loss.show()
-        sources = {field: (label, source) for field, label, source in self._sources(wanted)}
+        sources = {field: (label, source) for field, label, source in self._sources()}
         for field, twin in list(self._twins.items()):
             if field not in sources or sources[field][1] is not twin.source:
                 self._remove(field)
@@ -102,13 +100,11 @@ class Desk(QFrame):
             if field not in fields:
                 twin.slider.stop()
 
-    def _sources(self, wanted: Collection[str]) -> Iterator[tuple[str, str, Slider]]:
+    def _sources(self) -> Iterator[tuple[str, str, Slider]]:
         sidebar = self._sidebar
-        for section in (sidebar.features, sidebar.loss, sidebar.penalty, sidebar.data):
+        for section in (sidebar.features, sidebar.loss, sidebar.penalty):
             for field, control in section.controls.items():
-                is_main = section is not sidebar.data and section.is_in_front(field)
-                is_wanted = field in wanted and section.applies(field)
-                if isinstance(control, Slider) and (is_main or is_wanted):
+                if isinstance(control, Slider) and section.is_in_front(field):
                     heading = control.label.text() if isinstance(control, MainSlider) else ""
                     yield field, heading or section.label_of(field) or control.name, control
         for name, slider in sidebar.features.parameters.sliders.items():

@@ -8,10 +8,12 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from regviz.base.words import counted
+from regviz.gui.panels.question_card import QuestionCard, describe_outcome
 from regviz.gui.widgets.basics import configured, hbox, plain_label, push_button, tool_button, vbox
 from regviz.gui.widgets.rich_text import RichText
 from regviz.lessons.glossary import Definition, Glossary
-from regviz.project.lesson import Lesson
+from regviz.lessons.verdict import Verdict
+from regviz.project.lesson import Lesson, Step
 
 _DOTS = 7
 
@@ -26,12 +28,28 @@ class LessonProgress:
     """The number and title of the next lesson, if there is one."""
     glossary: Glossary
     new_terms: Sequence[Collection[Definition]]
+    done: set[int]
+    """The steps whose task has ever been done."""
     index: int = 0
-    done: set[int] = field(default_factory=set)
+    predictions: dict[int, float | None] = field(default_factory=dict)
+    """They are listed by step. None stands for a question that was skipped."""
+    verdict: Verdict | None = None
 
     @property
     def at_summary(self) -> bool:
         return self.index == len(self.lesson.steps)
+
+    @property
+    def step(self) -> Step | None:
+        return None if self.at_summary else self.lesson.steps[self.index]
+
+    @property
+    def is_asking(self) -> bool:
+        return bool(self.step and self.step.question) and self.index not in self.predictions
+
+    @property
+    def is_done_now(self) -> bool:
+        return self.verdict is not None and self.verdict.state == "done"
 
 
 class _TaskCard(QFrame):
@@ -39,10 +57,11 @@ class _TaskCard(QFrame):
         super().__init__()
         self.setObjectName("card")
         self.task, self.result = RichText(), RichText("result")
+        self.hint = RichText("hint")
         self.state, self.tick = plain_label("Try it", "heading"), plain_label("✓ Done", "done")
-        self.show_me = push_button("Show me", "Do this task for me.")
+        self.show_me = push_button("Show me", "Do this task for me (Page Down).")
         head = hbox((self.state, 1), (self.tick, 1), self.show_me)
-        vbox(head, self.task, self.result, on=self, margins=(9, 7, 9, 7))
+        vbox(head, self.task, self.result, self.hint, on=self, margins=(9, 7, 9, 7))
 
 
 class LessonStrip(QFrame):
@@ -50,7 +69,7 @@ class LessonStrip(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        configured(self, objectName="lessons", visible=False)
+        configured(self, objectName="lessons", visible=False).setProperty("reading", True)
         self.title = plain_label(name="heading", wrap=True)
         tip = "Leave the lesson and return to your own work."
         self.leave = tool_button("✕", tip, accessibleName="Leave the lesson")
@@ -60,32 +79,66 @@ class LessonStrip(QFrame):
         self.place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.text, self.terms, self.card = RichText(), RichText("terms"), _TaskCard()
-        self.show_me = self.card.show_me
+        self.show_me, self.question = self.card.show_me, QuestionCard()
+        self.outcome = RichText()
+        self._shown: object = None
         self.back, self.next = QPushButton("Back"), QPushButton("Next", default=True)
+        self.back.setToolTip("The step before (Page Up)")
+        self.next.setToolTip("The next step. Page Down does the task first.")
         self.scroller = QScrollArea(widgetResizable=True)
         self._revealing = QTimer(self, singleShot=True, interval=30)
-        self._revealing.timeout.connect(lambda: self.scroller.ensureWidgetVisible(self.card, 0, 0))
+        self._revealing.timeout.connect(self._reveal)
         self._lay_out()
 
     def show_progress(self, progress: LessonProgress) -> None:
-        lesson, index, glossary = progress.lesson, progress.index, progress.glossary
+        index = progress.index
         self.title.setText(progress.heading)
         self.place.setText("Summary" if progress.at_summary else "")
-        step = None if progress.at_summary else lesson.steps[index]
-        self.text.set_text(step.text if step else _summary(progress), glossary)
-        self.card.setVisible(bool(step and (step.task or step.goal or step.result)))
-        if step:
-            self.card.task.set_text(step.task, glossary)
-            self.show_me.setVisible(step.goal is not None)
         new = progress.new_terms[index]
         self.terms.set_text("\n".join(f"**{one.term}:** {one.meaning}" for one in new))
         self.back.setEnabled(index > 0)
         last = "Next lesson" if progress.following else "Finish"
         self.next.setText(last if progress.at_summary else "Next")
         self.scroller.verticalScrollBar().setValue(0)
-        self.show_ticks(progress)
-        self._revealing.stop()
         self.show()
+        self.show_ticks(progress)
+        self.show_verdict(progress)
+        self._revealing.stop()
+
+    def show_verdict(self, progress: LessonProgress) -> None:
+        """Show the words that depend on the fit. It runs in each frame of a drag."""
+        step, verdict, is_asking = progress.step, progress.verdict, progress.is_asking
+        card, is_done, given = self.card, progress.is_done_now, progress.predictions
+        state, message = (verdict.state, verdict.message) if verdict else ("", "")
+        question = verdict.question if verdict else None
+        # The task can give the answer away, and the answer waits until the plots show it.
+        is_revealed = step and not is_asking and (is_done or step.goal is None)
+        outcome = (
+            describe_outcome(question, given.get(progress.index))
+            if question and is_revealed
+            else ""
+        )
+        for widget, text in (
+            (self.text, verdict.text if verdict else _summary(progress)),
+            (card.task, verdict.task if verdict else ""),
+            (card.result, "" if state == "too far" else message),
+            (card.hint, message if state == "too far" else ""),
+            (self.outcome, outcome),
+        ):
+            if text != widget.text or widget.isHidden() == bool(text):
+                widget.set_text(text, progress.glossary)
+        shown = id(step), state, question, is_asking, bool(message)
+        if shown != self._shown:
+            self._shown = shown
+            card.setVisible(bool(step and (step.task or step.goal or message)) and not is_asking)
+            card.state.setVisible(not is_done)
+            card.tick.setVisible(is_done)
+            self.show_me.setVisible(bool(step and step.goal))
+            self.question.show_question(question, is_asking, given.get(progress.index))
+            self._revealing.start()
+
+    def show_playing(self, is_playing: bool) -> None:
+        self.show_me.setText("Stop" if is_playing else "Show me")
 
     def show_ticks(self, progress: LessonProgress) -> None:
         steps, index = progress.lesson.steps, progress.index
@@ -100,14 +153,11 @@ class LessonStrip(QFrame):
             if dot.property("done") != is_done:
                 dot.setProperty("done", is_done)
                 dot.style().polish(dot)
-        if not progress.at_summary:
-            step, is_done = steps[index], index in progress.done
-            self.card.state.setVisible(not is_done)
-            self.card.tick.setVisible(is_done)
-            # Where nothing can tell that the task is done, its result is there from the start.
-            result = step.result if is_done or step.goal is None else ""
-            self.card.result.set_text(result, progress.glossary)
-            self._revealing.start()
+
+    def _reveal(self) -> None:
+        for part in (self.question, self.card, self.outcome):
+            if part.isVisible():
+                self.scroller.ensureWidgetVisible(part, 0, 4)
 
     def _lay_out(self) -> None:
         head = hbox((self.title, 1))
@@ -115,14 +165,15 @@ class LessonStrip(QFrame):
         for offset, dot in enumerate(self.dots):
             dot.clicked.connect(partial(self._dot_clicked, offset))
         body = configured(QWidget(), objectName="lesson")
-        vbox(self.text, self.card, self.terms, (None, 1), on=body, margins=(0, 2, 0, 0), spacing=9)
+        parts = self.text, self.question, self.card, self.outcome, self.terms
+        vbox(*parts, (None, 1), on=body, margins=(0, 2, 0, 0), spacing=9)
         self.scroller.setObjectName("lesson")
         self.scroller.setFrameShape(QFrame.Shape.NoFrame)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setAccessibleName("Text of the lesson")
         self.scroller.setWidget(body)
         dots, foot = hbox(*self.dots, (self.place, 1), spacing=4), hbox(self.back, (self.next, 1))
-        vbox(head, dots, (self.scroller, 1), foot, on=self, margins=None)
+        vbox(head, dots, (self.scroller, 1), foot, on=self, margins=(14, 8, 12, 10), spacing=8)
 
     def _dot_clicked(self, offset: int, *_: object) -> None:
         self.step_chosen.emit(self._first_dot + offset)

@@ -53,7 +53,7 @@ class LossSection(Section):
             self.declare(field, label, Choice(), tip, when=when, choices=choices)
         self.usual = tool_button("Usual", objectName="segment", accessibleName="usual δ")
         self.usual.setToolTip("<p>Set δ from the spread of the residuals again.</p>")
-        self.usual.setFixedWidth(self.fontMetrics().horizontalAdvance(self.usual.text()) + 20)
+        self.usual.setMinimumWidth(self.fontMetrics().horizontalAdvance(self.usual.text()) + 20)
         self.usual.clicked.connect(lambda: self.edited.emit({"threshold": None}))
         threshold = Slider("δ", Scale(0.01, 100, None))
         threshold.lengthen(plain_label("δ", "field"), self.usual)
@@ -69,7 +69,7 @@ class LossSection(Section):
         self.below = plain_label("τ", "field")
         tip = "Pin the curves for 10, 25, 50, 75 and 90%. They follow later changes of the model."
         self.fan = tool_button("Fan", tip, objectName="segment", checkable=True)
-        self.fan.setFixedWidth(self.fontMetrics().horizontalAdvance(self.fan.text()) + 20)
+        self.fan.setMinimumWidth(self.fontMetrics().horizontalAdvance(self.fan.text()) + 20)
         self.fan.clicked.connect(lambda is_on: self.edited.emit({"fan": is_on}))
         quantile.lengthen(self.below, self.fan)
         tip = "The curve has about this share of the rows below it. At 0.5 it is the median."

@@ -20,6 +20,7 @@ from regviz.workflow.in_use import identity_of
 
 W = TypeVar("W", bound=QWidget)
 _ROLE = QFormLayout.ItemRole
+_NAMED_BY_TITLE = ("basis", "terms", "loss", "penalty")
 
 
 class State:
@@ -56,6 +57,8 @@ class Section(QWidget):
     edited = Signal(object)
     """A dict of new values, by field."""
     dragging = Signal(bool)
+    refused = Signal(str)
+    """A problem that cannot be shown here, because the section is hidden."""
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -67,7 +70,10 @@ class Section(QWidget):
         self.unfold.setAccessibleName(f"More {title.lower()} settings")
         self.unfold.toggled.connect(self._arrange)
         self._labels: dict[str, QLabel] = {}
+        self._title = title
         self._rows: dict[str, int] = {}
+        self._cells: dict[str, QWidget] = {}
+        self._lent: dict[str, QWidget] = {}
         self._rules: dict[str, _Rules] = {}
         self._folded: set[str] = set()
         self._applicable: set[str] = set()
@@ -131,7 +137,7 @@ class Section(QWidget):
             self._labels[field] = name = plain_label(label, "field")
             name.setToolTip(control.toolTip())
             self._form.setWidget(row, _ROLE.LabelRole, name)
-        cell = QWidget() if beside else control
+        cell = self._cells[field] = QWidget() if beside else control
         if beside:
             hbox((control, 1), beside, on=cell, spacing=3)
         self._form.setWidget(row, _ROLE.FieldRole if label else _ROLE.SpanningRole, cell)
@@ -143,6 +149,35 @@ class Section(QWidget):
             control.dragging.connect(self.dragging)
             control.mistyped.connect(partial(self.show_problem, fields=(field,)))
         return control
+
+    def lend(self, field: str, parent: QWidget) -> QWidget:
+        """Move a control and its label to a row in `parent`. It is shown whenever it applies."""
+        cell, label = self._cells.get(field, self.controls[field]), self._labels.get(field)
+        parts = [label, cell] if label else [cell]
+        for part in parts:
+            (self._form if field in self._cells else self.head).removeWidget(part)
+        if not label and field in _NAMED_BY_TITLE:
+            parts.insert(0, plain_label(self._title))
+        row = self._lent[field] = QWidget(parent)
+        hbox(*parts[:-1], (cell, 1), on=row, spacing=10)
+        for part in parts:
+            part.show()
+        self._arrange()
+        return row
+
+    def take_back(self) -> None:
+        """Put every control that was lent in its own place again."""
+        while self._lent:
+            field, _ = self._lent.popitem()
+            if field not in self._cells:
+                self.head.insertWidget(1, self.controls[field], 1)
+                continue
+            row, label = self._rows[field], self._labels.get(field)
+            if label:
+                self._form.setWidget(row, _ROLE.LabelRole, label)
+            role = _ROLE.FieldRole if label else _ROLE.SpanningRole
+            self._form.setWidget(row, role, self._cells[field])
+        self._arrange()
 
     def label_of(self, field: str) -> str:
         return self._labels[field].text() if field in self._labels else ""
@@ -197,6 +232,9 @@ class Section(QWidget):
         self.problem.show_message("", {})
         if not message:
             return
+        if not self.isVisibleTo(self.window()):
+            self.refused.emit(message)
+            return
         field = next((name for name in fields if self._is_shown(name)), None)
         if field is not None and field not in self._problems:
             self._problems[field] = ProblemBox(self)
@@ -228,3 +266,5 @@ class Section(QWidget):
         self.unfold.setVisible(bool((self._applicable & self._folded) - self.revealed))
         for field, row in self._rows.items():
             self._form.setRowVisible(row, self._is_shown(field))
+        for field, lent in self._lent.items():
+            lent.setVisible(self.applies(field))

@@ -1,6 +1,7 @@
 """The strip at the foot of the window: three numbers, the messages, and work in progress."""
 
 import html
+import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -22,6 +23,22 @@ _VERDICT = (
     "df is the effective degrees of freedom. “Optimal” says that the solver has minimised the "
     "objective, and not that the model suits the data."
 )
+# How a lesson speaks of a reading, by the first word of its name.
+_SPOKEN_OF = {
+    "CV": r"\bCV\b|[Cc]ross-validat",
+    "test": r"\btest\b",
+    "train": r"\btrain",
+    "rank": r"\brank\b",
+    "df": r"\bdf\b|degrees of freedom",
+    "R²": "R²|R2",
+    "AIC": "AIC",
+    "BIC": "BIC",
+    "χ²": "χ",
+    "objective": r"\b(RSS|rss)\b|objective",
+    "terms": r"\bterms\b|non-?zero",
+    "solver:": "optimal",
+}
+_MOST_READINGS = 4
 _Slot = tuple[Reading, float, float, float]
 
 
@@ -115,7 +132,14 @@ class Headline(_Readings):
 
     def __init__(self) -> None:
         super().__init__("headline")
+        self._spoken_of: set[str] = set()
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def suit_text(self, text: str) -> None:
+        """Show only the numbers that this text speaks of, or the usual ones if there are none."""
+        self._spoken_of = {name for name, words in _SPOKEN_OF.items() if re.search(words, text)}
+        if self.summary:
+            self.show_summary(self.summary)
 
     def show_summary(self, summary: Summary) -> None:
         super().show_summary(summary)
@@ -127,8 +151,16 @@ class Headline(_Readings):
             self._fit_width()
 
     def _choose(self, summary: Summary) -> list[Reading]:
-        verdict = [] if summary.optimal else [Reading("solver:", summary.verdict)]
-        return [*summary.headline, *verdict]
+        has_verdict = not summary.optimal or "solver:" in self._spoken_of
+        verdict = [Reading("solver:", summary.verdict)] if has_verdict else []
+        if not (self._spoken_of and summary.headline):
+            return [*summary.headline, *verdict]
+        named = {reading.name.split()[0]: reading for reading in summary.readings}
+        named |= {"terms": summary.headline[-1], "objective": Reading("", summary.objective)}
+        chosen = [reading for name, reading in named.items() if name in self._spoken_of]
+        if "of" in named and self._spoken_of & {"CV", "test", "train"}:
+            chosen.insert(sum(r.ink in ("cv", "test", "train") for r in chosen), named["of"])
+        return [*(chosen[:_MOST_READINGS] or summary.headline), *verdict]
 
     def _fit_width(self) -> None:
         self.setFixedWidth(int(max((slot[-1] for slot in self._slots()), default=0)) + 1)

@@ -18,7 +18,7 @@ class TopBar(QFrame):
         self.lessons = _menu_button("Lessons", "A course in short steps", "Alt+L")
         self.export = _menu_button("Export", "Figures, reports, tables and scripts", "Alt+E")
         self.controls = _button("All controls", "Show or hide the sidebar (F9)")
-        self.controls.setCheckable(True)
+        configured(self.controls, checkable=True, visible=False)
         self.present = _button("Present", "")
         self.present.setObjectName("present")
         left = self.menu, self.open, self.examples, self.lessons, (None, 1)
@@ -29,7 +29,6 @@ class TopBar(QFrame):
 
     def show_presenting(self, presenting: bool) -> None:
         self.export.setVisible(not presenting)
-        self.controls.setVisible(presenting)
         self.present.setText("Leave (Esc)" if presenting else "Present")
         tip = "Fill the screen with the plots, in large type (Ctrl+Shift+P)"
         self.present.setToolTip("Return to the usual window" if presenting else tip)

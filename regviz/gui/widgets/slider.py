@@ -274,6 +274,6 @@ class MainSlider(Slider):
         self.label = plain_label(label, "field")
         tip = "Jump to the least cross-validated error."
         self.best = tool_button("Best", tip, objectName="segment", accessibleName=f"Best {label}")
-        self.best.setFixedWidth(self.fontMetrics().horizontalAdvance(self.best.text()) + 20)
+        self.best.setMinimumWidth(self.fontMetrics().horizontalAdvance(self.best.text()) + 20)
         self.best.clicked.connect(lambda: edit({"rule": "min", "against": against}))
         self.lengthen(self.label, self.best)

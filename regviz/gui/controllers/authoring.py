@@ -10,6 +10,8 @@ from regviz.gui.panels.lesson_editor import LessonEditor
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.work import LessonDraft
 from regviz.gui.widgets.notices import Notices
+from regviz.lessons.claims import find_mistake
+from regviz.lessons.markup import formula_faults
 from regviz.project.format import as_project
 from regviz.project.lesson import Lesson, Step, StepView
 from regviz.project.trimming import describe_contents
@@ -57,8 +59,10 @@ class Authoring:
         if self._works.draft is None:
             self._works.set_draft(LessonDraft(as_project(Lesson(_NEW_TITLE, (step,))), None))
             self._editor.show_lesson(self._draft.lesson, 0)
+            self._proofread()
         else:
             self._insert(self._editor.row + 1, step)
+        self._editor.step.show_page("Text")
         self._editor.fields["text"].setFocus()
 
     def edit_this_lesson(self) -> None:
@@ -88,6 +92,7 @@ class Authoring:
     def _change(self, row: int, **changes: Any) -> None:
         self._draft.project = as_project(replace(self._draft.lesson, **changes))
         self._editor.show_lesson(self._draft.lesson, row)
+        self._proofread()
         self._works.update()
 
     def _change_step(self, **changes: Any) -> None:
@@ -102,14 +107,22 @@ class Authoring:
 
     def _choose(self, row: int) -> None:
         self._editor.show_lesson(self._draft.lesson, row)
+        self._proofread()
         if row < len(steps := self._steps):
             self._teaching.show(steps[row].start)
 
-    def _type(self, name: str, text: str) -> None:
+    def _type(self, name: str, value: object) -> None:
         if name in ("title", "summary"):
-            self._change(self._editor.row, **{name: text})
+            self._change(self._editor.row, **{name: value})
+        elif name == "hint":
+            # The claims of the old hint have no field, and the new hint may not make them.
+            self._change_step(hint=value, hint_claims=())
         else:
-            self._change_step(**{name: text})
+            self._change_step(**{name: value})
+
+    def _proofread(self) -> None:
+        find = partial(_first_mistake, self._draft.lesson, self._editor.row)
+        self._jobs.run("proofread", "", find, self._editor.mistake.show_text)
 
     def _move(self, by: int) -> None:
         steps, row = self._steps, self._editor.row
@@ -162,3 +175,17 @@ class Authoring:
             if draft:
                 describe = partial(describe_contents, draft.lesson)
                 self._jobs.run("lesson contents", "", describe, self._editor.contents.show_text)
+
+
+def _first_mistake(lesson: Lesson, row: int) -> str:
+    """Return what is wrong in the words of a step or the summary. This is for a worker."""
+    if row == len(lesson.steps):
+        return next(iter(formula_faults(lesson.summary)), "")
+    step = lesson.steps[row]
+    texts = [step.text, step.task, step.result, step.hint]
+    if question := step.question:
+        if not question.text.strip():
+            return "The question has no words."
+        texts += [question.text, *question.choices, question.explanation]
+    faults = (fault for text in texts for fault in formula_faults(text))
+    return find_mistake(step) or next(faults, "")

@@ -1,15 +1,9 @@
 """The side strip that a lesson is written in."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import (
-    QFrame,
-    QLineEdit,
-    QListWidget,
-    QPlainTextEdit,
-    QSizePolicy,
-    QToolButton,
-)
+from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QSizePolicy, QToolButton
 
+from regviz.gui.panels.step_fields import StepFields, text_field
 from regviz.gui.widgets.basics import (
     Remark,
     configured,
@@ -22,23 +16,14 @@ from regviz.gui.widgets.basics import (
 from regviz.lessons.markup import plain
 from regviz.project.lesson import Lesson
 
-_FIELDS = {
-    "text": (
-        "Text of the step",
-        "What this view shows. Write **bold**, and formulas as $y = \\beta_0 + \\beta_1 x$.",
-    ),
-    "task": ("Task", "A task for the reader (optional)"),
-    "result": ("Result", "Shown once the task is done (optional)"),
-    "summary": ("Summary", "What the reader has learnt. Start each point with “- ”."),
-}
 _LISTED_CHARACTERS = 80
 
 
 class LessonEditor(QFrame):
     """The last row of its list is the summary."""
 
-    typed = Signal(str, str)
-    """The name of a field of the lesson or of the chosen step, and its text."""
+    typed = Signal(str, object)
+    """The name of a field of the lesson or of the chosen step, and its value."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,7 +40,11 @@ class LessonEditor(QFrame):
         )
         self.up, self.down = _tool("↑", "Move this step up"), _tool("↓", "Move this step down")
         self.delete = _tool("Delete", "Delete this step")
-        self.fields = {name: self._field(name) for name in _FIELDS}
+        self.step, summary = StepFields(), text_field("summary")
+        self.fields = self.step.fields | {"summary": summary}
+        self.step.typed.connect(self.typed)
+        summary.textChanged.connect(lambda: self.typed.emit("summary", summary.toPlainText()))
+        self.mistake = Remark("problem")
         self.set_start = push_button(
             "Set start", "Make this step start from what is on the screen."
         )
@@ -95,11 +84,14 @@ class LessonEditor(QFrame):
         if self.title.text() != lesson.title:
             self.title.setText(lesson.title)
         step = lesson.steps[row] if row < count else None
-        for name, field in self.fields.items():
-            field.setVisible(shown := (name == "summary") == (step is None))
-            if shown and field.toPlainText() != (text := getattr(step or lesson, name)):
-                with QSignalBlocker(field):
-                    field.setPlainText(text)
+        summary = self.fields["summary"]
+        summary.setVisible(step is None)
+        self.step.setVisible(step is not None)
+        if step:
+            self.step.show_step(step)
+        elif summary.toPlainText() != lesson.summary:
+            with QSignalBlocker(summary):
+                summary.setPlainText(lesson.summary)
         self.up.setEnabled(0 < row < count)
         self.down.setEnabled(row < count - 1)
         self.delete.setEnabled(row < count and count > 1)
@@ -112,23 +104,16 @@ class LessonEditor(QFrame):
     def show_saved(self, saved: bool) -> None:
         self.heading.setText("Your lesson" if saved else "Your lesson (not saved)")
 
-    def _field(self, name: str) -> QPlainTextEdit:
-        title, hint = _FIELDS[name]
-        field = QPlainTextEdit(tabChangesFocus=True, placeholderText=hint)
-        field.setAccessibleName(title)
-        field.setToolTip(f"<p>{hint}</p>")
-        field.textChanged.connect(lambda: self.typed.emit(name, field.toPlainText()))
-        return field
-
     def _lay_out(self) -> None:
-        for widget in (self.steps, *self.fields.values()):
-            widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.steps.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         vbox(
             hbox((self.heading, 1), self.dismiss),
             self.title,
-            (self.steps, 4),
+            (self.steps, 2),
             hbox((self.add, 1), self.up, self.down, self.delete),
-            *zip(self.fields.values(), (5, 2, 2, 10), strict=True),
+            (self.step, 9),
+            (self.fields["summary"], 9),
+            self.mistake,
             self.no_goal,
             hbox((self.set_start, 1), (self.set_goal, 1)),
             self.contents,

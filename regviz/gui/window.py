@@ -238,7 +238,7 @@ class Window(QMainWindow):
         self.pages.follow_model()
         self.top_bar.show_presenting(self.presenting.is_on)
         self.top_bar.controls.setVisible(self.presenting.is_staged)
-        self.notices.set_quiet(self.presenting.is_on)
+        self.notices.set_quiet(self.presenting.is_staged)
         self.strip.unfold.setText("More" if self.presenting.is_on else "More numbers")
 
     def _suit_step(self) -> None:

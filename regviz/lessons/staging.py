@@ -26,8 +26,9 @@ def words_of(step: Step) -> str:
 def controls_of(step: Step) -> list[str]:
     """Return the controls that the task changes, and then the sliders that the text names."""
     start, goal = step.start, step.goal or step.start
-    names = list(step.controls) or [n for n in CONTROLS if value_of(start, n) != value_of(goal, n)]
-    if "rule" in names:
+    asked = step.controls or CONTROLS
+    names = [n for n in asked if value_of(start, n) != value_of(goal, n)]
+    if "rule" in step.controls or goal.settings.rule:
         names.append(studied_knob(goal.settings) or "")
     if "penalty" in names:
         names.append(PENALTIES[goal.settings.penalization.penalty].knob or "")

@@ -140,10 +140,10 @@ def test_the_task_of_a_lesson_brings_its_slider(user, tmp_path):
     )
     user.present()
     user.open(path)
-    user.enter(user.window.desk.sliders["noise"].field, 0.9)
+    user.enter("noise", 0.9)
     assert user.window.lesson_strip.card.tick.isVisible()
     escape(user)
-    assert user.window.lesson_strip.isVisible() and user.window.sidebar.isVisible()
+    assert user.window.lesson_strip.isVisible() and user.window.step_desk.isVisible()
 
 
 def test_a_problem_is_seen_while_the_sidebar_is_hidden(user):

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from regviz.analysis.workspace import Workspace
 from regviz.figures.core.scene import Scene
 from regviz.figures.styling.drawing import drawn
+from regviz.gui.widgets.rich_text import RichText
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -64,6 +65,7 @@ class User:
             self.window.teaching.demonstration.finish()
             self.settle()
         self.until(lambda: not self.window.pacing.waiting)
+        self.until(lambda: not any(t.is_typesetting for t in self.window.findChildren(RichText)))
         for view in self.window.pages.views:
             if view.canvas.glide.is_moving:
                 view.canvas.glide.setCurrentTime(view.canvas.glide.duration())

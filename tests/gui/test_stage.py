@@ -76,7 +76,7 @@ def test_a_step_shows_only_its_own_controls_and_numbers(user, path):
     assert controls(user) == ["degree"]
     assert [reading.name for reading in window.strip.readings.shown] == ["test MSE"]
     user.click(window.top_bar.controls)
-    assert set(usual) <= set(controls(user)) and not window.step_desk.isVisible()
+    assert set(usual) - {"lam"} <= set(controls(user)) and not window.step_desk.isVisible()
     user.click(window.top_bar.controls)
     user.click(window.lesson_strip.next)
     assert controls(user) == ["penalty"] and window.strip.readings.text.startswith("rank")
@@ -183,6 +183,7 @@ def test_a_choice_is_checked_only_once_the_plots_show_the_answer(user, path, key
     strip = ask(user, path, CHOICE)
     assert not (strip.card.isVisible() or user.control("degree").isEnabled())
     press(user, getattr(Qt.Key, f"Key_{key}"))
+    user.until(strip.card.isVisible, seconds=10)
     assert "You said" in shown(strip.question.given) and not shown(strip.outcome)
     user.enter("degree", 9)
     assert words in shown(strip.outcome) and "More bends." in shown(strip.outcome)

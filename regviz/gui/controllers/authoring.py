@@ -184,8 +184,6 @@ def _first_mistake(lesson: Lesson, row: int) -> str:
     step = lesson.steps[row]
     texts = [step.text, step.task, step.result, step.hint]
     if question := step.question:
-        if not question.text.strip():
-            return "The question has no words."
         texts += [question.text, *question.choices, question.explanation]
     faults = (fault for text in texts for fault in formula_faults(text))
     return find_mistake(step) or next(faults, "")

@@ -56,8 +56,6 @@ class Teaching(QObject):
             scheduler, strip.show_me, lambda view: self.show(view, self._step_work)
         )
         self._has_demonstrated = False
-        self._has_frame = False
-        """Whether a frame of this step has arrived."""
         self.course = Course((), Glossary())
         self.progress: LessonProgress | None = None
         self.home: Home | None = None
@@ -117,13 +115,13 @@ class Teaching(QObject):
         if (progress := self.progress) is None:
             return
         self._stop_demonstration()
-        progress.index, self._has_frame, self._has_demonstrated = index, False, False
+        progress.index, self._has_demonstrated = index, False
         if progress.predictions.get(index) is None:
             progress.predictions.pop(index, None)
         progress.verdict = progress.step and unjudged(progress.step)
-        self._follow_step()
         if progress.step:
             self._step_work = self.show(progress.step.start)
+        self._follow_step()
         self._strip.show_progress(progress)
         self.step_shown.emit()
 
@@ -238,18 +236,20 @@ class Teaching(QObject):
 
     def _take_verdict(self) -> None:
         progress, document, frame = self.progress, self._document, self._scheduler.frame
-        if not (progress and progress.step and frame):
+        if not (progress and (step := progress.step) and frame and frame.request.step is step):
             return
-        is_current = not self._scheduler.behind
-        self._has_frame = self._has_frame or is_current
         # Undo can bring back the view of another step.
-        if self._has_frame and frame.verdict and document.work is self._step_work:
-            progress.verdict = frame.verdict
-        elif progress.verdict:
-            progress.verdict = replace(progress.verdict, state="not done", message="")
+        verdict = (frame.verdict if document.work is self._step_work else None) or unjudged(step)
+        known = progress.verdict.question if progress.verdict else None
+        progress.verdict = replace(verdict, question=known or verdict.question)
         self._strip.show_verdict(progress)
-        is_at_rest = is_current and not document.dragging
-        if is_at_rest and progress.is_done_now and progress.index not in progress.done:
+        is_at_rest = not (self._scheduler.behind or document.dragging)
+        if (
+            is_at_rest
+            and step.goal
+            and progress.is_done_now
+            and progress.index not in progress.done
+        ):
             progress.done.add(progress.index)
             self.ticks.write(self._key, progress.lesson, progress.done)
             self._strip.show_ticks(progress)

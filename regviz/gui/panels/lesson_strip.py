@@ -118,11 +118,12 @@ class LessonStrip(QFrame):
             if question and is_revealed
             else ""
         )
+        is_result = is_done or not (step and step.goal)
         for widget, text in (
             (self.text, verdict.text if verdict else _summary(progress)),
             (card.task, verdict.task if verdict else ""),
-            (card.result, "" if state == "too far" else message),
-            (card.hint, message if state == "too far" else ""),
+            (card.result, message if is_result else ""),
+            (card.hint, "" if is_result else message),
             (self.outcome, outcome),
         ):
             if text != widget.text or widget.isHidden() == bool(text):

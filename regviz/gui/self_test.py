@@ -17,9 +17,11 @@ import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QImage
 
+from regviz.base import threads
 from regviz.base.arrays import Floats
 from regviz.base.files import replacing, write_text
 from regviz.export.pictures.sheet import Sheet
+from regviz.figures.core.typesetting import typeset
 from regviz.gui.app import application, open_window
 from regviz.gui.engine.frames import Frame
 from regviz.gui.window import Window
@@ -51,6 +53,7 @@ def self_test(say: Callable[[str], None]) -> int:
             "elastic net": partial(trial.fit_optimally, "elastic-net", lam=1.0),
             "best subset": partial(trial.fit_optimally, "subset", size=2),
             "lasso": trial.fit_lasso,
+            "formula": _set_formula,
             "PNG": partial(trial.export, "plots.png", _is_png),
             "SVG": partial(trial.export, "plots.svg", _is_svg),
             "PDF": partial(trial.export, "plots.pdf", _is_pdf),
@@ -65,6 +68,12 @@ def self_test(say: Callable[[str], None]) -> int:
                 return 1
             say(f"ok      {name}: {report}\n")
     return 0
+
+
+def _set_formula() -> str:
+    formula = threads.start("regviz-formulas", partial(typeset, r"\sum_j \beta_j")).result()
+    _require(not formula.fault, formula.fault)
+    return f"{len(formula.stamps)} symbols"
 
 
 class _Trial:

@@ -277,7 +277,7 @@ class Figure:
     touch: Literal["move", "edit"] | None = None
     """Whether its points can be dragged, or also added and deleted."""
     formula: str = ""
-    r"""In the few words of TeX that both renderers set: ^{}, _{}, \frac{}{}, \mathrm{} and \quad.
+    r"""In TeX that both ziamath and matplotlib set, with \quad between its parts.
 
     Greek letters and signs are written as they are. It never holds the user's own words.
     """

@@ -14,7 +14,8 @@ _MOST_WORK = 6000
 _LARGEST_LENGTH = 20
 # A definition can expand without end.
 _REFUSED = re.compile(r"\\(?:newcommand|newenvironment|def|DeclareMathOperator|href|style|class)")
-# As regviz's own rule, a word of three letters or more, such as RSS, is one upright name.
+_ENVIRONMENT = re.compile(r"([pbBvV]?matrix|smallmatrix|array|cases|align|aligned|equation)\*?")
+# Unlike in TeX, a word of three letters or more, such as RSS, is one upright name.
 _WORD = re.compile(
     r"\\(?:begin\s*\{array\}|begin|end|text[a-z]*|math[a-z]+|operatorname\*?|mbox|color)"
     r"\s*\{[^{}]*\}|\\[A-Za-z]+|\\.|[_^]\s*[A-Za-z]|(?P<name>[A-Za-z]{3,}|\bdf\b)"
@@ -30,6 +31,7 @@ _SPELLINGS = {
     r"\\end\{[a-zA-Z]matrix\}": r"\g<0>}",
     r"\{aligned\}": "{align*}",
     "∑": r"\\sum ",
+    r"(?<=\^)\*|(?<=\^\{)\*": "∗",
     "∏": r"\\prod ",
     "∫": r"\\int ",
     r"‖|\|\||\\[lr]Vert(?![a-z])": r"\\|",
@@ -67,6 +69,9 @@ def to_mathml(source: str, display: bool) -> Element:
         raise TexError(f"it is longer than {LONGEST:,} characters")
     if refused := _REFUSED.search(source):
         raise TexError(f"{refused[0]} is not supported")
+    for name in re.findall(r"\\begin\s*\{([^}]*)\}", source):
+        if not _ENVIRONMENT.fullmatch(name):
+            raise TexError(f"the environment {name} is not known")
     signs = re.findall(r"\\.|[{}]", source)
     if signs.count("{") != signs.count("}"):
         raise TexError("its braces { } are not in pairs")

@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 from regviz.figures.core.mathml import INCOMPLETE, TexError, to_mathml, to_words
 
 _SIZE, _UNITS, _LARGEST = 16, 1000, 200
-_NUMBERS = re.compile(r"[_^]\{[^}]*\}|(\d)")
+# The only power that changes is that of ten. Others may be drawn out of the order of the source.
+_DIGITS = re.compile(r"(?<!×10)\^\{[^}]*\}|(\d)")
 # ziamath reads all glyphs through one open file.
 _lock = threading.Lock()
 
@@ -104,6 +105,7 @@ def typeset_caption(source: str) -> tuple[Typeset, ...]:
     """Set a figure's formula as parts that stand side by side, quickly enough for a drag.
 
     All digits are equally wide. So each part is set once with zeros, which are then replaced.
+    The `words` of a part are its TeX.
     """
     parts = [""]
     for piece in re.split(r"(?= = |\\quad)", source):
@@ -114,20 +116,21 @@ def typeset_caption(source: str) -> tuple[Typeset, ...]:
 
 @lru_cache(maxsize=256)
 def _with_digits(source: str) -> Typeset:
-    blank = typeset(_NUMBERS.sub(lambda m: "0" if m[1] else m[0], source), display=True)
-    digits = "".join(_NUMBERS.findall(source))
-    zero, stamps = _digit("0"), list(blank.stamps)
-    places = [place for place, stamp in enumerate(stamps) if stamp.outline is zero]
+    blank = typeset(_DIGITS.sub(lambda m: "0" if m[1] else m[0], source), display=True)
+    digits, stamps, figures = "".join(_DIGITS.findall(source)), list(blank.stamps), _figures()
+    places = [place for place, stamp in enumerate(stamps) if stamp.outline in figures]
     if len(places) != len(digits):
         return typeset(source, display=True)
     for place, digit in zip(places, digits, strict=True):
-        stamps[place] = stamps[place]._replace(outline=_digit(digit))
+        stamps[place] = stamps[place]._replace(outline=figures[stamps[place].outline][int(digit)])
     return replace(blank, words=source, stamps=tuple(stamps))
 
 
 @cache
-def _digit(digit: str) -> Outline:
-    return typeset(digit).stamps[0].outline
+def _figures() -> dict[Outline, list[Outline]]:
+    """Return the ten digits by their zero. Those of subscripts and powers have other outlines."""
+    outlines = [stamp.outline for stamp in typeset("0123456789_{0123456789}").stamps]
+    return {outlines[0]: outlines[:10], outlines[10]: outlines[10:]}
 
 
 def _stamps(node: Any, x: float, y: float) -> Iterator[Stamp]:

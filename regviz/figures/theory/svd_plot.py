@@ -107,7 +107,7 @@ def _figure(fit: FittedModel) -> tuple[_Matrices, Figure]:
         "Singular value decomposition",
         marks=(scale,),
         remark=joined(remarks),
-        formula=rf"A = USV^{{T}} \quad A: {n} × {p} \quad \mathrm{{rank}} = {r}",
+        formula=rf"A = U S V^{{T}} \quad A: {n} × {p} \quad \mathrm{{rank}} = {r}",
         explanation="Each row of Vᵀ is a direction of β. A turns it into the matching column of U, "
         "times the singular value s. The data say little about a direction with a small s"
         + (", and nothing about one with s = 0." if r < p else "."),
